@@ -1,0 +1,245 @@
+//! What a real client does without its player: framing, pings, warps, and asking about strangers.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bytes::BytesMut;
+use eolib::protocol::net::client::*;
+use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
+use tokio::sync::Notify;
+
+use super::files::{FileCache, Revision};
+use super::view::View;
+use crate::content::map::Map;
+use crate::packet::{Packet, Raw};
+use crate::wire::{ClientEnd, Keys};
+
+const KEPT_PACKETS: usize = 1000;
+
+/// A client, shared between its bot and whatever moves its bytes.
+pub(crate) struct Line {
+    client: Mutex<Client>,
+    /// Wakes the bot.
+    pub(super) received: Notify,
+    /// Wakes the socket.
+    pub(super) changed: Notify,
+}
+
+impl Line {
+    pub(super) fn new(files: Arc<FileCache>, now_ms: i64) -> Self {
+        Self {
+            client: Mutex::new(Client { files, connected_ms: now_ms, ..Client::default() }),
+            received: Notify::new(),
+            changed: Notify::new(),
+        }
+    }
+
+    pub fn client(&self) -> MutexGuard<'_, Client> {
+        self.client.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn change<T>(&self, change: impl FnOnce(&mut Client) -> T) -> T {
+        let result = change(&mut self.client());
+        self.changed.notify_one();
+        result
+    }
+
+    pub fn receive(&self, bytes: &[u8], now_ms: i64) {
+        let mut client = self.client();
+        if let Err(cause) = client.receive(bytes, now_ms) {
+            client
+                .view
+                .closed
+                .get_or_insert(format!("the server sent what no client could take: {cause}"));
+            client.has_hung_up = true;
+        }
+        self.received.notify_one();
+    }
+
+    pub fn close(&self, cause: Option<String>) {
+        let cause = cause.map_or("the server closed the connection".into(), |cause| {
+            format!("the connection broke: {cause}")
+        });
+        self.client().view.closed.get_or_insert(cause);
+        self.received.notify_one();
+    }
+}
+
+pub(super) struct Received {
+    /// Since the client connected.
+    pub at_ms: i64,
+    pub raw: Raw,
+    is_taken: bool,
+}
+
+struct Warp {
+    request: WarpRequestServerPacket,
+    /// `None` until it is downloaded.
+    map: Option<Arc<Map>>,
+    is_answered: bool,
+}
+
+impl Warp {
+    fn revision(&self) -> Option<Revision> {
+        let WarpRequestServerPacketWarpTypeData::MapSwitch(data) =
+            self.request.warp_type_data.as_ref()?;
+        Some((data.map_rid, data.map_file_size))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Client {
+    pub output: BytesMut,
+    pub has_hung_up: bool,
+    pub is_frozen: bool,
+    pub(super) view: View,
+    pub(super) log: VecDeque<Received>,
+    pub(super) files: Arc<FileCache>,
+    /// How many packets have left the front of the log.
+    forgotten: u64,
+    connected_ms: i64,
+    input: BytesMut,
+    wire: ClientEnd,
+    warp: Option<Warp>,
+    holds_warps: bool,
+}
+
+impl Client {
+    pub(super) fn send(&mut self, raw: &Raw) -> Result<(), String> {
+        if let Some(cause) = &self.view.closed {
+            return Err(format!("cannot send {raw}: {cause}"));
+        }
+        self.wire.write(raw, &mut self.output).map_err(|error| error.to_string())
+    }
+
+    fn answer(&mut self, packet: &impl Packet) -> Result<(), String> {
+        self.send(&Raw::try_of(packet).map_err(|error| error.to_string())?)
+    }
+
+    /// The place in the log of the next packet to arrive.
+    pub(super) fn mark(&self) -> u64 {
+        self.forgotten + self.log.len() as u64
+    }
+
+    /// The first packet from `mark` on that `read` wants and that was not taken before.
+    pub(super) fn take<T>(
+        &mut self,
+        mark: u64,
+        mut read: impl FnMut(&Raw) -> Option<T>,
+    ) -> Option<T> {
+        let mut untaken = self
+            .log
+            .iter_mut()
+            .skip(mark.saturating_sub(self.forgotten) as usize)
+            .filter(|entry| !entry.is_taken);
+        untaken.find_map(|entry| read(&entry.raw).inspect(|_| entry.is_taken = true))
+    }
+
+    pub(super) fn has_received(&self, mark: u64, wanted: impl Fn(&Raw) -> bool) -> bool {
+        self.log
+            .iter()
+            .skip(mark.saturating_sub(self.forgotten) as usize)
+            .any(|entry| wanted(&entry.raw))
+    }
+
+    pub(super) fn is_warping(&self) -> bool {
+        self.warp.as_ref().map_or(self.view.is_dead, |warp| warp.is_answered) && !self.holds_warps
+    }
+
+    pub(super) fn has_warp_request(&self) -> bool {
+        self.warp.is_some()
+    }
+
+    pub(super) fn hold_warps(&mut self, hold: bool) {
+        self.holds_warps = hold;
+        // It can only fail on a closed connection, which the next verb reports.
+        let _ = self.answer_warp();
+    }
+
+    fn receive(&mut self, bytes: &[u8], now_ms: i64) -> Result<(), String> {
+        self.input.extend_from_slice(bytes);
+        while let Some(raw) = self.wire.read(&mut self.input).map_err(|error| error.to_string())? {
+            if self.log.len() == KEPT_PACKETS {
+                self.log.pop_front();
+                self.forgotten += 1;
+            }
+            self.log.push_back(Received {
+                at_ms: now_ms - self.connected_ms,
+                raw: raw.clone(),
+                is_taken: false,
+            });
+            self.react(&raw)?;
+            let (player_ids, npc_indexes) = self.view.learn(&raw);
+            if !player_ids.is_empty() || !npc_indexes.is_empty() {
+                self.answer(&RangeRequestClientPacket { player_ids, npc_indexes })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn react(&mut self, raw: &Raw) -> Result<(), String> {
+        if let Some(ConnectionPlayerServerPacket { seq1, seq2 }) = raw.read() {
+            self.wire.set_start(seq1 - seq2);
+            self.answer(&ConnectionPingClientPacket {})?;
+        } else if let Some(AccountReplyServerPacket {
+            reply_code_data: Some(AccountReplyServerPacketReplyCodeData::Default(data)),
+            ..
+        }) = raw.read()
+        {
+            self.wire.set_start(data.sequence_start);
+        } else if let Some(request) = raw.read::<WarpRequestServerPacket>() {
+            let mut warp = Warp { request, map: None, is_answered: false };
+            warp.map = warp.revision().map_or(self.view.map.clone(), |revision| {
+                self.files.maps.get(warp.request.map_id, &revision)
+            });
+            self.warp = Some(warp);
+            self.answer_warp()?;
+        } else if raw.is::<WarpAgreeServerPacket>() {
+            self.view.map = self.warp.take().and_then(|warp| warp.map);
+        } else if let Some(InitInitServerPacket { reply_code_data: Some(data), .. }) = raw.read() {
+            self.react_to_init(data)?;
+        }
+        Ok(())
+    }
+
+    fn react_to_init(&mut self, data: InitData) -> Result<(), String> {
+        match (data, &mut self.warp) {
+            (InitData::OK(data), _) => {
+                let (server_multiple, client_multiple) =
+                    (data.server_encryption_multiple, data.client_encryption_multiple);
+                let sequence_start =
+                    eolib::packet::get_init_sequence_start(data.seq1.into(), data.seq2.into());
+                self.wire.agree(Keys { server_multiple, client_multiple, sequence_start });
+                self.view.player_id = data.player_id;
+                self.answer(&ConnectionAcceptClientPacket {
+                    client_encryption_multiple: client_multiple.into(),
+                    server_encryption_multiple: server_multiple.into(),
+                    player_id: data.player_id,
+                })
+            }
+            (InitData::WarpMap(data), Some(warp)) => {
+                warp.map = Some(self.files.put_map(
+                    warp.request.map_id,
+                    warp.revision().unwrap_or_default(),
+                    data.map_file.content,
+                )?);
+                warp.is_answered = false;
+                self.answer_warp()
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn answer_warp(&mut self) -> Result<(), String> {
+        let Some(warp) = self.warp.as_mut().filter(|warp| !warp.is_answered && !self.holds_warps)
+        else {
+            return Ok(());
+        };
+        warp.is_answered = true;
+        let WarpRequestServerPacket { map_id, session_id, .. } = warp.request;
+        match warp.map {
+            Some(_) => self.answer(&WarpAcceptClientPacket { map_id, session_id }),
+            None => self.answer(&WarpTakeClientPacket { map_id, session_id }),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Fighting.
+
+use eolib::protocol::Direction;
+use eolib::protocol::net::client::AttackUseClientPacket;
+use eolib::protocol::net::server::{
+    NpcAcceptServerPacket, NpcReplyServerPacket, NpcSpecServerPacket,
+};
+
+use super::movement::Headway;
+use super::view::{View, coords, same_name};
+use super::{Bot, Result, SWING_MS};
+use crate::packet::Raw;
+use crate::packet::geometry::direction_to;
+
+/// Misses do not count against a bot's patience, but a fight with what cannot be hurt must end.
+const MAX_MISSES: u32 = 100;
+
+/// The index of the NPC that a packet says is dead.
+fn slain(raw: &Raw) -> Option<i32> {
+    let levelled = raw.read().map(|kill: NpcAcceptServerPacket| kill.npc_killed_data);
+    levelled
+        .or(raw.read().map(|kill: NpcSpecServerPacket| kill.npc_killed_data))
+        .map(|kill| kill.npc_index)
+}
+
+impl Bot {
+    /// Goes up to the nearest NPC of this name, waiting for one to come into view if need be,
+    /// and fights until it is dead. It fails if the bot dies first, or gets nowhere with it for
+    /// as long as its patience.
+    pub async fn attack(&mut self, npc: &str) -> Result<()> {
+        self.rest().await?;
+        let find = |view: &View| {
+            Self::nearest(
+                view,
+                view.npcs()
+                    .filter(|seen| same_name(&seen.name, npc))
+                    .map(|seen| (seen.index, seen.tile)),
+            )
+        };
+        let index = self
+            .until(&format!("to see an NPC named {npc:?}"), |client| find(&client.view))
+            .await?;
+        self.fight(index).await
+    }
+
+    /// Swings once, whatever is there, and returns when the swing is over.
+    pub async fn swing(&mut self, direction: Direction) -> Result<()> {
+        self.rest().await?;
+        self.begin_swing(direction)?;
+        self.rest().await
+    }
+
+    fn begin_swing(&mut self, direction: Direction) -> Result<u64> {
+        self.line.change(|client| client.view.direction = direction);
+        self.begin(&AttackUseClientPacket { direction, timestamp: self.timestamp() }, SWING_MS)
+    }
+
+    pub(super) async fn fight(&mut self, index: i32) -> Result<()> {
+        let (mark, deaths, me) =
+            self.with_client(|client| (client.mark(), client.view.deaths(), client.view.player_id));
+        let tile = move |view: &View| view.npcs.get(&index).map(|npc| coords(npc.tile));
+        let (mut nearest, mut progress_ms) = (i32::MAX, self.now_ms());
+        let mut misses = 0;
+        loop {
+            self.rest().await?;
+            if self.with_client(|client| client.has_received(mark, |raw| slain(raw) == Some(index)))
+            {
+                return Ok(());
+            }
+            let fault = match self.look(|view| (view.deaths() != deaths, tile(view))) {
+                (true, _) => Some("died fighting"),
+                (_, None) => Some("lost sight of"),
+                _ if misses > MAX_MISSES => Some("cannot hurt"),
+                _ => (self.now_ms() - progress_ms > self.patience_ms)
+                    .then_some("could not land a blow on"),
+            };
+            if let Some(fault) = fault {
+                return Err(self.fail(format!("{fault} the NPC with index {index}")));
+            }
+            let Some(direction) =
+                self.look(|view| direction_to(view.tile, tile(view)?).filter(|_| !view.is_sitting))
+            else {
+                if let Headway::Stepped(left) = self.advance(tile, 1).await?
+                    && left < nearest
+                {
+                    (nearest, progress_ms) = (left, self.now_ms());
+                }
+                continue;
+            };
+            let swung = self.begin_swing(direction)?;
+            self.sleep_until(self.ready_at_ms).await?;
+            let own_hit =
+                |raw: &Raw| raw.read::<NpcReplyServerPacket>().filter(|hit| hit.player_id == me);
+            if let Some(hit) = self.with_client(|client| client.take(swung, own_hit)) {
+                misses = if hit.damage == 0 { misses + 1 } else { 0 };
+                (nearest, progress_ms) = (i32::MAX, self.now_ms());
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! A bot's last packets and its map, as text.
+
+use std::fmt::Write;
+
+use eolib::protocol::Coords;
+
+use super::client::Client;
+use super::view::{View, coords};
+use crate::content::map::Map;
+use crate::packet::geometry::at;
+
+const SHOWN_PACKETS: usize = 12;
+const PACKET_CHARS: usize = 300;
+const SHOWN_TILES: i32 = 14;
+
+pub(super) fn describe(client: &Client) -> String {
+    let mut text = String::from("Last packets:\n");
+    for entry in client.log.iter().skip(client.log.len().saturating_sub(SHOWN_PACKETS)) {
+        let packet: String = entry
+            .raw
+            .describe()
+            .replacen("ServerPacket", "", 1)
+            .chars()
+            .take(PACKET_CHARS)
+            .collect();
+        let _ = writeln!(text, "{:8.2} s  {packet}", entry.at_ms as f64 / 1000.0);
+    }
+    if let Some(map) = &client.view.map {
+        text += &draw(&client.view, map);
+    }
+    text
+}
+
+fn draw(view: &View, map: &Map) -> String {
+    let Coords { x, y } = view.tile;
+    let (columns, rows) = (
+        (x - SHOWN_TILES).max(0)..map.width.min(x + SHOWN_TILES + 1),
+        (y - SHOWN_TILES).max(0)..map.height.min(y + SHOWN_TILES + 1),
+    );
+    let mut text =
+        format!("\nMap {} {:?}, from ({}, {}):\n", map.id, map.name, columns.start, rows.start);
+    for y in rows {
+        let _ = writeln!(
+            text,
+            "{y:4}  {}",
+            String::from_iter(columns.clone().map(|x| symbol(view, map, at(x, y))))
+        );
+    }
+    let _ = writeln!(
+        text,
+        "@ {} at {:?}, {} of {} HP",
+        view.name,
+        view.tile(),
+        view.hp(),
+        view.max_hp()
+    );
+    for player in view.players() {
+        let _ = writeln!(text, "P {:?} at {:?}", player.name, player.tile);
+    }
+    for npc in view.npcs() {
+        let _ = writeln!(text, "n {:?}, index {}, at {:?}", npc.name, npc.index, npc.tile);
+    }
+    for stack in view.ground() {
+        let _ = writeln!(text, "$ {} {:?} at {:?}", stack.amount, stack.name, stack.tile);
+    }
+    text
+}
+
+fn symbol(view: &View, map: &Map, tile: Coords) -> char {
+    let layers = [
+        ('@', view.tile == tile),
+        ('P', view.players().any(|player| coords(player.tile) == tile)),
+        ('n', view.npcs().any(|npc| coords(npc.tile) == tile)),
+        ('$', view.ground().any(|stack| coords(stack.tile) == tile)),
+        ('#', !map.is_walkable(tile)),
+        ('>', map.warp(tile).is_some()),
+    ];
+    layers.into_iter().find(|(_, is_there)| *is_there).map_or('.', |(symbol, _)| symbol)
+}

@@ -1,0 +1,61 @@
+//! The maps and pubs that bots have downloaded, by revision, as a real client keeps them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use eolib::protocol::r#pub::{EifRecord, EnfRecord};
+
+use crate::content::map::Map;
+
+/// A file's revision id and length, as the server announces them.
+pub(super) type Revision = ([i32; 2], i32);
+
+#[derive(Debug, Default)]
+pub(super) struct Pubs {
+    pub items: Vec<EifRecord>,
+    pub npcs: Vec<EnfRecord>,
+}
+
+impl Pubs {
+    pub fn item(&self, id: i32) -> Option<&EifRecord> {
+        self.items.get(usize::try_from(id).ok()?.checked_sub(1)?)
+    }
+
+    pub fn npc(&self, id: i32) -> Option<&EnfRecord> {
+        self.npcs.get(usize::try_from(id).ok()?.checked_sub(1)?)
+    }
+}
+
+/// The newest revision of each file.
+pub(super) struct Shelf<K, R, T>(Mutex<BTreeMap<K, (R, Arc<T>)>>);
+
+impl<K: Ord, R: PartialEq, T> Shelf<K, R, T> {
+    pub fn get(&self, key: K, revision: &R) -> Option<Arc<T>> {
+        let files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        files.get(&key).filter(|(kept, _)| kept == revision).map(|(_, file)| file.clone())
+    }
+
+    pub fn put(&self, key: K, revision: R, file: T) -> Arc<T> {
+        let file = Arc::new(file);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(key, (revision, file.clone()));
+        file
+    }
+}
+
+pub(super) struct FileCache {
+    pub maps: Shelf<i32, Revision, Map>,
+    pub pubs: Shelf<(), [Revision; 2], Pubs>,
+}
+
+impl Default for FileCache {
+    fn default() -> Self {
+        Self { maps: Shelf(Mutex::default()), pubs: Shelf(Mutex::default()) }
+    }
+}
+
+impl FileCache {
+    pub fn put_map(&self, id: i32, revision: Revision, file: Vec<u8>) -> Result<Arc<Map>, String> {
+        let map = Map::from_emf(id, file.into(), Default::default(), &mut Default::default());
+        Ok(self.maps.put(id, revision, map.map_err(|cause| format!("map {id} {cause}"))?))
+    }
+}

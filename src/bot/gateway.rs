@@ -1,0 +1,83 @@
+//! The way to a server.
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use tokio::io::DuplexStream;
+
+use super::files::FileCache;
+use super::socket::{Socket, Target};
+use super::{Bot, Error, Line, PATIENCE_MS, Result};
+
+/// Carries a bot's bytes, and keeps its time.
+pub(crate) trait Route: Send + Sync {
+    /// Connects a line, and from then on moves its bytes both ways.
+    fn dial(&self, line: Arc<Line>) -> BoxFuture<'_, std::result::Result<(), String>>;
+    fn now_ms(&self) -> i64;
+    fn sleep_until(&self, at_ms: i64) -> BoxFuture<'static, ()>;
+}
+
+/// Makes bots for one server. Its bots share the files that they download.
+///
+/// A scenario that takes a `Gateway` runs unchanged over TCP, over WebSocket and in a
+/// [`Harness`](crate::harness::Harness). Those over a socket need a tokio runtime.
+#[derive(Clone)]
+pub struct Gateway {
+    pub(super) route: Arc<dyn Route>,
+    files: Arc<FileCache>,
+}
+
+impl Gateway {
+    /// To any v0.0.28 server, over TCP.
+    pub fn tcp(address: SocketAddr) -> Self {
+        Self::new(Arc::new(Socket::new(Target::Tcp(address))))
+    }
+
+    /// To any v0.0.28 server, over WebSocket.
+    pub fn websocket(address: SocketAddr) -> Self {
+        Self::new(Arc::new(Socket::new(Target::WebSocket(address))))
+    }
+
+    /// To a server in this process.
+    pub(crate) fn local(connect: impl Fn() -> DuplexStream + Send + Sync + 'static) -> Self {
+        Self::new(Arc::new(Socket::new(Target::Local(Box::new(connect)))))
+    }
+
+    pub(crate) fn new(route: Arc<dyn Route>) -> Self {
+        Self { route, files: Arc::default() }
+    }
+
+    /// A bot that has shaken hands, and has not logged in.
+    pub async fn connect(&self) -> Result<Bot> {
+        let line = Arc::new(Line::new(self.files.clone(), self.route.now_ms()));
+        self.route.dial(line.clone()).await.map_err(|cause| Error::new(cause, String::new()))?;
+        let mut bot = Bot {
+            line,
+            gateway: self.clone(),
+            patience_ms: PATIENCE_MS,
+            ready_at_ms: 0,
+            characters: Vec::new(),
+        };
+        bot.shake_hands().await?;
+        Ok(bot)
+    }
+
+    /// A bot in the game as the character `name`, of 2 to 12 letters. The same name later gives
+    /// the same character.
+    ///
+    /// Its account, made if it is missing, is `name` followed by `bot`, with the password
+    /// `simulated`. So use this on test servers only.
+    pub async fn join(&self, name: &str) -> Result<Bot> {
+        let mut bot = self.connect().await?;
+        bot.join(&name.to_ascii_lowercase()).await?;
+        Ok(bot)
+    }
+}
+
+impl fmt::Debug for Gateway {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gateway").finish_non_exhaustive()
+    }
+}

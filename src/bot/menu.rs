@@ -1,0 +1,258 @@
+//! From the handshake to entering the game.
+
+use bytes::Bytes;
+use eolib::data::EoSerialize;
+use eolib::encrypt::server_verification_hash;
+use eolib::protocol::Gender;
+use eolib::protocol::net::client::{WelcomeAgreeClientPacketFileTypeData as Wanted, *};
+use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
+
+use super::files::Pubs;
+use super::{Bot, Result};
+use crate::content::pubs::Original;
+use crate::content::pubs::schema::{ITEMS, NPCS, Schema};
+use crate::content::report::{Place, Report};
+use crate::packet::{self, Raw, VERSION};
+
+type Selection = WelcomeReplyServerPacketWelcomeCodeDataSelectCharacter;
+
+const CHALLENGE: i32 = 7_654_321;
+const HDID: &str = "123456789";
+const JOIN_PASSWORD: &str = "simulated";
+
+/// How often a login is tried again while the account's last connection is still being saved.
+const RELOGIN_MS: i64 = 200;
+
+impl Bot {
+    /// Registers an account.
+    pub async fn create_account(&mut self, account: &str, password: &str) -> Result<()> {
+        match self.try_create_account(account, password).await? {
+            AccountReply::Created => Ok(()),
+            refusal => Err(self.fail(format!("the account {account:?} was refused: {refusal:?}"))),
+        }
+    }
+
+    /// Logs in, and gives the names of the account's characters.
+    pub async fn log_in(&mut self, account: &str, password: &str) -> Result<Vec<String>> {
+        match self.try_log_in(account, password).await? {
+            LoginReply::OK => Ok(self.characters.iter().map(|entry| entry.name.clone()).collect()),
+            refusal => Err(self.fail(format!("the login to {account:?} was refused: {refusal:?}"))),
+        }
+    }
+
+    /// Creates a character on the account that is logged in. Its looks follow from its name.
+    pub async fn create_character(&mut self, name: &str) -> Result<()> {
+        let mut reply: CharacterReplyServerPacket =
+            self.request(&CharacterRequestClientPacket { request_string: "NEW".into() }).await?;
+        if let CharacterReply::Unrecognized(session_id) = reply.reply_code {
+            let hash = (crc32fast::hash(name.as_bytes()) >> 1) as i32;
+            let (gender, hair_style, hair_color, skin) =
+                (Gender::from(hash % 2), 1 + hash / 2 % 20, hash / 40 % 10, hash / 400 % 4);
+            reply = self
+                .request(&CharacterCreateClientPacket {
+                    session_id,
+                    gender,
+                    hair_style,
+                    hair_color,
+                    skin,
+                    name: name.into(),
+                })
+                .await?;
+        }
+        let Some(CharacterReplyServerPacketReplyCodeData::OK(data)) = reply.reply_code_data else {
+            return Err(
+                self.fail(format!("the character {name:?} was refused: {:?}", reply.reply_code))
+            );
+        };
+        self.characters = data.characters;
+        Ok(())
+    }
+
+    /// Enters the game as one of the account's characters, downloading the files that it lacks.
+    pub async fn enter(&mut self, name: &str) -> Result<()> {
+        let entry = self.characters.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
+        let character_id =
+            entry.ok_or_else(|| self.fail(format!("the account has no character {name:?}")))?.id;
+        let reply: WelcomeReplyServerPacket =
+            self.request(&WelcomeRequestClientPacket { character_id }).await?;
+        let Some(WelcomeReplyServerPacketWelcomeCodeData::SelectCharacter(selection)) =
+            reply.welcome_code_data
+        else {
+            return Err(self.fail(format!(
+                "the character {name:?} could not be chosen: {:?}",
+                reply.welcome_code
+            )));
+        };
+        self.fetch_files(&selection).await?;
+        let reply: WelcomeReplyServerPacket = self
+            .request(&WelcomeMsgClientPacket { session_id: selection.session_id, character_id })
+            .await?;
+        match reply.welcome_code {
+            WelcomeCode::EnterGame => Ok(()),
+            refusal => Err(self.fail(format!("entering the game was refused: {refusal:?}"))),
+        }
+    }
+
+    pub(super) async fn shake_hands(&mut self) -> Result<()> {
+        let reply: InitInitServerPacket = self
+            .request(&InitInitClientPacket {
+                challenge: CHALLENGE,
+                version: VERSION,
+                hdid: HDID.into(),
+            })
+            .await?;
+        match reply.reply_code_data {
+            Some(InitData::OK(data))
+                if data.challenge_response == server_verification_hash(CHALLENGE) =>
+            {
+                Ok(())
+            }
+            Some(InitData::OK(_)) => Err(self.fail("the server failed the handshake's challenge")),
+            _ => Err(self.fail(format!("the handshake was refused: {:?}", reply.reply_code))),
+        }
+    }
+
+    pub(super) async fn join(&mut self, name: &str) -> Result<()> {
+        let account = format!("{name}bot");
+        let made = self.try_create_account(&account, JOIN_PASSWORD).await?;
+        let deadline_ms = self.now_ms() + self.patience_ms;
+        loop {
+            match self.try_log_in(&account, JOIN_PASSWORD).await? {
+                LoginReply::OK => break,
+                LoginReply::LoggedIn if self.now_ms() < deadline_ms => {
+                    self.sleep_until(self.now_ms() + RELOGIN_MS).await?
+                }
+                refusal => return Err(self.fail(format!(
+                    "{name:?} could not join: its account was {made:?}, and its login {refusal:?}"
+                ))),
+            }
+        }
+        if !self.characters.iter().any(|entry| entry.name == name) {
+            self.create_character(name).await?;
+        }
+        self.enter(name).await
+    }
+
+    async fn try_create_account(&mut self, account: &str, password: &str) -> Result<AccountReply> {
+        let reply: AccountReplyServerPacket =
+            self.request(&AccountRequestClientPacket { username: account.into() }).await?;
+        let AccountReply::Unrecognized(session_id) = reply.reply_code else {
+            return Ok(reply.reply_code);
+        };
+        let request = AccountCreateClientPacket {
+            session_id,
+            username: account.into(),
+            password: password.into(),
+            full_name: "Simulated client".into(),
+            location: "Test".into(),
+            email: "bot@example.invalid".into(),
+            computer: "bot".into(),
+            hdid: HDID.into(),
+        };
+        Ok(self.request::<AccountReplyServerPacket>(&request).await?.reply_code)
+    }
+
+    async fn try_log_in(&mut self, account: &str, password: &str) -> Result<LoginReply> {
+        let reply: LoginReplyServerPacket = self
+            .request(&LoginRequestClientPacket {
+                username: account.into(),
+                password: password.into(),
+            })
+            .await?;
+        if let Some(LoginReplyServerPacketReplyCodeData::OK(data)) = reply.reply_code_data {
+            self.characters = data.characters;
+        }
+        Ok(reply.reply_code)
+    }
+
+    async fn fetch_files(&mut self, selection: &Selection) -> Result<()> {
+        let Selection { session_id, map_id, eif_length, enf_length, .. } = *selection;
+        let files = self.with_client(|client| client.files.clone());
+        let revision = (selection.map_rid, selection.map_file_size);
+        let map = match files.maps.get(map_id, &revision) {
+            Some(map) => map,
+            None => {
+                let wanted =
+                    Wanted::Emf(WelcomeAgreeClientPacketFileTypeDataEmf { file_id: map_id });
+                let file = self.download(session_id, FileType::Emf, wanted).await?;
+                files.put_map(map_id, revision, file.into()).map_err(|cause| self.fail(cause))?
+            }
+        };
+        let revision = [(selection.eif_rid, eif_length), (selection.enf_rid, enf_length)];
+        let pubs = match files.pubs.get((), &revision) {
+            Some(pubs) => pubs,
+            None => {
+                let items = |file_id| {
+                    (
+                        FileType::Eif,
+                        Wanted::Eif(WelcomeAgreeClientPacketFileTypeDataEif { file_id }),
+                    )
+                };
+                let npcs = |file_id| {
+                    (
+                        FileType::Enf,
+                        Wanted::Enf(WelcomeAgreeClientPacketFileTypeDataEnf { file_id }),
+                    )
+                };
+                let items = self.download_pub(session_id, &ITEMS, eif_length, items).await?;
+                files.pubs.put(
+                    (),
+                    revision,
+                    Pubs {
+                        items,
+                        npcs: self.download_pub(session_id, &NPCS, enf_length, npcs).await?,
+                    },
+                )
+            }
+        };
+        self.line.change(|client| (client.view.map, client.view.pubs) = (Some(map), pubs));
+        Ok(())
+    }
+
+    /// Asks for further parts while the last one was full and the count says that there are more.
+    async fn download_pub<R>(
+        &mut self,
+        session_id: i32,
+        schema: &Schema,
+        length: i32,
+        wanted: fn(i32) -> (FileType, Wanted),
+    ) -> Result<Vec<R>>
+    where
+        R: EoSerialize + Default,
+    {
+        let mut records = Vec::new();
+        for part in 1.. {
+            let (kind, wanted) = wanted(part);
+            let file = self.download(session_id, kind, wanted).await?;
+            let read =
+                Original::read(schema, vec![(Place::default(), file)], &mut Report::default());
+            let read = read.ok_or_else(|| {
+                self.fail(format!("the server's {} are not a pub", schema.plural))
+            })?;
+            records.extend(read.rows.iter().map(|row| row.record(schema)));
+            if !read.fills_a_part() || packet::count(records.len()) >= length {
+                break;
+            }
+        }
+        Ok(records)
+    }
+
+    async fn download(
+        &mut self,
+        session_id: i32,
+        file_type: FileType,
+        wanted: Wanted,
+    ) -> Result<Bytes> {
+        let mark = self.begin(
+            &WelcomeAgreeClientPacket { file_type, session_id, file_type_data: Some(wanted) },
+            0,
+        )?;
+        // Behind the reply code, and a pub's part number.
+        let start = if file_type == FileType::Emf { 1 } else { 2 };
+        let file = |raw: &Raw| {
+            (raw.is::<InitInitServerPacket>() && raw.body.len() >= start)
+                .then(|| raw.body.slice(start..))
+        };
+        self.until("a file", |client| client.take(mark, file)).await
+    }
+}

@@ -1,0 +1,248 @@
+//! A simulated client, for tests and for filling a world.
+//!
+//! A [`Gateway`] leads to a server, over a socket or in a [`Harness`](crate::harness::Harness),
+//! and [`Gateway::join`] gives a [`Bot`] that is in the game. Like a real client, a bot downloads
+//! the map and pubs, keeps a [`View`] of what it has been told, moves at a player's pace, and
+//! answers pings and warps by itself, even while its scenario is busy with another bot.
+
+mod client;
+mod combat;
+mod describe;
+mod error;
+mod files;
+mod gateway;
+mod items;
+mod menu;
+mod movement;
+mod play;
+mod socket;
+mod view;
+
+use std::fmt;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use eolib::protocol::Emote;
+use eolib::protocol::net::client::{EmoteReportClientPacket, TalkReportClientPacket};
+use eolib::protocol::net::server::CharacterSelectionListEntry;
+use eolib::protocol::net::{PacketAction, PacketFamily};
+use futures_util::future::{Either, select};
+
+use self::client::Client;
+pub(crate) use self::client::Line;
+pub use self::error::{Error, Result};
+pub use self::gateway::Gateway;
+pub(crate) use self::gateway::Route;
+pub use self::view::{Npc, Player, Stack, View};
+pub use crate::packet::Packet;
+use crate::packet::{Raw, TIMESTAMPS_PER_DAY};
+
+/// How long eoweb takes over each kind of action.
+const STEP_MS: i64 = 480;
+const SWING_MS: i64 = 600;
+const GESTURE_MS: i64 = 160;
+
+const PATIENCE_MS: i64 = 10_000;
+
+/// One simulated client. Dropping it hangs up.
+///
+/// A verb returns once the server has confirmed it. When that does not happen within the bot's
+/// [patience](Bot::set_patience), the [`Error`] shows the last packets and the map as text.
+/// Items and NPCs are named as in the pubs, in any letter case.
+pub struct Bot {
+    line: Arc<Line>,
+    gateway: Gateway,
+    patience_ms: i64,
+    /// When its last action is over.
+    ready_at_ms: i64,
+    /// Of the account that is logged in.
+    characters: Vec<CharacterSelectionListEntry>,
+}
+
+impl Bot {
+    /// A copy of what it knows now.
+    pub fn view(&self) -> View {
+        self.look(View::clone)
+    }
+
+    /// Waits until `holds` is true of its view. `what` completes the sentence "expected …".
+    pub async fn expect(&mut self, what: &str, mut holds: impl FnMut(&View) -> bool) -> Result<()> {
+        self.until(what, |client| holds(&client.view).then_some(())).await
+    }
+
+    /// Takes the oldest packet of a kind that neither this nor a verb has taken yet, waiting
+    /// for one if need be. A bot keeps its last 1,000 packets.
+    pub async fn expect_packet<P: Packet>(&mut self) -> Result<P> {
+        self.reply(0).await
+    }
+
+    /// Lets time pass. It fails if the connection closes meanwhile.
+    pub async fn wait(&mut self, duration: Duration) -> Result<()> {
+        self.sleep_until(self.now_ms().saturating_add(millis(duration))).await
+    }
+
+    /// Speaks in local chat.
+    pub async fn say(&mut self, message: &str) -> Result<()> {
+        self.gesture(&TalkReportClientPacket { message: message.into() }).await.map(drop)
+    }
+
+    /// Shows an emote to those in view.
+    pub async fn emote(&mut self, emote: Emote) -> Result<()> {
+        self.gesture(&EmoteReportClientPacket { emote }).await.map(drop)
+    }
+
+    /// Sends a packet at once, encrypted and in sequence.
+    pub fn send(&mut self, packet: &impl Packet) -> Result<()> {
+        let raw = Raw::try_of(packet)
+            .map_err(|error| self.fail(format!("cannot write {packet:?}: {error}")))?;
+        self.send_body(raw.family, raw.action, &raw.body)
+    }
+
+    /// Sends any body under any id, encrypted and in sequence.
+    pub fn send_body(
+        &mut self,
+        family: PacketFamily,
+        action: PacketAction,
+        body: &[u8],
+    ) -> Result<()> {
+        let sent = self
+            .line
+            .change(|client| client.send(&Raw { family, action, body: body.to_vec().into() }));
+        sent.map_err(|cause| self.fail(cause))
+    }
+
+    /// Sends bytes exactly as they are, to see what a server makes of a broken client.
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.line.change(|client| client.output.extend_from_slice(bytes));
+    }
+
+    /// How long a verb waits for the server; 10 seconds at first.
+    pub fn set_patience(&mut self, patience: Duration) {
+        self.patience_ms = millis(patience);
+    }
+
+    /// While this is on, warp requests go unanswered: a dead character stays in Nirvana.
+    pub fn hold_warps(&mut self, hold: bool) {
+        self.line.change(|client| client.hold_warps(hold));
+    }
+
+    /// While this is on it reads nothing, and so answers nothing, like a client that has hung.
+    pub fn freeze(&mut self, frozen: bool) {
+        self.line.change(|client| client.is_frozen = frozen);
+    }
+
+    /// The last packets and the map as text, as an [`Error`] shows them.
+    pub fn describe(&self) -> String {
+        self.with_client(|client| describe::describe(client))
+    }
+
+    fn now_ms(&self) -> i64 {
+        self.gateway.route.now_ms()
+    }
+
+    fn timestamp(&self) -> i32 {
+        (self.now_ms() / 10).rem_euclid(TIMESTAMPS_PER_DAY.into()) as i32
+    }
+
+    /// The lock never outlives the call, so two of these in one statement cannot deadlock.
+    fn with_client<T>(&self, read: impl FnOnce(&mut Client) -> T) -> T {
+        read(&mut self.line.client())
+    }
+
+    fn look<T>(&self, read: impl FnOnce(&View) -> T) -> T {
+        self.with_client(|client| read(&client.view))
+    }
+
+    fn fail(&self, message: impl fmt::Display) -> Error {
+        let name =
+            self.look(|view| if view.name.is_empty() { "a bot".into() } else { view.name.clone() });
+        Error::new(format!("{name}: {message}"), self.describe())
+    }
+
+    /// `None` if the deadline comes or the connection closes first.
+    async fn watch<T>(
+        &self,
+        deadline_ms: i64,
+        mut find: impl FnMut(&mut Client) -> Option<T>,
+    ) -> Option<T> {
+        let mut timer = self.gateway.route.sleep_until(deadline_ms);
+        loop {
+            let changed = pin!(self.line.received.notified());
+            match self.with_client(|client| (find(client), client.view.is_connected())) {
+                (None, true) => {}
+                (found, _) => return found,
+            }
+            if let Either::Right(_) = select(changed, &mut timer).await {
+                return self.with_client(find);
+            }
+        }
+    }
+
+    async fn until<T>(&self, what: &str, find: impl FnMut(&mut Client) -> Option<T>) -> Result<T> {
+        let found = self.watch(self.now_ms().saturating_add(self.patience_ms), find).await;
+        found.ok_or_else(|| match self.look(|view| view.closed.clone()) {
+            Some(cause) => self.fail(format!("expected {what}, but {cause}")),
+            None => self.fail(format!(
+                "expected {what} within {:?}",
+                Duration::from_millis(self.patience_ms as u64)
+            )),
+        })
+    }
+
+    async fn sleep_until(&self, at_ms: i64) -> Result<()> {
+        if at_ms > self.now_ms() {
+            self.watch(at_ms, |_| None::<()>).await;
+        }
+        self.look(|view| view.closed.clone()).map_or(Ok(()), |cause| Err(self.fail(cause)))
+    }
+
+    /// Waits for its last action and any warp to be over.
+    async fn rest(&self) -> Result<()> {
+        self.sleep_until(self.ready_at_ms).await?;
+        self.until("its warp to end", |client| (!client.is_warping()).then_some(())).await
+    }
+
+    /// Sends an action that takes `ms`. Gives the mark from which to look for its reply.
+    fn begin(&mut self, packet: &impl Packet, ms: i64) -> Result<u64> {
+        let mark = self.with_client(|client| client.mark());
+        self.ready_at_ms = self.now_ms() + ms;
+        self.send(packet).map(|()| mark)
+    }
+
+    async fn gesture(&mut self, packet: &impl Packet) -> Result<u64> {
+        self.rest().await?;
+        self.begin(packet, GESTURE_MS)
+    }
+
+    async fn reply<P: Packet>(&self, mark: u64) -> Result<P> {
+        self.until(&format!("{:?}_{:?}", P::FAMILY, P::ACTION), |client| {
+            client.take(mark, Raw::read)
+        })
+        .await
+    }
+
+    async fn request<P: Packet>(&mut self, packet: &impl Packet) -> Result<P> {
+        let mark = self.begin(packet, 0)?;
+        self.reply(mark).await
+    }
+}
+
+impl Drop for Bot {
+    fn drop(&mut self) {
+        self.line.change(|client| client.has_hung_up = true);
+    }
+}
+
+impl fmt::Debug for Bot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bot")
+            .field("name", &self.look(|view| view.name.clone()))
+            .finish_non_exhaustive()
+    }
+}
+
+/// Capped at a century, so that sums of times cannot overflow.
+fn millis(duration: Duration) -> i64 {
+    duration.as_millis().min(100 * 365 * 24 * 3_600_000) as i64
+}

@@ -1,0 +1,166 @@
+//! Walking, turning and sitting.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use eolib::protocol::net::client::*;
+use eolib::protocol::net::server::*;
+use eolib::protocol::{Coords, Direction};
+
+use super::view::{View, coords};
+use super::{Bot, Result, STEP_MS};
+use crate::packet::Raw;
+use crate::packet::geometry::{DIRECTIONS, ahead, at, distance};
+
+/// The first step and the length of a shortest way to a tile within `reach` of `goal`. The way
+/// goes round everyone in view, and round every warp but one at the goal.
+pub(super) fn route(view: &View, goal: Coords, reach: i32) -> Option<(Direction, i32)> {
+    let map = view.map.as_ref()?;
+    let taken: HashSet<_> =
+        view.players().map(|player| player.tile).chain(view.npcs().map(|npc| npc.tile)).collect();
+    let mut reached = HashMap::from([(view.tile(), None)]);
+    let mut frontier = VecDeque::from([(view.tile, 0)]);
+    while let Some((tile, steps)) = frontier.pop_front() {
+        let first = reached.get(&(tile.x, tile.y)).copied().flatten();
+        for direction in DIRECTIONS {
+            let next = ahead(tile, direction);
+            let is_free = if map.warp(next).is_some() {
+                next == goal && reach == 0
+            } else {
+                !taken.contains(&(next.x, next.y))
+            };
+            if !is_free || !map.is_walkable(next) || reached.contains_key(&(next.x, next.y)) {
+                continue;
+            }
+            let first = first.unwrap_or(direction);
+            if (reach.min(1)..=reach).contains(&distance(next, goal)) {
+                return Some((first, steps + 1));
+            }
+            reached.insert((next.x, next.y), Some(first));
+            frontier.push_back((next, steps + 1));
+        }
+    }
+    None
+}
+
+/// What came of trying to get nearer to something.
+pub(super) enum Headway {
+    /// This many steps were left before the one just taken.
+    Stepped(i32),
+    Blocked,
+}
+
+impl Bot {
+    /// Walks to a tile of its map, round walls and everyone in view. If the tile is a warp, it
+    /// opens any door there and returns on the other side.
+    pub async fn walk_to(&mut self, x: i32, y: i32) -> Result<()> {
+        self.walk_near(at(x, y), 0).await
+    }
+
+    /// Claims one step, whatever is in the way, and follows any warp there.
+    /// False if the server refused it.
+    pub async fn step(&mut self, direction: Direction) -> Result<bool> {
+        self.rest().await?;
+        let to = ahead(self.look(|view| view.tile), direction);
+        self.line.change(|client| {
+            (client.view.stepping_to, client.view.direction) = (Some(to), direction)
+        });
+        let walk_action = WalkAction { direction, timestamp: self.timestamp(), coords: to };
+        let mark = self.begin(&WalkPlayerClientPacket { walk_action }, STEP_MS)?;
+        let verdict = |raw: &Raw| {
+            let is_refusal = raw.is::<RefreshReplyServerPacket>();
+            (is_refusal || raw.is::<WalkReplyServerPacket>() || raw.is::<WarpRequestServerPacket>())
+                .then_some(!is_refusal)
+        };
+        let is_taken =
+            self.until("an answer to a step", |client| client.take(mark, verdict)).await?;
+        self.until("its warp to end", |client| (!client.is_warping()).then_some(is_taken)).await
+    }
+
+    /// Turns on the spot.
+    pub async fn face(&mut self, direction: Direction) -> Result<()> {
+        self.gesture(&FacePlayerClientPacket { direction }).await?;
+        self.line.change(|client| client.view.direction = direction);
+        Ok(())
+    }
+
+    /// Sits down on the floor.
+    pub async fn sit(&mut self) -> Result<()> {
+        let sit_action_data = Some(SitRequestClientPacketSitActionData::Sit(Default::default()));
+        self.gesture(&SitRequestClientPacket { sit_action: SitAction::Sit, sit_action_data })
+            .await?;
+        self.expect("to sit", |view| view.is_sitting).await
+    }
+
+    /// Stands up.
+    pub async fn stand(&mut self) -> Result<()> {
+        self.gesture(&SitRequestClientPacket {
+            sit_action: SitAction::Stand,
+            sit_action_data: None,
+        })
+        .await?;
+        self.expect("to stand", |view| !view.is_sitting).await
+    }
+
+    /// Gives up when it has come no nearer for as long as its patience.
+    pub(super) async fn walk_near(&mut self, goal: Coords, reach: i32) -> Result<()> {
+        self.rest().await?;
+        let (deaths, is_warp) = self.look(|view| {
+            (view.deaths(), view.map.as_ref().is_some_and(|map| map.warp(goal).is_some()))
+        });
+        let (mut nearest, mut nearest_at_ms) = (i32::MAX, self.now_ms());
+        while self.look(|view| distance(view.tile, goal) > reach) {
+            let headway = self.advance(|_| Some(goal), reach).await?;
+            match headway {
+                _ if self.look(View::deaths) != deaths => {
+                    return Err(self.fail(format!("died on the way to ({}, {})", goal.x, goal.y)));
+                }
+                Headway::Stepped(1) if is_warp => break,
+                Headway::Stepped(left) if left < nearest => {
+                    (nearest, nearest_at_ms) = (left, self.now_ms())
+                }
+                _ if self.now_ms() - nearest_at_ms > self.patience_ms => {
+                    return Err(self.fail(format!("found no way to ({}, {})", goal.x, goal.y)));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes one step towards where `goal` is once the last action is over, or waits that long.
+    pub(super) async fn advance(
+        &mut self,
+        goal: impl Fn(&View) -> Option<Coords>,
+        reach: i32,
+    ) -> Result<Headway> {
+        if self.look(|view| view.is_sitting) {
+            self.stand().await?;
+        }
+        let deaths = self.look(View::deaths);
+        self.rest().await?;
+        let is_stuck = self.with_client(|client| client.has_warp_request());
+        let way = self.look(|view| {
+            route(view, goal(view)?, reach).filter(|_| view.deaths() == deaths && !is_stuck)
+        });
+        let Some((direction, left)) = way else {
+            self.ready_at_ms = self.now_ms() + STEP_MS;
+            return Ok(Headway::Blocked);
+        };
+        let (to, door) = self.look(|view| {
+            let to = ahead(view.tile, direction);
+            (to, view.map.as_ref().and_then(|map| map.warp(to)).map_or(0, |warp| warp.door))
+        });
+        if door > 0 {
+            self.gesture(&DoorOpenClientPacket { coords: to }).await?;
+        }
+        Ok(if self.step(direction).await? { Headway::Stepped(left) } else { Headway::Blocked })
+    }
+
+    /// Of `things`, the one whose tile is nearest.
+    pub(super) fn nearest<T>(
+        view: &View,
+        things: impl Iterator<Item = (T, (i32, i32))>,
+    ) -> Option<T> {
+        things.min_by_key(|(_, tile)| distance(view.tile, coords(*tile))).map(|(thing, _)| thing)
+    }
+}

@@ -1,0 +1,97 @@
+//! Moves a bot's bytes over a real connection, on the real clock.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream};
+use tokio::net::TcpStream;
+use tokio::time::{Instant, timeout};
+
+use super::{Line, PATIENCE_MS, Route};
+use crate::websocket::WebSocket;
+
+pub(super) enum Target {
+    Tcp(SocketAddr),
+    WebSocket(SocketAddr),
+    Local(Box<dyn Fn() -> DuplexStream + Send + Sync>),
+}
+
+pub(super) struct Socket {
+    target: Target,
+    epoch: Instant,
+}
+
+impl Socket {
+    pub fn new(target: Target) -> Self {
+        Self { target, epoch: Instant::now() }
+    }
+
+    async fn open(&self, address: SocketAddr, line: Arc<Line>) -> io::Result<()> {
+        let socket = TcpStream::connect(address).await?;
+        socket.set_nodelay(true)?;
+        match self.target {
+            Target::WebSocket(_) => {
+                tokio::spawn(pump(WebSocket::connect(socket).await?, line, self.epoch))
+            }
+            _ => tokio::spawn(pump(socket, line, self.epoch)),
+        };
+        Ok(())
+    }
+}
+
+impl Route for Socket {
+    fn dial(&self, line: Arc<Line>) -> BoxFuture<'_, Result<(), String>> {
+        Box::pin(async move {
+            let address = match &self.target {
+                Target::Tcp(address) | Target::WebSocket(address) => *address,
+                Target::Local(connect) => {
+                    tokio::spawn(pump(connect(), line, self.epoch));
+                    return Ok(());
+                }
+            };
+            let opened =
+                timeout(Duration::from_millis(PATIENCE_MS as u64), self.open(address, line)).await;
+            opened
+                .map_err(io::Error::from)
+                .flatten()
+                .map_err(|error| format!("cannot connect to {address}: {error}"))
+        })
+    }
+
+    fn now_ms(&self) -> i64 {
+        super::millis(self.epoch.elapsed())
+    }
+
+    fn sleep_until(&self, at_ms: i64) -> BoxFuture<'static, ()> {
+        Box::pin(tokio::time::sleep_until(self.epoch + Duration::from_millis(at_ms.max(0) as u64)))
+    }
+}
+
+async fn pump(mut stream: impl AsyncRead + AsyncWrite + Unpin, line: Arc<Line>, epoch: Instant) {
+    let mut bytes = vec![0; 8192];
+    let outcome: io::Result<()> = async {
+        loop {
+            let (output, has_hung_up, is_frozen) = {
+                let mut client = line.client();
+                (client.output.split(), client.has_hung_up, client.is_frozen)
+            };
+            stream.write_all(&output).await?;
+            stream.flush().await?;
+            if has_hung_up {
+                return stream.shutdown().await;
+            }
+            tokio::select! {
+                () = line.changed.notified() => {}
+                read = stream.read(&mut bytes), if !is_frozen => match bytes.get(..read?) {
+                    Some([]) | None => return Ok(()),
+                    Some(bytes) => line.receive(bytes, super::millis(epoch.elapsed())),
+                },
+            }
+        }
+    }
+    .await;
+    line.close(outcome.err().map(|error| error.to_string()));
+}

@@ -1,0 +1,101 @@
+//! `serve --bots`: simulated players inside the server's own process.
+
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+
+use crate::bot::{self, Bot, Gateway};
+use crate::server::Backstage;
+
+const FIRST_NAMES: [&str; 20] = [
+    "ash", "bea", "cal", "dot", "eli", "fay", "gus", "hal", "ivy", "jem", "kit", "lou", "max",
+    "ned", "ola", "pip", "rex", "sal", "tam", "una",
+];
+
+/// How often a bot's deeds are logged.
+const TURN: Duration = Duration::from_secs(1);
+
+const RETRY: Duration = Duration::from_secs(10);
+
+/// Names that a bot tries when players have taken its first choices.
+const NAME_TRIES: usize = 10;
+
+pub(super) async fn run(backstage: Backstage, count: u16) {
+    let gateway = Gateway::local({
+        let backstage = backstage.clone();
+        move || backstage.connect()
+    });
+    let mut bots = JoinSet::new();
+    for number in 1..=usize::from(count) {
+        // No client can register a name with a `#`, and the password is new at every start.
+        let account = format!("bot#{number}");
+        let Some(password) = backstage.claim_account(&account).await else { break };
+        let gateway = gateway.clone();
+        bots.spawn(async move {
+            loop {
+                let Err(error) = live(&gateway, number, &account, &password).await;
+                tracing::warn!("bot {number} will try again: {error}");
+                tokio::time::sleep(RETRY).await;
+            }
+        });
+    }
+    bots.join_all().await;
+}
+
+/// "botash", "botbea" and so on, with more letters once those run out.
+fn name(index: usize) -> String {
+    let first = FIRST_NAMES.get(index % FIRST_NAMES.len()).unwrap_or(&"");
+    let rounds = std::iter::successors(Some(index / FIRST_NAMES.len()), |round| Some(round / 26))
+        .take_while(|round| *round > 0);
+    format!(
+        "bot{first}{}",
+        String::from_iter(rounds.map(|round| char::from(b'a' + (round % 26) as u8)))
+    )
+}
+
+async fn enter(bot: &mut Bot, number: usize, account: &str, password: &str) -> bot::Result<String> {
+    let mut own = bot.log_in(account, password).await?.into_iter().next();
+    for name in (0..NAME_TRIES).map(|attempt| name(number - 1 + attempt * 1000)) {
+        if own.is_none() && bot.create_character(&name).await.is_ok() {
+            own = Some(name);
+        }
+    }
+    let name = own.unwrap_or_default();
+    bot.enter(&name).await.map(|()| name)
+}
+
+async fn live(
+    gateway: &Gateway,
+    number: usize,
+    account: &str,
+    password: &str,
+) -> bot::Result<std::convert::Infallible> {
+    let mut bot = gateway.connect().await?;
+    let name = enter(&mut bot, number, account, password).await?;
+    let mut before = bot.view();
+    loop {
+        bot.play(TURN).await?;
+        let now = bot.view();
+        let mut deeds = Vec::new();
+        if let Some(npc) = now.kills().last().filter(|_| now.experience() > before.experience()) {
+            deeds.push(format!(
+                "killed {:?} for {} experience",
+                now.npc_name(*npc),
+                now.experience() - before.experience()
+            ));
+        }
+        for (item, amount) in now.inventory() {
+            let gain = amount - before.inventory().get(item).unwrap_or(&0);
+            deeds
+                .extend((gain > 0).then(|| format!("picked up {gain} {:?}", now.item_name(*item))));
+        }
+        deeds.extend(
+            (now.level() > before.level()).then(|| format!("reached level {}", now.level())),
+        );
+        deeds.extend((now.deaths() > before.deaths()).then(|| "died".into()));
+        if !deeds.is_empty() {
+            tracing::info!("{name} {} on map {}", deeds.join(", and "), before.map());
+        }
+        before = now;
+    }
+}

@@ -1,0 +1,150 @@
+//! The commands that make, check and write out a world's files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::output::{self, counted, print};
+use super::{Outcome, WorldChoice};
+use crate::content::files::{require_empty, write_new};
+use crate::content::import::{self, Import};
+use crate::content::report::{Place, Report};
+use crate::content::starter;
+
+fn how_to_serve(folder: &Path) -> String {
+    format!("Serve it with: tilekeep --config {}", folder.join("config.toml").display())
+}
+
+pub(super) fn init(folder: &Path) -> Outcome {
+    require_empty(folder)?;
+    write_new(folder, &starter::files())?;
+    print(&format!("Wrote the starter world to {}.\n{}", folder.display(), how_to_serve(folder)))
+}
+
+pub(super) fn check(choice: &WorldChoice, json: bool) -> Outcome {
+    let (counts, report) = match choice.try_load() {
+        Ok(world) => (
+            world.content.counts(),
+            Report { warnings: world.warnings.to_vec(), errors: Vec::new() },
+        ),
+        Err(refusal) => (Vec::new(), refusal.0),
+    };
+    if json {
+        print(&output::json_report(&counts, &report))?;
+    } else if report.errors.is_empty() {
+        let name = choice
+            .config()
+            .map_or("The built-in world".into(), |config| config.display().to_string());
+        let verdict = format!(
+            "{name} is fine, with {}: {}.",
+            counted(report.warnings.len(), "warning"),
+            output::headline(&counts)
+        );
+        print(&(output::warnings(&report.warnings) + &verdict))?;
+    } else if !report.warnings.is_empty() {
+        print(&output::warnings(&report.warnings))?;
+    }
+    if report.errors.is_empty() {
+        Ok(())
+    } else {
+        Err(output::refusal(&report, "the world is refused"))
+    }
+}
+
+pub(super) fn import(source: &Path, target: &Path, drop_mode: Option<u8>, json: bool) -> Outcome {
+    let mut import = Import::default();
+    let written =
+        require_empty(target).and_then(|()| require_outside(target, source)).and_then(|()| {
+            import = import::import(source, target, drop_mode);
+            import.files.as_ref().map_or(Ok(false), |files| write_new(target, files).map(|()| true))
+        });
+    let is_written = import.report.ok(&Place::file("--into"), written).unwrap_or(false);
+    if json {
+        let mut report = import.report.clone();
+        import.left.iter().for_each(|name| {
+            report.warn(Place::file(source.join(name).display().to_string()), "not imported")
+        });
+        print(&output::json_report(&import.counts, &report))?;
+    } else if is_written {
+        print(&summary(&import, target))?;
+    }
+    match (import.report.errors.is_empty(), is_written) {
+        (true, _) => Ok(()),
+        (false, true) => Err(output::refusal(&import.report, "the rest of the world was imported")),
+        (false, false) => Err(output::refusal(&import.report, "nothing was imported")),
+    }
+}
+
+fn summary(import: &Import, target: &Path) -> String {
+    let list = |title: &str, lines: &[String]| match lines {
+        [] => String::new(),
+        _ => format!(
+            "\n{title}\n{}",
+            lines
+                .iter()
+                .map(|line| format!("  {}\n", line.replace(char::is_control, "?")))
+                .collect::<String>()
+        ),
+    };
+    let warnings = &import.report.warnings;
+    let verdict = format!(
+        "Wrote {}, with {}. The source holds {}.",
+        target.display(),
+        counted(warnings.len(), "warning"),
+        output::headline(&import.counts)
+    );
+    let lists = list("Imported:", &import.taken) + &list("Not imported:", &import.left);
+    format!("{}{lists}\n{verdict}\n{}", output::warnings(warnings), how_to_serve(target))
+        .trim_start()
+        .into()
+}
+
+/// The real place of a path that may not exist yet.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let (real, rest) = path
+        .ancestors()
+        .find_map(|folder| Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?)))?;
+    Some(real.join(rest))
+}
+
+fn require_outside(target: &Path, source: &Path) -> Outcome {
+    match real_path(target)
+        .zip(real_path(source))
+        .is_some_and(|(target, source)| target.starts_with(source))
+    {
+        true => Err(format!(
+            "{} is inside the source, which is never changed; name a folder outside it",
+            target.display()
+        )),
+        false => Ok(()),
+    }
+}
+
+/// Replaces the files of an earlier export, since they are only ever made from the world.
+pub(super) fn export(target: &Path, choice: &WorldChoice) -> Outcome {
+    let world = choice.load()?;
+    if choice.config().is_some()
+        && real_path(target)
+            .zip(real_path(&world.settings.data))
+            .is_some_and(|(target, data)| target.starts_with(data))
+    {
+        return Err(format!(
+            "{} is in the world's own data folder; name a folder outside it",
+            target.display()
+        ));
+    }
+    let files = world.content.export();
+    for (name, bytes) in &files {
+        let path = target.join(name);
+        let written = fs::create_dir_all(path.parent().unwrap_or(target))
+            .and_then(|()| fs::write(&path, bytes));
+        written.map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    let maps = world.content.maps.len();
+    print(&format!(
+        "Wrote {} and {} to {}.",
+        counted(files.len() - maps, "pub file"),
+        counted(maps, "map"),
+        target.display()
+    ))
+}

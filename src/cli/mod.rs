@@ -1,0 +1,144 @@
+//! Arguments and output.
+
+mod bots;
+mod drops;
+mod folders;
+mod output;
+mod serve;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::{World, WorldError};
+
+/// A failure's message, for standard error.
+type Outcome = Result<(), String>;
+
+/// A server for tile-based MMO worlds that speaks the Endless Online protocol (v0.0.28).
+///
+/// With no command it serves.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: Serve,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve a world
+    Serve(Serve),
+    /// Write the starter world to a new folder, to edit it
+    Init {
+        /// A new or empty folder
+        dir: PathBuf,
+    },
+    /// Make a world from an EOSERV or reoserv folder, which is only read
+    Import {
+        /// The old server's folder, or its data folder
+        src: PathBuf,
+        /// A new or empty folder
+        #[arg(long, value_name = "DIR")]
+        into: PathBuf,
+        /// EOSERV's DropRateMode [default: the source's, or else 3]
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=3))]
+        drop_mode: Option<u8>,
+        /// Print counts, warnings and errors as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List every problem in a world, by file and line
+    Check {
+        #[command(flatten)]
+        world: WorldChoice,
+        /// Print counts, warnings and errors as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Look into drop tables
+    #[command(subcommand)]
+    Drops(Drops),
+    /// Write a world's pubs and maps as clients and other servers read them
+    Export {
+        /// The folder to put pub/ and maps/ in
+        #[arg(long, value_name = "DIR")]
+        to: PathBuf,
+        #[command(flatten)]
+        world: WorldChoice,
+    },
+}
+
+#[derive(Subcommand)]
+enum Drops {
+    /// Show the true chance of each of an NPC's drops
+    Odds {
+        /// An NPC's name or id
+        npc: String,
+        #[command(flatten)]
+        world: WorldChoice,
+        /// Print the rows as JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+struct Serve {
+    #[command(flatten)]
+    world: WorldChoice,
+    /// Fill the world with this many simulated players, who fight and loot
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1000))]
+    bots: u16,
+}
+
+#[derive(Args)]
+struct WorldChoice {
+    /// The world's config file [default: config.toml, or else the built-in starter world]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Override a key of the config file, such as server.port=8000
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
+}
+
+impl WorldChoice {
+    /// `None` for the built-in world.
+    fn config(&self) -> Option<PathBuf> {
+        let beside = |folder: &Path| folder.join("config.toml");
+        let given = self
+            .config
+            .as_ref()
+            .map(|path| if path.is_dir() { beside(path) } else { path.clone() });
+        given.or_else(|| Some(beside(Path::new(""))).filter(|path| path.symlink_metadata().is_ok()))
+    }
+
+    fn try_load(&self) -> Result<World, WorldError> {
+        let overrides: Vec<&str> = self.overrides.iter().map(String::as_str).collect();
+        self.config()
+            .map_or_else(|| World::starter(&overrides), |config| World::load(config, &overrides))
+    }
+
+    fn load(&self) -> Result<World, String> {
+        self.try_load().map_err(|refusal| output::refusal(&refusal.0, "the world is refused"))
+    }
+}
+
+/// Runs the `tilekeep` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let Arguments { command, serve } = Arguments::parse();
+    let outcome = match command.unwrap_or(Command::Serve(serve)) {
+        Command::Serve(arguments) => serve::serve(&arguments),
+        Command::Init { dir } => folders::init(&dir),
+        Command::Import { src, into, drop_mode, json } => {
+            folders::import(&src, &into, drop_mode, json)
+        }
+        Command::Check { world, json } => folders::check(&world, json),
+        Command::Drops(Drops::Odds { npc, world, json }) => drops::odds(&npc, &world, json),
+        Command::Export { to, world } => folders::export(&to, &world),
+    };
+    outcome.map_or_else(|message| output::fail(&message), |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,66 @@
+//! How commands print.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde_json::{Map, Value, json};
+
+use super::Outcome;
+use crate::content::Counts;
+use crate::content::report::{Problem, Report};
+
+/// Prints lines. A reader that has seen enough, such as `head`, is no failure.
+pub(super) fn print(text: &str) -> Outcome {
+    match writeln!(io::stdout(), "{}", text.trim_end()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write to standard output: {error}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn fail(message: &str) -> ExitCode {
+    let _ = writeln!(io::stderr(), "error: {message}");
+    ExitCode::FAILURE
+}
+
+/// "1 map", "2 maps".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A failure's message: every error, and then what came of them.
+pub(super) fn refusal(report: &Report, consequence: &str) -> String {
+    let errors: String = report.errors.iter().map(|error| format!("{error}\nerror: ")).collect();
+    format!("{errors}{consequence} ({})", counted(report.errors.len(), "error"))
+}
+
+pub(super) fn warnings(warnings: &[Problem]) -> String {
+    warnings.iter().map(|warning| format!("warning: {warning}\n")).collect()
+}
+
+pub(super) fn headline(counts: &Counts) -> String {
+    let count = |key: &str, noun| {
+        counted(counts.iter().find(|(known, _)| *known == key).map_or(0, |(_, count)| *count), noun)
+    };
+    let nouns = [
+        ("maps", "map"),
+        ("npcs_spawned", "NPC"),
+        ("npcs", "kind"),
+        ("items", "item"),
+        ("drop_rows", "drop row"),
+    ];
+    let [maps, npcs, kinds, items, drops] = nouns.map(|(key, noun)| count(key, noun));
+    format!("{maps}, {npcs} of {kinds}, {items}, {drops}")
+}
+
+/// The shape that `check` and `import` share.
+pub(super) fn json_report(counts: &Counts, report: &Report) -> String {
+    let counts: Map<String, Value> =
+        counts.iter().map(|(key, count)| ((*key).into(), (*count).into())).collect();
+    let lines = |problems: &[Problem]| problems.iter().map(Problem::to_string).collect::<Vec<_>>();
+    format!(
+        "{:#}",
+        json!({ "counts": counts, "warnings": lines(&report.warnings), "errors": lines(&report.errors) })
+    )
+}

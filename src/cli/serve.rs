@@ -1,0 +1,94 @@
+//! `serve`: logs, the start-up line and signals.
+
+use std::io::{self, IsTerminal};
+
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
+
+use super::output::{self, counted};
+use super::{Outcome, Serve, bots};
+use crate::{Server, World};
+
+/// A real world has dozens of oddities, which would bury the start-up line.
+const LOGGED_WARNINGS: usize = 5;
+
+pub(super) fn serve(arguments: &Serve) -> Outcome {
+    let world = arguments.world.load()?;
+    let filter =
+        EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(io::stderr)
+        .with_target(false);
+    // A program that embeds the command may have logs of its own.
+    let _ = logs.with_ansi(io::stderr().is_terminal()).log_internal_errors(false).try_init();
+    log_warnings(&world);
+
+    let runtime = tokio::runtime::Runtime::new()
+        .map_err(|error| format!("cannot start the runtime: {error}"))?;
+    runtime.block_on(async {
+        let stop = stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
+        let server = Server::start(&world).await.map_err(|error| error.to_string())?;
+        output::print(&start_up_line(&server, &world, arguments.world.config().is_none()))?;
+        let bots = tokio::spawn(bots::run(server.backstage(), arguments.bots));
+        let signal = async {
+            stop.await;
+            tracing::info!("stopping");
+            bots.abort();
+        };
+        server.run_until(signal).await.map_err(|error| error.to_string())?;
+        tracing::info!("saved and stopped");
+        Ok(())
+    })
+}
+
+fn log_warnings(world: &World) {
+    // Those about settings go first, since the host has just typed them.
+    let mut warnings: Vec<_> = world.warnings.iter().collect();
+    warnings.sort_by_key(|warning| {
+        warning.place.file.starts_with(&world.settings.data.display().to_string())
+    });
+    warnings.iter().take(LOGGED_WARNINGS).for_each(|warning| tracing::warn!("{warning}"));
+    if let Some(more) = warnings.len().checked_sub(LOGGED_WARNINGS).filter(|more| *more > 0) {
+        tracing::warn!("and {}, which `tilekeep check` lists", counted(more, "more warning"));
+    }
+}
+
+fn start_up_line(server: &Server, world: &World, is_built_in: bool) -> String {
+    let websocket = server
+        .websocket_address()
+        .map(|address| format!(" and ws://{address}"))
+        .unwrap_or_default();
+    let database =
+        world.settings.database.as_ref().map_or("memory".into(), |path| path.display().to_string());
+    let name = if is_built_in { "the built-in world, with " } else { "" };
+    let (version, counts) = (env!("CARGO_PKG_VERSION"), output::headline(&world.content.counts()));
+    format!(
+        "tilekeep {version} is listening on {}{websocket}: {name}{counts}; saving to {database}",
+        server.address()
+    )
+}
+
+/// Listens from now on, so that a signal during start-up is not lost.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut hang_up = signal(SignalKind::hangup())?;
+    Ok(async move {
+        loop {
+            tokio::select! {
+                _ = interrupt.recv() => return,
+                _ = terminate.recv() => return,
+                _ = hang_up.recv() => tracing::warn!("ignored SIGHUP: reloading is not supported yet, so restart to load edits"),
+            }
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}

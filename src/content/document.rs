@@ -1,0 +1,295 @@
+//! Reads TOML so that every value knows its line, and every key is either used or reported.
+
+use std::ops::RangeInclusive;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::report::{Place, Report, choices};
+use crate::packet::text;
+
+pub(crate) struct Document<'a> {
+    file: String,
+    /// Where each line after the first starts; `None` for text from the command line.
+    line_starts: Option<Vec<usize>>,
+    root: Spanned<DeValue<'a>>,
+}
+
+impl<'a> Document<'a> {
+    /// `None` after reporting syntax errors, since what is read past one cannot be trusted.
+    pub fn parse(file: &str, text: &'a str, report: &mut Report) -> Option<Self> {
+        let (table, errors) = DeTable::parse_recoverable(text);
+        let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
+        let breaks = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let document = Self { file: file.into(), line_starts: Some(breaks.collect()), root };
+        let mut places = Vec::new();
+        for error in &errors {
+            let place = document.place(error.span().map_or(0, |span| span.start));
+            if !places.contains(&place) {
+                report.error(place.clone(), format!("not valid TOML: {}", error.message()));
+                places.push(place);
+            }
+        }
+        errors.is_empty().then_some(document)
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { document: self, key: "the file", value: &self.root }
+    }
+
+    /// Problems will name the file alone, as suits text from the command line.
+    pub fn without_lines(self) -> Self {
+        Self { line_starts: None, ..self }
+    }
+
+    fn place(&self, offset: usize) -> Place {
+        match &self.line_starts {
+            None => Place::file(&self.file),
+            Some(starts) => {
+                Place::line(&self.file, 1 + starts.partition_point(|start| *start <= offset))
+            }
+        }
+    }
+}
+
+/// A value, with the key that it stands under. Each reader reports a wrong value and gives `None`.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    document: &'a Document<'a>,
+    pub key: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> Node<'a> {
+    pub fn place(&self) -> Place {
+        self.document.place(self.value.span().start)
+    }
+
+    pub fn last_line(&self) -> Option<usize> {
+        self.document.place(self.value.span().end).line
+    }
+
+    pub fn fail<T>(&self, report: &mut Report, message: impl Into<String>) -> Option<T> {
+        report.error(self.place(), message);
+        None
+    }
+
+    /// Reports that the value is not what its key takes.
+    pub fn expected<T>(&self, report: &mut Report, wanted: &str) -> Option<T> {
+        let found = match self.value.get_ref() {
+            DeValue::String(text) => format!("{:?}", text.chars().take(60).collect::<String>()),
+            DeValue::Integer(number) if number.radix() == 10 => number.as_str().into(),
+            DeValue::Float(number) => number.as_str().into(),
+            DeValue::Boolean(flag) => flag.to_string(),
+            DeValue::Array(items) => format!("a list of {}", items.len()),
+            other => format!("this {}", other.type_str()),
+        };
+        self.fail(report, format!("{} must be {wanted}, not {found}", self.key))
+    }
+
+    pub fn as_str(&self) -> Option<&'a str> {
+        self.value.get_ref().as_str()
+    }
+
+    pub fn as_integer(&self) -> Option<i64> {
+        let number = self.value.get_ref().as_integer()?;
+        i64::from_str_radix(number.as_str(), number.radix()).ok()
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.value.get_ref().is_array()
+    }
+
+    pub fn integer<T>(&self, report: &mut Report, range: RangeInclusive<T>) -> Option<T>
+    where
+        T: TryFrom<i64> + PartialOrd + std::fmt::Display,
+    {
+        let number =
+            self.as_integer().and_then(|n| T::try_from(n).ok()).filter(|n| range.contains(n));
+        number.or_else(|| {
+            self.expected(
+                report,
+                &format!("a whole number from {} to {}", range.start(), range.end()),
+            )
+        })
+    }
+
+    pub fn number(&self, report: &mut Report, range: RangeInclusive<f64>) -> Option<f64> {
+        let float = self.value.get_ref().as_float().and_then(|float| float.as_str().parse().ok());
+        let number = float.or(self.as_integer().map(|n| n as f64)).filter(|n| range.contains(n));
+        number.or_else(|| {
+            self.expected(report, &format!("a number from {} to {}", range.start(), range.end()))
+        })
+    }
+
+    pub fn flag(&self, report: &mut Report) -> Option<bool> {
+        self.value.get_ref().as_bool().or_else(|| self.expected(report, "true or false"))
+    }
+
+    pub fn string(&self, report: &mut Report) -> Option<&'a str> {
+        self.as_str().or_else(|| self.expected(report, "text in quotes"))
+    }
+
+    /// Text that clients will be sent.
+    pub fn game_text(&self, report: &mut Report, most_chars: usize) -> Option<String> {
+        let string = self.string(report)?;
+        if let Some(c) = string.chars().find(|c| !text::is_sendable(*c)) {
+            return self.fail(
+                report,
+                format!(
+                    "{} holds {c:?}, which clients cannot show; keep to Windows-1252",
+                    self.key
+                ),
+            );
+        }
+        match string.chars().count() {
+            length if length > most_chars => self.fail(
+                report,
+                format!("{} is {length} characters long; clients take {most_chars}", self.key),
+            ),
+            _ => Some(string.to_owned()),
+        }
+    }
+
+    /// The position of a word among `words`, in any letter case.
+    pub fn word(&self, report: &mut Report, words: &[&str]) -> Option<usize> {
+        let word = self.string(report)?;
+        let known: Vec<&str> = words.iter().copied().filter(|known| !known.is_empty()).collect();
+        let position =
+            words.iter().position(|known| !known.is_empty() && known.eq_ignore_ascii_case(word));
+        position.or_else(|| {
+            self.fail(report, format!("unknown {} {word:?}{}", self.key, choices(word, &known)))
+        })
+    }
+
+    /// One of an enum's words, or its number for the values that have none.
+    pub fn word_or_number(&self, report: &mut Report, words: &[&str], most: i32) -> Option<i32> {
+        match self.as_str() {
+            Some(_) => self.word(report, words).map(crate::packet::count),
+            None => self.integer(report, 0..=most),
+        }
+    }
+
+    /// A probability written as `"2.5%"` or `"1/40"`.
+    pub fn chance(&self, report: &mut Report) -> Option<f64> {
+        let number =
+            |text: &str| text.trim().parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0);
+        let parsed = self.as_str().and_then(|text| match text.trim().strip_suffix('%') {
+            Some(percent) => Some(number(percent)? / 100.0),
+            None => {
+                text.split_once('/').and_then(|(part, whole)| Some(number(part)? / number(whole)?))
+            }
+        });
+        let chance = parsed.filter(|chance| (0.0..=1.0).contains(chance));
+        chance.or_else(|| {
+            self.expected(report, r#"from "0%" to "100%", written like "2.5%" or "1/40""#)
+        })
+    }
+
+    pub fn list(&self, report: &mut Report) -> Vec<Node<'a>> {
+        let items = self
+            .value
+            .get_ref()
+            .as_array()
+            .or_else(|| self.expected(report, "a list in [brackets]"));
+        items.into_iter().flatten().map(|value| Node { value, ..*self }).collect()
+    }
+
+    /// A list of exactly `N` whole numbers, such as `[map, x, y]`.
+    pub fn integers<const N: usize>(
+        &self,
+        report: &mut Report,
+        shape: &str,
+        ranges: [RangeInclusive<i32>; N],
+    ) -> Option<[i32; N]> {
+        let items = self.value.get_ref().as_array().filter(|items| items.len() == N);
+        let items = items.or_else(|| self.expected(report, shape))?;
+        let nodes = items.iter().map(|value| Node { value, ..*self });
+        let numbers: Vec<i32> =
+            nodes.zip(ranges).filter_map(|(node, range)| node.integer(report, range)).collect();
+        numbers.try_into().ok()
+    }
+
+    pub fn table(&self, report: &mut Report) -> Option<Table<'a>> {
+        let table = self.value.get_ref().as_table().or_else(|| self.expected(report, "a table"))?;
+        let document = self.document;
+        let entries = table.iter().map(|(key, value)| Node { document, key: key.get_ref(), value });
+        Some(Table { node: *self, unread: entries.collect(), known: Vec::new() })
+    }
+
+    /// The entries of `[[key]]`.
+    pub fn tables(&self, report: &mut Report) -> Vec<Table<'a>> {
+        if self.value.get_ref().is_table() {
+            report.error(
+                self.place(),
+                format!("{0} is a list of entries; start each with [[{0}]]", self.key),
+            );
+            return Vec::new();
+        }
+        self.list(report).iter().filter_map(|entry| entry.table(report)).collect()
+    }
+}
+
+/// Take each key with `get` or `require`, then `finish` to report those left over.
+pub(crate) struct Table<'a> {
+    pub node: Node<'a>,
+    unread: Vec<Node<'a>>,
+    known: Vec<&'static str>,
+}
+
+impl<'a> Table<'a> {
+    pub fn get(&mut self, key: &'static str) -> Option<Node<'a>> {
+        self.known.push(key);
+        self.take(key)
+    }
+
+    /// Like `get`, for a key that is never to be suggested.
+    pub fn take(&mut self, key: &str) -> Option<Node<'a>> {
+        let position = self.unread.iter().position(|node| node.key == key)?;
+        Some(self.unread.remove(position))
+    }
+
+    pub fn require(&mut self, report: &mut Report, key: &'static str) -> Option<Node<'a>> {
+        self.get(key).or_else(|| {
+            self.node.fail(report, format!("this {} entry has no {key}", self.node.key))
+        })
+    }
+
+    /// An optional whole number.
+    pub fn integer<T>(
+        &mut self,
+        report: &mut Report,
+        key: &'static str,
+        range: RangeInclusive<T>,
+    ) -> Option<T>
+    where
+        T: TryFrom<i64> + PartialOrd + std::fmt::Display,
+    {
+        self.get(key)?.integer(report, range)
+    }
+
+    /// The entries of an optional list of tables.
+    pub fn tables(&mut self, report: &mut Report, key: &'static str) -> Vec<Table<'a>> {
+        self.get(key).map(|node| node.tables(report)).unwrap_or_default()
+    }
+
+    /// For a table whose keys are the admin's own.
+    pub fn into_entries(self) -> Vec<Node<'a>> {
+        self.unread
+    }
+
+    pub fn finish(self, report: &mut Report) {
+        for node in self.unread {
+            report.error(
+                node.place(),
+                format!("unknown key {:?}{}", node.key, choices(node.key, &self.known)),
+            );
+        }
+    }
+}
+
+/// Text as a one-line TOML string.
+pub(crate) fn quoted(text: &str) -> String {
+    // JSON's escapes are a subset of TOML's, apart from DEL, which JSON leaves bare.
+    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}

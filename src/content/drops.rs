@@ -1,0 +1,181 @@
+//! Drop tables: the rates that are rolled, and the true odds that they give.
+
+use super::document::{Node, Table};
+use super::names::Names;
+use super::report::Report;
+use crate::packet::MAX_THREE;
+
+/// A rate is a chance out of this.
+pub(crate) const RATE_SCALE: i32 = 64_000;
+
+/// Forgives the rounding in chances such as three of "33.3334%".
+pub(crate) const CERTAIN: f64 = 1.000_01;
+
+pub(crate) const MAX_ROWS: usize = 1000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct DropRow {
+    pub item: i32,
+    pub min: i32,
+    pub max: i32,
+    pub rate: i32,
+}
+
+/// Rows in the order they are rolled: rarest first, equal rates as written.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct DropTable(Vec<DropRow>);
+
+impl DropTable {
+    pub fn from_rates(mut rows: Vec<DropRow>) -> Self {
+        rows.sort_by_key(|row| row.rate);
+        Self(rows)
+    }
+
+    /// Works out the rates that give each row its true chance per kill.
+    pub fn from_chances(mut rows: Vec<(DropRow, f64)>) -> Self {
+        rows.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let mut taken = 0.0;
+        let rated = rows.into_iter().map(|(row, chance)| {
+            let rate =
+                (f64::from(RATE_SCALE) * chance / f64::max(1.0 - taken, f64::MIN_POSITIVE)).round();
+            taken += chance;
+            DropRow {
+                rate: if chance == 0.0 { 0 } else { (rate as i32).clamp(1, RATE_SCALE) },
+                ..row
+            }
+        });
+        Self::from_rates(rated.collect())
+    }
+
+    pub fn rows(&self) -> &[DropRow] {
+        &self.0
+    }
+
+    /// Each row with its true chance per kill.
+    pub fn odds(&self) -> Vec<(DropRow, f64)> {
+        let mut reached = 1.0;
+        let odds = self.0.iter().map(|row| {
+            let chance = reached * f64::from(row.rate) / f64::from(RATE_SCALE);
+            reached -= chance;
+            (*row, chance)
+        });
+        odds.collect()
+    }
+
+    pub(super) fn read(node: Node<'_>, items: Option<&Names>, report: &mut Report) -> Self {
+        let tables = node.tables(report);
+        if tables.len() > MAX_ROWS {
+            report.error(node.place(), format!("a drop table holds at most {MAX_ROWS} rows"));
+        }
+        let rows: Vec<_> =
+            tables.into_iter().filter_map(|table| read_row(table, items, report)).collect();
+        let chances: Vec<(DropRow, f64)> =
+            rows.iter().filter_map(|(row, chance)| Some((*row, (*chance)?))).collect();
+        if chances.is_empty() {
+            return Self::from_rates(rows.into_iter().map(|(row, _)| row).collect());
+        }
+        if chances.len() < rows.len() {
+            report.error(
+                node.place(),
+                "this table mixes chance and rate; give every row the same one",
+            );
+        }
+        let total: f64 = chances.iter().map(|(_, chance)| chance).sum();
+        if total > CERTAIN {
+            report.error(node.place(), format!("these chances add up to {}, but a kill drops at most one item; lower them to 100% in all", percent(total)));
+        }
+        Self::from_chances(chances)
+    }
+}
+
+/// `items` is `None` when a file that may define items did not parse.
+fn read_row(
+    mut table: Table<'_>,
+    items: Option<&Names>,
+    report: &mut Report,
+) -> Option<(DropRow, Option<f64>)> {
+    let item = table.require(report, "item").and_then(|node| {
+        let found = items?.read(node, report)?;
+        report.ok(&node.place(), found)
+    });
+    let amount = table.get("amount").map_or(Some([1, 1]), |node| read_amount(node, report));
+    let odds = match (table.get("chance"), table.get("rate")) {
+        (Some(node), None) => node.chance(report).map(|chance| {
+            if chance > 0.0 && chance < 0.75 / f64::from(RATE_SCALE) {
+                report.warn(
+                    node.place(),
+                    "the rarest drop is 1/64000, and this one will drop that often",
+                );
+            }
+            (0, Some(chance))
+        }),
+        (None, Some(node)) => node.integer(report, 0..=RATE_SCALE).map(|rate| (rate, None)),
+        (Some(_), Some(node)) => node.fail(report, "give a drop a chance or a rate, not both"),
+        (None, None) => {
+            table.node.fail(report, r#"this drop has no chance; add one such as chance = "5%""#)
+        }
+    };
+    table.finish(report);
+    let ([min, max], (rate, chance)) = (amount?, odds?);
+    Some((DropRow { item: item?, min, max, rate }, chance))
+}
+
+fn read_amount(node: Node<'_>, report: &mut Report) -> Option<[i32; 2]> {
+    if !node.is_list() {
+        return node.integer(report, 1..=MAX_THREE).map(|amount| [amount; 2]);
+    }
+    match node.integers(report, "a number or [min, max]", [1..=MAX_THREE, 1..=MAX_THREE])? {
+        [min, max] if min > max => {
+            node.fail(report, format!("the amount's minimum {min} is above its maximum {max}"))
+        }
+        amount => Some(amount),
+    }
+}
+
+/// A chance as text that reads back as the same rate: `0.025` is `2.5%`.
+pub(crate) fn percent(chance: f64) -> String {
+    format!("{}%", format!("{:.9}", chance * 100.0).trim_end_matches('0').trim_end_matches('.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    fn table(chances: &[f64]) -> DropTable {
+        let row = |item| DropRow { item, min: 1, max: 1, rate: 0 };
+        DropTable::from_chances((0..).map(row).zip(chances.iter().copied()).collect())
+    }
+
+    fn rates(chances: &[f64]) -> Vec<(i32, i32)> {
+        table(chances).rows().iter().map(|row| (row.item, row.rate)).collect()
+    }
+
+    #[test]
+    fn d5_true_chances_become_rates_rarest_first() {
+        assert_eq!(rates(&[0.5, 0.25, 0.1]), [(2, 6400), (1, 17778), (0, 49231)]);
+        assert_eq!(rates(&[0.5, 0.5]), [(0, 32000), (1, 64000)]);
+        assert_eq!(rates(&[1.0, 0.0]), [(1, 0), (0, 64000)]);
+        assert_eq!(rates(&[1e-9]), [(0, 1)]);
+    }
+
+    #[test]
+    fn percentages_are_written_plainly() {
+        assert_eq!([0.025, 1.0, 0.0, 0.1 + 0.2].map(percent), ["2.5%", "100%", "0%", "30%"]);
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn d5_rates_give_back_the_true_chances(weights in prop::collection::vec(0.01..1.0f64, 1..12), total in 0.05..=1.0f64) {
+            let sum: f64 = weights.iter().sum();
+            let chances: Vec<f64> = weights.iter().map(|weight| weight / sum * total).collect();
+            for (row, odds) in table(&chances).odds() {
+                prop_assert!((odds - chances[row.item as usize]).abs() < 2.0 / 64_000.0);
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The formulas for stats, hit chance and damage, compiled once at load.
+
+mod expression;
+mod parse;
+#[cfg(test)]
+mod tests;
+mod variables;
+
+use std::collections::BTreeMap;
+
+pub(crate) use self::expression::Expression;
+pub(crate) use self::parse::{Dialect, parse};
+pub(crate) use self::variables::{Figures, Scope, Var};
+use super::document::{Node, Table};
+use super::report::Report;
+
+pub(crate) const KEYS: [&str; 6] = ["hp", "tp", "sp", "weight", "hit_rate", "damage"];
+pub(crate) const GROUP_KEYS: [&str; 4] = ["damage", "accuracy", "evade", "armor"];
+
+const DEFAULTS: [&str; 6] = [
+    "10 + 2.5 * level + 2.5 * con",
+    "10 + 2.5 * level + 2.5 * int + 1.5 * wis",
+    "20 + 2 * level",
+    "70 + str",
+    "iif(target_sitting, 1, iif(accuracy + target_evade == 0, 0.5, min(0.8, max(0.2, accuracy / (2 * target_evade)))))",
+    "iif(critical, 1.5, 1) * max(1, iif(damage >= 2 * target_armor, damage, damage * pow(damage / (2 * target_armor), 2)))",
+];
+
+/// Melee, rogue, caster and archer. Any other stat group adds nothing.
+const GROUP_DEFAULTS: [[&str; 4]; 4] = [
+    ["str / 3", "agi / 3", "agi / 5", "con / 4"],
+    ["str / 5", "agi / 3", "agi / 3", "con / 4"],
+    ["int / 3", "wis / 3", "agi / 4", "con / 5"],
+    ["str / 6", "agi / 5", "agi / 5", "con / 5"],
+];
+
+/// What a class's stat group adds to a character.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Group {
+    pub damage: Expression,
+    pub accuracy: Expression,
+    pub evade: Expression,
+    pub armor: Expression,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Formulas {
+    pub hp: Expression,
+    pub tp: Expression,
+    pub sp: Expression,
+    pub weight: Expression,
+    pub hit_rate: Expression,
+    pub damage: Expression,
+    /// The value of the name `modifier`, which EOSERV calls `MobRate`.
+    pub modifier: f64,
+    pub groups: BTreeMap<i32, Group>,
+}
+
+impl Default for Formulas {
+    fn default() -> Self {
+        let compile = |text| parse(text, Dialect::Infix).unwrap_or_default();
+        let [hp, tp, sp, weight, hit_rate, damage] = DEFAULTS.map(compile);
+        let groups = GROUP_DEFAULTS.map(|texts| {
+            let [damage, accuracy, evade, armor] = texts.map(compile);
+            Group { damage, accuracy, evade, armor }
+        });
+        Self {
+            hp,
+            tp,
+            sp,
+            weight,
+            hit_rate,
+            damage,
+            modifier: 1.0,
+            groups: (0..).zip(groups).collect(),
+        }
+    }
+}
+
+impl Formulas {
+    /// Replaces the defaults with what a `[formulas]` table gives.
+    pub fn read(&mut self, mut table: Table<'_>, report: &mut Report) {
+        let Self { hp, tp, sp, weight, hit_rate, damage, modifier, groups } = self;
+        replace(&mut table, KEYS, [hp, tp, sp, weight, hit_rate, damage], report);
+        *modifier = table
+            .get("modifier")
+            .and_then(|node| node.number(report, 0.0..=1e6))
+            .unwrap_or(*modifier);
+        let entries =
+            table.get("group").and_then(|node| node.table(report)).map(Table::into_entries);
+        for node in entries.unwrap_or_default() {
+            let id = node.key.parse().ok().filter(|id| (0..=crate::packet::MAX_CHAR).contains(id));
+            let id = id.or_else(|| {
+                node.fail(
+                    report,
+                    format!("a stat group is a number from 0 to 252, not {:?}", node.key),
+                )
+            });
+            let (Some(id), Some(mut group)) = (id, node.table(report)) else { continue };
+            let Group { damage, accuracy, evade, armor } = groups.entry(id).or_default();
+            replace(&mut group, GROUP_KEYS, [damage, accuracy, evade, armor], report);
+            group.finish(report);
+        }
+        table.finish(report);
+    }
+}
+
+fn replace<const N: usize>(
+    table: &mut Table<'_>,
+    keys: [&'static str; N],
+    slots: [&mut Expression; N],
+    report: &mut Report,
+) {
+    for (key, slot) in keys.into_iter().zip(slots) {
+        if let Some(expression) = table.get(key).and_then(|node| compile(node, report)) {
+            *slot = expression;
+        }
+    }
+}
+
+fn compile(node: Node<'_>, report: &mut Report) -> Option<Expression> {
+    let compiled = parse(node.string(report)?, Dialect::Infix);
+    report.ok(
+        &node.place(),
+        compiled.map_err(|cause| format!("the {} formula does not compile: {cause}", node.key)),
+    )
+}

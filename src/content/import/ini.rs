@@ -1,0 +1,179 @@
+//! EOSERV's ini files, read as EOSERV reads them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::source::{Outside, Source};
+use crate::content::report::{Place, Report};
+
+/// Files that one ini may pull in, repeats included.
+const MAX_INCLUDES: usize = 200;
+
+#[derive(Debug, Clone)]
+pub(super) struct Entry {
+    pub value: String,
+    pub place: Place,
+}
+
+impl Entry {
+    pub fn number(&self, report: &mut Report) -> f64 {
+        self.read_number(&self.value, report)
+    }
+
+    /// A flat list. An empty field is 0.
+    pub fn numbers(&self, report: &mut Report) -> Vec<f64> {
+        self.value.split(',').map(|field| self.read_number(field, report)).collect()
+    }
+
+    fn read_number(&self, text: &str, report: &mut Report) -> f64 {
+        let (number, is_plain) = number(text);
+        if !is_plain {
+            report.warn(
+                self.place.clone(),
+                format!(
+                    "{:?} is not a plain number; it is read as {number}, as EOSERV reads it",
+                    text.trim()
+                ),
+            );
+        }
+        number
+    }
+}
+
+/// The sum of a text's parts, such as `1m30s`, and whether it held nothing else.
+fn number(text: &str) -> (f64, bool) {
+    const UNITS: [(&str, f64); 7] = [
+        ("ms", 0.001),
+        ("s", 1.0),
+        ("m", 60.0),
+        ("h", 3600.0),
+        ("d", 86_400.0),
+        ("k", 1000.0),
+        ("%", 0.01),
+    ];
+    let text = text.trim().to_ascii_lowercase();
+    let value = |digits: &str| digits.parse::<f64>().ok().filter(|number| number.is_finite());
+    let (mut total, mut digits, mut is_plain) = (0.0, String::new(), true);
+    let mut rest = text.strip_prefix('-').unwrap_or(&text);
+    while let Some(c) = rest.chars().next() {
+        if let Some((after, scale)) =
+            UNITS.iter().find_map(|(unit, scale)| Some((rest.strip_prefix(unit)?, scale)))
+        {
+            is_plain &= value(&digits).is_some();
+            total += value(&std::mem::take(&mut digits)).unwrap_or(0.0) * scale;
+            rest = after;
+            continue;
+        }
+        match c {
+            '0'..='9' => digits.push(c),
+            '.' if !digits.contains('.') => digits.push(c),
+            _ => is_plain = false,
+        }
+        rest = rest.get(c.len_utf8()..).unwrap_or_default();
+    }
+    total += value(&digits).unwrap_or(0.0);
+    (if text.contains('-') { -total } else { total }, is_plain)
+}
+
+/// Keys mind their case, and the last of a repeated key wins.
+#[derive(Debug, Default)]
+pub(super) struct Ini {
+    pub entries: BTreeMap<String, Entry>,
+    includes: usize,
+}
+
+impl Ini {
+    pub fn read(source: &mut Source, path: &Path) -> Self {
+        let mut ini = Self::default();
+        ini.read_file(source, path, &mut Vec::new());
+        ini
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Entry> {
+        self.entries.get(key).filter(|entry| !entry.value.is_empty())
+    }
+
+    pub fn number(&self, key: &str, report: &mut Report) -> Option<f64> {
+        Some(self.get(key)?.number(report))
+    }
+
+    /// `open` holds the files that are pulling this one in.
+    fn read_file(&mut self, source: &mut Source, path: &Path, open: &mut Vec<PathBuf>) {
+        let Some(text) = source.read_text(path) else { return };
+        open.push(path.canonicalize().unwrap_or(path.into()));
+        for (line, number) in text
+            .lines()
+            .map(str::trim)
+            .zip(1..)
+            .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
+        {
+            let place = Place::line(path.display().to_string(), number);
+            match line.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
+                None => source
+                    .report
+                    .warn(place, "this line has no \"=\"; it is skipped, as EOSERV skips it"),
+                Some((key @ ("INCLUDE" | "INCLUDE_NOWARN" | "REQUIRE"), name)) => {
+                    self.include(source, key, name, place, open)
+                }
+                Some((key, value)) => {
+                    drop(self.entries.insert(key.into(), Entry { value: unescape(value), place }))
+                }
+            }
+        }
+        open.pop();
+    }
+
+    fn include(
+        &mut self,
+        source: &mut Source,
+        how: &str,
+        name: &str,
+        place: Place,
+        open: &mut Vec<PathBuf>,
+    ) {
+        self.includes += 1;
+        let fault = match source.resolve(name) {
+            Err(Outside) => "leaves the world's folder",
+            Ok(None) if how == "REQUIRE" => "is missing",
+            Ok(None) if how == "INCLUDE" => {
+                return source.report.warn(place, format!("the included file {name:?} is missing"));
+            }
+            Ok(None) => return,
+            Ok(Some(path)) if path.canonicalize().is_ok_and(|path| open.contains(&path)) => {
+                "loops back to a file that includes it"
+            }
+            Ok(Some(_)) if self.includes > MAX_INCLUDES => {
+                "is one include too many; the limit is 200"
+            }
+            Ok(Some(path)) => return self.read_file(source, &path, open),
+        };
+        source.report.error(place, format!("{how} of {name:?} {fault}"));
+    }
+}
+
+fn unescape(value: &str) -> String {
+    let parts = value
+        .split("\\\\")
+        .map(|part| part.replace("\\t", "\t").replace("\\r", "\r").replace("\\n", "\n"));
+    parts.collect::<Vec<_>>().join("\\")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_take_suffixes() {
+        let texts = ["", " 12 ", "0.5", "10%", "2k", "1m30s", "250ms", "-3"];
+        assert_eq!(
+            texts.map(number),
+            [0.0, 12.0, 0.5, 0.1, 2000.0, 90.0, 0.25, -3.0].map(|value| (value, true))
+        );
+        assert_eq!(number("5 # rare"), (5.0, false));
+    }
+
+    #[test]
+    fn values_are_unescaped_once() {
+        assert_eq!(unescape(r"a\tb\\n\q"), "a\tb\\n\\q");
+    }
+}

@@ -1,0 +1,41 @@
+//! The true odds of a drop table under each of EOSERV's `DropRateMode`s.
+
+use crate::content::drops::CERTAIN;
+
+/// `written` is each row's percentage over 100. `drop_rate` counts only in modes 1 and 2.
+pub(super) fn true_odds(written: &[f64], mode: u8, drop_rate: f64) -> Vec<f64> {
+    let rolled: Vec<f64> =
+        written.iter().map(|chance| (chance * drop_rate).clamp(0.0, 1.0)).collect();
+    match mode {
+        1 => rolled
+            .iter()
+            .enumerate()
+            .map(|(row, chance)| chance * share_among_winners(&rolled, row))
+            .collect(),
+        2 => {
+            let first_winner = |reached: &mut f64, chance: &f64| {
+                Some(chance * std::mem::replace(reached, *reached * (1.0 - chance)))
+            };
+            rolled.iter().scan(1.0, first_winner).collect()
+        }
+        _ => {
+            let total: f64 = written.iter().sum();
+            written
+                .iter()
+                .map(|chance| (chance / if total > CERTAIN { total } else { 1.0 }).min(1.0))
+                .collect()
+        }
+    }
+}
+
+/// The chance that a row which has won its roll is the one picked from all that won.
+fn share_among_winners(rolled: &[f64], row: usize) -> f64 {
+    // By the number of other rows that win.
+    let mut odds = vec![1.0];
+    for (_, chance) in rolled.iter().enumerate().filter(|(other, _)| *other != row) {
+        let (loses, wins) = (odds.iter().chain(&[0.0]), [0.0].iter().chain(&odds));
+        odds =
+            loses.zip(wins).map(|(same, fewer)| same * (1.0 - chance) + fewer * chance).collect();
+    }
+    odds.iter().zip(1..).map(|(chance, winners)| chance / f64::from(winners)).sum()
+}

@@ -1,0 +1,201 @@
+//! What the old server's own configuration says.
+
+use std::path::{Path, PathBuf};
+
+use super::ini::{Entry, Ini};
+use super::source::{Outside, Source, child, place};
+use crate::content::Spot;
+use crate::content::report::Place;
+use crate::packet::geometry::at;
+
+/// Our key, EOSERV's, reoserv's, and the largest value that ours takes.
+const RULES: [(&str, &str, [&str; 2], f64); 3] = [
+    ("experience_multiplier", "ExpRate", ["world", "exp_multiplier"], 1e6),
+    ("stat_points_per_level", "StatPerLevel", ["world", "stat_points_per_level"], 252.0),
+    ("skill_points_per_level", "SkillPerLevel", ["world", "skill_points_per_level"], 252.0),
+];
+
+#[derive(Default)]
+pub(super) struct Setup {
+    eoserv: Ini,
+    /// reoserv's `config` folder.
+    pub reoserv: Option<PathBuf>,
+    /// `None` if neither the host nor the source says.
+    pub drop_mode: Option<u8>,
+    pub drop_rate: f64,
+    pub mob_rate: Option<f64>,
+    pub highest_map: Option<i32>,
+    pub generate_pub: bool,
+    pub start: Option<(Spot, Place)>,
+    /// For `[rules]`.
+    pub rules: Vec<(&'static str, f64)>,
+}
+
+pub(super) fn spot(numbers: [f64; 3]) -> Spot {
+    let [map, x, y] = numbers.map(|number| number as i32);
+    Spot { map, tile: at(x, y) }
+}
+
+impl Setup {
+    pub fn read(source: &mut Source, drop_mode: Option<u8>) -> Self {
+        let mut setup = Self { drop_rate: 1.0, ..Self::default() };
+        let reoserv = child(&source.root, "config")
+            .and_then(|folder| Some((child(&folder, "Config.toml")?, folder)));
+        if let Some(path) = child(&source.root, "config.ini") {
+            setup.read_eoserv(source, &path);
+        } else if let Some((path, folder)) = reoserv {
+            setup.read_reoserv(source, &path, folder);
+        } else if let Ok(root) = source.root.canonicalize()
+            && let Some(above) = root.parent().filter(|above| {
+                ["config.ini", "config/Config.toml"].iter().any(|name| above.join(name).exists())
+            })
+        {
+            source.report.warn(
+                place(above),
+                "holds a server's settings, which are not read; import that folder to use them",
+            );
+        }
+        setup.drop_mode = drop_mode.or(setup.drop_mode);
+        setup
+    }
+
+    /// The file or folder that an EOSERV key names, or else `default` in `folder`.
+    pub fn path(
+        &self,
+        source: &mut Source,
+        key: &str,
+        folder: &Path,
+        default: &str,
+    ) -> Option<PathBuf> {
+        let Some(Entry { value, place }) = self.eoserv.get(key) else {
+            return child(folder, default);
+        };
+        let fault = match source.resolve(value) {
+            Ok(Some(path)) => return Some(path),
+            Ok(None) => "is missing",
+            Err(Outside) => "is outside the world's folder",
+        };
+        let fallback = child(folder, default);
+        let instead =
+            fallback.as_ref().map(|path| format!("; {} is used instead", source.short(path)));
+        source.report.warn(
+            place.clone(),
+            format!("{key} names {value:?}, which {fault}{}", instead.unwrap_or_default()),
+        );
+        fallback
+    }
+
+    /// The same for an ini file of the data folder.
+    pub fn data_ini(
+        &self,
+        source: &mut Source,
+        key: &str,
+        default: &str,
+    ) -> Option<(PathBuf, Ini)> {
+        let path = self.path(source, key, &source.data.clone(), default)?;
+        let ini = Ini::read(source, &path);
+        Some((path, ini))
+    }
+
+    fn read_eoserv(&mut self, source: &mut Source, path: &Path) {
+        let ini = Ini::read(source, path);
+        source.took("EOSERV's settings", path);
+        let report = &mut source.report;
+        if let Some(entry) = ini.get("DropRateMode") {
+            self.drop_mode = Some(entry.number(report) as u8).filter(|mode| (1..=3).contains(mode));
+            if self.drop_mode.is_none() {
+                report.warn(
+                    entry.place.clone(),
+                    format!("DropRateMode is {:?}, not 1, 2 or 3", entry.value),
+                );
+            }
+        }
+        self.drop_rate = ini.number("DropRate", report).unwrap_or(1.0).max(0.0);
+        self.mob_rate = ini.number("MobRate", report).map(|rate| rate.clamp(0.0, 1e6));
+        self.highest_map = ini.number("Maps", report).map(|id| id as i32);
+        let start = spot(
+            ["StartMap", "StartX", "StartY"].map(|key| ini.number(key, report).unwrap_or(0.0)),
+        );
+        // Map 0 means the first home.
+        self.start = ini
+            .get("StartMap")
+            .filter(|_| start.map != 0)
+            .map(|entry| (start, entry.place.clone()));
+        self.take_rules(|key, _| ini.number(key, report));
+        self.eoserv = ini;
+    }
+
+    fn read_reoserv(&mut self, source: &mut Source, path: &Path, folder: PathBuf) {
+        let paths = [child(&folder, "Config.local.toml"), Some(path.into())];
+        let layers: Vec<toml::Table> =
+            paths.iter().flatten().filter_map(|path| read_toml(source, path)).collect();
+        source.took("reoserv's settings", path);
+        let value = |[section, key]: [&str; 2]| {
+            layers.iter().find_map(|layer| layer.get(section)?.get(key))
+        };
+        // reoserv takes a number or a flag in quotes as well.
+        let text = |key| {
+            value(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        };
+        let number = |key| text(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
+        self.generate_pub = text(["server", "generate_pub"]).is_some_and(|flag| flag == "true");
+        if let [Some(map), Some(x), Some(y)] =
+            ["spawn_map", "spawn_x", "spawn_y"].map(|key| number(["new_character", key]))
+        {
+            self.start = Some((spot([map, x, y]), place(path)));
+        }
+        self.take_rules(|_, key| number(key));
+        self.reoserv = Some(folder);
+    }
+
+    fn take_rules(&mut self, mut number: impl FnMut(&str, [&'static str; 2]) -> Option<f64>) {
+        for (ours, eoserv, reoserv, most) in RULES {
+            let value = number(eoserv, reoserv).map(|value| value.clamp(0.0, most));
+            self.rules.extend(value.map(|value| {
+                (ours, if ours.ends_with("per_level") { value.floor() } else { value })
+            }));
+        }
+    }
+
+    /// One of reoserv's `.ron` files, and then its `.local.ron` overlay, each with its text.
+    pub fn ron<T: serde::de::DeserializeOwned>(
+        &self,
+        source: &mut Source,
+        stem: &str,
+    ) -> Vec<(PathBuf, String, T)> {
+        let paths = ["ron", "local.ron"]
+            .into_iter()
+            .filter_map(|extension| child(self.reoserv.as_ref()?, &format!("{stem}.{extension}")));
+        let options = ron::Options::default()
+            .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
+        let read = |path: PathBuf| {
+            let text = source.read_text(&path)?;
+            let parsed = options.from_str(&text).map_err(|error| {
+                source.report.error(
+                    Place::line(path.display().to_string(), error.span.start.line),
+                    format!("not valid RON: {}", error.code),
+                );
+            });
+            let value = parsed.ok()?;
+            Some((path, text, value))
+        };
+        paths.filter_map(read).collect()
+    }
+}
+
+/// The line that a byte of a text is on.
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+}
+
+fn read_toml(source: &mut Source, path: &Path) -> Option<toml::Table> {
+    let text = source.read_text(path)?;
+    let parsed = text.parse().map_err(|error: toml::de::Error| {
+        let line = line_at(&text, error.span().map_or(0, |span| span.start));
+        source.report.error(
+            Place::line(path.display().to_string(), line),
+            format!("not valid TOML: {}", error.message()),
+        );
+    });
+    parsed.ok()
+}

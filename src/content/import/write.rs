@@ -1,0 +1,140 @@
+//! Lays out what was read as a world of ours.
+
+use std::fmt::Write;
+
+use bytes::Bytes;
+
+use super::drops::{Drops, Line};
+use super::maps::Maps;
+use super::setup::Setup;
+use super::source::{Source, place};
+use super::speech::{Speech, Talk};
+use super::tables::{Table, Tables};
+use crate::content::document::quoted;
+use crate::content::drops::percent;
+use crate::content::files::Files;
+use crate::content::load::{NEWS_CHARS, NEWS_LINES, imported};
+use crate::content::names::Names;
+use crate::content::pubs::schema::{NPCS, SCHEMAS};
+use crate::content::{FORMAT, Spot, map_file_name, starter};
+use crate::packet::text;
+
+pub(super) struct Parts<'a> {
+    pub setup: &'a Setup,
+    pub tables: &'a Tables,
+    pub drops: &'a Drops,
+    pub speech: &'a Speech,
+    pub formulas: Option<String>,
+    pub maps: &'a Maps,
+    pub start: Option<Spot>,
+    pub news: Vec<String>,
+}
+
+pub(super) fn news(source: &mut Source, setup: &Setup) -> Vec<String> {
+    let Some(path) = setup.path(source, "NewsFile", &source.data.clone(), "news.txt") else {
+        return Vec::new();
+    };
+    let text = source.read_text(&path).unwrap_or_default();
+    if text.trim_end().lines().count() > NEWS_LINES {
+        source.report.warn(
+            place(&path),
+            format!("only its first {NEWS_LINES} lines are imported, since clients show no more"),
+        );
+    }
+    source.took("the news", &path);
+    text.trim_end()
+        .lines()
+        .take(NEWS_LINES)
+        .map(|line| text::clean(line.trim_end(), NEWS_CHARS))
+        .collect()
+}
+
+pub(super) fn files(parts: &Parts<'_>) -> Files {
+    let mut files = Files::from([("config.toml".into(), config(parts).into())]);
+    let mut add = |name: &str, bytes: Bytes| files.insert(format!("data/{name}"), bytes);
+    add(
+        "world.toml",
+        format!(
+            "# The version of this folder's layout.\nformat = {FORMAT}\n\n{}",
+            list("news", &parts.news)
+        )
+        .into(),
+    );
+    let item_names = parts.tables.items().names("item");
+    for (schema, table) in SCHEMAS.iter().zip(&parts.tables.0) {
+        let mut toml = String::from("# docs/content.md lists the keys. Those left out are 0.\n");
+        for (row, id) in table.rows.iter().zip(1..) {
+            toml = toml + "\n" + &row.to_toml(schema, id);
+            if schema.entry == NPCS.entry {
+                toml.extend(parts.speech.by_npc.get(&id).map(talk));
+                toml.extend(
+                    parts
+                        .drops
+                        .by_npc
+                        .get(&id)
+                        .map(|lines| drops(lines, parts.tables.items(), &item_names)),
+                );
+            }
+        }
+        add(&format!("{}.toml", schema.plural), toml.into());
+        for (file, part) in table.files.iter().zip(1..) {
+            add(&imported(schema, part), file.clone());
+        }
+    }
+    if let Some(formulas) = &parts.formulas {
+        add("formulas.toml", formulas.clone().into());
+    }
+    for map in parts.maps.by_id.values() {
+        add(&map_file_name(map.id), map.file.clone());
+    }
+    files
+}
+
+/// The starter world's commented file, with the source's values in place.
+fn config(parts: &Parts<'_>) -> String {
+    let line = |line: &str| match (
+        line.trim_start_matches("# ").split_once(" = ").map(|(key, _)| key),
+        parts.start,
+    ) {
+        (Some("start"), Some(Spot { map, tile })) => {
+            format!("start = [{map}, {}, {}]\n", tile.x, tile.y)
+        }
+        (Some("start"), None) => format!("# {line}\n"),
+        (key, _) => match parts.setup.rules.iter().find(|(rule, _)| Some(*rule) == key) {
+            Some((rule, value)) => format!("{rule} = {value}\n"),
+            None => format!("{line}\n"),
+        },
+    };
+    starter::CONFIG.lines().map(line).collect()
+}
+
+fn list(key: &str, lines: &[String]) -> String {
+    let lines: String = lines.iter().map(|line| format!("  {},\n", quoted(line))).collect();
+    format!("{key} = [\n{lines}]\n")
+}
+
+fn talk(talk: &Talk) -> String {
+    let period = talk.period_ms.map(|ms| format!("talk_ms = {ms}\n")).unwrap_or_default();
+    format!("talk_chance = \"{}\"\n{period}{}", percent(talk.chance), list("talk", &talk.lines))
+}
+
+fn drops(lines: &[Line], items: &Table, names: &Names) -> String {
+    let mut toml = String::new();
+    for (row, chance) in lines {
+        let name = items.row(row.item).map_or("", |item| item.name());
+        let (item, comment) = match names.by_name(name) {
+            Ok(_) if !name.trim().is_empty() => (quoted(name), String::new()),
+            _ => (row.item.to_string(), format!(" # {name}")),
+        };
+        let amount = match (row.min, row.max) {
+            (1, 1) => String::new(),
+            (min, max) if min == max => format!("amount = {min}, "),
+            (min, max) => format!("amount = [{min}, {max}], "),
+        };
+        let odds = chance.map_or(format!("rate = {}", row.rate), |chance| {
+            format!("chance = \"{}\"", percent(chance))
+        });
+        let _ = writeln!(toml, "  {{ item = {item}, {amount}{odds} }},{comment}");
+    }
+    if toml.is_empty() { toml } else { format!("drops = [\n{toml}]\n") }
+}

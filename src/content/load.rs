@@ -1,0 +1,291 @@
+//! Turns a data folder's files into [`Content`], reporting every problem on the way.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use eolib::data::EoSerialize;
+
+use super::document::{Document, Node, Table};
+use super::files::{Files, decode_text, has_extension};
+use super::formula::Formulas;
+use super::map::{self, Map};
+use super::names::Names;
+use super::npc::NpcKind;
+use super::pubs::schema::{CLASSES, ITEMS, NPCS, SCHEMAS, SPELLS, Schema};
+use super::pubs::{Original, Pub, Row};
+use super::report::{Place, Report};
+use super::settings::{SECTIONS, Settings};
+use super::{Content, FIRST_CLASS, FORMAT, Spot, map_id_of};
+use crate::packet::{MAX_CHAR, MAX_SHORT};
+
+pub(super) const NEWS_LINES: usize = 9;
+pub(super) const NEWS_CHARS: usize = 1000;
+
+/// Loads a data folder. Problems name its files as lying in `folder`.
+pub(super) fn from_files(
+    files: &Files,
+    folder: &Path,
+    settings: &Settings,
+    report: &mut Report,
+) -> Content {
+    let shown = |name: &str| folder.join(name).display().to_string();
+    let texts: Vec<(String, String)> = files
+        .iter()
+        .filter(|(name, _)| has_extension(name, "toml"))
+        .map(|(name, bytes)| (shown(name), decode_text(bytes)))
+        .collect();
+    let documents: Vec<Document<'_>> =
+        texts.iter().filter_map(|(file, text)| Document::parse(file, text, report)).collect();
+    let roots = documents.iter().filter_map(|document| document.root().table(report)).collect();
+    Loader { roots, all_parsed: documents.len() == texts.len(), files, folder, report }
+        .load(settings)
+}
+
+/// Loads a world that is one TOML file, whose settings have been taken out.
+pub(super) fn from_table(root: Table<'_>, settings: &Settings, report: &mut Report) -> Content {
+    let folder = root.node.place().file;
+    Loader {
+        roots: vec![root],
+        all_parsed: true,
+        files: &Files::new(),
+        folder: Path::new(&folder),
+        report,
+    }
+    .load(settings)
+}
+
+struct Loader<'a, 'r> {
+    /// The top level of each TOML file. Any file may hold any kind of entry.
+    roots: Vec<Table<'a>>,
+    /// When false, a missing name may only be unread, and is not worth a message.
+    all_parsed: bool,
+    files: &'r Files,
+    folder: &'r Path,
+    report: &'r mut Report,
+}
+
+type Rows = BTreeMap<i32, Row>;
+
+fn records<R: EoSerialize + Default>(schema: &Schema, rows: &Rows) -> BTreeMap<i32, R> {
+    rows.iter().map(|(id, row)| (*id, row.record(schema))).collect()
+}
+
+impl<'a> Loader<'a, '_> {
+    fn load(mut self, settings: &Settings) -> Content {
+        self.check_format();
+        let [items, spells, mut classes] = [&ITEMS, &SPELLS, &CLASSES]
+            .map(|schema| self.rows(schema, |_, _, table, report| table.finish(report)));
+        self.require_first_class(&mut classes);
+
+        let (item_names, mut npcs) = (self.names("item", &items), BTreeMap::new());
+        let npc_rows = self.rows(&NPCS, |id, row, table, report| {
+            let kind = NpcKind::read(
+                id,
+                row.record(&NPCS),
+                table,
+                item_names.as_ref(),
+                &settings.rules,
+                report,
+            );
+            npcs.entry(id).or_insert(Arc::new(kind));
+        });
+        let maps = self.maps(&npc_rows);
+
+        let mut formulas = Formulas::default();
+        if let Some(table) = self.single("formulas").and_then(|node| node.table(self.report)) {
+            formulas.read(table, self.report);
+        }
+        let mut rows = [&items, &npc_rows, &spells, &classes].into_iter();
+        let content = Content {
+            rules: settings.rules.clone(),
+            start: self.start(settings, &maps),
+            news: self.news(),
+            formulas,
+            items: records(&ITEMS, &items),
+            npcs,
+            classes: records(&CLASSES, &classes),
+            spell_count: spells.len(),
+            maps: maps.into_iter().map(|(id, map)| (id, Arc::new(map))).collect(),
+            pubs: SCHEMAS.map(|schema| {
+                rows.next().and_then(|rows| self.build_pub(schema, rows)).unwrap_or_default()
+            }),
+        };
+        for mut root in self.roots {
+            for node in SECTIONS.iter().filter_map(|section| root.take(section)) {
+                self.report.error(
+                    node.place(),
+                    format!("[{}] belongs in config.toml, outside the data folder", node.key),
+                );
+            }
+            root.finish(self.report);
+        }
+        content
+    }
+
+    fn place(&self, name: &str) -> Place {
+        Place::file(self.folder.join(name).display().to_string())
+    }
+
+    fn whole_folder(&self) -> Place {
+        Place::file(self.folder.display().to_string())
+    }
+
+    fn entries(&mut self, key: &'static str) -> Vec<Table<'a>> {
+        self.roots.iter_mut().flat_map(|root| root.tables(self.report, key)).collect()
+    }
+
+    /// A key that only one file may have.
+    fn single(&mut self, key: &'static str) -> Option<Node<'a>> {
+        let mut nodes = self.roots.iter_mut().filter_map(|root| root.get(key));
+        let first = nodes.next()?;
+        nodes.for_each(|node| {
+            self.report.error(node.place(), format!("{key} is already given at {}", first.place()))
+        });
+        Some(first)
+    }
+
+    fn check_format(&mut self) {
+        let Some(node) = self.single("format") else { return };
+        if let Some(format) =
+            node.integer(self.report, 1..=i32::MAX).filter(|format| *format > FORMAT)
+        {
+            self.report.error(node.place(), format!("this world is in format {format}, and this release reads up to {FORMAT}; upgrade tilekeep"));
+        }
+    }
+
+    /// Reads the pub fields of each entry, and leaves its other keys to `rest`.
+    fn rows(
+        &mut self,
+        schema: &Schema,
+        mut rest: impl FnMut(i32, &Row, Table<'a>, &mut Report),
+    ) -> Rows {
+        let last_id = if schema.entry == CLASSES.entry { MAX_CHAR } else { MAX_SHORT - 1 };
+        let (mut rows, mut places) = (Rows::new(), BTreeMap::new());
+        for mut table in self.entries(schema.entry) {
+            let id = table
+                .require(self.report, "id")
+                .and_then(|node| Some((node.integer(self.report, 1..=last_id)?, node.place())));
+            let row = Row::read(schema, &mut table, self.report);
+            rest(id.as_ref().map_or(0, |(id, _)| *id), &row, table, self.report);
+            let Some((id, place)) = id else { continue };
+            if let Some(first) = places.get(&id) {
+                self.report
+                    .error(place, format!("{} {id} is already defined at {first}", schema.entry));
+                continue;
+            }
+            places.insert(id, place);
+            rows.insert(id, row);
+        }
+        rows
+    }
+
+    fn names(&self, kind: &'static str, rows: &Rows) -> Option<Names> {
+        self.all_parsed.then(|| Names::new(kind, rows.iter().map(|(id, row)| (*id, row.name()))))
+    }
+
+    fn require_first_class(&mut self, classes: &mut Rows) {
+        if classes.is_empty() && !self.files.contains_key(&imported(&CLASSES, 1)) {
+            classes.insert(FIRST_CLASS, Row::named(&CLASSES, "Peasant"));
+        } else if !classes.contains_key(&FIRST_CLASS) && self.all_parsed {
+            self.report.warn(
+                self.whole_folder(),
+                "there is no class 1, which new characters have; it will give no stats",
+            );
+        }
+    }
+
+    fn maps(&mut self, npcs: &Rows) -> BTreeMap<i32, Map> {
+        let errors_before = self.report.errors.len();
+        let names = self.names("NPC", npcs);
+        let mut found: Vec<Map> = self
+            .entries("map")
+            .into_iter()
+            .filter_map(|table| map::read_grid(table, names.as_ref(), self.report))
+            .collect();
+        for (name, file) in self.files.iter().filter(|(name, _)| has_extension(name, "emf")) {
+            let place = self.place(name);
+            let Some(id) = name.strip_prefix("maps/").and_then(map_id_of) else {
+                self.report
+                    .warn(place, "is not loaded: a map is named by its id, such as maps/00001.emf");
+                continue;
+            };
+            let map = Map::from_emf(id, file.clone(), place.clone(), self.report);
+            found.extend(self.report.ok(&place, map));
+        }
+        let mut maps: BTreeMap<i32, Map> = BTreeMap::new();
+        for map in found {
+            match maps.get(&map.id) {
+                Some(first) => self.report.error(
+                    map.place,
+                    format!("map {} is already defined at {}", map.id, first.place),
+                ),
+                None => drop(maps.insert(map.id, map)),
+            }
+        }
+        self.all_parsed &= self.report.errors.len() == errors_before;
+        if self.all_parsed {
+            map::link(&mut maps, |id| npcs.contains_key(&id), self.report);
+        }
+        maps
+    }
+
+    fn start(&mut self, settings: &Settings, maps: &BTreeMap<i32, Map>) -> Spot {
+        if !self.all_parsed {
+            return Spot::default();
+        }
+        if maps.is_empty() {
+            self.report.warn(
+                self.whole_folder(),
+                "this world has no maps, so it cannot be served until it gets some",
+            );
+            return Spot::default();
+        }
+        let Some((start, place)) = &settings.start else {
+            let start = walkable_start(maps.values()).ok_or("no map has a tile to start on".into());
+            return self.report.ok(&self.whole_folder(), start).unwrap_or_default();
+        };
+        if let Some(fault) = start_fault(*start, maps.get(&start.map)) {
+            self.report.error(place.clone(), format!("world.start is {start}, but {fault}"));
+        }
+        *start
+    }
+
+    fn news(&mut self) -> Vec<String> {
+        let lines = self.single("news").map(|node| node.list(self.report)).unwrap_or_default();
+        if let Some(extra) = lines.get(NEWS_LINES) {
+            self.report
+                .error(extra.place(), format!("clients show {NEWS_LINES} lines of news at most"));
+        }
+        lines.iter().filter_map(|line| line.game_text(self.report, NEWS_CHARS)).collect()
+    }
+
+    fn build_pub(&mut self, schema: &Schema, rows: &Rows) -> Option<Pub> {
+        let names = (1..).map(|part| imported(schema, part));
+        let files = names
+            .map_while(|name| Some((self.place(&name), self.files.get(&name)?.clone())))
+            .collect();
+        let original = Original::read(schema, files, self.report);
+        self.report.ok(&self.whole_folder(), Pub::build(schema, rows, original.as_ref()))
+    }
+}
+
+/// Where `import` keeps an original pub.
+pub(super) fn imported(schema: &Schema, part: usize) -> String {
+    format!("imported/{}", schema.file_name(part))
+}
+
+/// The middle of the first map that has room.
+pub(super) fn walkable_start<'a>(maps: impl IntoIterator<Item = &'a Map>) -> Option<Spot> {
+    maps.into_iter().find_map(|map| Some(Spot { map: map.id, tile: map.central_tile()? }))
+}
+
+pub(super) fn start_fault(start: Spot, map: Option<&Map>) -> Option<String> {
+    match map {
+        None => Some("there is no such map".into()),
+        Some(map) if !map.contains(start.tile) => {
+            Some(format!("that map is {} by {} tiles", map.width, map.height))
+        }
+        Some(map) => (!map.is_walkable(start.tile)).then(|| "nobody can stand on that tile".into()),
+    }
+}

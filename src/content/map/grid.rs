@@ -1,0 +1,252 @@
+//! Builds a map from a `[[map]]` entry with a character grid.
+
+use std::collections::BTreeMap;
+
+use eolib::data::encode_string;
+use eolib::protocol::Coords;
+use eolib::protocol::map::{
+    Emf, MapGraphicRow, MapGraphicRowTile, MapNpc, MapTileSpec, MapTileSpecRow, MapTileSpecRowTile,
+    MapWarp, MapWarpRow, MapWarpRowTile,
+};
+
+use super::{FIXED_SPEED, MAX_DOWNLOAD_BYTES, Map};
+use crate::content::document::{Node, Table};
+use crate::content::names::Names;
+use crate::content::report::{Place, Report};
+use crate::content::{rid, settings};
+use crate::packet::geometry::at;
+use crate::packet::{self, MAX_CHAR, MAX_SHORT, text};
+
+const NAME_BYTES: usize = 24;
+const GRASS: i32 = 376;
+const BOULDER: i32 = 318;
+
+const LAYERS: [&str; 9] =
+    ["ground", "object", "overlay", "down_wall", "right_wall", "roof", "top", "shadow", "overlay2"];
+
+#[rustfmt::skip]
+const TILES: [&str; 31] = [
+    "wall", "chair_down", "chair_left", "chair_right", "chair_up", "chair_down_right", "chair_up_left",
+    "chair_all", "", "chest", "", "", "", "", "", "", "bank_vault", "npc_boundary", "edge", "fake_wall",
+    "", "", "", "", "", "", "", "", "jukebox", "jump", "water",
+];
+
+/// What one character of the grid stands for.
+#[derive(Clone, Copy, Default)]
+struct Symbol {
+    spec: Option<MapTileSpec>,
+    graphics: [Option<i32>; 9],
+}
+
+type Line = Option<usize>;
+
+/// `npcs` is `None` when a file that may define NPCs did not parse.
+pub(crate) fn read(mut table: Table<'_>, npcs: Option<&Names>, report: &mut Report) -> Option<Map> {
+    let place = table.node.place();
+    let id = table.require(report, "id").and_then(|node| node.integer(report, 1..=MAX_SHORT));
+    let name =
+        table.get("name").and_then(|node| node.game_text(report, NAME_BYTES)).unwrap_or_default();
+    let mut emf = Emf {
+        fill_tile: table.integer(report, "ground", 0..=MAX_SHORT).unwrap_or(GRASS),
+        music_id: table.integer(report, "music", 0..=MAX_CHAR).unwrap_or(0),
+        map_available: true,
+        can_scroll: true,
+        ..Emf::default()
+    };
+    let legend = read_legend(table.get("legend"), report);
+    let drawn =
+        table.require(report, "grid").and_then(|node| draw(node, &legend, &mut emf, report));
+    let size = drawn.map(|()| at(emf.width, emf.height));
+    let spawns = table
+        .tables(report, "spawns")
+        .into_iter()
+        .filter_map(|spawn| read_spawn(spawn, npcs, report));
+    let (spawns, spawn_lines): (Vec<_>, Vec<_>) = spawns.unzip();
+    emf.npcs = spawns;
+    let warps = read_warps(table.tables(report, "warps"), size, &mut emf, report);
+    table.finish(report);
+
+    let (id, _) = id.zip(drawn)?;
+    let file = report.ok(&place, encode(&emf, &name))?;
+    let map = Map::from_emf(id, file.into(), place.clone(), report);
+    let mut map = report.ok(&place, map)?;
+    map.tally.is_emf = false;
+    map.spawns.iter_mut().zip(spawn_lines).for_each(|(spawn, line)| spawn.line = line);
+    map.warps
+        .iter_mut()
+        .for_each(|(&(x, y), warp)| warp.line = warps.get(&(y, x)).copied().flatten());
+    Some(map)
+}
+
+fn read_legend(node: Option<Node<'_>>, report: &mut Report) -> BTreeMap<char, Symbol> {
+    let mut wall = Symbol { spec: Some(MapTileSpec::Wall), ..Symbol::default() };
+    wall.graphics[1] = Some(BOULDER);
+    let boundary = Symbol { spec: Some(MapTileSpec::NpcBoundary), ..Symbol::default() };
+    let mut legend = BTreeMap::from([('.', Symbol::default()), ('#', wall), (':', boundary)]);
+    for entry in
+        node.and_then(|node| node.table(report)).map(Table::into_entries).unwrap_or_default()
+    {
+        let key = entry.key.parse::<char>().ok().filter(|c| !c.is_whitespace());
+        let key = key.or_else(|| {
+            entry
+                .fail(report, format!("a legend key is one visible character, not {:?}", entry.key))
+        });
+        let Some(mut table) = entry.table(report) else { continue };
+        let spec = table.get("tile").and_then(|node| node.word_or_number(report, &TILES, MAX_CHAR));
+        let graphics = LAYERS.map(|layer| table.integer(report, layer, 0..=MAX_SHORT));
+        table.finish(report);
+        legend.extend(key.map(|key| (key, Symbol { spec: spec.map(MapTileSpec::from), graphics })));
+    }
+    legend
+}
+
+fn draw(
+    node: Node<'_>,
+    legend: &BTreeMap<char, Symbol>,
+    emf: &mut Emf,
+    report: &mut Report,
+) -> Option<()> {
+    let lines: Vec<&str> = node.string(report)?.split('\n').map(str::trim).collect();
+    let errors_before = report.errors.len();
+    let rows: Vec<(usize, &str)> =
+        lines.iter().copied().enumerate().filter(|(_, row)| !row.is_empty()).collect();
+    let width = rows.first().map_or(0, |(_, row)| row.chars().count());
+    if [width, rows.len()].iter().any(|tiles| !(1..=MAX_CHAR as usize).contains(tiles)) {
+        return node.fail(
+            report,
+            format!("a grid is 1 to {MAX_CHAR} tiles each way, not {width} by {}", rows.len()),
+        );
+    }
+    (emf.width, emf.height) = (packet::count(width) - 1, packet::count(rows.len()) - 1);
+    for (&(index, row), y) in rows.iter().zip(0..) {
+        // Counted from the end, since TOML drops a line break after the opening quotes.
+        let line = node
+            .last_line()
+            .map(|last| (last + index + 1).saturating_sub(lines.len()))
+            .max(node.place().line);
+        let mut fail = |message: String| report.error(Place { line, ..node.place() }, message);
+        if row.chars().count() != width {
+            fail(format!(
+                "this row is {} tiles wide, but the first is {width}",
+                row.chars().count()
+            ));
+        }
+        if let Some(c) = row.chars().find(|c| !legend.contains_key(c)) {
+            fail(format!(
+                "{c:?} is not in the legend, which has {}",
+                String::from_iter(legend.keys())
+            ));
+        }
+        let symbols = || (0..).zip(row.chars()).filter_map(|(x, c)| Some((x, legend.get(&c)?)));
+        let tiles: Vec<_> = symbols()
+            .filter_map(|(x, symbol)| Some(MapTileSpecRowTile { x, tile_spec: symbol.spec? }))
+            .collect();
+        emf.tile_spec_rows.extend((!tiles.is_empty()).then_some(MapTileSpecRow { y, tiles }));
+        for (number, layer) in emf.graphic_layers.iter_mut().enumerate() {
+            let tiles: Vec<_> = symbols()
+                .filter_map(|(x, symbol)| {
+                    Some(MapGraphicRowTile { x, graphic: (*symbol.graphics.get(number)?)? })
+                })
+                .collect();
+            layer.graphic_rows.extend((!tiles.is_empty()).then_some(MapGraphicRow { y, tiles }));
+        }
+    }
+    (report.errors.len() == errors_before).then_some(())
+}
+
+fn read_tile(table: &mut Table<'_>, report: &mut Report) -> Option<Coords> {
+    let [x, y] =
+        table.require(report, "at")?.integers(report, "[x, y]", [0..=MAX_CHAR, 0..=MAX_CHAR])?;
+    Some(at(x, y))
+}
+
+fn read_spawn(
+    mut table: Table<'_>,
+    npcs: Option<&Names>,
+    report: &mut Report,
+) -> Option<(MapNpc, Line)> {
+    let place = table.node.place();
+    let npc = table.require(report, "npc").and_then(|node| npcs?.read(node, report));
+    let coords = read_tile(&mut table, report);
+    let amount = table.integer(report, "amount", 1..=MAX_CHAR).unwrap_or(1);
+    let speed = table.integer(report, "speed", 0..=FIXED_SPEED).unwrap_or(1);
+    let mut seconds = table.integer(report, "respawn_seconds", 0..=MAX_SHORT - 4).unwrap_or(32);
+    if let Some(node) = table.get("facing") {
+        if speed != FIXED_SPEED {
+            report.error(
+                node.place(),
+                "facing needs speed = 7, since any other NPC turns as it walks",
+            );
+        }
+        // The file format keeps it in the low two bits of the respawn time.
+        seconds = seconds & !3
+            | packet::count(node.word(report, &["down", "left", "up", "right"]).unwrap_or(0));
+    }
+    table.finish(report);
+    let id = npc?
+        .map_err(|cause| report.warn(place.clone(), format!("nothing spawns here: {cause}")))
+        .ok()?;
+    Some((
+        MapNpc { coords: coords?, id, spawn_type: speed, spawn_time: seconds, amount },
+        place.line,
+    ))
+}
+
+/// Gives the line of each warp by `(y, x)`.
+fn read_warps(
+    tables: Vec<Table<'_>>,
+    last_tile: Option<Coords>,
+    emf: &mut Emf,
+    report: &mut Report,
+) -> BTreeMap<(i32, i32), Line> {
+    let mut lines = BTreeMap::new();
+    let mut rows: BTreeMap<i32, Vec<MapWarpRowTile>> = BTreeMap::new();
+    for mut table in tables {
+        let place = table.node.place();
+        let tile = read_tile(&mut table, report);
+        let to = table.require(report, "to").and_then(|node| settings::spot(node, report));
+        let level_required = table.integer(report, "level", 0..=MAX_CHAR).unwrap_or(0);
+        let door = table.get("door").and_then(|node| node.flag(report)).map_or(0, i32::from);
+        let door = table.integer(report, "key", 2..=MAX_CHAR).unwrap_or(door);
+        table.finish(report);
+        let (Some(Coords { x, y }), Some(to)) = (tile, to) else { continue };
+        if last_tile.is_some_and(|last| x > last.x || y > last.y) {
+            report.error(
+                place,
+                format!("the warp at ({x}, {y}) is off the grid; tiles count from 0"),
+            );
+        } else if lines.insert((y, x), place.line).is_some() {
+            report.error(place, format!("there is already a warp at ({x}, {y})"));
+        } else {
+            let warp = MapWarp {
+                destination_map: to.map,
+                destination_coords: to.tile,
+                level_required,
+                door,
+            };
+            rows.entry(y).or_default().push(MapWarpRowTile { x, warp });
+        }
+    }
+    emf.warp_rows = rows.into_iter().map(|(y, tiles)| MapWarpRow { y, tiles }).collect();
+    lines
+}
+
+fn encode(emf: &Emf, name: &str) -> Result<Vec<u8>, String> {
+    if emf.npcs.len() > MAX_CHAR as usize {
+        return Err(format!("a map holds at most {MAX_CHAR} spawns, not {}", emf.npcs.len()));
+    }
+    let nameless =
+        packet::serialize(emf).map_err(|error| format!("this map cannot be written: {error}"))?;
+    // eolib pads a name by its UTF-8 length, which is wrong beyond ASCII.
+    let mut name = text::to_bytes(name);
+    name.resize(NAME_BYTES, 0xFF);
+    encode_string(&mut name);
+    let content = [&name, nameless.get(7 + NAME_BYTES..).unwrap_or_default()].concat();
+    match [b"EMF", &rid::derive(&content)[..], &content].concat() {
+        file if file.len() > MAX_DOWNLOAD_BYTES => Err(format!(
+            "this map would be {} bytes, and a download holds {MAX_DOWNLOAD_BYTES}; make it smaller, or its commonest tile the plain ground",
+            file.len()
+        )),
+        file => Ok(file),
+    }
+}

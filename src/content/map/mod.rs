@@ -1,0 +1,213 @@
+//! Maps: the file that clients get, and the terrain, warps and spawns that the rules need.
+
+mod emf;
+mod grid;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use eolib::protocol::{Coords, Direction};
+
+pub(crate) use self::grid::read as read_grid;
+use super::Spot;
+use super::report::{Place, Report};
+use crate::packet::geometry::{at, distance};
+use crate::packet::{MAX_CHAR, MAX_FRAME_BYTES};
+
+/// The map of the dead. It exists only on the server.
+pub(crate) const NIRVANA: i32 = 0;
+
+/// The speed at which an NPC never acts.
+pub(crate) const FIXED_SPEED: i32 = 7;
+
+/// A frame, less the packet's id and reply code.
+const MAX_DOWNLOAD_BYTES: usize = MAX_FRAME_BYTES - 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Terrain {
+    Open,
+    /// An NPC boundary or a warp.
+    PlayersOnly,
+    Solid,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Warp {
+    pub to: Spot,
+    pub level: i32,
+    /// 0 for none, 1 for a door, and above that the key that it needs.
+    pub door: i32,
+    line: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Spawn {
+    pub npc: i32,
+    pub tile: Coords,
+    pub speed: i32,
+    pub seconds: i32,
+    pub amount: i32,
+    line: Option<usize>,
+}
+
+impl Spawn {
+    pub fn is_fixed(&self) -> bool {
+        self.speed >= FIXED_SPEED
+    }
+
+    /// Which way a fixed NPC looks.
+    pub fn facing(&self) -> Direction {
+        Direction::from(self.seconds & 3)
+    }
+}
+
+/// Rows as the file has them, faulty ones included.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    pub is_emf: bool,
+    pub spawn_rows: usize,
+    pub npcs_spawned: usize,
+    pub warps: usize,
+    pub doors: usize,
+    pub chest_item_rows: usize,
+    pub signs: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Map {
+    pub id: i32,
+    pub name: String,
+    /// In tiles.
+    pub width: i32,
+    pub height: i32,
+    /// Exactly as it was read.
+    pub file: Bytes,
+    pub spawns: Vec<Spawn>,
+    /// Where a character who logged out here comes back.
+    pub relog: Option<Coords>,
+    pub tally: Tally,
+    pub(super) place: Place,
+    terrain: Vec<Terrain>,
+    warps: BTreeMap<(i32, i32), Warp>,
+}
+
+impl Map {
+    fn blank(id: i32, name: String, width: i32, height: i32) -> Self {
+        Self {
+            id,
+            name,
+            width,
+            height,
+            file: Bytes::new(),
+            spawns: Vec::new(),
+            relog: None,
+            tally: Tally::default(),
+            place: Place::default(),
+            terrain: vec![Terrain::Open; usize::try_from(width * height).unwrap_or(0)],
+            warps: BTreeMap::new(),
+        }
+    }
+
+    pub fn nirvana() -> Self {
+        Self::blank(NIRVANA, "Nirvana".into(), 1, 1)
+    }
+
+    fn index(&self, tile: Coords) -> Option<usize> {
+        let inside = (0..self.width).contains(&tile.x) && (0..self.height).contains(&tile.y);
+        inside.then(|| (tile.y * self.width + tile.x) as usize)
+    }
+
+    fn set_terrain(&mut self, tile: Coords, terrain: Terrain) {
+        if let Some(slot) = self.index(tile).and_then(|index| self.terrain.get_mut(index)) {
+            *slot = terrain;
+        }
+    }
+
+    pub fn contains(&self, tile: Coords) -> bool {
+        self.index(tile).is_some()
+    }
+
+    /// Beyond the edge everything is solid.
+    pub fn terrain(&self, tile: Coords) -> Terrain {
+        self.index(tile)
+            .and_then(|index| self.terrain.get(index))
+            .copied()
+            .unwrap_or(Terrain::Solid)
+    }
+
+    pub fn is_walkable(&self, tile: Coords) -> bool {
+        self.terrain(tile) != Terrain::Solid
+    }
+
+    pub fn warp(&self, tile: Coords) -> Option<&Warp> {
+        self.warps.get(&(tile.x, tile.y))
+    }
+
+    pub fn warps(&self) -> impl Iterator<Item = (Coords, &Warp)> {
+        self.warps.iter().map(|(&(x, y), warp)| (at(x, y), warp))
+    }
+
+    /// The open tile nearest the middle.
+    pub fn central_tile(&self) -> Option<Coords> {
+        let tiles = (0..self.height).flat_map(|y| (0..self.width).map(move |x| at(x, y)));
+        let middle = at(self.width / 2, self.height / 2);
+        tiles
+            .filter(|tile| self.terrain(*tile) == Terrain::Open)
+            .min_by_key(|tile| distance(*tile, middle))
+    }
+}
+
+/// Makes inert, with a warning, each warp and spawn that could not work. The files keep them.
+pub(super) fn link(
+    maps: &mut BTreeMap<i32, Map>,
+    has_npc: impl Fn(i32) -> bool,
+    report: &mut Report,
+) {
+    let sizes: BTreeMap<i32, Coords> =
+        maps.iter().map(|(id, map)| (*id, at(map.width, map.height))).collect();
+    for map in maps.values_mut() {
+        let Map { place, warps, spawns, width, height, file, .. } = map;
+        let mut warn = |line: Option<usize>, message| {
+            report.warn(Place { line: line.or(place.line), ..place.clone() }, message)
+        };
+        if file.len() > MAX_DOWNLOAD_BYTES {
+            warn(
+                None,
+                format!(
+                    "is {} bytes, and a download holds {MAX_DOWNLOAD_BYTES}; only clients that already have it can enter",
+                    file.len()
+                ),
+            );
+        }
+        warps.retain(|(x, y), Warp { to: Spot { map, tile }, line, .. }| {
+            let fault = match sizes.get(map) {
+                None => format!("leads to map {map}, which is missing"),
+                Some(size) if (0..size.x).contains(&tile.x) && (0..size.y).contains(&tile.y) => {
+                    return true;
+                }
+                Some(_) => format!("lands at ({}, {}), off the edge of map {map}", tile.x, tile.y),
+            };
+            warn(*line, format!("the warp at ({x}, {y}) {fault}; it does nothing"));
+            false
+        });
+        let (mut row, mut free_indexes) = (0, MAX_CHAR);
+        spawns.retain_mut(|Spawn { npc, tile, amount, line, .. }| {
+            row += 1;
+            let subject = format!("spawn {row}, of NPC {npc} at ({}, {}),", tile.x, tile.y);
+            let on_map = (0..*width).contains(&tile.x) && (0..*height).contains(&tile.y);
+            if !has_npc(*npc) || !on_map {
+                let fault = if on_map { "names an unknown NPC" } else { "is off the map" };
+                warn(*line, format!("{subject} {fault}; nothing spawns"));
+                return false;
+            }
+            if *amount > free_indexes {
+                warn(*line, format!("{subject} passes the limit of {MAX_CHAR} NPCs on a map; {free_indexes} of its {amount} spawn"));
+                *amount = free_indexes;
+            }
+            free_indexes -= *amount;
+            *amount > 0
+        });
+    }
+}

@@ -1,0 +1,126 @@
+//! Loads, checks, imports and exports a world, and yields one immutable [`Content`].
+
+mod document;
+pub(crate) mod drops;
+pub(crate) mod files;
+pub(crate) mod formula;
+pub(crate) mod import;
+mod load;
+pub(crate) mod map;
+pub(crate) mod names;
+pub(crate) mod npc;
+pub(crate) mod pubs;
+pub(crate) mod report;
+pub(crate) mod rid;
+pub(crate) mod settings;
+pub(crate) mod starter;
+#[cfg(test)]
+mod tests;
+mod world;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use eolib::protocol::Coords;
+use eolib::protocol::r#pub::{EcfRecord, EifRecord};
+
+use self::files::Files;
+use self::formula::Formulas;
+use self::map::Map;
+use self::npc::NpcKind;
+use self::pubs::Pub;
+use self::pubs::schema::SCHEMAS;
+use self::settings::Rules;
+pub use self::world::{World, WorldError};
+
+/// The version of the world folder that this release writes, and the newest that it reads.
+pub(crate) const FORMAT: i32 = 1;
+
+/// The class of every new character.
+pub(crate) const FIRST_CLASS: i32 = 1;
+
+/// A tile of a map.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Spot {
+    pub map: i32,
+    pub tile: Coords,
+}
+
+impl fmt::Display for Spot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "map {} at ({}, {})", self.map, self.tile.x, self.tile.y)
+    }
+}
+
+/// What a world holds, by name, in the order that it is shown.
+pub(crate) type Counts = Vec<(&'static str, usize)>;
+
+/// Everything that the rules read and never change.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Content {
+    pub rules: Rules,
+    /// Where characters start and respawn.
+    pub start: Spot,
+    pub news: Vec<String>,
+    pub formulas: Formulas,
+    pub items: BTreeMap<i32, EifRecord>,
+    pub npcs: BTreeMap<i32, Arc<NpcKind>>,
+    pub classes: BTreeMap<i32, EcfRecord>,
+    pub spell_count: usize,
+    /// Without Nirvana.
+    pub maps: BTreeMap<i32, Arc<Map>>,
+    /// In the order of [`SCHEMAS`].
+    pub pubs: [Pub; 4],
+}
+
+impl Content {
+    pub fn counts(&self) -> Counts {
+        let maps = |count: fn(&Map) -> usize| self.maps.values().map(|map| count(map)).sum();
+        let npcs = |count: fn(&NpcKind) -> usize| self.npcs.values().map(|kind| count(kind)).sum();
+        vec![
+            ("maps", self.maps.len()),
+            ("emf_files", maps(|map| map.tally.is_emf.into())),
+            ("highest_map_id", self.maps.keys().next_back().map_or(0, |id| *id as usize)),
+            ("items", self.items.len()),
+            ("npcs", self.npcs.len()),
+            ("spells", self.spell_count),
+            ("classes", self.classes.len()),
+            ("spawn_rows", maps(|map| map.tally.spawn_rows)),
+            ("npcs_spawned", maps(|map| map.tally.npcs_spawned)),
+            ("warps", maps(|map| map.tally.warps)),
+            ("doors", maps(|map| map.tally.doors)),
+            ("chest_item_rows", maps(|map| map.tally.chest_item_rows)),
+            ("signs", maps(|map| map.tally.signs)),
+            ("npcs_with_drops", npcs(|kind| (!kind.drops.rows().is_empty()).into())),
+            ("drop_rows", npcs(|kind| kind.drops.rows().len())),
+            ("talking_npcs", npcs(|kind| (!kind.talk.is_empty()).into())),
+            ("talk_messages", npcs(|kind| kind.talk.len())),
+        ]
+    }
+
+    /// The pubs and maps, as clients and other servers read them.
+    pub fn export(&self) -> Files {
+        let pubs = SCHEMAS.iter().zip(&self.pubs).flat_map(|(schema, built)| {
+            built
+                .files
+                .iter()
+                .zip(1..)
+                .map(|(file, part)| (format!("pub/{}", schema.file_name(part)), file.clone()))
+        });
+        pubs.chain(self.maps.values().map(|map| (map_file_name(map.id), map.file.clone())))
+            .collect()
+    }
+}
+
+fn map_file_name(id: i32) -> String {
+    format!("maps/{id:05}.emf")
+}
+
+/// The id that a name such as `00012.emf` gives a map.
+fn map_id_of(file_name: &str) -> Option<i32> {
+    let (stem, _) =
+        file_name.rsplit_once('.').filter(|_| files::has_extension(file_name, "emf"))?;
+    let id = stem.parse().ok().filter(|_| stem.bytes().all(|byte| byte.is_ascii_digit()));
+    id.filter(|id| (1..=crate::packet::MAX_SHORT).contains(id))
+}

@@ -1,0 +1,28 @@
+//! The revision id at bytes 3 to 6 of a map or pub, by which clients tell a stale copy.
+
+use bytes::Bytes;
+
+use crate::packet::{self, MAX_SHORT};
+
+/// Raw, since real maps have ids that two shorts cannot hold.
+pub(crate) fn of(file: &[u8]) -> [u8; 4] {
+    file.get(3..7).and_then(|rid| rid.try_into().ok()).unwrap_or_default()
+}
+
+pub(super) fn derive(content: &[u8]) -> [u8; 4] {
+    let checksum = crc32fast::hash(content);
+    let half = |value: u32| packet::encode::<2>(1 + (value % MAX_SHORT as u32) as i32);
+    let ([a, b], [c, d]) = (half(checksum), half(checksum / MAX_SHORT as u32));
+    [a, b, c, d]
+}
+
+/// The file as a login announces and sends it. Clients would take an `FF` in the id for the
+/// end of a chunk of `Welcome_Reply`, so such a file alone is restamped.
+pub(crate) fn for_login(file: &Bytes) -> Bytes {
+    if !of(file).contains(&0xFF) {
+        return file.clone();
+    }
+    let mut copy = file.to_vec();
+    copy.iter_mut().skip(3).take(4).filter(|byte| **byte == 0xFF).for_each(|byte| *byte = 0xFD);
+    copy.into()
+}

@@ -1,0 +1,263 @@
+//! Carries out effects in a fixed order, where the real server has tasks and channels.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use super::lock;
+use super::store::MemoryStore;
+use crate::World;
+use crate::bot::Line;
+use crate::session::{Event, Job, Links, Outcome, Session};
+use crate::sim::hub::Hub;
+use crate::sim::save::{Batch, BatchNumber, Health, Query};
+use crate::sim::{Input, MapSim, SessionId};
+
+enum StoreJob {
+    Batch(BatchNumber, Batch),
+    Query(SessionId, Query),
+}
+
+/// Everything that is on its way somewhere, which is what a crash loses.
+#[derive(Default)]
+struct Queues {
+    now_ms: i64,
+    to_maps: VecDeque<(i32, Input)>,
+    to_sessions: VecDeque<(SessionId, Event)>,
+    /// Each with the time that it was queued.
+    to_store: VecDeque<(i64, StoreJob)>,
+    last_batch: BatchNumber,
+}
+
+impl Queues {
+    fn save(&mut self, batch: Batch) -> BatchNumber {
+        self.last_batch += 1;
+        self.to_store.push_back((self.now_ms, StoreJob::Batch(self.last_batch, batch)));
+        self.last_batch
+    }
+
+    fn health(&self) -> Health {
+        Health::at_lag(self.to_store.front().map_or(0, |(queued_ms, _)| self.now_ms - queued_ms))
+    }
+}
+
+struct PretendLinks {
+    session: SessionId,
+    hub: Arc<Mutex<Hub>>,
+    queues: Arc<Mutex<Queues>>,
+}
+
+impl Links for PretendLinks {
+    fn hub(&self) -> MutexGuard<'_, Hub> {
+        lock(&self.hub)
+    }
+
+    fn store_health(&self) -> Health {
+        lock(&self.queues).health()
+    }
+
+    fn save(&mut self, batch: Batch) -> BatchNumber {
+        lock(&self.queues).save(batch)
+    }
+
+    fn tell_map(&mut self, map: i32, input: Input) {
+        lock(&self.queues).to_maps.push_back((map, input));
+    }
+
+    /// A password is its own hash here: nothing is kept, and Argon2 would take real time.
+    fn start(&mut self, job: Job) {
+        let mut queues = lock(&self.queues);
+        let outcome = match job {
+            Job::Ask(query) => {
+                let now_ms = queues.now_ms;
+                return queues.to_store.push_back((now_ms, StoreJob::Query(self.session, query)));
+            }
+            Job::Hash { password } => Outcome::Hash(password),
+            Job::Verify { password, hash } => Outcome::Verified(password == hash),
+        };
+        queues.to_sessions.push_back((self.session, Event::Done(outcome)));
+    }
+}
+
+struct Connection {
+    session: Session<PretendLinks>,
+    /// `None` once either end has closed it.
+    line: Option<Arc<Line>>,
+}
+
+impl Connection {
+    /// Moves bytes both ways, and does what is due. True if anything happened.
+    fn exchange(&mut self, now_ms: i64, committed: BatchNumber) -> bool {
+        let Self { session, line: socket } = self;
+        if session.awaited_batch().is_some_and(|awaited| awaited <= committed) {
+            session.handle(now_ms, Event::Committed(committed));
+            return true;
+        }
+        let Some(line) = socket else { return false };
+        let mut client = line.client();
+        if !client.output.is_empty() && session.wants_input() {
+            session.input.extend_from_slice(&client.output.split());
+            session.handle(now_ms, Event::Wake);
+        } else if !session.output().is_empty() && !client.is_frozen {
+            drop(client);
+            line.receive(&session.output().split(), now_ms);
+        } else if session.is_closed() || client.has_hung_up {
+            drop(client);
+            session.handle(now_ms, Event::Close("the client hung up".into()));
+            line.close(None);
+            *socket = None;
+        } else if session.deadline_ms().is_some_and(|at_ms| at_ms <= now_ms) {
+            session.handle(now_ms, Event::Wake);
+        } else {
+            return false;
+        }
+        true
+    }
+}
+
+pub(super) struct Driver {
+    world: World,
+    hub: Arc<Mutex<Hub>>,
+    queues: Arc<Mutex<Queues>>,
+    connections: BTreeMap<SessionId, Connection>,
+    maps: BTreeMap<i32, MapSim>,
+    pub store: MemoryStore,
+    committed: BatchNumber,
+    is_stalled: bool,
+}
+
+impl Driver {
+    pub fn new(world: World, now_ms: i64) -> Self {
+        Self::start(world, MemoryStore::default(), now_ms)
+    }
+
+    fn start(world: World, store: MemoryStore, now_ms: i64) -> Self {
+        let seed = world.settings.seed.unwrap_or(0);
+        let maps = MapSim::maps_of(&world.content).map(|map| {
+            let saved = store.maps.get(&map.id).cloned().unwrap_or_default();
+            (map.id, MapSim::new(world.content.clone(), map, saved, seed, now_ms))
+        });
+        Self {
+            hub: Arc::new(Mutex::new(Hub::new(&world.settings))),
+            queues: Arc::new(Mutex::new(Queues { now_ms, ..Queues::default() })),
+            connections: BTreeMap::new(),
+            maps: maps.collect(),
+            world,
+            store,
+            committed: 0,
+            is_stalled: false,
+        }
+    }
+
+    pub fn crash(&mut self) {
+        self.connections
+            .values()
+            .filter_map(|connection| connection.line.as_ref())
+            .for_each(|line| line.close(None));
+        let now_ms = lock(&self.queues).now_ms;
+        *self = Self::start(self.world.clone(), std::mem::take(&mut self.store), now_ms);
+    }
+
+    pub fn stall_store(&mut self, stalled: bool) {
+        self.is_stalled = stalled;
+    }
+
+    pub fn connect(&mut self, line: Arc<Line>) -> Result<(), String> {
+        let World { content, settings, .. } = &self.world;
+        if content.maps.is_empty() {
+            return Err("this world has no maps; add a [[map]]".into());
+        }
+        let seat = lock(&self.hub)
+            .connect(None)
+            .map_err(|refusal| format!("the connection was refused: {refusal}"))?;
+        let links = PretendLinks {
+            session: seat.session,
+            hub: self.hub.clone(),
+            queues: self.queues.clone(),
+        };
+        let session = Session::new(
+            links,
+            seat,
+            content.clone(),
+            settings.ping_ms,
+            settings.seed.unwrap_or(0),
+            lock(&self.queues).now_ms,
+        );
+        self.connections.insert(seat.session, Connection { session, line: Some(line) });
+        Ok(())
+    }
+
+    pub fn next_deadline_ms(&self) -> Option<i64> {
+        let sessions =
+            self.connections.values().filter_map(|connection| connection.session.deadline_ms());
+        sessions.chain(self.maps.values().filter_map(MapSim::next_tick_ms)).min()
+    }
+
+    /// Runs everything that can happen at this moment.
+    pub fn settle(&mut self, now_ms: i64) {
+        lock(&self.queues).now_ms = now_ms;
+        for map in self.maps.values_mut().filter(|map| map.next_tick_ms().is_some()) {
+            step(map, None, &self.queues);
+        }
+        while self.deliver(now_ms) | self.commit() | self.exchange(now_ms) {}
+    }
+
+    fn deliver(&mut self, now_ms: i64) -> bool {
+        let (inputs, events) = {
+            let mut queues = lock(&self.queues);
+            (std::mem::take(&mut queues.to_maps), std::mem::take(&mut queues.to_sessions))
+        };
+        let is_busy = !inputs.is_empty() || !events.is_empty();
+        for (session, event) in events {
+            if let Some(connection) = self.connections.get_mut(&session) {
+                connection.session.handle(now_ms, event);
+            }
+        }
+        for (map, input) in inputs {
+            if let Some(map) = self.maps.get_mut(&map) {
+                step(map, Some(input), &self.queues);
+            }
+        }
+        is_busy
+    }
+
+    fn commit(&mut self) -> bool {
+        let mut queues = lock(&self.queues);
+        let is_busy = !self.is_stalled && !queues.to_store.is_empty();
+        while is_busy && let Some((_, job)) = queues.to_store.pop_front() {
+            match job {
+                StoreJob::Batch(number, batch) => {
+                    for change in batch {
+                        self.store.apply(change);
+                    }
+                    self.committed = number;
+                }
+                StoreJob::Query(session, query) => queues
+                    .to_sessions
+                    .push_back((session, Event::Done(Outcome::Answer(self.store.answer(query))))),
+            }
+        }
+        is_busy
+    }
+
+    fn exchange(&mut self, now_ms: i64) -> bool {
+        let mut is_busy = false;
+        self.connections.retain(|_, connection| {
+            is_busy |= connection.exchange(now_ms, self.committed);
+            connection.line.is_some() || !connection.session.is_finished()
+        });
+        is_busy
+    }
+}
+
+fn step(map: &mut MapSim, input: Option<Input>, queues: &Mutex<Queues>) {
+    let mut queues = lock(queues);
+    let now_ms = queues.now_ms;
+    for input in map.due(now_ms, queues.health()).chain(input) {
+        let mut mail = Vec::new();
+        map.handle(now_ms, input).carry_out(
+            |batch| queues.save(batch),
+            |session, letter| mail.push((session, Event::Mail(letter))),
+        );
+        queues.to_sessions.extend(mail);
+    }
+}

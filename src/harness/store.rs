@@ -1,0 +1,100 @@
+//! What the database would hold, in memory. A test keeps the two in agreement.
+
+use std::collections::BTreeMap;
+
+use crate::sim::save::*;
+
+#[derive(Debug, Default)]
+pub(crate) struct MemoryStore {
+    accounts: BTreeMap<String, AccountRecord>,
+    /// By id, each with its account.
+    pub characters: BTreeMap<i32, (i32, CharacterRecord)>,
+    last_character: i32,
+    pub maps: BTreeMap<i32, MapRecord>,
+}
+
+impl MemoryStore {
+    /// The log of kills is not kept, since nothing in the game reads it.
+    pub fn apply(&mut self, change: Change) -> Option<()> {
+        match change {
+            Change::Holding { character, item, amount } => {
+                let items = &mut self.characters.get_mut(&character)?.1.items;
+                items.insert(item, amount);
+                items.retain(|_, amount| *amount > 0);
+            }
+            Change::Progress { character, progress } => {
+                self.characters.get_mut(&character)?.1.progress = progress
+            }
+            Change::Standing { character, standing } => {
+                self.characters.get_mut(&character)?.1.standing = standing
+            }
+            Change::GroundPut { map, item } => {
+                let map = self.maps.entry(map).or_default();
+                map.last_serial = item.serial;
+                map.ground.push(item);
+            }
+            Change::GroundAmount { map, serial, amount } => {
+                let ground = &mut self.maps.get_mut(&map)?.ground;
+                ground.iter_mut().find(|stack| stack.serial == serial)?.amount = amount;
+                ground.retain(|stack| stack.amount > 0);
+            }
+            Change::Respawn { map, respawn } => {
+                let respawns = &mut self.maps.entry(map).or_default().respawns;
+                respawns.retain(|other| other.slot != respawn.slot);
+                respawns
+                    .insert(respawns.partition_point(|other| other.slot < respawn.slot), respawn);
+            }
+            Change::Kill(_) => {}
+        }
+        Some(())
+    }
+
+    pub fn answer(&mut self, query: Query) -> Answer {
+        let account = match query {
+            Query::Account { name } => return Answer::Account(self.accounts.get(&name).cloned()),
+            Query::CreateAccount(record) if self.accounts.contains_key(&record.name) => {
+                return Answer::NameTaken;
+            }
+            Query::CreateAccount(record) => {
+                let id = crate::packet::count(self.accounts.len()) + 1;
+                self.accounts.insert(record.name.clone(), AccountRecord { id, ..record });
+                return Answer::Done;
+            }
+            Query::SetPassword { account, hash } => {
+                self.accounts
+                    .values_mut()
+                    .filter(|record| record.id == account)
+                    .for_each(|record| record.password_hash.clone_from(&hash));
+                return Answer::Done;
+            }
+            Query::Map { id } => {
+                return Answer::Map(self.maps.get(&id).cloned().unwrap_or_default());
+            }
+            Query::Characters { account } => account,
+            Query::CreateCharacter { character, .. }
+                if self.characters.values().any(|(_, other)| other.name == character.name) =>
+            {
+                return Answer::NameTaken;
+            }
+            Query::CreateCharacter { account, character } => {
+                self.last_character += 1;
+                self.characters.insert(
+                    self.last_character,
+                    (account, CharacterRecord { id: self.last_character, ..character }),
+                );
+                account
+            }
+            Query::DeleteCharacter { account, character } => {
+                self.characters.retain(|id, (owner, _)| (*id, *owner) != (character, account));
+                account
+            }
+        };
+        Answer::Characters(
+            self.characters
+                .values()
+                .filter(|(owner, _)| *owner == account)
+                .map(|(_, record)| record.clone())
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,5 @@
+//! The `tilekeep` command.
+
+fn main() -> std::process::ExitCode {
+    tilekeep::main()
+}

@@ -1,0 +1,42 @@
+//! Tiles, directions and how far a client sees.
+
+use eolib::protocol::{Coords, Direction};
+
+/// In the protocol's order.
+pub(crate) const DIRECTIONS: [Direction; 4] =
+    [Direction::Down, Direction::Left, Direction::Up, Direction::Right];
+
+const VIEW: i32 = 11;
+
+/// The isometric screen shows further towards the lower right.
+pub(crate) const FURTHEST_VIEW: i32 = 14;
+
+pub(crate) const fn at(x: i32, y: i32) -> Coords {
+    Coords { x, y }
+}
+
+/// Manhattan distance.
+pub(crate) fn distance(a: Coords, b: Coords) -> i32 {
+    (a.x - b.x).abs() + (a.y - b.y).abs()
+}
+
+/// Not symmetric: A can see B while B cannot see A.
+pub(crate) fn sees(viewer: Coords, other: Coords) -> bool {
+    let lower_right = other.x > viewer.x && other.y > viewer.y;
+    distance(viewer, other) <= if lower_right { FURTHEST_VIEW } else { VIEW }
+}
+
+pub(crate) fn ahead(from: Coords, direction: Direction) -> Coords {
+    match direction {
+        Direction::Down => at(from.x, from.y + 1),
+        Direction::Left => at(from.x - 1, from.y),
+        Direction::Up => at(from.x, from.y - 1),
+        Direction::Right => at(from.x + 1, from.y),
+        Direction::Unrecognized(_) => from,
+    }
+}
+
+/// The way to a neighbouring tile; `None` for any other.
+pub(crate) fn direction_to(from: Coords, to: Coords) -> Option<Direction> {
+    DIRECTIONS.into_iter().find(|direction| ahead(from, *direction) == to)
+}

@@ -1,0 +1,125 @@
+//! The task that owns one map.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
+use std::sync::Arc;
+
+use tokio::sync::mpsc;
+use tokio::time::sleep_until;
+
+use super::Shared;
+use crate::content::map::Map;
+use crate::sim::save::{Answer, Query};
+use crate::sim::{Input, Mail, MapSim, SessionId};
+
+/// A map that panics this often within [`PANIC_MEMORY_MS`] stays closed.
+const MAX_PANICS: usize = 3;
+const PANIC_MEMORY_MS: i64 = 600_000;
+
+pub(super) struct Letter {
+    pub input: Input,
+    /// Comes with an arrival.
+    pub reply_to: Option<mpsc::UnboundedSender<Mail>>,
+    /// Lets the sender count its letters that are still unread.
+    pub _counted: Option<Arc<()>>,
+}
+
+pub(super) struct MapActor {
+    shared: Arc<Shared>,
+    map: Arc<Map>,
+    mailbox: mpsc::UnboundedReceiver<Letter>,
+    occupants: BTreeMap<SessionId, mpsc::UnboundedSender<Mail>>,
+}
+
+impl MapActor {
+    pub fn new(
+        shared: Arc<Shared>,
+        map: Arc<Map>,
+        mailbox: mpsc::UnboundedReceiver<Letter>,
+    ) -> Self {
+        Self { shared, map, mailbox, occupants: BTreeMap::new() }
+    }
+
+    pub async fn run(mut self) {
+        let (id, mut panics_ms) = (self.map.id, Vec::new());
+        while panics_ms.len() < MAX_PANICS {
+            // The store answers in order, so this reads all that the map has ever saved.
+            let Ok(Answer::Map(saved)) = self.shared.store.ask(Query::Map { id }).await else {
+                return;
+            };
+            let Shared { world, seed, clock, .. } = &*self.shared;
+            self.play(MapSim::new(
+                world.content.clone(),
+                self.map.clone(),
+                saved,
+                *seed,
+                clock.now_ms(),
+            ))
+            .await;
+
+            tracing::error!(
+                "map {id} panicked; its players are disconnected, and it reloads from the database"
+            );
+            for mailbox in std::mem::take(&mut self.occupants).into_values() {
+                let _ = mailbox.send(Mail::Lost);
+            }
+            let now_ms = self.shared.clock.now_ms();
+            panics_ms.retain(|at_ms| now_ms - at_ms < PANIC_MEMORY_MS);
+            panics_ms.push(now_ms);
+        }
+        tracing::error!(
+            "map {id} has panicked {MAX_PANICS} times, and stays closed until the server is restarted"
+        );
+        while let Some(letter) = self.mailbox.recv().await {
+            if let Some(mailbox) = letter.reply_to {
+                tracing::warn!("a player could not enter map {id}, which is closed");
+                let _ = mailbox.send(Mail::Lost);
+            }
+        }
+    }
+
+    /// Returns only after a panic.
+    async fn play(&mut self, mut sim: MapSim) -> Option<()> {
+        let shared = self.shared.clone();
+        let mut timer = pin!(sleep_until(shared.clock.instant(0)));
+        loop {
+            let tick_at = sim.next_tick_ms().map(|at_ms| shared.clock.instant(at_ms));
+            if let Some(tick_at) = tick_at.filter(|tick_at| *tick_at != timer.deadline()) {
+                timer.as_mut().reset(tick_at);
+            }
+            let letter = tokio::select! {
+                biased;
+                () = &mut timer, if tick_at.is_some() => None,
+                letter = self.mailbox.recv() => letter,
+            };
+            let input = letter.map(|Letter { input, reply_to, .. }| {
+                if let (Input::Arrive(session, ..), Some(mailbox)) = (&input, reply_to) {
+                    self.occupants.insert(*session, mailbox);
+                }
+                input
+            });
+            let now_ms = shared.clock.now_ms();
+            for input in sim.due(now_ms, shared.store.health()).chain(input) {
+                self.step(&mut sim, now_ms, input)?;
+            }
+        }
+    }
+
+    /// `None` after a panic, which loses the step's effects along with the map's memory.
+    fn step(&mut self, sim: &mut MapSim, now_ms: i64, input: Input) -> Option<()> {
+        let effects = catch_unwind(AssertUnwindSafe(|| sim.handle(now_ms, input))).ok()?;
+        let deliver = |session, mail: Mail| {
+            let is_last = matches!(mail, Mail::Departed(..));
+            if let Some(mailbox) = self.occupants.get(&session) {
+                // A session outlives its stay, unless the whole server is going down.
+                let _ = mailbox.send(mail);
+            }
+            if is_last {
+                self.occupants.remove(&session);
+            }
+        };
+        effects.carry_out(|batch| self.shared.store.save(batch), deliver);
+        Some(())
+    }
+}

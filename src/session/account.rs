@@ -1,0 +1,267 @@
+//! Creating an account, logging in and changing a password.
+
+use std::ops::RangeInclusive;
+
+use eolib::protocol::net::client::*;
+use eolib::protocol::net::server::{
+    AccountReplyServerPacketReplyCodeData as AccountData,
+    LoginReplyServerPacketReplyCodeData as LoginData, *,
+};
+
+use super::characters::listing;
+use super::{Job, Links, Outcome, Session, Stage, Ticket};
+use crate::packet::{Malformed, text};
+use crate::sim::hub::Refusal;
+use crate::sim::save::{AccountRecord, Answer, CharacterRecord, Health, Query};
+
+const NAME_CHARS: RangeInclusive<usize> = 4..=16;
+const PASSWORD_CHARS: RangeInclusive<usize> = 6..=64;
+const DETAIL_CHARS: usize = 64;
+
+const MAX_WRONG_PASSWORDS: u32 = 3;
+const MAX_NEW_ACCOUNTS: u32 = 3;
+
+/// The account that a session holds the lease on. Nobody else can change its characters,
+/// so they are read once.
+pub(super) struct Account {
+    pub id: i32,
+    name: String,
+    pub characters: Vec<CharacterRecord>,
+}
+
+/// Counted for each connection.
+#[derive(Default)]
+pub(super) struct Attempts {
+    wrong_passwords: u32,
+    new_accounts: u32,
+}
+
+/// Why a password is being checked.
+pub(super) enum Purpose {
+    LogIn,
+    Change { new_password: String },
+}
+
+/// A request that is waiting for a job, with what its next step needs.
+pub(super) enum Errand {
+    CheckName,
+    HashForAccount(AccountRecord),
+    CreateAccount,
+    FindAccount { password: String, purpose: Purpose },
+    Verify { id: i32, name: String, purpose: Purpose },
+    HashForChange { account: i32 },
+    SetPassword,
+    ListCharacters,
+    CreateCharacter,
+    DeleteCharacter,
+}
+
+fn stored_name(typed: &str) -> String {
+    text::clean(typed, DETAIL_CHARS).to_lowercase()
+}
+
+/// The accounts of `serve --bots` have a `#` in their names, which this keeps for them.
+fn is_allowed_name(name: &str) -> bool {
+    NAME_CHARS.contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+}
+
+fn is_allowed_password(password: &str) -> bool {
+    PASSWORD_CHARS.contains(&password.chars().count())
+}
+
+impl<L: Links> Session<L> {
+    pub(super) fn check_account_name(&mut self, request: AccountRequestClientPacket) {
+        let name = stored_name(&request.username);
+        match self.refusal_to_create(&name) {
+            Some(refusal) => self.account_verdict(refusal),
+            None => self.begin(Errand::CheckName, Job::Ask(Query::Account { name })),
+        }
+    }
+
+    fn refusal_to_create(&self, name: &str) -> Option<AccountReply> {
+        if self.attempts.new_accounts >= MAX_NEW_ACCOUNTS
+            || self.links.store_health() != Health::Keeping
+        {
+            return Some(AccountReply::RequestDenied);
+        }
+        (!is_allowed_name(name)).then_some(AccountReply::NotApproved)
+    }
+
+    pub(super) fn create_account(
+        &mut self,
+        request: AccountCreateClientPacket,
+    ) -> Result<(), Malformed> {
+        self.check_ticket(Ticket::CreateAccount, request.session_id)?;
+        let name = stored_name(&request.username);
+        let weak = (!is_allowed_password(&request.password)).then_some(AccountReply::NotApproved);
+        if let Some(refusal) = self.refusal_to_create(&name).or(weak) {
+            self.account_verdict(refusal);
+            return Ok(());
+        }
+        self.attempts.new_accounts += 1;
+        let [full_name, location, email] = [&request.full_name, &request.location, &request.email]
+            .map(|detail| text::clean(detail, DETAIL_CHARS));
+        let record = AccountRecord {
+            name,
+            full_name,
+            location,
+            email,
+            created_at_ms: self.now_ms,
+            ..AccountRecord::default()
+        };
+        self.begin(Errand::HashForAccount(record), Job::Hash { password: request.password });
+        Ok(())
+    }
+
+    pub(super) fn log_in(&mut self, request: LoginRequestClientPacket) {
+        if self.links.store_health() != Health::Keeping {
+            return self.login_verdict(LoginReply::Busy);
+        }
+        let errand = Errand::FindAccount { password: request.password, purpose: Purpose::LogIn };
+        self.begin(errand, Job::Ask(Query::Account { name: stored_name(&request.username) }));
+    }
+
+    pub(super) fn change_password(&mut self, request: AccountAgreeClientPacket) {
+        let name = stored_name(&request.username);
+        let is_own = self.account.as_ref().is_some_and(|account| account.name == name);
+        if !is_own || !is_allowed_password(&request.new_password) {
+            return self.account_verdict(AccountReply::ChangeFailed);
+        }
+        let purpose = Purpose::Change { new_password: request.new_password };
+        self.begin(
+            Errand::FindAccount { password: request.old_password, purpose },
+            Job::Ask(Query::Account { name }),
+        );
+    }
+
+    /// Takes the next step of a request, now that its job is done.
+    pub(super) fn resume(&mut self, errand: Errand, outcome: Outcome) {
+        use Outcome::Answer as Store;
+        match (errand, outcome) {
+            (Errand::CheckName, Store(Answer::Account(None))) => {
+                let data = AccountReplyServerPacketReplyCodeDataDefault {
+                    sequence_start: self.wire.latest_start(),
+                };
+                let reply_code = self.issue(Ticket::CreateAccount).into();
+                self.send(&AccountReplyServerPacket {
+                    reply_code,
+                    reply_code_data: Some(AccountData::Default(data)),
+                });
+            }
+            (Errand::CheckName, Store(Answer::Account(Some(_))))
+            | (Errand::CreateAccount, Store(Answer::NameTaken)) => {
+                self.account_verdict(AccountReply::Exists);
+            }
+            (Errand::HashForAccount(record), Outcome::Hash(password_hash)) => {
+                self.begin(
+                    Errand::CreateAccount,
+                    Job::Ask(Query::CreateAccount(AccountRecord { password_hash, ..record })),
+                );
+            }
+            (Errand::CreateAccount, Store(Answer::Done)) => {
+                self.account_verdict(AccountReply::Created)
+            }
+
+            (Errand::FindAccount { password, purpose }, Store(Answer::Account(Some(record)))) => {
+                let AccountRecord { id, name, password_hash: hash, .. } = record;
+                self.begin(Errand::Verify { id, name, purpose }, Job::Verify { password, hash });
+            }
+            (Errand::FindAccount { purpose, .. }, Store(Answer::Account(None))) => {
+                self.wrong_password(&purpose, LoginReply::WrongUser)
+            }
+            (Errand::Verify { purpose, .. }, Outcome::Verified(false)) => {
+                self.wrong_password(&purpose, LoginReply::WrongUserPassword)
+            }
+            (Errand::Verify { id, name, purpose: Purpose::LogIn }, Outcome::Verified(true)) => {
+                self.take_account(id, name)
+            }
+            (
+                Errand::Verify { id, purpose: Purpose::Change { new_password }, .. },
+                Outcome::Verified(true),
+            ) => {
+                self.begin(
+                    Errand::HashForChange { account: id },
+                    Job::Hash { password: new_password },
+                );
+            }
+            (Errand::HashForChange { account }, Outcome::Hash(hash)) => {
+                self.begin(Errand::SetPassword, Job::Ask(Query::SetPassword { account, hash }));
+            }
+            (Errand::SetPassword, Store(Answer::Done)) => {
+                self.account_verdict(AccountReply::Changed)
+            }
+
+            (Errand::ListCharacters, Store(Answer::Characters(characters))) => {
+                let data = LoginReplyServerPacketReplyCodeDataOk {
+                    characters: self.keep_characters(characters),
+                };
+                self.stage = Stage::Menu;
+                self.send(&LoginReplyServerPacket {
+                    reply_code: LoginReply::OK,
+                    reply_code_data: Some(LoginData::OK(data)),
+                });
+            }
+            (Errand::CreateCharacter, Store(Answer::NameTaken)) => {
+                self.character_verdict(CharacterReply::Exists)
+            }
+            (Errand::CreateCharacter, Store(Answer::Characters(characters))) => {
+                self.character_created(characters)
+            }
+            (Errand::DeleteCharacter, Store(Answer::Characters(characters))) => {
+                self.character_deleted(characters)
+            }
+            _ => self.close("its request could not be carried out"),
+        }
+    }
+
+    /// The characters are read only once the lease is held, so they are the newest there are.
+    fn take_account(&mut self, id: i32, name: String) {
+        let lease = self.links.hub().lease(self.seat.session, id);
+        if let Err(refusal) = lease {
+            tracing::info!(account = name, "refused a login: {refusal}");
+            return self.login_verdict(if refusal == Refusal::LoggedIn {
+                LoginReply::LoggedIn
+            } else {
+                LoginReply::Busy
+            });
+        }
+        self.account = Some(Account { id, name, characters: Vec::new() });
+        self.begin(Errand::ListCharacters, Job::Ask(Query::Characters { account: id }));
+    }
+
+    pub(super) fn keep_characters(
+        &mut self,
+        characters: Vec<CharacterRecord>,
+    ) -> Vec<CharacterSelectionListEntry> {
+        let entries = characters.iter().map(listing).collect();
+        if let Some(account) = &mut self.account {
+            account.characters = characters;
+        }
+        entries
+    }
+
+    fn wrong_password(&mut self, purpose: &Purpose, login_reply: LoginReply) {
+        match purpose {
+            Purpose::LogIn => self.login_verdict(login_reply),
+            Purpose::Change { .. } => self.account_verdict(AccountReply::ChangeFailed),
+        }
+        self.attempts.wrong_passwords += 1;
+        if self.attempts.wrong_passwords >= MAX_WRONG_PASSWORDS {
+            self.close("it gave too many wrong passwords");
+        }
+    }
+
+    fn account_verdict(&mut self, code: AccountReply) {
+        let word = match code {
+            AccountReply::Created => "GO",
+            AccountReply::Changed => "OK",
+            _ => "NO",
+        };
+        self.verdict::<AccountReplyServerPacket>(code.into(), word);
+    }
+
+    fn login_verdict(&mut self, code: LoginReply) {
+        self.verdict::<LoginReplyServerPacket>(code.into(), "NO");
+    }
+}

@@ -1,0 +1,145 @@
+//! Creating and deleting characters.
+
+use std::ops::RangeInclusive;
+
+use eolib::protocol::net::client::*;
+use eolib::protocol::net::server::{CharacterReplyServerPacketReplyCodeData as Data, *};
+
+use super::account::Errand;
+use super::{Job, Links, Session, Ticket};
+use crate::packet::{self, Malformed, Packet, Raw};
+use crate::sim::Character;
+use crate::sim::save::{CharacterRecord, Looks, Query};
+
+const MAX_CHARACTERS: usize = 3;
+const NAME_LETTERS: RangeInclusive<usize> = 2..=12;
+
+pub(super) fn listing(character: &CharacterRecord) -> CharacterSelectionListEntry {
+    let Looks { gender, hair_style, hair_color, skin } = character.looks;
+    let (name, id, level) = (character.name.clone(), character.id, character.progress.level);
+    CharacterSelectionListEntry {
+        name,
+        id,
+        level,
+        gender: gender.into(),
+        hair_style,
+        hair_color,
+        skin,
+        ..Default::default()
+    }
+}
+
+/// What the stock client's own menu offers.
+fn is_allowed(name: &str, looks: Looks) -> bool {
+    let Looks { gender, hair_style, hair_color, skin } = looks;
+    let looks_fit = [(gender, 0..=1), (hair_style, 1..=20), (hair_color, 0..=9), (skin, 0..=3)]
+        .iter()
+        .all(|(value, range)| range.contains(value));
+    looks_fit
+        && NAME_LETTERS.contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+impl<L: Links> Session<L> {
+    fn has_room_for_a_character(&self) -> bool {
+        self.account.as_ref().is_some_and(|account| account.characters.len() < MAX_CHARACTERS)
+    }
+
+    /// A character of this account, with the account's id.
+    pub(super) fn own_character(&self, id: i32) -> Result<(i32, &CharacterRecord), Malformed> {
+        let found = self.account.as_ref().and_then(|account| {
+            Some((account.id, account.characters.iter().find(|character| character.id == id)?))
+        });
+        found.ok_or_else(|| Malformed(format!("character {id} is not of its account")))
+    }
+
+    pub(super) fn offer_character(&mut self) {
+        if !self.has_room_for_a_character() {
+            return self.character_verdict(CharacterReply::Full3);
+        }
+        let session_id = self.issue(Ticket::CreateCharacter);
+        self.verdict::<CharacterReplyServerPacket>(session_id, "OK");
+    }
+
+    pub(super) fn create_character(
+        &mut self,
+        request: CharacterCreateClientPacket,
+    ) -> Result<(), Malformed> {
+        let CharacterCreateClientPacket { session_id, gender, hair_style, hair_color, skin, name } =
+            request;
+        self.check_ticket(Ticket::CreateCharacter, session_id)?;
+        let (name, looks) = (
+            name.to_ascii_lowercase(),
+            Looks { gender: gender.into(), hair_style, hair_color, skin },
+        );
+        match self.account.as_ref().filter(|_| self.has_room_for_a_character()) {
+            None => self.character_verdict(CharacterReply::Full),
+            Some(_) if !is_allowed(&name, looks) => {
+                self.character_verdict(CharacterReply::NotApproved)
+            }
+            Some(account) => {
+                let query = Query::CreateCharacter {
+                    account: account.id,
+                    character: Character::create(name, looks, &self.content),
+                };
+                self.begin(Errand::CreateCharacter, Job::Ask(query));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn character_created(&mut self, characters: Vec<CharacterRecord>) {
+        let data = Data::OK(CharacterReplyServerPacketReplyCodeDataOk {
+            characters: self.keep_characters(characters),
+        });
+        self.send(&CharacterReplyServerPacket {
+            reply_code: CharacterReply::OK,
+            reply_code_data: Some(data),
+        });
+    }
+
+    pub(super) fn offer_deletion(
+        &mut self,
+        request: CharacterTakeClientPacket,
+    ) -> Result<(), Malformed> {
+        let character_id = self.own_character(request.character_id)?.1.id;
+        let session_id = self.issue(Ticket::DeleteCharacter(character_id));
+        self.send(&CharacterPlayerServerPacket { session_id, character_id });
+        Ok(())
+    }
+
+    pub(super) fn delete_character(
+        &mut self,
+        request: CharacterRemoveClientPacket,
+    ) -> Result<(), Malformed> {
+        let character = request.character_id;
+        self.check_ticket(Ticket::DeleteCharacter(character), request.session_id)?;
+        let (account, _) = self.own_character(character)?;
+        self.begin(
+            Errand::DeleteCharacter,
+            Job::Ask(Query::DeleteCharacter { account, character }),
+        );
+        Ok(())
+    }
+
+    pub(super) fn character_deleted(&mut self, characters: Vec<CharacterRecord>) {
+        let data = Data::Deleted(CharacterReplyServerPacketReplyCodeDataDeleted {
+            characters: self.keep_characters(characters),
+        });
+        self.send(&CharacterReplyServerPacket {
+            reply_code: CharacterReply::Deleted,
+            reply_code_data: Some(data),
+        });
+    }
+
+    pub(super) fn character_verdict(&mut self, code: CharacterReply) {
+        self.verdict::<CharacterReplyServerPacket>(code.into(), "NO");
+    }
+
+    /// The shape of most menu replies: a code and two letters.
+    pub(super) fn verdict<P: Packet>(&mut self, code: i32, word: &str) {
+        self.send_all([Raw::with_body::<P>(
+            [&packet::encode::<2>(code), word.as_bytes()].concat(),
+        )]);
+    }
+}

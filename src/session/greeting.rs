@@ -1,0 +1,120 @@
+//! What needs no account: the handshake, pings and the online list.
+
+use eolib::encrypt::server_verification_hash;
+use eolib::protocol::net::Version;
+use eolib::protocol::net::client::ConnectionAcceptClientPacket;
+use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as Data, *};
+use rand::RngExt;
+
+use super::{Links, Session, Stage};
+use crate::packet::{MAX_THREE, Malformed, Raw, VERSION};
+use crate::sim::hub::Listing;
+use crate::wire::{Keys, MAX_SEQUENCE_START};
+
+/// As many of the longest lines as fit in one packet.
+const MAX_LISTED: usize = 2500;
+
+pub(super) fn init(reply_code: InitReply, data: Data) -> InitInitServerPacket {
+    InitInitServerPacket { reply_code, reply_code_data: Some(data) }
+}
+
+impl<L: Links> Session<L> {
+    pub(super) fn greet(&mut self, raw: &Raw) -> Result<(), Malformed> {
+        let eolib::protocol::net::client::InitInitClientPacket { challenge, version, .. } =
+            raw.parse(6)?;
+        // A negative challenge would divide by zero in the hash.
+        if !(0..=MAX_THREE).contains(&challenge) {
+            return Err(raw.malformed("has an impossible challenge"));
+        }
+        if version != VERSION {
+            let Version { major, minor, patch } = version;
+            self.send(&init(
+                InitReply::OutOfDate,
+                Data::OutOfDate(InitInitServerPacketReplyCodeDataOutOfDate { version: VERSION }),
+            ));
+            tracing::info!("refused a client of version {major}.{minor}.{patch}; it needs 0.0.28");
+            self.close("it has another version");
+            return Ok(());
+        }
+        let keys = Keys {
+            server_multiple: self.dice.random_range(6..=12),
+            client_multiple: self.dice.random_range(6..=12),
+            sequence_start: self.dice.random_range(0..=MAX_SEQUENCE_START),
+        };
+        let coded_start = keys.sequence_start + 13;
+        let data = InitInitServerPacketReplyCodeDataOk {
+            seq1: (coded_start / 7) as u8,
+            seq2: (coded_start % 7) as u8,
+            server_encryption_multiple: keys.server_multiple,
+            client_encryption_multiple: keys.client_multiple,
+            player_id: self.seat.player_id,
+            // Challenges above what real clients draw can hash below zero.
+            challenge_response: server_verification_hash(challenge).max(0),
+        };
+        self.send(&init(InitReply::OK, Data::OK(data)));
+        self.wire.agree(keys);
+        self.stage = Stage::Accepting;
+        Ok(())
+    }
+
+    /// That it decrypts, in sequence, already proves the multiples that it echoes.
+    pub(super) fn accept(&mut self, raw: &Raw) -> Result<(), Malformed> {
+        if raw.parse::<ConnectionAcceptClientPacket>(6)?.player_id != self.seat.player_id {
+            return Err(raw.malformed("echoes another player id"));
+        }
+        self.stage = Stage::Lobby;
+        self.overdue = None;
+        Ok(())
+    }
+
+    pub(super) fn ping(&mut self) {
+        self.next_ping_ms = self.now_ms + self.ping_ms;
+        // While the session is busy, an answer may be waiting unread.
+        if matches!(self.stage, Stage::Greeting | Stage::Accepting) || self.is_busy() {
+            return;
+        }
+        if self.wire.ping_is_unanswered() {
+            return self.close("it did not answer a ping");
+        }
+        let start = self.dice.random_range(0..=MAX_SEQUENCE_START);
+        // eoweb would lose a ping whose seq2 is 126.
+        let seq2 = self.dice.random_range(0..126);
+        self.wire.ping(start);
+        // It passes held packets, so that a slow store cannot make a client look dead.
+        if let Some(raw) = Raw::of(&ConnectionPlayerServerPacket { seq1: start + seq2, seq2 })
+            && let Err(fault) = self.wire.write(&raw, &mut self.outbox.ready)
+        {
+            self.close(&fault.to_string());
+        }
+    }
+
+    pub(super) fn list_players(&mut self, names_only: bool) {
+        let online: Vec<Listing> = self.links.hub().online().take(MAX_LISTED).cloned().collect();
+        let reply = if names_only {
+            let players_list = PlayersListFriends {
+                players: online.into_iter().map(|listing| listing.name).collect(),
+            };
+            init(
+                InitReply::PlayersListFriends,
+                Data::PlayersListFriends(InitInitServerPacketReplyCodeDataPlayersListFriends {
+                    players_list,
+                }),
+            )
+        } else {
+            let players = online.into_iter().map(|Listing { name, level, class }| OnlinePlayer {
+                name,
+                title: String::new(),
+                level,
+                icon: CharacterIcon::Player,
+                class_id: class,
+                guild_tag: "   ".into(),
+            });
+            let players_list = PlayersList { players: players.collect() };
+            init(
+                InitReply::PlayersList,
+                Data::PlayersList(InitInitServerPacketReplyCodeDataPlayersList { players_list }),
+            )
+        };
+        self.send(&reply);
+    }
+}

@@ -1,0 +1,345 @@
+//! One connection's state machine: handshake, accounts, downloads, warps, limits, held packets.
+//!
+//! It is synchronous, and reaches the rest of the server only through [`Links`].
+
+mod account;
+mod characters;
+mod greeting;
+mod outbox;
+mod travel;
+mod welcome;
+
+use std::sync::{Arc, MutexGuard};
+
+use bytes::BytesMut;
+use eolib::protocol::net::server::MessagePongServerPacket;
+use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
+use rand::RngExt;
+
+use self::account::{Account, Errand};
+use self::outbox::Outbox;
+use self::travel::Visit;
+use crate::content::Content;
+use crate::packet::{MAX_SAFE_SHORT, Malformed, Packet, Raw};
+use crate::sim::hub::{Hub, Seat};
+use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
+use crate::sim::{Action, Character, Dice, Input, Mail, dice};
+use crate::wire::{MAX_CLIENT_FRAME_BYTES, ServerEnd};
+
+const HANDSHAKE_MS: i64 = 10_000;
+
+/// How long a request may wait for the store or for a password hash.
+const ERRAND_MS: i64 = 60_000;
+
+/// Packets are taken at 100 a second, after a burst of 100. The rest wait in the socket.
+const PACKET_COST_MS: i64 = 10;
+const PACKET_BURST_MS: i64 = 1000;
+
+/// What a session needs from its driver.
+pub(crate) trait Links {
+    fn hub(&self) -> MutexGuard<'_, Hub>;
+    fn store_health(&self) -> Health;
+    /// Queues a batch behind everything that maps have queued so far.
+    fn save(&mut self, batch: Batch) -> BatchNumber;
+    fn tell_map(&mut self, map: i32, input: Input);
+    /// Starts slow work, which ends in [`Event::Done`]. There is one job at a time.
+    fn start(&mut self, job: Job);
+}
+
+pub(crate) enum Job {
+    Ask(Query),
+    Hash { password: String },
+    Verify { password: String, hash: String },
+}
+
+pub(crate) enum Outcome {
+    Answer(Answer),
+    Hash(String),
+    Verified(bool),
+    Failed,
+}
+
+pub(crate) enum Event {
+    /// Bytes were added to [`Session::input`], or [`Session::deadline_ms`] has come.
+    Wake,
+    Mail(Mail),
+    Done(Outcome),
+    /// Every batch up to this one is committed.
+    Committed(BatchNumber),
+    Close(String),
+}
+
+enum Stage {
+    /// Before `Init_Init`.
+    Greeting,
+    /// Before `Connection_Accept`.
+    Accepting,
+    Lobby,
+    /// Logged in.
+    Menu,
+    /// Downloading, with a character chosen but on no map.
+    Chosen(Box<Character>),
+    Playing(Visit),
+    /// Closed, and keeping the account until this batch is committed.
+    Saving(BatchNumber),
+    Finished,
+}
+
+/// What a session id that was handed to the client is good for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Ticket {
+    CreateAccount,
+    CreateCharacter,
+    DeleteCharacter(i32),
+    Enter,
+    Warp,
+}
+
+/// To drive it: pass each [`Event`] to [`Session::handle`], and write out [`Session::output`].
+/// Once it [is closed](Session::is_closed) drop the socket, but go on passing mail and commits
+/// until it [is finished](Session::is_finished): it outlives the socket until the last save.
+pub(crate) struct Session<L> {
+    pub links: L,
+    /// Bytes from the client that are not handled yet.
+    pub input: BytesMut,
+    seat: Seat,
+    content: Arc<Content>,
+    dice: Dice,
+    now_ms: i64,
+    wire: ServerEnd,
+    outbox: Outbox,
+    stage: Stage,
+    account: Option<Account>,
+    ticket: Option<(Ticket, i32)>,
+    /// The request whose job is under way. Later packets wait, so they are handled in order.
+    errand: Option<Errand>,
+    attempts: account::Attempts,
+    ping_ms: i64,
+    next_ping_ms: i64,
+    packets_paid_until_ms: i64,
+    /// When the connection is closed unless something has happened, and what.
+    overdue: Option<(i64, &'static str)>,
+    is_closed: bool,
+}
+
+impl<L: Links> Session<L> {
+    pub fn new(
+        links: L,
+        seat: Seat,
+        content: Arc<Content>,
+        ping_ms: i64,
+        seed: u64,
+        now_ms: i64,
+    ) -> Self {
+        Self {
+            links,
+            input: BytesMut::new(),
+            seat,
+            content,
+            dice: dice(seed, b's', seat.session.0),
+            now_ms,
+            wire: ServerEnd::default(),
+            outbox: Outbox::default(),
+            stage: Stage::Greeting,
+            account: None,
+            ticket: None,
+            errand: None,
+            attempts: account::Attempts::default(),
+            ping_ms,
+            next_ping_ms: now_ms + ping_ms,
+            packets_paid_until_ms: now_ms,
+            overdue: Some((now_ms + HANDSHAKE_MS, "the handshake took too long")),
+            is_closed: false,
+        }
+    }
+
+    /// Encrypted frames for the client. Remove what has been written.
+    pub fn output(&mut self) -> &mut BytesMut {
+        &mut self.outbox.ready
+    }
+
+    pub fn wants_input(&self) -> bool {
+        !self.is_closed && self.input.len() < 2 * MAX_CLIENT_FRAME_BYTES
+    }
+
+    /// The batch whose commit it is waiting to hear of.
+    pub fn awaited_batch(&self) -> Option<BatchNumber> {
+        match self.stage {
+            Stage::Saving(number) => Some(number),
+            _ => self.outbox.awaited_batch().filter(|_| !self.is_closed),
+        }
+    }
+
+    pub fn deadline_ms(&self) -> Option<i64> {
+        let throttled =
+            Some(self.packets_paid_until_ms - PACKET_BURST_MS).filter(|at_ms| *at_ms > self.now_ms);
+        let deadlines = [Some(self.next_ping_ms), self.overdue.map(|(at_ms, _)| at_ms), throttled];
+        deadlines.into_iter().flatten().min().filter(|_| !self.is_closed)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.stage, Stage::Finished)
+    }
+
+    pub fn handle(&mut self, now_ms: i64, event: Event) {
+        self.now_ms = now_ms;
+        match event {
+            Event::Wake => {}
+            Event::Mail(mail) => self.open_mail(mail),
+            Event::Done(outcome) => {
+                if let Some(errand) = self.errand.take() {
+                    self.overdue = None;
+                    self.resume(errand, outcome);
+                }
+            }
+            Event::Committed(number) => self.committed(number),
+            Event::Close(reason) => self.close(&reason),
+        }
+        if let Err(malformed) = self.read_packets() {
+            tracing::info!(session = self.seat.session.0, "closing a connection: {malformed}");
+            self.close("it sent a malformed packet");
+        }
+        match self.overdue {
+            _ if self.is_closed => {}
+            Some((at_ms, reason)) if at_ms <= now_ms => self.close(reason),
+            _ if self.next_ping_ms <= now_ms => self.ping(),
+            _ => {}
+        }
+    }
+
+    fn read_packets(&mut self) -> Result<(), Malformed> {
+        while !self.is_closed
+            && !self.is_busy()
+            && self.packets_paid_until_ms <= self.now_ms + PACKET_BURST_MS
+        {
+            let Some(raw) = self.wire.read(&mut self.input)? else { break };
+            self.packets_paid_until_ms =
+                self.packets_paid_until_ms.max(self.now_ms) + PACKET_COST_MS;
+            self.route(&raw)?;
+        }
+        Ok(())
+    }
+
+    fn is_busy(&self) -> bool {
+        self.errand.is_some() || matches!(&self.stage, Stage::Playing(visit) if visit.is_leaving)
+    }
+
+    fn route(&mut self, raw: &Raw) -> Result<(), Malformed> {
+        use Stage::*;
+        match (&self.stage, raw.family, raw.action) {
+            // Server lists ask without logging in, and some without a handshake.
+            (_, F::Players, A::Request | A::List) => self.list_players(raw.action == A::List),
+            (Greeting, F::Init, A::Init) => self.greet(raw)?,
+            (Accepting, F::Connection, A::Accept) => self.accept(raw)?,
+            (Greeting | Accepting, ..) => {
+                return Err(raw.malformed("came before the handshake ended"));
+            }
+            (_, F::Connection, A::Ping) => {}
+            (_, F::Message, A::Ping) => self.send(&MessagePongServerPacket {}),
+            (Lobby, F::Account, A::Request) => self.check_account_name(raw.parse(0)?),
+            (Lobby, F::Account, A::Create) => self.create_account(raw.parse(3)?)?,
+            (Lobby, F::Login, A::Request) => self.log_in(raw.parse(0)?),
+            (Menu, F::Account, A::Agree) => self.change_password(raw.parse(0)?),
+            (Menu, F::Character, A::Request) => self.offer_character(),
+            (Menu, F::Character, A::Create) => self.create_character(raw.parse(11)?)?,
+            (Menu, F::Character, A::Take) => self.offer_deletion(raw.parse(1)?)?,
+            (Menu, F::Character, A::Remove) => self.delete_character(raw.parse(3)?)?,
+            (Menu | Chosen(_), F::Welcome, A::Request) => self.choose(raw.parse(1)?)?,
+            (Chosen(_), F::Welcome, A::Agree) => self.download(raw.parse(3)?)?,
+            (Chosen(_), F::Welcome, A::Msg) => self.enter(raw.parse(4)?)?,
+            (Playing(_), F::Warp, A::Take) => self.download_for_warp(raw.parse(4)?),
+            (Playing(_), F::Warp, A::Accept) => self.accept_warp(raw.parse(4)?),
+            (Playing(visit), ..) => match Action::parse(raw)? {
+                Some(action) if action.is_empty() => {}
+                Some(action) => {
+                    self.links.tell_map(visit.map, Input::Act(self.seat.session, action))
+                }
+                None => {
+                    tracing::debug!(session = self.seat.session.0, "ignored {raw}: not supported")
+                }
+            },
+            _ => tracing::debug!(
+                session = self.seat.session.0,
+                "ignored {raw}: not supported outside the game"
+            ),
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, packet: &impl Packet) {
+        self.send_all(Raw::of(packet));
+    }
+
+    fn send_all(&mut self, packets: impl IntoIterator<Item = Raw>) {
+        if self.is_closed {
+            return;
+        }
+        if let Err(fault) =
+            packets.into_iter().try_for_each(|raw| self.outbox.push(raw, &self.wire))
+        {
+            tracing::warn!(session = self.seat.session.0, "closing a connection: {fault}");
+            self.outbox.ready.clear();
+            self.close("it could not be sent its packets");
+        }
+    }
+
+    fn committed(&mut self, number: BatchNumber) {
+        match self.stage {
+            Stage::Saving(last) if last <= number => self.finish(),
+            _ if self.is_closed => {}
+            _ => {
+                if let Err(fault) = self.outbox.release(number, &self.wire) {
+                    self.close(&fault.to_string());
+                }
+            }
+        }
+    }
+
+    fn begin(&mut self, errand: Errand, job: Job) {
+        self.errand = Some(errand);
+        self.overdue = Some((self.now_ms + ERRAND_MS, "its request waited too long"));
+        self.links.start(job);
+    }
+
+    /// A session id for the client to send back. Below 10 it would read as a verdict.
+    fn issue(&mut self, ticket: Ticket) -> i32 {
+        let id = self.dice.random_range(10..=MAX_SAFE_SHORT);
+        self.ticket = Some((ticket, id));
+        id
+    }
+
+    fn check_ticket(&self, ticket: Ticket, id: i32) -> Result<(), Malformed> {
+        match self.ticket == Some((ticket, id)) {
+            true => Ok(()),
+            false => Err(Malformed(format!("session id {id} was not issued for {ticket:?}"))),
+        }
+    }
+
+    /// What the client sent but is not handled yet never runs.
+    fn close(&mut self, reason: &str) {
+        if std::mem::replace(&mut self.is_closed, true) {
+            return;
+        }
+        self.errand = None;
+        self.input.clear();
+        match &self.stage {
+            Stage::Playing(visit) => {
+                tracing::info!(character = visit.name, "left the game: {reason}");
+                self.leave_map();
+            }
+            _ => {
+                tracing::debug!(session = self.seat.session.0, "closed: {reason}");
+                self.finish();
+            }
+        }
+    }
+
+    fn finish(&mut self) {
+        self.stage = Stage::Finished;
+        self.links.hub().disconnect(self.seat.session);
+    }
+}

@@ -1,0 +1,63 @@
+//! Packets on their way to one client, and those that must wait for a commit.
+
+use std::collections::VecDeque;
+
+use bytes::BytesMut;
+
+use crate::packet::Raw;
+use crate::sim::save::BatchNumber;
+use crate::wire::{ServerEnd, TooLarge};
+
+/// Unsent bytes, held ones included, that one connection may have.
+const MAX_BYTES: usize = 1024 * 1024;
+
+/// What a held packet costs beyond its body.
+const HELD_PACKET_BYTES: usize = size_of::<(BatchNumber, Raw)>();
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Fault {
+    #[error("more than {MAX_BYTES} bytes are waiting for it")]
+    Overflow,
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
+}
+
+#[derive(Default)]
+pub(super) struct Outbox {
+    pub ready: BytesMut,
+    /// In order, each with the batch that it waits for.
+    held: VecDeque<(BatchNumber, Raw)>,
+    held_bytes: usize,
+    hold_until: BatchNumber,
+    committed: BatchNumber,
+}
+
+impl Outbox {
+    pub fn hold_until(&mut self, number: BatchNumber) {
+        self.hold_until = self.hold_until.max(number);
+    }
+
+    pub fn awaited_batch(&self) -> Option<BatchNumber> {
+        let next = self.held.front().map_or(self.hold_until, |(number, _)| *number);
+        (next > self.committed).then_some(next)
+    }
+
+    pub fn push(&mut self, raw: Raw, wire: &ServerEnd) -> Result<(), Fault> {
+        if self.hold_until > self.committed {
+            self.held_bytes += HELD_PACKET_BYTES + raw.body.len();
+            self.held.push_back((self.hold_until, raw));
+        } else {
+            wire.write(&raw, &mut self.ready)?;
+        }
+        if self.ready.len() + self.held_bytes > MAX_BYTES { Err(Fault::Overflow) } else { Ok(()) }
+    }
+
+    pub fn release(&mut self, committed: BatchNumber, wire: &ServerEnd) -> Result<(), Fault> {
+        self.committed = self.committed.max(committed);
+        while let Some((_, raw)) = self.held.pop_front_if(|(number, _)| *number <= committed) {
+            self.held_bytes -= HELD_PACKET_BYTES + raw.body.len();
+            wire.write(&raw, &mut self.ready)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! Carries a character from map to map, through death, and into its last save.
+
+use eolib::protocol::net::client::{WarpAcceptClientPacket, WarpTakeClientPacket};
+use eolib::protocol::net::server::*;
+
+use super::welcome::file_packet;
+use super::{Links, Session, Stage, Ticket};
+use crate::content::map::NIRVANA;
+use crate::content::{Spot, rid};
+use crate::packet::{self, Raw};
+use crate::sim::hub::Listing;
+use crate::sim::save::{Batch, Change};
+use crate::sim::{Arrival, Departure, Input, Mail, Traveller};
+
+/// Time enough to download the map.
+const WARP_MS: i64 = 30_000;
+
+/// Where `Warp_Request` has the map's revision id.
+const RID_OFFSET: usize = 3;
+
+/// A stay on one map, which owns the character meanwhile.
+pub(super) struct Visit {
+    pub map: i32,
+    pub name: String,
+    /// The map has been asked for the character.
+    pub is_leaving: bool,
+    /// Remembered here, so that no packet can choose it.
+    destination: Option<Spot>,
+}
+
+impl<L: Links> Session<L> {
+    pub(super) fn arrive(&mut self, traveller: Box<Traveller>, arrival: Arrival) {
+        let character = &traveller.character;
+        let (map, name) = (character.standing.spot.map, character.name.clone());
+        let listing = Listing {
+            name: name.clone(),
+            level: character.holdings.progress().level,
+            class: character.class,
+        };
+        self.links.hub().list(self.seat.session, listing);
+        self.stage = Stage::Playing(Visit { map, name, is_leaving: false, destination: None });
+        self.links.tell_map(map, Input::Arrive(self.seat.session, traveller, arrival));
+    }
+
+    pub(super) fn open_mail(&mut self, mail: Mail) {
+        match mail {
+            Mail::Packets(packets) => self.send_all(packets),
+            Mail::Hold(number) => self.outbox.hold_until(number),
+            Mail::Warp(to) => {
+                self.overdue = Some((self.now_ms + WARP_MS, "it did not accept a warp"));
+                self.offer_warp(to);
+            }
+            Mail::Departed(traveller, departure) => self.pass_on(traveller, departure),
+            Mail::Kicked(reason) => self.close(reason),
+            Mail::Lost => {
+                self.close("its map stopped");
+                // An empty batch still marks when all of the map's earlier ones are in.
+                self.save_last(Batch::new());
+            }
+        }
+    }
+
+    fn offer_warp(&mut self, to: Spot) {
+        let session_id = self.issue(Ticket::Warp);
+        let (Stage::Playing(visit), Some(map)) = (&mut self.stage, self.content.maps.get(&to.map))
+        else {
+            return;
+        };
+        visit.destination = Some(to);
+        let mut request = WarpRequestServerPacket {
+            warp_type: WarpType::Local,
+            map_id: to.map,
+            warp_type_data: None,
+            session_id,
+        };
+        let raw = if visit.map == to.map {
+            Raw::of(&request)
+        } else {
+            let map_file_size = packet::count(map.file.len()).min(packet::MAX_THREE);
+            let data =
+                WarpRequestServerPacketWarpTypeDataMapSwitch { map_rid: [0, 0], map_file_size };
+            (request.warp_type, request.warp_type_data) =
+                (WarpType::MapSwitch, Some(WarpRequestServerPacketWarpTypeData::MapSwitch(data)));
+            Raw::of(&request).map(|raw| raw.patched(RID_OFFSET, &rid::of(&map.file)))
+        };
+        self.send_all(raw);
+    }
+
+    /// Where the warp with this session id leads.
+    fn destination(&self, session_id: i32) -> Option<Spot> {
+        let Stage::Playing(visit) = &self.stage else { return None };
+        self.check_ticket(Ticket::Warp, session_id).ok().and(visit.destination)
+    }
+
+    pub(super) fn download_for_warp(&mut self, request: WarpTakeClientPacket) {
+        let map =
+            self.destination(request.session_id).and_then(|to| self.content.maps.get(&to.map));
+        self.send_all(map.map(|map| file_packet(InitReply::WarpMap, &[], &map.file)));
+    }
+
+    pub(super) fn accept_warp(&mut self, request: WarpAcceptClientPacket) {
+        if self.destination(request.session_id).is_some() {
+            self.overdue = None;
+            self.leave_map();
+        }
+    }
+
+    pub(super) fn leave_map(&mut self) {
+        if let Stage::Playing(visit) = &mut self.stage
+            && !std::mem::replace(&mut visit.is_leaving, true)
+        {
+            self.links.tell_map(visit.map, Input::Leave(self.seat.session));
+        }
+    }
+
+    fn pass_on(&mut self, mut traveller: Box<Traveller>, departure: Departure) {
+        let Stage::Playing(visit) = &self.stage else { return };
+        let character = &mut traveller.character;
+        let arrival = match (departure, visit.destination.filter(|_| !self.is_closed)) {
+            (Departure::Died, _) => {
+                character.standing.spot = Spot { map: NIRVANA, ..Spot::default() };
+                Some(Arrival::Death)
+            }
+            (Departure::Left, Some(to)) => {
+                character.standing.spot = to;
+                Some(Arrival::Warp { same_map: to.map == visit.map })
+            }
+            (Departure::Left, None) => None,
+        };
+        let Some(arrival) = arrival.filter(|_| !self.is_closed) else {
+            return self.save_last(vec![Change::Standing {
+                character: character.id,
+                standing: character.standing,
+            }]);
+        };
+        self.arrive(traveller, arrival);
+        if arrival == Arrival::Death {
+            // With no deadline: the dead may stay in Nirvana.
+            self.offer_warp(self.content.start);
+        }
+    }
+
+    fn save_last(&mut self, batch: Batch) {
+        if let Stage::Playing(_) = self.stage {
+            self.stage = Stage::Saving(self.links.save(batch));
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Choosing a character, downloading its files and entering the game.
+
+use bytes::Bytes;
+use eolib::protocol::net::client::{WelcomeAgreeClientPacketFileTypeData as Wanted, *};
+use eolib::protocol::net::server::*;
+
+use super::{Links, Session, Stage, Ticket};
+use crate::content::{Content, rid};
+use crate::packet::{self, Malformed, Raw};
+use crate::sim::{Arrival, Character, Traveller};
+
+/// Where `Welcome_Reply` has the revision ids of the map and of the four pubs.
+const RID_OFFSETS: [usize; 5] = [10, 17, 23, 29, 35];
+
+/// A file inside `Init_Init`, behind its reply code and a pub's part number.
+pub(super) fn file_packet(code: InitReply, part: &[u8], file: &[u8]) -> Raw {
+    Raw::with_body::<InitInitServerPacket>([&[code.into()], part, file].concat())
+}
+
+fn map_for_login(content: &Content, character: &Character) -> Bytes {
+    content
+        .maps
+        .get(&character.standing.spot.map)
+        .map(|map| rid::for_login(&map.file))
+        .unwrap_or_default()
+}
+
+fn selection(content: &Content, character: &Character, session_id: i32) -> Option<Raw> {
+    let (map_file, Character { standing, stats, .. }) =
+        (map_for_login(content, character), character);
+    let progress = character.holdings.progress();
+    let [str, intl, wis, agi, con, cha] = stats.primary;
+    let [eif_length, enf_length, esf_length, ecf_length] =
+        content.pubs.each_ref().map(|file| file.length);
+    let data = WelcomeReplyServerPacketWelcomeCodeDataSelectCharacter {
+        session_id,
+        character_id: character.id,
+        map_id: standing.spot.map,
+        map_file_size: packet::count(map_file.len()).min(packet::MAX_THREE),
+        eif_length,
+        enf_length,
+        esf_length,
+        ecf_length,
+        name: character.name.clone(),
+        class_id: character.class,
+        guild_tag: "   ".into(),
+        level: progress.level,
+        experience: progress.experience,
+        stats: CharacterStatsWelcome {
+            hp: standing.hp,
+            max_hp: stats.max_hp,
+            tp: standing.tp,
+            max_tp: stats.max_tp,
+            max_sp: stats.max_sp,
+            stat_points: progress.stat_points,
+            skill_points: progress.skill_points,
+            karma: character.karma,
+            secondary: CharacterSecondaryStats {
+                min_damage: stats.min_damage,
+                max_damage: stats.max_damage,
+                accuracy: stats.accuracy,
+                evade: stats.evade,
+                armor: stats.armor,
+            },
+            base: CharacterBaseStatsWelcome { str, wis, intl, agi, con, cha },
+        },
+        settings: ServerSettings {
+            rescue_map: content.start.map,
+            rescue_coords: content.start.tile,
+            ..ServerSettings::default()
+        },
+        ..Default::default()
+    };
+    let welcome_code_data = Some(WelcomeReplyServerPacketWelcomeCodeData::SelectCharacter(data));
+    let raw = Raw::of(&WelcomeReplyServerPacket {
+        welcome_code: WelcomeCode::SelectCharacter,
+        welcome_code_data,
+    })?;
+    let rids = [rid::of(&map_file)].into_iter().chain(content.pubs.iter().map(|file| file.rid()));
+    Some(
+        RID_OFFSETS.into_iter().zip(rids).fold(raw, |raw, (offset, rid)| raw.patched(offset, &rid)),
+    )
+}
+
+impl<L: Links> Session<L> {
+    pub(super) fn choose(&mut self, request: WelcomeRequestClientPacket) -> Result<(), Malformed> {
+        let character =
+            Character::load(self.own_character(request.character_id)?.1.clone(), &self.content);
+        let session_id = self.issue(Ticket::Enter);
+        let reply = selection(&self.content, &character, session_id);
+        self.stage = Stage::Chosen(Box::new(character));
+        self.send_all(reply);
+        Ok(())
+    }
+
+    pub(super) fn download(&mut self, request: WelcomeAgreeClientPacket) -> Result<(), Malformed> {
+        self.check_ticket(Ticket::Enter, request.session_id)?;
+        let Stage::Chosen(character) = &self.stage else { return Ok(()) };
+        let [items, npcs, spells, classes] = &self.content.pubs;
+        let (code, file, part) = match request.file_type_data {
+            Some(Wanted::Emf(_)) => {
+                // Whatever id it names, a client gets only the map that it is on.
+                self.send_all([file_packet(
+                    InitReply::FileEmf,
+                    &[],
+                    &map_for_login(&self.content, character),
+                )]);
+                return Ok(());
+            }
+            Some(Wanted::Eif(wanted)) => (InitReply::FileEif, items, wanted.file_id),
+            Some(Wanted::Enf(wanted)) => (InitReply::FileEnf, npcs, wanted.file_id),
+            Some(Wanted::Esf(wanted)) => (InitReply::FileEsf, spells, wanted.file_id),
+            Some(Wanted::Ecf(wanted)) => (InitReply::FileEcf, classes, wanted.file_id),
+            None => return Err(Malformed("it asked for an unknown kind of file".into())),
+        };
+        let part = part.max(1);
+        let bytes = file
+            .parts
+            .get(part as usize - 1)
+            .ok_or_else(|| Malformed(format!("{code:?} has no part {part}")))?;
+        self.send_all([file_packet(code, &packet::encode::<1>(part), bytes)]);
+        Ok(())
+    }
+
+    pub(super) fn enter(&mut self, request: WelcomeMsgClientPacket) -> Result<(), Malformed> {
+        self.check_ticket(Ticket::Enter, request.session_id)?;
+        if let Stage::Chosen(character) = std::mem::replace(&mut self.stage, Stage::Menu) {
+            tracing::info!(
+                character = character.name,
+                "entered the game on {}",
+                character.standing.spot
+            );
+            let next_recovery_ms = self.now_ms + self.content.rules.recover_ms;
+            let traveller = Traveller {
+                player_id: self.seat.player_id,
+                character: *character,
+                next_recovery_ms,
+            };
+            self.arrive(Box::new(traveller), Arrival::Login);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! What a player can ask of their map, checked for shape as it comes off the wire.
+
+use eolib::protocol::net::client::*;
+use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
+use eolib::protocol::{Coords, Direction, Emote};
+
+use crate::packet::geometry::at;
+use crate::packet::{MAX_CHAR, Malformed, Raw};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Action {
+    Walk {
+        direction: Direction,
+        to: Coords,
+        timestamp: i32,
+        through_players: bool,
+    },
+    Face(Direction),
+    Sit,
+    Stand,
+    OpenDoor(Coords),
+    Emote(Emote),
+    Say(String),
+    Attack {
+        direction: Direction,
+        timestamp: i32,
+    },
+    PickUp {
+        uid: i32,
+    },
+    /// With no tile, at the player's feet.
+    Drop {
+        item: i32,
+        amount: i32,
+        tile: Option<Coords>,
+    },
+    Junk {
+        item: i32,
+        amount: i32,
+    },
+    Refresh,
+    /// Who are these players and NPCs?
+    Identify {
+        player_ids: Vec<i32>,
+        npc_indexes: Vec<i32>,
+    },
+    IdentifyNpcs(Vec<i32>),
+}
+
+impl Action {
+    /// `None` for a packet that is not meant for a map, or is not built.
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+        let known = |direction| match direction {
+            Direction::Unrecognized(_) => Err(raw.malformed("has no such direction")),
+            direction => Ok(direction),
+        };
+        let action = match (raw.family, raw.action) {
+            (F::Walk, A::Player | A::Spec | A::Admin) => {
+                let WalkAction { direction, timestamp, coords } = raw.parse(6)?;
+                Self::Walk {
+                    direction: known(direction)?,
+                    to: coords,
+                    timestamp,
+                    through_players: raw.action == A::Spec,
+                }
+            }
+            (F::Face, A::Player) => {
+                Self::Face(known(raw.parse::<FacePlayerClientPacket>(1)?.direction)?)
+            }
+            (F::Sit, A::Request) => match raw.parse::<SitRequestClientPacket>(1)?.sit_action {
+                SitAction::Sit => Self::Sit,
+                SitAction::Stand => Self::Stand,
+                SitAction::Unrecognized(_) => return Err(raw.malformed("neither sits nor stands")),
+            },
+            (F::Door, A::Open) => Self::OpenDoor(raw.parse::<DoorOpenClientPacket>(2)?.coords),
+            (F::Emote, A::Report) => Self::Emote(raw.parse::<EmoteReportClientPacket>(1)?.emote),
+            (F::Talk, A::Report | A::Player | A::Use) => {
+                Self::Say(raw.parse::<TalkReportClientPacket>(0)?.message)
+            }
+            (F::Attack, A::Use) => {
+                let AttackUseClientPacket { direction, timestamp } = raw.parse(4)?;
+                Self::Attack { direction: known(direction)?, timestamp }
+            }
+            (F::Item, A::Get) => {
+                Self::PickUp { uid: raw.parse::<ItemGetClientPacket>(2)?.item_index }
+            }
+            (F::Item, A::Drop) => {
+                let ItemDropClientPacket { item, coords: ByteCoords { x, y } } = raw.parse(7)?;
+                let tile = ((x, y) != (0xFF, 0xFF)).then(|| at(i32::from(x) - 1, i32::from(y) - 1));
+                Self::Drop { item: item.id, amount: item.amount, tile }
+            }
+            (F::Item, A::Junk) => {
+                let ItemJunkClientPacket { item } = raw.parse(6)?;
+                Self::Junk { item: item.id, amount: item.amount }
+            }
+            (F::Refresh, A::Request) => Self::Refresh,
+            (F::Range, A::Request) => {
+                let RangeRequestClientPacket { player_ids, npc_indexes } = raw.parse(0)?;
+                Self::Identify {
+                    player_ids: distinct(player_ids),
+                    npc_indexes: distinct(npc_indexes),
+                }
+            }
+            (F::PlayerRange, A::Request) => {
+                let PlayerRangeRequestClientPacket { player_ids } = raw.parse(0)?;
+                Self::Identify { player_ids: distinct(player_ids), npc_indexes: Vec::new() }
+            }
+            (F::NpcRange, A::Request) => {
+                // eolib reads a zero byte as a count of -1, and would fill memory with it.
+                if raw.body.first() == Some(&0) {
+                    return Err(raw.malformed("has a negative count"));
+                }
+                Self::IdentifyNpcs(distinct(
+                    raw.parse::<NpcRangeRequestClientPacket>(1)?.npc_indexes,
+                ))
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(action))
+    }
+
+    /// eoweb asks about nobody after every step, which need not trouble a map.
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Identify { player_ids, npc_indexes } if player_ids.is_empty() && npc_indexes.is_empty())
+    }
+}
+
+fn distinct(mut ids: Vec<i32>) -> Vec<i32> {
+    ids.truncate(MAX_CHAR as usize);
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}

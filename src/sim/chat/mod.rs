@@ -1,0 +1,34 @@
+//! Local chat and emotes. The sender's client shows its own.
+
+#[cfg(test)]
+mod tests;
+
+use eolib::protocol::Emote;
+use eolib::protocol::net::server::{EmotePlayerServerPacket, TalkPlayerServerPacket};
+
+use super::{MapSim, SessionId};
+use crate::packet::text;
+
+const MAX_MESSAGE_CHARS: usize = 128;
+
+impl MapSim {
+    pub(super) fn say(&mut self, session: SessionId, message: &str) -> Option<()> {
+        let message = Some(text::clean(message, MAX_MESSAGE_CHARS))
+            .filter(|message| !message.trim().is_empty())?;
+        self.show_others(
+            session,
+            &TalkPlayerServerPacket { player_id: self.players.get(&session)?.id, message },
+        )
+    }
+
+    pub(super) fn emote(&mut self, session: SessionId, emote: Emote) -> Option<()> {
+        // These would pass for something that did not happen.
+        if matches!(emote, Emote::LevelUp | Emote::Trade | Emote::Bard | Emote::Unrecognized(_)) {
+            return None;
+        }
+        self.show_others(
+            session,
+            &EmotePlayerServerPacket { player_id: self.players.get(&session)?.id, emote },
+        )
+    }
+}

@@ -1,0 +1,29 @@
+//! Rolls one blow through the world's formulas.
+
+use rand::RngExt;
+
+use crate::content::formula::{Figures, Formulas, Scope, Var};
+use crate::packet::MAX_THREE;
+use crate::sim::Dice;
+
+/// The damage done; 0 for a miss.
+pub(super) fn roll(
+    formulas: &Formulas,
+    attacker: Figures,
+    target: &Figures,
+    critical: bool,
+    dice: &mut Dice,
+) -> i32 {
+    let [least, most] = [Var::MinDamage, Var::MaxDamage].map(|var| attacker.get(var) as i32);
+    let rolled = dice.random_range(least..=most.max(least));
+    let aim: f64 = dice.random();
+    let own = attacker
+        .with([(Var::Damage, rolled), (Var::Critical, critical.into())])
+        .with([(Var::Modifier, formulas.modifier)]);
+    let mut scope = Scope { own: &own, target, random: &mut || dice.random() };
+    if aim < formulas.hit_rate.value(&mut scope) {
+        formulas.damage.whole(&mut scope, MAX_THREE)
+    } else {
+        0
+    }
+}

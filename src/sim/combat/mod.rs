@@ -1,0 +1,106 @@
+//! Blows between players and NPCs.
+
+mod blow;
+mod kill;
+#[cfg(test)]
+mod tests;
+
+use eolib::protocol::net::server::*;
+use eolib::protocol::{Coords, Direction};
+
+use super::character::percentage;
+use super::ledger::Refusal;
+use super::movement::SWING;
+use super::save::Health;
+use super::{MapSim, SessionId};
+use crate::packet::geometry::{ahead, direction_to};
+
+impl MapSim {
+    pub(super) fn attack(
+        &mut self,
+        session: SessionId,
+        direction: Direction,
+        timestamp: i32,
+    ) -> Option<()> {
+        let player =
+            self.players.get_mut(&session).filter(|player| !player.character.standing.sitting)?;
+        if !player.pace.allows(&SWING, timestamp, self.now_ms) {
+            return None;
+        }
+        player.character.standing.direction = direction;
+        let (player_id, tile) = (player.id, ahead(player.tile(), direction));
+        self.show_others(session, &AttackPlayerServerPacket { player_id, direction });
+
+        let index = self
+            .npcs
+            .tiles
+            .on(tile)
+            .find(|index| self.npcs.get(*index).is_some_and(|npc| npc.kind.fights()))?;
+        if self.store != Health::Keeping {
+            // Any blow may be a kill, which could not be saved.
+            return self.or_explain(session, Err(Refusal::StoreBehind));
+        }
+        let (attacker, npc) = (&self.players.get(&session)?.character, self.npcs.get_mut(index)?);
+        let critical = ahead(npc.tile, npc.direction) != attacker.standing.spot.tile;
+        let blow = blow::roll(
+            &self.content.formulas,
+            attacker.figures(&self.content),
+            &npc.figures(self.map.id),
+            critical,
+            &mut self.dice,
+        );
+        let damage = blow.min(npc.hp);
+        npc.suffer(session, damage, self.now_ms, self.content.rules.npc_recover_ms);
+        if !npc.is_alive() {
+            return self.kill(session, index, damage);
+        }
+        let hp_percentage = percentage(npc.hp, npc.kind.max_hp());
+        let mut hit = NpcReplyServerPacket {
+            player_id,
+            player_direction: direction,
+            npc_index: index,
+            damage,
+            hp_percentage,
+            kill_steal_protection: None,
+        };
+        self.show(tile, Some(session), &hit);
+        hit.kill_steal_protection = Some(NpcKillStealProtectionState::Unprotected);
+        self.send(session, &hit)
+    }
+
+    /// Lands an NPC's blow if its target is still there to take it. Gives the NPC's tile and the
+    /// record to show. A player whom it kills stays on the map, at 0 HP, until all have seen that.
+    pub(super) fn strike_player(
+        &mut self,
+        index: i32,
+        session: SessionId,
+    ) -> Option<(Coords, NpcUpdateAttack)> {
+        let player = self.players.get_mut(&session).filter(|player| player.is_eligible())?;
+        let npc = self.npcs.get_mut(index).filter(|npc| npc.is_alive())?;
+        npc.direction = direction_to(npc.tile, player.tile())?;
+        let critical = ahead(player.tile(), player.character.standing.direction) != npc.tile;
+        let victim = &mut player.character;
+        let blow = blow::roll(
+            &self.content.formulas,
+            npc.figures(self.map.id),
+            &victim.figures(&self.content),
+            critical,
+            &mut self.dice,
+        );
+        let damage = blow.min(victim.standing.hp);
+        victim.standing.hp -= damage;
+        let hit = NpcUpdateAttack {
+            npc_index: index,
+            killed: if victim.standing.hp == 0 {
+                PlayerKilledState::Killed
+            } else {
+                PlayerKilledState::Alive
+            },
+            direction: npc.direction,
+            player_id: player.id,
+            damage,
+            hp_percentage: percentage(victim.standing.hp, victim.stats.max_hp),
+        };
+        Some((npc.tile, hit))
+    }
+}

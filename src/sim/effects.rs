@@ -1,0 +1,72 @@
+//! What a step of a map asks of the world outside it.
+
+use super::SessionId;
+use super::presence::Traveller;
+use super::save::{Batch, BatchNumber, Change};
+use crate::content::Spot;
+use crate::packet::Raw;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Departure {
+    /// Its session asked for it.
+    Left,
+    Died,
+}
+
+/// A map's message to a session.
+#[derive(Debug)]
+pub(crate) enum Mail {
+    Packets(Vec<Raw>),
+    /// Whatever follows must wait until this batch is committed.
+    Hold(BatchNumber),
+    /// The player stepped on a warp, and is frozen until they leave.
+    Warp(Spot),
+    /// The character is off the map, and is now the session's to pass on or save.
+    Departed(Box<Traveller>, Departure),
+    /// The player must go, for this reason. Their character is still on the map.
+    Kicked(&'static str),
+    /// The map lost its memory, the character included. What was saved stands.
+    Lost,
+}
+
+/// The effects of one step.
+///
+/// A change of value can only be recorded together with the players whom it concerns, and
+/// [`Effects::carry_out`] holds those players before it delivers anything. So no feature can
+/// tell a player of something that a crash would take back.
+#[derive(Debug, Default)]
+#[must_use]
+pub(crate) struct Effects {
+    batch: Batch,
+    held: Vec<SessionId>,
+    mail: Vec<(SessionId, Mail)>,
+}
+
+impl Effects {
+    /// Records a change, holding the packets of those `concerned` until it is committed.
+    pub(super) fn save(&mut self, change: Change, concerned: impl IntoIterator<Item = SessionId>) {
+        self.batch.push(change);
+        for session in concerned {
+            if !self.held.contains(&session) {
+                self.held.push(session);
+            }
+        }
+    }
+
+    pub(super) fn mail(&mut self, session: SessionId, mail: Mail) {
+        self.mail.push((session, mail));
+    }
+
+    /// Queues the batch, then delivers the holds and then the mail.
+    pub fn carry_out(
+        self,
+        queue: impl FnOnce(Batch) -> BatchNumber,
+        mut deliver: impl FnMut(SessionId, Mail),
+    ) {
+        if !self.batch.is_empty() {
+            let number = queue(self.batch);
+            self.held.into_iter().for_each(|session| deliver(session, Mail::Hold(number)));
+        }
+        self.mail.into_iter().for_each(|(session, mail)| deliver(session, mail));
+    }
+}

@@ -1,0 +1,85 @@
+//! Answers "who is on this tile" and "who is near it" without scanning a whole map.
+
+use eolib::protocol::Coords;
+
+use crate::content::map::Map;
+use crate::packet::geometry::{FURTHEST_VIEW, distance, sees};
+
+const CELL_TILES: i32 = 8;
+
+/// Keys by position. Each cell is sorted, so answers depend on the state and not on its history.
+#[derive(Debug)]
+pub(super) struct Grid<K> {
+    columns: i32,
+    rows: i32,
+    cells: Vec<Vec<(K, Coords)>>,
+}
+
+impl<K: Ord + Copy> Grid<K> {
+    pub fn new(map: &Map) -> Self {
+        let (columns, rows) = (map.width / CELL_TILES + 1, map.height / CELL_TILES + 1);
+        Self { columns, rows, cells: vec![Vec::new(); (columns * rows) as usize] }
+    }
+
+    fn column(&self, x: i32) -> i32 {
+        (x / CELL_TILES).clamp(0, self.columns - 1)
+    }
+
+    fn row(&self, y: i32) -> i32 {
+        (y / CELL_TILES).clamp(0, self.rows - 1)
+    }
+
+    fn cell_mut(&mut self, tile: Coords) -> Option<&mut Vec<(K, Coords)>> {
+        let index = self.row(tile.y) * self.columns + self.column(tile.x);
+        self.cells.get_mut(index as usize)
+    }
+
+    pub fn insert(&mut self, key: K, tile: Coords) {
+        if let Some(cell) = self.cell_mut(tile) {
+            cell.insert(cell.partition_point(|(other, _)| *other < key), (key, tile));
+        }
+    }
+
+    pub fn remove(&mut self, key: K, tile: Coords) {
+        if let Some(cell) = self.cell_mut(tile) {
+            cell.retain(|(other, _)| *other != key);
+        }
+    }
+
+    pub fn shift(&mut self, key: K, from: Coords, to: Coords) {
+        self.remove(key, from);
+        self.insert(key, to);
+    }
+
+    pub fn within(&self, centre: Coords, radius: i32) -> impl Iterator<Item = (K, Coords)> {
+        let (left, right) = (self.column(centre.x - radius), self.column(centre.x + radius));
+        let rows = self.row(centre.y - radius)..=self.row(centre.y + radius);
+        let cells = rows.filter_map(move |row| {
+            self.cells
+                .get((row * self.columns + left) as usize..=(row * self.columns + right) as usize)
+        });
+        cells
+            .flatten()
+            .flatten()
+            .copied()
+            .filter(move |(_, tile)| distance(centre, *tile) <= radius)
+    }
+
+    pub fn on(&self, tile: Coords) -> impl Iterator<Item = K> {
+        self.within(tile, 0).map(|(key, _)| key)
+    }
+
+    pub fn is_taken(&self, tile: Coords) -> bool {
+        self.on(tile).next().is_some()
+    }
+
+    pub fn seen_from(&self, viewer: Coords) -> impl Iterator<Item = (K, Coords)> {
+        self.within(viewer, FURTHEST_VIEW).filter(move |(_, tile)| sees(viewer, *tile))
+    }
+
+    /// Those who see either end of a step, so that nobody is left with a stale tile.
+    pub fn seeing(&self, from: Coords, to: Coords) -> impl Iterator<Item = K> {
+        let near = self.within(to, FURTHEST_VIEW + distance(from, to));
+        near.filter(move |(_, viewer)| sees(*viewer, from) || sees(*viewer, to)).map(|(key, _)| key)
+    }
+}

@@ -1,0 +1,116 @@
+//! The stacks that lie on a map.
+
+use std::collections::BTreeMap;
+
+use eolib::protocol::Coords;
+
+use crate::content::Content;
+use crate::content::map::Map;
+use crate::content::settings::MAX_GROUND_ITEMS;
+use crate::packet::MAX_SAFE_SHORT;
+use crate::sim::grid::Grid;
+use crate::sim::save::{Change, GroundRecord, MapRecord};
+use crate::sim::{MapSim, SessionId};
+
+pub(in crate::sim) struct Ground {
+    /// By wire index.
+    stacks: BTreeMap<i32, GroundRecord>,
+    /// Wire indexes by serial, so oldest first.
+    by_age: BTreeMap<i64, i32>,
+    tiles: Grid<i32>,
+    last_serial: i64,
+    last_uid: i32,
+}
+
+impl Ground {
+    /// Stacks of an item or on a tile that the content no longer has stay in the store, unseen.
+    pub fn new(content: &Content, map: &Map, saved: MapRecord) -> Self {
+        let mut ground = Self {
+            stacks: BTreeMap::new(),
+            by_age: BTreeMap::new(),
+            tiles: Grid::new(map),
+            last_serial: saved.last_serial,
+            last_uid: 0,
+        };
+        let usable = saved
+            .ground
+            .into_iter()
+            .filter(|stack| content.items.contains_key(&stack.item) && map.contains(stack.tile));
+        for stack in usable.take(MAX_GROUND_ITEMS) {
+            ground.insert(stack);
+        }
+        ground
+    }
+
+    pub fn get(&self, uid: i32) -> Option<&GroundRecord> {
+        self.stacks.get(&uid)
+    }
+
+    pub fn tiles(&self) -> &Grid<i32> {
+        &self.tiles
+    }
+
+    pub fn oldest_first(&self) -> impl Iterator<Item = (i32, &GroundRecord)> {
+        self.by_age.values().filter_map(|uid| Some((*uid, self.get(*uid)?)))
+    }
+
+    /// Indexes go round, so a freed one rests while clients may still remember it.
+    /// There are far more of them than stacks.
+    fn insert(&mut self, stack: GroundRecord) -> i32 {
+        loop {
+            self.last_uid = self.last_uid % MAX_SAFE_SHORT + 1;
+            if !self.stacks.contains_key(&self.last_uid) {
+                break;
+            }
+        }
+        self.stacks.insert(self.last_uid, stack);
+        self.by_age.insert(stack.serial, self.last_uid);
+        self.tiles.insert(self.last_uid, stack.tile);
+        self.last_uid
+    }
+
+    #[cfg(test)]
+    pub fn skip_to_last_uid(&mut self) {
+        self.last_uid = MAX_SAFE_SHORT;
+    }
+}
+
+impl MapSim {
+    pub(in crate::sim) fn ground_is_full(&self) -> bool {
+        self.ground.stacks.len() >= self.content.rules.max_ground_items
+    }
+
+    pub(super) fn put_on_ground(
+        &mut self,
+        item: i32,
+        amount: i32,
+        tile: Coords,
+        owner: SessionId,
+        protection_ms: i64,
+    ) -> Option<(i32, GroundRecord)> {
+        self.ground.last_serial += 1;
+        let stack = GroundRecord {
+            serial: self.ground.last_serial,
+            item,
+            amount,
+            tile,
+            owner: self.players.get(&owner)?.character.id,
+            protected_until_ms: self.now_ms + protection_ms,
+            dropped_at_ms: self.now_ms,
+        };
+        self.effects.save(Change::GroundPut { map: self.map.id, item: stack }, [owner]);
+        Some((self.ground.insert(stack), stack))
+    }
+
+    pub(super) fn take_from_ground(&mut self, uid: i32, amount: i32) {
+        let Some(stack) = self.ground.stacks.get_mut(&uid) else { return };
+        stack.amount -= amount;
+        let GroundRecord { serial, amount, tile, .. } = *stack;
+        if amount == 0 {
+            self.ground.stacks.remove(&uid);
+            self.ground.by_age.remove(&serial);
+            self.ground.tiles.remove(uid, tile);
+        }
+        self.effects.save(Change::GroundAmount { map: self.map.id, serial, amount }, []);
+    }
+}

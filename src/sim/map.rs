@@ -1,0 +1,171 @@
+//! One map, and the one door through which everything enters it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::action::Action;
+use super::effects::{Departure, Effects, Mail};
+use super::grid::Grid;
+use super::ledger::Ground;
+use super::movement::Doors;
+use super::npc::Npcs;
+use super::presence::{Arrival, Player, Traveller};
+use super::save::{Health, MapRecord};
+use super::{Dice, SessionId, dice};
+use crate::content::Content;
+use crate::content::map::{Map, NIRVANA};
+
+pub(super) const TICK_MS: i64 = 50;
+
+#[derive(Debug)]
+pub(crate) enum Input {
+    Tick,
+    Arrive(SessionId, Box<Traveller>, Arrival),
+    /// Answered by [`Mail::Departed`], unless the character has just died.
+    Leave(SessionId),
+    Act(SessionId, Action),
+    Store(Health),
+    #[cfg(test)]
+    Panic,
+}
+
+/// A map with its characters, NPCs and ground items.
+///
+/// To drive it: at [`MapSim::next_tick_ms`], and before any other input, handle what is
+/// [due](MapSim::due). Time must not go back. Carry out each step's [`Effects`] before the next.
+pub(crate) struct MapSim {
+    pub(super) content: Arc<Content>,
+    pub(super) map: Arc<Map>,
+    pub(super) now_ms: i64,
+    next_tick_ms: i64,
+    pub(super) store: Health,
+    pub(super) dice: Dice,
+    /// Speech has its own stream, so that editing a line cannot change a fight.
+    pub(super) talk_dice: Dice,
+    pub(super) players: BTreeMap<SessionId, Player>,
+    pub(super) player_tiles: Grid<SessionId>,
+    pub(super) npcs: Npcs,
+    pub(super) ground: Ground,
+    pub(super) doors: Doors,
+    pub(super) effects: Effects,
+}
+
+impl MapSim {
+    pub fn new(
+        content: Arc<Content>,
+        map: Arc<Map>,
+        saved: MapRecord,
+        seed: u64,
+        now_ms: i64,
+    ) -> Self {
+        Self {
+            now_ms,
+            next_tick_ms: now_ms,
+            store: Health::Keeping,
+            dice: dice(seed, b'm', map.id as u64),
+            talk_dice: dice(seed, b't', map.id as u64),
+            players: BTreeMap::new(),
+            player_tiles: Grid::new(&map),
+            npcs: Npcs::new(&content, &map, &saved.respawns, now_ms),
+            ground: Ground::new(&content, &map, saved),
+            doors: Doors::default(),
+            effects: Effects::default(),
+            content,
+            map,
+        }
+    }
+
+    /// The maps of a world, Nirvana first.
+    pub fn maps_of(content: &Content) -> impl Iterator<Item = Arc<Map>> {
+        [Arc::new(Map::nirvana())].into_iter().chain(content.maps.values().cloned())
+    }
+
+    /// `None` while the map is empty: it sleeps, and costs nothing.
+    pub fn next_tick_ms(&self) -> Option<i64> {
+        (!self.players.is_empty()).then_some(self.next_tick_ms)
+    }
+
+    /// What must be handled now, before any input that is waiting.
+    pub fn due(&self, now_ms: i64, store: Health) -> impl Iterator<Item = Input> + use<> {
+        let tick = self.next_tick_ms().filter(|at_ms| *at_ms <= now_ms).map(|_| Input::Tick);
+        (store != self.store).then_some(Input::Store(store)).into_iter().chain(tick)
+    }
+
+    pub fn handle(&mut self, now_ms: i64, input: Input) -> Effects {
+        self.now_ms = now_ms;
+        match input {
+            Input::Tick => self.tick(),
+            Input::Arrive(session, traveller, arrival) => {
+                if self.players.is_empty() {
+                    self.settle();
+                }
+                self.arrive(session, *traveller, arrival);
+            }
+            Input::Leave(session) => self.depart(session, Departure::Left),
+            Input::Act(session, action) => {
+                self.act(session, action);
+                self.flush(session);
+            }
+            Input::Store(health) => self.store = health,
+            #[cfg(test)]
+            Input::Panic => panic!("planted by a test"),
+        }
+        if self.store == Health::Lost {
+            self.kick_everyone("the database has been out of reach for too long");
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    /// Ticks fall on one grid, so that all maps share a wake-up and lateness does not add up.
+    pub(super) fn tick_ms(&self) -> i64 {
+        self.now_ms - self.now_ms.rem_euclid(TICK_MS)
+    }
+
+    /// Does all that has fallen due by a deadline, which is all that waking needs.
+    fn settle(&mut self) {
+        self.next_tick_ms = self.tick_ms() + TICK_MS;
+        self.expire_items();
+        self.tend_npcs();
+    }
+
+    fn tick(&mut self) {
+        self.settle();
+        self.run_npcs();
+        self.tend_players();
+        for (session, player) in &mut self.players {
+            player.flush(*session, &mut self.effects);
+        }
+    }
+
+    fn act(&mut self, session: SessionId, action: Action) -> Option<()> {
+        let is_free = !self.players.get(&session)?.is_warping && self.map.id != NIRVANA;
+        match action {
+            Action::Say(message) => self.say(session, &message),
+            Action::Emote(emote) => self.emote(session, emote),
+            Action::Refresh => self.refresh(session),
+            Action::Identify { player_ids, npc_indexes } => {
+                self.identify(session, &player_ids, &npc_indexes)
+            }
+            Action::IdentifyNpcs(indexes) => self.identify_npcs(session, &indexes),
+            // The dead and those in mid-warp can look and talk, and no more.
+            _ if !is_free => None,
+            Action::Walk { direction, to, timestamp, through_players } => {
+                self.walk(session, direction, to, timestamp, through_players)
+            }
+            Action::Face(direction) => self.face(session, direction),
+            Action::Sit => self.sit(session),
+            Action::Stand => self.stand(session),
+            Action::OpenDoor(tile) => self.open_door(session, tile),
+            Action::Attack { direction, timestamp } => self.attack(session, direction, timestamp),
+            Action::PickUp { uid } => self.pick_up(session, uid),
+            Action::Drop { item, amount, tile } => self.drop_item(session, item, amount, tile),
+            Action::Junk { item, amount } => self.junk(session, item, amount),
+        }
+    }
+
+    fn kick_everyone(&mut self, reason: &'static str) {
+        for session in self.players.keys() {
+            self.effects.mail(*session, Mail::Kicked(reason));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The rules of a map and of the hub: inputs and time in, effects out.
+//!
+//! Nothing here touches a socket, SQL, a clock, ambient randomness or hash order, so the same
+//! inputs, content and seed give the same bytes. Each feature is a folder with its state, its
+//! rules and its tests, and adds its methods to [`MapSim`].
+
+mod action;
+mod character;
+mod chat;
+mod combat;
+mod effects;
+mod grid;
+pub(crate) mod hub;
+mod items;
+mod ledger;
+mod map;
+mod movement;
+mod npc;
+mod presence;
+pub(crate) mod save;
+#[cfg(test)]
+mod stage;
+mod view;
+
+pub(crate) use self::action::Action;
+pub(crate) use self::character::Character;
+pub(crate) use self::effects::{Departure, Mail};
+pub(crate) use self::map::{Input, MapSim};
+pub(crate) use self::presence::{Arrival, Traveller};
+
+/// One connection, for as long as the process runs. Never reused, unlike a player id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SessionId(pub u64);
+
+/// The seeded random stream that rules draw from.
+pub(crate) type Dice = rand_pcg::Pcg64Mcg;
+
+/// An independent stream for each `purpose` and `index` under one world seed.
+pub(crate) fn dice(seed: u64, purpose: u8, index: u64) -> Dice {
+    use rand::{Rng, SeedableRng};
+    let mix = |state: u64, value: u64| Dice::seed_from_u64(state ^ value).next_u64();
+    Dice::seed_from_u64(mix(mix(mix(0, seed), purpose.into()), index))
+}

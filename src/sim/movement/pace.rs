@@ -1,0 +1,44 @@
+//! Keeps steps and swings to the pace of a real client.
+
+use crate::packet::TIMESTAMPS_PER_DAY;
+
+pub(in crate::sim) struct Gait {
+    /// Hundredths of a second that the client's own clock must show since its last move.
+    least_gap: i32,
+    /// A little less than a real client takes.
+    cost_ms: i64,
+    /// How far a client may run ahead, since the network bunches packets.
+    slack_ms: i64,
+}
+
+pub(in crate::sim) const STEP: Gait = Gait { least_gap: 36, cost_ms: 440, slack_ms: 1000 };
+pub(in crate::sim) const SWING: Gait = Gait { least_gap: 48, cost_ms: 500, slack_ms: 499 };
+
+pub(in crate::sim) struct Pace {
+    last_timestamp: Option<i32>,
+    /// The client chooses its timestamps, so the server's clock has a say too.
+    busy_until_ms: i64,
+}
+
+impl Pace {
+    pub fn new(now_ms: i64) -> Self {
+        Self { last_timestamp: None, busy_until_ms: now_ms }
+    }
+
+    /// Takes the time for a move, unless it comes too soon.
+    pub fn allows(&mut self, gait: &Gait, timestamp: i32, now_ms: i64) -> bool {
+        let gap = self.last_timestamp.map(|last| (timestamp - last).rem_euclid(TIMESTAMPS_PER_DAY));
+        if gap.is_some_and(|gap| gap < gait.least_gap)
+            || self.busy_until_ms > now_ms + gait.slack_ms
+        {
+            return false;
+        }
+        self.last_timestamp = Some(timestamp);
+        self.busy_until_ms = self.busy_until_ms.max(now_ms) + gait.cost_ms;
+        true
+    }
+
+    pub fn idle_ms(&self, now_ms: i64) -> i64 {
+        now_ms - self.busy_until_ms
+    }
+}

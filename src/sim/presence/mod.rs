@@ -1,0 +1,258 @@
+//! Being on a map: arriving, recovering, being saved, and leaving.
+
+#[cfg(test)]
+mod tests;
+
+use eolib::protocol::Coords;
+use eolib::protocol::net::Item;
+use eolib::protocol::net::server::*;
+
+use super::character::{Character, share_of};
+use super::effects::{Departure, Effects, Mail};
+use super::movement::Pace;
+use super::save::{Change, Health, Standing};
+use super::{MapSim, SessionId};
+use crate::content::map::NIRVANA;
+use crate::packet::Raw;
+
+/// How old a saved position, HP or TP can get.
+const LAZY_SAVE_MS: i64 = 10_000;
+
+/// A character in the game, as it passes from map to map.
+#[derive(Debug, Clone)]
+pub(crate) struct Traveller {
+    pub player_id: i32,
+    pub character: Character,
+    /// It travels too, so that changing maps neither hastens nor delays recovery.
+    pub next_recovery_ms: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Arrival {
+    Login,
+    Warp {
+        same_map: bool,
+    },
+    /// On Nirvana, which the client is not told of.
+    Death,
+}
+
+pub(super) struct Player {
+    /// On the wire.
+    pub id: i32,
+    pub character: Character,
+    /// Packets that have not left yet.
+    pub pending: Vec<Raw>,
+    pub pace: Pace,
+    /// Asked to warp, and as good as gone.
+    pub is_warping: bool,
+    next_recovery_ms: i64,
+    next_save_ms: i64,
+    saved: Option<Standing>,
+}
+
+impl Player {
+    pub fn tile(&self) -> Coords {
+        self.character.standing.spot.tile
+    }
+
+    /// Whether an NPC may chase it, hit it or drop something for it.
+    pub fn is_eligible(&self) -> bool {
+        !self.is_warping && !self.character.hidden && self.character.standing.hp > 0
+    }
+
+    pub fn flush(&mut self, session: SessionId, effects: &mut Effects) {
+        if !self.pending.is_empty() {
+            effects.mail(session, Mail::Packets(std::mem::take(&mut self.pending)));
+        }
+    }
+
+    pub fn map_info(&self) -> CharacterMapInfo {
+        let Character { name, class, looks, standing, stats, holdings, hidden, .. } =
+            &self.character;
+        CharacterMapInfo {
+            name: name.clone(),
+            player_id: self.id,
+            map_id: standing.spot.map,
+            coords: BigCoords { x: self.tile().x, y: self.tile().y },
+            direction: standing.direction,
+            class_id: *class,
+            guild_tag: "   ".into(),
+            level: holdings.progress().level,
+            gender: looks.gender.into(),
+            hair_style: looks.hair_style,
+            hair_color: looks.hair_color,
+            skin: looks.skin,
+            max_hp: stats.max_hp,
+            hp: standing.hp,
+            max_tp: stats.max_tp,
+            tp: standing.tp,
+            equipment: EquipmentMapInfo::default(),
+            sit_state: if standing.sitting { SitState::Floor } else { SitState::Stand },
+            invisible: *hidden,
+            warp_effect: None,
+        }
+    }
+
+    fn vitals(&self) -> RecoverPlayerServerPacket {
+        RecoverPlayerServerPacket { hp: self.character.standing.hp, tp: self.character.standing.tp }
+    }
+
+    /// Holds nothing back: a crash may cost a few steps, but nothing of value.
+    fn save_lazily(&mut self, now_ms: i64, effects: &mut Effects) {
+        let standing = self.character.standing;
+        self.next_save_ms = now_ms - now_ms % LAZY_SAVE_MS + LAZY_SAVE_MS;
+        if self.saved.replace(standing) != Some(standing) {
+            effects.save(Change::Standing { character: self.character.id, standing }, []);
+        }
+    }
+}
+
+impl MapSim {
+    pub(super) fn arrive(
+        &mut self,
+        session: SessionId,
+        traveller: Traveller,
+        arrival: Arrival,
+    ) -> Option<()> {
+        let Traveller { player_id, mut character, next_recovery_ms } = traveller;
+        let respawns = character.standing.hp == 0 && arrival != Arrival::Death;
+        if respawns {
+            character.revive(&self.content);
+        }
+        let mut player = Player {
+            id: player_id,
+            character,
+            pending: Vec::new(),
+            pace: Pace::new(self.now_ms),
+            is_warping: false,
+            next_recovery_ms,
+            next_save_ms: self.now_ms,
+            saved: None,
+        };
+        if self.store == Health::Keeping {
+            player.save_lazily(self.now_ms, &mut self.effects);
+        }
+        let (characters, vitals) = (vec![player.map_info()], player.vitals());
+        self.player_tiles.insert(session, player.tile());
+        self.players.insert(session, player);
+        self.show_others(
+            session,
+            &PlayersAgreeServerPacket {
+                nearby: NearbyInfo { characters, ..NearbyInfo::default() },
+            },
+        );
+        self.welcome(session, arrival);
+        if respawns {
+            // Clients keep their own HP, and no warp corrects it.
+            self.send(session, &vitals);
+        }
+        self.flush(session);
+        Some(())
+    }
+
+    fn welcome(&mut self, session: SessionId, arrival: Arrival) -> Option<()> {
+        let mut nearby = self.nearby(session)?;
+        let player = self.players.get(&session)?;
+        match arrival {
+            Arrival::Login => {
+                let known = player
+                    .character
+                    .holdings
+                    .items()
+                    .filter(|(id, _)| self.content.items.contains_key(id));
+                let data = WelcomeReplyServerPacketWelcomeCodeDataEnterGame {
+                    news: std::array::from_fn(|line| {
+                        self.content.news.get(line).cloned().unwrap_or_default()
+                    }),
+                    weight: player.character.weight(&self.content),
+                    items: known.map(|(id, amount)| Item { id, amount }).collect(),
+                    spells: Vec::new(),
+                    nearby,
+                };
+                let welcome_code_data =
+                    Some(WelcomeReplyServerPacketWelcomeCodeData::EnterGame(data));
+                self.send(
+                    session,
+                    &WelcomeReplyServerPacket {
+                        welcome_code: WelcomeCode::EnterGame,
+                        welcome_code_data,
+                    },
+                )
+            }
+            Arrival::Warp { same_map: true } => self.send(
+                session,
+                &WarpAgreeServerPacket { warp_type: WarpType::Local, warp_type_data: None, nearby },
+            ),
+            Arrival::Warp { same_map: false } => {
+                let data = WarpAgreeServerPacketWarpTypeDataMapSwitch {
+                    map_id: self.map.id,
+                    warp_effect: WarpEffect::None,
+                };
+                let warp_type_data = Some(WarpAgreeServerPacketWarpTypeData::MapSwitch(data));
+                self.send(
+                    session,
+                    &WarpAgreeServerPacket {
+                        warp_type: WarpType::MapSwitch,
+                        warp_type_data,
+                        nearby,
+                    },
+                )
+            }
+            Arrival::Death => {
+                // Its own entry would cut short the client's death animation.
+                nearby.characters.retain(|other| other.player_id != player.id);
+                (!nearby.characters.is_empty())
+                    .then(|| self.send(session, &PlayersAgreeServerPacket { nearby }))?
+            }
+        }
+    }
+
+    pub(super) fn depart(&mut self, session: SessionId, departure: Departure) {
+        let Some(mut player) = self.players.remove(&session) else { return };
+        self.player_tiles.remove(session, player.tile());
+        self.npcs.forget(session);
+        self.show(
+            player.tile(),
+            None,
+            &AvatarRemoveServerPacket { player_id: player.id, warp_effect: None },
+        );
+        player.flush(session, &mut self.effects);
+        let traveller = Traveller {
+            player_id: player.id,
+            character: player.character,
+            next_recovery_ms: player.next_recovery_ms,
+        };
+        self.effects.mail(session, Mail::Departed(Box::new(traveller), departure));
+    }
+
+    pub(super) fn tend_players(&mut self) {
+        let rules = &self.content.rules;
+        for player in self.players.values_mut() {
+            if player.next_recovery_ms <= self.now_ms && self.map.id != NIRVANA {
+                player.next_recovery_ms = self.now_ms + rules.recover_ms;
+                let Character { standing, stats, .. } = &mut player.character;
+                let share = if standing.sitting {
+                    rules.sitting_recover_share
+                } else {
+                    rules.standing_recover_share
+                };
+                let before = *standing;
+                standing.hp = recovered(standing.hp, stats.max_hp, share, 1);
+                standing.tp = recovered(standing.tp, stats.max_tp, share, 1);
+                if *standing != before {
+                    player.pending.extend(Raw::of(&player.vitals()));
+                }
+            }
+            if player.next_save_ms <= self.now_ms && self.store == Health::Keeping {
+                player.save_lazily(self.now_ms, &mut self.effects);
+            }
+        }
+    }
+}
+
+/// Points after some turns of recovery, each of a share of the most and at least 1.
+pub(super) fn recovered(points: i32, most: i32, share: f64, turns: i64) -> i32 {
+    let gain = share_of(most, share).max(i32::from(share > 0.0));
+    (i64::from(points) + i64::from(gain) * turns).min(most.into()) as i32
+}

@@ -1,0 +1,191 @@
+//! What is stored, the batches that change it, and the questions that can be asked of it.
+
+use std::collections::BTreeMap;
+
+use eolib::protocol::{Coords, Direction};
+
+use crate::content::Spot;
+
+/// A batch's place in the order of commits. Numbers start at 1 and never repeat.
+pub(crate) type BatchNumber = i64;
+
+/// Changes that are committed together or not at all.
+pub(crate) type Batch = Vec<Change>;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Change {
+    /// The new total; 0 removes the item.
+    Holding {
+        character: i32,
+        item: i32,
+        amount: i32,
+    },
+    Progress {
+        character: i32,
+        progress: Progress,
+    },
+    Standing {
+        character: i32,
+        standing: Standing,
+    },
+    GroundPut {
+        map: i32,
+        item: GroundRecord,
+    },
+    /// What is left of a stack; 0 removes it.
+    GroundAmount {
+        map: i32,
+        serial: i64,
+        amount: i32,
+    },
+    Kill(Kill),
+    Respawn {
+        map: i32,
+        respawn: Respawn,
+    },
+}
+
+/// How far the store is keeping up with the game.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Health {
+    #[default]
+    Keeping,
+    /// Logins and moves of value are refused.
+    Behind,
+    /// Players are disconnected.
+    Lost,
+}
+
+impl Health {
+    pub fn at_lag(lag_ms: i64) -> Self {
+        match lag_ms {
+            ..2000 => Self::Keeping,
+            2000..30_000 => Self::Behind,
+            _ => Self::Lost,
+        }
+    }
+}
+
+/// What a character looks like, as chosen at creation.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Looks {
+    pub gender: i32,
+    pub hair_style: i32,
+    pub hair_color: i32,
+    pub skin: i32,
+}
+
+/// What a character has earned.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Progress {
+    pub level: i32,
+    pub experience: i32,
+    pub stat_points: i32,
+    pub skill_points: i32,
+    /// Strength, intelligence, wisdom, agility, constitution and charisma, without bonuses.
+    pub base: [i32; 6],
+}
+
+/// The part of a character that is saved lazily, since losing it costs nothing of value.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Standing {
+    pub spot: Spot,
+    pub direction: Direction,
+    pub sitting: bool,
+    pub hp: i32,
+    pub tp: i32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct CharacterRecord {
+    /// Never reused.
+    pub id: i32,
+    pub name: String,
+    pub class: i32,
+    pub looks: Looks,
+    pub progress: Progress,
+    pub standing: Standing,
+    /// Amounts by item id, with those that the content no longer has.
+    pub items: BTreeMap<i32, i32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct GroundRecord {
+    /// Never reused on its map.
+    pub serial: i64,
+    pub item: i32,
+    pub amount: i32,
+    pub tile: Coords,
+    /// A character id.
+    pub owner: i32,
+    pub protected_until_ms: i64,
+    pub dropped_at_ms: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Respawn {
+    /// The NPC's place among its map's spawns, from 1.
+    pub slot: i32,
+    pub npc: i32,
+    pub at_ms: i64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct MapRecord {
+    pub last_serial: i64,
+    /// In serial order.
+    pub ground: Vec<GroundRecord>,
+    pub respawns: Vec<Respawn>,
+}
+
+/// A character as the logs name it, which outlives its deletion.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Credit {
+    pub character: i32,
+    pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Kill {
+    pub at_ms: i64,
+    pub map: i32,
+    pub npc: i32,
+    pub killer: Credit,
+    pub experience: i32,
+    /// What fell, and who it belongs to.
+    pub drop: Option<(GroundRecord, Credit)>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct AccountRecord {
+    /// 0 until it is stored.
+    pub id: i32,
+    pub name: String,
+    pub password_hash: String,
+    pub full_name: String,
+    pub location: String,
+    pub email: String,
+    pub created_at_ms: i64,
+}
+
+/// Answered in order with batches, so an answer reflects all that was queued before it.
+#[derive(Debug, Clone)]
+pub(crate) enum Query {
+    Account { name: String },
+    CreateAccount(AccountRecord),
+    SetPassword { account: i32, hash: String },
+    Characters { account: i32 },
+    CreateCharacter { account: i32, character: CharacterRecord },
+    DeleteCharacter { account: i32, character: i32 },
+    Map { id: i32 },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Account(Option<AccountRecord>),
+    /// An account's characters, after any change to them.
+    Characters(Vec<CharacterRecord>),
+    Map(MapRecord),
+    Done,
+    NameTaken,
+}

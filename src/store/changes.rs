@@ -1,0 +1,91 @@
+//! The SQL of a batch.
+
+use sqlx::{SqliteConnection, query};
+
+use crate::sim::save::{BatchNumber, Change, GroundRecord, Kill, Progress, Respawn, Standing};
+
+/// `query` with each value bound in turn.
+macro_rules! bound {
+    ($sql:expr $(, $value:expr)* $(,)?) => { query($sql)$(.bind($value))* };
+}
+pub(super) use bound;
+
+pub(super) async fn apply(
+    connection: &mut SqliteConnection,
+    number: BatchNumber,
+    batch: &[Change],
+) -> sqlx::Result<()> {
+    for (change, entry) in batch.iter().zip(0..) {
+        apply_one(connection, change, (number, entry)).await?;
+    }
+    Ok(())
+}
+
+/// `key` names the change among all that were ever made.
+pub(super) async fn apply_one(
+    connection: &mut SqliteConnection,
+    change: &Change,
+    key: (BatchNumber, i32),
+) -> sqlx::Result<()> {
+    let statement = match *change {
+        Change::Holding { character, item, amount: 0 } => {
+            bound!("DELETE FROM inventory WHERE character_id = $1 AND item_id = $2", character, item)
+        }
+        Change::Holding { character, item, amount } => bound!(
+            "INSERT INTO inventory (character_id, item_id, amount) VALUES ($1, $2, $3)
+             ON CONFLICT (character_id, item_id) DO UPDATE SET amount = excluded.amount",
+            character, item, amount,
+        ),
+        Change::Progress { character, progress: Progress { level, experience, stat_points, skill_points, base } } => bound!(
+            "UPDATE characters SET level = $2, experience = $3, stat_points = $4, skill_points = $5,
+             strength = $6, intelligence = $7, wisdom = $8, agility = $9, constitution = $10, charisma = $11
+             WHERE id = $1",
+            character, level, experience, stat_points, skill_points, base[0], base[1], base[2], base[3], base[4], base[5],
+        ),
+        Change::Standing { character, standing: Standing { spot, direction, sitting, hp, tp } } => bound!(
+            "UPDATE characters SET map_id = $2, x = $3, y = $4, direction = $5, sitting = $6, hp = $7, tp = $8
+             WHERE id = $1",
+            character, spot.map, spot.tile.x, spot.tile.y, i32::from(direction), i32::from(sitting), hp, tp,
+        ),
+        Change::GroundPut { map, item: GroundRecord { serial, item, amount, tile, owner, protected_until_ms, dropped_at_ms } } => {
+            let last_serial = bound!(
+                "INSERT INTO ground_serials (map_id, last_serial) VALUES ($1, $2)
+                 ON CONFLICT (map_id) DO UPDATE SET last_serial = excluded.last_serial",
+                map, serial,
+            );
+            last_serial.execute(&mut *connection).await?;
+            bound!(
+                "INSERT INTO ground_items (map_id, serial, item_id, amount, x, y, owner_id, protected_until_ms, dropped_at_ms)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                map, serial, item, amount, tile.x, tile.y, owner, protected_until_ms, dropped_at_ms,
+            )
+        }
+        Change::GroundAmount { map, serial, amount: 0 } => {
+            bound!("DELETE FROM ground_items WHERE map_id = $1 AND serial = $2", map, serial)
+        }
+        Change::GroundAmount { map, serial, amount } => {
+            bound!("UPDATE ground_items SET amount = $3 WHERE map_id = $1 AND serial = $2", map, serial, amount)
+        }
+        Change::Respawn { map, respawn: Respawn { slot, npc, at_ms } } => bound!(
+            "INSERT INTO respawns (map_id, slot, npc_id, at_ms) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (map_id, slot) DO UPDATE SET npc_id = excluded.npc_id, at_ms = excluded.at_ms",
+            map, slot, npc, at_ms,
+        ),
+        Change::Kill(Kill { at_ms, map, npc, ref killer, experience, ref drop }) => {
+            if let Some((stack, owner)) = drop {
+                let drop = bound!(
+                    "INSERT INTO drops (batch, entry, at_ms, map_id, npc_id, character_id, character_name, item_id, amount)
+                     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                    key.0, key.1, at_ms, map, npc, owner.character, &owner.name, stack.item, stack.amount,
+                );
+                drop.execute(&mut *connection).await?;
+            }
+            bound!(
+                "INSERT INTO kills (batch, entry, at_ms, map_id, npc_id, character_id, character_name, experience)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+                key.0, key.1, at_ms, map, npc, killer.character, &killer.name, experience,
+            )
+        }
+    };
+    statement.execute(connection).await.map(drop)
+}

@@ -1,0 +1,97 @@
+//! All SQL. One queue feeds one writer, which commits whatever is waiting in one transaction.
+
+mod changes;
+mod open;
+mod queries;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::{Notify, oneshot, watch};
+
+pub(crate) use self::writer::Writer;
+use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
+
+enum Job {
+    Batch(BatchNumber, Batch),
+    Query(Query, oneshot::Sender<Answer>),
+}
+
+struct Queue {
+    jobs: Vec<Job>,
+    last_number: BatchNumber,
+    is_closed: bool,
+}
+
+struct Shared {
+    /// A lock and not a channel, so that a batch gets its number and its place in one step.
+    /// It needs no cap: when the writer falls behind, [`Health`] stops what fills it.
+    queue: Mutex<Queue>,
+    queued: Notify,
+    committed: watch::Sender<BatchNumber>,
+    health: watch::Sender<Health>,
+}
+
+impl Shared {
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The way in to the writer. Nothing here waits for the database.
+#[derive(Clone)]
+pub(crate) struct Store(Arc<Shared>);
+
+impl Store {
+    /// Opens or creates the database and brings it up to date. With no path it is in memory.
+    /// Nothing is saved until the writer is run.
+    pub async fn open(path: Option<&Path>) -> Result<(Self, Writer), String> {
+        let database = open::open(path).await?;
+        let shared = Arc::new(Shared {
+            queue: Mutex::new(Queue {
+                jobs: Vec::new(),
+                last_number: database.last_batch,
+                is_closed: false,
+            }),
+            queued: Notify::new(),
+            committed: watch::Sender::new(database.last_batch),
+            health: watch::Sender::new(Health::Keeping),
+        });
+        Ok((Self(shared.clone()), Writer::new(shared, database)))
+    }
+
+    pub fn save(&self, batch: Batch) -> BatchNumber {
+        let mut queue = self.0.queue();
+        queue.last_number += 1;
+        let number = queue.last_number;
+        queue.jobs.push(Job::Batch(number, batch));
+        self.0.queued.notify_one();
+        number
+    }
+
+    /// The query takes its place at once. Its answer comes after the commit.
+    pub fn ask(&self, query: Query) -> oneshot::Receiver<Answer> {
+        let (reply, answer) = oneshot::channel();
+        self.0.queue().jobs.push(Job::Query(query, reply));
+        self.0.queued.notify_one();
+        answer
+    }
+
+    /// The number of the last committed batch.
+    pub fn committed(&self) -> watch::Receiver<BatchNumber> {
+        self.0.committed.subscribe()
+    }
+
+    pub fn health(&self) -> Health {
+        *self.0.health.borrow()
+    }
+
+    /// The writer ends once it has committed what is queued.
+    pub fn close(&self) {
+        self.0.queue().is_closed = true;
+        self.0.queued.notify_one();
+    }
+}

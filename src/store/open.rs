@@ -1,0 +1,84 @@
+//! Opens the database, alone and up to date.
+
+use std::fs::{self, File, TryLockError};
+use std::path::Path;
+use std::time::Duration;
+
+use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{ConnectOptions, SqliteConnection};
+
+use crate::sim::save::BatchNumber;
+
+static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
+
+pub(super) struct Database {
+    pub connection: SqliteConnection,
+    pub last_batch: BatchNumber,
+    /// Two servers on one database would each hand out the same items.
+    _lock: Option<File>,
+}
+
+pub(super) async fn open(path: Option<&Path>) -> Result<Database, String> {
+    let shown = path.map_or("in memory".into(), |path| path.display().to_string());
+    try_open(path).await.map_err(|cause| format!("cannot use the database {shown}: {cause}"))
+}
+
+async fn try_open(path: Option<&Path>) -> Result<Database, String> {
+    let options = SqliteConnectOptions::new()
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full)
+        .foreign_keys(true)
+        .busy_timeout(Duration::from_secs(1))
+        .disable_statement_logging();
+    let (options, lock) = match path {
+        Some(path) => (options.filename(path).create_if_missing(true), Some(lock(path)?)),
+        None => (options.in_memory(true), None),
+    };
+    let mut connection = options.connect().await.map_err(|error| cause(&error))?;
+    refuse_a_stranger(&mut connection).await?;
+    // Not `run`, whose future cannot be sent between threads.
+    MIGRATIONS.run_direct(None, &mut connection, false).await.map_err(|error| match error {
+        MigrateError::VersionMissing(version) => {
+            format!("a newer release made it (migration {version}); upgrade tilekeep")
+        }
+        MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => cause(&error),
+        other => other.to_string(),
+    })?;
+    // A write, so that a read-only database is refused now and not at the first pickup.
+    let last_batch = sqlx::query_scalar(
+        "UPDATE counters SET value = value WHERE name = 'batch' RETURNING value",
+    );
+    let last_batch = last_batch.fetch_one(&mut connection).await.map_err(|error| cause(&error))?;
+    Ok(Database { connection, last_batch, _lock: lock })
+}
+
+fn lock(database: &Path) -> Result<File, String> {
+    if database.is_dir() {
+        return Err("it is a folder; database.url must name a file".into());
+    }
+    let mut path = fs::canonicalize(database).unwrap_or(database.into()).into_os_string();
+    path.push("-lock");
+    let file = File::options().create(true).truncate(false).write(true).open(path);
+    let file = file.map_err(|error| format!("its folder must exist and be writable: {error}"))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err("another tilekeep is using it".into()),
+        Err(TryLockError::Error(error)) => Err(format!("it cannot be locked: {error}")),
+    }
+}
+
+/// A host may well point `database.url` at their old server's database.
+async fn refuse_a_stranger(connection: &mut SqliteConnection) -> Result<(), String> {
+    let tables = sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'");
+    let tables: Vec<String> = tables.fetch_all(connection).await.map_err(|error| cause(&error))?;
+    match tables.is_empty() || tables.iter().any(|table| table == "_sqlx_migrations") {
+        true => Ok(()),
+        false => Err("it holds another program's tables; name a new file".into()),
+    }
+}
+
+/// The database's own words, without the driver's wrapping.
+pub(super) fn cause(error: &sqlx::Error) -> String {
+    error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().into())
+}

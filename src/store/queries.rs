@@ -1,0 +1,234 @@
+//! The SQL of a query.
+//!
+//! Hosts do edit their databases, so each number is brought into the range that clients take.
+
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, SqliteConnection, query};
+
+use super::changes::{apply_one, bound};
+use crate::content::Spot;
+use crate::packet::geometry::at;
+use crate::packet::{MAX_CHAR, MAX_SHORT, MAX_THREE, text};
+use crate::sim::save::*;
+
+pub(super) async fn answer(
+    connection: &mut SqliteConnection,
+    question: &Query,
+) -> sqlx::Result<Answer> {
+    let account = match question {
+        Query::Account { name } => return account(connection, name).await.map(Answer::Account),
+        Query::CreateAccount(record) => return create_account(connection, record).await,
+        Query::SetPassword { account, hash } => {
+            bound!("UPDATE accounts SET password_hash = $2 WHERE id = $1", account, hash)
+                .execute(connection)
+                .await?;
+            return Ok(Answer::Done);
+        }
+        Query::Map { id } => return map(connection, *id).await.map(Answer::Map),
+        Query::Characters { account } => account,
+        Query::CreateCharacter { account, character } => {
+            if !create_character(connection, *account, character).await? {
+                return Ok(Answer::NameTaken);
+            }
+            account
+        }
+        Query::DeleteCharacter { account, character } => {
+            bound!("DELETE FROM characters WHERE id = $1 AND account_id = $2", character, account)
+                .execute(&mut *connection)
+                .await?;
+            account
+        }
+    };
+    characters(connection, *account).await.map(Answer::Characters)
+}
+
+fn big(row: &SqliteRow, column: &str) -> sqlx::Result<i64> {
+    row.try_get_unchecked(column)
+}
+
+fn number(row: &SqliteRow, column: &str, most: i32) -> sqlx::Result<i32> {
+    Ok(big(row, column)?.clamp(0, most.into()) as i32)
+}
+
+fn string(row: &SqliteRow, column: &str) -> sqlx::Result<String> {
+    Ok(String::from_utf8_lossy(row.try_get_unchecked(column)?).into_owned())
+}
+
+async fn next_id(connection: &mut SqliteConnection, counter: &str) -> sqlx::Result<i32> {
+    let next =
+        bound!("UPDATE counters SET value = value + 1 WHERE name = $1 RETURNING value", counter);
+    number(&next.fetch_one(connection).await?, "value", i32::MAX)
+}
+
+async fn account(
+    connection: &mut SqliteConnection,
+    name: &str,
+) -> sqlx::Result<Option<AccountRecord>> {
+    let Some(row) =
+        bound!("SELECT * FROM accounts WHERE name = $1", name).fetch_optional(connection).await?
+    else {
+        return Ok(None);
+    };
+    Ok(Some(AccountRecord {
+        id: number(&row, "id", i32::MAX)?,
+        name: name.into(),
+        password_hash: string(&row, "password_hash")?,
+        full_name: string(&row, "full_name")?,
+        location: string(&row, "location")?,
+        email: string(&row, "email")?,
+        created_at_ms: big(&row, "created_at_ms")?,
+    }))
+}
+
+async fn create_account(
+    connection: &mut SqliteConnection,
+    record: &AccountRecord,
+) -> sqlx::Result<Answer> {
+    let AccountRecord { name, password_hash, full_name, location, email, created_at_ms, .. } =
+        record;
+    let insert = bound!(
+        "INSERT INTO accounts (id, name, password_hash, full_name, location, email, created_at_ms)
+         VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (name) DO NOTHING",
+        next_id(connection, "account").await?,
+        name,
+        password_hash,
+        full_name,
+        location,
+        email,
+        created_at_ms,
+    );
+    Ok(if insert.execute(connection).await?.rows_affected() == 1 {
+        Answer::Done
+    } else {
+        Answer::NameTaken
+    })
+}
+
+/// False if the name is taken.
+async fn create_character(
+    connection: &mut SqliteConnection,
+    account: i32,
+    record: &CharacterRecord,
+) -> sqlx::Result<bool> {
+    let character = next_id(connection, "character").await?;
+    let Looks { gender, hair_style, hair_color, skin } = record.looks;
+    let insert =
+        bound!(
+        "INSERT INTO characters (id, account_id, name, class, gender, hair_style, hair_color, skin)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (name) DO NOTHING",
+        character, account, &record.name, record.class, gender, hair_style, hair_color, skin,
+    );
+    if insert.execute(&mut *connection).await?.rows_affected() == 0 {
+        return Ok(false);
+    }
+    let mut rest = vec![
+        Change::Progress { character, progress: record.progress },
+        Change::Standing { character, standing: record.standing },
+    ];
+    rest.extend(record.items.iter().map(|(&item, &amount)| Change::Holding {
+        character,
+        item,
+        amount,
+    }));
+    for change in rest {
+        apply_one(connection, &change, (0, 0)).await?;
+    }
+    Ok(true)
+}
+
+async fn characters(
+    connection: &mut SqliteConnection,
+    account: i32,
+) -> sqlx::Result<Vec<CharacterRecord>> {
+    let rows =
+        bound!("SELECT * FROM characters WHERE account_id = $1 ORDER BY id LIMIT 100", account)
+            .fetch_all(&mut *connection)
+            .await?;
+    let mut characters = Vec::new();
+    for row in rows {
+        let mut character = character(&row)?;
+        let items =
+            bound!("SELECT item_id, amount FROM inventory WHERE character_id = $1", character.id);
+        for row in items.fetch_all(&mut *connection).await? {
+            character
+                .items
+                .insert(number(&row, "item_id", i32::MAX)?, number(&row, "amount", i32::MAX)?);
+        }
+        characters.push(character);
+    }
+    Ok(characters)
+}
+
+fn character(row: &SqliteRow) -> sqlx::Result<CharacterRecord> {
+    let byte = |column| number(row, column, MAX_CHAR);
+    let short = |column| number(row, column, MAX_SHORT);
+    Ok(CharacterRecord {
+        id: number(row, "id", i32::MAX)?,
+        name: text::clean(&string(row, "name")?, 12),
+        class: byte("class")?,
+        looks: Looks {
+            gender: number(row, "gender", 1)?,
+            hair_style: byte("hair_style")?,
+            hair_color: byte("hair_color")?,
+            skin: byte("skin")?,
+        },
+        progress: Progress {
+            level: byte("level")?,
+            experience: number(row, "experience", i32::MAX)?,
+            stat_points: short("stat_points")?,
+            skill_points: short("skill_points")?,
+            base: [
+                short("strength")?,
+                short("intelligence")?,
+                short("wisdom")?,
+                short("agility")?,
+                short("constitution")?,
+                short("charisma")?,
+            ],
+        },
+        standing: Standing {
+            spot: Spot { map: short("map_id")?, tile: at(byte("x")?, byte("y")?) },
+            direction: number(row, "direction", 3)?.into(),
+            sitting: byte("sitting")? > 0,
+            hp: short("hp")?,
+            tp: short("tp")?,
+        },
+        items: Default::default(),
+    })
+}
+
+async fn map(connection: &mut SqliteConnection, id: i32) -> sqlx::Result<MapRecord> {
+    let mut record = MapRecord::default();
+    for row in bound!("SELECT * FROM ground_items WHERE map_id = $1 ORDER BY serial", id)
+        .fetch_all(&mut *connection)
+        .await?
+    {
+        record.last_serial = big(&row, "serial")?;
+        record.ground.push(GroundRecord {
+            serial: record.last_serial,
+            item: number(&row, "item_id", i32::MAX)?,
+            amount: number(&row, "amount", MAX_THREE)?,
+            tile: at(number(&row, "x", MAX_CHAR)?, number(&row, "y", MAX_CHAR)?),
+            owner: number(&row, "owner_id", i32::MAX)?,
+            protected_until_ms: big(&row, "protected_until_ms")?,
+            dropped_at_ms: big(&row, "dropped_at_ms")?,
+        });
+    }
+    if let Some(row) = bound!("SELECT last_serial FROM ground_serials WHERE map_id = $1", id)
+        .fetch_optional(&mut *connection)
+        .await?
+    {
+        record.last_serial = record.last_serial.max(big(&row, "last_serial")?);
+    }
+    for row in bound!("SELECT * FROM respawns WHERE map_id = $1 ORDER BY slot", id)
+        .fetch_all(connection)
+        .await?
+    {
+        record.respawns.push(Respawn {
+            slot: number(&row, "slot", i32::MAX)?,
+            npc: number(&row, "npc_id", i32::MAX)?,
+            at_ms: big(&row, "at_ms")?,
+        });
+    }
+    Ok(record)
+}

@@ -1,0 +1,91 @@
+use eolib::protocol::net::client::{ConnectionPingClientPacket, TalkReportClientPacket};
+use eolib::protocol::net::server::InitInitServerPacket;
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::seeded;
+
+const KEYS: Keys = Keys { server_multiple: 7, client_multiple: 10, sequence_start: 240 };
+
+fn ends() -> (ClientEnd, ServerEnd) {
+    let (mut client, mut server) = (ClientEnd::default(), ServerEnd::default());
+    client.agree(KEYS);
+    server.agree(KEYS);
+    (client, server)
+}
+
+fn talk(body: &[u8]) -> Raw {
+    Raw::with_body::<TalkReportClientPacket>(body.to_vec())
+}
+
+#[test]
+fn p10_a_packet_arrives_whole_one_byte_at_a_time() {
+    let (mut client, mut server) = ends();
+    let (mut sent, mut input) = (BytesMut::new(), BytesMut::new());
+    client.write(&talk(b"hello"), &mut sent).unwrap();
+    let mut read = Vec::new();
+    for byte in sent {
+        input.put_u8(byte);
+        read.extend(server.read(&mut input).unwrap());
+    }
+    assert_eq!(read, [talk(b"hello")]);
+}
+
+#[test]
+fn p10_frames_too_short_or_too_long_are_errors() {
+    for frame in [&[1, 0xFE][..], &[2, 0xFE, 9], &[3, 0xFE, 9, 9], &[0, 0], &[0xFD, 0xFD]] {
+        assert!(ends().1.read(&mut BytesMut::from(frame)).is_err(), "{frame:?}");
+    }
+}
+
+#[test]
+fn a_repeated_packet_is_out_of_sequence() {
+    let (mut client, mut server) = ends();
+    let mut sent = BytesMut::new();
+    client.write(&talk(b"once"), &mut sent).unwrap();
+    assert!(server.read(&mut sent.clone()).is_ok());
+    assert_eq!(
+        server.read(&mut sent).unwrap_err().0,
+        "Talk_Report is out of sequence: 241, not 242"
+    );
+}
+
+#[test]
+fn p20_packets_in_flight_keep_the_old_start_until_the_ping_is_answered() {
+    let (mut client, mut server) = ends();
+    let mut sent = BytesMut::new();
+    server.ping(17);
+    assert_eq!(server.latest_start(), 17);
+    client.write(&talk(b"in flight"), &mut sent).unwrap();
+    client.set_start(17);
+    client.write(&Raw::of(&ConnectionPingClientPacket {}).unwrap(), &mut sent).unwrap();
+    for _ in 0..12 {
+        client.write(&talk(b"after"), &mut sent).unwrap();
+    }
+    assert_eq!(std::iter::from_fn(|| server.read(&mut sent).unwrap()).count(), 14);
+    assert!(!server.ping_is_unanswered());
+}
+
+#[test]
+fn init_is_never_encrypted_and_a_frame_has_a_largest_size() {
+    let (_, server) = ends();
+    let mut sent = BytesMut::new();
+    server.write(&Raw::with_body::<InitInitServerPacket>(vec![7, 14]), &mut sent).unwrap();
+    assert_eq!(sent[..], [5, 0xFE, 0xFF, 0xFF, 7, 14]);
+    assert!(server.write(&talk(&[1; MAX_FRAME_BYTES - 2]), &mut sent).is_ok());
+    assert!(server.write(&talk(&[1; MAX_FRAME_BYTES - 1]), &mut sent).is_err());
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn any_body_survives_both_ways(body in prop::collection::vec(any::<u8>(), 1..300)) {
+        let (mut client, mut server) = ends();
+        let mut bytes = BytesMut::new();
+        client.write(&talk(&body), &mut bytes).unwrap();
+        prop_assert_eq!(server.read(&mut bytes).unwrap(), Some(talk(&body)));
+        server.write(&talk(&body), &mut bytes).unwrap();
+        prop_assert_eq!(client.read(&mut bytes).unwrap(), Some(talk(&body)));
+    }
+}
