@@ -135,11 +135,12 @@ impl Client {
         untaken.find_map(|entry| read(&entry.raw).inspect(|_| entry.is_taken = true))
     }
 
-    pub(super) fn has_received(&self, mark: u64, wanted: impl Fn(&Raw) -> bool) -> bool {
+    /// The same for a verb in the game, which leaves the packet for a scenario to expect.
+    pub(super) fn find<T>(&self, mark: u64, read: impl Fn(&Raw) -> Option<T>) -> Option<T> {
         self.log
             .iter()
             .skip(mark.saturating_sub(self.forgotten) as usize)
-            .any(|entry| wanted(&entry.raw))
+            .find_map(|entry| read(&entry.raw))
     }
 
     pub(super) fn is_warping(&self) -> bool {

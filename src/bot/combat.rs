@@ -63,8 +63,9 @@ impl Bot {
         let mut misses = 0;
         loop {
             self.rest().await?;
-            if self.with_client(|client| client.has_received(mark, |raw| slain(raw) == Some(index)))
-            {
+            if self.with_client(|client| {
+                client.find(mark, |raw| slain(raw).filter(|slain| *slain == index)).is_some()
+            }) {
                 return Ok(());
             }
             let fault = match self.look(|view| (view.deaths() != deaths, tile(view))) {
@@ -91,7 +92,7 @@ impl Bot {
             self.sleep_until(self.ready_at_ms).await?;
             let own_hit =
                 |raw: &Raw| raw.read::<NpcReplyServerPacket>().filter(|hit| hit.player_id == me);
-            if let Some(hit) = self.with_client(|client| client.take(swung, own_hit)) {
+            if let Some(hit) = self.with_client(|client| client.find(swung, own_hit)) {
                 misses = if hit.damage == 0 { misses + 1 } else { 0 };
                 (nearest, progress_ms) = (i32::MAX, self.now_ms());
             }

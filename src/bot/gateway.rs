@@ -58,6 +58,7 @@ impl Gateway {
             gateway: self.clone(),
             patience_ms: PATIENCE_MS,
             ready_at_ms: 0,
+            way: None,
             characters: Vec::new(),
         };
         bot.shake_hands().await?;

@@ -69,7 +69,7 @@ impl Bot {
         let what = format!("an answer to {request:?}");
         let answer = self.until(&what, |client| {
             let is_gone = uid.is_some_and(|uid| !client.view.ground.contains_key(&uid));
-            client.take(mark, outcome).or(is_gone.then(|| Err("it is gone".into())))
+            client.find(mark, outcome).or(is_gone.then(|| Err("it is gone".into())))
         });
         answer.await?.map_err(|cause| self.fail(format!("{request:?} was refused: {cause}")))
     }

@@ -17,6 +17,7 @@ mod movement;
 mod play;
 mod socket;
 mod view;
+mod way;
 
 use std::fmt;
 use std::pin::pin;
@@ -56,6 +57,7 @@ pub struct Bot {
     patience_ms: i64,
     /// When its last action is over.
     ready_at_ms: i64,
+    way: Option<way::Way>,
     /// Of the account that is logged in.
     characters: Vec<CharacterSelectionListEntry>,
 }
@@ -71,8 +73,8 @@ impl Bot {
         self.until(what, |client| holds(&client.view).then_some(())).await
     }
 
-    /// Takes the oldest packet of a kind that neither this nor a verb has taken yet, waiting
-    /// for one if need be. A bot keeps its last 1,000 packets.
+    /// Takes the oldest packet of a kind that has not been taken yet, waiting for one if need
+    /// be. A bot keeps its last 1,000 packets; the verbs that log in take their own replies.
     pub async fn expect_packet<P: Packet>(&mut self) -> Result<P> {
         self.reply(0).await
     }

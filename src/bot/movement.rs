@@ -1,46 +1,17 @@
 //! Walking, turning and sitting.
 
-use std::collections::{HashMap, HashSet, VecDeque};
-
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 use eolib::protocol::{Coords, Direction};
 
 use super::view::{View, coords};
+use super::way::Way;
 use super::{Bot, Result, STEP_MS};
 use crate::packet::Raw;
-use crate::packet::geometry::{DIRECTIONS, ahead, at, distance};
+use crate::packet::geometry::{ahead, at, distance};
 
-/// The first step and the length of a shortest way to a tile within `reach` of `goal`. The way
-/// goes round everyone in view, and round every warp but one at the goal.
-pub(super) fn route(view: &View, goal: Coords, reach: i32) -> Option<(Direction, i32)> {
-    let map = view.map.as_ref()?;
-    let taken: HashSet<_> =
-        view.players().map(|player| player.tile).chain(view.npcs().map(|npc| npc.tile)).collect();
-    let mut reached = HashMap::from([(view.tile(), None)]);
-    let mut frontier = VecDeque::from([(view.tile, 0)]);
-    while let Some((tile, steps)) = frontier.pop_front() {
-        let first = reached.get(&(tile.x, tile.y)).copied().flatten();
-        for direction in DIRECTIONS {
-            let next = ahead(tile, direction);
-            let is_free = if map.warp(next).is_some() {
-                next == goal && reach == 0
-            } else {
-                !taken.contains(&(next.x, next.y))
-            };
-            if !is_free || !map.is_walkable(next) || reached.contains_key(&(next.x, next.y)) {
-                continue;
-            }
-            let first = first.unwrap_or(direction);
-            if (reach.min(1)..=reach).contains(&distance(next, goal)) {
-                return Some((first, steps + 1));
-            }
-            reached.insert((next.x, next.y), Some(first));
-            frontier.push_back((next, steps + 1));
-        }
-    }
-    None
-}
+/// How often one walk may have to start on a longer way before that counts as getting nowhere.
+const MAX_DETOURS: u32 = 50;
 
 /// What came of trying to get nearer to something.
 pub(super) enum Headway {
@@ -72,7 +43,7 @@ impl Bot {
                 .then_some(!is_refusal)
         };
         let is_taken =
-            self.until("an answer to a step", |client| client.take(mark, verdict)).await?;
+            self.until("an answer to a step", |client| client.find(mark, verdict)).await?;
         self.until("its warp to end", |client| (!client.is_warping()).then_some(is_taken)).await
     }
 
@@ -108,6 +79,7 @@ impl Bot {
             (view.deaths(), view.map.as_ref().is_some_and(|map| map.warp(goal).is_some()))
         });
         let (mut nearest, mut nearest_at_ms) = (i32::MAX, self.now_ms());
+        let mut detours = 0..MAX_DETOURS;
         while self.look(|view| distance(view.tile, goal) > reach) {
             let headway = self.advance(|_| Some(goal), reach).await?;
             match headway {
@@ -115,7 +87,7 @@ impl Bot {
                     return Err(self.fail(format!("died on the way to ({}, {})", goal.x, goal.y)));
                 }
                 Headway::Stepped(1) if is_warp => break,
-                Headway::Stepped(left) if left < nearest => {
+                Headway::Stepped(left) if left < nearest || detours.next().is_some() => {
                     (nearest, nearest_at_ms) = (left, self.now_ms())
                 }
                 _ if self.now_ms() - nearest_at_ms > self.patience_ms => {
@@ -139,10 +111,13 @@ impl Bot {
         let deaths = self.look(View::deaths);
         self.rest().await?;
         let is_stuck = self.with_client(|client| client.has_warp_request());
-        let way = self.look(|view| {
-            route(view, goal(view)?, reach).filter(|_| view.deaths() == deaths && !is_stuck)
+        let kept = self.way.take();
+        self.way = self.look(|view| {
+            let goal = goal(view).filter(|_| view.deaths() == deaths && !is_stuck)?;
+            kept.filter(|way| way.still_leads(view, goal, reach))
+                .or_else(|| Way::find(view, goal, reach))
         });
-        let Some((direction, left)) = way else {
+        let Some((direction, left)) = self.way.as_mut().and_then(Way::next_step) else {
             self.ready_at_ms = self.now_ms() + STEP_MS;
             return Ok(Headway::Blocked);
         };

@@ -8,8 +8,9 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
-use super::movement::{Headway, route};
+use super::movement::Headway;
 use super::view::{Stack, View};
+use super::way::Way;
 use super::{Bot, Result, STEP_MS, millis};
 use crate::content::npc::fights;
 
@@ -68,7 +69,7 @@ impl Mind {
             .collect();
         haunts.shuffle(&mut self.dice);
         if let Some(tile) =
-            haunts.into_iter().take(TRIED_GOALS).find(|tile| route(view, *tile, 3).is_some())
+            haunts.into_iter().take(TRIED_GOALS).find(|tile| Way::find(view, *tile, 3).is_some())
         {
             return Some((map.id, tile, 3));
         }
@@ -80,7 +81,7 @@ impl Mind {
         });
         for (tile, warp) in exits.into_iter().take(TRIED_GOALS) {
             *self.visits.entry(warp.to.map).or_default() += 1;
-            if route(view, tile, 0).is_some() {
+            if Way::find(view, tile, 0).is_some() {
                 return Some((map.id, tile, 0));
             }
         }

@@ -92,9 +92,14 @@ async fn live(
         deeds.extend(
             (now.level() > before.level()).then(|| format!("reached level {}", now.level())),
         );
-        deeds.extend((now.deaths() > before.deaths()).then(|| "died".into()));
+        let has_died = now.deaths() > before.deaths();
+        deeds.extend(has_died.then(|| "died".into()));
         if !deeds.is_empty() {
-            tracing::info!("{name} {} on map {}", deeds.join(", and "), before.map());
+            tracing::info!(
+                "{name} {} on map {}",
+                deeds.join(", and "),
+                if has_died { &before } else { &now }.map()
+            );
         }
         before = now;
     }

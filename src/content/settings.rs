@@ -106,11 +106,11 @@ impl Default for Rules {
 }
 
 /// Reads one value. Paths are relative to the folder that is passed last.
-type Setter = fn(&mut Settings, Node<'_>, &mut Report, &Path) -> Option<()>;
+pub(crate) type Setter = fn(&mut Settings, Node<'_>, &mut Report, &Path) -> Option<()>;
 
 macro_rules! keys {
     ($node:ident, $report:ident, $folder:ident; $($key:literal => $($field:ident).+ = $value:expr,)*) => {
-        pub(super) const KEYS: &[(&str, Setter)] = &[$(($key, |settings, $node, $report, $folder| {
+        pub(crate) const KEYS: &[(&str, Setter)] = &[$(($key, |settings, $node, $report, $folder| {
             let _ = $folder;
             settings.$($field).+ = $value;
             Some(())

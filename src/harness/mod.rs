@@ -6,7 +6,7 @@
 
 mod clock;
 mod driver;
-mod store;
+pub(crate) mod store;
 #[cfg(test)]
 mod tests;
 

@@ -19,6 +19,8 @@ mod npc;
 mod presence;
 pub(crate) mod save;
 #[cfg(test)]
+mod settings_tests;
+#[cfg(test)]
 mod stage;
 mod view;
 

@@ -1,1 +1,244 @@
+//! One map on a pretend clock, for testing rules.
 
+use std::collections::BTreeMap;
+
+use eolib::protocol::net::server::{NpcPlayerServerPacket, NpcUpdateAttack, NpcUpdatePosition};
+use eolib::protocol::{Coords, Direction};
+
+use super::npc::Npc;
+use super::save::{Batch, Change, CharacterRecord, Health, Looks, MapRecord};
+use super::{Action, Arrival, Character, Input, Mail, MapSim, SessionId, Traveller};
+use crate::content::Spot;
+use crate::packet::geometry::{ahead, at, direction_to};
+use crate::packet::{Packet, Raw, TIMESTAMPS_PER_DAY};
+use crate::testing::Scene;
+
+pub(super) const START_MS: i64 = 1_000_000;
+
+pub(super) struct Stage {
+    pub map: MapSim,
+    pub now_ms: i64,
+    pub store: Health,
+    pub batches: Vec<Batch>,
+    /// All mail but packets, and a marker for each delivery of those.
+    pub mail: Vec<(SessionId, Mail)>,
+    /// With the time since the start.
+    inboxes: BTreeMap<SessionId, Vec<(i64, Raw)>>,
+    characters: BTreeMap<String, i32>,
+    last_session: u64,
+}
+
+impl Scene {
+    pub(super) fn stage(&self) -> Stage {
+        self.stage_with(MapRecord::default())
+    }
+
+    pub(super) fn stage_with(&self, saved: MapRecord) -> Stage {
+        let world = self.world();
+        let (map, seed) = (world.content.maps[&1].clone(), world.settings.seed.unwrap());
+        Stage {
+            map: MapSim::new(world.content, map, saved, seed, START_MS),
+            now_ms: START_MS,
+            store: Health::Keeping,
+            batches: Vec::new(),
+            mail: Vec::new(),
+            inboxes: BTreeMap::new(),
+            characters: BTreeMap::new(),
+            last_session: 0,
+        }
+    }
+}
+
+pub(super) fn pair(tile: Coords) -> (i32, i32) {
+    (tile.x, tile.y)
+}
+
+impl Stage {
+    pub fn input(&mut self, input: impl Into<Option<Input>>) {
+        for input in self.map.due(self.now_ms, self.store).chain(input.into()) {
+            let queue = |batch| {
+                self.batches.push(batch);
+                self.batches.len() as i64
+            };
+            self.map.handle(self.now_ms, input).carry_out(queue, |session, mut mail| {
+                if let Mail::Packets(packets) = &mut mail {
+                    self.inboxes
+                        .entry(session)
+                        .or_default()
+                        .extend(packets.drain(..).map(|raw| (self.now_ms - START_MS, raw)));
+                }
+                self.mail.push((session, mail));
+            });
+        }
+    }
+
+    pub fn act(&mut self, session: SessionId, action: Action) {
+        self.input(Input::Act(session, action));
+    }
+
+    pub fn leave(&mut self, session: SessionId) {
+        self.input(Input::Leave(session));
+    }
+
+    pub fn run(&mut self, ms: i64) {
+        let end_ms = self.now_ms + ms;
+        while let Some(tick_ms) = self.map.next_tick_ms().filter(|tick_ms| *tick_ms <= end_ms) {
+            self.now_ms = self.now_ms.max(tick_ms);
+            self.input(None);
+        }
+        self.now_ms = end_ms;
+    }
+
+    pub fn enter(&mut self, name: &str, tile: (i32, i32)) -> SessionId {
+        self.enter_as(name, tile, |_| {})
+    }
+
+    pub fn enter_holding(
+        &mut self,
+        name: &str,
+        tile: (i32, i32),
+        items: &[(i32, i32)],
+    ) -> SessionId {
+        self.enter_as(name, tile, |record| record.items.extend(items.iter().copied()))
+    }
+
+    /// A name keeps its character id. The player id is the lowest that is free, as other servers give.
+    pub fn enter_as(
+        &mut self,
+        name: &str,
+        (x, y): (i32, i32),
+        edit: impl FnOnce(&mut CharacterRecord),
+    ) -> SessionId {
+        let content = self.map.content.clone();
+        let mut record = Character::create(name.into(), Looks::default(), &content);
+        let next_id = self.characters.len() as i32 + 1;
+        record.id = *self.characters.entry(name.into()).or_insert(next_id);
+        record.standing.spot = Spot { map: 1, tile: at(x, y) };
+        edit(&mut record);
+        let player_id =
+            (1..).find(|id| self.map.players.values().all(|player| player.id != *id)).unwrap();
+        let traveller = Traveller {
+            player_id,
+            character: Character::load(record, &content),
+            next_recovery_ms: self.now_ms + content.rules.recover_ms,
+        };
+        self.last_session += 1;
+        let session = SessionId(self.last_session);
+        self.input(Input::Arrive(session, Box::new(traveller), Arrival::Login));
+        session
+    }
+
+    pub fn id(&self, session: SessionId) -> i32 {
+        self.map.players[&session].id
+    }
+
+    pub fn character(&mut self, session: SessionId) -> &mut Character {
+        &mut self.map.players.get_mut(&session).unwrap().character
+    }
+
+    pub fn tile(&self, session: SessionId) -> (i32, i32) {
+        pair(self.map.players[&session].tile())
+    }
+
+    pub fn npc(&mut self, index: i32) -> &mut Npc {
+        self.map.npcs.get_mut(index).unwrap()
+    }
+
+    pub fn npc_tile(&mut self, index: i32) -> (i32, i32) {
+        pair(self.npc(index).tile)
+    }
+
+    /// Puts a player on a tile, telling nobody.
+    pub fn place(&mut self, session: SessionId, (x, y): (i32, i32)) {
+        let from = std::mem::replace(&mut self.character(session).standing.spot.tile, at(x, y));
+        self.map.player_tiles.shift(session, from, at(x, y));
+    }
+
+    /// Makes a player an NPC's opponent from wherever they stand.
+    pub fn provoke(&mut self, session: SessionId, index: i32, damage: i32) {
+        let (now_ms, recover_ms) = (self.now_ms, self.map.content.rules.npc_recover_ms);
+        self.npc(index).suffer(session, damage, now_ms, recover_ms);
+    }
+
+    pub fn timestamp(&self) -> i32 {
+        (self.now_ms / 10) as i32 % TIMESTAMPS_PER_DAY
+    }
+
+    /// A step now, however soon after the last.
+    pub fn step(&mut self, session: SessionId, direction: Direction) {
+        let to = ahead(self.map.players[&session].tile(), direction);
+        self.act(
+            session,
+            Action::Walk { direction, to, timestamp: self.timestamp(), through_players: false },
+        );
+    }
+
+    /// A step, and the time that it takes.
+    pub fn walk(&mut self, session: SessionId, direction: Direction) {
+        self.step(session, direction);
+        self.run(480);
+    }
+
+    /// A swing at a neighbouring NPC now.
+    pub fn swing(&mut self, session: SessionId, index: i32) {
+        let direction =
+            direction_to(self.map.players[&session].tile(), self.npc(index).tile).unwrap();
+        self.act(session, Action::Attack { direction, timestamp: self.timestamp() });
+    }
+
+    /// Takes the packets of a kind that have reached a player, each with its time since the start.
+    pub fn timed<P: Packet>(&mut self, session: SessionId) -> Vec<(i64, P)> {
+        let taken =
+            self.inboxes.entry(session).or_default().extract_if(.., |(_, raw)| raw.is::<P>());
+        taken.map(|(at_ms, raw)| (at_ms, raw.read().unwrap())).collect()
+    }
+
+    pub fn take<P: Packet>(&mut self, session: SessionId) -> Vec<P> {
+        self.timed(session).into_iter().map(|(_, packet)| packet).collect()
+    }
+
+    #[track_caller]
+    pub fn one<P: Packet>(&mut self, session: SessionId) -> P {
+        let mut packets = self.take::<P>(session);
+        assert_eq!(packets.len(), 1, "{packets:?}");
+        packets.remove(0)
+    }
+
+    /// Takes everything that has reached a player, by name.
+    pub fn names(&mut self, session: SessionId) -> Vec<String> {
+        self.inboxes
+            .remove(&session)
+            .unwrap_or_default()
+            .iter()
+            .map(|(_, raw)| raw.to_string())
+            .collect()
+    }
+
+    pub fn hits(&mut self, session: SessionId) -> Vec<NpcUpdateAttack> {
+        self.take::<NpcPlayerServerPacket>(session)
+            .into_iter()
+            .flat_map(|update| update.attacks)
+            .collect()
+    }
+
+    /// The player ids of all who were hit in a player's view.
+    pub fn victims(&mut self, session: SessionId) -> Vec<i32> {
+        self.hits(session).iter().map(|hit| hit.player_id).collect()
+    }
+
+    pub fn steps(&mut self, session: SessionId) -> Vec<NpcUpdatePosition> {
+        self.take::<NpcPlayerServerPacket>(session)
+            .into_iter()
+            .flat_map(|update| update.positions)
+            .collect()
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.batches.iter().flatten()
+    }
+
+    /// Each stack on the ground as `(uid, item, amount)`, oldest first.
+    pub fn ground(&self) -> Vec<(i32, i32, i32)> {
+        self.map.ground.oldest_first().map(|(uid, stack)| (uid, stack.item, stack.amount)).collect()
+    }
+}

@@ -3,7 +3,7 @@
 mod emf;
 mod grid;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use std::collections::BTreeMap;
 

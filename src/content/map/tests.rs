@@ -1,1 +1,161 @@
+use eolib::protocol::map::*;
+use proptest::prelude::*;
 
+use super::*;
+use crate::World;
+use crate::content::pubs::tests::parse;
+use crate::content::rid;
+use crate::content::tests::{errors, warnings};
+use crate::testing::seeded;
+
+const RAT: &str = "npc = [{ id = 1, name = 'Rat' }]";
+
+const YARD: &str = r#"[[map]]
+id = 3
+name = "Café"
+grid = '''
+  #.:
+  .T.
+'''
+legend = { T = { tile = "chest", object = 7 } }
+spawns = [{ npc = "Rat", at = [0, 1], amount = 2, speed = 3, respawn_seconds = 9 }]
+warps = [{ at = [2, 1], to = [3, 1, 0], door = true }]"#;
+
+/// A small map with a spawn and a warp, as eolib has it.
+pub fn yard() -> Emf {
+    Emf {
+        name: "Yard".into(),
+        ..parse(&World::inline(&format!("{RAT}\n{YARD}")).unwrap().content.maps[&3].file)
+    }
+}
+
+fn read(file: impl Into<Bytes>) -> Result<(Map, Vec<String>), String> {
+    let mut report = Report::default();
+    let map = Map::from_emf(1, file.into(), Place::file("1.emf"), &mut report)?;
+    Ok((map, report.warnings.into_iter().map(|warning| warning.message).collect()))
+}
+
+#[test]
+fn a_grid_becomes_a_map_that_clients_can_read() {
+    let map = World::inline(&format!("{RAT}\n{YARD}")).unwrap().content.maps[&3].clone();
+    let emf: Emf = parse(&map.file);
+    assert_eq!((&*emf.name, emf.width, emf.height), ("Café", 2, 1));
+    assert_eq!(
+        emf.npcs,
+        [MapNpc { coords: at(0, 1), id: 1, spawn_type: 3, spawn_time: 9, amount: 2 }]
+    );
+    assert_eq!(
+        emf.graphic_layers[1].graphic_rows[1],
+        MapGraphicRow { y: 1, tiles: vec![MapGraphicRowTile { x: 1, graphic: 7 }] }
+    );
+    assert_eq!(
+        emf.warp_rows[0].tiles[0].warp,
+        MapWarp { destination_map: 3, destination_coords: at(1, 0), level_required: 0, door: 1 }
+    );
+    use Terrain::*;
+    assert_eq!(map.terrain, [Solid, Open, PlayersOnly, Open, Solid, PlayersOnly]);
+
+    let edited =
+        World::inline(&format!("{RAT}\n{}", YARD.replace("object = 7", "object = 8"))).unwrap();
+    assert_ne!(rid::of(&edited.content.maps[&3].file), rid::of(&map.file));
+}
+
+#[test]
+fn a_bad_grid_is_reported_on_the_line_of_its_row() {
+    let map = "[[map]]\nid = 1\ngrid = '''\n...\n\n..\n.?.\n'''\n[[map]]\nid = 2\ngrid = '.'\nwarps = [{ at = [1, 0], to = [1, 0, 0] }]";
+    assert_eq!(
+        errors(World::inline(map)),
+        [
+            "inline world:6: this row is 2 tiles wide, but the first is 3",
+            "inline world:7: '?' is not in the legend, which has #.:",
+            "inline world:12: the warp at (1, 0) is off the grid; tiles count from 0",
+        ]
+    );
+}
+
+#[test]
+fn p43_faulty_spawns_and_warps_are_reported_and_made_inert() {
+    let map = r#"[[map]]
+id = 1
+grid = '....'
+spawns = [
+  { npc = "Ratt", at = [0, 0] },
+  { npc = 1, at = [4, 0] },
+  { npc = 1, at = [0, 0], amount = 250 },
+  { npc = 1, at = [1, 0], amount = 5 },
+]
+warps = [
+  { at = [2, 0], to = [9, 0, 0] },
+  { at = [3, 0], to = [1, 4, 0] },
+]"#;
+    let world = World::inline(&format!("{RAT}\n{map}")).unwrap();
+    assert_eq!(
+        warnings(&world),
+        [
+            r#"6: nothing spawns here: there is no NPC named "Ratt"; did you mean "Rat"?"#,
+            "7: spawn 1, of NPC 1 at (4, 0), is off the map; nothing spawns",
+            "9: spawn 3, of NPC 1 at (1, 0), passes the limit of 252 NPCs on a map; 2 of its 5 spawn",
+            "12: the warp at (2, 0) leads to map 9, which is missing; it does nothing",
+            "13: the warp at (3, 0) lands at (4, 0), off the edge of map 1; it does nothing",
+        ]
+        .map(|warning| format!("inline world:{warning}"))
+    );
+    let map = &world.content.maps[&1];
+    assert_eq!(
+        (map.spawns.iter().map(|spawn| spawn.amount).sum::<i32>(), map.warps().count()),
+        (252, 0)
+    );
+}
+
+#[test]
+fn oddities_of_an_emf_are_warnings_and_its_bytes_are_kept() {
+    let mut emf = yard();
+    emf.npcs[0].spawn_type = 11;
+    emf.tile_spec_rows[0].tiles[0].tile_spec = MapTileSpec::from(173);
+    emf.items.push(MapItem::default());
+    (emf.relog_x, emf.relog_y) = (1, 0);
+    let file = [&crate::packet::serialize(&emf).unwrap()[..], b"xy"].concat();
+    let (map, warnings) = read(file.clone()).unwrap();
+    assert_eq!(
+        warnings,
+        [
+            "has 2 spare bytes after the map; they are kept",
+            "unknown tile spec 173 on 1 tiles, the first at (0, 0); they act as plain tiles",
+            "chest item 1 is at (0, 0), where there is no chest; it does nothing",
+            "spawn 1, of NPC 1 at (0, 1), has speed 11; it acts as speed 7",
+        ]
+    );
+    assert_eq!(
+        (map.file.to_vec(), map.spawns[0].speed, map.terrain(at(0, 0)), map.relog),
+        (file, 7, Terrain::Open, Some(at(1, 0)))
+    );
+}
+
+#[test]
+fn a_map_cut_anywhere_before_its_signs_is_refused() {
+    let file = crate::packet::serialize(&yard()).unwrap();
+    for length in 3..file.len() - 1 {
+        assert!(
+            read(file.slice(..length)).unwrap_err().starts_with("is cut short in its"),
+            "{length} bytes"
+        );
+    }
+    assert!(read(file.slice(..file.len() - 1)).is_ok(), "old maps have no signs");
+    assert_eq!(read(&b"PNG"[..]).unwrap_err(), "is not a map: it does not start with EMF");
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_damaged_map_is_refused_or_usable(damage in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(vec![0u8, 1, 2, 200, 254, 255])), 1..6)) {
+        let mut file = crate::packet::serialize(&yard()).unwrap().to_vec();
+        for (index, byte) in damage {
+            *index.get_mut(&mut file) = byte;
+        }
+        if let Ok((map, _)) = read(file) {
+            prop_assert_eq!(map.terrain.len() as i32, map.width * map.height);
+            prop_assert!(map.spawns.iter().all(|spawn| (0..=7).contains(&spawn.speed) && spawn.amount >= 0 && spawn.seconds >= 0));
+        }
+    }
+}

@@ -3,7 +3,7 @@
 mod row;
 pub(crate) mod schema;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use std::collections::BTreeMap;
 

@@ -1,1 +1,52 @@
+use super::*;
+use crate::testing::Scene;
 
+fn hub(scene: Scene) -> Hub {
+    Hub::new(&scene.world().settings)
+}
+
+#[test]
+fn p36_an_account_has_one_holder_at_a_time() {
+    let mut hub = hub(Scene::new());
+    let [first, second] = [(); 2].map(|()| hub.connect(None).unwrap().session);
+    assert_eq!((hub.lease(first, 7), hub.lease(second, 7)), (Ok(()), Err(Refusal::LoggedIn)));
+    hub.disconnect(first);
+    assert_eq!(hub.lease(second, 7), Ok(()));
+}
+
+#[test]
+fn players_and_connections_have_limits() {
+    let mut hub = hub(Scene::new().set("server.max_players", 1));
+    let seats: Vec<Seat> = std::iter::from_fn(|| hub.connect(None).ok()).collect();
+    assert_eq!(seats.len(), 1 + LOBBY_CONNECTIONS);
+    assert_eq!(
+        (hub.lease(seats[0].session, 1), hub.lease(seats[1].session, 2)),
+        (Ok(()), Err(Refusal::Full))
+    );
+}
+
+#[test]
+fn each_address_has_its_own_limit() {
+    let mut hub = hub(Scene::new().set("server.max_connections_per_ip", 2));
+    let [here, there] = [1, 2].map(|last| Some(IpAddr::from([127, 0, 0, last])));
+    let seats = [here, here, there].map(|address| hub.connect(address).unwrap());
+    assert_eq!(hub.connect(here), Err(Refusal::CrowdedAddress));
+    hub.disconnect(seats[0].session);
+    assert!(hub.connect(here).is_ok());
+    assert_eq!(hub.connect(here), Err(Refusal::CrowdedAddress));
+}
+
+#[test]
+fn player_ids_go_round_past_those_in_use_and_session_ids_never_repeat() {
+    let mut hub = hub(Scene::new());
+    assert_eq!(hub.connect(None).unwrap().player_id, 1);
+    for id in 2..=MAX_SAFE_SHORT {
+        let seat = hub.connect(None).unwrap();
+        assert_eq!(seat.player_id, id);
+        hub.disconnect(seat.session);
+    }
+    assert_eq!(
+        hub.connect(None),
+        Ok(Seat { session: SessionId(MAX_SAFE_SHORT as u64 + 1), player_id: 2 })
+    );
+}

@@ -1,1 +1,171 @@
+use eolib::protocol::Direction::{self, *};
+use eolib::protocol::net::server::*;
 
+use crate::content::Spot;
+use crate::packet::TIMESTAMPS_PER_DAY;
+use crate::packet::geometry::{ahead, at};
+use crate::sim::stage::Stage;
+use crate::sim::{Action, Mail, SessionId};
+use crate::testing::{GOLD, KEY, Scene};
+
+fn claim(
+    stage: &mut Stage,
+    session: SessionId,
+    direction: Direction,
+    timestamp: i32,
+    through_players: bool,
+) {
+    let (x, y) = stage.tile(session);
+    stage.act(
+        session,
+        Action::Walk { direction, to: ahead(at(x, y), direction), timestamp, through_players },
+    );
+}
+
+fn warps(stage: &Stage) -> Vec<Spot> {
+    stage
+        .mail
+        .iter()
+        .filter_map(|(_, mail)| if let Mail::Warp(to) = mail { Some(*to) } else { None })
+        .collect()
+}
+
+#[test]
+fn a_step_is_answered_and_shown_to_others() {
+    let mut stage = Scene::new().draw(':', [(6, 5)]).stage();
+    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (9, 5)));
+    stage.walk(ann, Right);
+    assert_eq!(stage.one::<WalkReplyServerPacket>(ann), WalkReplyServerPacket::default());
+    assert_eq!(
+        stage.one::<WalkPlayerServerPacket>(bo),
+        WalkPlayerServerPacket { player_id: stage.id(ann), direction: Right, coords: at(6, 5) }
+    );
+}
+
+#[test]
+fn p18_a_refused_step_gets_the_true_position_back() {
+    let mut stage = Scene::new().draw('#', [(1, 5)]).spawn("Crier", (0, 4)).stage();
+    let ann = stage.enter("ann", (0, 5));
+    stage.enter("bo", (0, 6));
+    stage.run(5000);
+    [Right, Up, Down, Left].into_iter().for_each(|direction| stage.walk(ann, direction));
+    stage.act(
+        ann,
+        Action::Walk {
+            direction: Right,
+            to: at(9, 9),
+            timestamp: stage.timestamp(),
+            through_players: false,
+        },
+    );
+    let corrections = stage.take::<RefreshReplyServerPacket>(ann);
+    let tiles: Vec<_> = corrections
+        .iter()
+        .map(|reply| (reply.nearby.characters[0].coords.x, reply.nearby.characters[0].coords.y))
+        .collect();
+    assert_eq!(tiles, [(0, 5); 5]);
+}
+
+#[test]
+fn steps_keep_to_a_clients_pace_by_both_clocks() {
+    let mut stage = Scene::new().stage();
+    let ann = stage.enter("ann", (0, 5));
+    for step in 0..100 {
+        claim(&mut stage, ann, Right, step * 100, false);
+        stage.run(44);
+    }
+    assert_eq!(stage.tile(ann), (13, 5), "ten in 4.4 s, and three ahead");
+    for (timestamp, x) in [(TIMESTAMPS_PER_DAY - 20, 14), (15, 14), (16, 15)] {
+        stage.run(5000);
+        claim(&mut stage, ann, Right, timestamp, false);
+        assert_eq!(stage.tile(ann), (x, 5), "at {timestamp}, across midnight");
+    }
+}
+
+#[test]
+fn a_player_who_has_waited_can_step_through_another() {
+    let mut stage = Scene::new().stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.enter("bo", (6, 5));
+    for (wait_ms, x) in [(1000, 5), (3000, 6)] {
+        stage.run(wait_ms);
+        claim(&mut stage, ann, Right, wait_ms as i32, true);
+        assert_eq!(stage.tile(ann), (x, 5));
+    }
+}
+
+#[test]
+fn facing_and_sitting_are_shown_and_a_sitter_stays_put() {
+    let mut stage = Scene::new().stage();
+    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (9, 5)));
+    stage.run(50);
+    [ann, bo].into_iter().for_each(|player| drop(stage.names(player)));
+    [Action::Face(Left), Action::Sit, Action::Sit, Action::Face(Up)]
+        .into_iter()
+        .for_each(|action| stage.act(ann, action));
+    stage.walk(ann, Down);
+    stage.act(ann, Action::Stand);
+    stage.run(50);
+    assert_eq!(stage.names(ann), ["Sit_Reply", "Refresh_Reply", "Sit_Close"]);
+    assert_eq!(stage.names(bo), ["Face_Player", "Sit_Player", "Sit_Remove"]);
+    assert_eq!((stage.tile(ann), stage.character(ann).standing.direction), ((5, 5), Left));
+}
+
+#[test]
+fn a_step_onto_a_warp_freezes_the_player_where_they_stood() {
+    let mut stage = Scene::new().warp((6, 5), "to = [2, 3, 4]").stage();
+    let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, 1)]);
+    stage.names(ann);
+    stage.walk(ann, Right);
+    stage.walk(ann, Down);
+    stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None });
+    assert_eq!(warps(&stage), [Spot { map: 2, tile: at(3, 4) }]);
+    assert_eq!((stage.tile(ann), stage.names(ann), stage.ground()), ((5, 5), vec![], vec![]));
+}
+
+#[test]
+fn p43_a_warp_to_a_missing_map_is_a_plain_tile() {
+    let mut stage = Scene::new().warp((6, 5), "to = [9, 1, 1]").stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.walk(ann, Right);
+    assert_eq!((stage.tile(ann), warps(&stage)), ((6, 5), vec![]));
+}
+
+#[test]
+fn a_warp_can_need_a_level() {
+    for (level, passes) in [(2, 0), (3, 1)] {
+        let mut stage = Scene::new().warp((6, 5), "to = [2, 3, 4], level = 3").stage();
+        let ann = stage.enter_as("ann", (5, 5), |record| record.progress.level = level);
+        stage.walk(ann, Right);
+        assert_eq!(warps(&stage).len(), passes);
+    }
+}
+
+#[test]
+fn a_door_lets_players_through_only_while_it_is_open() {
+    let mut stage = Scene::new().warp((6, 5), "to = [2, 3, 4], door = true").stage();
+    let (ann, far) = (stage.enter("ann", (5, 5)), stage.enter("bo", (30, 5)));
+    stage.act(far, Action::OpenDoor(at(6, 5)));
+    stage.walk(ann, Right);
+    for (wait_ms, passes) in [(4000, 0), (2900, 1)] {
+        stage.act(ann, Action::OpenDoor(at(6, 5)));
+        assert_eq!(stage.one::<DoorOpenServerPacket>(ann).coords, at(6, 5));
+        stage.run(wait_ms);
+        stage.walk(ann, Right);
+        assert_eq!(warps(&stage).len(), passes);
+    }
+}
+
+#[test]
+fn a_locked_door_needs_its_key_which_is_kept() {
+    let mut stage = Scene::new().warp((6, 5), "to = [2, 3, 4], key = 2").stage();
+    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter_holding("bo", (7, 5), &[(KEY, 1)]));
+    stage.act(ann, Action::OpenDoor(at(6, 5)));
+    assert_eq!(
+        (stage.one::<DoorCloseServerPacket>(ann).key, stage.take::<DoorOpenServerPacket>(ann)),
+        (2, vec![])
+    );
+    stage.act(bo, Action::OpenDoor(at(6, 5)));
+    stage.walk(bo, Left);
+    assert_eq!((warps(&stage).len(), stage.character(bo).holdings.amount(KEY)), (1, 1));
+}

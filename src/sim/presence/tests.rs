@@ -1,1 +1,93 @@
+use eolib::protocol::Direction;
+use eolib::protocol::net::server::*;
 
+use crate::content::Spot;
+use crate::packet::geometry::at;
+use crate::sim::save::{Change, Health, Looks};
+use crate::sim::{Action, Character, Mail};
+use crate::testing::Scene;
+
+#[test]
+fn others_see_a_player_arrive_and_leave() {
+    let mut stage = Scene::new().stage();
+    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (8, 5)));
+    let id = stage.id(bo);
+    stage.leave(bo);
+    stage.leave(bo);
+    stage.run(50);
+    assert_eq!(stage.one::<PlayersAgreeServerPacket>(ann).nearby.characters[0].player_id, id);
+    assert_eq!(stage.one::<AvatarRemoveServerPacket>(ann).player_id, id);
+    assert_eq!(stage.mail.iter().filter(|(_, mail)| matches!(mail, Mail::Departed(..))).count(), 1);
+}
+
+#[test]
+fn hp_and_tp_recover_every_90_s_and_twice_as_fast_sitting() {
+    let mut stage = Scene::new().stage();
+    let hurt = |hp, sitting| {
+        move |record: &mut crate::sim::save::CharacterRecord| {
+            (record.standing.hp, record.standing.tp, record.standing.sitting) = (hp, 0, sitting)
+        }
+    };
+    let players = [("ann", 100, false), ("bo", 100, true), ("cy", 950, false)]
+        .map(|(name, hp, sitting)| stage.enter_as(name, (5, 5), hurt(hp, sitting)));
+    let whole = stage.enter("di", (5, 5));
+    stage.run(179_950);
+    let recoveries = players.map(|player| stage.timed::<RecoverPlayerServerPacket>(player));
+    assert_eq!(
+        recoveries,
+        [(200, 1), (300, 2), (1000, 1)]
+            .map(|(hp, tp)| vec![(90_000, RecoverPlayerServerPacket { hp, tp })])
+    );
+    assert_eq!(stage.take::<RecoverPlayerServerPacket>(whole), []);
+}
+
+#[test]
+fn a_position_is_saved_within_10_s_and_holds_nothing_back() {
+    let mut stage = Scene::new().stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.batches.clear();
+    stage.walk(ann, Direction::Right);
+    stage.walk(ann, Direction::Right);
+    stage.run(9100);
+    assert!(
+        matches!(stage.changes().collect::<Vec<_>>()[..], [Change::Standing { standing, .. }] if standing.spot.tile == at(7, 5))
+    );
+    stage.run(60_000);
+    assert_eq!(stage.batches.len(), 1, "nothing has changed since");
+    assert!(!stage.mail.iter().any(|(_, mail)| matches!(mail, Mail::Hold(_))));
+}
+
+#[test]
+fn p13_players_are_told_to_go_when_the_store_is_lost() {
+    let mut stage = Scene::new().stage();
+    let ann = stage.enter("ann", (5, 5));
+    for (health, kicks) in [(Health::Behind, false), (Health::Lost, true)] {
+        stage.store = health;
+        stage.act(ann, Action::Refresh);
+        assert_eq!(stage.mail.iter().any(|(_, mail)| matches!(mail, Mail::Kicked(_))), kicks);
+    }
+}
+
+#[test]
+fn d4_p39_a_character_from_nirvana_or_from_a_lost_place_enters_at_the_start() {
+    let content = Scene::new().set("formulas.hp", "'11'").world().content;
+    for (map, tile, hp, expected) in [
+        (2, at(3, 4), 7, (2, at(3, 4), 7)),
+        (0, at(0, 0), 0, (1, at(5, 5), 5)),
+        (9, at(3, 4), 7, (1, at(5, 5), 7)),
+        (2, at(40, 4), 99, (1, at(5, 5), 11)),
+    ] {
+        let mut record = Character::create("ann".into(), Looks::default(), &content);
+        (record.standing.spot, record.standing.hp) = (Spot { map, tile }, hp);
+        let standing = Character::load(record, &content).standing;
+        assert_eq!((standing.spot.map, standing.spot.tile, standing.hp), expected);
+    }
+}
+
+#[test]
+fn d3_a_respawn_gives_at_least_1_hp() {
+    let content = Scene::new().set("formulas.hp", "'1'").world().content;
+    let mut record = Character::create("ann".into(), Looks::default(), &content);
+    record.standing.hp = 0;
+    assert_eq!(Character::load(record, &content).standing.hp, 1);
+}

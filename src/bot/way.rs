@@ -1,0 +1,55 @@
+//! Finds a way across a map.
+
+use eolib::protocol::{Coords, Direction};
+use pathfinding::directed::bfs::bfs;
+
+use super::view::{View, coords};
+use crate::packet::geometry::{DIRECTIONS, ahead, direction_to, distance};
+
+/// A bot keeps to its way until that is blocked. Planning afresh at each step would have it
+/// shuttle for ever beside an obstacle at the edge of its view.
+pub(super) struct Way {
+    map: i32,
+    goal: Coords,
+    reach: i32,
+    /// From the last tile back to the one that the bot is on.
+    tiles: Vec<Coords>,
+}
+
+/// Nobody is on it, and it is no warp, unless that is the very goal.
+fn is_free(view: &View, tile: Coords, goal: Coords, reach: i32) -> bool {
+    let Some(map) = view.map.as_ref().filter(|map| map.is_walkable(tile)) else { return false };
+    if map.warp(tile).is_some() {
+        return tile == goal && reach == 0;
+    }
+    let mut bodies =
+        view.players().map(|player| player.tile).chain(view.npcs().map(|npc| npc.tile));
+    bodies.all(|body| coords(body) != tile)
+}
+
+impl Way {
+    /// A shortest way to `goal`, or with a `reach`, to another tile within that of it.
+    pub fn find(view: &View, goal: Coords, reach: i32) -> Option<Self> {
+        let neighbours = |tile: &(i32, i32)| {
+            let around = DIRECTIONS.map(|direction| ahead(coords(*tile), direction)).into_iter();
+            around.filter(|next| is_free(view, *next, goal, reach)).map(|next| (next.x, next.y))
+        };
+        let is_there = |tile: &(i32, i32)| {
+            *tile != view.tile() && (reach.min(1)..=reach).contains(&distance(coords(*tile), goal))
+        };
+        let tiles =
+            bfs(&view.tile(), neighbours, is_there)?.into_iter().rev().map(coords).collect();
+        Some(Self { map: view.map(), goal, reach, tiles })
+    }
+
+    pub fn still_leads(&self, view: &View, goal: Coords, reach: i32) -> bool {
+        let is_clear = matches!(self.tiles[..], [.., next, here] if here == view.tile && is_free(view, next, goal, reach));
+        is_clear && (self.map, self.goal, self.reach) == (view.map(), goal, reach)
+    }
+
+    /// With the steps that are left, this one included.
+    pub fn next_step(&mut self) -> Option<(Direction, i32)> {
+        let here = self.tiles.pop()?;
+        Some((direction_to(here, *self.tiles.last()?)?, crate::packet::count(self.tiles.len())))
+    }
+}

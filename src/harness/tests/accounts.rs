@@ -1,0 +1,147 @@
+use super::*;
+
+#[test]
+fn account_names_and_passwords_have_rules_and_ignore_the_case_of_the_name() -> Result<()> {
+    Scene::new().harness().run(async |game| {
+        let mut bot = game.connect().await?;
+        for (name, password) in [
+            ("abc", "secret"),
+            ("seventeenletters1", "secret"),
+            ("bot#1", "secret"),
+            ("a'; --", "secret"),
+            ("annie", "short"),
+        ] {
+            assert_fails(bot.create_account(name, password).await, "NotApproved");
+        }
+        bot.create_account("Annie", "secret").await?;
+        assert_fails(bot.create_account("ANNIE", "another").await, "Exists");
+        assert_fails(bot.log_in("annie", "SECRET").await, "WrongUserPassword");
+        assert_eq!(bot.log_in("aNNie", "secret").await?, [""; 0]);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_connection_gets_three_wrong_passwords_and_three_new_accounts() -> Result<()> {
+    Scene::new().harness().run(async |game| {
+        let mut bot = game.connect().await?;
+        for name in ["first", "second", "third"] {
+            bot.create_account(name, "secret").await?;
+        }
+        assert_fails(bot.create_account("fourth", "secret").await, "RequestDenied");
+        for name in ["first", "nobody", "third"] {
+            assert!(bot.view().is_connected());
+            assert_fails(bot.log_in(name, "wrong!").await, "WrongUser");
+        }
+        expect_closed(&mut bot).await
+    })
+}
+
+#[test]
+fn a_password_changes_only_with_the_old_one_and_only_on_ones_own_account() -> Result<()> {
+    Scene::new().harness().run(async |game| {
+        drop((game.join("ann").await?, game.join("bo").await?));
+        let mut ann = at_menu(&game, "ann").await?;
+        for (name, old, new, verdict) in [
+            ("annbot", "wrong", "better", AccountReply::ChangeFailed),
+            ("bobot", "simulated", "better", AccountReply::ChangeFailed),
+            ("annbot", "simulated", "tiny", AccountReply::ChangeFailed),
+            ("annbot", "simulated", "better", AccountReply::Changed),
+        ] {
+            ann.send(&AccountAgreeClientPacket {
+                username: name.into(),
+                old_password: old.into(),
+                new_password: new.into(),
+            })?;
+            assert_eq!(ann.expect_packet::<AccountReplyServerPacket>().await?.reply_code, verdict);
+        }
+        drop(ann);
+        assert_fails(at_menu(&game, "ann").await, "WrongUserPassword");
+        assert_eq!(game.connect().await?.log_in("annbot", "better").await?, ["ann"]);
+        at_menu(&game, "bo").await.map(drop)
+    })
+}
+
+#[test]
+fn an_account_has_three_characters_with_unique_names_and_deletes_in_two_steps() -> Result<()> {
+    Scene::new().harness().run(async |game| {
+        drop((game.join("ann").await?, game.join("bo").await?));
+        let mut bot = at_menu(&game, "ann").await?;
+        for (name, verdict) in [
+            ("BO", "Exists"),
+            ("x", "NotApproved"),
+            ("thirteenchars", "NotApproved"),
+            ("r2d2", "NotApproved"),
+        ] {
+            assert_fails(bot.create_character(name).await, verdict);
+        }
+        bot.create_character("Second").await?;
+        bot.create_character("third").await?;
+        assert_fails(bot.create_character("fourth").await, "Full3");
+
+        bot.send(&CharacterTakeClientPacket { character_id: 1 })?;
+        let CharacterPlayerServerPacket { session_id, character_id } = bot.expect_packet().await?;
+        bot.send(&CharacterRemoveClientPacket { session_id, character_id })?;
+        let reply: CharacterReplyServerPacket = bot.expect_packet().await?;
+        let Some(CharacterReplyServerPacketReplyCodeData::Deleted(list)) = reply.reply_code_data
+        else {
+            panic!("{reply:?}")
+        };
+        assert_eq!(
+            list.characters.iter().map(|entry| &*entry.name).collect::<Vec<_>>(),
+            ["second", "third"]
+        );
+        Ok(())
+    })
+}
+
+#[test]
+fn another_accounts_character_or_a_made_up_session_id_closes_the_connection() -> Result<()> {
+    let harness = Scene::new().harness();
+    harness.run(async |game| {
+        drop((game.join("ann").await?, game.join("bo").await?));
+        let cheats: [fn(&mut Bot) -> Result<()>; 3] = [
+            |bot| bot.send(&WelcomeRequestClientPacket { character_id: 2 }),
+            |bot| bot.send(&CharacterTakeClientPacket { character_id: 2 }),
+            |bot| bot.send(&CharacterRemoveClientPacket { session_id: 50, character_id: 1 }),
+        ];
+        for cheat in cheats {
+            let mut bot = at_menu(&game, "ann").await?;
+            cheat(&mut bot)?;
+            expect_closed(&mut bot).await?;
+        }
+        assert_eq!(["ann", "bo"].map(|name| harness.saved(name).id), [1, 2]);
+        Ok(())
+    })
+}
+
+#[test]
+fn p36_of_two_logins_at_one_moment_one_gets_in() -> Result<()> {
+    Scene::new().harness().run(async |game| {
+        drop(game.join("ann").await?);
+        let (first, second) = join(at_menu(&game, "ann"), at_menu(&game, "ann")).await;
+        assert_fails(second, "LoggedIn");
+        first?.enter("ann").await
+    })
+}
+
+#[test]
+fn p38_game_packets_before_entering_do_nothing_and_a_chosen_character_is_not_saved() -> Result<()> {
+    let harness = Scene::with_pinata().harness();
+    harness.run(async |game| {
+        earn_gold(&mut game.join("ann").await?).await?;
+        let mut bot = at_menu(&game, "ann").await?;
+        let before = harness.saved("ann");
+        bot.send(&WelcomeRequestClientPacket { character_id: 1 })?;
+        bot.send(&ItemJunkClientPacket {
+            item: eolib::protocol::net::Item { id: GOLD, amount: 10 },
+        })?;
+        bot.send(&AttackUseClientPacket { direction: Direction::Down, timestamp: 0 })?;
+        bot.send(&WarpAcceptClientPacket { map_id: 2, session_id: 10 })?;
+        expect_pong(&mut bot).await?;
+        drop(bot);
+        assert_eq!(game.join("ann").await?.view().holds("Gold"), 10);
+        assert_eq!(harness.saved("ann"), before);
+        Ok(())
+    })
+}

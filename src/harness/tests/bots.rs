@@ -1,0 +1,101 @@
+use super::*;
+use crate::World;
+
+fn crowd(seed: u64) -> Vec<(View, String)> {
+    Harness::new(&World::starter(&[]).unwrap().with_seed(seed)).run(async |game| {
+        let play = async |name| {
+            let mut bot = game.join(name).await.unwrap();
+            bot.play(180 * SECOND).await.unwrap();
+            (bot.view(), bot.describe())
+        };
+        join_all(["ann", "bo", "cy", "di"].map(play)).await
+    })
+}
+
+#[test]
+fn left_to_play_bots_find_the_field_fight_and_loot_and_a_seed_repeats_it_exactly() {
+    let [first, again, other] = [1, 1, 2].map(crowd);
+    for (view, scene) in &first {
+        assert!(
+            view.map() == 2 && view.kills().len() >= 3 && !view.inventory().is_empty(),
+            "{scene}"
+        );
+    }
+    assert_eq!(format!("{first:?}"), format!("{again:?}"));
+    assert_ne!(format!("{first:?}"), format!("{other:?}"));
+}
+
+#[test]
+fn every_warp_of_the_starter_world_can_be_reached_and_leads_where_it_says() -> Result<()> {
+    let world = World::starter(&["rules.chase_distance=0"]).unwrap();
+    Harness::new(&world).run(async |game| {
+        let mut ann = game.join("ann").await?;
+        for ((x, y), there) in [
+            ((8, 4), (1, (6, 4))),
+            ((7, 4), (1, (9, 4))),
+            ((23, 9), (2, (1, 9))),
+            ((34, 10), (3, (2, 9))),
+            ((0, 9), (2, (33, 10))),
+            ((0, 10), (1, (22, 10))),
+        ] {
+            ann.walk_to(x, y).await?;
+            assert_eq!((ann.view().map(), ann.view().tile()), there);
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_failed_expect_shows_the_last_packets_and_the_map() {
+    let world = "npc = [{ id = 1, name = 'Rat' }]\nworld.start = [1, 1, 0]\n[[map]]\nid = 1\nname = 'Hall'\ngrid = '#...'\nspawns = [{ npc = 1, at = [3, 0], speed = 7 }]";
+    let harness = Harness::new(&World::inline(world).unwrap());
+    let error = harness
+        .run(async |game| game.join("ann").await?.expect("a miracle", |_| false).await)
+        .unwrap_err();
+    assert_eq!(
+        (error.to_string(), harness.elapsed()),
+        ("ann: expected a miracle within 10s".into(), 10 * SECOND)
+    );
+    let shown = format!("{error:?}");
+    for part in [
+        "Last packets:",
+        "0.00 s  WelcomeReply { welcome_code: EnterGame",
+        "Map 1 \"Hall\", from (0, 0):\n   0  #@.n\n",
+        "n \"Rat\", index 1, at (3, 0)",
+    ] {
+        assert!(shown.contains(part), "no {part:?} in {shown}");
+    }
+}
+
+#[test]
+fn a_verb_that_cannot_succeed_ends_and_says_why() -> Result<()> {
+    let scene = Scene::new()
+        .set("formulas.hit_rate", "'npc'")
+        .draw('#', [(0, 1), (1, 0)])
+        .spawn_with("Sheep", (5, 7), "speed = 7");
+    scene.spawn("Reaper", (30, 5)).harness().run(async |game| {
+        let mut ann = game.join("ann").await?;
+        assert_fails(ann.walk_to(0, 0).await, "found no way to (0, 0)");
+        assert_fails(ann.attack("Dragon").await, "expected to see an NPC named \"Dragon\"");
+        assert_fails(ann.attack("sheep").await, "cannot hurt");
+        assert_fails(ann.drop_item("Gold", 1).await, "carries no \"Gold\"");
+        assert_fails(ann.walk_to(35, 5).await, "died on the way");
+        assert_fails(game.join("r2d2").await, "NotApproved");
+        Ok(())
+    })
+}
+
+#[test]
+fn p44_a_bot_downloads_every_part_of_a_long_pub() -> Result<()> {
+    let world = "item = [{ id = 2000, name = 'Last' }]\n[[map]]\nid = 1\ngrid = '.'";
+    Harness::new(&World::inline(world).unwrap()).run(async |game| {
+        assert_eq!(game.join("ann").await?.view().item_name(2000), "Last");
+        Ok(())
+    })
+}
+
+#[test]
+#[should_panic(expected = "waits for something that is not a bot")]
+fn a_scenario_that_could_never_go_on_panics_and_does_not_hang() {
+    Scene::new().harness().run(async |_| std::future::pending::<()>().await);
+}

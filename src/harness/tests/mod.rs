@@ -1,0 +1,76 @@
+//! Sessions, maps and the store together, driven by bots on the pretend clock.
+
+mod accounts;
+mod bots;
+mod connections;
+mod saving;
+mod travel;
+
+use std::time::Duration;
+
+use eolib::protocol::Direction;
+use eolib::protocol::net::client::*;
+use eolib::protocol::net::server::*;
+use eolib::protocol::net::{PacketAction, PacketFamily};
+use futures_util::future::{join, join_all};
+
+use super::{Harness, lock};
+use crate::bot::{Bot, Gateway, Result, View};
+use crate::sim::save::CharacterRecord;
+use crate::testing::{GOLD, Scene};
+
+const SECOND: Duration = Duration::from_secs(1);
+
+impl Scene {
+    fn harness(&self) -> Harness {
+        Harness::new(&self.world())
+    }
+
+    /// A pinata below the start tile, which comes straight back.
+    fn with_pinata() -> Self {
+        Self::new().spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 0")
+    }
+}
+
+impl Harness {
+    /// A character as it is committed.
+    fn saved(&self, name: &str) -> CharacterRecord {
+        lock(&self.pretend.driver)
+            .store
+            .characters
+            .values()
+            .find(|(_, record)| record.name == name)
+            .unwrap()
+            .1
+            .clone()
+    }
+}
+
+/// Kills the pinata and takes its 10 gold.
+async fn earn_gold(bot: &mut Bot) -> Result<()> {
+    bot.attack("Pinata").await?;
+    bot.pick_up("Gold").await.map(drop)
+}
+
+async fn expect_closed(bot: &mut Bot) -> Result<()> {
+    bot.expect("to be disconnected", |view| !view.is_connected()).await
+}
+
+/// Whether the server still answers.
+async fn expect_pong(bot: &mut Bot) -> Result<()> {
+    bot.send(&MessagePingClientPacket {})?;
+    bot.expect_packet::<MessagePongServerPacket>().await.map(drop)
+}
+
+/// A bot at the character menu of the account that `Gateway::join` made for `name`.
+async fn at_menu(game: &Gateway, name: &str) -> Result<Bot> {
+    let mut bot = game.connect().await?;
+    bot.log_in(&format!("{name}bot"), "simulated").await?;
+    Ok(bot)
+}
+
+#[track_caller]
+fn assert_fails<T: std::fmt::Debug>(result: Result<T>, cause: &str) {
+    let error = result.unwrap_err();
+    assert!(error.to_string().contains(cause), "{error:?}");
+}

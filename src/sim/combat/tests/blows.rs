@@ -1,0 +1,218 @@
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::content::formula::{Figures, Formulas, Var};
+use crate::sim::combat::blow;
+use crate::sim::save::Health;
+
+fn blows(attacker: [(Var, i32); 3], target: [(Var, i32); 2], critical: bool) -> Vec<i32> {
+    let (formulas, mut dice) = (Formulas::default(), crate::sim::dice(1, 0, 0));
+    (0..4000)
+        .map(|_| {
+            blow::roll(
+                &formulas,
+                Figures::NONE.with(attacker),
+                &Figures::NONE.with(target),
+                critical,
+                &mut dice,
+            )
+        })
+        .collect()
+}
+
+/// With the real formulas for damage and HP, and no misses.
+fn real_damage() -> Scene {
+    Scene::new().unset(&["formulas.damage", "formulas.hp"])
+}
+
+#[test]
+fn d1_hit_chance_follows_accuracy_and_evade() {
+    for (accuracy, evade, sitting, chance) in [
+        (0, 99, 1, 1.0),
+        (0, 0, 0, 0.5),
+        (5, 0, 0, 0.8),
+        (0, 5, 0, 0.2),
+        (6, 10, 0, 0.3),
+        (14, 10, 0, 0.7),
+        (99, 10, 0, 0.8),
+        (1, 10, 0, 0.2),
+    ] {
+        let attacker = [(Var::MinDamage, 1), (Var::MaxDamage, 1), (Var::Accuracy, accuracy)];
+        let hits = blows(attacker, [(Var::Evade, evade), (Var::Sitting, sitting)], false);
+        assert_about(hits.iter().filter(|damage| **damage > 0).count(), 4000, chance);
+    }
+}
+
+#[test]
+fn d1_an_npc_never_misses_a_sitting_player() {
+    let mut stage = Scene::new().unset(&["formulas.hit_rate"]).spawn("Wolf", (5, 6)).stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.run(25_000);
+    assert!(stage.hits(ann).iter().any(|hit| hit.damage == 0));
+    stage.act(ann, Action::Sit);
+    stage.run(25_000);
+    assert_eq!(stage.hits(ann).iter().map(|hit| hit.damage).collect::<Vec<_>>(), [1; 40]);
+}
+
+#[test]
+fn d2_damage_is_rolled_softened_by_armor_and_raised_by_a_critical() {
+    for ((min, max), armor, critical, expected) in [
+        ((3, 6), 0, false, vec![3, 4, 5, 6]),
+        ((20, 20), 10, false, vec![20]),
+        ((10, 10), 10, false, vec![2]),
+        ((16, 16), 10, false, vec![10]),
+        ((1, 1), 50, false, vec![1]),
+        ((0, 0), 0, false, vec![1]),
+        ((1, 1), 0, true, vec![1]),
+        ((5, 5), 0, true, vec![7]),
+        ((10, 10), 10, true, vec![3]),
+    ] {
+        let attacker = [(Var::MinDamage, min), (Var::MaxDamage, max), (Var::Accuracy, 0)];
+        let seen = BTreeSet::from_iter(blows(
+            attacker,
+            [(Var::Armor, armor), (Var::Sitting, 1)],
+            critical,
+        ));
+        assert_eq!(Vec::from_iter(seen), expected, "{min} to {max} against {armor}");
+    }
+}
+
+#[test]
+fn d2_a_blow_is_critical_unless_its_target_faces_the_attacker() {
+    let ogre = r#"name = "Ogre", type = "aggressive", hp = 100, min_damage = 4, max_damage = 4"#;
+    for (facing, damage) in [(Direction::Up, 4), (Direction::Left, 6), (Direction::Down, 6)] {
+        let mut stage = real_damage().npc(ogre).spawn("Ogre", (5, 6)).stage();
+        let ann = stage.enter_as("ann", (5, 5), |record| record.progress.base[0] = 12);
+        stage.npc(1).direction = facing;
+        stage.swing(ann, 1);
+        assert_eq!(
+            stage.one::<NpcReplyServerPacket>(ann).damage,
+            damage,
+            "an NPC facing {facing:?}"
+        );
+        stage.act(ann, Action::Face(Direction::from((i32::from(facing) + 2) % 4)));
+        stage.run(650);
+        assert_eq!(stage.hits(ann)[0].damage, damage);
+    }
+}
+
+#[test]
+fn d2_stats_follow_level_and_class() {
+    let mut stage = real_damage().set("class", "[{ id = 1, name = 'Squire', con = 1 }]").stage();
+    let ann = stage.enter_as("ann", (5, 5), |record| {
+        (record.progress.level, record.progress.base) = (3, [10, 4, 2, 15, 7, 0])
+    });
+    let stats = stage.character(ann).stats;
+    assert_eq!((stats.max_hp, stats.max_tp, stats.max_sp, stats.max_weight), (37, 30, 26, 80));
+    assert_eq!(
+        (stats.min_damage, stats.max_damage, stats.accuracy, stats.evade, stats.armor),
+        (3, 3, 5, 3, 2)
+    );
+}
+
+#[test]
+fn d2_a_new_character_is_class_1_with_10_hp_and_blows_of_1() {
+    let mut stage = real_damage().stage();
+    let ann = stage.enter("ann", (5, 5));
+    let ann = stage.character(ann);
+    assert_eq!(
+        (ann.class, ann.standing.hp, ann.stats.max_hp, ann.stats.min_damage, ann.stats.max_damage),
+        (1, 10, 10, 1, 1)
+    );
+}
+
+#[test]
+fn d2_a_hosts_formulas_replace_the_defaults_and_cannot_leave_the_range() {
+    for (formula, damage) in [("'target_maxhp / 4 + maxtp'", 35), ("'0 / 0'", 0), ("'-5'", 0)] {
+        let mut stage = Scene::new().set("formulas.damage", formula).spawn("Sheep", (5, 6)).stage();
+        let ann = stage.enter("ann", (5, 5));
+        stage.swing(ann, 1);
+        assert_eq!(stage.one::<NpcReplyServerPacket>(ann).damage, damage);
+    }
+    let mut stage = Scene::new().set("formulas.hp", "'1 / 0'").stage();
+    let ann = stage.enter("ann", (5, 5));
+    assert_eq!(stage.character(ann).stats.max_hp, 64_008);
+}
+
+#[test]
+fn d3_everyone_in_view_sees_a_hit_and_only_the_victim_gets_their_hp() {
+    let mut stage = Scene::new().set("formulas.hp", "'10'").spawn("Wolf", (20, 6)).stage();
+    let [ann, near, far] =
+        [("ann", 19), ("bo", 31), ("cy", 32)].map(|(name, x)| stage.enter(name, (x, 6)));
+    stage.run(650);
+    let hit = NpcUpdateAttack {
+        npc_index: 1,
+        killed: PlayerKilledState::Alive,
+        direction: Direction::Left,
+        player_id: stage.id(ann),
+        damage: 1,
+        hp_percentage: 90,
+    };
+    let seen = NpcPlayerServerPacket { attacks: vec![hit], ..Default::default() };
+    assert_eq!(stage.take::<NpcPlayerServerPacket>(far), []);
+    assert_eq!(stage.one::<NpcPlayerServerPacket>(near), seen);
+    assert_eq!(
+        stage.one::<NpcPlayerServerPacket>(ann),
+        NpcPlayerServerPacket { hp: Some(9), tp: Some(10), ..seen }
+    );
+}
+
+#[test]
+fn d3_a_player_at_0_hp_leaves_the_map_after_all_have_seen_the_blow() {
+    let mut stage = Scene::new().spawn("Reaper", (5, 6)).stage();
+    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (12, 5)));
+    stage.names(bo);
+    stage.run(650);
+    assert_eq!(stage.names(bo), ["Npc_Player", "Avatar_Remove"]);
+    let to_ann: Vec<&Mail> =
+        stage.mail.iter().filter(|(session, _)| *session == ann).map(|(_, mail)| mail).collect();
+    assert!(
+        matches!(to_ann[..], [.., Mail::Packets(_), Mail::Departed(traveller, Departure::Died)] if traveller.character.standing.hp == 0)
+    );
+    assert_eq!(stage.hits(ann)[0].damage, 1000);
+    assert_eq!(stage.map.nearby(bo).unwrap().characters.len(), 1);
+}
+
+#[test]
+fn onlookers_see_a_swing_and_its_damage() {
+    let mut stage = Scene::new().spawn("Sheep", (5, 6)).stage();
+    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (8, 5)));
+    stage.swing(ann, 1);
+    stage.run(50);
+    assert_eq!(stage.one::<AttackPlayerServerPacket>(bo).direction, Direction::Down);
+    let hit = stage.one::<NpcReplyServerPacket>(bo);
+    assert_eq!(
+        (hit.player_id, hit.npc_index, hit.damage, hit.hp_percentage),
+        (stage.id(ann), 1, 1, 99)
+    );
+}
+
+#[test]
+fn p28_swings_that_come_too_fast_do_no_damage_whatever_their_timestamps() {
+    let mut stage = Scene::new().spawn_with("Sheep", (5, 6), "speed = 7").stage();
+    let ann = stage.enter("ann", (5, 5));
+    for swing in 0..100 {
+        stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: swing * 100 });
+        stage.run(50);
+    }
+    assert_eq!(stage.npc(1).hp, 89, "one swing in 500 ms, and one ahead");
+    stage.run(5000);
+    stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: 20_000 });
+    stage.run(5000);
+    stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: 20_047 });
+    assert_eq!(stage.npc(1).hp, 88, "the client's own clock must agree too");
+}
+
+#[test]
+fn p28_nobody_strikes_from_afar_or_sitting_or_while_the_store_is_behind() {
+    let mut stage = Scene::new().spawn_with("Sheep", (5, 7), "speed = 7").stage();
+    let (far, sitter, near) =
+        (stage.enter("ann", (5, 5)), stage.enter("bo", (4, 7)), stage.enter("cy", (6, 7)));
+    stage.act(far, Action::Attack { direction: Direction::Down, timestamp: 0 });
+    stage.act(sitter, Action::Sit);
+    stage.swing(sitter, 1);
+    stage.store = Health::Behind;
+    stage.swing(near, 1);
+    assert_eq!(stage.npc(1).hp, 100);
+    assert!(stage.one::<MessageOpenServerPacket>(near).message.contains("cannot save"));
+}

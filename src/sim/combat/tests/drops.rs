@@ -1,0 +1,241 @@
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::content::drops::{DropRow, DropTable};
+use crate::sim::combat::kill::winning_row;
+use crate::sim::save::{Credit, Kill};
+use crate::sim::stage::START_MS;
+use crate::testing::{FANG, GOLD};
+
+fn table(rates: &[i32]) -> DropTable {
+    DropTable::from_rates(
+        rates
+            .iter()
+            .zip(1..)
+            .map(|(rate, item)| DropRow { item, min: 1, max: 1, rate: *rate })
+            .collect(),
+    )
+}
+
+fn winner(rates: &[i32], rolls: &[i32]) -> Option<i32> {
+    let mut rolls = rolls.iter().copied();
+    winning_row(&table(rates), || rolls.next().unwrap()).map(|row| row.item)
+}
+
+/// An ox of 10 HP and 1,100 experience, with ann and bo beside it and cy looking on.
+/// Ann has dealt 9 of the damage.
+fn wounded_ox(scene: Scene) -> (Stage, [SessionId; 3]) {
+    let ox = r#"name = "Ox", type = "passive", hp = 10, experience = 1100, drops = [{ item = "Fang", amount = 3, rate = 64000 }]"#;
+    let mut stage = scene.npc(ox).spawn_with("Ox", (5, 6), "speed = 7").stage();
+    let players = [("ann", (5, 5)), ("bo", (4, 6)), ("cy", (9, 6))]
+        .map(|(name, tile)| stage.enter(name, tile));
+    stage.provoke(players[0], 1, 9);
+    (stage, players)
+}
+
+fn kills(stage: &Stage) -> Vec<Kill> {
+    stage
+        .changes()
+        .filter_map(
+            |change| if let Change::Kill(kill) = change { Some(kill.clone()) } else { None },
+        )
+        .collect()
+}
+
+#[test]
+fn d5_rows_are_rolled_rarest_first_and_the_first_win_ends_it() {
+    assert_eq!(winner(&[500, 100], &[99]), Some(2));
+    assert_eq!(winner(&[500, 100], &[100, 499]), Some(1));
+    assert_eq!(winner(&[500, 100], &[100, 500]), None);
+    assert_eq!(winner(&[100, 500, 100], &[0]), Some(1), "equal rates keep their order");
+    assert_eq!(winner(&[100, 500, 100], &[100, 0]), Some(3));
+}
+
+#[test]
+fn d5_p31_rate_0_never_drops_and_64000_always_does() {
+    for roll in [0, 63_999] {
+        assert_eq!((winner(&[0], &[roll]), winner(&[64_000], &[roll])), (None, Some(1)));
+    }
+}
+
+#[test]
+fn d5_p30_kills_drop_one_item_at_the_odds_that_are_shown() {
+    let drops = r#"[{ item = "Gold", amount = [2, 4], chance = "50%" }, { item = "Fang", chance = "25%" }]"#;
+    let scene = Scene::new()
+        .set("rules.item_expiry_seconds", 40)
+        .npc(&format!(r#"name = "Bag", type = "passive", hp = 1, drops = {drops}"#));
+    let mut stage = scene.spawn_with("Bag", (5, 6), "speed = 7, respawn_seconds = 0").stage();
+    let ann = stage.enter("ann", (5, 5));
+    for _ in 0..4000 {
+        stage.swing(ann, 1);
+        stage.run(500);
+    }
+    let stacks: Vec<_> = kills(&stage)
+        .iter()
+        .filter_map(|kill| kill.drop.as_ref().map(|(stack, _)| (stack.item, stack.amount)))
+        .collect();
+    assert_eq!(
+        stage.changes().filter(|change| matches!(change, Change::GroundPut { .. })).count(),
+        stacks.len()
+    );
+    assert_eq!(
+        BTreeSet::from_iter(stacks.clone()),
+        BTreeSet::from([(GOLD, 2), (GOLD, 3), (GOLD, 4), (FANG, 1)])
+    );
+    for ((row, shown), written) in stage.npc(1).kind.drops.odds().into_iter().zip([0.25, 0.5]) {
+        assert!((shown - written).abs() < 1e-5);
+        assert_about(stacks.iter().filter(|(item, _)| *item == row.item).count(), 4000, written);
+    }
+    assert_about(stacks.iter().filter(|stack| **stack == (GOLD, 4)).count(), 4000, 0.5 / 3.0);
+}
+
+#[test]
+fn d6_the_drop_is_the_top_damagers_and_the_experience_the_killers() {
+    let (mut stage, [ann, bo, cy]) = wounded_ox(Scene::new());
+    stage.swing(bo, 1);
+    stage.run(50);
+    for player in [ann, bo, cy] {
+        let NpcSpecServerPacket { npc_killed_data: kill, experience } = stage.one(player);
+        assert_eq!(
+            (kill.killer_id, kill.drop_id, kill.drop_amount, experience),
+            (stage.id(ann), FANG, 3, None)
+        );
+    }
+    let gain = stage.one::<RecoverReplyServerPacket>(bo);
+    assert_eq!(
+        (gain.experience, gain.level_up, gain.stat_points, gain.skill_points),
+        (1100, Some(2), Some(6), Some(8))
+    );
+    assert_eq!(stage.one::<RecoverTargetGroupServerPacket>(bo).max_tp, 15);
+    assert_eq!(
+        [ann, cy].map(|player| stage.one::<ItemAcceptServerPacket>(player).player_id),
+        [stage.id(bo); 2]
+    );
+    assert_eq!(stage.character(ann).holdings.progress().experience, 0);
+}
+
+#[test]
+fn d6_a_host_can_give_the_drop_to_the_killer() {
+    let (mut stage, [_, bo, _]) = wounded_ox(Scene::new().set("rules.drop_owner", "'killer'"));
+    stage.swing(bo, 1);
+    assert_eq!(stage.one::<NpcAcceptServerPacket>(bo).npc_killed_data.killer_id, stage.id(bo));
+}
+
+#[test]
+fn d6_p33_a_top_damager_who_has_logged_out_gets_nothing() {
+    let (mut stage, [ann, bo, _]) = wounded_ox(Scene::new());
+    stage.leave(ann);
+    stage.enter("heir", (5, 5));
+    stage.swing(bo, 1);
+    assert_eq!(stage.one::<NpcAcceptServerPacket>(bo).npc_killed_data.killer_id, stage.id(bo));
+    assert_eq!(kills(&stage)[0].drop.as_ref().unwrap().1.name, "bo");
+}
+
+#[test]
+fn d6_p34_for_30_s_only_the_owner_can_take_it_even_across_a_relogin() {
+    for (taker, wait_ms, amount) in
+        [("bo", 29_999, 0), ("bo", 30_000, 3), ("heir", 1000, 0), ("ann", 1000, 3)]
+    {
+        let (mut stage, [ann, bo, _]) = wounded_ox(Scene::new());
+        stage.swing(bo, 1);
+        stage.leave(ann);
+        stage.run(wait_ms);
+        let player = if taker == "bo" { bo } else { stage.enter(taker, (5, 5)) };
+        stage.act(player, Action::PickUp { uid: stage.ground()[0].0 });
+        assert_eq!(
+            stage.character(player).holdings.amount(FANG),
+            amount,
+            "{taker} after {wait_ms} ms"
+        );
+        assert_eq!(stage.take::<ItemSpecServerPacket>(player).len(), usize::from(amount == 0));
+    }
+}
+
+#[test]
+fn d7_a_level_needs_its_cube_times_133_1() {
+    let mut stage = Scene::new().stage();
+    let ann = stage.enter("ann", (5, 5));
+    let mut total = 0;
+    for (experience, level) in [
+        (132, 0),
+        (133, 1),
+        (1064, 1),
+        (1065, 2),
+        (3593, 2),
+        (3594, 3),
+        (133_100, 10),
+        (2_000_000_000, 246),
+    ] {
+        stage.map.award_experience(ann, experience - std::mem::replace(&mut total, experience));
+        let progress = *stage.character(ann).holdings.progress();
+        assert_eq!(
+            (progress.level, progress.stat_points, progress.skill_points),
+            (level, 3 * level, 4 * level)
+        );
+    }
+    stage.map.award_experience(ann, i32::MAX);
+    assert_eq!(stage.character(ann).holdings.progress().experience, 2_000_000_000);
+}
+
+#[test]
+fn d7_only_the_killers_copy_of_a_kill_has_the_new_total_and_levels() {
+    let (mut stage, [ann, _, cy]) = wounded_ox(Scene::new().unset(&["formulas.hp"]));
+    stage.swing(ann, 1);
+    stage.run(50);
+    let own = stage.one::<NpcAcceptServerPacket>(ann);
+    let level = LevelUpStats {
+        level: 2,
+        stat_points: 6,
+        skill_points: 8,
+        max_hp: 15,
+        max_tp: 15,
+        max_sp: 24,
+    };
+    assert_eq!((own.experience, own.level_up.clone()), (Some(1100), Some(level)));
+    assert_eq!(
+        stage.one::<NpcAcceptServerPacket>(cy),
+        NpcAcceptServerPacket { experience: None, level_up: None, ..own }
+    );
+}
+
+#[test]
+fn p44_experience_above_a_short_arrives_whole() {
+    let dragon = r#"name = "Dragon", type = "passive", hp = 1, experience = 16194276"#;
+    let mut stage = Scene::new().npc(dragon).spawn("Dragon", (5, 6)).stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.swing(ann, 1);
+    let kill = stage.one::<NpcAcceptServerPacket>(ann);
+    assert_eq!((kill.experience, kill.npc_killed_data.drop_index), (Some(16_194_276), 0));
+}
+
+#[test]
+fn d9_a_kill_its_drop_and_its_experience_are_one_batch_that_holds_killer_and_owner() {
+    let (mut stage, [ann, bo, _]) = wounded_ox(Scene::new());
+    stage.batches.clear();
+    stage.mail.clear();
+    stage.swing(bo, 1);
+    let [batch] = &stage.batches[..] else { panic!("{:?}", stage.batches) };
+    let [Change::GroundPut { item, .. }, Change::Progress { character: 2, .. }, Change::Kill(kill)] =
+        &batch[..]
+    else {
+        panic!("{batch:?}")
+    };
+    let credit = |character, name: &str| Credit { character, name: name.into() };
+    assert_eq!(
+        *kill,
+        Kill {
+            at_ms: START_MS,
+            map: 1,
+            npc: 6,
+            killer: credit(2, "bo"),
+            experience: 1100,
+            drop: Some((*item, credit(1, "ann")))
+        }
+    );
+    let mail: Vec<_> = stage
+        .mail
+        .iter()
+        .map(|(session, mail)| (*session, matches!(mail, Mail::Hold(1))))
+        .collect();
+    assert_eq!(mail, [(ann, true), (bo, true), (bo, false)]);
+}

@@ -1,0 +1,10 @@
+mod blows;
+mod drops;
+
+use eolib::protocol::Direction;
+use eolib::protocol::net::server::*;
+
+use crate::sim::save::Change;
+use crate::sim::stage::Stage;
+use crate::sim::{Action, Departure, Mail, SessionId};
+use crate::testing::{Scene, assert_about};

@@ -1,0 +1,237 @@
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::sim::npc::brain::{Intent, decide};
+
+fn opponents(stage: &mut Stage) -> Vec<(SessionId, i64)> {
+    stage.npc(1).opponents.iter().map(|opponent| (opponent.session, opponent.damage)).collect()
+}
+
+/// What NPC 1 would do, over many rolls.
+fn intents(stage: &Stage, rolls: usize) -> Vec<Intent> {
+    let mut dice = crate::sim::dice(1, 0, 0);
+    (0..rolls).map(|_| decide(&stage.map, stage.map.npcs.get(1).unwrap(), &mut dice)).collect()
+}
+
+#[test]
+fn c1_even_a_miss_makes_an_opponent() {
+    let mut stage = Scene::new().set("formulas.hit_rate", "'npc'").spawn("Sheep", (5, 6)).stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.swing(ann, 1);
+    assert_eq!(
+        (stage.one::<NpcReplyServerPacket>(ann).damage, opponents(&mut stage)),
+        (0, vec![(ann, 0)])
+    );
+    stage.run(ACT);
+    assert_eq!(stage.victims(ann), [stage.id(ann)]);
+}
+
+#[test]
+fn c1_damage_adds_up_and_is_forgotten_30_s_after_the_last_attack() {
+    let mut stage = Scene::new().spawn("Sheep", (5, 6)).stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.swing(ann, 1);
+    stage.run(20_000);
+    stage.swing(ann, 1);
+    stage.run(29_950);
+    assert_eq!(opponents(&mut stage), [(ann, 2)]);
+    stage.run(50);
+    assert_eq!(opponents(&mut stage), []);
+    stage.hits(ann);
+    stage.run(5000);
+    assert_eq!(stage.hits(ann), []);
+}
+
+#[test]
+fn c1_p22_the_dead_and_the_departed_are_forgotten_and_their_id_inherits_nothing() {
+    for dies in [true, false] {
+        let mut stage = Scene::new().spawn("Sheep", (5, 6)).stage();
+        let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (9, 6)));
+        let ann_id = stage.id(ann);
+        stage.provoke(ann, 1, 50);
+        stage.provoke(bo, 1, 1);
+        if dies {
+            stage.character(ann).standing.hp = 1;
+            stage.run(ACT);
+        } else {
+            stage.leave(ann);
+        }
+        assert_eq!(opponents(&mut stage), [(bo, 1)]);
+        let heir = stage.enter("cy", (2, 6));
+        assert_eq!(stage.id(heir), ann_id);
+        stage.run(ACT);
+        assert_eq!(stage.npc_tile(1), (6, 6));
+    }
+}
+
+#[test]
+fn c1_only_passive_and_aggressive_npcs_can_be_hit() {
+    let mut stage = Scene::new().spawn("Crier", (5, 6)).stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.names(ann);
+    stage.swing(ann, 1);
+    stage.run(2000);
+    assert_eq!((stage.names(ann), opponents(&mut stage), stage.npc(1).hp), (vec![], vec![], 1));
+}
+
+#[test]
+fn c2_the_neighbour_who_dealt_most_is_attacked() {
+    let mut stage = Scene::new().spawn("Sheep", (10, 10)).stage();
+    let players =
+        [("ann", (9, 10), 2), ("bo", (11, 10), 7), ("cy", (10, 9), 3), ("di", (11, 11), 20)].map(
+            |(name, tile, damage)| {
+                let player = stage.enter(name, tile);
+                stage.provoke(player, 1, damage);
+                player
+            },
+        );
+    stage.run(3 * ACT);
+    assert_eq!(stage.victims(players[0]), [stage.id(players[1]); 3]);
+}
+
+#[test]
+fn c2_a_body_blocker_is_hit_while_an_opponent_is_within_chase_distance() {
+    for (gap, is_hit) in [(10, true), (11, false)] {
+        let mut stage = Scene::new().spawn("Sheep", (10, 10)).stage();
+        let (blocker, archer) = (stage.enter("ann", (11, 10)), stage.enter("bo", (10 + gap, 10)));
+        stage.provoke(archer, 1, 5);
+        stage.run(ACT);
+        assert_eq!(stage.victims(blocker), Vec::from_iter(is_hit.then(|| stage.id(blocker))));
+    }
+}
+
+#[test]
+fn c2_an_aggressive_npc_hits_a_random_neighbour_and_never_diagonally() {
+    let mut stage = Scene::new().spawn("Wolf", (10, 10)).stage();
+    let players = [("ann", (9, 10)), ("bo", (10, 11)), ("cy", (11, 11))]
+        .map(|(name, tile)| stage.enter(name, tile));
+    let intents = intents(&stage, 2000);
+    let hits = players
+        .map(|player| intents.iter().filter(|intent| **intent == Intent::Attack(player)).count());
+    assert_about(hits[0], 2000, 0.5);
+    assert_eq!((hits[0] + hits[1], hits[2]), (2000, 0));
+}
+
+#[test]
+fn c2_a_passive_npc_without_opponents_attacks_nobody() {
+    let mut stage = Scene::new().spawn("Sheep", (5, 6)).stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.run(60_000);
+    assert_eq!(stage.hits(ann), []);
+}
+
+#[test]
+fn c3_the_top_damager_within_chase_distance_is_chased_not_the_nearest() {
+    for (gap, expected) in [(10, (21, 10)), (11, (19, 10))] {
+        let mut stage = Scene::new().spawn("Wolf", (20, 10)).stage();
+        let (near, top) = (stage.enter("ann", (17, 10)), stage.enter("bo", (20 + gap, 10)));
+        stage.enter("bystander", (20, 12));
+        stage.provoke(near, 1, 1);
+        stage.provoke(top, 1, 9);
+        stage.run(ACT);
+        assert_eq!(stage.npc_tile(1), expected);
+    }
+}
+
+#[test]
+fn c3_with_no_opponent_only_an_aggressive_npc_takes_the_closest_in_range() {
+    let scene =
+        Scene::new().npc(r#"name = "Mole", type = "aggressive", hp = 1, chase_distance = 3"#);
+    for (npc, gap, expected) in [
+        ("Wolf", 4, 21),
+        ("Wolf", 10, 21),
+        ("Wolf", 11, 20),
+        ("Sheep", 4, 20),
+        ("Mole", 4, 20),
+        ("Mole", 3, 21),
+    ] {
+        let mut stage = scene.clone().spawn(npc, (20, 10)).stage();
+        stage.enter("ann", (20 - gap - 1, 10));
+        stage.enter("zed", (20 + gap, 10));
+        stage.run(ACT);
+        assert_eq!(stage.npc_tile(1), (expected, 10), "{npc} at {gap}");
+    }
+}
+
+#[test]
+fn c4_a_chase_takes_the_longer_axis_then_the_other() {
+    for (target, walls, expected) in [
+        ((14, 12), vec![], Direction::Right),
+        ((8, 6), vec![], Direction::Up),
+        ((7, 13), vec![], Direction::Down),
+        ((14, 12), vec![(11, 10)], Direction::Down),
+        ((7, 13), vec![(10, 11)], Direction::Left),
+    ] {
+        let mut stage = Scene::new().draw('#', walls).spawn("Wolf", (10, 10)).stage();
+        stage.enter("ann", target);
+        assert_eq!(intents(&stage, 20), [Intent::Step(expected); 20], "{target:?}");
+    }
+}
+
+#[test]
+fn c4_blocked_on_both_axes_it_tries_a_random_direction() {
+    let mut stage = Scene::new().draw('#', [(11, 10), (10, 11)]).spawn("Wolf", (10, 10)).stage();
+    stage.enter("ann", (14, 12));
+    let intents = intents(&stage, 4000);
+    for (intent, chance) in [
+        (Intent::Step(Direction::Left), 0.25),
+        (Intent::Step(Direction::Up), 0.25),
+        (Intent::Hold, 0.5),
+    ] {
+        assert_about(intents.iter().filter(|other| **other == intent).count(), 4000, chance);
+    }
+}
+
+#[test]
+fn c4_there_is_no_path_search_so_a_cup_of_walls_traps_it() {
+    let cup = (7..=13).map(|x| (x, 9)).chain((9..=13).flat_map(|y| [(7, y), (13, y)]));
+    let mut stage = Scene::new().draw('#', cup).spawn("Wolf", (10, 10)).stage();
+    let ann = stage.enter("ann", (10, 6));
+    stage.run(60_000);
+    let visited: BTreeSet<_> = stage.steps(ann).iter().map(|step| pair(step.coords)).collect();
+    assert_eq!(visited, BTreeSet::from([(9, 10), (10, 10), (11, 10), (10, 11)]));
+}
+
+#[test]
+fn c5_a_wanderer_rests_turns_or_steps_ahead_at_the_stated_odds() {
+    for npc in ["Sheep", "Wolf"] {
+        let mut stage = Scene::new().unset(&["rules.rest_chance"]).spawn(npc, (30, 30)).stage();
+        stage.enter("ann", (1, 1));
+        stage.npc(1).direction = Direction::Left;
+        let intents = intents(&stage, 20_000);
+        let rests: Vec<i64> = intents
+            .iter()
+            .filter_map(|intent| if let Intent::Rest { ms } = intent { Some(*ms) } else { None })
+            .collect();
+        assert_about(rests.len(), 20_000, 0.1);
+        assert!(rests.iter().all(|ms| (0..=3000).contains(ms)));
+        assert_about(rests.iter().filter(|ms| **ms > 2000).count(), rests.len(), 1.0 / 3.0);
+        for (direction, chance) in [
+            (Direction::Left, 0.675),
+            (Direction::Right, 0.075),
+            (Direction::Up, 0.075),
+            (Direction::Down, 0.075),
+        ] {
+            assert_about(
+                intents.iter().filter(|intent| **intent == Intent::Step(direction)).count(),
+                20_000,
+                chance,
+            );
+        }
+    }
+}
+
+#[test]
+fn c5_a_resting_npc_stays_put_but_still_fights_back() {
+    let scene =
+        Scene::new().set("rules.max_rest_seconds", 100_000).set("rules.rest_chance", "'50%'");
+    let mut stage = scene.spawn("Sheep", (10, 10)).stage();
+    let ann = stage.enter("ann", (5, 10));
+    stage.run(20_000);
+    stage.steps(ann);
+    stage.run(20_000);
+    assert_eq!(stage.steps(ann), []);
+    stage.provoke(ann, 1, 1);
+    stage.run(ACT);
+    assert_eq!(stage.steps(ann).len(), 1);
+}

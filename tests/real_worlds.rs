@@ -1,0 +1,176 @@
+//! Other people's worlds, imported and held against figures that were counted independently.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+
+use common::{Host, SHARED, files_in};
+use serde_json::{Value, json};
+use tilekeep::World;
+use tilekeep::bot;
+use tilekeep::eolib::protocol::net::server::WarpRequestServerPacket;
+use tilekeep::harness::Harness;
+
+const PUBS: [&str; 4] = ["dat001.eif", "dtn001.enf", "dsl001.esf", "dat001.ecf"];
+
+fn expected(world: &str) -> Value {
+    serde_json::from_slice(&fs::read(format!("{SHARED}/worlds/{world}/expected.json")).unwrap())
+        .unwrap()
+}
+
+/// Imports into the host's own folder, and checks the counts under `keys`.
+fn import(source: &str, counts: &Value, keys: &[&str]) -> (Host, Vec<String>) {
+    let host = Host::new();
+    let imported = host.json(&["import", source, "--into", "."]);
+    for key in keys {
+        assert!(
+            counts[key].is_u64() && imported["counts"][key] == counts[key],
+            "{key} of {source}: {}",
+            imported["counts"][key]
+        );
+    }
+    (host, serde_json::from_value(imported["warnings"].clone()).unwrap())
+}
+
+fn assert_exports_its_source(host: &Host, pubs: &Path, maps: Option<&Path>) {
+    host.ok(&["export", "--to", "out"]);
+    let mut originals = maps.map(files_in).unwrap_or_default();
+    originals.remove(Path::new("00000.emf"));
+    let maps = originals.into_iter().map(|(name, bytes)| (Path::new("maps").join(name), bytes));
+    let pubs = PUBS.map(|name| (Path::new("pub").join(name), fs::read(pubs.join(name)).unwrap()));
+    assert!(
+        files_in(&host.path("out")) == maps.chain(pubs).collect(),
+        "the export differs from the source"
+    );
+}
+
+/// Every table of `drops.ini` by mode 3, worked out here without the importer's code.
+fn assert_keeps_all_true_odds(host: &Host, ini: &Path) {
+    let ini = fs::read_to_string(ini).unwrap();
+    let tables =
+        ini.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('='));
+    for (npc, numbers) in tables.filter(|(_, numbers)| !numbers.trim().is_empty()) {
+        let numbers: Vec<f64> =
+            numbers.split(',').map(|number| number.trim().parse().unwrap()).collect();
+        let total = numbers.chunks(4).map(|row| row[3]).sum::<f64>().max(100.0);
+        let mut rows: Vec<&[f64]> = numbers.chunks(4).filter(|row| row[3] > 0.0).collect();
+        rows.sort_by(|a, b| a[3].total_cmp(&b[3]));
+        let odds = host.json(&["drops", "odds", npc.trim()]);
+        assert_eq!(odds.as_array().unwrap().len(), rows.len(), "NPC {npc}");
+        for (ours, row) in odds.as_array().unwrap().iter().zip(rows) {
+            let [item, min, max, chance] =
+                ["item", "min", "max", "chance"].map(|key| ours[key].as_f64().unwrap());
+            assert!(
+                [item, min, max] == row[..3] && (chance - row[3] / total).abs() < 1.0 / 64_000.0,
+                "NPC {npc}: {ours} for {row:?}"
+            );
+        }
+    }
+}
+
+fn check_eoserv_world(name: &str) {
+    let (expected, data) =
+        (expected(name), Path::new(SHARED).join("worlds").join(name).join("data"));
+    #[rustfmt::skip]
+    let keys = [
+        "emf_files", "maps", "highest_map_id", "items", "npcs", "spells", "classes", "spawn_rows",
+        "npcs_spawned", "warps", "doors", "chest_item_rows", "signs", "npcs_with_drops", "drop_rows",
+    ];
+    let (host, warnings) =
+        import(data.parent().unwrap().to_str().unwrap(), &expected["counts"], &keys);
+    for (oddity, words) in [
+        ("spawns_with_type_over_7", "it acts as speed 7"),
+        ("spawns_out_of_bounds", "is off the map"),
+        ("spawns_of_unknown_npc", "names an unknown NPC"),
+        ("warps_to_missing_map", "which is missing"),
+        ("warps_landing_out_of_bounds", "off the edge"),
+        ("chest_rows_off_a_chest", "where there is no chest"),
+        ("drop_rows_at_0_percent", "with a chance of 0"),
+        ("drop_rows_with_unknown_item", "that is not in the pub"),
+    ] {
+        assert_eq!(
+            json!(warnings.iter().filter(|warning| warning.contains(words)).count()),
+            expected["oddities"][oddity],
+            "{oddity}"
+        );
+    }
+    for npc in expected["spot"]["npcs"].as_array().unwrap() {
+        let odds = host.json(&["drops", "odds", &npc["id"].to_string()]);
+        for row in npc["drops"].as_array().unwrap() {
+            let ours =
+                odds.as_array().unwrap().iter().find(|ours| ours["item"] == row["item"]).unwrap();
+            assert_eq!(ours["rate"], row["rate_64000"], "{row}");
+            assert!(
+                (ours["chance"].as_f64().unwrap() - row["true_odds"].as_f64().unwrap()).abs()
+                    < 1.0 / 64_000.0,
+                "{row}"
+            );
+        }
+    }
+    assert_keeps_all_true_odds(&host, &data.join("drops.ini"));
+    assert_exports_its_source(&host, &data.join("pub"), Some(&data.join("maps")));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn rosco_imports_whole() {
+    check_eoserv_world("rosco");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn lost_realm_imports_whole() {
+    check_eoserv_world("lost-realm");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn both_dialects_of_server_pubs_import_as_tables_without_maps() {
+    for (dialect, extra_key) in [("classic", "talk_messages"), ("epf", "items")] {
+        let (expected, source) =
+            (&expected("server-pubs")[dialect], format!("{SHARED}/worlds/server-pubs/{dialect}"));
+        let keys = [
+            "items",
+            "npcs",
+            "spells",
+            "classes",
+            "npcs_with_drops",
+            "drop_rows",
+            "talking_npcs",
+            extra_key,
+        ];
+        let (host, warnings) = import(&source, expected, &keys);
+        assert!(warnings.iter().any(|warning| warning.contains("has no maps")));
+        let (first, odds) = (&expected["first_drop"], host.json(&["drops", "odds", "1"]));
+        assert_eq!(
+            (&odds[0]["item"], &odds[0]["rate"]),
+            (&first["rows"][0][0], &first["rate_64000"][0])
+        );
+        assert_exports_its_source(&host, source.as_ref(), None);
+        assert!(host.fails(&["serve"]).contains("this world has no maps"));
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_map_whose_revision_id_two_shorts_cannot_hold_can_be_logged_in_on_and_warped_to()
+-> bot::Result<()> {
+    let host = Host::new();
+    host.ok(&["import", &format!("{SHARED}/worlds/rosco/data"), "--into", "."]);
+    Harness::new(&World::load(host.path("config.toml"), &["world.start=[88, 5, 11]"]).unwrap()).run(
+        async |game| {
+            let mut ann = game.join("ann").await?;
+            ann.walk_to(5, 12).await?;
+            ann.walk_to(6, 0).await?;
+            ann.expect_packet::<WarpRequestServerPacket>().await?;
+            let request: WarpRequestServerPacket = ann.expect_packet().await?;
+            // The raw bytes A1 45 D7 FF.
+            assert!(format!("{request:?}").contains("map_rid: [17364, 64476]"), "{request:?}");
+            assert_eq!(ann.view().map(), 88);
+            Ok(())
+        },
+    )
+}

@@ -1,0 +1,152 @@
+//! A real server on real sockets, driven by simulated clients.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
+
+use std::time::Duration;
+
+use futures_util::future::join;
+use futures_util::{SinkExt, StreamExt};
+use tilekeep::bot::{Gateway, Result};
+use tilekeep::eolib::protocol::net::server::{
+    ConnectionPlayerServerPacket, RecoverPlayerServerPacket,
+};
+use tilekeep::harness::Harness;
+use tilekeep::{Server, World};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio_tungstenite::tungstenite::Message;
+
+/// A rat in a hall, and a warp to a pit with a reaper.
+const CONTENT: &str = r#"
+    world.start = [1, 1, 0]
+    formulas.hit_rate = "1"
+    item = [{ id = 1, name = "Gold" }]
+    npc = [
+      { id = 1, name = "Rat", type = "passive", hp = 2, experience = 5, drops = [{ item = "Gold", amount = 7, chance = "100%" }] },
+      { id = 2, name = "Reaper", type = "aggressive", hp = 99, min_damage = 50, max_damage = 50 },
+    ]
+    [[map]]
+    id = 1
+    grid = "...."
+    spawns = [{ npc = "Rat", at = [3, 0], speed = 7 }]
+    warps = [{ at = [0, 0], to = [2, 0, 0] }]
+    [[map]]
+    id = 2
+    grid = ":."
+    spawns = [{ npc = "Reaper", at = [1, 0] }]
+"#;
+
+/// `Init_Init` from a client of version 0.0.`patch`.
+fn hello(patch: u8) -> Vec<u8> {
+    vec![12, 254, 255, 255, 9, 9, 9, 1, 1, patch + 1, 113, 2, b'1']
+}
+
+fn world(settings: &str) -> World {
+    World::inline(&format!("server.websocket_port = 0\n{settings}\n{CONTENT}")).unwrap()
+}
+
+async fn serve(settings: &str) -> Server {
+    Server::start(&world(settings)).await.unwrap()
+}
+
+async fn fight_loot_die_and_return(game: Gateway) -> Result<()> {
+    let mut ann = game.join("ann").await?;
+    ann.attack("Rat").await?;
+    assert_eq!(ann.pick_up("Gold").await?, 7);
+    ann.walk_to(0, 0).await?;
+    assert_eq!(ann.expect_packet::<RecoverPlayerServerPacket>().await?.hp, 5);
+    drop(ann);
+    let (ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
+    let view = ann.view();
+    assert_eq!((view.holds("Gold"), view.experience(), view.map(), view.hp()), (7, 5, 1, 5));
+    bo.say("welcome back, 5 €").await?;
+    { ann }.expect("to hear bo", |view| view.heard("welcome back, 5 €")).await
+}
+
+#[tokio::test]
+async fn one_scenario_runs_over_tcp_and_websocket_on_two_servers_side_by_side() -> Result<()> {
+    let (first, second) = (serve("").await, serve("").await);
+    let gateways =
+        [Gateway::tcp(first.address()), Gateway::websocket(second.websocket_address().unwrap())];
+    let [tcp, websocket] = gateways.map(fight_loot_die_and_return);
+    let (tcp, websocket) = join(tcp, websocket).await;
+    first.stop().await.and(second.stop().await).unwrap();
+    tcp.and(websocket)
+}
+
+#[test]
+fn and_the_same_scenario_runs_in_memory() -> Result<()> {
+    Harness::new(&world("")).run(fight_loot_die_and_return)
+}
+
+#[tokio::test]
+async fn p36_one_account_cannot_be_in_by_both_transports_at_once() -> Result<()> {
+    let server = serve("").await;
+    let mut tcp = Gateway::tcp(server.address()).connect().await?;
+    let mut websocket = Gateway::websocket(server.websocket_address().unwrap()).connect().await?;
+    tcp.create_account("annie", "secret").await?;
+    let (first, second) =
+        join(tcp.log_in("annie", "secret"), websocket.log_in("annie", "secret")).await;
+    assert_ne!(first.is_ok(), second.is_ok());
+    assert!(first.and(second).unwrap_err().to_string().ends_with("LoggedIn"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn p10_a_handshake_sent_one_byte_at_a_time_is_answered() {
+    let server = serve("").await;
+    let mut socket = TcpStream::connect(server.address()).await.unwrap();
+    socket.set_nodelay(true).unwrap();
+    for byte in hello(28) {
+        socket.write_all(&[byte]).await.unwrap();
+        tokio::time::sleep(Duration::from_millis(2)).await;
+    }
+    let mut reply = [0; 14];
+    socket.read_exact(&mut reply).await.unwrap();
+    assert_eq!(reply[..5], [13, 254, 255, 255, 2]);
+}
+
+#[tokio::test]
+async fn another_version_is_told_which_it_needs_and_nonsense_is_hung_up_on() {
+    let server = serve("").await;
+    let negative_challenge = vec![12, 254, 255, 255, 0, 0, 0, 1, 1, 29, 113, 2, b'1'];
+    for (sent, expected) in [
+        (hello(27), vec![7, 254, 255, 255, 1, 1, 1, 29]),
+        (negative_challenge, vec![]),
+        (b"GET / HTTP/1.1\r\n".into(), vec![]),
+    ] {
+        let (mut socket, mut reply) =
+            (TcpStream::connect(server.address()).await.unwrap(), Vec::new());
+        socket.write_all(&sent).await.unwrap();
+        socket.read_to_end(&mut reply).await.unwrap();
+        assert_eq!(reply, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_websocket_takes_pings_and_sends_one_packet_to_a_message() {
+    let server = serve("").await;
+    let url = format!("ws://{}/", server.websocket_address().unwrap());
+    let (mut socket, _) = tokio_tungstenite::connect_async(url).await.unwrap();
+    // A server list asks twice, before any handshake.
+    let requests = [[4, 254, 1, 22, 255]; 2].concat();
+    socket.send(Message::Ping("hi".into())).await.unwrap();
+    socket.send(Message::Binary(requests.into())).await.unwrap();
+    let nobody = Message::Binary(vec![7, 254, 255, 255, 9, 1, 254, 255].into());
+    for expected in [Message::Pong("hi".into()), nobody.clone(), nobody] {
+        assert_eq!(socket.next().await.unwrap().unwrap(), expected);
+    }
+}
+
+#[tokio::test]
+async fn p45_the_servers_limits_and_ping_rate_follow_their_keys() -> Result<()> {
+    let server =
+        serve("server.max_connections_per_ip = 2\nserver.max_players = 1\nserver.ping_seconds = 1")
+            .await;
+    let game = Gateway::tcp(server.address());
+    let (mut ann, mut second) = (game.join("ann").await?, game.connect().await?);
+    assert!(game.connect().await.is_err());
+    second.create_account("bobby", "secret").await?;
+    assert!(second.log_in("bobby", "secret").await.unwrap_err().to_string().ends_with("Busy"));
+    ann.expect_packet::<ConnectionPlayerServerPacket>().await.map(drop)
+}
