@@ -3,6 +3,7 @@
 use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
 
 use bytes::{Buf, Bytes};
 use futures_util::{SinkExt, StreamExt};
@@ -15,28 +16,51 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use crate::packet::MAX_FRAME_BYTES;
 use crate::wire;
 
+/// Pings, pongs and empty messages may come at 10 a second, after a burst of 100.
+const IDLE_MESSAGE_COST: Duration = Duration::from_millis(100);
+const IDLE_MESSAGE_BURST: Duration = Duration::from_secs(10);
+
 /// Writes each frame as one binary message, which is all that browser clients can read.
 pub(crate) struct WebSocket {
     inner: WebSocketStream<TcpStream>,
     unread: Bytes,
+    /// Idle messages are paid for with time, since no session sees them to slow them down.
+    idle_paid_until: Instant,
 }
 
 fn config() -> Option<WebSocketConfig> {
     let most_bytes = Some(MAX_FRAME_BYTES + 2);
     let config = WebSocketConfig::default().read_buffer_size(4096).write_buffer_size(16 * 1024);
+    // The cap is for pongs; our own frames wait in the session.
+    let config = config.max_write_buffer_size(256 * 1024);
     Some(config.max_message_size(most_bytes).max_frame_size(most_bytes))
 }
 
 impl WebSocket {
+    fn new(inner: WebSocketStream<TcpStream>) -> Self {
+        Self { inner, unread: Bytes::new(), idle_paid_until: Instant::now() }
+    }
+
+    fn count_idle_message(&mut self) -> io::Result<()> {
+        let now = Instant::now();
+        self.idle_paid_until = self.idle_paid_until.max(now) + IDLE_MESSAGE_COST;
+        match self.idle_paid_until > now + IDLE_MESSAGE_BURST {
+            true => {
+                Err(io::Error::other("it sent a flood of WebSocket messages that hold no packet"))
+            }
+            false => Ok(()),
+        }
+    }
+
     pub async fn accept(socket: TcpStream) -> io::Result<Self> {
         let inner = tokio_tungstenite::accept_async_with_config(socket, config()).await;
-        Ok(Self { inner: inner.map_err(io::Error::other)?, unread: Bytes::new() })
+        inner.map(Self::new).map_err(io::Error::other)
     }
 
     pub async fn connect(socket: TcpStream) -> io::Result<Self> {
         let url = format!("ws://{}/", socket.peer_addr()?);
         let opened = tokio_tungstenite::client_async_with_config(url, socket, config()).await;
-        Ok(Self { inner: opened.map_err(io::Error::other)?.0, unread: Bytes::new() })
+        opened.map(|(inner, _)| Self::new(inner)).map_err(io::Error::other)
     }
 }
 
@@ -48,12 +72,13 @@ impl AsyncRead for WebSocket {
     ) -> Poll<io::Result<()>> {
         while self.unread.is_empty() {
             match ready!(self.inner.poll_next_unpin(cx)).transpose().map_err(io::Error::other)? {
-                Some(Message::Binary(bytes)) => self.unread = bytes,
+                Some(Message::Binary(bytes)) if !bytes.is_empty() => self.unread = bytes,
                 Some(Message::Text(_)) => {
                     return Poll::Ready(Err(io::Error::other("a WebSocket message was text")));
                 }
-                Some(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => {}
+
                 Some(Message::Close(_)) | None => return Poll::Ready(Ok(())),
+                Some(_) => self.count_idle_message()?,
             }
         }
         let length = self.unread.len().min(buf.remaining());

@@ -70,12 +70,17 @@ fn drops_odds_takes_a_name_or_an_id() {
     );
     assert_eq!(
         host.fails(&["drops", "odds", "Wolff"]),
-        "error: there is no NPC named \"Wolff\"; did you mean \"Wolf\"?\n"
+        "note: there is no config.toml here, so this is the built-in starter world\n\
+         error: there is no NPC named \"Wolff\"; did you mean \"Wolf\"?\n"
     );
 
     host.ok(&["init", "."]);
-    fs::write(host.path("data/more.toml"), "npc = [{ id = 50, name = 'Wolf' }]").unwrap();
-    assert!(host.fails(&["drops", "odds", "Wolf"]).ends_with("use one of the ids 7, 50\n"));
+    fs::write(
+        host.path("data/more.toml"),
+        "npc = [{ id = 50, name = 'Imp' }, { id = 51, name = 'Imp' }]",
+    )
+    .unwrap();
+    assert!(host.fails(&["drops", "odds", "Imp"]).ends_with("use one of the ids 50, 51\n"));
 }
 
 #[test]
@@ -89,6 +94,8 @@ fn an_export_imports_and_exports_again_unchanged_and_nothing_is_overwritten() {
             && summary.contains("gives no start point"),
         "{summary}"
     );
+    fs::create_dir_all(host.path("again/pub")).unwrap();
+    fs::write(host.path("again/pub/dat002.eif"), "from a longer pub").unwrap();
     host.ok(&["export", "--to", "again", "--config", "new"]);
     assert_eq!((source.len(), &files_in(&host.path("again"))), (7, &source));
 
@@ -187,8 +194,7 @@ async fn bots_fight_and_loot_and_come_back_after_a_restart() -> bot::Result<()> 
         ["serve", "--bots", "6", "--set", "world.start=[2, 9, 12]", "--set", "world.seed=1"];
     for _ in 0..2 {
         let served = host.serve(&arguments);
-        let mut stranger = Gateway::tcp(served.address).connect().await?;
-        assert!(stranger.log_in("bot#1", "simulated").await.is_err());
+
         for _ in 0..600 {
             if !served.log().contains("picked up") {
                 tokio::time::sleep(Duration::from_millis(100)).await;
@@ -199,6 +205,9 @@ async fn bots_fight_and_loot_and_come_back_after_a_restart() -> bot::Result<()> 
             log.contains(" killed \"") && log.contains("picked up") && !log.contains("WARN"),
             "{log}"
         );
+        let refusal =
+            Gateway::tcp(served.address).connect().await?.log_in("bot#1", "simulated").await;
+        assert!(refusal.unwrap_err().to_string().ends_with("WrongUserPassword"));
     }
     let characters: i64 = sqlx::query_scalar("SELECT count(*) FROM characters")
         .fetch_one(&mut host.database("tilekeep.db").await)

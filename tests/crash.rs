@@ -43,12 +43,13 @@ async fn play_until_killed(
     bots.iter().map(Bot::view).collect()
 }
 
-/// What was seen must be logged once and in order. One more row may have been committed in the
-/// instant before the kill, and never told.
+/// What was seen must be logged once and in order. `untold` more rows may be logged.
 #[track_caller]
-fn assert_logged<T: PartialEq + std::fmt::Debug>(seen: &[T], logged: &[T]) {
+fn assert_logged<T: PartialEq + std::fmt::Debug>(seen: &[T], logged: &[T], untold: usize) {
+    let mut rows = logged.iter();
+    let is_each_logged = seen.iter().all(|event| rows.any(|row| row == event));
     assert!(
-        logged.starts_with(seen) && logged.len() <= seen.len() + 1,
+        is_each_logged && logged.len() <= seen.len() + untold,
         "saw {seen:?}, logged {logged:?}"
     );
 }
@@ -73,14 +74,24 @@ async fn crash_and_audit(host: &Host, config: &[&str], pickups: i64) -> Vec<View
         let kills =
             sqlx::query_scalar("SELECT npc_id FROM kills WHERE character_name = $1 ORDER BY batch")
                 .bind(name);
-        assert_logged(told.kills(), &kills.fetch_all(&mut database).await.unwrap());
+        // One kill may have been committed in the last instant, and never told.
+        assert_logged(told.kills(), &kills.fetch_all(&mut database).await.unwrap(), 1);
         let drops = sqlx::query_as(
             "SELECT item_id, amount FROM drops WHERE character_name = $1 ORDER BY batch",
         )
         .bind(name);
         let seen: Vec<(i32, i32)> =
             told.loot().iter().map(|stack| (stack.item, stack.amount)).collect();
-        assert_logged(&seen, &drops.fetch_all(&mut database).await.unwrap());
+        // Nor is an owner told who has walked out of view while someone else made the kill.
+        let for_another = sqlx::query_scalar(
+            "SELECT count(*) FROM drops d JOIN kills k USING (batch, entry) WHERE d.character_name = $1 AND k.character_name != $1",
+        );
+        let for_another: u32 = for_another.bind(name).fetch_one(&mut database).await.unwrap();
+        assert_logged(
+            &seen,
+            &drops.fetch_all(&mut database).await.unwrap(),
+            1 + for_another as usize,
+        );
     }
     let picked_up = "SELECT item_id, sum(amount) FROM (SELECT item_id, amount FROM drops UNION ALL SELECT item_id, -amount FROM ground_items)
                      GROUP BY item_id HAVING sum(amount) != 0";

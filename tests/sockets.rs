@@ -150,3 +150,49 @@ async fn p45_the_servers_limits_and_ping_rate_follow_their_keys() -> Result<()> 
     assert!(second.log_in("bobby", "secret").await.unwrap_err().to_string().ends_with("Busy"));
     ann.expect_packet::<ConnectionPlayerServerPacket>().await.map(drop)
 }
+
+#[tokio::test]
+async fn a_flood_of_websocket_messages_that_hold_no_packet_is_hung_up_on() {
+    let server = serve("").await;
+    let url = format!("ws://{}/", server.websocket_address().unwrap());
+    for message in [Message::Ping("hi".into()), Message::Binary(Vec::new().into())] {
+        let (mut socket, _) = tokio_tungstenite::connect_async(&url).await.unwrap();
+        for _ in 0..1000 {
+            socket.feed(message.clone()).await.unwrap();
+        }
+        socket.send(Message::Binary(hello(28).into())).await.unwrap();
+        while let Some(Ok(reply)) = socket.next().await {
+            assert!(!reply.is_binary(), "the handshake behind the flood was answered");
+        }
+    }
+}
+
+#[tokio::test]
+async fn p11_fights_saves_warps_and_logouts_at_once_are_all_answered() -> Result<()> {
+    let server = serve("").await;
+    let game = Gateway::tcp(server.address());
+    let fight = async {
+        let mut ann = game.join("ann").await?;
+        ann.attack("Rat").await?;
+        for _ in 0..8 {
+            ann.pick_up("Gold").await?;
+            ann.drop_item("Gold", 7).await?;
+        }
+        Ok(())
+    };
+    let warp_and_die = async {
+        let mut bo = game.join("bo").await?;
+        for deaths in 1..=2 {
+            bo.walk_to(0, 0).await?;
+            bo.expect("to respawn", |view| (view.deaths(), view.map()) == (deaths, 1)).await?;
+        }
+        Ok(())
+    };
+    let come_and_go = async {
+        for _ in 0..10 {
+            drop(game.join("cy").await?);
+        }
+        Ok(())
+    };
+    tokio::try_join!(fight, warp_and_die, come_and_go).map(drop)
+}

@@ -59,6 +59,7 @@ impl Gateway {
             patience_ms: PATIENCE_MS,
             ready_at_ms: 0,
             way: None,
+            mind: None,
             characters: Vec::new(),
         };
         bot.shake_hands().await?;

@@ -7,20 +7,21 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Item, ThreeItem};
 
 use super::view::{Stack, View, coords, same_name};
-use super::{Bot, Packet, Result};
+use super::{Bot, ClientPacket, Result, ServerPacket};
 use crate::packet::Raw;
 
 impl Bot {
     /// Goes up to the nearest stack of this item, waiting for one to come into view if need be,
-    /// and picks it up. Gives the amount that it got.
+    /// and picks it up. Its own loot comes first. Gives the amount that it got.
     pub async fn pick_up(&mut self, item: &str) -> Result<i32> {
         let find = |view: &View| {
-            Self::nearest(
-                view,
+            let stacks = || {
                 view.ground()
                     .filter(|stack| same_name(&stack.name, item))
-                    .map(|stack| (stack.clone(), stack.tile)),
-            )
+                    .map(|stack| (stack.clone(), stack.tile))
+            };
+            Self::nearest(view, stacks().filter(|(stack, _)| view.is_own_loot(stack)))
+                .or_else(|| Self::nearest(view, stacks()))
         };
         let stack = self
             .until(&format!("to see {item:?} on the ground"), |client| find(&client.view))
@@ -59,7 +60,11 @@ impl Bot {
     }
 
     /// `uid` is a stack whose vanishing means that the move has failed.
-    async fn move_item<P: Packet>(&mut self, request: &impl Packet, uid: Option<i32>) -> Result<P> {
+    async fn move_item<P: ServerPacket>(
+        &mut self,
+        request: &impl ClientPacket,
+        uid: Option<i32>,
+    ) -> Result<P> {
         let mark = self.gesture(request).await?;
         let outcome = |raw: &Raw| {
             let explained = raw.read().map(|MessageOpenServerPacket { message }| message);

@@ -36,7 +36,7 @@ pub use self::error::{Error, Result};
 pub use self::gateway::Gateway;
 pub(crate) use self::gateway::Route;
 pub use self::view::{Npc, Player, Stack, View};
-pub use crate::packet::Packet;
+pub use crate::packet::{ClientPacket, ServerPacket};
 use crate::packet::{Raw, TIMESTAMPS_PER_DAY};
 
 /// How long eoweb takes over each kind of action.
@@ -48,7 +48,8 @@ const PATIENCE_MS: i64 = 10_000;
 
 /// One simulated client. Dropping it hangs up.
 ///
-/// A verb returns once the server has confirmed it. When that does not happen within the bot's
+/// A verb returns once the server has confirmed it, except for `say`, `emote`, `face` and `swing`,
+/// which the protocol does not answer. When that does not happen within the bot's
 /// [patience](Bot::set_patience), the [`Error`] shows the last packets and the map as text.
 /// Items and NPCs are named as in the pubs, in any letter case.
 pub struct Bot {
@@ -58,6 +59,8 @@ pub struct Bot {
     /// When its last action is over.
     ready_at_ms: i64,
     way: Option<way::Way>,
+    /// Kept from one call of `play` to the next.
+    mind: Option<play::Mind>,
     /// Of the account that is logged in.
     characters: Vec<CharacterSelectionListEntry>,
 }
@@ -75,7 +78,7 @@ impl Bot {
 
     /// Takes the oldest packet of a kind that has not been taken yet, waiting for one if need
     /// be. A bot keeps its last 1,000 packets; the verbs that log in take their own replies.
-    pub async fn expect_packet<P: Packet>(&mut self) -> Result<P> {
+    pub async fn expect_packet<P: ServerPacket>(&mut self) -> Result<P> {
         self.reply(0).await
     }
 
@@ -95,7 +98,7 @@ impl Bot {
     }
 
     /// Sends a packet at once, encrypted and in sequence.
-    pub fn send(&mut self, packet: &impl Packet) -> Result<()> {
+    pub fn send(&mut self, packet: &impl ClientPacket) -> Result<()> {
         let raw = Raw::try_of(packet)
             .map_err(|error| self.fail(format!("cannot write {packet:?}: {error}")))?;
         self.send_body(raw.family, raw.action, &raw.body)
@@ -206,25 +209,25 @@ impl Bot {
     }
 
     /// Sends an action that takes `ms`. Gives the mark from which to look for its reply.
-    fn begin(&mut self, packet: &impl Packet, ms: i64) -> Result<u64> {
+    fn begin(&mut self, packet: &impl ClientPacket, ms: i64) -> Result<u64> {
         let mark = self.with_client(|client| client.mark());
         self.ready_at_ms = self.now_ms() + ms;
         self.send(packet).map(|()| mark)
     }
 
-    async fn gesture(&mut self, packet: &impl Packet) -> Result<u64> {
+    async fn gesture(&mut self, packet: &impl ClientPacket) -> Result<u64> {
         self.rest().await?;
         self.begin(packet, GESTURE_MS)
     }
 
-    async fn reply<P: Packet>(&self, mark: u64) -> Result<P> {
+    async fn reply<P: ServerPacket>(&self, mark: u64) -> Result<P> {
         self.until(&format!("{:?}_{:?}", P::FAMILY, P::ACTION), |client| {
             client.take(mark, Raw::read)
         })
         .await
     }
 
-    async fn request<P: Packet>(&mut self, packet: &impl Packet) -> Result<P> {
+    async fn request<P: ServerPacket>(&mut self, packet: &impl ClientPacket) -> Result<P> {
         let mark = self.begin(packet, 0)?;
         self.reply(mark).await
     }

@@ -27,7 +27,7 @@ enum Thing {
     Npc(i32),
 }
 
-struct Mind {
+pub(super) struct Mind {
     dice: Pcg64Mcg,
     shunned_until_ms: BTreeMap<Thing, i64>,
     /// Where it is heading, on which map, and how near is enough.
@@ -44,9 +44,8 @@ fn is_prey(view: &View, id: i32) -> bool {
 
 impl Mind {
     fn own_loot(&self, view: &View) -> Option<Stack> {
-        let is_own = |stack: &&Stack| view.loot().iter().rev().take(20).any(|own| own == *stack);
         view.ground()
-            .filter(is_own)
+            .filter(|stack| view.is_own_loot(stack))
             .find(|stack| !self.shunned_until_ms.contains_key(&Thing::Stack(stack.uid)))
             .cloned()
     }
@@ -96,12 +95,12 @@ impl Bot {
         let end_ms = self.now_ms() + millis(duration);
         let seed = self.look(|view| u64::from(crc32fast::hash(view.name.as_bytes())))
             ^ self.now_ms() as u64;
-        let mut mind = Mind {
+        let mut mind = self.mind.take().unwrap_or_else(|| Mind {
             dice: Pcg64Mcg::seed_from_u64(seed),
             shunned_until_ms: BTreeMap::new(),
             heading: None,
             visits: BTreeMap::new(),
-        };
+        });
         while self.now_ms() < end_ms {
             let now_ms = self.now_ms();
             mind.shunned_until_ms.retain(|_, until_ms| *until_ms > now_ms);
@@ -115,6 +114,7 @@ impl Bot {
             mind.shunned_until_ms.extend(failed.map(|thing| (thing, self.now_ms() + SHUN_MS)));
             self.sleep_until(self.ready_at_ms.max(now_ms + 1)).await?;
         }
+        self.mind = Some(mind);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use super::{Outcome, WorldChoice};
 use crate::content::names::Names;
 
 pub(super) fn odds(npc: &str, choice: &WorldChoice, json: bool) -> Outcome {
-    let content = choice.load()?.content;
+    let content = choice.load_saying_which()?.content;
     let id =
         Names::new("NPC", content.npcs.values().map(|kind| (kind.id, kind.record.name.as_str())))
             .find(npc)?;

@@ -7,6 +7,7 @@ use super::output::{self, counted, print};
 use super::{Outcome, WorldChoice};
 use crate::content::files::{require_empty, write_new};
 use crate::content::import::{self, Import};
+use crate::content::pubs::schema::SCHEMAS;
 use crate::content::report::{Place, Report};
 use crate::content::starter;
 
@@ -122,7 +123,7 @@ fn require_outside(target: &Path, source: &Path) -> Outcome {
 
 /// Replaces the files of an earlier export, since they are only ever made from the world.
 pub(super) fn export(target: &Path, choice: &WorldChoice) -> Outcome {
-    let world = choice.load()?;
+    let world = choice.load_saying_which()?;
     if choice.config().is_some()
         && real_path(target)
             .zip(real_path(&world.settings.data))
@@ -139,6 +140,12 @@ pub(super) fn export(target: &Path, choice: &WorldChoice) -> Outcome {
         let written = fs::create_dir_all(path.parent().unwrap_or(target))
             .and_then(|()| fs::write(&path, bytes));
         written.map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    // A later part from a longer pub would be read as more of this one.
+    for (schema, built) in SCHEMAS.iter().zip(&world.content.pubs) {
+        let mut stale =
+            (built.files.len() + 1..).map(|part| target.join("pub").join(schema.file_name(part)));
+        stale.all(|path| fs::remove_file(path).is_ok());
     }
     let maps = world.content.maps.len();
     print(&format!(

@@ -122,6 +122,14 @@ impl WorldChoice {
             .map_or_else(|| World::starter(&overrides), |config| World::load(config, &overrides))
     }
 
+    /// For commands whose output would not show which world it is about.
+    fn load_saying_which(&self) -> Result<World, String> {
+        if self.config().is_none() {
+            output::note("there is no config.toml here, so this is the built-in starter world");
+        }
+        self.load()
+    }
+
     fn load(&self) -> Result<World, String> {
         self.try_load().map_err(|refusal| output::refusal(&refusal.0, "the world is refused"))
     }

@@ -19,6 +19,10 @@ pub(super) fn print(text: &str) -> Outcome {
     }
 }
 
+pub(super) fn note(message: &str) {
+    let _ = writeln!(io::stderr(), "note: {message}");
+}
+
 pub(super) fn fail(message: &str) -> ExitCode {
     let _ = writeln!(io::stderr(), "error: {message}");
     ExitCode::FAILURE

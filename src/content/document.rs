@@ -26,7 +26,15 @@ impl<'a> Document<'a> {
         for error in &errors {
             let place = document.place(error.span().map_or(0, |span| span.start));
             if !places.contains(&place) {
-                report.error(place.clone(), format!("not valid TOML: {}", error.message()));
+                let line = text.lines().nth(place.line.unwrap_or(1) - 1).unwrap_or_default();
+                let pasted = line.chars().find(|c| "\u{a0}‘’“”".contains(*c));
+                let hint = pasted.map(|c| {
+                    format!("; the line holds {c:?}, where TOML needs a plain space or quote")
+                });
+                report.error(
+                    place.clone(),
+                    format!("not valid TOML: {}{}", error.message(), hint.unwrap_or_default()),
+                );
                 places.push(place);
             }
         }

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use unicode_normalization::UnicodeNormalization;
 
 use super::report::{Place, Report};
 use crate::packet::text;
@@ -38,7 +39,8 @@ pub(crate) fn decode_text(bytes: &[u8]) -> String {
         Some((encoding, _)) => encoding.decode(bytes).0.into_owned(),
         None => str::from_utf8(bytes).map_or_else(|_| text::from_bytes(bytes), str::to_owned),
     };
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    // Some systems save "é" as two characters, of which Windows-1252 has only the first.
+    text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect()
 }
 
 /// The entries of a folder in name order, without hidden ones such as `.git`.

@@ -56,6 +56,10 @@ impl Names {
         }
     }
 
+    pub fn is_shared(&self, name: &str) -> bool {
+        self.bearers.get(&name.trim().to_lowercase()).is_some_and(|(_, ids)| ids.len() > 1)
+    }
+
     /// For the command line, where a number is an id.
     pub fn find(&self, text: &str) -> Result<i32, String> {
         text.trim().parse().map_or_else(|_| self.by_name(text), |id| self.by_id(id))

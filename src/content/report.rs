@@ -78,6 +78,10 @@ pub(crate) fn suggestion<'a>(
     word: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
+    closest(word, known).map(|best| format!("; did you mean {best:?}?"))
+}
+
+pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let likeness = |other: &str| {
         let other = other.to_lowercase();
@@ -86,7 +90,7 @@ pub(crate) fn suggestion<'a>(
     };
     let scored = known.into_iter().map(|other| (likeness(other), other));
     let (score, best) = scored.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
-    (score >= 0.8).then(|| format!("; did you mean {best:?}?"))
+    (score >= 0.8).then_some(best)
 }
 
 /// A suggestion, or else the whole list.

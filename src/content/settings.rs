@@ -6,7 +6,7 @@ use eolib::protocol::Coords;
 
 use super::Spot;
 use super::document::{Document, Node, Table, quoted};
-use super::report::{Place, Report, suggestion};
+use super::report::{Place, Report, closest};
 use crate::packet::{MAX_CHAR, MAX_SAFE_SHORT, MAX_SHORT};
 
 pub(crate) const SECTIONS: [&str; 6] = ["server", "database", "world", "rules", "admin", "replay"];
@@ -183,6 +183,16 @@ fn database(node: Node<'_>, report: &mut Report, folder: &Path) -> Option<Option
     }
 }
 
+/// The key that an unknown one was likely meant as. It goes by the part after the dot, since a
+/// line is easily put under the wrong section.
+fn meant(key: &str) -> Option<&'static str> {
+    let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+    let mut known = KEYS.iter().map(|(known, _)| *known).chain(UNSUPPORTED);
+    let names: Vec<String> = known.clone().map(name).collect();
+    let nearest = closest(&name(key), names.iter().map(String::as_str))?;
+    known.find(|known| name(known) == nearest)
+}
+
 impl Settings {
     /// The defaults of a config file in `folder`.
     pub fn new(folder: &Path) -> Self {
@@ -236,8 +246,9 @@ impl Settings {
         } else if UNSUPPORTED.contains(&key) {
             report.warn(node.place(), format!("{key} is not supported yet and has no effect"));
         } else {
-            let hint = suggestion(key, KEYS.iter().map(|(known, _)| *known).chain(UNSUPPORTED));
-            let hint = hint.unwrap_or("; docs/configuration.md lists the keys".into());
+            let hint = meant(key).map_or("; docs/configuration.md lists the keys".into(), |key| {
+                format!("; did you mean {key:?}?")
+            });
             report.error(node.place(), format!("unknown key {key:?}{hint}"));
         }
     }

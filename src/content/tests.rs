@@ -160,6 +160,7 @@ fn text_loads_as_editors_save_it() {
         format!("\u{feff}{text}").into(),
         text.replace('\n', "\r\n").into(),
         text.replace('\n', "\r").into(),
+        text.replace('é', "e\u{301}").into(),
         crate::packet::text::to_bytes(text),
         utf16,
     ];
@@ -297,4 +298,20 @@ fn a_files_text_cannot_break_a_line_of_output() {
     let problem =
         report::Problem { place: report::Place::file("a\nb"), message: "\u{1b}[2J".into() };
     assert_eq!(problem.to_string(), "a\\nb: \\u{1b}[2J");
+}
+
+#[test]
+fn a_key_under_the_wrong_section_is_sent_to_the_right_one() {
+    assert_eq!(
+        errors(World::inline("[rules]\nseed = 3")),
+        [r#"inline world:2: unknown key "rules.seed"; did you mean "world.seed"?"#]
+    );
+}
+
+#[test]
+fn a_pasted_space_or_quote_is_named() {
+    assert!(
+        errors(World::inline("format\u{a0}= 1"))[0]
+            .ends_with(r"the line holds '\u{a0}', where TOML needs a plain space or quote")
+    );
 }

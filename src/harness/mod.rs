@@ -31,6 +31,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 struct Pretend {
     clock: Clock,
     driver: Mutex<Driver>,
+    is_running: AtomicBool,
 }
 
 impl Route for Pretend {
@@ -43,6 +44,11 @@ impl Route for Pretend {
     }
 
     fn sleep_until(&self, at_ms: i64) -> BoxFuture<'static, ()> {
+        // Pretend time stands still outside `run`, so the bot would wait for ever.
+        assert!(
+            self.is_running.load(Ordering::Relaxed),
+            "a bot of a harness can act only inside Harness::run"
+        );
         Box::pin(self.clock.sleep_until(at_ms))
     }
 }
@@ -62,6 +68,7 @@ impl Harness {
         let pretend = Arc::new(Pretend {
             driver: Mutex::new(Driver::new(world.clone(), clock.now_ms())),
             clock,
+            is_running: AtomicBool::new(false),
         });
         Self { gateway: Gateway::new(pretend.clone()), pretend }
     }
@@ -72,12 +79,14 @@ impl Harness {
     ///
     /// # Panics
     ///
-    /// If the scenario waits for something that is not a bot, such as a real timer.
+    /// If the scenario waits for something that is not a bot, such as a real timer. Its bots
+    /// panic if they are awaited outside this call.
     pub fn run<T>(&self, scenario: impl AsyncFnOnce(Gateway) -> T) -> T {
         let mut scenario = pin!(scenario(self.gateway.clone()));
         let woken = Arc::new(Woken(AtomicBool::new(true)));
         let waker = Waker::from(woken.clone());
-        let Pretend { clock, driver } = &*self.pretend;
+        let Pretend { clock, driver, is_running } = &*self.pretend;
+        is_running.store(true, Ordering::Relaxed);
         loop {
             let step = match woken.0.swap(false, Ordering::Relaxed) {
                 true => scenario.as_mut().poll(&mut Context::from_waker(&waker)),
@@ -85,6 +94,7 @@ impl Harness {
             };
             lock(driver).settle(clock.now_ms());
             if let Poll::Ready(result) = step {
+                is_running.store(false, Ordering::Relaxed);
                 return result;
             }
             if !woken.0.load(Ordering::Relaxed) {
@@ -111,6 +121,7 @@ impl Harness {
     }
 
     /// As `kill -9` and a restart: every connection breaks, and only what was committed is left.
+    /// It also ends a stall of the store.
     pub fn crash(&self) {
         lock(&self.pretend.driver).crash();
     }

@@ -40,3 +40,10 @@ pub(crate) fn ahead(from: Coords, direction: Direction) -> Coords {
 pub(crate) fn direction_to(from: Coords, to: Coords) -> Option<Direction> {
     DIRECTIONS.into_iter().find(|direction| ahead(from, *direction) == to)
 }
+
+/// Whether a client may still hold something at `other`. It forgets what is out of view only
+/// about once a second, which is time enough to step away and back.
+pub(crate) fn may_remember(viewer: Coords, other: Coords) -> bool {
+    sees(viewer, other)
+        || DIRECTIONS.into_iter().any(|direction| sees(ahead(viewer, direction), other))
+}

@@ -2,20 +2,21 @@
 
 use eolib::protocol::net::{PacketAction, PacketFamily, client, server};
 
-use super::{Packet, Raw};
+use super::{ClientPacket, Packet, Raw, ServerPacket};
 
 macro_rules! packets {
-    ($side:ident: $($family:ident $action:ident $kind:ident,)*) => {
+    ($side:ident $marker:ident: $($family:ident $action:ident $kind:ident,)*) => {
         $(impl Packet for $side::$kind {
             const FAMILY: PacketFamily = PacketFamily::$family;
             const ACTION: PacketAction = PacketAction::$action;
-        })*
+        }
+        impl $marker for $side::$kind {})*
     };
 }
 
 macro_rules! server_packets {
     ($($family:ident $action:ident $kind:ident,)*) => {
-        packets! { server: $($family $action $kind,)* }
+        packets! { server ServerPacket: $($family $action $kind,)* }
 
         pub(super) fn describe_server_packet(raw: &Raw) -> Option<String> {
             $(if let Some(packet) = raw.read::<server::$kind>() {
@@ -26,7 +27,7 @@ macro_rules! server_packets {
     };
 }
 
-packets! { client:
+packets! { client ClientPacket:
     Init Init InitInitClientPacket,
     Connection Accept ConnectionAcceptClientPacket,
     Connection Ping ConnectionPingClientPacket,

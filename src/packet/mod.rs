@@ -27,12 +27,18 @@ pub(crate) const MAX_SAFE_SHORT: i32 = 31_000;
 pub(crate) const TIMESTAMPS_PER_DAY: i32 = 8_640_000;
 
 /// An `eolib` packet type, with the family and action that it travels under.
+/// It cannot be named outside the crate, which seals the two traits below.
 pub trait Packet: EoSerialize + fmt::Debug {
-    /// The part of the name before the underscore: `Walk` in `Walk_Reply`.
+    /// `Walk` in `Walk_Reply`.
     const FAMILY: PacketFamily;
-    /// The part of the name after the underscore.
     const ACTION: PacketAction;
 }
+
+/// A packet that clients send, and that tilekeep handles.
+pub trait ClientPacket: Packet {}
+
+/// A packet that tilekeep sends.
+pub trait ServerPacket: Packet {}
 
 /// A serialized packet, not yet encrypted. Clones share the body.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,6 +66,23 @@ impl Raw {
             tracing::error!("cannot send {:?}_{:?}: {error}", P::FAMILY, P::ACTION)
         })
         .ok()
+        .map(Self::avoiding_7f)
+    }
+
+    /// eoweb loses a packet that ends in byte `7F`. These do on row 126, and can take a spare one.
+    fn avoiding_7f(self) -> Self {
+        use {PacketAction as A, PacketFamily as F};
+        let ends_in_a_row = matches!(
+            (self.family, self.action),
+            (F::Walk, A::Player)
+                | (F::Sit, A::Close | A::Remove)
+                | (F::Item, A::Add)
+                | (F::Door, A::Open)
+        );
+        match ends_in_a_row && self.body.ends_with(&[0x7F]) {
+            true => Self { body: [&self.body[..], &[0xFE]].concat().into(), ..self },
+            false => self,
+        }
     }
 
     pub fn is<P: Packet>(&self) -> bool {
@@ -133,4 +156,18 @@ pub(crate) fn encode<const N: usize>(number: i32) -> [u8; N] {
 /// A length or count as a protocol number.
 pub(crate) fn count(length: usize) -> i32 {
     i32::try_from(length).unwrap_or(i32::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use eolib::protocol::net::server::SitCloseServerPacket;
+
+    use super::*;
+
+    #[test]
+    fn a_packet_about_row_126_does_not_end_in_7f_and_reads_the_same() {
+        let packet = SitCloseServerPacket { player_id: 1, coords: geometry::at(3, 126) };
+        let raw = Raw::of(&packet).unwrap();
+        assert_eq!((&raw.body[..], raw.read()), (&[2, 0xFE, 4, 0x7F, 0xFE][..], Some(packet)));
+    }
 }

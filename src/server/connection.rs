@@ -71,7 +71,7 @@ impl Links for TaskLinks {
                     Box::pin(async move { passwords.hash(password).await.map(Outcome::Hash) })
                 }
                 Job::Verify { password, hash } => Box::pin(async move {
-                    passwords.verify(password, hash).await.map(Outcome::Verified)
+                    Some(Outcome::Verified(passwords.verify(password, hash).await))
                 }),
             });
     }

@@ -103,7 +103,7 @@ impl<L: Links> Session<L> {
         request: CharacterTakeClientPacket,
     ) -> Result<(), Malformed> {
         let character_id = self.own_character(request.character_id)?.1.id;
-        let session_id = self.issue(Ticket::DeleteCharacter(character_id));
+        let session_id = self.issue(Ticket::DeleteCharacter);
         self.send(&CharacterPlayerServerPacket { session_id, character_id });
         Ok(())
     }
@@ -113,7 +113,7 @@ impl<L: Links> Session<L> {
         request: CharacterRemoveClientPacket,
     ) -> Result<(), Malformed> {
         let character = request.character_id;
-        self.check_ticket(Ticket::DeleteCharacter(character), request.session_id)?;
+        self.check_ticket(Ticket::DeleteCharacter, request.session_id)?;
         let (account, _) = self.own_character(character)?;
         self.begin(
             Errand::DeleteCharacter,

@@ -26,6 +26,9 @@ use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
 use crate::sim::{Action, Character, Dice, Input, Mail, dice};
 use crate::wire::{MAX_CLIENT_FRAME_BYTES, ServerEnd};
 
+/// Below 10, a session id would read as a verdict.
+const SESSION_IDS: std::ops::RangeInclusive<i32> = 10..=MAX_SAFE_SHORT;
+
 const HANDSHAKE_MS: i64 = 10_000;
 
 /// How long a request may wait for the store or for a password hash.
@@ -85,14 +88,13 @@ enum Stage {
     Finished,
 }
 
-/// What a session id that was handed to the client is good for.
+/// A menu request whose first step hands the client a session id for its second.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Ticket {
     CreateAccount,
     CreateCharacter,
-    DeleteCharacter(i32),
+    DeleteCharacter,
     Enter,
-    Warp,
 }
 
 /// To drive it: pass each [`Event`] to [`Session::handle`], and write out [`Session::output`].
@@ -110,7 +112,9 @@ pub(crate) struct Session<L> {
     outbox: Outbox,
     stage: Stage,
     account: Option<Account>,
-    ticket: Option<(Ticket, i32)>,
+    /// One id serves every ticket, so that a double click cannot leave the client with a stale one.
+    ticket_id: i32,
+    tickets: Vec<Ticket>,
     /// The request whose job is under way. Later packets wait, so they are handled in order.
     errand: Option<Errand>,
     attempts: account::Attempts,
@@ -131,18 +135,21 @@ impl<L: Links> Session<L> {
         seed: u64,
         now_ms: i64,
     ) -> Self {
+        let mut dice = dice(seed, b's', seat.session.0);
+        let ticket_id = dice.random_range(SESSION_IDS);
         Self {
             links,
             input: BytesMut::new(),
             seat,
             content,
-            dice: dice(seed, b's', seat.session.0),
+            dice,
             now_ms,
             wire: ServerEnd::default(),
             outbox: Outbox::default(),
             stage: Stage::Greeting,
             account: None,
-            ticket: None,
+            ticket_id,
+            tickets: Vec::new(),
             errand: None,
             attempts: account::Attempts::default(),
             ping_ms,
@@ -305,15 +312,15 @@ impl<L: Links> Session<L> {
         self.links.start(job);
     }
 
-    /// A session id for the client to send back. Below 10 it would read as a verdict.
     fn issue(&mut self, ticket: Ticket) -> i32 {
-        let id = self.dice.random_range(10..=MAX_SAFE_SHORT);
-        self.ticket = Some((ticket, id));
-        id
+        if !self.tickets.contains(&ticket) {
+            self.tickets.push(ticket);
+        }
+        self.ticket_id
     }
 
     fn check_ticket(&self, ticket: Ticket, id: i32) -> Result<(), Malformed> {
-        match self.ticket == Some((ticket, id)) {
+        match id == self.ticket_id && self.tickets.contains(&ticket) {
             true => Ok(()),
             false => Err(Malformed(format!("session id {id} was not issued for {ticket:?}"))),
         }

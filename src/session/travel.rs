@@ -2,9 +2,10 @@
 
 use eolib::protocol::net::client::{WarpAcceptClientPacket, WarpTakeClientPacket};
 use eolib::protocol::net::server::*;
+use rand::RngExt;
 
 use super::welcome::file_packet;
-use super::{Links, Session, Stage, Ticket};
+use super::{Links, SESSION_IDS, Session, Stage};
 use crate::content::map::NIRVANA;
 use crate::content::{Spot, rid};
 use crate::packet::{self, Raw};
@@ -24,8 +25,8 @@ pub(super) struct Visit {
     pub name: String,
     /// The map has been asked for the character.
     pub is_leaving: bool,
-    /// Remembered here, so that no packet can choose it.
-    destination: Option<Spot>,
+    /// The session id and destination of a warp on offer. No packet can choose where it leads.
+    warp: Option<(i32, Spot)>,
 }
 
 impl<L: Links> Session<L> {
@@ -38,7 +39,7 @@ impl<L: Links> Session<L> {
             class: character.class,
         };
         self.links.hub().list(self.seat.session, listing);
-        self.stage = Stage::Playing(Visit { map, name, is_leaving: false, destination: None });
+        self.stage = Stage::Playing(Visit { map, name, is_leaving: false, warp: None });
         self.links.tell_map(map, Input::Arrive(self.seat.session, traveller, arrival));
     }
 
@@ -61,12 +62,12 @@ impl<L: Links> Session<L> {
     }
 
     fn offer_warp(&mut self, to: Spot) {
-        let session_id = self.issue(Ticket::Warp);
+        let session_id = self.dice.random_range(SESSION_IDS);
         let (Stage::Playing(visit), Some(map)) = (&mut self.stage, self.content.maps.get(&to.map))
         else {
             return;
         };
-        visit.destination = Some(to);
+        visit.warp = Some((session_id, to));
         let mut request = WarpRequestServerPacket {
             warp_type: WarpType::Local,
             map_id: to.map,
@@ -89,7 +90,7 @@ impl<L: Links> Session<L> {
     /// Where the warp with this session id leads.
     fn destination(&self, session_id: i32) -> Option<Spot> {
         let Stage::Playing(visit) = &self.stage else { return None };
-        self.check_ticket(Ticket::Warp, session_id).ok().and(visit.destination)
+        visit.warp.filter(|(offered, _)| *offered == session_id).map(|(_, to)| to)
     }
 
     pub(super) fn download_for_warp(&mut self, request: WarpTakeClientPacket) {
@@ -116,12 +117,12 @@ impl<L: Links> Session<L> {
     fn pass_on(&mut self, mut traveller: Box<Traveller>, departure: Departure) {
         let Stage::Playing(visit) = &self.stage else { return };
         let character = &mut traveller.character;
-        let arrival = match (departure, visit.destination.filter(|_| !self.is_closed)) {
+        let arrival = match (departure, visit.warp.filter(|_| !self.is_closed)) {
             (Departure::Died, _) => {
                 character.standing.spot = Spot { map: NIRVANA, ..Spot::default() };
                 Some(Arrival::Death)
             }
-            (Departure::Left, Some(to)) => {
+            (Departure::Left, Some((_, to))) => {
                 character.standing.spot = to;
                 Some(Arrival::Warp { same_map: to.map == visit.map })
             }

@@ -3,7 +3,7 @@
 use eolib::protocol::Coords;
 
 use crate::content::map::Map;
-use crate::packet::geometry::{FURTHEST_VIEW, distance, sees};
+use crate::packet::geometry::{FURTHEST_VIEW, distance, may_remember, sees};
 
 const CELL_TILES: i32 = 8;
 
@@ -77,9 +77,17 @@ impl<K: Ord + Copy> Grid<K> {
         self.within(viewer, FURTHEST_VIEW).filter(move |(_, tile)| sees(viewer, *tile))
     }
 
-    /// Those who see either end of a step, so that nobody is left with a stale tile.
-    pub fn seeing(&self, from: Coords, to: Coords) -> impl Iterator<Item = K> {
-        let near = self.within(to, FURTHEST_VIEW + distance(from, to));
-        near.filter(move |(_, viewer)| sees(*viewer, from) || sees(*viewer, to)).map(|(key, _)| key)
+    pub fn seeing(&self, tile: Coords) -> impl Iterator<Item = K> {
+        self.within(tile, FURTHEST_VIEW)
+            .filter(move |(_, viewer)| sees(*viewer, tile))
+            .map(|(key, _)| key)
+    }
+
+    /// Those who must hear that something has left a tile, or they would be left with its ghost.
+    /// They include all who can see a neighbouring tile.
+    pub fn remembering(&self, tile: Coords) -> impl Iterator<Item = K> {
+        self.within(tile, FURTHEST_VIEW + 1)
+            .filter(move |(_, viewer)| may_remember(*viewer, tile))
+            .map(|(key, _)| key)
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use sqlx::migrate::{MigrateError, Migrator};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, SqliteConnection};
 
 use crate::sim::save::BatchNumber;
@@ -26,7 +26,6 @@ pub(super) async fn open(path: Option<&Path>) -> Result<Database, String> {
 
 async fn try_open(path: Option<&Path>) -> Result<Database, String> {
     let options = SqliteConnectOptions::new()
-        .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Full)
         .foreign_keys(true)
         .busy_timeout(Duration::from_secs(1))
@@ -37,6 +36,11 @@ async fn try_open(path: Option<&Path>) -> Result<Database, String> {
     };
     let mut connection = options.connect().await.map_err(|error| cause(&error))?;
     refuse_a_stranger(&mut connection).await?;
+    // Only now, because the mode stays with the file.
+    sqlx::query("PRAGMA journal_mode = WAL")
+        .execute(&mut connection)
+        .await
+        .map_err(|error| cause(&error))?;
     // Not `run`, whose future cannot be sent between threads.
     MIGRATIONS.run_direct(None, &mut connection, false).await.map_err(|error| match error {
         MigrateError::VersionMissing(version) => {
@@ -45,12 +49,21 @@ async fn try_open(path: Option<&Path>) -> Result<Database, String> {
         MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => cause(&error),
         other => other.to_string(),
     })?;
-    // A write, so that a read-only database is refused now and not at the first pickup.
-    let last_batch = sqlx::query_scalar(
-        "UPDATE counters SET value = value WHERE name = 'batch' RETURNING value",
-    );
-    let last_batch = last_batch.fetch_one(&mut connection).await.map_err(|error| cause(&error))?;
+    let last_batch = catch_up_counters(&mut connection).await.map_err(|error| cause(&error))?;
     Ok(Database { connection, last_batch, _lock: lock })
+}
+
+/// Moves the counters past any row that a host has added, and gives the last batch's number.
+/// Being a write, it also has a read-only database refused now and not at the first pickup.
+async fn catch_up_counters(connection: &mut SqliteConnection) -> sqlx::Result<BatchNumber> {
+    let catch_up = "UPDATE counters SET value = max(value, coalesce(CASE name
+                        WHEN 'account' THEN (SELECT max(id) FROM accounts)
+                        WHEN 'character' THEN (SELECT max(id) FROM characters)
+                        ELSE (SELECT max(batch) FROM kills) END, 0))";
+    sqlx::query(catch_up).execute(&mut *connection).await?;
+    sqlx::query_scalar("SELECT value FROM counters WHERE name = 'batch'")
+        .fetch_one(connection)
+        .await
 }
 
 fn lock(database: &Path) -> Result<File, String> {

@@ -276,3 +276,33 @@ async fn a_database_that_is_in_use_newer_or_foreign_is_refused_with_the_cause() 
         fixture.refusal().await.ends_with("it holds another program's tables; name a new file")
     );
 }
+
+#[tokio::test]
+async fn a_foreign_database_is_left_as_it_was() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("theirs.sdb");
+    let mut theirs = SqliteConnectOptions::new()
+        .filename(&path)
+        .create_if_missing(true)
+        .connect()
+        .await
+        .unwrap();
+    sqlx::query("CREATE TABLE accounts (username TEXT)").execute(&mut theirs).await.unwrap();
+    let before = std::fs::read(&path).unwrap();
+    assert!(Store::open(Some(&path)).await.is_err());
+    assert_eq!(std::fs::read(&path).unwrap(), before);
+}
+
+#[tokio::test]
+async fn new_ids_go_on_past_rows_that_a_host_has_added() {
+    let mut fixture = Fixture::new().await;
+    fixture.close().await;
+    fixture.run("INSERT INTO accounts VALUES (2, 'added', '', '', '', '', 0)").await;
+    fixture.run("INSERT INTO characters (id, account_id, name, class, gender, hair_style, hair_color, skin) VALUES (2, 2, 'added', 1, 0, 1, 0, 0)").await;
+    let (store, writer) = Store::open(Some(&fixture.path)).await.unwrap();
+    tokio::spawn(writer.run());
+    assert_eq!(store.ask(account("third")).await, Ok(Answer::Done));
+    assert!(
+        matches!(store.ask(character("third")).await, Ok(Answer::Characters(both)) if both[1].id == 3)
+    );
+}

@@ -99,6 +99,7 @@ impl View {
     }
 
     fn learn_of_fights(&mut self, raw: &Raw, strangers: &mut Strangers) {
+        let just_slain = self.just_slain.take();
         if let Some(NpcPlayerServerPacket { positions, attacks, chats, .. }) = raw.read() {
             for step in positions {
                 match self.npcs.get_mut(&step.npc_index) {
@@ -122,18 +123,22 @@ impl View {
             (self.level, self.max_hp) =
                 level_up.map_or((self.level, self.max_hp), |stats| (stats.level, stats.max_hp));
         } else if let Some(RecoverReplyServerPacket { experience, level_up, .. }) = raw.read() {
-            // It follows the kill packet when the drop was someone else's.
             self.experience = experience;
             self.level = level_up.filter(|level| *level > 0).unwrap_or(self.level);
-            remember(&mut self.kills, self.last_slain);
+            // It follows the kill packet when the drop was someone else's.
+            if let Some(npc) = just_slain {
+                remember(&mut self.kills, npc);
+            }
         }
     }
 
     fn learn_of_kill(&mut self, kill: &NpcKilledData, experience: Option<i32>) {
-        self.last_slain = self.npcs.remove(&kill.npc_index).map_or(0, |npc| npc.id);
+        let npc = self.npcs.remove(&kill.npc_index).map_or(0, |npc| npc.id);
         if let Some(experience) = experience {
             self.experience = experience;
-            remember(&mut self.kills, self.last_slain);
+            remember(&mut self.kills, npc);
+        } else {
+            self.just_slain = Some(npc);
         }
         if kill.drop_index != 0 {
             let stack =

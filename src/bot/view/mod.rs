@@ -82,8 +82,8 @@ pub struct View {
     heard: Vec<String>,
     kills: Vec<i32>,
     loot: Vec<Stack>,
-    /// The kind of NPC in the last kill packet.
-    last_slain: i32,
+    /// The kind of NPC in the last packet, if that was a kill without experience.
+    just_slain: Option<i32>,
 }
 
 pub(super) fn coords((x, y): (i32, i32)) -> Coords {
@@ -188,6 +188,10 @@ impl View {
     /// The name of a kind of NPC; empty if the pub has no such id.
     pub fn npc_name(&self, id: i32) -> &str {
         self.pubs.npc(id).map_or("", |record| &record.name)
+    }
+
+    pub(super) fn is_own_loot(&self, stack: &Stack) -> bool {
+        self.loot.contains(stack)
     }
 
     pub(super) fn carried(&self, name: &str) -> impl Iterator<Item = (i32, i32)> {

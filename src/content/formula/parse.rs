@@ -102,7 +102,10 @@ fn postfix(tokens: &[&str]) -> Result<Expression, String> {
                         .ok_or(format!("{token:?} needs {} values before it", operation.arity))?,
                 )
             }
-            None => value(token)?,
+            None => match token.strip_suffix('%').map(value) {
+                Some(Ok(Expression::Number(percent))) => Expression::Number(percent / 100.0),
+                _ => value(token)?,
+            },
         };
         stack.push(next);
     }

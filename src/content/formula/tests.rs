@@ -35,6 +35,7 @@ fn infix_follows_precedence_and_knows_both_fighters() {
 
 #[test]
 fn in_rpn_the_top_of_the_stack_is_the_first_operand() {
+    assert_eq!(parse("80% 0.5 min", Dialect::Rpn).unwrap().to_string(), "min(0.5, 0.8)");
     assert_eq!(parse("3 str /", Dialect::Rpn).unwrap().to_string(), "str / 3");
     assert_eq!(
         parse("1 1.5 critical ?", Dialect::Rpn).unwrap().to_string(),

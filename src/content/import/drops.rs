@@ -178,11 +178,15 @@ fn add_global_rows(source: &mut Source, setup: &Setup, tables: &Tables, found: &
     else {
         return;
     };
+    for GlobalRow { item_id, rate, .. } in rows.iter().filter(|row| row.rate > 100) {
+        source.report.warn(place(&path), format!("item {item_id} has the rate {rate}, which is a percentage here; it is read as 100, as reoserv reads it"));
+    }
     let row = |row: &GlobalRow| DropRow {
         item: row.item_id,
-        min: row.min_amount,
+        min: row.min_amount.min(row.max_amount),
         max: row.max_amount,
-        rate: row.rate.clamp(0, RATE_SCALE),
+        // Alone among its rates, reoserv reads these as percentages.
+        rate: row.rate.clamp(0, 100) * (RATE_SCALE / 100),
     };
     for (_, npc) in tables
         .npcs()

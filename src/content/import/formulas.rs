@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::ini::Ini;
 use super::setup::{Setup, line_at};
-use super::source::Source;
+use super::source::{Source, place};
 use crate::content::document::quoted;
 use crate::content::formula::{self, Dialect, GROUP_KEYS, KEYS};
 use crate::content::report::{Place, Report};
@@ -63,6 +63,12 @@ impl Formulas {
                     report.warn(entry.place.clone(), format!("the key {key:?} is not imported"))
                 }
             }
+        }
+        // EOSERV takes a missing one as 0, where we would use our default.
+        for key in (0..4)
+            .flat_map(|group| (0..GROUP_KEYS.len()).map(move |position| (Some(group), position)))
+        {
+            self.0.entry(key).or_insert("0".into());
         }
     }
 
@@ -130,6 +136,15 @@ pub(super) fn read(source: &mut Source, setup: &Setup) -> Option<String> {
     let mut formulas = Formulas::default();
     if let Some((path, ini)) = setup.data_ini(source, "FormulasFile", "formulas.ini") {
         formulas.read_ini(&ini, &mut source.report);
+        for (_, key) in KEYS
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| !formulas.0.contains_key(&(None, *position)))
+        {
+            source
+                .report
+                .warn(place(&path), format!("has no usable {key} formula, so our default is used"));
+        }
         source.took("formulas", &path);
     } else {
         for (path, text, ron) in setup.ron(source, "Formulas") {

@@ -6,6 +6,7 @@ mod ini;
 mod json;
 mod maps;
 mod odds;
+mod rules;
 mod server_pubs;
 mod setup;
 mod source;

@@ -3,17 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::ini::{Entry, Ini};
+use super::rules::{self, Rule};
 use super::source::{Outside, Source, child, place};
 use crate::content::Spot;
-use crate::content::report::Place;
+use crate::content::report::{Place, Report};
+use crate::content::settings::Settings;
 use crate::packet::geometry::at;
-
-/// Our key, EOSERV's, reoserv's, and the largest value that ours takes.
-const RULES: [(&str, &str, [&str; 2], f64); 3] = [
-    ("experience_multiplier", "ExpRate", ["world", "exp_multiplier"], 1e6),
-    ("stat_points_per_level", "StatPerLevel", ["world", "stat_points_per_level"], 252.0),
-    ("skill_points_per_level", "SkillPerLevel", ["world", "skill_points_per_level"], 252.0),
-];
 
 #[derive(Default)]
 pub(super) struct Setup {
@@ -28,7 +23,7 @@ pub(super) struct Setup {
     pub generate_pub: bool,
     pub start: Option<(Spot, Place)>,
     /// For `[rules]`.
-    pub rules: Vec<(&'static str, f64)>,
+    pub rules: Vec<Rule>,
 }
 
 pub(super) fn spot(numbers: [f64; 3]) -> Spot {
@@ -99,7 +94,7 @@ impl Setup {
 
     fn read_eoserv(&mut self, source: &mut Source, path: &Path) {
         let ini = Ini::read(source, path);
-        source.took("EOSERV's settings", path);
+
         let report = &mut source.report;
         if let Some(entry) = ini.get("DropRateMode") {
             self.drop_mode = Some(entry.number(report) as u8).filter(|mode| (1..=3).contains(mode));
@@ -121,7 +116,8 @@ impl Setup {
             .get("StartMap")
             .filter(|_| start.map != 0)
             .map(|entry| (start, entry.place.clone()));
-        self.take_rules(|key, _| ini.number(key, report));
+        let rules = rules::of_eoserv(&ini, report);
+        self.take_rules(rules, source, path);
         self.eoserv = ini;
     }
 
@@ -129,32 +125,46 @@ impl Setup {
         let paths = [child(&folder, "Config.local.toml"), Some(path.into())];
         let layers: Vec<toml::Table> =
             paths.iter().flatten().filter_map(|path| read_toml(source, path)).collect();
-        source.took("reoserv's settings", path);
+
         let value = |[section, key]: [&str; 2]| {
             layers.iter().find_map(|layer| layer.get(section)?.get(key))
         };
         // reoserv takes a number or a flag in quotes as well.
-        let text = |key| {
+        let text = |key: [&str; 2]| {
             value(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
         };
-        let number = |key| text(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
+        let number =
+            |key: [&str; 2]| text(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
         self.generate_pub = text(["server", "generate_pub"]).is_some_and(|flag| flag == "true");
         if let [Some(map), Some(x), Some(y)] =
             ["spawn_map", "spawn_x", "spawn_y"].map(|key| number(["new_character", key]))
         {
             self.start = Some((spot([map, x, y]), place(path)));
         }
-        self.take_rules(|_, key| number(key));
+        self.take_rules(rules::of_reoserv(number), source, path);
         self.reoserv = Some(folder);
     }
 
-    fn take_rules(&mut self, mut number: impl FnMut(&str, [&'static str; 2]) -> Option<f64>) {
-        for (ours, eoserv, reoserv, most) in RULES {
-            let value = number(eoserv, reoserv).map(|value| value.clamp(0.0, most));
-            self.rules.extend(value.map(|value| {
-                (ours, if ours.ends_with("per_level") { value.floor() } else { value })
-            }));
+    fn take_rules(&mut self, rules: Vec<Rule>, source: &mut Source, path: &Path) {
+        for (key, value) in rules {
+            let mut trial = Report::default();
+            Settings::new(path).set(&format!("rules.{key}={value}"), &mut trial);
+            match trial.errors.first() {
+                Some(error) => source.report.warn(
+                    place(path),
+                    format!("a setting is left at our default: {}", error.message),
+                ),
+                None => self.rules.push((key, value)),
+            }
         }
+        let keys: Vec<&str> = self.rules.iter().map(|(key, _)| *key).collect();
+        source.took(
+            format!(
+                "only these settings: {}",
+                if keys.is_empty() { "none".into() } else { keys.join(", ") }
+            ),
+            path,
+        );
     }
 
     /// One of reoserv's `.ron` files, and then its `.local.ron` overlay, each with its text.

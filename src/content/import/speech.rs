@@ -80,6 +80,14 @@ fn from_ini(ini: &Ini, report: &mut Report) -> Vec<Talk> {
             .map_while(|line| ini.entries.get(&format!("{npc}.speech.{line}")))
             .map(|entry| entry.value.clone());
         let chance = ini.number(&format!("{npc}.chance"), report).unwrap_or(0.0);
+        if chance <= 0.0 || chance > 1.0 {
+            let reading =
+                if chance > 1.0 { "it is read as a percentage" } else { "it never speaks" };
+            report.warn(
+                first.place.clone(),
+                format!("NPC {npc} has a chance of {chance}, not one such as 25%; {reading}"),
+            );
+        }
         let period_ms = ini
             .number(&format!("{npc}.frequency"), report)
             .map(|seconds| (seconds * 1000.0).round() as i64);
@@ -87,12 +95,26 @@ fn from_ini(ini: &Ini, report: &mut Report) -> Vec<Talk> {
             npc,
             place: first.place.clone(),
             lines: lines.collect(),
-            // "25%" has been read as 0.25, and a bare 25 can only mean the same.
+
             chance: if chance > 1.0 { chance / 100.0 } else { chance },
             period_ms: period_ms.filter(|ms| ACT_MS.contains(ms)),
         }
     };
-    firsts.map(talk).collect()
+    let found: Vec<Talk> = firsts.map(talk).collect();
+    for (key, entry) in &ini.entries {
+        let Some((npc, line)) = key.split_once(".speech.") else { continue };
+        let is_read = |talk: &Talk| {
+            talk.npc.to_string() == npc
+                && line.parse().is_ok_and(|line| (1..=talk.lines.len()).contains(&line))
+        };
+        if !found.iter().any(is_read) {
+            report.warn(
+                entry.place.clone(),
+                format!("{key} is left out, since lines count from 1 without a gap"),
+            );
+        }
+    }
+    found
 }
 
 fn from_json(record: &json::Record, npc: i32, report: &mut Report) -> Talk {

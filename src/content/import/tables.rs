@@ -10,12 +10,13 @@ use super::source::{Source, child, place};
 use crate::content::names::Names;
 use crate::content::pubs::schema::{SCHEMAS, Schema};
 use crate::content::pubs::{Original, Row};
+use crate::content::report::Report;
 
 #[derive(Default)]
 pub(super) struct Table {
     /// A row's id is its position, from 1.
     pub rows: Vec<Row>,
-    /// The pub's files; none if it came from JSON.
+    /// The pub's files, if it has any.
     pub files: Vec<Bytes>,
     /// The folder and records that it came from, if not from files.
     pub json: Option<(PathBuf, Vec<Record>)>,
@@ -60,7 +61,14 @@ fn read_table(source: &mut Source, setup: &Setup, schema: &Schema) -> Option<Tab
     {
         source.took(format!("{} ({})", schema.plural, records.len()), &folder);
         let rows = records.iter().map(|record| record.row(schema, &mut source.report)).collect();
-        return Some(Table { rows, files: Vec::new(), json: Some((folder, records)) });
+        // The pub that reoserv made of them is what its players have cached.
+        let generated =
+            first.and_then(|first| read_pub(source, schema, &first, &mut Report::default()));
+        return Some(Table {
+            rows,
+            files: generated.map(|original| original.files).unwrap_or_default(),
+            json: Some((folder, records)),
+        });
     }
     let Some(first) = first else {
         let missing = source.pubs.join(schema.file_name(1));
@@ -70,15 +78,25 @@ fn read_table(source: &mut Source, setup: &Setup, schema: &Schema) -> Option<Tab
         );
         return None;
     };
-    let paths: Vec<PathBuf> = [first.clone()]
-        .into_iter()
-        .chain((2..).map_while(|part| later_part(&first, part)))
-        .collect();
-    let files =
-        paths.iter().map(|path| Some((place(path), source.read(path)?))).collect::<Option<_>>()?;
-    let Original { rows, files, .. } = Original::read(schema, files, &mut source.report)?;
+    let mut report = Report::default();
+    let original = read_pub(source, schema, &first, &mut report);
+    source.report.errors.extend(report.errors);
+    source.report.warnings.extend(report.warnings);
+    let Original { rows, files, .. } = original?;
     source.took(format!("{} ({})", schema.plural, rows.len()), &first);
     Some(Table { rows, files, json: None })
+}
+
+fn read_pub(
+    source: &mut Source,
+    schema: &Schema,
+    first: &Path,
+    report: &mut Report,
+) -> Option<Original> {
+    let paths = [first.into()].into_iter().chain((2..).map_while(|part| later_part(first, part)));
+    let files =
+        paths.map(|path| Some((place(&path), source.read(&path)?))).collect::<Option<_>>()?;
+    Original::read(schema, files, report)
 }
 
 /// `dat002.eif` for `dat001.eif`, if it exists.

@@ -248,13 +248,13 @@ fn speech_comes_from_each_dialect() {
 #[test]
 fn a_reoserv_folder_gives_its_json_formulas_global_drops_and_start() {
     let rat = r#"{ "name": "Rat", "type": 1, "hp": 7, "armour": 3, "boss": true, "talk_rate": 50, "talk_messages": [{ "message": "Eek" }],
-        "drops": [{ "item_id": 1, "min_amount": 1, "max_amount": 4, "rate": 100 }] }"#;
+        "drops": [{ "item_id": 1, "min_amount": 1, "max_amount": 4, "rate": 6400 }] }"#;
     let imported = Folder::new()
         .with("config/Config.toml", "[server]\ngenerate_pub = false\n[new_character]\nspawn_map = 9\nspawn_x = 0\nspawn_y = 1")
-        .with("config/Config.local.toml", "[server]\ngenerate_pub = true\n[new_character]\nspawn_map = 3")
+        .with("config/Config.local.toml", "[server]\ngenerate_pub = true\n[new_character]\nspawn_map = 3\n[npcs]\nbored_timer = 40\nchase_distance = 999")
         .with("config/Formulas.ron", r#"/* stats */ (hp: "10.0 + level", sp: "1", classes: [(defense: "con / 4")])"#)
         .with("config/Formulas.local.ron", r#"(sp: "if(level > 1, math::pow(level, 2), 5)")"#)
-        .with("config/GlobalDrops.ron", "(drops: [(item_id: 2, min_amount: 1, max_amount: 1, rate: 100)])")
+        .with("config/GlobalDrops.ron", "(drops: [(item_id: 2, min_amount: 1, max_amount: 1, rate: 10)])")
         .with("data/pub/npcs/10.json", rat)
         .with("data/pub/npcs/2.json", r#"{ "name": "Second", "hp": "many" }"#)
         .import(None);
@@ -272,7 +272,7 @@ fn a_reoserv_folder_gives_its_json_formulas_global_drops_and_start() {
     );
     assert_eq!(
         (imported.rows(), content.npcs[&2].drops.rows().len()),
-        (vec![(2, 1, 1, 100), (1, 1, 4, 100)], 0)
+        (vec![(2, 1, 1, 6400), (1, 1, 4, 6400)], 0)
     );
     let formulas = [&content.formulas.hp, &content.formulas.sp, &content.formulas.groups[&0].armor]
         .map(ToString::to_string);
@@ -282,6 +282,11 @@ fn a_reoserv_folder_gives_its_json_formulas_global_drops_and_start() {
         "data/pub/npcs/10.json: the key \"armour\" is not imported; did you mean \"armor\"?",
     );
     imported.assert_warns("data/pub/npcs/10.json: missing, and so read as 0: graphic_id, race");
+    assert_eq!((content.rules.forget_ms, content.rules.chase_distance), (5000, 10));
+    imported.assert_warns(
+        "config/Config.toml: a setting is left at our default: rules.chase_distance must be",
+    );
+    assert!(imported.import.files.as_ref().unwrap().contains_key("data/imported/dtn001.enf"));
     imported.assert_warns("data/pub/npcs/2.json: hp is \"many\", not a whole number");
 }
 
@@ -295,6 +300,8 @@ fn formulas_without_a_version_are_rpn() {
         [&formulas.hp, &formulas.groups[&5].armor].map(Clone::clone),
         ["10 + level * 2.5", "con / 4"].map(|text| parse(text, Dialect::Infix).unwrap())
     );
+    assert_eq!(formulas.groups[&1].damage.to_string(), "0", "as EOSERV takes a missing one");
+    imported.assert_warns("data/formulas.ini: has no usable tp formula");
     imported.assert_warns("data/formulas.ini:3: the key \"luck\" is not imported");
 }
 
@@ -369,4 +376,15 @@ fn a_pub_goes_on_in_its_numbered_files() {
         .with("data/pub/DAT002.EIF", &parts[1])
         .import(None);
     assert_eq!((imported.count("items"), &imported.content().pubs[0].files), (1000, &parts));
+}
+
+#[test]
+fn speech_that_would_go_unheard_is_reported() {
+    let imported = Folder::new()
+        .with("data/speech.ini", "1.speech.1 = A\n1.speech.3 = C\n2.chance = 25\n2.speech.1 = B")
+        .import(None);
+    imported.assert_warns("data/speech.ini:1: NPC 1 has a chance of 0");
+    imported.assert_warns("data/speech.ini:2: 1.speech.3 is left out");
+    imported.assert_warns("data/speech.ini:4: NPC 2 has a chance of 25");
+    assert_eq!(imported.content().npcs[&2].talk_chance, 0.25);
 }

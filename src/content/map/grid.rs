@@ -166,7 +166,14 @@ fn read_spawn(
     report: &mut Report,
 ) -> Option<(MapNpc, Line)> {
     let place = table.node.place();
-    let npc = table.require(report, "npc").and_then(|node| npcs?.read(node, report));
+    let npc = table.require(report, "npc").and_then(|node| match npcs?.read(node, report)? {
+        Err(cause) if npcs?.is_shared(node.as_str().unwrap_or_default()) => {
+            node.fail(report, cause)
+        }
+        found => found
+            .map_err(|cause| report.warn(node.place(), format!("nothing spawns here: {cause}")))
+            .ok(),
+    });
     let coords = read_tile(&mut table, report);
     let amount = table.integer(report, "amount", 1..=MAX_CHAR).unwrap_or(1);
     let speed = table.integer(report, "speed", 0..=FIXED_SPEED).unwrap_or(1);
@@ -183,9 +190,7 @@ fn read_spawn(
             | packet::count(node.word(report, &["down", "left", "up", "right"]).unwrap_or(0));
     }
     table.finish(report);
-    let id = npc?
-        .map_err(|cause| report.warn(place.clone(), format!("nothing spawns here: {cause}")))
-        .ok()?;
+    let id = npc?;
     Some((
         MapNpc { coords: coords?, id, spawn_type: speed, spawn_time: seconds, amount },
         place.line,

@@ -165,6 +165,7 @@ pub(super) fn link(
     has_npc: impl Fn(i32) -> bool,
     report: &mut Report,
 ) {
+    warn_of_walled_warps(maps, report);
     let sizes: BTreeMap<i32, Coords> =
         maps.iter().map(|(id, map)| (*id, at(map.width, map.height))).collect();
     for map in maps.values_mut() {
@@ -209,5 +210,26 @@ pub(super) fn link(
             free_indexes -= *amount;
             *amount > 0
         });
+    }
+}
+
+/// Only for grids, where it is a slip of one tile. Map editors do it on purpose.
+fn warn_of_walled_warps(maps: &BTreeMap<i32, Map>, report: &mut Report) {
+    let is_wall = |spot: Spot| {
+        maps.get(&spot.map)
+            .is_some_and(|map| map.contains(spot.tile) && !map.is_walkable(spot.tile))
+    };
+    for map in maps.values().filter(|map| !map.tally.is_emf) {
+        for (tile, warp) in map.warps() {
+            let fault = match (is_wall(Spot { map: map.id, tile }), is_wall(warp.to)) {
+                (true, _) => "is on a wall, so nobody can step on it".into(),
+                (_, true) => format!("lands in a wall on {}, where a player may be stuck", warp.to),
+                _ => continue,
+            };
+            report.warn(
+                Place { line: warp.line, ..map.place.clone() },
+                format!("the warp at ({}, {}) {fault}", tile.x, tile.y),
+            );
+        }
     }
 }

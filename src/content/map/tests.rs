@@ -159,3 +159,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn p43_a_warp_on_or_into_a_wall_is_reported() {
+    let map = "[[map]]\nid = 1\ngrid = '#..'\nwarps = [\n{ at = [0, 0], to = [1, 1, 0] },\n{ at = [2, 0], to = [1, 0, 0] }]";
+    assert_eq!(
+        warnings(&World::inline(map).unwrap()),
+        [
+            "inline world:5: the warp at (0, 0) is on a wall, so nobody can step on it",
+            "inline world:6: the warp at (2, 0) lands in a wall on map 1 at (0, 0), where a player may be stuck",
+        ]
+    );
+}
+
+#[test]
+fn a_spawn_by_a_name_that_two_npcs_share_is_an_error() {
+    let world = format!("npc = [{{ id = 1, name = 'Rat' }}, {{ id = 4, name = 'Rat' }}]\n{YARD}");
+    assert_eq!(
+        errors(World::inline(&world)),
+        [r#"inline world:10: more than one NPC is named "Rat"; use one of the ids 1, 4"#]
+    );
+}

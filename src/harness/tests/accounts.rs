@@ -145,3 +145,20 @@ fn p38_game_packets_before_entering_do_nothing_and_a_chosen_character_is_not_sav
         Ok(())
     })
 }
+
+#[test]
+fn a_double_click_on_a_character_still_enters_the_game() -> Result<()> {
+    Scene::new().harness().run(async |game| {
+        drop(game.join("ann").await?);
+        let mut bot = at_menu(&game, "ann").await?;
+        (0..2).try_for_each(|_| bot.send(&WelcomeRequestClientPacket { character_id: 1 }))?;
+        let first: WelcomeReplyServerPacket = bot.expect_packet().await?;
+        let Some(WelcomeReplyServerPacketWelcomeCodeData::SelectCharacter(data)) =
+            first.welcome_code_data
+        else {
+            panic!()
+        };
+        bot.send(&WelcomeMsgClientPacket { session_id: data.session_id, character_id: 1 })?;
+        bot.expect("to enter", |view| view.hp() > 0).await
+    })
+}

@@ -99,3 +99,38 @@ fn p44_a_bot_downloads_every_part_of_a_long_pub() -> Result<()> {
 fn a_scenario_that_could_never_go_on_panics_and_does_not_hang() {
     Scene::new().harness().run(async |_| std::future::pending::<()>().await);
 }
+
+#[tokio::test]
+#[should_panic(expected = "only inside Harness::run")]
+async fn a_bot_that_is_awaited_outside_its_harness_panics_and_does_not_hang() {
+    let harness = Scene::new().harness();
+    let _ = harness.run(async |game| game.join("ann").await).unwrap().wait(SECOND).await;
+}
+
+#[test]
+fn in_short_turns_of_play_a_bot_remembers_what_it_cannot_reach() -> Result<()> {
+    let pen = Scene::new().draw('#', [(7, 5), (9, 5), (8, 4), (8, 6)]).spawn_with(
+        "Pinata",
+        (8, 5),
+        "speed = 7",
+    );
+    pen.spawn_with("Pinata", (5, 12), "speed = 7").harness().run(async |game| {
+        let mut ann = game.join("ann").await?;
+        for _ in 0..5 {
+            ann.play(SECOND).await?;
+        }
+        assert_eq!(ann.view().holds("Gold"), 10);
+        Ok(())
+    })
+}
+
+#[test]
+fn pick_up_passes_over_anothers_protected_stack_for_the_bots_own_loot() -> Result<()> {
+    Scene::with_pinata().harness().run(async |game| {
+        let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
+        bo.attack("Pinata").await?;
+        ann.attack("Pinata").await?;
+        assert_eq!((ann.view().ground().count(), ann.pick_up("Gold").await?), (2, 10));
+        Ok(())
+    })
+}

@@ -1,5 +1,4 @@
 use super::*;
-use crate::packet::geometry::{at, sees};
 
 fn with_a_warp() -> Scene {
     Scene::new().warp((6, 5), "to = [2, 3, 4]").warp((4, 5), "to = [1, 30, 30], door = true")
@@ -117,6 +116,9 @@ fn d4_the_dead_who_hold_the_warp_meet_and_talk_in_nirvana_and_can_do_no_more() -
             die(bot).await?;
         }
         ann.wait(600 * SECOND).await?;
+        for bot in [&ann, &bo] {
+            assert_eq!(bot.view().players().map(|other| other.tile).collect::<Vec<_>>(), [(0, 0)]);
+        }
         bo.say("anyone here?").await?;
         ann.expect("to hear bo", |view| view.heard("anyone here?")).await?;
         assert_fails(ann.sit().await, "expected to sit");
@@ -168,10 +170,7 @@ fn p16_across_every_edge_of_the_view_a_client_has_each_npc_once_on_its_true_tile
                 expect_pong(&mut ann).await?;
                 ann.wait(SECOND / 1000).await?;
                 assert!(believed.npcs().eq(ann.view().npcs()), "{believed:?}\n{}", ann.describe());
-                assert!(believed.npcs().all(|npc| sees(
-                    at(believed.tile().0, believed.tile().1),
-                    at(npc.tile.0, npc.tile.1)
-                )));
+
                 checked += believed.npcs().count();
             }
             ann.walk_to(x, y).await?;

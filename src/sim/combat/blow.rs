@@ -17,9 +17,12 @@ pub(super) fn roll(
     let [least, most] = [Var::MinDamage, Var::MaxDamage].map(|var| attacker.get(var) as i32);
     let rolled = dice.random_range(least..=most.max(least));
     let aim: f64 = dice.random();
+    // As in EOSERV, where it says how much easier NPCs are.
+    let is_npc = attacker.get(Var::Npc) != 0.0;
+    let modifier = if is_npc { formulas.modifier.recip() } else { formulas.modifier };
     let own = attacker
         .with([(Var::Damage, rolled), (Var::Critical, critical.into())])
-        .with([(Var::Modifier, formulas.modifier)]);
+        .with([(Var::Modifier, modifier)]);
     let mut scope = Scope { own: &own, target, random: &mut || dice.random() };
     if aim < formulas.hit_rate.value(&mut scope) {
         formulas.damage.whole(&mut scope, MAX_THREE)

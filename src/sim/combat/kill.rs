@@ -1,5 +1,7 @@
 //! An NPC's death: its drop, its experience, the log, and who is told what.
 
+use std::ops::Range;
+
 use eolib::protocol::net::server::*;
 use rand::RngExt;
 
@@ -11,8 +13,11 @@ use crate::sim::save::{Change, Credit, GroundRecord, Kill};
 use crate::sim::{MapSim, SessionId};
 
 /// The first row, rarest first, whose roll in `0..64000` is below its rate.
-pub(super) fn winning_row(table: &DropTable, mut roll: impl FnMut() -> i32) -> Option<&DropRow> {
-    table.rows().iter().find(|row| roll() < row.rate)
+pub(super) fn winning_row(
+    table: &DropTable,
+    mut roll: impl FnMut(Range<i32>) -> i32,
+) -> Option<&DropRow> {
+    table.rows().iter().find(|row| roll(0..RATE_SCALE) < row.rate)
 }
 
 /// A stack that a kill left.
@@ -72,7 +77,7 @@ impl MapSim {
             }
             DropOwner::Killer => killer,
         };
-        let row = *winning_row(&npc.kind.drops, || self.dice.random_range(0..RATE_SCALE))?;
+        let row = *winning_row(&npc.kind.drops, |range| self.dice.random_range(range))?;
         let amount = self.dice.random_range(row.min..=row.max);
         let ground = Sink::Ground {
             tile: npc.tile,
@@ -112,14 +117,14 @@ impl MapSim {
         let (tile, (total, level)) = (npc_killed_data.drop_coords, self.earnings(killer)?);
         if levelled {
             let seen = NpcAcceptServerPacket { npc_killed_data, experience: None, level_up: None };
-            self.show(tile, Some(killer), &seen);
+            self.show_gone(tile, Some(killer), &seen);
             self.send(
                 killer,
                 &NpcAcceptServerPacket { experience: Some(total), level_up: Some(level), ..seen },
             )
         } else {
             let seen = NpcSpecServerPacket { npc_killed_data, experience: None };
-            self.show(tile, Some(killer), &seen);
+            self.show_gone(tile, Some(killer), &seen);
             self.send(killer, &NpcSpecServerPacket { experience: Some(total), ..seen })
         }
     }
@@ -131,7 +136,7 @@ impl MapSim {
         npc_killed_data: NpcKilledData,
         levelled: bool,
     ) -> Option<()> {
-        self.show(
+        self.show_gone(
             npc_killed_data.drop_coords,
             None,
             &NpcSpecServerPacket { npc_killed_data, experience: None },

@@ -75,7 +75,10 @@ impl MapSim {
         index: i32,
         session: SessionId,
     ) -> Option<(Coords, NpcUpdateAttack)> {
-        let player = self.players.get_mut(&session).filter(|player| player.is_eligible())?;
+        // While the store is behind nobody can hit back, and a held player cannot even see.
+        let is_fair = self.store == Health::Keeping;
+        let player =
+            self.players.get_mut(&session).filter(|player| is_fair && player.is_eligible())?;
         let npc = self.npcs.get_mut(index).filter(|npc| npc.is_alive())?;
         npc.direction = direction_to(npc.tile, player.tile())?;
         let critical = ahead(player.tile(), player.character.standing.direction) != npc.tile;

@@ -37,7 +37,7 @@ impl MapSim {
                 weight,
             },
         );
-        self.show(stack.tile, Some(session), &ItemRemoveServerPacket { item_index: uid });
+        self.show_gone(stack.tile, Some(session), &ItemRemoveServerPacket { item_index: uid });
         // Clients have just removed the whole stack, so what is left is shown afresh.
         let rest = *self.ground.get(uid)?;
         self.show(stack.tile, None, &appearance(uid, &rest))
@@ -124,7 +124,7 @@ impl MapSim {
     fn expire(&mut self, uid: i32) -> Option<()> {
         let stack = *self.ground.get(uid)?;
         self.transfer(stack.item, stack.amount, Source::Ground { uid }, Sink::Junk).ok()?;
-        self.show(stack.tile, None, &ItemRemoveServerPacket { item_index: uid })
+        self.show_gone(stack.tile, None, &ItemRemoveServerPacket { item_index: uid })
     }
 
     fn left_with(&self, session: SessionId, item: i32) -> Option<(i32, Weight)> {

@@ -72,9 +72,8 @@ impl MapSim {
         }
         player.character.standing.spot.tile = to;
         self.player_tiles.shift(session, from, to);
-        self.show_step(
+        self.show_gone(
             from,
-            to,
             Some(session),
             &WalkPlayerServerPacket { player_id, direction, coords: to },
         );

@@ -13,6 +13,9 @@ use crate::sim::save::{Change, Respawn};
 /// How long an NPC with nowhere to appear waits before it looks again.
 const CROWDED_RETRY_MS: i64 = 1000;
 
+/// A client would erase an NPC that came back before its last body had faded.
+const DEATH_ANIMATION_MS: i64 = 750;
+
 /// Respawns this long are saved, so that a restart cannot bring a boss back early.
 const LONG_RESPAWN_MS: i64 = 60_000;
 
@@ -78,7 +81,7 @@ impl MapSim {
     /// Takes a slain NPC off the map until its spawn's time is up.
     pub(in crate::sim) fn bury(&mut self, index: i32) -> Option<()> {
         let npc = self.npcs.get_mut(index)?;
-        let wait_ms = 1000 * i64::from(npc.spawn.seconds);
+        let wait_ms = (1000 * i64::from(npc.spawn.seconds)).max(DEATH_ANIMATION_MS);
         npc.opponents.clear();
         npc.respawn_at_ms = self.now_ms + wait_ms;
         if wait_ms >= LONG_RESPAWN_MS {

@@ -35,7 +35,7 @@ impl Updates {
         let step =
             NpcUpdatePosition { npc_index: npc.index, coords: npc.tile, direction: npc.direction };
         let record = packet::serialize(&step).unwrap_or_default();
-        self.add(players.seeing(from, npc.tile), |seen| seen.steps.extend(&record));
+        self.add(players.remembering(from), |seen| seen.steps.extend(&record));
     }
 
     pub fn attack(
@@ -46,7 +46,7 @@ impl Updates {
         hit: &NpcUpdateAttack,
     ) {
         let record = packet::serialize(hit).unwrap_or_default();
-        self.add(players.seeing(tile, tile), |seen| seen.attacks.extend(&record));
+        self.add(players.seeing(tile), |seen| seen.attacks.extend(&record));
         self.0.entry(victim).or_default().was_attacked = true;
     }
 
@@ -59,7 +59,7 @@ impl Updates {
             &line,
         ]
         .concat();
-        self.add(players.seeing(npc.tile, npc.tile), |seen| {
+        self.add(players.seeing(npc.tile), |seen| {
             if seen.chats.len() < MAX_CHAT_BYTES {
                 seen.chats.extend(&record);
             }

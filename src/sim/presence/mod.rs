@@ -212,7 +212,7 @@ impl MapSim {
         let Some(mut player) = self.players.remove(&session) else { return };
         self.player_tiles.remove(session, player.tile());
         self.npcs.forget(session);
-        self.show(
+        self.show_gone(
             player.tile(),
             None,
             &AvatarRemoveServerPacket { player_id: player.id, warp_effect: None },

@@ -6,12 +6,32 @@
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::*;
 
+use super::presence::Player;
 use super::{MapSim, SessionId};
 use crate::packet::geometry::{distance, sees};
 use crate::packet::{MAX_CHAR, Packet, Raw};
+
+/// Serializes once, and only if there is anyone to tell.
+fn broadcast(
+    players: &mut BTreeMap<SessionId, Player>,
+    viewers: impl Iterator<Item = SessionId>,
+    except: Option<SessionId>,
+    packet: &impl Packet,
+) -> Option<()> {
+    let mut viewers = viewers.filter(|viewer| Some(*viewer) != except).peekable();
+    if viewers.peek().is_some() {
+        let raw = Raw::of(packet)?;
+        for viewer in viewers {
+            players.get_mut(&viewer)?.pending.push(raw.clone());
+        }
+    }
+    Some(())
+}
 
 impl MapSim {
     pub(super) fn send(&mut self, session: SessionId, packet: &impl Packet) -> Option<()> {
@@ -26,26 +46,17 @@ impl MapSim {
         except: Option<SessionId>,
         packet: &impl Packet,
     ) -> Option<()> {
-        self.show_step(tile, tile, except, packet)
+        broadcast(&mut self.players, self.player_tiles.seeing(tile), except, packet)
     }
 
-    /// Sends to all who see either tile, serializing once and only if there is anyone.
-    pub(super) fn show_step(
+    /// Tells of something that has left a tile, to all who may still think it there.
+    pub(super) fn show_gone(
         &mut self,
-        from: Coords,
-        to: Coords,
+        tile: Coords,
         except: Option<SessionId>,
         packet: &impl Packet,
     ) -> Option<()> {
-        let mut viewers =
-            self.player_tiles.seeing(from, to).filter(|viewer| Some(*viewer) != except).peekable();
-        if viewers.peek().is_some() {
-            let raw = Raw::of(packet)?;
-            for viewer in viewers {
-                self.players.get_mut(&viewer)?.pending.push(raw.clone());
-            }
-        }
-        Some(())
+        broadcast(&mut self.players, self.player_tiles.remembering(tile), except, packet)
     }
 
     /// Shows what a player does to everyone else who sees them.
@@ -129,12 +140,14 @@ impl MapSim {
             .collect();
         let nearby =
             NearbyInfo { characters, npcs: self.npcs_seen(eye, npc_indexes), items: Vec::new() };
-        self.send(session, &RangeReplyServerPacket { nearby })
+        // Clients also ask about steps just out of view, which deserve no packet.
+        (nearby != NearbyInfo::default())
+            .then(|| self.send(session, &RangeReplyServerPacket { nearby }))?
     }
 
     pub(super) fn identify_npcs(&mut self, session: SessionId, indexes: &[i32]) -> Option<()> {
         let npcs = self.npcs_seen(self.players.get(&session)?.tile(), indexes);
-        self.send(session, &NpcAgreeServerPacket { npcs })
+        (!npcs.is_empty()).then(|| self.send(session, &NpcAgreeServerPacket { npcs }))?
     }
 
     fn npcs_seen(&self, eye: Coords, indexes: &[i32]) -> Vec<NpcMapInfo> {

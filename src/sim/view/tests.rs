@@ -1,6 +1,7 @@
 use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
 
+use crate::packet::geometry::*;
 use crate::sim::{Action, Mail};
 use crate::testing::{GOLD, Scene};
 
@@ -94,4 +95,40 @@ fn a_view_of_a_crowd_lists_252_characters_and_always_the_player() {
     stage.act(last, Action::Refresh);
     let characters = stage.one::<RefreshReplyServerPacket>(last).nearby.characters;
     assert_eq!((characters.len(), characters[0].player_id), (252, stage.id(last)));
+}
+
+#[test]
+fn p16_a_player_one_step_out_of_view_still_hears_what_leaves_a_tile() {
+    // The last is 13 away, but one step left would bring it into the longer view.
+    for (tile, hears) in [((32, 20), true), ((33, 20), false), ((20, 7), true)] {
+        let mut stage = Scene::new().spawn("Pinata", (20, 20)).stage();
+        let (ann, bo) = (stage.enter("ann", tile), stage.enter("bo", (20, 20)));
+        stage.walk(bo, Direction::Left);
+        stage.swing(bo, 1);
+        stage.act(bo, Action::PickUp { uid: 1 });
+        stage.place(bo, (20, 20));
+        stage.leave(bo);
+        stage.run(50);
+        let gone = ["Walk_Player", "Npc_Spec", "Item_Remove", "Avatar_Remove"];
+        let heard = stage.names(ann);
+        assert_eq!(
+            gone.map(|name| heard.contains(&name.into())),
+            [hears; 4],
+            "{tile:?}: {heard:?}"
+        );
+    }
+}
+
+#[test]
+fn p16_all_who_can_see_where_a_step_ends_are_among_those_told_of_it() {
+    let from = at(20, 20);
+    for viewer in (0..40).flat_map(|x| (0..40).map(move |y| at(x, y))) {
+        let sees_an_end =
+            DIRECTIONS.into_iter().any(|direction| sees(viewer, ahead(from, direction)));
+        assert!(
+            !sees_an_end
+                || (may_remember(viewer, from) && distance(viewer, from) <= FURTHEST_VIEW + 1),
+            "{viewer:?}"
+        );
+    }
 }

@@ -216,3 +216,24 @@ fn p28_nobody_strikes_from_afar_or_sitting_or_while_the_store_is_behind() {
     assert_eq!(stage.npc(1).hp, 100);
     assert!(stage.one::<MessageOpenServerPacket>(near).message.contains("cannot save"));
 }
+
+#[test]
+fn p13_npcs_hold_their_blows_while_players_cannot_hit_back() {
+    let mut stage = Scene::new().spawn("Wolf", (5, 6)).stage();
+    let ann = stage.enter("ann", (5, 5));
+    for (health, hits) in [(Health::Behind, 0), (Health::Keeping, 2)] {
+        stage.store = health;
+        stage.run(1250);
+        assert_eq!(stage.hits(ann).len(), hits);
+    }
+}
+
+#[test]
+fn the_modifier_is_turned_over_for_an_npcs_blow() {
+    let scene = Scene::new().set("formulas.modifier", 2).set("formulas.damage", "'8 * modifier'");
+    let mut stage = scene.spawn("Wolf", (5, 6)).stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.swing(ann, 1);
+    stage.run(650);
+    assert_eq!((stage.one::<NpcReplyServerPacket>(ann).damage, stage.hits(ann)[0].damage), (16, 4));
+}

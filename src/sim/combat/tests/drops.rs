@@ -19,7 +19,11 @@ fn table(rates: &[i32]) -> DropTable {
 
 fn winner(rates: &[i32], rolls: &[i32]) -> Option<i32> {
     let mut rolls = rolls.iter().copied();
-    winning_row(&table(rates), || rolls.next().unwrap()).map(|row| row.item)
+    let roll = |range| {
+        assert_eq!(range, 0..64_000);
+        rolls.next().unwrap()
+    };
+    winning_row(&table(rates), roll).map(|row| row.item)
 }
 
 /// An ox of 10 HP and 1,100 experience, with ann and bo beside it and cy looking on.
@@ -68,7 +72,7 @@ fn d5_p30_kills_drop_one_item_at_the_odds_that_are_shown() {
     let ann = stage.enter("ann", (5, 5));
     for _ in 0..4000 {
         stage.swing(ann, 1);
-        stage.run(500);
+        stage.run(750);
     }
     let stacks: Vec<_> = kills(&stage)
         .iter()
@@ -238,4 +242,14 @@ fn d9_a_kill_its_drop_and_its_experience_are_one_batch_that_holds_killer_and_own
         .map(|(session, mail)| (*session, matches!(mail, Mail::Hold(1))))
         .collect();
     assert_eq!(mail, [(ann, true), (bo, true), (bo, false)]);
+}
+
+#[test]
+fn d6_it_is_damage_that_decides_and_not_who_struck_first_or_last() {
+    let (mut stage, [ann, bo, cy]) = wounded_ox(Scene::new());
+    stage.npc(1).hp = 21;
+    stage.provoke(cy, 1, 20);
+    stage.swing(bo, 1);
+    stage.run(50);
+    assert_eq!(stage.one::<NpcSpecServerPacket>(ann).npc_killed_data.killer_id, stage.id(cy));
 }

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
-use crate::sim::save::{Change, MapRecord};
+use crate::sim::save::{Change, MapRecord, Respawn};
 
 #[test]
 fn d8_a_dead_npc_is_announced_again_after_its_spawns_time() {
@@ -30,7 +30,7 @@ fn d8_it_comes_back_on_any_free_walkable_tile_within_two() {
         .map(|_| {
             stage.npc(1).hp = 0;
             stage.map.bury(1);
-            stage.run(50);
+            stage.run(750);
             stage.npc_tile(1)
         })
         .collect();
@@ -123,4 +123,15 @@ fn an_npc_left_alone_heals_also_while_its_map_sleeps() {
     let ann = stage.enter("ann", (5, 5));
     stage.act(ann, Action::Refresh);
     assert_eq!(stage.npc(1).hp, 90);
+}
+
+#[test]
+fn p14_a_clock_that_was_set_back_between_runs_does_not_keep_an_npc_dead_for_longer() {
+    let respawns = vec![Respawn { slot: 1, npc: 5, at_ms: START_MS + 86_400_000 }];
+    let scene = Scene::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 60");
+    let mut stage = scene.stage_with(MapRecord { respawns, ..MapRecord::default() });
+    stage.enter("ann", (5, 5));
+    assert!(!stage.npc(1).is_alive());
+    stage.run(60_000);
+    assert!(stage.npc(1).is_alive());
 }

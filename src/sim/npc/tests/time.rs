@@ -111,7 +111,7 @@ fn t3_an_npc_talks_and_attacks_in_one_tick_but_does_not_also_walk() {
 }
 
 #[test]
-fn t3_every_attack_of_a_tick_lands_before_any_step() {
+fn t5_an_npc_still_steps_towards_a_target_that_another_kills_in_that_tick() {
     // The wolf steps up in the tick in which the reaper, of a higher index, kills its target.
     let mut stage = Scene::new().spawn("Wolf", (5, 7)).spawn("Reaper", (5, 4)).stage();
     let ann = stage.enter("ann", (5, 5));
@@ -316,4 +316,17 @@ fn t7_ties_go_to_the_name_that_sorts_first_whoever_came_first() {
             assert_eq!(pair(chosen), towards_ann, "{names:?}, {damage:?}, {gap}");
         }
     }
+}
+
+#[test]
+fn p14_no_timer_stays_frozen_after_a_stall() {
+    let scene =
+        Scene::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 40").spawn("Crier", (8, 8));
+    let mut stage = scene.stage();
+    let ann = stage.enter_as("ann", (5, 5), |record| record.standing.hp = 1);
+    stage.swing(ann, 1);
+    stage.names(ann);
+    stage.now_ms += 3_600_000;
+    stage.run(100);
+    assert_eq!(stage.names(ann), ["Item_Remove", "Npc_Agree", "Npc_Player", "Recover_Player"]);
 }
