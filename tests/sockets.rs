@@ -141,7 +141,7 @@ async fn a_websocket_takes_pings_and_sends_one_packet_to_a_message() {
 #[tokio::test]
 async fn p45_the_servers_limits_and_ping_rate_follow_their_keys() -> Result<()> {
     let server =
-        serve("server.max_connections_per_ip = 2\nserver.max_players = 1\nserver.ping_seconds = 1")
+        serve("server.max_connections_per_ip = 2\nserver.max_players = 1\nserver.ping_seconds = 4")
             .await;
     let game = Gateway::tcp(server.address());
     let (mut ann, mut second) = (game.join("ann").await?, game.connect().await?);

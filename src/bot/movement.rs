@@ -83,10 +83,11 @@ impl Bot {
         while self.look(|view| distance(view.tile, goal) > reach) {
             let headway = self.advance(|_| Some(goal), reach).await?;
             match headway {
+                // What happens on the other side of a warp is no part of the walk.
+                Headway::Stepped(1) if is_warp => break,
                 _ if self.look(View::deaths) != deaths => {
                     return Err(self.fail(format!("died on the way to ({}, {})", goal.x, goal.y)));
                 }
-                Headway::Stepped(1) if is_warp => break,
                 Headway::Stepped(left) if left < nearest || detours.next().is_some() => {
                     (nearest, nearest_at_ms) = (left, self.now_ms())
                 }
