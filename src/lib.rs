@@ -9,6 +9,7 @@ pub mod bot;
 mod cli;
 mod content;
 pub mod harness;
+mod lock;
 mod packet;
 mod server;
 mod session;

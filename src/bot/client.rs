@@ -1,7 +1,7 @@
 //! What a real client does without its player: framing, pings, warps, and asking about strangers.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::BytesMut;
 use eolib::protocol::net::client::*;
@@ -11,6 +11,7 @@ use tokio::sync::Notify;
 use super::files::{FileCache, Revision};
 use super::view::View;
 use crate::content::map::Map;
+use crate::lock::lock;
 use crate::packet::{Packet, Raw};
 use crate::wire::{ClientEnd, Keys};
 
@@ -35,7 +36,7 @@ impl Line {
     }
 
     pub fn client(&self) -> MutexGuard<'_, Client> {
-        self.client.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.client)
     }
 
     pub(super) fn change<T>(&self, change: impl FnOnce(&mut Client) -> T) -> T {

@@ -1,11 +1,12 @@
 //! The maps and pubs that bots have downloaded, by revision, as a real client keeps them.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use eolib::protocol::r#pub::{EifRecord, EnfRecord};
 
 use crate::content::map::Map;
+use crate::lock::lock;
 
 /// A file's revision id and length, as the server announces them.
 pub(super) type Revision = ([i32; 2], i32);
@@ -31,13 +32,13 @@ pub(super) struct Shelf<K, R, T>(Mutex<BTreeMap<K, (R, Arc<T>)>>);
 
 impl<K: Ord, R: PartialEq, T> Shelf<K, R, T> {
     pub fn get(&self, key: K, revision: &R) -> Option<Arc<T>> {
-        let files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let files = lock(&self.0);
         files.get(&key).filter(|(kept, _)| kept == revision).map(|(_, file)| file.clone())
     }
 
     pub fn put(&self, key: K, revision: R, file: T) -> Arc<T> {
         let file = Arc::new(file);
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(key, (revision, file.clone()));
+        lock(&self.0).insert(key, (revision, file.clone()));
         file
     }
 }

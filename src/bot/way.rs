@@ -1,10 +1,12 @@
 //! Finds a way across a map.
 
+use std::collections::HashSet;
+
 use eolib::protocol::{Coords, Direction};
 use pathfinding::directed::bfs::bfs;
 
 use super::view::{View, coords};
-use crate::packet::geometry::{DIRECTIONS, ahead, direction_to, distance};
+use crate::packet::geometry::{DIRECTIONS, ahead, direction_to, distance, pair};
 
 /// A bot keeps to its way until that is blocked. Planning afresh at each step would have it
 /// shuttle for ever beside an obstacle at the edge of its view.
@@ -16,23 +18,27 @@ pub(super) struct Way {
     tiles: Vec<Coords>,
 }
 
-/// Nobody is on it, and it is no warp, unless that is the very goal.
-fn is_free(view: &View, tile: Coords, goal: Coords, reach: i32) -> bool {
-    let Some(map) = view.map.as_ref().filter(|map| map.is_walkable(tile)) else { return false };
-    if map.warp(tile).is_some() {
-        return tile == goal && reach == 0;
+/// Tells whether a tile has nobody on it and is no warp, unless that is the very goal.
+fn free_tiles(view: &View, goal: Coords, reach: i32) -> impl Fn(Coords) -> bool {
+    let bodies: HashSet<_> =
+        view.players().map(|player| player.tile).chain(view.npcs().map(|npc| npc.tile)).collect();
+    move |tile| {
+        let Some(map) = view.map.as_ref().filter(|map| map.is_walkable(tile)) else { return false };
+        if map.warp(tile).is_some() {
+            tile == goal && reach == 0
+        } else {
+            !bodies.contains(&pair(tile))
+        }
     }
-    let mut bodies =
-        view.players().map(|player| player.tile).chain(view.npcs().map(|npc| npc.tile));
-    bodies.all(|body| coords(body) != tile)
 }
 
 impl Way {
     /// A shortest way to `goal`, or with a `reach`, to another tile within that of it.
     pub fn find(view: &View, goal: Coords, reach: i32) -> Option<Self> {
+        let is_free = free_tiles(view, goal, reach);
         let neighbours = |tile: &(i32, i32)| {
             let around = DIRECTIONS.map(|direction| ahead(coords(*tile), direction)).into_iter();
-            around.filter(|next| is_free(view, *next, goal, reach)).map(|next| (next.x, next.y))
+            around.filter(|next| is_free(*next)).map(pair)
         };
         let is_there = |tile: &(i32, i32)| {
             *tile != view.tile() && (reach.min(1)..=reach).contains(&distance(coords(*tile), goal))
@@ -43,8 +49,9 @@ impl Way {
     }
 
     pub fn still_leads(&self, view: &View, goal: Coords, reach: i32) -> bool {
-        let is_clear = matches!(self.tiles[..], [.., next, here] if here == view.tile && is_free(view, next, goal, reach));
-        is_clear && (self.map, self.goal, self.reach) == (view.map(), goal, reach)
+        let [.., next, here] = self.tiles[..] else { return false };
+        (self.map, here, self.goal, self.reach) == (view.map(), view.tile, goal, reach)
+            && free_tiles(view, goal, reach)(next)
     }
 
     /// With the steps that are left, this one included.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use super::lock;
+use crate::lock::lock;
 
 /// Any fixed moment will do.
 const START_MS: i64 = 1_700_000_000_000;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::lock;
 use super::store::MemoryStore;
 use crate::World;
 use crate::bot::Line;
+use crate::lock::lock;
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::Hub;
 use crate::sim::save::{Batch, BatchNumber, Health, Query};

@@ -13,7 +13,7 @@ mod tests;
 use std::fmt;
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
@@ -23,10 +23,7 @@ use self::clock::Clock;
 use self::driver::Driver;
 use crate::World;
 use crate::bot::{Gateway, Line, Route};
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::lock::lock;
 
 struct Pretend {
     clock: Clock,

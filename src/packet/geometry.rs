@@ -15,6 +15,10 @@ pub(crate) const fn at(x: i32, y: i32) -> Coords {
     Coords { x, y }
 }
 
+pub(crate) fn pair(tile: Coords) -> (i32, i32) {
+    (tile.x, tile.y)
+}
+
 /// Manhattan distance.
 pub(crate) fn distance(a: Coords, b: Coords) -> i32 {
     (a.x - b.x).abs() + (a.y - b.y).abs()

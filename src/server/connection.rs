@@ -2,7 +2,7 @@
 
 use std::io;
 use std::pin::{Pin, pin};
-use std::sync::{Arc, MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -13,6 +13,7 @@ use tokio::time::{sleep_until, timeout};
 
 use super::map_actor::Letter;
 use super::{Phase, Shared};
+use crate::lock::lock;
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::{Hub, Seat};
 use crate::sim::save::{Batch, BatchNumber, Health};
@@ -35,7 +36,7 @@ struct TaskLinks {
 
 impl Links for TaskLinks {
     fn hub(&self) -> MutexGuard<'_, Hub> {
-        self.shared.hub.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.shared.hub)
     }
 
     fn store_health(&self) -> Health {

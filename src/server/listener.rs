@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
@@ -10,6 +10,7 @@ use tokio::net::{TcpListener, TcpSocket, lookup_host};
 use tokio::time::{sleep, timeout};
 
 use super::{Phase, ServerError, Shared, connection};
+use crate::lock::lock;
 use crate::websocket::WebSocket;
 
 const UPGRADE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -88,7 +89,7 @@ fn admit<S>(
     if *phase.borrow() != Phase::Serving {
         return;
     }
-    let seat = shared.hub.lock().unwrap_or_else(PoisonError::into_inner).connect(address);
+    let seat = lock(&shared.hub).connect(address);
     match seat {
         Ok(seat) => {
             tracing::debug!(session = seat.session.0, ?address, "connected");

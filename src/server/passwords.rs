@@ -1,10 +1,12 @@
 //! Argon2id, away from the threads that run the game.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use argon2::password_hash::phc::{Output, PasswordHash, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, Version};
 use tokio::sync::Semaphore;
+
+use crate::lock::lock;
 
 /// A stored hash that asks for more memory than this is never matched.
 const MAX_KIB: u32 = 1024 * 1024;
@@ -51,10 +53,9 @@ impl Passwords {
         let work = move || {
             // The turn goes with the work, which a disconnect cannot cancel.
             let _turn = turn;
-            let spare = || memories.lock().unwrap_or_else(PoisonError::into_inner);
-            let mut memory = spare().pop().unwrap_or_default();
+            let mut memory = lock(&memories).pop().unwrap_or_default();
             let output = compute(&password, &recipe, &mut memory);
-            spare().push(memory);
+            lock(&memories).push(memory);
             output
         };
         tokio::task::spawn_blocking(work).await.ok()?

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use eolib::protocol::Direction;
 use eolib::protocol::net::server::{NpcPlayerServerPacket, NpcUpdateAttack, NpcUpdatePosition};
-use eolib::protocol::{Coords, Direction};
 
 use super::npc::Npc;
 use super::save::{Batch, Change, CharacterRecord, Health, Looks, MapRecord};
 use super::{Action, Arrival, Character, Input, Mail, MapSim, SessionId, Traveller};
 use crate::content::Spot;
-use crate::packet::geometry::{ahead, at, direction_to};
+use crate::packet::geometry::{ahead, at, direction_to, pair};
 use crate::packet::{Packet, Raw, TIMESTAMPS_PER_DAY};
 use crate::testing::Scene;
 
@@ -47,10 +47,6 @@ impl Scene {
             last_session: 0,
         }
     }
-}
-
-pub(super) fn pair(tile: Coords) -> (i32, i32) {
-    (tile.x, tile.y)
 }
 
 impl Stage {

@@ -8,11 +8,12 @@ mod tests;
 mod writer;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use tokio::sync::{Notify, oneshot, watch};
 
 pub(crate) use self::writer::Writer;
+use crate::lock::lock;
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
 
 enum Job {
@@ -37,7 +38,7 @@ struct Shared {
 
 impl Shared {
     fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.queue)
     }
 }
 

@@ -5,7 +5,7 @@ use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as We
 
 use super::{Npc, Player, Stack, View, coords};
 use crate::packet::Raw;
-use crate::packet::geometry::{at, sees};
+use crate::packet::geometry::{at, pair, sees};
 
 const KEPT_EVENTS: usize = 1000;
 
@@ -17,10 +17,6 @@ fn remember<T>(events: &mut Vec<T>, event: T) {
         events.remove(0);
     }
     events.push(event);
-}
-
-fn pair(tile: Coords) -> (i32, i32) {
-    (tile.x, tile.y)
 }
 
 impl View {

@@ -94,7 +94,6 @@ impl Setup {
 
     fn read_eoserv(&mut self, source: &mut Source, path: &Path) {
         let ini = Ini::read(source, path);
-
         let report = &mut source.report;
         if let Some(entry) = ini.get("DropRateMode") {
             self.drop_mode = Some(entry.number(report) as u8).filter(|mode| (1..=3).contains(mode));

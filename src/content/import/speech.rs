@@ -95,7 +95,6 @@ fn from_ini(ini: &Ini, report: &mut Report) -> Vec<Talk> {
             npc,
             place: first.place.clone(),
             lines: lines.collect(),
-
             chance: if chance > 1.0 { chance / 100.0 } else { chance },
             period_ms: period_ms.filter(|ms| ACT_MS.contains(ms)),
         }

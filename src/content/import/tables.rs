@@ -10,7 +10,7 @@ use super::source::{Source, child, place};
 use crate::content::names::Names;
 use crate::content::pubs::schema::{SCHEMAS, Schema};
 use crate::content::pubs::{Original, Row};
-use crate::content::report::Report;
+use crate::content::report::{Place, Report};
 
 #[derive(Default)]
 pub(super) struct Table {
@@ -62,8 +62,9 @@ fn read_table(source: &mut Source, setup: &Setup, schema: &Schema) -> Option<Tab
         source.took(format!("{} ({})", schema.plural, records.len()), &folder);
         let rows = records.iter().map(|record| record.row(schema, &mut source.report)).collect();
         // The pub that reoserv made of them is what its players have cached.
-        let generated =
-            first.and_then(|first| read_pub(source, schema, &first, &mut Report::default()));
+        let generated = first.and_then(|first| {
+            Original::read(schema, pub_files(source, &first)?, &mut Report::default())
+        });
         return Some(Table {
             rows,
             files: generated.map(|original| original.files).unwrap_or_default(),
@@ -78,25 +79,15 @@ fn read_table(source: &mut Source, setup: &Setup, schema: &Schema) -> Option<Tab
         );
         return None;
     };
-    let mut report = Report::default();
-    let original = read_pub(source, schema, &first, &mut report);
-    source.report.errors.extend(report.errors);
-    source.report.warnings.extend(report.warnings);
-    let Original { rows, files, .. } = original?;
+    let files = pub_files(source, &first)?;
+    let Original { rows, files, .. } = Original::read(schema, files, &mut source.report)?;
     source.took(format!("{} ({})", schema.plural, rows.len()), &first);
     Some(Table { rows, files, json: None })
 }
 
-fn read_pub(
-    source: &mut Source,
-    schema: &Schema,
-    first: &Path,
-    report: &mut Report,
-) -> Option<Original> {
+fn pub_files(source: &mut Source, first: &Path) -> Option<Vec<(Place, Bytes)>> {
     let paths = [first.into()].into_iter().chain((2..).map_while(|part| later_part(first, part)));
-    let files =
-        paths.map(|path| Some((place(&path), source.read(&path)?))).collect::<Option<_>>()?;
-    Original::read(schema, files, report)
+    paths.map(|path| Some((place(&path), source.read(&path)?))).collect()
 }
 
 /// `dat002.eif` for `dat001.eif`, if it exists.

@@ -190,9 +190,8 @@ fn read_spawn(
             | packet::count(node.word(report, &["down", "left", "up", "right"]).unwrap_or(0));
     }
     table.finish(report);
-    let id = npc?;
     Some((
-        MapNpc { coords: coords?, id, spawn_type: speed, spawn_time: seconds, amount },
+        MapNpc { coords: coords?, id: npc?, spawn_type: speed, spawn_time: seconds, amount },
         place.line,
     ))
 }

@@ -14,8 +14,9 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{PacketAction, PacketFamily};
 use futures_util::future::{join, join_all};
 
-use super::{Harness, lock};
+use super::Harness;
 use crate::bot::{Bot, Gateway, Result, View};
+use crate::lock::lock;
 use crate::sim::save::CharacterRecord;
 use crate::testing::{GOLD, Scene};
 

@@ -5,7 +5,8 @@ mod time;
 use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
 
-use crate::sim::stage::{START_MS, Stage, pair};
+use crate::packet::geometry::pair;
+use crate::sim::stage::{START_MS, Stage};
 use crate::sim::{Action, Departure, Mail, SessionId};
 use crate::testing::{Scene, assert_about};
 
