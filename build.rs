@@ -1,6 +1,32 @@
-//! The starter world and the migrations are built in, and Cargo does not watch folders by itself.
+//! Names the build by its sources, so that a recording can say which rules made it.
+//! Debug and release builds of one commit get the same name.
 
-fn main() {
-    println!("cargo::rerun-if-changed=data");
-    println!("cargo::rerun-if-changed=migrations");
+use std::path::Path;
+use std::{fs, io};
+
+use xxhash_rust::xxh3::Xxh3;
+
+fn add(path: &Path, hasher: &mut Xxh3) -> io::Result<()> {
+    if path.is_dir() {
+        let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
+        let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
+        paths.sort();
+        return paths.iter().try_for_each(|path| add(path, hasher));
+    }
+    if path.extension().is_some_and(|extension| extension == "rs" || extension == "toml") {
+        // A checkout on Windows is the same source.
+        hasher.update(fs::read_to_string(path)?.replace('\r', "").as_bytes());
+    }
+    Ok(())
+}
+
+fn main() -> io::Result<()> {
+    let mut hasher = Xxh3::new();
+    add(Path::new("src"), &mut hasher)?;
+    println!("cargo::rustc-env=TILEKEEP_SOURCES={:08x}", hasher.digest() >> 32);
+    // The last two are built into the binary by macros, which cannot watch a folder.
+    for folder in ["src", "data", "migrations"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
+    Ok(())
 }

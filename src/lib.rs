@@ -11,6 +11,7 @@ mod content;
 pub mod harness;
 mod lock;
 mod packet;
+mod recording;
 mod server;
 mod session;
 mod sim;

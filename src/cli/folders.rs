@@ -1,11 +1,11 @@
 //! The commands that make, check and write out a world's files.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::output::{self, counted, print};
 use super::{Outcome, WorldChoice};
-use crate::content::files::{require_empty, write_new};
+use crate::content::files::{is_inside, require_empty, write_new};
 use crate::content::import::{self, Import};
 use crate::content::pubs::schema::SCHEMAS;
 use crate::content::report::{Place, Report};
@@ -99,20 +99,8 @@ fn summary(import: &Import, target: &Path) -> String {
         .into()
 }
 
-/// The real place of a path that may not exist yet.
-fn real_path(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
-    let (real, rest) = path
-        .ancestors()
-        .find_map(|folder| Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?)))?;
-    Some(real.join(rest))
-}
-
 fn require_outside(target: &Path, source: &Path) -> Outcome {
-    match real_path(target)
-        .zip(real_path(source))
-        .is_some_and(|(target, source)| target.starts_with(source))
-    {
+    match is_inside(target, source) {
         true => Err(format!(
             "{} is inside the source, which is never changed; name a folder outside it",
             target.display()
@@ -124,11 +112,7 @@ fn require_outside(target: &Path, source: &Path) -> Outcome {
 /// Replaces the files of an earlier export, since they are only ever made from the world.
 pub(super) fn export(target: &Path, choice: &WorldChoice) -> Outcome {
     let world = choice.load_saying_which()?;
-    if choice.config().is_some()
-        && real_path(target)
-            .zip(real_path(&world.settings.data))
-            .is_some_and(|(target, data)| target.starts_with(data))
-    {
+    if choice.config().is_some() && is_inside(target, &world.settings.data) {
         return Err(format!(
             "{} is in the world's own data folder; name a folder outside it",
             target.display()

@@ -4,13 +4,18 @@ mod bots;
 mod drops;
 mod folders;
 mod output;
+mod replay;
 mod serve;
+mod watch;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::content::files;
+use crate::content::report::Report;
+use crate::content::settings::Settings;
 use crate::{World, WorldError};
 
 /// A failure's message, for standard error.
@@ -70,6 +75,10 @@ enum Command {
         #[command(flatten)]
         world: WorldChoice,
     },
+    /// Run a recording again, and check that every state hash matches
+    Replay(replay::Replay),
+    /// Follow a map of a running server in the terminal
+    Watch(watch::Watch),
 }
 
 #[derive(Subcommand)]
@@ -116,8 +125,27 @@ impl WorldChoice {
         given.or_else(|| Some(beside(Path::new(""))).filter(|path| path.symlink_metadata().is_ok()))
     }
 
+    fn overrides(&self) -> Vec<&str> {
+        self.overrides.iter().map(String::as_str).collect()
+    }
+
+    /// Without the content, which may be in the middle of an edit.
+    fn settings(&self) -> Result<Settings, String> {
+        let (config, mut report) = (self.config(), Report::default());
+        let text = config.as_deref().map(|path| {
+            files::read_file(path).map_err(|cause| format!("{}: {cause}", path.display()))
+        });
+        let text = text.transpose()?.unwrap_or_default();
+        let settings =
+            Settings::parse(&config.unwrap_or_default(), &text, &self.overrides(), &mut report);
+        match report.errors.is_empty() {
+            true => Ok(settings),
+            false => Err(output::refusal(&report, "the settings are refused")),
+        }
+    }
+
     fn try_load(&self) -> Result<World, WorldError> {
-        let overrides: Vec<&str> = self.overrides.iter().map(String::as_str).collect();
+        let overrides = self.overrides();
         self.config()
             .map_or_else(|| World::starter(&overrides), |config| World::load(config, &overrides))
     }
@@ -147,6 +175,8 @@ pub fn main() -> ExitCode {
         Command::Check { world, json } => folders::check(&world, json),
         Command::Drops(Drops::Odds { npc, world, json }) => drops::odds(&npc, &world, json),
         Command::Export { to, world } => folders::export(&to, &world),
+        Command::Replay(arguments) => replay::replay(&arguments),
+        Command::Watch(arguments) => watch::watch(&arguments),
     };
     outcome.map_or_else(|message| output::fail(&message), |()| ExitCode::SUCCESS)
 }

@@ -63,9 +63,14 @@ fn start_up_line(server: &Server, world: &World, is_built_in: bool) -> String {
         world.settings.database.as_ref().map_or("memory".into(), |path| path.display().to_string());
     let name = if is_built_in { "the built-in world, with " } else { "" };
     let (version, counts) = (env!("CARGO_PKG_VERSION"), output::headline(&world.content.counts()));
+    let recording =
+        world.settings.replay.dir.as_ref().map(|dir| format!("; recording to {}", dir.display()));
+    let admin = server.admin_address().map(|address| format!("; admin port {address}"));
     format!(
-        "tilekeep {version} is listening on {}{websocket}: {name}{counts}; saving to {database}",
-        server.address()
+        "tilekeep {version} is listening on {}{websocket}: {name}{counts}; saving to {database}{}{}",
+        server.address(),
+        recording.unwrap_or_default(),
+        admin.unwrap_or_default()
     )
 }
 

@@ -10,6 +10,7 @@ use crate::packet::text;
 
 pub(crate) struct Document<'a> {
     file: String,
+    text: &'a str,
     /// Where each line after the first starts; `None` for text from the command line.
     line_starts: Option<Vec<usize>>,
     root: Spanned<DeValue<'a>>,
@@ -21,7 +22,7 @@ impl<'a> Document<'a> {
         let (table, errors) = DeTable::parse_recoverable(text);
         let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         let breaks = text.match_indices('\n').map(|(offset, _)| offset + 1);
-        let document = Self { file: file.into(), line_starts: Some(breaks.collect()), root };
+        let document = Self { file: file.into(), text, line_starts: Some(breaks.collect()), root };
         let mut places = Vec::new();
         for error in &errors {
             let place = document.place(error.span().map_or(0, |span| span.start));
@@ -75,6 +76,11 @@ impl<'a> Node<'a> {
 
     pub fn last_line(&self) -> Option<usize> {
         self.document.place(self.value.span().end).line
+    }
+
+    /// The value as it was written.
+    pub fn source(&self) -> &'a str {
+        self.document.text.get(self.value.span()).unwrap_or_default()
     }
 
     pub fn fail<T>(&self, report: &mut Report, message: impl Into<String>) -> Option<T> {
@@ -180,6 +186,11 @@ impl<'a> Node<'a> {
 
     /// A probability written as `"2.5%"` or `"1/40"`.
     pub fn chance(&self, report: &mut Report) -> Option<f64> {
+        self.share(report, 1)
+    }
+
+    /// A part of a whole, or of up to `most` wholes, written like a chance.
+    pub fn share(&self, report: &mut Report, most: u8) -> Option<f64> {
         let number =
             |text: &str| text.trim().parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0);
         let parsed = self.as_str().and_then(|text| match text.trim().strip_suffix('%') {
@@ -188,10 +199,34 @@ impl<'a> Node<'a> {
                 text.split_once('/').and_then(|(part, whole)| Some(number(part)? / number(whole)?))
             }
         });
-        let chance = parsed.filter(|chance| (0.0..=1.0).contains(chance));
-        chance.or_else(|| {
-            self.expected(report, r#"from "0%" to "100%", written like "2.5%" or "1/40""#)
+        parsed.filter(|share| (0.0..=most.into()).contains(share)).or_else(|| {
+            let wanted = format!(r#"from "0%" to "{most}00%", written like "2.5%" or "1/40""#);
+            self.expected(report, &wanted)
         })
+    }
+
+    /// A whole number, or `[min, max]`.
+    pub fn bounds(&self, report: &mut Report, range: RangeInclusive<i32>) -> Option<[i32; 2]> {
+        if !self.is_list() {
+            return self.integer(report, range).map(|number| [number; 2]);
+        }
+        match self.integers(report, "a number or [min, max]", [range.clone(), range])? {
+            [min, max] if min > max => self.fail(
+                report,
+                format!("the {}'s minimum {min} is above its maximum {max}", self.key),
+            ),
+            bounds => Some(bounds),
+        }
+    }
+
+    /// A list of no more than `most` values.
+    pub fn short_list(&self, report: &mut Report, most: usize) -> Vec<Node<'a>> {
+        let mut nodes = self.list(report);
+        if let Some(extra) = nodes.get(most) {
+            report.error(extra.place(), format!("{} holds at most {most} entries", self.key));
+        }
+        nodes.truncate(most);
+        nodes
     }
 
     pub fn list(&self, report: &mut Report) -> Vec<Node<'a>> {
@@ -255,6 +290,11 @@ impl<'a> Table<'a> {
     pub fn take(&mut self, key: &str) -> Option<Node<'a>> {
         let position = self.unread.iter().position(|node| node.key == key)?;
         Some(self.unread.remove(position))
+    }
+
+    /// The first of these keys that is there, which stays unread.
+    pub fn peek(&self, keys: &[&str]) -> Option<Node<'a>> {
+        self.unread.iter().find(|node| keys.contains(&node.key)).copied()
     }
 
     pub fn require(&mut self, report: &mut Report, key: &'static str) -> Option<Node<'a>> {

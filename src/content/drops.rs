@@ -94,11 +94,9 @@ fn read_row(
     items: Option<&Names>,
     report: &mut Report,
 ) -> Option<(DropRow, Option<f64>)> {
-    let item = table.require(report, "item").and_then(|node| {
-        let found = items?.read(node, report)?;
-        report.ok(&node.place(), found)
-    });
-    let amount = table.get("amount").map_or(Some([1, 1]), |node| read_amount(node, report));
+    let item = table.require(report, "item").and_then(|node| items?.require(node, report));
+    let amount =
+        table.get("amount").map_or(Some([1, 1]), |node| node.bounds(report, 1..=MAX_THREE));
     let odds = match (table.get("chance"), table.get("rate")) {
         (Some(node), None) => node.chance(report).map(|chance| {
             if chance > 0.0 && chance < 0.75 / f64::from(RATE_SCALE) {
@@ -118,18 +116,6 @@ fn read_row(
     table.finish(report);
     let ([min, max], (rate, chance)) = (amount?, odds?);
     Some((DropRow { item: item?, min, max, rate }, chance))
-}
-
-fn read_amount(node: Node<'_>, report: &mut Report) -> Option<[i32; 2]> {
-    if !node.is_list() {
-        return node.integer(report, 1..=MAX_THREE).map(|amount| [amount; 2]);
-    }
-    match node.integers(report, "a number or [min, max]", [1..=MAX_THREE, 1..=MAX_THREE])? {
-        [min, max] if min > max => {
-            node.fail(report, format!("the amount's minimum {min} is above its maximum {max}"))
-        }
-        amount => Some(amount),
-    }
 }
 
 /// A chance as text that reads back as the same rate: `0.025` is `2.5%`.

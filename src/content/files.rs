@@ -90,6 +90,19 @@ pub(crate) fn read_folder(root: &Path, report: &mut Report) -> Files {
     files
 }
 
+/// The real place of a path that may not exist yet.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let (real, rest) = path
+        .ancestors()
+        .find_map(|folder| Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?)))?;
+    Some(real.join(rest))
+}
+
+pub(crate) fn is_inside(path: &Path, folder: &Path) -> bool {
+    real_path(path).zip(real_path(folder)).is_some_and(|(path, folder)| path.starts_with(folder))
+}
+
 /// Refuses a target that already holds anything.
 pub(crate) fn require_empty(target: &Path) -> Result<(), String> {
     let shown = target.display();

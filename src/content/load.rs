@@ -11,7 +11,7 @@ use super::files::{Files, decode_text, has_extension};
 use super::formula::Formulas;
 use super::map::{self, Map};
 use super::names::Names;
-use super::npc::NpcKind;
+use super::npc::{self, Archetypes, Known, Spells};
 use super::pubs::schema::{CLASSES, ITEMS, NPCS, SCHEMAS, SPELLS, Schema};
 use super::pubs::{Original, Pub, Row};
 use super::report::{Place, Report};
@@ -78,19 +78,15 @@ impl<'a> Loader<'a, '_> {
             .map(|schema| self.rows(schema, |_, _, table, report| table.finish(report)));
         self.require_first_class(&mut classes);
 
-        let (item_names, mut npcs) = (self.names("item", &items), BTreeMap::new());
-        let npc_rows = self.rows(&NPCS, |id, row, table, report| {
-            let kind = NpcKind::read(
-                id,
-                row.record(&NPCS),
-                table,
-                item_names.as_ref(),
-                &settings.rules,
-                report,
-            );
-            npcs.entry(id).or_insert(Arc::new(kind));
-        });
-        let maps = self.maps(&npc_rows);
+        let mut npc_entries = Vec::new();
+        let npc_rows =
+            self.rows(&NPCS, |id, row, table, _| npc_entries.push((id, row.record(&NPCS), table)));
+        let known = self.known(&items, &npc_rows, &spells);
+        let npcs = npc::read_all(npc_entries, &known, &settings.rules, self.report);
+        let mut maps = self.maps(&npc_rows, known.npcs.as_ref());
+        if self.all_parsed {
+            map::patrol::assign(&mut maps, &npcs, settings.rules.spawn_radius, self.report);
+        }
 
         let mut formulas = Formulas::default();
         if let Some(table) = self.single("formulas").and_then(|node| node.table(self.report)) {
@@ -103,7 +99,7 @@ impl<'a> Loader<'a, '_> {
             news: self.news(),
             formulas,
             items: records(&ITEMS, &items),
-            npcs,
+            npcs: npcs.into_iter().map(|(id, kind)| (id, Arc::new(kind))).collect(),
             classes: records(&CLASSES, &classes),
             spell_count: spells.len(),
             maps: maps.into_iter().map(|(id, map)| (id, Arc::new(map))).collect(),
@@ -184,6 +180,17 @@ impl<'a> Loader<'a, '_> {
         self.all_parsed.then(|| Names::new(kind, rows.iter().map(|(id, row)| (*id, row.name()))))
     }
 
+    fn known(&mut self, items: &Rows, npcs: &Rows, spells: &Rows) -> Known {
+        let spells =
+            Spells { names: self.names("spell", spells), records: records(&SPELLS, spells) };
+        Known {
+            items: self.names("item", items),
+            npcs: self.names("NPC", npcs),
+            archetypes: Archetypes::read(self.entries("archetype"), &spells, self.report),
+            spells,
+        }
+    }
+
     fn require_first_class(&mut self, classes: &mut Rows) {
         if classes.is_empty() && !self.files.contains_key(&imported(&CLASSES, 1)) {
             classes.insert(FIRST_CLASS, Row::named(&CLASSES, "Peasant"));
@@ -195,13 +202,12 @@ impl<'a> Loader<'a, '_> {
         }
     }
 
-    fn maps(&mut self, npcs: &Rows) -> BTreeMap<i32, Map> {
+    fn maps(&mut self, npcs: &Rows, names: Option<&Names>) -> BTreeMap<i32, Map> {
         let errors_before = self.report.errors.len();
-        let names = self.names("NPC", npcs);
         let mut found: Vec<Map> = self
             .entries("map")
             .into_iter()
-            .filter_map(|table| map::read_grid(table, names.as_ref(), self.report))
+            .filter_map(|table| map::read_grid(table, names, self.report))
             .collect();
         for (name, file) in self.files.iter().filter(|(name, _)| has_extension(name, "emf")) {
             let place = self.place(name);

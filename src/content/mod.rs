@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use eolib::protocol::Coords;
 use eolib::protocol::r#pub::{EcfRecord, EifRecord};
+use serde::{Deserialize, Serialize};
 
 use self::files::Files;
 use self::formula::Formulas;
@@ -41,7 +42,7 @@ pub(crate) const FORMAT: i32 = 1;
 pub(crate) const FIRST_CLASS: i32 = 1;
 
 /// A tile of a map.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Spot {
     pub map: i32,
     pub tile: Coords,
@@ -94,8 +95,8 @@ impl Content {
             ("signs", maps(|map| map.tally.signs)),
             ("npcs_with_drops", npcs(|kind| (!kind.drops.rows().is_empty()).into())),
             ("drop_rows", npcs(|kind| kind.drops.rows().len())),
-            ("talking_npcs", npcs(|kind| (!kind.talk.is_empty()).into())),
-            ("talk_messages", npcs(|kind| kind.talk.len())),
+            ("talking_npcs", npcs(|kind| (!kind.first_phase.talk.is_empty()).into())),
+            ("talk_messages", npcs(|kind| kind.first_phase.talk.len())),
         ]
     }
 

@@ -73,4 +73,10 @@ impl Names {
             .or(node.as_str().map(|name| self.by_name(name)));
         found.or_else(|| node.expected(report, "a name in quotes or an id"))
     }
+
+    /// Like `read`, where one that is not found is an error.
+    pub fn require(&self, node: Node<'_>, report: &mut Report) -> Option<i32> {
+        let found = self.read(node, report)?;
+        report.ok(&node.place(), found)
+    }
 }

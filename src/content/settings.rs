@@ -1,18 +1,18 @@
 //! The keys of `config.toml`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use eolib::protocol::Coords;
 
 use super::Spot;
 use super::document::{Document, Node, Table, quoted};
+use super::files::decode_text;
 use super::report::{Place, Report, closest};
 use crate::packet::{MAX_CHAR, MAX_SAFE_SHORT, MAX_SHORT};
 
 pub(crate) const SECTIONS: [&str; 6] = ["server", "database", "world", "rules", "admin", "replay"];
-
-/// Keys that are reserved for features that are not built.
-const UNSUPPORTED: [&str; 3] = ["admin.port", "admin.token", "replay.dir"];
 
 /// So that a view of them all still fits in one packet.
 pub(crate) const MAX_GROUND_ITEMS: usize = 3000;
@@ -34,6 +34,27 @@ pub(crate) struct Settings {
     pub start: Option<(Spot, Place)>,
     pub seed: Option<u64>,
     pub rules: Rules,
+    pub admin: Admin,
+    pub replay: Replay,
+    /// The keys that shape the game, each as it was written. They hold no secret.
+    pub(super) of_the_game: BTreeMap<&'static str, String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Admin {
+    pub host: String,
+    pub port: Option<u16>,
+    pub token: Option<String>,
+    /// Where a token is made and kept when none is set. An inline world has no such place.
+    pub token_file: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Replay {
+    pub dir: Option<PathBuf>,
+    pub max_file_bytes: u64,
+    pub max_total_bytes: u64,
+    pub keep: Duration,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +71,10 @@ pub(crate) struct Rules {
     pub talkers_one_in: i32,
     pub forget_ms: i64,
     pub chase_distance: i32,
+    pub sight: i32,
+    pub retry_ms: i64,
+    pub give_up_ms: i64,
+    pub search_tiles: usize,
     pub rest_chance: f64,
     pub turn_chance: f64,
     pub max_rest_ms: i64,
@@ -81,6 +106,11 @@ impl Default for Rules {
             talkers_one_in: 5,
             forget_ms: 30_000,
             chase_distance: 10,
+            sight: 10,
+            retry_ms: 500,
+            give_up_ms: 10_000,
+            // Enough to search the largest map whole.
+            search_tiles: 72_000,
             rest_chance: 0.1,
             turn_chance: 0.3,
             max_rest_ms: 3000,
@@ -129,11 +159,25 @@ keys! { node, report, folder;
     "world.data" => data = folder.join(node.string(report)?),
     "world.start" => start = Some((spot(node, report)?, node.place())),
     "world.seed" => seed = Some(node.integer(report, 0..=i64::MAX as u64)?),
+    "admin.host" => admin.host = node.string(report)?.to_owned(),
+    "admin.port" => admin.port = Some(node.integer(report, 0..=u16::MAX)?),
+    "admin.token" => admin.token = Some(token(node, report)?),
+    "replay.dir" => replay.dir = Some(match node.string(report)? {
+        "" => node.fail(report, "replay.dir is empty; leave it out to record nothing")?,
+        dir => folder.join(dir),
+    }),
+    "replay.max_file_mb" => replay.max_file_bytes = (1e6 * node.number(report, 0.01..=1e3)?) as u64,
+    "replay.max_total_mb" => replay.max_total_bytes = (1e6 * node.number(report, 0.1..=1e7)?) as u64,
+    "replay.keep_days" => replay.keep = Duration::from_hours(24 * node.integer(report, 1..=36_500)?),
     "rules.act_ms" => rules.act_ms = node.integers(report, "seven numbers, for speeds 0 to 6", [const { 50..=3_600_000 }; 7])?,
     "rules.talk_ms" => rules.talk_ms = node.integer(report, ACT_MS)?,
     "rules.talkers_one_in" => rules.talkers_one_in = node.integer(report, 1..=MAX_CHAR)?,
     "rules.forget_seconds" => rules.forget_ms = 1000 * node.integer(report, 1..=MAX_SECONDS)?,
     "rules.chase_distance" => rules.chase_distance = node.integer(report, 0..=MAX_CHAR)?,
+    "rules.sight" => rules.sight = node.integer(report, 1..=MAX_CHAR)?,
+    "rules.retry_ms" => rules.retry_ms = node.integer(report, ACT_MS)?,
+    "rules.give_up_seconds" => rules.give_up_ms = 1000 * node.integer(report, 1..=MAX_SECONDS)?,
+    "rules.search_tiles" => rules.search_tiles = node.integer(report, 100..=10_000_000)?,
     "rules.rest_chance" => rules.rest_chance = node.chance(report)?,
     "rules.turn_chance" => rules.turn_chance = node.chance(report)?,
     "rules.max_rest_seconds" => rules.max_rest_ms = 1000 * node.integer(report, 0..=MAX_SECONDS)?,
@@ -165,6 +209,19 @@ pub(super) fn spot(node: Node<'_>, report: &mut Report) -> Option<Spot> {
     Some(Spot { map, tile: Coords { x, y } })
 }
 
+/// It travels in an HTTP header.
+pub(crate) fn is_token(text: &str) -> bool {
+    (1..=256).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+fn token(node: Node<'_>, report: &mut Report) -> Option<String> {
+    // `--set` reads a token of digits as a number. The value is never echoed.
+    match node.as_str().unwrap_or(node.source()) {
+        token if is_token(token) => Some(token.into()),
+        _ => node.fail(report, "admin.token must be 1 to 256 ASCII characters, with no spaces"),
+    }
+}
+
 fn database(node: Node<'_>, report: &mut Report, folder: &Path) -> Option<Option<PathBuf>> {
     // The URL is not echoed, since a mistyped one may hold a password.
     match node.string(report)? {
@@ -187,10 +244,13 @@ fn database(node: Node<'_>, report: &mut Report, folder: &Path) -> Option<Option
 /// line is easily put under the wrong section.
 fn meant(key: &str) -> Option<&'static str> {
     let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
-    let mut known = KEYS.iter().map(|(known, _)| *known).chain(UNSUPPORTED);
+    let mut known = KEYS.iter().map(|(known, _)| *known);
     let names: Vec<String> = known.clone().map(name).collect();
     let nearest = closest(&name(key), names.iter().map(String::as_str))?;
-    known.find(|known| name(known) == nearest)
+    // Two sections have a port, so the one that was written goes first.
+    let in_place = key.rsplit_once('.').map(|(section, _)| format!("{section}.{nearest}"));
+    let exact = known.clone().find(|known| Some(*known) == in_place.as_deref());
+    exact.or_else(|| known.find(|known| name(known) == nearest))
 }
 
 impl Settings {
@@ -208,7 +268,34 @@ impl Settings {
             start: None,
             seed: None,
             rules: Rules::default(),
+            admin: Admin {
+                host: "127.0.0.1".into(),
+                port: None,
+                token: None,
+                token_file: Some(folder.join("admin-token")),
+            },
+            replay: Replay {
+                dir: None,
+                max_file_bytes: 16_000_000,
+                max_total_bytes: 1_000_000_000,
+                keep: Duration::from_hours(7 * 24),
+            },
+            of_the_game: BTreeMap::new(),
         }
+    }
+
+    /// A config file's settings, with `overrides` as `--set` takes them.
+    pub fn parse(config: &Path, text: &[u8], overrides: &[&str], report: &mut Report) -> Self {
+        let (folder, text) = (config.parent().unwrap_or(Path::new("")), decode_text(text));
+        let mut settings = Self::new(folder);
+        let document = Document::parse(&config.display().to_string(), &text, report);
+        if let Some(mut root) = document.as_ref().and_then(|document| document.root().table(report))
+        {
+            settings.read(&mut root, folder, report);
+            root.finish(report);
+        }
+        overrides.iter().for_each(|assignment| settings.set(assignment, report));
+        settings
     }
 
     /// Takes the sections that hold settings out of a file's top level.
@@ -241,10 +328,11 @@ impl Settings {
     }
 
     fn apply(&mut self, key: &str, node: Node<'_>, folder: &Path, report: &mut Report) {
-        if let Some((_, setter)) = KEYS.iter().find(|(known, _)| *known == key) {
+        if let Some((key, setter)) = KEYS.iter().find(|(known, _)| *known == key) {
             setter(self, node, report, folder);
-        } else if UNSUPPORTED.contains(&key) {
-            report.warn(node.place(), format!("{key} is not supported yet and has no effect"));
+            if key.starts_with("rules.") || *key == "world.start" {
+                self.of_the_game.insert(key, node.source().into());
+            }
         } else {
             let hint = meant(key).map_or("; docs/configuration.md lists the keys".into(), |key| {
                 format!("; did you mean {key:?}?")

@@ -33,7 +33,7 @@ fn the_starter_world_is_clean_and_shows_the_rules() {
             .collect::<Vec<_>>()
     };
     assert!(kinds(1).iter().all(|kind| !kind.fights()), "the town is safe");
-    let spawned: BTreeSet<i32> = (1..=3).flat_map(kinds).map(|kind| kind.id).collect();
+    let spawned: BTreeSet<i32> = (1..=4).flat_map(kinds).map(|kind| kind.id).collect();
     assert!(spawned.len() >= 8 && spawned.iter().eq(world.content.npcs.keys()));
 }
 
@@ -46,7 +46,8 @@ fn the_entry_in_the_contract_loads() {
         name = "Wolf"
         type = "aggressive"
         hp = 40
-        brain = "classic"
+        brain = "hunter"
+        sight = 8
         drops = [
           { item = "Gold", amount = [5, 20], chance = "60%" },
           { item = 2, amount = [1, 2], chance = "1/40" },
@@ -127,7 +128,7 @@ fn problems_in_several_files_come_out_of_one_load() {
             r#"config.toml:4: unknown key "wrld"; did you mean "world"?"#,
             r#"data/a.toml:4: unknown type "agressive"; did you mean "aggressive"?"#,
             "data/a.toml:5: level must be a whole number from 0 to 252, not 253",
-            r#"data/a.toml:6: unknown brain "clever"; use one of: classic"#,
+            r#"data/a.toml:6: unknown brain "clever"; use one of: classic, hunter, tactical"#,
             "data/a.toml:7: this npc entry has no id",
             "data/a.toml:8: name holds '鼠', which clients cannot show; keep to Windows-1252",
             "data/b.toml:2: npc 1 is already defined at data/a.toml:2",
@@ -186,7 +187,10 @@ fn p41_drops_and_speech_follow_the_stated_id_and_gaps_are_blank_records() {
     .unwrap();
     for id in [1, 2, 10] {
         let kind = &world.content.npcs[&id];
-        assert_eq!((&kind.talk[0], kind.drops.rows()[0].rate), (&format!("I am {id}"), id));
+        assert_eq!(
+            (&kind.first_phase.talk[0], kind.drops.rows()[0].rate),
+            (&format!("I am {id}"), id)
+        );
     }
     let enf: eolib::protocol::r#pub::Enf = pubs::tests::parse(&world.content.pubs[1].parts[0]);
     let names: Vec<&str> = enf.npcs.iter().map(|npc| &*npc.name).collect();
@@ -255,11 +259,22 @@ fn a_set_value_is_toml_or_else_a_string() {
 }
 
 #[test]
-fn p45_a_key_that_is_reserved_but_not_built_is_reported() {
+fn a_bad_token_is_named_but_never_echoed() {
     assert_eq!(
-        warnings(&World::starter(&["replay.dir=x"]).unwrap()),
-        ["--set replay.dir: replay.dir is not supported yet and has no effect"]
+        errors(World::starter(&["admin.token=my secret", "admin.prot=1"])),
+        [
+            r#"--set admin.prot: unknown key "admin.prot"; did you mean "admin.port"?"#,
+            "--set admin.token: admin.token must be 1 to 256 ASCII characters, with no spaces"
+        ]
     );
+    let digits = World::starter(&["admin.token=12345678"]).unwrap();
+    assert_eq!(digits.settings.admin.token.as_deref(), Some("12345678"));
+}
+
+#[test]
+fn recordings_cannot_go_inside_the_data_folder() {
+    let error = errors(World::starter(&["replay.dir=data/recordings"])).remove(0);
+    assert!(error.starts_with("config.toml: replay.dir is inside the data folder"), "{error}");
 }
 
 #[test]
@@ -285,7 +300,10 @@ fn p45_the_config_file_and_the_manual_have_every_key_with_its_true_default() {
     }
     let mut files = starter::files();
     files.insert("config.toml".into(), uncommented.into());
-    let settings = Settings::clone(&World::from_memory(&files, &[]).unwrap().settings);
+    let mut settings = Settings::clone(&World::from_memory(&files, &[]).unwrap().settings);
+    // These are off unless set, so the file shows an example.
+    (settings.admin.port, settings.admin.token, settings.replay.dir) = (None, None, None);
+    settings.of_the_game.clear();
     assert_eq!(
         Settings { websocket_port: None, seed: None, start: None, ..settings },
         Settings::new("".as_ref())

@@ -2,12 +2,14 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use xxhash_rust::xxh3::Xxh3;
 
 use super::document::Document;
-use super::files::{self, Files, decode_text};
+use super::files::{self, Files};
 use super::report::{Place, Problem, Report};
-use super::settings::Settings;
+use super::settings::{SECTIONS, Settings};
 use super::{Content, load, starter};
 
 /// A world and its settings, loaded and checked. Clones share the content.
@@ -19,6 +21,8 @@ pub struct World {
     pub(crate) settings: Arc<Settings>,
     pub(crate) content: Arc<Content>,
     pub(crate) warnings: Arc<[Problem]>,
+    /// With its hash, once that has been asked for.
+    source: Arc<(Files, OnceLock<u64>)>,
 }
 
 impl World {
@@ -53,6 +57,7 @@ impl World {
             seed: Some(0),
             ..Settings::new(Path::new(""))
         };
+        settings.admin.token_file = None;
         let document = Document::parse("inline world", toml, &mut report);
         let content = document
             .as_ref()
@@ -61,13 +66,33 @@ impl World {
                 settings.read(&mut root, Path::new(""), &mut report);
                 load::from_table(root, &settings, &mut report)
             });
-        Self::conclude(settings, content, report)
+        let mut data = toml.parse::<toml::Table>().unwrap_or_default();
+        data.retain(|key, _| !SECTIONS.contains(&key));
+        let files = Files::from([("world.toml".into(), data.to_string().into())]);
+        Self::conclude(settings, content, files, report)
     }
 
     /// The same world with another `world.seed`.
     pub fn with_seed(mut self, seed: u64) -> Self {
         Arc::make_mut(&mut self.settings).seed = Some(seed);
         self
+    }
+
+    /// A world folder that gives the same content: its data, and only the settings of the game.
+    pub(crate) fn source(&self) -> &Files {
+        &self.source.0
+    }
+
+    /// Names a version of the content. Recordings hold it, so how it is made must never change.
+    pub(crate) fn content_hash(&self) -> u64 {
+        *self.source.1.get_or_init(|| {
+            let mut hasher = Xxh3::new();
+            for part in self.source().iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]) {
+                hasher.update(&(part.len() as u64).to_le_bytes());
+                hasher.update(part);
+            }
+            hasher.digest()
+        })
     }
 
     /// Loads `config.toml` and `data/` from files that are not on disk.
@@ -99,32 +124,34 @@ impl World {
         mut report: Report,
         read_data: impl FnOnce(&Path, &mut Report) -> Files,
     ) -> Result<Self, WorldError> {
-        let (folder, text) = (config.parent().unwrap_or(Path::new("")), decode_text(text));
-        let mut settings = Settings::new(folder);
-        let document = Document::parse(&config.display().to_string(), &text, &mut report);
-        if let Some(mut root) =
-            document.as_ref().and_then(|document| document.root().table(&mut report))
-        {
-            settings.read(&mut root, folder, &mut report);
-            root.finish(&mut report);
+        let settings = Settings::parse(config, text, overrides, &mut report);
+        if settings.replay.dir.as_ref().is_some_and(|dir| files::is_inside(dir, &settings.data)) {
+            report.error(
+                Place::file(config.display().to_string()),
+                "replay.dir is inside the data folder, where the worlds that it keeps would be loaded; name a folder outside it",
+            );
         }
-        overrides.iter().for_each(|assignment| settings.set(assignment, &mut report));
         let files = read_data(&settings.data, &mut report);
         let content = load::from_files(&files, &settings.data, &settings, &mut report);
-        Self::conclude(settings, Some(content), report)
+        Self::conclude(settings, Some(content), files, report)
     }
 
     fn conclude(
         settings: Settings,
         content: Option<Content>,
+        data: Files,
         mut report: Report,
     ) -> Result<Self, WorldError> {
         report.sort();
+        let keys = settings.of_the_game.iter().map(|(key, value)| format!("{key} = {value}\n"));
+        let config = ("config.toml".into(), String::from_iter(keys).into());
+        let data = data.into_iter().map(|(name, bytes)| (format!("data/{name}"), bytes));
         match content {
             Some(content) if report.errors.is_empty() => Ok(Self {
                 settings: settings.into(),
                 content: content.into(),
                 warnings: report.warnings.into(),
+                source: Arc::new((data.chain([config]).collect(), OnceLock::new())),
             }),
             _ => Err(WorldError(report)),
         }

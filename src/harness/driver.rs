@@ -7,6 +7,7 @@ use super::store::MemoryStore;
 use crate::World;
 use crate::bot::Line;
 use crate::lock::lock;
+use crate::recording::{Recorder, Tap};
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::Hub;
 use crate::sim::save::{Batch, BatchNumber, Health, Query};
@@ -119,7 +120,9 @@ pub(super) struct Driver {
     hub: Arc<Mutex<Hub>>,
     queues: Arc<Mutex<Queues>>,
     connections: BTreeMap<SessionId, Connection>,
-    maps: BTreeMap<i32, MapSim>,
+    /// If it could not start, the first connection is told why.
+    recorder: Result<Option<Recorder>, String>,
+    maps: BTreeMap<i32, (MapSim, Tap)>,
     pub store: MemoryStore,
     committed: BatchNumber,
     is_stalled: bool,
@@ -132,15 +135,18 @@ impl Driver {
 
     fn start(world: World, store: MemoryStore, now_ms: i64) -> Self {
         let seed = world.settings.seed.unwrap_or(0);
+        let recorder = Recorder::direct(&world);
         let maps = MapSim::maps_of(&world.content).map(|map| {
             let saved = store.maps.get(&map.id).cloned().unwrap_or_default();
-            (map.id, MapSim::new(world.content.clone(), map, saved, seed, now_ms))
+            let tap = Tap::new(&world, recorder.clone().unwrap_or_default());
+            (map.id, (MapSim::new(world.content.clone(), map, saved, seed, now_ms), tap))
         });
         Self {
             hub: Arc::new(Mutex::new(Hub::new(&world.settings))),
             queues: Arc::new(Mutex::new(Queues { now_ms, ..Queues::default() })),
             connections: BTreeMap::new(),
             maps: maps.collect(),
+            recorder,
             world,
             store,
             committed: 0,
@@ -166,6 +172,7 @@ impl Driver {
         if content.maps.is_empty() {
             return Err("this world has no maps; add a [[map]]".into());
         }
+        self.recorder.as_ref()?;
         let seat = lock(&self.hub)
             .connect(None)
             .map_err(|refusal| format!("the connection was refused: {refusal}"))?;
@@ -189,13 +196,13 @@ impl Driver {
     pub fn next_deadline_ms(&self) -> Option<i64> {
         let sessions =
             self.connections.values().filter_map(|connection| connection.session.deadline_ms());
-        sessions.chain(self.maps.values().filter_map(MapSim::next_tick_ms)).min()
+        sessions.chain(self.maps.values().filter_map(|(map, _)| map.next_tick_ms())).min()
     }
 
     /// Runs everything that can happen at this moment.
     pub fn settle(&mut self, now_ms: i64) {
         lock(&self.queues).now_ms = now_ms;
-        for map in self.maps.values_mut().filter(|map| map.next_tick_ms().is_some()) {
+        for map in self.maps.values_mut().filter(|(map, _)| map.next_tick_ms().is_some()) {
             step(map, None, &self.queues);
         }
         while self.deliver(now_ms) | self.commit() | self.exchange(now_ms) {}
@@ -249,12 +256,12 @@ impl Driver {
     }
 }
 
-fn step(map: &mut MapSim, input: Option<Input>, queues: &Mutex<Queues>) {
+fn step((map, tap): &mut (MapSim, Tap), input: Option<Input>, queues: &Mutex<Queues>) {
     let mut queues = lock(queues);
     let now_ms = queues.now_ms;
     for input in map.due(now_ms, queues.health()).chain(input) {
         let mut mail = Vec::new();
-        map.handle(now_ms, input).carry_out(
+        tap.handle(map, now_ms, input).carry_out(
             |batch| queues.save(batch),
             |session, letter| mail.push((session, Event::Mail(letter))),
         );

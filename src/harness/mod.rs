@@ -52,7 +52,7 @@ impl Route for Pretend {
 
 /// A world in memory. It opens no socket and no database, and needs no runtime.
 ///
-/// A world without a seed gets seed 0.
+/// A world without a seed gets seed 0. One with `replay.dir` is recorded, as on a server.
 pub struct Harness {
     pretend: Arc<Pretend>,
     gateway: Gateway,

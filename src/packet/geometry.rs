@@ -51,3 +51,46 @@ pub(crate) fn may_remember(viewer: Coords, other: Coords) -> bool {
     sees(viewer, other)
         || DIRECTIONS.into_iter().any(|direction| sees(ahead(viewer, direction), other))
 }
+
+/// The square of the straight-line distance, which compares exactly.
+pub(crate) fn span_squared(a: Coords, b: Coords) -> i32 {
+    (a.x - b.x).pow(2) + (a.y - b.y).pow(2)
+}
+
+/// Straight-line distance.
+pub(crate) fn span(a: Coords, b: Coords) -> f64 {
+    f64::from(span_squared(a, b)).sqrt()
+}
+
+/// The tiles within `radius` of `centre` along both axes, row by row.
+pub(crate) fn square(centre: Coords, radius: i32) -> impl Iterator<Item = Coords> {
+    let row = move |dy| (-radius..=radius).map(move |dx| at(centre.x + dx, centre.y + dy));
+    (-radius..=radius).flat_map(row)
+}
+
+pub(crate) fn neighbours(tile: Coords) -> [Coords; 4] {
+    DIRECTIONS.map(|direction| ahead(tile, direction))
+}
+
+/// The way to look at a tile: along the longer gap, and vertical on a tie.
+pub(crate) fn towards(from: Coords, to: Coords) -> Direction {
+    match (to.x - from.x, to.y - from.y) {
+        (dx, dy) if dx > dy.abs() => Direction::Right,
+        (dx, dy) if -dx > dy.abs() => Direction::Left,
+        (_, dy) if dy < 0 => Direction::Up,
+        _ => Direction::Down,
+    }
+}
+
+/// The steps of a walk in a straight line, `to` included. Where the line passes exactly through
+/// a corner, the way back goes by the other side of it.
+pub(crate) fn line(from: Coords, to: Coords) -> impl Iterator<Item = Coords> {
+    let (dx, dy) = (to.x - from.x, to.y - from.y);
+    (0..distance(from, to)).scan((0, 0), move |(across, along), _| {
+        match (1 + 2 * *across) * dy.abs() < (1 + 2 * *along) * dx.abs() {
+            true => *across += 1,
+            false => *along += 1,
+        }
+        Some(at(from.x + *across * dx.signum(), from.y + *along * dy.signum()))
+    })
+}

@@ -95,6 +95,8 @@ server_packets! {
     Npc Spec NpcSpecServerPacket,
     Npc Accept NpcAcceptServerPacket,
     Npc Player NpcPlayerServerPacket,
+    Effect Player EffectPlayerServerPacket,
+    Effect Agree EffectAgreeServerPacket,
     Walk Player WalkPlayerServerPacket,
     Walk Reply WalkReplyServerPacket,
     Item Drop ItemDropServerPacket,

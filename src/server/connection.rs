@@ -54,7 +54,7 @@ impl Links for TaskLinks {
             return;
         }
         let reply_to = matches!(input, Input::Arrive(..)).then(|| self.mailbox.clone());
-        let letter = Letter { input, reply_to, _counted: Some(self.queued_actions.clone()) };
+        let letter = Letter::Input { input, reply_to, _counted: Some(self.queued_actions.clone()) };
         if self.shared.maps.get(&map).is_none_or(|actor| actor.send(letter).is_err()) {
             let _ = self.mailbox.send(Mail::Lost);
         }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
-use tokio::net::{TcpListener, TcpSocket, lookup_host};
+use tokio::net::{TcpListener, TcpSocket, TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 
 use super::{Phase, ServerError, Shared, connection};
 use crate::lock::lock;
 use crate::websocket::WebSocket;
 
-const UPGRADE_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const UPGRADE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Connections that the system holds until they are accepted.
 const BACKLOG: u32 = 1024;
@@ -24,7 +24,7 @@ pub(super) enum Transport {
     WebSocket,
 }
 
-/// `key` is the setting that chose the port.
+/// `key` is the setting that chose the port, in the section that has the host.
 pub(super) async fn bind(
     host: &str,
     port: u16,
@@ -42,28 +42,36 @@ pub(super) async fn bind(
         let listener = socket.listen(BACKLOG)?;
         listener.local_addr().map(|address| (listener, address))
     };
+    let section = key.split('.').next().unwrap_or_default();
     bound.await.map_err(|error: std::io::Error| {
         ServerError(match error.kind() {
             ErrorKind::AddrInUse => format!("port {port} on {host} is already in use; stop the program that has it, or choose another with --set {key}=PORT"),
-            ErrorKind::AddrNotAvailable => format!("cannot listen on {host}: it is not an address of this machine; check server.host"),
-            _ => format!("cannot listen on {host}:{port}: {error}; check server.host and {key}"),
+            ErrorKind::AddrNotAvailable => format!("cannot listen on {host}: it is not an address of this machine; check {section}.host"),
+            _ => format!("cannot listen on {host}:{port}: {error}; check {section}.host and {key}"),
         })
     })
 }
 
-pub(super) async fn accept(shared: Arc<Shared>, listener: TcpListener, transport: Transport) {
+pub(super) async fn next_socket(listener: &TcpListener) -> (TcpStream, IpAddr) {
     loop {
-        let (socket, peer) = match listener.accept().await {
-            Ok(accepted) => accepted,
+        match listener.accept().await {
+            Ok((socket, peer)) => {
+                let _ = socket.set_nodelay(true);
+                return (socket, peer.ip().to_canonical());
+            }
             Err(error) => {
                 // Most often the limit on open files, which passes when someone leaves.
                 tracing::warn!("cannot accept a connection: {error}");
                 sleep(Duration::from_millis(500)).await;
-                continue;
             }
-        };
-        let _ = socket.set_nodelay(true);
-        let address = Some(peer.ip().to_canonical());
+        }
+    }
+}
+
+pub(super) async fn accept(shared: Arc<Shared>, listener: TcpListener, transport: Transport) {
+    loop {
+        let (socket, peer) = next_socket(&listener).await;
+        let address = Some(peer);
         match transport {
             Transport::Tcp => admit(&shared, address, async { Some(socket) }),
             Transport::WebSocket => admit(&shared, address, async {

@@ -5,24 +5,28 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::Arc;
 
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::sleep_until;
 
 use super::Shared;
 use crate::content::map::Map;
+use crate::recording::{Feed, Tap};
 use crate::sim::save::{Answer, Query};
-use crate::sim::{Input, Mail, MapSim, SessionId};
+use crate::sim::{Effects, Input, Mail, MapSim, SessionId};
 
 /// A map that panics this often within [`PANIC_MEMORY_MS`] stays closed.
 const MAX_PANICS: usize = 3;
 const PANIC_MEMORY_MS: i64 = 600_000;
 
-pub(super) struct Letter {
-    pub input: Input,
-    /// Comes with an arrival.
-    pub reply_to: Option<mpsc::UnboundedSender<Mail>>,
-    /// Lets the sender count its letters that are still unread.
-    pub _counted: Option<Arc<()>>,
+pub(super) enum Letter {
+    Input {
+        input: Input,
+        /// Comes with an arrival.
+        reply_to: Option<mpsc::UnboundedSender<Mail>>,
+        /// Lets the sender count its letters that are still unread.
+        _counted: Option<Arc<()>>,
+    },
+    Watch(oneshot::Sender<Feed>),
 }
 
 pub(super) struct MapActor {
@@ -72,7 +76,7 @@ impl MapActor {
             "map {id} has panicked {MAX_PANICS} times, and stays closed until the server is restarted"
         );
         while let Some(letter) = self.mailbox.recv().await {
-            if let Some(mailbox) = letter.reply_to {
+            if let Letter::Input { reply_to: Some(mailbox), .. } = letter {
                 tracing::warn!("a player could not enter map {id}, which is closed");
                 let _ = mailbox.send(Mail::Lost);
             }
@@ -82,6 +86,7 @@ impl MapActor {
     /// Returns only after a panic.
     async fn play(&mut self, mut sim: MapSim) -> Option<()> {
         let shared = self.shared.clone();
+        let mut tap = Tap::new(&shared.world, shared.recorder.clone());
         let mut timer = pin!(sleep_until(shared.clock.instant(0)));
         loop {
             let tick_at = sim.next_tick_ms().map(|at_ms| shared.clock.instant(at_ms));
@@ -93,22 +98,28 @@ impl MapActor {
                 () = &mut timer, if tick_at.is_some() => None,
                 letter = self.mailbox.recv() => letter,
             };
-            let input = letter.map(|Letter { input, reply_to, .. }| {
-                if let (Input::Arrive(session, ..), Some(mailbox)) = (&input, reply_to) {
-                    self.occupants.insert(*session, mailbox);
-                }
-                input
-            });
             let now_ms = shared.clock.now_ms();
+            let input = letter.and_then(|letter| match letter {
+                Letter::Input { input, reply_to, .. } => {
+                    if let (Input::Arrive(session, ..), Some(mailbox)) = (&input, reply_to) {
+                        self.occupants.insert(*session, mailbox);
+                    }
+                    Some(input)
+                }
+                Letter::Watch(viewer) => {
+                    let _ = viewer.send(tap.watch(&sim, now_ms));
+                    None
+                }
+            });
             for input in sim.due(now_ms, shared.store.health()).chain(input) {
-                self.step(&mut sim, now_ms, input)?;
+                self.step(|| tap.handle(&mut sim, now_ms, input))?;
             }
         }
     }
 
     /// `None` after a panic, which loses the step's effects along with the map's memory.
-    fn step(&mut self, sim: &mut MapSim, now_ms: i64, input: Input) -> Option<()> {
-        let effects = catch_unwind(AssertUnwindSafe(|| sim.handle(now_ms, input))).ok()?;
+    fn step(&mut self, handle: impl FnOnce() -> Effects) -> Option<()> {
+        let effects = catch_unwind(AssertUnwindSafe(handle)).ok()?;
         let deliver = |session, mail: Mail| {
             let is_last = matches!(mail, Mail::Departed(..));
             if let Some(mailbox) = self.occupants.get(&session) {

@@ -8,6 +8,8 @@ mod map_actor;
 mod passwords;
 #[cfg(test)]
 mod tests;
+pub(crate) mod token;
+pub(crate) mod viewers;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -25,6 +27,7 @@ use self::listener::Transport;
 use self::map_actor::{Letter, MapActor};
 use self::passwords::Passwords;
 use crate::World;
+use crate::recording::Recorder;
 use crate::sim::MapSim;
 use crate::sim::hub::Hub;
 use crate::sim::save::{AccountRecord, Answer, Query};
@@ -32,6 +35,9 @@ use crate::store::Store;
 
 /// How long a stop waits for the database to take the last saves.
 const STOP_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// And then for the disk to take the last of the recordings.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Why a server could not start, or had to stop.
 #[derive(Debug, thiserror::Error)]
@@ -44,6 +50,7 @@ struct Shared {
     seed: u64,
     clock: Clock,
     store: Store,
+    recorder: Option<Recorder>,
     /// A lock and not an actor: every call is short, and none waits for anything.
     hub: Mutex<Hub>,
     /// Unbounded, so that an arrival or a departure is never dropped. Each connection
@@ -70,6 +77,7 @@ pub struct Server {
     shared: Arc<Shared>,
     address: SocketAddr,
     websocket_address: Option<SocketAddr>,
+    admin_address: Option<SocketAddr>,
     writer: JoinHandle<Result<(), String>>,
     /// The listeners and the map actors, which end when this is dropped.
     _tasks: JoinSet<()>,
@@ -92,8 +100,16 @@ impl Server {
             }
             None => None,
         };
+        let admin = match settings.admin.port {
+            Some(port) => Some((
+                listener::bind(&settings.admin.host, port, "admin.port").await?,
+                token::find_or_make(&settings.admin).map_err(ServerError)?,
+            )),
+            None => None,
+        };
         let (store, writer) =
             Store::open(settings.database.as_deref()).await.map_err(ServerError)?;
+        let recorder = Recorder::start(world).map_err(ServerError)?;
 
         let (senders, mailboxes): (HashMap<_, _>, Vec<_>) = MapSim::maps_of(&world.content)
             .map(|map| {
@@ -106,6 +122,7 @@ impl Server {
             seed: settings.seed.unwrap_or_else(rand::random),
             clock: Clock::start(),
             store,
+            recorder,
             hub: Mutex::new(Hub::new(settings)),
             maps: senders,
             passwords: Passwords::new(),
@@ -120,10 +137,15 @@ impl Server {
         if let Some((socket, _)) = websocket {
             tasks.spawn(listener::accept(shared.clone(), socket, Transport::WebSocket));
         }
+        let admin_address = admin.map(|((socket, address), token)| {
+            tasks.spawn(viewers::accept(shared.clone(), socket, token));
+            address
+        });
         Ok(Self {
             shared,
             address,
             websocket_address,
+            admin_address,
             writer: tokio::spawn(writer.run()),
             _tasks: tasks,
         })
@@ -137,6 +159,11 @@ impl Server {
     /// Where WebSocket clients connect, if `server.websocket_port` is set.
     pub fn websocket_address(&self) -> Option<SocketAddr> {
         self.websocket_address
+    }
+
+    /// Where `tilekeep watch` connects, if `admin.port` is set.
+    pub fn admin_address(&self) -> Option<SocketAddr> {
+        self.admin_address
     }
 
     /// Serves until `signal` is ready, then stops as [`Server::stop`] does.
@@ -153,10 +180,14 @@ impl Server {
             })
             .await;
         };
-        tokio::select! {
+        let outcome = tokio::select! {
             written = &mut self.writer => written.map_err(|error| error.to_string()).flatten().map_err(ServerError),
             () = wind_down => Err(ServerError("stopped with saves that the database would not take; nothing that a player was told of is lost".into())),
+        };
+        if let Some(recorder) = &shared.recorder {
+            let _ = timeout(DRAIN_TIMEOUT, recorder.drain()).await;
         }
+        outcome
     }
 
     /// Disconnects everyone, saves, and closes the database.

@@ -8,7 +8,7 @@ use crate::testing::Scene;
 async fn crash_map_1(server: &Server, victim: &mut Bot) -> bot::Result<()> {
     assert!(
         server.shared.maps[&1]
-            .send(Letter { input: Input::Panic, reply_to: None, _counted: None })
+            .send(Letter::Input { input: Input::Panic, reply_to: None, _counted: None })
             .is_ok()
     );
     victim.expect("to be disconnected", |view| !view.is_connected()).await

@@ -3,11 +3,12 @@
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use eolib::protocol::{Coords, Direction, Emote};
+use serde::{Deserialize, Serialize};
 
 use crate::packet::geometry::at;
 use crate::packet::{MAX_CHAR, Malformed, Raw};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Action {
     Walk {
         direction: Direction,
@@ -20,7 +21,8 @@ pub(crate) enum Action {
     Stand,
     OpenDoor(Coords),
     Emote(Emote),
-    Say(String),
+    /// No rule reads the words, so recordings and viewers never get them.
+    Say(#[serde(skip)] String),
     Attack {
         direction: Direction,
         timestamp: i32,

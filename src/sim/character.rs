@@ -1,6 +1,7 @@
 //! A character, and the numbers that follow from its class, level and belongings.
 
 use eolib::protocol::net::Weight;
+use serde::{Deserialize, Serialize};
 
 use super::dice;
 use super::ledger::Holdings;
@@ -20,7 +21,7 @@ const BASE_VARS: [Var; 6] =
     [Var::BaseStr, Var::BaseInt, Var::BaseWis, Var::BaseAgi, Var::BaseCon, Var::BaseCha];
 const STAT_VARS: [Var; 6] = [Var::Str, Var::Int, Var::Wis, Var::Agi, Var::Con, Var::Cha];
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Stats {
     /// The six base stats with the class's bonuses.
     pub primary: [i32; 6],
@@ -35,7 +36,7 @@ pub(crate) struct Stats {
     pub armor: i32,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Character {
     pub id: i32,
     pub name: String,

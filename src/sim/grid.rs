@@ -8,7 +8,7 @@ use crate::packet::geometry::{FURTHEST_VIEW, distance, may_remember, sees};
 const CELL_TILES: i32 = 8;
 
 /// Keys by position. Each cell is sorted, so answers depend on the state and not on its history.
-#[derive(Debug)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Grid<K> {
     columns: i32,
     rows: i32,

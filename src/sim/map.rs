@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::action::Action;
 use super::effects::{Departure, Effects, Mail};
 use super::grid::Grid;
 use super::ledger::Ground;
 use super::movement::Doors;
-use super::npc::Npcs;
+use super::npc::{Npcs, Router};
 use super::presence::{Arrival, Player, Traveller};
+use super::replay::Happening;
 use super::save::{Health, MapRecord};
 use super::{Dice, SessionId, dice};
 use crate::content::Content;
@@ -17,7 +20,7 @@ use crate::content::map::{Map, NIRVANA};
 
 pub(super) const TICK_MS: i64 = 50;
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Input {
     Tick,
     Arrive(SessionId, Box<Traveller>, Arrival),
@@ -37,7 +40,7 @@ pub(crate) struct MapSim {
     pub(super) content: Arc<Content>,
     pub(super) map: Arc<Map>,
     pub(super) now_ms: i64,
-    next_tick_ms: i64,
+    pub(super) next_tick_ms: i64,
     pub(super) store: Health,
     pub(super) dice: Dice,
     /// Speech has its own stream, so that editing a line cannot change a fight.
@@ -48,6 +51,9 @@ pub(crate) struct MapSim {
     pub(super) ground: Ground,
     pub(super) doors: Doors,
     pub(super) effects: Effects,
+    pub(super) router: Router,
+    /// What has happened since it was last taken; `None` when nobody is listening.
+    pub(super) happenings: Option<Vec<Happening>>,
 }
 
 impl MapSim {
@@ -70,6 +76,8 @@ impl MapSim {
             ground: Ground::new(&content, &map, saved),
             doors: Doors::default(),
             effects: Effects::default(),
+            router: Router::default(),
+            happenings: None,
             content,
             map,
         }
@@ -78,6 +86,10 @@ impl MapSim {
     /// The maps of a world, Nirvana first.
     pub fn maps_of(content: &Content) -> impl Iterator<Item = Arc<Map>> {
         [Arc::new(Map::nirvana())].into_iter().chain(content.maps.values().cloned())
+    }
+
+    pub fn map_id(&self) -> i32 {
+        self.map.id
     }
 
     /// `None` while the map is empty: it sleeps, and costs nothing.
@@ -97,6 +109,7 @@ impl MapSim {
             Input::Tick => self.tick(),
             Input::Arrive(session, traveller, arrival) => {
                 if self.players.is_empty() {
+                    self.send_npcs_home();
                     self.settle();
                 }
                 self.arrive(session, *traveller, arrival);
@@ -114,6 +127,12 @@ impl MapSim {
             self.kick_everyone("the database has been out of reach for too long");
         }
         std::mem::take(&mut self.effects)
+    }
+
+    pub(super) fn note(&mut self, happening: Happening) {
+        if let Some(happenings) = &mut self.happenings {
+            happenings.push(happening);
+        }
     }
 
     /// Ticks fall on one grid, so that all maps share a wake-up and lateness does not add up.

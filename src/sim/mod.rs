@@ -17,6 +17,7 @@ mod map;
 mod movement;
 mod npc;
 mod presence;
+pub(crate) mod replay;
 pub(crate) mod save;
 #[cfg(test)]
 mod settings_tests;
@@ -24,14 +25,16 @@ mod settings_tests;
 mod stage;
 mod view;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use self::action::Action;
 pub(crate) use self::character::Character;
-pub(crate) use self::effects::{Departure, Mail};
+pub(crate) use self::effects::{Departure, Effects, Mail};
 pub(crate) use self::map::{Input, MapSim};
 pub(crate) use self::presence::{Arrival, Traveller};
 
 /// One connection, for as long as the process runs. Never reused, unlike a player id.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct SessionId(pub u64);
 
 /// The seeded random stream that rules draw from.

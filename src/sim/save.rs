@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use eolib::protocol::{Coords, Direction};
+use serde::{Deserialize, Serialize};
 
 use crate::content::Spot;
 
@@ -46,7 +47,7 @@ pub(crate) enum Change {
 }
 
 /// How far the store is keeping up with the game.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Health {
     #[default]
     Keeping,
@@ -67,7 +68,7 @@ impl Health {
 }
 
 /// What a character looks like, as chosen at creation.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Looks {
     pub gender: i32,
     pub hair_style: i32,
@@ -76,7 +77,7 @@ pub(crate) struct Looks {
 }
 
 /// What a character has earned.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Progress {
     pub level: i32,
     pub experience: i32,
@@ -87,7 +88,7 @@ pub(crate) struct Progress {
 }
 
 /// The part of a character that is saved lazily, since losing it costs nothing of value.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Standing {
     pub spot: Spot,
     pub direction: Direction,
@@ -109,7 +110,7 @@ pub(crate) struct CharacterRecord {
     pub items: BTreeMap<i32, i32>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct GroundRecord {
     /// Never reused on its map.
     pub serial: i64,

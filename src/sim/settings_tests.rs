@@ -10,12 +10,28 @@ use crate::testing::{GOLD, Scene};
 type Measure = fn(Scene) -> i64;
 
 /// A key, a value for it, and what is measured with the default and with that value.
-const CASES: [(&str, &str, Measure, i64, i64); 25] = [
+const CASES: [(&str, &str, Measure, i64, i64); 29] = [
     ("rules.act_ms", "[1000, 50, 50, 50, 50, 50, 50]", |scene| hits(scene, "Wolf", 10_000), 16, 10),
     ("rules.talk_ms", "1000", lines_in_10_s, 2, 10),
     ("rules.talkers_one_in", "1", lines_in_10_s, 2, 10),
     ("rules.forget_seconds", "5", |scene| hits(scene, "Sheep", 60_000), 47, 7),
     ("rules.chase_distance", "7", |scene| steps(scene, "Wolf", 8), 7, 0),
+    ("rules.sight", "3", |scene| hunters_walk(scene, 10_000), 3, 0),
+    ("rules.retry_ms", "5000", |scene| hunters_walk(scene.spawn("Crier", (11, 10)), 5000), 5, 0),
+    (
+        "rules.give_up_seconds",
+        "2",
+        |scene| hunters_targets(scene.draw('#', (0..40).map(|y| (12, y)))),
+        1,
+        0,
+    ),
+    (
+        "rules.search_tiles",
+        "100",
+        |scene| hunters_walk(scene.draw('#', (1..40).map(|y| (12, y))), 2000),
+        3,
+        0,
+    ),
     (
         "rules.rest_chance",
         "'0%'",
@@ -182,4 +198,21 @@ fn gold_from_the_next_tile(scene: Scene) -> i64 {
 fn progress(scene: Scene) -> super::save::Progress {
     let (mut stage, ann) = littered(scene);
     *stage.character(ann).holdings.progress()
+}
+
+fn hunt(scene: Scene, ms: i64) -> (Stage, SessionId) {
+    let scene = scene.npc("name = 'Hound', type = 'aggressive', hp = 1, brain = 'hunter'");
+    let mut stage = scene.spawn("Hound", (10, 10)).stage();
+    let ann = stage.enter("ann", (14, 10));
+    stage.run(ms);
+    (stage, ann)
+}
+
+fn hunters_walk(scene: Scene, ms: i64) -> i64 {
+    let (mut stage, ann) = hunt(scene, ms);
+    stage.steps(ann).len() as i64
+}
+
+fn hunters_targets(scene: Scene) -> i64 {
+    hunt(scene, 6000).0.npc(1).decision.target.is_some().into()
 }

@@ -8,6 +8,7 @@ use eolib::protocol::net::server::{NpcPlayerServerPacket, NpcUpdateAttack, NpcUp
 use super::npc::Npc;
 use super::save::{Batch, Change, CharacterRecord, Health, Looks, MapRecord};
 use super::{Action, Arrival, Character, Input, Mail, MapSim, SessionId, Traveller};
+use crate::World;
 use crate::content::Spot;
 use crate::packet::geometry::{ahead, at, direction_to, pair};
 use crate::packet::{Packet, Raw, TIMESTAMPS_PER_DAY};
@@ -34,10 +35,16 @@ impl Scene {
     }
 
     pub(super) fn stage_with(&self, saved: MapRecord) -> Stage {
-        let world = self.world();
+        Stage::new(&self.world(), saved)
+    }
+}
+
+impl Stage {
+    /// Map 1 of a world.
+    pub fn new(world: &World, saved: MapRecord) -> Self {
         let (map, seed) = (world.content.maps[&1].clone(), world.settings.seed.unwrap());
-        Stage {
-            map: MapSim::new(world.content, map, saved, seed, START_MS),
+        Self {
+            map: MapSim::new(world.content.clone(), map, saved, seed, START_MS),
             now_ms: START_MS,
             store: Health::Keeping,
             batches: Vec::new(),
@@ -47,9 +54,7 @@ impl Scene {
             last_session: 0,
         }
     }
-}
 
-impl Stage {
     pub fn input(&mut self, input: impl Into<Option<Input>>) {
         for input in self.map.due(self.now_ms, self.store).chain(input.into()) {
             let queue = |batch| {

@@ -238,7 +238,7 @@ fn speech_comes_from_each_dialect() {
         let imported = Folder::new().with(name, bytes).import(None);
         let clerk = &imported.content().npcs[&2];
         assert_eq!(
-            (&clerk.talk[..], clerk.talk_chance, clerk.talk_ms),
+            (&clerk.first_phase.talk[..], clerk.talk_chance, clerk.talk_ms),
             (&["Hi".to_owned()][..], 0.4, talk_ms),
             "{name}"
         );

@@ -175,7 +175,7 @@ impl Map {
                 speed,
                 seconds,
                 amount,
-                line: None,
+                ..Spawn::default()
             });
         }
     }

@@ -9,7 +9,7 @@ use eolib::protocol::map::{
     MapWarp, MapWarpRow, MapWarpRowTile,
 };
 
-use super::{FIXED_SPEED, MAX_DOWNLOAD_BYTES, Map};
+use super::{FIXED_SPEED, MAX_DOWNLOAD_BYTES, Map, Patrol};
 use crate::content::document::{Node, Table};
 use crate::content::names::Names;
 use crate::content::report::{Place, Report};
@@ -61,7 +61,7 @@ pub(crate) fn read(mut table: Table<'_>, npcs: Option<&Names>, report: &mut Repo
         .tables(report, "spawns")
         .into_iter()
         .filter_map(|spawn| read_spawn(spawn, npcs, report));
-    let (spawns, spawn_lines): (Vec<_>, Vec<_>) = spawns.unzip();
+    let (spawns, extras): (Vec<_>, Vec<_>) = spawns.unzip();
     emf.npcs = spawns;
     let warps = read_warps(table.tables(report, "warps"), size, &mut emf, report);
     table.finish(report);
@@ -71,7 +71,9 @@ pub(crate) fn read(mut table: Table<'_>, npcs: Option<&Names>, report: &mut Repo
     let map = Map::from_emf(id, file.into(), place.clone(), report);
     let mut map = report.ok(&place, map)?;
     map.tally.is_emf = false;
-    map.spawns.iter_mut().zip(spawn_lines).for_each(|(spawn, line)| spawn.line = line);
+    for (spawn, extra) in map.spawns.iter_mut().zip(extras) {
+        (spawn.line, spawn.patrol) = extra;
+    }
     map.warps
         .iter_mut()
         .for_each(|(&(x, y), warp)| warp.line = warps.get(&(y, x)).copied().flatten());
@@ -160,11 +162,12 @@ fn read_tile(table: &mut Table<'_>, report: &mut Report) -> Option<Coords> {
     Some(at(x, y))
 }
 
+/// With what the map file has no room for.
 fn read_spawn(
     mut table: Table<'_>,
     npcs: Option<&Names>,
     report: &mut Report,
-) -> Option<(MapNpc, Line)> {
+) -> Option<(MapNpc, (Line, Patrol))> {
     let place = table.node.place();
     let npc = table.require(report, "npc").and_then(|node| match npcs?.read(node, report)? {
         Err(cause) if npcs?.is_shared(node.as_str().unwrap_or_default()) => {
@@ -189,10 +192,15 @@ fn read_spawn(
         seconds = seconds & !3
             | packet::count(node.word(report, &["down", "left", "up", "right"]).unwrap_or(0));
     }
+    let patrol = table.get("patrol");
+    if let Some(node) = patrol.filter(|_| speed == FIXED_SPEED) {
+        report.error(node.place(), "patrol needs a speed below 7, at which an NPC never moves");
+    }
+    let patrol = Patrol::read(patrol, false, report);
     table.finish(report);
     Some((
         MapNpc { coords: coords?, id: npc?, spawn_type: speed, spawn_time: seconds, amount },
-        place.line,
+        (place.line, patrol),
     ))
 }
 

@@ -2,6 +2,7 @@
 
 mod emf;
 mod grid;
+pub(super) mod patrol;
 #[cfg(test)]
 pub(super) mod tests;
 
@@ -9,11 +10,13 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use eolib::protocol::{Coords, Direction};
+use pathfinding::directed::bfs::bfs_reach;
 
 pub(crate) use self::grid::read as read_grid;
+pub(crate) use self::patrol::Patrol;
 use super::Spot;
 use super::report::{Place, Report};
-use crate::packet::geometry::{at, distance};
+use crate::packet::geometry::{at, distance, line, neighbours, pair};
 use crate::packet::{MAX_CHAR, MAX_FRAME_BYTES};
 
 /// The map of the dead. It exists only on the server.
@@ -42,13 +45,14 @@ pub(crate) struct Warp {
     line: Option<usize>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Spawn {
     pub npc: i32,
     pub tile: Coords,
     pub speed: i32,
     pub seconds: i32,
     pub amount: i32,
+    pub patrol: Patrol,
     line: Option<usize>,
 }
 
@@ -139,6 +143,23 @@ impl Map {
 
     pub fn is_walkable(&self, tile: Coords) -> bool {
         self.terrain(tile) != Terrain::Solid
+    }
+
+    /// Whether nothing solid lies between two tiles. Bodies do not count.
+    pub fn has_clear_line(&self, a: Coords, b: Coords) -> bool {
+        let is_clear = |from, to| line(from, to).all(|tile| tile == to || self.is_walkable(tile));
+        is_clear(a, b) || is_clear(b, a)
+    }
+
+    /// A tile and all that an NPC can walk to from it, nearest first.
+    pub fn npc_walk_from(&self, start: Coords) -> impl Iterator<Item = Coords> {
+        let open_around = |&(x, y): &(i32, i32)| {
+            neighbours(at(x, y))
+                .into_iter()
+                .filter(|tile| self.terrain(*tile) == Terrain::Open)
+                .map(pair)
+        };
+        bfs_reach(pair(start), open_around).map(|(x, y)| at(x, y))
     }
 
     pub fn warp(&self, tile: Coords) -> Option<&Warp> {

@@ -9,6 +9,7 @@ use crate::content::drops::{DropRow, DropTable, RATE_SCALE};
 use crate::content::settings::DropOwner;
 use crate::sim::character::share_of;
 use crate::sim::ledger::{Sink, Source};
+use crate::sim::replay::Happening;
 use crate::sim::save::{Change, Credit, GroundRecord, Kill};
 use crate::sim::{MapSim, SessionId};
 
@@ -47,6 +48,14 @@ impl MapSim {
             drop,
         };
         self.effects.save(Change::Kill(kill), [killer]);
+        if let Some(Loot { stack, owner, .. }) = &loot {
+            self.note(Happening::Loot {
+                npc: index,
+                owner: *owner,
+                item: stack.item,
+                amount: stack.amount,
+            });
+        }
 
         // Clients let only the player whom the packet names click on the drop.
         let named = loot.as_ref().map_or(killer, |loot| loot.owner);

@@ -11,9 +11,12 @@ use eolib::protocol::{Coords, Direction};
 use super::character::percentage;
 use super::ledger::Refusal;
 use super::movement::SWING;
+use super::npc::Aim;
+use super::replay::Happening;
 use super::save::Health;
 use super::{MapSim, SessionId};
-use crate::packet::geometry::{ahead, direction_to};
+use crate::content::formula::Var;
+use crate::packet::geometry::{ahead, direction_to, towards};
 
 impl MapSim {
     pub(super) fn attack(
@@ -51,10 +54,14 @@ impl MapSim {
         );
         let damage = blow.min(npc.hp);
         npc.suffer(session, damage, self.now_ms, self.content.rules.npc_recover_ms);
-        if !npc.is_alive() {
-            return self.kill(session, index, damage);
+        let (hp, hp_percentage) = (npc.hp, percentage(npc.hp, npc.kind.max_hp()));
+        self.note(Happening::Swung { player: session, npc: index, damage, hp });
+        if hp == 0 {
+            self.kill(session, index, damage);
+            self.bury_children_of(index);
+            return Some(());
         }
-        let hp_percentage = percentage(npc.hp, npc.kind.max_hp());
+        self.rally(index, session);
         let mut hit = NpcReplyServerPacket {
             player_id,
             player_direction: direction,
@@ -68,24 +75,39 @@ impl MapSim {
         self.send(session, &hit)
     }
 
-    /// Lands an NPC's blow if its target is still there to take it. Gives the NPC's tile and the
-    /// record to show. A player whom it kills stays on the map, at 0 HP, until all have seen that.
+    /// Lands an NPC's plain blow if its target is still next to it. Gives the NPC's tile and the
+    /// record to show.
     pub(super) fn strike_player(
         &mut self,
         index: i32,
         session: SessionId,
     ) -> Option<(Coords, NpcUpdateAttack)> {
+        let (npc, player) = (self.npcs.get(index)?, self.players.get(&session)?);
+        let (tile, damage) = (npc.tile, [npc.kind.record.min_damage, npc.kind.record.max_damage]);
+        direction_to(tile, player.tile())?;
+        Some((tile, self.hurt_player(index, session, damage, None)?))
+    }
+
+    /// Rolls an NPC's blow or ability, if the player can still be hit. One whom it kills stays
+    /// on the map, at 0 HP, until all have seen that.
+    pub(super) fn hurt_player(
+        &mut self,
+        index: i32,
+        session: SessionId,
+        [least, most]: [i32; 2],
+        aim: Option<Aim>,
+    ) -> Option<NpcUpdateAttack> {
         // While the store is behind nobody can hit back, and a held player cannot even see.
         let is_fair = self.store == Health::Keeping;
         let player =
             self.players.get_mut(&session).filter(|player| is_fair && player.is_eligible())?;
         let npc = self.npcs.get_mut(index).filter(|npc| npc.is_alive())?;
-        npc.direction = direction_to(npc.tile, player.tile())?;
-        let critical = ahead(player.tile(), player.character.standing.direction) != npc.tile;
+        npc.direction = towards(npc.tile, player.tile());
+        let critical = towards(player.tile(), npc.tile) != player.character.standing.direction;
         let victim = &mut player.character;
         let blow = blow::roll(
             &self.content.formulas,
-            npc.figures(self.map.id),
+            npc.figures(self.map.id).with([(Var::MinDamage, least), (Var::MaxDamage, most)]),
             &victim.figures(&self.content),
             critical,
             &mut self.dice,
@@ -104,6 +126,8 @@ impl MapSim {
             damage,
             hp_percentage: percentage(victim.standing.hp, victim.stats.max_hp),
         };
-        Some((npc.tile, hit))
+        let hp = victim.standing.hp;
+        self.note(Happening::Struck { npc: index, player: session, aim, damage, critical, hp });
+        Some(hit)
     }
 }

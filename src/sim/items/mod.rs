@@ -8,6 +8,7 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{ThreeItem, Weight};
 
 use super::ledger::{Moved, Refusal, Sink, Source};
+use super::replay::Happening;
 use super::save::GroundRecord;
 use super::{MapSim, SessionId};
 use crate::packet::geometry::distance;
@@ -28,6 +29,7 @@ impl MapSim {
             Sink::Inventory(session),
         );
         let Moved { amount, .. } = self.or_explain(session, moved)?;
+        self.note(Happening::PickedUp { player: session, item: stack.item, amount });
         let (_, weight) = self.left_with(session, stack.item)?;
         self.send(
             session,
@@ -62,6 +64,7 @@ impl MapSim {
         };
         let moved = self.transfer(item, amount, Source::Inventory(session), ground);
         let (uid, stack) = self.or_explain(session, moved)?.landed?;
+        self.note(Happening::Dropped { player: session, item, amount: stack.amount });
         let (remaining_amount, weight) = self.left_with(session, item)?;
         let dropped_item = ThreeItem { id: item, amount: stack.amount };
         self.send(

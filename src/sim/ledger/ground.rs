@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use eolib::protocol::Coords;
+use serde::{Deserialize, Serialize};
 
 use crate::content::Content;
 use crate::content::map::Map;
@@ -12,11 +13,14 @@ use crate::sim::grid::Grid;
 use crate::sim::save::{Change, GroundRecord, MapRecord};
 use crate::sim::{MapSim, SessionId};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(in crate::sim) struct Ground {
     /// By wire index.
     stacks: BTreeMap<i32, GroundRecord>,
     /// Wire indexes by serial, so oldest first.
+    #[serde(skip)]
     by_age: BTreeMap<i64, i32>,
+    #[serde(skip)]
     tiles: Grid<i32>,
     last_serial: i64,
     last_uid: i32,
@@ -63,10 +67,24 @@ impl Ground {
                 break;
             }
         }
-        self.stacks.insert(self.last_uid, stack);
-        self.by_age.insert(stack.serial, self.last_uid);
-        self.tiles.insert(self.last_uid, stack.tile);
+        self.put(self.last_uid, stack);
         self.last_uid
+    }
+
+    fn put(&mut self, uid: i32, stack: GroundRecord) {
+        self.stacks.insert(uid, stack);
+        self.by_age.insert(stack.serial, uid);
+        self.tiles.insert(uid, stack.tile);
+    }
+
+    /// Fills an empty ground from one that was read from a snapshot.
+    pub fn restore(&mut self, saved: Self) {
+        (self.last_serial, self.last_uid) = (saved.last_serial, saved.last_uid);
+        saved
+            .stacks
+            .into_iter()
+            .take(MAX_GROUND_ITEMS)
+            .for_each(|(uid, stack)| self.put(uid, stack));
     }
 
     #[cfg(test)]

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 
 use eolib::protocol::Coords;
 use eolib::protocol::r#pub::ItemSpecial;
+use serde::{Deserialize, Serialize};
 
 pub(super) use self::ground::Ground;
 use super::save::{Change, GroundRecord, Health, Progress};
@@ -24,7 +25,7 @@ const MAX_LEVEL: i32 = 250;
 const MAX_KINDS: usize = 1000;
 
 /// What a character owns.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Holdings {
     progress: Progress,
     items: BTreeMap<i32, i32>,

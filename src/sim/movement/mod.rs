@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::ItemType;
 use eolib::protocol::{Coords, Direction};
+use serde::{Deserialize, Serialize};
 
 pub(super) use self::pace::{Pace, SWING};
 use super::effects::Mail;
@@ -23,7 +24,7 @@ const DOOR_OPEN_MS: i64 = 4000;
 const GHOST_WAIT_MS: i64 = 3500;
 
 /// When each door that has been opened closes, by `(x, y)`.
-#[derive(Default)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub(super) struct Doors(BTreeMap<(i32, i32), i64>);
 
 impl MapSim {

@@ -1,5 +1,7 @@
 //! Keeps steps and swings to the pace of a real client.
 
+use serde::{Deserialize, Serialize};
+
 use crate::packet::TIMESTAMPS_PER_DAY;
 
 pub(in crate::sim) struct Gait {
@@ -14,6 +16,7 @@ pub(in crate::sim) struct Gait {
 pub(in crate::sim) const STEP: Gait = Gait { least_gap: 36, cost_ms: 440, slack_ms: 1000 };
 pub(in crate::sim) const SWING: Gait = Gait { least_gap: 48, cost_ms: 500, slack_ms: 499 };
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(in crate::sim) struct Pace {
     last_timestamp: Option<i32>,
     /// The client chooses its timestamps, so the server's clock has a say too.

@@ -4,10 +4,12 @@ use eolib::protocol::Direction;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::brain::{self, Intent};
+use super::brain;
+use super::decision::{Decision, Intent, Reason};
 use super::updates::Updates;
 use crate::packet::geometry::ahead;
 use crate::sim::map::TICK_MS;
+use crate::sim::replay::Happening;
 use crate::sim::{Departure, MapSim};
 
 /// Whether a clock is due, moving it on if so.
@@ -30,11 +32,14 @@ impl MapSim {
             self.talk(index, &mut updates);
         }
         for &(index, intent) in &intents {
-            if let Intent::Attack(session) = intent
-                && let Some((tile, hit)) = self.strike_player(index, session)
-            {
-                updates.attack(&self.player_tiles, tile, session, &hit);
-            }
+            match intent {
+                Intent::Attack(session) => self.strike_player(index, session).map(|(tile, hit)| {
+                    updates.attack(&self.player_tiles, tile, session, &hit);
+                }),
+                Intent::WindUp(aim) => self.wind_up(index, aim),
+                Intent::Land(aim) => self.land(index, aim, &mut updates),
+                _ => None,
+            };
         }
         for (index, intent) in intents {
             if let Intent::Step(direction) = intent {
@@ -48,29 +53,72 @@ impl MapSim {
         }
     }
 
-    fn decide_all(&mut self) -> Vec<(i32, Intent)> {
+    /// Those whose search has waited go first, in the order that they began to wait.
+    fn due_npcs(&mut self) -> Vec<i32> {
         let tick_ms = self.tick_ms();
-        let living = self.npcs.all.iter_mut().filter(|npc| npc.is_alive());
-        let due = living.filter_map(|npc| {
-            is_due(&mut npc.next_act_ms, npc.act_period_ms?, tick_ms).then_some(npc.index)
+        let mut due = std::mem::take(&mut self.npcs.waiting);
+        let waited = due.len();
+        for npc in self.npcs.all.iter_mut().filter(|npc| npc.is_alive()) {
+            let Some(period_ms) = npc.act_period_ms else { continue };
+            let has_waited = due.iter().take(waited).any(|index| *index == npc.index);
+            let lands = npc.mind.bout.windup.is_some_and(|(_, at_ms)| at_ms <= tick_ms);
+            if has_waited || lands {
+                // An act off the beat starts the clock again, or the next would come too soon.
+                npc.next_act_ms = tick_ms;
+            }
+            if is_due(&mut npc.next_act_ms, period_ms, tick_ms) && !has_waited {
+                due.push(npc.index);
+            }
+        }
+        due
+    }
+
+    /// In index order.
+    fn decide_all(&mut self) -> Vec<(i32, Intent)> {
+        let due = self.due_npcs();
+        let (mut dice, mut router) = (self.dice.clone(), std::mem::take(&mut self.router));
+        router.begin_tick(self.content.rules.search_tiles);
+        let outcomes = due.into_iter().filter_map(|index| {
+            Some((index, brain::decide(self, self.npcs.get(index)?, &mut dice, &mut router)))
         });
-        let due: Vec<i32> = due.collect();
-        let mut dice = self.dice.clone();
-        let intents = due.into_iter().filter_map(|index| {
-            Some((index, brain::decide(self, self.npcs.get(index)?, &mut dice)))
-        });
-        let intents = intents.collect();
-        self.dice = dice;
+        let outcomes: Vec<_> = outcomes.collect();
+        (self.dice, self.router) = (dice, router);
+
+        let mut intents = Vec::new();
+        for (index, outcome) in outcomes {
+            let Some(npc) = self.npcs.get_mut(index) else { continue };
+            let former = npc.decision.target;
+            match outcome {
+                Ok((decision, mind)) => {
+                    (npc.decision, npc.mind) = (decision, mind);
+                    intents.push((index, decision.intent));
+                    self.note(Happening::Decided { npc: index, former, decision });
+                }
+                Err(_) => {
+                    npc.decision = Decision {
+                        intent: Intent::Hold,
+                        target: former,
+                        reason: Reason::SearchWaits,
+                    };
+                    self.npcs.waiting.push(index);
+                }
+            }
+        }
+        intents.sort_by_key(|(index, _)| *index);
         intents
     }
 
     fn talk(&mut self, index: i32, updates: &mut Updates) -> Option<()> {
         let tick_ms = self.tick_ms();
-        let npc = self.npcs.get_mut(index).filter(|npc| npc.talks && npc.is_alive())?;
-        if is_due(&mut npc.next_talk_ms, npc.kind.talk_ms, tick_ms)
-            && self.talk_dice.random::<f64>() < npc.kind.talk_chance
-        {
-            updates.chat(&self.player_tiles, npc, npc.kind.talk.choose(&mut self.talk_dice)?);
+        let npc = self.npcs.get_mut(index).filter(|npc| npc.is_alive())?;
+        let chats = npc.talks
+            && is_due(&mut npc.next_talk_ms, npc.kind.talk_ms, tick_ms)
+            && self.talk_dice.random::<f64>() < npc.kind.talk_chance;
+        if let Some(line) = npc.outcry.take() {
+            updates.chat(&self.player_tiles, npc, &line);
+            self.note(Happening::Cried { npc: index, line });
+        } else if chats {
+            updates.chat(&self.player_tiles, npc, npc.phase().talk.choose(&mut self.talk_dice)?);
         }
         Some(())
     }

@@ -2,45 +2,80 @@
 
 use std::cmp::Reverse;
 
-use eolib::protocol::{Coords, Direction};
+use eolib::protocol::Coords;
+use serde::{Deserialize, Serialize};
 
-use super::{Npc, classic};
+use super::decision::{Decision, Intent, Reason};
+use super::router::{OverCap, Router};
+use super::tactical::Bout;
+use super::travel::Journey;
+use super::{Npc, classic, hunter, tactical};
 use crate::content::map::Terrain;
 use crate::content::npc::Brain;
 use crate::packet::geometry::distance;
 use crate::sim::presence::Player;
 use crate::sim::{Dice, MapSim, SessionId};
 
-/// What an NPC means to do with one act. It is checked again when it is carried out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Intent {
-    Hold,
-    /// Stop wandering for this long.
-    Rest {
-        ms: i64,
-    },
-    Step(Direction),
-    Attack(SessionId),
+/// What a brain remembers from one act to the next.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(in crate::sim) struct Mind {
+    pub target: Option<SessionId>,
+    /// Whom an ally has called it to fight since its last act.
+    pub(super) summons: Option<SessionId>,
+    /// After giving up, it takes only a target that it has a route to.
+    pub(super) has_given_up: bool,
+    pub journey: Journey,
+    pub(super) bout: Bout,
 }
 
-/// The map is borrowed for reading, so a brain cannot see what another decided this tick.
-pub(super) fn decide(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Intent {
-    match npc.kind.brain {
-        Brain::Classic => classic::decide(map, npc, dice),
-    }
+/// One NPC's act. The map is borrowed for reading and the mind is a copy, so a brain cannot see
+/// what another decided this tick, and an act that must wait for a search leaves no trace.
+pub(super) struct Turn<'a> {
+    pub map: &'a MapSim,
+    pub npc: &'a Npc,
+    pub mind: Mind,
+    pub dice: &'a mut Dice,
+    pub router: &'a mut Router,
+    /// Its wait after being blocked has just ended.
+    pub is_replanning: bool,
+    /// Why its target was chosen or dropped in this act.
+    pub cause: Option<Reason>,
+}
+
+pub(super) type Choice = Result<(Intent, Reason), OverCap>;
+
+pub(super) fn decide(
+    map: &MapSim,
+    npc: &Npc,
+    dice: &mut Dice,
+    router: &mut Router,
+) -> Result<(Decision, Mind), OverCap> {
+    router.begin_turn();
+    let mind = npc.mind.clone();
+    let mut turn = Turn { map, npc, mind, dice, router, is_replanning: false, cause: None };
+    turn.review_blockers();
+    let (intent, reason) = match &npc.phase().brain {
+        Brain::Classic => classic::decide(&mut turn),
+        Brain::Hunter => hunter::decide(&mut turn),
+        Brain::Tactical(tactics) => tactical::decide(&mut turn, tactics),
+    }?;
+    let reason = turn.cause.unwrap_or(reason);
+    Ok((Decision { intent, target: turn.mind.target, reason }, turn.mind))
 }
 
 /// A player whom an NPC may choose.
 pub(in crate::sim) type Target<'a> = (SessionId, &'a Player);
 
 impl MapSim {
-    pub(super) fn is_free_for_npc(&self, tile: Coords) -> bool {
-        self.map.terrain(tile) == Terrain::Open
-            && !self.npcs.tiles.is_taken(tile)
-            && !self.player_tiles.is_taken(tile)
+    pub(super) fn has_body_on(&self, tile: Coords) -> bool {
+        self.npcs.tiles.is_taken(tile) || self.player_tiles.is_taken(tile)
     }
 
-    fn target(&self, session: SessionId) -> Option<Target<'_>> {
+    pub(super) fn is_free_for_npc(&self, tile: Coords) -> bool {
+        self.map.terrain(tile) == Terrain::Open && !self.has_body_on(tile)
+    }
+
+    pub(super) fn target(&self, session: SessionId) -> Option<Target<'_>> {
         self.players
             .get(&session)
             .filter(|player| player.is_eligible())

@@ -5,25 +5,36 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::Npc;
-use super::brain::{Intent, Target};
+use super::brain::{Choice, Target, Turn};
+use super::decision::{Intent, Reason};
 use crate::packet::geometry::{DIRECTIONS, ahead, distance};
-use crate::sim::{Dice, MapSim};
+use crate::sim::{Dice, MapSim, SessionId};
 
-pub(super) fn decide(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Intent {
-    if let Some((session, _)) = map.top_opponent(npc, |gap| gap == 1) {
-        return Intent::Attack(session);
+pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
+    let (map, npc) = (turn.map, turn.npc);
+    let fight = fight(map, npc, turn.dice);
+    turn.mind.target = fight.map(|(session, ..)| session);
+    match fight {
+        Some((_, intent, reason)) => Ok((intent, reason)),
+        None if npc.spawn.patrol.is_empty() => Ok((wander(map, npc, turn.dice), Reason::Wandering)),
+        None => turn.go_home(),
+    }
+}
+
+fn fight(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Option<(SessionId, Intent, Reason)> {
+    let attack = |(session, _): Target<'_>| (session, Intent::Attack(session), Reason::Neighbour);
+    if let Some(opponent) = map.top_opponent(npc, |gap| gap == 1) {
+        return Some(attack(opponent));
     }
     let grudge = map.top_opponent(npc, |gap| gap <= npc.kind.chase_distance);
     if grudge.is_none() && !npc.kind.is_aggressive() {
-        return wander(map, npc, dice);
+        return None;
     }
-    if let Some((session, _)) = random_neighbour(map, npc, dice) {
-        return Intent::Attack(session);
-    }
-    match grudge.or_else(|| closest(map, npc)) {
-        Some((_, player)) => chase(map, npc, player.tile(), dice),
-        None => wander(map, npc, dice),
-    }
+    random_neighbour(map, npc, dice).map(attack).or_else(|| {
+        let (session, player) = grudge.or_else(|| closest(map, npc))?;
+        let reason = if grudge.is_some() { Reason::Grudge } else { Reason::Closest };
+        Some((session, chase(map, npc, player.tile(), dice), reason))
+    })
 }
 
 fn random_neighbour<'a>(map: &'a MapSim, npc: &Npc, dice: &mut Dice) -> Option<Target<'a>> {

@@ -1,28 +1,42 @@
 //! The NPCs of a map: their state here, and their rules in the files beside it.
 
+mod ability;
 mod act;
+mod allies;
+mod boss;
 mod brain;
 mod classic;
+mod decision;
+mod footwork;
+mod hunter;
+mod planner;
+mod router;
 mod spawn;
+mod tactical;
 #[cfg(test)]
 mod tests;
+mod travel;
 mod updates;
 
 use std::sync::Arc;
 
 use eolib::protocol::net::server::NpcMapInfo;
 use eolib::protocol::{Coords, Direction};
+use serde::{Deserialize, Serialize};
 
+use self::brain::Mind;
+pub(super) use self::decision::{Aim, Decision, Intent, Mark, Reason};
+pub(super) use self::router::Router;
 use super::SessionId;
 use super::grid::Grid;
 use super::save::Respawn;
 use crate::content::Content;
 use crate::content::formula::{Figures, Var};
 use crate::content::map::{Map, Spawn};
-use crate::content::npc::NpcKind;
+use crate::content::npc::{Ability, NpcKind, Phase, Tactics};
 
 /// A player who has attacked an NPC.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Opponent {
     /// Never a player id, which the next login may inherit.
     pub session: SessionId,
@@ -30,16 +44,27 @@ pub(super) struct Opponent {
     last_attack_ms: i64,
 }
 
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Npc {
     /// On the wire: 1 to 252, and the same for the life of the map.
     pub index: i32,
+    #[serde(skip)]
     pub kind: Arc<NpcKind>,
-    pub spawn: Spawn,
+    #[serde(skip)]
+    pub spawn: Arc<Spawn>,
     /// 0 while it is dead.
     pub hp: i32,
     pub tile: Coords,
     pub direction: Direction,
     pub opponents: Vec<Opponent>,
+    pub mind: Mind,
+    pub decision: Decision,
+    /// 0 until its health has begun a later one.
+    pub phase: usize,
+    /// For a child, the indexes of those that it lives and dies with.
+    bosses: Vec<i32>,
+    /// A line that it says at the next tick, whatever its talk clock.
+    outcry: Option<String>,
     /// `None` if it never acts.
     act_period_ms: Option<i64>,
     talks: bool,
@@ -53,6 +78,27 @@ pub(super) struct Npc {
 impl Npc {
     pub fn is_alive(&self) -> bool {
         self.hp > 0
+    }
+
+    /// Its share of HP.
+    fn health(&self) -> f64 {
+        f64::from(self.hp) / f64::from(self.kind.max_hp())
+    }
+
+    fn phase(&self) -> &Phase {
+        self.kind.phase(self.phase)
+    }
+
+    fn tactics(&self) -> Option<&Tactics> {
+        self.phase().tactics()
+    }
+
+    pub fn ability(&self, aim: Aim) -> Option<&Ability> {
+        self.tactics()?.abilities.get(aim.ability)
+    }
+
+    fn has_opponent(&self, session: SessionId) -> bool {
+        self.opponents.iter().any(|opponent| opponent.session == session)
     }
 
     pub fn map_info(&self) -> NpcMapInfo {
@@ -88,6 +134,10 @@ impl Npc {
     pub fn suffer(&mut self, session: SessionId, damage: i32, now_ms: i64, recover_ms: i64) {
         self.hp -= damage;
         self.next_recovery_ms = now_ms + recover_ms;
+        self.oppose(session, damage, now_ms);
+    }
+
+    fn oppose(&mut self, session: SessionId, damage: i32, now_ms: i64) {
         let earlier = self
             .opponents
             .iter()
@@ -102,10 +152,14 @@ impl Npc {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Npcs {
     /// In index order.
     all: Vec<Npc>,
+    /// Those whose act is held up by the cap on searches, longest first.
+    waiting: Vec<i32>,
     /// The indexes of the living.
+    #[serde(skip)]
     pub tiles: Grid<i32>,
 }
 
@@ -114,8 +168,10 @@ impl Npcs {
     pub fn new(content: &Content, map: &Map, respawns: &[Respawn], now_ms: i64) -> Self {
         let spawns =
             map.spawns.iter().filter_map(|spawn| Some((spawn, content.npcs.get(&spawn.npc)?)));
-        let members = spawns
-            .flat_map(|(spawn, kind)| (0..spawn.amount).map(move |member| (spawn, kind, member)));
+        let members = spawns.flat_map(|(spawn, kind)| {
+            let spawn = Arc::new(spawn.clone());
+            (0..spawn.amount).map(move |member| (spawn.clone(), kind, member))
+        });
         let all = members.zip(1..).map(|((spawn, kind, member), index)| {
             let saved =
                 respawns.iter().find(|respawn| (respawn.slot, respawn.npc) == (index, kind.id));
@@ -127,25 +183,41 @@ impl Npcs {
             Npc {
                 index,
                 kind: kind.clone(),
-                spawn: *spawn,
-                hp: 0,
                 tile: spawn.tile,
-                direction: Direction::Down,
-                opponents: Vec::new(),
                 act_period_ms: period_ms,
-                talks: !kind.talk.is_empty()
+                talks: kind.phases().any(|phase| !phase.talk.is_empty())
                     && member < (spawn.amount / content.rules.talkers_one_in).max(1),
                 // Never longer than a whole respawn, in case the clock or the spawn has changed.
                 respawn_at_ms: saved.map_or(now_ms, |saved| {
                     saved.at_ms.min(now_ms + 1000 * i64::from(spawn.seconds))
                 }),
-                next_act_ms: 0,
-                next_talk_ms: 0,
-                next_recovery_ms: 0,
-                rest_until_ms: 0,
+                spawn,
+                ..Npc::default()
             }
         });
-        Self { all: all.collect(), tiles: Grid::new(map) }
+        let mut all: Vec<Npc> = all.collect();
+        let bosses: Vec<_> = all.iter().map(|npc| boss::bosses_of(npc, &all)).collect();
+        all.iter_mut().zip(bosses).for_each(|(npc, bosses)| npc.bosses = bosses);
+        Self { all, waiting: Vec::new(), tiles: Grid::new(map) }
+    }
+
+    /// Takes the state of NPCs that were read from a snapshot. `None` if they are not this map's.
+    pub fn restore(&mut self, saved: Self) -> Option<()> {
+        if !saved.all.iter().map(|npc| npc.index).eq(self.indexes()) {
+            return None;
+        }
+        for (npc, saved) in self.all.iter_mut().zip(saved.all) {
+            *npc = Npc { kind: npc.kind.clone(), spawn: npc.spawn.clone(), ..saved };
+            if npc.is_alive() {
+                self.tiles.insert(npc.index, npc.tile);
+            }
+        }
+        self.waiting = saved.waiting;
+        Some(())
+    }
+
+    pub fn living(&self) -> impl Iterator<Item = &Npc> {
+        self.all.iter().filter(|npc| npc.is_alive())
     }
 
     pub fn get(&self, index: i32) -> Option<&Npc> {
@@ -162,8 +234,12 @@ impl Npcs {
 
     /// Lets go of a player who has died or left.
     pub fn forget(&mut self, session: SessionId) {
-        self.all
-            .iter_mut()
-            .for_each(|npc| npc.opponents.retain(|opponent| opponent.session != session));
+        for Npc { opponents, mind, .. } in &mut self.all {
+            opponents.retain(|opponent| opponent.session != session);
+            mind.summons.take_if(|summons| *summons == session);
+            if mind.target.take_if(|target| *target == session).is_some() {
+                mind.bout.break_off();
+            }
+        }
     }
 }

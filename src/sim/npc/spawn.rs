@@ -1,13 +1,18 @@
-//! What happens to NPCs by deadline alone: respawning, forgetting and healing.
+//! What happens to NPCs outside their acts: respawning, forgetting, healing and waking at home.
 
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::NpcAgreeServerPacket;
 use rand::seq::IndexedRandom;
 
+use super::brain::Mind;
+use super::decision::Decision;
+use super::travel::Journey;
 use crate::content::map::Spawn;
-use crate::packet::geometry::{DIRECTIONS, at, distance};
+use crate::content::npc::Brain;
+use crate::packet::geometry::{DIRECTIONS, distance, square};
 use crate::sim::MapSim;
 use crate::sim::presence::recovered;
+use crate::sim::replay::Happening;
 use crate::sim::save::{Change, Respawn};
 
 /// How long an NPC with nowhere to appear waits before it looks again.
@@ -22,10 +27,12 @@ const LONG_RESPAWN_MS: i64 = 60_000;
 impl MapSim {
     pub(in crate::sim) fn tend_npcs(&mut self) {
         let (now_ms, rules) = (self.now_ms, &self.content.rules);
-        let mut due = Vec::new();
+        let (mut due, mut changed) = (Vec::new(), Vec::new());
         for npc in &mut self.npcs.all {
             if !npc.is_alive() {
-                due.extend((npc.respawn_at_ms <= now_ms).then_some(npc.index));
+                due.extend(
+                    (npc.respawn_at_ms <= now_ms).then_some((!npc.bosses.is_empty(), npc.index)),
+                );
                 continue;
             }
             npc.opponents.retain(|opponent| now_ms - opponent.last_attack_ms < npc.kind.forget_ms);
@@ -34,15 +41,21 @@ impl MapSim {
                 npc.next_recovery_ms += turns * rules.npc_recover_ms;
                 npc.hp = recovered(npc.hp, npc.kind.max_hp(), rules.npc_recover_share, turns);
             }
+            if npc.change_phase() {
+                changed.push(Happening::Phase { npc: npc.index, phase: npc.phase });
+            }
         }
-        for index in due {
+        changed.into_iter().for_each(|happening| self.note(happening));
+        // Children last, so that they come with their boss.
+        due.sort_unstable();
+        for (_, index) in due {
             self.respawn(index);
         }
     }
 
     fn respawn(&mut self, index: i32) -> Option<()> {
-        let npc = self.npcs.get(index)?;
-        let (spawn, tick_ms) = (npc.spawn, self.tick_ms());
+        let npc = self.npcs.get(index).filter(|npc| !self.npcs.is_orphan(npc))?;
+        let (spawn, tick_ms) = (npc.spawn.clone(), self.tick_ms());
         let tile = if spawn.is_fixed() || !npc.kind.fights() {
             Some(spawn.tile)
         } else {
@@ -61,8 +74,11 @@ impl MapSim {
         npc.next_talk_ms = tick_ms + npc.kind.talk_ms;
         npc.next_recovery_ms = tick_ms + self.content.rules.npc_recover_ms;
         npc.rest_until_ms = 0;
+        npc.mind = Mind { journey: Journey::starting_at(tile), ..Mind::default() };
+        (npc.decision, npc.phase, npc.outcry) = (Decision::default(), 0, None);
         let npcs = vec![npc.map_info()];
         self.npcs.tiles.insert(index, tile);
+        self.note(Happening::Spawned { npc: index });
         self.show(tile, None, &NpcAgreeServerPacket { npcs })
     }
 
@@ -70,18 +86,44 @@ impl MapSim {
     /// square, so its corners serve when nothing else is free.
     fn free_tile_near(&mut self, spawn: &Spawn) -> Option<Coords> {
         let (centre, radius) = (spawn.tile, self.content.rules.spawn_radius);
-        let square = (-radius..=radius)
-            .flat_map(|dy| (-radius..=radius).map(move |dx| at(centre.x + dx, centre.y + dy)));
-        let (near, corners): (Vec<_>, Vec<_>) = square
+        let (near, corners): (Vec<_>, Vec<_>) = square(centre, radius)
             .filter(|tile| self.is_free_for_npc(*tile))
             .partition(|tile| distance(centre, *tile) <= radius);
         if near.is_empty() { corners } else { near }.choose(&mut self.dice).copied()
+    }
+
+    /// H3: as a map wakes, before anyone can see it. One whose home is taken stands near it.
+    pub(in crate::sim) fn send_npcs_home(&mut self) {
+        let mut away = Vec::new();
+        for npc in self.npcs.all.iter_mut().filter(|npc| npc.is_alive()) {
+            if npc.phase().brain != Brain::Classic || !npc.spawn.patrol.is_empty() {
+                npc.mind = Mind { journey: npc.mind.journey.afresh(), ..Mind::default() };
+                npc.decision = Decision::default();
+                away.extend((npc.tile != npc.mind.journey.home).then_some((
+                    npc.index,
+                    npc.tile,
+                    npc.mind.journey.home,
+                )));
+            }
+        }
+        // All leave before any arrives, since one may stand on another's home.
+        away.iter().for_each(|(index, tile, _)| self.npcs.tiles.remove(*index, *tile));
+        away.sort_by_key(|(_, _, home)| !self.is_free_for_npc(*home));
+        for (index, tile, home) in away {
+            let free = self.map.npc_walk_from(home).find(|tile| self.is_free_for_npc(*tile));
+            let tile = free.unwrap_or(tile);
+            self.npcs.tiles.insert(index, tile);
+            if let Some(npc) = self.npcs.get_mut(index) {
+                npc.tile = tile;
+            }
+        }
     }
 
     /// Takes a slain NPC off the map until its spawn's time is up.
     pub(in crate::sim) fn bury(&mut self, index: i32) -> Option<()> {
         let npc = self.npcs.get_mut(index)?;
         let wait_ms = (1000 * i64::from(npc.spawn.seconds)).max(DEATH_ANIMATION_MS);
+        npc.hp = 0;
         npc.opponents.clear();
         npc.respawn_at_ms = self.now_ms + wait_ms;
         if wait_ms >= LONG_RESPAWN_MS {
@@ -90,6 +132,7 @@ impl MapSim {
         }
         let tile = npc.tile;
         self.npcs.tiles.remove(index, tile);
+        self.npcs.waiting.retain(|waiting| *waiting != index);
         Some(())
     }
 }

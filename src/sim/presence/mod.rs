@@ -6,10 +6,12 @@ mod tests;
 use eolib::protocol::Coords;
 use eolib::protocol::net::Item;
 use eolib::protocol::net::server::*;
+use serde::{Deserialize, Serialize};
 
 use super::character::{Character, share_of};
 use super::effects::{Departure, Effects, Mail};
 use super::movement::Pace;
+use super::replay::Happening;
 use super::save::{Change, Health, Standing};
 use super::{MapSim, SessionId};
 use crate::content::map::NIRVANA;
@@ -19,7 +21,7 @@ use crate::packet::Raw;
 const LAZY_SAVE_MS: i64 = 10_000;
 
 /// A character in the game, as it passes from map to map.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Traveller {
     pub player_id: i32,
     pub character: Character,
@@ -27,7 +29,7 @@ pub(crate) struct Traveller {
     pub next_recovery_ms: i64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Arrival {
     Login,
     Warp {
@@ -37,11 +39,13 @@ pub(crate) enum Arrival {
     Death,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Player {
     /// On the wire.
     pub id: i32,
     pub character: Character,
     /// Packets that have not left yet.
+    #[serde(skip)]
     pub pending: Vec<Raw>,
     pub pace: Pace,
     /// Asked to warp, and as good as gone.
@@ -135,6 +139,7 @@ impl MapSim {
         }
         let (characters, vitals) = (vec![player.map_info()], player.vitals());
         self.player_tiles.insert(session, player.tile());
+        self.note(Happening::Arrived { player: session, tile: player.tile() });
         self.players.insert(session, player);
         self.show_others(
             session,
@@ -212,6 +217,9 @@ impl MapSim {
         let Some(mut player) = self.players.remove(&session) else { return };
         self.player_tiles.remove(session, player.tile());
         self.npcs.forget(session);
+        if departure == Departure::Left {
+            self.note(Happening::Left { player: session });
+        }
         self.show_gone(
             player.tile(),
             None,

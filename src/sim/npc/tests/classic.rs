@@ -1,7 +1,8 @@
 use std::collections::BTreeSet;
 
 use super::*;
-use crate::sim::npc::brain::{Intent, decide};
+use crate::sim::npc::Router;
+use crate::sim::npc::brain::decide;
 
 fn opponents(stage: &mut Stage) -> Vec<(SessionId, i64)> {
     stage.npc(1).opponents.iter().map(|opponent| (opponent.session, opponent.damage)).collect()
@@ -10,7 +11,8 @@ fn opponents(stage: &mut Stage) -> Vec<(SessionId, i64)> {
 /// What NPC 1 would do, over many rolls.
 fn intents(stage: &Stage, rolls: usize) -> Vec<Intent> {
     let mut dice = crate::sim::dice(1, 0, 0);
-    (0..rolls).map(|_| decide(&stage.map, stage.map.npcs.get(1).unwrap(), &mut dice)).collect()
+    let (npc, mut router) = (stage.map.npcs.get(1).unwrap(), Router::default());
+    (0..rolls).map(|_| decide(&stage.map, npc, &mut dice, &mut router).unwrap().0.intent).collect()
 }
 
 #[test]

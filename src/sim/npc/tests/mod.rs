@@ -1,11 +1,21 @@
+mod archetypes;
+mod bosses;
 mod classic;
+mod help;
+mod hunter;
+mod maze;
+mod patrol;
+mod planner;
+mod router;
 mod spawn;
+mod tactical;
 mod time;
 
 use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
 
-use crate::packet::geometry::pair;
+use super::{Intent, Reason};
+use crate::packet::geometry::{at, pair, span};
 use crate::sim::stage::{START_MS, Stage};
 use crate::sim::{Action, Departure, Mail, SessionId};
 use crate::testing::{Scene, assert_about};
@@ -21,4 +31,75 @@ fn attack_times(stage: &mut Stage, session: SessionId) -> Vec<i64> {
 
 fn gaps(times: &[i64]) -> Vec<i64> {
     times.windows(2).map(|pair| pair[1] - pair[0]).collect()
+}
+
+type Tile = (i32, i32);
+
+/// Adds a kind named `name` that hits for 1, and spawns one.
+fn with(scene: Scene, name: &str, keys: &str, tile: Tile) -> Scene {
+    let defaults =
+        [("type", "'aggressive'"), ("hp", "100"), ("min_damage", "1"), ("max_damage", "1")];
+    let unset = defaults.into_iter().filter(|(key, _)| !keys.split(' ').any(|word| word == *key));
+    let defaults: String = unset.map(|(key, value)| format!(", {key} = {value}")).collect();
+    scene.npc(&format!("name = '{name}', {keys}{defaults}")).spawn(name, tile)
+}
+
+fn column(x: i32, rows: std::ops::RangeInclusive<i32>) -> impl Iterator<Item = Tile> {
+    rows.map(move |y| (x, y))
+}
+
+fn row(columns: std::ops::RangeInclusive<i32>, y: i32) -> impl Iterator<Item = Tile> {
+    columns.map(move |x| (x, y))
+}
+
+/// The eight tiles round one.
+fn ring((x, y): Tile) -> impl Iterator<Item = Tile> {
+    crate::packet::geometry::square(at(x, y), 1).map(pair).filter(move |tile| *tile != (x, y))
+}
+
+impl Stage {
+    fn target(&mut self, index: i32) -> Option<SessionId> {
+        self.npc(index).decision.target
+    }
+
+    /// The label of the rule behind an NPC's last decision.
+    fn rule(&mut self, index: i32) -> &'static str {
+        self.npc(index).decision.reason.explain().0
+    }
+
+    fn gap(&mut self, index: i32, session: SessionId) -> f64 {
+        span(self.npc(index).tile, self.map.players[&session].tile())
+    }
+
+    /// Runs up to and through an NPC's next act.
+    fn next_act(&mut self, index: i32) -> (Intent, Reason) {
+        let before_ms = self.npc(index).next_act_ms;
+        while self.npc(index).next_act_ms == before_ms {
+            assert!(self.map.next_tick_ms().is_some() && self.npc(index).is_alive());
+            self.run(50);
+        }
+        (self.npc(index).decision.intent, self.npc(index).decision.reason)
+    }
+
+    /// Runs until an NPC decides for this reason, which must be within 100 acts.
+    #[track_caller]
+    fn until(&mut self, index: i32, reason: Reason) {
+        assert!((0..100).any(|_| self.next_act(index).1 == reason), "never {reason:?}");
+    }
+
+    /// The tiles that an NPC steps onto in this many acts.
+    fn trail(&mut self, index: i32, acts: usize) -> Vec<Tile> {
+        let mut trail = vec![self.npc_tile(index)];
+        for _ in 0..acts {
+            self.next_act(index);
+            trail.push(self.npc_tile(index));
+        }
+        trail.dedup();
+        trail.split_off(1)
+    }
+
+    fn said(&mut self, session: SessionId) -> Vec<String> {
+        let updates = self.take::<NpcPlayerServerPacket>(session).into_iter();
+        updates.flat_map(|update| update.chats).map(|chat| chat.message).collect()
+    }
 }

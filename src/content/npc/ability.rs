@@ -1,0 +1,115 @@
+//! One thing that a tactical NPC can do to a player or for an ally.
+
+use std::collections::BTreeMap;
+
+use eolib::protocol::r#pub::{EsfRecord, SkillType};
+
+use crate::content::document::{Node, Table};
+use crate::content::names::Names;
+use crate::content::report::Report;
+use crate::packet::{MAX_SAFE_SHORT, MAX_THREE};
+
+/// Clients see about 11 tiles.
+const MAX_RANGE: f64 = 10.0;
+
+const MAX_COOLDOWN_MS: i64 = 3_600_000;
+const MAX_WINDUP_MS: i64 = 60_000;
+const NAME_CHARS: usize = 40;
+
+/// A slash and a green glow, in the stock client's files.
+const SHOT_GRAPHIC: i32 = 6;
+const HEAL_GRAPHIC: i32 = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Amount {
+    /// Of the NPC's own damage, or of the healed ally's maximum HP.
+    Share(f64),
+    Between([i32; 2]),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Ability {
+    pub name: String,
+    /// In a straight line.
+    pub range: f64,
+    pub cooldown_ms: i64,
+    pub windup_ms: i64,
+    pub heals: bool,
+    pub amount: Amount,
+    /// Shown where it lands. Numbered as a spell's graphic is, so 0 is none.
+    pub graphic: i32,
+    /// Shown on the NPC's tile as it winds up.
+    pub windup_graphic: i32,
+}
+
+/// The spells that abilities can name.
+#[derive(Default)]
+pub(in crate::content) struct Spells {
+    /// `None` when a file that may define some did not parse.
+    pub names: Option<Names>,
+    pub records: BTreeMap<i32, EsfRecord>,
+}
+
+fn read_amount(node: Node<'_>, most_shares: u8, report: &mut Report) -> Option<Amount> {
+    match node.as_str() {
+        Some(_) => node.share(report, most_shares).map(Amount::Share),
+        None => node.bounds(report, 1..=MAX_THREE).map(Amount::Between),
+    }
+}
+
+/// Whether a spell heals, and its amount, if it has one.
+fn effect_of(spell: &EsfRecord) -> Option<(bool, Amount)> {
+    let (heals, [a, b]) = match spell.r#type {
+        SkillType::Heal => (true, [spell.hp_heal; 2]),
+        _ => (false, [spell.min_damage, spell.max_damage]),
+    };
+    (a.max(b) > 0).then_some((heals, Amount::Between([a.min(b), a.max(b)])))
+}
+
+impl Ability {
+    pub(super) fn read(mut table: Table<'_>, spells: &Spells, report: &mut Report) -> Option<Self> {
+        let spell = table
+            .get("spell")
+            .and_then(|node| spells.records.get(&spells.names.as_ref()?.require(node, report)?));
+        let name = table.get("name").and_then(|node| node.game_text(report, NAME_CHARS));
+        let range =
+            table.require(report, "range").and_then(|node| node.number(report, 1.0..=MAX_RANGE));
+        let effect = match (table.get("damage"), table.get("heal"), spell) {
+            (Some(_), Some(node), _) => {
+                node.fail(report, "an ability has damage or heal, not both")
+            }
+            (Some(node), ..) => read_amount(node, 100, report).map(|amount| (false, amount)),
+            (_, Some(node), _) => read_amount(node, 1, report).map(|amount| (true, amount)),
+            (.., Some(spell)) if spell.r#type == SkillType::Heal => {
+                effect_of(spell).or_else(|| {
+                    table.node.fail(report, "this spell has no heal_hp; give the ability a heal")
+                })
+            }
+            (.., spell) => spell.and_then(effect_of).or(Some((false, Amount::Share(1.0)))),
+        };
+        let cooldown_ms = table.integer(report, "cooldown_ms", 0..=MAX_COOLDOWN_MS).unwrap_or(0);
+        let windup_ms = table.integer(report, "windup_ms", 0..=MAX_WINDUP_MS).unwrap_or(0);
+        let [graphic, windup_graphic] =
+            ["graphic", "windup_graphic"].map(|key| table.integer(report, key, 0..=MAX_SAFE_SHORT));
+        table.finish(report);
+
+        let (range, (heals, amount)) = range.zip(effect)?;
+        let (plain_name, plain_graphic) = match (heals, range < 2.0) {
+            (true, _) => ("Heal", HEAL_GRAPHIC),
+            (false, true) => ("Strike", 0),
+            (false, false) => ("Shot", SHOT_GRAPHIC),
+        };
+        let spells_graphic =
+            spell.map(|spell| spell.graphic_id).filter(|id| (1..=MAX_SAFE_SHORT).contains(id));
+        Some(Self {
+            name: name.unwrap_or_else(|| spell.map_or(plain_name, |spell| &spell.name).into()),
+            range,
+            cooldown_ms,
+            windup_ms,
+            heals,
+            amount,
+            graphic: graphic.or(spells_graphic).unwrap_or(plain_graphic),
+            windup_graphic: windup_graphic.unwrap_or(0),
+        })
+    }
+}

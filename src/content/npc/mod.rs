@@ -1,0 +1,195 @@
+//! A kind of NPC: its pub record, and what only the server knows of it.
+
+mod ability;
+mod phase;
+mod tactics;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use eolib::protocol::r#pub::{EnfRecord, NpcType};
+
+pub(super) use self::ability::Spells;
+pub(crate) use self::ability::{Ability, Amount};
+pub(crate) use self::phase::{Brain, Phase};
+pub(super) use self::tactics::Archetypes;
+pub(crate) use self::tactics::{Spacing, Stance, Tactics};
+use super::document::Table;
+use super::drops::DropTable;
+use super::map::Patrol;
+use super::names::Names;
+use super::report::{Place, Report};
+use super::settings::{ACT_MS, MAX_SECONDS, Rules};
+use crate::packet::MAX_CHAR;
+
+const DEFAULT_TALK_CHANCE: f64 = 0.25;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct NpcKind {
+    pub id: i32,
+    pub record: EnfRecord,
+    /// How it is at full health.
+    pub first_phase: Phase,
+    pub later_phases: Vec<Phase>,
+    pub drops: DropTable,
+    pub talk_chance: f64,
+    pub talk_ms: i64,
+    /// Replaces the period of any speed but 7.
+    pub act_ms: Option<i64>,
+    pub chase_distance: i32,
+    pub forget_ms: i64,
+    pub sight: i32,
+    /// How far from home it will go after a target.
+    pub leash: Option<i32>,
+    /// How far its call for help carries; 0 if it never calls.
+    pub help_distance: i32,
+    pub help_call: Option<String>,
+    /// Kinds, where it names them.
+    allies: Option<BTreeSet<i32>>,
+    pub children: Option<BTreeSet<i32>>,
+    pub(super) patrol: Patrol,
+}
+
+/// What an NPC's entry can name. A list is `None` when a file that may add to it did not parse.
+pub(super) struct Known {
+    pub items: Option<Names>,
+    pub npcs: Option<Names>,
+    pub spells: Spells,
+    pub archetypes: Archetypes,
+}
+
+pub(crate) fn fights(record: &EnfRecord) -> bool {
+    matches!(record.r#type, NpcType::Passive | NpcType::Aggressive)
+}
+
+/// Reads what is left of each entry once its pub fields are taken.
+pub(super) fn read_all(
+    entries: Vec<(i32, EnfRecord, Table<'_>)>,
+    known: &Known,
+    rules: &Rules,
+    report: &mut Report,
+) -> BTreeMap<i32, NpcKind> {
+    let (mut kinds, mut parents) = (BTreeMap::new(), BTreeMap::<i32, Place>::new());
+    for (id, record, table) in entries {
+        parents.extend(table.peek(&["children"]).map(|node| (id, node.place())));
+        let kind = NpcKind::read(id, record, table, known, rules, report);
+        kinds.entry(id).or_insert(kind);
+    }
+    // A child waits for its boss to be alive, so a ring of them would never spawn.
+    let children = |id: &i32| kinds.get(id).and_then(|kind| kind.children.as_ref());
+    for (id, place) in parents {
+        let is_parent = |child: &&i32| children(child).is_some_and(|own| !own.is_empty());
+        if let Some(child) = children(&id).into_iter().flatten().find(is_parent) {
+            report.error(place, format!("NPC {child} has children, so it cannot be a child"));
+        }
+    }
+    kinds
+}
+
+impl NpcKind {
+    pub fn fights(&self) -> bool {
+        fights(&self.record)
+    }
+
+    pub fn is_aggressive(&self) -> bool {
+        self.record.r#type == NpcType::Aggressive
+    }
+
+    pub fn max_hp(&self) -> i32 {
+        self.record.hp.max(1)
+    }
+
+    /// From the first, which is number 0.
+    pub fn phases(&self) -> impl Iterator<Item = &Phase> {
+        [&self.first_phase].into_iter().chain(&self.later_phases)
+    }
+
+    pub fn phase(&self, number: usize) -> &Phase {
+        self.phases().nth(number).unwrap_or(&self.first_phase)
+    }
+
+    /// Whether it calls on, heals and guards NPCs of another kind.
+    pub fn is_ally_of(&self, other: &Self) -> bool {
+        match &self.allies {
+            Some(allies) => allies.contains(&other.id),
+            None => self.record.r#type == other.record.r#type,
+        }
+    }
+
+    fn read(
+        id: i32,
+        record: EnfRecord,
+        mut table: Table<'_>,
+        known: &Known,
+        rules: &Rules,
+        report: &mut Report,
+    ) -> Self {
+        let first_phase = Phase::read_first(&mut table, known, report);
+        let (hunting_key, call) = (table.peek(&["sight", "leash"]), table.get("help_call"));
+        let [allies, children] = ["allies", "children"].map(|key| {
+            let names = table.get(key)?.list(report).into_iter();
+            Some(names.filter_map(|node| known.npcs.as_ref()?.require(node, report)).collect())
+        });
+        let mut kind = Self {
+            id,
+            record,
+            later_phases: first_phase.read_later(&mut table, known, report),
+            first_phase,
+            drops: table
+                .get("drops")
+                .map(|node| DropTable::read(node, known.items.as_ref(), report))
+                .unwrap_or_default(),
+            talk_chance: table
+                .get("talk_chance")
+                .and_then(|node| node.chance(report))
+                .unwrap_or(DEFAULT_TALK_CHANCE),
+            talk_ms: table.integer(report, "talk_ms", ACT_MS).unwrap_or(rules.talk_ms),
+            act_ms: table.integer(report, "act_ms", ACT_MS),
+            chase_distance: table
+                .integer(report, "chase_distance", 0..=MAX_CHAR)
+                .unwrap_or(rules.chase_distance),
+            forget_ms: table
+                .integer(report, "forget_seconds", 1..=MAX_SECONDS)
+                .map_or(rules.forget_ms, |seconds| seconds * 1000),
+            sight: table.integer(report, "sight", 1..=MAX_CHAR).unwrap_or(rules.sight),
+            leash: table.integer(report, "leash", 0..=MAX_CHAR),
+            help_distance: table.integer(report, "help_distance", 0..=MAX_CHAR).unwrap_or(0),
+            help_call: call.and_then(|node| node.game_text(report, MAX_CHAR as usize)),
+            allies,
+            children,
+            patrol: Patrol::read(table.get("patrol"), true, report),
+        };
+        let is_classic = kind.phases().all(|phase| phase.brain == Brain::Classic);
+        if let Some(node) = hunting_key.filter(|_| is_classic) {
+            let message =
+                format!("{} does nothing for a classic brain, which has chase_distance", node.key);
+            report.warn(node.place(), message);
+        }
+        if let Some(node) =
+            call.filter(|_| kind.help_distance == 0 && kind.children.is_none() && !kind.record.boss)
+        {
+            report.warn(node.place(), "help_call is never said without a help_distance");
+        }
+        let mut warn =
+            |message: String| report.warn(table.node.place(), format!("NPC {id} {message}"));
+        let EnfRecord { min_damage, max_damage, .. } = &mut kind.record;
+        if min_damage > max_damage {
+            warn(format!(
+                "has min_damage {min_damage} above max_damage {max_damage}; they are swapped"
+            ));
+            std::mem::swap(min_damage, max_damage);
+        }
+        if kind.fights() && kind.record.hp == 0 {
+            warn("fights but has no hp; it dies at the first hit".into());
+        }
+        if !kind.fights() && !kind.drops.rows().is_empty() {
+            warn("has drops, but only a passive or aggressive NPC can be killed".into());
+        }
+        if !kind.fights() && !is_classic {
+            warn("has a brain for fighting, but only a passive or aggressive NPC fights".into());
+        }
+        table.finish(report);
+        kind
+    }
+}

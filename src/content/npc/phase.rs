@@ -1,0 +1,107 @@
+//! What an NPC thinks with and says, which can change as its health falls.
+
+use super::Known;
+use super::tactics::{self, Tactics};
+use crate::content::document::Table;
+use crate::content::report::Report;
+use crate::packet::MAX_CHAR;
+
+const MAX_PHASES: usize = 8;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) enum Brain {
+    #[default]
+    Classic,
+    Hunter,
+    Tactical(Tactics),
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Phase {
+    /// It begins when the NPC's share of HP is at or below this.
+    pub below: f64,
+    pub brain: Brain,
+    pub talk: Vec<String>,
+    /// Said once, as it begins.
+    pub say: Option<String>,
+}
+
+impl Phase {
+    pub fn tactics(&self) -> Option<&Tactics> {
+        match &self.brain {
+            Brain::Tactical(tactics) => Some(tactics),
+            _ => None,
+        }
+    }
+
+    /// How an NPC is at full health, from its own keys.
+    pub(super) fn read_first(table: &mut Table<'_>, known: &Known, report: &mut Report) -> Self {
+        let mut first = Self { below: 1.0, ..Self::default() };
+        first.amend(table, false, known, report);
+        first
+    }
+
+    /// Each of an NPC's `phases` keeps what it does not change of the one before.
+    pub(super) fn read_later(
+        &self,
+        npc: &mut Table<'_>,
+        known: &Known,
+        report: &mut Report,
+    ) -> Vec<Self> {
+        let mut phases: Vec<Self> = Vec::new();
+        let entries = npc.get("phases").map(|node| node.short_list(report, MAX_PHASES));
+        for entry in entries.unwrap_or_default() {
+            let Some(mut table) = entry.table(report) else { continue };
+            let mut phase = phases.last().unwrap_or(self).clone();
+            let below = table.require(report, "below").and_then(|node| {
+                match node.chance(report)? {
+                below if below > 0.0 && below < phase.below => Some(below),
+                _ => node.fail(
+                    report,
+                    r#"below must be between "0%" and "100%", and lower than in the phase before"#,
+                ),
+            }
+            });
+            phase.below = below.unwrap_or(phase.below);
+            phase.say = table.get("say").and_then(|node| node.game_text(report, MAX_CHAR as usize));
+            phase.amend(&mut table, true, known, report);
+            table.finish(report);
+            phases.push(phase);
+        }
+        phases
+    }
+
+    /// With `tactics_suffice`, a tactical key makes the brain tactical.
+    fn amend(
+        &mut self,
+        table: &mut Table<'_>,
+        tactics_suffice: bool,
+        known: &Known,
+        report: &mut Report,
+    ) {
+        if let Some(node) = table.get("talk") {
+            let lines = node.list(report).into_iter();
+            self.talk =
+                lines.filter_map(|line| line.game_text(report, MAX_CHAR as usize)).collect();
+        }
+        let (named, tactical_key) = (table.get("brain"), table.peek(&tactics::KEYS));
+        let mut tactics = self.tactics().cloned().unwrap_or_else(|| known.archetypes.melee());
+        // A file that did not parse may define the archetype.
+        let archetype = table.get("archetype").filter(|_| known.spells.names.is_some());
+        if let Some(archetype) = archetype.and_then(|node| known.archetypes.named(node, report)) {
+            tactics.clone_from(archetype);
+        }
+        tactics.amend(table, &known.spells, report);
+
+        match named.map(|node| node.word(report, &["classic", "hunter", "tactical"])) {
+            Some(None) => return,
+            Some(Some(0)) => self.brain = Brain::Classic,
+            Some(Some(1)) => self.brain = Brain::Hunter,
+            None if !(tactics_suffice && tactical_key.is_some()) => {}
+            _ => self.brain = Brain::Tactical(tactics),
+        }
+        if let Some(node) = tactical_key.filter(|_| self.tactics().is_none()) {
+            report.error(node.place(), format!(r#"{} needs brain = "tactical""#, node.key));
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The numbers that a tactical NPC gives the planner, and the archetypes that name a set of them.
+
+use std::collections::BTreeMap;
+
+use super::ability::{Ability, Spells};
+use crate::content::document::{Document, Node, Table};
+use crate::content::report::Report;
+use crate::packet::MAX_CHAR;
+
+const MAX_ABILITIES: usize = 8;
+
+/// The keys that only a tactical brain takes.
+pub(super) const KEYS: [&str; 7] = [
+    "archetype",
+    "stance",
+    "preferred_distance",
+    "comfort_distance",
+    "panic",
+    "flee_below",
+    "abilities",
+];
+
+/// Where it goes when the plan lets it move.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Stance {
+    #[default]
+    Direct,
+    Guard,
+    Flank,
+}
+
+/// How far from its target an NPC likes to be, and how near it can bear.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Spacing {
+    pub preferred: Option<f64>,
+    pub comfort: Option<f64>,
+}
+
+impl Spacing {
+    /// A1: without the distances that it could not attack from.
+    pub fn within(self, longest_range: Option<f64>) -> Self {
+        let Some(range) = longest_range else { return self };
+        Self {
+            preferred: self.preferred.map(|preferred| preferred.min(range)),
+            comfort: self.comfort.filter(|comfort| *comfort <= range),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Tactics {
+    pub stance: Stance,
+    /// As written.
+    pub spacing: Spacing,
+    /// The share of its comfort distance within which it only runs.
+    pub panic: f64,
+    /// The share of its HP at which it flees; 0 if it never does.
+    pub flee_below: f64,
+    /// Of those that it could use, it takes the first.
+    pub abilities: Vec<Ability>,
+}
+
+impl Tactics {
+    /// Its abilities that hurt, with their places in the list.
+    pub fn attacks(&self) -> impl Iterator<Item = (usize, &Ability)> {
+        self.abilities.iter().enumerate().filter(|(_, ability)| !ability.heals)
+    }
+
+    pub fn longest_range(&self) -> Option<f64> {
+        self.attacks().map(|(_, ability)| ability.range).reduce(f64::max)
+    }
+
+    /// Replaces what a table gives, and keeps the rest.
+    pub(super) fn amend(&mut self, table: &mut Table<'_>, spells: &Spells, report: &mut Report) {
+        let (errors_before, spaced) = (
+            report.errors.len(),
+            table.peek(&["preferred_distance", "comfort_distance", "abilities"]),
+        );
+        let stance = table.get("stance");
+        if let Some(word) = stance.and_then(|node| node.word(report, &["direct", "guard", "flank"]))
+        {
+            self.stance = match word {
+                0 => Stance::Direct,
+                1 => Stance::Guard,
+                _ => Stance::Flank,
+            };
+        }
+        let Spacing { preferred, comfort } = &mut self.spacing;
+        for (key, slot) in [("preferred_distance", preferred), ("comfort_distance", comfort)] {
+            if let Some(tiles) =
+                table.get(key).and_then(|node| node.number(report, 0.0..=MAX_CHAR.into()))
+            {
+                *slot = (tiles > 0.0).then_some(tiles.max(1.0));
+            }
+        }
+        for (key, slot) in [("panic", &mut self.panic), ("flee_below", &mut self.flee_below)] {
+            *slot = table.get(key).and_then(|node| node.chance(report)).unwrap_or(*slot);
+        }
+        if let Some(node) = table.get("abilities") {
+            let entries = node.short_list(report, MAX_ABILITIES).into_iter();
+            self.abilities = entries
+                .filter_map(|entry| Ability::read(entry.table(report)?, spells, report))
+                .collect();
+        }
+        if let Some(node) = spaced.filter(|_| report.errors.len() == errors_before) {
+            self.check_spacing(node, report);
+        }
+    }
+
+    fn check_spacing(&self, node: Node<'_>, report: &mut Report) {
+        let Spacing { preferred, comfort } = self.spacing;
+        if let Some(comfort) = comfort.filter(|comfort| *comfort > preferred.unwrap_or(1.0)) {
+            let message = format!(
+                "comfort_distance is {comfort}, so it would back away from where it wants to be; make preferred_distance at least that, or comfort_distance lower"
+            );
+            return report.error(node.place(), message);
+        }
+        let Some(range) = self.longest_range() else { return };
+        let fitted = self.spacing.within(Some(range));
+        if let Some(preferred) = preferred.filter(|_| fitted != self.spacing) {
+            let dropped = comfort.filter(|_| fitted.comfort.is_none());
+            let dropped = dropped.map(|tiles| format!(", and comfort_distance {tiles} is dropped"));
+            let message = format!(
+                "its longest attack has range {range}, so preferred_distance {preferred} is cut to that{}",
+                dropped.unwrap_or_default()
+            );
+            report.warn(node.place(), message);
+        }
+    }
+}
+
+/// By lower-case name.
+#[derive(Default)]
+pub(in crate::content) struct Archetypes(BTreeMap<String, Tactics>);
+
+impl Archetypes {
+    /// The shipped ones, and then a world's own `entries`.
+    pub fn read(entries: Vec<Table<'_>>, spells: &Spells, report: &mut Report) -> Self {
+        let mut archetypes = Self::default();
+        let shipped =
+            Document::parse("built-in archetypes", include_str!("archetypes.toml"), report);
+        if let Some(mut root) = shipped.as_ref().and_then(|shipped| shipped.root().table(report)) {
+            archetypes.add(root.tables(report, "archetype"), spells, report);
+        }
+        archetypes.add(entries, spells, report);
+        archetypes
+    }
+
+    fn add(&mut self, entries: Vec<Table<'_>>, spells: &Spells, report: &mut Report) {
+        let mut places = BTreeMap::new();
+        for mut table in entries {
+            let name = table.require(report, "name");
+            if table.peek(&["abilities"]).is_none() {
+                table.require(report, "abilities");
+            }
+            let mut tactics = Tactics::default();
+            tactics.amend(&mut table, spells, report);
+            table.finish(report);
+            let Some((node, name)) = name.and_then(|node| Some((node, node.string(report)?)))
+            else {
+                continue;
+            };
+            let key = name.to_ascii_lowercase();
+            if let Some(first) = places.insert(key.clone(), node.place()) {
+                report.error(
+                    node.place(),
+                    format!("archetype {name:?} is already defined at {first}"),
+                );
+            }
+            self.0.insert(key, tactics);
+        }
+    }
+
+    pub(super) fn named(&self, node: Node<'_>, report: &mut Report) -> Option<&Tactics> {
+        let names: Vec<&str> = self.0.keys().map(String::as_str).collect();
+        self.0.values().nth(node.word(report, &names)?)
+    }
+
+    /// What a tactical NPC is when it names no archetype.
+    pub(super) fn melee(&self) -> Tactics {
+        self.0.get("melee").cloned().unwrap_or_default()
+    }
+}

@@ -1,0 +1,193 @@
+//! The folder of recordings: its files, the worlds that they need, and what is cleared away.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, BufReader, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::format::Reader;
+use crate::World;
+use crate::content::files::{self, list_folder};
+
+const EXTENSION: &str = "replay";
+const WORLDS: &str = "content";
+
+/// How often the ages of files are looked at.
+const PRUNE_EVERY: Duration = Duration::from_secs(600);
+
+/// Where the world with this hash is kept, for the recordings in `folder`.
+pub(crate) fn stored_world(folder: &Path, content: u64) -> PathBuf {
+    folder.join(WORLDS).join(format!("{content:016x}"))
+}
+
+/// A recording that is being made.
+pub(super) struct File {
+    stem: String,
+    path: OnceLock<PathBuf>,
+    /// Its map must start another, since bytes after a gap would be of no use.
+    is_lost: AtomicBool,
+    /// A write failed, so even what is queued must not follow.
+    is_broken: AtomicBool,
+}
+
+impl File {
+    pub fn new(map: i32, started_ms: i64) -> Self {
+        let time = chrono::DateTime::from_timestamp_millis(started_ms).unwrap_or_default();
+        Self {
+            stem: format!("map{map}-{}", time.format("%Y%m%d-%H%M%S")),
+            path: OnceLock::new(),
+            is_lost: AtomicBool::new(false),
+            is_broken: AtomicBool::new(false),
+        }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.is_lost.load(Ordering::Relaxed)
+    }
+
+    pub fn lose(&self, cause: &str) {
+        if !self.is_lost.swap(true, Ordering::Relaxed) {
+            tracing::warn!(
+                "the recording {} ends early, and a new one will start: {cause}",
+                self.stem
+            );
+        }
+    }
+}
+
+/// Whether a name is one that [`File`] gives. Nothing else is ever removed.
+fn is_ours(name: &str) -> bool {
+    let stem =
+        name.strip_prefix("map").and_then(|name| name.strip_suffix(EXTENSION)?.strip_suffix('.'));
+    let parts: Vec<&str> = stem.unwrap_or_default().split('-').collect();
+    let lengths: Vec<usize> = parts.iter().map(|part| part.len()).collect();
+    matches!(lengths[..], [_, 8, 6] | [_, 8, 6, _])
+        && !lengths.contains(&0)
+        && parts.concat().bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub(super) struct Shelf {
+    folder: PathBuf,
+    world: World,
+    /// Of our recordings, as of the last look plus what was written since.
+    total_bytes: u64,
+    pruned_at: Instant,
+}
+
+impl Shelf {
+    /// `None` if the world does not record.
+    pub fn open(world: &World) -> Result<Option<Self>, String> {
+        let Some(folder) = world.settings.replay.dir.clone() else { return Ok(None) };
+        let mut shelf =
+            Self { folder, world: world.clone(), total_bytes: 0, pruned_at: Instant::now() };
+        shelf.store_world().map_err(|error| {
+            format!("cannot record to {}: {error}; check replay.dir", shelf.folder.display())
+        })?;
+        shelf.prune();
+        Ok(Some(shelf))
+    }
+
+    /// Once for each version, and under another name until it is whole.
+    fn store_world(&self) -> io::Result<()> {
+        let target = stored_world(&self.folder, self.world.content_hash());
+        if target.is_dir() {
+            return Ok(());
+        }
+        let draft = target.with_extension("draft");
+        let _ = fs::remove_dir_all(&draft);
+        files::write_new(&draft, self.world.source()).map_err(io::Error::other)?;
+        fs::rename(draft, target)
+    }
+
+    pub fn write(&mut self, file: &File, bytes: &[u8]) {
+        if file.is_broken.load(Ordering::Relaxed) {
+            return;
+        }
+        // No handle is kept, since a world may have more maps than a process has handles.
+        let opened = match file.path.get() {
+            Some(path) => fs::File::options().append(true).open(path),
+            None => self.create(file),
+        };
+        if let Err(error) = opened.and_then(|mut opened| opened.write_all(bytes)) {
+            file.is_broken.store(true, Ordering::Relaxed);
+            file.lose(&error.to_string());
+        }
+        self.total_bytes += bytes.len() as u64;
+        self.prune_if_due();
+    }
+
+    fn create(&self, file: &File) -> io::Result<fs::File> {
+        self.store_world()?;
+        let mut copy = 1;
+        loop {
+            let suffix = if copy == 1 { String::new() } else { format!("-{copy}") };
+            let path = self.folder.join(format!("{}{suffix}.{EXTENSION}", file.stem));
+            match fs::File::create_new(&path) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => copy += 1,
+                created => return created.inspect(|_| drop(file.path.set(path))),
+            }
+        }
+    }
+
+    pub fn prune_if_due(&mut self) {
+        if self.total_bytes > self.world.settings.replay.max_total_bytes
+            || self.pruned_at.elapsed() >= PRUNE_EVERY
+        {
+            self.prune();
+        }
+    }
+
+    /// Removes what is too old, and then the oldest until a tenth of the room is free.
+    fn prune(&mut self) {
+        let limits = &self.world.settings.replay;
+        let names = list_folder(&self.folder).unwrap_or_default().into_iter();
+        let ours = names.filter(|(name, _)| is_ours(name)).filter_map(|(_, path)| {
+            let facts = path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+            Some((facts.modified().ok()?, facts.len(), path))
+        });
+        let mut ours: Vec<_> = ours.collect();
+        ours.sort_by(|a, b| (a.0, &a.2).cmp(&(b.0, &b.2)));
+        (self.total_bytes, self.pruned_at) =
+            (ours.iter().map(|(_, bytes, _)| bytes).sum(), Instant::now());
+        let most = limits.max_total_bytes;
+        let wanted = if self.total_bytes > most { most - most / 10 } else { most };
+        for (modified, bytes, path) in ours {
+            if self.total_bytes > wanted || modified.elapsed().is_ok_and(|age| age > limits.keep) {
+                // Counted as gone either way, or one stubborn file would mean a look at every write.
+                self.total_bytes -= bytes;
+                if let Err(error) = fs::remove_file(&path) {
+                    tracing::warn!("cannot remove the old recording {}: {error}", path.display());
+                }
+            }
+        }
+        self.prune_worlds();
+    }
+
+    /// Keeps this server's world, and those of all recordings here, renamed ones too.
+    fn prune_worlds(&self) {
+        let stored = list_folder(&self.folder.join(WORLDS)).unwrap_or_default().into_iter();
+        let hashes = stored.filter_map(|(name, _)| {
+            u64::from_str_radix(&name, 16).ok().filter(|_| name.len() == 16)
+        });
+        let mut unused: BTreeSet<u64> =
+            hashes.filter(|hash| *hash != self.world.content_hash()).collect();
+        for (name, path) in list_folder(&self.folder).unwrap_or_default() {
+            if unused.is_empty() {
+                return;
+            }
+            if files::has_extension(&name, EXTENSION) && path.is_file() {
+                let reader =
+                    fs::File::open(path).ok().map(|file| Reader::open(BufReader::new(file)));
+                if let Some(Ok(reader)) = reader {
+                    unused.remove(&reader.header.content);
+                }
+            }
+        }
+        for hash in unused {
+            let _ = fs::remove_dir_all(stored_world(&self.folder, hash));
+        }
+    }
+}

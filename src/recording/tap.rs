@@ -1,0 +1,182 @@
+//! Stands in the door of a map, and copies all that enters to its recording and its viewers.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use tokio::sync::broadcast;
+
+use super::format::{self, Entry};
+use super::recorder::Recorder;
+use super::shelf::File;
+use crate::World;
+use crate::sim::{Effects, Input, MapSim};
+
+const HASH_EVERY_MS: i64 = 1000;
+
+/// Bytes go to the recorder with each hash, or sooner once there are this many.
+const MAX_BUFFER_BYTES: usize = 64 * 1024;
+
+/// A file is closed at this age, so that retention never waits on a quiet map.
+const MAX_FILE_MS: i64 = 3_600_000;
+
+/// After a file is lost, the least time from its start to the next one's.
+const RESTART_MS: i64 = 5000;
+
+/// Room for a hash after the last step, and for the entries that close a file.
+const CLOSING_BYTES: u64 = 128;
+
+/// The ticks that a viewer may fall behind by. The map never waits for one.
+pub(super) const MAX_VIEWER_LAG: usize = 128;
+
+/// What a viewer is given: the opening of a stream, and then a piece of it for each tick.
+pub(crate) struct Feed {
+    pub opening: Vec<u8>,
+    pub ticks: broadcast::Receiver<Bytes>,
+}
+
+/// One map's files, one after the other.
+struct Reel {
+    recorder: Recorder,
+    file: Option<Arc<File>>,
+    buffer: Vec<u8>,
+    started_ms: i64,
+    opening_bytes: u64,
+    bytes: u64,
+}
+
+impl Reel {
+    fn add(&mut self, frame: &[u8]) {
+        if self.file.is_some() {
+            self.buffer.extend(frame);
+            self.bytes += frame.len() as u64;
+        }
+    }
+
+    fn flush(&mut self) {
+        if let Some(file) = self.file.as_ref().filter(|_| !self.buffer.is_empty()) {
+            self.recorder.write(file, std::mem::take(&mut self.buffer));
+        }
+    }
+
+    /// Sees that a file is open that can take a step of this size.
+    fn make_room(
+        &mut self,
+        sim: &MapSim,
+        now_ms: i64,
+        step_bytes: u64,
+        content: impl FnOnce() -> u64,
+    ) {
+        let (age_ms, most_bytes) =
+            (now_ms.saturating_sub(self.started_ms), self.recorder.max_file_bytes);
+        // A snapshot near the size of a file must not start a new file at every step.
+        let is_full =
+            self.bytes + step_bytes + CLOSING_BYTES > most_bytes.max(2 * self.opening_bytes);
+        self.file.take_if(|file| file.is_lost());
+        match &self.file {
+            Some(_) if !is_full && age_ms < MAX_FILE_MS => return,
+            None if age_ms < RESTART_MS => return,
+            // A sleeping map's file already ends in a pause, and may have been cleared away.
+            Some(_) if sim.next_tick_ms().is_some() => {
+                self.add(&[Entry::Hash(sim.state_hash()).frame(), Entry::Pause.frame()].concat());
+                self.flush();
+            }
+            _ => {}
+        }
+        self.file = Some(Arc::new(File::new(sim.map_id(), now_ms)));
+        self.buffer = [format::first_line(), format::opening(sim, content(), now_ms)].concat();
+        self.opening_bytes = self.buffer.len() as u64;
+        (self.started_ms, self.bytes) = (now_ms, self.opening_bytes);
+    }
+}
+
+impl Drop for Reel {
+    /// After a panic, this holds the step that caused it.
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+/// It lasts as long as its [`MapSim`], and costs nothing while nobody records or watches.
+pub(crate) struct Tap {
+    world: World,
+    reel: Option<Reel>,
+    /// With what has not been sent to them yet.
+    viewers: Option<(broadcast::Sender<Bytes>, Vec<u8>)>,
+    next_hash_ms: i64,
+}
+
+impl Tap {
+    pub fn new(world: &World, recorder: Option<Recorder>) -> Self {
+        let reel = recorder.map(|recorder| Reel {
+            recorder,
+            file: None,
+            buffer: Vec::new(),
+            started_ms: i64::MIN,
+            opening_bytes: 0,
+            bytes: 0,
+        });
+        Self { world: world.clone(), reel, viewers: None, next_hash_ms: 0 }
+    }
+
+    /// In place of [`MapSim::handle`].
+    pub fn handle(&mut self, sim: &mut MapSim, now_ms: i64, input: Input) -> Effects {
+        if self.reel.is_none() && self.viewers.is_none() {
+            return sim.handle(now_ms, input);
+        }
+        let (step, is_tick) =
+            (Entry::Step(now_ms, Cow::Borrowed(&input)).frame(), matches!(input, Input::Tick));
+        if let Some(reel) = &mut self.reel {
+            reel.make_room(sim, now_ms, step.len() as u64, || self.world.content_hash());
+        }
+        self.add(&step);
+        let effects = sim.handle(now_ms, input);
+
+        let is_asleep = sim.next_tick_ms().is_none();
+        let is_hashed = is_asleep || is_tick && now_ms >= self.next_hash_ms;
+        if is_hashed {
+            self.next_hash_ms = now_ms + HASH_EVERY_MS;
+            self.add(&Entry::Hash(sim.state_hash()).frame());
+        }
+        if is_asleep {
+            self.add(&Entry::Pause.frame());
+        }
+        if let Some(reel) =
+            self.reel.as_mut().filter(|reel| is_hashed || reel.buffer.len() > MAX_BUFFER_BYTES)
+        {
+            reel.flush();
+        }
+        if is_tick || is_asleep {
+            self.tell_viewers();
+        }
+        effects
+    }
+
+    /// The feed ends when this is dropped, or when its viewer falls too far behind.
+    pub fn watch(&mut self, sim: &MapSim, now_ms: i64) -> Feed {
+        // What is unsent is already in the snapshot.
+        self.tell_viewers();
+        let (sender, _) = self
+            .viewers
+            .get_or_insert_with(|| (broadcast::Sender::new(MAX_VIEWER_LAG), Vec::new()));
+        Feed {
+            opening: format::opening(sim, self.world.content_hash(), now_ms),
+            ticks: sender.subscribe(),
+        }
+    }
+
+    fn add(&mut self, frame: &[u8]) {
+        if let Some(reel) = &mut self.reel {
+            reel.add(frame);
+        }
+        if let Some((_, unsent)) = &mut self.viewers {
+            unsent.extend(frame);
+        }
+    }
+
+    fn tell_viewers(&mut self) {
+        self.viewers.take_if(|(sender, unsent)| {
+            !unsent.is_empty() && sender.send(std::mem::take(unsent).into()).is_err()
+        });
+    }
+}

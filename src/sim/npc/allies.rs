@@ -1,0 +1,74 @@
+//! Who is on whose side, and who comes when one of them is attacked.
+
+use eolib::protocol::Coords;
+
+use super::Npc;
+use crate::content::npc::Stance;
+use crate::packet::geometry::span;
+use crate::sim::replay::Happening;
+use crate::sim::{MapSim, SessionId};
+
+impl Npc {
+    fn is_ally_of(&self, other: &Self) -> bool {
+        let is_family = self.bosses.contains(&other.index) || other.bosses.contains(&self.index);
+        self.index != other.index
+            && other.kind.fights()
+            && (is_family || self.kind.is_ally_of(&other.kind))
+    }
+
+    pub(super) fn is_guard(&self) -> bool {
+        self.tactics().is_some_and(|tactics| tactics.stance == Stance::Guard)
+    }
+}
+
+impl MapSim {
+    /// An NPC's living allies within a straight line of `radius` from a tile.
+    pub(super) fn allies_near<'a>(
+        &'a self,
+        npc: &Npc,
+        centre: Coords,
+        radius: f64,
+    ) -> impl Iterator<Item = &'a Npc> {
+        let near = self.npcs.tiles.within(centre, (radius * 1.5) as i32);
+        near.filter_map(|(index, _)| self.npcs.get(index))
+            .filter(move |other| span(centre, other.tile) <= radius && npc.is_ally_of(other))
+    }
+
+    /// By its share of HP, among those in a clear line.
+    pub(super) fn most_hurt_ally(&self, healer: &Npc, range: f64) -> Option<&Npc> {
+        self.allies_near(healer, healer.tile, range)
+            .filter(|ally| ally.health() < 1.0 && self.map.has_clear_line(healer.tile, ally.tile))
+            .min_by_key(|ally| (ally.health().to_bits(), ally.index))
+    }
+
+    /// Makes a player who has attacked an NPC the opponent of its children, of the allies that
+    /// it calls, and of the defenders who see it. Those who come do not call in turn.
+    pub(in crate::sim) fn rally(&mut self, index: i32, session: SessionId) -> Option<()> {
+        let victim = self.npcs.get(index)?;
+        let is_within = |helper: &Npc, tiles| span(helper.tile, victim.tile) <= f64::from(tiles);
+        let comes = |helper: &&Npc| {
+            let (help_distance, sight) = (victim.kind.help_distance, helper.kind.sight);
+            helper.bosses.contains(&index)
+                || help_distance > 0
+                    && is_within(helper, help_distance)
+                    && victim.is_ally_of(helper)
+                || helper.is_guard() && is_within(helper, sight) && helper.is_ally_of(victim)
+        };
+        let fighters = self.npcs.living().filter(|npc| npc.kind.fights());
+        let helpers: Vec<i32> = fighters.filter(comes).map(|helper| helper.index).collect();
+
+        let mut newcomers = 0;
+        for helper in helpers {
+            let helper = self.npcs.get_mut(helper)?;
+            newcomers += usize::from(!helper.has_opponent(session));
+            helper.oppose(session, 0, self.now_ms);
+            helper.mind.summons = helper.mind.target.is_none().then_some(session);
+        }
+        if newcomers > 0 {
+            self.note(Happening::Rallied { npc: index, against: session, helpers: newcomers });
+            let victim = self.npcs.get_mut(index)?;
+            victim.outcry = victim.kind.help_call.clone().or(victim.outcry.take());
+        }
+        Some(())
+    }
+}

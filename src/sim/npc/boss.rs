@@ -1,0 +1,77 @@
+//! Bosses: whose children are whose, how they fall together, and phases.
+
+use eolib::protocol::net::server::{NpcKilledData, NpcSpecServerPacket};
+
+use super::tactical::Bout;
+use super::{Npc, Npcs};
+use crate::packet::geometry::distance;
+use crate::sim::MapSim;
+use crate::sim::replay::Happening;
+
+/// The indexes of the bosses that an NPC is a child of.
+///
+/// A named child belongs to the nearest spawn that names it. The pub's flags know no more than
+/// the map, so their children belong to all of its bosses. No child is ever a boss.
+pub(super) fn bosses_of(child: &Npc, all: &[Npc]) -> Vec<i32> {
+    let names = |boss: &Npc, npc: &Npc| {
+        boss.kind.children.as_ref().is_some_and(|kinds| kinds.contains(&npc.kind.id))
+    };
+    let gap = |boss: &Npc| distance(boss.spawn.tile, child.spawn.tile);
+    let naming = all.iter().filter(|boss| names(boss, child));
+    if let Some(nearest) = naming.clone().min_by_key(|boss| gap(boss)) {
+        let same_spawn = naming.filter(|boss| boss.spawn == nearest.spawn);
+        return same_spawn.map(|boss| boss.index).collect();
+    }
+    if !child.kind.record.child || child.kind.record.boss || child.kind.children.is_some() {
+        return Vec::new();
+    }
+    let flagged = all.iter().filter(|boss| boss.kind.record.boss && boss.kind.children.is_none());
+    flagged
+        .filter(|boss| !all.iter().any(|other| names(other, boss)))
+        .map(|boss| boss.index)
+        .collect()
+}
+
+impl Npcs {
+    /// Whether it is a child with no boss alive, which cannot live either.
+    pub(super) fn is_orphan(&self, npc: &Npc) -> bool {
+        !npc.bosses.is_empty()
+            && !npc.bosses.iter().filter_map(|boss| self.get(*boss)).any(Npc::is_alive)
+    }
+}
+
+impl Npc {
+    /// Moves to the phase that its health calls for, and says whether that is a later one.
+    /// In a fight it never goes back, so a heal cannot replay a phase.
+    pub(super) fn change_phase(&mut self) -> bool {
+        let begun =
+            self.kind.later_phases.iter().filter(|phase| self.health() <= phase.below).count();
+        let is_fighting = !self.opponents.is_empty() || self.mind.target.is_some();
+        let is_later = begun > self.phase;
+        if is_later || begun < self.phase && !is_fighting {
+            self.phase = begun;
+            self.mind.bout = Bout::default();
+        }
+        if is_later {
+            self.outcry = self.phase().say.clone().or(self.outcry.take());
+        }
+        is_later
+    }
+}
+
+impl MapSim {
+    /// Children who fall with their boss were killed by nobody, so they leave nothing.
+    pub(in crate::sim) fn bury_children_of(&mut self, boss: i32) {
+        let children = self.npcs.living().filter(|npc| npc.bosses.contains(&boss));
+        let orphans = children.filter(|child| self.npcs.is_orphan(child));
+        for (npc_index, tile) in orphans.map(|child| (child.index, child.tile)).collect::<Vec<_>>()
+        {
+            self.bury(npc_index);
+            self.note(Happening::Fell { npc: npc_index, boss });
+            // Npc_Junk would clear every NPC of the kind, another boss's children too.
+            let npc_killed_data =
+                NpcKilledData { npc_index, drop_coords: tile, ..NpcKilledData::default() };
+            self.show_gone(tile, None, &NpcSpecServerPacket { npc_killed_data, experience: None });
+        }
+    }
+}

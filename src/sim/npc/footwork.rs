@@ -1,0 +1,133 @@
+//! The tiles that a tactical NPC picks to flee, give ground, guard and flank.
+
+use eolib::protocol::{Coords, Direction};
+
+use super::brain::{Target, Turn};
+use super::decision::Reason;
+use super::planner::Plan;
+use super::router::{Goal, OverCap, Route, has_shot};
+use super::travel::{Headway, leash};
+use crate::content::npc::Stance;
+use crate::packet::geometry::*;
+
+/// How far in front of its ally a defender stands.
+const GUARD_STEPS: usize = 2;
+
+/// A target that keeps turning is attacked from the front after this many steps round it.
+const MAX_FLANKING_STEPS: usize = 6;
+
+/// How far beyond its range a rogue swings out.
+const FLANKING_ROOM: f64 = 2.0;
+
+impl Turn<'_> {
+    /// A short way round bodies as well as walls, found afresh at each act.
+    fn dash(
+        &mut self,
+        accepts: impl Fn(Coords) -> bool,
+        allows: impl Fn(Coords) -> bool,
+    ) -> Result<Option<Route>, OverCap> {
+        let (map, is_within_leash) = (self.map, leash(self, 0.0));
+        let allows = |tile| allows(tile) && is_within_leash(tile) && !map.has_body_on(tile);
+        self.router.nearest(&map.map, self.npc.tile, accepts, allows)
+    }
+
+    /// The tiles of all whom it could come within sight of as it runs.
+    pub fn threats(&self, reach: f64) -> Vec<Coords> {
+        let target = self.mind.target.and_then(|session| self.map.target(session));
+        let foes = self.foes_within(3 * self.npc.kind.sight, reach);
+        foes.into_iter().chain(target).map(|(_, player)| player.tile()).collect()
+    }
+
+    pub fn is_safe(&self, threats: &[Coords], tile: Coords) -> bool {
+        is_out_of_sight(threats, self.npc.kind.sight, tile)
+    }
+
+    pub fn flee(&mut self, threats: &[Coords]) -> Result<Option<Direction>, OverCap> {
+        let sight = self.npc.kind.sight;
+        let route = self.dash(|tile| is_out_of_sight(threats, sight, tile), |_| true)?;
+        Ok(route.and_then(|route| route.steps().next()))
+    }
+
+    /// A step that widens the gap, if it can to a tile that it can still shoot from.
+    pub fn step_back(&self, threat: Coords, aim: f64) -> Option<Direction> {
+        let (here, is_within_leash) = (self.npc.tile, leash(self, 0.0));
+        let steps = DIRECTIONS.into_iter().map(|direction| (direction, ahead(here, direction)));
+        let away = steps.filter(|(_, tile)| {
+            span_squared(*tile, threat) > span_squared(here, threat)
+                && is_within_leash(*tile)
+                && self.map.is_free_for_npc(*tile)
+        });
+        let best = away.min_by_key(|(_, tile)| {
+            let miss = (span(*tile, threat) - aim).abs();
+            (!has_shot(&self.map.map, *tile, threat), miss.to_bits())
+        });
+        best.map(|(direction, _)| direction)
+    }
+
+    /// Where its stance puts it, in place of what the plan says.
+    pub fn take_stance(
+        &mut self,
+        stance: Stance,
+        target: Target<'_>,
+        plan: Plan,
+        reach: f64,
+    ) -> Result<Option<(Headway, Reason)>, OverCap> {
+        Ok(match (stance, plan) {
+            (Stance::Direct, _) | (Stance::Guard, Plan::Attack(_)) => None,
+            (Stance::Guard, _) => self.guard(target)?.map(|headway| (headway, Reason::Guarding)),
+            (Stance::Flank, _) => {
+                let step = self.flank(target, reach)?;
+                step.map(|direction| (Headway::Step(direction), Reason::Flanking))
+            }
+        })
+    }
+
+    /// `None` with no ally to guard, or no way to get between.
+    fn guard(&mut self, (session, player): Target<'_>) -> Result<Option<Headway>, OverCap> {
+        let (map, npc, attacker) = (self.map, self.npc, player.tile());
+        let sight = f64::from(npc.kind.sight);
+        // By its home and not its tile, so that its own steps never change its mind.
+        let ward = map
+            .allies_near(npc, attacker, sight)
+            .filter(|ally| !ally.is_guard())
+            .min_by_key(|ally| {
+                (
+                    !ally.has_opponent(session),
+                    span_squared(ally.tile, self.mind.journey.home),
+                    ally.index,
+                )
+            });
+        let between = ward.into_iter().flat_map(|ward| line(ward.tile, attacker).take(GUARD_STEPS));
+        let post = between
+            .take_while(|tile| *tile != attacker)
+            .filter(|tile| *tile == npc.tile || map.is_free_for_npc(*tile))
+            .last();
+        let Some(post) = post.filter(|post| span(npc.tile, *post) <= sight) else {
+            return Ok(None);
+        };
+        let route = self.dash(|tile| tile == post, |tile| span(tile, post) <= sight)?;
+        Ok(route.map(|route| route.steps().next().map_or(Headway::There, Headway::Step)))
+    }
+
+    /// `None` once it is out of the target's eye, or if it cannot be soon.
+    fn flank(&mut self, (_, player): Target<'_>, range: f64) -> Result<Option<Direction>, OverCap> {
+        let (map, there, facing) =
+            (&self.map.map, player.tile(), player.character.standing.direction);
+        let is_near = |tile| span(tile, there) <= range + FLANKING_ROOM;
+        if !is_near(self.npc.tile) {
+            return Ok(None);
+        }
+        let goal = Goal::within(there, range);
+        let route =
+            self.dash(|tile| goal.accepts(map, tile) && towards(there, tile) != facing, is_near)?;
+        let taken = &mut self.mind.bout.flanking_steps;
+        let route = route.filter(|route| *taken + route.steps().count() <= MAX_FLANKING_STEPS);
+        let step = route.and_then(|route| route.steps().next());
+        *taken += usize::from(step.is_some());
+        Ok(step)
+    }
+}
+
+fn is_out_of_sight(threats: &[Coords], sight: i32, tile: Coords) -> bool {
+    threats.iter().all(|threat| span_squared(*threat, tile) > sight * sight)
+}

@@ -1,0 +1,116 @@
+//! The hunter brain, and the way of choosing targets that the tactical brain shares.
+
+use super::brain::{Choice, Target, Turn};
+use super::decision::{Intent, Reason};
+use super::router::{Goal, OverCap};
+use super::travel::leash;
+use crate::packet::geometry::{distance, span_squared};
+
+/// The nearest players that one act considers, which bounds its work in a crowd.
+const MAX_CANDIDATES: usize = 8;
+
+pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
+    let Some((session, player)) = turn.keep_or_choose_target(1.0)? else { return turn.go_home() };
+    if distance(turn.npc.tile, player.tile()) == 1 {
+        turn.mind.journey.stop_waiting();
+        return Ok((Intent::Attack(session), Reason::Locked));
+    }
+    turn.travel(&[Goal::within(player.tile(), 1.0)], true)?.choice(Reason::Route)
+}
+
+impl<'a> Turn<'a> {
+    /// Those whom it would fight within a straight line of `radius`, nearest first.
+    pub fn foes_within(&self, radius: i32, reach: f64) -> Vec<Target<'a>> {
+        let (npc, is_within_leash) = (self.npc, leash(self, reach));
+        let gap = |(_, player): &Target<'_>| span_squared(npc.tile, player.tile());
+        let is_foe = |(session, player): &Target<'_>| {
+            (npc.kind.is_aggressive() || npc.has_opponent(*session))
+                && is_within_leash(player.tile())
+        };
+        let near = self.map.targets_within(npc.tile, (2 * radius * radius).isqrt());
+        let mut foes: Vec<_> =
+            near.filter(|foe| gap(foe) <= radius * radius && is_foe(foe)).collect();
+        foes.sort_by_key(|foe| (gap(foe), &foe.1.character.name));
+        foes.truncate(MAX_CANDIDATES);
+        foes
+    }
+
+    /// H1 to H3, H6 and H7. `reach` is the longest range that it can attack from.
+    pub fn keep_or_choose_target(&mut self, reach: f64) -> Result<Option<Target<'a>>, OverCap> {
+        let (map, is_within_leash) = (self.map, leash(self, reach));
+        let is_in_bounds = |(_, player): &Target<'_>| {
+            is_within_leash(player.tile()) && is_within_leash(self.npc.tile)
+        };
+        let summons = self.mind.summons.take().and_then(|session| map.target(session));
+        let locked = self.mind.target.and_then(|session| map.target(session));
+        let (target, cause) = match (locked.filter(is_in_bounds), summons.filter(is_in_bounds)) {
+            (Some(target), _) if !self.is_replanning => return Ok(Some(target)),
+            (Some(_), _) => self.replan(reach)?,
+            (None, Some(target)) if !self.mind.has_given_up => (Some(target), Reason::Called),
+            (None, _) => {
+                let cause = match (locked, self.npc.decision.target) {
+                    (Some(_), _) => Some(Reason::Leash),
+                    (None, Some(_)) => Some(Reason::TargetGone),
+                    (None, None) => None,
+                };
+                match (self.nearest_foe(reach)?.filter(is_in_bounds), cause) {
+                    (None, None) => return Ok(None),
+                    (target, cause) => (target, cause.unwrap_or(Reason::Nearest)),
+                }
+            }
+        };
+        if cause != Reason::Replanned {
+            self.mind.journey.stop_waiting();
+        }
+        self.lock_on(target, cause);
+        Ok(target)
+    }
+
+    pub fn lock_on(&mut self, target: Option<Target<'_>>, cause: Reason) {
+        let session = target.map(|(session, _)| session);
+        if self.mind.target != session {
+            self.mind.bout.break_off();
+        }
+        self.mind.has_given_up &= session.is_none();
+        // A replan that changes nothing is only more waiting.
+        let is_news = self.mind.target != session || self.mind.journey.retry_at_ms.is_none();
+        (self.mind.target, self.cause) = (session, is_news.then_some(cause));
+    }
+
+    fn nearest_foe(&mut self, reach: f64) -> Result<Option<Target<'a>>, OverCap> {
+        let foes = self.foes_within(self.npc.kind.sight, reach);
+        if self.mind.has_given_up {
+            self.first_with_a_route(&foes, reach)
+        } else {
+            Ok(foes.first().copied())
+        }
+    }
+
+    fn first_with_a_route(
+        &mut self,
+        foes: &[Target<'a>],
+        reach: f64,
+    ) -> Result<Option<Target<'a>>, OverCap> {
+        let goals: Vec<_> =
+            foes.iter().map(|(_, player)| Goal::within(player.tile(), reach)).collect();
+        Ok(self.plan_route(&goals, true)?.and_then(|position| foes.get(position).copied()))
+    }
+
+    /// The nearest in sight wins, among those that it can get at. Otherwise one player out of
+    /// reach could hold it still for another to kill.
+    fn replan(&mut self, reach: f64) -> Result<(Option<Target<'a>>, Reason), OverCap> {
+        let foes = self.foes_within(self.npc.kind.sight, reach);
+        let Some(nearest) = foes.first() else { return Ok((None, Reason::NobodyInSight)) };
+        if let Some(target) = self.first_with_a_route(&foes, reach)? {
+            return Ok((Some(target), Reason::Replanned));
+        }
+        let stuck_ms =
+            self.mind.journey.stuck_since_ms.map_or(0, |since_ms| self.map.tick_ms() - since_ms);
+        if stuck_ms >= self.map.content.rules.give_up_ms {
+            self.mind.has_given_up = true;
+            return Ok((None, Reason::GaveUp));
+        }
+        self.stall();
+        Ok((Some(*nearest), Reason::Replanned))
+    }
+}

@@ -1,0 +1,284 @@
+//! Shortest routes over a map's terrain, within a cap on the work done in one tick.
+//!
+//! This is A* on flat arrays. Every step costs 1, so three stacks take the place of a heap, and
+//! no tile is hashed: several times faster than a general search, which a tick has no time for.
+
+use bytes::{Buf, Bytes};
+use eolib::protocol::{Coords, Direction};
+use serde::{Deserialize, Serialize};
+
+use crate::content::map::{Map, Terrain};
+use crate::packet::geometry::*;
+
+/// Whether a player on `to` can be attacked from `from`, range apart. A client must never be hit
+/// by an NPC that it cannot see.
+pub(in crate::sim) fn has_shot(map: &Map, from: Coords, to: Coords) -> bool {
+    from != to && sees(to, from) && map.has_clear_line(from, to)
+}
+
+/// The tiles on which a route may end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::sim) struct Goal {
+    pub centre: Coords,
+    /// 0 for the centre itself.
+    reach_squared: i32,
+}
+
+impl Goal {
+    pub fn tile(centre: Coords) -> Self {
+        Self { centre, reach_squared: 0 }
+    }
+
+    /// Wherever there is a shot at `centre` of no more than `reach`.
+    pub fn within(centre: Coords, reach: f64) -> Self {
+        Self { centre, reach_squared: ((reach * reach) as i32).max(1) }
+    }
+
+    pub fn accepts(&self, map: &Map, tile: Coords) -> bool {
+        span_squared(tile, self.centre) <= self.reach_squared
+            && (self.reach_squared == 0 || has_shot(map, tile, self.centre))
+    }
+
+    /// Every tile that it might accept.
+    fn area(&self) -> impl Iterator<Item = Coords> + use<> {
+        square(self.centre, self.reach_squared.isqrt())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::sim) struct Route {
+    from: Coords,
+    /// A direction to a byte, shared between copies of a mind.
+    steps: Bytes,
+}
+
+impl Route {
+    pub fn steps(&self) -> impl Iterator<Item = Direction> {
+        self.steps.iter().map(|step| Direction::from(i32::from(*step)))
+    }
+
+    /// The next step for an NPC that has or has not taken the last. `None` off the route.
+    pub fn follow(&mut self, here: Coords) -> Option<Direction> {
+        if self.steps().next().is_some_and(|step| ahead(self.from, step) == here) {
+            self.from = here;
+            self.steps.advance(1);
+        }
+        self.steps().next().filter(|_| self.from == here)
+    }
+}
+
+/// The tick's searches have used up the cap.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct OverCap;
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    /// Tiles that an NPC can walk between share a number. 0 where it cannot stand.
+    region: u16,
+    steps: u16,
+    /// The search that `steps` belongs to.
+    search: u32,
+}
+
+/// Working memory, and no part of a map's state. It is empty until the first search.
+#[derive(Default)]
+pub(in crate::sim) struct Router {
+    /// Row by row, with a border.
+    cells: Vec<Cell>,
+    row_length: i32,
+    search: u32,
+    /// Tiles to look at, by how far their estimate is above the lowest.
+    stacks: [Vec<Coords>; 3],
+    cap: usize,
+    /// Tiles looked at in this tick.
+    spent: usize,
+    /// This turn began with the whole cap, so waiting for another tick would gain nothing.
+    is_first: bool,
+}
+
+impl Router {
+    pub(super) fn begin_tick(&mut self, cap: usize) {
+        (self.cap, self.spent) = (cap, 0);
+    }
+
+    pub(super) fn begin_turn(&mut self) {
+        self.is_first = self.spent == 0;
+    }
+
+    #[cfg(test)]
+    pub fn spent(&self) -> usize {
+        self.spent
+    }
+
+    /// A shortest route to the first of `goals` that has one, and that goal's position.
+    pub(super) fn route(
+        &mut self,
+        map: &Map,
+        from: Coords,
+        goals: &[Goal],
+        avoided: &[Coords],
+        allows: impl Fn(Coords) -> bool,
+    ) -> Result<Option<(usize, Route)>, OverCap> {
+        self.begin_search(map, from, avoided);
+        let mut has_searched = false;
+        for (position, goal) in goals.iter().enumerate() {
+            if goal.accepts(map, from) {
+                return Ok(Some((position, self.trace(from, from))));
+            }
+            if !self.spend(goal.area().count())? {
+                break;
+            }
+            let mut ends = goal.area();
+            let end = if has_searched {
+                // The search that failed has been everywhere, so the rest need none.
+                let reached = ends.filter_map(|tile| Some((self.steps_to(tile)?, tile)));
+                let accepted = reached.filter(|(_, tile)| goal.accepts(map, *tile));
+                accepted.min_by_key(|(steps, _)| *steps).map(|(_, tile)| tile)
+            } else if ends.any(|tile| self.are_joined(from, tile) && goal.accepts(map, tile)) {
+                has_searched = true;
+                let slack = (2 * goal.reach_squared).isqrt();
+                let estimate = |tile| (distance(tile, goal.centre) - slack).max(0);
+                self.explore(from, estimate, |tile| goal.accepts(map, tile), &allows)?
+            } else {
+                None
+            };
+            if let Some(end) = end {
+                return Ok(Some((position, self.trace(from, end))));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A shortest route to any tile that it `accepts`.
+    pub(super) fn nearest(
+        &mut self,
+        map: &Map,
+        from: Coords,
+        accepts: impl Fn(Coords) -> bool,
+        allows: impl Fn(Coords) -> bool,
+    ) -> Result<Option<Route>, OverCap> {
+        self.begin_search(map, from, &[]);
+        Ok(self.explore(from, |_| 0, accepts, allows)?.map(|end| self.trace(from, end)))
+    }
+
+    /// False for a turn that even a whole tick's cap is too small for.
+    fn spend(&mut self, tiles: usize) -> Result<bool, OverCap> {
+        let fits = self.spent + tiles <= self.cap;
+        self.spent = self.cap.min(self.spent + tiles);
+        if fits || self.is_first { Ok(fits) } else { Err(OverCap) }
+    }
+
+    fn index(&self, tile: Coords) -> usize {
+        let is_inside = (-1..self.row_length - 1).contains(&tile.x);
+        if is_inside { ((tile.y + 1) * self.row_length + tile.x + 1) as usize } else { usize::MAX }
+    }
+
+    fn cell(&self, tile: Coords) -> Cell {
+        self.cells.get(self.index(tile)).copied().unwrap_or_default()
+    }
+
+    fn cell_mut(&mut self, tile: Coords) -> Option<&mut Cell> {
+        let index = self.index(tile);
+        self.cells.get_mut(index)
+    }
+
+    /// `None` for the start and for avoided tiles too.
+    fn steps_to(&self, tile: Coords) -> Option<u16> {
+        let cell = self.cell(tile);
+        (cell.search == self.search && cell.steps > 0).then_some(cell.steps)
+    }
+
+    /// By its neighbours, since a spawn can put an NPC where none could walk.
+    fn are_joined(&self, from: Coords, to: Coords) -> bool {
+        let region = self.cell(to).region;
+        region != 0 && neighbours(from).iter().any(|tile| self.cell(*tile).region == region)
+    }
+
+    fn begin_search(&mut self, map: &Map, from: Coords, avoided: &[Coords]) {
+        if self.cells.is_empty() || self.search == u32::MAX {
+            self.survey(map);
+        }
+        self.search += 1;
+        let search = self.search;
+        for tile in avoided.iter().chain([&from]) {
+            // No route can better 0 steps, so none enters.
+            if let Some(cell) = self.cell_mut(*tile) {
+                (cell.search, cell.steps) = (search, 0);
+            }
+        }
+    }
+
+    /// Numbers the regions, so that a goal behind walls is known without a search.
+    fn survey(&mut self, map: &Map) {
+        (self.row_length, self.search) = (map.width + 2, 0);
+        self.cells = vec![Cell::default(); (self.row_length * (map.height + 2)) as usize];
+        let (mut region, mut stack) = (1, Vec::new());
+        for seed in (0..map.height).flat_map(|y| (0..map.width).map(move |x| at(x, y))) {
+            stack.push(seed);
+            while let Some(tile) = stack.pop() {
+                let cell = self.cell_mut(tile).filter(|cell| cell.region == 0);
+                if let Some(cell) = cell.filter(|_| map.terrain(tile) == Terrain::Open) {
+                    cell.region = region;
+                    stack.extend(neighbours(tile));
+                }
+            }
+            region += u16::from(self.cell(seed).region == region);
+        }
+    }
+
+    /// `estimate` must change by no more than 1 from a tile to its neighbour.
+    fn explore(
+        &mut self,
+        from: Coords,
+        estimate: impl Fn(Coords) -> i32,
+        accepts: impl Fn(Coords) -> bool,
+        allows: impl Fn(Coords) -> bool,
+    ) -> Result<Option<Coords>, OverCap> {
+        let (search, mut lowest) = (self.search, estimate(from));
+        self.stacks.iter_mut().for_each(Vec::clear);
+        self.stacks[0].push(from);
+        while self.stacks.iter().any(|stack| !stack.is_empty()) {
+            while let Some(tile) = self.stacks[0].pop() {
+                let steps = self.cell(tile).steps;
+                if i32::from(steps) + estimate(tile) < lowest {
+                    // It was reached again by a shorter way, and has been looked at.
+                    continue;
+                }
+                if !self.spend(1)? {
+                    return Ok(None);
+                }
+                if accepts(tile) {
+                    return Ok(Some(tile));
+                }
+                for next in neighbours(tile) {
+                    let Some(cell) = self.cell_mut(next) else { continue };
+                    let is_shorter = cell.search != search || steps + 1 < cell.steps;
+                    if cell.region != 0 && is_shorter && allows(next) {
+                        (cell.search, cell.steps) = (search, steps + 1);
+                        let above = i32::from(steps) + 1 + estimate(next) - lowest;
+                        if let Some(stack) = self.stacks.get_mut(above as usize) {
+                            stack.push(next);
+                        }
+                    }
+                }
+            }
+            self.stacks.rotate_left(1);
+            lowest += 1;
+        }
+        Ok(None)
+    }
+
+    fn trace(&self, from: Coords, end: Coords) -> Route {
+        let back = std::iter::successors(Some(end), |tile| match self.steps_to(*tile)? {
+            1 => Some(from),
+            steps => {
+                neighbours(*tile).into_iter().find(|tile| self.steps_to(*tile) == Some(steps - 1))
+            }
+        });
+        let pairs = back.scan(end, |later, tile| Some((tile, std::mem::replace(later, tile))));
+        let mut steps: Vec<u8> =
+            pairs.skip(1).map(|(tile, later)| i32::from(towards(tile, later)) as u8).collect();
+        steps.reverse();
+        Route { from, steps: steps.into() }
+    }
+}

@@ -1,0 +1,191 @@
+//! The tactical brain: it gives the planner its numbers, and carries out the answer on tiles.
+
+use eolib::protocol::Coords;
+use serde::{Deserialize, Serialize};
+
+use super::brain::{Choice, Target, Turn};
+use super::decision::{Aim, Intent, Mark, Reason};
+use super::planner::{self, Attack, MELEE_REACH, Plan, Recent, Situation};
+use super::router::{Goal, has_shot};
+use super::travel::Headway;
+use crate::content::npc::Tactics;
+use crate::packet::geometry::{ahead, span};
+
+/// What it remembers of a fight.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Bout {
+    /// By ability.
+    ready_at_ms: Vec<i64>,
+    /// With the time that it lands.
+    pub windup: Option<(Aim, i64)>,
+    recent: Recent,
+    target_tile: Coords,
+    /// The least distance that it has set out for since the target last moved. Attacks that
+    /// come ready in turn would otherwise pull it two ways round a wall.
+    closing_to: Option<f64>,
+    /// Steps round its target since it last attacked.
+    pub flanking_steps: usize,
+}
+
+impl Bout {
+    /// Cooldowns run on.
+    pub fn break_off(&mut self) {
+        *self = Self { ready_at_ms: std::mem::take(&mut self.ready_at_ms), ..Self::default() };
+    }
+}
+
+pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
+    let tick_ms = turn.map.tick_ms();
+    turn.mind.bout.ready_at_ms.resize(tactics.abilities.len(), 0);
+    if let Some((aim, _)) = turn.mind.bout.windup.take_if(|(_, at_ms)| *at_ms <= tick_ms) {
+        return Ok((turn.land(tactics, aim), Reason::WindingUp));
+    }
+    let reach = tactics.longest_range().unwrap_or(MELEE_REACH);
+    let mut target = turn.keep_or_choose_target(reach)?;
+    let is_afraid = planner::wants_to_flee(turn.npc.health(), tactics.flee_below);
+    let threats = if is_afraid { turn.threats(reach) } else { Vec::new() };
+    if is_afraid && target.is_some() && turn.is_safe(&threats, turn.npc.tile) {
+        target = None;
+        turn.lock_on(None, Reason::Escaped);
+    }
+    if let Some(target) = target {
+        return fight(turn, tactics, target, &threats);
+    }
+    if let Some(choice) = turn.busy_or_healing(tactics) {
+        return Ok(choice);
+    }
+    match turn.go_home()? {
+        // It would only have to run again.
+        (Intent::Step(step), _) if !turn.is_safe(&threats, ahead(turn.npc.tile, step)) => {
+            Ok((Intent::Hold, Reason::Escaped))
+        }
+        choice => Ok(choice),
+    }
+}
+
+fn fight(turn: &mut Turn<'_>, tactics: &Tactics, target: Target<'_>, threats: &[Coords]) -> Choice {
+    let (here, there) = (turn.npc.tile, target.1.tile());
+    let bout = &mut turn.mind.bout;
+    if std::mem::replace(&mut bout.target_tile, there) != there {
+        (bout.recent.closed_in, bout.closing_to) = (false, None);
+    }
+    let attacks: Vec<_> = tactics
+        .attacks()
+        .map(|(ability, attack)| Attack { range: attack.range, is_ready: turn.is_ready(ability) })
+        .collect();
+    let mut situation = Situation {
+        distance: span(here, there),
+        has_clear_line: has_shot(&turn.map.map, here, there),
+        is_cornered: false,
+        health: turn.npc.health(),
+        flee_below: tactics.flee_below,
+        spacing: tactics.spacing,
+        panic: tactics.panic,
+        attacks: &attacks,
+        recent: turn.mind.bout.recent,
+    };
+    // Twice at most, since a cornered NPC is never told to give ground.
+    loop {
+        let plan = planner::plan(&situation);
+        let is_urgent = matches!(plan, Plan::Flee | Plan::Retreat { .. });
+        if let Some(choice) = (!is_urgent).then(|| turn.busy_or_healing(tactics)).flatten() {
+            return Ok(choice);
+        }
+        let (step, reason) = match plan {
+            Plan::Flee => (turn.flee(threats)?, Reason::Fleeing),
+            Plan::Retreat { to } => (turn.step_back(there, to), Reason::Panic),
+            Plan::BackAway { to } => (turn.step_back(there, to), Reason::TooClose),
+            _ => return stand_and_fight(turn, tactics, target, plan, situation.is_cornered),
+        };
+        if let Some(direction) = step {
+            turn.mind.bout.windup = None;
+            turn.remember(plan);
+            return Ok((Intent::Step(direction), reason));
+        }
+        situation.is_cornered = true;
+    }
+}
+
+fn stand_and_fight(
+    turn: &mut Turn<'_>,
+    tactics: &Tactics,
+    target: Target<'_>,
+    plan: Plan,
+    is_cornered: bool,
+) -> Choice {
+    let (session, player) = target;
+    if let Plan::CloseIn { to } = plan {
+        turn.mind.bout.closing_to =
+            Some(turn.mind.bout.closing_to.map_or(to, |least| least.min(to)));
+    }
+    let longest = tactics.longest_range();
+    let reach = turn.mind.bout.closing_to.or(longest).unwrap_or(MELEE_REACH);
+    let (headway, reason) = match (turn.take_stance(tactics.stance, target, plan, reach)?, plan) {
+        (Some(stance), _) => stance,
+        (None, Plan::Attack(position)) => {
+            let ability = tactics.attacks().nth(position).map_or(0, |(ability, _)| ability);
+            let intent = turn.begin(tactics, Aim { ability, mark: Mark::Player(session) });
+            return Ok((intent, if is_cornered { Reason::Cornered } else { Reason::InRange }));
+        }
+        (None, Plan::CloseIn { .. }) => {
+            // Across water or a boundary, the very end of its range will do.
+            let reaches = [reach, longest.unwrap_or(reach)];
+            let goals = reaches.map(|reach| Goal::within(player.tile(), reach));
+            (turn.travel(&goals, true)?, Reason::OutOfRange)
+        }
+        (None, _) => (Headway::There, Reason::Cooling),
+    };
+    let has_moved = matches!(headway, Headway::Step(_));
+    turn.remember(if has_moved { Plan::CloseIn { to: MELEE_REACH } } else { Plan::Hold });
+    headway.choice(reason)
+}
+
+impl Turn<'_> {
+    fn remember(&mut self, done: Plan) {
+        self.mind.bout.recent = self.mind.bout.recent.after(done);
+    }
+
+    fn is_ready(&self, ability: usize) -> bool {
+        self.mind.bout.ready_at_ms.get(ability).is_some_and(|at_ms| *at_ms <= self.map.tick_ms())
+    }
+
+    /// What comes before any plan but running: the wind-up that it is in, and then a heal.
+    fn busy_or_healing(&mut self, tactics: &Tactics) -> Option<(Intent, Reason)> {
+        if self.mind.bout.windup.is_some() {
+            return Some((Intent::Hold, Reason::WindingUp));
+        }
+        let heals = tactics.abilities.iter().enumerate();
+        let aim = heals.filter(|(ability, heal)| heal.heals && self.is_ready(*ability)).find_map(
+            |(ability, heal)| {
+                let ally = self.map.most_hurt_ally(self.npc, heal.range)?;
+                Some(Aim { ability, mark: Mark::Ally(ally.index) })
+            },
+        )?;
+        Some((self.begin(tactics, aim), Reason::Healing))
+    }
+
+    fn begin(&mut self, tactics: &Tactics, aim: Aim) -> Intent {
+        self.mind.journey.stop_waiting();
+        match tactics.abilities.get(aim.ability).map_or(0, |ability| ability.windup_ms) {
+            0 => self.land(tactics, aim),
+            windup_ms => {
+                self.mind.bout.windup = Some((aim, self.map.tick_ms() + windup_ms));
+                Intent::WindUp(aim)
+            }
+        }
+    }
+
+    /// The cooldown starts here, so a wind-up that was broken off costs none.
+    fn land(&mut self, tactics: &Tactics, aim: Aim) -> Intent {
+        let ready_at_ms = self.mind.bout.ready_at_ms.get_mut(aim.ability);
+        if let Some((ready_at_ms, ability)) = ready_at_ms.zip(tactics.abilities.get(aim.ability)) {
+            *ready_at_ms = self.map.tick_ms() + ability.cooldown_ms;
+        }
+        self.mind.bout.flanking_steps = 0;
+        self.remember(match aim.mark {
+            Mark::Player(_) => Plan::Attack(0),
+            Mark::Ally(_) => Plan::Hold,
+        });
+        Intent::Land(aim)
+    }
+}

@@ -1,0 +1,84 @@
+use super::*;
+
+fn opposed(stage: &mut Stage, session: SessionId) -> Vec<i32> {
+    stage.map.npcs.living().filter(|npc| npc.has_opponent(session)).map(|npc| npc.index).collect()
+}
+
+#[test]
+fn f2_allies_within_its_call_come_whatever_their_brain_and_do_not_call_in_turn() {
+    for brain in
+        ["brain = 'classic'", "brain = 'hunter', sight = 3", "brain = 'tactical', sight = 3"]
+    {
+        let scene = with(
+            Scene::new(),
+            "Goat",
+            &format!("type = 'passive', help_distance = 5, {brain}"),
+            (10, 10),
+        );
+        let mut stage = scene.spawn("Goat", (14, 13)).spawn("Goat", (16, 13)).stage();
+        let ann = stage.enter("ann", (9, 10));
+        stage.run(2 * ACT);
+        assert_eq!(stage.target(2), None);
+        stage.swing(ann, 1);
+        stage.run(20 * ACT);
+        assert_eq!(
+            (opposed(&mut stage, ann), stage.target(2), stage.npc_tile(3)),
+            (vec![1, 2], Some(ann), (16, 13)),
+            "{brain}"
+        );
+        assert!(stage.gap(2, ann) <= 2.0, "{brain}");
+    }
+}
+
+#[test]
+fn f2_allies_are_those_of_its_own_type_unless_it_names_them() {
+    for (allies, come) in [("", [1, 2]), (", allies = ['Wolf', 'Crier']", [1, 3])] {
+        let scene = with(
+            Scene::new(),
+            "Goat",
+            &format!("type = 'passive', help_distance = 9{allies}"),
+            (10, 10),
+        );
+        let mut stage =
+            scene.spawn("Sheep", (12, 10)).spawn("Wolf", (14, 10)).spawn("Crier", (16, 10)).stage();
+        let ann = stage.enter("ann", (9, 10));
+        stage.swing(ann, 1);
+        assert_eq!(opposed(&mut stage, ann), come);
+    }
+}
+
+#[test]
+fn f2_nobody_comes_to_an_npc_that_does_not_call() {
+    let mut stage = Scene::new().spawn("Sheep", (10, 10)).spawn("Sheep", (11, 10)).stage();
+    let ann = stage.enter("ann", (9, 10));
+    stage.swing(ann, 1);
+    assert_eq!(opposed(&mut stage, ann), [1]);
+}
+
+#[test]
+fn f2_it_says_its_call_when_that_brings_someone_new() {
+    let scene = with(
+        Scene::new(),
+        "Goat",
+        "type = 'passive', help_distance = 5, help_call = 'Help!'",
+        (10, 10),
+    );
+    let mut stage = scene.spawn("Sheep", (12, 10)).stage();
+    let ann = stage.enter("ann", (9, 10));
+    for _ in 0..3 {
+        stage.swing(ann, 1);
+        stage.run(1000);
+    }
+    assert_eq!(stage.said(ann), ["Help!"]);
+}
+
+#[test]
+fn f2_h2_a_call_does_not_break_a_lock() {
+    let scene = with(Scene::new(), "Hound", "brain = 'hunter', help_distance = 20", (10, 10));
+    let mut stage = scene.spawn("Hound", (20, 10)).stage();
+    let (ann, bo) = (stage.enter("ann", (9, 10)), stage.enter("bo", (21, 10)));
+    stage.run(ACT);
+    stage.swing(ann, 1);
+    stage.run(3 * ACT);
+    assert_eq!(stage.target(2), Some(bo));
+}

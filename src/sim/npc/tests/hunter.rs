@@ -1,0 +1,391 @@
+use super::*;
+
+fn hound(keys: &str, tile: Tile) -> Scene {
+    with(Scene::new(), "Hound", &format!("brain = 'hunter', {keys}"), tile)
+}
+
+/// A shopkeeper, who never moves.
+fn blocker(scene: Scene, tile: Tile) -> Scene {
+    scene.spawn_with("Crier", tile, "speed = 7")
+}
+
+#[test]
+fn h1_it_takes_the_nearest_in_a_straight_line() {
+    let mut stage = hound("sight = 10", (20, 20)).stage();
+    // Ann is 7 steps off and Bo 8, but Bo is 5.7 in a line.
+    let (_, bo) = (stage.enter("ann", (27, 20)), stage.enter("bo", (16, 16)));
+    assert_eq!((stage.next_act(1).1, stage.target(1)), (Reason::Nearest, Some(bo)));
+}
+
+#[test]
+fn h1_sight_is_a_circle() {
+    for (tile, is_seen) in
+        [((25, 20), true), ((26, 20), false), ((23, 24), true), ((24, 24), false)]
+    {
+        let mut stage = hound("sight = 5", (20, 20)).stage();
+        stage.enter("ann", tile);
+        stage.run(ACT);
+        assert_eq!(stage.target(1).is_some(), is_seen, "{tile:?}");
+    }
+}
+
+#[test]
+fn h1_t7_it_passes_over_the_hidden_and_breaks_ties_by_name() {
+    let mut stage = hound("sight = 10", (20, 20)).stage();
+    let [near, _, bo] = [("al", (21, 20)), ("cy", (24, 20)), ("bo", (16, 20))]
+        .map(|(name, tile)| stage.enter(name, tile));
+    stage.character(near).hidden = true;
+    stage.run(ACT);
+    assert_eq!(stage.target(1), Some(bo));
+}
+
+#[test]
+fn h1_a_passive_hunter_considers_only_its_opponents() {
+    let mut stage = hound("type = 'passive'", (20, 20)).stage();
+    let (_, bo) = (stage.enter("ann", (21, 20)), stage.enter("bo", (14, 20)));
+    assert_eq!((stage.trail(1, 10), stage.target(1)), (vec![], None));
+    stage.provoke(bo, 1, 0);
+    assert_eq!((stage.trail(1, 1), stage.target(1)), (vec![(19, 20)], Some(bo)));
+}
+
+#[test]
+fn h2_it_keeps_its_target_out_of_sight_and_past_a_nearer_player_who_hurts_it() {
+    let mut stage = hound("sight = 5", (5, 20)).stage();
+    let ann = stage.enter("ann", (9, 20));
+    stage.run(ACT);
+    stage.place(ann, (38, 20));
+    let bo = stage.enter("bo", (7, 21));
+    stage.provoke(bo, 1, 50);
+    stage.run(40 * ACT);
+    assert_eq!((stage.npc_tile(1), stage.target(1), stage.rule(1)), ((37, 20), Some(ann), "H2"));
+    assert!(stage.victims(bo).is_empty() && !stage.victims(ann).is_empty());
+}
+
+#[test]
+fn h3_p22_when_its_target_dies_hides_or_leaves_it_takes_the_next() {
+    let ends: [fn(&mut Stage, SessionId); 3] = [
+        |stage, ann| stage.character(ann).standing.hp = 0,
+        |stage, ann| stage.character(ann).hidden = true,
+        |stage, ann| stage.leave(ann),
+    ];
+    for end in ends {
+        let mut stage = hound("sight = 10", (20, 20)).stage();
+        let (ann, bo) = (stage.enter("ann", (24, 20)), stage.enter("bo", (14, 20)));
+        stage.run(ACT);
+        assert_eq!(stage.target(1), Some(ann));
+        end(&mut stage, ann);
+        assert_eq!(stage.next_act(1), (Intent::Step(Direction::Left), Reason::TargetGone));
+        assert_eq!(stage.target(1), Some(bo));
+    }
+}
+
+#[test]
+fn h3_with_nobody_left_it_walks_home_round_walls_and_stays() {
+    let mut stage = hound("sight = 8", (10, 10)).draw('#', column(12, 7..=13)).stage();
+    let (ann, _) = (stage.enter("ann", (15, 10)), stage.enter("far", (39, 39)));
+    stage.until(1, Reason::Locked);
+    let from = stage.npc_tile(1);
+    stage.leave(ann);
+    let trail = stage.trail(1, 40);
+    let shortest = (from.0 - 10) + 4 + (4 - (from.1 - 10).abs());
+    assert_eq!((trail.len() as i32, trail.last()), (shortest, Some(&(10, 10))));
+    assert_eq!((stage.target(1), stage.npc(1).decision.reason), (None, Reason::AtHome));
+}
+
+#[test]
+fn h3_when_a_sleeping_map_wakes_it_is_at_home_and_a_classic_npc_is_not() {
+    let mut stage = hound("sight = 10", (10, 10)).spawn("Wolf", (10, 20)).stage();
+    let ann = stage.enter("ann", (15, 15));
+    stage.run(4 * ACT);
+    let wolf = stage.npc_tile(2);
+    assert!(stage.npc_tile(1) != (10, 10) && wolf != (10, 20));
+    stage.leave(ann);
+    stage.run(1000);
+    let bo = stage.enter("bo", (39, 39));
+    assert_eq!((stage.npc_tile(1), stage.target(1), stage.npc_tile(2)), ((10, 10), None, wolf));
+    stage.place(bo, (10, 11));
+    stage.swing(bo, 1);
+    assert_eq!(stage.npc(1).hp, 99, "it is found on its new tile");
+}
+
+#[test]
+fn h3_on_waking_it_stands_beside_a_home_that_is_taken() {
+    let mut stage = hound("sight = 10", (10, 10)).spawn("Sheep", (30, 30)).stage();
+    let ann = stage.enter("ann", (18, 10));
+    stage.run(4 * ACT);
+    stage.map.npcs.tiles.shift(2, at(30, 30), at(10, 10));
+    stage.npc(2).tile = at(10, 10);
+    stage.leave(ann);
+    stage.enter("bo", (39, 39));
+    assert_eq!((span(stage.npc(1).tile, at(10, 10)), stage.npc_tile(2)), (1.0, (10, 10)));
+}
+
+#[test]
+fn h4_p23_it_follows_a_shortest_route_out_of_a_trap_that_holds_a_classic_npc() {
+    let cup = || column(12, 7..=13).chain(row(8..=12, 7)).chain(row(8..=12, 13));
+    let mut stage = hound("sight = 10", (10, 10)).draw('#', cup()).stage();
+    let ann = stage.enter("ann", (14, 10));
+    // 3 back, 4 to the side, 7 on, and 3 in.
+    assert_eq!(stage.trail(1, 20).len(), 17);
+    assert_eq!(stage.victims(ann).len(), 3);
+
+    let mut stage = Scene::new().spawn("Wolf", (10, 10)).draw('#', cup()).stage();
+    let ann = stage.enter("ann", (14, 10));
+    stage.run(20 * ACT);
+    assert_eq!(stage.victims(ann), [0; 0]);
+}
+
+#[test]
+fn h4_t5_its_route_keeps_off_warps_and_boundaries_but_it_hits_those_who_stand_on_them() {
+    let scene = hound("sight = 10", (10, 10)).draw(':', [(12, 9), (12, 10), (14, 10)]);
+    let mut stage = scene.warp((12, 11), "to = [2, 1, 1]").stage();
+    let ann = stage.enter("ann", (14, 10));
+    let trail = stage.trail(1, 10);
+    assert!(trail.contains(&(12, 8)) || trail.contains(&(12, 12)), "{trail:?}");
+    assert_eq!((trail.len(), stage.victims(ann).len()), (7, 3));
+}
+
+#[test]
+fn h4_a_search_over_the_cap_waits_its_turn_and_none_loses_its_act() {
+    // Each route takes most of a tick's cap.
+    let mut scene = Scene::new().set("rules.search_tiles", 100).draw('#', column(20, 14..=26));
+    for (name, tile) in [("A", (19, 19)), ("B", (19, 21)), ("C", (18, 20))] {
+        scene = with(scene, name, "brain = 'hunter'", tile);
+    }
+    let mut stage = scene.stage();
+    let ann = stage.enter("ann", (21, 20));
+    stage.run(ACT);
+    assert_eq!(
+        (stage.map.npcs.waiting.clone(), stage.npc(3).decision.reason),
+        (vec![2, 3], Reason::SearchWaits)
+    );
+    for _ in 0..15 {
+        assert!(stage.map.router.spent() <= 100);
+        stage.run(50);
+    }
+    let steps = stage.timed::<NpcPlayerServerPacket>(ann).into_iter();
+    let steps = steps.flat_map(|(at_ms, update)| {
+        update.positions.into_iter().map(move |step| (at_ms, step.npc_index))
+    });
+    assert_eq!(
+        Vec::from_iter(steps),
+        [(650, 1), (700, 2), (750, 3), (1250, 1), (1350, 2), (1400, 3)]
+    );
+}
+
+#[test]
+fn h4_a_search_too_large_for_any_tick_counts_as_no_route_and_holds_up_nobody() {
+    let scene =
+        hound("sight = 10", (19, 20)).set("rules.search_tiles", 100).draw('#', column(20, 1..=39));
+    let mut stage = with(scene, "Other", "brain = 'hunter'", (26, 20)).stage();
+    let ann = stage.enter("ann", (21, 20));
+    assert_eq!(
+        (stage.next_act(1).0, stage.npc(1).mind.journey.retry_at_ms.is_some()),
+        (Intent::Hold, true)
+    );
+    stage.run(8 * ACT);
+    assert_eq!(stage.hits(ann).first().map(|hit| hit.npc_index), Some(2));
+}
+
+#[test]
+fn h4_with_no_route_it_waits_as_if_blocked_and_comes_once_there_is_one() {
+    let mut stage = hound("sight = 10", (10, 10)).draw('#', ring((15, 10))).stage();
+    let ann = stage.enter("ann", (15, 10));
+    assert_eq!((stage.trail(1, 8), stage.target(1), stage.rule(1)), (vec![], Some(ann), "H5"));
+    stage.place(ann, (10, 14));
+    assert_eq!(stage.trail(1, 5), [(10, 11), (10, 12), (10, 13)]);
+}
+
+#[test]
+fn p23_it_leaves_a_target_that_it_cannot_reach_for_one_further_off() {
+    let mut stage = hound("sight = 10", (10, 10)).draw('#', ring((13, 10))).stage();
+    let (ann, bo) = (stage.enter("ann", (13, 10)), stage.enter("bo", (3, 10)));
+    stage.run(ACT);
+    assert_eq!(stage.target(1), Some(ann));
+    stage.until(1, Reason::Replanned);
+    assert_eq!((stage.target(1), stage.npc_tile(1)), (Some(bo), (9, 10)));
+}
+
+#[test]
+fn p23_it_gives_up_on_the_only_target_and_does_not_take_them_again_until_it_can() {
+    let mut stage = hound("sight = 10", (10, 10)).draw('#', ring((17, 10))).stage();
+    let ann = stage.enter("ann", (15, 10));
+    stage.until(1, Reason::Locked);
+    stage.place(ann, (17, 10));
+    let since_ms = stage.now_ms;
+    stage.until(1, Reason::GaveUp);
+    assert!((10_000..13_000).contains(&(stage.now_ms - since_ms)));
+    assert_eq!((stage.trail(1, 60), stage.target(1)), (vec![(12, 10), (11, 10), (10, 10)], None));
+    stage.place(ann, (15, 10));
+    assert_eq!((stage.next_act(1).1, stage.target(1)), (Reason::Nearest, Some(ann)));
+}
+
+#[test]
+fn h5_blocked_it_stops_remembers_the_blocker_and_waits_before_it_replans() {
+    let blocked = |seed| {
+        let scene =
+            hound("sight = 10", (10, 10)).set("rules.retry_ms", 3000).set("world.seed", seed);
+        let mut stage = blocker(scene, (12, 10)).stage();
+        stage.enter("ann", (16, 10));
+        stage.until(1, Reason::Blocked);
+        assert_eq!(
+            (stage.npc_tile(1), stage.npc(1).mind.journey.avoided.clone()),
+            ((11, 10), vec![at(12, 10)])
+        );
+        let since_ms = stage.now_ms;
+        while stage.next_act(1) == (Intent::Hold, Reason::Waiting) {}
+        assert!(matches!(stage.npc(1).decision.intent, Intent::Step(_)));
+        stage.now_ms - since_ms
+    };
+    // The first act after 3 s, whatever the dice.
+    assert_eq!([1, 2, 3].map(blocked), [3150; 3]);
+}
+
+#[test]
+fn h5_two_that_meet_head_on_get_past_each_other() {
+    for (x, y) in [(11, 10), (12, 10), (13, 10), (14, 11)] {
+        // In a passage two tiles wide, each is after the player behind the other.
+        let walls = row(0..=39, 9).chain(row(0..=39, 12));
+        let scene = hound("type = 'passive'", (10, 10)).draw('#', walls);
+        let mut stage = scene.spawn("Hound", (x, y)).stage();
+        let (ann, bo) = (stage.enter("ann", (17, 10)), stage.enter("bo", (4, 10)));
+        stage.provoke(ann, 1, 1);
+        stage.provoke(bo, 2, 1);
+        stage.run(25_000);
+        assert_eq!((stage.gap(1, ann), stage.gap(2, bo)), (1.0, 1.0), "from ({x}, {y})");
+    }
+}
+
+#[test]
+fn h6_the_replan_takes_the_nearest_with_no_favour_to_its_target() {
+    let mut stage = blocker(hound("sight = 10", (10, 10)), (12, 10)).stage();
+    let ann = stage.enter("ann", (16, 10));
+    stage.provoke(ann, 1, 50);
+    stage.until(1, Reason::Blocked);
+    let bo = stage.enter("bo", (11, 14));
+    stage.until(1, Reason::Replanned);
+    assert_eq!((stage.target(1), stage.npc_tile(1)), (Some(bo), (11, 11)));
+}
+
+#[test]
+fn h6_the_new_route_goes_from_here_to_where_the_player_is_now_and_round_the_blocker() {
+    let mut stage = blocker(hound("sight = 10", (10, 10)), (12, 10)).stage();
+    let ann = stage.enter("ann", (16, 10));
+    stage.until(1, Reason::Blocked);
+    stage.place(ann, (18, 10));
+    stage.until(1, Reason::Replanned);
+    assert_eq!((stage.target(1), span(stage.npc(1).tile, at(11, 10))), (Some(ann), 1.0));
+    let acts: Vec<_> = (0..8).map(|_| stage.next_act(1).1).collect();
+    assert_eq!(acts, [[Reason::Route; 7].as_slice(), &[Reason::Locked]].concat());
+    assert_eq!(stage.gap(1, ann), 1.0);
+}
+
+#[test]
+fn h6_a_player_who_blocks_it_is_the_nearest_and_gets_hit() {
+    let mut stage = hound("sight = 10", (10, 10)).stage();
+    stage.enter("ann", (18, 10));
+    stage.run(ACT);
+    let bo = stage.enter("bo", (12, 10));
+    stage.until(1, Reason::Replanned);
+    assert_eq!(stage.npc(1).decision.intent, Intent::Attack(bo));
+}
+
+#[test]
+fn h6_four_find_the_four_sides_of_one_target() {
+    let scene =
+        (7..10).fold(hound("sight = 15", (10, 10)), |scene, x| scene.spawn("Hound", (x, 10)));
+    let mut stage = scene.stage();
+    let ann = stage.enter("ann", (15, 10));
+    stage.run(20_000);
+    assert_eq!([1, 2, 3, 4].map(|index| stage.gap(index, ann)), [1.0; 4]);
+}
+
+#[test]
+fn h7_with_nobody_in_sight_it_drops_its_target_and_goes_home_round_the_blocker() {
+    let mut stage = hound("sight = 4, type = 'passive'", (10, 10)).stage();
+    let ann = stage.enter("ann", (14, 10));
+    stage.provoke(ann, 1, 1);
+    stage.run(ACT);
+    stage.place(ann, (30, 10));
+    stage.trail(1, 5);
+    // Ann is now beyond its home, and Bo stands in the way to both.
+    stage.place(ann, (1, 10));
+    stage.enter("bo", (15, 10));
+    stage.until(1, Reason::Blocked);
+    stage.until(1, Reason::NobodyInSight);
+    assert_eq!(stage.target(1), None);
+    let acts: Vec<_> = (0..8).map(|_| stage.next_act(1).1).collect();
+    assert_eq!(acts, [[Reason::GoingHome; 7].as_slice(), &[Reason::AtHome]].concat());
+    assert_eq!(stage.npc_tile(1), (10, 10));
+}
+
+#[test]
+fn h8_no_packet_and_no_viewer_sets_a_target() {
+    let mut stage = hound("sight = 10", (10, 10)).stage();
+    let ann = stage.enter("ann", (19, 10));
+    stage.run(ACT);
+    let bo = stage.enter("bo", (11, 11));
+    let actions = [
+        Action::Attack { direction: Direction::Up, timestamp: stage.timestamp() },
+        Action::Say("Hound, take bo".into()),
+        Action::Emote(eolib::protocol::Emote::Angry),
+        Action::Face(Direction::Up),
+        Action::Sit,
+        Action::Stand,
+        Action::Refresh,
+        Action::OpenDoor(at(11, 10)),
+        Action::PickUp { uid: 1 },
+        Action::IdentifyNpcs(vec![1]),
+        Action::Identify { player_ids: vec![1, 2], npc_indexes: vec![1] },
+    ];
+    for action in actions {
+        stage.act(bo, action);
+        let before = stage.map.state_hash();
+        let _ = stage.map.snapshot();
+        assert_eq!((stage.map.state_hash(), stage.npc(1).mind.target), (before, Some(ann)));
+    }
+    assert_eq!(
+        (stage.npc(1).hp, stage.next_act(1).1, stage.target(1)),
+        (99, Reason::Route, Some(ann))
+    );
+}
+
+#[test]
+fn h2_p25_lured_past_its_leash_it_goes_home_and_stays_though_the_player_is_in_sight() {
+    let mut stage = hound("sight = 10, leash = 4", (10, 10)).stage();
+    let ann = stage.enter("ann", (15, 10));
+    stage.until(1, Reason::Locked);
+    stage.place(ann, (16, 10));
+    assert_eq!((stage.next_act(1).1, stage.target(1)), (Reason::Leash, None));
+    assert_eq!(stage.trail(1, 100), [(12, 10), (11, 10), (10, 10)]);
+    assert_eq!(stage.npc(1).hp, 100);
+}
+
+#[test]
+fn p25_it_never_sets_out_on_a_way_round_that_its_leash_is_too_short_for() {
+    let mut stage = hound("sight = 10, leash = 4", (10, 10)).draw('#', column(11, 4..=16)).stage();
+    stage.enter("ann", (12, 10));
+    assert_eq!((stage.trail(1, 100), stage.target(1)), (vec![], None));
+}
+
+#[test]
+fn p25_it_settles_beside_a_home_that_someone_stands_on_and_takes_it_when_they_go() {
+    let mut stage = hound("type = 'passive'", (10, 10)).stage();
+    let ann = stage.enter("ann", (15, 10));
+    stage.provoke(ann, 1, 1);
+    stage.until(1, Reason::Locked);
+    let bo = stage.enter("bo", (10, 10));
+    stage.leave(ann);
+    assert_eq!(stage.trail(1, 100), [(13, 10), (12, 10), (11, 10)]);
+    stage.place(bo, (30, 30));
+    assert_eq!(stage.trail(1, 10), [(10, 10)]);
+}
+
+#[test]
+fn it_steps_off_a_player_who_has_arrived_on_its_tile_and_hits_them() {
+    for brain in ["brain = 'hunter'", "brain = 'tactical'"] {
+        let mut stage = with(Scene::new(), "Foe", brain, (10, 10)).stage();
+        let ann = stage.enter("ann", (10, 10));
+        assert_eq!((stage.trail(1, 3).len(), stage.victims(ann).len()), (1, 2), "{brain}");
+    }
+}

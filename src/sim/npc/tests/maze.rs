@@ -1,0 +1,200 @@
+//! 250 hunters in a maze of 100 by 100: a test of the cap on searches, and a benchmark.
+
+use std::time::{Duration, Instant};
+
+use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::*;
+use crate::World;
+use crate::packet::geometry::{DIRECTIONS, ahead};
+use crate::sim::Dice;
+
+const SIZE: usize = 100;
+const HUNTERS: i32 = 250;
+
+/// Hunters 1 to this cannot reach the players. Their searches come first, which is the worst case.
+const TRAPPED: i32 = HUNTERS / 2;
+
+/// Passages one tile wide on the odd rows and columns, with one way between any two places.
+fn carve(dice: &mut Dice) -> Vec<Vec<u8>> {
+    let mut rows = vec![vec![b'#'; SIZE]; SIZE];
+    let mut path = vec![(1, 1)];
+    rows[1][1] = b'.';
+    while let Some(&(x, y)) = path.last() {
+        let around = [(x + 2, y), (x, y + 2), (x.max(3) - 2, y), (x, y.max(3) - 2)];
+        let new: Vec<_> =
+            around.into_iter().filter(|&(x, y)| x.max(y) < SIZE && rows[y][x] == b'#').collect();
+        let Some(&(next_x, next_y)) = new.choose(dice) else {
+            path.pop();
+            continue;
+        };
+        (rows[next_y][next_x], rows[(y + next_y) / 2][(x + next_x) / 2]) = (b'.', b'.');
+        path.push((next_x, next_y));
+    }
+    rows
+}
+
+/// What keeps half of the hunters from the players.
+#[derive(Debug, Clone, Copy)]
+enum Barrier {
+    Wall,
+    /// An NPC that never moves, in the one passage. Terrain does not show that, so each replan
+    /// searches all that the hunter can reach before it fails.
+    Body,
+}
+
+struct Maze {
+    stage: Stage,
+    players: Vec<(SessionId, Direction)>,
+    dice: Dice,
+}
+
+impl Maze {
+    fn new(seed: u64, players: usize, barrier: Barrier) -> Self {
+        let mut dice = crate::sim::dice(seed, 0, 0);
+        let mut rows = carve(&mut dice);
+        let world = |rows: &[Vec<u8>], spawns: &str| {
+            let grid = String::from_utf8(rows.join(&b'\n')).unwrap();
+            let text = format!(
+                "formulas.hp = '60000'\nrules.spawn_radius = 0\nrules.give_up_seconds = 100000
+                npc = [
+                    {{ id = 1, name = 'Hound', type = 'aggressive', hp = 9, brain = 'hunter', sight = 150 }},
+                    {{ id = 2, name = 'Statue' }},
+                ]
+                [[map]]\nid = 1\ngrid = '''{grid}'''\nspawns = [{spawns}]"
+            );
+            World::inline(&text).unwrap()
+        };
+        let walk = |rows: &[Vec<u8>], from| {
+            Vec::from_iter(world(rows, "").content.maps[&1].npc_walk_from(from))
+        };
+
+        // The gate is a tile that cuts the maze about in half.
+        let all = walk(&rows, at(1, 1));
+        let (gate, mut near) = (all[all.len() / 3..].iter().step_by(25))
+            .find_map(|gate| {
+                let mut rows = rows.clone();
+                rows[gate.y as usize][gate.x as usize] = b'#';
+                let near = walk(&rows, at(1, 1));
+                (all.len() / 3..all.len() * 2 / 3).contains(&near.len()).then_some((*gate, near))
+            })
+            .unwrap();
+        let mut far: Vec<_> =
+            all.into_iter().filter(|tile| *tile != gate && !near.contains(tile)).collect();
+        near.shuffle(&mut dice);
+        far.shuffle(&mut dice);
+
+        let homes = far.drain(..TRAPPED as usize).chain(near.drain(..(HUNTERS - TRAPPED) as usize));
+        let mut spawns: String =
+            homes.map(|tile| format!("{{ npc = 1, at = [{}, {}] }},", tile.x, tile.y)).collect();
+        match barrier {
+            Barrier::Wall => rows[gate.y as usize][gate.x as usize] = b'#',
+            Barrier::Body => {
+                spawns += &format!("{{ npc = 2, at = [{}, {}], speed = 7 }}", gate.x, gate.y)
+            }
+        }
+        let mut stage = Stage::new(&world(&rows, &spawns), Default::default());
+        let tiles = near.into_iter().take(players).zip(b'a'..);
+        let players = tiles
+            .map(|(tile, letter)| (stage.enter(&format!("p{letter}"), pair(tile)), Direction::Down))
+            .collect();
+        if let Barrier::Body = barrier {
+            (1..=TRAPPED).for_each(|index| stage.npc(index).mind.journey.avoided.push(gate));
+        }
+        Self { stage, players, dice }
+    }
+
+    /// Each player takes a step down the passage, so that every route to them is stale.
+    fn move_players(&mut self) {
+        for (session, heading) in &mut self.players {
+            let here = self.stage.map.players[session].tile();
+            let mut ways: Vec<_> = DIRECTIONS
+                .into_iter()
+                .filter(|way| self.stage.map.is_free_for_npc(ahead(here, *way)))
+                .collect();
+            let turn = self.dice.random_range(0..ways.len().max(1));
+            ways.rotate_left(turn);
+            ways.sort_by_key(|way| ahead(ahead(here, *way), *heading) == here);
+            if let Some(way) = ways.first() {
+                *heading = *way;
+                self.stage.step(*session, *way);
+            }
+        }
+    }
+
+    /// Gives the time of each tick, and the longest that a hunter with a route stood still while
+    /// nobody was in its way, in milliseconds of the game.
+    fn run(&mut self, ticks: usize) -> (Vec<Duration>, i64) {
+        let mut stood: Vec<_> =
+            (TRAPPED + 1..=HUNTERS).map(|index| (self.stage.npc(index).tile, 0)).collect();
+        let (mut times, mut longest_ms) = (Vec::new(), 0);
+        for tick in 0..ticks {
+            if tick % 10 == 9 {
+                self.move_players();
+            }
+            let started = Instant::now();
+            self.stage.run(50);
+            times.push(started.elapsed());
+            assert!(self.stage.map.router.spent() <= self.stage.map.content.rules.search_tiles);
+
+            let map = &self.stage.map;
+            for (npc, (tile, stood_ms)) in map.npcs.living().skip(TRAPPED as usize).zip(&mut stood)
+            {
+                let is_held = npc.mind.journey.avoided.iter().any(|tile| map.has_body_on(*tile))
+                    || matches!(npc.decision.intent, Intent::Step(step) if map.has_body_on(ahead(*tile, step)))
+                    || matches!(npc.decision.intent, Intent::Attack(_));
+                *stood_ms += 50;
+                longest_ms = longest_ms.max(*stood_ms);
+                if is_held || std::mem::replace(tile, npc.tile) != npc.tile {
+                    (*tile, *stood_ms) = (npc.tile, 0);
+                }
+            }
+        }
+        assert!(
+            self.stage
+                .map
+                .npcs
+                .living()
+                .take(HUNTERS as usize)
+                .all(|npc| npc.decision.target.is_some())
+        );
+        (times, longest_ms)
+    }
+}
+
+#[test]
+fn h4_in_a_maze_hunters_with_no_route_do_not_hold_up_those_with_one() {
+    let mut maze = Maze::new(1, 10, Barrier::Body);
+    let (_, longest_ms) = maze.run(40);
+    assert!((700..=1250).contains(&longest_ms), "{longest_ms} ms");
+    let moved = |npc: &&crate::sim::npc::Npc| npc.tile != npc.mind.journey.home;
+    let moved: Vec<_> = maze.stage.map.npcs.living().filter(moved).map(|npc| npc.index).collect();
+    assert!(moved.len() > 110 && moved.iter().all(|index| *index > TRAPPED), "{moved:?}");
+}
+
+#[test]
+#[ignore = "a benchmark, for a release build"]
+fn bench_250_hunters_in_a_maze() {
+    println!("barrier  players   mean ms    p99 ms    max ms   longest stand ms");
+    for (barrier, players) in [Barrier::Wall, Barrier::Body]
+        .into_iter()
+        .flat_map(|barrier| [1, 10, 50].map(|players| (barrier, players)))
+    {
+        let (mut times, mut longest_ms) = (Vec::new(), 0);
+        for seed in 1..=5 {
+            let (more, stood_ms) = Maze::new(seed, players, barrier).run(1200);
+            times.extend(more.iter().map(|time| time.as_secs_f64() * 1000.0));
+            longest_ms = longest_ms.max(stood_ms);
+        }
+        times.sort_by(f64::total_cmp);
+        let (mean, p99) =
+            (times.iter().sum::<f64>() / times.len() as f64, times[times.len() * 99 / 100]);
+        println!(
+            "{:7}  {players:7}  {mean:8.3}  {p99:8.3}  {:8.3}  {longest_ms:17}",
+            format!("{barrier:?}"),
+            times[times.len() - 1]
+        );
+        assert!(longest_ms <= 1250, "two acts, on the game's own clock");
+    }
+}

@@ -1,0 +1,189 @@
+//! Walking a route: past blockers, back home, and round a patrol.
+
+use eolib::protocol::{Coords, Direction};
+use serde::{Deserialize, Serialize};
+
+use super::brain::{Choice, Turn};
+use super::decision::{Intent, Reason};
+use super::router::{Goal, OverCap, Route};
+use crate::packet::geometry::{ahead, span, square};
+
+/// The oldest is forgotten first.
+const MAX_AVOIDED: usize = 32;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(in crate::sim) struct Journey {
+    /// Where it spawned, or where it left its patrol.
+    pub home: Coords,
+    pub route: Option<(Goal, Route)>,
+    /// The tiles of those who have blocked it, for as long as someone stands there.
+    pub avoided: Vec<Coords>,
+    pub retry_at_ms: Option<i64>,
+    /// Since when it has had no route.
+    pub(super) stuck_since_ms: Option<i64>,
+    waypoint: usize,
+}
+
+impl Journey {
+    pub(super) fn starting_at(home: Coords) -> Self {
+        Self { home, ..Self::default() }
+    }
+
+    /// With nothing in its way any more.
+    pub(super) fn afresh(&self) -> Self {
+        Self { waypoint: self.waypoint, ..Self::starting_at(self.home) }
+    }
+
+    pub(super) fn stop_waiting(&mut self) {
+        (self.retry_at_ms, self.stuck_since_ms) = (None, None);
+    }
+}
+
+pub(super) enum Headway {
+    Step(Direction),
+    There,
+    Stopped(Reason),
+}
+
+impl Headway {
+    /// `reason` is why it set out.
+    pub fn choice(self, reason: Reason) -> Choice {
+        Ok(match self {
+            Self::Step(direction) => (Intent::Step(direction), reason),
+            Self::There => (Intent::Hold, reason),
+            Self::Stopped(cause) => (Intent::Hold, cause),
+        })
+    }
+}
+
+/// Tells whether a tile is within `slack` of an NPC's leash, if it has one.
+pub(super) fn leash(turn: &Turn<'_>, slack: f64) -> impl Fn(Coords) -> bool + use<> {
+    let (home, length) = (turn.mind.journey.home, turn.npc.kind.leash);
+    move |tile| length.is_none_or(|length| span(home, tile) <= f64::from(length) + slack)
+}
+
+impl Turn<'_> {
+    /// Forgets the blockers who have moved on, and ends a wait that is over.
+    pub fn review_blockers(&mut self) {
+        let (map, here, journey) = (self.map, self.npc.tile, &mut self.mind.journey);
+        let is_blocked = |tile: &Coords| *tile != here && map.has_body_on(*tile);
+        self.is_replanning = journey.retry_at_ms.take_if(|at_ms| *at_ms <= map.tick_ms()).is_some();
+        let blocker =
+            journey.avoided.last().copied().filter(|tile| self.is_replanning && is_blocked(tile));
+        journey.avoided.retain(is_blocked);
+        // Those beside the blocker count too, or it would try a crowd one body at a time.
+        for tile in blocker.into_iter().flat_map(|tile| square(tile, 2)).filter(is_blocked) {
+            if !journey.avoided.contains(&tile) {
+                journey.avoided.insert(journey.avoided.len().saturating_sub(1), tile);
+            }
+        }
+        journey.avoided.drain(..journey.avoided.len().saturating_sub(MAX_AVOIDED));
+    }
+
+    /// Whether an NPC of a lower index stands on a tile, and wants this one's.
+    fn must_give_way(&self, tile: Coords) -> bool {
+        let senior = self.map.npcs.tiles.on(tile).filter(|index| *index < self.npc.index);
+        let routes =
+            senior.filter_map(|index| self.map.npcs.get(index)?.mind.journey.route.clone());
+        routes
+            .filter_map(|(_, mut route)| route.follow(tile))
+            .any(|step| ahead(tile, step) == self.npc.tile)
+    }
+
+    /// H5: the retry cooldown, and `extra_ms` more.
+    fn wait(&mut self, extra_ms: i64) {
+        let wait_ms = self.map.content.rules.retry_ms + extra_ms;
+        self.mind.journey.retry_at_ms = Some(self.map.tick_ms() + wait_ms);
+        self.mind.journey.route = None;
+    }
+
+    /// Waits as if blocked, since there is no route.
+    pub fn stall(&mut self) {
+        self.wait(0);
+        self.mind.journey.stuck_since_ms.get_or_insert(self.map.tick_ms());
+    }
+
+    /// Finds a route to the first of `goals` that has one, and gives that goal's position.
+    pub fn plan_route(
+        &mut self,
+        goals: &[Goal],
+        is_leashed: bool,
+    ) -> Result<Option<usize>, OverCap> {
+        let is_within_leash = leash(self, 0.0);
+        let allows = |tile| !is_leashed || is_within_leash(tile);
+        let journey = &mut self.mind.journey;
+        let found =
+            self.router.route(&self.map.map, self.npc.tile, goals, &journey.avoided, allows)?;
+        let Some((position, route)) = found else { return Ok(None) };
+        journey.route = goals.get(position).map(|goal| (*goal, route));
+        journey.stop_waiting();
+        Ok(Some(position))
+    }
+
+    fn next_step(&mut self, goals: &[Goal]) -> Option<Direction> {
+        let route = self.mind.journey.route.as_mut();
+        route.filter(|(goal, _)| goals.contains(goal))?.1.follow(self.npc.tile)
+    }
+
+    /// One act's progress towards the first of `goals` that it can get to.
+    pub fn travel(&mut self, goals: &[Goal], is_leashed: bool) -> Result<Headway, OverCap> {
+        if goals.first().is_some_and(|goal| goal.accepts(&self.map.map, self.npc.tile)) {
+            return Ok(Headway::There);
+        }
+        if self.mind.journey.retry_at_ms.is_some() {
+            return Ok(Headway::Stopped(Reason::Waiting));
+        }
+        if self.next_step(goals).is_none() && self.plan_route(goals, is_leashed)?.is_none() {
+            self.stall();
+            return Ok(Headway::Stopped(Reason::NoRoute));
+        }
+        let Some(direction) = self.next_step(goals) else { return Ok(Headway::There) };
+        let next = ahead(self.npc.tile, direction);
+        if self.map.is_free_for_npc(next) {
+            return Ok(Headway::Step(direction));
+        }
+        self.mind.journey.avoided.retain(|tile| *tile != next);
+        self.mind.journey.avoided.push(next);
+        // Two that meet head on would otherwise step aside together for ever.
+        let gives_way = self.must_give_way(next);
+        self.wait(self.npc.act_period_ms.filter(|_| gives_way).unwrap_or(0));
+        Ok(Headway::Stopped(Reason::Blocked))
+    }
+
+    /// A tile, or next to it while someone else stands there.
+    fn on_or_beside(&self, tile: Coords) -> Goal {
+        match tile != self.npc.tile && self.map.has_body_on(tile) {
+            true => Goal::within(tile, 1.0),
+            false => Goal::tile(tile),
+        }
+    }
+
+    /// What it does with no target. A patrol goes on from where it was left, so that no
+    /// string of chases can carry home, and the leash with it, across the map.
+    pub fn go_home(&mut self) -> Choice {
+        let has_patrol = !self.npc.spawn.patrol.is_empty();
+        match self.travel(&[self.on_or_beside(self.mind.journey.home)], false)? {
+            Headway::There if has_patrol => self.patrol(),
+            Headway::There => Ok((Intent::Hold, Reason::AtHome)),
+            headway => headway.choice(Reason::GoingHome),
+        }
+    }
+
+    fn waypoint(&self) -> Goal {
+        let journey = &self.mind.journey;
+        self.on_or_beside(self.npc.spawn.patrol.tile(journey.waypoint).unwrap_or(journey.home))
+    }
+
+    fn patrol(&mut self) -> Choice {
+        if self.waypoint().accepts(&self.map.map, self.npc.tile) {
+            self.mind.journey.waypoint += 1;
+        }
+        let headway = self.travel(&[self.waypoint()], false)?;
+        match headway {
+            Headway::Step(direction) => self.mind.journey.home = ahead(self.npc.tile, direction),
+            Headway::Stopped(Reason::NoRoute) => self.mind.journey.waypoint += 1,
+            _ => {}
+        }
+        headway.choice(Reason::Patrol)
+    }
+}

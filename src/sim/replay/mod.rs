@@ -1,0 +1,83 @@
+//! Runs a map again from a snapshot and the inputs that followed it.
+
+mod picture;
+mod snapshot;
+mod story;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub(crate) use self::picture::Frame;
+pub(crate) use self::snapshot::Snapshot;
+pub(super) use self::story::Happening;
+use self::story::Narrator;
+use super::save::MapRecord;
+use super::{Input, MapSim};
+use crate::content::Content;
+
+/// A copy of a map that is fed what the original was fed, and whose effects go nowhere.
+pub(crate) struct Rerun {
+    sim: MapSim,
+    narrator: Narrator,
+    started_ms: i64,
+    ticks: u64,
+}
+
+impl Rerun {
+    /// Its time counts from `started_ms`. `None` if the snapshot is not of this map and content.
+    pub fn new(
+        content: Arc<Content>,
+        map: i32,
+        snapshot: Snapshot<'_>,
+        started_ms: i64,
+    ) -> Option<Self> {
+        let map = MapSim::maps_of(&content).find(|candidate| candidate.id == map)?;
+        let mut sim = MapSim::new(content, map, MapRecord::default(), 0, 0);
+        sim.restore(snapshot)?;
+        Some(Self { narrator: Narrator::new(&sim), sim, started_ms, ticks: 0 })
+    }
+
+    /// Gives the lines that the step adds to the story.
+    pub fn step(&mut self, now_ms: i64, input: Input) -> Vec<String> {
+        self.ticks += u64::from(matches!(input, Input::Tick));
+        self.sim.happenings = Some(Vec::new());
+        drop(self.sim.handle(now_ms, input));
+        let (happenings, seconds) =
+            (self.sim.happenings.take().unwrap_or_default(), self.seconds());
+        let lines =
+            happenings.into_iter().filter_map(|happening| self.narrator.tell(&self.sim, happening));
+        lines.map(|line| printable(&format!("{seconds:8.2} s  {line}"))).collect()
+    }
+
+    pub fn state_hash(&self) -> u64 {
+        self.sim.state_hash()
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// Of its last step.
+    pub fn seconds(&self) -> f64 {
+        self.seconds_at(self.sim.now_ms)
+    }
+
+    pub fn seconds_at(&self, at_ms: i64) -> f64 {
+        at_ms.saturating_sub(self.started_ms).max(0) as f64 / 1000.0
+    }
+
+    /// The map as lines of text.
+    pub fn picture(&self, frame: &Frame<'_>) -> Vec<String> {
+        let (map, ticks) = (&self.sim.map, self.ticks);
+        let title =
+            format!("Map {} {:?} at {:.2} s, tick {ticks}", map.id, map.name, self.seconds());
+        let lines = [title].into_iter().chain(picture::draw(&self.sim, &self.narrator, frame));
+        lines.map(|line| printable(&line)).collect()
+    }
+}
+
+/// Names come from a file, and must not be able to drive the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, "?")
+}

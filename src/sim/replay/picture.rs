@@ -1,0 +1,128 @@
+//! A map as text: two characters to a tile, and a line for everyone on it.
+
+use std::ops::Range;
+
+use eolib::protocol::Coords;
+
+use super::story::{Narrator, because, npc_name};
+use crate::content::map::Terrain;
+use crate::packet::geometry::{at, distance, pair};
+use crate::sim::MapSim;
+use crate::sim::npc::{Intent, Npc};
+use crate::sim::presence::Player;
+
+/// Taken by the row numbers.
+const MARGIN: usize = 5;
+
+/// How much room a picture has.
+pub(crate) struct Frame<'a> {
+    /// In characters.
+    pub width: usize,
+    /// Rows of tiles, and then lines about those on them.
+    pub rows: usize,
+    pub list_lines: usize,
+    /// The character to keep in the middle, where the map is larger than the frame.
+    pub follow: Option<&'a str>,
+}
+
+pub(super) fn draw(sim: &MapSim, narrator: &Narrator, frame: &Frame<'_>) -> Vec<String> {
+    let centre = focus(sim, frame.follow);
+    let columns = window(centre.x, frame.width.saturating_sub(MARGIN) / 2, sim.map.width);
+    let rows = window(centre.y, frame.rows, sim.map.height);
+    let ruler = columns.clone().step_by(5).map(|x| format!("{x:<10}"));
+    let mut lines = vec![format!("{:MARGIN$}{}", "", String::from_iter(ruler).trim_end())];
+    lines.extend(rows.map(|y| {
+        let tiles = columns.clone().map(|x| symbol(sim, at(x, y)));
+        format!("{y:3}  {}", String::from_iter(tiles).trim_end())
+    }));
+
+    let players = sim.players.iter().map(|(session, player)| {
+        let (hp, most) = (player.character.standing.hp, player.character.stats.max_hp);
+        let line = format!(
+            "{} {} at {:?}, {hp} of {most} HP",
+            player_symbol(player),
+            narrator.name(*session),
+            pair(player.tile())
+        );
+        (false, distance(centre, player.tile()), line)
+    });
+    let npcs = sim.npcs.living().map(|npc| {
+        (npc.decision.target.is_none(), distance(centre, npc.tile), describe(sim, narrator, npc))
+    });
+    // Idle NPCs come last, so they are the ones that do not fit.
+    let mut list: Vec<_> = players.chain(npcs).collect();
+    list.sort_by_key(|(is_idle, gap, _)| (*is_idle, *gap));
+    let shown =
+        if list.len() > frame.list_lines { frame.list_lines.saturating_sub(1) } else { list.len() };
+    let more = (shown < list.len()).then(|| format!("   and {} more", list.len() - shown));
+    lines.extend(list.into_iter().take(shown).map(|(.., line)| line).chain(more));
+    lines
+}
+
+/// The one who is followed, or else someone in a fight, or else anyone.
+fn focus(sim: &MapSim, follow: Option<&str>) -> Coords {
+    let is_followed = |player: &&Player| {
+        follow.is_some_and(|name| name.eq_ignore_ascii_case(&player.character.name))
+    };
+    let hunted = || sim.npcs.living().find_map(|npc| sim.players.get(&npc.decision.target?));
+    let player =
+        sim.players.values().find(is_followed).or_else(hunted).or(sim.players.values().next());
+    player.map_or(at(sim.map.width / 2, sim.map.height / 2), Player::tile)
+}
+
+fn window(centre: i32, room: usize, length: i32) -> Range<i32> {
+    let room = crate::packet::count(room).clamp(1, length);
+    let start = centre.saturating_sub(room / 2).clamp(0, length - room);
+    start..start + room
+}
+
+fn initial(name: &str) -> char {
+    name.chars()
+        .next()
+        .filter(char::is_ascii_alphabetic)
+        .map_or('?', |letter| letter.to_ascii_uppercase())
+}
+
+fn player_symbol(player: &Player) -> String {
+    format!("@{}", initial(&player.character.name))
+}
+
+fn npc_symbol(npc: &Npc) -> String {
+    format!("{}{}", initial(&npc.kind.record.name), npc.index % 10)
+}
+
+fn symbol(sim: &MapSim, tile: Coords) -> String {
+    let player = sim.player_tiles.on(tile).find_map(|session| sim.players.get(&session));
+    let npc = || sim.npcs.tiles.on(tile).find_map(|index| sim.npcs.get(index));
+    let ground = match sim.map.terrain(tile) {
+        _ if sim.ground.tiles().is_taken(tile) => "$ ",
+        Terrain::Solid => "##",
+        _ if sim.map.warp(tile).is_some() => "> ",
+        Terrain::PlayersOnly => ": ",
+        Terrain::Open => ". ",
+    };
+    player.map(player_symbol).or_else(|| npc().map(npc_symbol)).unwrap_or_else(|| ground.into())
+}
+
+fn describe(sim: &MapSim, narrator: &Narrator, npc: &Npc) -> String {
+    let ability = |aim| npc.ability(aim).map_or("an ability", |ability| &ability.name);
+    let intent = match npc.decision.intent {
+        Intent::Hold => "holds".into(),
+        Intent::Rest { .. } => "rests".into(),
+        Intent::Step(direction) => format!("steps {direction:?}").to_lowercase(),
+        Intent::Attack(_) => "attacks".into(),
+        Intent::WindUp(aim) => format!("winds up {}", ability(aim)),
+        Intent::Land(aim) => format!("uses {}", ability(aim)),
+    };
+    let target = npc.decision.target.map(|session| format!(", after {}", narrator.name(session)));
+    format!(
+        "{} {} at {:?}, {} of {} HP{}, {intent}: {}",
+        npc_symbol(npc),
+        npc_name(sim, npc.index),
+        pair(npc.tile),
+        npc.hp,
+        npc.kind.max_hp(),
+        target.unwrap_or_default(),
+        because(npc.decision.reason)
+    )
+}

@@ -1,0 +1,80 @@
+//! All that a map's future depends on, apart from its content and its inputs.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::sim::ledger::Ground;
+use crate::sim::movement::Doors;
+use crate::sim::npc::Npcs;
+use crate::sim::presence::Player;
+use crate::sim::save::Health;
+use crate::sim::{Dice, MapSim, SessionId};
+
+/// Old recordings must keep opening: give a new field, here or in any part, `#[serde(default)]`,
+/// and rename none.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Snapshot<'a> {
+    now_ms: i64,
+    next_tick_ms: i64,
+    store: Health,
+    dice: Dice,
+    talk_dice: Dice,
+    players: Cow<'a, BTreeMap<SessionId, Player>>,
+    npcs: Cow<'a, Npcs>,
+    ground: Cow<'a, Ground>,
+    doors: Cow<'a, Doors>,
+}
+
+impl MapSim {
+    pub fn snapshot(&self) -> Snapshot<'_> {
+        // Every field is named, so that a new one cannot be forgotten.
+        let Self {
+            now_ms,
+            next_tick_ms,
+            store,
+            dice,
+            talk_dice,
+            players,
+            npcs,
+            ground,
+            doors,
+            content: _,
+            map: _,
+            player_tiles: _,
+            effects: _,
+            router: _,
+            happenings: _,
+        } = self;
+        Snapshot {
+            now_ms: *now_ms,
+            next_tick_ms: *next_tick_ms,
+            store: *store,
+            dice: dice.clone(),
+            talk_dice: talk_dice.clone(),
+            players: Cow::Borrowed(players),
+            npcs: Cow::Borrowed(npcs),
+            ground: Cow::Borrowed(ground),
+            doors: Cow::Borrowed(doors),
+        }
+    }
+
+    pub fn state_hash(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(&rmp_serde::to_vec(&self.snapshot()).unwrap_or_default())
+    }
+
+    /// For a map that is new and empty.
+    pub(super) fn restore(&mut self, snapshot: Snapshot<'_>) -> Option<()> {
+        let Snapshot { now_ms, next_tick_ms, store, dice, talk_dice, players, npcs, ground, doors } =
+            snapshot;
+        (self.now_ms, self.next_tick_ms, self.store) = (now_ms, next_tick_ms, store);
+        (self.dice, self.talk_dice, self.doors) = (dice, talk_dice, doors.into_owned());
+        self.players = players.into_owned();
+        for (session, player) in &self.players {
+            self.player_tiles.insert(*session, player.tile());
+        }
+        self.ground.restore(ground.into_owned());
+        self.npcs.restore(npcs.into_owned())
+    }
+}

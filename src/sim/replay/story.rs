@@ -1,0 +1,198 @@
+//! A fight in words.
+
+use std::collections::BTreeMap;
+
+use eolib::protocol::Coords;
+
+use crate::packet::geometry::pair;
+use crate::sim::npc::{Aim, Decision, Mark, Reason};
+use crate::sim::{MapSim, SessionId};
+
+/// The names of those who have left are kept until there are this many.
+const MAX_NAMES: usize = 65_536;
+
+/// What a rule did. An `npc` is an index, and an `hp` what was left afterwards.
+pub(in crate::sim) enum Happening {
+    Arrived { player: SessionId, tile: Coords },
+    Left { player: SessionId },
+    Swung { player: SessionId, npc: i32, damage: i32, hp: i32 },
+    PickedUp { player: SessionId, item: i32, amount: i32 },
+    Dropped { player: SessionId, item: i32, amount: i32 },
+    Spawned { npc: i32 },
+    Decided { npc: i32, former: Option<SessionId>, decision: Decision },
+    Struck { npc: i32, player: SessionId, aim: Option<Aim>, damage: i32, critical: bool, hp: i32 },
+    WoundUp { npc: i32, aim: Aim },
+    Fizzled { npc: i32, aim: Aim },
+    Healed { npc: i32, aim: Aim, amount: i32, hp: i32 },
+    Rallied { npc: i32, against: SessionId, helpers: usize },
+    Phase { npc: i32, phase: usize },
+    Cried { npc: i32, line: String },
+    Loot { npc: i32, owner: SessionId, item: i32, amount: i32 },
+    Fell { npc: i32, boss: i32 },
+}
+
+pub(super) struct Narrator {
+    names: BTreeMap<SessionId, String>,
+    /// By NPC, so that what it goes on doing is told once.
+    last_told: BTreeMap<i32, Reason>,
+}
+
+pub(super) fn npc_name(sim: &MapSim, index: i32) -> String {
+    format!("{} {index}", sim.npcs.get(index).map_or("NPC", |npc| &npc.kind.record.name))
+}
+
+/// "blocked, H6".
+pub(super) fn because(reason: Reason) -> String {
+    let (rule, words) = reason.explain();
+    format!("{words}, {rule}")
+}
+
+/// What it does to its target for this reason, where no blow would tell of it.
+fn deed(reason: Reason) -> Option<&'static str> {
+    Some(match reason {
+        Reason::Grudge | Reason::Closest | Reason::Route => "chases",
+        Reason::NoRoute | Reason::Blocked => "stops short of",
+        Reason::Replanned => "finds a new way to",
+        Reason::OutOfRange => "closes in on",
+        Reason::TooClose => "backs away from",
+        Reason::Panic | Reason::Fleeing => "runs from",
+        Reason::Cornered => "turns on",
+        Reason::Guarding => "stands in the way of",
+        Reason::Flanking => "circles",
+        _ => return None,
+    })
+}
+
+impl Narrator {
+    pub fn new(sim: &MapSim) -> Self {
+        let mut narrator = Self { names: BTreeMap::new(), last_told: BTreeMap::new() };
+        sim.players.keys().for_each(|session| narrator.meet(sim, *session));
+        narrator
+    }
+
+    fn meet(&mut self, sim: &MapSim, session: SessionId) {
+        if self.names.len() >= MAX_NAMES {
+            self.names.retain(|session, _| sim.players.contains_key(session));
+        }
+        if let Some(player) = sim.players.get(&session) {
+            let mut letters = player.character.name.chars();
+            let initial = letters.next().into_iter().flat_map(char::to_uppercase);
+            self.names.insert(session, initial.chain(letters).collect());
+        }
+    }
+
+    pub fn name(&self, session: SessionId) -> &str {
+        self.names.get(&session).map_or("someone who has left", String::as_str)
+    }
+
+    fn mark(&self, sim: &MapSim, aim: Aim) -> String {
+        match aim.mark {
+            Mark::Player(session) => self.name(session).into(),
+            Mark::Ally(index) => npc_name(sim, index),
+        }
+    }
+
+    /// `sim` is as the step left it. `None` for what is not worth a line.
+    pub fn tell(&mut self, sim: &MapSim, happening: Happening) -> Option<String> {
+        let who = |index| npc_name(sim, index);
+        let ability = |index, aim| Some(&sim.npcs.get(index)?.ability(aim)?.name);
+        let goods = |item, amount| Some(format!("{amount} {}", sim.content.items.get(&item)?.name));
+        Some(match happening {
+            Happening::Arrived { player, tile } => {
+                self.meet(sim, player);
+                format!("{} arrives at {:?}", self.name(player), pair(tile))
+            }
+            Happening::Left { player } => format!("{} leaves", self.name(player)),
+            Happening::Swung { player, npc, damage, hp } => {
+                blow(self.name(player), &who(npc), "", damage, hp)
+            }
+            Happening::PickedUp { player, item, amount } => {
+                format!("{} picks up {}", self.name(player), goods(item, amount)?)
+            }
+            Happening::Dropped { player, item, amount } => {
+                format!("{} puts down {}", self.name(player), goods(item, amount)?)
+            }
+            Happening::Spawned { npc } => {
+                self.last_told.remove(&npc);
+                format!("{} appears at {:?}", who(npc), pair(sim.npcs.get(npc)?.mind.journey.home))
+            }
+            Happening::Decided { npc, former, decision } => {
+                format!(
+                    "{} {}: {}",
+                    who(npc),
+                    self.news(npc, former, decision)?,
+                    because(decision.reason)
+                )
+            }
+            Happening::Struck { npc, player, aim, damage, critical, hp } => {
+                let with =
+                    aim.and_then(|aim| ability(npc, aim)).map(|name| format!(" with {name}"));
+                let side = if critical && damage > 0 { " unawares" } else { "" };
+                blow(
+                    &who(npc),
+                    self.name(player),
+                    &format!("{side}{}", with.unwrap_or_default()),
+                    damage,
+                    hp,
+                )
+            }
+            Happening::WoundUp { npc, aim } => {
+                format!("{} winds up {} for {}", who(npc), ability(npc, aim)?, self.mark(sim, aim))
+            }
+            Happening::Fizzled { npc, aim } => format!(
+                "{} loses {}: {} is out of reach, T6",
+                who(npc),
+                ability(npc, aim)?,
+                self.mark(sim, aim)
+            ),
+            Happening::Healed { npc, aim, amount, hp } => format!(
+                "{} heals {} with {} for {amount} ({hp} HP left)",
+                who(npc),
+                self.mark(sim, aim),
+                ability(npc, aim)?
+            ),
+            Happening::Rallied { npc, against, helpers } => {
+                format!("{} gets help against {}: {helpers} more, F2", who(npc), self.name(against))
+            }
+            Happening::Phase { npc, phase } => {
+                format!("{} enters phase {}: its health, F4", who(npc), phase + 1)
+            }
+            Happening::Cried { npc, line } => format!("{} says {line:?}", who(npc)),
+            Happening::Loot { npc, owner, item, amount } => {
+                format!("{} leaves {} for {}", who(npc), goods(item, amount)?, self.name(owner))
+            }
+            Happening::Fell { npc, boss } => {
+                format!("{} dies with {}: its boss, F3", who(npc), who(boss))
+            }
+        })
+    }
+
+    fn news(&mut self, npc: i32, former: Option<SessionId>, decision: Decision) -> Option<String> {
+        let Decision { target, reason, .. } = decision;
+        let last_told = self.last_told.get(&npc).copied();
+        let news = match (former, target) {
+            (None, Some(new)) => format!("takes {}", self.name(new)),
+            (Some(old), None) => format!("drops {}", self.name(old)),
+            (Some(old), Some(new)) if old != new => {
+                format!("drops {} for {}", self.name(old), self.name(new))
+            }
+            _ if last_told == Some(reason) => return None,
+            (_, Some(same)) => format!("{} {}", deed(reason)?, self.name(same)),
+            // Only after a fight, or every idle NPC would open the story.
+            _ if last_told.is_some() && matches!(reason, Reason::AtHome | Reason::Patrol) => {
+                "is back".into()
+            }
+            _ => return None,
+        };
+        self.last_told.insert(npc, reason);
+        Some(news)
+    }
+}
+
+fn blow(attacker: &str, victim: &str, how: &str, damage: i32, hp: i32) -> String {
+    match (damage, hp) {
+        (0, _) => format!("{attacker} misses {victim}{how}"),
+        (_, 0) => format!("{attacker} kills {victim}{how}, for {damage}"),
+        _ => format!("{attacker} hits {victim}{how} for {damage} ({hp} HP left)"),
+    }
+}
