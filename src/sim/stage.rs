@@ -21,6 +21,8 @@ pub(super) struct Stage {
     pub now_ms: i64,
     pub store: Health,
     pub batches: Vec<Batch>,
+    /// All that has gone through the door, with its time.
+    pub inputs: Vec<(i64, Input)>,
     /// All mail but packets, and a marker for each delivery of those.
     pub mail: Vec<(SessionId, Mail)>,
     /// With the time since the start.
@@ -48,6 +50,7 @@ impl Stage {
             now_ms: START_MS,
             store: Health::Keeping,
             batches: Vec::new(),
+            inputs: Vec::new(),
             mail: Vec::new(),
             inboxes: BTreeMap::new(),
             characters: BTreeMap::new(),
@@ -57,6 +60,7 @@ impl Stage {
 
     pub fn input(&mut self, input: impl Into<Option<Input>>) {
         for input in self.map.due(self.now_ms, self.store).chain(input.into()) {
+            self.inputs.push((self.now_ms, input.clone()));
             let queue = |batch| {
                 self.batches.push(batch);
                 self.batches.len() as i64

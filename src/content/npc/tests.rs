@@ -1,1 +1,245 @@
+use std::collections::BTreeSet;
 
+use super::*;
+use crate::World;
+use crate::content::starter;
+use crate::content::tests::{errors, load, warnings};
+
+const SPELLS: &str = r#"spell = [
+    { id = 1, name = "Bolt", type = "attack", graphic = 4, min_damage = 3, max_damage = 9 },
+    { id = 2, name = "Balm", type = "heal", graphic = 2, heal_hp = 12 },
+    { id = 3, name = "Dud", type = "heal" },
+]"#;
+
+/// A wall at (2, 1), a boundary at (4, 1), and a closed cell at (6, 0).
+const MAP: &str = "[[map]]\nid = 1\ngrid = '''\n.....#.\n..#.:##\n.......\n'''\n";
+
+/// NPC 1, whose `keys` start on line 6 of its file, spawned at (0, 0).
+fn wolf(keys: &str) -> Result<World, crate::WorldError> {
+    let npc = format!("[[npc]]\nid = 1\nname = 'Wolf'\ntype = 'aggressive'\nhp = 9\n{keys}");
+    let map = format!("{MAP}spawns = [{{ npc = 1, at = [0, 0] }}]");
+    load(&[("data/npcs.toml", &npc), ("data/spells.toml", SPELLS), ("data/map.toml", &map)])
+}
+
+fn tactics(keys: &str) -> Tactics {
+    let world = wolf(&format!("brain = 'tactical'\n{keys}")).unwrap();
+    world.content.npcs[&1].first_phase.tactics().unwrap().clone()
+}
+
+/// Each case is the keys of an NPC, and its one problem from the line number on.
+#[track_caller]
+fn assert_problems(problems: impl Fn(&str) -> Vec<String>, cases: &[(&str, &str)]) {
+    let wrong: Vec<_> = cases
+        .iter()
+        .map(|(keys, expected)| (keys, problems(keys), format!("data/npcs.toml:{expected}")))
+        .filter(|(_, found, expected)| !matches!(&found[..], [one] if one.starts_with(expected)))
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_bad_field_of_a_brain_is_an_error_with_its_line() {
+    assert_problems(
+        |keys| errors(wolf(keys)),
+        &[
+            ("brain = 'huntr'", r#"6: unknown brain "huntr"; did you mean "hunter"?"#),
+            ("brain = 'hunter'\nsight = 0", "7: sight must be a whole number from 1 to 252, not 0"),
+            (
+                "brain = 'hunter'\nleash = -1",
+                "7: leash must be a whole number from 0 to 252, not -1",
+            ),
+            ("archetype = 'ranged'", r#"6: archetype needs brain = "tactical""#),
+            ("brain = 'hunter'\npanic = '5%'", r#"7: panic needs brain = "tactical""#),
+            ("allies = ['Wolff']", r#"6: there is no NPC named "Wolff"; did you mean "Wolf"?"#),
+            ("children = [7]", "6: there is no NPC 7"),
+            ("children = ['Wolf']", "6: NPC 1 has children, so it cannot be a child"),
+            ("help_distance = 253", "6: help_distance must be a whole number from 0 to 252"),
+        ],
+    );
+}
+
+#[test]
+fn a_bad_field_of_tactics_is_an_error_with_its_line() {
+    let nine = format!("abilities = [{}]", "{ range = 1 },".repeat(9));
+    assert_problems(
+        |keys| errors(wolf(&format!("brain = 'tactical'\n{keys}"))),
+        &[
+            ("archetype = 'rouge'", r#"7: unknown archetype "rouge"; did you mean "rogue"?"#),
+            ("stance = 'sideways'", "7: unknown stance"),
+            ("flee_below = 20", r#"7: flee_below must be from "0%" to "100%""#),
+            ("comfort_distance = 3", "7: comfort_distance is 3, so it would back away from where"),
+            ("abilities = [\n{ range = 0 }]", "8: range must be a number from 1 to 10, not 0"),
+            ("abilities = [{ range = 11 }]", "7: range must be a number from 1 to 10, not 11"),
+            ("abilities = [{ range = nan }]", "7: range must be a number from 1 to 10, not nan"),
+            ("abilities = [{ damage = 3 }]", "7: this abilities entry has no range"),
+            (
+                "abilities = [{ range = 1, spell = 'Blot' }]",
+                r#"7: there is no spell named "Blot"; did you mean "Bolt"?"#,
+            ),
+            ("abilities = [{ range = 1, spell = 'Dud' }]", "7: this spell has no heal_hp"),
+            (
+                "abilities = [{ range = 1, damage = 1, heal = 1 }]",
+                "7: an ability has damage or heal, not both",
+            ),
+            (
+                "abilities = [{ range = 1, damage = [5, 2] }]",
+                "7: the damage's minimum 5 is above its maximum 2",
+            ),
+            ("abilities = [{ range = 1, heal = '101%' }]", "7: heal must be"),
+            (
+                "abilities = [{ range = 1, windup_ms = 60001 }]",
+                "7: windup_ms must be a whole number from 0 to 60000",
+            ),
+            (
+                "abilities = [{ range = 1, cooldown = 5 }]",
+                r#"7: unknown key "cooldown"; did you mean "cooldown_ms"?"#,
+            ),
+            (&nine, "7: abilities holds at most 8 entries"),
+        ],
+    );
+}
+
+#[test]
+fn a_bad_phase_or_archetype_is_an_error_with_its_line() {
+    assert_problems(
+        |keys| errors(wolf(keys)),
+        &[
+            ("[[npc.phases]]\nsay = 'Ow'", "6: this phases entry has no below"),
+            ("[[npc.phases]]\nbelow = '100%'", "7: below must be between"),
+            ("phases = [{ below = '30%' },\n{ below = '60%' }]", "7: below must be between"),
+            ("[[npc.phases]]\nbelow = '5%'\nhp = 3", r#"8: unknown key "hp""#),
+            ("[[npc.phases]]\nbelow = '5%'\narchetype = 'x'", "8: unknown archetype"),
+            ("[[archetype]]\nname = 'imp'", "6: this archetype entry has no abilities"),
+            (
+                "[[archetype]]\nname = 'a'\nabilities = []\n[[archetype]]\nname = 'A'\nabilities = []",
+                r#"10: archetype "A" is already defined at data/npcs.toml:7"#,
+            ),
+        ],
+    );
+}
+
+#[test]
+fn f1_a_patrol_that_cannot_be_walked_is_an_error_with_its_line() {
+    assert_problems(
+        |keys| errors(wolf(keys)),
+        &[
+            (
+                "patrol = [[0, 0],\n[0, 1],\n[3, 1],\n[3, 0]]",
+                "7: the patrol from (0, 1) to (3, 1) goes through a wall at (2, 1) on map 1; add a waypoint",
+            ),
+            (
+                "patrol = [[2, 0], [0, 0], [0, 2],\n[2, 2]]",
+                "7: the patrol from (2, 2) to (2, 0) goes through a wall at (2, 1) on map 1; a patrol is a loop",
+            ),
+            (
+                "patrol = [[4, 0], [4, 2]]",
+                "6: the patrol from (4, 0) to (4, 2) goes through a warp or an NPC boundary at (4, 1)",
+            ),
+            ("patrol = [[0, 0],\n[2, 1]]", "7: the waypoint (2, 1) is a wall on map 1"),
+            ("patrol = [[0, 0], [9, 0]]", "6: the waypoint (9, 0) is off the edge on map 1"),
+            ("patrol = [[0, 0]]", "6: a patrol needs two waypoints or more"),
+            (
+                "patrol = [[6, 0], [6, 0]]",
+                "6: the spawn at (0, 0) on map 1 has no way to this patrol",
+            ),
+            (
+                "patrol = [[0, 0], [1]]",
+                "6: patrol must be a list of waypoints, each written [x, y]",
+            ),
+        ],
+    );
+    let map = format!("{MAP}spawns = [\n{{ npc = 1, at = [0, 0], patrol = [[1, 1], [3, 1]] }}]");
+    let world =
+        load(&[("data/npcs.toml", "npc = [{ id = 1, name = 'Wolf' }]"), ("data/map.toml", &map)]);
+    assert!(
+        errors(world)[0]
+            .starts_with("data/map.toml:9: the patrol from (1, 1) to (3, 1) goes through a wall")
+    );
+}
+
+#[test]
+fn a1_a_field_that_will_not_do_what_it_says_is_a_warning() {
+    assert_problems(
+        |keys| warnings(&wolf(keys).unwrap()),
+        &[
+            (
+                "brain = 'tactical'\npreferred_distance = 22\ncomfort_distance = 10\nabilities = [{ range = 1.25 }]",
+                "7: its longest attack has range 1.25, so preferred_distance 22 is cut to that, and comfort_distance 10 is dropped",
+            ),
+            ("sight = 8", "6: sight does nothing for a classic brain"),
+            ("help_call = 'Help!'", "6: help_call is never said without a help_distance"),
+            ("patrol = [[2, 0, 0], [2, 1, 0]]", "6: no spawn of NPC 1 on map 2 walks this patrol"),
+        ],
+    );
+}
+
+#[test]
+fn an_ability_takes_from_its_spell_what_it_does_not_say_itself() {
+    let abilities = tactics(
+        "abilities = [
+            { range = 5, spell = 'bolt' },
+            { range = 5, spell = 2 },
+            { range = 5, spell = 'Bolt', name = 'Zap', damage = '250%', graphic = 0 },
+        ]",
+    )
+    .abilities;
+    let facts = abilities.iter().map(|it| (it.name.as_str(), it.heals, it.amount, it.graphic));
+    assert_eq!(
+        Vec::from_iter(facts),
+        [
+            ("Bolt", false, Amount::Between([3, 9]), 4),
+            ("Balm", true, Amount::Between([12, 12]), 2),
+            ("Zap", false, Amount::Share(2.5), 0),
+        ]
+    );
+}
+
+#[test]
+fn a6_a_key_replaces_its_part_of_the_archetype_and_no_other() {
+    let archer = tactics("archetype = 'Ranged'");
+    let bold = Spacing { comfort: None, ..archer.spacing };
+    assert_eq!(
+        tactics("archetype = 'ranged'\ncomfort_distance = 0"),
+        Tactics { spacing: bold, ..archer }
+    );
+    assert_eq!(tactics(""), tactics("archetype = 'melee'"));
+}
+
+const ARCHETYPES: [&str; 6] = ["melee", "ranged", "caster", "healer", "defender", "rogue"];
+
+/// The shipped archetypes that some of these kinds have, unchanged.
+fn archetypes_among(kinds: &[&NpcKind]) -> Vec<&'static str> {
+    let is_shown = |name: &&str| {
+        let shipped = tactics(&format!("archetype = '{name}'"));
+        kinds.iter().any(|kind| kind.first_phase.tactics() == Some(&shipped))
+    };
+    ARCHETYPES.into_iter().filter(is_shown).collect()
+}
+
+#[test]
+fn the_starter_dungeon_shows_every_brain_and_archetype_and_a_boss() {
+    let content = World::starter(&[]).unwrap().content;
+    let spawns = &content.maps[&4].spawns;
+    let kinds: Vec<_> = spawns.iter().map(|spawn| &*content.npcs[&spawn.npc]).collect();
+    assert_eq!(archetypes_among(&kinds), ARCHETYPES);
+    for brain in [Brain::Classic, Brain::Hunter] {
+        assert!(kinds.iter().any(|kind| kind.first_phase.brain == brain), "{brain:?}");
+    }
+    assert!(kinds.iter().any(|kind| kind.children.is_some() && !kind.later_phases.is_empty()));
+    assert!(spawns.iter().any(|spawn| !spawn.patrol.is_empty()));
+}
+
+#[test]
+fn each_example_in_the_manual_can_be_pasted_into_the_starter_world() {
+    let manual = include_str!("../../../docs/npcs.md");
+    let mut shown = BTreeSet::new();
+    for block in manual.split("```toml").skip(1) {
+        let (mut files, example) = (starter::files(), block.split("```").next().unwrap());
+        files.insert("data/pasted.toml".into(), example.to_owned().into());
+        let world = World::from_memory(&files, &[]).unwrap();
+        assert_eq!(warnings(&world), [""; 0], "{example}");
+        let pasted = world.content.npcs.range(101..).map(|(_, kind)| &**kind);
+        shown.extend(archetypes_among(&Vec::from_iter(pasted)));
+    }
+    assert_eq!(shown, ARCHETYPES.into());
+}

@@ -1,1 +1,216 @@
+use eolib::protocol::Direction;
 
+use super::*;
+use crate::sim::stage::{START_MS, Stage};
+use crate::sim::{Action, SessionId};
+use crate::testing::{GOLD, Scene};
+
+const HOUND: &str = "name = 'Hound', type = 'aggressive', hp = 50, min_damage = 2, max_damage = 2, brain = 'hunter'";
+
+const WHOLE: Frame<'_> =
+    Frame { width: usize::MAX, rows: usize::MAX, list_lines: usize::MAX, follow: None };
+
+/// A rerun from a snapshot that has been through bytes.
+fn copy_of(stage: &Stage) -> Rerun {
+    let bytes = rmp_serde::to_vec_named(&stage.map.snapshot()).unwrap();
+    let snapshot = rmp_serde::from_slice(&bytes).unwrap();
+    Rerun::new(stage.map.content.clone(), 1, snapshot, START_MS).unwrap()
+}
+
+/// Plays on the stage, and gives the story that a copy tells of the same inputs.
+fn story_of(stage: &mut Stage, play: impl FnOnce(&mut Stage)) -> Vec<String> {
+    let (mut copy, played) = (copy_of(stage), stage.inputs.len());
+    play(stage);
+    let inputs = stage.inputs[played..].iter().cloned();
+    let story: Vec<_> = inputs.flat_map(|(at_ms, input)| copy.step(at_ms, input)).collect();
+    assert_eq!(copy.state_hash(), stage.map.state_hash());
+    story.iter().map(|line| line.trim_start().to_owned()).collect()
+}
+
+/// Every brain and archetype round a wall, with real dice.
+fn melee() -> (Stage, [SessionId; 2]) {
+    let real = ["rules.spawn_radius", "rules.rest_chance", "formulas.hit_rate", "formulas.damage"];
+    let mut scene = Scene::new().unset(&real).draw('#', (3..9).map(|y| (8, y)));
+    for (name, y) in ["melee", "ranged", "caster", "healer", "defender", "rogue"].iter().zip(3..) {
+        let keys = format!("type = 'aggressive', hp = 9, max_damage = 5, archetype = '{name}'");
+        scene = scene.npc(&format!("name = '{name}', brain = 'tactical', {keys}"));
+        scene = scene.spawn(name, (12, y));
+    }
+    let scene = scene.npc(HOUND).spawn("Hound", (11, 5)).spawn("Wolf", (2, 2));
+    let mut stage = scene.spawn("Pinata", (5, 9)).spawn("Crier", (1, 1)).stage();
+    let players = [stage.enter_holding("ann", (5, 5), &[(GOLD, 99)]), stage.enter("bo", (6, 9))];
+    (stage, players)
+}
+
+fn play_round(stage: &mut Stage, [ann, bo]: [SessionId; 2], round: usize) {
+    let direction = [Direction::Up, Direction::Left, Direction::Down, Direction::Right][round % 4];
+    stage.act(ann, Action::Attack { direction, timestamp: stage.timestamp() });
+    stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None });
+    stage.walk(bo, direction);
+    stage.run(130);
+}
+
+#[test]
+fn a_snapshot_from_any_moment_of_a_fight_leads_to_the_same_end() {
+    const ROUNDS: usize = 40;
+    let (mut stage, players) = melee();
+    let mut copies = Vec::new();
+    for round in 0..ROUNDS {
+        copies.push((copy_of(&stage), stage.inputs.len()));
+        play_round(&mut stage, players, round);
+    }
+    let mut story = String::new();
+    for (mut copy, played) in copies {
+        let inputs = stage.inputs[played..].iter().cloned();
+        story.extend(inputs.flat_map(|(at_ms, input)| copy.step(at_ms, input)));
+        assert_eq!(copy.state_hash(), stage.map.state_hash(), "from input {played}");
+    }
+    for deed in ["winds up", "with Arrow", "Ann hits", "heals", "H5", "puts down"] {
+        assert!(story.contains(deed), "the fight has no {deed:?}");
+    }
+}
+
+#[test]
+fn the_hash_sees_each_part_of_the_state() {
+    let changes: [fn(&mut Stage, SessionId); 6] = [
+        |stage, ann| stage.character(ann).standing.hp -= 1,
+        |stage, _| stage.npc(1).hp -= 1,
+        |stage, ann| stage.npc(7).mind.target = Some(ann),
+        |stage, _| stage.map.dice.advance(1),
+        |stage, _| stage.map.talk_dice.advance(1),
+        |stage, ann| stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None }),
+    ];
+    let untouched = melee().0.map.state_hash();
+    assert_eq!(melee().0.map.state_hash(), untouched);
+    for (number, change) in changes.into_iter().enumerate() {
+        let (mut stage, [ann, _]) = melee();
+        change(&mut stage, ann);
+        assert_ne!(stage.map.state_hash(), untouched, "change {number}");
+    }
+}
+
+#[test]
+fn a_snapshot_fits_only_its_own_map() {
+    let (stage, _) = melee();
+    for map in [2, 3] {
+        let content = stage.map.content.clone();
+        assert!(Rerun::new(content, map, stage.map.snapshot(), START_MS).is_none());
+    }
+}
+
+#[test]
+fn the_story_says_what_an_npc_chose_and_by_which_rule() {
+    let passage = (0..12).flat_map(|x| [(x, 4), (x, 6)]);
+    let mut stage = Scene::new().npc(HOUND).spawn("Hound", (8, 5)).draw('#', passage).stage();
+    let story = story_of(&mut stage, |stage| {
+        let ann = stage.enter("ann", (2, 5));
+        stage.run(700);
+        let bo = stage.enter("bo", (5, 5));
+        stage.run(2000);
+        stage.swing(bo, 1);
+        stage.leave(bo);
+        stage.run(700);
+        stage.leave(ann);
+    });
+    assert_eq!(
+        story,
+        [
+            "0.00 s  Hound 1 appears at (8, 5)",
+            "0.00 s  Ann arrives at (2, 5)",
+            "0.65 s  Hound 1 takes Ann: nearest in sight, H1",
+            "0.70 s  Bo arrives at (5, 5)",
+            "1.25 s  Hound 1 chases Ann: shortest route, H4",
+            "1.90 s  Hound 1 stops short of Ann: blocked, H5",
+            "2.50 s  Hound 1 drops Ann for Bo: blocked, H6",
+            "2.50 s  Hound 1 hits Bo unawares for 2 (998 HP left)",
+            "2.70 s  Bo hits Hound 1 for 1 (49 HP left)",
+            "2.70 s  Bo leaves",
+            "3.15 s  Hound 1 drops Bo for Ann: target gone, H3",
+            "3.40 s  Ann leaves"
+        ]
+    );
+}
+
+#[test]
+fn the_story_tells_of_kills_loot_and_a_bosss_fall() {
+    let boss = "name = 'Queen', type = 'passive', hp = 2, children = ['Sheep'], \
+        help_call = 'Guards!', phases = [{ below = '50%' }], \
+        drops = [{ item = 'Gold', amount = 3, chance = '100%' }]";
+    let scene = Scene::new().npc(boss).spawn_with("Queen", (5, 6), "speed = 7");
+    let mut stage = scene.spawn_with("Sheep", (9, 9), "speed = 7").stage();
+    let ann = stage.enter("ann", (5, 5));
+    let story = story_of(&mut stage, |stage| {
+        stage.swing(ann, 1);
+        stage.run(600);
+        stage.swing(ann, 1);
+        stage.act(ann, Action::PickUp { uid: stage.ground()[0].0 });
+    });
+    assert_eq!(
+        story,
+        [
+            "0.00 s  Ann hits Queen 1 for 1 (1 HP left)",
+            "0.00 s  Queen 1 gets help against Ann: 1 more, F2",
+            "0.05 s  Queen 1 enters phase 2: its health, F4",
+            "0.05 s  Queen 1 says \"Guards!\"",
+            "0.60 s  Ann kills Queen 1, for 1",
+            "0.60 s  Queen 1 leaves 3 Gold for Ann",
+            "0.60 s  Sheep 2 dies with Queen 1: its boss, F3",
+            "0.60 s  Ann picks up 3 Gold"
+        ]
+    );
+}
+
+#[test]
+fn a_picture_shows_the_tiles_and_each_npcs_last_decision() {
+    let scene = Scene::new().draw('#', [(2, 0), (2, 1)]).draw(':', [(0, 2)]);
+    let mut stage = scene.warp((5, 0), "to = [2, 1, 1]").npc(HOUND).spawn("Hound", (4, 1)).stage();
+    let ann = stage.enter_holding("ann", (1, 0), &[(GOLD, 1)]);
+    stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: Some(Default::default()) });
+    stage.run(1300);
+    assert_eq!(
+        copy_of(&stage).picture(&Frame { width: 17, rows: 3, ..WHOLE }),
+        [
+            "Map 1 \"\" at 1.30 s, tick 0",
+            "     0         5",
+            "  0  $ @A##. . >",
+            "  1  . . ##. . .",
+            "  2  : . . H1. .",
+            "@A Ann at (1, 0), 1000 of 1000 HP",
+            "H1 Hound 1 at (3, 2), 50 of 50 HP, after Ann, steps down: shortest route, H4"
+        ]
+    );
+}
+
+#[test]
+fn a_small_frame_follows_a_player_and_cuts_the_list() {
+    let mut stage = Scene::new().spawn("Sheep", (9, 9)).spawn("Sheep", (9, 8)).stage();
+    stage.enter("ann", (1, 1));
+    stage.enter("bo", (39, 30));
+    let frame = Frame { width: 11, rows: 3, list_lines: 3, follow: Some("BO") };
+    assert_eq!(
+        copy_of(&stage).picture(&frame)[1..],
+        [
+            "     37",
+            " 29  . . .",
+            " 30  . . @B",
+            " 31  . . .",
+            "@B Bo at (39, 30), 1000 of 1000 HP",
+            "@A Ann at (1, 1), 1000 of 1000 HP",
+            "   and 2 more"
+        ]
+    );
+    assert_eq!(
+        copy_of(&stage).picture(&Frame { width: 0, rows: 0, list_lines: 0, ..frame }).len(),
+        4
+    );
+}
+
+#[test]
+fn a_name_cannot_drive_the_terminal() {
+    let mut stage = Scene::new().stage();
+    let story = story_of(&mut stage, |stage| {
+        stage.enter("a\x1b[2J\nb", (1, 1));
+    });
+    assert_eq!(story, ["0.00 s  A?[2J?b arrives at (1, 1)"]);
+    assert!(!copy_of(&stage).picture(&WHOLE).concat().contains(char::is_control));
+}

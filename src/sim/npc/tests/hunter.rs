@@ -248,7 +248,7 @@ fn h5_two_that_meet_head_on_get_past_each_other() {
         let walls = row(0..=39, 9).chain(row(0..=39, 12));
         let scene = hound("type = 'passive'", (10, 10)).draw('#', walls);
         let mut stage = scene.spawn("Hound", (x, y)).stage();
-        let (ann, bo) = (stage.enter("ann", (17, 10)), stage.enter("bo", (4, 10)));
+        let (ann, bo) = (stage.enter("ann", (17, 10)), stage.enter("bo", (5, 10)));
         stage.provoke(ann, 1, 1);
         stage.provoke(bo, 2, 1);
         stage.run(25_000);

@@ -1,6 +1,7 @@
 //! 250 hunters in a maze of 100 by 100: a test of the cap on searches, and a benchmark.
 
-use std::time::{Duration, Instant};
+use std::mem::replace;
+use std::time::Instant;
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -123,51 +124,55 @@ impl Maze {
         }
     }
 
-    /// Gives the time of each tick, and the longest that a hunter with a route stood still while
-    /// nobody was in its way, in milliseconds of the game.
-    fn run(&mut self, ticks: usize) -> (Vec<Duration>, i64) {
-        let mut stood: Vec<_> =
-            (TRAPPED + 1..=HUNTERS).map(|index| (self.stage.npc(index).tile, 0)).collect();
-        let (mut times, mut longest_ms) = (Vec::new(), 0);
+    fn run(&mut self, ticks: usize, tally: &mut Tally) {
+        let mut watched: Vec<_> =
+            (TRAPPED + 1..=HUNTERS).map(|index| (self.stage.npc(index).tile, None, 0)).collect();
         for tick in 0..ticks {
             if tick % 10 == 9 {
                 self.move_players();
             }
             let started = Instant::now();
             self.stage.run(50);
-            times.push(started.elapsed());
-            assert!(self.stage.map.router.spent() <= self.stage.map.content.rules.search_tiles);
-
+            tally.tick_ms.push(started.elapsed().as_secs_f64() * 1000.0);
             let map = &self.stage.map;
-            for (npc, (tile, stood_ms)) in map.npcs.living().skip(TRAPPED as usize).zip(&mut stood)
-            {
-                let is_held = npc.mind.journey.avoided.iter().any(|tile| map.has_body_on(*tile))
+            assert!(map.router.spent() <= map.content.rules.search_tiles);
+
+            let hunters = map.npcs.living().skip(TRAPPED as usize);
+            for (npc, (tile, retry_at_ms, stood_ms)) in hunters.zip(&mut watched) {
+                let journey = &npc.mind.journey;
+                // The one who blocked it may have stepped away within the same tick.
+                let was_just_blocked = replace(retry_at_ms, journey.retry_at_ms)
+                    < journey.retry_at_ms
+                    && !journey.avoided.is_empty();
+                let is_held = was_just_blocked
+                    || journey.avoided.iter().any(|tile| map.has_body_on(*tile))
                     || matches!(npc.decision.intent, Intent::Step(step) if map.has_body_on(ahead(*tile, step)))
                     || matches!(npc.decision.intent, Intent::Attack(_));
-                *stood_ms += 50;
-                longest_ms = longest_ms.max(*stood_ms);
-                if is_held || std::mem::replace(tile, npc.tile) != npc.tile {
-                    (*tile, *stood_ms) = (npc.tile, 0);
-                }
+                let has_moved = replace(tile, npc.tile) != npc.tile;
+                tally.steps += usize::from(has_moved);
+                tally.longest_stand_ms = tally.longest_stand_ms.max(*stood_ms + 50);
+                *stood_ms = if is_held || has_moved { 0 } else { *stood_ms + 50 };
             }
         }
-        assert!(
-            self.stage
-                .map
-                .npcs
-                .living()
-                .take(HUNTERS as usize)
-                .all(|npc| npc.decision.target.is_some())
-        );
-        (times, longest_ms)
+        let mut hunters = self.stage.map.npcs.living().take(HUNTERS as usize);
+        assert!(hunters.all(|npc| npc.decision.target.is_some()));
     }
+}
+
+#[derive(Default)]
+struct Tally {
+    tick_ms: Vec<f64>,
+    /// Of a hunter with a route while nobody was in its way, on the game's clock.
+    longest_stand_ms: i64,
+    steps: usize,
 }
 
 #[test]
 fn h4_in_a_maze_hunters_with_no_route_do_not_hold_up_those_with_one() {
     let mut maze = Maze::new(1, 10, Barrier::Body);
-    let (_, longest_ms) = maze.run(40);
-    assert!((700..=1250).contains(&longest_ms), "{longest_ms} ms");
+    let mut tally = Tally::default();
+    maze.run(40, &mut tally);
+    assert!((700..=1250).contains(&tally.longest_stand_ms), "{} ms", tally.longest_stand_ms);
     let moved = |npc: &&crate::sim::npc::Npc| npc.tile != npc.mind.journey.home;
     let moved: Vec<_> = maze.stage.map.npcs.living().filter(moved).map(|npc| npc.index).collect();
     assert!(moved.len() > 110 && moved.iter().all(|index| *index > TRAPPED), "{moved:?}");
@@ -176,22 +181,19 @@ fn h4_in_a_maze_hunters_with_no_route_do_not_hold_up_those_with_one() {
 #[test]
 #[ignore = "a benchmark, for a release build"]
 fn bench_250_hunters_in_a_maze() {
-    println!("barrier  players   mean ms    p99 ms    max ms   longest stand ms");
+    println!("barrier  players   mean ms    p99 ms    max ms   longest stand ms   steps");
     for (barrier, players) in [Barrier::Wall, Barrier::Body]
         .into_iter()
         .flat_map(|barrier| [1, 10, 50].map(|players| (barrier, players)))
     {
-        let (mut times, mut longest_ms) = (Vec::new(), 0);
-        for seed in 1..=5 {
-            let (more, stood_ms) = Maze::new(seed, players, barrier).run(1200);
-            times.extend(more.iter().map(|time| time.as_secs_f64() * 1000.0));
-            longest_ms = longest_ms.max(stood_ms);
-        }
+        let mut tally = Tally::default();
+        (1..=5).for_each(|seed| Maze::new(seed, players, barrier).run(1200, &mut tally));
+        let Tally { tick_ms: mut times, longest_stand_ms: longest_ms, steps } = tally;
         times.sort_by(f64::total_cmp);
         let (mean, p99) =
             (times.iter().sum::<f64>() / times.len() as f64, times[times.len() * 99 / 100]);
         println!(
-            "{:7}  {players:7}  {mean:8.3}  {p99:8.3}  {:8.3}  {longest_ms:17}",
+            "{:7}  {players:7}  {mean:8.3}  {p99:8.3}  {:8.3}  {longest_ms:17}  {steps:6}",
             format!("{barrier:?}"),
             times[times.len() - 1]
         );
