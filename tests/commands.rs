@@ -23,7 +23,7 @@ fn init_writes_the_starter_world_once() {
     let checked = host.json(&["check", "--config", "world/config.toml"]);
     assert_eq!(
         (&checked["counts"]["maps"], &checked["warnings"], &checked["errors"]),
-        (&json!(3), &json!([]), &json!([]))
+        (&json!(4), &json!([]), &json!([]))
     );
     assert_eq!(checked, host.json(&["check"]), "with no config it is the built-in world");
     assert!(host.fails(&["init", "world"]).contains("world is not empty"));
@@ -33,7 +33,7 @@ fn init_writes_the_starter_world_once() {
 fn a_bad_file_is_refused_by_every_command_with_each_problem_by_line() {
     let host = Host::new();
     host.ok(&["init", "."]);
-    fs::write(host.path("data/more.toml"), "[[npc]]\nid = 50\nname = 'Imp'\nhpp = 3\nlevel = -1\n")
+    fs::write(host.path("data/more.toml"), "[[npc]]\nid = 50\nname = 'Elf'\nhpp = 3\nlevel = -1\n")
         .unwrap();
     let errors = [
         r#"data/more.toml:4: unknown key "hpp"; did you mean "hp"?"#,
@@ -77,10 +77,10 @@ fn drops_odds_takes_a_name_or_an_id() {
     host.ok(&["init", "."]);
     fs::write(
         host.path("data/more.toml"),
-        "npc = [{ id = 50, name = 'Imp' }, { id = 51, name = 'Imp' }]",
+        "npc = [{ id = 50, name = 'Elf' }, { id = 51, name = 'Elf' }]",
     )
     .unwrap();
-    assert!(host.fails(&["drops", "odds", "Imp"]).ends_with("use one of the ids 50, 51\n"));
+    assert!(host.fails(&["drops", "odds", "Elf"]).ends_with("use one of the ids 50, 51\n"));
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn an_export_imports_and_exports_again_unchanged_and_nothing_is_overwritten() {
     fs::create_dir_all(host.path("again/pub")).unwrap();
     fs::write(host.path("again/pub/dat002.eif"), "from a longer pub").unwrap();
     host.ok(&["export", "--to", "again", "--config", "new"]);
-    assert_eq!((source.len(), &files_in(&host.path("again"))), (7, &source));
+    assert_eq!((source.len(), &files_in(&host.path("again"))), (8, &source));
 
     let world = files_in(&host.path("new"));
     assert!(host.fails(&["import", "old", "--into", "new"]).contains("new is not empty"));
@@ -118,7 +118,7 @@ fn a_refused_import_writes_nothing_and_a_broken_map_only_fails_the_status() {
         host.fails(&["import", "old", "--into", "partial"])
             .contains("the rest of the world was imported")
     );
-    assert_eq!(host.json(&["check", "--config", "partial"])["counts"]["maps"], 2);
+    assert_eq!(host.json(&["check", "--config", "partial"])["counts"]["maps"], 3);
 
     fs::remove_file(host.path("old/pub/dat001.eif")).unwrap();
     let output = host.run(&["import", "old", "--into", "none", "--json"]);
@@ -174,7 +174,7 @@ fn a_port_in_use_and_an_unwritable_database_get_a_plain_message() {
 async fn it_serves_from_an_empty_folder_survives_sighup_and_saves_on_sigterm() -> bot::Result<()> {
     let host = Host::new();
     let mut served = host.serve(&[]);
-    assert!(served.line.contains("the built-in world, with 3 maps, 34 NPCs"), "{}", served.line);
+    assert!(served.line.contains("the built-in world, with 4 maps, 46 NPCs"), "{}", served.line);
     let mut ann = Gateway::tcp(served.address).join("ann").await?;
     served.signal("HUP");
     ann.walk_to(11, 9).await?;

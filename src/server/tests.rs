@@ -1,5 +1,10 @@
 //! What needs a hand inside a running server. `tests/` has the rest.
 
+use futures_util::{SinkExt, StreamExt};
+use tokio::net::TcpStream;
+use tokio_tungstenite::client_async;
+use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Error, Message};
+
 use super::*;
 use crate::bot::{self, Bot, Gateway};
 use crate::sim::Input;
@@ -69,5 +74,78 @@ async fn a_claimed_account_has_a_new_argon2id_password_each_time_and_cannot_be_r
         "{}",
         account.password_hash
     );
+    Ok(())
+}
+
+async fn serve_viewers() -> Server {
+    let scene = Scene::new().set("admin.port", 0).set("admin.token", "'sesame'");
+    Server::start(&scene.world()).await.unwrap()
+}
+
+fn request(path: &str, authorization: &str) -> ClientRequestBuilder {
+    ClientRequestBuilder::new(format!("ws://127.0.0.1{path}").parse().unwrap())
+        .with_header("Authorization", authorization)
+}
+
+#[tokio::test]
+async fn a_viewer_needs_the_token_before_it_learns_even_which_maps_there_are() {
+    let server = serve_viewers().await;
+    for (path, authorization, expected) in [
+        ("/api/maps/1/watch", "Bearer sesame", 101),
+        ("/api/maps/1/watch", "Bearer sesam", 401),
+        ("/api/maps/1/watch", "Bearer sesame2", 401),
+        ("/api/maps/1/watch", "sesame", 401),
+        ("/api/maps/9/watch", "", 401),
+        ("/api/maps/9/watch", "Bearer sesame", 404),
+        ("/api/npcs/1/watch", "Bearer sesame", 404),
+    ] {
+        let socket = TcpStream::connect(server.admin_address().unwrap()).await.unwrap();
+        let status = match client_async(request(path, authorization), socket).await {
+            Ok((_, response)) => response.status(),
+            Err(Error::Http(response)) => response.status(),
+            Err(error) => panic!("{error}"),
+        };
+        assert_eq!(status, expected, "{path} with {authorization:?}");
+    }
+}
+
+#[tokio::test]
+async fn the_admin_port_takes_32_connections_and_another_when_one_goes() {
+    let server = serve_viewers().await;
+    let open = async || {
+        let socket = TcpStream::connect(server.admin_address().unwrap()).await.unwrap();
+        client_async(request("/api/maps/1/watch", "Bearer sesame"), socket).await
+    };
+    let mut viewers = Vec::new();
+    for _ in 0..32 {
+        viewers.push(open().await.unwrap().0);
+    }
+    assert!(open().await.is_err());
+
+    // To speak is to leave.
+    let mut talker = viewers.remove(0);
+    talker.send(Message::text("attack ann")).await.unwrap();
+    while let Some(Ok(_)) = talker.next().await {}
+    assert!(open().await.is_ok());
+}
+
+#[tokio::test]
+async fn a_viewer_who_stops_reading_is_dropped_while_the_map_plays_on() -> bot::Result<()> {
+    let server = serve_viewers().await;
+    let mut ann = Gateway::tcp(server.address()).join("ann").await?;
+    // A pipe this small fills at once, where a socket would take minutes.
+    let (near, far) = tokio::io::duplex(256);
+    let shared = server.shared.clone();
+    let served = tokio::spawn(async move { viewers::serve(&shared, far, "sesame").await });
+    let (mut viewer, _) =
+        client_async(request("/api/maps/1/watch", "Bearer sesame"), near).await.unwrap();
+    for _ in 0..10 {
+        assert!(viewer.next().await.unwrap().unwrap().is_binary());
+    }
+    for x in (5..=6).cycle().take_while(|_| !served.is_finished()).take(100) {
+        ann.walk_to(x, 6).await?;
+    }
+    assert!(served.is_finished());
+    assert_eq!(served.await.unwrap(), "this viewer fell too far behind");
     Ok(())
 }

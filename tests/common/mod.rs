@@ -50,7 +50,7 @@ impl Host {
         self.0.path().join(name)
     }
 
-    fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
+    pub fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tilekeep"));
         command.args(arguments).current_dir(self.0.path()).env_remove("RUST_LOG");
         command

@@ -1,6 +1,6 @@
 //! Shortest routes over a map's terrain, within a cap on the work done in one tick.
 //!
-//! This is A* on flat arrays. Every step costs 1, so three stacks take the place of a heap, and
+//! This is A* on flat arrays. Every step costs 1, so a few stacks take the place of a heap, and
 //! no tile is hashed: several times faster than a general search, which a tick has no time for.
 
 use bytes::{Buf, Bytes};
@@ -76,8 +76,22 @@ struct Cell {
     /// Tiles that an NPC can walk between share a number. 0 where it cannot stand.
     region: u16,
     steps: u16,
-    /// The search that `steps` belongs to.
-    search: u32,
+    /// The search that `steps` and `entered_by` belong to.
+    search: u16,
+    /// A bit for each direction with an open tile.
+    exits: u8,
+    /// A direction's number. Its opposite differs in the second bit.
+    entered_by: u8,
+}
+
+/// A tile that a search has reached, with all that it takes to go on from there.
+#[derive(Clone, Copy)]
+struct Lead {
+    tile: Coords,
+    index: u32,
+    steps: u16,
+    /// Without the way back, so that a passage leaves no choice.
+    exits: u8,
 }
 
 /// Working memory, and no part of a map's state. It is empty until the first search.
@@ -86,9 +100,9 @@ pub(in crate::sim) struct Router {
     /// Row by row, with a border.
     cells: Vec<Cell>,
     row_length: i32,
-    search: u32,
-    /// Tiles to look at, by how far their estimate is above the lowest.
-    stacks: [Vec<Coords>; 3],
+    search: u16,
+    /// By the least length of a route through them, modulo 4. No two differ by more than 2.
+    stacks: [Vec<Lead>; 4],
     cap: usize,
     /// Tiles looked at in this tick.
     spent: usize,
@@ -195,7 +209,7 @@ impl Router {
     }
 
     fn begin_search(&mut self, map: &Map, from: Coords, avoided: &[Coords]) {
-        if self.cells.is_empty() || self.search == u32::MAX {
+        if self.cells.is_empty() || self.search == u16::MAX {
             self.survey(map);
         }
         self.search += 1;
@@ -223,6 +237,10 @@ impl Router {
                 }
             }
             region += u16::from(self.cell(seed).region == region);
+            let open = neighbours(seed).map(|tile| u8::from(map.terrain(tile) == Terrain::Open));
+            if let Some(cell) = self.cell_mut(seed) {
+                cell.exits = open.iter().rfold(0, |exits, open| exits << 1 | open);
+            }
         }
     }
 
@@ -234,51 +252,63 @@ impl Router {
         accepts: impl Fn(Coords) -> bool,
         allows: impl Fn(Coords) -> bool,
     ) -> Result<Option<Coords>, OverCap> {
-        let (search, mut lowest) = (self.search, estimate(from));
-        self.stacks.iter_mut().for_each(Vec::clear);
-        self.stacks[0].push(from);
-        while self.stacks.iter().any(|stack| !stack.is_empty()) {
-            while let Some(tile) = self.stacks[0].pop() {
-                let steps = self.cell(tile).steps;
-                if i32::from(steps) + estimate(tile) < lowest {
-                    // It was reached again by a shorter way, and has been looked at.
+        let (search, row, room) = (self.search, self.row_length, self.cap - self.spent);
+        let moves = neighbours(at(0, 0)).map(|by| (by, by.y * row + by.x));
+        let (index, exits) = (self.index(from) as u32, self.cell(from).exits);
+        let (cells, stacks) = (&mut self.cells[..], &mut self.stacks);
+        stacks.iter_mut().for_each(Vec::clear);
+        let (mut lowest, mut looked) = (estimate(from), 0);
+        // The best lead stays out of the stacks, so a passage is followed without touching them.
+        let mut best = Some(Lead { tile: from, index, steps: 0, exits });
+        let end = loop {
+            let next = best.take().or_else(|| {
+                (0..3).find_map(|above| {
+                    let lead = stacks.get_mut((lowest + above) as usize % 4)?.pop()?;
+                    lowest += above;
+                    Some(lead)
+                })
+            });
+            let Some(Lead { tile, index, steps, mut exits }) = next else { break None };
+            if cells.get(index as usize).is_none_or(|cell| cell.steps < steps) {
+                // It was reached again by a shorter way, and has been looked at.
+                continue;
+            }
+            looked += 1;
+            if looked > room || accepts(tile) {
+                break Some(tile);
+            }
+            while let Some(&(by, offset)) = moves.get(exits.trailing_zeros() as usize) {
+                let way = exits.trailing_zeros() as u8;
+                exits &= exits - 1;
+                let (tile, index) =
+                    (at(tile.x + by.x, tile.y + by.y), index.wrapping_add_signed(offset));
+                let (steps, Some(cell)) = (steps + 1, cells.get_mut(index as usize)) else {
                     continue;
-                }
-                if !self.spend(1)? {
-                    return Ok(None);
-                }
-                if accepts(tile) {
-                    return Ok(Some(tile));
-                }
-                for next in neighbours(tile) {
-                    let Some(cell) = self.cell_mut(next) else { continue };
-                    let is_shorter = cell.search != search || steps + 1 < cell.steps;
-                    if cell.region != 0 && is_shorter && allows(next) {
-                        (cell.search, cell.steps) = (search, steps + 1);
-                        let above = i32::from(steps) + 1 + estimate(next) - lowest;
-                        if let Some(stack) = self.stacks.get_mut(above as usize) {
-                            stack.push(next);
-                        }
+                };
+                if (cell.search != search || steps < cell.steps) && allows(tile) {
+                    (cell.search, cell.steps, cell.entered_by) = (search, steps, way);
+                    let mut lead =
+                        Some(Lead { tile, index, steps, exits: cell.exits & !(1 << (way ^ 2)) });
+                    let length = i32::from(steps) + estimate(tile);
+                    if length == lowest {
+                        std::mem::swap(&mut best, &mut lead);
+                    }
+                    if let Some((lead, stack)) = lead.zip(stacks.get_mut(length as usize % 4)) {
+                        stack.push(lead);
                     }
                 }
             }
-            self.stacks.rotate_left(1);
-            lowest += 1;
-        }
-        Ok(None)
+        };
+        let fits = self.spend(looked)?;
+        Ok(end.filter(|_| fits))
     }
 
     fn trace(&self, from: Coords, end: Coords) -> Route {
-        let back = std::iter::successors(Some(end), |tile| match self.steps_to(*tile)? {
-            1 => Some(from),
-            steps => {
-                neighbours(*tile).into_iter().find(|tile| self.steps_to(*tile) == Some(steps - 1))
-            }
-        });
-        let pairs = back.scan(end, |later, tile| Some((tile, std::mem::replace(later, tile))));
-        let mut steps: Vec<u8> =
-            pairs.skip(1).map(|(tile, later)| i32::from(towards(tile, later)) as u8).collect();
-        steps.reverse();
+        let (mut steps, mut tile) = (vec![0; self.cell(end).steps.into()], end);
+        for step in steps.iter_mut().rev() {
+            *step = self.cell(tile).entered_by;
+            tile = neighbours(tile).get(usize::from(*step ^ 2)).copied().unwrap_or(from);
+        }
         Route { from, steps: steps.into() }
     }
 }

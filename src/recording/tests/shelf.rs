@@ -1,0 +1,142 @@
+use std::time::SystemTime;
+
+use super::*;
+use crate::content::files::list_folder;
+
+fn hashes(bytes: &[u8]) -> Vec<u64> {
+    let entries = entries(bytes).1.into_iter();
+    entries
+        .filter_map(|entry| if let Entry::Hash(hash) = entry { Some(hash) } else { None })
+        .collect()
+}
+
+fn stored_worlds(studio: &Studio) -> usize {
+    list_folder(&studio.path("content")).unwrap().len()
+}
+
+fn age(studio: &Studio, name: &str, days: u64) {
+    let file = fs::File::options().append(true).open(studio.path(name)).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_hours(24 * days)).unwrap();
+}
+
+#[test]
+fn a_full_file_ends_whole_and_the_next_starts_where_it_ended() {
+    let studio = Studio::new();
+    let world = studio.scene().set("replay.max_file_mb", 0.01).world();
+    visit(&Harness::new(&world), 60);
+    let files = studio.files();
+    assert!(files.len() >= 4, "{:?}", studio.names());
+    for bytes in &files {
+        assert!(bytes.len() <= 10_000, "{} bytes", bytes.len());
+        assert_eq!(play(&world, bytes).unwrap().loose_end(), None);
+    }
+    assert!(files.windows(2).all(|pair| hashes(&pair[0]).last() == hashes(&pair[1]).first()));
+}
+
+#[test]
+fn a_map_that_sleeps_adds_nothing_and_after_an_hour_starts_a_new_file() {
+    let studio = Studio::new();
+    let world = studio.scene().warp((5, 4), "to = [2, 3, 3]").world();
+    let scenario = async |game: Gateway| -> bot::Result<()> {
+        let mut ann = game.join("ann").await?;
+        for seconds in [60, 3600] {
+            ann.walk_to(5, 4).await?;
+            let size = studio.files()[0].len();
+            ann.wait(Duration::from_secs(seconds)).await?;
+            assert_eq!(studio.files()[0].len(), size);
+            ann.walk_to(0, 0).await?;
+        }
+        Ok(())
+    };
+    Harness::new(&world).run(scenario).unwrap();
+    let maps: Vec<_> = studio.files().iter().map(|bytes| entries(bytes).0.map).collect();
+    assert_eq!(maps, [1, 1, 2, 2]);
+    assert!(studio.files().iter().all(|bytes| play(&world, bytes).unwrap().loose_end().is_none()));
+}
+
+#[test]
+fn the_oldest_files_go_when_all_pass_the_total() {
+    let studio = Studio::new();
+    let harness = Harness::new(&studio.scene().set("replay.max_total_mb", 0.1).world());
+    visit(&harness, 1);
+    let first = studio.names().remove(0);
+    visit(&harness, 400);
+    let total: usize = studio.files().iter().map(Vec::len).sum();
+    assert!((60_000..=100_000).contains(&total), "{total} bytes");
+    assert!(!studio.names().contains(&first));
+}
+
+#[test]
+fn old_files_go_with_their_worlds_but_not_renamed_ones_or_anyone_elses() {
+    let studio = Studio::new();
+    let start = |sight: i32| {
+        Harness::new(&studio.scene().set("rules.sight", sight).set("replay.keep_days", 2).world())
+    };
+    (1..=3).for_each(|sight| visit(&start(sight), 0));
+    let [old, kept, young] = studio.names().try_into().unwrap();
+    fs::rename(studio.path(&kept), studio.path("boss.replay")).unwrap();
+    fs::write(studio.path("map1-notes.replay"), "mine").unwrap();
+    for (name, days) in [(&*old, 3), ("boss.replay", 3), ("map1-notes.replay", 3), (&young, 1)] {
+        age(&studio, name, days);
+    }
+    assert_eq!(stored_worlds(&studio), 3);
+
+    drop(start(3));
+    assert_eq!(studio.names(), ["boss.replay", &young, "map1-notes.replay"]);
+    assert_eq!(stored_worlds(&studio), 2);
+    let bytes = fs::read(studio.path("boss.replay")).unwrap();
+    let copy = stored_world(&studio.path(""), entries(&bytes).0.content);
+    assert!(play(&World::load(copy.join("config.toml"), &[]).unwrap(), &bytes).is_ok());
+}
+
+#[test]
+fn when_the_folder_is_deleted_play_goes_on_and_recording_starts_again() {
+    let studio = Studio::new();
+    let world = studio.scene().world();
+    let scenario = async |game: Gateway| -> bot::Result<()> {
+        let mut ann = game.join("ann").await?;
+        ann.wait(Duration::from_secs(2)).await?;
+        fs::remove_dir_all(studio.path("")).unwrap();
+        ann.wait(Duration::from_secs(8)).await?;
+        ann.attack("Pinata").await
+    };
+    Harness::new(&world).run(scenario).unwrap();
+    let [bytes] = studio.files().try_into().unwrap();
+    assert_eq!((play(&world, &bytes).unwrap().loose_end(), stored_worlds(&studio)), (None, 1));
+}
+
+#[test]
+fn a_folder_that_cannot_be_made_is_refused_at_the_start() {
+    let studio = Studio::new();
+    fs::write(studio.0.path().join("recordings"), "a file").unwrap();
+    let cause = Recorder::start(&studio.scene().world()).err().unwrap();
+    assert!(
+        cause.starts_with("cannot record to ") && cause.ends_with("check replay.dir"),
+        "{cause}"
+    );
+}
+
+#[test]
+fn nothing_in_the_folder_holds_an_account_a_password_chat_or_the_token() {
+    let studio = Studio::new();
+    let world = studio.scene().set("admin.token", "'opensesame'").world();
+    let scenario = async |game: Gateway| -> bot::Result<()> {
+        let mut ann = game.connect().await?;
+        ann.create_account("annsaccount", "swordfish").await?;
+        ann.log_in("annsaccount", "swordfish").await?;
+        ann.create_character("annabel").await?;
+        ann.enter("annabel").await?;
+        let mut bo = game.join("bo").await?;
+        ann.say("meet me at dawn").await?;
+        bo.expect("to hear it", |view| view.heard("meet me at dawn")).await
+    };
+    Harness::new(&world).run(scenario).unwrap();
+
+    let copy = stored_world(&studio.path(""), world.content_hash());
+    let copied = world.source().keys().map(|name| fs::read(copy.join(name)).unwrap());
+    let all: Vec<u8> = studio.files().into_iter().chain(copied).flatten().collect();
+    let words = ["annabel", "Pinata", "annsaccount", "swordfish", "dawn", "opensesame"];
+    let found = words.map(|word| String::from_utf8_lossy(&all).contains(word));
+    assert_eq!(found, [true, true, false, false, false, false]);
+    assert!(play(&world, &studio.files()[0]).is_ok());
+}

@@ -1,0 +1,161 @@
+//! `tilekeep replay`, on recordings from a real server and from the harness.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use common::{Host, text};
+use futures_util::future::try_join_all;
+use tilekeep::World;
+use tilekeep::bot::{self, Gateway};
+use tilekeep::harness::Harness;
+
+const IN_THE_CRYPT: &str = "world.start=[4, 2, 15]";
+
+/// The paths of a host's recordings whose names start with `prefix`.
+fn recordings(host: &Host, prefix: &str) -> Vec<String> {
+    let names = fs::read_dir(host.path("tapes")).unwrap().map(|entry| entry.unwrap().file_name());
+    let paths = names.map(|name| format!("tapes/{}", name.display()));
+    paths.filter(|path| path.starts_with(&format!("tapes/{prefix}"))).collect()
+}
+
+/// Records players who start in the crypt of a starter world, which is left in the host's folder.
+fn record(players: u8, duration: Duration) -> (Host, String) {
+    let host = Host::new();
+    host.ok(&["init", "."]);
+    let dir = format!("replay.dir={}", host.path("tapes").display());
+    let world = World::load(host.path("config.toml"), &[IN_THE_CRYPT, &dir]).unwrap();
+    let played = Harness::new(&world).run(async |game| {
+        let names = (0..players)
+            .map(|n| format!("p{}{}", (b'a' + n / 26) as char, (b'a' + n % 26) as char));
+        try_join_all(names.map(async |name| game.join(&name).await?.play(duration).await)).await
+    });
+    played.unwrap();
+    let [file] = recordings(&host, "map4").try_into().unwrap();
+    (host, file)
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_servers_recording_replays_after_a_stop_and_after_a_kill() -> bot::Result<()> {
+    for signal in ["TERM", "KILL"] {
+        let host = Host::new();
+        let mut served =
+            host.serve(&["--set", "replay.dir=tapes", "--set", "world.start=[2, 9, 10]"]);
+        assert!(served.line.contains("; recording to tapes"), "{}", served.line);
+        let mut ann = Gateway::tcp(served.address).join("ann").await?;
+        ann.attack("Rat").await?;
+        ann.wait(Duration::from_secs(2)).await?;
+        served.signal(signal);
+        served.wait();
+
+        let output = host.run(&["replay", &recordings(&host, "map2")[0], "--story"]);
+        let (story, notes) = (text(&output.stdout), text(&output.stderr));
+        assert!(output.status.success() && story.contains("Ann kills Rat"), "{story}{notes}");
+        assert_eq!(notes.contains("cut off"), signal == "KILL", "{notes}");
+    }
+    Ok(())
+}
+
+#[test]
+fn it_shows_the_map_at_a_time_or_a_tick_and_says_when_there_is_none() {
+    let (host, file) = record(1, Duration::from_secs(10));
+    let picture = host.ok(&["replay", &file, "--at", "5"]);
+    assert!(picture.starts_with("Map 4 \"Old Crypt\" at 5.00 s, tick 100\n"), "{picture}");
+    assert!(picture.contains("@P Paa at (") && picture.contains(" Lich "), "{picture}");
+    assert_eq!(host.ok(&["replay", &file, "--tick", "100"]), picture);
+    assert_eq!(
+        host.ok(&["replay", &file, "--at", "1", "--tick", "0"]).matches("Old Crypt").count(),
+        2
+    );
+    assert!(host.fails(&["replay", &file, "--at", "99"]).ends_with("there is no 99 s to show\n"));
+}
+
+#[test]
+fn a_changed_byte_fails_and_a_cut_does_not() {
+    let (host, file) = record(2, Duration::from_secs(10));
+    let mut bytes = fs::read(host.path(&file)).unwrap();
+    let place = bytes.len() - 1000;
+    fs::write(host.path(&file), &bytes[..place]).unwrap();
+    let output = host.run(&["replay", &file]);
+    assert!(output.status.success() && text(&output.stderr).contains("cut off"));
+
+    bytes[place] ^= 1;
+    fs::write(host.path(&file), bytes).unwrap();
+    assert!(host.fails(&["replay", &file]).contains("is damaged: it fails its checksum"));
+    for (path, cause) in [
+        ("tapes", "it is a folder"),
+        ("none", "no such file"),
+        ("config.toml", "not a tilekeep recording"),
+    ] {
+        assert!(host.fails(&["replay", path]).contains(cause), "{path}");
+    }
+}
+
+#[test]
+fn other_content_is_named_and_never_played() {
+    let (host, file) = record(1, Duration::from_secs(3));
+    let original = fs::read_to_string(host.path("data/crypt.toml")).unwrap();
+    fs::write(host.path("data/crypt.toml"), original.replace("sight = 6", "sight = 1")).unwrap();
+    let named = ["replay", &file, "--config", ".", "--set", IN_THE_CRYPT];
+    let output = host.run(&named);
+    assert!(output.status.success());
+    assert!(
+        text(&output.stderr).ends_with("stored copy is used; they differ in \"data/crypt.toml\"\n")
+    );
+
+    fs::remove_dir_all(host.path("tapes/content")).unwrap();
+    let refusal = host.fails(&named);
+    assert!(
+        refusal.contains("it was recorded with content ")
+            && refusal.contains("there is no copy in"),
+        "{refusal}"
+    );
+    fs::write(host.path("data/crypt.toml"), original).unwrap();
+    host.ok(&named);
+}
+
+/// Its hashes hold only under the rules that made it, so they may be all that fails.
+#[test]
+fn a_recording_in_format_1_opens_whole() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/recordings/format-1.replay");
+    let output = Host::new().run(&["replay", file, "--story"]);
+    let (story, notes) = (text(&output.stdout), text(&output.stderr));
+    assert!(output.status.success() || notes.contains("hash mismatch"), "{notes}");
+    assert!(story.contains(" s  Bo arrives at ") && story.contains(" s  Ann leaves\n"), "{story}");
+}
+
+#[test]
+#[ignore = "needs both a debug and a release build"]
+fn ten_minutes_of_fifty_players_replay_alike_in_debug_and_release() {
+    let (host, crypt) = record(50, Duration::from_mins(10));
+    let target = Path::new(env!("CARGO_BIN_EXE_tilekeep")).ancestors().nth(2).unwrap();
+    for file in recordings(&host, "map") {
+        let [debug, release] = ["debug", "release"].map(|profile| {
+            let mut replay = Command::new(target.join(profile).join("tilekeep"));
+            let output = replay.arg("replay").arg(host.path(&file)).arg("--story").output();
+            let output = output.expect("run `cargo build` and `cargo build --release` first");
+            assert!(
+                output.status.success() && output.stderr.is_empty(),
+                "{}",
+                text(&output.stderr)
+            );
+            text(&output.stdout)
+        });
+        assert!(debug == release, "the stories of {file} differ");
+        let (verdict, bytes) =
+            (debug.lines().last().unwrap(), fs::read(host.path(&file)).unwrap().len());
+        println!("{verdict} {bytes} bytes, {} kills", debug.matches(" kills ").count());
+        if file == crypt {
+            assert!(debug.contains("\n  599.") && debug.matches(" kills ").count() > 100);
+            for sign in [", C3", ", H1", ", H6", ", A4", " with Arrow", " winds up "] {
+                assert!(debug.contains(sign), "no {sign:?} in ten minutes");
+            }
+        }
+    }
+}
