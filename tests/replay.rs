@@ -120,14 +120,19 @@ fn other_content_is_named_and_never_played() {
     host.ok(&named);
 }
 
-/// Its hashes hold only under the rules that made it, so they may be all that fails.
+/// Their hashes hold only under the rules that made them, so those may be all that fails.
 #[test]
-fn a_recording_in_format_1_opens_whole() {
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/recordings/format-1.replay");
-    let output = Host::new().run(&["replay", file, "--story"]);
-    let (story, notes) = (text(&output.stdout), text(&output.stderr));
-    assert!(output.status.success() || notes.contains("hash mismatch"), "{notes}");
-    assert!(story.contains(" s  Bo arrives at ") && story.contains(" s  Ann leaves\n"), "{story}");
+fn recordings_in_format_1_open_whole() {
+    for (start, last_line) in
+        [("sleep", "7.92 s  Ann arrives at (2, 0)"), ("mid-fight", "0.22 s  Bo leaves")]
+    {
+        let root = env!("CARGO_MANIFEST_DIR");
+        let file = format!("{root}/tests/recordings/format-1-from-{start}.replay");
+        let output = Host::new().run(&["replay", &file, "--story"]);
+        let (story, notes) = (text(&output.stdout), text(&output.stderr));
+        assert!(output.status.success() || notes.contains("hash mismatch"), "{notes}");
+        assert!(story.contains(last_line) && !notes.contains("cut off"), "{story}{notes}");
+    }
 }
 
 #[test]

@@ -44,12 +44,13 @@ pub(super) fn draw(sim: &MapSim, narrator: &Narrator, frame: &Frame<'_>) -> Vec<
             narrator.name(*session),
             pair(player.tile())
         );
-        (false, distance(centre, player.tile()), line)
+        let is_hunted = sim.npcs.living().any(|npc| npc.decision.target == Some(*session));
+        (!is_hunted && player.tile() != centre, distance(centre, player.tile()), line)
     });
     let npcs = sim.npcs.living().map(|npc| {
         (npc.decision.target.is_none(), distance(centre, npc.tile), describe(sim, narrator, npc))
     });
-    // Idle NPCs come last, so they are the ones that do not fit.
+    // Those in no fight come last, so they are the ones that do not fit.
     let mut list: Vec<_> = players.chain(npcs).collect();
     list.sort_by_key(|(is_idle, gap, _)| (*is_idle, *gap));
     let shown =

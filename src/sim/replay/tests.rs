@@ -195,7 +195,7 @@ fn a_small_frame_follows_a_player_and_cuts_the_list() {
             " 30  . . @B",
             " 31  . . .",
             "@B Bo at (39, 30), 1000 of 1000 HP",
-            "@A Ann at (1, 1), 1000 of 1000 HP",
+            "S1 Sheep 1 at (9, 9), 100 of 100 HP, holds: has not acted yet, D8",
             "   and 2 more"
         ]
     );
