@@ -23,7 +23,7 @@ fn serve(host: &Host, more: &[&str]) -> (Served, String) {
 
 #[cfg(unix)]
 #[tokio::test(flavor = "multi_thread")]
-async fn it_follows_a_map_from_its_sleep_until_the_server_stops() -> bot::Result<()> {
+async fn it_follows_a_map_from_its_sleep_until_the_server_stops() {
     use std::os::unix::fs::PermissionsExt;
 
     let host = Host::new();
@@ -35,8 +35,8 @@ async fn it_follows_a_map_from_its_sleep_until_the_server_stops() -> bot::Result
     let mut watch = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(watch.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert!(lines.next().unwrap().starts_with("Map 2 "));
-    let mut ann = Gateway::tcp(served.address).join("ann").await?;
-    ann.attack("Rat").await?;
+    let mut ann = Gateway::tcp(served.address).join("ann").await.unwrap();
+    ann.attack("Rat").await.unwrap();
     assert!(lines.any(|line| line.contains(" s  Ann kills Rat")));
 
     served.signal("TERM");
@@ -44,7 +44,6 @@ async fn it_follows_a_map_from_its_sleep_until_the_server_stops() -> bot::Result
     let notes = text(&watch.wait_with_output().unwrap().stderr);
     assert!(notes.contains("stopped") && !notes.contains("OUT OF STEP"), "{notes}");
     assert!(!(served.log() + &served.line).contains(token.trim()));
-    Ok(())
 }
 
 #[test]
