@@ -13,7 +13,10 @@ fn add(path: &Path, hasher: &mut Xxh3) -> io::Result<()> {
         paths.sort();
         return paths.iter().try_for_each(|path| add(path, hasher));
     }
-    if path.extension().is_some_and(|extension| extension == "rs" || extension == "toml") {
+    if path
+        .extension()
+        .is_some_and(|extension| ["rs", "toml", "lock"].iter().any(|kind| extension == *kind))
+    {
         // A checkout on Windows is the same source.
         hasher.update(fs::read_to_string(path)?.replace('\r', "").as_bytes());
     }
@@ -23,10 +26,13 @@ fn add(path: &Path, hasher: &mut Xxh3) -> io::Result<()> {
 fn main() -> io::Result<()> {
     let mut hasher = Xxh3::new();
     add(Path::new("src"), &mut hasher)?;
+    // Dice and the bytes that are hashed come from dependencies.
+    add(Path::new("Cargo.lock"), &mut hasher)
+        .or_else(|_| add(Path::new("Cargo.toml"), &mut hasher))?;
     println!("cargo::rustc-env=TILEKEEP_SOURCES={:08x}", hasher.digest() >> 32);
     // The last two are built into the binary by macros, which cannot watch a folder.
-    for folder in ["src", "data", "migrations"] {
-        println!("cargo::rerun-if-changed={folder}");
+    for path in ["src", "Cargo.lock", "data", "migrations"] {
+        println!("cargo::rerun-if-changed={path}");
     }
     Ok(())
 }

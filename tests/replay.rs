@@ -109,7 +109,12 @@ fn other_content_is_named_and_never_played() {
         text(&output.stderr).ends_with("stored copy is used; they differ in \"data/crypt.toml\"\n")
     );
 
-    fs::remove_dir_all(host.path("tapes/content")).unwrap();
+    let copy = fs::read_dir(host.path("tapes/content")).unwrap().next().unwrap().unwrap().path();
+    for (config, cause) in [("", "has been changed"), ("rules.luck = 1", "does not load (")] {
+        fs::write(copy.join("config.toml"), config).unwrap();
+        assert!(host.fails(&named).contains(cause), "{config}");
+    }
+    fs::remove_dir_all(copy).unwrap();
     let refusal = host.fails(&named);
     assert!(
         refusal.contains("it was recorded with content ")
@@ -131,7 +136,8 @@ fn recordings_in_format_1_open_whole() {
         let output = Host::new().run(&["replay", &file, "--story"]);
         let (story, notes) = (text(&output.stdout), text(&output.stderr));
         assert!(output.status.success() || notes.contains("hash mismatch"), "{notes}");
-        assert!(story.contains(last_line) && !notes.contains("cut off"), "{story}{notes}");
+        assert!(story.contains(last_line), "{story}");
+        assert!(!notes.contains("cut off") && !notes.contains("; and "), "{notes}");
     }
 }
 

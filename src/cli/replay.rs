@@ -1,7 +1,7 @@
 //! `replay`: finds a recording's world, plays it, and gives the verdict.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -9,9 +9,10 @@ use terminal_size::terminal_size;
 
 use super::output::{self, counted, print};
 use super::{Outcome, WorldChoice};
-use crate::World;
+
 use crate::recording::{BUILD, Event, Playback, Reader, stored_world};
 use crate::sim::replay::Frame;
+use crate::{World, WorldError};
 
 #[derive(Args)]
 pub(super) struct Replay {
@@ -45,14 +46,15 @@ pub(super) fn replay(arguments: &Replay) -> Outcome {
 }
 
 fn play(arguments: &Replay) -> Outcome {
-    if !arguments.file.is_file() {
-        let is_folder = arguments.file.is_dir();
-        return Err(if is_folder {
-            "it is a folder; name one of the recordings in it"
-        } else {
-            "there is no such file"
+    match arguments.file.metadata() {
+        Ok(facts) if facts.is_dir() => {
+            return Err("it is a folder; name one of the recordings in it".into());
         }
-        .into());
+        Ok(facts) if !facts.is_file() => return Err("it is not a regular file".into()),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return Err("there is no such file".into());
+        }
+        _ => {}
     }
     let file = File::open(&arguments.file).map_err(|error| format!("cannot be read: {error}"))?;
     let reader = Reader::open(BufReader::new(file))?;
@@ -64,11 +66,20 @@ fn play(arguments: &Replay) -> Outcome {
         ));
     }
     let mut playback = Playback::start(reader, &find_world(arguments, header.content)?)?;
-    let missed = play_through(&mut playback, arguments)?;
+    let mut mismatch = None;
+    let played = play_through(&mut playback, arguments, &mut mismatch);
 
     let (rerun, hashes) = (&playback.rerun, playback.hashes);
-    if let Some(loose_end) = playback.loose_end() {
+    if let Some(loose_end) = playback.loose_end().filter(|_| played.is_ok()) {
         output::note(&loose_end);
+    }
+    let missed = match (mismatch, played) {
+        (Some(first), Err(later)) => return Err(format!("{first}; and {later}")),
+        (Some(cause), _) | (_, Err(cause)) => return Err(cause),
+        (None, Ok(missed)) => missed,
+    };
+    if let Some(name) = arguments.follow.as_ref().filter(|name| !rerun.has_met(name)) {
+        output::note(&format!("nobody named {name:?} is in this recording"));
     }
     if hashes == 0 {
         return Err("it ends before its first hash, so nothing was checked".into());
@@ -90,6 +101,7 @@ fn play(arguments: &Replay) -> Outcome {
 fn play_through(
     playback: &mut Playback<impl Read>,
     arguments: &Replay,
+    mismatch: &mut Option<String>,
 ) -> Result<Option<String>, String> {
     let width = terminal_size().map_or(usize::MAX, |(width, _)| width.0.into());
     let frame = Frame {
@@ -98,7 +110,7 @@ fn play_through(
         list_lines: usize::MAX,
         follow: arguments.follow.as_deref(),
     };
-    let (mut times, mut ticks, mut mismatch) = (arguments.at.clone(), arguments.tick.clone(), None);
+    let (mut times, mut ticks) = (arguments.at.clone(), arguments.tick.clone());
     loop {
         let next_seconds = playback.next_step_seconds()?;
         // Times are printed in hundredths, and one that is typed back must include its step.
@@ -115,9 +127,9 @@ fn play_through(
             // Another release's recording still opens whole, so this plays on.
             Some(Event::Mismatch(cause)) if mismatch.is_none() => {
                 if arguments.story || !times.is_empty() || !ticks.is_empty() {
-                    print("HASH MISMATCH: what follows is not what happened on the server.")?;
+                    print("HASH MISMATCH: what follows may not be what happened on the server.")?;
                 }
-                mismatch = Some(cause);
+                *mismatch = Some(cause);
             }
             Some(_) => {}
             None => break,
@@ -126,25 +138,26 @@ fn play_through(
     if times.extract_if(.., |time| *time <= playback.rerun.seconds() + 0.005).count() > 0 {
         print(&playback.rerun.picture(&frame).join("\n"))?;
     }
-    let missed = times
-        .first()
-        .map(|time| format!("{time} s"))
-        .or(ticks.first().map(|tick| format!("tick {tick}")));
-    mismatch.map_or(Ok(missed), Err)
+    let time = times.first().map(|time| format!("{time} s"));
+    Ok(time.or(ticks.first().map(|tick| format!("tick {tick}"))))
 }
 
 /// The world with this hash: the copy beside the recording, or the chosen world, or that
 /// world's own copy.
 fn find_world(arguments: &Replay, content: u64) -> Result<World, String> {
     let (choice, beside) = (&arguments.world, arguments.file.parent().unwrap_or(Path::new("")));
-    let recordings = choice.settings().ok().and_then(|settings| settings.replay.dir);
+    let recordings = choice.settings().ok().and_then(|settings| Some(settings.replay.dir?.0));
     let mut copies = [Some(beside), recordings.as_deref()]
         .into_iter()
         .flatten()
         .map(|folder| stored_world(folder, content));
     let copy = copies.find(|folder| folder.is_dir()).map(|folder| {
-        let world = World::load(folder.join("config.toml"), &[]).ok();
-        world.filter(|world| world.content_hash() == content).ok_or(folder)
+        let shown = folder.display();
+        match World::load(folder.join("config.toml"), &[]) {
+            Ok(world) if world.content_hash() == content => Ok(world),
+            Ok(_) => Err(format!("the copy in {shown} has been changed")),
+            Err(refusal) => Err(format!("the copy in {shown} {}", does_not_load(&refusal))),
+        }
     });
     let was_named = choice.config.is_some() || !choice.overrides.is_empty();
     let name =
@@ -159,8 +172,9 @@ fn find_world(arguments: &Replay, content: u64) -> Result<World, String> {
                     chosen.content_hash(),
                     differences(&chosen, &copy)
                 )),
-                Err(_) => output::note(&format!(
-                    "{name} does not load, so the stored copy of content {content:016x} is used"
+                Err(refusal) => output::note(&format!(
+                    "the stored copy of content {content:016x} is used, since {name} {}",
+                    does_not_load(&refusal)
                 )),
             }
             Ok(copy)
@@ -169,10 +183,10 @@ fn find_world(arguments: &Replay, content: u64) -> Result<World, String> {
             let found = match choice.try_load() {
                 Ok(chosen) if chosen.content_hash() == content => return Ok(chosen),
                 Ok(chosen) => format!("is content {:016x}", chosen.content_hash()),
-                Err(_) => "does not load".into(),
+                Err(refusal) => does_not_load(&refusal),
             };
             let stored = match copy {
-                Some(Err(folder)) => format!("the copy in {} has been changed", folder.display()),
+                Some(Err(cause)) => cause,
                 _ => format!("there is no copy in {}", stored_world(beside, content).display()),
             };
             Err(format!(
@@ -180,6 +194,10 @@ fn find_world(arguments: &Replay, content: u64) -> Result<World, String> {
             ))
         }
     }
+}
+
+fn does_not_load(refusal: &WorldError) -> String {
+    format!("does not load ({})", refusal.to_string().lines().next().unwrap_or_default())
 }
 
 fn differences(a: &World, b: &World) -> String {

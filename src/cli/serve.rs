@@ -63,8 +63,12 @@ fn start_up_line(server: &Server, world: &World, is_built_in: bool) -> String {
         world.settings.database.as_ref().map_or("memory".into(), |path| path.display().to_string());
     let name = if is_built_in { "the built-in world, with " } else { "" };
     let (version, counts) = (env!("CARGO_PKG_VERSION"), output::headline(&world.content.counts()));
-    let recording =
-        world.settings.replay.dir.as_ref().map(|dir| format!("; recording to {}", dir.display()));
+    let recording = world
+        .settings
+        .replay
+        .dir
+        .as_ref()
+        .map(|(dir, _)| format!("; recording to {}", dir.display()));
     let admin = server.admin_address().map(|address| format!("; admin port {address}"));
     format!(
         "tilekeep {version} is listening on {}{websocket}: {name}{counts}; saving to {database}{}{}",

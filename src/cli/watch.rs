@@ -115,9 +115,17 @@ pub(super) fn watch(arguments: &Watch) -> Outcome {
     if reader.header.build != BUILD {
         output::note(&format!("the server is build {}, and this is {BUILD}", reader.header.build));
     }
-    let world = World::from_memory(&reader.files, &[]).map_err(|refusal| {
+    // The override keeps a server from naming a folder on this machine.
+    let world = World::from_memory(&reader.files, &["world.data=data"]).map_err(|refusal| {
         output::refusal(&refusal.0, "this build cannot load the server's world")
     })?;
+    if world.content_hash() != reader.header.content {
+        return Err(format!(
+            "the server runs content {:016x}, but sent {:016x}",
+            reader.header.content,
+            world.content_hash()
+        ));
+    }
     let mut playback = Playback::start(reader, &world)?;
     let mut screen =
         Screen { follow: arguments.follow.as_deref(), story: VecDeque::new(), drawn_at: None };
@@ -171,10 +179,12 @@ impl Screen<'_> {
         let mut lines = picture(width, rows, (room - story_lines).saturating_sub(map_lines));
         self.story.drain(..self.story.len().saturating_sub(story_lines));
         lines.extend(self.story.iter().cloned());
-        lines.push(format!(
-            "In step with the server: {} hashes match. Ctrl-C stops.",
-            playback.hashes
-        ));
+        let state = if playback.rerun.is_asleep() {
+            "Asleep until a player comes"
+        } else {
+            "In step with the server"
+        };
+        lines.push(format!("{state}. Hashes matched: {}. Ctrl-C stops.", playback.hashes));
 
         let mut text = String::from(if is_first { "\x1b[2J\x1b[H" } else { "\x1b[H" });
         for line in lines {

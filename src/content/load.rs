@@ -86,6 +86,7 @@ impl<'a> Loader<'a, '_> {
         let mut maps = self.maps(&npc_rows, known.npcs.as_ref());
         if self.all_parsed {
             map::patrol::assign(&mut maps, &npcs, settings.rules.spawn_radius, self.report);
+            npc::warn_of_idle_keys(&npcs, &maps, self.report);
         }
 
         let mut formulas = Formulas::default();

@@ -51,7 +51,7 @@ pub(crate) struct Admin {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Replay {
-    pub dir: Option<PathBuf>,
+    pub dir: Option<(PathBuf, Place)>,
     pub max_file_bytes: u64,
     pub max_total_bytes: u64,
     pub keep: Duration,
@@ -164,7 +164,7 @@ keys! { node, report, folder;
     "admin.token" => admin.token = Some(token(node, report)?),
     "replay.dir" => replay.dir = Some(match node.string(report)? {
         "" => node.fail(report, "replay.dir is empty; leave it out to record nothing")?,
-        dir => folder.join(dir),
+        dir => (folder.join(dir), node.place()),
     }),
     "replay.max_file_mb" => replay.max_file_bytes = (1e6 * node.number(report, 0.01..=1e3)?) as u64,
     "replay.max_total_mb" => replay.max_total_bytes = (1e6 * node.number(report, 0.1..=1e7)?) as u64,

@@ -274,7 +274,7 @@ fn a_bad_token_is_named_but_never_echoed() {
 #[test]
 fn recordings_cannot_go_inside_the_data_folder() {
     let error = errors(World::starter(&["replay.dir=data/recordings"])).remove(0);
-    assert!(error.starts_with("config.toml: replay.dir is inside the data folder"), "{error}");
+    assert!(error.starts_with("--set replay.dir: replay.dir is inside the data folder"), "{error}");
 }
 
 #[test]

@@ -125,9 +125,10 @@ impl World {
         read_data: impl FnOnce(&Path, &mut Report) -> Files,
     ) -> Result<Self, WorldError> {
         let settings = Settings::parse(config, text, overrides, &mut report);
-        if settings.replay.dir.as_ref().is_some_and(|dir| files::is_inside(dir, &settings.data)) {
-            report.error(
-                Place::file(config.display().to_string()),
+        if let Some((dir, place)) = &settings.replay.dir
+            && files::is_inside(dir, &settings.data)
+        {
+            report.error( place.clone(),
                 "replay.dir is inside the data folder, where the worlds that it keeps would be loaded; name a folder outside it",
             );
         }

@@ -13,7 +13,7 @@ use crate::sim::{Input, MapSim};
 /// The version and a hash of the sources.
 pub(crate) const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("TILEKEEP_SOURCES"));
 
-const SIGNATURE: &[u8] = b"tilekeep recording ";
+pub(super) const SIGNATURE: &[u8] = b"tilekeep recording ";
 
 /// The format that this release writes, and the newest that it reads.
 const FORMAT: u32 = 1;
@@ -22,6 +22,10 @@ const HEAD_BYTES: usize = 12;
 
 /// Room for the largest file of a world, with its name.
 const MAX_ENTRY_BYTES: u64 = MAX_FILE_BYTES + 65_536;
+
+/// Of the world that a viewer takes from a server.
+const MAX_WORLD_BYTES: u64 = 1 << 30;
+const MAX_WORLD_FILES: usize = 100_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -100,6 +104,11 @@ impl<R: Read> Reader<R> {
         reader.check_first_line()?;
         loop {
             match reader.next()? {
+                Some(Entry::File(..))
+                    if reader.offset > MAX_WORLD_BYTES || reader.files.len() >= MAX_WORLD_FILES =>
+                {
+                    return Err("its world has more than 1 GiB or 100,000 files".into());
+                }
                 Some(Entry::File(name, bytes)) => drop(reader.files.insert(name, bytes)),
                 Some(Entry::Header(header)) => {
                     reader.header = Header { build: printable(&header.build), ..header };

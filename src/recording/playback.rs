@@ -101,6 +101,12 @@ impl<R: Read> Playback<R> {
             (self.hashes, self.last_match_seconds) = (self.hashes + 1, Some(seconds));
             return Event::Match;
         }
+        if self.last_match_seconds.is_none() && self.reader.header.build != BUILD {
+            return Event::Mismatch(format!(
+                "hash mismatch from the start, so it cannot be checked{}",
+                builds(&self.reader)
+            ));
+        }
         let last = self
             .last_match_seconds
             .map(|seconds| format!("; the last match was at {seconds:.2} s"));
@@ -119,7 +125,7 @@ impl<R: Read> Playback<R> {
             steps => format!("; no hash covers its last steps ({steps})"),
         };
         match self.reader.cut_bytes {
-            0 if self.is_whole => None,
+            0 if self.is_whole && self.unchecked_steps == 0 => None,
             0 => Some(format!(
                 "it is still being written, or was cut off between entries{unchecked}"
             )),

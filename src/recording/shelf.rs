@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, BufReader, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::format::Reader;
+use super::format::{Reader, SIGNATURE};
 use crate::World;
 use crate::content::files::{self, list_folder};
+use crate::content::report::Report;
 
 const EXTENSION: &str = "replay";
 const WORLDS: &str = "content";
@@ -66,6 +67,7 @@ fn is_ours(name: &str) -> bool {
     let lengths: Vec<usize> = parts.iter().map(|part| part.len()).collect();
     matches!(lengths[..], [_, 8, 6] | [_, 8, 6, _])
         && !lengths.contains(&0)
+        && parts.get(3).is_none_or(|copy| *copy != "1" && !copy.starts_with('0'))
         && parts.concat().bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -80,14 +82,30 @@ pub(super) struct Shelf {
 impl Shelf {
     /// `None` if the world does not record.
     pub fn open(world: &World) -> Result<Option<Self>, String> {
-        let Some(folder) = world.settings.replay.dir.clone() else { return Ok(None) };
+        let Some((folder, _)) = world.settings.replay.dir.clone() else { return Ok(None) };
         let mut shelf =
             Self { folder, world: world.clone(), total_bytes: 0, pruned_at: Instant::now() };
+        shelf.discard_if_damaged();
         shelf.store_world().map_err(|error| {
             format!("cannot record to {}: {error}; check replay.dir", shelf.folder.display())
         })?;
         shelf.prune();
         Ok(Some(shelf))
+    }
+
+    /// Cleaners that go by age take files out of the copy of a world that seldom changes.
+    fn discard_if_damaged(&self) {
+        let copy = stored_world(&self.folder, self.world.content_hash());
+        if files::read_folder(&copy.join("data"), &mut Report::default()).len() + 1
+            != self.world.source().len()
+            || self
+                .world
+                .source()
+                .iter()
+                .any(|(name, bytes)| files::read_file(&copy.join(name)).as_ref() != Ok(bytes))
+        {
+            let _ = fs::remove_dir_all(copy);
+        }
     }
 
     /// Once for each version, and under another name until it is whole.
@@ -114,6 +132,12 @@ impl Shelf {
         if let Err(error) = opened.and_then(|mut opened| opened.write_all(bytes)) {
             file.is_broken.store(true, Ordering::Relaxed);
             file.lose(&error.to_string());
+            // Or a full disk would fill with empty files.
+            if let Some(path) =
+                file.path.get().filter(|path| path.metadata().is_ok_and(|facts| facts.len() == 0))
+            {
+                let _ = fs::remove_file(path);
+            }
         }
         self.total_bytes += bytes.len() as u64;
         self.prune_if_due();
@@ -163,31 +187,33 @@ impl Shelf {
                 }
             }
         }
-        self.prune_worlds();
+        // A world is kept when there is any doubt.
+        let _ = self.prune_worlds();
     }
 
-    /// Keeps this server's world, and those of all recordings here, renamed ones too.
-    fn prune_worlds(&self) {
-        let stored = list_folder(&self.folder.join(WORLDS)).unwrap_or_default().into_iter();
-        let hashes = stored.filter_map(|(name, _)| {
-            u64::from_str_radix(&name, 16).ok().filter(|_| name.len() == 16)
+    /// Keeps this server's world, and those of all recordings here, whatever their names.
+    fn prune_worlds(&self) -> io::Result<()> {
+        let stored = list_folder(&self.folder.join(WORLDS))?.into_iter();
+        let hashes = stored.filter_map(|(name, path)| {
+            let hash = u64::from_str_radix(&name, 16).ok()?;
+            (path == stored_world(&self.folder, hash) && holds_only_a_world(&path)).then_some(hash)
         });
         let mut unused: BTreeSet<u64> =
             hashes.filter(|hash| *hash != self.world.content_hash()).collect();
-        for (name, path) in list_folder(&self.folder).unwrap_or_default() {
+        for (_, path) in list_folder(&self.folder)?.iter().filter(|(_, path)| path.is_file()) {
             if unused.is_empty() {
-                return;
+                break;
             }
-            if files::has_extension(&name, EXTENSION) && path.is_file() {
-                let reader =
-                    fs::File::open(path).ok().map(|file| Reader::open(BufReader::new(file)));
-                if let Some(Ok(reader)) = reader {
-                    unused.remove(&reader.header.content);
-                }
+            let mut file = BufReader::new(fs::File::open(path)?);
+            if file.fill_buf()?.starts_with(SIGNATURE) {
+                unused.remove(&Reader::open(file).map_err(io::Error::other)?.header.content);
             }
         }
-        for hash in unused {
-            let _ = fs::remove_dir_all(stored_world(&self.folder, hash));
-        }
+        unused.into_iter().try_for_each(|hash| fs::remove_dir_all(stored_world(&self.folder, hash)))
     }
+}
+
+fn holds_only_a_world(folder: &Path) -> bool {
+    let names = list_folder(folder).unwrap_or_default().into_iter().map(|(name, _)| name);
+    BTreeSet::from_iter(names) == ["config.toml", "data"].map(String::from).into()
 }

@@ -20,8 +20,9 @@ const MAX_BUFFER_BYTES: usize = 64 * 1024;
 /// A file is closed at this age, so that retention never waits on a quiet map.
 const MAX_FILE_MS: i64 = 3_600_000;
 
-/// After a file is lost, the least time from its start to the next one's.
+/// After a file is lost, the time from its start to the next one's. It doubles while that goes on.
 const RESTART_MS: i64 = 5000;
+const MAX_RESTART_MS: i64 = 300_000;
 
 /// Room for a hash after the last step, and for the entries that close a file.
 const CLOSING_BYTES: u64 = 128;
@@ -41,6 +42,7 @@ struct Reel {
     file: Option<Arc<File>>,
     buffer: Vec<u8>,
     started_ms: i64,
+    restart_ms: i64,
     opening_bytes: u64,
     bytes: u64,
 }
@@ -72,10 +74,13 @@ impl Reel {
         // A snapshot near the size of a file must not start a new file at every step.
         let is_full =
             self.bytes + step_bytes + CLOSING_BYTES > most_bytes.max(2 * self.opening_bytes);
-        self.file.take_if(|file| file.is_lost());
+        if self.file.take_if(|file| file.is_lost()).is_some() {
+            let doubled_ms = if age_ms < RESTART_MS { 2 * self.restart_ms } else { 0 };
+            self.restart_ms = doubled_ms.clamp(RESTART_MS, MAX_RESTART_MS);
+        }
         match &self.file {
             Some(_) if !is_full && age_ms < MAX_FILE_MS => return,
-            None if age_ms < RESTART_MS => return,
+            None if age_ms < self.restart_ms => return,
             // A sleeping map's file already ends in a pause, and may have been cleared away.
             Some(_) if sim.next_tick_ms().is_some() => {
                 self.add(&[Entry::Hash(sim.state_hash()).frame(), Entry::Pause.frame()].concat());
@@ -113,6 +118,7 @@ impl Tap {
             file: None,
             buffer: Vec::new(),
             started_ms: i64::MIN,
+            restart_ms: 0,
             opening_bytes: 0,
             bytes: 0,
         });

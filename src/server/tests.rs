@@ -130,22 +130,26 @@ async fn the_admin_port_takes_32_connections_and_another_when_one_goes() {
 }
 
 #[tokio::test]
-async fn a_viewer_who_stops_reading_is_dropped_while_the_map_plays_on() -> bot::Result<()> {
+async fn viewers_who_stop_reading_are_dropped_while_the_map_and_its_other_viewer_go_on()
+-> bot::Result<()> {
     let server = serve_viewers().await;
     let mut ann = Gateway::tcp(server.address()).join("ann").await?;
-    // A pipe this small fills at once, where a socket would take minutes.
-    let (near, far) = tokio::io::duplex(256);
-    let shared = server.shared.clone();
-    let served = tokio::spawn(async move { viewers::serve(&shared, far, "sesame").await });
-    let (mut viewer, _) =
-        client_async(request("/api/maps/1/watch", "Bearer sesame"), near).await.unwrap();
-    for _ in 0..10 {
-        assert!(viewer.next().await.unwrap().unwrap().is_binary());
-    }
-    for x in (5..=6).cycle().take_while(|_| !served.is_finished()).take(100) {
+    let open = async |buffer_bytes| {
+        let ((near, far), shared) = (tokio::io::duplex(buffer_bytes), server.shared.clone());
+        let served = tokio::spawn(async move { viewers::serve(&shared, far, "sesame").await });
+        (client_async(request("/api/maps/1/watch", "Bearer sesame"), near).await.unwrap().0, served)
+    };
+    let (reader, kept) = open(1 << 20).await;
+    tokio::spawn(reader.for_each(async |_| {}));
+    // One fills its pipe at once, and the other never does.
+    let stalled = [open(256).await, open(1 << 20).await];
+    let are_dropped = || stalled.iter().all(|(_, served)| served.is_finished());
+    for x in (5..=6).cycle().take_while(|_| !are_dropped()).take(200) {
         ann.walk_to(x, 6).await?;
     }
-    assert!(served.is_finished());
-    assert_eq!(served.await.unwrap(), "this viewer fell too far behind");
+    assert!(are_dropped() && !kept.is_finished());
+    for (_, served) in stalled {
+        assert_eq!(served.await.unwrap(), "this viewer fell too far behind");
+    }
     Ok(())
 }

@@ -11,7 +11,7 @@ use tokio::net::TcpListener;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, interval_at, timeout};
+use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::handshake::server::{
     Callback, ErrorResponse, Request, Response,
@@ -32,8 +32,9 @@ const MAX_CONNECTIONS: usize = 32;
 const MAX_MESSAGE_BYTES: usize = 64 * 1024;
 const SEND_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// So that a viewer can tell a sleeping map from a dead server.
-pub(crate) const PING_EVERY: Duration = Duration::from_secs(15);
+/// Each must be answered by the next, since a socket's buffers hide a stalled viewer for minutes.
+/// They also tell a viewer that a sleeping map's server is alive.
+pub(crate) const PING_EVERY: Duration = Duration::from_secs(10);
 
 const TOO_SLOW: &str = "this viewer fell too far behind";
 
@@ -128,7 +129,9 @@ async fn stream_map<S: AsyncRead + AsyncWrite + Unpin>(
     let Feed { opening, mut ticks } =
         feed.await.map_err(|_| "the map is closed after repeated panics")?;
     send(socket, opening.into()).await?;
-    let mut pings = interval_at(Instant::now() + PING_EVERY, PING_EVERY);
+    let (mut pings, mut is_answered) = (interval_at(Instant::now() + PING_EVERY, PING_EVERY), true);
+    // A late ping must not bring the next one with it.
+    pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         tokio::select! {
             tick = ticks.recv() => match tick {
@@ -136,9 +139,12 @@ async fn stream_map<S: AsyncRead + AsyncWrite + Unpin>(
                 Err(RecvError::Lagged(_)) => return Err(TOO_SLOW),
                 Err(RecvError::Closed) => return Err("the map has stopped"),
             },
-            _ = pings.tick() => send_message(socket, Message::Ping(Bytes::new())).await?,
+            _ = pings.tick() => match std::mem::take(&mut is_answered) {
+                true => send_message(socket, Message::Ping(Bytes::new())).await?,
+                false => return Err(TOO_SLOW),
+            },
             message = socket.next() => match message {
-                Some(Ok(Message::Pong(_))) => {}
+                Some(Ok(Message::Pong(_))) => is_answered = true,
                 // Answered here, so that one who pings and never reads is found out.
                 Some(Ok(Message::Ping(bytes))) => send_message(socket, Message::Pong(bytes)).await?,
                 _ => return Err("the viewer left"),

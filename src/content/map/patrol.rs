@@ -71,9 +71,12 @@ impl Patrol {
             _ => "a warp or an NPC boundary",
         };
         let (first, id) = (self.0.first()?, map.id);
-        let Some(last) = self.0.last().filter(|_| self.0.len() > 1) else {
-            let cause =
-                format!("a patrol needs two waypoints or more, and this has one on map {id}");
+        let Some(last) =
+            self.0.last().filter(|_| self.0.iter().any(|point| point.tile != first.tile))
+        else {
+            let cause = format!(
+                "a patrol needs two different waypoints or more, and this has one on map {id}"
+            );
             return Some((first.place.clone(), cause));
         };
         if let Some(Waypoint { tile, place, .. }) = self.0.iter().find(|point| closed(&point.tile))

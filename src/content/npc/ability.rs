@@ -52,7 +52,14 @@ pub(in crate::content) struct Spells {
 
 fn read_amount(node: Node<'_>, most_shares: u8, report: &mut Report) -> Option<Amount> {
     match node.as_str() {
-        Some(_) => node.share(report, most_shares).map(Amount::Share),
+        Some(text) if !text.contains(['%', '/']) => node.fail(
+            report,
+            format!(r#"{} is written as a number, as [min, max] or as a share like "50%", not {text:?}"#, node.key),
+        ),
+        Some(_) => match node.share(report, most_shares)? {
+            0.0 => node.fail(report, format!(r#"{} must be above "0%""#, node.key)),
+            share => Some(Amount::Share(share)),
+        },
         None => node.bounds(report, 1..=MAX_THREE).map(Amount::Between),
     }
 }
@@ -82,13 +89,17 @@ impl Ability {
             (_, Some(node), _) => read_amount(node, 1, report).map(|amount| (true, amount)),
             (.., Some(spell)) if spell.r#type == SkillType::Heal => {
                 effect_of(spell).or_else(|| {
-                    table.node.fail(report, "this spell has no heal_hp; give the ability a heal")
+                    let cause = format!(r#"the spell {:?} has type "heal" and no heal_hp; give it type = "attack", or give the ability a heal"#, spell.name);
+table.node.fail(report, cause)
                 })
             }
             (.., spell) => spell.and_then(effect_of).or(Some((false, Amount::Share(1.0)))),
         };
         let cooldown_ms = table.integer(report, "cooldown_ms", 0..=MAX_COOLDOWN_MS).unwrap_or(0);
         let windup_ms = table.integer(report, "windup_ms", 0..=MAX_WINDUP_MS).unwrap_or(0);
+        if let Some(node) = table.peek(&["windup_graphic"]).filter(|_| windup_ms == 0) {
+            report.warn(node.place(), "windup_graphic is never shown without a windup_ms");
+        }
         let [graphic, windup_graphic] =
             ["graphic", "windup_graphic"].map(|key| table.integer(report, key, 0..=MAX_SAFE_SHORT));
         table.finish(report);

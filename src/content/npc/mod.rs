@@ -1,6 +1,7 @@
 //! A kind of NPC: its pub record, and what only the server knows of it.
 
 mod ability;
+mod lint;
 mod phase;
 mod tactics;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use eolib::protocol::r#pub::{EnfRecord, NpcType};
 
 pub(super) use self::ability::Spells;
 pub(crate) use self::ability::{Ability, Amount};
+pub(super) use self::lint::warn_of_idle_keys;
 pub(crate) use self::phase::{Brain, Phase};
 pub(super) use self::tactics::Archetypes;
 pub(crate) use self::tactics::{Spacing, Stance, Tactics};
@@ -49,6 +51,8 @@ pub(crate) struct NpcKind {
     allies: Option<BTreeSet<i32>>,
     pub children: Option<BTreeSet<i32>>,
     pub(super) patrol: Patrol,
+    /// Of the keys that a later check may blame.
+    places: BTreeMap<&'static str, Place>,
 }
 
 /// What an NPC's entry can name. A list is `None` when a file that may add to it did not parse.
@@ -70,18 +74,20 @@ pub(super) fn read_all(
     rules: &Rules,
     report: &mut Report,
 ) -> BTreeMap<i32, NpcKind> {
-    let (mut kinds, mut parents) = (BTreeMap::new(), BTreeMap::<i32, Place>::new());
+    let mut kinds = BTreeMap::new();
     for (id, record, table) in entries {
-        parents.extend(table.peek(&["children"]).map(|node| (id, node.place())));
         let kind = NpcKind::read(id, record, table, known, rules, report);
         kinds.entry(id).or_insert(kind);
     }
     // A child waits for its boss to be alive, so a ring of them would never spawn.
     let children = |id: &i32| kinds.get(id).and_then(|kind| kind.children.as_ref());
-    for (id, place) in parents {
+    for (id, place) in
+        kinds.iter().filter_map(|(id, kind)| Some((id, kind.places.get("children")?)))
+    {
         let is_parent = |child: &&i32| children(child).is_some_and(|own| !own.is_empty());
-        if let Some(child) = children(&id).into_iter().flatten().find(is_parent) {
-            report.error(place, format!("NPC {child} has children, so it cannot be a child"));
+        if let Some(child) = children(id).into_iter().flatten().find(is_parent) {
+            report
+                .error(place.clone(), format!("NPC {child} has children, so it cannot be a child"));
         }
     }
     kinds
@@ -125,8 +131,9 @@ impl NpcKind {
         rules: &Rules,
         report: &mut Report,
     ) -> Self {
+        let places = lint::places(&table);
         let first_phase = Phase::read_first(&mut table, known, report);
-        let (hunting_key, call) = (table.peek(&["sight", "leash"]), table.get("help_call"));
+
         let [allies, children] = ["allies", "children"].map(|key| {
             let names = table.get(key)?.list(report).into_iter();
             Some(names.filter_map(|node| known.npcs.as_ref()?.require(node, report)).collect())
@@ -155,22 +162,14 @@ impl NpcKind {
             sight: table.integer(report, "sight", 1..=MAX_CHAR).unwrap_or(rules.sight),
             leash: table.integer(report, "leash", 0..=MAX_CHAR),
             help_distance: table.integer(report, "help_distance", 0..=MAX_CHAR).unwrap_or(0),
-            help_call: call.and_then(|node| node.game_text(report, MAX_CHAR as usize)),
+            help_call: table
+                .get("help_call")
+                .and_then(|node| node.game_text(report, MAX_CHAR as usize)),
             allies,
             children,
             patrol: Patrol::read(table.get("patrol"), true, report),
+            places,
         };
-        let is_classic = kind.phases().all(|phase| phase.brain == Brain::Classic);
-        if let Some(node) = hunting_key.filter(|_| is_classic) {
-            let message =
-                format!("{} does nothing for a classic brain, which has chase_distance", node.key);
-            report.warn(node.place(), message);
-        }
-        if let Some(node) =
-            call.filter(|_| kind.help_distance == 0 && kind.children.is_none() && !kind.record.boss)
-        {
-            report.warn(node.place(), "help_call is never said without a help_distance");
-        }
         let mut warn =
             |message: String| report.warn(table.node.place(), format!("NPC {id} {message}"));
         let EnfRecord { min_damage, max_damage, .. } = &mut kind.record;
@@ -185,9 +184,6 @@ impl NpcKind {
         }
         if !kind.fights() && !kind.drops.rows().is_empty() {
             warn("has drops, but only a passive or aggressive NPC can be killed".into());
-        }
-        if !kind.fights() && !is_classic {
-            warn("has a brain for fighting, but only a passive or aggressive NPC fights".into());
         }
         table.finish(report);
         kind

@@ -54,13 +54,14 @@ impl Phase {
             let Some(mut table) = entry.table(report) else { continue };
             let mut phase = phases.last().unwrap_or(self).clone();
             let below = table.require(report, "below").and_then(|node| {
-                match node.chance(report)? {
-                below if below > 0.0 && below < phase.below => Some(below),
-                _ => node.fail(
-                    report,
-                    r#"below must be between "0%" and "100%", and lower than in the phase before"#,
-                ),
-            }
+                let cause =
+                    r#"below must be above "0%", under "100%", and lower than in the phase before"#;
+                let below = node.chance(report)?;
+                if below > 0.0 && below < phase.below {
+                    Some(below)
+                } else {
+                    node.fail(report, cause)
+                }
             });
             phase.below = below.unwrap_or(phase.below);
             phase.say = table.get("say").and_then(|node| node.game_text(report, MAX_CHAR as usize));

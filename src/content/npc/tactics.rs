@@ -76,7 +76,7 @@ impl Tactics {
             report.errors.len(),
             table.peek(&["preferred_distance", "comfort_distance", "abilities"]),
         );
-        let stance = table.get("stance");
+        let (stance, panic) = (table.get("stance"), table.peek(&["panic"]));
         if let Some(word) = stance.and_then(|node| node.word(report, &["direct", "guard", "flank"]))
         {
             self.stance = match word {
@@ -97,10 +97,10 @@ impl Tactics {
             *slot = table.get(key).and_then(|node| node.chance(report)).unwrap_or(*slot);
         }
         if let Some(node) = table.get("abilities") {
-            let entries = node.short_list(report, MAX_ABILITIES).into_iter();
-            self.abilities = entries
-                .filter_map(|entry| Ability::read(entry.table(report)?, spells, report))
-                .collect();
+            self.abilities = read_abilities(node, spells, report);
+        }
+        if let Some(node) = panic.filter(|_| self.panic > 0.0 && self.spacing.comfort.is_none()) {
+            report.warn(node.place(), "panic does nothing without a comfort_distance");
         }
         if let Some(node) = spaced.filter(|_| report.errors.len() == errors_before) {
             self.check_spacing(node, report);
@@ -111,7 +111,7 @@ impl Tactics {
         let Spacing { preferred, comfort } = self.spacing;
         if let Some(comfort) = comfort.filter(|comfort| *comfort > preferred.unwrap_or(1.0)) {
             let message = format!(
-                "comfort_distance is {comfort}, so it would back away from where it wants to be; make preferred_distance at least that, or comfort_distance lower"
+                "it would back away from where it wants to be, since its own or its archetype's comfort_distance is {comfort}; make preferred_distance at least that, or set a lower comfort_distance"
             );
             return report.error(node.place(), message);
         }
@@ -127,6 +127,41 @@ impl Tactics {
             report.warn(node.place(), message);
         }
     }
+}
+
+fn read_abilities(node: Node<'_>, spells: &Spells, report: &mut Report) -> Vec<Ability> {
+    let (errors_before, mut abilities) = (report.errors.len(), Vec::<Ability>::new());
+    for entry in node.short_list(report, MAX_ABILITIES) {
+        if let Some(name) = entry.as_str() {
+            report.error(
+                entry.place(),
+                format!("an ability is written like {{ spell = {name:?}, range = 6 }}"),
+            );
+            continue;
+        }
+        let Some(ability) =
+            entry.table(report).and_then(|table| Ability::read(table, spells, report))
+        else {
+            continue;
+        };
+        let always_wins = |earlier: &&Ability| {
+            earlier.heals == ability.heals
+                && earlier.cooldown_ms == 0
+                && earlier.range >= ability.range
+        };
+        if let Some(earlier) = abilities.iter().find(always_wins) {
+            let message = format!(
+                "{:?} is never used, since {:?} comes before it and has no cooldown_ms; list it first",
+                ability.name, earlier.name
+            );
+            report.warn(entry.place(), message);
+        }
+        abilities.push(ability);
+    }
+    if abilities.is_empty() && report.errors.len() == errors_before {
+        report.warn(node.place(), "abilities is empty, so it never attacks");
+    }
+    abilities
 }
 
 /// By lower-case name.
@@ -161,6 +196,9 @@ impl Archetypes {
                 continue;
             };
             let key = name.to_ascii_lowercase();
+            if key.trim().is_empty() {
+                report.error(node.place(), "an archetype's name cannot be empty");
+            }
             if let Some(first) = places.insert(key.clone(), node.place()) {
                 report.error(
                     node.place(),

@@ -11,8 +11,8 @@ const SPELLS: &str = r#"spell = [
     { id = 3, name = "Dud", type = "heal" },
 ]"#;
 
-/// A wall at (2, 1), a boundary at (4, 1), and a closed cell at (6, 0).
-const MAP: &str = "[[map]]\nid = 1\ngrid = '''\n.....#.\n..#.:##\n.......\n'''\n";
+/// A wall at (2, 1), a boundary at (4, 1), and a closed cell from (6, 0).
+const MAP: &str = "[[map]]\nid = 1\ngrid = '''\n.....#..\n..#.:###\n........\n'''\n";
 
 /// NPC 1, whose `keys` start on line 6 of its file, spawned at (0, 0).
 fn wolf(keys: &str) -> Result<World, crate::WorldError> {
@@ -67,7 +67,7 @@ fn a_bad_field_of_tactics_is_an_error_with_its_line() {
             ("archetype = 'rouge'", r#"7: unknown archetype "rouge"; did you mean "rogue"?"#),
             ("stance = 'sideways'", "7: unknown stance"),
             ("flee_below = 20", r#"7: flee_below must be from "0%" to "100%""#),
-            ("comfort_distance = 3", "7: comfort_distance is 3, so it would back away from where"),
+            ("comfort_distance = 3", "7: it would back away from where it wants to be"),
             ("abilities = [\n{ range = 0 }]", "8: range must be a number from 1 to 10, not 0"),
             ("abilities = [{ range = 11 }]", "7: range must be a number from 1 to 10, not 11"),
             ("abilities = [{ range = nan }]", "7: range must be a number from 1 to 10, not nan"),
@@ -76,7 +76,10 @@ fn a_bad_field_of_tactics_is_an_error_with_its_line() {
                 "abilities = [{ range = 1, spell = 'Blot' }]",
                 r#"7: there is no spell named "Blot"; did you mean "Bolt"?"#,
             ),
-            ("abilities = [{ range = 1, spell = 'Dud' }]", "7: this spell has no heal_hp"),
+            (
+                "abilities = [{ range = 1, spell = 'Dud' }]",
+                r#"7: the spell "Dud" has type "heal" and no heal_hp"#,
+            ),
             (
                 "abilities = [{ range = 1, damage = 1, heal = 1 }]",
                 "7: an ability has damage or heal, not both",
@@ -86,6 +89,15 @@ fn a_bad_field_of_tactics_is_an_error_with_its_line() {
                 "7: the damage's minimum 5 is above its maximum 2",
             ),
             ("abilities = [{ range = 1, heal = '101%' }]", "7: heal must be"),
+            ("abilities = [{ range = 1, damage = '0%' }]", r#"7: damage must be above "0%""#),
+            (
+                "abilities = [{ range = 1, damage = '2-5' }]",
+                "7: damage is written as a number, as [min, max]",
+            ),
+            (
+                "abilities = ['Bolt']",
+                r#"7: an ability is written like { spell = "Bolt", range = 6 }"#,
+            ),
             (
                 "abilities = [{ range = 1, windup_ms = 60001 }]",
                 "7: windup_ms must be a whole number from 0 to 60000",
@@ -105,11 +117,12 @@ fn a_bad_phase_or_archetype_is_an_error_with_its_line() {
         |keys| errors(wolf(keys)),
         &[
             ("[[npc.phases]]\nsay = 'Ow'", "6: this phases entry has no below"),
-            ("[[npc.phases]]\nbelow = '100%'", "7: below must be between"),
-            ("phases = [{ below = '30%' },\n{ below = '60%' }]", "7: below must be between"),
+            ("[[npc.phases]]\nbelow = '100%'", "7: below must be above"),
+            ("phases = [{ below = '30%' },\n{ below = '60%' }]", "7: below must be above"),
             ("[[npc.phases]]\nbelow = '5%'\nhp = 3", r#"8: unknown key "hp""#),
             ("[[npc.phases]]\nbelow = '5%'\narchetype = 'x'", "8: unknown archetype"),
             ("[[archetype]]\nname = 'imp'", "6: this archetype entry has no abilities"),
+            ("[[archetype]]\nname = ''\nabilities = []", "7: an archetype's name cannot be empty"),
             (
                 "[[archetype]]\nname = 'a'\nabilities = []\n[[archetype]]\nname = 'A'\nabilities = []",
                 r#"10: archetype "A" is already defined at data/npcs.toml:7"#,
@@ -137,9 +150,9 @@ fn f1_a_patrol_that_cannot_be_walked_is_an_error_with_its_line() {
             ),
             ("patrol = [[0, 0],\n[2, 1]]", "7: the waypoint (2, 1) is a wall on map 1"),
             ("patrol = [[0, 0], [9, 0]]", "6: the waypoint (9, 0) is off the edge on map 1"),
-            ("patrol = [[0, 0]]", "6: a patrol needs two waypoints or more"),
+            ("patrol = [[0, 0], [0, 0]]", "6: a patrol needs two different waypoints or more"),
             (
-                "patrol = [[6, 0], [6, 0]]",
+                "patrol = [[6, 0], [7, 0]]",
                 "6: the spawn at (0, 0) on map 1 has no way to this patrol",
             ),
             (
@@ -165,6 +178,37 @@ fn a1_a_field_that_will_not_do_what_it_says_is_a_warning() {
             (
                 "brain = 'tactical'\npreferred_distance = 22\ncomfort_distance = 10\nabilities = [{ range = 1.25 }]",
                 "7: its longest attack has range 1.25, so preferred_distance 22 is cut to that, and comfort_distance 10 is dropped",
+            ),
+            ("brain = 'hunter'\nchase_distance = 3", "7: chase_distance is for a classic brain"),
+            (
+                "brain = 'tactical'\narchetype = 'rogue'\nleash = 5",
+                "8: leash is shorter than its sight",
+            ),
+            (
+                "brain = 'tactical'\npanic = '50%'",
+                "7: panic does nothing without a comfort_distance",
+            ),
+            ("brain = 'tactical'\nabilities = []", "7: abilities is empty, so it never attacks"),
+            (
+                "brain = 'tactical'\nabilities = [{ range = 6 },\n{ range = 1 }]",
+                r#"8: "Strike" is never used, since "Shot" comes before it"#,
+            ),
+            (
+                "brain = 'tactical'\nabilities = [{ range = 1, windup_graphic = 2 }]",
+                "7: windup_graphic is never shown",
+            ),
+            ("help_distance = 3\nallies = []", "7: allies is empty"),
+            (
+                "children = [2]\n[[npc]]\nid = 2\nname = 'Cub'",
+                "6: children spawns nobody, and map 1 has no spawn of them",
+            ),
+            (
+                "[[npc]]\nid = 2\nname = 'Cub'\nbrain = 'hunter'",
+                "9: brain does nothing, since only a passive or aggressive",
+            ),
+            (
+                "brain = 'hunter'\n[[map]]\nid = 2\ngrid = '.'\nspawns = [{ npc = 1, at = [0, 0], speed = 7 }]",
+                "6: brain does nothing for its spawn of speed 7 on map 2",
             ),
             ("sight = 8", "6: sight does nothing for a classic brain"),
             ("help_call = 'Help!'", "6: help_call is never said without a help_distance"),

@@ -51,6 +51,8 @@ fn a_mismatch_from_another_build_names_both() {
     let (world, bytes) = recorded(1);
     let renamed = forged(&bytes, |header, _| header.build = "0.0.9+\x1bold".into());
     assert!(play(&world, &renamed).is_ok(), "another build with the same rules matches");
+    let other_state = fault(&world, &forged(&renamed, |_, entries| entries[1] = Entry::Hash(0)));
+    assert!(other_state.contains("cannot be checked; it was made by build"), "{other_state}");
     let cause = fault(&world, &forged(&renamed, |_, entries| without_the_swing(entries)));
     assert!(cause.contains(&format!("made by build 0.0.9+?old and this is {BUILD}")), "{cause}");
 }
@@ -83,9 +85,12 @@ fn what_is_not_a_recording_of_this_format_is_named() {
     let (world, bytes) = recorded(0);
     let newer = [b"tilekeep recording 12\n", &bytes[first_line().len()..]].concat();
     let twice = [&bytes[..], &bytes[first_line().len()..]].concat();
+    let files = (0..=100_000).map(|number| (format!("{number}"), Default::default())).collect();
+    let crowded = Vec::from_iter(world_frames(&files).flatten());
     let elsewhere = forged(&bytes, |header, _| header.map = 2);
     for (bytes, cause) in [
         (&b"[server]\nport = 8078\n"[..], "it is not a tilekeep recording"),
+        (&crowded, "its world has more than 1 GiB or 100,000 files"),
         (&newer, "it is in format 12, and this release reads up to 1; upgrade tilekeep"),
         (&twice, "it starts again"),
         (&elsewhere, "its snapshot does not fit map 2"),

@@ -74,17 +74,18 @@ fn old_files_go_with_their_worlds_but_not_renamed_ones_or_anyone_elses() {
     };
     (1..=3).for_each(|sight| visit(&start(sight), 0));
     let [old, kept, young] = studio.names().try_into().unwrap();
-    fs::rename(studio.path(&kept), studio.path("boss.replay")).unwrap();
+    fs::rename(studio.path(&kept), studio.path("boss")).unwrap();
     fs::write(studio.path("map1-notes.replay"), "mine").unwrap();
-    for (name, days) in [(&*old, 3), ("boss.replay", 3), ("map1-notes.replay", 3), (&young, 1)] {
+    for (name, days) in [(&*old, 3), ("boss", 3), ("map1-notes.replay", 3), (&young, 1)] {
         age(&studio, name, days);
     }
-    assert_eq!(stored_worlds(&studio), 3);
+    fs::create_dir(studio.path("content/2026122514403300")).unwrap();
+    assert_eq!(stored_worlds(&studio), 4);
 
     drop(start(3));
-    assert_eq!(studio.names(), ["boss.replay", &young, "map1-notes.replay"]);
-    assert_eq!(stored_worlds(&studio), 2);
-    let bytes = fs::read(studio.path("boss.replay")).unwrap();
+    assert_eq!(studio.names(), [&*young, "map1-notes.replay"]);
+    assert_eq!(stored_worlds(&studio), 3);
+    let bytes = fs::read(studio.path("boss")).unwrap();
     let copy = stored_world(&studio.path(""), entries(&bytes).0.content);
     assert!(play(&World::load(copy.join("config.toml"), &[]).unwrap(), &bytes).is_ok());
 }
@@ -139,4 +140,28 @@ fn nothing_in_the_folder_holds_an_account_a_password_chat_or_the_token() {
     let found = words.map(|word| String::from_utf8_lossy(&all).contains(word));
     assert_eq!(found, [true, true, false, false, false, false]);
     assert!(play(&world, &studio.files()[0]).is_ok());
+}
+
+#[test]
+fn no_world_is_removed_while_a_recording_cannot_be_read() {
+    let studio = Studio::new();
+    let start = |sight: i32| drop(Harness::new(&studio.scene().set("rules.sight", sight).world()));
+    start(1);
+    fs::write(studio.path("newer.replay"), "tilekeep recording 2\n").unwrap();
+    start(2);
+    assert_eq!(stored_worlds(&studio), 2);
+}
+
+#[test]
+fn a_damaged_copy_of_the_world_is_made_again_at_the_start() {
+    let studio = Studio::new();
+    let world = studio.scene().world();
+    let copy = stored_world(&studio.path(""), world.content_hash());
+    for name in ["config.toml", "data/world.toml", "data/extra.toml"] {
+        drop(Harness::new(&world));
+        fs::write(copy.join(name), "").unwrap();
+        drop(Harness::new(&world));
+        let loaded = World::load(copy.join("config.toml"), &[]).unwrap();
+        assert_eq!(loaded.content_hash(), world.content_hash(), "{name}");
+    }
 }

@@ -56,12 +56,13 @@ impl MapSim {
         npc.suffer(session, damage, self.now_ms, self.content.rules.npc_recover_ms);
         let (hp, hp_percentage) = (npc.hp, percentage(npc.hp, npc.kind.max_hp()));
         self.note(Happening::Swung { player: session, npc: index, damage, hp });
+        self.rally(index, session);
         if hp == 0 {
             self.kill(session, index, damage);
             self.bury_children_of(index);
             return Some(());
         }
-        self.rally(index, session);
+
         let mut hit = NpcReplyServerPacket {
             player_id,
             player_direction: direction,

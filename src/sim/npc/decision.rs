@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::sim::SessionId;
 
-/// An NPC's last choice, kept so that tools can show it. No rule reads it.
+/// An NPC's last choice, kept so that tools can show it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(in crate::sim) struct Decision {
     pub intent: Intent,
@@ -94,6 +94,7 @@ reasons! {
     WindingUp "T6" "winding up",
     Healing "A6" "an ally is hurt",
     Guarding "A6" "guarding an ally",
+    Threat "A6" "the latest to attack",
     Flanking "A6" "flanking",
     Patrol "F1" "on patrol",
     Called "F2" "called to help",

@@ -3,7 +3,7 @@
 use eolib::protocol::{Coords, Direction};
 
 use super::brain::{Target, Turn};
-use super::decision::Reason;
+use super::decision::{Intent, Reason};
 use super::planner::Plan;
 use super::router::{Goal, OverCap, Route, has_shot};
 use super::travel::{Headway, leash};
@@ -19,7 +19,7 @@ const MAX_FLANKING_STEPS: usize = 6;
 /// How far beyond its range a rogue swings out.
 const FLANKING_ROOM: f64 = 2.0;
 
-impl Turn<'_> {
+impl<'a> Turn<'a> {
     /// A short way round bodies as well as walls, found afresh at each act.
     fn dash(
         &mut self,
@@ -80,6 +80,15 @@ impl Turn<'_> {
                 step.map(|direction| (Headway::Step(direction), Reason::Flanking))
             }
         })
+    }
+
+    /// For a defender that stands at its post, the last to attack it or an ally. Nothing blocks
+    /// it there, so it would otherwise face a bystander for ever.
+    pub fn attacker_of_post(&self, reach: f64) -> Option<Target<'a>> {
+        let (npc, last) = (self.npc, self.npc.decision);
+        let is_at_post = (last.intent, last.reason) == (Intent::Hold, Reason::Guarding);
+        let latest = npc.opponents.last().filter(|_| is_at_post)?;
+        self.map.target(latest.session).filter(self.bounds(reach))
     }
 
     /// `None` with no ally to guard, or no way to get between.

@@ -4,7 +4,7 @@ use super::brain::{Choice, Target, Turn};
 use super::decision::{Intent, Reason};
 use super::router::{Goal, OverCap};
 use super::travel::leash;
-use crate::packet::geometry::{distance, span_squared};
+use crate::packet::geometry::{distance, span, span_squared};
 
 /// The nearest players that one act considers, which bounds its work in a crowd.
 const MAX_CANDIDATES: usize = 8;
@@ -19,13 +19,21 @@ pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
 }
 
 impl<'a> Turn<'a> {
+    /// Tells whether its leash lets it fight a player. Beyond the leash it only defends itself.
+    pub fn bounds(&self, reach: f64) -> impl Fn(&Target<'_>) -> bool + use<'a> {
+        let (npc, is_within_leash) = (self.npc, leash(self, reach));
+        move |(session, player)| match is_within_leash(npc.tile) {
+            true => is_within_leash(player.tile()),
+            false => npc.has_opponent(*session) && span(npc.tile, player.tile()) <= reach,
+        }
+    }
+
     /// Those whom it would fight within a straight line of `radius`, nearest first.
     pub fn foes_within(&self, radius: i32, reach: f64) -> Vec<Target<'a>> {
-        let (npc, is_within_leash) = (self.npc, leash(self, reach));
+        let (npc, is_in_bounds) = (self.npc, self.bounds(reach));
         let gap = |(_, player): &Target<'_>| span_squared(npc.tile, player.tile());
-        let is_foe = |(session, player): &Target<'_>| {
-            (npc.kind.is_aggressive() || npc.has_opponent(*session))
-                && is_within_leash(player.tile())
+        let is_foe = |foe: &Target<'_>| {
+            (npc.kind.is_aggressive() || npc.has_opponent(foe.0)) && is_in_bounds(foe)
         };
         let near = self.map.targets_within(npc.tile, (2 * radius * radius).isqrt());
         let mut foes: Vec<_> =
@@ -37,23 +45,24 @@ impl<'a> Turn<'a> {
 
     /// H1 to H3, H6 and H7. `reach` is the longest range that it can attack from.
     pub fn keep_or_choose_target(&mut self, reach: f64) -> Result<Option<Target<'a>>, OverCap> {
-        let (map, is_within_leash) = (self.map, leash(self, reach));
-        let is_in_bounds = |(_, player): &Target<'_>| {
-            is_within_leash(player.tile()) && is_within_leash(self.npc.tile)
-        };
-        let summons = self.mind.summons.take().and_then(|session| map.target(session));
+        let (map, is_in_bounds) = (self.map, self.bounds(reach));
         let locked = self.mind.target.and_then(|session| map.target(session));
-        let (target, cause) = match (locked.filter(is_in_bounds), summons.filter(is_in_bounds)) {
+        let summons = self.mind.summons.take().and_then(|session| map.target(session));
+        let summons = match summons.filter(&is_in_bounds) {
+            Some(foe) if self.mind.has_given_up => self.first_with_a_route(&[foe], reach)?,
+            summons => summons,
+        };
+        let (target, cause) = match (locked.filter(is_in_bounds), summons) {
             (Some(target), _) if !self.is_replanning => return Ok(Some(target)),
             (Some(_), _) => self.replan(reach)?,
-            (None, Some(target)) if !self.mind.has_given_up => (Some(target), Reason::Called),
-            (None, _) => {
+            (None, Some(target)) => (Some(target), Reason::Called),
+            (None, None) => {
                 let cause = match (locked, self.npc.decision.target) {
                     (Some(_), _) => Some(Reason::Leash),
                     (None, Some(_)) => Some(Reason::TargetGone),
                     (None, None) => None,
                 };
-                match (self.nearest_foe(reach)?.filter(is_in_bounds), cause) {
+                match (self.nearest_foe(reach)?, cause) {
                     (None, None) => return Ok(None),
                     (target, cause) => (target, cause.unwrap_or(Reason::Nearest)),
                 }

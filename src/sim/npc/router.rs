@@ -148,7 +148,9 @@ impl Router {
                 let reached = ends.filter_map(|tile| Some((self.steps_to(tile)?, tile)));
                 let accepted = reached.filter(|(_, tile)| goal.accepts(map, *tile));
                 accepted.min_by_key(|(steps, _)| *steps).map(|(_, tile)| tile)
-            } else if ends.any(|tile| self.are_joined(from, tile) && goal.accepts(map, tile)) {
+            } else if ends.any(|tile| {
+                self.are_joined(from, tile) && !avoided.contains(&tile) && goal.accepts(map, tile)
+            }) {
                 has_searched = true;
                 let slack = (2 * goal.reach_squared).isqrt();
                 let estimate = |tile| (distance(tile, goal.centre) - slack).max(0);

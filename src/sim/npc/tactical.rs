@@ -42,6 +42,12 @@ pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
     }
     let reach = tactics.longest_range().unwrap_or(MELEE_REACH);
     let mut target = turn.keep_or_choose_target(reach)?;
+    if let Some(attacker) =
+        turn.attacker_of_post(reach).filter(|foe| Some(foe.0) != turn.mind.target)
+    {
+        target = Some(attacker);
+        turn.lock_on(target, Reason::Threat);
+    }
     let is_afraid = planner::wants_to_flee(turn.npc.health(), tactics.flee_below);
     let threats = if is_afraid { turn.threats(reach) } else { Vec::new() };
     if is_afraid && target.is_some() && turn.is_safe(&threats, turn.npc.tile) {

@@ -54,6 +54,14 @@ impl Rerun {
         self.sim.state_hash()
     }
 
+    pub fn is_asleep(&self) -> bool {
+        self.sim.next_tick_ms().is_none()
+    }
+
+    pub fn has_met(&self, name: &str) -> bool {
+        self.narrator.has_met(name)
+    }
+
     pub fn ticks(&self) -> u64 {
         self.ticks
     }

@@ -1,5 +1,6 @@
 //! A map as text: two characters to a tile, and a line for everyone on it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use eolib::protocol::Coords;
@@ -7,9 +8,10 @@ use eolib::protocol::Coords;
 use super::story::{Narrator, because, npc_name};
 use crate::content::map::Terrain;
 use crate::packet::geometry::{at, distance, pair};
-use crate::sim::MapSim;
+
 use crate::sim::npc::{Intent, Npc};
 use crate::sim::presence::Player;
+use crate::sim::{MapSim, SessionId};
 
 /// Taken by the row numbers.
 const MARGIN: usize = 5;
@@ -26,21 +28,20 @@ pub(crate) struct Frame<'a> {
 }
 
 pub(super) fn draw(sim: &MapSim, narrator: &Narrator, frame: &Frame<'_>) -> Vec<String> {
-    let centre = focus(sim, frame.follow);
+    let (centre, letters) = (focus(sim, frame.follow), letters(sim));
     let columns = window(centre.x, frame.width.saturating_sub(MARGIN) / 2, sim.map.width);
     let rows = window(centre.y, frame.rows, sim.map.height);
     let ruler = columns.clone().step_by(5).map(|x| format!("{x:<10}"));
     let mut lines = vec![format!("{:MARGIN$}{}", "", String::from_iter(ruler).trim_end())];
     lines.extend(rows.map(|y| {
-        let tiles = columns.clone().map(|x| symbol(sim, at(x, y)));
+        let tiles = columns.clone().map(|x| symbol(sim, &letters, at(x, y)));
         format!("{y:3}  {}", String::from_iter(tiles).trim_end())
     }));
 
-    let players = sim.players.iter().map(|(session, player)| {
+    let players = sim.players.iter().zip(letters.values()).map(|((session, player), letter)| {
         let (hp, most) = (player.character.standing.hp, player.character.stats.max_hp);
         let line = format!(
-            "{} {} at {:?}, {hp} of {most} HP",
-            player_symbol(player),
+            "@{letter} {} at {:?}, {hp} of {most} HP",
             narrator.name(*session),
             pair(player.tile())
         );
@@ -84,16 +85,25 @@ fn initial(name: &str) -> char {
         .map_or('?', |letter| letter.to_ascii_uppercase())
 }
 
-fn player_symbol(player: &Player) -> String {
-    format!("@{}", initial(&player.character.name))
+/// For each player, the first letter of their name that nobody before them has, or else any.
+fn letters(sim: &MapSim) -> BTreeMap<SessionId, char> {
+    let mut letters = BTreeMap::new();
+    for (session, player) in &sim.players {
+        let own = player.character.name.chars().filter(char::is_ascii_alphabetic);
+        let mut choices =
+            own.map(|letter| letter.to_ascii_uppercase()).chain('A'..='Z').chain('a'..='z');
+        let free = choices.find(|letter| !letters.values().any(|taken| taken == letter));
+        letters.insert(*session, free.unwrap_or('@'));
+    }
+    letters
 }
 
 fn npc_symbol(npc: &Npc) -> String {
     format!("{}{}", initial(&npc.kind.record.name), npc.index % 10)
 }
 
-fn symbol(sim: &MapSim, tile: Coords) -> String {
-    let player = sim.player_tiles.on(tile).find_map(|session| sim.players.get(&session));
+fn symbol(sim: &MapSim, letters: &BTreeMap<SessionId, char>, tile: Coords) -> String {
+    let player = sim.player_tiles.on(tile).find_map(|session| letters.get(&session));
     let npc = || sim.npcs.tiles.on(tile).find_map(|index| sim.npcs.get(index));
     let ground = match sim.map.terrain(tile) {
         _ if sim.ground.tiles().is_taken(tile) => "$ ",
@@ -102,7 +112,10 @@ fn symbol(sim: &MapSim, tile: Coords) -> String {
         Terrain::PlayersOnly => ": ",
         Terrain::Open => ". ",
     };
-    player.map(player_symbol).or_else(|| npc().map(npc_symbol)).unwrap_or_else(|| ground.into())
+    player
+        .map(|letter| format!("@{letter}"))
+        .or_else(|| npc().map(npc_symbol))
+        .unwrap_or_else(|| ground.into())
 }
 
 fn describe(sim: &MapSim, narrator: &Narrator, npc: &Npc) -> String {

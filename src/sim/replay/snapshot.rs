@@ -13,7 +13,7 @@ use crate::sim::save::Health;
 use crate::sim::{Dice, MapSim, SessionId};
 
 /// Old recordings must keep opening: give a new field, here or in any part, `#[serde(default)]`,
-/// and rename none.
+/// and rename none. If it is skipped while at its default, their hashes still match too.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Snapshot<'a> {
     now_ms: i64,

@@ -85,6 +85,10 @@ impl Narrator {
         self.names.get(&session).map_or("someone who has left", String::as_str)
     }
 
+    pub fn has_met(&self, name: &str) -> bool {
+        self.names.values().any(|known| known.eq_ignore_ascii_case(name))
+    }
+
     fn mark(&self, sim: &MapSim, aim: Aim) -> String {
         match aim.mark {
             Mark::Player(session) => self.name(session).into(),

@@ -184,7 +184,7 @@ fn a_picture_shows_the_tiles_and_each_npcs_last_decision() {
 #[test]
 fn a_small_frame_follows_a_player_and_cuts_the_list() {
     let mut stage = Scene::new().spawn("Sheep", (9, 9)).spawn("Sheep", (9, 8)).stage();
-    stage.enter("ann", (1, 1));
+    stage.enter("bea", (1, 1));
     stage.enter("bo", (39, 30));
     let frame = Frame { width: 11, rows: 3, list_lines: 3, follow: Some("BO") };
     assert_eq!(
@@ -192,9 +192,9 @@ fn a_small_frame_follows_a_player_and_cuts_the_list() {
         [
             "     37",
             " 29  . . .",
-            " 30  . . @B",
+            " 30  . . @O",
             " 31  . . .",
-            "@B Bo at (39, 30), 1000 of 1000 HP",
+            "@O Bo at (39, 30), 1000 of 1000 HP",
             "S1 Sheep 1 at (9, 9), 100 of 100 HP, holds: has not acted yet, D8",
             "   and 2 more"
         ]

@@ -170,3 +170,18 @@ fn a6_a_host_can_add_an_archetype_or_replace_a_shipped_one() {
         assert_eq!((stage.trail(1, 4).len(), damages(&mut stage, ann)), (2, vec![9; 2]));
     }
 }
+
+#[test]
+fn a6_p23_a_defender_that_faces_a_bystander_turns_on_whoever_attacks_it_or_its_ally() {
+    for (victim, tile) in [(1, (22, 19)), (2, (20, 21))] {
+        let mut stage = dummy(one("defender", (22, 20)), (20, 20)).stage();
+        let ann = stage.enter("ann", (27, 20));
+        stage.trail(1, 3);
+        assert_eq!(stage.target(1), Some(ann));
+        let bo = stage.enter("bo", tile);
+        stage.swing(bo, victim);
+        assert_eq!((stage.next_act(1).1, stage.target(1)), (Reason::Threat, Some(bo)));
+        stage.trail(1, 4);
+        assert!(stage.victims(bo).contains(&stage.id(bo)));
+    }
+}

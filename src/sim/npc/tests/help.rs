@@ -82,3 +82,25 @@ fn f2_h2_a_call_does_not_break_a_lock() {
     stage.run(3 * ACT);
     assert_eq!(stage.target(2), Some(bo));
 }
+
+#[test]
+fn f2_a_killing_blow_calls_too() {
+    let scene =
+        with(Scene::new(), "Goblin", "type = 'passive', hp = 1, help_distance = 6", (10, 10));
+    let mut stage = scene.spawn("Goblin", (12, 10)).stage();
+    let ann = stage.enter("ann", (9, 10));
+    stage.swing(ann, 1);
+    assert_eq!(opposed(&mut stage, ann), [2]);
+}
+
+#[test]
+fn f2_one_that_has_given_up_comes_to_a_call_once_it_has_a_route() {
+    let scene = with(Scene::new(), "Hound", "brain = 'hunter', sight = 3", (10, 10));
+    let scene = with(scene, "Goblin", "act_ms = 3600000, help_distance = 20", (20, 10));
+    let mut stage = scene.draw('#', ring((10, 13))).stage();
+    let ann = stage.enter("ann", (10, 13));
+    stage.until(1, Reason::GaveUp);
+    stage.place(ann, (21, 10));
+    stage.swing(ann, 2);
+    assert_eq!((stage.next_act(1).1, stage.target(1)), (Reason::Called, Some(ann)));
+}

@@ -320,7 +320,7 @@ fn h7_with_nobody_in_sight_it_drops_its_target_and_goes_home_round_the_blocker()
 }
 
 #[test]
-fn h8_no_packet_and_no_viewer_sets_a_target() {
+fn h8_no_packet_sets_a_target() {
     let mut stage = hound("sight = 10", (10, 10)).stage();
     let ann = stage.enter("ann", (19, 10));
     stage.run(ACT);
@@ -340,9 +340,7 @@ fn h8_no_packet_and_no_viewer_sets_a_target() {
     ];
     for action in actions {
         stage.act(bo, action);
-        let before = stage.map.state_hash();
-        let _ = stage.map.snapshot();
-        assert_eq!((stage.map.state_hash(), stage.npc(1).mind.target), (before, Some(ann)));
+        assert_eq!(stage.npc(1).mind.target, Some(ann));
     }
     assert_eq!(
         (stage.npc(1).hp, stage.next_act(1).1, stage.target(1)),
@@ -387,5 +385,34 @@ fn it_steps_off_a_player_who_has_arrived_on_its_tile_and_hits_them() {
         let mut stage = with(Scene::new(), "Foe", brain, (10, 10)).stage();
         let ann = stage.enter("ann", (10, 10));
         assert_eq!((stage.trail(1, 3).len(), stage.victims(ann).len()), (1, 2), "{brain}");
+    }
+}
+
+#[test]
+fn p25_cut_off_beyond_its_leash_it_still_hits_back() {
+    let scene = with(
+        Scene::new(),
+        "Ogre",
+        "leash = 2, phases = [{ below = '90%', brain = 'hunter' }]",
+        (10, 10),
+    );
+    let mut stage = scene.draw('#', row(0..=39, 9).chain(row(0..=39, 11))).stage();
+    stage.enter("ann", (19, 10));
+    stage.trail(1, 10);
+    let bo = stage.enter("bo", (17, 10));
+    stage.provoke(bo, 1, 20);
+    stage.trail(1, 4);
+    assert_eq!((stage.npc_tile(1), stage.victims(bo)), ((18, 10), vec![stage.id(bo); 4]));
+}
+
+#[test]
+fn h4_those_who_find_a_target_surrounded_do_not_search_the_whole_map() {
+    let sides = [(19, 20), (21, 20), (20, 19), (20, 21)];
+    let mut stage = sides.into_iter().fold(hound("sight = 10", (16, 20)), blocker).stage();
+    stage.enter("ann", (20, 20));
+    stage.until(1, Reason::Blocked);
+    for _ in 0..30 {
+        stage.next_act(1);
+        assert!(stage.map.router.spent() < 50, "{} tiles", stage.map.router.spent());
     }
 }

@@ -1,0 +1,99 @@
+//! Warns of keys that load, but will not do what they seem to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Brain, NpcKind, Phase};
+use crate::content::document::Table;
+use crate::content::map::Map;
+use crate::content::report::{Place, Report};
+
+const KEYS: [&str; 9] = [
+    "brain",
+    "sight",
+    "leash",
+    "chase_distance",
+    "help_distance",
+    "help_call",
+    "allies",
+    "children",
+    "phases",
+];
+
+/// Where an entry has the keys that may be warned of.
+pub(super) fn places(table: &Table<'_>) -> BTreeMap<&'static str, Place> {
+    KEYS.into_iter().filter_map(|key| Some((key, table.peek(&[key])?.place()))).collect()
+}
+
+pub(in crate::content) fn warn_of_idle_keys(
+    kinds: &BTreeMap<i32, NpcKind>,
+    maps: &BTreeMap<i32, Map>,
+    report: &mut Report,
+) {
+    let mut problems = BTreeSet::new();
+    for kind in kinds.values() {
+        problems.extend(alone(kind).into_iter().filter_map(|(key, cause)| kind.blame(key, cause)));
+    }
+    for map in maps.values() {
+        for spawn in &map.spawns {
+            let Some(kind) = kinds.get(&spawn.npc) else { continue };
+            if spawn.is_fixed() && kind.first_phase.brain != Brain::Classic {
+                let cause = format!(
+                    "does nothing for its spawn of speed 7 on map {}, which never acts; to keep it in place, use leash = 0",
+                    map.id
+                );
+                problems.extend(kind.blame("brain", &cause));
+            }
+            let children = kind.children.as_ref().filter(|children| !children.is_empty());
+            if children.is_some_and(|ids| !map.spawns.iter().any(|other| ids.contains(&other.npc)))
+            {
+                let cause = format!("spawns nobody, and map {} has no spawn of them", map.id);
+                problems.extend(kind.blame("children", &cause));
+            }
+        }
+    }
+    problems.into_iter().for_each(|(place, message)| report.warn(place, message));
+}
+
+impl NpcKind {
+    /// `None` if its entry does not have the key.
+    fn blame(&self, key: &str, cause: &str) -> Option<(Place, String)> {
+        Some((self.places.get(key)?.clone(), format!("{key} {cause}")))
+    }
+}
+
+/// Each key that would be idle, with the cause.
+fn alone(kind: &NpcKind) -> Vec<(&'static str, &'static str)> {
+    let is_classic = |phase: &Phase| phase.brain == Brain::Classic;
+    let (always_classic, ever_classic) =
+        (kind.phases().all(is_classic), kind.phases().any(is_classic));
+    let is_empty = |kinds: &Option<BTreeSet<i32>>| kinds.as_ref().map(BTreeSet::is_empty);
+    let has_children = is_empty(&kind.children).map_or(kind.record.boss, |is_empty| !is_empty);
+    let flees = kind.phases().filter_map(Phase::tactics).any(|tactics| tactics.flee_below > 0.0);
+    let peaceful = "does nothing, since only a passive or aggressive NPC fights";
+    let hunters_only = "does nothing for a classic brain, which has chase_distance";
+    let cases = [
+        ("brain", !kind.fights() && !always_classic, peaceful),
+        ("help_distance", !kind.fights(), peaceful),
+        ("children", !kind.fights(), peaceful),
+        ("phases", !kind.fights(), peaceful),
+        ("sight", always_classic, hunters_only),
+        ("leash", always_classic, hunters_only),
+        ("chase_distance", !ever_classic, "is for a classic brain; this one has sight and leash"),
+        (
+            "leash",
+            flees && kind.leash.is_some_and(|leash| leash < kind.sight),
+            "is shorter than its sight, so it will seldom have room to flee",
+        ),
+        (
+            "help_call",
+            kind.help_distance == 0 && !has_children,
+            "is never said without a help_distance",
+        ),
+        (
+            "allies",
+            kind.help_distance > 0 && is_empty(&kind.allies) == Some(true),
+            "is empty, so help_distance calls nobody",
+        ),
+    ];
+    cases.into_iter().filter(|case| case.1).map(|(key, _, cause)| (key, cause)).collect()
+}
