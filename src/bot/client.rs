@@ -219,6 +219,11 @@ impl Client {
                     player_id: data.player_id,
                 })
             }
+            (InitData::MapMutation(data), _) => {
+                self.view.map =
+                    Some(Arc::new(super::files::read_map(self.view.map(), data.map_file.content)?));
+                Ok(())
+            }
             (InitData::WarpMap(data), Some(warp)) => {
                 warp.map = Some(self.files.put_map(
                     warp.request.map_id,

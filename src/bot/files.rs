@@ -56,7 +56,11 @@ impl Default for FileCache {
 
 impl FileCache {
     pub fn put_map(&self, id: i32, revision: Revision, file: Vec<u8>) -> Result<Arc<Map>, String> {
-        let map = Map::from_emf(id, file.into(), Default::default(), &mut Default::default());
-        Ok(self.maps.put(id, revision, map.map_err(|cause| format!("map {id} {cause}"))?))
+        Ok(self.maps.put(id, revision, read_map(id, file)?))
     }
+}
+
+pub(super) fn read_map(id: i32, file: Vec<u8>) -> Result<Map, String> {
+    let map = Map::from_emf(id, file.into(), Default::default(), &mut Default::default());
+    map.map_err(|cause| format!("map {id} {cause}"))
 }

@@ -37,11 +37,9 @@ pub use self::gateway::Gateway;
 pub(crate) use self::gateway::Route;
 pub use self::view::{Npc, Player, Stack, View};
 pub use crate::packet::{ClientPacket, ServerPacket};
-use crate::packet::{Raw, TIMESTAMPS_PER_DAY};
+use crate::packet::{Raw, STEP_MS, SWING_MS, TIMESTAMPS_PER_DAY};
 
-/// How long eoweb takes over each kind of action.
-const STEP_MS: i64 = 480;
-const SWING_MS: i64 = 600;
+/// How long eoweb takes over a turn, an emote or the like.
 const GESTURE_MS: i64 = 160;
 
 const PATIENCE_MS: i64 = 10_000;

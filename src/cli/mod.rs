@@ -2,10 +2,12 @@
 
 mod bots;
 mod drops;
+mod duel;
 mod folders;
 mod output;
 mod replay;
 mod serve;
+mod tables;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -66,7 +68,12 @@ enum Command {
     },
     /// Look into drop tables
     #[command(subcommand)]
-    Drops(Drops),
+    Drops(drops::Drops),
+    /// Fight an NPC many times, to see how hard it is and what it pays
+    Duel(duel::Duel),
+    /// Edit NPCs and drops in a spreadsheet
+    #[command(subcommand)]
+    Tables(tables::Tables),
     /// Write a world's pubs and maps as clients and other servers read them
     Export {
         /// The folder to put pub/ and maps/ in
@@ -79,20 +86,6 @@ enum Command {
     Replay(replay::Replay),
     /// Follow a map of a running server in the terminal
     Watch(watch::Watch),
-}
-
-#[derive(Subcommand)]
-enum Drops {
-    /// Show the true chance of each of an NPC's drops
-    Odds {
-        /// An NPC's name or id
-        npc: String,
-        #[command(flatten)]
-        world: WorldChoice,
-        /// Print the rows as JSON
-        #[arg(long)]
-        json: bool,
-    },
 }
 
 #[derive(Args)]
@@ -173,7 +166,9 @@ pub fn main() -> ExitCode {
             folders::import(&src, &into, drop_mode, json)
         }
         Command::Check { world, json } => folders::check(&world, json),
-        Command::Drops(Drops::Odds { npc, world, json }) => drops::odds(&npc, &world, json),
+        Command::Drops(command) => drops::run(&command),
+        Command::Duel(arguments) => duel::duel(&arguments),
+        Command::Tables(command) => tables::run(&command),
         Command::Export { to, world } => folders::export(&to, &world),
         Command::Replay(arguments) => replay::replay(&arguments),
         Command::Watch(arguments) => watch::watch(&arguments),

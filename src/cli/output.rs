@@ -1,5 +1,6 @@
 //! How commands print.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -19,6 +20,10 @@ pub(super) fn print(text: &str) -> Outcome {
     }
 }
 
+pub(super) fn print_json(value: Value) -> Outcome {
+    print(&format!("{value:#}"))
+}
+
 pub(super) fn note(message: &str) {
     let _ = writeln!(io::stderr(), "note: {message}");
 }
@@ -34,9 +39,13 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 }
 
 /// A failure's message: every error, and then what came of them.
+pub(super) fn failure(errors: &[impl Display], consequence: &str) -> String {
+    let lines: String = errors.iter().map(|error| format!("{error}\nerror: ")).collect();
+    format!("{lines}{consequence} ({})", counted(errors.len(), "error"))
+}
+
 pub(super) fn refusal(report: &Report, consequence: &str) -> String {
-    let errors: String = report.errors.iter().map(|error| format!("{error}\nerror: ")).collect();
-    format!("{errors}{consequence} ({})", counted(report.errors.len(), "error"))
+    failure(&report.errors, consequence)
 }
 
 pub(super) fn warnings(warnings: &[Problem]) -> String {
@@ -67,4 +76,23 @@ pub(super) fn json_report(counts: &Counts, report: &Report) -> String {
         "{:#}",
         json!({ "counts": counts, "warnings": lines(&report.warnings), "errors": lines(&report.errors) })
     )
+}
+
+/// The first column to the left, and the rest to the right.
+pub(super) fn table<const N: usize>(rows: &[[String; N]]) -> String {
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or(0)
+    });
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).enumerate();
+        let cells = cells.map(|(column, (cell, width))| {
+            if column == 0 { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") }
+        });
+        format!("{}\n", cells.collect::<String>().trim_end())
+    };
+    rows.iter().map(line).collect()
 }

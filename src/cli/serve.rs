@@ -2,11 +2,14 @@
 
 use std::io::{self, IsTerminal};
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::output::{self, counted};
 use super::{Outcome, Serve, bots};
+use crate::server::Backstage;
 use crate::{Server, World};
 
 /// A real world has dozens of oddities, which would bury the start-up line.
@@ -28,8 +31,10 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
         .map_err(|error| format!("cannot start the runtime: {error}"))?;
     runtime.block_on(async {
         let stop = stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
+        let hang_ups = hang_ups().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let server = Server::start(&world).await.map_err(|error| error.to_string())?;
         output::print(&start_up_line(&server, &world, arguments.world.config().is_none()))?;
+        tokio::spawn(hang_ups(server.backstage()));
         let bots = tokio::spawn(bots::run(server.backstage(), arguments.bots));
         let signal = async {
             stop.await;
@@ -69,7 +74,10 @@ fn start_up_line(server: &Server, world: &World, is_built_in: bool) -> String {
         .dir
         .as_ref()
         .map(|(dir, _)| format!("; recording to {}", dir.display()));
-    let admin = server.admin_address().map(|address| format!("; admin port {address}"));
+    // Anything but a terminal may be a log, which must not hold the token.
+    let admin = server
+        .admin()
+        .map(|admin| format!("; admin page {}", admin.sign_in_link(io::stdout().is_terminal())));
     format!(
         "tilekeep {version} is listening on {}{websocket}: {name}{counts}; saving to {database}{}{}",
         server.address(),
@@ -84,16 +92,30 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut hang_up = signal(SignalKind::hangup())?;
     Ok(async move {
-        loop {
-            tokio::select! {
-                _ = interrupt.recv() => return,
-                _ = terminate.recv() => return,
-                _ = hang_up.recv() => tracing::warn!("ignored SIGHUP: reloading is not supported yet, so restart to load edits"),
-            }
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
         }
     })
+}
+
+/// Listens from now on, since a SIGHUP that nobody takes ends the process.
+#[cfg(unix)]
+fn hang_ups() -> io::Result<impl FnOnce(Backstage) -> BoxFuture<'static, ()>> {
+    let mut hang_up = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
+    Ok(|backstage: Backstage| {
+        FutureExt::boxed(async move {
+            while hang_up.recv().await.is_some() {
+                backstage.reload("SIGHUP").await;
+            }
+        })
+    })
+}
+
+#[cfg(not(unix))]
+fn hang_ups() -> io::Result<impl FnOnce(Backstage) -> BoxFuture<'static, ()>> {
+    Ok(|_| std::future::ready(()).boxed())
 }
 
 #[cfg(not(unix))]

@@ -1,8 +1,10 @@
 //! `watch`: follows a live map in lockstep, and draws it.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal, Read, Write};
 use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use bytes::{Buf, Bytes};
@@ -10,12 +12,13 @@ use clap::Args;
 use terminal_size::terminal_size;
 use tokio_tungstenite::tungstenite::handshake::HandshakeError;
 use tokio_tungstenite::tungstenite::http::StatusCode;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message, WebSocket};
 
 use super::{Outcome, WorldChoice, output};
 use crate::World;
 use crate::recording::{BUILD, Event, Playback, Reader};
-use crate::server::{token, viewers};
+use crate::server::admin::{token, viewers};
 use crate::sim::replay::{Frame, printable};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -36,21 +39,23 @@ pub(super) struct Watch {
     world: WorldChoice,
 }
 
-/// A server's messages as one stream of bytes. Its end is always an error that says why.
+/// A server's messages as one stream of bytes. Any end but a reload is an error that says why.
 struct Stream {
+    was_reloaded: Rc<Cell<bool>>,
     socket: WebSocket<TcpStream>,
     unread: Bytes,
 }
 
 impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.unread.is_empty() {
+        while self.unread.is_empty() && !self.was_reloaded.get() {
             let cause = match self.socket.read() {
                 Ok(Message::Binary(bytes)) => {
                     self.unread = bytes;
                     continue;
                 }
-                Ok(Message::Close(Some(goodbye))) => format!("the server hung up: {}", printable(&goodbye.reason)),
+                Ok(Message::Close(Some(goodbye))) if goodbye.code == CloseCode::Restart => { self.was_reloaded.set(true); return Ok(0) }
+Ok(Message::Close(Some(goodbye))) => format!("the server hung up: {}", printable(&goodbye.reason)),
                 Ok(_) => continue,
                 Err(tungstenite::Error::Io(error)) if error.kind() == io::ErrorKind::Interrupted => continue,
                 Err(_) => "the connection ended: the server has stopped, or has dropped this viewer as too slow".into(),
@@ -94,7 +99,7 @@ fn connect(arguments: &Watch) -> Result<Stream, String> {
     let request =
         ClientRequestBuilder::new(url).with_header("Authorization", format!("Bearer {token}"));
     match tungstenite::client(request, socket) {
-        Ok((socket, _)) => Ok(Stream { socket, unread: Bytes::new() }),
+        Ok((socket, _)) => Ok(Stream { was_reloaded: Rc::default(), socket, unread: Bytes::new() }),
         Err(HandshakeError::Failure(tungstenite::Error::Http(refusal))) => {
             Err(match refusal.status() {
                 StatusCode::UNAUTHORIZED => {
@@ -111,7 +116,19 @@ fn connect(arguments: &Watch) -> Result<Stream, String> {
 }
 
 pub(super) fn watch(arguments: &Watch) -> Outcome {
-    let reader = Reader::open(connect(arguments)?)?;
+    loop {
+        let stream = connect(arguments)?;
+        let was_reloaded = stream.was_reloaded.clone();
+        let outcome = follow(stream, arguments);
+        if !was_reloaded.get() {
+            return outcome;
+        }
+        output::note("the world was reloaded, so this starts again");
+    }
+}
+
+fn follow(stream: Stream, arguments: &Watch) -> Outcome {
+    let reader = Reader::open(stream)?;
     if reader.header.build != BUILD {
         output::note(&format!("the server is build {}, and this is {BUILD}", reader.header.build));
     }

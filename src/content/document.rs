@@ -23,10 +23,10 @@ impl<'a> Document<'a> {
         let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         let breaks = text.match_indices('\n').map(|(offset, _)| offset + 1);
         let document = Self { file: file.into(), text, line_starts: Some(breaks.collect()), root };
-        let mut places = Vec::new();
+        let mut lines = Vec::new();
         for error in &errors {
             let place = document.place(error.span().map_or(0, |span| span.start));
-            if !places.contains(&place) {
+            if !lines.contains(&place.line) {
                 let line = text.lines().nth(place.line.unwrap_or(1) - 1).unwrap_or_default();
                 let pasted = line.chars().find(|c| "\u{a0}‘’“”".contains(*c));
                 let hint = pasted.map(|c| {
@@ -36,7 +36,7 @@ impl<'a> Document<'a> {
                     place.clone(),
                     format!("not valid TOML: {}{}", error.message(), hint.unwrap_or_default()),
                 );
-                places.push(place);
+                lines.push(place.line);
             }
         }
         errors.is_empty().then_some(document)
@@ -54,9 +54,10 @@ impl<'a> Document<'a> {
     fn place(&self, offset: usize) -> Place {
         match &self.line_starts {
             None => Place::file(&self.file),
-            Some(starts) => {
-                Place::line(&self.file, 1 + starts.partition_point(|start| *start <= offset))
-            }
+            Some(starts) => Place {
+                offset: Some(offset),
+                ..Place::line(&self.file, 1 + starts.partition_point(|start| *start <= offset))
+            },
         }
     }
 }
@@ -191,18 +192,13 @@ impl<'a> Node<'a> {
 
     /// A part of a whole, or of up to `most` wholes, written like a chance.
     pub fn share(&self, report: &mut Report, most: u8) -> Option<f64> {
-        let number =
-            |text: &str| text.trim().parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0);
-        let parsed = self.as_str().and_then(|text| match text.trim().strip_suffix('%') {
-            Some(percent) => Some(number(percent)? / 100.0),
-            None => {
-                text.split_once('/').and_then(|(part, whole)| Some(number(part)? / number(whole)?))
-            }
-        });
-        parsed.filter(|share| (0.0..=most.into()).contains(share)).or_else(|| {
-            let wanted = format!(r#"from "0%" to "{most}00%", written like "2.5%" or "1/40""#);
-            self.expected(report, &wanted)
-        })
+        self.as_str()
+            .and_then(parse_share)
+            .filter(|share| (0.0..=most.into()).contains(share))
+            .or_else(|| {
+                let wanted = format!(r#"from "0%" to "{most}00%", written like "2.5%" or "1/40""#);
+                self.expected(report, &wanted)
+            })
     }
 
     /// A whole number, or `[min, max]`.
@@ -333,6 +329,16 @@ impl<'a> Table<'a> {
                 format!("unknown key {:?}{}", node.key, choices(node.key, &self.known)),
             );
         }
+    }
+}
+
+/// `"2.5%"` or `"1/40"`.
+pub(super) fn parse_share(text: &str) -> Option<f64> {
+    let number =
+        |text: &str| text.trim().parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0);
+    match text.trim().strip_suffix('%') {
+        Some(percent) => Some(number(percent)? / 100.0),
+        None => text.split_once('/').and_then(|(part, whole)| Some(number(part)? / number(whole)?)),
     }
 }
 

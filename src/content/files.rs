@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use tempfile::NamedTempFile;
 use unicode_normalization::UnicodeNormalization;
 
 use super::report::{Place, Report};
@@ -43,6 +44,24 @@ pub(crate) fn decode_text(bytes: &[u8]) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect()
 }
 
+/// Text in the encoding and with the line ends that `original` has.
+pub(crate) fn encode_like(original: &[u8], text: &str) -> Bytes {
+    let has_returns = original.contains(&b'\r');
+    let text = if has_returns { text.replace('\n', "\r\n") } else { text.into() };
+    let wide = |bytes: fn(u16) -> [u8; 2]| {
+        [0xFEFF].into_iter().chain(text.encode_utf16()).flat_map(bytes).collect()
+    };
+    match original {
+        [0xFF, 0xFE, ..] => wide(u16::to_le_bytes),
+        [0xFE, 0xFF, ..] => wide(u16::to_be_bytes),
+        [0xEF, 0xBB, 0xBF, ..] => format!("\u{feff}{text}").into(),
+        _ => match encoding_rs::WINDOWS_1252.encode(&text) {
+            (bytes, _, false) if str::from_utf8(original).is_err() => bytes.into_owned().into(),
+            _ => text.into(),
+        },
+    }
+}
+
 /// The entries of a folder in name order, without hidden ones such as `.git`.
 pub(crate) fn list_folder(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let mut entries = Vec::new();
@@ -61,6 +80,10 @@ pub(crate) fn has_extension(name: &str, extension: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
 }
 
+pub(crate) fn is_world_file(name: &str) -> bool {
+    ["toml", "emf", "eif", "enf", "esf", "ecf"].iter().any(|kind| has_extension(name, kind))
+}
+
 /// Reads the files below `root` that a world can be made of.
 pub(crate) fn read_folder(root: &Path, report: &mut Report) -> Files {
     let mut files = Files::new();
@@ -75,10 +98,7 @@ pub(crate) fn read_folder(root: &Path, report: &mut Report) -> Files {
                 report.error(place, format!("is more than {MAX_FOLDER_DEPTH} folders deep"));
             } else if path.is_dir() {
                 folders.push((path, format!("{prefix}{name}/"), depth + 1));
-            } else if ["toml", "emf", "eif", "enf", "esf", "ecf"]
-                .iter()
-                .any(|e| has_extension(&name, e))
-            {
+            } else if is_world_file(&name) {
                 files.extend(
                     report
                         .ok(&place, read_file(&path))
@@ -137,4 +157,52 @@ pub(crate) fn write_new(target: &Path, files: &Files) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// New contents for a file, on disk beside it, which then take its place in one step.
+pub(crate) struct Replacement {
+    target: PathBuf,
+    /// `None` to remove the file.
+    draft: Option<NamedTempFile>,
+}
+
+impl Replacement {
+    pub fn prepare(path: &Path, bytes: Option<&[u8]>) -> Result<Self, String> {
+        // A link stays a link.
+        let target = real_path(path).unwrap_or(path.into());
+        let draft = bytes.map(|bytes| draft_beside(&target, bytes)).transpose();
+        let draft = draft.map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        Ok(Self { target: path.canonicalize().unwrap_or(target), draft })
+    }
+
+    pub fn commit(self) -> Result<(), String> {
+        let done = match self.draft {
+            Some(draft) => draft.persist(&self.target).map(drop).map_err(|failed| failed.error),
+            None => fs::remove_file(&self.target),
+        };
+        // So that the new name outlasts a power cut. Not every system can open a folder.
+        let _ = self.target.parent().map(|folder| fs::File::open(folder)?.sync_all());
+        done.map_err(|error| format!("cannot write {}: {error}", self.target.display()))
+    }
+}
+
+fn draft_beside(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let (folder, old) = (target.parent().unwrap_or(target), target.metadata().ok());
+    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::other("it is marked read-only"));
+    }
+    fs::create_dir_all(folder)?;
+    // Its name is hidden, so no load reads it.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+        }
+    }
+    io::Write::write_all(&mut draft, bytes)?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use eolib::data::EoSerialize;
 
 use super::document::{Document, Node, Table};
+use super::drops::shared;
 use super::files::{Files, decode_text, has_extension};
 use super::formula::Formulas;
 use super::map::{self, Map};
@@ -101,6 +102,9 @@ impl<'a> Loader<'a, '_> {
             formulas,
             items: records(&ITEMS, &items),
             npcs: npcs.into_iter().map(|(id, kind)| (id, Arc::new(kind))).collect(),
+            archetypes: known.archetypes.names(),
+            drop_tables: known.drop_tables,
+            spawned: map::census(&maps),
             classes: records(&CLASSES, &classes),
             spell_count: spells.len(),
             maps: maps.into_iter().map(|(id, map)| (id, Arc::new(map))).collect(),
@@ -108,6 +112,9 @@ impl<'a> Loader<'a, '_> {
                 rows.next().and_then(|rows| self.build_pub(schema, rows)).unwrap_or_default()
             }),
         };
+        if self.all_parsed {
+            content.warn_of_drops(self.report);
+        }
         for mut root in self.roots {
             for node in SECTIONS.iter().filter_map(|section| root.take(section)) {
                 self.report.error(
@@ -184,8 +191,10 @@ impl<'a> Loader<'a, '_> {
     fn known(&mut self, items: &Rows, npcs: &Rows, spells: &Rows) -> Known {
         let spells =
             Spells { names: self.names("spell", spells), records: records(&SPELLS, spells) };
+        let items = self.names("item", items);
         Known {
-            items: self.names("item", items),
+            drop_tables: shared::read_all(self.entries("drop_table"), items.as_ref(), self.report),
+            items,
             npcs: self.names("NPC", npcs),
             archetypes: Archetypes::read(self.entries("archetype"), &spells, self.report),
             spells,

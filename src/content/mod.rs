@@ -2,6 +2,7 @@
 
 mod document;
 pub(crate) mod drops;
+pub(crate) mod edit;
 pub(crate) mod files;
 pub(crate) mod formula;
 pub(crate) mod import;
@@ -13,6 +14,7 @@ pub(crate) mod pubs;
 pub(crate) mod report;
 pub(crate) mod rid;
 pub(crate) mod settings;
+pub(crate) mod sheets;
 pub(crate) mod starter;
 #[cfg(test)]
 mod tests;
@@ -26,9 +28,11 @@ use eolib::protocol::Coords;
 use eolib::protocol::r#pub::{EcfRecord, EifRecord};
 use serde::{Deserialize, Serialize};
 
+use self::drops::SharedTable;
 use self::files::Files;
 use self::formula::Formulas;
 use self::map::Map;
+use self::names::Names;
 use self::npc::NpcKind;
 use self::pubs::Pub;
 use self::pubs::schema::SCHEMAS;
@@ -67,6 +71,10 @@ pub(crate) struct Content {
     pub formulas: Formulas,
     pub items: BTreeMap<i32, EifRecord>,
     pub npcs: BTreeMap<i32, Arc<NpcKind>>,
+    pub archetypes: Vec<String>,
+    pub drop_tables: Vec<SharedTable>,
+    /// By kind of NPC: how many spawn on each map.
+    pub spawned: BTreeMap<i32, BTreeMap<i32, i32>>,
     pub classes: BTreeMap<i32, EcfRecord>,
     pub spell_count: usize,
     /// Without Nirvana.
@@ -76,11 +84,34 @@ pub(crate) struct Content {
 }
 
 impl Content {
+    /// Empty for an item that the world does not have.
+    pub fn item_name(&self, id: i32) -> &str {
+        self.items.get(&id).map_or("", |item| &item.name)
+    }
+
+    pub fn map_name(&self, id: i32) -> &str {
+        self.maps.get(&id).map_or("", |map| &map.name)
+    }
+
+    pub fn item_names(&self) -> Names {
+        Names::new("item", self.items.iter().map(|(id, item)| (*id, item.name.as_str())))
+    }
+
+    pub fn npc_names(&self) -> Names {
+        Names::new("NPC", self.npcs.iter().map(|(id, kind)| (*id, kind.record.name.as_str())))
+    }
+
+    /// By an id or a name, as on the command line.
+    pub fn find_npc(&self, text: &str) -> Result<&Arc<NpcKind>, String> {
+        let id = self.npc_names().find(text)?;
+        self.npcs.get(&id).ok_or(format!("there is no NPC {id}"))
+    }
+
     pub fn counts(&self) -> Counts {
         let maps = |count: fn(&Map) -> usize| self.maps.values().map(|map| count(map)).sum();
         let npcs = |count: fn(&NpcKind) -> usize| self.npcs.values().map(|kind| count(kind)).sum();
-        vec![
-            ("maps", self.maps.len()),
+        let shared_rows: usize = self.drop_tables.iter().map(|table| table.drops.rows().len()).sum();
+vec![("maps", self.maps.len()),
             ("emf_files", maps(|map| map.tally.is_emf.into())),
             ("highest_map_id", self.maps.keys().next_back().map_or(0, |id| *id as usize)),
             ("items", self.items.len()),
@@ -94,7 +125,7 @@ impl Content {
             ("chest_item_rows", maps(|map| map.tally.chest_item_rows)),
             ("signs", maps(|map| map.tally.signs)),
             ("npcs_with_drops", npcs(|kind| (!kind.drops.rows().is_empty()).into())),
-            ("drop_rows", npcs(|kind| kind.drops.rows().len())),
+            ("drop_rows", npcs(|kind| kind.drops.rows().len()) + shared_rows),
             ("talking_npcs", npcs(|kind| (!kind.first_phase.talk.is_empty()).into())),
             ("talk_messages", npcs(|kind| kind.first_phase.talk.len())),
         ]

@@ -56,6 +56,10 @@ impl Names {
         }
     }
 
+    pub fn is_called(&self, id: i32, name: &str) -> bool {
+        self.bearers.get(&name.trim().to_lowercase()).is_some_and(|(_, ids)| ids.contains(&id))
+    }
+
     pub fn is_shared(&self, name: &str) -> bool {
         self.bearers.get(&name.trim().to_lowercase()).is_some_and(|(_, ids)| ids.len() > 1)
     }

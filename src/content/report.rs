@@ -7,15 +7,17 @@ use std::fmt;
 pub(crate) struct Place {
     pub file: String,
     pub line: Option<usize>,
+    /// Of a value in the decoded text, which tells apart those on one line.
+    pub offset: Option<usize>,
 }
 
 impl Place {
     pub fn file(file: impl Into<String>) -> Self {
-        Self { file: file.into(), line: None }
+        Self { file: file.into(), line: None, offset: None }
     }
 
     pub fn line(file: impl Into<String>, line: usize) -> Self {
-        Self { file: file.into(), line: Some(line) }
+        Self { file: file.into(), line: Some(line), offset: None }
     }
 }
 
@@ -68,8 +70,10 @@ impl Report {
 
     /// Puts problems in the order that someone fixing them reads.
     pub fn sort(&mut self) {
-        self.errors.sort_by(|a, b| a.place.cmp(&b.place));
-        self.warnings.sort_by(|a, b| a.place.cmp(&b.place));
+        for problems in [&mut self.errors, &mut self.warnings] {
+            problems
+                .sort_by(|a, b| (&a.place.file, a.place.line).cmp(&(&b.place.file, b.place.line)));
+        }
     }
 }
 

@@ -36,13 +36,16 @@ pub(crate) struct Settings {
     pub rules: Rules,
     pub admin: Admin,
     pub replay: Replay,
-    /// The keys that shape the game, each as it was written. They hold no secret.
-    pub(super) of_the_game: BTreeMap<&'static str, String>,
+    pub reloads_on_save: bool,
+    /// Each key that was given, as it was written.
+    pub(super) written: BTreeMap<&'static str, String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Admin {
     pub host: String,
+    /// What else a request may call this server.
+    pub hostnames: Vec<String>,
     pub port: Option<u16>,
     pub token: Option<String>,
     /// Where a token is made and kept when none is set. An inline world has no such place.
@@ -92,6 +95,7 @@ pub(crate) struct Rules {
     pub item_expiry_ms: i64,
     pub max_ground_items: usize,
     pub reach: i32,
+    pub drop_multiplier: f64,
     pub experience_multiplier: f64,
     pub level_experience: f64,
     pub stat_points_per_level: i32,
@@ -127,6 +131,7 @@ impl Default for Rules {
             item_expiry_ms: 600_000,
             max_ground_items: 1000,
             reach: 2,
+            drop_multiplier: 1.0,
             experience_multiplier: 1.0,
             level_experience: 133.1,
             stat_points_per_level: 3,
@@ -159,6 +164,8 @@ keys! { node, report, folder;
     "world.data" => data = folder.join(node.string(report)?),
     "world.start" => start = Some((spot(node, report)?, node.place())),
     "world.seed" => seed = Some(node.integer(report, 0..=i64::MAX as u64)?),
+    "world.reload_on_save" => reloads_on_save = node.flag(report)?,
+    "admin.hostnames" => admin.hostnames = node.list(report).iter().filter_map(|name| Some(name.string(report)?.to_ascii_lowercase())).collect(),
     "admin.host" => admin.host = node.string(report)?.to_owned(),
     "admin.port" => admin.port = Some(node.integer(report, 0..=u16::MAX)?),
     "admin.token" => admin.token = Some(token(node, report)?),
@@ -197,6 +204,7 @@ keys! { node, report, folder;
     "rules.item_expiry_seconds" => rules.item_expiry_ms = 1000 * node.integer(report, 0..=MAX_SECONDS)?,
     "rules.max_ground_items" => rules.max_ground_items = node.integer(report, 1..=MAX_GROUND_ITEMS)?,
     "rules.reach" => rules.reach = node.integer(report, 0..=10)?,
+    "rules.drop_multiplier" => rules.drop_multiplier = node.number(report, 0.0..=1000.0)?,
     "rules.experience_multiplier" => rules.experience_multiplier = node.number(report, 0.0..=1_000_000.0)?,
     "rules.level_experience" => rules.level_experience = node.number(report, 1.0..=1_000_000.0)?,
     "rules.stat_points_per_level" => rules.stat_points_per_level = node.integer(report, 0..=MAX_CHAR)?,
@@ -207,6 +215,10 @@ pub(super) fn spot(node: Node<'_>, report: &mut Report) -> Option<Spot> {
     let [map, x, y] =
         node.integers(report, "[map, x, y]", [1..=MAX_SHORT, 0..=MAX_CHAR, 0..=MAX_CHAR])?;
     Some(Spot { map, tile: Coords { x, y } })
+}
+
+fn is_of_the_game(key: &str) -> bool {
+    key.starts_with("rules.") || key == "world.start"
 }
 
 /// It travels in an HTTP header.
@@ -270,6 +282,7 @@ impl Settings {
             rules: Rules::default(),
             admin: Admin {
                 host: "127.0.0.1".into(),
+                hostnames: Vec::new(),
                 port: None,
                 token: None,
                 token_file: Some(folder.join("admin-token")),
@@ -280,8 +293,26 @@ impl Settings {
                 max_total_bytes: 1_000_000_000,
                 keep: Duration::from_hours(7 * 24),
             },
-            of_the_game: BTreeMap::new(),
+            reloads_on_save: true,
+            written: BTreeMap::new(),
         }
+    }
+
+    /// The keys that shape the game, as TOML. They hold no secret, and a reload applies them.
+    pub(super) fn of_the_game(&self) -> String {
+        let keys = self.written.iter().filter(|(key, _)| is_of_the_game(key));
+        keys.map(|(key, value)| format!("{key} = {value}\n")).collect()
+    }
+
+    /// Names no value, since one may be a secret.
+    pub fn changes_that_need_a_restart(&self, running: &Self) -> Option<String> {
+        let keys = KEYS.iter().map(|(key, _)| *key).filter(|key| {
+            !is_of_the_game(key)
+                && *key != "world.data"
+                && self.written.get(key) != running.written.get(key)
+        });
+        let keys = Vec::from_iter(keys).join(", ");
+        (!keys.is_empty()).then(|| format!("a change to {keys} takes effect at the next start"))
     }
 
     /// A config file's settings, with `overrides` as `--set` takes them.
@@ -330,9 +361,7 @@ impl Settings {
     fn apply(&mut self, key: &str, node: Node<'_>, folder: &Path, report: &mut Report) {
         if let Some((key, setter)) = KEYS.iter().find(|(known, _)| *known == key) {
             setter(self, node, report, folder);
-            if key.starts_with("rules.") || *key == "world.start" {
-                self.of_the_game.insert(key, node.source().into());
-            }
+            self.written.insert(key, node.source().into());
         } else {
             let hint = meant(key).map_or("; docs/configuration.md lists the keys".into(), |key| {
                 format!("; did you mean {key:?}?")

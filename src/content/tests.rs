@@ -303,7 +303,7 @@ fn p45_the_config_file_and_the_manual_have_every_key_with_its_true_default() {
     let mut settings = Settings::clone(&World::from_memory(&files, &[]).unwrap().settings);
     // These are off unless set, so the file shows an example.
     (settings.admin.port, settings.admin.token, settings.replay.dir) = (None, None, None);
-    settings.of_the_game.clear();
+    settings.written.clear();
     assert_eq!(
         Settings { websocket_port: None, seed: None, start: None, ..settings },
         Settings::new("".as_ref())

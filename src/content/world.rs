@@ -1,12 +1,15 @@
 //! A checked world with its settings, ready to be served.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::document::Document;
+use super::edit::Entries;
 use super::files::{self, Files};
 use super::report::{Place, Problem, Report};
 use super::settings::{SECTIONS, Settings};
@@ -21,8 +24,22 @@ pub struct World {
     pub(crate) settings: Arc<Settings>,
     pub(crate) content: Arc<Content>,
     pub(crate) warnings: Arc<[Problem]>,
-    /// With its hash, once that has been asked for.
-    source: Arc<(Files, OnceLock<u64>)>,
+    source: Arc<Source>,
+    /// `None` unless it was loaded from disk.
+    origin: Option<Arc<Origin>>,
+}
+
+/// Its files, and what is worked out from them when first asked for.
+#[derive(Default)]
+struct Source {
+    files: Files,
+    hash: OnceLock<u64>,
+    entries: OnceLock<Entries>,
+}
+
+struct Origin {
+    config: PathBuf,
+    overrides: Vec<String>,
 }
 
 impl World {
@@ -30,13 +47,85 @@ impl World {
     ///
     /// Each of `overrides` is `KEY=VALUE`, as `--set` takes it.
     pub fn load(config: impl AsRef<Path>, overrides: &[&str]) -> Result<Self, WorldError> {
-        let (config, mut report) = (config.as_ref(), Report::default());
-        let Some(text) =
-            report.ok(&Place::file(config.display().to_string()), files::read_file(config))
-        else {
+        let overrides = overrides.iter().map(ToString::to_string).collect();
+        Self::read(
+            &Arc::new(Origin { config: config.as_ref().into(), overrides }),
+            &BTreeMap::new(),
+        )
+    }
+
+    /// With each of `edits` in place of that file; `None` for no such file.
+    fn read(
+        origin: &Arc<Origin>,
+        edits: &BTreeMap<String, Option<Bytes>>,
+    ) -> Result<Self, WorldError> {
+        let (config, mut report) = (&origin.config, Report::default());
+        let text = edits
+            .get("config.toml")
+            .cloned()
+            .flatten()
+            .map_or_else(|| files::read_file(config), Ok);
+        let Some(text) = report.ok(&Place::file(config.display().to_string()), text) else {
             return Err(WorldError(report));
         };
-        Self::assemble(config, &text, overrides, report, files::read_folder)
+        let overrides = Vec::from_iter(origin.overrides.iter().map(String::as_str));
+        let world = Self::assemble(config, &text, &overrides, report, |folder, report| {
+            let mut files = files::read_folder(folder, report);
+            for (name, bytes) in edits {
+                let Some(name) = name.strip_prefix("data/") else { continue };
+                files.remove(name);
+                files.extend(bytes.clone().map(|bytes| (name.into(), bytes)));
+            }
+            files
+        });
+        Ok(Self { origin: Some(origin.clone()), ..world? })
+    }
+
+    fn origin(&self) -> Result<&Arc<Origin>, String> {
+        self.origin.as_ref().ok_or_else(|| {
+            "this world is built in, and has no files; run `tilekeep init DIR`, and serve that"
+                .into()
+        })
+    }
+
+    /// From the files that it was loaded from, as they are now.
+    pub(super) fn read_again(
+        &self,
+        edits: &BTreeMap<String, Option<Bytes>>,
+    ) -> Result<Result<Self, WorldError>, String> {
+        Ok(Self::read(self.origin()?, edits))
+    }
+
+    /// Where a file of its [source](Self::source) is on disk.
+    pub(crate) fn path_of(&self, file: &str) -> Result<PathBuf, String> {
+        let config = &self.origin()?.config;
+        match file.strip_prefix("data/") {
+            None => Ok(config.clone()),
+            Some(name)
+                if Path::new(name)
+                    .components()
+                    .all(|part| matches!(part, Component::Normal(_))) =>
+            {
+                Ok(self.settings.data.join(name))
+            }
+            Some(_) => Err(format!("{file:?} is outside the data folder")),
+        }
+    }
+
+    pub(crate) fn is_overridden(&self, key: &str) -> bool {
+        let mut overrides = self.origin.iter().flat_map(|origin| &origin.overrides);
+        overrides.any(|assignment| assignment.split('=').next().unwrap_or_default().trim() == key)
+    }
+
+    pub(crate) fn entries(&self) -> &Entries {
+        self.source.entries.get_or_init(|| Entries::read(self.source()))
+    }
+
+    /// By their words, since an edit moves the lines of the rest.
+    pub(crate) fn warnings_not_in(&self, other: &Self) -> impl Iterator<Item = &Problem> {
+        let known =
+            BTreeSet::from_iter(other.warnings.iter().map(|warning| warning.message.clone()));
+        self.warnings.iter().filter(move |warning| !known.contains(&warning.message))
     }
 
     /// The world that is built into the program, with its database in the current folder.
@@ -80,12 +169,12 @@ impl World {
 
     /// A world folder that gives the same content: its data, and only the settings of the game.
     pub(crate) fn source(&self) -> &Files {
-        &self.source.0
+        &self.source.files
     }
 
     /// Names a version of the content. Recordings hold it, so how it is made must never change.
     pub(crate) fn content_hash(&self) -> u64 {
-        *self.source.1.get_or_init(|| {
+        *self.source.hash.get_or_init(|| {
             let mut hasher = Xxh3::new();
             for part in self.source().iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]) {
                 hasher.update(&(part.len() as u64).to_le_bytes());
@@ -144,15 +233,18 @@ impl World {
         mut report: Report,
     ) -> Result<Self, WorldError> {
         report.sort();
-        let keys = settings.of_the_game.iter().map(|(key, value)| format!("{key} = {value}\n"));
-        let config = ("config.toml".into(), String::from_iter(keys).into());
+        let config = ("config.toml".into(), settings.of_the_game().into());
         let data = data.into_iter().map(|(name, bytes)| (format!("data/{name}"), bytes));
         match content {
             Some(content) if report.errors.is_empty() => Ok(Self {
                 settings: settings.into(),
                 content: content.into(),
                 warnings: report.warnings.into(),
-                source: Arc::new((data.chain([config]).collect(), OnceLock::new())),
+                source: Arc::new(Source {
+                    files: data.chain([config]).collect(),
+                    ..Source::default()
+                }),
+                origin: None,
             }),
             _ => Err(WorldError(report)),
         }

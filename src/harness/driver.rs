@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use super::store::MemoryStore;
 use crate::World;
 use crate::bot::Line;
+use crate::content::Content;
 use crate::lock::lock;
 use crate::recording::{Recorder, Tap};
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::Hub;
 use crate::sim::save::{Batch, BatchNumber, Health, Query};
-use crate::sim::{Input, MapSim, SessionId};
+use crate::sim::{Effects, Input, MapSim, SessionId};
 
 enum StoreJob {
     Batch(BatchNumber, Batch),
@@ -36,6 +37,15 @@ impl Queues {
         self.last_batch
     }
 
+    fn carry_out(&mut self, effects: Effects) {
+        let mut mail = Vec::new();
+        effects.carry_out(
+            |batch| self.save(batch),
+            |session, letter| mail.push((session, Event::Mail(letter))),
+        );
+        self.to_sessions.extend(mail);
+    }
+
     fn health(&self) -> Health {
         Health::at_lag(self.to_store.front().map_or(0, |(queued_ms, _)| self.now_ms - queued_ms))
     }
@@ -44,10 +54,15 @@ impl Queues {
 struct PretendLinks {
     session: SessionId,
     hub: Arc<Mutex<Hub>>,
+    content: Arc<Mutex<Arc<Content>>>,
     queues: Arc<Mutex<Queues>>,
 }
 
 impl Links for PretendLinks {
+    fn content(&self) -> Arc<Content> {
+        lock(&self.content).clone()
+    }
+
     fn hub(&self) -> MutexGuard<'_, Hub> {
         lock(&self.hub)
     }
@@ -117,6 +132,8 @@ impl Connection {
 
 pub(super) struct Driver {
     world: World,
+    /// As of the last reload.
+    content: Arc<Mutex<Arc<Content>>>,
     hub: Arc<Mutex<Hub>>,
     queues: Arc<Mutex<Queues>>,
     connections: BTreeMap<SessionId, Connection>,
@@ -134,24 +151,45 @@ impl Driver {
     }
 
     fn start(world: World, store: MemoryStore, now_ms: i64) -> Self {
-        let seed = world.settings.seed.unwrap_or(0);
-        let recorder = Recorder::direct(&world);
-        let maps = MapSim::maps_of(&world.content).map(|map| {
-            let saved = store.maps.get(&map.id).cloned().unwrap_or_default();
-            let tap = Tap::new(&world, recorder.clone().unwrap_or_default());
-            (map.id, (MapSim::new(world.content.clone(), map, saved, seed, now_ms), tap))
-        });
-        Self {
+        let mut driver = Self {
+            content: Arc::new(Mutex::new(world.content.clone())),
             hub: Arc::new(Mutex::new(Hub::new(&world.settings))),
             queues: Arc::new(Mutex::new(Queues { now_ms, ..Queues::default() })),
             connections: BTreeMap::new(),
-            maps: maps.collect(),
-            recorder,
+            maps: BTreeMap::new(),
+            recorder: Recorder::direct(&world),
             world,
             store,
             committed: 0,
             is_stalled: false,
+        };
+        driver.open_new_maps(now_ms);
+        driver
+    }
+
+    fn open_new_maps(&mut self, now_ms: i64) {
+        let Self { world, store, recorder, maps, .. } = self;
+        for map in MapSim::maps_of(&world.content) {
+            maps.entry(map.id).or_insert_with(|| {
+                let saved = store.maps.get(&map.id).cloned().unwrap_or_default();
+                let seed = world.settings.seed.unwrap_or(0);
+                let tap = Tap::new(world, recorder.clone().unwrap_or_default());
+                (MapSim::new(world.content.clone(), map, saved, seed, now_ms), tap)
+            });
         }
+    }
+
+    pub fn reload(&mut self, world: &World) {
+        let settings = self.world.settings.clone();
+        self.world = world.clone();
+        self.world.settings = settings;
+        *lock(&self.content) = world.content.clone();
+        let now_ms = lock(&self.queues).now_ms;
+        self.open_new_maps(now_ms);
+        for (map, tap) in self.maps.values_mut() {
+            lock(&self.queues).carry_out(tap.reload(map, now_ms, world));
+        }
+        self.settle(now_ms);
     }
 
     pub fn crash(&mut self) {
@@ -179,12 +217,12 @@ impl Driver {
         let links = PretendLinks {
             session: seat.session,
             hub: self.hub.clone(),
+            content: self.content.clone(),
             queues: self.queues.clone(),
         };
         let session = Session::new(
             links,
             seat,
-            content.clone(),
             settings.ping_ms,
             settings.seed.unwrap_or(0),
             lock(&self.queues).now_ms,
@@ -260,11 +298,6 @@ fn step((map, tap): &mut (MapSim, Tap), input: Option<Input>, queues: &Mutex<Que
     let mut queues = lock(queues);
     let now_ms = queues.now_ms;
     for input in map.due(now_ms, queues.health()).chain(input) {
-        let mut mail = Vec::new();
-        tap.handle(map, now_ms, input).carry_out(
-            |batch| queues.save(batch),
-            |session, letter| mail.push((session, Event::Mail(letter))),
-        );
-        queues.to_sessions.extend(mail);
+        queues.carry_out(tap.handle(map, now_ms, input));
     }
 }

@@ -123,6 +123,12 @@ impl Harness {
         lock(&self.pretend.driver).crash();
     }
 
+    /// As an admin's edit on a running server: the content and rules of `world` take over
+    /// between two ticks. Its other settings are ignored.
+    pub fn reload(&self, world: &World) {
+        lock(&self.pretend.driver).reload(world);
+    }
+
     /// While this is on the store commits nothing, like a database that is out of reach.
     pub fn stall_store(&self, stalled: bool) {
         lock(&self.pretend.driver).stall_store(stalled);

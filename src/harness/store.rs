@@ -14,7 +14,7 @@ pub(crate) struct MemoryStore {
 }
 
 impl MemoryStore {
-    /// The log of kills is not kept, since nothing in the game reads it.
+    /// The logs are not kept, since nothing in the game reads them.
     pub fn apply(&mut self, change: Change) -> Option<()> {
         match change {
             Change::Holding { character, item, amount } => {
@@ -44,7 +44,7 @@ impl MemoryStore {
                 respawns
                     .insert(respawns.partition_point(|other| other.slot < respawn.slot), respawn);
             }
-            Change::Kill(_) => {}
+            Change::Kill(_) | Change::Edit(_) | Change::Odds { .. } => {}
         }
         Some(())
     }

@@ -112,5 +112,6 @@ server_packets! {
     Door Close DoorCloseServerPacket,
     Recover Player RecoverPlayerServerPacket,
     Recover Reply RecoverReplyServerPacket,
+    Recover List RecoverListServerPacket,
     Recover TargetGroup RecoverTargetGroupServerPacket,
 }

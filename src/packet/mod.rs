@@ -23,6 +23,10 @@ pub(crate) const MAX_FRAME_BYTES: usize = MAX_SHORT as usize;
 /// Short ids stay at or below this, because eoweb loses a packet that ends in byte `7F`.
 pub(crate) const MAX_SAFE_SHORT: i32 = 31_000;
 
+/// How long eoweb takes over a step, and over a swing.
+pub(crate) const STEP_MS: i64 = 480;
+pub(crate) const SWING_MS: i64 = 600;
+
 /// Client timestamps are hundredths of a second since midnight.
 pub(crate) const TIMESTAMPS_PER_DAY: i32 = 8_640_000;
 

@@ -12,6 +12,7 @@ use super::format::{Reader, SIGNATURE};
 use crate::World;
 use crate::content::files::{self, list_folder};
 use crate::content::report::Report;
+use crate::content::settings::Replay;
 
 const EXTENSION: &str = "replay";
 const WORLDS: &str = "content";
@@ -26,6 +27,7 @@ pub(crate) fn stored_world(folder: &Path, content: u64) -> PathBuf {
 
 /// A recording that is being made.
 pub(super) struct File {
+    world: World,
     stem: String,
     path: OnceLock<PathBuf>,
     /// Its map must start another, since bytes after a gap would be of no use.
@@ -35,9 +37,10 @@ pub(super) struct File {
 }
 
 impl File {
-    pub fn new(map: i32, started_ms: i64) -> Self {
+    pub fn new(world: &World, map: i32, started_ms: i64) -> Self {
         let time = chrono::DateTime::from_timestamp_millis(started_ms).unwrap_or_default();
         Self {
+            world: world.clone(),
             stem: format!("map{map}-{}", time.format("%Y%m%d-%H%M%S")),
             path: OnceLock::new(),
             is_lost: AtomicBool::new(false),
@@ -73,6 +76,9 @@ fn is_ours(name: &str) -> bool {
 
 pub(super) struct Shelf {
     folder: PathBuf,
+    /// Those that the server started with.
+    limits: Replay,
+    /// The last to be stored.
     world: World,
     /// Of our recordings, as of the last look plus what was written since.
     total_bytes: u64,
@@ -83,10 +89,15 @@ impl Shelf {
     /// `None` if the world does not record.
     pub fn open(world: &World) -> Result<Option<Self>, String> {
         let Some((folder, _)) = world.settings.replay.dir.clone() else { return Ok(None) };
-        let mut shelf =
-            Self { folder, world: world.clone(), total_bytes: 0, pruned_at: Instant::now() };
+        let mut shelf = Self {
+            folder,
+            limits: world.settings.replay.clone(),
+            world: world.clone(),
+            total_bytes: 0,
+            pruned_at: Instant::now(),
+        };
         shelf.discard_if_damaged();
-        shelf.store_world().map_err(|error| {
+        shelf.store_world(world).map_err(|error| {
             format!("cannot record to {}: {error}; check replay.dir", shelf.folder.display())
         })?;
         shelf.prune();
@@ -109,14 +120,26 @@ impl Shelf {
     }
 
     /// Once for each version, and under another name until it is whole.
-    fn store_world(&self) -> io::Result<()> {
-        let target = stored_world(&self.folder, self.world.content_hash());
+    fn store_world(&mut self, world: &World) -> io::Result<()> {
+        let last = std::mem::replace(&mut self.world, world.clone());
+        let [earlier, target] =
+            [&last, world].map(|world| stored_world(&self.folder, world.content_hash()));
         if target.is_dir() {
             return Ok(());
         }
         let draft = target.with_extension("draft");
         let _ = fs::remove_dir_all(&draft);
-        files::write_new(&draft, self.world.source()).map_err(io::Error::other)?;
+        // An edit changes few files, so the rest are shared with the version before.
+        let mut unshared = world.source().clone();
+        unshared.retain(|name, bytes| {
+            let path = draft.join(name);
+            let link = || {
+                fs::create_dir_all(path.parent().unwrap_or(&draft))
+                    .and_then(|()| fs::hard_link(earlier.join(name), &path))
+            };
+            last.source().get(name) != Some(bytes) || link().is_err()
+        });
+        files::write_new(&draft, &unshared).map_err(io::Error::other)?;
         fs::rename(draft, target)
     }
 
@@ -143,8 +166,8 @@ impl Shelf {
         self.prune_if_due();
     }
 
-    fn create(&self, file: &File) -> io::Result<fs::File> {
-        self.store_world()?;
+    fn create(&mut self, file: &File) -> io::Result<fs::File> {
+        self.store_world(&file.world)?;
         let mut copy = 1;
         loop {
             let suffix = if copy == 1 { String::new() } else { format!("-{copy}") };
@@ -157,8 +180,7 @@ impl Shelf {
     }
 
     pub fn prune_if_due(&mut self) {
-        if self.total_bytes > self.world.settings.replay.max_total_bytes
-            || self.pruned_at.elapsed() >= PRUNE_EVERY
+        if self.total_bytes > self.limits.max_total_bytes || self.pruned_at.elapsed() >= PRUNE_EVERY
         {
             self.prune();
         }
@@ -166,7 +188,7 @@ impl Shelf {
 
     /// Removes what is too old, and then the oldest until a tenth of the room is free.
     fn prune(&mut self) {
-        let limits = &self.world.settings.replay;
+        let limits = &self.limits;
         let names = list_folder(&self.folder).unwrap_or_default().into_iter();
         let ours = names.filter(|(name, _)| is_ours(name)).filter_map(|(_, path)| {
             let facts = path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;

@@ -32,6 +32,8 @@ pub(super) const MAX_VIEWER_LAG: usize = 128;
 
 /// What a viewer is given: the opening of a stream, and then a piece of it for each tick.
 pub(crate) struct Feed {
+    /// The hash of the world that it is of.
+    pub content: u64,
     pub opening: Vec<u8>,
     pub ticks: broadcast::Receiver<Bytes>,
 }
@@ -61,14 +63,17 @@ impl Reel {
         }
     }
 
+    fn close(&mut self, sim: &MapSim) {
+        // A sleeping map's file already ends in a pause, and may have been cleared away.
+        if sim.next_tick_ms().is_some() {
+            self.add(&[Entry::Hash(sim.state_hash()).frame(), Entry::Pause.frame()].concat());
+            self.flush();
+        }
+        self.file = None;
+    }
+
     /// Sees that a file is open that can take a step of this size.
-    fn make_room(
-        &mut self,
-        sim: &MapSim,
-        now_ms: i64,
-        step_bytes: u64,
-        content: impl FnOnce() -> u64,
-    ) {
+    fn make_room(&mut self, sim: &MapSim, now_ms: i64, step_bytes: u64, world: &World) {
         let (age_ms, most_bytes) =
             (now_ms.saturating_sub(self.started_ms), self.recorder.max_file_bytes);
         // A snapshot near the size of a file must not start a new file at every step.
@@ -81,15 +86,11 @@ impl Reel {
         match &self.file {
             Some(_) if !is_full && age_ms < MAX_FILE_MS => return,
             None if age_ms < self.restart_ms => return,
-            // A sleeping map's file already ends in a pause, and may have been cleared away.
-            Some(_) if sim.next_tick_ms().is_some() => {
-                self.add(&[Entry::Hash(sim.state_hash()).frame(), Entry::Pause.frame()].concat());
-                self.flush();
-            }
-            _ => {}
+            _ => self.close(sim),
         }
-        self.file = Some(Arc::new(File::new(sim.map_id(), now_ms)));
-        self.buffer = [format::first_line(), format::opening(sim, content(), now_ms)].concat();
+        self.file = Some(Arc::new(File::new(world, sim.map_id(), now_ms)));
+        self.buffer =
+            [format::first_line(), format::opening(sim, world.content_hash(), now_ms)].concat();
         self.opening_bytes = self.buffer.len() as u64;
         (self.started_ms, self.bytes) = (now_ms, self.opening_bytes);
     }
@@ -127,13 +128,13 @@ impl Tap {
 
     /// In place of [`MapSim::handle`].
     pub fn handle(&mut self, sim: &mut MapSim, now_ms: i64, input: Input) -> Effects {
-        if self.reel.is_none() && self.viewers.is_none() {
+        if self.reel.is_none() && self.viewers.is_none() || !sim.is_in_the_world() {
             return sim.handle(now_ms, input);
         }
         let (step, is_tick) =
             (Entry::Step(now_ms, Cow::Borrowed(&input)).frame(), matches!(input, Input::Tick));
         if let Some(reel) = &mut self.reel {
-            reel.make_room(sim, now_ms, step.len() as u64, || self.world.content_hash());
+            reel.make_room(sim, now_ms, step.len() as u64, &self.world);
         }
         self.add(&step);
         let effects = sim.handle(now_ms, input);
@@ -158,7 +159,18 @@ impl Tap {
         effects
     }
 
-    /// The feed ends when this is dropped, or when its viewer falls too far behind.
+    /// A file or a feed is of one version of the world, so both end here.
+    pub fn reload(&mut self, sim: &mut MapSim, now_ms: i64, world: &World) -> Effects {
+        if let Some(reel) = &mut self.reel {
+            reel.close(sim);
+            reel.restart_ms = 0;
+        }
+        self.tell_viewers();
+        (self.viewers, self.world) = (None, world.clone());
+        sim.handle(now_ms, Input::Reload(world.content.clone()))
+    }
+
+    /// The feed ends when this is dropped or reloaded, or when its viewer falls too far behind.
     pub fn watch(&mut self, sim: &MapSim, now_ms: i64) -> Feed {
         // What is unsent is already in the snapshot.
         self.tell_viewers();
@@ -166,6 +178,7 @@ impl Tap {
             .viewers
             .get_or_insert_with(|| (broadcast::Sender::new(MAX_VIEWER_LAG), Vec::new()));
         Feed {
+            content: self.world.content_hash(),
             opening: format::opening(sim, self.world.content_hash(), now_ms),
             ticks: sender.subscribe(),
         }

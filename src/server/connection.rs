@@ -13,6 +13,7 @@ use tokio::time::{sleep_until, timeout};
 
 use super::map_actor::Letter;
 use super::{Phase, Shared};
+use crate::content::Content;
 use crate::lock::lock;
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::{Hub, Seat};
@@ -29,6 +30,8 @@ struct TaskLinks {
     shared: Arc<Shared>,
     /// Unbounded, so that a map never waits. The task always empties it, into a capped outbox.
     mailbox: mpsc::UnboundedSender<Mail>,
+    /// The map that it last wrote to, so that an action takes no lock.
+    map: Option<(i32, mpsc::UnboundedSender<Letter>)>,
     /// Each queued action holds a clone.
     queued_actions: Arc<()>,
     job: Option<Pin<Box<dyn Future<Output = Option<Outcome>> + Send>>>,
@@ -37,6 +40,10 @@ struct TaskLinks {
 impl Links for TaskLinks {
     fn hub(&self) -> MutexGuard<'_, Hub> {
         lock(&self.shared.hub)
+    }
+
+    fn content(&self) -> Arc<Content> {
+        self.shared.world.borrow().content.clone()
     }
 
     fn store_health(&self) -> Health {
@@ -55,7 +62,10 @@ impl Links for TaskLinks {
         }
         let reply_to = matches!(input, Input::Arrive(..)).then(|| self.mailbox.clone());
         let letter = Letter::Input { input, reply_to, _counted: Some(self.queued_actions.clone()) };
-        if self.shared.maps.get(&map).is_none_or(|actor| actor.send(letter).is_err()) {
+        if self.map.as_ref().is_none_or(|(id, _)| *id != map) {
+            self.map = lock(&self.shared.maps).get(&map).map(|actor| (map, actor.clone()));
+        }
+        if self.map.as_ref().is_none_or(|(_, actor)| actor.send(letter).is_err()) {
             let _ = self.mailbox.send(Mail::Lost);
         }
     }
@@ -94,17 +104,16 @@ pub(super) async fn serve<S>(
     S: AsyncRead + AsyncWrite + Send + 'static,
 {
     let (mailbox, mail) = mpsc::unbounded_channel();
-    let links =
-        TaskLinks { shared: shared.clone(), mailbox, queued_actions: Arc::new(()), job: None };
-    let world = &shared.world;
-    let session = Session::new(
-        links,
-        seat,
-        world.content.clone(),
-        world.settings.ping_ms,
-        shared.seed,
-        shared.clock.now_ms(),
-    );
+    let links = TaskLinks {
+        shared: shared.clone(),
+        mailbox,
+        map: None,
+        queued_actions: Arc::new(()),
+        job: None,
+    };
+
+    let session =
+        Session::new(links, seat, shared.settings.ping_ms, shared.seed, shared.clock.now_ms());
     let mut connection = Connection { session, mail, committed: shared.store.committed(), phase };
 
     let stream = tokio::select! {

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::Arc;
+use std::time::Instant;
 
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::sleep_until;
 
 use super::Shared;
+use crate::World;
 use crate::content::map::Map;
+use crate::lock::lock;
 use crate::recording::{Feed, Tap};
 use crate::sim::save::{Answer, Query};
 use crate::sim::{Effects, Input, Mail, MapSim, SessionId};
@@ -27,10 +30,17 @@ pub(super) enum Letter {
         _counted: Option<Arc<()>>,
     },
     Watch(oneshot::Sender<Feed>),
+    Look(Box<dyn FnOnce(&MapSim) + Send>),
+    Reload {
+        world: World,
+        /// Dropped once the map has it.
+        _done: mpsc::Sender<()>,
+    },
 }
 
 pub(super) struct MapActor {
     shared: Arc<Shared>,
+    world: World,
     map: Arc<Map>,
     mailbox: mpsc::UnboundedReceiver<Letter>,
     occupants: BTreeMap<SessionId, mpsc::UnboundedSender<Mail>>,
@@ -39,10 +49,11 @@ pub(super) struct MapActor {
 impl MapActor {
     pub fn new(
         shared: Arc<Shared>,
+        world: World,
         map: Arc<Map>,
         mailbox: mpsc::UnboundedReceiver<Letter>,
     ) -> Self {
-        Self { shared, map, mailbox, occupants: BTreeMap::new() }
+        Self { shared, world, map, mailbox, occupants: BTreeMap::new() }
     }
 
     pub async fn run(mut self) {
@@ -52,9 +63,9 @@ impl MapActor {
             let Ok(Answer::Map(saved)) = self.shared.store.ask(Query::Map { id }).await else {
                 return;
             };
-            let Shared { world, seed, clock, .. } = &*self.shared;
+            let Shared { seed, clock, .. } = &*self.shared;
             self.play(MapSim::new(
-                world.content.clone(),
+                self.world.content.clone(),
                 self.map.clone(),
                 saved,
                 *seed,
@@ -86,7 +97,7 @@ impl MapActor {
     /// Returns only after a panic.
     async fn play(&mut self, mut sim: MapSim) -> Option<()> {
         let shared = self.shared.clone();
-        let mut tap = Tap::new(&shared.world, shared.recorder.clone());
+        let mut tap = Tap::new(&self.world, shared.recorder.clone());
         let mut timer = pin!(sleep_until(shared.clock.instant(0)));
         loop {
             let tick_at = sim.next_tick_ms().map(|at_ms| shared.clock.instant(at_ms));
@@ -98,21 +109,39 @@ impl MapActor {
                 () = &mut timer, if tick_at.is_some() => None,
                 letter = self.mailbox.recv() => letter,
             };
+            // Before any step, since one that panics must not lose these.
+            match &letter {
+                Some(Letter::Input {
+                    input: Input::Arrive(session, ..),
+                    reply_to: Some(mailbox),
+                    ..
+                }) => {
+                    self.occupants.insert(*session, mailbox.clone());
+                }
+                Some(Letter::Reload { world, .. }) => {
+                    self.map = world.content.maps.get(&self.map.id).unwrap_or(&self.map).clone();
+                    self.world = world.clone();
+                }
+                _ => {}
+            }
             let now_ms = shared.clock.now_ms();
-            let input = letter.and_then(|letter| match letter {
-                Letter::Input { input, reply_to, .. } => {
-                    if let (Input::Arrive(session, ..), Some(mailbox)) = (&input, reply_to) {
-                        self.occupants.insert(*session, mailbox);
-                    }
-                    Some(input)
-                }
-                Letter::Watch(viewer) => {
-                    let _ = viewer.send(tap.watch(&sim, now_ms));
-                    None
-                }
-            });
-            for input in sim.due(now_ms, shared.store.health()).chain(input) {
+            for input in sim.due(now_ms, shared.store.health()) {
+                let (started, is_tick) = (Instant::now(), matches!(input, Input::Tick));
                 self.step(|| tap.handle(&mut sim, now_ms, input))?;
+                if is_tick {
+                    lock(&shared.meter).add(now_ms, started.elapsed());
+                }
+            }
+            match letter {
+                Some(Letter::Input { input, .. }) => {
+                    self.step(|| tap.handle(&mut sim, now_ms, input))?
+                }
+                Some(Letter::Watch(viewer)) => drop(viewer.send(tap.watch(&sim, now_ms))),
+                Some(Letter::Look(look)) => drop(catch_unwind(AssertUnwindSafe(|| look(&sim)))),
+                Some(Letter::Reload { world, _done }) => {
+                    self.step(|| tap.reload(&mut sim, now_ms, &world))?
+                }
+                None => {}
             }
         }
     }

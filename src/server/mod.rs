@@ -1,32 +1,39 @@
 //! The tokio driver: listeners, a task per connection, an actor per map.
 //! It carries out effects, and decides nothing.
 
+pub(crate) mod admin;
 mod clock;
 mod connection;
 mod listener;
 mod map_actor;
+mod meter;
 mod passwords;
+mod reloader;
 #[cfg(test)]
 mod tests;
-pub(crate) mod token;
-pub(crate) mod viewers;
+mod watcher;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::io::DuplexStream;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::timeout;
 
 use self::clock::Clock;
 use self::listener::Transport;
-use self::map_actor::{Letter, MapActor};
+use self::map_actor::Letter;
+use self::meter::Meter;
 use self::passwords::Passwords;
+use self::reloader::{Order, Reloader};
 use crate::World;
+use crate::content::edit::Finding;
+use crate::content::settings::Settings;
+use crate::lock::lock;
 use crate::recording::Recorder;
 use crate::sim::MapSim;
 use crate::sim::hub::Hub;
@@ -46,7 +53,14 @@ pub struct ServerError(String);
 
 /// What the tasks of one server share.
 struct Shared {
-    world: World,
+    /// Those that it started with.
+    settings: Arc<Settings>,
+    /// As of the last reload.
+    world: watch::Sender<World>,
+    orders: mpsc::Sender<Order>,
+    /// Why the files on disk are not the ones being served, if they are not.
+    refused: Mutex<Vec<Finding>>,
+    meter: Mutex<Meter>,
     seed: u64,
     clock: Clock,
     store: Store,
@@ -55,10 +69,34 @@ struct Shared {
     hub: Mutex<Hub>,
     /// Unbounded, so that an arrival or a departure is never dropped. Each connection
     /// limits its own player's actions.
-    maps: HashMap<i32, mpsc::UnboundedSender<Letter>>,
+    maps: Mutex<BTreeMap<i32, mpsc::UnboundedSender<Letter>>>,
     passwords: Passwords,
     /// Each connection holds a receiver, so the last one's end is seen here too.
     phase: watch::Sender<Phase>,
+}
+
+impl Shared {
+    fn world(&self) -> World {
+        self.world.borrow().clone()
+    }
+
+    /// A letter to a map that is not there is dropped.
+    fn tell_map(&self, map: i32, letter: Letter) {
+        if let Some(actor) = lock(&self.maps).get(&map) {
+            let _ = actor.send(letter);
+        }
+    }
+
+    /// Reads a map between two of its steps. The answer fails if the map is closed or not there.
+    fn look<T: Send + 'static>(
+        &self,
+        map: i32,
+        read: impl FnOnce(&MapSim) -> T + Send + 'static,
+    ) -> oneshot::Receiver<T> {
+        let (reply, answer) = oneshot::channel();
+        self.tell_map(map, Letter::Look(Box::new(|sim| drop(reply.send(read(sim))))));
+        answer
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,7 +115,7 @@ pub struct Server {
     shared: Arc<Shared>,
     address: SocketAddr,
     websocket_address: Option<SocketAddr>,
-    admin_address: Option<SocketAddr>,
+    admin: Option<Arc<admin::Admin>>,
     writer: JoinHandle<Result<(), String>>,
     /// The listeners and the map actors, which end when this is dropped.
     _tasks: JoinSet<()>,
@@ -85,6 +123,8 @@ pub struct Server {
 
 impl Server {
     /// Opens the database, loads the maps and starts listening. It needs a tokio runtime.
+    ///
+    /// A world from [`World::load`] is reloaded whenever one of its files is saved.
     pub async fn start(world: &World) -> Result<Self, ServerError> {
         let settings = &world.settings;
         if world.content.maps.is_empty() {
@@ -103,7 +143,7 @@ impl Server {
         let admin = match settings.admin.port {
             Some(port) => Some((
                 listener::bind(&settings.admin.host, port, "admin.port").await?,
-                token::find_or_make(&settings.admin).map_err(ServerError)?,
+                admin::token::find_or_make(&settings.admin).map_err(ServerError)?,
             )),
             None => None,
         };
@@ -111,41 +151,43 @@ impl Server {
             Store::open(settings.database.as_deref()).await.map_err(ServerError)?;
         let recorder = Recorder::start(world).map_err(ServerError)?;
 
-        let (senders, mailboxes): (HashMap<_, _>, Vec<_>) = MapSim::maps_of(&world.content)
-            .map(|map| {
-                let (sender, mailbox) = mpsc::unbounded_channel();
-                ((map.id, sender), (map, mailbox))
-            })
-            .unzip();
+        let (orders, orders_received) = mpsc::channel(reloader::MAX_ORDERS);
         let shared = Arc::new(Shared {
-            world: world.clone(),
+            settings: settings.clone(),
+            world: watch::Sender::new(world.clone()),
+            orders,
+            refused: Mutex::default(),
+            meter: Mutex::default(),
             seed: settings.seed.unwrap_or_else(rand::random),
             clock: Clock::start(),
             store,
             recorder,
             hub: Mutex::new(Hub::new(settings)),
-            maps: senders,
+            maps: Mutex::default(),
             passwords: Passwords::new(),
             phase: watch::Sender::new(Phase::Serving),
         });
         let mut tasks = JoinSet::new();
-        for (map, mailbox) in mailboxes {
-            tasks.spawn(MapActor::new(shared.clone(), map, mailbox).run());
+        tasks.spawn(Reloader::start(shared.clone()).run(orders_received));
+        if let Some(config) = world.path_of("config.toml").ok().filter(|_| settings.reloads_on_save)
+        {
+            tasks.spawn(watcher::start(shared.clone(), config));
         }
         let (address, websocket_address) = (tcp.1, websocket.as_ref().map(|(_, address)| *address));
         tasks.spawn(listener::accept(shared.clone(), tcp.0, Transport::Tcp));
         if let Some((socket, _)) = websocket {
             tasks.spawn(listener::accept(shared.clone(), socket, Transport::WebSocket));
         }
-        let admin_address = admin.map(|((socket, address), token)| {
-            tasks.spawn(viewers::accept(shared.clone(), socket, token));
-            address
+        let admin = admin.map(|((socket, address), token)| {
+            let admin = Arc::new(admin::Admin::new(shared.clone(), address, token));
+            tasks.spawn(admin::accept(admin.clone(), socket));
+            admin
         });
         Ok(Self {
             shared,
             address,
             websocket_address,
-            admin_address,
+            admin,
             writer: tokio::spawn(writer.run()),
             _tasks: tasks,
         })
@@ -161,9 +203,13 @@ impl Server {
         self.websocket_address
     }
 
-    /// Where `tilekeep watch` connects, if `admin.port` is set.
+    /// Where the admin's page, its API and `tilekeep watch` are, if `admin.port` is set.
     pub fn admin_address(&self) -> Option<SocketAddr> {
-        self.admin_address
+        self.admin.as_ref().map(|admin| admin.address)
+    }
+
+    pub(crate) fn admin(&self) -> Option<&admin::Admin> {
+        self.admin.as_deref()
     }
 
     /// Serves until `signal` is ready, then stops as [`Server::stop`] does.
@@ -218,6 +264,13 @@ impl fmt::Debug for Server {
 pub(crate) struct Backstage(Arc<Shared>);
 
 impl Backstage {
+    /// The outcome is logged.
+    pub async fn reload(&self, origin: &str) {
+        if self.0.reload(origin, None).await.is_ok_and(|reloaded| reloaded.changes.is_empty()) {
+            tracing::info!("reloaded ({origin}): nothing has changed");
+        }
+    }
+
     /// A connection that needs no socket, and counts against no address.
     pub fn connect(&self) -> DuplexStream {
         let (client, server) = tokio::io::duplex(64 * 1024);

@@ -80,7 +80,7 @@ impl<L: Links> Session<L> {
             Some(account) => {
                 let query = Query::CreateCharacter {
                     account: account.id,
-                    character: Character::create(name, looks, &self.content),
+                    character: Character::create(name, looks, &self.links.content()),
                 };
                 self.begin(Errand::CreateCharacter, Job::Ask(query));
             }

@@ -101,14 +101,15 @@ impl<L: Links> Session<L> {
                 }),
             )
         } else {
-            let players = online.into_iter().map(|Listing { name, level, class }| OnlinePlayer {
-                name,
-                title: String::new(),
-                level,
-                icon: CharacterIcon::Player,
-                class_id: class,
-                guild_tag: "   ".into(),
-            });
+            let players =
+                online.into_iter().map(|Listing { name, level, class, .. }| OnlinePlayer {
+                    name,
+                    title: String::new(),
+                    level,
+                    icon: CharacterIcon::Player,
+                    class_id: class,
+                    guild_tag: "   ".into(),
+                });
             let players_list = PlayersList { players: players.collect() };
             init(
                 InitReply::PlayersList,

@@ -41,6 +41,8 @@ const PACKET_BURST_MS: i64 = 1000;
 /// What a session needs from its driver.
 pub(crate) trait Links {
     fn hub(&self) -> MutexGuard<'_, Hub>;
+    /// As of the last reload.
+    fn content(&self) -> Arc<Content>;
     fn store_health(&self) -> Health;
     /// Queues a batch behind everything that maps have queued so far.
     fn save(&mut self, batch: Batch) -> BatchNumber;
@@ -105,6 +107,7 @@ pub(crate) struct Session<L> {
     /// Bytes from the client that are not handled yet.
     pub input: BytesMut,
     seat: Seat,
+    /// Taken afresh as a login or a warp begins, so that each sees one version to its end.
     content: Arc<Content>,
     dice: Dice,
     now_ms: i64,
@@ -127,21 +130,14 @@ pub(crate) struct Session<L> {
 }
 
 impl<L: Links> Session<L> {
-    pub fn new(
-        links: L,
-        seat: Seat,
-        content: Arc<Content>,
-        ping_ms: i64,
-        seed: u64,
-        now_ms: i64,
-    ) -> Self {
+    pub fn new(links: L, seat: Seat, ping_ms: i64, seed: u64, now_ms: i64) -> Self {
         let mut dice = dice(seed, b's', seat.session.0);
         let ticket_id = dice.random_range(SESSION_IDS);
         Self {
+            content: links.content(),
             links,
             input: BytesMut::new(),
             seat,
-            content,
             dice,
             now_ms,
             wire: ServerEnd::default(),

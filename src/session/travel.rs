@@ -30,15 +30,17 @@ pub(super) struct Visit {
 }
 
 impl<L: Links> Session<L> {
-    pub(super) fn arrive(&mut self, traveller: Box<Traveller>, arrival: Arrival) {
+    pub(super) fn arrive(&mut self, mut traveller: Box<Traveller>, arrival: Arrival) {
         let character = &traveller.character;
         let (map, name) = (character.standing.spot.map, character.name.clone());
         let listing = Listing {
             name: name.clone(),
             level: character.holdings.progress().level,
             class: character.class,
+            map,
         };
         self.links.hub().list(self.seat.session, listing);
+        traveller.known_map = self.content.maps.get(&map).map(|map| map.checksum());
         self.stage = Stage::Playing(Visit { map, name, is_leaving: false, warp: None });
         self.links.tell_map(map, Input::Arrive(self.seat.session, traveller, arrival));
     }
@@ -63,6 +65,9 @@ impl<L: Links> Session<L> {
 
     fn offer_warp(&mut self, to: Spot) {
         let session_id = self.dice.random_range(SESSION_IDS);
+        self.content = self.links.content();
+        // A reload may have just taken the map away.
+        let to = if self.content.maps.contains_key(&to.map) { to } else { self.content.start };
         let (Stage::Playing(visit), Some(map)) = (&mut self.stage, self.content.maps.get(&to.map))
         else {
             return;
@@ -137,7 +142,7 @@ impl<L: Links> Session<L> {
         self.arrive(traveller, arrival);
         if arrival == Arrival::Death {
             // With no deadline: the dead may stay in Nirvana.
-            self.offer_warp(self.content.start);
+            self.offer_warp(self.links.content().start);
         }
     }
 

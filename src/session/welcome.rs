@@ -55,13 +55,7 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
             stat_points: progress.stat_points,
             skill_points: progress.skill_points,
             karma: character.karma,
-            secondary: CharacterSecondaryStats {
-                min_damage: stats.min_damage,
-                max_damage: stats.max_damage,
-                accuracy: stats.accuracy,
-                evade: stats.evade,
-                armor: stats.armor,
-            },
+            secondary: stats.secondary(),
             base: CharacterBaseStatsWelcome { str, wis, intl, agi, con, cha },
         },
         settings: ServerSettings {
@@ -84,6 +78,7 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
 
 impl<L: Links> Session<L> {
     pub(super) fn choose(&mut self, request: WelcomeRequestClientPacket) -> Result<(), Malformed> {
+        self.content = self.links.content();
         let character =
             Character::load(self.own_character(request.character_id)?.1.clone(), &self.content);
         let session_id = self.issue(Ticket::Enter);
@@ -135,6 +130,7 @@ impl<L: Links> Session<L> {
                 player_id: self.seat.player_id,
                 character: *character,
                 next_recovery_ms,
+                known_map: None,
             };
             self.arrive(Box::new(traveller), Arrival::Login);
         }

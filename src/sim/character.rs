@@ -1,6 +1,7 @@
 //! A character, and the numbers that follow from its class, level and belongings.
 
 use eolib::protocol::net::Weight;
+use eolib::protocol::net::server::CharacterSecondaryStats;
 use serde::{Deserialize, Serialize};
 
 use super::dice;
@@ -34,6 +35,13 @@ pub(crate) struct Stats {
     pub accuracy: i32,
     pub evade: i32,
     pub armor: i32,
+}
+
+impl Stats {
+    pub fn secondary(&self) -> CharacterSecondaryStats {
+        let Self { min_damage, max_damage, accuracy, evade, armor, .. } = *self;
+        CharacterSecondaryStats { min_damage, max_damage, accuracy, evade, armor }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -28,6 +28,9 @@ pub(crate) enum Input {
     Leave(SessionId),
     Act(SessionId, Action),
     Store(Health),
+    /// Never recorded: a recording ends before it, and another starts after it.
+    #[serde(skip)]
+    Reload(Arc<Content>),
     #[cfg(test)]
     Panic,
 }
@@ -120,6 +123,7 @@ impl MapSim {
                 self.flush(session);
             }
             Input::Store(health) => self.store = health,
+            Input::Reload(content) => self.reload(content),
             #[cfg(test)]
             Input::Panic => panic!("planted by a test"),
         }

@@ -8,15 +8,18 @@ mod action;
 mod character;
 mod chat;
 mod combat;
+pub(crate) mod duel;
 mod effects;
 mod grid;
 pub(crate) mod hub;
+mod inspect;
 mod items;
 mod ledger;
 mod map;
 mod movement;
 mod npc;
 mod presence;
+mod reload;
 pub(crate) mod replay;
 pub(crate) mod save;
 #[cfg(test)]
@@ -29,6 +32,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::action::Action;
 pub(crate) use self::character::Character;
+pub(crate) use self::combat::roll_drop;
 pub(crate) use self::effects::{Departure, Effects, Mail};
 pub(crate) use self::map::{Input, MapSim};
 pub(crate) use self::presence::{Arrival, Traveller};

@@ -44,6 +44,31 @@ pub(crate) enum Change {
         map: i32,
         respawn: Respawn,
     },
+    Edit(Box<EditRecord>),
+    /// A hash of each NPC's odds, by its id.
+    Odds {
+        fingerprints: Vec<(i32, i64)>,
+        at_ms: i64,
+    },
+}
+
+/// A reload that changed the world.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct EditRecord {
+    pub at_ms: i64,
+    pub origin: String,
+    pub changes: Vec<String>,
+    /// False if it changed a file that is not among `files`.
+    pub can_undo: bool,
+    pub files: Vec<FileEdit>,
+}
+
+/// A text is `None` where there was no file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct FileEdit {
+    pub name: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
 }
 
 /// How far the store is keeping up with the game.

@@ -126,6 +126,7 @@ impl Stage {
             player_id,
             character: Character::load(record, &content),
             next_recovery_ms: self.now_ms + content.rules.recover_ms,
+            known_map: None,
         };
         self.last_session += 1;
         let session = SessionId(self.last_session);

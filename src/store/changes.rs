@@ -2,7 +2,10 @@
 
 use sqlx::{SqliteConnection, query};
 
-use crate::sim::save::{BatchNumber, Change, GroundRecord, Kill, Progress, Respawn, Standing};
+use crate::sim::save::*;
+
+/// The history of a world keeps this many edits.
+pub(super) const KEPT_EDITS: i32 = 200;
 
 /// `query` with each value bound in turn.
 macro_rules! bound {
@@ -71,6 +74,34 @@ pub(super) async fn apply_one(
              ON CONFLICT (map_id, slot) DO UPDATE SET npc_id = excluded.npc_id, at_ms = excluded.at_ms",
             map, slot, npc, at_ms,
         ),
+        Change::Edit(ref edit) => {
+            let EditRecord { at_ms, origin, changes, can_undo, files } = &**edit;
+            let row = bound!(
+                "INSERT INTO edits (id, at_ms, origin, summary, can_undo) VALUES ($1, $2, $3, $4, $5)",
+                key.0, at_ms, origin, changes.join("\n"), i32::from(*can_undo),
+            );
+            row.execute(&mut *connection).await?;
+            for FileEdit { name, before, after } in files {
+                let row = bound!(
+                    "INSERT INTO edit_files (edit_id, name, old_text, new_text) VALUES ($1, $2, $3, $4)",
+                    key.0, name, before, after,
+                );
+                row.execute(&mut *connection).await?;
+            }
+            bound!("DELETE FROM edits WHERE id <= (SELECT id FROM edits ORDER BY id DESC LIMIT 1 OFFSET $1)", KEPT_EDITS)
+        }
+        Change::Odds { ref fingerprints, at_ms } => {
+            for (npc, fingerprint) in fingerprints {
+                let row = bound!(
+                    "INSERT INTO odds (npc_id, fingerprint, since_ms) VALUES ($1, $2, $3)
+                     ON CONFLICT (npc_id) DO UPDATE SET fingerprint = excluded.fingerprint, since_ms = excluded.since_ms
+                     WHERE odds.fingerprint <> excluded.fingerprint",
+                    npc, fingerprint, at_ms,
+                );
+                row.execute(&mut *connection).await?;
+            }
+            return Ok(());
+        }
         Change::Kill(Kill { at_ms, map, npc, ref killer, experience, ref drop }) => {
             if let Some((stack, owner)) = drop {
                 let drop = bound!(

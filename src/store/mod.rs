@@ -3,15 +3,18 @@
 mod changes;
 mod open;
 mod queries;
+mod reader;
 #[cfg(test)]
 mod tests;
 mod writer;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use tokio::sync::{Notify, oneshot, watch};
 
+pub(crate) use self::reader::Reader;
 pub(crate) use self::writer::Writer;
 use crate::lock::lock;
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
@@ -25,6 +28,18 @@ struct Queue {
     jobs: Vec<Job>,
     last_number: BatchNumber,
     is_closed: bool,
+    /// When the first of `jobs` came, and the first of those that are being committed.
+    waiting_since: Option<Instant>,
+    committing_since: Option<Instant>,
+    /// How long the first job of the last commit had waited by its end.
+    last_lag: Duration,
+}
+
+impl Queue {
+    fn push(&mut self, job: Job) {
+        self.waiting_since.get_or_insert_with(Instant::now);
+        self.jobs.push(job);
+    }
 }
 
 struct Shared {
@@ -34,6 +49,7 @@ struct Shared {
     queued: Notify,
     committed: watch::Sender<BatchNumber>,
     health: watch::Sender<Health>,
+    reader: Reader,
 }
 
 impl Shared {
@@ -56,10 +72,14 @@ impl Store {
                 jobs: Vec::new(),
                 last_number: database.last_batch,
                 is_closed: false,
+                waiting_since: None,
+                committing_since: None,
+                last_lag: Duration::ZERO,
             }),
             queued: Notify::new(),
             committed: watch::Sender::new(database.last_batch),
             health: watch::Sender::new(Health::Keeping),
+            reader: Reader::new(database.options.clone()),
         });
         Ok((Self(shared.clone()), Writer::new(shared, database)))
     }
@@ -68,7 +88,7 @@ impl Store {
         let mut queue = self.0.queue();
         queue.last_number += 1;
         let number = queue.last_number;
-        queue.jobs.push(Job::Batch(number, batch));
+        queue.push(Job::Batch(number, batch));
         self.0.queued.notify_one();
         number
     }
@@ -76,7 +96,7 @@ impl Store {
     /// The query takes its place at once. Its answer comes after the commit.
     pub fn ask(&self, query: Query) -> oneshot::Receiver<Answer> {
         let (reply, answer) = oneshot::channel();
-        self.0.queue().jobs.push(Job::Query(query, reply));
+        self.0.queue().push(Job::Query(query, reply));
         self.0.queued.notify_one();
         answer
     }
@@ -88,6 +108,16 @@ impl Store {
 
     pub fn health(&self) -> Health {
         *self.0.health.borrow()
+    }
+
+    /// How long the last save took to be committed, or the one under way if that is longer.
+    pub fn lag(&self) -> Duration {
+        let queue = self.0.queue();
+        queue.committing_since.map_or(Duration::ZERO, |since| since.elapsed()).max(queue.last_lag)
+    }
+
+    pub fn reader(&self) -> &Reader {
+        &self.0.reader
     }
 
     /// The writer ends once it has committed what is queued.

@@ -15,6 +15,7 @@ static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
 pub(super) struct Database {
     pub connection: SqliteConnection,
     pub last_batch: BatchNumber,
+    pub options: SqliteConnectOptions,
     /// Two servers on one database would each hand out the same items.
     _lock: Option<File>,
 }
@@ -25,15 +26,17 @@ pub(super) async fn open(path: Option<&Path>) -> Result<Database, String> {
 }
 
 async fn try_open(path: Option<&Path>) -> Result<Database, String> {
-    let options = SqliteConnectOptions::new()
+    // The URL gives a database in memory a name, by which a reader can share it.
+    let options = match path {
+        Some(path) => SqliteConnectOptions::new().filename(path).create_if_missing(true),
+        None => "sqlite::memory:".parse().map_err(|error| cause(&error))?,
+    };
+    let options = options
         .synchronous(SqliteSynchronous::Full)
         .foreign_keys(true)
         .busy_timeout(Duration::from_secs(1))
         .disable_statement_logging();
-    let (options, lock) = match path {
-        Some(path) => (options.filename(path).create_if_missing(true), Some(lock(path)?)),
-        None => (options.in_memory(true), None),
-    };
+    let lock = path.map(lock).transpose()?;
     let mut connection = options.connect().await.map_err(|error| cause(&error))?;
     refuse_a_stranger(&mut connection).await?;
     // Only now, because the mode stays with the file.
@@ -50,7 +53,7 @@ async fn try_open(path: Option<&Path>) -> Result<Database, String> {
         other => other.to_string(),
     })?;
     let last_batch = catch_up_counters(&mut connection).await.map_err(|error| cause(&error))?;
-    Ok(Database { connection, last_batch, _lock: lock })
+    Ok(Database { connection, last_batch, options, _lock: lock })
 }
 
 /// Moves the counters past any row that a host has added, and gives the last batch's number.

@@ -46,7 +46,7 @@ fn big(row: &SqliteRow, column: &str) -> sqlx::Result<i64> {
     row.try_get_unchecked(column)
 }
 
-fn number(row: &SqliteRow, column: &str, most: i32) -> sqlx::Result<i32> {
+pub(super) fn number(row: &SqliteRow, column: &str, most: i32) -> sqlx::Result<i32> {
     Ok(big(row, column)?.clamp(0, most.into()) as i32)
 }
 
@@ -136,7 +136,7 @@ async fn create_character(
     Ok(true)
 }
 
-async fn characters(
+pub(super) async fn characters(
     connection: &mut SqliteConnection,
     account: i32,
 ) -> sqlx::Result<Vec<CharacterRecord>> {

@@ -33,12 +33,18 @@ impl Writer {
         loop {
             let (jobs, is_closed) = {
                 let mut queue = self.shared.queue();
+                if let Some(since) = queue.committing_since {
+                    queue.last_lag = since.elapsed();
+                }
+                queue.committing_since = queue.waiting_since.take();
                 (std::mem::take(&mut queue.jobs), queue.is_closed)
             };
             if !jobs.is_empty() {
                 let committed = self.commit_watching_lag(&jobs).await;
                 self.acknowledge(jobs, committed?);
             } else if is_closed {
+                // The last connection to close folds the journal into the file.
+                self.shared.reader.close().await;
                 return self.database.connection.close().await.map_err(|error| cause(&error));
             } else {
                 self.shared.queued.notified().await;

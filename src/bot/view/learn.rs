@@ -82,6 +82,8 @@ impl View {
             self.hp = hp;
         } else if let Some(RecoverTargetGroupServerPacket { max_hp, .. }) = raw.read() {
             self.max_hp = max_hp;
+        } else if let Some(RecoverListServerPacket { stats, .. }) = raw.read() {
+            self.max_hp = stats.max_hp;
         } else if raw.is::<SitReplyServerPacket>() || raw.is::<SitCloseServerPacket>() {
             self.is_sitting = raw.is::<SitReplyServerPacket>();
         }

@@ -61,6 +61,10 @@ impl Spawn {
         self.speed >= FIXED_SPEED
     }
 
+    pub fn respawn_ms(&self) -> i64 {
+        1000 * i64::from(self.seconds)
+    }
+
     /// Which way a fixed NPC looks.
     pub fn facing(&self) -> Direction {
         Direction::from(self.seconds & 3)
@@ -118,6 +122,13 @@ impl Map {
         Self::blank(NIRVANA, "Nirvana".into(), 1, 1)
     }
 
+    /// An open square with one NPC in its middle.
+    pub fn room(id: i32, tiles: i32, npc: i32, speed: i32) -> Self {
+        let spawn =
+            Spawn { npc, tile: at(tiles / 2, tiles / 2), speed, amount: 1, ..Spawn::default() };
+        Self { spawns: vec![spawn], ..Self::blank(id, String::new(), tiles, tiles) }
+    }
+
     fn index(&self, tile: Coords) -> Option<usize> {
         let inside = (0..self.width).contains(&tile.x) && (0..self.height).contains(&tile.y);
         inside.then(|| (tile.y * self.width + tile.x) as usize)
@@ -172,12 +183,35 @@ impl Map {
 
     /// The open tile nearest the middle.
     pub fn central_tile(&self) -> Option<Coords> {
+        self.open_tile_near(at(self.width / 2, self.height / 2))
+    }
+
+    pub fn open_tile_near(&self, wanted: Coords) -> Option<Coords> {
         let tiles = (0..self.height).flat_map(|y| (0..self.width).map(move |x| at(x, y)));
-        let middle = at(self.width / 2, self.height / 2);
         tiles
             .filter(|tile| self.terrain(*tile) == Terrain::Open)
-            .min_by_key(|tile| distance(*tile, middle))
+            .min_by_key(|tile| distance(*tile, wanted))
     }
+
+    /// Tells versions of the file apart, which its revision id may not.
+    pub fn checksum(&self) -> u32 {
+        crc32fast::hash(&self.file)
+    }
+
+    pub fn can_be_downloaded(&self) -> bool {
+        self.file.len() <= MAX_DOWNLOAD_BYTES
+    }
+}
+
+/// By kind of NPC: how many spawn on each map.
+pub(super) fn census(maps: &BTreeMap<i32, Map>) -> BTreeMap<i32, BTreeMap<i32, i32>> {
+    let mut census = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for map in maps.values() {
+        for spawn in &map.spawns {
+            *census.entry(spawn.npc).or_default().entry(map.id).or_default() += spawn.amount;
+        }
+    }
+    census
 }
 
 /// Makes inert, with a warning, each warp and spawn that could not work. The files keep them.

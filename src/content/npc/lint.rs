@@ -7,7 +7,9 @@ use crate::content::document::Table;
 use crate::content::map::Map;
 use crate::content::report::{Place, Report};
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 11] = [
+    "drops",
+    "drop_tables",
     "brain",
     "sight",
     "leash",

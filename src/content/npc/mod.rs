@@ -18,7 +18,7 @@ pub(crate) use self::phase::{Brain, Phase};
 pub(super) use self::tactics::Archetypes;
 pub(crate) use self::tactics::{Spacing, Stance, Tactics};
 use super::document::Table;
-use super::drops::DropTable;
+use super::drops::{DropTable, SharedTable, shared};
 use super::map::Patrol;
 use super::names::Names;
 use super::report::{Place, Report};
@@ -35,6 +35,8 @@ pub(crate) struct NpcKind {
     pub first_phase: Phase,
     pub later_phases: Vec<Phase>,
     pub drops: DropTable,
+    /// Positions among the world's shared tables.
+    pub drop_tables: BTreeSet<usize>,
     pub talk_chance: f64,
     pub talk_ms: i64,
     /// Replaces the period of any speed but 7.
@@ -52,7 +54,7 @@ pub(crate) struct NpcKind {
     pub children: Option<BTreeSet<i32>>,
     pub(super) patrol: Patrol,
     /// Of the keys that a later check may blame.
-    places: BTreeMap<&'static str, Place>,
+    pub(super) places: BTreeMap<&'static str, Place>,
 }
 
 /// What an NPC's entry can name. A list is `None` when a file that may add to it did not parse.
@@ -61,6 +63,7 @@ pub(super) struct Known {
     pub npcs: Option<Names>,
     pub spells: Spells,
     pub archetypes: Archetypes,
+    pub drop_tables: Vec<SharedTable>,
 }
 
 pub(crate) fn fights(record: &EnfRecord) -> bool {
@@ -106,6 +109,11 @@ impl NpcKind {
         self.record.hp.max(1)
     }
 
+    /// What a kill gives, rounded down.
+    pub fn experience(&self, rules: &Rules) -> i32 {
+        (f64::from(self.record.experience) * rules.experience_multiplier + 1e-9) as i32
+    }
+
     /// From the first, which is number 0.
     pub fn phases(&self) -> impl Iterator<Item = &Phase> {
         [&self.first_phase].into_iter().chain(&self.later_phases)
@@ -147,6 +155,11 @@ impl NpcKind {
                 .get("drops")
                 .map(|node| DropTable::read(node, known.items.as_ref(), report))
                 .unwrap_or_default(),
+            drop_tables: table
+                .get("drop_tables")
+                .filter(|_| known.items.is_some())
+                .map(|node| shared::read_names(node, &known.drop_tables, report))
+                .unwrap_or_default(),
             talk_chance: table
                 .get("talk_chance")
                 .and_then(|node| node.chance(report))
@@ -182,7 +195,7 @@ impl NpcKind {
         if kind.fights() && kind.record.hp == 0 {
             warn("fights but has no hp; it dies at the first hit".into());
         }
-        if !kind.fights() && !kind.drops.rows().is_empty() {
+        if !kind.fights() && kind.drops.rows().len() + kind.drop_tables.len() > 0 {
             warn("has drops, but only a passive or aggressive NPC can be killed".into());
         }
         table.finish(report);

@@ -16,6 +16,16 @@ pub(crate) enum Brain {
     Tactical(Tactics),
 }
 
+impl Brain {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Classic => "classic",
+            Self::Hunter => "hunter",
+            Self::Tactical(_) => "tactical",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Phase {
     /// It begins when the NPC's share of HP is at or below this.

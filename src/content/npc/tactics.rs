@@ -214,6 +214,10 @@ impl Archetypes {
         self.0.values().nth(node.word(report, &names)?)
     }
 
+    pub fn names(&self) -> Vec<String> {
+        self.0.keys().cloned().collect()
+    }
+
     /// What a tactical NPC is when it names no archetype.
     pub(super) fn melee(&self) -> Tactics {
         self.0.get("melee").cloned().unwrap_or_default()

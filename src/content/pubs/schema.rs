@@ -15,6 +15,15 @@ pub(crate) struct Schema {
 }
 
 impl Schema {
+    /// A field's value as a word, or else as its number.
+    pub fn word(&self, key: &str, number: i32) -> String {
+        let words = self.fields.iter().find_map(|field| match field.kind {
+            Kind::Words(words) if field.key == key => words.get(usize::try_from(number).ok()?),
+            _ => None,
+        });
+        words.filter(|word| !word.is_empty()).map_or(number.to_string(), ToString::to_string)
+    }
+
     /// Parts count from 1.
     pub fn file_name(&self, part: usize) -> String {
         format!("{}{part:03}.{}", self.prefix, self.magic.to_lowercase())

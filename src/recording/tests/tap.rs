@@ -86,7 +86,7 @@ fn viewers_who_join_in_mid_fight_keep_in_step_and_one_who_does_not_read_is_lost_
     rig.run(33);
     let mut idle = rig.watch();
     rig.run(14);
-    let Feed { opening, mut ticks } = rig.watch();
+    let Feed { opening, mut ticks, .. } = rig.watch();
     let mut bytes = [first_line(), opening].concat();
     for _ in 0..MAX_VIEWER_LAG {
         rig.run(1);

@@ -7,11 +7,11 @@ use rand::RngExt;
 
 use crate::content::drops::{DropRow, DropTable, RATE_SCALE};
 use crate::content::settings::DropOwner;
-use crate::sim::character::share_of;
+
 use crate::sim::ledger::{Sink, Source};
 use crate::sim::replay::Happening;
 use crate::sim::save::{Change, Credit, GroundRecord, Kill};
-use crate::sim::{MapSim, SessionId};
+use crate::sim::{Dice, MapSim, SessionId};
 
 /// The first row, rarest first, whose roll in `0..64000` is below its rate.
 pub(super) fn winning_row(
@@ -19,6 +19,12 @@ pub(super) fn winning_row(
     mut roll: impl FnMut(Range<i32>) -> i32,
 ) -> Option<&DropRow> {
     table.rows().iter().find(|row| roll(0..RATE_SCALE) < row.rate)
+}
+
+/// What one kill drops: the position of a row, and an amount.
+pub(crate) fn roll_drop(table: &DropTable, dice: &mut Dice) -> Option<(usize, i32)> {
+    let row = winning_row(table, |range| dice.random_range(range))?;
+    Some((table.rows().element_offset(row)?, dice.random_range(row.min..=row.max)))
 }
 
 /// A stack that a kill left.
@@ -33,8 +39,7 @@ impl MapSim {
         let loot = self.drop_loot(killer, index);
         let npc = self.npcs.get(index)?;
         let (npc_id, tile) = (npc.kind.id, npc.tile);
-        let experience =
-            share_of(npc.kind.record.experience, self.content.rules.experience_multiplier);
+        let experience = npc.kind.experience(&self.content.rules);
         self.bury(index);
         let levelled = self.award_experience(killer, experience)?;
 
@@ -86,8 +91,9 @@ impl MapSim {
             }
             DropOwner::Killer => killer,
         };
-        let row = *winning_row(&npc.kind.drops, |range| self.dice.random_range(range))?;
-        let amount = self.dice.random_range(row.min..=row.max);
+        let table = self.content.loot(&npc.kind, Some(self.map.id)).table;
+        let (position, amount) = roll_drop(&table, &mut self.dice)?;
+        let row = table.rows().get(position)?;
         let ground = Sink::Ground {
             tile: npc.tile,
             owner,

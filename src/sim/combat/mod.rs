@@ -8,6 +8,7 @@ mod tests;
 use eolib::protocol::net::server::*;
 use eolib::protocol::{Coords, Direction};
 
+pub(crate) use self::kill::roll_drop;
 use super::character::percentage;
 use super::ledger::Refusal;
 use super::movement::SWING;

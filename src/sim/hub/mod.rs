@@ -37,6 +37,7 @@ pub(crate) struct Listing {
     pub name: String,
     pub level: i32,
     pub class: i32,
+    pub map: i32,
 }
 
 struct Connection {

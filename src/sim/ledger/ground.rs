@@ -22,12 +22,15 @@ pub(in crate::sim) struct Ground {
     by_age: BTreeMap<i64, i32>,
     #[serde(skip)]
     tiles: Grid<i32>,
+    /// Stacks of an item or on a tile that the content does not have. They stay in the store,
+    /// and come back if a reload allows. No recording spans a reload.
+    #[serde(skip)]
+    unseen: Vec<GroundRecord>,
     last_serial: i64,
     last_uid: i32,
 }
 
 impl Ground {
-    /// Stacks of an item or on a tile that the content no longer has stay in the store, unseen.
     pub fn new(content: &Content, map: &Map, saved: MapRecord) -> Self {
         let mut ground = Self {
             stacks: BTreeMap::new(),
@@ -35,15 +38,28 @@ impl Ground {
             tiles: Grid::new(map),
             last_serial: saved.last_serial,
             last_uid: 0,
+            unseen: saved.ground,
         };
-        let usable = saved
-            .ground
-            .into_iter()
-            .filter(|stack| content.items.contains_key(&stack.item) && map.contains(stack.tile));
-        for stack in usable.take(MAX_GROUND_ITEMS) {
-            ground.insert(stack);
-        }
+        ground.reload(content, map);
         ground
+    }
+
+    /// Says whether any stack came or went.
+    pub fn reload(&mut self, content: &Content, map: &Map) -> bool {
+        let fits = |stack: &GroundRecord| {
+            content.items.contains_key(&stack.item) && map.contains(stack.tile)
+        };
+        let (kept, gone): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut self.stacks).into_iter().partition(|(_, stack)| fits(stack));
+        let room = MAX_GROUND_ITEMS.saturating_sub(kept.len());
+        let back = Vec::from_iter(self.unseen.extract_if(.., |stack| fits(stack)).take(room));
+        (self.by_age, self.tiles) = (BTreeMap::new(), Grid::new(map));
+        kept.into_iter().for_each(|(uid, stack)| self.put(uid, stack));
+        for stack in &back {
+            self.insert(*stack);
+        }
+        self.unseen.extend(gone.iter().map(|(_, stack)| stack));
+        !back.is_empty() || !gone.is_empty()
     }
 
     pub fn get(&self, uid: i32) -> Option<&GroundRecord> {

@@ -10,6 +10,7 @@ mod decision;
 mod footwork;
 mod hunter;
 mod planner;
+mod reload;
 mod router;
 mod spawn;
 mod tactical;
@@ -95,6 +96,19 @@ impl Npc {
 
     pub fn ability(&self, aim: Aim) -> Option<&Ability> {
         self.tactics()?.abilities.get(aim.ability)
+    }
+
+    /// Of its last decision.
+    pub fn intent_in_words(&self) -> String {
+        let ability = |aim| self.ability(aim).map_or("an ability", |ability| &ability.name);
+        match self.decision.intent {
+            Intent::Hold => "holds".into(),
+            Intent::Rest { .. } => "rests".into(),
+            Intent::Step(direction) => format!("steps {direction:?}").to_lowercase(),
+            Intent::Attack(_) => "attacks".into(),
+            Intent::WindUp(aim) => format!("winds up {}", ability(aim)),
+            Intent::Land(aim) => format!("uses {}", ability(aim)),
+        }
     }
 
     fn has_opponent(&self, session: SessionId) -> bool {
@@ -188,9 +202,8 @@ impl Npcs {
                 talks: kind.phases().any(|phase| !phase.talk.is_empty())
                     && member < (spawn.amount / content.rules.talkers_one_in).max(1),
                 // Never longer than a whole respawn, in case the clock or the spawn has changed.
-                respawn_at_ms: saved.map_or(now_ms, |saved| {
-                    saved.at_ms.min(now_ms + 1000 * i64::from(spawn.seconds))
-                }),
+                respawn_at_ms: saved
+                    .map_or(now_ms, |saved| saved.at_ms.min(now_ms + spawn.respawn_ms())),
                 spawn,
                 ..Npc::default()
             }

@@ -22,7 +22,7 @@ const CROWDED_RETRY_MS: i64 = 1000;
 const DEATH_ANIMATION_MS: i64 = 750;
 
 /// Respawns this long are saved, so that a restart cannot bring a boss back early.
-const LONG_RESPAWN_MS: i64 = 60_000;
+pub(super) const LONG_RESPAWN_MS: i64 = 60_000;
 
 impl MapSim {
     pub(in crate::sim) fn tend_npcs(&mut self) {
@@ -109,20 +109,24 @@ impl MapSim {
         // All leave before any arrives, since one may stand on another's home.
         away.iter().for_each(|(index, tile, _)| self.npcs.tiles.remove(*index, *tile));
         away.sort_by_key(|(_, _, home)| !self.is_free_for_npc(*home));
-        for (index, tile, home) in away {
-            let free = self.map.npc_walk_from(home).find(|tile| self.is_free_for_npc(*tile));
-            let tile = free.unwrap_or(tile);
-            self.npcs.tiles.insert(index, tile);
-            if let Some(npc) = self.npcs.get_mut(index) {
-                npc.tile = tile;
-            }
+        for (index, _, home) in away {
+            self.place_npc_near(index, home);
         }
+    }
+
+    /// For a living NPC that has been taken off its tile.
+    pub(super) fn place_npc_near(&mut self, index: i32, home: Coords) -> Option<()> {
+        let free = self.map.npc_walk_from(home).find(|tile| self.is_free_for_npc(*tile));
+        let npc = self.npcs.get_mut(index)?;
+        npc.tile = free.unwrap_or(home);
+        self.npcs.tiles.insert(index, free.unwrap_or(home));
+        Some(())
     }
 
     /// Takes a slain NPC off the map until its spawn's time is up.
     pub(in crate::sim) fn bury(&mut self, index: i32) -> Option<()> {
         let npc = self.npcs.get_mut(index)?;
-        let wait_ms = (1000 * i64::from(npc.spawn.seconds)).max(DEATH_ANIMATION_MS);
+        let wait_ms = npc.spawn.respawn_ms().max(DEATH_ANIMATION_MS);
         npc.hp = 0;
         npc.opponents.clear();
         npc.respawn_at_ms = self.now_ms + wait_ms;

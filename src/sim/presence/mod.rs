@@ -27,6 +27,9 @@ pub(crate) struct Traveller {
     pub character: Character,
     /// It travels too, so that changing maps neither hastens nor delays recovery.
     pub next_recovery_ms: i64,
+    /// The checksum of the map that its client was given, which a reload may have outdated.
+    #[serde(default)]
+    pub known_map: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,7 +122,7 @@ impl MapSim {
         traveller: Traveller,
         arrival: Arrival,
     ) -> Option<()> {
-        let Traveller { player_id, mut character, next_recovery_ms } = traveller;
+        let Traveller { player_id, mut character, next_recovery_ms, known_map } = traveller;
         let respawns = character.standing.hp == 0 && arrival != Arrival::Death;
         if respawns {
             character.revive(&self.content);
@@ -152,6 +155,7 @@ impl MapSim {
             // Clients keep their own HP, and no warp corrects it.
             self.send(session, &vitals);
         }
+        self.catch_up(session, known_map);
         self.flush(session);
         Some(())
     }
@@ -230,6 +234,7 @@ impl MapSim {
             player_id: player.id,
             character: player.character,
             next_recovery_ms: player.next_recovery_ms,
+            known_map: None,
         };
         self.effects.mail(session, Mail::Departed(Box::new(traveller), departure));
     }

@@ -9,7 +9,7 @@ use super::story::{Narrator, because, npc_name};
 use crate::content::map::Terrain;
 use crate::packet::geometry::{at, distance, pair};
 
-use crate::sim::npc::{Intent, Npc};
+use crate::sim::npc::Npc;
 use crate::sim::presence::Player;
 use crate::sim::{MapSim, SessionId};
 
@@ -119,15 +119,7 @@ fn symbol(sim: &MapSim, letters: &BTreeMap<SessionId, char>, tile: Coords) -> St
 }
 
 fn describe(sim: &MapSim, narrator: &Narrator, npc: &Npc) -> String {
-    let ability = |aim| npc.ability(aim).map_or("an ability", |ability| &ability.name);
-    let intent = match npc.decision.intent {
-        Intent::Hold => "holds".into(),
-        Intent::Rest { .. } => "rests".into(),
-        Intent::Step(direction) => format!("steps {direction:?}").to_lowercase(),
-        Intent::Attack(_) => "attacks".into(),
-        Intent::WindUp(aim) => format!("winds up {}", ability(aim)),
-        Intent::Land(aim) => format!("uses {}", ability(aim)),
-    };
+    let intent = npc.intent_in_words();
     let target = npc.decision.target.map(|session| format!(", after {}", narrator.name(session)));
     format!(
         "{} {} at {:?}, {} of {} HP{}, {intent}: {}",

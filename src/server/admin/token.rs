@@ -21,7 +21,7 @@ pub(crate) fn find(admin: &Admin) -> Result<String, String> {
 }
 
 /// A first start writes the token file, which only its owner can read.
-pub(super) fn find_or_make(admin: &Admin) -> Result<String, String> {
+pub(in crate::server) fn find_or_make(admin: &Admin) -> Result<String, String> {
     if let Some(path) = admin.token_file.as_ref().filter(|_| admin.token.is_none()) {
         let mut options = fs::File::options();
         #[cfg(unix)]

@@ -1,5 +1,10 @@
 //! Drop tables: the rates that are rolled, and the true odds that they give.
 
+mod loot;
+pub(crate) mod shared;
+
+pub(crate) use self::loot::{Haunt, Loot, Odds, kills_needed};
+pub(crate) use self::shared::SharedTable;
 use super::document::{Node, Table};
 use super::names::Names;
 use super::report::Report;
@@ -31,20 +36,9 @@ impl DropTable {
         Self(rows)
     }
 
-    /// Works out the rates that give each row its true chance per kill.
-    pub fn from_chances(mut rows: Vec<(DropRow, f64)>) -> Self {
-        rows.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let mut taken = 0.0;
-        let rated = rows.into_iter().map(|(row, chance)| {
-            let rate =
-                (f64::from(RATE_SCALE) * chance / f64::max(1.0 - taken, f64::MIN_POSITIVE)).round();
-            taken += chance;
-            DropRow {
-                rate: if chance == 0.0 { 0 } else { (rate as i32).clamp(1, RATE_SCALE) },
-                ..row
-            }
-        });
-        Self::from_rates(rated.collect())
+    fn from_chances(rows: Vec<(DropRow, f64)>) -> Self {
+        let rows = rated(rows.into_iter().map(|(row, chance)| (row, chance, ())).collect());
+        Self(rows.into_iter().map(|(row, ())| row).collect())
     }
 
     pub fn rows(&self) -> &[DropRow] {
@@ -88,6 +82,20 @@ impl DropTable {
     }
 }
 
+/// Works out the rates that give each row its true chance per kill, and puts them in rolling order.
+fn rated<T>(mut rows: Vec<(DropRow, f64, T)>) -> Vec<(DropRow, T)> {
+    rows.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let mut taken = 0.0;
+    let rated = rows.into_iter().map(|(row, chance, tag)| {
+        let rate =
+            (f64::from(RATE_SCALE) * chance / f64::max(1.0 - taken, f64::MIN_POSITIVE)).round();
+        taken += chance;
+        let rate = if chance == 0.0 { 0 } else { (rate as i32).clamp(1, RATE_SCALE) };
+        (DropRow { rate, ..row }, tag)
+    });
+    rated.collect()
+}
+
 /// `items` is `None` when a file that may define items did not parse.
 fn read_row(
     mut table: Table<'_>,
@@ -121,6 +129,11 @@ fn read_row(
 /// A chance as text that reads back as the same rate: `0.025` is `2.5%`.
 pub(crate) fn percent(chance: f64) -> String {
     format!("{}%", format!("{:.9}", chance * 100.0).trim_end_matches('0').trim_end_matches('.'))
+}
+
+/// For reading: to four places, without the zeros.
+pub(crate) fn rounded_percent(chance: f64) -> String {
+    percent((chance * 1e6).round() / 1e6)
 }
 
 #[cfg(test)]

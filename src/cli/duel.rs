@@ -1,0 +1,224 @@
+//! `duel`: who is fighting, and what came of it.
+
+use clap::Args;
+use clap::builder::RangedI64ValueParser;
+use serde_json::{Value, json};
+
+use super::Outcome;
+use super::drops::{Quarry, item, title};
+use super::output::{counted, print, print_json, table};
+use crate::World;
+use crate::content::FIRST_CLASS;
+use crate::packet::MAX_SHORT;
+use crate::sim::Character;
+use crate::sim::duel::{self, MAX_FIGHT_MS};
+use crate::sim::save::CharacterRecord;
+use crate::store::Reader;
+
+fn from(least: i64) -> RangedI64ValueParser<i32> {
+    clap::value_parser!(i32).range(least..=MAX_SHORT.into())
+}
+
+#[derive(Args)]
+pub(super) struct Duel {
+    #[command(flatten)]
+    quarry: Quarry,
+    /// How many fights
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    fights: u32,
+    /// The same seed gives the same fights
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    fighter: Fighter,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The character (a new one, unless these say otherwise)")]
+struct Fighter {
+    /// A saved character, whom the other options then change
+    #[arg(long, value_name = "NAME")]
+    character: Option<String>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i32).range(0..=250))]
+    level: Option<i32>,
+    /// A class's id
+    #[arg(long, value_name = "ID")]
+    class: Option<i32>,
+    #[arg(long, value_name = "N", value_parser = from(0))]
+    str: Option<i32>,
+    #[arg(long, value_name = "N", value_parser = from(0))]
+    int: Option<i32>,
+    #[arg(long, value_name = "N", value_parser = from(0))]
+    wis: Option<i32>,
+    #[arg(long, value_name = "N", value_parser = from(0))]
+    agi: Option<i32>,
+    #[arg(long, value_name = "N", value_parser = from(0))]
+    con: Option<i32>,
+    #[arg(long, value_name = "N", value_parser = from(0))]
+    cha: Option<i32>,
+    /// In place of what the formulas give, as are the options below
+    #[arg(long, value_name = "N", value_parser = from(1))]
+    hp: Option<i32>,
+    #[arg(long, value_name = "MIN[-MAX]", value_parser = damage)]
+    damage: Option<(i32, i32)>,
+    #[arg(long, value_name = "N", value_parser = from(0))]
+    accuracy: Option<i32>,
+    #[arg(long, value_name = "N", value_parser = from(0))]
+    evade: Option<i32>,
+    #[arg(long, value_name = "N", value_parser = from(0))]
+    armor: Option<i32>,
+}
+
+fn damage(text: &str) -> Result<(i32, i32), &'static str> {
+    let (min, max) = text.split_once('-').unwrap_or((text, text));
+    let ends = min.trim().parse().ok().zip(max.trim().parse().ok());
+    ends.filter(|(min, max)| 1 <= *min && min <= max && *max <= MAX_SHORT)
+        .ok_or("write a number from 1, or a range such as 3-8")
+}
+
+fn saved(world: &World, name: &str) -> Result<CharacterRecord, String> {
+    let path = world.settings.database.as_ref().filter(|path| path.is_file());
+    let path = path.ok_or("this world has no database yet, so it has no saved characters")?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let found = runtime.map_err(|error| error.to_string())?.block_on(async {
+        let reader = Reader::beside_a_server(path);
+        let found = reader.character(&name.to_lowercase()).await;
+        reader.close().await;
+        found
+    });
+    found?.ok_or_else(|| format!("{} has no character named {name:?}", path.display()))
+}
+
+impl Fighter {
+    fn record(&self, world: &World) -> Result<CharacterRecord, String> {
+        let mut record = match &self.character {
+            Some(name) => saved(world, name)?,
+            None => Character::create("a character".into(), Default::default(), &world.content),
+        };
+        if let Some(class) =
+            self.class.filter(|id| *id != FIRST_CLASS && !world.content.classes.contains_key(id))
+        {
+            return Err(format!("there is no class {class}"));
+        }
+        let given = [self.str, self.int, self.wis, self.agi, self.con, self.cha];
+        let slots = record.progress.base.iter_mut().zip(given);
+        for (slot, given) in
+            slots.chain([(&mut record.progress.level, self.level), (&mut record.class, self.class)])
+        {
+            *slot = given.unwrap_or(*slot);
+        }
+        Ok(record)
+    }
+
+    fn equip(&self, character: &mut Character) {
+        let stats = &mut character.stats;
+        let (min_damage, max_damage) = self.damage.unzip();
+        for (slot, given) in [
+            (&mut stats.max_hp, self.hp),
+            (&mut stats.min_damage, min_damage),
+            (&mut stats.max_damage, max_damage),
+            (&mut stats.accuracy, self.accuracy),
+            (&mut stats.evade, self.evade),
+            (&mut stats.armor, self.armor),
+        ] {
+            *slot = given.unwrap_or(*slot);
+        }
+    }
+}
+
+pub(super) fn duel(Duel { quarry, fights, seed, fighter }: &Duel) -> Outcome {
+    let world = quarry.world.load_saying_which()?;
+    let (content, kind) = (&world.content, world.content.find_npc(&quarry.npc)?);
+    if !kind.fights() {
+        return Err(format!(
+            "{} is neither passive nor aggressive, so it cannot be fought",
+            title(kind)
+        ));
+    }
+    let haunt = quarry.haunt(content, kind)?;
+    let map = haunt.maps.first().map(|(map, _)| map).or(content.maps.keys().next());
+    let mut duel = duel::Duel::new(
+        content.clone(),
+        kind,
+        *map.ok_or("this world has no maps")?,
+        fighter.record(&world)?,
+    );
+    fighter.equip(&mut duel.character);
+    let mut tally = duel.run(*fights, *seed);
+
+    tally.wins_ms.sort_unstable();
+    let (wins, stats) = (tally.wins_ms.len(), duel.character.stats);
+    let (win_rate, level) =
+        (wins as f64 / f64::from(*fights), duel.character.holdings.progress().level);
+    let per_win = |total: i64| (wins > 0).then(|| total as f64 / wins as f64);
+    let seconds = |percentile: usize| {
+        tally.wins_ms.get(wins * percentile / 100).map(|ms| *ms as f64 / 1000.0)
+    };
+    let (mean, hp_lost) =
+        (per_win(tally.wins_ms.iter().sum()).map(|ms| ms / 1000.0), per_win(tally.hp_lost));
+    let [nonstop, resting] = [Some(0.0), tally.resting_ms].map(|rest_ms| {
+        rest_ms.map_or(0.0, |rest_ms| {
+            wins as f64 * 3_600_000.0 / (tally.fighting_ms as f64 + rest_ms).max(1.0)
+        })
+    });
+    let (experience, odds) = (f64::from(kind.experience(&content.rules)), haunt.loot.odds());
+
+    if quarry.json {
+        let hour = |kills: f64| {
+            let loot = odds
+                .iter()
+                .map(|odds| json!({ "item": odds.row.item, "amount": kills * odds.per_kill() }));
+            json!({ "kills": kills, "experience": kills * experience, "loot": Value::from_iter(loot) })
+        };
+        return print_json(json!({
+            "npc": kind.id, "speed": duel.speed(), "fights": fights, "seed": seed,
+            "character": {
+                "level": level, "hp": stats.max_hp, "min_damage": stats.min_damage, "max_damage": stats.max_damage,
+                "accuracy": stats.accuracy, "evade": stats.evade, "armor": stats.armor,
+            },
+            "wins": wins, "deaths": tally.deaths, "draws": tally.draws, "win_rate": win_rate, "hp_lost": hp_lost,
+            "seconds_to_kill": { "mean": mean, "median": seconds(50), "p95": seconds(95) },
+            "per_hour": hour(nonstop), "per_hour_with_rest": hour(resting),
+        }));
+    }
+    let mut text = format!(
+        "{} at speed {}, against {} of level {level}: {} HP, damage {} to {}, accuracy {}, evade {}, armor {}\n\n",
+        title(kind),
+        duel.speed(),
+        duel.character.name,
+        stats.max_hp,
+        stats.min_damage,
+        stats.max_damage,
+        stats.accuracy,
+        stats.evade,
+        stats.armor
+    );
+    let draws = (tally.draws > 0).then(|| {
+        format!(", and {} after {} minutes", counted(tally.draws, "draw"), MAX_FIGHT_MS / 60_000)
+    });
+    text += &format!(
+        "Wins {:.1}% of {}: {}{}.\n",
+        100.0 * win_rate,
+        counted(*fights as usize, "fight"),
+        counted(tally.deaths, "death"),
+        draws.unwrap_or_default()
+    );
+    if let [Some(mean), Some(median), Some(slow), Some(hp_lost)] =
+        [mean, seconds(50), seconds(95), hp_lost]
+    {
+        text += &format!(
+            "A kill takes {mean:.1} s (median {median:.1} s, 95% within {slow:.1} s), and costs {hp_lost:.1} HP.\n\n"
+        );
+        let row = |name: String, per_kill: f64| {
+            [name, format!("{:.1}", nonstop * per_kill), format!("{:.1}", resting * per_kill)]
+        };
+        let mut rows = vec![
+            ["per hour", "nonstop", "with rest"].map(String::from),
+            row("kills".into(), 1.0),
+            row("experience".into(), experience),
+        ];
+        rows.extend(odds.iter().rev().map(|odds| row(item(content, odds), odds.per_kill())));
+        text += &table(&rows);
+    }
+    print(&text)
+}

@@ -1,0 +1,162 @@
+//! `tables export` and `tables import`.
+
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use clap::Subcommand;
+use serde_json::json;
+
+use super::output::{self, counted, print, print_json};
+use super::{Outcome, WorldChoice};
+use crate::World;
+use crate::content::edit::{Refusal, changes};
+use crate::content::files::{self, has_extension};
+use crate::content::sheets::{self, Import};
+
+#[derive(Subcommand)]
+pub(super) enum Tables {
+    /// Write npcs.csv and drops.csv, for a spreadsheet
+    Export {
+        /// The folder to put them in
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        to: PathBuf,
+        /// For a spreadsheet whose decimal mark is a comma
+        #[arg(long)]
+        semicolons: bool,
+        /// Replace the files if they are there
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        world: WorldChoice,
+        /// Print the files' paths as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write what has changed in those sheets to the world's files
+    Import {
+        /// CSV files, or a folder of them
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// List the changes, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        world: WorldChoice,
+        /// Print changes, warnings and errors as JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+pub(super) fn run(command: &Tables) -> Outcome {
+    match command {
+        Tables::Export { to, semicolons, force, world, json } => {
+            let paths = export(&world.load_saying_which()?, to, *semicolons, *force)?;
+            if *json {
+                print_json(json!({ "files": paths }))
+            } else {
+                print(&format!("Wrote {}.", paths.join(" and ")))
+            }
+        }
+        Tables::Import { paths, dry_run, world, json } => {
+            let outcome = import(&world.load()?, paths, *dry_run);
+            report(outcome, *dry_run, *json)
+        }
+    }
+}
+
+fn export(
+    world: &World,
+    folder: &Path,
+    semicolons: bool,
+    force: bool,
+) -> Result<Vec<String>, String> {
+    let sheets = sheets::export(world, semicolons).map_err(|error| error.to_string())?;
+    let paths = Vec::from_iter(sheets.keys().map(|name| folder.join(name)));
+    if let Some(path) = paths.iter().find(|path| !force && path.exists()) {
+        return Err(format!(
+            "{} is there already, and may hold edits; --force replaces it",
+            path.display()
+        ));
+    }
+    for (path, bytes) in paths.iter().zip(sheets.values()) {
+        files::Replacement::prepare(path, Some(bytes))?.commit()?;
+    }
+    Ok(paths.iter().map(|path| path.display().to_string()).collect())
+}
+
+fn read(paths: &[PathBuf]) -> Result<Vec<(String, Bytes)>, String> {
+    let mut sheets = Vec::new();
+    for path in paths {
+        let mut found = vec![path.clone()];
+        if path.is_dir() {
+            let listed =
+                files::list_folder(path).map_err(|error| format!("{}: {error}", path.display()))?;
+            // Excel keeps a lock file of that kind beside one that is open.
+            let wanted = listed
+                .into_iter()
+                .filter(|(name, _)| has_extension(name, "csv") && !name.starts_with("~$"));
+            found = wanted.map(|(_, path)| path).collect();
+            found.first().ok_or_else(|| format!("{} holds no .csv file", path.display()))?;
+        }
+        for path in found {
+            let name = path.display().to_string();
+            sheets.push((
+                name.clone(),
+                files::read_file(&path).map_err(|cause| format!("{name}: {cause}"))?,
+            ));
+        }
+    }
+    Ok(sheets)
+}
+
+/// The changes and the warnings, or else the errors.
+fn import(world: &World, paths: &[PathBuf], is_dry: bool) -> Result<[Vec<String>; 2], Vec<String>> {
+    let import = Import::read(world, &read(paths).map_err(|cause| vec![cause])?);
+    let import =
+        import.map_err(|report| Vec::from_iter(report.errors.iter().map(ToString::to_string)))?;
+    let tried = import.draft(world).and_then(|draft| {
+        let checked = draft.check()?;
+        if is_dry { Ok(checked) } else { draft.save().map(|_| checked) }
+    });
+    let (new, findings) = tried.map_err(|refusal| match refusal {
+        Refusal::Broken(findings) => {
+            findings.iter().filter(|it| it.is_error).map(|it| import.trace(it)).collect()
+        }
+        other => vec![other.summary()],
+    })?;
+    let fresh = Vec::from_iter(new.warnings_not_in(world));
+    let warnings = findings.iter().filter(|finding| fresh.contains(&&finding.problem));
+    let mut warnings = Vec::from_iter(warnings.map(|finding| import.trace(finding)));
+    if let Some((first, others)) = import.left_alone.split_first() {
+        let others =
+            (!others.is_empty()).then(|| format!(" and {}", counted(others.len(), "other")));
+        warnings.push(format!(
+            "the sheet has no rows for {first}{}, whose drops are kept; to clear a table, leave it one row with no item",
+            others.unwrap_or_default()
+        ));
+    }
+    Ok([changes(world, &new), warnings])
+}
+
+fn report(outcome: Result<[Vec<String>; 2], Vec<String>>, is_dry: bool, as_json: bool) -> Outcome {
+    let errors = outcome.as_ref().err().cloned().unwrap_or_default();
+    let [changes, warnings] = outcome.unwrap_or_default();
+    if as_json {
+        let written = !is_dry && !changes.is_empty();
+        print_json(
+            json!({ "changes": changes, "warnings": warnings, "errors": errors, "written": written }),
+        )?;
+    } else if errors.is_empty() {
+        let verdict = match (counted(changes.len(), "change"), is_dry) {
+            _ if changes.is_empty() => "The world already says what the sheets say.".into(),
+            (count, true) => format!("That is {count}. Nothing was written."),
+            (count, false) => format!("Wrote {count}."),
+        };
+        let warnings = warnings.iter().map(|warning| format!("warning: {warning}"));
+        print(
+            &Vec::from_iter(changes.iter().cloned().chain(warnings).chain([verdict])).join("\n"),
+        )?;
+    }
+    if errors.is_empty() { Ok(()) } else { Err(output::failure(&errors, "nothing was changed")) }
+}

@@ -1,0 +1,82 @@
+//! Drop tables that NPCs, maps or the whole world share.
+
+use std::collections::BTreeSet;
+
+use super::DropTable;
+use crate::content::document::{Node, Table};
+use crate::content::names::Names;
+use crate::content::report::{Place, Report, suggestion};
+use crate::packet::MAX_SHORT;
+
+const MAX_TABLES: usize = 1000;
+const NAME_CHARS: usize = 64;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct SharedTable {
+    pub name: String,
+    pub drops: DropTable,
+    /// It applies to every kill on these, or with `is_global` anywhere.
+    pub maps: BTreeSet<i32>,
+    pub is_global: bool,
+    pub(super) place: Place,
+}
+
+pub(in crate::content) fn read_all(
+    entries: Vec<Table<'_>>,
+    items: Option<&Names>,
+    report: &mut Report,
+) -> Vec<SharedTable> {
+    let mut tables: Vec<SharedTable> = Vec::new();
+    for mut entry in entries {
+        let place = entry.node.place();
+        let name = entry.require(report, "name").and_then(|node| {
+            let name = node.game_text(report, NAME_CHARS)?;
+            match position(&tables, &name).and_then(|first| tables.get(first)) {
+                _ if name.trim().is_empty() => node.fail(report, "a table's name cannot be empty"),
+                Some(first) => node.fail(
+                    report,
+                    format!("drop table {name:?} is already defined at {}", first.place),
+                ),
+                None => Some(name),
+            }
+        });
+        let drops = entry.get("drops").map(|node| DropTable::read(node, items, report));
+        let maps = entry.get("maps").map(|node| node.list(report)).unwrap_or_default();
+        let maps = maps.iter().filter_map(|node| node.integer(report, 1..=MAX_SHORT)).collect();
+        let is_global = entry.get("global").and_then(|node| node.flag(report)).unwrap_or(false);
+        entry.finish(report);
+        if tables.len() == MAX_TABLES {
+            report.error(place, format!("a world has at most {MAX_TABLES} drop tables"));
+            break;
+        }
+        let drops = drops.unwrap_or_default();
+        tables.extend(name.map(|name| SharedTable { name, drops, maps, is_global, place }));
+    }
+    tables
+}
+
+/// Of the table with a name, in any letter case.
+pub(crate) fn position(tables: &[SharedTable], name: &str) -> Option<usize> {
+    let name = name.trim().to_lowercase();
+    tables.iter().position(|table| table.name.trim().to_lowercase() == name)
+}
+
+pub(crate) fn find(tables: &[SharedTable], name: &str) -> Result<usize, String> {
+    position(tables, name).ok_or_else(|| {
+        let hint = suggestion(name, tables.iter().map(|table| table.name.as_str()));
+        format!("there is no drop table named {name:?}{}", hint.unwrap_or_default())
+    })
+}
+
+/// The positions of the tables that an NPC's `drop_tables` names.
+pub(in crate::content) fn read_names(
+    node: Node<'_>,
+    tables: &[SharedTable],
+    report: &mut Report,
+) -> BTreeSet<usize> {
+    let found = node.list(report).into_iter().filter_map(|node| {
+        let found = find(tables, node.string(report)?);
+        report.ok(&node.place(), found)
+    });
+    found.collect()
+}

@@ -1,0 +1,106 @@
+//! What differs between two versions of a world, in an admin's words.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::entries::{Entry, Fields, Key};
+use super::rewrite::inline;
+use crate::World;
+use crate::content::files::has_extension;
+
+/// A value is cut at this many characters.
+const SHOWN_CHARS: usize = 120;
+
+/// The names of the files that differ, or that only one of them has.
+pub(crate) fn changed_files<'a>(old: &'a World, new: &'a World) -> Vec<&'a str> {
+    let (old, new) = (old.source(), new.source());
+    let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+    names.into_iter().filter(|name| old.get(*name) != new.get(*name)).map(String::as_str).collect()
+}
+
+/// A line for each key that changed. None holds a control character.
+pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
+    let (before, after) = (old.entries(), new.entries());
+    let mut lines = compare(&before.loose, &after.loose);
+    for key in BTreeSet::from_iter(before.by_key.keys().chain(after.by_key.keys())) {
+        match (before.by_key.get(key), after.by_key.get(key)) {
+            (Some(was), Some(is)) if was.fields == is.fields => {}
+            (Some(was), Some(is)) => {
+                let changed = compare(&was.fields, &is.fields).into_iter();
+                lines.extend(changed.map(|line| format!("{}: {line}", title(key, is))));
+            }
+            (_, Some(is)) => lines.push(format!("{} is new", title(key, is))),
+            (was, None) => lines.extend(was.map(|was| format!("{} is gone", title(key, was)))),
+        }
+    }
+    let (texts, others): (Vec<_>, Vec<_>) =
+        changed_files(old, new).into_iter().partition(|name| has_extension(name, "toml"));
+    lines.extend(others.into_iter().map(|name| {
+        match (old.source().contains_key(name), new.source().contains_key(name)) {
+            (false, _) => format!("{name} is new"),
+            (_, false) => format!("{name} is gone"),
+            _ => format!("{name} changed"),
+        }
+    }));
+    if lines.is_empty() {
+        lines.extend(texts.iter().map(|name| format!("{name}: comments or layout changed")));
+    }
+    lines.iter().map(|line| line.replace(char::is_control, " ")).collect()
+}
+
+fn title(key: &Key, entry: &Entry) -> String {
+    let name = entry.fields.get("name").and_then(Value::as_str);
+    match name.filter(|_| entry.fields.contains_key("id")) {
+        Some(name) => format!("{name} ({key})"),
+        None => key.to_string(),
+    }
+}
+
+fn compare(old: &Fields, new: &Fields) -> Vec<String> {
+    let mut lines = Vec::new();
+    let is_pair = |list: &[Value]| list.iter().any(Value::is_number);
+    for key in BTreeSet::from_iter(old.keys().chain(new.keys())) {
+        let (was, is) = (old.get(key), new.get(key));
+        let [before, after] =
+            [was, is].map(|value| value.map_or(Some(&[][..]), |value| Some(value.as_array()?)));
+        match before.zip(after) {
+            _ if was == is => {}
+            Some((before, after)) if !is_pair(before) && !is_pair(after) && before != after => {
+                lines.extend(compare_lists(key, before, after))
+            }
+            _ if key == "grid" => lines.push("grid changed".into()),
+            _ => lines.push(format!("{key} {} -> {}", shown(was), shown(is))),
+        }
+    }
+    lines
+}
+
+fn compare_lists(key: &str, old: &[Value], new: &[Value]) -> Vec<String> {
+    let (mut gone, mut added) = (Vec::from_iter(old), Vec::new());
+    for value in new {
+        match gone.iter().position(|other| *other == value) {
+            Some(position) => drop(gone.remove(position)),
+            None => added.push(value),
+        }
+    }
+    let mut lines = Vec::new();
+    for value in added {
+        let item = value.get("item");
+        let before = gone.iter().position(|other| item.is_some() && other.get("item") == item);
+        lines.push(match before.map(|position| gone.remove(position)) {
+            Some(before) => format!("{key} {} -> {}", shown(Some(before)), shown(Some(value))),
+            None => format!("{key} + {}", shown(Some(value))),
+        });
+    }
+    lines.extend(gone.into_iter().map(|value| format!("{key} - {}", shown(Some(value)))));
+    if lines.is_empty() { vec![format!("{key} reordered")] } else { lines }
+}
+
+fn shown(value: Option<&Value>) -> String {
+    let text = value.and_then(inline).map_or("unset".into(), |value| value.to_string());
+    match text.char_indices().nth(SHOWN_CHARS) {
+        Some((end, _)) => format!("{}…", text.split_at(end).0),
+        None => text,
+    }
+}

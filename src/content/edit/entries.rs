@@ -1,0 +1,106 @@
+//! A world's entries as they were written, for tools that show, compare and change them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::content::files::{Files, decode_text, has_extension};
+
+/// An entry's keys, as JSON.
+pub(crate) type Fields = serde_json::Map<String, Value>;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Key {
+    Npc(i32),
+    /// By its name as written.
+    DropTable(String),
+    /// The list that it is in, and its id or name.
+    Other(String, String),
+}
+
+impl Key {
+    pub(super) fn of(list: &str, fields: &Fields) -> Option<Self> {
+        let (id, name) = (fields.get("id"), fields.get("name").and_then(Value::as_str));
+        Some(match list {
+            "npc" => Self::Npc(id?.as_i64()?.try_into().ok()?),
+            "drop_table" => Self::DropTable(name?.into()),
+            _ => Self::Other(list.into(), id.map(Value::to_string).or(name.map(quote))?),
+        })
+    }
+
+    pub(super) fn list(&self) -> &str {
+        match self {
+            Self::Npc(_) => "npc",
+            Self::DropTable(_) => "drop_table",
+            Self::Other(list, _) => list,
+        }
+    }
+}
+
+fn quote(name: &str) -> String {
+    format!("{name:?}")
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Npc(id) => write!(f, "NPC {id}"),
+            Self::DropTable(name) => write!(f, "drop table {name:?}"),
+            Self::Other(list, id) => write!(f, "{list} {id}"),
+        }
+    }
+}
+
+pub(crate) struct Entry {
+    /// Its name among the world's files.
+    pub file: String,
+    /// In that file's list.
+    pub position: usize,
+    pub fields: Fields,
+}
+
+#[derive(Default)]
+pub(crate) struct Entries {
+    pub by_key: BTreeMap<Key, Entry>,
+    /// Settings, formulas and the news, by dotted key.
+    pub(super) loose: Fields,
+}
+
+impl Entries {
+    /// Of a world that has loaded, so every file parses.
+    pub(in crate::content) fn read(files: &Files) -> Self {
+        let mut entries = Self::default();
+        for (file, bytes) in files.iter().filter(|(name, _)| has_extension(name, "toml")) {
+            for (key, value) in fields_of(&decode_text(bytes)) {
+                entries.add(file, key, value);
+            }
+        }
+        entries
+    }
+
+    fn add(&mut self, file: &str, key: String, value: Value) {
+        match value {
+            Value::Array(list) if list.iter().all(Value::is_object) => {
+                for (position, entry) in list.into_iter().enumerate() {
+                    let Value::Object(fields) = entry else { continue };
+                    let key = Key::of(&key, &fields);
+                    self.by_key.extend(key.zip(Some(Entry {
+                        file: file.into(),
+                        position,
+                        fields,
+                    })));
+                }
+            }
+            Value::Object(table) => table
+                .into_iter()
+                .for_each(|(name, value)| self.add(file, format!("{key}.{name}"), value)),
+            value => drop(self.loose.insert(key, value)),
+        }
+    }
+}
+
+/// Empty for text that is not TOML.
+pub(super) fn fields_of(toml: &str) -> Fields {
+    toml::from_str(toml).unwrap_or_default()
+}

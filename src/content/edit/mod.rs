@@ -1,0 +1,251 @@
+//! Changes to a world's text files: checked as a whole world before any is written.
+
+mod changes;
+mod entries;
+mod locate;
+mod rewrite;
+#[cfg(test)]
+pub(super) mod tests;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use bytes::Bytes;
+use serde_json::Value;
+use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike};
+
+pub(crate) use self::changes::{changed_files, changes};
+pub(crate) use self::entries::{Entries, Entry, Fields, Key};
+pub(crate) use self::locate::Finding;
+use super::files::{self, decode_text, encode_like};
+use crate::World;
+
+const CONFIG: &str = "config.toml";
+
+/// Where new NPCs go in a world that has none.
+const NPC_FILE: &str = "data/npcs.toml";
+
+/// Why an edit changed nothing.
+#[derive(Debug)]
+pub(crate) enum Refusal {
+    Missing(String),
+    /// The files are not as the edit's author saw them.
+    Stale(String),
+    Impossible(String),
+    /// With at least one error.
+    Broken(Vec<Finding>),
+}
+
+impl Refusal {
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Missing(cause) | Self::Stale(cause) | Self::Impossible(cause) => cause.clone(),
+            Self::Broken(_) => "the world would not load, so nothing was changed".into(),
+        }
+    }
+}
+
+/// Names the state of a file, so that an edit can say which it was made from.
+pub(crate) fn version(world: &World, file: &str) -> String {
+    let bytes = world.source().get(file).map_or(&[][..], |bytes| bytes);
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
+}
+
+struct Page {
+    /// `None` for a new file.
+    original: Option<Bytes>,
+    /// `None` to remove the file.
+    text: Option<DocumentMut>,
+}
+
+/// Edits that are not on disk yet.
+pub(crate) struct Draft<'a> {
+    world: &'a World,
+    pages: BTreeMap<String, Page>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(world: &'a World) -> Self {
+        Self { world, pages: BTreeMap::new() }
+    }
+
+    fn path(&self, file: &str) -> Result<PathBuf, Refusal> {
+        self.world.path_of(file).map_err(Refusal::Impossible)
+    }
+
+    fn page(&mut self, file: &str) -> Result<&mut Page, Refusal> {
+        let path = self.path(file)?;
+        if !self.pages.contains_key(file) {
+            let original = match file {
+                // The world keeps only this file's keys of the game.
+                CONFIG => Some(files::read_file(&path).map_err(|cause| stale(file, &cause))?),
+                _ => self.world.source().get(file).cloned(),
+            };
+            let text = parse(file, &decode_text(&original.clone().unwrap_or_default()))?;
+            self.pages.insert(file.into(), Page { original, text: Some(text) });
+        }
+        self.pages.get_mut(file).ok_or_else(|| stale(file, "is gone"))
+    }
+
+    fn document(&mut self, file: &str) -> Result<&mut DocumentMut, Refusal> {
+        Ok(self.page(file)?.text.get_or_insert_default())
+    }
+
+    /// Sets keys of an entry, and removes those that are null.
+    pub fn amend(&mut self, key: &Key, changed: &Fields) -> Result<(), Refusal> {
+        let entry = self.world.entry(key)?;
+        let naming = if matches!(key, Key::Npc(_)) { "id" } else { "name" };
+        if changed.get(naming).is_some_and(|new| entry.fields.get(naming) != Some(new)) {
+            return Err(Refusal::Impossible(format!(
+                "other entries may name {key} by its {naming}, so change that in {}",
+                entry.file
+            )));
+        }
+        let list = self.document(&entry.file)?.get_mut(key.list());
+        let item = list.and_then(|list| list.get_mut(entry.position));
+        let is_inline = item.as_ref().is_some_and(|item| item.is_value());
+        let table = item.and_then(Item::as_table_like_mut);
+        let table = table.ok_or_else(|| stale(&entry.file, "has changed"))?;
+        let mut fields = entry.fields.clone();
+        fields.extend(changed.clone());
+        fields.retain(|_, value| !value.is_null());
+        rewrite::rewrite(table, &fields, is_inline);
+        Ok(())
+    }
+
+    /// After the NPC with the highest id.
+    pub fn add_npc(&mut self, fields: &Fields) -> Result<(), Refusal> {
+        let mut npcs = self.world.entries().by_key.range(Key::Npc(0)..=Key::Npc(i32::MAX));
+        let file = npcs.next_back().map_or(NPC_FILE, |(_, entry)| &entry.file);
+        let list =
+            self.document(file)?.entry("npc").or_insert(Item::ArrayOfTables(Default::default()));
+        if let Some(tables) = list.as_array_of_tables_mut() {
+            let mut table = Table::new();
+            rewrite::rewrite(&mut table, fields, false);
+            tables.push(table);
+        } else if let Some(rows) = list.as_array_mut() {
+            let mut table = InlineTable::new();
+            rewrite::rewrite(&mut table, fields, true);
+            rows.push(table);
+        }
+        Ok(())
+    }
+
+    /// Sets or removes a dotted key of the config file.
+    pub fn configure(&mut self, key: &str, value: Option<&Value>) -> Result<(), Refusal> {
+        if self.world.is_overridden(key) {
+            return Err(Refusal::Impossible(format!(
+                "{key} is given with --set, which no edit can change"
+            )));
+        }
+        let (section, name) = key.split_once('.').unwrap_or((key, ""));
+        let item = self.document(CONFIG)?.entry(section).or_insert(Item::Table(Table::new()));
+        let is_inline = item.is_value();
+        let table: &mut dyn TableLike =
+            item.as_table_like_mut().ok_or_else(|| stale(CONFIG, "has changed"))?;
+        match value {
+            Some(value) => rewrite::set(table, name, value, is_inline),
+            None => rewrite::remove(table, name, is_inline),
+        }
+        Ok(())
+    }
+
+    /// Takes back what turned `before` into `after`, and keeps what has changed since.
+    pub fn undo(
+        &mut self,
+        file: &str,
+        before: Option<&str>,
+        after: Option<&str>,
+    ) -> Result<(), Refusal> {
+        let overtaken =
+            || stale(file, "has been changed again in the same place; undo the later change first");
+        if file == CONFIG {
+            let [before, after] = [before, after].map(|text| {
+                Entries::read(&[(CONFIG.into(), text.unwrap_or_default().to_owned().into())].into())
+                    .loose
+            });
+            for key in
+                before.keys().chain(after.keys()).filter(|key| before.get(*key) != after.get(*key))
+            {
+                if self.world.entries().loose.get(key) != after.get(key) {
+                    return Err(overtaken());
+                }
+                self.configure(key, before.get(key))?;
+            }
+            return Ok(());
+        }
+        let now = self.world.source().get(file).map(|bytes| decode_text(bytes));
+        let text = match (before, after, now.as_deref()) {
+            (_, after, now) if after == now => before.map(String::from),
+            (Some(before), Some(after), Some(now)) => {
+                Some(diffy::merge(after, now, before).map_err(|_| overtaken())?)
+            }
+            _ => return Err(overtaken()),
+        };
+        self.page(file)?.text = text.map(|text| parse(file, &text)).transpose()?;
+        Ok(())
+    }
+
+    fn rendered(&self) -> BTreeMap<String, Option<Bytes>> {
+        let render = |page: &Page| {
+            Some(encode_like(
+                page.original.as_deref().unwrap_or_default(),
+                &page.text.as_ref()?.to_string(),
+            ))
+        };
+        self.pages.iter().map(|(file, page)| (file.clone(), render(page))).collect()
+    }
+
+    /// The world as it would be, and its warnings.
+    pub fn check(&self) -> Result<(World, Vec<Finding>), Refusal> {
+        let rendered = self.rendered();
+        match self.world.read_again(&rendered).map_err(Refusal::Impossible)? {
+            Ok(world) => {
+                let warnings = locate::findings(self.world, &rendered, &[], &world.warnings);
+                Ok((world, warnings))
+            }
+            Err(refusal) => {
+                let (errors, warnings) = (&refusal.0.errors, &refusal.0.warnings);
+                Err(Refusal::Broken(locate::findings(self.world, &rendered, errors, warnings)))
+            }
+        }
+    }
+
+    /// Writes the files if the world would load, and none of them has changed on disk.
+    pub fn save(self) -> Result<World, Refusal> {
+        let (world, _) = self.check()?;
+        let mut replacements = Vec::new();
+        for ((file, page), bytes) in self.pages.iter().zip(self.rendered().into_values()) {
+            if bytes != page.original {
+                let replacement = files::Replacement::prepare(&self.path(file)?, bytes.as_deref());
+                replacements.push((file, page, replacement.map_err(Refusal::Impossible)?));
+            }
+        }
+        // Last of all, which leaves another writer the least time to come between.
+        for (file, page, _) in &replacements {
+            if files::read_file(&self.path(file)?).ok() != page.original {
+                return Err(stale(file, "has changed on disk, so it was not overwritten"));
+            }
+        }
+        for (.., replacement) in replacements {
+            replacement.commit().map_err(Refusal::Impossible)?;
+        }
+        Ok(world)
+    }
+}
+
+impl World {
+    pub(crate) fn entry(&self, key: &Key) -> Result<&Entry, Refusal> {
+        self.entries().by_key.get(key).ok_or_else(|| Refusal::Missing(format!("there is no {key}")))
+    }
+}
+
+fn stale(file: &str, cause: &str) -> Refusal {
+    Refusal::Stale(format!("{file} {cause}"))
+}
+
+fn parse(file: &str, text: &str) -> Result<DocumentMut, Refusal> {
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        stale(file, &format!("is not valid TOML: {}", error.message()))
+    })
+}

@@ -1,0 +1,209 @@
+//! Makes TOML say what some JSON says, and leaves alone all that already does, comments included.
+
+use serde_json::Value as Json;
+use toml_edit::{
+    Array, ArrayOfTables, Decor, InlineTable, Item, RawString, Table, TableLike, Value,
+};
+
+use super::entries::Fields;
+use crate::content::document::quoted;
+
+/// New keys are written in this order, and then by name.
+const FIRST_KEYS: [&str; 9] =
+    ["id", "name", "below", "item", "amount", "graphic", "type", "brain", "range"];
+
+/// Lists that are written a row to a line.
+const LONG_LISTS: [&str; 4] = ["drops", "talk", "abilities", "phases"];
+
+fn in_order(fields: &Fields) -> Vec<(&String, &Json)> {
+    let mut pairs = Vec::from_iter(fields);
+    let rank = |key: &str| FIRST_KEYS.iter().position(|first| *first == key);
+    pairs.sort_by_key(|(key, _)| {
+        (LONG_LISTS.contains(&key.as_str()), rank(key).unwrap_or(usize::MAX))
+    });
+    pairs
+}
+
+/// On one line. `None` for a null, which TOML does not have.
+pub(super) fn inline(json: &Json) -> Option<Value> {
+    Some(match json {
+        Json::Null => return None,
+        Json::Bool(flag) => (*flag).into(),
+        Json::Number(number) => {
+            number.as_i64().map(Value::from).or(number.as_f64().map(Value::from))?
+        }
+        Json::String(text) => quoted(text).parse().ok()?,
+        Json::Array(list) => Array::from_iter(list.iter().filter_map(inline)).into(),
+        Json::Object(fields) => {
+            let pairs = in_order(fields).into_iter();
+            InlineTable::from_iter(pairs.filter_map(|(key, json)| Some((key, inline(json)?))))
+                .into()
+        }
+    })
+}
+
+fn json_of_value(value: &Value) -> Json {
+    match value {
+        Value::String(text) => text.value().as_str().into(),
+        Value::Integer(number) => (*number.value()).into(),
+        Value::Float(number) => (*number.value()).into(),
+        Value::Boolean(flag) => (*flag.value()).into(),
+        Value::Datetime(_) => Json::Null,
+        Value::Array(list) => list.iter().map(json_of_value).collect(),
+        Value::InlineTable(table) => json_of_table(table),
+    }
+}
+
+fn json_of_table(table: &dyn TableLike) -> Json {
+    let json =
+        |item: &Item| item.clone().into_value().map_or(Json::Null, |value| json_of_value(&value));
+    table.iter().map(|(key, item)| (key, json(item))).collect()
+}
+
+fn text(raw: Option<&RawString>) -> String {
+    raw.and_then(RawString::as_str).unwrap_or_default().into()
+}
+
+/// Gives a table these keys and no others.
+pub(super) fn rewrite(table: &mut dyn TableLike, fields: &Fields, is_inline: bool) {
+    let gone = table.iter().map(|(key, _)| key.to_owned()).filter(|key| !fields.contains_key(key));
+    let (gone, count) = (Vec::from_iter(gone), table.len());
+    gone.iter().for_each(|key| remove(table, key, is_inline));
+    for (key, json) in in_order(fields) {
+        set(table, key, json, is_inline);
+    }
+    if is_inline && (!gone.is_empty() || table.len() != count) && !has_comment(table) {
+        table.fmt();
+    }
+}
+
+fn has_comment(table: &dyn TableLike) -> bool {
+    let mut keys = table.iter().filter_map(|(key, _)| table.key(key));
+    keys.any(|key| text(key.leaf_decor().prefix()).contains('\n'))
+}
+
+pub(super) fn set(table: &mut dyn TableLike, key: &str, json: &Json, is_inline: bool) {
+    match (table.get_mut(key), json) {
+        (Some(Item::Table(table)), Json::Object(fields)) => rewrite(table, fields, false),
+        (Some(Item::ArrayOfTables(tables)), Json::Array(rows))
+            if !rows.is_empty() && rows.iter().all(Json::is_object) =>
+        {
+            rewrite_tables(tables, rows)
+        }
+        (Some(Item::Value(value)), _) => rewrite_value(value, json),
+        _ => {
+            let Some(mut value) = inline(json) else { return };
+            let is_long = LONG_LISTS.contains(&key) && !is_inline;
+            if let Some(list) = value.as_array_mut().filter(|list| is_long && !list.is_empty()) {
+                list.iter_mut().for_each(|row| row.decor_mut().set_prefix("\n  "));
+                list.set_trailing_comma(true);
+                list.set_trailing("\n");
+            }
+            table.remove(key);
+            table.insert(key, Item::Value(value));
+        }
+    }
+}
+
+/// The comments on a key's line and above it stay, after the key before.
+pub(super) fn remove(table: &mut dyn TableLike, key: &str, is_inline: bool) {
+    let above = text(table.key(key).and_then(|key| key.leaf_decor().prefix()));
+    let beside = text(table.get(key).and_then(|item| item.as_value()?.decor().suffix()));
+    let lines = above.lines().chain([beside.trim()]).filter(|line| line.contains('#'));
+    let comments: String = lines.map(|line| format!("\n{line}")).collect();
+    let before = table.iter_mut().take_while(|(other, _)| other.get() != key);
+    if let Some((_, Item::Value(value))) = before.last().filter(|_| !is_inline) {
+        let suffix = text(value.decor().suffix()) + &comments;
+        value.decor_mut().set_suffix(suffix);
+    }
+    table.remove(key);
+}
+
+fn rewrite_value(value: &mut Value, json: &Json) {
+    match (value, json) {
+        (value, _) if json_of_value(value) == *json => {}
+        (Value::InlineTable(table), Json::Object(fields)) => rewrite(table, fields, true),
+        (Value::Array(list), Json::Array(rows)) if list.to_string().trim().contains('\n') => {
+            rewrite_lines(list, rows)
+        }
+        (value, _) => {
+            if let Some(mut new) = inline(json) {
+                *new.decor_mut() = value.decor().clone();
+                *value = new;
+            }
+        }
+    }
+}
+
+/// For each new row, the old one that it carries on: an equal one, or else one of the same item
+/// or name, or else the one that stood in its place.
+fn align(old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
+    fn subject(row: &Json) -> Option<&Json> {
+        row.get("item").or(row.get("name"))
+    }
+    let (mut origins, mut is_taken) = (vec![None; new.len()], vec![false; old.len()]);
+    for pass in 0..3 {
+        for (place, (row, origin)) in new.iter().zip(&mut origins).enumerate() {
+            let mut candidates = old.iter().zip(&mut is_taken).enumerate();
+            let found = candidates.find(|(old_place, (other, is_taken))| {
+                let fits = match pass {
+                    0 => *other == row,
+                    1 => subject(row).is_some() && subject(other) == subject(row),
+                    _ => *old_place == place && subject(row).is_none(),
+                };
+                origin.is_none() && !**is_taken && fits
+            });
+            if let Some((old_place, (_, is_taken))) = found {
+                (*origin, *is_taken) = (Some(old_place), true);
+            }
+        }
+    }
+    origins
+}
+
+/// A list of several lines. A comment above a row or at the end of its line goes where the row goes.
+fn rewrite_lines(list: &mut Array, rows: &[Json]) {
+    // What lies before each row and before the bracket, cut where the earlier line ends.
+    let mut gaps = Vec::from_iter(list.iter().map(|row| text(row.decor().prefix())));
+    let last = list.iter().last().map(|row| text(row.decor().suffix())).unwrap_or_default();
+    gaps.push(last + &text(Some(list.trailing())));
+    let gaps = Vec::from_iter(gaps.iter().map(|gap| gap.split_at(gap.find('\n').unwrap_or(0))));
+    let gap = |place: usize| gaps.get(place).copied().unwrap_or_default();
+    let indent = gap(0).1.rsplit_once('\n').filter(|_| !list.is_empty());
+    let new_line = format!("\n{}", indent.map_or("  ", |(_, indent)| indent));
+
+    let origins = align(&Vec::from_iter(list.iter().map(json_of_value)), rows);
+    let (mut rebuilt, mut line_end) = (Array::new(), gap(0).0);
+    for (row, origin) in rows.iter().zip(origins) {
+        let kept = origin.and_then(|place| list.get(place).cloned());
+        let Some(mut value) = kept.or_else(|| inline(row)) else { continue };
+        rewrite_value(&mut value, row);
+        let above = origin.map(|place| gap(place).1).filter(|above| above.contains('\n'));
+        *value.decor_mut() = Decor::new(format!("{line_end}{}", above.unwrap_or(&new_line)), "");
+        line_end = origin.map_or("", |place| gap(place + 1).0);
+        rebuilt.push_formatted(value);
+    }
+    let below = Some(gap(list.len()).1).filter(|below| below.contains('\n'));
+    rebuilt.set_trailing(format!("{line_end}{}", below.unwrap_or("\n")));
+    rebuilt.set_trailing_comma(!rebuilt.is_empty());
+    *rebuilt.decor_mut() = list.decor().clone();
+    *list = rebuilt;
+}
+
+/// A list that is written as `[[npc.phases]]`.
+fn rewrite_tables(tables: &mut ArrayOfTables, rows: &[Json]) {
+    let old = Vec::from_iter(tables.iter().map(|table| json_of_table(table)));
+    let origins = align(&old, rows);
+    let is_in_order = origins.iter().flatten().is_sorted();
+    let mut rebuilt = ArrayOfTables::new();
+    for (fields, origin) in rows.iter().filter_map(Json::as_object).zip(origins) {
+        let mut table =
+            origin.and_then(|place| tables.get(place).cloned()).unwrap_or_else(Table::new);
+        rewrite(&mut table, fields, false);
+        if !is_in_order {
+            table.set_position(None);
+        }
+        rebuilt.push(table);
+    }
+    *tables = rebuilt;
+}

@@ -1,0 +1,108 @@
+//! Single cells: kept from running as formulas, and read as spreadsheets write them.
+
+/// Where a cell begins, also for a spreadsheet that splits at another mark than the file's.
+fn starts(text: &str) -> impl Iterator<Item = usize> {
+    [0].into_iter().chain(text.match_indices([',', ';', '\t', '\n']).map(|(at, _)| at + 1))
+}
+
+fn is_formula(text: &str) -> bool {
+    text.trim_start_matches(['\'', '"']).starts_with(['=', '+', '-', '@', '\t', '\r'])
+        || text.trim_start_matches(['\'', '"', ' ']).starts_with('=')
+}
+
+/// Puts an apostrophe before whatever a spreadsheet would run.
+pub(super) fn guard(text: &str) -> String {
+    let mut guarded = text.to_owned();
+    for at in
+        Vec::from_iter(starts(text).filter(|at| is_formula(text.split_at(*at).1))).into_iter().rev()
+    {
+        guarded.insert(at, '\'');
+    }
+    guarded
+}
+
+pub(super) fn unguard(text: &str) -> String {
+    let is_guard = |at: &usize| text.split_at(*at).1.strip_prefix('\'').is_some_and(is_formula);
+    let mut plain = text.to_owned();
+    for at in Vec::from_iter(starts(text).filter(is_guard)).into_iter().rev() {
+        plain.remove(at);
+    }
+    plain
+}
+
+/// With `has_commas`, the file is split by commas, so its numbers have a decimal point.
+pub(super) fn whole_number(cell: &str, has_commas: bool) -> Result<i64, String> {
+    let wrong = || format!("must be a whole number, not {cell:?}");
+    let (sign, digits) =
+        cell.strip_prefix('-').map_or((1, cell.trim_start_matches('+')), |rest| (-1, rest));
+    let mark = digits.chars().find(|c| !c.is_ascii_digit());
+    let groups: Vec<&str> = digits.split(|c| Some(c) == mark).collect();
+    let is_grouped = groups
+        .first()
+        .is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'))
+        && groups.iter().skip(1).all(|group| group.len() == 3);
+    let plain = match (mark, &groups[..]) {
+        (None, _) => digits.into(),
+        (Some(' ' | '\u{a0}' | '\u{202f}' | '\'' | '’'), _) | (Some('.' | ','), [_, _, _, ..])
+            if is_grouped =>
+        {
+            groups.concat()
+        }
+        (Some(','), _) if is_grouped && has_commas => groups.concat(),
+        (Some('.' | ','), _) if is_grouped => {
+            return Err(format!(
+                "is {cell:?}, which may be thousands or a decimal; write it with digits alone"
+            ));
+        }
+        (Some('.' | ','), [whole, zeros]) if zeros.bytes().all(|digit| digit == b'0') => {
+            (*whole).into()
+        }
+        _ => return Err(wrong()),
+    };
+    let number =
+        plain.parse::<u32>().ok().filter(|_| plain.bytes().all(|byte| byte.is_ascii_digit()));
+    number.map(|number| sign * i64::from(number)).ok_or_else(wrong)
+}
+
+/// A chance from 0 to 1. With `is_percent`, the column's name says what a bare number is.
+pub(super) fn chance(cell: &str, is_percent: bool) -> Result<f64, String> {
+    // No chance is above 100, so a comma is never for thousands.
+    let number =
+        |text: &str| text.trim().replace(',', ".").parse::<f64>().ok().filter(|n| n.is_finite());
+    let fraction = cell.split_once('/').or(cell.split_once(" in "));
+    let found = match (cell.strip_suffix('%'), fraction) {
+        (Some(percent), _) => number(percent).map(|percent| percent / 100.0),
+        (_, Some((part, whole))) => {
+            let [part, whole] = [part, whole]
+                .map(|text| text.trim().parse::<u32>().ok().filter(|_| !text.starts_with('0')));
+            part.zip(whole).map(|(part, whole)| f64::from(part) / f64::from(whole))
+        }
+        _ if is_percent => number(cell).map(|percent| percent / 100.0),
+        _ if number(cell).is_some() => {
+            return Err(format!(
+                "is {cell:?}, which may be a share or a percentage; add a % sign, or name the column with _percent"
+            ));
+        }
+        _ => None,
+    };
+    match found {
+        Some(chance) if (0.0..=1.0).contains(&chance) => Ok(chance),
+        Some(_) => Err(format!("must be from 0% to 100%, not {cell:?}")),
+        None => Err(format!(
+            "must be a percentage such as 2.5, not {cell:?}; spreadsheets turn some numbers into dates"
+        )),
+    }
+}
+
+/// Forgives the digits that a spreadsheet does not show, which are far below what a roll can tell.
+pub(super) fn is_same_chance(a: f64, b: f64) -> bool {
+    (a - b).abs() < 1e-8 && (a == 0.0) == (b == 0.0)
+}
+
+pub(super) fn flag(cell: &str) -> Result<bool, String> {
+    match cell.to_lowercase().as_str() {
+        "yes" | "y" | "true" | "1" => Ok(true),
+        "no" | "n" | "false" | "0" => Ok(false),
+        _ => Err(format!("must be yes or no, not {cell:?}")),
+    }
+}

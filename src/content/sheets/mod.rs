@@ -1,0 +1,223 @@
+//! The NPC and drop tables as CSV, out to a spreadsheet and back.
+
+mod cells;
+mod drops;
+mod npcs;
+mod read;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use serde_json::Value;
+
+use self::drops::Drop;
+use self::read::{Row, Subject};
+use super::document::parse_share;
+use super::drops::{percent, shared};
+use super::edit::{Draft, Entry, Fields, Finding, Key, Refusal};
+use super::files::Files;
+use super::names::Names;
+use super::report::{Place, Report};
+use crate::World;
+
+#[derive(PartialEq)]
+enum Cell {
+    Text(String),
+    /// Written with no sign, since a spreadsheet would save `0.004%` again as `0.00%`.
+    Percent(Option<f64>),
+}
+
+impl Cell {
+    fn of(value: impl ToString) -> Self {
+        Self::Text(value.to_string())
+    }
+}
+
+fn chance_in(value: &Value) -> Option<f64> {
+    parse_share(value.as_str()?)
+}
+
+fn drops_of(entry: &Entry) -> &[Value] {
+    entry.fields.get("drops").and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+/// With `semicolons`, as spreadsheets write where the decimal mark is a comma.
+pub(crate) fn export(world: &World, semicolons: bool) -> Result<Files, csv::Error> {
+    let (content, items) = (&world.content, world.content.item_names());
+    let (columns, mut npc_rows, mut drop_rows) = (npcs::columns(), Vec::new(), Vec::new());
+    for (key, entry) in &world.entries().by_key {
+        let (owner, can_drop) = match key {
+            Key::Npc(id) => {
+                npc_rows.push(Vec::from_iter(
+                    columns.iter().map(|column| npcs::cell(&entry.fields, column)),
+                ));
+                let Some(kind) = content.npcs.get(id) else { continue };
+                ([id.to_string(), kind.record.name.clone(), String::new()], kind.fights())
+            }
+            Key::DropTable(name) => ([String::new(), String::new(), name.clone()], true),
+            Key::Other(..) => continue,
+        };
+        let drops = drops_of(entry).iter().filter_map(|row| Drop::written(row, &items));
+        let mut rows = Vec::from_iter(drops.map(|drop| drop.cells(content)));
+        rows.extend((rows.is_empty() && can_drop).then(|| [""; 6].map(Cell::of)));
+        drop_rows.extend(
+            rows.into_iter().map(|cells| Vec::from_iter(owner.iter().map(Cell::of).chain(cells))),
+        );
+    }
+    Ok(Files::from([
+        ("npcs.csv".into(), write(&columns, npc_rows, semicolons)?),
+        ("drops.csv".into(), write(&drops::COLUMNS, drop_rows, semicolons)?),
+    ]))
+}
+
+fn write(header: &[&str], rows: Vec<Vec<Cell>>, semicolons: bool) -> Result<Bytes, csv::Error> {
+    // Without the mark, Excel takes the file for Windows-1252.
+    let mut bytes = Vec::from("\u{feff}");
+    let (delimiter, decimal_mark) = if semicolons { (b';', ",") } else { (b',', ".") };
+    let mut builder = csv::WriterBuilder::new();
+    let mut writer =
+        builder.delimiter(delimiter).terminator(csv::Terminator::CRLF).from_writer(&mut bytes);
+    writer.write_record(header)?;
+    for row in rows {
+        writer.write_record(row.into_iter().map(|cell| match cell {
+            Cell::Text(text) => cells::guard(&text),
+            Cell::Percent(chance) => {
+                chance.map(percent).unwrap_or_default().replace('%', "").replace('.', decimal_mark)
+            }
+        }))?;
+    }
+    writer.flush()?;
+    drop(writer);
+    Ok(bytes.into())
+}
+
+/// What some sheets would change.
+pub(crate) struct Import {
+    changes: BTreeMap<Key, Fields>,
+    /// The row of each NPC, and those of each table of drops.
+    npc_places: BTreeMap<Key, Place>,
+    drop_places: BTreeMap<Key, Vec<Place>>,
+    /// Tables that have drops, and that a sheet of drops did not mention.
+    pub left_alone: Vec<Key>,
+}
+
+impl Import {
+    /// Each of `files` is a name to show and its bytes.
+    pub fn read(world: &World, files: &[(String, Bytes)]) -> Result<Self, Report> {
+        let mut import = Self {
+            changes: BTreeMap::new(),
+            npc_places: BTreeMap::new(),
+            drop_places: BTreeMap::new(),
+            left_alone: Vec::new(),
+        };
+        let mut report = Report::default();
+        let sheets = Vec::from_iter(
+            files.iter().filter_map(|(name, bytes)| read::read(name, bytes, &mut report)),
+        );
+        let of = |wanted| {
+            sheets.iter().filter(move |(subject, _)| *subject == wanted).map(|(_, rows)| rows)
+        };
+        for row in of(Subject::Npcs).flatten() {
+            report.ok(&row.place, import.take_npc(world, row));
+        }
+        of(Subject::Drops).for_each(|rows| import.take_drops(world, rows, &mut report));
+        if of(Subject::Drops).next().is_some() {
+            let tables =
+                world.entries().by_key.iter().filter(|(_, entry)| !drops_of(entry).is_empty());
+            import.left_alone = tables
+                .map(|(key, _)| key.clone())
+                .filter(|key| !import.drop_places.contains_key(key))
+                .collect();
+        }
+        report.sort();
+        if report.errors.is_empty() { Ok(import) } else { Err(report) }
+    }
+
+    fn take_npc(&mut self, world: &World, row: &Row) -> Result<(), String> {
+        let id = row.number("id")?.ok_or("this row has no id")?;
+        let key = Key::Npc(id.try_into().map_err(|_| format!("there can be no NPC {id}"))?);
+        if let Some(first) = self.npc_places.insert(key.clone(), row.place.clone()) {
+            return Err(format!("{key} is already at {first}"));
+        }
+        let old = world.entry(&key).ok().map(|entry| &entry.fields);
+        let mut changed = npcs::changes(row, old)?;
+        changed.extend(old.is_none().then(|| ("id".into(), id.into())));
+        self.changes.extend((!changed.is_empty()).then_some((key, changed)));
+        Ok(())
+    }
+
+    /// Under their old names and their new ones.
+    fn npc_names(&self, world: &World) -> Names {
+        let old = world.content.npcs.values().map(|kind| (kind.id, kind.record.name.as_str()));
+        let new = self.changes.iter().filter_map(|(key, fields)| match key {
+            Key::Npc(id) => Some((*id, fields.get("name")?.as_str()?)),
+            _ => None,
+        });
+        let renamed =
+            new.filter(|(id, name)| {
+                world.content.npcs.get(id).is_none_or(|kind| {
+                    kind.record.name.trim().to_lowercase() != name.to_lowercase()
+                })
+            });
+        Names::new("NPC", old.chain(renamed))
+    }
+
+    fn take_drops(&mut self, world: &World, rows: &[Row], report: &mut Report) {
+        let (content, npcs, items) =
+            (&world.content, self.npc_names(world), world.content.item_names());
+        let owner = |row: &Row| match (drops::identify(row, "npc", &npcs)?, row.filled("table")) {
+            (Some(id), None) => Ok(Key::Npc(id)),
+            (None, Some(name)) => {
+                let table = content.drop_tables.get(shared::find(&content.drop_tables, name)?);
+                Ok(Key::DropTable(table.map_or(name, |table| &table.name).into()))
+            }
+            _ => Err("each row needs either an NPC or a table".to_owned()),
+        };
+        let mut tables = BTreeMap::<Key, (Vec<Drop>, Vec<Place>)>::new();
+        for row in rows {
+            let read = owner(row).and_then(|key| match self.drop_places.contains_key(&key) {
+                true => Err(format!("the drops of {key} are in an earlier file too")),
+                false => Ok((key, Drop::read(row, &items)?)),
+            });
+            let Some((key, drop)) = report.ok(&row.place, read) else { continue };
+            let (drops, places) = tables.entry(key).or_default();
+            places.extend(drop.map(|_| row.place.clone()));
+            drops.extend(drop);
+        }
+        for (key, (drops, places)) in tables {
+            let old = world.entry(&key).map(drops_of).unwrap_or_default();
+            if let Some(rows) = drops::rewritten(old, &drops, content, &items) {
+                let rows = if drops.is_empty() { Value::Null } else { rows };
+                self.changes.entry(key.clone()).or_default().insert("drops".into(), rows);
+            }
+            self.drop_places.insert(key, places);
+        }
+    }
+
+    pub fn draft<'a>(&self, world: &'a World) -> Result<Draft<'a>, Refusal> {
+        let mut draft = Draft::new(world);
+        for (key, fields) in &self.changes {
+            match world.entry(key) {
+                Ok(_) => draft.amend(key, fields)?,
+                Err(_) => draft.add_npc(fields)?,
+            }
+        }
+        Ok(draft)
+    }
+
+    /// A problem of the edited world, at the row that brought it if one did.
+    pub fn trace(&self, finding: &Finding) -> String {
+        let (mut problem, mut steps) = (finding.problem.clone(), finding.field.split('.'));
+        let place = finding.entry.as_ref().and_then(|key| match steps.next() {
+            Some("drops") => self
+                .drop_places
+                .get(key)?
+                .get(steps.next().and_then(|row| row.parse().ok()).unwrap_or(0)),
+            _ => self.npc_places.get(key),
+        });
+        problem.place = place.cloned().unwrap_or(problem.place);
+        problem.to_string()
+    }
+}

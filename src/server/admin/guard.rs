@@ -1,0 +1,161 @@
+//! What every request must pass, and what every response gets.
+
+use std::net::IpAddr;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use axum::extract::Request;
+use axum::http::uri::Authority;
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use serde::Deserialize;
+use serde_json::json;
+use subtle::ConstantTimeEq;
+use tokio::time::timeout;
+
+use super::failure::{Answer, Failure};
+use super::{Admin, MAX_BODY_BYTES, State};
+use crate::lock::lock;
+
+const CODE_LIFE: Duration = Duration::from_secs(600);
+
+/// For its body to arrive and its answer to be made. Less for one that needs no token.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+const OPEN_REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+
+const HEADERS: [(HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+/// The address of this machine that a connection came in on.
+#[derive(Clone, Copy)]
+pub(super) struct ReachedAt(pub IpAddr);
+
+pub(super) struct Keys {
+    token: String,
+    /// It is traded for the token, once.
+    code: Mutex<Option<(String, Instant)>>,
+}
+
+impl Keys {
+    pub fn new(token: String) -> Self {
+        Self { token, code: Mutex::new(None) }
+    }
+
+    pub fn fragment(&self, shows_token: bool) -> String {
+        if shows_token {
+            let escape = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_".contains(&byte) {
+                true => char::from(byte).to_string(),
+                false => format!("%{byte:02X}"),
+            };
+            return format!("token={}", String::from_iter(self.token.bytes().map(escape)));
+        }
+        let code = format!("{:032x}", rand::random::<u128>());
+        *lock(&self.code) = Some((code.clone(), Instant::now()));
+        format!("code={code}")
+    }
+}
+
+fn is_equal(a: &str, b: &str) -> bool {
+    a.as_bytes().ct_eq(b.as_bytes()).into()
+}
+
+#[derive(Deserialize)]
+pub(super) struct SignIn {
+    code: String,
+}
+
+pub(super) async fn sign_in(admin: State, Json(shown): Json<SignIn>) -> Answer {
+    let is_good = |(code, made): &mut (String, Instant)| {
+        is_equal(code, &shown.code) && made.elapsed() < CODE_LIFE
+    };
+    let cause = "this link has been used or has expired; sign in with the token";
+    lock(&admin.keys.code).take_if(is_good).ok_or(Failure::new(StatusCode::UNAUTHORIZED, cause))?;
+    Ok(Json(json!({ "token": admin.keys.token })))
+}
+
+impl Admin {
+    /// A page elsewhere can point a name of its own at this machine, so no other name is taken.
+    fn is_called(&self, host: &Authority, local: IpAddr) -> bool {
+        let (name, settings) = (host.host().to_ascii_lowercase(), &self.shared.settings.admin);
+        let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
+        address.is_ok_and(|address| address.is_loopback() || address == local)
+            || name == "localhost"
+            || name.eq_ignore_ascii_case(&settings.host)
+            || settings.hostnames.contains(&name)
+    }
+
+    /// Says whether it has the token.
+    fn admit(&self, request: &Request, local: IpAddr) -> Result<bool, Failure> {
+        let header =
+            |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
+        let host = header(header::HOST).and_then(|host| host.parse::<Authority>().ok());
+        let host = host.filter(|host| !host.as_str().contains('@') && self.is_called(host, local));
+        let cause =
+            "this server does not go by the name in the Host header; add it to admin.hostnames";
+        let host = host.ok_or(Failure::new(StatusCode::FORBIDDEN, cause))?;
+        let is_own = |origin: &str| {
+            let rest = origin.strip_prefix("http://").or(origin.strip_prefix("https://"));
+            rest.is_some_and(|rest| host == rest)
+        };
+        if !header(header::ORIGIN).is_none_or(is_own) {
+            return Err(Failure::new(
+                StatusCode::FORBIDDEN,
+                "requests from other origins are refused",
+            ));
+        }
+        let shown = header(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+        let has_token = shown.is_some_and(|(scheme, token)| {
+            scheme.eq_ignore_ascii_case("bearer") && is_equal(token, &self.keys.token)
+        });
+        let path = request.uri().path();
+        if !has_token && path.starts_with("/api/") && path != "/api/sign-in" {
+            return Err(Failure::new(StatusCode::UNAUTHORIZED, "the token is wrong or missing"));
+        }
+        let length = header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
+        match length.is_some_and(|length| length > MAX_BODY_BYTES) {
+            true => {
+                Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, "a request holds at most 1 MiB"))
+            }
+            false => Ok(has_token),
+        }
+    }
+}
+
+pub(super) async fn guard(
+    admin: State,
+    Extension(ReachedAt(local)): Extension<ReachedAt>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let answered = async {
+        let limit =
+            if admin.admit(&request, local)? { REQUEST_TIMEOUT } else { OPEN_REQUEST_TIMEOUT };
+        let late = |_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the request took too long");
+        in_json(timeout(limit, next.run(request)).await.map_err(late)?).await
+    };
+    let mut response = answered.await.into_response();
+    response
+        .headers_mut()
+        .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}
+
+/// The framework's own refusals, such as of a bad body, are plain text.
+async fn in_json(response: Response) -> Result<Response, Failure> {
+    let (status, kind) = (response.status(), response.headers().get(header::CONTENT_TYPE));
+    if !status.is_client_error() || kind.is_some_and(|kind| kind == "application/json") {
+        return Ok(response);
+    }
+    let body = axum::body::to_bytes(response.into_body(), MAX_BODY_BYTES).await.unwrap_or_default();
+    let cause = String::from_utf8_lossy(&body);
+    Err(Failure::new(status, if cause.is_empty() { status.to_string() } else { cause.into() }))
+}

@@ -1,0 +1,233 @@
+// Inputs that are tied to keys of an entry. What they cannot read is sent as text, so that the
+// server's own check says what is wrong with it.
+
+/** @import { Fields, Json } from "../api" */
+/** @import { Sheet } from "./editor.js" */
+import { button, fill, h } from "./dom.js";
+
+/**
+ * How a value is shown in a box, and read from one that is not empty.
+ * @typedef {{ show(value: Json): string, read(text: string): Json, numeric?: boolean, list?: string }} Kind
+ * @typedef {{ key: string, label: string, kind: Kind, hint?: string, wide?: boolean }} Field
+ */
+
+/** @param {string} text */
+const numberOrText = (text) => (/^-?\d+(\.\d+)?$/.test(text.trim()) ? Number(text) : text.trim());
+
+/** @param {Json} value */
+const listOf = (value) => (Array.isArray(value) ? value : [value]);
+
+/** @type {Kind} */
+export const TEXT = { show: String, read: (text) => text };
+
+/** @type {Kind} */
+export const NUMBER = { show: String, read: numberOrText, numeric: true };
+
+/** A bare number is a percentage. @type {Kind} */
+export const CHANCE = {
+  show: String,
+  read: (text) =>
+    text
+      .trim()
+      .replace(",", ".")
+      .replace(/^[\d.]+$/, "$&%"),
+};
+
+/** A number, a range such as 5-20, or a share. @type {Kind} */
+export const AMOUNT = {
+  show: (value) => listOf(value).join("-"),
+  read(text) {
+    const range = /^\s*(\d+)\s*(?:-|–|to)\s*(\d+)\s*$/.exec(text);
+    return range ? range.slice(1).map(Number) : numberOrText(text);
+  },
+};
+
+/** Names or ids, between commas. @type {Kind} */
+export const LIST = {
+  show: (value) => listOf(value).join(", "),
+  read: (text) =>
+    text
+      .split(",")
+      .filter((part) => part.trim())
+      .map(numberOrText),
+};
+
+/** @type {Kind} */
+export const WAYPOINTS = {
+  show: (value) =>
+    listOf(value)
+      .map((point) => listOf(point).join(","))
+      .join("; "),
+  read: (text) =>
+    text
+      .split(";")
+      .filter((part) => part.trim())
+      .map(LIST.read),
+};
+
+/**
+ * @param {Sheet} sheet
+ * @param {Fields} owner
+ * @param {string} key
+ * @param {Json | undefined} value
+ */
+export function set(sheet, owner, key, value) {
+  if (value === undefined) {
+    delete owner[key];
+  } else {
+    owner[key] = value;
+  }
+  sheet.changed();
+}
+
+/** Where the problems of a field and of its parts are shown. @param {string} field */
+export const slot = (field) => h("div", { "data-problems": field, id: `problems-${field}` });
+
+/**
+ * @param {Sheet} sheet
+ * @param {Fields} owner
+ * @param {Field} field
+ * @param {string} [row] The path of the row that it is in.
+ */
+function input(sheet, owner, { key, label, kind, hint }, row) {
+  const value = owner[key];
+  const shown = value === undefined ? "" : kind.show(value);
+  const element = h("input", {
+    name: row ? `${row}.${key}` : key,
+    value: shown,
+    placeholder: hint,
+    list: kind.list,
+    inputmode: kind.numeric && "decimal",
+    "aria-label": row && label,
+    "aria-describedby": `problems-${row ?? key}`,
+    oninput() {
+      const read = () => (element.value.trim() ? kind.read(element.value) : undefined);
+      set(sheet, owner, key, element.value === shown ? value : read());
+    },
+  });
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {string} key
+ * @param {HTMLElement} control
+ */
+function labelled(label, key, control, wide = false) {
+  return h(
+    "div",
+    { class: wide ? "field wide" : "field" },
+    h("label", {}, h("span", {}, label), control),
+    slot(key),
+  );
+}
+
+/** @param {Sheet} sheet @param {Field} field */
+export function box(sheet, field) {
+  return labelled(field.label, field.key, input(sheet, sheet.draft, field), field.wide);
+}
+
+/**
+ * The first word is the default.
+ * @param {Sheet} sheet
+ * @param {string} key
+ * @param {string} label
+ * @param {string[]} words
+ * @param {() => void} [then]
+ */
+export function choice(sheet, key, label, words, then) {
+  /** @param {Json | undefined} value */
+  const wordFor = (value) => `${value ?? words[0]}`.toLowerCase();
+  const now = wordFor(sheet.draft[key]);
+  const options = [...new Set([...words, now])].map((word) =>
+    h("option", { selected: word === now }, word),
+  );
+  const onchange = () => {
+    const isAsSaved = select.value === wordFor(sheet.saved[key]);
+    const word = select.value === "(archetype's)" ? undefined : numberOrText(select.value);
+    set(sheet, sheet.draft, key, isAsSaved ? sheet.saved[key] : word);
+    then?.();
+  };
+  const select = h("select", { name: key, onchange }, options);
+  return labelled(label, key, select);
+}
+
+/** @param {string} label @param {boolean} checked @param {(checked: boolean) => void} change */
+export function tick(label, checked, change) {
+  /** @type {HTMLInputElement} */
+  const element = h("input", {
+    type: "checkbox",
+    checked,
+    onchange: () => change(element.checked),
+  });
+  return h("label", { class: "tick" }, element, label);
+}
+
+/** @param {Sheet} sheet @param {string} key @param {string} label */
+export function flag(sheet, key, label) {
+  const saved = sheet.saved[key];
+  /** @param {boolean} isOn */
+  const change = (isOn) =>
+    set(sheet, sheet.draft, key, isOn === Boolean(saved) ? saved : isOn || undefined);
+  return h("div", { class: "field" }, tick(label, Boolean(sheet.draft[key]), change), slot(key));
+}
+
+/** A list of text, one to a line. @param {Sheet} sheet @param {string} key @param {string} label */
+export function lines(sheet, key, label) {
+  const oninput = () => {
+    const written = area.value.split("\n").filter((line) => line.trim());
+    set(sheet, sheet.draft, key, written.length > 0 ? written : undefined);
+  };
+  const area = h(
+    "textarea",
+    { name: key, rows: 4, oninput },
+    listOf(sheet.draft[key] ?? []).join("\n"),
+  );
+  return labelled(label, key, area, true);
+}
+
+/**
+ * A list of tables, such as drops. A row keeps any keys that have no column.
+ * @param {Sheet} sheet
+ * @param {string} key
+ * @param {string} noun
+ * @param {Field[]} columns
+ */
+export function rows(sheet, key, noun, columns) {
+  const list = /** @type {Fields[]} */ (sheet.draft[key] ?? []);
+  const element = h("div", { class: "rows" });
+  const widths = columns.map((column) => (column.wide ? "minmax(0, 2fr)" : "minmax(0, 1fr)"));
+  element.style.setProperty("--columns", `${widths.join(" ")} 2rem`);
+
+  /** @param {number} focused The row to go to afterwards. */
+  function update(focused) {
+    set(sheet, sheet.draft, key, list.length > 0 ? list : undefined);
+    draw();
+    (element.querySelectorAll(".row")[focused]?.querySelector("input") ?? add).focus();
+  }
+  const add = button(`Add ${noun}`, () => update(list.push({}) - 1), { class: "add" });
+
+  /** @param {Fields} row @param {number} place */
+  function drawRow(row, place) {
+    const remove = () => {
+      list.splice(place, 1);
+      update(place);
+    };
+    return h(
+      "div",
+      { class: "row" },
+      columns.map((column) => input(sheet, row, column, `${key}.${place}`)),
+      button("×", remove, { class: "quiet", "aria-label": `Remove row ${place + 1}` }),
+      slot(`${key}.${place}`),
+    );
+  }
+  function draw() {
+    const headings = h(
+      "div",
+      { class: "headings" },
+      columns.map((column) => h("span", {}, column.label)),
+    );
+    return fill(element, list.length > 0 && headings, list.map(drawRow), slot(key), add);
+  }
+  return draw();
+}

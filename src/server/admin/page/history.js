@@ -1,0 +1,76 @@
+// Every change to the running world, with its diff and an undo.
+
+/** @import { Edit, View } from "../api" */
+import { api } from "./api.js";
+import { button, card, counted, fill, h, hint, moment } from "./dom.js";
+import { celebrate } from "./toast.js";
+
+const SHOWN_CHANGES = 8;
+const SHOWN_DIFF_LINES = 2000;
+
+/** @type {Record<string, string | undefined>} */
+const LINE_KINDS = { "+": "added", "-": "removed", "@": "hunk" };
+
+/** @param {{ name: string, diff: string }} file */
+function showDiff({ name, diff }) {
+  const lines = diff.trimEnd().split("\n").slice(2);
+  const shown = lines
+    .slice(0, SHOWN_DIFF_LINES)
+    .map((line) => h("span", { class: LINE_KINDS[line.charAt(0)] }, line));
+  const more =
+    lines.length > shown.length && hint(`and ${counted(lines.length - shown.length, "more line")}`);
+  return h(
+    "figure",
+    {},
+    h("figcaption", {}, name),
+    h("pre", { class: "diff", tabindex: 0 }, shown),
+    more,
+  );
+}
+
+/** @param {Edit} edit */
+function showEdit({ id, at_ms, origin, changes, can_undo }) {
+  const diffs = h("div");
+  async function ontoggle() {
+    /** @type {Edit} */
+    const { files } = await api(`history/${id}`);
+    fill(diffs, files?.length ? files.map(showDiff) : hint("No text was kept for this edit."));
+  }
+  const undo = async () => celebrate("Undone, and live", await api(`history/${id}/undo`, "POST"));
+  const more = changes.length > SHOWN_CHANGES && h("li", {}, "…");
+  return h(
+    "article",
+    { class: "card edit" },
+    h(
+      "header",
+      {},
+      h("h3", {}, `Edit ${id}`),
+      h("span", { class: "hint" }, `${moment(at_ms)}, by ${origin}`),
+      can_undo
+        ? button("Undo", undo, { "aria-label": `Undo edit ${id}` })
+        : hint("Cannot be undone here"),
+    ),
+    h(
+      "ul",
+      {},
+      changes.slice(0, SHOWN_CHANGES).map((line) => h("li", {}, line)),
+      more,
+    ),
+    h("details", { ontoggle }, h("summary", {}, "Diff"), diffs),
+  );
+}
+
+/** @returns {View} */
+export function historyView() {
+  const element = h("div", { class: "scroll stack narrow" });
+  async function load() {
+    /** @type {Edit[]} */
+    const edits = await api("history");
+    const none = card(
+      "No edits yet",
+      hint("Each change to the running world is listed here, made on this page or in a file."),
+    );
+    fill(element, edits.length > 0 ? edits.map(showEdit) : none);
+  }
+  return { element, open: load, refresh: load };
+}

@@ -1,0 +1,146 @@
+// How the server is running, who is on it, and what is entering the world.
+
+/** @import { Economy, View } from "../api" */
+import { api, known, mapName } from "./api.js";
+import { button, card, counted, fill, h, hint, moment, svg, table, whole } from "./dom.js";
+
+const SHOWN_PLAYERS = 200;
+const CHART_EVERY_MS = 30_000;
+
+/** @type {[label: string, hours: number][]} */
+const SPANS = [
+  ["Hour", 1],
+  ["Day", 24],
+  ["Week", 168],
+  ["Month", 720],
+];
+
+/** @param {string} title @param {string} value @param {string} note */
+const figure = (title, value, note) => card(title, h("p", { class: "figure" }, value), hint(note));
+
+/** @param {string} title @param {number[]} amounts @param {Economy} economy @param {string} kind */
+function chart(title, amounts, { from_ms, step_ms }, kind) {
+  const most = Math.max(1, ...amounts);
+  const total = amounts.reduce((sum, amount) => sum + amount, 0);
+  const bars = amounts.map((amount, step) =>
+    svg(
+      "rect",
+      { x: step + 0.1, width: 0.8, y: 1 - amount / most, height: amount / most },
+      svg("title", {}, `${moment(from_ms + step * step_ms)}: ${whole(amount)}`),
+    ),
+  );
+  const label = `${title}: ${whole(total)} in all, and at most ${whole(most)} in one step`;
+  return h(
+    "figure",
+    { class: `chart ${kind}` },
+    h("figcaption", {}, title, h("b", {}, whole(total))),
+    h("div", { class: "axis side" }, h("span", {}, whole(most)), h("span", {}, "0")),
+    svg(
+      "svg",
+      {
+        viewBox: `0 0 ${amounts.length} 1`,
+        preserveAspectRatio: "none",
+        role: "img",
+        "aria-label": label,
+      },
+      bars,
+    ),
+    h("div", { class: "axis" }, h("span", {}, moment(from_ms)), h("span", {}, "now")),
+  );
+}
+
+/** @returns {View} */
+export function overview() {
+  const [figures, online, charts, top] = [
+    h("div", { class: "figures" }),
+    h("div"),
+    h("div", { class: "pair" }),
+    h("div"),
+  ];
+  let [hours, chartedAt, listed] = [24, 0, ""];
+  const buttons = SPANS.map(([label, span]) =>
+    button(label, () => drawCharts(span), { "data-hours": span }),
+  );
+
+  async function drawCharts(span = hours) {
+    [hours, chartedAt] = [span, Date.now()];
+    for (const element of buttons) {
+      element.ariaPressed = String(element.dataset.hours === String(hours));
+    }
+    /** @type {Economy} */
+    const economy = await api(`economy?hours=${hours}`);
+    fill(
+      charts,
+      chart("Gold", economy.gold, economy, "gold"),
+      chart("Other items", economy.items, economy, ""),
+    );
+    const rows = economy.top.map((item) => [item.name, whole(item.amount)]);
+    fill(
+      top,
+      rows.length > 0
+        ? table(["Item", ">Dropped"], rows)
+        : hint("No item has dropped in this time."),
+    );
+  }
+
+  function tick() {
+    const { online: players, ticks, save_lag_ms, release } = known.status;
+    const longest = `Mean of ${counted(ticks.count, "tick")} in the last minute; the longest took ${ticks.max_ms.toFixed(2)} ms`;
+    fill(
+      figures,
+      figure(
+        "Online",
+        whole(players.length),
+        `On ${counted(new Set(players.map((player) => player.map)).size, "map")}`,
+      ),
+      figure(
+        "Tick time",
+        `${ticks.mean_ms.toFixed(3)} ms`,
+        ticks.count > 0 ? longest : "Every map is asleep",
+      ),
+      figure(
+        "Save lag",
+        `${save_lag_ms.toFixed(1)} ms`,
+        "From a change to its commit; play pauses at 2,000 ms",
+      ),
+      figure(
+        "Release",
+        release,
+        `${counted(known.world.maps.length, "map")}, ${counted(known.world.items.length, "item")}`,
+      ),
+    );
+    const shown = players.toSorted((a, b) => a.name.localeCompare(b.name)).slice(0, SHOWN_PLAYERS);
+    const facts = JSON.stringify([
+      players.length,
+      shown.map(({ name, level, map }) => [name, level, map]),
+    ]);
+    // Drawing it again would take the keyboard's place in it.
+    if (facts !== listed && !online.contains(document.activeElement)) {
+      listed = facts;
+      const rows = shown.map(({ name, level, map }) => [
+        name,
+        h("a", { href: `#/map/${map}` }, mapName(map)),
+        level,
+      ]);
+      const more =
+        players.length > shown.length && hint(`and ${whole(players.length - shown.length)} more`);
+      fill(
+        online,
+        rows.length > 0 ? table(["Name", "Map", ">Level"], rows) : hint("Nobody is in the game."),
+        more,
+      );
+    }
+    if (Date.now() - chartedAt > CHART_EVERY_MS) {
+      drawCharts();
+    }
+  }
+
+  const element = h(
+    "div",
+    { class: "scroll stack" },
+    figures,
+    card("Entering the world by drops", h("div", { class: "spans" }, buttons), charts),
+    h("div", { class: "pair" }, card("Who is online", online), card("Most dropped", top)),
+  );
+  return { element, open: tick, tick };
+}

@@ -1,0 +1,83 @@
+// The drop tables that are shared, and the multiplier.
+
+/** @import { TableRow, View } from "../api" */
+/** @import { Form } from "./editor.js" */
+import { api, known, mapName } from "./api.js";
+import { card, counted, fill, h, hint, table } from "./dom.js";
+import { dropsCards } from "./drops.js";
+import { editorPane } from "./editor.js";
+import { box, flag, LIST, NUMBER } from "./fields.js";
+import { celebrate } from "./toast.js";
+
+/** @type {Form} */
+function tableForm(sheet) {
+  const maps = box(sheet, {
+    key: "maps",
+    label: "Every kill on these maps",
+    kind: LIST,
+    hint: "ids, such as 4, 5",
+    wide: true,
+  });
+  const scope = h("div", { class: "grid" }, maps, flag(sheet, "global", "Every kill"));
+  return [
+    card("Applies to", scope, hint("An NPC takes a table in its own editor.")),
+    dropsCards(sheet),
+  ];
+}
+
+/** @param {TableRow} row */
+function reach({ global, maps, npcs }) {
+  const parts = [...maps.map(mapName), ...(npcs.length > 0 ? [counted(npcs.length, "NPC")] : [])];
+  return global ? "Every kill" : parts.join(", ") || "Nothing";
+}
+
+/** @returns {View} */
+export function tablesView() {
+  const [list, pane] = [h("div"), editorPane("#/tables")];
+  const input = h("input", { id: "multiplier", inputmode: "decimal", required: true, size: 6 });
+  /** @param {Event} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    const value = NUMBER.read(input.value.replace(",", "."));
+    celebrate("Saved, and live", await api("drop-multiplier", "PUT", { value }));
+  }
+  async function load() {
+    input.value = String(known.world.drop_multiplier);
+    /** @type {TableRow[]} */
+    const tables = await api("drop-tables");
+    const rows = tables.map((row) => [
+      h("a", { href: `#/tables/${encodeURIComponent(row.name)}` }, row.name),
+      reach(row),
+      row.rows,
+    ]);
+    const none = hint(
+      "This world has none. Add a [[drop_table]] with a name to any file in data, and it appears here.",
+    );
+    fill(list, rows.length > 0 ? table(["Name", "Applies to", ">Rows"], rows) : none);
+  }
+  const multiplier = h(
+    "form",
+    { class: "toolbar", onsubmit },
+    h("label", { for: "multiplier" }, "Multiply every chance by"),
+    input,
+    h("button", { disabled: Boolean(known.world.read_only) }, "Apply"),
+  );
+  const side = h(
+    "section",
+    { class: "list scroll stack" },
+    card(
+      "Drop multiplier",
+      multiplier,
+      hint("For events. Where an NPC's drops would pass 100%, they are scaled to fit."),
+    ),
+    card("Shared tables", list),
+  );
+  load();
+  return {
+    element: h("div", { class: "split" }, side, pane.element),
+    open: (name) => pane.open(name && `drop-tables/${encodeURIComponent(name)}`, tableForm),
+    async refresh() {
+      await Promise.all([load(), pane.refresh()]);
+    },
+  };
+}

@@ -1,0 +1,47 @@
+// Says how an action went.
+
+/** @import { Outcome } from "../api" */
+import { located, Refusal } from "./api.js";
+import { button, fill, h } from "./dom.js";
+
+const SHOWN_LINES = 5;
+const SHOWN_MS = 8000;
+
+export const toasts = h("div", { class: "toasts", role: "status" });
+
+/**
+ * @param {"good" | "bad"} kind A bad one stays until it is dismissed.
+ * @param {string} title
+ * @param {string[]} lines
+ */
+function toast(kind, title, lines) {
+  const more = lines.length > SHOWN_LINES && `and ${lines.length - SHOWN_LINES} more`;
+  /** @type {HTMLElement} */
+  const element = h(
+    "div",
+    { class: `toast ${kind}` },
+    button("×", () => element.remove(), { class: "quiet", "aria-label": "Dismiss" }),
+    h("strong", {}, title),
+    [...lines.slice(0, SHOWN_LINES), more].map((line) => line && h("p", {}, line)),
+  );
+  fill(toasts, element);
+  if (kind === "good") {
+    setTimeout(() => element.remove(), SHOWN_MS);
+  }
+}
+
+/**
+ * @param {string} title
+ * @param {Outcome} outcome
+ */
+export function celebrate(title, { changes, notes }) {
+  const lines = [...notes.map((note) => `Note: ${note}.`), ...changes];
+  toast("good", changes.length > 0 ? title : "Nothing has changed", lines);
+  window.dispatchEvent(new Event("reloaded"));
+}
+
+/** @param {unknown} error */
+export function complain(error) {
+  const lines = error instanceof Refusal ? error.problems.map(located) : [];
+  toast("bad", error instanceof Error ? error.message : String(error), lines);
+}

@@ -1,0 +1,230 @@
+//! The one task that changes a running world: it loads, swaps, logs and records each version.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::{JoinSet, spawn_blocking};
+use tokio::time::timeout;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Shared;
+use super::map_actor::{Letter, MapActor};
+use crate::World;
+use crate::content::edit::{Draft, Refusal, changed_files, changes};
+use crate::content::files::{decode_text, has_extension};
+use crate::content::pubs::schema::SCHEMAS;
+use crate::lock::lock;
+use crate::sim::save::{Batch, Change, EditRecord, FileEdit};
+
+/// Orders that may wait. Those who send more wait to send.
+pub(super) const MAX_ORDERS: usize = 16;
+
+/// Lines that one reload logs of its changes, of its errors and of its new warnings.
+const LOGGED_LINES: usize = 20;
+
+/// Of one edit, the history keeps this many lines, and files up to this size in all.
+const MAX_SUMMARY_LINES: usize = 200;
+const MAX_HISTORY_BYTES: usize = 8 << 20;
+
+/// How long an answer waits for the maps, and then for the history's row.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) type Edit = Box<dyn FnOnce(&World, &mut Draft<'_>) -> Result<(), Refusal> + Send>;
+
+pub(super) struct Order {
+    /// For the log and the history.
+    origin: String,
+    /// With none, the files are read as they are.
+    edit: Option<Edit>,
+    reply: oneshot::Sender<Result<Reloaded, Refusal>>,
+}
+
+#[derive(Default)]
+pub(super) struct Reloaded {
+    /// Empty if the files were as they are served.
+    pub changes: Vec<String>,
+    /// What has not taken effect yet.
+    pub notes: Vec<String>,
+}
+
+impl Shared {
+    /// Returns once every map has the new world. It goes on even if the caller stops waiting.
+    pub(super) async fn reload(
+        &self,
+        origin: impl Into<String>,
+        edit: Option<Edit>,
+    ) -> Result<Reloaded, Refusal> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.orders.send(Order { origin: origin.into(), edit, reply }).await;
+        answer.await.unwrap_or_else(|_| Err(Refusal::Impossible("the server is stopping".into())))
+    }
+}
+
+/// It owns the actors of the maps, since a reload can add one.
+pub(super) struct Reloader {
+    shared: Arc<Shared>,
+    actors: JoinSet<()>,
+}
+
+impl Reloader {
+    pub fn start(shared: Arc<Shared>) -> Self {
+        let mut reloader = Self { shared, actors: JoinSet::new() };
+        let world = reloader.shared.world();
+        reloader.shared.store.save(odds(&world, reloader.shared.clock.now_ms()));
+        reloader.open_new_maps(&world);
+        reloader
+    }
+
+    pub async fn run(mut self, mut orders: mpsc::Receiver<Order>) {
+        while let Some(Order { origin, edit, reply }) = orders.recv().await {
+            let _ = reply.send(self.obey(origin, edit).await);
+        }
+    }
+
+    fn open_new_maps(&mut self, world: &World) {
+        for map in crate::sim::MapSim::maps_of(&world.content) {
+            lock(&self.shared.maps).entry(map.id).or_insert_with(|| {
+                let (sender, mailbox) = mpsc::unbounded_channel();
+                self.actors
+                    .spawn(MapActor::new(self.shared.clone(), world.clone(), map, mailbox).run());
+                sender
+            });
+        }
+    }
+
+    async fn obey(&mut self, origin: String, edit: Option<Edit>) -> Result<Reloaded, Refusal> {
+        let (old, is_an_edit) = (self.shared.world(), edit.is_some());
+        let loaded = spawn_blocking({
+            let (old, origin) = (old.clone(), origin.clone());
+            move || load(&old, edit).map(|new| (record(&old, &new, origin), new))
+        });
+        let failed = |_| Err(Refusal::Impossible("loading the world panicked".into()));
+        let (mut edit, new) = loaded.await.unwrap_or_else(failed).inspect_err(|refusal| {
+            if !is_an_edit {
+                self.report(&origin, refusal);
+            }
+        })?;
+        let was_broken = !std::mem::take(&mut *lock(&self.shared.refused)).is_empty();
+        let mut notes =
+            Vec::from_iter(new.settings.changes_that_need_a_restart(&self.shared.settings));
+        let is_news = !edit.changes.is_empty();
+        if !is_news && was_broken {
+            tracing::info!("the files are again as they are being served");
+        }
+        if is_news {
+            notes.extend(what_clients_cache(&old, &new));
+            self.swap(&new).await;
+            log(&old, &new, &edit);
+        }
+        if is_news || old.settings != new.settings {
+            notes.iter().for_each(|note| tracing::info!("note: {note}"));
+        }
+        let changes = edit.changes.clone();
+        if is_news {
+            if let Some(more) =
+                changes.len().checked_sub(MAX_SUMMARY_LINES).filter(|more| *more > 0)
+            {
+                edit.changes.splice(MAX_SUMMARY_LINES.., [format!("and {more} more")]);
+            }
+            edit.at_ms = self.shared.clock.now_ms();
+            let mut batch = odds(&new, edit.at_ms);
+            batch.push(Change::Edit(Box::new(edit)));
+            let (number, mut committed) =
+                (self.shared.store.save(batch), self.shared.store.committed());
+            let _ = timeout(PATIENCE, committed.wait_for(|last| *last >= number)).await;
+        } else {
+            self.shared.world.send_replace(new);
+        }
+        Ok(Reloaded { changes, notes })
+    }
+
+    /// New maps first, then what sessions see, then the maps, so that no warp leads nowhere.
+    async fn swap(&mut self, world: &World) {
+        self.open_new_maps(world);
+        self.shared.world.send_replace(world.clone());
+        let (done, mut pending) = mpsc::channel::<()>(1);
+        for actor in lock(&self.shared.maps).values() {
+            let _ = actor.send(Letter::Reload { world: world.clone(), _done: done.clone() });
+        }
+        drop(done);
+        let _ = timeout(PATIENCE, pending.recv()).await;
+    }
+
+    fn report(&self, origin: &str, refusal: &Refusal) {
+        let Refusal::Broken(findings) = refusal else {
+            return tracing::warn!("not reloaded ({origin}): {}", refusal.summary());
+        };
+        let errors = Vec::from_iter(findings.iter().filter(|finding| finding.is_error).cloned());
+        tracing::error!("not reloaded ({origin}); the world goes on as it was:");
+        log_lines(errors.iter().map(|error| error.problem.to_string()), |line| {
+            tracing::error!("  {line}")
+        });
+        *lock(&self.shared.refused) = errors;
+    }
+}
+
+fn load(old: &World, edit: Option<Edit>) -> Result<World, Refusal> {
+    let mut draft = Draft::new(old);
+    edit.map_or(Ok(()), |edit| edit(old, &mut draft))?;
+    let new = draft.save()?;
+    match new.content.maps.is_empty() {
+        true => Err(Refusal::Impossible("the world would have no maps".into())),
+        false => Ok(new),
+    }
+}
+
+fn record(old: &World, new: &World, origin: String) -> EditRecord {
+    let names = changed_files(old, new);
+    let mut bytes_left = MAX_HISTORY_BYTES;
+    let files = names.iter().filter(|name| has_extension(name, "toml")).filter_map(|name| {
+        let [before, after] =
+            [old, new].map(|world| world.source().get(*name).map(|bytes| decode_text(bytes)));
+        bytes_left = bytes_left.checked_sub(before.iter().chain(&after).map(String::len).sum())?;
+        Some(FileEdit { name: (*name).into(), before, after })
+    });
+    let files: Vec<_> = files.collect();
+    let changes = if names.is_empty() { Vec::new() } else { changes(old, new) };
+    EditRecord { at_ms: 0, origin, changes, can_undo: files.len() == names.len(), files }
+}
+
+/// The store notes the time for each NPC whose odds differ from those that it knows.
+fn odds(world: &World, at_ms: i64) -> Batch {
+    let content = &world.content;
+    let fingerprints = content.npcs.values().filter(|kind| kind.fights()).map(|kind| {
+        let haunts = content.haunts(kind);
+        let rows = haunts.iter().flat_map(|haunt| {
+            let maps = haunt.maps.iter().map(|(map, _)| *map).filter(|_| haunts.len() > 1);
+            haunt.loot.table.rows().iter().flat_map(|row| [row.item, row.rate]).chain(maps)
+        });
+        (kind.id, xxh3_64(&Vec::from_iter(rows.flat_map(i32::to_le_bytes))) as i64)
+    });
+    vec![Change::Odds { fingerprints: fingerprints.collect(), at_ms }]
+}
+
+fn what_clients_cache(old: &World, new: &World) -> Option<String> {
+    let pubs = SCHEMAS.iter().zip(old.content.pubs.iter().zip(&new.content.pubs));
+    let changed =
+        Vec::from_iter(pubs.filter(|(_, (old, new))| old != new).map(|(schema, _)| schema.plural));
+    (!changed.is_empty()).then(|| {
+        format!(
+            "clients cache {}, so players see any new ids, names and graphics at their next login",
+            changed.join(" and ").replace("npcs", "NPCs")
+        )
+    })
+}
+
+fn log(old: &World, new: &World, edit: &EditRecord) {
+    tracing::info!("reloaded ({}):", edit.origin);
+    log_lines(edit.changes.iter().cloned(), |line| tracing::info!("  {line}"));
+    let warnings = new.warnings_not_in(old).map(ToString::to_string);
+    log_lines(warnings, |line| tracing::warn!("  {line}"));
+}
+
+fn log_lines(mut lines: impl Iterator<Item = String>, log: impl Fn(&str)) {
+    lines.by_ref().take(LOGGED_LINES).for_each(|line| log(&line));
+    match lines.count() {
+        0 => {}
+        more => log(&format!("and {more} more")),
+    }
+}

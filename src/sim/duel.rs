@@ -1,0 +1,163 @@
+//! One character against one NPC in an empty room, many times over.
+
+use std::sync::Arc;
+
+use super::character::{Stats, share_of};
+use super::save::{CharacterRecord, MapRecord};
+use super::{Action, Arrival, Character, Input, MapSim, SessionId, Traveller};
+use crate::content::map::Map;
+use crate::content::npc::NpcKind;
+use crate::content::{Content, Spot};
+use crate::packet::geometry::{ahead, at, distance, towards};
+use crate::packet::{STEP_MS, SWING_MS, TIMESTAMPS_PER_DAY};
+
+/// A fight that lasts this long is a draw.
+pub(crate) const MAX_FIGHT_MS: i64 = 300_000;
+
+/// Room for an archer to give ground, and walls to corner it.
+const ROOM_TILES: i32 = 21;
+const STARTING_GAP: i32 = 4;
+
+const PLAYER: SessionId = SessionId(1);
+
+pub(crate) struct Duel {
+    content: Arc<Content>,
+    room: Arc<Map>,
+    pub character: Character,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Tally {
+    /// How long each win took.
+    pub wins_ms: Vec<i64>,
+    pub deaths: usize,
+    pub draws: usize,
+    /// In the wins.
+    pub hp_lost: i64,
+    /// Of all the fights, and of sitting to be at full HP for the next. `None` if sitting heals nothing.
+    pub fighting_ms: i64,
+    pub resting_ms: Option<f64>,
+}
+
+impl Duel {
+    /// The NPC has the speed of its first spawn on `map`, if it has one there.
+    pub fn new(content: Arc<Content>, kind: &NpcKind, map: i32, record: CharacterRecord) -> Self {
+        let mut spawns = content.maps.get(&map).into_iter().flat_map(|map| &map.spawns);
+        let speed = spawns.find(|spawn| spawn.npc == kind.id).map_or(1, |spawn| spawn.speed);
+        let mut character = Character::load(record, &content);
+        character.standing.spot =
+            Spot { map, tile: at(ROOM_TILES / 2, ROOM_TILES / 2 + STARTING_GAP) };
+        character.standing.sitting = false;
+        Self { content, room: Arc::new(Map::room(map, ROOM_TILES, kind.id, speed)), character }
+    }
+
+    pub fn speed(&self) -> i32 {
+        self.room.spawns.first().map_or(0, |spawn| spawn.speed)
+    }
+
+    pub fn run(&self, fights: u32, seed: u64) -> Tally {
+        let (mut tally, mut hp_to_regain) = (Tally::default(), 0);
+        let (rules, Stats { max_hp, .. }) = (&self.content.rules, self.character.stats);
+        for fight in 0..fights {
+            let (took_ms, hp, has_won) = self.fight(seed ^ u64::from(fight) << 32);
+            tally.fighting_ms += took_ms;
+            let left = if hp > 0 { hp } else { share_of(max_hp, rules.respawn_hp_share).max(1) };
+            hp_to_regain += i64::from(max_hp - left);
+            tally.wins_ms.extend(has_won.then_some(took_ms));
+            tally.hp_lost += i64::from(has_won) * i64::from(max_hp - hp);
+            tally.deaths += usize::from(hp == 0);
+            tally.draws += usize::from(hp > 0 && !has_won);
+        }
+        let per_turn = super::presence::recovered(0, max_hp, rules.sitting_recover_share, 1);
+        let turns = hp_to_regain as f64 / f64::from(per_turn.max(1));
+        tally.resting_ms =
+            (per_turn > 0 || hp_to_regain == 0).then_some(turns * rules.recover_ms as f64);
+        tally
+    }
+
+    /// It walks up and swings, at a client's pace. Gives the time, the HP left, and whether it won.
+    fn fight(&self, seed: u64) -> (i64, i32, bool) {
+        let mut sim =
+            MapSim::new(self.content.clone(), self.room.clone(), MapRecord::default(), seed, 0);
+        let (mut character, stats) = (self.character.clone(), self.character.stats);
+        character.standing.hp = stats.max_hp;
+        let next_recovery_ms = self.content.rules.recover_ms;
+        let traveller = Traveller { player_id: 1, character, next_recovery_ms, known_map: None };
+        drop(sim.handle(0, Input::Arrive(PLAYER, Box::new(traveller), Arrival::Login)));
+        if let Some(player) = sim.players.get_mut(&PLAYER) {
+            // Arriving works the stats out again, and these may have been given.
+            (player.character.stats, player.character.standing.hp) = (stats, stats.max_hp);
+        }
+        let mut ready_ms = 0;
+        loop {
+            let Some((player, tick_ms)) = sim.players.get(&PLAYER).zip(sim.next_tick_ms()) else {
+                return (sim.now_ms, 0, false);
+            };
+            let (here, hp) = (player.tile(), player.character.standing.hp);
+            let npc = sim.npcs.living().next().map(|npc| npc.tile);
+            let Some(there) = npc.filter(|_| sim.now_ms < MAX_FIGHT_MS) else {
+                return (sim.now_ms, hp, npc.is_none());
+            };
+            if tick_ms <= ready_ms {
+                drop(sim.handle(tick_ms, Input::Tick));
+                continue;
+            }
+            let (direction, timestamp) =
+                (towards(here, there), (ready_ms / 10) as i32 % TIMESTAMPS_PER_DAY);
+            let (action, cost_ms) = match distance(here, there) {
+                1 => (Action::Attack { direction, timestamp }, SWING_MS),
+                _ => (
+                    Action::Walk {
+                        direction,
+                        to: ahead(here, direction),
+                        timestamp,
+                        through_players: false,
+                    },
+                    STEP_MS,
+                ),
+            };
+            drop(sim.handle(ready_ms, Input::Act(PLAYER, action)));
+            ready_ms += cost_ms;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Scene, assert_about};
+
+    fn duel(scene: Scene, npc: &str, fights: u32, seed: u64) -> Tally {
+        let content = scene.world().content;
+        let record = Character::create("ann".into(), Default::default(), &content);
+        Duel::new(content.clone(), content.find_npc(npc).unwrap(), 1, record).run(fights, seed)
+    }
+
+    fn dummy(hp: i32) -> Scene {
+        let keys = format!("name = 'Dummy', type = 'passive', hp = {hp}");
+        Scene::new().npc(&keys).spawn_with("Dummy", (1, 1), "speed = 7")
+    }
+
+    #[test]
+    fn a_win_takes_the_walk_and_a_swing_for_each_hp() {
+        let tally = duel(dummy(5), "Dummy", 3, 0);
+        assert_eq!(tally.wins_ms, [3 * 480 + 4 * 600; 3]);
+        assert_eq!((tally.hp_lost, tally.resting_ms), (0, Some(0.0)));
+    }
+
+    #[test]
+    fn a_death_and_a_draw_are_told_apart_and_a_death_costs_rest() {
+        let lost = duel(Scene::new(), "Reaper", 2, 0);
+        // Half of its HP, at a fifth each 90 s, twice.
+        assert_eq!((lost.deaths, lost.draws, lost.resting_ms), (2, 0, Some(450_000.0)));
+        let drawn = duel(dummy(9999), "Dummy", 1, 0);
+        assert_eq!((drawn.deaths, drawn.draws, drawn.fighting_ms), (0, 1, MAX_FIGHT_MS));
+    }
+
+    #[test]
+    fn each_fight_has_its_own_dice_and_a_seed_repeats_them() {
+        let run = |seed| duel(dummy(1).set("formulas.hit_rate", "'0.25'"), "Dummy", 400, seed);
+        assert_about(run(1).wins_ms.iter().filter(|ms| **ms == 3 * 480).count(), 400, 0.25);
+        assert!(run(1) == run(1) && run(1) != run(2));
+    }
+}

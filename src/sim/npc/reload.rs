@@ -1,0 +1,119 @@
+//! Carries each NPC's life and fight over to new content.
+
+use super::spawn::LONG_RESPAWN_MS;
+use super::travel::Journey;
+use super::{Npc, Npcs};
+use crate::content::map::{Map, Terrain};
+use crate::sim::MapSim;
+use crate::sim::save::{Change, Respawn};
+
+impl Npc {
+    /// Takes over the state of the one that it replaces.
+    fn succeed(&mut self, old: Self, now_ms: i64) {
+        let (kind, health) = (self.kind.clone(), old.health());
+        let hp = match kind.max_hp() {
+            most if most == old.kind.max_hp() || !old.is_alive() => old.hp,
+            most => ((f64::from(most) * health).round() as i32).max(1),
+        };
+        let old_tactics = old.tactics().cloned();
+        *self = Self {
+            index: self.index,
+            spawn: self.spawn.clone(),
+            bosses: std::mem::take(&mut self.bosses),
+            act_period_ms: self.act_period_ms,
+            talks: self.talks,
+            hp,
+            phase: old.phase.min(kind.later_phases.len()),
+            // A wait that has been shortened must not run to its old end.
+            respawn_at_ms: old.respawn_at_ms.min(now_ms + self.spawn.respawn_ms()),
+            next_act_ms: old.next_act_ms.min(now_ms + self.act_period_ms.unwrap_or(0)),
+            next_talk_ms: old.next_talk_ms.min(now_ms + kind.talk_ms),
+            kind,
+            ..old
+        };
+        if self.tactics() != old_tactics.as_ref() {
+            self.mind.bout = Default::default();
+            self.decision.intent = Default::default();
+        }
+        if !self.kind.fights() {
+            (self.opponents, self.mind.target, self.mind.summons) = (Vec::new(), None, None);
+        }
+    }
+}
+
+impl MapSim {
+    /// Says whether clients must be shown the NPCs afresh.
+    pub(in crate::sim) fn reload_npcs(&mut self, old_map: &Map) -> bool {
+        let fresh = Npcs::new(&self.content, &self.map, &[], self.now_ms);
+        let Npcs { all: mut old, waiting, .. } = std::mem::replace(&mut self.npcs, fresh);
+        let shown_before =
+            Vec::from_iter(old.iter().filter(|npc| npc.is_alive()).map(Npc::map_info));
+
+        // First by kind and spawn tile, so that a new spawn of a kind takes nobody's place.
+        let mut forebears = vec![None; self.npcs.all.len()];
+        for by_tile in [true, false] {
+            for (npc, forebear) in self.npcs.all.iter().zip(&mut forebears) {
+                let is_same = |other: &Npc| {
+                    other.kind.id == npc.kind.id && (!by_tile || other.spawn.tile == npc.spawn.tile)
+                };
+                if let Some(position) = old.iter().position(is_same).filter(|_| forebear.is_none())
+                {
+                    *forebear = Some(old.remove(position));
+                }
+            }
+        }
+        let keeps_indexes = old.is_empty()
+            && (forebears.iter().zip(1..))
+                .all(|(forebear, index)| forebear.as_ref().is_none_or(|npc| npc.index == index));
+        if keeps_indexes {
+            self.npcs.waiting = waiting;
+        }
+
+        let mut displaced = Vec::new();
+        for (npc, forebear) in self.npcs.all.iter_mut().zip(forebears) {
+            let old_spawn = forebear.as_ref().map(|old| old.spawn.tile);
+            if let Some(old) = forebear {
+                npc.succeed(old, self.now_ms);
+            }
+            if !keeps_indexes {
+                // A heal may be aimed at an index, and the store knows respawns by theirs.
+                npc.mind.bout.windup = None;
+                if npc.spawn.respawn_ms() >= LONG_RESPAWN_MS {
+                    let at_ms = if npc.is_alive() { 0 } else { npc.respawn_at_ms };
+                    let respawn = Respawn { slot: npc.index, npc: npc.kind.id, at_ms };
+                    self.effects.save(Change::Respawn { map: self.map.id, respawn }, []);
+                }
+            }
+            let is_lost = |tile| {
+                !self.map.contains(tile)
+                    || old_map.terrain(tile) == Terrain::Open
+                        && self.map.terrain(tile) != Terrain::Open
+            };
+            if old_spawn != Some(npc.spawn.tile) || is_lost(npc.mind.journey.home) {
+                npc.mind.journey = Journey::starting_at(npc.spawn.tile);
+            } else if old_map.file != self.map.file {
+                npc.mind.journey.route = None;
+            }
+            let is_rooted =
+                npc.spawn.is_fixed() || !npc.kind.fights() && old_spawn != Some(npc.spawn.tile);
+            match npc.is_alive() {
+                true if is_rooted => npc.tile = npc.spawn.tile,
+                true if is_lost(npc.tile) => {
+                    displaced.push(npc.index);
+                    continue;
+                }
+                true => {}
+                false => continue,
+            }
+            if npc.spawn.is_fixed() {
+                npc.direction = npc.spawn.facing();
+            }
+            self.npcs.tiles.insert(npc.index, npc.tile);
+        }
+        for index in displaced {
+            let Some(home) = self.npcs.get(index).map(|npc| npc.spawn.tile) else { continue };
+            self.place_npc_near(index, home);
+        }
+        !self.npcs.living().map(Npc::map_info).eq(shown_before)
+    }
+}

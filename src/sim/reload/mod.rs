@@ -1,0 +1,107 @@
+//! Taking new content between two ticks, with players on the map.
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use eolib::protocol::net::server::*;
+
+use super::effects::Mail;
+use super::grid::Grid;
+use super::{MapSim, SessionId};
+use crate::content::map::NIRVANA;
+use crate::content::{Content, Spot};
+use crate::packet::Raw;
+
+impl MapSim {
+    /// False once a reload has taken this map out of the world.
+    pub fn is_in_the_world(&self) -> bool {
+        self.map.id == NIRVANA || self.content.maps.contains_key(&self.map.id)
+    }
+
+    pub(super) fn reload(&mut self, content: Arc<Content>) {
+        let old_map = self.map.clone();
+        self.map = content.maps.get(&old_map.id).unwrap_or(&old_map).clone();
+        self.content = content;
+        self.router = Default::default();
+        self.player_tiles = Grid::new(&self.map);
+        for (session, player) in &self.players {
+            self.player_tiles.insert(*session, player.tile());
+        }
+        let is_redrawn = self.map.file != old_map.file;
+        let looks_different =
+            self.reload_npcs(&old_map) | self.ground.reload(&self.content, &self.map) | is_redrawn;
+
+        for (session, tile) in
+            Vec::from_iter(self.players.iter().map(|(session, player)| (*session, player.tile())))
+        {
+            self.update_stats(session);
+            if is_redrawn {
+                self.push_map(session);
+            }
+            if looks_different {
+                self.refresh(session);
+            }
+            // Some warps lead into walls on purpose, so only a new wall moves anyone.
+            self.rescue(session, old_map.is_walkable(tile));
+        }
+    }
+
+    /// For one who set out before a reload, with the checksum of the map that they were given.
+    pub(super) fn catch_up(&mut self, session: SessionId, known_map: Option<u32>) {
+        let is_stale = known_map.is_some_and(|known| known != self.map.checksum());
+        if is_stale {
+            self.push_map(session);
+            self.refresh(session);
+        }
+        self.update_stats(session);
+        self.rescue(session, is_stale);
+    }
+
+    fn push_map(&mut self, session: SessionId) -> Option<()> {
+        let file = Some(&self.map.file).filter(|_| self.map.can_be_downloaded())?;
+        let body = [&[InitReply::MapMutation.into()], &file[..]].concat();
+        self.players.get_mut(&session)?.pending.push(Raw::with_body::<InitInitServerPacket>(body));
+        Some(())
+    }
+
+    /// Works them out again, and tells the player if the formulas or the class now give others.
+    fn update_stats(&mut self, session: SessionId) -> Option<()> {
+        let character = &mut self.players.get_mut(&session)?.character;
+        let before = character.stats;
+        character.work_out_stats(&self.content);
+        let stats = Some(character.stats).filter(|stats| *stats != before)?;
+        let [str, intl, wis, agi, con, cha] = stats.primary;
+        let list = RecoverListServerPacket {
+            class_id: character.class,
+            stats: CharacterStatsUpdate {
+                base_stats: CharacterBaseStats { str, intl, wis, agi, con, cha },
+                max_hp: stats.max_hp,
+                max_tp: stats.max_tp,
+                max_sp: stats.max_sp,
+                max_weight: stats.max_weight,
+                secondary_stats: stats.secondary(),
+            },
+        };
+        let vitals =
+            RecoverPlayerServerPacket { hp: character.standing.hp, tp: character.standing.tp };
+        self.send(session, &list);
+        self.send(session, &vitals)
+    }
+
+    /// Warps a player whose map or tile is gone, or with `from_walls` is now a wall.
+    fn rescue(&mut self, session: SessionId, from_walls: bool) -> Option<()> {
+        let tile = self.players.get(&session).filter(|player| !player.is_warping)?.tile();
+        let is_stranded = !self.map.contains(tile) || from_walls && !self.map.is_walkable(tile);
+        let to = match self.is_in_the_world() {
+            true if !is_stranded => return None,
+            true => self.map.open_tile_near(tile).map(|tile| Spot { map: self.map.id, tile }),
+            false => None,
+        };
+        self.players.get_mut(&session)?.is_warping = true;
+        self.flush(session);
+        self.effects.mail(session, Mail::Warp(to.unwrap_or(self.content.start)));
+        Some(())
+    }
+}
