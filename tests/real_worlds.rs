@@ -6,6 +6,7 @@ mod common;
 
 use std::fs;
 use std::path::Path;
+use std::time::Instant;
 
 use common::{Host, SHARED, files_in};
 use serde_json::{Value, json};
@@ -173,4 +174,61 @@ fn a_map_whose_revision_id_two_shorts_cannot_hold_can_be_logged_in_on_and_warped
             Ok(())
         },
     )
+}
+
+fn rosco() -> Host {
+    import(&format!("{SHARED}/worlds/rosco"), &Value::Null, &[]).0
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn p30_on_rosco_200_000_kills_of_each_npc_agree_with_the_odds_shown() {
+    let host = rosco();
+    let (mut rows, mut worst) = (0, 0.0_f64);
+    for id in 1..=expected("rosco")["npcs"].as_i64().unwrap() {
+        let (id, kills) = (id.to_string(), 200_000.0);
+        let shown = host.json(&["drops", "odds", &id]);
+        let Some(shown) = shown.as_array().filter(|shown| !shown.is_empty()) else { continue };
+        let rolled = host.json(&["drops", "simulate", &id, "--kills", "200000", "--seed", "1"]);
+        for (row, odds) in shown.iter().enumerate() {
+            let [chance, count] =
+                [&odds["chance"], &rolled["drops"][row]["count"]].map(|it| it.as_f64().unwrap());
+            let (gap, spread) =
+                ((count - kills * chance).abs(), (kills * chance * (1.0 - chance)).sqrt());
+            assert!(gap <= 5.0 * spread, "NPC {id}: {count} drops for {odds}");
+            (rows, worst) = (rows + 1, worst.max(gap / spread));
+        }
+    }
+    assert_eq!(host.json(&["check"])["counts"]["drop_rows"], rows);
+    println!("{rows} rows, the worst {worst:.2} standard deviations off");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn roscos_tables_go_to_csv_and_back_unchanged() {
+    let host = rosco();
+    for dialect in [&[][..], &["--semicolons"]] {
+        host.ok(&[&["tables", "export", "--force", "--to", "sheets"], dialect].concat());
+        let unchanged = json!({ "changes": [], "warnings": [], "errors": [], "written": false });
+        assert_eq!(host.json(&["tables", "import", "sheets"]), unchanged);
+    }
+}
+
+/// The log's line is written once every map has the new world.
+#[test]
+#[ignore = "a benchmark, which needs ../shared"]
+fn bench_from_saving_a_file_on_rosco_to_its_being_live() {
+    let host = rosco();
+    let (served, npcs) = (host.serve(&["--bots", "20"]), host.read("data/npcs.toml"));
+    let mut times = Vec::from_iter((1..=20).map(|round| {
+        let started = Instant::now();
+        host.write(
+            "data/npcs.toml",
+            &npcs.replacen("\nid = 1\n", &format!("\nid = 1\nact_ms = {round}000\n"), 1),
+        );
+        served.wait_for_log(&format!("-> {round}000\n"));
+        started.elapsed()
+    }));
+    times.sort();
+    println!("median {:.0?}, longest {:.0?} of {} saves", times[10], times[19], times.len());
 }

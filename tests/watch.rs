@@ -17,7 +17,7 @@ use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message};
 fn serve(host: &Host, more: &[&str]) -> (Served, String) {
     let settings = ["--set", "admin.port=0", "--set", "world.start=[2, 9, 10]"];
     let served = host.serve(&[&settings, more].concat());
-    let port = format!("admin.port={}", served.line.trim_end().rsplit(':').next().unwrap());
+    let port = format!("admin.port={}", served.admin_address().port());
     (served, port)
 }
 
@@ -27,6 +27,7 @@ async fn it_follows_a_map_from_its_sleep_until_the_server_stops() {
     use std::os::unix::fs::PermissionsExt;
 
     let host = Host::new();
+    host.ok(&["init", "."]);
     let (served, port) = serve(&host, &[]);
     let token = fs::read_to_string(host.path("admin-token")).unwrap();
     assert_eq!(host.path("admin-token").metadata().unwrap().permissions().mode() & 0o777, 0o600);
@@ -36,6 +37,9 @@ async fn it_follows_a_map_from_its_sleep_until_the_server_stops() {
     let mut lines = BufReader::new(watch.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert!(lines.next().unwrap().starts_with("Map 2 "));
     let mut ann = Gateway::tcp(served.address).join("ann").await.unwrap();
+    // A reload ends the stream, and the viewer starts another.
+    fs::write(host.path("data/note.toml"), "# Hello").unwrap();
+    assert!(lines.any(|line| line.starts_with("Map 2 ")));
     ann.attack("Rat").await.unwrap();
     assert!(lines.any(|line| line.contains(" s  Ann kills Rat")));
 

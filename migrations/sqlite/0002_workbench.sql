@@ -1,4 +1,4 @@
--- Each reload that changed the world, under the number of its batch.
+-- Each reload that changed the world.
 CREATE TABLE edits (
     id BIGINT NOT NULL PRIMARY KEY,
     at_ms BIGINT NOT NULL,

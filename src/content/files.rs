@@ -169,10 +169,10 @@ pub(crate) struct Replacement {
 impl Replacement {
     pub fn prepare(path: &Path, bytes: Option<&[u8]>) -> Result<Self, String> {
         // A link stays a link.
-        let target = real_path(path).unwrap_or(path.into());
+        let target = path.canonicalize().unwrap_or(path.into());
         let draft = bytes.map(|bytes| draft_beside(&target, bytes)).transpose();
         let draft = draft.map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-        Ok(Self { target: path.canonicalize().unwrap_or(target), draft })
+        Ok(Self { target, draft })
     }
 
     pub fn commit(self) -> Result<(), String> {

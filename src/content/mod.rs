@@ -110,8 +110,10 @@ impl Content {
     pub fn counts(&self) -> Counts {
         let maps = |count: fn(&Map) -> usize| self.maps.values().map(|map| count(map)).sum();
         let npcs = |count: fn(&NpcKind) -> usize| self.npcs.values().map(|kind| count(kind)).sum();
-        let shared_rows: usize = self.drop_tables.iter().map(|table| table.drops.rows().len()).sum();
-vec![("maps", self.maps.len()),
+        let shared_rows: usize =
+            self.drop_tables.iter().map(|table| table.drops.rows().len()).sum();
+        vec![
+            ("maps", self.maps.len()),
             ("emf_files", maps(|map| map.tally.is_emf.into())),
             ("highest_map_id", self.maps.keys().next_back().map_or(0, |id| *id as usize)),
             ("items", self.items.len()),

@@ -11,11 +11,9 @@ use crate::sim::Input;
 use crate::testing::Scene;
 
 async fn crash_map_1(server: &Server, victim: &mut Bot) -> bot::Result<()> {
-    assert!(
-        server.shared.maps[&1]
-            .send(Letter::Input { input: Input::Panic, reply_to: None, _counted: None })
-            .is_ok()
-    );
+    server
+        .shared
+        .tell_map(1, Letter::Input { input: Input::Panic, reply_to: None, _counted: None });
     victim.expect("to be disconnected", |view| !view.is_connected()).await
 }
 
@@ -110,7 +108,7 @@ async fn a_viewer_needs_the_token_before_it_learns_even_which_maps_there_are() {
 }
 
 #[tokio::test]
-async fn the_admin_port_takes_32_connections_and_another_when_one_goes() {
+async fn the_admin_port_takes_32_viewers_and_another_when_one_goes() {
     let server = serve_viewers().await;
     let open = async || {
         let socket = TcpStream::connect(server.admin_address().unwrap()).await.unwrap();
@@ -135,21 +133,31 @@ async fn viewers_who_stop_reading_are_dropped_while_the_map_and_its_other_viewer
     let server = serve_viewers().await;
     let mut ann = Gateway::tcp(server.address()).join("ann").await?;
     let open = async |buffer_bytes| {
-        let ((near, far), shared) = (tokio::io::duplex(buffer_bytes), server.shared.clone());
-        let served = tokio::spawn(async move { viewers::serve(&shared, far, "sesame").await });
-        (client_async(request("/api/maps/1/watch", "Bearer sesame"), near).await.unwrap().0, served)
+        let (near, far) = tokio::io::duplex(buffer_bytes);
+        tokio::spawn(admin::serve(server.admin.clone().unwrap(), far, [127, 0, 0, 1].into()));
+        client_async(request("/api/maps/1/watch", "Bearer sesame"), near).await.unwrap().0
     };
-    let (reader, kept) = open(1 << 20).await;
-    tokio::spawn(reader.for_each(async |_| {}));
+    let kept = tokio::spawn(open(1 << 20).await.for_each(async |_| {}));
     // One fills its pipe at once, and the other never does.
-    let stalled = [open(256).await, open(1 << 20).await];
-    let are_dropped = || stalled.iter().all(|(_, served)| served.is_finished());
-    for x in (5..=6).cycle().take_while(|_| !are_dropped()).take(200) {
+    let _stalled = [open(1024).await, open(1 << 20).await];
+    let watching =
+        || admin::viewers::MAX_VIEWERS - server.admin().unwrap().viewers.available_permits();
+    assert_eq!(watching(), 3);
+    for x in (5..=6).cycle().take_while(|_| watching() > 1).take(200) {
         ann.walk_to(x, 6).await?;
     }
-    assert!(are_dropped() && !kept.is_finished());
-    for (_, served) in stalled {
-        assert_eq!(served.await.unwrap(), "this viewer fell too far behind");
-    }
+    assert!(watching() == 1 && !kept.is_finished());
     Ok(())
+}
+
+#[tokio::test]
+async fn the_admin_port_hangs_up_on_a_connection_past_its_limit() {
+    let server = serve_viewers().await;
+    let mut sockets = Vec::new();
+    for _ in 0..=admin::MAX_CONNECTIONS {
+        sockets.push(TcpStream::connect(server.admin_address().unwrap()).await.unwrap());
+    }
+    let watch = |socket| client_async(request("/api/maps/1/watch", "Bearer sesame"), socket);
+    assert!(watch(sockets.pop().unwrap()).await.is_err());
+    assert!(watch(sockets.pop().unwrap()).await.is_ok());
 }

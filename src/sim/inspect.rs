@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::MapSim;
-use super::npc::Npc;
+use super::npc::{Intent, Npc};
 use super::presence::Player;
 use crate::packet::geometry::{ahead, pair};
 
@@ -50,7 +50,8 @@ impl MapSim {
             opponents.map(|it| json!({ "name": name(it.session), "damage": it.damage }));
         let route = || {
             let (_, mut route) = npc.mind.journey.route.clone()?;
-            route.follow(npc.tile)?;
+            // A route outlasts the chase that it was for.
+            route.follow(npc.tile).filter(|_| matches!(npc.decision.intent, Intent::Step(_)))?;
             let tiles = route.steps().take(MAX_SHOWN_STEPS).scan(npc.tile, |tile, step| {
                 *tile = ahead(*tile, step);
                 Some(pair(*tile))

@@ -10,7 +10,7 @@ use crate::testing::{GOLD, Scene};
 type Measure = fn(Scene) -> i64;
 
 /// A key, a value for it, and what is measured with the default and with that value.
-const CASES: [(&str, &str, Measure, i64, i64); 29] = [
+const CASES: [(&str, &str, Measure, i64, i64); 30] = [
     ("rules.act_ms", "[1000, 50, 50, 50, 50, 50, 50]", |scene| hits(scene, "Wolf", 10_000), 16, 10),
     ("rules.talk_ms", "1000", lines_in_10_s, 2, 10),
     ("rules.talkers_one_in", "1", lines_in_10_s, 2, 10),
@@ -66,6 +66,7 @@ const CASES: [(&str, &str, Measure, i64, i64); 29] = [
     ("rules.item_expiry_seconds", "40", |scene| stacks_after(scene, 40_000), 2, 0),
     ("rules.max_ground_items", "1", |scene| stacks_after(scene, 0), 2, 1),
     ("rules.reach", "0", gold_from_the_next_tile, 10, 0),
+    ("rules.drop_multiplier", "0", |scene| stacks_after(scene, 0), 2, 0),
     ("rules.experience_multiplier", "2.5", |scene| progress(scene).experience.into(), 10, 25),
     ("rules.level_experience", "1", |scene| progress(scene).level.into(), 0, 2),
     (

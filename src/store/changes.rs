@@ -1,11 +1,11 @@
 //! The SQL of a batch.
 
-use sqlx::{SqliteConnection, query};
+use sqlx::{SqliteConnection, query, query_scalar};
 
 use crate::sim::save::*;
 
 /// The history of a world keeps this many edits.
-pub(super) const KEPT_EDITS: i32 = 200;
+const KEPT_EDITS: i64 = 200;
 
 /// `query` with each value bound in turn.
 macro_rules! bound {
@@ -76,19 +76,21 @@ pub(super) async fn apply_one(
         ),
         Change::Edit(ref edit) => {
             let EditRecord { at_ms, origin, changes, can_undo, files } = &**edit;
+            let next = query_scalar("SELECT coalesce(max(id), 0) + 1 FROM edits");
+            let id: i64 = next.fetch_one(&mut *connection).await?;
             let row = bound!(
                 "INSERT INTO edits (id, at_ms, origin, summary, can_undo) VALUES ($1, $2, $3, $4, $5)",
-                key.0, at_ms, origin, changes.join("\n"), i32::from(*can_undo),
+                id, at_ms, origin, changes.join("\n"), i32::from(*can_undo),
             );
             row.execute(&mut *connection).await?;
             for FileEdit { name, before, after } in files {
                 let row = bound!(
                     "INSERT INTO edit_files (edit_id, name, old_text, new_text) VALUES ($1, $2, $3, $4)",
-                    key.0, name, before, after,
+                    id, name, before, after,
                 );
                 row.execute(&mut *connection).await?;
             }
-            bound!("DELETE FROM edits WHERE id <= (SELECT id FROM edits ORDER BY id DESC LIMIT 1 OFFSET $1)", KEPT_EDITS)
+            bound!("DELETE FROM edits WHERE id <= $1", id - KEPT_EDITS)
         }
         Change::Odds { ref fingerprints, at_ms } => {
             for (npc, fingerprint) in fingerprints {

@@ -306,3 +306,31 @@ async fn new_ids_go_on_past_rows_that_a_host_has_added() {
         matches!(store.ask(character("third")).await, Ok(Answer::Characters(both)) if both[1].id == 3)
     );
 }
+
+#[tokio::test]
+async fn a_database_of_the_first_migration_opens_whole_and_its_history_keeps_the_last_200_edits() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let path = folder.path().join("old.db");
+    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(&path).create_if_missing(true);
+    let mut old = sqlx::ConnectOptions::connect(&options).await.unwrap();
+    sqlx::migrate!("migrations/sqlite").run_to(1, &mut old).await.unwrap();
+    let kill = "INSERT INTO kills VALUES (9, 0, 5, 1, 7, 1, 'ann', 10)";
+    sqlx::query(kill).execute(&mut old).await.unwrap();
+    sqlx::Connection::close(old).await.unwrap();
+
+    let (store, writer) = Store::open(Some(&path)).await.unwrap();
+    tokio::spawn(writer.run());
+    let files = vec![FileEdit { name: "a".into(), before: None, after: Some("'; --".into()) }];
+    let edit = EditRecord {
+        at_ms: 1,
+        origin: "x".into(),
+        changes: vec!["y".into()],
+        can_undo: true,
+        files,
+    };
+    store.save(vec![Change::Edit(Box::new(edit.clone())); 201]);
+    store.ask(Query::Map { id: 1 }).await.unwrap();
+    let reader = store.reader();
+    assert_eq!(reader.observed(7).await.unwrap().kills, [(1, 1)]);
+    assert_eq!((reader.edit(1).await, reader.edit(2).await), (Ok(None), Ok(Some(edit))));
+}

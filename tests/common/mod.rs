@@ -15,9 +15,24 @@ use serde_json::Value;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, SqliteConnection};
 use tempfile::TempDir;
+use tilekeep::bot::Bot;
 
 /// Real worlds and an independent client, which are not part of this repository.
 pub const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared");
+
+pub const TOKEN: &str = "sesame";
+
+/// What [`Host::serve`] needs for [`Served::api`] to work.
+pub const ADMIN: [&str; 4] = ["--set", "admin.port=0", "--set", "admin.token=sesame"];
+
+/// False if it has not come about after a minute.
+pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
+    (0..6000).any(|_| {
+        let held = holds();
+        std::thread::sleep(std::time::Duration::from_millis(if held { 0 } else { 10 }));
+        held
+    })
+}
 
 /// An empty folder to run commands in.
 pub struct Host(TempDir);
@@ -48,6 +63,24 @@ impl Host {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    /// A world whose rat dies at one blow, is back at once, and always drops gold.
+    pub fn with_a_rat() -> Self {
+        let host = Self::new();
+        fs::create_dir(host.path("data")).unwrap();
+        host.write("config.toml", "[world]\nstart = [1, 0, 0]\n");
+        host.write("data/npcs.toml", RAT);
+        host.write("data/world.toml", DEN);
+        host
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
     }
 
     pub fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
@@ -120,6 +153,62 @@ impl Served {
         fs::read_to_string(&self.log).unwrap()
     }
 
+    /// The sign-in link in the start-up line.
+    pub fn link(&self) -> &str {
+        self.line.split_once("; admin page ").unwrap().1.trim_end()
+    }
+
+    pub fn admin_address(&self) -> SocketAddr {
+        self.link().split('/').nth(2).unwrap().parse().unwrap()
+    }
+
+    /// Calls the API of a server whose token is [`TOKEN`], and gives the status and the body.
+    pub fn api(&self, method: &str, route: &str, body: Value) -> (u16, Value) {
+        let bearer = format!("Bearer {TOKEN}");
+        let (status, body) = self.http(
+            method,
+            &format!("/api/{route}"),
+            &[("Authorization", &bearer)],
+            &body.to_string(),
+        );
+        (status, serde_json::from_str(&body).unwrap())
+    }
+
+    #[track_caller]
+    pub fn get(&self, route: &str) -> Value {
+        let (status, body) = self.api("GET", route, Value::Null);
+        assert_eq!(status, 200, "{route}: {body}");
+        body
+    }
+
+    pub fn http(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> (u16, String) {
+        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build();
+        let request = ureq::http::Request::builder()
+            .method(method)
+            .uri(format!("http://{}{path}", self.admin_address()));
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let mut response = match method {
+            "GET" => config.new_agent().run(request.body(()).unwrap()),
+            _ => config
+                .new_agent()
+                .run(request.header("Content-Type", "application/json").body(body).unwrap()),
+        }
+        .unwrap();
+        (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
+    }
+
+    #[track_caller]
+    pub fn wait_for_log(&self, words: &str) {
+        assert!(eventually(|| self.log().contains(words)), "no {words:?} in:\n{}", self.log());
+    }
+
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
@@ -135,4 +224,33 @@ impl Drop for Served {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+pub const RAT: &str = r#"# Vermin.
+[[npc]]
+id = 1
+name = "Rat"
+type = "passive"
+hp = 1 # One blow.
+drops = [
+  { item = "Gold", chance = "100%" }, # Always.
+]
+"#;
+
+const DEN: &str = r#"
+item = [{ id = 1, name = "Gold" }, { id = 2, name = "Gem" }]
+formulas.hit_rate = "1"
+
+[[map]]
+id = 1
+name = "Den"
+grid = "..#"
+spawns = [{ npc = 1, at = [1, 0], speed = 7, respawn_seconds = 0 }]
+"#;
+
+/// Gives the name of what it dropped.
+pub async fn kill_the_rat(bot: &mut Bot) -> String {
+    let before = bot.view().loot().len();
+    bot.attack("Rat").await.unwrap();
+    bot.view().loot()[before].name.clone()
 }

@@ -2,6 +2,8 @@
 
 mod loot;
 pub(crate) mod shared;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::loot::{Haunt, Loot, Odds, kills_needed};
 pub(crate) use self::shared::SharedTable;
@@ -131,50 +133,8 @@ pub(crate) fn percent(chance: f64) -> String {
     format!("{}%", format!("{:.9}", chance * 100.0).trim_end_matches('0').trim_end_matches('.'))
 }
 
-/// For reading: to four places, without the zeros.
+/// For reading: to two places, or four below 1%.
 pub(crate) fn rounded_percent(chance: f64) -> String {
-    percent((chance * 1e6).round() / 1e6)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::testing::seeded;
-
-    fn table(chances: &[f64]) -> DropTable {
-        let row = |item| DropRow { item, min: 1, max: 1, rate: 0 };
-        DropTable::from_chances((0..).map(row).zip(chances.iter().copied()).collect())
-    }
-
-    fn rates(chances: &[f64]) -> Vec<(i32, i32)> {
-        table(chances).rows().iter().map(|row| (row.item, row.rate)).collect()
-    }
-
-    #[test]
-    fn d5_true_chances_become_rates_rarest_first() {
-        assert_eq!(rates(&[0.5, 0.25, 0.1]), [(2, 6400), (1, 17778), (0, 49231)]);
-        assert_eq!(rates(&[0.5, 0.5]), [(0, 32000), (1, 64000)]);
-        assert_eq!(rates(&[1.0, 0.0]), [(1, 0), (0, 64000)]);
-        assert_eq!(rates(&[1e-9]), [(0, 1)]);
-    }
-
-    #[test]
-    fn percentages_are_written_plainly() {
-        assert_eq!([0.025, 1.0, 0.0, 0.1 + 0.2].map(percent), ["2.5%", "100%", "0%", "30%"]);
-    }
-
-    proptest! {
-        #![proptest_config(seeded())]
-
-        #[test]
-        fn d5_rates_give_back_the_true_chances(weights in prop::collection::vec(0.01..1.0f64, 1..12), total in 0.05..=1.0f64) {
-            let sum: f64 = weights.iter().sum();
-            let chances: Vec<f64> = weights.iter().map(|weight| weight / sum * total).collect();
-            for (row, odds) in table(&chances).odds() {
-                prop_assert!((odds - chances[row.item as usize]).abs() < 2.0 / 64_000.0);
-            }
-        }
-    }
+    let scale = if chance < 0.01 { 1e6 } else { 1e4 };
+    percent((chance * scale).round() / scale)
 }

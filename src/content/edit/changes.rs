@@ -97,8 +97,22 @@ fn compare_lists(key: &str, old: &[Value], new: &[Value]) -> Vec<String> {
     if lines.is_empty() { vec![format!("{key} reordered")] } else { lines }
 }
 
+/// "5-20 Gold at 60%".
+fn drop_in_words(row: &Value) -> Option<String> {
+    let item = row.get("item")?;
+    let item = item.as_str().map_or(format!("item {item}"), String::from);
+    let amount = row.get("amount").map(|amount| match (amount.get(0), amount.get(1)) {
+        (Some(min), Some(max)) => format!("{min}-{max} "),
+        _ => format!("{amount} "),
+    });
+    let chance = row.get("chance").and_then(Value::as_str).map(String::from);
+    let odds = chance.or(row.get("rate").map(|rate| format!("rate {rate}")))?;
+    Some(format!("{}{item} at {odds}", amount.unwrap_or_default()))
+}
+
 fn shown(value: Option<&Value>) -> String {
-    let text = value.and_then(inline).map_or("unset".into(), |value| value.to_string());
+    let toml = || value.and_then(inline).map_or("unset".into(), |value| value.to_string());
+    let text = value.and_then(drop_in_words).unwrap_or_else(toml);
     match text.char_indices().nth(SHOWN_CHARS) {
         Some((end, _)) => format!("{}…", text.split_at(end).0),
         None => text,

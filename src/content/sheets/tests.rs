@@ -1,1 +1,157 @@
+use proptest::prelude::*;
 
+use super::*;
+use crate::content::edit::changes;
+use crate::content::edit::tests::{Desk, NPCS};
+use crate::content::files::decode_text;
+use crate::testing::seeded;
+
+/// The changes that some sheets make, or else the errors.
+fn import(desk: &Desk, sheets: &[&[u8]]) -> Result<Vec<String>, Vec<String>> {
+    let world = desk.world();
+    let files = Vec::from_iter(sheets.iter().map(|bytes| ("x.csv".into(), bytes.to_vec().into())));
+    let import = Import::read(&world, &files)
+        .map_err(|report| Vec::from_iter(report.errors.iter().map(ToString::to_string)))?;
+    match import.draft(&world).unwrap().save() {
+        Ok(new) => Ok(changes(&world, &new)),
+        Err(Refusal::Broken(all)) => {
+            Err(all.iter().filter(|it| it.is_error).map(|it| import.trace(it)).collect())
+        }
+        Err(other) => panic!("{other:?}"),
+    }
+}
+
+fn tried(sheet: impl AsRef<[u8]>) -> Result<Vec<String>, Vec<String>> {
+    import(&Desk::new(NPCS), &[sheet.as_ref()])
+}
+
+#[test]
+fn an_export_imports_again_as_no_change_in_either_dialect() {
+    let desk = Desk::new(NPCS);
+    for semicolons in [false, true] {
+        let sheets = export(&desk.world(), semicolons).unwrap();
+        assert_eq!(import(&desk, &[&sheets["npcs.csv"], &sheets["drops.csv"]]), Ok(vec![]));
+        let row =
+            if semicolons { "7;Wolf;;2;Fang;1;2;2,5;\n" } else { "7,Wolf,,2,Fang,1,2,2.5,\n" };
+        assert!(decode_text(&sheets["drops.csv"]).contains(row));
+    }
+    assert_eq!(desk.text(), NPCS);
+}
+
+#[test]
+fn npcs_are_read_alike_however_a_spreadsheet_saved_them() {
+    let expected = [
+        "Loupé (NPC 7): boss unset -> true",
+        "Loupé (NPC 7): hp 40 -> 1200",
+        "Loupé (NPC 7): name \"Wolf\" -> \"Loupé\"",
+        "Loupé (NPC 7): talk_chance unset -> \"2.5%\"",
+    ];
+    let clean = "id,name,type,hp,boss,talk_chance_percent\n7,Loupé,aggressive,1200,yes,2.5\n";
+    let sheets: [Vec<u8>; 9] = [
+        clean.into(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(),
+        encoding_rs::WINDOWS_1252.encode(clean).0.into(),
+        format!("\u{feff}{}", clean.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        "sep=;\nid;name;type;hp;boss;talk_chance_percent\n7;Loupé;aggressive;1\u{a0}200;TRUE;2,5".into(),
+        format!("Our NPCs, by id,,\n\n,,,\n{clean},,,\n\n").into(),
+        "ID, Name ,TYPE,Hp,Boss,Talk chance (%),Notes\n7.0, Loupé ,AGGRESSIVE,\"1,200\",Y,2.50%,mine,,".into(),
+        "talkChance,boss,hp,name,id\r1/40,1,1200.00,Loupé,7\r".into(),
+        format!("{clean}{}", clean.lines().next().unwrap()).into(),
+    ];
+    for sheet in sheets {
+        assert_eq!(tried(&sheet).unwrap(), expected, "{}", decode_text(&sheet));
+    }
+}
+
+const DROPS: &str = "npc_id,npc,table,item_id,item,min,max,chance_percent,rate\n";
+
+#[test]
+fn a_table_of_drops_is_replaced_by_its_rows_and_keeps_what_they_leave_as_it_was() {
+    let desk = Desk::new(NPCS);
+    let rows = "7,,,,fang,1,3,2.5,\n,wolf,,3,Hat,,,10,\n7,Wolf,,4,,2,2,1e-1,\n,,spoils,,,,,,";
+    assert_eq!(
+        import(&desk, &[format!("{DROPS}{rows}").as_bytes()]).unwrap(),
+        [
+            "Wolf (NPC 7): drops 1-2 Fang at 1/40 -> 1-3 Fang at 1/40",
+            "Wolf (NPC 7): drops + 2 item 4 at 0.1%",
+            "Wolf (NPC 7): drops - 5-20 Gold at 60%",
+            "drop table \"Spoils\": drops - Gold at rate 64",
+        ]
+    );
+    assert!(desk.text().contains(
+        "chance = \"1/40\" }, # Keep it rare.\n    { item = 3, chance = \"10%\" }, # Hat\n"
+    ));
+}
+
+#[test]
+fn a_new_npc_comes_with_its_drops_and_a_table_with_no_rows_is_left_alone() {
+    let desk = Desk::new(NPCS);
+    let (npcs, drops) = (
+        "id,name,type,hp,level,talk\n9,Bat,passive,3,0,\"Eek\nEek!\"",
+        format!("{DROPS},Bat,,1,,,,5,"),
+    );
+    assert_eq!(
+        import(&desk, &[drops.as_bytes(), npcs.as_bytes()]).unwrap(),
+        ["Bat (NPC 9) is new"]
+    );
+    let written = "\n[[npc]]\nid = 9\nname = \"Bat\"\ntype = \"passive\"\nhp = 3\ndrops = [\n  { item = \"Gold\", chance = \"5%\" },\n]\ntalk = [\n  \"Eek\",\n  \"Eek!\",\n]\n";
+    assert_eq!(desk.text().replace(written, ""), NPCS);
+    let read = Import::read(&desk.world(), &[("x".into(), drops.into())]).unwrap();
+    assert_eq!(read.left_alone, [Key::Npc(7), Key::DropTable("Spoils".into())]);
+}
+
+#[test]
+fn what_cannot_be_read_for_certain_is_refused_with_its_line_and_cause() {
+    let drops = |rows: &str| format!("{DROPS}7,,,1,,,,5,\n\n{rows}");
+    for (sheet, expected) in [
+        (String::new(), ": is empty"),
+        ("PK\u{3}\u{4}...".into(), ": is a workbook"),
+        ("7,Wolf,40".into(), ": has no header row"),
+        ("id,hpp\n7,1".into(), r#":1: unknown column "hpp"; did you mean "hp"?"#),
+        ("id,hp,HP\n7,1,2".into(), ":1: there are two columns"),
+        ("id,hp\n7,1\n7,2".into(), ":3: NPC 7 is already at x.csv:2"),
+        ("id,hp\nTotal,3".into(), ":2: id must be a whole number"),
+        ("id,hp\n7,".into(), ":2: hp is empty"),
+        ("id,hp\n7,1.5".into(), ":2: hp must be a whole number"),
+        ("id;hp\n7;1.200".into(), ":2: hp is \"1.200\", which may be thousands or a decimal"),
+        ("id,hp\n7,1,200".into(), ":2: \"200\" is in column 3, which has no heading"),
+        ("id,level\n8,1\n7,253".into(), ":3: level must be a whole number from 0 to 252"),
+        ("id,type\n7,agressive".into(), r#":2: unknown type "agressive"; did you mean"#),
+        ("id,talk\n7,\"Grr\n8,Boo".into(), ":2: a quote in this row is never closed"),
+        ("id,talk_chance\n7,0.5".into(), ":2: talk_chance is \"0.5\", which may be a share"),
+        ("npc,item,min,chance\nWolf,Gold,1,5%".into(), ":1: drops need a column max"),
+        (drops("7,,,2,Gold,,,5,"), ":4: item_id 2 is not named \"Gold\""),
+        (drops("7,,,,Hat,,,5,"), ":4: more than one item is named \"Hat\""),
+        (drops(",,,2,,,,5,"), ":4: each row needs either an NPC or a table"),
+        (drops("7,,,2,,,,02-May,"), ":4: chance_percent must be a percentage"),
+        (drops("7,,,2,,,,02/05,"), ":4: chance_percent must be a percentage"),
+        (drops("7,,,2,,,,2,5"), ":4: give a drop either"),
+        (drops("7,,,2,,3,,5,"), ":4: give both min and max"),
+        (drops("7,,,2,,3,2,5,"), ":4: the amount's minimum 3 is above its maximum 2"),
+        (drops("7,,,2,,,,96,"), ":2: these chances add up to 101%"),
+    ] {
+        let errors = tried(&sheet).unwrap_err();
+        assert!(
+            matches!(&errors[..], [one] if one.starts_with(&format!("x.csv{expected}"))),
+            "{sheet}: {errors:?}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_exported_cell_is_a_formula_at_any_separator_and_the_text_comes_back(name in "[-=+@'\",; a]{0,7}[ab]") {
+        let text = format!("npc = [{{ id = 7, name = {0}, talk = ['x', {0}] }}]", Value::from(name.trim()));
+        let source = Desk::new(text).world();
+        let sheet = &export(&source, false).unwrap()["npcs.csv"];
+        for piece in decode_text(sheet).split([',', ';', '\n']) {
+            prop_assert!(!piece.trim_start_matches('"').starts_with(['=', '+', '-', '@']), "{}", piece);
+        }
+        let target = Desk::new("npc = [{ id = 7, name = 'other' }]");
+        import(&target, &[sheet]).unwrap();
+        let fields = |world: &World| world.entry(&Key::Npc(7)).unwrap().fields.clone();
+        prop_assert_eq!(fields(&target.world()), fields(&source));
+    }
+}

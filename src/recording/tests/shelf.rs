@@ -165,3 +165,24 @@ fn a_damaged_copy_of_the_world_is_made_again_at_the_start() {
         assert_eq!(loaded.content_hash(), world.content_hash(), "{name}");
     }
 }
+
+#[test]
+fn a_reload_ends_the_file_and_the_next_plays_with_the_new_world() {
+    let studio = Studio::new();
+    let worlds = [studio.scene().world(), studio.scene().set("rules.sight", 1).world()];
+    let harness = Harness::new(&worlds[0]);
+    let scenario = async |game: Gateway| -> bot::Result<()> {
+        let mut ann = game.join("ann").await?;
+        ann.wait(Duration::from_secs(2)).await?;
+        harness.reload(&worlds[1]);
+        ann.attack("Pinata").await
+    };
+    harness.run(scenario).unwrap();
+    let files: [_; 2] = studio.files().try_into().unwrap();
+    for (bytes, world) in files.iter().zip(&worlds) {
+        let copy = stored_world(&studio.path(""), entries(bytes).0.content);
+        let copy = World::load(copy.join("config.toml"), &[]).unwrap();
+        assert_eq!(copy.content_hash(), world.content_hash());
+        assert_eq!(play(&copy, bytes).unwrap().loose_end(), None);
+    }
+}

@@ -58,7 +58,7 @@ export interface NpcRow extends Named {
   experience: number;
   spawned: number;
   drop_chance: number;
-  items: number[];
+  items: string[];
 }
 
 export interface TableRow {

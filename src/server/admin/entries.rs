@@ -44,7 +44,7 @@ pub(super) async fn list_npcs(admin: State) -> Json<Value> {
     let rows = content.npcs.values().map(|kind| {
         let (record, haunts) = (&kind.record, content.haunts(kind));
         let chance = |loot: &Loot<'_>| loot.odds().iter().fold(0.0, |sum, odds| sum + odds.chance);
-        let items = haunts.iter().flat_map(|haunt| haunt.loot.table.rows()).map(|row| row.item);
+        let items = haunts.iter().flat_map(|haunt| haunt.loot.table.rows()).map(|row| content.item_name(row.item));
         json!({
             "id": kind.id,
             "name": record.name,

@@ -44,7 +44,7 @@ pub(crate) struct Admin {
     shared: Arc<Shared>,
     pub(super) address: SocketAddr,
     keys: Keys,
-    viewers: Arc<Semaphore>,
+    pub(super) viewers: Arc<Semaphore>,
     /// One preview at a time, since each loads a whole world.
     previews: Arc<Semaphore>,
 }

@@ -1,1 +1,174 @@
+use eolib::protocol::Direction;
 
+use super::*;
+use crate::packet::geometry::{at, pair};
+use crate::sim::save::{Change, MapRecord};
+use crate::sim::stage::Stage;
+use crate::sim::{Action, Input};
+use crate::testing::{FANG, GOLD, Scene};
+
+impl Stage {
+    fn reload(&mut self, scene: &Scene) {
+        self.input(Input::Reload(scene.world().content));
+    }
+
+    /// Name, tile and HP. Each must be on its own tile in the grid, and nobody else on any.
+    fn living(&self) -> Vec<(&str, (i32, i32), i32)> {
+        let npcs = &self.map.npcs;
+        let mut placed = Vec::from_iter(npcs.tiles.within(at(0, 0), 999));
+        placed.sort_by_key(|(index, _)| *index);
+        assert_eq!(placed, Vec::from_iter(npcs.living().map(|npc| (npc.index, npc.tile))));
+        npcs.living().map(|npc| (npc.kind.record.name.as_str(), pair(npc.tile), npc.hp)).collect()
+    }
+
+    fn warps(&self) -> Vec<Spot> {
+        self.mail
+            .iter()
+            .filter_map(|(_, mail)| if let Mail::Warp(to) = mail { Some(*to) } else { None })
+            .collect()
+    }
+}
+
+fn ogre(keys: &str) -> Scene {
+    Scene::new().npc(&format!("name = 'Ogre', type = 'passive', {keys}")).spawn("Ogre", (5, 6))
+}
+
+#[test]
+fn p42_a_reload_that_changes_nothing_leaves_a_fight_exactly_as_it_was() {
+    let scene = ogre("hp = 99, max_damage = 3, brain = 'tactical', archetype = 'caster'")
+        .spawn("Wolf", (9, 9))
+        .spawn("Pinata", (4, 5))
+        .unset(&["rules.rest_chance"]);
+    let [mut plain, mut reloaded] = [scene.stage(), scene.stage()];
+    for (stage, reloads) in [(&mut plain, false), (&mut reloaded, true)] {
+        let ann = stage.enter("ann", (5, 5));
+        for (index, round) in [1, 3].into_iter().zip([3, 30]) {
+            stage.swing(ann, index);
+            for _ in 0..round {
+                stage.run(200);
+                reloads.then(|| stage.reload(&scene));
+            }
+        }
+    }
+    assert_eq!(reloaded.map.state_hash(), plain.map.state_hash());
+    assert_eq!(reloaded.names(SessionId(1)), plain.names(SessionId(1)));
+}
+
+#[test]
+fn p42_new_stats_and_drops_apply_in_mid_fight_and_the_grudge_and_wound_carry_over() {
+    let mut stage = ogre("hp = 4, min_damage = 1, max_damage = 1").stage();
+    let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, 7)]);
+    stage.provoke(ann, 1, 2);
+    stage.run(700);
+    stage.reload(&ogre(
+        "hp = 2, min_damage = 9, max_damage = 9, drops = [{ item = 'Fang', chance = '100%' }]",
+    ));
+    assert_eq!(stage.living(), [("Ogre", (5, 6), 1)]);
+    stage.run(600);
+    assert_eq!(Vec::from_iter(stage.hits(ann).iter().map(|hit| hit.damage)), [1, 9]);
+    stage.swing(ann, 1);
+    assert_eq!(stage.ground(), [(1, FANG, 1)]);
+    assert_eq!(
+        (stage.character(ann).holdings.amount(GOLD), stage.character(ann).standing.hp),
+        (7, 990)
+    );
+}
+
+#[test]
+fn p42_npcs_keep_their_lives_when_spawns_come_go_and_change_places_in_the_list() {
+    let long = "speed = 7, respawn_seconds = 100";
+    let mut stage = Scene::new()
+        .spawn_with("Pinata", (5, 6), long)
+        .spawn("Sheep", (8, 8))
+        .spawn("Wolf", (30, 30))
+        .stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.swing(ann, 1);
+    stage.npc(2).hp = 50;
+    stage.reload(&Scene::new().spawn("Sheep", (7, 7)).spawn("Sheep", (8, 8)).spawn_with(
+        "Pinata",
+        (5, 6),
+        long,
+    ));
+    stage.run(50);
+    assert_eq!(stage.living(), [("Sheep", (7, 7), 100), ("Sheep", (8, 8), 50)]);
+    let shown = stage.one::<RefreshReplyServerPacket>(ann).nearby.npcs;
+    assert_eq!(Vec::from_iter(shown.iter().map(|npc| npc.index)), [2]);
+
+    let slots = stage.changes().filter_map(|change| match change {
+        Change::Respawn { respawn, .. } => Some((respawn.slot, respawn.at_ms - stage.now_ms)),
+        _ => None,
+    });
+    assert_eq!(
+        Vec::from_iter(slots),
+        [(1, 99_950), (3, 99_950)],
+        "a restart must not bring it back"
+    );
+    stage.run(100_000);
+    assert_eq!(stage.living().len(), 3);
+}
+
+#[test]
+fn a_shorter_wait_takes_effect_at_once() {
+    let scene = |act_ms| ogre(&format!("hp = 9, act_ms = {act_ms}"));
+    let mut stage = scene(600_000).stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.provoke(ann, 1, 1);
+    stage.reload(&scene(500));
+    stage.run(500);
+    assert_eq!(stage.hits(ann).len(), 1);
+}
+
+#[test]
+fn p42_a_new_wall_is_pushed_to_clients_and_nobody_stays_in_it() {
+    let scene = ogre("hp = 9, brain = 'hunter'");
+    let mut stage = scene.stage();
+    let (ann, bo) = (stage.enter("ann", (0, 0)), stage.enter("bo", (2, 2)));
+    let walled = scene.draw('#', [(0, 0), (0, 1), (5, 6), (3, 2)]);
+    stage.reload(&walled);
+    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(1, 0) }]);
+    assert_eq!(stage.living(), [("Ogre", (5, 7), 9)]);
+    stage.step(bo, Direction::Right);
+    assert_eq!(stage.tile(bo), (2, 2));
+    for session in [ann, bo] {
+        let Some(InitInitServerPacketReplyCodeData::MapMutation(data)) =
+            stage.one::<InitInitServerPacket>(session).reply_code_data
+        else {
+            panic!()
+        };
+        assert_eq!(data.map_file.content, walled.world().content.maps[&1].file);
+    }
+}
+
+#[test]
+fn new_formulas_give_players_new_stats_and_tell_them() {
+    let mut stage = Scene::new().stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.reload(&Scene::new().set("formulas.hp", "'30'"));
+    stage.run(50);
+    assert_eq!(stage.one::<RecoverListServerPacket>(ann).stats.max_hp, 30);
+    assert_eq!(stage.one::<RecoverPlayerServerPacket>(ann).hp, 30);
+}
+
+#[test]
+fn an_item_that_the_world_loses_for_a_while_is_kept_on_the_ground_and_in_the_bag() {
+    let world = |items: &str| {
+        crate::World::inline(&format!("item = [{items}]\nmap = [{{ id = 1, grid = '..' }}]"))
+            .unwrap()
+    };
+    let (with, without) = (world("{ id = 1, name = 'Gold' }"), world(""));
+    let mut stage = Stage::new(&with, MapRecord::default());
+    let ann = stage.enter_holding("ann", (0, 0), &[(GOLD, 7)]);
+    stage.act(ann, Action::Drop { item: GOLD, amount: 3, tile: None });
+    let saved = stage.changes().count();
+    stage.input(Input::Reload(without.content));
+    stage.run(50);
+    assert!(
+        stage.ground().is_empty()
+            && stage.one::<RefreshReplyServerPacket>(ann).nearby.items.is_empty()
+    );
+    stage.input(Input::Reload(with.content));
+    assert_eq!(stage.changes().count(), saved);
+    stage.act(ann, Action::PickUp { uid: stage.ground()[0].0 });
+    assert_eq!((stage.character(ann).holdings.amount(GOLD), stage.ground()), (7, vec![]));
+}

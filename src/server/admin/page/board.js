@@ -5,6 +5,9 @@ import { h } from "./dom.js";
 
 const [LEAST_TILE_PX, MOST_TILE_PX] = [8, 40];
 
+/** In a larger crowd the names would hide the map. */
+const MOST_NAMES = 40;
+
 /** A little faster than a player walks. */
 const TILES_PER_MS = 1 / 300;
 
@@ -137,6 +140,13 @@ export function board(choose) {
     }
     for (const player of live.players) {
       drawBody(pen, player, places.get(`p${player.name}`) ?? player.tile, "--player");
+    }
+    [pen.font, pen.fillStyle] = ["11px system-ui", color("--player")];
+    [pen.strokeStyle, pen.lineWidth, pen.lineJoin] = [color("--floor"), 3, "round"];
+    for (const { name, tile } of live.players.length <= MOST_NAMES ? live.players : []) {
+      const [x, y] = places.get(`p${name}`) ?? tile;
+      pen.strokeText(name, (x + 0.5) * size, (y + 1) * size + 5);
+      pen.fillText(name, (x + 0.5) * size, (y + 1) * size + 5);
     }
   }
 

@@ -125,5 +125,5 @@ export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? 
 
 /** @param {number} ms */
 export function moment(ms) {
-  return new Date(ms).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  return new Date(ms).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }

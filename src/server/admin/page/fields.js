@@ -144,7 +144,7 @@ export function choice(sheet, key, label, words, then) {
   );
   const onchange = () => {
     const isAsSaved = select.value === wordFor(sheet.saved[key]);
-    const word = select.value === "(archetype's)" ? undefined : numberOrText(select.value);
+    const word = select.value === "default" ? undefined : numberOrText(select.value);
     set(sheet, sheet.draft, key, isAsSaved ? sheet.saved[key] : word);
     then?.();
   };

@@ -122,7 +122,7 @@ function brain(sheet) {
         choice(sheet, "brain", "Brain", Object.keys(BY_BRAIN), switched),
         isTactical && [
           choice(sheet, "archetype", "Archetype", ["melee", ...known.world.archetypes]),
-          choice(sheet, "stance", "Stance", ["(archetype's)", "direct", "guard", "flank"]),
+          choice(sheet, "stance", "Stance", ["default", "direct", "guard", "flank"]),
         ],
         [...fields, ...COMPANY].map((field) => box(sheet, field)),
       ),

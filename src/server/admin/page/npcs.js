@@ -1,7 +1,7 @@
 // The table of NPCs, with the editor of one beside it.
 
 /** @import { NpcRow, View } from "../api" */
-import { api, known } from "./api.js";
+import { api } from "./api.js";
 import { bar, button, counted, fill, h, percent, whole } from "./dom.js";
 import { editorPane } from "./editor.js";
 import { npcForm } from "./npc-form.js";
@@ -31,6 +31,7 @@ const COLUMNS = [
     "meter extra",
     (npc) => h("div", {}, bar(npc.drop_chance), percent(npc.drop_chance)),
   ],
+  ["Drops", "items", "drops", (npc) => npc.items.join(", ")],
 ];
 
 const COLLATOR = new Intl.Collator();
@@ -58,8 +59,8 @@ export function npcsView() {
   });
   const pane = editorPane("#/npcs");
 
-  /** @param {NpcRow} npc @param {Map<number, string>} items */
-  function makeRow(npc, items) {
+  /** @param {NpcRow} npc */
+  function makeRow(npc) {
     const cells = COLUMNS.map(([, key, kind, render]) => {
       const value = npc[key];
       return h(
@@ -68,7 +69,7 @@ export function npcsView() {
         render?.(npc) ?? (typeof value === "number" ? whole(value) : `${value}`),
       );
     });
-    const words = [npc.id, npc.name, npc.type, npc.brain, ...npc.items.map((id) => items.get(id))];
+    const words = [npc.id, npc.name, npc.type, npc.brain, ...npc.items];
     const element = h(
       "tr",
       { "data-id": npc.id, onclick: () => location.assign(`#/npcs/${npc.id}`) },
@@ -132,9 +133,9 @@ export function npcsView() {
   async function load() {
     /** @type {NpcRow[]} */
     const npcs = await api("npcs");
-    const items = new Map(known.world.items.map((item) => [item.id, item.name]));
+
     const hadFocus = body.contains(document.activeElement);
-    rows = npcs.map((npc) => makeRow(npc, items));
+    rows = npcs.map(makeRow);
     show();
     if (hadFocus) {
       markChosen()?.querySelector("a")?.focus();

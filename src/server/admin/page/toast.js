@@ -9,6 +9,8 @@ const SHOWN_MS = 8000;
 
 export const toasts = h("div", { class: "toasts", role: "status" });
 
+window.addEventListener("hashchange", () => fill(toasts));
+
 /**
  * @param {"good" | "bad"} kind A bad one stays until it is dismissed.
  * @param {string} title

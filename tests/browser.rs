@@ -1,0 +1,216 @@
+//! The admin page in a real headless browser. It needs `chromedriver` on the path.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
+
+mod common;
+
+use std::io::{BufRead, BufReader};
+use std::panic::AssertUnwindSafe;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use common::{ADMIN, Host, RAT, Served, kill_the_rat};
+use fantoccini::key::Key;
+use fantoccini::{Client, ClientBuilder, Locator};
+use futures_util::FutureExt;
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::{Value, json};
+use tilekeep::bot::Gateway;
+
+struct Driver(Child);
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+struct Page(Client);
+
+/// Follows the server's sign-in link, runs a test, and closes the browser whatever comes of it.
+async fn with_page(served: &Served, test: impl AsyncFnOnce(&Page)) {
+    let driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
+    let mut driver = Driver(driver.unwrap());
+    let mut lines = BufReader::new(driver.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let started = lines.find(|line| line.contains("started successfully")).unwrap();
+    let port = started.trim_end_matches('.').rsplit(' ').next().unwrap();
+
+    let mut arguments = vec![
+        "--headless",
+        "--disable-gpu",
+        "--disable-dev-shm-usage",
+        "--window-size=1400,900",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--no-proxy-server",
+    ];
+    // Chromium will not start as root with its sandbox.
+    let is_root = Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n");
+    arguments.extend(is_root.then_some("--no-sandbox"));
+    let capabilities = json!({ "goog:chromeOptions": { "args": arguments } });
+    let mut builder = ClientBuilder::new(HttpConnector::new());
+    builder.capabilities(capabilities.as_object().unwrap().clone());
+    let page = Page(builder.connect(&format!("http://127.0.0.1:{port}")).await.unwrap());
+
+    page.0.goto(served.link()).await.unwrap();
+    let outcome = AssertUnwindSafe(test(&page)).catch_unwind().await;
+    page.0.close().await.unwrap();
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+}
+
+impl Page {
+    async fn script(&self, script: &str, argument: &str) -> Value {
+        self.0.execute(script, vec![argument.into()]).await.unwrap()
+    }
+
+    /// Waits until an element shows these words.
+    async fn see(&self, selector: &str, words: &str) {
+        let script =
+            "return [...document.querySelectorAll(arguments[0])].map((it) => it.innerText).join()";
+        for _ in 0..600 {
+            if self.script(script, selector).await.as_str().unwrap().contains(words) {
+                return;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        panic!("no {words:?} in {selector}: {}", self.script(script, "body").await);
+    }
+
+    async fn click(&self, selector: &str) {
+        self.0.wait().for_element(Locator::Css(selector)).await.unwrap().click().await.unwrap();
+    }
+
+    /// To whatever has the focus.
+    async fn press(&self, keys: impl ToString) {
+        self.0.active_element().await.unwrap().send_keys(&keys.to_string()).await.unwrap();
+    }
+
+    async fn retype(&self, field: &str, text: &str) {
+        self.click(&format!("[name='{field}']")).await;
+        self.press(Key::Control + "a").await;
+        self.press(text).await;
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a browser"]
+async fn an_admin_changes_a_drop_on_a_live_world_is_stopped_from_a_bad_edit_and_undoes_the_good_one()
+ {
+    let host = Host::with_a_rat();
+    let served = host.serve(&ADMIN);
+    let mut ann = Gateway::tcp(served.address).join("ann").await.unwrap();
+    assert_eq!(kill_the_rat(&mut ann).await, "Gold");
+    with_page(&served, async |page| {
+        page.click("tbody a").await;
+        page.see(".observed", "1 kill since").await;
+        page.retype("drops.0.item", "Gem").await;
+        page.see(".odds", "Gem").await;
+        page.click("button.primary").await;
+        page.see(".toast", "Saved, and live").await;
+        assert_eq!(kill_the_rat(&mut ann).await, "Gem");
+
+        let good = host.read("data/npcs.toml");
+        page.retype("drops.0.chance", "150").await;
+        page.see("[data-problems='drops.0']", r#"chance must be from "0%" to "100%""#).await;
+        page.click("button.primary").await;
+        page.see(".state", "1 error to fix").await;
+        assert_eq!(
+            (kill_the_rat(&mut ann).await.as_str(), host.read("data/npcs.toml")),
+            ("Gem", good)
+        );
+
+        page.click("nav [href='#/history']").await;
+        page.click("summary").await;
+        page.see(".diff .added", "Gem").await;
+        page.click("[aria-label='Undo edit 1']").await;
+        page.see(".toast", "Undone, and live").await;
+        assert_eq!(
+            (kill_the_rat(&mut ann).await.as_str(), host.read("data/npcs.toml").as_str()),
+            ("Gold", RAT)
+        );
+
+        page.click("nav [href='#/overview']").await;
+        page.see("main table", "ann").await;
+        page.see(".chart.gold figcaption", "2").await;
+    })
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a browser"]
+async fn the_keyboard_finds_and_edits_one_of_a_thousand_npcs_and_a_clash_loses_neither_edit() {
+    let host = Host::with_a_rat();
+    let herd = (2..=1000).map(|id| format!("[[npc]]\nid = {id}\nname = 'Cow {id}'\nhp = {id}\n"));
+    host.write("data/herd.toml", &String::from_iter(herd));
+    let served = host.serve(&ADMIN);
+    with_page(&served, async |page| {
+        page.see(".toolbar", "1,000 NPCs").await;
+        page.click("[data-key=hp] button").await;
+        page.press(Key::Enter).await;
+        page.see("tbody tr:first-child", "Cow 1000").await;
+        page.press("/").await;
+        page.press("cow 77").await;
+        page.see(".toolbar", "19 of 1,000").await;
+        for key in [Key::Down, Key::Down, Key::Enter] {
+            page.press(key).await;
+        }
+        page.see("h2", "Cow 877").await;
+        for keys in [Key::Tab.to_string(), Key::Tab.to_string(), "Daisy".into()] {
+            page.press(keys).await;
+        }
+        page.see(".state", "Not saved yet").await;
+
+        host.write("data/herd.toml", &host.read("data/herd.toml").replace("hp = 877", "hp = 5"));
+        served.wait_for_log("hp 877 -> 5");
+        page.press(Key::Control + "s").await;
+        page.see(".general", "has changed since").await;
+        page.click(".general button").await;
+        page.see("form:has([name=hp][value='5']) .state", "Not saved yet").await;
+        page.click("button.primary").await;
+        page.see(".toast", "Saved, and live").await;
+        assert!(host.read("data/herd.toml").contains("id = 877\nname = \"Daisy\"\nhp = 5\n"));
+    })
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a browser"]
+async fn names_and_speech_stay_text_on_every_screen_and_the_map_explains_an_npc() {
+    const MARKUP: &str = "<blink>x</blink>";
+    let host = Host::with_a_rat();
+    let rat = RAT.replace("Rat", MARKUP).replace("Gold", MARKUP);
+    host.write(
+        "data/npcs.toml",
+        &format!("{rat}talk = ['{MARKUP}']\n[[drop_table]]\nname = '{MARKUP}'\nglobal = true"),
+    );
+    host.write(
+        "data/world.toml",
+        &host.read("data/world.toml").replace("Gold", MARKUP).replace("Den", MARKUP),
+    );
+    let served = host.serve(&ADMIN);
+    let _ann = Gateway::tcp(served.address).join("ann").await.unwrap();
+    with_page(&served, async |page| {
+        let is_text = async |selector| {
+            page.see(selector, MARKUP).await;
+            assert_eq!(page.script("return document.querySelector(arguments[0])", "blink").await, Value::Null);
+        };
+        page.click("tbody a").await;
+        is_text(".odds").await;
+        page.retype("hp", "2").await;
+        page.click("button.primary").await;
+        is_text(".toast").await;
+        for screen in ["tables", "history", "overview", "map"] {
+            page.click(&format!("nav [href='#/{screen}']")).await;
+            page.see("nav [aria-current]", &screen[1..]).await;
+            is_text("main").await;
+        }
+        // The NPC is on the middle one of three tiles.
+        page.click("canvas").await;
+        page.see(".chosen-npc", "has not acted yet").await;
+        is_text(".chosen-npc").await;
+        let elsewhere = "return performance.getEntriesByType('resource').filter((it) => !it.name.startsWith(location.origin))";
+        assert_eq!(page.script(elsewhere, "").await, json!([]));
+    })
+    .await;
+}

@@ -1,0 +1,90 @@
+//! Editing the files of a running server.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
+
+mod common;
+
+use std::fs;
+
+use common::{ADMIN, Host, RAT, eventually, kill_the_rat};
+use serde_json::json;
+use tilekeep::bot::{self, Gateway};
+
+#[tokio::test(flavor = "multi_thread")]
+async fn p42_a_broken_save_changes_nothing_and_a_good_one_is_live_with_nobody_disconnected()
+-> bot::Result<()> {
+    let host = Host::with_a_rat();
+    let served = host.serve(&ADMIN);
+    let mut ann = Gateway::tcp(served.address).join("ann").await?;
+
+    host.write("data/npcs.toml", &RAT.replace("Gold", "Gum"));
+    served.wait_for_log(r#"data/npcs.toml:8: there is no item named "Gum"; did you mean "Gem"?"#);
+    assert_eq!(kill_the_rat(&mut ann).await, "Gold");
+    assert_eq!(served.get("status")["problems"][0]["line"], 8);
+
+    // As editors do, by a rename.
+    host.write("data/.npcs.swp", &RAT.replace("Gold", "Gem"));
+    fs::rename(host.path("data/.npcs.swp"), host.path("data/npcs.toml")).unwrap();
+    served.wait_for_log("Rat (NPC 1): drops + Gem at 100%");
+    assert_eq!(kill_the_rat(&mut ann).await, "Gem");
+    assert_eq!(served.get("status")["problems"], json!([]));
+    assert!(eventually(|| served.get("history")[0]["origin"] == "a saved file"));
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_table_for_the_map_or_the_world_and_the_multiplier_reach_the_real_roll() -> bot::Result<()>
+{
+    let host = Host::with_a_rat();
+    host.write("data/npcs.toml", RAT.split("drops").next().unwrap());
+    host.write("config.toml", "world.start = [1, 0, 0]\nrules.drop_multiplier = 1000");
+    let served = host.serve(&[]);
+    let mut ann = Gateway::tcp(served.address).join("ann").await?;
+    fs::create_dir(host.path("data/event")).unwrap();
+    for (scope, item) in [("maps = [1]", "Gem"), ("global = true", "Gold")] {
+        let drops = format!("drops = [{{ item = '{item}', chance = '0.1%' }}]");
+        host.write(
+            "data/event/loot.toml",
+            &format!("[[drop_table]]\nname = '{item}'\n{scope}\n{drops}"),
+        );
+        served.wait_for_log(&format!("drop table \"{item}\" is new"));
+        assert_eq!(kill_the_rat(&mut ann).await, item);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_config_file_and_a_replaced_data_folder_are_followed_and_what_must_wait_is_said() {
+    let host = Host::with_a_rat();
+    let served = host.serve(&[]);
+    host.write("config.toml", "world.start = [1, 0, 0]\nrules.sight = 3\nadmin.token = 'hush'");
+    served.wait_for_log("rules.sight unset -> 3");
+    served.wait_for_log("a change to admin.token takes effect at the next start");
+
+    let next = Host::with_a_rat();
+    next.write("data/npcs.toml", &RAT.replace("\"Rat\"", "\"Vole\""));
+    fs::rename(host.path("data"), host.path("old")).unwrap();
+    fs::rename(next.path("data"), host.path("data")).unwrap();
+    served.wait_for_log(
+        "clients cache NPCs, so players see any new ids, names and graphics at their next login",
+    );
+    host.write("data/npcs.toml", RAT);
+    served.wait_for_log(r#"name "Vole" -> "Rat""#);
+    assert!(!served.log().contains("hush"));
+}
+
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+async fn p45_with_reload_on_save_off_an_edit_waits_for_sighup() -> bot::Result<()> {
+    let host = Host::with_a_rat();
+    let served = host.serve(&["--set", "world.reload_on_save=false"]);
+    let mut ann = Gateway::tcp(served.address).join("ann").await?;
+    host.write("data/npcs.toml", &RAT.replace("Gold", "Gem"));
+    for _ in 0..3 {
+        assert_eq!(kill_the_rat(&mut ann).await, "Gold");
+    }
+    served.signal("HUP");
+    served.wait_for_log("reloaded (SIGHUP)");
+    assert_eq!(kill_the_rat(&mut ann).await, "Gem");
+    Ok(())
+}
