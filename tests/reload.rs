@@ -5,6 +5,8 @@
 mod common;
 
 use std::fs;
+use std::io::Write;
+use std::time::Duration;
 
 use common::{ADMIN, Host, RAT, eventually, kill_the_rat};
 use serde_json::json;
@@ -87,4 +89,39 @@ async fn p45_with_reload_on_save_off_an_edit_waits_for_sighup() -> bot::Result<(
     served.wait_for_log("reloaded (SIGHUP)");
     assert_eq!(kill_the_rat(&mut ann).await, "Gem");
     Ok(())
+}
+
+#[test]
+fn a_file_that_is_still_being_written_does_not_go_live() {
+    let host = Host::with_a_rat();
+    let served = host.serve(&[]);
+    host.write("data/npcs.toml", &RAT.replace("hp = 1", "hp = 2"));
+    served.wait_for_log("hp 1 -> 2");
+    // Only Linux tells that a file with some of its text is still open.
+    let cut = if cfg!(target_os = "linux") { RAT.find("drops").unwrap() } else { 0 };
+    let mut file = fs::File::create(host.path("data/npcs.toml")).unwrap();
+    for part in [&RAT[..cut], &RAT[cut..]] {
+        std::thread::sleep(Duration::from_millis(700));
+        file.write_all(part.as_bytes()).unwrap();
+    }
+    drop(file);
+    served.wait_for_log("hp 2 -> 1");
+    assert!(
+        !served.log().contains("is gone") && !served.log().contains("drops -"),
+        "{}",
+        served.log()
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_followed_through_a_link() {
+    let host = Host::with_a_rat();
+    fs::rename(host.path("data/npcs.toml"), host.path("rat.toml")).unwrap();
+    std::os::unix::fs::symlink(host.path("rat.toml"), host.path("data/npcs.toml")).unwrap();
+    let served = host.serve(&[]);
+    for hp in [22, 333] {
+        host.write("rat.toml", &RAT.replace("hp = 1", &format!("hp = {hp}")));
+        served.wait_for_log(&format!("-> {hp}"));
+    }
 }

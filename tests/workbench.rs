@@ -75,6 +75,9 @@ fn a_duel_gets_easier_with_level_and_stats_and_its_rates_follow_from_its_times()
     assert!((seconds * kills - 3600.0).abs() < 1e-6 && (experience - 90.0 * kills).abs() < 1e-6);
     assert_eq!(duel(&["--hp", "500", "--damage", "3-8"])["character"]["max_damage"], 8);
     assert!(host.ok(&["duel", "rat", "--fights", "9"]).contains("of 9 fights"));
+    let warden = host.json(&["duel", "warden", "--fights", "9", "--hp", "9999", "--damage", "999"]);
+    assert!((5.9..6.0).contains(&warden["spawned_per_hour"].as_f64().unwrap()), "{warden}");
+    assert_eq!([&duel(&["--map", "1"])["speed"], &duel(&["--speed", "7"])["speed"]], [2, 7]);
     assert!(host.fails(&["duel", "crier"]).contains("cannot be fought"));
     assert!(host.fails(&["duel", "rat", "--character", "ann"]).contains("no database yet"));
 }

@@ -1,14 +1,18 @@
 //! `duel`: who is fighting, and what came of it.
 
+use std::collections::BTreeSet;
+
 use clap::Args;
 use clap::builder::RangedI64ValueParser;
 use serde_json::{Value, json};
 
 use super::Outcome;
 use super::drops::{Quarry, item, title};
-use super::output::{counted, print, print_json, table};
+use super::output::{counted, note, print, print_json, table};
 use crate::World;
-use crate::content::FIRST_CLASS;
+use crate::content::map::Spawn;
+use crate::content::npc::NpcKind;
+use crate::content::{Content, FIRST_CLASS};
 use crate::packet::MAX_SHORT;
 use crate::sim::Character;
 use crate::sim::duel::{self, MAX_FIGHT_MS};
@@ -29,6 +33,9 @@ pub(super) struct Duel {
     /// The same seed gives the same fights
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+    /// The NPC's speed, from 0 (fastest) to 7 [default: that of its spawn]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i32).range(0..=7))]
+    speed: Option<i32>,
     #[command(flatten)]
     fighter: Fighter,
 }
@@ -126,7 +133,29 @@ impl Fighter {
     }
 }
 
-pub(super) fn duel(Duel { quarry, fights, seed, fighter }: &Duel) -> Outcome {
+/// Each with its map.
+fn spawns<'a>(content: &'a Content, kind: &NpcKind) -> impl Iterator<Item = (i32, &'a Spawn)> {
+    let all = content.maps.values().flat_map(|map| map.spawns.iter().map(|spawn| (map.id, spawn)));
+    all.filter(|(_, spawn)| spawn.npc == kind.id)
+}
+
+/// That of its first spawn on the map, or else anywhere. It can decide a fight, so others are noted.
+fn usual_speed(content: &Content, kind: &NpcKind, map: i32) -> i32 {
+    let first = spawns(content, kind).min_by_key(|(id, _)| *id != map);
+    let speed = first.map_or(1, |(_, spawn)| spawn.speed);
+    let others = BTreeSet::from_iter(
+        spawns(content, kind).map(|(_, spawn)| spawn.speed).filter(|other| *other != speed),
+    );
+    if !others.is_empty() {
+        let others = Vec::from_iter(others.iter().map(i32::to_string)).join(", ");
+        note(&format!(
+            "this is at speed {speed}, and it also spawns at {others}; choose with --speed"
+        ));
+    }
+    speed
+}
+
+pub(super) fn duel(Duel { quarry, fights, seed, speed, fighter }: &Duel) -> Outcome {
     let world = quarry.world.load_saying_which()?;
     let (content, kind) = (&world.content, world.content.find_npc(&quarry.npc)?);
     if !kind.fights() {
@@ -137,12 +166,9 @@ pub(super) fn duel(Duel { quarry, fights, seed, fighter }: &Duel) -> Outcome {
     }
     let haunt = quarry.haunt(content, kind)?;
     let map = haunt.maps.first().map(|(map, _)| map).or(content.maps.keys().next());
-    let mut duel = duel::Duel::new(
-        content.clone(),
-        kind,
-        *map.ok_or("this world has no maps")?,
-        fighter.record(&world)?,
-    );
+    let map = *map.ok_or("this world has no maps")?;
+    let speed = speed.unwrap_or_else(|| usual_speed(content, kind, map));
+    let mut duel = duel::Duel::new(content.clone(), kind, map, speed, fighter.record(&world)?);
     fighter.equip(&mut duel.character);
     let mut tally = duel.run(*fights, *seed);
 
@@ -163,6 +189,11 @@ pub(super) fn duel(Duel { quarry, fights, seed, fighter }: &Duel) -> Outcome {
     });
     let (experience, odds) = (f64::from(kind.experience(&content.rules)), haunt.loot.odds());
 
+    let supply = spawns(content, kind).filter(|(id, _)| *id == map).map(|(_, spawn)| {
+        f64::from(spawn.amount) * 3600.0 / (f64::from(spawn.seconds) + mean.unwrap_or(0.0)).max(1.0)
+    });
+    let supply = supply.reduce(|sum, kills| sum + kills);
+
     if quarry.json {
         let hour = |kills: f64| {
             let loot = odds
@@ -171,20 +202,21 @@ pub(super) fn duel(Duel { quarry, fights, seed, fighter }: &Duel) -> Outcome {
             json!({ "kills": kills, "experience": kills * experience, "loot": Value::from_iter(loot) })
         };
         return print_json(json!({
-            "npc": kind.id, "speed": duel.speed(), "fights": fights, "seed": seed,
+            "npc": kind.id, "map": map, "speed": speed, "fights": fights, "seed": seed,
             "character": {
-                "level": level, "hp": stats.max_hp, "min_damage": stats.min_damage, "max_damage": stats.max_damage,
+                "level": level, "class": duel.character.class, "hp": stats.max_hp, "min_damage": stats.min_damage, "max_damage": stats.max_damage,
                 "accuracy": stats.accuracy, "evade": stats.evade, "armor": stats.armor,
             },
             "wins": wins, "deaths": tally.deaths, "draws": tally.draws, "win_rate": win_rate, "hp_lost": hp_lost,
             "seconds_to_kill": { "mean": mean, "median": seconds(50), "p95": seconds(95) },
-            "per_hour": hour(nonstop), "per_hour_with_rest": hour(resting),
+            "spawned_per_hour": supply, "per_hour": hour(nonstop), "per_hour_with_rest": hour(resting),
         }));
     }
+    let class = content.classes.get(&duel.character.class).map_or("none", |class| &class.name);
     let mut text = format!(
-        "{} at speed {}, against {} of level {level}: {} HP, damage {} to {}, accuracy {}, evade {}, armor {}\n\n",
+        "{} at speed {}, against {} of level {level} and class {class}: {} HP, damage {} to {}, accuracy {}, evade {}, armor {}\n\n",
         title(kind),
-        duel.speed(),
+        speed,
         duel.character.name,
         stats.max_hp,
         stats.min_damage,
@@ -219,6 +251,9 @@ pub(super) fn duel(Duel { quarry, fights, seed, fighter }: &Duel) -> Outcome {
         ];
         rows.extend(odds.iter().rev().map(|odds| row(item(content, odds), odds.per_kill())));
         text += &table(&rows);
+        text.extend(supply.map(|kills| {
+            format!("\nIts spawns on map {map} allow {kills:.1} kills an hour, among all players.")
+        }));
     }
     print(&text)
 }

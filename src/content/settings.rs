@@ -308,7 +308,7 @@ impl Settings {
     pub fn changes_that_need_a_restart(&self, running: &Self) -> Option<String> {
         let keys = KEYS.iter().map(|(key, _)| *key).filter(|key| {
             !is_of_the_game(key)
-                && *key != "world.data"
+                && !["world.data", "world.reload_on_save"].contains(key)
                 && self.written.get(key) != running.written.get(key)
         });
         let keys = Vec::from_iter(keys).join(", ");

@@ -124,6 +124,9 @@ impl Shelf {
         let last = std::mem::replace(&mut self.world, world.clone());
         let [earlier, target] =
             [&last, world].map(|world| stored_world(&self.folder, world.content_hash()));
+        if target != earlier {
+            self.discard_if_damaged();
+        }
         if target.is_dir() {
             return Ok(());
         }

@@ -169,9 +169,8 @@ impl Server {
         });
         let mut tasks = JoinSet::new();
         tasks.spawn(Reloader::start(shared.clone()).run(orders_received));
-        if let Some(config) = world.path_of("config.toml").ok().filter(|_| settings.reloads_on_save)
-        {
-            tasks.spawn(watcher::start(shared.clone(), config));
+        if world.path_of("config.toml").is_ok() {
+            tasks.spawn(watcher::run(shared.clone()));
         }
         let (address, websocket_address) = (tcp.1, websocket.as_ref().map(|(_, address)| *address));
         tasks.spawn(listener::accept(shared.clone(), tcp.0, Transport::Tcp));

@@ -13,7 +13,7 @@ use super::map_actor::{Letter, MapActor};
 use crate::World;
 use crate::content::edit::{Draft, Refusal, changed_files, changes};
 use crate::content::files::{decode_text, has_extension};
-use crate::content::pubs::schema::SCHEMAS;
+use crate::content::pubs::schema::{NPCS, SCHEMAS};
 use crate::lock::lock;
 use crate::sim::save::{Batch, Change, EditRecord, FileEdit};
 
@@ -203,9 +203,15 @@ fn odds(world: &World, at_ms: i64) -> Batch {
 }
 
 fn what_clients_cache(old: &World, new: &World) -> Option<String> {
+    let looks = |world: &World| {
+        let records = world.content.npcs.values().map(|kind| (kind.id, &kind.record));
+        Vec::from_iter(records.map(|(id, it)| (id, it.name.clone(), it.graphic_id, it.r#type)))
+    };
     let pubs = SCHEMAS.iter().zip(old.content.pubs.iter().zip(&new.content.pubs));
-    let changed =
-        Vec::from_iter(pubs.filter(|(_, (old, new))| old != new).map(|(schema, _)| schema.plural));
+    let changed = pubs.filter(|(schema, (before, after))| {
+        before != after && (schema.entry != NPCS.entry || looks(old) != looks(new))
+    });
+    let changed = Vec::from_iter(changed.map(|(schema, _)| schema.plural));
     (!changed.is_empty()).then(|| {
         format!(
             "clients cache {}, so players see any new ids, names and graphics at their next login",

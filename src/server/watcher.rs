@@ -1,24 +1,29 @@
 //! Reloads the world when one of its files is saved.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use futures_util::FutureExt;
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 
 use super::Shared;
+use crate::World;
 use crate::content::files::is_world_file;
+use crate::lock::lock;
 
 /// Editors write a file in pieces, and a checkout writes many, so a reload waits for this much quiet.
 const QUIET: Duration = Duration::from_millis(120);
 
 /// Unless the writing goes on for this long.
-const MAX_WAIT: Duration = Duration::from_secs(5);
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 /// The config file is looked at rather than watched, since its folder has the database, whose
-/// every commit would be an event. The same look notices a data folder that has been replaced.
+/// every commit would be an event. So are links, and the data folder itself.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 type Stamp = Option<(PathBuf, Option<SystemTime>, u64)>;
@@ -28,57 +33,110 @@ fn stamp(path: &Path) -> Stamp {
     Some((path.canonicalize().ok()?, facts.modified().ok(), facts.len()))
 }
 
-fn is_news(event: &Event) -> bool {
-    // A path with no extension may be a folder.
-    let matters = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        !name.starts_with('.') && (is_world_file(&name) || path.extension().is_none())
-    };
-    event.need_rescan() || !event.kind.is_access() && event.paths.iter().any(matters)
+/// A path with no extension may be a folder.
+fn matters(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    !name.starts_with('.') && (is_world_file(&name) || path.extension().is_none())
 }
 
-fn watch(folder: &Path, saved: &Arc<Notify>) -> notify::Result<RecommendedWatcher> {
-    let saved = saved.clone();
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-        if event.as_ref().is_ok_and(is_news) {
-            saved.notify_one();
+/// What the system has reported.
+#[derive(Default)]
+struct Activity {
+    saved: Notify,
+    /// Written to, and not closed yet. Only Linux tells of that.
+    open: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Activity {
+    fn take_note(&self, event: &Event) {
+        let paths = Vec::from_iter(event.paths.iter().filter(|path| matters(path)));
+        let mut open = lock(&self.open);
+        match event.kind {
+            EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+                open.extend(paths.iter().copied().cloned())
+            }
+            EventKind::Access(AccessKind::Close(AccessMode::Write))
+            | EventKind::Modify(ModifyKind::Name(_))
+            | EventKind::Remove(_) => open.retain(|path| !paths.contains(&path)),
+            EventKind::Access(_) => return,
+            _ => {}
         }
-    })?;
-    watcher.watch(folder, RecursiveMode::Recursive)?;
-    Ok(watcher)
+        if !paths.is_empty() || event.need_rescan() {
+            self.saved.notify_one();
+        }
+    }
+
+    fn watch(self: &Arc<Self>, folder: &Path) -> notify::Result<RecommendedWatcher> {
+        let activity = self.clone();
+        let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            event.iter().for_each(|event| activity.take_note(event))
+        })?;
+        watcher.watch(folder, RecursiveMode::Recursive)?;
+        Ok(watcher)
+    }
 }
 
-/// Watches from now on, so that no save is missed before the task first runs.
-pub(super) fn start(shared: Arc<Shared>, config: PathBuf) -> impl Future<Output = ()> {
-    let saved = Arc::new(Notify::new());
-    let look = move |shared: &Shared| [stamp(&config), stamp(&shared.world().settings.data)];
-    let (mut seen, folder) = (look(&shared), shared.world().settings.data.clone());
-    let mut _watcher = watch(&folder, &saved).inspect_err(|error| {
-        tracing::warn!(
-            "cannot watch {}, so reload with SIGHUP or from the page: {error}",
-            folder.display()
-        )
-    });
-    async move {
-        loop {
-            let is_notified = timeout(LOOK_EVERY, saved.notified()).await.is_ok();
-            if !is_notified && look(&shared) == seen {
-                continue;
-            }
-            let started = Instant::now();
-            loop {
-                let before = look(&shared);
-                sleep(QUIET).await;
-                let is_quiet = timeout(Duration::ZERO, saved.notified()).await.is_err();
-                if is_quiet && look(&shared) == before || started.elapsed() > MAX_WAIT {
-                    break;
-                }
-            }
-            let before = std::mem::replace(&mut seen, look(&shared));
-            if before[1] != seen[1] {
-                _watcher = watch(&shared.world().settings.data, &saved);
-            }
+/// Those of its files that have anything in them.
+fn paths(world: &World) -> impl Iterator<Item = PathBuf> {
+    let filled = world.source().iter().filter(|(_, bytes)| !bytes.is_empty());
+    filled.filter_map(|(name, _)| world.path_of(name).ok())
+}
+
+/// What no event tells of.
+fn unwatched(world: &World) -> Vec<PathBuf> {
+    let links = paths(world).filter(|path| path.is_symlink());
+    links.chain(world.path_of("config.toml")).chain([world.settings.data.clone()]).collect()
+}
+
+fn stamps(paths: &[PathBuf]) -> Vec<Stamp> {
+    paths.iter().map(|path| stamp(path)).collect()
+}
+
+/// A file that has just been emptied would load, and take its maps or NPCs out of the world.
+async fn until_written(world: &World, activity: &Activity, looked_at: &[PathBuf]) {
+    loop {
+        let before = stamps(looked_at);
+        sleep(QUIET).await;
+        let is_quiet = activity.saved.notified().now_or_never().is_none();
+        let is_emptied = |path: PathBuf| path.metadata().is_ok_and(|facts| facts.len() == 0);
+        if is_quiet
+            && stamps(looked_at) == before
+            && lock(&activity.open).is_empty()
+            && !paths(world).any(is_emptied)
+        {
+            return;
+        }
+    }
+}
+
+/// Its first reload catches a save made while the server was starting.
+pub(super) async fn run(shared: Arc<Shared>) {
+    let (activity, mut has_warned) = (Arc::<Activity>::default(), false);
+    loop {
+        // Afresh each time, since the folder may have been replaced, and before the files are read.
+        let world = shared.world();
+        let (looked_at, folder) = (unwatched(&world), &world.settings.data);
+        let (watcher, seen) = (activity.watch(folder), stamps(&looked_at));
+        if let Some(error) =
+            watcher.as_ref().err().filter(|_| !std::mem::replace(&mut has_warned, true))
+        {
+            tracing::warn!(
+                "cannot watch {}, so reload with SIGHUP or from the page: {error}",
+                folder.display()
+            );
+        }
+        if world.settings.reloads_on_save {
             let _ = shared.reload("a saved file", None).await;
         }
+        drop(world);
+        if unwatched(&shared.world()) != looked_at {
+            continue;
+        }
+        while timeout(LOOK_EVERY, activity.saved.notified()).await.is_err()
+            && stamps(&looked_at) == seen
+            && looked_at.last() == Some(&shared.world.borrow().settings.data)
+        {}
+        let _ = timeout(MAX_WAIT, until_written(&shared.world(), &activity, &looked_at)).await;
+        lock(&activity.open).clear();
     }
 }

@@ -40,19 +40,18 @@ pub(crate) struct Tally {
 }
 
 impl Duel {
-    /// The NPC has the speed of its first spawn on `map`, if it has one there.
-    pub fn new(content: Arc<Content>, kind: &NpcKind, map: i32, record: CharacterRecord) -> Self {
-        let mut spawns = content.maps.get(&map).into_iter().flat_map(|map| &map.spawns);
-        let speed = spawns.find(|spawn| spawn.npc == kind.id).map_or(1, |spawn| spawn.speed);
+    pub fn new(
+        content: Arc<Content>,
+        kind: &NpcKind,
+        map: i32,
+        speed: i32,
+        record: CharacterRecord,
+    ) -> Self {
         let mut character = Character::load(record, &content);
         character.standing.spot =
             Spot { map, tile: at(ROOM_TILES / 2, ROOM_TILES / 2 + STARTING_GAP) };
         character.standing.sitting = false;
         Self { content, room: Arc::new(Map::room(map, ROOM_TILES, kind.id, speed)), character }
-    }
-
-    pub fn speed(&self) -> i32 {
-        self.room.spawns.first().map_or(0, |spawn| spawn.speed)
     }
 
     pub fn run(&self, fights: u32, seed: u64) -> Tally {
@@ -130,12 +129,19 @@ mod tests {
     fn duel(scene: Scene, npc: &str, fights: u32, seed: u64) -> Tally {
         let content = scene.world().content;
         let record = Character::create("ann".into(), Default::default(), &content);
-        Duel::new(content.clone(), content.find_npc(npc).unwrap(), 1, record).run(fights, seed)
+        Duel::new(
+            content.clone(),
+            content.find_npc(npc).unwrap(),
+            1,
+            if npc == "Dummy" { 7 } else { 1 },
+            record,
+        )
+        .run(fights, seed)
     }
 
     fn dummy(hp: i32) -> Scene {
         let keys = format!("name = 'Dummy', type = 'passive', hp = {hp}");
-        Scene::new().npc(&keys).spawn_with("Dummy", (1, 1), "speed = 7")
+        Scene::new().npc(&keys)
     }
 
     #[test]

@@ -66,7 +66,7 @@ const CASES: [(&str, &str, Measure, i64, i64); 30] = [
     ("rules.item_expiry_seconds", "40", |scene| stacks_after(scene, 40_000), 2, 0),
     ("rules.max_ground_items", "1", |scene| stacks_after(scene, 0), 2, 1),
     ("rules.reach", "0", gold_from_the_next_tile, 10, 0),
-    ("rules.drop_multiplier", "0", |scene| stacks_after(scene, 0), 2, 0),
+    ("rules.drop_multiplier", "0", |scene| stacks_after(scene, 0), 2, 1),
     ("rules.experience_multiplier", "2.5", |scene| progress(scene).experience.into(), 10, 25),
     ("rules.level_experience", "1", |scene| progress(scene).level.into(), 0, 2),
     (

@@ -133,8 +133,8 @@ pub(crate) fn percent(chance: f64) -> String {
     format!("{}%", format!("{:.9}", chance * 100.0).trim_end_matches('0').trim_end_matches('.'))
 }
 
-/// For reading: to two places, or four below 1%.
+/// For reading: to two places, or to four where two would hide it.
 pub(crate) fn rounded_percent(chance: f64) -> String {
-    let scale = if chance < 0.01 { 1e6 } else { 1e4 };
+    let scale = if chance < 0.01 || (1.0..1.01).contains(&chance) { 1e6 } else { 1e4 };
     percent((chance * scale).round() / scale)
 }

@@ -30,7 +30,17 @@ pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
                 let changed = compare(&was.fields, &is.fields).into_iter();
                 lines.extend(changed.map(|line| format!("{}: {line}", title(key, is))));
             }
-            (_, Some(is)) => lines.push(format!("{} is new", title(key, is))),
+            (_, Some(is)) => {
+                let shown = is.fields.iter().filter(|(field, _)| {
+                    matches!(key, Key::Npc(_)) && !["id", "name"].contains(&field.as_str())
+                });
+                let keys = compare(
+                    &Fields::new(),
+                    &shown.map(|(field, value)| (field.clone(), value.clone())).collect(),
+                );
+                lines.push(format!("{} is new", title(key, is)));
+                lines.extend(keys.iter().map(|line| format!("{}: {line}", title(key, is))));
+            }
             (was, None) => lines.extend(was.map(|was| format!("{} is gone", title(key, was)))),
         }
     }

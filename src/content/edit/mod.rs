@@ -3,11 +3,12 @@
 mod changes;
 mod entries;
 mod locate;
+mod renames;
 mod rewrite;
 #[cfg(test)]
 pub(super) mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use bytes::Bytes;
@@ -93,6 +94,20 @@ impl<'a> Draft<'a> {
 
     /// Sets keys of an entry, and removes those that are null.
     pub fn amend(&mut self, key: &Key, changed: &Fields) -> Result<(), Refusal> {
+        self.world.entry(key)?;
+        self.amend_all([(key.clone(), changed.clone())].into())
+    }
+
+    /// An NPC that the world does not have is added. Whatever names a renamed one follows it.
+    pub fn amend_all(&mut self, mut changes: BTreeMap<Key, Fields>) -> Result<(), Refusal> {
+        renames::follow(self.world, &mut changes);
+        changes.iter().try_for_each(|(key, fields)| match self.world.entry(key) {
+            Ok(_) => self.rewrite(key, fields),
+            Err(_) => self.add_npc(fields),
+        })
+    }
+
+    fn rewrite(&mut self, key: &Key, changed: &Fields) -> Result<(), Refusal> {
         let entry = self.world.entry(key)?;
         let naming = if matches!(key, Key::Npc(_)) { "id" } else { "name" };
         if changed.get(naming).is_some_and(|new| entry.fields.get(naming) != Some(new)) {
@@ -114,7 +129,7 @@ impl<'a> Draft<'a> {
     }
 
     /// After the NPC with the highest id.
-    pub fn add_npc(&mut self, fields: &Fields) -> Result<(), Refusal> {
+    fn add_npc(&mut self, fields: &Fields) -> Result<(), Refusal> {
         let mut npcs = self.world.entries().by_key.range(Key::Npc(0)..=Key::Npc(i32::MAX));
         let file = npcs.next_back().map_or(NPC_FILE, |(_, entry)| &entry.file);
         let list =
@@ -160,10 +175,8 @@ impl<'a> Draft<'a> {
         let overtaken =
             || stale(file, "has been changed again in the same place; undo the later change first");
         if file == CONFIG {
-            let [before, after] = [before, after].map(|text| {
-                Entries::read(&[(CONFIG.into(), text.unwrap_or_default().to_owned().into())].into())
-                    .loose
-            });
+            let [before, after] =
+                [before, after].map(|text| entries_in(file, text.unwrap_or_default()).loose);
             for key in
                 before.keys().chain(after.keys()).filter(|key| before.get(*key) != after.get(*key))
             {
@@ -178,7 +191,10 @@ impl<'a> Draft<'a> {
         let text = match (before, after, now.as_deref()) {
             (_, after, now) if after == now => before.map(String::from),
             (Some(before), Some(after), Some(now)) => {
-                Some(diffy::merge(after, now, before).map_err(|_| overtaken())?)
+                let merged = diffy::merge(after, now, before).map_err(|_| overtaken())?;
+                // Lines are merged by their looks, and entries that have moved can look alike.
+                let is_faithful = touched(file, now, &merged) == touched(file, after, before);
+                Some(is_faithful.then_some(merged).ok_or_else(overtaken)?)
             }
             _ => return Err(overtaken()),
         };
@@ -238,6 +254,19 @@ impl World {
     pub(crate) fn entry(&self, key: &Key) -> Result<&Entry, Refusal> {
         self.entries().by_key.get(key).ok_or_else(|| Refusal::Missing(format!("there is no {key}")))
     }
+}
+
+fn entries_in(file: &str, text: &str) -> Entries {
+    Entries::read(&[(file.into(), text.to_owned().into())].into())
+}
+
+/// The entries that differ between two texts of a file.
+fn touched(file: &str, old: &str, new: &str) -> BTreeSet<Key> {
+    let [old, new] = [old, new].map(|text| entries_in(file, text).by_key);
+    let differs = |key: &&Key| {
+        old.get(key).map(|entry| &entry.fields) != new.get(key).map(|entry| &entry.fields)
+    };
+    old.keys().chain(new.keys()).filter(differs).cloned().collect()
 }
 
 fn stale(file: &str, cause: &str) -> Refusal {

@@ -105,18 +105,41 @@ pub(super) fn set(table: &mut dyn TableLike, key: &str, json: &Json, is_inline: 
     }
 }
 
-/// The comments on a key's line and above it stay, after the key before.
+/// The lines of some text that are comments and no more, each after a line break.
+fn comment_lines(text: &str) -> String {
+    let comments = text.lines().filter(|line| line.trim_start().starts_with('#'));
+    comments.map(|line| format!("\n{line}")).collect()
+}
+
+/// The comments above a key, on its line and between its rows stay where it was.
 pub(super) fn remove(table: &mut dyn TableLike, key: &str, is_inline: bool) {
     let above = text(table.key(key).and_then(|key| key.leaf_decor().prefix()));
-    let beside = text(table.get(key).and_then(|item| item.as_value()?.decor().suffix()));
-    let lines = above.lines().chain([beside.trim()]).filter(|line| line.contains('#'));
-    let comments: String = lines.map(|line| format!("\n{line}")).collect();
-    let before = table.iter_mut().take_while(|(other, _)| other.get() != key);
-    if let Some((_, Item::Value(value))) = before.last().filter(|_| !is_inline) {
-        let suffix = text(value.decor().suffix()) + &comments;
-        value.decor_mut().set_suffix(suffix);
-    }
+    let value = table.get(key).and_then(Item::as_value);
+    let within = value.and_then(Value::as_array).map(gaps).unwrap_or_default();
+    let within = String::from_iter(within.into_iter().map(|(_, lines)| lines));
+    let beside = text(value.and_then(|value| value.decor().suffix()));
+    let comments = [&above, &within, beside.trim()].map(comment_lines).concat();
+    let place = table.iter().position(|(other, _)| other == key).unwrap_or(0);
     table.remove(key);
+    match table
+        .iter_mut()
+        .nth(place.saturating_sub(1))
+        .filter(|_| !is_inline && !comments.is_empty())
+    {
+        Some((_, Item::Value(before))) if place > 0 => {
+            let suffix = text(before.decor().suffix()) + &comments;
+            before.decor_mut().set_suffix(suffix);
+        }
+        Some((mut after, _)) => {
+            let prefix = format!(
+                "{}\n{}",
+                comments.trim_start_matches('\n'),
+                text(after.leaf_decor().prefix())
+            );
+            after.leaf_decor_mut().set_prefix(prefix);
+        }
+        None => {}
+    }
 }
 
 fn rewrite_value(value: &mut Value, json: &Json) {
@@ -125,6 +148,11 @@ fn rewrite_value(value: &mut Value, json: &Json) {
         (Value::InlineTable(table), Json::Object(fields)) => rewrite(table, fields, true),
         (Value::Array(list), Json::Array(rows)) if list.to_string().trim().contains('\n') => {
             rewrite_lines(list, rows)
+        }
+        (Value::Array(list), Json::Array(rows))
+            if list.len() == rows.len() && !rows.contains(&Json::Null) =>
+        {
+            list.iter_mut().zip(rows).for_each(|(value, row)| rewrite_value(value, row))
         }
         (value, _) => {
             if let Some(mut new) = inline(json) {
@@ -149,7 +177,7 @@ fn align(old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
                 let fits = match pass {
                     0 => *other == row,
                     1 => subject(row).is_some() && subject(other) == subject(row),
-                    _ => *old_place == place && subject(row).is_none(),
+                    _ => *old_place == place,
                 };
                 origin.is_none() && !**is_taken && fits
             });
@@ -161,18 +189,38 @@ fn align(old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
     origins
 }
 
-/// A list of several lines. A comment above a row or at the end of its line goes where the row goes.
+/// What lies before each row and before the bracket: the end of the earlier line, and the rest.
+fn gaps(list: &Array) -> Vec<(String, String)> {
+    let suffixes =
+        [String::new()].into_iter().chain(list.iter().map(|row| text(row.decor().suffix())));
+    let prefixes =
+        list.iter().map(|row| text(row.decor().prefix())).chain([text(Some(list.trailing()))]);
+    let gaps = suffixes.zip(prefixes).map(|(suffix, prefix)| {
+        let mut line_end = suffix + &prefix;
+        let rest = line_end.split_off(line_end.find('\n').unwrap_or(0));
+        (line_end, rest)
+    });
+    gaps.collect()
+}
+
+/// A list of several lines. A comment above a row or at the end of its line goes where the row
+/// goes. Those above a removed row stay, since one may be another row that is commented out.
 fn rewrite_lines(list: &mut Array, rows: &[Json]) {
-    // What lies before each row and before the bracket, cut where the earlier line ends.
-    let mut gaps = Vec::from_iter(list.iter().map(|row| text(row.decor().prefix())));
-    let last = list.iter().last().map(|row| text(row.decor().suffix())).unwrap_or_default();
-    gaps.push(last + &text(Some(list.trailing())));
-    let gaps = Vec::from_iter(gaps.iter().map(|gap| gap.split_at(gap.find('\n').unwrap_or(0))));
-    let gap = |place: usize| gaps.get(place).copied().unwrap_or_default();
+    let origins = align(&Vec::from_iter(list.iter().map(json_of_value)), rows);
+    let (mut gaps, mut orphans) = (gaps(list), String::new());
+    for (place, (_, above)) in gaps.iter_mut().enumerate() {
+        if place < list.len() && !origins.contains(&Some(place)) {
+            orphans += &comment_lines(above);
+        } else if above.contains('\n') {
+            above.insert_str(0, &std::mem::take(&mut orphans));
+        }
+    }
+    let gap = |place: usize| {
+        gaps.get(place).map_or(("", ""), |(end, rest)| (end.as_str(), rest.as_str()))
+    };
     let indent = gap(0).1.rsplit_once('\n').filter(|_| !list.is_empty());
     let new_line = format!("\n{}", indent.map_or("  ", |(_, indent)| indent));
 
-    let origins = align(&Vec::from_iter(list.iter().map(json_of_value)), rows);
     let (mut rebuilt, mut line_end) = (Array::new(), gap(0).0);
     for (row, origin) in rows.iter().zip(origins) {
         let kept = origin.and_then(|place| list.get(place).cloned());
@@ -184,7 +232,7 @@ fn rewrite_lines(list: &mut Array, rows: &[Json]) {
         rebuilt.push_formatted(value);
     }
     let below = Some(gap(list.len()).1).filter(|below| below.contains('\n'));
-    rebuilt.set_trailing(format!("{line_end}{}", below.unwrap_or("\n")));
+    rebuilt.set_trailing(format!("{line_end}{orphans}{}", below.unwrap_or("\n")));
     rebuilt.set_trailing_comma(!rebuilt.is_empty());
     *rebuilt.decor_mut() = list.decor().clone();
     *list = rebuilt;

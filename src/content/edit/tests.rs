@@ -133,6 +133,19 @@ fn an_edit_changes_its_own_values_and_no_other_byte() {
 #[test]
 fn a_removed_keys_comments_stay() {
     assert_rewrite(NPCS, 7, json!({ "hp": null }), &[("hp = 0x28 # Forty.", "# Forty.")]);
+    let first = "[[npc]]\n# Old.\nlevel = 3\nid = 1\nname = 'A'\ntalk = [\n  # 'Hi',\n  'Bye' # Rude.\n  , 'Go' # Ruder.\n]\n";
+    assert_rewrite(
+        first,
+        1,
+        json!({ "level": null, "talk": null }),
+        &[("level = 3\n", ""), ("talk = [\n", ""), ("  'Bye' # Rude.\n  , 'Go' # Ruder.\n]\n", "")],
+    );
+    assert_rewrite(
+        first,
+        1,
+        json!({ "talk": ["Bye", "Shoo"] }),
+        &[("'Bye' # Rude.\n  , 'Go'", "'Bye', # Rude.\n   \"Shoo\",")],
+    );
 }
 
 #[test]
@@ -145,7 +158,8 @@ fn a_rows_comments_go_where_the_row_goes() {
     let rewrite = |order: &[usize], changed: &[(&str, &str)]| {
         assert_rewrite(NPCS, 7, json!({ "drops": drops(order) }), &[changed, &[comma]].concat())
     };
-    rewrite(&[1, 2], &[(fang, "")]);
+    rewrite(&[1, 2], &[(fang, "    # For the quest.\n")]);
+    rewrite(&[0, 3, 2], &[("item = 3, chance = \"10%\"", "item = 4, chance = \"1%\"")]);
     rewrite(&[1, 0, 2], &[(hat, ""), (fang, &format!("{hat}{fang}"))]);
     rewrite(&[4, 1, 2], &[("amount = [1, 2], chance = \"1/40\"", "chance = \"5%\"")]);
     rewrite(&[0, 1, 2, 3], &[("    # More", "    { item = 4, chance = \"1%\" },\n    # More")]);
@@ -234,6 +248,34 @@ fn an_undo_keeps_later_edits_elsewhere_and_refuses_to_cross_one() {
     assert_eq!(desk.text(), NPCS.replace("0x28", "41"));
     let desk = Desk::new(NPCS.replace("hp = 90", "hp = 92"));
     assert!(matches!(desk.edit(undo), Err(Refusal::Stale(_))));
+}
+
+#[test]
+fn an_undo_never_lands_on_another_entry_that_looks_the_same() {
+    let npc =
+        |id, hp| format!("[[npc]]\nid = {id}\nname = 'Twin'\nlevel = 1\narmor = 1\nhp = {hp}\n\n");
+    let (before, after) = (npc(1, 5) + &npc(2, 9), npc(1, 9) + &npc(2, 9));
+    let desk = Desk::new(npc(2, 9) + &npc(1, 9));
+    assert!(matches!(
+        desk.edit(|draft| draft.undo(NPC_FILE, Some(&before), Some(&after))),
+        Err(Refusal::Stale(_))
+    ));
+}
+
+#[test]
+fn spawns_allies_and_children_follow_a_rename() {
+    let world = "npc = [{ id = 1, name = 'Cub', allies = ['cub', 2] }, { id = 2, name = 'Bear', children = ['CUB'] }]
+        map = [{ id = 1, grid = '.', spawns = [{ npc = 'cuB', at = [0, 0] }] }]\n";
+    for (name, reference) in [("Pup", "\"Pup\""), ("Bear", "1")] {
+        let renamed = format!("{name:?}");
+        let changed = [
+            ("'Cub'", &*renamed),
+            ("'cub'", reference),
+            ("'CUB'", reference),
+            ("'cuB'", reference),
+        ];
+        assert_rewrite(world, 1, json!({ "name": name }), &changed);
+    }
 }
 
 #[test]

@@ -28,10 +28,15 @@ impl Entry {
     fn read_number(&self, text: &str, report: &mut Report) -> f64 {
         let (number, is_plain) = number(text);
         if !is_plain {
+            let hint = if text.contains(['#', ';']) {
+                ", for which a comment needs a line of its own"
+            } else {
+                ""
+            };
             report.warn(
                 self.place.clone(),
                 format!(
-                    "{:?} is not a plain number; it is read as {number}, as EOSERV reads it",
+                    "{:?} is not a plain number; it is read as {number}, as EOSERV reads it{hint}",
                     text.trim()
                 ),
             );

@@ -186,7 +186,25 @@ impl Map {
         self.open_tile_near(at(self.width / 2, self.height / 2))
     }
 
-    pub fn open_tile_near(&self, wanted: Coords) -> Option<Coords> {
+    /// The nearest open tile that is not sealed off from the map's warps and from the start.
+    pub fn refuge(&self, wanted: Coords, start: Spot) -> Option<Coords> {
+        let exits =
+            self.warps.keys().copied().chain((start.map == self.id).then_some(pair(start.tile)));
+        let exits = Vec::from_iter(exits.map(Some));
+        let around = |tile: &Option<(i32, i32)>| match *tile {
+            None => exits.clone(),
+            Some((x, y)) => neighbours(at(x, y))
+                .into_iter()
+                .filter(|tile| self.is_walkable(*tile))
+                .map(|tile| Some(pair(tile)))
+                .collect(),
+        };
+        let reached = bfs_reach(None, around).flatten().map(|(x, y)| at(x, y));
+        let open = reached.filter(|tile| self.terrain(*tile) == Terrain::Open);
+        open.min_by_key(|tile| distance(*tile, wanted)).or_else(|| self.open_tile_near(wanted))
+    }
+
+    fn open_tile_near(&self, wanted: Coords) -> Option<Coords> {
         let tiles = (0..self.height).flat_map(|y| (0..self.width).map(move |x| at(x, y)));
         tiles
             .filter(|tile| self.terrain(*tile) == Terrain::Open)

@@ -6,8 +6,16 @@ fn starts(text: &str) -> impl Iterator<Item = usize> {
 }
 
 fn is_formula(text: &str) -> bool {
-    text.trim_start_matches(['\'', '"']).starts_with(['=', '+', '-', '@', '\t', '\r'])
-        || text.trim_start_matches(['\'', '"', ' ']).starts_with('=')
+    text.trim_start_matches(['\'', '"', ' ']).starts_with(['=', '+', '-', '@', '\t', '\r'])
+}
+
+/// Such as `#NAME?`, in any language: what a spreadsheet saves for a formula that failed.
+pub(super) fn is_error_value(cell: &str) -> bool {
+    let is_shouted =
+        cell.starts_with('#') && !cell.contains(|c: char| c.is_lowercase() || c == ' ');
+    is_shouted && cell.ends_with(['!', '?'])
+        || ["#N/A", "#NV"].contains(&cell)
+        || cell.starts_with("Err:5")
 }
 
 /// Puts an apostrophe before whatever a spreadsheet would run.

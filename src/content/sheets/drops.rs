@@ -99,6 +99,16 @@ pub(super) fn identify(row: &Row, kind: &str, names: &Names) -> Result<Option<i3
     }
 }
 
+/// In the order of the old list, with new items last. Equal rates are rolled as they are written,
+/// so sorting a sheet must not move them.
+pub(super) fn restore_order<T>(old: &[Value], new: &mut [(Drop, T)], items: &Names) {
+    let old = Vec::from_iter(old.iter().filter_map(|row| Drop::written(row, items)));
+    new.sort_by_cached_key(|(drop, _)| {
+        let same_item = || old.iter().position(|old| old.item == drop.item);
+        old.iter().position(|old| old.is(drop)).or_else(same_item).unwrap_or(usize::MAX)
+    });
+}
+
 /// The new list, spelt as the old one wherever that says the same. `None` if it all does.
 pub(super) fn rewritten(
     old: &[Value],

@@ -19,7 +19,7 @@ use super::drops::{percent, shared};
 use super::edit::{Draft, Entry, Fields, Finding, Key, Refusal};
 use super::files::Files;
 use super::names::Names;
-use super::report::{Place, Report};
+use super::report::{Place, Problem, Report};
 use crate::World;
 
 #[derive(PartialEq)]
@@ -99,6 +99,8 @@ pub(crate) struct Import {
     /// The row of each NPC, and those of each table of drops.
     npc_places: BTreeMap<Key, Place>,
     drop_places: BTreeMap<Key, Vec<Place>>,
+    /// For the lines that are another row on a spreadsheet's screen.
+    row_numbers: BTreeMap<Place, usize>,
     /// Tables that have drops, and that a sheet of drops did not mention.
     pub left_alone: Vec<Key>,
 }
@@ -110,12 +112,18 @@ impl Import {
             changes: BTreeMap::new(),
             npc_places: BTreeMap::new(),
             drop_places: BTreeMap::new(),
+            row_numbers: BTreeMap::new(),
             left_alone: Vec::new(),
         };
         let mut report = Report::default();
         let sheets = Vec::from_iter(
             files.iter().filter_map(|(name, bytes)| read::read(name, bytes, &mut report)),
         );
+        let shifted = sheets
+            .iter()
+            .flat_map(|(_, rows)| rows)
+            .filter(|row| row.place.line != Some(row.number_on_screen));
+        import.row_numbers = shifted.map(|row| (row.place.clone(), row.number_on_screen)).collect();
         let of = |wanted| {
             sheets.iter().filter(move |(subject, _)| *subject == wanted).map(|(_, rows)| rows)
         };
@@ -132,6 +140,7 @@ impl Import {
                 .collect();
         }
         report.sort();
+        report.errors.iter_mut().for_each(|error| import.name_row(error));
         if report.errors.is_empty() { Ok(import) } else { Err(report) }
     }
 
@@ -142,6 +151,9 @@ impl Import {
             return Err(format!("{key} is already at {first}"));
         }
         let old = world.entry(&key).ok().map(|entry| &entry.fields);
+        if old.is_none() && row.filled("name").is_none() {
+            return Err(format!("there is no {key}; to add it, give it a name"));
+        }
         let mut changed = npcs::changes(row, old)?;
         changed.extend(old.is_none().then(|| ("id".into(), id.into())));
         self.changes.extend((!changed.is_empty()).then_some((key, changed)));
@@ -175,19 +187,19 @@ impl Import {
             }
             _ => Err("each row needs either an NPC or a table".to_owned()),
         };
-        let mut tables = BTreeMap::<Key, (Vec<Drop>, Vec<Place>)>::new();
+        let mut tables = BTreeMap::<Key, Vec<(Drop, Place)>>::new();
         for row in rows {
             let read = owner(row).and_then(|key| match self.drop_places.contains_key(&key) {
                 true => Err(format!("the drops of {key} are in an earlier file too")),
                 false => Ok((key, Drop::read(row, &items)?)),
             });
             let Some((key, drop)) = report.ok(&row.place, read) else { continue };
-            let (drops, places) = tables.entry(key).or_default();
-            places.extend(drop.map(|_| row.place.clone()));
-            drops.extend(drop);
+            tables.entry(key).or_default().extend(drop.map(|drop| (drop, row.place.clone())));
         }
-        for (key, (drops, places)) in tables {
+        for (key, mut rows) in tables {
             let old = world.entry(&key).map(drops_of).unwrap_or_default();
+            drops::restore_order(old, &mut rows, &items);
+            let (drops, places): (Vec<_>, _) = rows.into_iter().unzip();
             if let Some(rows) = drops::rewritten(old, &drops, content, &items) {
                 let rows = if drops.is_empty() { Value::Null } else { rows };
                 self.changes.entry(key.clone()).or_default().insert("drops".into(), rows);
@@ -198,12 +210,7 @@ impl Import {
 
     pub fn draft<'a>(&self, world: &'a World) -> Result<Draft<'a>, Refusal> {
         let mut draft = Draft::new(world);
-        for (key, fields) in &self.changes {
-            match world.entry(key) {
-                Ok(_) => draft.amend(key, fields)?,
-                Err(_) => draft.add_npc(fields)?,
-            }
-        }
+        draft.amend_all(self.changes.clone())?;
         Ok(draft)
     }
 
@@ -218,6 +225,15 @@ impl Import {
             _ => self.npc_places.get(key),
         });
         problem.place = place.cloned().unwrap_or(problem.place);
+        self.name_row(&mut problem);
         problem.to_string()
+    }
+
+    fn name_row(&self, problem: &mut Problem) {
+        problem.message.extend(
+            self.row_numbers
+                .get(&problem.place)
+                .map(|row| format!(" (row {row} in a spreadsheet)")),
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::cells::{flag, is_same_chance};
+use super::cells::{flag, is_error_value, is_same_chance};
 use super::read::Row;
 use super::{Cell, chance_in};
 use crate::content::drops::percent;
@@ -78,7 +78,12 @@ pub(super) fn changes(row: &Row, old: Option<&Fields>) -> Result<Fields, String>
             }
         };
         let Some(cell) = row.cell(column).filter(|cell| *cell != shown.trim()) else { continue };
-        let value = match value(row, column, cell)? {
+        if is_error_value(cell) {
+            return Err(format!(
+                "{column} is {cell:?}, the spreadsheet's own error; put an apostrophe before text that starts with = + - or @"
+            ));
+        }
+        let value = match value(row, column, cell, &shown)? {
             // More likely a slip, or a sheet of changes only, than a wish for 0.
             Value::Null if pub_field(column).is_some() => match Cell::Text(shown)
                 == self::cell(&blank, column)
@@ -102,12 +107,18 @@ pub(super) fn changes(row: &Row, old: Option<&Fields>) -> Result<Fields, String>
     Ok(changed)
 }
 
-fn value(row: &Row, column: &str, cell: &str) -> Result<Value, String> {
+/// `shown` is the cell as it was exported.
+fn value(row: &Row, column: &str, cell: &str, shown: &str) -> Result<Value, String> {
     Ok(match (column, pub_field(column).map(|field| field.kind)) {
         _ if cell.is_empty() => Value::Null,
         ("name", _) => cell.into(),
         ("talk" | "drop_tables", _) => {
-            cell.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
+            let as_before =
+                |line: &str| shown.split('\n').find(|old| !shown.is_empty() && old.trim() == line);
+            cell.lines()
+                .map(str::trim)
+                .filter_map(|line| as_before(line).or(Some(line).filter(|line| !line.is_empty())))
+                .collect()
         }
         (_, Some(Kind::Flag)) => flag(cell).map_err(|cause| format!("{column} {cause}"))?.into(),
         ("brain" | "archetype", _) => cell.to_ascii_lowercase().into(),

@@ -21,6 +21,8 @@ pub(super) enum Subject {
 
 pub(super) struct Row {
     pub place: Place,
+    /// As a spreadsheet counts, for which a cell of several lines is one row.
+    pub number_on_screen: usize,
     /// Trimmed, by the column's own name. One that the file lacks is absent.
     cells: BTreeMap<&'static str, String>,
     has_commas: bool,
@@ -59,6 +61,13 @@ fn squash(heading: &str) -> String {
     heading.replace('%', "percent").to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
+/// A quote after a space, as people type it, is not taken off by the CSV reader.
+fn tidy(cell: &str) -> String {
+    let quoted =
+        cell.strip_prefix(' ').and_then(|rest| rest.trim().strip_prefix('"')?.strip_suffix('"'));
+    unguard(quoted.unwrap_or(cell)).trim().to_owned()
+}
+
 type Record = (usize, Vec<String>);
 
 /// Each with its line, and without the blank ones.
@@ -71,7 +80,7 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
         let (line, byte) =
             record.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
         let skipped = text.bytes().skip(byte).take_while(|byte| *byte == b'\n').count();
-        (line + skipped, Vec::from_iter(record.iter().map(|cell| unguard(cell).trim().to_owned())))
+        (line + skipped, Vec::from_iter(record.iter().map(tidy)))
     });
     records.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()))
 }
@@ -96,7 +105,7 @@ pub(super) fn read(file: &str, bytes: &[u8], report: &mut Report) -> Option<(Sub
         _ if text.contains('\0') => "is not text in a known encoding; save it as CSV UTF-8".into(),
         _ if text.trim() == END => "is empty".into(),
         _ => {
-            "has no header row: NPCs need a column id, and drops need npc_id and item_id".to_owned()
+            "has no header row: NPCs need the column id and one more, and drops need npc_id and item_id".to_owned()
         }
     });
     let (delimiter, skip, subject) = report.ok(&Place::file(file), found)?;
@@ -108,8 +117,10 @@ pub(super) fn read(file: &str, bytes: &[u8], report: &mut Report) -> Option<(Sub
     let ((line, header), records) = records.split_first()?;
     let columns = columns(subject, header, &Place::line(file, *line), report)?;
 
-    let mut rows = Vec::new();
+    let (mut rows, mut inner_breaks) = (Vec::new(), 0);
     for (line, cells) in records.iter().filter(|(_, cells)| cells != header) {
+        let number_on_screen = line - inner_breaks;
+        inner_breaks += cells.iter().map(|cell| cell.matches('\n').count()).sum::<usize>();
         let place = Place::line(file, *line);
         let mut headless = cells.iter().enumerate().filter(|(column, cell)| {
             !cell.is_empty() && header.get(*column).is_none_or(String::is_empty)
@@ -125,7 +136,12 @@ pub(super) fn read(file: &str, bytes: &[u8], report: &mut Report) -> Option<(Sub
         }
         let named =
             columns.iter().zip(cells).filter_map(|(column, cell)| Some(((*column)?, cell.clone())));
-        rows.push(Row { place, cells: named.collect(), has_commas: delimiter == b',' });
+        rows.push(Row {
+            place,
+            number_on_screen,
+            cells: named.collect(),
+            has_commas: delimiter == b',',
+        });
     }
     Some((subject, rows))
 }

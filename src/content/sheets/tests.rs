@@ -54,7 +54,7 @@ fn npcs_are_read_alike_however_a_spreadsheet_saved_them() {
         format!("\u{feff}{}", clean.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "sep=;\nid;name;type;hp;boss;talk_chance_percent\n7;Loupé;aggressive;1\u{a0}200;TRUE;2,5".into(),
         format!("Our NPCs, by id,,\n\n,,,\n{clean},,,\n\n").into(),
-        "ID, Name ,TYPE,Hp,Boss,Talk chance (%),Notes\n7.0, Loupé ,AGGRESSIVE,\"1,200\",Y,2.50%,mine,,".into(),
+        "ID, Name ,TYPE,Hp,Boss,Talk chance (%),Notes\n7.0, \"Loupé\" ,AGGRESSIVE,\"1,200\",Y,2.50%,mine,,".into(),
         "talkChance,boss,hp,name,id\r1/40,1,1200.00,Loupé,7\r".into(),
         format!("{clean}{}", clean.lines().next().unwrap()).into(),
     ];
@@ -84,6 +84,17 @@ fn a_table_of_drops_is_replaced_by_its_rows_and_keeps_what_they_leave_as_it_was(
 }
 
 #[test]
+fn sorting_a_sheet_does_not_change_which_of_two_equal_rates_is_rolled_first() {
+    let rat = "npc = [{ id = 1, name = 'Rat', drops = [{ item = 1, rate = 32000 }, { item = 2, rate = 32000 }] }]";
+    let desk = Desk::new(rat);
+    import(&desk, &[format!("{DROPS}1,,,2,,2,2,,32000\n1,,,1,,1,1,,32000").as_bytes()]).unwrap();
+    let rolled = Vec::from_iter(
+        desk.world().content.npcs[&1].drops.rows().iter().map(|row| (row.item, row.max)),
+    );
+    assert_eq!(rolled, [(1, 1), (2, 2)]);
+}
+
+#[test]
 fn a_new_npc_comes_with_its_drops_and_a_table_with_no_rows_is_left_alone() {
     let desk = Desk::new(NPCS);
     let (npcs, drops) = (
@@ -91,8 +102,8 @@ fn a_new_npc_comes_with_its_drops_and_a_table_with_no_rows_is_left_alone() {
         format!("{DROPS},Bat,,1,,,,5,"),
     );
     assert_eq!(
-        import(&desk, &[drops.as_bytes(), npcs.as_bytes()]).unwrap(),
-        ["Bat (NPC 9) is new"]
+        import(&desk, &[drops.as_bytes(), npcs.as_bytes()]).unwrap()[..3],
+        ["Bat (NPC 9) is new", "Bat (NPC 9): drops + Gold at 5%", "Bat (NPC 9): hp unset -> 3"]
     );
     let written = "\n[[npc]]\nid = 9\nname = \"Bat\"\ntype = \"passive\"\nhp = 3\ndrops = [\n  { item = \"Gold\", chance = \"5%\" },\n]\ntalk = [\n  \"Eek\",\n  \"Eek!\",\n]\n";
     assert_eq!(desk.text().replace(written, ""), NPCS);
@@ -111,6 +122,12 @@ fn what_cannot_be_read_for_certain_is_refused_with_its_line_and_cause() {
         ("id,hp,HP\n7,1,2".into(), ":1: there are two columns"),
         ("id,hp\n7,1\n7,2".into(), ":3: NPC 7 is already at x.csv:2"),
         ("id,hp\nTotal,3".into(), ":2: id must be a whole number"),
+        ("id,hp\n77,1".into(), ":2: there is no NPC 77; to add it"),
+        ("id,talk\n7,#NAME?".into(), ":2: talk is \"#NAME?\", the spreadsheet's own error"),
+        (
+            "id,talk,hp\n7,\"a\nb\",1\n8,,x".into(),
+            ":4: hp must be a whole number, not \"x\" (row 3 in a spreadsheet)",
+        ),
         ("id,hp\n7,".into(), ":2: hp is empty"),
         ("id,hp\n7,1.5".into(), ":2: hp must be a whole number"),
         ("id;hp\n7;1.200".into(), ":2: hp is \"1.200\", which may be thousands or a decimal"),
@@ -128,7 +145,7 @@ fn what_cannot_be_read_for_certain_is_refused_with_its_line_and_cause() {
         (drops("7,,,2,,,,2,5"), ":4: give a drop either"),
         (drops("7,,,2,,3,,5,"), ":4: give both min and max"),
         (drops("7,,,2,,3,2,5,"), ":4: the amount's minimum 3 is above its maximum 2"),
-        (drops("7,,,2,,,,96,"), ":2: these chances add up to 101%"),
+        (drops("7,,,2,,,,96,"), ":4: these chances add up to 101%"),
     ] {
         let errors = tried(&sheet).unwrap_err();
         assert!(
@@ -147,7 +164,7 @@ proptest! {
         let source = Desk::new(text).world();
         let sheet = &export(&source, false).unwrap()["npcs.csv"];
         for piece in decode_text(sheet).split([',', ';', '\n']) {
-            prop_assert!(!piece.trim_start_matches('"').starts_with(['=', '+', '-', '@']), "{}", piece);
+            prop_assert!(!piece.trim_start_matches(['"', ' ']).starts_with(['=', '+', '-', '@']), "{}", piece);
         }
         let target = Desk::new("npc = [{ id = 7, name = 'other' }]");
         import(&target, &[sheet]).unwrap();

@@ -172,6 +172,10 @@ pub(super) struct Npcs {
     all: Vec<Npc>,
     /// Those whose act is held up by the cap on searches, longest first.
     waiting: Vec<i32>,
+    /// The dead whose spawns a reload has taken away, with index 0. If those come back, as when a
+    /// slip is put right, they wait out their time.
+    #[serde(skip)]
+    absent: Vec<Npc>,
     /// The indexes of the living.
     #[serde(skip)]
     pub tiles: Grid<i32>,
@@ -211,7 +215,7 @@ impl Npcs {
         let mut all: Vec<Npc> = all.collect();
         let bosses: Vec<_> = all.iter().map(|npc| boss::bosses_of(npc, &all)).collect();
         all.iter_mut().zip(bosses).for_each(|(npc, bosses)| npc.bosses = bosses);
-        Self { all, waiting: Vec::new(), tiles: Grid::new(map) }
+        Self { all, waiting: Vec::new(), absent: Vec::new(), tiles: Grid::new(map) }
     }
 
     /// Takes the state of NPCs that were read from a snapshot. `None` if they are not this map's.

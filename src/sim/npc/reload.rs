@@ -4,6 +4,7 @@ use super::spawn::LONG_RESPAWN_MS;
 use super::travel::Journey;
 use super::{Npc, Npcs};
 use crate::content::map::{Map, Terrain};
+use crate::packet::MAX_CHAR;
 use crate::sim::MapSim;
 use crate::sim::save::{Change, Respawn};
 
@@ -45,9 +46,11 @@ impl MapSim {
     /// Says whether clients must be shown the NPCs afresh.
     pub(in crate::sim) fn reload_npcs(&mut self, old_map: &Map) -> bool {
         let fresh = Npcs::new(&self.content, &self.map, &[], self.now_ms);
-        let Npcs { all: mut old, waiting, .. } = std::mem::replace(&mut self.npcs, fresh);
+        let Npcs { all: mut old, waiting, absent, .. } = std::mem::replace(&mut self.npcs, fresh);
         let shown_before =
             Vec::from_iter(old.iter().filter(|npc| npc.is_alive()).map(Npc::map_info));
+
+        old.extend(absent);
 
         // First by kind and spawn tile, so that a new spawn of a kind takes nobody's place.
         let mut forebears = vec![None; self.npcs.all.len()];
@@ -62,12 +65,17 @@ impl MapSim {
                 }
             }
         }
-        let keeps_indexes = old.is_empty()
+        let keeps_indexes = old.iter().all(|npc| npc.index == 0)
             && (forebears.iter().zip(1..))
                 .all(|(forebear, index)| forebear.as_ref().is_none_or(|npc| npc.index == index));
         if keeps_indexes {
             self.npcs.waiting = waiting;
         }
+
+        let due_later =
+            old.into_iter().filter(|npc| !npc.is_alive() && npc.respawn_at_ms > self.now_ms);
+        self.npcs.absent =
+            due_later.take(MAX_CHAR as usize).map(|npc| Npc { index: 0, ..npc }).collect();
 
         let mut displaced = Vec::new();
         for (npc, forebear) in self.npcs.all.iter_mut().zip(forebears) {

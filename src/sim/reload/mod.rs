@@ -96,7 +96,10 @@ impl MapSim {
         let is_stranded = !self.map.contains(tile) || from_walls && !self.map.is_walkable(tile);
         let to = match self.is_in_the_world() {
             true if !is_stranded => return None,
-            true => self.map.open_tile_near(tile).map(|tile| Spot { map: self.map.id, tile }),
+            true => self
+                .map
+                .refuge(tile, self.content.start)
+                .map(|tile| Spot { map: self.map.id, tile }),
             false => None,
         };
         self.players.get_mut(&session)?.is_warping = true;

@@ -172,3 +172,25 @@ fn an_item_that_the_world_loses_for_a_while_is_kept_on_the_ground_and_in_the_bag
     stage.act(ann, Action::PickUp { uid: stage.ground()[0].0 });
     assert_eq!((stage.character(ann).holdings.amount(GOLD), stage.ground()), (7, vec![]));
 }
+
+#[test]
+fn p35_a_spawn_that_is_missing_for_one_reload_does_not_bring_its_npc_back_early() {
+    let scene = Scene::new().spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 100");
+    let mut stage = scene.stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.swing(ann, 1);
+    stage.reload(&Scene::new());
+    stage.reload(&scene);
+    stage.run(99_000);
+    assert_eq!(stage.living(), []);
+    stage.run(1000);
+    assert_eq!(stage.living().len(), 1);
+}
+
+#[test]
+fn a_player_in_a_new_wall_is_not_put_on_its_sealed_side() {
+    let mut stage = Scene::new().stage();
+    stage.enter("ann", (9, 1));
+    stage.reload(&Scene::new().draw('#', (0..40).map(|x| (x, 1))));
+    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(9, 2) }]);
+}

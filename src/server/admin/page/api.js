@@ -10,7 +10,8 @@ export class Refusal extends Error {
    * @param {{ error: string, problems?: Problem[] }} body
    */
   constructor(status, body) {
-    super(body.error.charAt(0).toUpperCase() + body.error.slice(1));
+    // A file's name keeps its letter case.
+    super(body.error.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
     this.status = status;
     this.problems = body.problems ?? [];
   }

@@ -18,7 +18,7 @@ const TYPING_PAUSE_MS = 120;
  * Edits that are not saved, by path. They outlast a visit to another screen.
  * @type {Map<string, { entry: Entry, draft: Fields }>}
  */
-const unsaved = new Map();
+export const unsaved = new Map();
 
 window.addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDefault());
 
@@ -62,7 +62,7 @@ function place(form, problems) {
  * @param {Entry} entry
  * @param {Fields} draft
  * @param {Form} form
- * @param {{ back: string, reopen(edits: Fields): Promise<void> }} pane
+ * @param {{ back: string, clashes: string[], reopen(edits: Fields, wasSaved?: boolean): Promise<void> }} pane
  */
 function editor(path, entry, draft, form, pane) {
   const { read_only } = known.world;
@@ -82,7 +82,15 @@ function editor(path, entry, draft, form, pane) {
 
   /** @param {Problem[]} problems */
   function report(problems) {
-    const rest = place(element, problems);
+    const clashes = pane.clashes.map(
+      (field) =>
+        /** @type {Problem} */ ({
+          level: "warning",
+          field,
+          message: `Someone else changed ${field} too, and saving replaces their change. Discard to see it.`,
+        }),
+    );
+    const rest = place(element, [...problems, ...clashes]);
     fill(
       general,
       rest.map((it) =>
@@ -90,9 +98,11 @@ function editor(path, entry, draft, form, pane) {
       ),
     );
     const errors = problems.filter((problem) => problem.level === "error").length;
-    const calm = unsaved.has(path) ? "Not saved yet" : "Live";
+    const clash =
+      clashes.length > 0 && `, and would replace another edit of ${pane.clashes.join(", ")}`;
+    const calm = unsaved.has(path) ? `Not saved yet${clash || ""}` : "Live";
     fill(state, errors > 0 ? `${counted(errors, "error")} to fix before saving` : calm);
-    state.classList.toggle("bad", errors > 0);
+    state.classList.toggle("bad", errors + clashes.length > 0);
     odds.classList.toggle("stale", errors > 0);
   }
 
@@ -143,7 +153,7 @@ function editor(path, entry, draft, form, pane) {
         "Saved, and live",
         await api(path, "PATCH", { version: entry.version, fields: edits() }),
       );
-      await pane.reopen(difference(sent, draft));
+      await pane.reopen(difference(sent, draft), true);
     } catch (error) {
       refused(error);
     } finally {
@@ -177,7 +187,7 @@ function editor(path, entry, draft, form, pane) {
   const parts = form({ path, saved: entry.fields, draft, changed, odds });
   const element = h(
     "form",
-    { class: "editor", onsubmit: save, onkeydown, autocomplete: "off" },
+    { class: "editor", tabindex: -1, onsubmit: save, onkeydown, autocomplete: "off" },
     h(
       "header",
       {},
@@ -199,23 +209,42 @@ export function editorPane(back) {
   /** @type {{ path: string, form: Form, seen: string } | undefined} */
   let shown;
 
-  /** @param {string} path @param {Form} form @param {Entry} entry @param {Fields} draft */
-  function show(path, form, entry, draft) {
+  /**
+   * @param {string} path
+   * @param {Form} form
+   * @param {Entry} entry
+   * @param {Fields} draft
+   * @param {string[]} clashes Keys that both the draft and someone else have changed.
+   */
+  function show(path, form, entry, draft, clashes = []) {
     const isSame = shown?.path === path;
     const focused = element.contains(document.activeElement) ? document.activeElement : null;
     const scrolled = element.querySelector(".scroll")?.scrollTop ?? 0;
     /** @param {Fields} edits */
-    const reopen = async (edits) => {
+    const reopen = async (edits, wasSaved = false) => {
       unsaved.delete(path);
       /** @type {Entry} */
       const fresh = await api(path);
+      // Drafts of other entries in the file are not outdated by a save from this page.
+      for (const other of wasSaved ? unsaved.values() : []) {
+        if (other.entry.version === entry.version && fresh.fields.name === entry.fields.name) {
+          other.entry.version = fresh.version;
+        }
+      }
+      const theirs = wasSaved ? {} : difference(entry.fields, fresh.fields);
       const merged = Object.entries({ ...structuredClone(fresh.fields), ...edits });
       if (shown?.path === path) {
-        show(path, form, fresh, Object.fromEntries(merged.filter(([, value]) => value !== null)));
+        show(
+          path,
+          form,
+          fresh,
+          Object.fromEntries(merged.filter(([, value]) => value !== null)),
+          Object.keys(edits).filter((key) => key in theirs),
+        );
       }
     };
     shown = { path, form, seen: JSON.stringify(entry) };
-    fill(element, editor(path, entry, draft, form, { back, reopen })).hidden = false;
+    fill(element, editor(path, entry, draft, form, { back, clashes, reopen })).hidden = false;
     element.querySelector(".scroll")?.scrollTo(0, isSame ? scrolled : 0);
     if (focused || !isSame) {
       const name = CSS.escape((isSame && focused?.getAttribute("name")) || "");
@@ -237,7 +266,13 @@ export function editorPane(back) {
       }
       const kept = unsaved.get(path);
       /** @type {Entry} */
-      const entry = kept?.entry ?? (await api(path));
+      const entry =
+        kept?.entry ??
+        (await api(path).catch((error) => {
+          shown = undefined;
+          fill(element).hidden = true;
+          throw error;
+        }));
       if (wanted === path) {
         show(path, form, entry, kept?.draft ?? structuredClone(entry.fields));
       }

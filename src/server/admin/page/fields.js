@@ -3,7 +3,7 @@
 
 /** @import { Fields, Json } from "../api" */
 /** @import { Sheet } from "./editor.js" */
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, hint } from "./dom.js";
 
 /**
  * How a value is shown in a box, and read from one that is not empty.
@@ -11,8 +11,12 @@ import { button, fill, h } from "./dom.js";
  * @typedef {{ key: string, label: string, kind: Kind, hint?: string, wide?: boolean }} Field
  */
 
+/** Such as 2.000, which some write for two thousand. @param {string} text */
+const isAmbiguous = (text) => /^[1-9]\d{0,2}[.,]\d{3}$/.test(text.trim());
+
 /** @param {string} text */
-const numberOrText = (text) => (/^-?\d+(\.\d+)?$/.test(text.trim()) ? Number(text) : text.trim());
+const numberOrText = (text) =>
+  /^-?\d+(\.\d+)?$/.test(text.trim()) && !isAmbiguous(text) ? Number(text) : text.trim();
 
 /** @param {Json} value */
 const listOf = (value) => (Array.isArray(value) ? value : [value]);
@@ -26,11 +30,18 @@ export const NUMBER = { show: String, read: numberOrText, numeric: true };
 /** A bare number is a percentage. @type {Kind} */
 export const CHANCE = {
   show: String,
-  read: (text) =>
-    text
-      .trim()
-      .replace(",", ".")
-      .replace(/^[\d.]+$/, "$&%"),
+  read(text) {
+    const [, part, whole = ""] = /^(.*)\/(.*)$/.exec(text.trim()) ?? [];
+    // The server would take 1/2.500 for two in five, and refuses a comma.
+    const fraction = part && `${part}/${isAmbiguous(whole) ? whole.replace(".", ",") : whole}`;
+    return (
+      fraction ||
+      text
+        .trim()
+        .replace(",", ".")
+        .replace(/^[\d.]+$/, "$&%")
+    );
+  },
 };
 
 /** A number, a range such as 5-20, or a share. @type {Kind} */
@@ -89,13 +100,13 @@ export const slot = (field) => h("div", { "data-problems": field, id: `problems-
  * @param {Field} field
  * @param {string} [row] The path of the row that it is in.
  */
-function input(sheet, owner, { key, label, kind, hint }, row) {
+function input(sheet, owner, { key, label, kind, hint: placeholder }, row) {
   const value = owner[key];
   const shown = value === undefined ? "" : kind.show(value);
   const element = h("input", {
     name: row ? `${row}.${key}` : key,
     value: shown,
-    placeholder: hint,
+    placeholder,
     list: kind.list,
     inputmode: kind.numeric && "decimal",
     "aria-label": row && label,
@@ -196,7 +207,9 @@ export function lines(sheet, key, label) {
 export function rows(sheet, key, noun, columns) {
   const list = /** @type {Fields[]} */ (sheet.draft[key] ?? []);
   const element = h("div", { class: "rows" });
-  const widths = columns.map((column) => (column.wide ? "minmax(0, 2fr)" : "minmax(0, 1fr)"));
+  const widths = columns.map((column) =>
+    column.wide ? "minmax(7rem, 2fr)" : "minmax(4.5rem, 1fr)",
+  );
   element.style.setProperty("--columns", `${widths.join(" ")} 2rem`);
 
   /** @param {number} focused The row to go to afterwards. */
@@ -209,6 +222,7 @@ export function rows(sheet, key, noun, columns) {
 
   /** @param {Fields} row @param {number} place */
   function drawRow(row, place) {
+    const unshown = Object.keys(row).filter((key) => !columns.some((column) => column.key === key));
     const remove = () => {
       list.splice(place, 1);
       update(place);
@@ -218,6 +232,8 @@ export function rows(sheet, key, noun, columns) {
       { class: "row" },
       columns.map((column) => input(sheet, row, column, `${key}.${place}`)),
       button("×", remove, { class: "quiet", "aria-label": `Remove row ${place + 1}` }),
+      unshown.length > 0 &&
+        hint(`This row also has ${unshown.join(", ")}, which only its file can change.`),
       slot(`${key}.${place}`),
     );
   }

@@ -70,7 +70,11 @@ export function historyView() {
       "No edits yet",
       hint("Each change to the running world is listed here, made on this page or in a file."),
     );
+    const hadFocus = element.contains(document.activeElement);
     fill(element, edits.length > 0 ? edits.map(showEdit) : none);
+    if (hadFocus) {
+      element.querySelector("summary")?.focus();
+    }
   }
   return { element, open: load, refresh: load };
 }

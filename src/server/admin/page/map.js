@@ -89,7 +89,9 @@ export function mapView() {
     const awake = `${counted(live.players.length, "player")}, ${counted(live.npcs.length, "NPC")}`;
     fill(state, live.asleep ? "Asleep: NPCs appear and move only while a player is here" : awake);
     const npc = live.npcs.find(({ index }) => index === chosen);
-    fill(title, npc ? `${npc.name} ${npc.index}` : "No NPC chosen");
+    if (npc || !chosen) {
+      fill(title, npc ? `${npc.name} ${npc.index}` : "No NPC chosen");
+    }
     fill(
       details,
       npc

@@ -1,5 +1,6 @@
 // The fields of an NPC.
 
+/** @import { Fields } from "../api" */
 /** @import { Field } from "./fields.js" */
 /** @import { Form, Sheet } from "./editor.js" */
 import { known } from "./api.js";
@@ -75,6 +76,7 @@ const PHASE = [
 
 /** @type {Field[]} */
 const COMPANY = [
+  number("forget_seconds", "Forgets after (s)", "default"),
   number("help_distance", "Calls help within"),
   { key: "allies", label: "Allies", kind: LIST, hint: "its own type", wide: true },
   { key: "children", label: "Children", kind: LIST, hint: "names or ids", wide: true },
@@ -96,13 +98,18 @@ const grid = (...fields) => h("div", { class: "grid" }, ...fields);
 /** @param {Sheet} sheet */
 function brain(sheet) {
   const element = h("div");
-  const { draft, saved } = sheet;
+  const { draft } = sheet;
+  /** @type {Fields} */
+  const setAside = {};
   const name = () => `${draft.brain ?? "classic"}`.toLowerCase();
 
   /** Only a tactical brain may have these keys, so they go and come back with it. */
   function switched() {
     for (const key of TACTICAL_KEYS) {
-      set(sheet, draft, key, name() === "tactical" ? structuredClone(saved[key]) : undefined);
+      const isBack = name() === "tactical";
+      const value = draft[key] ?? setAside[key];
+      setAside[key] = isBack ? undefined : value;
+      set(sheet, draft, key, isBack ? value : undefined);
     }
     draw().querySelector("select")?.focus();
   }

@@ -3,7 +3,7 @@
 /** @import { NpcRow, View } from "../api" */
 import { api } from "./api.js";
 import { bar, button, counted, fill, h, percent, whole } from "./dom.js";
-import { editorPane } from "./editor.js";
+import { editorPane, unsaved } from "./editor.js";
 import { npcForm } from "./npc-form.js";
 
 /** @param {NpcRow} npc */
@@ -110,6 +110,7 @@ export function npcsView() {
     const row = [...body.rows].find((row) => row.dataset.id === chosen);
     for (const other of body.rows) {
       other.classList.toggle("chosen", other === row);
+      other.classList.toggle("unsaved", other !== row && unsaved.has(`npcs/${other.dataset.id}`));
       other
         .querySelector("a")
         ?.setAttribute("tabindex", other === (row ?? body.rows[0]) ? "0" : "-1");

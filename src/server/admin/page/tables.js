@@ -38,7 +38,7 @@ export function tablesView() {
   /** @param {Event} event */
   async function onsubmit(event) {
     event.preventDefault();
-    const value = NUMBER.read(input.value.replace(",", "."));
+    const value = NUMBER.read(input.value.replace(/,(?!\d{3})/, "."));
     celebrate("Saved, and live", await api("drop-multiplier", "PUT", { value }));
   }
   async function load() {
