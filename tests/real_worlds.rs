@@ -185,7 +185,7 @@ fn rosco() -> Host {
 fn p30_on_rosco_200_000_kills_of_each_npc_agree_with_the_odds_shown() {
     let host = rosco();
     let (mut rows, mut worst) = (0, 0.0_f64);
-    for id in 1..=expected("rosco")["npcs"].as_i64().unwrap() {
+    for id in 1..=host.json(&["check"])["counts"]["npcs"].as_i64().unwrap() {
         let (id, kills) = (id.to_string(), 200_000.0);
         let shown = host.json(&["drops", "odds", &id]);
         let Some(shown) = shown.as_array().filter(|shown| !shown.is_empty()) else { continue };

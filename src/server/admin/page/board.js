@@ -128,6 +128,15 @@ export function board(choose) {
       drawLine(pen, [from, ...(npc?.route ?? [])], "--accent", []);
       drawLine(pen, npc?.target && to ? [from, to] : [], "--bad", [4, 4]);
     }
+    pen.save();
+    [pen.font, pen.fillStyle] = ["11px system-ui", color("--player")];
+    [pen.strokeStyle, pen.lineWidth, pen.lineJoin] = [color("--floor"), 3, "round"];
+    for (const { name, tile } of live.players.length <= MOST_NAMES ? live.players : []) {
+      const [x, y] = places.get(`p${name}`) ?? tile;
+      pen.strokeText(name, (x + 0.5) * size, (y + 1) * size + 5);
+      pen.fillText(name, (x + 0.5) * size, (y + 1) * size + 5);
+    }
+    pen.restore();
     for (const other of live.npcs) {
       const calm = other.fights ? "--fighter" : "--muted";
       drawBody(
@@ -140,13 +149,6 @@ export function board(choose) {
     }
     for (const player of live.players) {
       drawBody(pen, player, places.get(`p${player.name}`) ?? player.tile, "--player");
-    }
-    [pen.font, pen.fillStyle] = ["11px system-ui", color("--player")];
-    [pen.strokeStyle, pen.lineWidth, pen.lineJoin] = [color("--floor"), 3, "round"];
-    for (const { name, tile } of live.players.length <= MOST_NAMES ? live.players : []) {
-      const [x, y] = places.get(`p${name}`) ?? tile;
-      pen.strokeText(name, (x + 0.5) * size, (y + 1) * size + 5);
-      pen.fillText(name, (x + 0.5) * size, (y + 1) * size + 5);
     }
   }
 

@@ -18,7 +18,12 @@ const COLUMNS = [
     "name",
     (npc) => h("a", { href: `#/npcs/${npc.id}`, tabindex: -1 }, npc.name || "(no name)"),
   ],
-  ["Type", "type", "extra", (npc) => h("span", { class: "tag", "data-kind": npc.type }, npc.type)],
+  [
+    "Type",
+    "type",
+    "type extra",
+    (npc) => h("span", { class: "tag", "data-kind": npc.type }, npc.type),
+  ],
   ["Brain", "brain", "extra"],
   ["Level", "level", "number extra"],
   ["HP", "hp", "number"],
