@@ -10,6 +10,7 @@ use terminal_size::terminal_size;
 use super::output::{self, counted, print};
 use super::{Outcome, WorldChoice};
 
+use crate::content::edit::changed_files;
 use crate::recording::{BUILD, Event, Playback, Reader, stored_world};
 use crate::sim::replay::Frame;
 use crate::{World, WorldError};
@@ -200,11 +201,11 @@ fn does_not_load(refusal: &WorldError) -> String {
     format!("does not load ({})", refusal.to_string().lines().next().unwrap_or_default())
 }
 
-fn differences(a: &World, b: &World) -> String {
-    let (a, b) = (a.source(), b.source());
-    let names = a.keys().chain(b.keys().filter(|name| !a.contains_key(*name)));
-    let mut changed =
-        names.filter(|name| a.get(*name) != b.get(*name)).map(|name| format!("{name:?}"));
+fn differences(chosen: &World, copy: &World) -> String {
+    let mut names = changed_files(chosen, copy);
+    // Only a few are shown, so those that the user can open come first.
+    names.sort_by_key(|name| !chosen.source().contains_key(*name));
+    let mut changed = names.iter().map(|name| format!("{name:?}"));
     let first: Vec<String> = changed.by_ref().take(5).collect();
     match changed.count() {
         0 => first.join(", "),

@@ -115,10 +115,8 @@ fn import(world: &World, paths: &[PathBuf], is_dry: bool) -> Result<[Vec<String>
     let import = Import::read(world, &read(paths).map_err(|cause| vec![cause])?);
     let import =
         import.map_err(|report| Vec::from_iter(report.errors.iter().map(ToString::to_string)))?;
-    let tried = import.draft(world).and_then(|draft| {
-        let checked = draft.check()?;
-        if is_dry { Ok(checked) } else { draft.save().map(|_| checked) }
-    });
+    let tried =
+        import.draft(world).and_then(|draft| if is_dry { draft.check() } else { draft.save() });
     let (new, findings) = tried.map_err(|refusal| match refusal {
         Refusal::Broken(findings) => {
             findings.iter().filter(|it| it.is_error).map(|it| import.trace(it)).collect()

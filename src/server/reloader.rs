@@ -40,7 +40,6 @@ pub(super) struct Order {
     reply: oneshot::Sender<Result<Reloaded, Refusal>>,
 }
 
-#[derive(Default)]
 pub(super) struct Reloaded {
     /// Empty if the files were as they are served.
     pub changes: Vec<String>,
@@ -108,34 +107,31 @@ impl Reloader {
         let was_broken = !std::mem::take(&mut *lock(&self.shared.refused)).is_empty();
         let mut notes =
             Vec::from_iter(new.settings.changes_that_need_a_restart(&self.shared.settings));
-        let is_news = !edit.changes.is_empty();
-        if !is_news && was_broken {
-            tracing::info!("the files are again as they are being served");
-        }
-        if is_news {
-            notes.extend(what_clients_cache(&old, &new));
-            self.swap(&new).await;
-            log(&old, &new, &edit);
-        }
-        if is_news || old.settings != new.settings {
-            notes.iter().for_each(|note| tracing::info!("note: {note}"));
-        }
         let changes = edit.changes.clone();
-        if is_news {
-            if let Some(more) =
-                changes.len().checked_sub(MAX_SUMMARY_LINES).filter(|more| *more > 0)
-            {
-                edit.changes.splice(MAX_SUMMARY_LINES.., [format!("and {more} more")]);
+        if changes.is_empty() {
+            if was_broken {
+                tracing::info!("the files are again as they are being served");
             }
-            edit.at_ms = self.shared.clock.now_ms();
-            let mut batch = odds(&new, edit.at_ms);
-            batch.push(Change::Edit(Box::new(edit)));
-            let (number, mut committed) =
-                (self.shared.store.save(batch), self.shared.store.committed());
-            let _ = timeout(PATIENCE, committed.wait_for(|last| *last >= number)).await;
-        } else {
+            if old.settings != new.settings {
+                log_notes(&notes);
+            }
             self.shared.world.send_replace(new);
+            return Ok(Reloaded { changes, notes });
         }
+        notes.extend(what_clients_cache(&old, &new));
+        self.swap(&new).await;
+        log(&old, &new, &edit);
+        log_notes(&notes);
+
+        if let Some(more) = changes.len().checked_sub(MAX_SUMMARY_LINES).filter(|more| *more > 0) {
+            edit.changes.splice(MAX_SUMMARY_LINES.., [format!("and {more} more")]);
+        }
+        edit.at_ms = self.shared.clock.now_ms();
+        let mut batch = odds(&new, edit.at_ms);
+        batch.push(Change::Edit(Box::new(edit)));
+        let (number, mut committed) =
+            (self.shared.store.save(batch), self.shared.store.committed());
+        let _ = timeout(PATIENCE, committed.wait_for(|last| *last >= number)).await;
         Ok(Reloaded { changes, notes })
     }
 
@@ -167,7 +163,7 @@ impl Reloader {
 fn load(old: &World, edit: Option<Edit>) -> Result<World, Refusal> {
     let mut draft = Draft::new(old);
     edit.map_or(Ok(()), |edit| edit(old, &mut draft))?;
-    let new = draft.save()?;
+    let (new, _) = draft.save()?;
     match new.content.maps.is_empty() {
         true => Err(Refusal::Impossible("the world would have no maps".into())),
         false => Ok(new),
@@ -225,6 +221,10 @@ fn log(old: &World, new: &World, edit: &EditRecord) {
     log_lines(edit.changes.iter().cloned(), |line| tracing::info!("  {line}"));
     let warnings = new.warnings_not_in(old).map(ToString::to_string);
     log_lines(warnings, |line| tracing::warn!("  {line}"));
+}
+
+fn log_notes(notes: &[String]) {
+    notes.iter().for_each(|note| tracing::info!("note: {note}"));
 }
 
 fn log_lines(mut lines: impl Iterator<Item = String>, log: impl Fn(&str)) {

@@ -106,8 +106,12 @@ impl Character {
     }
 
     pub(super) fn revive(&mut self, content: &Content) {
-        self.standing.hp = share_of(self.stats.max_hp, content.rules.respawn_hp_share).max(1);
+        self.standing.hp = self.revived_hp(content);
         self.standing.sitting = false;
+    }
+
+    pub(super) fn revived_hp(&self, content: &Content) -> i32 {
+        share_of(self.stats.max_hp, content.rules.respawn_hp_share).max(1)
     }
 
     pub(super) fn work_out_stats(&mut self, content: &Content) {

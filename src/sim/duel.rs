@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::character::{Stats, share_of};
+use super::character::Stats;
 use super::save::{CharacterRecord, MapRecord};
 use super::{Action, Arrival, Character, Input, MapSim, SessionId, Traveller};
 use crate::content::map::Map;
@@ -60,7 +60,7 @@ impl Duel {
         for fight in 0..fights {
             let (took_ms, hp, has_won) = self.fight(seed ^ u64::from(fight) << 32);
             tally.fighting_ms += took_ms;
-            let left = if hp > 0 { hp } else { share_of(max_hp, rules.respawn_hp_share).max(1) };
+            let left = if hp > 0 { hp } else { self.character.revived_hp(&self.content) };
             hp_to_regain += i64::from(max_hp - left);
             tally.wins_ms.extend(has_won.then_some(took_ms));
             tally.hp_lost += i64::from(has_won) * i64::from(max_hp - hp);

@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde_json::Value;
 
+use crate::content::Content;
+use crate::content::drops::shared;
 use crate::content::files::{Files, decode_text, has_extension};
 
 /// An entry's keys, as JSON.
@@ -20,6 +22,12 @@ pub(crate) enum Key {
 }
 
 impl Key {
+    /// With the name as the table itself spells it.
+    pub fn of_drop_table(content: &Content, name: &str) -> Result<Self, String> {
+        let table = content.drop_tables.get(shared::find(&content.drop_tables, name)?);
+        Ok(Self::DropTable(table.map_or(name, |table| &table.name).into()))
+    }
+
     pub(super) fn of(list: &str, fields: &Fields) -> Option<Self> {
         let (id, name) = (fields.get("id"), fields.get("name").and_then(Value::as_str));
         Some(match list {

@@ -228,8 +228,8 @@ impl<'a> Draft<'a> {
     }
 
     /// Writes the files if the world would load, and none of them has changed on disk.
-    pub fn save(self) -> Result<World, Refusal> {
-        let (world, _) = self.check()?;
+    pub fn save(self) -> Result<(World, Vec<Finding>), Refusal> {
+        let checked = self.check()?;
         let mut replacements = Vec::new();
         for ((file, page), bytes) in self.pages.iter().zip(self.rendered().into_values()) {
             if bytes != page.original {
@@ -246,7 +246,7 @@ impl<'a> Draft<'a> {
         for (.., replacement) in replacements {
             replacement.commit().map_err(Refusal::Impossible)?;
         }
-        Ok(world)
+        Ok(checked)
     }
 }
 

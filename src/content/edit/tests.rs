@@ -83,7 +83,7 @@ impl Desk {
         let world = self.world();
         let mut draft = Draft::new(&world);
         edit(&mut draft)?;
-        draft.save()
+        draft.save().map(|(world, _)| world)
     }
 
     fn amend(&self, id: i32, fields: Value) -> Result<World, Refusal> {

@@ -15,7 +15,7 @@ use serde_json::Value;
 use self::drops::Drop;
 use self::read::{Row, Subject};
 use super::document::parse_share;
-use super::drops::{percent, shared};
+use super::drops::percent;
 use super::edit::{Draft, Entry, Fields, Finding, Key, Refusal};
 use super::files::Files;
 use super::names::Names;
@@ -181,10 +181,7 @@ impl Import {
             (&world.content, self.npc_names(world), world.content.item_names());
         let owner = |row: &Row| match (drops::identify(row, "npc", &npcs)?, row.filled("table")) {
             (Some(id), None) => Ok(Key::Npc(id)),
-            (None, Some(name)) => {
-                let table = content.drop_tables.get(shared::find(&content.drop_tables, name)?);
-                Ok(Key::DropTable(table.map_or(name, |table| &table.name).into()))
-            }
+            (None, Some(name)) => Key::of_drop_table(content, name),
             _ => Err("each row needs either an NPC or a table".to_owned()),
         };
         let mut tables = BTreeMap::<Key, Vec<(Drop, Place)>>::new();

@@ -13,7 +13,7 @@ fn import(desk: &Desk, sheets: &[&[u8]]) -> Result<Vec<String>, Vec<String>> {
     let import = Import::read(&world, &files)
         .map_err(|report| Vec::from_iter(report.errors.iter().map(ToString::to_string)))?;
     match import.draft(&world).unwrap().save() {
-        Ok(new) => Ok(changes(&world, &new)),
+        Ok((new, _)) => Ok(changes(&world, &new)),
         Err(Refusal::Broken(all)) => {
             Err(all.iter().filter(|it| it.is_error).map(|it| import.trace(it)).collect())
         }

@@ -11,7 +11,7 @@ use super::failure::{Answer, Failure, problems};
 use super::world::outcome;
 use crate::World;
 use crate::content::Content;
-use crate::content::drops::{Haunt, Loot, shared};
+use crate::content::drops::{Haunt, Loot};
 use crate::content::edit::{Draft, Fields, Key, Refusal, version};
 use crate::content::pubs::schema::NPCS;
 
@@ -25,10 +25,7 @@ pub(super) struct Named {
 impl Named {
     fn key(&self, content: &Content) -> Result<Key, Failure> {
         let Some(name) = &self.name else { return Ok(Key::Npc(self.id.unwrap_or(0))) };
-        let position = shared::find(&content.drop_tables, name).map_err(Failure::missing)?;
-        Ok(Key::DropTable(
-            content.drop_tables.get(position).map_or(name, |table| &table.name).clone(),
-        ))
+        Key::of_drop_table(content, name).map_err(Failure::missing)
     }
 }
 
