@@ -77,8 +77,15 @@ impl Page {
         panic!("no {words:?} in {selector}: {}", self.script(script, "body").await);
     }
 
+    /// The page redraws as it hears from the server, so what was found may be gone by the click.
     async fn click(&self, selector: &str) {
-        self.0.wait().for_element(Locator::Css(selector)).await.unwrap().click().await.unwrap();
+        for _ in 0..20 {
+            match self.0.wait().for_element(Locator::Css(selector)).await.unwrap().click().await {
+                Err(error) if error.is_stale_element_reference() => {}
+                clicked => return clicked.unwrap(),
+            }
+        }
+        panic!("{selector} is redrawn too often to be clicked");
     }
 
     /// To whatever has the focus.

@@ -21,12 +21,15 @@ export function board(choose) {
     "aria-label": "The map. The list beside it has the same NPCs.",
     onclick,
   });
-  const element = h("div", { class: "board" }, canvas);
+  // The canvas joins it once it is drawn, since a click on a blank one could choose nothing.
+  const element = h("div", { class: "board" });
   const floor = h("canvas");
   /** @type {Map<string, Tile>} */
   let places = new Map();
   /** @type {{ terrain: Terrain, live: Live, chosen: number } | undefined} */
   let scene;
+  /** @type {Terrain | undefined} */
+  let floored;
   let [size, drawnAt] = [0, 0];
 
   const styles = getComputedStyle(document.documentElement);
@@ -162,9 +165,12 @@ export function board(choose) {
         (element.offsetHeight - 24) / terrain.height,
       );
       const fitting = Math.max(LEAST_TILE_PX, Math.min(MOST_TILE_PX, Math.floor(room)));
-      if (fitting !== size) {
-        size = fitting;
+      if (fitting !== size || terrain !== floored) {
+        [size, floored] = [fitting, terrain];
         drawFloor(terrain);
+      }
+      if (!canvas.isConnected) {
+        element.append(canvas);
       }
       pen.reset();
       pen.drawImage(floor, 0, 0);
@@ -188,7 +194,6 @@ export function board(choose) {
     element,
     /** @param {Terrain} terrain @param {Live} live @param {number} chosen */
     show(terrain, live, chosen) {
-      size = terrain === scene?.terrain ? size : 0;
       scene = { terrain, live, chosen };
     },
   };
