@@ -106,7 +106,10 @@ impl<'a> Loader<'a, '_> {
             drop_tables: known.drop_tables,
             spawned: map::census(&maps),
             classes: records(&CLASSES, &classes),
-            spell_count: spells.len(),
+            spells: records(&SPELLS, &spells),
+            shops: Vec::new(),
+            trainers: Vec::new(),
+            reaches: BTreeMap::new(),
             maps: maps.into_iter().map(|(id, map)| (id, Arc::new(map))).collect(),
             pubs: SCHEMAS.map(|schema| {
                 rows.next().and_then(|rows| self.build_pub(schema, rows)).unwrap_or_default()

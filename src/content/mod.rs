@@ -13,11 +13,13 @@ pub(crate) mod npc;
 pub(crate) mod pubs;
 pub(crate) mod report;
 pub(crate) mod rid;
+pub(crate) mod services;
 pub(crate) mod settings;
 pub(crate) mod sheets;
 pub(crate) mod starter;
 #[cfg(test)]
 mod tests;
+pub(crate) mod weapon;
 mod world;
 
 use std::collections::BTreeMap;
@@ -25,7 +27,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use eolib::protocol::Coords;
-use eolib::protocol::r#pub::{EcfRecord, EifRecord};
+use eolib::protocol::r#pub::{EcfRecord, EifRecord, EsfRecord, ItemSubtype};
 use serde::{Deserialize, Serialize};
 
 use self::drops::SharedTable;
@@ -36,7 +38,9 @@ use self::names::Names;
 use self::npc::NpcKind;
 use self::pubs::Pub;
 use self::pubs::schema::SCHEMAS;
+use self::services::{Shop, Trainer};
 use self::settings::Rules;
+use self::weapon::Reach;
 pub use self::world::{World, WorldError};
 
 /// The version of the world folder that this release writes, and the newest that it reads.
@@ -44,6 +48,9 @@ pub(crate) const FORMAT: i32 = 1;
 
 /// The class of every new character.
 pub(crate) const FIRST_CLASS: i32 = 1;
+
+/// Clients count this item as money.
+pub(crate) const GOLD: i32 = 1;
 
 /// A tile of a map.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,7 +83,11 @@ pub(crate) struct Content {
     /// By kind of NPC: how many spawn on each map.
     pub spawned: BTreeMap<i32, BTreeMap<i32, i32>>,
     pub classes: BTreeMap<i32, EcfRecord>,
-    pub spell_count: usize,
+    pub spells: BTreeMap<i32, EsfRecord>,
+    pub shops: Vec<Shop>,
+    pub trainers: Vec<Trainer>,
+    /// By item, for the weapons that say how far they reach.
+    reaches: BTreeMap<i32, Reach>,
     /// Without Nirvana.
     pub maps: BTreeMap<i32, Arc<Map>>,
     /// In the order of [`SCHEMAS`].
@@ -91,6 +102,20 @@ impl Content {
 
     pub fn map_name(&self, id: i32) -> &str {
         self.maps.get(&id).map_or("", |map| &map.name)
+    }
+
+    pub fn shop_of(&self, npc: i32) -> Option<&Shop> {
+        self.shops.iter().find(|shop| shop.npcs.contains(&npc))
+    }
+
+    pub fn trainer_of(&self, npc: i32) -> Option<&Trainer> {
+        self.trainers.iter().find(|trainer| trainer.npcs.contains(&npc))
+    }
+
+    /// Of a weapon, or of bare hands for item 0.
+    pub fn reach_of(&self, weapon: i32) -> Reach {
+        let is_bow = self.items.get(&weapon).is_some_and(|it| it.subtype == ItemSubtype::Ranged);
+        self.reaches.get(&weapon).copied().unwrap_or(if is_bow { Reach::BOW } else { Reach::MELEE })
     }
 
     pub fn item_names(&self) -> Names {
@@ -118,7 +143,7 @@ impl Content {
             ("highest_map_id", self.maps.keys().next_back().map_or(0, |id| *id as usize)),
             ("items", self.items.len()),
             ("npcs", self.npcs.len()),
-            ("spells", self.spell_count),
+            ("spells", self.spells.len()),
             ("classes", self.classes.len()),
             ("spawn_rows", maps(|map| map.tally.spawn_rows)),
             ("npcs_spawned", maps(|map| map.tally.npcs_spawned)),

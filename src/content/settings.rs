@@ -10,12 +10,14 @@ use super::Spot;
 use super::document::{Document, Node, Table, quoted};
 use super::files::decode_text;
 use super::report::{Place, Report, closest};
-use crate::packet::{MAX_CHAR, MAX_SAFE_SHORT, MAX_SHORT};
+use crate::packet::{MAX_CHAR, MAX_SAFE_SHORT, MAX_SHORT, MAX_THREE};
 
 pub(crate) const SECTIONS: [&str; 6] = ["server", "database", "world", "rules", "admin", "replay"];
 
 /// So that a view of them all still fits in one packet.
 pub(crate) const MAX_GROUND_ITEMS: usize = 3000;
+
+const MAX_PARTY_SIZE: usize = 50;
 
 pub(crate) const MAX_SECONDS: i64 = 365 * 24 * 3600;
 pub(crate) const ACT_MS: std::ops::RangeInclusive<i64> = 50..=3_600_000;
@@ -100,6 +102,30 @@ pub(crate) struct Rules {
     pub level_experience: f64,
     pub stat_points_per_level: i32,
     pub skill_points_per_level: i32,
+    pub max_stat: i32,
+    pub max_spell_level: i32,
+    /// 0: off.
+    pub kill_steal_protection_ms: i64,
+    pub pk_everywhere: bool,
+    pub pk_damage_share: f64,
+    pub max_party_size: usize,
+    pub party_shares_by_level: bool,
+    pub trade_slots: usize,
+    pub chest_slots: usize,
+    pub max_bank_gold: i32,
+    pub locker_slots: i32,
+    pub locker_stack: i32,
+    pub locker_upgrades: i32,
+    pub locker_upgrade_slots: i32,
+    pub locker_upgrade_price: i32,
+    pub locker_upgrade_step: i32,
+    pub spike_damage_share: f64,
+    pub spike_ms: i64,
+    pub drain_ms: i64,
+    pub hp_drain_share: f64,
+    pub tp_drain_share: f64,
+    /// 0: never.
+    pub warp_pull_ms: i64,
 }
 
 impl Default for Rules {
@@ -136,6 +162,28 @@ impl Default for Rules {
             level_experience: 133.1,
             stat_points_per_level: 3,
             skill_points_per_level: 4,
+            max_stat: 10_000,
+            max_spell_level: 100,
+            kill_steal_protection_ms: 0,
+            pk_everywhere: false,
+            pk_damage_share: 0.75,
+            max_party_size: 9,
+            party_shares_by_level: false,
+            trade_slots: 10,
+            chest_slots: 5,
+            max_bank_gold: 2_000_000_000,
+            locker_slots: 25,
+            locker_stack: 200,
+            locker_upgrades: 7,
+            locker_upgrade_slots: 5,
+            locker_upgrade_price: 1000,
+            locker_upgrade_step: 1000,
+            spike_damage_share: 0.2,
+            spike_ms: 1500,
+            drain_ms: 15_000,
+            hp_drain_share: 0.1,
+            tp_drain_share: 0.1,
+            warp_pull_ms: 15_000,
         }
     }
 }
@@ -209,6 +257,28 @@ keys! { node, report, folder;
     "rules.level_experience" => rules.level_experience = node.number(report, 1.0..=1_000_000.0)?,
     "rules.stat_points_per_level" => rules.stat_points_per_level = node.integer(report, 0..=MAX_CHAR)?,
     "rules.skill_points_per_level" => rules.skill_points_per_level = node.integer(report, 0..=MAX_CHAR)?,
+    "rules.max_stat" => rules.max_stat = node.integer(report, 1..=MAX_SHORT)?,
+    "rules.max_spell_level" => rules.max_spell_level = node.integer(report, 1..=MAX_SHORT)?,
+    "rules.kill_steal_protection_seconds" => rules.kill_steal_protection_ms = 1000 * node.integer(report, 0..=MAX_SECONDS)?,
+    "rules.pk_everywhere" => rules.pk_everywhere = node.flag(report)?,
+    "rules.pk_damage" => rules.pk_damage_share = node.chance(report)?,
+    "rules.max_party_size" => rules.max_party_size = node.integer(report, 2..=MAX_PARTY_SIZE)?,
+    "rules.party_share" => rules.party_shares_by_level = node.word(report, &["equal", "level"])? == 1,
+    "rules.trade_slots" => rules.trade_slots = node.integer(report, 1..=100)?,
+    "rules.chest_slots" => rules.chest_slots = node.integer(report, 1..=100)?,
+    "rules.max_bank_gold" => rules.max_bank_gold = node.integer(report, 0..=2_000_000_000)?,
+    "rules.locker_slots" => rules.locker_slots = node.integer(report, 0..=MAX_CHAR)?,
+    "rules.locker_stack" => rules.locker_stack = node.integer(report, 1..=MAX_THREE)?,
+    "rules.locker_upgrades" => rules.locker_upgrades = node.integer(report, 0..=100)?,
+    "rules.locker_upgrade_slots" => rules.locker_upgrade_slots = node.integer(report, 1..=50)?,
+    "rules.locker_upgrade_price" => rules.locker_upgrade_price = node.integer(report, 0..=10_000_000)?,
+    "rules.locker_upgrade_step" => rules.locker_upgrade_step = node.integer(report, 0..=10_000_000)?,
+    "rules.spike_damage" => rules.spike_damage_share = node.chance(report)?,
+    "rules.spike_ms" => rules.spike_ms = node.integer(report, ACT_MS)?,
+    "rules.drain_seconds" => rules.drain_ms = 1000 * node.integer(report, 1..=MAX_SECONDS)?,
+    "rules.hp_drain" => rules.hp_drain_share = node.chance(report)?,
+    "rules.tp_drain" => rules.tp_drain_share = node.chance(report)?,
+    "rules.warp_pull_seconds" => rules.warp_pull_ms = 1000 * node.integer(report, 0..=MAX_SECONDS)?,
 }
 
 pub(super) fn spot(node: Node<'_>, report: &mut Report) -> Option<Spot> {

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use eolib::data::{EoReader, EoSerialize, decode_number};
-use eolib::protocol::map::{Emf, MapTileSpec};
+use eolib::data::{EoReader, EoSerialize, decode_number, decode_string};
+use eolib::protocol::map::{Emf, MapItem, MapTileSpec, MapType};
 
+use super::fixtures::{Chest, Refill, Sign};
 use super::{FIXED_SPEED, Map, Spawn, Tally, Terrain, Warp};
 use crate::content::Spot;
 use crate::content::report::{Place, Report};
-use crate::packet::MAX_CHAR;
-use crate::packet::geometry::at;
+use crate::packet::geometry::{at, pair};
+use crate::packet::{MAX_CHAR, count, text};
 
 const HEADER_BYTES: usize = 46;
 
@@ -46,14 +47,20 @@ impl Walk<'_> {
     }
 
     /// Maps from before signs existed end without them.
-    fn signs(&mut self) -> Option<usize> {
+    fn signs(&mut self) -> Option<Vec<((i32, i32), Sign)>> {
         let signs = if self.0.is_empty() { 0 } else { self.number(1)? };
-        for _ in 0..signs {
-            self.skip(2)?;
-            let text_and_title_length = self.number(2)?.max(1);
-            self.skip(text_and_title_length)?;
-        }
-        Some(signs)
+        (0..signs).map(|_| self.sign()).collect()
+    }
+
+    fn sign(&mut self) -> Option<((i32, i32), Sign)> {
+        let tile = self.0.split_off(..2)?.iter().map(|byte| decode_number(&[*byte]));
+        let [x, y] = Vec::from_iter(tile).try_into().ok()?;
+        let length = self.number(2)?.saturating_sub(1);
+        let mut words = self.0.split_off(..length)?.to_vec();
+        decode_string(&mut words);
+        let title_length = decode_number(self.0.split_off(..1)?).clamp(0, count(length));
+        let (title, rest) = words.split_at_checked(title_length as usize)?;
+        Some(((x, y), Sign { title: text::from_bytes(title), text: text::from_bytes(rest) }))
     }
 }
 
@@ -83,7 +90,7 @@ impl Map {
         }
         let mut walk = Walk(&file);
         walk.up_to_signs().map_err(|section| format!("is cut short in its {section}"))?;
-        // Signs are the client's business, and eolib panics on an empty one.
+        // eolib panics on an empty sign.
         let before_signs = file.slice(..file.len() - walk.0.len());
         let signs = walk.signs().ok_or("is cut short in its signs")?;
         let emf =
@@ -96,9 +103,18 @@ impl Map {
             warn(format!("has {} spare bytes after the map; they are kept", walk.0.len()));
         }
         let mut map = Self::blank(id, emf.name.trim().into(), emf.width + 1, emf.height + 1);
-        map.tally =
-            Tally { is_emf: true, signs, chest_item_rows: emf.items.len(), ..Tally::default() };
+        map.tally = Tally {
+            is_emf: true,
+            signs: signs.len(),
+            chest_item_rows: emf.items.len(),
+            ..Tally::default()
+        };
+        map.fixtures.signs = signs.into_iter().collect();
+        map.fixtures.is_pk = emf.r#type == MapType::Pk;
+        map.fixtures.forbids_scrolls = !emf.can_scroll;
+        map.fixtures.effect = emf.timed_effect;
         map.read_tiles(&emf, &mut warn);
+        map.read_chests(&emf, &mut warn);
         map.read_warps(&emf);
         map.read_spawns(&emf, &mut warn);
         map.relog = Some(at(emf.relog_x, emf.relog_y))
@@ -108,33 +124,45 @@ impl Map {
 
     fn read_tiles(&mut self, emf: &Emf, warn: &mut impl FnMut(String)) {
         let mut unknown = BTreeMap::new();
-        let mut chests = Vec::new();
         for row in &emf.tile_spec_rows {
             for cell in &row.tiles {
                 let tile = at(cell.x, row.y);
                 self.set_terrain(tile, terrain(cell.tile_spec));
                 match cell.tile_spec {
-                    MapTileSpec::Chest => chests.push(tile),
+                    MapTileSpec::Wall | MapTileSpec::NpcBoundary => {}
                     MapTileSpec::Unrecognized(spec) => {
                         unknown.entry(spec).or_insert((tile, 0)).1 += 1
                     }
-                    _ => {}
+                    spec => drop(self.fixtures.specs.insert(pair(tile), spec)),
                 }
             }
         }
+        self.fixtures.has_timed_spikes =
+            self.fixtures.specs.values().any(|spec| *spec == MapTileSpec::TimedSpikes);
         for (spec, (first, tiles)) in unknown {
             warn(format!(
                 "unknown tile spec {spec} on {tiles} tiles, the first at ({}, {}); they act as plain tiles",
                 first.x, first.y
             ));
         }
-        for (item, row) in
-            emf.items.iter().zip(1..).filter(|(item, _)| !chests.contains(&item.coords))
-        {
-            warn(format!(
-                "chest item {row} is at ({}, {}), where there is no chest; it does nothing",
-                item.coords.x, item.coords.y
-            ));
+    }
+
+    fn read_chests(&mut self, emf: &Emf, warn: &mut impl FnMut(String)) {
+        let tiles = self.fixtures.specs().filter(|(_, spec)| *spec == MapTileSpec::Chest);
+        self.fixtures.chests = tiles.map(|(tile, _)| (pair(tile), Chest::default())).collect();
+        for (item, row) in emf.items.iter().zip(1..) {
+            let MapItem { coords, key, chest_slot, item_id, spawn_time, amount } = *item;
+            let Some(chest) = self.fixtures.chests.get_mut(&pair(coords)) else {
+                warn(format!(
+                    "chest item {row} is at ({}, {}), where there is no chest; it does nothing",
+                    coords.x, coords.y
+                ));
+                continue;
+            };
+            chest.key = if chest.key > 0 { chest.key } else { key.max(0) };
+            let minutes = spawn_time.max(0);
+            let refill = Refill { slot: chest_slot.max(0), item: item_id, amount, minutes };
+            chest.refills.extend((item_id > 0 && amount > 0).then_some(refill));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Maps: the file that clients get, and the terrain, warps and spawns that the rules need.
 
 mod emf;
+pub(crate) mod fixtures;
 mod grid;
 pub(super) mod patrol;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use bytes::Bytes;
 use eolib::protocol::{Coords, Direction};
 use pathfinding::directed::bfs::bfs_reach;
 
+use self::fixtures::Fixtures;
 pub(crate) use self::grid::read as read_grid;
 pub(crate) use self::patrol::Patrol;
 use super::Spot;
@@ -95,6 +97,7 @@ pub(crate) struct Map {
     pub spawns: Vec<Spawn>,
     /// Where a character who logged out here comes back.
     pub relog: Option<Coords>,
+    pub fixtures: Fixtures,
     pub tally: Tally,
     pub(super) place: Place,
     terrain: Vec<Terrain>,
@@ -111,6 +114,7 @@ impl Map {
             file: Bytes::new(),
             spawns: Vec::new(),
             relog: None,
+            fixtures: Fixtures::default(),
             tally: Tally::default(),
             place: Place::default(),
             terrain: vec![Terrain::Open; usize::try_from(width * height).unwrap_or(0)],
