@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::BytesMut;
+use eolib::protocol::Coords;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
 use tokio::sync::Notify;
@@ -16,6 +17,9 @@ use crate::packet::{Packet, Raw};
 use crate::wire::{ClientEnd, Keys};
 
 const KEPT_PACKETS: usize = 1000;
+
+/// Nothing tells of a door closing; eoweb shuts it after this long.
+const DOOR_OPEN_MS: i64 = 3000;
 
 /// A client, shared between its bot and whatever moves its bytes.
 pub(crate) struct Line {
@@ -142,6 +146,17 @@ impl Client {
             .iter()
             .skip(mark.saturating_sub(self.forgotten) as usize)
             .find_map(|entry| read(&entry.raw))
+    }
+
+    pub(super) fn is_door_open(&self, tile: Coords, now_ms: i64) -> bool {
+        let since_ms = now_ms - self.connected_ms - DOOR_OPEN_MS;
+        let recent =
+            self.log.iter().rev().take_while(|entry| {
+                entry.at_ms > since_ms && !entry.raw.is::<WarpAgreeServerPacket>()
+            });
+        recent
+            .filter_map(|entry| entry.raw.read())
+            .any(|DoorOpenServerPacket { coords }| coords == tile)
     }
 
     pub(super) fn is_warping(&self) -> bool {

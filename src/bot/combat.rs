@@ -1,13 +1,13 @@
 //! Fighting.
 
-use eolib::protocol::Direction;
+use eolib::protocol::net::PacketFamily;
 use eolib::protocol::net::client::AttackUseClientPacket;
-use eolib::protocol::net::server::{
-    NpcAcceptServerPacket, NpcReplyServerPacket, NpcSpecServerPacket,
-};
+use eolib::protocol::net::server::*;
+use eolib::protocol::{Coords, Direction};
 
+use super::answer::is_protected;
 use super::movement::Headway;
-use super::view::{View, coords, same_name};
+use super::view::{View, coords};
 use super::{Bot, Result, SWING_MS};
 use crate::packet::Raw;
 use crate::packet::geometry::direction_to;
@@ -19,8 +19,15 @@ const MAX_MISSES: u32 = 100;
 fn slain(raw: &Raw) -> Option<i32> {
     let levelled = raw.read().map(|kill: NpcAcceptServerPacket| kill.npc_killed_data);
     levelled
+        .or(raw.read().map(|kill: CastAcceptServerPacket| kill.npc_killed_data))
+        .or(raw.read().map(|kill: CastSpecServerPacket| kill.npc_killed_data))
         .or(raw.read().map(|kill: NpcSpecServerPacket| kill.npc_killed_data))
         .map(|kill| kill.npc_index)
+}
+
+/// The way to swing at a tile, if it can from where it is.
+fn aim(view: &View, tile: Coords) -> Option<Direction> {
+    direction_to(view.tile, tile).filter(|_| !view.is_sitting())
 }
 
 impl Bot {
@@ -28,19 +35,40 @@ impl Bot {
     /// and fights until it is dead. It fails if the bot dies first, or gets nowhere with it for
     /// as long as its patience.
     pub async fn attack(&mut self, npc: &str) -> Result<()> {
-        self.rest().await?;
-        let find = |view: &View| {
-            Self::nearest(
-                view,
-                view.npcs()
-                    .filter(|seen| same_name(&seen.name, npc))
-                    .map(|seen| (seen.index, seen.tile)),
-            )
-        };
-        let index = self
-            .until(&format!("to see an NPC named {npc:?}"), |client| find(&client.view))
-            .await?;
+        let index = self.sight_npc(npc).await?;
         self.fight(index).await
+    }
+
+    /// Goes next to a player in view and strikes one blow. Gives the damage, 0 for a miss.
+    pub async fn attack_player(&mut self, player: &str) -> Result<i32> {
+        let id = self.sight_player(player).await?;
+        let tile = move |view: &View| view.players.get(&id).map(|player| coords(player.tile));
+        let (mut nearest, mut progress_ms) = (i32::MAX, self.now_ms());
+        let direction = loop {
+            self.rest().await?;
+            if let Some(direction) = self.look(|view| aim(view, tile(view)?)) {
+                break direction;
+            } else if self.look(tile).is_none() {
+                return Err(self.fail(format!("lost sight of {player:?}")));
+            } else if self.now_ms() - progress_ms > self.patience_ms {
+                return Err(self.fail(format!("found no way to {player:?}")));
+            }
+            if let Headway::Stepped(left) = self.advance(tile, 1).await?
+                && left < nearest
+            {
+                (nearest, progress_ms) = (left, self.now_ms());
+            }
+        };
+        let (request, mark) = self.begin_swing(direction)?;
+        self.answer(&request, mark, |client| {
+            let blow = |raw: &Raw| {
+                let hit = raw.read::<AvatarReplyServerPacket>()?;
+                ((hit.player_id, hit.victim_id) == (client.view.player_id, id))
+                    .then_some(hit.damage)
+            };
+            client.find(mark, blow).map(Ok)
+        })
+        .await
     }
 
     /// Swings once, whatever is there, and returns when the swing is over.
@@ -50,9 +78,10 @@ impl Bot {
         self.rest().await
     }
 
-    fn begin_swing(&mut self, direction: Direction) -> Result<u64> {
+    fn begin_swing(&mut self, direction: Direction) -> Result<(AttackUseClientPacket, u64)> {
         self.line.change(|client| client.view.direction = direction);
-        self.begin(&AttackUseClientPacket { direction, timestamp: self.timestamp() }, SWING_MS)
+        let request = AttackUseClientPacket { direction, timestamp: self.timestamp() };
+        self.begin(&request, SWING_MS).map(|mark| (request, mark))
     }
 
     pub(super) async fn fight(&mut self, index: i32) -> Result<()> {
@@ -78,9 +107,7 @@ impl Bot {
             if let Some(fault) = fault {
                 return Err(self.fail(format!("{fault} the NPC with index {index}")));
             }
-            let Some(direction) =
-                self.look(|view| direction_to(view.tile, tile(view)?).filter(|_| !view.is_sitting))
-            else {
+            let Some(direction) = self.look(|view| aim(view, tile(view)?)) else {
                 if let Headway::Stepped(left) = self.advance(tile, 1).await?
                     && left < nearest
                 {
@@ -88,13 +115,17 @@ impl Bot {
                 }
                 continue;
             };
-            let swung = self.begin_swing(direction)?;
+            let (_, swung) = self.begin_swing(direction)?;
             self.sleep_until(self.ready_at_ms).await?;
-            let own_hit =
-                |raw: &Raw| raw.read::<NpcReplyServerPacket>().filter(|hit| hit.player_id == me);
+            let own_hit = |raw: &Raw| {
+                raw.read::<NpcReplyServerPacket>()
+                    .filter(|hit| hit.player_id == me && !is_protected(raw))
+            };
             if let Some(hit) = self.with_client(|client| client.find(swung, own_hit)) {
                 misses = if hit.damage == 0 { misses + 1 } else { 0 };
                 (nearest, progress_ms) = (i32::MAX, self.now_ms());
+            } else if self.with_client(|client| client.find(swung, slain)).is_none() {
+                self.check_refusal("a swing", PacketFamily::Attack, swung)?;
             }
         }
     }

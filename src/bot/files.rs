@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use eolib::protocol::r#pub::{EifRecord, EnfRecord};
+use eolib::protocol::r#pub::{EifRecord, EnfRecord, EsfRecord};
 
+use super::view::same_name;
 use crate::content::map::Map;
 use crate::lock::lock;
 
@@ -15,6 +16,7 @@ pub(super) type Revision = ([i32; 2], i32);
 pub(super) struct Pubs {
     pub items: Vec<EifRecord>,
     pub npcs: Vec<EnfRecord>,
+    pub spells: Vec<EsfRecord>,
 }
 
 impl Pubs {
@@ -24,6 +26,18 @@ impl Pubs {
 
     pub fn npc(&self, id: i32) -> Option<&EnfRecord> {
         self.npcs.get(usize::try_from(id).ok()?.checked_sub(1)?)
+    }
+
+    pub fn spell(&self, id: i32) -> Option<&EsfRecord> {
+        self.spells.get(usize::try_from(id).ok()?.checked_sub(1)?)
+    }
+
+    pub fn item_ids(&self, name: &str) -> impl Iterator<Item = i32> {
+        (1..).zip(&self.items).filter(|(_, item)| same_name(&item.name, name)).map(|(id, _)| id)
+    }
+
+    pub fn spell_ids(&self, name: &str) -> impl Iterator<Item = i32> {
+        (1..).zip(&self.spells).filter(|(_, spell)| same_name(&spell.name, name)).map(|(id, _)| id)
     }
 }
 
@@ -45,7 +59,7 @@ impl<K: Ord, R: PartialEq, T> Shelf<K, R, T> {
 
 pub(super) struct FileCache {
     pub maps: Shelf<i32, Revision, Map>,
-    pub pubs: Shelf<(), [Revision; 2], Pubs>,
+    pub pubs: Shelf<(), [Revision; 3], Pubs>,
 }
 
 impl Default for FileCache {

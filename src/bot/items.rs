@@ -1,13 +1,15 @@
-//! Picking up, dropping and junking.
+//! Picking up, using, dropping and junking.
 
 use eolib::protocol::net::client::{
     ByteCoords, ItemDropClientPacket, ItemGetClientPacket, ItemJunkClientPacket,
+    ItemUseClientPacket,
 };
 use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Item, ThreeItem};
+use eolib::protocol::r#pub::ItemType;
 
 use super::view::{Stack, View, coords, same_name};
-use super::{Bot, ClientPacket, Result, ServerPacket};
+use super::{Bot, Result};
 use crate::packet::Raw;
 
 impl Bot {
@@ -32,9 +34,8 @@ impl Bot {
     /// Drops some of an item at its feet. Gives the amount that left.
     pub async fn drop_item(&mut self, item: &str, amount: i32) -> Result<i32> {
         let (id, coords) = (self.carried_id(item)?, ByteCoords { x: 0xFF, y: 0xFF });
-        let reply: ItemDropServerPacket = self
-            .move_item(&ItemDropClientPacket { item: ThreeItem { id, amount }, coords }, None)
-            .await?;
+        let reply: ItemDropServerPacket =
+            self.ask(&ItemDropClientPacket { item: ThreeItem { id, amount }, coords }).await?;
         Ok(reply.dropped_item.amount)
     }
 
@@ -42,40 +43,36 @@ impl Bot {
     pub async fn junk(&mut self, item: &str, amount: i32) -> Result<i32> {
         let id = self.carried_id(item)?;
         let reply: ItemJunkServerPacket =
-            self.move_item(&ItemJunkClientPacket { item: Item { id, amount } }, None).await?;
+            self.ask(&ItemJunkClientPacket { item: Item { id, amount } }).await?;
         Ok(reply.junked_item.amount)
+    }
+
+    /// Uses one of an item, such as a potion. A scroll returns after its warp.
+    pub async fn use_item(&mut self, item: &str) -> Result<()> {
+        let request = ItemUseClientPacket { item_id: self.carried_id(item)? };
+        let mark = self.gesture(&request).await?;
+        let reply: ItemReplyServerPacket =
+            self.answer(&request, mark, |client| client.find(mark, Raw::read).map(Ok)).await?;
+        if reply.item_type != ItemType::Teleport {
+            return Ok(());
+        }
+        self.until("the scroll's warp", |client| {
+            let is_held = client.has_warp_request() && !client.is_warping();
+            let arrival = client.find(mark, |raw| raw.is::<WarpAgreeServerPacket>().then_some(()));
+            arrival.or(is_held.then_some(()))
+        })
+        .await
     }
 
     pub(super) async fn take_stack(&mut self, stack: &Stack) -> Result<i32> {
         self.walk_near(coords(stack.tile), 1).await?;
-        let reply: ItemGetServerPacket =
-            self.move_item(&ItemGetClientPacket { item_index: stack.uid }, Some(stack.uid)).await?;
-        Ok(reply.taken_item.amount)
-    }
-
-    fn carried_id(&self, item: &str) -> Result<i32> {
-        self.look(|view| view.carried(item).next())
-            .map(|(id, _)| id)
-            .ok_or_else(|| self.fail(format!("carries no {item:?}")))
-    }
-
-    /// `uid` is a stack whose vanishing means that the move has failed.
-    async fn move_item<P: ServerPacket>(
-        &mut self,
-        request: &impl ClientPacket,
-        uid: Option<i32>,
-    ) -> Result<P> {
-        let mark = self.gesture(request).await?;
-        let outcome = |raw: &Raw| {
-            let explained = raw.read().map(|MessageOpenServerPacket { message }| message);
-            let protected = raw.is::<ItemSpecServerPacket>().then(|| "it is protected".into());
-            raw.read().map(Ok).or(explained.or(protected).map(Err))
-        };
-        let what = format!("an answer to {request:?}");
-        let answer = self.until(&what, |client| {
-            let is_gone = uid.is_some_and(|uid| !client.view.ground.contains_key(&uid));
-            client.find(mark, outcome).or(is_gone.then(|| Err("it is gone".into())))
+        let request = ItemGetClientPacket { item_index: stack.uid };
+        let mark = self.gesture(&request).await?;
+        let reply = self.answer(&request, mark, |client| {
+            let is_gone = !client.view.ground.contains_key(&stack.uid);
+            let reply = client.find(mark, Raw::read::<ItemGetServerPacket>);
+            reply.map(Ok).or(is_gone.then(|| Err("it is gone".into())))
         });
-        answer.await?.map_err(|cause| self.fail(format!("{request:?} was refused: {cause}")))
+        Ok(reply.await?.taken_item.amount)
     }
 }

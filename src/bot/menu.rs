@@ -10,7 +10,7 @@ use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData
 use super::files::Pubs;
 use super::{Bot, Result};
 use crate::content::pubs::Original;
-use crate::content::pubs::schema::{ITEMS, NPCS, Schema};
+use crate::content::pubs::schema::{ITEMS, NPCS, SPELLS, Schema};
 use crate::content::report::{Place, Report};
 use crate::packet::{self, Raw, VERSION};
 
@@ -88,7 +88,7 @@ impl Bot {
             .request(&WelcomeMsgClientPacket { session_id: selection.session_id, character_id })
             .await?;
         match reply.welcome_code {
-            WelcomeCode::EnterGame => Ok(()),
+            WelcomeCode::EnterGame => self.send(&GlobalOpenClientPacket {}),
             refusal => Err(self.fail(format!("entering the game was refused: {refusal:?}"))),
         }
     }
@@ -166,7 +166,7 @@ impl Bot {
     }
 
     async fn fetch_files(&mut self, selection: &Selection) -> Result<()> {
-        let Selection { session_id, map_id, eif_length, enf_length, .. } = *selection;
+        let Selection { session_id, map_id, eif_length, enf_length, esf_length, .. } = *selection;
         let files = self.with_client(|client| client.files.clone());
         let revision = (selection.map_rid, selection.map_file_size);
         let map = match files.maps.get(map_id, &revision) {
@@ -178,7 +178,11 @@ impl Bot {
                 files.put_map(map_id, revision, file.into()).map_err(|cause| self.fail(cause))?
             }
         };
-        let revision = [(selection.eif_rid, eif_length), (selection.enf_rid, enf_length)];
+        let revision = [
+            (selection.eif_rid, eif_length),
+            (selection.enf_rid, enf_length),
+            (selection.esf_rid, esf_length),
+        ];
         let pubs = match files.pubs.get((), &revision) {
             Some(pubs) => pubs,
             None => {
@@ -194,15 +198,18 @@ impl Bot {
                         Wanted::Enf(WelcomeAgreeClientPacketFileTypeDataEnf { file_id }),
                     )
                 };
-                let items = self.download_pub(session_id, &ITEMS, eif_length, items).await?;
-                files.pubs.put(
-                    (),
-                    revision,
-                    Pubs {
-                        items,
-                        npcs: self.download_pub(session_id, &NPCS, enf_length, npcs).await?,
-                    },
-                )
+                let spells = |file_id| {
+                    (
+                        FileType::Esf,
+                        Wanted::Esf(WelcomeAgreeClientPacketFileTypeDataEsf { file_id }),
+                    )
+                };
+                let pubs = Pubs {
+                    items: self.download_pub(session_id, &ITEMS, eif_length, items).await?,
+                    npcs: self.download_pub(session_id, &NPCS, enf_length, npcs).await?,
+                    spells: self.download_pub(session_id, &SPELLS, esf_length, spells).await?,
+                };
+                files.pubs.put((), revision, pubs)
             }
         };
         self.line.change(|client| (client.view.map, client.view.pubs) = (Some(map), pubs));

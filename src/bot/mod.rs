@@ -5,17 +5,27 @@
 //! the map and pubs, keeps a [`View`] of what it has been told, moves at a player's pace, and
 //! answers pings and warps by itself, even while its scenario is busy with another bot.
 
+mod answer;
+mod character;
+mod chat;
 mod client;
 mod combat;
+mod containers;
 mod describe;
 mod error;
 mod files;
 mod gateway;
 mod items;
+mod magic;
 mod menu;
 mod movement;
+mod names;
+mod party;
+mod places;
 mod play;
+mod shops;
 mod socket;
+mod trade;
 mod view;
 mod way;
 
@@ -25,7 +35,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use eolib::protocol::Emote;
-use eolib::protocol::net::client::{EmoteReportClientPacket, TalkReportClientPacket};
+use eolib::protocol::net::client::EmoteReportClientPacket;
 use eolib::protocol::net::server::CharacterSelectionListEntry;
 use eolib::protocol::net::{PacketAction, PacketFamily};
 use futures_util::future::{Either, select};
@@ -46,10 +56,11 @@ const PATIENCE_MS: i64 = 10_000;
 
 /// One simulated client. Dropping it hangs up.
 ///
-/// A verb returns once the server has confirmed it, except for `say`, `emote`, `face` and `swing`,
-/// which the protocol does not answer. When that does not happen within the bot's
-/// [patience](Bot::set_patience), the [`Error`] shows the last packets and the map as text.
-/// Items and NPCs are named as in the pubs, in any letter case.
+/// A verb returns once the server has confirmed it, except for chat, requests to other players,
+/// `emote`, `face` and `swing`, which the protocol does not answer. It fails at once on a refusal,
+/// or else when the bot's [patience](Bot::set_patience) ends, and the [`Error`] shows the last
+/// packets and the map as text. Items, spells and NPCs are named as in the pubs and players by
+/// their characters, in any letter case.
 pub struct Bot {
     line: Arc<Line>,
     gateway: Gateway,
@@ -83,11 +94,6 @@ impl Bot {
     /// Lets time pass. It fails if the connection closes meanwhile.
     pub async fn wait(&mut self, duration: Duration) -> Result<()> {
         self.sleep_until(self.now_ms().saturating_add(millis(duration))).await
-    }
-
-    /// Speaks in local chat.
-    pub async fn say(&mut self, message: &str) -> Result<()> {
-        self.gesture(&TalkReportClientPacket { message: message.into() }).await.map(drop)
     }
 
     /// Shows an emote to those in view.

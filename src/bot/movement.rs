@@ -1,12 +1,14 @@
 //! Walking, turning and sitting.
 
+use eolib::protocol::net::PacketFamily;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 use eolib::protocol::{Coords, Direction};
 
+use super::answer::refusal;
 use super::view::{View, coords};
 use super::way::Way;
-use super::{Bot, Result, STEP_MS};
+use super::{Bot, ClientPacket, Result, STEP_MS};
 use crate::packet::Raw;
 use crate::packet::geometry::{ahead, at, distance};
 
@@ -57,19 +59,29 @@ impl Bot {
     /// Sits down on the floor.
     pub async fn sit(&mut self) -> Result<()> {
         let sit_action_data = Some(SitRequestClientPacketSitActionData::Sit(Default::default()));
-        self.gesture(&SitRequestClientPacket { sit_action: SitAction::Sit, sit_action_data })
-            .await?;
-        self.expect("to sit", |view| view.is_sitting).await
+        let request = SitRequestClientPacket { sit_action: SitAction::Sit, sit_action_data };
+        self.change_seat(&request, true).await
     }
 
-    /// Stands up.
+    /// Stands up, from the floor or from a chair.
     pub async fn stand(&mut self) -> Result<()> {
-        self.gesture(&SitRequestClientPacket {
-            sit_action: SitAction::Stand,
-            sit_action_data: None,
-        })
-        .await?;
-        self.expect("to stand", |view| !view.is_sitting).await
+        let sit_action = SitAction::Stand;
+        if self.look(|view| view.seat == SitState::Chair) {
+            self.change_seat(&ChairRequestClientPacket { sit_action, sit_action_data: None }, false)
+                .await
+        } else {
+            self.change_seat(&SitRequestClientPacket { sit_action, sit_action_data: None }, false)
+                .await
+        }
+    }
+
+    async fn change_seat(&mut self, request: &impl ClientPacket, sits: bool) -> Result<()> {
+        let mark = self.gesture(request).await?;
+        let verdict = self.until(if sits { "to sit" } else { "to stand" }, |client| {
+            let refused = || client.find(mark, |raw| refusal(PacketFamily::Sit, raw)).map(Err);
+            (client.view.is_sitting() == sits).then_some(Ok(())).or_else(refused)
+        });
+        verdict.await?.map_err(|cause| self.fail(format!("{request:?} was refused: {cause}")))
     }
 
     /// Gives up when it has come no nearer for as long as its patience.
@@ -106,7 +118,7 @@ impl Bot {
         goal: impl Fn(&View) -> Option<Coords>,
         reach: i32,
     ) -> Result<Headway> {
-        if self.look(|view| view.is_sitting) {
+        if self.look(View::is_sitting) {
             self.stand().await?;
         }
         let deaths = self.look(View::deaths);
@@ -126,10 +138,16 @@ impl Bot {
             let to = ahead(view.tile, direction);
             (to, view.map.as_ref().and_then(|map| map.warp(to)).map_or(0, |warp| warp.door))
         });
+        let mark = self.with_client(|client| client.mark());
         if door > 0 {
             self.gesture(&DoorOpenClientPacket { coords: to }).await?;
         }
-        Ok(if self.step(direction).await? { Headway::Stepped(left) } else { Headway::Blocked })
+        if self.step(direction).await? {
+            return Ok(Headway::Stepped(left));
+        }
+        // A body in the way may move, but a lock or a level limit will not.
+        self.check_refusal(&format!("the step to ({}, {})", to.x, to.y), PacketFamily::Walk, mark)?;
+        Ok(Headway::Blocked)
     }
 
     /// Of `things`, the one whose tile is nearest.

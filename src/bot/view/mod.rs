@@ -1,15 +1,22 @@
 //! What a bot has been told of itself and of its surroundings.
 
+mod character;
 mod learn;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use eolib::protocol::net::server::{
+    CharacterBaseStats, CharacterSecondaryStats, PartyMember, SitState,
+};
+use eolib::protocol::net::{PartyRequestType, ThreeItem, Weight};
 use eolib::protocol::{Coords, Direction};
 
+use self::character::Worn;
+pub(super) use self::character::slots;
 use super::files::Pubs;
 use crate::content::map::Map;
-use crate::packet::geometry::at;
+use crate::packet::geometry::{at, distance};
 
 /// An NPC in view.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,6 +60,13 @@ pub struct Stack {
     pub tile: (i32, i32),
 }
 
+/// A trade that it has been asked for, or is in.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Trade {
+    pub partner: i32,
+    pub is_open: bool,
+}
+
 /// What a bot has been told, and nothing more. The lists of what has happened keep their last
 /// 1,000 entries.
 #[derive(Debug, Clone, Default)]
@@ -65,13 +79,23 @@ pub struct View {
     pub(super) direction: Direction,
     /// A step that the server has not judged yet.
     pub(super) stepping_to: Option<Coords>,
-    pub(super) is_sitting: bool,
+    pub(super) seat: SitState,
     /// From a fatal blow until the warp that follows.
     pub(super) is_dead: bool,
     /// Why the connection ended.
     pub(super) closed: Option<String>,
     hp: i32,
     max_hp: i32,
+    tp: i32,
+    max_tp: i32,
+    stats: CharacterBaseStats,
+    secondary_stats: CharacterSecondaryStats,
+    stat_points: i32,
+    skill_points: i32,
+    weight: Weight,
+    worn: Worn,
+    /// Levels by spell id.
+    pub(super) spells: BTreeMap<i32, i32>,
     level: i32,
     experience: i32,
     deaths: u32,
@@ -79,11 +103,17 @@ pub struct View {
     pub(super) players: BTreeMap<i32, Player>,
     pub(super) npcs: BTreeMap<i32, Npc>,
     pub(super) ground: BTreeMap<i32, Stack>,
+    chest: Vec<ThreeItem>,
+    party: Vec<PartyMember>,
+    /// The last one that it has not answered, and from whom.
+    pub(super) party_request: Option<(PartyRequestType, i32)>,
+    pub(super) trade: Option<Trade>,
     heard: Vec<String>,
     kills: Vec<i32>,
     loot: Vec<Stack>,
-    /// The kind of NPC in the last packet, if that was a kill without experience.
-    just_slain: Option<i32>,
+    /// The kind of NPC in the last packet, if that was a kill without experience, and whether
+    /// it named this player.
+    just_slain: Option<(i32, bool)>,
 }
 
 pub(super) fn coords((x, y): (i32, i32)) -> Coords {
@@ -113,6 +143,11 @@ impl View {
     /// As `(x, y)`.
     pub fn tile(&self) -> (i32, i32) {
         (self.tile.x, self.tile.y)
+    }
+
+    /// Whether it sits, on the floor or on a chair.
+    pub fn is_sitting(&self) -> bool {
+        self.seat != SitState::Stand
     }
 
     /// Its hit points.
@@ -165,7 +200,22 @@ impl View {
         self.ground.values()
     }
 
-    /// Whether a player, an NPC or the server has said exactly this to it.
+    /// What it was last told is in a chest: amounts by item name.
+    pub fn chest(&self) -> BTreeMap<String, i32> {
+        self.by_name(&self.chest)
+    }
+
+    /// The members of its party, itself included; empty if it is in none.
+    pub fn party(&self) -> &[PartyMember] {
+        &self.party
+    }
+
+    /// Whether its trade window is open.
+    pub fn is_trading(&self) -> bool {
+        self.trade.is_some_and(|trade| trade.is_open)
+    }
+
+    /// Whether a player, an NPC or the server has said exactly this to it, on any channel.
     pub fn heard(&self, line: &str) -> bool {
         self.heard.iter().any(|heard| heard == line)
     }
@@ -192,6 +242,31 @@ impl View {
 
     pub(super) fn is_own_loot(&self, stack: &Stack) -> bool {
         self.loot.contains(stack)
+    }
+
+    pub(super) fn amount(&self, item: i32) -> i32 {
+        self.inventory.get(&item).copied().unwrap_or(0)
+    }
+
+    pub(super) fn by_name(&self, items: &[ThreeItem]) -> BTreeMap<String, i32> {
+        let mut amounts = BTreeMap::<String, i32>::new();
+        for item in items {
+            let total = amounts.entry(self.item_name(item.id).into()).or_default();
+            *total = total.saturating_add(item.amount);
+        }
+        amounts
+    }
+
+    /// Itself, or a player in view.
+    pub(super) fn player_named(&self, name: &str) -> Option<i32> {
+        let other = self.players().find(|player| same_name(&player.name, name));
+        same_name(&self.name, name).then_some(self.player_id).or(other.map(|player| player.id))
+    }
+
+    /// The index of the nearest one.
+    pub(super) fn npc_named(&self, name: &str) -> Option<i32> {
+        let named = self.npcs().filter(|npc| same_name(&npc.name, name));
+        named.min_by_key(|npc| distance(self.tile, coords(npc.tile))).map(|npc| npc.index)
     }
 
     pub(super) fn carried(&self, name: &str) -> impl Iterator<Item = (i32, i32)> {

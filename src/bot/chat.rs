@@ -1,0 +1,71 @@
+//! Chat on every channel, and finding out who is online.
+
+use eolib::protocol::net::client::*;
+use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
+
+use super::{Bot, Result};
+use crate::packet::Raw;
+
+impl Bot {
+    /// Speaks in local chat.
+    pub async fn say(&mut self, message: &str) -> Result<()> {
+        self.gesture(&TalkReportClientPacket { message: message.into() }).await.map(drop)
+    }
+
+    /// Speaks to one player, on any map. Only a failure is answered, with `Talk_Reply`, and this
+    /// does not wait for that.
+    pub async fn whisper(&mut self, player: &str, message: &str) -> Result<()> {
+        let line = TalkTellClientPacket { name: player.to_lowercase(), message: message.into() };
+        self.gesture(&line).await.map(drop)
+    }
+
+    /// Speaks in party chat.
+    pub async fn say_to_party(&mut self, message: &str) -> Result<()> {
+        self.gesture(&TalkOpenClientPacket { message: message.into() }).await.map(drop)
+    }
+
+    /// Speaks in global chat.
+    pub async fn say_to_all(&mut self, message: &str) -> Result<()> {
+        self.gesture(&TalkMsgClientPacket { message: message.into() }).await.map(drop)
+    }
+
+    /// Turns whispers to it on or off. The protocol does not confirm this.
+    pub async fn allow_whispers(&mut self, allowed: bool) -> Result<()> {
+        match allowed {
+            true => self.gesture(&GlobalRemoveClientPacket {}).await?,
+            false => self.gesture(&GlobalPlayerClientPacket {}).await?,
+        };
+        // So that the server has it before another bot's next line.
+        self.rest().await
+    }
+
+    /// Opens or closes the global chat tab, which a bot opens on entering as eoweb does. The
+    /// protocol does not confirm this.
+    pub async fn listen_to_global(&mut self, listening: bool) -> Result<()> {
+        match listening {
+            true => self.gesture(&GlobalOpenClientPacket {}).await?,
+            false => self.gesture(&GlobalCloseClientPacket {}).await?,
+        };
+        self.rest().await
+    }
+
+    /// The names on the online list, in the server's order.
+    pub async fn who_is_online(&mut self) -> Result<Vec<String>> {
+        let list = |raw: &Raw| match raw.read::<InitInitServerPacket>()?.reply_code_data? {
+            InitData::PlayersList(data) => Some(data.players_list.players),
+            _ => None,
+        };
+        let players = self.ask_for(&PlayersRequestClientPacket {}, list).await?;
+        Ok(players.into_iter().map(|player| player.name).collect())
+    }
+
+    /// Asks as `#find` does. `None` if the player is offline, else whether they are on its map.
+    pub async fn find(&mut self, player: &str) -> Result<Option<bool>> {
+        let whereabouts = |raw: &Raw| {
+            (raw.is::<PlayersPingServerPacket>().then_some(None))
+                .or(raw.is::<PlayersPongServerPacket>().then_some(Some(true)))
+                .or(raw.is::<PlayersNet242ServerPacket>().then_some(Some(false)))
+        };
+        self.ask_for(&PlayersAcceptClientPacket { name: player.into() }, whereabouts).await
+    }
+}

@@ -1,0 +1,47 @@
+//! From the names that a scenario uses to the ids that packets do.
+
+use super::{Bot, Result};
+
+/// Pubs can have several records of one name. One that is not at hand still gives an id, so that
+/// the refusal is the server's.
+fn prefer(ids: impl Iterator<Item = i32>, is_at_hand: impl Fn(i32) -> bool) -> Option<i32> {
+    ids.min_by_key(|id| !is_at_hand(*id))
+}
+
+impl Bot {
+    pub(super) fn carried_id(&self, item: &str) -> Result<i32> {
+        self.look(|view| view.carried(item).next())
+            .map(|(id, _)| id)
+            .ok_or_else(|| self.fail(format!("carries no {item:?}")))
+    }
+
+    pub(super) fn item_id(&self, item: &str, is_at_hand: impl Fn(i32) -> bool) -> Result<i32> {
+        self.look(|view| prefer(view.pubs.item_ids(item), is_at_hand))
+            .ok_or_else(|| self.fail(format!("there is no item named {item:?}")))
+    }
+
+    pub(super) fn spell_id(&self, spell: &str, is_at_hand: impl Fn(i32) -> bool) -> Result<i32> {
+        self.look(|view| prefer(view.pubs.spell_ids(spell), is_at_hand))
+            .ok_or_else(|| self.fail(format!("there is no spell named {spell:?}")))
+    }
+
+    /// One that it knows comes first.
+    pub(super) fn own_spell_id(&self, spell: &str) -> Result<i32> {
+        let known = self.look(|view| view.spells.clone());
+        self.spell_id(spell, |id| known.contains_key(&id))
+    }
+
+    /// Waits to see them, and gives their id.
+    pub(super) async fn sight_player(&self, player: &str) -> Result<i32> {
+        self.rest().await?;
+        let what = format!("to see a player named {player:?}");
+        self.until(&what, |client| client.view.player_named(player)).await
+    }
+
+    /// Waits to see one, and gives the index of the nearest.
+    pub(super) async fn sight_npc(&self, npc: &str) -> Result<i32> {
+        self.rest().await?;
+        let what = format!("to see an NPC named {npc:?}");
+        self.until(&what, |client| client.view.npc_named(npc)).await
+    }
+}

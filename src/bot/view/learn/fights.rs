@@ -1,0 +1,141 @@
+//! Blows, spells, kills and deaths.
+
+use eolib::protocol::net::server::{EffectSpecServerPacketMapDamageTypeData as MapDamage, *};
+
+use super::{Strangers, remember, told};
+use crate::bot::view::View;
+use crate::packet::Raw;
+use crate::packet::geometry::pair;
+
+impl View {
+    pub(super) fn learn_of_npc_fights(&mut self, raw: &Raw, strangers: &mut Strangers) {
+        let just_slain = self.just_slain.take();
+        if let Some(NpcPlayerServerPacket { positions, attacks, chats, .. }) = raw.read() {
+            for step in positions {
+                match self.npcs.get_mut(&step.npc_index) {
+                    Some(npc) => npc.tile = pair(step.coords),
+                    None => strangers.1.push(step.npc_index),
+                }
+            }
+            for hit in attacks {
+                self.wound(hit.player_id, hit.damage, hit.killed == PlayerKilledState::Killed);
+            }
+            chats.into_iter().for_each(|chat| remember(&mut self.heard, chat.message));
+            self.forget_the_unseen();
+        } else if let Some(kill) = raw.read::<NpcSpecServerPacket>() {
+            self.learn_of_kill(&kill.npc_killed_data, kill.experience, None);
+        } else if let Some(kill) = raw.read::<NpcAcceptServerPacket>() {
+            self.learn_of_kill(&kill.npc_killed_data, kill.experience, kill.level_up);
+        } else if let Some(hit) = raw.read::<CastReplyServerPacket>() {
+            self.learn_of_cast(hit.npc_index, hit.caster_tp, strangers);
+        } else if let Some(kill) = raw.read::<CastSpecServerPacket>() {
+            if self.learn_of_cast(kill.npc_killed_data.npc_index, kill.caster_tp, strangers) {
+                self.learn_of_kill(&kill.npc_killed_data, kill.experience, None);
+            }
+        } else if let Some(kill) = raw.read::<CastAcceptServerPacket>() {
+            if self.learn_of_cast(kill.npc_killed_data.npc_index, kill.caster_tp, strangers) {
+                self.learn_of_kill(&kill.npc_killed_data, kill.experience, kill.level_up);
+            }
+        } else if let Some((npc, is_named)) = just_slain {
+            // The killer's experience follows the kill packet when the drop was someone else's,
+            // or when a party shares it.
+            let is_shared = is_named && raw.is::<PartyTargetGroupServerPacket>();
+            if is_shared || raw.is::<RecoverReplyServerPacket>() {
+                remember(&mut self.kills, npc);
+            }
+        }
+    }
+
+    /// eoweb has no handler for the HP drain's `Effect_TargetOther`.
+    pub(super) fn learn_of_wounds(&mut self, raw: &Raw, strangers: &mut Strangers) {
+        if let Some(hit) = raw.read::<AvatarReplyServerPacket>() {
+            self.notice(hit.victim_id, strangers);
+            self.wound(hit.victim_id, hit.damage, hit.dead);
+        } else if let Some(hit) = raw.read::<AvatarAdminServerPacket>() {
+            self.notice(hit.victim_id, strangers);
+            let damage = if hit.caster_id == self.player_id { 0 } else { hit.damage };
+            self.wound(hit.victim_id, damage, hit.victim_died);
+        } else if let Some(EffectAdminServerPacket { player_id, died, .. }) = raw.read() {
+            self.wound(player_id, 0, died);
+        } else if let Some(damage) = raw.read::<EffectSpecServerPacket>() {
+            match damage.map_damage_type_data {
+                Some(MapDamage::TpDrain(drain)) => self.tp = drain.tp,
+                Some(MapDamage::Spikes(spikes)) => {
+                    self.hp = spikes.hp;
+                    self.wound(self.player_id, 0, spikes.hp == 0);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// eoweb takes an optional HP or TP for its own, whoever the packet is about.
+    pub(super) fn learn_of_heals(&mut self, raw: &Raw, strangers: &mut Strangers) {
+        if let Some(SpellTargetSelfServerPacket { player_id, hp, tp, .. }) = raw.read() {
+            (self.hp, self.tp) = (told(hp).unwrap_or(self.hp), told(tp).unwrap_or(self.tp));
+            self.notice(player_id, strangers);
+        } else if let Some(heal) = raw.read::<SpellTargetOtherServerPacket>() {
+            self.hp = told(heal.hp).unwrap_or(self.hp);
+            self.notice(heal.caster_id, strangers);
+            self.notice(heal.victim_id, strangers);
+        } else if let Some(heal) = raw.read::<SpellTargetGroupServerPacket>() {
+            if heal.caster_id == self.player_id {
+                self.tp = heal.caster_tp;
+            }
+            let own = heal.players.iter().rfind(|healed| healed.player_id == self.player_id);
+            self.hp = own.map_or(self.hp, |healed| healed.hp);
+        } else if let Some(SpellRequestServerPacket { player_id, .. }) = raw.read() {
+            self.notice(player_id, strangers);
+        } else if let Some(RecoverAgreeServerPacket { player_id, .. }) = raw.read() {
+            self.notice(player_id, strangers);
+        }
+    }
+
+    fn wound(&mut self, player_id: i32, damage: i32, is_fatal: bool) {
+        if player_id == self.player_id {
+            self.hp = self.hp.saturating_sub(damage).max(0);
+            // Spikes can tell of one death in two packets.
+            self.deaths += u32::from(is_fatal && !self.is_dead);
+            self.is_dead |= is_fatal;
+        } else if is_fatal {
+            self.players.remove(&player_id);
+        }
+    }
+
+    /// False for an NPC that it does not know, since eoweb then drops the whole packet.
+    fn learn_of_cast(&mut self, index: i32, tp: Option<i32>, strangers: &mut Strangers) -> bool {
+        let is_known = self.npcs.contains_key(&index);
+        if is_known {
+            self.tp = told(tp).unwrap_or(self.tp);
+        } else {
+            strangers.1.push(index);
+        }
+        is_known
+    }
+
+    fn learn_of_kill(
+        &mut self,
+        kill: &NpcKilledData,
+        experience: Option<i32>,
+        level_up: Option<LevelUpStats>,
+    ) {
+        let npc = self.npcs.remove(&kill.npc_index).map_or(0, |npc| npc.id);
+        let is_named = kill.killer_id == self.player_id;
+        if experience.is_some() {
+            self.experience = told(experience).unwrap_or(self.experience);
+            remember(&mut self.kills, npc);
+        } else {
+            self.just_slain = Some((npc, is_named));
+        }
+        if let Some(stats) = level_up {
+            self.level_up(stats);
+        }
+        if kill.drop_index != 0 {
+            let stack =
+                self.add_stack(kill.drop_index, kill.drop_id, kill.drop_amount, kill.drop_coords);
+            if is_named {
+                remember(&mut self.loot, stack);
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Updates a view from a packet, field by field as eoweb does. What eoweb skips is skipped here
+//! too, so that a test sees the same stale number that a player would.
+
+mod character;
+mod company;
+mod fights;
+mod items;
+mod movement;
+
+use super::View;
+use crate::packet::Raw;
+
+const KEPT_EVENTS: usize = 1000;
+
+/// Player ids and NPC indexes that a packet named and the view does not know.
+type Strangers = (Vec<i32>, Vec<i32>);
+
+fn remember<T>(events: &mut Vec<T>, event: T) {
+    if events.len() == KEPT_EVENTS {
+        events.remove(0);
+    }
+    events.push(event);
+}
+
+/// eoweb takes a 0 in an optional field for no value at all.
+fn told(number: Option<i32>) -> Option<i32> {
+    number.filter(|number| *number != 0)
+}
+
+impl View {
+    pub(in crate::bot) fn learn(&mut self, raw: &Raw) -> Strangers {
+        let mut strangers = Strangers::default();
+        self.learn_of_welcome(raw);
+        self.learn_of_movement(raw, &mut strangers);
+        self.learn_of_seats(raw, &mut strangers);
+        self.learn_of_stats(raw);
+        self.learn_of_spells(raw);
+        self.learn_of_npc_fights(raw, &mut strangers);
+        self.learn_of_wounds(raw, &mut strangers);
+        self.learn_of_heals(raw, &mut strangers);
+        self.learn_of_items(raw);
+        self.learn_of_equipment(raw);
+        self.learn_of_shops(raw);
+        self.learn_of_containers(raw);
+        self.learn_of_chat(raw);
+        self.learn_of_party(raw);
+        self.learn_of_trade(raw);
+        strangers
+    }
+
+    /// Notes a player to ask about, unless the view has them.
+    fn notice(&self, player_id: i32, strangers: &mut Strangers) {
+        if player_id != self.player_id && !self.players.contains_key(&player_id) {
+            strangers.0.push(player_id);
+        }
+    }
+}
