@@ -12,11 +12,13 @@ use super::files::{Files, decode_text, has_extension};
 use super::formula::Formulas;
 use super::map::{self, Map};
 use super::names::Names;
-use super::npc::{self, Archetypes, Known, Spells};
+use super::npc::{self, Archetypes, Known, NpcKind, Spells};
 use super::pubs::schema::{CLASSES, ITEMS, NPCS, SCHEMAS, SPELLS, Schema};
 use super::pubs::{Original, Pub, Row};
 use super::report::{Place, Report};
+use super::services::{self, Shop, Trainer};
 use super::settings::{SECTIONS, Settings};
+use super::weapon::Reach;
 use super::{Content, FIRST_CLASS, FORMAT, Spot, map_id_of};
 use crate::packet::{MAX_CHAR, MAX_SHORT};
 
@@ -75,7 +77,13 @@ fn records<R: EoSerialize + Default>(schema: &Schema, rows: &Rows) -> BTreeMap<i
 impl<'a> Loader<'a, '_> {
     fn load(mut self, settings: &Settings) -> Content {
         self.check_format();
-        let [items, spells, mut classes] = [&ITEMS, &SPELLS, &CLASSES]
+        let (mut reaches, mut item_places) = (BTreeMap::new(), BTreeMap::new());
+        let items = self.rows(&ITEMS, |id, row, mut table, report| {
+            reaches.extend(Reach::read(&row.record(&ITEMS), &mut table, report).map(|it| (id, it)));
+            item_places.insert(id, table.node.place());
+            table.finish(report);
+        });
+        let [spells, mut classes] = [&SPELLS, &CLASSES]
             .map(|schema| self.rows(schema, |_, _, table, report| table.finish(report)));
         self.require_first_class(&mut classes);
 
@@ -84,8 +92,11 @@ impl<'a> Loader<'a, '_> {
             self.rows(&NPCS, |id, row, table, _| npc_entries.push((id, row.record(&NPCS), table)));
         let known = self.known(&items, &npc_rows, &spells);
         let npcs = npc::read_all(npc_entries, &known, &settings.rules, self.report);
-        let mut maps = self.maps(&npc_rows, known.npcs.as_ref());
+        let (shops, trainers) = self.services(&known, &npcs, &classes);
+        let item_records = records(&ITEMS, &items);
+        let mut maps = self.maps(&npc_rows, &known);
         if self.all_parsed {
+            map::items::link(&mut maps, &item_records, &item_places, self.report);
             map::patrol::assign(&mut maps, &npcs, settings.rules.spawn_radius, self.report);
             npc::warn_of_idle_keys(&npcs, &maps, self.report);
         }
@@ -100,16 +111,16 @@ impl<'a> Loader<'a, '_> {
             start: self.start(settings, &maps),
             news: self.news(),
             formulas,
-            items: records(&ITEMS, &items),
+            items: item_records,
             npcs: npcs.into_iter().map(|(id, kind)| (id, Arc::new(kind))).collect(),
             archetypes: known.archetypes.names(),
             drop_tables: known.drop_tables,
             spawned: map::census(&maps),
             classes: records(&CLASSES, &classes),
             spells: records(&SPELLS, &spells),
-            shops: Vec::new(),
-            trainers: Vec::new(),
-            reaches: BTreeMap::new(),
+            shops,
+            trainers,
+            reaches,
             maps: maps.into_iter().map(|(id, map)| (id, Arc::new(map))).collect(),
             pubs: SCHEMAS.map(|schema| {
                 rows.next().and_then(|rows| self.build_pub(schema, rows)).unwrap_or_default()
@@ -117,6 +128,11 @@ impl<'a> Loader<'a, '_> {
         };
         if self.all_parsed {
             content.warn_of_drops(self.report);
+            content.check_needs(self.report);
+        }
+        // A row that was refused would make others look idle.
+        if self.report.errors.is_empty() {
+            content.warn_of_services(self.report);
         }
         for mut root in self.roots {
             for node in SECTIONS.iter().filter_map(|section| root.take(section)) {
@@ -204,6 +220,18 @@ impl<'a> Loader<'a, '_> {
         }
     }
 
+    fn services(
+        &mut self,
+        known: &Known,
+        npcs: &BTreeMap<i32, NpcKind>,
+        classes: &Rows,
+    ) -> (Vec<Shop>, Vec<Trainer>) {
+        let (shops, trainers) = (self.entries("shop"), self.entries("trainer"));
+        let classes = self.names("class", classes);
+        let mut reader = services::Reader { known, classes, npcs, report: self.report };
+        (reader.shops(shops), reader.trainers(trainers))
+    }
+
     fn require_first_class(&mut self, classes: &mut Rows) {
         if classes.is_empty() && !self.files.contains_key(&imported(&CLASSES, 1)) {
             classes.insert(FIRST_CLASS, Row::named(&CLASSES, "Peasant"));
@@ -215,12 +243,12 @@ impl<'a> Loader<'a, '_> {
         }
     }
 
-    fn maps(&mut self, npcs: &Rows, names: Option<&Names>) -> BTreeMap<i32, Map> {
+    fn maps(&mut self, npcs: &Rows, known: &Known) -> BTreeMap<i32, Map> {
         let errors_before = self.report.errors.len();
         let mut found: Vec<Map> = self
             .entries("map")
             .into_iter()
-            .filter_map(|table| map::read_grid(table, names, self.report))
+            .filter_map(|table| map::read_grid(table, known, self.report))
             .collect();
         for (name, file) in self.files.iter().filter(|(name, _)| has_extension(name, "emf")) {
             let place = self.place(name);

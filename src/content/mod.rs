@@ -27,7 +27,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use eolib::protocol::Coords;
-use eolib::protocol::r#pub::{EcfRecord, EifRecord, EsfRecord, ItemSubtype};
+use eolib::protocol::r#pub::{EcfRecord, EifRecord, EsfRecord};
 use serde::{Deserialize, Serialize};
 
 use self::drops::SharedTable;
@@ -114,8 +114,8 @@ impl Content {
 
     /// Of a weapon, or of bare hands for item 0.
     pub fn reach_of(&self, weapon: i32) -> Reach {
-        let is_bow = self.items.get(&weapon).is_some_and(|it| it.subtype == ItemSubtype::Ranged);
-        self.reaches.get(&weapon).copied().unwrap_or(if is_bow { Reach::BOW } else { Reach::MELEE })
+        let usual = || self.items.get(&weapon).map_or(Reach::MELEE, Reach::usual);
+        self.reaches.get(&weapon).copied().unwrap_or_else(usual)
     }
 
     pub fn item_names(&self) -> Names {
@@ -153,6 +153,11 @@ impl Content {
             ("signs", maps(|map| map.tally.signs)),
             ("npcs_with_drops", npcs(|kind| (!kind.drops.rows().is_empty()).into())),
             ("drop_rows", npcs(|kind| kind.drops.rows().len()) + shared_rows),
+            ("shops", self.shops.len()),
+            ("trade_rows", self.shops.iter().map(|shop| shop.trades.len()).sum()),
+            ("craft_rows", self.shops.iter().map(|shop| shop.crafts.len()).sum()),
+            ("skill_masters", self.trainers.len()),
+            ("skill_rows", self.trainers.iter().map(|trainer| trainer.skills.len()).sum()),
             ("talking_npcs", npcs(|kind| (!kind.first_phase.talk.is_empty()).into())),
             ("talk_messages", npcs(|kind| kind.first_phase.talk.len())),
         ]

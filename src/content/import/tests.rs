@@ -15,7 +15,7 @@ impl Folder {
     fn new() -> Self {
         let tables = r#"
             item = [{ id = 1, name = "Gold" }, { id = 2, name = "Hat" }, { id = 3, name = "Hat" }]
-            npc = [{ id = 1, name = "Rat", type = "passive", hp = 1 }, { id = 2, name = "Clerk", type = "shop" }]"#;
+            npc = [{ id = 1, name = "Rat", type = "passive", hp = 1 }, { id = 2, name = "Clerk", type = "bank" }]"#;
         let folder =
             Self(TempDir::new().unwrap()).with("data/maps/00003.emf", serialize(&yard()).unwrap());
         let files = World::inline(tables).unwrap().content.export();

@@ -12,6 +12,7 @@ pub(crate) struct Chest {
     /// The number of the key that it needs; 0 for none.
     pub key: i32,
     pub refills: Vec<Refill>,
+    pub(super) line: Option<usize>,
 }
 
 /// What comes back to a chest's slot once that is empty. Of several for one slot, any may.

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use eolib::data::encode_string;
 use eolib::protocol::Coords;
 use eolib::protocol::map::{
-    Emf, MapGraphicRow, MapGraphicRowTile, MapNpc, MapTileSpec, MapTileSpecRow, MapTileSpecRowTile,
-    MapWarp, MapWarpRow, MapWarpRowTile,
+    Emf, MapGraphicRow, MapGraphicRowTile, MapItem, MapNpc, MapTileSpec, MapTileSpecRow,
+    MapTileSpecRowTile, MapType, MapWarp, MapWarpRow, MapWarpRowTile,
 };
 
+use super::fixtures::Sign;
+use super::furnish::{self, Placed, keep_on_grid, read_placed};
 use super::{FIXED_SPEED, MAX_DOWNLOAD_BYTES, Map, Patrol};
 use crate::content::document::{Node, Table};
 use crate::content::names::Names;
+use crate::content::npc::Known;
 use crate::content::report::{Place, Report};
 use crate::content::{rid, settings};
 use crate::packet::geometry::at;
@@ -20,16 +23,20 @@ use crate::packet::{self, MAX_CHAR, MAX_SHORT, text};
 const NAME_BYTES: usize = 24;
 const GRASS: i32 = 376;
 const BOULDER: i32 = 318;
+const CHEST: i32 = 21;
 
 const LAYERS: [&str; 9] =
     ["ground", "object", "overlay", "down_wall", "right_wall", "roof", "top", "shadow", "overlay2"];
 
 #[rustfmt::skip]
-const TILES: [&str; 31] = [
+const TILES: [&str; 37] = [
     "wall", "chair_down", "chair_left", "chair_right", "chair_up", "chair_down_right", "chair_up_left",
     "chair_all", "", "chest", "", "", "", "", "", "", "bank_vault", "npc_boundary", "edge", "fake_wall",
     "", "", "", "", "", "", "", "", "jukebox", "jump", "water",
+    "", "", "", "timed_spikes", "spikes", "hidden_spikes",
 ];
+
+const EFFECTS: [&str; 7] = ["none", "hp_drain", "tp_drain", "quake1", "quake2", "quake3", "quake4"];
 
 /// What one character of the grid stands for.
 #[derive(Clone, Copy, Default)]
@@ -38,45 +45,76 @@ struct Symbol {
     graphics: [Option<i32>; 9],
 }
 
+impl Symbol {
+    /// It keeps its own look if it has one.
+    fn with_chest(mut self) -> Self {
+        self.spec = Some(MapTileSpec::Chest);
+        self.graphics[1].get_or_insert(CHEST);
+        self
+    }
+}
+
 type Line = Option<usize>;
 
-/// `npcs` is `None` when a file that may define NPCs did not parse.
-pub(crate) fn read(mut table: Table<'_>, npcs: Option<&Names>, report: &mut Report) -> Option<Map> {
+pub(in crate::content) fn read(
+    mut table: Table<'_>,
+    known: &Known,
+    report: &mut Report,
+) -> Option<Map> {
     let place = table.node.place();
     let id = table.require(report, "id").and_then(|node| node.integer(report, 1..=MAX_SHORT));
     let name =
         table.get("name").and_then(|node| node.game_text(report, NAME_BYTES)).unwrap_or_default();
+    let [pk, scrolls] = ["pk", "scrolls"].map(|key| table.get(key)?.flag(report));
+    let effect = table.get("effect").and_then(|node| node.word(report, &EFFECTS));
     let mut emf = Emf {
+        r#type: if pk == Some(true) { MapType::Pk } else { MapType::Normal },
+        timed_effect: packet::count(effect.unwrap_or(0)).into(),
         fill_tile: table.integer(report, "ground", 0..=MAX_SHORT).unwrap_or(GRASS),
         music_id: table.integer(report, "music", 0..=MAX_CHAR).unwrap_or(0),
         map_available: true,
-        can_scroll: true,
+        can_scroll: scrolls.unwrap_or(true),
         ..Emf::default()
     };
     let legend = read_legend(table.get("legend"), report);
-    let drawn =
-        table.require(report, "grid").and_then(|node| draw(node, &legend, &mut emf, report));
-    let size = drawn.map(|()| at(emf.width, emf.height));
+    let mut chests = read_placed(&mut table, "chests", report, |chest, tile, report| {
+        Some(furnish::read_chest(chest, tile, known.items.as_ref(), report))
+    });
+    let drawn = table
+        .require(report, "grid")
+        .and_then(|node| draw(node, &legend, &chests, &mut emf, report));
     let spawns = table
         .tables(report, "spawns")
         .into_iter()
-        .filter_map(|spawn| read_spawn(spawn, npcs, report));
+        .filter_map(|spawn| read_spawn(spawn, known.npcs.as_ref(), report));
     let (spawns, extras): (Vec<_>, Vec<_>) = spawns.unzip();
     emf.npcs = spawns;
-    let warps = read_warps(table.tables(report, "warps"), size, &mut emf, report);
+    let mut warps =
+        read_placed(&mut table, "warps", report, |warp, _, report| read_warp(warp, report));
+    let mut signs = read_placed(&mut table, "signs", report, |sign, _, report| {
+        furnish::read_sign(sign, report)
+    });
     table.finish(report);
 
-    let (id, _) = id.zip(drawn)?;
-    let file = report.ok(&place, encode(&emf, &name))?;
-    let map = Map::from_emf(id, file.into(), place.clone(), report);
+    let last_tile = drawn.map(|()| at(emf.width, emf.height))?;
+    keep_on_grid(&mut warps, "warp", last_tile, report);
+    keep_on_grid(&mut chests, "chest", last_tile, report);
+    keep_on_grid(&mut signs, "sign", last_tile, report);
+    emf.warp_rows = warp_rows(&warps);
+    emf.items = chests.values().flat_map(|(_, rows)| rows.clone()).collect();
+    let file = report.ok(&place, encode(&emf, &name, &signs))?;
+    let map = Map::from_emf(id?, file.into(), place.clone(), report);
     let mut map = report.ok(&place, map)?;
     map.tally.is_emf = false;
     for (spawn, extra) in map.spawns.iter_mut().zip(extras) {
         (spawn.line, spawn.patrol) = extra;
     }
-    map.warps
-        .iter_mut()
-        .for_each(|(&(x, y), warp)| warp.line = warps.get(&(y, x)).copied().flatten());
+    for (tile, warp) in &mut map.warps {
+        warp.line = warps.get(tile).and_then(|(place, _)| place.line);
+    }
+    for (tile, chest) in &mut map.fixtures.chests {
+        chest.line = chests.get(tile).and_then(|(place, _)| place.line);
+    }
     Some(map)
 }
 
@@ -105,6 +143,7 @@ fn read_legend(node: Option<Node<'_>>, report: &mut Report) -> BTreeMap<char, Sy
 fn draw(
     node: Node<'_>,
     legend: &BTreeMap<char, Symbol>,
+    chests: &Placed<Vec<MapItem>>,
     emf: &mut Emf,
     report: &mut Report,
 ) -> Option<()> {
@@ -139,7 +178,11 @@ fn draw(
                 String::from_iter(legend.keys())
             ));
         }
-        let symbols = || (0..).zip(row.chars()).filter_map(|(x, c)| Some((x, legend.get(&c)?)));
+        let symbol = |(x, c)| {
+            let symbol = *legend.get(&c)?;
+            Some((x, if chests.contains_key(&(x, y)) { symbol.with_chest() } else { symbol }))
+        };
+        let symbols = || (0..).zip(row.chars()).filter_map(symbol);
         let tiles: Vec<_> = symbols()
             .filter_map(|(x, symbol)| Some(MapTileSpecRowTile { x, tile_spec: symbol.spec? }))
             .collect();
@@ -156,10 +199,27 @@ fn draw(
     (report.errors.len() == errors_before).then_some(())
 }
 
-fn read_tile(table: &mut Table<'_>, report: &mut Report) -> Option<Coords> {
+pub(super) fn read_tile(table: &mut Table<'_>, report: &mut Report) -> Option<Coords> {
     let [x, y] =
         table.require(report, "at")?.integers(report, "[x, y]", [0..=MAX_CHAR, 0..=MAX_CHAR])?;
     Some(at(x, y))
+}
+
+/// What a map names may be missing, as in a map file, but may not be in doubt.
+pub(super) fn find_or_warn(
+    node: Node<'_>,
+    names: &Names,
+    outcome: &str,
+    report: &mut Report,
+) -> Option<i32> {
+    match names.read(node, report)? {
+        Err(cause) if names.is_shared(node.as_str().unwrap_or_default()) => {
+            node.fail(report, cause)
+        }
+        found => found
+            .map_err(|cause| report.warn(node.place(), format!("{outcome} here: {cause}")))
+            .ok(),
+    }
 }
 
 /// With what the map file has no room for.
@@ -169,14 +229,8 @@ fn read_spawn(
     report: &mut Report,
 ) -> Option<(MapNpc, (Line, Patrol))> {
     let place = table.node.place();
-    let npc = table.require(report, "npc").and_then(|node| match npcs?.read(node, report)? {
-        Err(cause) if npcs?.is_shared(node.as_str().unwrap_or_default()) => {
-            node.fail(report, cause)
-        }
-        found => found
-            .map_err(|cause| report.warn(node.place(), format!("nothing spawns here: {cause}")))
-            .ok(),
-    });
+    let npc = table.require(report, "npc");
+    let npc = npc.and_then(|node| find_or_warn(node, npcs?, "nothing spawns", report));
     let coords = read_tile(&mut table, report);
     let amount = table.integer(report, "amount", 1..=MAX_CHAR).unwrap_or(1);
     let speed = table.integer(report, "speed", 0..=FIXED_SPEED).unwrap_or(1);
@@ -204,48 +258,34 @@ fn read_spawn(
     ))
 }
 
-/// Gives the line of each warp by `(y, x)`.
-fn read_warps(
-    tables: Vec<Table<'_>>,
-    last_tile: Option<Coords>,
-    emf: &mut Emf,
-    report: &mut Report,
-) -> BTreeMap<(i32, i32), Line> {
-    let mut lines = BTreeMap::new();
-    let mut rows: BTreeMap<i32, Vec<MapWarpRowTile>> = BTreeMap::new();
-    for mut table in tables {
-        let place = table.node.place();
-        let tile = read_tile(&mut table, report);
-        let to = table.require(report, "to").and_then(|node| settings::spot(node, report));
-        let level_required = table.integer(report, "level", 0..=MAX_CHAR).unwrap_or(0);
-        let door = table.get("door").and_then(|node| node.flag(report)).map_or(0, i32::from);
-        let door = table.integer(report, "key", 2..=MAX_CHAR).unwrap_or(door);
-        table.finish(report);
-        let (Some(Coords { x, y }), Some(to)) = (tile, to) else { continue };
-        if last_tile.is_some_and(|last| x > last.x || y > last.y) {
-            report.error(
-                place,
-                format!("the warp at ({x}, {y}) is off the grid; tiles count from 0"),
-            );
-        } else if lines.insert((y, x), place.line).is_some() {
-            report.error(place, format!("there is already a warp at ({x}, {y})"));
-        } else {
-            let warp = MapWarp {
-                destination_map: to.map,
-                destination_coords: to.tile,
-                level_required,
-                door,
-            };
-            rows.entry(y).or_default().push(MapWarpRowTile { x, warp });
-        }
-    }
-    emf.warp_rows = rows.into_iter().map(|(y, tiles)| MapWarpRow { y, tiles }).collect();
-    lines
+fn read_warp(table: &mut Table<'_>, report: &mut Report) -> Option<MapWarp> {
+    let to = table.require(report, "to").and_then(|node| settings::spot(node, report));
+    let level_required = table.integer(report, "level", 0..=MAX_CHAR).unwrap_or(0);
+    let door = table.get("door").and_then(|node| node.flag(report)).map_or(0, i32::from);
+    let door = table.integer(report, "key", 2..=MAX_CHAR).unwrap_or(door);
+    to.map(|to| MapWarp {
+        destination_map: to.map,
+        destination_coords: to.tile,
+        level_required,
+        door,
+    })
 }
 
-fn encode(emf: &Emf, name: &str) -> Result<Vec<u8>, String> {
-    if emf.npcs.len() > MAX_CHAR as usize {
-        return Err(format!("a map holds at most {MAX_CHAR} spawns, not {}", emf.npcs.len()));
+/// Each row's tiles stay as they were written, since their order is part of the revision id.
+fn warp_rows(warps: &Placed<MapWarp>) -> Vec<MapWarpRow> {
+    let mut written = Vec::from_iter(warps);
+    written.sort_by_key(|(_, (place, _))| place);
+    let mut rows: BTreeMap<i32, Vec<MapWarpRowTile>> = BTreeMap::new();
+    for (&(x, y), (_, warp)) in written {
+        rows.entry(y).or_default().push(MapWarpRowTile { x, warp: warp.clone() });
+    }
+    rows.into_iter().map(|(y, tiles)| MapWarpRow { y, tiles }).collect()
+}
+
+fn encode(emf: &Emf, name: &str, signs: &Placed<Sign>) -> Result<Vec<u8>, String> {
+    let lists = [("spawns", emf.npcs.len()), ("refills", emf.items.len()), ("signs", signs.len())];
+    if let Some((what, rows)) = lists.iter().find(|(_, rows)| *rows > MAX_CHAR as usize) {
+        return Err(format!("a map holds at most {MAX_CHAR} {what}, not {rows}"));
     }
     let nameless =
         packet::serialize(emf).map_err(|error| format!("this map cannot be written: {error}"))?;
@@ -253,7 +293,9 @@ fn encode(emf: &Emf, name: &str) -> Result<Vec<u8>, String> {
     let mut name = text::to_bytes(name);
     name.resize(NAME_BYTES, 0xFF);
     encode_string(&mut name);
-    let content = [&name, nameless.get(7 + NAME_BYTES..).unwrap_or_default()].concat();
+    // The last byte is its count of no signs.
+    let body = nameless.get(7 + NAME_BYTES..nameless.len() - 1).unwrap_or_default();
+    let content = [&name, body, &furnish::encode_signs(signs)].concat();
     match [b"EMF", &rid::derive(&content)[..], &content].concat() {
         file if file.len() > MAX_DOWNLOAD_BYTES => Err(format!(
             "this map would be {} bytes, and a download holds {MAX_DOWNLOAD_BYTES}; make it smaller, or its commonest tile the plain ground",

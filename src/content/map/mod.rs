@@ -2,7 +2,9 @@
 
 mod emf;
 pub(crate) mod fixtures;
+mod furnish;
 mod grid;
+pub(super) mod items;
 pub(super) mod patrol;
 #[cfg(test)]
 pub(super) mod tests;
@@ -14,7 +16,7 @@ use eolib::protocol::{Coords, Direction};
 use pathfinding::directed::bfs::bfs_reach;
 
 use self::fixtures::Fixtures;
-pub(crate) use self::grid::read as read_grid;
+pub(super) use self::grid::read as read_grid;
 pub(crate) use self::patrol::Patrol;
 use super::Spot;
 use super::report::{Place, Report};

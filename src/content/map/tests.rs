@@ -180,3 +180,94 @@ fn a_spawn_by_a_name_that_two_npcs_share_is_an_error() {
         [r#"inline world:10: more than one NPC is named "Rat"; use one of the ids 1, 4"#]
     );
 }
+
+#[test]
+fn a_grid_writes_its_chests_signs_and_effects_into_the_map_file() {
+    use eolib::protocol::map::{MapTileSpec, MapTimedEffect};
+    let world = World::inline(
+        r#"item = [{ id = 1, name = "Gold" }, { id = 2, name = "Key", type = "key", spec1 = 2 }]
+        [[map]]
+        id = 1
+        pk = true
+        scrolls = false
+        effect = "quake2"
+        legend = { "^" = { tile = "spikes" }, t = { tile = "timed_spikes" }, h = { tile = "hidden_spikes" } }
+        grid = "^th.#."
+        chests = [
+          { at = [3, 0], refills = [{ item = "Gold", amount = 50, minutes = 10 }, { item = 2, minutes = 1 }] },
+          { at = [4, 0], key = 2 },
+        ]
+        signs = [{ at = [5, 0], title = "Café", text = "Grüße" }, { at = [0, 0], text = "" }]"#,
+    )
+    .unwrap();
+    assert_eq!(warnings(&world), [""; 0]);
+    let fixtures = &world.content.maps[&1].fixtures;
+    assert!(fixtures.is_pk && fixtures.forbids_scrolls && fixtures.has_timed_spikes);
+    assert_eq!(fixtures.effect, MapTimedEffect::Quake2);
+    use MapTileSpec::{Chest, HiddenSpikes, Spikes, TimedSpikes};
+    let specs = Vec::from_iter(fixtures.specs().map(|(_, spec)| spec));
+    assert_eq!(specs, [Spikes, TimedSpikes, HiddenSpikes, Chest, Chest]);
+    let [open, locked] = [3, 4].map(|x| fixtures.chest(at(x, 0)).unwrap());
+    let refills = open.refills.iter().map(|it| (it.slot, it.item, it.amount, it.minutes));
+    assert_eq!(Vec::from_iter(refills), [(0, 1, 50, 10), (1, 2, 1, 1)]);
+    assert_eq!((open.key, locked.key, locked.refills.len()), (0, 2, 0));
+    let sign = fixtures.sign(at(5, 0)).unwrap();
+    assert_eq!([&sign.title, &sign.text], ["Café", "Grüße"]);
+}
+
+#[test]
+fn faulty_chests_and_signs_are_named_by_line() {
+    let map = r#"[[map]]
+        id = 1
+        grid = "..."
+        chests = [{ at = [0, 0] }, { at = [0, 0] }, { at = [3, 0] }]
+        signs = [{ at = [1, 0], text = "a~b" }, { at = [0, 1], text = "" }]"#;
+    assert_eq!(
+        errors(World::inline(map)),
+        [
+            "4: there is already a chest at (0, 0)",
+            "4: the chest at (3, 0) is off the grid; tiles count from 0",
+            "5: a map file's scrambling cannot carry '~'; use another character",
+            "5: the sign at (0, 1) is off the grid; tiles count from 0",
+        ]
+        .map(|error| format!("inline world:{error}"))
+    );
+}
+
+#[test]
+fn refills_keys_and_scrolls_that_cannot_work_are_warned_of() {
+    let world = World::inline(
+        r#"item = [
+          { id = 1, name = "Home", type = "teleport" },
+          { id = 2, name = "Lost", type = "teleport", spec1 = 9 },
+          { id = 3, name = "Far", type = "teleport", spec1 = 1, spec2 = 4 },
+        ]
+        [[map]]
+        id = 1
+        grid = "...."
+        warps = [{ at = [0, 0], to = [1, 3, 0], key = 2 }]
+        chests = [
+          { at = [1, 0], key = 2, refills = [{ item = 7, minutes = 1 }] },
+          { at = [2, 0], key = 3, refills = [{ item = 3, minutes = 1 }] },
+        ]"#,
+    )
+    .unwrap();
+    let hint = r#"so nobody can open it; add an item with type = "key" and spec1"#;
+    assert_eq!(
+        warnings(&world),
+        [
+            "3: item 2 is a scroll to map 9 (spec1), which the world does not have; it does nothing",
+            "4: item 3 is a scroll to (4, 0) on map 1, which is only 4 by 1 tiles; it does nothing",
+            &format!("9: the door at (0, 0) needs key 2, {hint} = 2"),
+            "11: nothing refills here: there is no item 7",
+            &format!("12: the chest at (2, 0) needs key 3, {hint} = 3"),
+        ]
+        .map(|warning| format!("inline world:{warning}"))
+    );
+    let mut files = world.content.export();
+    files.retain(|name, _| name.starts_with("maps/"));
+    let files = files.into_iter().map(|(name, file)| (format!("data/{name}"), file)).collect();
+    let itemless = World::from_memory(&files, &[]).unwrap();
+    assert!(warnings(&itemless)[0].ends_with("the unknown item 3; that row does nothing"));
+    assert_eq!(itemless.content.maps[&1].fixtures.chest(at(2, 0)).unwrap().refills, []);
+}

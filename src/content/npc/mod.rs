@@ -53,6 +53,7 @@ pub(crate) struct NpcKind {
     allies: Option<BTreeSet<i32>>,
     pub children: Option<BTreeSet<i32>>,
     pub(super) patrol: Patrol,
+    pub(super) place: Place,
     /// Of the keys that a later check may blame.
     pub(super) places: BTreeMap<&'static str, Place>,
 }
@@ -181,6 +182,7 @@ impl NpcKind {
             allies,
             children,
             patrol: Patrol::read(table.get("patrol"), true, report),
+            place: table.node.place(),
             places,
         };
         let mut warn =
