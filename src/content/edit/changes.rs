@@ -32,7 +32,8 @@ pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
             }
             (_, Some(is)) => {
                 let shown = is.fields.iter().filter(|(field, _)| {
-                    matches!(key, Key::Npc(_)) && !["id", "name"].contains(&field.as_str())
+                    ["npc", "shop", "trainer"].contains(&key.list())
+                        && !["id", "name"].contains(&field.as_str())
                 });
                 let keys = compare(
                     &Fields::new(),
@@ -96,15 +97,28 @@ fn compare_lists(key: &str, old: &[Value], new: &[Value]) -> Vec<String> {
     }
     let mut lines = Vec::new();
     for value in added {
-        let item = value.get("item");
-        let before = gone.iter().position(|other| item.is_some() && other.get("item") == item);
-        lines.push(match before.map(|position| gone.remove(position)) {
-            Some(before) => format!("{key} {} -> {}", shown(Some(before)), shown(Some(value))),
-            None => format!("{key} + {}", shown(Some(value))),
-        });
+        let subject = subject_of(value);
+        let before =
+            gone.iter().position(|other| subject.is_some() && subject_of(other) == subject);
+        match (before.map(|position| gone.remove(position)), value) {
+            // A whole row would be cut before the part that changed.
+            (Some(Value::Object(was)), Value::Object(is)) if drop_in_words(value).is_none() => {
+                let changed = compare(was, is).into_iter();
+                lines.extend(changed.map(|line| format!("{key} {}: {line}", shown(subject))));
+            }
+            (Some(before), _) => {
+                lines.push(format!("{key} {} -> {}", shown(Some(before)), shown(Some(value))))
+            }
+            (None, _) => lines.push(format!("{key} + {}", shown(Some(value)))),
+        }
     }
     lines.extend(gone.into_iter().map(|value| format!("{key} - {}", shown(Some(value)))));
     if lines.is_empty() { vec![format!("{key} reordered")] } else { lines }
+}
+
+/// What makes a row the same row after an edit.
+fn subject_of(row: &Value) -> Option<&Value> {
+    row.get("item").or(row.get("spell"))
 }
 
 /// "5-20 Gold at 60%".

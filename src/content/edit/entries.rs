@@ -87,17 +87,23 @@ impl Entries {
         entries
     }
 
+    /// Shops may share a name, so later ones are numbered.
+    fn unused(&self, key: Key) -> Key {
+        let Key::Other(list, name) = &key else { return key };
+        let numbered = (2..).map(|number| Key::Other(list.clone(), format!("{name} #{number}")));
+        let free =
+            [key.clone()].into_iter().chain(numbered).find(|it| !self.by_key.contains_key(it));
+        free.unwrap_or(key)
+    }
+
     fn add(&mut self, file: &str, key: String, value: Value) {
         match value {
             Value::Array(list) if list.iter().all(Value::is_object) => {
                 for (position, entry) in list.into_iter().enumerate() {
                     let Value::Object(fields) = entry else { continue };
-                    let key = Key::of(&key, &fields);
-                    self.by_key.extend(key.zip(Some(Entry {
-                        file: file.into(),
-                        position,
-                        fields,
-                    })));
+                    let Some(key) = Key::of(&key, &fields) else { continue };
+                    self.by_key
+                        .insert(self.unused(key), Entry { file: file.into(), position, fields });
                 }
             }
             Value::Object(table) => table

@@ -1,4 +1,4 @@
-//! Keeps spawns, allies and children with an NPC whose name changes.
+//! Keeps spawns, allies, children, shops and trainers with an NPC whose name changes.
 
 use std::collections::BTreeMap;
 
@@ -22,7 +22,7 @@ pub(super) fn follow(world: &World, changes: &mut BTreeMap<Key, Fields>) {
     let renamed: BTreeMap<String, Value> = renamed.collect();
 
     for (key, entry) in world.entries().by_key.iter().filter(|_| !renamed.is_empty()) {
-        for field in ["spawns", "allies", "children"] {
+        for field in ["spawns", "allies", "children", "npcs"] {
             let Some(old) = entry.fields.get(field).and_then(Value::as_array) else { continue };
             let mut rows = old.clone();
             for row in &mut rows {

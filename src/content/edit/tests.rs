@@ -278,6 +278,44 @@ fn spawns_allies_and_children_follow_a_rename() {
     }
 }
 
+const SHOPS: &str =
+    "npc = [{ id = 1, name = 'Ann', type = 'shop' }, { id = 2, name = 'Bo', type = 'shop' }]
+    shop = [
+      { name = 'Stall', npcs = ['ann'], trades = [{ item = 'Fang', buy = 9, sell = 1 }] },
+      { name = 'Stall', npcs = ['Bo'], trades = [{ item = 3, buy = 5 }] },
+    ]\n";
+
+#[test]
+fn a_shop_follows_the_rename_of_its_keeper_even_if_its_own_name_is_shared() {
+    let changed = [("'Ann'", "\"Eve\""), ("'ann'", "\"Eve\"")];
+    assert_rewrite(SHOPS, 1, json!({ "name": "Eve" }), &changed);
+}
+
+#[test]
+fn changes_to_shops_trainers_and_ranges_are_told_key_by_key() {
+    let old = format!(
+        "{SHOPS}{}\nspell = [{{ id = 1, name = 'Mend' }}]
+        trainer = [{{ name = 'School', npcs = [], skills = [{{ spell = 'Mend', price = 5 }}] }}]",
+        ITEMS
+    );
+    let new = old
+        .replace("buy = 9", "buy = 12")
+        .replace("item = 3", "item = 4")
+        .replace("price = 5", "price = 5, level = 2")
+        .replace(r#"name = "Fang""#, r#"name = "Fang", range = 3"#);
+    let [old, new] = [old, new].map(|toml| World::inline(&toml).unwrap());
+    assert_eq!(
+        changes(&old, &new),
+        [
+            "Fang (item 2): range unset -> 3",
+            r#"shop "Stall": trades "Fang": buy 9 -> 12"#,
+            r#"shop "Stall" #2: trades + { item = 4, buy = 5 }"#,
+            r#"shop "Stall" #2: trades - { item = 3, buy = 5 }"#,
+            r#"trainer "School": skills "Mend": level unset -> 2"#,
+        ]
+    );
+}
+
 #[test]
 fn an_undo_removes_a_new_file_and_brings_back_a_lost_one_but_only_in_the_data_folder() {
     let desk = Desk::new(NPCS);
