@@ -97,7 +97,7 @@ fn an_export_imports_and_exports_again_unchanged_and_nothing_is_overwritten() {
     fs::create_dir_all(host.path("again/pub")).unwrap();
     fs::write(host.path("again/pub/dat002.eif"), "from a longer pub").unwrap();
     host.ok(&["export", "--to", "again", "--config", "new"]);
-    assert_eq!((source.len(), &files_in(&host.path("again"))), (8, &source));
+    assert_eq!((source.len(), &files_in(&host.path("again"))), (12, &source));
 
     let world = files_in(&host.path("new"));
     assert!(host.fails(&["import", "old", "--into", "new"]).contains("new is not empty"));

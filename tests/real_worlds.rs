@@ -16,6 +16,9 @@ use tilekeep::eolib::protocol::net::server::WarpRequestServerPacket;
 use tilekeep::harness::Harness;
 
 const PUBS: [&str; 4] = ["dat001.eif", "dtn001.enf", "dsl001.esf", "dat001.ecf"];
+const SERVER_PUBS: [&str; 4] = ["dtd001.edf", "dts001.esf", "dsm001.emf", "ttd001.etf"];
+const SERVICE_COUNTS: [&str; 5] =
+    ["shops", "trade_rows", "craft_rows", "skill_masters", "skill_rows"];
 
 fn expected(world: &str) -> Value {
     serde_json::from_slice(&fs::read(format!("{SHARED}/worlds/{world}/expected.json")).unwrap())
@@ -26,7 +29,7 @@ fn expected(world: &str) -> Value {
 fn import(source: &str, counts: &Value, keys: &[&str]) -> (Host, Vec<String>) {
     let host = Host::new();
     let imported = host.json(&["import", source, "--into", "."]);
-    for key in keys {
+    for key in keys.iter().chain(SERVICE_COUNTS.iter().filter(|_| !counts.is_null())) {
         assert!(
             counts[key].is_u64() && imported["counts"][key] == counts[key],
             "{key} of {source}: {}",
@@ -42,10 +45,64 @@ fn assert_exports_its_source(host: &Host, pubs: &Path, maps: Option<&Path>) {
     originals.remove(Path::new("00000.emf"));
     let maps = originals.into_iter().map(|(name, bytes)| (Path::new("maps").join(name), bytes));
     let pubs = PUBS.map(|name| (Path::new("pub").join(name), fs::read(pubs.join(name)).unwrap()));
-    assert!(
-        files_in(&host.path("out")) == maps.chain(pubs).collect(),
-        "the export differs from the source"
-    );
+    let mut exported = files_in(&host.path("out"));
+    for name in SERVER_PUBS {
+        exported.remove(&Path::new("pub").join(name)).unwrap();
+    }
+    assert!(exported == maps.chain(pubs).collect(), "the export differs from the source");
+}
+
+/// The entry under `list` whose name is the sample's, with every name in it turned into an id.
+fn imported_table(host: &Host, list: &str, sample: &Value) -> Value {
+    let entries = |file: &str, list: &str| {
+        let file: Value = toml::from_str(&host.read(&format!("data/{file}.toml"))).unwrap();
+        file[list].as_array().unwrap().clone()
+    };
+    let named = |entries: Vec<Value>, name: &Value| {
+        entries.into_iter().find(|it| it["name"] == *name).unwrap()
+    };
+    let id = |key: &str, name: &Value| match key {
+        "item" => Some(named(entries("items", "item"), name)["id"].clone()),
+        "npcs" => Some(named(entries("npcs", "npc"), name)["id"].clone()),
+        "spell" | "needs" => Some(named(entries("spells", "spell"), name)["id"].clone()),
+        "class" => Some(named(entries("classes", "class"), name)["id"].clone()),
+        _ => None,
+    };
+    let mut table = named(entries(&format!("{list}s"), list), &sample["name"]);
+    let mut values = vec![("", &mut table)];
+    while let Some((key, value)) = values.pop() {
+        match value {
+            Value::Object(fields) => values.extend(fields.iter_mut().map(|(key, it)| (&**key, it))),
+            Value::Array(rows) => values.extend(rows.iter_mut().map(|row| (key, row))),
+            Value::String(_) => *value = id(key, value).unwrap_or(value.clone()),
+            _ => {}
+        }
+    }
+    table
+}
+
+/// A list of a table as flat rows: the number at each JSON pointer, or else its default.
+fn flat(rows: &Value, pointers: &str) -> Value {
+    let number = |row: &Value, pointer: &str| {
+        let is_one =
+            pointer.strip_suffix("/amount").is_some_and(|part| row.pointer(part).is_some());
+        row.pointer(pointer).cloned().unwrap_or(i32::from(is_one).into())
+    };
+    let rows = rows.as_array().into_iter().flatten();
+    rows.map(|row| Value::from_iter(pointers.split(' ').map(|it| number(row, it)))).collect()
+}
+
+fn assert_has_the_sampled_tables(host: &Host, spot: &Value) {
+    let shop = imported_table(host, "shop", &spot["shop"]);
+    let parts = String::from_iter((0..4).map(|n| format!(" /from/{n}/item /from/{n}/amount")));
+    assert_eq!(shop["npcs"], spot["shop"]["opened_by_npcs"]);
+    assert_eq!(flat(&shop["crafts"], &format!("/item{parts}")), spot["shop"]["craft"]);
+    if let Some(sample) = spot.get("skill_master") {
+        let trainer = imported_table(host, "trainer", sample);
+        let fields = "/spell /price /level /class /needs/0 /needs/1 /needs/2 /needs/3 /str /int /wis /agi /con /cha";
+        assert_eq!(trainer["npcs"], sample["opened_by_npcs"]);
+        assert_eq!(flat(&trainer["skills"], fields), sample["learn"]);
+    }
 }
 
 /// Every table of `drops.ini` by mode 3, worked out here without the importer's code.
@@ -111,6 +168,7 @@ fn check_eoserv_world(name: &str) {
             );
         }
     }
+    assert_has_the_sampled_tables(&host, &expected["spot"]);
     assert_keeps_all_true_odds(&host, &data.join("drops.ini"));
     assert_exports_its_source(&host, &data.join("pub"), Some(&data.join("maps")));
 }
@@ -150,6 +208,13 @@ fn both_dialects_of_server_pubs_import_as_tables_without_maps() {
             (&odds[0]["item"], &odds[0]["rate"]),
             (&first["rows"][0][0], &first["rate_64000"][0])
         );
+        let shop = imported_table(&host, "shop", &expected["first_shop"]);
+        assert_eq!(
+            flat(&shop["trades"], "/item /buy /sell /max_amount"),
+            expected["first_shop"]["trade"]
+        );
+        let is_by_npc = warnings.iter().any(|warning| warning.contains("read as NPC ids"));
+        assert_eq!(is_by_npc, expected["keyed_by"] == "NPC id");
         assert_exports_its_source(&host, source.as_ref(), None);
         assert!(host.fails(&["serve"]).contains("this world has no maps"));
     }

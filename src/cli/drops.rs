@@ -4,7 +4,7 @@ use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
 use super::output::{self, counted, print, print_json, table};
-use super::{Outcome, WorldChoice};
+use super::{Outcome, WorldChoice, sources};
 use crate::content::Content;
 use crate::content::drops::{DropRow, Haunt, Odds, kills_needed, rounded_percent};
 use crate::content::npc::NpcKind;
@@ -17,7 +17,7 @@ const NAMED_MAPS: usize = 4;
 pub(super) enum Drops {
     /// Show the true chance of each of an NPC's drops
     Odds(Quarry),
-    /// Show who drops an item, where they spawn, and the kills that it takes
+    /// Show who drops an item and the kills that it takes, and the shops, recipes and chests that give it
     Who {
         /// An item's name or id
         item: String,
@@ -96,12 +96,9 @@ pub(super) fn title(kind: &NpcKind) -> String {
 }
 
 fn places(content: &Content, haunt: &Haunt<'_>) -> String {
-    let names = haunt
-        .maps
-        .iter()
-        .take(NAMED_MAPS)
-        .map(|(map, _)| format!("{} (map {map})", content.map_name(*map)));
-    let mut names = Vec::from_iter(names.map(|name| name.trim().to_owned()));
+    let names =
+        haunt.maps.iter().take(NAMED_MAPS).map(|(map, _)| sources::map_title(content, *map));
+    let mut names = Vec::from_iter(names);
     names.extend(
         haunt
             .maps
@@ -203,6 +200,7 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
     }
     found.sort_by(|a, b| a.1.maps.is_empty().cmp(&b.1.maps.is_empty()).then(b.3.total_cmp(&a.3)));
     let kills = |chance| [0.5, 0.95].map(|certainty| kills_needed(chance, certainty));
+    let others = sources::of(content, id);
     if as_json {
         let rows = found.iter().map(|(kind, haunt, row, chance)| {
             let [kills_50, kills_95] = kills(*chance);
@@ -211,11 +209,12 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
                 "kills_50": kills_50, "kills_95": kills_95, "maps": haunt.maps_json(content),
             })
         });
-        return print_json(rows.collect());
+        return print_json(rows.chain(others.into_iter().map(|other| other.json)).collect());
     }
     let name = format!("{} (item {id})", content.item_name(id));
+    let others = String::from_iter(others.iter().map(|other| format!("\n{}", other.line)));
     if found.is_empty() {
-        return print(&format!("No NPC drops {name}."));
+        return print(&format!("No NPC drops {name}.{others}"));
     }
     let mut rows = vec![["NPC", "amount", "chance", "kills for 50%", "for 95%"].map(String::from)];
     rows.extend(found.iter().map(|(kind, _, row, chance)| {
@@ -232,7 +231,7 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
     let table = table(&rows);
     let lines = table.lines().zip(["spawns".into()].into_iter().chain(spawns));
     print(&format!(
-        "{name}, per kill:\n{}",
+        "{name}, per kill:\n{}{others}",
         String::from_iter(lines.map(|(line, spawns)| format!("{line}  {spawns}\n")))
     ))
 }

@@ -118,7 +118,8 @@ pub(super) fn export(target: &Path, choice: &WorldChoice) -> Outcome {
             target.display()
         ));
     }
-    let files = world.content.export();
+    let (mut files, losses) = world.content.server_pubs();
+    files.extend(world.content.export());
     for (name, bytes) in &files {
         let path = target.join(name);
         let written = fs::create_dir_all(path.parent().unwrap_or(target))
@@ -133,7 +134,8 @@ pub(super) fn export(target: &Path, choice: &WorldChoice) -> Outcome {
     }
     let maps = world.content.maps.len();
     print(&format!(
-        "Wrote {} and {} to {}.",
+        "{}Wrote {} and {} to {}.",
+        output::warnings(&losses),
         counted(files.len() - maps, "pub file"),
         counted(maps, "map"),
         target.display()

@@ -7,6 +7,7 @@ mod folders;
 mod output;
 mod replay;
 mod serve;
+mod sources;
 mod tables;
 mod watch;
 

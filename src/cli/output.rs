@@ -48,7 +48,7 @@ pub(super) fn refusal(report: &Report, consequence: &str) -> String {
     failure(&report.errors, consequence)
 }
 
-pub(super) fn warnings(warnings: &[Problem]) -> String {
+pub(super) fn warnings(warnings: &[impl Display]) -> String {
     warnings.iter().map(|warning| format!("warning: {warning}\n")).collect()
 }
 

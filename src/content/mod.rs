@@ -3,6 +3,7 @@
 mod document;
 pub(crate) mod drops;
 pub(crate) mod edit;
+mod export;
 pub(crate) mod files;
 pub(crate) mod formula;
 pub(crate) mod import;

@@ -43,7 +43,7 @@ pub(super) fn read(source: &mut Source, setup: &Setup, tables: &Tables) -> Drops
     if let Some((folder, records)) = &tables.npcs().json {
         homes.push((folder.clone(), from_json(records, &mut source.report)));
     }
-    homes.extend(server_pubs::read(source, ["serv_drops.epf", "dtd001.edf"], "EDF", from_pub));
+    homes.extend(server_pubs::read(source, ["serv_drops.epf", "dtd001.edf"], ["EDF"; 2], from_pub));
     homes.iter_mut().for_each(|(_, found)| found.retain(|table| !table.rows.is_empty()));
     let mut found = source.first_with_rows("drops", homes);
     let counts = vec![

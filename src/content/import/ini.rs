@@ -17,7 +17,14 @@ pub(super) struct Entry {
 
 impl Entry {
     pub fn number(&self, report: &mut Report) -> f64 {
-        self.read_number(&self.value, report)
+        // EOSERV's own settings are written like 2,000,000.
+        let is_grouped = self.value.split(',').skip(1).all(|group| group.len() == 3);
+        self.read_number(&self.value.replace(',', if is_grouped { "" } else { "," }), report)
+    }
+
+    pub fn is_on(&self) -> bool {
+        ["yes", "true", "enabled"].iter().any(|word| self.value.eq_ignore_ascii_case(word))
+            || number(&self.value).0 != 0.0
     }
 
     /// A flat list. An empty field is 0.

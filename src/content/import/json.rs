@@ -123,6 +123,10 @@ impl Record {
     }
 
     pub fn list(&self, key: &str) -> &[Value] {
-        self.value.get(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        list(&self.value, key)
     }
+}
+
+pub(super) fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
+    value.get(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }

@@ -8,12 +8,14 @@ mod maps;
 mod odds;
 mod rules;
 mod server_pubs;
+mod services;
 mod setup;
 mod source;
 mod speech;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod weapons;
 mod write;
 
 use std::path::Path;
@@ -53,6 +55,8 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
     let tables = tables::read(&mut source, &setup);
     let drops = drops::read(&mut source, &setup, &tables);
     let speech = speech::read(&mut source, &setup, &tables);
+    let services = services::read(&mut source, &setup, &tables);
+    let reaches = weapons::read(&mut source, &setup, &tables);
     let formulas = formulas::read(&mut source, &setup);
     let is_refused = !source.report.errors.is_empty();
     let maps = maps::read(&mut source, &setup);
@@ -66,6 +70,8 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
             tables: &tables,
             drops: &drops,
             speech: &speech,
+            services: &services,
+            reaches,
             formulas,
             maps: &maps,
             start,
@@ -76,6 +82,7 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
                 let own_counts = [("emf_files", maps.emf_files)]
                     .into_iter()
                     .chain(drops.counts)
+                    .chain(services.counts)
                     .chain(speech.counts);
                 import.counts = with_source_counts(world.content.counts(), own_counts.collect());
                 import.files = Some(files);

@@ -1,4 +1,4 @@
-//! The binary tables of drops and speech, in their classic and epf dialects.
+//! The binary tables that only servers read, in their classic and epf dialects.
 
 use std::path::PathBuf;
 
@@ -26,16 +26,21 @@ impl<'a> Cursor<'a> {
     pub fn number(&mut self, bytes: i32) -> Option<i32> {
         self.bytes(bytes).map(|bytes| decode_number(bytes).max(0))
     }
+
+    /// A number for each of the widths.
+    pub fn numbers<const N: usize>(&mut self, widths: [i32; N]) -> Option<[i32; N]> {
+        widths.iter().map(|bytes| self.number(*bytes)).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
 }
 
 /// The records of a table's epf file and of its classic file, for those that exist.
 pub(super) fn read<T>(
     source: &mut Source,
     [epf, classic]: [&str; 2],
-    magic: &str,
+    [epf_magic, classic_magic]: [&str; 2],
     record: impl Fn(&mut Cursor<'_>, Dialect, &Place) -> Option<T>,
 ) -> Vec<(PathBuf, Vec<T>)> {
-    let read_file = |(name, dialect)| {
+    let read_file = |(name, magic, dialect): (_, &str, _)| {
         let path = child(&source.pubs, name)?;
         let (file, place) = (source.read(&path)?, place(&path));
         let body = file
@@ -52,5 +57,8 @@ pub(super) fn read<T>(
         }
         Some((path, records))
     };
-    [(epf, Dialect::Epf), (classic, Dialect::Classic)].into_iter().filter_map(read_file).collect()
+    [(epf, epf_magic, Dialect::Epf), (classic, classic_magic, Dialect::Classic)]
+        .into_iter()
+        .filter_map(read_file)
+        .collect()
 }

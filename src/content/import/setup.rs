@@ -1,13 +1,17 @@
 //! What the old server's own configuration says.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::ini::{Entry, Ini};
 use super::rules::{self, Rule};
 use super::source::{Outside, Source, child, place};
+use super::weapons;
 use crate::content::Spot;
 use crate::content::report::{Place, Report};
 use crate::content::settings::Settings;
+use crate::content::weapon::Reach;
+use crate::packet::MAX_CHAR;
 use crate::packet::geometry::at;
 
 #[derive(Default)]
@@ -20,6 +24,10 @@ pub(super) struct Setup {
     pub drop_rate: f64,
     pub mob_rate: Option<f64>,
     pub highest_map: Option<i32>,
+    pub max_shop_buy: Option<i32>,
+    pub ranged_distance: Option<i32>,
+    /// Where reoserv lists them, no other weapon is ranged.
+    pub weapon_ranges: Option<BTreeMap<i32, Reach>>,
     pub generate_pub: bool,
     pub start: Option<(Spot, Place)>,
     /// For `[rules]`.
@@ -107,6 +115,9 @@ impl Setup {
         self.drop_rate = ini.number("DropRate", report).unwrap_or(1.0).max(0.0);
         self.mob_rate = ini.number("MobRate", report).map(|rate| rate.clamp(0.0, 1e6));
         self.highest_map = ini.number("Maps", report).map(|id| id as i32);
+        self.max_shop_buy =
+            ini.number("MaxShopBuy", report).map(|most| (most as i32).clamp(1, MAX_CHAR));
+        self.ranged_distance = ini.number("RangedDistance", report).map(|tiles| tiles as i32);
         let start = spot(
             ["StartMap", "StartX", "StartY"].map(|key| ini.number(key, report).unwrap_or(0.0)),
         );
@@ -140,6 +151,8 @@ impl Setup {
         {
             self.start = Some((spot([map, x, y]), place(path)));
         }
+        let ranges = value(["combat", "weapon_ranges"]).and_then(toml::Value::as_array);
+        self.weapon_ranges = ranges.map(|rows| weapons::of_reoserv(rows));
         self.take_rules(rules::of_reoserv(number), source, path);
         self.reoserv = Some(folder);
     }

@@ -41,7 +41,7 @@ pub(super) fn read(source: &mut Source, setup: &Setup, tables: &Tables) -> Speec
                 .collect(),
         ));
     }
-    homes.extend(server_pubs::read(source, ["serv_chats.epf", "ttd001.etf"], "ETF", from_pub));
+    homes.extend(server_pubs::read(source, ["serv_chats.epf", "ttd001.etf"], ["ETF"; 2], from_pub));
     homes.iter_mut().for_each(|(_, found)| found.retain(|talk| !talk.lines.is_empty()));
     let found = source.first_with_rows("lines of speech", homes);
     let counts = vec![

@@ -43,6 +43,14 @@ impl Tables {
     pub fn npcs(&self) -> &Table {
         &self.0[1]
     }
+
+    pub fn spells(&self) -> &Table {
+        &self.0[2]
+    }
+
+    pub fn classes(&self) -> &Table {
+        &self.0[3]
+    }
 }
 
 pub(super) fn read(source: &mut Source, setup: &Setup) -> Tables {

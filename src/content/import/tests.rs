@@ -9,13 +9,18 @@ use crate::content::map::tests::yard;
 use crate::packet::serialize;
 
 /// An old server's folder, with three items, two NPCs and map 3.
-struct Folder(TempDir);
+pub(super) struct Folder(TempDir);
 
 impl Folder {
     fn new() -> Self {
         let tables = r#"
             item = [{ id = 1, name = "Gold" }, { id = 2, name = "Hat" }, { id = 3, name = "Hat" }]
             npc = [{ id = 1, name = "Rat", type = "passive", hp = 1 }, { id = 2, name = "Clerk", type = "bank" }]"#;
+        Self::of(tables)
+    }
+
+    /// With the pubs of another world.
+    pub fn of(tables: &str) -> Self {
         let folder =
             Self(TempDir::new().unwrap()).with("data/maps/00003.emf", serialize(&yard()).unwrap());
         let files = World::inline(tables).unwrap().content.export();
@@ -24,14 +29,14 @@ impl Folder {
             .fold(folder, |folder, (name, bytes)| folder.with(&format!("data/{name}"), bytes))
     }
 
-    fn with(self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
+    pub fn with(self, name: &str, bytes: impl AsRef<[u8]>) -> Self {
         let path = self.0.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
         self
     }
 
-    fn import(&self, drop_mode: Option<u8>) -> Imported {
+    pub fn import(&self, drop_mode: Option<u8>) -> Imported {
         let import = import(self.0.path(), "new".as_ref(), drop_mode);
         let root = format!("{}/", self.0.path().display());
         let lines = |problems: &[crate::content::report::Problem]| {
@@ -47,16 +52,16 @@ impl Folder {
     }
 }
 
-struct Imported {
+pub(super) struct Imported {
     import: Import,
     world: Option<World>,
-    warnings: Vec<String>,
-    errors: Vec<String>,
+    pub warnings: Vec<String>,
+    pub errors: Vec<String>,
 }
 
 impl Imported {
     #[track_caller]
-    fn content(&self) -> &crate::content::Content {
+    pub fn content(&self) -> &crate::content::Content {
         &self.world.as_ref().unwrap_or_else(|| panic!("{:?}", self.errors)).content
     }
 
@@ -70,12 +75,12 @@ impl Imported {
             .collect()
     }
 
-    fn count(&self, key: &str) -> usize {
+    pub fn count(&self, key: &str) -> usize {
         self.import.counts.iter().find(|(known, _)| *known == key).unwrap().1
     }
 
     #[track_caller]
-    fn assert_warns(&self, start: &str) {
+    pub fn assert_warns(&self, start: &str) {
         assert!(
             self.warnings.iter().any(|warning| warning.starts_with(start)),
             "no {start:?} in {:#?}",
@@ -97,7 +102,7 @@ fn drop_records(rows: &[(i32, i32, i32, i32)]) -> Vec<u8> {
     serialize(&DropNpcRecord { npc_id: 1, drops }).unwrap().into()
 }
 
-const EPF_HEADER: &[u8] = b"\x01\x01\x01\x01\x02\xFE\x01";
+pub(super) const EPF_HEADER: &[u8] = b"\x01\x01\x01\x01\x02\xFE\x01";
 
 #[test]
 fn each_drop_mode_gives_its_own_true_odds() {

@@ -1,11 +1,13 @@
 //! Lays out what was read as a world of ours.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use bytes::Bytes;
 
 use super::drops::{Drops, Line};
 use super::maps::Maps;
+use super::services::Services;
 use super::setup::Setup;
 use super::source::{Source, place};
 use super::speech::{Speech, Talk};
@@ -15,7 +17,8 @@ use crate::content::drops::percent;
 use crate::content::files::Files;
 use crate::content::load::{NEWS_CHARS, NEWS_LINES, imported};
 use crate::content::names::Names;
-use crate::content::pubs::schema::{NPCS, SCHEMAS};
+use crate::content::pubs::schema::{ITEMS, NPCS, SCHEMAS};
+use crate::content::weapon::Reach;
 use crate::content::{FORMAT, Spot, map_file_name, starter};
 use crate::packet::text;
 
@@ -24,6 +27,8 @@ pub(super) struct Parts<'a> {
     pub tables: &'a Tables,
     pub drops: &'a Drops,
     pub speech: &'a Speech,
+    pub services: &'a Services,
+    pub reaches: BTreeMap<i32, Reach>,
     pub formulas: Option<String>,
     pub maps: &'a Maps,
     pub start: Option<Spot>,
@@ -60,26 +65,30 @@ pub(super) fn files(parts: &Parts<'_>) -> Files {
         )
         .into(),
     );
-    let item_names = parts.tables.items().names("item");
+    let items = Labels::new(parts.tables.items());
     for (schema, table) in SCHEMAS.iter().zip(&parts.tables.0) {
         let mut toml = String::from("# docs/content.md lists the keys. Those left out are 0.\n");
         for (row, id) in table.rows.iter().zip(1..) {
             toml = toml + "\n" + &row.to_toml(schema, id);
+            if let Some(reach) = parts.reaches.get(&id).filter(|_| schema.entry == ITEMS.entry) {
+                let _ = writeln!(
+                    toml,
+                    "range = {}\nneeds_arrows = {}",
+                    reach.tiles, reach.needs_arrows
+                );
+            }
             if schema.entry == NPCS.entry {
                 toml.extend(parts.speech.by_npc.get(&id).map(talk));
-                toml.extend(
-                    parts
-                        .drops
-                        .by_npc
-                        .get(&id)
-                        .map(|lines| drops(lines, parts.tables.items(), &item_names)),
-                );
+                toml.extend(parts.drops.by_npc.get(&id).map(|lines| drops(lines, &items)));
             }
         }
         add(&format!("{}.toml", schema.plural), toml.into());
         for (file, part) in table.files.iter().zip(1..) {
             add(&imported(schema, part), file.clone());
         }
+    }
+    for (stem, entries) in parts.services.toml.iter().filter(|(_, entries)| !entries.is_empty()) {
+        add(&format!("{stem}.toml"), format!("# docs/shops.md lists the keys.\n{entries}").into());
     }
     if let Some(formulas) = &parts.formulas {
         add("formulas.toml", formulas.clone().into());
@@ -118,14 +127,31 @@ fn talk(talk: &Talk) -> String {
     format!("talk_chance = \"{}\"\n{period}{}", percent(talk.chance), list("talk", &talk.lines))
 }
 
-fn drops(lines: &[Line], items: &Table, names: &Names) -> String {
+/// How the new files refer to the rows of a pub.
+pub(super) struct Labels<'a>(&'a Table, Names);
+
+impl<'a> Labels<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        Self(table, table.names("row"))
+    }
+
+    /// Its name, or if that is shared its id, and then the name goes into `notes`.
+    pub fn of(&self, id: i32, notes: &mut Vec<&'a str>) -> String {
+        let name = self.0.row(id).map_or("", |row| row.name());
+        if self.1.by_name(name).is_ok() && !name.trim().is_empty() {
+            return quoted(name);
+        }
+        notes.push(name);
+        id.to_string()
+    }
+}
+
+fn drops(lines: &[Line], items: &Labels<'_>) -> String {
     let mut toml = String::new();
     for (row, chance) in lines {
-        let name = items.row(row.item).map_or("", |item| item.name());
-        let (item, comment) = match names.by_name(name) {
-            Ok(_) if !name.trim().is_empty() => (quoted(name), String::new()),
-            _ => (row.item.to_string(), format!(" # {name}")),
-        };
+        let mut notes = Vec::new();
+        let item = items.of(row.item, &mut notes);
+        let comment = String::from_iter(notes.iter().map(|name| format!(" # {name}")));
         let amount = match (row.min, row.max) {
             (1, 1) => String::new(),
             (min, max) if min == max => format!("amount = {min}, "),

@@ -7,6 +7,7 @@ pub(super) mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(super) use self::lint::spells_in_rings;
 pub(super) use self::read::Reader;
 use super::report::Place;
 use crate::packet::{MAX_CHAR, MAX_FRAME_BYTES};

@@ -1,0 +1,168 @@
+//! The classic server pubs, as other servers read them.
+//!
+//! They are written here because eolib counts a text's length in UTF-8.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use eolib::protocol::r#pub::NpcType;
+
+use super::Content;
+use super::files::Files;
+use super::pubs::schema::NPCS;
+use super::services::{MAX_INGREDIENTS, MAX_NEEDS, Patrons};
+use crate::packet::{self, MAX_CHAR, count, text};
+
+struct Writer(Vec<u8>);
+
+impl Writer {
+    /// Each number with its width in bytes.
+    fn numbers(&mut self, numbers: impl IntoIterator<Item = (usize, i32)>) {
+        for (bytes, number) in numbers {
+            self.0.extend(packet::encode::<4>(number).iter().take(bytes));
+        }
+    }
+
+    fn text(&mut self, words: &str) {
+        let bytes = text::to_bytes(words);
+        self.numbers([(1, count(bytes.len()))]);
+        self.0.extend(bytes);
+    }
+
+    fn front(&mut self, behavior: i32, name: &str, patrons: Patrons) {
+        self.numbers([(2, behavior)]);
+        self.text(name);
+        self.numbers([patrons.min_level, patrons.max_level, patrons.class].map(|it| (1, it)));
+    }
+}
+
+fn padded<T: Copy + Default>(list: &[T], length: usize) -> impl Iterator<Item = T> {
+    (0..length).map(|position| list.get(position).copied().unwrap_or_default())
+}
+
+impl Content {
+    /// With a line for each thing that those files cannot say.
+    pub fn server_pubs(&self) -> (Files, Vec<String>) {
+        let mut losses = Vec::new();
+        let files = [
+            ("dtd001.edf", self.drop_pub(&mut losses)),
+            ("dts001.esf", self.shop_pub(&mut losses)),
+            ("dsm001.emf", self.trainer_pub(&mut losses)),
+            ("ttd001.etf", self.talk_pub(&mut losses)),
+        ];
+        (
+            files.into_iter().map(|(name, file)| (format!("pub/{name}"), file.0.into())).collect(),
+            losses,
+        )
+    }
+
+    fn drop_pub(&self, losses: &mut Vec<String>) -> Writer {
+        let mut file = Writer(b"EDF".into());
+        for (&id, kind) in &self.npcs {
+            let haunts = self.haunts(kind);
+            let Some(haunt) = haunts.first() else { continue };
+            if let Some((map, _)) = haunt.maps.first().filter(|_| haunts.len() > 1) {
+                losses.push(format!("NPC {id} drops differently from map to map, but a pub has one table for it; those of map {map} are written"));
+            }
+            let rows = haunt.loot.table.rows();
+            if !rows.is_empty() {
+                file.numbers([(2, id), (2, count(rows.len()))]);
+                file.numbers(
+                    rows.iter()
+                        .flat_map(|it| [(2, it.item), (3, it.min), (3, it.max), (2, it.rate)]),
+                );
+            }
+        }
+        file
+    }
+
+    fn talk_pub(&self, losses: &mut Vec<String>) -> Writer {
+        let mut file = Writer(b"ETF".into());
+        for (&id, kind) in self.npcs.iter().filter(|(_, kind)| !kind.first_phase.talk.is_empty()) {
+            let lines = Vec::from_iter(kind.first_phase.talk.iter().take(MAX_CHAR as usize));
+            if lines.len() < kind.first_phase.talk.len() {
+                losses.push(format!(
+                    "NPC {id} has more lines than a pub holds; the first {MAX_CHAR} are written"
+                ));
+            }
+            let percent = (kind.talk_chance * 100.0).round() as i32;
+            let percent = percent.max((kind.talk_chance > 0.0).into());
+            file.numbers([(2, id), (1, percent), (1, count(lines.len()))]);
+            lines.iter().for_each(|line| file.text(line));
+        }
+        file
+    }
+
+    fn shop_pub(&self, losses: &mut Vec<String>) -> Writer {
+        let mut file = Writer(b"ESF".into());
+        for (behavior, shop) in
+            self.by_behavior(&self.shops, NpcType::Shop, |it| (&it.name, &it.npcs), losses)
+        {
+            file.front(behavior, &shop.name, shop.patrons);
+            file.numbers([(2, count(shop.trades.len())), (1, count(shop.crafts.len()))]);
+            for trade in &shop.trades {
+                file.numbers([
+                    (2, trade.item),
+                    (3, trade.buy),
+                    (3, trade.sell),
+                    (1, trade.max_amount),
+                ]);
+            }
+            for craft in &shop.crafts {
+                let parts = padded(&craft.ingredients, MAX_INGREDIENTS);
+                file.numbers([(2, craft.item)]);
+                file.numbers(parts.flat_map(|(item, amount)| [(2, item), (1, amount)]));
+            }
+        }
+        file
+    }
+
+    fn trainer_pub(&self, losses: &mut Vec<String>) -> Writer {
+        let mut file = Writer(b"EMF".into());
+        for (behavior, trainer) in
+            self.by_behavior(&self.trainers, NpcType::Trainer, |it| (&it.name, &it.npcs), losses)
+        {
+            file.front(behavior, &trainer.name, trainer.patrons);
+            file.numbers([(2, count(trainer.skills.len()))]);
+            for skill in &trainer.skills {
+                file.numbers([
+                    (2, skill.spell),
+                    (1, skill.level),
+                    (1, skill.class),
+                    (4, skill.price),
+                ]);
+                file.numbers(padded(&skill.needs, MAX_NEEDS).chain(skill.stats).map(|it| (2, it)));
+            }
+        }
+        file
+    }
+
+    /// Of the tables whose NPCs share a behaviour id, the first gets it.
+    fn by_behavior<'a, T>(
+        &self,
+        tables: &'a [T],
+        wanted: NpcType,
+        front: fn(&T) -> (&String, &BTreeSet<i32>),
+        losses: &mut Vec<String>,
+    ) -> BTreeMap<i32, &'a T> {
+        let (what, mut keyed) = (NPCS.word("type", wanted.into()), BTreeMap::new());
+        for table in tables {
+            let (name, npcs) = front(table);
+            if npcs.is_empty() {
+                losses.push(format!("{what} {name:?} has no NPC, and so no behavior to be filed under; it is left out"));
+            }
+            for kind in npcs.iter().filter_map(|id| self.npcs.get(id)) {
+                keyed.entry(kind.record.behavior_id).or_insert(table);
+            }
+        }
+        for (id, kind) in self.npcs.iter().filter(|(_, kind)| kind.record.r#type == wanted) {
+            let behavior = kind.record.behavior_id;
+            let opened = keyed.get(&behavior).map(|table| front(table));
+            if let Some((name, _)) = opened.filter(|(_, npcs)| !npcs.contains(id)) {
+                losses.push(format!(
+                    "NPC {id} shares behavior {behavior} with the keeper of {what} {name:?}, so on other servers it opens that {what}; give it a behavior of its own"
+                ));
+            }
+        }
+        keyed
+    }
+}
