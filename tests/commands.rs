@@ -216,3 +216,23 @@ async fn bots_fight_and_loot_and_come_back_after_a_restart() -> bot::Result<()> 
     assert_eq!(characters, 6);
     Ok(())
 }
+
+#[test]
+fn drops_who_lists_shops_recipes_and_chests_after_the_npcs() {
+    let (host, town) = (Host::new(), json!([{ "id": 1, "name": "Tilekeep" }]));
+    assert_eq!(
+        host.json(&["drops", "who", "Mending Draught"]),
+        json!([
+            { "source": "shop", "shop": "Gatehouse Goods", "npcs": [20], "maps": town, "price": 5 },
+            { "source": "chest", "maps": town, "at": [21, 3], "amount": 1, "minutes": 5, "one_in": 1, "key": 0 },
+        ])
+    );
+    let from = &host.json(&["drops", "who", "Horn Ring"])[0]["from"];
+    assert_eq!(from[0], json!({ "item": 5, "name": "Curled Horn", "amount": 3 }));
+    let recipe =
+        r#"Crafted from 3 Curled Horn, 1 Rat Tail at "Gatehouse Goods", on Tilekeep (map 1)."#;
+    assert!(host.ok(&["drops", "who", "Horn Ring"]).contains(recipe));
+    let gold = host.ok(&["drops", "who", "Gold"]);
+    assert!(gold.starts_with("Gold (item 1), per kill:"));
+    assert!(gold.ends_with("15 in the chest at (21, 3) on Tilekeep (map 1), after 10 minutes.\n"));
+}
