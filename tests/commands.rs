@@ -90,7 +90,7 @@ fn an_export_imports_and_exports_again_unchanged_and_nothing_is_overwritten() {
     let source = files_in(&host.path("old"));
     let summary = host.ok(&["import", "old", "--into", "new"]);
     assert!(
-        summary.contains("Imported:\n  items (10), from pub")
+        summary.contains("Imported:\n  items (24), from pub")
             && summary.contains("gives no start point"),
         "{summary}"
     );
@@ -174,7 +174,7 @@ fn a_port_in_use_and_an_unwritable_database_get_a_plain_message() {
 async fn it_serves_from_an_empty_folder_survives_sighup_and_saves_on_sigterm() -> bot::Result<()> {
     let host = Host::new();
     let mut served = host.serve(&[]);
-    assert!(served.line.contains("the built-in world, with 4 maps, 46 NPCs"), "{}", served.line);
+    assert!(served.line.contains("the built-in world, with 4 maps, 49 NPCs"), "{}", served.line);
     let mut ann = Gateway::tcp(served.address).join("ann").await?;
     served.signal("HUP");
     ann.walk_to(11, 9).await?;
