@@ -6,7 +6,7 @@ use eolib::protocol::net::server::*;
 
 use super::view::View;
 use super::{Bot, Result};
-use crate::packet::Raw;
+use crate::packet::{Raw, TRADE_SETTLE_MS};
 
 /// How many of an item this player offers, if a packet lists the offers.
 fn offered(raw: &Raw, player_id: i32, item: i32) -> Option<i32> {
@@ -53,9 +53,11 @@ impl Bot {
         self.ask_for(&TradeRemoveClientPacket { item_id }, gone).await.map(drop)
     }
 
-    /// Agrees to the offers, or withdraws its agreement. Returns when that is confirmed or the
-    /// trade is complete.
+    /// Agrees to the offers after a second's look at them, or withdraws its agreement. Returns
+    /// when that is confirmed or the trade is complete.
     pub async fn agree(&mut self, agreed: bool) -> Result<()> {
+        self.ready_at_ms =
+            self.ready_at_ms.max(self.now_ms() + i64::from(agreed) * (TRADE_SETTLE_MS + 10));
         self.trade_window().await?;
         let confirmed = |raw: &Raw| {
             let is_noted =

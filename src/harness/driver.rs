@@ -12,7 +12,7 @@ use crate::recording::{Recorder, Tap};
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::Hub;
 use crate::sim::save::{Batch, BatchNumber, Health, Query};
-use crate::sim::{Effects, Input, MapSim, SessionId};
+use crate::sim::{Effects, Input, Mail, MapSim, SessionId};
 
 enum StoreJob {
     Batch(BatchNumber, Batch),
@@ -65,6 +65,11 @@ impl Links for PretendLinks {
 
     fn hub(&self) -> MutexGuard<'_, Hub> {
         lock(&self.hub)
+    }
+
+    fn post(&self, letters: Vec<(SessionId, Mail)>) {
+        let events = letters.into_iter().map(|(session, mail)| (session, Event::Mail(mail)));
+        lock(&self.queues).to_sessions.extend(events);
     }
 
     fn store_health(&self) -> Health {

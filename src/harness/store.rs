@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::packet::geometry::pair;
 use crate::sim::save::*;
 
 #[derive(Debug, Default)]
@@ -18,15 +19,38 @@ impl MemoryStore {
     pub fn apply(&mut self, change: Change) -> Option<()> {
         match change {
             Change::Holding { character, item, amount } => {
-                let items = &mut self.characters.get_mut(&character)?.1.items;
-                items.insert(item, amount);
-                items.retain(|_, amount| *amount > 0);
+                set_amount(&mut self.character(character)?.items, item, amount)
             }
+            Change::Worn { character, slot, item } => {
+                *self.character(character)?.belongings.worn.get_mut(slot)? = item
+            }
+            Change::Locker { character, item, amount } => {
+                set_amount(&mut self.character(character)?.belongings.locker, item, amount)
+            }
+            Change::Bank { character, gold, locker_upgrades } => {
+                let belongings = &mut self.character(character)?.belongings;
+                (belongings.bank_gold, belongings.locker_upgrades) = (gold, locker_upgrades);
+            }
+            Change::Spell { character, spell, level } => {
+                let spells = &mut self.character(character)?.belongings.spells;
+                spells.remove(&spell);
+                spells.extend(level.map(|level| (spell, level)));
+            }
+            Change::Looks { character, looks } => self.character(character)?.looks = looks,
             Change::Progress { character, progress } => {
-                self.characters.get_mut(&character)?.1.progress = progress
+                self.character(character)?.progress = progress
             }
             Change::Standing { character, standing } => {
-                self.characters.get_mut(&character)?.1.standing = standing
+                self.character(character)?.standing = standing
+            }
+            Change::ChestItem { map, tile, item, amount } => {
+                let chests = &mut self.maps.entry(map).or_default().chests;
+                set_amount(&mut chests.entry(pair(tile)).or_default().items, item, amount);
+                chests.retain(|_, chest| *chest != ChestRecord::default());
+            }
+            Change::ChestTimer { map, tile, slot, minutes, timer } => {
+                let chests = &mut self.maps.entry(map).or_default().chests;
+                chests.entry(pair(tile)).or_default().timers.insert((slot, minutes), timer);
             }
             Change::GroundPut { map, item } => {
                 let map = self.maps.entry(map).or_default();
@@ -47,6 +71,10 @@ impl MemoryStore {
             Change::Kill(_) | Change::Edit(_) | Change::Odds { .. } => {}
         }
         Some(())
+    }
+
+    fn character(&mut self, id: i32) -> Option<&mut CharacterRecord> {
+        Some(&mut self.characters.get_mut(&id)?.1)
     }
 
     pub fn answer(&mut self, query: Query) -> Answer {
@@ -80,7 +108,7 @@ impl MemoryStore {
                 self.last_character += 1;
                 self.characters.insert(
                     self.last_character,
-                    (account, CharacterRecord { id: self.last_character, ..character }),
+                    (account, CharacterRecord { id: self.last_character, ..*character }),
                 );
                 account
             }

@@ -27,6 +27,9 @@ pub(crate) const MAX_SAFE_SHORT: i32 = 31_000;
 pub(crate) const STEP_MS: i64 = 480;
 pub(crate) const SWING_MS: i64 = 600;
 
+/// An agreement this soon after the partner changed their offer may be to the old one.
+pub(crate) const TRADE_SETTLE_MS: i64 = 1000;
+
 /// Client timestamps are hundredths of a second since midnight.
 pub(crate) const TIMESTAMPS_PER_DAY: i32 = 8_640_000;
 
@@ -73,17 +76,20 @@ impl Raw {
         .map(Self::avoiding_7f)
     }
 
-    /// eoweb loses a packet that ends in byte `7F`. These do on row 126, and can take a spare one.
+    /// eoweb loses a packet that ends in byte `7F`. These can, with a row or a weight of 126, and
+    /// can take a spare one.
     fn avoiding_7f(self) -> Self {
         use {PacketAction as A, PacketFamily as F};
-        let ends_in_a_row = matches!(
+        let is_at_risk = matches!(
             (self.family, self.action),
             (F::Walk, A::Player)
-                | (F::Sit, A::Close | A::Remove)
-                | (F::Item, A::Add)
+                | (F::Sit | F::Chair, A::Close | A::Remove)
+                | (F::Item, A::Add | A::Get | A::Drop | A::Junk | A::Reply)
+                | (F::Shop, A::Buy | A::Sell)
+                | (F::Chest | F::Locker, A::Open | A::Get)
                 | (F::Door, A::Open)
         );
-        match ends_in_a_row && self.body.ends_with(&[0x7F]) {
+        match is_at_risk && self.body.ends_with(&[0x7F]) {
             true => Self { body: [&self.body[..], &[0xFE]].concat().into(), ..self },
             false => self,
         }

@@ -18,7 +18,7 @@ use crate::lock::lock;
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::{Hub, Seat};
 use crate::sim::save::{Batch, BatchNumber, Health};
-use crate::sim::{Input, Mail};
+use crate::sim::{Input, Mail, SessionId};
 
 /// Actions of one player that may wait in a map's mailbox. Further ones are dropped.
 const MAX_QUEUED_ACTIONS: usize = 256;
@@ -40,6 +40,15 @@ struct TaskLinks {
 impl Links for TaskLinks {
     fn hub(&self) -> MutexGuard<'_, Hub> {
         lock(&self.shared.hub)
+    }
+
+    fn post(&self, letters: Vec<(SessionId, Mail)>) {
+        if !letters.is_empty() {
+            let mailboxes = lock(&self.shared.mailboxes);
+            for (session, mail) in letters {
+                let _ = mailboxes.get(&session).map(|mailbox| mailbox.send(mail));
+            }
+        }
     }
 
     fn content(&self) -> Arc<Content> {
@@ -104,6 +113,7 @@ pub(super) async fn serve<S>(
     S: AsyncRead + AsyncWrite + Send + 'static,
 {
     let (mailbox, mail) = mpsc::unbounded_channel();
+    lock(&shared.mailboxes).insert(seat.session, mailbox.clone());
     let links = TaskLinks {
         shared: shared.clone(),
         mailbox,
@@ -131,6 +141,7 @@ pub(super) async fn serve<S>(
         }
         None => connection.handle(Event::Close("it never opened".into())),
     }
+    lock(&shared.mailboxes).remove(&seat.session);
     connection.outlive_the_socket().await;
 }
 

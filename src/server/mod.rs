@@ -35,9 +35,9 @@ use crate::content::edit::Finding;
 use crate::content::settings::Settings;
 use crate::lock::lock;
 use crate::recording::Recorder;
-use crate::sim::MapSim;
 use crate::sim::hub::Hub;
 use crate::sim::save::{AccountRecord, Answer, Query};
+use crate::sim::{Mail, MapSim, SessionId};
 use crate::store::Store;
 
 /// How long a stop waits for the database to take the last saves.
@@ -67,6 +67,8 @@ struct Shared {
     recorder: Option<Recorder>,
     /// A lock and not an actor: every call is short, and none waits for anything.
     hub: Mutex<Hub>,
+    /// Of the open connections, for the hub's letters. It is locked after the hub, never before.
+    mailboxes: Mutex<BTreeMap<SessionId, mpsc::UnboundedSender<Mail>>>,
     /// Unbounded, so that an arrival or a departure is never dropped. Each connection
     /// limits its own player's actions.
     maps: Mutex<BTreeMap<i32, mpsc::UnboundedSender<Letter>>>,
@@ -163,6 +165,7 @@ impl Server {
             store,
             recorder,
             hub: Mutex::new(Hub::new(settings)),
+            mailboxes: Mutex::default(),
             maps: Mutex::default(),
             passwords: Passwords::new(),
             phase: watch::Sender::new(Phase::Serving),

@@ -234,7 +234,8 @@ impl<L: Links> Session<L> {
         &mut self,
         characters: Vec<CharacterRecord>,
     ) -> Vec<CharacterSelectionListEntry> {
-        let entries = characters.iter().map(listing).collect();
+        let content = self.links.content();
+        let entries = characters.iter().map(|character| listing(character, &content)).collect();
         if let Some(account) = &mut self.account {
             account.characters = characters;
         }

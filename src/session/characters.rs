@@ -7,14 +7,18 @@ use eolib::protocol::net::server::{CharacterReplyServerPacketReplyCodeData as Da
 
 use super::account::Errand;
 use super::{Job, Links, Session, Ticket};
+use crate::content::Content;
 use crate::packet::{self, Malformed, Packet, Raw};
-use crate::sim::Character;
 use crate::sim::save::{CharacterRecord, Looks, Query};
+use crate::sim::{Character, Outfit};
 
 const MAX_CHARACTERS: usize = 3;
 const NAME_LETTERS: RangeInclusive<usize> = 2..=12;
 
-pub(super) fn listing(character: &CharacterRecord) -> CharacterSelectionListEntry {
+pub(super) fn listing(
+    character: &CharacterRecord,
+    content: &Content,
+) -> CharacterSelectionListEntry {
     let Looks { gender, hair_style, hair_color, skin } = character.looks;
     let (name, id, level) = (character.name.clone(), character.id, character.progress.level);
     CharacterSelectionListEntry {
@@ -25,6 +29,7 @@ pub(super) fn listing(character: &CharacterRecord) -> CharacterSelectionListEntr
         hair_style,
         hair_color,
         skin,
+        equipment: Outfit::new(&character.belongings.worn, content).in_the_menu(),
         ..Default::default()
     }
 }
@@ -80,7 +85,7 @@ impl<L: Links> Session<L> {
             Some(account) => {
                 let query = Query::CreateCharacter {
                     account: account.id,
-                    character: Character::create(name, looks, &self.links.content()),
+                    character: Character::create(name, looks, &self.links.content()).into(),
                 };
                 self.begin(Errand::CreateCharacter, Job::Ask(query));
             }

@@ -102,11 +102,15 @@ impl<L: Links> Session<L> {
             )
         } else {
             let players =
-                online.into_iter().map(|Listing { name, level, class, .. }| OnlinePlayer {
+                online.into_iter().map(|Listing { name, level, class, party, .. }| OnlinePlayer {
                     name,
                     title: String::new(),
                     level,
-                    icon: CharacterIcon::Player,
+                    icon: if party.is_some() {
+                        CharacterIcon::Party
+                    } else {
+                        CharacterIcon::Player
+                    },
                     class_id: class,
                     guild_tag: "   ".into(),
                 });

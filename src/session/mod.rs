@@ -21,9 +21,9 @@ use self::outbox::Outbox;
 use self::travel::Visit;
 use crate::content::Content;
 use crate::packet::{MAX_SAFE_SHORT, Malformed, Packet, Raw};
-use crate::sim::hub::{Hub, Seat};
+use crate::sim::hub::{Hub, PartyId, Plea, Seat};
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
-use crate::sim::{Action, Character, Dice, Input, Mail, dice};
+use crate::sim::{Action, Character, Dice, Input, Mail, SessionId, dice};
 use crate::wire::{MAX_CLIENT_FRAME_BYTES, ServerEnd};
 
 /// Below 10, a session id would read as a verdict.
@@ -41,6 +41,8 @@ const PACKET_BURST_MS: i64 = 1000;
 /// What a session needs from its driver.
 pub(crate) trait Links {
     fn hub(&self) -> MutexGuard<'_, Hub>;
+    /// Passes on what the hub has for sessions. It is called with the hub locked, to keep the order.
+    fn post(&self, letters: Vec<(SessionId, Mail)>);
     /// As of the last reload.
     fn content(&self) -> Arc<Content>;
     fn store_health(&self) -> Health;
@@ -115,6 +117,8 @@ pub(crate) struct Session<L> {
     outbox: Outbox,
     stage: Stage,
     account: Option<Account>,
+    /// As the hub last said, for each map that the character comes to.
+    party: Option<PartyId>,
     /// One id serves every ticket, so that a double click cannot leave the client with a stale one.
     ticket_id: i32,
     tickets: Vec<Ticket>,
@@ -144,6 +148,7 @@ impl<L: Links> Session<L> {
             outbox: Outbox::default(),
             stage: Stage::Greeting,
             account: None,
+            party: None,
             ticket_id,
             tickets: Vec::new(),
             errand: None,
@@ -261,9 +266,13 @@ impl<L: Links> Session<L> {
                 Some(action) => {
                     self.links.tell_map(visit.map, Input::Act(self.seat.session, action))
                 }
-                None => {
-                    tracing::debug!(session = self.seat.session.0, "ignored {raw}: not supported")
-                }
+                None => match Plea::parse(raw)? {
+                    Some(plea) => self.plead(plea),
+                    None => tracing::debug!(
+                        session = self.seat.session.0,
+                        "ignored {raw}: not supported"
+                    ),
+                },
             },
             _ => tracing::debug!(
                 session = self.seat.session.0,
@@ -271,6 +280,19 @@ impl<L: Links> Session<L> {
             ),
         }
         Ok(())
+    }
+
+    fn with_hub(&self, call: impl FnOnce(&mut Hub)) {
+        let mut hub = self.links.hub();
+        call(&mut hub);
+        self.links.post(hub.take_letters());
+    }
+
+    fn plead(&self, plea: Plea) {
+        let content = self.links.content();
+        self.with_hub(|hub| {
+            hub.handle(self.seat.session, plea, &content.rules, self.now_ms);
+        });
     }
 
     fn send(&mut self, packet: &impl Packet) {
@@ -343,6 +365,6 @@ impl<L: Links> Session<L> {
 
     fn finish(&mut self) {
         self.stage = Stage::Finished;
-        self.links.hub().disconnect(self.seat.session);
+        self.with_hub(|hub| hub.disconnect(self.seat.session));
     }
 }

@@ -9,7 +9,7 @@ use super::{Links, SESSION_IDS, Session, Stage};
 use crate::content::map::NIRVANA;
 use crate::content::{Spot, rid};
 use crate::packet::{self, Raw};
-use crate::sim::hub::Listing;
+
 use crate::sim::save::{Batch, Change};
 use crate::sim::{Arrival, Departure, Input, Mail, Traveller};
 
@@ -33,13 +33,8 @@ impl<L: Links> Session<L> {
     pub(super) fn arrive(&mut self, mut traveller: Box<Traveller>, arrival: Arrival) {
         let character = &traveller.character;
         let (map, name) = (character.standing.spot.map, character.name.clone());
-        let listing = Listing {
-            name: name.clone(),
-            level: character.holdings.progress().level,
-            class: character.class,
-            map,
-        };
-        self.links.hub().list(self.seat.session, listing);
+        self.with_hub(|hub| hub.list(self.seat.session, character));
+        traveller.party = self.party;
         traveller.known_map = self.content.maps.get(&map).map(|map| map.checksum());
         self.stage = Stage::Playing(Visit { map, name, is_leaving: false, warp: None });
         self.links.tell_map(map, Input::Arrive(self.seat.session, traveller, arrival));
@@ -54,6 +49,13 @@ impl<L: Links> Session<L> {
                 self.offer_warp(to);
             }
             Mail::Departed(traveller, departure) => self.pass_on(traveller, departure),
+            Mail::Hub(plea) => self.plead(plea),
+            Mail::Party(party) => {
+                self.party = party;
+                if let Stage::Playing(visit) = &self.stage {
+                    self.links.tell_map(visit.map, Input::Party(self.seat.session, party));
+                }
+            }
             Mail::Kicked(reason) => self.close(reason),
             Mail::Lost => {
                 self.close("its map stopped");

@@ -58,6 +58,7 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
             secondary: stats.secondary(),
             base: CharacterBaseStatsWelcome { str, wis, intl, agi, con, cha },
         },
+        equipment: character.outfit(content).welcome(),
         settings: ServerSettings {
             rescue_map: content.start.map,
             rescue_coords: content.start.tile,
@@ -126,12 +127,7 @@ impl<L: Links> Session<L> {
                 character.standing.spot
             );
             let next_recovery_ms = self.now_ms + self.content.rules.recover_ms;
-            let traveller = Traveller {
-                player_id: self.seat.player_id,
-                character: *character,
-                next_recovery_ms,
-                known_map: None,
-            };
+            let traveller = Traveller::new(self.seat.player_id, *character, next_recovery_ms);
             self.arrive(Box::new(traveller), Arrival::Login);
         }
         Ok(())

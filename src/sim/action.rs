@@ -1,10 +1,11 @@
 //! What a player can ask of their map, checked for shape as it comes off the wire.
 
 use eolib::protocol::net::client::*;
-use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
+use eolib::protocol::net::{PacketAction as A, PacketFamily as F, PartyRequestType};
 use eolib::protocol::{Coords, Direction, Emote};
 use serde::{Deserialize, Serialize};
 
+use super::{bank, chests, gear, magic, shop, trade, training};
 use crate::packet::geometry::at;
 use crate::packet::{MAX_CHAR, Malformed, Raw};
 
@@ -47,6 +48,21 @@ pub(crate) enum Action {
         npc_indexes: Vec<i32>,
     },
     IdentifyNpcs(Vec<i32>),
+    SitOnChair(Coords),
+    Use {
+        item: i32,
+    },
+    AskForParty {
+        player_id: i32,
+        kind: PartyRequestType,
+    },
+    Gear(gear::Request),
+    Shop(shop::Request),
+    Bank(bank::Request),
+    Chest(chests::Request),
+    Training(training::Request),
+    Magic(magic::Request),
+    Trade(trade::Request),
 }
 
 impl Action {
@@ -116,6 +132,33 @@ impl Action {
                     raw.parse::<NpcRangeRequestClientPacket>(1)?.npc_indexes,
                 ))
             }
+            (F::Chair, A::Request) => {
+                match raw.parse::<ChairRequestClientPacket>(1)?.sit_action_data {
+                    Some(ChairRequestClientPacketSitActionData::Sit(data)) => {
+                        Self::SitOnChair(data.coords)
+                    }
+                    None => Self::Stand,
+                }
+            }
+            (F::Item, A::Use) => Self::Use { item: raw.parse::<ItemUseClientPacket>(2)?.item_id },
+            (F::Party, A::Request) => match raw.parse::<PartyRequestClientPacket>(3)? {
+                PartyRequestClientPacket {
+                    request_type: PartyRequestType::Unrecognized(_),
+                    ..
+                } => {
+                    return Err(raw.malformed("neither invites nor asks to join"));
+                }
+                request => {
+                    Self::AskForParty { player_id: request.player_id, kind: request.request_type }
+                }
+            },
+            (F::Paperdoll | F::Book, _) => return Ok(gear::Request::parse(raw)?.map(Self::Gear)),
+            (F::Shop, _) => return Ok(shop::Request::parse(raw)?.map(Self::Shop)),
+            (F::Bank | F::Locker, _) => return Ok(bank::Request::parse(raw)?.map(Self::Bank)),
+            (F::Chest, _) => return Ok(chests::Request::parse(raw)?.map(Self::Chest)),
+            (F::StatSkill, _) => return Ok(training::Request::parse(raw)?.map(Self::Training)),
+            (F::Spell, _) => return Ok(magic::Request::parse(raw)?.map(Self::Magic)),
+            (F::Trade, _) => return Ok(trade::Request::parse(raw)?.map(Self::Trade)),
             _ => return Ok(None),
         };
         Ok(Some(action))

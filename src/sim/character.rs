@@ -1,12 +1,14 @@
 //! A character, and the numbers that follow from its class, level and belongings.
 
 use eolib::protocol::net::Weight;
-use eolib::protocol::net::server::CharacterSecondaryStats;
+use eolib::protocol::net::server::*;
+use eolib::protocol::r#pub::{EifRecord, ItemType};
 use serde::{Deserialize, Serialize};
 
 use super::dice;
+use super::gear::Outfit;
 use super::ledger::Holdings;
-use super::save::{CharacterRecord, Looks, Standing};
+use super::save::{CharacterRecord, Looks, Progress, Standing};
 use crate::content::formula::{Expression, Figures, Scope, Var};
 use crate::content::map::NIRVANA;
 use crate::content::{Content, FIRST_CLASS};
@@ -20,11 +22,13 @@ const KARMA: i32 = 1000;
 
 const BASE_VARS: [Var; 6] =
     [Var::BaseStr, Var::BaseInt, Var::BaseWis, Var::BaseAgi, Var::BaseCon, Var::BaseCha];
+const STAT_NAMES: [&str; 6] =
+    ["strength", "intelligence", "wisdom", "agility", "constitution", "charisma"];
 const STAT_VARS: [Var; 6] = [Var::Str, Var::Int, Var::Wis, Var::Agi, Var::Con, Var::Cha];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Stats {
-    /// The six base stats with the class's bonuses.
+    /// The six base stats with the bonuses of class and gear.
     pub primary: [i32; 6],
     pub max_hp: i32,
     pub max_tp: i32,
@@ -38,6 +42,33 @@ pub(crate) struct Stats {
 }
 
 impl Stats {
+    pub(super) fn base(&self) -> CharacterBaseStats {
+        let [str, intl, wis, agi, con, cha] = self.primary;
+        CharacterBaseStats { str, intl, wis, agi, con, cha }
+    }
+
+    pub(super) fn update(&self) -> CharacterStatsUpdate {
+        let Self { max_hp, max_tp, max_sp, max_weight, .. } = *self;
+        CharacterStatsUpdate {
+            base_stats: self.base(),
+            max_hp,
+            max_tp,
+            max_sp,
+            max_weight,
+            secondary_stats: self.secondary(),
+        }
+    }
+
+    pub(super) fn with_gear(&self) -> CharacterStatsEquipmentChange {
+        let Self { max_hp, max_tp, .. } = *self;
+        CharacterStatsEquipmentChange {
+            max_hp,
+            max_tp,
+            base_stats: self.base(),
+            secondary_stats: self.secondary(),
+        }
+    }
+
     pub fn secondary(&self) -> CharacterSecondaryStats {
         let Self { min_damage, max_damage, accuracy, evade, armor, .. } = *self;
         CharacterSecondaryStats { min_damage, max_damage, accuracy, evade, armor }
@@ -76,8 +107,9 @@ impl Character {
     /// A stored character, put where it can enter the game: the dead respawn, and one whose
     /// map or tile is gone goes to the start.
     pub fn load(record: CharacterRecord, content: &Content) -> Self {
-        let CharacterRecord { id, name, class, looks, progress, standing, items } = record;
-        let holdings = Holdings::new(progress, items);
+        let CharacterRecord { id, name, class, looks, progress, standing, items, belongings } =
+            record;
+        let holdings = Holdings::new(progress, items, belongings);
         let mut character = Self {
             id,
             name,
@@ -116,13 +148,17 @@ impl Character {
 
     pub(super) fn work_out_stats(&mut self, content: &Content) {
         let class = content.classes.get(&self.class);
-        let mut bonuses =
-            class.map_or([0; 6], |c| [c.str, c.intl, c.wis, c.agi, c.con, c.cha]).into_iter();
-        let primary = self
-            .holdings
-            .progress()
-            .base
-            .map(|base| base.saturating_add(bonuses.next().unwrap_or(0)).clamp(0, MAX_SHORT));
+        let outfit = self.outfit(content);
+        let of_gear = outfit.records().map(|it| [it.str, it.intl, it.wis, it.agi, it.con, it.cha]);
+        let mut primary = self.holdings.progress().base;
+        for bonuses in
+            class.map(|c| [c.str, c.intl, c.wis, c.agi, c.con, c.cha]).into_iter().chain(of_gear)
+        {
+            primary
+                .iter_mut()
+                .zip(bonuses)
+                .for_each(|(stat, bonus)| *stat = (*stat + bonus).clamp(0, MAX_SHORT));
+        }
         self.stats = Stats { primary, ..Stats::default() };
 
         // A `rand` in a stat formula gives each character a value of its own that never changes.
@@ -135,17 +171,21 @@ impl Character {
         let group = class.and_then(|class| formulas.groups.get(&class.stat_group));
         let [damage, accuracy, evade, armor] =
             group.map_or([0; 4], |g| [&g.damage, &g.accuracy, &g.evade, &g.armor].map(&mut value));
+        let geared = |own: i32, bonus: fn(&EifRecord) -> i32| {
+            (own + outfit.records().map(bonus).sum::<i32>()).clamp(0, MAX_SHORT)
+        };
+        let min_damage = geared(damage, |item| item.min_damage).max(1);
         self.stats = Stats {
             primary,
-            max_hp: value(&formulas.hp).max(1),
-            max_tp: value(&formulas.tp),
+            max_hp: geared(value(&formulas.hp), |item| item.hp).max(1),
+            max_tp: geared(value(&formulas.tp), |item| item.tp),
             max_sp: value(&formulas.sp),
             max_weight: value(&formulas.weight).min(MAX_WEIGHT),
-            min_damage: damage.max(1),
-            max_damage: damage.max(1),
-            accuracy,
-            evade,
-            armor,
+            min_damage,
+            max_damage: geared(damage, |item| item.max_damage).max(min_damage),
+            accuracy: geared(accuracy, |item| item.accuracy),
+            evade: geared(evade, |item| item.evade),
+            armor: geared(armor, |item| item.armor),
         };
         self.standing.hp = self.standing.hp.clamp(0, self.stats.max_hp);
         self.standing.tp = self.standing.tp.clamp(0, self.stats.max_tp);
@@ -177,6 +217,7 @@ impl Character {
             (Var::HairStyle, looks.hair_style),
             (Var::HairColor, looks.hair_color),
             (Var::Karma, self.karma),
+            (Var::GoldBank, self.holdings.belongings().bank_gold),
             (Var::Map, standing.spot.map),
             (Var::X, standing.spot.tile.x),
             (Var::Y, standing.spot.tile.y),
@@ -188,6 +229,43 @@ impl Character {
             .with(numbers)
             .with(BASE_VARS.into_iter().zip(progress.base))
             .with(STAT_VARS.into_iter().zip(stats.primary))
+    }
+
+    pub fn outfit<'a>(&self, content: &'a Content) -> Outfit<'a> {
+        Outfit::new(&self.holdings.belongings().worn, content)
+    }
+
+    pub(super) fn knows(&self, spell: i32) -> bool {
+        self.holdings.belongings().spells.contains_key(&spell)
+    }
+
+    pub(super) fn has_key(&self, lock: i32, content: &Content) -> bool {
+        let mut carried = self.holdings.items().filter_map(|(item, _)| content.items.get(&item));
+        carried.any(|item| item.r#type == ItemType::Key && item.spec1 == lock)
+    }
+
+    /// Its own class will do, or that one's parent. Class 0 is any.
+    pub(super) fn is_of_class(&self, class: i32, content: &Content) -> bool {
+        [0, self.class, content.classes.get(&self.class).map_or(0, |own| own.parent_type)]
+            .contains(&class)
+    }
+
+    /// The first requirement that it does not meet, in words. Bonuses count.
+    pub(super) fn lack(&self, level: i32, stats: [i32; 6]) -> Option<String> {
+        if self.holdings.progress().level < level {
+            return Some(format!("You need level {level}."));
+        }
+        let mut stats = STAT_NAMES.into_iter().zip(stats).zip(self.stats.primary);
+        let ((name, least), _) = stats.find(|((_, least), own)| own < least)?;
+        Some(format!("You need {least} {name}."))
+    }
+
+    /// Its experience, and all that a new level changes.
+    pub(super) fn earnings(&self) -> (i32, LevelUpStats) {
+        let Progress { experience, level, stat_points, skill_points, .. } =
+            *self.holdings.progress();
+        let Stats { max_hp, max_tp, max_sp, .. } = self.stats;
+        (experience, LevelUpStats { level, stat_points, skill_points, max_hp, max_tp, max_sp })
     }
 
     pub(super) fn weight(&self, content: &Content) -> Weight {

@@ -81,7 +81,7 @@ impl Duel {
         let (mut character, stats) = (self.character.clone(), self.character.stats);
         character.standing.hp = stats.max_hp;
         let next_recovery_ms = self.content.rules.recover_ms;
-        let traveller = Traveller { player_id: 1, character, next_recovery_ms, known_map: None };
+        let traveller = Traveller::new(1, character, next_recovery_ms);
         drop(sim.handle(0, Input::Arrive(PLAYER, Box::new(traveller), Arrival::Login)));
         if let Some(player) = sim.players.get_mut(&PLAYER) {
             // Arriving works the stats out again, and these may have been given.

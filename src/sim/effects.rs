@@ -1,6 +1,7 @@
 //! What a step of a map asks of the world outside it.
 
 use super::SessionId;
+use super::hub::{PartyId, Plea};
 use super::presence::Traveller;
 use super::save::{Batch, BatchNumber, Change};
 use crate::content::Spot;
@@ -13,7 +14,7 @@ pub(crate) enum Departure {
     Died,
 }
 
-/// A map's message to a session.
+/// A map's or the hub's message to a session.
 #[derive(Debug)]
 pub(crate) enum Mail {
     Packets(Vec<Raw>),
@@ -27,6 +28,10 @@ pub(crate) enum Mail {
     Kicked(&'static str),
     /// The map lost its memory, the character included. What was saved stands.
     Lost,
+    /// For the session to pass on to the hub, since a map never waits on it.
+    Hub(Plea),
+    /// From the hub, for the session to pass on to its map.
+    Party(Option<PartyId>),
 }
 
 /// The effects of one step.
@@ -51,6 +56,16 @@ impl Effects {
                 self.held.push(session);
             }
         }
+    }
+
+    /// How far it has got, for a deal that may have to be taken back.
+    pub(super) fn mark(&self) -> (usize, usize) {
+        (self.batch.len(), self.held.len())
+    }
+
+    pub(super) fn rewind(&mut self, (changes, held): (usize, usize)) {
+        self.batch.truncate(changes);
+        self.held.truncate(held);
     }
 
     pub(super) fn mail(&mut self, session: SessionId, mail: Mail) {

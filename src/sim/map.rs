@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::action::Action;
 use super::effects::{Departure, Effects, Mail};
 use super::grid::Grid;
-use super::ledger::Ground;
+use super::hazards::Hazards;
+use super::hub::PartyId;
+use super::ledger::{Chests, Ground};
 use super::movement::Doors;
 use super::npc::{Npcs, Router};
 use super::presence::{Arrival, Player, Traveller};
@@ -28,6 +30,7 @@ pub(crate) enum Input {
     Leave(SessionId),
     Act(SessionId, Action),
     Store(Health),
+    Party(SessionId, Option<PartyId>),
     /// Never recorded: a recording ends before it, and another starts after it.
     #[serde(skip)]
     Reload(Arc<Content>),
@@ -52,7 +55,9 @@ pub(crate) struct MapSim {
     pub(super) player_tiles: Grid<SessionId>,
     pub(super) npcs: Npcs,
     pub(super) ground: Ground,
+    pub(super) chests: Chests,
     pub(super) doors: Doors,
+    pub(super) hazards: Hazards,
     pub(super) effects: Effects,
     pub(super) router: Router,
     /// What has happened since it was last taken; `None` when nobody is listening.
@@ -63,7 +68,7 @@ impl MapSim {
     pub fn new(
         content: Arc<Content>,
         map: Arc<Map>,
-        saved: MapRecord,
+        mut saved: MapRecord,
         seed: u64,
         now_ms: i64,
     ) -> Self {
@@ -76,6 +81,8 @@ impl MapSim {
             players: BTreeMap::new(),
             player_tiles: Grid::new(&map),
             npcs: Npcs::new(&content, &map, &saved.respawns, now_ms),
+            chests: Chests::new(std::mem::take(&mut saved.chests)),
+            hazards: Hazards::default(),
             ground: Ground::new(&content, &map, saved),
             doors: Doors::default(),
             effects: Effects::default(),
@@ -112,6 +119,7 @@ impl MapSim {
             Input::Tick => self.tick(),
             Input::Arrive(session, traveller, arrival) => {
                 if self.players.is_empty() {
+                    self.hazards = Hazards::default();
                     self.send_npcs_home();
                     self.settle();
                 }
@@ -123,6 +131,9 @@ impl MapSim {
                 self.flush(session);
             }
             Input::Store(health) => self.store = health,
+            Input::Party(session, party) => {
+                self.players.entry(session).and_modify(|player| player.party = party);
+            }
             Input::Reload(content) => self.reload(content),
             #[cfg(test)]
             Input::Panic => panic!("planted by a test"),
@@ -152,8 +163,14 @@ impl MapSim {
     }
 
     fn tick(&mut self) {
+        let is_a_new_second = self.now_ms / 1000 != (self.next_tick_ms - TICK_MS) / 1000;
         self.settle();
         self.run_npcs();
+        self.run_hazards();
+        if is_a_new_second {
+            self.refill_open_chests();
+            self.pull_idlers_into_warps();
+        }
         self.tend_players();
         for (session, player) in &mut self.players {
             player.flush(*session, &mut self.effects);
@@ -183,6 +200,16 @@ impl MapSim {
             Action::PickUp { uid } => self.pick_up(session, uid),
             Action::Drop { item, amount, tile } => self.drop_item(session, item, amount, tile),
             Action::Junk { item, amount } => self.junk(session, item, amount),
+            Action::SitOnChair(tile) => self.sit_on_chair(session, tile),
+            Action::Use { item } => self.use_item(session, item),
+            Action::AskForParty { player_id, kind } => self.ask_for_party(session, player_id, kind),
+            Action::Gear(request) => self.handle_gear(session, request),
+            Action::Shop(request) => self.handle_shop(session, request),
+            Action::Bank(request) => self.handle_bank(session, request),
+            Action::Chest(request) => self.handle_chest(session, request),
+            Action::Training(request) => self.handle_training(session, request),
+            Action::Magic(request) => self.handle_magic(session, request),
+            Action::Trade(request) => self.handle_trade(session, request),
         }
     }
 

@@ -5,27 +5,38 @@
 //! rules and its tests, and adds its methods to [`MapSim`].
 
 mod action;
+mod bank;
 mod character;
 mod chat;
+mod chests;
 mod combat;
+mod dialog;
 pub(crate) mod duel;
 mod effects;
+mod gear;
 mod grid;
+mod hazards;
 pub(crate) mod hub;
 mod inspect;
 mod items;
 mod ledger;
+mod magic;
 mod map;
 mod movement;
 mod npc;
+mod party;
 mod presence;
 mod reload;
 pub(crate) mod replay;
 pub(crate) mod save;
 #[cfg(test)]
 mod settings_tests;
+mod shop;
 #[cfg(test)]
 mod stage;
+mod trade;
+mod training;
+mod usables;
 mod view;
 
 use serde::{Deserialize, Serialize};
@@ -34,6 +45,7 @@ pub(crate) use self::action::Action;
 pub(crate) use self::character::Character;
 pub(crate) use self::combat::roll_drop;
 pub(crate) use self::effects::{Departure, Effects, Mail};
+pub(crate) use self::gear::Outfit;
 pub(crate) use self::map::{Input, MapSim};
 pub(crate) use self::presence::{Arrival, Traveller};
 

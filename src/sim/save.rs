@@ -21,6 +21,33 @@ pub(crate) enum Change {
         item: i32,
         amount: i32,
     },
+    /// Item 0 empties the slot.
+    Worn {
+        character: i32,
+        slot: usize,
+        item: i32,
+    },
+    /// As for a holding.
+    Locker {
+        character: i32,
+        item: i32,
+        amount: i32,
+    },
+    Bank {
+        character: i32,
+        gold: i32,
+        locker_upgrades: i32,
+    },
+    /// With no level, it is forgotten.
+    Spell {
+        character: i32,
+        spell: i32,
+        level: Option<i32>,
+    },
+    Looks {
+        character: i32,
+        looks: Looks,
+    },
     Progress {
         character: i32,
         progress: Progress,
@@ -38,6 +65,20 @@ pub(crate) enum Change {
         map: i32,
         serial: i64,
         amount: i32,
+    },
+    /// As for a holding.
+    ChestItem {
+        map: i32,
+        tile: Coords,
+        item: i32,
+        amount: i32,
+    },
+    ChestTimer {
+        map: i32,
+        tile: Coords,
+        slot: i32,
+        minutes: i32,
+        timer: ChestTimer,
     },
     Kill(Kill),
     Respawn {
@@ -132,7 +173,78 @@ pub(crate) struct CharacterRecord {
     pub progress: Progress,
     pub standing: Standing,
     /// Amounts by item id, with those that the content no longer has.
-    pub items: BTreeMap<i32, i32>,
+    pub items: Amounts,
+    pub belongings: Belongings,
+}
+
+/// By item id. None is 0.
+pub(crate) type Amounts = BTreeMap<i32, i32>;
+
+pub(crate) fn set_amount(amounts: &mut Amounts, item: i32, amount: i32) {
+    match amount {
+        0 => amounts.remove(&item),
+        _ => amounts.insert(item, amount),
+    };
+}
+
+/// Item ids in the paperdoll's order, and 0 for an empty slot.
+pub(crate) type Worn = [i32; 15];
+
+/// What a character has besides its inventory, with what the content no longer knows.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Belongings {
+    pub worn: Worn,
+    pub bank_gold: i32,
+    pub locker_upgrades: i32,
+    pub locker: Amounts,
+    /// Levels by spell id.
+    pub spells: BTreeMap<i32, i32>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ChestRecord {
+    pub items: Amounts,
+    /// By slot and minutes, so that a slot's rare refill keeps its own time.
+    pub timers: BTreeMap<(i32, i32), ChestTimer>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ChestTimer {
+    /// What it has put in the chest; 0 once that has been taken.
+    pub item: i32,
+    pub taken_at_ms: i64,
+}
+
+impl CharacterRecord {
+    /// The changes that give all this to the character with this id, if it has nothing.
+    pub fn changes(&self, character: i32) -> impl Iterator<Item = Change> {
+        let Self { progress, standing, ref items, ref belongings, .. } = *self;
+        let Belongings { worn, bank_gold: gold, locker_upgrades, ref locker, ref spells } =
+            *belongings;
+        let worn = worn.into_iter().enumerate().filter(|(_, item)| *item != 0);
+        let row = [
+            Change::Progress { character, progress },
+            Change::Standing { character, standing },
+            Change::Bank { character, gold, locker_upgrades },
+        ];
+        row.into_iter()
+            .chain(items.iter().map(move |(&item, &amount)| Change::Holding {
+                character,
+                item,
+                amount,
+            }))
+            .chain(worn.map(move |(slot, item)| Change::Worn { character, slot, item }))
+            .chain(locker.iter().map(move |(&item, &amount)| Change::Locker {
+                character,
+                item,
+                amount,
+            }))
+            .chain(spells.iter().map(move |(&spell, &level)| Change::Spell {
+                character,
+                spell,
+                level: Some(level),
+            }))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -162,6 +274,8 @@ pub(crate) struct MapRecord {
     /// In serial order.
     pub ground: Vec<GroundRecord>,
     pub respawns: Vec<Respawn>,
+    /// By `(x, y)`.
+    pub chests: BTreeMap<(i32, i32), ChestRecord>,
 }
 
 /// A character as the logs name it, which outlives its deletion.
@@ -201,7 +315,7 @@ pub(crate) enum Query {
     CreateAccount(AccountRecord),
     SetPassword { account: i32, hash: String },
     Characters { account: i32 },
-    CreateCharacter { account: i32, character: CharacterRecord },
+    CreateCharacter { account: i32, character: Box<CharacterRecord> },
     DeleteCharacter { account: i32, character: i32 },
     Map { id: i32 },
 }

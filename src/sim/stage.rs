@@ -122,12 +122,11 @@ impl Stage {
         edit(&mut record);
         let player_id =
             (1..).find(|id| self.map.players.values().all(|player| player.id != *id)).unwrap();
-        let traveller = Traveller {
+        let traveller = Traveller::new(
             player_id,
-            character: Character::load(record, &content),
-            next_recovery_ms: self.now_ms + content.rules.recover_ms,
-            known_map: None,
-        };
+            Character::load(record, &content),
+            self.now_ms + content.rules.recover_ms,
+        );
         self.last_session += 1;
         let session = SessionId(self.last_session);
         self.input(Input::Arrive(session, Box::new(traveller), Arrival::Login));

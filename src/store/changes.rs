@@ -2,6 +2,7 @@
 
 use sqlx::{SqliteConnection, query, query_scalar};
 
+use crate::packet::count;
 use crate::sim::save::*;
 
 /// The history of a world keeps this many edits.
@@ -38,6 +39,52 @@ pub(super) async fn apply_one(
             "INSERT INTO inventory (character_id, item_id, amount) VALUES ($1, $2, $3)
              ON CONFLICT (character_id, item_id) DO UPDATE SET amount = excluded.amount",
             character, item, amount,
+        ),
+        Change::Worn { character, slot, item: 0 } => {
+            bound!("DELETE FROM equipment WHERE character_id = $1 AND slot = $2", character, count(slot))
+        }
+        Change::Worn { character, slot, item } => bound!(
+            "INSERT INTO equipment (character_id, slot, item_id) VALUES ($1, $2, $3)
+             ON CONFLICT (character_id, slot) DO UPDATE SET item_id = excluded.item_id",
+            character, count(slot), item,
+        ),
+        Change::Locker { character, item, amount: 0 } => {
+            bound!("DELETE FROM lockers WHERE character_id = $1 AND item_id = $2", character, item)
+        }
+        Change::Locker { character, item, amount } => bound!(
+            "INSERT INTO lockers (character_id, item_id, amount) VALUES ($1, $2, $3)
+             ON CONFLICT (character_id, item_id) DO UPDATE SET amount = excluded.amount",
+            character, item, amount,
+        ),
+        Change::Bank { character, gold, locker_upgrades } => bound!(
+            "UPDATE characters SET bank_gold = $2, locker_upgrades = $3 WHERE id = $1",
+            character, gold, locker_upgrades,
+        ),
+        Change::Spell { character, spell, level: None } => {
+            bound!("DELETE FROM spells WHERE character_id = $1 AND spell_id = $2", character, spell)
+        }
+        Change::Spell { character, spell, level: Some(level) } => bound!(
+            "INSERT INTO spells (character_id, spell_id, level) VALUES ($1, $2, $3)
+             ON CONFLICT (character_id, spell_id) DO UPDATE SET level = excluded.level",
+            character, spell, level,
+        ),
+        Change::Looks { character, looks: Looks { gender, hair_style, hair_color, skin } } => bound!(
+            "UPDATE characters SET gender = $2, hair_style = $3, hair_color = $4, skin = $5 WHERE id = $1",
+            character, gender, hair_style, hair_color, skin,
+        ),
+        Change::ChestItem { map, tile, item, amount: 0 } => bound!(
+            "DELETE FROM chest_items WHERE map_id = $1 AND x = $2 AND y = $3 AND item_id = $4",
+            map, tile.x, tile.y, item,
+        ),
+        Change::ChestItem { map, tile, item, amount } => bound!(
+            "INSERT INTO chest_items (map_id, x, y, item_id, amount) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (map_id, x, y, item_id) DO UPDATE SET amount = excluded.amount",
+            map, tile.x, tile.y, item, amount,
+        ),
+        Change::ChestTimer { map, tile, slot, minutes, timer: ChestTimer { item, taken_at_ms } } => bound!(
+            "INSERT INTO chest_timers (map_id, x, y, slot, minutes, item_id, taken_at_ms) VALUES ($1, $2, $3, $4, $5, $6, $7)
+             ON CONFLICT (map_id, x, y, slot, minutes) DO UPDATE SET item_id = excluded.item_id, taken_at_ms = excluded.taken_at_ms",
+            map, tile.x, tile.y, slot, minutes, item, taken_at_ms,
         ),
         Change::Progress { character, progress: Progress { level, experience, stat_points, skill_points, base } } => bound!(
             "UPDATE characters SET level = $2, experience = $3, stat_points = $4, skill_points = $5,

@@ -2,13 +2,15 @@
 //!
 //! Hosts do edit their databases, so each number is brought into the range that clients take.
 
+use std::collections::BTreeMap;
+
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection, query};
+use sqlx::{ColumnIndex, Row, SqliteConnection, query};
 
 use super::changes::{apply_one, bound};
 use crate::content::Spot;
 use crate::packet::geometry::at;
-use crate::packet::{MAX_CHAR, MAX_SHORT, MAX_THREE, text};
+use crate::packet::{MAX_CHAR, MAX_SHORT, MAX_THREE, count, text};
 use crate::sim::save::*;
 
 pub(super) async fn answer(
@@ -42,11 +44,15 @@ pub(super) async fn answer(
     characters(connection, *account).await.map(Answer::Characters)
 }
 
-fn big(row: &SqliteRow, column: &str) -> sqlx::Result<i64> {
+fn big(row: &SqliteRow, column: impl ColumnIndex<SqliteRow>) -> sqlx::Result<i64> {
     row.try_get_unchecked(column)
 }
 
-pub(super) fn number(row: &SqliteRow, column: &str, most: i32) -> sqlx::Result<i32> {
+pub(super) fn number(
+    row: &SqliteRow,
+    column: impl ColumnIndex<SqliteRow>,
+    most: i32,
+) -> sqlx::Result<i32> {
     Ok(big(row, column)?.clamp(0, most.into()) as i32)
 }
 
@@ -121,16 +127,7 @@ async fn create_character(
     if insert.execute(&mut *connection).await?.rows_affected() == 0 {
         return Ok(false);
     }
-    let mut rest = vec![
-        Change::Progress { character, progress: record.progress },
-        Change::Standing { character, standing: record.standing },
-    ];
-    rest.extend(record.items.iter().map(|(&item, &amount)| Change::Holding {
-        character,
-        item,
-        amount,
-    }));
-    for change in rest {
+    for change in record.changes(character) {
         apply_one(connection, &change, (0, 0)).await?;
     }
     Ok(true)
@@ -147,16 +144,51 @@ pub(super) async fn characters(
     let mut characters = Vec::new();
     for row in rows {
         let mut character = character(&row)?;
-        let items =
-            bound!("SELECT item_id, amount FROM inventory WHERE character_id = $1", character.id);
-        for row in items.fetch_all(&mut *connection).await? {
-            character
-                .items
-                .insert(number(&row, "item_id", i32::MAX)?, number(&row, "amount", i32::MAX)?);
-        }
+        let CharacterRecord { id, ref mut items, ref mut belongings, .. } = character;
+
+        *items = pairs(
+            connection,
+            "SELECT item_id, amount FROM inventory WHERE character_id = $1",
+            id,
+            i32::MAX,
+        )
+        .await?;
+        belongings.locker = pairs(
+            connection,
+            "SELECT item_id, amount FROM lockers WHERE character_id = $1",
+            id,
+            i32::MAX,
+        )
+        .await?;
+        belongings.spells = pairs(
+            connection,
+            "SELECT spell_id, level FROM spells WHERE character_id = $1",
+            id,
+            MAX_SHORT,
+        )
+        .await?;
+        let worn = pairs(
+            connection,
+            "SELECT slot, item_id FROM equipment WHERE character_id = $1",
+            id,
+            i32::MAX,
+        )
+        .await?;
+        belongings.worn = std::array::from_fn(|slot| worn.get(&count(slot)).copied().unwrap_or(0));
         characters.push(character);
     }
     Ok(characters)
+}
+
+/// A character's rows of two numbers, the second of them at most `most`.
+async fn pairs(
+    connection: &mut SqliteConnection,
+    sql: &'static str,
+    character: i32,
+    most: i32,
+) -> sqlx::Result<BTreeMap<i32, i32>> {
+    let rows = bound!(sql, character).fetch_all(connection).await?;
+    rows.iter().map(|row| Ok((number(row, 0, i32::MAX)?, number(row, 1, most)?))).collect()
 }
 
 fn character(row: &SqliteRow) -> sqlx::Result<CharacterRecord> {
@@ -194,11 +226,16 @@ fn character(row: &SqliteRow) -> sqlx::Result<CharacterRecord> {
             tp: short("tp")?,
         },
         items: Default::default(),
+        belongings: Belongings {
+            bank_gold: number(row, "bank_gold", i32::MAX)?,
+            locker_upgrades: byte("locker_upgrades")?,
+            ..Belongings::default()
+        },
     })
 }
 
 async fn map(connection: &mut SqliteConnection, id: i32) -> sqlx::Result<MapRecord> {
-    let mut record = MapRecord::default();
+    let mut record = MapRecord { chests: chests(connection, id).await?, ..MapRecord::default() };
     for row in bound!("SELECT * FROM ground_items WHERE map_id = $1 ORDER BY serial", id)
         .fetch_all(&mut *connection)
         .await?
@@ -231,4 +268,25 @@ async fn map(connection: &mut SqliteConnection, id: i32) -> sqlx::Result<MapReco
         });
     }
     Ok(record)
+}
+
+async fn chests(
+    connection: &mut SqliteConnection,
+    map: i32,
+) -> sqlx::Result<BTreeMap<(i32, i32), ChestRecord>> {
+    let mut chests = BTreeMap::<_, ChestRecord>::new();
+    let whole = |row: &SqliteRow, column: &str| number(row, column, i32::MAX);
+    let items = bound!("SELECT * FROM chest_items WHERE map_id = $1", map);
+    for row in &items.fetch_all(&mut *connection).await? {
+        let chest = chests.entry((whole(row, "x")?, whole(row, "y")?)).or_default();
+        chest.items.insert(whole(row, "item_id")?, whole(row, "amount")?);
+    }
+    let timers = bound!("SELECT * FROM chest_timers WHERE map_id = $1", map);
+    for row in &timers.fetch_all(connection).await? {
+        let chest = chests.entry((whole(row, "x")?, whole(row, "y")?)).or_default();
+        let timer =
+            ChestTimer { item: whole(row, "item_id")?, taken_at_ms: big(row, "taken_at_ms")? };
+        chest.timers.insert((whole(row, "slot")?, whole(row, "minutes")?), timer);
+    }
+    Ok(chests)
 }

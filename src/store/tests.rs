@@ -41,8 +41,16 @@ fn character(name: &str) -> Query {
             class: 1,
             looks,
             items: [(5, 6)].into(),
+            belongings: Belongings {
+                worn: std::array::from_fn(|slot| slot as i32),
+                bank_gold: 7,
+                locker_upgrades: 8,
+                locker: [(9, 10)].into(),
+                spells: [(11, 0)].into(),
+            },
             ..Default::default()
-        },
+        }
+        .into(),
     }
 }
 
@@ -123,6 +131,7 @@ async fn the_database_and_the_harnesss_store_give_the_same_answers() {
         hp: 6,
         tp: 7,
     };
+    let timer = ChestTimer { item: 3, taken_at_ms: 7 };
     let batch = vec![
         gold(10),
         gold(7),
@@ -138,6 +147,21 @@ async fn the_database_and_the_harnesss_store_give_the_same_answers() {
             },
         },
         Change::Standing { character: 1, standing },
+        Change::Worn { character: 1, slot: 14, item: 0 },
+        Change::Worn { character: 1, slot: 2, item: 9 },
+        Change::Locker { character: 1, item: 9, amount: 0 },
+        Change::Locker { character: 1, item: 2, amount: 3 },
+        Change::Bank { character: 1, gold: 2_000_000_000, locker_upgrades: 1 },
+        Change::Spell { character: 1, spell: 11, level: None },
+        Change::Spell { character: 1, spell: 2, level: Some(3) },
+        Change::Looks {
+            character: 1,
+            looks: Looks { gender: 0, hair_style: 5, hair_color: 6, skin: 7 },
+        },
+        Change::ChestItem { map: 3, tile: at(1, 2), item: 3, amount: 4 },
+        Change::ChestItem { map: 3, tile: at(2, 2), item: 3, amount: 4 },
+        Change::ChestItem { map: 3, tile: at(2, 2), item: 3, amount: 0 },
+        Change::ChestTimer { map: 3, tile: at(1, 2), slot: 5, minutes: 6, timer },
         Change::GroundPut { map: 3, item: STACK },
         Change::GroundPut { map: 3, item: GroundRecord { serial: 5, ..STACK } },
         Change::GroundAmount { map: 3, serial: 4, amount: 2 },
@@ -151,6 +175,11 @@ async fn the_database_and_the_harnesss_store_give_the_same_answers() {
         last_serial: 5,
         ground: vec![GroundRecord { amount: 2, ..STACK }],
         respawns: vec![Respawn { slot: 2, npc: 7, at_ms: 99 }],
+        chests: [(
+            (1, 2),
+            ChestRecord { items: [(3, 4)].into(), timers: [((5, 6), timer)].into() },
+        )]
+        .into(),
     };
     assert_eq!(memory.answer(Query::Map { id: 3 }), Answer::Map(expected));
     for query in [

@@ -11,10 +11,14 @@ use crate::packet::text;
 
 const MAX_MESSAGE_CHARS: usize = 128;
 
+/// A line as it is passed on; `None` for a blank one.
+pub(super) fn cleaned(message: &str) -> Option<String> {
+    Some(text::clean(message, MAX_MESSAGE_CHARS)).filter(|message| !message.trim().is_empty())
+}
+
 impl MapSim {
     pub(super) fn say(&mut self, session: SessionId, message: &str) -> Option<()> {
-        let message = Some(text::clean(message, MAX_MESSAGE_CHARS))
-            .filter(|message| !message.trim().is_empty())?;
+        let message = cleaned(message)?;
         self.show_others(
             session,
             &TalkPlayerServerPacket { player_id: self.players.get(&session)?.id, message },

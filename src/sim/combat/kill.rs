@@ -8,10 +8,11 @@ use rand::RngExt;
 use crate::content::drops::{DropRow, DropTable, RATE_SCALE};
 use crate::content::settings::DropOwner;
 
+use crate::packet::Raw;
 use crate::sim::ledger::{Sink, Source};
 use crate::sim::replay::Happening;
 use crate::sim::save::{Change, Credit, GroundRecord, Kill};
-use crate::sim::{Dice, MapSim, SessionId};
+use crate::sim::{Character, Dice, MapSim, SessionId};
 
 /// The first row, rarest first, whose roll in `0..64000` is below its rate.
 pub(super) fn winning_row(
@@ -35,13 +36,21 @@ struct Loot {
 }
 
 impl MapSim {
-    pub(super) fn kill(&mut self, killer: SessionId, index: i32, damage: i32) -> Option<()> {
+    pub(super) fn kill(
+        &mut self,
+        killer: SessionId,
+        index: i32,
+        damage: i32,
+        spell: Option<i32>,
+    ) -> Option<()> {
         let loot = self.drop_loot(killer, index);
         let npc = self.npcs.get(index)?;
         let (npc_id, tile) = (npc.kind.id, npc.tile);
         let experience = npc.kind.experience(&self.content.rules);
         self.bury(index);
-        let levelled = self.award_experience(killer, experience)?;
+        let (share, before) =
+            (self.share_experience(killer, experience), self.character(killer)?.stats);
+        let levelled = self.award_experience(killer, share)?;
 
         let drop = loot.as_ref().and_then(|loot| Some((loot.stack, self.credit(loot.owner)?)));
         let kill = Kill {
@@ -76,11 +85,18 @@ impl MapSim {
         if let Some(Loot { uid, stack, .. }) = loot {
             (data.drop_index, data.drop_id, data.drop_amount) = (uid, stack.item, stack.amount);
         }
-        if named == killer {
-            self.tell_own_kill(killer, data, levelled)
-        } else {
-            self.tell_kill_for_another(killer, data, levelled)
-        }
+        let is_own = named == killer;
+        self.show_gone(
+            tile,
+            is_own.then_some(killer),
+            &death(data.clone(), spell, levelled && is_own, None)?,
+        );
+        let character = self.character(killer)?;
+        match is_own {
+            true => self.send(killer, &death(data, spell, levelled, Some(character))?),
+            false => self.tell_gains(killer, levelled),
+        };
+        self.tell_what_the_reply_lacks(killer, before)
     }
 
     fn drop_loot(&mut self, killer: SessionId, index: i32) -> Option<Loot> {
@@ -100,7 +116,7 @@ impl MapSim {
             protection_ms: self.content.rules.npc_drop_protection_ms,
         };
         self.make_room_for_loot();
-        let (uid, stack) = self.transfer(row.item, amount, Source::Loot, ground).ok()?.landed?;
+        let (uid, stack) = self.transfer(row.item, amount, Source::Made, ground).ok()?.landed?;
         Some(Loot { uid, stack, owner })
     }
 
@@ -109,82 +125,55 @@ impl MapSim {
         Some(Credit { character: character.id, name: character.name.clone() })
     }
 
-    fn earnings(&self, session: SessionId) -> Option<(i32, LevelUpStats)> {
-        let character = &self.players.get(&session)?.character;
-        let (progress, stats) = (character.holdings.progress(), &character.stats);
-        let level = LevelUpStats {
-            level: progress.level,
-            stat_points: progress.stat_points,
-            skill_points: progress.skill_points,
-            max_hp: stats.max_hp,
-            max_tp: stats.max_tp,
-            max_sp: stats.max_sp,
-        };
-        Some((progress.experience, level))
-    }
-
-    fn tell_own_kill(
-        &mut self,
-        killer: SessionId,
-        npc_killed_data: NpcKilledData,
-        levelled: bool,
-    ) -> Option<()> {
-        let (tile, (total, level)) = (npc_killed_data.drop_coords, self.earnings(killer)?);
-        if levelled {
-            let seen = NpcAcceptServerPacket { npc_killed_data, experience: None, level_up: None };
-            self.show_gone(tile, Some(killer), &seen);
-            self.send(
-                killer,
-                &NpcAcceptServerPacket { experience: Some(total), level_up: Some(level), ..seen },
-            )
-        } else {
-            let seen = NpcSpecServerPacket { npc_killed_data, experience: None };
-            self.show_gone(tile, Some(killer), &seen);
-            self.send(killer, &NpcSpecServerPacket { experience: Some(total), ..seen })
-        }
-    }
-
-    /// The kill packet names the drop's owner, so the killer's gains travel separately.
-    fn tell_kill_for_another(
-        &mut self,
-        killer: SessionId,
-        npc_killed_data: NpcKilledData,
-        levelled: bool,
-    ) -> Option<()> {
-        self.show_gone(
-            npc_killed_data.drop_coords,
-            None,
-            &NpcSpecServerPacket { npc_killed_data, experience: None },
-        );
-        let (experience, LevelUpStats { level, stat_points, skill_points, max_hp, max_tp, max_sp }) =
-            self.earnings(killer)?;
-        let player = self.players.get(&killer)?;
-        let (player_id, karma) = (player.id, player.character.karma);
-        let [level_up, points, skills] =
-            [level, stat_points, skill_points].map(|value| levelled.then_some(value));
+    /// The kill packet names the drop's owner, so another killer's gains travel separately.
+    fn tell_gains(&mut self, killer: SessionId, levelled: bool) -> Option<()> {
+        let character = self.character(killer)?;
+        let ((experience, new), karma) = (character.earnings(), character.karma);
+        let [level_up, stat_points, skill_points] =
+            [new.level, new.stat_points, new.skill_points].map(|value| levelled.then_some(value));
         self.send(
             killer,
-            &RecoverReplyServerPacket {
-                experience,
-                karma,
-                level_up,
-                stat_points: points,
-                skill_points: skills,
-            },
+            &RecoverReplyServerPacket { experience, karma, level_up, stat_points, skill_points },
         );
-        if levelled {
-            self.send(
-                killer,
-                &RecoverTargetGroupServerPacket {
-                    stat_points,
-                    skill_points,
-                    max_hp,
-                    max_tp,
-                    max_sp,
-                },
-            );
-            self.show_others(killer, &ItemAcceptServerPacket { player_id });
+        levelled.then(|| self.tell_new_level(killer))?
+    }
+
+    /// For a level that no kill packet tells of.
+    pub(in crate::sim) fn tell_new_level(&mut self, session: SessionId) -> Option<()> {
+        let player = self.players.get(&session)?;
+        let (
+            player_id,
+            (_, LevelUpStats { stat_points, skill_points, max_hp, max_tp, max_sp, .. }),
+        ) = (player.id, player.character.earnings());
+        self.send(
+            session,
+            &RecoverTargetGroupServerPacket { stat_points, skill_points, max_hp, max_tp, max_sp },
+        );
+        self.show_others(session, &ItemAcceptServerPacket { player_id })
+    }
+}
+
+/// The packet for a kill. Clients take its last fields as their own, so only the `killer` gets them.
+fn death(
+    npc_killed_data: NpcKilledData,
+    spell: Option<i32>,
+    levelled: bool,
+    killer: Option<&Character>,
+) -> Option<Raw> {
+    let (experience, level_up) = killer.map(Character::earnings).unzip();
+    let caster_tp = killer.map(|killer| killer.standing.tp);
+    match (spell, levelled) {
+        (None, false) => Raw::of(&NpcSpecServerPacket { npc_killed_data, experience }),
+        (None, true) => Raw::of(&NpcAcceptServerPacket { npc_killed_data, experience, level_up }),
+        (Some(spell_id), false) => {
+            Raw::of(&CastSpecServerPacket { spell_id, npc_killed_data, caster_tp, experience })
         }
-        Some(())
+        (Some(spell_id), true) => Raw::of(&CastAcceptServerPacket {
+            spell_id,
+            npc_killed_data,
+            caster_tp,
+            experience,
+            level_up,
+        }),
     }
 }

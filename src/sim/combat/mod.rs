@@ -1,80 +1,30 @@
-//! Blows between players and NPCs.
+//! Blows. An NPC's are here, and a player's in `attack`.
 
+mod attack;
 mod blow;
 mod kill;
 #[cfg(test)]
 mod tests;
 
+use eolib::protocol::Coords;
 use eolib::protocol::net::server::*;
-use eolib::protocol::{Coords, Direction};
 
+pub(super) use self::attack::Force;
 pub(crate) use self::kill::roll_drop;
 use super::character::percentage;
-use super::ledger::Refusal;
-use super::movement::SWING;
+
 use super::npc::Aim;
 use super::replay::Happening;
-use super::save::Health;
+
 use super::{MapSim, SessionId};
 use crate::content::formula::Var;
-use crate::packet::geometry::{ahead, direction_to, towards};
+use crate::packet::geometry::{direction_to, towards};
 
 impl MapSim {
-    pub(super) fn attack(
-        &mut self,
-        session: SessionId,
-        direction: Direction,
-        timestamp: i32,
-    ) -> Option<()> {
-        let player =
-            self.players.get_mut(&session).filter(|player| !player.character.standing.sitting)?;
-        if !player.pace.allows(&SWING, timestamp, self.now_ms) {
-            return None;
-        }
-        player.character.standing.direction = direction;
-        let (player_id, tile) = (player.id, ahead(player.tile(), direction));
-        self.show_others(session, &AttackPlayerServerPacket { player_id, direction });
-
-        let index = self
-            .npcs
-            .tiles
-            .on(tile)
-            .find(|index| self.npcs.get(*index).is_some_and(|npc| npc.kind.fights()))?;
-        if self.store != Health::Keeping {
-            // Any blow may be a kill, which could not be saved.
-            return self.or_explain(session, Err(Refusal::StoreBehind));
-        }
-        let (attacker, npc) = (&self.players.get(&session)?.character, self.npcs.get_mut(index)?);
-        let critical = ahead(npc.tile, npc.direction) != attacker.standing.spot.tile;
-        let blow = blow::roll(
-            &self.content.formulas,
-            attacker.figures(&self.content),
-            &npc.figures(self.map.id),
-            critical,
-            &mut self.dice,
-        );
-        let damage = blow.min(npc.hp);
-        npc.suffer(session, damage, self.now_ms, self.content.rules.npc_recover_ms);
-        let (hp, hp_percentage) = (npc.hp, percentage(npc.hp, npc.kind.max_hp()));
-        self.note(Happening::Swung { player: session, npc: index, damage, hp });
-        self.rally(index, session);
-        if hp == 0 {
-            self.kill(session, index, damage);
-            self.bury_children_of(index);
-            return Some(());
-        }
-
-        let mut hit = NpcReplyServerPacket {
-            player_id,
-            player_direction: direction,
-            npc_index: index,
-            damage,
-            hp_percentage,
-            kill_steal_protection: None,
-        };
-        self.show(tile, Some(session), &hit);
-        hit.kill_steal_protection = Some(NpcKillStealProtectionState::Unprotected);
-        self.send(session, &hit)
+    /// While the store is behind nobody can hit back, and a held player cannot even see.
+    pub(super) fn can_be_hurt(&self, session: SessionId) -> bool {
+        self.can_save().is_ok()
+            && self.players.get(&session).is_some_and(|player| player.is_eligible())
     }
 
     /// Lands an NPC's plain blow if its target is still next to it. Gives the NPC's tile and the
@@ -99,10 +49,8 @@ impl MapSim {
         [least, most]: [i32; 2],
         aim: Option<Aim>,
     ) -> Option<NpcUpdateAttack> {
-        // While the store is behind nobody can hit back, and a held player cannot even see.
-        let is_fair = self.store == Health::Keeping;
-        let player =
-            self.players.get_mut(&session).filter(|player| is_fair && player.is_eligible())?;
+        let is_fair = self.can_be_hurt(session);
+        let player = self.players.get_mut(&session).filter(|_| is_fair)?;
         let npc = self.npcs.get_mut(index).filter(|npc| npc.is_alive())?;
         npc.direction = towards(npc.tile, player.tile());
         let critical = towards(player.tile(), npc.tile) != player.character.standing.direction;

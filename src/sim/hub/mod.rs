@@ -1,14 +1,23 @@
-//! What spans maps: who is connected, who holds each account, and who is in the game.
+//! What spans maps: who is connected, who holds each account, who is in the game,
+//! their parties and their chat.
 
+mod chat;
+mod party;
+mod plea;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
-use super::SessionId;
-use crate::content::settings::Settings;
-use crate::packet::MAX_SAFE_SHORT;
+use eolib::protocol::net::server::MessageOpenServerPacket;
+
+pub(crate) use self::party::PartyId;
+pub(crate) use self::plea::Plea;
+use super::character::percentage;
+use super::{Character, Mail, SessionId};
+use crate::content::settings::{Rules, Settings};
+use crate::packet::{MAX_SAFE_SHORT, Packet, Raw};
 
 /// Connections beyond `server.max_players`, for those who have not logged in yet.
 pub(crate) const LOBBY_CONNECTIONS: usize = 1000;
@@ -32,28 +41,48 @@ pub(crate) enum Refusal {
 }
 
 /// A line of the online list.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Listing {
     pub name: String,
     pub level: i32,
     pub class: i32,
     pub map: i32,
+    pub hp_percentage: i32,
+    pub party: Option<PartyId>,
+}
+
+/// A player who is in the game.
+#[derive(Default)]
+struct Member {
+    listing: Listing,
+    asked: Vec<party::Asked>,
+    refuses_whispers: bool,
+    paid_until_ms: i64,
+    /// How many lines of global chat there had been when they came.
+    lines_missed: u64,
 }
 
 struct Connection {
     player_id: i32,
     address: Option<IpAddr>,
     account: Option<i32>,
-    listing: Option<Listing>,
 }
 
+/// After each call, deliver its [letters](Hub::take_letters) before anyone makes another.
 pub(crate) struct Hub {
     max_players: usize,
     max_per_address: usize,
     connections: BTreeMap<SessionId, Connection>,
     per_address: BTreeMap<IpAddr, usize>,
     leases: BTreeSet<i32>,
-    player_ids: BTreeSet<i32>,
+    player_ids: BTreeMap<i32, SessionId>,
+    members: BTreeMap<SessionId, Member>,
+    names: BTreeMap<String, SessionId>,
+    /// The members of each, its leader first.
+    parties: BTreeMap<PartyId, Vec<SessionId>>,
+    last_party: PartyId,
+    backlog: chat::Backlog,
+    letters: Vec<(SessionId, Mail)>,
     last: Seat,
 }
 
@@ -65,7 +94,13 @@ impl Hub {
             connections: BTreeMap::new(),
             per_address: BTreeMap::new(),
             leases: BTreeSet::new(),
-            player_ids: BTreeSet::new(),
+            player_ids: BTreeMap::new(),
+            members: BTreeMap::new(),
+            names: BTreeMap::new(),
+            parties: BTreeMap::new(),
+            last_party: PartyId::default(),
+            backlog: chat::Backlog::default(),
+            letters: Vec::new(),
             last: Seat { session: SessionId(0), player_id: 0 },
         }
     }
@@ -77,7 +112,7 @@ impl Hub {
         }
         // Ids go round, so a freed one rests while clients may still remember it.
         let mut ids = (self.last.player_id + 1..=MAX_SAFE_SHORT).chain(1..=self.last.player_id);
-        let player_id = ids.find(|id| !self.player_ids.contains(id)).ok_or(Refusal::Full)?;
+        let player_id = ids.find(|id| !self.player_ids.contains_key(id)).ok_or(Refusal::Full)?;
         if let Some(address) = address {
             let count = self.per_address.entry(address).or_default();
             if self.max_per_address > 0 && *count >= self.max_per_address {
@@ -86,11 +121,9 @@ impl Hub {
             *count += 1;
         }
         self.last = Seat { session: SessionId(self.last.session.0 + 1), player_id };
-        self.player_ids.insert(player_id);
-        self.connections.insert(
-            self.last.session,
-            Connection { player_id, address, account: None, listing: None },
-        );
+        self.player_ids.insert(player_id, self.last.session);
+        self.connections
+            .insert(self.last.session, Connection { player_id, address, account: None });
         Ok(self.last)
     }
 
@@ -106,20 +139,90 @@ impl Hub {
         Ok(())
     }
 
-    pub fn list(&mut self, session: SessionId, listing: Listing) {
-        if let Some(connection) = self.connections.get_mut(&session) {
-            connection.listing = Some(listing);
-        }
+    /// As a character arrives on a map.
+    pub fn list(&mut self, session: SessionId, character: &Character) {
+        let member = self.members.entry(session).or_insert_with(|| {
+            self.names.insert(character.name.clone(), session);
+            let listing = Listing { name: character.name.clone(), ..Listing::default() };
+            Member { listing, lines_missed: self.backlog.count, ..Member::default() }
+        });
+        (member.listing.class, member.listing.map) = (character.class, character.standing.spot.map);
+        let hp_percentage = percentage(character.standing.hp, character.stats.max_hp);
+        self.report(session, character.holdings.progress().level, hp_percentage);
     }
 
     pub fn online(&self) -> impl Iterator<Item = &Listing> {
-        self.connections.values().filter_map(|connection| connection.listing.as_ref())
+        self.members.values().map(|member| &member.listing)
+    }
+
+    pub fn handle(
+        &mut self,
+        session: SessionId,
+        plea: Plea,
+        rules: &Rules,
+        now_ms: i64,
+    ) -> Option<()> {
+        if matches!(
+            plea,
+            Plea::AskForParty { .. }
+                | Plea::SayToParty(_)
+                | Plea::SayToAll(_)
+                | Plea::Whisper { .. }
+        ) {
+            self.may_speak(session, now_ms)?;
+        }
+        let most = rules.max_party_size;
+        match plea {
+            Plea::Report { level, hp_percentage } => self.report(session, level, hp_percentage),
+            Plea::AskForParty { whom, kind } => {
+                self.ask_for_party(session, whom, kind, most, now_ms)
+            }
+            Plea::AcceptParty { asker_id, kind } => {
+                self.accept_party(session, asker_id, kind, most, now_ms)
+            }
+            Plea::RemoveFromParty { player_id } => self.remove_from_party(session, player_id),
+            Plea::ListParty => self.list_party(session),
+            Plea::SayToParty(message) => self.say_to_party(session, &message),
+            Plea::SayToAll(message) => self.say_to_all(session, &message),
+            Plea::Whisper { name, message } => self.whisper(session, &name, &message),
+            Plea::AllowWhispers(allows) => {
+                self.members.get_mut(&session).map(|member| member.refuses_whispers = !allows)
+            }
+            Plea::OpenGlobal => self.send_backlog(session),
+            Plea::Find(name) => self.find(session, &name),
+        }
+    }
+
+    pub fn take_letters(&mut self) -> Vec<(SessionId, Mail)> {
+        std::mem::take(&mut self.letters)
+    }
+
+    fn player_id(&self, session: SessionId) -> Option<i32> {
+        Some(self.connections.get(&session)?.player_id)
+    }
+
+    fn send(
+        &mut self,
+        to: impl IntoIterator<Item = SessionId>,
+        packet: &impl Packet,
+    ) -> Option<()> {
+        let raw = Raw::of(packet)?;
+        self.letters
+            .extend(to.into_iter().map(|session| (session, Mail::Packets(vec![raw.clone()]))));
+        Some(())
+    }
+
+    fn refuse(&mut self, session: SessionId, message: &str) -> Option<()> {
+        self.send([session], &MessageOpenServerPacket { message: message.into() }).and(None)
     }
 
     /// Call it only once the session's last batch is committed, so that the next login reads it.
     pub fn disconnect(&mut self, session: SessionId) {
-        let Some(Connection { player_id, address, account, .. }) =
-            self.connections.remove(&session)
+        self.leave_party(session);
+        if let Some(member) = self.members.remove(&session) {
+            self.names.remove(&member.listing.name);
+        }
+        let Some(Connection { player_id, address, account }) = self.connections.remove(&session)
         else {
             return;
         };

@@ -5,12 +5,13 @@ mod tests;
 
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::*;
-use eolib::protocol::net::{ThreeItem, Weight};
+use eolib::protocol::net::{Item, ThreeItem, Weight};
 
-use super::ledger::{Moved, Refusal, Sink, Source};
+use super::ledger::{Moved, Sink, Source};
 use super::replay::Happening;
 use super::save::GroundRecord;
 use super::{MapSim, SessionId};
+use crate::packet::MAX_THREE;
 use crate::packet::geometry::distance;
 
 impl MapSim {
@@ -65,7 +66,7 @@ impl MapSim {
         let moved = self.transfer(item, amount, Source::Inventory(session), ground);
         let (uid, stack) = self.or_explain(session, moved)?.landed?;
         self.note(Happening::Dropped { player: session, item, amount: stack.amount });
-        let (remaining_amount, weight) = self.left_with(session, item)?;
+        let (Item { amount: remaining_amount, .. }, weight) = self.left_with(session, item)?;
         let dropped_item = ThreeItem { id: item, amount: stack.amount };
         self.send(
             session,
@@ -81,9 +82,10 @@ impl MapSim {
     }
 
     pub(super) fn junk(&mut self, session: SessionId, item: i32, amount: i32) -> Option<()> {
-        let moved = self.transfer(item, amount, Source::Inventory(session), Sink::Junk);
+        let moved =
+            self.transfer(item, amount.min(MAX_THREE), Source::Inventory(session), Sink::Gone);
         let Moved { amount, .. } = self.or_explain(session, moved)?;
-        let (remaining_amount, weight) = self.left_with(session, item)?;
+        let (Item { amount: remaining_amount, .. }, weight) = self.left_with(session, item)?;
         self.send(
             session,
             &ItemJunkServerPacket {
@@ -126,31 +128,14 @@ impl MapSim {
 
     fn expire(&mut self, uid: i32) -> Option<()> {
         let stack = *self.ground.get(uid)?;
-        self.transfer(stack.item, stack.amount, Source::Ground { uid }, Sink::Junk).ok()?;
+        self.transfer(stack.item, stack.amount, Source::Ground { uid }, Sink::Gone).ok()?;
         self.show_gone(stack.tile, None, &ItemRemoveServerPacket { item_index: uid })
     }
 
-    fn left_with(&self, session: SessionId, item: i32) -> Option<(i32, Weight)> {
-        let character = &self.players.get(&session)?.character;
-        Some((character.holdings.amount(item), character.weight(&self.content)))
-    }
-
-    /// Tells the player why a move was refused, where a client would not know by itself.
-    pub(super) fn or_explain<T>(
-        &mut self,
-        session: SessionId,
-        outcome: Result<T, Refusal>,
-    ) -> Option<T> {
-        let message = match outcome {
-            Ok(value) => return Some(value),
-            Err(Refusal::Nothing) => return None,
-            Err(Refusal::Lore) => "That item cannot be given up.",
-            Err(Refusal::TooHeavy) => "You cannot carry any more of that.",
-            Err(Refusal::GroundFull) => "There is no room on the ground here.",
-            Err(Refusal::StoreBehind) => "The server cannot save just now. Try again in a moment.",
-        };
-        self.send(session, &MessageOpenServerPacket { message: message.into() });
-        None
+    /// What a player now carries of an item, and in all.
+    pub(super) fn left_with(&self, session: SessionId, id: i32) -> Option<(Item, Weight)> {
+        let character = self.character(session)?;
+        Some((Item { id, amount: character.holdings.amount(id) }, character.weight(&self.content)))
     }
 }
 

@@ -28,7 +28,11 @@ fn with_stack(item: i32, amount: i32) -> Stage {
         protected_until_ms: 0,
         dropped_at_ms: START_MS,
     };
-    Scene::new().stage_with(MapRecord { last_serial: 9, ground: vec![stack], respawns: Vec::new() })
+    Scene::new().stage_with(MapRecord {
+        last_serial: 9,
+        ground: vec![stack],
+        ..MapRecord::default()
+    })
 }
 
 #[test]

@@ -136,8 +136,8 @@ impl MapSim {
         Some((self.ground.insert(stack), stack))
     }
 
-    pub(super) fn take_from_ground(&mut self, uid: i32, amount: i32) {
-        let Some(stack) = self.ground.stacks.get_mut(&uid) else { return };
+    pub(super) fn take_from_ground(&mut self, uid: i32, amount: i32) -> Option<()> {
+        let stack = self.ground.stacks.get_mut(&uid)?;
         stack.amount -= amount;
         let GroundRecord { serial, amount, tile, .. } = *stack;
         if amount == 0 {
@@ -146,5 +146,6 @@ impl MapSim {
             self.ground.tiles.remove(uid, tile);
         }
         self.effects.save(Change::GroundAmount { map: self.map.id, serial, amount }, []);
+        Some(())
     }
 }

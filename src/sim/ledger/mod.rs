@@ -1,92 +1,65 @@
 //! Everything of value, and the only code that can change it.
 //!
-//! The fields of [`Holdings`] and [`Ground`] are private to this folder. Each change is checked
-//! once, made on both sides, and recorded in the step's batch with its players held.
+//! The fields of [`Holdings`], [`Ground`] and [`Chests`] are private to this folder. Every item
+//! moves through [`MapSim::transfer`], which checks the move once, makes it on both sides, and
+//! records it in the step's batch with its players held.
 
+mod chests;
 mod ground;
-
-use std::collections::BTreeMap;
+mod holdings;
+mod progress;
+mod refusal;
+#[cfg(test)]
+mod tests;
 
 use eolib::protocol::Coords;
 use eolib::protocol::r#pub::ItemSpecial;
-use serde::{Deserialize, Serialize};
 
+pub(super) use self::chests::Chests;
 pub(super) use self::ground::Ground;
-use super::save::{Change, GroundRecord, Health, Progress};
+pub(super) use self::holdings::{Holdings, listed};
+pub(super) use self::refusal::Refusal;
+use super::save::{GroundRecord, Health};
 use super::{MapSim, SessionId};
-use crate::content::Content;
+use crate::content::GOLD;
 use crate::packet::MAX_THREE;
 
 pub(super) const MAX_STACK: i32 = 2_000_000_000;
-const MAX_EXPERIENCE: i32 = 2_000_000_000;
-const MAX_LEVEL: i32 = 250;
 
-/// Keeps a whole inventory within the packet that enters the game.
+/// Of items carried, and of spells known. Keeps both within the packet that enters the game.
 const MAX_KINDS: usize = 1000;
-
-/// What a character owns.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Holdings {
-    progress: Progress,
-    items: BTreeMap<i32, i32>,
-}
-
-impl Holdings {
-    pub(super) fn new(progress: Progress, items: BTreeMap<i32, i32>) -> Self {
-        Self { progress, items }
-    }
-
-    pub fn progress(&self) -> &Progress {
-        &self.progress
-    }
-
-    pub(super) fn amount(&self, item: i32) -> i32 {
-        self.items.get(&item).copied().unwrap_or(0)
-    }
-
-    /// Ids and amounts, with those that the content no longer has.
-    pub(super) fn items(&self) -> impl Iterator<Item = (i32, i32)> {
-        self.items.iter().map(|(item, amount)| (*item, *amount))
-    }
-
-    pub(super) fn weight(&self, content: &Content) -> i64 {
-        let weights = self.items().filter_map(|(item, amount)| {
-            Some(i64::from(content.items.get(&item)?.weight) * i64::from(amount))
-        });
-        weights.sum()
-    }
-}
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Source {
     Inventory(SessionId),
+    Worn(SessionId, usize),
+    Bank(SessionId),
+    Locker(SessionId),
+    Chest(Coords),
     Ground {
         uid: i32,
     },
-    /// Made from nothing, by a kill.
-    Loot,
+    /// From nothing: a kill's drop, a shop's goods, a chest's refill.
+    Made,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Sink {
+    /// As far as the player can carry it.
     Inventory(SessionId),
+    /// The inventory, whatever that then weighs.
+    Burden(SessionId),
+    Worn(SessionId, usize),
+    Bank(SessionId),
+    Locker(SessionId),
+    Chest(Coords),
     /// A new stack, which only `owner` can take at first.
     Ground {
         tile: Coords,
         owner: SessionId,
         protection_ms: i64,
     },
-    Junk,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Refusal {
-    /// There is no such item, or none of it to move.
-    Nothing,
-    Lore,
-    TooHeavy,
-    GroundFull,
-    StoreBehind,
+    Gone,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -94,6 +67,25 @@ pub(super) struct Moved {
     pub amount: i32,
     /// The wire index and record of a new stack on the ground.
     pub landed: Option<(i32, GroundRecord)>,
+}
+
+/// One part of a deal, between inventories. A side that is `None` is nowhere.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Part {
+    pub item: i32,
+    pub amount: i32,
+    pub from: Option<SessionId>,
+    pub to: Option<SessionId>,
+}
+
+impl Part {
+    pub fn spent(session: SessionId, item: i32, amount: i32) -> Self {
+        Self { item, amount, from: Some(session), to: None }
+    }
+
+    pub fn gained(session: SessionId, item: i32, amount: i32) -> Self {
+        Self { item, amount, from: None, to: Some(session) }
+    }
 }
 
 impl MapSim {
@@ -105,113 +97,171 @@ impl MapSim {
         from: Source,
         to: Sink,
     ) -> Result<Moved, Refusal> {
-        let record = self.content.items.get(&item).ok_or(Refusal::Nothing)?;
-        let available = match from {
-            Source::Inventory(session) => {
-                self.holdings(session).map_or(0, |holdings| holdings.amount(item))
+        let amount = self.movable(item, wanted, from, to)?;
+        match from {
+            Source::Inventory(session) => self.add_to_inventory(session, item, -amount),
+            Source::Worn(session, slot) => self.set_worn(session, slot, 0),
+            Source::Bank(session) => self.add_to_bank(session, -amount, 0),
+            Source::Locker(session) => self.add_to_locker(session, item, -amount),
+            Source::Chest(tile) => self.add_to_chest(tile, item, -amount),
+            Source::Ground { uid } => self.take_from_ground(uid, amount),
+            Source::Made => None,
+        };
+        let mut landed = None;
+        match to {
+            Sink::Inventory(session) | Sink::Burden(session) => {
+                self.add_to_inventory(session, item, amount)
             }
+            Sink::Worn(session, slot) => self.set_worn(session, slot, item),
+            Sink::Bank(session) => self.add_to_bank(session, amount, 0),
+            Sink::Locker(session) => self.add_to_locker(session, item, amount),
+            Sink::Chest(tile) => self.add_to_chest(tile, item, amount),
+            Sink::Ground { tile, owner, protection_ms } => {
+                landed = self.put_on_ground(item, amount, tile, owner, protection_ms);
+                None
+            }
+            Sink::Gone => None,
+        };
+        Ok(Moved { amount, landed })
+    }
+
+    /// Moves every part in full, or changes nothing.
+    pub(super) fn deal(&mut self, parts: &[Part]) -> Result<(), Refusal> {
+        let mut dealers =
+            Vec::from_iter(parts.iter().flat_map(|part| [part.from, part.to]).flatten());
+        dealers.sort_unstable();
+        dealers.dedup();
+        let before = dealers.into_iter().filter_map(|it| Some((it, self.holdings(it)?.clone())));
+        let (before, mark) = (Vec::from_iter(before), self.effects.mark());
+
+        let dealt = parts.iter().try_for_each(|&Part { item, amount, from, to }| {
+            let source = from.map_or(Source::Made, Source::Inventory);
+            if self.available(item, source)? < amount {
+                return Err(Refusal::Short);
+            }
+            let moved = self.transfer(item, amount, source, to.map_or(Sink::Gone, Sink::Burden))?;
+            if moved.amount == amount { Ok(()) } else { Err(Refusal::TooHeavy) }
+        });
+        if dealt.is_err() {
+            self.effects.rewind(mark);
+            for (session, holdings) in before {
+                self.players
+                    .entry(session)
+                    .and_modify(|player| player.character.holdings = holdings);
+            }
+        }
+        dealt
+    }
+
+    /// Takes a price in full, which may be 0, or changes nothing.
+    fn charge(&mut self, session: SessionId, price: i32) -> Result<(), Refusal> {
+        if price == 0 { self.can_save() } else { self.deal(&[Part::spent(session, GOLD, price)]) }
+    }
+
+    pub(super) fn can_save(&self) -> Result<(), Refusal> {
+        if self.store == Health::Keeping { Ok(()) } else { Err(Refusal::StoreBehind) }
+    }
+
+    /// What [`MapSim::transfer`] would move: at least 1, or a refusal.
+    pub(super) fn movable(
+        &self,
+        item: i32,
+        wanted: i32,
+        from: Source,
+        to: Sink,
+    ) -> Result<i32, Refusal> {
+        let record = self.content.items.get(&item).ok_or(Refusal::Nothing)?;
+        let amount = wanted.min(self.available(item, from)?);
+        if amount <= 0 {
+            return Err(Refusal::Nothing);
+        }
+        self.can_save()?;
+        match (record.special, from, to) {
+            (
+                ItemSpecial::Lore,
+                Source::Inventory(_),
+                Sink::Gone | Sink::Worn(..) | Sink::Locker(_),
+            )
+            | (ItemSpecial::Cursed, Source::Worn(..), Sink::Gone) => {}
+            (ItemSpecial::Lore, Source::Inventory(_), _) => return Err(Refusal::Lore),
+            (ItemSpecial::Cursed, Source::Worn(..), _) => return Err(Refusal::Cursed),
+            _ => {}
+        }
+        Ok(amount.min(self.room(item, to)?))
+    }
+
+    fn available(&self, item: i32, source: Source) -> Result<i32, Refusal> {
+        let owned = |session| self.holdings(session).ok_or(Refusal::Nothing);
+        Ok(match source {
+            Source::Inventory(session) => {
+                let (held, offered) = (owned(session)?.amount(item), self.on_offer(session, item));
+                if offered > 0 && offered >= held {
+                    return Err(Refusal::OnOffer);
+                }
+                held - offered
+            }
+            Source::Worn(session, slot) => (owned(session)?.worn_in(slot) == item).into(),
+            Source::Bank(session) if item == GOLD => owned(session)?.belongings().bank_gold,
+            Source::Bank(_) => 0,
+            // Their replies give the amount in three bytes.
+            Source::Locker(session) => {
+                holdings::amount(&owned(session)?.belongings().locker, item).min(MAX_THREE)
+            }
+            Source::Chest(tile) => holdings::amount(self.chests.items(tile), item).min(MAX_THREE),
             Source::Ground { uid } => self
                 .ground
                 .get(uid)
                 .filter(|stack| stack.item == item)
                 .map_or(0, |stack| stack.amount),
-            Source::Loot => wanted,
-        };
-        // Every reply gives the amount in three bytes.
-        let amount = wanted.min(available).min(MAX_THREE);
-        if amount <= 0 {
-            return Err(Refusal::Nothing);
-        }
-        if self.store != Health::Keeping {
-            return Err(Refusal::StoreBehind);
-        }
-        if record.special == ItemSpecial::Lore
-            && matches!(from, Source::Inventory(_))
-            && !matches!(to, Sink::Junk)
-        {
-            return Err(Refusal::Lore);
-        }
-        let amount = amount.min(self.room(item, record.weight, to)?);
-
-        match from {
-            Source::Inventory(session) => self.add_to_inventory(session, item, -amount),
-            Source::Ground { uid } => self.take_from_ground(uid, amount),
-            Source::Loot => {}
-        }
-        let mut landed = None;
-        match to {
-            Sink::Inventory(session) => self.add_to_inventory(session, item, amount),
-            Sink::Ground { tile, owner, protection_ms } => {
-                landed = self.put_on_ground(item, amount, tile, owner, protection_ms)
-            }
-            Sink::Junk => {}
-        }
-        Ok(Moved { amount, landed })
-    }
-
-    fn holdings(&self, session: SessionId) -> Option<&Holdings> {
-        Some(&self.players.get(&session)?.character.holdings)
+            Source::Made => i32::MAX,
+        })
     }
 
     /// How much the sink can take: at least 1, or a refusal.
-    fn room(&self, item: i32, weight: i32, sink: Sink) -> Result<i32, Refusal> {
-        match sink {
-            Sink::Junk => Ok(i32::MAX),
-            Sink::Ground { owner, .. } if !self.players.contains_key(&owner) => {
-                Err(Refusal::Nothing)
+    fn room(&self, item: i32, sink: Sink) -> Result<i32, Refusal> {
+        let (content, rules) = (&*self.content, &self.content.rules);
+        let owned = |session| self.holdings(session).ok_or(Refusal::Nothing);
+        let (room, refusal) = match sink {
+            Sink::Gone => (i32::MAX, Refusal::Nothing),
+            Sink::Ground { owner, .. } => {
+                owned(owner)?;
+                (if self.ground_is_full() { 0 } else { MAX_THREE }, Refusal::GroundFull)
             }
-            Sink::Ground { .. } if self.ground_is_full() => Err(Refusal::GroundFull),
-            Sink::Ground { .. } => Ok(MAX_THREE),
+            Sink::Burden(session) => (owned(session)?.room(item), Refusal::TooHeavy),
             Sink::Inventory(session) => {
-                let character = &self.players.get(&session).ok_or(Refusal::Nothing)?.character;
-                let holdings = &character.holdings;
-                let spare_weight =
-                    i64::from(character.stats.max_weight) - holdings.weight(&self.content);
-                let by_weight = spare_weight.checked_div(weight.into()).unwrap_or(i64::MAX);
-                let room = by_weight
-                    .clamp(0, MAX_STACK.saturating_sub(holdings.amount(item)).max(0).into())
-                    as i32;
-                let has_slot = holdings.amount(item) > 0 || holdings.items.len() < MAX_KINDS;
-                if room > 0 && has_slot { Ok(room) } else { Err(Refusal::TooHeavy) }
+                let character = self.character(session).ok_or(Refusal::Nothing)?;
+                let spare =
+                    i64::from(character.stats.max_weight) - character.holdings.weight(content);
+                let each = content.items.get(&item).map_or(0, |record| record.weight);
+                let by_weight = spare.checked_div(each.into()).unwrap_or(i64::MAX);
+                (by_weight.clamp(0, character.holdings.room(item).into()) as i32, Refusal::TooHeavy)
             }
-        }
-    }
-
-    fn add_to_inventory(&mut self, session: SessionId, item: i32, change: i32) {
-        let Some(player) = self.players.get_mut(&session) else { return };
-        let holdings = &mut player.character.holdings;
-        let amount = holdings.amount(item) + change;
-        match amount {
-            0 => holdings.items.remove(&item),
-            _ => holdings.items.insert(item, amount),
+            Sink::Worn(session, slot) => {
+                let there = owned(session)?.worn_in(slot);
+                let is_hidden =
+                    !content.items.contains_key(&there) && owned(session)?.room(there) > 0;
+                ((there == 0 || is_hidden).into(), Refusal::SlotTaken)
+            }
+            Sink::Bank(session) if item == GOLD => {
+                (rules.max_bank_gold - owned(session)?.belongings().bank_gold, Refusal::BankFull)
+            }
+            Sink::Bank(_) => (0, Refusal::Nothing),
+            Sink::Locker(_) if item == GOLD => (0, Refusal::GoldInLocker),
+            Sink::Locker(session) => {
+                let (locker, slots) =
+                    (&owned(session)?.belongings().locker, owned(session)?.locker_slots(rules));
+                match holdings::amount(locker, item) {
+                    0 if listed(locker, content).len() >= slots as usize => {
+                        (0, Refusal::LockerFull { slots })
+                    }
+                    there => (rules.locker_stack - there, Refusal::StackFull),
+                }
+            }
+            Sink::Chest(tile) => match holdings::amount(self.chests.items(tile), item) {
+                0 if !self.chest_has_a_slot(tile, item) => (0, Refusal::ChestFull),
+                there => (MAX_THREE - there, Refusal::StackFull),
+            },
         };
-        self.effects
-            .save(Change::Holding { character: player.character.id, item, amount }, [session]);
-    }
-
-    /// Gives experience and the levels that it buys. Returns whether there was a new level.
-    pub(super) fn award_experience(&mut self, session: SessionId, gain: i32) -> Option<bool> {
-        let (character, rules) =
-            (&mut self.players.get_mut(&session)?.character, &self.content.rules);
-        let progress = &mut character.holdings.progress;
-        let old_level = progress.level;
-        progress.experience =
-            progress.experience.saturating_add(gain).min(MAX_EXPERIENCE).max(progress.experience);
-        let needed = |level: i32| (f64::from(level.pow(3)) * rules.level_experience).round();
-        while progress.level < MAX_LEVEL
-            && f64::from(progress.experience) >= needed(progress.level + 1)
-        {
-            progress.level += 1;
-            progress.stat_points =
-                (progress.stat_points + rules.stat_points_per_level).min(crate::packet::MAX_SHORT);
-            progress.skill_points = (progress.skill_points + rules.skill_points_per_level)
-                .min(crate::packet::MAX_SHORT);
-        }
-        let progress = *progress;
-        self.effects.save(Change::Progress { character: character.id, progress }, [session]);
-        if progress.level > old_level {
-            character.work_out_stats(&self.content);
-        }
-        Some(progress.level > old_level)
+        if room > 0 { Ok(room) } else { Err(refusal) }
     }
 }

@@ -1,21 +1,24 @@
-//! Walking, facing, sitting, doors and stepping onto warps.
+//! Walking, facing, doors and warps.
 
 mod pace;
+mod sitting;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 
 use eolib::protocol::net::server::*;
-use eolib::protocol::r#pub::ItemType;
+
 use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::pace::{Pace, SWING};
+pub(super) use self::sitting::sit_state;
 use super::effects::Mail;
 use super::{MapSim, SessionId};
+use crate::content::Spot;
 use crate::packet::MAX_CHAR;
-use crate::packet::geometry::{ahead, sees};
+use crate::packet::geometry::{ahead, neighbours, sees};
 
 /// Clients close a door after 3 s; the rest is for a step that is already on its way.
 const DOOR_OPEN_MS: i64 = 4000;
@@ -60,25 +63,67 @@ impl MapSim {
             && self.map.is_walkable(to)
             && !player.character.standing.sitting;
         if !(is_step && is_clear && player.pace.allows(&pace::STEP, timestamp, self.now_ms)) {
+            let level = player.character.holdings.progress().level;
+            if let Some(warp) = warp.filter(|warp| is_step && level < warp.level) {
+                self.refuse::<()>(session, &format!("You need level {} to go there.", warp.level));
+            }
             // The client has already moved, so silence would leave it on the wrong tile.
             return self.refresh(session);
         }
         player.character.standing.direction = direction;
         if let Some(warp) = warp {
-            // It keeps its tile, so that a logout in mid-warp is never saved on the warp.
-            player.is_warping = true;
-            self.flush(session);
-            self.effects.mail(session, Mail::Warp(warp.to));
-            return Some(());
+            return self.begin_warp(session, warp.to);
         }
-        player.character.standing.spot.tile = to;
-        self.player_tiles.shift(session, from, to);
+        self.move_player(session, to);
         self.show_gone(
             from,
             Some(session),
             &WalkPlayerServerPacket { player_id, direction, coords: to },
         );
-        self.reveal(session, from)
+        self.reveal(session, from);
+        self.tread(session)
+    }
+
+    fn move_player(&mut self, session: SessionId, to: Coords) -> Option<()> {
+        self.interrupt(session);
+        let standing = &mut self.players.get_mut(&session)?.character.standing;
+        self.player_tiles.shift(session, std::mem::replace(&mut standing.spot.tile, to), to);
+        Some(())
+    }
+
+    /// Ends all that a player does standing still. Clients close their windows without a word.
+    pub(super) fn interrupt(&mut self, session: SessionId) -> Option<()> {
+        let player = self.players.get_mut(&session)?;
+        (player.dialog, player.chant) = (None, None);
+        self.cancel_trade(session)
+    }
+
+    /// The player keeps their tile, so that a logout in mid-warp is never saved on the warp.
+    pub(super) fn begin_warp(&mut self, session: SessionId, to: Spot) -> Option<()> {
+        self.interrupt(session);
+        self.players.get_mut(&session)?.is_warping = true;
+        self.flush(session);
+        self.effects.mail(session, Mail::Warp(to));
+        Some(())
+    }
+
+    /// So that nobody can block a doorway by standing in it.
+    pub(super) fn pull_idlers_into_warps(&mut self) {
+        let wait_ms = self.content.rules.warp_pull_ms;
+        let idlers = self.players.iter().filter(|(_, player)| {
+            wait_ms > 0 && player.is_eligible() && player.pace.idle_ms(self.now_ms) >= wait_ms
+        });
+        let pulled = idlers.filter_map(|(session, player)| {
+            let level = player.character.holdings.progress().level;
+            let mut warps = neighbours(player.tile())
+                .into_iter()
+                .filter(|tile| self.map.is_walkable(*tile))
+                .filter_map(|tile| self.map.warp(tile));
+            Some((*session, warps.find(|warp| warp.door <= 1 && warp.level <= level)?.to))
+        });
+        for (session, to) in Vec::from_iter(pulled) {
+            self.begin_warp(session, to);
+        }
     }
 
     pub(super) fn face(&mut self, session: SessionId, direction: Direction) -> Option<()> {
@@ -89,34 +134,10 @@ impl MapSim {
         self.show_others(session, &FacePlayerServerPacket { player_id, direction })
     }
 
-    pub(super) fn sit(&mut self, session: SessionId) -> Option<()> {
-        let player =
-            self.players.get_mut(&session).filter(|player| !player.character.standing.sitting)?;
-        player.character.standing.sitting = true;
-        let (player_id, coords, direction) =
-            (player.id, player.tile(), player.character.standing.direction);
-        self.send(session, &SitReplyServerPacket { player_id, coords, direction });
-        self.show_others(session, &SitPlayerServerPacket { player_id, coords, direction })
-    }
-
-    pub(super) fn stand(&mut self, session: SessionId) -> Option<()> {
-        let player =
-            self.players.get_mut(&session).filter(|player| player.character.standing.sitting)?;
-        player.character.standing.sitting = false;
-        let (player_id, coords) = (player.id, player.tile());
-        self.send(session, &SitCloseServerPacket { player_id, coords });
-        self.show_others(session, &SitRemoveServerPacket { player_id, coords })
-    }
-
     pub(super) fn open_door(&mut self, session: SessionId, coords: Coords) -> Option<()> {
         let player = self.players.get(&session).filter(|player| sees(player.tile(), coords))?;
         let lock = self.map.warp(coords).filter(|warp| warp.door > 0)?.door;
-        let mut carried =
-            player.character.holdings.items().filter_map(|(item, _)| self.content.items.get(&item));
-        let opens =
-            lock == 1 || carried.any(|item| item.r#type == ItemType::Key && item.spec1 == lock);
-        drop(carried);
-        if !opens {
+        if lock > 1 && !player.character.has_key(lock, &self.content) {
             return self.send(session, &DoorCloseServerPacket { key: lock.min(MAX_CHAR) });
         }
         self.doors.0.insert((coords.x, coords.y), self.now_ms + DOOR_OPEN_MS);

@@ -31,14 +31,25 @@ impl Pace {
     /// Takes the time for a move, unless it comes too soon.
     pub fn allows(&mut self, gait: &Gait, timestamp: i32, now_ms: i64) -> bool {
         let gap = self.last_timestamp.map(|last| (timestamp - last).rem_euclid(TIMESTAMPS_PER_DAY));
-        if gap.is_some_and(|gap| gap < gait.least_gap)
-            || self.busy_until_ms > now_ms + gait.slack_ms
-        {
-            return false;
+        let is_allowed =
+            gap.is_none_or(|gap| gap >= gait.least_gap) && self.take_time(gait, now_ms);
+        if is_allowed {
+            self.last_timestamp = Some(timestamp);
         }
-        self.last_timestamp = Some(timestamp);
-        self.busy_until_ms = self.busy_until_ms.max(now_ms) + gait.cost_ms;
-        true
+        is_allowed
+    }
+
+    /// A cast costs a swing's time. Its chant has already been held to the client's clock.
+    pub fn allows_cast(&mut self, now_ms: i64) -> bool {
+        self.take_time(&SWING, now_ms)
+    }
+
+    fn take_time(&mut self, gait: &Gait, now_ms: i64) -> bool {
+        let is_free = self.busy_until_ms <= now_ms + gait.slack_ms;
+        if is_free {
+            self.busy_until_ms = self.busy_until_ms.max(now_ms) + gait.cost_ms;
+        }
+        is_free
     }
 
     pub fn idle_ms(&self, now_ms: i64) -> i64 {

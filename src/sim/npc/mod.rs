@@ -74,6 +74,9 @@ pub(super) struct Npc {
     next_talk_ms: i64,
     next_recovery_ms: i64,
     rest_until_ms: i64,
+    /// Who last struck it, and when.
+    #[serde(default)]
+    pub claim: Option<(SessionId, i64)>,
 }
 
 impl Npc {
@@ -251,7 +254,8 @@ impl Npcs {
 
     /// Lets go of a player who has died or left.
     pub fn forget(&mut self, session: SessionId) {
-        for Npc { opponents, mind, .. } in &mut self.all {
+        for Npc { opponents, mind, claim, .. } in &mut self.all {
+            claim.take_if(|(claimant, _)| *claimant == session);
             opponents.retain(|opponent| opponent.session != session);
             mind.summons.take_if(|summons| *summons == session);
             if mind.target.take_if(|target| *target == session).is_some() {

@@ -127,7 +127,7 @@ impl MapSim {
     pub(in crate::sim) fn bury(&mut self, index: i32) -> Option<()> {
         let npc = self.npcs.get_mut(index)?;
         let wait_ms = npc.spawn.respawn_ms().max(DEATH_ANIMATION_MS);
-        npc.hp = 0;
+        (npc.hp, npc.claim) = (0, None);
         npc.opponents.clear();
         npc.respawn_at_ms = self.now_ms + wait_ms;
         if wait_ms >= LONG_RESPAWN_MS {

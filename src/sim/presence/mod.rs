@@ -1,20 +1,26 @@
 //! Being on a map: arriving, recovering, being saved, and leaving.
 
+mod stats;
 #[cfg(test)]
 mod tests;
 
 use eolib::protocol::Coords;
-use eolib::protocol::net::Item;
 use eolib::protocol::net::server::*;
+use eolib::protocol::net::{Item, Spell};
 use serde::{Deserialize, Serialize};
 
-use super::character::{Character, share_of};
+use super::character::{Character, percentage, share_of};
+use super::dialog::Dialog;
 use super::effects::{Departure, Effects, Mail};
-use super::movement::Pace;
+use super::hub::{PartyId, Plea};
+use super::magic::Chant;
+use super::movement::{Pace, sit_state};
 use super::replay::Happening;
 use super::save::{Change, Health, Standing};
+use super::trade::Trade;
 use super::{MapSim, SessionId};
-use crate::content::map::NIRVANA;
+use crate::content::Content;
+use crate::content::map::{Map, NIRVANA};
 use crate::packet::Raw;
 
 /// How old a saved position, HP or TP can get.
@@ -30,6 +36,24 @@ pub(crate) struct Traveller {
     /// The checksum of the map that its client was given, which a reload may have outdated.
     #[serde(default)]
     pub known_map: Option<u32>,
+    #[serde(default)]
+    pub party: Option<PartyId>,
+    /// How it is seen to arrive.
+    #[serde(default)]
+    pub warp_effect: Option<WarpEffect>,
+}
+
+impl Traveller {
+    pub fn new(player_id: i32, character: Character, next_recovery_ms: i64) -> Self {
+        Self {
+            player_id,
+            character,
+            next_recovery_ms,
+            known_map: None,
+            party: None,
+            warp_effect: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +80,23 @@ pub(super) struct Player {
     next_recovery_ms: i64,
     next_save_ms: i64,
     saved: Option<Standing>,
+    #[serde(default)]
+    pub party: Option<PartyId>,
+    #[serde(default)]
+    pub dialog: Option<Dialog>,
+    #[serde(default)]
+    pub chant: Option<Chant>,
+    #[serde(default)]
+    pub trade: Option<Trade>,
+    /// Whom it last asked to trade, and when.
+    #[serde(default)]
+    pub trade_asked: Option<(SessionId, i64)>,
+    /// How it will be seen to leave.
+    #[serde(default)]
+    pub warp_effect: Option<WarpEffect>,
+    /// The level and share of HP that the hub has been told of.
+    #[serde(skip)]
+    reported: (i32, i32),
 }
 
 impl Player {
@@ -74,7 +115,11 @@ impl Player {
         }
     }
 
-    pub fn map_info(&self) -> CharacterMapInfo {
+    pub fn hp_percentage(&self) -> i32 {
+        percentage(self.character.standing.hp, self.character.stats.max_hp)
+    }
+
+    pub fn map_info(&self, content: &Content, map: &Map) -> CharacterMapInfo {
         let Character { name, class, looks, standing, stats, holdings, hidden, .. } =
             &self.character;
         CharacterMapInfo {
@@ -94,19 +139,19 @@ impl Player {
             hp: standing.hp,
             max_tp: stats.max_tp,
             tp: standing.tp,
-            equipment: EquipmentMapInfo::default(),
-            sit_state: if standing.sitting { SitState::Floor } else { SitState::Stand },
+            equipment: self.character.outfit(content).on_the_map(),
+            sit_state: sit_state(standing, map),
             invisible: *hidden,
             warp_effect: None,
         }
     }
 
-    fn vitals(&self) -> RecoverPlayerServerPacket {
+    pub fn vitals(&self) -> RecoverPlayerServerPacket {
         RecoverPlayerServerPacket { hp: self.character.standing.hp, tp: self.character.standing.tp }
     }
 
     /// Holds nothing back: a crash may cost a few steps, but nothing of value.
-    fn save_lazily(&mut self, now_ms: i64, effects: &mut Effects) {
+    pub fn save_standing(&mut self, now_ms: i64, effects: &mut Effects) {
         let standing = self.character.standing;
         self.next_save_ms = now_ms - now_ms % LAZY_SAVE_MS + LAZY_SAVE_MS;
         if self.saved.replace(standing) != Some(standing) {
@@ -116,19 +161,29 @@ impl Player {
 }
 
 impl MapSim {
+    pub(super) fn character(&self, session: SessionId) -> Option<&Character> {
+        Some(&self.players.get(&session)?.character)
+    }
+
     pub(super) fn arrive(
         &mut self,
         session: SessionId,
         traveller: Traveller,
         arrival: Arrival,
     ) -> Option<()> {
-        let Traveller { player_id, mut character, next_recovery_ms, known_map } = traveller;
+        let Traveller { player_id, mut character, next_recovery_ms, known_map, party, warp_effect } =
+            traveller;
+        character.standing.sitting &= arrival == Arrival::Login;
         let respawns = character.standing.hp == 0 && arrival != Arrival::Death;
         if respawns {
             character.revive(&self.content);
         }
         let mut player = Player {
             id: player_id,
+            reported: (
+                character.holdings.progress().level,
+                percentage(character.standing.hp, character.stats.max_hp),
+            ),
             character,
             pending: Vec::new(),
             pace: Pace::new(self.now_ms),
@@ -136,11 +191,22 @@ impl MapSim {
             next_recovery_ms,
             next_save_ms: self.now_ms,
             saved: None,
+            party,
+            dialog: None,
+            chant: None,
+            trade: None,
+            trade_asked: None,
+            warp_effect: None,
         };
         if self.store == Health::Keeping {
-            player.save_lazily(self.now_ms, &mut self.effects);
+            player.save_standing(self.now_ms, &mut self.effects);
         }
-        let (characters, vitals) = (vec![player.map_info()], player.vitals());
+        let characters =
+            vec![CharacterMapInfo { warp_effect, ..player.map_info(&self.content, &self.map) }];
+        let vitals = player.vitals();
+        if respawns {
+            player.reported = Default::default();
+        }
         self.player_tiles.insert(session, player.tile());
         self.note(Happening::Arrived { player: session, tile: player.tile() });
         self.players.insert(session, player);
@@ -150,7 +216,7 @@ impl MapSim {
                 nearby: NearbyInfo { characters, ..NearbyInfo::default() },
             },
         );
-        self.welcome(session, arrival);
+        self.welcome(session, arrival, warp_effect);
         if respawns {
             // Clients keep their own HP, and no warp corrects it.
             self.send(session, &vitals);
@@ -160,7 +226,12 @@ impl MapSim {
         Some(())
     }
 
-    fn welcome(&mut self, session: SessionId, arrival: Arrival) -> Option<()> {
+    fn welcome(
+        &mut self,
+        session: SessionId,
+        arrival: Arrival,
+        effect: Option<WarpEffect>,
+    ) -> Option<()> {
         let mut nearby = self.nearby(session)?;
         let player = self.players.get(&session)?;
         match arrival {
@@ -170,13 +241,20 @@ impl MapSim {
                     .holdings
                     .items()
                     .filter(|(id, _)| self.content.items.contains_key(id));
+                let spells = player
+                    .character
+                    .holdings
+                    .belongings()
+                    .spells
+                    .iter()
+                    .filter(|(id, _)| self.content.spells.contains_key(id));
                 let data = WelcomeReplyServerPacketWelcomeCodeDataEnterGame {
                     news: std::array::from_fn(|line| {
                         self.content.news.get(line).cloned().unwrap_or_default()
                     }),
                     weight: player.character.weight(&self.content),
                     items: known.map(|(id, amount)| Item { id, amount }).collect(),
-                    spells: Vec::new(),
+                    spells: spells.map(|(&id, &level)| Spell { id, level }).collect(),
                     nearby,
                 };
                 let welcome_code_data =
@@ -196,7 +274,7 @@ impl MapSim {
             Arrival::Warp { same_map: false } => {
                 let data = WarpAgreeServerPacketWarpTypeDataMapSwitch {
                     map_id: self.map.id,
-                    warp_effect: WarpEffect::None,
+                    warp_effect: effect.unwrap_or(WarpEffect::None),
                 };
                 let warp_type_data = Some(WarpAgreeServerPacketWarpTypeData::MapSwitch(data));
                 self.send(
@@ -218,6 +296,7 @@ impl MapSim {
     }
 
     pub(super) fn depart(&mut self, session: SessionId, departure: Departure) {
+        self.interrupt(session);
         let Some(mut player) = self.players.remove(&session) else { return };
         self.player_tiles.remove(session, player.tile());
         self.npcs.forget(session);
@@ -227,21 +306,19 @@ impl MapSim {
         self.show_gone(
             player.tile(),
             None,
-            &AvatarRemoveServerPacket { player_id: player.id, warp_effect: None },
+            &AvatarRemoveServerPacket { player_id: player.id, warp_effect: player.warp_effect },
         );
         player.flush(session, &mut self.effects);
         let traveller = Traveller {
-            player_id: player.id,
-            character: player.character,
-            next_recovery_ms: player.next_recovery_ms,
-            known_map: None,
+            warp_effect: player.warp_effect,
+            ..Traveller::new(player.id, player.character, player.next_recovery_ms)
         };
         self.effects.mail(session, Mail::Departed(Box::new(traveller), departure));
     }
 
     pub(super) fn tend_players(&mut self) {
         let rules = &self.content.rules;
-        for player in self.players.values_mut() {
+        for (session, player) in &mut self.players {
             if player.next_recovery_ms <= self.now_ms && self.map.id != NIRVANA {
                 player.next_recovery_ms = self.now_ms + rules.recover_ms;
                 let Character { standing, stats, .. } = &mut player.character;
@@ -257,8 +334,13 @@ impl MapSim {
                     player.pending.extend(Raw::of(&player.vitals()));
                 }
             }
+            let (level, hp_percentage) =
+                (player.character.holdings.progress().level, player.hp_percentage());
+            if std::mem::replace(&mut player.reported, (level, hp_percentage)) != player.reported {
+                self.effects.mail(*session, Mail::Hub(Plea::Report { level, hp_percentage }));
+            }
             if player.next_save_ms <= self.now_ms && self.store == Health::Keeping {
-                player.save_lazily(self.now_ms, &mut self.effects);
+                player.save_standing(self.now_ms, &mut self.effects);
             }
         }
     }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use eolib::protocol::net::server::*;
 
-use super::effects::Mail;
 use super::grid::Grid;
 use super::{MapSim, SessionId};
 use crate::content::map::NIRVANA;
@@ -23,13 +22,15 @@ impl MapSim {
     pub(super) fn reload(&mut self, content: Arc<Content>) {
         let old_map = self.map.clone();
         self.map = content.maps.get(&old_map.id).unwrap_or(&old_map).clone();
-        self.content = content;
+        let old_content = std::mem::replace(&mut self.content, content);
+        self.hazards = Default::default();
         self.router = Default::default();
         self.player_tiles = Grid::new(&self.map);
         for (session, player) in &self.players {
             self.player_tiles.insert(*session, player.tile());
         }
         let is_redrawn = self.map.file != old_map.file;
+        self.close_outdated_dialogs(&old_content, is_redrawn);
         let looks_different =
             self.reload_npcs(&old_map) | self.ground.reload(&self.content, &self.map) | is_redrawn;
 
@@ -66,30 +67,6 @@ impl MapSim {
         Some(())
     }
 
-    /// Works them out again, and tells the player if the formulas or the class now give others.
-    fn update_stats(&mut self, session: SessionId) -> Option<()> {
-        let character = &mut self.players.get_mut(&session)?.character;
-        let before = character.stats;
-        character.work_out_stats(&self.content);
-        let stats = Some(character.stats).filter(|stats| *stats != before)?;
-        let [str, intl, wis, agi, con, cha] = stats.primary;
-        let list = RecoverListServerPacket {
-            class_id: character.class,
-            stats: CharacterStatsUpdate {
-                base_stats: CharacterBaseStats { str, intl, wis, agi, con, cha },
-                max_hp: stats.max_hp,
-                max_tp: stats.max_tp,
-                max_sp: stats.max_sp,
-                max_weight: stats.max_weight,
-                secondary_stats: stats.secondary(),
-            },
-        };
-        let vitals =
-            RecoverPlayerServerPacket { hp: character.standing.hp, tp: character.standing.tp };
-        self.send(session, &list);
-        self.send(session, &vitals)
-    }
-
     /// Warps a player whose map or tile is gone, or with `from_walls` is now a wall.
     fn rescue(&mut self, session: SessionId, from_walls: bool) -> Option<()> {
         let tile = self.players.get(&session).filter(|player| !player.is_warping)?.tile();
@@ -102,9 +79,6 @@ impl MapSim {
                 .map(|tile| Spot { map: self.map.id, tile }),
             false => None,
         };
-        self.players.get_mut(&session)?.is_warping = true;
-        self.flush(session);
-        self.effects.mail(session, Mail::Warp(to.unwrap_or(self.content.start)));
-        Some(())
+        self.begin_warp(session, to.unwrap_or(self.content.start))
     }
 }

@@ -2,6 +2,7 @@ use eolib::protocol::Direction;
 
 use super::*;
 use crate::packet::geometry::{at, pair};
+use crate::sim::Mail;
 use crate::sim::save::{Change, MapRecord};
 use crate::sim::stage::Stage;
 use crate::sim::{Action, Input};

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::sim::ledger::Ground;
+use crate::sim::hazards::Hazards;
+use crate::sim::ledger::{Chests, Ground};
 use crate::sim::movement::Doors;
 use crate::sim::npc::Npcs;
 use crate::sim::presence::Player;
@@ -25,6 +26,10 @@ pub(crate) struct Snapshot<'a> {
     npcs: Cow<'a, Npcs>,
     ground: Cow<'a, Ground>,
     doors: Cow<'a, Doors>,
+    #[serde(default)]
+    chests: Cow<'a, Chests>,
+    #[serde(default)]
+    hazards: Hazards,
 }
 
 impl MapSim {
@@ -40,6 +45,8 @@ impl MapSim {
             npcs,
             ground,
             doors,
+            chests,
+            hazards,
             content: _,
             map: _,
             player_tiles: _,
@@ -57,6 +64,8 @@ impl MapSim {
             npcs: Cow::Borrowed(npcs),
             ground: Cow::Borrowed(ground),
             doors: Cow::Borrowed(doors),
+            chests: Cow::Borrowed(chests),
+            hazards: hazards.clone(),
         }
     }
 
@@ -66,8 +75,20 @@ impl MapSim {
 
     /// For a map that is new and empty.
     pub(super) fn restore(&mut self, snapshot: Snapshot<'_>) -> Option<()> {
-        let Snapshot { now_ms, next_tick_ms, store, dice, talk_dice, players, npcs, ground, doors } =
-            snapshot;
+        let Snapshot {
+            now_ms,
+            next_tick_ms,
+            store,
+            dice,
+            talk_dice,
+            players,
+            npcs,
+            ground,
+            doors,
+            chests,
+            hazards,
+        } = snapshot;
+        (self.chests, self.hazards) = (chests.into_owned(), hazards);
         (self.now_ms, self.next_tick_ms, self.store) = (now_ms, next_tick_ms, store);
         (self.dice, self.talk_dice, self.doors) = (dice, talk_dice, doors.into_owned());
         self.players = players.into_owned();

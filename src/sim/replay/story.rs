@@ -16,6 +16,9 @@ pub(in crate::sim) enum Happening {
     Arrived { player: SessionId, tile: Coords },
     Left { player: SessionId },
     Swung { player: SessionId, npc: i32, damage: i32, hp: i32 },
+    Cast { player: SessionId, spell: i32 },
+    Fought { player: SessionId, victim: SessionId, damage: i32, hp: i32 },
+    Spiked { player: SessionId, damage: i32, hp: i32 },
     PickedUp { player: SessionId, item: i32, amount: i32 },
     Dropped { player: SessionId, item: i32, amount: i32 },
     Spawned { npc: i32 },
@@ -109,6 +112,15 @@ impl Narrator {
             Happening::Left { player } => format!("{} leaves", self.name(player)),
             Happening::Swung { player, npc, damage, hp } => {
                 blow(self.name(player), &who(npc), "", damage, hp)
+            }
+            Happening::Cast { player, spell } => {
+                format!("{} casts {}", self.name(player), sim.content.spells.get(&spell)?.name)
+            }
+            Happening::Fought { player, victim, damage, hp } => {
+                blow(self.name(player), self.name(victim), "", damage, hp)
+            }
+            Happening::Spiked { player, damage, hp } => {
+                blow("A spike", self.name(player), "", damage, hp)
             }
             Happening::PickedUp { player, item, amount } => {
                 format!("{} picks up {}", self.name(player), goods(item, amount)?)

@@ -16,16 +16,33 @@ use super::{MapSim, SessionId};
 use crate::packet::geometry::{distance, sees};
 use crate::packet::{MAX_CHAR, Packet, Raw};
 
+/// A packet, or one of several kinds that has been serialized already.
+pub(super) trait Sendable {
+    fn to_raw(&self) -> Option<Raw>;
+}
+
+impl<P: Packet> Sendable for P {
+    fn to_raw(&self) -> Option<Raw> {
+        Raw::of(self)
+    }
+}
+
+impl Sendable for Raw {
+    fn to_raw(&self) -> Option<Raw> {
+        Some(self.clone())
+    }
+}
+
 /// Serializes once, and only if there is anyone to tell.
 fn broadcast(
     players: &mut BTreeMap<SessionId, Player>,
     viewers: impl Iterator<Item = SessionId>,
     except: Option<SessionId>,
-    packet: &impl Packet,
+    packet: &impl Sendable,
 ) -> Option<()> {
     let mut viewers = viewers.filter(|viewer| Some(*viewer) != except).peekable();
     if viewers.peek().is_some() {
-        let raw = Raw::of(packet)?;
+        let raw = packet.to_raw()?;
         for viewer in viewers {
             players.get_mut(&viewer)?.pending.push(raw.clone());
         }
@@ -34,9 +51,39 @@ fn broadcast(
 }
 
 impl MapSim {
-    pub(super) fn send(&mut self, session: SessionId, packet: &impl Packet) -> Option<()> {
-        self.players.get_mut(&session)?.pending.push(Raw::of(packet)?);
+    pub(super) fn send(&mut self, session: SessionId, packet: &impl Sendable) -> Option<()> {
+        self.players.get_mut(&session)?.pending.push(packet.to_raw()?);
         Some(())
+    }
+
+    /// Tells a player why not. Always `None`, so that the caller can return it.
+    pub(super) fn refuse<T>(&mut self, session: SessionId, message: &str) -> Option<T> {
+        self.send(session, &MessageOpenServerPacket { message: message.into() }).and(None)
+    }
+
+    pub(super) fn show_everyone(&mut self, packet: &impl Sendable) -> Option<()> {
+        let raw = packet.to_raw()?;
+        self.players.values_mut().for_each(|player| player.pending.push(raw.clone()));
+        Some(())
+    }
+
+    /// The one with this id whom a player sees and can act on. It may be that player.
+    pub(super) fn player_in_view(&self, session: SessionId, player_id: i32) -> Option<SessionId> {
+        self.player_among(
+            self.player_tiles.seen_from(self.players.get(&session)?.tile()),
+            player_id,
+        )
+    }
+
+    pub(super) fn player_among(
+        &self,
+        near: impl Iterator<Item = (SessionId, Coords)>,
+        player_id: i32,
+    ) -> Option<SessionId> {
+        let is_named = |other: &_| {
+            self.players.get(other).is_some_and(|it| it.id == player_id && it.is_eligible())
+        };
+        near.map(|(other, _)| other).find(is_named)
     }
 
     /// Sends to all who see a tile.
@@ -44,7 +91,7 @@ impl MapSim {
         &mut self,
         tile: Coords,
         except: Option<SessionId>,
-        packet: &impl Packet,
+        packet: &impl Sendable,
     ) -> Option<()> {
         broadcast(&mut self.players, self.player_tiles.seeing(tile), except, packet)
     }
@@ -54,13 +101,13 @@ impl MapSim {
         &mut self,
         tile: Coords,
         except: Option<SessionId>,
-        packet: &impl Packet,
+        packet: &impl Sendable,
     ) -> Option<()> {
         broadcast(&mut self.players, self.player_tiles.remembering(tile), except, packet)
     }
 
     /// Shows what a player does to everyone else who sees them.
-    pub(super) fn show_others(&mut self, session: SessionId, packet: &impl Packet) -> Option<()> {
+    pub(super) fn show_others(&mut self, session: SessionId, packet: &impl Sendable) -> Option<()> {
         self.show(self.players.get(&session)?.tile(), Some(session), packet)
     }
 
@@ -77,10 +124,9 @@ impl MapSim {
         let mut players: Vec<_> =
             self.player_tiles.seen_from(eye).filter(|(_, tile)| wanted(*tile)).collect();
         players.sort_by_key(|(other, tile)| (*other != session, distance(eye, *tile)));
-        let characters = players
-            .iter()
-            .take(MAX_CHAR as usize)
-            .filter_map(|(other, _)| Some(self.players.get(other)?.map_info()));
+        let characters = players.iter().take(MAX_CHAR as usize).filter_map(|(other, _)| {
+            Some(self.players.get(other)?.map_info(&self.content, &self.map))
+        });
         let npcs = self.npcs.tiles.seen_from(eye).filter(|(_, tile)| wanted(*tile));
         let items =
             self.ground.tiles().seen_from(eye).filter(|(_, tile)| wanted(*tile)).filter_map(
@@ -136,7 +182,7 @@ impl MapSim {
             self.player_tiles.seen_from(eye).filter_map(|(other, _)| self.players.get(&other));
         let characters = players
             .filter(|player| player_ids.contains(&player.id))
-            .map(|player| player.map_info())
+            .map(|player| player.map_info(&self.content, &self.map))
             .collect();
         let nearby =
             NearbyInfo { characters, npcs: self.npcs_seen(eye, npc_indexes), items: Vec::new() };

@@ -1,0 +1,109 @@
+//! The window that a player has open. Every request in one is checked against it.
+
+use eolib::protocol::Coords;
+use eolib::protocol::r#pub::NpcType;
+use serde::{Deserialize, Serialize};
+
+use super::{MapSim, SessionId};
+use crate::content::Content;
+use crate::content::services::Patrons;
+use crate::packet::MAX_SAFE_SHORT;
+use crate::packet::geometry::sees;
+
+/// It closes when the player moves or opens another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Dialog {
+    /// With a kind of NPC, and the id that the client must echo.
+    Npc {
+        npc: i32,
+        id: i32,
+    },
+    Chest(Coords),
+    Locker(Coords),
+}
+
+const NOT_OPEN: &str = "That is no longer open. Please open it again.";
+
+impl MapSim {
+    /// The kind of the NPC with this index, if it is of this type and in view.
+    pub(super) fn npc_to_talk_to(
+        &self,
+        session: SessionId,
+        index: i32,
+        kind: NpcType,
+    ) -> Option<i32> {
+        let eye = self.players.get(&session)?.tile();
+        let npc = self.npcs.get(index).filter(|npc| npc.is_alive() && sees(eye, npc.tile))?;
+        (npc.kind.record.r#type == kind).then_some(npc.kind.id)
+    }
+
+    /// Gives its id, which takes no dice, so that shopping cannot change a fight.
+    pub(super) fn open_dialog(&mut self, session: SessionId, npc: i32) -> Option<i32> {
+        let id = 1 + self.now_ms.rem_euclid(MAX_SAFE_SHORT.into()) as i32;
+        self.players.get_mut(&session)?.dialog = Some(Dialog::Npc { npc, id });
+        Some(id)
+    }
+
+    /// The kind of NPC whose dialog is open, or a refusal. A few packets have no id to echo.
+    pub(super) fn require_dialog(
+        &mut self,
+        session: SessionId,
+        kind: NpcType,
+        echo: Option<i32>,
+    ) -> Option<i32> {
+        let is_of_kind =
+            |npc| self.content.npcs.get(&npc).is_some_and(|npc| npc.record.r#type == kind);
+        match self.players.get(&session)?.dialog {
+            Some(Dialog::Npc { npc, id })
+                if is_of_kind(npc) && echo.is_none_or(|echo| echo == id) =>
+            {
+                Some(npc)
+            }
+            _ => self.refuse(session, NOT_OPEN),
+        }
+    }
+
+    pub(super) fn require_open(&mut self, session: SessionId, dialog: Dialog) -> Option<()> {
+        if self.players.get(&session)?.dialog == Some(dialog) {
+            Some(())
+        } else {
+            self.refuse(session, NOT_OPEN)
+        }
+    }
+
+    pub(super) fn require_patron(&mut self, session: SessionId, patrons: Patrons) -> Option<()> {
+        let (character, Patrons { min_level, max_level, class }) =
+            (self.character(session)?, patrons);
+        let level = character.holdings.progress().level;
+        if level < min_level {
+            self.refuse(session, &format!("Come back at level {min_level}."))
+        } else if max_level > 0 && level > max_level {
+            self.refuse(session, &format!("This is only for those up to level {max_level}."))
+        } else if !character.is_of_class(class, &self.content) {
+            self.refuse(session, "This is only for another class.")
+        } else {
+            Some(())
+        }
+    }
+
+    /// After a reload, so that nobody pays a price that they were not shown.
+    pub(super) fn close_outdated_dialogs(&mut self, old: &Content, is_redrawn: bool) {
+        let new = &self.content;
+        for player in self.players.values_mut() {
+            player.dialog.take_if(|dialog| match *dialog {
+                Dialog::Npc { npc, .. } => {
+                    let goods = |content: &'_ Content| {
+                        content
+                            .shop_of(npc)
+                            .map(|it| (it.trades.clone(), it.crafts.clone(), it.patrons))
+                    };
+                    let skills = |content: &'_ Content| {
+                        content.trainer_of(npc).map(|it| (it.skills.clone(), it.patrons))
+                    };
+                    goods(old) != goods(new) || skills(old) != skills(new)
+                }
+                Dialog::Chest(_) | Dialog::Locker(_) => is_redrawn,
+            });
+        }
+    }
+}

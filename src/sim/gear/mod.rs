@@ -1,0 +1,190 @@
+//! Wearing items and taking them off, and what others can look up about a player.
+
+mod slots;
+#[cfg(test)]
+mod tests;
+
+use eolib::protocol::net::client::*;
+use eolib::protocol::net::server::*;
+use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
+use eolib::protocol::r#pub::{EifRecord, ItemType};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::slots::Outfit;
+pub(super) use self::slots::{SHIELD, WEAPON};
+use super::character::Character;
+use super::ledger::{Refusal, Sink, Source};
+use super::{MapSim, SessionId};
+use crate::packet::MAX_THREE;
+use crate::packet::{Malformed, Raw};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Request {
+    /// `side` picks one of a pair of slots.
+    Wear {
+        item: i32,
+        side: i32,
+    },
+    TakeOff {
+        item: i32,
+        side: i32,
+    },
+    Paperdoll {
+        player_id: i32,
+    },
+    Book {
+        player_id: i32,
+    },
+}
+
+impl Request {
+    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+        Ok(Some(match (raw.family, raw.action) {
+            (F::Paperdoll, A::Add) => {
+                let PaperdollAddClientPacket { item_id, sub_loc } = raw.parse(3)?;
+                Self::Wear { item: item_id, side: sub_loc }
+            }
+            (F::Paperdoll, A::Remove) => {
+                let PaperdollRemoveClientPacket { item_id, sub_loc } = raw.parse(3)?;
+                Self::TakeOff { item: item_id, side: sub_loc }
+            }
+            (F::Paperdoll, A::Request) => Self::Paperdoll {
+                player_id: raw.parse::<PaperdollRequestClientPacket>(2)?.player_id,
+            },
+            (F::Book, A::Request) => {
+                Self::Book { player_id: raw.parse::<BookRequestClientPacket>(2)?.player_id }
+            }
+            _ => return Ok(None),
+        }))
+    }
+}
+
+pub(super) fn stats_needed(item: &EifRecord) -> [i32; 6] {
+    [
+        item.str_requirement,
+        item.int_requirement,
+        item.wis_requirement,
+        item.agi_requirement,
+        item.con_requirement,
+        item.cha_requirement,
+    ]
+}
+
+impl MapSim {
+    pub(super) fn handle_gear(&mut self, session: SessionId, request: Request) -> Option<()> {
+        match request {
+            Request::Wear { item, side } => self.wear(session, item, side),
+            Request::TakeOff { item, side } => self.take_off(session, item, side),
+            Request::Paperdoll { player_id } => {
+                let (details, icon, character) = self.look_up(session, player_id)?;
+                let equipment = character.outfit(&self.content).paperdoll();
+                self.send(session, &PaperdollReplyServerPacket { details, equipment, icon })
+            }
+            Request::Book { player_id } => {
+                let (details, icon, _) = self.look_up(session, player_id)?;
+                self.send(
+                    session,
+                    &BookReplyServerPacket { details, icon, quest_names: Vec::new() },
+                )
+            }
+        }
+    }
+
+    fn wear(&mut self, session: SessionId, item_id: i32, sub_loc: i32) -> Option<()> {
+        let (character, record) = (self.character(session)?, self.content.items.get(&item_id)?);
+        let Some(slot) = slots::for_item(record.r#type, sub_loc) else {
+            return self.refuse(session, "That cannot be worn there.");
+        };
+        if !character.is_of_class(record.class_requirement, &self.content) {
+            return self.send(session, &PaperdollPingServerPacket { class_id: character.class });
+        }
+        if record.r#type == ItemType::Armor && record.spec2 != character.looks.gender {
+            return self.refuse(session, "That is not made for you.");
+        }
+        if let Some(lack) = character.lack(record.level_requirement, stats_needed(record)) {
+            return self.refuse(session, &lack);
+        }
+        let moved =
+            self.transfer(item_id, 1, Source::Inventory(session), Sink::Worn(session, slot));
+        self.or_explain(session, moved)?;
+        let remaining_amount = self.holdings(session)?.amount(item_id).min(MAX_THREE);
+        self.redress(session, slots::is_visible(slot), |change, stats| {
+            Raw::of(&PaperdollAgreeServerPacket {
+                change,
+                item_id,
+                remaining_amount,
+                sub_loc,
+                stats,
+            })
+        })
+    }
+
+    fn take_off(&mut self, session: SessionId, item_id: i32, side: i32) -> Option<()> {
+        let (slot, sub_loc) =
+            slots::holding(&self.holdings(session)?.belongings().worn, item_id, side)?;
+        let moved = self.transfer(item_id, 1, Source::Worn(session, slot), Sink::Burden(session));
+        self.or_explain(session, moved)?;
+        self.redress(session, slots::is_visible(slot), |change, stats| {
+            Raw::of(&PaperdollRemoveServerPacket { change, item_id, sub_loc, stats })
+        })
+    }
+
+    /// After what a player wears has changed: new stats, the reply, and the look for onlookers.
+    pub(super) fn redress(
+        &mut self,
+        session: SessionId,
+        is_visible: bool,
+        reply: impl FnOnce(AvatarChange, CharacterStatsEquipmentChange) -> Option<Raw>,
+    ) -> Option<()> {
+        let player = self.players.get_mut(&session)?;
+        let before = player.character.stats;
+        player.character.work_out_stats(&self.content);
+        let (stats, equipment) =
+            (player.character.stats, player.character.outfit(&self.content).change());
+        let change = AvatarChange {
+            player_id: player.id,
+            change_type: AvatarChangeType::Equipment,
+            sound: false,
+            change_type_data: Some(AvatarChangeChangeTypeData::Equipment(
+                AvatarChangeChangeTypeDataEquipment { equipment },
+            )),
+        };
+        player.pending.extend(reply(change.clone(), stats.with_gear()));
+        self.tell_what_the_reply_lacks(session, before);
+        is_visible.then(|| self.show_others(session, &AvatarAgreeServerPacket { change }))?
+    }
+
+    /// Uses up a cure, and destroys all that is worn and cursed.
+    pub(super) fn lift_curses(&mut self, session: SessionId, cure: i32) -> Result<(), Refusal> {
+        let worn = self.character(session).ok_or(Refusal::Nothing)?.outfit(&self.content).cursed();
+        if worn.is_empty() {
+            return Err(Refusal::NoCurse);
+        }
+        self.transfer(cure, 1, Source::Inventory(session), Sink::Gone)?;
+        worn.into_iter().try_for_each(|(slot, item)| {
+            self.transfer(item, 1, Source::Worn(session, slot), Sink::Gone).map(drop)
+        })
+    }
+
+    /// Anyone on the map who is not hidden, or else the asker.
+    fn look_up(
+        &self,
+        session: SessionId,
+        player_id: i32,
+    ) -> Option<(CharacterDetails, CharacterIcon, &Character)> {
+        let named =
+            self.players.values().find(|player| player.id == player_id && !player.character.hidden);
+        let player = named.or(self.players.get(&session))?;
+        let details = CharacterDetails {
+            name: player.character.name.clone(),
+            home: self.content.map_name(self.content.start.map).into(),
+            player_id: player.id,
+            class_id: player.character.class,
+            gender: player.character.looks.gender.into(),
+            ..CharacterDetails::default()
+        };
+        let icon =
+            if player.party.is_some() { CharacterIcon::Party } else { CharacterIcon::Player };
+        Some((details, icon, &player.character))
+    }
+}

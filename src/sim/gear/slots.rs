@@ -1,0 +1,133 @@
+//! The fifteen slots, and the five orders in which packets list them.
+
+use eolib::protocol::net::server::*;
+use eolib::protocol::r#pub::{EifRecord, ItemSpecial, ItemType as T};
+
+use crate::content::Content;
+use crate::packet::MAX_SHORT;
+use crate::sim::save::Worn;
+
+#[rustfmt::skip]
+const SLOTS: [T; 15] = [
+    T::Boots, T::Accessory, T::Gloves, T::Belt, T::Armor, T::Necklace, T::Hat, T::Shield, T::Weapon,
+    T::Ring, T::Ring, T::Armlet, T::Armlet, T::Bracer, T::Bracer,
+];
+
+/// Arrows go here too.
+pub(in crate::sim) const SHIELD: usize = 7;
+pub(in crate::sim) const WEAPON: usize = 8;
+
+/// Boots, armor, hat, shield and weapon.
+const VISIBLE: [usize; 5] = [0, 4, 6, SHIELD, WEAPON];
+
+pub(super) fn is_visible(slot: usize) -> bool {
+    VISIBLE.contains(&slot)
+}
+
+pub(super) fn for_item(kind: T, side: i32) -> Option<usize> {
+    let mut slots = SLOTS.iter().enumerate().filter(|(_, slot)| **slot == kind);
+    Some(slots.nth(side.try_into().ok()?)?.0)
+}
+
+/// The slot and side where an item is worn; of a pair of the same, the side that is asked for.
+pub(super) fn holding(worn: &Worn, item: i32, side: i32) -> Option<(usize, i32)> {
+    let slots = SLOTS.iter().zip(worn).enumerate().filter(|(_, (_, worn))| **worn == item);
+    let sides = slots.map(|(slot, (kind, _))| (slot, i32::from(for_item(*kind, 0) != Some(slot))));
+    sides.min_by_key(|(_, found)| *found != side)
+}
+
+/// What a character wears, without what the content no longer has.
+#[derive(Clone, Copy)]
+pub(crate) struct Outfit<'a>([Option<(i32, &'a EifRecord)>; 15]);
+
+impl<'a> Outfit<'a> {
+    pub fn new(worn: &Worn, content: &'a Content) -> Self {
+        Self(worn.map(|item| Some((item, content.items.get(&item)?))))
+    }
+
+    pub(in crate::sim) fn records(self) -> impl Iterator<Item = &'a EifRecord> {
+        self.0.into_iter().flatten().map(|(_, record)| record)
+    }
+
+    pub(in crate::sim) fn get(&self, slot: usize) -> Option<(i32, &'a EifRecord)> {
+        *self.0.get(slot)?
+    }
+
+    /// Slots and items.
+    pub(super) fn cursed(&self) -> Vec<(usize, i32)> {
+        let worn = (0..SLOTS.len()).filter_map(|slot| Some((slot, self.get(slot)?)));
+        let cursed = worn.filter(|(_, (_, record))| record.special == ItemSpecial::Cursed);
+        cursed.map(|(slot, (item, _))| (slot, item)).collect()
+    }
+
+    fn graphics(&self) -> [i32; 5] {
+        VISIBLE.map(|slot| self.get(slot).map_or(0, |(_, record)| record.spec1.min(MAX_SHORT)))
+    }
+
+    pub(super) fn paperdoll(&self) -> EquipmentPaperdoll {
+        let [boots, accessory, gloves, belt, armor, necklace, hat, shield, weapon, pairs @ ..] =
+            self.0.map(|worn| worn.map_or(0, |(item, _)| item));
+        let [ring, armlet, bracer] =
+            [[pairs[0], pairs[1]], [pairs[2], pairs[3]], [pairs[4], pairs[5]]];
+        EquipmentPaperdoll {
+            boots,
+            accessory,
+            gloves,
+            belt,
+            armor,
+            necklace,
+            hat,
+            shield,
+            weapon,
+            ring,
+            armlet,
+            bracer,
+        }
+    }
+
+    pub fn welcome(&self) -> EquipmentWelcome {
+        let EquipmentPaperdoll {
+            boots,
+            accessory,
+            gloves,
+            belt,
+            armor,
+            necklace,
+            hat,
+            shield,
+            weapon,
+            ring,
+            armlet,
+            bracer,
+        } = self.paperdoll();
+        EquipmentWelcome {
+            boots,
+            gloves,
+            accessory,
+            armor,
+            belt,
+            necklace,
+            hat,
+            shield,
+            weapon,
+            ring,
+            armlet,
+            bracer,
+        }
+    }
+
+    pub fn in_the_menu(&self) -> EquipmentCharacterSelect {
+        let [boots, armor, hat, shield, weapon] = self.graphics();
+        EquipmentCharacterSelect { boots, armor, hat, shield, weapon }
+    }
+
+    pub(in crate::sim) fn on_the_map(&self) -> EquipmentMapInfo {
+        let [boots, armor, hat, shield, weapon] = self.graphics();
+        EquipmentMapInfo { boots, armor, hat, shield, weapon }
+    }
+
+    pub(super) fn change(&self) -> EquipmentChange {
+        let [boots, armor, hat, shield, weapon] = self.graphics();
+        EquipmentChange { boots, armor, hat, weapon, shield }
+    }
+}

@@ -1,0 +1,108 @@
+//! What lies in a map's chests, and when their refills come back.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use eolib::protocol::Coords;
+use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
+
+use super::holdings::add;
+use super::{Sink, Source, listed};
+use crate::content::map::fixtures::Refill;
+use crate::packet::geometry::pair;
+use crate::sim::MapSim;
+use crate::sim::save::{Amounts, Change, ChestRecord, ChestTimer};
+
+static UNTOUCHED: ChestRecord = ChestRecord { items: BTreeMap::new(), timers: BTreeMap::new() };
+
+/// By `(x, y)`, with chests that the map no longer has, in case they come back.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(in crate::sim) struct Chests(BTreeMap<(i32, i32), ChestRecord>);
+
+impl Chests {
+    pub fn new(saved: BTreeMap<(i32, i32), ChestRecord>) -> Self {
+        Self(saved)
+    }
+
+    fn get(&self, tile: Coords) -> &ChestRecord {
+        self.0.get(&pair(tile)).unwrap_or(&UNTOUCHED)
+    }
+
+    pub fn items(&self, tile: Coords) -> &Amounts {
+        &self.get(tile).items
+    }
+}
+
+/// A time of 0 would make a chest a fountain.
+fn wait_ms(refill: &Refill) -> i64 {
+    60_000 * i64::from(refill.minutes.max(1))
+}
+
+impl MapSim {
+    /// Those of the slots that are empty. What the content no longer has fills no slot.
+    fn waiting_refills(&self, tile: Coords) -> impl Iterator<Item = &Refill> + Clone {
+        let timers = &self.chests.get(tile).timers;
+        let is_stocked = move |slot: i32| {
+            let mut timers = timers.range((slot, 0)..=(slot, i32::MAX));
+            timers.any(|(_, timer)| self.content.items.contains_key(&timer.item))
+        };
+        let refills = self.map.fixtures.chest(tile).into_iter().flat_map(|chest| &chest.refills);
+        refills.filter(move |refill| !is_stocked(refill.slot))
+    }
+
+    /// For one more kind of item. Players cannot take the slots that refills wait for.
+    pub(super) fn chest_has_a_slot(&self, tile: Coords, item: i32) -> bool {
+        let waiting = self.waiting_refills(tile);
+        let kept = BTreeSet::from_iter(waiting.clone().map(|refill| refill.slot)).len();
+        let taken = listed(self.chests.items(tile), &self.content).len();
+        taken + kept < self.content.rules.chest_slots || { waiting }
+            .any(|refill| refill.item == item)
+    }
+
+    pub(super) fn add_to_chest(&mut self, tile: Coords, item: i32, change: i32) -> Option<()> {
+        let chest = self.chests.0.entry(pair(tile)).or_default();
+        let amount = add(&mut chest.items, item, change);
+        let emptied = chest.timers.iter().filter(|(_, timer)| amount == 0 && timer.item == item);
+        for key in Vec::from_iter(emptied.map(|(key, _)| *key)) {
+            self.set_chest_timer(tile, key, ChestTimer { item: 0, taken_at_ms: self.now_ms });
+        }
+        self.effects.save(Change::ChestItem { map: self.map.id, tile, item, amount }, []);
+        Some(())
+    }
+
+    fn set_chest_timer(&mut self, tile: Coords, (slot, minutes): (i32, i32), timer: ChestTimer) {
+        self.chests.0.entry(pair(tile)).or_default().timers.insert((slot, minutes), timer);
+        self.effects.save(Change::ChestTimer { map: self.map.id, tile, slot, minutes, timer }, []);
+    }
+
+    /// Puts in what has fallen due, and says whether anything did. Nobody can tell when that
+    /// happens, so it waits until someone looks.
+    pub(in crate::sim) fn refill_chest(&mut self, tile: Coords) -> bool {
+        let mut by_slot = BTreeMap::<i32, Vec<Refill>>::new();
+        for refill in self.waiting_refills(tile) {
+            by_slot.entry(refill.slot).or_default().push(*refill);
+        }
+        let mut is_refilled = false;
+        for (slot, refills) in by_slot {
+            let timers = &self.chests.get(tile).timers;
+            let is_over = |key, wait_ms| {
+                timers.get(&key).is_none_or(|timer: &ChestTimer| {
+                    timer.taken_at_ms.saturating_add(wait_ms) <= self.now_ms
+                })
+            };
+            // A slot stays empty for its shortest time, whichever refill was taken.
+            let least_ms = refills.iter().map(wait_ms).min().unwrap_or(0);
+            let is_rested = refills.iter().all(|refill| is_over((slot, refill.minutes), least_ms));
+            let is_due =
+                |refill: &&Refill| is_rested && is_over((slot, refill.minutes), wait_ms(refill));
+            let due = Vec::from_iter(refills.iter().filter(is_due));
+            if let Some(&&Refill { item, amount, minutes, .. }) = due.choose(&mut self.dice)
+                && self.transfer(item, amount, Source::Made, Sink::Chest(tile)).is_ok()
+            {
+                self.set_chest_timer(tile, (slot, minutes), ChestTimer { item, taken_at_ms: 0 });
+                is_refilled = true;
+            }
+        }
+        is_refilled
+    }
+}

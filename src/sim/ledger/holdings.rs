@@ -1,0 +1,167 @@
+//! What one character owns: its inventory, what it wears, its bank account and its locker.
+
+use eolib::protocol::net::ThreeItem;
+use serde::{Deserialize, Serialize};
+
+use super::{MAX_KINDS, MAX_STACK, Refusal};
+use crate::content::Content;
+use crate::content::settings::Rules;
+use crate::packet::MAX_THREE;
+use crate::sim::save::{Amounts, Belongings, Change, Progress, set_amount};
+use crate::sim::{MapSim, SessionId};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Holdings {
+    pub(super) progress: Progress,
+    items: Amounts,
+    #[serde(default)]
+    pub(super) belongings: Belongings,
+}
+
+pub(super) fn amount(amounts: &Amounts, item: i32) -> i32 {
+    amounts.get(&item).copied().unwrap_or(0)
+}
+
+/// Gives the new total.
+pub(super) fn add(amounts: &mut Amounts, item: i32, change: i32) -> i32 {
+    let total = amount(amounts, item) + change;
+    set_amount(amounts, item, total);
+    total
+}
+
+/// A locker or a chest as clients see it, without the items that the content no longer has.
+pub(in crate::sim) fn listed(amounts: &Amounts, content: &Content) -> Vec<ThreeItem> {
+    let known = amounts.iter().filter(|(id, _)| content.items.contains_key(id));
+    known.map(|(&id, &amount)| ThreeItem { id, amount: amount.min(MAX_THREE) }).collect()
+}
+
+impl Holdings {
+    pub(in crate::sim) fn new(progress: Progress, items: Amounts, belongings: Belongings) -> Self {
+        Self { progress, items, belongings }
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    pub fn belongings(&self) -> &Belongings {
+        &self.belongings
+    }
+
+    /// In the inventory.
+    pub(in crate::sim) fn amount(&self, item: i32) -> i32 {
+        amount(&self.items, item)
+    }
+
+    /// Ids and amounts, with those that the content no longer has.
+    pub(in crate::sim) fn items(&self) -> impl Iterator<Item = (i32, i32)> {
+        self.items.iter().map(|(item, amount)| (*item, *amount))
+    }
+
+    pub(in crate::sim) fn worn_in(&self, slot: usize) -> i32 {
+        self.belongings.worn.get(slot).copied().unwrap_or(0)
+    }
+
+    /// Of all that it carries and wears.
+    pub(in crate::sim) fn weight(&self, content: &Content) -> i64 {
+        let worn = self.belongings.worn.into_iter().filter(|item| *item != 0).map(|item| (item, 1));
+        let weights = self.items().chain(worn).filter_map(|(item, amount)| {
+            Some(i64::from(content.items.get(&item)?.weight) * i64::from(amount))
+        });
+        weights.sum()
+    }
+
+    /// In the inventory, weight aside.
+    pub(super) fn room(&self, item: i32) -> i32 {
+        match self.amount(item) {
+            0 if self.items.len() >= MAX_KINDS => 0,
+            held => (MAX_STACK - held).max(0),
+        }
+    }
+
+    pub(super) fn locker_slots(&self, rules: &Rules) -> i32 {
+        rules.locker_slots + self.belongings.locker_upgrades * rules.locker_upgrade_slots
+    }
+}
+
+impl MapSim {
+    pub(in crate::sim) fn holdings(&self, session: SessionId) -> Option<&Holdings> {
+        Some(&self.character(session)?.holdings)
+    }
+
+    /// Makes a change, which is given the character's id, and holds the player until it is saved.
+    pub(super) fn change_holdings(
+        &mut self,
+        session: SessionId,
+        change: impl FnOnce(&mut Holdings, i32) -> Change,
+    ) -> Option<()> {
+        let character = &mut self.players.get_mut(&session)?.character;
+        self.effects.save(change(&mut character.holdings, character.id), [session]);
+        Some(())
+    }
+
+    pub(super) fn add_to_inventory(
+        &mut self,
+        session: SessionId,
+        item: i32,
+        change: i32,
+    ) -> Option<()> {
+        self.change_holdings(session, |holdings, character| Change::Holding {
+            character,
+            item,
+            amount: add(&mut holdings.items, item, change),
+        })
+    }
+
+    pub(super) fn add_to_locker(
+        &mut self,
+        session: SessionId,
+        item: i32,
+        change: i32,
+    ) -> Option<()> {
+        self.change_holdings(session, |holdings, character| Change::Locker {
+            character,
+            item,
+            amount: add(&mut holdings.belongings.locker, item, change),
+        })
+    }
+
+    pub(super) fn add_to_bank(
+        &mut self,
+        session: SessionId,
+        gold: i32,
+        upgrades: i32,
+    ) -> Option<()> {
+        self.change_holdings(session, |Holdings { belongings, .. }, character| {
+            belongings.bank_gold += gold;
+            belongings.locker_upgrades += upgrades;
+            Change::Bank {
+                character,
+                gold: belongings.bank_gold,
+                locker_upgrades: belongings.locker_upgrades,
+            }
+        })
+    }
+
+    pub(super) fn set_worn(&mut self, session: SessionId, slot: usize, item: i32) -> Option<()> {
+        let there = self.holdings(session)?.worn_in(slot);
+        if item != 0 && there != 0 {
+            // Only an item that the content no longer has is ever in the way. It is kept.
+            self.add_to_inventory(session, there, 1);
+        }
+        self.change_holdings(session, |holdings, character| {
+            holdings.belongings.worn.iter_mut().skip(slot).take(1).for_each(|worn| *worn = item);
+            Change::Worn { character, slot, item }
+        })
+    }
+
+    pub(in crate::sim) fn buy_locker_upgrade(&mut self, session: SessionId) -> Result<(), Refusal> {
+        let bought = self.holdings(session).ok_or(Refusal::Nothing)?.belongings.locker_upgrades;
+        let rules = &self.content.rules;
+        if bought >= rules.locker_upgrades {
+            return Err(Refusal::AtTheLimit);
+        }
+        self.charge(session, rules.locker_upgrade_price + bought * rules.locker_upgrade_step)?;
+        self.add_to_bank(session, 0, 1).ok_or(Refusal::Nothing)
+    }
+}

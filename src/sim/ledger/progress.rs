@@ -1,0 +1,151 @@
+//! Experience, levels, stat points and spells.
+
+use super::{MAX_KINDS, Refusal};
+use crate::packet::MAX_SHORT;
+use crate::sim::save::{Change, Progress};
+use crate::sim::{MapSim, SessionId};
+
+const MAX_EXPERIENCE: i32 = 2_000_000_000;
+const MAX_LEVEL: i32 = 250;
+
+fn spend_a_point(points: &mut i32, value: &mut i32, most: i32) -> Result<(), Refusal> {
+    match () {
+        () if *points <= 0 => return Err(Refusal::NoPoints),
+        () if *value >= most => return Err(Refusal::AtTheLimit),
+        () => (*points, *value) = (*points - 1, *value + 1),
+    }
+    Ok(())
+}
+
+impl MapSim {
+    fn set_progress(&mut self, session: SessionId, progress: Progress) -> Option<()> {
+        self.change_holdings(session, |holdings, character| {
+            holdings.progress = progress;
+            Change::Progress { character, progress }
+        })
+    }
+
+    fn set_spell(&mut self, session: SessionId, spell: i32, level: Option<i32>) -> Option<()> {
+        self.change_holdings(session, |holdings, character| {
+            holdings.belongings.spells.remove(&spell);
+            holdings.belongings.spells.extend(level.map(|level| (spell, level)));
+            Change::Spell { character, spell, level }
+        })
+    }
+
+    /// A copy to change, if a change could be saved.
+    fn progress_to_change(&self, session: SessionId) -> Result<Progress, Refusal> {
+        self.can_save()?;
+        Ok(self.holdings(session).ok_or(Refusal::Nothing)?.progress)
+    }
+
+    fn level_of(&self, session: SessionId, spell: i32) -> Result<i32, Refusal> {
+        let level =
+            self.holdings(session).and_then(|holdings| holdings.belongings.spells.get(&spell));
+        level.copied().filter(|_| self.content.spells.contains_key(&spell)).ok_or(Refusal::Nothing)
+    }
+
+    /// Gives experience and the levels that it buys. Returns whether there was a new level.
+    pub(in crate::sim) fn award_experience(
+        &mut self,
+        session: SessionId,
+        gain: i32,
+    ) -> Option<bool> {
+        let (mut progress, rules) = (self.holdings(session)?.progress, &self.content.rules);
+        let old_level = progress.level;
+        progress.experience =
+            progress.experience.saturating_add(gain).min(MAX_EXPERIENCE).max(progress.experience);
+        let needed = |level: i32| (f64::from(level.pow(3)) * rules.level_experience).round();
+        while progress.level < MAX_LEVEL
+            && f64::from(progress.experience) >= needed(progress.level + 1)
+        {
+            progress.level += 1;
+            progress.stat_points =
+                (progress.stat_points + rules.stat_points_per_level).min(MAX_SHORT);
+            progress.skill_points =
+                (progress.skill_points + rules.skill_points_per_level).min(MAX_SHORT);
+        }
+        self.set_progress(session, progress);
+        if progress.level > old_level {
+            self.players.get_mut(&session)?.character.work_out_stats(&self.content);
+        }
+        Some(progress.level > old_level)
+    }
+
+    /// `stat` is a position in [`Progress::base`].
+    pub(in crate::sim) fn raise_stat(
+        &mut self,
+        session: SessionId,
+        stat: usize,
+    ) -> Result<(), Refusal> {
+        let mut progress = self.progress_to_change(session)?;
+        let value = progress.base.get_mut(stat).ok_or(Refusal::Nothing)?;
+        spend_a_point(&mut progress.stat_points, value, self.content.rules.max_stat)?;
+        self.set_progress(session, progress).ok_or(Refusal::Nothing)
+    }
+
+    /// Gives its new level.
+    pub(in crate::sim) fn raise_spell(
+        &mut self,
+        session: SessionId,
+        spell: i32,
+    ) -> Result<i32, Refusal> {
+        let (mut progress, mut level) =
+            (self.progress_to_change(session)?, self.level_of(session, spell)?);
+        spend_a_point(&mut progress.skill_points, &mut level, self.content.rules.max_spell_level)?;
+        self.set_progress(session, progress);
+        self.set_spell(session, spell, Some(level));
+        Ok(level)
+    }
+
+    pub(in crate::sim) fn buy_spell(
+        &mut self,
+        session: SessionId,
+        spell: i32,
+        price: i32,
+    ) -> Result<(), Refusal> {
+        let spells = &self.holdings(session).ok_or(Refusal::Nothing)?.belongings.spells;
+        if spells.contains_key(&spell) || spells.len() >= MAX_KINDS {
+            return Err(Refusal::AtTheLimit);
+        }
+        self.charge(session, price)?;
+        self.set_spell(session, spell, Some(0)).ok_or(Refusal::Nothing)
+    }
+
+    pub(in crate::sim) fn forget_spell(
+        &mut self,
+        session: SessionId,
+        spell: i32,
+    ) -> Result<(), Refusal> {
+        self.can_save()?;
+        self.level_of(session, spell)?;
+        self.set_spell(session, spell, None).ok_or(Refusal::Nothing)
+    }
+
+    /// Returns all that was spent, and at least what the levels gave, since points can go with a
+    /// forgotten spell.
+    pub(in crate::sim) fn return_points(&mut self, session: SessionId) -> Result<(), Refusal> {
+        let (mut progress, rules) = (self.progress_to_change(session)?, &self.content.rules);
+        let spells = self.holdings(session).ok_or(Refusal::Nothing)?.belongings.spells.clone();
+        let returned = |left: i32, spent: &mut dyn Iterator<Item = i32>, per_level: i32| {
+            spent.fold(left, i32::saturating_add).max(progress.level * per_level).min(MAX_SHORT)
+        };
+        (progress.stat_points, progress.skill_points, progress.base) = (
+            returned(
+                progress.stat_points,
+                &mut progress.base.into_iter(),
+                rules.stat_points_per_level,
+            ),
+            returned(
+                progress.skill_points,
+                &mut spells.values().copied(),
+                rules.skill_points_per_level,
+            ),
+            [0; 6],
+        );
+        for spell in spells.into_keys() {
+            self.set_spell(session, spell, None);
+        }
+        self.set_progress(session, progress).ok_or(Refusal::Nothing)
+    }
+}

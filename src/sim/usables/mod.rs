@@ -1,0 +1,162 @@
+//! Potions, scrolls, dyes and the other items that are used up. One that would do nothing is kept.
+
+#[cfg(test)]
+mod tests;
+
+use eolib::protocol::net::server::{ItemReplyServerPacketItemTypeData as Data, *};
+use eolib::protocol::r#pub::{EifRecord, ItemType};
+
+use super::ledger::{Sink, Source};
+use super::save::Change;
+use super::{MapSim, SessionId};
+use crate::content::Spot;
+use crate::packet::geometry::at;
+use crate::packet::{MAX_CHAR, MAX_SHORT, Raw};
+
+impl MapSim {
+    pub(super) fn use_item(&mut self, session: SessionId, item_id: i32) -> Option<()> {
+        let content = self.content.clone();
+        let held = self.holdings(session)?.amount(item_id);
+        let Some(record) = content.items.get(&item_id).filter(|_| held > 0) else {
+            return self.send(session, &ItemAgreeServerPacket { item_id });
+        };
+        match record.r#type {
+            ItemType::Heal => self.drink(session, item_id, record),
+            ItemType::Teleport => self.read_scroll(session, item_id, record),
+            ItemType::ExpReward => self.claim_experience(session, item_id, record.spec1),
+            ItemType::HairDye => self.dye_hair(session, item_id, record.spec1.min(MAX_CHAR)),
+            ItemType::EffectPotion => self.sparkle(session, item_id, record.spec1.min(MAX_SHORT)),
+            ItemType::CureCurse => self.cure(session, item_id),
+            ItemType::Alcohol => {
+                self.use_up(session, item_id)?;
+                self.send(session, &self.used(session, item_id, ItemType::Alcohol, None)?)
+            }
+            _ => self.refuse(session, "That cannot be used."),
+        }
+    }
+
+    fn use_up(&mut self, session: SessionId, item: i32) -> Option<()> {
+        let moved = self.transfer(item, 1, Source::Inventory(session), Sink::Gone);
+        self.or_explain(session, moved).map(drop)
+    }
+
+    fn used(
+        &self,
+        session: SessionId,
+        item: i32,
+        item_type: ItemType,
+        item_type_data: Option<Data>,
+    ) -> Option<ItemReplyServerPacket> {
+        let (used_item, weight) = self.left_with(session, item)?;
+        Some(ItemReplyServerPacket { item_type, used_item, weight, item_type_data })
+    }
+
+    /// Sets a client's count of an item, and its weight, with no notice on its screen.
+    pub(super) fn correct_count(&mut self, session: SessionId, item: i32) -> Option<()> {
+        self.send(session, &self.used(session, item, ItemType::General, None)?)
+    }
+
+    fn drink(&mut self, session: SessionId, item: i32, record: &EifRecord) -> Option<()> {
+        let character = self.character(session)?;
+        let hp_gain = record.hp.min(character.stats.max_hp - character.standing.hp);
+        let tp_gain = record.tp.min(character.stats.max_tp - character.standing.tp);
+        if hp_gain == 0 && tp_gain == 0 {
+            return self.refuse(session, "You have no need of that now.");
+        }
+        self.use_up(session, item)?;
+        let player = self.players.get_mut(&session)?;
+        let standing = &mut player.character.standing;
+        (standing.hp, standing.tp) = (standing.hp + hp_gain, standing.tp + tp_gain);
+        let data =
+            ItemReplyServerPacketItemTypeDataHeal { hp_gain, hp: standing.hp, tp: standing.tp };
+        // With the potion, so that a crash cannot take its effect and not give it back.
+        player.save_standing(self.now_ms, &mut self.effects);
+        let seen = RecoverAgreeServerPacket {
+            player_id: player.id,
+            heal_hp: hp_gain,
+            hp_percentage: player.hp_percentage(),
+        };
+        self.send(session, &self.used(session, item, ItemType::Heal, Some(Data::Heal(data)))?);
+        (hp_gain > 0).then(|| self.show_others(session, &seen))?
+    }
+
+    fn read_scroll(&mut self, session: SessionId, item: i32, record: &EifRecord) -> Option<()> {
+        let to = match record.spec1 {
+            0 => self.content.start,
+            map => Spot { map, tile: at(record.spec2, record.spec3) },
+        };
+        if self.map.fixtures.forbids_scrolls {
+            return self.refuse(session, "Scrolls do not work here.");
+        }
+        if !self.content.maps.get(&to.map).is_some_and(|map| map.contains(to.tile)) {
+            return self.refuse(session, "That scroll leads nowhere.");
+        }
+        self.use_up(session, item)?;
+        self.send(session, &self.used(session, item, ItemType::Teleport, None)?);
+        self.players.get_mut(&session)?.warp_effect = Some(WarpEffect::Scroll);
+        self.begin_warp(session, to)
+    }
+
+    fn claim_experience(&mut self, session: SessionId, item: i32, gain: i32) -> Option<()> {
+        self.use_up(session, item)?;
+        let before = self.character(session)?.stats;
+        let levelled = self.award_experience(session, gain)?;
+        let (experience, LevelUpStats { level, stat_points, skill_points, max_hp, max_tp, max_sp }) =
+            self.character(session)?.earnings();
+        let data = ItemReplyServerPacketItemTypeDataExpReward {
+            experience,
+            level_up: if levelled { level } else { 0 },
+            stat_points,
+            skill_points,
+            max_hp,
+            max_tp,
+            max_sp,
+        };
+        self.send(
+            session,
+            &self.used(session, item, ItemType::ExpReward, Some(Data::ExpReward(data)))?,
+        );
+        self.tell_what_the_reply_lacks(session, before);
+        let player_id = self.players.get(&session)?.id;
+        levelled.then(|| self.show_others(session, &ItemAcceptServerPacket { player_id }))?
+    }
+
+    fn dye_hair(&mut self, session: SessionId, item: i32, hair_color: i32) -> Option<()> {
+        self.use_up(session, item)?;
+        let player = self.players.get_mut(&session)?;
+        player.character.looks.hair_color = hair_color;
+        self.effects.save(
+            Change::Looks { character: player.character.id, looks: player.character.looks },
+            [session],
+        );
+        let change = AvatarChange {
+            player_id: player.id,
+            change_type: AvatarChangeType::HairColor,
+            sound: false,
+            change_type_data: Some(AvatarChangeChangeTypeData::HairColor(
+                AvatarChangeChangeTypeDataHairColor { hair_color },
+            )),
+        };
+        let data = Data::HairDye(ItemReplyServerPacketItemTypeDataHairDye { hair_color });
+        self.send(session, &self.used(session, item, ItemType::HairDye, Some(data))?);
+        self.show_others(session, &AvatarAgreeServerPacket { change })
+    }
+
+    fn sparkle(&mut self, session: SessionId, item: i32, effect_id: i32) -> Option<()> {
+        self.use_up(session, item)?;
+        let data = Data::EffectPotion(ItemReplyServerPacketItemTypeDataEffectPotion { effect_id });
+        self.send(session, &self.used(session, item, ItemType::EffectPotion, Some(data))?);
+        let effects = vec![PlayerEffect { player_id: self.players.get(&session)?.id, effect_id }];
+        self.show_others(session, &EffectPlayerServerPacket { effects })
+    }
+
+    fn cure(&mut self, session: SessionId, item: i32) -> Option<()> {
+        let lifted = self.lift_curses(session, item);
+        self.or_explain(session, lifted)?;
+        let reply = self.used(session, item, ItemType::CureCurse, None)?;
+        self.redress(session, true, |_, stats| {
+            let data = Data::CureCurse(ItemReplyServerPacketItemTypeDataCureCurse { stats });
+            Raw::of(&ItemReplyServerPacket { item_type_data: Some(data), ..reply })
+        })
+    }
+}
