@@ -1,0 +1,128 @@
+//! Gear, shops, magic, parties and trade, as simulated clients see them.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
+
+mod chat;
+mod combat;
+mod containers;
+mod gear;
+mod hazards;
+mod magic;
+mod party;
+mod places;
+mod shops;
+mod sockets;
+mod trade;
+mod usables;
+
+use std::fmt::Debug;
+use std::time::Duration;
+
+use tilekeep::World;
+use tilekeep::bot::{Bot, Gateway, Result, ServerPacket, View};
+use tilekeep::eolib::protocol::net::client::LoginRequestClientPacket;
+use tilekeep::eolib::protocol::net::server::{
+    CharacterSelectionListEntry, LoginReplyServerPacket, LoginReplyServerPacketReplyCodeData,
+};
+use tilekeep::harness::Harness;
+
+const TOWN: &str = include_str!("town.toml");
+
+/// The world of `town.toml`, running on a harness.
+struct Town<'a> {
+    harness: &'a Harness,
+    game: Gateway,
+}
+
+fn play(scenario: impl AsyncFnOnce(Town) -> Result<()>) -> Result<()> {
+    play_with("", scenario)
+}
+
+fn play_with(settings: &str, scenario: impl AsyncFnOnce(Town) -> Result<()>) -> Result<()> {
+    let harness = Harness::new(&World::inline(&format!("{settings}\n{TOWN}")).unwrap());
+    harness.run(async |game| scenario(Town { harness: &harness, game }).await)
+}
+
+impl Town<'_> {
+    async fn join(&self, name: &str) -> Result<Bot> {
+        self.game.join(name).await
+    }
+
+    /// A player who has earned 1,000 gold and bought these, at 10 each.
+    async fn join_with(&self, name: &str, items: &[&str]) -> Result<Bot> {
+        let mut bot = self.join(name).await?;
+        earn(&mut bot).await?;
+        for item in items {
+            bot.buy("Smith", item, 1).await?;
+        }
+        Ok(bot)
+    }
+
+    /// Crashes the server, and checks that a new login finds what the player believed.
+    async fn restart(&self, name: &str, bot: Bot) -> Result<Bot> {
+        self.harness.crash();
+        let again = self.join(name).await?;
+        assert_eq!(sheet(&bot.view()), sheet(&again.view()), "before and after a restart");
+        Ok(again)
+    }
+
+    /// How the character menu shows a player who is logged out.
+    async fn menu_entry(&self, name: &str) -> Result<CharacterSelectionListEntry> {
+        let mut bot = self.game.connect().await?;
+        let (username, password) = (format!("{name}bot"), "simulated".into());
+        bot.send(&LoginRequestClientPacket { username, password })?;
+        match bot.expect_packet::<LoginReplyServerPacket>().await?.reply_code_data {
+            Some(LoginReplyServerPacketReplyCodeData::OK(mut menu)) => {
+                Ok(menu.characters.remove(0))
+            }
+            refusal => panic!("{refusal:?}"),
+        }
+    }
+}
+
+async fn earn(bot: &mut Bot) -> Result<()> {
+    bot.attack("Purse").await?;
+    bot.pick_up("Gold").await.map(drop)
+}
+
+/// All that a character has, and what follows from it.
+fn sheet(view: &View) -> impl Debug + PartialEq + use<> {
+    let items = (1..).map(|id| view.item_name(id)).take_while(|name| !name.is_empty());
+    let worn = Vec::from_iter(items.filter(|item| view.wears(item)).map(String::from));
+    let spells = ["Rest", "Mend", "Rally", "Spark", "Storm"].map(|spell| view.knows(spell));
+    let progress = [view.level(), view.experience(), view.stat_points(), view.skill_points()];
+    let limits = (view.max_hp(), view.max_tp(), view.weight());
+    (view.inventory().clone(), worn, spells, progress, limits, view.stats(), view.secondary_stats())
+}
+
+/// Takes 2 of 10 HP, and leaves the spikes free for the next.
+async fn tread_on_spikes(bot: &mut Bot) -> Result<()> {
+    bot.walk_to(10, 2).await?;
+    let aside = 5 + bot.view().player_id() % 3;
+    bot.walk_to(aside, 2).await
+}
+
+async fn team_up(leader: &mut Bot, name: &str, member: &mut Bot) -> Result<()> {
+    leader.invite(name).await?;
+    member.accept_party().await
+}
+
+/// Skips packets of a kind until `read` makes something of one.
+async fn sift<P: ServerPacket, T>(bot: &mut Bot, read: impl Fn(P) -> Option<T>) -> Result<T> {
+    loop {
+        if let Some(found) = read(bot.expect_packet().await?) {
+            return Ok(found);
+        }
+    }
+}
+
+#[track_caller]
+fn assert_refused(outcome: Result<impl Debug>, words: &str) {
+    let error = outcome.unwrap_err();
+    let cause = error.to_string().split_once("was refused: ").map(|(_, cause)| cause.to_owned());
+    assert!(cause.is_some_and(|cause| cause.contains(words)), "no {words:?} in {error:?}");
+}
+
+fn seconds(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
