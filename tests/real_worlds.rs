@@ -12,6 +12,7 @@ use common::{Host, SHARED, files_in};
 use serde_json::{Value, json};
 use tilekeep::World;
 use tilekeep::bot;
+use tilekeep::eolib::protocol::net::client::StatId;
 use tilekeep::eolib::protocol::net::server::WarpRequestServerPacket;
 use tilekeep::harness::Harness;
 
@@ -243,6 +244,78 @@ fn a_map_whose_revision_id_two_shorts_cannot_hold_can_be_logged_in_on_and_warped
 
 fn rosco() -> Host {
     import(&format!("{SHARED}/worlds/rosco"), &Value::Null, &[]).0
+}
+
+/// Goes round the goats' spawns on rosco's map 186.
+async fn hunt_goats(bot: &mut bot::Bot, gold: i32) -> bot::Result<()> {
+    for (x, y) in [(35, 9), (9, 16), (24, 31)].into_iter().cycle().take(300) {
+        // A goat may stand on the tile, or stray out of sight in a fight.
+        let _ = bot.walk_to(x, y).await;
+        while bot.view().npcs().any(|npc| npc.name == "Goat") && bot.attack("Goat").await.is_ok() {
+            if bot.view().ground().any(|stack| stack.name == "Gold") {
+                bot.pick_up("Gold").await?;
+            }
+            if bot.view().holds("Gold") >= gold {
+                return Ok(());
+            }
+        }
+    }
+    panic!("the goats did not pay:\n{}", bot.describe())
+}
+
+async fn take_warps(bot: &mut bot::Bot, warps: &[((i32, i32), i32)]) -> bot::Result<()> {
+    for &((x, y), map) in warps {
+        bot.walk_to(x, y).await?;
+        assert_eq!(bot.view().map(), map);
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn on_rosco_a_player_earns_a_weapon_and_a_spell_trades_and_keeps_it_all() -> bot::Result<()> {
+    let settings = ["world.seed=1", "world.start=[186, 36, 17]", "rules.drop_multiplier=3"];
+    let host = rosco();
+    let harness = Harness::new(&World::load(host.path("config.toml"), &settings).unwrap());
+    harness.run(async |game| {
+        let mut ann = game.join("ann").await?;
+        hunt_goats(&mut ann, 210).await?;
+        let earned = ann.view().holds("Gold");
+
+        take_warps(&mut ann, &[((39, 17), 5), ((86, 49), 7), ((22, 16), 69)]).await?;
+        // The smith is behind a counter.
+        ann.walk_to(8, 17).await?;
+        ann.buy("Shop Bob", "Dagger", 1).await?;
+        ann.equip("Dagger").await?;
+
+        take_warps(&mut ann, &[((14, 15), 7), ((0, 25), 5), ((11, 57), 156)]).await?;
+        ann.train(StatId::Int).await?;
+        ann.train(StatId::Wis).await?;
+        ann.learn("Aeven Skill Master", "Heal Self").await?;
+        let tp = ann.view().tp();
+        ann.cast("Heal Self").await?;
+        assert_eq!(ann.view().tp(), tp - 1);
+
+        take_warps(&mut ann, &[((6, 14), 5), ((0, 80), 186)]).await?;
+        let mut bo = game.join("bo").await?;
+        ann.ask_to_join("bo").await?;
+        bo.accept_party().await?;
+        ann.ask_to_trade("bo").await?;
+        bo.accept_trade().await?;
+        ann.offer("Gold", 10).await?;
+        ann.agree(true).await?;
+        bo.agree(true).await?;
+        ann.expect("the trade to end", |view| !view.is_trading()).await?;
+        let before = ann.view();
+        assert_eq!(before.party().len(), 2);
+
+        harness.crash();
+        let (after, bo) = (game.join("ann").await?.view(), game.join("bo").await?.view());
+        assert!(after.wears("Dagger") && after.knows("Heal Self").is_some());
+        assert_eq!((after.holds("Gold"), bo.holds("Gold")), (earned - 210, 10));
+        assert_eq!((after.experience(), after.stats()), (before.experience(), before.stats()));
+        Ok(())
+    })
 }
 
 #[test]
