@@ -22,13 +22,13 @@ pub(crate) const ROCK: i32 = 3;
 pub(crate) const RELIC: i32 = 4;
 pub(crate) const KEY: i32 = 5;
 
-const ITEMS: &str = r#"item = [
+const ITEMS: &str = r#"
     { id = 1, name = "Gold" },
     { id = 2, name = "Fang" },
     { id = 3, name = "Rock", weight = 20 },
     { id = 4, name = "Relic", special = "lore" },
     { id = 5, name = "Key", type = "key", spec1 = 2 },
-]"#;
+"#;
 
 const NPCS: [&str; 5] = [
     r#"name = "Sheep", type = "passive", hp = 100, min_damage = 1, max_damage = 1"#,
@@ -45,6 +45,9 @@ const NPCS: [&str; 5] = [
 #[derive(Clone)]
 pub(crate) struct Scene {
     keys: BTreeMap<&'static str, String>,
+    items: String,
+    /// Further keys of map 1.
+    map_keys: BTreeMap<&'static str, String>,
     npcs: Vec<String>,
     spawns: Vec<String>,
     warps: Vec<String>,
@@ -63,6 +66,8 @@ impl Scene {
         ];
         Self {
             keys: keys.map(|(key, value)| (key, value.into())).into(),
+            items: ITEMS.into(),
+            map_keys: BTreeMap::new(),
             npcs: NPCS.map(String::from).into(),
             spawns: Vec::new(),
             warps: Vec::new(),
@@ -79,6 +84,18 @@ impl Scene {
     /// Gives keys back their real defaults.
     pub fn unset(mut self, keys: &[&str]) -> Self {
         self.keys.retain(|key, _| !keys.contains(key));
+        self
+    }
+
+    /// Adds items, as inline tables that each end in a comma.
+    pub fn items(mut self, tables: &str) -> Self {
+        self.items += tables;
+        self
+    }
+
+    /// Sets a key of map 1 to a TOML value.
+    pub fn map(mut self, key: &'static str, value: impl ToString) -> Self {
+        self.map_keys.insert(key, value.to_string());
         self
     }
 
@@ -109,8 +126,9 @@ impl Scene {
     }
 
     pub fn world(&self) -> World {
-        let keys: String =
-            self.keys.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
+        let [keys, map_keys] = [&self.keys, &self.map_keys].map(|keys| {
+            String::from_iter(keys.iter().map(|(key, value)| format!("{key} = {value}\n")))
+        });
         let npcs: String = self
             .npcs
             .iter()
@@ -123,10 +141,10 @@ impl Scene {
             (String::from_iter((0..40).map(row)), (".".repeat(40) + "\n").repeat(40));
         let (spawns, warps) = (self.spawns.join(", "), self.warps.join(", "));
         let maps = format!(
-            "[[map]]\nid = 1\ngrid = '''{grid}'''\nspawns = [{spawns}]\nwarps = [{warps}]\n\
+            "[[map]]\nid = 1\n{map_keys}grid = '''{grid}'''\nspawns = [{spawns}]\nwarps = [{warps}]\n\
              [[map]]\nid = 2\ngrid = '''{open}'''\nwarps = [{{ at = [0, 0], to = [1, 5, 5] }}]"
         );
-        World::inline(&format!("{keys}{ITEMS}\nnpc = [{npcs}]\n{maps}")).unwrap()
+        World::inline(&format!("{keys}item = [{}]\nnpc = [{npcs}]\n{maps}", self.items)).unwrap()
     }
 }
 

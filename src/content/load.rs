@@ -101,6 +101,10 @@ impl<'a> Loader<'a, '_> {
             npc::warn_of_idle_keys(&npcs, &maps, self.report);
         }
 
+        if settings.rules.pk_everywhere {
+            maps.values_mut().for_each(Map::make_pk);
+        }
+
         let mut formulas = Formulas::default();
         if let Some(table) = self.single("formulas").and_then(|node| node.table(self.report)) {
             formulas.read(table, self.report);

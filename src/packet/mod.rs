@@ -76,8 +76,8 @@ impl Raw {
         .map(Self::avoiding_7f)
     }
 
-    /// eoweb loses a packet that ends in byte `7F`. These can, with a row or a weight of 126, and
-    /// can take a spare one.
+    /// eoweb loses a packet that ends in byte `7F`. These can, with a row, level or weight of 126,
+    /// and can take a spare one.
     fn avoiding_7f(self) -> Self {
         use {PacketAction as A, PacketFamily as F};
         let is_at_risk = matches!(
@@ -86,6 +86,7 @@ impl Raw {
                 | (F::Sit | F::Chair, A::Close | A::Remove)
                 | (F::Item, A::Add | A::Get | A::Drop | A::Junk | A::Reply)
                 | (F::Shop, A::Buy | A::Sell)
+                | (F::Party, A::TargetGroup)
                 | (F::Chest | F::Locker, A::Open | A::Get)
                 | (F::Door, A::Open)
         );

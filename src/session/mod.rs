@@ -101,6 +101,10 @@ enum Ticket {
     Enter,
 }
 
+fn changes_an_offer(raw: &Raw) -> bool {
+    matches!((raw.family, raw.action), (F::Trade, A::Reply | A::Admin))
+}
+
 /// To drive it: pass each [`Event`] to [`Session::handle`], and write out [`Session::output`].
 /// Once it [is closed](Session::is_closed) drop the socket, but go on passing mail and commits
 /// until it [is finished](Session::is_finished): it outlives the socket until the last save.
@@ -261,6 +265,8 @@ impl<L: Links> Session<L> {
             (Chosen(_), F::Welcome, A::Msg) => self.enter(raw.parse(4)?)?,
             (Playing(_), F::Warp, A::Take) => self.download_for_warp(raw.parse(4)?),
             (Playing(_), F::Warp, A::Accept) => self.accept_warp(raw.parse(4)?),
+            // It is to offers that the client has not been shown yet, and those will withdraw it.
+            (Playing(_), F::Trade, A::Agree) if self.outbox.is_holding(changes_an_offer) => {}
             (Playing(visit), ..) => match Action::parse(raw)? {
                 Some(action) if action.is_empty() => {}
                 Some(action) => {

@@ -42,6 +42,10 @@ impl Outbox {
         (next > self.committed).then_some(next)
     }
 
+    pub fn is_holding(&self, is_meant: impl Fn(&Raw) -> bool) -> bool {
+        self.held.iter().any(|(_, raw)| is_meant(raw))
+    }
+
     pub fn push(&mut self, raw: Raw, wire: &ServerEnd) -> Result<(), Fault> {
         if self.hold_until > self.committed {
             self.held_bytes += HELD_PACKET_BYTES + raw.body.len();

@@ -1,6 +1,8 @@
-//! The window that a player has open. Every request in one is checked against it.
+//! The windows that a player has open: one NPC's, and one chest or locker. Every request in one
+//! is checked against it.
 
 use eolib::protocol::Coords;
+use eolib::protocol::map::MapTileSpec;
 use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
@@ -8,18 +10,15 @@ use super::{MapSim, SessionId};
 use crate::content::Content;
 use crate::content::services::Patrons;
 use crate::packet::MAX_SAFE_SHORT;
-use crate::packet::geometry::sees;
+use crate::packet::geometry::{distance, sees};
 
-/// It closes when the player moves or opens another.
+/// It closes when the player moves or talks to another NPC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Dialog {
-    /// With a kind of NPC, and the id that the client must echo.
-    Npc {
-        npc: i32,
-        id: i32,
-    },
-    Chest(Coords),
-    Locker(Coords),
+pub(super) struct Dialog {
+    /// A kind.
+    npc: i32,
+    /// What the client must echo.
+    pub id: i32,
 }
 
 const NOT_OPEN: &str = "That is no longer open. Please open it again.";
@@ -40,7 +39,7 @@ impl MapSim {
     /// Gives its id, which takes no dice, so that shopping cannot change a fight.
     pub(super) fn open_dialog(&mut self, session: SessionId, npc: i32) -> Option<i32> {
         let id = 1 + self.now_ms.rem_euclid(MAX_SAFE_SHORT.into()) as i32;
-        self.players.get_mut(&session)?.dialog = Some(Dialog::Npc { npc, id });
+        self.players.get_mut(&session)?.dialog = Some(Dialog { npc, id });
         Some(id)
     }
 
@@ -54,21 +53,31 @@ impl MapSim {
         let is_of_kind =
             |npc| self.content.npcs.get(&npc).is_some_and(|npc| npc.record.r#type == kind);
         match self.players.get(&session)?.dialog {
-            Some(Dialog::Npc { npc, id })
-                if is_of_kind(npc) && echo.is_none_or(|echo| echo == id) =>
-            {
+            Some(Dialog { npc, id }) if is_of_kind(npc) && echo.is_none_or(|echo| echo == id) => {
                 Some(npc)
             }
             _ => self.refuse(session, NOT_OPEN),
         }
     }
 
-    pub(super) fn require_open(&mut self, session: SessionId, dialog: Dialog) -> Option<()> {
-        if self.players.get(&session)?.dialog == Some(dialog) {
-            Some(())
-        } else {
-            self.refuse(session, NOT_OPEN)
-        }
+    /// For a chest or a locker, which must be next to the player.
+    pub(super) fn open_container(&mut self, session: SessionId, tile: Coords) -> Option<()> {
+        self.players
+            .get_mut(&session)
+            .filter(|player| distance(player.tile(), tile) <= 1)?
+            .container = Some(tile);
+        Some(())
+    }
+
+    pub(super) fn require_container(
+        &mut self,
+        session: SessionId,
+        tile: Coords,
+        kind: MapTileSpec,
+    ) -> Option<()> {
+        let is_open = self.players.get(&session)?.container == Some(tile)
+            && self.map.fixtures.spec(tile) == Some(kind);
+        if is_open { Some(()) } else { self.refuse(session, NOT_OPEN) }
     }
 
     pub(super) fn require_patron(&mut self, session: SessionId, patrons: Patrons) -> Option<()> {
@@ -87,22 +96,19 @@ impl MapSim {
     }
 
     /// After a reload, so that nobody pays a price that they were not shown.
-    pub(super) fn close_outdated_dialogs(&mut self, old: &Content, is_redrawn: bool) {
+    pub(super) fn close_outdated_dialogs(&mut self, old: &Content) {
         let new = &self.content;
         for player in self.players.values_mut() {
-            player.dialog.take_if(|dialog| match *dialog {
-                Dialog::Npc { npc, .. } => {
-                    let goods = |content: &'_ Content| {
-                        content
-                            .shop_of(npc)
-                            .map(|it| (it.trades.clone(), it.crafts.clone(), it.patrons))
-                    };
-                    let skills = |content: &'_ Content| {
-                        content.trainer_of(npc).map(|it| (it.skills.clone(), it.patrons))
-                    };
-                    goods(old) != goods(new) || skills(old) != skills(new)
-                }
-                Dialog::Chest(_) | Dialog::Locker(_) => is_redrawn,
+            player.dialog.take_if(|&mut Dialog { npc, .. }| {
+                let goods = |content: &'_ Content| {
+                    content
+                        .shop_of(npc)
+                        .map(|it| (it.trades.clone(), it.crafts.clone(), it.patrons))
+                };
+                let skills = |content: &'_ Content| {
+                    content.trainer_of(npc).map(|it| (it.skills.clone(), it.patrons))
+                };
+                goods(old) != goods(new) || skills(old) != skills(new)
             });
         }
     }

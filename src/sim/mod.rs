@@ -34,6 +34,8 @@ mod settings_tests;
 mod shop;
 #[cfg(test)]
 mod stage;
+#[cfg(test)]
+mod town;
 mod trade;
 mod training;
 mod usables;

@@ -59,3 +59,22 @@ fn cancelling_or_walking_off_closes_both_windows_and_moves_nothing() -> Result<(
         Ok(())
     })
 }
+
+#[test]
+fn p4_an_agreement_does_not_count_while_a_slow_save_hides_a_change_from_the_player() -> Result<()> {
+    use tilekeep::eolib::protocol::net::Item;
+    use tilekeep::eolib::protocol::net::client::{ItemJunkClientPacket, TradeAgreeClientPacket};
+    play(async |town| {
+        let (mut ann, mut bo) = haggle(&town).await?;
+        town.harness.stall_store(true);
+        bo.send(&ItemJunkClientPacket { item: Item { id: 1, amount: 1 } })?;
+        ann.retract("Sword").await?;
+        ann.agree(true).await?;
+        bo.send(&TradeAgreeClientPacket { agree: true })?;
+        ann.wait(Duration::from_millis(100)).await?;
+        town.harness.stall_store(false);
+        bo.wait(seconds(1)).await?;
+        assert_eq!((bo.view().is_trading(), bo.view().holds("Gold")), (true, 999));
+        Ok(())
+    })
+}

@@ -8,12 +8,16 @@ use eolib::protocol::map::{Emf, MapItem, MapTileSpec, MapType};
 
 use super::fixtures::{Chest, Refill, Sign};
 use super::{FIXED_SPEED, Map, Spawn, Tally, Terrain, Warp};
-use crate::content::Spot;
 use crate::content::report::{Place, Report};
+use crate::content::{Spot, rid};
 use crate::packet::geometry::{at, pair};
-use crate::packet::{MAX_CHAR, count, text};
+use crate::packet::{MAX_CHAR, count, encode, text};
 
 const HEADER_BYTES: usize = 46;
+
+/// Where the header has the revision id, and the type.
+const RID: std::ops::Range<usize> = 3..7;
+const TYPE_OFFSET: usize = 31;
 
 /// Walks a file's sections, because eolib reads zeros past the end and trusts every count.
 struct Walk<'a>(&'a [u8]);
@@ -120,6 +124,17 @@ impl Map {
         map.relog = Some(at(emf.relog_x, emf.relog_y))
             .filter(|tile| *tile != at(0, 0) && map.contains(*tile));
         Ok(Self { file, place, ..map })
+    }
+
+    /// In the file too, since clients will not aim a spell at a player otherwise.
+    pub(in crate::content) fn make_pk(&mut self) {
+        let mut file = self.file.to_vec();
+        if let Some(kind) = file.get_mut(TYPE_OFFSET).filter(|_| !self.fixtures.is_pk) {
+            [*kind] = encode(MapType::Pk.into());
+            let rid = rid::derive(&file);
+            file.splice(RID, rid);
+            (self.file, self.fixtures.is_pk) = (file.into(), true);
+        }
     }
 
     fn read_tiles(&mut self, emf: &Emf, warn: &mut impl FnMut(String)) {

@@ -271,3 +271,14 @@ fn refills_keys_and_scrolls_that_cannot_work_are_warned_of() {
     assert!(warnings(&itemless)[0].ends_with("the unknown item 3; that row does nothing"));
     assert_eq!(itemless.content.maps[&1].fixtures.chest(at(2, 0)).unwrap().refills, []);
 }
+
+#[test]
+fn pk_everywhere_gives_clients_pk_maps_under_another_revision() {
+    let file = |everywhere| {
+        let world = crate::testing::Scene::new().set("rules.pk_everywhere", everywhere).world();
+        world.content.maps[&1].file.clone()
+    };
+    let [plain, pk] = [false, true].map(file);
+    let read = Map::from_emf(1, pk.clone(), Place::default(), &mut Report::default()).unwrap();
+    assert!(read.fixtures.is_pk && pk[3..7] != plain[3..7] && pk[32..] == plain[32..]);
+}

@@ -52,7 +52,8 @@ fn the_server_remembers_a_warps_destination_and_ignores_a_made_up_id() -> Result
 #[test]
 fn p12_a_warp_that_is_never_accepted_ends_in_one_removal_on_the_old_tile() -> Result<()> {
     for hangs_up in [true, false] {
-        with_a_warp().harness().run(async |game| {
+        // Bo waits beside the warp, and must stay to watch.
+        with_a_warp().set("rules.warp_pull_seconds", 0).harness().run(async |game| {
             let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
             ann.hold_warps(true);
             ann.step(Direction::Right).await?;

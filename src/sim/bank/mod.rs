@@ -12,11 +12,10 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
-use super::dialog::Dialog;
 use super::ledger::{Sink, Source, listed};
 use super::{MapSim, SessionId};
 use crate::content::GOLD;
-use crate::packet::geometry::distance;
+
 use crate::packet::{Malformed, Raw};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,12 +128,8 @@ impl MapSim {
     }
 
     fn open_locker(&mut self, session: SessionId, locker_coords: Coords) -> Option<()> {
-        let is_vault = self.map.fixtures.spec(locker_coords) == Some(MapTileSpec::BankVault);
-        let player = self
-            .players
-            .get_mut(&session)
-            .filter(|player| is_vault && distance(player.tile(), locker_coords) <= 1)?;
-        player.dialog = Some(Dialog::Locker(locker_coords));
+        self.map.fixtures.spec(locker_coords).filter(|spec| *spec == MapTileSpec::BankVault)?;
+        self.open_container(session, locker_coords)?;
         self.send(
             session,
             &LockerOpenServerPacket { locker_coords, locker_items: self.locker_items(session)? },
@@ -148,7 +143,7 @@ impl MapSim {
         item: i32,
         amount: i32,
     ) -> Option<()> {
-        self.require_open(session, Dialog::Locker(tile))?;
+        self.require_container(session, tile, MapTileSpec::BankVault)?;
         let moved = self.transfer(item, amount, Source::Inventory(session), Sink::Locker(session));
         self.or_explain(session, moved)?;
         let ((deposited_item, weight), locker_items) =
@@ -159,7 +154,7 @@ impl MapSim {
     }
 
     fn take_from_locker(&mut self, session: SessionId, tile: Coords, id: i32) -> Option<()> {
-        self.require_open(session, Dialog::Locker(tile))?;
+        self.require_container(session, tile, MapTileSpec::BankVault)?;
         let moved = self.transfer(id, i32::MAX, Source::Locker(session), Sink::Inventory(session));
         let taken_item = ThreeItem { id, amount: self.or_explain(session, moved)?.amount };
         let ((_, weight), locker_items) =

@@ -4,16 +4,16 @@
 mod tests;
 
 use eolib::protocol::Coords;
+use eolib::protocol::map::MapTileSpec;
 use eolib::protocol::net::ThreeItem;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use serde::{Deserialize, Serialize};
 
-use super::dialog::Dialog;
 use super::ledger::{Sink, Source, listed};
 use super::{MapSim, SessionId};
-use crate::packet::geometry::distance;
+
 use crate::packet::{Malformed, Raw};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,10 +60,7 @@ impl MapSim {
     }
 
     fn open_chest(&mut self, session: SessionId, coords: Coords) -> Option<()> {
-        self.players
-            .get_mut(&session)
-            .filter(|player| distance(player.tile(), coords) <= 1)?
-            .dialog = Some(Dialog::Chest(coords));
+        self.open_container(session, coords)?;
         if self.refill_chest(coords) {
             self.show_chest(coords, Some(session));
         }
@@ -77,7 +74,7 @@ impl MapSim {
         item: i32,
         amount: i32,
     ) -> Option<()> {
-        self.require_open(session, Dialog::Chest(tile))?;
+        self.require_container(session, tile, MapTileSpec::Chest)?;
         let moved = self.transfer(item, amount, Source::Inventory(session), Sink::Chest(tile));
         self.or_explain(session, moved)?;
         let ((left, weight), items) = (self.left_with(session, item)?, self.chest_items(tile));
@@ -94,7 +91,7 @@ impl MapSim {
     }
 
     fn take_from_chest(&mut self, session: SessionId, tile: Coords, id: i32) -> Option<()> {
-        self.require_open(session, Dialog::Chest(tile))?;
+        self.require_container(session, tile, MapTileSpec::Chest)?;
         let moved = self.transfer(id, i32::MAX, Source::Chest(tile), Sink::Inventory(session));
         let taken_item = ThreeItem { id, amount: self.or_explain(session, moved)?.amount };
         let ((_, weight), items) = (self.left_with(session, id)?, self.chest_items(tile));
@@ -109,18 +106,13 @@ impl MapSim {
             self.player_tiles.within(tile, 1).filter(|(session, _)| Some(*session) != except)
         {
             let player = self.players.get_mut(&session)?;
-            player
-                .pending
-                .extend((player.dialog == Some(Dialog::Chest(tile))).then(|| contents.clone()));
+            player.pending.extend((player.container == Some(tile)).then(|| contents.clone()));
         }
         Some(())
     }
 
     pub(super) fn refill_open_chests(&mut self) {
-        let open = self.players.values().filter_map(|player| match player.dialog {
-            Some(Dialog::Chest(tile)) => Some(tile),
-            _ => None,
-        });
+        let open = self.players.values().filter_map(|player| player.container);
         for tile in Vec::from_iter(open) {
             if self.refill_chest(tile) {
                 self.show_chest(tile, None);

@@ -69,7 +69,7 @@ impl MapSim {
     }
 
     pub(in crate::sim) fn are_foes(&self, attacker: SessionId, victim: SessionId) -> bool {
-        (self.map.fixtures.is_pk || self.content.rules.pk_everywhere)
+        self.map.fixtures.is_pk
             && !self.are_allies(attacker, victim)
             && self.players.get(&victim).is_some_and(|player| player.is_eligible())
     }

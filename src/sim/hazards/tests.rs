@@ -1,1 +1,67 @@
+use crate::sim::town::*;
+use crate::sim::{Departure, Mail};
 
+#[test]
+fn spikes_hurt_on_each_step_onto_them_and_can_kill() {
+    let (mut stage, ann) = Scene::town().draw('^', (6..=10).map(|y| (5, y))).with_ann(&[]);
+    let bo = stage.enter("bo", (7, 7));
+    stage.walk(ann, Direction::Down);
+    stage.run(5000);
+    assert_eq!(stage.hp(ann), 800);
+    (0..4).for_each(|_| stage.walk(ann, Direction::Down));
+    assert_eq!(
+        Vec::from_iter(stage.take::<EffectAdminServerPacket>(bo).iter().map(|it| it.died)),
+        [false, false, false, false, true]
+    );
+    assert!(stage.mail.iter().any(|(_, mail)| matches!(mail, Mail::Departed(_, Departure::Died))));
+}
+
+#[test]
+fn p13_p14_timed_spikes_keep_their_beat_never_burst_and_wait_for_the_store() {
+    let (mut stage, ann) = Scene::town().draw('~', [(5, 5)]).with_ann(&[]);
+    let bo = stage.enter("bo", (7, 7));
+    stage.run(3100);
+    assert_eq!(
+        Vec::from_iter(stage.timed::<EffectReportServerPacket>(bo).iter().map(|it| it.0)),
+        [1550, 3050]
+    );
+    stage.now_ms += 60_000;
+    stage.run(100);
+    stage.store = Health::Behind;
+    stage.run(10_000);
+    assert_eq!((stage.hp(ann), stage.hp(bo)), (400, 1000));
+}
+
+#[test]
+fn a_drain_of_hp_leaves_one_and_a_drain_of_tp_leaves_none() {
+    let drained = |effect| {
+        let (mut stage, ann) =
+            Scene::town().set("rules.recover_seconds", 9999).map("effect", effect).with_ann(&[]);
+        [15_050, 200_000].map(|ms| {
+            stage.run(ms);
+            (stage.hp(ann), stage.character(ann).standing.tp)
+        })
+    };
+    assert_eq!(drained("'hp_drain'"), [(900, 10), (1, 10)]);
+    assert_eq!(drained("'tp_drain'"), [(1000, 9), (1000, 0)]);
+}
+
+#[test]
+fn each_quake_has_its_strengths() {
+    for (number, strengths) in [(1, 0..=1), (2, 0..=2), (3, 3..=5), (4, 6..=8)] {
+        let (mut stage, ann) = Scene::new().map("effect", format!("'quake{number}'")).with_ann(&[]);
+        for _ in 0..60 {
+            stage.now_ms += 60_000;
+            stage.run(50);
+        }
+        let felt = stage
+            .take::<EffectUseServerPacket>(ann)
+            .into_iter()
+            .filter_map(|quake| quake.effect_data);
+        let felt = felt.map(|EffectUseServerPacketEffectData::Quake(data)| data.quake_strength);
+        assert!(
+            std::collections::BTreeSet::from_iter(felt).into_iter().eq(strengths),
+            "quake {number}"
+        );
+    }
+}

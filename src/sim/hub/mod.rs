@@ -3,6 +3,8 @@
 
 mod chat;
 mod party;
+#[cfg(test)]
+pub(super) mod party_tests;
 mod plea;
 #[cfg(test)]
 mod tests;

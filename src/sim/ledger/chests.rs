@@ -40,7 +40,7 @@ fn wait_ms(refill: &Refill) -> i64 {
 
 impl MapSim {
     /// Those of the slots that are empty. What the content no longer has fills no slot.
-    fn waiting_refills(&self, tile: Coords) -> impl Iterator<Item = &Refill> + Clone {
+    fn waiting_refills(&self, tile: Coords) -> impl Iterator<Item = &Refill> {
         let timers = &self.chests.get(tile).timers;
         let is_stocked = move |slot: i32| {
             let mut timers = timers.range((slot, 0)..=(slot, i32::MAX));
@@ -51,12 +51,10 @@ impl MapSim {
     }
 
     /// For one more kind of item. Players cannot take the slots that refills wait for.
-    pub(super) fn chest_has_a_slot(&self, tile: Coords, item: i32) -> bool {
-        let waiting = self.waiting_refills(tile);
-        let kept = BTreeSet::from_iter(waiting.clone().map(|refill| refill.slot)).len();
-        let taken = listed(self.chests.items(tile), &self.content).len();
-        taken + kept < self.content.rules.chest_slots || { waiting }
-            .any(|refill| refill.item == item)
+    pub(super) fn chest_has_a_slot(&self, tile: Coords) -> bool {
+        let kept = BTreeSet::from_iter(self.waiting_refills(tile).map(|refill| refill.slot));
+        listed(self.chests.items(tile), &self.content).len() + kept.len()
+            < self.content.rules.chest_slots
     }
 
     pub(super) fn add_to_chest(&mut self, tile: Coords, item: i32, change: i32) -> Option<()> {

@@ -187,7 +187,7 @@ impl MapSim {
             (ItemSpecial::Cursed, Source::Worn(..), _) => return Err(Refusal::Cursed),
             _ => {}
         }
-        Ok(amount.min(self.room(item, to)?))
+        Ok(amount.min(self.room(item, from, to)?))
     }
 
     fn available(&self, item: i32, source: Source) -> Result<i32, Refusal> {
@@ -218,7 +218,7 @@ impl MapSim {
     }
 
     /// How much the sink can take: at least 1, or a refusal.
-    fn room(&self, item: i32, sink: Sink) -> Result<i32, Refusal> {
+    fn room(&self, item: i32, source: Source, sink: Sink) -> Result<i32, Refusal> {
         let (content, rules) = (&*self.content, &self.content.rules);
         let owned = |session| self.holdings(session).ok_or(Refusal::Nothing);
         let (room, refusal) = match sink {
@@ -258,7 +258,9 @@ impl MapSim {
                 }
             }
             Sink::Chest(tile) => match holdings::amount(self.chests.items(tile), item) {
-                0 if !self.chest_has_a_slot(tile, item) => (0, Refusal::ChestFull),
+                0 if !matches!(source, Source::Made) && !self.chest_has_a_slot(tile) => {
+                    (0, Refusal::ChestFull)
+                }
                 there => (MAX_THREE - there, Refusal::StackFull),
             },
         };

@@ -1,6 +1,8 @@
 //! Walking, facing, doors and warps.
 
 mod pace;
+#[cfg(test)]
+mod place_tests;
 mod sitting;
 #[cfg(test)]
 mod tests;
@@ -39,6 +41,8 @@ impl MapSim {
         timestamp: i32,
         through_players: bool,
     ) -> Option<()> {
+        // Even a step that is refused has closed the client's windows.
+        self.interrupt(session);
         let warp = self.map.warp(to).copied();
         let player = self.players.get(&session)?;
         let (from, player_id) = (player.tile(), player.id);
@@ -94,7 +98,7 @@ impl MapSim {
     /// Ends all that a player does standing still. Clients close their windows without a word.
     pub(super) fn interrupt(&mut self, session: SessionId) -> Option<()> {
         let player = self.players.get_mut(&session)?;
-        (player.dialog, player.chant) = (None, None);
+        (player.dialog, player.container, player.chant) = (None, None, None);
         self.cancel_trade(session)
     }
 

@@ -19,8 +19,8 @@ use super::replay::Happening;
 use super::save::{Change, Health, Standing};
 use super::trade::Trade;
 use super::{MapSim, SessionId};
-use crate::content::Content;
 use crate::content::map::{Map, NIRVANA};
+use crate::content::{Content, Spot};
 use crate::packet::Raw;
 
 /// How old a saved position, HP or TP can get.
@@ -84,6 +84,9 @@ pub(super) struct Player {
     pub party: Option<PartyId>,
     #[serde(default)]
     pub dialog: Option<Dialog>,
+    /// The chest or locker that it has open.
+    #[serde(default)]
+    pub container: Option<Coords>,
     #[serde(default)]
     pub chant: Option<Chant>,
     #[serde(default)]
@@ -91,9 +94,9 @@ pub(super) struct Player {
     /// Whom it last asked to trade, and when.
     #[serde(default)]
     pub trade_asked: Option<(SessionId, i64)>,
-    /// How it will be seen to leave.
+    /// Where a scroll is taking it. That is paid for, so it is saved there even if it never arrives.
     #[serde(default)]
-    pub warp_effect: Option<WarpEffect>,
+    pub scroll_to: Option<Spot>,
     /// The level and share of HP that the hub has been told of.
     #[serde(skip)]
     reported: (i32, i32),
@@ -150,9 +153,14 @@ impl Player {
         RecoverPlayerServerPacket { hp: self.character.standing.hp, tp: self.character.standing.tp }
     }
 
+    fn standing_to_save(&self) -> Standing {
+        let standing = self.character.standing;
+        self.scroll_to.map_or(standing, |spot| Standing { spot, sitting: false, ..standing })
+    }
+
     /// Holds nothing back: a crash may cost a few steps, but nothing of value.
     pub fn save_standing(&mut self, now_ms: i64, effects: &mut Effects) {
-        let standing = self.character.standing;
+        let standing = self.standing_to_save();
         self.next_save_ms = now_ms - now_ms % LAZY_SAVE_MS + LAZY_SAVE_MS;
         if self.saved.replace(standing) != Some(standing) {
             effects.save(Change::Standing { character: self.character.id, standing }, []);
@@ -196,7 +204,8 @@ impl MapSim {
             chant: None,
             trade: None,
             trade_asked: None,
-            warp_effect: None,
+            container: None,
+            scroll_to: None,
         };
         if self.store == Health::Keeping {
             player.save_standing(self.now_ms, &mut self.effects);
@@ -300,17 +309,19 @@ impl MapSim {
         let Some(mut player) = self.players.remove(&session) else { return };
         self.player_tiles.remove(session, player.tile());
         self.npcs.forget(session);
+        let warp_effect = player.scroll_to.map(|_| WarpEffect::Scroll);
         if departure == Departure::Left {
             self.note(Happening::Left { player: session });
         }
         self.show_gone(
             player.tile(),
             None,
-            &AvatarRemoveServerPacket { player_id: player.id, warp_effect: player.warp_effect },
+            &AvatarRemoveServerPacket { player_id: player.id, warp_effect },
         );
         player.flush(session, &mut self.effects);
+        player.character.standing = player.standing_to_save();
         let traveller = Traveller {
-            warp_effect: player.warp_effect,
+            warp_effect,
             ..Traveller::new(player.id, player.character, player.next_recovery_ms)
         };
         self.effects.mail(session, Mail::Departed(Box::new(traveller), departure));

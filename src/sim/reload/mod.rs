@@ -30,7 +30,7 @@ impl MapSim {
             self.player_tiles.insert(*session, player.tile());
         }
         let is_redrawn = self.map.file != old_map.file;
-        self.close_outdated_dialogs(&old_content, is_redrawn);
+        self.close_outdated_dialogs(&old_content);
         let looks_different =
             self.reload_npcs(&old_map) | self.ground.reload(&self.content, &self.map) | is_redrawn;
 

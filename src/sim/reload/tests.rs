@@ -2,17 +2,13 @@ use eolib::protocol::Direction;
 
 use super::*;
 use crate::packet::geometry::{at, pair};
-use crate::sim::Mail;
+
 use crate::sim::save::{Change, MapRecord};
 use crate::sim::stage::Stage;
 use crate::sim::{Action, Input};
 use crate::testing::{FANG, GOLD, Scene};
 
 impl Stage {
-    fn reload(&mut self, scene: &Scene) {
-        self.input(Input::Reload(scene.world().content));
-    }
-
     /// Name, tile and HP. Each must be on its own tile in the grid, and nobody else on any.
     fn living(&self) -> Vec<(&str, (i32, i32), i32)> {
         let npcs = &self.map.npcs;
@@ -20,13 +16,6 @@ impl Stage {
         placed.sort_by_key(|(index, _)| *index);
         assert_eq!(placed, Vec::from_iter(npcs.living().map(|npc| (npc.index, npc.tile))));
         npcs.living().map(|npc| (npc.kind.record.name.as_str(), pair(npc.tile), npc.hp)).collect()
-    }
-
-    fn warps(&self) -> Vec<Spot> {
-        self.mail
-            .iter()
-            .filter_map(|(_, mail)| if let Mail::Warp(to) = mail { Some(*to) } else { None })
-            .collect()
     }
 }
 

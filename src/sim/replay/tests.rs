@@ -214,3 +214,51 @@ fn a_name_cannot_drive_the_terminal() {
     assert_eq!(story, ["0.00 s  A?[2J?b arrives at (1, 1)"]);
     assert!(!copy_of(&stage).picture(&WHOLE).concat().contains(char::is_control));
 }
+
+#[test]
+fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
+    use crate::sim::town::{CHEST, SMITH, SPARK, SWORD};
+    use crate::sim::{chests, magic, shop, trade};
+    let mut stage = Scene::town()
+        .map("pk", true)
+        .map("effect", "'quake4'")
+        .map(
+            "chests",
+            "[{ at = [4, 5], refills = [{ item = 'Gold', amount = 500, minutes = 1 }] }]",
+        )
+        .draw('~', [(5, 6)])
+        .stage();
+    let (ann, bo) = (stage.enter_mage("ann", (5, 5)), stage.enter("bo", (5, 6)));
+    let buy =
+        Action::Shop(shop::Request::Buy { dialog: stage.talk(ann, SMITH), item: SWORD, amount: 1 });
+    stage.open_trade(ann, bo);
+    let (target, timestamp) = (magic::Target::Player { id: stage.id(bo) }, 999);
+    let mut copies = Vec::new();
+    for (player, action) in [
+        (ann, Action::Chest(chests::Request::Open(CHEST))),
+        (ann, Action::Chest(chests::Request::Take { tile: CHEST, item: GOLD })),
+        (ann, buy),
+        (ann, Action::Trade(trade::Request::Offer { item: SWORD, amount: 1 })),
+        (bo, Action::Trade(trade::Request::Agree(true))),
+        (ann, Action::Trade(trade::Request::Agree(true))),
+        (ann, Action::Magic(magic::Request::Chant { spell: SPARK, timestamp: 0 })),
+        (ann, Action::Magic(magic::Request::Cast { spell: SPARK, target, timestamp })),
+    ] {
+        stage.act(player, action);
+        copies.push((copy_of(&stage), stage.inputs.len()));
+        stage.run(if copies.len() == 4 || copies.len() == 7 { 1000 } else { 100 });
+    }
+    stage.strike(bo, Direction::Up);
+    assert_eq!(stage.holds(bo, [SWORD]), [1]);
+    let mut story = String::new();
+    for (mut copy, played) in copies {
+        let inputs = stage.inputs[played..].iter().cloned();
+        story.extend(inputs.flat_map(|(at_ms, input)| copy.step(at_ms, input)));
+        assert_eq!(copy.state_hash(), stage.map.state_hash(), "from input {played}");
+    }
+    for deed in
+        ["A spike hits Bo for 200", "Ann casts Spark", "Ann hits Bo for 7", "Bo hits Ann for 1"]
+    {
+        assert!(story.contains(deed), "no {deed:?} in {story}");
+    }
+}

@@ -1,4 +1,4 @@
-//! Potions, scrolls, dyes and the other items that are used up. One that would do nothing is kept.
+//! Potions, scrolls, dyes and the other items that are used up.
 
 #[cfg(test)]
 mod tests;
@@ -16,10 +16,10 @@ use crate::packet::{MAX_CHAR, MAX_SHORT, Raw};
 impl MapSim {
     pub(super) fn use_item(&mut self, session: SessionId, item_id: i32) -> Option<()> {
         let content = self.content.clone();
-        let held = self.holdings(session)?.amount(item_id);
-        let Some(record) = content.items.get(&item_id).filter(|_| held > 0) else {
+        let record = content.items.get(&item_id)?;
+        if self.holdings(session)?.amount(item_id) == 0 {
             return self.send(session, &ItemAgreeServerPacket { item_id });
-        };
+        }
         match record.r#type {
             ItemType::Heal => self.drink(session, item_id, record),
             ItemType::Teleport => self.read_scroll(session, item_id, record),
@@ -93,7 +93,9 @@ impl MapSim {
         }
         self.use_up(session, item)?;
         self.send(session, &self.used(session, item, ItemType::Teleport, None)?);
-        self.players.get_mut(&session)?.warp_effect = Some(WarpEffect::Scroll);
+        let player = self.players.get_mut(&session)?;
+        player.scroll_to = Some(to);
+        player.save_standing(self.now_ms, &mut self.effects);
         self.begin_warp(session, to)
     }
 

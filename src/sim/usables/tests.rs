@@ -1,1 +1,87 @@
+use crate::content::Spot;
+use crate::sim::town::*;
 
+#[test]
+fn p29_a_potion_stops_at_the_maximum_is_taken_once_and_is_saved_with_its_effect() {
+    let (mut stage, ann) = Scene::town().with_ann(&[(POTION, 3)]);
+    let bo = stage.enter("bo", (5, 6));
+    stage.character(ann).standing.hp = 997;
+    stage.run(10_000);
+    stage.batches.clear();
+    stage.act(ann, Action::Use { item: POTION });
+    stage.act(ann, Action::Use { item: POTION });
+    stage.run(50);
+    assert_eq!((stage.hp(ann), stage.holds(ann, [POTION])), (1000, [2]));
+    assert_eq!(stage.one::<RecoverAgreeServerPacket>(bo).heal_hp, 3);
+    assert!(
+        matches!(stage.batches[0][..], [Change::Holding { amount: 2, .. }, Change::Standing { standing, .. }] if standing.hp == 1000)
+    );
+}
+
+#[test]
+fn a_scroll_is_used_up_only_when_it_warps() {
+    let read = |scene: Scene, item| {
+        let (mut stage, ann) = scene.with_ann(&[(item, 2)]);
+        stage.act(ann, Action::Use { item });
+        stage.act(ann, Action::Use { item });
+        (stage.holds(ann, [item]), stage.warps())
+    };
+    let scroll = |keys| {
+        Scene::town().items(&format!("{{ id = 15, name = 'S', type = 'teleport', {keys} }},"))
+    };
+    assert_eq!(read(Scene::town(), SCROLL), ([1], vec![Spot { map: 2, tile: at(3, 4) }]));
+    assert_eq!(read(scroll("spec1 = 0"), 15), ([1], vec![Spot { map: 1, tile: at(5, 5) }]));
+    assert_eq!(read(Scene::town().map("scrolls", false), SCROLL), ([2], vec![]));
+    assert_eq!(read(scroll("spec1 = 9"), 15), ([2], vec![]));
+    assert_eq!(read(scroll("spec1 = 2, spec2 = 40"), 15), ([2], vec![]));
+}
+
+#[test]
+fn p44_the_other_kinds_work_with_the_largest_number_that_a_pub_holds() {
+    for (kind, seen) in [
+        ("hair_dye", &["Avatar_Agree"][..]),
+        ("effect_potion", &["Effect_Player"]),
+        ("exp_reward", &["Item_Accept"]),
+        ("alcohol", &[]),
+    ] {
+        let scene = Scene::town()
+            .items(&format!("{{ id = 15, name = 'X', type = '{kind}', spec1 = 16194276 }},"));
+        let (mut stage, ann) = scene.with_ann(&[(15, 2)]);
+        let bo = stage.enter("bo", (5, 6));
+        stage.names(bo);
+        stage.act(ann, Action::Use { item: 15 });
+        stage.run(50);
+        assert_eq!(
+            (stage.one::<ItemReplyServerPacket>(ann).used_item.amount, stage.names(bo)),
+            (1, Vec::from_iter(seen.iter().map(ToString::to_string)))
+        );
+    }
+}
+
+#[test]
+fn what_is_not_held_or_not_usable_or_cannot_be_saved_is_not_used() {
+    let (mut stage, ann) = Scene::town().with_ann(&[(ROCK, 1), (SCROLL, 1)]);
+    stage.store = Health::Behind;
+    for item in [-254, 64_516, POTION, ROCK, SCROLL] {
+        stage.act(ann, Action::Use { item });
+    }
+    assert_eq!(stage.one::<ItemAgreeServerPacket>(ann).item_id, POTION);
+    assert_eq!(stage.refusals(ann), ["That cannot be used.", BEHIND]);
+    assert_eq!((stage.holds(ann, [ROCK, SCROLL]), stage.warps()), ([1, 1], vec![]));
+}
+
+#[test]
+fn p12_a_scroll_is_saved_with_its_destination_and_no_later_save_takes_that_back() {
+    let (mut stage, ann) = Scene::town().with_ann(&[(SCROLL, 1)]);
+    stage.batches.clear();
+    stage.act(ann, Action::Use { item: SCROLL });
+    stage.run(20_000);
+    stage.leave(ann);
+    let there = Spot { map: 2, tile: at(3, 4) };
+    assert!(
+        matches!(stage.batches[..], [ref batch] if matches!(batch[..], [Change::Holding { .. }, Change::Standing { standing, .. }] if standing.spot == there))
+    );
+    assert!(
+        matches!(stage.mail.last(), Some((_, crate::sim::Mail::Departed(it, _))) if it.character.standing.spot == there)
+    );
+}

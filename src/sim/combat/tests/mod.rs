@@ -1,3 +1,4 @@
+mod attacks;
 mod blows;
 mod drops;
 

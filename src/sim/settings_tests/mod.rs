@@ -1,5 +1,7 @@
 //! Each key of `[rules]`, changed in turn, against what the manual says it does.
 
+mod adventuring;
+
 use eolib::protocol::net::server::*;
 
 use super::stage::Stage;
@@ -10,7 +12,9 @@ use crate::testing::{GOLD, Scene};
 type Measure = fn(Scene) -> i64;
 
 /// A key, a value for it, and what is measured with the default and with that value.
-const CASES: [(&str, &str, Measure, i64, i64); 30] = [
+pub(super) type Case = (&'static str, &'static str, Measure, i64, i64);
+
+const CASES: [Case; 30] = [
     ("rules.act_ms", "[1000, 50, 50, 50, 50, 50, 50]", |scene| hits(scene, "Wolf", 10_000), 16, 10),
     ("rules.talk_ms", "1000", lines_in_10_s, 2, 10),
     ("rules.talkers_one_in", "1", lines_in_10_s, 2, 10),
@@ -88,8 +92,9 @@ const CASES: [(&str, &str, Measure, i64, i64); 30] = [
 #[test]
 fn p45_each_rule_changes_the_game_as_documented() {
     let rules = KEYS.iter().map(|(key, _)| *key).filter(|key| key.starts_with("rules."));
-    assert!(rules.eq(CASES.map(|case| case.0)), "every rule needs a case");
-    for (key, value, measure, before, after) in CASES {
+    let cases = CASES.into_iter().chain(adventuring::CASES);
+    assert!(rules.eq(cases.clone().map(|case| case.0)), "every rule needs a case");
+    for (key, value, measure, before, after) in cases {
         assert_eq!(
             (measure(Scene::new()), measure(Scene::new().set(key, value))),
             (before, after),

@@ -1,0 +1,102 @@
+use crate::sim::magic::Target;
+use crate::sim::town::*;
+use crate::sim::{Departure, Mail};
+
+fn sheep_at(scene: Scene, y: i32) -> Scene {
+    scene.spawn_with("Sheep", (5, y), "speed = 7")
+}
+
+#[test]
+fn p28_a_bow_reaches_five_tiles_needs_arrows_and_stops_at_a_wall() {
+    let damage = |scene: Scene, gear: &[i32]| {
+        let (mut stage, ann) = scene.with_ann(&Vec::from_iter(gear.iter().map(|item| (*item, 1))));
+        gear.iter().for_each(|item| stage.wear(ann, *item));
+        stage.strike(ann, Direction::Down);
+        100 - stage.npc(QUARRY).hp
+    };
+    let (town, archer) = (Scene::town, &[BOW, ARROWS]);
+    assert_eq!([10, 11].map(|y| damage(sheep_at(town(), y), archer)), [1, 0]);
+    assert_eq!(damage(sheep_at(town(), 6), &[BOW]), 0);
+    assert_eq!(damage(sheep_at(town(), 10).draw('#', [(5, 8)]), archer), 0);
+    assert_eq!(damage(sheep_at(sheep_at(town(), 10), 8), archer), 0);
+    assert_eq!([6, 7].map(|y| damage(sheep_at(town(), y), &[SWORD])), [4, 0]);
+    let gun = town()
+        .items("{ id = 15, name = 'Gun', type = 'weapon', range = 10, needs_arrows = false },");
+    assert_eq!(damage(sheep_at(gun, 15), &[15]), 1);
+}
+
+#[test]
+fn nobody_fights_overweight() {
+    let (mut stage, ann) = sheep_at(Scene::town(), 6).with_ann(&[(ROCK, 3), (SWORD, 3)]);
+    stage.strike(ann, Direction::Down);
+    stage.act(ann, Action::Junk { item: SWORD, amount: 1 });
+    stage.strike(ann, Direction::Down);
+    assert_eq!(
+        (stage.npc(QUARRY).hp, stage.refusals(ann)),
+        (99, vec!["You carry too much to fight.".into()])
+    );
+}
+
+#[test]
+fn p26_a_claimed_npc_is_safe_from_a_strangers_blow_shot_and_spell_until_the_claim_lapses() {
+    let (mut stage, ann) =
+        sheep_at(Scene::town().set("rules.kill_steal_protection_seconds", 10), 6).with_ann(&[]);
+    let (ally, mage) = (stage.enter("al", (4, 6)), stage.enter_mage("bo", (6, 6)));
+    let archer = stage.enter_holding("cy", (5, 9), &[(BOW, 1), (ARROWS, 1)]);
+    [BOW, ARROWS].into_iter().for_each(|item| stage.wear(archer, item));
+    stage.form_party(&[ann, ally]);
+    stage.form_party(&[mage, archer]);
+    let steal = |stage: &mut Stage| {
+        stage.strike(mage, Direction::Left);
+        stage.strike(archer, Direction::Up);
+        stage.cast(mage, SPARK, Target::Npc { index: QUARRY });
+        (stage.npc(QUARRY).hp, stage.character(mage).standing.tp, stage.npc(QUARRY).opponents.len())
+    };
+    stage.strike(ann, Direction::Down);
+    stage.strike(ally, Direction::Right);
+    assert_eq!(steal(&mut stage), (98, 10, 2));
+    stage.run(10_000 - 600 - 2210);
+    assert_eq!(steal(&mut stage), (86, 7, 4));
+}
+
+#[test]
+fn p22_a_claim_ends_when_its_holder_leaves() {
+    let (mut stage, ann) =
+        sheep_at(Scene::town().set("rules.kill_steal_protection_seconds", 10), 6).with_ann(&[]);
+    stage.strike(ann, Direction::Down);
+    stage.leave(ann);
+    let bo = stage.enter("bo", (5, 5));
+    stage.strike(bo, Direction::Down);
+    assert_eq!(stage.npc(QUARRY).hp, 98);
+}
+
+#[test]
+fn players_hurt_each_other_only_on_a_pk_map_and_never_within_a_party() {
+    let left = |is_pk, are_allies| {
+        let mut stage = Scene::town().map("pk", is_pk).stage();
+        let (ann, bo) = (stage.enter_mage("ann", (5, 5)), stage.enter("bo", (5, 6)));
+        stage.form_party(&[ann, if are_allies { bo } else { ann }]);
+        stage.strike(ann, Direction::Down);
+        stage.cast(ann, SPARK, Target::Player { id: stage.id(bo) });
+        stage.cast(ann, SPARK, Target::Player { id: stage.id(ann) });
+        (stage.hp(ann), stage.hp(bo))
+    };
+    assert_eq!(
+        [left(true, false), left(false, false), left(true, true)],
+        [(1000, 1000 - 1 - 7), (1000, 1000), (1000, 1000)]
+    );
+}
+
+#[test]
+fn d3_a_player_killed_by_another_is_told_and_leaves_with_all_that_they_had() {
+    let (mut stage, ann) = Scene::town().map("pk", true).with_ann(&[]);
+    let bo = stage.enter_holding("bo", (5, 6), &[(GOLD, 5)]);
+    stage.character(bo).standing.hp = 1;
+    stage.strike(ann, Direction::Down);
+    assert_eq!(
+        [ann, bo].map(|player| stage.one::<AvatarReplyServerPacket>(player).dead),
+        [true; 2]
+    );
+    let is_bos_death = |mail: &Mail| matches!(mail, Mail::Departed(it, Departure::Died) if it.character.holdings.amount(GOLD) == 5);
+    assert!(stage.mail.iter().any(|(_, mail)| is_bos_death(mail)));
+}
