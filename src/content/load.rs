@@ -96,7 +96,13 @@ impl<'a> Loader<'a, '_> {
         let item_records = records(&ITEMS, &items);
         let mut maps = self.maps(&npc_rows, &known);
         if self.all_parsed {
-            map::items::link(&mut maps, &item_records, &item_places, self.report);
+            map::items::link(
+                &mut maps,
+                &item_records,
+                &item_places,
+                settings.rules.chest_slots,
+                self.report,
+            );
             map::patrol::assign(&mut maps, &npcs, settings.rules.spawn_radius, self.report);
             npc::warn_of_idle_keys(&npcs, &maps, self.report);
         }

@@ -118,7 +118,7 @@ fn compare_lists(key: &str, old: &[Value], new: &[Value]) -> Vec<String> {
 
 /// What makes a row the same row after an edit.
 fn subject_of(row: &Value) -> Option<&Value> {
-    row.get("item").or(row.get("spell"))
+    row.get("item").or(row.get("spell")).or(row.get("at").filter(|_| row.get("npc").is_none()))
 }
 
 /// "5-20 Gold at 60%".

@@ -396,3 +396,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_change_deep_in_a_chest_is_told_by_its_tile() {
+    let world = |minutes| {
+        let refills = format!(
+            "{{ item = 1, amount = 5, minutes = 1, slot = 0 }}, {{ item = 2, minutes = {minutes} }}"
+        );
+        let map = format!(
+            "[[map]]\nid = 1\ngrid = '..'\nchests = [{{ at = [1, 0], refills = [{refills}] }}]"
+        );
+        World::inline(&format!("{ITEMS}\n{map}")).unwrap()
+    };
+    let told = changes(&world(7), &world(9)).join("\n");
+    assert!(told.contains("chests [1, 0]: refills 2: minutes 7 -> 9"), "{told}");
+}

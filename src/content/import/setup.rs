@@ -152,7 +152,8 @@ impl Setup {
             self.start = Some((spot([map, x, y]), place(path)));
         }
         let ranges = value(["combat", "weapon_ranges"]).and_then(toml::Value::as_array);
-        self.weapon_ranges = ranges.map(|rows| weapons::of_reoserv(rows));
+        self.weapon_ranges =
+            ranges.map(|rows| weapons::of_reoserv(rows, &place(path), &mut source.report));
         self.take_rules(rules::of_reoserv(number), source, path);
         self.reoserv = Some(folder);
     }

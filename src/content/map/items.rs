@@ -13,6 +13,7 @@ pub(in crate::content) fn link(
     maps: &mut BTreeMap<i32, Map>,
     items: &BTreeMap<i32, EifRecord>,
     item_places: &BTreeMap<i32, Place>,
+    chest_slots: usize,
     report: &mut Report,
 ) {
     for Map { fixtures, place, .. } in maps.values_mut() {
@@ -20,7 +21,13 @@ pub(in crate::content) fn link(
             for refill in chest.refills.extract_if(.., |it| !items.contains_key(&it.item)) {
                 report.warn(
                     place.clone(),
-                    format!("the chest at ({x}, {y}) refills with the unknown item {}; that row does nothing", refill.item),
+                    format!("the chest at ({x}, {y}) refills with the unknown item {}; that row does nothing", refill.item), );
+            }
+            let slots = BTreeSet::from_iter(chest.refills.iter().map(|refill| refill.slot)).len();
+            if slots > chest_slots {
+                report.warn(
+                    Place { line: chest.line.or(place.line), ..place.clone() },
+                    format!("the chest at ({x}, {y}) refills {slots} slots, more than the {chest_slots} of rules.chest_slots; all are filled, and players can add no other kind"),
                 );
             }
         }

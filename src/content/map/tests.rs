@@ -282,3 +282,15 @@ fn pk_everywhere_gives_clients_pk_maps_under_another_revision() {
     let read = Map::from_emf(1, pk.clone(), Place::default(), &mut Report::default()).unwrap();
     assert!(read.fixtures.is_pk && pk[3..7] != plain[3..7] && pk[32..] == plain[32..]);
 }
+
+#[test]
+fn a_chest_with_more_refill_slots_than_the_rule_is_warned_of() {
+    let count = |slots: i32| {
+        let chests =
+            "[{ at = [1, 1], refills = [{ item = 1, minutes = 1 }, { item = 2, minutes = 1 }] }]";
+        let scene =
+            crate::testing::Scene::new().set("rules.chest_slots", slots).map("chests", chests);
+        warnings(&scene.world()).iter().filter(|it| it.contains("(1, 1) refills 2 slots")).count()
+    };
+    assert_eq!([1, 2].map(count), [1, 0]);
+}

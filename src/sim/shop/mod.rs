@@ -149,14 +149,8 @@ impl MapSim {
         )
     }
 
-    /// The packet names only the product, so of two recipes for it, the first that can be paid.
     fn craft(&mut self, session: SessionId, shop: &Shop, item: i32) -> Option<()> {
-        let holdings = self.holdings(session)?;
-        let lacks = |craft: &&Craft| {
-            craft.ingredients.iter().any(|(id, amount)| holdings.amount(*id) < *amount)
-        };
-        let Some(craft) = shop.crafts.iter().filter(|craft| craft.item == item).min_by_key(lacks)
-        else {
+        let Some(craft) = shop.crafts.iter().find(|craft| craft.item == item) else {
             return self.refuse(session, "This shop does not make that.");
         };
         let spent = craft.ingredients.iter().map(|&(id, amount)| Part::spent(session, id, amount));

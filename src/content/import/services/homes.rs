@@ -86,6 +86,17 @@ pub(super) fn from_json(record: &Record, service: Service, report: &mut Report) 
     let Record { place, value } = record;
     let head = ["behavior_id", "min_level", "max_level", "class_requirement"];
     let [key, patrons @ ..] = json_row(value, head, place, report);
+    let lists: &[&str] =
+        if service == Service::Trainer { &["skills"] } else { &["trades", "crafts"] };
+    let is_there = |key: &&str| {
+        value.get(key).is_some_and(|it| if *key == "name" { it.is_string() } else { it.is_array() })
+    };
+    for key in lists.iter().copied().chain(["name"]).filter(|key| !is_there(key)) {
+        report.warn(
+            place.clone(),
+            format!("{key} is missing or of the wrong kind, and so read as empty"),
+        );
+    }
     let name = value.get("name").and_then(Value::as_str).unwrap_or_default().into();
     let mut found = Found { key, name, patrons, place: place.clone(), ..Found::default() };
     if service == Service::Trainer {
@@ -123,7 +134,16 @@ fn json_skill(row: &Value, place: &Place, report: &mut Report) -> [i32; 14] {
     ];
     let [spell, price, level, class, stats @ ..] = json_row(row, KEYS, place, report);
     let needs = json_four(row, "skill_requirements", place, report).iter();
-    let needs: [i32; 4] = padded(needs.filter_map(|need| need.as_u64()?.try_into().ok()));
+    let needs: [i32; 4] = padded(needs.filter_map(|need| {
+        let spell = need.as_u64().and_then(|spell| spell.try_into().ok());
+        if spell.is_none() {
+            report.warn(
+                place.clone(),
+                format!("skill_requirements has {need}, which is no spell's id; it is left out"),
+            );
+        }
+        spell
+    }));
     padded([spell, price, level, class].into_iter().chain(needs).chain(stats))
 }
 

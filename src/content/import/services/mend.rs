@@ -36,7 +36,9 @@ impl Mender<'_> {
         let (name, patrons) = self.front(found, &title)?;
         let skills =
             self.rows(&found.skills, &format!("{title} teaches spell"), MAX_SKILLS, Self::skill);
-        Some(Trainer { name, npcs, patrons, skills, places: Places::of_entry(found.place.clone()) })
+        // Every home has all of a trainer's skills in one place, which an ini's name is not in.
+        let place = found.skills.first().map_or(&found.place, |(place, _)| place);
+        Some(Trainer { name, npcs, patrons, skills, places: Places::of_entry(place.clone()) })
     }
 
     fn warn(&mut self, message: &str) {

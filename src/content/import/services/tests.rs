@@ -51,7 +51,7 @@ fn faulty_rows_are_counted_then_mended_or_left_out_with_a_warning() {
         2.craft =
         4.name = Nest
         4.pets = 1";
-    let skills = "3.learn = 1,0,0,0,1,0,0,0,0,0,0,0,0,0, 2,0,0,9,0,0,0,0,0,0,0,0,0,0";
+    let skills = "3.name = Hut\n3.learn = 1,0,0,0,1,0,0,0,0,0,0,0,0,0, 2,0,0,9,0,0,0,0,0,0,0,0,0,0";
     let imported = Folder::of(GOODS)
         .with("data/shops.ini", shops)
         .with("data/skills.ini", skills)
@@ -73,8 +73,8 @@ fn faulty_rows_are_counted_then_mended_or_left_out_with_a_warning() {
         "shops.ini:2: shop 1 crafts item 5 from nothing",
         "shops.ini:3: 2.trade has 2 numbers, not whole rows of 3",
         r#"shops.ini:6: the key "4.pets" is not imported"#,
-        r#"skills.ini:1: "" teaches spell 1, whose needs lead back to it"#,
-        "skills.ini:1: skill master 3 teaches spell 2 to class 9",
+        r#"skills.ini:2: "Hut" teaches spell 1, whose needs lead back to it"#,
+        "skills.ini:2: skill master 3 teaches spell 2 to class 9",
     ] {
         imported.assert_warns(&format!("data/{warning}"));
     }
@@ -89,18 +89,19 @@ fn reoservs_json_wins_over_its_pubs_and_its_settings_give_ranges_and_rules() {
     shop["trades"] = json!([{ "item_id": 2, "buy_price": 9, "max_amount": 3 }]);
     shop["crafts"] = json!([{ "itemId": 3, "ingredients": [{ "item_id": 4, "amount": 2 }] }]);
     trainer["skills"] = json!([{
-        "id": 2, "price": 100, "level_requirement": 3, "class_requirement": 2, "skill_requirements": [1, 0, 0, 0],
+        "id": 2, "price": 100, "level_requirement": 3, "class_requirement": 2, "skill_requirements": [1, "2", 0, 0],
         "str_requirement": 4, "int_requirement": 5, "wis_requirement": 6, "agi_requirement": 7,
         "con_requirement": 8, "cha_requirement": 9,
     }]);
     let config = "server.generate_pub = true\nworld.spike_rate = 8\nworld.spike_damage = 0.5\nbank.base_size = 30
-        combat.weapon_ranges = [{ weapon = 2, range = 12, arrows = true }]";
+        combat.weapon_ranges = [{ weapon = 2, range = 12, arrows = true }, { weapon = 3, rnage = 7 }, { weapon = 1, range = 2 }]";
     let goods = GOODS
         .replace(r#""Sword""#, r#""Sword", type = "weapon""#)
         .replace(r#""Axe""#, r#""Axe", type = "weapon", subtype = "ranged""#);
     let imported = Folder::of(&goods)
         .with("config/Config.toml", config)
         .with("data/pub/shops/1.json", shop.to_string())
+        .with("data/pub/shops/2.json", json!({ "craft": [], "trades": [] }).to_string())
         .with("data/pub/skill_masters/1.json", trainer.to_string())
         .with("data/pub/dts001.esf", &with_offers(OFFERS).content.server_pubs().0["pub/dts001.esf"])
         .import(None);
@@ -111,6 +112,15 @@ fn reoservs_json_wins_over_its_pubs_and_its_settings_give_ranges_and_rules() {
     assert_eq!(content.trainer_of(3).unwrap().skills, [heal()]);
     imported.assert_warns("data/pub/shops/1.json: missing, and so read as 0: sell_price");
     imported.assert_warns("data/pub/dts001.esf: its shops are skipped, because data/pub/shops has");
+    for warning in [
+        "shops/2.json: crafts is missing",
+        "shops/2.json: name is missing",
+        r#"1.json: skill_requirements has "2""#,
+        "Config.toml: the weapon_ranges row { weapon = 3, rnage = 7 }",
+        "give a range to item 1, which is no weapon",
+    ] {
+        assert!(imported.warnings.iter().any(|it| it.contains(warning)), "{warning}");
+    }
     let far = Reach { tiles: 10, needs_arrows: true };
     assert_eq!([2, 3].map(|id| content.reach_of(id)), [far, Reach::MELEE]);
     let rules = &content.rules;
