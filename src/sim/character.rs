@@ -235,6 +235,10 @@ impl Character {
         Outfit::new(&self.holdings.belongings().worn, content)
     }
 
+    pub(super) fn hp_percentage(&self) -> i32 {
+        percentage(self.standing.hp, self.stats.max_hp)
+    }
+
     pub(super) fn knows(&self, spell: i32) -> bool {
         self.holdings.belongings().spells.contains_key(&spell)
     }

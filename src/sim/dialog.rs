@@ -100,15 +100,11 @@ impl MapSim {
         let new = &self.content;
         for player in self.players.values_mut() {
             player.dialog.take_if(|&mut Dialog { npc, .. }| {
-                let goods = |content: &'_ Content| {
-                    content
-                        .shop_of(npc)
-                        .map(|it| (it.trades.clone(), it.crafts.clone(), it.patrons))
-                };
-                let skills = |content: &'_ Content| {
-                    content.trainer_of(npc).map(|it| (it.skills.clone(), it.patrons))
-                };
-                goods(old) != goods(new) || skills(old) != skills(new)
+                let [was, is] = [old, new].map(|content| {
+                    let goods = content.shop_of(npc).map(|it| (&it.trades, &it.crafts, it.patrons));
+                    (goods, content.trainer_of(npc).map(|it| (&it.skills, it.patrons)))
+                });
+                was != is
             });
         }
     }

@@ -25,7 +25,6 @@ pub(super) fn of_reoserv(
         let needs_arrows = row.get("arrows").and_then(toml::Value::as_bool).unwrap_or(false);
         Some((number("weapon")?, Reach { tiles: number("range")?, needs_arrows }))
     };
-    // Reversed, so that the first row of a weapon wins.
     let warn = |row: &toml::Value| {
         let reach = read(row);
         if reach.is_none() {
@@ -33,6 +32,7 @@ pub(super) fn of_reoserv(
         }
         reach
     };
+    // Reversed, so that the first row of a weapon wins.
     rows.iter().rev().filter_map(warn).collect()
 }
 

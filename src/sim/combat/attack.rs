@@ -205,7 +205,7 @@ impl MapSim {
             .min(victim.character.standing.hp);
         victim.character.standing.hp -= damage;
         let (victim_id, hp_percentage, vitals) =
-            (victim.id, victim.hp_percentage(), victim.vitals());
+            (victim.id, victim.character.hp_percentage(), victim.vitals());
         let attacker = self.players.get(&session)?;
         let (player_id, direction, dead) =
             (attacker.id, attacker.character.standing.direction, vitals.hp == 0);

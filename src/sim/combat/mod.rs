@@ -11,7 +11,6 @@ use eolib::protocol::net::server::*;
 
 pub(super) use self::attack::Force;
 pub(crate) use self::kill::roll_drop;
-use super::character::percentage;
 
 use super::npc::Aim;
 use super::replay::Happening;
@@ -74,7 +73,7 @@ impl MapSim {
             direction: npc.direction,
             player_id: player.id,
             damage,
-            hp_percentage: percentage(victim.standing.hp, victim.stats.max_hp),
+            hp_percentage: victim.hp_percentage(),
         };
         let hp = victim.standing.hp;
         self.note(Happening::Struck { npc: index, player: session, aim, damage, critical, hp });

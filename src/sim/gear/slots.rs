@@ -42,7 +42,10 @@ pub(crate) struct Outfit<'a>([Option<(i32, &'a EifRecord)>; 15]);
 
 impl<'a> Outfit<'a> {
     pub fn new(worn: &Worn, content: &'a Content) -> Self {
-        Self(worn.map(|item| Some((item, content.items.get(&item)?))))
+        // Every view of a player asks for this, and most slots are empty.
+        Self(
+            worn.map(|item| if item == 0 { None } else { Some((item, content.items.get(&item)?)) }),
+        )
     }
 
     pub(in crate::sim) fn records(self) -> impl Iterator<Item = &'a EifRecord> {

@@ -102,7 +102,7 @@ impl MapSim {
         let hp = standing.hp;
         let seen = EffectAdminServerPacket {
             player_id: player.id,
-            hp_percentage: player.hp_percentage(),
+            hp_percentage: player.character.hp_percentage(),
             died: hp == 0,
             damage,
         };
@@ -136,7 +136,7 @@ impl MapSim {
                 session,
                 MapDrainDamageOther {
                     player_id: player.id,
-                    hp_percentage: player.hp_percentage(),
+                    hp_percentage: player.character.hp_percentage(),
                     damage,
                 },
             );

@@ -16,7 +16,7 @@ use eolib::protocol::net::server::MessageOpenServerPacket;
 
 pub(crate) use self::party::PartyId;
 pub(crate) use self::plea::Plea;
-use super::character::percentage;
+
 use super::{Character, Mail, SessionId};
 use crate::content::settings::{Rules, Settings};
 use crate::packet::{MAX_SAFE_SHORT, Packet, Raw};
@@ -149,8 +149,7 @@ impl Hub {
             Member { listing, lines_missed: self.backlog.count, ..Member::default() }
         });
         (member.listing.class, member.listing.map) = (character.class, character.standing.spot.map);
-        let hp_percentage = percentage(character.standing.hp, character.stats.max_hp);
-        self.report(session, character.holdings.progress().level, hp_percentage);
+        self.report(session, character.holdings.progress().level, character.hp_percentage());
     }
 
     pub fn online(&self) -> impl Iterator<Item = &Listing> {

@@ -206,7 +206,7 @@ impl MapSim {
         let gain = most.min(player.character.stats.max_hp - player.character.standing.hp);
         player.character.standing.hp += gain;
         let (player_id, hp_percentage, hp) =
-            (player.id, player.hp_percentage(), player.character.standing.hp);
+            (player.id, player.character.hp_percentage(), player.character.standing.hp);
         Some((gain, GroupHealTargetPlayer { player_id, hp_percentage, hp }))
     }
 
@@ -275,10 +275,6 @@ impl MapSim {
                     players,
                 },
             );
-        }
-        // eoweb drops that packet when it does not see the caster.
-        for member in members.into_iter().filter(|member| *member != session) {
-            self.send(member, &self.players.get(&member)?.vitals());
         }
         Some(())
     }

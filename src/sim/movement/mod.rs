@@ -89,7 +89,6 @@ impl MapSim {
     }
 
     fn move_player(&mut self, session: SessionId, to: Coords) -> Option<()> {
-        self.interrupt(session);
         let standing = &mut self.players.get_mut(&session)?.character.standing;
         self.player_tiles.shift(session, std::mem::replace(&mut standing.spot.tile, to), to);
         Some(())

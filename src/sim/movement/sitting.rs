@@ -59,6 +59,7 @@ impl MapSim {
         }
         (player.character.standing.sitting, player.character.standing.direction) =
             (true, direction);
+        self.interrupt(session);
         self.move_player(session, coords);
         self.send(session, &ChairReplyServerPacket { player_id, coords, direction });
         self.show_gone(
@@ -84,6 +85,7 @@ impl MapSim {
         let coords = Some(ahead(from, standing.direction))
             .filter(|tile| self.map.is_walkable(*tile))
             .unwrap_or(from);
+        self.interrupt(session);
         self.move_player(session, coords);
         self.send(session, &ChairCloseServerPacket { player_id, coords });
         self.show_gone(from, Some(session), &ChairRemoveServerPacket { player_id, coords });

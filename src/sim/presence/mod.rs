@@ -9,7 +9,7 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Item, Spell};
 use serde::{Deserialize, Serialize};
 
-use super::character::{Character, percentage, share_of};
+use super::character::{Character, share_of};
 use super::dialog::Dialog;
 use super::effects::{Departure, Effects, Mail};
 use super::hub::{PartyId, Plea};
@@ -118,10 +118,6 @@ impl Player {
         }
     }
 
-    pub fn hp_percentage(&self) -> i32 {
-        percentage(self.character.standing.hp, self.character.stats.max_hp)
-    }
-
     pub fn map_info(&self, content: &Content, map: &Map) -> CharacterMapInfo {
         let Character { name, class, looks, standing, stats, holdings, hidden, .. } =
             &self.character;
@@ -182,16 +178,15 @@ impl MapSim {
         let Traveller { player_id, mut character, next_recovery_ms, known_map, party, warp_effect } =
             traveller;
         character.standing.sitting &= arrival == Arrival::Login;
+        // As the session told the hub, which is before any revival.
+        let reported = (character.holdings.progress().level, character.hp_percentage());
         let respawns = character.standing.hp == 0 && arrival != Arrival::Death;
         if respawns {
             character.revive(&self.content);
         }
         let mut player = Player {
             id: player_id,
-            reported: (
-                character.holdings.progress().level,
-                percentage(character.standing.hp, character.stats.max_hp),
-            ),
+            reported,
             character,
             pending: Vec::new(),
             pace: Pace::new(self.now_ms),
@@ -213,9 +208,7 @@ impl MapSim {
         let characters =
             vec![CharacterMapInfo { warp_effect, ..player.map_info(&self.content, &self.map) }];
         let vitals = player.vitals();
-        if respawns {
-            player.reported = Default::default();
-        }
+
         self.player_tiles.insert(session, player.tile());
         self.note(Happening::Arrived { player: session, tile: player.tile() });
         self.players.insert(session, player);
@@ -346,7 +339,7 @@ impl MapSim {
                 }
             }
             let (level, hp_percentage) =
-                (player.character.holdings.progress().level, player.hp_percentage());
+                (player.character.holdings.progress().level, player.character.hp_percentage());
             if std::mem::replace(&mut player.reported, (level, hp_percentage)) != player.reported {
                 self.effects.mail(*session, Mail::Hub(Plea::Report { level, hp_percentage }));
             }

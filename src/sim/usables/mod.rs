@@ -74,7 +74,7 @@ impl MapSim {
         let seen = RecoverAgreeServerPacket {
             player_id: player.id,
             heal_hp: hp_gain,
-            hp_percentage: player.hp_percentage(),
+            hp_percentage: player.character.hp_percentage(),
         };
         self.send(session, &self.used(session, item, ItemType::Heal, Some(Data::Heal(data)))?);
         (hp_gain > 0).then(|| self.show_others(session, &seen))?
