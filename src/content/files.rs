@@ -81,7 +81,7 @@ pub(crate) fn has_extension(name: &str, extension: &str) -> bool {
 }
 
 pub(crate) fn is_world_file(name: &str) -> bool {
-    ["toml", "emf", "eif", "enf", "esf", "ecf"].iter().any(|kind| has_extension(name, kind))
+    ["toml", "eqf", "emf", "eif", "enf", "esf", "ecf"].iter().any(|kind| has_extension(name, kind))
 }
 
 /// Reads the files below `root` that a world can be made of.

@@ -6,18 +6,22 @@ use std::sync::Arc;
 
 use eolib::data::EoSerialize;
 
+use super::commands::Levels;
 use super::document::{Document, Node, Table};
 use super::drops::shared;
 use super::files::{Files, decode_text, has_extension};
 use super::formula::Formulas;
 use super::map::{self, Map};
 use super::names::Names;
+use super::notice::Wording;
 use super::npc::{self, Archetypes, Known, NpcKind, Spells};
 use super::pubs::schema::{CLASSES, ITEMS, NPCS, SCHEMAS, SPELLS, Schema};
 use super::pubs::{Original, Pub, Row};
+use super::quest::Quests;
 use super::report::{Place, Report};
 use super::services::{self, Shop, Trainer};
 use super::settings::{SECTIONS, Settings};
+use super::town::Town;
 use super::weapon::Reach;
 use super::{Content, FIRST_CLASS, FORMAT, Spot, map_id_of};
 use crate::packet::{MAX_CHAR, MAX_SHORT};
@@ -112,11 +116,11 @@ impl<'a> Loader<'a, '_> {
         }
 
         let mut formulas = Formulas::default();
-        if let Some(table) = self.single("formulas").and_then(|node| node.table(self.report)) {
+        if let Some(table) = self.table("formulas") {
             formulas.read(table, self.report);
         }
         let mut rows = [&items, &npc_rows, &spells, &classes].into_iter();
-        let content = Content {
+        let mut content = Content {
             rules: settings.rules.clone(),
             start: self.start(settings, &maps),
             news: self.news(),
@@ -130,6 +134,16 @@ impl<'a> Loader<'a, '_> {
             spells: records(&SPELLS, &spells),
             shops,
             trainers,
+            town: Town::default(),
+            quests: Quests::default(),
+            command_levels: self
+                .table("commands")
+                .map(|table| Levels::read(table, self.report))
+                .unwrap_or_default(),
+            wording: self
+                .table("wording")
+                .map(|table| Wording::read(table, self.report))
+                .unwrap_or_default(),
             reaches,
             maps: maps.into_iter().map(|(id, map)| (id, Arc::new(map))).collect(),
             pubs: SCHEMAS.map(|schema| {
@@ -137,6 +151,7 @@ impl<'a> Loader<'a, '_> {
             }),
         };
         if self.all_parsed {
+            content.quests = Quests::load(self.files, self.folder, &content, self.report);
             content.warn_of_drops(self.report);
             content.check_needs(self.report);
         }
@@ -176,6 +191,10 @@ impl<'a> Loader<'a, '_> {
             self.report.error(node.place(), format!("{key} is already given at {}", first.place()))
         });
         Some(first)
+    }
+
+    fn table(&mut self, key: &'static str) -> Option<Table<'a>> {
+        self.single(key)?.table(self.report)
     }
 
     fn check_format(&mut self) {

@@ -1,5 +1,6 @@
 //! Loads, checks, imports and exports a world, and yields one immutable [`Content`].
 
+pub(crate) mod commands;
 mod document;
 pub(crate) mod drops;
 pub(crate) mod edit;
@@ -10,8 +11,10 @@ pub(crate) mod import;
 mod load;
 pub(crate) mod map;
 pub(crate) mod names;
+pub(crate) mod notice;
 pub(crate) mod npc;
 pub(crate) mod pubs;
+pub(crate) mod quest;
 pub(crate) mod report;
 pub(crate) mod rid;
 pub(crate) mod services;
@@ -20,6 +23,8 @@ pub(crate) mod sheets;
 pub(crate) mod starter;
 #[cfg(test)]
 mod tests;
+pub(crate) mod town;
+pub(crate) mod traits;
 pub(crate) mod weapon;
 mod world;
 
@@ -31,16 +36,20 @@ use eolib::protocol::Coords;
 use eolib::protocol::r#pub::{EcfRecord, EifRecord, EsfRecord};
 use serde::{Deserialize, Serialize};
 
+use self::commands::Levels;
 use self::drops::SharedTable;
 use self::files::Files;
 use self::formula::Formulas;
 use self::map::Map;
 use self::names::Names;
+use self::notice::Wording;
 use self::npc::NpcKind;
 use self::pubs::Pub;
 use self::pubs::schema::SCHEMAS;
+use self::quest::Quests;
 use self::services::{Shop, Trainer};
 use self::settings::Rules;
+use self::town::Town;
 use self::weapon::Reach;
 pub use self::world::{World, WorldError};
 
@@ -73,7 +82,7 @@ pub(crate) type Counts = Vec<(&'static str, usize)>;
 #[derive(Debug, PartialEq)]
 pub(crate) struct Content {
     pub rules: Rules,
-    /// Where characters start and respawn.
+    /// Where characters start, and where those with no home respawn.
     pub start: Spot,
     pub news: Vec<String>,
     pub formulas: Formulas,
@@ -87,6 +96,10 @@ pub(crate) struct Content {
     pub spells: BTreeMap<i32, EsfRecord>,
     pub shops: Vec<Shop>,
     pub trainers: Vec<Trainer>,
+    pub town: Town,
+    pub quests: Quests,
+    pub command_levels: Levels,
+    pub wording: Wording,
     /// By item, for the weapons that say how far they reach.
     reaches: BTreeMap<i32, Reach>,
     /// Without Nirvana.
@@ -138,7 +151,7 @@ impl Content {
         let npcs = |count: fn(&NpcKind) -> usize| self.npcs.values().map(|kind| count(kind)).sum();
         let shared_rows: usize =
             self.drop_tables.iter().map(|table| table.drops.rows().len()).sum();
-        vec![
+        let mut counts = vec![
             ("maps", self.maps.len()),
             ("emf_files", maps(|map| map.tally.is_emf.into())),
             ("highest_map_id", self.maps.keys().next_back().map_or(0, |id| *id as usize)),
@@ -161,7 +174,11 @@ impl Content {
             ("skill_rows", self.trainers.iter().map(|trainer| trainer.skills.len()).sum()),
             ("talking_npcs", npcs(|kind| (!kind.first_phase.talk.is_empty()).into())),
             ("talk_messages", npcs(|kind| kind.first_phase.talk.len())),
-        ]
+            ("homes", self.town.homes.len()),
+            ("arenas", self.town.arenas.len()),
+        ];
+        counts.extend(self.quests.counts());
+        counts
     }
 
     /// The pubs and maps, as clients and other servers read them.

@@ -19,6 +19,12 @@ pub(crate) const MAX_GROUND_ITEMS: usize = 3000;
 
 const MAX_PARTY_SIZE: usize = 50;
 
+/// So that the list of them fits in one packet.
+pub(crate) const MAX_GUILD_SIZE: usize = 1500;
+pub(crate) const MAX_POSTS: usize = 250;
+
+const PRICES: std::ops::RangeInclusive<i32> = 0..=2_000_000_000;
+
 pub(crate) const MAX_SECONDS: i64 = 365 * 24 * 3600;
 pub(crate) const ACT_MS: std::ops::RangeInclusive<i64> = 50..=3_600_000;
 
@@ -126,6 +132,25 @@ pub(crate) struct Rules {
     pub tp_drain_share: f64,
     /// 0: never.
     pub warp_pull_ms: i64,
+    pub guild_founders: usize,
+    pub guild_price: i32,
+    pub guild_recruit_price: i32,
+    pub guild_min_deposit: i32,
+    pub max_guild_size: usize,
+    pub board_posts: usize,
+    pub board_posts_per_author: usize,
+    pub board_recent_posts: usize,
+    pub report_board: i32,
+    pub mute_ms: i64,
+    pub sleep_price: i32,
+    pub barber_price: i32,
+    pub hair_styles: i32,
+    pub jukebox_price: i32,
+    pub jukebox_tracks: i32,
+    pub jukebox_ms: i64,
+    pub engagement_price: i32,
+    pub divorce_price: i32,
+    pub wedding_level: i32,
 }
 
 impl Default for Rules {
@@ -184,6 +209,25 @@ impl Default for Rules {
             hp_drain_share: 0.1,
             tp_drain_share: 0.1,
             warp_pull_ms: 15_000,
+            guild_founders: 10,
+            guild_price: 50_000,
+            guild_recruit_price: 1000,
+            guild_min_deposit: 1000,
+            max_guild_size: 1000,
+            board_posts: 20,
+            board_posts_per_author: 6,
+            board_recent_posts: 2,
+            report_board: 8,
+            mute_ms: 90_000,
+            sleep_price: 1,
+            barber_price: 200,
+            hair_styles: 20,
+            jukebox_price: 25,
+            jukebox_tracks: 20,
+            jukebox_ms: 90_000,
+            engagement_price: 500,
+            divorce_price: 10_000,
+            wedding_level: 5,
         }
     }
 }
@@ -279,6 +323,25 @@ keys! { node, report, folder;
     "rules.hp_drain" => rules.hp_drain_share = node.chance(report)?,
     "rules.tp_drain" => rules.tp_drain_share = node.chance(report)?,
     "rules.warp_pull_seconds" => rules.warp_pull_ms = 1000 * node.integer(report, 0..=MAX_SECONDS)?,
+    "rules.guild_founders" => rules.guild_founders = node.integer(report, 1..=100)?,
+    "rules.guild_price" => rules.guild_price = node.integer(report, PRICES)?,
+    "rules.guild_recruit_price" => rules.guild_recruit_price = node.integer(report, PRICES)?,
+    "rules.guild_min_deposit" => rules.guild_min_deposit = node.integer(report, 1..=2_000_000_000)?,
+    "rules.max_guild_size" => rules.max_guild_size = node.integer(report, 1..=MAX_GUILD_SIZE)?,
+    "rules.board_posts" => rules.board_posts = node.integer(report, 1..=MAX_POSTS)?,
+    "rules.board_posts_per_author" => rules.board_posts_per_author = node.integer(report, 1..=MAX_POSTS)?,
+    "rules.board_posts_per_half_hour" => rules.board_recent_posts = node.integer(report, 1..=MAX_POSTS)?,
+    "rules.report_board" => rules.report_board = node.integer(report, 1..=8)?,
+    "rules.mute_seconds" => rules.mute_ms = 1000 * node.integer(report, 1..=MAX_SECONDS)?,
+    "rules.sleep_price" => rules.sleep_price = node.integer(report, 0..=10_000)?,
+    "rules.barber_price" => rules.barber_price = node.integer(report, 0..=1_000_000)?,
+    "rules.hair_styles" => rules.hair_styles = node.integer(report, 1..=MAX_CHAR)?,
+    "rules.jukebox_price" => rules.jukebox_price = node.integer(report, PRICES)?,
+    "rules.jukebox_tracks" => rules.jukebox_tracks = node.integer(report, 1..=MAX_CHAR)?,
+    "rules.jukebox_seconds" => rules.jukebox_ms = 1000 * node.integer(report, 0..=MAX_SECONDS)?,
+    "rules.engagement_price" => rules.engagement_price = node.integer(report, PRICES)?,
+    "rules.divorce_price" => rules.divorce_price = node.integer(report, PRICES)?,
+    "rules.wedding_level" => rules.wedding_level = node.integer(report, 0..=MAX_CHAR)?,
 }
 
 pub(super) fn spot(node: Node<'_>, report: &mut Report) -> Option<Spot> {

@@ -12,7 +12,7 @@ use crate::recording::{Recorder, Tap};
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::Hub;
 use crate::sim::save::{Batch, BatchNumber, Health, Query};
-use crate::sim::{Effects, Input, Mail, MapSim, SessionId};
+use crate::sim::{Effects, Input, MapSim, SessionId};
 
 enum StoreJob {
     Batch(BatchNumber, Batch),
@@ -67,9 +67,8 @@ impl Links for PretendLinks {
         lock(&self.hub)
     }
 
-    fn post(&self, letters: Vec<(SessionId, Mail)>) {
-        let events = letters.into_iter().map(|(session, mail)| (session, Event::Mail(mail)));
-        lock(&self.queues).to_sessions.extend(events);
+    fn post(&self, effects: Effects) {
+        lock(&self.queues).carry_out(effects);
     }
 
     fn store_health(&self) -> Health {
@@ -158,7 +157,7 @@ impl Driver {
     fn start(world: World, store: MemoryStore, now_ms: i64) -> Self {
         let mut driver = Self {
             content: Arc::new(Mutex::new(world.content.clone())),
-            hub: Arc::new(Mutex::new(Hub::new(&world.settings))),
+            hub: Arc::new(Mutex::new(Hub::new(&world, store.society.clone(), now_ms))),
             queues: Arc::new(Mutex::new(Queues { now_ms, ..Queues::default() })),
             connections: BTreeMap::new(),
             maps: BTreeMap::new(),

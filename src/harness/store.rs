@@ -12,10 +12,17 @@ pub(crate) struct MemoryStore {
     pub characters: BTreeMap<i32, (i32, CharacterRecord)>,
     last_character: i32,
     pub maps: BTreeMap<i32, MapRecord>,
+    pub society: Society,
+    /// Oldest first.
+    bans: Vec<Ban>,
+    last_ban: i32,
+    /// Each account's last login, by its name.
+    logins: BTreeMap<String, (Caller, i64)>,
+    pub deeds: Vec<Deed>,
 }
 
 impl MemoryStore {
-    /// The logs are not kept, since nothing in the game reads them.
+    /// Kills and edits are not kept, since nothing in the game reads them.
     pub fn apply(&mut self, change: Change) -> Option<()> {
         match change {
             Change::Holding { character, item, amount } => {
@@ -43,6 +50,24 @@ impl MemoryStore {
             Change::Standing { character, standing } => {
                 self.character(character)?.standing = standing
             }
+            Change::Class { character, class } => self.character(character)?.class = class,
+            Change::Admin { character, level } => self.character(character)?.admin = level,
+            Change::Repute { character, repute } => self.character(character)?.repute = repute,
+            Change::Played { character, minutes } => {
+                self.character(character)?.played_minutes += minutes
+            }
+            Change::Quest { character, quest, progress } => {
+                let quests = &mut self.character(character)?.belongings.quests;
+                quests.remove(&quest);
+                quests.extend(progress.map(|progress| (quest, progress)));
+            }
+            Change::Society(amendment) => self.society.apply(amendment)?,
+            Change::Ban(ban) => {
+                self.last_ban += 1;
+                self.bans.push(Ban { id: self.last_ban, ..*ban });
+            }
+            Change::Unban { id } => self.bans.retain(|ban| ban.id != id),
+            Change::Deed(deed) => self.deeds.push(deed),
             Change::ChestItem { map, tile, item, amount } => {
                 let chests = &mut self.maps.entry(map).or_default().chests;
                 set_amount(&mut chests.entry(pair(tile)).or_default().items, item, amount);
@@ -98,6 +123,23 @@ impl MemoryStore {
             Query::Map { id } => {
                 return Answer::Map(self.maps.get(&id).cloned().unwrap_or_default());
             }
+
+            Query::Admit { caller, at_ms } => {
+                let bans = self.bans_at(at_ms).filter(|ban| caller.is_covered_by(&ban.of));
+                let longest = bans.max_by_key(|ban| ban.until_ms.unwrap_or(i64::MAX)).cloned();
+                if longest.is_none() {
+                    self.logins.insert(caller.account.clone(), (caller, at_ms));
+                }
+                return Answer::Bans(Vec::from_iter(longest));
+            }
+            Query::Bans { account, at_ms } => {
+                let bans = self
+                    .bans_at(at_ms)
+                    .rev()
+                    .filter(|ban| account.is_empty() || ban.of.account == account);
+                return Answer::Bans(bans.take(MAX_BANS_LISTED).cloned().collect());
+            }
+            Query::Dossier { character } => return Answer::Dossier(self.dossier(&character)),
             Query::Characters { account } => account,
             Query::CreateCharacter { character, .. }
                 if self.characters.values().any(|(_, other)| other.name == character.name) =>
@@ -113,16 +155,34 @@ impl MemoryStore {
                 account
             }
             Query::DeleteCharacter { account, character } => {
-                self.characters.retain(|id, (owner, _)| (*id, *owner) != (character, account));
+                let deleted = self
+                    .characters
+                    .extract_if(character..=character, |_, (owner, _)| *owner == account);
+                for (_, (_, CharacterRecord { name, .. })) in deleted {
+                    self.society.marriages.remove(&name);
+                    self.society.apply(Amendment::Leave { name });
+                }
                 account
             }
         };
-        Answer::Characters(
-            self.characters
-                .values()
-                .filter(|(owner, _)| *owner == account)
-                .map(|(_, record)| record.clone())
-                .collect(),
-        )
+        Answer::Characters(self.characters_of(account))
+    }
+
+    fn characters_of(&self, account: i32) -> Vec<CharacterRecord> {
+        let own = self.characters.values().filter(|(owner, _)| *owner == account);
+        own.map(|(_, record)| record.clone()).collect()
+    }
+
+    fn bans_at(&self, at_ms: i64) -> impl DoubleEndedIterator<Item = &Ban> {
+        self.bans.iter().filter(move |ban| ban.until_ms.is_none_or(|until_ms| at_ms < until_ms))
+    }
+
+    fn dossier(&self, character: &str) -> Option<Dossier> {
+        let (account, _) =
+            *self.characters.values().find(|(_, record)| record.name == character)?;
+        let name = self.accounts.values().find(|record| record.id == account)?.name.clone();
+        let (caller, last_login_ms) = self.logins.get(&name).cloned().unwrap_or_default();
+        let caller = Caller { account: name, ..caller };
+        Some(Dossier { account, caller, last_login_ms, characters: self.characters_of(account) })
     }
 }

@@ -21,6 +21,13 @@ pub(crate) fn clean(text: &str, most_chars: usize) -> String {
     text.chars().take(most_chars).map(replace).collect()
 }
 
+/// The same for a post, whose lines clients end with a carriage return or a line feed.
+pub(crate) fn clean_lines(text: &str, most_chars: usize) -> String {
+    let kept = clean(text, most_chars);
+    let keep = |(was, is)| if matches!(was, '\r' | '\n') { was } else { is };
+    text.chars().zip(kept.chars()).map(keep).collect()
+}
+
 pub(crate) fn to_bytes(text: &str) -> Vec<u8> {
     WINDOWS_1252.encode(text).0.into_owned()
 }

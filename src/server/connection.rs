@@ -18,7 +18,7 @@ use crate::lock::lock;
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::{Hub, Seat};
 use crate::sim::save::{Batch, BatchNumber, Health};
-use crate::sim::{Input, Mail, SessionId};
+use crate::sim::{Effects, Input, Mail};
 
 /// Actions of one player that may wait in a map's mailbox. Further ones are dropped.
 const MAX_QUEUED_ACTIONS: usize = 256;
@@ -42,13 +42,8 @@ impl Links for TaskLinks {
         lock(&self.shared.hub)
     }
 
-    fn post(&self, letters: Vec<(SessionId, Mail)>) {
-        if !letters.is_empty() {
-            let mailboxes = lock(&self.shared.mailboxes);
-            for (session, mail) in letters {
-                let _ = mailboxes.get(&session).map(|mailbox| mailbox.send(mail));
-            }
-        }
+    fn post(&self, effects: Effects) {
+        self.shared.post(effects);
     }
 
     fn content(&self) -> Arc<Content> {

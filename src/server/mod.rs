@@ -37,7 +37,7 @@ use crate::lock::lock;
 use crate::recording::Recorder;
 use crate::sim::hub::Hub;
 use crate::sim::save::{AccountRecord, Answer, Query};
-use crate::sim::{Mail, MapSim, SessionId};
+use crate::sim::{Effects, Mail, MapSim, SessionId};
 use crate::store::Store;
 
 /// How long a stop waits for the database to take the last saves.
@@ -80,6 +80,18 @@ struct Shared {
 impl Shared {
     fn world(&self) -> World {
         self.world.borrow().clone()
+    }
+
+    /// Carries out the hub's effects. Call it with the hub locked, to keep their order.
+    fn post(&self, effects: Effects) {
+        let mut mailboxes = None;
+        effects.carry_out(
+            |batch| self.store.save(batch),
+            |session, mail| {
+                let mailboxes = mailboxes.get_or_insert_with(|| lock(&self.mailboxes));
+                let _ = mailboxes.get(&session).map(|mailbox| mailbox.send(mail));
+            },
+        );
     }
 
     /// A letter to a map that is not there is dropped.
@@ -149,8 +161,9 @@ impl Server {
             )),
             None => None,
         };
-        let (store, writer) =
+        let (store, mut writer) =
             Store::open(settings.database.as_deref()).await.map_err(ServerError)?;
+        let (society, clock) = (writer.society().await.map_err(ServerError)?, Clock::start());
         let recorder = Recorder::start(world).map_err(ServerError)?;
 
         let (orders, orders_received) = mpsc::channel(reloader::MAX_ORDERS);
@@ -161,10 +174,10 @@ impl Server {
             refused: Mutex::default(),
             meter: Mutex::default(),
             seed: settings.seed.unwrap_or_else(rand::random),
-            clock: Clock::start(),
+            hub: Mutex::new(Hub::new(world, society, clock.now_ms())),
+            clock,
             store,
             recorder,
-            hub: Mutex::new(Hub::new(settings)),
             mailboxes: Mutex::default(),
             maps: Mutex::default(),
             passwords: Passwords::new(),

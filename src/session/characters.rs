@@ -29,8 +29,8 @@ pub(super) fn listing(
         hair_style,
         hair_color,
         skin,
+        admin: character.admin.into(),
         equipment: Outfit::new(&character.belongings.worn, content).in_the_menu(),
-        ..Default::default()
     }
 }
 

@@ -7,12 +7,13 @@ use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as Data, *}
 use rand::RngExt;
 
 use super::{Links, Session, Stage};
-use crate::packet::{MAX_THREE, Malformed, Raw, VERSION};
+use crate::packet::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION};
 use crate::sim::hub::Listing;
+use crate::sim::identity::icon;
 use crate::wire::{Keys, MAX_SEQUENCE_START};
 
-/// As many of the longest lines as fit in one packet.
-const MAX_LISTED: usize = 2500;
+/// What a line of the online list takes besides its name and title.
+const LINE_BYTES: usize = 9;
 
 pub(super) fn init(reply_code: InitReply, data: Data) -> InitInitServerPacket {
     InitInitServerPacket { reply_code, reply_code_data: Some(data) }
@@ -89,7 +90,19 @@ impl<L: Links> Session<L> {
     }
 
     pub(super) fn list_players(&mut self, names_only: bool) {
-        let online: Vec<Listing> = self.links.hub().online().take(MAX_LISTED).cloned().collect();
+        let mut bytes = LINE_BYTES;
+        let fits = |it: &&Listing| {
+            bytes += LINE_BYTES + it.name.len() + it.profile.title.len();
+            bytes <= MAX_FRAME_BYTES
+        };
+        let online: Vec<Listing> = self
+            .links
+            .hub()
+            .online()
+            .filter(|it| !it.profile.hidden)
+            .take_while(fits)
+            .cloned()
+            .collect();
         let reply = if names_only {
             let players_list = PlayersListFriends {
                 players: online.into_iter().map(|listing| listing.name).collect(),
@@ -101,19 +114,16 @@ impl<L: Links> Session<L> {
                 }),
             )
         } else {
-            let players =
-                online.into_iter().map(|Listing { name, level, class, party, .. }| OnlinePlayer {
+            let players = online.into_iter().map(
+                |Listing { name, level, profile, party, guild_tag, .. }| OnlinePlayer {
                     name,
-                    title: String::new(),
+                    title: profile.title,
                     level,
-                    icon: if party.is_some() {
-                        CharacterIcon::Party
-                    } else {
-                        CharacterIcon::Player
-                    },
-                    class_id: class,
-                    guild_tag: "   ".into(),
-                });
+                    icon: icon(profile.shown_admin, party.is_some()),
+                    class_id: profile.class,
+                    guild_tag,
+                },
+            );
             let players_list = PlayersList { players: players.collect() };
             init(
                 InitReply::PlayersList,

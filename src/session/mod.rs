@@ -9,6 +9,7 @@ mod outbox;
 mod travel;
 mod welcome;
 
+use std::collections::VecDeque;
 use std::sync::{Arc, MutexGuard};
 
 use bytes::BytesMut;
@@ -21,9 +22,9 @@ use self::outbox::Outbox;
 use self::travel::Visit;
 use crate::content::Content;
 use crate::packet::{MAX_SAFE_SHORT, Malformed, Packet, Raw};
-use crate::sim::hub::{Hub, PartyId, Plea, Seat};
+use crate::sim::hub::{Hub, Moment, PartyId, Plea, Seat};
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
-use crate::sim::{Action, Character, Dice, Input, Mail, SessionId, dice};
+use crate::sim::{Action, Character, Dice, Effects, Input, Mail, Order, SessionId, dice};
 use crate::wire::{MAX_CLIENT_FRAME_BYTES, ServerEnd};
 
 /// Below 10, a session id would read as a verdict.
@@ -41,8 +42,8 @@ const PACKET_BURST_MS: i64 = 1000;
 /// What a session needs from its driver.
 pub(crate) trait Links {
     fn hub(&self) -> MutexGuard<'_, Hub>;
-    /// Passes on what the hub has for sessions. It is called with the hub locked, to keep the order.
-    fn post(&self, letters: Vec<(SessionId, Mail)>);
+    /// Carries out the hub's effects. It is called with the hub locked, to keep the order.
+    fn post(&self, effects: Effects);
     /// As of the last reload.
     fn content(&self) -> Arc<Content>;
     fn store_health(&self) -> Health;
@@ -123,6 +124,9 @@ pub(crate) struct Session<L> {
     account: Option<Account>,
     /// As the hub last said, for each map that the character comes to.
     party: Option<PartyId>,
+    /// From the hub, oldest first, until a map has obeyed them.
+    orders: VecDeque<Order>,
+    entered_ms: i64,
     /// One id serves every ticket, so that a double click cannot leave the client with a stale one.
     ticket_id: i32,
     tickets: Vec<Ticket>,
@@ -153,6 +157,8 @@ impl<L: Links> Session<L> {
             stage: Stage::Greeting,
             account: None,
             party: None,
+            orders: VecDeque::new(),
+            entered_ms: now_ms,
             ticket_id,
             tickets: Vec::new(),
             errand: None,
@@ -288,17 +294,20 @@ impl<L: Links> Session<L> {
         Ok(())
     }
 
-    fn with_hub(&self, call: impl FnOnce(&mut Hub)) {
+    fn with_hub<T>(&self, call: impl FnOnce(&mut Hub) -> T) -> T {
+        let moment = Moment {
+            content: self.links.content(),
+            now_ms: self.now_ms,
+            store: self.links.store_health(),
+        };
         let mut hub = self.links.hub();
-        call(&mut hub);
-        self.links.post(hub.take_letters());
+        let (outcome, effects) = hub.at(moment, call);
+        self.links.post(effects);
+        outcome
     }
 
     fn plead(&self, plea: Plea) {
-        let content = self.links.content();
-        self.with_hub(|hub| {
-            hub.handle(self.seat.session, plea, &content.rules, self.now_ms);
-        });
+        self.with_hub(|hub| hub.handle(self.seat.session, plea));
     }
 
     fn send(&mut self, packet: &impl Packet) {

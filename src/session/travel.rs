@@ -31,13 +31,16 @@ pub(super) struct Visit {
 
 impl<L: Links> Session<L> {
     pub(super) fn arrive(&mut self, mut traveller: Box<Traveller>, arrival: Arrival) {
-        let character = &traveller.character;
+        let character = &mut traveller.character;
         let (map, name) = (character.standing.spot.map, character.name.clone());
         self.with_hub(|hub| hub.list(self.seat.session, character));
         traveller.party = self.party;
         traveller.known_map = self.content.maps.get(&map).map(|map| map.checksum());
         self.stage = Stage::Playing(Visit { map, name, is_leaving: false, warp: None });
         self.links.tell_map(map, Input::Arrive(self.seat.session, traveller, arrival));
+        for order in &self.orders {
+            self.links.tell_map(map, Input::Order(self.seat.session, order.clone()));
+        }
     }
 
     pub(super) fn open_mail(&mut self, mail: Mail) {
@@ -56,6 +59,13 @@ impl<L: Links> Session<L> {
                     self.links.tell_map(visit.map, Input::Party(self.seat.session, party));
                 }
             }
+            Mail::Order(order) => {
+                if let Stage::Playing(visit) = &self.stage {
+                    self.links.tell_map(visit.map, Input::Order(self.seat.session, order.clone()));
+                    self.orders.push_back(order);
+                }
+            }
+            Mail::Obeyed => drop(self.orders.pop_front()),
             Mail::Kicked(reason) => self.close(reason),
             Mail::Lost => {
                 self.close("its map stopped");
@@ -136,15 +146,18 @@ impl<L: Links> Session<L> {
             (Departure::Left, None) => None,
         };
         let Some(arrival) = arrival.filter(|_| !self.is_closed) else {
-            return self.save_last(vec![Change::Standing {
-                character: character.id,
-                standing: character.standing,
-            }]);
+            let (character, standing) = (character.id, character.standing);
+            let minutes = ((self.now_ms - self.entered_ms + 30_000) / 60_000) as i32;
+            return self.save_last(vec![
+                Change::Standing { character, standing },
+                Change::Played { character, minutes },
+            ]);
         };
+        let home = character.home(&self.links.content());
         self.arrive(traveller, arrival);
         if arrival == Arrival::Death {
             // With no deadline: the dead may stay in Nirvana.
-            self.offer_warp(self.links.content().start);
+            self.offer_warp(home);
         }
     }
 

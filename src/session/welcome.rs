@@ -28,7 +28,7 @@ fn map_for_login(content: &Content, character: &Character) -> Bytes {
 fn selection(content: &Content, character: &Character, session_id: i32) -> Option<Raw> {
     let (map_file, Character { standing, stats, .. }) =
         (map_for_login(content, character), character);
-    let progress = character.holdings.progress();
+    let (progress, guild) = (character.holdings.progress(), &character.ties.guild);
     let [str, intl, wis, agi, con, cha] = stats.primary;
     let [eif_length, enf_length, esf_length, ecf_length] =
         content.pubs.each_ref().map(|file| file.length);
@@ -43,7 +43,13 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
         ecf_length,
         name: character.name.clone(),
         class_id: character.class,
-        guild_tag: "   ".into(),
+        title: character.repute.title.clone(),
+        guild_name: guild.name.clone(),
+        guild_rank_name: guild.rank_name.clone(),
+        guild_tag: guild.padded_tag(),
+        guild_rank: guild.rank,
+        admin: character.admin.into(),
+        usage: character.played_minutes,
         level: progress.level,
         experience: progress.experience,
         stats: CharacterStatsWelcome {
@@ -54,12 +60,13 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
             max_sp: stats.max_sp,
             stat_points: progress.stat_points,
             skill_points: progress.skill_points,
-            karma: character.karma,
+            karma: character.repute.karma,
             secondary: stats.secondary(),
             base: CharacterBaseStatsWelcome { str, wis, intl, agi, con, cha },
         },
         equipment: character.outfit(content).welcome(),
         settings: ServerSettings {
+            jail_map: content.town.jail.map_or(0, |jail| jail.map),
             rescue_map: content.start.map,
             rescue_coords: content.start.tile,
             ..ServerSettings::default()
@@ -80,8 +87,9 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
 impl<L: Links> Session<L> {
     pub(super) fn choose(&mut self, request: WelcomeRequestClientPacket) -> Result<(), Malformed> {
         self.content = self.links.content();
-        let character =
+        let mut character =
             Character::load(self.own_character(request.character_id)?.1.clone(), &self.content);
+        character.ties = self.links.hub().ties(&character.name);
         let session_id = self.issue(Ticket::Enter);
         let reply = selection(&self.content, &character, session_id);
         self.stage = Stage::Chosen(Box::new(character));
@@ -126,6 +134,7 @@ impl<L: Links> Session<L> {
                 "entered the game on {}",
                 character.standing.spot
             );
+            self.entered_ms = self.now_ms;
             let next_recovery_ms = self.now_ms + self.content.rules.recover_ms;
             let traveller = Traveller::new(self.seat.player_id, *character, next_recovery_ms);
             self.arrive(Box::new(traveller), Arrival::Login);

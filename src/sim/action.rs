@@ -5,7 +5,9 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F, PartyRequestTyp
 use eolib::protocol::{Coords, Direction, Emote};
 use serde::{Deserialize, Serialize};
 
-use super::{bank, chests, gear, magic, shop, trade, training};
+use super::{
+    bank, barber, chests, gear, inn, magic, marriage, music, quests, shop, trade, training,
+};
 use crate::packet::geometry::at;
 use crate::packet::{MAX_CHAR, Malformed, Raw};
 
@@ -63,6 +65,11 @@ pub(crate) enum Action {
     Training(training::Request),
     Magic(magic::Request),
     Trade(trade::Request),
+    Inn(inn::Request),
+    Barber(barber::Request),
+    Music(music::Request),
+    Marriage(marriage::Request),
+    Quest(quests::Request),
 }
 
 impl Action {
@@ -159,6 +166,13 @@ impl Action {
             (F::StatSkill, _) => return Ok(training::Request::parse(raw)?.map(Self::Training)),
             (F::Spell, _) => return Ok(magic::Request::parse(raw)?.map(Self::Magic)),
             (F::Trade, _) => return Ok(trade::Request::parse(raw)?.map(Self::Trade)),
+            (F::Citizen, _) => return Ok(inn::Request::parse(raw)?.map(Self::Inn)),
+            (F::Barber, _) => return Ok(barber::Request::parse(raw)?.map(Self::Barber)),
+            (F::Jukebox, _) => return Ok(music::Request::parse(raw)?.map(Self::Music)),
+            (F::Marriage | F::Priest, _) => {
+                return Ok(marriage::Request::parse(raw)?.map(Self::Marriage));
+            }
+            (F::Quest, _) => return Ok(quests::Request::parse(raw)?.map(Self::Quest)),
             _ => return Ok(None),
         };
         Ok(Some(action))

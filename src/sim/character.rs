@@ -6,24 +6,30 @@ use eolib::protocol::r#pub::{EifRecord, ItemType};
 use serde::{Deserialize, Serialize};
 
 use super::dice;
-use super::gear::Outfit;
+use super::gear::{Outfit, dressed};
+use super::hub::Ties;
+use super::identity::Guise;
 use super::ledger::Holdings;
-use super::save::{CharacterRecord, Looks, Progress, Standing};
+use super::save::{Belongings, CharacterRecord, Looks, Progress, Repute, Standing};
 use crate::content::formula::{Expression, Figures, Scope, Var};
 use crate::content::map::NIRVANA;
+use crate::content::notice::{self, Notice};
 use crate::content::{Content, FIRST_CLASS};
 use crate::packet::{MAX_CHAR, MAX_SHORT};
 
 /// The most that the client's weight display can show.
 const MAX_WEIGHT: i32 = 250;
 
-/// Neither good nor evil.
-const KARMA: i32 = 1000;
-
 const BASE_VARS: [Var; 6] =
     [Var::BaseStr, Var::BaseInt, Var::BaseWis, Var::BaseAgi, Var::BaseCon, Var::BaseCha];
-const STAT_NAMES: [&str; 6] =
-    ["strength", "intelligence", "wisdom", "agility", "constitution", "charisma"];
+const NEED_STAT: [fn(i32) -> Notice; 6] = [
+    notice::need_strength,
+    notice::need_intelligence,
+    notice::need_wisdom,
+    notice::need_agility,
+    notice::need_constitution,
+    notice::need_charisma,
+];
 const STAT_VARS: [Var; 6] = [Var::Str, Var::Int, Var::Wis, Var::Agi, Var::Con, Var::Cha];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,22 +87,41 @@ pub(crate) struct Character {
     pub name: String,
     pub class: i32,
     pub looks: Looks,
-    pub karma: i32,
+
     pub standing: Standing,
     pub holdings: Holdings,
     pub stats: Stats,
-    pub hidden: bool,
+    #[serde(default)]
+    pub repute: Repute,
+    #[serde(default)]
+    pub admin: i32,
+    /// Before this login.
+    #[serde(default)]
+    pub played_minutes: i32,
+    /// As the hub last said.
+    #[serde(default)]
+    pub ties: Ties,
+    #[serde(default)]
+    pub guise: Guise,
 }
 
 impl Character {
     /// A new character, before the store gives it an id.
     pub fn create(name: String, looks: Looks, content: &Content) -> CharacterRecord {
         let standing = Standing { spot: content.start, hp: 1, ..Standing::default() };
+        let kit = &content.town.kit;
+        let clothes = kit.worn.get(looks.gender as usize);
         let mut record = CharacterRecord {
             name,
             class: FIRST_CLASS,
             looks,
             standing,
+            items: kit.items.clone(),
+            belongings: Belongings {
+                worn: dressed(clothes.map_or(&[], Vec::as_slice), content),
+                spells: kit.spells.iter().map(|spell| (*spell, 0)).collect(),
+                ..Belongings::default()
+            },
             ..CharacterRecord::default()
         };
         let stats = Self::load(record.clone(), content).stats;
@@ -105,21 +130,36 @@ impl Character {
     }
 
     /// A stored character, put where it can enter the game: the dead respawn, and one whose
-    /// map or tile is gone goes to the start.
+    /// map or tile is gone goes home.
     pub fn load(record: CharacterRecord, content: &Content) -> Self {
-        let CharacterRecord { id, name, class, looks, progress, standing, items, belongings } =
-            record;
+        let CharacterRecord {
+            id,
+            name,
+            class,
+            looks,
+            progress,
+            standing,
+            items,
+            belongings,
+            repute,
+            admin,
+            played_minutes,
+        } = record;
         let holdings = Holdings::new(progress, items, belongings);
         let mut character = Self {
             id,
             name,
             class,
             looks,
-            karma: KARMA,
+
             standing,
             holdings,
             stats: Stats::default(),
-            hidden: false,
+            repute,
+            admin,
+            played_minutes,
+            ties: Ties::default(),
+            guise: Guise::default(),
         };
         character.work_out_stats(content);
         let is_dead = standing.spot.map == NIRVANA || standing.hp <= 0;
@@ -129,7 +169,7 @@ impl Character {
         });
         match tile {
             Some(tile) => character.standing.spot.tile = tile,
-            None => character.standing.spot = content.start,
+            None => character.standing.spot = character.home(content),
         }
         if is_dead {
             character.revive(content);
@@ -216,14 +256,14 @@ impl Character {
             (Var::Skin, looks.skin),
             (Var::HairStyle, looks.hair_style),
             (Var::HairColor, looks.hair_color),
-            (Var::Karma, self.karma),
+            (Var::Karma, self.repute.karma),
             (Var::GoldBank, self.holdings.belongings().bank_gold),
             (Var::Map, standing.spot.map),
             (Var::X, standing.spot.tile.x),
             (Var::Y, standing.spot.tile.y),
             (Var::Direction, standing.direction.into()),
             (Var::Sitting, standing.sitting.into()),
-            (Var::Hidden, self.hidden.into()),
+            (Var::Hidden, self.repute.hidden.into()),
         ];
         Figures::NONE
             .with(numbers)
@@ -254,14 +294,14 @@ impl Character {
             .contains(&class)
     }
 
-    /// The first requirement that it does not meet, in words. Bonuses count.
-    pub(super) fn lack(&self, level: i32, stats: [i32; 6]) -> Option<String> {
+    /// The first requirement that it does not meet. Bonuses count.
+    pub(super) fn lack(&self, level: i32, stats: [i32; 6]) -> Option<Notice> {
         if self.holdings.progress().level < level {
-            return Some(format!("You need level {level}."));
+            return Some(notice::need_level(level));
         }
-        let mut stats = STAT_NAMES.into_iter().zip(stats).zip(self.stats.primary);
-        let ((name, least), _) = stats.find(|((_, least), own)| own < least)?;
-        Some(format!("You need {least} {name}."))
+        let mut stats = NEED_STAT.into_iter().zip(stats).zip(self.stats.primary);
+        let ((need, least), _) = stats.find(|((_, least), own)| own < least)?;
+        Some(need(least))
     }
 
     /// Its experience, and all that a new level changes.

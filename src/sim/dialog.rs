@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{MapSim, SessionId};
 use crate::content::Content;
+use crate::content::notice;
 use crate::content::services::Patrons;
 use crate::packet::MAX_SAFE_SHORT;
 use crate::packet::geometry::{distance, sees};
@@ -20,8 +21,6 @@ pub(super) struct Dialog {
     /// What the client must echo.
     pub id: i32,
 }
-
-const NOT_OPEN: &str = "That is no longer open. Please open it again.";
 
 impl MapSim {
     /// The kind of the NPC with this index, if it is of this type and in view.
@@ -56,7 +55,7 @@ impl MapSim {
             Some(Dialog { npc, id }) if is_of_kind(npc) && echo.is_none_or(|echo| echo == id) => {
                 Some(npc)
             }
-            _ => self.refuse(session, NOT_OPEN),
+            _ => self.refuse(session, notice::not_open()),
         }
     }
 
@@ -77,7 +76,7 @@ impl MapSim {
     ) -> Option<()> {
         let is_open = self.players.get(&session)?.container == Some(tile)
             && self.map.fixtures.spec(tile) == Some(kind);
-        if is_open { Some(()) } else { self.refuse(session, NOT_OPEN) }
+        if is_open { Some(()) } else { self.refuse(session, notice::not_open()) }
     }
 
     pub(super) fn require_patron(&mut self, session: SessionId, patrons: Patrons) -> Option<()> {
@@ -85,11 +84,11 @@ impl MapSim {
             (self.character(session)?, patrons);
         let level = character.holdings.progress().level;
         if level < min_level {
-            self.refuse(session, &format!("Come back at level {min_level}."))
+            self.refuse(session, notice::come_back_at_level(min_level))
         } else if max_level > 0 && level > max_level {
-            self.refuse(session, &format!("This is only for those up to level {max_level}."))
+            self.refuse(session, notice::only_up_to_level(max_level))
         } else if !character.is_of_class(class, &self.content) {
-            self.refuse(session, "This is only for another class.")
+            self.refuse(session, notice::another_class())
         } else {
             Some(())
         }

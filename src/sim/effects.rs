@@ -1,9 +1,9 @@
-//! What a step of a map asks of the world outside it.
+//! What a step of a map, or of the hub, asks of the world outside it.
 
-use super::SessionId;
 use super::hub::{PartyId, Plea};
 use super::presence::Traveller;
 use super::save::{Batch, BatchNumber, Change};
+use super::{Order, SessionId};
 use crate::content::Spot;
 use crate::packet::Raw;
 
@@ -32,6 +32,10 @@ pub(crate) enum Mail {
     Hub(Plea),
     /// From the hub, for the session to pass on to its map.
     Party(Option<PartyId>),
+    /// The same.
+    Order(Order),
+    /// The map has carried out the oldest order that it was given.
+    Obeyed,
 }
 
 /// The effects of one step.

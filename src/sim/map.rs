@@ -6,17 +6,21 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::action::Action;
+use super::arena::Bout;
 use super::effects::{Departure, Effects, Mail};
 use super::grid::Grid;
 use super::hazards::Hazards;
 use super::hub::PartyId;
 use super::ledger::{Chests, Ground};
+use super::marriage::Chapel;
 use super::movement::Doors;
+use super::music::Jukebox;
 use super::npc::{Npcs, Router};
 use super::presence::{Arrival, Player, Traveller};
+use super::quests::Feat;
 use super::replay::Happening;
 use super::save::{Health, MapRecord};
-use super::{Dice, SessionId, dice};
+use super::{Dice, Order, SessionId, dice};
 use crate::content::Content;
 use crate::content::map::{Map, NIRVANA};
 
@@ -31,6 +35,7 @@ pub(crate) enum Input {
     Act(SessionId, Action),
     Store(Health),
     Party(SessionId, Option<PartyId>),
+    Order(SessionId, Order),
     /// Never recorded: a recording ends before it, and another starts after it.
     #[serde(skip)]
     Reload(Arc<Content>),
@@ -58,6 +63,11 @@ pub(crate) struct MapSim {
     pub(super) chests: Chests,
     pub(super) doors: Doors,
     pub(super) hazards: Hazards,
+    pub(super) bout: Bout,
+    pub(super) chapel: Chapel,
+    pub(super) jukebox: Jukebox,
+    /// Those of this step, which quests have yet to look at.
+    pub(super) feats: Vec<(SessionId, Feat)>,
     pub(super) effects: Effects,
     pub(super) router: Router,
     /// What has happened since it was last taken; `None` when nobody is listening.
@@ -85,6 +95,10 @@ impl MapSim {
             hazards: Hazards::default(),
             ground: Ground::new(&content, &map, saved),
             doors: Doors::default(),
+            bout: Bout::default(),
+            chapel: Chapel::default(),
+            jukebox: Jukebox::default(),
+            feats: Vec::new(),
             effects: Effects::default(),
             router: Router::default(),
             happenings: None,
@@ -115,11 +129,17 @@ impl MapSim {
 
     pub fn handle(&mut self, now_ms: i64, input: Input) -> Effects {
         self.now_ms = now_ms;
+        let actor = match input {
+            Input::Arrive(session, ..) | Input::Act(session, _) | Input::Order(session, _) => {
+                Some(session)
+            }
+            _ => None,
+        };
         match input {
             Input::Tick => self.tick(),
             Input::Arrive(session, traveller, arrival) => {
                 if self.players.is_empty() {
-                    self.hazards = Hazards::default();
+                    (self.hazards, self.bout, self.chapel) = Default::default();
                     self.send_npcs_home();
                     self.settle();
                 }
@@ -128,7 +148,9 @@ impl MapSim {
             Input::Leave(session) => self.depart(session, Departure::Left),
             Input::Act(session, action) => {
                 self.act(session, action);
-                self.flush(session);
+            }
+            Input::Order(session, order) => {
+                self.obey(session, order);
             }
             Input::Store(health) => self.store = health,
             Input::Party(session, party) => {
@@ -137,6 +159,10 @@ impl MapSim {
             Input::Reload(content) => self.reload(content),
             #[cfg(test)]
             Input::Panic => panic!("planted by a test"),
+        }
+        self.advance_quests();
+        if let Some(session) = actor {
+            self.flush(session);
         }
         if self.store == Health::Lost {
             self.kick_everyone("the database has been out of reach for too long");
@@ -170,6 +196,8 @@ impl MapSim {
         if is_a_new_second {
             self.refill_open_chests();
             self.pull_idlers_into_warps();
+            self.run_arena();
+            self.run_wedding();
         }
         self.tend_players();
         for (session, player) in &mut self.players {
@@ -178,7 +206,9 @@ impl MapSim {
     }
 
     fn act(&mut self, session: SessionId, action: Action) -> Option<()> {
-        let is_free = !self.players.get(&session)?.is_warping && self.map.id != NIRVANA;
+        let player = self.players.get(&session)?;
+        let (is_free, is_frozen) =
+            (!player.is_warping && self.map.id != NIRVANA, player.character.repute.frozen);
         match action {
             Action::Say(message) => self.say(session, &message),
             Action::Emote(emote) => self.emote(session, emote),
@@ -189,6 +219,9 @@ impl MapSim {
             Action::IdentifyNpcs(indexes) => self.identify_npcs(session, &indexes),
             // The dead and those in mid-warp can look and talk, and no more.
             _ if !is_free => None,
+            // eoweb does not know that it is frozen, and has already moved.
+            Action::Walk { .. } if is_frozen => self.refresh(session),
+            _ if is_frozen => None,
             Action::Walk { direction, to, timestamp, through_players } => {
                 self.walk(session, direction, to, timestamp, through_players)
             }
@@ -210,6 +243,11 @@ impl MapSim {
             Action::Training(request) => self.handle_training(session, request),
             Action::Magic(request) => self.handle_magic(session, request),
             Action::Trade(request) => self.handle_trade(session, request),
+            Action::Inn(request) => self.handle_inn(session, request),
+            Action::Barber(request) => self.handle_barber(session, request),
+            Action::Music(request) => self.handle_music(session, request),
+            Action::Marriage(request) => self.handle_marriage(session, request),
+            Action::Quest(request) => self.handle_quests(session, request),
         }
     }
 

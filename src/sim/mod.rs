@@ -5,7 +5,10 @@
 //! rules and its tests, and adds its methods to [`MapSim`].
 
 mod action;
+mod alter;
+mod arena;
 mod bank;
+mod barber;
 mod character;
 mod chat;
 mod chests;
@@ -17,15 +20,21 @@ mod gear;
 mod grid;
 mod hazards;
 pub(crate) mod hub;
+pub(crate) mod identity;
+mod inn;
 mod inspect;
 mod items;
 mod ledger;
 mod magic;
 mod map;
+mod marriage;
 mod movement;
+mod music;
 mod npc;
+mod orders;
 mod party;
 mod presence;
+mod quests;
 mod reload;
 pub(crate) mod replay;
 pub(crate) mod save;
@@ -49,6 +58,7 @@ pub(crate) use self::combat::roll_drop;
 pub(crate) use self::effects::{Departure, Effects, Mail};
 pub(crate) use self::gear::Outfit;
 pub(crate) use self::map::{Input, MapSim};
+pub(crate) use self::orders::Order;
 pub(crate) use self::presence::{Arrival, Traveller};
 
 /// One connection, for as long as the process runs. Never reused, unlike a player id.

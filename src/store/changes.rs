@@ -72,6 +72,32 @@ pub(super) async fn apply_one(
             "UPDATE characters SET gender = $2, hair_style = $3, hair_color = $4, skin = $5 WHERE id = $1",
             character, gender, hair_style, hair_color, skin,
         ),
+        Change::Class { character, class } => bound!("UPDATE characters SET class = $2 WHERE id = $1", character, class),
+        Change::Admin { character, level } => bound!("UPDATE characters SET admin = $2 WHERE id = $1", character, level),
+        Change::Repute { character, repute: Repute { karma, ref title, ref home, hidden, frozen, muted_until_ms } } => bound!(
+            "UPDATE characters SET karma = $2, title = $3, home = $4, hidden = $5, frozen = $6, muted_until_ms = $7 WHERE id = $1",
+            character, karma, title, home, i32::from(hidden), i32::from(frozen), muted_until_ms,
+        ),
+        Change::Played { character, minutes } => {
+            bound!("UPDATE characters SET played_minutes = played_minutes + $2 WHERE id = $1", character, minutes)
+        }
+        Change::Quest { character, quest, progress: None } => {
+            bound!("DELETE FROM quests WHERE character_id = $1 AND quest_id = $2", character, quest)
+        }
+        Change::Quest { character, quest, progress: Some(QuestProgress { ref state, is_finished, ref tallies, done_today, done_at_ms }) } => bound!(
+            "INSERT INTO quests (character_id, quest_id, state, is_finished, tallies, done_today, done_at_ms)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (character_id, quest_id) DO UPDATE
+             SET state = $3, is_finished = $4, tallies = $5, done_today = $6, done_at_ms = $7",
+            character, quest, state, i32::from(is_finished), serde_json::json!(tallies).to_string(), done_today, done_at_ms,
+        ),
+        Change::Society(ref amendment) => return super::society::amend(connection, amendment).await,
+        Change::Ban(ref ban) => return super::moderation::ban(connection, ban).await,
+        Change::Unban { id } => bound!("DELETE FROM bans WHERE id = $1", id),
+        Change::Deed(Deed { at_ms, ref author, ref command, ref refusal }) => bound!(
+            "INSERT INTO admin_log (id, at_ms, author, command, refusal)
+             SELECT coalesce(max(id), 0) + 1, $1, $2, $3, $4 FROM admin_log",
+            at_ms, author, command, refusal,
+        ),
         Change::ChestItem { map, tile, item, amount: 0 } => bound!(
             "DELETE FROM chest_items WHERE map_id = $1 AND x = $2 AND y = $3 AND item_id = $4",
             map, tile.x, tile.y, item,

@@ -1,9 +1,11 @@
 //! All SQL. One queue feeds one writer, which commits whatever is waiting in one transaction.
 
 mod changes;
+mod moderation;
 mod open;
 mod queries;
 mod reader;
+mod society;
 #[cfg(test)]
 mod tests;
 mod writer;

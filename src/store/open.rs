@@ -62,6 +62,7 @@ async fn catch_up_counters(connection: &mut SqliteConnection) -> sqlx::Result<Ba
     let catch_up = "UPDATE counters SET value = max(value, coalesce(CASE name
                         WHEN 'account' THEN (SELECT max(id) FROM accounts)
                         WHEN 'character' THEN (SELECT max(id) FROM characters)
+                        WHEN 'ban' THEN (SELECT max(id) FROM bans)
                         ELSE (SELECT max(batch) FROM kills) END, 0))";
     sqlx::query(catch_up).execute(&mut *connection).await?;
     sqlx::query_scalar("SELECT value FROM counters WHERE name = 'batch'")

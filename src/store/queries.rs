@@ -8,9 +8,13 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{ColumnIndex, Row, SqliteConnection, query};
 
 use super::changes::{apply_one, bound};
+use super::moderation;
 use crate::content::Spot;
+use crate::content::commands::MAX_ADMIN;
+use crate::content::traits::MAX_KARMA;
 use crate::packet::geometry::at;
 use crate::packet::{MAX_CHAR, MAX_SHORT, MAX_THREE, count, text};
+use crate::sim::hub::limits::{LABEL_CHARS, NAME_CHARS};
 use crate::sim::save::*;
 
 pub(super) async fn answer(
@@ -27,6 +31,16 @@ pub(super) async fn answer(
             return Ok(Answer::Done);
         }
         Query::Map { id } => return map(connection, *id).await.map(Answer::Map),
+
+        Query::Admit { caller, at_ms } => {
+            return moderation::admit(connection, caller, *at_ms).await.map(Answer::Bans);
+        }
+        Query::Bans { account, at_ms } => {
+            return moderation::bans(connection, account, *at_ms).await.map(Answer::Bans);
+        }
+        Query::Dossier { character } => {
+            return moderation::dossier(connection, character).await.map(Answer::Dossier);
+        }
         Query::Characters { account } => account,
         Query::CreateCharacter { account, character } => {
             if !create_character(connection, *account, character).await? {
@@ -44,7 +58,7 @@ pub(super) async fn answer(
     characters(connection, *account).await.map(Answer::Characters)
 }
 
-fn big(row: &SqliteRow, column: impl ColumnIndex<SqliteRow>) -> sqlx::Result<i64> {
+pub(super) fn big(row: &SqliteRow, column: impl ColumnIndex<SqliteRow>) -> sqlx::Result<i64> {
     row.try_get_unchecked(column)
 }
 
@@ -56,11 +70,15 @@ pub(super) fn number(
     Ok(big(row, column)?.clamp(0, most.into()) as i32)
 }
 
-fn string(row: &SqliteRow, column: &str) -> sqlx::Result<String> {
+pub(super) fn string(row: &SqliteRow, column: &str) -> sqlx::Result<String> {
     Ok(String::from_utf8_lossy(row.try_get_unchecked(column)?).into_owned())
 }
 
-async fn next_id(connection: &mut SqliteConnection, counter: &str) -> sqlx::Result<i32> {
+pub(super) fn game_text(row: &SqliteRow, column: &str, most_chars: usize) -> sqlx::Result<String> {
+    Ok(text::clean(&string(row, column)?, most_chars))
+}
+
+pub(super) async fn next_id(connection: &mut SqliteConnection, counter: &str) -> sqlx::Result<i32> {
     let next =
         bound!("UPDATE counters SET value = value + 1 WHERE name = $1 RETURNING value", counter);
     number(&next.fetch_one(connection).await?, "value", i32::MAX)
@@ -175,9 +193,30 @@ pub(super) async fn characters(
         )
         .await?;
         belongings.worn = std::array::from_fn(|slot| worn.get(&count(slot)).copied().unwrap_or(0));
+        belongings.quests = quests(connection, id).await?;
         characters.push(character);
     }
     Ok(characters)
+}
+
+async fn quests(
+    connection: &mut SqliteConnection,
+    character: i32,
+) -> sqlx::Result<BTreeMap<i32, QuestProgress>> {
+    let rows = bound!("SELECT * FROM quests WHERE character_id = $1", character)
+        .fetch_all(connection)
+        .await?;
+    let quest = |row| {
+        let progress = QuestProgress {
+            state: string(row, "state")?,
+            is_finished: big(row, "is_finished")? != 0,
+            tallies: serde_json::from_str(&string(row, "tallies")?).unwrap_or_default(),
+            done_today: number(row, "done_today", i32::MAX)?,
+            done_at_ms: big(row, "done_at_ms")?,
+        };
+        Ok((number(row, "quest_id", i32::MAX)?, progress))
+    };
+    rows.iter().map(quest).collect()
 }
 
 /// A character's rows of two numbers, the second of them at most `most`.
@@ -196,7 +235,7 @@ fn character(row: &SqliteRow) -> sqlx::Result<CharacterRecord> {
     let short = |column| number(row, column, MAX_SHORT);
     Ok(CharacterRecord {
         id: number(row, "id", i32::MAX)?,
-        name: text::clean(&string(row, "name")?, 12),
+        name: game_text(row, "name", NAME_CHARS)?,
         class: byte("class")?,
         looks: Looks {
             gender: number(row, "gender", 1)?,
@@ -231,6 +270,16 @@ fn character(row: &SqliteRow) -> sqlx::Result<CharacterRecord> {
             locker_upgrades: byte("locker_upgrades")?,
             ..Belongings::default()
         },
+        repute: Repute {
+            karma: number(row, "karma", MAX_KARMA)?,
+            title: game_text(row, "title", LABEL_CHARS)?,
+            home: string(row, "home")?,
+            hidden: byte("hidden")? > 0,
+            frozen: byte("frozen")? > 0,
+            muted_until_ms: big(row, "muted_until_ms")?,
+        },
+        admin: number(row, "admin", MAX_ADMIN)?,
+        played_minutes: number(row, "played_minutes", i32::MAX)?,
     })
 }
 

@@ -47,6 +47,17 @@ fn character(name: &str) -> Query {
                 locker_upgrades: 8,
                 locker: [(9, 10)].into(),
                 spells: [(11, 0)].into(),
+                quests: [(
+                    12,
+                    QuestProgress {
+                        state: "wait".into(),
+                        is_finished: true,
+                        tallies: [(Tally::NpcsKilled(1).key(), 2)].into(),
+                        done_today: 3,
+                        done_at_ms: 4,
+                    },
+                )]
+                .into(),
             },
             ..Default::default()
         }
@@ -326,7 +337,7 @@ async fn a_foreign_database_is_left_as_it_was() {
 async fn new_ids_go_on_past_rows_that_a_host_has_added() {
     let mut fixture = Fixture::new().await;
     fixture.close().await;
-    fixture.run("INSERT INTO accounts VALUES (2, 'added', '', '', '', '', 0)").await;
+    fixture.run("INSERT INTO accounts (id, name, password_hash, full_name, location, email, created_at_ms) VALUES (2, 'added', '', '', '', '', 0)").await;
     fixture.run("INSERT INTO characters (id, account_id, name, class, gender, hair_style, hair_color, skin) VALUES (2, 2, 'added', 1, 0, 1, 0, 0)").await;
     let (store, writer) = Store::open(Some(&fixture.path)).await.unwrap();
     tokio::spawn(writer.run());

@@ -8,8 +8,8 @@ use sqlx::{Connection, SqliteConnection};
 use tokio::time::sleep;
 
 use super::open::{Database, cause};
-use super::{Job, Shared, changes, queries};
-use crate::sim::save::{Answer, BatchNumber, Health};
+use super::{Job, Shared, changes, queries, society};
+use crate::sim::save::{Answer, BatchNumber, Health, Society};
 
 const RETRY: Duration = Duration::from_millis(250);
 
@@ -25,6 +25,14 @@ pub(crate) struct Writer {
 impl Writer {
     pub(super) fn new(shared: Arc<Shared>, database: Database) -> Self {
         Self { shared, database }
+    }
+
+    /// What the hub starts with.
+    pub async fn society(&mut self) -> Result<Society, String> {
+        let read = society::read(&mut self.database.connection).await;
+        read.map_err(|error| {
+            format!("cannot read the guilds, marriages and boards: {}", cause(&error))
+        })
     }
 
     /// Runs until the store is closed. An error is a batch that can never commit: memory and

@@ -10,21 +10,24 @@ mod hazards;
 mod magic;
 mod party;
 mod places;
+#[path = "../common/scenario.rs"]
+mod scenario;
 mod shops;
 mod sockets;
 mod trade;
 mod usables;
 
 use std::fmt::Debug;
-use std::time::Duration;
 
 use tilekeep::World;
-use tilekeep::bot::{Bot, Gateway, Result, ServerPacket, View};
+use tilekeep::bot::{Bot, Gateway, Result, View};
 use tilekeep::eolib::protocol::net::client::LoginRequestClientPacket;
 use tilekeep::eolib::protocol::net::server::{
     CharacterSelectionListEntry, LoginReplyServerPacket, LoginReplyServerPacketReplyCodeData,
 };
 use tilekeep::harness::Harness;
+
+use self::scenario::*;
 
 const TOWN: &str = include_str!("town.toml");
 
@@ -105,24 +108,4 @@ async fn tread_on_spikes(bot: &mut Bot) -> Result<()> {
 async fn team_up(leader: &mut Bot, name: &str, member: &mut Bot) -> Result<()> {
     leader.invite(name).await?;
     member.accept_party().await
-}
-
-/// Skips packets of a kind until `read` makes something of one.
-async fn sift<P: ServerPacket, T>(bot: &mut Bot, read: impl Fn(P) -> Option<T>) -> Result<T> {
-    loop {
-        if let Some(found) = read(bot.expect_packet().await?) {
-            return Ok(found);
-        }
-    }
-}
-
-#[track_caller]
-fn assert_refused(outcome: Result<impl Debug>, words: &str) {
-    let error = outcome.unwrap_err();
-    let cause = error.to_string().split_once("was refused: ").map(|(_, cause)| cause.to_owned());
-    assert!(cause.is_some_and(|cause| cause.contains(words)), "no {words:?} in {error:?}");
-}
-
-fn seconds(seconds: u64) -> Duration {
-    Duration::from_secs(seconds)
 }

@@ -6,6 +6,7 @@ mod ini;
 mod json;
 mod maps;
 mod odds;
+mod quests;
 mod rules;
 mod server_pubs;
 mod services;
@@ -62,6 +63,7 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
     let maps = maps::read(&mut source, &setup);
     let start = maps::start(&mut source, &setup, &maps);
     let news = write::news(&mut source, &setup);
+    let quests = quests::read(&mut source, &setup);
 
     let mut import = Import::default();
     if !is_refused {
@@ -76,6 +78,7 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
             maps: &maps,
             start,
             news,
+            quests: &quests,
         });
         match World::from_memory(&files, &[]) {
             Ok(world) => {

@@ -33,6 +33,7 @@ pub(super) struct Parts<'a> {
     pub maps: &'a Maps,
     pub start: Option<Spot>,
     pub news: Vec<String>,
+    pub quests: &'a Files,
 }
 
 pub(super) fn news(source: &mut Source, setup: &Setup) -> Vec<String> {
@@ -92,6 +93,9 @@ pub(super) fn files(parts: &Parts<'_>) -> Files {
     }
     if let Some(formulas) = &parts.formulas {
         add("formulas.toml", formulas.clone().into());
+    }
+    for (name, script) in parts.quests {
+        add(name, script.clone());
     }
     for map in parts.maps.by_id.values() {
         add(&map_file_name(map.id), map.file.clone());

@@ -6,11 +6,13 @@ use eolib::protocol::{Coords, Direction};
 
 use super::blow;
 use crate::content::formula::{Figures, Var};
+use crate::content::notice;
 use crate::packet::geometry::{ahead, towards};
 use crate::sim::character::{percentage, share_of};
 use crate::sim::effects::Departure;
 use crate::sim::gear::{SHIELD, WEAPON};
 use crate::sim::movement::SWING;
+use crate::sim::quests::Feat;
 use crate::sim::replay::Happening;
 use crate::sim::{MapSim, SessionId};
 
@@ -39,12 +41,12 @@ impl MapSim {
         let outfit = character.outfit(&self.content);
         let reach = self.content.reach_of(outfit.get(WEAPON).map_or(0, |(item, _)| item));
         if character.holdings.weight(&self.content) > character.stats.max_weight.into() {
-            return self.refuse(session, "You carry too much to fight.");
+            return self.refuse(session, notice::too_heavy_to_fight());
         }
         if reach.needs_arrows
             && outfit.get(SHIELD).is_none_or(|(_, item)| item.subtype != ItemSubtype::Arrows)
         {
-            return self.refuse(session, "You need to wear arrows.");
+            return self.refuse(session, notice::need_arrows());
         }
         self.show_others(session, &AttackPlayerServerPacket { player_id, direction });
 
@@ -238,6 +240,9 @@ impl MapSim {
             ),
         };
         self.send(other, &vitals);
-        dead.then(|| self.depart(other, Departure::Died))
+        dead.then(|| {
+            self.credit_feat(session, Feat::KilledPlayer);
+            self.depart(other, Departure::Died);
+        })
     }
 }

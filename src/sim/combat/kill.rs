@@ -10,6 +10,7 @@ use crate::content::settings::DropOwner;
 
 use crate::packet::Raw;
 use crate::sim::ledger::{Sink, Source};
+use crate::sim::quests::Feat;
 use crate::sim::replay::Happening;
 use crate::sim::save::{Change, Credit, GroundRecord, Kill};
 use crate::sim::{Character, Dice, MapSim, SessionId};
@@ -62,6 +63,7 @@ impl MapSim {
             drop,
         };
         self.effects.save(Change::Kill(kill), [killer]);
+        self.credit_feat(killer, Feat::KilledNpc(npc_id));
         if let Some(Loot { stack, owner, .. }) = &loot {
             self.note(Happening::Loot {
                 npc: index,
@@ -126,9 +128,9 @@ impl MapSim {
     }
 
     /// The kill packet names the drop's owner, so another killer's gains travel separately.
-    fn tell_gains(&mut self, killer: SessionId, levelled: bool) -> Option<()> {
+    pub(in crate::sim) fn tell_gains(&mut self, killer: SessionId, levelled: bool) -> Option<()> {
         let character = self.character(killer)?;
-        let ((experience, new), karma) = (character.earnings(), character.karma);
+        let ((experience, new), karma) = (character.earnings(), character.repute.karma);
         let [level_up, stat_points, skill_points] =
             [new.level, new.stat_points, new.skill_points].map(|value| levelled.then_some(value));
         self.send(
@@ -140,16 +142,20 @@ impl MapSim {
 
     /// For a level that no kill packet tells of.
     pub(in crate::sim) fn tell_new_level(&mut self, session: SessionId) -> Option<()> {
-        let player = self.players.get(&session)?;
-        let (
-            player_id,
-            (_, LevelUpStats { stat_points, skill_points, max_hp, max_tp, max_sp, .. }),
-        ) = (player.id, player.character.earnings());
+        self.tell_points(session);
+        self.show_others(
+            session,
+            &ItemAcceptServerPacket { player_id: self.players.get(&session)?.id },
+        )
+    }
+
+    pub(in crate::sim) fn tell_points(&mut self, session: SessionId) -> Option<()> {
+        let (_, LevelUpStats { stat_points, skill_points, max_hp, max_tp, max_sp, .. }) =
+            self.character(session)?.earnings();
         self.send(
             session,
             &RecoverTargetGroupServerPacket { stat_points, skill_points, max_hp, max_tp, max_sp },
-        );
-        self.show_others(session, &ItemAcceptServerPacket { player_id })
+        )
     }
 }
 

@@ -11,10 +11,11 @@ use eolib::protocol::r#pub::{EifRecord, ItemType};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::slots::Outfit;
-pub(super) use self::slots::{SHIELD, WEAPON};
-use super::character::Character;
+pub(super) use self::slots::{ARMOR, SHIELD, WEAPON, dressed};
+
 use super::ledger::{Refusal, Sink, Source};
 use super::{MapSim, SessionId};
+use crate::content::notice;
 use crate::packet::MAX_THREE;
 use crate::packet::{Malformed, Raw};
 
@@ -76,16 +77,10 @@ impl MapSim {
             Request::Wear { item, side } => self.wear(session, item, side),
             Request::TakeOff { item, side } => self.take_off(session, item, side),
             Request::Paperdoll { player_id } => {
-                let (details, icon, character) = self.look_up(session, player_id)?;
-                let equipment = character.outfit(&self.content).paperdoll();
-                self.send(session, &PaperdollReplyServerPacket { details, equipment, icon })
+                self.send(session, &self.paperdoll(self.look_up(session, player_id))?)
             }
             Request::Book { player_id } => {
-                let (details, icon, _) = self.look_up(session, player_id)?;
-                self.send(
-                    session,
-                    &BookReplyServerPacket { details, icon, quest_names: Vec::new() },
-                )
+                self.send(session, &self.book(self.look_up(session, player_id))?)
             }
         }
     }
@@ -93,16 +88,16 @@ impl MapSim {
     fn wear(&mut self, session: SessionId, item_id: i32, sub_loc: i32) -> Option<()> {
         let (character, record) = (self.character(session)?, self.content.items.get(&item_id)?);
         let Some(slot) = slots::for_item(record.r#type, sub_loc) else {
-            return self.refuse(session, "That cannot be worn there.");
+            return self.refuse(session, notice::wrong_slot());
         };
         if !character.is_of_class(record.class_requirement, &self.content) {
             return self.send(session, &PaperdollPingServerPacket { class_id: character.class });
         }
         if record.r#type == ItemType::Armor && record.spec2 != character.looks.gender {
-            return self.refuse(session, "That is not made for you.");
+            return self.refuse(session, notice::wrong_gender());
         }
         if let Some(lack) = character.lack(record.level_requirement, stats_needed(record)) {
-            return self.refuse(session, &lack);
+            return self.refuse(session, lack);
         }
         let moved =
             self.transfer(item_id, 1, Source::Inventory(session), Sink::Worn(session, slot));
@@ -119,7 +114,7 @@ impl MapSim {
         })
     }
 
-    fn take_off(&mut self, session: SessionId, item_id: i32, side: i32) -> Option<()> {
+    pub(super) fn take_off(&mut self, session: SessionId, item_id: i32, side: i32) -> Option<()> {
         let (slot, sub_loc) =
             slots::holding(&self.holdings(session)?.belongings().worn, item_id, side)?;
         let moved = self.transfer(item_id, 1, Source::Worn(session, slot), Sink::Burden(session));
@@ -140,7 +135,7 @@ impl MapSim {
         let before = player.character.stats;
         player.character.work_out_stats(&self.content);
         let (stats, equipment) =
-            (player.character.stats, player.character.outfit(&self.content).change());
+            (player.character.stats, player.character.attire(&self.content).change());
         let change = AvatarChange {
             player_id: player.id,
             change_type: AvatarChangeType::Equipment,
@@ -167,24 +162,22 @@ impl MapSim {
     }
 
     /// Anyone on the map who is not hidden, or else the asker.
-    fn look_up(
-        &self,
-        session: SessionId,
-        player_id: i32,
-    ) -> Option<(CharacterDetails, CharacterIcon, &Character)> {
-        let named =
-            self.players.values().find(|player| player.id == player_id && !player.character.hidden);
-        let player = named.or(self.players.get(&session))?;
-        let details = CharacterDetails {
-            name: player.character.name.clone(),
-            home: self.content.map_name(self.content.start.map).into(),
-            player_id: player.id,
-            class_id: player.character.class,
-            gender: player.character.looks.gender.into(),
-            ..CharacterDetails::default()
-        };
-        let icon =
-            if player.party.is_some() { CharacterIcon::Party } else { CharacterIcon::Player };
-        Some((details, icon, &player.character))
+    fn look_up(&self, session: SessionId, player_id: i32) -> SessionId {
+        let named = self
+            .players
+            .iter()
+            .find(|(_, player)| player.id == player_id && !player.character.repute.hidden);
+        named.map_or(session, |(named, _)| *named)
+    }
+
+    pub(super) fn paperdoll(&self, of: SessionId) -> Option<PaperdollReplyServerPacket> {
+        let (details, icon) = self.players.get(&of)?.introduction(&self.content);
+        let equipment = self.character(of)?.outfit(&self.content).paperdoll();
+        Some(PaperdollReplyServerPacket { details, equipment, icon })
+    }
+
+    pub(super) fn book(&self, of: SessionId) -> Option<BookReplyServerPacket> {
+        let (details, icon) = self.players.get(&of)?.introduction(&self.content);
+        Some(BookReplyServerPacket { details, icon, quest_names: self.finished_quests(of) })
     }
 }

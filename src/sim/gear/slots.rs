@@ -16,9 +16,10 @@ const SLOTS: [T; 15] = [
 /// Arrows go here too.
 pub(in crate::sim) const SHIELD: usize = 7;
 pub(in crate::sim) const WEAPON: usize = 8;
+pub(in crate::sim) const ARMOR: usize = 4;
 
 /// Boots, armor, hat, shield and weapon.
-const VISIBLE: [usize; 5] = [0, 4, 6, SHIELD, WEAPON];
+const VISIBLE: [usize; 5] = [0, ARMOR, 6, SHIELD, WEAPON];
 
 pub(super) fn is_visible(slot: usize) -> bool {
     VISIBLE.contains(&slot)
@@ -27,6 +28,19 @@ pub(super) fn is_visible(slot: usize) -> bool {
 pub(super) fn for_item(kind: T, side: i32) -> Option<usize> {
     let mut slots = SLOTS.iter().enumerate().filter(|(_, slot)| **slot == kind);
     Some(slots.nth(side.try_into().ok()?)?.0)
+}
+
+/// Each item in the first free slot of its kind.
+pub(in crate::sim) fn dressed(items: &[i32], content: &Content) -> Worn {
+    let mut worn = Worn::default();
+    for (item, record) in items.iter().filter_map(|item| Some((item, content.items.get(item)?))) {
+        let mut free =
+            worn.iter_mut().zip(SLOTS).filter(|(worn, kind)| **worn == 0 && *kind == record.r#type);
+        if let Some((worn, _)) = free.next() {
+            *worn = *item;
+        }
+    }
+    worn
 }
 
 /// The slot and side where an item is worn; of a pair of the same, the side that is asked for.

@@ -64,11 +64,8 @@ impl MapSim {
             (MapTimedEffect::HpDrain, _) => self.drain_hp(),
             (MapTimedEffect::TpDrain, _) => self.drain_tp(),
             (_, Some((_, strengths))) => {
-                let data = EffectUseServerPacketEffectDataQuake {
-                    quake_strength: self.dice.random_range(strengths),
-                };
-                let effect_data = Some(EffectUseServerPacketEffectData::Quake(data));
-                self.show_everyone(&EffectUseServerPacket { effect: MapEffect::Quake, effect_data })
+                let strength = self.dice.random_range(strengths);
+                self.show_everyone(&quake_of(strength))
             }
             _ => None,
         };
@@ -187,5 +184,14 @@ impl MapSim {
             }
         }
         Some(())
+    }
+}
+
+/// Clients know strengths up to 8.
+pub(super) fn quake_of(strength: i32) -> EffectUseServerPacket {
+    let data = EffectUseServerPacketEffectDataQuake { quake_strength: strength.clamp(0, 8) };
+    EffectUseServerPacket {
+        effect: MapEffect::Quake,
+        effect_data: Some(EffectUseServerPacketEffectData::Quake(data)),
     }
 }

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use eolib::protocol::net::server::*;
 
 use super::{Hub, Member};
+use crate::content::notice;
 use crate::packet::text;
 use crate::sim::SessionId;
 use crate::sim::chat::cleaned;
@@ -28,7 +29,7 @@ impl Hub {
     pub(super) fn may_speak(&mut self, session: SessionId, now_ms: i64) -> Option<()> {
         let paid_until_ms = &mut self.members.get_mut(&session)?.paid_until_ms;
         if *paid_until_ms > now_ms + BURST_MS {
-            return self.refuse(session, "You are going too fast. Wait a moment.");
+            return self.refuse(session, notice::too_fast());
         }
         *paid_until_ms = now_ms.max(*paid_until_ms) + LINE_COST_MS;
         Some(())
@@ -48,7 +49,7 @@ impl Hub {
             (name, None) => self
                 .send([session], &TalkReplyServerPacket { reply_code: TalkReply::NotFound, name }),
             (name, Some((_, member))) if member.refuses_whispers => {
-                self.refuse(session, &format!("{name} is not taking whispers."))
+                self.refuse(session, notice::no_whispers(name))
             }
             (_, Some((other, _))) => {
                 self.send([other], &TalkTellServerPacket { player_name, message })

@@ -2,23 +2,30 @@
 //! their parties and their chat.
 
 mod chat;
+pub(crate) mod limits;
 mod party;
 #[cfg(test)]
 pub(super) mod party_tests;
 mod plea;
 #[cfg(test)]
 mod tests;
+mod ties;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use eolib::protocol::net::server::MessageOpenServerPacket;
 
 pub(crate) use self::party::PartyId;
 pub(crate) use self::plea::Plea;
 
-use super::{Character, Mail, SessionId};
-use crate::content::settings::{Rules, Settings};
+pub(crate) use self::ties::Ties;
+use super::identity::Profile;
+use super::save::{Health, Society};
+use super::{Character, Effects, Mail, Order, SessionId};
+use crate::content::notice::Notice;
+use crate::content::{Content, World};
 use crate::packet::{MAX_SAFE_SHORT, Packet, Raw};
 
 /// Connections beyond `server.max_players`, for those who have not logged in yet.
@@ -47,7 +54,9 @@ pub(crate) enum Refusal {
 pub(crate) struct Listing {
     pub name: String,
     pub level: i32,
-    pub class: i32,
+    pub profile: Profile,
+    /// Padded.
+    pub guild_tag: String,
     pub map: i32,
     pub hp_percentage: i32,
     pub party: Option<PartyId>,
@@ -70,7 +79,15 @@ struct Connection {
     account: Option<i32>,
 }
 
-/// After each call, deliver its [letters](Hub::take_letters) before anyone makes another.
+/// What the hub must be told before a call, since it has no clock and no store.
+#[derive(Clone)]
+pub(crate) struct Moment {
+    pub content: Arc<Content>,
+    pub now_ms: i64,
+    pub store: Health,
+}
+
+/// To drive it: make each call through [`Hub::at`], and carry out the effects before the next.
 pub(crate) struct Hub {
     max_players: usize,
     max_per_address: usize,
@@ -84,12 +101,15 @@ pub(crate) struct Hub {
     parties: BTreeMap<PartyId, Vec<SessionId>>,
     last_party: PartyId,
     backlog: chat::Backlog,
-    letters: Vec<(SessionId, Mail)>,
+    society: Society,
+    moment: Moment,
+    effects: Effects,
     last: Seat,
 }
 
 impl Hub {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(world: &World, society: Society, now_ms: i64) -> Self {
+        let settings = &world.settings;
         Self {
             max_players: settings.max_players,
             max_per_address: settings.max_connections_per_ip,
@@ -102,9 +122,16 @@ impl Hub {
             parties: BTreeMap::new(),
             last_party: PartyId::default(),
             backlog: chat::Backlog::default(),
-            letters: Vec::new(),
+            society,
+            moment: Moment { content: world.content.clone(), now_ms, store: Health::Keeping },
+            effects: Effects::default(),
             last: Seat { session: SessionId(0), player_id: 0 },
         }
+    }
+
+    pub fn at<T>(&mut self, moment: Moment, call: impl FnOnce(&mut Self) -> T) -> (T, Effects) {
+        self.moment = moment;
+        (call(self), std::mem::take(&mut self.effects))
     }
 
     /// A connection from inside the process has no address, and no limit by address.
@@ -141,14 +168,17 @@ impl Hub {
         Ok(())
     }
 
-    /// As a character arrives on a map.
-    pub fn list(&mut self, session: SessionId, character: &Character) {
+    /// As a character arrives on a map. It is given its ties.
+    pub fn list(&mut self, session: SessionId, character: &mut Character) {
+        character.ties = self.ties(&character.name);
         let member = self.members.entry(session).or_insert_with(|| {
             self.names.insert(character.name.clone(), session);
             let listing = Listing { name: character.name.clone(), ..Listing::default() };
             Member { listing, lines_missed: self.backlog.count, ..Member::default() }
         });
-        (member.listing.class, member.listing.map) = (character.class, character.standing.spot.map);
+        let Listing { profile, guild_tag, map, .. } = &mut member.listing;
+        (*profile, *guild_tag, *map) =
+            (character.profile(), character.ties.guild.padded_tag(), character.standing.spot.map);
         self.report(session, character.holdings.progress().level, character.hp_percentage());
     }
 
@@ -156,13 +186,8 @@ impl Hub {
         self.members.values().map(|member| &member.listing)
     }
 
-    pub fn handle(
-        &mut self,
-        session: SessionId,
-        plea: Plea,
-        rules: &Rules,
-        now_ms: i64,
-    ) -> Option<()> {
+    pub fn handle(&mut self, session: SessionId, plea: Plea) -> Option<()> {
+        let now_ms = self.moment.now_ms;
         if matches!(
             plea,
             Plea::AskForParty { .. }
@@ -172,9 +197,17 @@ impl Hub {
         ) {
             self.may_speak(session, now_ms)?;
         }
-        let most = rules.max_party_size;
+        let most = self.moment.content.rules.max_party_size;
         match plea {
             Plea::Report { level, hp_percentage } => self.report(session, level, hp_percentage),
+            Plea::Describe(profile) => {
+                self.members.get_mut(&session).map(|member| member.listing.profile = profile)
+            }
+            Plea::Note(amendment) => self.note(amendment).first().map(drop),
+            Plea::Paid { .. } => None,
+            Plea::QuakeWorld { strength } => {
+                self.send(self.everyone(), &super::hazards::quake_of(strength))
+            }
             Plea::AskForParty { whom, kind } => {
                 self.ask_for_party(session, whom, kind, most, now_ms)
             }
@@ -194,8 +227,18 @@ impl Hub {
         }
     }
 
-    pub fn take_letters(&mut self) -> Vec<(SessionId, Mail)> {
-        std::mem::take(&mut self.letters)
+    fn everyone(&self) -> Vec<SessionId> {
+        self.members.keys().copied().collect()
+    }
+
+    fn name(&self, session: SessionId) -> Option<&str> {
+        Some(&self.members.get(&session)?.listing.name)
+    }
+
+    fn order(&mut self, session: SessionId, order: Order) -> Option<()> {
+        self.members.get(&session)?;
+        self.effects.mail(session, Mail::Order(order));
+        Some(())
     }
 
     fn player_id(&self, session: SessionId) -> Option<i32> {
@@ -208,13 +251,15 @@ impl Hub {
         packet: &impl Packet,
     ) -> Option<()> {
         let raw = Raw::of(packet)?;
-        self.letters
-            .extend(to.into_iter().map(|session| (session, Mail::Packets(vec![raw.clone()]))));
+        for session in to {
+            self.effects.mail(session, Mail::Packets(vec![raw.clone()]));
+        }
         Some(())
     }
 
-    fn refuse(&mut self, session: SessionId, message: &str) -> Option<()> {
-        self.send([session], &MessageOpenServerPacket { message: message.into() }).and(None)
+    fn refuse(&mut self, session: SessionId, notice: Notice) -> Option<()> {
+        let message = self.moment.content.wording.of(&notice);
+        self.send([session], &MessageOpenServerPacket { message }).and(None)
     }
 
     /// Call it only once the session's last batch is committed, so that the next login reads it.

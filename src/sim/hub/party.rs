@@ -5,6 +5,7 @@ use eolib::protocol::net::server::{PartyReplyServerPacketReplyCodeData as Data, 
 use serde::{Deserialize, Serialize};
 
 use super::Hub;
+use crate::content::notice;
 use crate::sim::{Mail, SessionId};
 
 /// A request lapses after this long.
@@ -76,7 +77,7 @@ impl Hub {
                     PartyReplyServerPacketReplyCodeDataAlreadyInYourParty { player_name },
                 )),
             ),
-            Some(_) if actor == guest => return self.refuse(actor, "Leave your own party first."),
+            Some(_) if actor == guest => return self.refuse(actor, notice::leave_party_first()),
             Some(_) => (
                 PartyReplyCode::AlreadyInAnotherParty,
                 Some(Data::AlreadyInAnotherParty(
@@ -125,7 +126,7 @@ impl Hub {
                 .is_some_and(|member| member.asked.extract_if(.., is_this).count() > 0)
         });
         let Some(asker) = asker else {
-            return self.refuse(whom, "They are no longer asking.");
+            return self.refuse(whom, notice::no_longer_asking());
         };
         let (host, guest) = host_and_guest(asker, whom, kind);
         self.may_join(whom, (host, guest), most)?;
@@ -147,7 +148,7 @@ impl Hub {
 
     fn set_party(&mut self, session: SessionId, party: Option<PartyId>) -> Option<()> {
         self.members.get_mut(&session)?.listing.party = party;
-        self.letters.push((session, Mail::Party(party)));
+        self.effects.mail(session, Mail::Party(party));
         Some(())
     }
 
@@ -155,7 +156,7 @@ impl Hub {
         let (roll, other) = (self.roll(session), self.player_ids.get(&player_id).copied());
         match other.filter(|other| roll.contains(other))? {
             other if other == session || roll.first() == Some(&session) => self.leave_party(other),
-            _ => self.refuse(session, "Only the leader can do that."),
+            _ => self.refuse(session, notice::only_the_leader()),
         }
     }
 

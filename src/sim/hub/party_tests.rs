@@ -9,25 +9,27 @@ use crate::testing::Scene;
 /// Players 1 to 4, whose session and player ids are their numbers.
 pub(in crate::sim) struct Crowd {
     hub: Hub,
-    rules: Rules,
+
     now_ms: i64,
 }
 
 impl Crowd {
     pub fn new(scene: Scene) -> Self {
         let world = scene.world();
-        let mut hub = Hub::new(&world.settings);
+        let mut hub = Hub::new(&world, Society::default(), 0);
         for name in ["ann", "bo", "cy", "di"] {
             let session = hub.connect(None).unwrap().session;
             let record = Character::create(name.into(), Default::default(), &world.content);
-            hub.list(session, &Character::load(record, &world.content));
+            hub.list(session, &mut Character::load(record, &world.content));
         }
-        Self { hub, rules: world.content.rules.clone(), now_ms: 0 }
+        Self { hub, now_ms: 0 }
     }
 
     fn packets(&mut self) -> Vec<(u64, Raw)> {
-        let letters = self.hub.take_letters().into_iter();
+        let mut letters = Vec::new();
+        std::mem::take(&mut self.hub.effects).carry_out(|_| 1, |to, mail| letters.push((to, mail)));
         letters
+            .into_iter()
             .filter_map(|(to, mail)| {
                 if let Mail::Packets(mut raw) = mail { Some((to.0, raw.pop()?)) } else { None }
             })
@@ -36,7 +38,8 @@ impl Crowd {
 
     /// Who is sent what.
     fn plead(&mut self, from: u64, plea: Plea) -> String {
-        self.hub.handle(SessionId(from), plea, &self.rules, self.now_ms);
+        self.hub.moment.now_ms = self.now_ms;
+        self.hub.handle(SessionId(from), plea);
         self.told()
     }
 
@@ -154,7 +157,7 @@ fn global_chat_takes_ten_lines_at_once_and_a_newcomer_gets_the_last_seven() {
     assert_eq!(crowd.plead(2, Plea::OpenGlobal), "");
 
     let (content, late) = (Scene::new().world().content, crowd.hub.connect(None).unwrap().session);
-    crowd.hub.list(late, &Character::load(Default::default(), &content));
+    crowd.hub.list(late, &mut Character::load(Default::default(), &content));
     crowd.hub.send_backlog(late);
     let lines = crowd.packets()[0].1.read::<TalkListServerPacket>().unwrap().messages;
     assert_eq!(String::from_iter(lines.into_iter().map(|line| line.message)), "3456789");

@@ -5,6 +5,8 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F, PartyRequestTyp
 
 use crate::packet::{Malformed, Raw};
 use crate::sim::SessionId;
+use crate::sim::identity::Profile;
+use crate::sim::save::Amendment;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Plea {
@@ -12,6 +14,18 @@ pub(crate) enum Plea {
     Report {
         level: i32,
         hp_percentage: i32,
+    },
+    /// From the map, when it has changed.
+    Describe(Profile),
+    /// From the map, which has saved it.
+    Note(Amendment),
+    /// From the map. With no gold left, it could not pay.
+    Paid {
+        gold_left: Option<i32>,
+    },
+    /// From the map, for a quest.
+    QuakeWorld {
+        strength: i32,
     },
     /// From the map, which has checked that they are in view.
     AskForParty {

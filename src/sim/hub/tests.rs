@@ -2,7 +2,7 @@ use super::*;
 use crate::testing::Scene;
 
 fn hub(scene: Scene) -> Hub {
-    Hub::new(&scene.world().settings)
+    Hub::new(&scene.world(), Society::default(), 0)
 }
 
 #[test]

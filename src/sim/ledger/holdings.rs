@@ -7,6 +7,7 @@ use super::{MAX_KINDS, MAX_STACK, Refusal};
 use crate::content::Content;
 use crate::content::settings::Rules;
 use crate::packet::MAX_THREE;
+use crate::sim::quests::Feat;
 use crate::sim::save::{Amounts, Belongings, Change, Progress, set_amount};
 use crate::sim::{MapSim, SessionId};
 
@@ -97,6 +98,7 @@ impl MapSim {
     ) -> Option<()> {
         let character = &mut self.players.get_mut(&session)?.character;
         self.effects.save(change(&mut character.holdings, character.id), [session]);
+        self.credit_feat(session, Feat::Changed);
         Some(())
     }
 

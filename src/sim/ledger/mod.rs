@@ -154,7 +154,7 @@ impl MapSim {
     }
 
     /// Takes a price in full, which may be 0, or changes nothing.
-    fn charge(&mut self, session: SessionId, price: i32) -> Result<(), Refusal> {
+    pub(super) fn charge(&mut self, session: SessionId, price: i32) -> Result<(), Refusal> {
         if price == 0 { self.can_save() } else { self.deal(&[Part::spent(session, GOLD, price)]) }
     }
 

@@ -1,12 +1,15 @@
-//! Experience, levels, stat points and spells.
+//! Experience, levels, stat points, spells and quests.
 
 use super::{MAX_KINDS, Refusal};
+use crate::content::settings::Rules;
+use crate::content::traits::{MAX_EXPERIENCE, MAX_LEVEL};
 use crate::packet::MAX_SHORT;
-use crate::sim::save::{Change, Progress};
+use crate::sim::save::{Change, Progress, QuestProgress};
 use crate::sim::{MapSim, SessionId};
 
-const MAX_EXPERIENCE: i32 = 2_000_000_000;
-const MAX_LEVEL: i32 = 250;
+fn experience_for(level: i32, rules: &Rules) -> f64 {
+    (f64::from(level.pow(3)) * rules.level_experience).round()
+}
 
 fn spend_a_point(points: &mut i32, value: &mut i32, most: i32) -> Result<(), Refusal> {
     match () {
@@ -18,7 +21,11 @@ fn spend_a_point(points: &mut i32, value: &mut i32, most: i32) -> Result<(), Ref
 }
 
 impl MapSim {
-    fn set_progress(&mut self, session: SessionId, progress: Progress) -> Option<()> {
+    pub(in crate::sim) fn set_progress(
+        &mut self,
+        session: SessionId,
+        progress: Progress,
+    ) -> Option<()> {
         self.change_holdings(session, |holdings, character| {
             holdings.progress = progress;
             Change::Progress { character, progress }
@@ -31,6 +38,44 @@ impl MapSim {
             holdings.belongings.spells.extend(level.map(|level| (spell, level)));
             Change::Spell { character, spell, level }
         })
+    }
+
+    /// With no progress, it is forgotten.
+    pub(in crate::sim) fn set_quest(
+        &mut self,
+        session: SessionId,
+        quest: i32,
+        progress: Option<QuestProgress>,
+    ) -> Option<()> {
+        self.change_holdings(session, |holdings, character| {
+            holdings.belongings.quests.remove(&quest);
+            holdings.belongings.quests.extend(progress.clone().map(|progress| (quest, progress)));
+            Change::Quest { character, quest, progress }
+        })
+    }
+
+    /// With the nearest experience that suits it, or the next kill would undo it. It gives no points.
+    pub(in crate::sim) fn set_level(&mut self, session: SessionId, level: i32) -> Option<()> {
+        let progress = self.holdings(session)?.progress;
+        let [least, next] =
+            [level, level + 1].map(|level| experience_for(level, &self.content.rules) as i32);
+        let experience = progress.experience.min(next - 1).max(least).min(MAX_EXPERIENCE);
+        self.set_progress(session, Progress { level, experience, ..progress })
+    }
+
+    /// Teaches a spell, or changes its level.
+    pub(in crate::sim) fn grant_spell(
+        &mut self,
+        session: SessionId,
+        spell: i32,
+        level: i32,
+    ) -> Result<(), Refusal> {
+        self.can_save()?;
+        let spells = &self.holdings(session).ok_or(Refusal::Nothing)?.belongings.spells;
+        if !spells.contains_key(&spell) && spells.len() >= MAX_KINDS {
+            return Err(Refusal::AtTheLimit);
+        }
+        self.set_spell(session, spell, Some(level)).ok_or(Refusal::Nothing)
     }
 
     /// A copy to change, if a change could be saved.
@@ -55,9 +100,9 @@ impl MapSim {
         let old_level = progress.level;
         progress.experience =
             progress.experience.saturating_add(gain).min(MAX_EXPERIENCE).max(progress.experience);
-        let needed = |level: i32| (f64::from(level.pow(3)) * rules.level_experience).round();
+
         while progress.level < MAX_LEVEL
-            && f64::from(progress.experience) >= needed(progress.level + 1)
+            && f64::from(progress.experience) >= experience_for(progress.level + 1, rules)
         {
             progress.level += 1;
             progress.stat_points =

@@ -2,6 +2,7 @@
 
 use eolib::protocol::net::server::{ChestSpecServerPacket, LockerSpecServerPacket};
 
+use crate::content::notice;
 use crate::packet::MAX_CHAR;
 use crate::sim::{MapSim, SessionId};
 
@@ -47,20 +48,20 @@ impl MapSim {
                 let full = LockerSpecServerPacket { locker_max_items: slots.min(MAX_CHAR) };
                 return self.send(session, &full).and(None);
             }
-            Err(Refusal::Short) => "You do not have enough for that.",
-            Err(Refusal::Lore) => "That item cannot be given up.",
-            Err(Refusal::Cursed) => "That item is cursed, and will not come off.",
-            Err(Refusal::NoCurse) => "You wear nothing that is cursed.",
-            Err(Refusal::OnOffer) => "That is on offer in your trade.",
-            Err(Refusal::TooHeavy) => "You cannot carry any more of that.",
-            Err(Refusal::SlotTaken) => "You already wear something there.",
-            Err(Refusal::GroundFull) => "There is no room on the ground here.",
-            Err(Refusal::BankFull) => "Your account cannot hold any more gold.",
-            Err(Refusal::GoldInLocker) => "Gold goes in the bank, not in a locker.",
-            Err(Refusal::StackFull) => "It cannot hold any more of that.",
-            Err(Refusal::NoPoints) => "You have no points to spend.",
-            Err(Refusal::AtTheLimit) => "That is already at its limit.",
-            Err(Refusal::StoreBehind) => "The server cannot save just now. Try again in a moment.",
+            Err(Refusal::Short) => notice::not_enough(),
+            Err(Refusal::Lore) => notice::lore_item(),
+            Err(Refusal::Cursed) => notice::cursed_item(),
+            Err(Refusal::NoCurse) => notice::no_curse(),
+            Err(Refusal::OnOffer) => notice::on_offer(),
+            Err(Refusal::TooHeavy) => notice::cannot_carry(),
+            Err(Refusal::SlotTaken) => notice::slot_taken(),
+            Err(Refusal::GroundFull) => notice::ground_full(),
+            Err(Refusal::BankFull) => notice::bank_full(),
+            Err(Refusal::GoldInLocker) => notice::gold_in_locker(),
+            Err(Refusal::StackFull) => notice::stack_full(),
+            Err(Refusal::NoPoints) => notice::no_points(),
+            Err(Refusal::AtTheLimit) => notice::at_the_limit(),
+            Err(Refusal::StoreBehind) => notice::cannot_save(),
         };
         self.refuse(session, message)
     }

@@ -10,8 +10,10 @@ use eolib::protocol::r#pub::{EsfRecord, SkillTargetRestrict, SkillTargetType, Sk
 use serde::{Deserialize, Serialize};
 
 use super::combat::Force;
+use super::quests::Feat;
 use super::replay::Happening;
 use super::{MapSim, SessionId};
+use crate::content::notice;
 use crate::packet::TIMESTAMPS_PER_DAY;
 use crate::packet::geometry::{sees, towards};
 use crate::packet::{Malformed, Raw};
@@ -107,7 +109,7 @@ impl MapSim {
             request;
         let (content, is_known) = (self.content.clone(), self.character(session)?.knows(spell_id));
         let Some(spell) = content.spells.get(&spell_id).filter(|_| is_known) else {
-            return self.refuse(session, "You do not know that spell.");
+            return self.refuse(session, notice::spell_not_known());
         };
         match request {
             Request::Chant { timestamp, .. } => self.chant(session, spell_id, timestamp),
@@ -137,13 +139,13 @@ impl MapSim {
         if !chant.is_some_and(|chant| chant.is_done(spell, timestamp, self.now_ms))
             || !player.pace.allows_cast(self.now_ms)
         {
-            return self.refuse(session, "The chant was not finished.");
+            return self.refuse(session, notice::chant_not_finished());
         }
         if player.character.standing.tp < spell.tp_cost {
-            return self.refuse(session, "You do not have enough TP.");
+            return self.refuse(session, notice::short_of_tp());
         }
         let Some(working) = self.working(session, spell, target) else {
-            return self.refuse(session, "That spell cannot be cast on that.");
+            return self.refuse(session, notice::wrong_spell_target());
         };
         let force = Force { spell: Some(spell_id), damage: [spell.min_damage, spell.max_damage] };
         let aim = match working {
@@ -162,6 +164,7 @@ impl MapSim {
             standing.direction = towards(standing.spot.tile, aim);
         }
         self.note(Happening::Cast { player: session, spell: spell_id });
+        self.credit_feat(session, Feat::UsedSpell(spell_id));
         match working {
             Working::HealCaster => self.heal_caster(session, spell_id, spell.hp_heal),
             Working::HealParty => self.heal_party(session, spell_id, spell.hp_heal),

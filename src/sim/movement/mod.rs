@@ -17,8 +17,10 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::pace::{Pace, SWING};
 pub(super) use self::sitting::sit_state;
 use super::effects::Mail;
+use super::quests::Feat;
 use super::{MapSim, SessionId};
 use crate::content::Spot;
+use crate::content::notice;
 use crate::packet::MAX_CHAR;
 use crate::packet::geometry::{ahead, neighbours, sees};
 
@@ -59,7 +61,9 @@ impl MapSim {
             None => {
                 let passes_players =
                     through_players && player.pace.idle_ms(self.now_ms) >= GHOST_WAIT_MS;
-                !self.npcs.tiles.is_taken(to) && (passes_players || !self.player_tiles.is_taken(to))
+                !self.npcs.tiles.is_taken(to)
+                    && (passes_players
+                        || self.player_tiles.on(to).all(|other| self.is_hidden(other)))
             }
         };
         let player = self.players.get_mut(&session)?;
@@ -69,7 +73,7 @@ impl MapSim {
         if !(is_step && is_clear && player.pace.allows(&pace::STEP, timestamp, self.now_ms)) {
             let level = player.character.holdings.progress().level;
             if let Some(warp) = warp.filter(|warp| is_step && level < warp.level) {
-                self.refuse::<()>(session, &format!("You need level {} to go there.", warp.level));
+                self.refuse::<()>(session, notice::need_level_to_enter(warp.level));
             }
             // The client has already moved, so silence would leave it on the wrong tile.
             return self.refresh(session);
@@ -79,11 +83,14 @@ impl MapSim {
             return self.begin_warp(session, warp.to);
         }
         self.move_player(session, to);
-        self.show_gone(
-            from,
-            Some(session),
-            &WalkPlayerServerPacket { player_id, direction, coords: to },
-        );
+        if !self.is_hidden(session) {
+            self.show_gone(
+                from,
+                Some(session),
+                &WalkPlayerServerPacket { player_id, direction, coords: to },
+            );
+        }
+        self.credit_feat(session, Feat::Stepped);
         self.reveal(session, from);
         self.tread(session)
     }
@@ -108,6 +115,20 @@ impl MapSim {
         self.flush(session);
         self.effects.mail(session, Mail::Warp(to));
         Some(())
+    }
+
+    /// Unlike a step onto a warp, it cannot be undone by logging out. `None` if there is no such tile.
+    pub(super) fn send_to(
+        &mut self,
+        session: SessionId,
+        to: Spot,
+        effect: WarpEffect,
+    ) -> Option<()> {
+        self.content.maps.get(&to.map).filter(|map| map.contains(to.tile))?;
+        let player = self.players.get_mut(&session)?;
+        (player.scroll_to, player.warp_effect) = (Some(to), Some(effect));
+        player.save_standing(self.now_ms, &mut self.effects);
+        self.begin_warp(session, to)
     }
 
     /// So that nobody can block a doorway by standing in it.

@@ -5,6 +5,7 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::{Coords, Direction};
 
 use crate::content::map::Map;
+use crate::content::notice;
 use crate::packet::geometry::{ahead, direction_to};
 use crate::sim::save::Standing;
 use crate::sim::{MapSim, SessionId};
@@ -55,7 +56,7 @@ impl MapSim {
         let direction =
             direction_to(coords, from).filter(|side| sides(&self.map, coords).contains(side))?;
         if self.player_tiles.is_taken(coords) {
-            return self.refuse(session, "Someone is sitting there.");
+            return self.refuse(session, notice::chair_taken());
         }
         (player.character.standing.sitting, player.character.standing.direction) =
             (true, direction);

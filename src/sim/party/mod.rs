@@ -9,6 +9,7 @@ use eolib::protocol::net::server::*;
 use super::effects::Mail;
 use super::hub::Plea;
 use super::{MapSim, SessionId};
+use crate::content::notice;
 
 impl MapSim {
     pub(super) fn ask_for_party(
@@ -19,7 +20,7 @@ impl MapSim {
     ) -> Option<()> {
         let Some(whom) = self.player_in_view(session, player_id).filter(|other| *other != session)
         else {
-            return self.refuse(session, "They are not here.");
+            return self.refuse(session, notice::not_here());
         };
         self.effects.mail(session, Mail::Hub(Plea::AskForParty { whom, kind }));
         Some(())

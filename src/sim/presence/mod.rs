@@ -13,8 +13,10 @@ use super::character::{Character, share_of};
 use super::dialog::Dialog;
 use super::effects::{Departure, Effects, Mail};
 use super::hub::{PartyId, Plea};
+use super::identity::icon;
 use super::magic::Chant;
 use super::movement::{Pace, sit_state};
+use super::quests::{Feat, Questing};
 use super::replay::Happening;
 use super::save::{Change, Health, Standing};
 use super::trade::Trade;
@@ -94,9 +96,15 @@ pub(super) struct Player {
     /// Whom it last asked to trade, and when.
     #[serde(default)]
     pub trade_asked: Option<(SessionId, i64)>,
-    /// Where a scroll is taking it. That is paid for, so it is saved there even if it never arrives.
+    /// Where a scroll, an inn, a quest or an admin is sending it. It is saved there even if it
+    /// never arrives.
     #[serde(default)]
     pub scroll_to: Option<Spot>,
+    /// How it is seen to go there, if not as by a scroll.
+    #[serde(default)]
+    pub warp_effect: Option<WarpEffect>,
+    #[serde(default)]
+    pub questing: Questing,
     /// The level and share of HP that the hub has been told of.
     #[serde(skip)]
     reported: (i32, i32),
@@ -109,7 +117,8 @@ impl Player {
 
     /// Whether an NPC may chase it, hit it or drop something for it.
     pub fn is_eligible(&self) -> bool {
-        !self.is_warping && !self.character.hidden && self.character.standing.hp > 0
+        let Character { repute, standing, .. } = &self.character;
+        !self.is_warping && !repute.hidden && !repute.frozen && standing.hp > 0
     }
 
     pub fn flush(&mut self, session: SessionId, effects: &mut Effects) {
@@ -119,7 +128,7 @@ impl Player {
     }
 
     pub fn map_info(&self, content: &Content, map: &Map) -> CharacterMapInfo {
-        let Character { name, class, looks, standing, stats, holdings, hidden, .. } =
+        let Character { name, class, looks, standing, stats, holdings, repute, ties, .. } =
             &self.character;
         CharacterMapInfo {
             name: name.clone(),
@@ -128,7 +137,7 @@ impl Player {
             coords: BigCoords { x: self.tile().x, y: self.tile().y },
             direction: standing.direction,
             class_id: *class,
-            guild_tag: "   ".into(),
+            guild_tag: ties.guild.padded_tag(),
             level: holdings.progress().level,
             gender: looks.gender.into(),
             hair_style: looks.hair_style,
@@ -138,11 +147,18 @@ impl Player {
             hp: standing.hp,
             max_tp: stats.max_tp,
             tp: standing.tp,
-            equipment: self.character.outfit(content).on_the_map(),
+            equipment: self.character.attire(content).on_the_map(),
             sit_state: sit_state(standing, map),
-            invisible: *hidden,
+            invisible: repute.hidden,
             warp_effect: None,
         }
+    }
+
+    pub fn introduction(&self, content: &Content) -> (CharacterDetails, CharacterIcon) {
+        (
+            self.character.details(self.id, content),
+            icon(self.character.shown_admin(), self.party.is_some()),
+        )
     }
 
     pub fn vitals(&self) -> RecoverPlayerServerPacket {
@@ -201,6 +217,8 @@ impl MapSim {
             trade_asked: None,
             container: None,
             scroll_to: None,
+            warp_effect: None,
+            questing: Questing::default(),
         };
         if self.store == Health::Keeping {
             player.save_standing(self.now_ms, &mut self.effects);
@@ -224,7 +242,10 @@ impl MapSim {
             self.send(session, &vitals);
         }
         self.catch_up(session, known_map);
-        self.flush(session);
+        if self.character(session)?.repute.frozen {
+            self.send(session, &WalkCloseServerPacket {});
+        }
+        self.credit_feat(session, Feat::Arrived(arrival));
         Some(())
     }
 
@@ -302,15 +323,17 @@ impl MapSim {
         let Some(mut player) = self.players.remove(&session) else { return };
         self.player_tiles.remove(session, player.tile());
         self.npcs.forget(session);
-        let warp_effect = player.scroll_to.map(|_| WarpEffect::Scroll);
+        let warp_effect = player.warp_effect.or(player.scroll_to.map(|_| WarpEffect::Scroll));
         if departure == Departure::Left {
             self.note(Happening::Left { player: session });
         }
-        self.show_gone(
-            player.tile(),
-            None,
-            &AvatarRemoveServerPacket { player_id: player.id, warp_effect },
-        );
+        if !player.character.repute.hidden {
+            self.show_gone(
+                player.tile(),
+                None,
+                &AvatarRemoveServerPacket { player_id: player.id, warp_effect },
+            );
+        }
         player.flush(session, &mut self.effects);
         player.character.standing = player.standing_to_save();
         let traveller = Traveller {

@@ -24,7 +24,7 @@ impl MapSim {
             .then(|| self.tell_stats(session))?
     }
 
-    fn tell_stats(&mut self, session: SessionId) -> Option<()> {
+    pub(in crate::sim) fn tell_stats(&mut self, session: SessionId) -> Option<()> {
         let player = self.players.get(&session)?;
         let (class_id, stats, vitals) =
             (player.character.class, player.character.stats.update(), player.vitals());

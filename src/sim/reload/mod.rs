@@ -8,6 +8,7 @@ use std::sync::Arc;
 use eolib::protocol::net::server::*;
 
 use super::grid::Grid;
+use super::quests::Feat;
 use super::{MapSim, SessionId};
 use crate::content::map::NIRVANA;
 use crate::content::{Content, Spot};
@@ -38,6 +39,7 @@ impl MapSim {
             Vec::from_iter(self.players.iter().map(|(session, player)| (*session, player.tile())))
         {
             self.update_stats(session);
+            self.credit_feat(session, Feat::Changed);
             if is_redrawn {
                 self.push_map(session);
             }
@@ -79,6 +81,6 @@ impl MapSim {
                 .map(|tile| Spot { map: self.map.id, tile }),
             false => None,
         };
-        self.begin_warp(session, to.unwrap_or(self.content.start))
+        self.begin_warp(session, to.unwrap_or(self.character(session)?.home(&self.content)))
     }
 }

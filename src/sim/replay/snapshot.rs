@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::sim::arena::Bout;
 use crate::sim::hazards::Hazards;
 use crate::sim::ledger::{Chests, Ground};
+use crate::sim::marriage::Chapel;
 use crate::sim::movement::Doors;
+use crate::sim::music::Jukebox;
 use crate::sim::npc::Npcs;
 use crate::sim::presence::Player;
 use crate::sim::save::Health;
@@ -30,6 +33,12 @@ pub(crate) struct Snapshot<'a> {
     chests: Cow<'a, Chests>,
     #[serde(default)]
     hazards: Hazards,
+    #[serde(default)]
+    bout: Cow<'a, Bout>,
+    #[serde(default)]
+    chapel: Cow<'a, Chapel>,
+    #[serde(default)]
+    jukebox: Cow<'a, Jukebox>,
 }
 
 impl MapSim {
@@ -47,6 +56,10 @@ impl MapSim {
             doors,
             chests,
             hazards,
+            bout,
+            chapel,
+            jukebox,
+            feats: _,
             content: _,
             map: _,
             player_tiles: _,
@@ -66,6 +79,9 @@ impl MapSim {
             doors: Cow::Borrowed(doors),
             chests: Cow::Borrowed(chests),
             hazards: hazards.clone(),
+            bout: Cow::Borrowed(bout),
+            chapel: Cow::Borrowed(chapel),
+            jukebox: Cow::Borrowed(jukebox),
         }
     }
 
@@ -87,7 +103,12 @@ impl MapSim {
             doors,
             chests,
             hazards,
+            bout,
+            chapel,
+            jukebox,
         } = snapshot;
+        (self.bout, self.chapel, self.jukebox) =
+            (bout.into_owned(), chapel.into_owned(), jukebox.into_owned());
         (self.chests, self.hazards) = (chests.into_owned(), hazards);
         (self.now_ms, self.next_tick_ms, self.store) = (now_ms, next_tick_ms, store);
         (self.dice, self.talk_dice, self.doors) = (dice, talk_dice, doors.into_owned());

@@ -1,6 +1,8 @@
 //! Each key of `[rules]`, changed in turn, against what the manual says it does.
 
 mod adventuring;
+mod society;
+mod town;
 
 use eolib::protocol::net::server::*;
 
@@ -92,7 +94,8 @@ const CASES: [Case; 30] = [
 #[test]
 fn p45_each_rule_changes_the_game_as_documented() {
     let rules = KEYS.iter().map(|(key, _)| *key).filter(|key| key.starts_with("rules."));
-    let cases = CASES.into_iter().chain(adventuring::CASES);
+    let cases =
+        CASES.into_iter().chain(adventuring::CASES).chain(society::CASES).chain(town::CASES);
     assert!(rules.eq(cases.clone().map(|case| case.0)), "every rule needs a case");
     for (key, value, measure, before, after) in cases {
         assert_eq!(

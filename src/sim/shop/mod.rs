@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::ledger::{Part, Refusal, Sink, Source};
 use super::{MapSim, SessionId};
 use crate::content::GOLD;
+use crate::content::notice;
 use crate::content::services::{Craft, Shop, Trade};
 use crate::packet::{Malformed, Raw};
 
@@ -68,7 +69,7 @@ impl MapSim {
         };
         let content = self.content.clone();
         let Some(shop) = content.shop_of(npc) else {
-            return self.refuse(session, "This shop has nothing to offer.");
+            return self.refuse(session, notice::shop_is_empty());
         };
         self.require_patron(session, shop.patrons)?;
         let trade = |item| shop.trades.iter().find(|trade| trade.item == item);
@@ -76,12 +77,12 @@ impl MapSim {
             Request::Open { .. } => self.open_shop(session, npc, shop),
             Request::Buy { item, amount, .. } => match trade(item).filter(|trade| trade.buy > 0) {
                 Some(trade) => self.buy(session, trade, amount),
-                None => self.refuse(session, "This shop does not sell that."),
+                None => self.refuse(session, notice::not_sold_here()),
             },
             Request::Sell { item, amount, .. } => {
                 match trade(item).filter(|trade| trade.sell > 0) {
                     Some(trade) => self.sell(session, trade, amount),
-                    None => self.refuse(session, "This shop does not buy that."),
+                    None => self.refuse(session, notice::not_bought_here()),
                 }
             }
             Request::Craft { item, .. } => self.craft(session, shop, item),
@@ -151,7 +152,7 @@ impl MapSim {
 
     fn craft(&mut self, session: SessionId, shop: &Shop, item: i32) -> Option<()> {
         let Some(craft) = shop.crafts.iter().find(|craft| craft.item == item) else {
-            return self.refuse(session, "This shop does not make that.");
+            return self.refuse(session, notice::not_made_here());
         };
         let spent = craft.ingredients.iter().map(|&(id, amount)| Part::spent(session, id, amount));
         let dealt = self.deal(&Vec::from_iter(spent.chain([Part::gained(session, item, 1)])));

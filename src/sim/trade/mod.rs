@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::ledger::{Part, Refusal, Sink, Source};
 use super::save::Amounts;
 use super::{MapSim, SessionId};
+use crate::content::notice;
 use crate::packet::TRADE_SETTLE_MS;
 use crate::packet::geometry::{FURTHEST_VIEW, sees};
 use crate::packet::{Malformed, Raw};
@@ -102,9 +103,9 @@ impl MapSim {
             .within(eye, FURTHEST_VIEW)
             .filter(|(_, tile)| sees(eye, *tile) || sees(*tile, eye));
         match self.player_among(near, player_id).filter(|other| *other != session) {
-            None => self.refuse(session, "They are not here."),
+            None => self.refuse(session, notice::not_here()),
             Some(other) if self.trade(session).or(self.trade(other)).is_some() => {
-                self.refuse(session, "One of you is already trading.")
+                self.refuse(session, notice::already_trading())
             }
             other => other,
         }
@@ -114,7 +115,7 @@ impl MapSim {
         let other = self.partner(session, player_id)?;
         let player = self.players.get_mut(&session)?;
         if player.trade_asked.is_some_and(|(_, at_ms)| self.now_ms < at_ms + ASK_AGAIN_MS) {
-            return self.refuse(session, "Wait a moment before you ask again.");
+            return self.refuse(session, notice::asked_too_soon());
         }
         player.trade_asked = Some((other, self.now_ms));
         let request = TradeRequestServerPacket {
@@ -131,7 +132,7 @@ impl MapSim {
             .take_if(|(whom, at_ms)| *whom == session && self.now_ms < *at_ms + ASK_MS)
             .is_none()
         {
-            return self.refuse(session, "They are no longer asking to trade.");
+            return self.refuse(session, notice::no_longer_asking_to_trade());
         }
         for (own, partner) in [(session, asker), (asker, session)] {
             let [(your_player_id, your_player_name), (partner_player_id, partner_player_name)] =
@@ -156,7 +157,7 @@ impl MapSim {
     fn offer(&mut self, session: SessionId, item: i32, wanted: i32) -> Option<()> {
         let slots = self.content.rules.trade_slots;
         let Some(trade) = self.trade_mut(session) else {
-            return self.refuse(session, "You are not trading.");
+            return self.refuse(session, notice::not_trading());
         };
         let (partner, earlier) = (trade.partner, trade.offer.remove(&item));
         let movable = match trade.offer.len() < slots {
@@ -203,9 +204,11 @@ impl MapSim {
         let (partner, theirs) = (trade.partner, self.trade(trade.partner)?);
         let objection = match () {
             () if !agrees => None,
-            () if trade.offer.is_empty() && theirs.offer.is_empty() => Some("Nothing is on offer."),
+            () if trade.offer.is_empty() && theirs.offer.is_empty() => {
+                Some(notice::nothing_on_offer())
+            }
             // It may have left the client before the change got there.
-            () if self.now_ms < trade.settled_ms => Some("The offer has just changed. Look again."),
+            () if self.now_ms < trade.settled_ms => Some(notice::offer_just_changed()),
             () if theirs.has_agreed => return self.swap(session, partner),
             () => None,
         };

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::gear::stats_needed;
 use super::{MapSim, SessionId};
 use crate::content::GOLD;
+use crate::content::notice;
 use crate::content::services::{Skill, Trainer};
 use crate::packet::{Malformed, Raw};
 
@@ -101,7 +102,7 @@ impl MapSim {
         };
         let content = self.content.clone();
         let Some(trainer) = content.trainer_of(npc) else {
-            return self.refuse(session, "This trainer has nothing to teach.");
+            return self.refuse(session, notice::nothing_to_teach());
         };
         match request {
             Request::Learn { spell, .. } => self.learn(session, trainer, spell),
@@ -140,7 +141,7 @@ impl MapSim {
 
     fn learn(&mut self, session: SessionId, trainer: &Trainer, spell_id: i32) -> Option<()> {
         let Some(skill) = trainer.skills.iter().find(|skill| skill.spell == spell_id) else {
-            return self.refuse(session, "This trainer does not teach that.");
+            return self.refuse(session, notice::not_taught_here());
         };
         let character = self.character(session)?;
         if !character.is_of_class(skill.class, &self.content) {
@@ -156,14 +157,11 @@ impl MapSim {
             );
         }
         let unknown = skill.needs.iter().find(|spell| !character.knows(**spell)).map(|spell| {
-            format!(
-                "You must know {} first.",
-                self.content.spells.get(spell).map_or("another spell", |it| &it.name)
-            )
+            notice::need_spell(self.content.spells.get(spell).map_or("?", |it| &it.name))
         });
-        let known = character.knows(spell_id).then(|| "You know that already.".into());
+        let known = character.knows(spell_id).then(notice::spell_already_known);
         if let Some(cause) = known.or(character.lack(skill.level, skill.stats)).or(unknown) {
-            return self.refuse(session, &cause);
+            return self.refuse(session, cause);
         }
         let bought = self.buy_spell(session, spell_id, skill.price);
         self.or_explain(session, bought)?;

@@ -7,9 +7,11 @@ use eolib::protocol::net::server::{ItemReplyServerPacketItemTypeData as Data, *}
 use eolib::protocol::r#pub::{EifRecord, ItemType};
 
 use super::ledger::{Sink, Source};
-use super::save::Change;
+use super::quests::Feat;
+use super::save::Looks;
 use super::{MapSim, SessionId};
 use crate::content::Spot;
+use crate::content::notice;
 use crate::packet::geometry::at;
 use crate::packet::{MAX_CHAR, MAX_SHORT, Raw};
 
@@ -31,13 +33,15 @@ impl MapSim {
                 self.use_up(session, item_id)?;
                 self.send(session, &self.used(session, item_id, ItemType::Alcohol, None)?)
             }
-            _ => self.refuse(session, "That cannot be used."),
+            _ => self.refuse(session, notice::not_usable()),
         }
     }
 
     fn use_up(&mut self, session: SessionId, item: i32) -> Option<()> {
         let moved = self.transfer(item, 1, Source::Inventory(session), Sink::Gone);
-        self.or_explain(session, moved).map(drop)
+        self.or_explain(session, moved)?;
+        self.credit_feat(session, Feat::UsedItem(item));
+        Some(())
     }
 
     fn used(
@@ -61,7 +65,7 @@ impl MapSim {
         let hp_gain = record.hp.min(character.stats.max_hp - character.standing.hp);
         let tp_gain = record.tp.min(character.stats.max_tp - character.standing.tp);
         if hp_gain == 0 && tp_gain == 0 {
-            return self.refuse(session, "You have no need of that now.");
+            return self.refuse(session, notice::no_need());
         }
         self.use_up(session, item)?;
         let player = self.players.get_mut(&session)?;
@@ -82,21 +86,18 @@ impl MapSim {
 
     fn read_scroll(&mut self, session: SessionId, item: i32, record: &EifRecord) -> Option<()> {
         let to = match record.spec1 {
-            0 => self.content.start,
+            0 => self.character(session)?.home(&self.content),
             map => Spot { map, tile: at(record.spec2, record.spec3) },
         };
-        if self.map.fixtures.forbids_scrolls {
-            return self.refuse(session, "Scrolls do not work here.");
+        if self.map.fixtures.forbids_scrolls || self.is_the_jail() {
+            return self.refuse(session, notice::no_scrolls_here());
         }
         if !self.content.maps.get(&to.map).is_some_and(|map| map.contains(to.tile)) {
-            return self.refuse(session, "That scroll leads nowhere.");
+            return self.refuse(session, notice::scroll_leads_nowhere());
         }
         self.use_up(session, item)?;
         self.send(session, &self.used(session, item, ItemType::Teleport, None)?);
-        let player = self.players.get_mut(&session)?;
-        player.scroll_to = Some(to);
-        player.save_standing(self.now_ms, &mut self.effects);
-        self.begin_warp(session, to)
+        self.send_to(session, to, WarpEffect::Scroll)
     }
 
     fn claim_experience(&mut self, session: SessionId, item: i32, gain: i32) -> Option<()> {
@@ -125,14 +126,9 @@ impl MapSim {
 
     fn dye_hair(&mut self, session: SessionId, item: i32, hair_color: i32) -> Option<()> {
         self.use_up(session, item)?;
-        let player = self.players.get_mut(&session)?;
-        player.character.looks.hair_color = hair_color;
-        self.effects.save(
-            Change::Looks { character: player.character.id, looks: player.character.looks },
-            [session],
-        );
+        self.set_looks(session, Looks { hair_color, ..self.character(session)?.looks });
         let change = AvatarChange {
-            player_id: player.id,
+            player_id: self.players.get(&session)?.id,
             change_type: AvatarChangeType::HairColor,
             sound: false,
             change_type_data: Some(AvatarChangeChangeTypeData::HairColor(
@@ -155,6 +151,7 @@ impl MapSim {
     fn cure(&mut self, session: SessionId, item: i32) -> Option<()> {
         let lifted = self.lift_curses(session, item);
         self.or_explain(session, lifted)?;
+        self.credit_feat(session, Feat::UsedItem(item));
         let reply = self.used(session, item, ItemType::CureCurse, None)?;
         self.redress(session, true, |_, stats| {
             let data = Data::CureCurse(ItemReplyServerPacketItemTypeDataCureCurse { stats });

@@ -13,6 +13,7 @@ use eolib::protocol::net::server::*;
 
 use super::presence::Player;
 use super::{MapSim, SessionId};
+use crate::content::notice::Notice;
 use crate::packet::geometry::{distance, sees};
 use crate::packet::{MAX_CHAR, Packet, Raw};
 
@@ -57,8 +58,12 @@ impl MapSim {
     }
 
     /// Tells a player why not. Always `None`, so that the caller can return it.
-    pub(super) fn refuse<T>(&mut self, session: SessionId, message: &str) -> Option<T> {
-        self.send(session, &MessageOpenServerPacket { message: message.into() }).and(None)
+    pub(super) fn refuse<T>(&mut self, session: SessionId, notice: Notice) -> Option<T> {
+        self.send(session, &MessageOpenServerPacket { message: self.words(&notice) }).and(None)
+    }
+
+    pub(super) fn words(&self, notice: &Notice) -> String {
+        self.content.wording.of(notice)
     }
 
     pub(super) fn show_everyone(&mut self, packet: &impl Sendable) -> Option<()> {
@@ -106,9 +111,10 @@ impl MapSim {
         broadcast(&mut self.players, self.player_tiles.remembering(tile), except, packet)
     }
 
-    /// Shows what a player does to everyone else who sees them.
+    /// Shows what a player does to everyone else who sees them. No client is told of one who hides.
     pub(super) fn show_others(&mut self, session: SessionId, packet: &impl Sendable) -> Option<()> {
-        self.show(self.players.get(&session)?.tile(), Some(session), packet)
+        let player = self.players.get(&session).filter(|player| !player.character.repute.hidden)?;
+        self.show(player.tile(), Some(session), packet)
     }
 
     pub(super) fn flush(&mut self, session: SessionId) {
@@ -117,12 +123,37 @@ impl MapSim {
         }
     }
 
+    pub(super) fn is_hidden(&self, session: SessionId) -> bool {
+        self.character(session).is_some_and(|character| character.repute.hidden)
+    }
+
+    fn players_seen(
+        &self,
+        session: SessionId,
+        eye: Coords,
+    ) -> impl Iterator<Item = (SessionId, Coords)> {
+        self.player_tiles
+            .seen_from(eye)
+            .filter(move |(other, _)| *other == session || !self.is_hidden(*other))
+    }
+
+    /// For a change that no packet of its own describes, such as of gender or of guild.
+    pub(super) fn show_afresh(&mut self, session: SessionId) -> Option<()> {
+        let player = self.players.get(&session)?;
+        let (player_id, characters) = (player.id, vec![player.map_info(&self.content, &self.map)]);
+        let anew =
+            PlayersAgreeServerPacket { nearby: NearbyInfo { characters, ..NearbyInfo::default() } };
+        self.show_others(session, &AvatarRemoveServerPacket { player_id, warp_effect: None });
+        self.show_others(session, &anew);
+        self.refresh(session)
+    }
+
     /// What a player sees and `wanted` lets through. A list holds 252 characters, so in a
     /// larger crowd it has the nearest, and always the player.
     fn in_view(&self, session: SessionId, wanted: impl Fn(Coords) -> bool) -> Option<NearbyInfo> {
         let eye = self.players.get(&session)?.tile();
         let mut players: Vec<_> =
-            self.player_tiles.seen_from(eye).filter(|(_, tile)| wanted(*tile)).collect();
+            self.players_seen(session, eye).filter(|(_, tile)| wanted(*tile)).collect();
         players.sort_by_key(|(other, tile)| (*other != session, distance(eye, *tile)));
         let characters = players.iter().take(MAX_CHAR as usize).filter_map(|(other, _)| {
             Some(self.players.get(other)?.map_info(&self.content, &self.map))
@@ -179,7 +210,7 @@ impl MapSim {
     ) -> Option<()> {
         let eye = self.players.get(&session)?.tile();
         let players =
-            self.player_tiles.seen_from(eye).filter_map(|(other, _)| self.players.get(&other));
+            self.players_seen(session, eye).filter_map(|(other, _)| self.players.get(&other));
         let characters = players
             .filter(|player| player_ids.contains(&player.id))
             .map(|player| player.map_info(&self.content, &self.map))

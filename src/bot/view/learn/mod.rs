@@ -6,6 +6,9 @@ mod company;
 mod fights;
 mod items;
 mod movement;
+mod quests;
+mod society;
+mod town;
 
 use super::View;
 use crate::packet::Raw;
@@ -45,6 +48,9 @@ impl View {
         self.learn_of_chat(raw);
         self.learn_of_party(raw);
         self.learn_of_trade(raw);
+        self.learn_of_quests(raw);
+        self.learn_of_society(raw);
+        self.learn_of_town(raw);
         strangers
     }
 

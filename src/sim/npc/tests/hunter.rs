@@ -34,7 +34,7 @@ fn h1_t7_it_passes_over_the_hidden_and_breaks_ties_by_name() {
     let mut stage = hound("sight = 10", (20, 20)).stage();
     let [near, _, bo] = [("al", (21, 20)), ("cy", (24, 20)), ("bo", (16, 20))]
         .map(|(name, tile)| stage.enter(name, tile));
-    stage.character(near).hidden = true;
+    stage.character(near).repute.hidden = true;
     stage.run(ACT);
     assert_eq!(stage.target(1), Some(bo));
 }
@@ -65,7 +65,7 @@ fn h2_it_keeps_its_target_out_of_sight_and_past_a_nearer_player_who_hurts_it() {
 fn h3_p22_when_its_target_dies_hides_or_leaves_it_takes_the_next() {
     let ends: [fn(&mut Stage, SessionId); 3] = [
         |stage, ann| stage.character(ann).standing.hp = 0,
-        |stage, ann| stage.character(ann).hidden = true,
+        |stage, ann| stage.character(ann).repute.hidden = true,
         |stage, ann| stage.leave(ann),
     ];
     for end in ends {

@@ -49,7 +49,7 @@ fn t6_a_wind_up_is_checked_again_when_it_lands() {
         (true, |stage, ann| stage.place(ann, (16, 12))),
         (false, |stage, ann| stage.place(ann, (17, 10))),
         (false, |stage, ann| stage.place(ann, (10, 6))),
-        (false, |stage, ann| stage.character(ann).hidden = true),
+        (false, |stage, ann| stage.character(ann).repute.hidden = true),
         (false, |stage, ann| stage.character(ann).standing.hp = 0),
         (false, |stage, ann| stage.leave(ann)),
         (false, |stage, _| assert!(stage.map.bury(1).is_some())),

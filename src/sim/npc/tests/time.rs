@@ -267,7 +267,7 @@ fn t6_a_hit_is_checked_again_when_it_lands() {
     let changes: [(bool, Change); 6] = [
         (true, |_, _| {}),
         (false, |stage, ann| stage.character(ann).standing.hp = 0),
-        (false, |stage, ann| stage.character(ann).hidden = true),
+        (false, |stage, ann| stage.character(ann).repute.hidden = true),
         (false, |stage, ann| stage.leave(ann)),
         (false, |stage, ann| stage.step(ann, Direction::Left)),
         (false, |stage, ann| stage.step(ann, Direction::Up)),
@@ -287,7 +287,7 @@ fn t7_hidden_and_departing_players_are_never_chosen() {
         (stage.enter("ann", (10, 9)), stage.enter("bo", (10, 11)), stage.enter("cy", (15, 10)));
     stage.provoke(ann, 1, 5);
     stage.provoke(bo, 1, 5);
-    stage.character(ann).hidden = true;
+    stage.character(ann).repute.hidden = true;
     stage.step(bo, Direction::Down);
     stage.run(ACT);
     assert_eq!((stage.victims(ann), stage.npc_tile(1)), (vec![], (11, 10)));

@@ -1,10 +1,17 @@
 //! What is stored, the batches that change it, and the questions that can be asked of it.
 
+mod moderation;
+mod quests;
+mod society;
+
 use std::collections::BTreeMap;
 
 use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::moderation::*;
+pub(crate) use self::quests::*;
+pub(crate) use self::society::*;
 use crate::content::Spot;
 
 /// A batch's place in the order of commits. Numbers start at 1 and never repeat.
@@ -56,6 +63,36 @@ pub(crate) enum Change {
         character: i32,
         standing: Standing,
     },
+    Class {
+        character: i32,
+        class: i32,
+    },
+    /// Apart from its repute, so that no save undoes what `tilekeep account` has done meanwhile.
+    Admin {
+        character: i32,
+        level: i32,
+    },
+    Repute {
+        character: i32,
+        repute: Repute,
+    },
+    /// These many more.
+    Played {
+        character: i32,
+        minutes: i32,
+    },
+    /// With no progress, it is forgotten.
+    Quest {
+        character: i32,
+        quest: i32,
+        progress: Option<QuestProgress>,
+    },
+    Society(Amendment),
+    Ban(Box<Ban>),
+    Unban {
+        id: i32,
+    },
+    Deed(Deed),
     GroundPut {
         map: i32,
         item: GroundRecord,
@@ -153,6 +190,32 @@ pub(crate) struct Progress {
     pub base: [i32; 6],
 }
 
+/// How the world regards a character.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Repute {
+    pub karma: i32,
+    pub title: String,
+    /// The key of the home that it is a citizen of; empty for none.
+    pub home: String,
+    pub hidden: bool,
+    pub frozen: bool,
+    pub muted_until_ms: i64,
+}
+
+impl Default for Repute {
+    /// Neither good nor evil.
+    fn default() -> Self {
+        Self {
+            karma: 1000,
+            title: String::new(),
+            home: String::new(),
+            hidden: false,
+            frozen: false,
+            muted_until_ms: 0,
+        }
+    }
+}
+
 /// The part of a character that is saved lazily, since losing it costs nothing of value.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Standing {
@@ -175,6 +238,9 @@ pub(crate) struct CharacterRecord {
     /// Amounts by item id, with those that the content no longer has.
     pub items: Amounts,
     pub belongings: Belongings,
+    pub repute: Repute,
+    pub admin: i32,
+    pub played_minutes: i32,
 }
 
 /// By item id. None is 0.
@@ -199,6 +265,9 @@ pub(crate) struct Belongings {
     pub locker: Amounts,
     /// Levels by spell id.
     pub spells: BTreeMap<i32, i32>,
+    /// By quest id.
+    #[serde(default)]
+    pub quests: BTreeMap<i32, QuestProgress>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -219,13 +288,22 @@ impl CharacterRecord {
     /// The changes that give all this to the character with this id, if it has nothing.
     pub fn changes(&self, character: i32) -> impl Iterator<Item = Change> {
         let Self { progress, standing, ref items, ref belongings, .. } = *self;
-        let Belongings { worn, bank_gold: gold, locker_upgrades, ref locker, ref spells } =
-            *belongings;
+        let Belongings {
+            worn,
+            bank_gold: gold,
+            locker_upgrades,
+            ref locker,
+            ref spells,
+            ref quests,
+        } = *belongings;
         let worn = worn.into_iter().enumerate().filter(|(_, item)| *item != 0);
         let row = [
             Change::Progress { character, progress },
             Change::Standing { character, standing },
             Change::Bank { character, gold, locker_upgrades },
+            Change::Repute { character, repute: self.repute.clone() },
+            Change::Admin { character, level: self.admin },
+            Change::Played { character, minutes: self.played_minutes },
         ];
         row.into_iter()
             .chain(items.iter().map(move |(&item, &amount)| Change::Holding {
@@ -243,6 +321,11 @@ impl CharacterRecord {
                 character,
                 spell,
                 level: Some(level),
+            }))
+            .chain(quests.iter().map(move |(&quest, progress)| Change::Quest {
+                character,
+                quest,
+                progress: Some(progress.clone()),
             }))
     }
 }
@@ -311,14 +394,45 @@ pub(crate) struct AccountRecord {
 /// Answered in order with batches, so an answer reflects all that was queued before it.
 #[derive(Debug, Clone)]
 pub(crate) enum Query {
-    Account { name: String },
+    Account {
+        name: String,
+    },
     CreateAccount(AccountRecord),
-    SetPassword { account: i32, hash: String },
-    Characters { account: i32 },
-    CreateCharacter { account: i32, character: Box<CharacterRecord> },
-    DeleteCharacter { account: i32, character: i32 },
-    Map { id: i32 },
+    SetPassword {
+        account: i32,
+        hash: String,
+    },
+    Characters {
+        account: i32,
+    },
+    CreateCharacter {
+        account: i32,
+        character: Box<CharacterRecord>,
+    },
+    DeleteCharacter {
+        account: i32,
+        character: i32,
+    },
+    Map {
+        id: i32,
+    },
+    /// Gives the ban that keeps a caller out for longest, or else notes an account's login.
+    Admit {
+        caller: Caller,
+        at_ms: i64,
+    },
+    /// Those in force, newest first: of one account, or of any if that is empty.
+    Bans {
+        account: String,
+        at_ms: i64,
+    },
+    Dossier {
+        character: String,
+    },
 }
+
+/// The most that [`Query::Bans`] gives.
+pub(crate) const MAX_BANS_LISTED: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Answer {
@@ -326,6 +440,9 @@ pub(crate) enum Answer {
     /// An account's characters, after any change to them.
     Characters(Vec<CharacterRecord>),
     Map(MapRecord),
+
+    Bans(Vec<Ban>),
+    Dossier(Option<Dossier>),
     Done,
     NameTaken,
 }

@@ -1,0 +1,1 @@
+//! Guilds, boards and reports.

@@ -1,0 +1,1 @@
+//! Inns, barbers, music and marriage.

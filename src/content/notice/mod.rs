@@ -1,0 +1,53 @@
+//! What the server itself tells players, and the host's own wording of it.
+//!
+//! A notice's name is a key of `[wording]`, and so never changes.
+
+mod adventuring;
+mod quests;
+mod society;
+#[cfg(test)]
+mod tests;
+mod town;
+mod wording;
+
+pub(crate) use self::adventuring::*;
+pub(crate) use self::quests::*;
+pub(crate) use self::society::*;
+pub(crate) use self::town::*;
+pub(crate) use self::wording::Wording;
+
+/// A notice's key, the names of its blanks, and its English text.
+#[derive(Debug, PartialEq, Eq)]
+struct Form {
+    key: &'static str,
+    blanks: &'static [&'static str],
+    english: &'static str,
+}
+
+fn forms() -> impl Iterator<Item = &'static Form> {
+    [adventuring::FORMS, quests::FORMS, society::FORMS, town::FORMS].into_iter().flatten()
+}
+
+/// Something to tell a player, which [`Wording::of`] puts into words.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Notice {
+    form: &'static Form,
+    /// One for each blank.
+    values: Vec<String>,
+}
+
+/// Makes a function of each notice, with an argument for each blank.
+macro_rules! notices {
+    ($($key:ident($($blank:ident),*) = $english:literal;)*) => {
+        pub(super) const FORMS: &[super::Form] = &[$(super::notices!(form $key $english $($blank)*),)*];
+
+        $(pub(crate) fn $key($($blank: impl std::fmt::Display),*) -> super::Notice {
+            let form = &super::notices!(form $key $english $($blank)*);
+            super::Notice { form, values: vec![$($blank.to_string()),*] }
+        })*
+    };
+    (form $key:ident $english:literal $($blank:ident)*) => {
+        super::Form { key: stringify!($key), blanks: &[$(stringify!($blank)),*], english: $english }
+    };
+}
+use notices;

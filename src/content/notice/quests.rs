@@ -1,0 +1,3 @@
+//! Notices of quests.
+
+super::notices! {}

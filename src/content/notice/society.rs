@@ -1,0 +1,3 @@
+//! Notices of guilds, boards and moderation.
+
+super::notices! {}

@@ -1,0 +1,3 @@
+//! Notices of inns, barbers, music, arenas and marriage.
+
+super::notices! {}

@@ -1,0 +1,89 @@
+//! What a world's towns have: homes and their inns, arenas, weddings, a jail and a starting kit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use eolib::protocol::Coords;
+
+use super::Spot;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Town {
+    pub homes: Vec<Home>,
+    /// By map.
+    pub arenas: BTreeMap<i32, Arena>,
+    pub kit: Kit,
+    pub wedding: Wedding,
+    /// The weapons on which a bard can play.
+    pub instruments: BTreeSet<i32>,
+    pub jail: Option<Spot>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Home {
+    /// What its citizens are saved with, so that its name can change.
+    pub key: String,
+    pub name: String,
+    pub spawn: Spot,
+    /// Where those above level 0 respawn instead.
+    pub later_spawn: Option<Spot>,
+    /// From this level on it is the home of those who are citizens of none.
+    pub from_level: Option<i32>,
+    /// The kinds of NPC that keep its inn.
+    pub npcs: BTreeSet<i32>,
+    /// Up to three, each with its answer.
+    pub questions: Vec<(String, String)>,
+    /// Where a citizen wakes after sleeping; with none, the inn has no beds.
+    pub room: Option<Spot>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Arena {
+    pub period_ms: i64,
+    /// With this many fighters in the ring, no more are sent in.
+    pub block: usize,
+    /// Each waiting tile, and where in the ring it leads.
+    pub gates: Vec<(Coords, Coords)>,
+}
+
+/// What a new character has.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Kit {
+    pub items: BTreeMap<i32, i32>,
+    pub spells: BTreeSet<i32>,
+    /// By gender: items that fit its slots together.
+    pub worn: [Vec<i32>; 2],
+}
+
+/// An item or a tune of 0 is none.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Wedding {
+    pub ring: i32,
+    /// By gender: the armor that must be worn.
+    pub clothes: [i32; 2],
+    pub music: i32,
+}
+
+impl Town {
+    /// By its key, or else by its name, in any letter case.
+    pub fn home_called(&self, text: &str) -> Option<&Home> {
+        let find = |word: fn(&Home) -> &str| {
+            self.homes.iter().find(|home| word(home).eq_ignore_ascii_case(text))
+        };
+        find(|home| &home.key).or(find(|home| &home.name)).filter(|_| !text.is_empty())
+    }
+
+    /// Of a citizen of `key`, which may be empty or unknown.
+    pub fn home_of(&self, key: &str, level: i32) -> Option<&Home> {
+        self.home_called(key).or_else(|| {
+            let open = self
+                .homes
+                .iter()
+                .filter(|home| home.from_level.is_some_and(|least| least <= level));
+            open.max_by_key(|home| home.from_level)
+        })
+    }
+
+    pub fn inn_of(&self, npc: i32) -> Option<&Home> {
+        self.homes.iter().find(|home| home.npcs.contains(&npc))
+    }
+}

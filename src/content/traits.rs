@@ -1,0 +1,75 @@
+//! The numbers and names of a character that quests and admins can set.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use crate::packet::{MAX_CHAR, MAX_SHORT};
+
+pub(crate) const MAX_EXPERIENCE: i32 = 2_000_000_000;
+pub(crate) const MAX_LEVEL: i32 = 250;
+pub(crate) const MAX_KARMA: i32 = 2000;
+pub(crate) const MAX_LABEL_CHARS: usize = 32;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Trait {
+    Level,
+    Experience,
+    /// A position among strength, intelligence, wisdom, agility, constitution and charisma.
+    Base(usize),
+    StatPoints,
+    SkillPoints,
+    Karma,
+    Class,
+    Gender,
+    HairStyle,
+    HairColor,
+    Skin,
+}
+
+impl Trait {
+    /// As EOSERV and reoserv call them.
+    pub const NAMES: [(&str, Self); 18] = [
+        ("level", Self::Level),
+        ("exp", Self::Experience),
+        ("experience", Self::Experience),
+        ("str", Self::Base(0)),
+        ("int", Self::Base(1)),
+        ("wis", Self::Base(2)),
+        ("agi", Self::Base(3)),
+        ("con", Self::Base(4)),
+        ("cha", Self::Base(5)),
+        ("statpoints", Self::StatPoints),
+        ("skillpoints", Self::SkillPoints),
+        ("karma", Self::Karma),
+        ("class", Self::Class),
+        ("gender", Self::Gender),
+        ("hairstyle", Self::HairStyle),
+        ("haircolor", Self::HairColor),
+        ("skin", Self::Skin),
+        ("race", Self::Skin),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, it)| *it)
+    }
+
+    pub fn range(self) -> RangeInclusive<i32> {
+        0..=match self {
+            Self::Level => MAX_LEVEL,
+            Self::Experience => MAX_EXPERIENCE,
+            Self::Base(_) | Self::StatPoints | Self::SkillPoints => MAX_SHORT,
+            Self::Karma => MAX_KARMA,
+            Self::Gender => 1,
+            Self::Class | Self::HairStyle | Self::HairColor | Self::Skin => MAX_CHAR,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Label {
+    Title,
+    Home,
+    Fiance,
+    Partner,
+}

@@ -1,0 +1,81 @@
+//! A character's guild and marriage, which the hub keeps and its map is told of.
+
+use serde::{Deserialize, Serialize};
+
+use super::Hub;
+use crate::sim::save::{Amendment, Change, Marriage};
+use crate::sim::{Order, SessionId};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Ties {
+    pub guild: Membership,
+    pub marriage: Marriage,
+}
+
+/// All empty for one who is in no guild.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Membership {
+    pub tag: String,
+    pub name: String,
+    pub rank: i32,
+    pub rank_name: String,
+}
+
+impl Membership {
+    /// Packets give it exactly three bytes.
+    pub fn padded_tag(&self) -> String {
+        let ascii = self.tag.chars().map(|c| if c.is_ascii_graphic() { c } else { ' ' });
+        ascii.chain([' '; 3]).take(3).collect()
+    }
+}
+
+impl Hub {
+    pub fn ties(&self, name: &str) -> Ties {
+        let guild = self.society.guild_of(name).map(|(tag, guild, rank)| Membership {
+            tag: tag.into(),
+            name: guild.charter.name.clone(),
+            rank,
+            rank_name: guild.charter.rank_name(rank).into(),
+        });
+        let marriage = self.society.marriages.get(name).cloned();
+        Ties { guild: guild.unwrap_or_default(), marriage: marriage.unwrap_or_default() }
+    }
+
+    /// Saves an amendment, and holds `author` and all whom it changes until it is committed.
+    pub(super) fn amend(&mut self, author: impl Into<Option<SessionId>>, amendment: Amendment) {
+        let concerned = self.note(amendment.clone());
+        self.effects.save(Change::Society(amendment), concerned.into_iter().chain(author.into()));
+    }
+
+    /// Takes in an amendment that is being saved. Gives the players whose ties it touches.
+    pub(super) fn note(&mut self, amendment: Amendment) -> Vec<SessionId> {
+        let concerned = match &amendment {
+            Amendment::Charter { tag, .. } | Amendment::Disband { tag } => self.guild_mates(tag),
+            Amendment::Member { name, .. }
+            | Amendment::Leave { name }
+            | Amendment::Marriage { name, .. }
+            | Amendment::Divorce { name, .. } => Vec::from_iter(self.names.get(name).copied()),
+            Amendment::GuildBank { .. } | Amendment::Post { .. } | Amendment::Unpost { .. } => {
+                Vec::new()
+            }
+        };
+        self.society.apply(amendment);
+        for session in &concerned {
+            self.tell_ties(*session);
+        }
+        concerned
+    }
+
+    fn tell_ties(&mut self, session: SessionId) -> Option<()> {
+        let ties = self.ties(self.name(session)?);
+        self.members.get_mut(&session)?.listing.guild_tag = ties.guild.padded_tag();
+        self.order(session, Order::Ties(ties))
+    }
+
+    /// The members of a guild who are in the game.
+    pub(super) fn guild_mates(&self, tag: &str) -> Vec<SessionId> {
+        let members =
+            self.society.guilds.get(tag).into_iter().flat_map(|guild| guild.members.keys());
+        members.filter_map(|name| self.names.get(name).copied()).collect()
+    }
+}

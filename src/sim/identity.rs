@@ -1,0 +1,93 @@
+//! How a character appears to others: its home, rank, guild and disguise.
+
+use eolib::protocol::net::server::{CharacterDetails, CharacterIcon};
+use serde::{Deserialize, Serialize};
+
+use super::save::Worn;
+use super::{Character, Outfit};
+use crate::content::commands::MAX_ADMIN;
+use crate::content::town::Home;
+use crate::content::{Content, Spot};
+
+/// What an admin has a character pretend, until it logs out.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Guise {
+    /// Shown in place of what it wears, in the slots that are not 0.
+    pub costume: Worn,
+    pub is_off_duty: bool,
+}
+
+/// What the hub needs to know of a character, and is told when it changes.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Profile {
+    pub class: i32,
+    pub title: String,
+    pub admin: i32,
+    /// The level that players can see.
+    pub shown_admin: i32,
+    pub hidden: bool,
+    pub muted_until_ms: i64,
+}
+
+pub(crate) fn icon(shown_admin: i32, is_in_a_party: bool) -> CharacterIcon {
+    let [alone, in_a_party] = match shown_admin {
+        0 => [CharacterIcon::Player, CharacterIcon::Party],
+        MAX_ADMIN => [CharacterIcon::Hgm, CharacterIcon::HgmParty],
+        _ => [CharacterIcon::Gm, CharacterIcon::GmParty],
+    };
+    if is_in_a_party { in_a_party } else { alone }
+}
+
+impl Character {
+    fn hometown<'a>(&self, content: &'a Content) -> Option<&'a Home> {
+        content.town.home_of(&self.repute.home, self.holdings.progress().level)
+    }
+
+    /// Where it respawns.
+    pub fn home(&self, content: &Content) -> Spot {
+        let Some(home) = self.hometown(content) else { return content.start };
+        home.later_spawn.filter(|_| self.holdings.progress().level > 0).unwrap_or(home.spawn)
+    }
+
+    /// A spy, at level 1, passes for a player.
+    pub(super) fn shown_admin(&self) -> i32 {
+        if self.guise.is_off_duty || self.admin == 1 { 0 } else { self.admin }
+    }
+
+    pub(super) fn profile(&self) -> Profile {
+        Profile {
+            class: self.class,
+            title: self.repute.title.clone(),
+            admin: self.admin,
+            shown_admin: self.shown_admin(),
+            hidden: self.repute.hidden,
+            muted_until_ms: self.repute.muted_until_ms,
+        }
+    }
+
+    /// What it is seen to wear.
+    pub(super) fn attire<'a>(&self, content: &'a Content) -> Outfit<'a> {
+        let mut worn = self.holdings.belongings().worn;
+        for (worn, costume) in worn.iter_mut().zip(self.guise.costume).filter(|(_, it)| *it != 0) {
+            *worn = costume;
+        }
+        Outfit::new(&worn, content)
+    }
+
+    pub(super) fn details(&self, player_id: i32, content: &Content) -> CharacterDetails {
+        let home =
+            self.hometown(content).map_or(content.map_name(content.start.map), |home| &home.name);
+        CharacterDetails {
+            name: self.name.clone(),
+            home: home.into(),
+            partner: self.ties.marriage.partner.clone(),
+            title: self.repute.title.clone(),
+            guild: self.ties.guild.name.clone(),
+            guild_rank: self.ties.guild.rank_name.clone(),
+            player_id,
+            class_id: self.class,
+            gender: self.looks.gender.into(),
+            admin: self.shown_admin().into(),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! What the hub asks of a player's map.
+
+use serde::{Deserialize, Serialize};
+
+use super::effects::Mail;
+use super::hub::{Plea, Ties};
+use super::save::{Amendment, Change};
+use super::{MapSim, SessionId};
+use crate::content::GOLD;
+
+/// The player's session keeps each until a map has obeyed it, so that none is lost in a warp.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Order {
+    Ties(Ties),
+    /// Takes gold, and saves what it buys in the same batch. Answered by [`Plea::Paid`].
+    Pay {
+        gold: i32,
+        /// No rule of a map reads it, and it may hold a player's words.
+        #[serde(skip)]
+        purchase: Vec<Amendment>,
+    },
+}
+
+impl MapSim {
+    pub(super) fn obey(&mut self, session: SessionId, order: Order) -> Option<()> {
+        self.players.get(&session)?;
+        self.effects.mail(session, Mail::Obeyed);
+        match order {
+            Order::Ties(ties) => {
+                let old =
+                    std::mem::replace(&mut self.players.get_mut(&session)?.character.ties, ties);
+                (old.guild.tag != self.character(session)?.ties.guild.tag)
+                    .then(|| self.show_afresh(session))?
+            }
+            Order::Pay { gold, purchase } => {
+                let charged = self.charge(session, gold);
+                let is_paid = self.or_explain(session, charged).is_some();
+                for amendment in purchase.into_iter().filter(|_| is_paid) {
+                    self.effects.save(Change::Society(amendment), [session]);
+                }
+                let gold_left = is_paid.then_some(self.holdings(session)?.amount(GOLD));
+                self.effects.mail(session, Mail::Hub(Plea::Paid { gold_left }));
+                Some(())
+            }
+        }
+    }
+
+    pub(super) fn is_the_jail(&self) -> bool {
+        self.content.town.jail.is_some_and(|jail| jail.map == self.map.id)
+    }
+}

@@ -1,0 +1,5 @@
+//! The cases for guilds, boards and moderation.
+
+use super::Case;
+
+pub(super) const CASES: [Case; 0] = [];

@@ -1,0 +1,104 @@
+//! The SQL of bans, and of looking an account up.
+
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, SqliteConnection, query};
+
+use super::changes::bound;
+use super::queries::{big, characters, next_id, number, string};
+use crate::packet::count;
+use crate::sim::save::*;
+
+pub(super) async fn ban(connection: &mut SqliteConnection, ban: &Ban) -> sqlx::Result<()> {
+    let Ban { id: _, of: Caller { account, address, machine }, author, reason, at_ms, until_ms } =
+        ban;
+    let insert = bound!(
+        "INSERT INTO bans (id, account, address, machine, author, reason, at_ms, until_ms)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+        next_id(connection, "ban").await?,
+        account,
+        address,
+        machine,
+        author,
+        reason,
+        at_ms,
+        until_ms,
+    );
+    insert.execute(connection).await.map(drop)
+}
+
+fn read_ban(row: &SqliteRow) -> sqlx::Result<Ban> {
+    Ok(Ban {
+        id: number(row, "id", i32::MAX)?,
+        of: Caller {
+            account: string(row, "account")?,
+            address: string(row, "address")?,
+            machine: string(row, "machine")?,
+        },
+        author: string(row, "author")?,
+        reason: string(row, "reason")?,
+        at_ms: big(row, "at_ms")?,
+        until_ms: row.try_get_unchecked("until_ms")?,
+    })
+}
+
+pub(super) async fn admit(
+    connection: &mut SqliteConnection,
+    caller: &Caller,
+    at_ms: i64,
+) -> sqlx::Result<Vec<Ban>> {
+    let Caller { account, address, machine } = caller;
+    let known = |part: &String| Some(part.clone()).filter(|part| !part.is_empty());
+    let longest = bound!(
+        "SELECT * FROM bans WHERE (account = $1 OR address = $2 OR machine = $3) AND coalesce(until_ms > $4, TRUE)
+         ORDER BY until_ms IS NULL DESC, until_ms DESC, id DESC LIMIT 1",
+        known(account), known(address), known(machine), at_ms,
+    );
+    let ban = longest.fetch_optional(&mut *connection).await?;
+    if ban.is_none() && !account.is_empty() {
+        let login = bound!(
+            "UPDATE accounts SET last_address = $2, last_machine = $3, last_login_ms = $4 WHERE name = $1",
+            account,
+            address,
+            machine,
+            at_ms,
+        );
+        login.execute(connection).await?;
+    }
+    ban.iter().map(read_ban).collect()
+}
+
+pub(super) async fn bans(
+    connection: &mut SqliteConnection,
+    account: &str,
+    at_ms: i64,
+) -> sqlx::Result<Vec<Ban>> {
+    let in_force = bound!(
+        "SELECT * FROM bans WHERE $1 IN ('', account) AND coalesce(until_ms > $2, TRUE) ORDER BY id DESC LIMIT $3",
+        account,
+        at_ms,
+        count(MAX_BANS_LISTED),
+    );
+    in_force.fetch_all(connection).await?.iter().map(read_ban).collect()
+}
+
+pub(super) async fn dossier(
+    connection: &mut SqliteConnection,
+    character: &str,
+) -> sqlx::Result<Option<Dossier>> {
+    let account = bound!(
+        "SELECT * FROM accounts WHERE id = (SELECT account_id FROM characters WHERE name = $1)",
+        character,
+    );
+    let Some(row) = &account.fetch_optional(&mut *connection).await? else { return Ok(None) };
+    let account = number(row, "id", i32::MAX)?;
+    Ok(Some(Dossier {
+        account,
+        caller: Caller {
+            account: string(row, "name")?,
+            address: string(row, "last_address")?,
+            machine: string(row, "last_machine")?,
+        },
+        last_login_ms: big(row, "last_login_ms")?,
+        characters: characters(connection, account).await?,
+    }))
+}

@@ -1,0 +1,11 @@
+//! Quests, towns, guilds and moderation, as simulated clients see them.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
+#![allow(dead_code, unused_imports)]
+
+mod quests;
+#[path = "../common/scenario.rs"]
+mod scenario;
+mod town;
+
+use self::scenario::*;

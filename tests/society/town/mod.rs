@@ -1,0 +1,1 @@
+//! Inns, barbers, music, arenas and marriage.
