@@ -125,7 +125,7 @@ pub(crate) struct Session<L> {
     /// As the hub last said, for each map that the character comes to.
     party: Option<PartyId>,
     /// From the hub, oldest first, until a map has obeyed them.
-    orders: VecDeque<Order>,
+    orders: VecDeque<Box<Order>>,
     entered_ms: i64,
     /// One id serves every ticket, so that a double click cannot leave the client with a stale one.
     ticket_id: i32,

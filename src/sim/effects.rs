@@ -33,7 +33,7 @@ pub(crate) enum Mail {
     /// From the hub, for the session to pass on to its map.
     Party(Option<PartyId>),
     /// The same.
-    Order(Order),
+    Order(Box<Order>),
     /// The map has carried out the oldest order that it was given.
     Obeyed,
 }

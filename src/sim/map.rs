@@ -35,7 +35,7 @@ pub(crate) enum Input {
     Act(SessionId, Action),
     Store(Health),
     Party(SessionId, Option<PartyId>),
-    Order(SessionId, Order),
+    Order(SessionId, Box<Order>),
     /// Never recorded: a recording ends before it, and another starts after it.
     #[serde(skip)]
     Reload(Arc<Content>),
@@ -150,7 +150,7 @@ impl MapSim {
                 self.act(session, action);
             }
             Input::Order(session, order) => {
-                self.obey(session, order);
+                self.obey(session, *order);
             }
             Input::Store(health) => self.store = health,
             Input::Party(session, party) => {

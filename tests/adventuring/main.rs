@@ -18,6 +18,7 @@ mod trade;
 mod usables;
 
 use std::fmt::Debug;
+use std::time::Duration;
 
 use tilekeep::World;
 use tilekeep::bot::{Bot, Gateway, Result, View};

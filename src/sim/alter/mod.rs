@@ -156,7 +156,7 @@ impl MapSim {
 
     fn amend_society(&mut self, session: SessionId, amendment: Amendment) {
         self.effects.save(Change::Society(amendment.clone()), [session]);
-        self.effects.mail(session, Mail::Hub(Plea::Note(amendment)));
+        self.effects.mail(session, Mail::Hub(Plea::Note(amendment.into())));
     }
 
     /// Whatever it weighs. Gives how many there was room for.

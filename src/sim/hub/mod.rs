@@ -203,7 +203,7 @@ impl Hub {
             Plea::Describe(profile) => {
                 self.members.get_mut(&session).map(|member| member.listing.profile = profile)
             }
-            Plea::Note(amendment) => self.note(amendment).first().map(drop),
+            Plea::Note(amendment) => self.note(*amendment).first().map(drop),
             Plea::Paid { .. } => None,
             Plea::QuakeWorld { strength } => {
                 self.send(self.everyone(), &super::hazards::quake_of(strength))
@@ -237,7 +237,7 @@ impl Hub {
 
     fn order(&mut self, session: SessionId, order: Order) -> Option<()> {
         self.members.get(&session)?;
-        self.effects.mail(session, Mail::Order(order));
+        self.effects.mail(session, Mail::Order(order.into()));
         Some(())
     }
 

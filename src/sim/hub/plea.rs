@@ -18,7 +18,7 @@ pub(crate) enum Plea {
     /// From the map, when it has changed.
     Describe(Profile),
     /// From the map, which has saved it.
-    Note(Amendment),
+    Note(Box<Amendment>),
     /// From the map. With no gold left, it could not pay.
     Paid {
         gold_left: Option<i32>,
