@@ -150,8 +150,9 @@ impl<'a> Loader<'a, '_> {
                 rows.next().and_then(|rows| self.build_pub(schema, rows)).unwrap_or_default()
             }),
         };
+        let quests = self.entries("quest");
         if self.all_parsed {
-            content.quests = Quests::load(self.files, self.folder, &content, self.report);
+            content.quests = Quests::load(quests, self.files, self.folder, &content, self.report);
             content.warn_of_drops(self.report);
             content.check_needs(self.report);
         }
