@@ -21,7 +21,7 @@ use super::quest::Quests;
 use super::report::{Place, Report};
 use super::services::{self, Shop, Trainer};
 use super::settings::{SECTIONS, Settings};
-use super::town::Town;
+use super::town::{self, Town};
 use super::weapon::Reach;
 use super::{Content, FIRST_CLASS, FORMAT, Spot, map_id_of};
 use crate::packet::{MAX_CHAR, MAX_SHORT};
@@ -151,7 +151,16 @@ impl<'a> Loader<'a, '_> {
             }),
         };
         let quests = self.entries("quest");
+        let town = town::Entries {
+            homes: self.entries("home"),
+            arenas: self.entries("arena"),
+            kit: self.table("kit"),
+            wedding: self.table("wedding"),
+            instruments: self.single("instruments"),
+            jail: self.single("jail"),
+        };
         if self.all_parsed {
+            content.town = town.read(&content, self.report);
             content.quests = Quests::load(quests, self.files, self.folder, &content, self.report);
             content.warn_of_drops(self.report);
             content.check_needs(self.report);
@@ -159,6 +168,7 @@ impl<'a> Loader<'a, '_> {
         // A row that was refused would make others look idle.
         if self.report.errors.is_empty() {
             content.warn_of_services(self.report);
+            content.warn_of_idle_innkeepers(self.report);
         }
         for mut root in self.roots {
             for node in SECTIONS.iter().filter_map(|section| root.take(section)) {

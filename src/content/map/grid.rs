@@ -32,8 +32,8 @@ const LAYERS: [&str; 9] =
 const TILES: [&str; 37] = [
     "wall", "chair_down", "chair_left", "chair_right", "chair_up", "chair_down_right", "chair_up_left",
     "chair_all", "", "chest", "", "", "", "", "", "", "bank_vault", "npc_boundary", "edge", "fake_wall",
-    "", "", "", "", "", "", "", "", "jukebox", "jump", "water",
-    "", "", "", "timed_spikes", "spikes", "hidden_spikes",
+    "board1", "board2", "board3", "board4", "board5", "board6", "board7", "board8",
+    "jukebox", "jump", "water", "", "arena", "", "timed_spikes", "spikes", "hidden_spikes",
 ];
 
 const EFFECTS: [&str; 7] = ["none", "hp_drain", "tp_drain", "quake1", "quake2", "quake3", "quake4"];

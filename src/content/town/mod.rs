@@ -1,10 +1,25 @@
 //! What a world's towns have: homes and their inns, arenas, weddings, a jail and a starting kit.
 
+mod goods;
+mod read;
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::Coords;
 
+pub(super) use self::read::Entries;
 use super::Spot;
+
+pub(super) const MAX_HOMES: usize = 1000;
+/// Clients ask this many, and send as many answers.
+pub(crate) const QUESTIONS: usize = 3;
+pub(super) const MAX_GATES: usize = 100;
+pub(super) const MAX_ARENA_SECONDS: i64 = 86_400;
+/// Of each of the kit's lists.
+pub(super) const MAX_KIT_ROWS: usize = 100;
+pub(super) const MAX_KIT_AMOUNT: i32 = 2_000_000_000;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Town {

@@ -1,0 +1,196 @@
+//! Reads `[[home]]`, `[[arena]]` and `jail`, whose tiles must be on the world's maps.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use eolib::protocol::Coords;
+use eolib::protocol::r#pub::NpcType;
+
+use super::{Arena, Home, MAX_ARENA_SECONDS, MAX_GATES, MAX_HOMES, QUESTIONS, Town};
+use crate::content::document::{Node, Table};
+use crate::content::load::start_fault;
+use crate::content::names::Names;
+use crate::content::pubs::schema::NPCS;
+use crate::content::report::{Place, Report};
+use crate::content::traits::{MAX_LABEL_CHARS, MAX_LEVEL};
+use crate::content::{Content, Spot, settings};
+use crate::packet::geometry::at;
+use crate::packet::{MAX_CHAR, MAX_SHORT};
+
+/// What the world's files say of its towns.
+pub(in crate::content) struct Entries<'a> {
+    pub homes: Vec<Table<'a>>,
+    pub arenas: Vec<Table<'a>>,
+    pub kit: Option<Table<'a>>,
+    pub wedding: Option<Table<'a>>,
+    pub instruments: Option<Node<'a>>,
+    pub jail: Option<Node<'a>>,
+}
+
+pub(super) struct Reader<'a> {
+    pub content: &'a Content,
+    pub items: Names,
+    npcs: Names,
+    pub report: &'a mut Report,
+    /// What only one entry may have, and where each was first given.
+    claims: BTreeMap<String, Place>,
+}
+
+impl Entries<'_> {
+    pub fn read(self, content: &Content, report: &mut Report) -> Town {
+        let (items, npcs) = (content.item_names(), content.npc_names());
+        let mut reader = Reader { content, items, npcs, report, claims: BTreeMap::new() };
+        if let Some(Table { node, .. }) = self.homes.get(MAX_HOMES) {
+            reader.report.error(node.place(), format!("a world has at most {MAX_HOMES} homes"));
+        }
+        let homes = self.homes.into_iter().take(MAX_HOMES);
+        Town {
+            homes: homes.filter_map(|entry| reader.home(entry)).collect(),
+            arenas: self.arenas.into_iter().filter_map(|entry| reader.arena(entry)).collect(),
+            kit: self.kit.map(|table| reader.kit(table)).unwrap_or_default(),
+            wedding: self.wedding.map(|table| reader.wedding(table)).unwrap_or_default(),
+            instruments: self.instruments.map(|node| reader.instruments(node)).unwrap_or_default(),
+            jail: self.jail.and_then(|node| reader.jail(node)),
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// `None` after reporting that `what` was given before.
+    pub fn claim(&mut self, node: Node<'_>, what: String, hint: &str) -> Option<()> {
+        if let Some(first) = self.claims.get(&what) {
+            return node.fail(self.report, format!("{what} already, at {first}; {hint}"));
+        }
+        self.claims.insert(what, node.place());
+        Some(())
+    }
+
+    fn spot(&mut self, node: Node<'_>) -> Option<Spot> {
+        let spot = settings::spot(node, self.report)?;
+        self.check(node, spot)
+    }
+
+    /// A wall is only warned of, since a player can step off one. Tables without maps pass.
+    fn check(&mut self, node: Node<'_>, spot: Spot) -> Option<Spot> {
+        let map = self.content.maps.get(&spot.map).map(AsRef::as_ref);
+        let fault = start_fault(spot, map).filter(|_| !self.content.maps.is_empty());
+        let Some(fault) = fault else { return Some(spot) };
+        let message = format!("{} is {spot}, but {fault}", node.key);
+        if !map.is_some_and(|map| map.contains(spot.tile)) {
+            return node.fail(self.report, message);
+        }
+        self.report.warn(node.place(), message);
+        Some(spot)
+    }
+
+    fn label(&mut self, node: Node<'_>) -> Option<String> {
+        match node.game_text(self.report, MAX_LABEL_CHARS)? {
+            text if text.trim().is_empty() => node.expected(self.report, "more than spaces"),
+            text => Some(text),
+        }
+    }
+
+    fn home(&mut self, mut entry: Table<'_>) -> Option<Home> {
+        let named = entry.require(self.report, "name");
+        let name = named.and_then(|node| self.label(node));
+        let key = match entry.get("key") {
+            Some(node) => self.label(node).zip(Some(node)),
+            None => name.clone().zip(named),
+        };
+        let key = key.and_then(|(key, node)| {
+            let what = format!("there is a home with the key {:?}", key.to_ascii_lowercase());
+            self.claim(node, what, "give each a key of its own").map(|()| key)
+        });
+        let spawn = entry.require(self.report, "spawn").and_then(|node| self.spot(node));
+        let [later_spawn, room] = ["later_spawn", "room"].map(|key| self.spot(entry.get(key)?));
+        let from_level = entry.get("from_level").and_then(|node| {
+            let level = node.integer(self.report, 0..=MAX_LEVEL)?;
+            let what = format!("there is a home from level {level}");
+            self.claim(node, what, "keep one").map(|()| level)
+        });
+        let keepers = entry.get("npcs").map(|node| node.list(self.report)).unwrap_or_default();
+        let npcs = BTreeSet::from_iter(keepers.iter().filter_map(|node| self.innkeeper(*node)));
+        let asked = entry.get("questions").map(|node| node.short_list(self.report, QUESTIONS));
+        let questions =
+            Vec::from_iter(asked.into_iter().flatten().filter_map(|node| self.question(node)));
+        if keepers.is_empty() && !questions.is_empty() {
+            let message = "nobody asks this home's questions; name an innkeeper in its npcs";
+            self.report.warn(entry.node.place(), message);
+        }
+        entry.finish(self.report);
+        let (key, name, spawn) = (key?, name?, spawn?);
+        Some(Home { key, name, spawn, later_spawn, from_level, npcs, questions, room })
+    }
+
+    fn innkeeper(&mut self, node: Node<'_>) -> Option<i32> {
+        let id = self.npcs.require(node, self.report)?;
+        let kind = self.content.npcs.get(&id)?.record.r#type;
+        if kind != NpcType::Inn {
+            let is = NPCS.word("type", kind.into());
+            return node.fail(self.report, format!("NPC {id} is of type {is}, so clients will not ask it for an inn; give it type = \"inn\""));
+        }
+        self.claim(node, format!("NPC {id} keeps an inn"), "an NPC keeps only one").map(|()| id)
+    }
+
+    fn question(&mut self, node: Node<'_>) -> Option<(String, String)> {
+        let mut table = node.table(self.report)?;
+        let [ask, answer] = ["ask", "answer"]
+            .map(|key| table.require(self.report, key)?.game_text(self.report, MAX_CHAR as usize));
+        table.finish(self.report);
+        ask.zip(answer)
+    }
+
+    fn arena(&mut self, mut entry: Table<'_>) -> Option<(i32, Arena)> {
+        let map = entry.require(self.report, "map").and_then(|node| {
+            let id = node.integer(self.report, 1..=MAX_SHORT)?;
+            if !self.content.maps.is_empty() && !self.content.maps.contains_key(&id) {
+                return node.fail(self.report, format!("there is no map {id}"));
+            }
+            self.claim(node, format!("map {id} has an arena"), "a map has only one").map(|()| id)
+        });
+        let seconds = entry.integer(self.report, "seconds", 1..=MAX_ARENA_SECONDS).unwrap_or(90);
+        let block = entry.integer(self.report, "block", 1..=MAX_GATES).unwrap_or(2);
+        let listed = entry.require(self.report, "gates");
+        let nodes = listed.map(|node| node.short_list(self.report, MAX_GATES)).unwrap_or_default();
+        if let Some(node) = listed.filter(|node| node.is_list() && nodes.is_empty()) {
+            let message = "an arena needs a gate, such as { from = [1, 5], to = [3, 2] }";
+            self.report.error(node.place(), message);
+        }
+        let gates = nodes.into_iter().filter_map(|node| self.gate(node, map)).collect();
+        entry.finish(self.report);
+        Some((map?, Arena { period_ms: 1000 * seconds, block, gates }))
+    }
+
+    fn gate(&mut self, node: Node<'_>, map: Option<i32>) -> Option<(Coords, Coords)> {
+        let mut table = node.table(self.report)?;
+        let [from, to] = ["from", "to"].map(|key| {
+            let node = table.require(self.report, key)?;
+            let [x, y] = node.integers(self.report, "[x, y]", [0..=MAX_CHAR, 0..=MAX_CHAR])?;
+            self.check(node, Spot { map: map?, tile: at(x, y) })
+        });
+        table.finish(self.report);
+        self.claim(node, format!("{} has a gate", from?), "a tile leads to one place")?;
+        Some((from?.tile, to?.tile))
+    }
+
+    fn jail(&mut self, node: Node<'_>) -> Option<Spot> {
+        let jail = self.spot(node)?;
+        if jail.map == self.content.start.map {
+            let message = "the jail is on the map where characters start, so scrolls will not work there; give it a map of its own";
+            self.report.warn(node.place(), message);
+        }
+        Some(jail)
+    }
+}
+
+impl Content {
+    pub(in crate::content) fn warn_of_idle_innkeepers(&self, report: &mut Report) {
+        for (id, kind) in &self.npcs {
+            if kind.record.r#type == NpcType::Inn && self.town.inn_of(*id).is_none() {
+                report.warn(
+                    kind.place.clone(),
+                    format!("NPC {id} is of type inn, but has nothing to offer; name it in the npcs of a [[home]]"),
+                );
+            }
+        }
+    }
+}
