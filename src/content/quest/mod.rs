@@ -1,28 +1,180 @@
-//! EO+ quest scripts.
+//! EO+ quest scripts. A broken one is a warning, and disables that quest alone.
 
+mod compile;
+mod lex;
+mod lint;
+mod parse;
+mod script;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use self::lint::Linter;
+pub(crate) use self::script::{
+    Action, BEGIN, Condition, END, PLAYER_NAME, Quest, Rule, Speech, State, Step,
+};
 use super::document::Table;
-use super::files::Files;
-use super::report::Report;
+use super::files::{Files, decode_text, has_extension};
+use super::report::{Place, Report};
 use super::{Content, Counts};
+use crate::packet::MAX_SHORT;
+
+/// It starts for everyone at login.
+pub(crate) const FIRST_QUEST: i32 = 0;
+
+pub(crate) const MAX_TEXT_CHARS: usize = 1000;
+pub(crate) const MAX_DESCRIPTION_CHARS: usize = 200;
+
+const MAX_QUESTS: usize = 2000;
+
+/// Of those about one script that do not disable it.
+const MAX_REMARKS: usize = 50;
+
+/// A line of a script, and what is wrong there.
+type Fault = (usize, String);
 
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Quests;
+pub(crate) struct Quests {
+    /// With those that are disabled.
+    by_id: BTreeMap<i32, Quest>,
+    /// By an NPC's behaviour id: the quests that talking to it can start.
+    offers: BTreeMap<i32, Vec<i32>>,
+    started_by_scripts: BTreeSet<i32>,
+}
+
+/// A script's text, and the place of its first line.
+type Sources = BTreeMap<i32, (String, Place)>;
+
+/// The id that a name such as `00012.eqf` gives a quest.
+pub(super) fn quest_id_of(file_name: &str) -> Option<i32> {
+    let (stem, _) = file_name.rsplit_once('.').filter(|_| has_extension(file_name, "eqf"))?;
+    let id = stem.parse().ok().filter(|_| stem.bytes().all(|byte| byte.is_ascii_digit()));
+    id.filter(|id| *id <= MAX_SHORT)
+}
 
 impl Quests {
-    /// Reads `quests/` of a data folder, whose other content has been loaded.
+    /// Reads `quests/` of a data folder and its `[[quest]]` entries, after its other content.
     pub(super) fn load(
-        _entries: Vec<Table<'_>>,
-        _files: &Files,
-        _folder: &Path,
-        _content: &Content,
-        _report: &mut Report,
+        entries: Vec<Table<'_>>,
+        files: &Files,
+        folder: &Path,
+        content: &Content,
+        report: &mut Report,
     ) -> Self {
-        Self
+        let sources = sources(entries, files, folder, report);
+        let (mut quests, mut remarks) = (Self::default(), BTreeMap::new());
+        let mut warn = |id: i32, (line, message): Fault| {
+            let Some((_, first)) = sources.get(&id) else { return };
+            report.warn(Place::line(&first.file, first.line.unwrap_or(1) + line - 1), message);
+        };
+        for (&id, (script, _)) in &sources {
+            let (quest, findings) = compile::compile(id, script);
+            for (line, cause) in findings.faults {
+                warn(id, (line, format!("quest {id} is disabled: {cause}")));
+            }
+            remarks.insert(id, findings.remarks);
+            quests.by_id.insert(id, quest);
+        }
+        quests.find_offers();
+
+        let linter = Linter::new(&quests, content);
+        for quest in quests.by_id.values().filter(|quest| !quest.is_disabled) {
+            let remarks = remarks.remove(&quest.id).into_iter().flatten();
+            for (line, remark) in remarks.chain(linter.check(quest)).take(MAX_REMARKS) {
+                warn(quest.id, (line, format!("quest {}: {remark}", quest.id)));
+            }
+        }
+        quests
     }
 
     pub(super) fn counts(&self) -> Counts {
-        Counts::new()
+        let states = self.by_id.values().map(|quest| quest.states.len()).sum();
+        vec![("quests", self.by_id.len()), ("quest_states", states)]
     }
+
+    /// Even if it is disabled.
+    pub fn get(&self, quest: i32) -> Option<&Quest> {
+        self.by_id.get(&quest)
+    }
+
+    pub fn playable(&self, quest: i32) -> Option<&Quest> {
+        self.get(quest).filter(|quest| !quest.is_disabled)
+    }
+
+    /// In lower case, by its position in the file from 0, even in a quest that is disabled.
+    pub fn state_name(&self, quest: i32, position: usize) -> Option<&str> {
+        Some(&self.get(quest)?.states.get(position)?.name)
+    }
+
+    /// The quests that talking to an NPC with this behaviour id can start.
+    pub fn offered_by(&self, npc: i32) -> impl Iterator<Item = &Quest> {
+        self.offers.get(&npc).into_iter().flatten().filter_map(|quest| self.playable(*quest))
+    }
+
+    fn actions(&self) -> impl Iterator<Item = &Action> {
+        let states = self.by_id.values().flat_map(|quest| &quest.states);
+        states.flat_map(State::actions).map(|(action, _)| action)
+    }
+
+    fn find_offers(&mut self) {
+        let started = self.actions().filter_map(|action| match action {
+            Action::StartQuest { quest, .. } => Some(*quest),
+            _ => None,
+        });
+        self.started_by_scripts = started.collect();
+        for quest in self.by_id.values().filter(|quest| quest.id != FIRST_QUEST) {
+            for npc in self.givers_of(quest) {
+                self.offers.entry(npc).or_default().push(quest.id);
+            }
+        }
+    }
+
+    /// For EOSERV it is the NPC with the quest's id, and for reoserv any that speaks at its start.
+    /// The second would open a sequel too soon, so it holds only where the first makes no sense.
+    fn givers_of(&self, quest: &Quest) -> BTreeSet<i32> {
+        let speakers = quest.start().map(State::speakers).unwrap_or_default();
+        let goes_by_id = speakers.is_empty()
+            || speakers.contains(&quest.id)
+            || self.started_by_scripts.contains(&quest.id);
+        if goes_by_id { [quest.id].into() } else { speakers }
+    }
+}
+
+fn sources(entries: Vec<Table<'_>>, files: &Files, folder: &Path, report: &mut Report) -> Sources {
+    let mut found = Vec::new();
+    for (name, bytes) in files.iter().filter(|(name, _)| has_extension(name, "eqf")) {
+        let place = Place::file(folder.join(name).display().to_string());
+        match name.strip_prefix("quests/").and_then(quest_id_of) {
+            Some(id) => found.push((id, decode_text(bytes), place)),
+            None => report
+                .warn(place, "is not loaded: a quest is named by its id, such as quests/00001.eqf"),
+        }
+    }
+    for mut table in entries {
+        let id = table.require(report, "id").and_then(|node| node.integer(report, 0..=MAX_SHORT));
+        let script = table.require(report, "script").and_then(|node| {
+            let (script, place) = (node.string(report)?, node.place());
+            // TOML drops a line break that follows the opening quotes.
+            let first =
+                node.last_line().map(|last| last.saturating_sub(script.matches('\n').count()));
+            Some((script, Place { line: first.max(place.line), ..place }))
+        });
+        found.extend(id.zip(script).map(|(id, (script, place))| (id, script.into(), place)));
+        table.finish(report);
+    }
+    let mut sources = Sources::new();
+    for (id, script, place) in found {
+        match sources.get(&id) {
+            Some((_, first)) => {
+                report.warn(place, format!("is not loaded: quest {id} is already at {first}"))
+            }
+            None if sources.len() >= MAX_QUESTS => report
+                .warn(place, format!("is not loaded: a world has at most {MAX_QUESTS} quests")),
+            None => drop(sources.insert(id, (script, place))),
+        }
+    }
+    sources
 }

@@ -1,0 +1,199 @@
+//! Turns one script into a [`Quest`], finding all that is wrong within it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::lex::shortened;
+use super::parse::{Block, Call, Entry, parse};
+use super::script::{Action, Line, PLAYER_NAME, Quest, Rule, Speech, State, Step};
+use super::words::{self, Misuse};
+use super::{Fault, MAX_DESCRIPTION_CHARS, MAX_TEXT_CHARS};
+use crate::content::report::suggestion;
+use crate::packet::text;
+
+const MAX_SCRIPT_BYTES: usize = 512 * 1024;
+const MAX_STATES: usize = 1000;
+const MAX_STATE_ENTRIES: usize = 200;
+const MAX_NAME_CHARS: usize = 64;
+
+/// Of all that one NPC says in one state, which leaves room in a packet for the list of quests.
+const MAX_DIALOG_BYTES: usize = 32_000;
+
+/// Of those that disable one script. It also bounds the search for hints.
+const MAX_FAULTS: usize = 50;
+
+#[derive(Default)]
+pub(super) struct Findings {
+    /// These disable the quest.
+    pub faults: Vec<Fault>,
+    pub remarks: Vec<Fault>,
+    /// By name, since one mention of each is enough.
+    unknown_words: BTreeSet<String>,
+}
+
+pub(super) fn compile(id: i32, script: &str) -> (Quest, Findings) {
+    let mut findings = Findings::default();
+    let mut quest = Quest { id, ..Quest::default() };
+    match script.len() > MAX_SCRIPT_BYTES {
+        true => findings.faults.push((1, format!("it is over {} KiB", MAX_SCRIPT_BYTES >> 10))),
+        false => findings.read(script, &mut quest),
+    }
+    // What else is wrong with a line tends to follow from its first fault.
+    let is_unknown = |fault: &Fault| fault.1.starts_with("unknown");
+    findings.faults.sort_by_key(|(line, _)| *line);
+    findings.faults.dedup_by(|later, first| later.0 == first.0 && !is_unknown(later));
+    findings.faults.truncate(MAX_FAULTS);
+    quest.is_disabled |= !findings.faults.is_empty();
+    (quest, findings)
+}
+
+impl Findings {
+    fn read(&mut self, script: &str, quest: &mut Quest) {
+        let mut outline = parse(script, &mut self.faults);
+        let is_whole = self.faults.is_empty();
+        let (name, line) = outline.name.unwrap_or((format!("Quest {}", quest.id), 1));
+        quest.name = self.shown(&name, MAX_NAME_CHARS, line);
+        quest.is_hidden = outline.hidden;
+        quest.is_hidden_once_finished = outline.hidden || outline.hidden_end;
+        quest.is_disabled = outline.disabled;
+        if let Some(extra) = outline.blocks.get(MAX_STATES) {
+            self.faults.push((extra.line, format!("a script has at most {MAX_STATES} states")));
+            outline.blocks.truncate(MAX_STATES);
+        } else if is_whole && outline.blocks.is_empty() {
+            self.faults.push((1, "there is no state to start at; add state Begin { … }".into()));
+        }
+        for block in outline.blocks {
+            let state = self.state(quest.id, block);
+            if quest.positions.insert(state.name.clone(), quest.states.len()).is_some() {
+                let name = shortened(&state.name);
+                self.faults.push((state.line.0, format!("there is already a state {name:?}")));
+            }
+            quest.states.push(state);
+        }
+        // After bad syntax, a state that seems to be missing may only be unread.
+        if is_whole {
+            self.require_states(quest);
+        }
+    }
+
+    fn require_states(&mut self, quest: &Quest) {
+        let missing = quest.states.iter().flat_map(State::actions).filter_map(|it| match it {
+            (Action::Goto(name), line) if quest.state(name).is_none() => Some((name, line.0)),
+            _ => None,
+        });
+        for (name, line) in missing.take(MAX_FAULTS) {
+            let name = shortened(name);
+            let hint = match name.as_str() {
+                "end" => "; write End() to finish the quest".into(),
+                "reset" => "; write Reset() to start it over".into(),
+                _ => suggestion(&name, quest.positions.keys().map(String::as_str))
+                    .unwrap_or("; add it, or name another".into()),
+            };
+            self.faults.push((line, format!("there is no state {name:?}{hint}")));
+        }
+    }
+
+    fn state(&mut self, quest: i32, block: Block) -> State {
+        let Block { name, line, description, entries } = block;
+        let mut state = State { name: name.to_lowercase(), line: Line(line), ..State::default() };
+        if let Some((description, line)) = description {
+            state.description = self.shown(&description, MAX_DESCRIPTION_CHARS, line);
+        }
+        if name.chars().count() > MAX_NAME_CHARS {
+            self.faults
+                .push((line, format!("a state's name has at most {MAX_NAME_CHARS} letters")));
+            state.name = state.name.chars().take(MAX_NAME_CHARS).collect();
+        }
+        if entries.len() > MAX_STATE_ENTRIES {
+            let message = format!("a state has at most {MAX_STATE_ENTRIES} actions and rules");
+            self.faults.push((line, message));
+        }
+        let mut uses = BTreeMap::<String, usize>::new();
+        for entry in entries {
+            match entry {
+                Entry::Step { condition, is_alternative, action } => {
+                    let line = Line(action.line);
+                    let condition = condition.map(|call| self.word(&call, words::condition));
+                    // Kept even if its condition is faulty, so that where it leads is known.
+                    let step = |action| Step {
+                        condition: condition.flatten(),
+                        is_alternative,
+                        action,
+                        line,
+                    };
+                    state.steps.extend(self.action(quest, &action).map(step));
+                }
+                Entry::Rule { condition: call, action, is_goal } => {
+                    let condition = self.word(&call, words::condition);
+                    let Some((action, condition)) = self.action(quest, &action).zip(condition)
+                    else {
+                        continue;
+                    };
+                    let written =
+                        format!("{}({})", call.name, call.arguments.join(",")).to_lowercase();
+                    let nth = uses.entry(written.clone()).and_modify(|nth| *nth += 1).or_insert(1);
+                    let key = format!("{written} {nth}");
+                    state.goal = is_goal.then_some(state.rules.len()).or(state.goal);
+                    state.rules.push(Rule { condition, action, key, line: Line(call.line) });
+                }
+            }
+        }
+        self.measure_dialogs(&state);
+        state
+    }
+
+    fn word<T>(&mut self, call: &Call, read: fn(&Call) -> Result<T, Misuse>) -> Option<T> {
+        let message = match read(call) {
+            Ok(word) => return Some(word),
+            Err(Misuse::Arguments(message)) => message,
+            Err(Misuse::Unknown(message)) => {
+                self.unknown_words.insert(call.name.to_lowercase()).then_some(message)?
+            }
+        };
+        self.faults.push((call.line, message));
+        None
+    }
+
+    fn action(&mut self, own: i32, call: &Call) -> Option<Action> {
+        Some(match self.word(call, words::action)? {
+            Action::SetQuestState { quest, state } if quest == own => Action::Goto(state),
+            Action::ResetQuest(quest) if quest == own => Action::Reset,
+            Action::Say { npc, speech, text } => {
+                Action::Say { npc, speech, text: self.shown(&text, MAX_TEXT_CHARS, call.line) }
+            }
+            Action::Hint(text) => Action::Hint(self.shown(&text, MAX_TEXT_CHARS, call.line)),
+            action => action,
+        })
+    }
+
+    /// Text as clients can show it.
+    fn shown(&mut self, words: &str, most_chars: usize, line: usize) -> String {
+        if let Some(c) = words.chars().find(|c| !c.is_control() && !text::is_sendable(*c)) {
+            let message =
+                format!("clients cannot show {c:?}, so it is replaced; keep to Windows-1252");
+            self.remarks.push((line, message));
+        }
+        if words.chars().count() > most_chars {
+            self.remarks.push((line, format!("this text is cut to {most_chars} characters")));
+        }
+        text::clean(words, most_chars)
+    }
+
+    fn measure_dialogs(&mut self, state: &State) {
+        let mut sizes = BTreeMap::<(i32, bool), usize>::new();
+        for step in &state.steps {
+            let Action::Say { npc, speech, text } = &step.action else { continue };
+            let size = sizes.entry((*npc, *speech == Speech::Chat)).or_default();
+            // A player's name can be of any length that the text has room for.
+            let chars =
+                if text.contains(PLAYER_NAME) { MAX_TEXT_CHARS } else { text.chars().count() };
+            // A type, a link's id and a separator.
+            *size += chars + 5;
+            if *size > MAX_DIALOG_BYTES {
+                let message = format!(
+                    "NPC {npc} says over {MAX_DIALOG_BYTES} characters in one state; split it in two"
+                );
+                return self.faults.push((step.line.0, message));
+            }
+        }
+    }
+}

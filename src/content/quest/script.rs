@@ -1,0 +1,184 @@
+//! A script as the rules read it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use eolib::protocol::Coords;
+
+use crate::content::Spot;
+use crate::content::formula::Expression;
+use crate::content::traits::{Label, Trait};
+
+/// Where a quest starts, if it has such a state.
+pub(crate) const BEGIN: &str = "begin";
+
+/// A quest in a state of this name is finished.
+pub(crate) const END: &str = "end";
+
+/// Stands for the player's name in any text.
+pub(crate) const PLAYER_NAME: &str = "[name]";
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Quest {
+    pub id: i32,
+    pub name: String,
+    pub is_hidden: bool,
+    pub is_hidden_once_finished: bool,
+    /// By its author, or for a fault. Then it may lack lines.
+    pub is_disabled: bool,
+    /// In file order.
+    pub states: Vec<State>,
+    /// By name.
+    pub(super) positions: BTreeMap<String, usize>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct State {
+    /// In lower case.
+    pub name: String,
+    pub description: String,
+    pub steps: Vec<Step>,
+    pub rules: Vec<Rule>,
+    /// A position in `rules`.
+    pub goal: Option<usize>,
+    pub(super) line: Line,
+}
+
+/// Where something is written. Moving it changes nothing, so all lines are equal.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Line(pub usize);
+
+impl PartialEq for Line {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// An `action`, `if`, `elseif` or `else` line.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Step {
+    pub condition: Option<Condition>,
+    /// Skipped if the last condition that was tried held.
+    pub is_alternative: bool,
+    pub action: Action,
+    pub(super) line: Line,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Rule {
+    pub condition: Condition,
+    pub action: Action,
+    /// Tells it from its state's other rules, and outlasts edits to all but its condition.
+    pub key: String,
+    pub(super) line: Line,
+}
+
+/// An `npc` that speaks is a behaviour id.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Action {
+    Goto(String),
+    Reset,
+    ResetDaily,
+    End,
+    StartQuest { quest: i32, state: Option<String> },
+    ResetQuest(i32),
+    SetQuestState { quest: i32, state: String },
+    Say { npc: i32, speech: Speech, text: String },
+    Hint(String),
+    Quake(i32),
+    QuakeWorld(i32),
+    Warp(Spot),
+    Sound(i32),
+    EffectOnPlayer(i32),
+    EffectOnTile(i32, Coords),
+    GiveExperience(i32),
+    GiveItem { item: i32, amount: i32 },
+    RemoveItem { item: i32, amount: i32 },
+    Set(Trait, i32),
+    Add(Trait, i32),
+    Name(Label, String),
+    Roll(i32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Speech {
+    Page,
+    Link(i32),
+    /// Over the NPC's head.
+    Chat,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Condition {
+    Always,
+    Link(i32),
+    /// By behaviour id.
+    TalkedTo(i32),
+    DoneDaily(i32),
+    OnMap(i32),
+    OnTile(Spot),
+    KilledNpcs {
+        npc: i32,
+        count: i32,
+    },
+    KilledPlayers(i32),
+    UsedItem {
+        item: i32,
+        count: i32,
+    },
+    UsedSpell {
+        spell: i32,
+        count: i32,
+    },
+    Has {
+        item: i32,
+        amount: i32,
+    },
+    Wears(i32),
+    Knows {
+        spell: i32,
+        level: i32,
+    },
+    Is(Trait, i32),
+    CitizenOf(String),
+    Rolled {
+        least: i32,
+        most: i32,
+    },
+    Formula(Expression),
+    Not(Box<Condition>),
+}
+
+impl Action {
+    /// Whether it takes its own quest out of the state that it is in.
+    pub fn is_a_move(&self) -> bool {
+        matches!(self, Self::Goto(_) | Self::Reset | Self::ResetDaily | Self::End)
+    }
+}
+
+impl Quest {
+    /// By a name in lower case.
+    pub fn state(&self, name: &str) -> Option<&State> {
+        self.states.get(*self.positions.get(name)?)
+    }
+
+    pub fn start(&self) -> Option<&State> {
+        self.state(BEGIN).or(self.states.first())
+    }
+}
+
+impl State {
+    /// With the line of each.
+    pub(super) fn actions(&self) -> impl Iterator<Item = (&Action, Line)> {
+        let steps = self.steps.iter().map(|step| (&step.action, step.line));
+        steps.chain(self.rules.iter().map(|rule| (&rule.action, rule.line)))
+    }
+
+    /// The NPCs for which it has a dialog.
+    pub(super) fn speakers(&self) -> BTreeSet<i32> {
+        let speaker = |step: &Step| match step.action {
+            Action::Say { npc, speech, .. } if speech != Speech::Chat => Some(npc),
+            _ => None,
+        };
+        self.steps.iter().filter_map(speaker).collect()
+    }
+}
