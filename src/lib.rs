@@ -12,6 +12,7 @@ mod content;
 pub mod harness;
 mod lock;
 mod packet;
+mod password;
 mod recording;
 mod server;
 mod session;

@@ -8,6 +8,7 @@ use crate::World;
 use crate::bot::Line;
 use crate::content::Content;
 use crate::lock::lock;
+use crate::password::{Check, check};
 use crate::recording::{Recorder, Tap};
 use crate::session::{Event, Job, Links, Outcome, Session};
 use crate::sim::hub::Hub;
@@ -92,7 +93,10 @@ impl Links for PretendLinks {
                 return queues.to_store.push_back((now_ms, StoreJob::Query(self.session, query)));
             }
             Job::Hash { password } => Outcome::Hash(password),
-            Job::Verify { password, hash } => Outcome::Verified(password == hash),
+            Job::Verify { password, hash } => Outcome::Verified(match check(&password, &hash) {
+                Check::Decided(matches) => matches,
+                Check::Slow { secret, hash } => secret == hash,
+            }),
         };
         queues.to_sessions.push_back((self.session, Event::Done(outcome)));
     }

@@ -7,9 +7,7 @@ use argon2::{Algorithm, Argon2, Block, Params, Version};
 use tokio::sync::Semaphore;
 
 use crate::lock::lock;
-
-/// A stored hash that asks for more memory than this is never matched.
-const MAX_KIB: u32 = 1024 * 1024;
+use crate::password::{self, Check};
 
 /// Each hash takes a core and 19 MiB, so only half of the cores hash at once, and four at most.
 /// The queue is bounded by the connections, which have one job each.
@@ -39,12 +37,19 @@ impl Passwords {
         Some(PasswordHash { hash, ..recipe }.to_string())
     }
 
-    pub async fn verify(&self, password: String, hash: String) -> bool {
+    pub async fn verify(&self, password: String, stored: String) -> bool {
+        let (secret, hash) = match password::check(&password, &stored) {
+            Check::Slow { secret, hash } => (secret, hash),
+            Check::Decided(true) => return true,
+            Check::Decided(false) => {
+                // A guess at an old, fast hash takes as long as any other guess.
+                self.hash(password).await;
+                return false;
+            }
+        };
         let Ok(stored) = PasswordHash::new(&hash) else { return false };
         // Outputs compare in constant time.
-        self.output(password, stored.clone())
-            .await
-            .is_some_and(|output| Some(output) == stored.hash)
+        self.output(secret, stored.clone()).await.is_some_and(|output| Some(output) == stored.hash)
     }
 
     async fn output(&self, password: String, recipe: PasswordHash) -> Option<Output> {
@@ -55,7 +60,10 @@ impl Passwords {
             let _turn = turn;
             let mut memory = lock(&memories).pop().unwrap_or_default();
             let output = compute(&password, &recipe, &mut memory);
-            lock(&memories).push(memory);
+            // One costly hash does not keep its memory for good.
+            if memory.capacity() <= Params::default().block_count() {
+                lock(&memories).push(memory);
+            }
             output
         };
         tokio::task::spawn_blocking(work).await.ok()?
@@ -63,15 +71,11 @@ impl Passwords {
 }
 
 fn compute(password: &str, recipe: &PasswordHash, memory: &mut Vec<Block>) -> Option<Output> {
-    let params = Params::try_from(recipe).ok().filter(|params| params.m_cost() <= MAX_KIB)?;
+    let (algorithm, version, params) = password::argon2_recipe(recipe)?;
     let mut output = vec![0; params.output_len().unwrap_or(Params::DEFAULT_OUTPUT_LEN)];
+    memory.reserve_exact(params.block_count().saturating_sub(memory.len()));
     memory.resize(params.block_count(), Block::default());
-    let argon2 = Argon2::new(
-        recipe.algorithm.as_str().try_into().ok()?,
-        recipe.version?.try_into().ok()?,
-        params,
-    );
-    argon2
+    Argon2::new(algorithm, version, params)
         .hash_password_into_with_memory(
             password.as_bytes(),
             recipe.salt.as_ref()?,
@@ -102,12 +106,18 @@ mod tests {
         );
 
         let theirs = Argon2::default().hash_password(b"secret").unwrap().to_string();
+        let imported = password::of_reoserv("sec", &theirs).unwrap();
+        let endless = theirs.replace("t=2", "t=4000000000");
         let (without_output, _) = theirs.rsplit_once('$').unwrap();
         for (password, hash, matches) in [
             ("secret", &*theirs, true),
             ("Secret", &theirs, false),
             ("secret", without_output, false),
             ("", "", false),
+            ("ret", &imported, true),
+            ("secret", &imported, false),
+            ("secret", &endless, false),
+            ("secret", password::LOCKED, false),
         ] {
             assert_eq!(passwords.verify(password.into(), hash.into()).await, matches, "{hash}");
         }

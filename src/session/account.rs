@@ -9,6 +9,7 @@ use eolib::protocol::net::server::{
 };
 
 use super::characters::listing;
+use super::renewal::Renewal;
 use super::{Job, Links, Outcome, Session, Stage, Ticket};
 use crate::packet::{Malformed, text};
 use crate::sim::hub::Refusal;
@@ -49,6 +50,7 @@ pub(super) enum Errand {
     CreateAccount,
     FindAccount { password: String, purpose: Purpose },
     Verify { id: i32, name: String, purpose: Purpose },
+    Renew(Box<Renewal>),
     HashForChange { account: i32 },
     SetPassword,
     ListCharacters,
@@ -165,8 +167,9 @@ impl<L: Links> Session<L> {
 
             (Errand::FindAccount { password, purpose }, Store(Answer::Account(Some(record)))) => {
                 let AccountRecord { id, name, password_hash: hash, .. } = record;
-                self.begin(Errand::Verify { id, name, purpose }, Job::Verify { password, hash });
+                self.verify(id, password, hash, Errand::Verify { id, name, purpose });
             }
+            (Errand::Renew(renewal), outcome) => self.renew(renewal, outcome),
             (Errand::FindAccount { purpose, .. }, Store(Answer::Account(None))) => {
                 self.wrong_password(&purpose, LoginReply::WrongUser)
             }

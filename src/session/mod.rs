@@ -6,6 +6,7 @@ mod account;
 mod characters;
 mod greeting;
 mod outbox;
+mod renewal;
 mod travel;
 mod welcome;
 

@@ -1,0 +1,37 @@
+//! Replaces an imported password hash with one of ours, at the one moment that the password is
+//! known: when its owner has just given it.
+
+use super::account::Errand;
+use super::{Job, Links, Outcome, Session};
+use crate::password::is_imported;
+use crate::sim::save::{Answer, Query};
+
+pub(super) struct Renewal {
+    account: i32,
+    password: String,
+    /// What waits to hear whether the password is right.
+    then: Errand,
+}
+
+impl<L: Links> Session<L> {
+    /// `then` is resumed with the verdict, once any new hash is committed.
+    pub(super) fn verify(&mut self, account: i32, password: String, hash: String, then: Errand) {
+        let errand = match is_imported(&hash) {
+            true => Errand::Renew(Box::new(Renewal { account, password: password.clone(), then })),
+            false => then,
+        };
+        self.begin(errand, Job::Verify { password, hash });
+    }
+
+    pub(super) fn renew(&mut self, renewal: Box<Renewal>, outcome: Outcome) {
+        let job = match outcome {
+            Outcome::Verified(true) => Job::Hash { password: renewal.password.clone() },
+            Outcome::Hash(hash) => Job::Ask(Query::SetPassword { account: renewal.account, hash }),
+            Outcome::Answer(Answer::Done) => {
+                return self.resume(renewal.then, Outcome::Verified(true));
+            }
+            other => return self.resume(renewal.then, other),
+        };
+        self.begin(Errand::Renew(renewal), job);
+    }
+}
