@@ -6,12 +6,11 @@ use std::path::Path;
 use super::output::{self, counted, print};
 use super::{Outcome, WorldChoice};
 use crate::content::files::{is_inside, require_empty, write_new};
-use crate::content::import::{self, Import};
 use crate::content::pubs::schema::SCHEMAS;
-use crate::content::report::{Place, Report};
+use crate::content::report::Report;
 use crate::content::starter;
 
-fn how_to_serve(folder: &Path) -> String {
+pub(super) fn how_to_serve(folder: &Path) -> String {
     format!("Serve it with: tilekeep --config {}", folder.join("config.toml").display())
 }
 
@@ -48,64 +47,6 @@ pub(super) fn check(choice: &WorldChoice, json: bool) -> Outcome {
         Ok(())
     } else {
         Err(output::refusal(&report, "the world is refused"))
-    }
-}
-
-pub(super) fn import(source: &Path, target: &Path, drop_mode: Option<u8>, json: bool) -> Outcome {
-    let mut import = Import::default();
-    let written =
-        require_empty(target).and_then(|()| require_outside(target, source)).and_then(|()| {
-            import = import::import(source, target, drop_mode);
-            import.files.as_ref().map_or(Ok(false), |files| write_new(target, files).map(|()| true))
-        });
-    let is_written = import.report.ok(&Place::file("--into"), written).unwrap_or(false);
-    if json {
-        let mut report = import.report.clone();
-        import.left.iter().for_each(|name| {
-            report.warn(Place::file(source.join(name).display().to_string()), "not imported")
-        });
-        print(&output::json_report(&import.counts, &report))?;
-    } else if is_written {
-        print(&summary(&import, target))?;
-    }
-    match (import.report.errors.is_empty(), is_written) {
-        (true, _) => Ok(()),
-        (false, true) => Err(output::refusal(&import.report, "the rest of the world was imported")),
-        (false, false) => Err(output::refusal(&import.report, "nothing was imported")),
-    }
-}
-
-fn summary(import: &Import, target: &Path) -> String {
-    let list = |title: &str, lines: &[String]| match lines {
-        [] => String::new(),
-        _ => format!(
-            "\n{title}\n{}",
-            lines
-                .iter()
-                .map(|line| format!("  {}\n", line.replace(char::is_control, "?")))
-                .collect::<String>()
-        ),
-    };
-    let warnings = &import.report.warnings;
-    let verdict = format!(
-        "Wrote {}, with {}. The source holds {}.",
-        target.display(),
-        counted(warnings.len(), "warning"),
-        output::headline(&import.counts)
-    );
-    let lists = list("Imported:", &import.taken) + &list("Not imported:", &import.left);
-    format!("{}{lists}\n{verdict}\n{}", output::warnings(warnings), how_to_serve(target))
-        .trim_start()
-        .into()
-}
-
-fn require_outside(target: &Path, source: &Path) -> Outcome {
-    match is_inside(target, source) {
-        true => Err(format!(
-            "{} is inside the source, which is never changed; name a folder outside it",
-            target.display()
-        )),
-        false => Ok(()),
     }
 }
 

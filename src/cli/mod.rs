@@ -4,6 +4,7 @@ mod bots;
 mod drops;
 mod duel;
 mod folders;
+mod import;
 mod output;
 mod replay;
 mod serve;
@@ -46,19 +47,7 @@ enum Command {
         dir: PathBuf,
     },
     /// Make a world from an EOSERV or reoserv folder, which is only read
-    Import {
-        /// The old server's folder, or its data folder
-        src: PathBuf,
-        /// A new or empty folder
-        #[arg(long, value_name = "DIR")]
-        into: PathBuf,
-        /// EOSERV's DropRateMode [default: the source's, or else 3]
-        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=3))]
-        drop_mode: Option<u8>,
-        /// Print counts, warnings and errors as JSON
-        #[arg(long)]
-        json: bool,
-    },
+    Import(import::Arguments),
     /// List every problem in a world, by file and line
     Check {
         #[command(flatten)]
@@ -163,9 +152,7 @@ pub fn main() -> ExitCode {
     let outcome = match command.unwrap_or(Command::Serve(serve)) {
         Command::Serve(arguments) => serve::serve(&arguments),
         Command::Init { dir } => folders::init(&dir),
-        Command::Import { src, into, drop_mode, json } => {
-            folders::import(&src, &into, drop_mode, json)
-        }
+        Command::Import(arguments) => import::import(&arguments),
         Command::Check { world, json } => folders::check(&world, json),
         Command::Drops(command) => drops::run(&command),
         Command::Duel(arguments) => duel::duel(&arguments),

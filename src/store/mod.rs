@@ -1,6 +1,7 @@
 //! All SQL. One queue feeds one writer, which commits whatever is waiting in one transaction.
 
 mod changes;
+pub(crate) mod immigration;
 mod moderation;
 mod open;
 mod queries;

@@ -1,5 +1,6 @@
 //! Reads an EOSERV or reoserv folder into the files of a world of ours. It writes nothing.
 
+pub(crate) mod database;
 mod drops;
 mod formulas;
 mod ini;

@@ -1,0 +1,111 @@
+//! A private copy of the old database.
+//!
+//! SQLite writes even to what it opens read-only: it makes a `-shm` file beside a log, and cannot
+//! read at all past a journal that it may not roll back. So it only ever sees the copy.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, SqliteConnection, query_scalar};
+use tempfile::TempDir;
+
+use crate::store::open::cause;
+
+const MAX_BYTES: u64 = 4 << 30;
+
+/// The endings of the files that make up a database.
+const PARTS: [&str; 3] = ["", "-wal", "-journal"];
+
+pub(super) struct Snapshot {
+    pub connection: SqliteConnection,
+    _folder: TempDir,
+}
+
+impl Snapshot {
+    pub async fn take(path: &Path) -> Result<Self, String> {
+        let folder =
+            TempDir::new().map_err(|error| format!("there is no room to copy it: {error}"))?;
+        let copy = folder.path().join("old");
+        copy_parts(path, &copy).map_err(|error| format!("cannot be read: {error}"))?;
+        let connection = open(&copy).await.map_err(|cause| {
+            format!("is no sound SQLite database of EOSERV's or reoserv's: {cause}")
+        })?;
+        Ok(Self { connection, _folder: folder })
+    }
+}
+
+/// SQLite keeps the other parts beside the file that a link leads to.
+fn part(path: &Path, ending: &str) -> PathBuf {
+    let mut name = fs::canonicalize(path).unwrap_or(path.into()).into_os_string();
+    name.push(ending);
+    name.into()
+}
+
+fn stamps(path: &Path) -> [Option<(u64, Option<SystemTime>)>; 3] {
+    PARTS.map(|ending| {
+        fs::metadata(part(path, ending)).ok().map(|it| (it.len(), it.modified().ok()))
+    })
+}
+
+fn copy_parts(path: &Path, copy: &Path) -> io::Result<()> {
+    let before = stamps(path);
+    for ending in PARTS {
+        let from = part(path, ending);
+        let metadata = match fs::metadata(&from) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !ending.is_empty() => continue,
+            other => other?,
+        };
+        // Opening a named pipe would wait for ever.
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a file"));
+        } else if metadata.len() > MAX_BYTES {
+            return Err(io::Error::other(format!("it is over {} GiB", MAX_BYTES >> 30)));
+        }
+        // Not `fs::copy`, which would make the copy read-only if the source is.
+        io::copy(&mut File::open(from)?.take(MAX_BYTES), &mut File::create(part(copy, ending))?)?;
+    }
+    match stamps(path) == before {
+        true => Ok(()),
+        false => Err(io::Error::other("it changed meanwhile; stop the old server first")),
+    }
+}
+
+async fn open(copy: &Path) -> Result<SqliteConnection, String> {
+    let options = SqliteConnectOptions::new()
+        .filename(copy)
+        .pragma("trusted_schema", "OFF")
+        .pragma("query_only", "ON")
+        .disable_statement_logging();
+    let mut connection = options.connect().await.map_err(|error| cause(&error))?;
+    for (question, sound) in [("PRAGMA quick_check(1)", "ok"), ("PRAGMA encoding", "UTF-8")] {
+        let answer = query_scalar(question).fetch_one(&mut connection).await;
+        let answer: String = answer.map_err(|error| cause(&error))?;
+        if answer != sound {
+            return Err(format!("{question} says {answer:?}"));
+        }
+    }
+    Ok(connection)
+}
+
+/// Why the old server may still be running, if it seems to be.
+pub(super) fn sign_of_life(path: &Path) -> Option<String> {
+    if let Some(process) = holder(path) {
+        return Some(format!("process {process} has it open"));
+    }
+    let is_in_use = |ending: &&str| fs::metadata(part(path, ending)).is_ok_and(|it| it.len() > 0);
+    let ending = PARTS.into_iter().skip(1).find(is_in_use)?;
+    Some(format!("a {ending} file lies beside it"))
+}
+
+/// An idle server holds no lock, so only the system knows, and only Linux says.
+fn holder(path: &Path) -> Option<u32> {
+    let path = fs::canonicalize(path).ok()?;
+    fs::read_dir("/proc").ok()?.flatten().find_map(|process| {
+        let id = process.file_name().to_str()?.parse().ok()?;
+        let mut files = fs::read_dir(process.path().join("fd")).ok()?.flatten();
+        files.any(|file| fs::read_link(file.path()).is_ok_and(|open| open == path)).then_some(id)
+    })
+}
