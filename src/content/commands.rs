@@ -32,7 +32,7 @@ macro_rules! commands {
 
 commands! {
     Help 1 "help" "[COMMAND]" "list the commands that you may use, or explain one",
-    Warp 3 "warp w" "MAP [X Y]" "go to a map",
+    Warp 3 "warp w" "MAP [X Y]" "go to a map; its level also lets #nowall pass walls",
     WarpMeTo 3 "warpmeto wmt" "NAME" "go to a player",
     WarpToMe 3 "warptome wtm" "NAME" "bring a player to you",
     Hide 3 "hide x" "" "vanish, or appear again",
@@ -52,12 +52,13 @@ commands! {
     Unmute 2 "unmute" "NAME" "end a mute",
     Freeze 2 "freeze" "NAME" "stop a player from moving and acting",
     Unfreeze 2 "unfreeze" "NAME" "end a freeze",
-    Global 3 "global g" "" "lock or unlock global chat",
+    Announce 3 "announce" "TEXT" "speak to everybody, as a line that starts with @ does",
+    Global 3  "global g" "" "lock or unlock global chat",
     Player 1 "player info p" "NAME" "show a player's stats and place",
     Inventory 1 "inventory i" "NAME" "show what a player carries and has banked",
     Paperdoll 1 "paperdoll" "NAME" "show what a player wears",
     Book 1 "book" "NAME" "show a player's quests",
-    Board 2 "board" "[NUMBER]" "open a board from anywhere, or the board of reports",
+    Board 2 "board" "[NUMBER]" "open any board, or the one of reports; its level may also take down any post",
     Uptime 1 "uptime" "" "show how long the server has run",
     FindItem 1 "item" "WORDS" "find items by part of a name",
     FindNpc 1 "npc" "WORDS" "find NPCs by part of a name",
@@ -126,6 +127,10 @@ impl Levels {
             }
         }
         Self(levels)
+    }
+
+    pub fn allow(&self, verb: Verb, admin: i32) -> bool {
+        COMMANDS.iter().any(|command| command.verb == verb && self.of(command) <= admin)
     }
 
     pub fn of(&self, command: &Command) -> i32 {

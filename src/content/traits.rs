@@ -29,7 +29,7 @@ pub(crate) enum Trait {
 
 impl Trait {
     /// As EOSERV and reoserv call them.
-    pub const NAMES: [(&str, Self); 18] = [
+    pub const NAMES: [(&str, Self); 19] = [
         ("level", Self::Level),
         ("exp", Self::Experience),
         ("experience", Self::Experience),
@@ -45,6 +45,7 @@ impl Trait {
         ("class", Self::Class),
         ("gender", Self::Gender),
         ("hairstyle", Self::HairStyle),
+        ("hair", Self::HairStyle),
         ("haircolor", Self::HairColor),
         ("skin", Self::Skin),
         ("race", Self::Skin),

@@ -92,6 +92,9 @@ impl Links for PretendLinks {
                 let now_ms = queues.now_ms;
                 return queues.to_store.push_back((now_ms, StoreJob::Query(self.session, query)));
             }
+            Job::Operate(_) => {
+                Outcome::Operated(Err("only its test can reload or stop a harness".into()))
+            }
             Job::Hash { password } => Outcome::Hash(password),
             Job::Verify { password, hash } => Outcome::Verified(match check(&password, &hash) {
                 Check::Decided(matches) => matches,

@@ -67,6 +67,9 @@ impl MemoryStore {
                 self.bans.push(Ban { id: self.last_ban, ..*ban });
             }
             Change::Unban { id } => self.bans.retain(|ban| ban.id != id),
+            Change::Password { account, hash } => {
+                self.accounts.values_mut().find(|record| record.id == account)?.password_hash = hash
+            }
             Change::Deed(deed) => self.deeds.push(deed),
             Change::ChestItem { map, tile, item, amount } => {
                 let chests = &mut self.maps.entry(map).or_default().chests;

@@ -82,6 +82,12 @@ impl Links for TaskLinks {
                     let answer = self.shared.store.ask(query);
                     Box::pin(async { answer.await.ok().map(Outcome::Answer) })
                 }
+                Job::Operate(operation) => {
+                    let shared = self.shared.clone();
+                    // A task of its own, so that it goes on if its author leaves.
+                    let verdict = tokio::spawn(async move { shared.operate(operation).await });
+                    Box::pin(async { verdict.await.ok().map(Outcome::Operated) })
+                }
                 Job::Hash { password } => {
                     Box::pin(async move { passwords.hash(password).await.map(Outcome::Hash) })
                 }

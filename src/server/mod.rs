@@ -3,6 +3,7 @@
 
 pub(crate) mod admin;
 mod clock;
+mod commands;
 mod connection;
 mod listener;
 mod map_actor;
@@ -73,6 +74,8 @@ struct Shared {
     /// limits its own player's actions.
     maps: Mutex<BTreeMap<i32, mpsc::UnboundedSender<Letter>>>,
     passwords: Passwords,
+    /// When an admin has ordered it to stop.
+    stops_at_ms: watch::Sender<Option<i64>>,
     /// Each connection holds a receiver, so the last one's end is seen here too.
     phase: watch::Sender<Phase>,
 }
@@ -181,10 +184,12 @@ impl Server {
             mailboxes: Mutex::default(),
             maps: Mutex::default(),
             passwords: Passwords::new(),
+            stops_at_ms: watch::Sender::new(None),
             phase: watch::Sender::new(Phase::Serving),
         });
         let mut tasks = JoinSet::new();
         tasks.spawn(Reloader::start(shared.clone()).run(orders_received));
+        tasks.spawn(commands::count_down(shared.clone()));
         if world.path_of("config.toml").is_ok() {
             tasks.spawn(watcher::run(shared.clone()));
         }
@@ -227,12 +232,15 @@ impl Server {
         self.admin.as_deref()
     }
 
-    /// Serves until `signal` is ready, then stops as [`Server::stop`] does.
+    /// Serves until `signal` is ready or an admin's `$shutdown` falls due, then stops as
+    /// [`Server::stop`] does.
     /// It ends sooner, with the cause, if a save can never be committed.
     pub async fn run_until(mut self, signal: impl Future<Output = ()>) -> Result<(), ServerError> {
         let shared = self.shared.clone();
         let wind_down = async {
-            signal.await;
+            let mut phase = shared.phase.subscribe();
+            tokio::select! { () = signal => {} _ = phase.wait_for(|phase| *phase != Phase::Serving) => {} }
+            drop(phase);
             shared.phase.send_replace(Phase::Stopping);
             let _ = timeout(STOP_TIMEOUT, async {
                 shared.phase.closed().await;

@@ -13,10 +13,12 @@ use super::renewal::Renewal;
 use super::{Job, Links, Outcome, Session, Stage, Ticket};
 use crate::packet::{Malformed, text};
 use crate::sim::hub::Refusal;
+use crate::sim::hub::command::{Case, Finding};
+use crate::sim::hub::limits::PASSWORD_CHARS;
 use crate::sim::save::{AccountRecord, Answer, CharacterRecord, Health, Query};
 
 const NAME_CHARS: RangeInclusive<usize> = 4..=16;
-const PASSWORD_CHARS: RangeInclusive<usize> = 6..=64;
+
 const DETAIL_CHARS: usize = 64;
 
 const MAX_WRONG_PASSWORDS: u32 = 3;
@@ -45,6 +47,7 @@ pub(super) enum Purpose {
 
 /// A request that is waiting for a job, with what its next step needs.
 pub(super) enum Errand {
+    ScreenForAccount { name: String },
     CheckName,
     HashForAccount(AccountRecord),
     CreateAccount,
@@ -53,9 +56,12 @@ pub(super) enum Errand {
     Renew(Box<Renewal>),
     HashForChange { account: i32 },
     SetPassword,
+    ScreenForLogin { account: i32 },
     ListCharacters,
     CreateCharacter,
     DeleteCharacter,
+    Command(Case),
+    Operate,
 }
 
 fn stored_name(typed: &str) -> String {
@@ -77,7 +83,7 @@ impl<L: Links> Session<L> {
         let name = stored_name(&request.username);
         match self.refusal_to_create(&name) {
             Some(refusal) => self.account_verdict(refusal),
-            None => self.begin(Errand::CheckName, Job::Ask(Query::Account { name })),
+            None => self.screen("", Errand::ScreenForAccount { name }),
         }
     }
 
@@ -141,6 +147,25 @@ impl<L: Links> Session<L> {
     pub(super) fn resume(&mut self, errand: Errand, outcome: Outcome) {
         use Outcome::Answer as Store;
         match (errand, outcome) {
+            (Errand::Command(case), Store(answer)) => {
+                self.resume_command(case, Finding::Answer(answer))
+            }
+            (Errand::Command(case), Outcome::Hash(hash)) => {
+                self.resume_command(case, Finding::Hash(hash))
+            }
+            (Errand::Operate, Outcome::Operated(verdict)) => self.answer_admin(verdict),
+
+            (errand, Store(Answer::Bans(bans))) => match (bans.first(), errand) {
+                (Some(ban), _) => self.turn_away(ban),
+                (None, Errand::ScreenForAccount { name }) => {
+                    self.begin(Errand::CheckName, Job::Ask(Query::Account { name }))
+                }
+                (None, Errand::ScreenForLogin { account }) => {
+                    self.begin(Errand::ListCharacters, Job::Ask(Query::Characters { account }))
+                }
+                _ => self.close("its request could not be carried out"),
+            },
+
             (Errand::CheckName, Store(Answer::Account(None))) => {
                 let data = AccountReplyServerPacketReplyCodeDataDefault {
                     sequence_start: self.wire.latest_start(),
@@ -218,7 +243,7 @@ impl<L: Links> Session<L> {
         }
     }
 
-    /// The characters are read only once the lease is held, so they are the newest there are.
+    /// Bans and characters are read only once the lease is held, so they are the newest there are.
     fn take_account(&mut self, id: i32, name: String) {
         let lease = self.links.hub().lease(self.seat.session, id);
         if let Err(refusal) = lease {
@@ -229,8 +254,8 @@ impl<L: Links> Session<L> {
                 LoginReply::Busy
             });
         }
+        self.screen(&name, Errand::ScreenForLogin { account: id });
         self.account = Some(Account { id, name, characters: Vec::new() });
-        self.begin(Errand::ListCharacters, Job::Ask(Query::Characters { account: id }));
     }
 
     pub(super) fn keep_characters(

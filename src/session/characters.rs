@@ -119,7 +119,8 @@ impl<L: Links> Session<L> {
     ) -> Result<(), Malformed> {
         let character = request.character_id;
         self.check_ticket(Ticket::DeleteCharacter, request.session_id)?;
-        let (account, _) = self.own_character(character)?;
+        let (account, record) = self.own_character(character)?;
+        self.with_hub(|hub| hub.forget(self.seat.session, &record.name));
         self.begin(
             Errand::DeleteCharacter,
             Job::Ask(Query::DeleteCharacter { account, character }),

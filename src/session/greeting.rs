@@ -7,10 +7,12 @@ use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as Data, *}
 use rand::RngExt;
 
 use super::{Links, Session, Stage};
-use crate::packet::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION};
+use crate::packet::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION, text};
 use crate::sim::hub::Listing;
 use crate::sim::identity::icon;
 use crate::wire::{Keys, MAX_SEQUENCE_START};
+
+const MACHINE_CHARS: usize = 32;
 
 /// What a line of the online list takes besides its name and title.
 const LINE_BYTES: usize = 9;
@@ -21,7 +23,7 @@ pub(super) fn init(reply_code: InitReply, data: Data) -> InitInitServerPacket {
 
 impl<L: Links> Session<L> {
     pub(super) fn greet(&mut self, raw: &Raw) -> Result<(), Malformed> {
-        let eolib::protocol::net::client::InitInitClientPacket { challenge, version, .. } =
+        let eolib::protocol::net::client::InitInitClientPacket { challenge, version, hdid } =
             raw.parse(6)?;
         // A negative challenge would divide by zero in the hash.
         if !(0..=MAX_THREE).contains(&challenge) {
@@ -37,6 +39,7 @@ impl<L: Links> Session<L> {
             self.close("it has another version");
             return Ok(());
         }
+        self.machine = text::clean(hdid.trim(), MACHINE_CHARS);
         let keys = Keys {
             server_multiple: self.dice.random_range(6..=12),
             client_multiple: self.dice.random_range(6..=12),

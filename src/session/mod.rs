@@ -5,6 +5,7 @@
 mod account;
 mod characters;
 mod greeting;
+mod moderation;
 mod outbox;
 mod renewal;
 mod travel;
@@ -23,6 +24,7 @@ use self::outbox::Outbox;
 use self::travel::Visit;
 use crate::content::Content;
 use crate::packet::{MAX_SAFE_SHORT, Malformed, Packet, Raw};
+use crate::sim::hub::command::{Operation, Verdict};
 use crate::sim::hub::{Hub, Moment, PartyId, Plea, Seat};
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
 use crate::sim::{Action, Character, Dice, Effects, Input, Mail, Order, SessionId, dice};
@@ -59,12 +61,14 @@ pub(crate) enum Job {
     Ask(Query),
     Hash { password: String },
     Verify { password: String, hash: String },
+    Operate(Operation),
 }
 
 pub(crate) enum Outcome {
     Answer(Answer),
     Hash(String),
     Verified(bool),
+    Operated(Verdict),
     Failed,
 }
 
@@ -122,6 +126,8 @@ pub(crate) struct Session<L> {
     wire: ServerEnd,
     outbox: Outbox,
     stage: Stage,
+    /// What its handshake said that its hardware id is.
+    machine: String,
     account: Option<Account>,
     /// As the hub last said, for each map that the character comes to.
     party: Option<PartyId>,
@@ -133,6 +139,7 @@ pub(crate) struct Session<L> {
     tickets: Vec<Ticket>,
     /// The request whose job is under way. Later packets wait, so they are handled in order.
     errand: Option<Errand>,
+    errand_due_ms: Option<i64>,
     attempts: account::Attempts,
     ping_ms: i64,
     next_ping_ms: i64,
@@ -156,6 +163,7 @@ impl<L: Links> Session<L> {
             wire: ServerEnd::default(),
             outbox: Outbox::default(),
             stage: Stage::Greeting,
+            machine: String::new(),
             account: None,
             party: None,
             orders: VecDeque::new(),
@@ -163,6 +171,7 @@ impl<L: Links> Session<L> {
             ticket_id,
             tickets: Vec::new(),
             errand: None,
+            errand_due_ms: None,
             attempts: account::Attempts::default(),
             ping_ms,
             next_ping_ms: now_ms + ping_ms,
@@ -192,7 +201,12 @@ impl<L: Links> Session<L> {
     pub fn deadline_ms(&self) -> Option<i64> {
         let throttled =
             Some(self.packets_paid_until_ms - PACKET_BURST_MS).filter(|at_ms| *at_ms > self.now_ms);
-        let deadlines = [Some(self.next_ping_ms), self.overdue.map(|(at_ms, _)| at_ms), throttled];
+        let deadlines = [
+            Some(self.next_ping_ms),
+            self.overdue.map(|(at_ms, _)| at_ms),
+            self.errand_due_ms,
+            throttled,
+        ];
         deadlines.into_iter().flatten().min().filter(|_| !self.is_closed)
     }
 
@@ -211,7 +225,7 @@ impl<L: Links> Session<L> {
             Event::Mail(mail) => self.open_mail(mail),
             Event::Done(outcome) => {
                 if let Some(errand) = self.errand.take() {
-                    self.overdue = None;
+                    self.errand_due_ms = None;
                     self.resume(errand, outcome);
                 }
             }
@@ -225,6 +239,9 @@ impl<L: Links> Session<L> {
         match self.overdue {
             _ if self.is_closed => {}
             Some((at_ms, reason)) if at_ms <= now_ms => self.close(reason),
+            _ if self.errand_due_ms.is_some_and(|at_ms| at_ms <= now_ms) => {
+                self.close("its request waited too long")
+            }
             _ if self.next_ping_ms <= now_ms => self.ping(),
             _ => {}
         }
@@ -249,6 +266,9 @@ impl<L: Links> Session<L> {
 
     fn route(&mut self, raw: &Raw) -> Result<(), Malformed> {
         use Stage::*;
+        if matches!(self.stage, Playing(_)) && self.take_command(raw).is_some() {
+            return Ok(());
+        }
         match (&self.stage, raw.family, raw.action) {
             // Server lists ask without logging in, and some without a handshake.
             (_, F::Players, A::Request | A::List) => self.list_players(raw.action == A::List),
@@ -342,7 +362,7 @@ impl<L: Links> Session<L> {
 
     fn begin(&mut self, errand: Errand, job: Job) {
         self.errand = Some(errand);
-        self.overdue = Some((self.now_ms + ERRAND_MS, "its request waited too long"));
+        self.errand_due_ms = Some(self.now_ms + ERRAND_MS);
         self.links.start(job);
     }
 

@@ -47,7 +47,7 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
         guild_name: guild.name.clone(),
         guild_rank_name: guild.rank_name.clone(),
         guild_tag: guild.padded_tag(),
-        guild_rank: guild.rank,
+        guild_rank: guild.own_rank(),
         admin: character.admin.into(),
         usage: character.played_minutes,
         level: progress.level,

@@ -6,7 +6,8 @@ use eolib::protocol::{Coords, Direction, Emote};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    bank, barber, chests, gear, inn, magic, marriage, music, quests, shop, trade, training,
+    bank, barber, board, chests, gear, guild, inn, magic, marriage, music, quests, shop, trade,
+    training,
 };
 use crate::packet::geometry::at;
 use crate::packet::{MAX_CHAR, Malformed, Raw};
@@ -70,17 +71,29 @@ pub(crate) enum Action {
     Music(music::Request),
     Marriage(marriage::Request),
     Quest(quests::Request),
+    Guild(guild::Request),
+    Board(board::Request),
+    /// A step through anything, for an admin, and an ordinary one for others.
+    Glide {
+        direction: Direction,
+        to: Coords,
+        timestamp: i32,
+    },
 }
 
 impl Action {
-    /// `None` for a packet that is not meant for a map, or is not built.
+    /// `None` for a packet that is not meant for a map.
     pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         let known = |direction| match direction {
             Direction::Unrecognized(_) => Err(raw.malformed("has no such direction")),
             direction => Ok(direction),
         };
         let action = match (raw.family, raw.action) {
-            (F::Walk, A::Player | A::Spec | A::Admin) => {
+            (F::Walk, A::Admin) => {
+                let WalkAction { direction, timestamp, coords } = raw.parse(6)?;
+                Self::Glide { direction: known(direction)?, to: coords, timestamp }
+            }
+            (F::Walk, A::Player | A::Spec) => {
                 let WalkAction { direction, timestamp, coords } = raw.parse(6)?;
                 Self::Walk {
                     direction: known(direction)?,
@@ -173,6 +186,8 @@ impl Action {
                 return Ok(marriage::Request::parse(raw)?.map(Self::Marriage));
             }
             (F::Quest, _) => return Ok(quests::Request::parse(raw)?.map(Self::Quest)),
+            (F::Guild, _) => return Ok(guild::Request::parse(raw)?.map(Self::Guild)),
+            (F::Board, _) => return Ok(board::Request::parse(raw)?.map(Self::Board)),
             _ => return Ok(None),
         };
         Ok(Some(action))

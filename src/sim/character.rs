@@ -161,6 +161,8 @@ impl Character {
             ties: Ties::default(),
             guise: Guise::default(),
         };
+        // One who has lost their rank could never come out of hiding.
+        character.repute.hidden &= admin > 0;
         character.work_out_stats(content);
         let is_dead = standing.spot.map == NIRVANA || standing.hp <= 0;
         let map = content.maps.get(&standing.spot.map).filter(|_| !is_dead);

@@ -13,7 +13,7 @@ use super::hazards::Hazards;
 use super::hub::PartyId;
 use super::ledger::{Chests, Ground};
 use super::marriage::Chapel;
-use super::movement::Doors;
+use super::movement::{Doors, Gait};
 use super::music::Jukebox;
 use super::npc::{Npcs, Router};
 use super::presence::{Arrival, Player, Traveller};
@@ -22,6 +22,7 @@ use super::replay::Happening;
 use super::save::{Health, MapRecord};
 use super::{Dice, Order, SessionId, dice};
 use crate::content::Content;
+use crate::content::commands::Verb;
 use crate::content::map::{Map, NIRVANA};
 
 pub(super) const TICK_MS: i64 = 50;
@@ -66,6 +67,7 @@ pub(crate) struct MapSim {
     pub(super) bout: Bout,
     pub(super) chapel: Chapel,
     pub(super) jukebox: Jukebox,
+    pub(super) evacuates_at_ms: Option<i64>,
     /// Those of this step, which quests have yet to look at.
     pub(super) feats: Vec<(SessionId, Feat)>,
     pub(super) effects: Effects,
@@ -98,6 +100,7 @@ impl MapSim {
             bout: Bout::default(),
             chapel: Chapel::default(),
             jukebox: Jukebox::default(),
+            evacuates_at_ms: None,
             feats: Vec::new(),
             effects: Effects::default(),
             router: Router::default(),
@@ -139,7 +142,8 @@ impl MapSim {
             Input::Tick => self.tick(),
             Input::Arrive(session, traveller, arrival) => {
                 if self.players.is_empty() {
-                    (self.hazards, self.bout, self.chapel) = Default::default();
+                    (self.hazards, self.bout, self.chapel, self.evacuates_at_ms) =
+                        Default::default();
                     self.send_npcs_home();
                     self.settle();
                 }
@@ -198,6 +202,7 @@ impl MapSim {
             self.pull_idlers_into_warps();
             self.run_arena();
             self.run_wedding();
+            self.run_evacuation();
         }
         self.tend_players();
         for (session, player) in &mut self.players {
@@ -220,10 +225,21 @@ impl MapSim {
             // The dead and those in mid-warp can look and talk, and no more.
             _ if !is_free => None,
             // eoweb does not know that it is frozen, and has already moved.
-            Action::Walk { .. } if is_frozen => self.refresh(session),
+            Action::Walk { .. } | Action::Glide { .. } if is_frozen => self.refresh(session),
             _ if is_frozen => None,
             Action::Walk { direction, to, timestamp, through_players } => {
-                self.walk(session, direction, to, timestamp, through_players)
+                let gait = if through_players { Gait::ThroughPlayers } else { Gait::Plain };
+                self.walk(session, direction, to, timestamp, gait)
+            }
+            Action::Glide { direction, to, timestamp } => {
+                let may = self.content.command_levels.allow(Verb::Warp, player.character.admin);
+                self.walk(
+                    session,
+                    direction,
+                    to,
+                    timestamp,
+                    if may { Gait::ThroughAnything } else { Gait::Plain },
+                )
             }
             Action::Face(direction) => self.face(session, direction),
             Action::Sit => self.sit(session),
@@ -248,6 +264,8 @@ impl MapSim {
             Action::Music(request) => self.handle_music(session, request),
             Action::Marriage(request) => self.handle_marriage(session, request),
             Action::Quest(request) => self.handle_quests(session, request),
+            Action::Guild(request) => self.handle_guild(session, request),
+            Action::Board(request) => self.handle_board(session, request),
         }
     }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::effects::Mail;
 use super::hub::{Plea, Ties};
+use super::moderation::Deed;
 use super::save::{Amendment, Change};
 use super::{MapSim, SessionId};
 use crate::content::GOLD;
@@ -19,6 +20,11 @@ pub(crate) enum Order {
         #[serde(skip)]
         purchase: Vec<Amendment>,
     },
+    /// With an author, they are told what came of it.
+    Command {
+        author: Option<SessionId>,
+        deed: Deed,
+    },
 }
 
 impl MapSim {
@@ -32,6 +38,7 @@ impl MapSim {
                 (old.guild.tag != self.character(session)?.ties.guild.tag)
                     .then(|| self.show_afresh(session))?
             }
+            Order::Command { author, deed } => self.carry_out(session, author, deed),
             Order::Pay { gold, purchase } => {
                 let charged = self.charge(session, gold);
                 let is_paid = self.or_explain(session, charged).is_some();
@@ -43,9 +50,5 @@ impl MapSim {
                 Some(())
             }
         }
-    }
-
-    pub(super) fn is_the_jail(&self) -> bool {
-        self.content.town.jail.is_some_and(|jail| jail.map == self.map.id)
     }
 }

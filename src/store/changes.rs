@@ -92,6 +92,7 @@ pub(super) async fn apply_one(
         ),
         Change::Society(ref amendment) => return super::society::amend(connection, amendment).await,
         Change::Ban(ref ban) => return super::moderation::ban(connection, ban).await,
+        Change::Password { account, ref hash } => bound!("UPDATE accounts SET password_hash = $2 WHERE id = $1", account, hash),
         Change::Unban { id } => bound!("DELETE FROM bans WHERE id = $1", id),
         Change::Deed(Deed { at_ms, ref author, ref command, ref refusal }) => bound!(
             "INSERT INTO admin_log (id, at_ms, author, command, refusal)

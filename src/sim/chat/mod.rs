@@ -7,6 +7,7 @@ use eolib::protocol::Emote;
 use eolib::protocol::net::server::{EmotePlayerServerPacket, TalkPlayerServerPacket};
 
 use super::{MapSim, SessionId};
+use crate::content::notice::{self, Notice};
 use crate::packet::text;
 
 const MAX_MESSAGE_CHARS: usize = 128;
@@ -16,8 +17,16 @@ pub(super) fn cleaned(message: &str) -> Option<String> {
     Some(text::clean(message, MAX_MESSAGE_CHARS)).filter(|message| !message.trim().is_empty())
 }
 
+/// What to tell one who is muted until then, if that is still to come.
+pub(super) fn muted(until_ms: i64, now_ms: i64) -> Option<Notice> {
+    (now_ms < until_ms).then(|| notice::muted((until_ms - now_ms - 1) / 1000 + 1))
+}
+
 impl MapSim {
     pub(super) fn say(&mut self, session: SessionId, message: &str) -> Option<()> {
+        if let Some(notice) = muted(self.character(session)?.repute.muted_until_ms, self.now_ms) {
+            return self.refuse(session, notice);
+        }
         let message = cleaned(message)?;
         self.show_others(
             session,

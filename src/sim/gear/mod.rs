@@ -11,7 +11,7 @@ use eolib::protocol::r#pub::{EifRecord, ItemType};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::slots::Outfit;
-pub(super) use self::slots::{ARMOR, SHIELD, WEAPON, dressed};
+pub(super) use self::slots::{ARMOR, SHIELD, WEAPON, dressed, side_of};
 
 use super::ledger::{Refusal, Sink, Source};
 use super::{MapSim, SessionId};

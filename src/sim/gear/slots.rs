@@ -43,11 +43,15 @@ pub(in crate::sim) fn dressed(items: &[i32], content: &Content) -> Worn {
     worn
 }
 
+/// 1 for the second of a pair, and otherwise 0.
+pub(in crate::sim) fn side_of(slot: usize) -> i32 {
+    SLOTS.get(slot).is_some_and(|kind| for_item(*kind, 0) != Some(slot)).into()
+}
+
 /// The slot and side where an item is worn; of a pair of the same, the side that is asked for.
 pub(super) fn holding(worn: &Worn, item: i32, side: i32) -> Option<(usize, i32)> {
-    let slots = SLOTS.iter().zip(worn).enumerate().filter(|(_, (_, worn))| **worn == item);
-    let sides = slots.map(|(slot, (kind, _))| (slot, i32::from(for_item(*kind, 0) != Some(slot))));
-    sides.min_by_key(|(_, found)| *found != side)
+    let slots = worn.iter().enumerate().filter(|(_, worn)| **worn == item);
+    slots.map(|(slot, _)| (slot, side_of(slot))).min_by_key(|(_, found)| *found != side)
 }
 
 /// What a character wears, without what the content no longer has.

@@ -1,4 +1,4 @@
-//! The longest texts that players can give, in characters.
+//! The lengths of the texts that players can give, in characters.
 
 pub(crate) use crate::content::traits::MAX_LABEL_CHARS as LABEL_CHARS;
 
@@ -8,3 +8,5 @@ pub(crate) const DESCRIPTION_CHARS: usize = 240;
 pub(crate) const RANK_CHARS: usize = 16;
 pub(crate) const SUBJECT_CHARS: usize = 32;
 pub(crate) const BODY_CHARS: usize = 2048;
+
+pub(crate) const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 6..=64;

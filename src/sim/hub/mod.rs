@@ -1,7 +1,10 @@
 //! What spans maps: who is connected, who holds each account, who is in the game,
-//! their parties and their chat.
+//! their parties, guilds, boards and chat, and the commands of admins.
 
+mod boards;
 mod chat;
+pub(crate) mod command;
+pub(super) mod guild;
 pub(crate) mod limits;
 mod party;
 #[cfg(test)]
@@ -15,16 +18,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use eolib::protocol::net::server::MessageOpenServerPacket;
+use eolib::protocol::net::server::{MessageOpenServerPacket, TalkServerServerPacket};
 
+pub(crate) use self::boards::BoardPlea;
+pub(crate) use self::guild::GuildPlea;
 pub(crate) use self::party::PartyId;
-pub(crate) use self::plea::Plea;
+pub(crate) use self::plea::{Channel, Plea};
 
 pub(crate) use self::ties::Ties;
 use super::identity::Profile;
-use super::save::{Health, Society};
+use super::save::{Caller, Health, Society};
 use super::{Character, Effects, Mail, Order, SessionId};
-use crate::content::notice::Notice;
+use crate::content::notice::{self, Notice};
 use crate::content::{Content, World};
 use crate::packet::{MAX_SAFE_SHORT, Packet, Raw};
 
@@ -71,12 +76,23 @@ struct Member {
     paid_until_ms: i64,
     /// How many lines of global chat there had been when they came.
     lines_missed: u64,
+    founding: Option<guild::Founding>,
+    application: Option<guild::Application>,
 }
 
 struct Connection {
     player_id: i32,
     address: Option<IpAddr>,
     account: Option<i32>,
+    machine: String,
+}
+
+impl Connection {
+    /// Without its account's name.
+    fn caller(&self) -> Caller {
+        let address = self.address.map(|address| address.to_string()).unwrap_or_default();
+        Caller { account: String::new(), address, machine: self.machine.clone() }
+    }
 }
 
 /// What the hub must be told before a call, since it has no clock and no store.
@@ -101,7 +117,11 @@ pub(crate) struct Hub {
     parties: BTreeMap<PartyId, Vec<SessionId>>,
     last_party: PartyId,
     backlog: chat::Backlog,
+    is_global_locked: bool,
     society: Society,
+    /// At most one for each player.
+    bills: BTreeMap<SessionId, guild::Bill>,
+    started_ms: i64,
     moment: Moment,
     effects: Effects,
     last: Seat,
@@ -122,7 +142,10 @@ impl Hub {
             parties: BTreeMap::new(),
             last_party: PartyId::default(),
             backlog: chat::Backlog::default(),
+            is_global_locked: false,
             society,
+            bills: BTreeMap::new(),
+            started_ms: now_ms,
             moment: Moment { content: world.content.clone(), now_ms, store: Health::Keeping },
             effects: Effects::default(),
             last: Seat { session: SessionId(0), player_id: 0 },
@@ -151,9 +174,22 @@ impl Hub {
         }
         self.last = Seat { session: SessionId(self.last.session.0 + 1), player_id };
         self.player_ids.insert(player_id, self.last.session);
-        self.connections
-            .insert(self.last.session, Connection { player_id, address, account: None });
+        self.connections.insert(
+            self.last.session,
+            Connection { player_id, address, account: None, machine: String::new() },
+        );
         Ok(self.last)
+    }
+
+    /// Notes what a client says its machine is, and gives all that a ban could know it by.
+    pub fn caller(&mut self, session: SessionId, account: &str, machine: &str) -> Caller {
+        self.connections
+            .entry(session)
+            .and_modify(|connection| connection.machine = machine.into());
+        Caller {
+            account: account.into(),
+            ..self.connections.get(&session).map(Connection::caller).unwrap_or_default()
+        }
     }
 
     /// Gives a session the sole use of an account, until [`Hub::disconnect`].
@@ -188,15 +224,7 @@ impl Hub {
 
     pub fn handle(&mut self, session: SessionId, plea: Plea) -> Option<()> {
         let now_ms = self.moment.now_ms;
-        if matches!(
-            plea,
-            Plea::AskForParty { .. }
-                | Plea::SayToParty(_)
-                | Plea::SayToAll(_)
-                | Plea::Whisper { .. }
-        ) {
-            self.may_speak(session, now_ms)?;
-        }
+
         let most = self.moment.content.rules.max_party_size;
         match plea {
             Plea::Report { level, hp_percentage } => self.report(session, level, hp_percentage),
@@ -204,11 +232,22 @@ impl Hub {
                 self.members.get_mut(&session).map(|member| member.listing.profile = profile)
             }
             Plea::Note(amendment) => self.note(*amendment).first().map(drop),
-            Plea::Paid { .. } => None,
+            Plea::Paid { gold_left } => self.settle_bill(session, gold_left),
+            Plea::Relay { to, packets } => self
+                .members
+                .contains_key(&to)
+                .then(|| self.effects.mail(to, Mail::Packets(packets))),
+            Plea::Fetch { whom, to } => self.fetch(whom, to),
+            Plea::Guild(plea) => self.handle_guild(session, plea),
+            Plea::Board(board, plea) => self.handle_board(session, board, plea),
+            Plea::WriteToAdmins { about, message } => {
+                self.write_to_admins(session, about, &message)
+            }
             Plea::QuakeWorld { strength } => {
                 self.send(self.everyone(), &super::hazards::quake_of(strength))
             }
             Plea::AskForParty { whom, kind } => {
+                self.may_ask(session)?;
                 self.ask_for_party(session, whom, kind, most, now_ms)
             }
             Plea::AcceptParty { asker_id, kind } => {
@@ -216,9 +255,7 @@ impl Hub {
             }
             Plea::RemoveFromParty { player_id } => self.remove_from_party(session, player_id),
             Plea::ListParty => self.list_party(session),
-            Plea::SayToParty(message) => self.say_to_party(session, &message),
-            Plea::SayToAll(message) => self.say_to_all(session, &message),
-            Plea::Whisper { name, message } => self.whisper(session, &name, &message),
+            Plea::Say(channel, message) => self.say(session, channel, &message),
             Plea::AllowWhispers(allows) => {
                 self.members.get_mut(&session).map(|member| member.refuses_whispers = !allows)
             }
@@ -257,18 +294,42 @@ impl Hub {
         Some(())
     }
 
-    fn refuse(&mut self, session: SessionId, notice: Notice) -> Option<()> {
-        let message = self.moment.content.wording.of(&notice);
-        self.send([session], &MessageOpenServerPacket { message }).and(None)
+    fn words(&self, notice: &Notice) -> String {
+        self.moment.content.wording.of(notice)
+    }
+
+    /// Always `None`, so that the caller can return it.
+    fn refuse<T>(&mut self, session: SessionId, notice: Notice) -> Option<T> {
+        self.send([session], &MessageOpenServerPacket { message: self.words(&notice) }).and(None)
+    }
+
+    /// As a line of chat from the server.
+    fn proclaim(&mut self, to: impl IntoIterator<Item = SessionId>, notice: &Notice) -> Option<()> {
+        self.send(to, &TalkServerServerPacket { message: self.words(notice) })
+    }
+
+    pub fn tell_everyone(&mut self, notice: &Notice) {
+        self.proclaim(self.everyone(), notice);
+    }
+
+    /// Tells the player if not.
+    fn can_save(&mut self, session: SessionId) -> Option<()> {
+        if self.moment.store == Health::Keeping {
+            Some(())
+        } else {
+            self.refuse(session, notice::cannot_save())
+        }
     }
 
     /// Call it only once the session's last batch is committed, so that the next login reads it.
     pub fn disconnect(&mut self, session: SessionId) {
         self.leave_party(session);
+        self.bills.remove(&session);
         if let Some(member) = self.members.remove(&session) {
             self.names.remove(&member.listing.name);
         }
-        let Some(Connection { player_id, address, account }) = self.connections.remove(&session)
+        let Some(Connection { player_id, address, account, .. }) =
+            self.connections.remove(&session)
         else {
             return;
         };

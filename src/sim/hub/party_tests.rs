@@ -133,7 +133,7 @@ fn health_and_party_chat_reach_members_only() {
         "1 Party_List, 2 Party_List"
     );
     assert_eq!(
-        [2, 3].map(|from| crowd.plead(from, Plea::SayToParty("hi".into()))),
+        [2, 3].map(|from| crowd.plead(from, Plea::Say(Channel::Party, "hi".into()))),
         ["1 Talk_Open", ""]
     );
 }
@@ -144,14 +144,14 @@ fn a_whisper_finds_its_player_in_any_case_unless_they_are_gone_or_refuse() {
     crowd.plead(3, Plea::AllowWhispers(false));
     crowd.hub.disconnect(SessionId(4));
     let told = ["BO", "cy", "di"]
-        .map(|name| crowd.plead(1, Plea::Whisper { name: name.into(), message: "hi".into() }));
+        .map(|name| crowd.plead(1, Plea::Say(Channel::Whisper { to: name.into() }, "hi".into())));
     assert_eq!(told, ["2 Talk_Tell", "1 Message_Open", "1 Talk_Reply"]);
 }
 
 #[test]
 fn global_chat_takes_ten_lines_at_once_and_a_newcomer_gets_the_last_seven() {
     let mut crowd = Crowd::new(Scene::new());
-    let mut say = |n: i32| crowd.plead(1, Plea::SayToAll(n.to_string()));
+    let mut say = |n: i32| crowd.plead(1, Plea::Say(Channel::Global, n.to_string()));
     assert!((0..10).all(|n| say(n) == "2 Talk_Msg, 3 Talk_Msg, 4 Talk_Msg"));
     assert_eq!(say(10), "1 Message_Open");
     assert_eq!(crowd.plead(2, Plea::OpenGlobal), "");

@@ -3,10 +3,22 @@
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F, PartyRequestType};
 
+use super::{BoardPlea, GuildPlea};
+use crate::content::Spot;
 use crate::packet::{Malformed, Raw};
 use crate::sim::SessionId;
 use crate::sim::identity::Profile;
 use crate::sim::save::Amendment;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Channel {
+    Party,
+    Guild,
+    Global,
+    Whisper { to: String },
+    Admins,
+    Announcement,
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Plea {
@@ -27,6 +39,19 @@ pub(crate) enum Plea {
     QuakeWorld {
         strength: i32,
     },
+    /// From the map, for an admin who is elsewhere.
+    Relay {
+        to: SessionId,
+        packets: Vec<Raw>,
+    },
+    /// From the map, for an admin: send them to this player's tile.
+    Fetch {
+        whom: SessionId,
+        to: Spot,
+    },
+    Guild(GuildPlea),
+    /// From the map, which has checked that this board is open.
+    Board(i32, BoardPlea),
     /// From the map, which has checked that they are in view.
     AskForParty {
         whom: SessionId,
@@ -41,10 +66,10 @@ pub(crate) enum Plea {
         player_id: i32,
     },
     ListParty,
-    SayToParty(String),
-    SayToAll(String),
-    Whisper {
-        name: String,
+    Say(Channel, String),
+    /// For help, or about a player.
+    WriteToAdmins {
+        about: Option<String>,
         message: String,
     },
     AllowWhispers(bool),
@@ -64,13 +89,40 @@ impl Plea {
                 player_id: raw.parse::<PartyRemoveClientPacket>(2)?.player_id,
             },
             (F::Party, A::Take) => Self::ListParty,
-            (F::Talk, A::Open) => Self::SayToParty(raw.parse::<TalkOpenClientPacket>(0)?.message),
-            (F::Talk, A::Msg) => Self::SayToAll(raw.parse::<TalkMsgClientPacket>(0)?.message),
+            (F::Talk, A::Open) => {
+                Self::Say(Channel::Party, raw.parse::<TalkOpenClientPacket>(0)?.message)
+            }
+            (F::Talk, A::Msg) => {
+                Self::Say(Channel::Global, raw.parse::<TalkMsgClientPacket>(0)?.message)
+            }
             (F::Talk, A::Tell) => {
                 let TalkTellClientPacket { name, message } = raw.parse(0)?;
-                Self::Whisper { name, message }
+                Self::Say(Channel::Whisper { to: name }, message)
             }
             (F::Global, A::Remove | A::Player) => Self::AllowWhispers(raw.action == A::Remove),
+            (F::Talk, A::Request) => {
+                Self::Say(Channel::Guild, raw.parse::<TalkRequestClientPacket>(0)?.message)
+            }
+            (F::Talk, A::Admin) => {
+                Self::Say(Channel::Admins, raw.parse::<TalkAdminClientPacket>(0)?.message)
+            }
+            (F::Talk, A::Announce) => {
+                Self::Say(Channel::Announcement, raw.parse::<TalkAnnounceClientPacket>(0)?.message)
+            }
+            (F::AdminInteract, A::Tell) => Self::WriteToAdmins {
+                about: None,
+                message: raw.parse::<AdminInteractTellClientPacket>(0)?.message,
+            },
+            (F::AdminInteract, A::Report) => {
+                let AdminInteractReportClientPacket { reportee, message } = raw.parse(0)?;
+                Self::WriteToAdmins { about: Some(reportee), message }
+            }
+            (F::Guild, A::Accept) => Self::Guild(GuildPlea::Second {
+                leader_id: raw.parse::<GuildAcceptClientPacket>(6)?.inviter_player_id,
+            }),
+            (F::Guild, A::Use) => Self::Guild(GuildPlea::Recruit {
+                player_id: raw.parse::<GuildUseClientPacket>(2)?.player_id,
+            }),
             (F::Global, A::Open) => Self::OpenGlobal,
             (F::Players, A::Accept) => Self::Find(raw.parse::<PlayersAcceptClientPacket>(0)?.name),
             _ => return Ok(None),

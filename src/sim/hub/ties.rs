@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Hub;
+use super::guild::LEADER;
 use crate::sim::save::{Amendment, Change, Marriage};
 use crate::sim::{Order, SessionId};
 
@@ -22,6 +23,11 @@ pub(crate) struct Membership {
 }
 
 impl Membership {
+    /// As the member's own client is told it. eoweb lets only rank 0 lead.
+    pub fn own_rank(&self) -> i32 {
+        if self.rank == LEADER { 0 } else { self.rank }
+    }
+
     /// Packets give it exactly three bytes.
     pub fn padded_tag(&self) -> String {
         let ascii = self.tag.chars().map(|c| if c.is_ascii_graphic() { c } else { ' ' });
@@ -41,10 +47,22 @@ impl Hub {
         Ties { guild: guild.unwrap_or_default(), marriage: marriage.unwrap_or_default() }
     }
 
+    /// Cuts the ties of a character that is about to be deleted, so that its name is clean.
+    pub fn forget(&mut self, author: SessionId, name: &str) {
+        self.part_from_guild(author, name.into());
+        if let Some(Marriage { partner, .. }) = self.society.marriages.get(name).cloned() {
+            self.amend(author, Amendment::Divorce { name: partner, from: name.into() });
+            self.amend(
+                author,
+                Amendment::Marriage { name: name.into(), marriage: Marriage::default() },
+            );
+        }
+    }
+
     /// Saves an amendment, and holds `author` and all whom it changes until it is committed.
-    pub(super) fn amend(&mut self, author: impl Into<Option<SessionId>>, amendment: Amendment) {
+    pub(super) fn amend(&mut self, author: SessionId, amendment: Amendment) {
         let concerned = self.note(amendment.clone());
-        self.effects.save(Change::Society(amendment), concerned.into_iter().chain(author.into()));
+        self.effects.save(Change::Society(amendment), concerned.into_iter().chain([author]));
     }
 
     /// Takes in an amendment that is being saved. Gives the players whose ties it touches.

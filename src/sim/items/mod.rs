@@ -53,6 +53,7 @@ impl MapSim {
         amount: i32,
         tile: Option<Coords>,
     ) -> Option<()> {
+        self.require_liberty(session)?;
         let feet = self.players.get(&session)?.tile();
         let tile = tile.unwrap_or(feet);
         if distance(feet, tile) > self.content.rules.reach || !self.map.is_walkable(tile) {
@@ -139,7 +140,7 @@ impl MapSim {
     }
 }
 
-fn appearance(uid: i32, stack: &GroundRecord) -> ItemAddServerPacket {
+pub(super) fn appearance(uid: i32, stack: &GroundRecord) -> ItemAddServerPacket {
     ItemAddServerPacket {
         item_id: stack.item,
         item_index: uid,

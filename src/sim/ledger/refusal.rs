@@ -2,7 +2,7 @@
 
 use eolib::protocol::net::server::{ChestSpecServerPacket, LockerSpecServerPacket};
 
-use crate::content::notice;
+use crate::content::notice::{self, Notice};
 use crate::packet::MAX_CHAR;
 use crate::sim::{MapSim, SessionId};
 
@@ -31,6 +31,29 @@ pub(in crate::sim) enum Refusal {
     StoreBehind,
 }
 
+impl Refusal {
+    /// `None` for those that need no words, or have a packet of their own.
+    pub fn notice(self) -> Option<Notice> {
+        Some(match self {
+            Self::Nothing | Self::ChestFull | Self::LockerFull { .. } => return None,
+            Self::Short => notice::not_enough(),
+            Self::Lore => notice::lore_item(),
+            Self::Cursed => notice::cursed_item(),
+            Self::NoCurse => notice::no_curse(),
+            Self::OnOffer => notice::on_offer(),
+            Self::TooHeavy => notice::cannot_carry(),
+            Self::SlotTaken => notice::slot_taken(),
+            Self::GroundFull => notice::ground_full(),
+            Self::BankFull => notice::bank_full(),
+            Self::GoldInLocker => notice::gold_in_locker(),
+            Self::StackFull => notice::stack_full(),
+            Self::NoPoints => notice::no_points(),
+            Self::AtTheLimit => notice::at_the_limit(),
+            Self::StoreBehind => notice::cannot_save(),
+        })
+    }
+}
+
 impl MapSim {
     /// Tells the player why a move was refused, where a client would not know by itself.
     pub(in crate::sim) fn or_explain<T>(
@@ -38,31 +61,13 @@ impl MapSim {
         session: SessionId,
         outcome: Result<T, Refusal>,
     ) -> Option<T> {
-        let message = match outcome {
-            Ok(value) => return Some(value),
-            Err(Refusal::Nothing) => return None,
-            Err(Refusal::ChestFull) => {
-                return self.send(session, &ChestSpecServerPacket {}).and(None);
-            }
-            Err(Refusal::LockerFull { slots }) => {
-                let full = LockerSpecServerPacket { locker_max_items: slots.min(MAX_CHAR) };
-                return self.send(session, &full).and(None);
-            }
-            Err(Refusal::Short) => notice::not_enough(),
-            Err(Refusal::Lore) => notice::lore_item(),
-            Err(Refusal::Cursed) => notice::cursed_item(),
-            Err(Refusal::NoCurse) => notice::no_curse(),
-            Err(Refusal::OnOffer) => notice::on_offer(),
-            Err(Refusal::TooHeavy) => notice::cannot_carry(),
-            Err(Refusal::SlotTaken) => notice::slot_taken(),
-            Err(Refusal::GroundFull) => notice::ground_full(),
-            Err(Refusal::BankFull) => notice::bank_full(),
-            Err(Refusal::GoldInLocker) => notice::gold_in_locker(),
-            Err(Refusal::StackFull) => notice::stack_full(),
-            Err(Refusal::NoPoints) => notice::no_points(),
-            Err(Refusal::AtTheLimit) => notice::at_the_limit(),
-            Err(Refusal::StoreBehind) => notice::cannot_save(),
-        };
-        self.refuse(session, message)
+        match outcome {
+            Ok(value) => Some(value),
+            Err(Refusal::ChestFull) => self.send(session, &ChestSpecServerPacket {}).and(None),
+            Err(Refusal::LockerFull { slots }) => self
+                .send(session, &LockerSpecServerPacket { locker_max_items: slots.min(MAX_CHAR) })
+                .and(None),
+            Err(refusal) => self.refuse(session, refusal.notice()?),
+        }
     }
 }

@@ -34,6 +34,13 @@ const GHOST_WAIT_MS: i64 = 3500;
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub(super) struct Doors(BTreeMap<(i32, i32), i64>);
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Gait {
+    Plain,
+    ThroughPlayers,
+    ThroughAnything,
+}
+
 impl MapSim {
     pub(super) fn walk(
         &mut self,
@@ -41,34 +48,36 @@ impl MapSim {
         direction: Direction,
         to: Coords,
         timestamp: i32,
-        through_players: bool,
+        gait: Gait,
     ) -> Option<()> {
         // Even a step that is refused has closed the client's windows.
         self.interrupt(session);
         let warp = self.map.warp(to).copied();
         let player = self.players.get(&session)?;
         let (from, player_id) = (player.tile(), player.id);
-        let is_clear = match warp {
-            Some(warp) => {
-                let is_open = warp.door <= 0
-                    || self
-                        .doors
-                        .0
-                        .get(&(to.x, to.y))
-                        .is_some_and(|closes_ms| self.now_ms < *closes_ms);
-                is_open && player.character.holdings.progress().level >= warp.level
-            }
-            None => {
-                let passes_players =
-                    through_players && player.pace.idle_ms(self.now_ms) >= GHOST_WAIT_MS;
-                !self.npcs.tiles.is_taken(to)
-                    && (passes_players
-                        || self.player_tiles.on(to).all(|other| self.is_hidden(other)))
-            }
-        };
+        let passes_all = gait == Gait::ThroughAnything && self.map.contains(to);
+        let is_clear = passes_all
+            || match warp {
+                Some(warp) => {
+                    let is_open = warp.door <= 0
+                        || self
+                            .doors
+                            .0
+                            .get(&(to.x, to.y))
+                            .is_some_and(|closes_ms| self.now_ms < *closes_ms);
+                    is_open && player.character.holdings.progress().level >= warp.level
+                }
+                None => {
+                    let passes_players = gait == Gait::ThroughPlayers
+                        && player.pace.idle_ms(self.now_ms) >= GHOST_WAIT_MS;
+                    !self.npcs.tiles.is_taken(to)
+                        && (passes_players
+                            || self.player_tiles.on(to).all(|other| self.is_hidden(other)))
+                }
+            };
         let player = self.players.get_mut(&session)?;
         let is_step = to == ahead(from, direction)
-            && self.map.is_walkable(to)
+            && (passes_all || self.map.is_walkable(to))
             && !player.character.standing.sitting;
         if !(is_step && is_clear && player.pace.allows(&pace::STEP, timestamp, self.now_ms)) {
             let level = player.character.holdings.progress().level;
@@ -104,7 +113,7 @@ impl MapSim {
     /// Ends all that a player does standing still. Clients close their windows without a word.
     pub(super) fn interrupt(&mut self, session: SessionId) -> Option<()> {
         let player = self.players.get_mut(&session)?;
-        (player.dialog, player.container, player.chant) = (None, None, None);
+        (player.dialog, player.container, player.board, player.chant) = (None, None, None, None);
         self.cancel_trade(session)
     }
 

@@ -1,7 +1,5 @@
 //! Bosses: whose children are whose, how they fall together, and phases.
 
-use eolib::protocol::net::server::{NpcKilledData, NpcSpecServerPacket};
-
 use super::tactical::Bout;
 use super::{Npc, Npcs};
 use crate::packet::geometry::distance;
@@ -64,14 +62,9 @@ impl MapSim {
     pub(in crate::sim) fn bury_children_of(&mut self, boss: i32) {
         let children = self.npcs.living().filter(|npc| npc.bosses.contains(&boss));
         let orphans = children.filter(|child| self.npcs.is_orphan(child));
-        for (npc_index, tile) in orphans.map(|child| (child.index, child.tile)).collect::<Vec<_>>()
-        {
-            self.bury(npc_index);
-            self.note(Happening::Fell { npc: npc_index, boss });
-            // Npc_Junk would clear every NPC of the kind, another boss's children too.
-            let npc_killed_data =
-                NpcKilledData { npc_index, drop_coords: tile, ..NpcKilledData::default() };
-            self.show_gone(tile, None, &NpcSpecServerPacket { npc_killed_data, experience: None });
+        for npc in Vec::from_iter(orphans.map(|child| child.index)) {
+            self.vanish(npc);
+            self.note(Happening::Fell { npc, boss });
         }
     }
 }

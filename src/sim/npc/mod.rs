@@ -13,6 +13,7 @@ mod planner;
 mod reload;
 mod router;
 mod spawn;
+mod summon;
 mod tactical;
 #[cfg(test)]
 mod tests;
@@ -77,9 +78,33 @@ pub(super) struct Npc {
     /// Who last struck it, and when.
     #[serde(default)]
     pub claim: Option<(SessionId, i64)>,
+    /// For one that an admin made: its kind and tile, which no map gives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    summoned: Option<(i32, Coords)>,
 }
 
 impl Npc {
+    /// A dead one, which is this `member` of its spawn.
+    fn of(
+        content: &Content,
+        kind: &Arc<NpcKind>,
+        spawn: Arc<Spawn>,
+        index: i32,
+        member: i32,
+    ) -> Self {
+        let usual_ms = content.rules.act_ms.get(spawn.speed as usize);
+        Self {
+            index,
+            kind: kind.clone(),
+            tile: spawn.tile,
+            act_period_ms: usual_ms.map(|ms| kind.act_ms.unwrap_or((*ms).into())),
+            talks: kind.phases().any(|phase| !phase.talk.is_empty())
+                && member < (spawn.amount / content.rules.talkers_one_in).max(1),
+            spawn,
+            ..Self::default()
+        }
+    }
+
     pub fn is_alive(&self) -> bool {
         self.hp > 0
     }
@@ -196,23 +221,11 @@ impl Npcs {
         let all = members.zip(1..).map(|((spawn, kind, member), index)| {
             let saved =
                 respawns.iter().find(|respawn| (respawn.slot, respawn.npc) == (index, kind.id));
-            let period_ms = content
-                .rules
-                .act_ms
-                .get(spawn.speed as usize)
-                .map(|ms| kind.act_ms.unwrap_or((*ms).into()));
             Npc {
-                index,
-                kind: kind.clone(),
-                tile: spawn.tile,
-                act_period_ms: period_ms,
-                talks: kind.phases().any(|phase| !phase.talk.is_empty())
-                    && member < (spawn.amount / content.rules.talkers_one_in).max(1),
                 // Never longer than a whole respawn, in case the clock or the spawn has changed.
                 respawn_at_ms: saved
                     .map_or(now_ms, |saved| saved.at_ms.min(now_ms + spawn.respawn_ms())),
-                spawn,
-                ..Npc::default()
+                ..Npc::of(content, kind, spawn, index, member)
             }
         });
         let mut all: Vec<Npc> = all.collect();
@@ -222,7 +235,10 @@ impl Npcs {
     }
 
     /// Takes the state of NPCs that were read from a snapshot. `None` if they are not this map's.
-    pub fn restore(&mut self, saved: Self) -> Option<()> {
+    pub fn restore(&mut self, saved: Self, content: &Content) -> Option<()> {
+        self.all.extend(
+            saved.all.iter().filter_map(|npc| Npc::summoned(content, npc.index, npc.summoned?)),
+        );
         if !saved.all.iter().map(|npc| npc.index).eq(self.indexes()) {
             return None;
         }

@@ -4,7 +4,7 @@ use super::spawn::LONG_RESPAWN_MS;
 use super::travel::Journey;
 use super::{Npc, Npcs};
 use crate::content::map::{Map, Terrain};
-use crate::packet::MAX_CHAR;
+use crate::packet::{MAX_CHAR, count};
 use crate::sim::MapSim;
 use crate::sim::save::{Change, Respawn};
 
@@ -23,6 +23,7 @@ impl Npc {
             bosses: std::mem::take(&mut self.bosses),
             act_period_ms: self.act_period_ms,
             talks: self.talks,
+            summoned: self.summoned,
             hp,
             phase: old.phase.min(kind.later_phases.len()),
             // A wait that has been shortened must not run to its old end.
@@ -50,6 +51,15 @@ impl MapSim {
         let shown_before =
             Vec::from_iter(old.iter().filter(|npc| npc.is_alive()).map(Npc::map_info));
 
+        old.retain(|npc| npc.summoned.is_none() || npc.is_alive());
+        for summoned in
+            old.iter().filter_map(|npc| npc.summoned).filter(|(_, tile)| self.map.contains(*tile))
+        {
+            let index = Some(count(self.npcs.all.len()) + 1).filter(|index| *index <= MAX_CHAR);
+            self.npcs
+                .all
+                .extend(index.and_then(|index| Npc::summoned(&self.content, index, summoned)));
+        }
         old.extend(absent);
 
         // First by kind and spawn tile, so that a new spawn of a kind takes nobody's place.
@@ -57,7 +67,9 @@ impl MapSim {
         for by_tile in [true, false] {
             for (npc, forebear) in self.npcs.all.iter().zip(&mut forebears) {
                 let is_same = |other: &Npc| {
-                    other.kind.id == npc.kind.id && (!by_tile || other.spawn.tile == npc.spawn.tile)
+                    other.kind.id == npc.kind.id
+                        && other.summoned == npc.summoned
+                        && (!by_tile || other.spawn.tile == npc.spawn.tile)
                 };
                 if let Some(position) = old.iter().position(is_same).filter(|_| forebear.is_none())
                 {

@@ -31,7 +31,8 @@ impl MapSim {
         for npc in &mut self.npcs.all {
             if !npc.is_alive() {
                 due.extend(
-                    (npc.respawn_at_ms <= now_ms).then_some((!npc.bosses.is_empty(), npc.index)),
+                    (npc.respawn_at_ms <= now_ms && npc.summoned.is_none())
+                        .then_some((!npc.bosses.is_empty(), npc.index)),
                 );
                 continue;
             }
@@ -53,7 +54,7 @@ impl MapSim {
         }
     }
 
-    fn respawn(&mut self, index: i32) -> Option<()> {
+    pub(super) fn respawn(&mut self, index: i32) -> Option<()> {
         let npc = self.npcs.get(index).filter(|npc| !self.npcs.is_orphan(npc))?;
         let (spawn, tick_ms) = (npc.spawn.clone(), self.tick_ms());
         let tile = if spawn.is_fixed() || !npc.kind.fights() {

@@ -89,6 +89,9 @@ pub(super) struct Player {
     /// The chest or locker that it has open.
     #[serde(default)]
     pub container: Option<Coords>,
+    /// The board that it has open.
+    #[serde(default)]
+    pub board: Option<i32>,
     #[serde(default)]
     pub chant: Option<Chant>,
     #[serde(default)]
@@ -216,6 +219,7 @@ impl MapSim {
             trade: None,
             trade_asked: None,
             container: None,
+            board: None,
             scroll_to: None,
             warp_effect: None,
             questing: Questing::default(),

@@ -39,6 +39,8 @@ pub(crate) struct Snapshot<'a> {
     chapel: Cow<'a, Chapel>,
     #[serde(default)]
     jukebox: Cow<'a, Jukebox>,
+    #[serde(default)]
+    evacuates_at_ms: Option<i64>,
 }
 
 impl MapSim {
@@ -59,6 +61,7 @@ impl MapSim {
             bout,
             chapel,
             jukebox,
+            evacuates_at_ms,
             feats: _,
             content: _,
             map: _,
@@ -82,6 +85,7 @@ impl MapSim {
             bout: Cow::Borrowed(bout),
             chapel: Cow::Borrowed(chapel),
             jukebox: Cow::Borrowed(jukebox),
+            evacuates_at_ms: *evacuates_at_ms,
         }
     }
 
@@ -106,7 +110,9 @@ impl MapSim {
             bout,
             chapel,
             jukebox,
+            evacuates_at_ms,
         } = snapshot;
+        self.evacuates_at_ms = evacuates_at_ms;
         (self.bout, self.chapel, self.jukebox) =
             (bout.into_owned(), chapel.into_owned(), jukebox.into_owned());
         (self.chests, self.hazards) = (chests.into_owned(), hazards);
@@ -117,6 +123,6 @@ impl MapSim {
             self.player_tiles.insert(*session, player.tile());
         }
         self.ground.restore(ground.into_owned());
-        self.npcs.restore(npcs.into_owned())
+        self.npcs.restore(npcs.into_owned(), &self.content)
     }
 }

@@ -92,6 +92,10 @@ pub(crate) enum Change {
     Unban {
         id: i32,
     },
+    Password {
+        account: i32,
+        hash: String,
+    },
     Deed(Deed),
     GroundPut {
         map: i32,

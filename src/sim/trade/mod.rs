@@ -96,6 +96,7 @@ impl MapSim {
 
     /// One whom this player could begin to trade with, or a refusal.
     fn partner(&mut self, session: SessionId, player_id: i32) -> Option<SessionId> {
+        self.require_liberty(session)?;
         // One may see the other without being seen, and either will do.
         let eye = self.players.get(&session)?.tile();
         let near = self

@@ -1,0 +1,105 @@
+//! What admins' commands need of the server itself.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{sleep_until, timeout};
+
+use super::{Phase, Shared};
+use crate::content::notice;
+use crate::lock::lock;
+use crate::sim::hub::command::{Author, Finding, Operation, Step, Verdict};
+use crate::sim::hub::{Hub, Moment};
+use crate::sim::moderation::REMINDERS;
+
+/// Of a reload's changes and notes.
+const TOLD_LINES: usize = 5;
+
+/// How long a command from outside the game waits for the database.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Shared {
+    pub(super) fn with_hub<T>(&self, call: impl FnOnce(&mut Hub) -> T) -> T {
+        let content = self.world.borrow().content.clone();
+        let moment = Moment { content, now_ms: self.clock.now_ms(), store: self.store.health() };
+        let mut hub = lock(&self.hub);
+        let (outcome, effects) = hub.at(moment, call);
+        self.post(effects);
+        outcome
+    }
+
+    /// For an author who is not in the game. It returns once what it did is saved.
+    pub(super) async fn command(&self, author: Author, line: &str) -> Verdict {
+        let steps = async {
+            let mut step = self.with_hub(|hub| hub.command(author, line));
+            let verdict = loop {
+                let (case, finding) = match step {
+                    Step::Done(verdict) => break verdict,
+                    Step::Operate(operation) => break self.operate(operation).await,
+                    Step::Ask(query, case) => {
+                        (case, Finding::Answer(self.store.ask(query).await.ok()?))
+                    }
+                    Step::Hash { password, case } => {
+                        (case, Finding::Hash(self.passwords.hash(password).await?))
+                    }
+                };
+                step = self.with_hub(|hub| hub.resume(case, finding));
+            };
+            let number = self.store.save(Vec::new());
+            self.store.committed().wait_for(|last| *last >= number).await.ok()?;
+            Some(verdict)
+        };
+        let verdict = timeout(PATIENCE, steps).await.ok().flatten();
+        verdict.unwrap_or(Err(
+            "the database did not answer in time, so it is not known whether that was done".into(),
+        ))
+    }
+
+    pub(super) async fn operate(&self, operation: Operation) -> Verdict {
+        let line = match operation {
+            Operation::Reload { by } => {
+                let reloaded = self
+                    .reload(format!("$reload by {by}"), None)
+                    .await
+                    .map_err(|refusal| refusal.summary())?;
+                let head = format!("Reloaded, with {} changes.", reloaded.changes.len());
+                let details = reloaded.notes.into_iter().chain(reloaded.changes).take(TOLD_LINES);
+                return Ok([head].into_iter().chain(details).collect());
+            }
+            Operation::Stop { seconds } => {
+                self.with_hub(|hub| hub.tell_everyone(&notice::shutdown(seconds)));
+                self.stops_at_ms.send_replace(Some(self.clock.now_ms() + 1000 * seconds));
+                "Stopping. $shutdown cancel calls it off."
+            }
+            Operation::KeepRunning => {
+                self.stops_at_ms.send_replace(None).ok_or("the server is not about to stop")?;
+                self.with_hub(|hub| hub.tell_everyone(&notice::shutdown_off()));
+                "The server goes on."
+            }
+        };
+        Ok(vec![line.into()])
+    }
+}
+
+/// Reminds the players of a stop that an admin has ordered, and then begins it.
+pub(super) async fn count_down(shared: Arc<Shared>) {
+    let mut orders = shared.stops_at_ms.subscribe();
+    loop {
+        let stops_at_ms = *orders.borrow_and_update();
+        let countdown = async {
+            let Some(stops_at_ms) = stops_at_ms else { return std::future::pending().await };
+            let left_ms = stops_at_ms - shared.clock.now_ms();
+            for seconds in REMINDERS.into_iter().filter(|seconds| 1000 * (seconds + 1) < left_ms) {
+                sleep_until(shared.clock.instant(stops_at_ms - 1000 * seconds)).await;
+                shared.with_hub(|hub| hub.tell_everyone(&notice::shutdown(seconds)));
+            }
+            sleep_until(shared.clock.instant(stops_at_ms)).await;
+        };
+        tokio::select! {
+            () = countdown => break,
+            _ = orders.changed() => {}
+        }
+    }
+    tracing::info!("stopping, as an admin has ordered");
+    shared.phase.send_replace(Phase::Stopping);
+}

@@ -1,0 +1,80 @@
+//! Keeps out the banned, and does what the steps of an admin's command need.
+
+use eolib::protocol::net::server::{
+    InitInitServerPacketReplyCodeDataBannedBanTypeData as BanData, *,
+};
+use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
+
+use super::account::Errand;
+use super::greeting::init;
+use super::{Job, Links, Session};
+use crate::packet::{Raw, text};
+use crate::sim::hub::Plea;
+use crate::sim::hub::command::{Case, Finding, Step, Verdict};
+use crate::sim::moderation::{answer, refusal};
+use crate::sim::save::{Ban, Query};
+
+impl<L: Links> Session<L> {
+    /// Asks whether it is banned. `account` is empty before a login.
+    pub(super) fn screen(&mut self, account: &str, then: Errand) {
+        let caller = self.links.hub().caller(self.seat.session, account, &self.machine);
+        self.begin(then, Job::Ask(Query::Admit { caller, at_ms: self.now_ms }));
+    }
+
+    /// A login's own refusal could not say for how long. This one can, up to 255 minutes.
+    pub(super) fn turn_away(&mut self, ban: &Ban) {
+        let minutes = ban.until_ms.map(|until_ms| {
+            (until_ms.saturating_sub(self.now_ms + 1) / 60_000 + 1).clamp(1, 255) as u8
+        });
+        let data = InitInitServerPacketReplyCodeDataBanned {
+            ban_type: if minutes.is_some() {
+                InitBanType::Temporary
+            } else {
+                InitBanType::Permanent
+            },
+            ban_type_data: minutes.map(|minutes_remaining| {
+                BanData::Temporary(InitInitServerPacketReplyCodeDataBannedBanTypeDataTemporary {
+                    minutes_remaining,
+                })
+            }),
+        };
+        self.send(&init(InitReply::Banned, InitInitServerPacketReplyCodeData::Banned(data)));
+        tracing::info!(ban = ban.id, "refused one who is banned");
+        self.close("it is banned");
+    }
+
+    /// Starts a line of local chat as a command, if it is an admin's and begins with `$`.
+    pub(super) fn take_command(&mut self, raw: &Raw) -> Option<()> {
+        let is_chat = matches!((raw.family, raw.action), (F::Talk, A::Report | A::Player | A::Use));
+        let line = text::from_bytes(raw.body.strip_prefix(b"$").filter(|_| is_chat)?);
+        let step = self.with_hub(|hub| Some(hub.command(hub.author(self.seat.session)?, &line)))?;
+        self.take_step(step);
+        Some(())
+    }
+
+    pub(super) fn resume_command(&mut self, case: Case, finding: Finding) {
+        let step = self.with_hub(|hub| hub.resume(case, finding));
+        self.take_step(step);
+    }
+
+    fn take_step(&mut self, step: Step) {
+        match step {
+            Step::Done(verdict) => self.answer_admin(verdict),
+            Step::Ask(query, case) => self.begin(Errand::Command(case), Job::Ask(query)),
+            Step::Hash { password, case } => {
+                self.begin(Errand::Command(case), Job::Hash { password })
+            }
+            Step::Operate(operation) => self.begin(Errand::Operate, Job::Operate(operation)),
+        }
+    }
+
+    /// By way of the hub, which puts it behind the hold for the command's batch.
+    pub(super) fn answer_admin(&mut self, verdict: Verdict) {
+        let lines = verdict.map_or_else(
+            |cause| vec![refusal(&cause)],
+            |lines| lines.iter().map(|line| answer(line)).collect(),
+        );
+        let packets = lines.iter().filter_map(Raw::of).collect();
+        self.plead(Plea::Relay { to: self.seat.session, packets });
+    }
+}

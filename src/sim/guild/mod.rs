@@ -1,0 +1,121 @@
+//! The guild master's window. The hub keeps the guilds, and answers what is asked in it.
+
+use eolib::protocol::net::PacketAction as A;
+use eolib::protocol::net::client::{GuildAgreeClientPacketInfoTypeData as Info, *};
+use eolib::protocol::net::server::GuildOpenServerPacket;
+use eolib::protocol::r#pub::NpcType;
+use serde::{Deserialize, Serialize};
+
+use super::effects::Mail;
+use super::hub::{GuildPlea, Plea};
+use super::{MapSim, SessionId};
+use crate::content::{GOLD, notice};
+use crate::packet::{Malformed, Raw};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Request {
+    Open {
+        npc_index: i32,
+    },
+    /// To gather founders, which the map checks that the player could pay for.
+    Propose {
+        dialog: i32,
+        #[serde(skip)]
+        plea: Box<GuildPlea>,
+    },
+    Ask {
+        dialog: i32,
+        #[serde(skip)]
+        plea: Box<GuildPlea>,
+    },
+}
+
+impl Request {
+    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+        let (dialog, plea) = match raw.action {
+            A::Open => {
+                return Ok(Some(Self::Open {
+                    npc_index: raw.parse::<GuildOpenClientPacket>(2)?.npc_index,
+                }));
+            }
+            A::Request => {
+                let GuildRequestClientPacket { session_id, guild_tag, guild_name } =
+                    raw.parse(4)?;
+                let plea = GuildPlea::Propose { tag: guild_tag, name: guild_name }.into();
+                return Ok(Some(Self::Propose { dialog: session_id, plea }));
+            }
+            A::Create => {
+                let GuildCreateClientPacket { session_id, description, .. } = raw.parse(4)?;
+                (session_id, GuildPlea::Found { description })
+            }
+            A::Player => {
+                let GuildPlayerClientPacket { session_id, guild_tag, recruiter_name } =
+                    raw.parse(4)?;
+                (session_id, GuildPlea::Apply { tag: guild_tag, recruiter: recruiter_name })
+            }
+            A::Remove => (raw.parse::<GuildRemoveClientPacket>(4)?.session_id, GuildPlea::Leave),
+            A::Junk => (raw.parse::<GuildJunkClientPacket>(4)?.session_id, GuildPlea::Disband),
+            A::Kick => {
+                let GuildKickClientPacket { session_id, member_name } = raw.parse(4)?;
+                (session_id, GuildPlea::Expel { name: member_name })
+            }
+            A::Rank => {
+                let GuildRankClientPacket { session_id, rank, member_name } = raw.parse(5)?;
+                (session_id, GuildPlea::Rank { name: member_name, rank })
+            }
+            A::Take => {
+                let GuildTakeClientPacket { session_id, info_type, .. } = raw.parse(6)?;
+                (session_id, GuildPlea::Read(info_type))
+            }
+            A::Agree => match raw.parse(6)? {
+                GuildAgreeClientPacket {
+                    session_id,
+                    info_type_data: Some(Info::Description(it)),
+                    ..
+                } => (session_id, GuildPlea::Describe(it.description)),
+                GuildAgreeClientPacket {
+                    session_id,
+                    info_type_data: Some(Info::Ranks(it)),
+                    ..
+                } => (session_id, GuildPlea::NameRanks(it.ranks.into())),
+                _ => return Err(raw.malformed("is neither a description nor ranks")),
+            },
+            A::Buy => {
+                let GuildBuyClientPacket { session_id, gold_amount } = raw.parse(8)?;
+                (session_id, GuildPlea::Deposit { gold: gold_amount })
+            }
+            A::Tell => {
+                let GuildTellClientPacket { session_id, guild_identity } = raw.parse(4)?;
+                (session_id, GuildPlea::ListMembers(guild_identity))
+            }
+            A::Report => {
+                let GuildReportClientPacket { session_id, guild_identity } = raw.parse(4)?;
+                (session_id, GuildPlea::LookUp(guild_identity))
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Self::Ask { dialog, plea: plea.into() }))
+    }
+}
+
+impl MapSim {
+    pub(super) fn handle_guild(&mut self, session: SessionId, request: Request) -> Option<()> {
+        let (dialog, plea, price) = match request {
+            Request::Open { npc_index } => {
+                let session_id = self.open_dialog(
+                    session,
+                    self.npc_to_talk_to(session, npc_index, NpcType::Guild)?,
+                )?;
+                return self.send(session, &GuildOpenServerPacket { session_id });
+            }
+            Request::Propose { dialog, plea } => (dialog, plea, self.content.rules.guild_price),
+            Request::Ask { dialog, plea } => (dialog, plea, 0),
+        };
+        self.require_dialog(session, NpcType::Guild, Some(dialog))?;
+        if self.holdings(session)?.amount(GOLD) < price {
+            return self.refuse(session, notice::not_enough());
+        }
+        self.effects.mail(session, Mail::Hub(Plea::Guild(*plea)));
+        Some(())
+    }
+}

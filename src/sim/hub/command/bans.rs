@@ -1,0 +1,197 @@
+//! Bans and passwords, which reach accounts that are offline too.
+
+use super::words::{Words, spell_time};
+use super::{Author, Finding, Next, Progress, Sequel, say};
+use crate::content::commands::Verb;
+use crate::content::notice;
+use crate::sim::Mail;
+use crate::sim::hub::Hub;
+use crate::sim::hub::limits::PASSWORD_CHARS;
+use crate::sim::save::{Answer, Ban, Caller, Change, Dossier, Query};
+
+const LISTED_BANS: usize = 10;
+
+#[derive(Default)]
+pub(super) struct Terms {
+    /// `None` for good.
+    for_ms: Option<i64>,
+    of_address: bool,
+    of_machine: bool,
+    reason: String,
+    is_announced: bool,
+}
+
+fn terms(mut words: Words<'_>, is_announced: bool) -> Result<Terms, String> {
+    let for_ms = if words.take_word("forever") { None } else { words.optional_time()? };
+    let mut terms = Terms { for_ms, is_announced, ..Terms::default() };
+    loop {
+        match () {
+            () if words.take_word("address") => terms.of_address = true,
+            () if words.take_word("machine") => terms.of_machine = true,
+            () => return Ok(Terms { reason: words.rest().into(), ..terms }),
+        }
+    }
+}
+
+impl Ban {
+    /// "annbot and 192.0.2.7 for 2d 3h, by bo: spam".
+    pub fn in_words(&self, now_ms: i64) -> String {
+        let Caller { account, address, machine } = &self.of;
+        let machine = if machine.is_empty() { String::new() } else { format!("machine {machine}") };
+        let parts = Vec::from_iter(
+            [account, address, &machine]
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .map(String::as_str),
+        );
+        let time = self
+            .until_ms
+            .map_or("good".into(), |until_ms| spell_time(until_ms.saturating_sub(now_ms)));
+        let reason =
+            if self.reason.is_empty() { String::new() } else { format!(": {}", self.reason) };
+        format!("{} for {time}, by {}{reason}", parts.join(" and "), self.author)
+    }
+}
+
+/// An account that the author outranks with all its characters.
+fn subordinate(author: &Author, name: &str, found: Option<Dossier>) -> Result<Dossier, String> {
+    let dossier = found.ok_or(format!("there is no character {name}"))?;
+    match dossier.characters.iter().all(|character| character.admin < author.level) {
+        true => Ok(dossier),
+        false => Err(format!("you do not outrank the account of {name}")),
+    }
+}
+
+impl Hub {
+    pub(super) fn ask_the_store(&mut self, verb: Verb, mut words: Words<'_>) -> Progress {
+        let all_bans = Query::Bans { account: String::new(), at_ms: self.moment.now_ms };
+        if verb == Verb::Bans {
+            return words.end().map(|()| Next::Ask(all_bans, Sequel::ListBans));
+        }
+        let name = words.word()?.to_ascii_lowercase();
+        let query = Query::Dossier { character: name.clone() };
+        let sequel = match verb {
+            Verb::Unban => {
+                words.end()?;
+                match name.trim_start_matches('#').parse() {
+                    Ok(id) => return Ok(Next::Ask(all_bans, Sequel::Unban { id: Some(id) })),
+                    Err(_) => Sequel::FindBans { name },
+                }
+            }
+            Verb::Password => match words.text()? {
+                password if PASSWORD_CHARS.contains(&password.chars().count()) => {
+                    Sequel::HashPassword { name, password: password.into() }
+                }
+                _ => {
+                    return Err(format!(
+                        "a password has {} to {} characters",
+                        PASSWORD_CHARS.start(),
+                        PASSWORD_CHARS.end()
+                    ));
+                }
+            },
+            _ => Sequel::Ban { name, terms: terms(words, verb == Verb::Ban)? },
+        };
+        Ok(Next::Ask(query, sequel))
+    }
+
+    pub(super) fn follow_up(
+        &mut self,
+        author: &Author,
+        sequel: Sequel,
+        finding: Finding,
+    ) -> Progress {
+        use Finding::Answer as Store;
+        let now_ms = self.moment.now_ms;
+        match (sequel, finding) {
+            (Sequel::Ban { name, terms }, Store(Answer::Dossier(found))) => {
+                self.ban(author, &name, subordinate(author, &name, found)?, terms)
+            }
+            (Sequel::FindBans { name }, Store(Answer::Dossier(found))) => {
+                let account = found.ok_or(format!("there is no character {name}"))?.caller.account;
+                Ok(Next::Ask(Query::Bans { account, at_ms: now_ms }, Sequel::Unban { id: None }))
+            }
+            (Sequel::Unban { id }, Store(Answer::Bans(mut bans))) => {
+                bans.retain(|ban| id.is_none_or(|id| id == ban.id));
+                bans.first().ok_or("there is no such ban; $bans lists them")?;
+                bans.iter().for_each(|ban| self.effects.save(Change::Unban { id: ban.id }, []));
+                Ok(Next::Say(
+                    bans.iter()
+                        .take(LISTED_BANS)
+                        .map(|ban| format!("Lifted the ban of {}", ban.in_words(now_ms)))
+                        .collect(),
+                ))
+            }
+            (Sequel::ListBans, Store(Answer::Bans(bans))) => {
+                let lines = bans
+                    .iter()
+                    .take(LISTED_BANS)
+                    .map(|ban| format!("#{} {}", ban.id, ban.in_words(now_ms)));
+                let last = match bans.len() {
+                    0 => Some("Nobody is banned.".into()),
+                    1..=LISTED_BANS => None,
+                    _ => Some(
+                        "The admin page and `tilekeep account bans` list the older ones.".into(),
+                    ),
+                };
+                Ok(Next::Say(lines.chain(last).collect()))
+            }
+            (Sequel::HashPassword { name, password }, Store(Answer::Dossier(found))) => {
+                let Dossier { account, caller, .. } = subordinate(author, &name, found)?;
+                Ok(Next::Hash(password, Sequel::SetPassword { account, name: caller.account }))
+            }
+            (Sequel::SetPassword { account, name }, Finding::Hash(hash)) => {
+                self.effects.save(Change::Password { account, hash }, []);
+                say(format!("The account {name} has its new password."))
+            }
+            _ => Err("the database gave no answer to that".into()),
+        }
+    }
+
+    fn ban(&mut self, author: &Author, name: &str, dossier: Dossier, terms: Terms) -> Progress {
+        let Dossier { account, caller: last, .. } = dossier;
+        let part = |is_wanted, part: String, what| match is_wanted {
+            true if part.is_empty() => Err(format!("the {what} of {name} is not known")),
+            true => Ok(part),
+            false => Ok(String::new()),
+        };
+        let of = Caller {
+            account: last.account,
+            address: part(terms.of_address, last.address, "address")?,
+            machine: part(terms.of_machine, last.machine, "machine")?,
+        };
+        let covered = self
+            .connections
+            .iter()
+            .filter(|(_, it)| it.account == Some(account) || it.caller().is_covered_by(&of));
+        let covered = Vec::from_iter(covered.map(|(session, _)| *session));
+        if let Some(admin) = covered
+            .iter()
+            .filter_map(|session| self.author(*session))
+            .find(|admin| admin.level >= author.level)
+        {
+            return Err(format!(
+                "that would also keep out {}, who is at the same address or machine",
+                admin.name
+            ));
+        }
+        let at_ms = self.moment.now_ms;
+        let ban = Ban {
+            id: 0,
+            of,
+            author: author.name.clone(),
+            reason: terms.reason,
+            at_ms,
+            until_ms: terms.for_ms.map(|ms| at_ms + ms),
+        };
+        let line = format!("Banned {}", ban.in_words(at_ms));
+        self.effects.save(Change::Ban(ban.into()), []);
+        if terms.is_announced {
+            self.tell_everyone(&notice::was_banned(name, &author.name));
+        }
+        covered
+            .into_iter()
+            .for_each(|session| self.effects.mail(session, Mail::Kicked("it was banned")));
+        say(line)
+    }
+}

@@ -1,0 +1,103 @@
+//! Questions about the world's content.
+
+use super::words::{Words, spell_time};
+use super::{Next, Progress, say};
+use crate::content::Content;
+use crate::content::commands::Verb;
+use crate::content::drops::rounded_percent;
+use crate::content::npc::NpcKind;
+use crate::sim::hub::Hub;
+
+/// A client's chat box shows few more.
+const MAX_LINES: usize = 10;
+
+fn listed(mut lines: Vec<String>, none: String) -> Progress {
+    match lines.len() {
+        0 => lines.push(none),
+        1..=MAX_LINES => {}
+        all => drop(lines.splice(MAX_LINES.., [format!("and {} more", all - MAX_LINES)])),
+    }
+    Ok(Next::Say(lines))
+}
+
+fn matching<'a>(named: impl Iterator<Item = (i32, &'a str)>, part: &str) -> Progress {
+    let lower = part.to_lowercase();
+    let found =
+        named.filter(|(id, name)| name.to_lowercase().contains(&lower) || part.parse() == Ok(*id));
+    listed(
+        found.map(|(id, name)| format!("{id} {name}")).collect(),
+        format!("No name has {part:?} in it."),
+    )
+}
+
+/// Each drop's item, true chance and line, with its map where maps differ.
+fn drops(content: &Content, kind: &NpcKind) -> Vec<(i32, f64, String)> {
+    let haunts = content.haunts(kind);
+    let rows = haunts.iter().flat_map(|haunt| {
+        let map = haunt
+            .maps
+            .first()
+            .filter(|_| haunts.len() > 1)
+            .map(|(map, _)| format!(" on map {map}"));
+        haunt.loot.odds().into_iter().map(move |odds| {
+            let (row, name) = (odds.row, content.item_name(odds.row.item));
+            let amount = if row.min == row.max {
+                row.min.to_string()
+            } else {
+                format!("{} to {}", row.min, row.max)
+            };
+            let line = format!(
+                "{} {}{}: {amount} {name}, {}",
+                kind.id,
+                kind.record.name,
+                map.as_deref().unwrap_or_default(),
+                rounded_percent(odds.chance)
+            );
+            (row.item, odds.chance, line)
+        })
+    });
+    rows.collect()
+}
+
+fn likeliest(mut drops: Vec<(i32, f64, String)>, none: &str) -> Progress {
+    drops.sort_by(|a, b| b.1.total_cmp(&a.1));
+    listed(drops.into_iter().map(|(.., line)| line).collect(), none.into())
+}
+
+impl Hub {
+    pub(super) fn look_up(&self, verb: Verb, words: Words<'_>) -> Progress {
+        let content = &*self.moment.content;
+        match verb {
+            Verb::FindItem => {
+                matching(content.items.iter().map(|(id, item)| (*id, &*item.name)), words.text()?)
+            }
+            Verb::FindNpc => matching(
+                content.npcs.iter().map(|(id, kind)| (*id, &*kind.record.name)),
+                words.text()?,
+            ),
+            Verb::Odds => {
+                likeliest(drops(content, content.find_npc(words.text()?)?), "It drops nothing.")
+            }
+            Verb::WhoDrops => {
+                let item = content.item_names().find(words.text()?)?;
+                let all = content
+                    .npcs
+                    .values()
+                    .filter(|kind| kind.fights())
+                    .flat_map(|kind| drops(content, kind));
+                likeliest(
+                    all.filter(|(dropped, ..)| *dropped == item).collect(),
+                    "No NPC drops it.",
+                )
+            }
+            _ => {
+                words.end()?;
+                say(format!(
+                    "Up for {}, with {} in the game.",
+                    spell_time(self.moment.now_ms - self.started_ms),
+                    self.members.len()
+                ))
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The commands that a map carries out: moving, looking, making things and editing characters.
+
+use super::words::{Words, number};
+use super::{Author, Progress};
+use crate::content::commands::{MAX_ADMIN, Verb};
+use crate::content::names::Names;
+use crate::content::report::suggestion;
+use crate::content::traits::{Label, MAX_LABEL_CHARS, Trait};
+use crate::content::{Content, Spot};
+use crate::packet::geometry::at;
+use crate::packet::{MAX_SHORT, MAX_THREE};
+use crate::sim::board::BOARDS;
+use crate::sim::hub::Hub;
+use crate::sim::ledger::MAX_STACK;
+use crate::sim::moderation::{Deed, Sheet};
+use crate::sim::{Order, SessionId};
+
+const LABELS: [(&str, Label); 4] = [
+    ("title", Label::Title),
+    ("home", Label::Home),
+    ("fiance", Label::Fiance),
+    ("partner", Label::Partner),
+];
+const RANK: [&str; 2] = ["admin", "rank"];
+
+const MAX_NPCS_AT_ONCE: i32 = 20;
+
+pub(super) fn properties() -> Vec<&'static str> {
+    Trait::NAMES
+        .map(|(name, _)| name)
+        .into_iter()
+        .chain(LABELS.map(|(name, _)| name))
+        .chain(RANK)
+        .collect()
+}
+
+fn destination(content: &Content, mut words: Words<'_>) -> Result<Spot, String> {
+    let id = number(words.word()?, 1..=MAX_SHORT)?;
+    let map = content.maps.get(&id).ok_or(format!("there is no map {id}"))?;
+    let tile = match words.optional_number(0..=map.width - 1)? {
+        Some(x) => at(x, number(words.only()?, 0..=map.height - 1)?),
+        None => map.central_tile().unwrap_or_default(),
+    };
+    Ok(Spot { map: id, tile })
+}
+
+fn setting(
+    content: &Content,
+    author: &Author,
+    property: &str,
+    value: &str,
+) -> Result<Deed, String> {
+    let is_called = |name: &str| name.eq_ignore_ascii_case(property);
+    if RANK.into_iter().any(is_called) {
+        // A peer could not be demoted again, so those come from the command line.
+        return Ok(Deed::SetAdmin(number(value, 0..=(author.level - 1).min(MAX_ADMIN))?));
+    }
+    if let Some((_, label)) = LABELS.into_iter().find(|(name, _)| is_called(name)) {
+        return match label {
+            _ if value.chars().count() > MAX_LABEL_CHARS => {
+                Err(format!("that is longer than {MAX_LABEL_CHARS} characters"))
+            }
+            Label::Home if !value.is_empty() && content.town.home_called(value).is_none() => {
+                Err(format!("there is no home {value:?}"))
+            }
+            _ => Ok(Deed::SetLabel(label, value.into())),
+        };
+    }
+    let hint = || suggestion(property, properties()).unwrap_or("; $help set lists them".into());
+    let which = Trait::named(property)
+        .ok_or_else(|| format!("there is no property {property:?}{}", hint()))?;
+    let value = match (which, &*value.to_ascii_lowercase()) {
+        (Trait::Gender, "female") => 0,
+        (Trait::Gender, "male") => 1,
+        (Trait::Class, _) => {
+            Names::new("class", content.classes.iter().map(|(id, it)| (*id, &*it.name)))
+                .find(value)?
+        }
+        _ => number(value, which.range())?,
+    };
+    Ok(Deed::SetNumber(which, value))
+}
+
+/// One that is about the author, or the author's map.
+fn own_deed(content: &Content, verb: Verb, mut words: Words<'_>) -> Result<Deed, String> {
+    let deed = match verb {
+        Verb::Warp => return destination(content, words).map(Deed::Warp),
+        Verb::SpawnItem | Verb::DropItem => {
+            let on_the_ground = verb == Verb::DropItem;
+            let (item, amount) = words.thing_and_number(
+                &content.item_names(),
+                1..=if on_the_ground { MAX_THREE } else { MAX_STACK },
+            )?;
+            return Ok(Deed::MakeItem { item, amount: amount.unwrap_or(1), on_the_ground });
+        }
+        Verb::SpawnNpc => {
+            let (npc, amount) =
+                words.thing_and_number(&content.npc_names(), 1..=MAX_NPCS_AT_ONCE)?;
+            return Ok(Deed::Summon { npc, amount: amount.unwrap_or(1) });
+        }
+        Verb::Learn => {
+            let spells =
+                Names::new("spell", content.spells.iter().map(|(id, it)| (*id, &*it.name)));
+            let (spell, level) =
+                words.thing_and_number(&spells, 0..=content.rules.max_spell_level)?;
+            return Ok(Deed::Learn { spell, level: level.unwrap_or(0) });
+        }
+        Verb::QuestState => Deed::QuestState {
+            quest: number(words.word()?, 0..=MAX_SHORT)?,
+            state: words.word()?.into(),
+        },
+        Verb::Evacuate => {
+            Deed::Evacuate { seconds: words.optional_number(0..=3600)?.unwrap_or(30) }
+        }
+        Verb::Board => {
+            Deed::OpenBoard(words.optional_number(BOARDS)?.unwrap_or(content.rules.report_board))
+        }
+        Verb::Quake => Deed::Quake(words.optional_number(1..=8)?.unwrap_or(5)),
+        Verb::Hide => Deed::Hide(None),
+        Verb::Show => Deed::Hide(Some(false)),
+        Verb::Duty => Deed::ToggleDuty,
+        Verb::RemoveNpcs => Deed::Dismiss,
+        Verb::Arena => Deed::LaunchArena,
+        _ => return Err("no map can do that".into()),
+    };
+    words.end().map(|()| deed)
+}
+
+impl Hub {
+    pub(super) fn pass_to_a_map(
+        &mut self,
+        author: &Author,
+        verb: Verb,
+        mut words: Words<'_>,
+    ) -> Progress {
+        let content = self.moment.content.clone();
+        let own = author.session.ok_or("only an admin who is in the game can do that");
+        let (on, deed) = match verb {
+            Verb::WarpMeTo => (self.online_named(words.only()?)?, Deed::Fetch(own?)),
+            Verb::WarpToMe => (own?, Deed::Fetch(self.subordinate(author, words.only()?)?)),
+            Verb::Player => (self.online_named(words.only()?)?, Deed::Show(Sheet::Stats)),
+            Verb::Inventory => (self.online_named(words.only()?)?, Deed::Show(Sheet::Inventory)),
+            Verb::Paperdoll => (self.online_named(words.only()?)?, Deed::Show(Sheet::Paperdoll)),
+            Verb::Book => (self.online_named(words.only()?)?, Deed::Show(Sheet::Book)),
+            Verb::Strip => (self.subordinate(author, words.only()?)?, Deed::Strip),
+            Verb::Undress => (self.subordinate(author, words.only()?)?, Deed::Dress(None)),
+            Verb::Dress => (
+                self.subordinate(author, words.word()?)?,
+                Deed::Dress(Some(content.item_names().find(words.text()?)?)),
+            ),
+            Verb::Set => {
+                let (property, name) = (words.word()?, words.word()?);
+                (
+                    self.subordinate(author, name)?,
+                    setting(&content, author, property, words.rest())?,
+                )
+            }
+            _ => (own?, own_deed(&content, verb, words)?),
+        };
+        self.have_done(author, on, deed)
+    }
+
+    pub(in crate::sim::hub) fn fetch(&mut self, whom: SessionId, to: Spot) -> Option<()> {
+        self.order(whom, Order::Command { author: None, deed: Deed::Warp(to) })
+    }
+}

@@ -1,0 +1,128 @@
+//! Reads a command's arguments.
+
+use std::ops::RangeInclusive;
+
+use crate::content::commands::Command;
+use crate::content::names::Names;
+
+const UNITS_MS: [(&str, i64); 5] =
+    [("w", 604_800_000), ("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000)];
+
+/// A century, so that no time overflows.
+const MAX_TIME_MS: i64 = 36_500 * 86_400_000;
+
+pub(super) struct Words<'a> {
+    command: &'a Command,
+    rest: &'a str,
+}
+
+pub(super) fn usage(command: &Command) -> String {
+    format!("${} {}", command.name(), command.arguments).trim_end().into()
+}
+
+/// In its two largest units, such as `2d 3h`.
+pub(super) fn spell_time(mut ms: i64) -> String {
+    let mut parts = Vec::new();
+    for (unit, each) in UNITS_MS.into_iter().skip(1) {
+        parts.extend((ms >= each && parts.len() < 2).then(|| format!("{}{unit}", ms / each)));
+        ms %= each;
+    }
+    if parts.is_empty() { "0s".into() } else { parts.join(" ") }
+}
+
+pub(super) fn number(word: &str, range: RangeInclusive<i32>) -> Result<i32, String> {
+    let number = word.parse().ok().filter(|number| range.contains(number));
+    number.ok_or(format!("{word:?} is not a number from {} to {}", range.start(), range.end()))
+}
+
+impl<'a> Words<'a> {
+    pub fn new(command: &'a Command, rest: &'a str) -> Self {
+        Self { command, rest: rest.trim() }
+    }
+
+    fn misuse(&self) -> String {
+        format!("write it as {}", usage(self.command))
+    }
+
+    fn peek(&self) -> Option<&'a str> {
+        self.rest.split_whitespace().next()
+    }
+
+    pub fn optional(&mut self) -> Option<&'a str> {
+        let word = self.peek()?;
+        self.rest = self.rest.strip_prefix(word)?.trim_start();
+        Some(word)
+    }
+
+    pub fn word(&mut self) -> Result<&'a str, String> {
+        self.optional().ok_or_else(|| self.misuse())
+    }
+
+    /// The last word.
+    pub fn only(mut self) -> Result<&'a str, String> {
+        let word = self.word()?;
+        self.end().map(|()| word)
+    }
+
+    /// Whether the next one was this.
+    pub fn take_word(&mut self, wanted: &str) -> bool {
+        self.peek().is_some_and(|word| word.eq_ignore_ascii_case(wanted))
+            && self.optional().is_some()
+    }
+
+    pub fn optional_number(&mut self, range: RangeInclusive<i32>) -> Result<Option<i32>, String> {
+        self.optional().map(|word| number(word, range)).transpose()
+    }
+
+    /// In milliseconds, if the next word starts as a number does.
+    pub fn optional_time(&mut self) -> Result<Option<i64>, String> {
+        let Some(word) =
+            self.peek().filter(|word| word.starts_with(|c: char| c.is_ascii_digit() || c == '-'))
+        else {
+            return Ok(None);
+        };
+        self.optional();
+        let part = |part: &str| {
+            let (count, each) =
+                UNITS_MS.iter().find_map(|(unit, each)| Some((part.strip_suffix(unit)?, each)))?;
+            i64::from(count.parse::<u32>().ok()?).checked_mul(*each)
+        };
+        let lower = word.to_ascii_lowercase();
+        let total = lower
+            .split_inclusive(char::is_alphabetic)
+            .try_fold(0, |total: i64, it| total.checked_add(part(it)?));
+        let time = total.filter(|ms| (1..=MAX_TIME_MS).contains(ms));
+        time.map(Some).ok_or(format!("{word:?} is not a time such as 90s, 10m, 2h, 3d or 1w"))
+    }
+
+    /// All that is left, which may be nothing.
+    pub fn rest(self) -> &'a str {
+        self.rest
+    }
+
+    /// All that is left, which must be something.
+    pub fn text(self) -> Result<&'a str, String> {
+        if self.rest.is_empty() { Err(self.misuse()) } else { Ok(self.rest) }
+    }
+
+    /// An id or a name, which may have spaces, and then perhaps a number.
+    pub fn thing_and_number(
+        self,
+        names: &Names,
+        range: RangeInclusive<i32>,
+    ) -> Result<(i32, Option<i32>), String> {
+        let text = self.text()?;
+        match (names.find(text), text.rsplit_once(' ')) {
+            (Err(_), Some((thing, last)))
+                if last.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) =>
+            {
+                Ok((names.find(thing)?, Some(number(last, range)?)))
+            }
+            (found, _) => Ok((found?, None)),
+        }
+    }
+
+    pub fn end(self) -> Result<(), String> {
+        if self.rest.is_empty() { Ok(()) } else { Err(self.misuse()) }
+    }
+}

@@ -1,0 +1,192 @@
+//! Gathering founders, and paying for a new guild.
+
+use eolib::protocol::net::server::{GuildReplyServerPacketReplyCodeData as Data, *};
+
+use super::LEADER;
+use crate::content::notice;
+use crate::packet::text;
+use crate::sim::SessionId;
+use crate::sim::hub::Hub;
+use crate::sim::hub::limits::{DESCRIPTION_CHARS, GUILD_NAME_CHARS};
+use crate::sim::save::{Amendment, Charter};
+
+/// Each proposal puts a question on every screen of the map.
+const PROPOSE_AGAIN_MS: i64 = 30_000;
+const LAPSE_MS: i64 = 600_000;
+
+const FIRST_RANKS: [&str; 9] = ["Leader", "Recruiter", "", "", "", "", "", "", "New Member"];
+
+pub(in crate::sim::hub) struct Founding {
+    tag: String,
+    name: String,
+    proposed_ms: i64,
+    /// Those who have not answered yet.
+    invited: Vec<SessionId>,
+    /// Without the leader.
+    founders: Vec<SessionId>,
+}
+
+fn is_allowed(tag: &str, name: &str) -> bool {
+    (2..=3).contains(&tag.len())
+        && tag.bytes().all(|byte| byte.is_ascii_uppercase())
+        && (4..=GUILD_NAME_CHARS).contains(&name.len())
+        && name
+            .split(' ')
+            .all(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase()))
+}
+
+impl Hub {
+    /// Tells the player if not.
+    fn may_found(&mut self, session: SessionId, tag: &str, name: &str) -> Option<()> {
+        let reserved = self.reserved().filter_map(|amendment| match amendment {
+            Amendment::Charter { charter, .. } => Some(&**charter),
+            _ => None,
+        });
+        let is_named = self
+            .society
+            .guilds
+            .values()
+            .map(|guild| &guild.charter)
+            .chain(reserved)
+            .any(|charter| charter.name.eq_ignore_ascii_case(name));
+        let refusal = match () {
+            () if self.bills.contains_key(&session) => GuildReply::Busy,
+            () if !self.is_guildless(session) => GuildReply::AlreadyMember,
+            () if !is_allowed(tag, name) => GuildReply::NotApproved,
+            () if is_named || self.society.guilds.contains_key(tag) || self.is_reserved(tag) => {
+                GuildReply::Exists
+            }
+            () => return Some(()),
+        };
+        self.guild_reply(session, refusal)
+    }
+
+    fn founders_needed(&self) -> usize {
+        self.moment.content.rules.guild_founders - 1
+    }
+
+    pub(super) fn propose_guild(
+        &mut self,
+        session: SessionId,
+        tag: &str,
+        name: &str,
+    ) -> Option<()> {
+        let (tag, name) = (tag.trim().to_ascii_uppercase(), name.trim().to_ascii_lowercase());
+        self.require_a_voice(session)?;
+        self.may_found(session, &tag, &name)?;
+        let (leader, now_ms) = (self.members.get(&session)?, self.moment.now_ms);
+        if leader.founding.as_ref().is_some_and(|it| now_ms < it.proposed_ms + PROPOSE_AGAIN_MS) {
+            return self.guild_reply(session, GuildReply::Busy);
+        }
+        let here = self.members.iter().filter(|(other, member)| {
+            **other != session
+                && member.listing.map == leader.listing.map
+                && !member.listing.profile.hidden
+        });
+        let invited =
+            Vec::from_iter(here.map(|(other, _)| *other).filter(|other| self.is_guildless(*other)));
+        if invited.len() < self.founders_needed() {
+            return self.guild_reply(session, GuildReply::NoCandidates);
+        }
+        let invitation = GuildRequestServerPacket {
+            player_id: self.player_id(session)?,
+            guild_identity: format!("{name} ({tag})"),
+        };
+        self.guild_reply::<()>(session, GuildReply::CreateBegin);
+        self.send(invited.clone(), &invitation);
+        self.members.get_mut(&session)?.founding =
+            Some(Founding { tag, name, proposed_ms: now_ms, invited, founders: Vec::new() });
+        (self.founders_needed() == 0).then(|| self.tell_of_founder(session, String::new(), true))?
+    }
+
+    fn founding(&mut self, leader: SessionId) -> Option<&mut Founding> {
+        let founding = self.members.get_mut(&leader)?.founding.as_mut();
+        founding.filter(|founding| self.moment.now_ms < founding.proposed_ms + LAPSE_MS)
+    }
+
+    /// Those who agreed, and still could join.
+    fn founders(&mut self, leader: SessionId) -> Vec<SessionId> {
+        let agreed = self.founding(leader).map(|founding| founding.founders.clone());
+        agreed.into_iter().flatten().filter(|founder| self.is_guildless(*founder)).collect()
+    }
+
+    pub(super) fn second_guild(&mut self, session: SessionId, leader_id: i32) -> Option<()> {
+        if !self.is_guildless(session) {
+            return self.guild_reply(session, GuildReply::AlreadyMember);
+        }
+        let leader = self.player_ids.get(&leader_id).copied().and_then(|leader| {
+            let Founding { invited, founders, .. } = self.founding(leader)?;
+            founders.push(invited.extract_if(.., |invited| *invited == session).next()?);
+            Some(leader)
+        });
+        let Some(leader) = leader else { return self.refuse(session, notice::no_longer_asking()) };
+        let is_enough = self.founders(leader).len() == self.founders_needed();
+        self.tell_of_founder(leader, self.name(session)?.into(), is_enough)
+    }
+
+    fn tell_of_founder(&mut self, leader: SessionId, name: String, is_enough: bool) -> Option<()> {
+        let (reply_code, data) = match is_enough {
+            true => (
+                GuildReply::CreateAddConfirm,
+                Data::CreateAddConfirm(GuildReplyServerPacketReplyCodeDataCreateAddConfirm {
+                    name,
+                }),
+            ),
+            false => (
+                GuildReply::CreateAdd,
+                Data::CreateAdd(GuildReplyServerPacketReplyCodeDataCreateAdd { name }),
+            ),
+        };
+        self.send([leader], &GuildReplyServerPacket { reply_code, reply_code_data: Some(data) })
+    }
+
+    /// It has the tag and name that the founders agreed to, whatever the packet says.
+    pub(super) fn found_guild(&mut self, session: SessionId, description: &str) -> Option<()> {
+        let proposed =
+            self.founding(session).map(|founding| (founding.tag.clone(), founding.name.clone()));
+        let Some((tag, name)) =
+            proposed.filter(|_| self.founders(session).len() >= self.founders_needed())
+        else {
+            return self.guild_reply(session, GuildReply::NoCandidates);
+        };
+        self.may_found(session, &tag, &name)?;
+        let charter = Box::new(Charter {
+            name,
+            description: text::clean(description, DESCRIPTION_CHARS),
+            ranks: FIRST_RANKS.map(String::from),
+            created_at_ms: self.moment.now_ms,
+        });
+        let purchase = vec![
+            Amendment::Charter { tag: tag.clone(), charter },
+            Amendment::Member { name: self.name(session)?.into(), tag: tag.clone(), rank: LEADER },
+        ];
+        self.bill(session, self.moment.content.rules.guild_price, tag, purchase)
+    }
+
+    /// Once it is paid for.
+    pub(super) fn open_guild(
+        &mut self,
+        leader: SessionId,
+        tag: &str,
+        gold_amount: i32,
+    ) -> Option<()> {
+        let room =
+            self.moment.content.rules.max_guild_size.max(self.moment.content.rules.guild_founders)
+                - 1;
+        for founder in self.founders(leader).into_iter().take(room) {
+            self.enrol(founder, tag, leader);
+        }
+        self.members.get_mut(&leader)?.founding = None;
+        let guild = self.ties(self.name(leader)?).guild;
+        self.send(
+            [leader],
+            &GuildCreateServerPacket {
+                leader_player_id: self.player_id(leader)?,
+                guild_tag: guild.tag,
+                guild_name: guild.name,
+                rank_name: guild.rank_name,
+                gold_amount,
+            },
+        )
+    }
+}

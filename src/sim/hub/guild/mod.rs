@@ -1,0 +1,185 @@
+//! Guilds. What a player pays goes through their map as a [`Bill`].
+
+mod founding;
+mod members;
+mod pages;
+#[cfg(test)]
+pub(in crate::sim) mod tests;
+
+use eolib::protocol::net::client::GuildInfoType;
+use eolib::protocol::net::server::*;
+
+pub(super) use self::founding::Founding;
+pub(super) use self::members::Application;
+use super::Hub;
+use crate::content::notice::{self, Notice};
+use crate::sim::save::{Amendment, RANKS};
+use crate::sim::{Order, SessionId};
+
+pub(super) const LEADER: i32 = 1;
+const RECRUITER: i32 = 2;
+const NEWCOMER: i32 = 9;
+
+const MAX_BANK: i32 = 2_000_000_000;
+
+/// All but `Second` and `Recruit` come through the guild master's window.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) enum GuildPlea {
+    Propose {
+        tag: String,
+        name: String,
+    },
+    /// Agrees to be one of the founders.
+    Second {
+        leader_id: i32,
+    },
+    Found {
+        description: String,
+    },
+    Apply {
+        tag: String,
+        recruiter: String,
+    },
+    Recruit {
+        player_id: i32,
+    },
+    /// The default only stands in for what a recording leaves out.
+    #[default]
+    Leave,
+    Disband,
+    Expel {
+        name: String,
+    },
+    Rank {
+        name: String,
+        rank: i32,
+    },
+    Read(GuildInfoType),
+    Describe(String),
+    NameRanks(Box<[String; RANKS]>),
+    Deposit {
+        gold: i32,
+    },
+    /// Each by a tag or a name.
+    ListMembers(String),
+    LookUp(String),
+}
+
+/// A reservation: what a player's map has been asked to take gold for. Until it answers, the
+/// guild's tag and name stay free, or the guild stays, with room in its bank.
+pub(super) struct Bill {
+    tag: String,
+    purchase: Vec<Amendment>,
+}
+
+impl Hub {
+    pub(super) fn handle_guild(&mut self, session: SessionId, plea: GuildPlea) -> Option<()> {
+        if !matches!(plea, GuildPlea::Read(_) | GuildPlea::ListMembers(_) | GuildPlea::LookUp(_)) {
+            self.can_save(session)?;
+        }
+        match plea {
+            GuildPlea::Propose { tag, name } => self.propose_guild(session, &tag, &name),
+            GuildPlea::Second { leader_id } => self.second_guild(session, leader_id),
+            GuildPlea::Found { description } => self.found_guild(session, &description),
+            GuildPlea::Apply { tag, recruiter } => self.apply_to_guild(session, &tag, &recruiter),
+            GuildPlea::Recruit { player_id } => self.recruit(session, player_id),
+            GuildPlea::Leave => self.leave_guild(session),
+            GuildPlea::Disband => self.disband_guild(session),
+            GuildPlea::Expel { name } => self.expel(session, &name),
+            GuildPlea::Rank { name, rank } => self.give_rank(session, &name, rank),
+            GuildPlea::Read(page) => self.read_guild(session, page),
+            GuildPlea::Describe(description) => self.describe_guild(session, &description),
+            GuildPlea::NameRanks(ranks) => self.name_ranks(session, &ranks),
+            GuildPlea::Deposit { gold } => self.deposit(session, gold),
+            GuildPlea::ListMembers(guild) => self.list_members(session, &guild),
+            GuildPlea::LookUp(guild) => self.look_up_guild(session, &guild),
+        }
+    }
+
+    /// The tag of a player's guild, if they hold this rank or a higher one. Tells them if not.
+    fn require_rank(&mut self, session: SessionId, least: i32) -> Option<String> {
+        match self.society.guild_of(self.name(session)?) {
+            Some((tag, _, rank)) if rank <= least => Some(tag.into()),
+            Some(_) => self.refuse(session, notice::only_guild_leaders()),
+            None => self.refuse(session, notice::not_in_a_guild()),
+        }
+    }
+
+    fn is_guildless(&self, session: SessionId) -> bool {
+        self.name(session).is_some_and(|name| self.society.guild_of(name).is_none())
+            && !self.bills.contains_key(&session)
+    }
+
+    /// Always `None`, so that a refusal can be returned.
+    fn guild_reply<T>(&mut self, session: SessionId, reply_code: GuildReply) -> Option<T> {
+        self.send([session], &GuildReplyServerPacket { reply_code, reply_code_data: None })
+            .and(None)
+    }
+
+    fn tell_guild(&mut self, tag: &str, notice: &Notice) -> Option<()> {
+        self.proclaim(self.guild_mates(tag), notice)
+    }
+
+    pub(super) fn say_to_guild(&mut self, session: SessionId, message: String) -> Option<()> {
+        let (tag, player_name) =
+            (self.require_rank(session, NEWCOMER)?, self.name(session)?.into());
+        let others = self.guild_mates(&tag).into_iter().filter(|mate| *mate != session);
+        self.send(others, &TalkRequestServerPacket { player_name, message })
+    }
+
+    fn bill(
+        &mut self,
+        session: SessionId,
+        gold: i32,
+        tag: String,
+        purchase: Vec<Amendment>,
+    ) -> Option<()> {
+        if self.bills.contains_key(&session) {
+            return self.guild_reply(session, GuildReply::Busy);
+        }
+        self.order(session, Order::Pay { gold, purchase: purchase.clone() })?;
+        self.bills.insert(session, Bill { tag, purchase });
+        Some(())
+    }
+
+    fn reserved(&self) -> impl Iterator<Item = &Amendment> {
+        self.bills.values().flat_map(|bill| &bill.purchase)
+    }
+
+    fn is_reserved(&self, tag: &str) -> bool {
+        self.bills.values().any(|bill| bill.tag == tag)
+    }
+
+    /// The map has queued the purchase's batch, and has held the player for it.
+    pub(super) fn settle_bill(&mut self, session: SessionId, gold_left: Option<i32>) -> Option<()> {
+        let (Bill { tag, purchase }, gold_amount) = (self.bills.remove(&session)?, gold_left?);
+        let is_new = !self.society.guilds.contains_key(&tag);
+        for amendment in purchase {
+            self.note(amendment);
+        }
+        match is_new {
+            true => self.open_guild(session, &tag, gold_amount),
+            false => self.send([session], &GuildBuyServerPacket { gold_amount }),
+        }
+    }
+
+    fn deposit(&mut self, session: SessionId, gold: i32) -> Option<()> {
+        let (tag, least) =
+            (self.require_rank(session, NEWCOMER)?, self.moment.content.rules.guild_min_deposit);
+        let on_its_way = self.reserved().map(|amendment| match amendment {
+            Amendment::GuildBank { tag: other, change } if *other == tag => *change,
+            _ => 0,
+        });
+        let room = MAX_BANK - self.society.guilds.get(&tag)?.bank - on_its_way.sum::<i32>();
+        match () {
+            () if gold < least => self.refuse(session, notice::guild_deposit_too_small(least)),
+            () if gold > room => self.refuse(session, notice::guild_bank_full()),
+            () => self.bill(
+                session,
+                gold,
+                tag.clone(),
+                vec![Amendment::GuildBank { tag, change: gold }],
+            ),
+        }
+    }
+}
