@@ -1,1 +1,127 @@
-//! Quests.
+//! Quest dialogs and the quest book.
+
+use std::cell::RefCell;
+
+use eolib::protocol::net::QuestPage;
+use eolib::protocol::net::client::{QuestAcceptClientPacketReplyTypeData as Reply, *};
+use eolib::protocol::net::server::*;
+
+use super::view::same_name;
+use super::{Bot, ClientPacket, Result};
+use crate::packet::Raw;
+
+impl Bot {
+    /// Talks to the nearest quest NPC of this name, and gives its dialog.
+    pub async fn talk_to(&mut self, npc: &str) -> Result<QuestDialogServerPacket> {
+        self.open_quest(npc, 0).await
+    }
+
+    /// The same, and then picks a quest by its name from the NPC's list.
+    pub async fn talk_about(&mut self, npc: &str, quest: &str) -> Result<QuestDialogServerPacket> {
+        let listed = self.talk_to(npc).await?.quest_entries;
+        let entry = listed.iter().find(|entry| same_name(&entry.quest_name, quest));
+        let entry =
+            entry.ok_or_else(|| self.fail(format!("{npc} lists no {quest:?}: {listed:?}")))?;
+        self.open_quest(npc, entry.quest_id).await
+    }
+
+    /// Clicks the first link of its last dialog that has these words in it. Gives the next
+    /// dialog, if one follows. A refusal looks like a script's hint, so it is no failure.
+    pub async fn choose(&mut self, words: &str) -> Result<Option<QuestDialogServerPacket>> {
+        let dialog = self.last_dialog()?;
+        let link = dialog.dialog_entries.iter().find_map(|entry| {
+            let DialogEntryEntryTypeData::Link(link) = entry.entry_type_data.as_ref()?;
+            entry.line.to_lowercase().contains(&words.to_lowercase()).then_some(link.link_id)
+        });
+        let action =
+            link.ok_or_else(|| self.fail(format!("no link has {words:?} in {dialog:?}")))?;
+        let reply = Reply::Link(QuestAcceptClientPacketReplyTypeDataLink { action });
+        self.answer_dialog(&dialog, DialogReply::Link, reply).await
+    }
+
+    /// Like [`Bot::choose`], for the OK button.
+    pub async fn press_ok(&mut self) -> Result<Option<QuestDialogServerPacket>> {
+        let dialog = self.last_dialog()?;
+        self.answer_dialog(&dialog, DialogReply::OK, Reply::OK(Default::default())).await
+    }
+
+    /// The quests that it is in the middle of, as its quest book shows them.
+    pub async fn quests(&mut self) -> Result<Vec<QuestProgressEntry>> {
+        match self.read_quest_book(QuestPage::Progress).await? {
+            Some(QuestListServerPacketPageData::Progress(page)) => Ok(page.quest_progress_entries),
+            other => Err(self.fail(format!("asked for its progress, and got {other:?}"))),
+        }
+    }
+
+    /// The names of the quests that it has finished.
+    pub async fn finished_quests(&mut self) -> Result<Vec<String>> {
+        match self.read_quest_book(QuestPage::History).await? {
+            Some(QuestListServerPacketPageData::History(page)) => Ok(page.completed_quests),
+            other => Err(self.fail(format!("asked for its history, and got {other:?}"))),
+        }
+    }
+
+    async fn read_quest_book(
+        &mut self,
+        page: QuestPage,
+    ) -> Result<Option<QuestListServerPacketPageData>> {
+        let mark = self.gesture(&QuestListClientPacket { page }).await?;
+        Ok(self.reply::<QuestListServerPacket>(mark).await?.page_data)
+    }
+
+    async fn open_quest(&mut self, npc: &str, quest_id: i32) -> Result<QuestDialogServerPacket> {
+        let request = QuestUseClientPacket { npc_index: self.sight_npc(npc).await?, quest_id };
+        let mark = self.with_client(|client| client.mark());
+        if let Some(dialog) = self.converse(&request).await? {
+            return Ok(dialog);
+        }
+        let told =
+            self.with_client(|client| client.find(mark, Raw::read::<MessageOpenServerPacket>));
+        let cause = told.map_or(format!("{npc} has nothing to say"), |told| told.message);
+        Err(self.fail(format!("{request:?} was refused: {cause}")))
+    }
+
+    fn last_dialog(&self) -> Result<QuestDialogServerPacket> {
+        let last = RefCell::new(None);
+        let note =
+            |raw: &Raw| raw.read().and_then(|dialog| last.replace(Some(dialog)).and(None::<()>));
+        self.with_client(|client| client.find(0, note));
+        last.into_inner().ok_or_else(|| self.fail("has had no dialog to answer"))
+    }
+
+    async fn answer_dialog(
+        &mut self,
+        dialog: &QuestDialogServerPacket,
+        reply_type: DialogReply,
+        reply: Reply,
+    ) -> Result<Option<QuestDialogServerPacket>> {
+        self.converse(&QuestAcceptClientPacket {
+            session_id: dialog.session_id,
+            dialog_id: dialog.dialog_id,
+            quest_id: dialog.quest_id,
+            behavior_id: dialog.behavior_id,
+            reply_type,
+            reply_type_data: Some(reply),
+        })
+        .await
+    }
+
+    /// Silence is a possible answer, so it asks for its progress too, as eoweb does, and waits
+    /// for that. One who is sent away gets a warp instead.
+    async fn converse(
+        &mut self,
+        request: &impl ClientPacket,
+    ) -> Result<Option<QuestDialogServerPacket>> {
+        let mark = self.gesture(request).await?;
+        self.send(&QuestListClientPacket { page: QuestPage::Progress })?;
+        let what = format!("an answer to {request:?}");
+        self.until(&what, |client| {
+            let is_listed = client.take(mark, Raw::read::<QuestListServerPacket>).is_some();
+            let warp = || client.find(mark, Raw::read::<WarpRequestServerPacket>);
+            (is_listed || warp().is_some()).then_some(())
+        })
+        .await?;
+        self.rest().await?;
+        Ok(self.with_client(|client| client.find(mark, Raw::read)))
+    }
+}

@@ -37,7 +37,17 @@ impl MapSim {
 
     /// Gives its id, which takes no dice, so that shopping cannot change a fight.
     pub(super) fn open_dialog(&mut self, session: SessionId, npc: i32) -> Option<i32> {
-        let id = 1 + self.now_ms.rem_euclid(MAX_SAFE_SHORT.into()) as i32;
+        self.open_nth_dialog(session, npc, 0)
+    }
+
+    /// For a run of pages, whose ids must differ even within one millisecond.
+    pub(super) fn open_nth_dialog(
+        &mut self,
+        session: SessionId,
+        npc: i32,
+        nth: i32,
+    ) -> Option<i32> {
+        let id = 1 + (self.now_ms + i64::from(nth)).rem_euclid(MAX_SAFE_SHORT.into()) as i32;
         self.players.get_mut(&session)?.dialog = Some(Dialog { npc, id });
         Some(id)
     }
@@ -96,6 +106,7 @@ impl MapSim {
 
     /// After a reload, so that nobody pays a price that they were not shown.
     pub(super) fn close_outdated_dialogs(&mut self, old: &Content) {
+        self.close_outdated_pages(old);
         let new = &self.content;
         for player in self.players.values_mut() {
             player.dialog.take_if(|&mut Dialog { npc, .. }| {

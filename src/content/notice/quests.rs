@@ -1,3 +1,8 @@
 //! Notices of quests.
 
-super::notices! {}
+super::notices! {
+    quest_needs_items(amount, item) = "You need {amount} {item} to go on with this quest.";
+    quest_reward_too_big(item) = "You have no room for the {item} that this quest gives.";
+    quest_must_wait() = "This quest cannot go on just now.";
+    quest_loops() = "This quest has a fault and cannot go on. Please tell an admin.";
+}

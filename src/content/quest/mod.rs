@@ -14,7 +14,7 @@ use std::path::Path;
 
 use self::lint::Linter;
 pub(crate) use self::script::{
-    Action, BEGIN, Condition, END, PLAYER_NAME, Quest, Rule, Speech, State, Step,
+    Action, BEGIN, Condition, END, PLAYER_NAME, Quest, Rule, Speech, State,
 };
 use super::document::Table;
 use super::files::{Files, decode_text, has_extension};

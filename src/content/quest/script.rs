@@ -1,6 +1,7 @@
 //! A script as the rules read it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use eolib::protocol::Coords;
 
@@ -29,6 +30,17 @@ pub(crate) struct Quest {
     pub states: Vec<State>,
     /// By name.
     pub(super) positions: BTreeMap<String, usize>,
+    pub(super) has_looped: LogFlag,
+}
+
+/// No rule reads it, so it is no part of what a script is.
+#[derive(Debug, Default)]
+pub(super) struct LogFlag(AtomicBool);
+
+impl PartialEq for LogFlag {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -159,6 +171,11 @@ impl Quest {
     /// By a name in lower case.
     pub fn state(&self, name: &str) -> Option<&State> {
         self.states.get(*self.positions.get(name)?)
+    }
+
+    /// True once, so that a loop is logged once however many players meet it.
+    pub fn is_first_loop(&self) -> bool {
+        !self.has_looped.0.swap(true, Ordering::Relaxed)
     }
 
     pub fn start(&self) -> Option<&State> {

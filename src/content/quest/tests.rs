@@ -273,3 +273,16 @@ fn a_sequel_is_not_offered_by_the_npc_that_speaks_at_its_start() {
     let world = world(&[("1.eqf", first), ("7.eqf", speaks), ("8.eqf", speaks)]);
     assert_eq!(Vec::from_iter(world.content.quests.offered_by(1).map(|it| it.id)), [1, 7]);
 }
+
+#[test]
+fn the_manual_has_every_action_and_rule_and_a_sound_example() {
+    let manual = include_str!("../../../docs/quests.md");
+    let actions = words::ACTIONS.iter().map(|(name, usage, _)| (name, usage));
+    for (name, usage) in actions.chain(words::RULES.iter().map(|(name, usage, _)| (name, usage))) {
+        assert!(manual.contains(&format!("`{name}({usage})`")), "{name}");
+    }
+    assert_eq!(
+        sound(manual.split("```").nth(1).unwrap().trim_start_matches("text")).states.len(),
+        4
+    );
+}

@@ -1,1 +1,150 @@
 //! Quests.
+
+mod starter;
+
+use tilekeep::World;
+use tilekeep::bot::{Bot, Gateway, Result};
+use tilekeep::eolib::protocol::net::client::*;
+use tilekeep::eolib::protocol::net::server::*;
+use tilekeep::eolib::protocol::net::{PacketAction, PacketFamily, QuestPage};
+use tilekeep::harness::Harness;
+
+use crate::{assert_refused, seconds};
+
+const WORLD: &str = include_str!("world.toml");
+
+fn world(toml: &str) -> World {
+    World::inline(toml).unwrap()
+}
+
+fn play(scenario: impl AsyncFnOnce(&Harness, Gateway) -> Result<()>) -> Result<()> {
+    let harness = Harness::new(&world(WORLD));
+    harness.run(async |game| scenario(&harness, game).await)
+}
+
+/// Ann, who has taken on the hunt and killed so many rats.
+async fn hunter(game: &Gateway, rats: usize) -> Result<Bot> {
+    let mut ann = game.join("ann").await?;
+    ann.talk_to("Miller").await?;
+    ann.choose("yes").await?;
+    for _ in 0..rats {
+        ann.attack("Rat").await?;
+    }
+    Ok(ann)
+}
+
+async fn progress(bot: &mut Bot) -> Result<Vec<(String, i32, i32)>> {
+    Ok(bot.quests().await?.into_iter().map(|it| (it.description, it.progress, it.target)).collect())
+}
+
+#[test]
+fn quest_use_opens_a_dialog_with_its_links_its_chat_and_the_other_quests() -> Result<()> {
+    play(async |_, game| {
+        let mut ann = game.join("ann").await?;
+        let dialog = ann.talk_to("Miller").await?;
+        let lines = Vec::from_iter(dialog.dialog_entries.iter().map(|entry| &*entry.line));
+        assert_eq!((dialog.behavior_id, lines), (1, vec!["Two rats, Ann? Olé!", "Yes", "No"]));
+        let listed = Vec::from_iter(dialog.quest_entries.iter().map(|entry| &*entry.quest_name));
+        assert!(listed == ["Rats", "Ferry"] && ann.view().heard("Rats!"));
+        assert_eq!(ann.talk_about("Miller", "ferry").await?.quest_id, 2);
+        assert_refused(ann.talk_to("Rat").await, "nothing to say");
+        Ok(())
+    })
+}
+
+#[test]
+fn quest_accept_moves_a_quest_and_quest_list_follows_it_into_the_history() -> Result<()> {
+    play(async |_, game| {
+        let mut ann = hunter(&game, 1).await?;
+        assert_eq!(progress(&mut ann).await?, [("Kill rats".into(), 1, 2)]);
+        ann.attack("Rat").await?;
+        ann.talk_to("Miller").await?;
+        assert_eq!(ann.press_ok().await?, None);
+        assert_eq!((ann.view().holds("Gold"), ann.view().experience()), (50, 7));
+        assert_eq!(
+            (ann.quests().await?, ann.finished_quests().await?),
+            (vec![], vec!["Rats".into()])
+        );
+        assert_eq!(game.join("bo").await?.read_book("ann").await?.quest_names, ["Rats"]);
+        ann.press_ok().await?;
+        assert_eq!(ann.view().holds("Gold"), 50, "an answer counts once");
+        Ok(())
+    })
+}
+
+#[test]
+fn a_crash_keeps_a_reward_and_its_state_together_or_neither() -> Result<()> {
+    play(async |harness, game| {
+        let _ann = hunter(&game, 1).await?;
+        harness.crash();
+        let mut ann = game.join("ann").await?;
+        ann.attack("Rat").await?;
+        ann.talk_to("Miller").await?;
+        harness.stall_store(true);
+        ann.set_patience(seconds(1));
+        assert!(ann.press_ok().await.is_err() && ann.view().holds("Gold") == 0);
+        harness.crash();
+        let mut ann = game.join("ann").await?;
+        assert_eq!(ann.view().holds("Gold"), 0);
+        ann.talk_to("Miller").await?;
+        ann.press_ok().await?;
+        harness.crash();
+        let mut ann = game.join("ann").await?;
+        assert_eq!((ann.view().holds("Gold"), ann.finished_quests().await?.len()), (50, 1));
+        Ok(())
+    })
+}
+
+#[test]
+fn a_quests_warp_is_made_once_whether_it_ends_in_arrival_logout_or_a_crash() -> Result<()> {
+    for ending in ["arrival", "logout", "crash"] {
+        play(async |harness, game| {
+            let mut ann = game.join("ann").await?;
+            ann.talk_about("Miller", "Ferry").await?;
+            ann.hold_warps(ending != "arrival");
+            ann.choose("row").await?;
+            if ending == "crash" {
+                harness.crash();
+            }
+            if ending != "arrival" {
+                drop(ann);
+                game.join("bo").await?.wait(seconds(1)).await?;
+                ann = game.join("ann").await?;
+            }
+            ann.wait(seconds(1)).await?;
+            let view = ann.view();
+            assert_eq!((view.map(), view.tile(), view.holds("Ticket")), (2, (1, 0), 1), "{ending}");
+            ann.walk_to(3, 0).await?;
+            ann.expect("to be back", |view| view.map() == 1 && view.holds("Ticket") == 0).await
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn progress_survives_a_live_reload_even_through_a_broken_script() -> Result<()> {
+    play(async |harness, game| {
+        let mut ann = hunter(&game, 1).await?;
+        harness.reload(&world(&WORLD.replace("GiveExp", "GiveEpx")));
+        assert_eq!(ann.quests().await?, []);
+        harness.reload(&world(&WORLD.replace("KilledNpcs(2, 2)", "KilledNpcs(2, 9)")));
+        assert_eq!(progress(&mut ann).await?, [("Kill rats".into(), 1, 9)]);
+        harness.reload(&world(&WORLD.replace("KilledNpcs(2, 2)", "KilledNpcs(2, 1)")));
+        ann.talk_to("Miller").await?;
+        ann.press_ok().await?;
+        assert_eq!(ann.view().holds("Gold"), 50);
+        Ok(())
+    })
+}
+
+#[test]
+fn an_unknown_page_is_ignored_and_a_packet_cut_short_costs_its_connection() -> Result<()> {
+    play(async |_, game| {
+        let mut ann = game.join("ann").await?;
+        ann.send(&QuestListClientPacket { page: QuestPage::Unrecognized(9) })?;
+        assert_eq!(ann.quests().await?, []);
+        ann.send_body(PacketFamily::Quest, PacketAction::Accept, &[1, 1])?;
+        assert!(ann.wait(seconds(1)).await.is_err());
+        Ok(())
+    })
+}

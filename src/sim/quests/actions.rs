@@ -1,0 +1,168 @@
+//! What a script can do to a player and to the map.
+
+use eolib::protocol::net::server::*;
+use rand::RngExt;
+
+use super::progress::Mark;
+use super::turn::{Hitch, Outcome, Turn};
+use crate::content::quest::{Action, MAX_TEXT_CHARS, PLAYER_NAME, Quest};
+use crate::content::traits::Trait;
+use crate::content::{Spot, notice};
+use crate::packet::text;
+use crate::sim::effects::Mail;
+use crate::sim::hazards::quake_of;
+use crate::sim::hub::Plea;
+use crate::sim::save::Tally;
+use crate::sim::{Character, MapSim};
+
+impl Character {
+    /// A script's text with its name filled in.
+    pub(super) fn addressed(&self, words: &str, most_chars: usize) -> String {
+        let mut letters = self.name.chars();
+        let name = String::from_iter(
+            letters.next().map(|c| c.to_ascii_uppercase()).into_iter().chain(letters),
+        );
+        text::clean(&words.replace(PLAYER_NAME, &name), most_chars)
+    }
+}
+
+impl MapSim {
+    /// One that names what the world lacks does nothing, as the world's warnings say.
+    pub(super) fn act_on_player<'c>(
+        &mut self,
+        turn: &mut Turn<'c>,
+        quest: &'c Quest,
+        action: &Action,
+    ) -> Outcome<'c> {
+        match *action {
+            Action::GiveItem { item, amount } => return self.reward(turn, quest, item, amount),
+            Action::Warp(to) => return self.aim_warp(turn, quest, to),
+            Action::RemoveItem { item, amount } => self.collect(turn, quest, item, amount),
+            _ => self.act_unhindered(turn, quest, action),
+        };
+        Ok(())
+    }
+
+    fn act_unhindered(
+        &mut self,
+        turn: &mut Turn<'_>,
+        quest: &Quest,
+        action: &Action,
+    ) -> Option<()> {
+        let session = turn.session;
+        let player = self.players.get(&session)?;
+        let (character, player_id) = (&player.character, player.id);
+        match *action {
+            Action::Hint(ref words) => {
+                let message = character.addressed(words, MAX_TEXT_CHARS);
+                self.send(session, &MessageOpenServerPacket { message })
+            }
+            Action::Quake(strength) => self.show_everyone(&quake_of(strength)),
+            Action::QuakeWorld(strength) => {
+                self.effects.mail(session, Mail::Hub(Plea::QuakeWorld { strength }));
+                Some(())
+            }
+            Action::Sound(sound_id) => self.send(session, &MusicPlayerServerPacket { sound_id }),
+            Action::EffectOnPlayer(effect_id) => {
+                let effect = EffectPlayerServerPacket {
+                    effects: vec![PlayerEffect { player_id, effect_id }],
+                };
+                self.show_others(session, &effect);
+                self.send(session, &effect)
+            }
+            Action::EffectOnTile(effect_id, coords) => {
+                let effects = vec![TileEffect { coords, effect_id }];
+                self.map
+                    .contains(coords)
+                    .then(|| self.show(coords, None, &EffectAgreeServerPacket { effects }))?
+            }
+            Action::GiveExperience(gain) if gain > 0 => {
+                turn.has_gained = true;
+                self.give_experience(session, gain)
+            }
+            Action::Set(which, value) => self.alter_for_quest(turn, which, value),
+            Action::Add(which, change) => {
+                self.alter_for_quest(turn, which, character.number(which).saturating_add(change))
+            }
+            Action::Name(label, ref words) => {
+                turn.has_gained = true;
+                self.set_label(session, label, &character.addressed(words, MAX_TEXT_CHARS))
+            }
+            Action::Roll(sides) => {
+                let roll = self.dice.random_range(1..=sides);
+                self.change_progress(session, quest.id, |it| it.set_tally(Tally::Roll.key(), roll))
+            }
+            _ => None,
+        }
+    }
+
+    fn alter_for_quest(&mut self, turn: &mut Turn<'_>, which: Trait, value: i32) -> Option<()> {
+        if which == Trait::Class && value != 0 && !self.content.classes.contains_key(&value) {
+            return None;
+        }
+        turn.has_gained |=
+            value > self.character(turn.session)?.number(which) || which == Trait::Class;
+        self.set_number(turn.session, which, value)
+    }
+
+    fn reward<'c>(
+        &mut self,
+        turn: &mut Turn<'c>,
+        quest: &'c Quest,
+        item: i32,
+        amount: i32,
+    ) -> Outcome<'c> {
+        if amount == 0 || !self.content.items.contains_key(&item) {
+            return Ok(());
+        }
+        turn.has_gained = true;
+        match self.give_item(turn.session, item, amount) {
+            Ok(given) if given == amount => Ok(()),
+            _ => Err(Hitch::HeldUp(
+                quest,
+                notice::quest_reward_too_big(self.content.item_name(item)),
+            )),
+        }
+    }
+
+    /// Takes as many as there are, since real scripts ask for more to mean all.
+    fn collect<'c>(
+        &mut self,
+        turn: &mut Turn<'c>,
+        quest: &'c Quest,
+        item: i32,
+        amount: i32,
+    ) -> Option<()> {
+        let session = turn.session;
+        self.content.items.get(&item)?;
+        let held = self.holdings(session)?.amount(item);
+        if amount.min(held) > held - self.on_offer(session, item) {
+            self.cancel_trade(session);
+        }
+        let key = Mark::Promised(item).key();
+        let at_its_close = turn.closed.get_mut(&quest.id).and_then(|it| it.tallies.remove(&key));
+        let standing = self.progress_in(session, quest.id).map_or(0, |it| it.tally(&key));
+        let promised = standing.max(at_its_close.unwrap_or(0));
+        let owed = promised.min(amount);
+        if held < owed {
+            let why = notice::quest_needs_items(owed, self.content.item_name(item));
+            turn.shortfall = Some((quest, why));
+        }
+        self.mark(session, quest.id, Mark::Promised(item), (standing - owed).max(0));
+        self.take_item(session, item, amount).ok().map(drop)
+    }
+
+    fn aim_warp<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest, to: Spot) -> Outcome<'c> {
+        if !self.content.maps.get(&to.map).is_some_and(|map| map.contains(to.tile)) {
+            return Ok(());
+        }
+        // A warder can let a prisoner out, but a rule about some other place cannot.
+        let is_frozen = self.character(turn.session).is_some_and(|it| it.repute.frozen);
+        let escapes = is_frozen || self.is_the_jail() && to.map != self.map.id;
+        if escapes && turn.prompted != Some(quest.id) {
+            return Err(Hitch::HeldUp(quest, notice::quest_must_wait()));
+        }
+        turn.sent_to = Some(to);
+        Ok(())
+    }
+}

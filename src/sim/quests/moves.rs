@@ -1,0 +1,142 @@
+//! How a quest goes from state to state within a turn.
+
+use super::progress::Mark;
+use super::rules::{counted, lingers};
+use super::turn::{Outcome, Turn};
+use crate::content::quest::{Action, BEGIN, Condition, END, Quest, Rule, State};
+use crate::sim::{MapSim, SessionId};
+
+impl MapSim {
+    pub(super) fn fire<'c>(
+        &mut self,
+        turn: &mut Turn<'c>,
+        quest: &'c Quest,
+        rule: &'c Rule,
+    ) -> Outcome<'c> {
+        // A move to another state is counted as that is entered.
+        turn.spend(quest, (!matches!(rule.action, Action::Goto(_))).into(), 0)?;
+        if lingers(rule) {
+            self.mark(turn.session, quest.id, Mark::Fired(rule), 1);
+        } else if let Some((tally, _)) = counted(&rule.condition) {
+            self.change_progress(turn.session, quest.id, |it| it.set_tally(tally.key(), 0));
+        }
+        self.note_promise(turn.session, quest, &rule.condition, &rule.action);
+        self.perform(turn, quest, &rule.action)
+    }
+
+    /// Items that took a quest to another state must still be there when it comes to take them.
+    fn note_promise(
+        &mut self,
+        session: SessionId,
+        quest: &Quest,
+        held: &Condition,
+        action: &Action,
+    ) {
+        let (item, amount) = match (held, action) {
+            (Condition::Has { item, amount }, Action::Goto(_)) => (*item, *amount),
+            (Condition::Not(lost), Action::Goto(_)) => match **lost {
+                Condition::Has { item, .. } => (item, 0),
+                _ => return,
+            },
+            _ => return,
+        };
+        self.mark(session, quest.id, Mark::Promised(item), amount);
+    }
+
+    pub(super) fn enter<'c>(
+        &mut self,
+        turn: &mut Turn<'c>,
+        quest: &'c Quest,
+        state: &'c State,
+    ) -> Outcome<'c> {
+        turn.spend(quest, 1, 0)?;
+        self.change_progress(turn.session, quest.id, |progress| progress.move_to(&state.name));
+        let mut has_held = false;
+        for step in &state.steps {
+            if step.is_alternative && has_held {
+                continue;
+            }
+            if let Some(condition) = &step.condition {
+                let progress =
+                    self.progress_in(turn.session, quest.id).cloned().unwrap_or_default();
+                let subject = self.subject(turn.session, turn.content, turn.sent_to);
+                has_held = subject.is_some_and(|subject| subject.meets(condition, &progress));
+                if !has_held {
+                    continue;
+                }
+                self.note_promise(turn.session, quest, condition, &step.action);
+            }
+            self.perform(turn, quest, &step.action)?;
+            // An `if` that leaves the state guards the lines below it.
+            if step.condition.is_some() && step.action.is_a_move() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn perform<'c>(
+        &mut self,
+        turn: &mut Turn<'c>,
+        quest: &'c Quest,
+        action: &'c Action,
+    ) -> Outcome<'c> {
+        turn.spend(quest, 0, 1)?;
+        let (session, now_ms) = (turn.session, self.now_ms);
+        if matches!(action, Action::End | Action::Reset | Action::ResetDaily) {
+            turn.closed
+                .extend(self.progress_in(session, quest.id).map(|it| (quest.id, it.clone())));
+        }
+        match action {
+            Action::Goto(state) => return self.lead(turn, quest.id, Some(state)),
+            Action::StartQuest { quest, state } if !self.has_begun(session, *quest) => {
+                return self.lead(turn, *quest, state.as_deref());
+            }
+            Action::SetQuestState { quest, state } if self.has_begun(session, *quest) => {
+                return self.lead(turn, *quest, Some(state));
+            }
+            Action::End => {
+                let is_there =
+                    self.progress_in(session, quest.id).is_some_and(|it| it.state == END);
+                if let Some(end) = quest.state(END).filter(|_| !is_there) {
+                    return self.enter(turn, quest, end);
+                }
+                self.change_progress(session, quest.id, |progress| {
+                    progress.is_finished = true;
+                    // The marks of rules that are still in force must stay.
+                    progress.tallies.retain(|_, _| is_there);
+                })
+            }
+            Action::Reset => self.change_progress(session, quest.id, |it| it.reset(now_ms)),
+            Action::ResetQuest(other) => {
+                self.change_progress(session, *other, |it| it.reset(now_ms))
+            }
+            Action::ResetDaily => self.change_progress(session, quest.id, |progress| {
+                progress.done_today = progress.done_on_the_day_of(now_ms).saturating_add(1);
+                progress.done_at_ms = now_ms;
+                progress.reset(now_ms);
+            }),
+            _ => return self.act_on_player(turn, quest, action),
+        };
+        Ok(())
+    }
+
+    /// Takes a quest to a state, or to its start.
+    fn lead<'c>(&mut self, turn: &mut Turn<'c>, id: i32, state: Option<&str>) -> Outcome<'c> {
+        let Some(quest) = turn.content.quests.get(id) else { return Ok(()) };
+        let found = state.map_or(quest.start(), |name| quest.state(name));
+        if quest.is_disabled {
+            // Or a slip in a live edit would cost the player this quest for good.
+            self.put_off(turn.session, id, state.unwrap_or(BEGIN));
+            return Ok(());
+        }
+        match found {
+            Some(state) if turn.resting.contains(&id) => {
+                self.put_off(turn.session, id, &state.name);
+            }
+            Some(state) => self.enter(turn, quest, state)?,
+            None => {}
+        }
+        Ok(())
+    }
+}

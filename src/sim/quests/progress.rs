@@ -1,0 +1,157 @@
+//! Reading and changing what is stored of a character's quests.
+
+use super::rules::counted;
+use crate::content::quest::{BEGIN, END, Quest, Quests, Rule, State};
+use crate::sim::save::{QuestProgress, Tally};
+use crate::sim::{Character, MapSim, SessionId};
+
+const DAY_MS: i64 = 86_400_000;
+
+/// What is kept among a quest's tallies beside them. The keys are stored, so they never change.
+#[derive(Clone, Copy)]
+pub(super) enum Mark<'a> {
+    /// The state's actions have yet to run.
+    Due,
+    /// A rule that stays in its state has fired, and has held ever since.
+    Fired(&'a Rule),
+    /// How many of an item a `GotItems` has seen. It alone outlasts its state.
+    Promised(i32),
+}
+
+const PROMISED: &str = "promised";
+
+impl Mark<'_> {
+    pub fn key(self) -> String {
+        match self {
+            Self::Due => "due".into(),
+            Self::Fired(rule) => format!("fired {}", rule.key),
+            Self::Promised(item) => format!("{PROMISED} {item}"),
+        }
+    }
+}
+
+impl QuestProgress {
+    pub(super) fn tally(&self, key: &str) -> i32 {
+        self.tallies.get(key).copied().unwrap_or(0)
+    }
+
+    pub(super) fn set_tally(&mut self, key: String, count: i32) {
+        match count {
+            0 => self.tallies.remove(&key),
+            _ => self.tallies.insert(key, count),
+        };
+    }
+
+    pub(super) fn is_due(&self) -> bool {
+        !self.tallies.is_empty() && self.tally(&Mark::Due.key()) > 0
+    }
+
+    /// A day ends at midnight UTC.
+    pub(super) fn done_on_the_day_of(&self, now_ms: i64) -> i32 {
+        if self.done_at_ms.div_euclid(DAY_MS) == now_ms.div_euclid(DAY_MS) {
+            self.done_today
+        } else {
+            0
+        }
+    }
+
+    /// Only a state called `end` has rules that outlive the quest.
+    pub(super) fn obeys_rules(&self) -> bool {
+        !self.is_finished || self.state == END
+    }
+
+    pub(super) fn move_to(&mut self, state: &str) {
+        (self.state, self.is_finished) = (state.into(), state == END);
+        self.tallies.retain(|key, _| key.starts_with(PROMISED));
+    }
+
+    pub(super) fn reset(&mut self, now_ms: i64) {
+        *self = match self.done_on_the_day_of(now_ms) {
+            0 => Self::default(),
+            done_today => Self { done_today, done_at_ms: self.done_at_ms, ..Self::default() },
+        };
+    }
+}
+
+/// A quest that a character is in, at a state that its script has.
+#[derive(Clone, Copy)]
+pub(super) struct Station<'c, 'p> {
+    pub quest: &'c Quest,
+    pub state: &'c State,
+    pub progress: &'p QuestProgress,
+}
+
+impl<'c, 'p> Station<'c, 'p> {
+    pub fn of(quest: &'c Quest, progress: &'p QuestProgress) -> Option<Self> {
+        // One that was started while its script could not be read is at `begin`, for want of a name.
+        let start = || quest.start().filter(|_| progress.state == BEGIN && progress.is_due());
+        Some(Self { quest, state: quest.state(&progress.state).or_else(start)?, progress })
+    }
+}
+
+impl Character {
+    /// Progress in a quest or a state that the world lacks is passed over, and so kept.
+    pub(super) fn stations<'c>(&self, quests: &'c Quests) -> impl Iterator<Item = Station<'c, '_>> {
+        let records = self.holdings.belongings().quests.iter();
+        records.filter_map(|(id, progress)| Station::of(quests.playable(*id)?, progress))
+    }
+}
+
+impl MapSim {
+    pub(super) fn progress_in(&self, session: SessionId, quest: i32) -> Option<&QuestProgress> {
+        self.holdings(session)?.belongings().quests.get(&quest)
+    }
+
+    pub(super) fn has_begun(&self, session: SessionId, quest: i32) -> bool {
+        self.progress_in(session, quest).is_some_and(|it| it.is_finished || !it.state.is_empty())
+    }
+
+    /// Saves nothing unless it differs.
+    pub(super) fn change_progress(
+        &mut self,
+        session: SessionId,
+        quest: i32,
+        change: impl FnOnce(&mut QuestProgress),
+    ) -> Option<()> {
+        let old = self.progress_in(session, quest);
+        let mut new = old.cloned().unwrap_or_default();
+        change(&mut new);
+        let new = Some(new).filter(|new| *new != QuestProgress::default());
+        if old == new.as_ref() {
+            return Some(());
+        }
+        if old.map(|old| &old.state) != new.as_ref().map(|new| &new.state) {
+            // Its links mean something else in the new state.
+            self.players.get_mut(&session)?.questing.page.take_if(|page| page.quest == quest);
+        }
+        self.set_quest(session, quest, new)
+    }
+
+    pub(super) fn mark(&mut self, session: SessionId, quest: i32, mark: Mark<'_>, count: i32) {
+        self.change_progress(session, quest, |progress| progress.set_tally(mark.key(), count));
+    }
+
+    /// Moves a quest now, and leaves the state's actions until they can run.
+    pub(super) fn put_off(&mut self, session: SessionId, quest: i32, state: &str) -> Option<()> {
+        self.change_progress(session, quest, |progress| {
+            progress.move_to(state);
+            progress.set_tally(Mark::Due.key(), 1);
+        })
+    }
+
+    /// In each quest with a rule that is waiting for more of it.
+    pub(super) fn count_towards_quests(&mut self, session: SessionId, tally: Tally) -> Option<()> {
+        let is_waiting = |Station { state, progress, .. }: &Station<'_, '_>| {
+            let mut wanted = state.rules.iter().filter_map(|rule| counted(&rule.condition));
+            progress.obeys_rules()
+                && wanted.any(|(it, count)| it == tally && progress.tally(&tally.key()) < count)
+        };
+        let waiting = self.character(session)?.stations(&self.content.quests).filter(is_waiting);
+        for quest in Vec::from_iter(waiting.map(|station| station.quest.id)) {
+            self.change_progress(session, quest, |progress| {
+                progress.set_tally(tally.key(), progress.tally(&tally.key()) + 1)
+            });
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,119 @@
+//! Whether a condition holds, and so what a quest has to do next.
+
+use std::collections::BTreeSet;
+
+use super::progress::{Mark, Station};
+use super::turn::Cue;
+use crate::content::formula::{Figures, Scope, Var};
+use crate::content::quest::{Action, Condition, Quest, Rule};
+use crate::content::{Content, Spot};
+use crate::sim::save::{QuestProgress, Tally};
+use crate::sim::{Character, MapSim, SessionId};
+
+/// What a condition counts, and how many it wants.
+pub(super) fn counted(condition: &Condition) -> Option<(Tally, i32)> {
+    match *condition {
+        Condition::KilledNpcs { npc, count } => Some((Tally::NpcsKilled(npc), count)),
+        Condition::KilledPlayers(count) => Some((Tally::PlayersKilled, count)),
+        Condition::UsedItem { item, count } => Some((Tally::ItemsUsed(item), count)),
+        Condition::UsedSpell { spell, count } => Some((Tally::SpellsUsed(spell), count)),
+        _ => None,
+    }
+}
+
+/// Whether firing leaves it holding in the same state, so that it must not fire again yet.
+pub(super) fn lingers(rule: &Rule) -> bool {
+    let is_an_answer = matches!(rule.condition, Condition::Link(_) | Condition::TalkedTo(_));
+    !rule.action.is_a_move() && !is_an_answer && counted(&rule.condition).is_none()
+}
+
+/// A character, as conditions see it.
+pub(super) struct Subject<'c, 'p> {
+    content: &'c Content,
+    pub character: &'p Character,
+    /// Where it is, or where a script has just sent it.
+    spot: Spot,
+    now_ms: i64,
+}
+
+impl MapSim {
+    pub(super) fn subject<'c>(
+        &self,
+        session: SessionId,
+        content: &'c Content,
+        sent_to: Option<Spot>,
+    ) -> Option<Subject<'c, '_>> {
+        let character = self.character(session)?;
+        let spot = sent_to.unwrap_or(character.standing.spot);
+        Some(Subject { content, character, spot, now_ms: self.now_ms })
+    }
+}
+
+impl<'c> Subject<'c, '_> {
+    pub fn meets(&self, condition: &Condition, progress: &QuestProgress) -> bool {
+        let Self { content, character, spot, now_ms } = *self;
+        let belongings = character.holdings.belongings();
+        match condition {
+            Condition::Always => true,
+            Condition::Link(_) | Condition::TalkedTo(_) => false,
+            Condition::DoneDaily(count) => progress.done_on_the_day_of(now_ms) >= *count,
+            Condition::OnMap(map) => spot.map == *map,
+            Condition::OnTile(wanted) => spot == *wanted,
+            Condition::KilledNpcs { .. }
+            | Condition::KilledPlayers(_)
+            | Condition::UsedItem { .. }
+            | Condition::UsedSpell { .. } => counted(condition)
+                .is_some_and(|(tally, count)| progress.tally(&tally.key()) >= count),
+            Condition::Has { item, amount } => character.holdings.amount(*item) >= *amount,
+            Condition::Wears(item) => belongings.worn.contains(item),
+            Condition::Knows { spell, level } => {
+                belongings.spells.get(spell).is_some_and(|own| own >= level)
+            }
+            Condition::Is(which, value) => character.number(*which) == *value,
+            Condition::CitizenOf(home) => {
+                let [own, wanted] = [&character.repute.home, home]
+                    .map(|name| content.town.home_called(name).map_or(name, |home| &home.key));
+                own.eq_ignore_ascii_case(wanted)
+            }
+            Condition::Rolled { least, most } => {
+                (*least..=*most).contains(&progress.tally(&Tally::Roll.key()))
+            }
+            Condition::Formula(formula) => {
+                let own = character.figures(content).with([
+                    (Var::Map, spot.map),
+                    (Var::X, spot.tile.x),
+                    (Var::Y, spot.tile.y),
+                    (Var::Admin, character.admin),
+                    (Var::Usage, character.played_minutes),
+                ]);
+                let mut scope = Scope { own: &own, target: &Figures::NONE, random: &mut || 0.0 };
+                formula.value(&mut scope).abs() > 0.0
+            }
+            Condition::Not(condition) => !self.meets(condition, progress),
+        }
+    }
+
+    /// The first thing that any of its quests is ready to do, apart from those that are `resting`.
+    pub fn next_cue(&self, resting: &BTreeSet<i32>) -> Option<(&'c Quest, Cue<'c>)> {
+        let stations = self.character.stations(&self.content.quests);
+        let mut awake = stations.filter(|station| !resting.contains(&station.quest.id));
+        awake.find_map(|station| Some((station.quest, self.cue_at(station)?)))
+    }
+
+    fn cue_at(&self, Station { state, progress, .. }: Station<'c, '_>) -> Option<Cue<'c>> {
+        if progress.is_due() {
+            return Some(Cue::Enter(state));
+        }
+        let is_in_force = |rule: &&Rule| {
+            !progress.is_finished || progress.obeys_rules() && rule.action != Action::End
+        };
+        state.rules.iter().filter(is_in_force).find_map(|rule| {
+            let has_fired = lingers(rule) && progress.tally(&Mark::Fired(rule).key()) > 0;
+            match (self.meets(&rule.condition, progress), has_fired) {
+                (true, false) => Some(Cue::Fire(rule)),
+                (false, true) => Some(Cue::Rearm(rule)),
+                _ => None,
+            }
+        })
+    }
+}

@@ -1,0 +1,193 @@
+use super::*;
+use crate::content::traits::Trait;
+use crate::sim::hub::Plea;
+use crate::sim::{Mail, magic};
+
+#[test]
+fn each_rule_about_the_character_holds_only_when_it_should() {
+    let rules = [
+        ("Always()", "DoneDaily(1)"),
+        ("EnterMap(1)", "EnterMap(2)"),
+        ("LeaveMap(2)", "LeaveMap(1)"),
+        ("EnterCoord(1, 5, 5)", "EnterCoord(2, 5, 5)"),
+        ("LeaveCoord(1, 5, 6)", "LeaveCoord(1, 5, 5)"),
+        ("GotItems(2, 3)", "GotItems(2, 4)"),
+        ("LostItems(2, 4)", "LostItems(2)"),
+        ("IsWearing(6)", "IsWearing(7)"),
+        ("EquippedItem(6)", "UnequippedItem(6)"),
+        ("GotSpell(1, 2)", "GotSpell(1, 3)"),
+        ("LostSpell(2)", "LostSpell(1)"),
+        ("IsGender(0)", "IsGender(1)"),
+        ("IsClass(1)", "IsClass(2)"),
+        ("IsRace(0)", "IsRace(1)"),
+        (r#"CitizenOf("AEVEN")"#, r#"CitizenOf("Anundo")"#),
+        (r#"StatIs("Level", 3)"#, r#"StatIs("level", 4)"#),
+        (r#"StatNot("level", 4)"#, r#"StatNot("level", 3)"#),
+        (r#"StatGreater("level", 2)"#, r#"StatGreater("level", 3)"#),
+        (r#"StatLess("level", "hp")"#, r#"StatLess("level", 3)"#),
+        (r#"StatBetween("level", 3, 3)"#, r#"StatBetween("level", 4, 9)"#),
+        (r#"StatRPN("2 1 level - =")"#, r#"StatRPN("2 level 1 - =")"#),
+    ];
+    for (holds, fails) in rules {
+        let script = format!("state A {{ rule {fails} goto A rule {holds} goto B }} state B {{}}");
+        let mut stage = scene(&[(0, &script)]).stage();
+        let ann = stage.enter_as("ann", (5, 5), |record| {
+            (record.progress.level, record.repute.home) = (3, "aeven".into());
+            (record.items, record.belongings.spells) = ([(FANG, 3)].into(), [(MEND, 2)].into());
+            record.belongings.worn[8] = SWORD;
+        });
+        assert_eq!(stage.state(ann, 0), "b", "{holds} and {fails}");
+    }
+}
+
+#[test]
+fn kills_and_uses_count_only_in_the_state_that_asks_for_them() {
+    let script = format!(
+        "state A {{ rule UsedItem({POTION}, 2) goto B }} state B {{ rule KilledNpcs({PINATA}, 2) goto C }}
+         state C {{ rule UsedSpell({MEND}) goto D }} state D {{ rule KilledPlayers(1) goto E }} state E {{}}"
+    );
+    let scene = scene(&[(0, &script)]).map("pk", true).set("formulas.damage", "'9999'");
+    let mut stage = scene.spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 1").stage();
+    let ann = stage.enter_as("ann", (5, 5), |record| {
+        (record.items, record.belongings.spells) = ([(POTION, 2)].into(), [(MEND, 0)].into());
+    });
+    for state in ["a", "b"] {
+        stage.strike(ann, Direction::Down);
+        stage.run(2000);
+        stage.character(ann).standing.hp = 1;
+        stage.act(ann, Action::Use { item: POTION });
+        assert_eq!(stage.state(ann, 0), state);
+    }
+    for state in ["b", "c"] {
+        stage.batches.clear();
+        stage.strike(ann, Direction::Down);
+        let has_both = |batch: &Vec<Change>| {
+            batch.iter().any(|it| matches!(it, Change::Kill(_)))
+                && batch.iter().any(|it| matches!(it, Change::Quest { .. }))
+        };
+        assert!(stage.state(ann, 0) == state && stage.batches.iter().any(has_both));
+        stage.run(2000);
+    }
+    stage.cast(ann, MEND, magic::Target::Caster);
+    assert_eq!(stage.state(ann, 0), "d");
+    stage.place(ann, (20, 20));
+    stage.enter("bo", (20, 21));
+    stage.run(1000);
+    stage.strike(ann, Direction::Down);
+    assert_eq!(stage.state(ann, 0), "e");
+}
+
+#[test]
+fn actions_change_the_character() {
+    let script = r#"state A {
+        action GiveItem(1, 50) action RemoveItem(2, 99) action GiveItem(999) action GiveExp(200)
+        action SetClass(2) action SetClass(99) action SetRace(3) action GiveKarma(5000) action RemoveKarma(7)
+        action SetStat("str", 10) action GiveStat("str", 5) action RemoveStat("str", 2) action RemoveStat("agi", 2)
+        action SetTitle("[name] the Bold") action SetHome("aeven") action SetFiance("Bo") action SetPartner("Cy")
+        action Roll(6) if Rolled(1, 6) GiveItem(5) if StatGreater("level", 0) GiveItem(4) }"#;
+    let (mut stage, ann) = begun(script, &[(FANG, 2)]);
+    assert_eq!(stage.holds(ann, [GOLD, FANG, KEY, RELIC]), [50, 0, 1, 1]);
+    let character = stage.character(ann);
+    let traits = [
+        Trait::Experience,
+        Trait::Class,
+        Trait::Skin,
+        Trait::Karma,
+        Trait::Base(0),
+        Trait::Base(3),
+    ];
+    assert_eq!(traits.map(|it| character.number(it)), [200, 2, 3, 1993, 13, 0]);
+    let (repute, marriage) = (&character.repute, &character.ties.marriage);
+    assert_eq!(
+        [&repute.title, &repute.home, &marriage.fiance, &marriage.partner],
+        ["Ann the Bold", "aeven", "bo", "cy"]
+    );
+}
+
+#[test]
+fn shows_are_sent_once_to_those_whom_they_concern() {
+    let script = r#"state A { action ShowHint("Hi [name]") action PlaySound(4) action Quake(99) action QuakeWorld()
+        action EffectOnPlayer(3) action EffectOnCoord(2, 6, 6) }"#;
+    let (mut stage, ann) = scene(&[(1, script)]).with_ann(&[]);
+    let bo = stage.enter("bo", (7, 7));
+    stage.run(50);
+    stage.names(bo);
+    stage.hail(ann, ADA);
+    stage.run(50);
+    assert_eq!(stage.names(bo), ["Effect_Use", "Effect_Player", "Effect_Agree"]);
+    assert_eq!(
+        (stage.refusals(ann), stage.one::<MusicPlayerServerPacket>(ann).sound_id),
+        (vec!["Hi Ann".into()], 4)
+    );
+    let quakes =
+        stage.mail.iter().filter(|it| matches!(it.1, Mail::Hub(Plea::QuakeWorld { strength: 5 })));
+    assert_eq!(quakes.count(), 1);
+}
+
+#[test]
+fn one_branch_of_an_if_runs_and_one_that_leaves_guards_what_follows() {
+    let script = "state A { if GotItems(2, 3) goto B elseif GotItems(2, 2) GiveItem(1, 20)
+        elseif GotItems(2) GiveItem(1, 10) else GiveItem(1, 5) action End() action GiveItem(1, 100) } state B {}";
+    for (fangs, gold) in [(3, 0), (2, 120), (1, 110), (0, 105)] {
+        let (stage, ann) = begun(script, &[(FANG, fangs)]);
+        assert_eq!(stage.holds(ann, [GOLD]), [gold]);
+    }
+}
+
+#[test]
+fn a_state_called_end_runs_once() {
+    for first in ["action End()", "rule Always() goto End"] {
+        let script = format!(
+            "state A {{ {first} }} state End {{ action GiveItem(1) action End() rule Always() End() }}"
+        );
+        let (mut stage, ann) = begun(&script, &[]);
+        stage.hail(ann, ADA);
+        assert_eq!((stage.holds(ann, [GOLD]), stage.map.finished_quests(ann).len()), ([1], 1));
+    }
+}
+
+#[test]
+fn quests_start_move_and_reset_each_other() {
+    let first = r#"state A { action SetQuestState(3, "B") action StartQuest(2) action StartQuest(2, "B")
+        rule EnterCoord(1, 5, 6) SetQuestState(2, "B") rule EnterCoord(1, 5, 7) ResetQuest(2) }"#;
+    let other = "state A { action GiveItem(1) } state B { action GiveItem(2) }";
+    let (mut stage, ann) = scene(&[(0, first), (2, other), (3, other)]).with_ann(&[]);
+    for state in ["a", "b", ""] {
+        assert_eq!((stage.state(ann, 2), stage.state(ann, 3)), (state, ""));
+        stage.walk(ann, Direction::Down);
+    }
+    assert_eq!(stage.holds(ann, [GOLD, FANG]), [1, 1]);
+}
+
+#[test]
+fn a_daily_limit_outlasts_a_reset_and_a_login_and_ends_at_midnight_utc() {
+    let script = "state A { if DoneDaily(2) Reset() action GiveItem(1) action ResetDaily() }";
+    let (mut stage, ann) = begun(script, &[]);
+    let ann = stage.relog(ann);
+    for (now_ms, gold) in [(2_000_000, 2), (3_000_000, 2), (86_399_999, 2), (86_400_000, 3)] {
+        stage.now_ms = now_ms;
+        stage.hail(ann, ADA);
+        assert_eq!(stage.holds(ann, [GOLD]), [gold]);
+    }
+}
+
+#[test]
+fn rules_see_a_warp_at_once_and_only_the_last_is_made() {
+    let script = "state A { action SetCoord(2, 1, 1) rule EnterMap(1) goto A rule EnterCoord(2, 1, 1) goto B }
+        state B { action SetMap(2, 3, 4) action SetCoord(9, 1, 1) }";
+    let (stage, ann) = begun(script, &[]);
+    assert_eq!((stage.warps(), stage.state(ann, 1)), (vec![spot(2, 3, 4)], "b"));
+}
+
+#[test]
+fn an_admin_can_force_a_state_or_is_told_why_not() {
+    let scripts = [(1, "state A {} state Paid { action GiveItem(1) }"), (2, "state {")];
+    let (mut stage, ann) = scene(&scripts).with_ann(&[]);
+    for (quest, state, cause) in
+        [(9, "a", "no quest 9"), (2, "a", "disabled"), (1, "pad", "\"paid\"?")]
+    {
+        assert!(stage.map.force_quest_state(ann, quest, state).unwrap_err().contains(cause));
+    }
+    assert_eq!(stage.map.force_quest_state(ann, 1, "PAID"), Ok(()));
+    assert_eq!((stage.state(ann, 1), stage.holds(ann, [GOLD])), ("paid", [1]));
+}

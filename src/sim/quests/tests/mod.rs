@@ -1,0 +1,90 @@
+mod dialogs;
+mod language;
+mod safety;
+
+use super::Request;
+use crate::content::Spot;
+use crate::sim::save::QuestProgress;
+use crate::sim::town::*;
+
+/// The indexes of two quest NPCs, whose behaviour ids are 1 and 2.
+const ADA: i32 = QUARRY;
+const BEN: i32 = QUARRY + 1;
+
+/// A kind that dies at a blow.
+const PINATA: i32 = 5;
+
+/// The town, with these quests. A script without a main block gets one.
+fn scene(scripts: &[(i32, &str)]) -> Scene {
+    let entry = |(id, script): &(i32, &str)| {
+        let main = format!("main {{ questname \"Q{id}\" }}");
+        let main = if script.starts_with("main") { "" } else { &main };
+        format!("{{ id = {id}, script = '''{main} {script}''' }},")
+    };
+    let scene =
+        Scene::town().set("quest", format!("[{}]", String::from_iter(scripts.iter().map(entry))));
+    [("Ada", 1), ("Ben", 2)].into_iter().fold(scene, |scene, (name, id)| {
+        let keys = format!("name = '{name}', type = 'quest', behavior = {id}");
+        scene.npc(&keys).spawn_with(name, (2 + id, 2), "speed = 7")
+    })
+}
+
+/// Ann, who has talked to Ada and so begun this script as quest 1.
+fn begun(script: &str, items: &[(i32, i32)]) -> (Stage, SessionId) {
+    let (mut stage, ann) = scene(&[(1, script)]).with_ann(items);
+    assert!(stage.map.content.quests.playable(1).is_some(), "{script}");
+    stage.hail(ann, ADA);
+    (stage, ann)
+}
+
+impl Stage {
+    fn hail(&mut self, session: SessionId, npc_index: i32) {
+        self.act(session, Action::Quest(Request::Talk { npc_index, quest: 0 }));
+    }
+
+    /// To the open dialog of quest 1.
+    fn reply(&mut self, session: SessionId, link: Option<i32>) {
+        let dialog = self.dialog(session);
+        self.act(session, Action::Quest(Request::Answer { dialog, quest: 1, link }));
+    }
+
+    /// The lines of each dialog that has arrived.
+    fn pages(&mut self, session: SessionId) -> Vec<String> {
+        let lines = |dialog: QuestDialogServerPacket| {
+            Vec::from_iter(dialog.dialog_entries.into_iter().map(|entry| entry.line)).join("|")
+        };
+        self.take(session).into_iter().map(lines).collect()
+    }
+
+    fn state(&self, session: SessionId, quest: i32) -> &str {
+        self.map.progress_in(session, quest).map_or("", |progress| &progress.state)
+    }
+
+    /// A step down and a step back.
+    fn pace(&mut self, session: SessionId) {
+        self.walk(session, Direction::Down);
+        self.walk(session, Direction::Up);
+    }
+
+    /// Logs Ann out and in again, with her items and quests.
+    fn relog(&mut self, session: SessionId) -> SessionId {
+        let holdings = self.character(session).holdings.clone();
+        self.leave(session);
+        self.enter_as("ann", (5, 5), |record| {
+            record.items = holdings.items().collect();
+            record.belongings = holdings.belongings().clone();
+        })
+    }
+
+    fn saves_of_quests(&self) -> usize {
+        self.changes().filter(|change| matches!(change, Change::Quest { .. })).count()
+    }
+}
+
+fn spot(map: i32, x: i32, y: i32) -> Spot {
+    Spot { map, tile: at(x, y) }
+}
+
+fn at_state(state: &str) -> QuestProgress {
+    QuestProgress { state: state.into(), ..QuestProgress::default() }
+}

@@ -1,0 +1,82 @@
+//! The starter world's own quests, played from its town square.
+
+use tilekeep::World;
+use tilekeep::bot::{Bot, Result};
+use tilekeep::harness::Harness;
+
+use crate::seconds;
+
+/// Nothing gives chase, since it is the quests that are tested and not the bot's fighting.
+fn play(scenario: impl AsyncFnOnce(&mut Bot) -> Result<()>) -> Result<()> {
+    let world = World::starter(&["rules.chase_distance=0"]).unwrap().with_seed(1);
+    Harness::new(&world).run(async |game| scenario(&mut game.join("ann").await?).await)
+}
+
+/// Kills and loots around a tile until the quest's goal is met.
+async fn hunt(bot: &mut Bot, (x, y): (i32, i32), npc: &str, loot: &str) -> Result<()> {
+    for _ in 0..100 {
+        if bot.quests().await?[0].target == 0 {
+            return Ok(());
+        }
+        // Its quarry may stand on the tile, or stray out of sight.
+        let _ = bot.walk_to(x, y).await;
+        if bot.view().hp() < bot.view().max_hp() {
+            bot.sit().await?;
+            bot.wait(seconds(200)).await?;
+            bot.stand().await?;
+        }
+        if bot.attack(npc).await.is_ok() && bot.view().ground().any(|stack| stack.name == loot) {
+            bot.pick_up(loot).await?;
+        }
+    }
+    panic!("the hunt never ended\n{}", bot.describe());
+}
+
+async fn go_to_town(bot: &mut Bot) -> Result<()> {
+    bot.walk_to(0, 9).await?;
+    bot.walk_to(12, 9).await
+}
+
+#[test]
+fn the_shepherd_pays_for_rats_three_times_a_day() -> Result<()> {
+    play(async |ann| {
+        let [gold, draughts] = ["Gold", "Mending Draught"].map(|item| ann.view().holds(item));
+        for _ in 0..3 {
+            ann.talk_to("Shepherd").await?;
+            ann.choose("see to them").await?;
+            ann.walk_to(23, 9).await?;
+            hunt(ann, (9, 13), "Rat", "Rat Tail").await?;
+            go_to_town(ann).await?;
+            ann.talk_to("Shepherd").await?;
+            ann.press_ok().await?;
+        }
+        assert_eq!(
+            ["Gold", "Mending Draught"].map(|item| ann.view().holds(item)),
+            [gold + 75, draughts + 3]
+        );
+        assert!(ann.talk_to("Shepherd").await?.dialog_entries[0].line.contains("tomorrow"));
+        Ok(())
+    })
+}
+
+#[test]
+fn the_lamplighter_gives_a_sword_for_slime() -> Result<()> {
+    play(async |ann| {
+        ann.talk_to("Lamplighter").await?;
+        ann.choose("how much").await?;
+        ann.walk_to(23, 9).await?;
+        ann.walk_to(34, 10).await?;
+        hunt(ann, (10, 11), "Ooze", "Cave Slime").await?;
+        ann.walk_to(0, 9).await?;
+        go_to_town(ann).await?;
+        let slime = ann.view().holds("Cave Slime");
+        ann.talk_to("Lamplighter").await?;
+        assert!(ann.choose("sword").await?.is_some());
+        assert_eq!(
+            ["Watch Sword", "Cave Slime"].map(|item| ann.view().holds(item)),
+            [1, slime - 4]
+        );
+        assert_eq!(ann.finished_quests().await?, ["A Light for the Gate"]);
+        Ok(())
+    })
+}
