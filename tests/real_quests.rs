@@ -63,6 +63,9 @@ fn all_of_roscos_quests_load_and_their_slips_are_pointed_out() {
             ("00021.eqf:154", "has no link 3"),
             // The map of that id is 31 tiles high.
             ("00021.eqf:287", "map 271 has no tile (25, 54)"),
+            ("00021.eqf:418", "map 276 at (4, 8) is a wall"),
+            // It needs level 240, and EOSERV does not let the rule hold either.
+            ("00051.eqf:40", "map 11 at (2, 36) is a warp"),
         ],
     );
 }
@@ -94,8 +97,9 @@ fn lost_realms_quests_are_disabled_for_each_word_of_its_fork_and_nothing_else() 
     assert_remarks(
         &remarks,
         &[
-        //LOSTR
-    ],
+            ("00081.eqf:18", "nothing leads to the state \"level\""),
+            ("00081.eqf:26", "nothing leads to the state \"resetq\""),
+        ],
     );
 }
 
@@ -158,7 +162,8 @@ fn on_rosco_a_new_player_completes_three_quests_and_keeps_their_rewards() -> Res
 
         ann.talk_to("Collector").await?;
         ann.press_ok().await?;
-        hunt(&mut ann, "Goat Business", "Goat", "Goat Horn", &[(35, 13), (24, 5), (5, 24)]).await?;
+        hunt(&mut ann, "Goat Business", "Goat", "Goat Horn", &[(35, 13), (24, 5), (40, 33)])
+            .await?;
         assert_eq!(collect(&mut ann, "Collector", (21, 22)).await?, [500, 0, 2]);
         assert_eq!(ann.view().holds("Goat Horn"), 0);
 

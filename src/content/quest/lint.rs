@@ -138,7 +138,7 @@ impl<'a> Linter<'a> {
         match condition {
             Condition::Not(condition) => self.of_condition(condition),
             Condition::OnMap(map) => lack("map", *map, content.maps.contains_key(map)),
-            Condition::OnTile(spot) => self.spot(*spot),
+            Condition::OnTile(spot) => self.spot(*spot).or_else(|| self.footing(*spot)),
             Condition::KilledNpcs { npc, .. } => lack("NPC", *npc, content.npcs.contains_key(npc)),
             Condition::UsedItem { item, .. }
             | Condition::Has { item, .. }
@@ -168,6 +168,16 @@ impl<'a> Linter<'a> {
     fn spot(&self, Spot { map: id, tile }: Spot) -> Option<String> {
         let Some(map) = self.content.maps.get(&id) else { return lack("map", id, false) };
         (!map.contains(tile)).then(|| format!("map {id} has no tile ({}, {})", tile.x, tile.y))
+    }
+
+    fn footing(&self, spot: Spot) -> Option<String> {
+        let map = self.content.maps.get(&spot.map)?;
+        let what = if map.is_walkable(spot.tile) {
+            map.warp(spot.tile).map(|_| "a warp")?
+        } else {
+            "a wall"
+        };
+        Some(format!("{spot} is {what}, so no step ends there"))
     }
 
     fn quest(&self, id: i32, state: Option<&str>) -> Option<String> {

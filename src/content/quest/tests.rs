@@ -19,7 +19,7 @@ type = "quest"
 behavior = 2
 [[map]]
 id = 1
-grid = "..."
+grid = "..#"
 "#;
 
 fn world(scripts: &[(&str, &[u8])]) -> World {
@@ -217,7 +217,7 @@ fn what_the_world_lacks_or_can_never_happen_is_a_warning_that_disables_nothing()
         action SetQuestState(2, "Nowhere")
         action AddNpcText(9, "日")
         action AddNpcInput(1, 1, "Yes") action AddNpcInput(1, 1, "No")
-        rule EnterMap(9) End()
+        rule EnterMap(9) End() rule EnterCoord(1, 2, 0) End()
         rule KilledNpcs(9) End()
         rule LostSpell(9) End()
         rule InputNpc(2) End()
@@ -236,6 +236,7 @@ fn what_the_world_lacks_or_can_never_happen_is_a_warning_that_disables_nothing()
         (7, "behaviour id 9"),
         (8, "link 1 twice"),
         (9, "no map 9"),
+        (9, "map 1 at (2, 0) is a wall"),
         (10, "no NPC 9"),
         (11, "no spell 9"),
         (12, "no link 2"),

@@ -2,6 +2,7 @@
 
 use tilekeep::World;
 use tilekeep::bot::{Bot, Result};
+use tilekeep::eolib::protocol::net::server::QuestRequirementIcon;
 use tilekeep::harness::Harness;
 
 use crate::seconds;
@@ -12,11 +13,17 @@ fn play(scenario: impl AsyncFnOnce(&mut Bot) -> Result<()>) -> Result<()> {
     Harness::new(&world).run(async |game| scenario(&mut game.join("ann").await?).await)
 }
 
-/// Kills and loots around a tile until the quest's goal is met.
-async fn hunt(bot: &mut Bot, (x, y): (i32, i32), npc: &str, loot: &str) -> Result<()> {
+/// Kills and loots around a tile of a map to the east until the quest's goal is met.
+async fn hunt(bot: &mut Bot, (map, x, y): (i32, i32, i32), npc: &str, loot: &str) -> Result<()> {
     for _ in 0..100 {
-        if bot.quests().await?[0].target == 0 {
+        if bot.quests().await?[0].icon == QuestRequirementIcon::Talk {
             return Ok(());
+        }
+        // From the town, where it also wakes if it dies.
+        for (from, x, y) in [(1, 23, 9), (2, 34, 10)] {
+            if bot.view().map() == from && from < map {
+                bot.walk_to(x, y).await?;
+            }
         }
         // Its quarry may stand on the tile, or stray out of sight.
         let _ = bot.walk_to(x, y).await;
@@ -33,8 +40,13 @@ async fn hunt(bot: &mut Bot, (x, y): (i32, i32), npc: &str, loot: &str) -> Resul
 }
 
 async fn go_to_town(bot: &mut Bot) -> Result<()> {
-    bot.walk_to(0, 9).await?;
-    bot.walk_to(12, 9).await
+    for map in [3, 2] {
+        if bot.view().map() == map {
+            // Dying on the way gets it there too.
+            let _ = bot.walk_to(0, 9).await;
+        }
+    }
+    bot.walk_to(18, 9).await
 }
 
 #[test]
@@ -42,10 +54,10 @@ fn the_shepherd_pays_for_rats_three_times_a_day() -> Result<()> {
     play(async |ann| {
         let [gold, draughts] = ["Gold", "Mending Draught"].map(|item| ann.view().holds(item));
         for _ in 0..3 {
+            go_to_town(ann).await?;
             ann.talk_to("Shepherd").await?;
             ann.choose("see to them").await?;
-            ann.walk_to(23, 9).await?;
-            hunt(ann, (9, 13), "Rat", "Rat Tail").await?;
+            hunt(ann, (2, 9, 13), "Rat", "Rat Tail").await?;
             go_to_town(ann).await?;
             ann.talk_to("Shepherd").await?;
             ann.press_ok().await?;
@@ -62,12 +74,10 @@ fn the_shepherd_pays_for_rats_three_times_a_day() -> Result<()> {
 #[test]
 fn the_lamplighter_gives_a_sword_for_slime() -> Result<()> {
     play(async |ann| {
+        go_to_town(ann).await?;
         ann.talk_to("Lamplighter").await?;
         ann.choose("how much").await?;
-        ann.walk_to(23, 9).await?;
-        ann.walk_to(34, 10).await?;
-        hunt(ann, (10, 11), "Ooze", "Cave Slime").await?;
-        ann.walk_to(0, 9).await?;
+        hunt(ann, (3, 10, 11), "Ooze", "Cave Slime").await?;
         go_to_town(ann).await?;
         let slime = ann.view().holds("Cave Slime");
         ann.talk_to("Lamplighter").await?;
