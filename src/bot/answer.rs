@@ -11,6 +11,8 @@ use crate::packet::Raw;
 pub(super) fn refusal(family: PacketFamily, raw: &Raw) -> Option<String> {
     let cause = if let Some(MessageOpenServerPacket { message }) = raw.read() {
         return Some(message);
+    } else if let Some(cause) = super::guild::refusal(raw) {
+        return Some(cause);
     } else if let Some(StatSkillReplyServerPacket { reply_code, .. }) = raw.read() {
         match reply_code {
             SkillMasterReply::RemoveItems => "it must take off its equipment first",
@@ -69,6 +71,13 @@ impl Bot {
     ) -> Result<T> {
         let mark = self.gesture(request).await?;
         self.answer(request, mark, |client| client.find(mark, &read).map(Ok)).await
+    }
+
+    /// Sends a request of which only a refusal is answered, and gives that a moment to come.
+    pub(super) async fn tell<R: ClientPacket>(&mut self, request: &R) -> Result<()> {
+        let mark = self.gesture(request).await?;
+        self.rest().await?;
+        self.check_refusal(&format!("{request:?}"), R::FAMILY, mark)
     }
 
     /// Waits for a verdict on a request that went out at `mark`, or else for a refusal.

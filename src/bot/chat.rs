@@ -1,10 +1,10 @@
-//! Chat on every channel, and finding out who is online.
+//! Chat on every channel, commands, and finding out who is online.
 
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
 
 use super::{Bot, Result};
-use crate::packet::Raw;
+use crate::packet::{REFUSED, Raw};
 
 impl Bot {
     /// Speaks in local chat.
@@ -22,6 +22,26 @@ impl Bot {
     /// Speaks in party chat.
     pub async fn say_to_party(&mut self, message: &str) -> Result<()> {
         self.gesture(&TalkOpenClientPacket { message: message.into() }).await.map(drop)
+    }
+
+    /// Speaks in guild chat.
+    pub async fn say_to_guild(&mut self, message: &str) -> Result<()> {
+        self.gesture(&TalkRequestClientPacket { message: message.into() }).await.map(drop)
+    }
+
+    /// Gives an admin's command, without its `$`, and fails if tilekeep refuses it. Gives the
+    /// server's first line, and any that follow within a moment.
+    pub async fn command(&mut self, line: &str) -> Result<Vec<String>> {
+        let mark = self.gesture(&TalkReportClientPacket { message: format!("${line}") }).await?;
+        let mut lines = vec![self.reply::<TalkServerServerPacket>(mark).await?.message];
+        self.rest().await?;
+        let next =
+            || self.with_client(|client| client.take(mark, Raw::read::<TalkServerServerPacket>));
+        lines.extend(std::iter::from_fn(next).map(|line| line.message));
+        match lines.iter().find_map(|answer| answer.strip_prefix(REFUSED)) {
+            Some(cause) => Err(self.fail(format!("${line} was refused: {cause}"))),
+            None => Ok(lines),
+        }
     }
 
     /// Speaks in global chat.

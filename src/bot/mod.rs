@@ -6,6 +6,7 @@
 //! answers pings and warps by itself, even while its scenario is busy with another bot.
 
 mod answer;
+mod boards;
 mod character;
 mod chat;
 mod client;
@@ -15,6 +16,7 @@ mod describe;
 mod error;
 mod files;
 mod gateway;
+mod guild;
 mod items;
 mod magic;
 mod menu;
@@ -25,7 +27,7 @@ mod places;
 mod play;
 mod quests;
 mod shops;
-mod society;
+
 mod socket;
 mod town;
 mod trade;

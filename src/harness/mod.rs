@@ -23,6 +23,7 @@ use self::clock::Clock;
 use self::driver::Driver;
 use crate::World;
 use crate::bot::{Gateway, Line, Route};
+use crate::content::commands::MAX_ADMIN;
 use crate::lock::lock;
 
 struct Pretend {
@@ -127,6 +128,18 @@ impl Harness {
     /// between two ticks. Its other settings are ignored.
     pub fn reload(&self, world: &World) {
         lock(&self.pretend.driver).reload(world);
+    }
+
+    /// As `tilekeep account admin`: from its next login, a character has this admin level, of 0
+    /// to 5. False if there is no such character.
+    #[must_use]
+    pub fn set_admin(&self, character: &str, level: u8) -> bool {
+        let store = &mut lock(&self.pretend.driver).store;
+        let found = store
+            .characters
+            .values_mut()
+            .find(|(_, record)| record.name.eq_ignore_ascii_case(character));
+        found.map(|(_, record)| record.admin = i32::from(level).min(MAX_ADMIN)).is_some()
     }
 
     /// While this is on the store commits nothing, like a database that is out of reach.

@@ -30,6 +30,9 @@ pub(crate) const SWING_MS: i64 = 600;
 /// An agreement this soon after the partner changed their offer may be to the old one.
 pub(crate) const TRADE_SETTLE_MS: i64 = 1000;
 
+/// How the answer to an admin's command starts when it is refused.
+pub(crate) const REFUSED: &str = "Not done: ";
+
 /// Client timestamps are hundredths of a second since midnight.
 pub(crate) const TIMESTAMPS_PER_DAY: i32 = 8_640_000;
 
@@ -84,7 +87,7 @@ impl Raw {
             (self.family, self.action),
             (F::Walk, A::Player)
                 | (F::Sit | F::Chair, A::Close | A::Remove)
-                | (F::Item, A::Add | A::Get | A::Drop | A::Junk | A::Reply)
+                | (F::Item, A::Add | A::Get | A::Drop | A::Junk | A::Reply | A::Obtain | A::Kick)
                 | (F::Shop, A::Buy | A::Sell)
                 | (F::Party, A::TargetGroup)
                 | (F::Chest | F::Locker, A::Open | A::Get)

@@ -38,6 +38,8 @@ mod orders;
 mod party;
 mod presence;
 mod quests;
+#[cfg(test)]
+mod realm;
 mod reload;
 pub(crate) mod replay;
 pub(crate) mod save;

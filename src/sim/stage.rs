@@ -7,7 +7,7 @@ use eolib::protocol::net::server::{NpcPlayerServerPacket, NpcUpdateAttack, NpcUp
 
 use super::npc::Npc;
 use super::save::{Batch, Change, CharacterRecord, Health, Looks, MapRecord};
-use super::{Action, Arrival, Character, Input, Mail, MapSim, SessionId, Traveller};
+use super::{Action, Arrival, Character, Effects, Input, Mail, MapSim, SessionId, Traveller};
 use crate::World;
 use crate::content::Spot;
 use crate::packet::geometry::{ahead, at, direction_to, pair};
@@ -61,20 +61,25 @@ impl Stage {
     pub fn input(&mut self, input: impl Into<Option<Input>>) {
         for input in self.map.due(self.now_ms, self.store).chain(input.into()) {
             self.inputs.push((self.now_ms, input.clone()));
-            let queue = |batch| {
-                self.batches.push(batch);
-                self.batches.len() as i64
-            };
-            self.map.handle(self.now_ms, input).carry_out(queue, |session, mut mail| {
-                if let Mail::Packets(packets) = &mut mail {
-                    self.inboxes
-                        .entry(session)
-                        .or_default()
-                        .extend(packets.drain(..).map(|raw| (self.now_ms - START_MS, raw)));
-                }
-                self.mail.push((session, mail));
-            });
+            let effects = self.map.handle(self.now_ms, input);
+            self.carry_out(effects);
         }
+    }
+
+    pub fn carry_out(&mut self, effects: Effects) {
+        let queue = |batch| {
+            self.batches.push(batch);
+            self.batches.len() as i64
+        };
+        effects.carry_out(queue, |session, mut mail| {
+            if let Mail::Packets(packets) = &mut mail {
+                self.inboxes
+                    .entry(session)
+                    .or_default()
+                    .extend(packets.drain(..).map(|raw| (self.now_ms - START_MS, raw)));
+            }
+            self.mail.push((session, mail));
+        });
     }
 
     pub fn act(&mut self, session: SessionId, action: Action) {

@@ -8,6 +8,8 @@ mod queries;
 mod reader;
 mod society;
 #[cfg(test)]
+mod society_tests;
+#[cfg(test)]
 mod tests;
 mod writer;
 

@@ -23,7 +23,7 @@ const STACK: GroundRecord = GroundRecord {
     dropped_at_ms: 20,
 };
 
-fn account(name: &str) -> Query {
+pub(super) fn account(name: &str) -> Query {
     Query::CreateAccount(AccountRecord {
         name: name.into(),
         password_hash: "hash".into(),
@@ -32,7 +32,7 @@ fn account(name: &str) -> Query {
     })
 }
 
-fn character(name: &str) -> Query {
+pub(super) fn character(name: &str) -> Query {
     let looks = Looks { gender: 1, hair_style: 2, hair_color: 3, skin: 4 };
     Query::CreateCharacter {
         account: 1,
@@ -82,16 +82,16 @@ fn kill() -> Change {
 }
 
 /// A database with the character ann, and a second connection to look at it with.
-struct Fixture {
-    store: Store,
+pub(super) struct Fixture {
+    pub store: Store,
     writer: JoinHandle<Result<(), String>>,
     outsider: SqliteConnection,
-    path: PathBuf,
+    pub path: PathBuf,
     _folder: TempDir,
 }
 
 impl Fixture {
-    async fn new() -> Self {
+    pub(super) async fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("world.db");
         let (store, writer) = Store::open(Some(&path)).await.unwrap();
@@ -108,16 +108,16 @@ impl Fixture {
         }
     }
 
-    async fn commit(&self, batch: Batch) {
+    pub(super) async fn commit(&self, batch: Batch) {
         let number = self.store.save(batch);
         self.store.committed().wait_for(|committed| *committed >= number).await.unwrap();
     }
 
-    async fn text(&mut self, sql: &'static str) -> String {
+    pub(super) async fn text(&mut self, sql: &'static str) -> String {
         sqlx::query_scalar(sql).fetch_one(&mut self.outsider).await.unwrap()
     }
 
-    async fn run(&mut self, sql: &'static str) {
+    pub(super) async fn run(&mut self, sql: &'static str) {
         sqlx::query(sql).execute(&mut self.outsider).await.unwrap();
     }
 

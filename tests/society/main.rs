@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
 #![allow(dead_code, unused_imports)]
 
+mod city;
 mod quests;
 #[path = "../common/scenario.rs"]
 mod scenario;

@@ -108,6 +108,10 @@ pub struct View {
     /// The last one that it has not answered, and from whom.
     pub(super) party_request: Option<(PartyRequestType, i32)>,
     pub(super) trade: Option<Trade>,
+    /// Its tag, which may be padded.
+    guild: String,
+    /// The tag and name of the last one that it proposed.
+    pub(super) proposed_guild: (String, String),
     heard: Vec<String>,
     kills: Vec<i32>,
     loot: Vec<Stack>,
@@ -208,6 +212,11 @@ impl View {
     /// The members of its party, itself included; empty if it is in none.
     pub fn party(&self) -> &[PartyMember] {
         &self.party
+    }
+
+    /// The tag of its guild.
+    pub fn guild(&self) -> Option<&str> {
+        Some(self.guild.trim()).filter(|tag| !tag.is_empty())
     }
 
     /// Whether its trade window is open.

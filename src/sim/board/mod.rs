@@ -1,5 +1,8 @@
 //! Standing at a board. The hub keeps the posts.
 
+#[cfg(test)]
+mod tests;
+
 use eolib::protocol::map::MapTileSpec;
 use eolib::protocol::net::PacketAction as A;
 use eolib::protocol::net::client::*;

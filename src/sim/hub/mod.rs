@@ -4,7 +4,7 @@
 mod boards;
 mod chat;
 pub(crate) mod command;
-pub(super) mod guild;
+mod guild;
 pub(crate) mod limits;
 mod party;
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 mod evacuation;
 mod sheets;
+#[cfg(test)]
+mod tests;
 
 use eolib::protocol::net::server::*;
 use serde::{Deserialize, Serialize};
@@ -18,7 +20,7 @@ use super::{MapSim, SessionId};
 use crate::content::map::NIRVANA;
 use crate::content::traits::{Label, Trait};
 use crate::content::{Spot, notice};
-use crate::packet::{Raw, text};
+use crate::packet::{REFUSED, Raw, text};
 
 /// Of an answer to an admin.
 const MAX_ANSWER_CHARS: usize = 400;
@@ -76,7 +78,7 @@ pub(crate) fn answer(line: &str) -> TalkServerServerPacket {
 }
 
 pub(crate) fn refusal(cause: &str) -> TalkServerServerPacket {
-    answer(&format!("Not done: {}.", cause.trim_end_matches(['.', '?'])))
+    answer(&format!("{REFUSED}{cause}"))
 }
 
 impl MapSim {
@@ -158,7 +160,9 @@ impl MapSim {
                 self.freeze(session, freezes);
                 done(format!("{name} is {}.", if freezes { "frozen" } else { "not frozen" }))
             }
-            Deed::OpenBoard(board) => self.open_board(session, board).and(None),
+            Deed::OpenBoard(board) => {
+                self.open_board(session, board).and(done(format!("Board {board}.")))
+            }
             Deed::MakeItem { item, amount, on_the_ground } => {
                 let made = if on_the_ground {
                     self.litter(session, item, amount)
@@ -209,7 +213,9 @@ impl MapSim {
                     .map(|()| format!("Changed how {name} looks."))
                     .ok_or("that cannot be worn".into()),
             ),
-            Deed::Quake(strength) => self.show_everyone(&quake_of(strength)).and(None),
+            Deed::Quake(strength) => {
+                self.show_everyone(&quake_of(strength)).and(done("Shaken.".into()))
+            }
             Deed::LaunchArena => Some(
                 self.launch_arena()
                     .map(|()| "Started the arena.".into())

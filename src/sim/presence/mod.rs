@@ -170,7 +170,9 @@ impl Player {
 
     fn standing_to_save(&self) -> Standing {
         let standing = self.character.standing;
-        self.scroll_to.map_or(standing, |spot| Standing { spot, sitting: false, ..standing })
+        // The dead would wake at home, and not where they were sent.
+        let hp = standing.hp.max(1);
+        self.scroll_to.map_or(standing, |spot| Standing { spot, sitting: false, hp, ..standing })
     }
 
     /// Holds nothing back: a crash may cost a few steps, but nothing of value.

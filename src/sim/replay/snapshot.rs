@@ -94,7 +94,7 @@ impl MapSim {
     }
 
     /// For a map that is new and empty.
-    pub(super) fn restore(&mut self, snapshot: Snapshot<'_>) -> Option<()> {
+    pub(in crate::sim) fn restore(&mut self, snapshot: Snapshot<'_>) -> Option<()> {
         let Snapshot {
             now_ms,
             next_tick_ms,

@@ -15,6 +15,9 @@ impl View {
             .or(raw.read().map(|TalkPlayerServerPacket { message, .. }| message))
             .or(raw.read().map(|TalkTellServerPacket { message, .. }| message))
             .or(raw.read().map(|TalkMsgServerPacket { message, .. }| message))
+            .or(raw.read().map(|TalkRequestServerPacket { message, .. }| message))
+            .or(raw.read().map(|TalkAdminServerPacket { message, .. }| message))
+            .or(raw.read().map(|TalkAnnounceServerPacket { message, .. }| message))
             .or(raw.read().map(|TalkServerServerPacket { message }| message))
             .or(raw.read().map(|MessageOpenServerPacket { message }| message));
         // Only the classic client shows the backlog.

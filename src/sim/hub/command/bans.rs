@@ -28,7 +28,11 @@ fn terms(mut words: Words<'_>, is_announced: bool) -> Result<Terms, String> {
         match () {
             () if words.take_word("address") => terms.of_address = true,
             () if words.take_word("machine") => terms.of_machine = true,
-            () => return Ok(Terms { reason: words.rest().into(), ..terms }),
+            () => {
+                // What follows `--` is the reason, whatever it starts with.
+                words.take_word("--");
+                return Ok(Terms { reason: words.rest().into(), ..terms });
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ mod lookup;
 mod making;
 mod sanctions;
 #[cfg(test)]
-pub(in crate::sim) mod tests;
+mod tests;
 mod words;
 
 use self::bans::Terms;

@@ -1,1 +1,269 @@
+use eolib::protocol::net::client::*;
+use eolib::protocol::net::server::*;
 
+use super::words::spell_time;
+use super::*;
+use crate::sim::Mail;
+use crate::sim::realm::Realm;
+use crate::testing::Scene;
+
+/// With Ann, an admin of level 5, and Bo, a player.
+fn realm() -> (Realm, SessionId, SessionId) {
+    let mut realm = Scene::new().realm();
+    let (ann, bo) = (realm.join_as("ann", 5), realm.join_as("bo", 0));
+    (realm, ann, bo)
+}
+
+fn log(realm: &Realm) -> Vec<String> {
+    let deeds = realm
+        .changes()
+        .filter_map(|change| if let Change::Deed(deed) = change { Some(deed) } else { None });
+    deeds.map(|deed| format!("{}|{}|{}", deed.author, deed.command, deed.refusal)).collect()
+}
+
+fn step(realm: &mut Realm, session: SessionId, line: &str) -> Step {
+    realm.with_hub(|hub| hub.command(hub.author(session).unwrap(), line))
+}
+
+#[test]
+fn every_name_is_of_one_command_and_help_explains_each() {
+    let (mut realm, ann, _) = realm();
+    let help = realm.command(ann, "help");
+    for command in COMMANDS {
+        assert!(help.split([',', ' ', '\n']).any(|word| word == command.name()), "{command:?}");
+        for name in command.names() {
+            assert_eq!(split(&name.to_uppercase()).unwrap().0, command);
+            assert!(realm.command(ann, &format!("help {name}")).contains(command.purpose));
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_command_with_its_level() {
+    let (manual, content) =
+        (include_str!("../../../../docs/moderation.md"), Scene::new().world().content);
+    for command in COMMANDS {
+        let row =
+            format!("| `{}` | {} |", words::usage(command), content.command_levels.of(command));
+        assert!(manual.contains(&row), "{row}");
+    }
+}
+
+#[test]
+fn a_command_needs_its_level_which_the_host_can_change() {
+    let mut realm = Scene::new().set("commands", "{ k = 1, uptime = 6 }").realm();
+    let (spy, _) = (realm.join_as("spy", 1), realm.join_as("bo", 0));
+    assert_eq!(
+        realm.command(spy, "si gold"),
+        "Not done: $spawnitem needs admin level 4, and you have 1"
+    );
+    assert!(realm.command(spy, "uptime").contains("needs admin level 6"));
+    assert!(realm.command(spy, "help").starts_with("help, kick, player,"));
+    assert_eq!(realm.command(spy, "kick BO"), "bo has been kicked by spy.\nKicked bo.");
+}
+
+#[test]
+fn a_mistake_in_the_table_of_levels_is_named() {
+    for (table, words) in [
+        ("kik = 2", "did you mean \"kick\"?"),
+        ("kick = 0", "1 to 6"),
+        ("kick = 2, k = 3", "another name for kick"),
+    ] {
+        let error =
+            crate::World::inline(&format!("commands = {{ {table} }}")).unwrap_err().to_string();
+        assert!(error.contains(":1: ") && error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn p15_a_bad_command_gets_its_cause_and_changes_nothing() {
+    let (mut realm, ann, _) = realm();
+    realm.batches.clear();
+    let cases = [
+        ("", "there is no command"),
+        ("wrap 1", "did you mean \"warp\"?"),
+        ("sé", "there is no command"),
+        ("kick", "write it as $kick NAME"),
+        ("kick zed", "zed is not online"),
+        ("kick bo now", "write it as"),
+        ("warp 9", "there is no map 9"),
+        ("warp 1 40 0", "from 0 to 39"),
+        ("warp 1 5", "write it as"),
+        ("snpc 0", "there is no NPC 0"),
+        ("snpc wolf 21", "from 1 to 20"),
+        ("si swrod", "did you mean \"Sword\"?"),
+        ("si gold 0", "from 1 to"),
+        ("si gold -1", "from 1 to"),
+        ("di gold 99999999999", "from 1 to"),
+        ("mute bo 10", "not a time"),
+        ("mute bo 4294967295w", "not a time"),
+        ("ban bo -1d", "not a time"),
+        ("set levl bo 1", "did you mean \"level\"?"),
+        ("set level bo 251", "from 0 to 250"),
+        ("set level bo", "from 0 to 250"),
+        ("set class bo 9", "no class 9"),
+        ("set home bo mars", "no home"),
+        ("set admin bo 5", "from 0 to 4"),
+        ("free bo", "bo is not in jail"),
+        ("dress bo gold", "cannot be worn"),
+        ("learn 9", "no spell 9"),
+        ("arena", "no arena"),
+        ("qstate 7 begin", "7"),
+        ("password bo abc", "6 to 64"),
+        ("shutdown soon", "from 0 to 3600"),
+    ];
+    for (line, cause) in cases {
+        let answer = realm.command(ann, line);
+        assert!(answer.starts_with("Not done: ") && answer.contains(cause), "{line}: {answer}");
+    }
+    assert_eq!(log(&realm).len(), cases.len());
+    assert!(
+        realm.changes().all(|change| matches!(change, Change::Deed(_) | Change::Standing { .. }))
+    );
+}
+
+#[test]
+fn p15_no_words_after_any_command_bring_the_server_down() {
+    let (mut realm, ann, _) = realm();
+    let words = ["", "bo", "0", "1", "é", "2147483647"];
+    let mut lines = 0;
+    for command in COMMANDS {
+        for (first, second) in words.iter().flat_map(|first| words.map(|second| (first, second))) {
+            if let Step::Done(_) | Step::Operate(_) =
+                step(&mut realm, ann, &format!("{} {first} {second}", command.name()))
+            {
+                lines += 1;
+            }
+        }
+        realm.settle();
+    }
+    assert_eq!(log(&realm).len(), lines);
+}
+
+#[test]
+fn nobody_acts_on_an_equal_or_a_better() {
+    let (mut realm, _, _) = realm();
+    let (gm, _) = (realm.join_as("gm", 4), realm.join_as("peer", 4));
+    for line in [
+        "kick ann",
+        "jail peer",
+        "mute peer",
+        "freeze ann",
+        "warptome ann",
+        "setlevel peer 1",
+        "strip ann",
+        "dress ann sword",
+    ] {
+        assert!(realm.command(gm, line).starts_with("Not done: you do not outrank"), "{line}");
+    }
+    assert!(realm.command(gm, "setadmin gm 5").contains("from 0 to 3"));
+    assert!(realm.command(gm, "info ann").starts_with("ann: level 0, admin level 5"));
+    assert!(!realm.mail.iter().any(|(_, mail)| matches!(mail, Mail::Kicked(_) | Mail::Warp(_))));
+}
+
+#[test]
+fn the_log_has_each_use_and_refusal_and_never_a_password() {
+    let (mut realm, ann, _) = realm();
+    for line in ["skick  bo", "password bo", "password bo short", "pasword bo secret1"] {
+        realm.command(ann, line);
+    }
+    let Step::Ask(_, case) = step(&mut realm, ann, "password zed secret1") else { panic!() };
+    realm.with_hub(|hub| hub.resume(case, Finding::Answer(Answer::Dossier(None))));
+    realm.send(ann, &TalkAnnounceClientPacket { message: "hello".into() });
+    let log = log(&realm);
+    assert_eq!(
+        [&log[0], &log[4], &log[5]],
+        ["ann|skick bo|", "ann|password zed|there is no character zed", "ann|announce hello|"]
+    );
+    assert!(log.iter().all(|row| !row.contains("secret") && !row.contains("short")), "{log:?}");
+}
+
+#[test]
+fn p13_while_the_store_is_behind_an_admin_can_still_kick_and_is_answered() {
+    let (mut realm, ann, bo) = realm();
+    realm.store = Health::Behind;
+    realm.mail.clear();
+    assert!(realm.command(ann, "si gold").contains("the database is behind"));
+    realm.command(ann, "kick bo");
+    assert!(realm.mail.iter().any(|(to, mail)| *to == bo && matches!(mail, Mail::Kicked(_))));
+    assert!(!realm.mail.iter().any(|(_, mail)| matches!(mail, Mail::Hold(_))));
+}
+
+#[test]
+fn a_mute_holds_on_every_channel_until_it_ends() {
+    let (mut realm, ann, bo) = realm();
+    let talk = |realm: &mut Realm| {
+        realm.names(ann);
+        let message = String::from("hi");
+        realm.send(bo, &TalkReportClientPacket { message: message.clone() });
+        realm.send(bo, &TalkMsgClientPacket { message: message.clone() });
+        realm.send(bo, &TalkTellClientPacket { name: "ann".into(), message });
+        realm.post(bo, "hi");
+        (realm.names(ann).len(), realm.saved().boards.len())
+    };
+    realm.command(ann, "smute bo 1m20s");
+    assert_eq!((talk(&mut realm), realm.take::<TalkSpecServerPacket>(bo).len()), ((0, 0), 0));
+    assert_eq!(
+        realm.refusals(bo)[..2],
+        ["You are muted for another 80 seconds.", "You are muted for another 79 seconds."]
+    );
+    realm.now_ms += 75_000;
+    assert_eq!(talk(&mut realm), (3, 1));
+    assert_eq!(realm.command(ann, "mute bo"), "bo has been muted by ann.\nbo is muted.");
+    assert_eq!(
+        (talk(&mut realm).0, realm.one::<TalkSpecServerPacket>(bo).admin_name),
+        (0, "ann".into())
+    );
+    realm.command(ann, "unmute bo");
+    assert_eq!(talk(&mut realm).0, 3);
+}
+
+#[test]
+fn admin_chat_announcements_and_locked_global_chat_are_for_admins() {
+    let (mut realm, ann, bo) = realm();
+    let spy = realm.join_as("spy", 1);
+    realm.command(ann, "global");
+    for speaker in [bo, spy, ann] {
+        let message = realm.character(speaker).name.clone();
+        realm.send(speaker, &TalkAdminClientPacket { message: message.clone() });
+        realm.send(speaker, &TalkAnnounceClientPacket { message: message.clone() });
+        realm.send(speaker, &TalkMsgClientPacket { message });
+    }
+    assert_eq!(
+        realm.refusals(bo),
+        ["Only admins can do that.", "Only admins can do that.", "Global chat is locked."]
+    );
+    assert_eq!(
+        (
+            realm.take::<TalkAdminServerPacket>(bo).len(),
+            realm.take::<TalkMsgServerPacket>(bo).len()
+        ),
+        (0, 2)
+    );
+    assert_eq!(
+        (
+            realm.one::<TalkAdminServerPacket>(ann).message,
+            realm.one::<TalkAnnounceServerPacket>(bo).message
+        ),
+        ("spy".into(), "ann".into())
+    );
+}
+
+#[test]
+fn look_ups_give_ids_and_true_odds() {
+    let scene = Scene::new().npc("name = 'Big Rat', type = 'passive', hp = 1, drops = [{ item = 'Gold', amount = [1, 3], rate = 32000 }, { item = 'Fang', rate = 16000 }]");
+    let mut realm = scene.realm();
+    let ann = realm.join_as("ann", 1);
+    assert_eq!(realm.command(ann, "item RO"), "3 Rock\n8 Arrows\n12 Scroll\n14 Robe");
+    assert_eq!(realm.command(ann, "npc g r"), "6 Big Rat");
+    assert_eq!(
+        realm.command(ann, "odds big rat"),
+        "6 Big Rat: 1 to 3 Gold, 37.5%\n6 Big Rat: 1 Fang, 25%"
+    );
+    assert_eq!(
+        realm.command(ann, "whodrops gold"),
+        "5 Pinata: 10 Gold, 100%\n6 Big Rat: 1 to 3 Gold, 37.5%"
+    );
+    assert_eq!(realm.command(ann, "uptime"), "Up for 4s, with 1 in the game.");
+    assert_eq!([999, 61_000, 90_061_000].map(spell_time), ["0s", "1m 1s", "1d 1h"]);
+}

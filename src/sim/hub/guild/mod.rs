@@ -4,7 +4,7 @@ mod founding;
 mod members;
 mod pages;
 #[cfg(test)]
-pub(in crate::sim) mod tests;
+mod tests;
 
 use eolib::protocol::net::client::GuildInfoType;
 use eolib::protocol::net::server::*;

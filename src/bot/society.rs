@@ -1,1 +1,0 @@
-//! Guilds, boards and reports.
