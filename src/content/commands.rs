@@ -53,7 +53,7 @@ commands! {
     Freeze 2 "freeze" "NAME" "stop a player from moving and acting",
     Unfreeze 2 "unfreeze" "NAME" "end a freeze",
     Announce 3 "announce" "TEXT" "speak to everybody, as a line that starts with @ does",
-    Global 3  "global g" "" "lock or unlock global chat",
+    Global 3 "global g" "" "lock or unlock global chat",
     Player 1 "player info p" "NAME" "show a player's stats and place",
     Inventory 1 "inventory i" "NAME" "show what a player carries and has banked",
     Paperdoll 1 "paperdoll" "NAME" "show what a player wears",
