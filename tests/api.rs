@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
 
 mod common;
+#[path = "api/players.rs"]
+mod players;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -24,7 +26,7 @@ fn every_route_in_the_manual_exists_and_needs_the_token() {
     let rows = include_str!("../docs/api.md").lines().filter_map(|line| line.strip_prefix("| `"));
     let routes = rows.filter_map(|row| row.split(['`', '?']).next()?.split_once(" /api/"));
     let routes = Vec::from_iter(routes.filter(|(_, route)| *route != "sign-in"));
-    assert_eq!(routes.len(), 20);
+    assert_eq!(routes.len(), 28);
     for (method, route) in routes {
         let route = route.replace("ID", "1").replace("NAME", "1");
         for authorization in ["", "Bearer sesam", TOKEN] {
@@ -38,7 +40,12 @@ fn every_route_in_the_manual_exists_and_needs_the_token() {
         }
         let key = if method == "PUT" { "value" } else { "fields" };
         let (status, body) = served.api(method, &route, json!({ key: {} }));
-        assert!([200, 400, 422, 426].contains(&status), "{method} {route}: {status} {body}");
+        // This world has no character and no ban.
+        let lacks_one = status == 404 && body["error"] != "there is no such route";
+        assert!(
+            lacks_one || [200, 400, 422, 426].contains(&status),
+            "{method} {route}: {status} {body}"
+        );
     }
 }
 

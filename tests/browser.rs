@@ -9,7 +9,7 @@ use std::panic::AssertUnwindSafe;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use common::{ADMIN, Host, RAT, Served, kill_the_rat};
+use common::{ADMIN, Host, PASSWORD, RAT, Served, kill_the_rat};
 use fantoccini::key::Key;
 use fantoccini::{Client, ClientBuilder, Locator};
 use futures_util::FutureExt;
@@ -218,6 +218,46 @@ async fn names_and_speech_stay_text_on_every_screen_and_the_map_explains_an_npc(
         is_text(".chosen-npc").await;
         let elsewhere = "return performance.getEntriesByType('resource').filter((it) => !it.name.startsWith(location.origin))";
         assert_eq!(page.script(elsewhere, "").await, json!([]));
+    })
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a browser"]
+async fn an_admin_looks_a_player_up_kicks_and_bans_them_and_lifts_the_ban() {
+    const MARKUP: &str = "<blink>x</blink>";
+    let host = Host::with_a_rat();
+    let served = host.serve(&ADMIN);
+    let mut ann = Gateway::tcp(served.address).join("ann").await.unwrap();
+    kill_the_rat(&mut ann).await;
+    ann.pick_up("Gold").await.unwrap();
+    host.edit_database(&format!("UPDATE characters SET title = '{MARKUP}'")).await;
+    with_page(&served, async |page| {
+        page.click("nav [href='#/players']").await;
+        page.retype("text", &format!("Hello{}", Key::Enter)).await;
+        page.see(".toast", "Announced.").await;
+        page.click("main [href='#/players/ann']").await;
+        page.see(".pane table", "Gold").await;
+        page.see(".pane dl", MARKUP).await;
+        page.click(".pane header button").await;
+        ann.expect("to be kicked", |view| !view.is_connected()).await.unwrap();
+        page.see(".pane .marks", "offline").await;
+
+        page.retype("character", &format!("anm{}", Key::Enter)).await;
+        page.see(".toast", r#"did you mean "ann"?"#).await;
+        page.retype("character", &format!("Ann{}", Key::Enter)).await;
+        page.retype("reason", &format!("address {MARKUP}{}", Key::Enter)).await;
+        page.see(".list .entries", &format!("annbot: address {MARKUP}")).await;
+        page.see(".list .entries", "ban ann 1d").await;
+        page.see(".marks", "banned").await;
+        assert!(
+            page.script("return document.querySelector(arguments[0])", "blink").await.is_null()
+        );
+        assert_eq!(served.knock("annbot", PASSWORD).await, "banned for 255 minutes");
+
+        page.click(".list [aria-label='Lift ban 1']").await;
+        page.see(".list", "Nobody is banned.").await;
+        assert_eq!(served.knock("annbot", PASSWORD).await, "welcome");
     })
     .await;
 }

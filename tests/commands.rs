@@ -2,7 +2,11 @@
 
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
 
+#[path = "commands/accounts.rs"]
+mod accounts;
 mod common;
+#[path = "commands/operating.rs"]
+mod operating;
 
 use std::fs;
 use std::net::TcpListener;
@@ -56,6 +60,16 @@ fn a_bad_file_is_refused_by_every_command_with_each_problem_by_line() {
         host.fails(&["check", "--config", "none.toml"])
             .starts_with("error: none.toml: cannot be read")
     );
+}
+
+#[test]
+fn wording_prints_a_table_that_the_world_takes_back_with_its_edits() {
+    let host = Host::with_a_rat();
+    let english = host.ok(&["wording"]);
+    let edited = english.replace("has been kicked by", "a été expulsé par");
+    assert!(english.starts_with("[wording]\n") && edited != english, "{english}");
+    host.write("data/wording.toml", &edited);
+    assert_eq!(host.ok(&["wording"]), edited);
 }
 
 #[test]

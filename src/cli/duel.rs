@@ -17,7 +17,7 @@ use crate::packet::MAX_SHORT;
 use crate::sim::Character;
 use crate::sim::duel::{self, MAX_FIGHT_MS};
 use crate::sim::save::CharacterRecord;
-use crate::store::Reader;
+use crate::store::registry::{Desk, Visit, Whose};
 
 fn from(least: i64) -> RangedI64ValueParser<i32> {
     clap::value_parser!(i32).range(least..=MAX_SHORT.into())
@@ -88,12 +88,13 @@ fn saved(world: &World, name: &str) -> Result<CharacterRecord, String> {
     let path = path.ok_or("this world has no database yet, so it has no saved characters")?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let found = runtime.map_err(|error| error.to_string())?.block_on(async {
-        let reader = Reader::beside_a_server(path);
-        let found = reader.character(&name.to_lowercase()).await;
-        reader.close().await;
-        found
+        let mut desk = Desk::open(path, Visit::Look).await?;
+        let found = desk.registry().dossier(Whose::Character(&name.to_lowercase())).await;
+        desk.close(found).await
     });
-    found?.ok_or_else(|| format!("{} has no character named {name:?}", path.display()))
+    let mut characters = found?.into_iter().flat_map(|dossier| dossier.characters);
+    let found = characters.find(|character| character.name == name.to_lowercase());
+    found.ok_or_else(|| format!("{} has no character named {name:?}", path.display()))
 }
 
 impl Fighter {

@@ -1,5 +1,6 @@
 //! Arguments and output.
 
+mod account;
 mod bots;
 mod drops;
 mod duel;
@@ -69,6 +70,14 @@ enum Command {
         /// The folder to put pub/ and maps/ in
         #[arg(long, value_name = "DIR")]
         to: PathBuf,
+        #[command(flatten)]
+        world: WorldChoice,
+    },
+    /// Make admins, reset passwords and ban, whether or not the server is running
+    #[command(subcommand)]
+    Account(account::Account),
+    /// Print all that the server itself tells players, as a [wording] table to edit
+    Wording {
         #[command(flatten)]
         world: WorldChoice,
     },
@@ -158,6 +167,10 @@ pub fn main() -> ExitCode {
         Command::Duel(arguments) => duel::duel(&arguments),
         Command::Tables(command) => tables::run(&command),
         Command::Export { to, world } => folders::export(&to, &world),
+        Command::Account(command) => account::run(&command),
+        Command::Wording { world } => {
+            world.load_saying_which().and_then(|it| output::print(&it.content.wording.to_toml()))
+        }
         Command::Replay(arguments) => replay::replay(&arguments),
         Command::Watch(arguments) => watch::watch(&arguments),
     };

@@ -8,7 +8,8 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::output::{self, counted};
-use super::{Outcome, Serve, bots};
+use super::{Outcome, Serve, WorldChoice, bots};
+use crate::content::commands::MAX_ADMIN;
 use crate::server::Backstage;
 use crate::{Server, World};
 
@@ -34,6 +35,10 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
         let hang_ups = hang_ups().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let server = Server::start(&world).await.map_err(|error| error.to_string())?;
         output::print(&start_up_line(&server, &world, arguments.world.config().is_none()))?;
+        // The command cannot reach a database in memory.
+        if world.settings.database.is_some() && server.backstage().lacks_an_admin().await {
+            tracing::info!("{}", how_to_make_an_admin(&arguments.world));
+        }
         tokio::spawn(hang_ups(server.backstage()));
         let bots = tokio::spawn(bots::run(server.backstage(), arguments.bots));
         let signal = async {
@@ -57,6 +62,14 @@ fn log_warnings(world: &World) {
     if let Some(more) = warnings.len().checked_sub(LOGGED_WARNINGS).filter(|more| *more > 0) {
         tracing::warn!("and {}, which `tilekeep check` lists", counted(more, "more warning"));
     }
+}
+
+fn how_to_make_an_admin(world: &WorldChoice) -> String {
+    let config = world.config.as_ref().map(|path| format!(" --config {}", path.display()));
+    format!(
+        "nobody is an admin yet; make a character, then run: tilekeep account admin CHARACTER {MAX_ADMIN}{}",
+        config.unwrap_or_default()
+    )
 }
 
 fn start_up_line(server: &Server, world: &World, is_built_in: bool) -> String {

@@ -6,6 +6,7 @@ mod moderation;
 mod open;
 mod queries;
 mod reader;
+pub(crate) mod registry;
 mod society;
 #[cfg(test)]
 mod society_tests;

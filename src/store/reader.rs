@@ -1,15 +1,13 @@
 //! Questions for tools. They have a connection of their own, so a slow one holds up no save.
 
-use std::path::Path;
 use std::time::Duration;
 
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
-use sqlx::{ConnectOptions, SqlitePool, query, query_as};
+use sqlx::{Sqlite, SqlitePool, Transaction, query_as};
 
-use super::changes::bound;
 use super::open::cause;
-use super::queries;
-use crate::sim::save::{CharacterRecord, EditRecord, FileEdit};
+use super::registry::Registry;
+use crate::sim::save::{EditRecord, FileEdit};
 
 type Found<T> = Result<T, String>;
 
@@ -26,6 +24,15 @@ pub(crate) struct Observed {
     pub drops: Vec<(i32, i64)>,
 }
 
+/// The database as it is at one moment.
+pub(crate) struct Glance(Transaction<'static, Sqlite>);
+
+impl Glance {
+    pub fn registry(&mut self) -> Registry<'_> {
+        Registry(&mut self.0)
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Reader(SqlitePool);
 
@@ -37,27 +44,12 @@ impl Reader {
         Self(pool.connect_lazy_with(options.pragma("query_only", "true")))
     }
 
-    /// Of a database that a server may be using.
-    pub fn beside_a_server(path: &Path) -> Self {
-        Self::new(SqliteConnectOptions::new().filename(path).disable_statement_logging())
-    }
-
     pub async fn close(&self) {
         self.0.close().await;
     }
 
-    pub async fn character(&self, name: &str) -> Found<Option<CharacterRecord>> {
-        let found = async {
-            let mut connection = self.0.acquire().await?;
-            let account = bound!("SELECT account_id FROM characters WHERE name = $1", name);
-            let Some(row) = account.fetch_optional(&mut *connection).await? else {
-                return Ok(None);
-            };
-            let account = queries::number(&row, "account_id", i32::MAX)?;
-            let characters = queries::characters(&mut connection, account).await?;
-            Ok(characters.into_iter().find(|character| character.name == name))
-        };
-        found.await.map_err(plain)
+    pub async fn glance(&self) -> Found<Glance> {
+        self.0.begin().await.map(Glance).map_err(plain)
     }
 
     /// Since its odds last changed.

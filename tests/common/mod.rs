@@ -10,12 +10,17 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{ConnectOptions, SqliteConnection};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqliteConnection};
 use tempfile::TempDir;
-use tilekeep::bot::Bot;
+use tilekeep::bot::{Bot, Gateway};
+use tilekeep::eolib::protocol::net::server::{
+    InitInitServerPacket, InitInitServerPacketReplyCodeData as InitData,
+    InitInitServerPacketReplyCodeDataBannedBanTypeData as BanData,
+};
 
 /// Real worlds and an independent client, which are not part of this repository.
 pub const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared");
@@ -25,11 +30,14 @@ pub const TOKEN: &str = "sesame";
 /// What [`Host::serve`] needs for [`Served::api`] to work.
 pub const ADMIN: [&str; 4] = ["--set", "admin.port=0", "--set", "admin.token=sesame"];
 
+/// Of every account that [`Gateway::join`] makes.
+pub const PASSWORD: &str = "simulated";
+
 /// False if it has not come about after a minute.
 pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
     (0..6000).any(|_| {
         let held = holds();
-        std::thread::sleep(std::time::Duration::from_millis(if held { 0 } else { 10 }));
+        std::thread::sleep(Duration::from_millis(if held { 0 } else { 10 }));
         held
     })
 }
@@ -134,6 +142,13 @@ impl Host {
         served
     }
 
+    /// Runs statements on `tilekeep.db`, as a host who edits it would.
+    pub async fn edit_database(&self, sql: &str) {
+        let mut database = self.database("tilekeep.db").await;
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut database).await.unwrap();
+        database.close().await.unwrap();
+    }
+
     pub async fn database(&self, name: &str) -> SqliteConnection {
         SqliteConnectOptions::new().filename(self.path(name)).connect().await.unwrap()
     }
@@ -207,6 +222,28 @@ impl Served {
     #[track_caller]
     pub fn wait_for_log(&self, words: &str) {
         assert!(eventually(|| self.log().contains(words)), "no {words:?} in:\n{}", self.log());
+    }
+
+    /// What a login is told: "welcome", "banned for good", "banned for N minutes" or its reply code.
+    pub async fn knock(&self, account: &str, password: &str) -> String {
+        for _ in 0..600 {
+            let mut bot = Gateway::tcp(self.address).connect().await.unwrap();
+            let Err(refusal) = bot.log_in(account, password).await else { return "welcome".into() };
+            match refusal.to_string().split_once("was refused: ") {
+                // Its last connection is still being saved.
+                Some((_, "LoggedIn")) => tokio::time::sleep(Duration::from_millis(50)).await,
+                Some((_, code)) => return code.into(),
+                None => {
+                    let packet: InitInitServerPacket = bot.expect_packet().await.unwrap();
+                    let Some(InitData::Banned(ban)) = packet.reply_code_data else { break };
+                    let Some(BanData::Temporary(ban)) = ban.ban_type_data else {
+                        return "banned for good".into();
+                    };
+                    return format!("banned for {} minutes", ban.minutes_remaining);
+                }
+            }
+        }
+        panic!("{account} got no answer: {}", self.log());
     }
 
     pub fn signal(&self, name: &str) {

@@ -138,6 +138,71 @@ export interface Live {
   ground: { name: string; amount: number; tile: Tile }[];
 }
 
+export interface Listing {
+  name: string;
+  level: number;
+  map: number;
+  guild: string | null;
+  admin: number;
+  hidden: boolean;
+  muted_until_ms: number | null;
+}
+
+export interface Ban {
+  id: number;
+  account: string | null;
+  address: string | null;
+  machine: string | null;
+  author: string;
+  reason: string;
+  at_ms: number;
+  until_ms: number | null;
+}
+
+export interface Deed {
+  at_ms: number;
+  author: string;
+  command: string;
+  refusal: string | null;
+}
+
+export interface Stack extends Named {
+  amount: number;
+}
+
+export interface Character {
+  name: string;
+  online: boolean;
+  account: {
+    name: string;
+    last_login_ms: number | null;
+    address: string | null;
+    machine: string | null;
+    characters: { name: string }[];
+  };
+  admin: number;
+  level: number;
+  experience: number;
+  class: Named;
+  title: string | null;
+  home: string | null;
+  played_minutes: number;
+  map: Named;
+  tile: Tile;
+  guild: { tag: string; name: string; rank: number; rank_name: string } | null;
+  partner: string | null;
+  fiance: string | null;
+  hidden: boolean;
+  frozen: boolean;
+  muted_until_ms: number | null;
+  inventory: Stack[];
+  gear: Named[];
+  bank: number;
+  locker: Stack[];
+  quests: (Named & { state: string; finished: boolean })[];
+  bans: Ban[];
+}
+
 /** One of the page's screens. `open` is given the rest of the address, at first and as it changes. */
 export interface View {
   element: HTMLElement;

@@ -19,6 +19,10 @@ impl Failure {
         Self { status, body: json!({ "error": cause.into() }) }
     }
 
+    pub fn wrong(cause: String) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, cause)
+    }
+
     pub fn missing(cause: String) -> Self {
         Self::new(StatusCode::NOT_FOUND, cause)
     }

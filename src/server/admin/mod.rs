@@ -6,6 +6,8 @@ mod figures;
 mod guard;
 mod history;
 mod maps;
+pub(crate) mod moderation;
+mod players;
 pub(crate) mod token;
 pub(crate) mod viewers;
 mod world;
@@ -94,6 +96,14 @@ fn router(admin: Arc<Admin>) -> Router {
         .route("/api/history", get(history::list))
         .route("/api/history/{id}", get(history::show))
         .route("/api/history/{id}/undo", post(history::undo))
+        .route("/api/players", get(players::list))
+        .route("/api/players/{name}", get(players::show))
+        .route("/api/players/{name}/kick", post(moderation::kick))
+        .route("/api/players/{name}/ban", post(moderation::ban))
+        .route("/api/bans", get(moderation::list_bans))
+        .route("/api/bans/{id}/lift", post(moderation::lift))
+        .route("/api/announce", post(moderation::announce))
+        .route("/api/admin-log", get(moderation::log))
         .fallback(page)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(admin.clone(), guard::guard))

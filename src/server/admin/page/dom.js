@@ -51,6 +51,24 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Gives a function that fills an element only if the data has changed, since drawing it again
+ * would take the keyboard's place in it.
+ * @template T
+ * @param {Element} element
+ * @param {(data: T) => Child | Child[]} draw
+ */
+export function redrawn(element, draw) {
+  let drawn = "";
+  return (/** @type {T} */ data) => {
+    const text = JSON.stringify(data);
+    if (text !== drawn) {
+      drawn = text;
+      fill(element, draw(data));
+    }
+  };
+}
+
+/**
  * @param {string} label
  * @param {() => unknown} onclick
  * @param {Attributes} attributes

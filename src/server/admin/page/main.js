@@ -7,6 +7,7 @@ import { historyView } from "./history.js";
 import { mapView } from "./map.js";
 import { npcsView } from "./npcs.js";
 import { overview } from "./overview.js";
+import { playersView } from "./players.js";
 import { tablesView } from "./tables.js";
 import { celebrate, complain, toasts } from "./toast.js";
 
@@ -17,6 +18,7 @@ const SCREENS = new Map([
   ["npcs", ["NPCs", npcsView]],
   ["tables", ["Drop tables", tablesView]],
   ["map", ["Live map", mapView]],
+  ["players", ["Players", playersView]],
   ["overview", ["Overview", overview]],
   ["history", ["History", historyView]],
 ]);

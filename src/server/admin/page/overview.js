@@ -118,7 +118,7 @@ export function overview() {
     if (facts !== listed && !online.contains(document.activeElement)) {
       listed = facts;
       const rows = shown.map(({ name, level, map }) => [
-        name,
+        h("a", { href: `#/players/${encodeURIComponent(name)}` }, name),
         h("a", { href: `#/map/${map}` }, mapName(map)),
         level,
       ]);

@@ -42,6 +42,11 @@ export function celebrate(title, { changes, notes }) {
   window.dispatchEvent(new Event("reloaded"));
 }
 
+/** @param {{ answer: string[] }} verdict What the game said to a command. */
+export function relay({ answer: [first = "Done", ...rest] }) {
+  toast("good", first, rest);
+}
+
 /** @param {unknown} error */
 export function complain(error) {
   const lines = error instanceof Refusal ? error.problems.map(located) : [];

@@ -1,0 +1,98 @@
+//! The `account` commands that only read.
+
+use chrono::DateTime;
+use serde_json::{Value, json};
+
+use super::{Clerk, MAX_ROWS, Owner, Said, printable};
+use crate::cli::output::table;
+use crate::server::admin::moderation::{describe_account, describe_ban, describe_deed};
+use crate::sim::save::{Ban, Caller, CharacterRecord, Deed};
+use crate::store::registry::{Bans, Officer};
+
+fn moment(at_ms: i64) -> String {
+    let time = DateTime::from_timestamp(at_ms / 1000, 0);
+    time.map_or("an unknown time".into(), |time| time.to_string())
+}
+
+pub(super) fn ban_line(ban: &Ban, now_ms: i64) -> String {
+    printable(&format!("#{} {}", ban.id, ban.in_words(now_ms)))
+}
+
+fn lines_or(lines: impl Iterator<Item = String>, none: &str) -> String {
+    Some(Vec::from_iter(lines).join("\n")).filter(|all| !all.is_empty()).unwrap_or(none.into())
+}
+
+fn character_line(character: &CharacterRecord, now_ms: i64) -> String {
+    let CharacterRecord { name, admin, progress, standing, repute, .. } = character;
+    let notes = [
+        (*admin > 0).then(|| format!(", admin level {admin}")),
+        repute.frozen.then(|| ", frozen".into()),
+        (repute.muted_until_ms > now_ms)
+            .then(|| format!(", muted until {}", moment(repute.muted_until_ms))),
+    ];
+    let notes = String::from_iter(notes.into_iter().flatten());
+    format!("{name}: level {}, on map {}{notes}", progress.level, standing.spot.map)
+}
+
+impl Clerk<'_> {
+    pub(super) async fn show(&mut self, owner: &Owner, as_json: bool) -> Said {
+        let (dossier, now_ms) = (self.owner(owner).await?, self.now_ms);
+        let bans = self.registry.bans(Bans::Against(&dossier.caller), now_ms, MAX_ROWS).await?;
+        if as_json {
+            let bans = Value::from_iter(bans.iter().map(describe_ban));
+            let account = describe_account(&dossier, now_ms);
+            return Ok(format!("{:#}", json!({ "account": account, "bans": bans })));
+        }
+        let Caller { account, address, machine } = &dossier.caller;
+        let login = Some(dossier.last_login_ms).filter(|at_ms| *at_ms > 0).map(moment);
+        let facts = [
+            ("Account", account.clone()),
+            ("Last login", login.unwrap_or("none is known".into())),
+            ("Address", address.clone()),
+            ("Machine", machine.clone()),
+        ];
+        let characters =
+            dossier.characters.iter().map(|it| ("Character", character_line(it, now_ms)));
+        let bans = bans.iter().map(|ban| ("Ban", ban_line(ban, now_ms)));
+        let rows = facts.into_iter().chain(characters).chain(bans).filter(|(_, it)| !it.is_empty());
+        Ok(rows.map(|(label, value)| format!("{label:<12}{}\n", printable(&value))).collect())
+    }
+
+    pub(super) async fn list_admins(&mut self, as_json: bool) -> Said {
+        let admins = self.registry.officers(MAX_ROWS).await?;
+        if as_json {
+            let row = |it: &Officer| json!({ "character": it.character, "account": it.account, "level": it.level });
+            return Ok(format!("{:#}", Value::from_iter(admins.iter().map(row))));
+        }
+        if admins.is_empty() {
+            return Ok("Nobody is an admin. `tilekeep account admin` makes one.".into());
+        }
+        let rows = admins
+            .iter()
+            .map(|it| [printable(&it.character), printable(&it.account), it.level.to_string()]);
+        let head = ["character", "account", "level"].map(String::from);
+        Ok(table(&Vec::from_iter([head].into_iter().chain(rows))))
+    }
+
+    pub(super) async fn list_bans(&mut self, as_json: bool) -> Said {
+        let bans = self.registry.bans(Bans::All, self.now_ms, MAX_ROWS).await?;
+        Ok(match as_json {
+            true => format!("{:#}", Value::from_iter(bans.iter().map(describe_ban))),
+            false => lines_or(bans.iter().map(|it| ban_line(it, self.now_ms)), "Nobody is banned."),
+        })
+    }
+
+    /// Oldest first, as logs are read.
+    pub(super) async fn list_deeds(&mut self, last: u32, as_json: bool) -> Said {
+        let deeds = self.registry.deeds(last).await?;
+        let line = |Deed { at_ms, author, command, refusal }: &Deed| {
+            let refusal = Some(refusal).filter(|it| !it.is_empty());
+            let refusal = refusal.map(|cause| format!(" (refused: {cause})")).unwrap_or_default();
+            printable(&format!("{}  {author}: {command}{refusal}", moment(*at_ms)))
+        };
+        Ok(match as_json {
+            true => format!("{:#}", Value::from_iter(deeds.iter().rev().map(describe_deed))),
+            false => lines_or(deeds.iter().rev().map(line), "The admin log is empty."),
+        })
+    }
+}

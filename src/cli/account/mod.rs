@@ -1,0 +1,224 @@
+//! `account`: admins, passwords and bans, straight in the database.
+//!
+//! A server reads all three at each login and keeps no copy, so it can go on running meanwhile.
+
+mod bans;
+mod lists;
+mod password;
+
+use clap::{Args, Subcommand, value_parser};
+
+use super::output::{self, print};
+use super::{Outcome, WorldChoice};
+use crate::content::commands::MAX_ADMIN;
+use crate::packet::text;
+use crate::sim::save::{Change, Deed, Dossier};
+use crate::store::registry::{Desk, Registry, Visit, Whose};
+
+const AUTHOR: &str = "command line";
+
+/// Of any list.
+const MAX_ROWS: u32 = 100_000;
+
+/// Of a line that holds stored text.
+const MAX_LINE_CHARS: usize = 1000;
+
+/// What to print, or why not.
+type Said = Result<String, String>;
+
+#[derive(Subcommand)]
+pub(super) enum Account {
+    /// Give a character an admin level, or take it away with 0
+    Admin {
+        character: String,
+        /// From 0, a player, to 5
+        #[arg(value_parser = value_parser!(i32).range(0..=i64::from(MAX_ADMIN)))]
+        level: i32,
+        #[command(flatten)]
+        world: WorldChoice,
+    },
+    /// List the admins
+    Admins(Listing),
+    /// Show an account, with its characters and the bans that keep it out
+    Show {
+        #[command(flatten)]
+        owner: Owner,
+        #[command(flatten)]
+        listing: Listing,
+    },
+    /// Give an account a new password, and print it
+    Password {
+        #[command(flatten)]
+        owner: Owner,
+        /// Take the password from the first line of standard input instead
+        #[arg(long)]
+        stdin: bool,
+        #[command(flatten)]
+        world: WorldChoice,
+    },
+    /// Keep out an account, an address or a machine
+    Ban(bans::Sentence),
+    /// Lift the bans of an account, an address or a machine, or one ban
+    Unban(bans::Pardon),
+    /// List the bans in force, newest first
+    Bans(Listing),
+    /// Print the last rows of the admin log
+    Log {
+        /// How many
+        #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..=i64::from(MAX_ROWS)))]
+        last: u32,
+        #[command(flatten)]
+        listing: Listing,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Listing {
+    #[command(flatten)]
+    world: WorldChoice,
+    /// Print it as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub(super) struct Owner {
+    /// Any character of the account
+    character: Option<String>,
+    /// The account's own name, instead
+    #[arg(long, value_name = "NAME")]
+    account: Option<String>,
+}
+
+/// A transaction, and the time of all that is done in it.
+struct Clerk<'a> {
+    registry: Registry<'a>,
+    now_ms: i64,
+}
+
+impl Clerk<'_> {
+    /// Of the character if there is one, or else of the account.
+    async fn find(
+        &mut self,
+        character: Option<&str>,
+        account: Option<&str>,
+    ) -> Result<Dossier, String> {
+        let name = character.or(account).unwrap_or_default().to_lowercase();
+        let (wanted, other, hint) = match character {
+            Some(_) => (
+                Whose::Character(&name),
+                Whose::Account(&name),
+                "an account, which --account names",
+            ),
+            None => {
+                (Whose::Account(&name), Whose::Character(&name), "a character; leave out --account")
+            }
+        };
+        match self.registry.dossier(wanted).await? {
+            Err(_) if self.registry.dossier(other).await?.is_ok() => {
+                Err(format!("{name:?} is {hint}"))
+            }
+            found => found,
+        }
+    }
+
+    async fn owner(&mut self, owner: &Owner) -> Result<Dossier, String> {
+        self.find(owner.character.as_deref(), owner.account.as_deref()).await
+    }
+
+    /// Makes a change, and logs it as `command`.
+    async fn record(&mut self, change: Change, command: String) -> Result<(), String> {
+        let deed =
+            Deed { at_ms: self.now_ms, author: AUTHOR.into(), command, refusal: String::new() };
+        self.registry.apply(change).await?;
+        self.registry.apply(Change::Deed(deed)).await
+    }
+
+    async fn appoint(&mut self, name: &str, level: i32) -> Said {
+        let name = name.to_lowercase();
+        let dossier = self.registry.dossier(Whose::Character(&name)).await?;
+        let characters = match dossier {
+            Ok(dossier) => dossier.characters,
+            Err(absence) => {
+                let account = self.registry.dossier(Whose::Account(&name)).await?;
+                let names = account.map_err(|_| absence)?.characters.into_iter().map(|it| it.name);
+                let names = Vec::from_iter(names);
+                return Err(format!(
+                    "{name:?} is an account, and an admin is a character; it has {names:?}"
+                ));
+            }
+        };
+        let character = characters.iter().find(|character| character.name == name);
+        let character =
+            character.ok_or(format!("{name:?} is not a name that a client can send"))?;
+        let (was, change) = (character.admin, Change::Admin { character: character.id, level });
+        if was == level {
+            return Ok(format!("{name} already has admin level {level}."));
+        }
+        self.record(change, format!("admin {name} {level}")).await?;
+        Ok(format!(
+            "{name} has admin level {level}, and had {was}.\n\
+             It takes effect at the account's next login; until then {name} keeps level {was}."
+        ))
+    }
+}
+
+/// Stored text can hold anything, which a terminal must not obey.
+fn printable(line: &str) -> String {
+    text::clean(line, MAX_LINE_CHARS)
+}
+
+/// Prints only once all is committed, so that a slow reader holds up no server.
+fn visit(
+    world: &WorldChoice,
+    visit: Visit,
+    work: impl AsyncFnOnce(&mut Clerk<'_>) -> Said,
+) -> Outcome {
+    let path = world.settings()?.database;
+    let path =
+        path.ok_or("this world's database is in memory, where only its server can reach it")?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.map_err(|error| format!("cannot start the runtime: {error}"))?;
+    print(&runtime.block_on(async {
+        let mut desk = Desk::open(&path, visit).await?;
+        if desk.was_upgraded {
+            output::note("the database was in an older format, and has been brought up to date");
+        }
+        let now_ms = chrono::Utc::now().timestamp_millis();
+        let said = work(&mut Clerk { registry: desk.registry(), now_ms }).await;
+        desk.close(said).await
+    })?)
+}
+
+pub(super) fn run(command: &Account) -> Outcome {
+    use Visit::{Change, Look};
+    match command {
+        Account::Admin { character, level, world } => {
+            visit(world, Change, async |clerk| clerk.appoint(character, *level).await)
+        }
+        Account::Admins(Listing { world, json }) => {
+            visit(world, Look, async |clerk| clerk.list_admins(*json).await)
+        }
+        Account::Show { owner, listing: Listing { world, json } } => {
+            visit(world, Look, async |clerk| clerk.show(owner, *json).await)
+        }
+        Account::Password { owner, stdin, world } => {
+            // Typing and hashing are slow, so they come before the transaction.
+            let password = if *stdin { password::read()? } else { password::invent()? };
+            visit(world, Change, async |clerk| clerk.reset(owner, password).await)
+        }
+        Account::Ban(sentence) => {
+            visit(&sentence.world, Change, async |clerk| clerk.ban(sentence).await)
+        }
+        Account::Unban(pardon) => {
+            visit(&pardon.world, Change, async |clerk| clerk.unban(pardon).await)
+        }
+        Account::Bans(Listing { world, json }) => {
+            visit(world, Look, async |clerk| clerk.list_bans(*json).await)
+        }
+        Account::Log { last, listing: Listing { world, json } } => {
+            visit(world, Look, async |clerk| clerk.list_deeds(*last, *json).await)
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! `account password`. No argument holds one, since other users can read a process's arguments.
+
+use std::io::{self, BufRead, IsTerminal, Read};
+
+use argon2::{Argon2, PasswordHasher};
+use rand::seq::IndexedRandom;
+
+use super::{Clerk, Owner, Said, printable};
+use crate::cli::output;
+use crate::packet::text;
+use crate::sim::hub::limits::PASSWORD_CHARS;
+use crate::sim::save::Change;
+
+/// None can be taken for another.
+const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
+const INVENTED_CHARS: usize = 12;
+
+const MAX_LINE_BYTES: u64 = 1024;
+
+pub(super) struct Password {
+    hash: String,
+    /// If the host does not know it yet.
+    to_print: Option<String>,
+}
+
+/// With the crate's defaults, as the server does.
+fn hash(password: &str) -> Result<String, String> {
+    let hash = Argon2::default().hash_password(password.as_bytes());
+    hash.map(|hash| hash.to_string()).map_err(|error| format!("cannot hash the password: {error}"))
+}
+
+pub(super) fn invent() -> Result<Password, String> {
+    let letters = (0..INVENTED_CHARS).filter_map(|_| ALPHABET.choose(&mut rand::rng()));
+    let password = String::from_iter(letters.copied().map(char::from));
+    Ok(Password { hash: hash(&password)?, to_print: Some(password) })
+}
+
+pub(super) fn read() -> Result<Password, String> {
+    if io::stdin().is_terminal() {
+        output::note("type the password, which will show, and press Enter");
+    }
+    let mut line = String::new();
+    let read = io::stdin().lock().take(MAX_LINE_BYTES).read_line(&mut line);
+    read.map_err(|error| format!("cannot read the password: {error}"))?;
+    let password = line.trim_end_matches(['\r', '\n']);
+    if !PASSWORD_CHARS.contains(&password.chars().count()) {
+        let (least, most) = PASSWORD_CHARS.into_inner();
+        return Err(format!("a password has {least} to {most} characters"));
+    }
+    if !password.chars().all(text::is_sendable) {
+        return Err("that password has a character that clients cannot send".into());
+    }
+    Ok(Password { hash: hash(password)?, to_print: None })
+}
+
+impl Clerk<'_> {
+    pub(super) async fn reset(&mut self, owner: &Owner, password: Password) -> Said {
+        let dossier = self.owner(owner).await?;
+        let name = printable(&dossier.caller.account);
+        let change = Change::Password { account: dossier.account, hash: password.hash };
+        self.record(change, format!("password --account {name}")).await?;
+        let shown = password.to_print.map_or(".".into(), |password| format!(": {password}"));
+        Ok(format!(
+            "The account {name} has a new password{shown}\n\
+             It takes effect at the next login; anyone who is logged in stays."
+        ))
+    }
+}

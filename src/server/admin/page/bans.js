@@ -1,0 +1,98 @@
+// Bans: the list of them, and the form that makes one.
+
+/** @import { Ban, Character } from "../api" */
+import { api } from "./api.js";
+import { button, h, hint, moment } from "./dom.js";
+import { relay } from "./toast.js";
+
+const HOUR = 3600;
+
+/** @type {[label: string, seconds: number | null][]} */
+const TERMS = [
+  ["For an hour", HOUR],
+  ["For a day", 24 * HOUR],
+  ["For 3 days", 72 * HOUR],
+  ["For a week", 168 * HOUR],
+  ["For 30 days", 720 * HOUR],
+  ["For good", null],
+];
+
+/**
+ * Gives a command, and has all that it may have changed read again.
+ * @param {string} path
+ * @param {object} [body]
+ */
+export async function command(path, body) {
+  relay(await api(path, "POST", body));
+  window.dispatchEvent(new Event("moderated"));
+}
+
+/** @param {Ban[]} bans */
+export function banList(bans) {
+  const entries = bans.map(({ id, account, address, machine, author, reason, at_ms, until_ms }) => {
+    const whom = [account, address, machine && `machine ${machine}`].filter(Boolean).join(", ");
+    const term = until_ms === null ? "For good" : `Until ${moment(until_ms)}`;
+    return h(
+      "li",
+      {},
+      h(
+        "div",
+        {},
+        h("p", {}, h("b", {}, whom), reason && `: ${reason}`),
+        hint(`${term} · ban ${id}, by ${author} on ${moment(at_ms)}`),
+      ),
+      button("Lift", () => command(`bans/${id}/lift`), { "aria-label": `Lift ban ${id}` }),
+    );
+  });
+  return h("ul", { class: "entries" }, entries);
+}
+
+/** @param {Character} character */
+export function banForm({ name }) {
+  const term = h(
+    "select",
+    { name: "term", "aria-label": "For how long" },
+    TERMS.map(([label]) => h("option", { selected: label === "For a day" }, label)),
+  );
+  const reason = h("input", {
+    name: "reason",
+    maxlength: 128,
+    placeholder: "Reason, for other admins",
+    "aria-label": "Reason",
+    autocomplete: "off",
+  });
+  const address = h("input", { type: "checkbox", name: "address" });
+  const machine = h("input", { type: "checkbox", name: "machine" });
+  const submit = h("button", { class: "grave" }, "Ban");
+
+  /** @param {Event} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    // A double click would make two bans.
+    submit.disabled = true;
+    const terms = {
+      seconds: TERMS[term.selectedIndex]?.[1],
+      address: address.checked,
+      machine: machine.checked,
+      reason: reason.value,
+    };
+    await command(`players/${encodeURIComponent(name)}/ban`, terms).finally(() => {
+      submit.disabled = false;
+    });
+    form.reset();
+  }
+  /** @type {HTMLFormElement} */
+  const form = h(
+    "form",
+    { class: "ban", onsubmit },
+    h("div", { class: "toolbar" }, term, reason),
+    h(
+      "div",
+      { class: "toolbar" },
+      h("label", { class: "tick" }, address, "Its address too"),
+      h("label", { class: "tick" }, machine, "Its machine too"),
+      submit,
+    ),
+  );
+  return form;
+}

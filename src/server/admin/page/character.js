@@ -1,0 +1,163 @@
+// All that is known of one character, beside the list of players.
+
+/** @import { Character, Named, Stack } from "../api" */
+/** @import { Child } from "./dom.js" */
+import { api, mapName } from "./api.js";
+import { banForm, banList, command } from "./bans.js";
+import { button, card, fill, h, hint, moment, redrawn, table, whole } from "./dom.js";
+
+/** @param {string} name */
+export const playerLink = (name) => h("a", { href: `#/players/${encodeURIComponent(name)}` }, name);
+
+/** @param {string} text @param {string} [kind] */
+const tag = (text, kind) => h("span", { class: "tag", "data-kind": kind }, text);
+
+/** @param {{ admin: number, hidden: boolean, muted_until_ms: number | null, frozen?: boolean }} player */
+export const tags = ({ admin, hidden, muted_until_ms, frozen }) => [
+  admin > 0 && tag(`admin ${admin}`, "passive"),
+  hidden && tag("hidden"),
+  muted_until_ms !== null && tag("muted", "aggressive"),
+  frozen && tag("frozen", "aggressive"),
+];
+
+/** It has no name if the world has lost it. @param {Named} thing */
+const named = ({ id, name }) =>
+  h("span", {}, name || "(not in this world)", h("small", {}, `#${id}`));
+
+/** Rows with no value are left out. @param {[label: string, value: Child][]} rows */
+function facts(rows) {
+  const known = rows.filter(([, value]) => value);
+  return h(
+    "dl",
+    {},
+    known.flatMap(([label, value]) => [h("dt", {}, label), h("dd", {}, value)]),
+  );
+}
+
+/** @param {string[]} headings @param {Child[][]} rows @param {string} none */
+const tableOr = (headings, rows, none) => (rows.length > 0 ? table(headings, rows) : hint(none));
+
+/** @param {Stack[]} list @param {string} none */
+const stacks = (list, none) =>
+  tableOr(
+    ["Item", ">Amount"],
+    list.map((stack) => [named(stack), whole(stack.amount)]),
+    none,
+  );
+
+/** @param {Character} character */
+function about(character) {
+  const { account, guild, map, tile, partner, fiance, muted_until_ms, played_minutes } = character;
+  const others = account.characters.filter(({ name }) => name !== character.name);
+  const own = facts([
+    ["Level", `${character.level}, with ${whole(character.experience)} experience`],
+    ["Class", character.class.name || `Class ${character.class.id}`],
+    ["Title", character.title],
+    ["Place", h("a", { href: `#/map/${map.id}` }, `${mapName(map.id)}, at ${tile.join(", ")}`)],
+    ["Home", character.home],
+    ["Guild", guild && `${guild.name} (${guild.tag}), ${guild.rank_name || `rank ${guild.rank}`}`],
+    ["Partner", partner && playerLink(partner)],
+    ["Engaged to", fiance && playerLink(fiance)],
+    ["Muted until", muted_until_ms !== null && moment(muted_until_ms)],
+    ["Played", `${whole(Math.floor(played_minutes / 60))} h ${played_minutes % 60} min`],
+  ]);
+  const links = others.flatMap(({ name }, place) => [place > 0 && ", ", playerLink(name)]);
+  const accounts = facts([
+    ["Name", account.name],
+    ["Last login", account.last_login_ms === null ? "Not known" : moment(account.last_login_ms)],
+    ["Address", account.address],
+    ["Machine", account.machine],
+    ["Also plays", others.length > 0 && h("span", {}, links)],
+  ]);
+  return [card("Character", own), card("Account", accounts)];
+}
+
+/** @param {Character} character */
+function belongings({ inventory, gear, bank, locker, quests }) {
+  const worn = gear.map((item) => [named(item)]);
+  const begun = quests.map((quest) => [named(quest), quest.finished ? "Finished" : quest.state]);
+  return [
+    card("Inventory", stacks(inventory, "Nothing is carried.")),
+    card("Gear", tableOr(["Item"], worn, "Nothing is worn.")),
+    card(
+      "Bank and locker",
+      h("p", {}, `${whole(bank)} gold in the bank`),
+      stacks(locker, "The locker is empty."),
+    ),
+    card("Quests", tableOr(["Quest", "State"], begun, "None so far.")),
+  ];
+}
+
+/**
+ * The form is made once, so that no update takes away what is being typed.
+ * @param {Character} first
+ */
+function sheet(first) {
+  const path = `players/${encodeURIComponent(first.name)}`;
+  const [header, bans] = [h("header"), h("div")];
+  const [upper, lower] = [h("div", { class: "pair" }), h("div", { class: "pair" })];
+  const title = h("h2", { tabindex: -1 }, first.name);
+  const status = h("div", { class: "marks" });
+  const kick = button("Kick", () => command(`${path}/kick`), { class: "grave" });
+  const close = h("a", { class: "close", href: "#/players", "aria-label": "Close" }, "×");
+  fill(header, title, status, kick, close);
+  const body = h(
+    "div",
+    { class: "scroll stack" },
+    upper,
+    card("Ban the account", banForm(first), bans),
+    lower,
+  );
+  const drawBans = redrawn(bans, banList);
+  const drawUpper = redrawn(upper, about);
+  const drawLower = redrawn(lower, belongings);
+
+  /** @param {Character} character */
+  function update(character) {
+    const presence = character.online ? tag("online", "passive") : tag("offline");
+    const banned = character.bans.length > 0 && tag("banned", "aggressive");
+    fill(status, presence, tags(character), banned);
+    kick.hidden = !character.online;
+    drawBans(character.bans);
+    drawUpper(character);
+    drawLower(character);
+  }
+  update(first);
+  return { element: h("div", { class: "editor" }, header, body), title, update };
+}
+
+export function characterPane() {
+  const element = h("section", { class: "pane", hidden: true });
+  /** @type {ReturnType<typeof sheet> | undefined} */
+  let shown;
+  let chosen = "";
+
+  /** @returns {Promise<Character | false>} False if another has been chosen meanwhile. */
+  async function read(name = chosen) {
+    const character = await api(`players/${encodeURIComponent(name)}`);
+    return name === chosen && character;
+  }
+  return {
+    element,
+    /** @param {string} name Empty closes it. */
+    async open(name) {
+      [chosen, shown] = [name, undefined];
+      try {
+        const character = name && (await read());
+        if (character) {
+          shown = sheet(character);
+          fill(element, shown.element).hidden = false;
+          shown.title.focus();
+        }
+      } finally {
+        element.hidden = !shown;
+      }
+    },
+    async refresh() {
+      const character = shown && (await read());
+      if (character) {
+        shown?.update(character);
+      }
+    },
+  };
+}

@@ -1,0 +1,150 @@
+// Who is online, who is banned and what admins have done, with one character beside them.
+
+/** @import { Ban, Deed, Listing, View } from "../api" */
+import { api, known, mapName } from "./api.js";
+import { banList, command } from "./bans.js";
+import { characterPane, playerLink, tags } from "./character.js";
+import { card, h, hint, moment, redrawn, table, whole } from "./dom.js";
+
+const SHOWN_PLAYERS = 200;
+const SHOWN_BANS = 100;
+const LOAD_EVERY_MS = 5000;
+
+/** @param {unknown[]} all @param {number} shown @param {string} advice */
+const more = (all, shown, advice) =>
+  all.length > shown && hint(`and ${whole(all.length - shown)} more; ${advice}`);
+
+/** @param {Listing[]} players */
+function drawOnline(players) {
+  const rows = players
+    .slice(0, SHOWN_PLAYERS)
+    .map((player) => [
+      h("div", { class: "marks" }, playerLink(player.name), tags(player)),
+      player.guild,
+      h("a", { href: `#/map/${player.map}` }, mapName(player.map)),
+      player.level,
+    ]);
+  return [
+    rows.length > 0 ? table(["Name", "Guild", "Map", ">Level"], rows) : hint("Nobody is online."),
+    more(players, SHOWN_PLAYERS, "type part of a name to find them."),
+  ];
+}
+
+/** @param {Ban[]} bans */
+const drawBans = (bans) => [
+  bans.length > 0 ? banList(bans.slice(0, SHOWN_BANS)) : hint("Nobody is banned."),
+  more(bans, SHOWN_BANS, "look up a character for the bans against it."),
+];
+
+/** @param {Deed[]} deeds */
+function drawLog(deeds) {
+  const entries = deeds.map(({ at_ms, author, command, refusal }) =>
+    h(
+      "li",
+      {},
+      h(
+        "div",
+        {},
+        h("p", {}, command),
+        refusal && h("p", { class: "problem" }, `Refused: ${refusal}`),
+        hint(`${moment(at_ms)}, by ${author}`),
+      ),
+    ),
+  );
+  return deeds.length > 0 ? h("ul", { class: "entries" }, entries) : hint("Nothing yet.");
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {string} label Of its button.
+ * @param {() => unknown} act
+ */
+function oneLineForm(input, label, act) {
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    return act();
+  };
+  return h("form", { class: "toolbar", onsubmit }, input, h("button", {}, label));
+}
+
+/** Reads again whatever screen of players is showing. @type {() => unknown} */
+let reload = () => {};
+window.addEventListener("moderated", () => reload());
+
+/** @returns {View} */
+export function playersView() {
+  const pane = characterPane();
+  const [online, bans, log] = [h("div"), h("div"), h("div")];
+  const showOnline = redrawn(online, drawOnline);
+  const showBans = redrawn(bans, drawBans);
+  const showLog = redrawn(log, drawLog);
+  /** @type {Listing[]} */
+  let players = [];
+  let [loadedAt, loadedCount] = [0, 0];
+
+  const search = h("input", {
+    type: "search",
+    name: "character",
+    required: true,
+    placeholder: "A name, online or not",
+    "aria-label": "Character's name",
+    "aria-keyshortcuts": "/",
+    autocomplete: "off",
+    oninput: filter,
+  });
+  const wanted = () => search.value.trim().toLowerCase();
+  const text = h("input", {
+    name: "text",
+    required: true,
+    maxlength: 128,
+    placeholder: "To everybody in the game",
+    "aria-label": "Announcement",
+    autocomplete: "off",
+  });
+
+  function filter() {
+    const found = players.filter(({ name }) => name.includes(wanted()));
+    showOnline(found.length > 0 ? found : players);
+  }
+  function lookUp() {
+    const hash = `#/players/${encodeURIComponent(wanted())}`;
+    return location.hash === hash ? pane.open(wanted()) : location.assign(hash);
+  }
+  async function announce() {
+    await command("announce", { text: text.value });
+    text.value = "";
+  }
+  async function load() {
+    [loadedAt, loadedCount] = [Date.now(), known.status.online.length];
+    /** @type {[Listing[], Ban[], Deed[], unknown]} */
+    const [listed, banned, deeds] = await Promise.all([
+      api("players"),
+      api("bans"),
+      api("admin-log"),
+      pane.refresh(),
+    ]);
+    players = listed;
+    filter();
+    showBans(banned);
+    showLog(deeds);
+  }
+  function tick() {
+    if (Date.now() - loadedAt > LOAD_EVERY_MS || known.status.online.length !== loadedCount) {
+      load();
+    }
+  }
+
+  const list = h(
+    "section",
+    { class: "list scroll stack narrow" },
+    card("Players", oneLineForm(search, "Look up", lookUp), online),
+    card("Announce", oneLineForm(text, "Announce", announce)),
+    card("Bans", bans),
+    card("Admin log", log),
+  );
+  reload = load;
+  load();
+  const element = h("div", { class: "split players" }, list, pane.element);
+  return { element, open: pane.open, refresh: load, tick };
+}
