@@ -64,8 +64,6 @@ fn all_of_roscos_quests_load_and_their_slips_are_pointed_out() {
             // The map of that id is 31 tiles high.
             ("00021.eqf:287", "map 271 has no tile (25, 54)"),
             ("00021.eqf:418", "map 276 at (4, 8) is a wall"),
-            // It needs level 240, and EOSERV does not let the rule hold either.
-            ("00051.eqf:40", "map 11 at (2, 36) is a warp"),
         ],
     );
 }

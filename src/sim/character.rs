@@ -254,6 +254,8 @@ impl Character {
             (Var::Evade, stats.evade),
             (Var::Armor, stats.armor),
             (Var::Class, self.class),
+            (Var::Admin, self.admin),
+            (Var::Usage, self.played_minutes),
             (Var::Gender, looks.gender),
             (Var::Skin, looks.skin),
             (Var::HairStyle, looks.hair_style),

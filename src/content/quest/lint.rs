@@ -172,12 +172,7 @@ impl<'a> Linter<'a> {
 
     fn footing(&self, spot: Spot) -> Option<String> {
         let map = self.content.maps.get(&spot.map)?;
-        let what = if map.is_walkable(spot.tile) {
-            map.warp(spot.tile).map(|_| "a warp")?
-        } else {
-            "a wall"
-        };
-        Some(format!("{spot} is {what}, so no step ends there"))
+        (!map.is_walkable(spot.tile)).then(|| format!("{spot} is a wall, so no step ends there"))
     }
 
     fn quest(&self, id: i32, state: Option<&str>) -> Option<String> {

@@ -89,6 +89,9 @@ impl MapSim {
         }
         player.character.standing.direction = direction;
         if let Some(warp) = warp {
+            self.cross(session, Spot { map: self.map.id, tile: to });
+            // A quest may have sent them elsewhere.
+            self.players.get(&session).filter(|player| !player.is_warping)?;
             return self.begin_warp(session, warp.to);
         }
         self.move_player(session, to);

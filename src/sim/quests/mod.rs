@@ -25,7 +25,7 @@ use super::save::Tally;
 use super::{Arrival, MapSim, SessionId};
 use crate::content::quest::FIRST_QUEST;
 use crate::content::report::choices;
-use crate::content::{Content, notice};
+use crate::content::{Content, Spot, notice};
 use crate::packet::{Malformed, Raw};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +81,9 @@ pub(super) struct Questing {
     stopped: BTreeSet<i32>,
     /// Quests that the player has been told are held up, so that no step tells them again.
     held_up: BTreeSet<i32>,
+    /// The warp that rules take the player to be on, within one step.
+    #[serde(skip)]
+    crossing: Option<Spot>,
 }
 
 /// Something that a player has done, or that has become of them, which a quest may be waiting for.
@@ -108,6 +111,14 @@ impl MapSim {
 
     pub(super) fn credit_feat(&mut self, session: SessionId, feat: Feat) {
         self.feats.push((session, feat));
+    }
+
+    /// Nobody stands on a warp, so a rule about its tile is tried as the player steps onto it.
+    pub(super) fn cross(&mut self, session: SessionId, warp: Spot) -> Option<()> {
+        self.players.get_mut(&session)?.questing.crossing = Some(warp);
+        self.follow_rules(session);
+        self.players.get_mut(&session)?.questing.crossing = None;
+        Some(())
     }
 
     /// At the end of each step, so that a reward is in the batch of what earned it.

@@ -7,6 +7,7 @@ use super::turn::Cue;
 use crate::content::formula::{Figures, Scope, Var};
 use crate::content::quest::{Action, Condition, Quest, Rule};
 use crate::content::{Content, Spot};
+use crate::sim::presence::Player;
 use crate::sim::save::{QuestProgress, Tally};
 use crate::sim::{Character, MapSim, SessionId};
 
@@ -43,8 +44,8 @@ impl MapSim {
         content: &'c Content,
         sent_to: Option<Spot>,
     ) -> Option<Subject<'c, '_>> {
-        let character = self.character(session)?;
-        let spot = sent_to.unwrap_or(character.standing.spot);
+        let Player { character, questing, .. } = self.players.get(&session)?;
+        let spot = sent_to.or(questing.crossing).unwrap_or(character.standing.spot);
         Some(Subject { content, character, spot, now_ms: self.now_ms })
     }
 }
@@ -83,8 +84,6 @@ impl<'c> Subject<'c, '_> {
                     (Var::Map, spot.map),
                     (Var::X, spot.tile.x),
                     (Var::Y, spot.tile.y),
-                    (Var::Admin, character.admin),
-                    (Var::Usage, character.played_minutes),
                 ]);
                 let mut scope = Scope { own: &own, target: &Figures::NONE, random: &mut || 0.0 };
                 formula.value(&mut scope).abs() > 0.0

@@ -191,3 +191,19 @@ fn an_admin_can_force_a_state_or_is_told_why_not() {
     assert_eq!(stage.map.force_quest_state(ann, 1, "PAID"), Ok(()));
     assert_eq!((stage.state(ann, 1), stage.holds(ann, [GOLD])), ("paid", [1]));
 }
+
+#[test]
+fn a_step_onto_a_warp_enters_its_tile_and_a_scripts_warp_goes_before_the_maps() {
+    for (action, to) in [("ShowHint(\"Hi\")", (1, 1)), ("SetCoord(2, 7, 7)", (7, 7))] {
+        let script = format!(
+            "state begin {{ action AddNpcText(1, \"Go\") rule EnterCoord(1, 5, 6) goto There }} state There {{ action {action} }}"
+        );
+        let (mut stage, ann) = scene(&[(1, &script)]).warp((5, 6), "to = [2, 1, 1]").with_ann(&[]);
+        stage.hail(ann, ADA);
+        stage.walk(ann, Direction::Down);
+        assert_eq!(
+            (stage.state(ann, 1), stage.warps()),
+            ("there", vec![Spot { map: 2, tile: at(to.0, to.1) }])
+        );
+    }
+}
