@@ -105,7 +105,7 @@ impl Bot {
         self.ask_for(&request, replied(GuildReply::Removed)).await
     }
 
-    /// Gives a member a rank, from 1 for a leader to 9.
+    /// Gives a member a rank, from 0 for a founder and 1 for a leader to 9.
     pub async fn give_rank(&mut self, npc: &str, member: &str, rank: i32) -> Result<()> {
         let request = GuildRankClientPacket {
             session_id: self.open_guild_window(npc).await?,

@@ -212,6 +212,12 @@ impl Driver {
         *self = Self::start(self.world.clone(), std::mem::take(&mut self.store), now_ms);
     }
 
+    /// As if the hub had just posted it.
+    #[cfg(test)]
+    pub fn post(&self, session: SessionId, mail: crate::sim::Mail) {
+        lock(&self.queues).to_sessions.push_back((session, Event::Mail(mail)));
+    }
+
     pub fn stall_store(&mut self, stalled: bool) {
         self.is_stalled = stalled;
     }

@@ -103,11 +103,23 @@ impl<L: Links> Session<L> {
         });
     }
 
+    /// Deleting it and making it again would be a way out.
+    fn is_sanctioned(&self, CharacterRecord { repute, standing, .. }: &CharacterRecord) -> bool {
+        let is_jailed =
+            self.links.content().town.jail.is_some_and(|jail| jail.map == standing.spot.map);
+        is_jailed || repute.frozen || self.now_ms < repute.muted_until_ms
+    }
+
     pub(super) fn offer_deletion(
         &mut self,
         request: CharacterTakeClientPacket,
     ) -> Result<(), Malformed> {
-        let character_id = self.own_character(request.character_id)?.1.id;
+        let record = self.own_character(request.character_id)?.1;
+        let character_id = record.id;
+        if self.is_sanctioned(record) {
+            self.character_verdict(CharacterReply::NotApproved);
+            return Ok(());
+        }
         let session_id = self.issue(Ticket::DeleteCharacter);
         self.send(&CharacterPlayerServerPacket { session_id, character_id });
         Ok(())
@@ -120,6 +132,10 @@ impl<L: Links> Session<L> {
         let character = request.character_id;
         self.check_ticket(Ticket::DeleteCharacter, request.session_id)?;
         let (account, record) = self.own_character(character)?;
+        if self.is_sanctioned(record) {
+            self.character_verdict(CharacterReply::NotApproved);
+            return Ok(());
+        }
         self.with_hub(|hub| hub.forget(self.seat.session, &record.name));
         self.begin(
             Errand::DeleteCharacter,

@@ -10,8 +10,9 @@ use crate::content::map::NIRVANA;
 use crate::content::{Spot, rid};
 use crate::packet::{self, Raw};
 
+use crate::sim::moderation::Deed;
 use crate::sim::save::{Batch, Change};
-use crate::sim::{Arrival, Departure, Input, Mail, Traveller};
+use crate::sim::{Arrival, Departure, Input, Mail, Order, Traveller};
 
 /// Time enough to download the map.
 const WARP_MS: i64 = 30_000;
@@ -47,6 +48,10 @@ impl<L: Links> Session<L> {
         match mail {
             Mail::Packets(packets) => self.send_all(packets),
             Mail::Hold(number) => self.outbox.hold_until(number),
+            // The client has accepted an earlier one, so the map that it comes to must send it on.
+            Mail::Warp(to) if matches!(&self.stage, Stage::Playing(visit) if visit.is_leaving) => {
+                self.orders.push_back(Order::Command { author: None, deed: Deed::Warp(to) }.into());
+            }
             Mail::Warp(to) => {
                 self.overdue = Some((self.now_ms + WARP_MS, "it did not accept a warp"));
                 self.offer_warp(to);

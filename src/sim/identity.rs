@@ -26,6 +26,7 @@ pub(crate) struct Profile {
     /// The level that players can see.
     pub shown_admin: i32,
     pub hidden: bool,
+    pub frozen: bool,
     pub muted_until_ms: i64,
 }
 
@@ -61,6 +62,7 @@ impl Character {
             admin: self.admin,
             shown_admin: self.shown_admin(),
             hidden: self.repute.hidden,
+            frozen: self.repute.frozen,
             muted_until_ms: self.repute.muted_until_ms,
         }
     }

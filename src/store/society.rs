@@ -50,6 +50,10 @@ pub(super) async fn amend(
 }
 
 pub(super) async fn read(connection: &mut SqliteConnection) -> sqlx::Result<Society> {
+    // The sqlite3 shell leaves these behind, and they would join the next guild with that tag.
+    query("DELETE FROM guild_members WHERE tag NOT IN (SELECT tag FROM guilds)")
+        .execute(&mut *connection)
+        .await?;
     let mut society = Society::default();
     for row in &query("SELECT * FROM guilds").fetch_all(&mut *connection).await? {
         let (tag, ranks) = (string(row, "tag")?, string(row, "ranks")?);
@@ -67,11 +71,7 @@ pub(super) async fn read(connection: &mut SqliteConnection) -> sqlx::Result<Soci
         query("SELECT name, tag, rank FROM guild_members JOIN characters ON id = character_id");
     for row in &members.fetch_all(&mut *connection).await? {
         let (name, tag) = (game_text(row, "name", NAME_CHARS)?, string(row, "tag")?);
-        society.apply(Amendment::Member {
-            name,
-            tag,
-            rank: number(row, "rank", count(RANKS))?.max(1),
-        });
+        society.apply(Amendment::Member { name, tag, rank: number(row, "rank", count(RANKS))? });
     }
     let marriages =
         query("SELECT name, fiance, partner FROM marriages JOIN characters ON id = character_id");

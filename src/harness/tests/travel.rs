@@ -193,3 +193,26 @@ fn p16_nobody_is_told_of_a_blow_by_or_on_an_npc_that_they_cannot_see() -> Result
         Ok(())
     })
 }
+
+#[test]
+fn a_warp_that_is_ordered_as_another_is_accepted_is_offered_after_it() -> Result<()> {
+    use crate::sim::{Mail, Order, SessionId, moderation::Deed};
+    let harness = Scene::new().harness();
+    let order = |map, x| {
+        let deed =
+            Deed::Warp(crate::content::Spot { map, tile: crate::packet::geometry::at(x, 9) });
+        lock(&harness.pretend.driver)
+            .post(SessionId(1), Mail::Order(Order::Command { author: None, deed }.into()));
+    };
+    harness.run(async |game| {
+        let mut ann = game.join("ann").await?;
+        ann.hold_warps(true);
+        order(2, 7);
+        ann.wait(SECOND).await?;
+        order(1, 8);
+        ann.hold_warps(false);
+        ann.wait(40 * SECOND).await?;
+        assert_eq!((ann.view().map(), ann.view().tile()), (1, (8, 9)));
+        Ok(())
+    })
+}

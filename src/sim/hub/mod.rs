@@ -231,7 +231,11 @@ impl Hub {
             Plea::Describe(profile) => {
                 self.members.get_mut(&session).map(|member| member.listing.profile = profile)
             }
-            Plea::Note(amendment) => self.note(*amendment).first().map(drop),
+            // Saved again, so that of two that cross the database ends on the same one as the hub.
+            Plea::Note(amendment) => {
+                self.amend(session, *amendment);
+                Some(())
+            }
             Plea::Paid { gold_left } => self.settle_bill(session, gold_left),
             Plea::Relay { to, packets } => self
                 .members
@@ -324,7 +328,7 @@ impl Hub {
     /// Call it only once the session's last batch is committed, so that the next login reads it.
     pub fn disconnect(&mut self, session: SessionId) {
         self.leave_party(session);
-        self.bills.remove(&session);
+        self.settle_bill(session, None);
         if let Some(member) = self.members.remove(&session) {
             self.names.remove(&member.listing.name);
         }

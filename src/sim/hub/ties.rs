@@ -25,7 +25,7 @@ pub(crate) struct Membership {
 impl Membership {
     /// As the member's own client is told it. eoweb lets only rank 0 lead.
     pub fn own_rank(&self) -> i32 {
-        if self.rank == LEADER { 0 } else { self.rank }
+        if self.rank <= LEADER { 0 } else { self.rank }
     }
 
     /// Packets give it exactly three bytes.

@@ -53,6 +53,11 @@ fn no_client_is_told_of_one_who_hides_and_nobody_bumps_into_them() {
     assert_eq!(realm.names(bo), ["AdminInteract_Remove", "Avatar_Remove"]);
     realm.walk(ann, Direction::Down);
     realm.walk(ann, Direction::Up);
+    realm.place(ann, (5, 5));
+    realm.act(ann, Action::SitOnChair(crate::sim::town::CHAIR));
+    assert_eq!(realm.tile(ann), (5, 4));
+    realm.act(ann, Action::Stand);
+    realm.place(ann, (6, 2));
     realm.send(ann, &TalkReportClientPacket { message: "boo".into() });
     realm.send(bo, &PlayerRangeRequestClientPacket { player_ids: vec![realm.id(ann)] });
     assert_eq!(realm.names(bo), [""; 0]);

@@ -21,8 +21,8 @@ use super::quests::Feat;
 use super::{MapSim, SessionId};
 use crate::content::Spot;
 use crate::content::notice;
-use crate::packet::MAX_CHAR;
 use crate::packet::geometry::{ahead, neighbours, sees};
+use crate::packet::{MAX_CHAR, Packet};
 
 /// Clients close a door after 3 s; the rest is for a step that is already on its way.
 const DOOR_OPEN_MS: i64 = 4000;
@@ -70,9 +70,7 @@ impl MapSim {
                 None => {
                     let passes_players = gait == Gait::ThroughPlayers
                         && player.pace.idle_ms(self.now_ms) >= GHOST_WAIT_MS;
-                    !self.npcs.tiles.is_taken(to)
-                        && (passes_players
-                            || self.player_tiles.on(to).all(|other| self.is_hidden(other)))
+                    !self.npcs.tiles.is_taken(to) && (passes_players || self.looks_free(to))
                 }
             };
         let player = self.players.get_mut(&session)?;
@@ -95,16 +93,19 @@ impl MapSim {
             return self.begin_warp(session, warp.to);
         }
         self.move_player(session, to);
-        if !self.is_hidden(session) {
-            self.show_gone(
-                from,
-                Some(session),
-                &WalkPlayerServerPacket { player_id, direction, coords: to },
-            );
-        }
+        self.show_move(session, from, &WalkPlayerServerPacket { player_id, direction, coords: to });
         self.credit_feat(session, Feat::Stepped);
         self.reveal(session, from);
         self.tread(session)
+    }
+
+    /// Of players, since those who hide are in nobody's way.
+    fn looks_free(&self, tile: Coords) -> bool {
+        self.player_tiles.on(tile).all(|other| self.is_hidden(other))
+    }
+
+    fn show_move(&mut self, session: SessionId, from: Coords, packet: &impl Packet) -> Option<()> {
+        (!self.is_hidden(session)).then(|| self.show_gone(from, Some(session), packet))?
     }
 
     fn move_player(&mut self, session: SessionId, to: Coords) -> Option<()> {

@@ -50,12 +50,13 @@ impl MapSim {
         session: SessionId,
         coords: Coords,
     ) -> Option<()> {
+        let is_free = self.looks_free(coords);
         let player =
             self.players.get_mut(&session).filter(|player| !player.character.standing.sitting)?;
         let (player_id, from) = (player.id, player.tile());
         let direction =
             direction_to(coords, from).filter(|side| sides(&self.map, coords).contains(side))?;
-        if self.player_tiles.is_taken(coords) {
+        if !is_free {
             return self.refuse(session, notice::chair_taken());
         }
         (player.character.standing.sitting, player.character.standing.direction) =
@@ -63,11 +64,7 @@ impl MapSim {
         self.interrupt(session);
         self.move_player(session, coords);
         self.send(session, &ChairReplyServerPacket { player_id, coords, direction });
-        self.show_gone(
-            from,
-            Some(session),
-            &ChairPlayerServerPacket { player_id, coords, direction },
-        );
+        self.show_move(session, from, &ChairPlayerServerPacket { player_id, coords, direction });
         self.reveal(session, from)
     }
 
@@ -89,7 +86,7 @@ impl MapSim {
         self.interrupt(session);
         self.move_player(session, coords);
         self.send(session, &ChairCloseServerPacket { player_id, coords });
-        self.show_gone(from, Some(session), &ChairRemoveServerPacket { player_id, coords });
+        self.show_move(session, from, &ChairRemoveServerPacket { player_id, coords });
         self.reveal(session, from)
     }
 }

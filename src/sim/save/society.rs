@@ -21,7 +21,7 @@ pub(crate) struct Charter {
 pub(crate) struct Guild {
     pub charter: Charter,
     pub bank: i32,
-    /// Each one's rank, from 1 to 9.
+    /// Each one's rank: 1 to 9, or 0 for a founder.
     pub members: BTreeMap<String, i32>,
 }
 
@@ -149,7 +149,7 @@ impl Society {
 
 impl Charter {
     pub fn rank_name(&self, rank: i32) -> &str {
-        let name = usize::try_from(rank - 1).ok().and_then(|rank| self.ranks.get(rank));
+        let name = usize::try_from(rank.max(1) - 1).ok().and_then(|rank| self.ranks.get(rank));
         name.map_or("", String::as_str)
     }
 }

@@ -31,7 +31,7 @@ fn a_guild_is_founded_funded_joined_and_there_after_a_crash() -> Result<()> {
         );
         assert_eq!(
             ann.guild_members("Master", "OWL").await?,
-            ranks(&[("ann", 1), ("bo", 2), ("cy", 9)])
+            ranks(&[("ann", 0), ("bo", 2), ("cy", 9)])
         );
         let page = ann.look_up_guild("Master", "night owls").await?;
         assert_eq!((&*page.wealth, &*page.description, page.staff.len()), ("40", "We hoot.", 2));
@@ -144,7 +144,7 @@ fn a_deleted_leader_leaves_an_heir_and_a_clean_name() -> Result<()> {
         ann.enter("ann").await?;
         assert_eq!(
             (ann.view().guild(), bo.guild_members("Master", "owl").await?),
-            (None, ranks(&[("bo", 1)]))
+            (None, ranks(&[("bo", 0)]))
         );
         Ok(())
     })

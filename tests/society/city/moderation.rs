@@ -186,3 +186,39 @@ fn notices_are_in_the_hosts_words_from_the_next_reload() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_jailing_that_crosses_an_accepted_warp_still_ends_in_jail() -> Result<()> {
+    play(async |city| {
+        let mut gm = city.admin("gm", 5).await?;
+        gm.hold_warps(true);
+        gm.send(&TalkReportClientPacket { message: "$warp 3".into() })?;
+        let WarpRequestServerPacket { map_id, .. } = gm.expect_packet().await?;
+        // In one write, so that the accept is read before the map has had the order.
+        gm.send(&TalkReportClientPacket { message: "$jail gm".into() })?;
+        gm.hold_warps(false);
+        gm.wait(seconds(40)).await?;
+        assert_eq!((map_id, gm.view().map()), (3, 2));
+        Ok(())
+    })
+}
+
+#[test]
+fn a_character_under_a_sanction_cannot_be_deleted() -> Result<()> {
+    play(async |city| {
+        let (mut gm, bo) = (city.admin("gm", 4).await?, city.join("bo").await?);
+        gm.command("mute bo").await?;
+        drop(bo);
+        gm.wait(seconds(1)).await?;
+        let mut bo = city.game.connect().await?;
+        bo.log_in("bobot", "simulated").await?;
+        bo.send(&CharacterTakeClientPacket { character_id: 2 })?;
+        assert_eq!(
+            bo.expect_packet::<CharacterReplyServerPacket>().await?.reply_code,
+            CharacterReply::NotApproved
+        );
+        bo.wait(seconds(90)).await?;
+        bo.send(&CharacterTakeClientPacket { character_id: 2 })?;
+        bo.expect_packet::<CharacterPlayerServerPacket>().await.map(drop)
+    })
+}

@@ -14,7 +14,7 @@ mod words;
 use self::bans::Terms;
 use self::words::Words;
 use super::Hub;
-use crate::content::commands::{COMMANDS, Command, Verb};
+use crate::content::commands::{COMMANDS, Command, MAX_ADMIN, Verb};
 use crate::packet::text;
 use crate::sim::moderation::Deed as Act;
 use crate::sim::save::{Answer, Change, Deed, Health, Query};
@@ -136,16 +136,20 @@ impl Hub {
     pub fn command(&mut self, author: Author, line: &str) -> Step {
         let line = text::clean(line.trim(), MAX_LINE_CHARS);
         let parts = split(&line);
-        // A mistyped command may have been the one with a password in it.
         let kept_words = match parts {
             Ok((command, _)) if command.verb == Verb::Password => 2,
             Ok(_) => usize::MAX,
             Err(_) => 1,
         };
-        let logged = Vec::from_iter(line.split_whitespace().take(kept_words)).join(" ");
         let progress = parts
             .and_then(|(command, rest)| self.begin(&author, command, Words::new(command, rest)));
-        self.advance(author, logged, progress)
+        // A line that is refused may be a mistyped `$password`.
+        let kept_words = if progress.is_ok() { kept_words } else { kept_words.min(2) };
+        self.advance(
+            author,
+            Vec::from_iter(line.split_whitespace().take(kept_words)).join(" "),
+            progress,
+        )
     }
 
     pub fn resume(&mut self, Case { author, line, sequel }: Case, finding: Finding) -> Step {
@@ -191,6 +195,15 @@ impl Hub {
                 command.name(),
                 author.level
             ));
+        }
+        let own = author
+            .session
+            .and_then(|session| self.members.get(&session))
+            .map(|it| &it.listing.profile);
+        if author.level < MAX_ADMIN
+            && own.is_some_and(|own| own.frozen || self.moment.now_ms < own.muted_until_ms)
+        {
+            return Err("you are muted or frozen".into());
         }
         match verb {
             Help => self.help(author, words),

@@ -67,6 +67,9 @@ impl Hub {
                 content.town.jail.ok_or("this world has no jail; give it jail = [map, x, y]")?,
             ),
             Verb::Free if !self.is_jailed(session) => return Err(format!("{name} is not in jail")),
+            Verb::Free if author.session == Some(session) && !self.may_use(session, Verb::Warp) => {
+                return Err("you cannot free yourself".into());
+            }
             Verb::Free => Deed::SendHome,
             Verb::Mute | Verb::QuietMute => Deed::Mute {
                 until_ms: self.moment.now_ms

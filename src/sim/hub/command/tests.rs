@@ -164,7 +164,15 @@ fn nobody_acts_on_an_equal_or_a_better() {
 #[test]
 fn the_log_has_each_use_and_refusal_and_never_a_password() {
     let (mut realm, ann, _) = realm();
-    for line in ["skick  bo", "password bo", "password bo short", "pasword bo secret1"] {
+    for line in [
+        "skick  bo",
+        "password bo",
+        "password bo short",
+        "pasword bo secret1",
+        "setpassword bo secret1",
+        "set password bo secret1",
+        "p bo secret1",
+    ] {
         realm.command(ann, line);
     }
     let Step::Ask(_, case) = step(&mut realm, ann, "password zed secret1") else { panic!() };
@@ -172,7 +180,7 @@ fn the_log_has_each_use_and_refusal_and_never_a_password() {
     realm.send(ann, &TalkAnnounceClientPacket { message: "hello".into() });
     let log = log(&realm);
     assert_eq!(
-        [&log[0], &log[4], &log[5]],
+        [&log[0], &log[7], &log[8]],
         ["ann|skick bo|", "ann|password zed|there is no character zed", "ann|announce hello|"]
     );
     assert!(log.iter().all(|row| !row.contains("secret") && !row.contains("short")), "{log:?}");
@@ -266,4 +274,20 @@ fn look_ups_give_ids_and_true_odds() {
     );
     assert_eq!(realm.command(ann, "uptime"), "Up for 4s, with 1 in the game.");
     assert_eq!([999, 61_000, 90_061_000].map(spell_time), ["0s", "1m 1s", "1d 1h"]);
+}
+
+#[test]
+fn an_admin_cannot_undo_their_own_sanction() {
+    let mut realm = Scene::new().realm();
+    let (ann, guide) = (realm.join_as("ann", 5), realm.join_as("guide", 2));
+    for sanction in ["mute", "freeze"] {
+        realm.command(ann, &format!("{sanction} guide"));
+        assert_eq!(
+            realm.command(guide, &format!("un{sanction} guide")),
+            "Not done: you are muted or frozen"
+        );
+        realm.command(ann, &format!("un{sanction} guide"));
+    }
+    realm.hub.members.get_mut(&guide).unwrap().listing.map = 2;
+    assert_eq!(realm.command(guide, "free guide"), "Not done: you cannot free yourself");
 }

@@ -2,7 +2,7 @@
 
 use eolib::protocol::net::server::{GuildReplyServerPacketReplyCodeData as Data, *};
 
-use super::LEADER;
+use super::FOUNDER;
 use crate::content::notice;
 use crate::packet::text;
 use crate::sim::SessionId;
@@ -158,7 +158,7 @@ impl Hub {
         });
         let purchase = vec![
             Amendment::Charter { tag: tag.clone(), charter },
-            Amendment::Member { name: self.name(session)?.into(), tag: tag.clone(), rank: LEADER },
+            Amendment::Member { name: self.name(session)?.into(), tag: tag.clone(), rank: FOUNDER },
         ];
         self.bill(session, self.moment.content.rules.guild_price, tag, purchase)
     }

@@ -2,7 +2,7 @@
 
 use eolib::protocol::net::server::*;
 
-use super::{LEADER, NEWCOMER, RECRUITER};
+use super::{FOUNDER, LEADER, NEWCOMER, RECRUITER};
 use crate::content::notice;
 use crate::sim::SessionId;
 use crate::sim::hub::Hub;
@@ -131,20 +131,28 @@ impl Hub {
         self.send(self.names.get(&name).copied(), &GuildKickServerPacket {});
         self.tell_guild(&tag, &notice::guild_left(name));
         match self.society.guilds.get(&tag)?.members.iter().min_by_key(|(_, rank)| **rank) {
-            Some((_, &LEADER)) => None,
+            Some((_, ..=LEADER)) => None,
             Some((heir, _)) => {
                 let news = notice::guild_new_leader(heir);
-                self.set_rank(author, heir.clone(), &tag, LEADER);
+                self.set_rank(author, heir.clone(), &tag, FOUNDER);
                 self.tell_guild(&tag, &news)
             }
-            None => {
-                (!self.is_reserved(&tag)).then(|| self.amend(author, Amendment::Disband { tag }))
-            }
+            None => self.end_if_empty(author, tag),
         }
+    }
+
+    /// A deposit that is on its way keeps it until then.
+    pub(super) fn end_if_empty(&mut self, author: SessionId, tag: String) -> Option<()> {
+        (self.society.guilds.get(&tag)?.members.is_empty() && !self.is_reserved(&tag))
+            .then(|| self.amend(author, Amendment::Disband { tag }))
     }
 
     pub(super) fn disband_guild(&mut self, session: SessionId) -> Option<()> {
         let tag = self.require_rank(session, LEADER)?;
+        let (_, guild, own) = self.society.guild_of(self.name(session)?)?;
+        if guild.members.values().any(|rank| *rank < own) {
+            return self.guild_reply(session, GuildReply::RankingLeader);
+        }
         if self.is_reserved(&tag) {
             return self.guild_reply(session, GuildReply::Busy);
         }
@@ -164,9 +172,10 @@ impl Hub {
 
     pub(super) fn expel(&mut self, session: SessionId, name: &str) -> Option<()> {
         let tag = self.require_rank(session, LEADER)?;
+        let (_, own) = self.rank_of(&tag, self.name(session)?)?;
         let reply = match self.rank_of(&tag, name) {
             None => GuildReply::RemoveNotMember,
-            Some((_, LEADER)) => GuildReply::RemoveLeader,
+            Some((_, rank)) if rank <= own => GuildReply::RemoveLeader,
             Some((name, _)) => {
                 self.part_from_guild(session, name);
                 GuildReply::Removed
@@ -177,16 +186,18 @@ impl Hub {
 
     pub(super) fn give_rank(&mut self, session: SessionId, name: &str, rank: i32) -> Option<()> {
         let tag = self.require_rank(session, LEADER)?;
-        let leaders =
-            self.society.guilds.get(&tag)?.members.values().filter(|rank| **rank == LEADER).count();
+        let (_, guild, own) = self.society.guild_of(self.name(session)?)?;
+        let leaders = guild.members.values().filter(|rank| **rank <= LEADER).count();
         let reply = match self.rank_of(&tag, name) {
             None => GuildReply::RankingNotMember,
-            Some((name, LEADER)) if name != self.name(session)? => GuildReply::RankingLeader,
-            Some((_, LEADER)) if leaders == 1 => {
+            Some((name, old)) if rank < own || old <= own && name != self.name(session)? => {
+                GuildReply::RankingLeader
+            }
+            Some((_, ..=LEADER)) if leaders == 1 && rank > LEADER => {
                 return self.refuse(session, notice::guild_needs_a_leader());
             }
             Some((name, _)) => {
-                self.set_rank(session, name, &tag, rank.clamp(LEADER, NEWCOMER));
+                self.set_rank(session, name, &tag, rank.min(NEWCOMER));
                 GuildReply::Updated
             }
         };

@@ -16,6 +16,8 @@ use crate::content::notice::{self, Notice};
 use crate::sim::save::{Amendment, RANKS};
 use crate::sim::{Order, SessionId};
 
+/// A leader whom other leaders cannot touch. It bears the name of rank 1.
+const FOUNDER: i32 = 0;
 pub(super) const LEADER: i32 = 1;
 const RECRUITER: i32 = 2;
 const NEWCOMER: i32 = 9;
@@ -74,7 +76,9 @@ pub(super) struct Bill {
 
 impl Hub {
     pub(super) fn handle_guild(&mut self, session: SessionId, plea: GuildPlea) -> Option<()> {
-        if !matches!(plea, GuildPlea::Read(_) | GuildPlea::ListMembers(_) | GuildPlea::LookUp(_)) {
+        use GuildPlea::{Disband, Leave, ListMembers, LookUp, Read};
+        // Clients take it that they have left or disbanded, so those two cannot be refused.
+        if !matches!(plea, Read(_) | ListMembers(_) | LookUp(_) | Leave | Disband) {
             self.can_save(session)?;
         }
         match plea {
@@ -150,17 +154,20 @@ impl Hub {
         self.bills.values().any(|bill| bill.tag == tag)
     }
 
-    /// The map has queued the purchase's batch, and has held the player for it.
+    /// If it was paid, the map has queued the purchase's batch, and has held the player for it.
     pub(super) fn settle_bill(&mut self, session: SessionId, gold_left: Option<i32>) -> Option<()> {
-        let (Bill { tag, purchase }, gold_amount) = (self.bills.remove(&session)?, gold_left?);
-        let is_new = !self.society.guilds.contains_key(&tag);
-        for amendment in purchase {
-            self.note(amendment);
+        let Bill { tag, purchase } = self.bills.remove(&session)?;
+        if let Some(gold_amount) = gold_left {
+            let is_new = !self.society.guilds.contains_key(&tag);
+            for amendment in purchase {
+                self.note(amendment);
+            }
+            match is_new {
+                true => self.open_guild(session, &tag, gold_amount),
+                false => self.send([session], &GuildBuyServerPacket { gold_amount }),
+            };
         }
-        match is_new {
-            true => self.open_guild(session, &tag, gold_amount),
-            false => self.send([session], &GuildBuyServerPacket { gold_amount }),
-        }
+        self.end_if_empty(session, tag)
     }
 
     fn deposit(&mut self, session: SessionId, gold: i32) -> Option<()> {

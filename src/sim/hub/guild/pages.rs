@@ -106,7 +106,9 @@ impl Hub {
             wealth: bank.to_string(),
             // Both peers pad these to four letters for the classic client.
             ranks: charter.ranks.each_ref().map(|rank| format!("{rank:4}")),
-            staff: staff.map(|(rank, name)| GuildStaff { rank, name: name.clone() }).collect(),
+            staff: staff
+                .map(|(rank, name)| GuildStaff { rank: rank.max(LEADER), name: name.clone() })
+                .collect(),
             tag,
         };
         self.send([session], &report)

@@ -76,7 +76,7 @@ fn p1_the_fee_and_the_guild_are_one_batch_and_everybody_learns_the_tag() {
         &batch.unwrap()[1..],
         [Change::Society(Amendment::Charter { .. }), Change::Society(Amendment::Member { .. })]
     ));
-    assert_eq!(realm.roll(), "OWL 0 {ann: 1, bo: 9}");
+    assert_eq!(realm.roll(), "OWL 0 {ann: 0, bo: 9}");
     let created = realm.one::<GuildCreateServerPacket>(ann);
     assert_eq!(
         (&*created.guild_name, &*created.rank_name, created.gold_amount),
@@ -151,7 +151,7 @@ fn a_tag_and_a_name_are_reserved_while_their_fee_is_being_taken() {
         realm.deliver_orders();
         assert_eq!(
             (realm.gold(ann), realm.gold(cy), &*realm.roll()),
-            (PURSE - PRICE, PURSE, "OWL 0 {ann: 1, bo: 9}")
+            (PURSE - PRICE, PURSE, "OWL 0 {ann: 0, bo: 9}")
         );
     }
 }
@@ -165,7 +165,7 @@ fn a_fee_that_is_spent_meanwhile_buys_nothing_and_frees_the_name() {
     realm.deliver_orders();
     assert_eq!((realm.gold(ann), realm.refusals(ann), &*realm.roll()), (1, vec![SHORT.into()], ""));
     realm.found(cy, &[di]);
-    assert_eq!(realm.roll(), "OWL 0 {cy: 1, di: 9}");
+    assert_eq!(realm.roll(), "OWL 0 {cy: 0, di: 9}");
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn p5_a_deposit_moves_what_it_names_in_one_batch_or_nothing() {
     assert!(realm.batches.contains(&both_sides));
     assert_eq!(
         (realm.one::<GuildBuyServerPacket>(bo).gold_amount, &*realm.roll()),
-        (PURSE - 1000, "OWL 1000 {ann: 1, bo: 9}")
+        (PURSE - 1000, "OWL 1000 {ann: 0, bo: 9}")
     );
 }
 
@@ -202,7 +202,7 @@ fn a_deposit_on_its_way_keeps_its_guild_and_its_room_in_the_bank() {
         (vec!["The guild's bank cannot hold that much.".into()], Some(Busy))
     );
     realm.deliver_orders();
-    assert_eq!(realm.roll(), "OWL 1999999500 {ann: 1, bo: 9}");
+    assert_eq!(realm.roll(), "OWL 1999999500 {ann: 0, bo: 9}");
 }
 
 #[test]
@@ -232,12 +232,12 @@ fn recruiting_needs_an_application_a_recruiter_and_the_banks_gold() {
     );
     assert_eq!(
         (&*realm.roll(), realm.heard(ann)),
-        ("OWL 1500 {ann: 1, bo: 2, cy: 9}", vec!["cy has joined the guild.".into()])
+        ("OWL 1500 {ann: 0, bo: 2, cy: 9}", vec!["cy has joined the guild.".into()])
     );
 }
 
 #[test]
-fn only_leaders_rank_expel_write_and_disband_and_none_touches_another() {
+fn only_leaders_rank_expel_write_and_disband_and_none_touches_an_equal() {
     let (mut realm, [ann, bo, ..]) = owls();
     let describe = |session_id| GuildAgreeClientPacket {
         session_id,
@@ -262,13 +262,20 @@ fn only_leaders_rank_expel_write_and_disband_and_none_touches_another() {
         (None, vec!["Make another member a leader first.".into()])
     );
     assert_eq!(
-        (realm.rank(ann, "Bo", 0), realm.one::<GuildAcceptServerPacket>(bo).rank),
+        (realm.rank(ann, "Bo", 1), realm.one::<GuildAcceptServerPacket>(bo).rank),
         (Some(Updated), 0)
     );
+    let against_the_founder = [
+        realm.rank(bo, "ann", 5),
+        realm.rank(bo, "bo", 0),
+        realm.disband(bo),
+        realm.expel(bo, "ann"),
+    ];
     assert_eq!(
-        (realm.rank(ann, "bo", 5), realm.expel(ann, "bo")),
-        (Some(RankingLeader), Some(RemoveLeader))
+        against_the_founder,
+        [RankingLeader, RankingLeader, RankingLeader, RemoveLeader].map(Some)
     );
+    assert_eq!([2, 1].map(|rank| realm.rank(ann, "bo", rank)), [Some(Updated); 2]);
     assert_eq!(
         (realm.rank(ann, "ann", 200), realm.ask_master(bo, describe)),
         (Some(Updated), Some(Updated))
@@ -296,10 +303,10 @@ fn a_guild_passes_to_the_highest_rank_and_ends_with_its_last_member() {
     realm.quit(ann);
     assert_eq!(
         (&*realm.roll(), realm.heard(bo).pop().unwrap()),
-        ("OWL 0 {bo: 9, cy: 1}", "cy now leads the guild.".into())
+        ("OWL 0 {bo: 9, cy: 0}", "cy now leads the guild.".into())
     );
     realm.with_hub(|hub| hub.forget(ann, "cy"));
-    assert_eq!(realm.roll(), "OWL 0 {bo: 1}");
+    assert_eq!(realm.roll(), "OWL 0 {bo: 0}");
     realm.quit(bo);
     assert_eq!(realm.roll(), "");
 }
@@ -312,7 +319,7 @@ fn a_member_is_held_before_being_told_of_a_change() {
     assert!(matches!(realm.mail.iter().find(|(to, _)| *to == bo), Some((_, Mail::Hold(_)))));
     assert_eq!(
         (realm.take::<GuildKickServerPacket>(bo).len(), &*realm.roll()),
-        (1, "OWL 0 {ann: 1}")
+        (1, "OWL 0 {ann: 0}")
     );
 }
 
@@ -324,10 +331,10 @@ fn p13_p21_nothing_changes_from_a_closed_window_or_while_the_store_is_behind() {
     realm.send(ann, &GuildJunkClientPacket { session_id });
     realm.store = Health::Behind;
     realm.deposit(ann, 1000);
-    realm.disband(ann);
+    realm.expel(ann, "bo");
     assert_eq!(
         (realm.refusals(ann), &*realm.roll()),
-        ([NOT_OPEN, BEHIND, BEHIND].map(String::from).into(), "OWL 0 {ann: 1, bo: 9}")
+        ([NOT_OPEN, BEHIND, BEHIND].map(String::from).into(), "OWL 0 {ann: 0, bo: 9}")
     );
 }
 
@@ -361,4 +368,22 @@ fn the_largest_guilds_pages_fit_their_packets() {
         (list.members.len(), &*list.members[0].name, &*page.create_date),
         (1500, &*realm.character(ann).name.clone(), "1970-01-01")
     );
+}
+
+#[test]
+fn a_guild_that_is_left_with_a_deposit_on_its_way_ends_when_that_does() {
+    for is_paid in [true, false] {
+        let (mut realm, [ann, bo, ..]) = owls();
+        realm.quit(bo);
+        realm.delays_orders = true;
+        realm.deposit(ann, 1000);
+        realm.quit(ann);
+        assert_eq!(realm.roll(), "OWL 0 {}");
+        if is_paid {
+            realm.deliver_orders()
+        } else {
+            realm.with_hub(|hub| hub.disconnect(ann))
+        }
+        assert_eq!(realm.roll(), "");
+    }
 }
