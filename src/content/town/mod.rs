@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::Coords;
 
+pub(super) use self::goods::{misfit, unfit_to_wed};
 pub(super) use self::read::Entries;
 use super::Spot;
 
@@ -58,6 +59,8 @@ pub(crate) struct Arena {
     pub block: usize,
     /// Each waiting tile, and where in the ring it leads.
     pub gates: Vec<(Coords, Coords)>,
+    /// Where fighters go when they are out, if not to the map's relog point.
+    pub exit: Option<Coords>,
 }
 
 /// What a new character has.

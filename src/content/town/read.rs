@@ -156,16 +156,21 @@ impl Reader<'_> {
             self.report.error(node.place(), message);
         }
         let gates = nodes.into_iter().filter_map(|node| self.gate(node, map)).collect();
+        let exit = entry.get("exit").and_then(|node| self.tile(node, map)).map(|spot| spot.tile);
         entry.finish(self.report);
-        Some((map?, Arena { period_ms: 1000 * seconds, block, gates }))
+        Some((map?, Arena { period_ms: 1000 * seconds, block, gates, exit }))
+    }
+
+    fn tile(&mut self, node: Node<'_>, map: Option<i32>) -> Option<Spot> {
+        let [x, y] = node.integers(self.report, "[x, y]", [0..=MAX_CHAR, 0..=MAX_CHAR])?;
+        self.check(node, Spot { map: map?, tile: at(x, y) })
     }
 
     fn gate(&mut self, node: Node<'_>, map: Option<i32>) -> Option<(Coords, Coords)> {
         let mut table = node.table(self.report)?;
         let [from, to] = ["from", "to"].map(|key| {
             let node = table.require(self.report, key)?;
-            let [x, y] = node.integers(self.report, "[x, y]", [0..=MAX_CHAR, 0..=MAX_CHAR])?;
-            self.check(node, Spot { map: map?, tile: at(x, y) })
+            self.tile(node, map)
         });
         table.finish(self.report);
         self.claim(node, format!("{} has a gate", from?), "a tile leads to one place")?;

@@ -25,7 +25,7 @@ const TOWN: &str = r#"
     jail = [2, 0, 0]
     instruments = ["Harp"]
     wedding = { ring = "Band", dress = "Gown", suit = 4, music = 40 }
-    arena = [{ map = 1, seconds = 30, block = 3, gates = [{ from = [0, 0], to = [4, 0] }] }]
+    arena = [{ map = 1, seconds = 30, block = 3, exit = [1, 0], gates = [{ from = [0, 0], to = [4, 0] }] }]
     [kit]
     items = [{ item = "Gold", amount = 50 }, { item = "Harp" }]
     spells = ["Bard"]
@@ -70,7 +70,7 @@ fn a_town_loads_whole() {
     let default = town.home_of("gone", 7).unwrap();
     assert_eq!((default.key.as_str(), default.later_spawn), ("Wanderer", Some(spot(1))));
     let gates = vec![(at(0, 0), at(4, 0))];
-    assert_eq!(town.arenas[&1], Arena { period_ms: 30_000, block: 3, gates });
+    assert_eq!(town.arenas[&1], Arena { period_ms: 30_000, block: 3, gates, exit: Some(at(1, 0)) });
     let worn = [vec![3, 5, 5], vec![4]];
     assert_eq!(town.kit, Kit { items: [(1, 50), (2, 1)].into(), spells: [1].into(), worn });
     assert_eq!(town.wedding, Wedding { ring: 5, clothes: [3, 4], music: 40 });

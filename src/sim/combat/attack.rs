@@ -49,6 +49,9 @@ impl MapSim {
             return self.refuse(session, notice::need_arrows());
         }
         self.show_others(session, &AttackPlayerServerPacket { player_id, direction });
+        if self.knock_out(session, direction).is_some() {
+            return Some(());
+        }
 
         for _ in 0..reach.tiles {
             tile = ahead(tile, direction);
@@ -72,6 +75,7 @@ impl MapSim {
 
     pub(in crate::sim) fn are_foes(&self, attacker: SessionId, victim: SessionId) -> bool {
         self.map.fixtures.is_pk
+            && self.arena().is_none()
             && !self.are_allies(attacker, victim)
             && self.players.get(&victim).is_some_and(|player| player.is_eligible())
     }

@@ -1,5 +1,19 @@
 //! The cases for inns, barbers, jukeboxes and marriage.
 
 use super::Case;
+use crate::sim::barber::tests::cost_of_style_20_at_level_2;
+use crate::sim::inn::tests::cost_of_a_night;
+use crate::sim::marriage::tests::{lawyers_fee, proposals_at_level_5};
+use crate::sim::music::tests::spent_in_100_s;
 
-pub(super) const CASES: [Case; 0] = [];
+pub(super) const CASES: [Case; 9] = [
+    ("rules.sleep_price", "3", cost_of_a_night, 30, 90),
+    ("rules.barber_price", "7", cost_of_style_20_at_level_2, 400, 14),
+    ("rules.hair_styles", "19", cost_of_style_20_at_level_2, 400, 0),
+    ("rules.jukebox_price", "7", spent_in_100_s, 50, 14),
+    ("rules.jukebox_tracks", "19", spent_in_100_s, 50, 0),
+    ("rules.jukebox_seconds", "20", spent_in_100_s, 50, 125),
+    ("rules.engagement_price", "7", |scene| lawyers_fee(scene, false), 500, 7),
+    ("rules.divorce_price", "7", |scene| lawyers_fee(scene, true), 10_000, 7),
+    ("rules.wedding_level", "6", proposals_at_level_5, 1, 0),
+];
