@@ -17,7 +17,8 @@ use tilekeep::eolib::protocol::net::server::WarpRequestServerPacket;
 use tilekeep::harness::Harness;
 
 const PUBS: [&str; 4] = ["dat001.eif", "dtn001.enf", "dsl001.esf", "dat001.ecf"];
-const SERVER_PUBS: [&str; 4] = ["dtd001.edf", "dts001.esf", "dsm001.emf", "ttd001.etf"];
+const SERVER_PUBS: [&str; 5] =
+    ["din001.eid", "dtd001.edf", "dts001.esf", "dsm001.emf", "ttd001.etf"];
 const SERVICE_COUNTS: [&str; 5] =
     ["shops", "trade_rows", "craft_rows", "skill_masters", "skill_rows"];
 
@@ -137,6 +138,7 @@ fn check_eoserv_world(name: &str) {
     let keys = [
         "emf_files", "maps", "highest_map_id", "items", "npcs", "spells", "classes", "spawn_rows",
         "npcs_spawned", "warps", "doors", "chest_item_rows", "signs", "npcs_with_drops", "drop_rows",
+        "homes", "arenas", "quests", "quest_states",
     ];
     let (host, warnings) =
         import(data.parent().unwrap().to_str().unwrap(), &expected["counts"], &keys);
@@ -168,6 +170,10 @@ fn check_eoserv_world(name: &str) {
                 "{row}"
             );
         }
+    }
+    let loaded = host.json(&["check"]);
+    for key in ["homes", "arenas"] {
+        assert_eq!(loaded["counts"][key], expected["counts"][key], "{key} that load");
     }
     assert_has_the_sampled_tables(&host, &expected["spot"]);
     assert_keeps_all_true_odds(&host, &data.join("drops.ini"));
@@ -204,6 +210,8 @@ fn both_dialects_of_server_pubs_import_as_tables_without_maps() {
         ];
         let (host, warnings) = import(&source, expected, &keys);
         assert!(warnings.iter().any(|warning| warning.contains("has no maps")));
+        assert_eq!(host.json(&["check"])["counts"]["homes"], expected["inns"]);
+        assert!(host.read("data/town.toml").contains("from_level = 0"), "a default home");
         let (first, odds) = (&expected["first_drop"], host.json(&["drops", "odds", "1"]));
         assert_eq!(
             (&odds[0]["item"], &odds[0]["rate"]),

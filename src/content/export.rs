@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::r#pub::NpcType;
 
-use super::Content;
 use super::files::Files;
 use super::pubs::schema::NPCS;
 use super::services::{MAX_INGREDIENTS, MAX_NEEDS, Patrons};
+use super::town::{Home, QUESTIONS};
+use super::{Content, Spot};
 use crate::packet::{self, MAX_CHAR, count, text};
 
 struct Writer(Vec<u8>);
@@ -26,6 +27,12 @@ impl Writer {
         let bytes = text::to_bytes(words);
         self.numbers([(1, count(bytes.len()))]);
         self.0.extend(bytes);
+    }
+
+    /// Map 0 is none.
+    fn spot(&mut self, spot: Option<Spot>) {
+        let Spot { map, tile } = spot.unwrap_or_default();
+        self.numbers([(2, map), (1, tile.x), (1, tile.y)]);
     }
 
     fn front(&mut self, behavior: i32, name: &str, patrons: Patrons) {
@@ -47,6 +54,7 @@ impl Content {
             ("dtd001.edf", self.drop_pub(&mut losses)),
             ("dts001.esf", self.shop_pub(&mut losses)),
             ("dsm001.emf", self.trainer_pub(&mut losses)),
+            ("din001.eid", self.inn_pub(&mut losses)),
             ("ttd001.etf", self.talk_pub(&mut losses)),
         ];
         (
@@ -132,6 +140,30 @@ impl Content {
                 ]);
                 file.numbers(padded(&skill.needs, MAX_NEEDS).chain(skill.stats).map(|it| (2, it)));
             }
+        }
+        file
+    }
+
+    fn inn_pub(&self, losses: &mut Vec<String>) -> Writer {
+        // A pub has one default home, which it files under behaviour 0.
+        let (default, others): (Vec<&Home>, Vec<_>) = (self.town.homes.iter())
+            .partition(|home| home.from_level == Some(0) && home.npcs.is_empty());
+        for Home { name, from_level, .. } in others.iter().filter(|home| !home.npcs.is_empty()) {
+            losses.extend(from_level.map(|level| {
+                format!("inn {name:?} is the home from level {level}, which a pub cannot say")
+            }));
+        }
+        let kept = self.by_behavior(&others, NpcType::Inn, |it| (&it.name, &it.npcs), losses);
+        let mut file = Writer(b"EID".into());
+        for (behavior, home) in default.iter().map(|home| (0, home)).chain(kept) {
+            file.numbers([(2, behavior)]);
+            file.text(&home.name);
+            file.spot(Some(home.spawn));
+            file.spot(home.room);
+            file.numbers([(1, home.later_spawn.is_some().into())]);
+            file.spot(home.later_spawn);
+            let asked = Vec::from_iter(home.questions.iter().map(|(ask, answer)| [&**ask, answer]));
+            padded(&asked, QUESTIONS).flatten().for_each(|words| file.text(words));
         }
         file
     }

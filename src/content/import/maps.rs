@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::setup::{Setup, spot};
+use super::setup::Setup;
 use super::source::{Source, place};
 use crate::content::files::{has_extension, list_folder};
 use crate::content::load::{start_fault, walkable_start};
@@ -73,9 +73,14 @@ pub(super) fn read(source: &mut Source, setup: &Setup) -> Maps {
     maps
 }
 
-pub(super) fn start(source: &mut Source, setup: &Setup, maps: &Maps) -> Option<Spot> {
+/// `given` is the start that the source names, and where it does.
+pub(super) fn start(
+    source: &mut Source,
+    given: Option<(Spot, Place)>,
+    maps: &Maps,
+) -> Option<Spot> {
     let fallback = walkable_start(maps.by_id.values())?;
-    let Some((start, place)) = setup.start.clone().or_else(|| first_home(source, setup)) else {
+    let Some((start, place)) = given else {
         source.report.warn(place(&source.root), format!("gives no start point, so characters start on {fallback}; change world.start in config.toml"));
         return Some(fallback);
     };
@@ -89,16 +94,4 @@ pub(super) fn start(source: &mut Source, setup: &Setup, maps: &Maps) -> Option<S
         format!("the start point is {start}, but {fault}; characters start on {fallback}"),
     );
     Some(fallback)
-}
-
-/// The home of the lowest level, which is where EOSERV starts characters by default.
-fn first_home(source: &mut Source, setup: &Setup) -> Option<(Spot, Place)> {
-    let (path, ini) = setup.data_ini(source, "HomeFile", "home.ini")?;
-    // Its inns are not imported.
-    source.pass_over(&path);
-    let levels = ini.entries.iter().filter_map(|(key, entry)| {
-        Some((key.strip_prefix("level.")?.parse::<u32>().ok()?, &entry.value))
-    });
-    let location = ini.get(&format!("{}.location", levels.min()?.1))?;
-    Some((spot(location.numbers(&mut source.report).try_into().ok()?), location.place.clone()))
 }

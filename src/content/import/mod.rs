@@ -1,10 +1,12 @@
 //! Reads an EOSERV or reoserv folder into the files of a world of ours. It writes nothing.
 
+mod commands;
 pub(crate) mod database;
 mod drops;
 mod formulas;
 mod ini;
 mod json;
+mod keepers;
 mod maps;
 mod odds;
 mod quests;
@@ -17,6 +19,7 @@ mod speech;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod town;
 mod weapons;
 mod write;
 
@@ -24,6 +27,7 @@ use std::path::Path;
 
 use self::setup::Setup;
 use self::source::Source;
+use self::town::Town;
 use super::files::Files;
 use super::report::{Place, Report};
 use super::{Counts, World};
@@ -60,9 +64,11 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
     let services = services::read(&mut source, &setup, &tables);
     let reaches = weapons::read(&mut source, &setup, &tables);
     let formulas = formulas::read(&mut source, &setup);
+    let town = Town::read(&mut source, &setup, &tables);
+    let commands = commands::read(&mut source, &setup);
     let is_refused = !source.report.errors.is_empty();
     let maps = maps::read(&mut source, &setup);
-    let start = maps::start(&mut source, &setup, &maps);
+    let start = maps::start(&mut source, setup.start.clone().or(town.first_home()), &maps);
     let news = write::news(&mut source, &setup);
     let quests = quests::read(&mut source, &setup);
 
@@ -80,6 +86,8 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
             start,
             news,
             quests: &quests,
+            town: town.to_toml(&mut source, &setup, &tables, &maps, start),
+            commands,
         });
         match World::from_memory(&files, &[]) {
             Ok(world) => {
@@ -87,7 +95,8 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
                     .into_iter()
                     .chain(drops.counts)
                     .chain(services.counts)
-                    .chain(speech.counts);
+                    .chain(speech.counts)
+                    .chain(town.counts());
                 import.counts = with_source_counts(world.content.counts(), own_counts.collect());
                 import.files = Some(files);
                 // Those about the imported pubs and the lack of maps have been given already.

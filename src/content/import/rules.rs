@@ -3,12 +3,13 @@
 use super::ini::Ini;
 use crate::content::document::quoted;
 use crate::content::drops::percent;
-use crate::content::report::Report;
+use crate::content::report::{Place, Report};
+use crate::content::settings::MAX_GUILD_SIZE;
 
 /// Our key and its value as TOML.
 pub(super) type Rule = (&'static str, String);
 
-const EOSERV: [(&str, &str); 26] = [
+const EOSERV: [(&str, &str); 40] = [
     ("experience_multiplier", "ExpRate"),
     ("stat_points_per_level", "StatPerLevel"),
     ("skill_points_per_level", "SkillPerLevel"),
@@ -35,10 +36,24 @@ const EOSERV: [(&str, &str); 26] = [
     ("hp_drain", "DrainHPDamage"),
     ("tp_drain", "DrainTPDamage"),
     ("warp_pull_seconds", "WarpSuck"),
+    ("guild_founders", "GuildCreateMembers"),
+    ("guild_price", "GuildPrice"),
+    ("guild_recruit_price", "RecruitCost"),
+    ("guild_min_deposit", "GuildMinDeposit"),
+    ("board_posts", "BoardMaxPosts"),
+    ("board_posts_per_author", "BoardMaxUserPosts"),
+    ("board_posts_per_half_hour", "BoardMaxRecentPosts"),
+    ("report_board", "AdminBoard"),
+    ("mute_seconds", "MuteLength"),
+    ("barber_price", "BarberStep"),
+    ("hair_styles", "MaxHairStyle"),
+    ("jukebox_price", "JukeboxPrice"),
+    ("jukebox_tracks", "JukeboxSongs"),
+    ("jukebox_seconds", "JukeboxTimer"),
 ];
 
 /// For a key that counts ticks, with the milliseconds in our unit.
-const REOSERV: [(&str, [&str; 2], Option<f64>); 26] = [
+const REOSERV: [(&str, [&str; 2], Option<f64>); 42] = [
     ("experience_multiplier", ["world", "exp_multiplier"], None),
     ("stat_points_per_level", ["world", "stat_points_per_level"], None),
     ("skill_points_per_level", ["world", "skill_points_per_level"], None),
@@ -65,7 +80,26 @@ const REOSERV: [(&str, [&str; 2], Option<f64>); 26] = [
     ("hp_drain", ["world", "drain_hp_damage"], None),
     ("tp_drain", ["world", "drain_tp_damage"], None),
     ("warp_pull_seconds", ["world", "warp_suck_rate"], None),
+    ("guild_founders", ["guild", "min_players"], None),
+    ("guild_price", ["guild", "create_cost"], None),
+    ("guild_recruit_price", ["guild", "recruit_cost"], None),
+    ("guild_min_deposit", ["guild", "min_deposit"], None),
+    ("board_posts", ["board", "max_posts"], None),
+    ("board_posts_per_author", ["board", "max_user_posts"], None),
+    ("board_posts_per_half_hour", ["board", "max_recent_posts"], None),
+    ("report_board", ["board", "admin_board"], None),
+    ("barber_price", ["barber", "cost_per_level"], None),
+    ("hair_styles", ["character", "max_hair_style"], None),
+    ("jukebox_price", ["jukebox", "cost"], None),
+    ("jukebox_tracks", ["jukebox", "max_track_id"], None),
+    ("jukebox_seconds", ["jukebox", "track_timer"], None),
+    ("engagement_price", ["marriage", "approval_cost"], None),
+    ("divorce_price", ["marriage", "divorce_cost"], None),
+    ("wedding_level", ["marriage", "min_level"], None),
 ];
+
+const NO_BASE_PRICE: &str = "has no twin here, so a haircut costs only its price for each level";
+const HALF_AN_HOUR: &str = "has no twin here, so recent posts are counted over half an hour";
 
 fn rule(key: &'static str, value: f64) -> Rule {
     let value = match key.rsplit('_').next() {
@@ -90,6 +124,23 @@ pub(super) fn of_eoserv(ini: &Ini, report: &mut Report) -> Vec<Rule> {
         Some(2.0) => rules.push(("party_share", quoted("level"))),
         _ => {}
     }
+    let mut warn_if = |key: &str, is_lost: fn(f64) -> bool, outcome: &str| {
+        let entry = ini.get(key).filter(|entry| is_lost(entry.number(&mut Report::default())));
+        if let Some(entry) = entry {
+            report.warn(entry.place.clone(), format!("{key} = {} {outcome}", entry.value));
+        }
+    };
+    warn_if(
+        "PartyShareMode",
+        |mode| mode == 0.0,
+        "has no twin here, so parties share experience, as rules.party_share says",
+    );
+    warn_if("BarberBase", |price| price != 0.0, NO_BASE_PRICE);
+    warn_if("BoardRecentPostTime", |seconds| seconds != 1800.0, HALF_AN_HOUR);
+    let too_many = format!("is more than one packet can list; it becomes {MAX_GUILD_SIZE}");
+    warn_if("GuildMaxMembers", |most| most > MAX_GUILD_SIZE as f64, &too_many);
+    let most_members = ini.number("GuildMaxMembers", report);
+    rules.extend(most_members.map(|most| rule("max_guild_size", most.min(MAX_GUILD_SIZE as f64))));
     if ini.get("GlobalPK").is_some_and(|entry| entry.is_on()) {
         match ini.get("PKExcept") {
             Some(spared) => report.warn(
@@ -102,7 +153,20 @@ pub(super) fn of_eoserv(ini: &Ini, report: &mut Report) -> Vec<Rule> {
     rules
 }
 
-pub(super) fn of_reoserv(number: impl Fn([&str; 2]) -> Option<f64>) -> Vec<Rule> {
+pub(super) fn of_reoserv(
+    number: impl Fn([&str; 2]) -> Option<f64>,
+    place: &Place,
+    report: &mut Report,
+) -> Vec<Rule> {
+    let fixed = [
+        (["barber", "base_cost"], 0.0, NO_BASE_PRICE),
+        (["board", "recent_post_time"], 30.0, HALF_AN_HOUR),
+    ];
+    for (key, ours, outcome) in fixed {
+        if let Some(theirs) = number(key).filter(|theirs| *theirs != ours) {
+            report.warn(place.clone(), format!("{} = {theirs} {outcome}", key.join(".")));
+        }
+    }
     let tick_ms = number(["world", "tick_rate"]).unwrap_or(125.0);
     let read = |&(ours, theirs, unit_ms): &(_, _, Option<f64>)| {
         Some(rule(ours, number(theirs)? * unit_ms.map_or(1.0, |unit_ms| tick_ms / unit_ms)))

@@ -16,7 +16,11 @@ use crate::packet::geometry::at;
 
 #[derive(Default)]
 pub(super) struct Setup {
-    eoserv: Ini,
+    /// Its main file.
+    pub place: Place,
+    pub eoserv: Ini,
+    /// reoserv's settings, the overlay first.
+    layers: Vec<toml::Table>,
     /// reoserv's `config` folder.
     pub reoserv: Option<PathBuf>,
     /// `None` if neither the host nor the source says.
@@ -133,32 +137,38 @@ impl Setup {
 
     fn read_reoserv(&mut self, source: &mut Source, path: &Path, folder: PathBuf) {
         let paths = [child(&folder, "Config.local.toml"), Some(path.into())];
-        let layers: Vec<toml::Table> =
-            paths.iter().flatten().filter_map(|path| read_toml(source, path)).collect();
-
-        let value = |[section, key]: [&str; 2]| {
-            layers.iter().find_map(|layer| layer.get(section)?.get(key))
-        };
-        // reoserv takes a number or a flag in quotes as well.
-        let text = |key: [&str; 2]| {
-            value(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-        };
-        let number =
-            |key: [&str; 2]| text(key)?.parse::<f64>().ok().filter(|number| number.is_finite());
-        self.generate_pub = text(["server", "generate_pub"]).is_some_and(|flag| flag == "true");
+        self.layers = paths.iter().flatten().filter_map(|path| read_toml(source, path)).collect();
+        self.generate_pub =
+            self.text(["server", "generate_pub"]).is_some_and(|flag| flag == "true");
         if let [Some(map), Some(x), Some(y)] =
-            ["spawn_map", "spawn_x", "spawn_y"].map(|key| number(["new_character", key]))
+            ["spawn_map", "spawn_x", "spawn_y"].map(|key| self.number(["new_character", key]))
         {
             self.start = Some((spot([map, x, y]), place(path)));
         }
-        let ranges = value(["combat", "weapon_ranges"]).and_then(toml::Value::as_array);
+        let ranges = self.value(["combat", "weapon_ranges"]).and_then(toml::Value::as_array);
         self.weapon_ranges =
             ranges.map(|rows| weapons::of_reoserv(rows, &place(path), &mut source.report));
-        self.take_rules(rules::of_reoserv(number), source, path);
+        let rules = rules::of_reoserv(|key| self.number(key), &place(path), &mut source.report);
+        self.take_rules(rules, source, path);
         self.reoserv = Some(folder);
     }
 
+    /// One of reoserv's settings.
+    pub fn value(&self, [section, key]: [&str; 2]) -> Option<&toml::Value> {
+        self.layers.iter().find_map(|layer| layer.get(section)?.get(key))
+    }
+
+    /// reoserv takes a number or a flag in quotes as well.
+    pub fn text(&self, key: [&str; 2]) -> Option<String> {
+        self.value(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    }
+
+    pub fn number(&self, key: [&str; 2]) -> Option<f64> {
+        self.text(key)?.parse::<f64>().ok().filter(|number| number.is_finite())
+    }
+
     fn take_rules(&mut self, rules: Vec<Rule>, source: &mut Source, path: &Path) {
+        self.place = place(path);
         for (key, value) in rules {
             let mut trial = Report::default();
             Settings::new(path).set(&format!("rules.{key}={value}"), &mut trial);

@@ -53,7 +53,7 @@ impl Folder {
 }
 
 pub(super) struct Imported {
-    import: Import,
+    pub import: Import,
     world: Option<World>,
     pub warnings: Vec<String>,
     pub errors: Vec<String>,

@@ -34,6 +34,8 @@ pub(super) struct Parts<'a> {
     pub start: Option<Spot>,
     pub news: Vec<String>,
     pub quests: &'a Files,
+    pub town: String,
+    pub commands: String,
 }
 
 pub(super) fn news(source: &mut Source, setup: &Setup) -> Vec<String> {
@@ -91,6 +93,10 @@ pub(super) fn files(parts: &Parts<'_>) -> Files {
     for (stem, entries) in parts.services.toml.iter().filter(|(_, entries)| !entries.is_empty()) {
         add(&format!("{stem}.toml"), format!("# docs/shops.md lists the keys.\n{entries}").into());
     }
+    let tables = [("town", "towns", &parts.town), ("commands", "moderation", &parts.commands)];
+    for (stem, page, toml) in tables.into_iter().filter(|(.., toml)| !toml.is_empty()) {
+        add(&format!("{stem}.toml"), format!("# docs/{page}.md lists the keys.\n{toml}").into());
+    }
     if let Some(formulas) = &parts.formulas {
         add("formulas.toml", formulas.clone().into());
     }
@@ -147,6 +153,29 @@ impl<'a> Labels<'a> {
         }
         notes.push(name);
         id.to_string()
+    }
+
+    /// A line about one row, which `write` makes from its label.
+    pub fn line(&self, id: i32, write: impl FnOnce(String) -> String) -> String {
+        let mut notes = Vec::new();
+        noted(write(self.of(id, &mut notes)), &notes)
+    }
+
+    /// A line that gives `key` a list of rows; nothing for an empty one.
+    pub fn list(&self, key: &str, ids: impl IntoIterator<Item = i32>) -> String {
+        let mut notes = Vec::new();
+        match Vec::from_iter(ids.into_iter().map(|id| self.of(id, &mut notes))).join(", ") {
+            labels if labels.is_empty() => labels,
+            labels => noted(format!("{key} = [{labels}]"), &notes),
+        }
+    }
+}
+
+/// A line, with the names of what it gives by id.
+pub(super) fn noted(line: String, notes: &[&str]) -> String {
+    match notes.join(", ") {
+        notes if notes.is_empty() => format!("{line}\n"),
+        notes => format!("{line} # {notes}\n"),
     }
 }
 

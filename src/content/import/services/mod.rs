@@ -8,15 +8,15 @@ mod text;
 
 use std::collections::BTreeSet;
 
-use eolib::protocol::r#pub::{EnfRecord, NpcType};
+use eolib::protocol::r#pub::NpcType;
 
 use self::mend::Mender;
+use super::keepers::{Keyed, keepers};
 use super::setup::Setup;
 use super::source::{Source, child};
 use super::tables::Tables;
 use super::{json, server_pubs};
 use crate::content::Counts;
-use crate::content::pubs::schema::NPCS;
 use crate::content::report::{Place, Report};
 use crate::content::services::{Trainer, spells_in_rings};
 
@@ -27,15 +27,6 @@ const USUAL_MAX_BUY: i32 = 4;
 enum Service {
     Shop,
     Trainer,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Keyed {
-    ByNpc,
-    #[default]
-    ByBehavior,
-    /// reoserv reads epf files by behaviour id, but their editors wrote NPC ids.
-    InDoubt,
 }
 
 /// One table as the source has it. Rows are in the ini's order; a trade ends in its maximum amount.
@@ -73,8 +64,8 @@ pub(super) fn read(source: &mut Source, setup: &Setup, tables: &Tables) -> Servi
         (shops, trainers) = Default::default();
     }
     let report = &mut source.report;
-    let shops = shops.iter().zip(keepers(&shops, NpcType::Shop, tables, report));
-    let trainers = trainers.iter().zip(keepers(&trainers, NpcType::Trainer, tables, report));
+    let shops = shops.iter().zip(keepers_of(&shops, NpcType::Shop, tables, report));
+    let trainers = trainers.iter().zip(keepers_of(&trainers, NpcType::Trainer, tables, report));
     let mut mender = Mender { tables, report, subject: Default::default() };
     let shops = Vec::from_iter(shops.filter_map(|(found, npcs)| mender.shop(found, npcs)));
     let mut trainers =
@@ -121,38 +112,14 @@ fn find(source: &mut Source, setup: &Setup, tables: &Tables, service: Service) -
     source.first_with_rows(&folder.replace('_', " "), homes)
 }
 
-/// For each table, the NPCs that open it. Of two with one key, the old servers use the first.
-fn keepers(
+fn keepers_of(
     found: &[Found],
     wanted: NpcType,
     tables: &Tables,
     report: &mut Report,
 ) -> Vec<BTreeSet<i32>> {
-    let records =
-        (1..).zip(&tables.npcs().rows).map(|(id, row)| (id, row.record::<EnfRecord>(&NPCS)));
-    let npcs = Vec::from_iter(records.filter(|(_, record)| record.r#type == wanted));
-    let [by_npc, by_behavior] = [Keyed::ByNpc, Keyed::ByBehavior].map(|keyed| {
-        let mut free = npcs.clone();
-        let opened = found.iter().map(|table| {
-            let key = |(id, record): &(i32, EnfRecord)| {
-                if keyed == Keyed::ByNpc { *id } else { record.behavior_id }
-            };
-            BTreeSet::from_iter(free.extract_if(.., |npc| key(npc) == table.key).map(|(id, _)| id))
-        });
-        Vec::from_iter(opened)
-    });
-    let [as_npcs, as_behaviors] = [&by_npc, &by_behavior].map(|sets| sets.iter().flatten().count());
-    match found.first() {
-        Some(Found { keyed: Keyed::ByNpc, .. }) => by_npc,
-        Some(Found { keyed: Keyed::InDoubt, place, .. }) if as_npcs > as_behaviors => {
-            report.warn(
-                place.clone(),
-                format!("its keys match {as_npcs} NPCs by id and {as_behaviors} by behaviour id, so they are read as NPC ids, although reoserv would not"),
-            );
-            by_npc
-        }
-        _ => by_behavior,
-    }
+    let keys = Vec::from_iter(found.iter().map(|it| (Some(it.key), it.keyed, &it.place)));
+    keepers(&keys, wanted, tables, report)
 }
 
 /// Nobody could learn these on the old server either.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::content::document::quoted;
 use crate::content::import::tables::Tables;
-use crate::content::import::write::Labels;
+use crate::content::import::write::{Labels, noted};
 use crate::content::services::{Craft, Patrons, STATS, Shop, Skill, Trade, Trainer};
 use crate::packet::MAX_CHAR;
 
@@ -45,10 +45,7 @@ impl<'a> Writer<'a> {
     }
 
     fn line(&mut self, text: &str) -> String {
-        match std::mem::take(&mut self.notes).join(", ") {
-            notes if notes.is_empty() => format!("{text}\n"),
-            notes => format!("{text} # {notes}\n"),
-        }
+        noted(text.into(), &std::mem::take(&mut self.notes))
     }
 
     fn front(&mut self, entry: &str, name: &str, npcs: &BTreeSet<i32>, patrons: Patrons) -> String {

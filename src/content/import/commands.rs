@@ -1,0 +1,88 @@
+//! Who may use each admin command, from EOSERV's `admin.ini` or reoserv's `Commands.ron`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::ini::Ini;
+use super::setup::Setup;
+use super::source::{Source, child, place};
+use crate::content::commands::{Command, MAX_ADMIN};
+
+/// reoserv's names for the protocol's levels, from 0.
+const LEVELS: [&str; 6] =
+    ["Player", "Spy", "LightGuide", "Guardian", "GameMaster", "HighGameMaster"];
+
+#[derive(Deserialize)]
+struct Ron {
+    commands: Option<Vec<Row>>,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    name: String,
+    admin_level: String,
+}
+
+/// A file, and its commands with our levels.
+type Found = (PathBuf, Vec<(String, i32)>);
+
+/// The `[commands]` table, or nothing. Where several of theirs are one of ours, the strictest counts.
+pub(super) fn read(source: &mut Source, setup: &Setup) -> String {
+    let Some((path, rows)) = of_eoserv(source).or_else(|| of_reoserv(source, setup)) else {
+        return String::new();
+    };
+    let (mut levels, mut strangers) = (BTreeMap::new(), Vec::new());
+    for (name, level) in &rows {
+        let ours = match name.as_str() {
+            "dress2" => "dress",
+            name if name.starts_with("set") => "set",
+            name => name,
+        };
+        match Command::called(ours) {
+            Ok(command) => {
+                let strictest = levels.entry(command.name()).or_insert(1);
+                *strictest = (*level).clamp(*strictest, MAX_ADMIN + 1);
+            }
+            Err(_) => strangers.push(name.as_str()),
+        }
+    }
+    if !strangers.is_empty() {
+        let message = format!("these have no level to set here: {}", strangers.join(", "));
+        source.report.warn(place(&path), message);
+    }
+    if levels.is_empty() {
+        return String::new();
+    }
+    source.took(format!("the levels of commands ({})", levels.len()), &path);
+    let lines = levels.iter().map(|(name, level)| format!("{name} = {level}\n"));
+    format!("[commands]\n{}", String::from_iter(lines))
+}
+
+/// EOSERV has no spy, so each of its levels is one below ours.
+fn of_eoserv(source: &mut Source) -> Option<Found> {
+    let path = child(&source.root, "admin.ini")?;
+    let entries = Ini::read(source, &path).entries.into_iter();
+    let rows = entries.filter(|(_, entry)| !entry.value.is_empty());
+    let rows = rows
+        .map(|(name, entry)| (name, (entry.number(&mut source.report) as i32).saturating_add(1)));
+    Some((path, rows.collect()))
+}
+
+/// An overlay's list replaces the other whole.
+fn of_reoserv(source: &mut Source, setup: &Setup) -> Option<Found> {
+    let layers = setup.ron::<Ron>(source, "Commands").into_iter();
+    let (path, rows) = layers.rev().find_map(|(path, _, ron)| Some((path, ron.commands?)))?;
+    let read = |Row { name, admin_level }| {
+        let level = (0..).zip(LEVELS).find(|(_, known)| known.eq_ignore_ascii_case(&admin_level));
+        if level.is_none() {
+            let message =
+                format!("{name:?} has the unknown level {admin_level:?}; it keeps our default");
+            source.report.warn(place(&path), message);
+        }
+        Some((name, level?.0))
+    };
+    let rows = rows.into_iter().filter_map(read).collect();
+    Some((path, rows))
+}

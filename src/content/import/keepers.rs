@@ -1,0 +1,53 @@
+//! Which NPCs open each of the source's shops, trainers or inns.
+
+use std::collections::BTreeSet;
+
+use eolib::protocol::r#pub::{EnfRecord, NpcType};
+
+use super::tables::Tables;
+use crate::content::pubs::schema::NPCS;
+use crate::content::report::{Place, Report};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Keyed {
+    ByNpc,
+    #[default]
+    ByBehavior,
+    /// reoserv reads epf files by behaviour id, but their editors wrote NPC ids.
+    InDoubt,
+}
+
+/// For each table's key, if it has one, the NPCs that open it. Of two with one key, the old
+/// servers use the first.
+pub(super) fn keepers(
+    keys: &[(Option<i32>, Keyed, &Place)],
+    wanted: NpcType,
+    tables: &Tables,
+    report: &mut Report,
+) -> Vec<BTreeSet<i32>> {
+    let records =
+        (1..).zip(&tables.npcs().rows).map(|(id, row)| (id, row.record::<EnfRecord>(&NPCS)));
+    let npcs = Vec::from_iter(records.filter(|(_, record)| record.r#type == wanted));
+    let [by_npc, by_behavior] = [Keyed::ByNpc, Keyed::ByBehavior].map(|keyed| {
+        let mut free = npcs.clone();
+        let opened = keys.iter().map(|(key, ..)| {
+            let opens = |(id, record): &mut (i32, EnfRecord)| {
+                *key == Some(if keyed == Keyed::ByNpc { *id } else { record.behavior_id })
+            };
+            BTreeSet::from_iter(free.extract_if(.., opens).map(|(id, _)| id))
+        });
+        Vec::from_iter(opened)
+    });
+    let [as_npcs, as_behaviors] = [&by_npc, &by_behavior].map(|sets| sets.iter().flatten().count());
+    match keys.first() {
+        Some((_, Keyed::ByNpc, _)) => by_npc,
+        Some((_, Keyed::InDoubt, place)) if as_npcs > as_behaviors => {
+            report.warn(
+                Place::clone(place),
+                format!("its keys match {as_npcs} NPCs by id and {as_behaviors} by behaviour id, so they are read as NPC ids, although reoserv would not"),
+            );
+            by_npc
+        }
+        _ => by_behavior,
+    }
+}
