@@ -27,7 +27,7 @@ fn init_writes_the_starter_world_once() {
     let checked = host.json(&["check", "--config", "world/config.toml"]);
     assert_eq!(
         (&checked["counts"]["maps"], &checked["warnings"], &checked["errors"]),
-        (&json!(4), &json!([]), &json!([]))
+        (&json!(7), &json!([]), &json!([]))
     );
     assert_eq!(checked, host.json(&["check"]), "with no config it is the built-in world");
     assert!(host.fails(&["init", "world"]).contains("world is not empty"));
@@ -104,14 +104,14 @@ fn an_export_imports_and_exports_again_unchanged_and_nothing_is_overwritten() {
     let source = files_in(&host.path("old"));
     let summary = host.ok(&["import", "old", "--into", "new"]);
     assert!(
-        summary.contains("Imported:\n  items (24), from pub")
+        summary.contains("Imported:\n  items (25), from pub")
             && summary.contains("gives no start point"),
         "{summary}"
     );
     fs::create_dir_all(host.path("again/pub")).unwrap();
     fs::write(host.path("again/pub/dat002.eif"), "from a longer pub").unwrap();
     host.ok(&["export", "--to", "again", "--config", "new"]);
-    assert_eq!((source.len(), &files_in(&host.path("again"))), (12, &source));
+    assert_eq!((source.len(), &files_in(&host.path("again"))), (16, &source));
 
     let world = files_in(&host.path("new"));
     assert!(host.fails(&["import", "old", "--into", "new"]).contains("new is not empty"));
@@ -132,7 +132,7 @@ fn a_refused_import_writes_nothing_and_a_broken_map_only_fails_the_status() {
         host.fails(&["import", "old", "--into", "partial"])
             .contains("the rest of the world was imported")
     );
-    assert_eq!(host.json(&["check", "--config", "partial"])["counts"]["maps"], 3);
+    assert_eq!(host.json(&["check", "--config", "partial"])["counts"]["maps"], 6);
 
     fs::remove_file(host.path("old/pub/dat001.eif")).unwrap();
     let output = host.run(&["import", "old", "--into", "none", "--json"]);
@@ -188,7 +188,7 @@ fn a_port_in_use_and_an_unwritable_database_get_a_plain_message() {
 async fn it_serves_from_an_empty_folder_survives_sighup_and_saves_on_sigterm() -> bot::Result<()> {
     let host = Host::new();
     let mut served = host.serve(&[]);
-    assert!(served.line.contains("the built-in world, with 4 maps, 49 NPCs"), "{}", served.line);
+    assert!(served.line.contains("the built-in world, with 7 maps, 56 NPCs"), "{}", served.line);
     let mut ann = Gateway::tcp(served.address).join("ann").await?;
     served.signal("HUP");
     ann.walk_to(11, 9).await?;
