@@ -17,7 +17,6 @@ use std::error::Error;
 use std::path::Path;
 
 use sqlx::Connection;
-use tempfile::TempDir;
 
 use self::books::Books;
 pub(crate) use self::books::Total;
@@ -134,7 +133,7 @@ fn eoserv_salt<'a>(old: &'a OldServer, books: &mut Books) -> &'a [u8] {
 }
 
 async fn settle(roll: &Roll, books: &mut Books) -> Result<(Vec<u8>, Vec<Total>), Box<dyn Error>> {
-    let folder = TempDir::new()?;
+    let folder = snapshot::private_folder()?;
     let path = folder.path().join("new");
     let mut database = open::open(Some(&path)).await?;
     let mut transaction = database.connection.begin().await?;

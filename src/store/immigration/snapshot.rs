@@ -27,7 +27,7 @@ pub(super) struct Snapshot {
 impl Snapshot {
     pub async fn take(path: &Path) -> Result<Self, String> {
         let folder =
-            TempDir::new().map_err(|error| format!("there is no room to copy it: {error}"))?;
+            private_folder().map_err(|error| format!("there is no room to copy it: {error}"))?;
         let copy = folder.path().join("old");
         copy_parts(path, &copy).map_err(|error| format!("cannot be read: {error}"))?;
         let connection = open(&copy).await.map_err(|cause| {
@@ -35,6 +35,14 @@ impl Snapshot {
         })?;
         Ok(Self { connection, _folder: folder })
     }
+}
+
+/// For files with password hashes in them, on a machine that others may use.
+pub(super) fn private_folder() -> io::Result<TempDir> {
+    let mut folder = tempfile::Builder::new();
+    #[cfg(unix)]
+    folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    folder.prefix("tilekeep-import-").tempdir()
 }
 
 /// SQLite keeps the other parts beside the file that a link leads to.
@@ -108,4 +116,15 @@ fn holder(path: &Path) -> Option<u32> {
         let mut files = fs::read_dir(process.path().join("fd")).ok()?.flatten();
         files.any(|file| fs::read_link(file.path()).is_ok_and(|open| open == path)).then_some(id)
     })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    #[test]
+    fn no_other_user_can_read_the_copy() {
+        let folder = super::private_folder().unwrap();
+        assert_eq!(folder.path().metadata().unwrap().permissions().mode() & 0o077, 0);
+    }
 }
