@@ -70,6 +70,20 @@ async fn its_players_log_in_with_their_old_passwords_and_own_what_they_owned() -
 }
 
 #[tokio::test]
+async fn a_ban_keeps_its_account_out_until_it_expires() -> Result<()> {
+    let host = host().await;
+    let bans = "INSERT INTO bans (username, expires) VALUES ('Bobby', 0), ('ann lee', 1700000000)";
+    host.sql(DATABASE, bans).await;
+    host.ok(&IMPORT);
+    let server = host.serve(&["--config", "new"]);
+    let game = Gateway::tcp(server.address);
+    let refusal = game.connect().await?.log_in("bobby", "hunter2").await.unwrap_err();
+    assert_says(&refusal.to_string().to_lowercase(), &["banned"]);
+    assert_eq!(game.connect().await?.log_in("ann lee", "café€ 1").await?, ["ann"]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn the_salt_is_the_bytes_of_the_settings_or_of_the_flag() -> Result<()> {
     let latin = "288d9dc28c8f00874bc5655ebcbfab07acfb8c3db5ea1f15cea1337c03a2554f";
     let utf8 = "eaaa1a5eddb5bf989cae5fc6a737f776a6616844ca0a416b2f18a258a2ba9ce0";
