@@ -1,3 +1,5 @@
+use tilekeep::eolib::protocol::net::server::{InitInitServerPacket, InitReply};
+
 use crate::*;
 
 pub const DATABASE: &str = "old/players.sdb";
@@ -77,8 +79,9 @@ async fn a_ban_keeps_its_account_out_until_it_expires() -> Result<()> {
     host.ok(&IMPORT);
     let server = host.serve(&["--config", "new"]);
     let game = Gateway::tcp(server.address);
-    let refusal = game.connect().await?.log_in("bobby", "hunter2").await.unwrap_err();
-    assert_says(&refusal.to_string().to_lowercase(), &["banned"]);
+    let mut bob = game.connect().await?;
+    assert!(bob.log_in("bobby", "hunter2").await.is_err());
+    assert_eq!(bob.expect_packet::<InitInitServerPacket>().await?.reply_code, InitReply::Banned);
     assert_eq!(game.connect().await?.log_in("ann lee", "café€ 1").await?, ["ann"]);
     Ok(())
 }
