@@ -35,6 +35,7 @@ INSERT INTO bans VALUES (-1073741311, -3, 'mallory', 'ann', 0), (NULL, NULL, 'ev
 pub async fn host() -> Host {
     let host = old_server();
     host.write("old/config.ini", SETTINGS);
+    host.write("old/data/home.ini", "port.name = Saltport\nport.location = 1, 1, 1\n");
     host.sql(DATABASE, ROWS).await;
     host
 }

@@ -8,7 +8,7 @@ async fn what_is_mended_or_left_out_is_reported_and_in_the_totals() -> Result<()
     let rows = "
         UPDATE characters SET inventory = '1,2000000000;1,2000000000;2,3;2,4;2,-5;0,6;900,7;junk;',
             bank = '70000,8;', spells = '1,2;1,9;-1,1;', paperdoll = '-4,x', level = 'high',
-            goldbank = 9000000000, karma = -1, title = 'a' || char(0) || 'b', guild = 'OLD',
+            goldbank = 9000000000, karma = -1, title = 'a' || char(0) || 'b', guild = 'OLD', home = 'Atlantis',
             quest = '1,a,{};1,b,{};-2,c,{};zz;' WHERE name = 'bob';
         INSERT INTO characters (name, account, inventory, goldbank, partner, guild, guild_rank)
             VALUES ('ghost', 'gone', '1,9;', 10, 'ann', 'TEA', 2);
@@ -57,7 +57,8 @@ async fn what_is_mended_or_left_out_is_reported_and_in_the_totals() -> Result<()
             r#"row 3 (name "ghost"): it has no account"#,
             r#"row 6 (name "bd"): it is character 4 of account "bobby""#,
             r#"accounts row 3 (username "X!"): its password hash is damaged"#,
-            "which are kept but hidden: 900",
+            "items that the world does not, which are kept but hidden: 900",
+            r#"homes that the world does not, which are kept but hidden: "Atlantis""#,
             "of table characters, second_bank: not imported",
             "table pets: not imported",
         ],

@@ -61,7 +61,7 @@ pub(crate) async fn bring(
     let read = read(path, old, &rules, now_ms, &mut books).await;
     let read = read.map_err(|fault| books.error(fault.to_string()));
     if let (Ok((mut roll, has_map_saves)), Some(content)) = (read, content) {
-        roll.warn_of_unknown_ids(content, &mut books);
+        roll.warn_of_the_unknown(content, &mut books);
         if let Some(folder) = old.map_saves.as_ref().filter(|_| has_map_saves) {
             roll.changes.extend(map_saves::read(folder, content, now_ms, &mut books));
             (books.place, arrivals.took_map_saves) = (place, true);

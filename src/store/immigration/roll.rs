@@ -18,6 +18,9 @@ const DETAIL_CHARS: usize = 64;
 const MENU_CHARACTERS: usize = 3;
 const MAX_CHARACTERS: usize = 100;
 
+/// How many unknown things of a kind a warning names.
+const LISTED: usize = 10;
+
 #[derive(Debug, Default)]
 pub(super) struct Account {
     pub record: AccountRecord,
@@ -178,23 +181,28 @@ impl Roll {
     }
 
     /// Many of these mean that the database is another world's.
-    pub fn warn_of_unknown_ids(&self, content: &Content, books: &mut Books) {
+    pub fn warn_of_the_unknown(&self, content: &Content, books: &mut Books) {
         let (mut items, mut spells) = (BTreeSet::<i32>::new(), BTreeSet::<i32>::new());
-        for Person { record: CharacterRecord { items: carried, belongings, .. }, .. } in
-            self.people.values()
-        {
-            items.extend(carried.keys().chain(belongings.locker.keys()).chain(&belongings.worn));
-            spells.extend(belongings.spells.keys());
+        let mut homes = BTreeSet::new();
+        for Person { record, .. } in self.people.values() {
+            let Belongings { locker, worn, spells: known, .. } = &record.belongings;
+            items.extend(record.items.keys().chain(locker.keys()).chain(worn));
+            spells.extend(known.keys());
+            homes.insert(record.repute.home.as_str());
         }
         items.retain(|id| *id != 0 && !content.items.contains_key(id));
         spells.retain(|id| !content.spells.contains_key(id));
-        for (what, ids) in [("items", items), ("spells", spells)] {
-            if !ids.is_empty() {
-                let first = Vec::from_iter(ids.iter().take(10).map(i32::to_string)).join(", ");
-                let more = if ids.len() > 10 { " and more" } else { "" };
+        homes.retain(|home| !home.is_empty() && content.town.home_called(home).is_none());
+        let [items, spells] = [items, spells].map(|ids| ids.iter().map(i32::to_string).collect());
+        let homes = Vec::from_iter(homes.into_iter().map(shown));
+        for (what, mut unknown) in [("items", items), ("spells", spells), ("homes", homes)] {
+            if !unknown.is_empty() {
+                let more = if unknown.len() > LISTED { " and more" } else { "" };
+                unknown.truncate(LISTED);
                 books.warn(format!(
                     "characters have {what} that the world does not, which are kept but hidden: \
-                     {first}{more}"
+                     {}{more}",
+                    unknown.join(", ")
                 ));
             }
         }
