@@ -92,7 +92,7 @@ impl Links for PretendLinks {
                 let now_ms = queues.now_ms;
                 return queues.to_store.push_back((now_ms, StoreJob::Query(self.session, query)));
             }
-            Job::Operate(_) => {
+            Job::Operate(..) => {
                 Outcome::Operated(Err("only its test can reload or stop a harness".into()))
             }
             Job::Hash { password } => Outcome::Hash(password),

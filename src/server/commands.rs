@@ -6,9 +6,10 @@ use std::time::Duration;
 use tokio::time::{sleep_until, timeout};
 
 use super::{Phase, Shared};
+use crate::content::edit::Refusal;
 use crate::content::notice;
 use crate::lock::lock;
-use crate::sim::hub::command::{Author, Finding, Operation, Step, Verdict};
+use crate::sim::hub::command::{Author, Case, Finding, Operation, Step, Verdict};
 use crate::sim::hub::{Hub, Moment};
 use crate::sim::moderation::REMINDERS;
 
@@ -17,6 +18,14 @@ const TOLD_LINES: usize = 5;
 
 /// How long a command from outside the game waits for the database.
 const PATIENCE: Duration = Duration::from_secs(10);
+
+fn with_first_error(refusal: &Refusal) -> String {
+    let first = match refusal {
+        Refusal::Broken(findings) => findings.iter().find(|finding| finding.is_error),
+        _ => None,
+    };
+    refusal.summary() + &first.map(|error| format!(": {}", error.problem)).unwrap_or_default()
+}
 
 impl Shared {
     pub(super) fn with_hub<T>(&self, call: impl FnOnce(&mut Hub) -> T) -> T {
@@ -35,7 +44,7 @@ impl Shared {
             let verdict = loop {
                 let (case, finding) = match step {
                     Step::Done(verdict) => break verdict,
-                    Step::Operate(operation) => break self.operate(operation).await,
+                    Step::Operate(operation, case) => break self.operate(operation, case).await,
                     Step::Ask(query, case) => {
                         (case, Finding::Answer(self.store.ask(query).await.ok()?))
                     }
@@ -55,13 +64,22 @@ impl Shared {
         ))
     }
 
-    pub(super) async fn operate(&self, operation: Operation) -> Verdict {
+    /// It was logged as given, so a refusal is a row of its own.
+    pub(super) async fn operate(&self, operation: Operation, case: Case) -> Verdict {
+        let verdict = self.try_to_operate(operation, &case.author.name).await;
+        if let Err(cause) = &verdict {
+            self.with_hub(|hub| hub.log_deed(&case.author, case.line, Some(cause.clone())));
+        }
+        verdict
+    }
+
+    async fn try_to_operate(&self, operation: Operation, by: &str) -> Verdict {
         let line = match operation {
-            Operation::Reload { by } => {
+            Operation::Reload => {
                 let reloaded = self
                     .reload(format!("$reload by {by}"), None)
                     .await
-                    .map_err(|refusal| refusal.summary())?;
+                    .map_err(|refusal| with_first_error(&refusal))?;
                 let head = format!("Reloaded, with {} changes.", reloaded.changes.len());
                 let details = reloaded.notes.into_iter().chain(reloaded.changes).take(TOLD_LINES);
                 return Ok([head].into_iter().chain(details).collect());

@@ -76,25 +76,26 @@ impl Links for TaskLinks {
 
     fn start(&mut self, job: Job) {
         let passwords = self.shared.passwords.clone();
-        self.job =
-            Some(match job {
-                Job::Ask(query) => {
-                    let answer = self.shared.store.ask(query);
-                    Box::pin(async { answer.await.ok().map(Outcome::Answer) })
-                }
-                Job::Operate(operation) => {
-                    let shared = self.shared.clone();
-                    // A task of its own, so that it goes on if its author leaves.
-                    let verdict = tokio::spawn(async move { shared.operate(operation).await });
-                    Box::pin(async { verdict.await.ok().map(Outcome::Operated) })
-                }
-                Job::Hash { password } => {
-                    Box::pin(async move { passwords.hash(password).await.map(Outcome::Hash) })
-                }
-                Job::Verify { password, hash } => Box::pin(async move {
-                    Some(Outcome::Verified(passwords.verify(password, hash).await))
-                }),
-            });
+        self.job = Some(match job {
+            Job::Ask(query) => {
+                let answer = self.shared.store.ask(query);
+                Box::pin(async { answer.await.ok().map(Outcome::Answer) })
+            }
+            Job::Operate(operation, case) => {
+                let shared = self.shared.clone();
+                // A task of its own, so that it goes on if its author leaves.
+                let verdict = tokio::spawn(async move { shared.operate(operation, case).await });
+                Box::pin(async { verdict.await.ok().map(Outcome::Operated) })
+            }
+            Job::Hash { password } => {
+                Box::pin(async move { passwords.hash(password).await.map(Outcome::Hash) })
+            }
+            Job::Verify { password, hash } => {
+                Box::pin(
+                    async move { Some(Outcome::Verified(passwords.verify(password, hash).await)) },
+                )
+            }
+        });
     }
 }
 

@@ -9,10 +9,9 @@ use rand::RngExt;
 use super::{Links, Session, Stage};
 use crate::packet::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION, text};
 use crate::sim::hub::Listing;
+use crate::sim::hub::limits::MACHINE_CHARS;
 use crate::sim::identity::icon;
 use crate::wire::{Keys, MAX_SEQUENCE_START};
-
-const MACHINE_CHARS: usize = 32;
 
 /// What a line of the online list takes besides its name and title.
 const LINE_BYTES: usize = 9;

@@ -24,7 +24,7 @@ use self::outbox::Outbox;
 use self::travel::Visit;
 use crate::content::Content;
 use crate::packet::{MAX_SAFE_SHORT, Malformed, Packet, Raw};
-use crate::sim::hub::command::{Operation, Verdict};
+use crate::sim::hub::command::{Case, Operation, Verdict};
 use crate::sim::hub::{Hub, Moment, PartyId, Plea, Seat};
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
 use crate::sim::{Action, Character, Dice, Effects, Input, Mail, Order, SessionId, dice};
@@ -61,7 +61,7 @@ pub(crate) enum Job {
     Ask(Query),
     Hash { password: String },
     Verify { password: String, hash: String },
-    Operate(Operation),
+    Operate(Operation, Case),
 }
 
 pub(crate) enum Outcome {

@@ -64,7 +64,9 @@ impl<L: Links> Session<L> {
             Step::Hash { password, case } => {
                 self.begin(Errand::Command(case), Job::Hash { password })
             }
-            Step::Operate(operation) => self.begin(Errand::Operate, Job::Operate(operation)),
+            Step::Operate(operation, case) => {
+                self.begin(Errand::Operate, Job::Operate(operation, case))
+            }
         }
     }
 

@@ -26,7 +26,7 @@ pub(super) async fn ban(connection: &mut SqliteConnection, ban: &Ban) -> sqlx::R
     insert.execute(connection).await.map(drop)
 }
 
-fn read_ban(row: &SqliteRow) -> sqlx::Result<Ban> {
+pub(super) fn read_ban(row: &SqliteRow) -> sqlx::Result<Ban> {
     Ok(Ban {
         id: number(row, "id", i32::MAX)?,
         of: Caller {
@@ -81,6 +81,15 @@ pub(super) async fn bans(
     in_force.fetch_all(connection).await?.iter().map(read_ban).collect()
 }
 
+pub(super) async fn numbered(connection: &mut SqliteConnection, id: i32) -> sqlx::Result<Vec<Ban>> {
+    bound!("SELECT * FROM bans WHERE id = $1", id)
+        .fetch_all(connection)
+        .await?
+        .iter()
+        .map(read_ban)
+        .collect()
+}
+
 pub(super) async fn dossier(
     connection: &mut SqliteConnection,
     character: &str,
@@ -90,8 +99,16 @@ pub(super) async fn dossier(
         character,
     );
     let Some(row) = &account.fetch_optional(&mut *connection).await? else { return Ok(None) };
+    read_dossier(connection, row).await.map(Some)
+}
+
+/// From a row of `accounts`.
+pub(super) async fn read_dossier(
+    connection: &mut SqliteConnection,
+    row: &SqliteRow,
+) -> sqlx::Result<Dossier> {
     let account = number(row, "id", i32::MAX)?;
-    Ok(Some(Dossier {
+    Ok(Dossier {
         account,
         caller: Caller {
             account: string(row, "name")?,
@@ -100,5 +117,5 @@ pub(super) async fn dossier(
         },
         last_login_ms: big(row, "last_login_ms")?,
         characters: characters(connection, account).await?,
-    }))
+    })
 }

@@ -10,7 +10,7 @@ use sqlx::{ConnectOptions, SqliteConnection};
 
 use crate::sim::save::BatchNumber;
 
-static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
+pub(super) static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
 
 pub(super) struct Database {
     pub connection: SqliteConnection,
@@ -89,7 +89,11 @@ fn lock(database: &Path) -> Result<File, String> {
 async fn refuse_a_stranger(connection: &mut SqliteConnection) -> Result<(), String> {
     let tables = sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'");
     let tables: Vec<String> = tables.fetch_all(connection).await.map_err(|error| cause(&error))?;
-    match tables.is_empty() || tables.iter().any(|table| table == "_sqlx_migrations") {
+    // Other programs keep their migrations in a table of that name too.
+    let has = |name: &str| tables.iter().any(|table| table == name);
+    match tables.is_empty()
+        || has("_sqlx_migrations") && (tables.len() == 1 || has("ground_serials"))
+    {
         true => Ok(()),
         false => Err("it holds another program's tables; name a new file".into()),
     }

@@ -38,6 +38,7 @@ pub(super) async fn answer(
         Query::Bans { account, at_ms } => {
             return moderation::bans(connection, account, *at_ms).await.map(Answer::Bans);
         }
+        Query::Ban { id } => return moderation::numbered(connection, *id).await.map(Answer::Bans),
         Query::Dossier { character } => {
             return moderation::dossier(connection, character).await.map(Answer::Dossier);
         }

@@ -178,6 +178,9 @@ async fn they_agree_that_each_part_of_a_ban_holds_by_itself_until_it_ends() {
         };
         assert_eq!(bans.first().map_or(0, |ban| ban.id), id, "{of:?}");
     }
+    for id in [2, 4] {
+        agreed(&fixture, &mut memory, Query::Ban { id }).await;
+    }
     for (account, at_ms) in [("", 0), ("", 150), ("annie", 0)] {
         agreed(&fixture, &mut memory, Query::Bans { account: account.into(), at_ms }).await;
     }

@@ -4,6 +4,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod city;
+mod packets;
 mod quests;
 #[path = "../common/scenario.rs"]
 mod scenario;

@@ -8,14 +8,11 @@ use super::lists::ban_line;
 use super::{AUTHOR, Clerk, MAX_ROWS, Said, printable};
 use crate::cli::WorldChoice;
 use crate::packet::text;
-use crate::server::admin::moderation::{MAX_BAN_SECONDS, line_of_chat};
+use crate::server::admin::moderation::line_of_chat;
+use crate::sim::hub::command::time_ms;
+use crate::sim::hub::limits::MACHINE_CHARS;
 use crate::sim::save::{Ban, Caller, Change};
 use crate::store::registry::Bans;
-
-/// As much as the server keeps of a machine id.
-const MACHINE_CHARS: usize = 32;
-
-const UNITS: [(char, i64); 5] = [('w', 604_800), ('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
 
 #[derive(Args)]
 struct Target {
@@ -68,16 +65,7 @@ fn machine_id(id: &str) -> Result<String, String> {
 }
 
 fn seconds(time: &str) -> Result<i64, String> {
-    let part = |part: &str| {
-        let (count, each) =
-            UNITS.iter().find_map(|(unit, each)| Some((part.strip_suffix(*unit)?, each)))?;
-        Some(i64::from(count.parse::<u32>().ok()?) * each)
-    };
-    let lower = time.to_ascii_lowercase();
-    let mut parts = lower.split_inclusive(char::is_alphabetic);
-    let total = parts.try_fold(0, |total: i64, it| total.checked_add(part(it)?));
-    let rule = "write a time such as 90s, 10m, 2h, 3d or 1w, of up to a century";
-    total.filter(|total| (1..=MAX_BAN_SECONDS).contains(total)).ok_or(rule.into())
+    time_ms(time).map(|ms| ms / 1000)
 }
 
 impl Target {

@@ -13,14 +13,12 @@ use super::{Admin, State, players};
 use crate::content::commands::MAX_ADMIN;
 use crate::packet::text;
 use crate::sim::hub::command::Author;
+use crate::sim::hub::limits::CHAT_CHARS;
 use crate::sim::save::{Ban, Caller, CharacterRecord, Deed, Dossier, MAX_BANS_LISTED};
 use crate::store::registry::Bans;
 
-/// Of a reason or an announcement: a line of chat.
-const MAX_TEXT_CHARS: usize = 128;
-
 /// A century.
-pub(crate) const MAX_BAN_SECONDS: i64 = 36_500 * 86_400;
+const MAX_BAN_SECONDS: i64 = 36_500 * 86_400;
 
 const MAX_DEEDS: u32 = 1000;
 
@@ -63,8 +61,8 @@ pub(crate) fn line_of_chat<'a>(what: &str, text: &'a str) -> Result<&'a str, Str
     let text = text.trim();
     match text.chars().find(|c| !text::is_sendable(*c)) {
         Some(odd) => Err(format!("{what} has {odd:?}, which clients cannot show")),
-        None if text.chars().count() > MAX_TEXT_CHARS => {
-            Err(format!("{what} is longer than {MAX_TEXT_CHARS} characters"))
+        None if text.chars().count() > CHAT_CHARS => {
+            Err(format!("{what} is longer than {CHAT_CHARS} characters"))
         }
         None => Ok(text),
     }

@@ -6,15 +6,14 @@ mod tests;
 use eolib::protocol::Emote;
 use eolib::protocol::net::server::{EmotePlayerServerPacket, TalkPlayerServerPacket};
 
+use super::hub::limits::CHAT_CHARS;
 use super::{MapSim, SessionId};
 use crate::content::notice::{self, Notice};
 use crate::packet::text;
 
-const MAX_MESSAGE_CHARS: usize = 128;
-
 /// A line as it is passed on; `None` for a blank one.
 pub(super) fn cleaned(message: &str) -> Option<String> {
-    Some(text::clean(message, MAX_MESSAGE_CHARS)).filter(|message| !message.trim().is_empty())
+    Some(text::clean(message, CHAT_CHARS)).filter(|message| !message.trim().is_empty())
 }
 
 /// What to tell one who is muted until then, if that is still to come.

@@ -430,6 +430,9 @@ pub(crate) enum Query {
         account: String,
         at_ms: i64,
     },
+    Ban {
+        id: i32,
+    },
     Dossier {
         character: String,
     },

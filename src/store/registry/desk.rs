@@ -3,14 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
-use sqlx::migrate::{Migration, Migrator};
+use sqlx::migrate::Migration;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection, query, query_as, query_scalar};
 
 use super::{Found, Registry, plain};
-use crate::store::open::{self, cause};
-
-static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
+use crate::store::open::{self, MIGRATIONS, cause};
 
 /// For the server's writer to finish a commit.
 const PATIENCE: Duration = Duration::from_secs(10);

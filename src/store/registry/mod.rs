@@ -3,12 +3,13 @@
 mod desk;
 
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection, query};
+use sqlx::{SqliteConnection, query};
 
 pub(crate) use self::desk::{Desk, Visit};
 use super::changes::bound;
+use super::moderation::{read_ban, read_dossier};
 use super::open::cause;
-use super::queries::{big, characters, number, string};
+use super::queries::{big, number, string};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::report::suggestion;
 use crate::sim::save::{Ban, Caller, Change, Deed, Dossier};
@@ -64,17 +65,7 @@ impl Registry<'_> {
             let Some(row) = &account.fetch_optional(&mut *self.0).await? else {
                 return self.explain_absence(whose).await.map(Err);
             };
-            let account = number(row, "id", i32::MAX)?;
-            Ok(Ok(Dossier {
-                account,
-                caller: Caller {
-                    account: string(row, "name")?,
-                    address: string(row, "last_address")?,
-                    machine: string(row, "last_machine")?,
-                },
-                last_login_ms: big(row, "last_login_ms")?,
-                characters: characters(self.0, account).await?,
-            }))
+            read_dossier(self.0, row).await.map(Ok)
         };
         found.await.map_err(plain)
     }
@@ -113,21 +104,7 @@ impl Registry<'_> {
              ORDER BY id DESC LIMIT $7",
             at_ms, all, id, account, address, machine, most,
         );
-        let ban = |row: &SqliteRow| {
-            Ok(Ban {
-                id: number(row, "id", i32::MAX)?,
-                of: Caller {
-                    account: string(row, "account")?,
-                    address: string(row, "address")?,
-                    machine: string(row, "machine")?,
-                },
-                author: string(row, "author")?,
-                reason: string(row, "reason")?,
-                at_ms: big(row, "at_ms")?,
-                until_ms: row.try_get_unchecked("until_ms")?,
-            })
-        };
-        each(in_force.fetch_all(&mut *self.0).await, ban)
+        each(in_force.fetch_all(&mut *self.0).await, read_ban)
     }
 
     /// The last rows of the admin log, newest first.

@@ -68,8 +68,8 @@ fn subordinate(author: &Author, name: &str, found: Option<Dossier>) -> Result<Do
 
 impl Hub {
     pub(super) fn ask_the_store(&mut self, verb: Verb, mut words: Words<'_>) -> Progress {
-        let all_bans = Query::Bans { account: String::new(), at_ms: self.moment.now_ms };
         if verb == Verb::Bans {
+            let all_bans = Query::Bans { account: String::new(), at_ms: self.moment.now_ms };
             return words.end().map(|()| Next::Ask(all_bans, Sequel::ListBans));
         }
         let name = words.word()?.to_ascii_lowercase();
@@ -78,7 +78,7 @@ impl Hub {
             Verb::Unban => {
                 words.end()?;
                 match name.trim_start_matches('#').parse() {
-                    Ok(id) => return Ok(Next::Ask(all_bans, Sequel::Unban { id: Some(id) })),
+                    Ok(id) => return Ok(Next::Ask(Query::Ban { id }, Sequel::Unban)),
                     Err(_) => Sequel::FindBans { name },
                 }
             }
@@ -113,10 +113,9 @@ impl Hub {
             }
             (Sequel::FindBans { name }, Store(Answer::Dossier(found))) => {
                 let account = found.ok_or(format!("there is no character {name}"))?.caller.account;
-                Ok(Next::Ask(Query::Bans { account, at_ms: now_ms }, Sequel::Unban { id: None }))
+                Ok(Next::Ask(Query::Bans { account, at_ms: now_ms }, Sequel::Unban))
             }
-            (Sequel::Unban { id }, Store(Answer::Bans(mut bans))) => {
-                bans.retain(|ban| id.is_none_or(|id| id == ban.id));
+            (Sequel::Unban, Store(Answer::Bans(bans))) => {
                 bans.first().ok_or("there is no such ban; $bans lists them")?;
                 bans.iter().for_each(|ban| self.effects.save(Change::Unban { id: ban.id }, []));
                 Ok(Next::Say(

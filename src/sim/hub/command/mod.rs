@@ -13,6 +13,7 @@ mod words;
 
 use self::bans::Terms;
 use self::words::Words;
+pub(crate) use self::words::time_ms;
 use super::Hub;
 use crate::content::commands::{COMMANDS, Command, MAX_ADMIN, Verb};
 use crate::packet::text;
@@ -42,7 +43,7 @@ pub(crate) enum Step {
         case: Case,
     },
     /// It has been logged, and has no further step.
-    Operate(Operation),
+    Operate(Operation, Case),
 }
 
 /// What came of a step.
@@ -54,40 +55,27 @@ pub(crate) enum Finding {
 /// What only the server can do.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Operation {
-    Reload { by: String },
+    Reload,
     Stop { seconds: i64 },
     KeepRunning,
 }
 
 /// A command that is under way.
 pub(crate) struct Case {
-    author: Author,
+    pub author: Author,
     /// As it is logged.
-    line: String,
+    pub line: String,
     sequel: Sequel,
 }
 
 enum Sequel {
-    Ban {
-        name: String,
-        terms: Terms,
-    },
-    FindBans {
-        name: String,
-    },
-    /// One of those that were found, or else all.
-    Unban {
-        id: Option<i32>,
-    },
+    None,
+    Ban { name: String, terms: Terms },
+    FindBans { name: String },
+    Unban,
     ListBans,
-    HashPassword {
-        name: String,
-        password: String,
-    },
-    SetPassword {
-        account: i32,
-        name: String,
-    },
+    HashPassword { name: String, password: String },
+    SetPassword { account: i32, name: String },
 }
 
 enum Next {
@@ -139,12 +127,12 @@ impl Hub {
         let kept_words = match parts {
             Ok((command, _)) if command.verb == Verb::Password => 2,
             Ok(_) => usize::MAX,
-            Err(_) => 1,
+            Err(_) => 2,
         };
         let progress = parts
             .and_then(|(command, rest)| self.begin(&author, command, Words::new(command, rest)));
         // A line that is refused may be a mistyped `$password`.
-        let kept_words = if progress.is_ok() { kept_words } else { kept_words.min(2) };
+        let kept_words = if progress.is_ok() { kept_words } else { kept_words.min(3) - 1 };
         self.advance(
             author,
             Vec::from_iter(line.split_whitespace().take(kept_words)).join(" "),
@@ -163,7 +151,10 @@ impl Hub {
             Ok(Next::Hash(password, sequel)) => {
                 return Step::Hash { password, case: Case { author, line, sequel } };
             }
-            Ok(Next::Operate(operation)) => Step::Operate(operation),
+            Ok(Next::Operate(operation)) => Step::Operate(
+                operation,
+                Case { author: author.clone(), line: line.clone(), sequel: Sequel::None },
+            ),
             Ok(Next::Say(lines)) => Step::Done(Ok(lines)),
             Err(cause) => Step::Done(Err(cause)),
         };
@@ -173,7 +164,7 @@ impl Hub {
     }
 
     /// The author is answered once it is saved, unless that would be long in coming.
-    pub(super) fn log_deed(&mut self, author: &Author, command: String, refusal: Option<String>) {
+    pub fn log_deed(&mut self, author: &Author, command: String, refusal: Option<String>) {
         let deed = Deed {
             at_ms: self.moment.now_ms,
             author: author.name.clone(),
@@ -209,9 +200,7 @@ impl Hub {
             Help => self.help(author, words),
             Uptime | FindItem | FindNpc | Odds | WhoDrops => self.look_up(verb, words),
             Kick | QuietKick | Announce | Global => self.keep_order(author, verb, words),
-            Reload => {
-                words.end().map(|()| Next::Operate(Operation::Reload { by: author.name.clone() }))
-            }
+            Reload => words.end().map(|()| Next::Operate(Operation::Reload)),
             Shutdown if words.take_word("cancel") => {
                 words.end().map(|()| Next::Operate(Operation::KeepRunning))
             }

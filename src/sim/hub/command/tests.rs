@@ -129,7 +129,7 @@ fn p15_no_words_after_any_command_bring_the_server_down() {
     let mut lines = 0;
     for command in COMMANDS {
         for (first, second) in words.iter().flat_map(|first| words.map(|second| (first, second))) {
-            if let Step::Done(_) | Step::Operate(_) =
+            if let Step::Done(_) | Step::Operate(..) =
                 step(&mut realm, ann, &format!("{} {first} {second}", command.name()))
             {
                 lines += 1;
@@ -166,7 +166,7 @@ fn the_log_has_each_use_and_refusal_and_never_a_password() {
     let (mut realm, ann, _) = realm();
     for line in [
         "skick  bo",
-        "password bo",
+        "password secret1",
         "password bo short",
         "pasword bo secret1",
         "setpassword bo secret1",

@@ -30,6 +30,22 @@ pub(super) fn spell_time(mut ms: i64) -> String {
     if parts.is_empty() { "0s".into() } else { parts.join(" ") }
 }
 
+/// Of a time such as `1d12h`.
+pub(crate) fn time_ms(word: &str) -> Result<i64, String> {
+    let part = |part: &str| {
+        let (count, each) =
+            UNITS_MS.iter().find_map(|(unit, each)| Some((part.strip_suffix(unit)?, each)))?;
+        i64::from(count.parse::<u32>().ok()?).checked_mul(*each)
+    };
+    let lower = word.to_ascii_lowercase();
+    let total = lower
+        .split_inclusive(char::is_alphabetic)
+        .try_fold(0, |total: i64, it| total.checked_add(part(it)?));
+    total
+        .filter(|ms| (1..=MAX_TIME_MS).contains(ms))
+        .ok_or(format!("{word:?} is not a time such as 90s, 10m, 2h, 3d or 1w, of up to a century"))
+}
+
 pub(super) fn number(word: &str, range: RangeInclusive<i32>) -> Result<i32, String> {
     let number = word.parse().ok().filter(|number| range.contains(number));
     number.ok_or(format!("{word:?} is not a number from {} to {}", range.start(), range.end()))
@@ -82,17 +98,7 @@ impl<'a> Words<'a> {
             return Ok(None);
         };
         self.optional();
-        let part = |part: &str| {
-            let (count, each) =
-                UNITS_MS.iter().find_map(|(unit, each)| Some((part.strip_suffix(unit)?, each)))?;
-            i64::from(count.parse::<u32>().ok()?).checked_mul(*each)
-        };
-        let lower = word.to_ascii_lowercase();
-        let total = lower
-            .split_inclusive(char::is_alphabetic)
-            .try_fold(0, |total: i64, it| total.checked_add(part(it)?));
-        let time = total.filter(|ms| (1..=MAX_TIME_MS).contains(ms));
-        time.map(Some).ok_or(format!("{word:?} is not a time such as 90s, 10m, 2h, 3d or 1w"))
+        time_ms(word).map(Some)
     }
 
     /// All that is left, which may be nothing.
