@@ -4,7 +4,6 @@
 //! [`Harness`](harness::Harness). Either way, [`bot`] gives you clients to drive it with.
 //!
 #![doc = include_str!("../docs/simulated-clients.md")]
-#![allow(dead_code, unused_imports)]
 
 pub mod bot;
 mod cli;

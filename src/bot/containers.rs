@@ -79,7 +79,7 @@ impl Bot {
         Ok((coords, chest.items))
     }
 
-    async fn walk_up_to(&mut self, spec: MapTileSpec, name: &str) -> Result<Coords> {
+    pub(super) async fn walk_up_to(&mut self, spec: MapTileSpec, name: &str) -> Result<Coords> {
         self.rest().await?;
         let tile = self.look(|view| {
             let specs = view.map.as_ref()?.fixtures.specs();

@@ -7,7 +7,7 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::ItemType;
 
 use super::{Bot, ClientPacket, Result};
-use crate::packet::geometry::distance;
+
 use crate::packet::{MAX_CHAR, Raw};
 
 /// What a packet makes of a request: its outcome, or why it was refused.
@@ -62,14 +62,7 @@ impl Bot {
 
     /// Walks next to the nearest jukebox on its map and pays for a track. Tracks count from 1.
     pub async fn play_track(&mut self, track: i32) -> Result<()> {
-        self.rest().await?;
-        let nearest = self.look(|view| {
-            let specs = view.map.as_ref()?.fixtures.specs();
-            let tiles = specs.filter(|(_, spec)| *spec == MapTileSpec::Jukebox).map(|it| it.0);
-            tiles.min_by_key(|tile| distance(view.tile, *tile))
-        });
-        let coords = nearest.ok_or_else(|| self.fail("its map has no jukebox"))?;
-        self.walk_near(coords, 1).await?;
+        let coords = self.walk_up_to(MapTileSpec::Jukebox, "jukebox").await?;
         self.ask::<JukeboxOpenServerPacket>(&JukeboxOpenClientPacket { coords }).await?;
         self.ask_in_town(&JukeboxMsgClientPacket { track_id: track.saturating_sub(1) }, |raw| {
             let busy =

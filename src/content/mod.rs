@@ -118,6 +118,10 @@ impl Content {
         self.maps.get(&id).map_or("", |map| &map.name)
     }
 
+    pub fn is_jail(&self, map: i32) -> bool {
+        self.town.jail.is_some_and(|jail| jail.map == map)
+    }
+
     pub fn shop_of(&self, npc: i32) -> Option<&Shop> {
         self.shops.iter().find(|shop| shop.npcs.contains(&npc))
     }

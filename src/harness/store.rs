@@ -143,7 +143,9 @@ impl MemoryStore {
                 return Answer::Bans(bans.take(MAX_BANS_LISTED).cloned().collect());
             }
             Query::Ban { id } => {
-                return Answer::Bans(self.bans.iter().filter(|ban| ban.id == id).cloned().collect());
+                return Answer::Bans(
+                    self.bans.iter().filter(|ban| ban.id == id).cloned().collect(),
+                );
             }
             Query::Dossier { character } => return Answer::Dossier(self.dossier(&character)),
             Query::Characters { account } => account,

@@ -105,9 +105,9 @@ impl<L: Links> Session<L> {
 
     /// Deleting it and making it again would be a way out.
     fn is_sanctioned(&self, CharacterRecord { repute, standing, .. }: &CharacterRecord) -> bool {
-        let is_jailed =
-            self.links.content().town.jail.is_some_and(|jail| jail.map == standing.spot.map);
-        is_jailed || repute.frozen || self.now_ms < repute.muted_until_ms
+        self.links.content().is_jail(standing.spot.map)
+            || repute.frozen
+            || self.now_ms < repute.muted_until_ms
     }
 
     pub(super) fn offer_deletion(

@@ -27,7 +27,7 @@ use crate::packet::{MAX_SAFE_SHORT, Malformed, Packet, Raw};
 use crate::sim::hub::command::{Case, Operation, Verdict};
 use crate::sim::hub::{Hub, Moment, PartyId, Plea, Seat};
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
-use crate::sim::{Action, Character, Dice, Effects, Input, Mail, Order, SessionId, dice};
+use crate::sim::{Action, Character, Dice, Effects, Input, Mail, Order, dice};
 use crate::wire::{MAX_CLIENT_FRAME_BYTES, ServerEnd};
 
 /// Below 10, a session id would read as a verdict.

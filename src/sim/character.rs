@@ -165,7 +165,8 @@ impl Character {
         character.repute.hidden &= admin > 0;
         character.work_out_stats(content);
         let is_dead = standing.spot.map == NIRVANA || standing.hp <= 0;
-        let map = content.maps.get(&standing.spot.map).filter(|_| !is_dead);
+        let is_jailed = content.is_jail(standing.spot.map);
+        let map = content.maps.get(&standing.spot.map).filter(|_| !is_dead || is_jailed);
         let tile = map.and_then(|map| {
             map.relog.or(Some(standing.spot.tile).filter(|tile| map.contains(*tile)))
         });

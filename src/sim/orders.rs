@@ -1,5 +1,6 @@
 //! What the hub asks of a player's map.
 
+use eolib::protocol::net::server::MarriageReply;
 use serde::{Deserialize, Serialize};
 
 use super::effects::Mail;
@@ -35,8 +36,11 @@ impl MapSim {
             Order::Ties(ties) => {
                 let old =
                     std::mem::replace(&mut self.players.get_mut(&session)?.character.ties, ties);
-                (old.guild.tag != self.character(session)?.ties.guild.tag)
-                    .then(|| self.show_afresh(session))?
+                let new = self.character(session)?.ties.clone();
+                if new.marriage.partner.is_empty() && !old.marriage.partner.is_empty() {
+                    self.lawyer_says(session, MarriageReply::DivorceNotification);
+                }
+                (old.guild.tag != new.guild.tag).then(|| self.show_afresh(session))?
             }
             Order::Command { author, deed } => self.carry_out(session, author, deed),
             Order::Pay { gold, purchase } => {

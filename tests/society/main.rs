@@ -1,7 +1,6 @@
 //! Quests, towns, guilds and moderation, as simulated clients see them.
 
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-#![allow(dead_code, unused_imports)]
 
 mod city;
 mod packets;

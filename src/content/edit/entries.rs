@@ -29,7 +29,8 @@ impl Key {
     }
 
     pub(super) fn of(list: &str, fields: &Fields) -> Option<Self> {
-        let (id, name) = (fields.get("id"), fields.get("name").and_then(Value::as_str));
+        let (id, name) =
+            (fields.get("id").or(fields.get("map")), fields.get("name").and_then(Value::as_str));
         Some(match list {
             "npc" => Self::Npc(id?.as_i64()?.try_into().ok()?),
             "drop_table" => Self::DropTable(name?.into()),

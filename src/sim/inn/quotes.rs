@@ -33,15 +33,13 @@ impl Service {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(in crate::sim) struct Quotes(BTreeMap<(SessionId, Service), i32>);
+pub(in crate::sim) struct Quotes(BTreeMap<Service, i32>);
 
 impl MapSim {
     /// Notes today's price, and gives it.
     pub(super) fn quote(&mut self, session: SessionId, service: Service) -> Option<i32> {
         let price = service.price(&self.content.rules, self.character(session)?);
-        let Quotes(quotes) = &mut self.chapel.quotes;
-        quotes.retain(|(customer, _), _| self.players.contains_key(customer));
-        quotes.insert((session, service), price);
+        self.players.get_mut(&session)?.quotes.0.insert(service, price);
         Some(price)
     }
 
@@ -69,7 +67,7 @@ impl MapSim {
         session: SessionId,
         service: Service,
     ) -> Option<i32> {
-        let quoted = self.chapel.quotes.0.get(&(session, service)).copied();
+        let quoted = self.players.get(&session)?.quotes.0.get(&service).copied();
         let price = self.quote(session, service)?;
         quoted
             .filter(|quoted| *quoted == price)

@@ -69,7 +69,11 @@ impl MapSim {
         self.send(session, &MarriageReplyServerPacket { reply_code, reply_code_data })
     }
 
-    fn lawyer_says(&mut self, session: SessionId, reply_code: MarriageReply) -> Option<()> {
+    pub(in crate::sim) fn lawyer_says(
+        &mut self,
+        session: SessionId,
+        reply_code: MarriageReply,
+    ) -> Option<()> {
         self.send(session, &MarriageReplyServerPacket { reply_code, reply_code_data: None })
     }
 }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use self::ceremony::Ceremony;
 use self::priest::Proposal;
-use super::inn::Quotes;
+
 use super::{MapSim, SessionId};
 use crate::content::traits::MAX_LABEL_CHARS;
 use crate::packet::{Malformed, Raw, text};
@@ -75,8 +75,6 @@ pub(super) struct Chapel {
     proposals: BTreeMap<SessionId, Proposal>,
     /// A map has one wedding at a time.
     ceremony: Option<Ceremony>,
-    /// Of the lawyer, and of all the map's other townsfolk.
-    pub quotes: Quotes,
 }
 
 impl MapSim {

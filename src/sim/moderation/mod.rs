@@ -230,7 +230,7 @@ impl MapSim {
     }
 
     pub(super) fn is_the_jail(&self) -> bool {
-        self.content.town.jail.is_some_and(|jail| jail.map == self.map.id)
+        self.content.is_jail(self.map.id)
     }
 
     /// Tells a player in jail that nothing can be handed on from there.

@@ -14,6 +14,7 @@ use super::dialog::Dialog;
 use super::effects::{Departure, Effects, Mail};
 use super::hub::{PartyId, Plea};
 use super::identity::icon;
+use super::inn::Quotes;
 use super::magic::Chant;
 use super::movement::{Pace, sit_state};
 use super::quests::{Feat, Questing};
@@ -99,8 +100,8 @@ pub(super) struct Player {
     /// Whom it last asked to trade, and when.
     #[serde(default)]
     pub trade_asked: Option<(SessionId, i64)>,
-    /// Where a scroll, an inn, a quest or an admin is sending it. It is saved there even if it
-    /// never arrives.
+    /// Where a scroll, an inn, a quest or an admin is sending it, or its way out of an arena. It is
+    /// saved there even if it never arrives.
     #[serde(default)]
     pub scroll_to: Option<Spot>,
     /// How it is seen to go there, if not as by a scroll.
@@ -108,6 +109,8 @@ pub(super) struct Player {
     pub warp_effect: Option<WarpEffect>,
     #[serde(default)]
     pub questing: Questing,
+    #[serde(default)]
+    pub quotes: Quotes,
     /// The level and share of HP that the hub has been told of.
     #[serde(skip)]
     reported: (i32, i32),
@@ -170,9 +173,8 @@ impl Player {
 
     fn standing_to_save(&self) -> Standing {
         let standing = self.character.standing;
-        // The dead would wake at home, and not where they were sent.
-        let hp = standing.hp.max(1);
-        self.scroll_to.map_or(standing, |spot| Standing { spot, sitting: false, hp, ..standing })
+
+        self.scroll_to.map_or(standing, |spot| Standing { spot, sitting: false, ..standing })
     }
 
     /// Holds nothing back: a crash may cost a few steps, but nothing of value.
@@ -225,6 +227,7 @@ impl MapSim {
             scroll_to: None,
             warp_effect: None,
             questing: Questing::default(),
+            quotes: Quotes::default(),
         };
         if self.store == Health::Keeping {
             player.save_standing(self.now_ms, &mut self.effects);

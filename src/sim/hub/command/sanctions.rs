@@ -16,8 +16,9 @@ const CLIENT_MUTE_MS: i64 = 90_000;
 
 impl Hub {
     pub(in crate::sim::hub) fn is_jailed(&self, session: SessionId) -> bool {
-        let jail = self.moment.content.town.jail.zip(self.members.get(&session));
-        jail.is_some_and(|(jail, member)| member.listing.map == jail.map)
+        self.members
+            .get(&session)
+            .is_some_and(|member| self.moment.content.is_jail(member.listing.map))
     }
 
     /// Those that save nothing but their log.
