@@ -109,6 +109,12 @@ fn add_players(import: &mut Import, arguments: &Arguments) -> Vec<Total> {
 
 /// The database that the old server's settings name, if it can be read.
 fn named(old: &OldServer, report: &mut Report) -> Option<PathBuf> {
+    if old.salt.is_some() && old.database.is_none() {
+        report.warn(
+            Place::file("config.ini"),
+            "it gives no DBType, so no players come along; --database names an SQLite file of them",
+        );
+    }
     let (place, database) = old.database.as_ref()?;
     let (place, or_else) = (place.clone(), "or leave the players out with --no-players");
     match database {

@@ -123,6 +123,15 @@ impl MemoryStore {
                     .for_each(|record| record.password_hash.clone_from(&hash));
                 return Answer::Done;
             }
+            Query::RenewPassword { account, old, hash } => {
+                let is_current =
+                    self.accounts.values().any(|it| it.id == account && it.password_hash == old);
+                return if is_current {
+                    self.answer(Query::SetPassword { account, hash })
+                } else {
+                    Answer::Outdated
+                };
+            }
             Query::Map { id } => {
                 return Answer::Map(self.maps.get(&id).cloned().unwrap_or_default());
             }

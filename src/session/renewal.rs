@@ -9,6 +9,7 @@ use crate::sim::save::{Answer, Query};
 pub(super) struct Renewal {
     account: i32,
     password: String,
+    old: String,
     /// What waits to hear whether the password is right.
     then: Errand,
 }
@@ -17,7 +18,12 @@ impl<L: Links> Session<L> {
     /// `then` is resumed with the verdict, once any new hash is committed.
     pub(super) fn verify(&mut self, account: i32, password: String, hash: String, then: Errand) {
         let errand = match is_imported(&hash) {
-            true => Errand::Renew(Box::new(Renewal { account, password: password.clone(), then })),
+            true => Errand::Renew(Box::new(Renewal {
+                account,
+                password: password.clone(),
+                old: hash.clone(),
+                then,
+            })),
             false => then,
         };
         self.begin(errand, Job::Verify { password, hash });
@@ -26,9 +32,17 @@ impl<L: Links> Session<L> {
     pub(super) fn renew(&mut self, renewal: Box<Renewal>, outcome: Outcome) {
         let job = match outcome {
             Outcome::Verified(true) => Job::Hash { password: renewal.password.clone() },
-            Outcome::Hash(hash) => Job::Ask(Query::SetPassword { account: renewal.account, hash }),
+            Outcome::Hash(hash) => Job::Ask(Query::RenewPassword {
+                account: renewal.account,
+                old: renewal.old.clone(),
+                hash,
+            }),
             Outcome::Answer(Answer::Done) => {
                 return self.resume(renewal.then, Outcome::Verified(true));
+            }
+            // It was reset meanwhile, so this is no longer the password.
+            Outcome::Answer(Answer::Outdated) => {
+                return self.resume(renewal.then, Outcome::Verified(false));
             }
             other => return self.resume(renewal.then, other),
         };

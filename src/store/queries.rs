@@ -30,6 +30,19 @@ pub(super) async fn answer(
                 .await?;
             return Ok(Answer::Done);
         }
+        Query::RenewPassword { account, old, hash } => {
+            let renew = bound!(
+                "UPDATE accounts SET password_hash = $3 WHERE id = $1 AND password_hash = $2",
+                account,
+                old,
+                hash
+            );
+            return Ok(if renew.execute(connection).await?.rows_affected() == 1 {
+                Answer::Done
+            } else {
+                Answer::Outdated
+            });
+        }
         Query::Map { id } => return map(connection, *id).await.map(Answer::Map),
 
         Query::Admit { caller, at_ms } => {

@@ -204,6 +204,8 @@ async fn the_database_and_the_harnesss_store_give_the_same_answers() {
         character("ann"),
         account("annie"),
         Query::SetPassword { account: 1, hash: "new".into() },
+        Query::RenewPassword { account: 1, old: "new".into(), hash: "newer".into() },
+        Query::RenewPassword { account: 1, old: "new".into(), hash: "stolen".into() },
         Query::Account { name: "annie".into() },
         Query::Account { name: "nobody".into() },
     ] {

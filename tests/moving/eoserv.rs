@@ -48,7 +48,7 @@ async fn its_players_log_in_with_their_old_passwords_and_own_what_they_owned() -
     for (key, total) in [("accounts", 2), ("carried_gold", 500), ("guild_gold", 7000)] {
         assert_total(&report, key, [total, 0, total]);
     }
-    assert_anns_rows(&host).await;
+    assert_anns_rows(&host, 0).await;
     assert_eq!(host.rows("home", "characters").await, ["port", ""]);
     let details = "full_name, email, created_at_ms, last_address, last_machine, last_login_ms";
     assert_eq!(

@@ -125,7 +125,7 @@ async fn assert_is_ann(bot: &mut Bot) -> Result<()> {
 }
 
 /// What a client is not shown of her, or not at once.
-async fn assert_anns_rows(host: &Host) {
+async fn assert_anns_rows(host: &Host, leader: i32) {
     let columns = "class, gender, skin, hair_style, hair_color, direction, admin, karma, title, \
                    played_minutes, locker_upgrades";
     let ann = host.rows(columns, "characters WHERE name = 'ann'").await;
@@ -140,7 +140,10 @@ async fn assert_anns_rows(host: &Host) {
         ["TEA|tea party|at six|Host\nUsher\n\n\n\n\n\n\nGuest|7000|1700000000000"]
     );
     let members = "guild_members JOIN characters ON id = character_id ORDER BY name";
-    assert_eq!(host.rows("name, tag, rank", members).await, ["ann|TEA|1", "bob|TEA|9"]);
+    assert_eq!(
+        host.rows("name, tag, rank", members).await,
+        [&*format!("ann|TEA|{leader}"), "bob|TEA|9"]
+    );
 }
 
 #[track_caller]

@@ -61,7 +61,7 @@ async fn its_players_log_in_with_their_old_passwords_and_own_what_they_owned() -
     assert_says(&summary, &["players, from realm.db"]);
     let words = Vec::from_iter(summary.split_whitespace()).join(" ");
     assert_says(&words, &["source left out imported accounts 2 0 2", "bank gold 70000 0 70000"]);
-    assert_anns_rows(&host).await;
+    assert_anns_rows(&host, 1).await;
     assert_eq!(
         host.rows("account, address, quote(until_ms)", "bans").await,
         ["bobby|192.0.2.1|1700005400000", "|192.0.2.2|NULL"]

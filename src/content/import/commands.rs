@@ -48,6 +48,10 @@ pub(super) fn read(source: &mut Source, setup: &Setup) -> String {
             Err(_) => strangers.push(name.as_str()),
         }
     }
+    // Neither has it, and those who could not ban must not come to lift bans.
+    if let Some(&ban) = levels.get("ban") {
+        levels.entry("unban").or_insert(ban);
+    }
     if !strangers.is_empty() {
         let message = format!("these have no level to set here: {}", strangers.join(", "));
         source.report.warn(place(&path), message);

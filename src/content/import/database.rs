@@ -60,6 +60,7 @@ impl OldServer {
             database,
             salt: Some(salt),
             seose_compat: seose_compat.map(|entry| entry.place.clone()),
+            quest_states: quest_states(source),
             ..Self::default()
         }
     }

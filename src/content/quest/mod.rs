@@ -104,11 +104,6 @@ impl Quests {
         self.get(quest).filter(|quest| !quest.is_disabled)
     }
 
-    /// In lower case, by its position in the file from 0, even in a quest that is disabled.
-    pub fn state_name(&self, quest: i32, position: usize) -> Option<&str> {
-        Some(&self.get(quest)?.states.get(position)?.name)
-    }
-
     /// The quests that talking to an NPC with this behaviour id can start.
     pub fn offered_by(&self, npc: i32) -> impl Iterator<Item = &Quest> {
         self.offers.get(&npc).into_iter().flatten().filter_map(|quest| self.playable(*quest))

@@ -114,7 +114,7 @@ impl MapSim {
     }
 
     /// One who is on their way elsewhere, or has arrived there, is left alone.
-    fn let_out(&mut self, session: SessionId) -> Option<()> {
+    pub(super) fn let_out(&mut self, session: SessionId) -> Option<()> {
         let exit = self.bout.fighters.remove(&session)?.exit;
         self.players.get(&session).filter(|it| !it.is_warping && it.scroll_to == Some(exit))?;
         // A reload may have built over the exit.

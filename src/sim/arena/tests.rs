@@ -108,3 +108,21 @@ fn a_bout_outlives_a_reload_but_not_its_arena_or_ten_minutes() {
         assert_eq!(x.abs_diff(9) + y.abs_diff(9), 1, "beside the walled-up exit");
     }
 }
+
+#[test]
+fn a_fighter_who_is_built_over_leaves_by_the_exit() {
+    let scene = ring("exit = [9, 9],");
+    let (mut stage, [ann, _, _]) = bout(&scene);
+    stage.place(ann, (21, 22));
+    stage.reload(&scene.draw('#', [(21, 22)]));
+    assert_eq!((stage.tile(ann), stage.warps()), (EXIT, vec![]));
+}
+
+#[test]
+fn a_fighter_who_dies_in_the_ring_leaves_it_dead_and_so_is_revived() {
+    let (mut stage, [ann, _]) = bout(&ring(""));
+    stage.character(ann).standing.hp = 0;
+    stage.map.depart(ann, crate::sim::Departure::Died);
+    stage.run(50);
+    assert_eq!(departed(&stage).character.standing.hp, 0);
+}

@@ -75,6 +75,8 @@ impl MapSim {
         let is_stranded = !self.map.contains(tile) || from_walls && !self.map.is_walkable(tile);
         let to = match self.is_in_the_world() {
             true if !is_stranded => return None,
+            // The nearest tile would be in the ring, with no way out.
+            true if self.let_out(session).is_some() => return None,
             true => self
                 .map
                 .refuge(tile, self.content.start)

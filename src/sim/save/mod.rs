@@ -406,6 +406,12 @@ pub(crate) enum Query {
         account: i32,
         hash: String,
     },
+    /// Unless it has been changed since `old` was read.
+    RenewPassword {
+        account: i32,
+        old: String,
+        hash: String,
+    },
     Characters {
         account: i32,
     },
@@ -452,4 +458,5 @@ pub(crate) enum Answer {
     Dossier(Option<Dossier>),
     Done,
     NameTaken,
+    Outdated,
 }

@@ -6,6 +6,7 @@ use std::net::Ipv4Addr;
 use super::person::{Columns, Keeping, Person};
 use super::roll::Roll;
 use super::table::{MAX_TIME_MS, Row, Tables, integer, shown};
+use crate::content::import::database::OldServer;
 use crate::packet::text;
 use crate::password;
 use crate::sim::hub::limits::{LABEL_CHARS, NAME_CHARS};
@@ -27,7 +28,12 @@ const ADMIN_LEVELS: [i32; 5] = [0, 2, 3, 4, 5];
 
 const DAY_MS: i64 = 24 * 3600 * 1000;
 
-pub(super) async fn read(tables: &mut Tables<'_>, salt: &[u8], now_ms: i64) -> Roll {
+pub(super) async fn read(
+    tables: &mut Tables<'_>,
+    old: &OldServer,
+    salt: &[u8],
+    now_ms: i64,
+) -> Roll {
     let (mut roll, mut accounts) = (Roll::default(), BTreeMap::new());
 
     let columns = "username password fullname location email created hdid? lastip? lastused?";
@@ -55,7 +61,7 @@ pub(super) async fn read(tables: &mut Tables<'_>, salt: &[u8], now_ms: i64) -> R
 
     let columns = COLUMNS.with("name account admin guild inventory bank paperdoll spells quest");
     let take = |row: &mut Row<'_>| {
-        let mut person = person(row);
+        let mut person = person(row, old);
         person.account = accounts.get(&row.raw("account").to_lowercase()).copied();
         let tag = row.raw("guild").trim().to_ascii_uppercase();
         if !tag.is_empty() {
@@ -93,7 +99,7 @@ fn ban(row: &mut Row<'_>, now_ms: i64) -> Ban {
     Ban { of, author: row.text("setter", NAME_CHARS), at_ms: now_ms, until_ms, ..Ban::default() }
 }
 
-fn person(row: &mut Row<'_>) -> Person {
+fn person(row: &mut Row<'_>, old: &OldServer) -> Person {
     let mut person = Person::read(row, &COLUMNS);
     let level = row.number("admin", 4) as usize;
     person.record.admin = ADMIN_LEVELS.get(level).copied().unwrap_or(0);
@@ -113,7 +119,7 @@ fn person(row: &mut Row<'_>) -> Person {
         }
     }
     for entry in row.raw("quest").split_terminator(';') {
-        match quest(entry) {
+        match quest(entry, old) {
             Some((id, progress)) => person.resume(row, id, progress),
             None => unreadable(row, "quest", entry),
         }
@@ -143,14 +149,11 @@ fn pairs(row: &mut Row<'_>, column: &str) -> Vec<(i64, i64)> {
 
 /// `7,hunt,{killednpcs/2=3,c=1,d=20000}`. Old releases wrote no counters, or a bare number,
 /// which EOSERV itself now drops.
-fn quest(entry: &str) -> Option<(i64, QuestProgress)> {
+fn quest(entry: &str, old: &OldServer) -> Option<(i64, QuestProgress)> {
     let mut fields = entry.splitn(3, ',');
     let (id, state) = (integer(fields.next()?)?, fields.next()?.to_ascii_lowercase());
     let mut progress = QuestProgress { is_finished: state == "end", ..QuestProgress::default() };
-    // Where a daily quest rests until it is begun again.
-    if state != "done" {
-        progress.state = text::clean(&state, usize::MAX);
-    }
+
     let counters = fields.next().and_then(|rest| rest.strip_prefix('{')?.strip_suffix('}'));
     for (key, value) in counters.unwrap_or("").split(',').filter_map(|it| it.split_once('=')) {
         let value = value.parse::<i32>().unwrap_or(0).max(0);
@@ -164,6 +167,12 @@ fn quest(entry: &str) -> Option<(i64, QuestProgress)> {
                 progress.tallies.insert(key, value);
             }
         }
+    }
+    // It is where a daily quest rests until it is begun again, unless the script has such a state.
+    let is_its_own = progress.done_today == 0
+        && old.quest_states.get(&id).is_some_and(|states| states.contains(&state));
+    if state != "done" || is_its_own {
+        progress.state = text::clean(&state, usize::MAX);
     }
     Some((id, progress))
 }
@@ -206,5 +215,18 @@ mod tests {
             assert_eq!(quest(entry), Some((7, progress)), "{entry}");
         }
         assert_eq!((quest("7"), quest("x,hunt")), (None, None));
+    }
+
+    fn quest(entry: &str) -> Option<(i64, QuestProgress)> {
+        super::quest(entry, &OldServer::default())
+    }
+
+    #[test]
+    fn done_is_a_daily_rest_unless_it_is_a_state_of_the_script() {
+        let old =
+            OldServer { quest_states: [(1, vec!["done".into()])].into(), ..OldServer::default() };
+        let states = ["1,Done,{}", "1,done,{c=1,d=9}", "2,done,{}"]
+            .map(|entry| super::quest(entry, &old).unwrap().1.state);
+        assert_eq!(states, ["done", "", ""]);
     }
 }

@@ -100,7 +100,7 @@ async fn read(
         ["username", "real_name"].map(|column| columns.iter().any(|it| it == column));
     let mut roll = if is_eoserv {
         let salt = eoserv_salt(old, tables.books);
-        eoserv::read(&mut tables, salt, now_ms).await
+        eoserv::read(&mut tables, old, salt, now_ms).await
     } else if is_reoserv {
         reoserv::read(&mut tables, old, rules).await
     } else {

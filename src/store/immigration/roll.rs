@@ -153,9 +153,9 @@ impl Roll {
             row.warn("its guild does not exist, so it is in none");
             return None;
         };
-        // EOSERV's founders have rank 0, with the name of rank 1. What is no rank gives no power.
+        //  What is no rank gives no power.
         let rank = match row.raw("guild_rank").parse::<usize>() {
-            Ok(rank @ ..=RANKS) => rank.max(1),
+            Ok(rank @ ..=RANKS) => rank,
             _ => {
                 row.warn(format!("its guild_rank is not 0 to {RANKS}; it becomes {RANKS}"));
                 RANKS

@@ -166,7 +166,7 @@ pub(super) async fn quests(t: &mut Tour) -> Result<()> {
         session_id,
         dialog_id,
         quest_id,
-        npc_index: 9,
+        behavior_id: 1,
         reply_type: DialogReply::OK,
         reply_type_data,
     };
@@ -275,7 +275,7 @@ pub(super) async fn wedding(t: &mut Tour) -> Result<()> {
     let PriestRequestServerPacket { session_id, .. } =
         t.shows(ANN, PriestRequestClientPacket { session_id, name: "bo".into() }, BO).await?;
     t.all::<PriestReplyServerPacket, _>(BO, PriestAcceptClientPacket { session_id }, BO).await?;
-    for who in [ANN, BO] {
+    for who in [BO, ANN] {
         t.bots[who].set_patience(seconds(90));
         assert_eq!(
             t.bots[who].expect_packet::<PriestReplyServerPacket>().await?.reply_code,

@@ -5,7 +5,7 @@ mod starter;
 use tilekeep::World;
 use tilekeep::bot::{Bot, Gateway, Result};
 use tilekeep::eolib::protocol::net::client::*;
-use tilekeep::eolib::protocol::net::server::*;
+
 use tilekeep::eolib::protocol::net::{PacketAction, PacketFamily, QuestPage};
 use tilekeep::harness::Harness;
 

@@ -70,7 +70,12 @@ fn a_divorce_reaches_a_partner_wherever_they_are() -> Result<()> {
             match whereabouts {
                 "the menu" => bo.enter("bo").await?,
                 "offline" => bo = game.join("bo").await?,
- _ => sift(&mut bo, |reply: MarriageReplyServerPacket| (reply.reply_code == MarriageReply::DivorceNotification).then_some(())).await?,
+                _ => {
+                    sift(&mut bo, |reply: MarriageReplyServerPacket| {
+                        (reply.reply_code == MarriageReply::DivorceNotification).then_some(())
+                    })
+                    .await?
+                }
             }
             assert_eq!(details(&mut bo, "bo").await?.partner, "", "{whereabouts}");
             harness.crash();

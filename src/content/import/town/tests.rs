@@ -109,7 +109,10 @@ fn eoservs_settings_give_the_kit_the_jail_the_rules_and_the_levels_of_commands()
         (rules.max_guild_size, rules.guild_price, rules.jukebox_ms, rules.report_board),
         (1500, 60_000, 70_000, 3)
     );
-    assert_eq!(levels(&imported, ["kick", "ban", "set", "warp", "mute"]), [1, 5, 4, 6, 2]);
+    assert_eq!(
+        levels(&imported, ["kick", "ban", "set", "warp", "mute", "unban"]),
+        [1, 5, 4, 6, 2, 5]
+    );
     assert!(imported.import.left.contains(&"lang/".into()));
     for warning in [
         "admin.ini: these have no level to set here: nowall",
