@@ -28,6 +28,12 @@ pub(crate) fn clean_lines(text: &str, most_chars: usize) -> String {
     text.chars().zip(kept.chars()).map(keep).collect()
 }
 
+/// A character's name as clients show it.
+pub(crate) fn capitalized(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
+
 pub(crate) fn to_bytes(text: &str) -> Vec<u8> {
     WINDOWS_1252.encode(text).0.into_owned()
 }

@@ -29,14 +29,15 @@ fn a_host_rewords_some_notices_and_the_rest_stay_in_english() {
 #[test]
 fn a_mistake_is_named_with_its_line() {
     let error =
-        world("[wording]\nneed_levl = 'x'\nneed_level = '{lvl}'\nno_need = '日'").unwrap_err();
+        world("[wording]\nneed_levl = 'x'\nneed_level = '{lvl}'\nno_need = '日'\nmuted = ''")
+            .unwrap_err();
     let lines = Vec::from_iter(error.lines());
     assert!(
         lines[0].ends_with(":2: there is no notice \"need_levl\"; did you mean \"need_level\"?"),
         "{error}"
     );
     assert!(lines[1].contains(":3: need_level has no blank {lvl}"), "{error}");
-    assert!(lines[2].contains(":4: "), "{error}");
+    assert!(lines[2].contains(":4: ") && lines[3].contains(":5: muted is empty"), "{error}");
 }
 
 #[test]

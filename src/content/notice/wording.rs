@@ -32,6 +32,12 @@ impl Wording {
                 continue;
             };
             let Some(text) = node.game_text(report, MAX_CHARS) else { continue };
+            if text.trim().is_empty() {
+                report.error(
+                    node.place(),
+                    format!("{} is empty; leave it out to keep the English", form.key),
+                );
+            }
             for name in pieces(&text).filter_map(|(_, blank)| blank) {
                 if !form.blanks.contains(&name) {
                     let Form { key, english, .. } = form;

@@ -10,6 +10,7 @@ mod party;
 #[cfg(test)]
 pub(super) mod party_tests;
 mod plea;
+mod seats;
 #[cfg(test)]
 mod tests;
 mod ties;
@@ -24,35 +25,15 @@ pub(crate) use self::boards::BoardPlea;
 pub(crate) use self::guild::GuildPlea;
 pub(crate) use self::party::PartyId;
 pub(crate) use self::plea::{Channel, Plea};
-
+use self::seats::Connection;
+pub(crate) use self::seats::{Refusal, Seat};
 pub(crate) use self::ties::Ties;
 use super::identity::Profile;
-use super::save::{Caller, Health, Society};
+use super::save::{Health, Society};
 use super::{Character, Effects, Mail, Order, SessionId};
 use crate::content::notice::{self, Notice};
 use crate::content::{Content, World};
-use crate::packet::{MAX_SAFE_SHORT, Packet, Raw};
-
-/// Connections beyond `server.max_players`, for those who have not logged in yet.
-pub(crate) const LOBBY_CONNECTIONS: usize = 1000;
-
-/// A connection's place in the world.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Seat {
-    pub session: SessionId,
-    /// On the wire, from the handshake on.
-    pub player_id: i32,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Refusal {
-    #[error("the server is full (server.max_players)")]
-    Full,
-    #[error("its address has too many connections (server.max_connections_per_ip)")]
-    CrowdedAddress,
-    #[error("the account is already logged in")]
-    LoggedIn,
-}
+use crate::packet::{Packet, Raw};
 
 /// A line of the online list.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -78,21 +59,6 @@ struct Member {
     lines_missed: u64,
     founding: Option<guild::Founding>,
     application: Option<guild::Application>,
-}
-
-struct Connection {
-    player_id: i32,
-    address: Option<IpAddr>,
-    account: Option<i32>,
-    machine: String,
-}
-
-impl Connection {
-    /// Without its account's name.
-    fn caller(&self) -> Caller {
-        let address = self.address.map(|address| address.to_string()).unwrap_or_default();
-        Caller { account: String::new(), address, machine: self.machine.clone() }
-    }
 }
 
 /// What the hub must be told before a call, since it has no clock and no store.
@@ -157,53 +123,6 @@ impl Hub {
         (call(self), std::mem::take(&mut self.effects))
     }
 
-    /// A connection from inside the process has no address, and no limit by address.
-    pub fn connect(&mut self, address: Option<IpAddr>) -> Result<Seat, Refusal> {
-        if self.connections.len() >= self.max_players + LOBBY_CONNECTIONS {
-            return Err(Refusal::Full);
-        }
-        // Ids go round, so a freed one rests while clients may still remember it.
-        let mut ids = (self.last.player_id + 1..=MAX_SAFE_SHORT).chain(1..=self.last.player_id);
-        let player_id = ids.find(|id| !self.player_ids.contains_key(id)).ok_or(Refusal::Full)?;
-        if let Some(address) = address {
-            let count = self.per_address.entry(address).or_default();
-            if self.max_per_address > 0 && *count >= self.max_per_address {
-                return Err(Refusal::CrowdedAddress);
-            }
-            *count += 1;
-        }
-        self.last = Seat { session: SessionId(self.last.session.0 + 1), player_id };
-        self.player_ids.insert(player_id, self.last.session);
-        self.connections.insert(
-            self.last.session,
-            Connection { player_id, address, account: None, machine: String::new() },
-        );
-        Ok(self.last)
-    }
-
-    /// Notes what a client says its machine is, and gives all that a ban could know it by.
-    pub fn caller(&mut self, session: SessionId, account: &str, machine: &str) -> Caller {
-        self.connections
-            .entry(session)
-            .and_modify(|connection| connection.machine = machine.into());
-        Caller {
-            account: account.into(),
-            ..self.connections.get(&session).map(Connection::caller).unwrap_or_default()
-        }
-    }
-
-    /// Gives a session the sole use of an account, until [`Hub::disconnect`].
-    pub fn lease(&mut self, session: SessionId, account: i32) -> Result<(), Refusal> {
-        if self.leases.contains(&account) {
-            return Err(Refusal::LoggedIn);
-        }
-        let connection =
-            self.connections.get_mut(&session).filter(|_| self.leases.len() < self.max_players);
-        connection.ok_or(Refusal::Full)?.account = Some(account);
-        self.leases.insert(account);
-        Ok(())
-    }
-
     /// As a character arrives on a map. It is given its ties.
     pub fn list(&mut self, session: SessionId, character: &mut Character) {
         character.ties = self.ties(&character.name);
@@ -223,9 +142,7 @@ impl Hub {
     }
 
     pub fn handle(&mut self, session: SessionId, plea: Plea) -> Option<()> {
-        let now_ms = self.moment.now_ms;
-
-        let most = self.moment.content.rules.max_party_size;
+        let (now_ms, most) = (self.moment.now_ms, self.moment.content.rules.max_party_size);
         match plea {
             Plea::Report { level, hp_percentage } => self.report(session, level, hp_percentage),
             Plea::Describe(profile) => {
@@ -322,29 +239,6 @@ impl Hub {
             Some(())
         } else {
             self.refuse(session, notice::cannot_save())
-        }
-    }
-
-    /// Call it only once the session's last batch is committed, so that the next login reads it.
-    pub fn disconnect(&mut self, session: SessionId) {
-        self.leave_party(session);
-        self.settle_bill(session, None);
-        if let Some(member) = self.members.remove(&session) {
-            self.names.remove(&member.listing.name);
-        }
-        let Some(Connection { player_id, address, account, .. }) =
-            self.connections.remove(&session)
-        else {
-            return;
-        };
-        self.player_ids.remove(&player_id);
-        if let Some(account) = account {
-            self.leases.remove(&account);
-        }
-        if let Some(address) = address
-            && let Some(count) = self.per_address.remove(&address).filter(|count| *count > 1)
-        {
-            self.per_address.insert(address, count - 1);
         }
     }
 }

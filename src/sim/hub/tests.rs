@@ -1,4 +1,6 @@
+use super::seats::LOBBY_CONNECTIONS;
 use super::*;
+use crate::packet::MAX_SAFE_SHORT;
 use crate::testing::Scene;
 
 fn hub(scene: Scene) -> Hub {

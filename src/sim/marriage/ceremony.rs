@@ -4,7 +4,7 @@ use eolib::protocol::net::server::*;
 use serde::{Deserialize, Serialize};
 
 use crate::content::notice::{self, Notice};
-use crate::packet::{self, MAX_CHAR, Raw, text};
+use crate::packet::text;
 use crate::sim::ledger::{Sink, Source};
 use crate::sim::save::Marriage;
 use crate::sim::{MapSim, SessionId};
@@ -46,11 +46,6 @@ pub(super) struct Ceremony {
     since_ms: i64,
 }
 
-fn capitalized(name: &str) -> String {
-    let mut letters = name.chars();
-    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
-}
-
 impl MapSim {
     pub(super) fn begin_ceremony(&mut self, couple: [SessionId; 2], priest: i32) -> Option<()> {
         self.chapel.ceremony = Some(Ceremony { couple, priest, step: 0, since_ms: self.now_ms });
@@ -76,7 +71,7 @@ impl MapSim {
             self.chapel.ceremony = Some(ceremony);
             return Some(());
         }
-        let [one, other] = couple.map(|it| Some(capitalized(&self.character(it)?.name)));
+        let [one, other] = couple.map(|it| Some(text::capitalized(&self.character(it)?.name)));
         let (one, other) = (one?, other?);
         let words = match step {
             Step::Gather => {
@@ -143,12 +138,8 @@ impl MapSim {
         Some(())
     }
 
-    /// By hand, because eolib announces the line's length in UTF-8.
     fn preach(&mut self, priest: i32, words: &Notice) -> Option<()> {
-        let line = text::to_bytes(&text::clean(&self.words(words), MAX_CHAR as usize));
-        let [index, length] = [priest, packet::count(line.len())].map(packet::encode::<1>);
-        let body = [&[0xFF, 0xFF][..], &index, &length, &line, &[0xFF]].concat();
-        let tile = self.npcs.get(priest)?.tile;
-        self.show(tile, None, &Raw::with_body::<NpcPlayerServerPacket>(body))
+        self.npcs.get_mut(priest)?.outcry = Some(self.words(words));
+        Some(())
     }
 }

@@ -312,3 +312,25 @@ fn a_made_npc_outlasts_a_reload_and_a_snapshot() {
         [(1, 100), (1, 60)]
     );
 }
+
+#[test]
+fn guilds_boards_and_commands_replay_alike_with_no_players_words_recorded() {
+    let (mut realm, ann, bo) = realm_of(Scene::new().set("rules.guild_founders", 2));
+    realm.found(ann, &[bo]);
+    realm.deposit(bo, 1000);
+    realm.post(bo, "secret");
+    for line in
+        ["snpc wolf 3", "di sword", "setlevel bo 9", "mute bo", "hide", "evacuate 3", "freeze bo"]
+    {
+        realm.command(ann, line);
+    }
+    let (content, map) = (realm.map.content.clone(), realm.map.map.clone());
+    let mut copy = MapSim::new(content, map, Default::default(), 0, crate::sim::stage::START_MS);
+    for (at_ms, input) in &realm.inputs {
+        let recorded = rmp_serde::to_vec_named(input).unwrap();
+        let text = String::from_utf8_lossy(&recorded);
+        assert!(!text.contains("secret") && !text.contains("We hoot"), "{text}");
+        drop(copy.handle(*at_ms, rmp_serde::from_slice(&recorded).unwrap()));
+    }
+    assert_eq!((copy.state_hash(), realm.gold(bo)), (realm.map.state_hash(), PURSE - 1000));
+}

@@ -66,7 +66,7 @@ pub(super) struct Npc {
     /// For a child, the indexes of those that it lives and dies with.
     bosses: Vec<i32>,
     /// A line that it says at the next tick, whatever its talk clock.
-    outcry: Option<String>,
+    pub outcry: Option<String>,
     /// `None` if it never acts.
     act_period_ms: Option<i64>,
     talks: bool,

@@ -18,11 +18,7 @@ use crate::sim::{Character, MapSim};
 impl Character {
     /// A script's text with its name filled in.
     pub(super) fn addressed(&self, words: &str, most_chars: usize) -> String {
-        let mut letters = self.name.chars();
-        let name = String::from_iter(
-            letters.next().map(|c| c.to_ascii_uppercase()).into_iter().chain(letters),
-        );
-        text::clean(&words.replace(PLAYER_NAME, &name), most_chars)
+        text::clean(&words.replace(PLAYER_NAME, &text::capitalized(&self.name)), most_chars)
     }
 }
 

@@ -78,9 +78,7 @@ impl Narrator {
             self.names.retain(|session, _| sim.players.contains_key(session));
         }
         if let Some(player) = sim.players.get(&session) {
-            let mut letters = player.character.name.chars();
-            let initial = letters.next().into_iter().flat_map(char::to_uppercase);
-            self.names.insert(session, initial.chain(letters).collect());
+            self.names.insert(session, crate::packet::text::capitalized(&player.character.name));
         }
     }
 

@@ -1,6 +1,7 @@
-//! What is stored, the batches that change it, and the questions that can be asked of it.
+//! What is stored, and the batches that change it.
 
 mod moderation;
+mod queries;
 mod quests;
 mod society;
 
@@ -10,6 +11,7 @@ use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::moderation::*;
+pub(crate) use self::queries::*;
 pub(crate) use self::quests::*;
 pub(crate) use self::society::*;
 use crate::content::Spot;
@@ -393,70 +395,4 @@ pub(crate) struct AccountRecord {
     pub location: String,
     pub email: String,
     pub created_at_ms: i64,
-}
-
-/// Answered in order with batches, so an answer reflects all that was queued before it.
-#[derive(Debug, Clone)]
-pub(crate) enum Query {
-    Account {
-        name: String,
-    },
-    CreateAccount(AccountRecord),
-    SetPassword {
-        account: i32,
-        hash: String,
-    },
-    /// Unless it has been changed since `old` was read.
-    RenewPassword {
-        account: i32,
-        old: String,
-        hash: String,
-    },
-    Characters {
-        account: i32,
-    },
-    CreateCharacter {
-        account: i32,
-        character: Box<CharacterRecord>,
-    },
-    DeleteCharacter {
-        account: i32,
-        character: i32,
-    },
-    Map {
-        id: i32,
-    },
-    /// Gives the ban that keeps a caller out for longest, or else notes an account's login.
-    Admit {
-        caller: Caller,
-        at_ms: i64,
-    },
-    /// Those in force, newest first: of one account, or of any if that is empty.
-    Bans {
-        account: String,
-        at_ms: i64,
-    },
-    Ban {
-        id: i32,
-    },
-    Dossier {
-        character: String,
-    },
-}
-
-/// The most that [`Query::Bans`] gives.
-pub(crate) const MAX_BANS_LISTED: usize = 1000;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Answer {
-    Account(Option<AccountRecord>),
-    /// An account's characters, after any change to them.
-    Characters(Vec<CharacterRecord>),
-    Map(MapRecord),
-
-    Bans(Vec<Ban>),
-    Dossier(Option<Dossier>),
-    Done,
-    NameTaken,
-    Outdated,
 }

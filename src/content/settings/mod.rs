@@ -1,11 +1,14 @@
 //! The keys of `config.toml`.
 
+mod rules;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use eolib::protocol::Coords;
 
+pub(crate) use self::rules::{DropOwner, Rules};
 use super::Spot;
 use super::document::{Document, Node, Table, quoted};
 use super::files::decode_text;
@@ -66,170 +69,6 @@ pub(crate) struct Replay {
     pub max_file_bytes: u64,
     pub max_total_bytes: u64,
     pub keep: Duration,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum DropOwner {
-    TopDamage,
-    Killer,
-}
-
-/// The numbers of the game. `docs/configuration.md` explains each.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Rules {
-    pub act_ms: [i32; 7],
-    pub talk_ms: i64,
-    pub talkers_one_in: i32,
-    pub forget_ms: i64,
-    pub chase_distance: i32,
-    pub sight: i32,
-    pub retry_ms: i64,
-    pub give_up_ms: i64,
-    pub search_tiles: usize,
-    pub rest_chance: f64,
-    pub turn_chance: f64,
-    pub max_rest_ms: i64,
-    pub spawn_radius: i32,
-    pub npc_recover_ms: i64,
-    pub npc_recover_share: f64,
-    pub recover_ms: i64,
-    pub standing_recover_share: f64,
-    pub sitting_recover_share: f64,
-    pub respawn_hp_share: f64,
-    pub drop_owner: DropOwner,
-    pub npc_drop_protection_ms: i64,
-    pub player_drop_protection_ms: i64,
-    /// 0: never.
-    pub item_expiry_ms: i64,
-    pub max_ground_items: usize,
-    pub reach: i32,
-    pub drop_multiplier: f64,
-    pub experience_multiplier: f64,
-    pub level_experience: f64,
-    pub stat_points_per_level: i32,
-    pub skill_points_per_level: i32,
-    pub max_stat: i32,
-    pub max_spell_level: i32,
-    /// 0: off.
-    pub kill_steal_protection_ms: i64,
-    pub pk_everywhere: bool,
-    pub pk_damage_share: f64,
-    pub max_party_size: usize,
-    pub party_shares_by_level: bool,
-    pub trade_slots: usize,
-    pub chest_slots: usize,
-    pub max_bank_gold: i32,
-    pub locker_slots: i32,
-    pub locker_stack: i32,
-    pub locker_upgrades: i32,
-    pub locker_upgrade_slots: i32,
-    pub locker_upgrade_price: i32,
-    pub locker_upgrade_step: i32,
-    pub spike_damage_share: f64,
-    pub spike_ms: i64,
-    pub drain_ms: i64,
-    pub hp_drain_share: f64,
-    pub tp_drain_share: f64,
-    /// 0: never.
-    pub warp_pull_ms: i64,
-    pub guild_founders: usize,
-    pub guild_price: i32,
-    pub guild_recruit_price: i32,
-    pub guild_min_deposit: i32,
-    pub max_guild_size: usize,
-    pub board_posts: usize,
-    pub board_posts_per_author: usize,
-    pub board_recent_posts: usize,
-    pub report_board: i32,
-    pub mute_ms: i64,
-    pub sleep_price: i32,
-    pub barber_price: i32,
-    pub hair_styles: i32,
-    pub jukebox_price: i32,
-    pub jukebox_tracks: i32,
-    pub jukebox_ms: i64,
-    pub engagement_price: i32,
-    pub divorce_price: i32,
-    pub wedding_level: i32,
-}
-
-impl Default for Rules {
-    fn default() -> Self {
-        Self {
-            act_ms: [625, 625, 1250, 1875, 3750, 7500, 15_000],
-            talk_ms: 4800,
-            talkers_one_in: 5,
-            forget_ms: 30_000,
-            chase_distance: 10,
-            sight: 10,
-            retry_ms: 500,
-            give_up_ms: 10_000,
-            // Enough to search the largest map whole.
-            search_tiles: 72_000,
-            rest_chance: 0.1,
-            turn_chance: 0.3,
-            max_rest_ms: 3000,
-            spawn_radius: 2,
-            npc_recover_ms: 105_000,
-            npc_recover_share: 0.1,
-            recover_ms: 90_000,
-            standing_recover_share: 0.1,
-            sitting_recover_share: 0.2,
-            respawn_hp_share: 0.5,
-            drop_owner: DropOwner::TopDamage,
-            npc_drop_protection_ms: 30_000,
-            player_drop_protection_ms: 5000,
-            item_expiry_ms: 600_000,
-            max_ground_items: 1000,
-            reach: 2,
-            drop_multiplier: 1.0,
-            experience_multiplier: 1.0,
-            level_experience: 133.1,
-            stat_points_per_level: 3,
-            skill_points_per_level: 4,
-            max_stat: 10_000,
-            max_spell_level: 100,
-            kill_steal_protection_ms: 0,
-            pk_everywhere: false,
-            pk_damage_share: 0.75,
-            max_party_size: 9,
-            party_shares_by_level: false,
-            trade_slots: 10,
-            chest_slots: 5,
-            max_bank_gold: 2_000_000_000,
-            locker_slots: 25,
-            locker_stack: 200,
-            locker_upgrades: 7,
-            locker_upgrade_slots: 5,
-            locker_upgrade_price: 1000,
-            locker_upgrade_step: 1000,
-            spike_damage_share: 0.2,
-            spike_ms: 1500,
-            drain_ms: 15_000,
-            hp_drain_share: 0.1,
-            tp_drain_share: 0.1,
-            warp_pull_ms: 15_000,
-            guild_founders: 10,
-            guild_price: 50_000,
-            guild_recruit_price: 1000,
-            guild_min_deposit: 1000,
-            max_guild_size: 1000,
-            board_posts: 20,
-            board_posts_per_author: 6,
-            board_recent_posts: 2,
-            report_board: 8,
-            mute_ms: 90_000,
-            sleep_price: 1,
-            barber_price: 200,
-            hair_styles: 20,
-            jukebox_price: 25,
-            jukebox_tracks: 20,
-            jukebox_ms: 90_000,
-            engagement_price: 500,
-            divorce_price: 10_000,
-            wedding_level: 5,
-        }
-    }
 }
 
 /// Reads one value. Paths are relative to the folder that is passed last.

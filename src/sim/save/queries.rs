@@ -1,0 +1,68 @@
+//! The questions that can be asked of the store.
+
+use super::{AccountRecord, Ban, Caller, CharacterRecord, Dossier, MapRecord};
+
+/// Answered in order with batches, so an answer reflects all that was queued before it.
+#[derive(Debug, Clone)]
+pub(crate) enum Query {
+    Account {
+        name: String,
+    },
+    CreateAccount(AccountRecord),
+    SetPassword {
+        account: i32,
+        hash: String,
+    },
+    /// Unless it has been changed since `old` was read.
+    RenewPassword {
+        account: i32,
+        old: String,
+        hash: String,
+    },
+    Characters {
+        account: i32,
+    },
+    CreateCharacter {
+        account: i32,
+        character: Box<CharacterRecord>,
+    },
+    DeleteCharacter {
+        account: i32,
+        character: i32,
+    },
+    Map {
+        id: i32,
+    },
+    /// Gives the ban that keeps a caller out for longest, or else notes an account's login.
+    Admit {
+        caller: Caller,
+        at_ms: i64,
+    },
+    /// Those in force, newest first: of one account, or of any if that is empty.
+    Bans {
+        account: String,
+        at_ms: i64,
+    },
+    Ban {
+        id: i32,
+    },
+    Dossier {
+        character: String,
+    },
+}
+
+/// The most that [`Query::Bans`] gives.
+pub(crate) const MAX_BANS_LISTED: usize = 1000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Account(Option<AccountRecord>),
+    /// An account's characters, after any change to them.
+    Characters(Vec<CharacterRecord>),
+    Map(MapRecord),
+    Bans(Vec<Ban>),
+    Dossier(Option<Dossier>),
+    Done,
+    NameTaken,
+    Outdated,
+}
