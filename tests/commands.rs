@@ -5,6 +5,8 @@
 #[path = "commands/accounts.rs"]
 mod accounts;
 mod common;
+#[path = "commands/hosting.rs"]
+mod hosting;
 #[path = "commands/operating.rs"]
 mod operating;
 

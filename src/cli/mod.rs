@@ -2,6 +2,7 @@
 
 mod account;
 mod bots;
+mod db;
 mod drops;
 mod duel;
 mod folders;
@@ -57,6 +58,9 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Look after the database
+    #[command(subcommand)]
+    Db(db::Db),
     /// Look into drop tables
     #[command(subcommand)]
     Drops(drops::Drops),
@@ -136,6 +140,17 @@ impl WorldChoice {
         }
     }
 
+    fn with_database<T>(
+        &self,
+        work: impl AsyncFnOnce(&Path) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let path = self.settings()?.database;
+        let path =
+            path.ok_or("this world's database is in memory, where only its server can reach it")?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+        runtime.map_err(|error| format!("cannot start the runtime: {error}"))?.block_on(work(&path))
+    }
+
     fn try_load(&self) -> Result<World, WorldError> {
         let overrides = self.overrides();
         self.config()
@@ -167,6 +182,7 @@ pub fn main() -> ExitCode {
         Command::Duel(arguments) => duel::duel(&arguments),
         Command::Tables(command) => tables::run(&command),
         Command::Export { to, world } => folders::export(&to, &world),
+        Command::Db(command) => db::run(&command),
         Command::Account(command) => account::run(&command),
         Command::Wording { world } => {
             world.load_saying_which().and_then(|it| output::print(&it.content.wording.to_toml()))

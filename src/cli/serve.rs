@@ -23,9 +23,13 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
     let logs = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(io::stderr)
-        .with_target(false);
+        .with_target(false)
+        .log_internal_errors(false);
     // A program that embeds the command may have logs of its own.
-    let _ = logs.with_ansi(io::stderr().is_terminal()).log_internal_errors(false).try_init();
+    let _ = match world.settings.logs_json {
+        true => logs.json().flatten_event(true).try_init(),
+        false => logs.with_ansi(io::stderr().is_terminal()).try_init(),
+    };
     log_warnings(&world);
 
     let runtime = tokio::runtime::Runtime::new()
@@ -41,9 +45,14 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
         }
         tokio::spawn(hang_ups(server.backstage()));
         let bots = tokio::spawn(bots::run(server.backstage(), arguments.bots));
+        let backstage = server.backstage();
         let signal = async {
             stop.await;
+            let again = stop_signal();
             tracing::info!("stopping");
+            if let Ok(again) = again {
+                tokio::select! { () = backstage.give_notice() => {} () = again => {} }
+            }
             bots.abort();
         };
         server.run_until(signal).await.map_err(|error| error.to_string())?;

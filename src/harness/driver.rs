@@ -10,7 +10,7 @@ use crate::content::Content;
 use crate::lock::lock;
 use crate::password::{Check, check};
 use crate::recording::{Recorder, Tap};
-use crate::session::{Event, Job, Links, Outcome, Session};
+use crate::session::{Event, Job, Links, Outcome, Refused, Session};
 use crate::sim::hub::Hub;
 use crate::sim::save::{Batch, BatchNumber, Health, Query};
 use crate::sim::{Effects, Input, MapSim, SessionId};
@@ -71,6 +71,8 @@ impl Links for PretendLinks {
     fn post(&self, effects: Effects) {
         lock(&self.queues).carry_out(effects);
     }
+
+    fn count(&self, _: Refused) {}
 
     fn store_health(&self) -> Health {
         lock(&self.queues).health()

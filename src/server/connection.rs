@@ -15,7 +15,7 @@ use super::map_actor::Letter;
 use super::{Phase, Shared};
 use crate::content::Content;
 use crate::lock::lock;
-use crate::session::{Event, Job, Links, Outcome, Session};
+use crate::session::{Event, Job, Links, Outcome, Refused, Session};
 use crate::sim::hub::{Hub, Seat};
 use crate::sim::save::{Batch, BatchNumber, Health};
 use crate::sim::{Effects, Input, Mail};
@@ -50,6 +50,10 @@ impl Links for TaskLinks {
         self.shared.world.borrow().content.clone()
     }
 
+    fn count(&self, why: Refused) {
+        self.shared.metrics.count(why);
+    }
+
     fn store_health(&self) -> Health {
         self.shared.store.health()
     }
@@ -62,7 +66,7 @@ impl Links for TaskLinks {
         if matches!(input, Input::Act(..))
             && Arc::strong_count(&self.queued_actions) > MAX_QUEUED_ACTIONS
         {
-            return;
+            return self.count(Refused::TooManyActions);
         }
         let reply_to = matches!(input, Input::Arrive(..)).then(|| self.mailbox.clone());
         let letter = Letter::Input { input, reply_to, _counted: Some(self.queued_actions.clone()) };
@@ -168,7 +172,7 @@ impl Connection {
             // The socket goes before the timer, so that after a stall a ping's answer is read in time.
             let event = tokio::select! {
                 biased;
-                _ = &mut stopping => Event::Close("the server is stopping".into()),
+                _ = &mut stopping => Event::Stop,
                 number = commit_of(&mut self.committed, awaited) => Event::Committed(number),
                 event = std::future::poll_fn(|cx| poll_session(&mut self.session, &mut self.mail, stream.as_mut(), cx)) => event,
                 () = &mut timer => Event::Wake,

@@ -103,9 +103,12 @@ fn admit<S>(
             tracing::debug!(session = seat.session.0, ?address, "connected");
             tokio::spawn(connection::serve(shared.clone(), seat, phase, opening));
         }
-        Err(refusal) => tracing::info!(
-            address = address.map(tracing::field::display),
-            "refused a connection: {refusal}"
-        ),
+        Err(refusal) => {
+            shared.metrics.count(refusal.into());
+            tracing::info!(
+                address = address.map(tracing::field::display),
+                "refused a connection: {refusal}"
+            );
+        }
     }
 }

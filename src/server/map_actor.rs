@@ -76,6 +76,7 @@ impl MapActor {
             tracing::error!(
                 "map {id} panicked; its players are disconnected, and it reloads from the database"
             );
+            self.shared.metrics.map_panics.inc();
             for mailbox in std::mem::take(&mut self.occupants).into_values() {
                 let _ = mailbox.send(Mail::Lost);
             }
@@ -129,7 +130,9 @@ impl MapActor {
                 let (started, is_tick) = (Instant::now(), matches!(input, Input::Tick));
                 self.step(|| tap.handle(&mut sim, now_ms, input))?;
                 if is_tick {
-                    lock(&shared.meter).add(now_ms, started.elapsed());
+                    let took = started.elapsed();
+                    lock(&shared.meter).add(now_ms, took);
+                    shared.metrics.time_tick(took);
                 }
             }
             match letter {

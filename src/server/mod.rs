@@ -8,6 +8,7 @@ mod connection;
 mod listener;
 mod map_actor;
 mod meter;
+mod metrics;
 mod passwords;
 mod reloader;
 #[cfg(test)]
@@ -29,10 +30,12 @@ use self::clock::Clock;
 use self::listener::Transport;
 use self::map_actor::Letter;
 use self::meter::Meter;
+use self::metrics::Metrics;
 use self::passwords::Passwords;
 use self::reloader::{Order, Reloader};
 use crate::World;
 use crate::content::edit::Finding;
+use crate::content::notice;
 use crate::content::settings::Settings;
 use crate::lock::lock;
 use crate::recording::Recorder;
@@ -62,6 +65,7 @@ struct Shared {
     /// Why the files on disk are not the ones being served, if they are not.
     refused: Mutex<Vec<Finding>>,
     meter: Mutex<Meter>,
+    metrics: Metrics,
     seed: u64,
     clock: Clock,
     store: Store,
@@ -176,6 +180,7 @@ impl Server {
             orders,
             refused: Mutex::default(),
             meter: Mutex::default(),
+            metrics: Metrics::new(),
             seed: settings.seed.unwrap_or_else(rand::random),
             hub: Mutex::new(Hub::new(world, society, clock.now_ms())),
             clock,
@@ -291,6 +296,17 @@ impl Backstage {
     pub async fn reload(&self, origin: &str) {
         if self.0.reload(origin, None).await.is_ok_and(|reloaded| reloaded.changes.is_empty()) {
             tracing::info!("reloaded ({origin}): nothing has changed");
+        }
+    }
+
+    /// Tells the players that the server is about to stop, and gives them `server.stop_seconds`.
+    /// With nobody in the game from outside the process, it returns at once.
+    pub async fn give_notice(&self) {
+        let seconds = self.0.settings.stop_seconds;
+        if seconds > 0 && lock(&self.0.hub).has_visitors() {
+            tracing::info!("the players have {seconds} s; another signal stops at once");
+            self.0.with_hub(|hub| hub.tell_everyone(&notice::shutdown(seconds)));
+            tokio::time::sleep(Duration::from_secs(seconds)).await;
         }
     }
 

@@ -10,7 +10,7 @@ use eolib::protocol::net::server::{
 
 use super::characters::listing;
 use super::renewal::Renewal;
-use super::{Job, Links, Outcome, Session, Stage, Ticket};
+use super::{Job, Links, Outcome, Refused, Session, Stage, Ticket};
 use crate::packet::{Malformed, text};
 use crate::sim::hub::Refusal;
 use crate::sim::hub::command::{Case, Finding};
@@ -124,6 +124,7 @@ impl<L: Links> Session<L> {
 
     pub(super) fn log_in(&mut self, request: LoginRequestClientPacket) {
         if self.links.store_health() != Health::Keeping {
+            self.links.count(Refused::StoreBehind);
             return self.login_verdict(LoginReply::Busy);
         }
         let errand = Errand::FindAccount { password: request.password, purpose: Purpose::LogIn };
@@ -248,6 +249,7 @@ impl<L: Links> Session<L> {
         let lease = self.links.hub().lease(self.seat.session, id);
         if let Err(refusal) = lease {
             tracing::info!(account = name, "refused a login: {refusal}");
+            self.links.count(refusal.into());
             return self.login_verdict(if refusal == Refusal::LoggedIn {
                 LoginReply::LoggedIn
             } else {
@@ -275,6 +277,7 @@ impl<L: Links> Session<L> {
             Purpose::LogIn => self.login_verdict(login_reply),
             Purpose::Change { .. } => self.account_verdict(AccountReply::ChangeFailed),
         }
+        self.links.count(Refused::WrongPassword);
         self.attempts.wrong_passwords += 1;
         if self.attempts.wrong_passwords >= MAX_WRONG_PASSWORDS {
             self.close("it gave too many wrong passwords");

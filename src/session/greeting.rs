@@ -6,7 +6,7 @@ use eolib::protocol::net::client::ConnectionAcceptClientPacket;
 use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as Data, *};
 use rand::RngExt;
 
-use super::{Links, Session, Stage};
+use super::{Links, Refused, Session, Stage};
 use crate::packet::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION, text};
 use crate::sim::hub::Listing;
 use crate::sim::hub::limits::MACHINE_CHARS;
@@ -35,7 +35,7 @@ impl<L: Links> Session<L> {
                 Data::OutOfDate(InitInitServerPacketReplyCodeDataOutOfDate { version: VERSION }),
             ));
             tracing::info!("refused a client of version {major}.{minor}.{patch}; it needs 0.0.28");
-            self.close("it has another version");
+            self.turn_out(Refused::WrongVersion, "it has another version");
             return Ok(());
         }
         self.machine = text::clean(hdid.trim(), MACHINE_CHARS);
@@ -77,7 +77,7 @@ impl<L: Links> Session<L> {
             return;
         }
         if self.wire.ping_is_unanswered() {
-            return self.close("it did not answer a ping");
+            return self.turn_out(Refused::TooSlow, "it did not answer a ping");
         }
         let start = self.dice.random_range(0..=MAX_SEQUENCE_START);
         // eoweb would lose a ping whose seq2 is 126.

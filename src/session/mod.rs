@@ -7,6 +7,7 @@ mod characters;
 mod greeting;
 mod moderation;
 mod outbox;
+mod refused;
 mod renewal;
 mod travel;
 mod welcome;
@@ -15,14 +16,15 @@ use std::collections::VecDeque;
 use std::sync::{Arc, MutexGuard};
 
 use bytes::BytesMut;
-use eolib::protocol::net::server::MessagePongServerPacket;
+use eolib::protocol::net::server::{MessagePongServerPacket, TalkServerServerPacket};
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use rand::RngExt;
 
 use self::account::{Account, Errand};
 use self::outbox::Outbox;
+pub(crate) use self::refused::Refused;
 use self::travel::Visit;
-use crate::content::Content;
+use crate::content::{Content, notice};
 use crate::packet::{MAX_SAFE_SHORT, Malformed, Packet, Raw};
 use crate::sim::hub::command::{Case, Operation, Verdict};
 use crate::sim::hub::{Hub, Moment, PartyId, Plea, Seat};
@@ -50,6 +52,7 @@ pub(crate) trait Links {
     /// As of the last reload.
     fn content(&self) -> Arc<Content>;
     fn store_health(&self) -> Health;
+    fn count(&self, why: Refused);
     /// Queues a batch behind everything that maps have queued so far.
     fn save(&mut self, batch: Batch) -> BatchNumber;
     fn tell_map(&mut self, map: i32, input: Input);
@@ -80,6 +83,8 @@ pub(crate) enum Event {
     /// Every batch up to this one is committed.
     Committed(BatchNumber),
     Close(String),
+    /// The server is stopping, which a player is told before the close.
+    Stop,
 }
 
 enum Stage {
@@ -231,14 +236,22 @@ impl<L: Links> Session<L> {
             }
             Event::Committed(number) => self.committed(number),
             Event::Close(reason) => self.close(&reason),
+            Event::Stop => {
+                if let Stage::Playing(_) = self.stage {
+                    self.send(&TalkServerServerPacket {
+                        message: self.links.content().wording.of(&notice::stopped()),
+                    });
+                }
+                self.close("the server is stopping");
+            }
         }
         if let Err(malformed) = self.read_packets() {
             tracing::info!(session = self.seat.session.0, "closing a connection: {malformed}");
-            self.close("it sent a malformed packet");
+            self.turn_out(Refused::Malformed, "it sent a malformed packet");
         }
         match self.overdue {
             _ if self.is_closed => {}
-            Some((at_ms, reason)) if at_ms <= now_ms => self.close(reason),
+            Some((at_ms, reason)) if at_ms <= now_ms => self.turn_out(Refused::TooSlow, reason),
             _ if self.errand_due_ms.is_some_and(|at_ms| at_ms <= now_ms) => {
                 self.close("its request waited too long")
             }
@@ -344,7 +357,7 @@ impl<L: Links> Session<L> {
         {
             tracing::warn!(session = self.seat.session.0, "closing a connection: {fault}");
             self.outbox.ready.clear();
-            self.close("it could not be sent its packets");
+            self.turn_out(Refused::NotReading, "it could not be sent its packets");
         }
     }
 
@@ -378,6 +391,11 @@ impl<L: Links> Session<L> {
             true => Ok(()),
             false => Err(Malformed(format!("session id {id} was not issued for {ticket:?}"))),
         }
+    }
+
+    fn turn_out(&mut self, why: Refused, reason: &str) {
+        self.links.count(why);
+        self.close(reason);
     }
 
     /// What the client sent but is not handled yet never runs.

@@ -7,7 +7,7 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 
 use super::account::Errand;
 use super::greeting::init;
-use super::{Job, Links, Session};
+use super::{Job, Links, Refused, Session};
 use crate::packet::{Raw, text};
 use crate::sim::hub::Plea;
 use crate::sim::hub::command::{Case, Finding, Step, Verdict};
@@ -40,7 +40,7 @@ impl<L: Links> Session<L> {
         };
         self.send(&init(InitReply::Banned, InitInitServerPacketReplyCodeData::Banned(data)));
         tracing::info!(ban = ban.id, "refused one who is banned");
-        self.close("it is banned");
+        self.turn_out(Refused::Banned, "it is banned");
     }
 
     /// Starts a line of local chat as a command, if it is an admin's and begins with `$`.

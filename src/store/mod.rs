@@ -1,5 +1,6 @@
 //! All SQL. One queue feeds one writer, which commits whatever is waiting in one transaction.
 
+pub(crate) mod backup;
 mod changes;
 pub(crate) mod immigration;
 mod moderation;

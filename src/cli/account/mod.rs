@@ -175,13 +175,8 @@ fn visit(
     visit: Visit,
     work: impl AsyncFnOnce(&mut Clerk<'_>) -> Said,
 ) -> Outcome {
-    let path = world.settings()?.database;
-    let path =
-        path.ok_or("this world's database is in memory, where only its server can reach it")?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
-    let runtime = runtime.map_err(|error| format!("cannot start the runtime: {error}"))?;
-    print(&runtime.block_on(async {
-        let mut desk = Desk::open(&path, visit).await?;
+    print(&world.with_database(async |path| {
+        let mut desk = Desk::open(path, visit).await?;
         if desk.was_upgraded {
             output::note("the database was in an older format, and has been brought up to date");
         }

@@ -36,5 +36,6 @@ super::notices! {
     evacuation(seconds) = "Everybody must leave this map within {seconds} seconds.";
     evacuation_off() = "You need not leave this map after all.";
     shutdown(seconds) = "The server stops in {seconds} seconds. All that you own is saved.";
+    stopped() = "The server has stopped.";
     shutdown_off() = "The server will not stop after all.";
 }

@@ -7,6 +7,7 @@ mod guard;
 mod history;
 mod maps;
 pub(crate) mod moderation;
+mod monitoring;
 mod players;
 pub(crate) mod token;
 pub(crate) mod viewers;
@@ -77,6 +78,8 @@ impl Admin {
 
 fn router(admin: Arc<Admin>) -> Router {
     Router::new()
+        .route("/healthz", get(monitoring::health))
+        .route("/metrics", get(monitoring::metrics))
         .route("/api/sign-in", post(guard::sign_in))
         .route("/api/status", get(world::status))
         .route("/api/world", get(world::describe))

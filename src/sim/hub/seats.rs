@@ -79,6 +79,17 @@ impl Hub {
         }
     }
 
+    pub fn connection_count(&self) -> usize {
+        self.connections.len()
+    }
+
+    /// Whether anybody in the game has come from outside the process.
+    pub fn has_visitors(&self) -> bool {
+        self.members
+            .keys()
+            .any(|session| self.connections.get(session).is_some_and(|it| it.address.is_some()))
+    }
+
     /// Gives a session the sole use of an account, until [`Hub::disconnect`].
     pub fn lease(&mut self, session: SessionId, account: i32) -> Result<(), Refusal> {
         if self.leases.contains(&account) {

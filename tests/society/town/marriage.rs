@@ -26,7 +26,10 @@ async fn wed(game: &Gateway) -> Result<(Bot, Bot)> {
 fn a_wedding_outlives_a_crash() -> Result<()> {
     play(async |game, harness| {
         let (ann, _bo) = wed(&game).await?;
-        assert!(ann.view().heard("Then Bo and Ann are married. Wish them joy!"));
+        ann.expect("the priest's last words", |view| {
+            view.heard("Then Bo and Ann are married. Wish them joy!")
+        })
+        .await?;
         assert_eq!(ann.view().holds("Gold"), 19_500);
         harness.crash();
         for (name, partner) in [("ann", "bo"), ("bo", "ann")] {

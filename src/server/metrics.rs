@@ -1,0 +1,92 @@
+//! What a monitoring system can read of a server.
+
+use std::time::Duration;
+
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+
+use super::Shared;
+use crate::lock::lock;
+use crate::session::Refused;
+use crate::sim::save::Health;
+
+/// Those that add up over a server's life. The rest are read when they are asked for.
+pub(super) struct Metrics {
+    ticks: Histogram,
+    refusals: Family<[(&'static str, &'static str); 1], Counter>,
+    pub map_panics: Counter,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        // From 25 µs to past a whole tick.
+        let ticks = Histogram::new(exponential_buckets(25e-6, 2.0, 13));
+        let metrics = Self { ticks, refusals: Family::default(), map_panics: Counter::default() };
+        // At 0 from the start, or a monitor would miss the first of each.
+        Refused::ALL
+            .iter()
+            .for_each(|why| drop(metrics.refusals.get_or_create(&[("cause", why.label())])));
+        metrics
+    }
+
+    pub fn time_tick(&self, took: Duration) {
+        self.ticks.observe(took.as_secs_f64());
+    }
+
+    pub fn count(&self, why: Refused) {
+        self.refusals.get_or_create(&[("cause", why.label())]).inc();
+    }
+}
+
+impl Shared {
+    /// In the OpenMetrics text format.
+    pub(super) fn metrics_text(&self) -> String {
+        let (players, connections) = {
+            let hub = lock(&self.hub);
+            (hub.online().count(), hub.connection_count())
+        };
+        let (Metrics { ticks, refusals, map_panics }, store) = (&self.metrics, &self.store);
+        let is_behind = i64::from(store.health() != Health::Keeping);
+        let last_batch = store.committed().borrow().unsigned_abs();
+        let mut registry = Registry::with_prefix("tilekeep");
+        registry.register("players", "Characters in the game", ConstGauge::new(players as i64));
+        registry.register(
+            "connections",
+            "Open connections to the game's ports",
+            ConstGauge::new(connections as i64),
+        );
+        registry.register("tick_seconds", "How long a map's tick takes", ticks.clone());
+        registry.register(
+            "save_lag_seconds",
+            "How long the last save took, or the one under way",
+            ConstGauge::new(store.lag().as_secs_f64()),
+        );
+        registry.register(
+            "store_behind",
+            "1 while the database is too far behind for play",
+            ConstGauge::new(is_behind),
+        );
+        registry.register(
+            "batches",
+            "Saves committed in the database's life",
+            ConstCounter::new(last_batch),
+        );
+        registry.register(
+            "refusals",
+            "Connections, logins and actions that were turned away",
+            refusals.clone(),
+        );
+        registry.register(
+            "map_panics",
+            "Maps that lost their memory and reloaded",
+            map_panics.clone(),
+        );
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        let _ = prometheus_client::encoding::text::encode(&mut text, &registry);
+        text
+    }
+}

@@ -1,0 +1,43 @@
+//! The ways in which a client is turned away, as they are counted.
+
+use crate::sim::hub::Refusal;
+
+macro_rules! causes {
+    ($($cause:ident $label:literal,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Refused { $($cause,)* }
+
+        impl Refused {
+            pub const ALL: &[Self] = &[$(Self::$cause,)*];
+
+            /// Monitors go by these, so they never change.
+            pub fn label(self) -> &'static str {
+                match self { $(Self::$cause => $label,)* }
+            }
+        }
+    };
+}
+
+causes! {
+    ServerFull "server_full",
+    CrowdedAddress "crowded_address",
+    WrongVersion "wrong_version",
+    WrongPassword "wrong_password",
+    LoggedIn "logged_in",
+    Banned "banned",
+    StoreBehind "store_behind",
+    Malformed "malformed_packet",
+    TooSlow "too_slow",
+    NotReading "not_reading",
+    TooManyActions "too_many_actions",
+}
+
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Full => Self::ServerFull,
+            Refusal::CrowdedAddress => Self::CrowdedAddress,
+            Refusal::LoggedIn => Self::LoggedIn,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What a host watches and schedules: health, metrics, logs, stopping and backups.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tilekeep::bot::{Gateway, Result};
+
+use crate::common::{ADMIN, Host, PASSWORD, Served, TOKEN, eventually, kill_the_rat};
+
+fn metric(served: &Served, name: &str) -> f64 {
+    let (_, text) = served.http("GET", "/metrics", &[], "");
+    let value = text.lines().find_map(|line| line.strip_prefix(&format!("tilekeep_{name} ")));
+    value.unwrap_or_else(|| panic!("no {name} in {text}")).parse().unwrap()
+}
+
+fn refusals(served: &Served, cause: &str) -> f64 {
+    metric(served, &format!("refusals_total{{cause=\"{cause}\"}}"))
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn metrics_count_players_ticks_saves_and_refusals_and_name_nobody() -> Result<()> {
+    let host = Host::with_a_rat();
+    let served = host.serve(&ADMIN);
+    let (gateway, causes) = (
+        Gateway::tcp(served.address),
+        ["wrong_password", "logged_in", "malformed_packet", "banned"],
+    );
+    assert_eq!(causes.map(|cause| refusals(&served, cause)), [0.0; 4]);
+    let mut ann = gateway.join("annika").await?;
+    let saved = metric(&served, "batches_total");
+    kill_the_rat(&mut ann).await;
+    let mut other = gateway.connect().await?;
+    for password in ["wrong1", "wrong2", PASSWORD] {
+        assert!(other.log_in("annikabot", password).await.is_err());
+    }
+    assert_eq!([metric(&served, "players"), metric(&served, "connections")], [1.0, 2.0]);
+    other.send_bytes(&[1, 254]);
+    other.expect("to be closed", |view| !view.is_connected()).await?;
+    assert_eq!(causes.map(|cause| refusals(&served, cause)), [2.0, 1.0, 1.0, 0.0]);
+    assert!(metric(&served, "batches_total") > saved && metric(&served, "save_lag_seconds") > 0.0);
+    assert!(eventually(|| metric(&served, "tick_seconds_count") > 0.0));
+    assert!(!served.http("GET", "/metrics", &[], "").1.contains("annika"));
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn p13_health_fails_while_the_database_is_locked_and_comes_back() -> Result<()> {
+    let host = Host::with_a_rat();
+    let served = host.serve(&ADMIN);
+    let health = || served.http("GET", "/healthz", &[], "");
+    let mut ann = Gateway::tcp(served.address).join("ann").await?;
+    assert_eq!(health(), (200, r#"{"status":"ok"}"#.into()));
+    let mut database = host.database("tilekeep.db").await;
+    sqlx::query("BEGIN IMMEDIATE").execute(&mut database).await.unwrap();
+    // Its last save is the one that waits.
+    ann.wait(Duration::from_millis(100)).await?;
+    drop(ann);
+    assert!(eventually(|| health().0 == 503));
+    assert!(
+        health().1.contains("the database is behind") && metric(&served, "store_behind") == 1.0
+    );
+    sqlx::query("ROLLBACK").execute(&mut database).await.unwrap();
+    assert!(eventually(|| health().0 == 200));
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_signal_warns_the_players_a_second_one_stops_at_once_and_json_logs_keep_no_secret()
+-> Result<()> {
+    let host = Host::with_a_rat();
+    let settings = ["--set", "server.stop_seconds=3600", "--set", "server.log_format=json"];
+    let mut served = host.serve(&[&ADMIN[..], &settings].concat());
+    let mut ann = Gateway::tcp(served.address).join("ann").await?;
+    served.signal("TERM");
+    ann.expect("a warning", |view| {
+        view.heard("The server stops in 3600 seconds. All that you own is saved.")
+    })
+    .await?;
+    assert_eq!(kill_the_rat(&mut ann).await, "Gold");
+    served.signal("INT");
+    ann.expect("the last words", |view| view.heard("The server has stopped.")).await?;
+    assert!(served.wait().success());
+
+    let log = served.log();
+    let lines =
+        Vec::from_iter(log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    assert!(
+        lines.iter().any(|line| line["character"] == "ann" && line["level"] == "INFO"),
+        "{log}"
+    );
+    assert_eq!(lines.last().unwrap()["message"], "saved and stopped");
+    assert!(!log.contains(PASSWORD) && !log.contains(TOKEN), "{log}");
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_of_a_live_world_can_be_served_and_overwrites_nothing() -> Result<()> {
+    let host = Host::with_a_rat();
+    assert!(host.fails(&["db", "backup", "copy.db"]).contains("there is no such file"));
+    let served = host.serve(&[]);
+    let mut ann = Gateway::tcp(served.address).join("ann").await?;
+    ann.attack("Rat").await?;
+    let gold = ann.pick_up("Gold").await?;
+    assert!(host.ok(&["db", "backup", "it's a copy.db"]).starts_with("Wrote it's a copy.db: "));
+    assert!(host.fails(&["db", "backup", "tilekeep.db"]).contains("already there"));
+    assert!(
+        host.fails(&["db", "backup", "nowhere/copy.db"]).contains("cannot write nowhere/copy.db")
+    );
+    ann.junk("Gold", gold).await?;
+    drop(served);
+
+    let served = host.serve(&["--set", "database.url=sqlite://it's a copy.db"]);
+    assert_eq!(Gateway::tcp(served.address).join("ann").await?.view().holds("Gold"), gold);
+    Ok(())
+}
