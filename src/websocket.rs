@@ -11,6 +11,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::handshake::server::Request;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
 use crate::packet::MAX_FRAME_BYTES;
@@ -52,9 +53,19 @@ impl WebSocket {
         }
     }
 
-    pub async fn accept(socket: TcpStream) -> io::Result<Self> {
-        let inner = tokio_tungstenite::accept_async_with_config(socket, config()).await;
-        inner.map(Self::new).map_err(io::Error::other)
+    /// Also gives its `X-Forwarded-For` headers as one list, which anybody may have written.
+    pub async fn accept(socket: TcpStream) -> io::Result<(Self, String)> {
+        let mut forwarded = String::new();
+        #[allow(clippy::result_large_err, reason = "the callback's type is tungstenite's")]
+        let read = |request: &Request, response| {
+            let values = request.headers().get_all("x-forwarded-for").iter();
+            // A byte that is not ASCII must not hide what the proxy wrote after it.
+            let values = values.map(|value| String::from_utf8_lossy(value.as_bytes()));
+            forwarded = Vec::from_iter(values).join(",");
+            Ok(response)
+        };
+        let inner = tokio_tungstenite::accept_hdr_async_with_config(socket, read, config()).await;
+        inner.map(|inner| (Self::new(inner), forwarded)).map_err(io::Error::other)
     }
 
     pub async fn connect(socket: TcpStream) -> io::Result<Self> {

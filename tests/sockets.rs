@@ -196,3 +196,65 @@ async fn p11_fights_saves_warps_and_logouts_at_once_are_all_answered() -> Result
     };
     tokio::try_join!(fight, warp_and_die, come_and_go).map(drop)
 }
+
+#[tokio::test]
+async fn p45_an_address_has_only_so_many_accounts_and_wrong_passwords() -> Result<()> {
+    let limits = "limits = { accounts_per_hour = 1, wrong_passwords_per_hour = 1 }";
+    let server = Server::start(&world(&format!("server.max_connections_per_ip = 9\n{limits}")))
+        .await
+        .unwrap();
+    let gateway = Gateway::tcp(server.address());
+    gateway.connect().await?.create_account("first", "secret").await?;
+    let refusal = gateway.connect().await?.create_account("second", "secret").await.unwrap_err();
+    assert!(refusal.to_string().contains("RequestDenied"), "{refusal}");
+    for (password, verdict) in [("wrong1", "WrongUserPassword"), ("secret", "Busy")] {
+        let refusal = gateway.connect().await?.log_in("first", password).await.unwrap_err();
+        assert!(refusal.to_string().contains(verdict), "{refusal}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn p45_a_silent_client_has_as_long_as_the_host_says() {
+    let (mut servers, mut sockets) = (Vec::new(), Vec::new());
+    for seconds in [3600, 1] {
+        let server =
+            Server::start(&world(&format!("limits.handshake_seconds = {seconds}"))).await.unwrap();
+        for address in [server.address(), server.websocket_address().unwrap()] {
+            sockets.push(TcpStream::connect(address).await.unwrap());
+        }
+        servers.push(server);
+    }
+    for hurried in &mut sockets[2..] {
+        assert_eq!(hurried.read(&mut [0]).await.unwrap(), 0);
+    }
+    // These came first, so one limit for all would have closed them by now.
+    assert!(sockets[..2].iter().all(|patient| patient.try_read(&mut [0]).is_err()));
+}
+
+#[tokio::test]
+async fn only_a_trusted_proxy_can_say_whom_it_speaks_for() {
+    use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+    for (trusted, expected) in
+        [("127.0.0.1", [true, true, false]), ("192.0.2.9", [true, false, false])]
+    {
+        let settings =
+            format!("server.max_connections_per_ip = 1\nserver.trusted_proxies = ['{trusted}']");
+        let server = Server::start(&world(&settings)).await.unwrap();
+        let (mut open, mut answered) = (Vec::new(), Vec::new());
+        for forwarded in ["192.0.2.1", "192.0.2.2", "é, 192.0.2.3, 192.0.2.1"] {
+            let mut request = format!("ws://{}", server.websocket_address().unwrap())
+                .into_client_request()
+                .unwrap();
+            request.headers_mut().insert("X-Forwarded-For", forwarded.parse().unwrap());
+            let greeted = async {
+                let (mut socket, _) = tokio_tungstenite::connect_async(request).await.ok()?;
+                socket.send(Message::binary(hello(28))).await.ok()?;
+                socket.next().await?.ok().filter(Message::is_binary).map(|_| socket)
+            };
+            open.push(greeted.await);
+            answered.extend(open.last().map(Option::is_some));
+        }
+        assert_eq!(answered, expected, "{trusted}");
+    }
+}

@@ -242,7 +242,7 @@ impl Driver {
         let session = Session::new(
             links,
             seat,
-            settings.ping_ms,
+            settings,
             settings.seed.unwrap_or(0),
             lock(&self.queues).now_ms,
         );

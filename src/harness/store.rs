@@ -96,7 +96,7 @@ impl MemoryStore {
                 respawns
                     .insert(respawns.partition_point(|other| other.slot < respawn.slot), respawn);
             }
-            Change::Kill(_) | Change::Edit(_) | Change::Odds { .. } => {}
+            Change::Kill(_) | Change::Edit(_) | Change::Odds { .. } | Change::Prune { .. } => {}
         }
         Some(())
     }

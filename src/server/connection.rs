@@ -128,8 +128,7 @@ pub(super) async fn serve<S>(
         job: None,
     };
 
-    let session =
-        Session::new(links, seat, shared.settings.ping_ms, shared.seed, shared.clock.now_ms());
+    let session = Session::new(links, seat, &shared.settings, shared.seed, shared.clock.now_ms());
     let mut connection = Connection { session, mail, committed: shared.store.committed(), phase };
 
     let stream = tokio::select! {

@@ -11,9 +11,8 @@ use tokio::time::{sleep, timeout};
 
 use super::{Phase, ServerError, Shared, connection};
 use crate::lock::lock;
+use crate::sim::hub::{Refusal, Seat};
 use crate::websocket::WebSocket;
-
-pub(super) const UPGRADE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Connections that the system holds until they are accepted.
 const BACKLOG: u32 = 1024;
@@ -71,26 +70,59 @@ pub(super) async fn next_socket(listener: &TcpListener) -> (TcpStream, IpAddr) {
 pub(super) async fn accept(shared: Arc<Shared>, listener: TcpListener, transport: Transport) {
     loop {
         let (socket, peer) = next_socket(&listener).await;
-        let address = Some(peer);
         match transport {
-            Transport::Tcp => admit(&shared, address, async { Some(socket) }),
-            Transport::WebSocket => admit(&shared, address, async {
-                timeout(UPGRADE_TIMEOUT, WebSocket::accept(socket)).await.ok()?.ok()
-            }),
+            Transport::Tcp => admit(&shared, Some(peer), |_| async { Some(socket) }),
+            Transport::WebSocket => {
+                let is_a_proxy = shared.settings.trusted_proxies.contains(&peer);
+                admit(&shared, (!is_a_proxy).then_some(peer), |seat| {
+                    upgrade(shared.clone(), seat, socket, is_a_proxy.then_some(peer))
+                })
+            }
         }
     }
 }
 
+/// One that comes through a `proxy` gets its address only now.
+async fn upgrade(
+    shared: Arc<Shared>,
+    seat: Seat,
+    socket: TcpStream,
+    proxy: Option<IpAddr>,
+) -> Option<WebSocket> {
+    let patience = Duration::from_millis(shared.settings.limits.handshake_ms.unsigned_abs());
+    let (stream, forwarded) = timeout(patience, WebSocket::accept(socket)).await.ok()?.ok()?;
+    if let Some(proxy) = proxy {
+        let address = client_of(&forwarded, &shared.settings.trusted_proxies).unwrap_or(proxy);
+        let located = lock(&shared.hub).locate(seat.session, address);
+        located.map_err(|refusal| note_refusal(&shared, Some(address), refusal)).ok()?;
+    }
+    Some(stream)
+}
+
+/// Each proxy adds whom it heard from, so all before the last stranger is that stranger's word.
+fn client_of(forwarded: &str, trusted: &[IpAddr]) -> Option<IpAddr> {
+    let address =
+        |text: &str| text.parse().or_else(|_| text.parse().map(|it: SocketAddr| it.ip())).ok();
+    let mut hops = forwarded.rsplit(',').map(|hop| address(hop.trim()).map(|it| it.to_canonical()));
+    hops.find(|hop| hop.is_none_or(|hop| !trusted.contains(&hop)))?
+}
+
+fn note_refusal(shared: &Shared, address: Option<IpAddr>, refusal: Refusal) {
+    shared.metrics.count(refusal.into());
+    tracing::info!(
+        address = address.map(tracing::field::display),
+        "refused a connection: {refusal}"
+    );
+}
+
 pub(super) fn admit_local(shared: &Arc<Shared>, stream: DuplexStream) {
-    admit(shared, None, async { Some(stream) });
+    admit(shared, None, |_| async { Some(stream) });
 }
 
 /// The limits are checked before `opening` runs, so a refusal costs next to nothing.
-fn admit<S>(
-    shared: &Arc<Shared>,
-    address: Option<IpAddr>,
-    opening: impl Future<Output = Option<S>> + Send + 'static,
-) where
+fn admit<S, F>(shared: &Arc<Shared>, address: Option<IpAddr>, opening: impl FnOnce(Seat) -> F)
+where
+    F: Future<Output = Option<S>> + Send + 'static,
     S: AsyncRead + AsyncWrite + Send + 'static,
 {
     let phase = shared.phase.subscribe();
@@ -101,13 +133,33 @@ fn admit<S>(
     match seat {
         Ok(seat) => {
             tracing::debug!(session = seat.session.0, ?address, "connected");
-            tokio::spawn(connection::serve(shared.clone(), seat, phase, opening));
+            tokio::spawn(connection::serve(shared.clone(), seat, phase, opening(seat)));
         }
-        Err(refusal) => {
-            shared.metrics.count(refusal.into());
-            tracing::info!(
-                address = address.map(tracing::field::display),
-                "refused a connection: {refusal}"
+        Err(refusal) => note_refusal(shared, address, refusal),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_client_is_the_last_hop_that_is_not_trusted() {
+        let trusted = ["10.0.0.1".parse().unwrap()];
+        let cases = [
+            ("192.0.2.1", Some("192.0.2.1")),
+            ("198.51.100.9, 192.0.2.1 ,10.0.0.1", Some("192.0.2.1")),
+            ("[2001:db8::1]:443", Some("2001:db8::1")),
+            ("::ffff:192.0.2.1", Some("192.0.2.1")),
+            ("198.51.100.9, unknown", None),
+            ("10.0.0.1", None),
+            ("", None),
+        ];
+        for (forwarded, client) in cases {
+            assert_eq!(
+                client_of(forwarded, &trusted),
+                client.map(|it| it.parse().unwrap()),
+                "{forwarded}"
             );
         }
     }

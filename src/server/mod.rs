@@ -40,7 +40,7 @@ use crate::content::settings::Settings;
 use crate::lock::lock;
 use crate::recording::Recorder;
 use crate::sim::hub::Hub;
-use crate::sim::save::{AccountRecord, Answer, Query};
+use crate::sim::save::{AccountRecord, Answer, Change, Health, Query};
 use crate::sim::{Effects, Mail, MapSim, SessionId};
 use crate::store::Store;
 
@@ -89,6 +89,12 @@ impl Shared {
         self.world.borrow().clone()
     }
 
+    /// `None` if the log is kept for ever.
+    fn log_kept_from_ms(&self) -> Option<i64> {
+        let days = self.settings.limits.log_days;
+        (days > 0).then(|| self.clock.now_ms() - days * 86_400_000)
+    }
+
     /// Carries out the hub's effects. Call it with the hub locked, to keep their order.
     fn post(&self, effects: Effects) {
         let mut mailboxes = None;
@@ -117,6 +123,18 @@ impl Shared {
         let (reply, answer) = oneshot::channel();
         self.tell_map(map, Letter::Look(Box::new(|sim| drop(reply.send(read(sim))))));
         answer
+    }
+}
+
+/// A little at a time, so that no save waits long behind it.
+async fn prune_logs(shared: Arc<Shared>) {
+    while let Some(before_ms) = shared.log_kept_from_ms()
+        && *shared.phase.borrow() == Phase::Serving
+    {
+        if shared.store.health() == Health::Keeping {
+            shared.store.save(vec![Change::Prune { before_ms }]);
+        }
+        tokio::time::sleep(Duration::from_secs(60)).await;
     }
 }
 
@@ -188,12 +206,13 @@ impl Server {
             recorder,
             mailboxes: Mutex::default(),
             maps: Mutex::default(),
-            passwords: Passwords::new(),
+            passwords: Passwords::new(settings.limits.password_hashes),
             stops_at_ms: watch::Sender::new(None),
             phase: watch::Sender::new(Phase::Serving),
         });
         let mut tasks = JoinSet::new();
         tasks.spawn(Reloader::start(shared.clone()).run(orders_received));
+        tasks.spawn(prune_logs(shared.clone()));
         tasks.spawn(commands::count_down(shared.clone()));
         if world.path_of("config.toml").is_ok() {
             tasks.spawn(watcher::run(shared.clone()));

@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 use crate::lock::lock;
 use crate::password::{self, Check};
 
-/// Each hash takes a core and 19 MiB, so only half of the cores hash at once, and four at most.
+/// Each hash takes a core and 19 MiB, so only a few are worked out at once.
 /// The queue is bounded by the connections, which have one job each.
 #[derive(Clone)]
 pub(super) struct Passwords {
@@ -19,9 +19,11 @@ pub(super) struct Passwords {
 }
 
 impl Passwords {
-    pub fn new() -> Self {
+    /// With 0 `turns`, the cores decide.
+    pub fn new(turns: usize) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { turns: Arc::new(Semaphore::new((cores / 2).clamp(1, 4))), memories: Arc::default() }
+        let turns = if turns == 0 { (cores / 2).clamp(1, 4) } else { turns };
+        Self { turns: Arc::new(Semaphore::new(turns)), memories: Arc::default() }
     }
 
     /// As a PHC string.
@@ -92,9 +94,15 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn p45_the_host_can_say_how_many_run_at_once() {
+        assert_eq!(Passwords::new(7).turns.available_permits(), 7);
+        assert!((1..=4).contains(&Passwords::new(0).turns.available_permits()));
+    }
+
     #[tokio::test]
     async fn hashes_agree_with_the_crates_own_both_ways_and_share_one_memory() {
-        let passwords = Passwords::new();
+        let passwords = Passwords::new(0);
         let [ours, again] =
             [passwords.hash("secret".into()).await, passwords.hash("secret".into()).await]
                 .map(Option::unwrap);

@@ -12,16 +12,15 @@ use super::characters::listing;
 use super::renewal::Renewal;
 use super::{Job, Links, Outcome, Refused, Session, Stage, Ticket};
 use crate::packet::{Malformed, text};
-use crate::sim::hub::Refusal;
 use crate::sim::hub::command::{Case, Finding};
 use crate::sim::hub::limits::PASSWORD_CHARS;
+use crate::sim::hub::{Attempt, Refusal};
 use crate::sim::save::{AccountRecord, Answer, CharacterRecord, Health, Query};
 
 const NAME_CHARS: RangeInclusive<usize> = 4..=16;
 
 const DETAIL_CHARS: usize = 64;
 
-const MAX_WRONG_PASSWORDS: u32 = 3;
 const MAX_NEW_ACCOUNTS: u32 = 3;
 
 /// The account that a session holds the lease on. Nobody else can change its characters,
@@ -87,9 +86,24 @@ impl<L: Links> Session<L> {
         }
     }
 
+    fn may_attempt(&self, attempt: Attempt) -> bool {
+        let may = self.with_hub(|hub| hub.may_attempt(self.seat.session, attempt));
+        if !may {
+            self.links.count(Refused::TooManyAttempts);
+        }
+        may
+    }
+
+    fn note_attempt(&self, attempt: Attempt) {
+        if let Some(address) = self.with_hub(|hub| hub.note_attempt(self.seat.session, attempt)) {
+            tracing::info!(%address, "an address has reached {}", attempt.key());
+        }
+    }
+
     fn refusal_to_create(&self, name: &str) -> Option<AccountReply> {
         if self.attempts.new_accounts >= MAX_NEW_ACCOUNTS
             || self.links.store_health() != Health::Keeping
+            || !self.may_attempt(Attempt::NewAccount)
         {
             return Some(AccountReply::RequestDenied);
         }
@@ -108,6 +122,7 @@ impl<L: Links> Session<L> {
             return Ok(());
         }
         self.attempts.new_accounts += 1;
+        self.note_attempt(Attempt::NewAccount);
         let [full_name, location, email] = [&request.full_name, &request.location, &request.email]
             .map(|detail| text::clean(detail, DETAIL_CHARS));
         let record = AccountRecord {
@@ -125,6 +140,9 @@ impl<L: Links> Session<L> {
     pub(super) fn log_in(&mut self, request: LoginRequestClientPacket) {
         if self.links.store_health() != Health::Keeping {
             self.links.count(Refused::StoreBehind);
+            return self.login_verdict(LoginReply::Busy);
+        }
+        if !self.may_attempt(Attempt::WrongPassword) {
             return self.login_verdict(LoginReply::Busy);
         }
         let errand = Errand::FindAccount { password: request.password, purpose: Purpose::LogIn };
@@ -225,7 +243,7 @@ impl<L: Links> Session<L> {
                 let data = LoginReplyServerPacketReplyCodeDataOk {
                     characters: self.keep_characters(characters),
                 };
-                self.stage = Stage::Menu;
+                (self.stage, self.overdue) = (Stage::Menu, None);
                 self.send(&LoginReplyServerPacket {
                     reply_code: LoginReply::OK,
                     reply_code_data: Some(LoginData::OK(data)),
@@ -278,8 +296,9 @@ impl<L: Links> Session<L> {
             Purpose::Change { .. } => self.account_verdict(AccountReply::ChangeFailed),
         }
         self.links.count(Refused::WrongPassword);
+        self.note_attempt(Attempt::WrongPassword);
         self.attempts.wrong_passwords += 1;
-        if self.attempts.wrong_passwords >= MAX_WRONG_PASSWORDS {
+        if self.attempts.wrong_passwords >= self.limits.wrong_passwords {
             self.close("it gave too many wrong passwords");
         }
     }

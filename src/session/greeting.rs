@@ -66,7 +66,8 @@ impl<L: Links> Session<L> {
             return Err(raw.malformed("echoes another player id"));
         }
         self.stage = Stage::Lobby;
-        self.overdue = None;
+        self.overdue =
+            Some((self.now_ms + self.limits.login_ms, "it did not log in (limits.login_seconds)"));
         Ok(())
     }
 

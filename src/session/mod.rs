@@ -24,25 +24,23 @@ use self::account::{Account, Errand};
 use self::outbox::Outbox;
 pub(crate) use self::refused::Refused;
 use self::travel::Visit;
+use crate::content::settings::{Limits, Settings};
 use crate::content::{Content, notice};
 use crate::packet::{MAX_SAFE_SHORT, Malformed, Packet, Raw};
 use crate::sim::hub::command::{Case, Operation, Verdict};
 use crate::sim::hub::{Hub, Moment, PartyId, Plea, Seat};
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
 use crate::sim::{Action, Character, Dice, Effects, Input, Mail, Order, dice};
-use crate::wire::{MAX_CLIENT_FRAME_BYTES, ServerEnd};
+use crate::wire::ServerEnd;
 
 /// Below 10, a session id would read as a verdict.
 const SESSION_IDS: std::ops::RangeInclusive<i32> = 10..=MAX_SAFE_SHORT;
 
-const HANDSHAKE_MS: i64 = 10_000;
-
 /// How long a request may wait for the store or for a password hash.
 const ERRAND_MS: i64 = 60_000;
 
-/// Packets are taken at 100 a second, after a burst of 100. The rest wait in the socket.
-const PACKET_COST_MS: i64 = 10;
-const PACKET_BURST_MS: i64 = 1000;
+/// A second's packets can come at once. The rest wait in the socket.
+const PACKET_BURST_US: i64 = 1_000_000;
 
 /// What a session needs from its driver.
 pub(crate) trait Links {
@@ -128,6 +126,7 @@ pub(crate) struct Session<L> {
     content: Arc<Content>,
     dice: Dice,
     now_ms: i64,
+    limits: Limits,
     wire: ServerEnd,
     outbox: Outbox,
     stage: Stage,
@@ -148,14 +147,16 @@ pub(crate) struct Session<L> {
     attempts: account::Attempts,
     ping_ms: i64,
     next_ping_ms: i64,
-    packets_paid_until_ms: i64,
+    /// In microseconds, since not every rate is a whole number of milliseconds apart.
+    packets_paid_until_us: i64,
     /// When the connection is closed unless something has happened, and what.
     overdue: Option<(i64, &'static str)>,
     is_closed: bool,
 }
 
 impl<L: Links> Session<L> {
-    pub fn new(links: L, seat: Seat, ping_ms: i64, seed: u64, now_ms: i64) -> Self {
+    pub fn new(links: L, seat: Seat, settings: &Settings, seed: u64, now_ms: i64) -> Self {
+        let Settings { ping_ms, limits, .. } = *settings;
         let mut dice = dice(seed, b's', seat.session.0);
         let ticket_id = dice.random_range(SESSION_IDS);
         Self {
@@ -165,8 +166,9 @@ impl<L: Links> Session<L> {
             seat,
             dice,
             now_ms,
-            wire: ServerEnd::default(),
-            outbox: Outbox::default(),
+            limits,
+            wire: ServerEnd::new(limits.frame_bytes),
+            outbox: Outbox::new(limits.outbound_bytes),
             stage: Stage::Greeting,
             machine: String::new(),
             account: None,
@@ -180,8 +182,8 @@ impl<L: Links> Session<L> {
             attempts: account::Attempts::default(),
             ping_ms,
             next_ping_ms: now_ms + ping_ms,
-            packets_paid_until_ms: now_ms,
-            overdue: Some((now_ms + HANDSHAKE_MS, "the handshake took too long")),
+            packets_paid_until_us: 1000 * now_ms,
+            overdue: Some((now_ms + limits.handshake_ms, "the handshake took too long")),
             is_closed: false,
         }
     }
@@ -192,7 +194,7 @@ impl<L: Links> Session<L> {
     }
 
     pub fn wants_input(&self) -> bool {
-        !self.is_closed && self.input.len() < 2 * MAX_CLIENT_FRAME_BYTES
+        !self.is_closed && self.input.len() < 2 * self.limits.frame_bytes
     }
 
     /// The batch whose commit it is waiting to hear of.
@@ -204,8 +206,7 @@ impl<L: Links> Session<L> {
     }
 
     pub fn deadline_ms(&self) -> Option<i64> {
-        let throttled =
-            Some(self.packets_paid_until_ms - PACKET_BURST_MS).filter(|at_ms| *at_ms > self.now_ms);
+        let throttled = Some(self.next_packet_ms()).filter(|at_ms| *at_ms > self.now_ms);
         let deadlines = [
             Some(self.next_ping_ms),
             self.overdue.map(|(at_ms, _)| at_ms),
@@ -261,16 +262,17 @@ impl<L: Links> Session<L> {
     }
 
     fn read_packets(&mut self) -> Result<(), Malformed> {
-        while !self.is_closed
-            && !self.is_busy()
-            && self.packets_paid_until_ms <= self.now_ms + PACKET_BURST_MS
-        {
+        while !self.is_closed && !self.is_busy() && self.next_packet_ms() <= self.now_ms {
             let Some(raw) = self.wire.read(&mut self.input)? else { break };
-            self.packets_paid_until_ms =
-                self.packets_paid_until_ms.max(self.now_ms) + PACKET_COST_MS;
+            self.packets_paid_until_us = self.packets_paid_until_us.max(1000 * self.now_ms)
+                + 1_000_000 / self.limits.packets_per_second;
             self.route(&raw)?;
         }
         Ok(())
+    }
+
+    fn next_packet_ms(&self) -> i64 {
+        (self.packets_paid_until_us - PACKET_BURST_US + 999) / 1000
     }
 
     fn is_busy(&self) -> bool {

@@ -8,15 +8,12 @@ use crate::packet::Raw;
 use crate::sim::save::BatchNumber;
 use crate::wire::{ServerEnd, TooLarge};
 
-/// Unsent bytes, held ones included, that one connection may have.
-const MAX_BYTES: usize = 1024 * 1024;
-
 /// What a held packet costs beyond its body.
 const HELD_PACKET_BYTES: usize = size_of::<(BatchNumber, Raw)>();
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Fault {
-    #[error("more than {MAX_BYTES} bytes are waiting for it")]
+    #[error("too many bytes are waiting for it (limits.outbound_kb)")]
     Overflow,
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
@@ -24,6 +21,8 @@ pub(super) enum Fault {
 
 #[derive(Default)]
 pub(super) struct Outbox {
+    /// Unsent, held ones included.
+    most_bytes: usize,
     pub ready: BytesMut,
     /// In order, each with the batch that it waits for.
     held: VecDeque<(BatchNumber, Raw)>,
@@ -33,6 +32,10 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
+    pub fn new(most_bytes: usize) -> Self {
+        Self { most_bytes, ..Self::default() }
+    }
+
     pub fn hold_until(&mut self, number: BatchNumber) {
         self.hold_until = self.hold_until.max(number);
     }
@@ -53,7 +56,11 @@ impl Outbox {
         } else {
             wire.write(&raw, &mut self.ready)?;
         }
-        if self.ready.len() + self.held_bytes > MAX_BYTES { Err(Fault::Overflow) } else { Ok(()) }
+        if self.ready.len() + self.held_bytes > self.most_bytes {
+            Err(Fault::Overflow)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn release(&mut self, committed: BatchNumber, wire: &ServerEnd) -> Result<(), Fault> {

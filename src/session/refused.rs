@@ -25,6 +25,7 @@ causes! {
     WrongPassword "wrong_password",
     LoggedIn "logged_in",
     Banned "banned",
+    TooManyAttempts "too_many_attempts",
     StoreBehind "store_behind",
     Malformed "malformed_packet",
     TooSlow "too_slow",

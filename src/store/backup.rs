@@ -26,7 +26,10 @@ pub(crate) async fn back_up(database: &Path, to: &Path) -> Result<u64, String> {
     }
     let size = copy.as_file().sync_all().and_then(|()| copy.as_file().metadata());
     let size = size.map_err(|error| failed(error.to_string()))?.len();
-    copy.persist_noclobber(to).map(|_| size).map_err(|error| failed(error.error.to_string()))
+    copy.persist_noclobber(to).map_err(|error| failed(error.error.to_string()))?;
+    // So that the name outlasts a power cut. Not every system can open a folder.
+    let _ = std::fs::File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(size)
 }
 
 async fn connect(path: impl AsRef<Path>) -> sqlx::Result<SqliteConnection> {

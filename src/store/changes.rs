@@ -8,6 +8,8 @@ use crate::sim::save::*;
 /// The history of a world keeps this many edits.
 const KEPT_EDITS: i64 = 200;
 
+const PRUNED_AT_ONCE: i64 = 10_000;
+
 /// `query` with each value bound in turn.
 macro_rules! bound {
     ($sql:expr $(, $value:expr)* $(,)?) => { query($sql)$(.bind($value))* };
@@ -93,6 +95,20 @@ pub(super) async fn apply_one(
         Change::Society(ref amendment) => return super::society::amend(connection, amendment).await,
         Change::Ban(ref ban) => return super::moderation::ban(connection, ban).await,
         Change::Password { account, ref hash } => bound!("UPDATE accounts SET password_hash = $2 WHERE id = $1", account, hash),
+        Change::Prune { before_ms } => {
+            // The first rows by key are the oldest, so no index is needed. 
+            for sql in [
+                "DELETE FROM drops WHERE (batch, entry) IN (SELECT batch, entry
+                 FROM (SELECT * FROM drops ORDER BY batch, entry LIMIT $2) AS oldest WHERE at_ms < $1)",
+                "DELETE FROM kills WHERE (batch, entry) IN (SELECT batch, entry
+                 FROM (SELECT * FROM kills ORDER BY batch, entry LIMIT $2) AS oldest WHERE at_ms < $1)",
+                "DELETE FROM admin_log WHERE id IN (SELECT id
+                 FROM (SELECT * FROM admin_log ORDER BY id LIMIT $2) AS oldest WHERE at_ms < $1)",
+            ] {
+                bound!(sql, before_ms, PRUNED_AT_ONCE).execute(&mut *connection).await?;
+            }
+            return Ok(());
+        }
         Change::Unban { id } => bound!("DELETE FROM bans WHERE id = $1", id),
         Change::Deed(Deed { at_ms, ref author, ref command, ref refusal }) => bound!(
             "INSERT INTO admin_log (id, at_ms, author, command, refusal)

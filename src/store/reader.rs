@@ -52,13 +52,14 @@ impl Reader {
         self.0.begin().await.map(Glance).map_err(plain)
     }
 
-    /// Since its odds last changed.
-    pub async fn observed(&self, npc: i32) -> Found<Observed> {
+    /// Since its odds last changed, or since `kept_from_ms` if that is later.
+    pub async fn observed(&self, npc: i32, kept_from_ms: i64) -> Found<Observed> {
         let found = async {
             // One transaction, or a kill between the two counts would leave a drop with none.
             let mut reading = self.0.begin().await?;
             let since = query_as("SELECT coalesce(max(since_ms), 0) FROM odds WHERE npc_id = $1");
-            let (since_ms,) = since.bind(npc).fetch_one(&mut *reading).await?;
+            let (since_ms,): (i64,) = since.bind(npc).fetch_one(&mut *reading).await?;
+            let since_ms = since_ms.max(kept_from_ms);
             let [kills, drops] = [
                 "SELECT map_id, count(*) FROM kills WHERE npc_id = $1 AND at_ms >= $2 GROUP BY map_id",
                 "SELECT item_id, count(*) FROM drops WHERE npc_id = $1 AND at_ms >= $2 GROUP BY item_id",

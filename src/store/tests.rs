@@ -373,6 +373,6 @@ async fn a_database_of_the_first_migration_opens_whole_and_its_history_keeps_the
     store.save(vec![Change::Edit(Box::new(edit.clone())); 201]);
     store.ask(Query::Map { id: 1 }).await.unwrap();
     let reader = store.reader();
-    assert_eq!(reader.observed(7).await.unwrap().kills, [(1, 1)]);
+    assert_eq!(reader.observed(7, 0).await.unwrap().kills, [(1, 1)]);
     assert_eq!((reader.edit(1).await, reader.edit(2).await), (Ok(None), Ok(Some(edit))));
 }

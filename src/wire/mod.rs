@@ -11,9 +11,6 @@ use eolib::protocol::net::{PacketAction, PacketFamily};
 
 use crate::packet::{self, MAX_FRAME_BYTES, Malformed, Raw};
 
-/// The largest frame that a client may send. Its longest, a board post, is about 2 KB.
-pub(crate) const MAX_CLIENT_FRAME_BYTES: usize = 8192;
-
 /// With a start up to here, a sequence number is always one byte.
 pub(crate) const MAX_SEQUENCE_START: i32 = 240;
 
@@ -95,14 +92,20 @@ fn sequencer_after_init(start: i32) -> Sequencer {
 pub(crate) struct TooLarge(String);
 
 /// The server's end of a connection.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct ServerEnd {
+    /// The most that it reads.
+    frame_bytes: usize,
     agreed: Option<(Keys, Sequencer)>,
     /// The start in an unanswered ping. Packets in flight still use the old one.
     ping_start: Option<i32>,
 }
 
 impl ServerEnd {
+    pub fn new(frame_bytes: usize) -> Self {
+        Self { frame_bytes, agreed: None, ping_start: None }
+    }
+
     pub fn agree(&mut self, keys: Keys) {
         self.agreed = Some((keys, sequencer_after_init(keys.sequence_start)));
     }
@@ -123,7 +126,7 @@ impl ServerEnd {
     }
 
     pub fn read(&mut self, input: &mut BytesMut) -> Result<Option<Raw>, Malformed> {
-        let Some(frame) = take_frame(input, MAX_CLIENT_FRAME_BYTES)? else { return Ok(None) };
+        let Some(frame) = take_frame(input, self.frame_bytes)? else { return Ok(None) };
         let Some((keys, sequencer)) = &mut self.agreed else { return Ok(Some(open(frame, None))) };
         let mut raw = open(frame, Some(keys.client_multiple));
         if (raw.family, raw.action) == (PacketFamily::Connection, PacketAction::Ping)

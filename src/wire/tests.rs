@@ -8,7 +8,7 @@ use crate::testing::seeded;
 const KEYS: Keys = Keys { server_multiple: 7, client_multiple: 10, sequence_start: 240 };
 
 fn ends() -> (ClientEnd, ServerEnd) {
-    let (mut client, mut server) = (ClientEnd::default(), ServerEnd::default());
+    let (mut client, mut server) = (ClientEnd::default(), ServerEnd::new(8192));
     client.agree(KEYS);
     server.agree(KEYS);
     (client, server)

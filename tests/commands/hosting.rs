@@ -113,3 +113,31 @@ async fn a_backup_of_a_live_world_can_be_served_and_overwrites_nothing() -> Resu
     assert_eq!(Gateway::tcp(served.address).join("ann").await?.view().holds("Gold"), gold);
     Ok(())
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn p45_old_rows_of_the_logs_go_and_newer_ones_stay() -> Result<()> {
+    let host = Host::with_a_rat();
+    let served = host.serve(&[]);
+    let mut ann = Gateway::tcp(served.address).join("ann").await?;
+    for _ in 0..2 {
+        kill_the_rat(&mut ann).await;
+    }
+    drop(served);
+    host.ok(&["account", "admin", "ann", "1"]);
+    host.edit_database(
+        "UPDATE kills SET at_ms = at_ms - 10 * 86400000 WHERE batch = (SELECT min(batch) FROM kills);
+         UPDATE admin_log SET at_ms = 0",
+    ).await;
+    for (days, left) in [(0, (2, 2, 1)), (11, (2, 2, 0)), (9, (1, 1, 0))] {
+        let served = host.serve(&["--set", &format!("limits.log_days={days}")]);
+        // A login is answered behind what was queued at the start.
+        Gateway::tcp(served.address).join("ann").await?;
+        let counts = "SELECT (SELECT count(*) FROM kills), (SELECT count(*) FROM drops), (SELECT count(*) FROM admin_log)";
+        let found: (i32, i32, i32) = sqlx::query_as(counts)
+            .fetch_one(&mut host.database("tilekeep.db").await)
+            .await
+            .unwrap();
+        assert_eq!(found, left, "{days} days");
+    }
+    Ok(())
+}

@@ -1,21 +1,25 @@
 //! The keys of `config.toml`.
 
+mod limits;
 mod rules;
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use eolib::protocol::Coords;
 
+pub(crate) use self::limits::Limits;
 pub(crate) use self::rules::{DropOwner, Rules};
 use super::Spot;
 use super::document::{Document, Node, Table, quoted};
 use super::files::decode_text;
 use super::report::{Place, Report, closest};
-use crate::packet::{MAX_CHAR, MAX_SAFE_SHORT, MAX_SHORT, MAX_THREE};
+use crate::packet::{MAX_CHAR, MAX_FRAME_BYTES, MAX_SAFE_SHORT, MAX_SHORT, MAX_THREE};
 
-pub(crate) const SECTIONS: [&str; 6] = ["server", "database", "world", "rules", "admin", "replay"];
+pub(crate) const SECTIONS: [&str; 7] =
+    ["server", "limits", "database", "world", "rules", "admin", "replay"];
 
 /// So that a view of them all still fits in one packet.
 pub(crate) const MAX_GROUND_ITEMS: usize = 3000;
@@ -41,6 +45,8 @@ pub(crate) struct Settings {
     pub ping_ms: i64,
     pub stop_seconds: u64,
     pub logs_json: bool,
+    pub trusted_proxies: Vec<IpAddr>,
+    pub limits: Limits,
     /// `None` keeps the database in memory.
     pub database: Option<PathBuf>,
     pub data: PathBuf,
@@ -95,6 +101,18 @@ keys! { node, report, folder;
     "server.ping_seconds" => ping_ms = 1000 * node.integer(report, 1..=3600)?,
     "server.stop_seconds" => stop_seconds = node.integer(report, 0..=3600)?,
     "server.log_format" => logs_json = node.word(report, &["text", "json"])? == 1,
+    "server.trusted_proxies" => trusted_proxies = node.short_list(report, 100).iter().filter_map(|proxy| address(*proxy, report)).collect(),
+    "limits.lobby_connections" => limits.lobby_connections = node.integer(report, 1..=1000)?,
+    "limits.handshake_seconds" => limits.handshake_ms = 1000 * node.integer(report, 1..=3600)?,
+    "limits.login_seconds" => limits.login_ms = 1000 * node.integer(report, 1..=MAX_SECONDS)?,
+    "limits.frame_bytes" => limits.frame_bytes = node.integer(report, 256..=MAX_FRAME_BYTES)?,
+    "limits.packets_per_second" => limits.packets_per_second = node.integer(report, 10..=1000)?,
+    "limits.outbound_kb" => limits.outbound_bytes = 1024 * node.integer(report, 128..=65_536)?,
+    "limits.wrong_passwords" => limits.wrong_passwords = node.integer(report, 1..=1000)?,
+    "limits.wrong_passwords_per_hour" => limits.wrong_passwords_per_hour = node.integer(report, 1..=1_000_000)?,
+    "limits.accounts_per_hour" => limits.accounts_per_hour = node.integer(report, 1..=1_000_000)?,
+    "limits.password_hashes" => limits.password_hashes = node.integer(report, 0..=64)?,
+    "limits.log_days" => limits.log_days = node.integer(report, 0..=36_500)?,
     "database.url" => database = database(node, report, folder)?,
     "world.data" => data = folder.join(node.string(report)?),
     "world.start" => start = Some((spot(node, report)?, node.place())),
@@ -193,6 +211,13 @@ pub(super) fn spot(node: Node<'_>, report: &mut Report) -> Option<Spot> {
     Some(Spot { map, tile: Coords { x, y } })
 }
 
+fn address(node: Node<'_>, report: &mut Report) -> Option<IpAddr> {
+    let address = node.as_str().and_then(|text| text.parse::<IpAddr>().ok());
+    address
+        .map(|address| address.to_canonical())
+        .or_else(|| node.expected(report, "an address such as \"127.0.0.1\""))
+}
+
 fn is_of_the_game(key: &str) -> bool {
     key.starts_with("rules.") || key == "world.start"
 }
@@ -253,6 +278,8 @@ impl Settings {
             ping_ms: 60_000,
             stop_seconds: 5,
             logs_json: false,
+            trusted_proxies: Vec::new(),
+            limits: Limits::default(),
             database: Some(folder.join("tilekeep.db")),
             data: folder.join("data"),
             start: None,

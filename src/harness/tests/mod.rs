@@ -3,6 +3,7 @@
 mod accounts;
 mod bots;
 mod connections;
+mod limits;
 mod old_passwords;
 mod reload;
 mod saving;

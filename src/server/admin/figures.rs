@@ -33,7 +33,14 @@ pub(super) async fn observed(admin: State, Path(id): Path<i32>) -> Answer {
     let content = admin.shared.world().content;
     let kind =
         content.npcs.get(&id).ok_or_else(|| Failure::missing(format!("there is no NPC {id}")))?;
-    let log = admin.shared.store.reader().observed(id).await.map_err(Failure::unavailable)?;
+    let kept_from_ms = admin.shared.log_kept_from_ms().unwrap_or(0);
+    let log = admin
+        .shared
+        .store
+        .reader()
+        .observed(id, kept_from_ms)
+        .await
+        .map_err(Failure::unavailable)?;
     let kills: i64 = log.kills.iter().map(|(_, kills)| kills).sum();
 
     // Expected and observed, by item.

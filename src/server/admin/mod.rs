@@ -15,6 +15,7 @@ mod world;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::DefaultBodyLimit;
 use axum::http::{StatusCode, Uri, header};
@@ -33,11 +34,12 @@ use tokio::task::JoinSet;
 use self::failure::Failure;
 use self::guard::{Keys, ReachedAt};
 use super::Shared;
-use super::listener::{UPGRADE_TIMEOUT, next_socket};
+use super::listener::next_socket;
 
 /// With those who have not shown a token yet, and without viewers.
 pub(super) const MAX_CONNECTIONS: usize = 128;
 
+const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEAD_BYTES: usize = 16 * 1024;
 const MAX_BODY_BYTES: usize = 1 << 20;
 
@@ -149,6 +151,6 @@ pub(super) async fn serve(
 ) {
     let service = TowerToHyperService::new(router(admin).layer(Extension(ReachedAt(local))));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(UPGRADE_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
     let _ = http.serve_connection(TokioIo::new(stream), service).with_upgrades().await;
 }

@@ -1,6 +1,7 @@
 //! What spans maps: who is connected, who holds each account, who is in the game,
 //! their parties, guilds, boards and chat, and the commands of admins.
 
+mod attempts;
 mod boards;
 mod chat;
 pub(crate) mod command;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 use eolib::protocol::net::server::{MessageOpenServerPacket, TalkServerServerPacket};
 
+pub(crate) use self::attempts::Attempt;
 pub(crate) use self::boards::BoardPlea;
 pub(crate) use self::guild::GuildPlea;
 pub(crate) use self::party::PartyId;
@@ -32,6 +34,7 @@ use super::identity::Profile;
 use super::save::{Health, Society};
 use super::{Character, Effects, Mail, Order, SessionId};
 use crate::content::notice::{self, Notice};
+use crate::content::settings::Limits;
 use crate::content::{Content, World};
 use crate::packet::{Packet, Raw};
 
@@ -73,6 +76,8 @@ pub(crate) struct Moment {
 pub(crate) struct Hub {
     max_players: usize,
     max_per_address: usize,
+    limits: Limits,
+    attempts: attempts::Attempts,
     connections: BTreeMap<SessionId, Connection>,
     per_address: BTreeMap<IpAddr, usize>,
     leases: BTreeSet<i32>,
@@ -99,6 +104,8 @@ impl Hub {
         Self {
             max_players: settings.max_players,
             max_per_address: settings.max_connections_per_ip,
+            limits: settings.limits,
+            attempts: attempts::Attempts::default(),
             connections: BTreeMap::new(),
             per_address: BTreeMap::new(),
             leases: BTreeSet::new(),

@@ -1,14 +1,11 @@
 //! Who is connected, from where, and who holds each account.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 
 use super::Hub;
 use crate::packet::MAX_SAFE_SHORT;
 use crate::sim::SessionId;
 use crate::sim::save::Caller;
-
-/// Connections beyond `server.max_players`, for those who have not logged in yet.
-pub(crate) const LOBBY_CONNECTIONS: usize = 1000;
 
 /// A connection's place in the world.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +27,7 @@ pub(crate) enum Refusal {
 
 pub(super) struct Connection {
     pub player_id: i32,
-    address: Option<IpAddr>,
+    pub address: Option<IpAddr>,
     pub account: Option<i32>,
     machine: String,
 }
@@ -43,22 +40,24 @@ impl Connection {
     }
 }
 
+/// What limits count by. With IPv6, one line is given a whole /64.
+pub(super) fn line_of(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
+}
+
 impl Hub {
     /// A connection from inside the process has no address, and no limit by address.
     pub fn connect(&mut self, address: Option<IpAddr>) -> Result<Seat, Refusal> {
-        if self.connections.len() >= self.max_players + LOBBY_CONNECTIONS {
+        if self.connections.len() >= self.max_players + self.limits.lobby_connections {
             return Err(Refusal::Full);
         }
         // Ids go round, so a freed one rests while clients may still remember it.
         let mut ids = (self.last.player_id + 1..=MAX_SAFE_SHORT).chain(1..=self.last.player_id);
         let player_id = ids.find(|id| !self.player_ids.contains_key(id)).ok_or(Refusal::Full)?;
-        if let Some(address) = address {
-            let count = self.per_address.entry(address).or_default();
-            if self.max_per_address > 0 && *count >= self.max_per_address {
-                return Err(Refusal::CrowdedAddress);
-            }
-            *count += 1;
-        }
+        address.map_or(Ok(()), |address| self.count_against(address))?;
         self.last = Seat { session: SessionId(self.last.session.0 + 1), player_id };
         self.player_ids.insert(player_id, self.last.session);
         self.connections.insert(
@@ -66,6 +65,22 @@ impl Hub {
             Connection { player_id, address, account: None, machine: String::new() },
         );
         Ok(self.last)
+    }
+
+    fn count_against(&mut self, address: IpAddr) -> Result<(), Refusal> {
+        let count = self.per_address.entry(line_of(address)).or_default();
+        if self.max_per_address > 0 && *count >= self.max_per_address {
+            return Err(Refusal::CrowdedAddress);
+        }
+        *count += 1;
+        Ok(())
+    }
+
+    /// For one that was connected with no address, since its proxy had yet to give it.
+    pub fn locate(&mut self, session: SessionId, address: IpAddr) -> Result<(), Refusal> {
+        self.count_against(address)?;
+        self.connections.entry(session).and_modify(|connection| connection.address = Some(address));
+        Ok(())
     }
 
     /// Notes what a client says its machine is, and gives all that a ban could know it by.
@@ -118,7 +133,7 @@ impl Hub {
         if let Some(account) = account {
             self.leases.remove(&account);
         }
-        if let Some(address) = address
+        if let Some(address) = address.map(line_of)
             && let Some(count) = self.per_address.remove(&address).filter(|count| *count > 1)
         {
             self.per_address.insert(address, count - 1);

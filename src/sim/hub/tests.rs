@@ -1,4 +1,3 @@
-use super::seats::LOBBY_CONNECTIONS;
 use super::*;
 use crate::packet::MAX_SAFE_SHORT;
 use crate::testing::Scene;
@@ -18,9 +17,9 @@ fn p36_an_account_has_one_holder_at_a_time() {
 
 #[test]
 fn players_and_connections_have_limits() {
-    let mut hub = hub(Scene::new().set("server.max_players", 1));
+    let mut hub = hub(Scene::new().set("server.max_players", 1).set("limits.lobby_connections", 7));
     let seats: Vec<Seat> = std::iter::from_fn(|| hub.connect(None).ok()).collect();
-    assert_eq!(seats.len(), 1 + LOBBY_CONNECTIONS);
+    assert_eq!(seats.len(), 1 + 7);
     assert_eq!(
         (hub.lease(seats[0].session, 1), hub.lease(seats[1].session, 2)),
         (Ok(()), Err(Refusal::Full))
@@ -51,4 +50,16 @@ fn player_ids_go_round_past_those_in_use_and_session_ids_never_repeat() {
         hub.connect(None),
         Ok(Seat { session: SessionId(MAX_SAFE_SHORT as u64 + 1), player_id: 2 })
     );
+}
+
+#[test]
+fn an_ipv6_network_counts_as_one_address() {
+    let mut hub = hub(Scene::new().set("server.max_connections_per_ip", 1));
+    let [first, neighbour, stranger] =
+        ["2001:db8::1", "2001:db8::2", "2001:db8:0:1::1"].map(|address| address.parse().ok());
+    let seat = hub.connect(first).unwrap();
+    assert_eq!(hub.connect(neighbour), Err(Refusal::CrowdedAddress));
+    assert!(hub.connect(stranger).is_ok());
+    hub.disconnect(seat.session);
+    assert!(hub.connect(neighbour).is_ok());
 }

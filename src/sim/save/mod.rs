@@ -99,6 +99,10 @@ pub(crate) enum Change {
         hash: String,
     },
     Deed(Deed),
+    /// Removes some of the logs' rows that are older.
+    Prune {
+        before_ms: i64,
+    },
     GroundPut {
         map: i32,
         item: GroundRecord,

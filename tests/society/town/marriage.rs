@@ -25,7 +25,7 @@ async fn wed(game: &Gateway) -> Result<(Bot, Bot)> {
 #[test]
 fn a_wedding_outlives_a_crash() -> Result<()> {
     play(async |game, harness| {
-        let (ann, _bo) = wed(&game).await?;
+        let (mut ann, _bo) = wed(&game).await?;
         ann.expect("the priest's last words", |view| {
             view.heard("Then Bo and Ann are married. Wish them joy!")
         })

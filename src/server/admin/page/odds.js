@@ -83,7 +83,7 @@ export function showOdds(element, loot) {
 /** @param {Observed} observed */
 function comparison({ kills, since_ms, items }) {
   if (kills === 0) {
-    return [hint(`None has been killed since its odds last changed, on ${moment(since_ms)}.`)];
+    return [hint(`None has been killed at these odds since ${moment(since_ms)}.`)];
   }
   const rows = items
     .toSorted((a, b) => b.expected - a.expected)
@@ -115,7 +115,7 @@ function comparison({ kills, since_ms, items }) {
   return [
     table(["Item", ">Expected", ">Dropped", ">Odds", ">95% range seen", "", ""], rows),
     hint(
-      `${counted(kills, "kill")} since its odds last changed, on ${moment(since_ms)}. One row in twenty falls outside by luck.`,
+      `${counted(kills, "kill")} at these odds since ${moment(since_ms)}. One row in twenty falls outside by luck.`,
     ),
   ];
 }

@@ -1,0 +1,78 @@
+//! The keys of `[limits]` that a session enforces, each at its default and changed.
+
+use super::*;
+
+fn measure<T>(
+    key: &'static str,
+    value: i64,
+    scenario: impl AsyncFn(Gateway, &Harness) -> Result<T>,
+) -> [T; 2] {
+    [Scene::new(), Scene::new().set(key, value)].map(|scene| {
+        let harness = scene.harness();
+        harness.run(async |game| scenario(game, &harness).await).unwrap()
+    })
+}
+
+#[test]
+fn p45_a_client_that_does_not_log_in_is_closed_and_one_that_does_is_not() {
+    let seconds = measure("limits.login_seconds", 20, async |game, harness| {
+        let (mut idler, mut ann) = (game.connect().await?, game.join("ann").await?);
+        idler.set_patience(1000 * SECOND);
+        expect_closed(&mut idler).await?;
+        let closed = harness.elapsed().as_secs();
+        ann.wait(5 * SECOND).await.map(|()| closed)
+    });
+    assert_eq!(seconds, [600, 20]);
+}
+
+#[test]
+fn p45_a_frame_past_the_limit_closes_its_client() {
+    let survives = measure("limits.frame_bytes", 256, async |game, _| {
+        let mut ann = game.join("ann").await?;
+        ann.send(&TalkReportClientPacket { message: "x".repeat(300) })?;
+        Ok(expect_pong(&mut ann).await.is_ok())
+    });
+    assert_eq!(survives, [true, false]);
+}
+
+#[test]
+fn p45_packets_past_the_rate_wait() {
+    let tenths = measure("limits.packets_per_second", 300, async |game, harness| {
+        let mut bot = game.connect().await?;
+        bot.wait(2 * SECOND).await?;
+        (0..900).try_for_each(|_| bot.send(&MessagePingClientPacket {}))?;
+        for _ in 0..900 {
+            bot.expect_packet::<MessagePongServerPacket>().await?;
+        }
+        Ok((harness.elapsed() - 2 * SECOND).as_millis().div_ceil(100))
+    });
+    assert_eq!(tenths, [80, 20]);
+}
+
+#[test]
+fn p45_a_client_that_does_not_read_is_closed_at_the_limit() {
+    let online = measure("limits.outbound_kb", 128, async |game, _| {
+        let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
+        bo.freeze(true);
+        for _ in 0..1500 {
+            ann.send(&TalkReportClientPacket { message: "x".repeat(128) })?;
+            ann.wait(SECOND / 100).await?;
+        }
+        Ok(ann.who_is_online().await?.len())
+    });
+    assert_eq!(online, [2, 1]);
+}
+
+#[test]
+fn p45_a_connection_has_so_many_wrong_passwords() {
+    let tries = measure("limits.wrong_passwords", 5, async |game, _| {
+        let (mut bot, mut tries) = (game.connect().await?, 0);
+        while bot.view().is_connected() {
+            assert_fails(bot.log_in("nobody", "secret").await, "WrongUser");
+            tries += 1;
+            let _ = bot.wait(SECOND).await;
+        }
+        Ok(tries)
+    });
+    assert_eq!(tries, [3, 5]);
+}

@@ -1,0 +1,124 @@
+//! What one address may try in an hour, however often it connects.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use super::Hub;
+use super::seats::line_of;
+use crate::sim::SessionId;
+
+const HOUR_MS: i64 = 3_600_000;
+
+/// Past this, the addresses whose allowance is whole again are forgotten, or else the half
+/// that have used least of it.
+const MAX_REMEMBERED: usize = 100_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Attempt {
+    WrongPassword,
+    NewAccount,
+}
+
+impl Attempt {
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::WrongPassword => "limits.wrong_passwords_per_hour",
+            Self::NewAccount => "limits.accounts_per_hour",
+        }
+    }
+}
+
+/// When each allowance will be whole again.
+#[derive(Default)]
+pub(super) struct Attempts(BTreeMap<(IpAddr, Attempt), i64>);
+
+impl Hub {
+    /// Whose allowance it comes from, and how long it takes to come back. `None` if it is free.
+    fn toll(&self, session: SessionId, attempt: Attempt) -> Option<((IpAddr, Attempt), i64)> {
+        let address =
+            self.connections.get(&session)?.address.filter(|_| self.max_per_address > 0)?;
+        let per_hour = match attempt {
+            Attempt::WrongPassword => self.limits.wrong_passwords_per_hour,
+            Attempt::NewAccount => self.limits.accounts_per_hour,
+        };
+        Some(((line_of(address), attempt), HOUR_MS / per_hour))
+    }
+
+    pub fn may_attempt(&self, session: SessionId, attempt: Attempt) -> bool {
+        let owed = self
+            .toll(session, attempt)
+            .and_then(|(key, toll_ms)| Some(self.attempts.0.get(&key)? + toll_ms));
+        owed.is_none_or(|until_ms| until_ms <= self.moment.now_ms + HOUR_MS)
+    }
+
+    /// Gives the address, if that was the last of its allowance.
+    pub fn note_attempt(&mut self, session: SessionId, attempt: Attempt) -> Option<IpAddr> {
+        let ((key, toll_ms), now_ms) = (self.toll(session, attempt)?, self.moment.now_ms);
+        let Attempts(whole_at) = &mut self.attempts;
+        if whole_at.len() >= MAX_REMEMBERED {
+            let mut times = Vec::from_iter(whole_at.values().copied());
+            let median_ms = *times.select_nth_unstable(MAX_REMEMBERED / 2).1;
+            whole_at.retain(|_, at_ms| *at_ms > now_ms.max(median_ms));
+        }
+        let at_ms = whole_at.entry(key).or_default();
+        *at_ms = now_ms.max(*at_ms) + toll_ms;
+        (!self.may_attempt(session, attempt)).then_some(key.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Scene;
+
+    fn hub(scene: Scene) -> Hub {
+        Hub::new(&scene.set("limits.accounts_per_hour", 4).world(), Default::default(), 0)
+    }
+
+    /// How many of ten it is let make, each from a new connection.
+    fn made(hub: &mut Hub, address: IpAddr) -> usize {
+        let tries = (0..10).filter(|_| {
+            let session = hub.connect(Some(address)).unwrap().session;
+            let may = hub.may_attempt(session, Attempt::NewAccount);
+            let spent = may.then(|| hub.note_attempt(session, Attempt::NewAccount)).flatten();
+            assert_eq!(spent.is_some(), may && !hub.may_attempt(session, Attempt::NewAccount));
+            assert!(hub.may_attempt(session, Attempt::WrongPassword));
+            hub.disconnect(session);
+            may
+        });
+        tries.count()
+    }
+
+    #[test]
+    fn an_allowance_is_of_an_address_or_a_network_and_comes_back_evenly() {
+        let mut limited = hub(Scene::new().set("server.max_connections_per_ip", 1));
+        let addresses = [
+            "192.0.2.1",
+            "192.0.2.1",
+            "192.0.2.2",
+            "2001:db8::1",
+            "2001:db8::2",
+            "2001:db8:0:1::1",
+        ]
+        .map(|it| it.parse().unwrap());
+        assert_eq!(addresses.map(|address| made(&mut limited, address)), [4, 0, 4, 4, 0, 4]);
+        limited.moment.now_ms += HOUR_MS / 2;
+        assert_eq!(
+            (made(&mut limited, addresses[0]), made(&mut hub(Scene::new()), addresses[0])),
+            (2, 10)
+        );
+    }
+
+    #[test]
+    fn many_addresses_cannot_fill_memory_or_wash_out_the_worst() {
+        let mut hub = hub(Scene::new().set("server.max_connections_per_ip", 1));
+        let worst = IpAddr::from([192, 0, 2, 1]);
+        made(&mut hub, worst);
+        hub.attempts.0.extend(
+            (0..MAX_REMEMBERED as u32)
+                .map(|bits| ((IpAddr::V4(bits.into()), Attempt::NewAccount), 1000)),
+        );
+        made(&mut hub, [192, 0, 2, 2].into());
+        assert_eq!((hub.attempts.0.len(), made(&mut hub, worst)), (2, 0));
+    }
+}
