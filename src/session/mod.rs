@@ -4,6 +4,7 @@
 
 mod account;
 mod characters;
+mod cost;
 mod greeting;
 mod moderation;
 mod outbox;
@@ -265,7 +266,7 @@ impl<L: Links> Session<L> {
         while !self.is_closed && !self.is_busy() && self.next_packet_ms() <= self.now_ms {
             let Some(raw) = self.wire.read(&mut self.input)? else { break };
             self.packets_paid_until_us = self.packets_paid_until_us.max(1000 * self.now_ms)
-                + 1_000_000 / self.limits.packets_per_second;
+                + cost::in_packets(&raw) * 1_000_000 / self.limits.packets_per_second;
             self.route(&raw)?;
         }
         Ok(())

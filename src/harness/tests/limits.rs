@@ -1,5 +1,7 @@
 //! The keys of `[limits]` that a session enforces, each at its default and changed.
 
+use eolib::protocol::net::{PacketAction, PacketFamily};
+
 use super::*;
 
 fn measure<T>(
@@ -50,14 +52,36 @@ fn p45_packets_past_the_rate_wait() {
 }
 
 #[test]
+fn a_packet_that_is_costly_to_answer_or_to_show_counts_as_several() -> Result<()> {
+    let harness = Scene::new().harness();
+    harness.run(async |game| {
+        let mut ann = game.join("ann").await?;
+        let mut tenths = Vec::new();
+        for (family, action, body) in [
+            (PacketFamily::Refresh, PacketAction::Request, &[255][..]),
+            (PacketFamily::Talk, PacketAction::Report, b"hi"),
+            (PacketFamily::PlayerRange, PacketAction::Request, &[1; 64]),
+        ] {
+            ann.wait(2 * SECOND).await?;
+            let start = harness.elapsed();
+            (0..40).try_for_each(|_| ann.send_body(family, action, body))?;
+            expect_pong(&mut ann).await?;
+            tenths.push((harness.elapsed() - start).as_millis() / 100);
+        }
+        // The first second's worth does not wait.
+        assert_eq!(tenths, [90, 30, 10]);
+        Ok(())
+    })
+}
+
+#[test]
 fn p45_a_client_that_does_not_read_is_closed_at_the_limit() {
     let online = measure("limits.outbound_kb", 128, async |game, _| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         bo.freeze(true);
-        for _ in 0..1500 {
-            ann.send(&TalkReportClientPacket { message: "x".repeat(128) })?;
-            ann.wait(SECOND / 100).await?;
-        }
+        let request = PaperdollRequestClientPacket { player_id: bo.view().player_id() };
+        (0..4000).try_for_each(|_| bo.send(&request))?;
+        ann.wait(45 * SECOND).await?;
         Ok(ann.who_is_online().await?.len())
     });
     assert_eq!(online, [2, 1]);
