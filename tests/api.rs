@@ -9,6 +9,7 @@ mod players;
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
+use common::engine::{Engine, on_each_engine};
 use common::{ADMIN, Host, RAT, Served, TOKEN, kill_the_rat};
 use serde_json::{Value, json};
 use tilekeep::bot::{self, Gateway};
@@ -110,9 +111,8 @@ fn the_link_in_a_log_signs_in_once_and_does_not_hold_the_token() {
     assert!(sign_in(code).0 == 401 && !served.line.contains(token.trim()));
 }
 
-#[test]
-fn an_edit_is_tried_saved_refused_when_stale_and_undone_after_a_restart() {
-    let host = Host::with_a_rat();
+async fn an_edit_is_tried_saved_refused_when_stale_and_undone_after_a_restart(engine: Engine) {
+    let host = Host::with_a_rat().on(engine);
     let served = host.serve(&ADMIN);
     let half = json!({ "drops": [{ "item": "Gold", "chance": "50%" }] });
     let (_, tried) = served.api("POST", "npcs/1/preview", json!({ "fields": half }));
@@ -170,10 +170,10 @@ fn a_half_done_edit_on_disk_and_a_world_with_no_files_are_never_written_over() {
     assert!(status == 400 && refusal["error"].to_string().contains("tilekeep init"), "{refusal}");
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn kills_show_in_the_figures_and_count_against_the_odds_until_those_change() -> bot::Result<()>
-{
-    let host = Host::with_a_rat();
+async fn kills_show_in_the_figures_and_count_against_the_odds_until_those_change(
+    engine: Engine,
+) -> bot::Result<()> {
+    let host = Host::with_a_rat().on(engine);
     host.write("data/npcs.toml", &RAT.replace("chance", "amount = 5, chance"));
     let served = host.serve(&ADMIN);
     assert_eq!(served.get("maps/1")["rows"], json!(["..#"]));
@@ -225,3 +225,8 @@ async fn the_live_map_gives_an_npcs_target_opponents_route_and_reason() -> bot::
     assert_eq!(rat["decision"]["intent"], "steps right");
     Ok(())
 }
+
+on_each_engine!(
+    an_edit_is_tried_saved_refused_when_stale_and_undone_after_a_restart,
+    kills_show_in_the_figures_and_count_against_the_odds_until_those_change
+);

@@ -231,7 +231,7 @@ async fn an_admin_looks_a_player_up_kicks_and_bans_them_and_lifts_the_ban() {
     let mut ann = Gateway::tcp(served.address).join("ann").await.unwrap();
     kill_the_rat(&mut ann).await;
     ann.pick_up("Gold").await.unwrap();
-    host.edit_database(&format!("UPDATE characters SET title = '{MARKUP}'")).await;
+    host.sql(&format!("UPDATE characters SET title = '{MARKUP}'")).await;
     with_page(&served, async |page| {
         page.click("nav [href='#/players']").await;
         page.retype("text", &format!("Hello{}", Key::Enter)).await;

@@ -246,7 +246,9 @@ async fn only_a_trusted_proxy_can_say_whom_it_speaks_for() {
             let mut request = format!("ws://{}", server.websocket_address().unwrap())
                 .into_client_request()
                 .unwrap();
-            request.headers_mut().insert("X-Forwarded-For", forwarded.parse().unwrap());
+            request
+                .headers_mut()
+                .insert("X-Forwarded-For", forwarded.as_bytes().try_into().unwrap());
             let greeted = async {
                 let (mut socket, _) = tokio_tungstenite::connect_async(request).await.ok()?;
                 socket.send(Message::binary(hello(28))).await.ok()?;

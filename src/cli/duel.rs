@@ -12,6 +12,7 @@ use super::output::{counted, note, print, print_json, table};
 use crate::World;
 use crate::content::map::Spawn;
 use crate::content::npc::NpcKind;
+use crate::content::settings::Database;
 use crate::content::{Content, FIRST_CLASS};
 use crate::packet::MAX_SHORT;
 use crate::sim::Character;
@@ -84,17 +85,18 @@ fn damage(text: &str) -> Result<(i32, i32), &'static str> {
 }
 
 fn saved(world: &World, name: &str) -> Result<CharacterRecord, String> {
-    let path = world.settings.database.as_ref().filter(|path| path.is_file());
-    let path = path.ok_or("this world has no database yet, so it has no saved characters")?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
-    let found = runtime.map_err(|error| error.to_string())?.block_on(async {
-        let mut desk = Desk::open(path, Visit::Look).await?;
+    let database = &world.settings.database;
+    if matches!(database, Database::File(path) if !path.is_file()) {
+        return Err("this world has no database yet, so it has no saved characters".into());
+    }
+    let found = super::block_on(async {
+        let mut desk = Desk::open(database, Visit::Look).await?;
         let found = desk.registry().dossier(Whose::Character(&name.to_lowercase())).await;
         desk.close(found).await
     });
     let mut characters = found?.into_iter().flat_map(|dossier| dossier.characters);
     let found = characters.find(|character| character.name == name.to_lowercase());
-    found.ok_or_else(|| format!("{} has no character named {name:?}", path.display()))
+    found.ok_or_else(|| format!("{database} has no character named {name:?}"))
 }
 
 impl Fighter {

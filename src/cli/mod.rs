@@ -21,7 +21,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::content::files;
 use crate::content::report::Report;
-use crate::content::settings::Settings;
+use crate::content::settings::{Database, Settings};
 use crate::{World, WorldError};
 
 /// A failure's message, for standard error.
@@ -142,13 +142,9 @@ impl WorldChoice {
 
     fn with_database<T>(
         &self,
-        work: impl AsyncFnOnce(&Path) -> Result<T, String>,
+        work: impl AsyncFnOnce(&Database) -> Result<T, String>,
     ) -> Result<T, String> {
-        let path = self.settings()?.database;
-        let path =
-            path.ok_or("this world's database is in memory, where only its server can reach it")?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
-        runtime.map_err(|error| format!("cannot start the runtime: {error}"))?.block_on(work(&path))
+        block_on(work(&self.settings()?.database))
     }
 
     fn try_load(&self) -> Result<World, WorldError> {
@@ -168,6 +164,11 @@ impl WorldChoice {
     fn load(&self) -> Result<World, String> {
         self.try_load().map_err(|refusal| output::refusal(&refusal.0, "the world is refused"))
     }
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T, String>>) -> Result<T, String> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(|error| format!("cannot start the runtime: {error}"))?.block_on(work)
 }
 
 /// Runs the `tilekeep` command with the process's arguments.

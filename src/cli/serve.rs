@@ -10,6 +10,7 @@ use tracing_subscriber::filter::LevelFilter;
 use super::output::{self, counted};
 use super::{Outcome, Serve, WorldChoice, bots};
 use crate::content::commands::MAX_ADMIN;
+use crate::content::settings::Database;
 use crate::server::Backstage;
 use crate::{Server, World};
 
@@ -40,7 +41,8 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
         let server = Server::start(&world).await.map_err(|error| error.to_string())?;
         output::print(&start_up_line(&server, &world, arguments.world.config().is_none()))?;
         // The command cannot reach a database in memory.
-        if world.settings.database.is_some() && server.backstage().lacks_an_admin().await {
+        if world.settings.database != Database::Memory && server.backstage().lacks_an_admin().await
+        {
             tracing::info!("{}", how_to_make_an_admin(&arguments.world));
         }
         tokio::spawn(hang_ups(server.backstage()));
@@ -86,8 +88,7 @@ fn start_up_line(server: &Server, world: &World, is_built_in: bool) -> String {
         .websocket_address()
         .map(|address| format!(" and ws://{address}"))
         .unwrap_or_default();
-    let database =
-        world.settings.database.as_ref().map_or("memory".into(), |path| path.display().to_string());
+    let database = &world.settings.database;
     let name = if is_built_in { "the built-in world, with " } else { "" };
     let (version, counts) = (env!("CARGO_PKG_VERSION"), output::headline(&world.content.counts()));
     let recording = world

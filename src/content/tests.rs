@@ -243,17 +243,17 @@ fn a_set_value_is_toml_or_else_a_string() {
     .unwrap();
     let Settings { host, port, database, rules, .. } = &*world.settings;
     assert_eq!(
-        (&**host, *port, database.as_deref(), rules.respawn_hp_share, world.content.start.map),
-        ("0.0.0.0", 9, Some("a=b.db".as_ref()), 0.25, 2)
+        (&**host, *port, &*database.to_string(), rules.respawn_hp_share, world.content.start.map),
+        ("0.0.0.0", 9, "a=b.db", 0.25, 2)
     );
     assert_eq!(
         errors(World::starter(&[
             "server.port=high",
             "port",
-            "database.url=postgres://ann:secret@host/db"
+            "database.url=mysql://ann:secret@host/db"
         ])),
         [
-            "--set database.url: PostgreSQL is not supported yet; use sqlite://PATH",
+            "--set database.url: database.url must be sqlite://PATH, with no options after the path, or postgres://USER:PASSWORD@HOST/NAME",
             "--set port: write it as KEY=VALUE",
             r#"--set server.port: server.port must be a whole number from 0 to 65535, not "high""#,
         ]

@@ -141,7 +141,7 @@ impl World {
         let mut report = Report::default();
         let mut settings = Settings {
             port: 0,
-            database: None,
+            database: super::settings::Database::Memory,
             max_connections_per_ip: 0,
             seed: Some(0),
             ..Settings::new(Path::new(""))

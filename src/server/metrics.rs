@@ -58,6 +58,12 @@ impl Shared {
             "Open connections to the game's ports",
             ConstGauge::new(connections as i64),
         );
+        let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
+        registry.register(
+            "tasks",
+            "Tasks that are alive in the runtime",
+            ConstGauge::new(tasks as i64),
+        );
         registry.register("tick_seconds", "How long a map's tick takes", ticks.clone());
         registry.register(
             "save_lag_seconds",

@@ -186,8 +186,7 @@ impl Server {
             )),
             None => None,
         };
-        let (store, mut writer) =
-            Store::open(settings.database.as_deref()).await.map_err(ServerError)?;
+        let (store, mut writer) = Store::open(&settings.database).await.map_err(ServerError)?;
         let (society, clock) = (writer.society().await.map_err(ServerError)?, Clock::start());
         let recorder = Recorder::start(world).map_err(ServerError)?;
 

@@ -5,11 +5,17 @@ use std::path::Path;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, SqliteConnection, query, query_scalar};
 
-use super::open::cause;
+use super::link::cause;
 use super::registry::{Desk, Visit};
+use crate::content::settings::Database;
 
 /// The copy appears whole or not at all, and only its owner can read it. Gives its size in bytes.
-pub(crate) async fn back_up(database: &Path, to: &Path) -> Result<u64, String> {
+pub(crate) async fn back_up(database: &Database, to: &Path) -> Result<u64, String> {
+    let Database::File(path) = database else {
+        return Err(format!(
+            "this world saves to {database}, not to a file; back PostgreSQL up with pg_dump"
+        ));
+    };
     // That refuses one that is missing, a stranger's, or newer than this release.
     Desk::open(database, Visit::Look).await?.close(Ok(())).await?;
     let failed = |why: String| format!("cannot write {}: {why}", to.display());
@@ -20,7 +26,7 @@ pub(crate) async fn back_up(database: &Path, to: &Path) -> Result<u64, String> {
     let copy =
         tempfile::NamedTempFile::new_in(folder).map_err(|error| failed(error.to_string()))?;
     let name = copy.path().to_str().ok_or_else(|| failed("its path is not UTF-8".into()))?;
-    let verdict = vacuum_into(database, name).await.map_err(|error| failed(cause(&error)))?;
+    let verdict = vacuum_into(path, name).await.map_err(|error| failed(cause(&error)))?;
     if verdict != "ok" {
         return Err(failed(format!("the copy is damaged: {verdict}")));
     }

@@ -1,7 +1,6 @@
 //! The SQL of a batch.
 
-use sqlx::{SqliteConnection, query, query_scalar};
-
+use super::link::{Link, bound};
 use crate::packet::count;
 use crate::sim::save::*;
 
@@ -10,26 +9,20 @@ const KEPT_EDITS: i64 = 200;
 
 const PRUNED_AT_ONCE: i64 = 10_000;
 
-/// `query` with each value bound in turn.
-macro_rules! bound {
-    ($sql:expr $(, $value:expr)* $(,)?) => { query($sql)$(.bind($value))* };
-}
-pub(super) use bound;
-
 pub(super) async fn apply(
-    connection: &mut SqliteConnection,
+    link: &mut dyn Link,
     number: BatchNumber,
     batch: &[Change],
 ) -> sqlx::Result<()> {
     for (change, entry) in batch.iter().zip(0..) {
-        apply_one(connection, change, (number, entry)).await?;
+        apply_one(link, change, (number, entry)).await?;
     }
     Ok(())
 }
 
 /// `key` names the change among all that were ever made.
 pub(super) async fn apply_one(
-    connection: &mut SqliteConnection,
+    link: &mut dyn Link,
     change: &Change,
     key: (BatchNumber, i32),
 ) -> sqlx::Result<()> {
@@ -78,7 +71,7 @@ pub(super) async fn apply_one(
         Change::Admin { character, level } => bound!("UPDATE characters SET admin = $2 WHERE id = $1", character, level),
         Change::Repute { character, repute: Repute { karma, ref title, ref home, hidden, frozen, muted_until_ms } } => bound!(
             "UPDATE characters SET karma = $2, title = $3, home = $4, hidden = $5, frozen = $6, muted_until_ms = $7 WHERE id = $1",
-            character, karma, title, home, i32::from(hidden), i32::from(frozen), muted_until_ms,
+            character, karma, title, home, hidden, frozen, muted_until_ms,
         ),
         Change::Played { character, minutes } => {
             bound!("UPDATE characters SET played_minutes = played_minutes + $2 WHERE id = $1", character, minutes)
@@ -90,10 +83,10 @@ pub(super) async fn apply_one(
             "INSERT INTO quests (character_id, quest_id, state, is_finished, tallies, done_today, done_at_ms)
              VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (character_id, quest_id) DO UPDATE
              SET state = $3, is_finished = $4, tallies = $5, done_today = $6, done_at_ms = $7",
-            character, quest, state, i32::from(is_finished), serde_json::json!(tallies).to_string(), done_today, done_at_ms,
+            character, quest, state, is_finished, serde_json::json!(tallies).to_string(), done_today, done_at_ms,
         ),
-        Change::Society(ref amendment) => return super::society::amend(connection, amendment).await,
-        Change::Ban(ref ban) => return super::moderation::ban(connection, ban).await,
+        Change::Society(ref amendment) => return super::society::amend(link, amendment).await,
+        Change::Ban(ref ban) => return super::moderation::ban(link, ban).await,
         Change::Password { account, ref hash } => bound!("UPDATE accounts SET password_hash = $2 WHERE id = $1", account, hash),
         Change::Prune { before_ms } => {
             // The first rows by key are the oldest, so no index is needed. 
@@ -105,7 +98,7 @@ pub(super) async fn apply_one(
                 "DELETE FROM admin_log WHERE id IN (SELECT id
                  FROM (SELECT * FROM admin_log ORDER BY id LIMIT $2) AS oldest WHERE at_ms < $1)",
             ] {
-                bound!(sql, before_ms, PRUNED_AT_ONCE).execute(&mut *connection).await?;
+                bound!(sql, before_ms, PRUNED_AT_ONCE).execute(link).await?;
             }
             return Ok(());
         }
@@ -138,7 +131,7 @@ pub(super) async fn apply_one(
         Change::Standing { character, standing: Standing { spot, direction, sitting, hp, tp } } => bound!(
             "UPDATE characters SET map_id = $2, x = $3, y = $4, direction = $5, sitting = $6, hp = $7, tp = $8
              WHERE id = $1",
-            character, spot.map, spot.tile.x, spot.tile.y, i32::from(direction), i32::from(sitting), hp, tp,
+            character, spot.map, spot.tile.x, spot.tile.y, i32::from(direction), sitting, hp, tp,
         ),
         Change::GroundPut { map, item: GroundRecord { serial, item, amount, tile, owner, protected_until_ms, dropped_at_ms } } => {
             let last_serial = bound!(
@@ -146,7 +139,7 @@ pub(super) async fn apply_one(
                  ON CONFLICT (map_id) DO UPDATE SET last_serial = excluded.last_serial",
                 map, serial,
             );
-            last_serial.execute(&mut *connection).await?;
+            last_serial.execute(link).await?;
             bound!(
                 "INSERT INTO ground_items (map_id, serial, item_id, amount, x, y, owner_id, protected_until_ms, dropped_at_ms)
                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
@@ -166,19 +159,18 @@ pub(super) async fn apply_one(
         ),
         Change::Edit(ref edit) => {
             let EditRecord { at_ms, origin, changes, can_undo, files } = &**edit;
-            let next = query_scalar("SELECT coalesce(max(id), 0) + 1 FROM edits");
-            let id: i64 = next.fetch_one(&mut *connection).await?;
+            let id = bound!("SELECT coalesce(max(id), 0) + 1 FROM edits").fetch_number(link).await?;
             let row = bound!(
                 "INSERT INTO edits (id, at_ms, origin, summary, can_undo) VALUES ($1, $2, $3, $4, $5)",
-                id, at_ms, origin, changes.join("\n"), i32::from(*can_undo),
+                id, at_ms, origin, changes.join("\n"), can_undo,
             );
-            row.execute(&mut *connection).await?;
+            row.execute(link).await?;
             for FileEdit { name, before, after } in files {
                 let row = bound!(
                     "INSERT INTO edit_files (edit_id, name, old_text, new_text) VALUES ($1, $2, $3, $4)",
                     id, name, before, after,
                 );
-                row.execute(&mut *connection).await?;
+                row.execute(link).await?;
             }
             bound!("DELETE FROM edits WHERE id <= $1", id - KEPT_EDITS)
         }
@@ -190,7 +182,7 @@ pub(super) async fn apply_one(
                      WHERE odds.fingerprint <> excluded.fingerprint",
                     npc, fingerprint, at_ms,
                 );
-                row.execute(&mut *connection).await?;
+                row.execute(link).await?;
             }
             return Ok(());
         }
@@ -201,7 +193,7 @@ pub(super) async fn apply_one(
                      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
                     key.0, key.1, at_ms, map, npc, owner.character, &owner.name, stack.item, stack.amount,
                 );
-                drop.execute(&mut *connection).await?;
+                drop.execute(link).await?;
             }
             bound!(
                 "INSERT INTO kills (batch, entry, at_ms, map_id, npc_id, character_id, character_name, experience)
@@ -210,5 +202,5 @@ pub(super) async fn apply_one(
             )
         }
     };
-    statement.execute(connection).await.map(drop)
+    statement.execute(link).await.map(drop)
 }

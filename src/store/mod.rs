@@ -2,20 +2,22 @@
 
 pub(crate) mod backup;
 mod changes;
+mod commit;
+pub(crate) mod copy;
 pub(crate) mod immigration;
+mod link;
 mod moderation;
 mod open;
+mod postgres;
 mod queries;
 mod reader;
 pub(crate) mod registry;
 mod society;
-#[cfg(test)]
-mod society_tests;
+mod sqlite;
 #[cfg(test)]
 mod tests;
 mod writer;
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -23,6 +25,7 @@ use tokio::sync::{Notify, oneshot, watch};
 
 pub(crate) use self::reader::Reader;
 pub(crate) use self::writer::Writer;
+use crate::content::settings::Database;
 use crate::lock::lock;
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
 
@@ -47,6 +50,12 @@ impl Queue {
         self.waiting_since.get_or_insert_with(Instant::now);
         self.jobs.push(job);
     }
+
+    fn push_batch(&mut self, batch: Batch) -> BatchNumber {
+        self.last_number += 1;
+        self.push(Job::Batch(self.last_number, batch));
+        self.last_number
+    }
 }
 
 struct Shared {
@@ -70,10 +79,10 @@ impl Shared {
 pub(crate) struct Store(Arc<Shared>);
 
 impl Store {
-    /// Opens or creates the database and brings it up to date. With no path it is in memory.
+    /// Opens or creates the database and brings it up to date.
     /// Nothing is saved until the writer is run.
-    pub async fn open(path: Option<&Path>) -> Result<(Self, Writer), String> {
-        let database = open::open(path).await?;
+    pub async fn open(database: &Database) -> Result<(Self, Writer), String> {
+        let database = open::open(database).await?;
         let shared = Arc::new(Shared {
             queue: Mutex::new(Queue {
                 jobs: Vec::new(),
@@ -86,16 +95,13 @@ impl Store {
             queued: Notify::new(),
             committed: watch::Sender::new(database.last_batch),
             health: watch::Sender::new(Health::Keeping),
-            reader: Reader::new(database.options.clone()),
+            reader: Reader::new(&database.hold),
         });
         Ok((Self(shared.clone()), Writer::new(shared, database)))
     }
 
     pub fn save(&self, batch: Batch) -> BatchNumber {
-        let mut queue = self.0.queue();
-        queue.last_number += 1;
-        let number = queue.last_number;
-        queue.push(Job::Batch(number, batch));
+        let number = self.0.queue().push_batch(batch);
         self.0.queued.notify_one();
         number
     }
@@ -103,7 +109,12 @@ impl Store {
     /// The query takes its place at once. Its answer comes after the commit.
     pub fn ask(&self, query: Query) -> oneshot::Receiver<Answer> {
         let (reply, answer) = oneshot::channel();
-        self.0.queue().push(Job::Query(query, reply));
+        let (mut queue, must_run_once) = (self.0.queue(), queries::must_run_once(&query));
+        queue.push(Job::Query(query, reply));
+        if must_run_once {
+            // A batch's number is how a retry knows that its transaction went through.
+            queue.push_batch(Vec::new());
+        }
         self.0.queued.notify_one();
         answer
     }

@@ -1,20 +1,17 @@
 //! The SQL of bans, and of looking an account up.
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection, query};
-
-use super::changes::bound;
+use super::link::{Link, Row, bound};
 use super::queries::{big, characters, next_id, number, string};
 use crate::packet::count;
 use crate::sim::save::*;
 
-pub(super) async fn ban(connection: &mut SqliteConnection, ban: &Ban) -> sqlx::Result<()> {
+pub(super) async fn ban(link: &mut dyn Link, ban: &Ban) -> sqlx::Result<()> {
     let Ban { id: _, of: Caller { account, address, machine }, author, reason, at_ms, until_ms } =
         ban;
     let insert = bound!(
         "INSERT INTO bans (id, account, address, machine, author, reason, at_ms, until_ms)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
-        next_id(connection, "ban").await?,
+        next_id(link, "ban").await?,
         account,
         address,
         machine,
@@ -23,10 +20,10 @@ pub(super) async fn ban(connection: &mut SqliteConnection, ban: &Ban) -> sqlx::R
         at_ms,
         until_ms,
     );
-    insert.execute(connection).await.map(drop)
+    insert.execute(link).await.map(drop)
 }
 
-pub(super) fn read_ban(row: &SqliteRow) -> sqlx::Result<Ban> {
+pub(super) fn read_ban(row: &Row) -> sqlx::Result<Ban> {
     Ok(Ban {
         id: number(row, "id", i32::MAX)?,
         of: Caller {
@@ -37,12 +34,12 @@ pub(super) fn read_ban(row: &SqliteRow) -> sqlx::Result<Ban> {
         author: string(row, "author")?,
         reason: string(row, "reason")?,
         at_ms: big(row, "at_ms")?,
-        until_ms: row.try_get_unchecked("until_ms")?,
+        until_ms: row.get("until_ms")?,
     })
 }
 
 pub(super) async fn admit(
-    connection: &mut SqliteConnection,
+    link: &mut dyn Link,
     caller: &Caller,
     at_ms: i64,
 ) -> sqlx::Result<Vec<Ban>> {
@@ -53,7 +50,7 @@ pub(super) async fn admit(
          ORDER BY until_ms IS NULL DESC, until_ms DESC, id DESC LIMIT 1",
         known(account), known(address), known(machine), at_ms,
     );
-    let ban = longest.fetch_optional(&mut *connection).await?;
+    let ban = longest.fetch_optional(link).await?;
     if ban.is_none() && !account.is_empty() {
         let login = bound!(
             "UPDATE accounts SET last_address = $2, last_machine = $3, last_login_ms = $4 WHERE name = $1",
@@ -62,51 +59,41 @@ pub(super) async fn admit(
             machine,
             at_ms,
         );
-        login.execute(connection).await?;
+        login.execute(link).await?;
     }
     ban.iter().map(read_ban).collect()
 }
 
-pub(super) async fn bans(
-    connection: &mut SqliteConnection,
-    account: &str,
-    at_ms: i64,
-) -> sqlx::Result<Vec<Ban>> {
+pub(super) async fn bans(link: &mut dyn Link, account: &str, at_ms: i64) -> sqlx::Result<Vec<Ban>> {
     let in_force = bound!(
         "SELECT * FROM bans WHERE $1 IN ('', account) AND coalesce(until_ms > $2, TRUE) ORDER BY id DESC LIMIT $3",
         account,
         at_ms,
         count(MAX_BANS_LISTED),
     );
-    in_force.fetch_all(connection).await?.iter().map(read_ban).collect()
+    in_force.fetch_all(link).await?.iter().map(read_ban).collect()
 }
 
-pub(super) async fn numbered(connection: &mut SqliteConnection, id: i32) -> sqlx::Result<Vec<Ban>> {
+pub(super) async fn numbered(link: &mut dyn Link, id: i32) -> sqlx::Result<Vec<Ban>> {
     bound!("SELECT * FROM bans WHERE id = $1", id)
-        .fetch_all(connection)
+        .fetch_all(link)
         .await?
         .iter()
         .map(read_ban)
         .collect()
 }
 
-pub(super) async fn dossier(
-    connection: &mut SqliteConnection,
-    character: &str,
-) -> sqlx::Result<Option<Dossier>> {
+pub(super) async fn dossier(link: &mut dyn Link, character: &str) -> sqlx::Result<Option<Dossier>> {
     let account = bound!(
         "SELECT * FROM accounts WHERE id = (SELECT account_id FROM characters WHERE name = $1)",
         character,
     );
-    let Some(row) = &account.fetch_optional(&mut *connection).await? else { return Ok(None) };
-    read_dossier(connection, row).await.map(Some)
+    let Some(row) = &account.fetch_optional(link).await? else { return Ok(None) };
+    read_dossier(link, row).await.map(Some)
 }
 
 /// From a row of `accounts`.
-pub(super) async fn read_dossier(
-    connection: &mut SqliteConnection,
-    row: &SqliteRow,
-) -> sqlx::Result<Dossier> {
+pub(super) async fn read_dossier(link: &mut dyn Link, row: &Row) -> sqlx::Result<Dossier> {
     let account = number(row, "id", i32::MAX)?;
     Ok(Dossier {
         account,
@@ -116,6 +103,6 @@ pub(super) async fn read_dossier(
             machine: string(row, "last_machine")?,
         },
         last_login_ms: big(row, "last_login_ms")?,
-        characters: characters(connection, account).await?,
+        characters: characters(link, account).await?,
     })
 }

@@ -1,105 +1,166 @@
 //! Opens the database, alone and up to date.
 
-use std::fs::{self, File, TryLockError};
-use std::path::Path;
+use std::fs::File;
 use std::time::Duration;
 
-use sqlx::migrate::{MigrateError, Migrator};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, SqliteConnection};
+use sqlx::ConnectOptions;
+use sqlx::migrate::{MigrateError, Migration};
+use sqlx::postgres::PgConnectOptions;
+use sqlx::sqlite::SqliteConnectOptions;
 
+use super::link::{Link, bound, cause, script};
+use super::{postgres, sqlite};
+use crate::content::settings::Database;
 use crate::sim::save::BatchNumber;
 
-pub(super) static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
+pub(super) const IN_USE: &str = "another tilekeep is using it";
 
-pub(super) struct Database {
-    pub connection: SqliteConnection,
+/// The writer's wait for a lock, after which it says so and tries again.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// How to connect again, and what keeps other servers out. Two on one database would each hand
+/// out the same items.
+pub(super) enum Hold {
+    Sqlite { options: SqliteConnectOptions, _lock: Option<File> },
+    Postgres { options: PgConnectOptions, connection_id: i64 },
+}
+
+pub(super) struct Opened {
+    pub link: Box<dyn Link>,
+    pub hold: Hold,
     pub last_batch: BatchNumber,
-    pub options: SqliteConnectOptions,
-    /// Two servers on one database would each hand out the same items.
-    _lock: Option<File>,
+    /// Counts the times that it has been opened. A lock goes with its connection, so this is how
+    /// a server learns that another has been here meanwhile.
+    pub start: i64,
 }
 
-pub(super) async fn open(path: Option<&Path>) -> Result<Database, String> {
-    let shown = path.map_or("in memory".into(), |path| path.display().to_string());
-    try_open(path).await.map_err(|cause| format!("cannot use the database {shown}: {cause}"))
+pub(super) fn refusal(database: &Database, why: &str) -> String {
+    let place = if *database == Database::Memory { "in " } else { "" };
+    format!("cannot use the database {place}{database}: {why}")
 }
 
-async fn try_open(path: Option<&Path>) -> Result<Database, String> {
-    // The URL gives a database in memory a name, by which a reader can share it.
-    let options = match path {
-        Some(path) => SqliteConnectOptions::new().filename(path).create_if_missing(true),
-        None => "sqlite::memory:".parse().map_err(|error| cause(&error))?,
-    };
-    let options = options
-        .synchronous(SqliteSynchronous::Full)
-        .foreign_keys(true)
-        .busy_timeout(Duration::from_secs(1))
-        .disable_statement_logging();
-    let lock = path.map(lock).transpose()?;
-    let mut connection = options.connect().await.map_err(|error| cause(&error))?;
-    refuse_a_stranger(&mut connection).await?;
-    // Only now, because the mode stays with the file.
-    sqlx::query("PRAGMA journal_mode = WAL")
-        .execute(&mut connection)
-        .await
-        .map_err(|error| cause(&error))?;
-    // Not `run`, whose future cannot be sent between threads.
-    MIGRATIONS.run_direct(None, &mut connection, false).await.map_err(|error| match error {
-        MigrateError::VersionMissing(version) => {
-            format!("a newer release made it (migration {version}); upgrade tilekeep")
+pub(super) async fn open(database: &Database) -> Result<Opened, String> {
+    let (mut link, hold) = take(database).await.map_err(|why| refusal(database, &why))?;
+    match prepare(&mut *link, &hold).await {
+        Ok((last_batch, start)) => Ok(Opened { link, hold, last_batch, start }),
+        Err(why) => {
+            // A connection that is only dropped may leave its journal files behind.
+            let _ = link.hang_up().await;
+            Err(refusal(database, &why))
         }
+    }
+}
+
+async fn take(database: &Database) -> Result<(Box<dyn Link>, Hold), String> {
+    let plain = |error| cause(&error);
+    let path = match database {
+        Database::Memory => None,
+        Database::File(path) => Some(path.as_path()),
+        Database::Postgres(url) => {
+            let options = postgres::options(url).map_err(plain)?;
+            let mut link = postgres::connect(&options, PATIENCE).await.map_err(plain)?;
+            postgres::vet(&mut link).await?;
+            let connection_id = postgres::lock(&mut link, None).await?;
+            return Ok((Box::new(link), Hold::Postgres { options, connection_id }));
+        }
+    };
+    let options = sqlite::options(path, PATIENCE).map_err(plain)?;
+    let _lock = path.map(sqlite::lock).transpose()?;
+    let link = options.clone().create_if_missing(true).connect().await.map_err(plain)?;
+    Ok((Box::new(link), Hold::Sqlite { options, _lock }))
+}
+
+async fn prepare(link: &mut dyn Link, hold: &Hold) -> Result<(BatchNumber, i64), String> {
+    migrations_due(link).await?;
+    if let Hold::Sqlite { .. } = hold {
+        // Only now, because the mode stays with the file.
+        script(link, "PRAGMA journal_mode = WAL").await.map_err(|error| cause(&error))?;
+    }
+    link.migrate().await.map_err(|error| match error {
         MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => cause(&error),
         other => other.to_string(),
     })?;
-    let last_batch = catch_up_counters(&mut connection).await.map_err(|error| cause(&error))?;
-    Ok(Database { connection, last_batch, options, _lock: lock })
+    catch_up_counters(link).await.map_err(|error| cause(&error))
 }
 
-/// Moves the counters past any row that a host has added, and gives the last batch's number.
-/// Being a write, it also has a read-only database refused now and not at the first pickup.
-async fn catch_up_counters(connection: &mut SqliteConnection) -> sqlx::Result<BatchNumber> {
-    let catch_up = "UPDATE counters SET value = max(value, coalesce(CASE name
-                        WHEN 'account' THEN (SELECT max(id) FROM accounts)
-                        WHEN 'character' THEN (SELECT max(id) FROM characters)
-                        WHEN 'ban' THEN (SELECT max(id) FROM bans)
-                        ELSE (SELECT max(batch) FROM kills) END, 0))";
-    sqlx::query(catch_up).execute(&mut *connection).await?;
-    sqlx::query_scalar("SELECT value FROM counters WHERE name = 'batch'")
-        .fetch_one(connection)
-        .await
+/// Moves the counters past any row that a host has added, and gives the numbers of the last batch
+/// and of this start. Being a write, it also has a read-only database refused now and not at the
+/// first pickup.
+async fn catch_up_counters(link: &mut dyn Link) -> sqlx::Result<(BatchNumber, i64)> {
+    let catch_up = "UPDATE counters SET value = highest
+                    FROM (SELECT 'account' AS counter, max(id) AS highest FROM accounts
+                          UNION ALL SELECT 'character', max(id) FROM characters
+                          UNION ALL SELECT 'ban', max(id) FROM bans
+                          UNION ALL SELECT 'batch', max(batch) FROM kills) AS found
+                    WHERE name = counter AND value < highest";
+    bound!(catch_up).execute(link).await?;
+    let start = "INSERT INTO counters (name, value) VALUES ('start', 1)
+                 ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value";
+    let start = bound!(start).fetch_number(link).await?;
+    Ok((bound!("SELECT value FROM counters WHERE name = 'batch'").fetch_number(link).await?, start))
 }
 
-fn lock(database: &Path) -> Result<File, String> {
-    if database.is_dir() {
-        return Err("it is a folder; database.url must name a file".into());
+pub(super) async fn tables(link: &mut dyn Link) -> sqlx::Result<Vec<String>> {
+    let tables = bound!(link.dialect().tables).fetch_all(link).await?;
+    tables.iter().map(|row| row.get(0)).collect()
+}
+
+/// Changes nothing, and refuses a database of a newer release or of another program. A host may
+/// well point `database.url` at their old server's.
+pub(super) async fn migrations_due(link: &mut dyn Link) -> Result<Vec<&'static Migration>, String> {
+    let (ours, tables) =
+        (&link.dialect().migrations, tables(link).await.map_err(|error| cause(&error))?);
+    let mut applied = Vec::new();
+    if tables.iter().any(|table| table == "_sqlx_migrations") {
+        let rows = bound!("SELECT version, checksum FROM _sqlx_migrations ORDER BY version");
+        for row in rows.fetch_all(link).await.map_err(|error| cause(&error))? {
+            applied.push((row.get(0).unwrap_or(0_i64), row.get::<Vec<u8>>(1).unwrap_or_default()));
+        }
     }
-    let mut path = fs::canonicalize(database).unwrap_or(database.into()).into_os_string();
-    path.push("-lock");
-    let file = File::options().create(true).truncate(false).write(true).open(path);
-    let file = file.map_err(|error| format!("its folder must exist and be writable: {error}"))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err("another tilekeep is using it".into()),
-        Err(TryLockError::Error(error)) => Err(format!("it cannot be locked: {error}")),
-    }
-}
-
-/// A host may well point `database.url` at their old server's database.
-async fn refuse_a_stranger(connection: &mut SqliteConnection) -> Result<(), String> {
-    let tables = sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'");
-    let tables: Vec<String> = tables.fetch_all(connection).await.map_err(|error| cause(&error))?;
     // Other programs keep their migrations in a table of that name too.
-    let has = |name: &str| tables.iter().any(|table| table == name);
-    match tables.is_empty()
-        || has("_sqlx_migrations") && (tables.len() == 1 || has("ground_serials"))
-    {
-        true => Ok(()),
-        false => Err("it holds another program's tables; name a new file".into()),
+    let is_ours = |((version, checksum), ours): (&(i64, Vec<u8>), &Migration)| {
+        *version == ours.version && **checksum == *ours.checksum
+    };
+    let is_blank = tables.iter().all(|table| table == "_sqlx_migrations");
+    if applied.is_empty() && !is_blank || !applied.iter().zip(ours.iter()).all(is_ours) {
+        return Err("it holds another program's tables; name a new one".into());
+    }
+    match applied.get(ours.iter().count()) {
+        Some((version, _)) => {
+            Err(format!("a newer release made it (migration {version}); upgrade tilekeep"))
+        }
+        None => Ok(ours.iter().skip(applied.len()).collect()),
     }
 }
 
-/// The database's own words, without the driver's wrapping.
-pub(super) fn cause(error: &sqlx::Error) -> String {
-    error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().into())
+impl Opened {
+    /// After a failure: leaves no transaction open, on a connection that works and holds the lock.
+    pub async fn recover(&mut self, failure: &sqlx::Error) -> Result<(), Setback> {
+        // Where the network has failed, even this would wait in vain.
+        let is_sound = failure.as_database_error().is_some()
+            && script(&mut *self.link, "ROLLBACK").await.is_ok();
+        match &mut self.hold {
+            Hold::Postgres { options, connection_id } if !is_sound => {
+                let mut link = postgres::connect(options, PATIENCE)
+                    .await
+                    .map_err(|error| Setback::Outage(cause(&error)))?;
+                let start = bound!("SELECT value FROM counters WHERE name = 'start'");
+                if start.fetch_number(&mut link).await.is_ok_and(|start| start != self.start) {
+                    return Err(Setback::Superseded);
+                }
+                *connection_id = postgres::lock(&mut link, Some(*connection_id))
+                    .await
+                    .map_err(Setback::Outage)?;
+                self.link = Box::new(link);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) enum Setback {
+    Outage(String),
+    /// Another server has opened the database.
+    Superseded,
 }

@@ -4,10 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{ColumnIndex, Row, SqliteConnection, query};
-
-use super::changes::{apply_one, bound};
+use super::changes::apply_one;
+use super::link::{Column, Link, Row, bound};
 use super::moderation;
 use crate::content::Spot;
 use crate::content::commands::MAX_ADMIN;
@@ -17,16 +15,19 @@ use crate::packet::{MAX_CHAR, MAX_SHORT, MAX_THREE, count, text};
 use crate::sim::hub::limits::{LABEL_CHARS, NAME_CHARS};
 use crate::sim::save::*;
 
-pub(super) async fn answer(
-    connection: &mut SqliteConnection,
-    question: &Query,
-) -> sqlx::Result<Answer> {
+/// Whether it would have another answer or effect if it were run again.
+pub(super) fn must_run_once(query: &Query) -> bool {
+    use Query::*;
+    matches!(query, CreateAccount(_) | CreateCharacter { .. } | RenewPassword { .. })
+}
+
+pub(super) async fn answer(link: &mut dyn Link, question: &Query) -> sqlx::Result<Answer> {
     let account = match question {
-        Query::Account { name } => return account(connection, name).await.map(Answer::Account),
-        Query::CreateAccount(record) => return create_account(connection, record).await,
+        Query::Account { name } => return account(link, name).await.map(Answer::Account),
+        Query::CreateAccount(record) => return create_account(link, record).await,
         Query::SetPassword { account, hash } => {
             bound!("UPDATE accounts SET password_hash = $2 WHERE id = $1", account, hash)
-                .execute(connection)
+                .execute(link)
                 .await?;
             return Ok(Answer::Done);
         }
@@ -37,73 +38,66 @@ pub(super) async fn answer(
                 old,
                 hash
             );
-            return Ok(if renew.execute(connection).await?.rows_affected() == 1 {
+            return Ok(if renew.execute(link).await? == 1 {
                 Answer::Done
             } else {
                 Answer::Outdated
             });
         }
-        Query::Map { id } => return map(connection, *id).await.map(Answer::Map),
+        Query::Map { id } => return map(link, *id).await.map(Answer::Map),
 
         Query::Admit { caller, at_ms } => {
-            return moderation::admit(connection, caller, *at_ms).await.map(Answer::Bans);
+            return moderation::admit(link, caller, *at_ms).await.map(Answer::Bans);
         }
         Query::Bans { account, at_ms } => {
-            return moderation::bans(connection, account, *at_ms).await.map(Answer::Bans);
+            return moderation::bans(link, account, *at_ms).await.map(Answer::Bans);
         }
-        Query::Ban { id } => return moderation::numbered(connection, *id).await.map(Answer::Bans),
+        Query::Ban { id } => return moderation::numbered(link, *id).await.map(Answer::Bans),
         Query::Dossier { character } => {
-            return moderation::dossier(connection, character).await.map(Answer::Dossier);
+            return moderation::dossier(link, character).await.map(Answer::Dossier);
         }
         Query::Characters { account } => account,
         Query::CreateCharacter { account, character } => {
-            if !create_character(connection, *account, character).await? {
+            if !create_character(link, *account, character).await? {
                 return Ok(Answer::NameTaken);
             }
             account
         }
         Query::DeleteCharacter { account, character } => {
             bound!("DELETE FROM characters WHERE id = $1 AND account_id = $2", character, account)
-                .execute(&mut *connection)
+                .execute(link)
                 .await?;
             account
         }
     };
-    characters(connection, *account).await.map(Answer::Characters)
+    characters(link, *account).await.map(Answer::Characters)
 }
 
-pub(super) fn big(row: &SqliteRow, column: impl ColumnIndex<SqliteRow>) -> sqlx::Result<i64> {
-    row.try_get_unchecked(column)
+pub(super) fn big(row: &Row, column: impl Column) -> sqlx::Result<i64> {
+    row.get(column)
 }
 
-pub(super) fn number(
-    row: &SqliteRow,
-    column: impl ColumnIndex<SqliteRow>,
-    most: i32,
-) -> sqlx::Result<i32> {
+pub(super) fn number(row: &Row, column: impl Column, most: i32) -> sqlx::Result<i32> {
     Ok(big(row, column)?.clamp(0, most.into()) as i32)
 }
 
-pub(super) fn string(row: &SqliteRow, column: &str) -> sqlx::Result<String> {
-    Ok(String::from_utf8_lossy(row.try_get_unchecked(column)?).into_owned())
+pub(super) fn string(row: &Row, column: &str) -> sqlx::Result<String> {
+    Ok(row.text(column)?.unwrap_or_default())
 }
 
-pub(super) fn game_text(row: &SqliteRow, column: &str, most_chars: usize) -> sqlx::Result<String> {
+pub(super) fn game_text(row: &Row, column: &str, most_chars: usize) -> sqlx::Result<String> {
     Ok(text::clean(&string(row, column)?, most_chars))
 }
 
-pub(super) async fn next_id(connection: &mut SqliteConnection, counter: &str) -> sqlx::Result<i32> {
+pub(super) async fn next_id(link: &mut dyn Link, counter: &str) -> sqlx::Result<i32> {
     let next =
         bound!("UPDATE counters SET value = value + 1 WHERE name = $1 RETURNING value", counter);
-    number(&next.fetch_one(connection).await?, "value", i32::MAX)
+    Ok(next.fetch_number(link).await?.clamp(0, i32::MAX.into()) as i32)
 }
 
-async fn account(
-    connection: &mut SqliteConnection,
-    name: &str,
-) -> sqlx::Result<Option<AccountRecord>> {
+async fn account(link: &mut dyn Link, name: &str) -> sqlx::Result<Option<AccountRecord>> {
     let Some(row) =
-        bound!("SELECT * FROM accounts WHERE name = $1", name).fetch_optional(connection).await?
+        bound!("SELECT * FROM accounts WHERE name = $1", name).fetch_optional(link).await?
     else {
         return Ok(None);
     };
@@ -118,16 +112,13 @@ async fn account(
     }))
 }
 
-async fn create_account(
-    connection: &mut SqliteConnection,
-    record: &AccountRecord,
-) -> sqlx::Result<Answer> {
+async fn create_account(link: &mut dyn Link, record: &AccountRecord) -> sqlx::Result<Answer> {
     let AccountRecord { name, password_hash, full_name, location, email, created_at_ms, .. } =
         record;
     let insert = bound!(
         "INSERT INTO accounts (id, name, password_hash, full_name, location, email, created_at_ms)
          VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (name) DO NOTHING",
-        next_id(connection, "account").await?,
+        next_id(link, "account").await?,
         name,
         password_hash,
         full_name,
@@ -135,20 +126,16 @@ async fn create_account(
         email,
         created_at_ms,
     );
-    Ok(if insert.execute(connection).await?.rows_affected() == 1 {
-        Answer::Done
-    } else {
-        Answer::NameTaken
-    })
+    Ok(if insert.execute(link).await? == 1 { Answer::Done } else { Answer::NameTaken })
 }
 
 /// False if the name is taken.
 async fn create_character(
-    connection: &mut SqliteConnection,
+    link: &mut dyn Link,
     account: i32,
     record: &CharacterRecord,
 ) -> sqlx::Result<bool> {
-    let character = next_id(connection, "character").await?;
+    let character = next_id(link, "character").await?;
     let Looks { gender, hair_style, hair_color, skin } = record.looks;
     let insert =
         bound!(
@@ -156,22 +143,22 @@ async fn create_character(
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (name) DO NOTHING",
         character, account, &record.name, record.class, gender, hair_style, hair_color, skin,
     );
-    if insert.execute(&mut *connection).await?.rows_affected() == 0 {
+    if insert.execute(link).await? == 0 {
         return Ok(false);
     }
     for change in record.changes(character) {
-        apply_one(connection, &change, (0, 0)).await?;
+        apply_one(link, &change, (0, 0)).await?;
     }
     Ok(true)
 }
 
 pub(super) async fn characters(
-    connection: &mut SqliteConnection,
+    link: &mut dyn Link,
     account: i32,
 ) -> sqlx::Result<Vec<CharacterRecord>> {
     let rows =
         bound!("SELECT * FROM characters WHERE account_id = $1 ORDER BY id LIMIT 100", account)
-            .fetch_all(&mut *connection)
+            .fetch_all(link)
             .await?;
     let mut characters = Vec::new();
     for row in rows {
@@ -179,47 +166,43 @@ pub(super) async fn characters(
         let CharacterRecord { id, ref mut items, ref mut belongings, .. } = character;
 
         *items = pairs(
-            connection,
+            link,
             "SELECT item_id, amount FROM inventory WHERE character_id = $1",
             id,
             i32::MAX,
         )
         .await?;
         belongings.locker = pairs(
-            connection,
+            link,
             "SELECT item_id, amount FROM lockers WHERE character_id = $1",
             id,
             i32::MAX,
         )
         .await?;
         belongings.spells = pairs(
-            connection,
+            link,
             "SELECT spell_id, level FROM spells WHERE character_id = $1",
             id,
             MAX_SHORT,
         )
         .await?;
         let worn = pairs(
-            connection,
+            link,
             "SELECT slot, item_id FROM equipment WHERE character_id = $1",
             id,
             i32::MAX,
         )
         .await?;
         belongings.worn = std::array::from_fn(|slot| worn.get(&count(slot)).copied().unwrap_or(0));
-        belongings.quests = quests(connection, id).await?;
+        belongings.quests = quests(link, id).await?;
         characters.push(character);
     }
     Ok(characters)
 }
 
-async fn quests(
-    connection: &mut SqliteConnection,
-    character: i32,
-) -> sqlx::Result<BTreeMap<i32, QuestProgress>> {
-    let rows = bound!("SELECT * FROM quests WHERE character_id = $1", character)
-        .fetch_all(connection)
-        .await?;
+async fn quests(link: &mut dyn Link, character: i32) -> sqlx::Result<BTreeMap<i32, QuestProgress>> {
+    let rows =
+        bound!("SELECT * FROM quests WHERE character_id = $1", character).fetch_all(link).await?;
     let quest = |row| {
         let progress = QuestProgress {
             state: string(row, "state")?,
@@ -235,16 +218,16 @@ async fn quests(
 
 /// A character's rows of two numbers, the second of them at most `most`.
 async fn pairs(
-    connection: &mut SqliteConnection,
+    link: &mut dyn Link,
     sql: &'static str,
     character: i32,
     most: i32,
 ) -> sqlx::Result<BTreeMap<i32, i32>> {
-    let rows = bound!(sql, character).fetch_all(connection).await?;
+    let rows = bound!(sql, character).fetch_all(link).await?;
     rows.iter().map(|row| Ok((number(row, 0, i32::MAX)?, number(row, 1, most)?))).collect()
 }
 
-fn character(row: &SqliteRow) -> sqlx::Result<CharacterRecord> {
+fn character(row: &Row) -> sqlx::Result<CharacterRecord> {
     let byte = |column| number(row, column, MAX_CHAR);
     let short = |column| number(row, column, MAX_SHORT);
     Ok(CharacterRecord {
@@ -297,10 +280,10 @@ fn character(row: &SqliteRow) -> sqlx::Result<CharacterRecord> {
     })
 }
 
-async fn map(connection: &mut SqliteConnection, id: i32) -> sqlx::Result<MapRecord> {
-    let mut record = MapRecord { chests: chests(connection, id).await?, ..MapRecord::default() };
+async fn map(link: &mut dyn Link, id: i32) -> sqlx::Result<MapRecord> {
+    let mut record = MapRecord { chests: chests(link, id).await?, ..MapRecord::default() };
     for row in bound!("SELECT * FROM ground_items WHERE map_id = $1 ORDER BY serial", id)
-        .fetch_all(&mut *connection)
+        .fetch_all(link)
         .await?
     {
         record.last_serial = big(&row, "serial")?;
@@ -315,14 +298,13 @@ async fn map(connection: &mut SqliteConnection, id: i32) -> sqlx::Result<MapReco
         });
     }
     if let Some(row) = bound!("SELECT last_serial FROM ground_serials WHERE map_id = $1", id)
-        .fetch_optional(&mut *connection)
+        .fetch_optional(link)
         .await?
     {
         record.last_serial = record.last_serial.max(big(&row, "last_serial")?);
     }
-    for row in bound!("SELECT * FROM respawns WHERE map_id = $1 ORDER BY slot", id)
-        .fetch_all(connection)
-        .await?
+    for row in
+        bound!("SELECT * FROM respawns WHERE map_id = $1 ORDER BY slot", id).fetch_all(link).await?
     {
         record.respawns.push(Respawn {
             slot: number(&row, "slot", i32::MAX)?,
@@ -333,19 +315,16 @@ async fn map(connection: &mut SqliteConnection, id: i32) -> sqlx::Result<MapReco
     Ok(record)
 }
 
-async fn chests(
-    connection: &mut SqliteConnection,
-    map: i32,
-) -> sqlx::Result<BTreeMap<(i32, i32), ChestRecord>> {
+async fn chests(link: &mut dyn Link, map: i32) -> sqlx::Result<BTreeMap<(i32, i32), ChestRecord>> {
     let mut chests = BTreeMap::<_, ChestRecord>::new();
-    let whole = |row: &SqliteRow, column: &str| number(row, column, i32::MAX);
+    let whole = |row: &Row, column: &str| number(row, column, i32::MAX);
     let items = bound!("SELECT * FROM chest_items WHERE map_id = $1", map);
-    for row in &items.fetch_all(&mut *connection).await? {
+    for row in &items.fetch_all(link).await? {
         let chest = chests.entry((whole(row, "x")?, whole(row, "y")?)).or_default();
         chest.items.insert(whole(row, "item_id")?, whole(row, "amount")?);
     }
     let timers = bound!("SELECT * FROM chest_timers WHERE map_id = $1", map);
-    for row in &timers.fetch_all(connection).await? {
+    for row in &timers.fetch_all(link).await? {
         let chest = chests.entry((whole(row, "x")?, whole(row, "y")?)).or_default();
         let timer =
             ChestTimer { item: whole(row, "item_id")?, taken_at_ms: big(row, "taken_at_ms")? };

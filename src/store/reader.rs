@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions};
-use sqlx::{Sqlite, SqlitePool, Transaction, query_as};
+use sqlx::pool::PoolOptions;
+use sqlx::{PgPool, SqlitePool};
 
-use super::open::cause;
+use super::link::{Holder, Link, Row, Statement, bound, cause};
+use super::open::Hold;
+use super::postgres::BEGIN_READING;
+use super::queries::{big, number, string};
 use super::registry::Registry;
 use crate::sim::save::{EditRecord, FileEdit};
 
@@ -25,70 +28,109 @@ pub(crate) struct Observed {
 }
 
 /// The database as it is at one moment.
-pub(crate) struct Glance(Transaction<'static, Sqlite>);
+pub(crate) struct Glance(Box<dyn Holder>);
 
 impl Glance {
     pub fn registry(&mut self) -> Registry<'_> {
-        Registry(&mut self.0)
+        Registry(self.link())
+    }
+
+    fn link(&mut self) -> &mut dyn Link {
+        (*self.0).link()
+    }
+
+    async fn read<T>(
+        &mut self,
+        question: Statement,
+        read: impl Fn(&Row) -> sqlx::Result<T>,
+    ) -> Found<Vec<T>> {
+        let rows = question.fetch_all(self.link()).await;
+        rows.and_then(|rows| rows.iter().map(read).collect()).map_err(plain)
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Reader(SqlitePool);
+pub(crate) enum Reader {
+    Sqlite(SqlitePool),
+    Postgres(PgPool),
+}
+
+fn pool<E: sqlx::Database>() -> PoolOptions<E> {
+    let pool = PoolOptions::new().max_connections(2).acquire_timeout(Duration::from_secs(10));
+    pool.idle_timeout(Duration::from_secs(60))
+}
 
 impl Reader {
     /// It connects at the first question, and lets go when idle.
-    pub(super) fn new(options: SqliteConnectOptions) -> Self {
-        let pool =
-            SqlitePoolOptions::new().max_connections(2).idle_timeout(Duration::from_secs(60));
-        Self(pool.connect_lazy_with(options.pragma("query_only", "true")))
+    pub(super) fn new(hold: &Hold) -> Self {
+        match hold {
+            Hold::Sqlite { options, .. } => {
+                Self::Sqlite(pool().connect_lazy_with(options.clone().pragma("query_only", "true")))
+            }
+            Hold::Postgres { options, .. } => {
+                Self::Postgres(pool().connect_lazy_with(options.clone()))
+            }
+        }
     }
 
     pub async fn close(&self) {
-        self.0.close().await;
+        match self {
+            Self::Sqlite(pool) => pool.close().await,
+            Self::Postgres(pool) => pool.close().await,
+        }
     }
 
     pub async fn glance(&self) -> Found<Glance> {
-        self.0.begin().await.map(Glance).map_err(plain)
+        Ok(Glance(match self {
+            Self::Sqlite(pool) => Box::new(pool.begin().await.map_err(plain)?),
+            Self::Postgres(pool) => Box::new(pool.begin_with(BEGIN_READING).await.map_err(plain)?),
+        }))
     }
 
     /// Since its odds last changed, or since `kept_from_ms` if that is later.
     pub async fn observed(&self, npc: i32, kept_from_ms: i64) -> Found<Observed> {
-        let found = async {
-            // One transaction, or a kill between the two counts would leave a drop with none.
-            let mut reading = self.0.begin().await?;
-            let since = query_as("SELECT coalesce(max(since_ms), 0) FROM odds WHERE npc_id = $1");
-            let (since_ms,): (i64,) = since.bind(npc).fetch_one(&mut *reading).await?;
-            let since_ms = since_ms.max(kept_from_ms);
-            let [kills, drops] = [
-                "SELECT map_id, count(*) FROM kills WHERE npc_id = $1 AND at_ms >= $2 GROUP BY map_id",
-                "SELECT item_id, count(*) FROM drops WHERE npc_id = $1 AND at_ms >= $2 GROUP BY item_id",
-            ]
-            .map(|sql| query_as(sql).bind(npc).bind(since_ms));
-            let kills = kills.fetch_all(&mut *reading).await?;
-            Ok(Observed { since_ms, kills, drops: drops.fetch_all(&mut *reading).await? })
-        };
-        found.await.map_err(plain)
+        // One transaction, or a kill between the two counts would leave a drop with none.
+        let mut glance = self.glance().await?;
+        let since = bound!("SELECT coalesce(max(since_ms), 0) FROM odds WHERE npc_id = $1", npc);
+        let since_ms = since.fetch_number(glance.link()).await.map_err(plain)?.max(kept_from_ms);
+        let [kills, drops] = [
+            "SELECT map_id, count(*) FROM kills WHERE npc_id = $1 AND at_ms >= $2 GROUP BY map_id",
+            "SELECT item_id, count(*) FROM drops WHERE npc_id = $1 AND at_ms >= $2 GROUP BY item_id",
+        ]
+        .map(|sql| bound!(sql, npc, since_ms));
+        let count = |row: &Row| Ok((number(row, 0, i32::MAX)?, row.get(1)?));
+        let kills = glance.read(kills, count).await?;
+        Ok(Observed { since_ms, kills, drops: glance.read(drops, count).await? })
     }
 
     /// The number of each span of `step_ms` after `from_ms`, an item, and the amount dropped.
     pub async fn dropped(&self, from_ms: i64, step_ms: i64) -> Found<Vec<(i64, i32, i64)>> {
-        let sql = "SELECT (at_ms - $1) / $2 AS step, item_id, sum(amount) FROM drops
-                   WHERE at_ms >= $1 GROUP BY step, item_id";
-        query_as(sql).bind(from_ms).bind(step_ms).fetch_all(&self.0).await.map_err(plain)
+        let sums = bound!(
+            "SELECT (at_ms - $1) / $2 AS step, item_id, CAST(sum(amount) AS BIGINT) FROM drops
+             WHERE at_ms >= $1 GROUP BY step, item_id",
+            from_ms,
+            step_ms,
+        );
+        let sum = |row: &Row| Ok((row.get(0)?, number(row, 1, i32::MAX)?, row.get(2)?));
+        self.glance().await?.read(sums, sum).await
     }
 
     /// Newest first, with their ids and without their files.
     pub async fn edits(&self) -> Found<Vec<(i64, EditRecord)>> {
-        let sql =
-            "SELECT id, at_ms, origin, summary, can_undo FROM edits ORDER BY id DESC LIMIT 1000";
-        let rows: Vec<(_, _, _, String, i64)> =
-            query_as(sql).fetch_all(&self.0).await.map_err(plain)?;
-        let edits = rows.into_iter().map(|(id, at_ms, origin, summary, can_undo)| {
-            let changes = summary.lines().map(String::from).collect();
-            (id, EditRecord { at_ms, origin, changes, can_undo: can_undo != 0, files: Vec::new() })
-        });
-        Ok(edits.collect())
+        let edit = |row: &Row| {
+            let edit = EditRecord {
+                at_ms: big(row, "at_ms")?,
+                origin: string(row, "origin")?,
+                changes: string(row, "summary")?.lines().map(String::from).collect(),
+                can_undo: big(row, "can_undo")? != 0,
+                files: Vec::new(),
+            };
+            Ok((big(row, "id")?, edit))
+        };
+        self.glance()
+            .await?
+            .read(bound!("SELECT * FROM edits ORDER BY id DESC LIMIT 1000"), edit)
+            .await
     }
 
     pub async fn edit(&self, id: i64) -> Found<Option<EditRecord>> {
@@ -96,11 +138,11 @@ impl Reader {
         else {
             return Ok(None);
         };
-        let sql =
-            "SELECT name, old_text, new_text FROM edit_files WHERE edit_id = $1 ORDER BY name";
-        let rows: Vec<(_, _, _)> =
-            query_as(sql).bind(id).fetch_all(&self.0).await.map_err(plain)?;
-        let files = rows.into_iter().map(|(name, before, after)| FileEdit { name, before, after });
-        Ok(Some(EditRecord { files: files.collect(), ..edit }))
+        let files = bound!("SELECT * FROM edit_files WHERE edit_id = $1 ORDER BY name", id);
+        let file = |row: &Row| {
+            let (before, after) = (row.text("old_text")?, row.text("new_text")?);
+            Ok(FileEdit { name: string(row, "name")?, before, after })
+        };
+        Ok(Some(EditRecord { files: self.glance().await?.read(files, file).await?, ..edit }))
     }
 }

@@ -1,18 +1,13 @@
 //! The SQL of guilds, marriages and boards.
 
-use sqlx::{SqliteConnection, query};
-
-use super::changes::bound;
+use super::link::{Link, bound};
 use super::queries::{big, game_text, number, string};
 use crate::packet::{count, text};
 use crate::sim::hub::limits::*;
 use crate::sim::save::*;
 
 /// One that names a character who has been deleted does nothing.
-pub(super) async fn amend(
-    connection: &mut SqliteConnection,
-    amendment: &Amendment,
-) -> sqlx::Result<()> {
+pub(super) async fn amend(link: &mut dyn Link, amendment: &Amendment) -> sqlx::Result<()> {
     let statement = match amendment {
         Amendment::Charter { tag, charter } => bound!(
             "INSERT INTO guilds (tag, name, description, ranks, bank, created_at_ms) VALUES ($1, $2, $3, $4, 0, $5)
@@ -46,16 +41,16 @@ pub(super) async fn amend(
         ),
         Amendment::Unpost { board, number } => bound!("DELETE FROM posts WHERE board = $1 AND number = $2", board, number),
     };
-    statement.execute(connection).await.map(drop)
+    statement.execute(link).await.map(drop)
 }
 
-pub(super) async fn read(connection: &mut SqliteConnection) -> sqlx::Result<Society> {
+pub(super) async fn read(link: &mut dyn Link) -> sqlx::Result<Society> {
     // The sqlite3 shell leaves these behind, and they would join the next guild with that tag.
-    query("DELETE FROM guild_members WHERE tag NOT IN (SELECT tag FROM guilds)")
-        .execute(&mut *connection)
+    bound!("DELETE FROM guild_members WHERE tag NOT IN (SELECT tag FROM guilds)")
+        .execute(link)
         .await?;
     let mut society = Society::default();
-    for row in &query("SELECT * FROM guilds").fetch_all(&mut *connection).await? {
+    for row in &bound!("SELECT * FROM guilds").fetch_all(link).await? {
         let (tag, ranks) = (string(row, "tag")?, string(row, "ranks")?);
         let mut ranks = ranks.lines().map(|rank| text::clean(rank, RANK_CHARS));
         let charter = Box::new(Charter {
@@ -68,20 +63,20 @@ pub(super) async fn read(connection: &mut SqliteConnection) -> sqlx::Result<Soci
         society.apply(Amendment::GuildBank { tag, change: number(row, "bank", i32::MAX)? });
     }
     let members =
-        query("SELECT name, tag, rank FROM guild_members JOIN characters ON id = character_id");
-    for row in &members.fetch_all(&mut *connection).await? {
+        bound!("SELECT name, tag, rank FROM guild_members JOIN characters ON id = character_id");
+    for row in &members.fetch_all(link).await? {
         let (name, tag) = (game_text(row, "name", NAME_CHARS)?, string(row, "tag")?);
         society.apply(Amendment::Member { name, tag, rank: number(row, "rank", count(RANKS))? });
     }
     let marriages =
-        query("SELECT name, fiance, partner FROM marriages JOIN characters ON id = character_id");
-    for row in &marriages.fetch_all(&mut *connection).await? {
+        bound!("SELECT name, fiance, partner FROM marriages JOIN characters ON id = character_id");
+    for row in &marriages.fetch_all(link).await? {
         let [fiance, partner] =
             ["fiance", "partner"].map(|column| game_text(row, column, LABEL_CHARS));
         let marriage = Marriage { fiance: fiance?, partner: partner? };
         society.apply(Amendment::Marriage { name: game_text(row, "name", NAME_CHARS)?, marriage });
     }
-    for row in &query("SELECT * FROM posts").fetch_all(connection).await? {
+    for row in &bound!("SELECT * FROM posts").fetch_all(link).await? {
         let post = Post {
             author: game_text(row, "author", NAME_CHARS)?,
             subject: game_text(row, "subject", SUBJECT_CHARS)?,

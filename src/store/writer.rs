@@ -4,14 +4,16 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::{Connection, SqliteConnection};
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
-use super::open::{Database, cause};
-use super::{Job, Shared, changes, queries, society};
-use crate::sim::save::{Answer, BatchNumber, Health, Society};
+use super::commit::{commit, last_number};
+use super::link::cause;
+use super::open::{Hold, Opened};
+use super::{Job, Shared, society};
+use crate::sim::save::{Answer, Health, Society};
 
-const RETRY: Duration = Duration::from_millis(250);
+/// PostgreSQL's lock goes with a broken connection, so an idle writer checks that it has one.
+const HEARTBEAT: Duration = Duration::from_secs(5);
 
 /// Lag is counted in these steps and not read off a clock, so that a stall of the whole process
 /// is not taken for an outage of the store.
@@ -19,17 +21,17 @@ const LAG_STEP_MS: i64 = 100;
 
 pub(crate) struct Writer {
     shared: Arc<Shared>,
-    database: Database,
+    database: Opened,
 }
 
 impl Writer {
-    pub(super) fn new(shared: Arc<Shared>, database: Database) -> Self {
+    pub(super) fn new(shared: Arc<Shared>, database: Opened) -> Self {
         Self { shared, database }
     }
 
     /// What the hub starts with.
     pub async fn society(&mut self) -> Result<Society, String> {
-        let read = society::read(&mut self.database.connection).await;
+        let read = society::read(&mut *self.database.link).await;
         read.map_err(|error| {
             format!("cannot read the guilds, marriages and boards: {}", cause(&error))
         })
@@ -53,15 +55,17 @@ impl Writer {
             } else if is_closed {
                 // The last connection to close folds the journal into the file.
                 self.shared.reader.close().await;
-                return self.database.connection.close().await.map_err(|error| cause(&error));
-            } else {
+                return self.database.link.hang_up().await.map_err(|error| cause(&error));
+            } else if let Hold::Sqlite { .. } = self.database.hold {
                 self.shared.queued.notified().await;
+            } else if timeout(HEARTBEAT, self.shared.queued.notified()).await.is_err() {
+                self.commit_watching_lag(&[]).await?;
             }
         }
     }
 
     async fn commit_watching_lag(&mut self, jobs: &[Job]) -> Result<Vec<Answer>, String> {
-        let mut commit = pin!(commit_with_retries(&mut self.database.connection, jobs));
+        let mut commit = pin!(commit(&mut self.database, jobs));
         let mut lag_ms = 0;
         loop {
             tokio::select! {
@@ -107,78 +111,4 @@ fn report(shared: &Shared, health: Health) {
             tracing::error!("the database is not taking saves; players are disconnected")
         }
     }
-}
-
-fn last_number(jobs: &[Job]) -> Option<BatchNumber> {
-    jobs.iter().rev().find_map(|job| match job {
-        Job::Batch(number, _) => Some(*number),
-        Job::Query(..) => None,
-    })
-}
-
-async fn commit_with_retries(
-    connection: &mut SqliteConnection,
-    jobs: &[Job],
-) -> Result<Vec<Answer>, String> {
-    let mut last_cause = String::new();
-    loop {
-        match commit(connection, jobs).await {
-            Ok(answers) => return Ok(answers),
-            Err(error) if !is_outage(&error) => {
-                return Err(format!("a save can never be committed: {}", cause(&error)));
-            }
-            Err(error) if cause(&error) != last_cause => {
-                last_cause = cause(&error);
-                tracing::warn!("cannot save, and will keep trying: {last_cause}");
-            }
-            Err(_) => {}
-        }
-        sleep(RETRY).await;
-    }
-}
-
-/// Transactions are plain statements, because SQLite ends one by itself on a full disk, and
-/// the driver's own count of them would then be wrong for good.
-pub(super) async fn commit(
-    connection: &mut SqliteConnection,
-    jobs: &[Job],
-) -> sqlx::Result<Vec<Answer>> {
-    let result = transact(connection, jobs).await;
-    if result.is_err() {
-        let _ = sqlx::query("ROLLBACK").execute(connection).await;
-    }
-    result
-}
-
-async fn transact(connection: &mut SqliteConnection, jobs: &[Job]) -> sqlx::Result<Vec<Answer>> {
-    sqlx::query("BEGIN IMMEDIATE").execute(&mut *connection).await?;
-    // A commit that reported failure may have gone through, and must not be applied twice.
-    let applied: BatchNumber =
-        sqlx::query_scalar("SELECT value FROM counters WHERE name = 'batch'")
-            .fetch_one(&mut *connection)
-            .await?;
-    let mut answers = Vec::new();
-    for job in jobs {
-        match job {
-            Job::Batch(number, _) if *number <= applied => {}
-            Job::Batch(number, batch) => changes::apply(connection, *number, batch).await?,
-            Job::Query(query, _) => answers.push(queries::answer(connection, query).await?),
-        }
-    }
-    if let Some(number) = last_number(jobs).filter(|number| *number > applied) {
-        sqlx::query("UPDATE counters SET value = $1 WHERE name = 'batch'")
-            .bind(number)
-            .execute(&mut *connection)
-            .await?;
-    }
-    sqlx::query("COMMIT").execute(connection).await?;
-    Ok(answers)
-}
-
-/// Whether waiting could cure it.
-fn is_outage(error: &sqlx::Error) -> bool {
-    // BUSY, LOCKED, NOMEM, READONLY, IOERR, FULL, CANTOPEN and PROTOCOL.
-    const PASSING: [i32; 8] = [5, 6, 7, 8, 10, 13, 14, 15];
-    let code = error.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok());
-    code.is_some_and(|code| PASSING.contains(&(code & 0xFF)))
 }

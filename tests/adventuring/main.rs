@@ -5,6 +5,8 @@
 mod chat;
 mod combat;
 mod containers;
+#[path = "../common/engine.rs"]
+mod engine;
 mod gear;
 mod hazards;
 mod magic;

@@ -3,12 +3,12 @@
 use futures_util::future::try_join;
 use tilekeep::Server;
 
+use crate::engine::{Engine, Scratch, on_each_engine};
 use crate::*;
 
-#[tokio::test]
-async fn all_that_two_players_gain_is_there_after_a_restart() -> Result<()> {
-    let folder = tempfile::tempdir().unwrap();
-    let url = format!("sqlite://{}", folder.path().join("town.db").display());
+async fn all_that_two_players_gain_is_there_after_a_restart(engine: Engine) -> Result<()> {
+    let scratch = Scratch::new(engine);
+    let url = &scratch.url;
     let world = World::inline(&format!("database.url = {url:?}\n{TOWN}")).unwrap();
     let server = Server::start(&world).await.unwrap();
     let game = Gateway::tcp(server.address());
@@ -48,3 +48,5 @@ async fn all_that_two_players_gain_is_there_after_a_restart() -> Result<()> {
     server.stop().await.unwrap();
     Ok(())
 }
+
+on_each_engine!(all_that_two_players_gain_is_there_after_a_restart);

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use tilekeep::bot::{Bot, Gateway, Result};
 use tilekeep::eolib::protocol::net::server::TalkAnnounceServerPacket;
 
+use crate::common::engine::{Engine, on_each_engine};
 use crate::common::{ADMIN, Host, PASSWORD, Served, eventually, kill_the_rat};
 
 #[track_caller]
@@ -22,9 +23,10 @@ class = [{ id = 1, name = "Peasant" }]
 item = [{ id = 3, name = "Sword", type = "weapon" }]
 "#;
 
-#[tokio::test(flavor = "multi_thread")]
-async fn a_character_is_shown_in_full_and_by_names_whether_or_not_it_is_online() -> Result<()> {
-    let host = Host::with_a_rat();
+async fn a_character_is_shown_in_full_and_by_names_whether_or_not_it_is_online(
+    engine: Engine,
+) -> Result<()> {
+    let host = Host::with_a_rat().on(engine);
     host.write("data/more.toml", MORE);
     std::fs::create_dir(host.path("data/quests")).unwrap();
     host.write("data/quests/00007.eqf", "Main { questname \"Errand\" version 1 } State Begin { }");
@@ -37,7 +39,7 @@ async fn a_character_is_shown_in_full_and_by_names_whether_or_not_it_is_online()
         Gateway::tcp(served.address).join(name).await?;
     }
     drop(served);
-    host.edit_database(
+    host.sql(
         "UPDATE characters SET bank_gold = 70, frozen = 1, muted_until_ms = 9000000000000 WHERE id = 2;
          INSERT INTO inventory VALUES (2, 99, 1);
          INSERT INTO equipment VALUES (2, 8, 3);
@@ -85,10 +87,10 @@ async fn a_character_is_shown_in_full_and_by_names_whether_or_not_it_is_online()
     Ok(())
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn the_highest_admin_is_kicked_banned_and_let_back_in_with_those_commands_off() -> Result<()>
-{
-    let host = Host::with_a_rat();
+async fn the_highest_admin_is_kicked_banned_and_let_back_in_with_those_commands_off(
+    engine: Engine,
+) -> Result<()> {
+    let host = Host::with_a_rat().on(engine);
     let off = "[commands]\nkick = 6\nban = 6\nunban = 6\nannounce = 6\n";
     host.write("data/commands.toml", off);
     let served = host.serve(&ADMIN);
@@ -151,7 +153,7 @@ async fn bad_input_is_refused_with_its_cause_and_bans_nobody() -> Result<()> {
         Gateway::tcp(served.address).join(name).await?;
     }
     assert!(eventually(|| served.get("players") == json!([])));
-    host.edit_database("UPDATE characters SET name = 'ann 1s' WHERE name = 'bo'").await;
+    host.sql("UPDATE characters SET name = 'ann 1s' WHERE name = 'bo'").await;
     for (route, body, expected, cause) in [
         ("players/anm/ban", json!({}), 404, r#"did you mean "ann"?"#),
         ("players/ann%20address/ban", json!({}), 404, "there is no character"),
@@ -177,3 +179,8 @@ async fn bad_input_is_refused_with_its_cause_and_bans_nobody() -> Result<()> {
     assert_eq!(served.get("admin-log")[0]["refusal"], "ann is not online");
     Ok(())
 }
+
+on_each_engine!(
+    a_character_is_shown_in_full_and_by_names_whether_or_not_it_is_online,
+    the_highest_admin_is_kicked_banned_and_let_back_in_with_those_commands_off
+);

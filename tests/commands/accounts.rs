@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 use sqlx::Connection;
 use tilekeep::bot::{Gateway, Result};
 
+use crate::common::engine::{Engine, on_each_engine};
 use crate::common::{Host, PASSWORD, Served, files_in, text};
 
 /// A served world where ann and bo have played. Their accounts are annbot and bobot.
-async fn village() -> Result<(Host, Served)> {
-    let host = Host::with_a_rat();
+async fn village(engine: Engine) -> Result<(Host, Served)> {
+    let host = Host::with_a_rat().on(engine);
     let served = host.serve(&[]);
     for name in ["ann", "bo"] {
         Gateway::tcp(served.address).join(name).await?;
@@ -37,17 +38,14 @@ fn set_password(host: &Host, input: &str) -> Output {
 }
 
 /// The first value that a query gives.
-async fn value(host: &Host, sql: &'static str) -> String {
-    let mut database = host.database("tilekeep.db").await;
-    let value = sqlx::query_scalar(sql).fetch_one(&mut database).await.unwrap();
-    database.close().await.unwrap();
-    value
+async fn value(host: &Host, sql: &str) -> String {
+    host.sql(sql).await.remove(0)
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn an_admin_level_given_during_play_outlasts_that_visit_and_holds_from_the_next() -> Result<()>
-{
-    let (host, served) = village().await?;
+async fn an_admin_level_given_during_play_outlasts_that_visit_and_holds_from_the_next(
+    engine: Engine,
+) -> Result<()> {
+    let (host, served) = village(engine).await?;
     served.wait_for_log("nobody is an admin yet");
     let gateway = Gateway::tcp(served.address);
     let mut ann = gateway.join("ann").await?;
@@ -83,16 +81,15 @@ async fn an_admin_level_given_during_play_outlasts_that_visit_and_holds_from_the
     Ok(())
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn a_new_password_replaces_any_hash_and_is_in_no_log() -> Result<()> {
-    let (host, served) = village().await?;
+async fn a_new_password_replaces_any_hash_and_is_in_no_log(engine: Engine) -> Result<()> {
+    let (host, served) = village(engine).await?;
     let recipe = async || {
         let hash = value(&host, "SELECT password_hash FROM accounts WHERE name = 'annbot'").await;
         (hash.rsplitn(3, '$').last().unwrap().to_owned(), hash.len())
     };
     let (servers, mut old) = (recipe().await, PASSWORD.to_owned());
     for hash in ["password_hash", "'$eoserv$00$00'", "'$locked$'"] {
-        host.edit_database(&format!("UPDATE accounts SET password_hash = {hash}")).await;
+        host.sql(&format!("UPDATE accounts SET password_hash = {hash}")).await;
         let said = host.ok(&words("password --account AnnBot"));
         let new = said.lines().next().unwrap().rsplit(' ').next().unwrap();
         assert_eq!(recipe().await, servers);
@@ -119,9 +116,8 @@ async fn a_new_password_replaces_any_hash_and_is_in_no_log() -> Result<()> {
     Ok(())
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn each_kind_of_ban_keeps_out_whom_it_names_until_it_is_lifted() -> Result<()> {
-    let (host, served) = village().await?;
+async fn each_kind_of_ban_keeps_out_whom_it_names_until_it_is_lifted(engine: Engine) -> Result<()> {
+    let (host, served) = village(engine).await?;
     let shown = host.json(&words("show bo"))["account"].clone();
     assert_eq!((&shown["name"], &shown["address"]), (&json!("bobot"), &json!("127.0.0.1")));
     let machine = format!("--machine {}", shown["machine"].as_str().unwrap());
@@ -153,9 +149,8 @@ async fn each_kind_of_ban_keeps_out_whom_it_names_until_it_is_lifted() -> Result
     Ok(())
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn a_mistake_is_explained_and_changes_nothing() -> Result<()> {
-    let (host, _served) = village().await?;
+async fn a_mistake_is_explained_and_changes_nothing(engine: Engine) -> Result<()> {
+    let (host, _served) = village(engine).await?;
     for (line, cause) in [
         ("admin anm 5", r#"there is no character "anm"; did you mean "ann"?"#),
         ("admin annbot 5", r#"an admin is a character; it has ["ann"]"#),
@@ -193,8 +188,8 @@ async fn a_mistake_is_explained_and_changes_nothing() -> Result<()> {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn stored_text_cannot_steer_a_terminal_and_a_lapsed_ban_is_not_listed() -> Result<()> {
-    let (host, _served) = village().await?;
-    host.edit_database(
+    let (host, _served) = village(Engine::Sqlite).await?;
+    host.sql(
         "UPDATE accounts SET last_machine = char(27) || '[2J';
          INSERT INTO bans VALUES (1, 'annbot', '', '', char(155), 'a' || char(10, 27), 0, NULL),
                                  (2, 'bobot', '', '', '', '', 0, 1);
@@ -229,16 +224,14 @@ async fn no_database_is_made_and_a_strangers_or_a_newer_one_is_left_as_it_is() -
     refuses(&host, "not a database");
     host.write("tilekeep.db", "");
     refuses(&host, "it is empty");
-    host.edit_database("CREATE TABLE characters (name, admin)").await;
+    host.sql("CREATE TABLE characters (name, admin)").await;
     refuses(&host, "another program's");
-    host.edit_database("CREATE TABLE _sqlx_migrations AS SELECT 1 AS version, x'00' AS checksum")
-        .await;
+    host.sql("CREATE TABLE _sqlx_migrations AS SELECT 1 AS version, x'00' AS checksum").await;
     refuses(&host, "another program's");
 
-    let (host, served) = village().await?;
+    let (host, served) = village(Engine::Sqlite).await?;
     drop(served);
-    host.edit_database("INSERT INTO _sqlx_migrations VALUES (9999, 'later', 0, TRUE, x'00', 0)")
-        .await;
+    host.sql("INSERT INTO _sqlx_migrations VALUES (9999, 'later', 0, TRUE, x'00', 0)").await;
     refuses(&host, "a newer release made it");
     Ok(())
 }
@@ -250,7 +243,7 @@ async fn an_older_database_is_read_as_it_is_and_upgraded_by_a_change_unless_it_i
     let mut database = host.database("tilekeep.db").await;
     sqlx::migrate!("migrations/sqlite").run_to(3, &mut database).await.unwrap();
     database.close().await.unwrap();
-    host.edit_database(
+    host.sql(
         "INSERT INTO accounts VALUES (1, 'old', '$locked$', '', '', '', 0);
          INSERT INTO characters (id, account_id, name, class, gender, hair_style, hair_color, skin)
          VALUES (1, 1, 'ann', 1, 0, 1, 0, 0)",
@@ -268,3 +261,10 @@ async fn an_older_database_is_read_as_it_is_and_upgraded_by_a_change_unless_it_i
     assert_eq!(host.json(&words("admins"))[0]["level"], 2);
     assert_ne!(version().await, "3");
 }
+
+on_each_engine!(
+    an_admin_level_given_during_play_outlasts_that_visit_and_holds_from_the_next,
+    a_new_password_replaces_any_hash_and_is_in_no_log,
+    each_kind_of_ban_keeps_out_whom_it_names_until_it_is_lifted,
+    a_mistake_is_explained_and_changes_nothing
+);

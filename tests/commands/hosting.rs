@@ -5,16 +5,11 @@ use std::time::Duration;
 use serde_json::Value;
 use tilekeep::bot::{Gateway, Result};
 
-use crate::common::{ADMIN, Host, PASSWORD, Served, TOKEN, eventually, kill_the_rat};
-
-fn metric(served: &Served, name: &str) -> f64 {
-    let (_, text) = served.http("GET", "/metrics", &[], "");
-    let value = text.lines().find_map(|line| line.strip_prefix(&format!("tilekeep_{name} ")));
-    value.unwrap_or_else(|| panic!("no {name} in {text}")).parse().unwrap()
-}
+use crate::common::engine::{Engine, Outsider, POSTGRES_PASSWORD, Scratch, on_each_engine};
+use crate::common::{ADMIN, Host, PASSWORD, Served, TOKEN, eventually, kill_the_rat, text};
 
 fn refusals(served: &Served, cause: &str) -> f64 {
-    metric(served, &format!("refusals_total{{cause=\"{cause}\"}}"))
+    served.metric(&format!("refusals_total{{cause=\"{cause}\"}}"))
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -27,47 +22,46 @@ async fn metrics_count_players_ticks_saves_and_refusals_and_name_nobody() -> Res
     );
     assert_eq!(causes.map(|cause| refusals(&served, cause)), [0.0; 4]);
     let mut ann = gateway.join("annika").await?;
-    let saved = metric(&served, "batches_total");
+    let saved = served.metric("batches_total");
     kill_the_rat(&mut ann).await;
     let mut other = gateway.connect().await?;
     for password in ["wrong1", "wrong2", PASSWORD] {
         assert!(other.log_in("annikabot", password).await.is_err());
     }
-    assert_eq!([metric(&served, "players"), metric(&served, "connections")], [1.0, 2.0]);
+    assert_eq!([served.metric("players"), served.metric("connections")], [1.0, 2.0]);
     other.send_bytes(&[1, 254]);
     other.expect("to be closed", |view| !view.is_connected()).await?;
     assert_eq!(causes.map(|cause| refusals(&served, cause)), [2.0, 1.0, 1.0, 0.0]);
-    assert!(metric(&served, "batches_total") > saved && metric(&served, "save_lag_seconds") > 0.0);
-    assert!(eventually(|| metric(&served, "tick_seconds_count") > 0.0));
+    assert!(served.metric("batches_total") > saved && served.metric("save_lag_seconds") > 0.0);
+    assert!(eventually(|| served.metric("tick_seconds_count") > 0.0));
     assert!(!served.http("GET", "/metrics", &[], "").1.contains("annika"));
     Ok(())
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn p13_health_fails_while_the_database_is_locked_and_comes_back() -> Result<()> {
-    let host = Host::with_a_rat();
+async fn p13_health_fails_while_the_database_is_locked_and_comes_back(
+    engine: Engine,
+) -> Result<()> {
+    let host = Host::with_a_rat().on(engine);
     let served = host.serve(&ADMIN);
     let health = || served.http("GET", "/healthz", &[], "");
     let mut ann = Gateway::tcp(served.address).join("ann").await?;
     assert_eq!(health(), (200, r#"{"status":"ok"}"#.into()));
-    let mut database = host.database("tilekeep.db").await;
-    sqlx::query("BEGIN IMMEDIATE").execute(&mut database).await.unwrap();
+    let mut database = Outsider::connect(&host.database_url()).await;
+    database.lock().await;
     // Its last save is the one that waits.
     ann.wait(Duration::from_millis(100)).await?;
     drop(ann);
     assert!(eventually(|| health().0 == 503));
-    assert!(
-        health().1.contains("the database is behind") && metric(&served, "store_behind") == 1.0
-    );
-    sqlx::query("ROLLBACK").execute(&mut database).await.unwrap();
+    assert!(health().1.contains("the database is behind") && served.metric("store_behind") == 1.0);
+    database.rows("ROLLBACK").await;
     assert!(eventually(|| health().0 == 200));
     Ok(())
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn a_signal_warns_the_players_a_second_one_stops_at_once_and_json_logs_keep_no_secret()
--> Result<()> {
-    let host = Host::with_a_rat();
+async fn a_signal_warns_the_players_a_second_one_stops_at_once_and_json_logs_keep_no_secret(
+    engine: Engine,
+) -> Result<()> {
+    let host = Host::with_a_rat().on(engine);
     let settings = ["--set", "server.stop_seconds=3600", "--set", "server.log_format=json"];
     let mut served = host.serve(&[&ADMIN[..], &settings].concat());
     let mut ann = Gateway::tcp(served.address).join("ann").await?;
@@ -89,7 +83,11 @@ async fn a_signal_warns_the_players_a_second_one_stops_at_once_and_json_logs_kee
         "{log}"
     );
     assert_eq!(lines.last().unwrap()["message"], "saved and stopped");
-    assert!(!log.contains(PASSWORD) && !log.contains(TOKEN), "{log}");
+    let said = log + &served.line;
+    assert!(
+        ![PASSWORD, TOKEN, POSTGRES_PASSWORD].iter().any(|secret| said.contains(secret)),
+        "{said}"
+    );
     Ok(())
 }
 
@@ -114,9 +112,8 @@ async fn a_backup_of_a_live_world_can_be_served_and_overwrites_nothing() -> Resu
     Ok(())
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn p45_old_rows_of_the_logs_go_and_newer_ones_stay() -> Result<()> {
-    let host = Host::with_a_rat();
+async fn p45_old_rows_of_the_logs_go_and_newer_ones_stay(engine: Engine) -> Result<()> {
+    let host = Host::with_a_rat().on(engine);
     let served = host.serve(&[]);
     let mut ann = Gateway::tcp(served.address).join("ann").await?;
     for _ in 0..2 {
@@ -124,20 +121,59 @@ async fn p45_old_rows_of_the_logs_go_and_newer_ones_stay() -> Result<()> {
     }
     drop(served);
     host.ok(&["account", "admin", "ann", "1"]);
-    host.edit_database(
+    host.sql(
         "UPDATE kills SET at_ms = at_ms - 10 * 86400000 WHERE batch = (SELECT min(batch) FROM kills);
+         UPDATE drops SET at_ms = (SELECT at_ms FROM kills WHERE kills.batch = drops.batch);
          UPDATE admin_log SET at_ms = 0",
     ).await;
-    for (days, left) in [(0, (2, 2, 1)), (11, (2, 2, 0)), (9, (1, 1, 0))] {
+    for (days, left) in [(0, "2|2|1"), (11, "2|2|0"), (9, "1|1|0")] {
         let served = host.serve(&["--set", &format!("limits.log_days={days}")]);
         // A login is answered behind what was queued at the start.
         Gateway::tcp(served.address).join("ann").await?;
         let counts = "SELECT (SELECT count(*) FROM kills), (SELECT count(*) FROM drops), (SELECT count(*) FROM admin_log)";
-        let found: (i32, i32, i32) = sqlx::query_as(counts)
-            .fetch_one(&mut host.database("tilekeep.db").await)
-            .await
-            .unwrap();
-        assert_eq!(found, left, "{days} days");
+        assert_eq!(host.sql(counts).await, [left], "{days} days");
     }
     Ok(())
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_world_moves_to_postgres_once_it_is_stopped_and_only_once() -> Result<()> {
+    let (host, target) = (Host::with_a_rat(), Scratch::new(Engine::Postgres));
+    let (copy, moved) =
+        (["db", "copy", &target.url], ["--set", &format!("database.url={}", target.url)]);
+    let served = host.serve(&[]);
+    let mut ann = Gateway::tcp(served.address).join("ann").await?;
+    ann.attack("Rat").await?;
+    let gold = ann.pick_up("Gold").await?;
+    assert!(host.fails(&copy).contains("another tilekeep is using it; stop its server first"));
+    drop(served);
+    host.sql("CREATE TABLE donations (name TEXT)").await;
+
+    let tried = host.serve(&moved);
+    assert!(host.fails(&copy).contains("another tilekeep is using it"));
+    drop(tried);
+    let wrong = host.fails(&["db", "copy", &target.url.replace(POSTGRES_PASSWORD, "hunter2")]);
+    assert!(
+        wrong.contains("password authentication failed") && !wrong.contains("hunter2"),
+        "{wrong}"
+    );
+    let output = host.run(&copy);
+    assert!(
+        text(&output.stdout).contains("  1  inventory\n")
+            && text(&output.stderr).contains("donations")
+    );
+    assert!(host.fails(&copy).contains("it has accounts already"));
+
+    let served = host.serve(&moved);
+    let mut ann = Gateway::tcp(served.address).join("ann").await?;
+    assert_eq!((ann.view().holds("Gold"), kill_the_rat(&mut ann).await), (gold, "Gold".into()));
+    assert!(host.fails(&[&["db", "backup", "copy.db"], &moved[..]].concat()).contains("pg_dump"));
+    Ok(())
+}
+
+on_each_engine!(
+    p13_health_fails_while_the_database_is_locked_and_comes_back,
+    a_signal_warns_the_players_a_second_one_stops_at_once_and_json_logs_keep_no_secret,
+    p45_old_rows_of_the_logs_go_and_newer_ones_stay
+);

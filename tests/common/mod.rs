@@ -3,6 +3,8 @@
 // Each test file uses its own part of this.
 #![allow(dead_code)]
 
+pub mod engine;
+
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
@@ -14,13 +16,15 @@ use std::time::Duration;
 
 use serde_json::Value;
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqliteConnection};
+use sqlx::{ConnectOptions, SqliteConnection};
 use tempfile::TempDir;
 use tilekeep::bot::{Bot, Gateway};
 use tilekeep::eolib::protocol::net::server::{
     InitInitServerPacket, InitInitServerPacketReplyCodeData as InitData,
     InitInitServerPacketReplyCodeDataBannedBanTypeData as BanData,
 };
+
+use self::engine::{Engine, Scratch};
 
 /// Real worlds and an independent client, which are not part of this repository.
 pub const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared");
@@ -43,7 +47,7 @@ pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
 }
 
 /// An empty folder to run commands in.
-pub struct Host(TempDir);
+pub struct Host(TempDir, Option<Scratch>);
 
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
@@ -66,7 +70,28 @@ pub fn files_in(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 impl Host {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::new().unwrap(), None)
+    }
+
+    /// Changes nothing but `database.url`.
+    pub fn on(mut self, engine: Engine) -> Self {
+        if engine == Engine::Postgres {
+            let url = &self.1.insert(Scratch::new(engine)).url.clone();
+            self.write(
+                "config.toml",
+                &format!("{}[database]\nurl = {url:?}\n", self.read("config.toml")),
+            );
+        }
+        self
+    }
+
+    pub fn database_url(&self) -> String {
+        let file = format!("sqlite://{}", self.path("tilekeep.db").display());
+        self.1.as_ref().map_or(file, |scratch| scratch.url.clone())
+    }
+
+    pub fn postgres(&self) -> &Scratch {
+        self.1.as_ref().unwrap()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -142,11 +167,9 @@ impl Host {
         served
     }
 
-    /// Runs statements on `tilekeep.db`, as a host who edits it would.
-    pub async fn edit_database(&self, sql: &str) {
-        let mut database = self.database("tilekeep.db").await;
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut database).await.unwrap();
-        database.close().await.unwrap();
+    /// Runs statements on the database, as a host would, and gives any rows.
+    pub async fn sql(&self, sql: &str) -> Vec<String> {
+        engine::rows(&self.database_url(), sql).await
     }
 
     pub async fn database(&self, name: &str) -> SqliteConnection {
@@ -217,6 +240,17 @@ impl Served {
         }
         .unwrap();
         (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
+    }
+
+    /// `name` is without its prefix, and with any labels.
+    pub fn metric(&self, name: &str) -> f64 {
+        let (_, text) = self.http("GET", "/metrics", &[], "");
+        let value = text.lines().find_map(|line| line.strip_prefix(&format!("tilekeep_{name} ")));
+        value.unwrap_or_else(|| panic!("no {name} in {text}")).parse().unwrap()
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id()
     }
 
     #[track_caller]

@@ -36,7 +36,7 @@ pub async fn host() -> Host {
     let host = old_server();
     host.write("old/config.ini", SETTINGS);
     host.write("old/data/home.ini", "port.name = Saltport\nport.location = 1, 1, 1\n");
-    host.sql(DATABASE, ROWS).await;
+    host.alter(DATABASE, ROWS).await;
     host
 }
 
@@ -76,7 +76,7 @@ async fn its_players_log_in_with_their_old_passwords_and_own_what_they_owned() -
 async fn a_ban_keeps_its_account_out_until_it_expires() -> Result<()> {
     let host = host().await;
     let bans = "INSERT INTO bans (username, expires) VALUES ('Bobby', 0), ('ann lee', 1700000000)";
-    host.sql(DATABASE, bans).await;
+    host.alter(DATABASE, bans).await;
     host.ok(&IMPORT);
     let server = host.serve(&["--config", "new"]);
     let game = Gateway::tcp(server.address);
@@ -103,7 +103,7 @@ async fn the_salt_is_the_bytes_of_the_settings_or_of_the_flag() -> Result<()> {
         let host = host().await;
         let settings = [b"DBType = sqlite\nDBHost = players.sdb\n", line].concat();
         fs::write(host.path("old/config.ini"), settings).unwrap();
-        host.sql(DATABASE, &format!("UPDATE accounts SET password = '{digest}'")).await;
+        host.alter(DATABASE, &format!("UPDATE accounts SET password = '{digest}'")).await;
         host.ok(&[&IMPORT, flag].concat());
         let server = host.serve(&["--config", "new"]);
         let mut bot = Gateway::tcp(server.address).connect().await?;

@@ -18,7 +18,7 @@ async fn what_is_mended_or_left_out_is_reported_and_in_the_totals() -> Result<()
         ALTER TABLE characters ADD COLUMN second_bank;
         CREATE TABLE pets AS SELECT 1 AS id;
         CREATE VIEW endless AS WITH n (i) AS (VALUES (1) UNION ALL SELECT i FROM n) SELECT i FROM n";
-    host.sql(eoserv::DATABASE, rows).await;
+    host.alter(eoserv::DATABASE, rows).await;
     let report = host.json(&IMPORT);
     let most = i64::from(i32::MAX);
     for (key, total) in [
@@ -85,7 +85,7 @@ async fn what_only_the_host_can_settle_refuses_everything_and_is_listed_in_one_r
         UPDATE guilds SET description = zeroblob(2000000) WHERE id = 6;
         ALTER TABLE character_spells DROP COLUMN level;
         DROP TABLE character_bank";
-    host.sql(reoserv::DATABASE, rows).await;
+    host.alter(reoserv::DATABASE, rows).await;
     fs::remove_file(host.path("old/data/pub/dat001.eif")).unwrap();
     assert_says(
         &host.refuses(&[]),
@@ -132,7 +132,7 @@ async fn any_value_in_any_cell_is_accounted_for() {
             for (table, column) in cells.iter().filter(|(_, it)| !keys.contains(&it.as_str())) {
                 sql += &format!("UPDATE {table} SET \"{column}\" = {value};");
             }
-            host.sql(file, &(sql + "COMMIT")).await;
+            host.alter(file, &(sql + "COMMIT")).await;
             assert_total(&host.json(&IMPORT), "characters", [2, 0, 2]);
         }
     }

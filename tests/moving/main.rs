@@ -59,7 +59,7 @@ impl Host {
         options.create_if_missing(true).connect().await.unwrap()
     }
 
-    async fn sql(&self, name: &str, sql: &str) {
+    async fn alter(&self, name: &str, sql: &str) {
         let mut database = self.open_old(name).await;
         sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut database).await.unwrap();
         database.close().await.unwrap();

@@ -47,7 +47,7 @@ pub async fn host() -> Host {
     host.write("old/config/Config.local.toml", "[database]\ndriver = 'sqlite'\n");
     let hash = |secret: &str| Argon2::default().hash_password(secret.as_bytes()).unwrap();
     let [ann, bob] = ["ann leecafé€ 1", "bobbyhunter2"].map(|it| format!("'{}'", hash(it)));
-    host.sql(DATABASE, &ROWS.replace("'ANN'", &ann).replace("'BOB'", &bob)).await;
+    host.alter(DATABASE, &ROWS.replace("'ANN'", &ann).replace("'BOB'", &bob)).await;
     host
 }
 
@@ -56,7 +56,7 @@ async fn its_players_log_in_with_their_old_passwords_and_own_what_they_owned() -
     let host = host().await;
     let bans = "INSERT INTO bans VALUES (50, '192.0.2.1', 90, '2023-11-14 22:13:20'),
                     (NULL, '::ffff:192.0.2.2', NULL, '2023-11-14 22:13:20')";
-    host.sql(DATABASE, bans).await;
+    host.alter(DATABASE, bans).await;
     let summary = host.ok(&IMPORT);
     assert_says(&summary, &["players, from realm.db"]);
     let words = Vec::from_iter(summary.split_whitespace()).join(" ");
@@ -86,7 +86,7 @@ async fn a_quests_position_becomes_a_name_even_if_we_cannot_run_its_script() {
         (8, 4, 1, '{}', 0, '2023-11-14 22:13:20', 1),
         (8, 5, 0, '{}', 0, NULL, 0),
         (8, 6, 4, '{}', 0, NULL, 0)"#;
-    host.sql(DATABASE, rows).await;
+    host.alter(DATABASE, rows).await;
     assert_says(&host.ok(&IMPORT), &[r#"no script of quest "6" has a state at position 4"#]);
     assert_eq!(
         host.rows("state, is_finished, tallies, done_today, done_at_ms", "quests").await,
@@ -110,7 +110,7 @@ async fn boards_keep_their_newest_posts_and_reports_stay_private() {
                     (30, 5, 9, 'A report', 'one' || char(13) || 'two', '2023-11-14 22:13:20'),
                     (31, 8, 9, 'For sale', '', '2023-11-14 22:13:20'),
                     (32, 9, 9, 'Nowhere', '', '2023-11-14 22:13:20')";
-    host.sql(DATABASE, rows).await;
+    host.alter(DATABASE, rows).await;
     assert_total(&host.json(&IMPORT), "board_posts", [26, 4, 22]);
     assert_eq!(
         host.rows("board, author, subject, body", "posts WHERE number = 1 ORDER BY board").await,

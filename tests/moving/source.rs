@@ -56,8 +56,8 @@ async fn what_cannot_be_read_is_refused_with_what_to_do() {
     }
 
     host.write("old/config.ini", SETTINGS);
-    host.sql("older", "CREATE TABLE Account (id)").await;
-    host.sql("other", "CREATE TABLE accounts (id)").await;
+    host.alter("older", "CREATE TABLE Account (id)").await;
+    host.alter("other", "CREATE TABLE accounts (id)").await;
     let whole = fs::read(host.path(DATABASE)).unwrap();
     fs::write(host.path("cut"), &whole[..whole.len() / 2]).unwrap();
     for (file, advice) in [

@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
 
 mod city;
+#[path = "../common/engine.rs"]
+mod engine;
 mod packets;
 mod quests;
 #[path = "../common/scenario.rs"]

@@ -175,8 +175,8 @@ fn visit(
     visit: Visit,
     work: impl AsyncFnOnce(&mut Clerk<'_>) -> Said,
 ) -> Outcome {
-    print(&world.with_database(async |path| {
-        let mut desk = Desk::open(path, visit).await?;
+    print(&world.with_database(async |database| {
+        let mut desk = Desk::open(database, visit).await?;
         if desk.was_upgraded {
             output::note("the database was in an older format, and has been brought up to date");
         }

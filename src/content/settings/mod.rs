@@ -1,5 +1,6 @@
 //! The keys of `config.toml`.
 
+mod database;
 mod limits;
 mod rules;
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use eolib::protocol::Coords;
 
+pub(crate) use self::database::Database;
 pub(crate) use self::limits::Limits;
 pub(crate) use self::rules::{DropOwner, Rules};
 use super::Spot;
@@ -47,8 +49,7 @@ pub(crate) struct Settings {
     pub logs_json: bool,
     pub trusted_proxies: Vec<IpAddr>,
     pub limits: Limits,
-    /// `None` keeps the database in memory.
-    pub database: Option<PathBuf>,
+    pub database: Database,
     pub data: PathBuf,
     pub start: Option<(Spot, Place)>,
     pub seed: Option<u64>,
@@ -235,22 +236,9 @@ fn token(node: Node<'_>, report: &mut Report) -> Option<String> {
     }
 }
 
-fn database(node: Node<'_>, report: &mut Report, folder: &Path) -> Option<Option<PathBuf>> {
-    // The URL is not echoed, since a mistyped one may hold a password.
-    match node.string(report)? {
-        "sqlite://:memory:" | "sqlite::memory:" => Some(None),
-        url if url.starts_with("postgres") => {
-            node.fail(report, "PostgreSQL is not supported yet; use sqlite://PATH")
-        }
-        url => match url
-            .strip_prefix("sqlite://")
-            .filter(|path| !path.is_empty() && !path.contains('?'))
-        {
-            Some(path) => Some(Some(folder.join(path))),
-            None => node
-                .fail(report, "database.url must be sqlite://PATH, with no options after the path"),
-        },
-    }
+fn database(node: Node<'_>, report: &mut Report, folder: &Path) -> Option<Database> {
+    let database = Database::parse(node.string(report)?, folder);
+    database.map_or_else(|fault| node.fail(report, format!("database.url {fault}")), Some)
 }
 
 /// The key that an unknown one was likely meant as. It goes by the part after the dot, since a
@@ -280,7 +268,7 @@ impl Settings {
             logs_json: false,
             trusted_proxies: Vec::new(),
             limits: Limits::default(),
-            database: Some(folder.join("tilekeep.db")),
+            database: Database::File(folder.join("tilekeep.db")),
             data: folder.join("data"),
             start: None,
             seed: None,

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use sqlx::{SqliteConnection, query_scalar};
-
 use crate::content::report::{Place, Report};
+use crate::store::link::{Link, bound};
 
 /// After these many warnings and errors, the database is refused.
 const MAX_FAULTS: usize = 100_000;
@@ -99,11 +98,11 @@ impl Books {
     }
 
     /// Counts our side from the database, not from what was meant to go into it.
-    pub async fn balance(&mut self, ours: &mut SqliteConnection) -> sqlx::Result<Vec<Total>> {
+    pub(super) async fn balance(&mut self, ours: &mut dyn Link) -> sqlx::Result<Vec<Total>> {
         let mut totals = Vec::new();
         for &(of, key, sql) in ALL {
-            let imported: Option<i64> = query_scalar(sql).fetch_one(&mut *ours).await?;
-            let imported = imported.unwrap_or(0).into();
+            let row = bound!(sql).fetch_optional(ours).await?.ok_or(sqlx::Error::RowNotFound)?;
+            let imported = row.get::<Option<i64>>(0)?.unwrap_or(0).into();
             let [source, left_out] =
                 [&self.source, &self.left_out].map(|sums| sums.get(&of).copied().unwrap_or(0));
             if source - left_out != imported {
@@ -125,12 +124,13 @@ mod tests {
 
     #[tokio::test]
     async fn a_difference_with_no_reason_given_is_an_error() {
-        let (mut books, mut empty) = (Books::default(), open(None).await.unwrap());
+        let (mut books, mut empty) =
+            (Books::default(), open(&crate::content::settings::Database::Memory).await.unwrap());
         books.found(Of::BankGold, 5);
         books.left_out(Of::BankGold, 5);
         books.found(Of::Spells, 2);
         books.left_out(Of::Spells, 1);
-        books.balance(&mut empty.connection).await.unwrap();
+        books.balance(&mut *empty.link).await.unwrap();
         let [error] = &books.report.errors[..] else { panic!("{:?}", books.report) };
         assert!(error.message.starts_with("its spells come to 2, less 1 left out"), "{error}");
     }

@@ -23,11 +23,12 @@ pub(crate) use self::books::Total;
 use self::roll::Roll;
 use self::snapshot::Snapshot;
 use self::table::Tables;
+use super::link::script;
 use super::open;
 use crate::content::Content;
 use crate::content::import::database::OldServer;
 use crate::content::report::{Place, Report};
-use crate::content::settings::Rules;
+use crate::content::settings::{Database, Rules};
 
 /// What came of reading an old database.
 #[derive(Debug, Default)]
@@ -135,17 +136,17 @@ fn eoserv_salt<'a>(old: &'a OldServer, books: &mut Books) -> &'a [u8] {
 async fn settle(roll: &Roll, books: &mut Books) -> Result<(Vec<u8>, Vec<Total>), Box<dyn Error>> {
     let folder = snapshot::private_folder()?;
     let path = folder.path().join("new");
-    let mut database = open::open(Some(&path)).await?;
-    let mut transaction = database.connection.begin().await?;
-    write::write(&mut transaction, roll).await?;
-    transaction.commit().await?;
-    database.connection.close().await?;
+    let mut link = open::open(&Database::File(path.clone())).await?.link;
+    script(&mut *link, "BEGIN").await?;
+    write::write(&mut *link, roll).await?;
+    script(&mut *link, "COMMIT").await?;
+    link.hang_up().await?;
     // Under a new name it has no log beside it, so what is counted is what the host gets.
     // Opening it also moves the counters past the new rows.
     let copy = folder.path().join("whole");
     std::fs::rename(&path, &copy)?;
-    let mut database = open::open(Some(&copy)).await?;
-    let totals = books.balance(&mut database.connection).await?;
-    database.connection.close().await?;
+    let mut link = open::open(&Database::File(copy.clone())).await?.link;
+    let totals = books.balance(&mut *link).await?;
+    link.hang_up().await?;
     Ok((std::fs::read(copy)?, totals))
 }

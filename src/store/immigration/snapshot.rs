@@ -12,7 +12,7 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, SqliteConnection, query_scalar};
 use tempfile::TempDir;
 
-use crate::store::open::cause;
+use crate::store::link::cause;
 
 const MAX_BYTES: u64 = 4 << 30;
 

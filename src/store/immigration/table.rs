@@ -10,7 +10,7 @@ use sqlx::{AssertSqlSafe, Row as _, SqliteConnection, query, query_as, query_sca
 
 use super::books::Books;
 use crate::packet::text;
-use crate::store::open::cause;
+use crate::store::link::cause;
 
 const MAX_CELL_BYTES: usize = 1 << 20;
 

@@ -1,19 +1,20 @@
 //! Writes the roll into a new database of ours.
 
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, SqliteConnection, query};
+use sqlx::AssertSqlSafe;
 
 use super::person::Person;
 use super::roll::{Account, Roll};
 use crate::sim::save::*;
 use crate::store::changes::apply_one;
+use crate::store::link::{Link, bound};
 
 /// A statement for each row would cost more in trips to the database's thread than in SQL.
 const ROWS_AT_ONCE: usize = 2000;
 
 /// Each row is an array of values for `columns`, which have spaces between them.
 async fn insert(
-    connection: &mut SqliteConnection,
+    link: &mut dyn Link,
     table: &'static str,
     columns: &'static str,
     mut rows: impl Iterator<Item = Value>,
@@ -27,31 +28,30 @@ async fn insert(
         if some.is_empty() {
             return Ok(());
         }
-        let statement = query(AssertSqlSafe(sql.as_str())).bind(Value::from(some).to_string());
-        statement.execute(&mut *connection).await?;
+        bound!(AssertSqlSafe(sql.as_str()), Value::from(some).to_string()).execute(link).await?;
     }
 }
 
-pub(super) async fn write(connection: &mut SqliteConnection, roll: &Roll) -> sqlx::Result<()> {
+pub(super) async fn write(link: &mut dyn Link, roll: &Roll) -> sqlx::Result<()> {
     let columns = "id name password_hash full_name location email created_at_ms last_address \
                    last_machine last_login_ms";
-    insert(connection, "accounts", columns, roll.accounts.values().map(account)).await?;
-    insert(connection, "characters", CHARACTER, roll.people.values().map(character)).await?;
+    insert(link, "accounts", columns, roll.accounts.values().map(account)).await?;
+    insert(link, "characters", CHARACTER, roll.people.values().map(character)).await?;
 
     let records = || roll.people.values().map(|person| &person.record);
     let pairs = |of: fn(&CharacterRecord) -> &Amounts| {
         records().flat_map(move |it| of(it).iter().map(|(id, number)| json!([it.id, id, number])))
     };
     let items = "character_id item_id amount";
-    insert(connection, "inventory", items, pairs(|it| &it.items)).await?;
-    insert(connection, "lockers", items, pairs(|it| &it.belongings.locker)).await?;
+    insert(link, "inventory", items, pairs(|it| &it.items)).await?;
+    insert(link, "lockers", items, pairs(|it| &it.belongings.locker)).await?;
     let spells = pairs(|it| &it.belongings.spells);
-    insert(connection, "spells", "character_id spell_id level", spells).await?;
+    insert(link, "spells", "character_id spell_id level", spells).await?;
     let worn = records().flat_map(|it| {
         let worn = it.belongings.worn.iter().enumerate().filter(|(_, item)| **item != 0);
         worn.map(|(slot, item)| json!([it.id, slot, item]))
     });
-    insert(connection, "equipment", "character_id slot item_id", worn).await?;
+    insert(link, "equipment", "character_id slot item_id", worn).await?;
     let quests = records().flat_map(|it| {
         it.belongings.quests.iter().map(|(quest, progress)| {
             let QuestProgress { state, is_finished, tallies, done_today, done_at_ms } = progress;
@@ -60,10 +60,10 @@ pub(super) async fn write(connection: &mut SqliteConnection, roll: &Roll) -> sql
         })
     });
     let columns = "character_id quest_id state is_finished tallies done_today done_at_ms";
-    insert(connection, "quests", columns, quests).await?;
+    insert(link, "quests", columns, quests).await?;
 
     for change in society(roll).map(Change::Society).chain(roll.changes.iter().cloned()) {
-        apply_one(connection, &change, (0, 0)).await?;
+        apply_one(link, &change, (0, 0)).await?;
     }
     Ok(())
 }

@@ -2,13 +2,9 @@
 
 mod desk;
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{SqliteConnection, query};
-
 pub(crate) use self::desk::{Desk, Visit};
-use super::changes::bound;
+use super::link::{Link, Row, bound, cause};
 use super::moderation::{read_ban, read_dossier};
-use super::open::cause;
 use super::queries::{big, number, string};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::report::suggestion;
@@ -49,7 +45,7 @@ pub(crate) struct Officer {
 }
 
 /// Questions and changes within one transaction.
-pub(crate) struct Registry<'a>(pub(super) &'a mut SqliteConnection);
+pub(crate) struct Registry<'a>(pub(super) &'a mut dyn Link);
 
 impl Registry<'_> {
     /// The inner error says that there is none, with a suggestion.
@@ -62,7 +58,7 @@ impl Registry<'_> {
             ),
         };
         let found = async {
-            let Some(row) = &account.fetch_optional(&mut *self.0).await? else {
+            let Some(row) = &account.fetch_optional(self.0).await? else {
                 return self.explain_absence(whose).await.map(Err);
             };
             read_dossier(self.0, row).await.map(Ok)
@@ -79,12 +75,12 @@ impl Registry<'_> {
         // A slip leaves either the start or the end as it was.
         let alike = bound!(
             "SELECT name FROM (SELECT name, 'account' AS kind FROM accounts
-                               UNION ALL SELECT name, 'character' FROM characters)
-             WHERE kind = $1 AND (substr(name, 1, 1) = substr($2, 1, 1) OR substr(name, -1) = substr($2, -1))
+                               UNION ALL SELECT name, 'character' FROM characters) AS names
+             WHERE kind = $1 AND (substr(name, 1, 1) = substr($2, 1, 1) OR substr(name, length(name)) = substr($2, length($2)))
              LIMIT $3",
             kind, &name, MAX_CANDIDATES,
         );
-        let rows = alike.fetch_all(&mut *self.0).await?;
+        let rows = alike.fetch_all(self.0).await?;
         let names = rows.iter().map(|row| string(row, "name")).collect::<Result<Vec<_>, _>>()?;
         let hint = suggestion(&name, names.iter().map(String::as_str)).unwrap_or_default();
         Ok(format!("there is no {kind} {name:?}{hint}"))
@@ -99,18 +95,18 @@ impl Registry<'_> {
             Bans::Against(caller) => (false, None, caller),
         };
         let in_force = bound!(
-            "SELECT * FROM bans WHERE coalesce(until_ms > $1, TRUE) AND ($2 OR id = $3
+            "SELECT * FROM bans WHERE coalesce(until_ms > $1, TRUE) AND ($2 = 1 OR id = $3
                  OR account = nullif($4, '') OR address = nullif($5, '') OR machine = nullif($6, ''))
              ORDER BY id DESC LIMIT $7",
             at_ms, all, id, account, address, machine, most,
         );
-        each(in_force.fetch_all(&mut *self.0).await, read_ban)
+        each(in_force.fetch_all(self.0).await, read_ban)
     }
 
     /// The last rows of the admin log, newest first.
     pub async fn deeds(&mut self, most: u32) -> Found<Vec<Deed>> {
         let last = bound!("SELECT * FROM admin_log ORDER BY id DESC LIMIT $1", most);
-        each(last.fetch_all(&mut *self.0).await, |row| {
+        each(last.fetch_all(self.0).await, |row| {
             Ok(Deed {
                 at_ms: big(row, "at_ms")?,
                 author: string(row, "author")?,
@@ -128,7 +124,7 @@ impl Registry<'_> {
              WHERE admin > 0 ORDER BY admin DESC, characters.name LIMIT $1",
             most,
         );
-        each(admins.fetch_all(&mut *self.0).await, |row| {
+        each(admins.fetch_all(self.0).await, |row| {
             Ok(Officer {
                 character: string(row, "name")?,
                 account: string(row, "account")?,
@@ -143,9 +139,6 @@ impl Registry<'_> {
     }
 }
 
-fn each<T>(
-    rows: sqlx::Result<Vec<SqliteRow>>,
-    read: impl Fn(&SqliteRow) -> sqlx::Result<T>,
-) -> Found<Vec<T>> {
+fn each<T>(rows: sqlx::Result<Vec<Row>>, read: impl Fn(&Row) -> sqlx::Result<T>) -> Found<Vec<T>> {
     rows.and_then(|rows| rows.iter().map(read).collect()).map_err(plain)
 }

@@ -1,16 +1,12 @@
 //! What is saved of guilds, boards, marriages, quests and bans.
 
-use sqlx::{Connection, SqliteConnection};
-
-use super::society;
-use super::tests::{Fixture, account, character};
-use crate::harness::store::MemoryStore;
-use crate::sim::save::*;
+use super::*;
+use crate::store::registry::{Desk, Visit};
 
 const NASTY: &str = "'); DROP TABLE posts; -- é";
 
-async fn both() -> (Fixture, MemoryStore) {
-    let (fixture, mut memory) = (Fixture::new().await, MemoryStore::default());
+async fn both(engine: Engine) -> (Fixture, MemoryStore) {
+    let (fixture, mut memory) = (Fixture::new(engine).await, MemoryStore::default());
     [account("annie"), character("ann"), character("bo")]
         .into_iter()
         .for_each(|query| drop(memory.answer(query)));
@@ -32,13 +28,12 @@ async fn agreed(fixture: &Fixture, memory: &mut MemoryStore, query: Query) -> An
 }
 
 async fn stored_society(fixture: &Fixture) -> Society {
-    let mut connection = SqliteConnection::connect(fixture.path.to_str().unwrap()).await.unwrap();
-    society::read(&mut connection).await.unwrap()
+    let mut desk = Desk::open(&database(&fixture.scratch.url), Visit::Change).await.unwrap();
+    crate::store::society::read(&mut *desk.link).await.unwrap()
 }
 
-#[tokio::test]
-async fn the_database_and_the_hub_agree_on_society() {
-    let (fixture, mut memory) = both().await;
+async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
+    let (fixture, mut memory) = both(engine).await;
     let charter = |tag: &str, description: &str| {
         let ranks = ["a", "", "c", "", "", "", "", "", ""].map(String::from);
         Amendment::Charter {
@@ -107,9 +102,8 @@ async fn the_database_and_the_hub_agree_on_society() {
     );
 }
 
-#[tokio::test]
-async fn they_agree_on_a_characters_repute_and_quests() {
-    let (fixture, mut memory) = both().await;
+async fn they_agree_on_a_characters_repute_and_quests(engine: Engine) {
+    let (fixture, mut memory) = both(engine).await;
     let repute = Repute {
         karma: 3,
         title: NASTY.into(),
@@ -142,9 +136,8 @@ async fn they_agree_on_a_characters_repute_and_quests() {
     );
 }
 
-#[tokio::test]
-async fn they_agree_that_each_part_of_a_ban_holds_by_itself_until_it_ends() {
-    let (fixture, mut memory) = both().await;
+async fn they_agree_that_each_part_of_a_ban_holds_by_itself_until_it_ends(engine: Engine) {
+    let (fixture, mut memory) = both(engine).await;
     let caller = |[account, address, machine]: [&str; 3]| Caller {
         account: account.into(),
         address: address.into(),
@@ -196,9 +189,8 @@ async fn they_agree_that_each_part_of_a_ban_holds_by_itself_until_it_ends() {
     assert_eq!((found.caller, found.last_login_ms), (caller(["annie", "192.0.2.1", "77"]), 200));
 }
 
-#[tokio::test]
-async fn deeds_are_logged_in_order_as_text() {
-    let mut fixture = Fixture::new().await;
+async fn deeds_are_logged_in_order_as_text(engine: Engine) {
+    let fixture = Fixture::new(engine).await;
     let deed = |command: &str| {
         Change::Deed(Deed {
             at_ms: 1,
@@ -209,7 +201,14 @@ async fn deeds_are_logged_in_order_as_text() {
     };
     fixture.commit(vec![deed("kick bo"), deed(NASTY)]).await;
     assert_eq!(
-        fixture.text("SELECT group_concat(id || ' ' || command, '|') FROM admin_log").await,
-        format!("1 kick bo|2 {NASTY}")
+        fixture.rows("SELECT id, command FROM admin_log ORDER BY id").await,
+        ["1|kick bo", &format!("2|{NASTY}")]
     );
 }
+
+on_each_engine!(
+    the_database_and_the_hub_agree_on_society,
+    they_agree_on_a_characters_repute_and_quests,
+    they_agree_that_each_part_of_a_ban_holds_by_itself_until_it_ends,
+    deeds_are_logged_in_order_as_text
+);

@@ -1,0 +1,109 @@
+//! One transaction of the writer's, tried until it is through.
+
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use super::link::{Link, bound, cause, script};
+use super::open::{Opened, Setback};
+use super::{Job, changes, queries};
+use crate::sim::save::{Answer, BatchNumber};
+
+const RETRY: Duration = Duration::from_millis(250);
+
+const SUPERSEDED: &str = "another tilekeep has used the database since this one lost its \
+                          connection, so this one stops; it confirmed nothing that is not saved";
+
+enum Failure {
+    Sql(sqlx::Error),
+    /// The database is not as this server left it.
+    Parted(String),
+}
+
+impl From<sqlx::Error> for Failure {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Sql(error)
+    }
+}
+
+pub(super) fn last_number(jobs: &[Job]) -> Option<BatchNumber> {
+    jobs.iter().rev().find_map(|job| match job {
+        Job::Batch(number, _) => Some(*number),
+        Job::Query(..) => None,
+    })
+}
+
+/// Gives the answer to each query. An error means that these jobs can never be committed.
+/// With no jobs it only makes sure of the connection, and gives up at an outage.
+pub(super) async fn commit(database: &mut Opened, jobs: &[Job]) -> Result<Vec<Answer>, String> {
+    let (mut answers, mut last_cause) = (Vec::new(), String::new());
+    loop {
+        let error = match transact(database, jobs, &mut answers).await {
+            Ok(()) => return Ok(answers),
+            Err(Failure::Parted(cause)) => return Err(cause),
+            Err(Failure::Sql(error)) => error,
+        };
+        let is_outage = (database.link.dialect().is_outage)(&error);
+        let cause = match database.recover(&error).await {
+            Err(Setback::Superseded) => return Err(SUPERSEDED.into()),
+            _ if !is_outage => {
+                return Err(format!("a save can never be committed: {}", cause(&error)));
+            }
+            _ if jobs.is_empty() => return Ok(answers),
+            Err(Setback::Outage(cause)) => cause,
+            Ok(()) => cause(&error),
+        };
+        if cause != last_cause {
+            tracing::warn!("cannot save, and will keep trying: {cause}");
+            last_cause = cause;
+        }
+        sleep(RETRY).await;
+    }
+}
+
+/// Transactions are plain statements, because SQLite ends one by itself on a full disk, and
+/// the driver's own count of them would then be wrong for good.
+async fn transact(
+    database: &mut Opened,
+    jobs: &[Job],
+    answers: &mut Vec<Answer>,
+) -> Result<(), Failure> {
+    let link = &mut *database.link;
+    let begin = link.dialect().begin_writing;
+    script(link, begin).await?;
+    let (applied, start) = counters(link).await?;
+    let (before, after) = (database.last_batch, last_number(jobs).unwrap_or(database.last_batch));
+    if start != database.start {
+        return Err(Failure::Parted(SUPERSEDED.into()));
+    } else if applied == before {
+        answers.clear();
+        for job in jobs {
+            match job {
+                Job::Batch(number, batch) => changes::apply(link, *number, batch).await?,
+                Job::Query(query, _) => answers.push(queries::answer(link, query).await?),
+            }
+        }
+        if after != before {
+            bound!("UPDATE counters SET value = $1 WHERE name = 'batch'", after)
+                .execute(link)
+                .await?;
+        }
+    } else if applied != after {
+        return Err(Failure::Parted(format!(
+            "the database is at save {applied}, but this server has confirmed {before}; it has \
+             been restored or replaced, so the server stops"
+        )));
+    }
+    // Otherwise a commit that reported failure went through, and its answers stand.
+    script(link, "COMMIT").await?;
+    database.last_batch = after;
+    Ok(())
+}
+
+async fn counters(link: &mut dyn Link) -> sqlx::Result<(BatchNumber, i64)> {
+    let both = bound!(
+        "SELECT (SELECT value FROM counters WHERE name = 'batch'), (SELECT value FROM counters WHERE name = 'start')"
+    );
+    let row = both.fetch_optional(link).await?.ok_or(sqlx::Error::RowNotFound)?;
+    Ok((row.get(0)?, row.get(1)?))
+}

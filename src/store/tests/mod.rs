@@ -1,0 +1,147 @@
+#[path = "../../../tests/common/engine.rs"]
+mod engine;
+mod opening;
+mod postgresql;
+mod saves;
+mod society;
+
+use std::path::Path;
+
+use tokio::task::JoinHandle;
+
+use self::engine::{Engine, Outsider, Scratch, on_each_engine, rows};
+use super::Store;
+use crate::content::settings::Database;
+use crate::harness::store::MemoryStore;
+use crate::packet::geometry::at;
+use crate::sim::save::*;
+
+const STACK: GroundRecord = GroundRecord {
+    serial: 4,
+    item: 1,
+    amount: 9,
+    tile: at(2, 3),
+    owner: 1,
+    protected_until_ms: 50,
+    dropped_at_ms: 20,
+};
+
+fn account(name: &str) -> Query {
+    Query::CreateAccount(AccountRecord {
+        name: name.into(),
+        password_hash: "hash".into(),
+        email: "'; DROP TABLE accounts; --".into(),
+        ..Default::default()
+    })
+}
+
+fn character(name: &str) -> Query {
+    let looks = Looks { gender: 1, hair_style: 2, hair_color: 3, skin: 4 };
+    Query::CreateCharacter {
+        account: 1,
+        character: CharacterRecord {
+            name: name.into(),
+            class: 1,
+            looks,
+            items: [(5, 6)].into(),
+            belongings: Belongings {
+                worn: std::array::from_fn(|slot| slot as i32),
+                bank_gold: 7,
+                locker_upgrades: 8,
+                locker: [(9, 10)].into(),
+                spells: [(11, 0)].into(),
+                quests: [(
+                    12,
+                    QuestProgress {
+                        state: "wait".into(),
+                        is_finished: true,
+                        tallies: [(Tally::NpcsKilled(1).key(), 2)].into(),
+                        done_today: 3,
+                        done_at_ms: 4,
+                    },
+                )]
+                .into(),
+            },
+            ..Default::default()
+        }
+        .into(),
+    }
+}
+
+fn gold(amount: i32) -> Change {
+    Change::Holding { character: 1, item: 1, amount }
+}
+
+fn kill() -> Change {
+    let credit = |character, name: &str| Credit { character, name: name.into() };
+    Change::Kill(Kill {
+        at_ms: 20,
+        map: 3,
+        npc: 7,
+        killer: credit(1, "ann"),
+        experience: 5,
+        drop: Some((STACK, credit(2, "bo"))),
+    })
+}
+
+/// How many kills are logged, and ann's gold.
+const KILLS_AND_GOLD: &str =
+    "SELECT (SELECT count(*) FROM kills), amount FROM inventory WHERE item_id = 1";
+
+/// Making the account and the character of a [`Fixture`] takes a number each.
+const FIRST_BATCHES: BatchNumber = 2;
+
+fn database(url: &str) -> Database {
+    Database::parse(url, Path::new("")).unwrap()
+}
+
+async fn refusal(url: &str) -> String {
+    Store::open(&database(url)).await.err().unwrap()
+}
+
+/// A store on a database with the character ann.
+struct Fixture {
+    store: Store,
+    writer: JoinHandle<Result<(), String>>,
+    scratch: Scratch,
+}
+
+impl Fixture {
+    async fn new(engine: Engine) -> Self {
+        let scratch = Scratch::new(engine);
+        Self::by_way_of(&scratch.url.clone(), scratch).await
+    }
+
+    async fn by_way_of(url: &str, scratch: Scratch) -> Self {
+        let (store, writer) = Store::open(&database(url)).await.unwrap();
+        let writer = tokio::spawn(writer.run());
+        for query in [account("annie"), character("ann")] {
+            store.ask(query).await.unwrap();
+        }
+        Self { store, writer, scratch }
+    }
+
+    async fn commit(&self, batch: Batch) {
+        let number = self.store.save(batch);
+        self.store.committed().wait_for(|committed| *committed >= number).await.unwrap();
+    }
+
+    async fn until(&self, health: Health) {
+        self.store.0.health.subscribe().wait_for(|now| *now == health).await.unwrap();
+    }
+
+    async fn rows(&self, sql: &str) -> Vec<String> {
+        rows(&self.scratch.url, sql).await
+    }
+
+    async fn close(&mut self) {
+        self.store.close();
+        (&mut self.writer).await.unwrap().unwrap();
+    }
+
+    /// Why the writer stopped, and how many of the test's batches it had confirmed.
+    async fn end(&mut self) -> (String, BatchNumber) {
+        let cause = (&mut self.writer).await.unwrap().unwrap_err();
+        (cause, *self.store.committed().borrow() - FIRST_BATCHES)
+    }
+}

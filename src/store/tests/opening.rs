@@ -1,0 +1,110 @@
+//! Which databases open, and as what.
+
+use eolib::protocol::Direction;
+use sqlx::{Connection, SqliteConnection};
+
+use super::*;
+use crate::store::link::bound;
+use crate::store::open::open;
+
+#[tokio::test]
+async fn it_runs_in_wal_mode_with_full_sync_and_numbers_go_on_after_a_restart() {
+    let mut fixture = Fixture::new(Engine::Sqlite).await;
+    fixture.store.save(vec![gold(5)]);
+    fixture.close().await;
+    let mut opened = open(&database(&fixture.scratch.url)).await.unwrap();
+    let modes = bound!(
+        "SELECT synchronous FROM pragma_journal_mode, pragma_synchronous WHERE journal_mode = 'wal'"
+    );
+    assert_eq!(
+        (modes.fetch_number(&mut *opened.link).await.unwrap(), opened.last_batch),
+        (2, FIRST_BATCHES + 1)
+    );
+}
+
+#[tokio::test]
+async fn numbers_edited_by_hand_are_brought_into_range() {
+    let fixture = Fixture::new(Engine::Sqlite).await;
+    fixture.rows("UPDATE characters SET level = 9999, hp = -4, direction = 17, x = 'left', experience = 1e12").await;
+    let Answer::Characters(characters) =
+        fixture.store.ask(Query::Characters { account: 1 }).await.unwrap()
+    else {
+        panic!()
+    };
+    let CharacterRecord { progress, standing, .. } = characters[0];
+    assert_eq!(
+        (
+            progress.level,
+            progress.experience,
+            standing.hp,
+            standing.direction,
+            standing.spot.tile.x
+        ),
+        (252, i32::MAX, 0, Direction::Right, 0)
+    );
+}
+
+async fn a_database_that_is_in_use_newer_or_foreign_is_refused_with_the_cause_and_untouched(
+    engine: Engine,
+) {
+    let mut fixture = Fixture::new(engine).await;
+    let url = &fixture.scratch.url.clone();
+    let in_use = format!("cannot use the database {}: another tilekeep is using it", database(url));
+    assert_eq!(refusal(url).await, in_use);
+    // That did the first no harm.
+    fixture.commit(vec![gold(5)]).await;
+    fixture.close().await;
+
+    // Opening it would move the first past ann, and count a start.
+    let counters = "SELECT * FROM counters ORDER BY name";
+    fixture.rows("UPDATE counters SET value = 0 WHERE name = 'character'").await;
+    let before = fixture.rows(counters).await;
+    fixture.rows("INSERT INTO _sqlx_migrations SELECT 99, '', installed_on, TRUE, checksum, 0 FROM _sqlx_migrations WHERE version = 1").await;
+    assert!(
+        refusal(url).await.ends_with("a newer release made it (migration 99); upgrade tilekeep")
+    );
+    fixture.rows("DROP TABLE _sqlx_migrations").await;
+    assert!(refusal(url).await.ends_with("it holds another program's tables; name a new one"));
+    assert_eq!(fixture.rows(counters).await, before);
+}
+
+#[tokio::test]
+async fn a_foreign_file_keeps_every_byte() {
+    let scratch = Scratch::new(Engine::Sqlite);
+    rows(&scratch.url, "CREATE TABLE accounts (username TEXT)").await;
+    let bytes = || std::fs::read(database(&scratch.url).to_string()).unwrap();
+    let before = bytes();
+    refusal(&scratch.url).await;
+    assert_eq!(bytes(), before);
+}
+
+async fn new_ids_go_on_past_rows_that_a_host_has_added(engine: Engine) {
+    let mut fixture = Fixture::new(engine).await;
+    fixture.close().await;
+    fixture.rows("INSERT INTO accounts (id, name, password_hash, full_name, location, email, created_at_ms) VALUES (2, 'added', '', '', '', '', 0)").await;
+    fixture.rows("INSERT INTO characters (id, account_id, name, class, gender, hair_style, hair_color, skin) VALUES (2, 2, 'added', 1, 0, 1, 0, 0)").await;
+    let (store, writer) = Store::open(&database(&fixture.scratch.url)).await.unwrap();
+    tokio::spawn(writer.run());
+    assert_eq!(store.ask(account("third")).await, Ok(Answer::Done));
+    assert!(
+        matches!(store.ask(character("third")).await, Ok(Answer::Characters(both)) if both[1].id == 3)
+    );
+}
+
+#[tokio::test]
+async fn a_database_of_the_first_migration_opens_whole() {
+    let scratch = Scratch::new(Engine::Sqlite);
+    let mut old = SqliteConnection::connect(&format!("{}?mode=rwc", scratch.url)).await.unwrap();
+    sqlx::migrate!("migrations/sqlite").run_to(1, &mut old).await.unwrap();
+    old.close().await.unwrap();
+    rows(&scratch.url, "INSERT INTO kills VALUES (9, 0, 5, 1, 7, 1, 'ann', 10)").await;
+
+    let (store, _writer) = Store::open(&database(&scratch.url)).await.unwrap();
+    assert_eq!(store.reader().observed(7, 0).await.unwrap().kills, [(1, 1)]);
+    assert_eq!(store.save(Vec::new()), 10);
+}
+
+on_each_engine!(
+    a_database_that_is_in_use_newer_or_foreign_is_refused_with_the_cause_and_untouched,
+    new_ids_go_on_past_rows_that_a_host_has_added
+);
