@@ -1,0 +1,90 @@
+//! Holds the database against what the traders were told. It uses none of the server's code.
+
+use std::collections::BTreeMap;
+
+use crate::traders::{Inventory, Told};
+use crate::yard::{SAVINGS, STACK, Yard, item_id};
+
+/// The database, once a new server has opened it.
+pub struct Books {
+    /// By trader.
+    inventories: Vec<Inventory>,
+    experience: Vec<i64>,
+    /// By item.
+    on_the_ground: BTreeMap<i64, i64>,
+    dropped: BTreeMap<i64, i64>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Findings {
+    /// Items, points of experience and kills.
+    pub lost: i64,
+    pub duplicated: i64,
+    /// Moves that were saved in the last instant, and never confirmed. They do no harm.
+    pub untold: i64,
+}
+
+impl Findings {
+    fn weigh(&mut self, found: i64, due: i64) {
+        self.lost += (due - found).max(0);
+        self.duplicated += (found - due).max(0);
+    }
+}
+
+impl Books {
+    pub async fn read(yard: &Yard) -> Self {
+        let numbers = async |sql| {
+            let parse = |row: &String| {
+                Vec::from_iter(row.split('|').map(|cell| cell.parse::<i64>().unwrap()))
+            };
+            Vec::from_iter(yard.host.sql(sql).await.iter().map(parse))
+        };
+        let sums =
+            async |sql| BTreeMap::from_iter(numbers(sql).await.iter().map(|row| (row[0], row[1])));
+        let mut inventories = vec![Inventory::new(); yard.traders];
+        for row in numbers("SELECT character_id - 1, item_id, amount FROM inventory").await {
+            inventories[row[0] as usize].insert(row[1] as i32, row[2] as i32);
+        }
+        Self {
+            inventories,
+            experience: numbers("SELECT experience FROM characters ORDER BY id").await.concat(),
+            on_the_ground: sums("SELECT item_id, sum(amount) FROM ground_items GROUP BY item_id")
+                .await,
+            dropped: sums("SELECT item_id, sum(amount) FROM drops GROUP BY item_id").await,
+        }
+    }
+
+    /// `before` is from the start of the visit that the traders tell of.
+    pub fn audit(&self, before: &Self, told: &[Told]) -> Findings {
+        assert_eq!(told.len(), self.inventories.len());
+        let mut findings = Findings::default();
+        let of = |sums: &BTreeMap<i64, i64>, n| sums.get(&item_id(n).into()).copied().unwrap_or(0);
+        let amount =
+            |inventory: &Inventory, n| i64::from(inventory.get(&item_id(n)).copied().unwrap_or(0));
+        for Told { n, at_login, at_the_end, asked_for, experience, loot } in told {
+            let (n, kept) = (*n, &self.inventories[*n]);
+            assert_eq!(*at_login, before.inventories[n], "trader {n} was not given what was saved");
+            if Some(kept) == asked_for.as_ref() {
+                findings.untold += 1;
+            } else {
+                [n, n ^ 1]
+                    .iter()
+                    .for_each(|n| findings.weigh(amount(kept, *n), amount(at_the_end, *n)));
+            }
+
+            // One more kill than it saw may have been saved.
+            let kills = (of(&self.dropped, n) - of(&before.dropped, n)) / i64::from(STACK);
+            let untold = i64::from(kills == loot + 1);
+            findings.untold += untold;
+            findings.weigh(kills, loot + untold);
+            findings.weigh(self.experience[n], i64::from(*experience) + untold);
+
+            let held: i64 = self.inventories.iter().map(|inventory| amount(inventory, n)).sum();
+            findings.weigh(
+                held + of(&self.on_the_ground, n),
+                i64::from(SAVINGS) + of(&self.dropped, n),
+            );
+        }
+        findings
+    }
+}

@@ -1,0 +1,189 @@
+//! Pairs of players who loot, drop, trade and warp, and remember what they were told.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use tilekeep::bot::{Bot, Gateway, Result};
+use tilekeep::eolib::protocol::Direction;
+use tokio::task::JoinSet;
+
+use crate::common::Served;
+use crate::yard::{self, STACK, Yard, item, item_id, rat};
+
+pub type Inventory = BTreeMap<i32, i32>;
+
+/// What a trader knew when its connection ended.
+pub struct Told {
+    pub n: usize,
+    pub at_login: Inventory,
+    pub at_the_end: Inventory,
+    /// What it would hold after a move that it had asked for, and had no answer to.
+    pub asked_for: Option<Inventory>,
+    pub experience: i32,
+    pub loot: i64,
+}
+
+struct Trader {
+    n: usize,
+    bot: Bot,
+    /// What it held before its last move, and would after it.
+    last_move: Option<(Inventory, Inventory)>,
+}
+
+impl Trader {
+    /// Each change is to the item of a trader.
+    fn intend(&mut self, changes: &[(usize, i32)]) {
+        let before = self.bot.view().inventory().clone();
+        let mut after = before.clone();
+        changes.iter().for_each(|(n, change)| *after.entry(item_id(*n)).or_default() += change);
+        after.retain(|_, amount| *amount != 0);
+        self.last_move = Some((before, after));
+    }
+
+    async fn pick_up(&mut self, whose: usize) -> Result<()> {
+        self.intend(&[(whose, STACK)]);
+        self.bot.pick_up(&item(whose)).await.map(drop)
+    }
+
+    async fn loot(&mut self) -> Result<()> {
+        self.bot.attack(&rat(self.n)).await?;
+        self.pick_up(self.n).await
+    }
+
+    async fn hand_to(&mut self, other: &mut Self) -> Result<()> {
+        self.intend(&[(self.n, -STACK)]);
+        self.bot.drop_item(&item(self.n), STACK).await?;
+        let (feet, id) = (self.bot.view().tile(), item_id(self.n));
+        other
+            .bot
+            .expect("the drop", |view| view.ground().any(|it| (it.tile, it.item) == (feet, id)))
+            .await?;
+        other.pick_up(self.n).await
+    }
+
+    async fn trade_with(&mut self, other: &mut Self, [ours, theirs]: [i32; 2]) -> Result<()> {
+        self.bot.ask_to_trade(&yard::name(other.n)).await?;
+        other.bot.accept_trade().await?;
+        self.bot.offer(&item(self.n), ours).await?;
+        other.bot.offer(&item(other.n), theirs).await?;
+        self.intend(&[(self.n, -ours), (other.n, theirs)]);
+        other.intend(&[(self.n, ours), (other.n, -theirs)]);
+        tokio::try_join!(self.bot.agree(true), other.bot.agree(true))?;
+        for trader in [self, other] {
+            trader.bot.expect("the trade's end", |view| !view.is_trading()).await?;
+        }
+        Ok(())
+    }
+
+    async fn turn(&mut self, other: &mut Self, dice: &mut Pcg64Mcg) -> Result<()> {
+        if self.bot.view().is_trading() {
+            self.bot.cancel_trade().await?;
+        }
+        if self.bot.view().map() != other.bot.view().map() {
+            return self.bot.step(Direction::Down).await.map(drop);
+        }
+        match dice.random_range(0..10) {
+            0..4 => tokio::try_join!(self.loot(), other.loot()).map(drop),
+            4..7 => self.hand_to(other).await,
+            7..9 => self.trade_with(other, [1, 2].map(|_| dice.random_range(1..10))).await,
+            _ => self.bot.step(Direction::Down).await.map(drop),
+        }
+    }
+}
+
+/// How the pairs' turns have gone.
+#[derive(Default)]
+pub struct Turns {
+    pub done: AtomicU64,
+    pub failed: AtomicU64,
+    /// Of pairs.
+    pub disconnected: AtomicU64,
+}
+
+/// Every trader, at play until its connection ends.
+pub struct Market {
+    pairs: JoinSet<[Told; 2]>,
+    /// One for each pair.
+    done: Vec<Arc<AtomicU64>>,
+    pub turns: Arc<Turns>,
+}
+
+impl Market {
+    pub async fn open(yard: &Yard, served: &Served, seed: u64) -> Self {
+        let bots = yard::join(&Gateway::tcp(served.address), 0..yard.traders).await;
+        let mut traders =
+            bots.into_iter().enumerate().map(|(n, bot)| Trader { n, bot, last_move: None });
+        let mut market = Self { pairs: JoinSet::new(), done: Vec::new(), turns: Arc::default() };
+        while let (Some(one), Some(other)) = (traders.next(), traders.next()) {
+            let (dice, done) = (Pcg64Mcg::seed_from_u64(seed << 16 | one.n as u64), Arc::default());
+            market.done.push(Arc::clone(&done));
+            market.pairs.spawn(play([one, other], dice, done, market.turns.clone()));
+        }
+        market
+    }
+
+    /// Waits until every pair has finished a turn that it starts from now on.
+    pub async fn carries_on(&self) {
+        let before = Vec::from_iter(self.done.iter().map(|done| done.load(Relaxed)));
+        for _ in 0..600 {
+            assert_eq!(self.turns.disconnected.load(Relaxed), 0, "pairs were disconnected");
+            if self.done.iter().zip(&before).all(|(done, before)| done.load(Relaxed) > before + 1) {
+                return;
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        panic!("some pairs have stood still for a minute");
+    }
+
+    /// Waits for every connection to end.
+    pub async fn close(self) -> Vec<Told> {
+        self.pairs.join_all().await.into_iter().flatten().collect()
+    }
+}
+
+async fn play(
+    mut pair: [Trader; 2],
+    mut dice: Pcg64Mcg,
+    done: Arc<AtomicU64>,
+    turns: Arc<Turns>,
+) -> [Told; 2] {
+    let at_login = pair.each_ref().map(|trader| trader.bot.view().inventory().clone());
+    while pair.iter().all(|trader| trader.bot.view().is_connected()) {
+        let [one, other] = &mut pair;
+        let (one, other) = if dice.random() { (one, other) } else { (other, one) };
+        match one.turn(other, &mut dice).await {
+            Ok(()) => {
+                [&*done, &turns.done].iter().for_each(|count| _ = count.fetch_add(1, Relaxed))
+            }
+            Err(_) if !one.bot.view().is_connected() || !other.bot.view().is_connected() => {}
+            Err(_) => {
+                turns.failed.fetch_add(1, Relaxed);
+                let _ = one.bot.wait(Duration::from_millis(200)).await;
+            }
+        }
+    }
+    turns.disconnected.fetch_add(1, Relaxed);
+    for trader in &mut pair {
+        // What is still on its way counts as told.
+        trader.bot.expect("the end", |view| !view.is_connected()).await.unwrap();
+    }
+    let mut at_login = at_login.into_iter();
+    pair.map(|Trader { n, bot, last_move }| {
+        let view = bot.view();
+        Told {
+            n,
+            at_login: at_login.next().unwrap(),
+            at_the_end: view.inventory().clone(),
+            asked_for: last_move
+                .filter(|(before, _)| before == view.inventory())
+                .map(|(_, after)| after),
+            experience: view.experience(),
+            loot: view.loot().len() as i64,
+        }
+    })
+}
