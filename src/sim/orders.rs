@@ -8,16 +8,15 @@ use super::hub::{Plea, Ties};
 use super::moderation::Deed;
 use super::save::{Amendment, Change};
 use super::{MapSim, SessionId};
-use crate::content::GOLD;
 
 /// The player's session keeps each until a map has obeyed it, so that none is lost in a warp.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Order {
     Ties(Ties),
-    /// Takes gold, and saves what it buys in the same batch. Answered by [`Plea::Paid`].
+    /// Takes gold, and saves what it buys in the same batch. Answered by [`Plea::Billed`].
     Pay {
         gold: i32,
-        /// No rule of a map reads it, and it may hold a player's words.
+        /// A map's state does not depend on it, and it may hold a player's words.
         #[serde(skip)]
         purchase: Vec<Amendment>,
     },
@@ -46,11 +45,13 @@ impl MapSim {
             Order::Pay { gold, purchase } => {
                 let charged = self.charge(session, gold);
                 let is_paid = self.or_explain(session, charged).is_some();
-                for amendment in purchase.into_iter().filter(|_| is_paid) {
-                    self.effects.save(Change::Society(amendment), [session]);
+                if is_paid {
+                    self.send_guild_receipt(session, &purchase);
+                    for amendment in purchase {
+                        self.effects.save(Change::Society(amendment), [session]);
+                    }
                 }
-                let gold_left = is_paid.then_some(self.holdings(session)?.amount(GOLD));
-                self.effects.mail(session, Mail::Hub(Plea::Paid { gold_left }));
+                self.effects.mail(session, Mail::Hub(Plea::Billed { is_paid }));
                 Some(())
             }
         }

@@ -2,12 +2,15 @@
 
 use eolib::protocol::net::PacketAction as A;
 use eolib::protocol::net::client::{GuildAgreeClientPacketInfoTypeData as Info, *};
-use eolib::protocol::net::server::GuildOpenServerPacket;
+use eolib::protocol::net::server::{
+    GuildBuyServerPacket, GuildCreateServerPacket, GuildOpenServerPacket,
+};
 use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
 use super::effects::Mail;
 use super::hub::{GuildPlea, Plea};
+use super::save::Amendment;
 use super::{MapSim, SessionId};
 use crate::content::{GOLD, notice};
 use crate::packet::{Malformed, Raw};
@@ -117,5 +120,26 @@ impl MapSim {
         }
         self.effects.mail(session, Mail::Hub(Plea::Guild(*plea)));
         Some(())
+    }
+
+    /// It sets the client's gold, so it must keep its place among the map's other packets. From
+    /// the hub it could come after a later move, and undo that on the player's screen.
+    pub(super) fn send_guild_receipt(
+        &mut self,
+        session: SessionId,
+        purchase: &[Amendment],
+    ) -> Option<()> {
+        let gold_amount = self.holdings(session)?.amount(GOLD);
+        let [Amendment::Charter { tag, charter }, Amendment::Member { rank, .. }] = purchase else {
+            return self.send(session, &GuildBuyServerPacket { gold_amount });
+        };
+        let founded = GuildCreateServerPacket {
+            leader_player_id: self.players.get(&session)?.id,
+            guild_tag: tag.clone(),
+            guild_name: charter.name.clone(),
+            rank_name: charter.rank_name(*rank).into(),
+            gold_amount,
+        };
+        self.send(session, &founded)
     }
 }

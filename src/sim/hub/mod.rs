@@ -160,7 +160,7 @@ impl Hub {
                 self.amend(session, *amendment);
                 Some(())
             }
-            Plea::Paid { gold_left } => self.settle_bill(session, gold_left),
+            Plea::Billed { is_paid } => self.settle_bill(session, is_paid),
             Plea::Relay { to, packets } => self
                 .members
                 .contains_key(&to)

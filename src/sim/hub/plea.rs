@@ -31,9 +31,9 @@ pub(crate) enum Plea {
     Describe(Profile),
     /// From the map, which has saved it.
     Note(Box<Amendment>),
-    /// From the map. With no gold left, it could not pay.
-    Paid {
-        gold_left: Option<i32>,
+    /// From the map, which has told the player.
+    Billed {
+        is_paid: bool,
     },
     /// From the map, for a quest.
     QuakeWorld {

@@ -120,7 +120,7 @@ impl Hub {
     /// Call it only once the session's last batch is committed, so that the next login reads it.
     pub fn disconnect(&mut self, session: SessionId) {
         self.leave_party(session);
-        self.settle_bill(session, None);
+        self.settle_bill(session, false);
         if let Some(member) = self.members.remove(&session) {
             self.names.remove(&member.listing.name);
         }

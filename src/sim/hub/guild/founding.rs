@@ -164,12 +164,7 @@ impl Hub {
     }
 
     /// Once it is paid for.
-    pub(super) fn open_guild(
-        &mut self,
-        leader: SessionId,
-        tag: &str,
-        gold_amount: i32,
-    ) -> Option<()> {
+    pub(super) fn open_guild(&mut self, leader: SessionId, tag: &str) -> Option<()> {
         let room =
             self.moment.content.rules.max_guild_size.max(self.moment.content.rules.guild_founders)
                 - 1;
@@ -177,16 +172,6 @@ impl Hub {
             self.enrol(founder, tag, leader);
         }
         self.members.get_mut(&leader)?.founding = None;
-        let guild = self.ties(self.name(leader)?).guild;
-        self.send(
-            [leader],
-            &GuildCreateServerPacket {
-                leader_player_id: self.player_id(leader)?,
-                guild_tag: guild.tag,
-                guild_name: guild.name,
-                rank_name: guild.rank_name,
-                gold_amount,
-            },
-        )
+        Some(())
     }
 }

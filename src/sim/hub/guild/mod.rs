@@ -155,17 +155,16 @@ impl Hub {
     }
 
     /// If it was paid, the map has queued the purchase's batch, and has held the player for it.
-    pub(super) fn settle_bill(&mut self, session: SessionId, gold_left: Option<i32>) -> Option<()> {
+    pub(super) fn settle_bill(&mut self, session: SessionId, is_paid: bool) -> Option<()> {
         let Bill { tag, purchase } = self.bills.remove(&session)?;
-        if let Some(gold_amount) = gold_left {
+        if is_paid {
             let is_new = !self.society.guilds.contains_key(&tag);
             for amendment in purchase {
                 self.note(amendment);
             }
-            match is_new {
-                true => self.open_guild(session, &tag, gold_amount),
-                false => self.send([session], &GuildBuyServerPacket { gold_amount }),
-            };
+            if is_new {
+                self.open_guild(session, &tag);
+            }
         }
         self.end_if_empty(session, tag)
     }

@@ -387,3 +387,29 @@ fn a_guild_that_is_left_with_a_deposit_on_its_way_ends_when_that_does() {
         assert_eq!(realm.roll(), "");
     }
 }
+
+#[test]
+fn a_receipt_reaches_the_payer_before_any_later_count_of_their_gold() {
+    use crate::sim::{Action, Input, Mail};
+    type Payment = fn(&mut Realm, SessionId) -> Option<GuildReply>;
+    let mut realm = Scene::new().set("rules.guild_founders", 1).realm();
+    let [ann] = realm.join(["ann"]);
+    realm.propose(ann, "owl", "Night Owls");
+    let payments: [(Payment, _); 2] = [
+        (Realm::pay_for_guild, "Guild_Create"),
+        (|realm, ann| realm.deposit(ann, 1000), "Guild_Buy"),
+    ];
+    for (pay, receipt) in payments {
+        realm.delays_orders = true;
+        pay(&mut realm, ann);
+        let bill = realm.mail.extract_if(.., |(_, mail)| matches!(mail, Mail::Order(_))).next();
+        let Some((_, Mail::Order(bill))) = bill else { panic!("no bill") };
+        realm.names(ann);
+        // The map takes both before the hub hears that the bill is paid.
+        realm.input(Input::Order(ann, bill));
+        realm.act(ann, Action::Junk { item: crate::testing::GOLD, amount: 1 });
+        realm.delays_orders = false;
+        realm.settle();
+        assert_eq!(realm.names(ann)[..2], [receipt, "Item_Junk"]);
+    }
+}
