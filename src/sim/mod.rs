@@ -12,6 +12,8 @@ mod barber;
 mod board;
 mod character;
 mod chat;
+#[cfg(test)]
+mod cheat_tests;
 mod chests;
 mod combat;
 mod dialog;

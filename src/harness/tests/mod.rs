@@ -2,6 +2,7 @@
 
 mod accounts;
 mod bots;
+mod cheats;
 mod connections;
 mod limits;
 mod old_passwords;

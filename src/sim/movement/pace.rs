@@ -24,8 +24,12 @@ pub(in crate::sim) struct Pace {
 }
 
 impl Pace {
-    pub fn new(now_ms: i64) -> Self {
-        Self { last_timestamp: None, busy_until_ms: now_ms }
+    pub fn new(busy_until_ms: i64) -> Self {
+        Self { last_timestamp: None, busy_until_ms }
+    }
+
+    pub fn busy_until_ms(&self) -> i64 {
+        self.busy_until_ms
     }
 
     /// Takes the time for a move, unless it comes too soon.

@@ -44,6 +44,9 @@ pub(crate) struct Traveller {
     /// How it is seen to arrive.
     #[serde(default)]
     pub warp_effect: Option<WarpEffect>,
+    /// When its last step or swing is over, so that a warp is no way to go faster.
+    #[serde(default)]
+    pub busy_until_ms: i64,
 }
 
 impl Traveller {
@@ -55,6 +58,7 @@ impl Traveller {
             known_map: None,
             party: None,
             warp_effect: None,
+            busy_until_ms: 0,
         }
     }
 }
@@ -198,8 +202,15 @@ impl MapSim {
         traveller: Traveller,
         arrival: Arrival,
     ) -> Option<()> {
-        let Traveller { player_id, mut character, next_recovery_ms, known_map, party, warp_effect } =
-            traveller;
+        let Traveller {
+            player_id,
+            mut character,
+            next_recovery_ms,
+            known_map,
+            party,
+            warp_effect,
+            busy_until_ms,
+        } = traveller;
         character.standing.sitting &= arrival == Arrival::Login;
         // As the session told the hub, which is before any revival.
         let reported = (character.holdings.progress().level, character.hp_percentage());
@@ -212,7 +223,7 @@ impl MapSim {
             reported,
             character,
             pending: Vec::new(),
-            pace: Pace::new(self.now_ms),
+            pace: Pace::new(self.now_ms.max(busy_until_ms)),
             is_warping: false,
             next_recovery_ms,
             next_save_ms: self.now_ms,
@@ -347,6 +358,7 @@ impl MapSim {
         player.character.standing = player.standing_to_save();
         let traveller = Traveller {
             warp_effect,
+            busy_until_ms: player.pace.busy_until_ms(),
             ..Traveller::new(player.id, player.character, player.next_recovery_ms)
         };
         self.effects.mail(session, Mail::Departed(Box::new(traveller), departure));
