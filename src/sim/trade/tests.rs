@@ -1,7 +1,7 @@
 use super::Request::*;
 use crate::sim::ledger::MAX_STACK;
 use crate::sim::town::*;
-use crate::sim::{Mail, bank, chests, gear, shop};
+use crate::sim::{Mail, bank, chests, gear, shop, training};
 
 /// Ann offers all her 100 gold and her sword, for Bo's 2 fangs.
 fn haggling(bos_gold: i32) -> (Stage, SessionId, SessionId) {
@@ -33,7 +33,7 @@ fn p1_a_swap_is_one_batch_and_both_wait_for_it() {
 #[test]
 fn p3_what_is_on_offer_cannot_be_spent_by_any_route() {
     let (mut stage, ann, bo) = haggling(1);
-    let spend: [fn(&mut Stage, SessionId) -> Action; 7] = [
+    let spend: [fn(&mut Stage, SessionId) -> Action; 10] = [
         |_, _| Action::Drop { item: GOLD, amount: 1, tile: None },
         |_, _| Action::Junk { item: GOLD, amount: 1 },
         |_, _| Action::Gear(gear::Request::Wear { item: SWORD, side: 0 }),
@@ -58,12 +58,23 @@ fn p3_what_is_on_offer_cannot_be_spent_by_any_route() {
             stage.act(ann, Action::Chest(chests::Request::Open(CHEST)));
             Action::Chest(chests::Request::Put { tile: CHEST, item: GOLD, amount: 1 })
         },
+        |stage, ann| {
+            stage.act(ann, Action::Bank(bank::Request::OpenLocker(LOCKER)));
+            Action::Bank(bank::Request::Put { tile: LOCKER, item: SWORD, amount: 1 })
+        },
+        |stage, ann| (stage.talk(ann, BANKER), Action::Bank(bank::Request::Upgrade)).1,
+        |stage, ann| {
+            Action::Training(training::Request::Learn {
+                dialog: stage.talk(ann, SAGE),
+                spell: MEND,
+            })
+        },
     ];
     for route in spend {
         let action = route(&mut stage, ann);
         stage.act(ann, action);
     }
-    assert_eq!(stage.refusals(ann), ["That is on offer in your trade."; 7]);
+    assert_eq!(stage.refusals(ann), ["That is on offer in your trade."; 10]);
     [ann, bo].into_iter().for_each(|player| stage.trade(player, Agree(true)));
     assert_eq!((stage.holds(ann, GOODS), stage.holds(bo, GOODS)), ([0, 0, 2], [101, 1, 0]));
 }

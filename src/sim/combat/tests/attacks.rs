@@ -100,3 +100,17 @@ fn d3_a_player_killed_by_another_is_told_and_leaves_with_all_that_they_had() {
     let is_bos_death = |mail: &Mail| matches!(mail, Mail::Departed(it, Departure::Died) if it.character.holdings.amount(GOLD) == 5);
     assert!(stage.mail.iter().any(|(_, mail)| is_bos_death(mail)));
 }
+
+#[test]
+fn p28_a_shopkeeper_takes_no_harm_from_a_blow_or_a_shot() {
+    for (kind, damage) in [("shop", 0), ("passive", 1)] {
+        for (gear, y) in [(&[][..], 6), (&[BOW, ARROWS], 8)] {
+            let scene = Scene::town().npc(&format!("name = 'Sam', type = '{kind}', hp = 100"));
+            let (mut stage, ann) =
+                scene.spawn_with("Sam", (5, y), "speed = 7").with_ann(&[(BOW, 1), (ARROWS, 1)]);
+            gear.iter().for_each(|item| stage.wear(ann, *item));
+            stage.strike(ann, Direction::Down);
+            assert_eq!(100 - stage.npc(QUARRY).hp, damage, "{kind}");
+        }
+    }
+}

@@ -253,3 +253,31 @@ fn d6_it_is_damage_that_decides_and_not_who_struck_first_or_last() {
     stage.run(50);
     assert_eq!(stage.one::<NpcSpecServerPacket>(ann).npc_killed_data.killer_id, stage.id(cy));
 }
+
+#[test]
+fn p31_a_chance_of_0_never_drops_and_a_lone_100_always_does_at_either_end_of_the_roll() {
+    for (chance, drops) in [("0%", false), ("100%", true)] {
+        let ox = format!(
+            "name = 'Ox', type = 'passive', hp = 1, drops = [{{ item = 'Fang', chance = '{chance}' }}]"
+        );
+        let content = Scene::new().npc(&ox).world().content;
+        let table = content.loot(content.npcs.values().next_back().unwrap(), Some(1)).table;
+        let lowest = winning_row(&table, |range| range.start);
+        let highest = winning_row(&table, |range| range.end - 1);
+        assert_eq!([lowest.is_some(), highest.is_some()], [drops; 2], "{chance}");
+    }
+}
+
+#[test]
+fn p33_the_drop_of_a_top_damager_who_has_gone_is_the_next_ones_and_every_packet_says_so() {
+    let (mut stage, [ann, bo, cy]) = wounded_ox(Scene::new());
+    stage.npc(1).hp = 6;
+    stage.provoke(cy, 1, 5);
+    stage.leave(ann);
+    stage.swing(bo, 1);
+    stage.run(50);
+    assert_eq!(kills(&stage)[0].drop.as_ref().unwrap().1.name, "cy");
+    let named =
+        [bo, cy].map(|player| stage.one::<NpcSpecServerPacket>(player).npc_killed_data.killer_id);
+    assert_eq!(named, [stage.id(cy); 2]);
+}
