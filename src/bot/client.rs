@@ -61,6 +61,14 @@ impl Line {
         self.received.notify_one();
     }
 
+    /// The packets from this place in the log on.
+    #[cfg(test)]
+    pub fn packets_from(&self, mark: u64) -> Vec<Raw> {
+        let client = self.client();
+        let start = mark.checked_sub(client.forgotten).expect("the log has moved on");
+        client.log.range(start as usize..).map(|entry| entry.raw.clone()).collect()
+    }
+
     pub fn close(&self, cause: Option<String>) {
         let cause = cause.map_or("the server closed the connection".into(), |cause| {
             format!("the connection broke: {cause}")

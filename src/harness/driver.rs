@@ -1,147 +1,20 @@
 //! Carries out effects in a fixed order, where the real server has tasks and channels.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
+use super::links::{Connection, PretendLinks, Queues, StoreJob};
+use super::pretend::Drive;
 use super::store::MemoryStore;
 use crate::World;
 use crate::bot::Line;
 use crate::content::Content;
 use crate::lock::lock;
-use crate::password::{Check, check};
 use crate::recording::{Recorder, Tap};
-use crate::session::{Event, Job, Links, Outcome, Refused, Session};
+use crate::session::{Event, Outcome, Session};
 use crate::sim::hub::Hub;
-use crate::sim::save::{Batch, BatchNumber, Health, Query};
-use crate::sim::{Effects, Input, MapSim, SessionId};
-
-enum StoreJob {
-    Batch(BatchNumber, Batch),
-    Query(SessionId, Query),
-}
-
-/// Everything that is on its way somewhere, which is what a crash loses.
-#[derive(Default)]
-struct Queues {
-    now_ms: i64,
-    to_maps: VecDeque<(i32, Input)>,
-    to_sessions: VecDeque<(SessionId, Event)>,
-    /// Each with the time that it was queued.
-    to_store: VecDeque<(i64, StoreJob)>,
-    last_batch: BatchNumber,
-}
-
-impl Queues {
-    fn save(&mut self, batch: Batch) -> BatchNumber {
-        self.last_batch += 1;
-        self.to_store.push_back((self.now_ms, StoreJob::Batch(self.last_batch, batch)));
-        self.last_batch
-    }
-
-    fn carry_out(&mut self, effects: Effects) {
-        let mut mail = Vec::new();
-        effects.carry_out(
-            |batch| self.save(batch),
-            |session, letter| mail.push((session, Event::Mail(letter))),
-        );
-        self.to_sessions.extend(mail);
-    }
-
-    fn health(&self) -> Health {
-        Health::at_lag(self.to_store.front().map_or(0, |(queued_ms, _)| self.now_ms - queued_ms))
-    }
-}
-
-struct PretendLinks {
-    session: SessionId,
-    hub: Arc<Mutex<Hub>>,
-    content: Arc<Mutex<Arc<Content>>>,
-    queues: Arc<Mutex<Queues>>,
-}
-
-impl Links for PretendLinks {
-    fn content(&self) -> Arc<Content> {
-        lock(&self.content).clone()
-    }
-
-    fn hub(&self) -> MutexGuard<'_, Hub> {
-        lock(&self.hub)
-    }
-
-    fn post(&self, effects: Effects) {
-        lock(&self.queues).carry_out(effects);
-    }
-
-    fn count(&self, _: Refused) {}
-
-    fn store_health(&self) -> Health {
-        lock(&self.queues).health()
-    }
-
-    fn save(&mut self, batch: Batch) -> BatchNumber {
-        lock(&self.queues).save(batch)
-    }
-
-    fn tell_map(&mut self, map: i32, input: Input) {
-        lock(&self.queues).to_maps.push_back((map, input));
-    }
-
-    /// A password is its own hash here: nothing is kept, and Argon2 would take real time.
-    fn start(&mut self, job: Job) {
-        let mut queues = lock(&self.queues);
-        let outcome = match job {
-            Job::Ask(query) => {
-                let now_ms = queues.now_ms;
-                return queues.to_store.push_back((now_ms, StoreJob::Query(self.session, query)));
-            }
-            Job::Operate(..) => {
-                Outcome::Operated(Err("only its test can reload or stop a harness".into()))
-            }
-            Job::Hash { password } => Outcome::Hash(password),
-            Job::Verify { password, hash } => Outcome::Verified(match check(&password, &hash) {
-                Check::Decided(matches) => matches,
-                Check::Slow { secret, hash } => secret == hash,
-            }),
-        };
-        queues.to_sessions.push_back((self.session, Event::Done(outcome)));
-    }
-}
-
-struct Connection {
-    session: Session<PretendLinks>,
-    /// `None` once either end has closed it.
-    line: Option<Arc<Line>>,
-}
-
-impl Connection {
-    /// Moves bytes both ways, and does what is due. True if anything happened.
-    fn exchange(&mut self, now_ms: i64, committed: BatchNumber) -> bool {
-        let Self { session, line: socket } = self;
-        if session.awaited_batch().is_some_and(|awaited| awaited <= committed) {
-            session.handle(now_ms, Event::Committed(committed));
-            return true;
-        }
-        let Some(line) = socket else { return false };
-        let mut client = line.client();
-        if !client.output.is_empty() && session.wants_input() {
-            session.input.extend_from_slice(&client.output.split());
-            session.handle(now_ms, Event::Wake);
-        } else if !session.output().is_empty() && !client.is_frozen {
-            drop(client);
-            line.receive(&session.output().split(), now_ms);
-        } else if session.is_closed() || client.has_hung_up {
-            drop(client);
-            session.handle(now_ms, Event::Close("the client hung up".into()));
-            line.close(None);
-            *socket = None;
-        } else if session.deadline_ms().is_some_and(|at_ms| at_ms <= now_ms) {
-            session.handle(now_ms, Event::Wake);
-        } else {
-            return false;
-        }
-        true
-    }
-}
+use crate::sim::save::BatchNumber;
+use crate::sim::{Input, MapSim, SessionId};
 
 pub(super) struct Driver {
     world: World,
@@ -224,47 +97,6 @@ impl Driver {
         self.is_stalled = stalled;
     }
 
-    pub fn connect(&mut self, line: Arc<Line>) -> Result<(), String> {
-        let World { content, settings, .. } = &self.world;
-        if content.maps.is_empty() {
-            return Err("this world has no maps; add a [[map]]".into());
-        }
-        self.recorder.as_ref()?;
-        let seat = lock(&self.hub)
-            .connect(None)
-            .map_err(|refusal| format!("the connection was refused: {refusal}"))?;
-        let links = PretendLinks {
-            session: seat.session,
-            hub: self.hub.clone(),
-            content: self.content.clone(),
-            queues: self.queues.clone(),
-        };
-        let session = Session::new(
-            links,
-            seat,
-            settings,
-            settings.seed.unwrap_or(0),
-            lock(&self.queues).now_ms,
-        );
-        self.connections.insert(seat.session, Connection { session, line: Some(line) });
-        Ok(())
-    }
-
-    pub fn next_deadline_ms(&self) -> Option<i64> {
-        let sessions =
-            self.connections.values().filter_map(|connection| connection.session.deadline_ms());
-        sessions.chain(self.maps.values().filter_map(|(map, _)| map.next_tick_ms())).min()
-    }
-
-    /// Runs everything that can happen at this moment.
-    pub fn settle(&mut self, now_ms: i64) {
-        lock(&self.queues).now_ms = now_ms;
-        for map in self.maps.values_mut().filter(|(map, _)| map.next_tick_ms().is_some()) {
-            step(map, None, &self.queues);
-        }
-        while self.deliver(now_ms) | self.commit() | self.exchange(now_ms) {}
-    }
-
     fn deliver(&mut self, now_ms: i64) -> bool {
         let (inputs, events) = {
             let mut queues = lock(&self.queues);
@@ -310,6 +142,48 @@ impl Driver {
             connection.line.is_some() || !connection.session.is_finished()
         });
         is_busy
+    }
+}
+
+impl Drive for Driver {
+    fn connect(&mut self, line: Arc<Line>) -> Result<(), String> {
+        let World { content, settings, .. } = &self.world;
+        if content.maps.is_empty() {
+            return Err("this world has no maps; add a [[map]]".into());
+        }
+        self.recorder.as_ref()?;
+        let seat = lock(&self.hub)
+            .connect(None)
+            .map_err(|refusal| format!("the connection was refused: {refusal}"))?;
+        let links = PretendLinks {
+            session: seat.session,
+            hub: self.hub.clone(),
+            content: self.content.clone(),
+            queues: self.queues.clone(),
+        };
+        let session = Session::new(
+            links,
+            seat,
+            settings,
+            settings.seed.unwrap_or(0),
+            lock(&self.queues).now_ms,
+        );
+        self.connections.insert(seat.session, Connection { session, line: Some(line) });
+        Ok(())
+    }
+
+    fn next_deadline_ms(&self) -> Option<i64> {
+        let sessions =
+            self.connections.values().filter_map(|connection| connection.session.deadline_ms());
+        sessions.chain(self.maps.values().filter_map(|(map, _)| map.next_tick_ms())).min()
+    }
+
+    fn settle(&mut self, now_ms: i64) {
+        lock(&self.queues).now_ms = now_ms;
+        for map in self.maps.values_mut().filter(|(map, _)| map.next_tick_ms().is_some()) {
+            step(map, None, &self.queues);
+        }
+        while self.deliver(now_ms) | self.commit() | self.exchange(now_ms) {}
     }
 }
 

@@ -27,6 +27,13 @@ impl MapSim {
         self.players.values().map(row).collect()
     }
 
+    /// Each player's session, their character's name, and whether they are in a trade.
+    #[cfg(test)]
+    pub fn occupants(&self) -> impl Iterator<Item = (super::SessionId, &str, bool)> {
+        let players = self.players.iter();
+        players.map(|(session, it)| (*session, &*it.character.name, it.trade.is_some()))
+    }
+
     /// Only the NPC with the index `chosen` has its opponents and its route.
     pub fn inspect(&self, chosen: Option<i32>) -> Value {
         let ground = self.ground.oldest_first().map(|(_, stack)| {

@@ -1,0 +1,142 @@
+//! Counts every item in the database, and wants a cause for each change in a total.
+
+use std::collections::BTreeMap;
+
+use super::told::Estate;
+use crate::content::GOLD;
+use crate::harness::faults::world::{EDITIONS, PERISHABLE};
+use crate::harness::store::MemoryStore;
+use crate::sim::save::{Change, GroundRecord, Kill};
+
+/// By item id. None is 0.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+struct Totals(BTreeMap<i32, i64>);
+
+impl Totals {
+    fn add(&mut self, item: i32, amount: impl Into<i64>) {
+        let total = self.0.entry(item).or_default();
+        *total += amount.into();
+        if *total == 0 {
+            self.0.remove(&item);
+        }
+    }
+
+    fn of(amounts: impl IntoIterator<Item = (i32, i64)>) -> Self {
+        let mut totals = Self::default();
+        amounts.into_iter().for_each(|(item, amount)| totals.add(item, amount));
+        totals
+    }
+
+    /// Whether one purchase, sale, craft, junk or use changes the totals by this much.
+    fn is_one_deal(&self) -> bool {
+        let mut shops = EDITIONS.iter().flat_map(|world| &world.content.shops);
+        let is_used_up = |item: &i32| *self == Self::of([(*item, -1)]);
+        PERISHABLE.iter().any(is_used_up)
+            || shops.any(|shop| {
+                let trades = shop.trades.iter().map(|trade| {
+                    let amount = self.0.get(&trade.item).copied().unwrap_or(0);
+                    let price = if amount > 0 { trade.buy } else { trade.sell };
+                    Self::of([(trade.item, amount), (GOLD, -amount * i64::from(price))])
+                });
+                let crafts = shop.crafts.iter().map(|craft| {
+                    let spent = craft.ingredients.iter().map(|(id, used)| (*id, -i64::from(*used)));
+                    Self::of(spent.chain([(craft.item, 1)]))
+                });
+                trades.chain(crafts).any(|deal| deal == *self)
+            })
+    }
+}
+
+/// A count of the database.
+#[derive(Default)]
+pub(super) struct Books {
+    totals: Totals,
+    characters: usize,
+    upgrades: i32,
+    /// By map and serial.
+    ground: BTreeMap<(i32, i64), GroundRecord>,
+    /// Each one's bank and number of members, by tag.
+    guilds: BTreeMap<String, (i32, usize)>,
+}
+
+impl Books {
+    fn count(store: &MemoryStore) -> Self {
+        let mut books = Self { characters: store.characters.len(), ..Self::default() };
+        let mut amounts = Vec::new();
+        for (_, record) in store.characters.values() {
+            let Estate { carried, worn, locker, bank, upgrades, .. } = Estate::of(record);
+            amounts.extend(carried.into_iter().chain(worn).chain(locker).chain([(GOLD, bank)]));
+            books.upgrades += upgrades;
+        }
+        for (map, record) in &store.maps {
+            amounts.extend(record.chests.values().flat_map(|chest| chest.items.clone()));
+            for stack in &record.ground {
+                let twin = books.ground.insert((*map, stack.serial), *stack);
+                assert!(twin.is_none(), "totals: map {map} has two of {stack:?}");
+                amounts.push((stack.item, stack.amount));
+            }
+        }
+        for (tag, guild) in &store.society.guilds {
+            books.guilds.insert(tag.clone(), (guild.bank, guild.members.len()));
+            amounts.push((GOLD, guild.bank));
+        }
+        for (item, amount) in amounts {
+            assert!(amount >= 0, "totals: something holds {amount} of item {item}");
+            books.totals.add(item, amount);
+        }
+        books
+    }
+
+    /// `is_anyones` says whether the batch changed what any character owns.
+    pub fn balance(
+        &mut self,
+        store: &MemoryStore,
+        batch: &[Change],
+        made_ms: i64,
+        is_anyones: bool,
+    ) {
+        let old = std::mem::replace(self, Self::count(store));
+        let content = &EDITIONS[0].content;
+        let (mut expected, rules) = (old.totals, &content.rules);
+        for _ in old.characters..self.characters {
+            content.town.kit.items.iter().for_each(|(item, amount)| expected.add(*item, *amount));
+        }
+        for change in batch {
+            match change {
+                Change::Kill(Kill { drop: Some((stack, _)), .. }) => {
+                    expected.add(stack.item, stack.amount)
+                }
+                Change::ChestTimer { map, tile, timer, .. } if timer.item != 0 => {
+                    let refill = content.maps[map].fixtures.chest(*tile).unwrap().refills[0];
+                    expected.add(refill.item, refill.amount);
+                }
+                _ => {}
+            }
+        }
+        for (key, stack) in &old.ground {
+            let is_stale = stack.dropped_at_ms + rules.item_expiry_ms <= made_ms;
+            if is_stale && !is_anyones && !self.ground.contains_key(key) {
+                expected.add(stack.item, -stack.amount);
+            }
+        }
+        expected.add(GOLD, (old.upgrades - self.upgrades) * rules.locker_upgrade_price);
+        for (tag, (_, members)) in &self.guilds {
+            match old.guilds.get(tag) {
+                None => expected.add(GOLD, -rules.guild_price),
+                Some((_, had)) if had < members => expected.add(GOLD, -rules.guild_recruit_price),
+                Some(_) => {}
+            }
+        }
+        // A guild's bank ends with it.
+        let ended = old.guilds.iter().filter(|(tag, _)| !self.guilds.contains_key(*tag));
+        ended.for_each(|(_, (bank, _))| expected.add(GOLD, -bank));
+
+        let missing = expected.0.into_iter().map(|(item, amount)| (item, -amount));
+        let rest = Totals::of(missing.chain(self.totals.0.clone()));
+        assert!(
+            rest == Totals::default() || is_anyones && rest.is_one_deal(),
+            "totals: nothing explains a change of {:?}, by item, in {batch:?}",
+            rest.0
+        );
+    }
+}
