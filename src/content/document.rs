@@ -1,10 +1,12 @@
 //! Reads TOML so that every value knows its line, and every key is either used or reported.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::nesting;
 use super::report::{Place, Report, choices};
 use crate::packet::text;
 
@@ -18,25 +20,33 @@ pub(crate) struct Document<'a> {
 
 impl<'a> Document<'a> {
     /// `None` after reporting syntax errors, since what is read past one cannot be trusted.
-    pub fn parse(file: &str, text: &'a str, report: &mut Report) -> Option<Self> {
+    pub fn parse(
+        file: &str,
+        text: &'a str,
+        most_nesting: usize,
+        report: &mut Report,
+    ) -> Option<Self> {
+        if let Err((line, cause)) = nesting::check(text, most_nesting) {
+            report.error(Place::line(file, line), cause);
+            return None;
+        }
         let (table, errors) = DeTable::parse_recoverable(text);
         let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         let breaks = text.match_indices('\n').map(|(offset, _)| offset + 1);
         let document = Self { file: file.into(), text, line_starts: Some(breaks.collect()), root };
-        let mut lines = Vec::new();
+        let (lines, mut reported) = (Vec::from_iter(text.lines()), BTreeSet::new());
         for error in &errors {
             let place = document.place(error.span().map_or(0, |span| span.start));
-            if !lines.contains(&place.line) {
-                let line = text.lines().nth(place.line.unwrap_or(1) - 1).unwrap_or_default();
+            if reported.insert(place.line) {
+                let line = lines.get(place.line.unwrap_or(1) - 1).unwrap_or(&"");
                 let pasted = line.chars().find(|c| "\u{a0}‘’“”".contains(*c));
                 let hint = pasted.map(|c| {
                     format!("; the line holds {c:?}, where TOML needs a plain space or quote")
                 });
                 report.error(
-                    place.clone(),
+                    place,
                     format!("not valid TOML: {}{}", error.message(), hint.unwrap_or_default()),
                 );
-                lines.push(place.line);
             }
         }
         errors.is_empty().then_some(document)

@@ -12,6 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::report::{Place, Report};
 use crate::packet::text;
 
+/// The most that `limits.content_file_mb` can be, and the limit for files that are not content.
 pub(crate) const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 const MAX_FOLDER_DEPTH: usize = 4;
 
@@ -19,17 +20,22 @@ const MAX_FOLDER_DEPTH: usize = 4;
 pub(crate) type Files = BTreeMap<String, Bytes>;
 
 pub(crate) fn read_file(path: &Path) -> Result<Bytes, String> {
+    let bytes = read_start(path, MAX_FILE_BYTES + 1)?;
+    match bytes.len() as u64 > MAX_FILE_BYTES {
+        true => Err(format!("cannot be read: it is over {} MiB", MAX_FILE_BYTES >> 20)),
+        false => Ok(bytes),
+    }
+}
+
+fn read_start(path: &Path, length: u64) -> Result<Bytes, String> {
     let read = || {
         // Opening a named pipe would wait for ever.
         if !fs::metadata(path)?.is_file() {
             return Err(io::Error::other("it is not a file"));
         }
         let mut bytes = Vec::new();
-        fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        match bytes.len() as u64 > MAX_FILE_BYTES {
-            true => Err(io::Error::other(format!("it is over {} MiB", MAX_FILE_BYTES >> 20))),
-            false => Ok(bytes.into()),
-        }
+        fs::File::open(path)?.take(length).read_to_end(&mut bytes)?;
+        Ok(bytes.into())
     };
     read().map_err(|error: io::Error| format!("cannot be read: {error}"))
 }
@@ -84,8 +90,9 @@ pub(crate) fn is_world_file(name: &str) -> bool {
     ["toml", "eqf", "emf", "eif", "enf", "esf", "ecf"].iter().any(|kind| has_extension(name, kind))
 }
 
-/// Reads the files below `root` that a world can be made of.
-pub(crate) fn read_folder(root: &Path, report: &mut Report) -> Files {
+/// Reads the files below `root` that a world can be made of. One that is over `most_bytes` is
+/// cut a byte past that, which is enough for a load to refuse it.
+pub(crate) fn read_folder(root: &Path, most_bytes: u64, report: &mut Report) -> Files {
     let mut files = Files::new();
     let mut folders = vec![(root.to_owned(), String::new(), 0)];
     while let Some((folder, prefix, depth)) = folders.pop() {
@@ -101,7 +108,7 @@ pub(crate) fn read_folder(root: &Path, report: &mut Report) -> Files {
             } else if is_world_file(&name) {
                 files.extend(
                     report
-                        .ok(&place, read_file(&path))
+                        .ok(&place, read_start(&path, most_bytes + 1))
                         .map(|bytes| (format!("{prefix}{name}"), bytes)),
                 );
             }

@@ -20,7 +20,7 @@ use super::pubs::{Original, Pub, Row};
 use super::quest::Quests;
 use super::report::{Place, Report};
 use super::services::{self, Shop, Trainer};
-use super::settings::{SECTIONS, Settings};
+use super::settings::{Limits, SECTIONS, Settings};
 use super::town::{self, Town};
 use super::weapon::Reach;
 use super::{Content, FIRST_CLASS, FORMAT, Spot, map_id_of};
@@ -37,16 +37,26 @@ pub(super) fn from_files(
     report: &mut Report,
 ) -> Content {
     let shown = |name: &str| folder.join(name).display().to_string();
+    let Limits { content_file_bytes, content_nesting, .. } = settings.limits;
+    let (files, large): (Files, Files) =
+        files.clone().into_iter().partition(|(_, bytes)| bytes.len() as u64 <= content_file_bytes);
+    for name in large.keys() {
+        let (most, key) = (content_file_bytes >> 20, "limits.content_file_mb");
+        let cause = format!("is over {most} MiB; make it smaller, or raise {key}");
+        report.error(Place::file(shown(name)), cause);
+    }
     let texts: Vec<(String, String)> = files
         .iter()
         .filter(|(name, _)| has_extension(name, "toml"))
         .map(|(name, bytes)| (shown(name), decode_text(bytes)))
         .collect();
-    let documents: Vec<Document<'_>> =
-        texts.iter().filter_map(|(file, text)| Document::parse(file, text, report)).collect();
+    let documents: Vec<Document<'_>> = texts
+        .iter()
+        .filter_map(|(file, text)| Document::parse(file, text, content_nesting, report))
+        .collect();
     let roots = documents.iter().filter_map(|document| document.root().table(report)).collect();
-    Loader { roots, all_parsed: documents.len() == texts.len(), files, folder, report }
-        .load(settings)
+    let all_parsed = large.is_empty() && documents.len() == texts.len();
+    Loader { roots, all_parsed, files: &files, folder, report }.load(settings)
 }
 
 /// Loads a world that is one TOML file, whose settings have been taken out.

@@ -8,9 +8,12 @@ mod export;
 pub(crate) mod files;
 pub(crate) mod formula;
 pub(crate) mod import;
+#[cfg(test)]
+mod limit_tests;
 mod load;
 pub(crate) mod map;
 pub(crate) mod names;
+mod nesting;
 pub(crate) mod notice;
 pub(crate) mod npc;
 pub(crate) mod pubs;

@@ -11,9 +11,13 @@ use xxhash_rust::xxh3::Xxh3;
 use super::document::Document;
 use super::edit::Entries;
 use super::files::{self, Files};
+use super::nesting::{self, MAX_NESTING};
 use super::report::{Place, Problem, Report};
 use super::settings::{SECTIONS, Settings};
 use super::{Content, load, starter};
+
+/// What problems call the text of an inline world.
+const INLINE: &str = "inline world";
 
 /// A world and its settings, loaded and checked. Clones share the content.
 ///
@@ -69,8 +73,8 @@ impl World {
             return Err(WorldError(report));
         };
         let overrides = Vec::from_iter(origin.overrides.iter().map(String::as_str));
-        let world = Self::assemble(config, &text, &overrides, report, |folder, report| {
-            let mut files = files::read_folder(folder, report);
+        let world = Self::assemble(config, &text, &overrides, report, |settings, report| {
+            let mut files = read_data_folder(settings, report);
             for (name, bytes) in edits {
                 let Some(name) = name.strip_prefix("data/") else { continue };
                 files.remove(name);
@@ -147,14 +151,16 @@ impl World {
             ..Settings::new(Path::new(""))
         };
         settings.admin.token_file = None;
-        let document = Document::parse("inline world", toml, &mut report);
-        let content = document
-            .as_ref()
-            .and_then(|document| document.root().table(&mut report))
-            .map(|mut root| {
-                settings.read(&mut root, Path::new(""), &mut report);
-                load::from_table(root, &settings, &mut report)
-            });
+        let Some(document) = Document::parse(INLINE, toml, MAX_NESTING, &mut report) else {
+            return Self::conclude(settings, None, Files::new(), report);
+        };
+        let content = document.root().table(&mut report).map(|mut root| {
+            settings.read(&mut root, Path::new(""), &mut report);
+            if let Err((line, cause)) = nesting::check(toml, settings.limits.content_nesting) {
+                report.error(Place::line(INLINE, line), cause);
+            }
+            load::from_table(root, &settings, &mut report)
+        });
         let mut data = toml.parse::<toml::Table>().unwrap_or_default();
         data.retain(|key, _| !SECTIONS.contains(&key));
         let files = Files::from([("world.toml".into(), data.to_string().into())]);
@@ -192,9 +198,9 @@ impl World {
             &config,
             overrides,
             Report::default(),
-            |folder, report| {
-                if folder != Path::new("data") {
-                    return files::read_folder(folder, report);
+            |settings, report| {
+                if settings.data != Path::new("data") {
+                    return read_data_folder(settings, report);
                 }
                 files
                     .iter()
@@ -211,7 +217,7 @@ impl World {
         text: &[u8],
         overrides: &[&str],
         mut report: Report,
-        read_data: impl FnOnce(&Path, &mut Report) -> Files,
+        read_data: impl FnOnce(&Settings, &mut Report) -> Files,
     ) -> Result<Self, WorldError> {
         let settings = Settings::parse(config, text, overrides, &mut report);
         if let Some((dir, place)) = &settings.replay.dir
@@ -221,7 +227,7 @@ impl World {
                 "replay.dir is inside the data folder, where the worlds that it keeps would be loaded; name a folder outside it",
             );
         }
-        let files = read_data(&settings.data, &mut report);
+        let files = read_data(&settings, &mut report);
         let content = load::from_files(&files, &settings.data, &settings, &mut report);
         Self::conclude(settings, Some(content), files, report)
     }
@@ -249,6 +255,10 @@ impl World {
             _ => Err(WorldError(report)),
         }
     }
+}
+
+fn read_data_folder(settings: &Settings, report: &mut Report) -> Files {
+    files::read_folder(&settings.data, settings.limits.content_file_bytes, report)
 }
 
 impl fmt::Debug for World {

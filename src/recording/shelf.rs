@@ -107,7 +107,9 @@ impl Shelf {
     /// Cleaners that go by age take files out of the copy of a world that seldom changes.
     fn discard_if_damaged(&self) {
         let copy = stored_world(&self.folder, self.world.content_hash());
-        if files::read_folder(&copy.join("data"), &mut Report::default()).len() + 1
+        if files::read_folder(&copy.join("data"), files::MAX_FILE_BYTES, &mut Report::default())
+            .len()
+            + 1
             != self.world.source().len()
             || self
                 .world

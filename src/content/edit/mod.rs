@@ -19,6 +19,7 @@ pub(crate) use self::changes::{changed_files, changes};
 pub(crate) use self::entries::{Entries, Entry, Fields, Key};
 pub(crate) use self::locate::Finding;
 use super::files::{self, decode_text, encode_like};
+use super::nesting::{self, MAX_NESTING};
 use crate::World;
 
 const CONFIG: &str = "config.toml";
@@ -274,6 +275,8 @@ fn stale(file: &str, cause: &str) -> Refusal {
 }
 
 fn parse(file: &str, text: &str) -> Result<DocumentMut, Refusal> {
+    nesting::check(text, MAX_NESTING)
+        .map_err(|(line, cause)| stale(file, &format!("is refused at line {line}: {cause}")))?;
     text.parse().map_err(|error: toml_edit::TomlError| {
         stale(file, &format!("is not valid TOML: {}", error.message()))
     })

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::ini::{Entry, Ini};
+use super::setup::parse_toml;
 use super::source::{Outside, Source, child, place};
 use crate::content::files::{decode_text, has_extension, list_folder, read_file};
 use crate::content::report::Place;
@@ -93,7 +94,7 @@ fn reoserv_setting(source: &Source, section: &str, key: &str) -> Option<(Place, 
     let folder = child(&source.root, "config")?;
     ["Config.local.toml", "Config.toml"].into_iter().find_map(|name| {
         let path = child(&folder, name)?;
-        let table: toml::Table = decode_text(&read_file(&path).ok()?).parse().ok()?;
+        let table = parse_toml(&decode_text(&read_file(&path).ok()?)).ok()?;
         let value = table.get(section)?.get(key)?;
         Some((place(&path), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
     })

@@ -8,6 +8,7 @@ use super::rules::{self, Rule};
 use super::source::{Outside, Source, child, place};
 use super::weapons;
 use crate::content::Spot;
+use crate::content::nesting::{self, MAX_NESTING};
 use crate::content::report::{Place, Report};
 use crate::content::settings::Settings;
 use crate::content::weapon::Reach;
@@ -221,14 +222,18 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
 
+/// A fault comes with its line.
+pub(super) fn parse_toml(text: &str) -> Result<toml::Table, (usize, String)> {
+    nesting::check(text, MAX_NESTING)?;
+    text.parse().map_err(|error: toml::de::Error| {
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
+        (line, format!("not valid TOML: {}", error.message()))
+    })
+}
+
 fn read_toml(source: &mut Source, path: &Path) -> Option<toml::Table> {
-    let text = source.read_text(path)?;
-    let parsed = text.parse().map_err(|error: toml::de::Error| {
-        let line = line_at(&text, error.span().map_or(0, |span| span.start));
-        source.report.error(
-            Place::line(path.display().to_string(), line),
-            format!("not valid TOML: {}", error.message()),
-        );
+    let parsed = parse_toml(&source.read_text(path)?).map_err(|(line, cause)| {
+        source.report.error(Place::line(path.display().to_string(), line), cause);
     });
     parsed.ok()
 }

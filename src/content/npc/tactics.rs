@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::ability::{Ability, Spells};
 use crate::content::document::{Document, Node, Table};
+use crate::content::nesting::MAX_NESTING;
 use crate::content::report::Report;
 use crate::packet::MAX_CHAR;
 
@@ -172,8 +173,12 @@ impl Archetypes {
     /// The shipped ones, and then a world's own `entries`.
     pub fn read(entries: Vec<Table<'_>>, spells: &Spells, report: &mut Report) -> Self {
         let mut archetypes = Self::default();
-        let shipped =
-            Document::parse("built-in archetypes", include_str!("archetypes.toml"), report);
+        let shipped = Document::parse(
+            "built-in archetypes",
+            include_str!("archetypes.toml"),
+            MAX_NESTING,
+            report,
+        );
         if let Some(mut root) = shipped.as_ref().and_then(|shipped| shipped.root().table(report)) {
             archetypes.add(root.tables(report, "archetype"), spells, report);
         }

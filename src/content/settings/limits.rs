@@ -18,6 +18,9 @@ pub(crate) struct Limits {
     pub password_hashes: usize,
     /// 0: for ever.
     pub log_days: i64,
+    /// These two are of each file in the data folder.
+    pub content_file_bytes: u64,
+    pub content_nesting: usize,
 }
 
 impl Default for Limits {
@@ -36,6 +39,8 @@ impl Default for Limits {
             accounts_per_hour: 60,
             password_hashes: 0,
             log_days: 365,
+            content_file_bytes: 32 << 20,
+            content_nesting: 16,
         }
     }
 }

@@ -16,7 +16,8 @@ pub(crate) use self::limits::Limits;
 pub(crate) use self::rules::{DropOwner, Rules};
 use super::Spot;
 use super::document::{Document, Node, Table, quoted};
-use super::files::decode_text;
+use super::files::{MAX_FILE_BYTES, decode_text};
+use super::nesting::{self, MAX_NESTING};
 use super::report::{Place, Report, closest};
 use crate::packet::{MAX_CHAR, MAX_FRAME_BYTES, MAX_SAFE_SHORT, MAX_SHORT, MAX_THREE};
 
@@ -113,6 +114,8 @@ keys! { node, report, folder;
     "limits.wrong_passwords_per_hour" => limits.wrong_passwords_per_hour = node.integer(report, 1..=1_000_000)?,
     "limits.accounts_per_hour" => limits.accounts_per_hour = node.integer(report, 1..=1_000_000)?,
     "limits.password_hashes" => limits.password_hashes = node.integer(report, 0..=64)?,
+    "limits.content_file_mb" => limits.content_file_bytes = node.integer(report, 1..=MAX_FILE_BYTES >> 20)? << 20,
+    "limits.content_nesting" => limits.content_nesting = node.integer(report, 10..=MAX_NESTING)?,
     "limits.log_days" => limits.log_days = node.integer(report, 0..=36_500)?,
     "database.url" => database = database(node, report, folder)?,
     "world.data" => data = folder.join(node.string(report)?),
@@ -219,8 +222,9 @@ fn address(node: Node<'_>, report: &mut Report) -> Option<IpAddr> {
         .or_else(|| node.expected(report, "an address such as \"127.0.0.1\""))
 }
 
+/// With the limits on content, without which a copy of the world might not load.
 fn is_of_the_game(key: &str) -> bool {
-    key.starts_with("rules.") || key == "world.start"
+    key.starts_with("rules.") || key.starts_with("limits.content_") || key == "world.start"
 }
 
 /// It travels in an HTTP header.
@@ -312,7 +316,7 @@ impl Settings {
     pub fn parse(config: &Path, text: &[u8], overrides: &[&str], report: &mut Report) -> Self {
         let (folder, text) = (config.parent().unwrap_or(Path::new("")), decode_text(text));
         let mut settings = Self::new(folder);
-        let document = Document::parse(&config.display().to_string(), &text, report);
+        let document = Document::parse(&config.display().to_string(), &text, MAX_NESTING, report);
         if let Some(mut root) = document.as_ref().and_then(|document| document.root().table(report))
         {
             settings.read(&mut root, folder, report);
@@ -339,10 +343,12 @@ impl Settings {
                 .error(Place::file(format!("--set {assignment}")), "write it as KEY=VALUE");
         };
         let key = key.trim();
-        let is_toml = toml::de::DeValue::parse(value.trim()).is_ok();
+        let is_toml = nesting::check(&format!("key = {}", value.trim()), MAX_NESTING).is_ok()
+            && toml::de::DeValue::parse(value.trim()).is_ok();
         let text =
             format!("{} = {}", quoted(key), if is_toml { value.to_owned() } else { quoted(value) });
-        let Some(document) = Document::parse(&format!("--set {key}"), &text, report) else {
+        let Some(document) = Document::parse(&format!("--set {key}"), &text, MAX_NESTING, report)
+        else {
             return;
         };
         let document = document.without_lines();
