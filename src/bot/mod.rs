@@ -151,6 +151,16 @@ impl Bot {
         self.with_client(|client| describe::describe(client))
     }
 
+    /// The packets from `mark` on, which moves past them, and why the connection closed if it has.
+    #[cfg(any(fuzzing, test))]
+    pub(crate) fn overhear(&self, mark: &mut u64) -> (Vec<Raw>, Option<String>) {
+        self.with_client(|client| {
+            let new = (client.mark() - std::mem::replace(mark, client.mark())) as usize;
+            let entries = client.log.iter().skip(client.log.len().saturating_sub(new));
+            (entries.map(|entry| entry.raw.clone()).collect(), client.view.closed.clone())
+        })
+    }
+
     fn now_ms(&self) -> i64 {
         self.gateway.route.now_ms()
     }
