@@ -100,7 +100,7 @@ async fn upgrade(
 }
 
 /// Each proxy adds whom it heard from, so all before the last stranger is that stranger's word.
-fn client_of(forwarded: &str, trusted: &[IpAddr]) -> Option<IpAddr> {
+pub(crate) fn client_of(forwarded: &str, trusted: &[IpAddr]) -> Option<IpAddr> {
     let address =
         |text: &str| text.parse().or_else(|_| text.parse().map(|it: SocketAddr| it.ip())).ok();
     let mut hops = forwarded.rsplit(',').map(|hop| address(hop.trim()).map(|it| it.to_canonical()));

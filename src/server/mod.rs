@@ -5,7 +5,7 @@ pub(crate) mod admin;
 mod clock;
 mod commands;
 mod connection;
-mod listener;
+pub(crate) mod listener;
 mod map_actor;
 mod meter;
 mod metrics;
