@@ -34,5 +34,10 @@ fn main() -> io::Result<()> {
     for path in ["src", "Cargo.lock", "data", "migrations"] {
         println!("cargo::rerun-if-changed={path}");
     }
+    // Lets `fuzz/` be linted. Setting the flag in RUSTFLAGS would check every dependency again.
+    println!("cargo::rerun-if-env-changed=TILEKEEP_LINT_FUZZ");
+    if std::env::var_os("TILEKEEP_LINT_FUZZ").is_some() {
+        println!("cargo::rustc-cfg=fuzzing");
+    }
     Ok(())
 }

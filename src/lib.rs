@@ -8,6 +8,8 @@
 pub mod bot;
 mod cli;
 mod content;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 pub mod harness;
 mod lock;
 mod packet;

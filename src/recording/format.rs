@@ -49,18 +49,27 @@ pub(super) enum Entry<'a> {
 }
 
 impl Entry<'_> {
-    /// Its length is checked apart from its body, or a damaged length would pass for a cut.
     pub fn frame(&self) -> Vec<u8> {
         let body = match self {
             // The frequent ones go without the names of their fields.
             Self::Step(_, input) if matches!(**input, Input::Act(..)) => rmp_serde::to_vec(self),
             _ => rmp_serde::to_vec_named(self),
         };
-        let body = body.unwrap_or_default();
-        let length = (body.len() as u32).to_le_bytes();
-        let checks = [&length[..], &body].map(|part| crc32fast::hash(part).to_le_bytes());
-        [&length[..], checks.as_flattened(), &body].concat()
+        frame_of(&body.unwrap_or_default())
     }
+}
+
+/// The length is checked apart from the body, or a damaged length would pass for a cut.
+fn frame_of(body: &[u8]) -> Vec<u8> {
+    let length = (body.len() as u32).to_le_bytes();
+    let checks = [&length[..], body].map(|part| crc32fast::hash(part).to_le_bytes());
+    [&length[..], checks.as_flattened(), body].concat()
+}
+
+/// A stream whose entries pass their checksums, whatever their bodies are.
+#[cfg(any(fuzzing, test))]
+pub(crate) fn sealed<'a>(bodies: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    Vec::from_iter([first_line()].into_iter().chain(bodies.map(frame_of))).concat()
 }
 
 pub(super) fn first_line() -> Vec<u8> {

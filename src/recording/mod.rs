@@ -8,6 +8,8 @@ mod tap;
 #[cfg(test)]
 mod tests;
 
+#[cfg(any(fuzzing, test))]
+pub(crate) use self::format::sealed;
 pub(crate) use self::format::{BUILD, Reader, world_frames};
 pub(crate) use self::playback::{Event, Playback};
 pub(crate) use self::recorder::Recorder;
