@@ -113,7 +113,8 @@ impl Raw {
         T::deserialize(&EoReader::new(self.body.clone())).ok()
     }
 
-    /// Parses a client's packet. eolib reads zeros past the end, so the length is checked here.
+    /// Parses a client's packet. eolib reads zeros past the end, or panics there if the field is a
+    /// raw byte, so the length is checked here.
     pub fn parse<T: EoSerialize>(&self, least_bytes: usize) -> Result<T, Malformed> {
         if self.body.len() < least_bytes {
             return Err(self.malformed("is cut short"));

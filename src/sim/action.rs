@@ -149,7 +149,7 @@ impl Action {
                     return Err(raw.malformed("has a negative count"));
                 }
                 Self::IdentifyNpcs(distinct(
-                    raw.parse::<NpcRangeRequestClientPacket>(1)?.npc_indexes,
+                    raw.parse::<NpcRangeRequestClientPacket>(2)?.npc_indexes,
                 ))
             }
             (F::Chair, A::Request) => {

@@ -1,5 +1,6 @@
 //! Runs each entry on its seeds, and shows that the seeds get as deep as they are meant to.
 
+mod finds;
 mod plays;
 mod seeds;
 
