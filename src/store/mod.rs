@@ -109,7 +109,7 @@ impl Store {
     /// The query takes its place at once. Its answer comes after the commit.
     pub fn ask(&self, query: Query) -> oneshot::Receiver<Answer> {
         let (reply, answer) = oneshot::channel();
-        let (mut queue, must_run_once) = (self.0.queue(), queries::must_run_once(&query));
+        let (mut queue, must_run_once) = (self.0.queue(), query.must_run_once());
         queue.push(Job::Query(query, reply));
         if must_run_once {
             // A batch's number is how a retry knows that its transaction went through.

@@ -15,12 +15,6 @@ use crate::packet::{MAX_CHAR, MAX_SHORT, MAX_THREE, count, text};
 use crate::sim::hub::limits::{LABEL_CHARS, NAME_CHARS};
 use crate::sim::save::*;
 
-/// Whether it would have another answer or effect if it were run again.
-pub(super) fn must_run_once(query: &Query) -> bool {
-    use Query::*;
-    matches!(query, CreateAccount(_) | CreateCharacter { .. } | RenewPassword { .. })
-}
-
 pub(super) async fn answer(link: &mut dyn Link, question: &Query) -> sqlx::Result<Answer> {
     let account = match question {
         Query::Account { name } => return account(link, name).await.map(Answer::Account),

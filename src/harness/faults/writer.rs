@@ -11,7 +11,7 @@ use crate::harness::links::{Queues, StoreJob};
 use crate::harness::store::MemoryStore;
 use crate::lock::lock;
 use crate::sim::SessionId;
-use crate::sim::save::{Answer, BatchNumber, Query, is_applied};
+use crate::sim::save::{Answer, BatchNumber, Query};
 
 const RETRY_MS: i64 = 250;
 
@@ -41,7 +41,11 @@ enum Transaction {
     None,
     Open {
         jobs: usize,
-        is_a_retry: bool,
+    },
+    /// It went through, but reported failure.
+    Doubled {
+        jobs: usize,
+        answers: Vec<(Asker, Answer)>,
     },
     Committed {
         jobs: usize,
@@ -74,20 +78,30 @@ impl Writer {
             Transaction::None => {
                 // A real writer may have woken between any two jobs.
                 let jobs = luck.dice.random_range(1..=2 * waiting).min(waiting);
-                (Transaction::Open { jobs, is_a_retry: false }, commit_ms(luck))
+                (Transaction::Open { jobs }, commit_ms(luck))
             }
             Transaction::Open { .. } if luck.strikes(Fault::CrashBeforeCommit, 1000) => {
                 return Some(Written::Crashed);
             }
-            Transaction::Open { jobs, .. } if luck.strikes(Fault::FailedCommit, 150) => {
-                (Transaction::Open { jobs, is_a_retry: true }, RETRY_MS)
+            Transaction::Open { jobs } if luck.strikes(Fault::FailedCommit, 150) => {
+                (Transaction::Open { jobs }, RETRY_MS)
             }
-            Transaction::Open { jobs, is_a_retry } => {
+            Transaction::Open { jobs } => {
                 let answers = commit(&queues, jobs, disk, luck, auditor);
-                match !is_a_retry && luck.strikes(Fault::DoubledCommit, 100) {
-                    true => (Transaction::Open { jobs, is_a_retry: true }, RETRY_MS),
+                match luck.strikes(Fault::DoubledCommit, 100) {
+                    true => (Transaction::Doubled { jobs, answers }, RETRY_MS),
                     false => (Transaction::Committed { jobs, answers }, luck.between(0..4)),
                 }
+            }
+            Transaction::Doubled { jobs, mut answers } => {
+                let leaves_a_mark = queues.to_store.range(..jobs).any(|(_, job)| match job {
+                    StoreJob::Batch(..) => true,
+                    StoreJob::Query(_, query) => query.must_run_once(),
+                });
+                if !leaves_a_mark || luck.bug == Some(Bug::RetryAppliesTwice) {
+                    answers = commit(&queues, jobs, disk, luck, auditor);
+                }
+                (Transaction::Committed { jobs, answers }, luck.between(0..4))
             }
             Transaction::Committed { jobs, answers } => {
                 if luck.strikes(Fault::CrashBeforeAcknowledgement, 1000) {
@@ -127,11 +141,9 @@ fn commit(
     luck: &mut Luck,
     auditor: &mut Auditor,
 ) -> Vec<(Asker, Answer)> {
-    let (applied, mut answers) = (disk.last_batch, Vec::new());
+    let mut answers = Vec::new();
     for (queued_ms, job) in queues.to_store.range(..jobs) {
         match job {
-            StoreJob::Batch(number, _)
-                if is_applied(*number, applied) && luck.bug != Some(Bug::RetryAppliesTwice) => {}
             StoreJob::Batch(number, batch) => {
                 for change in batch {
                     let applied = disk.store.apply(change.clone());

@@ -19,13 +19,6 @@ use crate::content::Spot;
 /// A batch's place in the order of commits. Numbers start at 1 and never repeat.
 pub(crate) type BatchNumber = i64;
 
-/// Whether a batch is in a store whose last is `last`. A commit that reported failure may have
-/// gone through, so its retry must skip these.
-#[cfg_attr(not(test), allow(dead_code))]
-pub(crate) fn is_applied(number: BatchNumber, last: BatchNumber) -> bool {
-    number <= last
-}
-
 /// Changes that are committed together or not at all.
 pub(crate) type Batch = Vec<Change>;
 

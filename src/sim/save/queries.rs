@@ -51,6 +51,14 @@ pub(crate) enum Query {
     },
 }
 
+impl Query {
+    /// Whether it would have another answer or effect if it were run again.
+    pub fn must_run_once(&self) -> bool {
+        use Query::*;
+        matches!(self, CreateAccount(_) | CreateCharacter { .. } | RenewPassword { .. })
+    }
+}
+
 /// The most that [`Query::Bans`] gives.
 pub(crate) const MAX_BANS_LISTED: usize = 1000;
 
