@@ -7,9 +7,9 @@ mod common;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use common::engine::{Engine, Outsider, on_each_engine};
 use common::{Host, SHARED, Served};
 use futures_util::future::{join, join_all};
-use sqlx::SqliteConnection;
 use tilekeep::bot::{Bot, Gateway, View};
 
 const NAMES: [&str; 8] = ["ann", "bo", "cy", "di", "ed", "flo", "gil", "hy"];
@@ -21,18 +21,12 @@ async fn join_everyone(served: &Served) -> Vec<Bot> {
 
 /// Lets everyone play until there are this many pickups in the database, and kills the server.
 /// Gives what each player had been told by then.
-async fn play_until_killed(
-    served: Served,
-    database: &mut SqliteConnection,
-    pickups: i64,
-) -> Vec<View> {
+async fn play_until_killed(served: Served, database: &mut Outsider, pickups: i64) -> Vec<View> {
     let mut bots = join_everyone(&served).await;
     let watch = async {
         let taken = "SELECT (SELECT count(*) FROM drops) - (SELECT count(*) FROM ground_items)";
         for _ in 0..6000 {
-            if sqlx::query_scalar::<_, i64>(taken).fetch_one(&mut *database).await.unwrap()
-                >= pickups
-            {
+            if database.rows(taken).await[0].parse::<i64>().unwrap() >= pickups {
                 return drop(served);
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
@@ -54,9 +48,9 @@ fn assert_logged<T: PartialEq + std::fmt::Debug>(seen: &[T], logged: &[T], untol
     );
 }
 
-async fn crash_and_audit(host: &Host, config: &[&str], pickups: i64) -> Vec<View> {
+async fn crash_and_audit(host: &Host, config: &[&str], url: &str, pickups: i64) -> Vec<View> {
     let served = host.serve(config);
-    let mut database = host.database("world/tilekeep.db").await;
+    let mut database = Outsider::connect(url).await;
     let told = play_until_killed(served, &mut database, pickups).await;
 
     let served = host.serve(config);
@@ -71,35 +65,27 @@ async fn crash_and_audit(host: &Host, config: &[&str], pickups: i64) -> Vec<View
             .iter()
             .for_each(|(item, amount)| *totals.entry(*item).or_insert(0) += amount);
 
-        let kills =
-            sqlx::query_scalar("SELECT npc_id FROM kills WHERE character_name = $1 ORDER BY batch")
-                .bind(name);
+        let logged = |columns, table| {
+            format!("SELECT {columns} FROM {table} WHERE character_name = '{name}' ORDER BY batch")
+        };
+        let kills = Vec::from_iter(told.kills().iter().map(i32::to_string));
         // One kill may have been committed in the last instant, and never told.
-        assert_logged(told.kills(), &kills.fetch_all(&mut database).await.unwrap(), 1);
-        let drops = sqlx::query_as(
-            "SELECT item_id, amount FROM drops WHERE character_name = $1 ORDER BY batch",
-        )
-        .bind(name);
-        let seen: Vec<(i32, i32)> =
-            told.loot().iter().map(|stack| (stack.item, stack.amount)).collect();
+        assert_logged(&kills, &database.rows(&logged("npc_id", "kills")).await, 1);
         // Nor is an owner told who has walked out of view while someone else made the kill.
-        let for_another = sqlx::query_scalar(
-            "SELECT count(*) FROM drops d JOIN kills k USING (batch, entry) WHERE d.character_name = $1 AND k.character_name != $1",
+        let for_another = format!(
+            "SELECT 1 FROM drops d JOIN kills k USING (batch, entry) WHERE d.character_name = '{name}' AND k.character_name != '{name}'"
         );
-        let for_another: u32 = for_another.bind(name).fetch_one(&mut database).await.unwrap();
-        assert_logged(
-            &seen,
-            &drops.fetch_all(&mut database).await.unwrap(),
-            1 + for_another as usize,
+        let untold = 1 + database.rows(&for_another).await.len();
+        let drops = Vec::from_iter(
+            told.loot().iter().map(|stack| format!("{}|{}", stack.item, stack.amount)),
         );
+        assert_logged(&drops, &database.rows(&logged("item_id, amount", "drops")).await, untold);
     }
-    let picked_up = "SELECT item_id, sum(amount) FROM (SELECT item_id, amount FROM drops UNION ALL SELECT item_id, -amount FROM ground_items)
-                     GROUP BY item_id HAVING sum(amount) != 0";
-    let picked_up: Vec<(i32, i32)> =
-        sqlx::query_as(picked_up).fetch_all(&mut database).await.unwrap();
+    let picked_up = "SELECT item_id, sum(amount) FROM (SELECT item_id, amount FROM drops UNION ALL SELECT item_id, -amount FROM ground_items) AS moves
+                     GROUP BY item_id HAVING sum(amount) != 0 ORDER BY item_id";
     assert_eq!(
-        totals,
-        BTreeMap::from_iter(picked_up),
+        Vec::from_iter(totals.iter().map(|(item, amount)| format!("{item}|{amount}"))),
+        database.rows(picked_up).await,
         "what is held and what lies about is all that dropped"
     );
     assert!(told.iter().any(|view| !view.inventory().is_empty()));
@@ -112,19 +98,23 @@ async fn crash_and_audit(host: &Host, config: &[&str], pickups: i64) -> Vec<View
     told
 }
 
-#[tokio::test]
-async fn p1_p2_the_starter_world_keeps_everything_through_kill_9() {
+async fn p1_p2_the_starter_world_keeps_everything_through_kill_9(engine: Engine) {
     let host = Host::new();
-    host.ok(&["init", "world"]);
-    crash_and_audit(&host, &["--config", "world", "--set", "world.start=[2, 9, 10]"], 4).await;
+    host.ok(&["init", "."]);
+    host.write("config.toml", "world.start = [2, 9, 10]\n");
+    let host = host.on(engine);
+    crash_and_audit(&host, &[], &host.database_url(), 4).await;
 }
+
+on_each_engine!(p1_p2_the_starter_world_keeps_everything_through_kill_9);
 
 #[tokio::test]
 #[ignore = "needs ../shared"]
 async fn the_imported_rosco_world_keeps_everything_through_kill_9() {
     let host = Host::new();
     host.ok(&["import", &format!("{SHARED}/worlds/rosco"), "--into", "world"]);
-    let told = crash_and_audit(&host, &["--config", "world"], 6).await;
+    let url = format!("sqlite://{}", host.path("world/tilekeep.db").display());
+    let told = crash_and_audit(&host, &["--config", "world"], &url, 6).await;
     assert!(
         told.iter().any(|view| !view.kills().is_empty() && view.map() != 192),
         "they start indoors, on map 192"

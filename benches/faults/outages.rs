@@ -1,8 +1,8 @@
 //! What can befall a server or its database while traders play.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::process::Command;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
@@ -12,7 +12,7 @@ use tokio::time::sleep;
 use crate::audit::{Books, Findings};
 use crate::common::engine::{Engine, Outsider};
 use crate::common::{Served, eventually};
-use crate::traders::{Market, Told};
+use crate::traders::{Market, Told, Turn};
 use crate::yard::{Yard, item_id};
 
 const TRADERS: usize = 100;
@@ -48,10 +48,8 @@ impl Visit {
         let turns = self.market.turns.clone();
         let (_served, before, told) = self.kill(yard).await;
         let Findings { lost, duplicated, .. } = Books::read(yard).await.audit(&before, &told);
-        let (done, failed) = (turns.done.load(Relaxed), turns.failed.load(Relaxed));
-        println!(
-            "{trial}: {done} turns done and {failed} refused; {lost} lost, {duplicated} duplicated"
-        );
+        let turns = turns.counts.lock().unwrap();
+        println!("{trial}: turns {turns:?}; {lost} lost, {duplicated} duplicated");
         assert_eq!((lost, duplicated), (0, 0));
     }
 
@@ -64,7 +62,7 @@ impl Visit {
 pub async fn kill(engine: Engine, rounds: u32) {
     let yard = Yard::new(engine, TRADERS, &[]).await;
     let (mut served, mut dice) = (yard.serve(), Pcg64Mcg::seed_from_u64(9));
-    let (mut done, mut failed, mut untold, mut last) = (0, 0, 0, None);
+    let (mut all_turns, mut untold, mut last) = (BTreeMap::<Turn, u64>::new(), 0, None);
     for round in 1..=rounds {
         let visit = Visit::begin(&yard, served, round.into()).await;
         // The first trades end after two seconds.
@@ -77,16 +75,25 @@ pub async fn kill(engine: Engine, rounds: u32) {
             (0, 0),
             "lost and duplicated in round {round}"
         );
-        assert!(turns.done.load(Relaxed) > 0, "nobody got anything done in round {round}");
-        (done, failed) = (done + turns.done.load(Relaxed), failed + turns.failed.load(Relaxed));
+        for (turn, count) in turns.counts.lock().unwrap().iter() {
+            *all_turns.entry(*turn).or_default() += count;
+        }
         (served, untold, last) = (next, untold + findings.untold, Some((before, told)));
         if round % 10 == 0 || round == rounds {
             let saves = served.metric("batches_total");
             println!(
-                "{engine:?}, round {round}: {done} turns done and {failed} refused, in {saves} saves; \
+                "{engine:?}, round {round}: turns {all_turns:?} in {saves} saves; \
                  {untold} moves saved but not yet told; 0 lost, 0 duplicated"
             );
         }
+    }
+
+    let count = |turn| all_turns.get(&turn).copied().unwrap_or(0);
+    for turn in [Turn::Loot, Turn::Gift, Turn::Trade, Turn::Warp] {
+        assert!(
+            count(turn) >= rounds.into() && count(turn) > count(Turn::Refused),
+            "too few of {turn:?}"
+        );
     }
 
     // The audit must be able to fail.

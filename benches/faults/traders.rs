@@ -1,9 +1,9 @@
 //! Pairs of players who loot, drop, trade and warp, and remember what they were told.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
@@ -80,27 +80,40 @@ impl Trader {
         Ok(())
     }
 
-    async fn turn(&mut self, other: &mut Self, dice: &mut Pcg64Mcg) -> Result<()> {
+    async fn turn(&mut self, other: &mut Self, dice: &mut Pcg64Mcg) -> Result<Turn> {
         if self.bot.view().is_trading() {
             self.bot.cancel_trade().await?;
         }
         if self.bot.view().map() != other.bot.view().map() {
-            return self.bot.step(Direction::Down).await.map(drop);
+            return self.bot.step(Direction::Down).await.map(|_| Turn::Warp);
         }
         match dice.random_range(0..10) {
-            0..4 => tokio::try_join!(self.loot(), other.loot()).map(drop),
-            4..7 => self.hand_to(other).await,
-            7..9 => self.trade_with(other, [1, 2].map(|_| dice.random_range(1..10))).await,
-            _ => self.bot.step(Direction::Down).await.map(drop),
+            0..4 => tokio::try_join!(self.loot(), other.loot()).map(|_| Turn::Loot),
+            4..7 => self.hand_to(other).await.map(|()| Turn::Gift),
+            7..9 => {
+                let amounts = [1, 2].map(|_| dice.random_range(1..10));
+                self.trade_with(other, amounts).await.map(|()| Turn::Trade)
+            }
+            _ => self.bot.step(Direction::Down).await.map(|_| Turn::Warp),
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Turn {
+    /// Each kills its rat and picks up the drop.
+    Loot,
+    /// By way of the ground.
+    Gift,
+    Trade,
+    Warp,
+    Refused,
 }
 
 /// How the pairs' turns have gone.
 #[derive(Default)]
 pub struct Turns {
-    pub done: AtomicU64,
-    pub failed: AtomicU64,
+    pub counts: Mutex<BTreeMap<Turn, u64>>,
     /// Of pairs.
     pub disconnected: AtomicU64,
 }
@@ -156,16 +169,18 @@ async fn play(
     while pair.iter().all(|trader| trader.bot.view().is_connected()) {
         let [one, other] = &mut pair;
         let (one, other) = if dice.random() { (one, other) } else { (other, one) };
-        match one.turn(other, &mut dice).await {
-            Ok(()) => {
-                [&*done, &turns.done].iter().for_each(|count| _ = count.fetch_add(1, Relaxed))
+        let turn = match one.turn(other, &mut dice).await {
+            Ok(turn) => {
+                done.fetch_add(1, Relaxed);
+                turn
             }
-            Err(_) if !one.bot.view().is_connected() || !other.bot.view().is_connected() => {}
+            Err(_) if !one.bot.view().is_connected() || !other.bot.view().is_connected() => break,
             Err(_) => {
-                turns.failed.fetch_add(1, Relaxed);
                 let _ = one.bot.wait(Duration::from_millis(200)).await;
+                Turn::Refused
             }
-        }
+        };
+        *turns.counts.lock().unwrap().entry(turn).or_default() += 1;
     }
     turns.disconnected.fetch_add(1, Relaxed);
     for trader in &mut pair {

@@ -5,14 +5,11 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::link::{Link, bound, cause, script};
-use super::open::{Opened, Setback};
+use super::open::{Opened, SUPERSEDED, Setback};
 use super::{Job, changes, queries};
 use crate::sim::save::{Answer, BatchNumber};
 
 const RETRY: Duration = Duration::from_millis(250);
-
-const SUPERSEDED: &str = "another tilekeep has used the database since this one lost its \
-                          connection, so this one stops; it confirmed nothing that is not saved";
 
 enum Failure {
     Sql(sqlx::Error),
@@ -34,24 +31,14 @@ pub(super) fn last_number(jobs: &[Job]) -> Option<BatchNumber> {
 }
 
 /// Gives the answer to each query. An error means that these jobs can never be committed.
-/// With no jobs it only makes sure of the connection, and gives up at an outage.
+/// With no jobs it only makes sure of the connection.
 pub(super) async fn commit(database: &mut Opened, jobs: &[Job]) -> Result<Vec<Answer>, String> {
     let (mut answers, mut last_cause) = (Vec::new(), String::new());
     loop {
-        let error = match transact(database, jobs, &mut answers).await {
+        let cause = match attempt(database, jobs, &mut answers).await {
             Ok(()) => return Ok(answers),
-            Err(Failure::Parted(cause)) => return Err(cause),
-            Err(Failure::Sql(error)) => error,
-        };
-        let is_outage = (database.link.dialect().is_outage)(&error);
-        let cause = match database.recover(&error).await {
-            Err(Setback::Superseded) => return Err(SUPERSEDED.into()),
-            _ if !is_outage => {
-                return Err(format!("a save can never be committed: {}", cause(&error)));
-            }
-            _ if jobs.is_empty() => return Ok(answers),
+            Err(Setback::Final(cause)) => return Err(cause),
             Err(Setback::Outage(cause)) => cause,
-            Ok(()) => cause(&error),
         };
         if cause != last_cause {
             tracing::warn!("cannot save, and will keep trying: {cause}");
@@ -59,6 +46,24 @@ pub(super) async fn commit(database: &mut Opened, jobs: &[Job]) -> Result<Vec<An
         }
         sleep(RETRY).await;
     }
+}
+
+async fn attempt(
+    database: &mut Opened,
+    jobs: &[Job],
+    answers: &mut Vec<Answer>,
+) -> Result<(), Setback> {
+    database.reconnect_if_broken().await?;
+    let error = match transact(database, jobs, answers).await {
+        Ok(()) => return Ok(()),
+        Err(Failure::Parted(cause)) => return Err(Setback::Final(cause)),
+        Err(Failure::Sql(error)) => error,
+    };
+    database.roll_back(&error).await;
+    Err(match (database.link.dialect().is_outage)(&error) {
+        true => Setback::Outage(cause(&error)),
+        false => Setback::Final(format!("a save can never be committed: {}", cause(&error))),
+    })
 }
 
 /// Transactions are plain statements, because SQLite ends one by itself on a full disk, and
@@ -83,18 +88,17 @@ async fn transact(
                 Job::Query(query, _) => answers.push(queries::answer(link, query).await?),
             }
         }
-        if after != before {
-            bound!("UPDATE counters SET value = $1 WHERE name = 'batch'", after)
-                .execute(link)
-                .await?;
-        }
     } else if applied != after {
         return Err(Failure::Parted(format!(
             "the database is at save {applied}, but this server has confirmed {before}; it has \
              been restored or replaced, so the server stops"
         )));
     }
-    // Otherwise a commit that reported failure went through, and its answers stand.
+    // Otherwise a commit that reported failure went through, and its answers stand. It writes
+    // the number again even so, since only a write waits for a synchronous standby.
+    if after != before {
+        bound!("UPDATE counters SET value = $1 WHERE name = 'batch'", after).execute(link).await?;
+    }
     script(link, "COMMIT").await?;
     database.last_batch = after;
     Ok(())

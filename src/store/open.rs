@@ -15,6 +15,9 @@ use crate::sim::save::BatchNumber;
 
 pub(super) const IN_USE: &str = "another tilekeep is using it";
 
+pub(super) const SUPERSEDED: &str = "another tilekeep has used the database since this one lost its \
+                                     connection, so this one stops; it confirmed nothing that is not saved";
+
 /// The writer's wait for a lock, after which it says so and tries again.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -32,6 +35,8 @@ pub(super) struct Opened {
     /// Counts the times that it has been opened. A lock goes with its connection, so this is how
     /// a server learns that another has been here meanwhile.
     pub start: i64,
+    /// Its connection to PostgreSQL may hold half a transaction, and must never be used again.
+    is_broken: bool,
 }
 
 pub(super) fn refusal(database: &Database, why: &str) -> String {
@@ -42,7 +47,7 @@ pub(super) fn refusal(database: &Database, why: &str) -> String {
 pub(super) async fn open(database: &Database) -> Result<Opened, String> {
     let (mut link, hold) = take(database).await.map_err(|why| refusal(database, &why))?;
     match prepare(&mut *link, &hold).await {
-        Ok((last_batch, start)) => Ok(Opened { link, hold, last_batch, start }),
+        Ok((last_batch, start)) => Ok(Opened { link, hold, last_batch, start, is_broken: false }),
         Err(why) => {
             // A connection that is only dropped may leave its journal files behind.
             let _ = link.hang_up().await;
@@ -134,33 +139,32 @@ pub(super) async fn migrations_due(link: &mut dyn Link) -> Result<Vec<&'static M
 }
 
 impl Opened {
-    /// After a failure: leaves no transaction open, on a connection that works and holds the lock.
-    pub async fn recover(&mut self, failure: &sqlx::Error) -> Result<(), Setback> {
-        // Where the network has failed, even this would wait in vain.
-        let is_sound = failure.as_database_error().is_some()
-            && script(&mut *self.link, "ROLLBACK").await.is_ok();
-        match &mut self.hold {
-            Hold::Postgres { options, connection_id } if !is_sound => {
-                let mut link = postgres::connect(options, PATIENCE)
-                    .await
-                    .map_err(|error| Setback::Outage(cause(&error)))?;
-                let start = bound!("SELECT value FROM counters WHERE name = 'start'");
-                if start.fetch_number(&mut link).await.is_ok_and(|start| start != self.start) {
-                    return Err(Setback::Superseded);
-                }
-                *connection_id = postgres::lock(&mut link, Some(*connection_id))
-                    .await
-                    .map_err(Setback::Outage)?;
-                self.link = Box::new(link);
-                Ok(())
+    pub async fn roll_back(&mut self, failure: &sqlx::Error) {
+        let is_hopeless =
+            matches!(self.hold, Hold::Postgres { .. }) && postgres::needs_a_new_connection(failure);
+        self.is_broken = is_hopeless || script(&mut *self.link, "ROLLBACK").await.is_err();
+    }
+
+    /// Leaves a connection that holds the lock and has no transaction open.
+    pub async fn reconnect_if_broken(&mut self) -> Result<(), Setback> {
+        if let (true, Hold::Postgres { options, connection_id }) = (self.is_broken, &mut self.hold)
+        {
+            let link = postgres::connect(options, PATIENCE).await;
+            let mut link = link.map_err(|error| Setback::Outage(cause(&error)))?;
+            let start = bound!("SELECT value FROM counters WHERE name = 'start'");
+            if start.fetch_number(&mut link).await.is_ok_and(|start| start != self.start) {
+                return Err(Setback::Final(SUPERSEDED.into()));
             }
-            _ => Ok(()),
+            *connection_id =
+                postgres::lock(&mut link, Some(*connection_id)).await.map_err(Setback::Outage)?;
+            (self.link, self.is_broken) = (Box::new(link), false);
         }
+        Ok(())
     }
 }
 
 pub(super) enum Setback {
     Outage(String),
-    /// Another server has opened the database.
-    Superseded,
+    /// No retry can cure it.
+    Final(String),
 }

@@ -40,9 +40,22 @@ static DIALECT: Dialect = Dialect {
 
 const LOCK_TIMEOUT: &str = "55P03";
 
+/// After a failover, the name may since have come to mean another machine.
+const READ_ONLY: &str = "25006";
+
+/// A prepared statement's table has gained a column.
+const STALE_PLAN: &str = "0A000";
+
+pub(super) fn needs_a_new_connection(error: &sqlx::Error) -> bool {
+    // With no code it was the network that failed, and even a `ROLLBACK` would wait in vain.
+    let code = error.as_database_error().and_then(|error| error.code());
+    code.is_none_or(|code| code == READ_ONLY || code == STALE_PLAN)
+}
+
 fn is_outage(error: &sqlx::Error) -> bool {
     // The connection, a read-only or expired transaction, a deadlock, resources, a shutdown, I/O.
-    const PASSING: [&str; 8] = ["08", "25", "40", "53", "57", "58", "XX000", LOCK_TIMEOUT];
+    const PASSING: [&str; 9] =
+        ["08", "25", "40", "53", "57", "58", "XX000", LOCK_TIMEOUT, STALE_PLAN];
     match error.as_database_error().and_then(|error| error.code()) {
         Some(code) => PASSING.iter().any(|class| code.starts_with(class)),
         None => {

@@ -59,7 +59,11 @@ impl Writer {
             } else if let Hold::Sqlite { .. } = self.database.hold {
                 self.shared.queued.notified().await;
             } else if timeout(HEARTBEAT, self.shared.queued.notified()).await.is_err() {
-                self.commit_watching_lag(&[]).await?;
+                let shared = self.shared.clone();
+                tokio::select! {
+                    beat = self.commit_watching_lag(&[]) => drop(beat?),
+                    () = closed_with_nothing_to_save(&shared) => {}
+                }
             }
         }
     }
@@ -93,6 +97,16 @@ impl Writer {
         for (reply, answer) in replies.zip(answers) {
             // Whoever asked may have disconnected.
             let _ = reply.send(answer);
+        }
+    }
+}
+
+async fn closed_with_nothing_to_save(shared: &Shared) {
+    loop {
+        shared.queued.notified().await;
+        let queue = shared.queue();
+        if queue.is_closed && queue.jobs.is_empty() {
+            return;
         }
     }
 }

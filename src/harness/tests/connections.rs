@@ -137,15 +137,14 @@ fn a_flood_is_slowed_to_100_packets_a_second() -> Result<()> {
 
 #[test]
 fn a_client_that_reads_nothing_is_closed_at_the_outbound_cap() -> Result<()> {
-    let crowd = Scene::new().set("server.ping_seconds", 3600).spawn_with(
-        "Crier",
-        (5, 7),
-        "speed = 7, amount = 250",
-    );
+    let scene =
+        Scene::new().set("server.ping_seconds", 3600).set("limits.packets_per_second", 1000);
+    let crowd = scene.spawn_with("Crier", (5, 7), "speed = 7, amount = 250");
     crowd.harness().run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         ann.freeze(true);
         (0..1000).try_for_each(|_| ann.send(&RefreshRequestClientPacket {}))?;
+        bo.set_patience(Duration::from_secs(30));
         bo.expect("ann to go", |view| view.players().count() == 0).await
     })
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Notify;
 
 use super::*;
 use crate::store::copy::{TABLES, copy};
@@ -18,6 +19,9 @@ struct Cable {
     /// The next `COMMIT` arrives, and then the store's end breaks. The database never learns.
     breaks_at_commit: AtomicBool,
     takes_no_calls: AtomicBool,
+    /// The next kill's row is held up until a call has been refused.
+    stalls_at_a_kill: AtomicBool,
+    refused: Notify,
 }
 
 impl Cable {
@@ -29,7 +33,9 @@ impl Cable {
         let carrier = cable.clone();
         tokio::spawn(async move {
             while let Ok((store, _)) = near.accept().await {
-                if !carrier.takes_no_calls.load(SeqCst) {
+                if carrier.takes_no_calls.load(SeqCst) {
+                    carrier.refused.notify_waiters();
+                } else {
                     tokio::spawn(carrier.clone().carry(store, far));
                 }
             }
@@ -44,6 +50,11 @@ impl Cable {
             let read = tokio::select! { read = store.read_buf(&mut up) => read, read = database.read_buf(&mut down) => read };
             if read? == 0 {
                 return Ok(());
+            }
+            if String::from_utf8_lossy(&up).contains("INTO kills")
+                && self.stalls_at_a_kill.swap(false, SeqCst)
+            {
+                self.refused.notified().await;
             }
             store.write_all(&down).await?;
             database.write_all(&up).await?;
@@ -68,6 +79,67 @@ async fn p2_a_commit_whose_answer_is_lost_counts_once_and_keeps_its_answers() {
     assert_eq!(fixture.rows(KILLS_AND_GOLD).await, ["1|5"]);
     assert_eq!(fixture.rows("SELECT played_minutes FROM characters").await, ["3"]);
     assert!(refusal(&fixture.scratch.url).await.ends_with("another tilekeep is using it"));
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn p2_a_connection_that_was_given_up_in_mid_transaction_is_not_used_when_it_comes_back() {
+    let (fixture, cable) = Cable::fixture().await;
+    cable.takes_no_calls.store(true, SeqCst);
+    cable.stalls_at_a_kill.store(true, SeqCst);
+    let let_it_reconnect = async {
+        cable.refused.notified().await;
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        cable.takes_no_calls.store(false, SeqCst);
+    };
+    let batch = vec![Change::Played { character: 1, minutes: 3 }, kill()];
+    tokio::join!(let_it_reconnect, fixture.commit(batch));
+    assert_eq!(fixture.rows("SELECT played_minutes FROM characters").await, ["3"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_save_that_no_synchronous_standby_has_is_not_confirmed_by_its_retry() {
+    let fixture = Fixture::new(Engine::Postgres).await;
+    let wait_for = async |standby| {
+        fixture.rows(&format!("ALTER SYSTEM SET synchronous_standby_names = '{standby}'")).await;
+        fixture.rows("SELECT pg_reload_conf(), pg_sleep(2)").await;
+    };
+    wait_for("absent").await;
+    tokio::select! {
+        () = fixture.commit(vec![gold(5), kill()]) => panic!("it was confirmed"),
+        () = fixture.until(Health::Lost) => {}
+    }
+    wait_for("").await;
+    fixture.commit(Vec::new()).await;
+    assert_eq!(fixture.rows(KILLS_AND_GOLD).await, ["1|5"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn p13_a_read_only_connection_is_replaced_and_so_is_one_whose_tables_have_grown() {
+    let fixture = Fixture::new(Engine::Postgres).await;
+    let mut host = Outsider::connect(&fixture.scratch.url).await;
+    host.rows("ALTER ROLE keeper SET default_transaction_read_only = on").await;
+    host.rows("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'tilekeep'").await;
+    fixture.store.save(vec![gold(5)]);
+    fixture.until(Health::Behind).await;
+    host.rows("ALTER ROLE keeper RESET default_transaction_read_only").await;
+
+    let annie = || fixture.store.ask(Query::Account { name: "annie".into() });
+    let before = annie().await.unwrap();
+    host.rows("ALTER TABLE accounts ADD note TEXT").await;
+    assert_eq!(annie().await, Ok(before));
+    assert_eq!(fixture.rows(KILLS_AND_GOLD).await, ["0|5"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn p13_an_idle_server_notices_that_the_database_is_gone_and_can_still_stop() {
+    let mut fixture = Fixture::new(Engine::Postgres).await;
+    fixture.scratch.stop_postgres("fast");
+    fixture.until(Health::Behind).await;
+    fixture.close().await;
 }
 
 #[tokio::test]
