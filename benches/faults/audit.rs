@@ -54,8 +54,9 @@ impl Books {
         }
     }
 
-    /// `before` is from the start of the visit that the traders tell of.
-    pub fn audit(&self, before: &Self, told: &[Told]) -> Findings {
+    /// `before` is from the start of the visit that the traders tell of. Each may have had
+    /// `unanswered_swings`, and so killed that many rats that it never heard of.
+    pub fn audit(&self, before: &Self, told: &[Told], unanswered_swings: i64) -> Findings {
         assert_eq!(told.len(), self.inventories.len());
         let mut findings = Findings::default();
         let of = |sums: &BTreeMap<i64, i64>, n| sums.get(&item_id(n).into()).copied().unwrap_or(0);
@@ -72,9 +73,8 @@ impl Books {
                     .for_each(|n| findings.weigh(amount(kept, *n), amount(at_the_end, *n)));
             }
 
-            // One more kill than it saw may have been saved.
             let kills = (of(&self.dropped, n) - of(&before.dropped, n)) / i64::from(STACK);
-            let untold = i64::from(kills == loot + 1);
+            let untold = (kills - loot).clamp(0, unanswered_swings);
             findings.untold += untold;
             findings.weigh(kills, loot + untold);
             findings.weigh(self.experience[n], i64::from(*experience) + untold);

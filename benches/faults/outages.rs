@@ -47,7 +47,7 @@ impl Visit {
     async fn kill_and_audit(self, yard: &Yard, trial: &str) {
         let turns = self.market.turns.clone();
         let (_served, before, told) = self.kill(yard).await;
-        let Findings { lost, duplicated, .. } = Books::read(yard).await.audit(&before, &told);
+        let Findings { lost, duplicated, .. } = Books::read(yard).await.audit(&before, &told, 1);
         let turns = turns.counts.lock().unwrap();
         println!("{trial}: turns {turns:?}; {lost} lost, {duplicated} duplicated");
         assert_eq!((lost, duplicated), (0, 0));
@@ -69,7 +69,7 @@ pub async fn kill(engine: Engine, rounds: u32) {
         sleep(Duration::from_micros(dice.random_range(1_500_000..3_500_000))).await;
         let turns = visit.market.turns.clone();
         let (next, before, told) = visit.kill(&yard).await;
-        let findings = Books::read(&yard).await.audit(&before, &told);
+        let findings = Books::read(&yard).await.audit(&before, &told, 1);
         assert_eq!(
             (findings.lost, findings.duplicated),
             (0, 0),
@@ -105,7 +105,7 @@ pub async fn kill(engine: Engine, rounds: u32) {
         item_id(50),
     );
     yard.host.sql(&forge).await;
-    let forged = Books::read(&yard).await.audit(&before, &told);
+    let forged = Books::read(&yard).await.audit(&before, &told, 1);
     assert!(forged.lost > 0 && forged.duplicated > 0, "the audit missed a forgery: {forged:?}");
 }
 
@@ -145,7 +145,8 @@ pub async fn lock(engine: Engine) {
         eventually(|| served.metric("connections") == 0.0),
         "their last saves never went through"
     );
-    let Findings { lost, duplicated, untold } = Books::read(&yard).await.audit(&before, &told);
+    // Blows land for the first two seconds of an outage.
+    let Findings { lost, duplicated, untold } = Books::read(&yard).await.audit(&before, &told, 5);
     println!(
         "locked for 5 s with nobody disconnected, and for 35 s: {untold} moves saved afterwards; {lost} lost, {duplicated} duplicated"
     );
