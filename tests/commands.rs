@@ -9,6 +9,8 @@ mod common;
 mod hosting;
 #[path = "commands/operating.rs"]
 mod operating;
+#[path = "commands/swarm.rs"]
+mod swarm;
 
 use std::fs;
 use std::net::TcpListener;

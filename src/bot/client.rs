@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
 
 use bytes::BytesMut;
 use eolib::protocol::Coords;
@@ -10,6 +11,7 @@ use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData
 use tokio::sync::Notify;
 
 use super::files::{FileCache, Revision};
+use super::swarm::Ear;
 use super::view::View;
 use crate::content::map::Map;
 use crate::lock::lock;
@@ -17,6 +19,9 @@ use crate::packet::{Packet, Raw};
 use crate::wire::{ClientEnd, Keys};
 
 const KEPT_PACKETS: usize = 1000;
+
+/// A swarm's player looks for none, and there are thousands of them.
+const KEPT_IN_A_SWARM: usize = 16;
 
 /// Nothing tells of a door closing; eoweb shuts it after this long.
 const DOOR_OPEN_MS: i64 = 3000;
@@ -108,6 +113,7 @@ pub(crate) struct Client {
     pub(super) view: View,
     pub(super) log: VecDeque<Received>,
     pub(super) files: Arc<FileCache>,
+    pub(super) ear: Option<Ear>,
     /// How many packets have left the front of the log.
     forgotten: u64,
     connected_ms: i64,
@@ -171,6 +177,10 @@ impl Client {
         self.warp.as_ref().map_or(self.view.is_dead, |warp| warp.is_answered) && !self.holds_warps
     }
 
+    pub(super) fn has_warped_since(&self, mark: u64) -> bool {
+        self.find(mark, |raw| raw.is::<WarpAgreeServerPacket>().then_some(())).is_some()
+    }
+
     pub(super) fn has_warp_request(&self) -> bool {
         self.warp.is_some()
     }
@@ -184,7 +194,11 @@ impl Client {
     fn receive(&mut self, bytes: &[u8], now_ms: i64) -> Result<(), String> {
         self.input.extend_from_slice(bytes);
         while let Some(raw) = self.wire.read(&mut self.input).map_err(|error| error.to_string())? {
-            if self.log.len() == KEPT_PACKETS {
+            if let Some(ear) = &mut self.ear {
+                ear.hear(&raw, Instant::now());
+            }
+            while self.log.len() >= if self.ear.is_some() { KEPT_IN_A_SWARM } else { KEPT_PACKETS }
+            {
                 self.log.pop_front();
                 self.forgotten += 1;
             }

@@ -78,7 +78,10 @@ impl Bot {
         self.rest().await
     }
 
-    fn begin_swing(&mut self, direction: Direction) -> Result<(AttackUseClientPacket, u64)> {
+    pub(super) fn begin_swing(
+        &mut self,
+        direction: Direction,
+    ) -> Result<(AttackUseClientPacket, u64)> {
         self.line.change(|client| client.view.direction = direction);
         let request = AttackUseClientPacket { direction, timestamp: self.timestamp() };
         self.begin(&request, SWING_MS).map(|mark| (request, mark))

@@ -40,6 +40,12 @@ impl Gateway {
         Self::new(Arc::new(Socket::new(Target::WebSocket(address))))
     }
 
+    /// For a swarm. On loopback, each bot comes from an address of its own, as players do.
+    pub(crate) fn from_many_addresses(address: SocketAddr, is_websocket: bool) -> Self {
+        let target = if is_websocket { Target::WebSocket(address) } else { Target::Tcp(address) };
+        Self::new(Arc::new(Socket::from_many_addresses(target)))
+    }
+
     /// To a server in this process.
     pub(crate) fn local(connect: impl Fn() -> DuplexStream + Send + Sync + 'static) -> Self {
         Self::new(Arc::new(Socket::new(Target::Local(Box::new(connect)))))

@@ -58,8 +58,7 @@ impl Bot {
         }
         self.until("the scroll's warp", |client| {
             let is_held = client.has_warp_request() && !client.is_warping();
-            let arrival = client.find(mark, |raw| raw.is::<WarpAgreeServerPacket>().then_some(()));
-            arrival.or(is_held.then_some(()))
+            (is_held || client.has_warped_since(mark)).then_some(())
         })
         .await
     }

@@ -18,10 +18,14 @@ type Selection = WelcomeReplyServerPacketWelcomeCodeDataSelectCharacter;
 
 const CHALLENGE: i32 = 7_654_321;
 const HDID: &str = "123456789";
-const JOIN_PASSWORD: &str = "simulated";
+pub(super) const JOIN_PASSWORD: &str = "simulated";
 
 /// How often a login is tried again while the account's last connection is still being saved.
 const RELOGIN_MS: i64 = 200;
+
+pub(super) fn account_of(character: &str) -> String {
+    format!("{character}bot")
+}
 
 impl Bot {
     /// Registers an account.
@@ -113,7 +117,7 @@ impl Bot {
     }
 
     pub(super) async fn join(&mut self, name: &str) -> Result<()> {
-        let account = format!("{name}bot");
+        let account = account_of(name);
         let made = self.try_create_account(&account, JOIN_PASSWORD).await?;
         let deadline_ms = self.now_ms() + self.patience_ms;
         loop {

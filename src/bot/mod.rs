@@ -27,8 +27,8 @@ mod places;
 mod play;
 mod quests;
 mod shops;
-
 mod socket;
+pub(crate) mod swarm;
 mod town;
 mod trade;
 mod view;

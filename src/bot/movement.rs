@@ -10,7 +10,7 @@ use super::view::{View, coords};
 use super::way::Way;
 use super::{Bot, ClientPacket, Result, STEP_MS};
 use crate::packet::Raw;
-use crate::packet::geometry::{ahead, at, distance};
+use crate::packet::geometry::{at, distance};
 
 /// How often one walk may have to start on a longer way before that counts as getting nowhere.
 const MAX_DETOURS: u32 = 50;
@@ -33,12 +33,7 @@ impl Bot {
     /// False if the server refused it.
     pub async fn step(&mut self, direction: Direction) -> Result<bool> {
         self.rest().await?;
-        let to = ahead(self.look(|view| view.tile), direction);
-        self.line.change(|client| {
-            (client.view.stepping_to, client.view.direction) = (Some(to), direction)
-        });
-        let walk_action = WalkAction { direction, timestamp: self.timestamp(), coords: to };
-        let mark = self.begin(&WalkPlayerClientPacket { walk_action }, STEP_MS)?;
+        let mark = self.begin_step(direction)?;
         let verdict = |raw: &Raw| {
             let is_refusal = raw.is::<RefreshReplyServerPacket>();
             (is_refusal || raw.is::<WalkReplyServerPacket>() || raw.is::<WarpRequestServerPacket>())
@@ -47,6 +42,15 @@ impl Bot {
         let is_taken =
             self.until("an answer to a step", |client| client.find(mark, verdict)).await?;
         self.until("its warp to end", |client| (!client.is_warping()).then_some(is_taken)).await
+    }
+
+    pub(super) fn begin_step(&mut self, direction: Direction) -> Result<u64> {
+        let to = self.look(|view| view.ahead(direction));
+        self.line.change(|client| {
+            (client.view.stepping_to, client.view.direction) = (Some(to), direction)
+        });
+        let walk_action = WalkAction { direction, timestamp: self.timestamp(), coords: to };
+        self.begin(&WalkPlayerClientPacket { walk_action }, STEP_MS)
     }
 
     /// Turns on the spot.
@@ -135,7 +139,7 @@ impl Bot {
             return Ok(Headway::Blocked);
         };
         let (to, door) = self.look(|view| {
-            let to = ahead(view.tile, direction);
+            let to = view.ahead(direction);
             (to, view.map.as_ref().and_then(|map| map.warp(to)).map_or(0, |warp| warp.door))
         });
         let mark = self.with_client(|client| client.mark());

@@ -1,13 +1,14 @@
 //! Moves a bot's bytes over a real connection, on the real clock.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream};
-use tokio::net::TcpStream;
+use tokio::net::{TcpSocket, TcpStream};
 use tokio::time::{Instant, timeout};
 
 use super::{Line, PATIENCE_MS, Route};
@@ -22,15 +23,35 @@ pub(super) enum Target {
 pub(super) struct Socket {
     target: Target,
     epoch: Instant,
+    /// Counts its connections, if each is to come from a loopback address of its own.
+    sources: Option<AtomicU32>,
 }
 
 impl Socket {
     pub fn new(target: Target) -> Self {
-        Self { target, epoch: Instant::now() }
+        Self { target, epoch: Instant::now(), sources: None }
+    }
+
+    pub fn from_many_addresses(target: Target) -> Self {
+        Self { sources: Some(AtomicU32::new(0)), ..Self::new(target) }
+    }
+
+    async fn connect(&self, address: SocketAddr) -> io::Result<TcpStream> {
+        // Only Linux has all of 127.0.0.0/8 without being set up for it.
+        let is_possible =
+            cfg!(target_os = "linux") && address.is_ipv4() && address.ip().is_loopback();
+        let Some(sources) = self.sources.as_ref().filter(|_| is_possible) else {
+            return TcpStream::connect(address).await;
+        };
+        let n = sources.fetch_add(1, Ordering::Relaxed);
+        let source = Ipv4Addr::new(127, 1, (n / 250 % 250) as u8, 1 + (n % 250) as u8);
+        let socket = TcpSocket::new_v4()?;
+        socket.bind((source, 0).into())?;
+        socket.connect(address).await
     }
 
     async fn open(&self, address: SocketAddr, line: Arc<Line>) -> io::Result<()> {
-        let socket = TcpStream::connect(address).await?;
+        let socket = self.connect(address).await?;
         socket.set_nodelay(true)?;
         match self.target {
             Target::WebSocket(_) => {

@@ -11,6 +11,7 @@ mod output;
 mod replay;
 mod serve;
 mod sources;
+mod swarm;
 mod tables;
 mod watch;
 
@@ -89,6 +90,8 @@ enum Command {
     Replay(replay::Replay),
     /// Follow a map of a running server in the terminal
     Watch(watch::Watch),
+    /// Play many simulated players against a running server, and measure it
+    Swarm(swarm::Arguments),
 }
 
 #[derive(Args)]
@@ -190,6 +193,7 @@ pub fn main() -> ExitCode {
         }
         Command::Replay(arguments) => replay::replay(&arguments),
         Command::Watch(arguments) => watch::watch(&arguments),
+        Command::Swarm(arguments) => swarm::swarm(&arguments),
     };
     outcome.map_or_else(|message| output::fail(&message), |()| ExitCode::SUCCESS)
 }

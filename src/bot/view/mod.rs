@@ -16,7 +16,7 @@ use self::character::Worn;
 pub(super) use self::character::slots;
 use super::files::Pubs;
 use crate::content::map::Map;
-use crate::packet::geometry::{at, distance};
+use crate::packet::geometry::{ahead, at, distance};
 
 /// An NPC in view.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -247,6 +247,10 @@ impl View {
     /// The name of a kind of NPC; empty if the pub has no such id.
     pub fn npc_name(&self, id: i32) -> &str {
         self.pubs.npc(id).map_or("", |record| &record.name)
+    }
+
+    pub(super) fn ahead(&self, direction: Direction) -> Coords {
+        ahead(self.tile, direction)
     }
 
     pub(super) fn is_own_loot(&self, stack: &Stack) -> bool {

@@ -27,7 +27,7 @@ use crate::testing::{GOLD, Scene};
 const SECOND: Duration = Duration::from_secs(1);
 
 impl Scene {
-    fn harness(&self) -> Harness {
+    pub(crate) fn harness(&self) -> Harness {
         Harness::new(&self.world())
     }
 

@@ -1,0 +1,109 @@
+//! Gets a swarm's players into the game, and onto their maps of the benchmark world.
+
+use std::time::Duration;
+
+use eolib::protocol::Direction;
+
+use crate::bot::menu::{JOIN_PASSWORD, account_of};
+use crate::bot::{Bot, Gateway, Result, View};
+
+/// A login waits for the password hashes of all who came before it.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Some servers turn a login away when they are busy.
+const TRIES: u64 = 4;
+
+/// The benchmark world's hub is a tree of warps, four steps deep from this tile.
+const HUB: (i32, (i32, i32)) = (1, (1, 1));
+const FIELDS: usize = 100;
+const CROWD_MAP: i32 = 102;
+const CROWD_EXITS: usize = 56;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// Where new characters start, in any world.
+    Start,
+    /// Evenly over the benchmark world's fields.
+    Spread,
+    /// On its crowd map.
+    Crowd,
+}
+
+impl Layout {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Spread => "spread",
+            Self::Crowd => "crowd",
+        }
+    }
+
+    /// The map of player `n`, and the steps through the hub that lead there.
+    pub(super) fn way(self, n: usize) -> Option<(i32, [Direction; 4])> {
+        let (map, exit) = match self {
+            Self::Start => return None,
+            Self::Spread => (2 + (n % FIELDS) as i32, 2 * (n % FIELDS) + n / FIELDS % 2),
+            Self::Crowd => (CROWD_MAP, 2 * FIELDS + n % CROWD_EXITS),
+        };
+        Some((map, [64, 16, 4, 1].map(|place| Direction::from((exit / place % 4) as i32))))
+    }
+
+    pub(super) async fn arrive(self, gateway: &Gateway, n: usize) -> Result<Bot> {
+        let mut bot = join(gateway, &name(self.name(), n)).await?;
+        let Some((map, steps)) = self.way(n).filter(|(map, _)| *map != bot.look(View::map)) else {
+            return Ok(bot);
+        };
+        if bot.look(|view| (view.map(), view.tile())) != HUB {
+            return Err(bot.fail(
+                "it is not at (1, 1) of map 1, where the benchmark world starts; serve that world, \
+                 with a new database",
+            ));
+        }
+        for direction in steps {
+            let (to, mark) =
+                bot.with_client(|client| (client.view.ahead(direction), client.mark()));
+            if bot.look(|view| view.map.as_ref().is_none_or(|map| map.warp(to).is_none())) {
+                return Err(bot.fail("map 1 is not the benchmark world's hub"));
+            }
+            bot.step(direction).await?;
+            bot.until("a warp of the hub", |client| client.has_warped_since(mark).then_some(()))
+                .await?;
+        }
+        bot.expect(&format!("to be on map {map}"), |view| view.map() == map).await.map(|()| bot)
+    }
+}
+
+/// Each layout has characters of its own, since no field has a way out.
+fn name(prefix: &str, n: usize) -> String {
+    let letters = [17_576, 676, 26, 1].map(|place| char::from(b'a' + (n / place % 26) as u8));
+    prefix.chars().chain(letters).collect()
+}
+
+async fn connect(gateway: &Gateway) -> Result<Bot> {
+    let mut bot = gateway.connect().await?;
+    bot.set_patience(PATIENCE);
+    Ok(bot)
+}
+
+async fn join(gateway: &Gateway, name: &str) -> Result<Bot> {
+    let mut tries = 0;
+    loop {
+        let mut bot = connect(gateway).await?;
+        tries += 1;
+        match bot.join(name).await {
+            Err(_) if tries < TRIES => drop(bot),
+            joined => return joined.map(|()| bot),
+        }
+        gateway.route.sleep_until(gateway.route.now_ms() + 500 * tries as i64).await;
+    }
+}
+
+pub(super) async fn enrol(gateway: &Gateway, n: usize) -> Result<()> {
+    join(gateway, &name("rush", n)).await.map(drop)
+}
+
+pub(super) async fn drop_in(gateway: &Gateway, n: usize) -> Result<()> {
+    let (mut bot, name) = (connect(gateway).await?, name("rush", n));
+    bot.log_in(&account_of(&name), JOIN_PASSWORD).await?;
+    bot.enter(&name).await
+}

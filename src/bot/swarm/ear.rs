@@ -1,0 +1,109 @@
+//! Times packets as they arrive, so that a bot's own wait for its turn is not counted.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use eolib::protocol::net::server::{
+    NpcPlayerServerPacket, RefreshReplyServerPacket, WalkReplyServerPacket,
+};
+use hdrhistogram::Histogram;
+
+use super::routine::Deed;
+use crate::lock::lock;
+use crate::packet::Raw;
+
+/// Durations to three figures, in memory that does not grow with their count.
+pub(crate) struct Timings(Option<Histogram<u64>>);
+
+impl Timings {
+    fn new() -> Self {
+        Self(Histogram::new(3).ok())
+    }
+
+    fn add(&mut self, duration: Duration) {
+        if let Some(histogram) = &mut self.0 {
+            // It grows to hold any value, so this cannot fail.
+            let _ = histogram.record(duration.as_micros() as u64);
+        }
+    }
+
+    /// `None` if nothing was timed.
+    pub fn percentile_ms(&self, percent: f64) -> Option<f64> {
+        let histogram = self.0.as_ref().filter(|histogram| !histogram.is_empty())?;
+        Some(histogram.value_at_percentile(percent) as f64 / 1000.0)
+    }
+}
+
+/// What a whole swarm has done and heard.
+pub(crate) struct Readings {
+    act: Duration,
+    pub deeds: BTreeMap<Deed, u64>,
+    /// From a step to its reply.
+    pub walks: Timings,
+    pub refused_walks: u64,
+    /// Not answered within a step's time. One that is answered later is timed all the same.
+    pub late_walks: u64,
+    /// Steps and blows of NPCs, once for each player who is told.
+    pub npc_updates: u64,
+    /// How far the gap between two acts of an NPC is from what it should be.
+    pub cadence_errors: Timings,
+}
+
+impl Readings {
+    pub(super) fn new(act: Duration) -> Self {
+        Self {
+            act,
+            deeds: BTreeMap::new(),
+            walks: Timings::new(),
+            refused_walks: 0,
+            late_walks: 0,
+            npc_updates: 0,
+            cadence_errors: Timings::new(),
+        }
+    }
+
+    pub(super) fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(self.act))
+    }
+}
+
+/// One player's part in the readings.
+pub(in crate::bot) struct Ear {
+    readings: Arc<Mutex<Readings>>,
+    /// Of the step that has had no answer yet.
+    pub(super) stepped_at: Option<Instant>,
+    /// It has asked for the view, so a view that comes is no refusal.
+    pub(super) has_given_up: bool,
+    /// By NPC index.
+    acted_at: BTreeMap<i32, Instant>,
+}
+
+impl Ear {
+    pub(super) fn new(readings: Arc<Mutex<Readings>>) -> Self {
+        Self { readings, stepped_at: None, has_given_up: false, acted_at: BTreeMap::new() }
+    }
+
+    pub fn hear(&mut self, raw: &Raw, now: Instant) {
+        if raw.is::<WalkReplyServerPacket>() {
+            if let Some(stepped_at) = self.stepped_at.take() {
+                lock(&self.readings).walks.add(now - stepped_at);
+            }
+        } else if raw.is::<RefreshReplyServerPacket>() {
+            if self.stepped_at.take().is_some() && !self.has_given_up {
+                lock(&self.readings).refused_walks += 1;
+            }
+        } else if let Some(NpcPlayerServerPacket { positions, attacks, .. }) = raw.read() {
+            let readings = &mut *lock(&self.readings);
+            let steps = positions.iter().map(|step| step.npc_index);
+            for index in steps.chain(attacks.iter().map(|blow| blow.npc_index)) {
+                readings.npc_updates += 1;
+                let gap = self.acted_at.insert(index, now).map(|before| now - before);
+                // A longer gap is a pause, or time out of view.
+                if let Some(gap) = gap.filter(|gap| *gap < readings.act * 3 / 2) {
+                    readings.cadence_errors.add(gap.abs_diff(readings.act));
+                }
+            }
+        }
+    }
+}

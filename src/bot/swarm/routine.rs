@@ -1,0 +1,159 @@
+//! What a swarm's player does: about two things a second, whatever the server makes of them.
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use eolib::protocol::Direction;
+use eolib::protocol::net::client::*;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::{Ear, Readings};
+use crate::bot::view::{Stack, View, coords};
+use crate::bot::{Bot, Error, GESTURE_MS, Result};
+use crate::content::npc::fights;
+use crate::lock::lock;
+use crate::packet::STEP_MS;
+use crate::packet::geometry::{DIRECTIONS, direction_to, pair};
+
+const LINE: &str = "anyone selling a hammer?";
+
+/// After this many swings or a kill, it walks this many steps before it fights again.
+const SWINGS: u32 = 6;
+const RETREAT_STEPS: u32 = 4;
+
+const REFRESH_MS: i64 = 1100;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Deed {
+    Walk,
+    Attack,
+    Turn,
+    PickUp,
+    Chat,
+}
+
+enum Choice {
+    Walk(Direction),
+    Attack(Direction),
+    Turn(Direction),
+    PickUp(i32),
+    Chat,
+    Wait,
+}
+
+struct Routine {
+    dice: Pcg64Mcg,
+    /// Its newest drop that it has tried for.
+    tried: Option<Stack>,
+    /// The index of the NPC that it has just swung at.
+    foe: Option<i32>,
+    swings: u32,
+    steps_owed: u32,
+}
+
+impl Routine {
+    fn choose(&mut self, view: &View) -> Choice {
+        let has_killed = self.foe.take().is_some_and(|index| !view.npcs.contains_key(&index));
+        if has_killed || self.swings >= SWINGS {
+            (self.swings, self.steps_owed) = (0, RETREAT_STEPS);
+        }
+        if let Some(drop) = view.loot().last().filter(|drop| self.tried.as_ref() != Some(drop)) {
+            self.tried = Some(drop.clone());
+            return Choice::PickUp(drop.uid);
+        }
+        if self.dice.random_ratio(1, 60) {
+            return Choice::Chat;
+        }
+        let ways = Vec::from_iter(DIRECTIONS.into_iter().filter(|way| is_free(view, *way)));
+        match neighbour(view).filter(|_| self.steps_owed == 0 || ways.is_empty()) {
+            Some((index, way)) if way == view.direction => {
+                (self.foe, self.swings) = (Some(index), self.swings + 1);
+                Choice::Attack(way)
+            }
+            Some((_, way)) => Choice::Turn(way),
+            None => {
+                self.steps_owed = self.steps_owed.saturating_sub(1);
+                match ways.contains(&view.direction) && self.dice.random_ratio(3, 4) {
+                    true => Choice::Walk(view.direction),
+                    false => {
+                        ways.choose(&mut self.dice).copied().map_or(Choice::Wait, Choice::Walk)
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn is_free(view: &View, way: Direction) -> bool {
+    let tile = view.ahead(way);
+    let mut bodies = view.players().map(|it| it.tile).chain(view.npcs().map(|it| it.tile));
+    view.map.as_ref().is_some_and(|map| map.is_walkable(tile) && map.warp(tile).is_none())
+        && !bodies.any(|body| body == pair(tile))
+}
+
+/// An NPC that it can hit, the one that it faces first.
+fn neighbour(view: &View) -> Option<(i32, Direction)> {
+    let near =
+        view.npcs().filter_map(|npc| Some((npc, direction_to(view.tile, coords(npc.tile))?)));
+    near.filter(|(npc, _)| view.pubs.npc(npc.id).is_some_and(fights))
+        .map(|(npc, way)| (npc.index, way))
+        .min_by_key(|(_, way)| *way != view.direction)
+}
+
+/// Plays until its connection ends, and says why it did.
+pub(super) async fn play(mut bot: Bot, seed: u64, readings: Arc<Mutex<Readings>>) -> Error {
+    bot.with_client(|client| client.ear = Some(Ear::new(readings.clone())));
+    let Err(why) = bot.keep_to_routine(Pcg64Mcg::seed_from_u64(seed), &readings).await;
+    why
+}
+
+impl Bot {
+    async fn keep_to_routine(
+        &mut self,
+        mut dice: Pcg64Mcg,
+        readings: &Mutex<Readings>,
+    ) -> Result<Infallible> {
+        // Those who arrive together would otherwise step together.
+        self.ready_at_ms = self.ready_at_ms.max(self.now_ms()) + dice.random_range(0..STEP_MS);
+        let mut routine = Routine { dice, tried: None, foe: None, swings: 0, steps_owed: 0 };
+        loop {
+            self.rest().await?;
+            let deed = match self.look(|view| routine.choose(view)) {
+                Choice::Walk(way) => self.timed_step(way, readings).await.map(|()| Deed::Walk),
+                Choice::Attack(way) => self.begin_swing(way).map(|_| Deed::Attack),
+                Choice::Turn(way) => self.face(way).await.map(|()| Deed::Turn),
+                Choice::PickUp(item_index) => {
+                    self.gesture(&ItemGetClientPacket { item_index }).await.map(|_| Deed::PickUp)
+                }
+                Choice::Chat => {
+                    let line = TalkReportClientPacket { message: LINE.into() };
+                    self.gesture(&line).await.map(|_| Deed::Chat)
+                }
+                Choice::Wait => {
+                    self.ready_at_ms = self.now_ms() + GESTURE_MS;
+                    continue;
+                }
+            };
+            *lock(readings).deeds.entry(deed?).or_default() += 1;
+        }
+    }
+
+    async fn timed_step(&mut self, direction: Direction, readings: &Mutex<Readings>) -> Result<()> {
+        self.with_ear(|ear| (ear.stepped_at, ear.has_given_up) = (Some(Instant::now()), false));
+        self.begin_step(direction)?;
+        self.sleep_until(self.ready_at_ms).await?;
+        if self.with_ear(|ear| ear.stepped_at.is_some()) == Some(true) {
+            lock(readings).late_walks += 1;
+            self.with_ear(|ear| ear.has_given_up = true);
+            self.begin(&RefreshRequestClientPacket {}, REFRESH_MS)?;
+        }
+        Ok(())
+    }
+
+    fn with_ear<T>(&self, work: impl FnOnce(&mut Ear) -> T) -> Option<T> {
+        self.with_client(|client| client.ear.as_mut().map(work))
+    }
+}

@@ -1,0 +1,72 @@
+use eolib::protocol::Direction::*;
+use eolib::protocol::net::server::*;
+use futures_util::future::select;
+
+use super::*;
+use crate::packet::Raw;
+use crate::testing::Scene;
+
+const ACT: Duration = Duration::from_millis(625);
+
+fn readings() -> Arc<Mutex<Readings>> {
+    Arc::new(Mutex::new(Readings::new(ACT)))
+}
+
+fn npc_steps(npc_index: i32) -> Raw {
+    let positions = vec![NpcUpdatePosition { npc_index, ..Default::default() }];
+    Raw::of(&NpcPlayerServerPacket { positions, ..Default::default() }).unwrap()
+}
+
+#[test]
+fn the_hubs_steps_are_the_digits_of_an_exit_in_base_four() {
+    assert_eq!(Layout::Spread.way(0), Some((2, [Down; 4])));
+    assert_eq!(Layout::Spread.way(199), Some((101, [Right, Down, Left, Right])));
+    assert_eq!(Layout::Crowd.way(56), Some((102, [Right, Down, Up, Down])));
+    assert_eq!(Layout::Crowd.way(55), Some((102, [Right; 4])));
+}
+
+#[test]
+fn cadence_is_timed_for_each_npc_by_itself_and_a_pause_is_left_out() {
+    let (readings, start) = (readings(), Instant::now());
+    let mut ear = Ear::new(readings.clone());
+    for (index, ms) in [(1, 0), (2, 100), (1, 626), (2, 723), (1, 1564)] {
+        ear.hear(&npc_steps(index), start + Duration::from_millis(ms));
+    }
+    let Readings { npc_updates, cadence_errors, .. } = lock(&readings).take();
+    assert_eq!(npc_updates, 5);
+    assert_eq!([50.0, 100.0].map(|it| cadence_errors.percentile_ms(it)), [Some(1.0), Some(2.0)]);
+    assert_eq!(lock(&readings).cadence_errors.percentile_ms(50.0), None);
+}
+
+#[test]
+fn a_step_is_timed_once_however_late_its_reply_and_only_an_unasked_view_is_a_refusal() {
+    let (readings, start) = (readings(), Instant::now());
+    let mut ear = Ear::new(readings.clone());
+    let reply = Raw::of(&WalkReplyServerPacket::default()).unwrap();
+    let view = Raw::of(&RefreshReplyServerPacket::default()).unwrap();
+    for (answer, has_given_up) in [(&reply, true), (&view, true), (&view, false)] {
+        (ear.stepped_at, ear.has_given_up) = (Some(start), has_given_up);
+        ear.hear(answer, start + Duration::from_millis(700));
+        ear.hear(&reply, start + Duration::from_secs(9));
+    }
+    let Readings { walks, refused_walks, .. } = lock(&readings).take();
+    assert_eq!((walks.percentile_ms(100.0).map(f64::round), refused_walks), (Some(700.0), 1));
+}
+
+#[test]
+fn a_player_does_about_two_things_a_second_and_the_server_takes_them_all() -> Result<()> {
+    Scene::new().spawn_with("Pinata", (5, 6), "amount = 30, respawn_seconds = 0").harness().run(
+        async |game| {
+            let (readings, mut bo) = (readings(), game.join("bo").await?);
+            let ann = routine::play(game.join("ann").await?, 1, readings.clone());
+            select(Box::pin(ann), Box::pin(bo.wait(Duration::from_secs(1000)))).await;
+            let Readings { deeds, refused_walks, late_walks, .. } = lock(&readings).take();
+            assert_eq!((refused_walks, late_walks), (0, 0));
+            assert!((2000..2300).contains(&deeds.values().sum::<u64>()), "{deeds:?}");
+            assert!((20..55).contains(&deeds[&Deed::Chat]) && deeds[&Deed::Turn] > 0, "{deeds:?}");
+            assert!((1..=deeds[&Deed::Attack]).contains(&deeds[&Deed::PickUp]), "{deeds:?}");
+            assert!(game.join("ann").await?.view().holds("Gold") > 0);
+            Ok(())
+        },
+    )
+}

@@ -1,0 +1,68 @@
+//! What a swarm has measured, as a table or as JSON.
+
+use serde_json::{Map, Value};
+
+use crate::bot::swarm::{Deed, Readings, Rush};
+use crate::cli::output::table;
+
+/// Each has a key, a label, and a value that is null if nothing was measured.
+#[derive(Default)]
+pub(super) struct Figures(Vec<(&'static str, &'static str, Value)>);
+
+impl Figures {
+    pub fn add(&mut self, key: &'static str, label: &'static str, value: impl Into<Value>) {
+        self.0.push((key, label, value.into()));
+    }
+
+    pub fn add_rounded(
+        &mut self,
+        key: &'static str,
+        label: &'static str,
+        value: Option<f64>,
+        places: i32,
+    ) {
+        let scale = 10_f64.powi(places);
+        self.add(key, label, value.map(|value| (value * scale).round() / scale));
+    }
+
+    pub fn add_readings(&mut self, readings: &Readings, seconds: f64) {
+        for (key, label, timings, percent) in [
+            ("walk_p50_ms", "walk round trip, median (ms)", &readings.walks, 50.0),
+            ("walk_p99_ms", "walk round trip, p99 (ms)", &readings.walks, 99.0),
+            ("walk_max_ms", "walk round trip, longest (ms)", &readings.walks, 100.0),
+            ("cadence_p50_ms", "NPC cadence error, median (ms)", &readings.cadence_errors, 50.0),
+            ("cadence_p99_ms", "NPC cadence error, p99 (ms)", &readings.cadence_errors, 99.0),
+        ] {
+            self.add_rounded(key, label, timings.percentile_ms(percent), 2);
+        }
+        let done = |deed| readings.deeds.get(&deed).copied().unwrap_or(0);
+        for (key, label, count) in [
+            ("actions_per_second", "actions a second", readings.deeds.values().sum()),
+            ("walks_per_second", "  walks", done(Deed::Walk)),
+            ("attacks_per_second", "  attacks", done(Deed::Attack)),
+            ("pickups_per_second", "  pickups", done(Deed::PickUp)),
+            ("npc_updates_per_second", "NPC updates a second", readings.npc_updates),
+        ] {
+            self.add_rounded(key, label, Some(count as f64 / seconds), 1);
+        }
+        self.add("refused_walks", "walks refused", readings.refused_walks);
+        self.add("late_walks", "walks unanswered after 480 ms", readings.late_walks);
+    }
+
+    pub fn add_rush(&mut self, rush: &Rush) {
+        self.add("logins", "logins at once that got in", rush.entered);
+        self.add("failed_logins", "  that did not", rush.failures.len());
+        self.add_rounded("login_seconds", "  seconds for all", Some(rush.took.as_secs_f64()), 1);
+    }
+
+    pub fn json(self) -> Value {
+        Map::from_iter(self.0.into_iter().map(|(key, _, value)| (key.into(), value))).into()
+    }
+
+    pub fn table(self) -> String {
+        let measured = self.0.into_iter().filter(|(.., value)| !value.is_null());
+        table(&Vec::from_iter(measured.map(|(_, label, value)| {
+            [label.into(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)]
+        })))
+    }
+}

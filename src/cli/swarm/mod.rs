@@ -1,0 +1,161 @@
+//! `tilekeep swarm`: simulated players against a running server.
+
+mod figures;
+mod gauge;
+
+use std::io::{self, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::time::{Duration, Instant};
+
+use clap::{Args, value_parser};
+use tokio::time::sleep;
+
+use self::figures::Figures;
+use self::gauge::Gauge;
+use super::output::{self, counted};
+use super::{Outcome, block_on};
+use crate::bot::swarm::{Layout, Swarm};
+use crate::bot::{Error, Gateway};
+
+/// With more of its one core than this, the swarm's own delays are much of what it times.
+const BUSY: f64 = 0.8;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// How many players; with 0 it measures an idle server
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u16).range(..=30_000))]
+    players: u16,
+    /// Spread them over the benchmark world's 100 fields [default: they play where they start]
+    #[arg(long, conflicts_with = "crowd")]
+    spread: bool,
+    /// Put them all on the benchmark world's crowd map
+    #[arg(long)]
+    crowd: bool,
+    /// Also have this many others log in at once, and measure until the last is in
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u16).range(..=30_000))]
+    logins: u16,
+    /// The server. It gains accounts with a known password, so name only a test server of your own
+    #[arg(long, default_value = "127.0.0.1")]
+    host: String,
+    /// Its port
+    #[arg(long, default_value_t = 8078)]
+    port: u16,
+    /// Speak WebSocket to that port
+    #[arg(long)]
+    websocket: bool,
+    /// Its process id, to measure its CPU and memory
+    #[arg(long, value_name = "ID")]
+    pid: Option<u32>,
+    /// Seconds of play between the last arrival and the measurement
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u64).range(..=3600))]
+    warm_up: u64,
+    /// How long to measure for
+    #[arg(long, default_value_t = 20, value_parser = value_parser!(u64).range(1..=86_400))]
+    seconds: u64,
+    /// The time that the server should leave between two acts of an NPC
+    #[arg(long, value_name = "MS", default_value_t = 625, value_parser = value_parser!(u64).range(1..=60_000))]
+    act_ms: u64,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Arguments {
+    fn address(&self) -> Result<SocketAddr, String> {
+        let found = (self.host.as_str(), self.port).to_socket_addrs();
+        let found =
+            found.map_err(|error| format!("cannot find the host {:?}: {error}", self.host))?;
+        // Servers of this game listen on IPv4 unless they are told otherwise.
+        found.min_by_key(SocketAddr::is_ipv6).ok_or(format!("{:?} has no address", self.host))
+    }
+
+    fn layout(&self) -> Layout {
+        match (self.spread, self.crowd) {
+            (true, _) => Layout::Spread,
+            (_, true) => Layout::Crowd,
+            _ => Layout::Start,
+        }
+    }
+}
+
+fn say(progress: &str) {
+    let _ = writeln!(io::stderr(), "{progress}");
+}
+
+/// Says how far a count has got, at most every two seconds and at its end.
+fn counter(total: usize, what: &str) -> impl FnMut(usize) {
+    let mut said = Instant::now();
+    move |count| {
+        if count == total || said.elapsed() >= Duration::from_secs(2) {
+            said = Instant::now();
+            say(&format!("{count} of {total} {what}"));
+        }
+    }
+}
+
+/// Without the packets and the map that follow it.
+fn cause(error: &Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().into()
+}
+
+fn note_the_first(errors: &[Error], noun: &str) {
+    if let Some(first) = errors.first() {
+        output::note(&format!("{}; the first: {}", counted(errors.len(), noun), cause(first)));
+    }
+}
+
+pub(super) fn swarm(arguments: &Arguments) -> Outcome {
+    let figures = block_on(measure(arguments))?;
+    if arguments.json {
+        output::print_json(figures.json())
+    } else {
+        output::print(&figures.table())
+    }
+}
+
+async fn measure(arguments: &Arguments) -> Result<Figures, String> {
+    let (players, logins) = (arguments.players.into(), arguments.logins.into());
+    let read_server = || arguments.pid.map(Gauge::read).transpose();
+    // A wrong id is better known before the wait.
+    read_server()?;
+    let gateway = Gateway::from_many_addresses(arguments.address()?, arguments.websocket);
+    let mut swarm = Swarm::new(gateway, Duration::from_millis(arguments.act_ms));
+    let unready = |error| format!("the swarm could not get in: {}", cause(&error));
+    swarm
+        .enrol(logins, counter(logins, "accounts are made for the logins"))
+        .await
+        .map_err(unready)?;
+    let arrived = counter(players, "players have arrived");
+    swarm.gather(arguments.layout(), players, arrived).await.map_err(unready)?;
+
+    say(&format!("warming up for {} s", arguments.warm_up));
+    sleep(Duration::from_secs(arguments.warm_up)).await;
+    say(&format!("measuring for {} s", arguments.seconds));
+    let (server, own, started) = (read_server()?, Gauge::read(std::process::id()), Instant::now());
+    swarm.take_readings();
+    let (rush, ()) =
+        tokio::join!(swarm.rush(logins), sleep(Duration::from_secs(arguments.seconds)));
+    let (readings, seconds) = (swarm.take_readings(), started.elapsed().as_secs_f64());
+    let server = server.map(|before| before.since()).transpose()?;
+    let own_cpu = own.and_then(|before| before.since()).ok().map(|(cpu, _)| cpu);
+
+    let (mut figures, disconnects) = (Figures::default(), swarm.take_disconnects());
+    figures.add("layout", "layout", arguments.layout().name());
+    figures.add("players", "players", players);
+    figures.add_rounded("seconds", "seconds measured", Some(seconds), 1);
+    figures.add_rounded("cpu", "server's CPU (seconds a second)", server.map(|(cpu, _)| cpu), 4);
+    let memory = server.map(|(_, bytes)| bytes as f64 / 1e6);
+    figures.add_rounded("memory_mb", "server's memory (MB)", memory, 1);
+    figures.add_readings(&readings, seconds);
+    figures.add("disconnects", "disconnects", disconnects.len());
+    if logins > 0 {
+        figures.add_rush(&rush);
+    }
+    figures.add_rounded("swarm_cpu", "the swarm's own CPU", own_cpu, 2);
+    note_the_first(&disconnects, "disconnect");
+    note_the_first(&rush.failures, "failed login");
+    if own_cpu.is_some_and(|cpu| cpu > BUSY) {
+        output::note("the swarm's own core was nearly full, so its timings are too long");
+    }
+    Ok(figures)
+}
