@@ -105,6 +105,17 @@ impl Warp {
     }
 }
 
+/// `Init_Init` has raw bytes, and eolib panics if one is missing.
+fn is_cut_short(raw: &Raw) -> bool {
+    let least_bytes = match raw.body.first().copied().map(InitReply::from) {
+        Some(InitReply::OK) => 5,
+        Some(InitReply::Banned) if raw.body.get(1).is_some_and(|kind| *kind < 2) => 3,
+        Some(InitReply::Banned) => 2,
+        _ => 1,
+    };
+    raw.is::<InitInitServerPacket>() && raw.body.len() < least_bytes
+}
+
 #[derive(Default)]
 pub(crate) struct Client {
     pub output: BytesMut,
@@ -194,6 +205,9 @@ impl Client {
     fn receive(&mut self, bytes: &[u8], now_ms: i64) -> Result<(), String> {
         self.input.extend_from_slice(bytes);
         while let Some(raw) = self.wire.read(&mut self.input).map_err(|error| error.to_string())? {
+            if is_cut_short(&raw) {
+                return Err(format!("{raw} is cut short"));
+            }
             if let Some(ear) = &mut self.ear {
                 ear.hear(&raw, Instant::now());
             }

@@ -1,7 +1,5 @@
 //! The load tool, against the real server.
 
-use serde_json::Value;
-
 use crate::common::{ADMIN, Host, SHARED, Served};
 
 fn swarm(served: &Served, more: &str) -> String {
@@ -17,12 +15,14 @@ fn words(line: &str) -> Vec<&str> {
 fn a_swarm_plays_in_any_world_and_reports_what_the_server_did_and_cost() {
     let host = Host::new();
     let served = host.serve(&[&ADMIN[..], &["--set", "world.start=[2, 9, 10]"]].concat());
-    let figures = host.json(&words(&swarm(&served, "--players 5 --logins 2 --seconds 4")));
+    let figures = host.json(&words(&swarm(&served, "--players 5 --seconds 4")));
     for key in ["cpu", "memory_mb", "walk_p99_ms", "walks_per_second", "npc_updates_per_second"] {
         assert!(figures[key].as_f64() > Some(0.0), "{key} in {figures:#}");
     }
-    let counts = ["players", "disconnects", "logins", "failed_logins"].map(|key| &figures[key]);
-    assert_eq!(counts, [5, 0, 2, 0].map(Value::from).each_ref());
+    assert_eq!([&figures["players"], &figures["disconnects"]], [5, 0]);
+
+    let rush = host.json(&words(&swarm(&served, "--players 1 --logins 3")));
+    assert_eq!([&rush["logins"], &rush["failed_logins"]], [3, 0]);
 
     let idle = host.ok(&words(&swarm(&served, "--players 0 --seconds 1")));
     assert!(idle.contains("server's memory (MB)") && !idle.contains("round trip"), "{idle}");

@@ -3,15 +3,22 @@
 use std::time::Duration;
 
 use eolib::protocol::Direction;
+use eolib::protocol::net::client::RefreshRequestClientPacket;
+use eolib::protocol::net::server::RefreshReplyServerPacket;
 
+use super::routine::REFRESH_MS;
+use crate::bot::client::Client;
 use crate::bot::menu::{JOIN_PASSWORD, account_of};
 use crate::bot::{Bot, Gateway, Result, View};
+use crate::packet::STEP_MS;
 
 /// A login waits for the password hashes of all who came before it.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Some servers turn a login away when they are busy.
 const TRIES: u64 = 4;
+
+const STEP_TRIES: u32 = 50;
 
 /// The benchmark world's hub is a tree of warps, four steps deep from this tile.
 const HUB: (i32, (i32, i32)) = (1, (1, 1));
@@ -59,18 +66,34 @@ impl Layout {
                  with a new database",
             ));
         }
+        // Other servers ignore a step whose timestamp is near 0.
+        bot.ready_at_ms = bot.now_ms() + STEP_MS;
         for direction in steps {
-            let (to, mark) =
-                bot.with_client(|client| (client.view.ahead(direction), client.mark()));
-            if bot.look(|view| view.map.as_ref().is_none_or(|map| map.warp(to).is_none())) {
-                return Err(bot.fail("map 1 is not the benchmark world's hub"));
-            }
-            bot.step(direction).await?;
-            bot.until("a warp of the hub", |client| client.has_warped_since(mark).then_some(()))
-                .await?;
+            take_warp(&mut bot, direction).await?;
         }
         bot.expect(&format!("to be on map {map}"), |view| view.map() == map).await.map(|()| bot)
     }
+}
+
+/// A server may ignore a step onto a warp while somebody else is passing through it.
+async fn take_warp(bot: &mut Bot, direction: Direction) -> Result<()> {
+    let (from, to, mark) =
+        bot.with_client(|it| (it.view.tile, it.view.ahead(direction), it.mark()));
+    if bot.look(|view| view.map.as_ref().is_none_or(|map| map.warp(to).is_none())) {
+        return Err(bot.fail("map 1 is not the benchmark world's hub"));
+    }
+    let has_warped = |client: &mut Client| client.has_warped_since(mark).then_some(());
+    for _ in 0..STEP_TRIES {
+        bot.rest().await?;
+        if bot.with_client(|client| client.view.tile != from || has_warped(client).is_some()) {
+            break;
+        }
+        bot.begin_step(direction)?;
+        if bot.watch(bot.now_ms() + REFRESH_MS, has_warped).await.is_none() {
+            bot.request::<RefreshReplyServerPacket>(&RefreshRequestClientPacket {}).await?;
+        }
+    }
+    bot.until("a warp of the hub", has_warped).await
 }
 
 /// Each layout has characters of its own, since no field has a way out.

@@ -10,6 +10,7 @@ use eolib::protocol::net::server::{
 use hdrhistogram::Histogram;
 
 use super::routine::Deed;
+use crate::bot::view::OUT_OF_VIEW;
 use crate::lock::lock;
 use crate::packet::Raw;
 
@@ -95,7 +96,10 @@ impl Ear {
             }
         } else if let Some(NpcPlayerServerPacket { positions, attacks, .. }) = raw.read() {
             let readings = &mut *lock(&self.readings);
-            let steps = positions.iter().map(|step| step.npc_index);
+            let steps = positions
+                .iter()
+                .filter(|step| step.coords != OUT_OF_VIEW)
+                .map(|step| step.npc_index);
             for index in steps.chain(attacks.iter().map(|blow| blow.npc_index)) {
                 readings.npc_updates += 1;
                 let gap = self.acted_at.insert(index, now).map(|before| now - before);

@@ -24,7 +24,7 @@ const LINE: &str = "anyone selling a hammer?";
 const SWINGS: u32 = 6;
 const RETREAT_STEPS: u32 = 4;
 
-const REFRESH_MS: i64 = 1100;
+pub(super) const REFRESH_MS: i64 = 1100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Deed {
@@ -145,10 +145,13 @@ impl Bot {
         self.with_ear(|ear| (ear.stepped_at, ear.has_given_up) = (Some(Instant::now()), false));
         self.begin_step(direction)?;
         self.sleep_until(self.ready_at_ms).await?;
-        if self.with_ear(|ear| ear.stepped_at.is_some()) == Some(true) {
-            lock(readings).late_walks += 1;
+        let is_unanswered = |bot: &Self| bot.with_ear(|ear| ear.stepped_at.is_some()) == Some(true);
+        lock(readings).late_walks += u64::from(is_unanswered(self));
+        // A further step would have this one's reply timed as its own.
+        while is_unanswered(self) {
             self.with_ear(|ear| ear.has_given_up = true);
             self.begin(&RefreshRequestClientPacket {}, REFRESH_MS)?;
+            self.sleep_until(self.ready_at_ms).await?;
         }
         Ok(())
     }

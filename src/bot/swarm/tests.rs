@@ -3,6 +3,8 @@ use eolib::protocol::net::server::*;
 use futures_util::future::select;
 
 use super::*;
+use crate::bot::Line;
+use crate::bot::view::{OUT_OF_VIEW, View};
 use crate::packet::Raw;
 use crate::testing::Scene;
 
@@ -51,6 +53,26 @@ fn a_step_is_timed_once_however_late_its_reply_and_only_an_unasked_view_is_a_ref
     }
     let Readings { walks, refused_walks, .. } = lock(&readings).take();
     assert_eq!((walks.percentile_ms(100.0).map(f64::round), refused_walks), (Some(700.0), 1));
+}
+
+#[test]
+fn an_npc_that_is_taken_out_of_view_has_not_acted_and_is_not_asked_about() {
+    let positions = vec![NpcUpdatePosition { coords: OUT_OF_VIEW, ..Default::default() }];
+    let gone = Raw::of(&NpcPlayerServerPacket { positions, ..Default::default() }).unwrap();
+    let readings = readings();
+    Ear::new(readings.clone()).hear(&gone, Instant::now());
+    assert_eq!((lock(&readings).npc_updates, View::default().learn(&gone).1), (0, vec![]));
+}
+
+#[test]
+fn a_handshake_that_is_cut_short_closes_the_line_and_does_not_panic() {
+    for (code, kind, length) in (0..13 * 3 * 7).map(|n| ((n / 21) as u8, (n / 7 % 3) as u8, n % 7))
+    {
+        let line = Line::new(Arc::default(), 0);
+        let frame = [3 + length as u8, 254, 255, 255, code, kind, 9, 9, 9, 9];
+        line.receive(&frame[..4 + length], 0);
+        assert!(length > 0 || !line.client().view.is_connected());
+    }
 }
 
 #[test]

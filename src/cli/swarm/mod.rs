@@ -31,8 +31,8 @@ pub(super) struct Arguments {
     /// Put them all on the benchmark world's crowd map
     #[arg(long)]
     crowd: bool,
-    /// Also have this many others log in at once, and measure until the last is in
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u16).range(..=30_000))]
+    /// Measure while this many others log in at once, until the last is in
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "seconds", value_parser = value_parser!(u16).range(..=30_000))]
     logins: u16,
     /// The server. It gains accounts with a known password, so name only a test server of your own
     #[arg(long, default_value = "127.0.0.1")]
@@ -130,11 +130,17 @@ async fn measure(arguments: &Arguments) -> Result<Figures, String> {
 
     say(&format!("warming up for {} s", arguments.warm_up));
     sleep(Duration::from_secs(arguments.warm_up)).await;
-    say(&format!("measuring for {} s", arguments.seconds));
+    say(&match logins {
+        0 => format!("measuring for {} s", arguments.seconds),
+        _ => format!("measuring during {}", counted(logins, "login")),
+    });
     let (server, own, started) = (read_server()?, Gauge::read(std::process::id()), Instant::now());
     swarm.take_readings();
-    let (rush, ()) =
-        tokio::join!(swarm.rush(logins), sleep(Duration::from_secs(arguments.seconds)));
+    let rush = swarm.rush(logins).await;
+    // Quiet seconds would thin out what a rush costs the players.
+    if logins == 0 {
+        sleep(Duration::from_secs(arguments.seconds)).await;
+    }
     let (readings, seconds) = (swarm.take_readings(), started.elapsed().as_secs_f64());
     let server = server.map(|before| before.since()).transpose()?;
     let own_cpu = own.and_then(|before| before.since()).ok().map(|(cpu, _)| cpu);

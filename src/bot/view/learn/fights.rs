@@ -3,7 +3,7 @@
 use eolib::protocol::net::server::{EffectSpecServerPacketMapDamageTypeData as MapDamage, *};
 
 use super::{Strangers, remember, told};
-use crate::bot::view::View;
+use crate::bot::view::{OUT_OF_VIEW, View};
 use crate::packet::Raw;
 use crate::packet::geometry::pair;
 
@@ -14,6 +14,7 @@ impl View {
             for step in positions {
                 match self.npcs.get_mut(&step.npc_index) {
                     Some(npc) => npc.tile = pair(step.coords),
+                    None if step.coords == OUT_OF_VIEW => {}
                     None => strangers.1.push(step.npc_index),
                 }
             }
