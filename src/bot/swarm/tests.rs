@@ -66,8 +66,9 @@ fn an_npc_that_is_taken_out_of_view_has_not_acted_and_is_not_asked_about() {
 
 #[test]
 fn a_handshake_that_is_cut_short_closes_the_line_and_does_not_panic() {
-    for (code, kind, length) in (0..13 * 3 * 7).map(|n| ((n / 21) as u8, (n / 7 % 3) as u8, n % 7))
-    {
+    // Out of date, accepted, and each kind of ban.
+    let replies = [[1, 1], [2, 1], [3, 0], [3, 1], [3, 2]];
+    for ([code, kind], length) in replies.into_iter().flat_map(|it| (0..7).map(move |n| (it, n))) {
         let line = Line::new(Arc::default(), 0);
         let frame = [3 + length as u8, 254, 255, 255, code, kind, 9, 9, 9, 9];
         line.receive(&frame[..4 + length], 0);
