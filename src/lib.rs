@@ -5,6 +5,9 @@
 //!
 #![doc = include_str!("../docs/simulated-clients.md")]
 
+#[cfg(any(feature = "benches", test))]
+#[doc(hidden)]
+pub mod benching;
 pub mod bot;
 mod cli;
 mod content;

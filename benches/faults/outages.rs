@@ -60,7 +60,7 @@ impl Visit {
 }
 
 pub async fn kill(engine: Engine, rounds: u32) {
-    let yard = Yard::new(engine, TRADERS, &[]).await;
+    let mut yard = Yard::new(engine, TRADERS, &[]).await;
     let (mut served, mut dice) = (yard.serve(), Pcg64Mcg::seed_from_u64(9));
     let (mut all_turns, mut untold, mut last) = (BTreeMap::<Turn, u64>::new(), 0, None);
     for round in 1..=rounds {
@@ -68,6 +68,7 @@ pub async fn kill(engine: Engine, rounds: u32) {
         // The first trades end after two seconds.
         sleep(Duration::from_micros(dice.random_range(1_500_000..3_500_000))).await;
         let turns = visit.market.turns.clone();
+        yard.threads = if round % 2 == 0 { 1 } else { 4 };
         let (next, before, told) = visit.kill(&yard).await;
         let findings = Books::read(&yard).await.audit(&before, &told, 1);
         assert_eq!(

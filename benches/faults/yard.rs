@@ -100,6 +100,8 @@ fn content(traders: usize) -> String {
 pub struct Yard {
     pub host: Host,
     pub traders: usize,
+    /// Of the next server.
+    pub threads: u32,
 }
 
 impl Yard {
@@ -109,7 +111,7 @@ impl Yard {
         std::fs::create_dir(host.path("data")).unwrap();
         host.write("config.toml", CONFIG);
         host.write("data/world.toml", &content(traders));
-        let yard = Self { host: host.on(engine), traders };
+        let yard = Self { host: host.on(engine), traders, threads: 1 };
         drop(yard.serve());
         let seats = (0..traders).map(seat).chain(others.iter().map(|(x, y)| (PLAZA, *x, *y)));
         yard.enrol(seats).await;
@@ -141,7 +143,8 @@ impl Yard {
     }
 
     pub fn serve(&self) -> Served {
-        self.host.serve(&ADMIN)
+        let threads = format!("server.threads={}", self.threads);
+        self.host.serve(&[&ADMIN[..], &["--set", &threads]].concat())
     }
 }
 

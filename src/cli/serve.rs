@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use tokio::runtime::{Builder, Runtime};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
@@ -33,7 +34,7 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
     };
     log_warnings(&world);
 
-    let runtime = tokio::runtime::Runtime::new()
+    let runtime = runtime(world.settings.threads)
         .map_err(|error| format!("cannot start the runtime: {error}"))?;
     runtime.block_on(async {
         let stop = stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
@@ -61,6 +62,14 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
         tracing::info!("saved and stopped");
         Ok(())
     })
+}
+
+fn runtime(threads: usize) -> io::Result<Runtime> {
+    match threads {
+        // With no other to wake or to steal from.
+        1 => Builder::new_current_thread().enable_all().build(),
+        _ => Builder::new_multi_thread().worker_threads(threads).enable_all().build(),
+    }
 }
 
 fn log_warnings(world: &World) {

@@ -6,7 +6,7 @@ use eolib::protocol::{Coords, Direction};
 pub(crate) const DIRECTIONS: [Direction; 4] =
     [Direction::Down, Direction::Left, Direction::Up, Direction::Right];
 
-const VIEW: i32 = 11;
+pub(crate) const VIEW: i32 = 11;
 
 /// The isometric screen shows further towards the lower right.
 pub(crate) const FURTHEST_VIEW: i32 = 14;
@@ -26,7 +26,7 @@ pub(crate) fn distance(a: Coords, b: Coords) -> i32 {
 
 /// Not symmetric: A can see B while B cannot see A.
 pub(crate) fn sees(viewer: Coords, other: Coords) -> bool {
-    let lower_right = other.x > viewer.x && other.y > viewer.y;
+    let lower_right = (other.x > viewer.x) & (other.y > viewer.y);
     distance(viewer, other) <= if lower_right { FURTHEST_VIEW } else { VIEW }
 }
 
@@ -48,8 +48,13 @@ pub(crate) fn direction_to(from: Coords, to: Coords) -> Option<Direction> {
 /// Whether a client may still hold something at `other`. It forgets what is out of view only
 /// about once a second, which is time enough to step away and back.
 pub(crate) fn may_remember(viewer: Coords, other: Coords) -> bool {
-    sees(viewer, other)
-        || DIRECTIONS.into_iter().any(|direction| sees(ahead(viewer, direction), other))
+    let reach = match (other.x - viewer.x).min(other.y - viewer.y) {
+        1.. => FURTHEST_VIEW + 1,
+        // A step away puts it to the lower right.
+        0 => FURTHEST_VIEW - 1,
+        _ => VIEW + 1,
+    };
+    distance(viewer, other) <= reach
 }
 
 /// The square of the straight-line distance, which compares exactly.
@@ -93,4 +98,18 @@ pub(crate) fn line(from: Coords, to: Coords) -> impl Iterator<Item = Coords> {
         }
         Some(at(from.x + *across * dx.signum(), from.y + *along * dy.signum()))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_client_may_remember_just_what_it_sees_from_its_tile_or_the_next() {
+        let viewer = at(3, 4);
+        for other in square(viewer, 20) {
+            let mut eyes = neighbours(viewer).into_iter().chain([viewer]);
+            assert_eq!(may_remember(viewer, other), eyes.any(|eye| sees(eye, other)), "{other:?}");
+        }
+    }
 }

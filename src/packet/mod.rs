@@ -1,5 +1,6 @@
 //! What every part shares of the protocol: packet ids, number ranges, text and view geometry.
 
+mod bundle;
 pub(crate) mod geometry;
 mod kinds;
 pub(crate) mod text;
@@ -9,6 +10,8 @@ use std::fmt;
 use bytes::Bytes;
 use eolib::data::{EoReader, EoSerialize, EoSerializeError, EoWriter};
 use eolib::protocol::net::{PacketAction, PacketFamily, Version};
+
+pub(crate) use self::bundle::{Bundle, RawRef};
 
 pub(crate) const VERSION: Version = Version { major: 0, minor: 0, patch: 28 };
 

@@ -10,6 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::sleep_until;
 
 use super::Shared;
+use super::line::Mailbox;
 use crate::World;
 use crate::content::map::Map;
 use crate::lock::lock;
@@ -25,7 +26,7 @@ pub(super) enum Letter {
     Input {
         input: Input,
         /// Comes with an arrival.
-        reply_to: Option<mpsc::UnboundedSender<Mail>>,
+        reply_to: Option<Mailbox>,
         /// Lets the sender count its letters that are still unread.
         _counted: Option<Arc<()>>,
     },
@@ -43,7 +44,7 @@ pub(super) struct MapActor {
     world: World,
     map: Arc<Map>,
     mailbox: mpsc::UnboundedReceiver<Letter>,
-    occupants: BTreeMap<SessionId, mpsc::UnboundedSender<Mail>>,
+    occupants: BTreeMap<SessionId, Mailbox>,
 }
 
 impl MapActor {
@@ -78,7 +79,7 @@ impl MapActor {
             );
             self.shared.metrics.map_panics.inc();
             for mailbox in std::mem::take(&mut self.occupants).into_values() {
-                let _ = mailbox.send(Mail::Lost);
+                mailbox.send(Mail::Lost);
             }
             let now_ms = self.shared.clock.now_ms();
             panics_ms.retain(|at_ms| now_ms - at_ms < PANIC_MEMORY_MS);
@@ -90,7 +91,7 @@ impl MapActor {
         while let Some(letter) = self.mailbox.recv().await {
             if let Letter::Input { reply_to: Some(mailbox), .. } = letter {
                 tracing::warn!("a player could not enter map {id}, which is closed");
-                let _ = mailbox.send(Mail::Lost);
+                mailbox.send(Mail::Lost);
             }
         }
     }
@@ -128,7 +129,7 @@ impl MapActor {
             let now_ms = shared.clock.now_ms();
             for input in sim.due(now_ms, shared.store.health()) {
                 let (started, is_tick) = (Instant::now(), matches!(input, Input::Tick));
-                self.step(|| tap.handle(&mut sim, now_ms, input))?;
+                self.step(now_ms, || tap.handle(&mut sim, now_ms, input))?;
                 if is_tick {
                     let took = started.elapsed();
                     lock(&shared.meter).add(now_ms, took);
@@ -137,12 +138,12 @@ impl MapActor {
             }
             match letter {
                 Some(Letter::Input { input, .. }) => {
-                    self.step(|| tap.handle(&mut sim, now_ms, input))?
+                    self.step(now_ms, || tap.handle(&mut sim, now_ms, input))?
                 }
                 Some(Letter::Watch(viewer)) => drop(viewer.send(tap.watch(&sim, now_ms))),
                 Some(Letter::Look(look)) => drop(catch_unwind(AssertUnwindSafe(|| look(&sim)))),
                 Some(Letter::Reload { world, _done }) => {
-                    self.step(|| tap.reload(&mut sim, now_ms, &world))?
+                    self.step(now_ms, || tap.reload(&mut sim, now_ms, &world))?
                 }
                 None => {}
             }
@@ -150,13 +151,12 @@ impl MapActor {
     }
 
     /// `None` after a panic, which loses the step's effects along with the map's memory.
-    fn step(&mut self, handle: impl FnOnce() -> Effects) -> Option<()> {
+    fn step(&mut self, now_ms: i64, handle: impl FnOnce() -> Effects) -> Option<()> {
         let effects = catch_unwind(AssertUnwindSafe(handle)).ok()?;
         let deliver = |session, mail: Mail| {
             let is_last = matches!(mail, Mail::Departed(..));
             if let Some(mailbox) = self.occupants.get(&session) {
-                // A session outlives its stay, unless the whole server is going down.
-                let _ = mailbox.send(mail);
+                mailbox.deliver(now_ms, mail);
             }
             if is_last {
                 self.occupants.remove(&session);

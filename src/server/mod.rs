@@ -5,6 +5,8 @@ pub(crate) mod admin;
 mod clock;
 mod commands;
 mod connection;
+mod line;
+mod links;
 pub(crate) mod listener;
 mod map_actor;
 mod meter;
@@ -27,6 +29,7 @@ use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::timeout;
 
 use self::clock::Clock;
+use self::line::Mailbox;
 use self::listener::Transport;
 use self::map_actor::Letter;
 use self::meter::Meter;
@@ -41,7 +44,7 @@ use crate::lock::lock;
 use crate::recording::Recorder;
 use crate::sim::hub::Hub;
 use crate::sim::save::{AccountRecord, Answer, Change, Health, Query};
-use crate::sim::{Effects, Mail, MapSim, SessionId};
+use crate::sim::{Effects, MapSim, SessionId};
 use crate::store::Store;
 
 /// How long a stop waits for the database to take the last saves.
@@ -73,7 +76,7 @@ struct Shared {
     /// A lock and not an actor: every call is short, and none waits for anything.
     hub: Mutex<Hub>,
     /// Of the open connections, for the hub's letters. It is locked after the hub, never before.
-    mailboxes: Mutex<BTreeMap<SessionId, mpsc::UnboundedSender<Mail>>>,
+    mailboxes: Mutex<BTreeMap<SessionId, Mailbox>>,
     /// Unbounded, so that an arrival or a departure is never dropped. Each connection
     /// limits its own player's actions.
     maps: Mutex<BTreeMap<i32, mpsc::UnboundedSender<Letter>>>,
@@ -102,7 +105,9 @@ impl Shared {
             |batch| self.store.save(batch),
             |session, mail| {
                 let mailboxes = mailboxes.get_or_insert_with(|| lock(&self.mailboxes));
-                let _ = mailboxes.get(&session).map(|mailbox| mailbox.send(mail));
+                if let Some(mailbox) = mailboxes.get(&session) {
+                    mailbox.send(mail);
+                }
             },
         );
     }

@@ -1,6 +1,6 @@
 //! Argon2id, away from the threads that run the game.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use argon2::password_hash::phc::{Output, PasswordHash, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, Version};
@@ -9,13 +9,19 @@ use tokio::sync::Semaphore;
 use crate::lock::lock;
 use crate::password::{self, Check};
 
+/// glibc keeps a freed block of up to 32 MiB for good. A larger one goes back to the system, and
+/// the part of it that is never touched costs nothing.
+const RESERVED_BLOCKS: usize = 33 * 1024;
+
+type Memories = Mutex<Vec<Vec<Block>>>;
+
 /// Each hash takes a core and 19 MiB, so only a few are worked out at once.
 /// The queue is bounded by the connections, which have one job each.
 #[derive(Clone)]
 pub(super) struct Passwords {
     turns: Arc<Semaphore>,
-    /// Used again, since the allocator would keep a dozen freed ones.
-    memories: Arc<Mutex<Vec<Vec<Block>>>>,
+    /// Used again by those in the queue, and freed when the last of them is done.
+    memories: Arc<Mutex<Weak<Memories>>>,
 }
 
 impl Passwords {
@@ -54,16 +60,24 @@ impl Passwords {
         self.output(secret, stored.clone()).await.is_some_and(|output| Some(output) == stored.hash)
     }
 
+    fn join_the_queue(&self) -> Arc<Memories> {
+        let mut shared = lock(&self.memories);
+        let memories = shared.upgrade().unwrap_or_default();
+        *shared = Arc::downgrade(&memories);
+        memories
+    }
+
     async fn output(&self, password: String, recipe: PasswordHash) -> Option<Output> {
-        let (turn, memories) =
-            (self.turns.clone().acquire_owned().await.ok()?, self.memories.clone());
+        let memories = self.join_the_queue();
+        let turn = self.turns.clone().acquire_owned().await.ok()?;
         let work = move || {
             // The turn goes with the work, which a disconnect cannot cancel.
             let _turn = turn;
-            let mut memory = lock(&memories).pop().unwrap_or_default();
+            let used = lock(&memories).pop();
+            let mut memory = used.unwrap_or_else(|| Vec::with_capacity(RESERVED_BLOCKS));
             let output = compute(&password, &recipe, &mut memory);
-            // One costly hash does not keep its memory for good.
-            if memory.capacity() <= Params::default().block_count() {
+            // One costly hash does not leave its memory to a whole queue.
+            if memory.len() <= Params::default().block_count() {
                 lock(&memories).push(memory);
             }
             output
@@ -101,7 +115,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn hashes_agree_with_the_crates_own_both_ways_and_share_one_memory() {
+    async fn hashes_agree_with_the_crates_own_both_ways() {
         let passwords = Passwords::new(0);
         let [ours, again] =
             [passwords.hash("secret".into()).await, passwords.hash("secret".into()).await]
@@ -129,6 +143,16 @@ mod tests {
         ] {
             assert_eq!(passwords.verify(password.into(), hash.into()).await, matches, "{hash}");
         }
-        assert_eq!(passwords.memories.lock().unwrap().len(), 1);
+    }
+
+    #[tokio::test]
+    async fn a_queue_shares_one_memory_which_is_freed_at_its_end() {
+        let passwords = Passwords::new(1);
+        let last_in_line = passwords.join_the_queue();
+        let hashes = tokio::join!(passwords.hash("one".into()), passwords.hash("two".into()));
+        assert!(hashes.0.is_some() && hashes.1.is_some());
+        assert_eq!(last_in_line.lock().unwrap().len(), 1);
+        drop(last_in_line);
+        assert!(passwords.memories.lock().unwrap().upgrade().is_none());
     }
 }

@@ -27,7 +27,7 @@ pub(crate) use self::refused::Refused;
 use self::travel::Visit;
 use crate::content::settings::{Limits, Settings};
 use crate::content::{Content, notice};
-use crate::packet::{MAX_SAFE_SHORT, Malformed, Packet, Raw};
+use crate::packet::{Bundle, MAX_SAFE_SHORT, Malformed, Packet, Raw, RawRef};
 use crate::sim::hub::command::{Case, Operation, Verdict};
 use crate::sim::hub::{Hub, Moment, PartyId, Plea, Seat};
 use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
@@ -194,6 +194,17 @@ impl<L: Links> Session<L> {
         &mut self.outbox.ready
     }
 
+    /// Whether a packet would leave at once.
+    pub fn has_nothing_to_send(&self) -> bool {
+        !self.is_closed && self.outbox.ready.is_empty() && self.outbox.awaited_batch().is_none()
+    }
+
+    /// Takes a map's packets and does no more, so that no deadline moves unless it has to close.
+    pub fn relay(&mut self, now_ms: i64, packets: &Bundle) {
+        self.now_ms = self.now_ms.max(now_ms);
+        self.send_bundle(packets);
+    }
+
     pub fn wants_input(&self) -> bool {
         !self.is_closed && self.input.len() < 2 * self.limits.frame_bytes
     }
@@ -352,11 +363,16 @@ impl<L: Links> Session<L> {
     }
 
     fn send_all(&mut self, packets: impl IntoIterator<Item = Raw>) {
-        if self.is_closed {
-            return;
-        }
-        if let Err(fault) =
-            packets.into_iter().try_for_each(|raw| self.outbox.push(raw, &self.wire))
+        packets.into_iter().for_each(|raw| self.send_raw((&raw).into()));
+    }
+
+    fn send_bundle(&mut self, packets: &Bundle) {
+        packets.iter().for_each(|raw| self.send_raw(raw));
+    }
+
+    fn send_raw(&mut self, raw: RawRef<'_>) {
+        if !self.is_closed
+            && let Err(fault) = self.outbox.push(raw, &self.wire)
         {
             tracing::warn!(session = self.seat.session.0, "closing a connection: {fault}");
             self.outbox.ready.clear();

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bytes::BytesMut;
 
-use crate::packet::Raw;
+use crate::packet::{Raw, RawRef};
 use crate::sim::save::BatchNumber;
 use crate::wire::{ServerEnd, TooLarge};
 
@@ -49,12 +49,12 @@ impl Outbox {
         self.held.iter().any(|(_, raw)| is_meant(raw))
     }
 
-    pub fn push(&mut self, raw: Raw, wire: &ServerEnd) -> Result<(), Fault> {
+    pub fn push(&mut self, raw: RawRef<'_>, wire: &ServerEnd) -> Result<(), Fault> {
         if self.hold_until > self.committed {
             self.held_bytes += HELD_PACKET_BYTES + raw.body.len();
-            self.held.push_back((self.hold_until, raw));
+            self.held.push_back((self.hold_until, raw.into()));
         } else {
-            wire.write(&raw, &mut self.ready)?;
+            wire.write(raw, &mut self.ready)?;
         }
         if self.ready.len() + self.held_bytes > self.most_bytes {
             Err(Fault::Overflow)

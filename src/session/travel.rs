@@ -46,7 +46,7 @@ impl<L: Links> Session<L> {
 
     pub(super) fn open_mail(&mut self, mail: Mail) {
         match mail {
-            Mail::Packets(packets) => self.send_all(packets),
+            Mail::Packets(packets) => self.send_bundle(&packets),
             Mail::Hold(number) => self.outbox.hold_until(number),
             // The client has accepted an earlier one, so the map that it comes to must send it on.
             Mail::Warp(to) if matches!(&self.stage, Stage::Playing(visit) if visit.is_leaving) => {

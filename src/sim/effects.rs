@@ -5,7 +5,7 @@ use super::presence::Traveller;
 use super::save::{Batch, BatchNumber, Change};
 use super::{Order, SessionId};
 use crate::content::Spot;
-use crate::packet::Raw;
+use crate::packet::Bundle;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Departure {
@@ -17,7 +17,7 @@ pub(crate) enum Departure {
 /// A map's or the hub's message to a session.
 #[derive(Debug)]
 pub(crate) enum Mail {
-    Packets(Vec<Raw>),
+    Packets(Bundle),
     /// Whatever follows must wait until this batch is committed.
     Hold(BatchNumber),
     /// The player stepped on a warp, and is frozen until they leave.
@@ -74,6 +74,10 @@ impl Effects {
 
     pub(super) fn mail(&mut self, session: SessionId, mail: Mail) {
         self.mail.push((session, mail));
+    }
+
+    pub(super) fn make_room_for_mail(&mut self, letters: usize) {
+        self.mail.reserve_exact(letters);
     }
 
     /// Queues the batch, then delivers the holds and then the mail.

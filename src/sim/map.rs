@@ -205,6 +205,8 @@ impl MapSim {
             self.run_evacuation();
         }
         self.tend_players();
+        let letters = self.players.values().filter(|player| !player.pending.is_empty()).count();
+        self.effects.make_room_for_mail(letters);
         for (session, player) in &mut self.players {
             player.flush(*session, &mut self.effects);
         }

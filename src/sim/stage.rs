@@ -76,7 +76,7 @@ impl Stage {
                 self.inboxes
                     .entry(session)
                     .or_default()
-                    .extend(packets.drain(..).map(|raw| (self.now_ms - START_MS, raw)));
+                    .extend(packets.take().iter().map(|raw| (self.now_ms - START_MS, raw.into())));
             }
             self.mail.push((session, mail));
         });

@@ -1,6 +1,6 @@
 //! The SQL of a batch.
 
-use super::link::{Link, bound};
+use super::link::{Link, Statement, bound};
 use crate::packet::count;
 use crate::sim::save::*;
 
@@ -26,7 +26,40 @@ pub(super) async fn apply_one(
     change: &Change,
     key: (BatchNumber, i32),
 ) -> sqlx::Result<()> {
-    let statement = match *change {
+    match sql_of(change, key) {
+        Sql::Plain(statements) => {
+            for statement in statements {
+                statement.execute(link).await?;
+            }
+            Ok(())
+        }
+        Sql::Society(amendment) => super::society::amend(link, amendment).await,
+        Sql::Ban(ban) => super::moderation::ban(link, ban).await,
+        Sql::Edit(edit) => record_edit(link, edit).await,
+    }
+}
+
+/// `None` if a change in it must read as it goes.
+pub(super) fn statements(number: BatchNumber, batch: &[Change]) -> Option<Vec<Statement>> {
+    let mut all = Vec::new();
+    for (change, entry) in batch.iter().zip(0..) {
+        let Sql::Plain(statements) = sql_of(change, (number, entry)) else { return None };
+        all.extend(statements);
+    }
+    Some(all)
+}
+
+enum Sql<'a> {
+    /// Statements that only write.
+    Plain(Vec<Statement>),
+    Society(&'a Amendment),
+    Ban(&'a Ban),
+    Edit(&'a EditRecord),
+}
+
+fn sql_of(change: &Change, key: (BatchNumber, i32)) -> Sql<'_> {
+    let mut statements = Vec::new();
+    let last = match *change {
         Change::Holding { character, item, amount: 0 } => {
             bound!("DELETE FROM inventory WHERE character_id = $1 AND item_id = $2", character, item)
         }
@@ -85,22 +118,20 @@ pub(super) async fn apply_one(
              SET state = $3, is_finished = $4, tallies = $5, done_today = $6, done_at_ms = $7",
             character, quest, state, is_finished, serde_json::json!(tallies).to_string(), done_today, done_at_ms,
         ),
-        Change::Society(ref amendment) => return super::society::amend(link, amendment).await,
-        Change::Ban(ref ban) => return super::moderation::ban(link, ban).await,
+        Change::Society(ref amendment) => return Sql::Society(amendment),
+        Change::Ban(ref ban) => return Sql::Ban(ban),
         Change::Password { account, ref hash } => bound!("UPDATE accounts SET password_hash = $2 WHERE id = $1", account, hash),
         Change::Prune { before_ms } => {
-            // The first rows by key are the oldest, so no index is needed. 
-            for sql in [
+            // The first rows by key are the oldest, so no index is needed.
+            let tables = [
                 "DELETE FROM drops WHERE (batch, entry) IN (SELECT batch, entry
                  FROM (SELECT * FROM drops ORDER BY batch, entry LIMIT $2) AS oldest WHERE at_ms < $1)",
                 "DELETE FROM kills WHERE (batch, entry) IN (SELECT batch, entry
                  FROM (SELECT * FROM kills ORDER BY batch, entry LIMIT $2) AS oldest WHERE at_ms < $1)",
                 "DELETE FROM admin_log WHERE id IN (SELECT id
                  FROM (SELECT * FROM admin_log ORDER BY id LIMIT $2) AS oldest WHERE at_ms < $1)",
-            ] {
-                bound!(sql, before_ms, PRUNED_AT_ONCE).execute(link).await?;
-            }
-            return Ok(());
+            ];
+            return Sql::Plain(tables.map(|sql| bound!(sql, before_ms, PRUNED_AT_ONCE)).into());
         }
         Change::Unban { id } => bound!("DELETE FROM bans WHERE id = $1", id),
         Change::Deed(Deed { at_ms, ref author, ref command, ref refusal }) => bound!(
@@ -139,7 +170,7 @@ pub(super) async fn apply_one(
                  ON CONFLICT (map_id) DO UPDATE SET last_serial = excluded.last_serial",
                 map, serial,
             );
-            last_serial.execute(link).await?;
+            statements.push(last_serial);
             bound!(
                 "INSERT INTO ground_items (map_id, serial, item_id, amount, x, y, owner_id, protected_until_ms, dropped_at_ms)
                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
@@ -157,23 +188,7 @@ pub(super) async fn apply_one(
              ON CONFLICT (map_id, slot) DO UPDATE SET npc_id = excluded.npc_id, at_ms = excluded.at_ms",
             map, slot, npc, at_ms,
         ),
-        Change::Edit(ref edit) => {
-            let EditRecord { at_ms, origin, changes, can_undo, files } = &**edit;
-            let id = bound!("SELECT coalesce(max(id), 0) + 1 FROM edits").fetch_number(link).await?;
-            let row = bound!(
-                "INSERT INTO edits (id, at_ms, origin, summary, can_undo) VALUES ($1, $2, $3, $4, $5)",
-                id, at_ms, origin, changes.join("\n"), can_undo,
-            );
-            row.execute(link).await?;
-            for FileEdit { name, before, after } in files {
-                let row = bound!(
-                    "INSERT INTO edit_files (edit_id, name, old_text, new_text) VALUES ($1, $2, $3, $4)",
-                    id, name, before, after,
-                );
-                row.execute(link).await?;
-            }
-            bound!("DELETE FROM edits WHERE id <= $1", id - KEPT_EDITS)
-        }
+        Change::Edit(ref edit) => return Sql::Edit(edit),
         Change::Odds { ref fingerprints, at_ms } => {
             for (npc, fingerprint) in fingerprints {
                 let row = bound!(
@@ -182,9 +197,9 @@ pub(super) async fn apply_one(
                      WHERE odds.fingerprint <> excluded.fingerprint",
                     npc, fingerprint, at_ms,
                 );
-                row.execute(link).await?;
+                statements.push(row);
             }
-            return Ok(());
+            return Sql::Plain(statements);
         }
         Change::Kill(Kill { at_ms, map, npc, ref killer, experience, ref drop }) => {
             if let Some((stack, owner)) = drop {
@@ -193,7 +208,7 @@ pub(super) async fn apply_one(
                      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
                     key.0, key.1, at_ms, map, npc, owner.character, &owner.name, stack.item, stack.amount,
                 );
-                drop.execute(link).await?;
+                statements.push(drop);
             }
             bound!(
                 "INSERT INTO kills (batch, entry, at_ms, map_id, npc_id, character_id, character_name, experience)
@@ -202,5 +217,31 @@ pub(super) async fn apply_one(
             )
         }
     };
-    statement.execute(link).await.map(drop)
+    statements.push(last);
+    Sql::Plain(statements)
+}
+
+async fn record_edit(link: &mut dyn Link, edit: &EditRecord) -> sqlx::Result<()> {
+    let EditRecord { at_ms, origin, changes, can_undo, files } = edit;
+    let id = bound!("SELECT coalesce(max(id), 0) + 1 FROM edits").fetch_number(link).await?;
+    let row = bound!(
+        "INSERT INTO edits (id, at_ms, origin, summary, can_undo) VALUES ($1, $2, $3, $4, $5)",
+        id,
+        at_ms,
+        origin,
+        changes.join("\n"),
+        can_undo,
+    );
+    row.execute(link).await?;
+    for FileEdit { name, before, after } in files {
+        let row = bound!(
+            "INSERT INTO edit_files (edit_id, name, old_text, new_text) VALUES ($1, $2, $3, $4)",
+            id,
+            name,
+            before,
+            after,
+        );
+        row.execute(link).await?;
+    }
+    bound!("DELETE FROM edits WHERE id <= $1", id - KEPT_EDITS).execute(link).await.map(drop)
 }

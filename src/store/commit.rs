@@ -6,10 +6,15 @@ use tokio::time::sleep;
 
 use super::link::{Link, bound, cause, script};
 use super::open::{Opened, SUPERSEDED, Setback};
-use super::{Job, changes, queries};
+use super::{Job, changes, express, queries};
 use crate::sim::save::{Answer, BatchNumber};
 
 const RETRY: Duration = Duration::from_millis(250);
+
+/// The numbers of the last batch and of the last start.
+pub(super) const COUNTERS: &str = "SELECT (SELECT value FROM counters WHERE name = 'batch'), \
+                                   (SELECT value FROM counters WHERE name = 'start')";
+pub(super) const COUNT_BATCH: &str = "UPDATE counters SET value = $1 WHERE name = 'batch'";
 
 enum Failure {
     Sql(sqlx::Error),
@@ -33,6 +38,9 @@ pub(super) fn last_number(jobs: &[Job]) -> Option<BatchNumber> {
 /// Gives the answer to each query. An error means that these jobs can never be committed.
 /// With no jobs it only makes sure of the connection.
 pub(super) async fn commit(database: &mut Opened, jobs: &[Job]) -> Result<Vec<Answer>, String> {
+    if express::commit(database, jobs).await.is_some() {
+        return Ok(Vec::new());
+    }
     let (mut answers, mut last_cause) = (Vec::new(), String::new());
     loop {
         let cause = match attempt(database, jobs, &mut answers).await {
@@ -97,7 +105,7 @@ async fn transact(
     // Otherwise a commit that reported failure went through, and its answers stand. It writes
     // the number again even so, since only a write waits for a synchronous standby.
     if after != before {
-        bound!("UPDATE counters SET value = $1 WHERE name = 'batch'", after).execute(link).await?;
+        bound!(COUNT_BATCH, after).execute(link).await?;
     }
     script(link, "COMMIT").await?;
     database.last_batch = after;
@@ -105,9 +113,6 @@ async fn transact(
 }
 
 async fn counters(link: &mut dyn Link) -> sqlx::Result<(BatchNumber, i64)> {
-    let both = bound!(
-        "SELECT (SELECT value FROM counters WHERE name = 'batch'), (SELECT value FROM counters WHERE name = 'start')"
-    );
-    let row = both.fetch_optional(link).await?.ok_or(sqlx::Error::RowNotFound)?;
+    let row = bound!(COUNTERS).fetch_optional(link).await?.ok_or(sqlx::Error::RowNotFound)?;
     Ok((row.get(0)?, row.get(1)?))
 }

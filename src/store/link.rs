@@ -102,8 +102,8 @@ impl<T: Bindable> Bindable for Option<T> {
 }
 
 pub(super) struct Statement {
-    sql: SqlStr,
-    values: Vec<Value>,
+    pub sql: SqlStr,
+    pub values: Vec<Value>,
 }
 
 /// A statement, with the values of `$1` and on.

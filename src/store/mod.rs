@@ -4,10 +4,12 @@ pub(crate) mod backup;
 mod changes;
 mod commit;
 pub(crate) mod copy;
+mod express;
 pub(crate) mod immigration;
 mod link;
 mod moderation;
 mod open;
+mod pace;
 mod postgres;
 mod queries;
 mod reader;
@@ -38,6 +40,7 @@ struct Queue {
     jobs: Vec<Job>,
     last_number: BatchNumber,
     is_closed: bool,
+    has_a_query: bool,
     /// When the first of `jobs` came, and the first of those that are being committed.
     waiting_since: Option<Instant>,
     committing_since: Option<Instant>,
@@ -48,7 +51,16 @@ struct Queue {
 impl Queue {
     fn push(&mut self, job: Job) {
         self.waiting_since.get_or_insert_with(Instant::now);
+        self.has_a_query |= matches!(job, Job::Query(..));
         self.jobs.push(job);
+    }
+
+    fn is_urgent(&self) -> bool {
+        self.has_a_query || self.is_closed
+    }
+
+    fn end_commit(&mut self) {
+        self.last_lag = self.committing_since.take().map_or(self.last_lag, |since| since.elapsed());
     }
 
     fn push_batch(&mut self, batch: Batch) -> BatchNumber {
@@ -88,6 +100,7 @@ impl Store {
                 jobs: Vec::new(),
                 last_number: database.last_batch,
                 is_closed: false,
+                has_a_query: false,
                 waiting_since: None,
                 committing_since: None,
                 last_lag: Duration::ZERO,

@@ -8,6 +8,7 @@ use sqlx::migrate::{MigrateError, Migration};
 use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 
+use super::express::Express;
 use super::link::{Link, bound, cause, script};
 use super::{postgres, sqlite};
 use crate::content::settings::Database;
@@ -30,6 +31,8 @@ pub(super) enum Hold {
 
 pub(super) struct Opened {
     pub link: Box<dyn Link>,
+    /// Before the hold, so that it is closed before that is let go.
+    pub express: Option<Express>,
     pub hold: Hold,
     pub last_batch: BatchNumber,
     /// Counts the times that it has been opened. A lock goes with its connection, so this is how
@@ -47,7 +50,13 @@ pub(super) fn refusal(database: &Database, why: &str) -> String {
 pub(super) async fn open(database: &Database) -> Result<Opened, String> {
     let (mut link, hold) = take(database).await.map_err(|why| refusal(database, &why))?;
     match prepare(&mut *link, &hold).await {
-        Ok((last_batch, start)) => Ok(Opened { link, hold, last_batch, start, is_broken: false }),
+        Ok((last_batch, start)) => {
+            let express = match hold {
+                Hold::Sqlite { .. } => Express::beside(&mut *link).await,
+                Hold::Postgres { .. } => None,
+            };
+            Ok(Opened { link, express, hold, last_batch, start, is_broken: false })
+        }
         Err(why) => {
             // A connection that is only dropped may leave its journal files behind.
             let _ = link.hang_up().await;

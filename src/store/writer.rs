@@ -4,11 +4,12 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::commit::{commit, last_number};
 use super::link::cause;
 use super::open::{Hold, Opened};
+use super::pace::Pace;
 use super::{Job, Shared, society};
 use crate::sim::save::{Answer, Health, Society};
 
@@ -40,21 +41,24 @@ impl Writer {
     /// Runs until the store is closed. An error is a batch that can never commit: memory and
     /// disk have parted, so the server must stop, and no held packet is released.
     pub async fn run(mut self) -> Result<(), String> {
+        let mut pace = Pace::new(Instant::now());
         loop {
+            self.gather_until(pace.next_commit()).await;
             let (jobs, is_closed) = {
                 let mut queue = self.shared.queue();
-                if let Some(since) = queue.committing_since {
-                    queue.last_lag = since.elapsed();
-                }
                 queue.committing_since = queue.waiting_since.take();
+                queue.has_a_query = false;
                 (std::mem::take(&mut queue.jobs), queue.is_closed)
             };
             if !jobs.is_empty() {
+                pace.count(Instant::now());
                 let committed = self.commit_watching_lag(&jobs).await;
+                self.shared.queue().end_commit();
                 self.acknowledge(jobs, committed?);
             } else if is_closed {
                 // The last connection to close folds the journal into the file.
                 self.shared.reader.close().await;
+                self.database.express = None;
                 return self.database.link.hang_up().await.map_err(|error| cause(&error));
             } else if let Hold::Sqlite { .. } = self.database.hold {
                 self.shared.queued.notified().await;
@@ -65,6 +69,13 @@ impl Writer {
                     () = closed_with_nothing_to_save(&shared) => {}
                 }
             }
+        }
+    }
+
+    /// Lets batches pile up. A query or a stop ends the wait, since a login makes several in turn.
+    async fn gather_until(&mut self, deadline: Instant) {
+        while Instant::now() < deadline && !self.shared.queue().is_urgent() {
+            let _ = timeout_at(deadline, self.shared.queued.notified()).await;
         }
     }
 

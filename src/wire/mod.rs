@@ -5,11 +5,12 @@ mod tests;
 
 use bytes::{Buf, BufMut, BytesMut};
 use eolib::data::decode_number;
-use eolib::encrypt::{decrypt_packet, encrypt_packet};
+use eolib::encrypt::{decrypt_packet, swap_multiples};
 use eolib::packet::Sequencer;
 use eolib::protocol::net::{PacketAction, PacketFamily};
+use smallvec::SmallVec;
 
-use crate::packet::{self, MAX_FRAME_BYTES, Malformed, Raw};
+use crate::packet::{self, MAX_FRAME_BYTES, Malformed, Raw, RawRef};
 
 /// With a start up to here, a sequence number is always one byte.
 pub(crate) const MAX_SEQUENCE_START: i32 = 240;
@@ -54,28 +55,42 @@ fn open(mut frame: BytesMut, multiple: Option<u8>) -> Raw {
 }
 
 fn seal(
-    raw: &Raw,
+    raw: RawRef<'_>,
     sequence: &[u8],
     multiple: Option<u8>,
     output: &mut BytesMut,
 ) -> Result<(), TooLarge> {
     let length = 2 + sequence.len() + raw.body.len();
     if length > MAX_FRAME_BYTES {
-        return Err(TooLarge(format!("{raw} of {length} bytes")));
+        return Err(TooLarge(format!("{} of {length} bytes", Raw::from(raw))));
     }
     output.put_slice(&packet::encode::<2>(packet::count(length)));
     let start = output.len();
     output.put_slice(&[raw.action.into(), raw.family.into()]);
     output.put_slice(sequence);
-    output.put_slice(&raw.body);
-    // eolib leaves Init_Init in the clear, as the protocol wants.
-    if let (Some(multiple), Some(frame)) = (multiple, output.get_mut(start..)) {
-        encrypt_packet(frame, multiple);
+    output.put_slice(raw.body);
+    if let (Some(multiple), Some(frame)) = (multiple, output.get_mut(start..))
+        && !is_init(raw)
+    {
+        encrypt(frame, multiple);
     }
     Ok(())
 }
 
-fn is_init(raw: &Raw) -> bool {
+/// What eolib does, without its allocation for each packet to each player.
+fn encrypt(frame: &mut [u8], multiple: u8) {
+    if frame.len() <= 2 {
+        return;
+    }
+    swap_multiples(frame, multiple);
+    let plain = SmallVec::<[u8; 128]>::from_slice(frame);
+    let flip = |byte: u8| if byte & 0x7F == 0 { byte } else { byte ^ 0x80 };
+    for ((pair, front), back) in frame.chunks_mut(2).zip(&plain).zip(plain.iter().rev()) {
+        pair.iter_mut().zip([*front, *back]).for_each(|(sealed, byte)| *sealed = flip(byte));
+    }
+}
+
+fn is_init(raw: RawRef<'_>) -> bool {
     (raw.family, raw.action) == (PacketFamily::Init, PacketAction::Init)
 }
 
@@ -137,14 +152,18 @@ impl ServerEnd {
         let expected = sequencer.next_sequence();
         let sent = raw.body.try_get_u8().map_err(|_| raw.malformed("has no sequence number"))?;
         let sent = decode_number(&[sent]);
-        if is_init(&raw) || sent != expected {
+        if is_init((&raw).into()) || sent != expected {
             return Err(raw.malformed(&format!("is out of sequence: {sent}, not {expected}")));
         }
         Ok(Some(raw))
     }
 
-    pub fn write(&self, raw: &Raw, output: &mut BytesMut) -> Result<(), TooLarge> {
-        seal(raw, &[], self.agreed.as_ref().map(|(keys, _)| keys.server_multiple), output)
+    pub fn write<'a>(
+        &self,
+        raw: impl Into<RawRef<'a>>,
+        output: &mut BytesMut,
+    ) -> Result<(), TooLarge> {
+        seal(raw.into(), &[], self.agreed.as_ref().map(|(keys, _)| keys.server_multiple), output)
     }
 }
 
@@ -171,6 +190,7 @@ impl ClientEnd {
     }
 
     pub fn write(&mut self, raw: &Raw, output: &mut BytesMut) -> Result<(), TooLarge> {
+        let raw = raw.into();
         let Some((keys, sequencer)) = &mut self.agreed else { return seal(raw, &[], None, output) };
         let multiple = Some(keys.client_multiple);
         // Other servers pick starts that take the number past one byte.

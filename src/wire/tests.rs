@@ -89,3 +89,15 @@ proptest! {
         prop_assert_eq!(client.read(&mut bytes).unwrap(), Some(talk(&body)));
     }
 }
+
+#[test]
+fn a_frame_of_any_length_is_encrypted_as_eolib_would() {
+    let mut dice = crate::sim::dice(0, b'w', 0);
+    for (length, multiple) in (0..300).zip((6..=12).cycle()) {
+        let mut ours = Vec::from_iter((0..length).map(|_| rand::RngExt::random::<u8>(&mut dice)));
+        let mut theirs = ours.clone();
+        encrypt(&mut ours, multiple);
+        eolib::encrypt::encrypt_packet(&mut theirs, multiple);
+        assert_eq!(ours, theirs);
+    }
+}

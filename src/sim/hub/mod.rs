@@ -36,7 +36,7 @@ use super::{Character, Effects, Mail, Order, SessionId};
 use crate::content::notice::{self, Notice};
 use crate::content::settings::Limits;
 use crate::content::{Content, World};
-use crate::packet::{Packet, Raw};
+use crate::packet::{Bundle, Packet, Raw};
 
 /// A line of the online list.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -164,7 +164,7 @@ impl Hub {
             Plea::Relay { to, packets } => self
                 .members
                 .contains_key(&to)
-                .then(|| self.effects.mail(to, Mail::Packets(packets))),
+                .then(|| self.effects.mail(to, Mail::Packets(Bundle::from_iter(packets)))),
             Plea::Fetch { whom, to } => self.fetch(whom, to),
             Plea::Guild(plea) => self.handle_guild(session, plea),
             Plea::Board(board, plea) => self.handle_board(session, board, plea),
@@ -217,7 +217,7 @@ impl Hub {
     ) -> Option<()> {
         let raw = Raw::of(packet)?;
         for session in to {
-            self.effects.mail(session, Mail::Packets(vec![raw.clone()]));
+            self.effects.mail(session, Mail::Packets(Bundle::from_iter([raw.clone()])));
         }
         Some(())
     }

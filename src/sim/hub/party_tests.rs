@@ -31,7 +31,11 @@ impl Crowd {
         letters
             .into_iter()
             .filter_map(|(to, mail)| {
-                if let Mail::Packets(mut raw) = mail { Some((to.0, raw.pop()?)) } else { None }
+                if let Mail::Packets(all) = mail {
+                    Some((to.0, all.iter().last()?.into()))
+                } else {
+                    None
+                }
             })
             .collect()
     }

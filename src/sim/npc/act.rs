@@ -4,8 +4,9 @@ use eolib::protocol::Direction;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::brain;
+use super::brain::{self, Mind};
 use super::decision::{Decision, Intent, Reason};
+use super::router::OverCap;
 use super::updates::Updates;
 use crate::packet::geometry::ahead;
 use crate::sim::map::TICK_MS;
@@ -24,26 +25,40 @@ fn is_due(next_ms: &mut i64, period_ms: i64, tick_ms: i64) -> bool {
     true
 }
 
+/// A tick's lists, which are empty between ticks. They are kept so that it need not allocate.
+#[derive(Clone, Default)]
+pub(super) struct Lists {
+    due: Vec<i32>,
+    outcomes: Vec<(i32, Outcome)>,
+    intents: Vec<(i32, Intent)>,
+    updates: Updates,
+}
+
+type Outcome = Result<(Decision, Mind), OverCap>;
+
 impl MapSim {
     pub(in crate::sim) fn run_npcs(&mut self) {
-        let intents = self.decide_all();
-        let mut updates = Updates::default();
+        let mut lists = std::mem::take(&mut self.npcs.lists);
+        self.decide_all(&mut lists);
+        let Lists { intents, updates, .. } = &mut lists;
         for index in self.npcs.indexes() {
-            self.talk(index, &mut updates);
+            if !self.npcs.calm.lasts(index, self.now_ms) {
+                self.talk(index, updates);
+            }
         }
-        for &(index, intent) in &intents {
+        for &(index, intent) in &*intents {
             match intent {
                 Intent::Attack(session) => self.strike_player(index, session).map(|(tile, hit)| {
                     updates.attack(&self.player_tiles, tile, session, &hit);
                 }),
                 Intent::WindUp(aim) => self.wind_up(index, aim),
-                Intent::Land(aim) => self.land(index, aim, &mut updates),
+                Intent::Land(aim) => self.land(index, aim, updates),
                 _ => None,
             };
         }
-        for (index, intent) in intents {
+        for (index, intent) in intents.drain(..) {
             if let Intent::Step(direction) = intent {
-                self.step(index, direction, &mut updates);
+                self.step(index, direction, updates);
             } else if let (Intent::Rest { ms }, Some(npc)) = (intent, self.npcs.get_mut(index)) {
                 npc.rest_until_ms = self.now_ms + ms;
             }
@@ -51,14 +66,16 @@ impl MapSim {
         for session in updates.deliver(&mut self.players) {
             self.depart(session, Departure::Died);
         }
+        self.npcs.lists = lists;
     }
 
     /// Those whose search has waited go first, in the order that they began to wait.
-    fn due_npcs(&mut self) -> Vec<i32> {
+    fn list_the_due(&mut self, due: &mut Vec<i32>) {
         let tick_ms = self.tick_ms();
-        let mut due = std::mem::take(&mut self.npcs.waiting);
+        due.append(&mut self.npcs.waiting);
         let waited = due.len();
-        for npc in self.npcs.all.iter_mut().filter(|npc| npc.is_alive()) {
+        due.iter().for_each(|index| self.npcs.calm.stir(*index));
+        for (npc, _) in self.npcs.restless(self.now_ms).filter(|(npc, _)| npc.is_alive()) {
             let Some(period_ms) = npc.act_period_ms else { continue };
             let has_waited = due.iter().take(waited).any(|index| *index == npc.index);
             let lands = npc.mind.bout.windup.is_some_and(|(_, at_ms)| at_ms <= tick_ms);
@@ -70,22 +87,19 @@ impl MapSim {
                 due.push(npc.index);
             }
         }
-        due
     }
 
-    /// In index order.
-    fn decide_all(&mut self) -> Vec<(i32, Intent)> {
-        let due = self.due_npcs();
+    /// Lists the intents in index order.
+    fn decide_all(&mut self, Lists { due, outcomes, intents, .. }: &mut Lists) {
+        self.list_the_due(due);
         let (mut dice, mut router) = (self.dice.clone(), std::mem::take(&mut self.router));
         router.begin_tick(self.content.rules.search_tiles);
-        let outcomes = due.into_iter().filter_map(|index| {
+        outcomes.extend(due.drain(..).filter_map(|index| {
             Some((index, brain::decide(self, self.npcs.get(index)?, &mut dice, &mut router)))
-        });
-        let outcomes: Vec<_> = outcomes.collect();
+        }));
         (self.dice, self.router) = (dice, router);
 
-        let mut intents = Vec::new();
-        for (index, outcome) in outcomes {
+        for (index, outcome) in outcomes.drain(..) {
             let Some(npc) = self.npcs.get_mut(index) else { continue };
             let former = npc.decision.target;
             match outcome {
@@ -104,8 +118,7 @@ impl MapSim {
                 }
             }
         }
-        intents.sort_by_key(|(index, _)| *index);
-        intents
+        intents.sort_unstable_by_key(|(index, _)| *index);
     }
 
     fn talk(&mut self, index: i32, updates: &mut Updates) -> Option<()> {

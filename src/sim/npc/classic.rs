@@ -3,6 +3,7 @@
 use eolib::protocol::{Coords, Direction};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
+use smallvec::SmallVec;
 
 use super::Npc;
 use super::brain::{Choice, Target, Turn};
@@ -38,7 +39,7 @@ fn fight(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Option<(SessionId, Intent,
 }
 
 fn random_neighbour<'a>(map: &'a MapSim, npc: &Npc, dice: &mut Dice) -> Option<Target<'a>> {
-    let mut neighbours: Vec<_> =
+    let mut neighbours: SmallVec<[_; 4]> =
         map.targets_within(npc.tile, 1).filter(|(_, player)| player.tile() != npc.tile).collect();
     // By name, so that the roll does not depend on who connected first.
     neighbours.sort_by_key(|(_, player)| &player.character.name);

@@ -5,6 +5,7 @@ mod act;
 mod allies;
 mod boss;
 mod brain;
+mod calm;
 mod classic;
 mod decision;
 mod footwork;
@@ -207,6 +208,10 @@ pub(super) struct Npcs {
     /// The indexes of the living.
     #[serde(skip)]
     pub tiles: Grid<i32>,
+    #[serde(skip)]
+    lists: act::Lists,
+    #[serde(skip)]
+    calm: calm::Calm,
 }
 
 impl Npcs {
@@ -231,7 +236,8 @@ impl Npcs {
         let mut all: Vec<Npc> = all.collect();
         let bosses: Vec<_> = all.iter().map(|npc| boss::bosses_of(npc, &all)).collect();
         all.iter_mut().zip(bosses).for_each(|(npc, bosses)| npc.bosses = bosses);
-        Self { all, waiting: Vec::new(), absent: Vec::new(), tiles: Grid::new(map) }
+        let (waiting, absent, lists, calm) = Default::default();
+        Self { all, waiting, absent, tiles: Grid::new(map), lists, calm }
     }
 
     /// Takes the state of NPCs that were read from a snapshot. `None` if they are not this map's.
@@ -249,6 +255,7 @@ impl Npcs {
             }
         }
         self.waiting = saved.waiting;
+        self.calm.stir_all();
         Some(())
     }
 
@@ -257,11 +264,12 @@ impl Npcs {
     }
 
     pub fn get(&self, index: i32) -> Option<&Npc> {
-        self.all.get(usize::try_from(index).ok()?.checked_sub(1)?)
+        self.all.get(calm::position(index)?)
     }
 
     pub fn get_mut(&mut self, index: i32) -> Option<&mut Npc> {
-        self.all.get_mut(usize::try_from(index).ok()?.checked_sub(1)?)
+        self.calm.stir(index);
+        self.all.get_mut(calm::position(index)?)
     }
 
     fn indexes(&self) -> std::ops::RangeInclusive<i32> {
@@ -270,6 +278,7 @@ impl Npcs {
 
     /// Lets go of a player who has died or left.
     pub fn forget(&mut self, session: SessionId) {
+        self.calm.stir_all();
         for Npc { opponents, mind, claim, .. } in &mut self.all {
             claim.take_if(|(claimant, _)| *claimant == session);
             opponents.retain(|opponent| opponent.session != session);

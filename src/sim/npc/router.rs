@@ -314,3 +314,15 @@ impl Router {
         Route { from, steps: steps.into() }
     }
 }
+
+#[cfg(any(feature = "benches", test))]
+impl crate::sim::MapSim {
+    /// One search with no cap, for a benchmark.
+    pub fn steps_between(&mut self, from: Coords, to: Coords) -> Option<usize> {
+        self.router.begin_tick(usize::MAX);
+        self.router.begin_turn();
+        let (_, route) =
+            self.router.route(&self.map, from, &[Goal::tile(to)], &[], |_| true).ok()??;
+        Some(route.steps.len())
+    }
+}

@@ -11,6 +11,7 @@ use crate::content::map::Spawn;
 use crate::content::npc::Brain;
 use crate::packet::geometry::{DIRECTIONS, distance, square};
 use crate::sim::MapSim;
+use crate::sim::map::TICK_MS;
 use crate::sim::presence::recovered;
 use crate::sim::replay::Happening;
 use crate::sim::save::{Change, Respawn};
@@ -21,6 +22,9 @@ const CROWDED_RETRY_MS: i64 = 1000;
 /// A client would erase an NPC that came back before its last body had faded.
 const DEATH_ANIMATION_MS: i64 = 750;
 
+/// Slower NPCs send too little to be worth a wait for their fellows.
+const LONGEST_BEAT_MS: i64 = 1250;
+
 /// Respawns this long are saved, so that a restart cannot bring a boss back early.
 pub(super) const LONG_RESPAWN_MS: i64 = 60_000;
 
@@ -28,8 +32,9 @@ impl MapSim {
     pub(in crate::sim) fn tend_npcs(&mut self) {
         let (now_ms, rules) = (self.now_ms, &self.content.rules);
         let (mut due, mut changed) = (Vec::new(), Vec::new());
-        for npc in &mut self.npcs.all {
+        for (npc, calm_until_ms) in self.npcs.restless(now_ms) {
             if !npc.is_alive() {
+                *calm_until_ms = npc.calm_until_ms();
                 due.extend(
                     (npc.respawn_at_ms <= now_ms && npc.summoned.is_none())
                         .then_some((!npc.bosses.is_empty(), npc.index)),
@@ -45,6 +50,7 @@ impl MapSim {
             if npc.change_phase() {
                 changed.push(Happening::Phase { npc: npc.index, phase: npc.phase });
             }
+            *calm_until_ms = npc.calm_until_ms();
         }
         changed.into_iter().for_each(|happening| self.note(happening));
         // Children last, so that they come with their boss.
@@ -62,6 +68,7 @@ impl MapSim {
         } else {
             self.free_tile_near(&spawn)
         };
+        let first_act_ms = self.first_act_ms(index)?;
         let npc = self.npcs.get_mut(index)?;
         let Some(tile) = tile else {
             npc.respawn_at_ms = self.now_ms + CROWDED_RETRY_MS;
@@ -71,7 +78,7 @@ impl MapSim {
         npc.tile = tile;
         npc.direction =
             if spawn.is_fixed() { spawn.facing() } else { *DIRECTIONS.choose(&mut self.dice)? };
-        npc.next_act_ms = tick_ms + npc.act_period_ms.unwrap_or(0);
+        npc.next_act_ms = first_act_ms;
         npc.next_talk_ms = tick_ms + npc.kind.talk_ms;
         npc.next_recovery_ms = tick_ms + self.content.rules.npc_recover_ms;
         npc.rest_until_ms = 0;
@@ -81,6 +88,25 @@ impl MapSim {
         self.npcs.tiles.insert(index, tile);
         self.note(Happening::Spawned { npc: index });
         self.show(tile, None, &NpcAgreeServerPacket { npcs })
+    }
+
+    /// It falls in with the living of its pace, so that a viewer hears of them all in one packet.
+    /// Its first act is one period away, give or take half of one.
+    fn first_act_ms(&self, index: i32) -> Option<i64> {
+        let Some(period_ms) = self.npcs.get(index)?.act_period_ms else {
+            return Some(self.tick_ms());
+        };
+        let usual_ms = self.tick_ms() + period_ms;
+        if period_ms > LONGEST_BEAT_MS {
+            return Some(usual_ms);
+        }
+        // A clock that is overdue is about to start afresh, and so gives no beat.
+        let fellow = self.npcs.living().find(|npc| {
+            npc.act_period_ms == Some(period_ms) && npc.next_act_ms > self.tick_ms() - TICK_MS
+        });
+        let beat_ms = fellow.map_or(usual_ms, |fellow| fellow.next_act_ms);
+        let soonest_ms = usual_ms - period_ms / 2;
+        Some(soonest_ms + (beat_ms - soonest_ms).checked_rem_euclid(period_ms)?)
     }
 
     /// Within the radius in steps if it can be. Maps were drawn for servers that use the whole
@@ -96,6 +122,7 @@ impl MapSim {
     /// H3: as a map wakes, before anyone can see it. One whose home is taken stands near it.
     pub(in crate::sim) fn send_npcs_home(&mut self) {
         let mut away = Vec::new();
+        self.npcs.calm.stir_all();
         for npc in self.npcs.all.iter_mut().filter(|npc| npc.is_alive()) {
             if npc.phase().brain != Brain::Classic || !npc.spawn.patrol.is_empty() {
                 npc.mind = Mind { journey: npc.mind.journey.afresh(), ..Mind::default() };

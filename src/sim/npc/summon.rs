@@ -38,7 +38,7 @@ impl MapSim {
         let position = self.npcs.all.iter().position(is_spent).unwrap_or(self.npcs.all.len());
         let index = Some(count(position) + 1).filter(|index| *index <= MAX_CHAR)?;
         let npc = Npc::summoned(&self.content, index, (kind, tile))?;
-        match self.npcs.all.get_mut(position) {
+        match self.npcs.get_mut(index) {
             Some(spent) => *spent = npc,
             None => self.npcs.all.push(npc),
         }

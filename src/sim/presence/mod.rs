@@ -24,7 +24,7 @@ use super::trade::Trade;
 use super::{MapSim, SessionId};
 use crate::content::map::{Map, NIRVANA};
 use crate::content::{Content, Spot};
-use crate::packet::Raw;
+use crate::packet::{Bundle, Raw};
 
 /// How old a saved position, HP or TP can get.
 const LAZY_SAVE_MS: i64 = 10_000;
@@ -80,7 +80,7 @@ pub(super) struct Player {
     pub character: Character,
     /// Packets that have not left yet.
     #[serde(skip)]
-    pub pending: Vec<Raw>,
+    pub pending: Bundle,
     pub pace: Pace,
     /// Asked to warp, and as good as gone.
     pub is_warping: bool,
@@ -133,7 +133,7 @@ impl Player {
 
     pub fn flush(&mut self, session: SessionId, effects: &mut Effects) {
         if !self.pending.is_empty() {
-            effects.mail(session, Mail::Packets(std::mem::take(&mut self.pending)));
+            effects.mail(session, Mail::Packets(self.pending.take()));
         }
     }
 
@@ -222,7 +222,7 @@ impl MapSim {
             id: player_id,
             reported,
             character,
-            pending: Vec::new(),
+            pending: Bundle::default(),
             pace: Pace::new(self.now_ms.max(busy_until_ms)),
             is_warping: false,
             next_recovery_ms,

@@ -65,7 +65,7 @@ impl MapSim {
     fn push_map(&mut self, session: SessionId) -> Option<()> {
         let file = Some(&self.map.file).filter(|_| self.map.can_be_downloaded())?;
         let body = [&[InitReply::MapMutation.into()], &file[..]].concat();
-        self.players.get_mut(&session)?.pending.push(Raw::with_body::<InitInitServerPacket>(body));
+        self.players.get_mut(&session)?.pending.push(&Raw::with_body::<InitInitServerPacket>(body));
         Some(())
     }
 

@@ -6,6 +6,7 @@
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use eolib::protocol::Coords;
@@ -41,19 +42,16 @@ fn broadcast(
     except: Option<SessionId>,
     packet: &impl Sendable,
 ) -> Option<()> {
-    let mut viewers = viewers.filter(|viewer| Some(*viewer) != except).peekable();
-    if viewers.peek().is_some() {
-        let raw = packet.to_raw()?;
-        for viewer in viewers {
-            players.get_mut(&viewer)?.pending.push(raw.clone());
-        }
-    }
-    Some(())
+    let raw = LazyCell::new(|| packet.to_raw());
+    viewers.filter(|viewer| Some(*viewer) != except).try_for_each(|viewer| {
+        players.get_mut(&viewer)?.pending.push(raw.as_ref()?);
+        Some(())
+    })
 }
 
 impl MapSim {
     pub(super) fn send(&mut self, session: SessionId, packet: &impl Sendable) -> Option<()> {
-        self.players.get_mut(&session)?.pending.push(packet.to_raw()?);
+        self.players.get_mut(&session)?.pending.push(&packet.to_raw()?);
         Some(())
     }
 
@@ -68,7 +66,7 @@ impl MapSim {
 
     pub(super) fn show_everyone(&mut self, packet: &impl Sendable) -> Option<()> {
         let raw = packet.to_raw()?;
-        self.players.values_mut().for_each(|player| player.pending.push(raw.clone()));
+        self.players.values_mut().for_each(|player| player.pending.push(&raw));
         Some(())
     }
 
@@ -131,9 +129,10 @@ impl MapSim {
         &self,
         session: SessionId,
         eye: Coords,
+        wanted: impl Fn(Coords) -> bool,
     ) -> impl Iterator<Item = (SessionId, Coords)> {
         self.player_tiles
-            .seen_from(eye)
+            .seen_where(eye, wanted)
             .filter(move |(other, _)| *other == session || !self.is_hidden(*other))
     }
 
@@ -152,20 +151,16 @@ impl MapSim {
     /// larger crowd it has the nearest, and always the player.
     fn in_view(&self, session: SessionId, wanted: impl Fn(Coords) -> bool) -> Option<NearbyInfo> {
         let eye = self.players.get(&session)?.tile();
-        let mut players: Vec<_> =
-            self.players_seen(session, eye).filter(|(_, tile)| wanted(*tile)).collect();
+        let mut players: Vec<_> = self.players_seen(session, eye, &wanted).collect();
         players.sort_by_key(|(other, tile)| (*other != session, distance(eye, *tile)));
         let characters = players.iter().take(MAX_CHAR as usize).filter_map(|(other, _)| {
             Some(self.players.get(other)?.map_info(&self.content, &self.map))
         });
-        let npcs = self.npcs.tiles.seen_from(eye).filter(|(_, tile)| wanted(*tile));
-        let items =
-            self.ground.tiles().seen_from(eye).filter(|(_, tile)| wanted(*tile)).filter_map(
-                |(uid, coords)| {
-                    let stack = self.ground.get(uid)?;
-                    Some(ItemMapInfo { uid, id: stack.item, coords, amount: stack.amount })
-                },
-            );
+        let npcs = self.npcs.tiles.seen_where(eye, &wanted);
+        let items = self.ground.tiles().seen_where(eye, &wanted).filter_map(|(uid, coords)| {
+            let stack = self.ground.get(uid)?;
+            Some(ItemMapInfo { uid, id: stack.item, coords, amount: stack.amount })
+        });
         Some(NearbyInfo {
             characters: characters.collect(),
             npcs: npcs.filter_map(|(index, _)| Some(self.npcs.get(index)?.map_info())).collect(),
@@ -209,8 +204,9 @@ impl MapSim {
         npc_indexes: &[i32],
     ) -> Option<()> {
         let eye = self.players.get(&session)?.tile();
-        let players =
-            self.players_seen(session, eye).filter_map(|(other, _)| self.players.get(&other));
+        let players = self
+            .players_seen(session, eye, |_| true)
+            .filter_map(|(other, _)| self.players.get(&other));
         let characters = players
             .filter(|player| player_ids.contains(&player.id))
             .map(|player| player.map_info(&self.content, &self.map))

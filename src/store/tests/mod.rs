@@ -1,5 +1,6 @@
 #[path = "../../../tests/common/engine.rs"]
 mod engine;
+mod express;
 mod opening;
 mod postgresql;
 mod saves;

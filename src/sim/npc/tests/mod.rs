@@ -1,5 +1,6 @@
 mod archetypes;
 mod bosses;
+mod calm;
 mod classic;
 mod help;
 mod hunter;

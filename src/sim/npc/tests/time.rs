@@ -330,3 +330,21 @@ fn p14_no_timer_stays_frozen_after_a_stall() {
     stage.run(100);
     assert_eq!(stage.names(ann), ["Item_Remove", "Npc_Agree", "Npc_Player", "Recover_Player"]);
 }
+
+#[test]
+fn t2_one_that_respawns_falls_in_with_the_living_of_its_pace() {
+    for delay_ms in (0..1250).step_by(50) {
+        let scene = Scene::new().spawn("Wolf", (5, 4));
+        let mut stage = scene.spawn_with("Wolf", (5, 6), "respawn_seconds = 1").stage();
+        let ann = stage.enter("ann", (5, 5));
+        stage.run(delay_ms);
+        stage.map.bury(2);
+        stage.run(1000);
+        stage.names(ann);
+        stage.run(5000);
+        let updates = stage.timed::<NpcPlayerServerPacket>(ann);
+        let first = updates.iter().position(|(_, update)| update.attacks.len() == 2).unwrap();
+        assert!((300..=1000).contains(&(updates[first].0 - delay_ms - 1000)), "{delay_ms}");
+        assert!(updates[first..].iter().all(|(_, update)| update.attacks.len() == 2));
+    }
+}

@@ -1,0 +1,44 @@
+use super::*;
+
+#[test]
+fn a_steady_tick_allocates_only_for_what_it_sends() {
+    for players in [1, 10, 250] {
+        let mut field = Field::new(players, "classic");
+        // Until its lists have grown to what it needs.
+        for _ in 0..20_000 {
+            field.tick();
+        }
+        let (mut quiet_ticks, mut packets, mut growths) = (0, 0, 0);
+        for _ in 0..1000 {
+            let mut sent = Sent::default();
+            let allocations = allocation_counter::measure(|| sent = field.tick()).count_total;
+            // The bytes for each player, and the list of those.
+            growths += allocations - (sent.letters + sent.letters.min(1));
+            quiet_ticks += u32::from(allocations == 0);
+            packets += sent.packets;
+        }
+        assert!(quiet_ticks > 500 && packets > 50 * players, "{quiet_ticks}, {packets}");
+        // A list still grows when NPCs gather as they never have before.
+        assert!(growths <= 2, "{growths} other allocations with {players} players");
+    }
+}
+
+#[test]
+fn a_view_is_one_packet_and_a_turn_reaches_a_crowd_in_one_letter_each() {
+    let mut field = Field::new(250, "hunter");
+    assert_eq!(field.view(), Sent { letters: 1, packets: 1 });
+    assert_eq!(field.turn(), Sent::default());
+    let told = field.tick();
+    assert!(told.letters > 10 && told.letters == told.packets, "{told:?}");
+}
+
+#[test]
+fn the_search_winds_through_every_fence() {
+    assert_eq!(Field::new(1, "classic").search(), 6 * 39);
+}
+
+#[test]
+fn loot_reaches_the_database() {
+    let mut saves = Saves::open();
+    assert_eq!([saves.loot(1), saves.loot(10)], [1, 11]);
+}

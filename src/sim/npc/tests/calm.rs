@@ -1,0 +1,52 @@
+use rand::RngExt;
+
+use super::*;
+use crate::packet::geometry::DIRECTIONS;
+use crate::sim::{Input, dice};
+
+/// Every kind of deadline, and most of them off the beat of any act.
+fn brawl() -> Stage {
+    let real = ["rules.spawn_radius", "rules.rest_chance", "formulas.hit_rate", "formulas.damage"];
+    let mut scene = Scene::new().unset(&real).set("rules.npc_recover_seconds", 3);
+    let talker = "talk = ['Boo'], talk_chance = '50%', forget_seconds = 2, help_distance = 5";
+    let phases = "phases = [{ below = '60%', say = 'Enough' }]";
+    for (name, y) in ["melee", "ranged", "caster", "healer", "defender"].iter().zip(3..) {
+        let keys = format!("type = 'aggressive', hp = 3, archetype = '{name}', {talker}");
+        scene = scene.npc(&format!("name = '{name}', brain = 'tactical', {keys}"));
+        scene = scene.spawn_with(name, (8, y), "respawn_seconds = 2");
+    }
+    scene = scene.npc(&format!("name = 'Post', type = 'passive', hp = 4, {talker}, {phases}"));
+    scene.spawn_with("Post", (5, 4), "speed = 7").spawn("Wolf", (2, 2)).stage()
+}
+
+#[test]
+fn passing_over_calm_npcs_changes_no_state_at_any_tick() {
+    let (mut stages, mut luck) = ([brawl(), brawl()], dice(1, b'c', 0));
+    for tick in 0..2000 {
+        let (way, swings) = (DIRECTIONS[luck.random_range(0..4)], luck.random_ratio(1, 12));
+        for stage in &mut stages {
+            let ann = stage.map.players.keys().next().copied();
+            let ann = ann.unwrap_or_else(|| stage.enter("ann", (5, 5)));
+            if swings {
+                stage.act(ann, Action::Attack { direction: way, timestamp: stage.timestamp() });
+            } else if tick % 500 == 499 {
+                stage.input(Input::Leave(ann));
+            }
+        }
+        stages[1].map.npcs.calm.stir_all();
+        stages.iter_mut().for_each(|stage| stage.run(50));
+        assert_eq!(stages[0].map.state_hash(), stages[1].map.state_hash(), "at tick {tick}");
+    }
+    assert!(stages[0].changes().count() > 10, "nothing was killed");
+}
+
+#[test]
+fn an_npc_is_looked_at_only_around_its_acts() {
+    let mut stage = Scene::new().spawn("Wolf", (5, 6)).stage();
+    stage.enter("ann", (5, 5));
+    let is_calm = |_: &i32| {
+        stage.run(50);
+        stage.map.npcs.calm.lasts(1, stage.map.now_ms + 50)
+    };
+    assert_eq!((0..100).filter(is_calm).count(), 100 - 2 * 8);
+}
