@@ -1,6 +1,7 @@
 //! `serve`: logs, the start-up line and signals.
 
 use std::io::{self, IsTerminal};
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -17,6 +18,9 @@ use crate::{Server, World};
 
 /// A real world has dozens of oddities, which would bury the start-up line.
 const LOGGED_WARNINGS: usize = 5;
+
+/// For work on other threads, since a commit to a disk that hangs would keep the process for ever.
+const LAST_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) fn serve(arguments: &Serve) -> Outcome {
     let world = arguments.world.load()?;
@@ -36,7 +40,7 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
 
     let runtime = runtime(world.settings.threads)
         .map_err(|error| format!("cannot start the runtime: {error}"))?;
-    runtime.block_on(async {
+    let outcome = runtime.block_on(async {
         let stop = stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let hang_ups = hang_ups().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let server = Server::start(&world).await.map_err(|error| error.to_string())?;
@@ -61,7 +65,9 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
         server.run_until(signal).await.map_err(|error| error.to_string())?;
         tracing::info!("saved and stopped");
         Ok(())
-    })
+    });
+    runtime.shutdown_timeout(LAST_WAIT);
+    outcome
 }
 
 fn runtime(threads: usize) -> io::Result<Runtime> {

@@ -15,7 +15,7 @@ use crate::content::edit::{Draft, Refusal, changed_files, changes};
 use crate::content::files::{decode_text, has_extension};
 use crate::content::pubs::schema::{NPCS, SCHEMAS};
 use crate::lock::lock;
-use crate::sim::save::{Batch, Change, EditRecord, FileEdit};
+use crate::sim::save::{Change, EditRecord, FileEdit};
 
 /// Orders that may wait. Those who send more wait to send.
 pub(super) const MAX_ORDERS: usize = 16;
@@ -70,7 +70,11 @@ impl Reloader {
     pub fn start(shared: Arc<Shared>) -> Self {
         let mut reloader = Self { shared, actors: JoinSet::new() };
         let world = reloader.shared.world();
-        reloader.shared.store.save(odds(&world, reloader.shared.clock.now_ms()));
+        let at_ms = reloader.shared.clock.now_ms();
+        reloader
+            .shared
+            .store
+            .save(vec![Change::Odds { fingerprints: fingerprints(&world), at_ms }]);
         reloader.open_new_maps(&world);
         reloader
     }
@@ -96,14 +100,17 @@ impl Reloader {
         let (old, is_an_edit) = (self.shared.world(), edit.is_some());
         let loaded = spawn_blocking({
             let (old, origin) = (old.clone(), origin.clone());
-            move || load(&old, edit).map(|new| (record(&old, &new, origin), new))
+            move || {
+                load(&old, edit).map(|new| (record(&old, &new, origin), fingerprints(&new), new))
+            }
         });
         let failed = |_| Err(Refusal::Impossible("loading the world panicked".into()));
-        let (mut edit, new) = loaded.await.unwrap_or_else(failed).inspect_err(|refusal| {
-            if !is_an_edit {
-                self.report(&origin, refusal);
-            }
-        })?;
+        let (mut edit, fingerprints, new) =
+            loaded.await.unwrap_or_else(failed).inspect_err(|refusal| {
+                if !is_an_edit {
+                    self.report(&origin, refusal);
+                }
+            })?;
         let was_broken = !std::mem::take(&mut *lock(&self.shared.refused)).is_empty();
         let mut notes =
             Vec::from_iter(new.settings.changes_that_need_a_restart(&self.shared.settings));
@@ -127,8 +134,8 @@ impl Reloader {
             edit.changes.splice(MAX_SUMMARY_LINES.., [format!("and {more} more")]);
         }
         edit.at_ms = self.shared.clock.now_ms();
-        let mut batch = odds(&new, edit.at_ms);
-        batch.push(Change::Edit(Box::new(edit)));
+        let batch =
+            vec![Change::Odds { fingerprints, at_ms: edit.at_ms }, Change::Edit(Box::new(edit))];
         let (number, mut committed) =
             (self.shared.store.save(batch), self.shared.store.committed());
         let _ = timeout(PATIENCE, committed.wait_for(|last| *last >= number)).await;
@@ -185,7 +192,7 @@ fn record(old: &World, new: &World, origin: String) -> EditRecord {
 }
 
 /// The store notes the time for each NPC whose odds differ from those that it knows.
-fn odds(world: &World, at_ms: i64) -> Batch {
+fn fingerprints(world: &World) -> Vec<(i32, i64)> {
     let content = &world.content;
     let fingerprints = content.npcs.values().filter(|kind| kind.fights()).map(|kind| {
         let haunts = content.haunts(kind);
@@ -195,7 +202,7 @@ fn odds(world: &World, at_ms: i64) -> Batch {
         });
         (kind.id, xxh3_64(&Vec::from_iter(rows.flat_map(i32::to_le_bytes))) as i64)
     });
-    vec![Change::Odds { fingerprints: fingerprints.collect(), at_ms }]
+    fingerprints.collect()
 }
 
 fn what_clients_cache(old: &World, new: &World) -> Option<String> {

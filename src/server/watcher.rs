@@ -8,7 +8,8 @@ use std::time::{Duration, SystemTime};
 use futures_util::FutureExt;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
-use tokio::sync::Notify;
+use tokio::runtime::Builder;
+use tokio::sync::{Notify, oneshot};
 use tokio::time::{sleep, timeout};
 
 use super::Shared;
@@ -109,8 +110,25 @@ async fn until_written(world: &World, activity: &Activity, looked_at: &[PathBuf]
     }
 }
 
-/// Its first reload catches a save made while the server was starting.
+/// The work is on a thread of its own, so that a slow disk holds up no map. That ends with this task.
 pub(super) async fn run(shared: Arc<Shared>) {
+    let (_alive, ended) = oneshot::channel::<()>();
+    let started = Builder::new_current_thread().enable_time().build().and_then(|runtime| {
+        let work = async {
+            tokio::select! { () = follow(shared) => {} _ = ended => {} }
+        };
+        std::thread::Builder::new().name("watcher".into()).spawn(move || runtime.block_on(work))
+    });
+    match started {
+        Ok(_) => std::future::pending().await,
+        Err(error) => tracing::warn!(
+            "cannot watch the world's files, so reload with SIGHUP or from the page: {error}"
+        ),
+    }
+}
+
+/// Its first reload catches a save made while the server was starting.
+async fn follow(shared: Arc<Shared>) {
     let (activity, mut has_warned) = (Arc::<Activity>::default(), false);
     loop {
         // Afresh each time, since the folder may have been replaced, and before the files are read.

@@ -201,8 +201,11 @@ impl<L: Links> Session<L> {
 
     /// Takes a map's packets and does no more, so that no deadline moves unless it has to close.
     pub fn relay(&mut self, now_ms: i64, packets: &Bundle) {
-        self.now_ms = self.now_ms.max(now_ms);
+        let last_event_ms = self.now_ms;
+        self.now_ms = last_event_ms.max(now_ms);
         self.send_bundle(packets);
+        // A deadline that has just passed must stay one, until it is handled.
+        self.now_ms = last_event_ms;
     }
 
     pub fn wants_input(&self) -> bool {

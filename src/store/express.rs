@@ -18,6 +18,9 @@ use super::{Job, changes};
 /// More than `changes` has.
 const CACHED_STATEMENTS: usize = 64;
 
+const SLOWER: &str =
+    "the database's second connection has failed, so saves cost more CPU until a restart";
+
 pub(super) struct Express(pub(super) Connection);
 
 /// `None` unless the jobs are now committed.
@@ -36,7 +39,10 @@ pub(super) async fn commit(database: &mut Opened, jobs: &[Job]) -> Option<()> {
         (outcome, express.0.is_autocommit().then_some(express))
     });
     let outcome;
-    (outcome, database.express) = committed.await.ok()?;
+    (outcome, database.express) = committed.await.unwrap_or_default();
+    if database.express.is_none() {
+        tracing::warn!("{SLOWER}");
+    }
     outcome.map(|()| database.last_batch = after)
 }
 
@@ -46,12 +52,16 @@ impl Express {
         let file =
             bound!("SELECT file FROM pragma_database_list WHERE name = 'main' AND file <> ''");
         let file: String = file.fetch_optional(link).await.ok()??.get(0).ok()?;
+        Self::open(&file).inspect_err(|error| tracing::warn!("{SLOWER}: {error}")).ok()
+    }
+
+    fn open(file: &str) -> rusqlite::Result<Self> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(file, flags).ok()?;
-        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON").ok()?;
-        connection.busy_timeout(Duration::ZERO).ok()?;
+        let connection = Connection::open_with_flags(file, flags)?;
+        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
+        connection.busy_timeout(Duration::ZERO)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        Some(Self(connection))
+        Ok(Self(connection))
     }
 
     /// Only if the database has these `counters`.

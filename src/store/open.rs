@@ -31,7 +31,6 @@ pub(super) enum Hold {
 
 pub(super) struct Opened {
     pub link: Box<dyn Link>,
-    /// Before the hold, so that it is closed before that is let go.
     pub express: Option<Express>,
     pub hold: Hold,
     pub last_batch: BatchNumber,

@@ -36,8 +36,12 @@ pub(super) struct Amendment {
     fields: Fields,
 }
 
-pub(super) async fn list_npcs(admin: State) -> Json<Value> {
-    let content = admin.shared.world().content;
+pub(super) async fn list_npcs(admin: State) -> Result<Json<Value>, Failure> {
+    let world = admin.shared.world();
+    spawn_blocking(move || summarise_npcs(&world)).await.map_err(Failure::unavailable)
+}
+
+fn summarise_npcs(World { content, .. }: &World) -> Json<Value> {
     let rows = content.npcs.values().map(|kind| {
         let (record, haunts) = (&kind.record, content.haunts(kind));
         let chance = |loot: &Loot<'_>| loot.odds().iter().fold(0.0, |sum, odds| sum + odds.chance);

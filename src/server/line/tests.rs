@@ -1,3 +1,4 @@
+use eolib::protocol::net::client::PlayersListClientPacket;
 use eolib::protocol::net::server::TalkServerServerPacket;
 use futures_util::FutureExt;
 use tokio::io::{AsyncReadExt, DuplexStream, duplex};
@@ -78,6 +79,19 @@ async fn a_map_never_waits_for_a_line_that_is_in_use_nor_passes_its_own_letter()
     assert!(rig.heard().is_empty());
     rig.run_task();
     assert_eq!(rig.heard(), [1, 2]);
+}
+
+#[tokio::test]
+async fn a_maps_write_does_not_lose_the_wake_up_of_a_client_that_is_being_slowed() {
+    let rig = Rig::new(100_000).await;
+    let mut line = lock(&rig.line);
+    let ask = Raw::of(&PlayersListClientPacket {}).unwrap();
+    (0..200).for_each(|_| ClientEnd::default().write(&ask, &mut line.session.input).unwrap());
+    line.handle(Event::Wake);
+    let deadline_ms = line.session.deadline_ms().unwrap();
+    line.session.relay(deadline_ms, &Bundle::default());
+    assert!(!line.session.input.is_empty());
+    assert_eq!(line.session.deadline_ms(), Some(deadline_ms));
 }
 
 #[tokio::test]
