@@ -18,6 +18,9 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// Some servers turn a login away when they are busy.
 const TRIES: u64 = 4;
 
+/// EOSERV hangs up on a request that comes before it has got round to the handshake's last packet.
+const TITLE_SCREEN_MS: i64 = 500;
+
 const STEP_TRIES: u32 = 50;
 
 /// The benchmark world's hub is a tree of warps, four steps deep from this tile.
@@ -105,6 +108,7 @@ fn name(prefix: &str, n: usize) -> String {
 async fn connect(gateway: &Gateway) -> Result<Bot> {
     let mut bot = gateway.connect().await?;
     bot.set_patience(PATIENCE);
+    gateway.route.sleep_until(gateway.route.now_ms() + TITLE_SCREEN_MS).await;
     Ok(bot)
 }
 
