@@ -110,7 +110,7 @@ async fn an_admin_changes_a_drop_on_a_live_world_is_stopped_from_a_bad_edit_and_
     assert_eq!(kill_the_rat(&mut ann).await, "Gold");
     with_page(&served, async |page| {
         page.click("tbody a").await;
-        page.see(".observed", "1 kill since").await;
+        page.see(".observed", "1 kill at these odds since").await;
         page.retype("drops.0.item", "Gem").await;
         page.see(".odds", "Gem").await;
         page.click("button.primary").await;
