@@ -282,7 +282,13 @@ async fn take_warps(bot: &mut bot::Bot, warps: &[((i32, i32), i32)]) -> bot::Res
 #[test]
 #[ignore = "needs ../shared"]
 fn on_rosco_a_player_earns_a_weapon_and_a_spell_trades_and_keeps_it_all() -> bot::Result<()> {
-    let settings = ["world.seed=1", "world.start=[186, 36, 17]", "rules.drop_multiplier=3"];
+    // She heals quickly, so that it does not take luck to outlive the goats.
+    let settings = [
+        "world.seed=1",
+        "world.start=[186, 36, 17]",
+        "rules.drop_multiplier=3",
+        "rules.recover_seconds=3",
+    ];
     let host = rosco();
     let harness = Harness::new(&World::load(host.path("config.toml"), &settings).unwrap());
     harness.run(async |game| {
@@ -300,9 +306,9 @@ fn on_rosco_a_player_earns_a_weapon_and_a_spell_trades_and_keeps_it_all() -> bot
         ann.train(StatId::Int).await?;
         ann.train(StatId::Wis).await?;
         ann.learn("Aeven Skill Master", "Heal Self").await?;
-        let tp = ann.view().tp();
+        ann.expect("full TP", |view| view.tp() == view.max_tp()).await?;
         ann.cast("Heal Self").await?;
-        assert_eq!(ann.view().tp(), tp - 1);
+        assert_eq!(ann.view().tp(), ann.view().max_tp() - 1);
 
         take_warps(&mut ann, &[((6, 14), 5), ((0, 80), 186)]).await?;
         let mut bo = game.join("bo").await?;
