@@ -23,6 +23,9 @@ pub(crate) const MAX_THREE: i32 = 16_194_276;
 /// The most bytes that can follow a frame's length prefix.
 pub(crate) const MAX_FRAME_BYTES: usize = MAX_SHORT as usize;
 
+/// Most bodies fit, so that writing one allocates once.
+const USUAL_BODY_BYTES: usize = 64;
+
 /// Short ids stay at or below this, because eoweb loses a packet that ends in byte `7F`.
 pub(crate) const MAX_SAFE_SHORT: i32 = 31_000;
 
@@ -154,7 +157,7 @@ impl fmt::Display for Raw {
 pub(crate) struct Malformed(pub String);
 
 pub(crate) fn serialize(value: &impl EoSerialize) -> Result<Bytes, EoSerializeError> {
-    let mut writer = EoWriter::new();
+    let mut writer = EoWriter::with_capacity(USUAL_BODY_BYTES);
     value.serialize(&mut writer)?;
     Ok(writer.to_byte_array())
 }

@@ -64,30 +64,42 @@ fn seal(
     if length > MAX_FRAME_BYTES {
         return Err(TooLarge(format!("{} of {length} bytes", Raw::from(raw))));
     }
+    let mut plain = SmallVec::<[u8; 256]>::from_slice(&[raw.action.into(), raw.family.into()]);
+    plain.extend(sequence.iter().copied());
+    plain.extend_from_slice(raw.body);
     output.put_slice(&packet::encode::<2>(packet::count(length)));
-    let start = output.len();
-    output.put_slice(&[raw.action.into(), raw.family.into()]);
-    output.put_slice(sequence);
-    output.put_slice(raw.body);
-    if let (Some(multiple), Some(frame)) = (multiple, output.get_mut(start..))
-        && !is_init(raw)
-    {
-        encrypt(frame, multiple);
+    match multiple.filter(|_| length > 2 && !is_init(raw)) {
+        Some(multiple) => encrypt(&mut plain, multiple, output),
+        None => output.put_slice(&plain),
     }
     Ok(())
 }
 
 /// What eolib does, without its allocation for each packet to each player.
-fn encrypt(frame: &mut [u8], multiple: u8) {
-    if frame.len() <= 2 {
-        return;
+fn encrypt(plain: &mut [u8], multiple: u8, output: &mut BytesMut) {
+    if may_have_a_run(plain, multiple) {
+        swap_multiples(plain, multiple);
     }
-    swap_multiples(frame, multiple);
-    let plain = SmallVec::<[u8; 128]>::from_slice(frame);
+    let start = output.len();
+    output.resize(start + plain.len(), 0);
     let flip = |byte: u8| if byte & 0x7F == 0 { byte } else { byte ^ 0x80 };
-    for ((pair, front), back) in frame.chunks_mut(2).zip(&plain).zip(plain.iter().rev()) {
-        pair.iter_mut().zip([*front, *back]).for_each(|(sealed, byte)| *sealed = flip(byte));
+    let (pairs, middle) = output.get_mut(start..).unwrap_or_default().as_chunks_mut();
+    for ((pair, front), back) in pairs.iter_mut().zip(&*plain).zip(plain.iter().rev()) {
+        *pair = [flip(*front), flip(*back)];
     }
+    if let ([sealed], Some(byte)) = (middle, plain.get(pairs.len())) {
+        *sealed = flip(*byte);
+    }
+}
+
+/// Whether two multiples may stand side by side, which few packets have. It takes no division and
+/// no branch for each byte, unlike the swap.
+fn may_have_a_run(plain: &[u8], multiple: u8) -> bool {
+    let Some(most) = u16::MAX.checked_div(multiple.into()) else { return true };
+    // Lemire's test of divisibility.
+    let divides = |byte: &u8| u16::from(*byte).wrapping_mul(most.wrapping_add(1)) <= most;
+    let pairs = plain.iter().zip(plain.iter().skip(1));
+    pairs.fold(false, |found, (left, right)| found | (divides(left) & divides(right)))
 }
 
 fn is_init(raw: RawRef<'_>) -> bool {

@@ -93,11 +93,20 @@ proptest! {
 #[test]
 fn a_frame_of_any_length_is_encrypted_as_eolib_would() {
     let mut dice = crate::sim::dice(0, b'w', 0);
-    for (length, multiple) in (0..300).zip((6..=12).cycle()) {
-        let mut ours = Vec::from_iter((0..length).map(|_| rand::RngExt::random::<u8>(&mut dice)));
-        let mut theirs = ours.clone();
-        encrypt(&mut ours, multiple);
+    for (length, multiple) in (3..3000).map(|n| 3 + n % 300).zip((0..=13).chain([255]).cycle()) {
+        let mut plain = Vec::from_iter((0..length).map(|_| rand::RngExt::random::<u8>(&mut dice)));
+        // `Init_Init`, which starts with two of these, is never encrypted.
+        plain[0] = plain[0].min(0xFE);
+        let (mut ours, mut theirs) = (BytesMut::new(), plain.clone());
+        encrypt(&mut plain, multiple, &mut ours);
         eolib::encrypt::encrypt_packet(&mut theirs, multiple);
         assert_eq!(ours, theirs);
+    }
+}
+
+#[test]
+fn a_run_is_looked_for_just_where_there_is_one() {
+    for (multiple, byte) in (1..=255).flat_map(|multiple| (0..=255).map(move |it| (multiple, it))) {
+        assert_eq!(may_have_a_run(&[0, byte], multiple), byte % multiple == 0);
     }
 }
