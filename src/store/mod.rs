@@ -40,7 +40,6 @@ struct Queue {
     jobs: Vec<Job>,
     last_number: BatchNumber,
     is_closed: bool,
-    has_a_query: bool,
     /// When the first of `jobs` came, and the first of those that are being committed.
     waiting_since: Option<Instant>,
     committing_since: Option<Instant>,
@@ -51,12 +50,11 @@ struct Queue {
 impl Queue {
     fn push(&mut self, job: Job) {
         self.waiting_since.get_or_insert_with(Instant::now);
-        self.has_a_query |= matches!(job, Job::Query(..));
         self.jobs.push(job);
     }
 
     fn is_urgent(&self) -> bool {
-        self.has_a_query || self.is_closed
+        self.is_closed || self.jobs.iter().any(|job| matches!(job, Job::Query(..)))
     }
 
     fn end_commit(&mut self) {
@@ -75,6 +73,8 @@ struct Shared {
     /// It needs no cap: when the writer falls behind, [`Health`] stops what fills it.
     queue: Mutex<Queue>,
     queued: Notify,
+    /// For a query or a stop, so that a writer that is gathering batches sleeps through them.
+    urged: Notify,
     committed: watch::Sender<BatchNumber>,
     health: watch::Sender<Health>,
     reader: Reader,
@@ -83,6 +83,11 @@ struct Shared {
 impl Shared {
     fn queue(&self) -> MutexGuard<'_, Queue> {
         lock(&self.queue)
+    }
+
+    fn urge(&self) {
+        self.queued.notify_one();
+        self.urged.notify_one();
     }
 }
 
@@ -100,12 +105,12 @@ impl Store {
                 jobs: Vec::new(),
                 last_number: database.last_batch,
                 is_closed: false,
-                has_a_query: false,
                 waiting_since: None,
                 committing_since: None,
                 last_lag: Duration::ZERO,
             }),
             queued: Notify::new(),
+            urged: Notify::new(),
             committed: watch::Sender::new(database.last_batch),
             health: watch::Sender::new(Health::Keeping),
             reader: Reader::new(&database.hold),
@@ -128,7 +133,7 @@ impl Store {
             // A batch's number is how a retry knows that its transaction went through.
             queue.push_batch(Vec::new());
         }
-        self.0.queued.notify_one();
+        self.0.urge();
         answer
     }
 
@@ -154,6 +159,6 @@ impl Store {
     /// The writer ends once it has committed what is queued.
     pub fn close(&self) {
         self.0.queue().is_closed = true;
-        self.0.queued.notify_one();
+        self.0.urge();
     }
 }

@@ -47,7 +47,6 @@ impl Writer {
             let (jobs, is_closed) = {
                 let mut queue = self.shared.queue();
                 queue.committing_since = queue.waiting_since.take();
-                queue.has_a_query = false;
                 (std::mem::take(&mut queue.jobs), queue.is_closed)
             };
             if !jobs.is_empty() {
@@ -75,7 +74,7 @@ impl Writer {
     /// Lets batches pile up. A query or a stop ends the wait, since a login makes several in turn.
     async fn gather_until(&mut self, deadline: Instant) {
         while Instant::now() < deadline && !self.shared.queue().is_urgent() {
-            let _ = timeout_at(deadline, self.shared.queued.notified()).await;
+            let _ = timeout_at(deadline, self.shared.urged.notified()).await;
         }
     }
 
