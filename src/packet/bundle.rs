@@ -50,6 +50,11 @@ impl Bundle {
         self.0.is_empty()
     }
 
+    /// Its packets take no more than this as frames.
+    pub fn bytes(&self) -> usize {
+        self.0.len()
+    }
+
     /// Leaves it empty, with its room unless a large packet made that.
     pub fn take(&mut self) -> Self {
         if self.0.capacity() > KEPT_BYTES {

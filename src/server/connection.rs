@@ -2,7 +2,7 @@
 
 use std::future::poll_fn;
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::io::AsyncWriteExt;
@@ -20,7 +20,7 @@ use crate::sim::save::BatchNumber;
 const LINGER: Duration = Duration::from_secs(2);
 
 struct Connection {
-    line: Arc<Mutex<Line>>,
+    line: Arc<Line>,
     committed: watch::Receiver<BatchNumber>,
     phase: watch::Receiver<Phase>,
 }
@@ -29,10 +29,10 @@ pub(super) async fn serve(
     shared: Arc<Shared>,
     seat: Seat,
     phase: watch::Receiver<Phase>,
-    opening: impl Future<Output = Option<impl Socket + 'static>>,
+    opening: impl Future<Output = Option<Socket>>,
 ) {
     let line = Line::new(&shared, seat);
-    let mailbox = lock(&line).session.links.mailbox.clone();
+    let mailbox = line.end().session.links.mailbox.clone();
     lock(&shared.mailboxes).insert(seat.session, mailbox);
     let mut connection = Connection { line, committed: shared.store.committed(), phase };
 
@@ -42,11 +42,11 @@ pub(super) async fn serve(
     };
     match socket {
         Some(socket) => {
-            lock(&connection.line).socket = Some(Box::pin(socket));
+            connection.line.end().socket = Some(socket);
             connection.converse(&shared).await;
             connection.hang_up();
         }
-        None => lock(&connection.line).handle(Event::Close("it never opened".into())),
+        None => connection.line.end().handle(Event::Close("it never opened".into())),
     }
     lock(&shared.mailboxes).remove(&seat.session);
     connection.outlive_the_socket().await;
@@ -58,7 +58,7 @@ impl Connection {
         let mut stopping = pin!(phase.changed());
         let mut timer = pin!(sleep_until(shared.clock.instant(0)));
         loop {
-            let (deadline_ms, awaited) = match &lock(&self.line).session {
+            let (deadline_ms, awaited) = match &self.line.end().session {
                 session if session.is_closed() => return,
                 session => (session.deadline_ms(), session.awaited_batch()),
             };
@@ -72,36 +72,37 @@ impl Connection {
                 biased;
                 _ = &mut stopping => Event::Stop,
                 number = commit_of(&mut self.committed, awaited) => Event::Committed(number),
-                () = poll_fn(|cx| lock(&self.line).poll_step(cx)) => continue,
+                () = poll_fn(|cx| self.line.poll_step(cx)) => continue,
                 () = &mut timer => Event::Wake,
             };
-            lock(&self.line).handle(event);
+            self.line.end().handle(event);
         }
     }
 
     fn hang_up(&self) {
-        let mut line = lock(&self.line);
-        line.session.links.drop_job();
-        let last_words = line.session.output().split();
-        if let Some(mut socket) = line.socket.take() {
+        let mut end = self.line.end();
+        end.session.links.drop_job();
+        let last_words = end.session.output().split();
+        if let Some(mut socket) = end.socket.take() {
             tokio::spawn(timeout(LINGER, async move {
-                socket.write_all(&last_words).await.and(socket.shutdown().await)
+                let mut stream = socket.stream();
+                stream.write_all(&last_words).await.and(stream.shutdown().await)
             }));
         }
     }
 
     async fn outlive_the_socket(&mut self) {
         loop {
-            let awaited = match &lock(&self.line).session {
+            let awaited = match &self.line.end().session {
                 session if session.is_finished() => return,
                 session => session.awaited_batch(),
             };
             let number = tokio::select! {
-                () = poll_fn(|cx| lock(&self.line).poll_step(cx)) => continue,
+                () = poll_fn(|cx| self.line.poll_step(cx)) => continue,
                 number = commit_of(&mut self.committed, awaited) => number,
                 _ = self.phase.wait_for(|phase| *phase == Phase::Gone) => return,
             };
-            lock(&self.line).handle(Event::Committed(number));
+            self.line.end().handle(Event::Committed(number));
         }
     }
 }

@@ -5,10 +5,11 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
+use tokio::io::DuplexStream;
 use tokio::net::{TcpListener, TcpSocket, TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 
+use super::line::Socket;
 use super::{Phase, ServerError, Shared, connection};
 use crate::lock::lock;
 use crate::sim::hub::{Refusal, Seat};
@@ -71,7 +72,7 @@ pub(super) async fn accept(shared: Arc<Shared>, listener: TcpListener, transport
     loop {
         let (socket, peer) = next_socket(&listener).await;
         match transport {
-            Transport::Tcp => admit(&shared, Some(peer), |_| async { Some(socket) }),
+            Transport::Tcp => admit(&shared, Some(peer), |_| async { Some(Socket::Tcp(socket)) }),
             Transport::WebSocket => {
                 let is_a_proxy = shared.settings.trusted_proxies.contains(&peer);
                 admit(&shared, (!is_a_proxy).then_some(peer), |seat| {
@@ -88,7 +89,7 @@ async fn upgrade(
     seat: Seat,
     socket: TcpStream,
     proxy: Option<IpAddr>,
-) -> Option<WebSocket> {
+) -> Option<Socket> {
     let patience = Duration::from_millis(shared.settings.limits.handshake_ms.unsigned_abs());
     let (stream, forwarded) = timeout(patience, WebSocket::accept(socket)).await.ok()?.ok()?;
     if let Some(proxy) = proxy {
@@ -96,7 +97,7 @@ async fn upgrade(
         let located = lock(&shared.hub).locate(seat.session, address);
         located.map_err(|refusal| note_refusal(&shared, Some(address), refusal)).ok()?;
     }
-    Some(stream)
+    Some(Socket::other(stream))
 }
 
 /// Each proxy adds whom it heard from, so all before the last stranger is that stranger's word.
@@ -116,14 +117,13 @@ fn note_refusal(shared: &Shared, address: Option<IpAddr>, refusal: Refusal) {
 }
 
 pub(super) fn admit_local(shared: &Arc<Shared>, stream: DuplexStream) {
-    admit(shared, None, |_| async { Some(stream) });
+    admit(shared, None, |_| async { Some(Socket::other(stream)) });
 }
 
 /// The limits are checked before `opening` runs, so a refusal costs next to nothing.
-fn admit<S, F>(shared: &Arc<Shared>, address: Option<IpAddr>, opening: impl FnOnce(Seat) -> F)
+fn admit<F>(shared: &Arc<Shared>, address: Option<IpAddr>, opening: impl FnOnce(Seat) -> F)
 where
-    F: Future<Output = Option<S>> + Send + 'static,
-    S: AsyncRead + AsyncWrite + Send + 'static,
+    F: Future<Output = Option<Socket>> + Send + 'static,
 {
     let phase = shared.phase.subscribe();
     if *phase.borrow() != Phase::Serving {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use tokio::sync::{mpsc, oneshot};
+use tokio::task::yield_now;
 use tokio::time::sleep_until;
 
 use super::Shared;
@@ -108,8 +109,8 @@ impl MapActor {
             }
             let letter = tokio::select! {
                 biased;
-                () = &mut timer, if tick_at.is_some() => None,
                 letter = self.mailbox.recv() => letter,
+                () = &mut timer, if tick_at.is_some() => None,
             };
             // Before any step, since one that panics must not lose these.
             match &letter {
@@ -129,40 +130,50 @@ impl MapActor {
             let now_ms = shared.clock.now_ms();
             for input in sim.due(now_ms, shared.store.health()) {
                 let (started, is_tick) = (Instant::now(), matches!(input, Input::Tick));
-                self.step(now_ms, || tap.handle(&mut sim, now_ms, input))?;
+                let effects = guarded(|| tap.handle(&mut sim, now_ms, input))?;
+                let thought = started.elapsed();
+                if letter.is_none() && effects.has_mail() {
+                    // All maps tick together. If they all think and then all write, the kernel's
+                    // code and the rules' do not keep pushing each other out of the cache.
+                    yield_now().await;
+                }
+                let started = Instant::now();
+                self.carry_out(effects);
                 if is_tick {
-                    let took = started.elapsed();
+                    let took = thought + started.elapsed();
                     lock(&shared.meter).add(now_ms, took);
                     shared.metrics.time_tick(took);
                 }
             }
             match letter {
                 Some(Letter::Input { input, .. }) => {
-                    self.step(now_ms, || tap.handle(&mut sim, now_ms, input))?
+                    self.carry_out(guarded(|| tap.handle(&mut sim, now_ms, input))?)
                 }
                 Some(Letter::Watch(viewer)) => drop(viewer.send(tap.watch(&sim, now_ms))),
                 Some(Letter::Look(look)) => drop(catch_unwind(AssertUnwindSafe(|| look(&sim)))),
                 Some(Letter::Reload { world, _done }) => {
-                    self.step(now_ms, || tap.reload(&mut sim, now_ms, &world))?
+                    self.carry_out(guarded(|| tap.reload(&mut sim, now_ms, &world))?)
                 }
                 None => {}
             }
         }
     }
 
-    /// `None` after a panic, which loses the step's effects along with the map's memory.
-    fn step(&mut self, now_ms: i64, handle: impl FnOnce() -> Effects) -> Option<()> {
-        let effects = catch_unwind(AssertUnwindSafe(handle)).ok()?;
+    fn carry_out(&mut self, effects: Effects) {
         let deliver = |session, mail: Mail| {
             let is_last = matches!(mail, Mail::Departed(..));
             if let Some(mailbox) = self.occupants.get(&session) {
-                mailbox.deliver(now_ms, mail);
+                mailbox.deliver(mail);
             }
             if is_last {
                 self.occupants.remove(&session);
             }
         };
         effects.carry_out(|batch| self.shared.store.save(batch), deliver);
-        Some(())
     }
+}
+
+/// `None` after a panic, which loses the step's effects along with the map's memory.
+fn guarded(step: impl FnOnce() -> Effects) -> Option<Effects> {
+    catch_unwind(AssertUnwindSafe(step)).ok()
 }

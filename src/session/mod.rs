@@ -194,18 +194,10 @@ impl<L: Links> Session<L> {
         &mut self.outbox.ready
     }
 
-    /// Whether a packet would leave at once.
-    pub fn has_nothing_to_send(&self) -> bool {
-        !self.is_closed && self.outbox.ready.is_empty() && self.outbox.awaited_batch().is_none()
-    }
-
-    /// Takes a map's packets and does no more, so that no deadline moves unless it has to close.
-    pub fn relay(&mut self, now_ms: i64, packets: &Bundle) {
-        let last_event_ms = self.now_ms;
-        self.now_ms = last_event_ms.max(now_ms);
-        self.send_bundle(packets);
-        // A deadline that has just passed must stay one, until it is handled.
-        self.now_ms = last_event_ms;
+    /// Frames for a driver to write by itself, unless the packets must take their turn. What it
+    /// cannot write goes to [`Session::output`].
+    pub fn seal_ahead(&self, packets: &Bundle) -> Option<BytesMut> {
+        (!self.is_closed).then(|| self.outbox.seal_ahead(packets, &self.wire))?
     }
 
     pub fn wants_input(&self) -> bool {

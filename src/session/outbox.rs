@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bytes::BytesMut;
 
-use crate::packet::{Raw, RawRef};
+use crate::packet::{Bundle, Raw, RawRef};
 use crate::sim::save::BatchNumber;
 use crate::wire::{ServerEnd, TooLarge};
 
@@ -61,6 +61,15 @@ impl Outbox {
         } else {
             Ok(())
         }
+    }
+
+    /// `None` if anything is ahead of them, or if they might not fit.
+    pub fn seal_ahead(&self, packets: &Bundle, wire: &ServerEnd) -> Option<BytesMut> {
+        let is_clear = self.ready.is_empty() && self.awaited_batch().is_none();
+        let room = Some(packets.bytes()).filter(|room| is_clear && *room <= self.most_bytes)?;
+        // Unlike `ready`, memory that was just freed is likely to be in the cache.
+        let mut sealed = BytesMut::with_capacity(room);
+        packets.iter().try_for_each(|raw| wire.write(raw, &mut sealed)).ok().map(|()| sealed)
     }
 
     pub fn release(&mut self, committed: BatchNumber, wire: &ServerEnd) -> Result<(), Fault> {

@@ -80,6 +80,10 @@ impl Effects {
         self.mail.reserve_exact(letters);
     }
 
+    pub fn has_mail(&self) -> bool {
+        !self.mail.is_empty()
+    }
+
     /// Queues the batch, then delivers the holds and then the mail.
     pub fn carry_out(
         self,

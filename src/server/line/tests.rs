@@ -1,18 +1,18 @@
-use eolib::protocol::net::client::PlayersListClientPacket;
 use eolib::protocol::net::server::TalkServerServerPacket;
 use futures_util::FutureExt;
 use tokio::io::{AsyncReadExt, DuplexStream, duplex};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::coop::unconstrained;
 
 use super::*;
 use crate::Server;
-use crate::lock::lock;
 use crate::packet::Raw;
 use crate::testing::Scene;
 use crate::wire::ClientEnd;
 
 /// A line with no task, so that whatever reaches the client was written by the sender.
 struct Rig {
-    line: Arc<Mutex<Line>>,
+    line: Arc<Line>,
     mailbox: Mailbox,
     client: DuplexStream,
     received: bytes::BytesMut,
@@ -24,19 +24,19 @@ impl Rig {
         let server = Server::start(&Scene::new().world()).await.unwrap();
         let seat = lock(&server.shared.hub).connect(None).unwrap();
         let (line, (client, socket)) = (Line::new(&server.shared, seat), duplex(socket_bytes));
-        lock(&line).socket = Some(Box::pin(socket));
-        let mailbox = lock(&line).session.links.mailbox.clone();
+        line.end().socket = Some(Socket::other(socket));
+        let mailbox = line.end().session.links.mailbox.clone();
         Self { line, mailbox, client, received: Default::default(), _server: server }
     }
 
     fn deliver(&self, number: u8) {
         let packet = Raw::with_body::<TalkServerServerPacket>(vec![number; 6]);
-        self.mailbox.deliver(0, Mail::Packets(Bundle::from_iter([packet])));
+        self.mailbox.deliver(Mail::Packets(Bundle::from_iter([packet])));
     }
 
     /// Does what the task would. Gives how many events it had.
     fn run_task(&self) -> usize {
-        let step = || std::future::poll_fn(|cx| lock(&self.line).poll_step(cx));
+        let step = || std::future::poll_fn(|cx| self.line.poll_step(cx));
         std::iter::from_fn(|| unconstrained(step()).now_or_never()).count()
     }
 
@@ -57,13 +57,13 @@ async fn a_map_writes_to_an_idle_line_itself_however_often() {
 #[tokio::test]
 async fn no_packet_passes_a_hold_whether_that_is_still_in_the_mail_or_in_force() {
     let mut rig = Rig::new(10_000).await;
-    rig.mailbox.deliver(0, Mail::Hold(9));
+    rig.mailbox.deliver(Mail::Hold(9));
     rig.deliver(1);
     rig.run_task();
     rig.deliver(2);
     rig.run_task();
     assert!(rig.heard().is_empty());
-    lock(&rig.line).handle(Event::Committed(9));
+    rig.line.end().handle(Event::Committed(9));
     rig.deliver(3);
     rig.run_task();
     assert_eq!(rig.heard(), [1, 2, 3]);
@@ -72,7 +72,7 @@ async fn no_packet_passes_a_hold_whether_that_is_still_in_the_mail_or_in_force()
 #[tokio::test]
 async fn a_map_never_waits_for_a_line_that_is_in_use_nor_passes_its_own_letter() {
     let mut rig = Rig::new(10_000).await;
-    let in_use = lock(&rig.line);
+    let in_use = rig.line.end();
     rig.deliver(1);
     drop(in_use);
     rig.deliver(2);
@@ -82,23 +82,44 @@ async fn a_map_never_waits_for_a_line_that_is_in_use_nor_passes_its_own_letter()
 }
 
 #[tokio::test]
-async fn a_maps_write_does_not_lose_the_wake_up_of_a_client_that_is_being_slowed() {
-    let rig = Rig::new(100_000).await;
-    let mut line = lock(&rig.line);
-    let ask = Raw::of(&PlayersListClientPacket {}).unwrap();
-    (0..200).for_each(|_| ClientEnd::default().write(&ask, &mut line.session.input).unwrap());
-    line.handle(Event::Wake);
-    let deadline_ms = line.session.deadline_ms().unwrap();
-    line.session.relay(deadline_ms, &Bundle::default());
-    assert!(!line.session.input.is_empty());
-    assert_eq!(line.session.deadline_ms(), Some(deadline_ms));
+async fn what_a_full_socket_does_not_take_is_left_to_the_task_which_is_woken() {
+    let mut rig = Rig::new(15).await;
+    rig.run_task();
+    rig.deliver(1);
+    assert!(rig.line.task.take().is_some(), "it was woken for nothing");
+    rig.run_task();
+    rig.deliver(2);
+    assert!(rig.line.task.take().is_none(), "it was not woken");
+    assert_eq!(rig.heard(), [1]);
+    rig.run_task();
+    assert_eq!(rig.heard(), [2]);
 }
 
 #[tokio::test]
-async fn what_a_full_socket_does_not_take_is_left_to_the_task_which_is_woken() {
-    let mut rig = Rig::new(15).await;
-    rig.deliver(1);
-    rig.deliver(2);
-    assert_eq!((rig.heard(), rig.run_task()), (vec![1], 1));
-    assert_eq!(rig.heard(), [2]);
+async fn a_tcp_socket_that_fills_up_loses_and_repeats_nothing() {
+    let (rig, listener) = (Rig::new(1).await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+    rig.line.end().socket = Some(Socket::Tcp(listener.accept().await.unwrap().0));
+    let (mut expected, wire) = (bytes::BytesMut::new(), crate::wire::ServerEnd::new(0));
+    let mut past_full = 0;
+    for number in (0..=255).cycle() {
+        let packet = Raw::with_body::<TalkServerServerPacket>(vec![number; 9001]);
+        wire.write(&packet, &mut expected).unwrap();
+        rig.mailbox.deliver(Mail::Packets(Bundle::from_iter([packet])));
+        past_full += usize::from(!rig.line.end().session.output().is_empty());
+        if past_full == 3 {
+            break;
+        }
+    }
+    let mut received = vec![0; expected.len()];
+    let task = async {
+        loop {
+            std::future::poll_fn(|cx| rig.line.poll_step(cx)).await;
+        }
+    };
+    tokio::select! {
+        read = client.read_exact(&mut received) => read.unwrap(),
+        never = task => never,
+    };
+    assert!(received == expected);
 }
