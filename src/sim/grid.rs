@@ -12,13 +12,19 @@ const CELL_TILES: i32 = 8;
 pub(super) struct Grid<K> {
     columns: i32,
     rows: i32,
-    cells: Vec<Vec<(K, Coords)>>,
+    /// Cell after cell in one list, so that a row of cells is one stretch of memory.
+    entries: Vec<(K, Coords)>,
+    /// Where each cell starts in `entries`, and then where the last one ends.
+    starts: Vec<u32>,
 }
 
 impl<K: Ord + Copy> Grid<K> {
     pub fn new(map: &Map) -> Self {
-        let (columns, rows) = (map.width / CELL_TILES + 1, map.height / CELL_TILES + 1);
-        Self { columns, rows, cells: vec![Vec::new(); (columns * rows) as usize] }
+        Self::of_cells(map.width / CELL_TILES + 1, map.height / CELL_TILES + 1)
+    }
+
+    fn of_cells(columns: i32, rows: i32) -> Self {
+        Self { columns, rows, entries: Vec::new(), starts: vec![0; (columns * rows + 1) as usize] }
     }
 
     fn column(&self, x: i32) -> i32 {
@@ -29,41 +35,60 @@ impl<K: Ord + Copy> Grid<K> {
         (y / CELL_TILES).clamp(0, self.rows - 1)
     }
 
-    fn index(&self, tile: Coords) -> usize {
+    fn cell(&self, tile: Coords) -> usize {
         (self.row(tile.y) * self.columns + self.column(tile.x)) as usize
     }
 
-    fn cell_mut(&mut self, tile: Coords) -> Option<&mut Vec<(K, Coords)>> {
-        let index = self.index(tile);
-        self.cells.get_mut(index)
+    /// Where the cells from `first` to `last` start, and what they hold.
+    fn stretch(&self, first: usize, last: usize) -> (usize, &[(K, Coords)]) {
+        let [start, end] =
+            [first, last + 1].map(|cell| self.starts.get(cell).map_or(0, |start| *start as usize));
+        (start, self.entries.get(start..end).unwrap_or_default())
+    }
+
+    /// Where a key is in `entries`, or else where it would go.
+    fn place(&self, key: K, cell: usize) -> Result<usize, usize> {
+        let (start, entries) = self.stretch(cell, cell);
+        let found = entries.binary_search_by_key(&key, |(key, _)| *key);
+        found.map(|place| start + place).map_err(|place| start + place)
     }
 
     pub fn insert(&mut self, key: K, tile: Coords) {
-        if let Some(cell) = self.cell_mut(tile) {
-            cell.insert(cell.partition_point(|(other, _)| *other < key), (key, tile));
-        }
+        let cell = self.cell(tile);
+        let (Ok(place) | Err(place)) = self.place(key, cell);
+        self.entries.insert(place, (key, tile));
+        self.starts.iter_mut().skip(cell + 1).for_each(|start| *start += 1);
     }
 
     pub fn remove(&mut self, key: K, tile: Coords) {
-        if let Some(cell) = self.cell_mut(tile) {
-            cell.retain(|(other, _)| *other != key);
+        let cell = self.cell(tile);
+        if let Ok(place) = self.place(key, cell) {
+            self.entries.remove(place);
+            self.starts.iter_mut().skip(cell + 1).for_each(|start| *start -= 1);
         }
     }
 
     pub fn shift(&mut self, key: K, from: Coords, to: Coords) {
-        self.remove(key, from);
-        self.insert(key, to);
+        let place = self.place(key, self.cell(to)).ok();
+        match place.and_then(|place| self.entries.get_mut(place)) {
+            Some((_, tile)) => *tile = to,
+            None => {
+                self.remove(key, from);
+                self.insert(key, to);
+            }
+        }
     }
 
     /// All in the cells that reach so many tiles up and left of `centre`, and so many down and right.
     fn around(&self, centre: Coords, before: i32, after: i32) -> impl Iterator<Item = (K, Coords)> {
         let (left, right) = (self.column(centre.x - before), self.column(centre.x + after));
         let rows = self.row(centre.y - before)..self.row(centre.y + after) + 1;
-        let cells = rows.filter_map(move |row| {
-            self.cells
-                .get((row * self.columns + left) as usize..=(row * self.columns + right) as usize)
-        });
-        cells.flatten().flatten().copied()
+        let firsts = rows.map(|row| row * self.columns);
+        firsts
+            .flat_map(move |first| {
+                self.stretch((first + left) as usize, (first + right) as usize).1
+            })
+            .copied()
     }
 
     pub fn within(&self, centre: Coords, radius: i32) -> impl Iterator<Item = (K, Coords)> {
@@ -72,8 +97,12 @@ impl<K: Ord + Copy> Grid<K> {
     }
 
     pub fn on(&self, tile: Coords) -> impl Iterator<Item = K> {
-        let cell = self.cells.get(self.index(tile)).map_or(&[][..], Vec::as_slice);
-        cell.iter().filter(move |(_, other)| *other == tile).map(|(key, _)| *key)
+        let cell = self.cell(tile);
+        self.stretch(cell, cell)
+            .1
+            .iter()
+            .filter(move |(_, other)| *other == tile)
+            .map(|(key, _)| *key)
     }
 
     pub fn is_taken(&self, tile: Coords) -> bool {
@@ -102,22 +131,48 @@ impl<K: Ord + Copy> Grid<K> {
 
     /// Those who must hear that something has left a tile, or they would be left with its ghost.
     /// They include all who can see a neighbouring tile.
-    pub fn remembering(&self, tile: Coords) -> impl Iterator<Item = K> {
+    pub fn remembering(&self, tile: Coords) -> impl Iterator<Item = (K, Coords)> {
         self.around(tile, FURTHEST_VIEW + 1, VIEW + 1)
             .filter(move |(_, viewer)| may_remember(*viewer, tile))
-            .map(|(key, _)| key)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
+    use rand::RngExt;
+
     use super::*;
     use crate::packet::geometry::{at, square};
 
     #[test]
+    fn after_any_moves_it_holds_what_a_new_one_would() {
+        let (mut grid, mut tiles) = (Grid::of_cells(3, 2), BTreeMap::new());
+        let mut dice = crate::sim::dice(0, b'g', 0);
+        for _ in 0..2000 {
+            let key = dice.random_range(0..20);
+            let to = at(dice.random_range(-2..30), dice.random_range(-2..20));
+            match tiles.insert(key, to) {
+                None => grid.insert(key, to),
+                Some(from) if dice.random_ratio(3, 4) => grid.shift(key, from, to),
+                Some(from) => {
+                    tiles.remove(&key);
+                    // The second finds nothing.
+                    (0..2).for_each(|_| grid.remove(key, from));
+                }
+            }
+            let mut expected = Vec::from_iter(tiles.clone());
+            expected.sort_by_key(|(key, tile)| (grid.cell(*tile), *key));
+            assert_eq!(Vec::from_iter(grid.within(at(9, 9), 99)), expected);
+            assert_eq!(grid.on(to).count(), tiles.values().filter(|tile| **tile == to).count());
+        }
+    }
+
+    #[test]
     fn each_answer_is_that_of_a_scan_of_the_whole_map() {
         let tiles = Vec::from_iter(square(at(20, 20), 20).enumerate());
-        let mut grid = Grid { columns: 6, rows: 6, cells: vec![Vec::new(); 36] };
+        let mut grid = Grid::of_cells(6, 6);
         tiles.iter().for_each(|(key, tile)| grid.insert(*key, *tile));
         let count =
             |is_meant: &dyn Fn(Coords) -> bool| tiles.iter().filter(|it| is_meant(it.1)).count();

@@ -1,6 +1,5 @@
 //! One map, and the one door through which everything enters it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -16,7 +15,7 @@ use super::marriage::Chapel;
 use super::movement::{Doors, Gait};
 use super::music::Jukebox;
 use super::npc::{Npcs, Router};
-use super::presence::{Arrival, Player, Traveller};
+use super::presence::{Arrival, Players, Traveller};
 use super::quests::Feat;
 use super::replay::Happening;
 use super::save::{Health, MapRecord};
@@ -57,7 +56,7 @@ pub(crate) struct MapSim {
     pub(super) dice: Dice,
     /// Speech has its own stream, so that editing a line cannot change a fight.
     pub(super) talk_dice: Dice,
-    pub(super) players: BTreeMap<SessionId, Player>,
+    pub(super) players: Players,
     pub(super) player_tiles: Grid<SessionId>,
     pub(super) npcs: Npcs,
     pub(super) ground: Ground,
@@ -90,7 +89,7 @@ impl MapSim {
             store: Health::Keeping,
             dice: dice(seed, b'm', map.id as u64),
             talk_dice: dice(seed, b't', map.id as u64),
-            players: BTreeMap::new(),
+            players: Players::default(),
             player_tiles: Grid::new(&map),
             npcs: Npcs::new(&content, &map, &saved.respawns, now_ms),
             chests: Chests::new(std::mem::take(&mut saved.chests)),
@@ -158,7 +157,9 @@ impl MapSim {
             }
             Input::Store(health) => self.store = health,
             Input::Party(session, party) => {
-                self.players.entry(session).and_modify(|player| player.party = party);
+                if let Some(player) = self.players.get_mut(&session) {
+                    player.party = party;
+                }
             }
             Input::Reload(content) => self.reload(content),
             #[cfg(test)]
@@ -168,6 +169,7 @@ impl MapSim {
         if let Some(session) = actor {
             self.flush(session);
         }
+        self.players.calm_down();
         if self.store == Health::Lost {
             self.kick_everyone("the database has been out of reach for too long");
         }
@@ -205,11 +207,7 @@ impl MapSim {
             self.run_evacuation();
         }
         self.tend_players();
-        let letters = self.players.values().filter(|player| !player.pending.is_empty()).count();
-        self.effects.make_room_for_mail(letters);
-        for (session, player) in &mut self.players {
-            player.flush(*session, &mut self.effects);
-        }
+        self.players.flush_all(&mut self.effects);
     }
 
     fn act(&mut self, session: SessionId, action: Action) -> Option<()> {

@@ -214,14 +214,14 @@ impl Stage {
         packets.remove(0)
     }
 
-    /// Takes everything that has reached a player, by name.
+    /// Takes everything that has reached a player.
+    pub fn packets(&mut self, session: SessionId) -> Vec<Raw> {
+        self.inboxes.remove(&session).into_iter().flatten().map(|(_, raw)| raw).collect()
+    }
+
+    /// The same, by name.
     pub fn names(&mut self, session: SessionId) -> Vec<String> {
-        self.inboxes
-            .remove(&session)
-            .unwrap_or_default()
-            .iter()
-            .map(|(_, raw)| raw.to_string())
-            .collect()
+        self.packets(session).iter().map(Raw::to_string).collect()
     }
 
     pub fn hits(&mut self, session: SessionId) -> Vec<NpcUpdateAttack> {

@@ -131,13 +131,11 @@ impl MapSim {
         (player.scroll_to, player.warp_effect) = (exit, exit.map(|_| WarpEffect::None));
         (player.character.standing.sitting, player.pace) = (false, Pace::new(self.now_ms));
         let gone = AvatarRemoveServerPacket { player_id: player.id, warp_effect: None };
-        let characters = vec![player.map_info(&self.content, &self.map)];
         self.player_tiles.shift(session, from, to);
         if !self.is_hidden(session) {
-            self.show_gone(from, Some(session), &gone);
+            self.show(from, Some(session), &gone);
         }
-        let nearby = NearbyInfo { characters, ..NearbyInfo::default() };
-        self.show_others(session, &PlayersAgreeServerPacket { nearby });
+        self.show_others(session, &self.entrance(session)?);
         self.credit_feat(session, Feat::Stepped);
         self.refresh(session)
     }

@@ -105,8 +105,9 @@ impl MapSim {
         for (session, _) in
             self.player_tiles.within(tile, 1).filter(|(session, _)| Some(*session) != except)
         {
-            let player = self.players.get_mut(&session)?;
-            player.pending.extend((player.container == Some(tile)).then(|| contents.clone()));
+            if self.players.get(&session)?.container == Some(tile) {
+                self.players.pending(session)?.push(&contents);
+            }
         }
         Some(())
     }

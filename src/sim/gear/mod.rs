@@ -144,7 +144,7 @@ impl MapSim {
                 AvatarChangeChangeTypeDataEquipment { equipment },
             )),
         };
-        player.pending.extend(reply(change.clone(), stats.with_gear()));
+        self.players.pending(session)?.extend(reply(change.clone(), stats.with_gear()));
         self.tell_what_the_reply_lacks(session, before);
         is_visible.then(|| self.show_others(session, &AvatarAgreeServerPacket { change }))?
     }

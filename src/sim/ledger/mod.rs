@@ -145,9 +145,9 @@ impl MapSim {
         if dealt.is_err() {
             self.effects.rewind(mark);
             for (session, holdings) in before {
-                self.players
-                    .entry(session)
-                    .and_modify(|player| player.character.holdings = holdings);
+                if let Some(player) = self.players.get_mut(&session) {
+                    player.character.holdings = holdings;
+                }
             }
         }
         dealt

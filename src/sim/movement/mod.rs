@@ -21,8 +21,8 @@ use super::quests::Feat;
 use super::{MapSim, SessionId};
 use crate::content::Spot;
 use crate::content::notice;
+use crate::packet::MAX_CHAR;
 use crate::packet::geometry::{ahead, neighbours, sees};
-use crate::packet::{MAX_CHAR, Packet};
 
 /// Clients close a door after 3 s; the rest is for a step that is already on its way.
 const DOOR_OPEN_MS: i64 = 4000;
@@ -102,10 +102,6 @@ impl MapSim {
     /// Of players, since those who hide are in nobody's way.
     fn looks_free(&self, tile: Coords) -> bool {
         self.player_tiles.on(tile).all(|other| self.is_hidden(other))
-    }
-
-    fn show_move(&mut self, session: SessionId, from: Coords, packet: &impl Packet) -> Option<()> {
-        (!self.is_hidden(session)).then(|| self.show_gone(from, Some(session), packet))?
     }
 
     fn move_player(&mut self, session: SessionId, to: Coords) -> Option<()> {

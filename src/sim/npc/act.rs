@@ -38,6 +38,9 @@ type Outcome = Result<(Decision, Mind), OverCap>;
 
 impl MapSim {
     pub(in crate::sim) fn run_npcs(&mut self) {
+        if self.npcs.are_calm(self.now_ms) {
+            return;
+        }
         let mut lists = std::mem::take(&mut self.npcs.lists);
         self.decide_all(&mut lists);
         let Lists { intents, updates, .. } = &mut lists;
@@ -67,6 +70,7 @@ impl MapSim {
             self.depart(session, Departure::Died);
         }
         self.npcs.lists = lists;
+        self.npcs.calm_down(self.now_ms);
     }
 
     /// Those whose search has waited go first, in the order that they began to wait.
@@ -75,7 +79,7 @@ impl MapSim {
         due.append(&mut self.npcs.waiting);
         let waited = due.len();
         due.iter().for_each(|index| self.npcs.calm.stir(*index));
-        for (npc, _) in self.npcs.restless(self.now_ms).filter(|(npc, _)| npc.is_alive()) {
+        for npc in self.npcs.restless(self.now_ms).filter(|npc| npc.is_alive()) {
             let Some(period_ms) = npc.act_period_ms else { continue };
             let has_waited = due.iter().take(waited).any(|index| *index == npc.index);
             let lands = npc.mind.bout.windup.is_some_and(|(_, at_ms)| at_ms <= tick_ms);

@@ -2,8 +2,8 @@
 
 use eolib::protocol::Coords;
 
-use super::Npc;
-use crate::content::npc::Stance;
+use super::{Npc, Npcs};
+use crate::content::npc::{Phase, Stance};
 use crate::packet::geometry::span;
 use crate::sim::replay::Happening;
 use crate::sim::{MapSim, SessionId};
@@ -18,6 +18,19 @@ impl Npc {
 
     pub(super) fn is_guard(&self) -> bool {
         self.tactics().is_some_and(|tactics| tactics.stance == Stance::Guard)
+    }
+
+    /// Whether it can ever come to another's aid without being called.
+    fn may_protect(&self) -> bool {
+        let mut tactics = self.kind.phases().filter_map(Phase::tactics);
+        !self.bosses.is_empty() || tactics.any(|tactics| tactics.stance == Stance::Guard)
+    }
+}
+
+impl Npcs {
+    /// Call it whenever one is added.
+    pub(super) fn note_protectors(&mut self) {
+        self.has_protectors = self.all.iter().any(Npc::may_protect);
     }
 }
 
@@ -45,6 +58,9 @@ impl MapSim {
     /// it calls, and of the defenders who see it. Those who come do not call in turn.
     pub(in crate::sim) fn rally(&mut self, index: i32, session: SessionId) -> Option<()> {
         let victim = self.npcs.get(index)?;
+        if victim.kind.help_distance == 0 && !self.npcs.has_protectors {
+            return None;
+        }
         let is_within = |helper: &Npc, tiles| span(helper.tile, victim.tile) <= f64::from(tiles);
         let comes = |helper: &&Npc| {
             let (help_distance, sight) = (victim.kind.help_distance, helper.kind.sight);

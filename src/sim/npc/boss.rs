@@ -39,15 +39,21 @@ impl Npcs {
 }
 
 impl Npc {
-    /// Moves to the phase that its health calls for, and says whether that is a later one.
-    /// In a fight it never goes back, so a heal cannot replay a phase.
-    pub(super) fn change_phase(&mut self) -> bool {
+    /// The one that its health calls for. In a fight it never goes back, so a heal cannot replay
+    /// a phase.
+    pub(super) fn due_phase(&self) -> usize {
         let begun =
             self.kind.later_phases.iter().filter(|phase| self.health() <= phase.below).count();
         let is_fighting = !self.opponents.is_empty() || self.mind.target.is_some();
-        let is_later = begun > self.phase;
-        if is_later || begun < self.phase && !is_fighting {
-            self.phase = begun;
+        if is_fighting { begun.max(self.phase) } else { begun }
+    }
+
+    /// Moves to the phase that is due, and says whether that is a later one.
+    pub(super) fn change_phase(&mut self) -> bool {
+        let due = self.due_phase();
+        let is_later = due > self.phase;
+        if due != self.phase {
+            self.phase = due;
             self.mind.bout = Bout::default();
         }
         if is_later {

@@ -195,6 +195,11 @@ impl Npc {
     }
 }
 
+/// Where the NPC of this index is in a list of them all.
+fn position(index: i32) -> Option<usize> {
+    usize::try_from(index).ok()?.checked_sub(1)
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Npcs {
     /// In index order.
@@ -212,6 +217,9 @@ pub(super) struct Npcs {
     lists: act::Lists,
     #[serde(skip)]
     calm: calm::Calm,
+    /// Whether any is a child or can be a guard, so that most blows need no search for helpers.
+    #[serde(skip)]
+    has_protectors: bool,
 }
 
 impl Npcs {
@@ -236,8 +244,11 @@ impl Npcs {
         let mut all: Vec<Npc> = all.collect();
         let bosses: Vec<_> = all.iter().map(|npc| boss::bosses_of(npc, &all)).collect();
         all.iter_mut().zip(bosses).for_each(|(npc, bosses)| npc.bosses = bosses);
-        let (waiting, absent, lists, calm) = Default::default();
-        Self { all, waiting, absent, tiles: Grid::new(map), lists, calm }
+        let (waiting, absent, lists, calm, has_protectors) = Default::default();
+        let mut npcs =
+            Self { all, waiting, absent, tiles: Grid::new(map), lists, calm, has_protectors };
+        npcs.note_protectors();
+        npcs
     }
 
     /// Takes the state of NPCs that were read from a snapshot. `None` if they are not this map's.
@@ -255,6 +266,7 @@ impl Npcs {
             }
         }
         self.waiting = saved.waiting;
+        self.note_protectors();
         self.calm.stir_all();
         Some(())
     }
@@ -264,12 +276,12 @@ impl Npcs {
     }
 
     pub fn get(&self, index: i32) -> Option<&Npc> {
-        self.all.get(calm::position(index)?)
+        self.all.get(position(index)?)
     }
 
     pub fn get_mut(&mut self, index: i32) -> Option<&mut Npc> {
         self.calm.stir(index);
-        self.all.get_mut(calm::position(index)?)
+        self.all.get_mut(position(index)?)
     }
 
     fn indexes(&self) -> std::ops::RangeInclusive<i32> {

@@ -60,6 +60,7 @@ impl MapSim {
                 .all
                 .extend(index.and_then(|index| Npc::summoned(&self.content, index, summoned)));
         }
+        self.npcs.note_protectors();
         old.extend(absent);
 
         // First by kind and spawn tile, so that a new spawn of a kind takes nobody's place.

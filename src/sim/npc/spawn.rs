@@ -31,10 +31,12 @@ pub(super) const LONG_RESPAWN_MS: i64 = 60_000;
 impl MapSim {
     pub(in crate::sim) fn tend_npcs(&mut self) {
         let (now_ms, rules) = (self.now_ms, &self.content.rules);
+        if self.npcs.are_calm(now_ms) {
+            return;
+        }
         let (mut due, mut changed) = (Vec::new(), Vec::new());
-        for (npc, calm_until_ms) in self.npcs.restless(now_ms) {
+        for npc in self.npcs.restless(now_ms) {
             if !npc.is_alive() {
-                *calm_until_ms = npc.calm_until_ms();
                 due.extend(
                     (npc.respawn_at_ms <= now_ms && npc.summoned.is_none())
                         .then_some((!npc.bosses.is_empty(), npc.index)),
@@ -50,7 +52,6 @@ impl MapSim {
             if npc.change_phase() {
                 changed.push(Happening::Phase { npc: npc.index, phase: npc.phase });
             }
-            *calm_until_ms = npc.calm_until_ms();
         }
         changed.into_iter().for_each(|happening| self.note(happening));
         // Children last, so that they come with their boss.

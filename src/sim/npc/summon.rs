@@ -42,6 +42,7 @@ impl MapSim {
             Some(spent) => *spent = npc,
             None => self.npcs.all.push(npc),
         }
+        self.npcs.note_protectors();
         self.respawn(index);
         self.npcs.get(index)?.is_alive().then_some(())
     }

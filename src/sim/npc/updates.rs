@@ -3,19 +3,26 @@
 use std::collections::BTreeMap;
 
 use eolib::protocol::Coords;
-use eolib::protocol::net::server::{NpcPlayerServerPacket, NpcUpdateAttack};
+use eolib::protocol::net::server::{NpcAgreeServerPacket, NpcPlayerServerPacket, NpcUpdateAttack};
+use smallvec::SmallVec;
 
 use super::Npc;
-use crate::packet::{self, Packet, encode, text};
+use crate::packet::geometry::sees;
+use crate::packet::{self, Bundle, Packet, encode, text};
 use crate::sim::SessionId;
 use crate::sim::grid::Grid;
-use crate::sim::presence::Player;
+use crate::sim::presence::Players;
 
 /// Leaves room in a frame for every NPC of a map to step or attack as well.
 const MAX_CHAT_BYTES: usize = 60_000;
 
+/// An NPC as `Npc_Agree` lists it.
+type Entrance = [u8; 6];
+
 #[derive(Clone, Default)]
 struct Seen {
+    /// Of those that step into view, which the client would otherwise have to ask about.
+    entrances: SmallVec<[Entrance; 8]>,
     steps: Vec<u8>,
     attacks: Vec<u8>,
     chats: Vec<u8>,
@@ -24,18 +31,18 @@ struct Seen {
 
 impl Seen {
     /// Leaves it empty, with its room.
-    fn tell(&mut self, player: &mut Player) {
-        let Self { steps, attacks, chats, was_attacked } = self;
-        let vitals = [player.character.standing.hp, player.character.standing.tp].map(encode::<2>);
-        let vitals = if std::mem::take(was_attacked) { vitals.as_flattened() } else { &[] };
+    fn tell(&mut self, pending: &mut Bundle, vitals: &[u8]) {
+        use {NpcAgreeServerPacket as Agree, NpcPlayerServerPacket as Acts};
+        let Self { entrances, steps, attacks, chats, .. } = self;
+        if !entrances.is_empty() {
+            let count = encode::<1>(packet::count(entrances.len()));
+            pending.push_parts(Agree::FAMILY, Agree::ACTION, &[&count, entrances.as_flattened()]);
+        }
         if steps.len() + attacks.len() + chats.len() + vitals.len() > 0 {
             let body = [steps, &[0xFF][..], attacks, &[0xFF], chats, &[0xFF], vitals];
-            player.pending.push_parts(
-                NpcPlayerServerPacket::FAMILY,
-                NpcPlayerServerPacket::ACTION,
-                &body,
-            );
+            pending.push_parts(Acts::FAMILY, Acts::ACTION, &body);
         }
+        entrances.clear();
         [steps, attacks, chats].into_iter().for_each(Vec::clear);
     }
 }
@@ -49,14 +56,22 @@ pub(super) struct Updates {
 }
 
 impl Updates {
-    fn add(&mut self, viewers: impl Iterator<Item = SessionId>, mut add: impl FnMut(&mut Seen)) {
+    fn seen_by(&mut self, viewer: SessionId) -> &mut Seen {
         self.has_news = true;
-        viewers.for_each(|viewer| add(self.viewers.entry(viewer).or_default()));
+        self.viewers.entry(viewer).or_default()
     }
 
     pub fn step(&mut self, players: &Grid<SessionId>, from: Coords, npc: &Npc) {
-        let record = [npc.index, npc.tile.x, npc.tile.y, npc.direction.into()].map(encode::<1>);
-        self.add(players.remembering(from), |seen| seen.steps.extend(record.as_flattened()));
+        let [[index], [x], [y], [direction]] =
+            [npc.index, npc.tile.x, npc.tile.y, npc.direction.into()].map(encode::<1>);
+        let [id0, id1] = encode(npc.kind.id);
+        for (viewer, eye) in players.remembering(from) {
+            let seen = self.seen_by(viewer);
+            if !sees(eye, from) && sees(eye, npc.tile) {
+                seen.entrances.push([index, id0, id1, x, y, direction]);
+            }
+            seen.steps.extend([index, x, y, direction]);
+        }
     }
 
     pub fn attack(
@@ -71,31 +86,33 @@ impl Updates {
                 .map(encode::<1>);
         let ([id0, id1], [low, middle, high]) = (encode(hit.player_id), encode(hit.damage));
         let record = [index, killed, direction, id0, id1, low, middle, high, health];
-        self.add(players.seeing(tile), |seen| seen.attacks.extend(record));
-        self.viewers.entry(victim).or_default().was_attacked = true;
+        players.seeing(tile).for_each(|viewer| self.seen_by(viewer).attacks.extend(record));
+        self.seen_by(victim).was_attacked = true;
     }
 
     pub fn chat(&mut self, players: &Grid<SessionId>, npc: &Npc, line: &str) {
         let line = text::to_bytes(line);
         let head = [npc.index, packet::count(line.len())].map(encode::<1>);
-        self.add(players.seeing(npc.tile), |seen| {
+        for viewer in players.seeing(npc.tile) {
+            let seen = self.seen_by(viewer);
             if seen.chats.len() < MAX_CHAT_BYTES {
                 seen.chats.extend(head.as_flattened());
                 seen.chats.extend_from_slice(&line);
             }
-        });
+        }
     }
 
     /// Returns the players who were killed.
-    pub fn deliver(&mut self, players: &mut BTreeMap<SessionId, Player>) -> Vec<SessionId> {
+    pub fn deliver(&mut self, players: &mut Players) -> Vec<SessionId> {
         let mut killed = Vec::new();
         if std::mem::take(&mut self.has_news) {
             self.viewers.retain(|session, seen| {
-                let Some(player) = players.get_mut(session) else { return false };
-                let has_died = seen.was_attacked && player.character.standing.hp == 0;
-                killed.extend(has_died.then_some(*session));
-                seen.tell(player);
-                true
+                let victim = std::mem::take(&mut seen.was_attacked).then(|| players.get(session));
+                let standing = victim.flatten().map(|player| player.character.standing);
+                killed.extend(standing.filter(|it| it.hp == 0).map(|_| *session));
+                let vitals = standing.map(|it| [it.hp, it.tp].map(encode::<2>));
+                let vitals = vitals.as_ref().map_or(&[][..], |vitals| vitals.as_flattened());
+                players.pending(*session).map(|pending| seen.tell(pending, vitals)).is_some()
             });
         }
         killed

@@ -1,5 +1,6 @@
 //! Being on a map: arriving, recovering, being saved, and leaving.
 
+mod players;
 mod stats;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,7 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Item, Spell};
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::players::Players;
 use super::character::{Character, share_of};
 use super::dialog::Dialog;
 use super::effects::{Departure, Effects, Mail};
@@ -24,7 +26,7 @@ use super::trade::Trade;
 use super::{MapSim, SessionId};
 use crate::content::map::{Map, NIRVANA};
 use crate::content::{Content, Spot};
-use crate::packet::{Bundle, Raw};
+use crate::packet::Raw;
 
 /// How old a saved position, HP or TP can get.
 const LAZY_SAVE_MS: i64 = 10_000;
@@ -78,9 +80,6 @@ pub(super) struct Player {
     /// On the wire.
     pub id: i32,
     pub character: Character,
-    /// Packets that have not left yet.
-    #[serde(skip)]
-    pub pending: Bundle,
     pub pace: Pace,
     /// Asked to warp, and as good as gone.
     pub is_warping: bool,
@@ -131,9 +130,16 @@ impl Player {
         !self.is_warping && !repute.hidden && !repute.frozen && standing.hp > 0
     }
 
-    pub fn flush(&mut self, session: SessionId, effects: &mut Effects) {
-        if !self.pending.is_empty() {
-            effects.mail(session, Mail::Packets(self.pending.take()));
+    /// What the hub is told of it.
+    fn report(&self) -> (i32, i32) {
+        (self.character.holdings.progress().level, self.character.hp_percentage())
+    }
+
+    /// When a tick next has something to do for it.
+    fn calm_until_ms(&self) -> i64 {
+        match self.report() == self.reported {
+            true => self.next_recovery_ms.min(self.next_save_ms),
+            false => i64::MIN,
         }
     }
 
@@ -222,7 +228,6 @@ impl MapSim {
             id: player_id,
             reported,
             character,
-            pending: Bundle::default(),
             pace: Pace::new(self.now_ms.max(busy_until_ms)),
             is_warping: false,
             next_recovery_ms,
@@ -340,7 +345,7 @@ impl MapSim {
 
     pub(super) fn depart(&mut self, session: SessionId, departure: Departure) {
         self.interrupt(session);
-        let Some(mut player) = self.players.remove(&session) else { return };
+        let Some(mut player) = self.players.remove(session, &mut self.effects) else { return };
         self.player_tiles.remove(session, player.tile());
         self.npcs.forget(session);
         let warp_effect = player.warp_effect.or(player.scroll_to.map(|_| WarpEffect::Scroll));
@@ -348,13 +353,12 @@ impl MapSim {
             self.note(Happening::Left { player: session });
         }
         if !player.character.repute.hidden {
-            self.show_gone(
+            self.show(
                 player.tile(),
                 None,
                 &AvatarRemoveServerPacket { player_id: player.id, warp_effect },
             );
         }
-        player.flush(session, &mut self.effects);
         player.character.standing = player.standing_to_save();
         let traveller = Traveller {
             warp_effect,
@@ -366,7 +370,7 @@ impl MapSim {
 
     pub(super) fn tend_players(&mut self) {
         let rules = &self.content.rules;
-        for (session, player) in &mut self.players {
+        self.players.tend(self.now_ms, |session, player, pending| {
             if player.next_recovery_ms <= self.now_ms && self.map.id != NIRVANA {
                 player.next_recovery_ms = self.now_ms + rules.recover_ms;
                 let Character { standing, stats, .. } = &mut player.character;
@@ -379,18 +383,17 @@ impl MapSim {
                 standing.hp = recovered(standing.hp, stats.max_hp, share, 1);
                 standing.tp = recovered(standing.tp, stats.max_tp, share, 1);
                 if *standing != before {
-                    player.pending.extend(Raw::of(&player.vitals()));
+                    pending.extend(Raw::of(&player.vitals()));
                 }
             }
-            let (level, hp_percentage) =
-                (player.character.holdings.progress().level, player.character.hp_percentage());
+            let (level, hp_percentage) = player.report();
             if std::mem::replace(&mut player.reported, (level, hp_percentage)) != player.reported {
-                self.effects.mail(*session, Mail::Hub(Plea::Report { level, hp_percentage }));
+                self.effects.mail(session, Mail::Hub(Plea::Report { level, hp_percentage }));
             }
             if player.next_save_ms <= self.now_ms && self.store == Health::Keeping {
                 player.save_standing(self.now_ms, &mut self.effects);
             }
-        }
+        });
     }
 }
 

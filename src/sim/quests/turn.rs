@@ -158,7 +158,7 @@ impl MapSim {
         let mut understudy = self.players.get(&session)?.clone();
         // It has no partner, and a real turn closes the trade if that is in the way.
         understudy.trade = None;
-        let players = replace(&mut self.players, [(session, understudy)].into());
+        let players = replace(&mut self.players, [(session, understudy)].into_iter().collect());
         let aside = (take(&mut self.effects), take(&mut self.feats), self.happenings.take());
         let dice = self.dice.clone();
         let hitch = play(self).err();

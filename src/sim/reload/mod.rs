@@ -27,7 +27,7 @@ impl MapSim {
         self.hazards = Default::default();
         self.router = Default::default();
         self.player_tiles = Grid::new(&self.map);
-        for (session, player) in &self.players {
+        for (session, player) in self.players.iter() {
             self.player_tiles.insert(*session, player.tile());
         }
         let is_redrawn = self.map.file != old_map.file;
@@ -65,8 +65,7 @@ impl MapSim {
     fn push_map(&mut self, session: SessionId) -> Option<()> {
         let file = Some(&self.map.file).filter(|_| self.map.can_be_downloaded())?;
         let body = [&[InitReply::MapMutation.into()], &file[..]].concat();
-        self.players.get_mut(&session)?.pending.push(&Raw::with_body::<InitInitServerPacket>(body));
-        Some(())
+        self.send(session, &Raw::with_body::<InitInitServerPacket>(body))
     }
 
     /// Warps a player whose map or tile is gone, or with `from_walls` is now a wall.

@@ -88,7 +88,7 @@ fn initial(name: &str) -> char {
 /// For each player, the first letter of their name that nobody before them has, or else any.
 fn letters(sim: &MapSim) -> BTreeMap<SessionId, char> {
     let mut letters = BTreeMap::new();
-    for (session, player) in &sim.players {
+    for (session, player) in sim.players.iter() {
         let own = player.character.name.chars().filter(char::is_ascii_alphabetic);
         let mut choices =
             own.map(|letter| letter.to_ascii_uppercase()).chain('A'..='Z').chain('a'..='z');

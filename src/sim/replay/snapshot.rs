@@ -118,8 +118,8 @@ impl MapSim {
         (self.chests, self.hazards) = (chests.into_owned(), hazards);
         (self.now_ms, self.next_tick_ms, self.store) = (now_ms, next_tick_ms, store);
         (self.dice, self.talk_dice, self.doors) = (dice, talk_dice, doors.into_owned());
-        self.players = players.into_owned();
-        for (session, player) in &self.players {
+        self.players = players.into_owned().into_iter().collect();
+        for (session, player) in self.players.iter() {
             self.player_tiles.insert(*session, player.tile());
         }
         self.ground.restore(ground.into_owned());

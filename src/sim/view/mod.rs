@@ -3,16 +3,16 @@
 //! Every packet joins its player's pending list. The list goes out as soon as the player's own
 //! action is done, and otherwise at the next tick, so a crowd costs one write a player a tick.
 
+mod steps;
 #[cfg(test)]
 mod tests;
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::*;
 
-use super::presence::Player;
+use super::presence::Players;
 use super::{MapSim, SessionId};
 use crate::content::notice::Notice;
 use crate::packet::geometry::{distance, sees};
@@ -37,21 +37,21 @@ impl Sendable for Raw {
 
 /// Serializes once, and only if there is anyone to tell.
 fn broadcast(
-    players: &mut BTreeMap<SessionId, Player>,
+    players: &mut Players,
     viewers: impl Iterator<Item = SessionId>,
     except: Option<SessionId>,
     packet: &impl Sendable,
 ) -> Option<()> {
     let raw = LazyCell::new(|| packet.to_raw());
     viewers.filter(|viewer| Some(*viewer) != except).try_for_each(|viewer| {
-        players.get_mut(&viewer)?.pending.push(raw.as_ref()?);
+        players.pending(viewer)?.push(raw.as_ref()?);
         Some(())
     })
 }
 
 impl MapSim {
     pub(super) fn send(&mut self, session: SessionId, packet: &impl Sendable) -> Option<()> {
-        self.players.get_mut(&session)?.pending.push(&packet.to_raw()?);
+        self.players.pending(session)?.push(&packet.to_raw()?);
         Some(())
     }
 
@@ -66,7 +66,7 @@ impl MapSim {
 
     pub(super) fn show_everyone(&mut self, packet: &impl Sendable) -> Option<()> {
         let raw = packet.to_raw()?;
-        self.players.values_mut().for_each(|player| player.pending.push(&raw));
+        self.players.all_pending().iter_mut().for_each(|pending| pending.push(&raw));
         Some(())
     }
 
@@ -99,14 +99,15 @@ impl MapSim {
         broadcast(&mut self.players, self.player_tiles.seeing(tile), except, packet)
     }
 
-    /// Tells of something that has left a tile, to all who may still think it there.
+    /// Tells of an NPC or an item that has left a tile, to all who may still think it there.
     pub(super) fn show_gone(
         &mut self,
         tile: Coords,
         except: Option<SessionId>,
         packet: &impl Sendable,
     ) -> Option<()> {
-        broadcast(&mut self.players, self.player_tiles.remembering(tile), except, packet)
+        let viewers = self.player_tiles.remembering(tile).map(|(viewer, _)| viewer);
+        broadcast(&mut self.players, viewers, except, packet)
     }
 
     /// Shows what a player does to everyone else who sees them. No client is told of one who hides.
@@ -116,9 +117,7 @@ impl MapSim {
     }
 
     pub(super) fn flush(&mut self, session: SessionId) {
-        if let Some(player) = self.players.get_mut(&session) {
-            player.flush(session, &mut self.effects);
-        }
+        self.players.flush(session, &mut self.effects);
     }
 
     pub(super) fn is_hidden(&self, session: SessionId) -> bool {
@@ -136,14 +135,19 @@ impl MapSim {
             .filter(move |(other, _)| *other == session || !self.is_hidden(*other))
     }
 
+    /// The packet that puts a player in another's view.
+    pub(super) fn entrance(&self, session: SessionId) -> Option<Raw> {
+        let characters = vec![self.players.get(&session)?.map_info(&self.content, &self.map)];
+        Raw::of(&PlayersAgreeServerPacket {
+            nearby: NearbyInfo { characters, ..NearbyInfo::default() },
+        })
+    }
+
     /// For a change that no packet of its own describes, such as of gender or of guild.
     pub(super) fn show_afresh(&mut self, session: SessionId) -> Option<()> {
-        let player = self.players.get(&session)?;
-        let (player_id, characters) = (player.id, vec![player.map_info(&self.content, &self.map)]);
-        let anew =
-            PlayersAgreeServerPacket { nearby: NearbyInfo { characters, ..NearbyInfo::default() } };
+        let player_id = self.players.get(&session)?.id;
         self.show_others(session, &AvatarRemoveServerPacket { player_id, warp_effect: None });
-        self.show_others(session, &anew);
+        self.show_others(session, &self.entrance(session)?);
         self.refresh(session)
     }
 
@@ -176,27 +180,6 @@ impl MapSim {
         self.send(session, &RefreshReplyServerPacket { nearby: self.nearby(session)? })
     }
 
-    /// Answers a step with what it brought into view.
-    ///
-    /// Players and NPCs are sent whole. A client asks only about ids that it does not know, so
-    /// naming them would leave it with the old tile of one that it still remembers.
-    pub(super) fn reveal(&mut self, session: SessionId, from: Coords) -> Option<()> {
-        let NearbyInfo { characters, npcs, items } =
-            self.in_view(session, |tile| !sees(from, tile))?;
-        if !characters.is_empty() {
-            self.send(
-                session,
-                &PlayersAgreeServerPacket {
-                    nearby: NearbyInfo { characters, ..NearbyInfo::default() },
-                },
-            );
-        }
-        if !npcs.is_empty() {
-            self.send(session, &NpcAgreeServerPacket { npcs });
-        }
-        self.send(session, &WalkReplyServerPacket { items, ..WalkReplyServerPacket::default() })
-    }
-
     pub(super) fn identify(
         &mut self,
         session: SessionId,
@@ -204,8 +187,11 @@ impl MapSim {
         npc_indexes: &[i32],
     ) -> Option<()> {
         let eye = self.players.get(&session)?.tile();
-        let players = self
-            .players_seen(session, eye, |_| true)
+        // Most requests are about NPCs alone, and need no walk through a crowd.
+        let players = (!player_ids.is_empty())
+            .then(|| self.players_seen(session, eye, |_| true))
+            .into_iter()
+            .flatten()
             .filter_map(|(other, _)| self.players.get(&other));
         let characters = players
             .filter(|player| player_ids.contains(&player.id))
@@ -213,7 +199,7 @@ impl MapSim {
             .collect();
         let nearby =
             NearbyInfo { characters, npcs: self.npcs_seen(eye, npc_indexes), items: Vec::new() };
-        // Clients also ask about steps just out of view, which deserve no packet.
+        // Clients also ask about NPCs that step just out of view, which deserve no packet.
         (nearby != NearbyInfo::default())
             .then(|| self.send(session, &RangeReplyServerPacket { nearby }))?
     }

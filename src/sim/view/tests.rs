@@ -1,8 +1,11 @@
+use std::collections::BTreeMap;
+
 use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
+use rand::RngExt;
 
 use crate::packet::geometry::*;
-use crate::sim::{Action, Mail};
+use crate::sim::{Action, Mail, dice};
 use crate::testing::{GOLD, Scene};
 
 #[test]
@@ -41,12 +44,62 @@ fn a_step_reveals_only_what_it_brings_into_view() {
     assert_eq!(stage.one::<PlayersAgreeServerPacket>(ann).nearby.characters[0].name, "bo");
     assert_eq!(stage.one::<NpcAgreeServerPacket>(ann).npcs, [stage.npc(1).map_info()]);
     assert_eq!(stage.one::<WalkReplyServerPacket>(ann).items.len(), 1);
+}
+
+#[test]
+fn players_are_given_to_each_other_as_they_meet_and_taken_away_as_they_part() {
+    let mut stage = Scene::new().stage();
+    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (17, 5)));
+    stage.packets(ann);
+    stage.packets(bo);
+    for (way, walker_hears, other_hears) in [
+        (
+            Direction::Right,
+            &["Players_Agree", "Walk_Reply"][..],
+            &["Players_Agree", "Walk_Player"][..],
+        ),
+        (Direction::Right, &["Walk_Reply"], &["Walk_Player"]),
+        (Direction::Left, &["Walk_Reply"], &["Walk_Player"]),
+        (Direction::Left, &["Avatar_Remove", "Walk_Reply"], &["Avatar_Remove"]),
+        (Direction::Left, &["Walk_Reply"], &[]),
+    ] {
+        stage.walk(ann, way);
+        assert_eq!([stage.names(ann), stage.names(bo)], [walker_hears, other_hears]);
+    }
+    stage.place(ann, (6, 5));
     stage.walk(ann, Direction::Left);
-    assert_eq!(
-        stage.take::<WalkPlayerServerPacket>(bo).len(),
-        2,
-        "the step into view and the step out"
-    );
+    for (viewer, gone) in [(ann, bo), (bo, ann)] {
+        let removal = AvatarRemoveServerPacket { player_id: stage.id(gone), warp_effect: None };
+        assert_eq!(stage.one::<AvatarRemoveServerPacket>(viewer), removal);
+    }
+}
+
+#[test]
+fn nobody_is_given_or_told_to_drop_a_player_who_hides() {
+    let mut stage = Scene::new().stage();
+    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (17, 5)));
+    stage.character(ann).repute.hidden = true;
+    stage.packets(bo);
+    [Direction::Right, Direction::Left].into_iter().for_each(|way| stage.walk(ann, way));
+    [Direction::Left, Direction::Right].into_iter().for_each(|way| stage.walk(bo, way));
+    assert_eq!(stage.names(bo), ["Walk_Reply"; 2]);
+}
+
+#[test]
+fn an_npc_is_given_whole_just_before_its_step_into_view() {
+    let mut stage =
+        Scene::new().spawn_with("Sheep", (17, 5), "patrol = [[17, 5], [14, 5]]").stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.packets(ann);
+    while stage.npc_tile(1) != (16, 5) {
+        stage.run(50);
+    }
+    assert_eq!(stage.one::<NpcAgreeServerPacket>(ann).npcs, [stage.npc(1).map_info()]);
+    assert_eq!(stage.steps(ann).len(), 1);
+    while stage.npc_tile(1) != (14, 5) {
+        stage.run(50);
+    }
+    assert_eq!(stage.names(ann), ["Npc_Player"; 2]);
 }
 
 #[test]
@@ -106,17 +159,49 @@ fn p16_a_player_one_step_out_of_view_still_hears_what_leaves_a_tile() {
         stage.walk(bo, Direction::Left);
         stage.swing(bo, 1);
         stage.act(bo, Action::PickUp { uid: 1 });
-        stage.place(bo, (20, 20));
-        stage.leave(bo);
         stage.run(50);
-        let gone = ["Walk_Player", "Npc_Spec", "Item_Remove", "Avatar_Remove"];
+        let gone = ["Npc_Spec", "Item_Remove"];
         let heard = stage.names(ann);
         assert_eq!(
             gone.map(|name| heard.contains(&name.into())),
-            [hears; 4],
+            [hears; 2],
             "{tile:?}: {heard:?}"
         );
     }
+}
+
+#[test]
+fn p16_a_client_that_neither_asks_nor_forgets_has_just_the_players_in_view() {
+    let (mut stage, mut luck) = (Scene::new().stage(), dice(0, b'v', 0));
+    let tiles = [(8, 8), (20, 8), (8, 20), (15, 15), (22, 22), (14, 3)];
+    let crowd =
+        Vec::from_iter(('a'..).zip(tiles).map(|(it, tile)| stage.enter(&format!("p{it}"), tile)));
+    crowd.iter().for_each(|session| stage.act(*session, Action::Refresh));
+    let (mut beliefs, mut removals) = (BTreeMap::<_, BTreeMap<_, _>>::new(), 0);
+    for _ in 0..1000 {
+        stage.walk(crowd[luck.random_range(0..6)], DIRECTIONS[luck.random_range(0..4)]);
+        for session in &crowd {
+            let known = beliefs.entry(*session).or_default();
+            for raw in stage.packets(*session) {
+                let refresh = raw.read().map(|RefreshReplyServerPacket { nearby }| nearby);
+                let entrance = raw.read().map(|PlayersAgreeServerPacket { nearby }| nearby);
+                for it in refresh.or(entrance).into_iter().flat_map(|nearby| nearby.characters) {
+                    known.insert(it.player_id, at(it.coords.x, it.coords.y));
+                }
+                if let Some(WalkPlayerServerPacket { player_id, coords, .. }) = raw.read() {
+                    assert!(known.insert(player_id, coords).is_some(), "it would have to ask");
+                } else if let Some(AvatarRemoveServerPacket { player_id, .. }) = raw.read() {
+                    assert!(known.remove(&player_id).is_some());
+                    removals += 1;
+                }
+            }
+            let (me, eye) = (stage.id(*session), stage.map.players[session].tile());
+            let all = stage.map.players.values().map(|player| (player.id, player.tile()));
+            known.remove(&me);
+            assert_eq!(*known, all.filter(|(id, tile)| *id != me && sees(eye, *tile)).collect());
+        }
+    }
+    assert!(removals > 50, "{removals}");
 }
 
 #[test]

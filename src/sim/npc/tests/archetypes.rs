@@ -185,3 +185,19 @@ fn a6_p23_a_defender_that_faces_a_bystander_turns_on_whoever_attacks_it_or_its_a
         assert!(stage.victims(bo).contains(&stage.id(bo)));
     }
 }
+
+#[test]
+fn a6_so_does_one_that_was_summoned_before_a_reload_or_since() {
+    for reloads in [false, true] {
+        let keys =
+            "name = 'Ram', type = 'passive', hp = 9, brain = 'tactical', archetype = 'defender'";
+        let scene = Scene::new().npc(keys).spawn_with("Sheep", (20, 20), "speed = 7");
+        let (mut stage, content) = (scene.stage(), scene.world().content);
+        let ann = stage.enter("ann", (21, 20));
+        let ram = content.npcs.values().find(|kind| kind.record.name == "Ram").unwrap().id;
+        stage.map.summon(ram, at(15, 20));
+        stage.input(reloads.then_some(crate::sim::Input::Reload(content)));
+        stage.swing(ann, 1);
+        assert_eq!((stage.next_act(2).1, stage.target(2)), (Reason::Called, Some(ann)));
+    }
+}

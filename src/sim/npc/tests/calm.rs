@@ -7,7 +7,10 @@ use crate::sim::{Input, dice};
 /// Every kind of deadline, and most of them off the beat of any act.
 fn brawl() -> Stage {
     let real = ["rules.spawn_radius", "rules.rest_chance", "formulas.hit_rate", "formulas.damage"];
-    let mut scene = Scene::new().unset(&real).set("rules.npc_recover_seconds", 3);
+    let mut scene = Scene::new()
+        .unset(&real)
+        .set("rules.npc_recover_seconds", 3)
+        .set("rules.recover_seconds", 7);
     let talker = "talk = ['Boo'], talk_chance = '50%', forget_seconds = 2, help_distance = 5";
     let phases = "phases = [{ below = '60%', say = 'Enough' }]";
     for (name, y) in ["melee", "ranged", "caster", "healer", "defender"].iter().zip(3..) {
@@ -20,7 +23,7 @@ fn brawl() -> Stage {
 }
 
 #[test]
-fn passing_over_calm_npcs_changes_no_state_at_any_tick() {
+fn passing_over_calm_npcs_and_players_changes_no_state_at_any_tick() {
     let (mut stages, mut luck) = ([brawl(), brawl()], dice(1, b'c', 0));
     for tick in 0..2000 {
         let (way, swings) = (DIRECTIONS[luck.random_range(0..4)], luck.random_ratio(1, 12));
@@ -34,6 +37,7 @@ fn passing_over_calm_npcs_changes_no_state_at_any_tick() {
             }
         }
         stages[1].map.npcs.calm.stir_all();
+        stages[1].map.players.values_mut().for_each(drop);
         stages.iter_mut().for_each(|stage| stage.run(50));
         assert_eq!(stages[0].map.state_hash(), stages[1].map.state_hash(), "at tick {tick}");
     }
@@ -41,12 +45,12 @@ fn passing_over_calm_npcs_changes_no_state_at_any_tick() {
 }
 
 #[test]
-fn an_npc_is_looked_at_only_around_its_acts() {
+fn an_npc_is_looked_at_only_when_it_acts() {
     let mut stage = Scene::new().spawn("Wolf", (5, 6)).stage();
     stage.enter("ann", (5, 5));
     let is_calm = |_: &i32| {
         stage.run(50);
         stage.map.npcs.calm.lasts(1, stage.map.now_ms + 50)
     };
-    assert_eq!((0..100).filter(is_calm).count(), 100 - 2 * 8);
+    assert_eq!((0..100).filter(is_calm).count(), 100 - 8);
 }
