@@ -34,9 +34,9 @@ impl Saves {
         self.runtime.block_on(self.store.ask(query)).unwrap()
     }
 
-    /// One commit, of a batch for each kill and one for picking up its drop. Gives the serial
-    /// of the last drop, as the database has it.
-    pub fn loot(&mut self, kills: usize) -> i64 {
+    /// One commit, of a batch for each kill and one for picking up its drop.
+    pub fn loot(&mut self, kills: usize) {
+        let mut last = 0;
         for _ in 0..kills {
             self.kills += 1;
             let (character, map, serial) = (1, 1, self.kills.into());
@@ -57,12 +57,16 @@ impl Saves {
                 Change::Progress { character, progress },
                 Change::Kill(Kill { at_ms: 0, map, npc: 1, killer, experience: 1, drop }),
             ]);
-            self.store.save(vec![
+            last = self.store.save(vec![
                 Change::GroundAmount { map, serial, amount: 0 },
                 Change::Holding { character, item: 1, amount: self.kills },
             ]);
         }
-        // A query, so that the writer's pace is not what is timed.
+        self.runtime.block_on(self.store.committed().wait_for(|number| *number >= last)).unwrap();
+    }
+
+    /// Of the last drop, as the database has it.
+    pub fn last_serial(&self) -> i64 {
         match self.ask(Query::Map { id: 1 }) {
             Answer::Map(saved) => saved.last_serial,
             _ => 0,

@@ -40,5 +40,8 @@ fn the_search_winds_through_every_fence() {
 #[test]
 fn loot_reaches_the_database() {
     let mut saves = Saves::open();
-    assert_eq!([saves.loot(1), saves.loot(10)], [1, 11]);
+    for (kills, last_serial) in [(1, 1), (10, 11)] {
+        saves.loot(kills);
+        assert_eq!(saves.last_serial(), last_serial);
+    }
 }
