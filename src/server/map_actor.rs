@@ -133,7 +133,7 @@ impl MapActor {
                 let effects = guarded(|| tap.handle(&mut sim, now_ms, input))?;
                 let thought = started.elapsed();
                 if letter.is_none() && effects.has_mail() {
-                    // All maps tick together. If they all think and then all write, the kernel's
+                    // Many maps tick together. If they all think and then all write, the kernel's
                     // code and the rules' do not keep pushing each other out of the cache.
                     yield_now().await;
                 }

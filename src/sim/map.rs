@@ -26,6 +26,10 @@ use crate::content::map::{Map, NIRVANA};
 
 pub(super) const TICK_MS: i64 = 50;
 
+/// Maps tick in this many shifts. Those of one share a wake-up, and a player's action waits behind
+/// one shift's ticks at most.
+const SHIFTS: i64 = 5;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Input {
     Tick,
@@ -182,9 +186,10 @@ impl MapSim {
         }
     }
 
-    /// Ticks fall on one grid, so that all maps share a wake-up and lateness does not add up.
+    /// Ticks fall on a grid, so that lateness does not add up.
     pub(super) fn tick_ms(&self) -> i64 {
-        self.now_ms - self.now_ms.rem_euclid(TICK_MS)
+        let shift_ms = (i64::from(self.map.id) - 1) * (TICK_MS / SHIFTS);
+        self.now_ms - (self.now_ms - shift_ms).rem_euclid(TICK_MS)
     }
 
     /// Does all that has fallen due by a deadline, which is all that waking needs.

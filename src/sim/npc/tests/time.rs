@@ -23,6 +23,20 @@ fn t1_an_occupied_map_ticks_every_50_ms_and_an_empty_one_sleeps() {
 }
 
 #[test]
+fn t1_maps_tick_in_shifts_and_each_keeps_its_own_through_a_stall() {
+    let shifts_ms = [1, 2, 5, 6, 0].map(|id| {
+        let mut stage = Scene::new().stage();
+        std::sync::Arc::make_mut(&mut stage.map.map).id = id;
+        stage.enter("ann", (5, 5));
+        let first_ms = stage.map.next_tick_ms().unwrap();
+        drop(stage.map.handle(first_ms + 1049, crate::sim::Input::Tick));
+        assert_eq!(stage.map.next_tick_ms(), Some(first_ms + 1050));
+        first_ms - START_MS
+    });
+    assert_eq!(shifts_ms, [50, 10, 40, 50, 40]);
+}
+
+#[test]
 fn t1_dead_npcs_neither_act_nor_talk() {
     let ghoul =
         r#"name = "Ghoul", type = "aggressive", hp = 1, talk = ["Boo"], talk_chance = "100%""#;
