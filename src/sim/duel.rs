@@ -76,26 +76,34 @@ impl Duel {
 
     /// It walks up and swings, at a client's pace. Gives the time, the HP left, and whether it won.
     fn fight(&self, seed: u64) -> (i64, i32, bool) {
-        let mut sim =
-            MapSim::new(self.content.clone(), self.room.clone(), MapRecord::default(), seed, 0);
+        // On a tick, so that the map's id does not decide who strikes first.
+        let start_ms = super::map::shift_ms(self.room.id);
+        let mut sim = MapSim::new(
+            self.content.clone(),
+            self.room.clone(),
+            MapRecord::default(),
+            seed,
+            start_ms,
+        );
         let (mut character, stats) = (self.character.clone(), self.character.stats);
         character.standing.hp = stats.max_hp;
-        let next_recovery_ms = self.content.rules.recover_ms;
+        let next_recovery_ms = start_ms + self.content.rules.recover_ms;
         let traveller = Traveller::new(1, character, next_recovery_ms);
-        drop(sim.handle(0, Input::Arrive(PLAYER, Box::new(traveller), Arrival::Login)));
+        drop(sim.handle(start_ms, Input::Arrive(PLAYER, Box::new(traveller), Arrival::Login)));
         if let Some(player) = sim.players.get_mut(&PLAYER) {
             // Arriving works the stats out again, and these may have been given.
             (player.character.stats, player.character.standing.hp) = (stats, stats.max_hp);
         }
-        let mut ready_ms = 0;
+        let mut ready_ms = start_ms;
         loop {
+            let took_ms = sim.now_ms - start_ms;
             let Some((player, tick_ms)) = sim.players.get(&PLAYER).zip(sim.next_tick_ms()) else {
-                return (sim.now_ms, 0, false);
+                return (took_ms, 0, false);
             };
             let (here, hp) = (player.tile(), player.character.standing.hp);
             let npc = sim.npcs.living().next().map(|npc| npc.tile);
-            let Some(there) = npc.filter(|_| sim.now_ms < MAX_FIGHT_MS) else {
-                return (sim.now_ms, hp, npc.is_none());
+            let Some(there) = npc.filter(|_| took_ms < MAX_FIGHT_MS) else {
+                return (took_ms, hp, npc.is_none());
             };
             if tick_ms <= ready_ms {
                 drop(sim.handle(tick_ms, Input::Tick));
@@ -149,6 +157,15 @@ mod tests {
         let tally = duel(dummy(5), "Dummy", 3, 0);
         assert_eq!(tally.wins_ms, [3 * 480 + 4 * 600; 3]);
         assert_eq!((tally.hp_lost, tally.resting_ms), (0, Some(0.0)));
+    }
+
+    #[test]
+    fn a_fight_without_luck_goes_the_same_on_a_map_of_another_shift() {
+        let content = Scene::new().world().content;
+        let record = Character::create("ann".into(), Default::default(), &content);
+        let kind = content.find_npc("Reaper").unwrap();
+        let on = |map| Duel::new(content.clone(), kind, map, 1, record.clone()).run(1, 0);
+        assert_eq!(on(2), on(1));
     }
 
     #[test]

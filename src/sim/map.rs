@@ -26,9 +26,14 @@ use crate::content::map::{Map, NIRVANA};
 
 pub(super) const TICK_MS: i64 = 50;
 
-/// Maps tick in this many shifts. Those of one share a wake-up, and a player's action waits behind
-/// one shift's ticks at most.
+/// Maps tick in this many shifts. Those of one share a wake-up, and a player's action seldom waits
+/// behind the ticks of more than one.
 const SHIFTS: i64 = 5;
+
+/// How long after map 1 a map ticks.
+pub(super) fn shift_ms(map: i32) -> i64 {
+    (i64::from(map) - 1).rem_euclid(SHIFTS) * (TICK_MS / SHIFTS)
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Input {
@@ -188,8 +193,7 @@ impl MapSim {
 
     /// Ticks fall on a grid, so that lateness does not add up.
     pub(super) fn tick_ms(&self) -> i64 {
-        let shift_ms = (i64::from(self.map.id) - 1) * (TICK_MS / SHIFTS);
-        self.now_ms - (self.now_ms - shift_ms).rem_euclid(TICK_MS)
+        self.now_ms - (self.now_ms - shift_ms(self.map.id)).rem_euclid(TICK_MS)
     }
 
     /// Does all that has fallen due by a deadline, which is all that waking needs.
@@ -200,7 +204,7 @@ impl MapSim {
     }
 
     fn tick(&mut self) {
-        let is_a_new_second = self.now_ms / 1000 != (self.next_tick_ms - TICK_MS) / 1000;
+        let is_a_new_second = self.tick_ms() / 1000 != (self.next_tick_ms - TICK_MS) / 1000;
         self.settle();
         self.run_npcs();
         self.run_hazards();

@@ -3,7 +3,6 @@
 use std::pin::Pin;
 
 use futures_util::FutureExt;
-use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::coop::unconstrained;
@@ -16,7 +15,7 @@ pub(in crate::server) trait Stream:
 impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 
 pub(in crate::server) enum Socket {
-    /// Apart, so that a write reads nothing but its descriptor from memory.
+    /// Apart and unboxed, so that a write reads less memory.
     Tcp(TcpStream),
     Other(Box<dyn Stream>),
 }
@@ -38,7 +37,7 @@ impl Socket {
     pub fn write_now(&mut self, bytes: &mut &[u8]) -> bool {
         match self {
             Self::Tcp(stream) => {
-                let written = SockRef::from(&*stream).send(bytes).unwrap_or(0);
+                let written = stream.try_write(bytes).unwrap_or(0);
                 *bytes = bytes.get(written..).unwrap_or_default();
                 bytes.is_empty()
             }

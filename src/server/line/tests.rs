@@ -119,6 +119,7 @@ async fn a_tcp_socket_that_fills_up_loses_and_repeats_nothing() {
     };
     tokio::select! {
         read = client.read_exact(&mut received) => read.unwrap(),
+        () = tokio::time::sleep(std::time::Duration::from_secs(60)) => panic!("bytes were lost"),
         never = task => never,
     };
     assert!(received == expected);

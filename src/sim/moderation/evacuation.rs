@@ -26,7 +26,7 @@ impl MapSim {
 
     /// Once a second. Admins stay.
     pub(in crate::sim) fn run_evacuation(&mut self) -> Option<()> {
-        let seconds = self.evacuates_at_ms? / 1000 - self.now_ms / 1000;
+        let seconds = self.evacuates_at_ms? / 1000 - self.tick_ms() / 1000;
         if seconds > 0 {
             return REMINDERS
                 .contains(&seconds)

@@ -141,6 +141,20 @@ fn an_evacuation_counts_down_spares_admins_and_can_be_called_off() {
 }
 
 #[test]
+fn a_late_tick_of_a_late_shift_repeats_no_reminder() {
+    let mut stage = Scene::new().stage();
+    std::sync::Arc::make_mut(&mut stage.map.map).id = 5;
+    let ann = stage.enter("ann", (5, 5));
+    stage.map.toggle_evacuation(11);
+    for _ in 0..30 {
+        stage.now_ms = stage.map.next_tick_ms().unwrap() + 15;
+        let effects = stage.map.handle(stage.now_ms, crate::sim::Input::Tick);
+        stage.carry_out(effects);
+    }
+    assert_eq!(stage.take::<TalkServerServerPacket>(ann).len(), 2, "at 11 s and at 10 s");
+}
+
+#[test]
 fn items_and_spells_are_made_and_saved() {
     let (mut realm, ann, bo) = realm();
     assert_eq!(realm.command(ann, "si sword 2"), "Made 2 Sword.");

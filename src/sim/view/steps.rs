@@ -1,7 +1,7 @@
 //! What a player's step changes in their own view, and in those of others.
 //!
 //! A client is given each player whole as they come into view, and told to drop them as they leave
-//! it. So it never hears of a player whom it does not know, and never has to ask.
+//! it. So it has to ask about none, unless more are in view than a list holds.
 
 use std::cell::LazyCell;
 

@@ -187,7 +187,7 @@ fn a6_p23_a_defender_that_faces_a_bystander_turns_on_whoever_attacks_it_or_its_a
 }
 
 #[test]
-fn a6_so_does_one_that_was_summoned_before_a_reload_or_since() {
+fn a6_a_summoned_defender_comes_to_an_ally_even_after_a_reload() {
     for reloads in [false, true] {
         let keys =
             "name = 'Ram', type = 'passive', hp = 9, brain = 'tactical', archetype = 'defender'";
