@@ -66,7 +66,8 @@ async fn a_servers_recording_replays_after_a_stop_and_after_a_kill() -> bot::Res
 fn it_shows_the_map_at_a_time_or_a_tick_and_says_when_there_is_none() {
     let (host, file) = record(1, Duration::from_secs(10));
     let picture = host.ok(&["replay", &file, "--at", "5"]);
-    assert!(picture.starts_with("Map 4 \"Old Crypt\" at 5.00 s, tick 100\n"), "{picture}");
+    // The last tick of this map's shift before then.
+    assert!(picture.starts_with("Map 4 \"Old Crypt\" at 4.98 s, tick 100\n"), "{picture}");
     assert!(picture.contains("@P Paa at (") && picture.contains(" Lich "), "{picture}");
     assert_eq!(host.ok(&["replay", &file, "--tick", "100"]), picture);
     assert_eq!(
