@@ -112,6 +112,7 @@ async fn hunt(
     for &(x, y) in spawns.iter().cycle().take(300) {
         // An NPC may stand on the tile, or stray out of sight in a fight.
         let _ = bot.walk_to(x, y).await;
+        assert_eq!(bot.view().deaths(), 0, "died on the quest {quest}");
         while bot.view().npcs().any(|it| it.name == npc) && bot.attack(npc).await.is_ok() {
             if bot.view().ground().any(|stack| stack.name == loot) {
                 bot.pick_up(loot).await?;
@@ -119,7 +120,7 @@ async fn hunt(
             if bot.quests().await?.iter().any(|it| it.name == quest && it.target == 0) {
                 return Ok(());
             }
-            while bot.view().hp() < bot.view().max_hp() / 2 {
+            while bot.view().hp() < bot.view().max_hp() {
                 bot.wait(Duration::from_secs(60)).await?;
             }
         }
@@ -153,6 +154,8 @@ fn on_rosco_a_new_player_completes_three_quests_and_keeps_their_rewards() -> Res
     let harness = Harness::new(&World::load(host.path("config.toml"), &settings).unwrap());
     harness.run(async |game| {
         let mut ann = game.join("ann").await?;
+        // The quest givers wander, and may stay out of sight for minutes.
+        ann.set_patience(Duration::from_secs(1800));
         ann.talk_to("Adventurer").await?;
         ann.choose("Sounds good").await?;
         hunt(&mut ann, "Piglet Trouble", "Piglet", "Piggy", &[(22, 26)]).await?;
