@@ -170,6 +170,78 @@ fn a_half_done_edit_on_disk_and_a_world_with_no_files_are_never_written_over() {
     assert!(status == 400 && refusal["error"].to_string().contains("tilekeep init"), "{refusal}");
 }
 
+const WAITING: [&str; 2] = ["--set", "world.reload_on_save=false"];
+
+#[test]
+fn an_edit_by_hand_neither_goes_live_with_a_save_nor_is_erased_by_its_undo() {
+    let host = Host::with_a_rat();
+    host.write("data/old.toml", "item = [{ id = 3, name = 'Old' }]");
+    let served = host.serve(&[&ADMIN[..], &WAITING].concat());
+    let den = host.read("data/world.toml").replace("Den", "Lair");
+    host.write("data/world.toml", &den);
+    host.write("data/new.toml", "item = [{ id = 4, name = 'New' }]");
+    std::fs::remove_file(host.path("data/old.toml")).unwrap();
+    host.write("config.toml", "world.start = [1, 0, 0]\nrules.drop_multiplier = 2");
+    let (live, by_hand) = (served.get("world"), common::files_in(&host.path("data")));
+
+    let (_, saved) = patch(&served, "npcs/1", json!({ "hp": 2 }));
+    let note =
+        "the edits on disk to config.toml and 3 more are not live until the files are reloaded";
+    assert_eq!(saved, json!({ "changes": ["Rat (NPC 1): hp 1 -> 2"], "notes": [note] }));
+    assert_eq!(served.get("world"), live);
+    let (_, undone) = served.api("POST", "history/1/undo", Value::Null);
+    assert_eq!(undone["changes"], json!(["Rat (NPC 1): hp 2 -> 1"]));
+    assert_eq!((served.get("world"), common::files_in(&host.path("data"))), (live, by_hand));
+
+    served.api("POST", "reload", Value::Null);
+    let world = served.get("world");
+    assert_eq!(
+        [&world["maps"][0]["name"], &world["items"][2]["name"], &world["drop_multiplier"]],
+        [&json!("Lair"), &json!("New"), &json!(2.0)]
+    );
+}
+
+#[test]
+fn a_save_or_an_undo_in_a_file_that_was_edited_by_hand_waits_for_a_reload() {
+    let host = Host::with_a_rat();
+    let served = host.serve(&[&ADMIN[..], &WAITING].concat());
+    let multiply = |value: i32| served.api("PUT", "drop-multiplier", json!({ "value": value }));
+    let undo = |id: i32| served.api("POST", &format!("history/{id}/undo"), Value::Null);
+    assert_eq!([patch(&served, "npcs/1", json!({ "hp": 2 })).0, multiply(2).0], [200, 200]);
+    let (rat, config) = (RAT.replace("Gold", "Gem"), "world.start = [1, 0, 0]\nrules.sight = 3\n");
+    host.write("data/npcs.toml", &rat);
+    host.write("config.toml", config);
+
+    for (status, refusal) in
+        [patch(&served, "npcs/1", json!({ "hp": 3 })), multiply(3), undo(1), undo(2)]
+    {
+        assert!(status == 409 && refusal.to_string().contains("reload the files"), "{refusal}");
+    }
+    assert_eq!([host.read("data/npcs.toml"), host.read("config.toml")], [&rat, config]);
+    served.api("POST", "reload", Value::Null);
+    assert_eq!(multiply(3).1["changes"], json!(["rules.drop_multiplier unset -> 3"]));
+}
+
+#[test]
+fn a_save_that_would_keep_an_edit_by_hand_from_loading_is_refused() {
+    let host = Host::with_a_rat();
+    let served = host.serve(&[&ADMIN[..], &WAITING].concat());
+    host.write("data/cat.toml", "npc = [{ id = 2, name = 'Cat', allies = ['Rat'] }]");
+    let (status, refusal) = patch(&served, "npcs/1", json!({ "name": "Vole" }));
+    assert!(status == 422 && refusal["problems"].to_string().contains("cat.toml"), "{refusal}");
+    assert_eq!(host.read("data/npcs.toml"), RAT);
+}
+
+#[test]
+fn a_broken_file_stops_no_save_of_another_and_is_still_reported() {
+    let host = Host::with_a_rat();
+    let served = host.serve(&[&ADMIN[..], &WAITING].concat());
+    host.write("data/cat.toml", "[[npc");
+    assert_eq!(served.api("POST", "reload", Value::Null).0, 422);
+    assert_eq!(patch(&served, "npcs/1", json!({ "hp": 2 })).0, 200);
+    assert!(served.get("status")["problems"].to_string().contains("cat.toml"));
+}
+
 async fn kills_show_in_the_figures_and_count_against_the_odds_until_those_change(
     engine: Engine,
 ) -> bot::Result<()> {

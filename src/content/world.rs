@@ -41,8 +41,11 @@ struct Source {
     entries: OnceLock<Entries>,
 }
 
+#[derive(Clone)]
 struct Origin {
     config: PathBuf,
+    /// The whole config file as it was loaded.
+    config_text: Bytes,
     overrides: Vec<String>,
 }
 
@@ -52,16 +55,16 @@ impl World {
     /// Each of `overrides` is `KEY=VALUE`, as `--set` takes it.
     pub fn load(config: impl AsRef<Path>, overrides: &[&str]) -> Result<Self, WorldError> {
         let overrides = overrides.iter().map(ToString::to_string).collect();
-        Self::read(
-            &Arc::new(Origin { config: config.as_ref().into(), overrides }),
-            &BTreeMap::new(),
-        )
+        let origin =
+            Origin { config: config.as_ref().into(), config_text: Bytes::new(), overrides };
+        Self::read(&origin, &BTreeMap::new(), read_data_folder)
     }
 
     /// With each of `edits` in place of that file; `None` for no such file.
     fn read(
-        origin: &Arc<Origin>,
+        origin: &Origin,
         edits: &BTreeMap<String, Option<Bytes>>,
+        read_data: fn(&Settings, &mut Report) -> Files,
     ) -> Result<Self, WorldError> {
         let (config, mut report) = (&origin.config, Report::default());
         let text = edits
@@ -74,7 +77,7 @@ impl World {
         };
         let overrides = Vec::from_iter(origin.overrides.iter().map(String::as_str));
         let world = Self::assemble(config, &text, &overrides, report, |settings, report| {
-            let mut files = read_data_folder(settings, report);
+            let mut files = read_data(settings, report);
             for (name, bytes) in edits {
                 let Some(name) = name.strip_prefix("data/") else { continue };
                 files.remove(name);
@@ -82,7 +85,10 @@ impl World {
             }
             files
         });
-        Ok(Self { origin: Some(origin.clone()), ..world? })
+        Ok(Self {
+            origin: Some(Arc::new(Origin { config_text: text, ..origin.clone() })),
+            ..world?
+        })
     }
 
     fn origin(&self) -> Result<&Arc<Origin>, String> {
@@ -97,7 +103,24 @@ impl World {
         &self,
         edits: &BTreeMap<String, Option<Bytes>>,
     ) -> Result<Result<Self, WorldError>, String> {
-        Ok(Self::read(self.origin()?, edits))
+        Ok(Self::read(self.origin()?, edits, read_data_folder))
+    }
+
+    /// Loads its files as they were, with `edits` in their place. It reads nothing from disk.
+    pub(super) fn edited(
+        &self,
+        edits: &BTreeMap<String, Option<Bytes>>,
+    ) -> Result<Result<Self, WorldError>, String> {
+        let loaded = self.source().keys().map(|file| (file.clone(), self.as_loaded(file)));
+        Ok(Self::read(self.origin()?, &loaded.chain(edits.clone()).collect(), |_, _| Files::new()))
+    }
+
+    /// Returns what a file held on disk when the world was loaded.
+    pub(super) fn as_loaded(&self, file: &str) -> Option<Bytes> {
+        match file {
+            "config.toml" => Some(self.origin.as_ref()?.config_text.clone()),
+            _ => self.source().get(file).cloned(),
+        }
     }
 
     /// Where a file of its [source](Self::source) is on disk.

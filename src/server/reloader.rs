@@ -35,7 +35,7 @@ pub(super) type Edit = Box<dyn FnOnce(&World, &mut Draft<'_>) -> Result<(), Refu
 pub(super) struct Order {
     /// For the log and the history.
     origin: String,
-    /// With none, the files are read as they are.
+    /// It changes the world that is being served. With none, the files are read as they are.
     edit: Option<Edit>,
     reply: oneshot::Sender<Result<Reloaded, Refusal>>,
 }
@@ -101,19 +101,24 @@ impl Reloader {
         let loaded = spawn_blocking({
             let (old, origin) = (old.clone(), origin.clone());
             move || {
-                load(&old, edit).map(|new| (record(&old, &new, origin), fingerprints(&new), new))
+                let new = load(&old, edit)?;
+                let waiting = if is_an_edit { new.changed_on_disk() } else { Vec::new() };
+                Ok((record(&old, &new, origin), fingerprints(&new), waiting, new))
             }
         });
         let failed = |_| Err(Refusal::Impossible("loading the world panicked".into()));
-        let (mut edit, fingerprints, new) =
+        let (mut edit, fingerprints, waiting, new) =
             loaded.await.unwrap_or_else(failed).inspect_err(|refusal| {
                 if !is_an_edit {
                     self.report(&origin, refusal);
                 }
             })?;
-        let was_broken = !std::mem::take(&mut *lock(&self.shared.refused)).is_empty();
+        // An edit reads no file, so it cannot tell that a broken one has been mended.
+        let was_broken =
+            !is_an_edit && !std::mem::take(&mut *lock(&self.shared.refused)).is_empty();
         let mut notes =
             Vec::from_iter(new.settings.changes_that_need_a_restart(&self.shared.settings));
+        notes.extend(what_waits_on_disk(&waiting));
         let changes = edit.changes.clone();
         if changes.is_empty() {
             if was_broken {
@@ -168,13 +173,16 @@ impl Reloader {
 }
 
 fn load(old: &World, edit: Option<Edit>) -> Result<World, Refusal> {
-    let mut draft = Draft::new(old);
-    edit.map_or(Ok(()), |edit| edit(old, &mut draft))?;
-    let (new, _) = draft.save()?;
-    match new.content.maps.is_empty() {
+    let with_maps = |new: World| match new.content.maps.is_empty() {
         true => Err(Refusal::Impossible("the world would have no maps".into())),
         false => Ok(new),
-    }
+    };
+    let Some(edit) = edit else { return with_maps(old.reloaded()?) };
+    let mut draft = Draft::new(old);
+    edit(old, &mut draft)?;
+    let new = with_maps(draft.check()?.0)?;
+    draft.write()?;
+    Ok(new)
 }
 
 fn record(old: &World, new: &World, origin: String) -> EditRecord {
@@ -203,6 +211,13 @@ fn fingerprints(world: &World) -> Vec<(i32, i64)> {
         (kind.id, xxh3_64(&Vec::from_iter(rows.flat_map(i32::to_le_bytes))) as i64)
     });
     fingerprints.collect()
+}
+
+fn what_waits_on_disk(files: &[String]) -> Option<String> {
+    let (first, others) = files.split_first()?;
+    let others =
+        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    Some(format!("the edits on disk to {first}{others} are not live until the files are reloaded"))
 }
 
 fn what_clients_cache(old: &World, new: &World) -> Option<String> {

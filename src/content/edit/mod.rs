@@ -1,6 +1,7 @@
 //! Changes to a world's text files: checked as a whole world before any is written.
 
 mod changes;
+mod disk;
 mod entries;
 mod locate;
 mod renames;
@@ -18,8 +19,9 @@ use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike};
 pub(crate) use self::changes::{changed_files, changes};
 pub(crate) use self::entries::{Entries, Entry, Fields, Key};
 pub(crate) use self::locate::Finding;
-use super::files::{self, decode_text, encode_like};
+use super::files::{decode_text, encode_like};
 use super::nesting::{self, MAX_NESTING};
+use super::world::WorldError;
 use crate::World;
 
 const CONFIG: &str = "config.toml";
@@ -60,7 +62,8 @@ struct Page {
     text: Option<DocumentMut>,
 }
 
-/// Edits that are not on disk yet.
+/// Edits that are not on disk yet. They change the world as it was loaded, so a file that has been
+/// edited by hand since then is neither taken in nor written over.
 pub(crate) struct Draft<'a> {
     world: &'a World,
     pages: BTreeMap<String, Page>,
@@ -76,13 +79,9 @@ impl<'a> Draft<'a> {
     }
 
     fn page(&mut self, file: &str) -> Result<&mut Page, Refusal> {
-        let path = self.path(file)?;
+        self.path(file)?;
         if !self.pages.contains_key(file) {
-            let original = match file {
-                // The world keeps only this file's keys of the game.
-                CONFIG => Some(files::read_file(&path).map_err(|cause| stale(file, &cause))?),
-                _ => self.world.source().get(file).cloned(),
-            };
+            let original = self.world.as_loaded(file);
             let text = parse(file, &decode_text(&original.clone().unwrap_or_default()))?;
             self.pages.insert(file.into(), Page { original, text: Some(text) });
         }
@@ -216,39 +215,22 @@ impl<'a> Draft<'a> {
     /// The world as it would be, and its warnings.
     pub fn check(&self) -> Result<(World, Vec<Finding>), Refusal> {
         let rendered = self.rendered();
-        match self.world.read_again(&rendered).map_err(Refusal::Impossible)? {
-            Ok(world) => {
-                let warnings = locate::findings(self.world, &rendered, &[], &world.warnings);
-                Ok((world, warnings))
-            }
-            Err(refusal) => {
-                let (errors, warnings) = (&refusal.0.errors, &refusal.0.warnings);
-                Err(Refusal::Broken(locate::findings(self.world, &rendered, errors, warnings)))
-            }
-        }
+        let world = self.world.edited(&rendered).map_err(Refusal::Impossible)?;
+        let world = world.map_err(|error| broken(self.world, &rendered, &error))?;
+        let warnings = locate::findings(self.world, &rendered, &[], &world.warnings);
+        Ok((world, warnings))
     }
 
     /// Writes the files if the world would load, and none of them has changed on disk.
     pub fn save(self) -> Result<(World, Vec<Finding>), Refusal> {
         let checked = self.check()?;
-        let mut replacements = Vec::new();
-        for ((file, page), bytes) in self.pages.iter().zip(self.rendered().into_values()) {
-            if bytes != page.original {
-                let replacement = files::Replacement::prepare(&self.path(file)?, bytes.as_deref());
-                replacements.push((file, page, replacement.map_err(Refusal::Impossible)?));
-            }
-        }
-        // Last of all, which leaves another writer the least time to come between.
-        for (file, page, _) in &replacements {
-            if files::read_file(&self.path(file)?).ok() != page.original {
-                return Err(stale(file, "has changed on disk, so it was not overwritten"));
-            }
-        }
-        for (.., replacement) in replacements {
-            replacement.commit().map_err(Refusal::Impossible)?;
-        }
+        self.write()?;
         Ok(checked)
     }
+}
+
+fn broken(world: &World, edited: &BTreeMap<String, Option<Bytes>>, error: &WorldError) -> Refusal {
+    Refusal::Broken(locate::findings(world, edited, &error.0.errors, &error.0.warnings))
 }
 
 impl World {
