@@ -120,3 +120,32 @@ fn tables_go_out_and_come_back_and_a_dry_run_writes_nothing() {
     );
     assert_eq!(host.read("data/npcs.toml"), RAT.replace("100%", "12.5%"));
 }
+
+#[test]
+fn a_sheet_filtered_to_one_item_deletes_no_row_unless_asked_and_says_what_it_kept() {
+    let host = Host::new();
+    host.ok(&["init", "."]);
+    host.ok(&["tables", "export", "--to", "sheets"]);
+    let (before, whole) = (common::files_in(&host.path("data")), host.read("sheets/drops.csv"));
+    let filter = |sheet: &str, word: &str| {
+        let rows = sheet.lines().enumerate().filter(|(at, row)| *at == 0 || row.contains(word));
+        String::from_iter(rows.map(|(_, row)| format!("{row}\n")))
+    };
+    host.write("sheets/drops.csv", &filter(&whole, ",Gold,"));
+    host.write("sheets/npcs.csv", &filter(&host.read("sheets/npcs.csv"), ",Wolf,"));
+
+    let said = host.ok(&["tables", "import", "sheets"]);
+    assert_eq!(common::files_in(&host.path("data")), before);
+    for words in [
+        "drops that the sheet lacks: ",
+        "; to delete such drops, import with --delete-missing",
+        "NPCs with no row in the sheet: Crier (NPC 1), ",
+    ] {
+        assert!(said.contains(words), "{said}");
+    }
+
+    let deleted = host.json(&["tables", "import", "sheets", "--delete-missing"]);
+    let deleted = deleted["changes"].as_array().unwrap();
+    assert!(said.contains(&format!("kept {} drops that", deleted.len())), "{said}{deleted:?}");
+    assert!(deleted.iter().all(|line| line.as_str().unwrap().contains(": drops - ")));
+}

@@ -9,9 +9,9 @@ use serde_json::json;
 use super::output::{self, counted, print, print_json};
 use super::{Outcome, WorldChoice};
 use crate::World;
-use crate::content::edit::{Refusal, changes};
+use crate::content::edit::{Key, Refusal, changes};
 use crate::content::files::{self, has_extension};
-use crate::content::sheets::{self, Import};
+use crate::content::sheets::{self, Import, Kept, Missing};
 
 #[derive(Subcommand)]
 pub(super) enum Tables {
@@ -37,6 +37,9 @@ pub(super) enum Tables {
         /// CSV files, or a folder of them
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
+        /// Delete the drops that a sheet lacks, of each NPC or table that has a row in it
+        #[arg(long)]
+        delete_missing: bool,
         /// List the changes, and write nothing
         #[arg(long)]
         dry_run: bool,
@@ -58,8 +61,9 @@ pub(super) fn run(command: &Tables) -> Outcome {
                 print(&format!("Wrote {}.", paths.join(" and ")))
             }
         }
-        Tables::Import { paths, dry_run, world, json } => {
-            let outcome = import(&world.load()?, paths, *dry_run);
+        Tables::Import { paths, delete_missing, dry_run, world, json } => {
+            let missing = if *delete_missing { Missing::Delete } else { Missing::Keep };
+            let outcome = import(&world.load()?, paths, missing, *dry_run);
             report(outcome, *dry_run, *json)
         }
     }
@@ -111,8 +115,13 @@ fn read(paths: &[PathBuf]) -> Result<Vec<(String, Bytes)>, String> {
 }
 
 /// The changes and the warnings, or else the errors.
-fn import(world: &World, paths: &[PathBuf], is_dry: bool) -> Result<[Vec<String>; 2], Vec<String>> {
-    let import = Import::read(world, &read(paths).map_err(|cause| vec![cause])?);
+fn import(
+    world: &World,
+    paths: &[PathBuf],
+    missing: Missing,
+    is_dry: bool,
+) -> Result<[Vec<String>; 2], Vec<String>> {
+    let import = Import::read(world, &read(paths).map_err(|cause| vec![cause])?, missing);
     let import =
         import.map_err(|report| Vec::from_iter(report.errors.iter().map(ToString::to_string)))?;
     let tried =
@@ -126,15 +135,47 @@ fn import(world: &World, paths: &[PathBuf], is_dry: bool) -> Result<[Vec<String>
     let fresh = Vec::from_iter(new.warnings_not_in(world));
     let warnings = findings.iter().filter(|finding| fresh.contains(&&finding.problem));
     let mut warnings = Vec::from_iter(warnings.map(|finding| import.trace(finding)));
-    if let Some((first, others)) = import.left_alone.split_first() {
-        let others =
-            (!others.is_empty()).then(|| format!(" and {}", counted(others.len(), "other")));
-        warnings.push(format!(
-            "the sheet has no rows for {first}{}, whose drops are kept; to clear a table, leave it one row with no item",
-            others.unwrap_or_default()
-        ));
-    }
+    warnings.extend(what_was_kept(world, &import.kept));
     Ok([changes(world, &new), warnings])
+}
+
+/// A warning names this many of the things that were kept, and counts the rest.
+const NAMED: usize = 3;
+
+fn what_was_kept(world: &World, Kept { npcs, tables, drops }: &Kept) -> Vec<String> {
+    let named = |key: &Key| world.entry(key).map_or(key.to_string(), |entry| entry.title(key));
+    let drops = drops
+        .iter()
+        .map(|(key, item)| format!("{} from {}", world.content.item_name(*item), named(key)));
+    let groups: [(Vec<_>, _, _, _); 3] = [
+        (
+            drops.collect(),
+            "drop",
+            "that the sheet lacks",
+            "to delete such drops, import with --delete-missing",
+        ),
+        (
+            tables.iter().map(named).collect(),
+            "drop table",
+            "with no row in the sheet",
+            "to empty one, leave it a row with no item and import with --delete-missing",
+        ),
+        (
+            npcs.iter().map(named).collect(),
+            "NPC",
+            "with no row in the sheet",
+            "to delete one, remove it from its file",
+        ),
+    ];
+    let groups = groups.into_iter().filter(|(names, ..)| !names.is_empty());
+    let lines = groups.map(|(mut names, noun, which, advice)| {
+        let count = counted(names.len(), noun);
+        if names.len() > NAMED {
+            names.splice(NAMED.., [format!("and {} more", names.len() - NAMED)]);
+        }
+        format!("kept {count} {which}: {}; {advice}", names.join(", "))
+    });
+    lines.collect()
 }
 
 fn report(outcome: Result<[Vec<String>; 2], Vec<String>>, is_dry: bool, as_json: bool) -> Outcome {

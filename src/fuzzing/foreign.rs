@@ -62,7 +62,8 @@ pub(super) fn edit(files: &Files) -> Option<World> {
         draft.amend(&Key::Npc(11), &fields).ok()?;
         return Some(draft.check().ok()?.0);
     }
-    let import = sheets::Import::read(&world, &Vec::from_iter(files.clone())).ok()?;
+    let import =
+        sheets::Import::read(&world, &Vec::from_iter(files.clone()), sheets::Missing::Keep).ok()?;
     match import.draft(&world).and_then(|draft| draft.check()) {
         Ok((edited, _)) => Some(edited),
         Err(Refusal::Broken(findings)) => {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::entries::{Entry, Fields, Key};
+use super::entries::Fields;
 use super::rewrite::inline;
 use crate::World;
 use crate::content::files::has_extension;
@@ -28,7 +28,7 @@ pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
             (Some(was), Some(is)) if was.fields == is.fields => {}
             (Some(was), Some(is)) => {
                 let changed = compare(&was.fields, &is.fields).into_iter();
-                lines.extend(changed.map(|line| format!("{}: {line}", title(key, is))));
+                lines.extend(changed.map(|line| format!("{}: {line}", is.title(key))));
             }
             (_, Some(is)) => {
                 let shown = is.fields.iter().filter(|(field, _)| {
@@ -39,10 +39,10 @@ pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
                     &Fields::new(),
                     &shown.map(|(field, value)| (field.clone(), value.clone())).collect(),
                 );
-                lines.push(format!("{} is new", title(key, is)));
-                lines.extend(keys.iter().map(|line| format!("{}: {line}", title(key, is))));
+                lines.push(format!("{} is new", is.title(key)));
+                lines.extend(keys.iter().map(|line| format!("{}: {line}", is.title(key))));
             }
-            (was, None) => lines.extend(was.map(|was| format!("{} is gone", title(key, was)))),
+            (was, None) => lines.extend(was.map(|was| format!("{} is gone", was.title(key)))),
         }
     }
     let (texts, others): (Vec<_>, Vec<_>) =
@@ -58,14 +58,6 @@ pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
         lines.extend(texts.iter().map(|name| format!("{name}: comments or layout changed")));
     }
     lines.iter().map(|line| line.replace(char::is_control, " ")).collect()
-}
-
-fn title(key: &Key, entry: &Entry) -> String {
-    let name = entry.fields.get("name").and_then(Value::as_str);
-    match name.filter(|_| entry.fields.contains_key("id")) {
-        Some(name) => format!("{name} ({key})"),
-        None => key.to_string(),
-    }
 }
 
 fn compare(old: &Fields, new: &Fields) -> Vec<String> {

@@ -69,6 +69,17 @@ pub(crate) struct Entry {
     pub fields: Fields,
 }
 
+impl Entry {
+    /// Such as `Wolf (NPC 7)`.
+    pub fn title(&self, key: &Key) -> String {
+        let name = self.fields.get("name").and_then(Value::as_str);
+        match name.filter(|_| self.fields.contains_key("id")) {
+            Some(name) => format!("{name} ({key})"),
+            None => key.to_string(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Entries {
     pub by_key: BTreeMap<Key, Entry>,

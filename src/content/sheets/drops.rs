@@ -12,13 +12,9 @@ use crate::content::names::Names;
 pub(super) const COLUMNS: [&str; 9] =
     ["npc_id", "npc", "table", "item_id", "item", "min", "max", "chance_percent", "rate"];
 
-/// Without one of each, a table would lose what the sheet does not say.
-pub(super) const REQUIRED: [&[&str]; 3] =
-    [&["min"], &["max"], &["chance_percent", "chance", "rate"]];
-
 #[derive(Clone, Copy)]
 pub(super) struct Drop {
-    item: i32,
+    pub item: i32,
     amount: [i64; 2],
     chance: Option<f64>,
     rate: Option<i64>,
@@ -58,6 +54,65 @@ impl Drop {
         ]
     }
 
+    fn has_odds_of(&self, other: &Self) -> bool {
+        self.rate == other.rate
+            && self.chance.is_some() == other.chance.is_some()
+            && self.chance.zip(other.chance).is_none_or(|(a, b)| is_same_chance(a, b))
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        (self.item, self.amount) == (other.item, other.amount) && self.has_odds_of(other)
+    }
+
+    pub fn shares_amount_or_odds(&self, other: &Self) -> bool {
+        self.amount == other.amount || self.has_odds_of(other)
+    }
+
+    /// Returns its row for a world's file, spelt as the row `before` wherever that says the same.
+    pub fn spelt(
+        &self,
+        before: Option<(&Self, &Value)>,
+        content: &Content,
+        items: &Names,
+    ) -> Value {
+        let name = content.item_name(self.item);
+        let is_unique = !name.trim().is_empty() && items.by_name(name).is_ok();
+        let fresh = json!({
+            "item": if is_unique { json!(name) } else { json!(self.item) },
+            "amount": match self.amount {
+                [1, 1] => Value::Null,
+                [min, max] if min == max => json!(min),
+                both => json!(both),
+            },
+            "chance": self.chance.map(percent),
+            "rate": self.rate,
+        });
+        let keys = fresh.as_object().into_iter().flatten().filter_map(|(key, value)| {
+            let is_same = |old: &Self| match key.as_str() {
+                "item" => true,
+                "amount" => old.amount == self.amount,
+                _ => old.has_odds_of(self),
+            };
+            let value =
+                before.filter(|(old, _)| is_same(old)).map_or(Some(value), |(_, row)| row.get(key));
+            Some((key.clone(), value.filter(|value| !value.is_null())?.clone()))
+        });
+        Value::from_iter(keys)
+    }
+}
+
+const NEEDS_ODDS: &str = "give a drop either a chance_percent or a rate";
+
+/// What a row of a sheet says of a drop. It says nothing of a column that the sheet lacks.
+pub(super) struct SheetDrop {
+    pub item: i32,
+    amount: Option<[i64; 2]>,
+    /// The outer `None` is for a missing column, and the inner for an empty cell.
+    chance: Option<Option<f64>>,
+    rate: Option<Option<i64>>,
+}
+
+impl SheetDrop {
     /// `None` for a row with no drop in it, which stands for an empty table.
     pub fn read(row: &Row, items: &Names) -> Result<Option<Self>, String> {
         let (min, max) = (row.number("min")?, row.number("max")?);
@@ -69,19 +124,32 @@ impl Drop {
         if min.is_some() != max.is_some() {
             return Err("give both min and max, or neither for an amount of 1".into());
         }
-        if chance.is_some() == rate.is_some() {
-            return Err("give a drop either a chance_percent or a rate".into());
+        if chance.is_some() && rate.is_some() {
+            return Err(NEEDS_ODDS.into());
         }
-        Ok(Some(Self { item, amount: [min, max].map(|end| end.unwrap_or(1)), chance, rate }))
+        let has_odds = chance.is_some() || rate.is_some();
+        let says = |columns: &[&str]| columns.iter().any(|column| row.cell(column).is_some());
+        Ok(Some(Self {
+            item,
+            amount: says(&["min", "max"]).then(|| [min, max].map(|end| end.unwrap_or(1))),
+            chance: (has_odds || says(&["chance_percent", "chance"])).then_some(chance),
+            rate: (has_odds || says(&["rate"])).then_some(rate),
+        }))
     }
 
-    fn has_odds_of(&self, other: &Self) -> bool {
-        self.rate == other.rate
-            && self.chance.zip(other.chance).is_none_or(|(a, b)| is_same_chance(a, b))
+    pub fn is_whole(&self) -> bool {
+        self.amount.is_some() && self.chance.is_some() && self.rate.is_some()
     }
 
-    fn is(&self, other: &Self) -> bool {
-        (self.item, self.amount) == (other.item, other.amount) && self.has_odds_of(other)
+    /// Returns the drop that it makes of `old`, or makes anew.
+    pub fn over(&self, old: Option<&Drop>) -> Result<Drop, &'static str> {
+        let drop = Drop {
+            item: self.item,
+            amount: self.amount.or(old.map(|old| old.amount)).unwrap_or([1, 1]),
+            chance: self.chance.unwrap_or(old.and_then(|old| old.chance)),
+            rate: self.rate.unwrap_or(old.and_then(|old| old.rate)),
+        };
+        if drop.chance.is_some() || drop.rate.is_some() { Ok(drop) } else { Err(NEEDS_ODDS) }
     }
 }
 
@@ -97,59 +165,4 @@ pub(super) fn identify(row: &Row, kind: &str, names: &Names) -> Result<Option<i3
             (id, _) => Ok(Some(id)),
         },
     }
-}
-
-/// In the order of the old list, with new items last. Equal rates are rolled as they are written,
-/// so sorting a sheet must not move them.
-pub(super) fn restore_order<T>(old: &[Value], new: &mut [(Drop, T)], items: &Names) {
-    let old = Vec::from_iter(old.iter().filter_map(|row| Drop::written(row, items)));
-    new.sort_by_cached_key(|(drop, _)| {
-        let same_item = || old.iter().position(|old| old.item == drop.item);
-        old.iter().position(|old| old.is(drop)).or_else(same_item).unwrap_or(usize::MAX)
-    });
-}
-
-/// The new list, spelt as the old one wherever that says the same. `None` if it all does.
-pub(super) fn rewritten(
-    old: &[Value],
-    new: &[Drop],
-    content: &Content,
-    items: &Names,
-) -> Option<Value> {
-    let mut unused =
-        Vec::from_iter(old.iter().filter_map(|row| Some((Drop::written(row, items)?, row))));
-    let mut take = |fits: &dyn Fn(&Drop) -> bool| {
-        Some(unused.remove(unused.iter().position(|(old, _)| fits(old))?))
-    };
-    let kept = Vec::from_iter(new.iter().map(|drop| take(&|old| old.is(drop))));
-    if old.len() == new.len() && kept.iter().all(Option::is_some) {
-        return None;
-    }
-    let rows = new.iter().zip(kept).map(|(drop, kept)| {
-        let before = kept.or_else(|| take(&|old| old.item == drop.item));
-        let name = content.item_name(drop.item);
-        let is_unique = !name.trim().is_empty() && items.by_name(name).is_ok();
-        let fresh = json!({
-            "item": if is_unique { json!(name) } else { json!(drop.item) },
-            "amount": match drop.amount {
-                [1, 1] => Value::Null,
-                [min, max] if min == max => json!(min),
-                both => json!(both),
-            },
-            "chance": drop.chance.map(percent),
-            "rate": drop.rate,
-        });
-        let keys = fresh.as_object().into_iter().flatten().filter_map(|(key, value)| {
-            let is_same = |old: &Drop| match key.as_str() {
-                "item" => true,
-                "amount" => old.amount == drop.amount,
-                _ => old.has_odds_of(drop),
-            };
-            let value =
-                before.filter(|(old, _)| is_same(old)).map_or(Some(value), |(_, row)| row.get(key));
-            Some((key.clone(), value.filter(|value| !value.is_null())?.clone()))
-        });
-        Value::from_iter(keys)
-    });
-    Some(rows.collect())
 }

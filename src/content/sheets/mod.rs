@@ -2,6 +2,7 @@
 
 mod cells;
 mod drops;
+mod merge;
 mod npcs;
 mod read;
 #[cfg(test)]
@@ -12,7 +13,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use serde_json::Value;
 
-use self::drops::Drop;
+use self::drops::{Drop, SheetDrop};
 use self::read::{Row, Subject};
 use super::document::parse_share;
 use super::drops::percent;
@@ -93,27 +94,47 @@ fn write(header: &[&str], rows: Vec<Vec<Cell>>, semicolons: bool) -> Result<Byte
     Ok(bytes.into())
 }
 
+/// What becomes of a drop that a sheet lacks, when the sheet has other rows of its table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Missing {
+    Keep,
+    Delete,
+}
+
+/// What the world has and the sheets lack, which the import leaves as it is.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Kept {
+    pub npcs: Vec<Key>,
+    /// Tables that have drops, and no row in a sheet of drops.
+    pub tables: Vec<Key>,
+    /// The table and the item of each missing drop of the other tables.
+    pub drops: Vec<(Key, i32)>,
+}
+
 /// What some sheets would change.
 pub(crate) struct Import {
     changes: BTreeMap<Key, Fields>,
-    /// The row of each NPC, and those of each table of drops.
+    /// The row of each NPC, and that of each drop of a table unless the sheet lacks it.
     npc_places: BTreeMap<Key, Place>,
-    drop_places: BTreeMap<Key, Vec<Place>>,
+    drop_places: BTreeMap<Key, Vec<Option<Place>>>,
     /// For the lines that are another row on a spreadsheet's screen.
     row_numbers: BTreeMap<Place, usize>,
-    /// Tables that have drops, and that a sheet of drops did not mention.
-    pub left_alone: Vec<Key>,
+    pub kept: Kept,
 }
 
 impl Import {
     /// Each of `files` is a name to show and its bytes.
-    pub fn read(world: &World, files: &[(String, Bytes)]) -> Result<Self, Report> {
+    pub fn read(
+        world: &World,
+        files: &[(String, Bytes)],
+        missing: Missing,
+    ) -> Result<Self, Report> {
         let mut import = Self {
             changes: BTreeMap::new(),
             npc_places: BTreeMap::new(),
             drop_places: BTreeMap::new(),
             row_numbers: BTreeMap::new(),
-            left_alone: Vec::new(),
+            kept: Kept::default(),
         };
         let mut report = Report::default();
         let sheets = Vec::from_iter(
@@ -130,14 +151,16 @@ impl Import {
         for row in of(Subject::Npcs).flatten() {
             report.ok(&row.place, import.take_npc(world, row));
         }
-        of(Subject::Drops).for_each(|rows| import.take_drops(world, rows, &mut report));
-        if of(Subject::Drops).next().is_some() {
-            let tables =
-                world.entries().by_key.iter().filter(|(_, entry)| !drops_of(entry).is_empty());
-            import.left_alone = tables
-                .map(|(key, _)| key.clone())
-                .filter(|key| !import.drop_places.contains_key(key))
-                .collect();
+        of(Subject::Drops).for_each(|rows| import.take_drops(world, rows, missing, &mut report));
+        let [has_npcs, has_drops] =
+            [Subject::Npcs, Subject::Drops].map(|subject| of(subject).next().is_some());
+        for (key, entry) in &world.entries().by_key {
+            if has_npcs && matches!(key, Key::Npc(_)) && !import.npc_places.contains_key(key) {
+                import.kept.npcs.push(key.clone());
+            }
+            if has_drops && !drops_of(entry).is_empty() && !import.drop_places.contains_key(key) {
+                import.kept.tables.push(key.clone());
+            }
         }
         report.sort();
         report.errors.iter_mut().for_each(|error| import.name_row(error));
@@ -176,7 +199,7 @@ impl Import {
         Names::new("NPC", old.chain(renamed))
     }
 
-    fn take_drops(&mut self, world: &World, rows: &[Row], report: &mut Report) {
+    fn take_drops(&mut self, world: &World, rows: &[Row], missing: Missing, report: &mut Report) {
         let (content, npcs, items) =
             (&world.content, self.npc_names(world), world.content.item_names());
         let owner = |row: &Row| match (drops::identify(row, "npc", &npcs)?, row.filled("table")) {
@@ -184,24 +207,42 @@ impl Import {
             (None, Some(name)) => Key::of_drop_table(content, name),
             _ => Err("each row needs either an NPC or a table".to_owned()),
         };
-        let mut tables = BTreeMap::<Key, Vec<(Drop, Place)>>::new();
+        let mut tables = BTreeMap::<Key, Vec<(SheetDrop, Place)>>::new();
         for row in rows {
             let read = owner(row).and_then(|key| match self.drop_places.contains_key(&key) {
                 true => Err(format!("the drops of {key} are in an earlier file too")),
-                false => Ok((key, Drop::read(row, &items)?)),
+                false => Ok((key, SheetDrop::read(row, &items)?)),
             });
             let Some((key, drop)) = report.ok(&row.place, read) else { continue };
             tables.entry(key).or_default().extend(drop.map(|drop| (drop, row.place.clone())));
         }
-        for (key, mut rows) in tables {
-            let old = world.entry(&key).map(drops_of).unwrap_or_default();
-            drops::restore_order(old, &mut rows, &items);
-            let (drops, places): (Vec<_>, _) = rows.into_iter().unzip();
-            if let Some(rows) = drops::rewritten(old, &drops, content, &items) {
-                let rows = if drops.is_empty() { Value::Null } else { rows };
-                self.changes.entry(key.clone()).or_default().insert("drops".into(), rows);
+        for (key, rows) in tables {
+            let (rows, places): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+            let written = world.entry(&key).map(drops_of).unwrap_or_default();
+            let (old, written): (Vec<_>, Vec<_>) =
+                written.iter().filter_map(|row| Some((Drop::written(row, &items)?, row))).unzip();
+            let merged = match merge::merge(&old, &rows, missing) {
+                Ok(merged) => merged,
+                Err((row, cause)) => {
+                    places
+                        .get(row)
+                        .into_iter()
+                        .for_each(|place| report.error(place.clone(), cause));
+                    continue;
+                }
+            };
+            let new = Vec::from_iter(merged.iter().map(|merged| {
+                let before = merged.old.and_then(|at| Some((old.get(at)?, *written.get(at)?)));
+                merged.drop.spelt(before, content, &items)
+            }));
+            if !new.iter().eq(written) {
+                let new = if new.is_empty() { Value::Null } else { new.into() };
+                self.changes.entry(key.clone()).or_default().insert("drops".into(), new);
             }
-            self.drop_places.insert(key, places);
+            let kept = merged.iter().filter(|merged| merged.row.is_none());
+            self.kept.drops.extend(kept.map(|kept| (key.clone(), kept.drop.item)));
+            let places = merged.iter().map(|merged| places.get(merged.row?).cloned());
+            self.drop_places.insert(key, places.collect());
         }
     }
 
@@ -215,10 +256,16 @@ impl Import {
     pub fn trace(&self, finding: &Finding) -> String {
         let (mut problem, mut steps) = (finding.problem.clone(), finding.field.split('.'));
         let place = finding.entry.as_ref().and_then(|key| match steps.next() {
-            Some("drops") => self
-                .drop_places
-                .get(key)?
-                .get(steps.next().and_then(|row| row.parse().ok()).unwrap_or(0)),
+            Some("drops") => {
+                let places = self.drop_places.get(key)?;
+                if let Some(row) = steps.next().and_then(|row| row.parse::<usize>().ok()) {
+                    return places.get(row)?.as_ref();
+                }
+                if places.contains(&None) {
+                    problem.message += " (counting the drops that the sheet lacks, which are kept without --delete-missing)";
+                }
+                places.iter().flatten().next()
+            }
             _ => self.npc_places.get(key),
         });
         problem.place = place.cloned().unwrap_or(problem.place);

@@ -174,11 +174,10 @@ fn columns(
         }
         columns.push(column);
     }
-    let required: &[&[&str]] = if subject == Subject::Drops { &drops::REQUIRED } else { &[] };
-    for any in
-        required.iter().filter(|any| !columns.iter().flatten().any(|column| any.contains(column)))
-    {
-        report.error(place.clone(), format!("drops need a column {}", any.join(" or ")));
+    for (one, other) in [("min", "max"), ("max", "min")] {
+        if columns.contains(&Some(one)) && !columns.contains(&Some(other)) {
+            report.error(place.clone(), format!("drops need a column {other} beside {one}"));
+        }
     }
     (report.errors.len() == errors_before).then_some(columns)
 }
