@@ -3,6 +3,10 @@
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
 
 mod common;
+#[path = "browser/repeats.rs"]
+mod repeats;
+#[path = "browser/unsaved.rs"]
+mod unsaved;
 
 use std::io::{BufRead, BufReader};
 use std::panic::AssertUnwindSafe;
@@ -26,7 +30,8 @@ impl Drop for Driver {
     }
 }
 
-struct Page(Client);
+/// The browser, and the address of its driver.
+struct Page(Client, String);
 
 /// Follows the server's sign-in link, runs a test, and closes the browser whatever comes of it.
 async fn with_page(served: &Served, test: impl AsyncFnOnce(&Page)) {
@@ -51,7 +56,8 @@ async fn with_page(served: &Served, test: impl AsyncFnOnce(&Page)) {
     let capabilities = json!({ "goog:chromeOptions": { "args": arguments } });
     let mut builder = ClientBuilder::new(HttpConnector::new());
     builder.capabilities(capabilities.as_object().unwrap().clone());
-    let page = Page(builder.connect(&format!("http://127.0.0.1:{port}")).await.unwrap());
+    let address = format!("http://127.0.0.1:{port}");
+    let page = Page(builder.connect(&address).await.unwrap(), address);
 
     page.0.goto(served.link()).await.unwrap();
     let outcome = AssertUnwindSafe(test(&page)).catch_unwind().await;
@@ -97,6 +103,41 @@ impl Page {
         self.click(&format!("[name='{field}']")).await;
         self.press(Key::Control + "a").await;
         self.press(text).await;
+    }
+
+    async fn value(&self, field: &str) -> Value {
+        let selector = format!("[name='{field}']");
+        self.0.wait().for_element(Locator::Css(&selector)).await.unwrap();
+        self.script("return document.querySelector(arguments[0]).value", &selector).await
+    }
+
+    /// Sends input as the system would, with its own count of clicks and its own time.
+    async fn input(&self, command: &str, params: Value) {
+        let session = self.0.session_id().await.unwrap().unwrap();
+        let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+        let request = agent.post(format!("{}/session/{session}/goog/cdp/execute", self.1));
+        request.send_json(json!({ "cmd": format!("Input.{command}"), "params": params })).unwrap();
+    }
+
+    /// Notes the page's requests that change something, and holds them back until `release`.
+    async fn hold(&self) {
+        let script = "
+            const held = new Promise((resolve) => { window.release = resolve; });
+            window.plainFetch ??= window.fetch.bind(window);
+            window.sent = [];
+            window.fetch = async (path, options) => {
+              if (options.method !== 'GET' && !path.endsWith('/preview')) {
+                window.sent.push(path);
+                await held;
+              }
+              return window.plainFetch(path, options);
+            };";
+        self.script(script, "").await;
+    }
+
+    /// Returns the paths of the requests that have been noted since `hold`.
+    async fn release(&self) -> Value {
+        self.script("window.release(); return window.sent", "").await
     }
 }
 

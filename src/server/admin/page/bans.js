@@ -4,6 +4,7 @@
 import { api } from "./api.js";
 import { button, h, hint, moment } from "./dom.js";
 import { relay } from "./toast.js";
+import { keptForm } from "./unsaved.js";
 
 const HOUR = 3600;
 
@@ -48,7 +49,10 @@ export function banList(bans) {
 }
 
 /** @param {Character} character */
-export function banForm({ name }) {
+export const banForm = ({ name }) => keptForm(`the ban of ${name}`, "ban", () => banParts(name));
+
+/** @param {string} name */
+function banParts(name) {
   const term = h(
     "select",
     { name: "term", "aria-label": "For how long" },
@@ -63,36 +67,22 @@ export function banForm({ name }) {
   });
   const address = h("input", { type: "checkbox", name: "address" });
   const machine = h("input", { type: "checkbox", name: "machine" });
-  const submit = h("button", { class: "grave" }, "Ban");
-
-  /** @param {Event} event */
-  async function onsubmit(event) {
-    event.preventDefault();
-    // A double click would make two bans.
-    submit.disabled = true;
-    const terms = {
+  const send = () =>
+    command(`players/${encodeURIComponent(name)}/ban`, {
       seconds: TERMS[term.selectedIndex]?.[1],
       address: address.checked,
       machine: machine.checked,
       reason: reason.value,
-    };
-    await command(`players/${encodeURIComponent(name)}/ban`, terms).finally(() => {
-      submit.disabled = false;
     });
-    form.reset();
-  }
-  /** @type {HTMLFormElement} */
-  const form = h(
-    "form",
-    { class: "ban", onsubmit },
+  const parts = [
     h("div", { class: "toolbar" }, term, reason),
     h(
       "div",
       { class: "toolbar" },
       h("label", { class: "tick" }, address, "Its address too"),
       h("label", { class: "tick" }, machine, "Its machine too"),
-      submit,
+      h("button", { class: "grave" }, "Ban"),
     ),
-  );
-  return form;
+  ];
+  return { parts, send };
 }

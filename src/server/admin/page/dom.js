@@ -68,13 +68,43 @@ export function redrawn(element, draw) {
   };
 }
 
+/** Gives a function that does nothing while its last call is under way. @param {() => unknown} act */
+function oneAtATime(act) {
+  let isBusy = false;
+  return async () => {
+    if (!isBusy) {
+      isBusy = true;
+      try {
+        await act();
+      } finally {
+        isBusy = false;
+      }
+    }
+  };
+}
+
 /**
  * @param {string} label
- * @param {() => unknown} onclick
+ * @param {() => unknown} act Until a promise that it returns has settled, clicks do nothing.
  * @param {Attributes} attributes
  */
-export function button(label, onclick, attributes = {}) {
-  return h("button", { type: "button", onclick, ...attributes }, label);
+export function button(label, act, attributes = {}) {
+  return h("button", { type: "button", onclick: oneAtATime(act), ...attributes }, label);
+}
+
+/**
+ * @param {Attributes} attributes
+ * @param {() => unknown} act As for a button.
+ * @param {...(Child | Child[])} children
+ */
+export function form(attributes, act, ...children) {
+  const submit = oneAtATime(act);
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    return submit();
+  };
+  return h("form", { ...attributes, onsubmit }, ...children);
 }
 
 /**

@@ -1,33 +1,19 @@
 // Edits one entry: tries each change on the server, shows its problems, and saves.
 
-/** @import { Entry, Fields, Preview, Problem } from "../api" */
+/** @import { Fields, Preview, Problem } from "../api" */
+/** @import { Draft } from "./drafts.js" */
 import { api, known, located, Refusal } from "./api.js";
-import { button, counted, fill, h } from "./dom.js";
+import { button, counted, fill, form, h, redrawn } from "./dom.js";
+import { draftOf } from "./drafts.js";
 import { showOdds } from "./odds.js";
-import { celebrate } from "./toast.js";
 
 const TYPING_PAUSE_MS = 120;
 
 /**
  * What a form is given. It changes `draft` in place, and then calls `changed`.
- * @typedef {{ path: string, saved: Fields, draft: Fields, changed(): void, odds: HTMLElement }} Sheet
+ * @typedef {{ path: string, saved: Fields, draft: Fields, setAside: Fields, changed(): void, odds: HTMLElement }} Sheet
  * @typedef {(sheet: Sheet) => HTMLElement[]} Form
  */
-
-/**
- * Edits that are not saved, by path. They outlast a visit to another screen.
- * @type {Map<string, { entry: Entry, draft: Fields }>}
- */
-export const unsaved = new Map();
-
-window.addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDefault());
-
-/** The keys that differ, with null for one that is gone. @param {Fields} old @param {Fields} now */
-function difference(old, now) {
-  const keys = Object.keys({ ...old, ...now });
-  const changed = keys.filter((key) => JSON.stringify(old[key]) !== JSON.stringify(now[key]));
-  return Object.fromEntries(changed.map((key) => [key, now[key] ?? null]));
-}
 
 /**
  * Puts each problem beside its field, or the nearest that holds that, and gives the rest.
@@ -57,53 +43,69 @@ function place(form, problems) {
   });
 }
 
-/**
- * @param {string} path
- * @param {Entry} entry
- * @param {Fields} draft
- * @param {Form} form
- * @param {{ back: string, clashes: string[], reopen(edits: Fields, wasSaved?: boolean): Promise<void> }} pane
- */
-function editor(path, entry, draft, form, pane) {
-  const { read_only } = known.world;
-  const [odds, general] = [
-    h("div", { class: "odds" }),
-    h("div", { class: "general", role: "alert" }),
+/** What must be answered before a draft can be saved. @param {Draft} draft */
+function questions(draft) {
+  const clashes = draft.clashes.map((key) => {
+    const theirs = JSON.stringify(draft.entry.fields[key]) ?? "nothing";
+    return h(
+      "div",
+      { class: "clash" },
+      h("p", { class: "problem warning" }, `Someone else changed ${key} too, to ${theirs}.`),
+      button("Keep mine", () => draft.answer(key, "mine"), { "aria-label": `Keep my ${key}` }),
+      " ",
+      button("Take theirs", () => draft.answer(key, "theirs"), {
+        "aria-label": `Take their ${key}`,
+      }),
+    );
+  });
+  const outdated = [
+    h("p", { class: "problem error" }, `${draft.outdated}.`),
+    button("Load it again, and keep my edits", () => draft.loadAgain()),
   ];
-  const state = h(
-    "span",
-    { class: "state", role: "status" },
-    read_only && `Read-only: ${read_only}.`,
-  );
-  const discard = button("Discard", () => pane.reopen({}));
+  return draft.outdated ? outdated : clashes;
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Form} layout
+ * @param {string} back The address with no editor open.
+ */
+function editor(draft, layout, back) {
+  const { read_only } = known.world;
+  const [title, odds] = [h("h2", { tabindex: -1 }), h("div", { class: "odds" })];
+  const [asked, unplaced] = [h("div"), h("div")];
+  const ask = redrawn(asked, () => questions(draft));
+  const state = h("span", { class: "state", role: "status" });
+  const discard = button("Discard", () => draft.discard());
   const submit = h("button", { class: "primary", "aria-keyshortcuts": "Control+S" }, "Save");
-  const edits = () => difference(entry.fields, draft);
-  let [timer, isTrying, isBehind, isSaving] = [0, false, false, false];
+  let [timer, errors, isTrying, isBehind] = [0, 0, false, false];
+
+  function showState() {
+    const { clashes, outdated, isUnsaved, entry } = draft;
+    const lines = [
+      read_only && `Read-only: ${read_only}.`,
+      errors > 0 && `${counted(errors, "error")} to fix before saving`,
+      clashes.length > 0 && `Not saved yet: choose whose edit of ${clashes.join(", ")} to keep`,
+      isUnsaved ? "Not saved yet" : "Live",
+    ];
+    fill(state, lines.find(Boolean));
+    fill(title, `${entry.fields.name || "(no name)"}`);
+    ask([outdated, clashes.map((key) => [key, entry.fields[key]])]);
+    state.classList.toggle("bad", errors + clashes.length > 0);
+    odds.classList.toggle("stale", errors > 0);
+    submit.disabled = discard.disabled = !isUnsaved;
+  }
 
   /** @param {Problem[]} problems */
   function report(problems) {
-    const clashes = pane.clashes.map(
-      (field) =>
-        /** @type {Problem} */ ({
-          level: "warning",
-          field,
-          message: `Someone else changed ${field} too, and saving replaces their change. Discard to see it.`,
-        }),
-    );
-    const rest = place(element, [...problems, ...clashes]);
     fill(
-      general,
-      rest.map((it) =>
+      unplaced,
+      place(element, problems).map((it) =>
         h("p", { class: `problem ${it.level}` }, it.field === null ? located(it) : it.message),
       ),
     );
-    const errors = problems.filter((problem) => problem.level === "error").length;
-    const clash =
-      clashes.length > 0 && `, and would replace another edit of ${pane.clashes.join(", ")}`;
-    const calm = unsaved.has(path) ? `Not saved yet${clash || ""}` : "Live";
-    fill(state, errors > 0 ? `${counted(errors, "error")} to fix before saving` : calm);
-    state.classList.toggle("bad", errors + clashes.length > 0);
-    odds.classList.toggle("stale", errors > 0);
+    errors = problems.filter((problem) => problem.level === "error").length;
+    showState();
   }
 
   /** One request at a time, and an answer to an older draft is not shown. */
@@ -113,12 +115,12 @@ function editor(path, entry, draft, form, pane) {
       return;
     }
     isTrying = true;
-    const fields = edits();
-    const asked = JSON.stringify(fields);
+    const fields = draft.edits;
+    const tried = JSON.stringify(fields);
     try {
       /** @type {Preview} */
-      const answer = await api(`${path}/preview`, "POST", { fields });
-      if (asked === JSON.stringify(edits())) {
+      const answer = await api(`${draft.path}/preview`, "POST", { fields });
+      if (tried === JSON.stringify(draft.edits)) {
         showOdds(odds, answer.loot);
         report(answer.problems);
       }
@@ -129,166 +131,153 @@ function editor(path, entry, draft, form, pane) {
   }
 
   function changed() {
-    const isDirty = Object.keys(edits()).length > 0;
-    if (isDirty) {
-      unsaved.set(path, { entry, draft });
-    } else {
-      unsaved.delete(path);
-    }
-    submit.disabled = discard.disabled = !isDirty;
+    showState();
     clearTimeout(timer);
     timer = setTimeout(preview, TYPING_PAUSE_MS);
   }
 
-  /** @param {Event} event */
-  async function save(event) {
-    event.preventDefault();
-    if (submit.disabled || isSaving) {
-      return;
+  /** A refusal is a toast unless this editor can show it beside the fields. @param {unknown} error */
+  function refused(error) {
+    showState();
+    const problems = error instanceof Refusal ? error.problems : [];
+    const isOwn = problems.length > 0 && problems.every((problem) => problem.field !== null);
+    if (!element.isConnected || !(isOwn || draft.outdated)) {
+      throw error;
     }
-    isSaving = true;
-    try {
-      const sent = structuredClone(draft);
-      celebrate(
-        "Saved, and live",
-        await api(path, "PATCH", { version: entry.version, fields: edits() }),
-      );
-      await pane.reopen(difference(sent, draft), true);
-    } catch (error) {
-      refused(error);
-    } finally {
-      isSaving = false;
+    if (isOwn) {
+      report(problems);
+      // Someone who is typing keeps their place.
+      if (!document.activeElement?.matches("input, textarea")) {
+        /** @type {HTMLElement | null} */ (element.querySelector("[aria-invalid]"))?.focus();
+      }
     }
   }
 
-  /** @param {unknown} error */
-  function refused(error) {
-    if (error instanceof Refusal && error.problems.length > 0) {
-      report(error.problems);
-      /** @type {HTMLElement | null} */ (element.querySelector("[aria-invalid]"))?.focus();
-    } else if (error instanceof Refusal && error.status === 409) {
-      const rebase = button("Load it again, and keep my edits", () => pane.reopen(edits()));
-      fill(general, h("p", { class: "problem error" }, `${error.message}.`), rebase);
-    } else {
-      throw error;
-    }
-  }
+  const save = () => draft.save().catch(refused);
 
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
-    if (event.key === "s" && (event.ctrlKey || event.metaKey)) {
-      save(event);
+    if (event.key.toLowerCase() === "s" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      if (!event.repeat) {
+        save();
+      }
     } else if (event.key === "Escape") {
-      location.assign(pane.back);
+      location.assign(back);
     }
   }
 
-  const { id, name } = entry.fields;
-  const parts = form({ path, saved: entry.fields, draft, changed, odds });
-  const element = h(
-    "form",
-    { class: "editor", tabindex: -1, onsubmit: save, onkeydown, autocomplete: "off" },
+  const { id } = draft.entry.fields;
+  const parts = layout({
+    path: draft.path,
+    get saved() {
+      return draft.entry.fields;
+    },
+    draft: draft.fields,
+    setAside: draft.setAside,
+    changed,
+    odds,
+  });
+  const element = form(
+    { class: "editor", tabindex: -1, onkeydown, autocomplete: "off" },
+    save,
     h(
       "header",
       {},
-      h("h2", { tabindex: -1 }, `${name || "(no name)"}`),
-      h("span", { class: "hint" }, id && `NPC ${id} · `, entry.file),
-      h("a", { href: pane.back, class: "close", "aria-label": "Close the editor" }, "×"),
+      title,
+      h("span", { class: "hint" }, id && `NPC ${id} · `, draft.entry.file),
+      h("a", { href: back, class: "close", "aria-label": "Close the editor" }, "×"),
     ),
     h("div", { class: "scroll" }, h("fieldset", { disabled: Boolean(read_only) }, parts)),
-    h("footer", {}, general, state, discard, submit),
+    h(
+      "footer",
+      {},
+      h("div", { class: "general", role: "alert" }, asked, unplaced),
+      state,
+      discard,
+      submit,
+    ),
   );
-  showOdds(odds, entry.loot);
+  showOdds(odds, draft.entry.loot);
   changed();
-  return element;
+  return { element, title, changed };
+}
+
+/** @param {unknown} element */
+const isTextBox = (element) =>
+  element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+
+/**
+ * Gives the keyboard to the control that has replaced `old`, with the caret where it was.
+ * @param {Element} old
+ * @param {ReturnType<typeof editor>} next
+ * @param {string[]} keys Those with new values. Any other keeps its text as it was typed.
+ */
+function carryFocus(old, next, keys) {
+  const name = old.getAttribute("name") ?? "";
+  /** @type {HTMLElement} */
+  const target = next.element.querySelector(`[name="${CSS.escape(name)}"]`) ?? next.title;
+  target.focus({ preventScroll: true });
+  if (isTextBox(old) && isTextBox(target)) {
+    if (!keys.some((key) => `${name}.`.startsWith(`${key}.`))) {
+      target.value = old.value;
+    }
+    target.setSelectionRange(old.selectionStart, old.selectionEnd);
+  }
 }
 
 /** Holds the editor of whichever entry is open. @param {string} back The address with none open. */
 export function editorPane(back) {
   const element = h("section", { class: "pane", hidden: true });
-  /** @type {{ path: string, form: Form, seen: string } | undefined} */
+  /** @type {Draft | undefined} */
   let shown;
+  let wanted = "";
 
-  /**
-   * @param {string} path
-   * @param {Form} form
-   * @param {Entry} entry
-   * @param {Fields} draft
-   * @param {string[]} clashes Keys that both the draft and someone else have changed.
-   */
-  function show(path, form, entry, draft, clashes = []) {
-    const isSame = shown?.path === path;
-    const focused = element.contains(document.activeElement) ? document.activeElement : null;
-    const scrolled = element.querySelector(".scroll")?.scrollTop ?? 0;
-    /** @param {Fields} edits */
-    const reopen = async (edits, wasSaved = false) => {
-      unsaved.delete(path);
-      /** @type {Entry} */
-      const fresh = await api(path);
-      // Drafts of other entries in the file are not outdated by a save from this page.
-      for (const other of wasSaved ? unsaved.values() : []) {
-        if (other.entry.version === entry.version && fresh.fields.name === entry.fields.name) {
-          other.entry.version = fresh.version;
-        }
-      }
-      const theirs = wasSaved ? {} : difference(entry.fields, fresh.fields);
-      const merged = Object.entries({ ...structuredClone(fresh.fields), ...edits });
-      if (shown?.path === path) {
-        show(
-          path,
-          form,
-          fresh,
-          Object.fromEntries(merged.filter(([, value]) => value !== null)),
-          Object.keys(edits).filter((key) => key in theirs),
-        );
-      }
-    };
-    shown = { path, form, seen: JSON.stringify(entry) };
-    fill(element, editor(path, entry, draft, form, { back, clashes, reopen })).hidden = false;
-    element.querySelector(".scroll")?.scrollTo(0, isSame ? scrolled : 0);
-    if (focused || !isSame) {
-      const name = CSS.escape((isSame && focused?.getAttribute("name")) || "");
-      const target = element.querySelector(`[name="${name}"]`) ?? element.querySelector("h2");
-      /** @type {HTMLElement | null} */ (target)?.focus({ preventScroll: true });
-    }
+  function close() {
+    shown = undefined;
+    fill(element).hidden = true;
   }
 
-  let wanted = "";
-  return {
-    element,
-    /** @param {string} path Empty to close. @param {Form} form */
-    async open(path, form) {
-      wanted = path;
-      if (!path) {
-        shown = undefined;
-        fill(element).hidden = true;
+  /** @param {Draft} draft @param {Form} layout */
+  function show(draft, layout) {
+    let current = editor(draft, layout, back);
+    shown = draft;
+    fill(element, current.element).hidden = false;
+    current.title.focus({ preventScroll: true });
+    // The form is drawn again only for values that it did not set itself, so a save leaves it be.
+    draft.onchange = (keys) => {
+      if (!current.element.isConnected) {
         return;
       }
-      const kept = unsaved.get(path);
-      /** @type {Entry} */
-      const entry =
-        kept?.entry ??
-        (await api(path).catch((error) => {
-          shown = undefined;
-          fill(element).hidden = true;
-          throw error;
-        }));
-      if (wanted === path) {
-        show(path, form, entry, kept?.draft ?? structuredClone(entry.fields));
+      const focused = element.contains(document.activeElement) && document.activeElement;
+      if (keys.length > 0) {
+        const scrolled = element.querySelector(".scroll")?.scrollTop ?? 0;
+        current = editor(draft, layout, back);
+        fill(element, current.element).querySelector(".scroll")?.scrollTo(0, scrolled);
+      } else {
+        current.changed();
+      }
+      if (focused && (!focused.isConnected || focused.matches(":disabled"))) {
+        carryFocus(focused, current, keys);
+      }
+    };
+  }
+
+  return {
+    element,
+    /** @param {string} path Empty to close. @param {Form} layout */
+    async open(path, layout) {
+      wanted = path;
+      /** @type {Draft | undefined} */
+      let draft;
+      try {
+        draft = path ? await draftOf(path) : undefined;
+      } finally {
+        if (wanted === path && element.isConnected) {
+          draft ? show(draft, layout) : close();
+        }
       }
     },
-    /** Follows a change made elsewhere, unless there are edits here to lose. */
-    async refresh() {
-      /** @type {Entry | undefined} */
-      const entry = shown && (await api(shown.path));
-      if (
-        entry &&
-        shown?.path === wanted &&
-        !unsaved.has(wanted) &&
-        shown.seen !== JSON.stringify(entry)
-      ) {
-        show(shown.path, shown.form, entry, structuredClone(entry.fields));
-      }
-    },
+    refresh: () => shown?.follow(),
   };
 }

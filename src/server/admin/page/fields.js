@@ -176,10 +176,11 @@ export function tick(label, checked, change) {
 
 /** @param {Sheet} sheet @param {string} key @param {string} label */
 export function flag(sheet, key, label) {
-  const saved = sheet.saved[key];
   /** @param {boolean} isOn */
-  const change = (isOn) =>
+  function change(isOn) {
+    const saved = sheet.saved[key];
     set(sheet, sheet.draft, key, isOn === Boolean(saved) ? saved : isOn || undefined);
+  }
   return h("div", { class: "field" }, tick(label, Boolean(sheet.draft[key]), change), slot(key));
 }
 

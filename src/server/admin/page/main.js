@@ -2,14 +2,16 @@
 
 /** @import { Status, View } from "../api" */
 import { api, hasToken, known, located, Refusal, setToken } from "./api.js";
-import { button, counted, fill, h, hint } from "./dom.js";
+import { button, counted, fill, form, h, hint } from "./dom.js";
 import { historyView } from "./history.js";
 import { mapView } from "./map.js";
 import { npcsView } from "./npcs.js";
 import { overview } from "./overview.js";
 import { playersView } from "./players.js";
+import { stopRepeats } from "./repeats.js";
 import { tablesView } from "./tables.js";
 import { celebrate, complain, toasts } from "./toast.js";
+import { mayLeave } from "./unsaved.js";
 
 const STATUS_EVERY_MS = 1000;
 
@@ -78,34 +80,29 @@ async function poll() {
   }
 }
 
-/** @param {unknown} error */
-const isSignedOut = (error) => error instanceof Refusal && error.status === 401;
-
 async function keepPolling() {
   try {
-    await (document.hidden || poll());
+    await (document.hidden || !main.isConnected || poll());
   } catch (error) {
-    setBanner(
-      isSignedOut(error)
-        ? "The token has changed. Sign out, and in again."
-        : `${error}`.replace("Error: ", ""),
-      [],
-    );
+    if (error instanceof Refusal && error.status === 401) {
+      showSignIn("You have been signed out. Sign in again to go on; nothing typed here is lost.");
+    } else {
+      setBanner(`${error}`.replace("Error: ", ""), []);
+    }
   }
   setTimeout(keepPolling, STATUS_EVERY_MS);
 }
 
+/** Signing in never loads the page again, since that would lose what is unsaved. */
 function showSignIn(cause = "") {
   const input = h("input", { type: "password", id: "token", required: true });
-  /** @param {Event} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
+  const signIn = () => {
     setToken(input.value.trim());
-    start();
+    return start();
   };
-  const form = h(
-    "form",
-    { class: "card sign-in", onsubmit },
+  const element = form(
+    { class: "card sign-in" },
+    signIn,
     brand(),
     h("label", { for: "token" }, "Admin token"),
     input,
@@ -113,15 +110,17 @@ function showSignIn(cause = "") {
     h("button", { class: "primary" }, "Sign in"),
     hint("Follow the link that the server printed, or paste admin.token or the file admin-token."),
   );
-  fill(document.body, form);
+  fill(document.body, element);
   input.focus();
 }
 
 function showFrame() {
   const reload = async () => celebrate("Reloaded", await api("reload", "POST"));
   const signOut = () => {
-    setToken(null);
-    location.reload();
+    if (mayLeave("Sign out")) {
+      setToken(null);
+      location.reload();
+    }
   };
   const header = h(
     "header",
@@ -133,9 +132,7 @@ function showFrame() {
     button("Sign out", signOut, { class: "quiet" }),
   );
   fill(document.body, header, banner, main, toasts);
-  window.addEventListener("hashchange", route);
-  window.addEventListener("reloaded", poll);
-  setTimeout(keepPolling, STATUS_EVERY_MS);
+  current = undefined;
   route();
 }
 
@@ -165,8 +162,12 @@ async function start() {
 }
 
 window.addEventListener("unhandledrejection", (event) => complain(event.reason));
-window.addEventListener(
-  "hashchange",
-  () => /^#(token|code)=/.test(location.hash) && location.reload(),
+window.addEventListener("hashchange", () =>
+  /^#(token|code)=/.test(location.hash) ? start() : main.isConnected && route(),
 );
+window.addEventListener("reloaded", poll);
+// Another tab may have signed in.
+window.addEventListener("storage", () => main.isConnected || start());
+stopRepeats();
+keepPolling();
 start();

@@ -1,6 +1,5 @@
 // The fields of an NPC.
 
-/** @import { Fields } from "../api" */
 /** @import { Field } from "./fields.js" */
 /** @import { Form, Sheet } from "./editor.js" */
 import { known } from "./api.js";
@@ -98,9 +97,7 @@ const grid = (...fields) => h("div", { class: "grid" }, ...fields);
 /** @param {Sheet} sheet */
 function brain(sheet) {
   const element = h("div");
-  const { draft } = sheet;
-  /** @type {Fields} */
-  const setAside = {};
+  const { draft, setAside } = sheet;
   const name = () => `${draft.brain ?? "classic"}`.toLowerCase();
 
   /** Only a tactical brain may have these keys, so they go and come back with it. */

@@ -3,7 +3,8 @@
 /** @import { NpcRow, View } from "../api" */
 import { api } from "./api.js";
 import { bar, button, counted, fill, h, percent, whole } from "./dom.js";
-import { editorPane, unsaved } from "./editor.js";
+import { drafts } from "./drafts.js";
+import { editorPane } from "./editor.js";
 import { npcForm } from "./npc-form.js";
 
 /** @param {NpcRow} npc */
@@ -60,7 +61,7 @@ export function npcsView() {
       [sortKey, isDescending] = [key, sortKey === key && !isDescending];
       show();
     };
-    return h("th", { class: kind, "data-key": key }, button(label, sort));
+    return h("th", { class: kind, "data-key": key }, button(label, sort, { "data-repeats": true }));
   });
   const pane = editorPane("#/npcs");
 
@@ -115,7 +116,8 @@ export function npcsView() {
     const row = [...body.rows].find((row) => row.dataset.id === chosen);
     for (const other of body.rows) {
       other.classList.toggle("chosen", other === row);
-      other.classList.toggle("unsaved", other !== row && unsaved.has(`npcs/${other.dataset.id}`));
+      const isUnsaved = drafts.get(`npcs/${other.dataset.id}`)?.isUnsaved ?? false;
+      other.classList.toggle("unsaved", other !== row && isUnsaved);
       other
         .querySelector("a")
         ?.setAttribute("tabindex", other === (row ?? body.rows[0]) ? "0" : "-1");

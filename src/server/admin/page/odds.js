@@ -123,14 +123,17 @@ function comparison({ kills, since_ms, items }) {
 /** It keeps itself up to date for as long as it is on the page. @param {string} path */
 export function observedCard(path) {
   const body = h("div", { class: "observed" }, hint("Reading the log…"));
+  /** @param {Error} error */
+  const failed = (error) => [hint(error.message)];
+  const read = async () => fill(body, await api(`${path}/observed`).then(comparison, failed));
   async function update() {
-    if (!document.hidden) {
-      /** @param {Error} error */
-      const failed = (error) => [hint(error.message)];
-      fill(body, await api(`${path}/observed`).then(comparison, failed));
-    }
-    setTimeout(() => body.isConnected && update(), OBSERVE_EVERY_MS);
+    await (document.hidden || read());
+    setTimeout(
+      () => (body.isConnected ? update() : window.removeEventListener("reloaded", read)),
+      OBSERVE_EVERY_MS,
+    );
   }
+  window.addEventListener("reloaded", read);
   update();
   return card("Expected and observed", body);
 }

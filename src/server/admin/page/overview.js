@@ -59,7 +59,7 @@ export function overview() {
   ];
   let [hours, chartedAt, listed] = [24, 0, ""];
   const buttons = SPANS.map(([label, span]) =>
-    button(label, () => drawCharts(span), { "data-hours": span }),
+    button(label, () => void drawCharts(span), { "data-hours": span }),
   );
 
   async function drawCharts(span = hours) {

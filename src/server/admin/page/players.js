@@ -4,7 +4,8 @@
 import { api, known, mapName } from "./api.js";
 import { banList, command } from "./bans.js";
 import { characterPane, playerLink, tags } from "./character.js";
-import { card, h, hint, moment, redrawn, table, whole } from "./dom.js";
+import { card, form, h, hint, moment, redrawn, table, whole } from "./dom.js";
+import { keptForm } from "./unsaved.js";
 
 const SHOWN_PLAYERS = 200;
 const SHOWN_BANS = 100;
@@ -54,18 +55,17 @@ function drawLog(deeds) {
   return deeds.length > 0 ? h("ul", { class: "entries" }, entries) : hint("Nothing yet.");
 }
 
-/**
- * @param {HTMLInputElement} input
- * @param {string} label Of its button.
- * @param {() => unknown} act
- */
-function oneLineForm(input, label, act) {
-  /** @param {Event} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
-    return act();
-  };
-  return h("form", { class: "toolbar", onsubmit }, input, h("button", {}, label));
+function announcementParts() {
+  const text = h("input", {
+    name: "text",
+    required: true,
+    maxlength: 128,
+    placeholder: "To everybody in the game",
+    "aria-label": "Announcement",
+    autocomplete: "off",
+  });
+  const send = () => command("announce", { text: text.value });
+  return { parts: [text, h("button", {}, "Announce")], send };
 }
 
 /** Reads again whatever screen of players is showing. @type {() => unknown} */
@@ -94,14 +94,6 @@ export function playersView() {
     oninput: filter,
   });
   const wanted = () => search.value.trim().toLowerCase();
-  const text = h("input", {
-    name: "text",
-    required: true,
-    maxlength: 128,
-    placeholder: "To everybody in the game",
-    "aria-label": "Announcement",
-    autocomplete: "off",
-  });
 
   function filter() {
     const found = players.filter(({ name }) => name.includes(wanted()));
@@ -110,10 +102,6 @@ export function playersView() {
   function lookUp() {
     const hash = `#/players/${encodeURIComponent(wanted())}`;
     return location.hash === hash ? pane.open(wanted()) : location.assign(hash);
-  }
-  async function announce() {
-    await command("announce", { text: text.value });
-    text.value = "";
   }
   async function load() {
     [loadedAt, loadedCount] = [Date.now(), known.status.online.length];
@@ -138,8 +126,8 @@ export function playersView() {
   const list = h(
     "section",
     { class: "list scroll stack narrow" },
-    card("Players", oneLineForm(search, "Look up", lookUp), online),
-    card("Announce", oneLineForm(text, "Announce", announce)),
+    card("Players", form({ class: "toolbar" }, lookUp, search, h("button", {}, "Look up")), online),
+    card("Announce", keptForm("the announcement", "toolbar", announcementParts)),
     card("Bans", bans),
     card("Admin log", log),
   );

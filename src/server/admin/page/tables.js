@@ -8,6 +8,7 @@ import { dropsCards } from "./drops.js";
 import { editorPane } from "./editor.js";
 import { box, flag, LIST, NUMBER } from "./fields.js";
 import { celebrate } from "./toast.js";
+import { keptForm } from "./unsaved.js";
 
 /** @type {Form} */
 function tableForm(sheet) {
@@ -31,18 +32,43 @@ function reach({ global, maps, npcs }) {
   return global ? "Every kill" : parts.join(", ") || "Nothing";
 }
 
+const multiplier = h("input", {
+  id: "multiplier",
+  name: "multiplier",
+  inputmode: "decimal",
+  required: true,
+  size: 6,
+});
+
+function multiplierParts() {
+  async function send() {
+    const text = multiplier.value;
+    const value = NUMBER.read(text.replace(/,(?!\d{3})/, "."));
+    celebrate("Saved, and live", await api("drop-multiplier", "PUT", { value }));
+    multiplier.defaultValue = text;
+  }
+  const parts = [
+    h("label", { for: "multiplier" }, "Multiply every chance by"),
+    multiplier,
+    h("button", { disabled: Boolean(known.world.read_only) }, "Apply"),
+  ];
+  return { parts, send };
+}
+
+/** The box follows the world, unless it has been typed in. */
+function showMultiplier() {
+  const live = String(known.world.drop_multiplier);
+  if (multiplier.value === multiplier.defaultValue) {
+    multiplier.value = live;
+  }
+  multiplier.defaultValue = live;
+}
+
 /** @returns {View} */
 export function tablesView() {
   const [list, pane] = [h("div"), editorPane("#/tables")];
-  const input = h("input", { id: "multiplier", inputmode: "decimal", required: true, size: 6 });
-  /** @param {Event} event */
-  async function onsubmit(event) {
-    event.preventDefault();
-    const value = NUMBER.read(input.value.replace(/,(?!\d{3})/, "."));
-    celebrate("Saved, and live", await api("drop-multiplier", "PUT", { value }));
-  }
   async function load() {
-    input.value = String(known.world.drop_multiplier);
+    showMultiplier();
     /** @type {TableRow[]} */
     const tables = await api("drop-tables");
     const rows = tables.map((row) => [
@@ -55,19 +81,12 @@ export function tablesView() {
     );
     fill(list, rows.length > 0 ? table(["Name", "Applies to", ">Rows"], rows) : none);
   }
-  const multiplier = h(
-    "form",
-    { class: "toolbar", onsubmit },
-    h("label", { for: "multiplier" }, "Multiply every chance by"),
-    input,
-    h("button", { disabled: Boolean(known.world.read_only) }, "Apply"),
-  );
   const side = h(
     "section",
     { class: "list scroll stack" },
     card(
       "Drop multiplier",
-      multiplier,
+      keptForm("the drop multiplier", "toolbar", multiplierParts),
       hint("For events. Where an NPC's drops would pass 100%, they are scaled to fit."),
     ),
     card("Shared tables", list),

@@ -1,0 +1,65 @@
+// Keeps what has been typed and not sent, and asks before the page is left with any.
+
+import { form } from "./dom.js";
+import { drafts } from "./drafts.js";
+
+/** @type {Map<string, HTMLFormElement>} */
+const forms = new Map();
+
+let hasAgreed = false;
+
+/** @param {HTMLFormElement} element */
+const contents = (element) => JSON.stringify([...new FormData(element)]);
+
+/** @param {HTMLFormElement} element */
+const hasText = (element) =>
+  [...element.querySelectorAll("input")].some(
+    (input) => input.type === "text" && input.value !== input.defaultValue,
+  );
+
+/**
+ * Returns a small form, which is made once so that it holds its text from one visit to the next.
+ * It is reset when it has been sent, unless more was typed meanwhile.
+ * @param {string} title What it holds, for the question before signing out.
+ * @param {string} kind Its class.
+ * @param {() => { parts: HTMLElement[], send(): Promise<void> }} make
+ */
+export function keptForm(title, kind, make) {
+  const kept = forms.get(title);
+  if (kept) {
+    return kept;
+  }
+  const { parts, send } = make();
+  async function submit() {
+    const sent = contents(element);
+    await send();
+    if (contents(element) === sent) {
+      element.reset();
+    }
+  }
+  const element = form({ class: kind }, submit, parts);
+  forms.set(title, element);
+  return element;
+}
+
+function titles() {
+  const edited = [...drafts.values()].filter((draft) => draft.isUnsaved);
+  const typed = [...forms].filter(([, element]) => hasText(element));
+  return [
+    ...edited.map(({ entry, path }) => `your edits of ${entry.fields.name || path}`),
+    ...typed.map(([title]) => title),
+  ];
+}
+
+/** Asks, if anything would be lost. After a yes, the browser does not ask again. @param {string} action */
+export function mayLeave(action) {
+  const lost = titles();
+  hasAgreed = lost.length === 0 || confirm(`${action}, and lose ${lost.join(", ")}?`);
+  return hasAgreed;
+}
+
+window.addEventListener("beforeunload", (event) => {
+  if (!hasAgreed && titles().length > 0) {
+    event.preventDefault();
+  }
+});
