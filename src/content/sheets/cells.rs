@@ -107,6 +107,11 @@ pub(super) fn is_same_chance(a: f64, b: f64) -> bool {
     (a - b).abs() < 1e-8 && (a == 0.0) == (b == 0.0)
 }
 
+/// Text that is copied from a web page has no-break spaces, which look like the plain ones.
+pub(super) fn with_plain_spaces(text: &str) -> String {
+    text.replace('\u{a0}', " ")
+}
+
 pub(super) fn flag(cell: &str) -> Result<bool, String> {
     match cell.to_lowercase().as_str() {
         "yes" | "y" | "true" | "1" => Ok(true),

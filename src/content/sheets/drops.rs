@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::cells::is_same_chance;
+use super::cells::{is_same_chance, with_plain_spaces};
 use super::read::Row;
 use super::{Cell, chance_in};
 use crate::content::Content;
@@ -157,9 +157,15 @@ impl SheetDrop {
 pub(super) fn identify(row: &Row, kind: &str, names: &Names) -> Result<Option<i32>, String> {
     match (row.number(&format!("{kind}_id"))?, row.filled(kind)) {
         (None, None) => Ok(None),
-        (None, Some(name)) => names.find(name).map(Some),
+        (None, Some(name)) => {
+            names.find(name).or_else(|_| names.find(&with_plain_spaces(name))).map(Some)
+        }
         (Some(id), name) => match (names.by_id(id)?, name) {
-            (id, Some(name)) if !names.is_called(id, name) => {
+            (id, Some(name))
+                if ![name, &with_plain_spaces(name)]
+                    .iter()
+                    .any(|name| names.is_called(id, name)) =>
+            {
                 Err(format!("{kind}_id {id} is not named {name:?}; empty the cell that is wrong"))
             }
             (id, _) => Ok(Some(id)),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::cells::{flag, is_error_value, is_same_chance};
+use super::cells::{flag, is_error_value, is_same_chance, with_plain_spaces};
 use super::read::Row;
 use super::{Cell, chance_in};
 use crate::content::drops::percent;
@@ -77,7 +77,8 @@ pub(super) fn changes(row: &Row, old: Option<&Fields>) -> Result<Fields, String>
                 continue;
             }
         };
-        let Some(cell) = row.cell(column).filter(|cell| *cell != shown.trim()) else { continue };
+        let is_changed = |cell: &&str| with_plain_spaces(cell) != with_plain_spaces(shown.trim());
+        let Some(cell) = row.cell(column).filter(is_changed) else { continue };
         if is_error_value(cell) {
             return Err(format!(
                 "{column} is {cell:?}, the spreadsheet's own error; put an apostrophe before text that starts with = + - or @"

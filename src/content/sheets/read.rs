@@ -10,6 +10,9 @@ use crate::content::report::{Place, Report, choices};
 /// Titles and notes may come first, up to this many rows of them.
 const HEADER_WITHIN: usize = 20;
 
+/// A column whose heading starts with one of these is not read. Any other may be a misspelt one.
+const IGNORED: [&str; 3] = ["note", "comment", "remark"];
+
 /// Added at the end, where only a quote that is never closed can swallow it.
 const END: &str = "\u{1}";
 
@@ -163,7 +166,10 @@ fn columns(
         let column = known.iter().copied().find(|known| squash(known) == name);
         if column.is_some() && columns.contains(&column) {
             report.error(place.clone(), format!("there are two columns {heading:?}"));
-        } else if column.is_none() && !heading.is_empty() && !name.starts_with("note") {
+        } else if column.is_none()
+            && !heading.is_empty()
+            && !IGNORED.iter().any(|word| name.starts_with(word))
+        {
             let hint = choices(heading, &known);
             report.error(
                 place.clone(),

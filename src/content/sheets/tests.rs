@@ -174,6 +174,14 @@ fn a_row_of_an_item_that_is_listed_twice_changes_its_own_drop_or_is_refused() {
 }
 
 #[test]
+fn a_no_break_space_in_a_name_and_a_column_of_remarks_change_nothing() {
+    let desk = Desk::new(NPCS.replace("Wolf", "Grey Wolf"));
+    let npcs = "id,name,Remarks\n7,Grey\u{a0}Wolf,Mine";
+    let drops = "npc_id,npc,item,Comments\n7,Grey\u{a0}Wolf,Gold,Mine\n,Grey\u{a0}Wolf,Fang,";
+    assert_eq!(import(&desk, &[npcs.as_bytes(), drops.as_bytes()]), Ok(vec![]));
+}
+
+#[test]
 fn sorting_a_sheet_does_not_change_which_of_two_equal_rates_is_rolled_first() {
     let rat = "npc = [{ id = 1, name = 'Rat', drops = [{ item = 1, rate = 32000 }, { item = 2, rate = 32000 }] }]";
     let desk = Desk::new(rat);
