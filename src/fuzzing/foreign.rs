@@ -62,14 +62,16 @@ pub(super) fn edit(files: &Files) -> Option<World> {
         draft.amend(&Key::Npc(11), &fields).ok()?;
         return Some(draft.check().ok()?.0);
     }
-    let import =
-        sheets::Import::read(&world, &Vec::from_iter(files.clone()), sheets::Missing::Keep).ok()?;
-    match import.draft(&world).and_then(|draft| draft.check()) {
-        Ok((edited, _)) => Some(edited),
-        Err(Refusal::Broken(findings)) => {
-            findings.iter().for_each(|finding| assert!(!import.trace(finding).is_empty()));
-            None
+    let files = Vec::from_iter(files.clone());
+    [sheets::Missing::Keep, sheets::Missing::Delete].into_iter().find_map(|missing| {
+        let import = sheets::Import::read(&world, &files, missing).ok()?;
+        match import.draft(&world).and_then(|draft| draft.check()) {
+            Ok((edited, _)) => Some(edited),
+            Err(Refusal::Broken(findings)) => {
+                findings.iter().for_each(|finding| assert!(!import.trace(finding).is_empty()));
+                None
+            }
+            Err(_) => None,
         }
-        Err(_) => None,
-    }
+    })
 }
