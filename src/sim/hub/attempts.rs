@@ -35,8 +35,7 @@ pub(super) struct Attempts(BTreeMap<(IpAddr, Attempt), i64>);
 impl Hub {
     /// Whose allowance it comes from, and how long it takes to come back. `None` if it is free.
     fn toll(&self, session: SessionId, attempt: Attempt) -> Option<((IpAddr, Attempt), i64)> {
-        let address =
-            self.connections.get(&session)?.address.filter(|_| self.max_per_address > 0)?;
+        let address = self.connections.get(&session)?.address?;
         let per_hour = match attempt {
             Attempt::WrongPassword => self.limits.wrong_passwords_per_hour,
             Attempt::NewAccount => self.limits.accounts_per_hour,
@@ -103,10 +102,13 @@ mod tests {
         .map(|it| it.parse().unwrap());
         assert_eq!(addresses.map(|address| made(&mut limited, address)), [4, 0, 4, 4, 0, 4]);
         limited.moment.now_ms += HOUR_MS / 2;
-        assert_eq!(
-            (made(&mut limited, addresses[0]), made(&mut hub(Scene::new()), addresses[0])),
-            (2, 10)
-        );
+        assert_eq!(made(&mut limited, addresses[0]), 2);
+    }
+
+    #[test]
+    fn lifting_the_limit_on_connections_lifts_no_allowance() {
+        let mut hub = hub(Scene::new().set("server.max_connections_per_ip", 0));
+        assert_eq!(made(&mut hub, [192, 0, 2, 1].into()), 4);
     }
 
     #[test]
