@@ -1,14 +1,20 @@
 //! From the handshake to entering the game.
+//!
+//! Each step fails on a reply that EndlessClient or eoweb would hang up on or misread.
 
 use bytes::Bytes;
 use eolib::data::EoSerialize;
 use eolib::encrypt::server_verification_hash;
 use eolib::protocol::Gender;
+use eolib::protocol::net::PacketFamily as F;
 use eolib::protocol::net::client::{WelcomeAgreeClientPacketFileTypeData as Wanted, *};
-use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
+use eolib::protocol::net::server::{
+    CharacterReplyServerPacketReplyCodeData as CharacterData,
+    InitInitServerPacketReplyCodeData as InitData, *,
+};
 
 use super::files::Pubs;
-use super::{Bot, Result};
+use super::{Bot, ClientPacket, Error, Result, ServerPacket};
 use crate::content::pubs::Original;
 use crate::content::pubs::schema::{ITEMS, NPCS, SPELLS, Schema};
 use crate::content::report::{Place, Report};
@@ -22,6 +28,9 @@ pub(super) const JOIN_PASSWORD: &str = "simulated";
 
 /// How often a login is tried again while the account's last connection is still being saved.
 const RELOGIN_MS: i64 = 200;
+
+/// Below this, a reply code is a verdict and not a session id.
+const FIRST_SESSION_ID: i32 = 10;
 
 pub(super) fn account_of(character: &str) -> String {
     format!("{character}bot")
@@ -46,39 +55,58 @@ impl Bot {
 
     /// Creates a character on the account that is logged in. Its looks follow from its name.
     pub async fn create_character(&mut self, name: &str) -> Result<()> {
-        let mut reply: CharacterReplyServerPacket =
-            self.request(&CharacterRequestClientPacket { request_string: "NEW".into() }).await?;
-        if let CharacterReply::Unrecognized(session_id) = reply.reply_code {
-            let hash = (crc32fast::hash(name.as_bytes()) >> 1) as i32;
-            let (gender, hair_style, hair_color, skin) =
-                (Gender::from(hash % 2), 1 + hash / 2 % 20, hash / 40 % 10, hash / 400 % 4);
-            reply = self
-                .request(&CharacterCreateClientPacket {
-                    session_id,
-                    gender,
-                    hair_style,
-                    hair_color,
-                    skin,
-                    name: name.into(),
-                })
-                .await?;
+        let offer: CharacterReplyServerPacket = self
+            .ask_in_turn(&CharacterRequestClientPacket { request_string: "NEW".into() })
+            .await?;
+        let session_id @ FIRST_SESSION_ID.. = i32::from(offer.reply_code) else {
+            return Err(self.mismatch(format!("{:?} in place of a session id", offer.reply_code)));
+        };
+        let hash = (crc32fast::hash(name.as_bytes()) >> 1) as i32;
+        let request = CharacterCreateClientPacket {
+            session_id,
+            gender: Gender::from(hash % 2),
+            hair_style: 1 + hash / 2 % 20,
+            hair_color: hash / 40 % 10,
+            skin: hash / 400 % 4,
+            name: name.into(),
+        };
+        let reply: CharacterReplyServerPacket = self.ask_in_turn(&request).await?;
+        match (reply.reply_code, reply.reply_code_data) {
+            (_, Some(CharacterData::OK(data))) => {
+                self.characters = data.characters;
+                Ok(())
+            }
+            (
+                code
+                @ (CharacterReply::Exists | CharacterReply::Full | CharacterReply::NotApproved),
+                _,
+            ) => Err(self.fail(format!("the character {name:?} was refused: {code:?}"))),
+            (code, _) => Err(self.mismatch(format!("{code:?} for a new character"))),
         }
-        let Some(CharacterReplyServerPacketReplyCodeData::OK(data)) = reply.reply_code_data else {
-            return Err(
-                self.fail(format!("the character {name:?} was refused: {:?}", reply.reply_code))
-            );
+    }
+
+    /// Deletes one of the account's characters. It fails if the server goes on listing it.
+    pub async fn delete_character(&mut self, name: &str) -> Result<()> {
+        let character_id = self.character_id(name)?;
+        let CharacterPlayerServerPacket { session_id, .. } =
+            self.ask_in_turn(&CharacterTakeClientPacket { character_id }).await?;
+        let reply: CharacterReplyServerPacket =
+            self.ask_in_turn(&CharacterRemoveClientPacket { session_id, character_id }).await?;
+        let Some(CharacterData::Deleted(data)) = reply.reply_code_data else {
+            return Err(self.mismatch(format!("{:?} for a deletion", reply.reply_code)));
         };
         self.characters = data.characters;
-        Ok(())
+        match self.character_id(name) {
+            Ok(_) => Err(self.fail(format!("deleting {name:?} was refused: it is still listed"))),
+            Err(_) => Ok(()),
+        }
     }
 
     /// Enters the game as one of the account's characters, downloading the files that it lacks.
     pub async fn enter(&mut self, name: &str) -> Result<()> {
-        let entry = self.characters.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
-        let character_id =
-            entry.ok_or_else(|| self.fail(format!("the account has no character {name:?}")))?.id;
+        let character_id = self.character_id(name)?;
         let reply: WelcomeReplyServerPacket =
-            self.request(&WelcomeRequestClientPacket { character_id }).await?;
+            self.ask_in_turn(&WelcomeRequestClientPacket { character_id }).await?;
         let Some(WelcomeReplyServerPacketWelcomeCodeData::SelectCharacter(selection)) =
             reply.welcome_code_data
         else {
@@ -87,19 +115,61 @@ impl Bot {
                 reply.welcome_code
             )));
         };
+        if selection.session_id != self.look(|view| view.player_id) {
+            return Err(self.mismatch("a session id in Welcome_Reply that is not the player id"));
+        }
         self.fetch_files(&selection).await?;
         let reply: WelcomeReplyServerPacket = self
-            .request(&WelcomeMsgClientPacket { session_id: selection.session_id, character_id })
+            .ask_in_turn(&WelcomeMsgClientPacket { session_id: selection.session_id, character_id })
             .await?;
-        match reply.welcome_code {
-            WelcomeCode::EnterGame => self.send(&GlobalOpenClientPacket {}),
-            refusal => Err(self.fail(format!("entering the game was refused: {refusal:?}"))),
+        let Some(WelcomeReplyServerPacketWelcomeCodeData::EnterGame(game)) =
+            reply.welcome_code_data
+        else {
+            return Err(
+                self.fail(format!("entering the game was refused: {:?}", reply.welcome_code))
+            );
+        };
+        let nearby = game.nearby.characters.iter();
+        match nearby.filter(|it| it.name.eq_ignore_ascii_case(name)).count() {
+            1 => self.send(&GlobalOpenClientPacket {}),
+            times => Err(self.mismatch(format!("a first view that has the player {times} times"))),
+        }
+    }
+
+    fn character_id(&self, name: &str) -> Result<i32> {
+        let entry = self.characters.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
+        Ok(entry.ok_or_else(|| self.fail(format!("the account has no character {name:?}")))?.id)
+    }
+
+    fn mismatch(&self, what: impl std::fmt::Display) -> Error {
+        self.fail(format!("the server sent what a real client cannot take: {what}"))
+    }
+
+    /// Sends a request of the menu. EndlessClient takes the next reply of any menu for its answer.
+    async fn ask_in_turn<P: ServerPacket>(&mut self, request: &impl ClientPacket) -> Result<P> {
+        let mark = self.begin(request, 0)?;
+        let is_of_a_menu = |raw: &Raw| {
+            raw.is::<InitInitServerPacket>()
+                || matches!(raw.family, F::Account | F::Login | F::Character | F::Welcome)
+        };
+        let what = format!("{:?}_{:?}", P::FAMILY, P::ACTION);
+        let first = |raw: &Raw| is_of_a_menu(raw).then(|| raw.clone());
+        let raw = self.until(&what, |client| client.find(mark, first)).await?;
+        if let Some(reply) =
+            self.with_client(|client| client.take(mark, Raw::read)).filter(|_| raw.is::<P>())
+        {
+            return Ok(reply);
+        }
+        match raw.read().and_then(|init: InitInitServerPacket| init.reply_code_data) {
+            // Both clients know this answer to a login.
+            Some(InitData::Banned(_)) if P::FAMILY == F::Login => Err(self.fail("it is banned")),
+            _ => Err(self.mismatch(format!("{raw} in place of {what}"))),
         }
     }
 
     pub(super) async fn shake_hands(&mut self) -> Result<()> {
         let reply: InitInitServerPacket = self
-            .request(&InitInitClientPacket {
+            .ask_in_turn(&InitInitClientPacket {
                 challenge: CHALLENGE,
                 version: VERSION,
                 hdid: HDID.into(),
@@ -139,9 +209,13 @@ impl Bot {
 
     async fn try_create_account(&mut self, account: &str, password: &str) -> Result<AccountReply> {
         let reply: AccountReplyServerPacket =
-            self.request(&AccountRequestClientPacket { username: account.into() }).await?;
-        let AccountReply::Unrecognized(session_id) = reply.reply_code else {
-            return Ok(reply.reply_code);
+            self.ask_in_turn(&AccountRequestClientPacket { username: account.into() }).await?;
+        let session_id = match reply.reply_code {
+            AccountReply::Unrecognized(session_id @ FIRST_SESSION_ID..) => session_id,
+            AccountReply::Unrecognized(code) => {
+                return Err(self.mismatch(format!("the session id {code}")));
+            }
+            verdict => return Ok(verdict),
         };
         let request = AccountCreateClientPacket {
             session_id,
@@ -153,18 +227,21 @@ impl Bot {
             computer: "bot".into(),
             hdid: HDID.into(),
         };
-        Ok(self.request::<AccountReplyServerPacket>(&request).await?.reply_code)
+        Ok(self.ask_in_turn::<AccountReplyServerPacket>(&request).await?.reply_code)
     }
 
     async fn try_log_in(&mut self, account: &str, password: &str) -> Result<LoginReply> {
         let reply: LoginReplyServerPacket = self
-            .request(&LoginRequestClientPacket {
+            .ask_in_turn(&LoginRequestClientPacket {
                 username: account.into(),
                 password: password.into(),
             })
             .await?;
         if let Some(LoginReplyServerPacketReplyCodeData::OK(data)) = reply.reply_code_data {
             self.characters = data.characters;
+        }
+        if reply.reply_code == LoginReply::Busy {
+            self.expect("the server to hang up after Busy", |view| !view.is_connected()).await?;
         }
         Ok(reply.reply_code)
     }

@@ -88,7 +88,7 @@ impl Table<'_> {
                 if bot.log_in(&account, "secret").await.ok()?.is_empty() {
                     bot.create_character(name).await.ok()?;
                     if who == 0 && self.harness.set_admin(name, 5) {
-                        // It counts from the next login.
+                        // The seeds know Ann by the player id of her second connection.
                         drop(bot);
                         bot = self.game.connect().await.ok()?;
                         bot.log_in(&account, "secret").await.ok()?;

@@ -12,8 +12,8 @@ use crate::content::Content;
 use crate::lock::lock;
 use crate::recording::{Recorder, Tap};
 use crate::session::{Event, Outcome, Session};
-use crate::sim::hub::Hub;
-use crate::sim::save::BatchNumber;
+use crate::sim::hub::{Hub, Moment};
+use crate::sim::save::{BatchNumber, Change};
 use crate::sim::{Input, MapSim, SessionId};
 
 pub(super) struct Driver {
@@ -93,6 +93,25 @@ impl Driver {
         lock(&self.queues).to_sessions.push_back((session, Event::Mail(mail)));
     }
 
+    /// Makes a change as `tilekeep account` would, and lets the hub know as a server would.
+    pub fn change_from_outside(&mut self, change: Change) -> bool {
+        let is_applied = self.store.apply(change).is_some();
+        let mut queues = lock(&self.queues);
+        let (content, now_ms) = (self.world.content.clone(), queues.now_ms);
+        let moment = Moment { content, now_ms, store: queues.health() };
+        let (review, effects) = lock(&self.hub).at(moment, |hub| {
+            let (query, review) = hub.begin_review();
+            hub.finish_review(review, self.store.answer(query))
+        });
+        queues.carry_out(effects);
+        is_applied && review.is_ok()
+    }
+
+    #[cfg(test)]
+    pub fn queue(&self, batch: crate::sim::save::Batch) {
+        lock(&self.queues).save(batch);
+    }
+
     pub fn stall_store(&mut self, stalled: bool) {
         self.is_stalled = stalled;
     }
@@ -123,7 +142,8 @@ impl Driver {
             match job {
                 StoreJob::Batch(number, batch) => {
                     for change in batch {
-                        self.store.apply(change);
+                        let applied = self.store.apply(change.clone());
+                        assert!(applied.is_some(), "batch {number} cannot be saved: {change:?}");
                     }
                     self.committed = number;
                 }

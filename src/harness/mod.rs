@@ -24,6 +24,7 @@ use crate::World;
 use crate::bot::Gateway;
 use crate::content::commands::MAX_ADMIN;
 use crate::lock::lock;
+use crate::sim::save::Change;
 
 /// A world in memory. It opens no socket and no database, and needs no runtime.
 ///
@@ -46,8 +47,9 @@ impl Harness {
     ///
     /// # Panics
     ///
-    /// If the scenario waits for something that is not a bot, such as a real timer. Its bots
-    /// panic if they are awaited outside this call.
+    /// If the scenario waits for something that is not a bot, such as a real timer, or if the
+    /// game saves a change that cannot be applied. Its bots panic if they are awaited outside
+    /// this call.
     pub fn run<T>(&self, scenario: impl AsyncFnOnce(Gateway) -> T) -> T {
         self.pretend.run(scenario(self.gateway.clone()))
     }
@@ -69,16 +71,15 @@ impl Harness {
         lock(&self.pretend.driver).reload(world);
     }
 
-    /// As `tilekeep account admin`: from its next login, a character has this admin level, of 0
-    /// to 5. False if there is no such character.
+    /// As `tilekeep account admin`: a character has this admin level, of 0 to 5, at once.
+    /// False if there is no such character.
     #[must_use]
     pub fn set_admin(&self, character: &str, level: u8) -> bool {
-        let store = &mut lock(&self.pretend.driver).store;
-        let found = store
-            .characters
-            .values_mut()
-            .find(|(_, record)| record.name.eq_ignore_ascii_case(character));
-        found.map(|(_, record)| record.admin = i32::from(level).min(MAX_ADMIN)).is_some()
+        let (mut driver, level) = (lock(&self.pretend.driver), i32::from(level).min(MAX_ADMIN));
+        let mut records = driver.store.characters.values().map(|(_, record)| record);
+        let found = records.find(|record| record.name.eq_ignore_ascii_case(character));
+        let change = found.map(|record| Change::Admin { character: record.id, level });
+        change.is_some_and(|change| driver.change_from_outside(change))
     }
 
     /// While this is on the store commits nothing, like a database that is out of reach.

@@ -22,7 +22,8 @@ pub(crate) struct MemoryStore {
 }
 
 impl MemoryStore {
-    /// Kills and edits are not kept, since nothing in the game reads them.
+    /// Returns `None` for a change to something that is not there, which means that the game and
+    /// its saves have parted. Kills and edits are not kept, since nothing in the game reads them.
     pub fn apply(&mut self, change: Change) -> Option<()> {
         match change {
             Change::Holding { character, item, amount } => {
@@ -61,6 +62,11 @@ impl MemoryStore {
                 quests.remove(&quest);
                 quests.extend(progress.map(|progress| (quest, progress)));
             }
+            Change::Sanction { character, sanction } => {
+                self.character(character).into_iter().for_each(|record| sanction.apply(record))
+            }
+            // Its partner may have been deleted or have remarried, and then it does nothing.
+            Change::Society(divorce @ Amendment::Divorce { .. }) => _ = self.society.apply(divorce),
             Change::Society(amendment) => self.society.apply(amendment)?,
             Change::Ban(ban) => {
                 self.last_ban += 1;
@@ -157,6 +163,11 @@ impl MemoryStore {
                 );
             }
             Query::Dossier { character } => return Answer::Dossier(self.dossier(&character)),
+            Query::Clearances { accounts, at_ms } => {
+                let banned = self.bans_at(at_ms).map(|ban| ban.of.clone()).collect();
+                let accounts = accounts.into_iter().filter_map(|id| self.clearance(id)).collect();
+                return Answer::Clearances { accounts, banned };
+            }
             Query::Characters { account } => account,
             Query::CreateCharacter { character, .. }
                 if self.characters.values().any(|(_, other)| other.name == character.name) =>
@@ -188,6 +199,12 @@ impl MemoryStore {
     fn characters_of(&self, account: i32) -> Vec<CharacterRecord> {
         let own = self.characters.values().filter(|(owner, _)| *owner == account);
         own.map(|(_, record)| record.clone()).collect()
+    }
+
+    fn clearance(&self, account: i32) -> Option<Clearance> {
+        let record = self.accounts.values().find(|record| record.id == account)?;
+        let levels = self.characters_of(account).iter().map(|it| (it.id, it.admin)).collect();
+        Some(Clearance { account, password_hash: record.password_hash.clone(), levels })
     }
 
     fn bans_at(&self, at_ms: i64) -> impl DoubleEndedIterator<Item = &Ban> {

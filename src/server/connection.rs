@@ -1,25 +1,35 @@
 //! The task that drives one session, over either transport.
 
 use std::future::poll_fn;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::io::AsyncWriteExt;
+use futures_util::FutureExt;
+use tokio::io::{self, AsyncWriteExt};
 use tokio::sync::watch;
 use tokio::time::{sleep_until, timeout};
 
 use super::line::{Line, Socket};
+use super::map_actor::Letter;
 use super::{Phase, Shared};
 use crate::lock::lock;
 use crate::session::Event;
 use crate::sim::hub::Seat;
 use crate::sim::save::BatchNumber;
+use crate::sim::{Input, SessionId};
 
 /// How long a closing socket gets to take its last packets.
 const LINGER: Duration = Duration::from_secs(2);
 
+/// Past this many, a closed socket does not wait for its client to hang up.
+pub(super) const MAX_LINGERING: usize = 128;
+
+/// Dropping it gives up the session's seat and its account, however its task ends.
 struct Connection {
+    shared: Arc<Shared>,
+    session: SessionId,
     line: Arc<Line>,
     committed: watch::Receiver<BatchNumber>,
     phase: watch::Receiver<Phase>,
@@ -34,26 +44,59 @@ pub(super) async fn serve(
     let line = Line::new(&shared, seat);
     let mailbox = line.end().session.links.mailbox.clone();
     lock(&shared.mailboxes).insert(seat.session, mailbox);
-    let mut connection = Connection { line, committed: shared.store.committed(), phase };
-
-    let socket = tokio::select! {
-        socket = opening => socket,
-        _ = connection.phase.changed() => None,
-    };
-    match socket {
-        Some(socket) => {
-            connection.line.end().socket = Some(socket);
-            connection.converse(&shared).await;
-            connection.hang_up();
-        }
-        None => connection.line.end().handle(Event::Close("it never opened".into())),
+    let (session, committed) = (seat.session, shared.store.committed());
+    let mut connection = Connection { shared, session, line, committed, phase };
+    if AssertUnwindSafe(connection.run(opening)).catch_unwind().await.is_err() {
+        tracing::error!(session = session.0, "a connection panicked, and is closed");
+        connection.recall_the_character().await;
     }
-    lock(&shared.mailboxes).remove(&seat.session);
-    connection.outlive_the_socket().await;
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        lock(&self.shared.mailboxes).remove(&self.session);
+        self.shared.with_hub(|hub| hub.disconnect(self.session));
+    }
 }
 
 impl Connection {
-    async fn converse(&mut self, shared: &Shared) {
+    async fn run(&mut self, opening: impl Future<Output = Option<Socket>>) {
+        let socket = tokio::select! {
+            socket = opening => socket,
+            _ = self.phase.changed() => None,
+        };
+        match socket {
+            Some(socket) => {
+                self.line.end().socket = Some(socket);
+                self.converse().await;
+                self.hang_up();
+            }
+            None => self.line.end().handle(Event::Close("it never opened".into())),
+        }
+        lock(&self.shared.mailboxes).remove(&self.session);
+        self.outlive_the_socket().await;
+    }
+
+    /// Takes the character off its map after a panic, and queues its last save, which a later
+    /// login reads. It waits for nothing of the session, which may have stopped half way.
+    async fn recall_the_character(&self) {
+        let handle = |event| drop(catch_unwind(AssertUnwindSafe(|| self.line.end().handle(event))));
+        self.line.end().socket = None;
+        handle(Event::Close("its connection panicked".into()));
+        let map = self.line.end().session.links.last_map();
+        if let Some(map) = map {
+            let input = Input::Leave(self.session);
+            self.shared.tell_map(map, Letter::Input { input, reply_to: None, _counted: None });
+            // A map reads its letters in order, so it has let the character go when it answers.
+            let _ = self.shared.look(map, |_| ()).await;
+        }
+        while let Some(mail) = self.line.take_letter() {
+            handle(Event::Mail(mail));
+        }
+    }
+
+    async fn converse(&mut self) {
+        let shared = self.shared.clone();
         let mut phase = self.phase.clone();
         let mut stopping = pin!(phase.changed());
         let mut timer = pin!(sleep_until(shared.clock.instant(0)));
@@ -83,12 +126,25 @@ impl Connection {
         let mut end = self.line.end();
         end.session.links.drop_job();
         let last_words = end.session.output().split();
-        if let Some(mut socket) = end.socket.take() {
-            tokio::spawn(timeout(LINGER, async move {
+        let Some(mut socket) = end.socket.take() else { return };
+        let turn = self.shared.lingering.clone().try_acquire_owned().ok();
+        tokio::spawn(async move {
+            let parting = async {
                 let mut stream = socket.stream();
-                stream.write_all(&last_words).await.and(stream.shutdown().await)
-            }));
-        }
+                stream.write_all(&last_words).await?;
+                stream.shutdown().await?;
+                match turn {
+                    Some(_) => io::copy(&mut stream, &mut io::sink()).await.map(drop),
+                    None => Ok(()),
+                }
+            };
+            // EndlessClient reads on past the end of a stream, and notices only a reset.
+            if timeout(LINGER, parting).await.is_err()
+                && let Socket::Tcp(stream) = &socket
+            {
+                let _ = stream.set_zero_linger();
+            }
+        });
     }
 
     async fn outlive_the_socket(&mut self) {

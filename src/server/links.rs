@@ -41,6 +41,11 @@ impl TaskLinks {
         Poll::Ready(outcome)
     }
 
+    /// The only map that can have its character.
+    pub fn last_map(&self) -> Option<i32> {
+        self.map.as_ref().map(|(id, _)| *id)
+    }
+
     pub fn drop_job(&mut self) {
         self.job = None;
     }

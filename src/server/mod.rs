@@ -13,6 +13,7 @@ mod meter;
 mod metrics;
 mod passwords;
 mod reloader;
+mod review;
 #[cfg(test)]
 mod tests;
 mod watcher;
@@ -24,7 +25,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::io::DuplexStream;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::timeout;
 
@@ -39,7 +40,7 @@ use self::reloader::{Order, Reloader};
 use crate::World;
 use crate::content::edit::Finding;
 use crate::content::notice;
-use crate::content::settings::Settings;
+use crate::content::settings::{Database, Settings};
 use crate::lock::lock;
 use crate::recording::Recorder;
 use crate::sim::hub::Hub;
@@ -81,6 +82,8 @@ struct Shared {
     /// limits its own player's actions.
     maps: Mutex<BTreeMap<i32, mpsc::UnboundedSender<Letter>>>,
     passwords: Passwords,
+    /// Bounds the closed connections that are waiting for their clients to hang up.
+    lingering: Arc<Semaphore>,
     /// When an admin has ordered it to stop.
     stops_at_ms: watch::Sender<Option<i64>>,
     /// Each connection holds a receiver, so the last one's end is seen here too.
@@ -211,6 +214,7 @@ impl Server {
             mailboxes: Mutex::default(),
             maps: Mutex::default(),
             passwords: Passwords::new(settings.limits.password_hashes),
+            lingering: Arc::new(Semaphore::new(connection::MAX_LINGERING)),
             stops_at_ms: watch::Sender::new(None),
             phase: watch::Sender::new(Phase::Serving),
         });
@@ -218,6 +222,9 @@ impl Server {
         tasks.spawn(Reloader::start(shared.clone()).run(orders_received));
         tasks.spawn(prune_logs(shared.clone()));
         tasks.spawn(commands::count_down(shared.clone()));
+        if !matches!(settings.database, Database::Memory) {
+            tasks.spawn(review::run(shared.clone()));
+        }
         if world.path_of("config.toml").is_ok() {
             tasks.spawn(watcher::run(shared.clone()));
         }

@@ -1,6 +1,8 @@
 //! What needs a hand inside a running server. `tests/` has the rest.
 
+use futures_util::future::{join_all, try_join_all};
 use futures_util::{SinkExt, StreamExt};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, Interest};
 use tokio::net::TcpStream;
 use tokio_tungstenite::client_async;
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Error, Message};
@@ -160,4 +162,30 @@ async fn the_admin_port_hangs_up_on_a_connection_past_its_limit() {
     let watch = |socket| client_async(request("/api/maps/1/watch", "Bearer sesame"), socket);
     assert!(watch(sockets.pop().unwrap()).await.is_err());
     assert!(watch(sockets.pop().unwrap()).await.is_ok());
+}
+
+#[tokio::test]
+async fn with_no_limit_on_connections_guesses_made_at_once_are_still_limited() -> bot::Result<()> {
+    let scene = Scene::new().set("server.max_connections_per_ip", 0);
+    let world = scene.set("limits.wrong_passwords_per_hour", 2).world();
+    let server = Server::start(&world).await.unwrap();
+    let game = Gateway::tcp(server.address());
+    game.connect().await?.create_account("annie", "secret").await?;
+    let mut guessers = try_join_all((0..6).map(|_| game.connect())).await?;
+    let guesses = join_all(guessers.iter_mut().map(|bot| bot.log_in("annie", "guessed"))).await;
+    let told = |verdict| {
+        guesses.iter().filter(|it| it.as_ref().unwrap_err().to_string().ends_with(verdict)).count()
+    };
+    assert_eq!((told("WrongUserPassword"), told("Busy")), (2, 4));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_client_that_ignores_the_end_of_its_stream_is_reset() {
+    let server = Server::start(&Scene::new().world()).await.unwrap();
+    let mut socket = TcpStream::connect(server.address()).await.unwrap();
+    socket.write_all(&[1, 254]).await.unwrap();
+    assert_eq!(socket.read(&mut [0]).await.unwrap(), 0);
+    let reset = timeout(Duration::from_secs(60), socket.ready(Interest::ERROR)).await;
+    assert!(reset.is_ok() && socket.take_error().unwrap().is_some());
 }

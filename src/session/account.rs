@@ -23,8 +23,8 @@ const DETAIL_CHARS: usize = 64;
 
 const MAX_NEW_ACCOUNTS: u32 = 3;
 
-/// The account that a session holds the lease on. Nobody else can change its characters,
-/// so they are read once.
+/// The account that a session holds the lease on. Its characters are read once, since
+/// only a sanction can change them meanwhile, and the hub passes those on.
 pub(super) struct Account {
     pub id: i32,
     name: String,
@@ -46,7 +46,7 @@ pub(super) enum Purpose {
 
 /// A request that is waiting for a job, with what its next step needs.
 pub(super) enum Errand {
-    ScreenForAccount { name: String },
+    ScreenForAccount(Box<(Errand, Job)>),
     CheckName,
     HashForAccount(AccountRecord),
     CreateAccount,
@@ -55,7 +55,8 @@ pub(super) enum Errand {
     Renew(Box<Renewal>),
     HashForChange { account: i32 },
     SetPassword,
-    ScreenForLogin { account: i32 },
+    ScreenForLogin { name: String },
+    ConfirmPassword,
     ListCharacters,
     CreateCharacter,
     DeleteCharacter,
@@ -82,8 +83,12 @@ impl<L: Links> Session<L> {
         let name = stored_name(&request.username);
         match self.refusal_to_create(&name) {
             Some(refusal) => self.account_verdict(refusal),
-            None => self.screen("", Errand::ScreenForAccount { name }),
+            None => self.unless_banned(Errand::CheckName, Job::Ask(Query::Account { name })),
         }
+    }
+
+    fn unless_banned(&mut self, errand: Errand, job: Job) {
+        self.screen("", Errand::ScreenForAccount(Box::new((errand, job))));
     }
 
     fn may_attempt(&self, attempt: Attempt) -> bool {
@@ -133,7 +138,8 @@ impl<L: Links> Session<L> {
             created_at_ms: self.now_ms,
             ..AccountRecord::default()
         };
-        self.begin(Errand::HashForAccount(record), Job::Hash { password: request.password });
+        let job = Job::Hash { password: request.password };
+        self.unless_banned(Errand::HashForAccount(record), job);
         Ok(())
     }
 
@@ -149,10 +155,18 @@ impl<L: Links> Session<L> {
         self.begin(errand, Job::Ask(Query::Account { name: stored_name(&request.username) }));
     }
 
+    /// eoweb offers a token that another server gave it, and forgets that once it is refused.
+    pub(super) fn refuse_token(&mut self) {
+        self.login_verdict(LoginReply::WrongUserPassword);
+    }
+
     pub(super) fn change_password(&mut self, request: AccountAgreeClientPacket) {
         let name = stored_name(&request.username);
         let is_own = self.account.as_ref().is_some_and(|account| account.name == name);
-        if !is_own || !is_allowed_password(&request.new_password) {
+        if !is_own
+            || !is_allowed_password(&request.new_password)
+            || !self.may_attempt(Attempt::WrongPassword)
+        {
             return self.account_verdict(AccountReply::ChangeFailed);
         }
         let purpose = Purpose::Change { new_password: request.new_password };
@@ -175,12 +189,15 @@ impl<L: Links> Session<L> {
             (Errand::Operate, Outcome::Operated(verdict)) => self.answer_admin(verdict),
 
             (errand, Store(Answer::Bans(bans))) => match (bans.first(), errand) {
-                (Some(ban), _) => self.turn_away(ban),
-                (None, Errand::ScreenForAccount { name }) => {
-                    self.begin(Errand::CheckName, Job::Ask(Query::Account { name }))
+                // EndlessClient takes any other kind of reply here for a broken connection.
+                (Some(_), Errand::ScreenForAccount(_)) => {
+                    self.links.count(Refused::Banned);
+                    self.account_verdict(AccountReply::RequestDenied)
                 }
-                (None, Errand::ScreenForLogin { account }) => {
-                    self.begin(Errand::ListCharacters, Job::Ask(Query::Characters { account }))
+                (Some(ban), _) => self.turn_away(ban),
+                (None, Errand::ScreenForAccount(next)) => self.begin(next.0, next.1),
+                (None, Errand::ScreenForLogin { name }) => {
+                    self.begin(Errand::ConfirmPassword, Job::Ask(Query::Account { name }))
                 }
                 _ => self.close("its request could not be carried out"),
             },
@@ -209,6 +226,12 @@ impl<L: Links> Session<L> {
                 self.account_verdict(AccountReply::Created)
             }
 
+            // Guesses on many connections at once all begin within the allowance.
+            (Errand::FindAccount { purpose, .. } | Errand::Verify { purpose, .. }, _)
+                if !self.may_attempt(Attempt::WrongPassword) =>
+            {
+                self.refuse_password(&purpose, LoginReply::Busy)
+            }
             (Errand::FindAccount { password, purpose }, Store(Answer::Account(Some(record)))) => {
                 let AccountRecord { id, name, password_hash: hash, .. } = record;
                 self.verify(id, password, hash, Errand::Verify { id, name, purpose });
@@ -233,17 +256,32 @@ impl<L: Links> Session<L> {
                 );
             }
             (Errand::HashForChange { account }, Outcome::Hash(hash)) => {
-                self.begin(Errand::SetPassword, Job::Ask(Query::SetPassword { account, hash }));
+                self.links.hub().accept_password(self.seat.session, &hash);
+                // It must not undo a reset that an admin has made since the old one was checked.
+                let old = self.password_hash.clone();
+                let query = Query::RenewPassword { account, old, hash };
+                self.begin(Errand::SetPassword, Job::Ask(query));
             }
             (Errand::SetPassword, Store(Answer::Done)) => {
                 self.account_verdict(AccountReply::Changed)
             }
 
+            (Errand::ConfirmPassword, Store(Answer::Account(Some(record))))
+                if record.password_hash == self.password_hash =>
+            {
+                let query = Query::Characters { account: record.id };
+                self.begin(Errand::ListCharacters, Job::Ask(query))
+            }
+            (Errand::ConfirmPassword, Store(Answer::Account(_))) => {
+                self.login_verdict(LoginReply::WrongUserPassword);
+                self.close("its password was reset as it logged in")
+            }
             (Errand::ListCharacters, Store(Answer::Characters(characters))) => {
                 let data = LoginReplyServerPacketReplyCodeDataOk {
                     characters: self.keep_characters(characters),
                 };
-                (self.stage, self.overdue) = (Stage::Menu, None);
+                self.stage = Stage::Menu;
+                self.restart_menu_timeout();
                 self.send(&LoginReplyServerPacket {
                     reply_code: LoginReply::OK,
                     reply_code_data: Some(LoginData::OK(data)),
@@ -256,15 +294,20 @@ impl<L: Links> Session<L> {
                 self.character_created(characters)
             }
             (Errand::DeleteCharacter, Store(Answer::Characters(characters))) => {
-                self.character_deleted(characters)
+                let entries = self.keep_characters(characters);
+                self.answer_deletion(entries)
             }
             _ => self.close("its request could not be carried out"),
         }
     }
 
-    /// Bans and characters are read only once the lease is held, so they are the newest there are.
+    /// Bans, the password and the characters are read once the lease is held, since from then on
+    /// the hub passes on any change to them.
     fn take_account(&mut self, id: i32, name: String) {
-        let lease = self.links.hub().lease(self.seat.session, id);
+        let lease = {
+            let (mut hub, session) = (self.links.hub(), self.seat.session);
+            hub.lease(session, id).map(|()| hub.accept_password(session, &self.password_hash))
+        };
         if let Err(refusal) = lease {
             tracing::info!(account = name, "refused a login: {refusal}");
             self.links.count(refusal.into());
@@ -274,7 +317,7 @@ impl<L: Links> Session<L> {
                 LoginReply::Busy
             });
         }
-        self.screen(&name, Errand::ScreenForLogin { account: id });
+        self.screen(&name, Errand::ScreenForLogin { name: name.clone() });
         self.account = Some(Account { id, name, characters: Vec::new() });
     }
 
@@ -282,19 +325,35 @@ impl<L: Links> Session<L> {
         &mut self,
         characters: Vec<CharacterRecord>,
     ) -> Vec<CharacterSelectionListEntry> {
-        let content = self.links.content();
-        let entries = characters.iter().map(|character| listing(character, &content)).collect();
         if let Some(account) = &mut self.account {
             account.characters = characters;
         }
-        entries
+        self.update_menu();
+        self.menu_entries()
     }
 
-    fn wrong_password(&mut self, purpose: &Purpose, login_reply: LoginReply) {
+    pub(super) fn menu_entries(&self) -> Vec<CharacterSelectionListEntry> {
+        let content = self.links.content();
+        let characters = self.account.iter().flat_map(|account| &account.characters);
+        characters.map(|character| listing(character, &content)).collect()
+    }
+
+    /// Takes in the sanctions that have come since the characters were read.
+    pub(super) fn update_menu(&mut self) {
+        if let Some(account) = &mut self.account {
+            self.links.hub().update_menu(self.seat.session, &mut account.characters);
+        }
+    }
+
+    fn refuse_password(&mut self, purpose: &Purpose, login_reply: LoginReply) {
         match purpose {
             Purpose::LogIn => self.login_verdict(login_reply),
             Purpose::Change { .. } => self.account_verdict(AccountReply::ChangeFailed),
         }
+    }
+
+    fn wrong_password(&mut self, purpose: &Purpose, login_reply: LoginReply) {
+        self.refuse_password(purpose, login_reply);
         self.links.count(Refused::WrongPassword);
         self.note_attempt(Attempt::WrongPassword);
         self.attempts.wrong_passwords += 1;
@@ -314,5 +373,9 @@ impl<L: Links> Session<L> {
 
     fn login_verdict(&mut self, code: LoginReply) {
         self.verdict::<LoginReplyServerPacket>(code.into(), "NO");
+        // The protocol has the server hang up after this reply.
+        if code == LoginReply::Busy {
+            self.close("the server was too busy for its login");
+        }
     }
 }

@@ -34,10 +34,10 @@ pub(super) fn listing(
     }
 }
 
-/// What the stock client's own menu offers.
+/// What any client's menu offers. EndlessClient's has two more skins, and a bald head.
 fn is_allowed(name: &str, looks: Looks) -> bool {
     let Looks { gender, hair_style, hair_color, skin } = looks;
-    let looks_fit = [(gender, 0..=1), (hair_style, 1..=20), (hair_color, 0..=9), (skin, 0..=3)]
+    let looks_fit = [(gender, 0..=1), (hair_style, 0..=20), (hair_color, 0..=9), (skin, 0..=5)]
         .iter()
         .all(|(value, range)| range.contains(value));
     looks_fit
@@ -58,10 +58,8 @@ impl<L: Links> Session<L> {
         found.ok_or_else(|| Malformed(format!("character {id} is not of its account")))
     }
 
+    /// EndlessClient takes any reply for a session id, so only the second step can refuse.
     pub(super) fn offer_character(&mut self) {
-        if !self.has_room_for_a_character() {
-            return self.character_verdict(CharacterReply::Full3);
-        }
         let session_id = self.issue(Ticket::CreateCharacter);
         self.verdict::<CharacterReplyServerPacket>(session_id, "OK");
     }
@@ -110,16 +108,12 @@ impl<L: Links> Session<L> {
             || self.now_ms < repute.muted_until_ms
     }
 
+    /// EndlessClient hangs up on any other reply, so only the second step can refuse.
     pub(super) fn offer_deletion(
         &mut self,
         request: CharacterTakeClientPacket,
     ) -> Result<(), Malformed> {
-        let record = self.own_character(request.character_id)?.1;
-        let character_id = record.id;
-        if self.is_sanctioned(record) {
-            self.character_verdict(CharacterReply::NotApproved);
-            return Ok(());
-        }
+        let character_id = self.own_character(request.character_id)?.1.id;
         let session_id = self.issue(Ticket::DeleteCharacter);
         self.send(&CharacterPlayerServerPacket { session_id, character_id });
         Ok(())
@@ -131,9 +125,11 @@ impl<L: Links> Session<L> {
     ) -> Result<(), Malformed> {
         let character = request.character_id;
         self.check_ticket(Ticket::DeleteCharacter, request.session_id)?;
+        self.update_menu();
         let (account, record) = self.own_character(character)?;
         if self.is_sanctioned(record) {
-            self.character_verdict(CharacterReply::NotApproved);
+            // EndlessClient hangs up on a refusal. Both clients show the list, which still has it.
+            self.answer_deletion(self.menu_entries());
             return Ok(());
         }
         self.with_hub(|hub| hub.forget(self.seat.session, &record.name));
@@ -144,10 +140,8 @@ impl<L: Links> Session<L> {
         Ok(())
     }
 
-    pub(super) fn character_deleted(&mut self, characters: Vec<CharacterRecord>) {
-        let data = Data::Deleted(CharacterReplyServerPacketReplyCodeDataDeleted {
-            characters: self.keep_characters(characters),
-        });
+    pub(super) fn answer_deletion(&mut self, characters: Vec<CharacterSelectionListEntry>) {
+        let data = Data::Deleted(CharacterReplyServerPacketReplyCodeDataDeleted { characters });
         self.send(&CharacterReplyServerPacket {
             reply_code: CharacterReply::Deleted,
             reply_code_data: Some(data),

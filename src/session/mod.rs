@@ -134,12 +134,14 @@ pub(crate) struct Session<L> {
     /// What its handshake said that its hardware id is.
     machine: String,
     account: Option<Account>,
+    /// The stored hash that a password was last checked against.
+    password_hash: String,
     /// As the hub last said, for each map that the character comes to.
     party: Option<PartyId>,
     /// From the hub, oldest first, until a map has obeyed them.
     orders: VecDeque<Box<Order>>,
     entered_ms: i64,
-    /// One id serves every ticket, so that a double click cannot leave the client with a stale one.
+    /// The menu's tickets share it, so that a double click cannot leave the client with a stale id.
     ticket_id: i32,
     tickets: Vec<Ticket>,
     /// The request whose job is under way. Later packets wait, so they are handled in order.
@@ -173,6 +175,7 @@ impl<L: Links> Session<L> {
             stage: Stage::Greeting,
             machine: String::new(),
             account: None,
+            password_hash: String::new(),
             party: None,
             orders: VecDeque::new(),
             entered_ms: now_ms,
@@ -291,6 +294,10 @@ impl<L: Links> Session<L> {
         if matches!(self.stage, Playing(_)) && self.take_command(raw).is_some() {
             return Ok(());
         }
+        let is_a_menu_request = matches!(raw.family, F::Account | F::Character | F::Welcome);
+        if is_a_menu_request && matches!(self.stage, Menu | Chosen(_)) {
+            self.restart_menu_timeout();
+        }
         match (&self.stage, raw.family, raw.action) {
             // Server lists ask without logging in, and some without a handshake.
             (_, F::Players, A::Request | A::List) => self.list_players(raw.action == A::List),
@@ -304,6 +311,7 @@ impl<L: Links> Session<L> {
             (Lobby, F::Account, A::Request) => self.check_account_name(raw.parse(0)?),
             (Lobby, F::Account, A::Create) => self.create_account(raw.parse(3)?)?,
             (Lobby, F::Login, A::Request) => self.log_in(raw.parse(0)?),
+            (Lobby, F::Login, A::Use) => self.refuse_token(),
             (Menu, F::Account, A::Agree) => self.change_password(raw.parse(0)?),
             (Menu, F::Character, A::Request) => self.offer_character(),
             (Menu, F::Character, A::Create) => self.create_character(raw.parse(11)?)?,
@@ -335,6 +343,12 @@ impl<L: Links> Session<L> {
             ),
         }
         Ok(())
+    }
+
+    /// A client answers pings by itself, so they do not show that anybody is there.
+    fn restart_menu_timeout(&mut self) {
+        let reason = "it was left idle at the menu (limits.login_seconds)";
+        self.overdue = Some((self.now_ms + self.limits.login_ms, reason));
     }
 
     fn with_hub<T>(&self, call: impl FnOnce(&mut Hub) -> T) -> T {
@@ -397,11 +411,16 @@ impl<L: Links> Session<L> {
         if !self.tickets.contains(&ticket) {
             self.tickets.push(ticket);
         }
-        self.ticket_id
+        self.id_of(ticket)
+    }
+
+    fn id_of(&self, ticket: Ticket) -> i32 {
+        // EndlessClient files its own paperdoll under the id that it enters with.
+        if ticket == Ticket::Enter { self.seat.player_id } else { self.ticket_id }
     }
 
     fn check_ticket(&self, ticket: Ticket, id: i32) -> Result<(), Malformed> {
-        match id == self.ticket_id && self.tickets.contains(&ticket) {
+        match id == self.id_of(ticket) && self.tickets.contains(&ticket) {
             true => Ok(()),
             false => Err(Malformed(format!("session id {id} was not issued for {ticket:?}"))),
         }

@@ -9,7 +9,8 @@ use crate::sim::save::{Answer, Query};
 pub(super) struct Renewal {
     account: i32,
     password: String,
-    old: String,
+    /// The hash that is being saved.
+    new: String,
     /// What waits to hear whether the password is right.
     then: Errand,
 }
@@ -21,23 +22,25 @@ impl<L: Links> Session<L> {
             true => Errand::Renew(Box::new(Renewal {
                 account,
                 password: password.clone(),
-                old: hash.clone(),
+                new: String::new(),
                 then,
             })),
             false => then,
         };
+        self.password_hash.clone_from(&hash);
         self.begin(errand, Job::Verify { password, hash });
     }
 
-    pub(super) fn renew(&mut self, renewal: Box<Renewal>, outcome: Outcome) {
+    pub(super) fn renew(&mut self, mut renewal: Box<Renewal>, outcome: Outcome) {
         let job = match outcome {
             Outcome::Verified(true) => Job::Hash { password: renewal.password.clone() },
-            Outcome::Hash(hash) => Job::Ask(Query::RenewPassword {
-                account: renewal.account,
-                old: renewal.old.clone(),
-                hash,
-            }),
+            Outcome::Hash(hash) => {
+                renewal.new.clone_from(&hash);
+                let old = self.password_hash.clone();
+                Job::Ask(Query::RenewPassword { account: renewal.account, old, hash })
+            }
             Outcome::Answer(Answer::Done) => {
+                self.password_hash = renewal.new;
                 return self.resume(renewal.then, Outcome::Verified(true));
             }
             // It was reset meanwhile, so this is no longer the password.

@@ -139,6 +139,8 @@ impl<L: Links> Session<L> {
     fn pass_on(&mut self, mut traveller: Box<Traveller>, departure: Departure) {
         let Stage::Playing(visit) = &self.stage else { return };
         let character = &mut traveller.character;
+        let stays_in_jail = departure == Departure::Died
+            && self.with_hub(|hub| hub.keep_in_jail(self.seat.session, visit.map));
         let arrival = match (departure, visit.warp.filter(|_| !self.is_closed)) {
             (Departure::Died, _) => {
                 character.standing.spot = Spot { map: NIRVANA, ..Spot::default() };
@@ -160,7 +162,7 @@ impl<L: Links> Session<L> {
         };
         let home = character.home(&self.links.content());
         self.arrive(traveller, arrival);
-        if arrival == Arrival::Death {
+        if arrival == Arrival::Death && !stays_in_jail {
             // With no deadline: the dead may stay in Nirvana.
             self.offer_warp(home);
         }

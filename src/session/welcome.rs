@@ -87,6 +87,7 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
 impl<L: Links> Session<L> {
     pub(super) fn choose(&mut self, request: WelcomeRequestClientPacket) -> Result<(), Malformed> {
         self.content = self.links.content();
+        self.update_menu();
         let mut character =
             Character::load(self.own_character(request.character_id)?.1.clone(), &self.content);
         character.ties = self.links.hub().ties(&character.name);
@@ -134,7 +135,7 @@ impl<L: Links> Session<L> {
                 "entered the game on {}",
                 character.standing.spot
             );
-            self.entered_ms = self.now_ms;
+            (self.entered_ms, self.overdue) = (self.now_ms, None);
             let next_recovery_ms = self.now_ms + self.content.rules.recover_ms;
             let traveller = Traveller::new(self.seat.player_id, *character, next_recovery_ms);
             self.arrive(Box::new(traveller), Arrival::Login);

@@ -1,5 +1,6 @@
 //! A character, and the numbers that follow from its class, level and belongings.
 
+use eolib::protocol::Coords;
 use eolib::protocol::net::Weight;
 use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::{EifRecord, ItemType};
@@ -10,11 +11,14 @@ use super::gear::{Outfit, dressed};
 use super::hub::Ties;
 use super::identity::Guise;
 use super::ledger::Holdings;
+use super::movement::sit_state;
 use super::save::{Belongings, CharacterRecord, Looks, Progress, Repute, Standing};
+use crate::content::commands::Verb;
 use crate::content::formula::{Expression, Figures, Scope, Var};
-use crate::content::map::NIRVANA;
+use crate::content::map::{Map, NIRVANA};
 use crate::content::notice::{self, Notice};
 use crate::content::{Content, FIRST_CLASS};
+use crate::packet::geometry::neighbours;
 use crate::packet::{MAX_CHAR, MAX_SHORT};
 
 /// The most that the client's weight display can show.
@@ -129,8 +133,8 @@ impl Character {
         record
     }
 
-    /// A stored character, put where it can enter the game: the dead respawn, and one whose
-    /// map or tile is gone goes home.
+    /// A stored character, put where it can enter the game: the dead respawn, one whose map
+    /// or tile is gone goes home, and one inside a wall steps out of it.
     pub fn load(record: CharacterRecord, content: &Content) -> Self {
         let CharacterRecord {
             id,
@@ -161,15 +165,12 @@ impl Character {
             ties: Ties::default(),
             guise: Guise::default(),
         };
-        // One who has lost their rank could never come out of hiding.
-        character.repute.hidden &= admin > 0;
+        character.repute.hidden &= content.command_levels.allow(Verb::Hide, admin);
         character.work_out_stats(content);
         let is_dead = standing.spot.map == NIRVANA || standing.hp <= 0;
         let is_jailed = content.is_jail(standing.spot.map);
         let map = content.maps.get(&standing.spot.map).filter(|_| !is_dead || is_jailed);
-        let tile = map.and_then(|map| {
-            map.relog.or(Some(standing.spot.tile).filter(|tile| map.contains(*tile)))
-        });
+        let tile = map.and_then(|map| map.relog.or_else(|| login_tile(&standing, map, content)));
         match tile {
             Some(tile) => character.standing.spot.tile = tile,
             None => character.standing.spot = character.home(content),
@@ -325,6 +326,28 @@ impl Character {
     }
 }
 
+/// Where a character that was saved on a map enters it. `None` if it must go home instead.
+fn login_tile(standing: &Standing, map: &Map, content: &Content) -> Option<Coords> {
+    let Standing { spot, .. } = *standing;
+    if map.is_walkable(spot.tile) || sit_state(standing, map) == SitState::Chair {
+        return Some(spot.tile);
+    }
+    // The nearest open tile could be outside the cell.
+    if let Some(cell) = content.town.jail.filter(|jail| jail.map == spot.map) {
+        return Some(cell.tile);
+    }
+    if !map.contains(spot.tile) {
+        return None;
+    }
+    // Some warps land on a wall on purpose, and the nearest tile could be behind it.
+    let mut warps = content.maps.values().flat_map(|map| map.warps());
+    let can_step_off = neighbours(spot.tile).into_iter().any(|tile| map.is_walkable(tile));
+    match can_step_off && warps.any(|(_, warp)| warp.to == spot) {
+        true => Some(spot.tile),
+        false => map.refuge(spot.tile, content.start),
+    }
+}
+
 /// A share of a whole, rounded down.
 pub(super) fn share_of(whole: i32, share: f64) -> i32 {
     (f64::from(whole) * share + 1e-9) as i32
@@ -334,4 +357,46 @@ pub(super) fn share_of(whole: i32, share: f64) -> i32 {
 pub(super) fn percentage(hp: i32, max_hp: i32) -> i32 {
     let percent = i64::from(hp) * 100 / i64::from(max_hp.max(1));
     (percent as i32).clamp(i32::from(hp > 0), 100)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::content::Spot;
+    use crate::packet::geometry::{at, distance, pair};
+    use crate::testing::Scene;
+
+    /// Where one who was saved on a tile of map 1 enters the game.
+    fn entry(scene: &Scene, (x, y): (i32, i32), sitting: bool) -> (i32, i32) {
+        let content = scene.world().content;
+        let mut record = Character::create("ann".into(), Looks::default(), &content);
+        (record.standing.spot, record.standing.sitting) =
+            (Spot { map: 1, tile: at(x, y) }, sitting);
+        pair(Character::load(record, &content).standing.spot.tile)
+    }
+
+    #[test]
+    fn one_whose_tile_has_become_a_wall_logs_in_on_an_open_tile_nearby() {
+        let scene = Scene::new().draw('#', [(9, 9), (8, 9), (9, 8), (10, 9)]);
+        assert_eq!([false, true].map(|sitting| entry(&scene, (9, 9), sitting)), [(9, 10); 2]);
+    }
+
+    #[test]
+    fn one_who_sits_on_a_chair_stays_and_one_who_stands_in_it_does_not() {
+        let scene = Scene::new().map("legend", "{ h.tile = 'chair_down' }").draw('h', [(9, 9)]);
+        let (x, y) = entry(&scene, (9, 9), false);
+        assert_eq!((entry(&scene, (9, 9), true), distance(at(x, y), at(9, 9))), ((9, 9), 1));
+    }
+
+    #[test]
+    fn one_whom_a_warp_has_put_on_a_wall_stays_there() {
+        let scene = Scene::new().draw('#', [(9, 9)]).warp((1, 1), "to = [1, 9, 9]");
+        assert_eq!(entry(&scene, (9, 9), false), (9, 9));
+    }
+
+    #[test]
+    fn a_prisoner_whose_tile_has_become_a_wall_stays_in_the_cell() {
+        let scene = Scene::new().draw('#', [(9, 9)]).set("jail", "[1, 20, 20]");
+        assert_eq!(entry(&scene, (9, 9), false), (20, 20));
+    }
 }

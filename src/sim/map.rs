@@ -156,6 +156,7 @@ impl MapSim {
                     self.settle();
                 }
                 self.arrive(session, *traveller, arrival);
+                self.show_unless_entitled(session);
             }
             Input::Leave(session) => self.depart(session, Departure::Left),
             Input::Act(session, action) => {
@@ -170,7 +171,12 @@ impl MapSim {
                     player.party = party;
                 }
             }
-            Input::Reload(content) => self.reload(content),
+            Input::Reload(content) => {
+                self.reload(content);
+                for session in Vec::from_iter(self.players.keys().copied()) {
+                    self.show_unless_entitled(session);
+                }
+            }
             #[cfg(test)]
             Input::Panic => panic!("planted by a test"),
         }

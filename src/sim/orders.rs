@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::effects::Mail;
 use super::hub::{Plea, Ties};
 use super::moderation::Deed;
-use super::save::{Amendment, Change};
+use super::save::{Amendment, Change, Sanction};
 use super::{MapSim, SessionId};
 
 /// The player's session keeps each until a map has obeyed it, so that none is lost in a warp.
@@ -25,6 +25,11 @@ pub(crate) enum Order {
         author: Option<SessionId>,
         deed: Deed,
     },
+    /// The same for what the hub has already saved. Answered by [`Plea::Sanctioned`].
+    Sanction {
+        author: Option<SessionId>,
+        sanction: Sanction,
+    },
 }
 
 impl MapSim {
@@ -42,6 +47,17 @@ impl MapSim {
                 (old.guild.tag != new.guild.tag).then(|| self.show_afresh(session))?
             }
             Order::Command { author, deed } => self.carry_out(session, author, deed),
+            Order::Sanction { author, sanction } => {
+                let deed = match sanction {
+                    Sanction::Mute { until_ms } => Deed::Mute { until_ms },
+                    Sanction::Freeze(freezes) => Deed::Freeze(freezes),
+                    Sanction::Move(to) => Deed::Warp(to),
+                    Sanction::Level(level) => Deed::SetAdmin(level),
+                };
+                self.carry_out(session, author, deed);
+                self.effects.mail(session, Mail::Hub(Plea::Sanctioned));
+                Some(())
+            }
             Order::Pay { gold, purchase } => {
                 let charged = self.charge(session, gold);
                 let is_paid = self.or_explain(session, charged).is_some();

@@ -101,7 +101,18 @@ fn sql_of(change: &Change, key: (BatchNumber, i32)) -> Sql<'_> {
             character, gender, hair_style, hair_color, skin,
         ),
         Change::Class { character, class } => bound!("UPDATE characters SET class = $2 WHERE id = $1", character, class),
-        Change::Admin { character, level } => bound!("UPDATE characters SET admin = $2 WHERE id = $1", character, level),
+        Change::Sanction { character, sanction: Sanction::Mute { until_ms } } => {
+            bound!("UPDATE characters SET muted_until_ms = $2 WHERE id = $1", character, until_ms)
+        }
+        Change::Sanction { character, sanction: Sanction::Freeze(frozen) } => {
+            bound!("UPDATE characters SET frozen = $2 WHERE id = $1", character, frozen)
+        }
+        Change::Sanction { character, sanction: Sanction::Move(to) } => bound!(
+            "UPDATE characters SET map_id = $2, x = $3, y = $4, sitting = 0 WHERE id = $1",
+            character, to.map, to.tile.x, to.tile.y,
+        ),
+        Change::Sanction { character, sanction: Sanction::Level(level) }
+        | Change::Admin { character, level } => bound!("UPDATE characters SET admin = $2 WHERE id = $1", character, level),
         Change::Repute { character, repute: Repute { karma, ref title, ref home, hidden, frozen, muted_until_ms } } => bound!(
             "UPDATE characters SET karma = $2, title = $3, home = $4, hidden = $5, frozen = $6, muted_until_ms = $7 WHERE id = $1",
             character, karma, title, home, hidden, frozen, muted_until_ms,

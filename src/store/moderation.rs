@@ -1,7 +1,10 @@
 //! The SQL of bans, and of looking an account up.
 
+use sqlx::AssertSqlSafe;
+
 use super::link::{Link, Row, bound};
 use super::queries::{big, characters, next_id, number, string};
+use crate::content::commands::MAX_ADMIN;
 use crate::packet::count;
 use crate::sim::save::*;
 
@@ -81,6 +84,41 @@ pub(super) async fn numbered(link: &mut dyn Link, id: i32) -> sqlx::Result<Vec<B
         .iter()
         .map(read_ban)
         .collect()
+}
+
+pub(super) async fn clearances(
+    link: &mut dyn Link,
+    ids: &[i32],
+    at_ms: i64,
+) -> sqlx::Result<Answer> {
+    // The engines share no way to bind a list. No account has the id 0.
+    let ids = String::from_iter(ids.iter().map(|id| format!(", {id}")));
+    let sql = format!(
+        "SELECT accounts.id AS account, password_hash, characters.id, admin
+         FROM accounts LEFT JOIN characters ON account_id = accounts.id
+         WHERE accounts.id IN (0{ids}) ORDER BY accounts.id, characters.id"
+    );
+    let mut accounts = Vec::<Clearance>::new();
+    for row in bound!(AssertSqlSafe(sql)).fetch_all(link).await? {
+        let account = number(&row, "account", i32::MAX)?;
+        let mut clearance = match accounts.pop_if(|last| last.account == account) {
+            Some(last) => last,
+            None => {
+                let password_hash = string(&row, "password_hash")?;
+                Clearance { account, password_hash, levels: Vec::new() }
+            }
+        };
+        if row.get::<Option<i64>>("id")?.is_some() {
+            let level = (number(&row, "id", i32::MAX)?, number(&row, "admin", MAX_ADMIN)?);
+            clearance.levels.push(level);
+        }
+        accounts.push(clearance);
+    }
+    let in_force =
+        bound!("SELECT * FROM bans WHERE coalesce(until_ms > $1, TRUE) ORDER BY id", at_ms);
+    let bans = in_force.fetch_all(link).await?;
+    let banned = bans.iter().map(|row| Ok(read_ban(row)?.of)).collect::<sqlx::Result<_>>()?;
+    Ok(Answer::Clearances { accounts, banned })
 }
 
 pub(super) async fn dossier(link: &mut dyn Link, character: &str) -> sqlx::Result<Option<Dossier>> {

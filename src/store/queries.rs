@@ -50,6 +50,9 @@ pub(super) async fn answer(link: &mut dyn Link, question: &Query) -> sqlx::Resul
         Query::Dossier { character } => {
             return moderation::dossier(link, character).await.map(Answer::Dossier);
         }
+        Query::Clearances { accounts, at_ms } => {
+            return moderation::clearances(link, accounts, *at_ms).await;
+        }
         Query::Characters { account } => account,
         Query::CreateCharacter { account, character } => {
             if !create_character(link, *account, character).await? {

@@ -87,6 +87,12 @@ impl Reader {
         }))
     }
 
+    /// How many changes have been made through a [`Registry`] in the database's life.
+    pub async fn outside_changes(&self) -> Found<i64> {
+        let count = bound!("SELECT coalesce(max(value), 0) FROM counters WHERE name = 'outside'");
+        count.fetch_number(self.glance().await?.link()).await.map_err(plain)
+    }
+
     /// Since its odds last changed, or since `kept_from_ms` if that is later.
     pub async fn observed(&self, npc: i32, kept_from_ms: i64) -> Found<Observed> {
         // One transaction, or a kill between the two counts would leave a drop with none.

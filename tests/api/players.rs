@@ -131,6 +131,20 @@ async fn the_highest_admin_is_kicked_banned_and_let_back_in_with_those_commands_
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn an_account_at_the_character_menu_is_shown_so_and_can_be_kicked() -> Result<()> {
+    let host = Host::with_a_rat();
+    let served = host.serve(&ADMIN);
+    let mut ann = Gateway::tcp(served.address).connect().await?;
+    ann.create_account("annie", PASSWORD).await?;
+    ann.log_in("annie", PASSWORD).await?;
+    ann.create_character("ann").await?;
+    let shown = served.get("players/ann");
+    assert_eq!([&shown["online"], &shown["at_menu"]], [false, true]);
+    assert_eq!(post(&served, "players/ann/kick", Value::Null), "Kicked ann.");
+    thrown_out(&mut ann).await
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_reason_is_never_read_as_an_argument() -> Result<()> {
     let host = Host::with_a_rat();
     let served = host.serve(&ADMIN);

@@ -9,12 +9,12 @@ use sqlx::Connection;
 use tilekeep::bot::{Gateway, Result};
 
 use crate::common::engine::{Engine, on_each_engine};
-use crate::common::{Host, PASSWORD, Served, files_in, text};
+use crate::common::{ADMIN, Host, PASSWORD, Served, eventually, files_in, text};
 
 /// A served world where ann and bo have played. Their accounts are annbot and bobot.
 async fn village(engine: Engine) -> Result<(Host, Served)> {
     let host = Host::with_a_rat().on(engine);
-    let served = host.serve(&[]);
+    let served = host.serve(&ADMIN);
     for name in ["ann", "bo"] {
         Gateway::tcp(served.address).join(name).await?;
     }
@@ -42,14 +42,15 @@ async fn value(host: &Host, sql: &str) -> String {
     host.sql(sql).await.remove(0)
 }
 
-async fn an_admin_level_given_during_play_outlasts_that_visit_and_holds_from_the_next(
+async fn an_admin_level_given_during_play_holds_at_once_and_outlasts_that_visit(
     engine: Engine,
 ) -> Result<()> {
     let (host, served) = village(engine).await?;
     served.wait_for_log("nobody is an admin yet");
     let gateway = Gateway::tcp(served.address);
     let mut ann = gateway.join("ann").await?;
-    assert!(host.ok(&words("admin Ann 5")).contains("next login"));
+    assert_eq!(host.ok(&words("admin Ann 5")), "ann has admin level 5, and had 0.\n");
+    assert!(eventually(|| served.get("players")[0]["admin"] == 5));
     crate::common::kill_the_rat(&mut ann).await;
     drop(ann);
     let mut ann = gateway.join("ann").await?;
@@ -129,7 +130,7 @@ async fn each_kind_of_ban_keeps_out_whom_it_names_until_it_is_lifted(engine: Eng
         (&format!("{machine} --for 2h"), hours, hours, &machine),
         ("ann --address 192.0.2.7", good, "welcome", "--number 5"),
     ] {
-        assert!(host.ok(&words(&format!("ban {ban}"))).contains("next login"));
+        assert!(host.ok(&words(&format!("ban {ban}"))).starts_with("Banned "));
         let told = [served.knock("annbot", PASSWORD).await, served.knock("bobot", PASSWORD).await];
         assert_eq!(told, [ann, bo], "{ban}");
         assert!(host.ok(&words(&format!("unban {unban}"))).starts_with("Lifted #"));
@@ -146,6 +147,28 @@ async fn each_kind_of_ban_keeps_out_whom_it_names_until_it_is_lifted(engine: Eng
     assert_eq!(host.serve(&[]).knock("annbot", PASSWORD).await, good);
     let log = column(&host.json(&words("log --last 3")), "command");
     assert_eq!(log, json!(["ban annbot for good: spam", "ban 127.0.0.1 for good", "unban 6"]));
+    Ok(())
+}
+
+async fn a_ban_and_a_new_password_end_a_session_in_the_game_or_at_the_menu(
+    engine: Engine,
+) -> Result<()> {
+    let (host, served) = village(engine).await?;
+    let gateway = Gateway::tcp(served.address);
+    let (mut ann, mut cy) = (gateway.join("ann").await?, gateway.join("cy").await?);
+    // An account with no character yet is at the menu too.
+    let mut newcomer = gateway.connect().await?;
+    newcomer.create_account("newcomer", PASSWORD).await?;
+    newcomer.log_in("newcomer", PASSWORD).await?;
+    for (line, bot) in [
+        ("ban ann", &mut ann),
+        ("password --account newcomer", &mut newcomer),
+        ("ban --address 127.0.0.1", &mut cy),
+    ] {
+        assert!(bot.view().is_connected(), "{line}");
+        host.ok(&words(line));
+        bot.expect("to be disconnected", |view| !view.is_connected()).await?;
+    }
     Ok(())
 }
 
@@ -263,8 +286,9 @@ async fn an_older_database_is_read_as_it_is_and_upgraded_by_a_change_unless_it_i
 }
 
 on_each_engine!(
-    an_admin_level_given_during_play_outlasts_that_visit_and_holds_from_the_next,
+    an_admin_level_given_during_play_holds_at_once_and_outlasts_that_visit,
     a_new_password_replaces_any_hash_and_is_in_no_log,
     each_kind_of_ban_keeps_out_whom_it_names_until_it_is_lifted,
+    a_ban_and_a_new_password_end_a_session_in_the_game_or_at_the_menu,
     a_mistake_is_explained_and_changes_nothing
 );

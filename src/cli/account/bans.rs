@@ -107,7 +107,7 @@ impl Clerk<'_> {
         self.record(Change::Ban(ban.into()), format!("ban {logged}")).await?;
         Ok(format!(
             "Banned {words}\n\
-             It takes effect at the next login; anyone who is logged in stays until kicked."
+             A running server disconnects anyone whom it covers."
         ))
     }
 

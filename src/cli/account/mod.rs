@@ -1,6 +1,6 @@
 //! `account`: admins, passwords and bans, straight in the database.
 //!
-//! A server reads all three at each login and keeps no copy, so it can go on running meanwhile.
+//! A running server notices each change, and applies it to those who are logged in.
 
 mod bans;
 mod lists;
@@ -157,10 +157,7 @@ impl Clerk<'_> {
             return Ok(format!("{name} already has admin level {level}."));
         }
         self.record(change, format!("admin {name} {level}")).await?;
-        Ok(format!(
-            "{name} has admin level {level}, and had {was}.\n\
-             It takes effect at the account's next login; until then {name} keeps level {was}."
-        ))
+        Ok(format!("{name} has admin level {level}, and had {was}."))
     }
 }
 

@@ -62,7 +62,7 @@ impl Clerk<'_> {
         let shown = password.to_print.map_or(".".into(), |password| format!(": {password}"));
         Ok(format!(
             "The account {name} has a new password{shown}\n\
-             It takes effect at the next login; anyone who is logged in stays."
+             A running server disconnects anyone who is logged in to it."
         ))
     }
 }

@@ -20,6 +20,8 @@ super::notices! {
     report_sent() = "The admins will read your message.";
     report_too_soon() = "Wait a minute before you write to the admins again.";
     report_came(name) = "{name} has written to the admins.";
+    an_admin() = "an admin";
+    not_while_hidden() = "You cannot do that while you are hidden.";
     only_admins() = "Only admins can do that.";
     muted(seconds) = "You are muted for another {seconds} seconds.";
     global_is_locked() = "Global chat is locked.";

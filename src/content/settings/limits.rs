@@ -5,6 +5,7 @@ pub(crate) struct Limits {
     /// Beyond `server.max_players`, for those who have not logged in yet.
     pub lobby_connections: usize,
     pub handshake_ms: i64,
+    /// Until a login, and between two requests at the character menu.
     pub login_ms: i64,
     pub frame_bytes: usize,
     pub packets_per_second: i64,

@@ -77,21 +77,84 @@ fn an_account_has_three_characters_with_unique_names_and_deletes_in_two_steps() 
         }
         bot.create_character("Second").await?;
         bot.create_character("third").await?;
-        assert_fails(bot.create_character("fourth").await, "Full3");
+        assert_fails(bot.create_character("fourth").await, "was refused: Full");
 
-        bot.send(&CharacterTakeClientPacket { character_id: 1 })?;
-        let CharacterPlayerServerPacket { session_id, character_id } = bot.expect_packet().await?;
-        bot.send(&CharacterRemoveClientPacket { session_id, character_id })?;
-        let reply: CharacterReplyServerPacket = bot.expect_packet().await?;
-        let Some(CharacterReplyServerPacketReplyCodeData::Deleted(list)) = reply.reply_code_data
+        bot.delete_character("ann").await?;
+        bot.create_character("fourth").await?;
+        drop(bot);
+        let names = game.connect().await?.log_in("annbot", "simulated").await?;
+        assert_eq!(names, ["second", "third", "fourth"]);
+        Ok(())
+    })
+}
+
+#[test]
+fn every_look_that_endlessclient_offers_is_allowed_and_no_other() -> Result<()> {
+    Scene::new().harness().run(async |game| {
+        drop(game.join("ann").await?);
+        let mut bot = at_menu(&game, "ann").await?;
+        for (hair_style, skin, verdict) in [
+            (21, 0, CharacterReply::NotApproved),
+            (1, 6, CharacterReply::NotApproved),
+            (0, 5, CharacterReply::OK),
+        ] {
+            bot.send(&CharacterRequestClientPacket { request_string: "NEW".into() })?;
+            let offer: CharacterReplyServerPacket = bot.expect_packet().await?;
+            bot.send(&CharacterCreateClientPacket {
+                session_id: offer.reply_code.into(),
+                hair_style,
+                skin,
+                name: "panda".into(),
+                ..Default::default()
+            })?;
+            assert_eq!(
+                bot.expect_packet::<CharacterReplyServerPacket>().await?.reply_code,
+                verdict
+            );
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_chosen_character_comes_with_the_player_id_and_with_no_warning() -> Result<()> {
+    Scene::new().harness().run(async |game| {
+        drop(game.join("ann").await?);
+        let mut bot = at_menu(&game, "ann").await?;
+        bot.send(&WelcomeRequestClientPacket { character_id: 1 })?;
+        let reply: WelcomeReplyServerPacket = bot.expect_packet().await?;
+        let Some(WelcomeReplyServerPacketWelcomeCodeData::SelectCharacter(data)) =
+            reply.welcome_code_data
         else {
             panic!("{reply:?}")
         };
-        assert_eq!(
-            list.characters.iter().map(|entry| &*entry.name).collect::<Vec<_>>(),
-            ["second", "third"]
-        );
+        assert_eq!((data.session_id, bot.view().player_id()), (2, 2));
+        assert_eq!(i32::from(data.login_message_code), 0);
         Ok(())
+    })
+}
+
+#[test]
+fn a_full_server_hangs_up_after_it_says_that_it_is_busy() -> Result<()> {
+    Scene::new().set("server.max_players", 1).harness().run(async |game| {
+        let (_ann, mut bo) = (game.join("ann").await?, game.connect().await?);
+        bo.create_account("bobby", "secret").await?;
+        assert_fails(bo.log_in("bobby", "secret").await, "was refused: Busy");
+        assert!(!bo.view().is_connected());
+        Ok(())
+    })
+}
+
+#[test]
+fn another_servers_token_is_refused_and_counts_as_no_guess() -> Result<()> {
+    Scene::new().harness().run(async |game| {
+        let mut bot = game.connect().await?;
+        for _ in 0..4 {
+            bot.send_body(PacketFamily::Login, PacketAction::Use, b"token")?;
+            let reply: LoginReplyServerPacket = bot.expect_packet().await?;
+            assert_eq!(reply.reply_code, LoginReply::WrongUserPassword);
+        }
+        expect_pong(&mut bot).await
     })
 }
 

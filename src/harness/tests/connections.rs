@@ -149,6 +149,15 @@ fn a_client_that_reads_nothing_is_closed_at_the_outbound_cap() -> Result<()> {
     })
 }
 
+#[test]
+#[should_panic(expected = "cannot be saved: Class { character: 7")]
+fn a_batch_that_cannot_be_applied_fails_the_scenario() {
+    let harness = Scene::new().harness();
+    lock(&harness.pretend.driver)
+        .queue(vec![crate::sim::save::Change::Class { character: 7, class: 1 }]);
+    harness.run(async |_| {});
+}
+
 proptest! {
     #![proptest_config(seeded())]
 

@@ -28,6 +28,23 @@ fn p45_a_client_that_does_not_log_in_is_closed_and_one_that_does_is_not() {
 }
 
 #[test]
+fn a_menu_that_is_left_idle_is_closed_and_each_request_starts_the_wait_again() {
+    let seconds = measure("limits.login_seconds", 20, async |game, harness| {
+        drop(game.join("ann").await?);
+        let mut idler = at_menu(&game, "ann").await?;
+        idler.wait(15 * SECOND).await?;
+        idler.send(&WelcomeRequestClientPacket { character_id: 1 })?;
+        idler.wait(15 * SECOND).await?;
+        expect_pong(&mut idler).await?;
+        idler.set_patience(1000 * SECOND);
+        expect_closed(&mut idler).await?;
+        let closed = harness.elapsed().as_secs();
+        at_menu(&game, "ann").await.map(|_| closed)
+    });
+    assert_eq!(seconds, [615, 35]);
+}
+
+#[test]
 fn p45_a_frame_past_the_limit_closes_its_client() {
     let survives = measure("limits.frame_bytes", 256, async |game, _| {
         let mut ann = game.join("ann").await?;

@@ -7,6 +7,7 @@ mod connections;
 mod limits;
 mod old_passwords;
 mod reload;
+mod sanctions;
 mod saving;
 mod travel;
 

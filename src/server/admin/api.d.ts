@@ -173,6 +173,7 @@ export interface Stack extends Named {
 export interface Character {
   name: string;
   online: boolean;
+  at_menu: boolean;
   account: {
     name: string;
     last_login_ms: number | null;

@@ -52,10 +52,10 @@ pub(super) async fn show(admin: State, Path(name): Path<String>) -> Answer {
     let (character, dossier) = find(&admin, &name).await?;
     let bans = bans(&admin, Bans::Against(&dossier.caller)).await?;
     let CharacterRecord { name, class, progress, standing, repute, .. } = &character;
-    let (Ties { guild, marriage }, live_map) = {
+    let (Ties { guild, marriage }, live_map, is_at_the_menu) = {
         let hub = lock(&admin.shared.hub);
         let listing = hub.online().find(|listing| listing.name == *name);
-        (hub.ties(name), listing.map(|listing| listing.map))
+        (hub.ties(name), listing.map(|listing| listing.map), hub.menu_of(name).is_some())
     };
     // Where it stands is the one thing that is not saved as it happens.
     let roster = match live_map {
@@ -79,6 +79,7 @@ pub(super) async fn show(admin: State, Path(name): Path<String>) -> Answer {
     Ok(Json(json!({
         "name": name,
         "online": live_map.is_some(),
+        "at_menu": is_at_the_menu,
         "account": describe_account(&dossier, now_ms),
         "admin": character.admin,
         "level": progress.level,

@@ -89,7 +89,7 @@ impl Line {
         self.task.wake();
     }
 
-    fn take_letter(&self) -> Option<Mail> {
+    pub fn take_letter(&self) -> Option<Mail> {
         let mut inbox = lock(&self.inbox);
         if inbox.is_empty() {
             inbox.shrink_to(KEPT_LETTERS);

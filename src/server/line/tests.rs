@@ -1,11 +1,14 @@
+use std::pin::Pin;
+
 use eolib::protocol::net::server::TalkServerServerPacket;
 use futures_util::FutureExt;
-use tokio::io::{AsyncReadExt, DuplexStream, duplex};
+use tokio::io::{AsyncRead, AsyncReadExt, DuplexStream, duplex};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::coop::unconstrained;
 
 use super::*;
 use crate::Server;
+use crate::bot::{self, Gateway};
 use crate::packet::Raw;
 use crate::testing::Scene;
 use crate::wire::ClientEnd;
@@ -123,4 +126,29 @@ async fn a_tcp_socket_that_fills_up_loses_and_repeats_nothing() {
         never = task => never,
     };
     assert!(received == expected);
+}
+
+struct Panicking;
+
+impl AsyncRead for Panicking {
+    fn poll_read(self: Pin<&mut Self>, _: &mut Context, _: &mut ReadBuf) -> Poll<io::Result<()>> {
+        panic!("planted by a test")
+    }
+}
+
+#[tokio::test]
+async fn a_connection_that_panics_saves_its_character_and_frees_its_account() -> bot::Result<()> {
+    let server = Server::start(&Scene::new().world()).await.unwrap();
+    let game = Gateway::tcp(server.address());
+    let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
+    ann.walk_to(7, 5).await?;
+    let line = lock(&server.shared.mailboxes).values().next().unwrap().0.upgrade().unwrap();
+    // The real socket stays open, so that only the panic can end the session.
+    let _socket =
+        line.end().socket.replace(Socket::other(tokio::io::join(Panicking, tokio::io::sink())));
+    line.task.wake();
+    bo.expect("ann to go", |view| view.players().count() == 0).await?;
+    assert_eq!(game.join("ann").await?.view().tile(), (7, 5));
+    assert_eq!(lock(&server.shared.hub).connection_count(), 2);
+    Ok(())
 }

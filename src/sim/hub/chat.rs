@@ -91,7 +91,9 @@ impl Hub {
                 self.send(but_own(self.admins()), &TalkAdminServerPacket { player_name, message })
             }
             Channel::Announcement if self.may_use(session, Verb::Announce) => {
-                self.log_deed(&self.author(session)?, format!("announce {message}"), None);
+                let author = self.author(session)?;
+                self.log_deed(&author, format!("announce {message}"), None);
+                let player_name = self.public_name(&author);
                 self.send(
                     but_own(self.everyone()),
                     &TalkAnnounceServerPacket { player_name, message },

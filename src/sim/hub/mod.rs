@@ -11,12 +11,14 @@ mod party;
 #[cfg(test)]
 pub(super) mod party_tests;
 mod plea;
+mod review;
+mod sanctions;
 mod seats;
 #[cfg(test)]
 mod tests;
 mod ties;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -31,11 +33,11 @@ use self::seats::Connection;
 pub(crate) use self::seats::{Refusal, Seat};
 pub(crate) use self::ties::Ties;
 use super::identity::Profile;
-use super::save::{Health, Society};
+use super::save::{Health, Sanction, Society};
 use super::{Character, Effects, Mail, Order, SessionId};
 use crate::content::notice::{self, Notice};
 use crate::content::settings::Limits;
-use crate::content::{Content, World};
+use crate::content::{Content, Spot, World};
 use crate::packet::{Bundle, Packet, Raw};
 
 /// A line of the online list.
@@ -55,6 +57,12 @@ pub(crate) struct Listing {
 #[derive(Default)]
 struct Member {
     listing: Listing,
+    /// The id of their character.
+    character: i32,
+    /// Where they would respawn, as of their last arrival.
+    home: Spot,
+    /// The map that a sanction is sending them to.
+    bound_for: Option<i32>,
     asked: Vec<party::Asked>,
     refuses_whispers: bool,
     paid_until_ms: i64,
@@ -80,7 +88,10 @@ pub(crate) struct Hub {
     attempts: attempts::Attempts,
     connections: BTreeMap<SessionId, Connection>,
     per_address: BTreeMap<IpAddr, usize>,
-    leases: BTreeSet<i32>,
+    /// Who holds each account.
+    leases: BTreeMap<i32, SessionId>,
+    /// How many admin levels it has saved, by which a review knows that it is outdated.
+    levels_given: u64,
     player_ids: BTreeMap<i32, SessionId>,
     members: BTreeMap<SessionId, Member>,
     names: BTreeMap<String, SessionId>,
@@ -108,7 +119,8 @@ impl Hub {
             attempts: attempts::Attempts::default(),
             connections: BTreeMap::new(),
             per_address: BTreeMap::new(),
-            leases: BTreeSet::new(),
+            leases: BTreeMap::new(),
+            levels_given: 0,
             player_ids: BTreeMap::new(),
             members: BTreeMap::new(),
             names: BTreeMap::new(),
@@ -133,14 +145,21 @@ impl Hub {
     /// As a character arrives on a map. It is given its ties.
     pub fn list(&mut self, session: SessionId, character: &mut Character) {
         character.ties = self.ties(&character.name);
+        let is_being_moved = self.pending(session).any(|it| matches!(it, Sanction::Move(_)));
+        let is_entering = !self.members.contains_key(&session);
         let member = self.members.entry(session).or_insert_with(|| {
             self.names.insert(character.name.clone(), session);
             let listing = Listing { name: character.name.clone(), ..Listing::default() };
             Member { listing, lines_missed: self.backlog.count, ..Member::default() }
         });
-        let Listing { profile, guild_tag, map, .. } = &mut member.listing;
-        (*profile, *guild_tag, *map) =
-            (character.profile(), character.ties.guild.padded_tag(), character.standing.spot.map);
+        (member.character, member.home) = (character.id, character.home(&self.moment.content));
+        member.bound_for.take_if(|_| !is_being_moved);
+        let Listing { guild_tag, map, .. } = &mut member.listing;
+        (*guild_tag, *map) = (character.ties.guild.padded_tag(), character.standing.spot.map);
+        if is_entering {
+            self.deliver_pending(session);
+        }
+        self.describe(session, character.profile());
         self.report(session, character.holdings.progress().level, character.hp_percentage());
     }
 
@@ -153,8 +172,10 @@ impl Hub {
         match plea {
             Plea::Report { level, hp_percentage } => self.report(session, level, hp_percentage),
             Plea::Describe(profile) => {
-                self.members.get_mut(&session).map(|member| member.listing.profile = profile)
+                self.describe(session, profile);
+                Some(())
             }
+            Plea::Sanctioned => self.confirm_sanction(session),
             // Saved again, so that of two that cross the database ends on the same one as the hub.
             Plea::Note(amendment) => {
                 self.amend(session, *amendment);
@@ -198,6 +219,10 @@ impl Hub {
 
     fn name(&self, session: SessionId) -> Option<&str> {
         Some(&self.members.get(&session)?.listing.name)
+    }
+
+    fn is_hidden(&self, session: SessionId) -> bool {
+        self.members.get(&session).is_some_and(|member| member.listing.profile.hidden)
     }
 
     fn order(&mut self, session: SessionId, order: Order) -> Option<()> {

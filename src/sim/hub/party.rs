@@ -68,8 +68,11 @@ impl Hub {
         (host, guest): (SessionId, SessionId),
         most: usize,
     ) -> Option<()> {
-        let player_name =
-            self.members.get(if actor == host { &guest } else { &host })?.listing.name.clone();
+        let other = if actor == host { guest } else { host };
+        if self.is_hidden(actor) {
+            return self.refuse(actor, notice::not_while_hidden());
+        }
+        let player_name = self.name(other).filter(|_| !self.is_hidden(other))?.to_owned();
         let (reply_code, reply_code_data) = match self.party_of(guest) {
             Some(party) if self.party_of(host) == Some(party) => (
                 PartyReplyCode::AlreadyInYourParty,

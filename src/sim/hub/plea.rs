@@ -35,6 +35,8 @@ pub(crate) enum Plea {
     Billed {
         is_paid: bool,
     },
+    /// From the map, which has carried out an [`Order::Sanction`](crate::sim::Order::Sanction).
+    Sanctioned,
     /// From the map, for a quest.
     QuakeWorld {
         strength: i32,

@@ -3,9 +3,10 @@
 use std::net::{IpAddr, Ipv6Addr};
 
 use super::Hub;
+use super::sanctions::Playable;
 use crate::packet::MAX_SAFE_SHORT;
 use crate::sim::SessionId;
-use crate::sim::save::Caller;
+use crate::sim::save::{Caller, Sanction};
 
 /// A connection's place in the world.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,18 +26,24 @@ pub(crate) enum Refusal {
     LoggedIn,
 }
 
+#[derive(Default)]
 pub(super) struct Connection {
     pub player_id: i32,
     pub address: Option<IpAddr>,
     pub account: Option<i32>,
+    account_name: String,
     machine: String,
+    /// The newest is first.
+    pub password_hashes: Vec<String>,
+    pub characters: Vec<Playable>,
+    /// Oldest first, each with the id of its character.
+    pub pending: Vec<(i32, Sanction)>,
 }
 
 impl Connection {
-    /// Without its account's name.
     pub fn caller(&self) -> Caller {
         let address = self.address.map(|address| address.to_string()).unwrap_or_default();
-        Caller { account: String::new(), address, machine: self.machine.clone() }
+        Caller { account: self.account_name.clone(), address, machine: self.machine.clone() }
     }
 }
 
@@ -60,10 +67,8 @@ impl Hub {
         address.map_or(Ok(()), |address| self.count_against(address))?;
         self.last = Seat { session: SessionId(self.last.session.0 + 1), player_id };
         self.player_ids.insert(player_id, self.last.session);
-        self.connections.insert(
-            self.last.session,
-            Connection { player_id, address, account: None, machine: String::new() },
-        );
+        self.connections
+            .insert(self.last.session, Connection { player_id, address, ..Connection::default() });
         Ok(self.last)
     }
 
@@ -83,15 +88,12 @@ impl Hub {
         Ok(())
     }
 
-    /// Notes what a client says its machine is, and gives all that a ban could know it by.
+    /// Notes a client's account and what it says its machine is. Returns all that a ban could
+    /// know it by.
     pub fn caller(&mut self, session: SessionId, account: &str, machine: &str) -> Caller {
-        self.connections
-            .entry(session)
-            .and_modify(|connection| connection.machine = machine.into());
-        Caller {
-            account: account.into(),
-            ..self.connections.get(&session).map(Connection::caller).unwrap_or_default()
-        }
+        let Some(connection) = self.connections.get_mut(&session) else { return Caller::default() };
+        (connection.account_name, connection.machine) = (account.into(), machine.into());
+        connection.caller()
     }
 
     pub fn connection_count(&self) -> usize {
@@ -107,13 +109,13 @@ impl Hub {
 
     /// Gives a session the sole use of an account, until [`Hub::disconnect`].
     pub fn lease(&mut self, session: SessionId, account: i32) -> Result<(), Refusal> {
-        if self.leases.contains(&account) {
+        if self.leases.contains_key(&account) {
             return Err(Refusal::LoggedIn);
         }
         let connection =
             self.connections.get_mut(&session).filter(|_| self.leases.len() < self.max_players);
         connection.ok_or(Refusal::Full)?.account = Some(account);
-        self.leases.insert(account);
+        self.leases.insert(account, session);
         Ok(())
     }
 
@@ -124,11 +126,12 @@ impl Hub {
         if let Some(member) = self.members.remove(&session) {
             self.names.remove(&member.listing.name);
         }
-        let Some(Connection { player_id, address, account, .. }) =
+        let Some(Connection { player_id, address, account, pending, .. }) =
             self.connections.remove(&session)
         else {
             return;
         };
+        self.save_pending(pending);
         self.player_ids.remove(&player_id);
         if let Some(account) = account {
             self.leases.remove(&account);

@@ -1,5 +1,6 @@
 use super::*;
 use crate::packet::MAX_SAFE_SHORT;
+use crate::sim::save::Answer;
 use crate::testing::Scene;
 
 fn hub(scene: Scene) -> Hub {
@@ -62,4 +63,15 @@ fn an_ipv6_network_counts_as_one_address() {
     assert!(hub.connect(stranger).is_ok());
     hub.disconnect(seat.session);
     assert!(hub.connect(neighbour).is_ok());
+}
+
+#[test]
+fn a_review_that_crosses_an_admins_new_level_is_thrown_away() {
+    let mut hub = hub(Scene::new());
+    let answer = || Answer::Clearances { accounts: Vec::new(), banned: Vec::new() };
+    let (_, crossed) = hub.begin_review();
+    hub.impose(None, 1, Sanction::Level(0), None);
+    let (_, later) = hub.begin_review();
+    assert_eq!(hub.finish_review(crossed, answer()), Err(review::Outdated));
+    assert_eq!(hub.finish_review(later, answer()), Ok(()));
 }

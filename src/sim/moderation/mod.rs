@@ -15,8 +15,9 @@ use super::gear::{dressed, side_of};
 use super::hazards::quake_of;
 use super::hub::Plea;
 use super::ledger::{Refusal, Sink, Source};
-use super::save::Change;
+use super::quests::Feat;
 use super::{MapSim, SessionId};
+use crate::content::commands::Verb;
 use crate::content::map::NIRVANA;
 use crate::content::traits::{Label, Trait};
 use crate::content::{Spot, notice};
@@ -29,6 +30,7 @@ const MAX_ANSWER_CHARS: usize = 400;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Deed {
     Warp(Spot),
+    /// Only old recordings have it.
     SendHome,
     /// Has another player sent to this one.
     Fetch(SessionId),
@@ -130,7 +132,8 @@ impl MapSim {
                 done(format!("To {name}, on {here}."))
             }
             Deed::Hide(hides) => {
-                let hides = hides.unwrap_or(!character.repute.hidden);
+                let hides = hides.unwrap_or(!character.repute.hidden)
+                    && self.content.command_levels.allow(Verb::Hide, character.admin);
                 self.hide(session, hides);
                 done(if hides { "You are hidden." } else { "You can be seen." }.into())
             }
@@ -198,11 +201,12 @@ impl MapSim {
                 self.set_label(session, label, &words).and(done(format!("Changed {name}.")))
             }
             Deed::SetAdmin(level) => {
-                self.hide(session, level > 0 && character.repute.hidden);
-                self.change_character(session, |character| {
-                    character.admin = level;
-                    Change::Admin { character: character.id, level }
-                });
+                // It is saved already, and a second save could undo a newer level.
+                let character = &mut self.players.get_mut(&session)?.character;
+                character.admin = level;
+                self.effects.mail(session, Mail::Hub(Plea::Describe(character.profile())));
+                self.credit_feat(session, Feat::Changed);
+                self.show_unless_entitled(session);
                 done(format!(
                     "{name} has admin level {level}. Their client learns of it at their next login."
                 ))
@@ -242,6 +246,14 @@ impl MapSim {
         outcome.map_err(|refusal| {
             refusal.notice().map_or("there is no such thing".into(), |notice| self.words(&notice))
         })
+    }
+
+    /// Ends the hiding of a player whose level may not use `$hide`.
+    pub(super) fn show_unless_entitled(&mut self, session: SessionId) {
+        let levels = &self.content.command_levels;
+        if self.character(session).is_some_and(|it| !levels.allow(Verb::Hide, it.admin)) {
+            self.hide(session, false);
+        }
     }
 
     fn hide(&mut self, session: SessionId, hides: bool) -> Option<()> {

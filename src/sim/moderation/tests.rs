@@ -193,8 +193,9 @@ fn set_changes_and_saves_each_property() {
     }
     let mut store = crate::harness::store::MemoryStore::default();
     store.characters.insert(2, (1, Default::default()));
+    store.characters.insert(1, (1, Default::default()));
     for change in realm.changes() {
-        store.apply(change.clone());
+        store.apply(change.clone()).unwrap();
     }
     let (saved, live) = (store.characters[&2].1.clone(), realm.character(bo).clone());
     assert_eq!(

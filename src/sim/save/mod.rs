@@ -69,6 +69,11 @@ pub(crate) enum Change {
         character: i32,
         class: i32,
     },
+    /// It changes nothing else, and does nothing to a character that has been deleted.
+    Sanction {
+        character: i32,
+        sanction: Sanction,
+    },
     /// Apart from its repute, so that no save undoes what `tilekeep account` has done meanwhile.
     Admin {
         character: i32,

@@ -1,6 +1,42 @@
-//! What is stored of bans and of admins' deeds.
+//! What is stored of bans, of sanctions and of admins' deeds.
+
+use serde::{Deserialize, Serialize};
 
 use super::CharacterRecord;
+use crate::content::Spot;
+
+/// What an admin can do to a character, in the game or out of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Sanction {
+    Mute {
+        until_ms: i64,
+    },
+    Freeze(bool),
+    /// Into jail, or out of it.
+    Move(Spot),
+    /// A new admin level.
+    Level(i32),
+}
+
+impl Sanction {
+    pub fn apply(self, record: &mut CharacterRecord) {
+        match self {
+            Self::Mute { until_ms } => record.repute.muted_until_ms = until_ms,
+            Self::Freeze(is_frozen) => record.repute.frozen = is_frozen,
+            Self::Move(to) => (record.standing.spot, record.standing.sitting) = (to, false),
+            Self::Level(level) => record.admin = level,
+        }
+    }
+}
+
+/// What lets an account stay logged in, and with what powers.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Clearance {
+    pub account: i32,
+    pub password_hash: String,
+    /// Each character's id and admin level, in order of id.
+    pub levels: Vec<(i32, i32)>,
+}
 
 /// Who is at the door. A part that is empty is not known.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -26,14 +62,14 @@ pub(crate) struct Ban {
 }
 
 impl Caller {
+    /// Each part that is known, with a number that keeps the kinds apart.
+    pub fn known_parts(&self) -> impl Iterator<Item = (usize, &str)> {
+        let parts = [&*self.account, &self.address, &self.machine].into_iter().enumerate();
+        parts.filter(|(_, part)| !part.is_empty())
+    }
+
     pub fn is_covered_by(&self, banned: &Self) -> bool {
-        [
-            (&self.account, &banned.account),
-            (&self.address, &banned.address),
-            (&self.machine, &banned.machine),
-        ]
-        .iter()
-        .any(|(own, banned)| !own.is_empty() && own == banned)
+        self.known_parts().any(|own| banned.known_parts().any(|part| part == own))
     }
 }
 

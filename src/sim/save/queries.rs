@@ -1,6 +1,6 @@
 //! The questions that can be asked of the store.
 
-use super::{AccountRecord, Ban, Caller, CharacterRecord, Dossier, MapRecord};
+use super::{AccountRecord, Ban, Caller, CharacterRecord, Clearance, Dossier, MapRecord};
 
 /// Answered in order with batches, so an answer reflects all that was queued before it.
 #[derive(Debug, Clone)]
@@ -49,6 +49,11 @@ pub(crate) enum Query {
     Dossier {
         character: String,
     },
+    /// Gives the clearance of each account, and whom the bans in force keep out.
+    Clearances {
+        accounts: Vec<i32>,
+        at_ms: i64,
+    },
 }
 
 impl Query {
@@ -70,6 +75,11 @@ pub(crate) enum Answer {
     Map(MapRecord),
     Bans(Vec<Ban>),
     Dossier(Option<Dossier>),
+    /// Both are in order of id.
+    Clearances {
+        accounts: Vec<Clearance>,
+        banned: Vec<Caller>,
+    },
     Done,
     NameTaken,
     Outdated,

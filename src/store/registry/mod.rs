@@ -133,8 +133,14 @@ impl Registry<'_> {
         })
     }
 
-    /// Only for changes that a running server keeps no copy of.
+    /// Only for bans, passwords, levels and the log. The change is counted, which is how a
+    /// running server learns that it must read those again.
     pub async fn apply(&mut self, change: Change) -> Found<()> {
+        let count = bound!(
+            "INSERT INTO counters (name, value) VALUES ('outside', 1)
+             ON CONFLICT (name) DO UPDATE SET value = counters.value + 1"
+        );
+        count.execute(self.0).await.map_err(plain)?;
         super::changes::apply_one(self.0, &change, (0, 0)).await.map_err(plain)
     }
 }

@@ -212,13 +212,8 @@ fn a_character_under_a_sanction_cannot_be_deleted() -> Result<()> {
         gm.wait(seconds(1)).await?;
         let mut bo = city.game.connect().await?;
         bo.log_in("bobot", "simulated").await?;
-        bo.send(&CharacterTakeClientPacket { character_id: 2 })?;
-        assert_eq!(
-            bo.expect_packet::<CharacterReplyServerPacket>().await?.reply_code,
-            CharacterReply::NotApproved
-        );
+        assert_refused(bo.delete_character("bo").await, "is still listed");
         bo.wait(seconds(90)).await?;
-        bo.send(&CharacterTakeClientPacket { character_id: 2 })?;
-        bo.expect_packet::<CharacterPlayerServerPacket>().await.map(drop)
+        bo.delete_character("bo").await
     })
 }

@@ -36,11 +36,20 @@ async fn guilds_posts_and_a_ban_by_address_are_there_after_a_restart(engine: Eng
 
     // Now that it is this address, it cannot make a new account either.
     rows(url, "UPDATE bans SET address = '127.0.0.1'").await;
-    assert!(game.connect().await?.create_account("fresh", "simulated").await.is_err());
+    assert_refused(
+        game.connect().await?.create_account("fresh", "simulated").await,
+        "RequestDenied",
+    );
     ann.command("unban bo").await?;
-    game.join("bo").await?;
+    for line in ["mute bo 1h", "freeze bo", "jail bo", "set admin bo 1"] {
+        ann.command(line).await?;
+    }
+    let sanctioned = "SELECT name FROM characters
+                      WHERE muted_until_ms > 0 AND frozen = 1 AND map_id = 2 AND x = 1 AND admin = 1";
+    assert_eq!(rows(url, sanctioned).await, ["bo"]);
+    assert_eq!(game.join("bo").await?.view().map(), 2);
     assert_eq!(
-        rows(url, "SELECT author || ': ' || command FROM admin_log ORDER BY id").await,
+        rows(url, "SELECT author || ': ' || command FROM admin_log ORDER BY id LIMIT 2").await,
         ["ann: sban bo 2d address", "ann: unban bo"]
     );
     server.stop().await.unwrap();

@@ -70,12 +70,14 @@ pub(super) async fn menus(t: &mut Tour) -> Result<()> {
         CharacterReply::Deleted
     );
 
-    assert_eq!(
-        t.ask::<WelcomeReplyServerPacket>(WelcomeRequestClientPacket { character_id: 5 })
-            .await?
-            .welcome_code,
-        WelcomeCode::SelectCharacter
-    );
+    let reply: WelcomeReplyServerPacket =
+        t.ask(WelcomeRequestClientPacket { character_id: 5 }).await?;
+    let Some(WelcomeReplyServerPacketWelcomeCodeData::SelectCharacter(selection)) =
+        reply.welcome_code_data
+    else {
+        panic!("{reply:?}")
+    };
+    let session_id = selection.session_id;
     let file_type_data =
         Some(WelcomeAgreeClientPacketFileTypeData::Eif(WelcomeAgreeClientPacketFileTypeDataEif {
             file_id: 1,

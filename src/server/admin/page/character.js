@@ -117,7 +117,7 @@ function sheet(first) {
     const presence = character.online ? tag("online", "passive") : tag("offline");
     const banned = character.bans.length > 0 && tag("banned", "aggressive");
     fill(status, presence, tags(character), banned);
-    kick.hidden = !character.online;
+    kick.hidden = !character.online && !character.at_menu;
     drawBans(character.bans);
     drawUpper(character);
     drawLower(character);

@@ -111,6 +111,9 @@ impl Hub {
             (Sequel::Ban { name, terms }, Store(Answer::Dossier(found))) => {
                 self.ban(author, &name, subordinate(author, &name, found)?, terms)
             }
+            (Sequel::Sanction { name, sentence }, Store(Answer::Dossier(found))) => {
+                self.sentence_found(author, name, sentence, found)
+            }
             (Sequel::FindBans { name }, Store(Answer::Dossier(found))) => {
                 let account = found.ok_or(format!("there is no character {name}"))?.caller.account;
                 Ok(Next::Ask(Query::Bans { account, at_ms: now_ms }, Sequel::Unban))
@@ -145,6 +148,9 @@ impl Hub {
             }
             (Sequel::SetPassword { account, name }, Finding::Hash(hash)) => {
                 self.effects.save(Change::Password { account, hash }, []);
+                if let Some(&session) = self.leases.get(&account) {
+                    self.effects.mail(session, Mail::Kicked("its password was reset"));
+                }
                 say(format!("The account {name} has its new password."))
             }
             _ => Err("the database gave no answer to that".into()),
@@ -190,7 +196,7 @@ impl Hub {
         let line = format!("Banned {}", ban.in_words(at_ms));
         self.effects.save(Change::Ban(ban.into()), []);
         if terms.is_announced {
-            self.tell_everyone(&notice::was_banned(name, &author.name));
+            self.tell_everyone(&notice::was_banned(name, self.public_name(author)));
         }
         covered
             .into_iter()

@@ -1,5 +1,6 @@
 //! The commands that a map carries out: moving, looking, making things and editing characters.
 
+use super::sanctions::Sentence;
 use super::words::{Words, number};
 use super::{Author, Progress};
 use crate::content::commands::{MAX_ADMIN, Verb};
@@ -44,17 +45,8 @@ fn destination(content: &Content, mut words: Words<'_>) -> Result<Spot, String> 
     Ok(Spot { map: id, tile })
 }
 
-fn setting(
-    content: &Content,
-    author: &Author,
-    property: &str,
-    value: &str,
-) -> Result<Deed, String> {
+fn setting(content: &Content, property: &str, value: &str) -> Result<Deed, String> {
     let is_called = |name: &str| name.eq_ignore_ascii_case(property);
-    if RANK.into_iter().any(is_called) {
-        // A peer could not be demoted again, so those come from the command line.
-        return Ok(Deed::SetAdmin(number(value, 0..=(author.level - 1).min(MAX_ADMIN))?));
-    }
     if let Some((_, label)) = LABELS.into_iter().find(|(name, _)| is_called(name)) {
         return match label {
             _ if value.chars().count() > MAX_LABEL_CHARS => {
@@ -150,10 +142,12 @@ impl Hub {
             ),
             Verb::Set => {
                 let (property, name) = (words.word()?, words.word()?);
-                (
-                    self.subordinate(author, name)?,
-                    setting(&content, author, property, words.rest())?,
-                )
+                if RANK.iter().any(|rank| rank.eq_ignore_ascii_case(property)) {
+                    // A peer could not be demoted again, so those come from the command line.
+                    let level = number(words.rest(), 0..=(author.level - 1).min(MAX_ADMIN))?;
+                    return self.sentence(author, name, Sentence::Level(level));
+                }
+                (self.subordinate(author, name)?, setting(&content, property, words.rest())?)
             }
             _ => (own?, own_deed(&content, verb, words)?),
         };

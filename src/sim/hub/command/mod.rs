@@ -12,10 +12,12 @@ mod tests;
 mod words;
 
 use self::bans::Terms;
+use self::sanctions::Sentence;
 use self::words::Words;
 pub(crate) use self::words::time_ms;
 use super::Hub;
 use crate::content::commands::{COMMANDS, Command, MAX_ADMIN, Verb};
+use crate::content::notice;
 use crate::packet::text;
 use crate::sim::moderation::Deed as Act;
 use crate::sim::save::{Answer, Change, Deed, Health, Query};
@@ -71,6 +73,7 @@ pub(crate) struct Case {
 enum Sequel {
     None,
     Ban { name: String, terms: Terms },
+    Sanction { name: String, sentence: Sentence },
     FindBans { name: String },
     Unban,
     ListBans,
@@ -118,6 +121,14 @@ impl Hub {
     pub(super) fn may_use(&self, session: SessionId, verb: Verb) -> bool {
         self.author(session)
             .is_some_and(|author| self.moment.content.command_levels.allow(verb, author.level))
+    }
+
+    /// What players are told that an author is called, which must not give away one who hides.
+    pub(super) fn public_name(&self, author: &Author) -> String {
+        match author.session.is_some_and(|session| self.is_hidden(session)) {
+            true => self.words(&notice::an_admin()),
+            false => author.name.clone(),
+        }
     }
 
     /// `line` is without its `$`.

@@ -217,7 +217,7 @@ fn a_mute_holds_on_every_channel_until_it_ends() {
     );
     realm.now_ms += 75_000;
     assert_eq!(talk(&mut realm), (3, 1));
-    assert_eq!(realm.command(ann, "mute bo"), "bo has been muted by ann.\nbo is muted.");
+    assert_eq!(realm.command(ann, "mute bo 5m"), "bo has been muted by ann.\nbo is muted.");
     assert_eq!(
         (talk(&mut realm).0, realm.one::<TalkSpecServerPacket>(bo).admin_name),
         (0, "ann".into())

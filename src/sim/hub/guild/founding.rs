@@ -73,6 +73,9 @@ impl Hub {
     ) -> Option<()> {
         let (tag, name) = (tag.trim().to_ascii_uppercase(), name.trim().to_ascii_lowercase());
         self.require_a_voice(session)?;
+        if self.is_hidden(session) {
+            return self.refuse(session, notice::not_while_hidden());
+        }
         self.may_found(session, &tag, &name)?;
         let (leader, now_ms) = (self.members.get(&session)?, self.moment.now_ms);
         if leader.founding.as_ref().is_some_and(|it| now_ms < it.proposed_ms + PROPOSE_AGAIN_MS) {
@@ -107,12 +110,17 @@ impl Hub {
     /// Those who agreed, and still could join.
     fn founders(&mut self, leader: SessionId) -> Vec<SessionId> {
         let agreed = self.founding(leader).map(|founding| founding.founders.clone());
-        agreed.into_iter().flatten().filter(|founder| self.is_guildless(*founder)).collect()
+        let could_join =
+            |founder: &SessionId| self.is_guildless(*founder) && !self.is_hidden(*founder);
+        agreed.into_iter().flatten().filter(could_join).collect()
     }
 
     pub(super) fn second_guild(&mut self, session: SessionId, leader_id: i32) -> Option<()> {
         if !self.is_guildless(session) {
             return self.guild_reply(session, GuildReply::AlreadyMember);
+        }
+        if self.is_hidden(session) {
+            return self.refuse(session, notice::not_while_hidden());
         }
         let leader = self.player_ids.get(&leader_id).copied().and_then(|leader| {
             let Founding { invited, founders, .. } = self.founding(leader)?;

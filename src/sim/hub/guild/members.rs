@@ -24,6 +24,9 @@ impl Hub {
         recruiter: &str,
     ) -> Option<()> {
         self.may_ask(session)?;
+        if self.is_hidden(session) {
+            return self.refuse(session, notice::not_while_hidden());
+        }
         let (tag, here) =
             (tag.trim().to_ascii_uppercase(), self.members.get(&session)?.listing.map);
         let refusal = match self.named(session, recruiter) {
