@@ -11,6 +11,7 @@ use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData
 use tokio::sync::Notify;
 
 use super::files::{FileCache, Revision};
+use super::strict::Strict;
 use super::swarm::Ear;
 use super::view::View;
 use crate::content::map::Map;
@@ -36,9 +37,9 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    pub(super) fn new(files: Arc<FileCache>, now_ms: i64) -> Self {
+    pub(super) fn new(files: Arc<FileCache>, strict: Option<Strict>, now_ms: i64) -> Self {
         Self {
-            client: Mutex::new(Client { files, connected_ms: now_ms, ..Client::default() }),
+            client: Mutex::new(Client { files, strict, connected_ms: now_ms, ..Client::default() }),
             received: Notify::new(),
             changed: Notify::new(),
         }
@@ -125,6 +126,9 @@ pub(crate) struct Client {
     pub(super) log: VecDeque<Received>,
     pub(super) files: Arc<FileCache>,
     pub(super) ear: Option<Ear>,
+    /// What a strict bot hung up at, until its scenario has been told.
+    pub(super) objection: Option<String>,
+    strict: Option<Strict>,
     /// How many packets have left the front of the log.
     forgotten: u64,
     connected_ms: i64,
@@ -139,6 +143,7 @@ impl Client {
         if let Some(cause) = &self.view.closed {
             return Err(format!("cannot send {raw}: {cause}"));
         }
+        self.strict.iter_mut().for_each(|strict| strict.note_sent(raw));
         self.wire.write(raw, &mut self.output).map_err(|error| error.to_string())
     }
 
@@ -221,13 +226,25 @@ impl Client {
                 raw: raw.clone(),
                 is_taken: false,
             });
+            self.judge(|strict, view| strict.check(&raw, view, now_ms))?;
             self.react(&raw)?;
             let (player_ids, npc_indexes) = self.view.learn(&raw);
+            self.judge(|strict, view| strict.check_for_ghosts(&raw, view))?;
+            self.view.forget_after(&raw);
             if !player_ids.is_empty() || !npc_indexes.is_empty() {
                 self.answer(&RangeRequestClientPacket { player_ids, npc_indexes })?;
             }
         }
-        Ok(())
+        self.judge(|strict, _| strict.check_nothing_is_owed())
+    }
+
+    fn judge(
+        &mut self,
+        check: impl FnOnce(&mut Strict, &View) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let verdict = self.strict.as_mut().map_or(Ok(()), |strict| check(strict, &self.view));
+        self.objection = self.objection.take().or(verdict.clone().err());
+        verdict
     }
 
     fn react(&mut self, raw: &Raw) -> Result<(), String> {

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use futures_util::future::BoxFuture;
 use tokio::io::DuplexStream;
 
 use super::files::FileCache;
 use super::socket::{Socket, Target};
+use super::strict::{Punctuality, Strict};
 use super::{Bot, Error, Line, PATIENCE_MS, Result};
 
 /// Carries a bot's bytes, and keeps its time.
@@ -23,10 +25,15 @@ pub(crate) trait Route: Send + Sync {
 ///
 /// A scenario that takes a `Gateway` runs unchanged over TCP, over WebSocket and in a
 /// [`Harness`](crate::harness::Harness). Those over a socket need a tokio runtime.
+///
+/// Its bots are strict: one hangs up at a packet that would disconnect, freeze or mislead eoweb or
+/// EndlessClient. Its next verb then fails, or else it panics as it is dropped.
 #[derive(Clone)]
 pub struct Gateway {
     pub(super) route: Arc<dyn Route>,
     files: Arc<FileCache>,
+    /// `None` if its bots are lenient.
+    punctuality: Option<Punctuality>,
 }
 
 impl Gateway {
@@ -43,21 +50,36 @@ impl Gateway {
     /// For a swarm. On loopback, each bot comes from an address of its own, as players do.
     pub(crate) fn from_many_addresses(address: SocketAddr, is_websocket: bool) -> Self {
         let target = if is_websocket { Target::WebSocket(address) } else { Target::Tcp(address) };
-        Self::new(Arc::new(Socket::from_many_addresses(target)))
+        Self::new(Arc::new(Socket::from_many_addresses(target))).lenient()
     }
 
     /// To a server in this process.
     pub(crate) fn local(connect: impl Fn() -> DuplexStream + Send + Sync + 'static) -> Self {
-        Self::new(Arc::new(Socket::new(Target::Local(Box::new(connect)))))
+        Self::new(Arc::new(Socket::new(Target::Local(Box::new(connect))))).lenient()
     }
 
     pub(crate) fn new(route: Arc<dyn Route>) -> Self {
-        Self { route, files: Arc::default() }
+        Self { route, files: Arc::default(), punctuality: Some(Punctuality::default()) }
+    }
+
+    /// Returns a gateway whose bots are not strict, for a server other than tilekeep.
+    #[must_use]
+    pub fn lenient(self) -> Self {
+        Self { punctuality: None, ..self }
+    }
+
+    /// Says whether packets reach its bots at the moment that they are sent.
+    pub(crate) fn set_punctual(&self, is_punctual: bool) {
+        self.punctuality.iter().for_each(|it| it.store(is_punctual, Ordering::Relaxed));
     }
 
     /// A bot that has shaken hands, and has not logged in.
     pub async fn connect(&self) -> Result<Bot> {
-        let line = Arc::new(Line::new(self.files.clone(), self.route.now_ms()));
+        let line = Arc::new(Line::new(
+            self.files.clone(),
+            self.punctuality.clone().map(Strict::new),
+            self.route.now_ms(),
+        ));
         self.route.dial(line.clone()).await.map_err(|cause| Error::new(cause, String::new()))?;
         let mut bot = Bot {
             line,

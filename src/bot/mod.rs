@@ -28,6 +28,7 @@ mod play;
 mod quests;
 mod shops;
 mod socket;
+mod strict;
 pub(crate) mod swarm;
 mod town;
 mod trade;
@@ -143,6 +144,7 @@ impl Bot {
 
     /// While this is on it reads nothing, and so answers nothing, like a client that has hung.
     pub fn freeze(&mut self, frozen: bool) {
+        self.gateway.set_punctual(false);
         self.line.change(|client| client.is_frozen = frozen);
     }
 
@@ -181,6 +183,10 @@ impl Bot {
     fn fail(&self, message: impl fmt::Display) -> Error {
         let name =
             self.look(|view| if view.name.is_empty() { "a bot".into() } else { view.name.clone() });
+        // The crate's own tests ignore some errors, and must not miss this one.
+        if !cfg!(test) {
+            self.with_client(|client| client.objection.take());
+        }
         Error::new(format!("{name}: {message}"), self.describe())
     }
 
@@ -255,6 +261,11 @@ impl Bot {
 impl Drop for Bot {
     fn drop(&mut self) {
         self.line.change(|client| client.has_hung_up = true);
+        // A scenario may never act again with a bot that only looks on.
+        let objection = self.with_client(|client| client.objection.take());
+        if let Some(objection) = objection.filter(|_| !std::thread::panicking()) {
+            panic!("{:?}", self.fail(objection));
+        }
     }
 }
 

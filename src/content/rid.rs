@@ -16,9 +16,9 @@ pub(super) fn derive(content: &[u8]) -> [u8; 4] {
     [a, b, c, d]
 }
 
-/// The file as a login announces and sends it. Clients would take an `FF` in the id for the
-/// end of a chunk of `Welcome_Reply`, so such a file alone is restamped.
-pub(crate) fn for_login(file: &Bytes) -> Bytes {
+/// Returns the file as it is announced and sent. An `FF` in the id would end a chunk of
+/// `Welcome_Reply`, and eoweb cannot store a map that has one, so such a file is restamped.
+pub(super) fn mended(file: &Bytes) -> Bytes {
     if !of(file).contains(&0xFF) {
         return file.clone();
     }

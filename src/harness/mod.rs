@@ -38,7 +38,9 @@ impl Harness {
     /// A harness with nobody in it and nothing saved.
     pub fn new(world: &World) -> Self {
         let pretend = Pretend::new(|now_ms| Driver::new(world.clone(), now_ms));
-        Self { gateway: Gateway::new(pretend.clone()), pretend }
+        let gateway = Gateway::new(pretend.clone());
+        gateway.set_punctual(true);
+        Self { gateway, pretend }
     }
 
     /// Runs a scenario to its end. The world, and any bots that it returns, last until the next.
@@ -84,6 +86,7 @@ impl Harness {
 
     /// While this is on the store commits nothing, like a database that is out of reach.
     pub fn stall_store(&self, stalled: bool) {
+        self.gateway.set_punctual(false);
         lock(&self.pretend.driver).stall_store(stalled);
     }
 }

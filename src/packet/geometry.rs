@@ -11,6 +11,9 @@ pub(crate) const VIEW: i32 = 11;
 /// The isometric screen shows further towards the lower right.
 pub(crate) const FURTHEST_VIEW: i32 = 14;
 
+/// An NPC that is sent here has left the view. Clients are used to this tile from EOSERV.
+pub(crate) const OUT_OF_VIEW: Coords = at(252, 252);
+
 pub(crate) const fn at(x: i32, y: i32) -> Coords {
     Coords { x, y }
 }
@@ -43,18 +46,6 @@ pub(crate) fn ahead(from: Coords, direction: Direction) -> Coords {
 /// The way to a neighbouring tile; `None` for any other.
 pub(crate) fn direction_to(from: Coords, to: Coords) -> Option<Direction> {
     DIRECTIONS.into_iter().find(|direction| ahead(from, *direction) == to)
-}
-
-/// Whether a client may still hold something at `other`. It forgets what is out of view only
-/// about once a second, which is time enough to step away and back.
-pub(crate) fn may_remember(viewer: Coords, other: Coords) -> bool {
-    let reach = match (other.x - viewer.x).min(other.y - viewer.y) {
-        1.. => FURTHEST_VIEW + 1,
-        // A step away puts it to the lower right.
-        0 => FURTHEST_VIEW - 1,
-        _ => VIEW + 1,
-    };
-    distance(viewer, other) <= reach
 }
 
 /// The square of the straight-line distance, which compares exactly.
@@ -98,18 +89,4 @@ pub(crate) fn line(from: Coords, to: Coords) -> impl Iterator<Item = Coords> {
         }
         Some(at(from.x + *across * dx.signum(), from.y + *along * dy.signum()))
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_client_may_remember_just_what_it_sees_from_its_tile_or_the_next() {
-        let viewer = at(3, 4);
-        for other in square(viewer, 20) {
-            let mut eyes = neighbours(viewer).into_iter().chain([viewer]);
-            assert_eq!(may_remember(viewer, other), eyes.any(|eye| sees(eye, other)), "{other:?}");
-        }
-    }
 }

@@ -18,6 +18,10 @@ macro_rules! server_packets {
     ($($family:ident $action:ident $kind:ident,)*) => {
         packets! { server ServerPacket: $($family $action $kind,)* }
 
+        pub(super) fn is_a_server_packet(raw: &Raw) -> bool {
+            $(raw.read::<server::$kind>().is_some())||*
+        }
+
         pub(super) fn describe_server_packet(raw: &Raw) -> Option<String> {
             $(if let Some(packet) = raw.read::<server::$kind>() {
                 return Some(format!("{packet:?}"));
@@ -185,6 +189,8 @@ server_packets! {
     Npc Reply NpcReplyServerPacket,
     Npc Spec NpcSpecServerPacket,
     Npc Accept NpcAcceptServerPacket,
+    Npc Dialog NpcDialogServerPacket,
+    Npc Junk NpcJunkServerPacket,
     Npc Player NpcPlayerServerPacket,
     Effect Player EffectPlayerServerPacket,
     Effect Agree EffectAgreeServerPacket,

@@ -26,12 +26,16 @@ pub(crate) const MAX_FRAME_BYTES: usize = MAX_SHORT as usize;
 /// Most bodies fit, so that writing one allocates once.
 const USUAL_BODY_BYTES: usize = 64;
 
-/// Short ids stay at or below this, because eoweb loses a packet that ends in byte `7F`.
+/// Short ids stay at or below this, so that no packet ends in byte `7F` where a spare byte would
+/// read as an optional field.
 pub(crate) const MAX_SAFE_SHORT: i32 = 31_000;
 
 /// How long eoweb takes over a step, and over a swing.
 pub(crate) const STEP_MS: i64 = 480;
 pub(crate) const SWING_MS: i64 = 600;
+
+/// eoweb erases a dead NPC or player up to 840 ms after the blow, even one that has come back.
+pub(crate) const BODY_FADES_MS: i64 = 1000;
 
 /// An agreement this soon after the partner changed their offer may be to the old one.
 pub(crate) const TRADE_SETTLE_MS: i64 = 1000;
@@ -82,27 +86,6 @@ impl Raw {
             tracing::error!("cannot send {:?}_{:?}: {error}", P::FAMILY, P::ACTION)
         })
         .ok()
-        .map(Self::avoiding_7f)
-    }
-
-    /// eoweb loses a packet that ends in byte `7F`. These can, with a row, level or weight of 126,
-    /// and can take a spare one.
-    fn avoiding_7f(self) -> Self {
-        use {PacketAction as A, PacketFamily as F};
-        let is_at_risk = matches!(
-            (self.family, self.action),
-            (F::Walk, A::Player)
-                | (F::Sit | F::Chair, A::Close | A::Remove)
-                | (F::Item, A::Add | A::Get | A::Drop | A::Junk | A::Reply | A::Obtain | A::Kick)
-                | (F::Shop, A::Buy | A::Sell)
-                | (F::Party, A::TargetGroup)
-                | (F::Chest | F::Locker, A::Open | A::Get)
-                | (F::Door, A::Open)
-        );
-        match is_at_risk && self.body.ends_with(&[0x7F]) {
-            true => Self { body: [&self.body[..], &[0xFE]].concat().into(), ..self },
-            false => self,
-        }
     }
 
     pub fn is<P: Packet>(&self) -> bool {
@@ -137,6 +120,11 @@ impl Raw {
         let mut body = self.body.to_vec();
         body.iter_mut().skip(offset).zip(bytes).for_each(|(old, new)| *old = *new);
         Self { body: body.into(), ..self }
+    }
+
+    /// Says whether it is a kind that servers send, and parses as one.
+    pub fn is_a_server_packet(&self) -> bool {
+        kinds::is_a_server_packet(self)
     }
 
     /// The packet with its fields spelled out, when it is a kind that servers send.
@@ -177,18 +165,4 @@ pub(crate) fn encode<const N: usize>(number: i32) -> [u8; N] {
 /// A length or count as a protocol number.
 pub(crate) fn count(length: usize) -> i32 {
     i32::try_from(length).unwrap_or(i32::MAX)
-}
-
-#[cfg(test)]
-mod tests {
-    use eolib::protocol::net::server::SitCloseServerPacket;
-
-    use super::*;
-
-    #[test]
-    fn a_packet_about_row_126_does_not_end_in_7f_and_reads_the_same() {
-        let packet = SitCloseServerPacket { player_id: 1, coords: geometry::at(3, 126) };
-        let raw = Raw::of(&packet).unwrap();
-        assert_eq!((&raw.body[..], raw.read()), (&[2, 0xFE, 4, 0x7F, 0xFE][..], Some(packet)));
-    }
 }

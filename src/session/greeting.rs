@@ -93,6 +93,7 @@ impl<L: Links> Session<L> {
     }
 
     pub(super) fn list_players(&mut self, names_only: bool) {
+        let content = self.links.content();
         let mut bytes = LINE_BYTES;
         let fits = |it: &&Listing| {
             bytes += LINE_BYTES + it.name.len() + it.profile.title.len();
@@ -123,7 +124,11 @@ impl<L: Links> Session<L> {
                     title: profile.title,
                     level,
                     icon: icon(profile.shown_admin, party.is_some()),
-                    class_id: profile.class,
+                    class_id: if content.classes.contains_key(&profile.class) {
+                        profile.class
+                    } else {
+                        0
+                    },
                     guild_tag,
                 },
             );

@@ -6,7 +6,9 @@ mod account;
 mod characters;
 mod cost;
 mod greeting;
+mod loading;
 mod moderation;
+mod old_files;
 mod outbox;
 mod refused;
 mod renewal;
@@ -218,6 +220,7 @@ impl<L: Links> Session<L> {
     pub fn deadline_ms(&self) -> Option<i64> {
         let throttled = Some(self.next_packet_ms()).filter(|at_ms| *at_ms > self.now_ms);
         let deadlines = [
+            self.outbox.loading.map(|loading| loading.until_ms),
             Some(self.next_ping_ms),
             self.overdue.map(|(at_ms, _)| at_ms),
             self.errand_due_ms,
@@ -256,6 +259,7 @@ impl<L: Links> Session<L> {
                 self.close("the server is stopping");
             }
         }
+        self.end_loading_if(|loading| loading.until_ms <= now_ms);
         if let Err(malformed) = self.read_packets() {
             tracing::info!(session = self.seat.session.0, "closing a connection: {malformed}");
             self.turn_out(Refused::Malformed, "it sent a malformed packet");
@@ -276,6 +280,7 @@ impl<L: Links> Session<L> {
             let Some(raw) = self.wire.read(&mut self.input)? else { break };
             self.packets_paid_until_us = self.packets_paid_until_us.max(1000 * self.now_ms)
                 + cost::in_packets(&raw) * 1_000_000 / self.limits.packets_per_second;
+            self.end_loading_if(|loading| loading.is_ended_by(&raw));
             self.route(&raw)?;
         }
         Ok(())

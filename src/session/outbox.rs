@@ -4,7 +4,10 @@ use std::collections::VecDeque;
 
 use bytes::BytesMut;
 
+use super::loading::{self, Loading};
+use super::old_files::leave_out;
 use crate::packet::{Bundle, Raw, RawRef};
+use crate::sim::MissingIds;
 use crate::sim::save::BatchNumber;
 use crate::wire::{ServerEnd, TooLarge};
 
@@ -29,6 +32,10 @@ pub(super) struct Outbox {
     held_bytes: usize,
     hold_until: BatchNumber,
     committed: BatchNumber,
+    /// What the client's files lack, once the world has any of it.
+    pub missing: Option<Box<MissingIds>>,
+    /// Until it ends, the first packet that the client is not ready for waits, with all behind it.
+    pub loading: Option<Loading>,
 }
 
 impl Outbox {
@@ -50,7 +57,17 @@ impl Outbox {
     }
 
     pub fn push(&mut self, raw: RawRef<'_>, wire: &ServerEnd) -> Result<(), Fault> {
-        if self.hold_until > self.committed {
+        match &self.missing {
+            None => self.queue(raw, wire),
+            Some(missing) => {
+                leave_out(missing, raw.into()).map_or(Ok(()), |raw| self.queue((&raw).into(), wire))
+            }
+        }
+    }
+
+    fn queue(&mut self, raw: RawRef<'_>, wire: &ServerEnd) -> Result<(), Fault> {
+        let is_early = self.loading.is_some() && loading::must_wait(raw);
+        if self.hold_until > self.committed || is_early || !self.held.is_empty() {
             self.held_bytes += HELD_PACKET_BYTES + raw.body.len();
             self.held.push_back((self.hold_until, raw.into()));
         } else {
@@ -63,9 +80,12 @@ impl Outbox {
         }
     }
 
-    /// `None` if anything is ahead of them, or if they might not fit.
+    /// `None` if anything is ahead of them, or if they might not fit or be fit to send.
     pub fn seal_ahead(&self, packets: &Bundle, wire: &ServerEnd) -> Option<BytesMut> {
-        let is_clear = self.ready.is_empty() && self.awaited_batch().is_none();
+        let is_clear = self.ready.is_empty()
+            && self.awaited_batch().is_none()
+            && self.missing.is_none()
+            && self.loading.is_none();
         let room = Some(packets.bytes()).filter(|room| is_clear && *room <= self.most_bytes)?;
         // Unlike `ready`, memory that was just freed is likely to be in the cache.
         let mut sealed = BytesMut::with_capacity(room);
@@ -74,7 +94,11 @@ impl Outbox {
 
     pub fn release(&mut self, committed: BatchNumber, wire: &ServerEnd) -> Result<(), Fault> {
         self.committed = self.committed.max(committed);
-        while let Some((_, raw)) = self.held.pop_front_if(|(number, _)| *number <= committed) {
+        let is_due = |(number, raw): &mut (BatchNumber, Raw)| {
+            *number <= self.committed
+                && !(self.loading.is_some() && loading::must_wait((&*raw).into()))
+        };
+        while let Some((_, raw)) = self.held.pop_front_if(is_due) {
             self.held_bytes -= HELD_PACKET_BYTES + raw.body.len();
             wire.write(&raw, &mut self.ready)?;
         }

@@ -4,15 +4,15 @@ use eolib::protocol::net::client::{WarpAcceptClientPacket, WarpTakeClientPacket}
 use eolib::protocol::net::server::*;
 use rand::RngExt;
 
+use super::loading::Loading;
 use super::welcome::file_packet;
 use super::{Links, SESSION_IDS, Session, Stage};
 use crate::content::map::NIRVANA;
 use crate::content::{Spot, rid};
 use crate::packet::{self, Raw};
-
 use crate::sim::moderation::Deed;
 use crate::sim::save::{Batch, Change};
-use crate::sim::{Arrival, Departure, Input, Mail, Order, Traveller};
+use crate::sim::{Arrival, Departure, Input, Mail, MissingIds, Order, Traveller};
 
 /// Time enough to download the map.
 const WARP_MS: i64 = 30_000;
@@ -28,6 +28,8 @@ pub(super) struct Visit {
     pub is_leaving: bool,
     /// The session id and destination of a warp on offer. No packet can choose where it leads.
     warp: Option<(i32, Spot)>,
+    /// A warp that waits for that one. A second `Warp_Request` would disconnect EndlessClient.
+    next_warp: Option<Spot>,
 }
 
 impl<L: Links> Session<L> {
@@ -36,8 +38,15 @@ impl<L: Links> Session<L> {
         let (map, name) = (character.standing.spot.map, character.name.clone());
         self.with_hub(|hub| hub.list(self.seat.session, character));
         traveller.party = self.party;
-        traveller.known_map = self.content.maps.get(&map).map(|map| map.checksum());
-        self.stage = Stage::Playing(Visit { map, name, is_leaving: false, warp: None });
+        if arrival != (Arrival::Warp { same_map: true }) {
+            traveller.known_map = self.content.maps.get(&map).map(|map| map.checksum());
+        }
+        if arrival == Arrival::Login {
+            traveller.missing = MissingIds::of(&self.content);
+        }
+        self.outbox.loading = Loading::after(arrival, self.now_ms);
+        self.stage =
+            Stage::Playing(Visit { map, name, is_leaving: false, warp: None, next_warp: None });
         self.links.tell_map(map, Input::Arrive(self.seat.session, traveller, arrival));
         for order in &self.orders {
             self.links.tell_map(map, Input::Order(self.seat.session, order.clone()));
@@ -48,14 +57,16 @@ impl<L: Links> Session<L> {
         match mail {
             Mail::Packets(packets) => self.send_bundle(&packets),
             Mail::Hold(number) => self.outbox.hold_until(number),
-            // The client has accepted an earlier one, so the map that it comes to must send it on.
-            Mail::Warp(to) if matches!(&self.stage, Stage::Playing(visit) if visit.is_leaving) => {
-                self.orders.push_back(Order::Command { author: None, deed: Deed::Warp(to) }.into());
-            }
             Mail::Warp(to) => {
-                self.overdue = Some((self.now_ms + WARP_MS, "it did not accept a warp"));
-                self.offer_warp(to);
+                self.overdue.get_or_insert((self.now_ms + WARP_MS, "it did not accept a warp"));
+                match &mut self.stage {
+                    Stage::Playing(visit) if visit.is_leaving || visit.warp.is_some() => {
+                        visit.next_warp = Some(to)
+                    }
+                    _ => self.offer_warp(to),
+                }
             }
+            Mail::OldFiles(missing) => self.outbox.missing = Some(missing),
             Mail::Departed(traveller, departure) => self.pass_on(traveller, departure),
             Mail::Hub(plea) => self.plead(plea),
             Mail::Party(party) => {
@@ -104,7 +115,7 @@ impl<L: Links> Session<L> {
                 WarpRequestServerPacketWarpTypeDataMapSwitch { map_rid: [0, 0], map_file_size };
             (request.warp_type, request.warp_type_data) =
                 (WarpType::MapSwitch, Some(WarpRequestServerPacketWarpTypeData::MapSwitch(data)));
-            Raw::of(&request).map(|raw| raw.patched(RID_OFFSET, &rid::of(&map.file)))
+            Raw::of(&request).map(|raw| raw.patched(RID_OFFSET, &rid::of(&map.download())))
         };
         self.send_all(raw);
     }
@@ -118,7 +129,7 @@ impl<L: Links> Session<L> {
     pub(super) fn download_for_warp(&mut self, request: WarpTakeClientPacket) {
         let map =
             self.destination(request.session_id).and_then(|to| self.content.maps.get(&to.map));
-        self.send_all(map.map(|map| file_packet(InitReply::WarpMap, &[], &map.file)));
+        self.send_all(map.map(|map| file_packet(InitReply::WarpMap, &[], &map.download())));
     }
 
     pub(super) fn accept_warp(&mut self, request: WarpAcceptClientPacket) {
@@ -160,6 +171,11 @@ impl<L: Links> Session<L> {
                 Change::Played { character, minutes },
             ]);
         };
+        // The map that it comes to must send it on, before it obeys any later order.
+        if let Some(to) = visit.next_warp {
+            self.orders.push_front(Order::Command { author: None, deed: Deed::Warp(to) }.into());
+        }
+        self.overdue = None;
         let home = character.home(&self.links.content());
         self.arrive(traveller, arrival);
         if arrival == Arrival::Death && !stays_in_jail {

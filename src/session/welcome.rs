@@ -18,11 +18,7 @@ pub(super) fn file_packet(code: InitReply, part: &[u8], file: &[u8]) -> Raw {
 }
 
 fn map_for_login(content: &Content, character: &Character) -> Bytes {
-    content
-        .maps
-        .get(&character.standing.spot.map)
-        .map(|map| rid::for_login(&map.file))
-        .unwrap_or_default()
+    content.maps.get(&character.standing.spot.map).map(|map| map.download()).unwrap_or_default()
 }
 
 fn selection(content: &Content, character: &Character, session_id: i32) -> Option<Raw> {
@@ -42,7 +38,7 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
         esf_length,
         ecf_length,
         name: character.name.clone(),
-        class_id: character.class,
+        class_id: character.shown_class(content),
         title: character.repute.title.clone(),
         guild_name: guild.name.clone(),
         guild_rank_name: guild.rank_name.clone(),

@@ -1,5 +1,6 @@
 //! What a player can ask of their map, checked for shape as it comes off the wire.
 
+use eolib::data::decode_number;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F, PartyRequestType};
 use eolib::protocol::{Coords, Direction, Emote};
@@ -124,8 +125,13 @@ impl Action {
             }
             (F::Item, A::Drop) => {
                 let ItemDropClientPacket { item, coords: ByteCoords { x, y } } = raw.parse(7)?;
+                // EOSERV also takes an amount of four bytes.
+                let (amount, x, y) = match raw.body[..] {
+                    [_, _, a, b, c, d, x, y] => (decode_number(&[a, b, c, d]), x, y),
+                    _ => (item.amount, x, y),
+                };
                 let tile = ((x, y) != (0xFF, 0xFF)).then(|| at(i32::from(x) - 1, i32::from(y) - 1));
-                Self::Drop { item: item.id, amount: item.amount, tile }
+                Self::Drop { item: item.id, amount, tile }
             }
             (F::Item, A::Junk) => {
                 let ItemJunkClientPacket { item } = raw.parse(6)?;

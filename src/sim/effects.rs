@@ -1,7 +1,7 @@
 //! What a step of a map, or of the hub, asks of the world outside it.
 
 use super::hub::{PartyId, Plea};
-use super::presence::Traveller;
+use super::presence::{MissingIds, Traveller};
 use super::save::{Batch, BatchNumber, Change};
 use super::{Order, SessionId};
 use crate::content::Spot;
@@ -24,6 +24,8 @@ pub(crate) enum Mail {
     Warp(Spot),
     /// The character is off the map, and is now the session's to pass on or save.
     Departed(Box<Traveller>, Departure),
+    /// The world has gained things that the client's files lack, so no packet may name them.
+    OldFiles(Box<MissingIds>),
     /// The player must go, for this reason. Their character is still on the map.
     Kicked(&'static str),
     /// The map lost its memory, the character included. What was saved stands.

@@ -3,7 +3,7 @@
 use eolib::protocol::Coords;
 
 use crate::content::map::Map;
-use crate::packet::geometry::{FURTHEST_VIEW, VIEW, distance, may_remember, sees};
+use crate::packet::geometry::{FURTHEST_VIEW, VIEW, distance, sees};
 
 const CELL_TILES: i32 = 8;
 
@@ -128,13 +128,6 @@ impl<K: Ord + Copy> Grid<K> {
             .filter(move |(_, viewer)| sees(*viewer, tile))
             .map(|(key, _)| key)
     }
-
-    /// Those who must hear that something has left a tile, or they would be left with its ghost.
-    /// They include all who can see a neighbouring tile.
-    pub fn remembering(&self, tile: Coords) -> impl Iterator<Item = (K, Coords)> {
-        self.around(tile, FURTHEST_VIEW + 1, VIEW + 1)
-            .filter(move |(_, viewer)| may_remember(*viewer, tile))
-    }
 }
 
 #[cfg(test)]
@@ -179,7 +172,6 @@ mod tests {
         for (_, centre) in tiles.iter().copied().step_by(6) {
             assert_eq!(grid.seen_from(centre).count(), count(&|tile| sees(centre, tile)));
             assert_eq!(grid.seeing(centre).count(), count(&|tile| sees(tile, centre)));
-            assert_eq!(grid.remembering(centre).count(), count(&|tile| may_remember(tile, centre)));
         }
     }
 }

@@ -66,7 +66,7 @@ pub(crate) use self::effects::{Departure, Effects, Mail};
 pub(crate) use self::gear::Outfit;
 pub(crate) use self::map::{Input, MapSim};
 pub(crate) use self::orders::Order;
-pub(crate) use self::presence::{Arrival, Traveller};
+pub(crate) use self::presence::{Arrival, MissingIds, Traveller};
 
 /// One connection, for as long as the process runs. Never reused, unlike a player id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

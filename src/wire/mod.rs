@@ -47,7 +47,14 @@ fn take_frame(input: &mut BytesMut, most_bytes: usize) -> Result<Option<BytesMut
 
 fn open(mut frame: BytesMut, multiple: Option<u8>) -> Raw {
     if let Some(multiple) = multiple {
-        decrypt_packet(&mut frame, multiple);
+        match &mut frame[..] {
+            // eolib leaves a packet with no body alone, though clients do not.
+            [action, family] => {
+                (*action, *family) = (flip(*action), flip(*family));
+                swap_multiples(&mut frame, multiple);
+            }
+            _ => decrypt_packet(&mut frame, multiple),
+        }
     }
     let action = PacketAction::from(frame.try_get_u8().unwrap_or(0));
     let family = PacketFamily::from(frame.try_get_u8().unwrap_or(0));
@@ -56,19 +63,20 @@ fn open(mut frame: BytesMut, multiple: Option<u8>) -> Raw {
 
 fn seal(
     raw: RawRef<'_>,
-    sequence: &[u8],
+    [sequence, spare]: [&[u8]; 2],
     multiple: Option<u8>,
     output: &mut BytesMut,
 ) -> Result<(), TooLarge> {
-    let length = 2 + sequence.len() + raw.body.len();
+    let length = 2 + sequence.len() + raw.body.len() + spare.len();
     if length > MAX_FRAME_BYTES {
         return Err(TooLarge(format!("{} of {length} bytes", Raw::from(raw))));
     }
     let mut plain = SmallVec::<[u8; 256]>::from_slice(&[raw.action.into(), raw.family.into()]);
     plain.extend(sequence.iter().copied());
     plain.extend_from_slice(raw.body);
+    plain.extend(spare.iter().copied());
     output.put_slice(&packet::encode::<2>(packet::count(length)));
-    match multiple.filter(|_| length > 2 && !is_init(raw)) {
+    match multiple.filter(|_| !is_init(raw)) {
         Some(multiple) => encrypt(&mut plain, multiple, output),
         None => output.put_slice(&plain),
     }
@@ -82,7 +90,6 @@ fn encrypt(plain: &mut [u8], multiple: u8, output: &mut BytesMut) {
     }
     let start = output.len();
     output.resize(start + plain.len(), 0);
-    let flip = |byte: u8| if byte & 0x7F == 0 { byte } else { byte ^ 0x80 };
     let (pairs, middle) = output.get_mut(start..).unwrap_or_default().as_chunks_mut();
     for ((pair, front), back) in pairs.iter_mut().zip(&*plain).zip(plain.iter().rev()) {
         *pair = [flip(*front), flip(*back)];
@@ -90,6 +97,10 @@ fn encrypt(plain: &mut [u8], multiple: u8, output: &mut BytesMut) {
     if let ([sealed], Some(byte)) = (middle, plain.get(pairs.len())) {
         *sealed = flip(*byte);
     }
+}
+
+fn flip(byte: u8) -> u8 {
+    if byte & 0x7F == 0 { byte } else { byte ^ 0x80 }
 }
 
 /// Whether two multiples may stand side by side, which few packets have. It takes no division and
@@ -175,7 +186,10 @@ impl ServerEnd {
         raw: impl Into<RawRef<'a>>,
         output: &mut BytesMut,
     ) -> Result<(), TooLarge> {
-        seal(raw.into(), &[], self.agreed.as_ref().map(|(keys, _)| keys.server_multiple), output)
+        let raw = raw.into();
+        // eoweb does not decrypt a packet that ends in `7F`. Every client ignores a spare byte.
+        let spare: &[u8] = if raw.body.ends_with(&[0x7F]) && !is_init(raw) { &[0xFE] } else { &[] };
+        seal(raw, [&[], spare], self.agreed.as_ref().map(|(keys, _)| keys.server_multiple), output)
     }
 }
 
@@ -203,14 +217,16 @@ impl ClientEnd {
 
     pub fn write(&mut self, raw: &Raw, output: &mut BytesMut) -> Result<(), TooLarge> {
         let raw = raw.into();
-        let Some((keys, sequencer)) = &mut self.agreed else { return seal(raw, &[], None, output) };
+        let Some((keys, sequencer)) = &mut self.agreed else {
+            return seal(raw, [&[], &[]], None, output);
+        };
         let multiple = Some(keys.client_multiple);
         // Other servers pick starts that take the number past one byte.
         match sequencer.next_sequence() {
             wide if wide > packet::MAX_CHAR => {
-                seal(raw, &packet::encode::<2>(wide), multiple, output)
+                seal(raw, [&packet::encode::<2>(wide), &[]], multiple, output)
             }
-            narrow => seal(raw, &packet::encode::<1>(narrow), multiple, output),
+            narrow => seal(raw, [&packet::encode::<1>(narrow), &[]], multiple, output),
         }
     }
 }

@@ -86,7 +86,20 @@ proptest! {
         client.write(&talk(&body), &mut bytes).unwrap();
         prop_assert_eq!(server.read(&mut bytes).unwrap(), Some(talk(&body)));
         server.write(&talk(&body), &mut bytes).unwrap();
-        prop_assert_eq!(client.read(&mut bytes).unwrap(), Some(talk(&body)));
+        let spare: &[u8] = if body.ends_with(&[0x7F]) { &[0xFE] } else { &[] };
+        prop_assert_eq!(client.read(&mut bytes).unwrap(), Some(talk(&[&body, spare].concat())));
+    }
+}
+
+#[test]
+fn no_packet_of_the_server_looks_unencrypted_to_eoweb() {
+    let (client, server) = ends();
+    for (body, read) in [(&[][..], &[][..]), (&[0x7F], &[0x7F, 0xFE])] {
+        let mut sent = BytesMut::new();
+        server.write(&talk(body), &mut sent).unwrap();
+        assert_eq!(sent[2], u8::from(PacketAction::Report) ^ 0x80);
+        assert_ne!(sent[3], 0xFF);
+        assert_eq!(client.read(&mut sent).unwrap(), Some(talk(read)));
     }
 }
 

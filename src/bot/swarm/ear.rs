@@ -10,9 +10,9 @@ use eolib::protocol::net::server::{
 use hdrhistogram::Histogram;
 
 use super::routine::Deed;
-use crate::bot::view::OUT_OF_VIEW;
 use crate::lock::lock;
 use crate::packet::Raw;
+use crate::packet::geometry::OUT_OF_VIEW;
 
 /// Durations to three figures, in memory that does not grow with their count.
 pub(crate) struct Timings(Option<Histogram<u64>>);

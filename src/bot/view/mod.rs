@@ -14,12 +14,10 @@ use eolib::protocol::{Coords, Direction};
 
 use self::character::Worn;
 pub(super) use self::character::slots;
+pub(super) use self::learn::moves_somebody;
 use super::files::Pubs;
 use crate::content::map::Map;
 use crate::packet::geometry::{ahead, at, distance};
-
-/// EOSERV takes an NPC out of a view by moving it here.
-pub(super) const OUT_OF_VIEW: Coords = Coords { x: 252, y: 252 };
 
 /// An NPC in view.
 #[derive(Debug, Clone, PartialEq, Eq)]

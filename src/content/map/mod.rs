@@ -222,6 +222,11 @@ impl Map {
         crc32fast::hash(&self.file)
     }
 
+    /// Returns the file as clients get it.
+    pub fn download(&self) -> Bytes {
+        super::rid::mended(&self.file)
+    }
+
     pub fn can_be_downloaded(&self) -> bool {
         self.file.len() <= MAX_DOWNLOAD_BYTES
     }

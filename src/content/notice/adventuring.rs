@@ -12,6 +12,8 @@ super::notices! {
     spell_already_known() = "You know that already.";
     chair_taken() = "Someone is sitting there.";
     leave_party_first() = "Leave your own party first.";
+    party_full() = "The party is full.";
+    already_in_a_party() = "They are already in a party.";
     no_longer_asking() = "They are no longer asking.";
     only_the_leader() = "Only the leader can do that.";
     too_fast() = "You are going too fast. Wait a moment.";
@@ -24,6 +26,7 @@ super::notices! {
     not_open() = "That is no longer open. Please open it again.";
     another_class() = "This is only for another class.";
     not_here() = "They are not here.";
+    old_files() = "The world has new things in it. Log in again to see them.";
     already_trading() = "One of you is already trading.";
     asked_too_soon() = "Wait a moment before you ask again.";
     no_longer_asking_to_trade() = "They are no longer asking to trade.";
@@ -35,12 +38,15 @@ super::notices! {
     not_bought_here() = "This shop does not buy that.";
     not_made_here() = "This shop does not make that.";
     not_enough() = "You do not have enough for that.";
+    too_far() = "That is too far away.";
+    protected_item() = "That belongs to somebody else for now.";
     lore_item() = "That item cannot be given up.";
     cursed_item() = "That item is cursed, and will not come off.";
     no_curse() = "You wear nothing that is cursed.";
     on_offer() = "That is on offer in your trade.";
     cannot_carry() = "You cannot carry any more of that.";
     slot_taken() = "You already wear something there.";
+    chest_full() = "The chest is full.";
     ground_full() = "There is no room on the ground here.";
     bank_full() = "Your account cannot hold any more gold.";
     gold_in_locker() = "Gold goes in the bank, not in a locker.";

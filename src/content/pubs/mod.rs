@@ -79,6 +79,13 @@ impl Original {
         })
     }
 
+    /// EndlessClient cannot log in with a pub whose header miscounts its records.
+    fn true_header(&self) -> [u8; HEADER_BYTES] {
+        let mut header = self.header;
+        [header[7], header[8]] = packet::encode(packet::count(self.records.len()));
+        header
+    }
+
     /// Whether another part could follow it.
     pub fn fills_a_part(&self) -> bool {
         self.rows.len() == RECORDS_PER_PART
@@ -113,7 +120,7 @@ impl Pub {
         let rows: Vec<&Row> = (1..=last_id).map(|id| rows.get(&id).unwrap_or(&blank)).collect();
         let (parts, files) = match original {
             Some(original) if original.rows.iter().eq(rows.iter().copied()) => {
-                (split(&original.header, &original.records), Some(original.files.clone()))
+                (split(&original.true_header(), &original.records), Some(original.files.clone()))
             }
             _ => (generate(schema, &rows, original), None),
         };
@@ -129,7 +136,7 @@ impl Pub {
         }
         let length = parts.first().map_or(0, |part| announced_length(part));
         let files = files.unwrap_or_else(|| parts.clone());
-        Ok(Self { files, parts: parts.iter().map(rid::for_login).collect(), length })
+        Ok(Self { files, parts: parts.iter().map(rid::mended).collect(), length })
     }
 
     pub fn rid(&self) -> [u8; 4] {

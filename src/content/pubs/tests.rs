@@ -143,3 +143,12 @@ fn a_broken_pub_is_refused_and_a_wrong_count_is_a_warning() {
         ]
     );
 }
+
+#[test]
+fn a_pub_whose_header_miscounts_is_served_with_the_true_count_and_exported_as_it_is() {
+    let rows = rows(&CLASSES, ["Peasant".into()]);
+    let file = Pub::build(&CLASSES, &rows, None).unwrap().files.remove(0).slice(..32);
+    let original = read(&CLASSES, std::slice::from_ref(&file), &mut Report::default());
+    let built = Pub::build(&CLASSES, &rows, original.as_ref()).unwrap();
+    assert_eq!((built.length, announced_length(&built.parts[0]), built.files), (1, 1, vec![file]));
+}

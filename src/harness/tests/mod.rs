@@ -3,8 +3,11 @@
 mod accounts;
 mod bots;
 mod cheats;
+mod clients;
 mod connections;
+mod hiding;
 mod limits;
+mod old_files;
 mod old_passwords;
 mod reload;
 mod sanctions;
@@ -39,6 +42,11 @@ impl Scene {
 }
 
 impl Harness {
+    /// Hands mail to a session, as if the hub had just posted it.
+    pub(crate) fn post(&self, session: u64, mail: crate::sim::Mail) {
+        lock(&self.pretend.driver).post(crate::sim::SessionId(session), mail);
+    }
+
     /// A character as it is committed.
     fn saved(&self, name: &str) -> CharacterRecord {
         lock(&self.pretend.driver)
@@ -50,6 +58,18 @@ impl Harness {
             .1
             .clone()
     }
+}
+
+/// Returns a bot in the game as an admin of the top level.
+async fn join_as_admin(harness: &Harness, game: &Gateway, name: &str) -> Result<Bot> {
+    game.join(name).await?;
+    assert!(harness.set_admin(name, 5));
+    game.join(name).await
+}
+
+/// Returns the packets that have reached a bot since `mark`, and moves that past them.
+fn overheard(bot: &Bot, mark: &mut u64) -> Vec<crate::packet::Raw> {
+    bot.overhear(mark).0
 }
 
 /// Kills the pinata and takes its 10 gold.

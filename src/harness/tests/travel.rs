@@ -196,13 +196,12 @@ fn p16_nobody_is_told_of_a_blow_by_or_on_an_npc_that_they_cannot_see() -> Result
 
 #[test]
 fn a_warp_that_is_ordered_as_another_is_accepted_is_offered_after_it() -> Result<()> {
-    use crate::sim::{Mail, Order, SessionId, moderation::Deed};
+    use crate::sim::{Mail, Order, moderation::Deed};
     let harness = Scene::new().harness();
     let order = |map, x| {
         let deed =
             Deed::Warp(crate::content::Spot { map, tile: crate::packet::geometry::at(x, 9) });
-        lock(&harness.pretend.driver)
-            .post(SessionId(1), Mail::Order(Order::Command { author: None, deed }.into()));
+        harness.post(1, Mail::Order(Order::Command { author: None, deed }.into()));
     };
     harness.run(async |game| {
         let mut ann = game.join("ann").await?;

@@ -129,8 +129,13 @@ impl MapSim {
         let player = self.players.get_mut(&session)?;
         let from = std::mem::replace(&mut player.character.standing.spot.tile, to);
         (player.scroll_to, player.warp_effect) = (exit, exit.map(|_| WarpEffect::None));
-        (player.character.standing.sitting, player.pace) = (false, Pace::new(self.now_ms));
-        let gone = AvatarRemoveServerPacket { player_id: player.id, warp_effect: None };
+        player.pace = Pace::new(self.now_ms);
+        let player_id = player.id;
+        // EndlessClient takes only its own tile from a refresh.
+        if std::mem::take(&mut player.character.standing.sitting) {
+            self.send(session, &SitCloseServerPacket { player_id, coords: from });
+        }
+        let gone = AvatarRemoveServerPacket { player_id, warp_effect: None };
         self.player_tiles.shift(session, from, to);
         if !self.is_hidden(session) {
             self.show(from, Some(session), &gone);

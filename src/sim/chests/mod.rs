@@ -87,6 +87,9 @@ impl MapSim {
                 items,
             },
         );
+        if item == crate::content::GOLD && left.amount == 0 {
+            self.correct_count(session, item);
+        }
         self.show_chest(tile, Some(session))
     }
 

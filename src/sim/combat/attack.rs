@@ -7,6 +7,7 @@ use eolib::protocol::{Coords, Direction};
 use super::blow;
 use crate::content::formula::{Figures, Var};
 use crate::content::notice;
+use crate::packet::Raw;
 use crate::packet::geometry::{ahead, towards};
 use crate::sim::character::{percentage, share_of};
 use crate::sim::effects::Departure;
@@ -55,8 +56,7 @@ impl MapSim {
 
         for _ in 0..reach.tiles {
             tile = ahead(tile, direction);
-            let fights = |index: &i32| self.npcs.get(*index).is_some_and(|npc| npc.kind.fights());
-            let npc = self.npcs.tiles.on(tile).find(fights);
+            let npc = self.npcs.tiles.on(tile).find(|index| self.can_aim_at(session, *index));
             let foe = self.player_tiles.on(tile).find(|other| self.are_foes(session, *other));
             if let Some(index) = npc {
                 self.may_hurt_npc(session, index, Force::default())?;
@@ -71,6 +71,11 @@ impl MapSim {
             }
         }
         None
+    }
+
+    pub(in crate::sim) fn can_aim_at(&self, session: SessionId, index: i32) -> bool {
+        let both = self.players.get(&session).zip(self.npcs.get(index));
+        both.is_some_and(|(player, npc)| npc.is_alive() && npc.kind.fights() && player.knows(npc))
     }
 
     pub(in crate::sim) fn are_foes(&self, attacker: SessionId, victim: SessionId) -> bool {
@@ -155,12 +160,13 @@ impl MapSim {
         state: NpcKillStealProtectionState,
     ) -> Option<()> {
         let (player, npc) = (self.players.get(&session)?, self.npcs.get(npc_index)?);
-        let (player_id, standing) = (player.id, player.character.standing);
+        let (player_id, shown_id) = (player.id, self.shown_id(session));
+        let standing = player.character.standing;
         let hp_percentage = percentage(npc.hp, npc.kind.max_hp());
         let seen_at = (state == NpcKillStealProtectionState::Unprotected).then_some(npc.tile);
         let Some(spell_id) = force.spell else {
             let seen = NpcReplyServerPacket {
-                player_id,
+                player_id: shown_id,
                 player_direction: standing.direction,
                 npc_index,
                 damage,
@@ -170,12 +176,12 @@ impl MapSim {
             seen_at.and_then(|tile| self.show(tile, Some(session), &seen));
             return self.send(
                 session,
-                &NpcReplyServerPacket { kill_steal_protection: Some(state), ..seen },
+                &NpcReplyServerPacket { player_id, kill_steal_protection: Some(state), ..seen },
             );
         };
         let seen = CastReplyServerPacket {
             spell_id,
-            caster_id: player_id,
+            caster_id: shown_id,
             caster_direction: standing.direction,
             npc_index,
             damage,
@@ -187,6 +193,7 @@ impl MapSim {
         self.send(
             session,
             &CastReplyServerPacket {
+                caster_id: player_id,
                 caster_tp: Some(standing.tp),
                 kill_steal_protection: Some(state),
                 ..seen
@@ -212,37 +219,29 @@ impl MapSim {
         victim.character.standing.hp -= damage;
         let (victim_id, hp_percentage, vitals) =
             (victim.id, victim.character.hp_percentage(), victim.vitals());
-        let attacker = self.players.get(&session)?;
-        let (player_id, direction, dead) =
-            (attacker.id, attacker.character.standing.direction, vitals.hp == 0);
+        let (direction, dead) = (self.character(session)?.standing.direction, vitals.hp == 0);
         self.note(Happening::Fought { player: session, victim: other, damage, hp: vitals.hp });
-        match force.spell {
-            None => self.show(
-                tile,
-                None,
-                &AvatarReplyServerPacket {
-                    player_id,
+        self.show_deed(session, other, |viewer| {
+            match force.spell.filter(|_| viewer.can_draw_spell) {
+                None => Raw::of(&AvatarReplyServerPacket {
+                    player_id: viewer.actor_id,
                     victim_id,
                     damage,
                     direction,
                     hp_percentage,
                     dead,
-                },
-            ),
-            Some(spell_id) => self.show(
-                tile,
-                None,
-                &AvatarAdminServerPacket {
-                    caster_id: player_id,
+                }),
+                Some(spell_id) => Raw::of(&AvatarAdminServerPacket {
+                    caster_id: viewer.actor_id,
                     victim_id,
                     damage,
                     caster_direction: direction,
                     hp_percentage,
                     victim_died: dead,
                     spell_id,
-                },
-            ),
-        };
+                }),
+            }
+        });
         self.send(other, &vitals);
         dead.then(|| {
             self.credit_feat(session, Feat::KilledPlayer);

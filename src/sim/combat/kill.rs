@@ -15,6 +15,9 @@ use crate::sim::replay::Happening;
 use crate::sim::save::{Change, Credit, GroundRecord, Kill};
 use crate::sim::{Character, Dice, MapSim, SessionId};
 
+/// More could end an onlooker's packet in byte `7F`, whose spare byte would read as experience.
+const MOST_DAMAGE_SHOWN: i32 = 8_000_000;
+
 /// The first row, rarest first, whose roll in `0..64000` is below its rate.
 pub(super) fn winning_row(
     table: &DropTable,
@@ -49,8 +52,7 @@ impl MapSim {
         let (npc_id, tile) = (npc.kind.id, npc.tile);
         let experience = npc.kind.experience(&self.content.rules);
         self.bury(index);
-        let (share, before) =
-            (self.share_experience(killer, experience), self.character(killer)?.stats);
+        let share = self.share_experience(killer, experience);
         let levelled = self.award_experience(killer, share)?;
 
         let drop = loot.as_ref().and_then(|loot| Some((loot.stack, self.credit(loot.owner)?)));
@@ -81,24 +83,20 @@ impl MapSim {
             killer_direction: player.character.standing.direction,
             npc_index: index,
             drop_coords: tile,
-            damage,
+            damage: damage.min(MOST_DAMAGE_SHOWN),
             ..NpcKilledData::default()
         };
         if let Some(Loot { uid, stack, .. }) = loot {
             (data.drop_index, data.drop_id, data.drop_amount) = (uid, stack.item, stack.amount);
         }
         let is_own = named == killer;
-        self.show_gone(
-            tile,
-            is_own.then_some(killer),
-            &death(data.clone(), spell, levelled && is_own, None)?,
-        );
-        let character = self.character(killer)?;
-        match is_own {
-            true => self.send(killer, &death(data, spell, levelled, Some(character))?),
-            false => self.tell_gains(killer, levelled),
-        };
-        self.tell_what_the_reply_lacks(killer, before)
+        let seen = NpcKilledData { killer_id: self.shown_id(named), ..data.clone() };
+        self.show(tile, is_own.then_some(killer), &death(seen, spell, None)?);
+        if !is_own {
+            return self.tell_gains(killer, levelled);
+        }
+        self.send(killer, &death(data, spell, Some((self.character(killer)?, levelled)))?);
+        levelled.then(|| self.show_new_level(killer))?
     }
 
     fn drop_loot(&mut self, killer: SessionId, index: i32) -> Option<Loot> {
@@ -131,22 +129,30 @@ impl MapSim {
     pub(in crate::sim) fn tell_gains(&mut self, killer: SessionId, levelled: bool) -> Option<()> {
         let character = self.character(killer)?;
         let ((experience, new), karma) = (character.earnings(), character.repute.karma);
-        let [level_up, stat_points, skill_points] =
-            [new.level, new.stat_points, new.skill_points].map(|value| levelled.then_some(value));
+        // EndlessClient takes points from this packet alone, and a level of 0 means no new one.
+        let level_up = Some(if levelled { new.level } else { 0 });
+        let (stat_points, skill_points) = (Some(new.stat_points), Some(new.skill_points));
         self.send(
             killer,
             &RecoverReplyServerPacket { experience, karma, level_up, stat_points, skill_points },
         );
-        levelled.then(|| self.tell_new_level(killer))?
+        match levelled {
+            true => self.tell_new_level(killer),
+            // eoweb draws the new experience only at its next change of HP or TP.
+            false => self.send(killer, &self.players.get(&killer)?.vitals()),
+        }
     }
 
     /// For a level that no kill packet tells of.
-    pub(in crate::sim) fn tell_new_level(&mut self, session: SessionId) -> Option<()> {
+    fn tell_new_level(&mut self, session: SessionId) -> Option<()> {
         self.tell_points(session);
-        self.show_others(
-            session,
-            &ItemAcceptServerPacket { player_id: self.players.get(&session)?.id },
-        )
+        self.show_new_level(session)
+    }
+
+    /// A level can change any stat, and no packet for one has more than the maximums.
+    fn show_new_level(&mut self, session: SessionId) -> Option<()> {
+        self.tell_stats(session);
+        self.show_others(session, &ItemAcceptServerPacket { player_id: self.shown_id(session) })
     }
 
     pub(in crate::sim) fn tell_points(&mut self, session: SessionId) -> Option<()> {
@@ -159,16 +165,17 @@ impl MapSim {
     }
 }
 
-/// The packet for a kill. Clients take its last fields as their own, so only the `killer` gets them.
+/// Makes the packet for a kill. Clients take its last fields for their own, so only the killer's
+/// copy has them. EndlessClient needs a level in every `Npc_Accept` and `Cast_Accept`.
 fn death(
     npc_killed_data: NpcKilledData,
     spell: Option<i32>,
-    levelled: bool,
-    killer: Option<&Character>,
+    killer: Option<(&Character, bool)>,
 ) -> Option<Raw> {
+    let (killer, levelled) = killer.unzip();
     let (experience, level_up) = killer.map(Character::earnings).unzip();
     let caster_tp = killer.map(|killer| killer.standing.tp);
-    match (spell, levelled) {
+    match (spell, levelled.unwrap_or(false)) {
         (None, false) => Raw::of(&NpcSpecServerPacket { npc_killed_data, experience }),
         (None, true) => Raw::of(&NpcAcceptServerPacket { npc_killed_data, experience, level_up }),
         (Some(spell_id), false) => {

@@ -50,7 +50,7 @@ impl MapSim {
     ) -> Option<NpcUpdateAttack> {
         let is_fair = self.can_be_hurt(session);
         let player = self.players.get_mut(&session).filter(|_| is_fair)?;
-        let npc = self.npcs.get_mut(index).filter(|npc| npc.is_alive())?;
+        let npc = self.npcs.get_mut(index).filter(|npc| npc.is_alive() && player.knows(npc))?;
         npc.direction = towards(npc.tile, player.tile());
         let critical = towards(player.tile(), npc.tile) != player.character.standing.direction;
         let victim = &mut player.character;

@@ -91,7 +91,10 @@ impl MapSim {
             return self.refuse(session, notice::wrong_slot());
         };
         if !character.is_of_class(record.class_requirement, &self.content) {
-            return self.send(session, &PaperdollPingServerPacket { class_id: character.class });
+            let class_id = character.shown_class(&self.content);
+            // EndlessClient does not know this packet.
+            self.send(session, &PaperdollPingServerPacket { class_id });
+            return self.refuse(session, notice::another_class());
         }
         if record.r#type == ItemType::Armor && record.spec2 != character.looks.gender {
             return self.refuse(session, notice::wrong_gender());

@@ -68,7 +68,7 @@ fn level_stats_gender_and_class_each_limit_what_is_worn() {
     assert_eq!(attempt(POTION, 2, 3, 0, 1), "That cannot be worn there.");
     assert_eq!(
         [1, 2, 3].map(|class| attempt(15, 0, 0, 0, class)),
-        ["Paperdoll_Ping", "Paperdoll_Agree", "Paperdoll_Agree"]
+        ["This is only for another class.", "Paperdoll_Agree", "Paperdoll_Agree"]
     );
 }
 

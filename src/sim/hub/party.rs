@@ -90,7 +90,13 @@ impl Hub {
             None if self.roll(host).len() >= most => (PartyReplyCode::PartyIsFull, None),
             None => return Some(()),
         };
-        self.send([actor], &PartyReplyServerPacket { reply_code, reply_code_data }).and(None)
+        // EndlessClient does not know this packet.
+        self.send([actor], &PartyReplyServerPacket { reply_code, reply_code_data });
+        let is_full = reply_code == PartyReplyCode::PartyIsFull;
+        self.refuse(
+            actor,
+            if is_full { notice::party_full() } else { notice::already_in_a_party() },
+        )
     }
 
     pub(super) fn ask_for_party(

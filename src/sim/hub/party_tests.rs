@@ -97,7 +97,7 @@ fn only_a_request_that_was_made_and_still_stands_can_be_accepted() {
     crowd.accept(2, 1, Invite);
     assert_eq!(
         [crowd.accept(2, 3, Invite), crowd.ask(3, 2, Invite), crowd.ask(1, 2, Invite)],
-        ["2 Message_Open", "3 Party_Reply", "1 Party_Reply"]
+        ["2 Message_Open", "3 Party_Reply, 3 Message_Open", "1 Party_Reply, 1 Message_Open"]
     );
     crowd.now_ms = 60_000;
     assert_eq!(crowd.accept(4, 1, Invite), "4 Message_Open");

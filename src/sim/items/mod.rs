@@ -11,6 +11,7 @@ use super::ledger::{Moved, Sink, Source};
 use super::replay::Happening;
 use super::save::GroundRecord;
 use super::{MapSim, SessionId};
+use crate::content::notice;
 use crate::packet::MAX_THREE;
 use crate::packet::geometry::distance;
 
@@ -18,10 +19,12 @@ impl MapSim {
     pub(super) fn pick_up(&mut self, session: SessionId, uid: i32) -> Option<()> {
         let (player, stack) = (self.players.get(&session)?, *self.ground.get(uid)?);
         if distance(player.tile(), stack.tile) > self.content.rules.reach {
-            return None;
+            return self.refuse(session, notice::too_far());
         }
         if self.now_ms < stack.protected_until_ms && stack.owner != player.character.id {
-            return self.send(session, &ItemSpecServerPacket {});
+            // Neither eoweb nor EndlessClient knows this packet.
+            self.send(session, &ItemSpecServerPacket {});
+            return self.refuse(session, notice::protected_item());
         }
         let moved = self.transfer(
             stack.item,
@@ -40,7 +43,7 @@ impl MapSim {
                 weight,
             },
         );
-        self.show_gone(stack.tile, Some(session), &ItemRemoveServerPacket { item_index: uid });
+        self.show(stack.tile, Some(session), &ItemRemoveServerPacket { item_index: uid });
         // Clients have just removed the whole stack, so what is left is shown afresh.
         let rest = *self.ground.get(uid)?;
         self.show(stack.tile, None, &appearance(uid, &rest))
@@ -56,9 +59,10 @@ impl MapSim {
         self.require_liberty(session)?;
         let feet = self.players.get(&session)?.tile();
         let tile = tile.unwrap_or(feet);
-        if distance(feet, tile) > self.content.rules.reach || !self.map.is_walkable(tile) {
-            return None;
+        if distance(feet, tile) > self.content.rules.reach {
+            return self.refuse(session, notice::too_far());
         }
+        self.map.is_walkable(tile).then_some(())?;
         let ground = Sink::Ground {
             tile,
             owner: session,
@@ -130,7 +134,7 @@ impl MapSim {
     fn expire(&mut self, uid: i32) -> Option<()> {
         let stack = *self.ground.get(uid)?;
         self.transfer(stack.item, stack.amount, Source::Ground { uid }, Sink::Gone).ok()?;
-        self.show_gone(stack.tile, None, &ItemRemoveServerPacket { item_index: uid })
+        self.show(stack.tile, None, &ItemRemoveServerPacket { item_index: uid })
     }
 
     /// What a player now carries of an item, and in all.

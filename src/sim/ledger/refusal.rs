@@ -63,7 +63,11 @@ impl MapSim {
     ) -> Option<T> {
         match outcome {
             Ok(value) => Some(value),
-            Err(Refusal::ChestFull) => self.send(session, &ChestSpecServerPacket {}).and(None),
+            Err(Refusal::ChestFull) => {
+                // Neither eoweb nor EndlessClient knows this packet.
+                self.send(session, &ChestSpecServerPacket {});
+                self.refuse(session, notice::chest_full())
+            }
             Err(Refusal::LockerFull { slots }) => self
                 .send(session, &LockerSpecServerPacket { locker_max_items: slots.min(MAX_CHAR) })
                 .and(None),

@@ -122,8 +122,10 @@ impl MapSim {
     fn chant(&mut self, session: SessionId, spell_id: i32, timestamp: i32) -> Option<()> {
         let player = self.players.get_mut(&session)?;
         player.chant = Some(Chant { spell: spell_id, timestamp, began_ms: self.now_ms });
-        let player_id = player.id;
-        self.show_others(session, &SpellRequestServerPacket { player_id, spell_id })
+        let chant = Raw::of(&SpellRequestServerPacket { player_id: player.id, spell_id });
+        self.show_deed(session, session, |viewer| {
+            chant.clone().filter(|_| viewer.can_draw_spell && viewer.session != session)
+        })
     }
 
     fn cast(
@@ -183,7 +185,8 @@ impl MapSim {
             (SkillType::Heal, On::SELF | On::Normal, Target::Caster) => Some(Working::HealCaster),
             (SkillType::Heal, On::Group, Target::Party) => Some(Working::HealParty),
             (SkillType::Heal, On::Normal, Target::Player { id }) => {
-                self.player_in_view(session, id).map(Working::Heal)
+                let is_own = self.players.get(&session)?.id == id;
+                is_own.then_some(session).or(self.player_in_view(session, id)).map(Working::Heal)
             }
             (SkillType::Attack, On::Normal, Target::Player { id })
                 if spell.target_restrict == Only::Opponent =>
@@ -195,8 +198,7 @@ impl MapSim {
             (SkillType::Attack, On::Normal, Target::Npc { index })
                 if spell.target_restrict != Only::Friendly =>
             {
-                let npc = self.npcs.get(index)?;
-                (npc.is_alive() && npc.kind.fights() && sees(eye, npc.tile))
+                (self.can_aim_at(session, index) && sees(eye, self.npcs.get(index)?.tile))
                     .then_some(Working::HurtNpc(index))
             }
             _ => None,
@@ -216,17 +218,19 @@ impl MapSim {
     fn heal_caster(&mut self, session: SessionId, spell_id: i32, most: i32) -> Option<()> {
         let (spell_heal_hp, GroupHealTargetPlayer { player_id, hp_percentage, hp }) =
             self.mend(session, most)?;
-        let seen = SpellTargetSelfServerPacket {
-            player_id,
-            spell_id,
-            spell_heal_hp,
-            hp_percentage,
-            hp: None,
-            tp: None,
-        };
-        self.show_others(session, &seen);
-        let tp = Some(self.character(session)?.standing.tp);
-        self.send(session, &SpellTargetSelfServerPacket { hp: Some(hp), tp, ..seen })
+        let tp = self.character(session)?.standing.tp;
+        self.show_deed(session, session, |viewer| {
+            let [hp, tp] = [hp, tp].map(|own| (viewer.session == session).then_some(own));
+            let heal = SpellTargetSelfServerPacket {
+                player_id,
+                spell_id,
+                spell_heal_hp,
+                hp_percentage,
+                hp,
+                tp,
+            };
+            Raw::of(&heal).filter(|_| viewer.can_draw_spell)
+        })
     }
 
     fn heal_other(
@@ -236,48 +240,53 @@ impl MapSim {
         spell_id: i32,
         most: i32,
     ) -> Option<()> {
-        let ((spell_heal_hp, healed), caster) =
-            (self.mend(other, most)?, self.players.get(&session)?);
-        let seen = SpellTargetOtherServerPacket {
-            victim_id: healed.player_id,
-            caster_id: caster.id,
-            // It is the caster's direction, which eolib misnames.
-            target_type: i32::from(caster.character.standing.direction).into(),
-            spell_id,
-            spell_heal_hp,
-            hp_percentage: healed.hp_percentage,
-            hp: None,
-        };
-        self.show_others(other, &seen);
-        self.send(other, &SpellTargetOtherServerPacket { hp: Some(healed.hp), ..seen })
+        let (spell_heal_hp, healed) = self.mend(other, most)?;
+        let direction = self.character(session)?.standing.direction;
+        self.show_deed(session, other, |viewer| {
+            let heal = SpellTargetOtherServerPacket {
+                victim_id: healed.player_id,
+                caster_id: viewer.actor_id,
+                // It is the caster's direction, which eolib misnames.
+                target_type: i32::from(direction).into(),
+                spell_id,
+                spell_heal_hp,
+                hp_percentage: healed.hp_percentage,
+                hp: (viewer.session == other).then_some(healed.hp),
+            };
+            Raw::of(&heal).filter(|_| viewer.can_draw_spell)
+        });
+        // EndlessClient ignores a heal by one whom it does not see.
+        self.send(other, &self.players.get(&other)?.vitals())
     }
 
     fn heal_party(&mut self, session: SessionId, spell_id: i32, spell_heal_hp: i32) -> Option<()> {
         let members = self.party_here(session);
         let healed = Vec::from_iter(members.iter().filter_map(|member| {
-            Some((self.players.get(member)?.tile(), self.mend(*member, spell_heal_hp)?.1))
+            Some((self.players.get(member)?.tile(), *member, self.mend(*member, spell_heal_hp)?.1))
         }));
         let caster = self.players.get(&session)?;
         let (caster_id, caster_tp) = (caster.id, caster.character.standing.tp);
         // Members may be far apart, so each viewer is told of those whom they see.
-        let viewers = healed.iter().flat_map(|(tile, _)| self.player_tiles.seeing(*tile));
+        let viewers = healed.iter().flat_map(|(tile, ..)| self.player_tiles.seeing(*tile));
         for viewer in std::collections::BTreeSet::from_iter(viewers) {
             let eye = self.players.get(&viewer)?.tile();
-            let players = healed
-                .iter()
-                .filter(|(tile, _)| sees(eye, *tile))
-                .map(|(_, it)| it.clone())
-                .collect();
-            self.send(
-                viewer,
-                &SpellTargetGroupServerPacket {
-                    spell_id,
-                    caster_id,
-                    caster_tp,
-                    spell_heal_hp,
-                    players,
-                },
-            );
+            let seen = healed.iter().filter(|(tile, member, _)| {
+                sees(eye, *tile) && (*member == viewer || !self.is_hidden(*member))
+            });
+            let players = Vec::from_iter(seen.map(|(.., it)| it.clone()));
+            let caster_id = if viewer == session { caster_id } else { self.shown_id(session) };
+            if !players.is_empty() {
+                self.send(
+                    viewer,
+                    &SpellTargetGroupServerPacket {
+                        spell_id,
+                        caster_id,
+                        caster_tp,
+                        spell_heal_hp,
+                        players,
+                    },
+                );
+            }
         }
         Some(())
     }

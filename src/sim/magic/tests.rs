@@ -6,6 +6,7 @@ const SHEEP: Target = Target::Npc { index: QUARRY };
 fn mage(scene: Scene) -> (Stage, SessionId, SessionId) {
     let mut stage = scene.spawn_with("Sheep", (5, 9), "speed = 7").stage();
     let (ann, bo) = (stage.enter_mage("ann", (5, 5)), stage.enter("bo", (5, 6)));
+    stage.run(100);
     (stage, ann, bo)
 }
 
@@ -158,4 +159,18 @@ fn p12_a_chant_does_not_follow_a_player_who_leaves() {
         );
     }
     assert_eq!(stage.npc(QUARRY).hp, 100);
+}
+
+#[test]
+fn a_spell_is_not_shown_to_a_client_that_may_not_have_drawn_its_caster() {
+    let (mut stage, ann, bo) = mage(Scene::town());
+    let [near, far] = [("cy", 14), ("di", 15)].map(|(name, x)| stage.enter(name, (x, 5)));
+    stage.run(100);
+    stage.act(bo, Action::Refresh);
+    stage.cast(ann, MEND, Target::Caster);
+    let mut seen = |viewer| {
+        let chants = stage.take::<SpellRequestServerPacket>(viewer).len();
+        (chants, stage.take::<SpellTargetSelfServerPacket>(viewer).len())
+    };
+    assert_eq!([bo, near, far].map(&mut seen), [(0, 1), (1, 1), (0, 0)]);
 }

@@ -105,8 +105,10 @@ impl MapSim {
     }
 
     fn move_player(&mut self, session: SessionId, to: Coords) -> Option<()> {
-        let standing = &mut self.players.get_mut(&session)?.character.standing;
-        self.player_tiles.shift(session, std::mem::replace(&mut standing.spot.tile, to), to);
+        let player = self.players.get_mut(&session)?;
+        player.has_just_warped = false;
+        let from = std::mem::replace(&mut player.character.standing.spot.tile, to);
+        self.player_tiles.shift(session, from, to);
         Some(())
     }
 
@@ -144,7 +146,10 @@ impl MapSim {
     pub(super) fn pull_idlers_into_warps(&mut self) {
         let wait_ms = self.content.rules.warp_pull_ms;
         let idlers = self.players.iter().filter(|(_, player)| {
-            wait_ms > 0 && player.is_eligible() && player.pace.idle_ms(self.now_ms) >= wait_ms
+            wait_ms > 0
+                && player.is_eligible()
+                && !player.has_just_warped
+                && player.pace.idle_ms(self.now_ms) >= wait_ms
         });
         let pulled = idlers.filter_map(|(session, player)| {
             let level = player.character.holdings.progress().level;

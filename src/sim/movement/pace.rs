@@ -14,7 +14,8 @@ pub(in crate::sim) struct Gait {
 }
 
 pub(in crate::sim) const STEP: Gait = Gait { least_gap: 36, cost_ms: 440, slack_ms: 1000 };
-pub(in crate::sim) const SWING: Gait = Gait { least_gap: 48, cost_ms: 500, slack_ms: 499 };
+/// eoweb can swing 460 ms after a step, since its ticks fall on frames.
+pub(in crate::sim) const SWING: Gait = Gait { least_gap: 44, cost_ms: 500, slack_ms: 499 };
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(in crate::sim) struct Pace {

@@ -95,7 +95,8 @@ impl MapSim {
             return self.send(session, &JukeboxReplyServerPacket {});
         }
         let gold_amount = self.pay_for(session, Service::Track)?;
-        self.jukebox.last_track = Some((self.character(session)?.name.clone(), self.now_ms));
+        let patron = if self.is_hidden(session) { "?" } else { &self.character(session)?.name };
+        self.jukebox.last_track = Some((patron.into(), self.now_ms));
         self.send(session, &JukeboxAgreeServerPacket { gold_amount });
         self.show_everyone(&JukeboxUseServerPacket { track_id: track + 1 })
     }

@@ -68,9 +68,8 @@ impl MapSim {
     pub(in crate::sim) fn bury_children_of(&mut self, boss: i32) {
         let children = self.npcs.living().filter(|npc| npc.bosses.contains(&boss));
         let orphans = children.filter(|child| self.npcs.is_orphan(child));
-        for npc in Vec::from_iter(orphans.map(|child| child.index)) {
-            self.vanish(npc);
-            self.note(Happening::Fell { npc, boss });
-        }
+        let orphans = Vec::from_iter(orphans.map(|child| child.index));
+        self.vanish(&orphans);
+        orphans.into_iter().for_each(|npc| self.note(Happening::Fell { npc, boss }));
     }
 }

@@ -27,7 +27,7 @@ impl Npc {
             hp,
             phase: old.phase.min(kind.later_phases.len()),
             // A wait that has been shortened must not run to its old end.
-            respawn_at_ms: old.respawn_at_ms.min(now_ms + self.spawn.respawn_ms()),
+            respawn_at_ms: old.respawn_at_ms.min(now_ms + self.respawn_wait_ms()),
             next_act_ms: old.next_act_ms.min(now_ms + self.act_period_ms.unwrap_or(0)),
             next_talk_ms: old.next_talk_ms.min(now_ms + kind.talk_ms),
             kind,

@@ -1,14 +1,18 @@
 //! What happens to NPCs outside their acts: respawning, forgetting, healing and waking at home.
 
+use std::collections::BTreeMap;
+
 use eolib::protocol::Coords;
-use eolib::protocol::net::server::NpcAgreeServerPacket;
+use eolib::protocol::net::server::{NpcAgreeServerPacket, NpcJunkServerPacket};
 use rand::seq::IndexedRandom;
 
+use super::Npc;
 use super::brain::Mind;
 use super::decision::Decision;
 use super::travel::Journey;
 use crate::content::map::Spawn;
 use crate::content::npc::Brain;
+use crate::packet::BODY_FADES_MS;
 use crate::packet::geometry::{DIRECTIONS, distance, square};
 use crate::sim::MapSim;
 use crate::sim::map::TICK_MS;
@@ -19,14 +23,17 @@ use crate::sim::save::{Change, Respawn};
 /// How long an NPC with nowhere to appear waits before it looks again.
 const CROWDED_RETRY_MS: i64 = 1000;
 
-/// A client would erase an NPC that came back before its last body had faded.
-const DEATH_ANIMATION_MS: i64 = 750;
-
 /// Slower NPCs send too little to be worth a wait for their fellows.
 const LONGEST_BEAT_MS: i64 = 1250;
 
 /// Respawns this long are saved, so that a restart cannot bring a boss back early.
 pub(super) const LONG_RESPAWN_MS: i64 = 60_000;
+
+impl Npc {
+    pub(super) fn respawn_wait_ms(&self) -> i64 {
+        self.spawn.respawn_ms().max(BODY_FADES_MS)
+    }
+}
 
 impl MapSim {
     pub(in crate::sim) fn tend_npcs(&mut self) {
@@ -152,10 +159,34 @@ impl MapSim {
         Some(())
     }
 
+    /// Buries NPCs that nobody killed, which leave nothing.
+    pub(super) fn vanish(&mut self, indexes: &[i32]) {
+        let mut seen = BTreeMap::<_, Vec<i32>>::new();
+        for npc in indexes.iter().filter_map(|index| self.npcs.get(*index)) {
+            for viewer in self.player_tiles.seeing(npc.tile) {
+                seen.entry((viewer, npc.kind.id)).or_default().push(npc.index);
+            }
+        }
+        for index in indexes {
+            self.bury(*index);
+        }
+        for ((viewer, npc_id), gone) in seen {
+            let eye = self.players.get(&viewer).map(|player| player.tile());
+            let in_view = eye.into_iter().flat_map(|eye| self.npcs.tiles.seen_from(eye));
+            // `Npc_Junk` clears every NPC of a kind, such as another boss's children.
+            if in_view.filter_map(|(index, _)| self.npcs.get(index)).any(|it| it.kind.id == npc_id)
+            {
+                self.drop_npcs_from_view(viewer, &gone);
+            } else {
+                self.send(viewer, &NpcJunkServerPacket { npc_id });
+            }
+        }
+    }
+
     /// Takes a slain NPC off the map until its spawn's time is up.
     pub(in crate::sim) fn bury(&mut self, index: i32) -> Option<()> {
         let npc = self.npcs.get_mut(index)?;
-        let wait_ms = npc.spawn.respawn_ms().max(DEATH_ANIMATION_MS);
+        let wait_ms = npc.respawn_wait_ms();
         (npc.hp, npc.claim) = (0, None);
         npc.opponents.clear();
         npc.respawn_at_ms = self.now_ms + wait_ms;

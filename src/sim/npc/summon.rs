@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use eolib::protocol::Coords;
-use eolib::protocol::net::server::{NpcKilledData, NpcSpecServerPacket};
 
 use super::Npc;
 use crate::content::Content;
@@ -51,16 +50,7 @@ impl MapSim {
     pub(in crate::sim) fn dismiss_summoned(&mut self) -> usize {
         let summoned = self.npcs.living().filter(|npc| npc.summoned.is_some());
         let summoned = Vec::from_iter(summoned.map(|npc| npc.index));
-        summoned.iter().filter_map(|index| self.vanish(*index)).count()
-    }
-
-    /// Buries an NPC that nobody killed, which leaves nothing.
-    pub(super) fn vanish(&mut self, npc_index: i32) -> Option<()> {
-        let tile = self.npcs.get(npc_index)?.tile;
-        self.bury(npc_index);
-        // Npc_Junk would clear every NPC of the kind, another boss's children too.
-        let npc_killed_data =
-            NpcKilledData { npc_index, drop_coords: tile, ..NpcKilledData::default() };
-        self.show_gone(tile, None, &NpcSpecServerPacket { npc_killed_data, experience: None })
+        self.vanish(&summoned);
+        summoned.len()
     }
 }

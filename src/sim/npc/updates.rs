@@ -6,12 +6,13 @@ use eolib::protocol::Coords;
 use eolib::protocol::net::server::{NpcAgreeServerPacket, NpcPlayerServerPacket, NpcUpdateAttack};
 use smallvec::SmallVec;
 
-use super::Npc;
-use crate::packet::geometry::sees;
+use super::{Intent, Npc, Npcs};
+use crate::packet::geometry::{FURTHEST_VIEW, sees};
 use crate::packet::{self, Bundle, Packet, encode, text};
 use crate::sim::SessionId;
 use crate::sim::grid::Grid;
 use crate::sim::presence::Players;
+use crate::sim::view::drop_npc_from_view;
 
 /// Leaves room in a frame for every NPC of a map to step or attack as well.
 const MAX_CHAT_BYTES: usize = 60_000;
@@ -23,6 +24,8 @@ type Entrance = [u8; 6];
 struct Seen {
     /// Of those that step into view, which the client would otherwise have to ask about.
     entrances: SmallVec<[Entrance; 8]>,
+    /// The indexes of those that step out of view.
+    exits: SmallVec<[i32; 8]>,
     steps: Vec<u8>,
     attacks: Vec<u8>,
     chats: Vec<u8>,
@@ -30,10 +33,10 @@ struct Seen {
 }
 
 impl Seen {
-    /// Leaves it empty, with its room.
     fn tell(&mut self, pending: &mut Bundle, vitals: &[u8]) {
         use {NpcAgreeServerPacket as Agree, NpcPlayerServerPacket as Acts};
-        let Self { entrances, steps, attacks, chats, .. } = self;
+        let Self { entrances, exits, steps, attacks, chats, .. } = self;
+        steps.extend(exits.iter().flat_map(|index| drop_npc_from_view(pending, *index)));
         if !entrances.is_empty() {
             let count = encode::<1>(packet::count(entrances.len()));
             pending.push_parts(Agree::FAMILY, Agree::ACTION, &[&count, entrances.as_flattened()]);
@@ -42,7 +45,14 @@ impl Seen {
             let body = [steps, &[0xFF][..], attacks, &[0xFF], chats, &[0xFF], vitals];
             pending.push_parts(Acts::FAMILY, Acts::ACTION, &body);
         }
+    }
+
+    /// Keeps the lists' room.
+    fn clear(&mut self) {
+        let Self { entrances, exits, steps, attacks, chats, was_attacked } = self;
         entrances.clear();
+        exits.clear();
+        *was_attacked = false;
         [steps, attacks, chats].into_iter().for_each(Vec::clear);
     }
 }
@@ -65,12 +75,17 @@ impl Updates {
         let [[index], [x], [y], [direction]] =
             [npc.index, npc.tile.x, npc.tile.y, npc.direction.into()].map(encode::<1>);
         let [id0, id1] = encode(npc.kind.id);
-        for (viewer, eye) in players.remembering(from) {
-            let seen = self.seen_by(viewer);
-            if !sees(eye, from) && sees(eye, npc.tile) {
-                seen.entrances.push([index, id0, id1, x, y, direction]);
+        for (viewer, eye) in players.within(from, FURTHEST_VIEW + 1) {
+            match (sees(eye, from), sees(eye, npc.tile)) {
+                (false, false) => {}
+                (true, false) => self.seen_by(viewer).exits.push(npc.index),
+                (was_in_view, true) => {
+                    let seen = self.seen_by(viewer);
+                    seen.entrances
+                        .extend((!was_in_view).then_some([index, id0, id1, x, y, direction]));
+                    seen.steps.extend([index, x, y, direction]);
+                }
             }
-            seen.steps.extend([index, x, y, direction]);
         }
     }
 
@@ -107,14 +122,31 @@ impl Updates {
         let mut killed = Vec::new();
         if std::mem::take(&mut self.has_news) {
             self.viewers.retain(|session, seen| {
-                let victim = std::mem::take(&mut seen.was_attacked).then(|| players.get(session));
-                let standing = victim.flatten().map(|player| player.character.standing);
+                let Some(player) = players.get(session) else { return false };
+                let standing = seen.was_attacked.then(|| player.character.standing);
                 killed.extend(standing.filter(|it| it.hp == 0).map(|_| *session));
                 let vitals = standing.map(|it| [it.hp, it.tp].map(encode::<2>));
                 let vitals = vitals.as_ref().map_or(&[][..], |vitals| vitals.as_flattened());
-                players.pending(*session).map(|pending| seen.tell(pending, vitals)).is_some()
+                // eoweb would apply a late step to the NPC of that index on the next map.
+                if !player.is_warping
+                    && let Some(pending) = players.pending(*session)
+                {
+                    seen.tell(pending, vitals);
+                }
+                seen.clear();
+                true
             });
         }
         killed
+    }
+}
+
+impl Npcs {
+    /// Says whether an NPC's last act was a step, and came after `since_ms`.
+    pub fn has_stepped(&self, index: i32, since_ms: i64) -> bool {
+        self.get(index).is_some_and(|npc| {
+            let acted_ms = npc.next_act_ms - npc.act_period_ms.unwrap_or(0);
+            matches!(npc.decision.intent, Intent::Step(_)) && acted_ms > since_ms
+        })
     }
 }

@@ -69,7 +69,7 @@ impl MapSim {
 
     fn give_share(&mut self, member: SessionId, share: i32) -> Option<()> {
         let character = self.character(member).filter(|_| share > 0)?;
-        let (had, before) = (character.holdings.progress().experience, character.stats);
+        let had = character.holdings.progress().experience;
         let levelled = self.award_experience(member, share)?;
         let player = self.players.get(&member)?;
         let (total, LevelUpStats { level, .. }) = player.character.earnings();
@@ -79,7 +79,7 @@ impl MapSim {
             level_up: if levelled { level } else { 0 },
         };
         self.send(member, &PartyTargetGroupServerPacket { gains: vec![gain] });
-        levelled.then(|| self.tell_new_level(member))??;
-        self.tell_what_the_reply_lacks(member, before)
+        // EndlessClient does not know that packet.
+        self.tell_gains(member, levelled)
     }
 }

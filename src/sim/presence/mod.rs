@@ -1,5 +1,6 @@
 //! Being on a map: arriving, recovering, being saved, and leaving.
 
+mod old_files;
 mod players;
 mod stats;
 #[cfg(test)]
@@ -10,6 +11,7 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Item, Spell};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::old_files::MissingIds;
 pub(super) use self::players::Players;
 use super::character::{Character, share_of};
 use super::dialog::Dialog;
@@ -26,7 +28,7 @@ use super::trade::Trade;
 use super::{MapSim, SessionId};
 use crate::content::map::{Map, NIRVANA};
 use crate::content::{Content, Spot};
-use crate::packet::Raw;
+use crate::packet::{BODY_FADES_MS, Raw};
 
 /// How old a saved position, HP or TP can get.
 const LAZY_SAVE_MS: i64 = 10_000;
@@ -49,6 +51,8 @@ pub(crate) struct Traveller {
     /// When its last step or swing is over, so that a warp is no way to go faster.
     #[serde(default)]
     pub busy_until_ms: i64,
+    #[serde(default)]
+    pub missing: MissingIds,
 }
 
 impl Traveller {
@@ -61,6 +65,7 @@ impl Traveller {
             party: None,
             warp_effect: None,
             busy_until_ms: 0,
+            missing: MissingIds::default(),
         }
     }
 }
@@ -114,6 +119,20 @@ pub(super) struct Player {
     pub questing: Questing,
     #[serde(default)]
     pub quotes: Quotes,
+    /// It came by a warp and has not moved since, so no warp beside it pulls it back.
+    #[serde(default)]
+    pub has_just_warped: bool,
+    /// The checksum of the map that its client has, if a reload changed the map during its warp.
+    #[serde(default)]
+    pub outdated_map: Option<u32>,
+    #[serde(default)]
+    missing: MissingIds,
+    /// When clients last began to draw it afresh, or its own client to draw everybody afresh.
+    #[serde(default)]
+    pub appeared_ms: i64,
+    /// When it is to be told again of the NPCs in view.
+    #[serde(default)]
+    pub repeat_npcs_ms: Option<i64>,
     /// The level and share of HP that the hub has been told of.
     #[serde(skip)]
     reported: (i32, i32),
@@ -138,13 +157,16 @@ impl Player {
     /// When a tick next has something to do for it.
     fn calm_until_ms(&self) -> i64 {
         match self.report() == self.reported {
-            true => self.next_recovery_ms.min(self.next_save_ms),
+            true => self
+                .next_recovery_ms
+                .min(self.next_save_ms)
+                .min(self.repeat_npcs_ms.unwrap_or(i64::MAX)),
             false => i64::MIN,
         }
     }
 
     pub fn map_info(&self, content: &Content, map: &Map) -> CharacterMapInfo {
-        let Character { name, class, looks, standing, stats, holdings, repute, ties, .. } =
+        let Character { name, looks, standing, stats, holdings, repute, ties, .. } =
             &self.character;
         CharacterMapInfo {
             name: name.clone(),
@@ -152,7 +174,7 @@ impl Player {
             map_id: standing.spot.map,
             coords: BigCoords { x: self.tile().x, y: self.tile().y },
             direction: standing.direction,
-            class_id: *class,
+            class_id: self.character.shown_class(content),
             guild_tag: ties.guild.padded_tag(),
             level: holdings.progress().level,
             gender: looks.gender.into(),
@@ -216,6 +238,7 @@ impl MapSim {
             party,
             warp_effect,
             busy_until_ms,
+            missing,
         } = traveller;
         character.standing.sitting &= arrival == Arrival::Login;
         // As the session told the hub, which is before any revival.
@@ -244,6 +267,12 @@ impl MapSim {
             warp_effect: None,
             questing: Questing::default(),
             quotes: Quotes::default(),
+            has_just_warped: arrival != Arrival::Login,
+            outdated_map: None,
+            appeared_ms: self.now_ms,
+            repeat_npcs_ms: (arrival == Arrival::Warp { same_map: false })
+                .then_some(self.now_ms + BODY_FADES_MS),
+            missing,
         };
         if self.store == Health::Keeping {
             player.save_standing(self.now_ms, &mut self.effects);
@@ -261,7 +290,11 @@ impl MapSim {
                 nearby: NearbyInfo { characters, ..NearbyInfo::default() },
             },
         );
+        let has_old_files = self.note_old_files(session);
         self.welcome(session, arrival, warp_effect);
+        if has_old_files {
+            self.tell_of_old_files(session);
+        }
         if respawns {
             // Clients keep their own HP, and no warp corrects it.
             self.send(session, &vitals);
@@ -361,8 +394,10 @@ impl MapSim {
         }
         player.character.standing = player.standing_to_save();
         let traveller = Traveller {
+            known_map: Some(player.outdated_map.unwrap_or(self.map.checksum())),
             warp_effect,
             busy_until_ms: player.pace.busy_until_ms(),
+            missing: player.missing,
             ..Traveller::new(player.id, player.character, player.next_recovery_ms)
         };
         self.effects.mail(session, Mail::Departed(Box::new(traveller), departure));
@@ -370,7 +405,11 @@ impl MapSim {
 
     pub(super) fn tend_players(&mut self) {
         let rules = &self.content.rules;
+        let mut repeats = Vec::new();
         self.players.tend(self.now_ms, |session, player, pending| {
+            repeats.extend(
+                player.repeat_npcs_ms.take_if(|at_ms| *at_ms <= self.now_ms).map(|_| session),
+            );
             if player.next_recovery_ms <= self.now_ms && self.map.id != NIRVANA {
                 player.next_recovery_ms = self.now_ms + rules.recover_ms;
                 let Character { standing, stats, .. } = &mut player.character;
@@ -394,6 +433,9 @@ impl MapSim {
                 player.save_standing(self.now_ms, &mut self.effects);
             }
         });
+        for session in repeats {
+            self.repeat_npcs(session);
+        }
     }
 }
 

@@ -14,7 +14,7 @@ impl MapSim {
         (character.stats != before).then(|| self.tell_stats(session))?
     }
 
-    /// The replies to new gear and new levels leave out the weight that a player can carry.
+    /// The replies to new gear and to a reset leave out the weight that a player can carry.
     pub(in crate::sim) fn tell_what_the_reply_lacks(
         &mut self,
         session: SessionId,
@@ -26,8 +26,11 @@ impl MapSim {
 
     pub(in crate::sim) fn tell_stats(&mut self, session: SessionId) -> Option<()> {
         let player = self.players.get(&session)?;
-        let (class_id, stats, vitals) =
-            (player.character.class, player.character.stats.update(), player.vitals());
+        let (class_id, stats, vitals) = (
+            player.character.shown_class(&self.content),
+            player.character.stats.update(),
+            player.vitals(),
+        );
         self.send(session, &RecoverListServerPacket { class_id, stats });
         self.send(session, &vitals)
     }

@@ -58,6 +58,8 @@ impl MapSim {
                 self.effects.mail(session, Mail::Hub(Plea::QuakeWorld { strength }));
                 Some(())
             }
+            // There is no such sound, and EndlessClient would disconnect.
+            Action::Sound(0) => None,
             Action::Sound(sound_id) => self.send(session, &MusicPlayerServerPacket { sound_id }),
             Action::EffectOnPlayer(effect_id) => {
                 let effect = EffectPlayerServerPacket {

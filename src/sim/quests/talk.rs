@@ -122,6 +122,10 @@ impl MapSim {
             .lines(station.filter(|it| subject.has_dialog(*it, host.behavior))?, host.behavior);
         // Clients show the links under the last page.
         lines.sort_by_key(|(speech, _)| *speech != Speech::Page);
+        // EndlessClient disconnects at a dialog that has only links.
+        if lines.first().is_none_or(|(speech, _)| *speech != Speech::Page) {
+            lines.insert(0, (Speech::Page, "..."));
+        }
         let mut links = BTreeSet::new();
         let entry = |(speech, words)| {
             let (entry_type, entry_type_data) = match speech {
@@ -171,7 +175,10 @@ impl MapSim {
         let stations = subject.character.stations(&self.content.quests);
         let stations = stations.filter(|station| quest.is_none_or(|id| id == station.quest.id));
         let messages = stations.map(chat).find(|messages| !messages.is_empty())?;
-        self.send(session, &QuestReportServerPacket { npc_index: host.index, messages })
+        // EndlessClient does not know `Quest_Report`.
+        messages.into_iter().try_for_each(|message| {
+            self.send(session, &NpcDialogServerPacket { npc_index: host.index, message })
+        })
     }
 
     pub(super) fn answer(

@@ -12,7 +12,7 @@ use super::quests::Feat;
 use super::{MapSim, SessionId};
 use crate::content::map::NIRVANA;
 use crate::content::{Content, Spot};
-use crate::packet::Raw;
+use crate::packet::{BODY_FADES_MS, Raw};
 
 impl MapSim {
     /// False once a reload has taken this map out of the world.
@@ -38,12 +38,16 @@ impl MapSim {
         for (session, tile) in
             Vec::from_iter(self.players.iter().map(|(session, player)| (*session, player.tile())))
         {
+            if self.note_old_files(session) {
+                self.tell_of_old_files(session);
+            }
             self.update_stats(session);
             self.credit_feat(session, Feat::Changed);
             if is_redrawn {
-                self.push_map(session);
+                self.push_map(session, old_map.checksum());
             }
-            if looks_different {
+            if looks_different && let Some(player) = self.players.get_mut(&session) {
+                player.repeat_npcs_ms = Some(self.now_ms + BODY_FADES_MS);
                 self.refresh(session);
             }
             // Some warps lead into walls on purpose, so only a new wall moves anyone.
@@ -53,17 +57,24 @@ impl MapSim {
 
     /// For one who set out before a reload, with the checksum of the map that they were given.
     pub(super) fn catch_up(&mut self, session: SessionId, known_map: Option<u32>) {
-        let is_stale = known_map.is_some_and(|known| known != self.map.checksum());
-        if is_stale {
-            self.push_map(session);
+        let outdated = known_map.filter(|known| *known != self.map.checksum());
+        let is_stale = outdated.is_some();
+        if let Some(outdated) = outdated {
+            self.push_map(session, outdated);
             self.refresh(session);
         }
         self.update_stats(session);
         self.rescue(session, is_stale);
     }
 
-    fn push_map(&mut self, session: SessionId) -> Option<()> {
-        let file = Some(&self.map.file).filter(|_| self.map.can_be_downloaded())?;
+    fn push_map(&mut self, session: SessionId, outdated: u32) -> Option<()> {
+        let player = self.players.get_mut(&session)?;
+        // eoweb would store the file as that of the map that it is warping to.
+        if player.is_warping {
+            player.outdated_map.get_or_insert(outdated);
+            return None;
+        }
+        let file = Some(self.map.download()).filter(|_| self.map.can_be_downloaded())?;
         let body = [&[InitReply::MapMutation.into()], &file[..]].concat();
         self.send(session, &Raw::with_body::<InitInitServerPacket>(body))
     }

@@ -160,11 +160,10 @@ impl MapSim {
         let (holdings, (_, weight)) = (self.holdings(session)?, self.left_with(session, item)?);
         let ingredients = four(craft).map(|(id, _)| Item { id, amount: holdings.amount(id) });
         self.send(session, &ShopCreateServerPacket { craft_item_id: item, weight, ingredients });
-        // Clients both set an ingredient and add the product.
-        craft
-            .ingredients
-            .iter()
-            .any(|(id, _)| *id == item)
-            .then(|| self.correct_count(session, item))?
+        // Clients both set an ingredient and add the product, and EndlessClient unlists spent gold.
+        for &(id, _) in craft.ingredients.iter().filter(|(id, _)| [item, GOLD].contains(id)) {
+            self.correct_count(session, id);
+        }
+        Some(())
     }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::ledger::{Part, Refusal, Sink, Source};
 use super::save::Amounts;
 use super::{MapSim, SessionId};
-use crate::content::notice;
+use crate::content::{GOLD, notice};
 use crate::packet::TRADE_SETTLE_MS;
 use crate::packet::geometry::{FURTHEST_VIEW, sees};
 use crate::packet::{Malformed, Raw};
@@ -104,6 +104,7 @@ impl MapSim {
             .within(eye, FURTHEST_VIEW)
             .filter(|(_, tile)| sees(eye, *tile) || sees(*tile, eye));
         match self.player_among(near, player_id).filter(|other| *other != session) {
+            Some(_) if self.is_hidden(session) => self.refuse(session, notice::not_while_hidden()),
             None => self.refuse(session, notice::not_here()),
             Some(other) if self.trade(session).or(self.trade(other)).is_some() => {
                 self.refuse(session, notice::already_trading())
@@ -246,7 +247,10 @@ impl MapSim {
             player.trade = None;
             self.send(own, &TradeUseServerPacket { trade_data });
             // That packet has no weight.
-            self.correct_count(own, parts.first()?.item);
+            self.correct_count(
+                own,
+                parts.iter().map(|part| part.item).min_by_key(|id| *id != GOLD)?,
+            );
             self.show(tile, None, &EmotePlayerServerPacket { player_id, emote: Emote::Trade });
         }
         Some(())

@@ -145,8 +145,11 @@ impl MapSim {
         };
         let character = self.character(session)?;
         if !character.is_of_class(skill.class, &self.content) {
-            let data =
-                StatSkillReplyServerPacketReplyCodeDataWrongClass { class_id: character.class };
+            // EndlessClient looks the class up, and disconnects if there is none.
+            let class_id @ 1.. = character.shown_class(&self.content) else {
+                return self.refuse(session, notice::another_class());
+            };
+            let data = StatSkillReplyServerPacketReplyCodeDataWrongClass { class_id };
             let reply_code_data = Some(StatSkillReplyServerPacketReplyCodeData::WrongClass(data));
             return self.send(
                 session,

@@ -57,6 +57,14 @@ impl MapSim {
 
     /// Sets a client's count of an item, and its weight, with no notice on its screen.
     pub(super) fn correct_count(&mut self, session: SessionId, item: i32) -> Option<()> {
+        let (left, weight) = self.left_with(session, item)?;
+        // EndlessClient disconnects if gold is not in its list, and only this packet lists none.
+        if item == crate::content::GOLD && left.amount == 0 {
+            return self.send(
+                session,
+                &ItemKickServerPacket { item: left, current_weight: weight.current },
+            );
+        }
         self.send(session, &self.used(session, item, ItemType::General, None)?)
     }
 

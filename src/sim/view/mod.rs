@@ -3,6 +3,7 @@
 //! Every packet joins its player's pending list. The list goes out as soon as the player's own
 //! action is done, and otherwise at the next tick, so a crowd costs one write a player a tick.
 
+mod deeds;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -12,11 +13,11 @@ use std::cell::LazyCell;
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::*;
 
-use super::presence::Players;
+pub(super) use self::steps::drop_npc_from_view;
 use super::{MapSim, SessionId};
 use crate::content::notice::Notice;
 use crate::packet::geometry::{distance, sees};
-use crate::packet::{MAX_CHAR, Packet, Raw};
+use crate::packet::{MAX_CHAR, Packet, Raw, STEP_MS};
 
 /// A packet, or one of several kinds that has been serialized already.
 pub(super) trait Sendable {
@@ -33,20 +34,6 @@ impl Sendable for Raw {
     fn to_raw(&self) -> Option<Raw> {
         Some(self.clone())
     }
-}
-
-/// Serializes once, and only if there is anyone to tell.
-fn broadcast(
-    players: &mut Players,
-    viewers: impl Iterator<Item = SessionId>,
-    except: Option<SessionId>,
-    packet: &impl Sendable,
-) -> Option<()> {
-    let raw = LazyCell::new(|| packet.to_raw());
-    viewers.filter(|viewer| Some(*viewer) != except).try_for_each(|viewer| {
-        players.pending(viewer)?.push(raw.as_ref()?);
-        Some(())
-    })
 }
 
 impl MapSim {
@@ -89,25 +76,18 @@ impl MapSim {
         near.map(|(other, _)| other).find(is_named)
     }
 
-    /// Sends to all who see a tile.
+    /// Sends to all who see a tile. The packet is serialized once, and only if there is a viewer.
     pub(super) fn show(
         &mut self,
         tile: Coords,
         except: Option<SessionId>,
         packet: &impl Sendable,
     ) -> Option<()> {
-        broadcast(&mut self.players, self.player_tiles.seeing(tile), except, packet)
-    }
-
-    /// Tells of an NPC or an item that has left a tile, to all who may still think it there.
-    pub(super) fn show_gone(
-        &mut self,
-        tile: Coords,
-        except: Option<SessionId>,
-        packet: &impl Sendable,
-    ) -> Option<()> {
-        let viewers = self.player_tiles.remembering(tile).map(|(viewer, _)| viewer);
-        broadcast(&mut self.players, viewers, except, packet)
+        let raw = LazyCell::new(|| packet.to_raw());
+        for viewer in self.player_tiles.seeing(tile).filter(|viewer| Some(*viewer) != except) {
+            self.players.pending(viewer)?.push(raw.as_ref()?);
+        }
+        Some(())
     }
 
     /// Shows what a player does to everyone else who sees them. No client is told of one who hides.
@@ -122,6 +102,12 @@ impl MapSim {
 
     pub(super) fn is_hidden(&self, session: SessionId) -> bool {
         self.character(session).is_some_and(|character| character.repute.hidden)
+    }
+
+    /// Returns the id by which others are told of a player's deed. It is 0 for one who hides.
+    pub(super) fn shown_id(&self, session: SessionId) -> i32 {
+        let player = self.players.get(&session).filter(|player| !player.character.repute.hidden);
+        player.map_or(0, |player| player.id)
     }
 
     fn players_seen(
@@ -147,8 +133,11 @@ impl MapSim {
     pub(super) fn show_afresh(&mut self, session: SessionId) -> Option<()> {
         let player_id = self.players.get(&session)?.id;
         self.show_others(session, &AvatarRemoveServerPacket { player_id, warp_effect: None });
-        self.show_others(session, &self.entrance(session)?);
-        self.refresh(session)
+        let entrance = self.entrance(session)?;
+        self.players.get_mut(&session)?.appeared_ms = self.now_ms;
+        self.show_others(session, &entrance);
+        // EndlessClient takes only its own tile from a refresh.
+        self.send(session, &entrance)
     }
 
     /// What a player sees and `wanted` lets through. A list holds 252 characters, so in a
@@ -177,6 +166,9 @@ impl MapSim {
     }
 
     pub(super) fn refresh(&mut self, session: SessionId) -> Option<()> {
+        // EndlessClient closes its windows at this packet.
+        self.cancel_trade(session);
+        self.players.get_mut(&session)?.appeared_ms = self.now_ms;
         self.send(session, &RefreshReplyServerPacket { nearby: self.nearby(session)? })
     }
 
@@ -199,7 +191,7 @@ impl MapSim {
             .collect();
         let nearby =
             NearbyInfo { characters, npcs: self.npcs_seen(eye, npc_indexes), items: Vec::new() };
-        // Clients also ask about NPCs that step just out of view, which deserve no packet.
+        // Clients also ask about NPCs that have just left the view, which deserve no packet.
         (nearby != NearbyInfo::default())
             .then(|| self.send(session, &RangeReplyServerPacket { nearby }))?
     }
@@ -207,6 +199,19 @@ impl MapSim {
     pub(super) fn identify_npcs(&mut self, session: SessionId, indexes: &[i32]) -> Option<()> {
         let npcs = self.npcs_seen(self.players.get(&session)?.tile(), indexes);
         (!npcs.is_empty()).then(|| self.send(session, &NpcAgreeServerPacket { npcs }))?
+    }
+
+    /// Tells a client again of the NPCs that stand in its view.
+    ///
+    /// eoweb ends a death or a step by index, even once a warp or a reload has given that index to
+    /// another NPC. One that walks sets that right by itself.
+    pub(super) fn repeat_npcs(&mut self, session: SessionId) -> Option<()> {
+        let eye = self.players.get(&session).filter(|player| !player.is_warping)?.tile();
+        let in_view = self.npcs.tiles.seen_from(eye).map(|(index, _)| index);
+        let standing = Vec::from_iter(
+            in_view.filter(|index| !self.npcs.has_stepped(*index, self.now_ms - STEP_MS)),
+        );
+        self.identify_npcs(session, &standing)
     }
 
     fn npcs_seen(&self, eye: Coords, indexes: &[i32]) -> Vec<NpcMapInfo> {

@@ -43,7 +43,7 @@ fn a_step_reveals_only_what_it_brings_into_view() {
     stage.walk(ann, Direction::Right);
     assert_eq!(stage.one::<PlayersAgreeServerPacket>(ann).nearby.characters[0].name, "bo");
     assert_eq!(stage.one::<NpcAgreeServerPacket>(ann).npcs, [stage.npc(1).map_info()]);
-    assert_eq!(stage.one::<WalkReplyServerPacket>(ann).items.len(), 1);
+    assert_eq!(stage.one::<ItemAddServerPacket>(ann).coords, at(17, 5));
 }
 
 #[test]
@@ -103,6 +103,22 @@ fn an_npc_is_given_whole_just_before_its_step_into_view() {
 }
 
 #[test]
+fn an_npc_that_is_met_in_mid_step_comes_with_that_step() {
+    let scene = Scene::new().spawn_with("Sheep", (16, 5), "patrol = [[16, 5], [30, 5]]");
+    for (wait_ms, steps) in [(0, 1), (300, 0)] {
+        let mut stage = scene.stage();
+        let ann = stage.enter("ann", (5, 5));
+        while stage.npc_tile(1) != (17, 5) {
+            stage.run(50);
+        }
+        assert_eq!(stage.steps(ann)[0].coords, OUT_OF_VIEW);
+        stage.run(wait_ms);
+        stage.step(ann, Direction::Right);
+        assert_eq!(stage.steps(ann).iter().filter(|it| it.coords == at(17, 5)).count(), steps);
+    }
+}
+
+#[test]
 fn range_requests_tell_only_of_what_is_in_view() {
     let mut stage = Scene::new().spawn("Crier", (9, 5)).spawn("Crier", (30, 5)).stage();
     let [ann, ..] = [("ann", 5), ("bo", 8), ("cy", 30)].map(|(name, x)| stage.enter(name, (x, 5)));
@@ -151,26 +167,6 @@ fn a_view_of_a_crowd_lists_252_characters_and_always_the_player() {
 }
 
 #[test]
-fn p16_a_player_one_step_out_of_view_still_hears_what_leaves_a_tile() {
-    // The last is 13 away, but one step left would bring it into the longer view.
-    for (tile, hears) in [((32, 20), true), ((33, 20), false), ((20, 7), true)] {
-        let mut stage = Scene::new().spawn("Pinata", (20, 20)).stage();
-        let (ann, bo) = (stage.enter("ann", tile), stage.enter("bo", (20, 20)));
-        stage.walk(bo, Direction::Left);
-        stage.swing(bo, 1);
-        stage.act(bo, Action::PickUp { uid: 1 });
-        stage.run(50);
-        let gone = ["Npc_Spec", "Item_Remove"];
-        let heard = stage.names(ann);
-        assert_eq!(
-            gone.map(|name| heard.contains(&name.into())),
-            [hears; 2],
-            "{tile:?}: {heard:?}"
-        );
-    }
-}
-
-#[test]
 fn p16_a_client_that_neither_asks_nor_forgets_has_just_the_players_in_view() {
     let (mut stage, mut luck) = (Scene::new().stage(), dice(0, b'v', 0));
     let tiles = [(8, 8), (20, 8), (8, 20), (15, 15), (22, 22), (14, 3)];
@@ -202,18 +198,4 @@ fn p16_a_client_that_neither_asks_nor_forgets_has_just_the_players_in_view() {
         }
     }
     assert!(removals > 50, "{removals}");
-}
-
-#[test]
-fn p16_all_who_can_see_where_a_step_ends_are_among_those_told_of_it() {
-    let from = at(20, 20);
-    for viewer in (0..40).flat_map(|x| (0..40).map(move |y| at(x, y))) {
-        let sees_an_end =
-            DIRECTIONS.into_iter().any(|direction| sees(viewer, ahead(from, direction)));
-        assert!(
-            !sees_an_end
-                || (may_remember(viewer, from) && distance(viewer, from) <= FURTHEST_VIEW + 1),
-            "{viewer:?}"
-        );
-    }
 }

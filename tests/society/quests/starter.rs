@@ -15,14 +15,15 @@ fn play(scenario: impl AsyncFnOnce(&mut Bot) -> Result<()>) -> Result<()> {
 
 /// Kills and loots around a tile of a map to the east until the quest's goal is met.
 async fn hunt(bot: &mut Bot, (map, x, y): (i32, i32, i32), npc: &str, loot: &str) -> Result<()> {
-    for _ in 0..100 {
+    'tries: for _ in 0..200 {
         if bot.quests().await?[0].icon == QuestRequirementIcon::Talk {
             return Ok(());
         }
         // From the town, where it also wakes if it dies.
         for (from, x, y) in [(1, 23, 9), (2, 34, 10)] {
-            if bot.view().map() == from && from < map {
-                bot.walk_to(x, y).await?;
+            // A guard may stand in the gate for a while.
+            if bot.view().map() == from && from < map && bot.walk_to(x, y).await.is_err() {
+                continue 'tries;
             }
         }
         // Its quarry may stand on the tile, or stray out of sight.

@@ -3,9 +3,9 @@
 use eolib::protocol::net::server::{EffectSpecServerPacketMapDamageTypeData as MapDamage, *};
 
 use super::{Strangers, remember, told};
-use crate::bot::view::{OUT_OF_VIEW, View};
+use crate::bot::view::View;
 use crate::packet::Raw;
-use crate::packet::geometry::pair;
+use crate::packet::geometry::{OUT_OF_VIEW, pair};
 
 impl View {
     pub(super) fn learn_of_npc_fights(&mut self, raw: &Raw, strangers: &mut Strangers) {
@@ -22,9 +22,12 @@ impl View {
                 self.wound(hit.player_id, hit.damage, hit.killed == PlayerKilledState::Killed);
             }
             chats.into_iter().for_each(|chat| remember(&mut self.heard, chat.message));
-            self.forget_the_unseen();
         } else if let Some(kill) = raw.read::<NpcSpecServerPacket>() {
             self.learn_of_kill(&kill.npc_killed_data, kill.experience, None);
+        } else if let Some(NpcJunkServerPacket { npc_id }) = raw.read() {
+            self.npcs.retain(|_, npc| npc.id != npc_id);
+        } else if let Some(NpcDialogServerPacket { message, .. }) = raw.read() {
+            remember(&mut self.heard, message);
         } else if let Some(kill) = raw.read::<NpcAcceptServerPacket>() {
             self.learn_of_kill(&kill.npc_killed_data, kill.experience, kill.level_up);
         } else if let Some(hit) = raw.read::<CastReplyServerPacket>() {

@@ -10,6 +10,7 @@ mod quests;
 mod society;
 mod town;
 
+pub(in crate::bot) use self::movement::moves_somebody;
 use super::View;
 use crate::packet::Raw;
 

@@ -7,12 +7,17 @@ use crate::bot::view::{Npc, Player, View, coords};
 use crate::packet::Raw;
 use crate::packet::geometry::{at, pair, sees};
 
+pub(in crate::bot) fn moves_somebody(raw: &Raw) -> bool {
+    raw.is::<WalkReplyServerPacket>()
+        || raw.is::<WalkPlayerServerPacket>()
+        || raw.is::<NpcPlayerServerPacket>()
+}
+
 impl View {
     pub(super) fn learn_of_movement(&mut self, raw: &Raw, strangers: &mut Strangers) {
         if let Some(WalkReplyServerPacket { player_ids, npc_indexes, items }) = raw.read() {
             self.tile = self.stepping_to.take().unwrap_or(self.tile);
             self.extend(NearbyInfo { items, ..NearbyInfo::default() });
-            self.forget_the_unseen();
             strangers.0.extend(player_ids.into_iter().filter(|id| !self.players.contains_key(id)));
             strangers
                 .1
@@ -22,7 +27,6 @@ impl View {
                 Some(player) => player.tile = pair(coords),
                 None => strangers.0.push(player_id),
             }
-            self.forget_the_unseen();
         } else if let Some(RefreshReplyServerPacket { nearby }) = raw.read() {
             self.replace(nearby);
         } else if let Some(WarpAgreeServerPacket { nearby, .. }) = raw.read() {
@@ -103,7 +107,11 @@ impl View {
         }
     }
 
-    pub(super) fn forget_the_unseen(&mut self) {
+    /// Forgets what is out of view after a packet that moves somebody, as eoweb soon would.
+    pub(in crate::bot) fn forget_after(&mut self, raw: &Raw) {
+        if !moves_somebody(raw) {
+            return;
+        }
         let eye = self.tile;
         self.players.retain(|_, player| sees(eye, coords(player.tile)));
         self.npcs.retain(|_, npc| sees(eye, coords(npc.tile)));

@@ -199,8 +199,18 @@ fn p28_swings_that_come_too_fast_do_no_damage_whatever_their_timestamps() {
     stage.run(5000);
     stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: 20_000 });
     stage.run(5000);
-    stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: 20_047 });
+    stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: 20_043 });
     assert_eq!(stage.npc(1).hp, 88, "the client's own clock must agree too");
+}
+
+#[test]
+fn a_swing_counts_as_soon_after_a_step_as_eoweb_can_make_it() {
+    let mut stage = Scene::new().spawn_with("Sheep", (5, 7), "speed = 7").stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.step(ann, Direction::Down);
+    stage.run(460);
+    stage.swing(ann, 1);
+    assert_eq!(stage.npc(1).hp, 99);
 }
 
 #[test]

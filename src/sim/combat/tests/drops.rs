@@ -72,7 +72,7 @@ fn d5_p30_kills_drop_one_item_at_the_odds_that_are_shown() {
     let ann = stage.enter("ann", (5, 5));
     for _ in 0..4000 {
         stage.swing(ann, 1);
-        stage.run(750);
+        stage.run(1000);
     }
     let stacks: Vec<_> = kills(&stage)
         .iter()
@@ -196,10 +196,10 @@ fn d7_only_the_killers_copy_of_a_kill_has_the_new_total_and_levels() {
         max_sp: 24,
     };
     assert_eq!((own.experience, own.level_up.clone()), (Some(1100), Some(level)));
-    assert_eq!(
-        stage.one::<NpcAcceptServerPacket>(cy),
-        NpcAcceptServerPacket { experience: None, level_up: None, ..own }
-    );
+    let seen = NpcSpecServerPacket { npc_killed_data: own.npc_killed_data, experience: None };
+    assert_eq!(stage.one::<NpcSpecServerPacket>(cy), seen);
+    assert_eq!(stage.one::<ItemAcceptServerPacket>(cy).player_id, stage.id(ann));
+    assert_eq!(stage.take::<NpcAcceptServerPacket>(cy), []);
 }
 
 #[test]

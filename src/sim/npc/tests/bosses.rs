@@ -48,6 +48,7 @@ fn f3_p27_each_living_child_of_that_boss_dies_once_and_leaves_nothing() {
     slay(&mut stage, ann, 1);
     slay(&mut stage, ann, 3);
     assert_eq!((deaths(&mut stage, bo), living(&stage)), (vec![1, 3, 2], vec![4, 5]));
+    assert_eq!(stage.take::<NpcJunkServerPacket>(bo), [], "it would clear the other king's imp");
     let kills = stage.changes().filter(|change| matches!(change, Change::Kill(_))).count();
     assert_eq!(
         (kills, stage.ground().len(), stage.character(ann).holdings.progress().experience),
@@ -92,7 +93,8 @@ fn f3_p27_by_the_pubs_flags_children_die_with_the_maps_last_boss() {
     slay(&mut stage, ann, 3);
     assert_eq!(living(&stage), [1, 2, 4, 5, 6]);
     slay(&mut stage, ann, 5);
-    assert_eq!((deaths(&mut stage, bo), living(&stage)), (vec![3, 5, 1, 2, 4], vec![6]));
+    assert_eq!((deaths(&mut stage, bo), living(&stage)), (vec![3, 5], vec![6]));
+    assert_eq!(stage.one::<NpcJunkServerPacket>(bo).npc_id, stage.npc(1).kind.id);
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn d8_it_comes_back_on_any_free_walkable_tile_within_two() {
         .map(|_| {
             stage.npc(1).hp = 0;
             stage.map.bury(1);
-            stage.run(750);
+            stage.run(1000);
             stage.npc_tile(1)
         })
         .collect();

@@ -22,8 +22,11 @@ fn book(stage: &mut Stage, session: SessionId) -> Vec<QuestProgressEntry> {
 fn a_dialog_leads_from_npc_to_npc_and_a_finished_quest_keeps_its_last_words() {
     let (mut stage, ann) = begun(GREETING, &[]);
     assert_eq!(stage.pages(ann), ["Hi, Ann|No fang|Yes"]);
-    let chat = stage.one::<QuestReportServerPacket>(ann);
-    assert_eq!((chat.npc_index, chat.messages), (ADA, vec!["Psst".into()]));
+    let chat = stage.take::<NpcDialogServerPacket>(ann);
+    assert_eq!(
+        (chat[0].npc_index, Vec::from_iter(chat.iter().map(|it| it.message.clone()))),
+        (ADA, vec!["Psst".into()])
+    );
     stage.reply(ann, Some(1));
     stage.reply(ann, None);
     assert_eq!(stage.pages(ann), ["See Ben"]);

@@ -1,0 +1,181 @@
+//! Objects to whatever would disconnect, freeze or mislead eoweb or EndlessClient.
+//!
+//! Each rule comes from the source of eoweb f3e35c1 or EndlessClient 24018a37.
+
+mod forms;
+mod ids;
+mod sequels;
+#[cfg(test)]
+mod tests;
+mod timing;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as Welcome, *};
+use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
+
+use self::sequels::Sequel;
+use self::timing::Timing;
+use super::view::{View, coords, moves_somebody};
+use crate::packet::Raw;
+use crate::packet::geometry::sees;
+
+/// It is true while packets arrive at the moment that they are sent, so that gaps can be judged.
+pub(super) type Punctuality = Arc<AtomicBool>;
+
+/// The error says what is wrong with a packet.
+type Verdict = Result<(), String>;
+
+fn object_if(is_wrong: bool, why: &str) -> Verdict {
+    if is_wrong { Err(why.into()) } else { Ok(()) }
+}
+
+/// Returns the list that a packet carries, and whether it replaces the whole view.
+fn nearby(raw: &Raw) -> Option<(NearbyInfo, bool)> {
+    let entry = match raw.read().and_then(|it: WelcomeReplyServerPacket| it.welcome_code_data) {
+        Some(Welcome::EnterGame(data)) => Some(data.nearby),
+        _ => None,
+    };
+    let whole = entry
+        .or(raw.read().map(|WarpAgreeServerPacket { nearby, .. }| nearby))
+        .or(raw.read().map(|RefreshReplyServerPacket { nearby }| nearby));
+    let npcs =
+        raw.read().map(|NpcAgreeServerPacket { npcs }| NearbyInfo { npcs, ..Default::default() });
+    let part = npcs
+        .or(raw.read().map(|PlayersAgreeServerPacket { nearby }| nearby))
+        .or(raw.read().map(|RangeReplyServerPacket { nearby }| nearby));
+    whole.map(|nearby| (nearby, true)).or(part.map(|nearby| (nearby, false)))
+}
+
+/// Returns what a packet says of an NPC's death, and the experience in it.
+fn kill(raw: &Raw) -> Option<(NpcKilledData, Option<i32>)> {
+    raw.read()
+        .filter(|_| !is_a_removal(raw))
+        .map(|it: NpcSpecServerPacket| (it.npc_killed_data, it.experience))
+        .or(raw.read().map(|it: NpcAcceptServerPacket| (it.npc_killed_data, it.experience)))
+        .or(raw.read().map(|it: CastSpecServerPacket| (it.npc_killed_data, it.experience)))
+        .or(raw.read().map(|it: CastAcceptServerPacket| (it.npc_killed_data, it.experience)))
+}
+
+/// EndlessClient takes an NPC from its view at an `Npc_Spec` that ends after the index.
+fn is_a_removal(raw: &Raw) -> bool {
+    raw.is::<NpcSpecServerPacket>() && raw.body.len() == 5
+}
+
+pub(super) struct Strict {
+    punctuality: Punctuality,
+    timing: Timing,
+    /// The packets that must follow those which it has had.
+    owed: Vec<Sequel>,
+    /// The number of records in its pub of classes, which a bot does not download.
+    classes: i32,
+    is_warping: bool,
+    /// Its next `Walk_Reply` is for a move onto a chair or off one.
+    is_at_a_chair: bool,
+    /// It has sent a step as a raw packet, so its view may have the wrong tile.
+    is_lost: bool,
+}
+
+impl Strict {
+    pub fn new(punctuality: Punctuality) -> Self {
+        let (timing, owed, classes, is_warping, is_at_a_chair, is_lost) = Default::default();
+        Self { punctuality, timing, owed, classes, is_warping, is_at_a_chair, is_lost }
+    }
+
+    pub fn note_sent(&mut self, raw: &Raw) {
+        self.timing.note_sent(raw);
+    }
+
+    /// Judges a packet that the view has not learned from yet.
+    pub fn check(&mut self, raw: &Raw, view: &View, now_ms: i64) -> Verdict {
+        self.follow(raw, view);
+        self.owed.retain(|sequel| !sequel.is_met_by(raw));
+        self.owed.extend(sequels::of(raw, view));
+        let timing = self.timing.check(raw, view, now_ms);
+        // A bot that has entered by raw packets has no map, and no other file either.
+        forms::check(raw, view)
+            .and(view.map.as_ref().map_or(Ok(()), |_| ids::check(raw, &view.pubs, self.classes)))
+            .and(self.check_warp(raw))
+            .and(self.check_attackers(raw, view))
+            .and(if self.is_punctual() { timing } else { Ok(()) })
+            .map_err(|why| format!("{raw} {why}"))
+    }
+
+    /// EndlessClient keeps all that fits its window, so the server must remove what leaves the view.
+    pub fn check_for_ghosts(&self, raw: &Raw, view: &View) -> Verdict {
+        if !moves_somebody(raw) || !self.knows_its_place(view) {
+            return Ok(());
+        }
+        let players = view.players().map(|it| (&it.name, it.tile));
+        let npcs = view.npcs().map(|it| (&it.name, it.tile));
+        let mut all = players.chain(npcs).chain(view.ground().map(|it| (&it.name, it.tile)));
+        let ghost = all.find(|(_, tile)| !sees(view.tile, coords(*tile)));
+        ghost.map_or(Ok(()), |(name, tile)| {
+            Err(format!("{raw} leaves {name} out of view at {tile:?}, as a ghost"))
+        })
+    }
+
+    /// Judges the end of all that the server sent at one moment.
+    pub fn check_nothing_is_owed(&mut self) -> Verdict {
+        let owed = std::mem::take(&mut self.owed);
+        owed.first().filter(|_| self.is_punctual()).map_or(Ok(()), |sequel| Err(sequel.to_string()))
+    }
+
+    fn is_punctual(&self) -> bool {
+        self.punctuality.load(Ordering::Relaxed)
+    }
+
+    fn knows_its_place(&self, view: &View) -> bool {
+        !self.is_lost && !self.is_warping && !view.is_dead
+    }
+
+    fn follow(&mut self, raw: &Raw, view: &View) {
+        if let Some(WelcomeReplyServerPacket {
+            welcome_code_data: Some(Welcome::SelectCharacter(data)),
+            ..
+        }) = raw.read()
+        {
+            self.classes = data.ecf_length;
+        } else if nearby(raw).is_some_and(|(_, is_whole)| is_whole) {
+            self.is_lost = false;
+        } else if matches!((raw.family, raw.action), (F::Chair, A::Reply | A::Close)) {
+            self.is_at_a_chair = true;
+        } else if raw.is::<WalkReplyServerPacket>() {
+            self.is_lost |= !std::mem::take(&mut self.is_at_a_chair) && view.stepping_to.is_none();
+        }
+    }
+
+    fn check_warp(&mut self, raw: &Raw) -> Verdict {
+        let was_warping = self.is_warping;
+        self.is_warping = (was_warping || raw.is::<WarpRequestServerPacket>())
+            && !raw.is::<WarpAgreeServerPacket>();
+        let why = match (raw.family, raw.action) {
+            (F::Warp, A::Agree) => return object_if(!was_warping, "answers no warp"),
+            (F::Warp, A::Request) => "comes during a warp, which disconnects EndlessClient",
+            (F::Init, _) if raw.body.first() == Some(&InitReply::MapMutation.into()) => {
+                "brings a map during a warp, which eoweb stores as the warp's"
+            }
+            (F::Bank | F::Shop | F::StatSkill | F::Guild | F::Citizen, A::Open) => {
+                "comes during a warp, whose session id eoweb then loses"
+            }
+            _ if raw.read().is_some_and(|it: NpcPlayerServerPacket| !it.positions.is_empty()) => {
+                "has a step during a warp, which eoweb applies on the next map"
+            }
+            _ => return Ok(()),
+        };
+        object_if(was_warping, why)
+    }
+
+    fn check_attackers(&self, raw: &Raw, view: &View) -> Verdict {
+        let Some(NpcPlayerServerPacket { attacks, hp, .. }) = raw.read() else { return Ok(()) };
+        let wounds = attacks.iter().filter(|hit| hit.player_id == view.player_id);
+        let is_unseen = wounds.clone().any(|hit| !view.npcs.contains_key(&hit.npc_index));
+        object_if(
+            is_unseen && self.knows_its_place(view),
+            "has a blow by an NPC that it cannot see",
+        )?;
+        let left = wounds.fold(view.hp(), |hp, hit| (hp - hit.damage).max(0));
+        object_if(hp.is_some_and(|hp| hp != left), "has other HP than eoweb has counted")
+    }
+}
