@@ -174,8 +174,6 @@ impl World {
             ..Settings::new(Path::new(""))
         };
         settings.admin.token_file = None;
-        settings.limits.wrong_passwords_per_hour = super::settings::MAX_PER_HOUR;
-        settings.limits.accounts_per_hour = super::settings::MAX_PER_HOUR;
         let Some(document) = Document::parse(INLINE, toml, MAX_NESTING, &mut report) else {
             return Self::conclude(settings, None, Files::new(), report);
         };

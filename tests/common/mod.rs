@@ -149,9 +149,9 @@ impl Host {
 
     /// Serves on a free port of loopback, and returns once it is listening.
     pub fn serve(&self, arguments: &[&str]) -> Served {
-        let settings =
-            ["server.port=0", "server.max_connections_per_ip=0", "limits.accounts_per_hour=100000"];
-        let arguments = [arguments, settings.map(|it| ["--set", it]).as_flattened()].concat();
+        let arguments =
+            [arguments, &["--set", "server.port=0", "--set", "server.max_connections_per_ip=0"]]
+                .concat();
         let log = self.path("log");
         let mut child = self
             .command(&arguments)

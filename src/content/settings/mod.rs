@@ -95,9 +95,6 @@ macro_rules! keys {
     };
 }
 
-/// The largest hourly allowance of an address, which no client can use up.
-pub(super) const MAX_PER_HOUR: i64 = 1_000_000;
-
 keys! { node, report, folder;
     "server.host" => host = node.string(report)?.to_owned(),
     "server.port" => port = node.integer(report, 0..=u16::MAX)?,
@@ -116,8 +113,8 @@ keys! { node, report, folder;
     "limits.packets_per_second" => limits.packets_per_second = node.integer(report, 10..=1000)?,
     "limits.outbound_kb" => limits.outbound_bytes = 1024 * node.integer(report, 128..=65_536)?,
     "limits.wrong_passwords" => limits.wrong_passwords = node.integer(report, 1..=1000)?,
-    "limits.wrong_passwords_per_hour" => limits.wrong_passwords_per_hour = node.integer(report, 1..=MAX_PER_HOUR)?,
-    "limits.accounts_per_hour" => limits.accounts_per_hour = node.integer(report, 1..=MAX_PER_HOUR)?,
+    "limits.wrong_passwords_per_hour" => limits.wrong_passwords_per_hour = node.integer(report, 1..=1_000_000)?,
+    "limits.accounts_per_hour" => limits.accounts_per_hour = node.integer(report, 1..=1_000_000)?,
     "limits.password_hashes" => limits.password_hashes = node.integer(report, 0..=64)?,
     "limits.content_file_mb" => limits.content_file_bytes = node.integer(report, 1..=MAX_FILE_BYTES >> 20)? << 20,
     "limits.content_nesting" => limits.content_nesting = node.integer(report, 10..=MAX_NESTING)?,
