@@ -30,27 +30,32 @@ enum Event {
     SwitchedMap,
 }
 
-/// It holds when each event's effect on a client is over.
 #[derive(Default)]
-pub(super) struct Timing(BTreeMap<Event, i64>);
+pub(super) struct Timing {
+    /// When each event's effect on a client is over.
+    until_ms: BTreeMap<Event, i64>,
+    /// A client whose player has acted since it asked to enter or to warp has finished loading.
+    has_acted: bool,
+}
 
 impl Timing {
-    /// A client whose player acts has finished loading.
     pub fn note_sent(&mut self, raw: &Raw) {
-        if !matches!(raw.family, F::Connection | F::Range | F::Warp) {
-            self.0.retain(|event, _| !matches!(event, Event::Entered | Event::SwitchedMap));
+        match raw.family {
+            F::Welcome | F::Warp => self.has_acted = false,
+            F::Connection | F::Range => {}
+            _ => self.has_acted = true,
         }
     }
 
     pub fn check(&mut self, raw: &Raw, view: &View, now_ms: i64) -> Verdict {
-        self.0.retain(|_, until_ms| now_ms < *until_ms);
+        self.until_ms.retain(|_, until_ms| now_ms < *until_ms);
         let verdict = self.judge(raw);
-        self.0.extend(events(raw, view).into_iter().map(|(event, ms)| (event, now_ms + ms)));
+        self.until_ms.extend(events(raw, view).into_iter().map(|(event, ms)| (event, now_ms + ms)));
         verdict
     }
 
     fn judge(&self, raw: &Raw) -> Verdict {
-        let lasts = |event| self.0.contains_key(&event);
+        let lasts = |event| self.until_ms.contains_key(&event);
         if let Some((NearbyInfo { characters, npcs, .. }, false)) = nearby(raw) {
             let is_erased = npcs.iter().any(|it| lasts(Event::NpcDied(it.index)))
                 || characters
@@ -66,14 +71,17 @@ impl Timing {
         let names_a_map = raw.is::<WarpRequestServerPacket>()
             || raw.is::<InitInitServerPacket>()
                 && raw.body.first() == Some(&InitReply::MapMutation.into());
-        object_if(names_a_map && lasts(Event::SwitchedMap), "comes while eoweb loads a map")?;
+        object_if(
+            names_a_map && !self.has_acted && lasts(Event::SwitchedMap),
+            "comes while eoweb loads a map",
+        )?;
         let needs_a_screen = names_a_map
             || matches!(
                 (raw.family, raw.action),
                 (F::Refresh | F::Spell, _) | (F::Effect | F::Arena, A::Use)
             );
         object_if(
-            needs_a_screen && lasts(Event::Entered),
+            needs_a_screen && !self.has_acted && lasts(Event::Entered),
             "comes before EndlessClient has a screen",
         )
     }
