@@ -64,7 +64,7 @@ impl MapSim {
             which,
             Trait::Experience | Trait::Base(_) | Trait::StatPoints | Trait::SkillPoints
         ) {
-            self.set_progress(session, progress);
+            self.set_progress(session, progress).ok()?;
         }
         if looks != self.character(session)?.looks {
             self.set_looks(session, looks);

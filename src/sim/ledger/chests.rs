@@ -24,8 +24,12 @@ impl Chests {
         Self(saved)
     }
 
-    fn get(&self, tile: Coords) -> &ChestRecord {
+    pub(super) fn get(&self, tile: Coords) -> &ChestRecord {
         self.0.get(&pair(tile)).unwrap_or(&UNTOUCHED)
+    }
+
+    pub(super) fn put_back(&mut self, tile: Coords, chest: ChestRecord) {
+        self.0.insert(pair(tile), chest);
     }
 
     pub fn items(&self, tile: Coords) -> &Amounts {
@@ -57,7 +61,7 @@ impl MapSim {
             < self.content.rules.chest_slots
     }
 
-    pub(super) fn add_to_chest(&mut self, tile: Coords, item: i32, change: i32) -> Option<()> {
+    pub(super) fn add_to_chest(&mut self, tile: Coords, item: i32, change: i32) {
         let chest = self.chests.0.entry(pair(tile)).or_default();
         let amount = add(&mut chest.items, item, change);
         let emptied = chest.timers.iter().filter(|(_, timer)| amount == 0 && timer.item == item);
@@ -65,7 +69,6 @@ impl MapSim {
             self.set_chest_timer(tile, key, ChestTimer { item: 0, taken_at_ms: self.now_ms });
         }
         self.effects.save(Change::ChestItem { map: self.map.id, tile, item, amount }, []);
-        Some(())
     }
 
     fn set_chest_timer(&mut self, tile: Coords, (slot, minutes): (i32, i32), timer: ChestTimer) {

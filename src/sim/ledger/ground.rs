@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use eolib::protocol::Coords;
 use serde::{Deserialize, Serialize};
 
+use super::Refusal;
 use crate::content::Content;
 use crate::content::map::Map;
 use crate::content::settings::MAX_GROUND_ITEMS;
@@ -93,6 +94,11 @@ impl Ground {
         self.tiles.insert(uid, stack.tile);
     }
 
+    pub(super) fn put_back(&mut self, uid: i32, stack: GroundRecord) {
+        self.tiles.remove(uid, stack.tile);
+        self.put(uid, stack);
+    }
+
     /// Fills an empty ground from one that was read from a snapshot.
     pub fn restore(&mut self, saved: Self) {
         (self.last_serial, self.last_uid) = (saved.last_serial, saved.last_uid);
@@ -121,23 +127,30 @@ impl MapSim {
         tile: Coords,
         owner: SessionId,
         protection_ms: i64,
-    ) -> Option<(i32, GroundRecord)> {
+    ) -> Result<(i32, GroundRecord), Refusal> {
+        let character = self.character(owner).ok_or(Refusal::Nothing)?.id;
         self.ground.last_serial += 1;
         let stack = GroundRecord {
             serial: self.ground.last_serial,
             item,
             amount,
             tile,
-            owner: self.players.get(&owner)?.character.id,
+            owner: character,
             protected_until_ms: self.now_ms + protection_ms,
             dropped_at_ms: self.now_ms,
         };
         self.effects.save(Change::GroundPut { map: self.map.id, item: stack }, [owner]);
-        Some((self.ground.insert(stack), stack))
+        Ok((self.ground.insert(stack), stack))
     }
 
-    pub(super) fn take_from_ground(&mut self, uid: i32, amount: i32) -> Option<()> {
-        let stack = self.ground.stacks.get_mut(&uid)?;
+    /// Returns the stack as it was.
+    pub(super) fn take_from_ground(
+        &mut self,
+        uid: i32,
+        amount: i32,
+    ) -> Result<GroundRecord, Refusal> {
+        let stack = self.ground.stacks.get_mut(&uid).ok_or(Refusal::Nothing)?;
+        let before = *stack;
         stack.amount -= amount;
         let GroundRecord { serial, amount, tile, .. } = *stack;
         if amount == 0 {
@@ -146,6 +159,6 @@ impl MapSim {
             self.ground.tiles.remove(uid, tile);
         }
         self.effects.save(Change::GroundAmount { map: self.map.id, serial, amount }, []);
-        Some(())
+        Ok(before)
     }
 }

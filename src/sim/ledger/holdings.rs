@@ -95,11 +95,11 @@ impl MapSim {
         &mut self,
         session: SessionId,
         change: impl FnOnce(&mut Holdings, i32) -> Change,
-    ) -> Option<()> {
-        let character = &mut self.players.get_mut(&session)?.character;
+    ) -> Result<(), Refusal> {
+        let character = &mut self.players.get_mut(&session).ok_or(Refusal::Nothing)?.character;
         self.effects.save(change(&mut character.holdings, character.id), [session]);
         self.credit_feat(session, Feat::Changed);
-        Some(())
+        Ok(())
     }
 
     pub(super) fn add_to_inventory(
@@ -107,7 +107,7 @@ impl MapSim {
         session: SessionId,
         item: i32,
         change: i32,
-    ) -> Option<()> {
+    ) -> Result<(), Refusal> {
         self.change_holdings(session, |holdings, character| Change::Holding {
             character,
             item,
@@ -120,7 +120,7 @@ impl MapSim {
         session: SessionId,
         item: i32,
         change: i32,
-    ) -> Option<()> {
+    ) -> Result<(), Refusal> {
         self.change_holdings(session, |holdings, character| Change::Locker {
             character,
             item,
@@ -133,7 +133,7 @@ impl MapSim {
         session: SessionId,
         gold: i32,
         upgrades: i32,
-    ) -> Option<()> {
+    ) -> Result<(), Refusal> {
         self.change_holdings(session, |Holdings { belongings, .. }, character| {
             belongings.bank_gold += gold;
             belongings.locker_upgrades += upgrades;
@@ -145,11 +145,17 @@ impl MapSim {
         })
     }
 
-    pub(super) fn set_worn(&mut self, session: SessionId, slot: usize, item: i32) -> Option<()> {
-        let there = self.holdings(session)?.worn_in(slot);
+    pub(super) fn set_worn(
+        &mut self,
+        session: SessionId,
+        slot: usize,
+        item: i32,
+    ) -> Result<(), Refusal> {
+        let worn = self.holdings(session).and_then(|it| it.belongings.worn.get(slot));
+        let there = *worn.ok_or(Refusal::Nothing)?;
         if item != 0 && there != 0 {
             // Only an item that the content no longer has is ever in the way. It is kept.
-            self.add_to_inventory(session, there, 1);
+            self.add_to_inventory(session, there, 1)?;
         }
         self.change_holdings(session, |holdings, character| {
             holdings.belongings.worn.iter_mut().skip(slot).take(1).for_each(|worn| *worn = item);
@@ -164,6 +170,6 @@ impl MapSim {
             return Err(Refusal::AtTheLimit);
         }
         self.charge(session, rules.locker_upgrade_price + bought * rules.locker_upgrade_step)?;
-        self.add_to_bank(session, 0, 1).ok_or(Refusal::Nothing)
+        self.add_to_bank(session, 0, 1)
     }
 }

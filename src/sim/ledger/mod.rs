@@ -9,6 +9,7 @@ mod ground;
 mod holdings;
 mod progress;
 mod refusal;
+mod sides;
 #[cfg(test)]
 mod tests;
 
@@ -97,32 +98,14 @@ impl MapSim {
         from: Source,
         to: Sink,
     ) -> Result<Moved, Refusal> {
-        let amount = self.movable(item, wanted, from, to)?;
-        match from {
-            Source::Inventory(session) => self.add_to_inventory(session, item, -amount),
-            Source::Worn(session, slot) => self.set_worn(session, slot, 0),
-            Source::Bank(session) => self.add_to_bank(session, -amount, 0),
-            Source::Locker(session) => self.add_to_locker(session, item, -amount),
-            Source::Chest(tile) => self.add_to_chest(tile, item, -amount),
-            Source::Ground { uid } => self.take_from_ground(uid, amount),
-            Source::Made => None,
-        };
-        let mut landed = None;
-        match to {
-            Sink::Inventory(session) | Sink::Burden(session) => {
-                self.add_to_inventory(session, item, amount)
-            }
-            Sink::Worn(session, slot) => self.set_worn(session, slot, item),
-            Sink::Bank(session) => self.add_to_bank(session, amount, 0),
-            Sink::Locker(session) => self.add_to_locker(session, item, amount),
-            Sink::Chest(tile) => self.add_to_chest(tile, item, amount),
-            Sink::Ground { tile, owner, protection_ms } => {
-                landed = self.put_on_ground(item, amount, tile, owner, protection_ms);
-                None
-            }
-            Sink::Gone => None,
-        };
-        Ok(Moved { amount, landed })
+        let (amount, mark) = (self.movable(item, wanted, from, to)?, self.effects.mark());
+        let refund = self.debit_from(item, amount, from)?;
+        let landed = self.credit_to(item, amount, to);
+        if landed.is_err() {
+            self.refund(item, amount, refund)?;
+            self.effects.rewind(mark);
+        }
+        Ok(Moved { amount, landed: landed? })
     }
 
     /// Moves every part in full, or changes nothing.

@@ -25,14 +25,19 @@ impl MapSim {
         &mut self,
         session: SessionId,
         progress: Progress,
-    ) -> Option<()> {
+    ) -> Result<(), Refusal> {
         self.change_holdings(session, |holdings, character| {
             holdings.progress = progress;
             Change::Progress { character, progress }
         })
     }
 
-    fn set_spell(&mut self, session: SessionId, spell: i32, level: Option<i32>) -> Option<()> {
+    fn set_spell(
+        &mut self,
+        session: SessionId,
+        spell: i32,
+        level: Option<i32>,
+    ) -> Result<(), Refusal> {
         self.change_holdings(session, |holdings, character| {
             holdings.belongings.spells.remove(&spell);
             holdings.belongings.spells.extend(level.map(|level| (spell, level)));
@@ -52,6 +57,7 @@ impl MapSim {
             holdings.belongings.quests.extend(progress.clone().map(|progress| (quest, progress)));
             Change::Quest { character, quest, progress }
         })
+        .ok()
     }
 
     /// With the nearest experience that suits it, or the next kill would undo it. It gives no points.
@@ -60,7 +66,7 @@ impl MapSim {
         let [least, next] =
             [level, level + 1].map(|level| experience_for(level, &self.content.rules) as i32);
         let experience = progress.experience.min(next - 1).max(least).min(MAX_EXPERIENCE);
-        self.set_progress(session, Progress { level, experience, ..progress })
+        self.set_progress(session, Progress { level, experience, ..progress }).ok()
     }
 
     /// Teaches a spell, or changes its level.
@@ -75,7 +81,7 @@ impl MapSim {
         if !spells.contains_key(&spell) && spells.len() >= MAX_KINDS {
             return Err(Refusal::AtTheLimit);
         }
-        self.set_spell(session, spell, Some(level)).ok_or(Refusal::Nothing)
+        self.set_spell(session, spell, Some(level))
     }
 
     /// A copy to change, if a change could be saved.
@@ -110,7 +116,7 @@ impl MapSim {
             progress.skill_points =
                 (progress.skill_points + rules.skill_points_per_level).min(MAX_SHORT);
         }
-        self.set_progress(session, progress);
+        self.set_progress(session, progress).ok()?;
         if progress.level > old_level {
             self.players.get_mut(&session)?.character.work_out_stats(&self.content);
         }
@@ -126,7 +132,7 @@ impl MapSim {
         let mut progress = self.progress_to_change(session)?;
         let value = progress.base.get_mut(stat).ok_or(Refusal::Nothing)?;
         spend_a_point(&mut progress.stat_points, value, self.content.rules.max_stat)?;
-        self.set_progress(session, progress).ok_or(Refusal::Nothing)
+        self.set_progress(session, progress)
     }
 
     /// Gives its new level.
@@ -138,8 +144,8 @@ impl MapSim {
         let (mut progress, mut level) =
             (self.progress_to_change(session)?, self.level_of(session, spell)?);
         spend_a_point(&mut progress.skill_points, &mut level, self.content.rules.max_spell_level)?;
-        self.set_progress(session, progress);
-        self.set_spell(session, spell, Some(level));
+        self.set_progress(session, progress)?;
+        self.set_spell(session, spell, Some(level))?;
         Ok(level)
     }
 
@@ -154,7 +160,7 @@ impl MapSim {
             return Err(Refusal::AtTheLimit);
         }
         self.charge(session, price)?;
-        self.set_spell(session, spell, Some(0)).ok_or(Refusal::Nothing)
+        self.set_spell(session, spell, Some(0))
     }
 
     pub(in crate::sim) fn forget_spell(
@@ -164,7 +170,7 @@ impl MapSim {
     ) -> Result<(), Refusal> {
         self.can_save()?;
         self.level_of(session, spell)?;
-        self.set_spell(session, spell, None).ok_or(Refusal::Nothing)
+        self.set_spell(session, spell, None)
     }
 
     /// Returns all that was spent, and at least what the levels gave, since points can go with a
@@ -189,8 +195,8 @@ impl MapSim {
             [0; 6],
         );
         for spell in spells.into_keys() {
-            self.set_spell(session, spell, None);
+            self.set_spell(session, spell, None)?;
         }
-        self.set_progress(session, progress).ok_or(Refusal::Nothing)
+        self.set_progress(session, progress)
     }
 }

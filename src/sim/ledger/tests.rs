@@ -275,3 +275,34 @@ fn every_total_changes_only_by_what_was_spawned_bought_crafted_or_destroyed() {
                    Bank_Reply Locker_Reply Locker_Get Chest_Reply Chest_Get Paperdoll_Agree Paperdoll_Remove";
     assert_eq!(Vec::from_iter(covered.split(' ').filter(|what| !seen.contains(*what))), [""; 0]);
 }
+
+#[test]
+fn a_transfer_whose_credit_fails_is_refused_and_leaves_its_source_as_it_was() {
+    use super::{Refusal, Sink, Source};
+    let refill = "[{ at = [4, 5], refills = [{ item = 'Gold', amount = 1, minutes = 1 }] }]";
+    let mut stage = Scene::town().map("chests", refill).stage();
+    let ann = stage.enter_as("ann", (5, 5), |record| {
+        (record.items, record.belongings.locker) = ([(GOLD, 9)].into(), [(GOLD, 1)].into());
+        (record.belongings.bank_gold, record.belongings.worn[0]) = (1, GOLD);
+    });
+    stage.act(ann, Action::Chest(chests::Request::Open(CHEST)));
+    for amount in [1, 2] {
+        stage.act(ann, Action::Drop { item: GOLD, amount, tile: None });
+    }
+    let (before, no_such_slot) = (stage.map.state_hash(), Sink::Worn(ann, 99));
+    for source in [
+        Source::Inventory(ann),
+        Source::Worn(ann, 0),
+        Source::Bank(ann),
+        Source::Locker(ann),
+        Source::Chest(CHEST),
+        Source::Ground { uid: 1 },
+        Source::Ground { uid: 2 },
+    ] {
+        assert_eq!(stage.map.movable(GOLD, 1, source, no_such_slot), Ok(1), "{source:?}");
+        let refusal = stage.map.transfer(GOLD, 1, source, no_such_slot).unwrap_err();
+        assert_eq!((refusal, stage.map.effects.mark()), (Refusal::Nothing, (0, 0)), "{source:?}");
+        assert_eq!(stage.map.state_hash(), before, "{source:?}");
+        assert_eq!(stage.map.ground.tiles().on(at(5, 5)).count(), 2, "{source:?}");
+    }
+}
