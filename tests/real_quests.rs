@@ -38,7 +38,15 @@ fn import(name: &str) -> (Host, Vec<String>) {
         Vec::from_iter(warnings.filter_map(|it| Some(it[it.find(".eqf")? - 5..].to_owned())))
     });
     assert_eq!(imported, checked);
-    assert!(files_in(&host.path("data/quests")) == files_in(&source.join("data/quests")));
+    let [ours, theirs] =
+        [host.path("data/quests"), source.join("data/quests")].map(|it| files_in(&it));
+    assert!(ours.keys().eq(theirs.keys()));
+    for (name, script) in ours {
+        let is_marked = checked
+            .iter()
+            .any(|it| it.starts_with(name.to_str().unwrap()) && it.contains("is disabled"));
+        assert_eq!(script != theirs[&name], is_marked, "{}", name.display());
+    }
     (host, checked)
 }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::output::{self, counted, print};
 use super::{Outcome, WorldChoice};
+use crate::World;
 use crate::content::files::{is_inside, require_empty, write_new};
 use crate::content::pubs::schema::SCHEMAS;
-use crate::content::report::Report;
 use crate::content::starter;
 
 pub(super) fn how_to_serve(folder: &Path) -> String {
@@ -21,13 +21,11 @@ pub(super) fn init(folder: &Path) -> Outcome {
 }
 
 pub(super) fn check(choice: &WorldChoice, json: bool) -> Outcome {
-    let (counts, report) = match choice.try_load() {
-        Ok(world) => (
-            world.content.counts(),
-            Report { warnings: world.warnings.to_vec(), errors: Vec::new() },
-        ),
-        Err(refusal) => (Vec::new(), refusal.0),
-    };
+    let loaded = choice.try_load();
+    let mut report = World::report_of(&loaded);
+    let counts = loaded.as_ref().map(|world| world.content.counts()).unwrap_or_default();
+    report.errors.append(&mut report.faults);
+    report.sort();
     if json {
         print(&output::json_report(&counts, &report))?;
     } else if report.errors.is_empty() {
@@ -35,18 +33,19 @@ pub(super) fn check(choice: &WorldChoice, json: bool) -> Outcome {
             .config()
             .map_or("The built-in world".into(), |config| config.display().to_string());
         let verdict = format!(
-            "{name} is fine, with {}: {}.",
+            "{name} is fine, with {}: {}; {}.",
             counted(report.warnings.len(), "warning"),
-            output::headline(&counts)
+            output::headline(&counts),
+            output::running_quests(&counts)
         );
         print(&(output::warnings(&report.warnings) + &verdict))?;
     } else if !report.warnings.is_empty() {
         print(&output::warnings(&report.warnings))?;
     }
-    if report.errors.is_empty() {
-        Ok(())
-    } else {
-        Err(output::refusal(&report, "the world is refused"))
+    match loaded {
+        _ if report.errors.is_empty() => Ok(()),
+        Ok(_) => Err(output::refusal(&report, &output::running_quests(&counts))),
+        Err(_) => Err(output::refusal(&report, "the world is refused")),
     }
 }
 

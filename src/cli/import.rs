@@ -202,10 +202,11 @@ fn summary(import: &Import, target: &Path, totals: &[Total]) -> String {
     };
     let warnings = &import.report.warnings;
     let verdict = format!(
-        "Wrote {}, with {}. The source holds {}.",
+        "Wrote {}, with {}. The source holds {}; {}.",
         target.display(),
         counted(warnings.len(), "warning"),
-        output::headline(&import.counts)
+        output::headline(&import.counts),
+        output::running_quests(&import.counts)
     );
     let lists = list("Imported:", &import.taken)
         + &list("Not imported:", &import.left)

@@ -52,10 +52,17 @@ pub(super) fn warnings(warnings: &[impl Display]) -> String {
     warnings.iter().map(|warning| format!("warning: {warning}\n")).collect()
 }
 
+fn count_of(counts: &Counts, key: &str) -> usize {
+    counts.iter().find(|(known, _)| *known == key).map_or(0, |(_, count)| *count)
+}
+
+/// "2 of 3 quests run".
+pub(super) fn running_quests(counts: &Counts) -> String {
+    let [running, all] = ["running_quests", "quests"].map(|key| count_of(counts, key));
+    format!("{running} of {all} quests run")
+}
+
 pub(super) fn headline(counts: &Counts) -> String {
-    let count = |key: &str, noun| {
-        counted(counts.iter().find(|(known, _)| *known == key).map_or(0, |(_, count)| *count), noun)
-    };
     let nouns = [
         ("maps", "map"),
         ("npcs_spawned", "NPC"),
@@ -63,7 +70,8 @@ pub(super) fn headline(counts: &Counts) -> String {
         ("items", "item"),
         ("drop_rows", "drop row"),
     ];
-    let [maps, npcs, kinds, items, drops] = nouns.map(|(key, noun)| count(key, noun));
+    let [maps, npcs, kinds, items, drops] =
+        nouns.map(|(key, noun)| counted(count_of(counts, key), noun));
     format!("{maps}, {npcs} of {kinds}, {items}, {drops}")
 }
 

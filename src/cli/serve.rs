@@ -36,6 +36,7 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
         true => logs.json().flatten_event(true).try_init(),
         false => logs.with_ansi(io::stderr().is_terminal()).try_init(),
     };
+    log_faults(&world);
     log_warnings(&world);
 
     let runtime = runtime(world.settings.threads)
@@ -75,6 +76,14 @@ fn runtime(threads: usize) -> io::Result<Runtime> {
         // With no other to wake or to steal from.
         1 => Builder::new_current_thread().enable_all().build(),
         _ => Builder::new_multi_thread().worker_threads(threads).enable_all().build(),
+    }
+}
+
+fn log_faults(world: &World) {
+    world.faults.iter().take(LOGGED_WARNINGS).for_each(|fault| tracing::error!("{fault}"));
+    if !world.faults.is_empty() {
+        let running = output::running_quests(&world.content.counts());
+        tracing::error!("{running}; `tilekeep check` lists what to mend");
     }
 }
 

@@ -52,6 +52,8 @@ impl fmt::Display for Problem {
 pub(crate) struct Report {
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
+    /// Errors that keep only a quest from running. A server starts with them, but takes no new one.
+    pub faults: Vec<Problem>,
 }
 
 impl Report {
@@ -63,6 +65,10 @@ impl Report {
         self.warnings.push(Problem { place, message: message.into() });
     }
 
+    pub fn fault(&mut self, place: Place, message: impl Into<String>) {
+        self.faults.push(Problem { place, message: message.into() });
+    }
+
     /// The value, or else the failure as an error at `place`.
     pub fn ok<T>(&mut self, place: &Place, result: Result<T, String>) -> Option<T> {
         result.map_err(|message| self.error(place.clone(), message)).ok()
@@ -70,7 +76,7 @@ impl Report {
 
     /// Puts problems in the order that someone fixing them reads.
     pub fn sort(&mut self) {
-        for problems in [&mut self.errors, &mut self.warnings] {
+        for problems in [&mut self.errors, &mut self.warnings, &mut self.faults] {
             problems
                 .sort_by(|a, b| (&a.place.file, a.place.line).cmp(&(&b.place.file, b.place.line)));
         }

@@ -55,6 +55,10 @@ impl Trait {
         Self::NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, it)| *it)
     }
 
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(_, known)| *known == self).map_or("", |(name, _)| name)
+    }
+
     pub fn range(self) -> RangeInclusive<i32> {
         0..=match self {
             Self::Level => MAX_LEVEL,

@@ -28,6 +28,8 @@ pub struct World {
     pub(crate) settings: Arc<Settings>,
     pub(crate) content: Arc<Content>,
     pub(crate) warnings: Arc<[Problem]>,
+    /// Why each quest that should run cannot.
+    pub(crate) faults: Arc<[Problem]>,
     source: Arc<Source>,
     /// `None` unless it was loaded from disk.
     origin: Option<Arc<Origin>>,
@@ -52,7 +54,8 @@ struct Origin {
 impl World {
     /// Loads the world that a config file describes.
     ///
-    /// Each of `overrides` is `KEY=VALUE`, as `--set` takes it.
+    /// Each of `overrides` is `KEY=VALUE`, as `--set` takes it. A quest whose script has a fault is
+    /// off, and the rest of the world loads.
     pub fn load(config: impl AsRef<Path>, overrides: &[&str]) -> Result<Self, WorldError> {
         let overrides = overrides.iter().map(ToString::to_string).collect();
         let origin =
@@ -103,7 +106,7 @@ impl World {
         &self,
         edits: &BTreeMap<String, Option<Bytes>>,
     ) -> Result<Result<Self, WorldError>, String> {
-        Ok(Self::read(self.origin()?, edits, read_data_folder))
+        Ok(self.refuse_new_faults(Self::read(self.origin()?, edits, read_data_folder)))
     }
 
     /// Loads its files as they were, with `edits` in their place. It reads nothing from disk.
@@ -112,7 +115,8 @@ impl World {
         edits: &BTreeMap<String, Option<Bytes>>,
     ) -> Result<Result<Self, WorldError>, String> {
         let loaded = self.source().keys().map(|file| (file.clone(), self.as_loaded(file)));
-        Ok(Self::read(self.origin()?, &loaded.chain(edits.clone()).collect(), |_, _| Files::new()))
+        let files = loaded.chain(edits.clone()).collect();
+        Ok(self.refuse_new_faults(Self::read(self.origin()?, &files, |_, _| Files::new())))
     }
 
     /// Returns what a file held on disk when the world was loaded.
@@ -120,6 +124,28 @@ impl World {
         match file {
             "config.toml" => Some(self.origin.as_ref()?.config_text.clone()),
             _ => self.source().get(file).cloned(),
+        }
+    }
+
+    /// Refuses a next version in which a quest has a fault that it does not have in this one.
+    /// Known faults pass, or they would stand in the way of every other edit.
+    fn refuse_new_faults(&self, next: Result<Self, WorldError>) -> Result<Self, WorldError> {
+        let known = BTreeSet::from_iter(self.faults.iter().map(|fault| &fault.message));
+        let mut report = Self::report_of(&next);
+        report.errors.extend(report.faults.extract_if(.., |it| !known.contains(&it.message)));
+        report.sort();
+        if report.errors.is_empty() { next } else { Err(WorldError(report)) }
+    }
+
+    /// Returns every problem that a load found, whether or not it gave a world.
+    pub(crate) fn report_of(loaded: &Result<Self, WorldError>) -> Report {
+        match loaded {
+            Ok(world) => Report {
+                errors: Vec::new(),
+                warnings: world.warnings.to_vec(),
+                faults: world.faults.to_vec(),
+            },
+            Err(refusal) => refusal.0.clone(),
         }
     }
 
@@ -269,6 +295,7 @@ impl World {
                 settings: settings.into(),
                 content: content.into(),
                 warnings: report.warnings.into(),
+                faults: report.faults.into(),
                 source: Arc::new(Source {
                     files: data.chain([config]).collect(),
                     ..Source::default()

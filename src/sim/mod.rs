@@ -32,6 +32,8 @@ mod ledger;
 mod magic;
 mod map;
 mod marriage;
+#[cfg(test)]
+mod missing_tests;
 pub(crate) mod moderation;
 mod movement;
 mod music;

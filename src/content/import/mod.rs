@@ -35,7 +35,7 @@ use super::{Counts, World};
 /// What came of reading a source.
 #[derive(Debug, Default)]
 pub(crate) struct Import {
-    /// `config.toml` and `data/`; `None` if the source is refused. There can be errors even with
+    /// The new world's folder; `None` if the source is refused. There can be errors even with
     /// files, since a broken map costs only that map.
     pub files: Option<Files>,
     /// What the source holds, faulty rows included.
@@ -100,7 +100,7 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
                 import.counts = with_source_counts(world.content.counts(), own_counts.collect());
                 import.files = Some(files);
                 // Those about the imported pubs and the lack of maps have been given already.
-                let warnings = world.warnings.iter().filter(|warning| {
+                let warnings = world.warnings.iter().chain(&*world.faults).filter(|warning| {
                     warning.place.file.contains('.') && !warning.place.file.contains("imported")
                 });
                 source

@@ -1,9 +1,9 @@
-//! Quest scripts, which are taken as they are.
+//! Quest scripts, which are taken as they are, but for a mark on those that cannot run.
 
 use super::setup::Setup;
 use super::source::{Source, place};
 use crate::content::files::{Files, list_folder};
-use crate::content::quest::quest_id_of;
+use crate::content::quest::{disable_if_faulty, quest_id_of};
 
 /// By their paths in the new data folder. Their faults are reported when that is checked.
 pub(super) fn read(source: &mut Source, setup: &Setup) -> Files {
@@ -18,7 +18,7 @@ pub(super) fn read(source: &mut Source, setup: &Setup) -> Files {
     for (name, path) in files {
         let name = quest_id_of(&name).map(|id| format!("quests/{id:05}.eqf"));
         let Some(name) = name.filter(|name| !scripts.contains_key(name)) else { continue };
-        scripts.extend(source.read(&path).map(|script| (name, script)));
+        scripts.extend(source.read(&path).map(|script| (name, disable_if_faulty(script))));
     }
     if !scripts.is_empty() {
         source.took("quests", &folder);

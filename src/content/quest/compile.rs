@@ -26,6 +26,8 @@ pub(super) struct Findings {
     /// These disable the quest.
     pub faults: Vec<Fault>,
     pub remarks: Vec<Fault>,
+    /// Whether the script itself says `disabled`, so that its faults are only warnings.
+    pub is_marked_disabled: bool,
     /// By name, since one mention of each is enough.
     unknown_words: BTreeSet<String>,
 }
@@ -34,7 +36,10 @@ pub(super) fn compile(id: i32, script: &str) -> (Quest, Findings) {
     let mut findings = Findings::default();
     let mut quest = Quest { id, ..Quest::default() };
     match script.len() > MAX_SCRIPT_BYTES {
-        true => findings.faults.push((1, format!("it is over {} KiB", MAX_SCRIPT_BYTES >> 10))),
+        true => {
+            findings.faults.push((1, format!("it is over {} KiB", MAX_SCRIPT_BYTES >> 10)));
+            findings.is_marked_disabled = is_marked_disabled(script);
+        }
         false => findings.read(script, &mut quest),
     }
     // What else is wrong with a line tends to follow from its first fault.
@@ -42,8 +47,14 @@ pub(super) fn compile(id: i32, script: &str) -> (Quest, Findings) {
     findings.faults.sort_by_key(|(line, _)| *line);
     findings.faults.dedup_by(|later, first| later.0 == first.0 && !is_unknown(later));
     findings.faults.truncate(MAX_FAULTS);
-    quest.is_disabled |= !findings.faults.is_empty();
+    quest.is_disabled = findings.is_marked_disabled || !findings.faults.is_empty();
     (quest, findings)
+}
+
+/// Reads no further than a script may go.
+pub(super) fn is_marked_disabled(script: &str) -> bool {
+    let (start, _) = script.split_at(script.floor_char_boundary(MAX_SCRIPT_BYTES));
+    parse(start, &mut Vec::new()).disabled
 }
 
 impl Findings {
@@ -54,7 +65,7 @@ impl Findings {
         quest.name = self.shown(&name, MAX_NAME_CHARS, line);
         quest.is_hidden = outline.hidden;
         quest.is_hidden_once_finished = outline.hidden || outline.hidden_end;
-        quest.is_disabled = outline.disabled;
+        self.is_marked_disabled = outline.disabled;
         if let Some(extra) = outline.blocks.get(MAX_STATES) {
             self.faults.push((extra.line, format!("a script has at most {MAX_STATES} states")));
             outline.blocks.truncate(MAX_STATES);

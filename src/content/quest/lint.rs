@@ -121,7 +121,14 @@ impl<'a> Linter<'a> {
             Action::Name(Label::Home, home) => return self.home(home),
             _ => None,
         };
-        Some(format!("{}, so this does nothing", lack?))
+        let outcome = match action {
+            Action::RemoveItem { .. } => "those who owe it cannot go on",
+            Action::GiveItem { .. } | Action::Warp(_) | Action::Set(..) => {
+                "this does nothing, and those who have paid cannot go on"
+            }
+            _ => "this does nothing",
+        };
+        Some(format!("{}, so {outcome}", lack?))
     }
 
     fn of_if(&self, condition: &Condition) -> Option<String> {

@@ -1,6 +1,7 @@
-//! EO+ quest scripts. A broken one is a warning, and disables that quest alone.
+//! EO+ quest scripts. One that has a fault is off, and costs no other quest.
 
 mod compile;
+mod disable;
 mod lex;
 mod lint;
 mod parse;
@@ -12,9 +13,10 @@ mod words;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+pub(super) use self::disable::disable_if_faulty;
 use self::lint::Linter;
 pub(crate) use self::script::{
-    Action, BEGIN, Condition, END, PLAYER_NAME, Quest, Rule, Speech, State,
+    Action, BEGIN, Condition, END, Good, PLAYER_NAME, Price, Quest, Rule, Speech, State,
 };
 use super::document::Table;
 use super::files::{Files, decode_text, has_extension};
@@ -66,14 +68,16 @@ impl Quests {
     ) -> Self {
         let sources = sources(entries, files, folder, report);
         let (mut quests, mut remarks) = (Self::default(), BTreeMap::new());
-        let mut warn = |id: i32, (line, message): Fault| {
-            let Some((_, first)) = sources.get(&id) else { return };
-            report.warn(Place::line(&first.file, first.line.unwrap_or(1) + line - 1), message);
-        };
-        for (&id, (script, _)) in &sources {
+        let place =
+            |first: &Place, line| Place::line(&first.file, first.line.unwrap_or(1) + line - 1);
+        for (&id, (script, first)) in &sources {
             let (quest, findings) = compile::compile(id, script);
             for (line, cause) in findings.faults {
-                warn(id, (line, format!("quest {id} is disabled: {cause}")));
+                let place = place(first, line);
+                match findings.is_marked_disabled {
+                    true => report.warn(place, format!("quest {id} is disabled: {cause}")),
+                    false => report.fault(place, format!("quest {id} cannot run: {cause}")),
+                }
             }
             remarks.insert(id, findings.remarks);
             quests.by_id.insert(id, quest);
@@ -81,10 +85,11 @@ impl Quests {
         quests.find_offers();
 
         let linter = Linter::new(&quests, content);
-        for quest in quests.by_id.values().filter(|quest| !quest.is_disabled) {
-            let remarks = remarks.remove(&quest.id).into_iter().flatten();
+        for (id, (_, first)) in &sources {
+            let Some(quest) = quests.playable(*id) else { continue };
+            let remarks = remarks.remove(id).into_iter().flatten();
             for (line, remark) in remarks.chain(linter.check(quest)).take(MAX_REMARKS) {
-                warn(quest.id, (line, format!("quest {}: {remark}", quest.id)));
+                report.warn(place(first, line), format!("quest {id}: {remark}"));
             }
         }
         quests
@@ -92,7 +97,8 @@ impl Quests {
 
     pub(super) fn counts(&self) -> Counts {
         let states = self.by_id.values().map(|quest| quest.states.len()).sum();
-        vec![("quests", self.by_id.len()), ("quest_states", states)]
+        let running = self.by_id.values().filter(|quest| !quest.is_disabled).count();
+        vec![("quests", self.by_id.len()), ("running_quests", running), ("quest_states", states)]
     }
 
     /// Even if it is disabled.
@@ -166,8 +172,10 @@ fn sources(entries: Vec<Table<'_>>, files: &Files, folder: &Path, report: &mut R
             Some((_, first)) => {
                 report.warn(place, format!("is not loaded: quest {id} is already at {first}"))
             }
-            None if sources.len() >= MAX_QUESTS => report
-                .warn(place, format!("is not loaded: a world has at most {MAX_QUESTS} quests")),
+            None if sources.len() >= MAX_QUESTS => report.fault(
+                place,
+                format!("quest {id} cannot run: a world has at most {MAX_QUESTS} quests"),
+            ),
             None => drop(sources.insert(id, (script, place))),
         }
     }

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use eolib::protocol::Coords;
 
-use crate::content::Spot;
 use crate::content::formula::Expression;
 use crate::content::traits::{Label, Trait};
+use crate::content::{Content, Spot};
 
 /// Where a quest starts, if it has such a state.
 pub(crate) const BEGIN: &str = "begin";
@@ -151,6 +151,8 @@ pub(crate) enum Condition {
         level: i32,
     },
     Is(Trait, i32),
+    /// Only of numbers that a script can also take as a price.
+    AtLeast(Trait, i32),
     CitizenOf(String),
     Rolled {
         least: i32,
@@ -160,7 +162,48 @@ pub(crate) enum Condition {
     Not(Box<Condition>),
 }
 
+/// Something that a script can count and then take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Good {
+    Item(i32),
+    Number(Trait),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Price {
+    pub good: Good,
+    pub amount: i32,
+}
+
+impl Good {
+    /// Returns `None` for an item that the world lacks.
+    pub fn name(self, content: &Content) -> Option<&str> {
+        match self {
+            Self::Item(item) => content.items.get(&item).map(|record| record.name.as_str()),
+            Self::Number(which) => Some(which.name()),
+        }
+    }
+}
+
+impl Condition {
+    /// Returns what the player is known to have, given whether this held.
+    pub fn counts(&self, has_held: bool) -> Option<Price> {
+        let (good, amount) = match *self {
+            Self::Has { item, amount } => (Good::Item(item), amount),
+            Self::AtLeast(which, amount) => (Good::Number(which), amount),
+            Self::Not(ref opposite) => return opposite.counts(!has_held),
+            _ => return None,
+        };
+        has_held.then_some(Price { good, amount })
+    }
+}
+
 impl Action {
+    /// Whether it decides what this quest or another does next.
+    pub fn leads_on(&self) -> bool {
+        self.is_a_move() || matches!(self, Self::StartQuest { .. } | Self::SetQuestState { .. })
+    }
+
     /// Whether it takes its own quest out of the state that it is in.
     pub fn is_a_move(&self) -> bool {
         matches!(self, Self::Goto(_) | Self::Reset | Self::ResetDaily | Self::End)
@@ -184,6 +227,13 @@ impl Quest {
 }
 
 impl State {
+    /// Whether the condition of the step at this position decides where a quest goes.
+    pub fn forks_at(&self, position: usize) -> bool {
+        let branches = self.steps.iter().skip(position).enumerate();
+        let mut branches = branches.take_while(|(nth, step)| *nth == 0 || step.is_alternative);
+        branches.any(|(_, step)| step.action.leads_on())
+    }
+
     /// With the line of each.
     pub(super) fn actions(&self) -> impl Iterator<Item = (&Action, Line)> {
         let steps = self.steps.iter().map(|step| (&step.action, step.line));

@@ -31,7 +31,8 @@ fn world(scripts: &[(&str, &[u8])]) -> World {
 }
 
 fn warnings(world: &World) -> Vec<String> {
-    let about_quests = world.warnings.iter().filter(|it| it.message.contains("quest"));
+    let about_quests =
+        world.warnings.iter().chain(&*world.faults).filter(|it| it.message.contains("quest"));
     about_quests.map(|it| it.to_string().replace('\\', "/")).collect()
 }
 
@@ -184,13 +185,52 @@ fn a_broken_script_disables_only_itself_and_keeps_the_names_of_its_states() {
         [
             "data/quests/00001 - Copy.eqf: is not loaded: a quest is named by its id, such as quests/00001.eqf",
             "data/quests/1.eqf: is not loaded: quest 1 is already at data/quests/00001.eqf",
-            r#"data/quests/2.EQF:3: quest 2 is disabled: unknown action "Heal", which only a fork of EOSERV has; take it out"#,
+            r#"data/quests/2.EQF:3: quest 2 cannot run: unknown action "Heal", which only a fork of EOSERV has; take it out"#,
         ]
     );
     let quests = &world.content.quests;
     assert!(quests.playable(1).is_some() && quests.playable(2).is_none());
 
-    assert_eq!(quests.counts(), [("quests", 2), ("quest_states", 3)]);
+    assert_eq!(quests.counts(), [("quests", 2), ("running_quests", 1), ("quest_states", 3)]);
+}
+
+#[test]
+fn the_faults_of_a_script_that_says_disabled_are_only_warnings() {
+    let world = world(&[("1.eqf", b"main { disabled } state A { action Heal() }")]);
+    assert_eq!(*world.faults, []);
+    assert!(warnings(&world)[0].contains("1.eqf:1: quest 1 is disabled: unknown action"));
+}
+
+#[test]
+fn any_faulty_script_can_be_marked_disabled_with_its_lines_where_they_were() {
+    let large = format!("main {{}} state A {{}}{}", "é ".repeat(200_000));
+    for script in [
+        "// { \nMain\n{\nquestname \"Q\" }\nstate A { action Heal() }",
+        "state A { oops }\nmain {}",
+        "state A {}\nstate B {}",
+        "main questname",
+        "/* main {} state A {}",
+        "main {",
+        "",
+        &large,
+    ] {
+        let marked = decode_text(&disable_if_faulty(script.to_owned().into()));
+        let (before, after) = (compile(1, script).1, compile(1, &marked).1);
+        assert!(after.is_marked_disabled && !before.is_marked_disabled, "{marked}");
+        assert_eq!(marked.matches('\n').count(), script.matches('\n').count());
+        if script.contains("Heal") || script.contains("oops") {
+            assert_eq!(after.faults, before.faults);
+        }
+    }
+}
+
+#[test]
+fn a_mark_keeps_a_scripts_encoding_and_a_script_that_needs_none_is_left_alone() {
+    let marked = disable_if_faulty(b"main { questname \"Caf\xE9\" }\r\noops".to_vec().into());
+    assert!(marked.ends_with(b"*/ questname \"Caf\xE9\" }\r\noops"));
+    for script in ["main {}\rstate A {}", "main { disabled }\r oops"] {
+        assert_eq!(disable_if_faulty(script.into()), script);
+    }
 }
 
 #[test]
@@ -262,7 +302,7 @@ fn a_script_in_toml_is_reported_by_the_line_of_that_file() {
         format!("[[quest]]\nid = 1\nscript = '''\nmain {{}}\nstate A {{ oops }}\n'''\n{TOWN}");
     let found = warnings(&World::inline(&toml).unwrap());
     assert!(
-        found[0].starts_with("inline world:5: quest 1 is disabled: unknown keyword"),
+        found[0].starts_with("inline world:5: quest 1 cannot run: unknown keyword"),
         "{found:?}"
     );
 }

@@ -243,7 +243,13 @@ impl Arguments<'_> {
 
     fn comparison(&mut self, sign: &str) -> Result<Condition, String> {
         let (stat, value) = (self.operand()?, self.operand()?);
-        compiled(&format!("{value} {stat} {sign}"))
+        // The six base stats are compared with their bonuses, which no script can take.
+        let price = Trait::named(&stat).filter(|which| !matches!(which, Trait::Base(_)));
+        match (price.zip(value.parse::<i32>().ok().filter(|it| *it < i32::MAX)), sign) {
+            (Some((which, value)), ">") => Ok(Condition::AtLeast(which, value + 1)),
+            (Some((which, value)), "<") => not(Condition::AtLeast(which, value)),
+            _ => compiled(&format!("{value} {stat} {sign}")),
+        }
     }
 
     fn between(&mut self) -> Result<Condition, String> {

@@ -3,9 +3,8 @@
 use eolib::protocol::net::server::*;
 use rand::RngExt;
 
-use super::progress::Mark;
 use super::turn::{Hitch, Outcome, Turn};
-use crate::content::quest::{Action, MAX_TEXT_CHARS, PLAYER_NAME, Quest};
+use crate::content::quest::{Action, Good, MAX_TEXT_CHARS, PLAYER_NAME, Price, Quest};
 use crate::content::traits::Trait;
 use crate::content::{Spot, notice};
 use crate::packet::text;
@@ -23,7 +22,6 @@ impl Character {
 }
 
 impl MapSim {
-    /// One that names what the world lacks does nothing, as the world's warnings say.
     pub(super) fn act_on_player<'c>(
         &mut self,
         turn: &mut Turn<'c>,
@@ -74,16 +72,17 @@ impl MapSim {
                     .contains(coords)
                     .then(|| self.show(coords, None, &EffectAgreeServerPacket { effects }))?
             }
-            Action::GiveExperience(gain) if gain > 0 => {
-                turn.has_gained = true;
-                self.give_experience(session, gain)
-            }
-            Action::Set(which, value) => self.alter_for_quest(turn, which, value),
+            Action::GiveExperience(gain) if gain > 0 => self.give_experience(session, gain),
+            Action::Set(which, value) => self.alter_for_quest(turn, quest, which, value),
             Action::Add(which, change) => {
-                self.alter_for_quest(turn, which, character.number(which).saturating_add(change))
+                let held = character.number(which);
+                if change < 0 {
+                    let price = Price { good: Good::Number(which), amount: -change };
+                    self.note_payment(turn, quest.id, price, held, held.min(-change));
+                }
+                self.alter_for_quest(turn, quest, which, held.saturating_add(change))
             }
             Action::Name(label, ref words) => {
-                turn.has_gained = true;
                 self.set_label(session, label, &character.addressed(words, MAX_TEXT_CHARS))
             }
             Action::Roll(sides) => {
@@ -94,12 +93,17 @@ impl MapSim {
         }
     }
 
-    fn alter_for_quest(&mut self, turn: &mut Turn<'_>, which: Trait, value: i32) -> Option<()> {
+    fn alter_for_quest(
+        &mut self,
+        turn: &mut Turn<'_>,
+        quest: &Quest,
+        which: Trait,
+        value: i32,
+    ) -> Option<()> {
         if which == Trait::Class && value != 0 && !self.content.classes.contains_key(&value) {
+            self.note_undelivered(turn, quest.id);
             return None;
         }
-        turn.has_gained |=
-            value > self.character(turn.session)?.number(which) || which == Trait::Class;
         self.set_number(turn.session, which, value)
     }
 
@@ -110,10 +114,13 @@ impl MapSim {
         item: i32,
         amount: i32,
     ) -> Outcome<'c> {
-        if amount == 0 || !self.content.items.contains_key(&item) {
+        if amount == 0 {
             return Ok(());
         }
-        turn.has_gained = true;
+        if !self.content.items.contains_key(&item) {
+            self.note_undelivered(turn, quest.id);
+            return Ok(());
+        }
         match self.give_item(turn.session, item, amount) {
             Ok(given) if given == amount => Ok(()),
             _ => Err(Hitch::HeldUp(
@@ -132,26 +139,19 @@ impl MapSim {
         amount: i32,
     ) -> Option<()> {
         let session = turn.session;
-        self.content.items.get(&item)?;
         let held = self.holdings(session)?.amount(item);
         if amount.min(held) > held - self.on_offer(session, item) {
             self.cancel_trade(session);
         }
-        let key = Mark::Promised(item).key();
-        let at_its_close = turn.closed.get_mut(&quest.id).and_then(|it| it.tallies.remove(&key));
-        let standing = self.progress_in(session, quest.id).map_or(0, |it| it.tally(&key));
-        let promised = standing.max(at_its_close.unwrap_or(0));
-        let owed = promised.min(amount);
-        if held < owed {
-            let why = notice::quest_needs_items(owed, self.content.item_name(item));
-            turn.shortfall = Some((quest, why));
-        }
-        self.mark(session, quest.id, Mark::Promised(item), (standing - owed).max(0));
-        self.take_item(session, item, amount).ok().map(drop)
+        // The ledger refuses only when it can take none, as of an item that the world lacks.
+        let taken = self.take_item(session, item, amount).unwrap_or(0);
+        self.note_payment(turn, quest.id, Price { good: Good::Item(item), amount }, held, taken);
+        Some(())
     }
 
     fn aim_warp<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest, to: Spot) -> Outcome<'c> {
         if !self.content.maps.get(&to.map).is_some_and(|map| map.contains(to.tile)) {
+            self.note_undelivered(turn, quest.id);
             return Ok(());
         }
         // A warder can let a prisoner out, but a rule about some other place cannot.

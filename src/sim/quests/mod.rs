@@ -6,6 +6,7 @@
 mod actions;
 mod book;
 mod moves;
+mod price;
 mod progress;
 mod rules;
 mod talk;
@@ -180,11 +181,10 @@ impl MapSim {
         self.take_turn(session, Some((script, Cue::Enter(state)))).map_err(|why| self.words(&why))
     }
 
-    /// After a reload. A page of a script that has changed may no longer mean what it shows.
+    /// After a reload. A page whose script or NPC has changed may no longer mean what it shows.
     pub(super) fn close_outdated_pages(&mut self, old: &Content) {
-        let new = &self.content.quests;
         for questing in self.players.values_mut().map(|player| &mut player.questing) {
-            questing.page.take_if(|page| old.quests.get(page.quest) != new.get(page.quest));
+            questing.page.take_if(|page| page.source_in(old) != page.source_in(&self.content));
             questing.stopped.clear();
         }
     }

@@ -3,8 +3,8 @@
 use super::progress::Mark;
 use super::rules::{counted, lingers};
 use super::turn::{Outcome, Turn};
-use crate::content::quest::{Action, BEGIN, Condition, END, Quest, Rule, State};
-use crate::sim::{MapSim, SessionId};
+use crate::content::quest::{Action, BEGIN, END, Quest, Rule, State};
+use crate::sim::MapSim;
 
 impl MapSim {
     pub(super) fn fire<'c>(
@@ -20,27 +20,11 @@ impl MapSim {
         } else if let Some((tally, _)) = counted(&rule.condition) {
             self.change_progress(turn.session, quest.id, |it| it.set_tally(tally.key(), 0));
         }
-        self.note_promise(turn.session, quest, &rule.condition, &rule.action);
+        if let Some(price) = rule.condition.counts(true).filter(|_| rule.action.leads_on()) {
+            self.count_price(turn, quest.id, price);
+        }
+        self.waive_price(turn, quest.id, &rule.condition, &rule.action);
         self.perform(turn, quest, &rule.action)
-    }
-
-    /// Items that took a quest to another state must still be there when it comes to take them.
-    fn note_promise(
-        &mut self,
-        session: SessionId,
-        quest: &Quest,
-        held: &Condition,
-        action: &Action,
-    ) {
-        let (item, amount) = match (held, action) {
-            (Condition::Has { item, amount }, Action::Goto(_)) => (*item, *amount),
-            (Condition::Not(lost), Action::Goto(_)) => match **lost {
-                Condition::Has { item, .. } => (item, 0),
-                _ => return,
-            },
-            _ => return,
-        };
-        self.mark(session, quest.id, Mark::Promised(item), amount);
     }
 
     pub(super) fn enter<'c>(
@@ -52,7 +36,7 @@ impl MapSim {
         turn.spend(quest, 1, 0)?;
         self.change_progress(turn.session, quest.id, |progress| progress.move_to(&state.name));
         let mut has_held = false;
-        for step in &state.steps {
+        for (position, step) in state.steps.iter().enumerate() {
             if step.is_alternative && has_held {
                 continue;
             }
@@ -61,10 +45,15 @@ impl MapSim {
                     self.progress_in(turn.session, quest.id).cloned().unwrap_or_default();
                 let subject = self.subject(turn.session, turn.content, turn.sent_to);
                 has_held = subject.is_some_and(|subject| subject.meets(condition, &progress));
+                if let Some(price) = condition.counts(has_held)
+                    && state.forks_at(position)
+                {
+                    self.count_price(turn, quest.id, price);
+                }
                 if !has_held {
                     continue;
                 }
-                self.note_promise(turn.session, quest, condition, &step.action);
+                self.waive_price(turn, quest.id, condition, &step.action);
             }
             self.perform(turn, quest, &step.action)?;
             // An `if` that leaves the state guards the lines below it.
@@ -83,17 +72,14 @@ impl MapSim {
     ) -> Outcome<'c> {
         turn.spend(quest, 0, 1)?;
         let (session, now_ms) = (turn.session, self.now_ms);
-        if matches!(action, Action::End | Action::Reset | Action::ResetDaily) {
-            turn.closed
-                .extend(self.progress_in(session, quest.id).map(|it| (quest.id, it.clone())));
-        }
+        self.put_on_bill(turn, quest.id, action);
         match action {
-            Action::Goto(state) => return self.lead(turn, quest.id, Some(state)),
-            Action::StartQuest { quest, state } if !self.has_begun(session, *quest) => {
-                return self.lead(turn, *quest, state.as_deref());
+            Action::Goto(state) => return self.lead(turn, quest.id, quest.id, Some(state)),
+            Action::StartQuest { quest: led, state } if !self.has_begun(session, *led) => {
+                return self.lead(turn, quest.id, *led, state.as_deref());
             }
-            Action::SetQuestState { quest, state } if self.has_begun(session, *quest) => {
-                return self.lead(turn, *quest, Some(state));
+            Action::SetQuestState { quest: led, state } if self.has_begun(session, *led) => {
+                return self.lead(turn, quest.id, *led, Some(state));
             }
             Action::End => {
                 let is_there =
@@ -122,21 +108,26 @@ impl MapSim {
     }
 
     /// Takes a quest to a state, or to its start.
-    fn lead<'c>(&mut self, turn: &mut Turn<'c>, id: i32, state: Option<&str>) -> Outcome<'c> {
+    fn lead<'c>(
+        &mut self,
+        turn: &mut Turn<'c>,
+        leader: i32,
+        id: i32,
+        state: Option<&str>,
+    ) -> Outcome<'c> {
         let Some(quest) = turn.content.quests.get(id) else { return Ok(()) };
-        let found = state.map_or(quest.start(), |name| quest.state(name));
-        if quest.is_disabled {
-            // Or a slip in a live edit would cost the player this quest for good.
-            self.put_off(turn.session, id, state.unwrap_or(BEGIN));
-            return Ok(());
-        }
-        match found {
-            Some(state) if turn.resting.contains(&id) => {
-                self.put_off(turn.session, id, &state.name);
+        let due = match state.map_or(quest.start(), |name| quest.state(name)) {
+            // Or a script that is off for a while would cost the player this quest for good.
+            _ if quest.is_disabled => state.unwrap_or(BEGIN),
+            Some(state) if turn.resting.contains(&id) => &state.name,
+            Some(state) => {
+                self.share_bill(turn, leader, id);
+                return self.enter(turn, quest, state);
             }
-            Some(state) => self.enter(turn, quest, state)?,
-            None => {}
-        }
+            None => return Ok(()),
+        };
+        self.put_off(turn.session, id, due);
+        self.hand_over_bill(turn, leader, id);
         Ok(())
     }
 }

@@ -1,7 +1,9 @@
 //! Reading and changing what is stored of a character's quests.
 
+use std::collections::BTreeMap;
+
 use super::rules::counted;
-use crate::content::quest::{BEGIN, END, Quest, Quests, Rule, State};
+use crate::content::quest::{BEGIN, END, Good, Quest, Quests, Rule, State};
 use crate::sim::save::{QuestProgress, Tally};
 use crate::sim::{Character, MapSim, SessionId};
 
@@ -14,18 +16,27 @@ pub(super) enum Mark<'a> {
     Due,
     /// A rule that stays in its state has fired, and has held ever since.
     Fired(&'a Rule),
-    /// How many of an item a `GotItems` has seen. It alone outlasts its state.
-    Promised(i32),
+    /// How much of a good the quest has counted and not yet taken. It outlasts its state.
+    Promised(Good),
+    /// The quest has taken something from the player. It outlasts its state.
+    Paid,
 }
 
 const PROMISED: &str = "promised";
+const PAID: &str = "paid";
+
+fn is_lasting(key: &str) -> bool {
+    key.starts_with(PROMISED) || key == PAID
+}
 
 impl Mark<'_> {
     pub fn key(self) -> String {
         match self {
             Self::Due => "due".into(),
             Self::Fired(rule) => format!("fired {}", rule.key),
-            Self::Promised(item) => format!("{PROMISED} {item}"),
+            Self::Promised(Good::Item(item)) => format!("{PROMISED} {item}"),
+            Self::Promised(Good::Number(which)) => format!("{PROMISED} {}", which.name()),
+            Self::Paid => PAID.into(),
         }
     }
 }
@@ -62,7 +73,11 @@ impl QuestProgress {
 
     pub(super) fn move_to(&mut self, state: &str) {
         (self.state, self.is_finished) = (state.into(), state == END);
-        self.tallies.retain(|key, _| key.starts_with(PROMISED));
+        self.tallies.retain(|key, _| is_lasting(key));
+    }
+
+    pub(super) fn lasting_marks(&self) -> BTreeMap<String, i32> {
+        self.tallies.clone().into_iter().filter(|(key, _)| is_lasting(key)).collect()
     }
 
     pub(super) fn reset(&mut self, now_ms: i64) {

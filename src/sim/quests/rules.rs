@@ -71,6 +71,7 @@ impl<'c> Subject<'c, '_> {
                 belongings.spells.get(spell).is_some_and(|own| own >= level)
             }
             Condition::Is(which, value) => character.number(*which) == *value,
+            Condition::AtLeast(which, value) => character.number(*which) >= *value,
             Condition::CitizenOf(home) => {
                 let [own, wanted] = [&character.repute.home, home]
                     .map(|name| content.town.home_called(name).map_or(name, |home| &home.key));

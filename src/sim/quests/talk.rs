@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::progress::Station;
 use super::rules::Subject;
 use super::turn::Cue;
-use crate::content::notice;
-use crate::content::quest::{Action, Condition, MAX_TEXT_CHARS, Quest, Speech};
+use crate::content::quest::{Action, Condition, MAX_TEXT_CHARS, Price, Quest, Speech};
+use crate::content::{Content, notice};
 use crate::sim::save::QuestProgress;
 use crate::sim::{MapSim, SessionId};
 
@@ -33,10 +33,26 @@ struct Host {
     behavior: i32,
 }
 
+impl Page {
+    /// Returns its script and its NPC's behaviour id, as a version of the world has them.
+    pub fn source_in<'c>(&self, content: &'c Content) -> (Option<&'c Quest>, Option<i32>) {
+        let behavior = content.npcs.get(&self.host.kind).map(|kind| kind.record.behavior_id);
+        (content.quests.get(self.quest), behavior)
+    }
+}
+
+/// A line of a dialog that is on offer.
+struct Line<'c> {
+    speech: Speech,
+    words: &'c str,
+    /// What the conditions that chose it have counted.
+    prices: Vec<Price>,
+}
+
 impl Subject<'_, '_> {
     /// What an NPC has to say. An `if` is tried now, so that no dialog need be stored.
-    fn lines<'c>(&self, station: Station<'c, '_>, speaker: i32) -> Vec<(Speech, &'c str)> {
-        let (mut lines, mut has_held) = (Vec::new(), false);
+    fn lines<'c>(&self, station: Station<'c, '_>, speaker: i32) -> Vec<Line<'c>> {
+        let (mut lines, mut has_held, mut counted) = (Vec::new(), false, Vec::new());
         for step in &station.state.steps {
             if step.is_alternative && has_held {
                 continue;
@@ -44,6 +60,8 @@ impl Subject<'_, '_> {
             if let Some(condition) = &step.condition {
                 // Had it led elsewhere, the player would not be in this state.
                 has_held = !step.action.is_a_move() && self.meets(condition, station.progress);
+                counted.retain(|_| step.is_alternative);
+                counted.extend(condition.counts(has_held).filter(|_| !step.action.is_a_move()));
                 if !has_held {
                     continue;
                 }
@@ -51,7 +69,9 @@ impl Subject<'_, '_> {
             if let Action::Say { npc, speech, text } = &step.action
                 && *npc == speaker
             {
-                lines.push((*speech, text.as_str()));
+                let is_guarded = step.condition.is_some() || step.is_alternative;
+                let prices = if is_guarded { counted.clone() } else { Vec::new() };
+                lines.push(Line { speech: *speech, words: text, prices });
             }
         }
         lines
@@ -59,7 +79,23 @@ impl Subject<'_, '_> {
 
     fn has_dialog(&self, station: Station<'_, '_>, speaker: i32) -> bool {
         !station.progress.is_due()
-            && self.lines(station, speaker).iter().any(|(speech, _)| *speech != Speech::Chat)
+            && self.lines(station, speaker).iter().any(|line| line.speech != Speech::Chat)
+    }
+
+    /// Returns what was counted to offer a link, or OK, or `None` if it is not on offer now.
+    fn offer(
+        &self,
+        station: Station<'_, '_>,
+        speaker: i32,
+        link: Option<i32>,
+    ) -> Option<Vec<Price>> {
+        let wanted = link.map_or(Speech::Page, Speech::Link);
+        let mut lines = self.lines(station, speaker).into_iter().filter(|it| it.speech == wanted);
+        let prices = match link {
+            Some(_) => lines.next()?.prices,
+            None => lines.flat_map(|line| line.prices).collect(),
+        };
+        self.has_dialog(station, speaker).then_some(prices)
     }
 }
 
@@ -121,13 +157,13 @@ impl MapSim {
         let mut lines = subject
             .lines(station.filter(|it| subject.has_dialog(*it, host.behavior))?, host.behavior);
         // Clients show the links under the last page.
-        lines.sort_by_key(|(speech, _)| *speech != Speech::Page);
+        lines.sort_by_key(|line| line.speech != Speech::Page);
         // EndlessClient disconnects at a dialog that has only links.
-        if lines.first().is_none_or(|(speech, _)| *speech != Speech::Page) {
-            lines.insert(0, (Speech::Page, "..."));
+        if lines.first().is_none_or(|line| line.speech != Speech::Page) {
+            lines.insert(0, Line { speech: Speech::Page, words: "...", prices: Vec::new() });
         }
         let mut links = BTreeSet::new();
-        let entry = |(speech, words)| {
+        let entry = |Line { speech, words, .. }| {
             let (entry_type, entry_type_data) = match speech {
                 Speech::Page => (DialogEntryType::Text, None),
                 Speech::Link(link_id) if links.insert(link_id) => {
@@ -167,10 +203,8 @@ impl MapSim {
         let subject = self.subject(session, &self.content, None)?;
         let chat = |station| {
             let lines = subject.lines(station, host.behavior).into_iter();
-            let chat = lines.filter(|(speech, _)| *speech == Speech::Chat);
-            Vec::from_iter(
-                chat.map(|(_, words)| subject.character.addressed(words, MAX_TEXT_CHARS)),
-            )
+            let chat = lines.filter(|line| line.speech == Speech::Chat);
+            Vec::from_iter(chat.map(|line| subject.character.addressed(line.words, MAX_TEXT_CHARS)))
         };
         let stations = subject.character.stations(&self.content.quests);
         let stations = stations.filter(|station| quest.is_none_or(|id| id == station.quest.id));
@@ -201,11 +235,13 @@ impl MapSim {
         };
         let content = self.content.clone();
         let progress = self.progress_in(session, quest).filter(|it| it.obeys_rules())?;
-        let Station { quest: script, state, .. } =
-            Station::of(content.quests.playable(quest)?, progress)?;
+        let station = Station::of(content.quests.playable(quest)?, progress)?;
+        let Station { quest: script, state, .. } = station;
+        let offer = self.subject(session, &content, None)?.offer(station, host.behavior, link);
+        let Some(prices) = offer else { return self.refuse(session, notice::not_open()) };
         let answer = link.map_or(Condition::TalkedTo(host.behavior), Condition::Link);
         let rule = state.rules.iter().find(|rule| rule.condition == answer)?;
-        match self.take_turn(session, Some((script, Cue::Fire(rule)))) {
+        match self.take_turn(session, Some((script, Cue::Answer(rule, &prices)))) {
             Err(why) => self.refuse(session, why),
             // A rule that ends the quest where it stands has nothing new to say.
             Ok(())

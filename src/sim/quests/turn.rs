@@ -1,19 +1,20 @@
 //! A turn: one cue, and all that follows from it until none of the player's quests can move.
 //!
-//! It happens whole or not at all. Each is first rehearsed on a copy of the player, so that a
-//! script that loops, or a reward that does not fit, is found before anything has been given.
+//! It happens whole or not at all. Each is first rehearsed on a map of its own, so that a loop,
+//! a price that is gone or a reward that does not fit is found before anything has been given.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::{replace, take};
+use std::sync::Arc;
 
 use eolib::protocol::net::server::WarpEffect;
 
+use super::price::Bill;
 use super::progress::Mark;
-use crate::content::map::NIRVANA;
+use crate::content::map::{Map, NIRVANA};
 use crate::content::notice::{self, Notice};
-use crate::content::quest::{Quest, Rule, State};
+use crate::content::quest::{Price, Quest, Rule, State};
 use crate::content::{Content, Spot};
-use crate::sim::save::QuestProgress;
+use crate::sim::save::MapRecord;
 use crate::sim::{MapSim, SessionId};
 
 /// States entered and rules fired. It also bounds the depth of the stack.
@@ -27,6 +28,8 @@ const MAX_REHEARSALS: usize = 8;
 pub(super) enum Cue<'c> {
     Enter(&'c State),
     Fire(&'c Rule),
+    /// With what was counted to put that answer on offer.
+    Answer(&'c Rule, &'c [Price]),
     /// One that has fired no longer holds, and so may fire again.
     Rearm(&'c Rule),
 }
@@ -35,6 +38,8 @@ pub(super) enum Cue<'c> {
 pub(super) enum Hitch<'c> {
     Loop(Vec<&'c Quest>),
     HeldUp(&'c Quest, Notice),
+    /// Its price is gone, and its step has only words and a reset. Just the reset is made.
+    GivenUp(&'c Quest),
 }
 
 pub(super) type Outcome<'c> = Result<(), Hitch<'c>>;
@@ -50,11 +55,8 @@ pub(super) struct Turn<'c> {
     actions: usize,
     /// Only the last warp is made, but rules see each at once, as in EOSERV.
     pub sent_to: Option<Spot>,
-    pub has_gained: bool,
-    /// By quest, as it was before it ended, for a `RemoveItem` that comes after.
-    pub closed: BTreeMap<i32, QuestProgress>,
-    /// For items that were promised and are gone.
-    pub shortfall: Option<(&'c Quest, Notice)>,
+    /// By quest.
+    pub bills: BTreeMap<i32, Bill>,
 }
 
 impl<'c> Turn<'c> {
@@ -88,7 +90,7 @@ impl MapSim {
     pub(super) fn take_turn(
         &mut self,
         session: SessionId,
-        prompt: Option<(&Quest, Cue<'_>)>,
+        mut prompt: Option<(&Quest, Cue<'_>)>,
     ) -> Result<(), Notice> {
         let (content, prompted) = (self.content.clone(), prompt.map(|(quest, _)| quest.id));
         let mut resting =
@@ -99,6 +101,12 @@ impl MapSim {
             let (quests, why, is_a_loop) = match self.rehearse(session, play) {
                 Some(Hitch::Loop(quests)) => (quests, notice::quest_loops(), true),
                 Some(Hitch::HeldUp(quest, why)) => (vec![quest], why, false),
+                Some(Hitch::GivenUp(quest)) => {
+                    let now_ms = self.now_ms;
+                    self.change_progress(session, quest.id, |progress| progress.reset(now_ms));
+                    prompt.take_if(|(prompted, _)| prompted.id == quest.id);
+                    continue;
+                }
                 None => {
                     let played = play(self);
                     debug_assert!(played.is_ok(), "a turn went otherwise than its rehearsal");
@@ -149,22 +157,21 @@ impl MapSim {
         self.send_to(session, sent_to?, WarpEffect::None)
     }
 
-    /// Plays with a copy of the player alone on the map, and then puts everything back.
+    /// Plays on a new map that holds only a copy of the player. The real one is only read.
     fn rehearse<'c, T>(
-        &mut self,
+        &self,
         session: SessionId,
         play: impl FnOnce(&mut Self) -> Result<T, Hitch<'c>>,
     ) -> Option<Hitch<'c>> {
-        let mut understudy = self.players.get(&session)?.clone();
+        let mut player = self.players.get(&session)?.clone();
         // It has no partner, and a real turn closes the trade if that is in the way.
-        understudy.trade = None;
-        let players = replace(&mut self.players, [(session, understudy)].into_iter().collect());
-        let aside = (take(&mut self.effects), take(&mut self.feats), self.happenings.take());
-        let dice = self.dice.clone();
-        let hitch = play(self).err();
-        (self.effects, self.feats, self.happenings) = aside;
-        (self.players, self.dice) = (players, dice);
-        hitch
+        player.trade = None;
+        // No script reads NPCs or the ground, so the copy is spared the cost of making them.
+        let (content, bare) = (self.content.clone(), Arc::new(Map::nirvana()));
+        let mut copy = Self::new(content, bare, MapRecord::default(), 0, self.now_ms);
+        (copy.map, copy.store, copy.dice) = (self.map.clone(), self.store, self.dice.clone());
+        copy.players.insert(session, player);
+        play(&mut copy).err()
     }
 
     /// Gives where the player is to go.
@@ -183,9 +190,7 @@ impl MapSim {
             moves: BTreeMap::new(),
             actions: 0,
             sent_to: None,
-            has_gained: false,
-            closed: BTreeMap::new(),
-            shortfall: None,
+            bills: BTreeMap::new(),
         };
         while let Some((quest, cue)) = prompt
             .take()
@@ -194,15 +199,14 @@ impl MapSim {
             match cue {
                 Cue::Enter(state) => self.enter(&mut turn, quest, state)?,
                 Cue::Fire(rule) => self.fire(&mut turn, quest, rule)?,
+                Cue::Answer(rule, prices) => {
+                    prices.iter().for_each(|price| self.count_price(&mut turn, quest.id, *price));
+                    self.fire(&mut turn, quest, rule)?;
+                }
                 Cue::Rearm(rule) => self.mark(session, quest.id, Mark::Fired(rule), 0),
             }
         }
-        match turn.shortfall {
-            // Giving up a quest must stay possible, whatever was lost.
-            Some((quest, why)) if turn.has_gained || self.has_begun(session, quest.id) => {
-                Err(Hitch::HeldUp(quest, why))
-            }
-            _ => Ok(turn.sent_to),
-        }
+        self.settle_bills(&mut turn)?;
+        Ok(turn.sent_to)
     }
 }

@@ -24,6 +24,7 @@ fn each_rule_about_the_character_holds_only_when_it_should() {
         (r#"StatIs("Level", 3)"#, r#"StatIs("level", 4)"#),
         (r#"StatNot("level", 4)"#, r#"StatNot("level", 3)"#),
         (r#"StatGreater("level", 2)"#, r#"StatGreater("level", 3)"#),
+        (r#"StatLess("level", 4)"#, r#"StatLess("exp", 0)"#),
         (r#"StatLess("level", "hp")"#, r#"StatLess("level", 3)"#),
         (r#"StatBetween("level", 3, 3)"#, r#"StatBetween("level", 4, 9)"#),
         (r#"StatRPN("2 1 level - =")"#, r#"StatRPN("2 level 1 - =")"#),
@@ -80,8 +81,8 @@ fn kills_and_uses_count_only_in_the_state_that_asks_for_them() {
 #[test]
 fn actions_change_the_character() {
     let script = r#"state A {
-        action GiveItem(1, 50) action RemoveItem(2, 99) action GiveItem(999) action GiveExp(200)
-        action SetClass(2) action SetClass(99) action SetRace(3) action GiveKarma(5000) action RemoveKarma(7)
+        action GiveItem(1, 50) action RemoveItem(2, 99) action GiveExp(200)
+        action SetClass(2) action SetRace(3) action GiveKarma(5000) action RemoveKarma(7)
         action SetStat("str", 10) action GiveStat("str", 5) action RemoveStat("str", 2) action RemoveStat("agi", 2)
         action SetTitle("[name] the Bold") action SetHome("aeven") action SetFiance("Bo") action SetPartner("Cy")
         action Roll(6) if Rolled(1, 6) GiveItem(5) if StatGreater("level", 0) GiveItem(4) }"#;

@@ -1,8 +1,10 @@
+mod bargains;
 mod dialogs;
 mod language;
+mod prices;
 mod safety;
 
-use super::Request;
+use super::{Cue, Request};
 use crate::content::Spot;
 use crate::sim::save::QuestProgress;
 use crate::sim::town::*;
@@ -16,16 +18,20 @@ const PINATA: i32 = 5;
 
 /// The town, with these quests. A script without a main block gets one.
 fn scene(scripts: &[(i32, &str)]) -> Scene {
+    with_speakers(scripts, [1, 2])
+}
+
+fn with_speakers(scripts: &[(i32, &str)], behaviors: [i32; 2]) -> Scene {
     let entry = |(id, script): &(i32, &str)| {
         let main = format!("main {{ questname \"Q{id}\" }}");
-        let main = if script.starts_with("main") { "" } else { &main };
+        let main = if script.contains("main {") { "" } else { &main };
         format!("{{ id = {id}, script = '''{main} {script}''' }},")
     };
     let scene =
         Scene::town().set("quest", format!("[{}]", String::from_iter(scripts.iter().map(entry))));
-    [("Ada", 1), ("Ben", 2)].into_iter().fold(scene, |scene, (name, id)| {
+    ["Ada", "Ben"].into_iter().zip(behaviors).zip(3..).fold(scene, |scene, ((name, id), x)| {
         let keys = format!("name = '{name}', type = 'quest', behavior = {id}");
-        scene.npc(&keys).spawn_with(name, (2 + id, 2), "speed = 7")
+        scene.npc(&keys).spawn_with(name, (x, 2), "speed = 7")
     })
 }
 

@@ -1,0 +1,171 @@
+//! Nothing without its price: what a quest has counted, taken and given, and whether that is fair.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::progress::Mark;
+use super::turn::{Hitch, Outcome, Turn};
+use crate::content::notice::{self, Notice};
+use crate::content::quest::{Action, Condition, Price};
+use crate::sim::MapSim;
+
+/// What a player has from an action, least first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Worth {
+    #[default]
+    Nothing,
+    /// A hint or a sound, as scripts give to those who quit.
+    Words,
+    Reward,
+}
+
+impl Worth {
+    /// Whatever is not known to be worthless is a reward.
+    fn of(action: &Action) -> Self {
+        match action {
+            Action::Goto(_)
+            | Action::Reset
+            | Action::Say { .. }
+            | Action::Roll(_)
+            | Action::RemoveItem { .. } => Self::Nothing,
+            Action::Hint(_) | Action::Sound(_) => Self::Words,
+            _ => Self::Reward,
+        }
+    }
+}
+
+/// One quest's dealings with the player in one turn.
+#[derive(Default)]
+pub(super) struct Bill {
+    /// The quest's marks of counts and payments. Unlike the stored ones, these outlast its end.
+    marks: BTreeMap<String, i32>,
+    /// The quests that started or moved this one in this turn. It charges and gives for them too.
+    leaders: BTreeSet<i32>,
+    given: Worth,
+    /// Set if a price could not be taken in full.
+    shortfall: Option<Notice>,
+    /// Set if a reward is something that the world lacks.
+    is_undelivered: bool,
+}
+
+impl Bill {
+    fn count_of(&self, mark: Mark<'_>) -> i32 {
+        self.marks.get(&mark.key()).copied().unwrap_or(0)
+    }
+}
+
+impl MapSim {
+    fn bill<'t>(&self, turn: &'t mut Turn<'_>, quest: i32) -> &'t mut Bill {
+        let progress = self.progress_in(turn.session, quest);
+        turn.bills.entry(quest).or_insert_with(|| Bill {
+            marks: progress.map(|progress| progress.lasting_marks()).unwrap_or_default(),
+            ..Bill::default()
+        })
+    }
+
+    /// Returns the quest and its leaders.
+    fn parties(&self, turn: &mut Turn<'_>, quest: i32) -> BTreeSet<i32> {
+        self.bill(turn, quest).leaders.iter().copied().chain([quest]).collect()
+    }
+
+    /// Changes a mark on the bill, and in the stored progress if the quest can still act.
+    fn amend(&mut self, turn: &mut Turn<'_>, quest: i32, key: String, change: impl Fn(i32) -> i32) {
+        let count = self.bill(turn, quest).marks.entry(key.clone()).or_default();
+        *count = change(*count);
+        let progress = self.progress_in(turn.session, quest);
+        if progress.is_some_and(|it| !it.state.is_empty() && it.obeys_rules()) {
+            self.change_progress(turn.session, quest, |it| {
+                let count = change(it.tally(&key));
+                it.set_tally(key, count);
+            });
+        }
+    }
+
+    /// Notes that the quest has seen this much, which must then be there when it comes to take it.
+    pub(super) fn count_price(&mut self, turn: &mut Turn<'_>, quest: i32, price: Price) {
+        self.amend(turn, quest, Mark::Promised(price.good).key(), |old| old.max(price.amount));
+    }
+
+    /// A script that sees a counted price gone, and goes elsewhere for it, no longer expects it.
+    pub(super) fn waive_price(
+        &mut self,
+        turn: &mut Turn<'_>,
+        quest: i32,
+        held: &Condition,
+        action: &Action,
+    ) {
+        if let (Some(Price { good, amount }), Action::Goto(_)) = (held.counts(false), action) {
+            let waive = |old| if old >= amount { 0 } else { old };
+            self.amend(turn, quest, Mark::Promised(good).key(), waive);
+        }
+    }
+
+    /// Called before each action, while the stored marks are still there to be read.
+    pub(super) fn put_on_bill(&self, turn: &mut Turn<'_>, quest: i32, action: &Action) {
+        let bill = self.bill(turn, quest);
+        bill.given = bill.given.max(Worth::of(action));
+    }
+
+    pub(super) fn share_bill(&self, turn: &mut Turn<'_>, leader: i32, led: i32) {
+        let parties = self.parties(turn, leader);
+        self.bill(turn, led).leaders.extend(parties);
+    }
+
+    /// For a quest whose actions must wait for a later turn, in which it has no leader.
+    pub(super) fn hand_over_bill(&mut self, turn: &mut Turn<'_>, leader: i32, led: i32) {
+        for party in self.parties(turn, leader) {
+            for (key, count) in self.bill(turn, party).marks.clone() {
+                self.amend(turn, led, key, |old| old.max(count));
+            }
+        }
+    }
+
+    /// Notes that an action has asked for a price, of which the player `held` so much and so
+    /// much was `taken`. It is paid if all that was counted or held is taken, up to its amount.
+    pub(super) fn note_payment(
+        &mut self,
+        turn: &mut Turn<'_>,
+        quest: i32,
+        Price { good, amount }: Price,
+        held: i32,
+        taken: i32,
+    ) {
+        for party in self.parties(turn, quest) {
+            let name = good.name(turn.content);
+            let bill = self.bill(turn, party);
+            let due = bill.count_of(Mark::Promised(good)).max(held).min(amount);
+            if taken < due {
+                let needs = |name| notice::quest_needs_items(due, name);
+                bill.shortfall = Some(name.map_or_else(notice::quest_lacks_content, needs));
+            }
+            self.amend(turn, party, Mark::Promised(good).key(), |old| (old - due).max(0));
+            if taken > 0 {
+                self.amend(turn, party, Mark::Paid.key(), |_| 1);
+            }
+        }
+    }
+
+    /// Notes a reward that the world lacks, which only a quest that has taken nothing may skip.
+    pub(super) fn note_undelivered(&self, turn: &mut Turn<'_>, quest: i32) {
+        for party in self.parties(turn, quest) {
+            self.bill(turn, party).is_undelivered = true;
+        }
+    }
+
+    /// Refuses a turn in which any quest gives without its price, or takes and cannot give.
+    pub(super) fn settle_bills<'c>(&self, turn: &mut Turn<'c>) -> Outcome<'c> {
+        for (id, bill) in std::mem::take(&mut turn.bills) {
+            let Some(quest) = turn.content.quests.get(id) else { continue };
+            if bill.is_undelivered && bill.count_of(Mark::Paid) > 0 {
+                return Err(Hitch::HeldUp(quest, notice::quest_lacks_content()));
+            }
+            let Some(why) = bill.shortfall else { continue };
+            // Giving up a quest must stay possible, whatever was lost.
+            match (self.has_begun(turn.session, id), bill.given) {
+                (false, Worth::Nothing) => {}
+                (false, Worth::Words) => return Err(Hitch::GivenUp(quest)),
+                _ => return Err(Hitch::HeldUp(quest, why)),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,252 @@
+//! Nothing is had without its price, and no price is taken for nothing.
+
+use super::*;
+use crate::content::traits::Trait;
+use crate::sim::ledger::MAX_STACK;
+use crate::sim::training;
+
+const NEEDS_GOLD: &str = "You need 100 Gold to go on with this quest.";
+const LACKS: &str = "This quest needs something that the world lacks. Please tell an admin.";
+
+/// An item that only some versions of the world have.
+const TOKEN: i32 = 20;
+const TOKEN_ROW: &str = "{ id = 20, name = 'Token' },";
+
+/// It counts 100 gold, and link 1 leads to the state `Pay`.
+const OFFER: &str = r#"state Begin { rule GotItems(1, 100) goto Offer }
+    state Offer { action AddNpcInput(1, 1, "Buy") rule InputNpc(1) goto Pay }"#;
+
+impl Stage {
+    fn junk(&mut self, session: SessionId, item: i32, amount: i32) {
+        self.act(session, Action::Junk { item, amount });
+    }
+
+    /// Answers quest 1, and returns the refusals. Nothing else may be saved, mailed or sent.
+    #[track_caller]
+    fn reply_in_vain(&mut self, session: SessionId, link: Option<i32>) -> Vec<String> {
+        self.packets(session);
+        (self.batches, self.mail) = Default::default();
+        self.reply(session, link);
+        let refusals = self.refusals(session);
+        assert_eq!((self.batches.len(), self.mail.len(), self.names(session)), (0, 1, vec![]));
+        refusals
+    }
+}
+
+#[test]
+fn a_guarded_link_sells_only_to_one_who_still_has_the_gold() {
+    let script = include_str!("scripts/guarded-link.eqf");
+    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
+    stage.act(ann, Action::Drop { item: GOLD, amount: 100, tile: None });
+    assert_eq!(stage.reply_in_vain(ann, Some(1)), [NOT_OPEN]);
+    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
+    stage.reply(ann, Some(1));
+    assert_eq!(stage.holds(ann, [GOLD, FANG]), [0, 1]);
+}
+
+#[test]
+fn a_ferry_takes_only_one_who_still_has_the_fare() {
+    let script = include_str!("scripts/unpaid-warp.eqf");
+    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
+    stage.act(ann, Action::Drop { item: GOLD, amount: 100, tile: None });
+    assert_eq!(stage.reply_in_vain(ann, Some(1)), [NEEDS_GOLD]);
+    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
+    stage.reply(ann, Some(1));
+    assert_eq!((stage.holds(ann, [GOLD]), stage.warps()), ([0], vec![spot(2, 1, 1)]));
+}
+
+#[test]
+fn a_bounty_pays_nothing_for_an_item_that_the_world_has_lost_and_pays_once_when_it_is_back() {
+    let script = include_str!("scripts/item-gone.eqf").replace("(2, 1)", "(20, 1)");
+    let without = scene(&[(1, &script)]);
+    let with = without.clone().items(TOKEN_ROW);
+    let (mut stage, ann) = with.with_ann(&[(TOKEN, 1)]);
+    stage.reload(&without);
+    for _ in 0..3 {
+        stage.hail(ann, ADA);
+        assert_eq!(stage.reply_in_vain(ann, Some(1)), [LACKS]);
+    }
+    stage.reload(&with);
+    for _ in 0..3 {
+        stage.hail(ann, ADA);
+        stage.reply(ann, Some(1));
+        assert_eq!(stage.holds(ann, [GOLD, TOKEN]), [50, 0]);
+    }
+}
+
+#[test]
+fn a_step_whose_counted_price_is_gone_does_nothing_whatever_it_would_give() {
+    for reward in [
+        "GiveItem(2)",
+        "GiveExp(1)",
+        "RemoveKarma(1)",
+        r#"SetStat("level", 0)"#,
+        "SetRace(0)",
+        r#"SetTitle("Sir")"#,
+        "StartQuest(2)",
+        "ResetQuest(2)",
+        "ResetDaily()",
+        "QuakeWorld()",
+        "EffectOnPlayer(1)",
+    ] {
+        let script = format!(
+            "{OFFER} state Pay {{ action {reward} action RemoveItem(1, 100) action Reset() }}"
+        );
+        let (mut stage, ann) = scene(&[(1, &script), (2, "state A {}")]).with_ann(&[(GOLD, 100)]);
+        stage.hail(ann, ADA);
+        stage.junk(ann, GOLD, 1);
+        assert_eq!(stage.reply_in_vain(ann, Some(1)), [NEEDS_GOLD], "{reward}");
+    }
+}
+
+#[test]
+fn a_quest_is_given_up_without_its_price_but_also_without_its_hint() {
+    let pay = r#"state Pay { action RemoveItem(1, 100) action ShowHint("Psst") action Reset() }"#;
+    let (mut stage, ann) = begun(&format!("{OFFER} {pay}"), &[(GOLD, 100)]);
+    stage.junk(ann, GOLD, 1);
+    stage.reply(ann, Some(1));
+    assert_eq!((stage.refusals(ann), stage.holds(ann, [GOLD])), (vec![], [99]));
+    assert_eq!(stage.map.progress_in(ann, 1), None);
+}
+
+#[test]
+fn one_quest_that_is_given_up_does_not_excuse_another_its_price() {
+    let script = |pay| {
+        format!(
+            "state A {{ rule GotItems(1, 100) goto B }} state B {{ rule EnterCoord(1, 5, 6) goto C }}
+             state C {{ action RemoveItem(1, 100) action {pay} }} state D {{}}"
+        )
+    };
+    let (first, second) = (script("goto D"), script("Reset()"));
+    let (mut stage, ann) = scene(&[(1, &first), (2, &second)]).with_ann(&[(GOLD, 100)]);
+    stage.hail(ann, ADA);
+    stage.hail(ann, BEN);
+    stage.junk(ann, GOLD, 100);
+    stage.walk(ann, Direction::Down);
+    assert_eq!([stage.state(ann, 1), stage.state(ann, 2)], ["b", ""]);
+}
+
+#[test]
+fn a_price_that_nothing_counted_takes_whatever_is_carried() {
+    for (carried, left) in [(0, 0), (40, 0), (130, 30)] {
+        let script =
+            "state A { action RemoveItem(1, 100) action SetCoord(2, 1, 1) action Reset() }";
+        let (stage, ann) = begun(script, &[(GOLD, carried)]);
+        assert_eq!((stage.holds(ann, [GOLD]), stage.warps().len()), ([left], 1));
+    }
+}
+
+#[test]
+fn a_script_that_sees_its_price_gone_may_go_on_without_it_but_not_for_a_larger_one() {
+    for (lost, fangs) in [(100, 1), (101, 0)] {
+        let script = format!(
+            r#"state A {{ rule GotItems(1, 100) goto B }} state B {{ rule LostItems(1, {lost}) goto C }}
+            state C {{ action AddNpcText(1, "Well?") rule TalkedToNpc(1) goto D }}
+            state D {{ action RemoveItem(1, 100) action GiveItem(2) }}"#
+        );
+        let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
+        stage.junk(ann, GOLD, 1);
+        stage.hail(ann, ADA);
+        stage.reply(ann, None);
+        assert_eq!(stage.holds(ann, [FANG]), [fangs]);
+    }
+}
+
+#[test]
+fn points_that_were_counted_and_then_spent_buy_nothing() {
+    let script = OFFER.replace("GotItems(1, 100)", r#"StatGreater("statpoints", 1)"#)
+        + r#"state Pay { action RemoveStat("statpoints", 2) action GiveItem(2) }"#;
+    let (mut stage, ann) = begun(&script, &[]);
+    stage.map.set_number(ann, Trait::StatPoints, 2);
+    stage.hail(ann, ADA);
+    stage.act(ann, Action::Training(training::Request::RaiseStat(0)));
+    let refusals = stage.reply_in_vain(ann, Some(1));
+    assert_eq!(refusals, ["You need 2 statpoints to go on with this quest."]);
+}
+
+#[test]
+fn a_quest_that_has_to_wait_still_asks_the_price_that_its_starter_counted() {
+    let first = OFFER.replace("goto Pay", "StartQuest(7)");
+    let till = "state A { action RemoveItem(1, 100) action GiveItem(2) }";
+    let scene = scene(&[(1, &first), (7, till)]);
+    let (mut stage, ann) = scene.with_ann(&[(GOLD, 100), (FANG, MAX_STACK)]);
+    stage.hail(ann, ADA);
+    stage.reply(ann, Some(1));
+    stage.junk(ann, GOLD, 1);
+    stage.junk(ann, FANG, 1);
+    assert_eq!((stage.state(ann, 7), stage.holds(ann, [GOLD, FANG])), ("a", [99, MAX_STACK - 1]));
+}
+
+#[test]
+fn ok_counts_only_while_the_npc_has_a_dialog() {
+    let script =
+        r#"state A { if GotItems(2) AddNpcText(1, "A fang!") rule TalkedToNpc(1) GiveItem(1) }"#;
+    let (mut stage, ann) = begun(script, &[(FANG, 1)]);
+    stage.junk(ann, FANG, 1);
+    assert_eq!(stage.reply_in_vain(ann, None), [NOT_OPEN]);
+}
+
+#[test]
+fn a_reload_closes_the_page_of_an_npc_that_is_now_another_speaker() {
+    let script = format!("{OFFER} state Pay {{}}");
+    let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
+    stage.reload(&with_speakers(&[(1, &script)], [9, 2]));
+    assert_eq!(stage.reply_in_vain(ann, Some(1)), [NOT_OPEN]);
+}
+
+#[test]
+fn nothing_is_charged_for_what_the_world_lacks_and_a_free_step_goes_on_without_it() {
+    for reward in ["GiveItem(20)", "SetCoord(9, 1, 1)", "SetCoord(2, 99, 1)", "SetClass(9)"] {
+        for price in ["RemoveItem(1, 100)", "RemoveItem(2)", "RemoveKarma(1)"] {
+            let script = format!("{OFFER} state Pay {{ action {reward} action {price} }}");
+            let (mut stage, ann) = begun(&script, &[(GOLD, 100), (FANG, 1)]);
+            assert_eq!(stage.reply_in_vain(ann, Some(1)), [LACKS], "{reward} for {price}");
+        }
+        let script = format!("state A {{ action {reward} action GiveItem(1) }}");
+        let (stage, ann) = begun(&script, &[]);
+        assert_eq!(stage.holds(ann, [GOLD]), [1], "{reward}");
+    }
+}
+
+#[test]
+fn a_reward_that_was_paid_for_earlier_waits_until_the_world_has_it() {
+    let script = r#"state A { action RemoveItem(1, 100) action AddNpcText(1, "Here")
+        rule TalkedToNpc(1) goto B } state B { action End() action GiveItem(20) }"#;
+    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
+    let ann = stage.relog(ann);
+    stage.hail(ann, ADA);
+    assert_eq!(stage.reply_in_vain(ann, None), [LACKS]);
+    stage.reload(&scene(&[(1, script)]).items(TOKEN_ROW));
+    stage.hail(ann, ADA);
+    stage.reply(ann, None);
+    assert_eq!(stage.holds(ann, [GOLD, TOKEN]), [0, 1]);
+}
+
+#[test]
+fn an_uncounted_item_that_the_world_lacks_holds_up_only_those_who_carry_it() {
+    for (tokens, gold) in [(0, 1), (1, 0)] {
+        let (stage, ann) =
+            begun("state A { action RemoveItem(20) action GiveItem(1) }", &[(TOKEN, tokens)]);
+        assert_eq!(stage.holds(ann, [GOLD, TOKEN]), [gold, tokens]);
+    }
+}
+
+#[test]
+fn a_step_that_is_held_up_leaves_no_trace_on_the_map_or_with_an_onlooker() {
+    let script = format!(
+        "{OFFER} state Pay {{ action Roll(6) action SetRace(3) action GiveExp(9999) action Quake()
+            action EffectOnCoord(1, 5, 5) action RemoveItem(1, 100) }}"
+    );
+    let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
+    let bo = stage.enter("bo", (5, 6));
+    stage.junk(ann, GOLD, 1);
+    stage.act(bo, Action::Refresh);
+    stage.packets(bo);
+    let (before, content) = (stage.map.state_hash(), stage.map.content.clone());
+    let quest = content.quests.get(1).unwrap();
+    let pay = Cue::Enter(quest.state("pay").unwrap());
+    assert!(stage.map.take_turn(ann, Some((quest, pay))).is_err());
+    assert_eq!(stage.map.state_hash(), before);
+    stage.map.flush(bo);
+    assert!(!stage.map.effects.has_mail());
+}
