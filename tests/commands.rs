@@ -9,11 +9,15 @@ mod common;
 mod hosting;
 #[path = "commands/operating.rs"]
 mod operating;
+#[path = "commands/quests.rs"]
+mod quests;
 #[path = "commands/swarm.rs"]
 mod swarm;
 
 use std::fs;
 use std::net::TcpListener;
+use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
 
 use common::{Host, files_in, text};
@@ -35,6 +39,41 @@ fn init_writes_the_starter_world_once() {
     );
     assert_eq!(checked, host.json(&["check"]), "with no config it is the built-in world");
     assert!(host.fails(&["init", "world"]).contains("world is not empty"));
+}
+
+#[test]
+fn git_takes_a_new_worlds_files_and_none_of_its_secrets() {
+    let host = Host::new();
+    host.ok(&["export", "--to", "old"]);
+    host.ok(&["init", "made"]);
+    host.ok(&["import", "old", "--into", "imported"]);
+    let secrets = [
+        "tilekeep.db",
+        "tilekeep.db-wal",
+        "tilekeep.db-shm",
+        "tilekeep.db-journal",
+        "tilekeep.db-lock",
+        "copy.db",
+        "backups/monday",
+        "admin-token",
+        "recordings/content/1/config.toml",
+        "fights/map1.replay",
+    ];
+    for world in ["made", "imported"].map(|name| host.path(name)) {
+        let own = Vec::from_iter(files_in(&world).into_keys());
+        for secret in secrets.map(|name| world.join(name)) {
+            fs::create_dir_all(secret.parent().unwrap()).unwrap();
+            fs::write(secret, "secret").unwrap();
+        }
+        let git = |arguments: &[&str]| {
+            text(&Command::new("git").args(arguments).current_dir(&world).output().unwrap().stdout)
+        };
+        git(&["init"]);
+        let listed = git(&["ls-files", "--others", "--exclude-per-directory=.gitignore"]);
+        let mut listed = Vec::from_iter(listed.lines().map(PathBuf::from));
+        listed.sort();
+        assert_eq!(listed, own);
+    }
 }
 
 #[test]

@@ -9,9 +9,28 @@ static DATA: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/data");
 
 pub(super) const CONFIG: &str = include_str!("../../config.toml");
 
-/// `config.toml` and `data/`, as `init` writes them.
+const GITIGNORE: &str = "\
+# These hold password hashes, the admin's secret and what players did, so they stay out of git.
+*.db
+*.db-*
+*.db.*
+*.sqlite*
+*.bak
+*.dump
+backups/
+admin-token
+recordings/
+*.replay
+";
+
+/// Returns the files beside `data/` that every new world has.
+pub(super) fn top_files(config: String) -> Files {
+    Files::from([("config.toml".into(), config.into()), (".gitignore".into(), GITIGNORE.into())])
+}
+
+/// Returns the world's folder, as `init` writes it.
 pub(crate) fn files() -> Files {
-    let mut files = Files::from([("config.toml".into(), Bytes::from_static(CONFIG.as_bytes()))]);
+    let mut files = top_files(CONFIG.into());
     let mut folders = vec![&DATA];
     while let Some(folder) = folders.pop() {
         folders.extend(folder.dirs());

@@ -141,7 +141,7 @@ async fn the_ground_and_the_chests_are_as_they_were_left() -> Result<()> {
         &["00002.json: of 25 of item 1 at (3, 1), 0 are", "00003.json: is damaged"],
     );
 
-    assert_says(&report, &["ground items expire 600 s after this import"]);
+    assert!(host.read("new/config.toml").contains("\nitem_expiry_seconds = 0\n"));
 
     let server = host.serve(&["--config", "new"]);
     let mut bot = Gateway::tcp(server.address).join("cy").await?;

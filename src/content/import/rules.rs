@@ -4,7 +4,7 @@ use super::ini::Ini;
 use crate::content::document::quoted;
 use crate::content::drops::percent;
 use crate::content::report::{Place, Report};
-use crate::content::settings::MAX_GUILD_SIZE;
+use crate::content::settings::{MAX_GUILD_SIZE, MAX_SECONDS};
 
 /// Our key and its value as TOML.
 pub(super) type Rule = (&'static str, String);
@@ -98,6 +98,11 @@ const REOSERV: [(&str, [&str; 2], Option<f64>); 42] = [
     ("wedding_level", ["marriage", "min_level"], None),
 ];
 
+pub(super) const ITEM_EXPIRY: &str = "item_expiry_seconds";
+
+/// What EOSERV and etheos take for `ItemDespawnRate` when it is not given.
+const USUAL_DESPAWN_SECONDS: f64 = 600.0;
+
 const NO_BASE_PRICE: &str = "has no twin here, so a haircut costs only its price for each level";
 const HALF_AN_HOUR: &str = "has no twin here, so recent posts are counted over half an hour";
 
@@ -119,6 +124,11 @@ pub(super) fn of_eoserv(ini: &Ini, report: &mut Report) -> Vec<Rule> {
         rules.push(("drop_owner", "\"killer\"".into()));
     }
     rules.extend(ini.number("SpikeTime", report).map(|seconds| rule("spike_ms", seconds * 1000.0)));
+    if ini.get("ItemDespawn").is_some_and(|entry| entry.is_on()) {
+        let seconds = ini.number("ItemDespawnRate", report).unwrap_or(USUAL_DESPAWN_SECONDS);
+        // There 0 is at once, and here it is never.
+        rules.push(rule(ITEM_EXPIRY, seconds.clamp(1.0, MAX_SECONDS as f64)));
+    }
     match ini.number("PartyShareMode", report) {
         Some(1.0) => rules.push(("party_share", quoted("equal"))),
         Some(2.0) => rules.push(("party_share", quoted("level"))),

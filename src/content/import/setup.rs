@@ -63,6 +63,10 @@ impl Setup {
                 "holds a server's settings, which are not read; import that folder to use them",
             );
         }
+        // No old server removes ground items unless it is told to.
+        if setup.rules.iter().all(|(key, _)| *key != rules::ITEM_EXPIRY) {
+            setup.rules.push((rules::ITEM_EXPIRY, "0".into()));
+        }
         setup.drop_mode = drop_mode.or(setup.drop_mode);
         setup
     }

@@ -401,3 +401,23 @@ fn settings_that_nest_too_deep_are_refused() {
     assert!(error.starts_with("config/Config.toml:1: keys and lists nest over 64 deep"), "{error}");
     assert_eq!(database::OldServer::read(folder.0.path()).database, None);
 }
+
+#[test]
+fn ground_items_expire_only_if_the_old_server_removed_them_and_then_after_its_time() {
+    let expiry_seconds = |folder: Folder| folder.import(None).content().rules.item_expiry_ms / 1000;
+    assert_eq!(expiry_seconds(Folder::new()), 0);
+    assert_eq!(expiry_seconds(Folder::new().with("config/Config.toml", "[world]")), 0);
+    for (settings, seconds) in [
+        ("", 0),
+        ("ItemDespawn = no\nItemDespawnRate = 5m", 0),
+        ("ItemDespawn = yes", 600),
+        ("ItemDespawn = yes\nItemDespawnRate = 1h30m", 5400),
+        ("ItemDespawn = 1\nItemDespawnRate = 0", 1),
+    ] {
+        assert_eq!(
+            expiry_seconds(Folder::new().with("config.ini", settings)),
+            seconds,
+            "{settings}"
+        );
+    }
+}

@@ -58,7 +58,7 @@ pub(super) fn news(source: &mut Source, setup: &Setup) -> Vec<String> {
 }
 
 pub(super) fn files(parts: &Parts<'_>) -> Files {
-    let mut files = Files::from([("config.toml".into(), config(parts).into())]);
+    let mut files = starter::top_files(config(parts));
     let mut add = |name: &str, bytes: Bytes| files.insert(format!("data/{name}"), bytes);
     add(
         "world.toml",

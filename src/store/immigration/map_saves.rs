@@ -73,14 +73,6 @@ pub(super) fn read(
             Err(fault) => books.warn(format!("{fault}; its ground items and chests are left out")),
         }
     }
-    let seconds = content.rules.item_expiry_ms / 1000;
-    if seconds > 0 && changes.iter().any(|change| matches!(change, Change::GroundPut { .. })) {
-        books.place = Place::file(folder.display().to_string());
-        books.warn(format!(
-            "its ground items expire {seconds} s after this import; to keep them, as reoserv \
-             does, set rules.item_expiry_seconds = 0 before the first start"
-        ));
-    }
     changes
 }
 
