@@ -143,6 +143,7 @@ keys! { node, report, folder;
     "rules.sight" => rules.sight = node.integer(report, 1..=MAX_CHAR)?,
     "rules.retry_ms" => rules.retry_ms = node.integer(report, ACT_MS)?,
     "rules.give_up_seconds" => rules.give_up_ms = 1000 * node.integer(report, 1..=MAX_SECONDS)?,
+    "rules.disperse_seconds" => rules.disperse_ms = 1000 * node.integer(report, 0..=MAX_SECONDS)?,
     "rules.search_tiles" => rules.search_tiles = node.integer(report, 100..=10_000_000)?,
     "rules.rest_chance" => rules.rest_chance = node.chance(report)?,
     "rules.turn_chance" => rules.turn_chance = node.chance(report)?,

@@ -17,6 +17,7 @@ pub(crate) struct Rules {
     pub sight: i32,
     pub retry_ms: i64,
     pub give_up_ms: i64,
+    pub disperse_ms: i64,
     pub search_tiles: usize,
     pub rest_chance: f64,
     pub turn_chance: f64,
@@ -96,6 +97,7 @@ impl Default for Rules {
             sight: 10,
             retry_ms: 500,
             give_up_ms: 10_000,
+            disperse_ms: 20_000,
             // Enough to search the largest map whole.
             search_tiles: 72_000,
             rest_chance: 0.1,

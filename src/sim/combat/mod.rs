@@ -17,7 +17,7 @@ use super::replay::Happening;
 
 use super::{MapSim, SessionId};
 use crate::content::formula::Var;
-use crate::packet::geometry::{direction_to, towards};
+use crate::packet::geometry::{distance, towards};
 
 impl MapSim {
     /// While the store is behind nobody can hit back, and a held player cannot even see.
@@ -26,7 +26,7 @@ impl MapSim {
             && self.players.get(&session).is_some_and(|player| player.is_eligible())
     }
 
-    /// Lands an NPC's plain blow if its target is still next to it. Gives the NPC's tile and the
+    /// Lands an NPC's plain blow if its target is still in reach. Gives the NPC's tile and the
     /// record to show.
     pub(super) fn strike_player(
         &mut self,
@@ -35,7 +35,7 @@ impl MapSim {
     ) -> Option<(Coords, NpcUpdateAttack)> {
         let (npc, player) = (self.npcs.get(index)?, self.players.get(&session)?);
         let (tile, damage) = (npc.tile, [npc.kind.record.min_damage, npc.kind.record.max_damage]);
-        direction_to(tile, player.tile())?;
+        (distance(tile, player.tile()) <= 1).then_some(())?;
         Some((tile, self.hurt_player(index, session, damage, None)?))
     }
 
@@ -51,8 +51,13 @@ impl MapSim {
         let is_fair = self.can_be_hurt(session);
         let player = self.players.get_mut(&session).filter(|_| is_fair)?;
         let npc = self.npcs.get_mut(index).filter(|npc| npc.is_alive() && player.knows(npc))?;
-        npc.direction = towards(npc.tile, player.tile());
-        let critical = towards(player.tile(), npc.tile) != player.character.standing.direction;
+        // Two on one tile cannot face each other, so the NPC strikes the way that it looks.
+        let is_apart = npc.tile != player.tile();
+        if is_apart {
+            npc.direction = towards(npc.tile, player.tile());
+        }
+        let critical =
+            !is_apart || towards(player.tile(), npc.tile) != player.character.standing.direction;
         let victim = &mut player.character;
         let blow = blow::roll(
             &self.content.formulas,

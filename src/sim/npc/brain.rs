@@ -26,6 +26,12 @@ pub(in crate::sim) struct Mind {
     pub(super) has_given_up: bool,
     pub journey: Journey,
     pub(super) bout: Bout,
+    /// A tactical NPC counts its acts beside a player to hit, since its last attack landed.
+    #[serde(default)]
+    pub(super) acts_beside_prey: u8,
+    /// It has had a target since it was last put at home.
+    #[serde(default)]
+    pub(super) was_lured: bool,
 }
 
 /// One NPC's act. The map is borrowed for reading and the mind is a copy, so a brain cannot see
@@ -59,6 +65,7 @@ pub(super) fn decide(
         Brain::Hunter => hunter::decide(&mut turn),
         Brain::Tactical(tactics) => tactical::decide(&mut turn, tactics),
     }?;
+    turn.mind.was_lured |= turn.mind.target.is_some();
     let reason = turn.cause.unwrap_or(reason);
     Ok((Decision { intent, target: turn.mind.target, reason }, turn.mind))
 }
@@ -67,8 +74,9 @@ pub(super) fn decide(
 pub(in crate::sim) type Target<'a> = (SessionId, &'a Player);
 
 impl MapSim {
+    /// A hidden admin is no body, or an NPC that stopped short would give them away.
     pub(super) fn has_body_on(&self, tile: Coords) -> bool {
-        self.npcs.tiles.is_taken(tile) || self.player_tiles.is_taken(tile)
+        self.npcs.tiles.is_taken(tile) || self.player_tiles.on(tile).any(|it| !self.is_hidden(it))
     }
 
     pub(super) fn is_free_for_npc(&self, tile: Coords) -> bool {

@@ -23,27 +23,33 @@ pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
 }
 
 fn fight(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Option<(SessionId, Intent, Reason)> {
-    let attack = |(session, _): Target<'_>| (session, Intent::Attack(session), Reason::Neighbour);
-    if let Some(opponent) = map.top_opponent(npc, |gap| gap == 1) {
-        return Some(attack(opponent));
+    if let Some(session) = neighbour_to_hit(map, npc, dice) {
+        return Some((session, Intent::Attack(session), Reason::Neighbour));
     }
-    let grudge = map.top_opponent(npc, |gap| gap <= npc.kind.chase_distance);
-    if grudge.is_none() && !npc.kind.is_aggressive() {
-        return None;
-    }
-    random_neighbour(map, npc, dice).map(attack).or_else(|| {
-        let (session, player) = grudge.or_else(|| closest(map, npc))?;
-        let reason = if grudge.is_some() { Reason::Grudge } else { Reason::Closest };
-        Some((session, chase(map, npc, player.tile(), dice), reason))
-    })
+    let grudge = grudge(map, npc);
+    let (session, player) =
+        grudge.or_else(|| npc.kind.is_aggressive().then(|| closest(map, npc))?)?;
+    let reason = if grudge.is_some() { Reason::Grudge } else { Reason::Closest };
+    Some((session, chase(map, npc, player.tile(), dice), reason))
 }
 
-fn random_neighbour<'a>(map: &'a MapSim, npc: &Npc, dice: &mut Dice) -> Option<Target<'a>> {
-    let mut neighbours: SmallVec<[_; 4]> =
-        map.targets_within(npc.tile, 1).filter(|(_, player)| player.tile() != npc.tile).collect();
+/// Rule C2, which every brain follows. A player on the NPC's own tile is a neighbour too.
+pub(super) fn neighbour_to_hit(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Option<SessionId> {
+    if let Some((opponent, _)) = map.top_opponent(npc, |gap| gap <= 1) {
+        return Some(opponent);
+    }
+    if !npc.kind.is_aggressive() && grudge(map, npc).is_none() {
+        return None;
+    }
+    let mut neighbours: SmallVec<[_; 4]> = map.targets_within(npc.tile, 1).collect();
     // By name, so that the roll does not depend on who connected first.
     neighbours.sort_by_key(|(_, player)| &player.character.name);
-    neighbours.choose(dice).copied()
+    neighbours.choose(dice).map(|(session, _)| *session)
+}
+
+/// Returns the opponent within chase distance who has dealt most damage.
+pub(super) fn grudge<'a>(map: &'a MapSim, npc: &Npc) -> Option<Target<'a>> {
+    map.top_opponent(npc, |gap| gap <= npc.kind.chase_distance)
 }
 
 fn closest<'a>(map: &'a MapSim, npc: &Npc) -> Option<Target<'a>> {

@@ -98,4 +98,5 @@ reasons! {
     Flanking "A6" "flanking",
     Patrol "F1" "on patrol",
     Called "F2" "called to help",
+    Provoked "H9" "attacked from out of sight",
 }

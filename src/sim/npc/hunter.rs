@@ -1,6 +1,7 @@
 //! The hunter brain, and the way of choosing targets that the tactical brain shares.
 
 use super::brain::{Choice, Target, Turn};
+use super::classic::{grudge, neighbour_to_hit};
 use super::decision::{Intent, Reason};
 use super::router::{Goal, OverCap};
 use super::travel::leash;
@@ -10,8 +11,17 @@ use crate::packet::geometry::{distance, span, span_squared};
 const MAX_CANDIDATES: usize = 8;
 
 pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
+    // The chase is thought through first, so that it still notices a blocker and replans.
+    let chase = chase(turn)?;
+    Ok(match neighbour_to_hit(turn.map, turn.npc, turn.dice).map(Intent::Attack) {
+        Some(blow) if blow != chase.0 => (blow, Reason::Neighbour),
+        _ => chase,
+    })
+}
+
+fn chase(turn: &mut Turn<'_>) -> Choice {
     let Some((session, player)) = turn.keep_or_choose_target(1.0)? else { return turn.go_home() };
-    if distance(turn.npc.tile, player.tile()) == 1 {
+    if distance(turn.npc.tile, player.tile()) <= 1 {
         turn.mind.journey.stop_waiting();
         return Ok((Intent::Attack(session), Reason::Locked));
     }
@@ -43,6 +53,16 @@ impl<'a> Turn<'a> {
         foes
     }
 
+    /// Returns the foes in sight. With none, it is the opponent that a classic NPC would chase,
+    /// since a bow could otherwise kill it from out of sight.
+    fn candidates(&self, reach: f64) -> Vec<Target<'a>> {
+        let mut foes = self.foes_within(self.npc.kind.sight, reach);
+        if foes.is_empty() {
+            foes.extend(grudge(self.map, self.npc).filter(self.bounds(reach)));
+        }
+        foes
+    }
+
     /// H1 to H3, H6 and H7. `reach` is the longest range that it can attack from.
     pub fn keep_or_choose_target(&mut self, reach: f64) -> Result<Option<Target<'a>>, OverCap> {
         let (map, is_in_bounds) = (self.map, self.bounds(reach));
@@ -64,6 +84,7 @@ impl<'a> Turn<'a> {
                 };
                 match (self.nearest_foe(reach)?, cause) {
                     (None, None) => return Ok(None),
+                    (Some(foe), None) if !self.has_in_sight(foe) => (Some(foe), Reason::Provoked),
                     (target, cause) => (target, cause.unwrap_or(Reason::Nearest)),
                 }
             }
@@ -73,6 +94,10 @@ impl<'a> Turn<'a> {
         }
         self.lock_on(target, cause);
         Ok(target)
+    }
+
+    fn has_in_sight(&self, (_, player): Target<'_>) -> bool {
+        span(self.npc.tile, player.tile()) <= f64::from(self.npc.kind.sight)
     }
 
     pub fn lock_on(&mut self, target: Option<Target<'_>>, cause: Reason) {
@@ -87,7 +112,7 @@ impl<'a> Turn<'a> {
     }
 
     fn nearest_foe(&mut self, reach: f64) -> Result<Option<Target<'a>>, OverCap> {
-        let foes = self.foes_within(self.npc.kind.sight, reach);
+        let foes = self.candidates(reach);
         if self.mind.has_given_up {
             self.first_with_a_route(&foes, reach)
         } else {
@@ -108,7 +133,7 @@ impl<'a> Turn<'a> {
     /// The nearest in sight wins, among those that it can get at. Otherwise one player out of
     /// reach could hold it still for another to kill.
     fn replan(&mut self, reach: f64) -> Result<(Option<Target<'a>>, Reason), OverCap> {
-        let foes = self.foes_within(self.npc.kind.sight, reach);
+        let foes = self.candidates(reach);
         let Some(nearest) = foes.first() else { return Ok((None, Reason::NobodyInSight)) };
         if let Some(target) = self.first_with_a_route(&foes, reach)? {
             return Ok((Some(target), Reason::Replanned));

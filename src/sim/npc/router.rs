@@ -13,7 +13,7 @@ use crate::packet::geometry::*;
 /// Whether a player on `to` can be attacked from `from`, range apart. A client must never be hit
 /// by an NPC that it cannot see.
 pub(in crate::sim) fn has_shot(map: &Map, from: Coords, to: Coords) -> bool {
-    from != to && sees(to, from) && map.has_clear_line(from, to)
+    sees(to, from) && map.has_clear_line(from, to)
 }
 
 /// The tiles on which a route may end.
@@ -39,9 +39,11 @@ impl Goal {
             && (self.reach_squared == 0 || has_shot(map, tile, self.centre))
     }
 
-    /// Every tile that it might accept.
+    /// Every tile on which a walk to it might end. A walk towards a player ends before their tile.
     fn area(&self) -> impl Iterator<Item = Coords> + use<> {
-        square(self.centre, self.reach_squared.isqrt())
+        let Self { centre, reach_squared } = *self;
+        square(centre, reach_squared.isqrt())
+            .filter(move |tile| reach_squared == 0 || *tile != centre)
     }
 }
 
@@ -55,6 +57,14 @@ pub(in crate::sim) struct Route {
 impl Route {
     pub fn steps(&self) -> impl Iterator<Item = Direction> {
         self.steps.iter().map(|step| Direction::from(i32::from(*step)))
+    }
+
+    /// Returns the tile that each step leads to.
+    pub fn tiles(&self) -> impl Iterator<Item = Coords> {
+        self.steps().scan(self.from, |tile, step| {
+            *tile = ahead(*tile, step);
+            Some(*tile)
+        })
     }
 
     /// The next step for an NPC that has or has not taken the last. `None` off the route.

@@ -127,12 +127,15 @@ impl MapSim {
         if near.is_empty() { corners } else { near }.choose(&mut self.dice).copied()
     }
 
-    /// H3: as a map wakes, before anyone can see it. One whose home is taken stands near it.
+    /// H3 and C6: as a map wakes, before anyone can see it. One whose home is taken stands near it.
     pub(in crate::sim) fn send_npcs_home(&mut self) {
         let mut away = Vec::new();
+        let last_tick_ms = self.next_tick_ms - TICK_MS;
+        let slept_long = self.now_ms - last_tick_ms >= self.content.rules.disperse_ms;
         self.npcs.calm.stir_all();
         for npc in self.npcs.all.iter_mut().filter(|npc| npc.is_alive()) {
-            if npc.phase().brain != Brain::Classic || !npc.spawn.patrol.is_empty() {
+            let keeps_a_home = npc.phase().brain != Brain::Classic || !npc.spawn.patrol.is_empty();
+            if keeps_a_home || slept_long && npc.mind.was_lured {
                 npc.mind = Mind { journey: npc.mind.journey.afresh(), ..Mind::default() };
                 npc.decision = Decision::default();
                 away.extend((npc.tile != npc.mind.journey.home).then_some((

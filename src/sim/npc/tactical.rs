@@ -3,13 +3,15 @@
 use eolib::protocol::Coords;
 use serde::{Deserialize, Serialize};
 
-use super::brain::{Choice, Target, Turn};
+use super::brain::{Choice, Mind, Target, Turn};
+use super::classic::neighbour_to_hit;
 use super::decision::{Aim, Intent, Mark, Reason};
-use super::planner::{self, Attack, MELEE_REACH, Plan, Recent, Situation};
-use super::router::{Goal, has_shot};
+use super::planner::{self, Attack, MAX_STEPS_BACK, MELEE_REACH, Plan, Recent, Situation};
+use super::router::{Goal, OverCap, has_shot};
 use super::travel::Headway;
 use crate::content::npc::Tactics;
 use crate::packet::geometry::{ahead, span};
+use crate::sim::SessionId;
 
 /// What it remembers of a fight.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -40,6 +42,41 @@ pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
     if let Some((aim, _)) = turn.mind.bout.windup.take_if(|(_, at_ms)| *at_ms <= tick_ms) {
         return Ok((turn.land(tactics, aim), Reason::WindingUp));
     }
+    if turn.mind.bout.windup.is_some() && turn.is_out_of_patience() {
+        return Ok((Intent::Hold, Reason::WindingUp));
+    }
+    let (target, threats) = choose_target(turn, tactics)?;
+    let Some(neighbour) = neighbour_to_hit(turn.map, turn.npc, turn.dice) else {
+        return follow_plan(turn, tactics, target, &threats);
+    };
+    turn.mind.acts_beside_prey = turn.mind.acts_beside_prey.saturating_add(1);
+    let before = turn.mind.clone();
+    let is_due = turn.is_out_of_patience() || turn.mind.target != Some(neighbour);
+    // The plan is thought through first, so that it still notices a blocker and replans.
+    let planned = follow_plan(turn, tactics, target, &threats)?;
+    let strikes_instead = before.bout.windup.is_none()
+        && match planned.0 {
+            Intent::WindUp(aim) | Intent::Land(aim) => {
+                is_due && aim.mark != Mark::Player(neighbour)
+            }
+            intent => is_due || intent == Intent::Hold,
+        };
+    if strikes_instead {
+        let unplanned = Mind { journey: turn.mind.journey.clone(), ..before };
+        let after = std::mem::replace(&mut turn.mind, unplanned);
+        if let Some(blow) = turn.strike(tactics, neighbour) {
+            return Ok((blow, Reason::Neighbour));
+        }
+        turn.mind = after;
+    }
+    Ok(planned)
+}
+
+/// Also returns the tiles of those whom it runs from, if it is afraid.
+fn choose_target<'a>(
+    turn: &mut Turn<'a>,
+    tactics: &Tactics,
+) -> Result<(Option<Target<'a>>, Vec<Coords>), OverCap> {
     let reach = tactics.longest_range().unwrap_or(MELEE_REACH);
     let mut target = turn.keep_or_choose_target(reach)?;
     if let Some(attacker) =
@@ -54,15 +91,24 @@ pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
         target = None;
         turn.lock_on(None, Reason::Escaped);
     }
+    Ok((target, threats))
+}
+
+fn follow_plan(
+    turn: &mut Turn<'_>,
+    tactics: &Tactics,
+    target: Option<Target<'_>>,
+    threats: &[Coords],
+) -> Choice {
     if let Some(target) = target {
-        return fight(turn, tactics, target, &threats);
+        return fight(turn, tactics, target, threats);
     }
     if let Some(choice) = turn.busy_or_healing(tactics) {
         return Ok(choice);
     }
     match turn.go_home()? {
         // It would only have to run again.
-        (Intent::Step(step), _) if !turn.is_safe(&threats, ahead(turn.npc.tile, step)) => {
+        (Intent::Step(step), _) if !turn.is_safe(threats, ahead(turn.npc.tile, step)) => {
             Ok((Intent::Hold, Reason::Escaped))
         }
         choice => Ok(choice),
@@ -130,6 +176,7 @@ fn stand_and_fight(
         (Some(stance), _) => stance,
         (None, Plan::Attack(position)) => {
             let ability = tactics.attacks().nth(position).map_or(0, |(ability, _)| ability);
+            turn.mind.journey.stop_waiting();
             let intent = turn.begin(tactics, Aim { ability, mark: Mark::Player(session) });
             return Ok((intent, if is_cornered { Reason::Cornered } else { Reason::InRange }));
         }
@@ -167,11 +214,26 @@ impl Turn<'_> {
                 Some(Aim { ability, mark: Mark::Ally(ally.index) })
             },
         )?;
+        self.mind.journey.stop_waiting();
         Some((self.begin(tactics, aim), Reason::Healing))
     }
 
+    /// It has fled, healed or side-stepped for so long beside a player that it must attack.
+    fn is_out_of_patience(&self) -> bool {
+        self.mind.acts_beside_prey > MAX_STEPS_BACK
+    }
+
+    /// Begins the first attack that is ready. An NPC that has no attack at all deals a plain blow.
+    fn strike(&mut self, tactics: &Tactics, neighbour: SessionId) -> Option<Intent> {
+        if tactics.attacks().next().is_none() {
+            self.mind.acts_beside_prey = 0;
+            return Some(Intent::Attack(neighbour));
+        }
+        let (ability, _) = tactics.attacks().find(|(ability, _)| self.is_ready(*ability))?;
+        Some(self.begin(tactics, Aim { ability, mark: Mark::Player(neighbour) }))
+    }
+
     fn begin(&mut self, tactics: &Tactics, aim: Aim) -> Intent {
-        self.mind.journey.stop_waiting();
         match tactics.abilities.get(aim.ability).map_or(0, |ability| ability.windup_ms) {
             0 => self.land(tactics, aim),
             windup_ms => {
@@ -188,6 +250,9 @@ impl Turn<'_> {
             *ready_at_ms = self.map.tick_ms() + ability.cooldown_ms;
         }
         self.mind.bout.flanking_steps = 0;
+        if let Mark::Player(_) = aim.mark {
+            self.mind.acts_beside_prey = 0;
+        }
         self.remember(match aim.mark {
             Mark::Player(_) => Plan::Attack(0),
             Mark::Ally(_) => Plan::Hold,

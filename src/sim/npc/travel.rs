@@ -3,13 +3,16 @@
 use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
-use super::brain::{Choice, Turn};
+use super::brain::{Choice, Mind, Turn};
 use super::decision::{Intent, Reason};
 use super::router::{Goal, OverCap, Route};
-use crate::packet::geometry::{ahead, span, square};
+use crate::packet::geometry::{ahead, distance, span, square};
 
 /// The oldest is forgotten first.
 const MAX_AVOIDED: usize = 32;
+
+/// An NPC that others keep from its target looks this many steps ahead for a nearer place.
+const QUEUE_STEPS: i32 = 6;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(in crate::sim) struct Journey {
@@ -103,21 +106,42 @@ impl Turn<'_> {
         self.mind.journey.stuck_since_ms.get_or_insert(self.map.tick_ms());
     }
 
-    /// Finds a route to the first of `goals` that has one, and gives that goal's position.
-    pub fn plan_route(
-        &mut self,
-        goals: &[Goal],
-        is_leashed: bool,
-    ) -> Result<Option<usize>, OverCap> {
-        let is_within_leash = leash(self, 0.0);
-        let allows = |tile| !is_leashed || is_within_leash(tile);
-        let journey = &mut self.mind.journey;
-        let found =
-            self.router.route(&self.map.map, self.npc.tile, goals, &journey.avoided, allows)?;
-        let Some((position, route)) = found else { return Ok(None) };
-        journey.route = goals.get(position).map(|goal| (*goal, route));
-        journey.stop_waiting();
+    /// Finds a route to the first of `goals` that has one, and gives that goal's position. A chase
+    /// keeps within the leash, and settles for a place behind the NPCs that are in its way.
+    pub fn plan_route(&mut self, goals: &[Goal], is_chase: bool) -> Result<Option<usize>, OverCap> {
+        let (map, here, is_within_leash) = (self.map, self.npc.tile, leash(self, 0.0));
+        let allows = |tile| !is_chase || is_within_leash(tile);
+        // Only an NPC that has found no way round tries the way through, so an act costs one search.
+        let Mind { journey, has_given_up, .. } = &self.mind;
+        let may_queue = is_chase && (journey.stuck_since_ms.is_some() || *has_given_up);
+        let mut impassable = journey.avoided.clone();
+        impassable.retain(|tile| !may_queue || !map.npcs.tiles.is_taken(*tile));
+        let found = self.router.route(&map.map, here, goals, &impassable, allows)?;
+        let Some((position, mut route)) = found else { return Ok(None) };
+        let queues = may_queue && route.tiles().any(|tile| journey.avoided.contains(&tile));
+        if queues {
+            let Some(way) = self.way_to_queue(&route)? else { return Ok(None) };
+            route = way;
+        }
+        self.mind.journey.stop_waiting();
+        match queues && route.steps().next().is_none() {
+            true => self.wait(0),
+            false => self.mind.journey.route = goals.get(position).map(|goal| (*goal, route)),
+        }
         Ok(Some(position))
+    }
+
+    /// For a route that leads through other NPCs, finds the way to the free tile that is beside the
+    /// furthest of its steps. The way is empty if it stands there already.
+    fn way_to_queue(&mut self, route: &Route) -> Result<Option<Route>, OverCap> {
+        let (map, here, is_within_leash) = (self.map, self.npc.tile, leash(self, 0.0));
+        let steps = route.tiles().take(QUEUE_STEPS as usize);
+        let mut places = Vec::from_iter(steps.map(|tile| Goal::within(tile, 1.0)));
+        places.reverse();
+        let allows = |tile| {
+            distance(here, tile) <= QUEUE_STEPS && is_within_leash(tile) && !map.has_body_on(tile)
+        };
+        Ok(self.router.route(&map.map, here, &places, &[], allows)?.map(|(_, way)| way))
     }
 
     fn next_step(&mut self, goals: &[Goal]) -> Option<Direction> {
@@ -126,14 +150,14 @@ impl Turn<'_> {
     }
 
     /// One act's progress towards the first of `goals` that it can get to.
-    pub fn travel(&mut self, goals: &[Goal], is_leashed: bool) -> Result<Headway, OverCap> {
+    pub fn travel(&mut self, goals: &[Goal], is_chase: bool) -> Result<Headway, OverCap> {
         if goals.first().is_some_and(|goal| goal.accepts(&self.map.map, self.npc.tile)) {
             return Ok(Headway::There);
         }
         if self.mind.journey.retry_at_ms.is_some() {
             return Ok(Headway::Stopped(Reason::Waiting));
         }
-        if self.next_step(goals).is_none() && self.plan_route(goals, is_leashed)?.is_none() {
+        if self.next_step(goals).is_none() && self.plan_route(goals, is_chase)?.is_none() {
             self.stall();
             return Ok(Headway::Stopped(Reason::NoRoute));
         }

@@ -16,7 +16,7 @@ type Measure = fn(Scene) -> i64;
 /// A key, a value for it, and what is measured with the default and with that value.
 pub(super) type Case = (&'static str, &'static str, Measure, i64, i64);
 
-const CASES: [Case; 30] = [
+const CASES: [Case; 31] = [
     ("rules.act_ms", "[1000, 50, 50, 50, 50, 50, 50]", |scene| hits(scene, "Wolf", 10_000), 16, 10),
     ("rules.talk_ms", "1000", lines_in_10_s, 2, 10),
     ("rules.talkers_one_in", "1", lines_in_10_s, 2, 10),
@@ -31,6 +31,7 @@ const CASES: [Case; 30] = [
         1,
         0,
     ),
+    ("rules.disperse_seconds", "5", lured_wolfs_column_after_10_empty_s, 14, 10),
     (
         "rules.search_tiles",
         "100",
@@ -215,6 +216,16 @@ fn hunt(scene: Scene, ms: i64) -> (Stage, SessionId) {
     let ann = stage.enter("ann", (14, 10));
     stage.run(ms);
     (stage, ann)
+}
+
+fn lured_wolfs_column_after_10_empty_s(scene: Scene) -> i64 {
+    let mut stage = scene.spawn("Wolf", (10, 10)).stage();
+    let ann = stage.enter("ann", (15, 10));
+    stage.run(5000);
+    stage.leave(ann);
+    stage.run(10_000);
+    stage.enter("bo", (39, 39));
+    stage.npc_tile(1).0.into()
 }
 
 fn hunters_walk(scene: Scene, ms: i64) -> i64 {

@@ -237,3 +237,38 @@ fn c5_a_resting_npc_stays_put_but_still_fights_back() {
     stage.run(ACT);
     assert_eq!(stage.steps(ann).len(), 1);
 }
+
+#[test]
+fn lured_npcs_are_back_at_their_spawns_after_a_sleep_of_20_s_and_not_before() {
+    let spawns = [(12, 5), (12, 7), (11, 9)];
+    for (sleep_ms, have_dispersed) in [(19_900, false), (20_000, true), (25_000, true)] {
+        let scene = spawns.into_iter().fold(Scene::new(), |scene, tile| scene.spawn("Wolf", tile));
+        let mut stage = scene.stage();
+        let ann = stage.enter("ann", (5, 5));
+        stage.run(15_020);
+        let lured = [1, 2, 3].map(|index| stage.npc_tile(index));
+        assert!(lured.iter().all(|(x, _)| *x < 8), "{lured:?}");
+        stage.leave(ann);
+        stage.run(sleep_ms);
+        let bo = stage.enter("bo", (5, 5));
+        let Some(WelcomeReplyServerPacketWelcomeCodeData::EnterGame(game)) =
+            stage.one::<WelcomeReplyServerPacket>(bo).welcome_code_data
+        else {
+            panic!()
+        };
+        let shown = BTreeSet::from_iter(game.nearby.npcs.iter().map(|npc| pair(npc.coords)));
+        assert_eq!(shown, (if have_dispersed { spawns } else { lured }).into(), "{sleep_ms} ms");
+    }
+}
+
+#[test]
+fn an_npc_that_has_only_wandered_stays_where_it_is_through_a_sleep() {
+    let mut stage = Scene::new().unset(&["rules.rest_chance"]).spawn("Sheep", (20, 20)).stage();
+    let ann = stage.enter("ann", (5, 5));
+    stage.run(20_000);
+    stage.leave(ann);
+    let tile = stage.npc_tile(1);
+    stage.run(60_000);
+    stage.enter("bo", (5, 5));
+    assert!(stage.npc_tile(1) == tile && tile != (20, 20));
+}

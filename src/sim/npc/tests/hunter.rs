@@ -42,7 +42,7 @@ fn h1_t7_it_passes_over_the_hidden_and_breaks_ties_by_name() {
 #[test]
 fn h1_a_passive_hunter_considers_only_its_opponents() {
     let mut stage = hound("type = 'passive'", (20, 20)).stage();
-    let (_, bo) = (stage.enter("ann", (21, 20)), stage.enter("bo", (14, 20)));
+    let (_, bo) = (stage.enter("ann", (22, 20)), stage.enter("bo", (14, 20)));
     assert_eq!((stage.trail(1, 10), stage.target(1)), (vec![], None));
     stage.provoke(bo, 1, 0);
     assert_eq!((stage.trail(1, 1), stage.target(1)), (vec![(19, 20)], Some(bo)));
@@ -54,7 +54,7 @@ fn h2_it_keeps_its_target_out_of_sight_and_past_a_nearer_player_who_hurts_it() {
     let ann = stage.enter("ann", (9, 20));
     stage.run(ACT);
     stage.place(ann, (38, 20));
-    let bo = stage.enter("bo", (7, 21));
+    let bo = stage.enter("bo", (7, 22));
     stage.provoke(bo, 1, 50);
     stage.run(40 * ACT);
     assert_eq!((stage.npc_tile(1), stage.target(1), stage.rule(1)), ((37, 20), Some(ann), "H2"));
@@ -302,7 +302,7 @@ fn h6_four_find_the_four_sides_of_one_target() {
 
 #[test]
 fn h7_with_nobody_in_sight_it_drops_its_target_and_goes_home_round_the_blocker() {
-    let mut stage = hound("sight = 4, type = 'passive'", (10, 10)).stage();
+    let mut stage = hound("sight = 4, chase_distance = 4, type = 'passive'", (10, 10)).stage();
     let ann = stage.enter("ann", (14, 10));
     stage.provoke(ann, 1, 1);
     stage.run(ACT);
@@ -344,7 +344,7 @@ fn h8_no_packet_sets_a_target() {
     }
     assert_eq!(
         (stage.npc(1).hp, stage.next_act(1).1, stage.target(1)),
-        (99, Reason::Route, Some(ann))
+        (99, Reason::Neighbour, Some(ann))
     );
 }
 
@@ -377,15 +377,6 @@ fn p25_it_settles_beside_a_home_that_someone_stands_on_and_takes_it_when_they_go
     assert_eq!(stage.trail(1, 100), [(13, 10), (12, 10), (11, 10)]);
     stage.place(bo, (30, 30));
     assert_eq!(stage.trail(1, 10), [(10, 10)]);
-}
-
-#[test]
-fn it_steps_off_a_player_who_has_arrived_on_its_tile_and_hits_them() {
-    for brain in ["brain = 'hunter'", "brain = 'tactical'"] {
-        let mut stage = with(Scene::new(), "Foe", brain, (10, 10)).stage();
-        let ann = stage.enter("ann", (10, 10));
-        assert_eq!((stage.trail(1, 3).len(), stage.victims(ann).len()), (1, 2), "{brain}");
-    }
 }
 
 #[test]

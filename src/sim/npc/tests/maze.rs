@@ -41,7 +41,7 @@ fn carve(dice: &mut Dice) -> Vec<Vec<u8>> {
 enum Barrier {
     Wall,
     /// An NPC that never moves, in the one passage. Terrain does not show that, so each replan
-    /// searches all that the hunter can reach before it fails.
+    /// searches all that the hunter can reach before it fails, or else for the way through.
     Body,
 }
 
@@ -175,7 +175,7 @@ fn h4_in_a_maze_hunters_with_no_route_do_not_hold_up_those_with_one() {
     assert!((700..=1250).contains(&tally.longest_stand_ms), "{} ms", tally.longest_stand_ms);
     let moved = |npc: &&crate::sim::npc::Npc| npc.tile != npc.mind.journey.home;
     let moved: Vec<_> = maze.stage.map.npcs.living().filter(moved).map(|npc| npc.index).collect();
-    assert!(moved.len() > 110 && moved.iter().all(|index| *index > TRAPPED), "{moved:?}");
+    assert!(moved.iter().filter(|index| **index > TRAPPED).count() > 110, "{moved:?}");
 }
 
 #[test]
