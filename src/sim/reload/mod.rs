@@ -8,10 +8,13 @@ use std::sync::Arc;
 use eolib::protocol::net::server::*;
 
 use super::grid::Grid;
+use super::movement::sit_state;
 use super::quests::Feat;
+use super::save::Standing;
 use super::{MapSim, SessionId};
-use crate::content::map::NIRVANA;
+use crate::content::map::{Map, NIRVANA};
 use crate::content::{Content, Spot};
+use crate::packet::geometry::ahead;
 use crate::packet::{BODY_FADES_MS, Raw};
 
 impl MapSim {
@@ -35,9 +38,8 @@ impl MapSim {
         let looks_different =
             self.reload_npcs(&old_map) | self.ground.reload(&self.content, &self.map) | is_redrawn;
 
-        for (session, tile) in
-            Vec::from_iter(self.players.iter().map(|(session, player)| (*session, player.tile())))
-        {
+        let standings = self.players.iter().map(|(session, it)| (*session, it.character.standing));
+        for (session, standing) in Vec::from_iter(standings) {
             if self.note_old_files(session) {
                 self.tell_of_old_files(session);
             }
@@ -51,7 +53,7 @@ impl MapSim {
                 self.refresh(session);
             }
             // Some warps lead into walls on purpose, so only a new wall moves anyone.
-            self.rescue(session, old_map.is_walkable(tile));
+            self.rescue(session, has_footing(&old_map, &standing));
         }
     }
 
@@ -79,20 +81,38 @@ impl MapSim {
         self.send(session, &Raw::with_body::<InitInitServerPacket>(body))
     }
 
-    /// Warps a player whose map or tile is gone, or with `from_walls` is now a wall.
+    /// Warps a player whose map or tile is gone, or who with `from_walls` has no footing. They are
+    /// saved at the new place, so that a logout or a crash on the way leaves them in no wall.
     fn rescue(&mut self, session: SessionId, from_walls: bool) -> Option<()> {
-        let tile = self.players.get(&session).filter(|player| !player.is_warping)?.tile();
-        let is_stranded = !self.map.contains(tile) || from_walls && !self.map.is_walkable(tile);
-        let to = match self.is_in_the_world() {
+        let character = &self.players.get(&session).filter(|player| !player.is_warping)?.character;
+        let (standing, home) = (character.standing, character.home(&self.content));
+        let is_stranded = !self.map.contains(standing.spot.tile)
+            || from_walls && !has_footing(&self.map, &standing);
+        let here = match self.is_in_the_world() {
             true if !is_stranded => return None,
             // The nearest tile would be in the ring, with no way out.
             true if self.let_out(session).is_some() => return None,
-            true => self
-                .map
-                .refuge(tile, self.content.start)
-                .map(|tile| Spot { map: self.map.id, tile }),
+            // The nearest tile might be outside the cell.
+            true => {
+                self.content.town.jail.filter(|it| it.map == self.map.id).or(Some(standing.spot))
+            }
             false => None,
         };
-        self.begin_warp(session, to.unwrap_or(self.character(session)?.home(&self.content)))
+        let open = here.into_iter().chain([home]).find_map(|spot| self.open_spot_near(spot));
+        self.send_to(session, open.unwrap_or(self.content.start), WarpEffect::None)
     }
+
+    fn open_spot_near(&self, spot: Spot) -> Option<Spot> {
+        let map = self.content.maps.get(&spot.map)?;
+        let tile = Some(spot.tile).filter(|tile| map.is_walkable(*tile));
+        Some(Spot { tile: tile.or_else(|| map.refuge(spot.tile, self.content.start))?, ..spot })
+    }
+}
+
+/// Whether a player is on a walkable tile, or on a chair with one to get up onto.
+fn has_footing(map: &Map, standing: &Standing) -> bool {
+    map.is_walkable(match sit_state(standing, map) {
+        SitState::Chair => ahead(standing.spot.tile, standing.direction),
+        _ => standing.spot.tile,
+    })
 }

@@ -184,3 +184,90 @@ fn a_player_in_a_new_wall_is_not_put_on_its_sealed_side() {
     stage.reload(&Scene::new().draw('#', (0..40).map(|x| (x, 1))));
     assert_eq!(stage.warps(), [Spot { map: 1, tile: at(9, 2) }]);
 }
+
+fn parlour(tiles: &[(char, (i32, i32))]) -> Scene {
+    let scene = Scene::new().map("legend", "{ h = { tile = 'chair_down' } }");
+    tiles.iter().fold(scene, |scene, (symbol, tile)| scene.draw(*symbol, [*tile]))
+}
+
+#[test]
+fn a_seated_player_is_moved_when_the_chair_or_the_way_off_it_is_built_over() {
+    let chair = ('h', (9, 9));
+    for (after, is_moved) in [
+        (vec![chair, ('#', (8, 9))], false),
+        (vec![], false),
+        (vec![('#', (9, 9))], true),
+        (vec![chair, ('#', (9, 10))], true),
+    ] {
+        let mut stage = parlour(&[chair]).stage();
+        let ann = stage.enter("ann", (9, 10));
+        stage.act(ann, Action::SitOnChair(at(9, 9)));
+        assert_eq!(stage.tile(ann), (9, 9));
+        stage.reload(&parlour(&after));
+        let warps = stage.warps();
+        assert_eq!(warps.len(), usize::from(is_moved), "{after:?}");
+        stage.act(ann, Action::Stand);
+        let tile = warps.first().map_or(stage.map.players[&ann].tile(), |to| to.tile);
+        assert!(stage.map.map.is_walkable(tile), "{after:?}");
+    }
+}
+
+#[test]
+fn a_player_who_stands_where_a_chair_is_put_is_moved_and_one_who_warped_into_a_wall_is_not() {
+    let mut stage = parlour(&[('#', (20, 20))]).stage();
+    stage.enter("ann", (0, 0));
+    stage.enter("bo", (20, 20));
+    stage.reload(&parlour(&[('#', (20, 20)), ('h', (0, 0)), ('#', (0, 1))]));
+    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(1, 0) }]);
+}
+
+#[test]
+fn a_player_in_a_new_wall_is_saved_outside_it_before_the_warp_is_answered() {
+    let mut stage = Scene::new().stage();
+    stage.enter("ann", (0, 0));
+    stage.reload(&Scene::new().draw('#', [(0, 0), (0, 1)]));
+    let saved = stage.changes().filter_map(|change| match change {
+        Change::Standing { standing, .. } => Some(standing.spot.tile),
+        _ => None,
+    });
+    assert_eq!(saved.last(), Some(at(1, 0)));
+}
+
+fn inline(text: &str) -> Arc<Content> {
+    crate::World::inline(text).unwrap().content
+}
+
+#[test]
+fn a_player_beyond_the_edge_of_a_shrunken_map_is_moved_to_the_nearest_open_tile() {
+    let mut stage = Scene::new().stage();
+    stage.enter("ann", (30, 30));
+    stage.input(Input::Reload(inline("world.start = [1, 0, 0]\nmap = [{ id = 1, grid = '..#' }]")));
+    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(1, 0) }]);
+}
+
+#[test]
+fn a_player_whose_map_is_gone_or_solid_is_not_sent_into_a_wall_at_home() {
+    for first_map in ["", "{ id = 1, grid = '#' },"] {
+        let mut stage = Scene::new().stage();
+        stage.enter("ann", (0, 0));
+        stage.input(Input::Reload(inline(&format!(
+            "world.start = [2, 0, 0]\nhome = [{{ name = 'Inn', from_level = 0, spawn = [2, 3, 0] }}]
+             map = [{first_map} {{ id = 2, grid = '...#' }}]"
+        ))));
+        assert_eq!(stage.warps(), [Spot { map: 2, tile: at(2, 0) }], "{first_map}");
+    }
+}
+
+#[test]
+fn a_new_wall_lets_no_prisoner_out_of_the_cell() {
+    let jail = |cell: &str| {
+        format!(
+            "world.start = [2, 0, 0]\njail = [1, 0, 0]\nmap = [{{ id = 2, grid = '.' }},
+             {{ id = 1, grid = '{cell}#..', warps = [{{ at = [4, 0], to = [2, 0, 0] }}] }}]"
+        )
+    };
+    let mut stage = Stage::new(&crate::World::inline(&jail("..")).unwrap(), MapRecord::default());
+    stage.enter("ann", (1, 0));
+    stage.input(Input::Reload(inline(&jail(".#"))));
+    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(0, 0) }]);
+}
