@@ -17,6 +17,7 @@ pub mod harness;
 mod lock;
 mod packet;
 mod password;
+mod private;
 mod recording;
 mod server;
 mod session;

@@ -10,7 +10,7 @@ use super::Outcome;
 use super::folders::how_to_serve;
 use super::output::{self, counted, print, print_json};
 use crate::World;
-use crate::content::files::{is_inside, require_empty, write_new};
+use crate::content::files::{is_inside, require_empty, write_new_with_secrets};
 use crate::content::import::database::{Database, OldServer};
 use crate::content::import::{self, Import};
 use crate::content::report::{Place, Report};
@@ -52,7 +52,9 @@ pub(super) fn import(arguments: &Arguments) -> Outcome {
             if !arguments.no_players {
                 totals = add_players(&mut import, arguments);
             }
-            import.files.as_ref().map_or(Ok(false), |files| write_new(target, files).map(|()| true))
+            import.files.as_ref().map_or(Ok(false), |files| {
+                write_new_with_secrets(target, files, &[DATABASE]).map(|()| true)
+            })
         });
     let is_written = import.report.ok(&Place::file("--into"), written).unwrap_or(false);
     if arguments.json {

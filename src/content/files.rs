@@ -11,6 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::report::{Place, Report};
 use crate::packet::text;
+use crate::private;
 
 /// The most that `limits.content_file_mb` can be, and the limit for files that are not content.
 pub(crate) const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
@@ -145,12 +146,24 @@ pub(crate) fn require_empty(target: &Path) -> Result<(), String> {
 
 /// Writes files that must not exist yet. On failure it takes back those that it wrote.
 pub(crate) fn write_new(target: &Path, files: &Files) -> Result<(), String> {
+    write_new_with_secrets(target, files, &[])
+}
+
+/// As [`write_new`], but only their owner can read the files that `secrets` names.
+pub(crate) fn write_new_with_secrets(
+    target: &Path,
+    files: &Files,
+    secrets: &[&str],
+) -> Result<(), String> {
     let mut written = Vec::new();
     for (name, bytes) in files {
         let path = target.join(name);
         let mut write = || {
             fs::create_dir_all(path.parent().unwrap_or(target))?;
-            let mut file = fs::File::create_new(&path)?;
+            let mut file = match secrets.contains(&name.as_str()) {
+                true => private::create_new(&path)?,
+                false => fs::File::create_new(&path)?,
+            };
             written.push(path.clone());
             io::Write::write_all(&mut file, bytes)
         };

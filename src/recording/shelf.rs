@@ -9,10 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::format::{Reader, SIGNATURE};
-use crate::World;
 use crate::content::files::{self, list_folder};
 use crate::content::report::Report;
 use crate::content::settings::Replay;
+use crate::{World, private};
 
 const EXTENSION: &str = "replay";
 const WORLDS: &str = "content";
@@ -96,6 +96,7 @@ impl Shelf {
             total_bytes: 0,
             pruned_at: Instant::now(),
         };
+        shelf.restrict_old_files();
         shelf.discard_if_damaged();
         shelf.store_world(world).map_err(|error| {
             format!("cannot record to {}: {error}; check replay.dir", shelf.folder.display())
@@ -134,18 +135,38 @@ impl Shelf {
         }
         let draft = target.with_extension("draft");
         let _ = fs::remove_dir_all(&draft);
-        // An edit changes few files, so the rest are shared with the version before.
-        let mut unshared = world.source().clone();
-        unshared.retain(|name, bytes| {
+        self.create_folder()?;
+        let copied = world.source().iter().try_for_each(|(name, bytes)| {
             let path = draft.join(name);
-            let link = || {
-                fs::create_dir_all(path.parent().unwrap_or(&draft))
-                    .and_then(|()| fs::hard_link(earlier.join(name), &path))
-            };
-            last.source().get(name) != Some(bytes) || link().is_err()
+            private::create_folders(path.parent().unwrap_or(&draft))?;
+            // An edit changes few files, so the rest are shared with the version before.
+            let is_same = last.source().get(name) == Some(bytes);
+            match is_same && fs::hard_link(earlier.join(name), &path).is_ok() {
+                true => Ok(()),
+                false => private::create_new(&path)?.write_all(bytes),
+            }
         });
-        files::write_new(&draft, &unshared).map_err(io::Error::other)?;
-        fs::rename(draft, target)
+        let stored = copied.and_then(|()| fs::rename(&draft, target));
+        stored.inspect_err(|_| drop(fs::remove_dir_all(&draft)))
+    }
+
+    /// A folder that is made here holds only recordings, so git is told to pass over all of it.
+    fn create_folder(&self) -> io::Result<()> {
+        if !self.folder.is_dir() {
+            private::create_folders(&self.folder)?;
+            private::create_new(&self.folder.join(".gitignore"))?.write_all(b"*\n")?;
+        }
+        Ok(())
+    }
+
+    /// Makes earlier recordings and their worlds private. The folder may hold the host's own files.
+    fn restrict_old_files(&self) {
+        let names = list_folder(&self.folder).unwrap_or_default().into_iter();
+        let recordings = names.filter(|(name, _)| files::has_extension(name, EXTENSION));
+        recordings.for_each(|(_, path)| private::restrict(&path));
+        for hash in self.stored_worlds().unwrap_or_default() {
+            private::restrict(&stored_world(&self.folder, hash));
+        }
     }
 
     pub fn write(&mut self, file: &File, bytes: &[u8]) {
@@ -177,7 +198,7 @@ impl Shelf {
         loop {
             let suffix = if copy == 1 { String::new() } else { format!("-{copy}") };
             let path = self.folder.join(format!("{}{suffix}.{EXTENSION}", file.stem));
-            match fs::File::create_new(&path) {
+            match private::create_new(&path) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => copy += 1,
                 created => return created.inspect(|_| drop(file.path.set(path))),
             }
@@ -218,15 +239,19 @@ impl Shelf {
         let _ = self.prune_worlds();
     }
 
-    /// Keeps this server's world, and those of all recordings here, whatever their names.
-    fn prune_worlds(&self) -> io::Result<()> {
+    fn stored_worlds(&self) -> io::Result<BTreeSet<u64>> {
         let stored = list_folder(&self.folder.join(WORLDS))?.into_iter();
         let hashes = stored.filter_map(|(name, path)| {
             let hash = u64::from_str_radix(&name, 16).ok()?;
             (path == stored_world(&self.folder, hash) && holds_only_a_world(&path)).then_some(hash)
         });
-        let mut unused: BTreeSet<u64> =
-            hashes.filter(|hash| *hash != self.world.content_hash()).collect();
+        Ok(hashes.collect())
+    }
+
+    /// Keeps this server's world, and those of all recordings here, whatever their names.
+    fn prune_worlds(&self) -> io::Result<()> {
+        let mut unused = self.stored_worlds()?;
+        unused.remove(&self.world.content_hash());
         for (_, path) in list_folder(&self.folder)?.iter().filter(|(_, path)| path.is_file()) {
             if unused.is_empty() {
                 break;

@@ -48,7 +48,7 @@ pub(super) fn refusal(database: &Database, why: &str) -> String {
 
 pub(super) async fn open(database: &Database) -> Result<Opened, String> {
     let (mut link, hold) = take(database).await.map_err(|why| refusal(database, &why))?;
-    match prepare(&mut *link, &hold).await {
+    match prepare(&mut *link, database).await {
         Ok((last_batch, start)) => {
             let express = match hold {
                 Hold::Sqlite { .. } => Express::beside(&mut *link).await,
@@ -79,14 +79,16 @@ async fn take(database: &Database) -> Result<(Box<dyn Link>, Hold), String> {
     };
     let options = sqlite::options(path, PATIENCE).map_err(plain)?;
     let _lock = path.map(sqlite::lock).transpose()?;
-    let link = options.clone().create_if_missing(true).connect().await.map_err(plain)?;
+    path.map(sqlite::create_if_missing).transpose()?;
+    let link = options.connect().await.map_err(plain)?;
     Ok((Box::new(link), Hold::Sqlite { options, _lock }))
 }
 
-async fn prepare(link: &mut dyn Link, hold: &Hold) -> Result<(BatchNumber, i64), String> {
+async fn prepare(link: &mut dyn Link, database: &Database) -> Result<(BatchNumber, i64), String> {
     migrations_due(link).await?;
-    if let Hold::Sqlite { .. } = hold {
-        // Only now, because the mode stays with the file.
+    if let Database::File(path) = database {
+        // Both changes stay with the file, so they wait until it is known to be ours.
+        sqlite::restrict(path);
         script(link, "PRAGMA journal_mode = WAL").await.map_err(|error| cause(&error))?;
     }
     link.migrate().await.map_err(|error| match error {

@@ -2,7 +2,7 @@
 
 use std::convert::identity;
 use std::fs::{self, File, TryLockError};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
@@ -13,6 +13,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqlStr, SqliteConnection};
 
 use super::link::{Dialect, Link, Row, Statement};
+use crate::private;
 
 static DIALECT: Dialect = Dialect {
     migrations: sqlx::migrate!("migrations/sqlite"),
@@ -43,14 +44,36 @@ pub(super) fn options(
     Ok(options.busy_timeout(patience).disable_statement_logging())
 }
 
+/// SQLite keeps a database's side files beside the file that a link leads to.
+pub(super) fn part(database: &Path, ending: &str) -> PathBuf {
+    let mut name = fs::canonicalize(database).unwrap_or(database.into()).into_os_string();
+    name.push(ending);
+    name.into()
+}
+
+/// SQLite would let every user read a new file. It gives side files the mode of their database.
+pub(super) fn create_if_missing(database: &Path) -> Result<(), String> {
+    // Closing a file that SQLite has open would drop its locks, so none that exists is opened.
+    if !database.exists() {
+        let created = private::options().create(true).truncate(false).open(database);
+        created.map_err(|error| format!("it cannot be created: {error}"))?;
+    }
+    Ok(())
+}
+
+/// Makes a database private that was not, along with its side files.
+pub(super) fn restrict(database: &Path) {
+    for ending in ["", "-wal", "-shm", "-journal", "-lock"] {
+        private::restrict(&part(database, ending));
+    }
+}
+
 /// Keeps other servers out for as long as the file is held.
 pub(super) fn lock(database: &Path) -> Result<File, String> {
     if database.is_dir() {
         return Err("it is a folder; database.url must name a file".into());
     }
-    let mut path = fs::canonicalize(database).unwrap_or(database.into()).into_os_string();
-    path.push("-lock");
-    let file = File::options().create(true).truncate(false).write(true).open(path);
+    let file = private::options().create(true).truncate(false).open(part(database, "-lock"));
     let file = file.map_err(|error| format!("its folder must exist and be writable: {error}"))?;
     match file.try_lock() {
         Ok(()) => Ok(file),

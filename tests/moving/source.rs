@@ -71,3 +71,14 @@ async fn what_cannot_be_read_is_refused_with_what_to_do() {
         assert_says(&host.refuses(&["--database", file]), &[advice]);
     }
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn only_its_owner_can_read_the_new_database() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let host = eoserv::host().await;
+    host.ok(&IMPORT);
+    let mode = host.path("new/tilekeep.db").metadata().unwrap().permissions().mode();
+    assert_eq!(mode & 0o777, 0o600);
+}

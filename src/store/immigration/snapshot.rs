@@ -5,14 +5,16 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, SqliteConnection, query_scalar};
 use tempfile::TempDir;
 
+use crate::private;
 use crate::store::link::cause;
+use crate::store::sqlite::part;
 
 const MAX_BYTES: u64 = 4 << 30;
 
@@ -45,13 +47,6 @@ pub(super) fn private_folder() -> io::Result<TempDir> {
     folder.prefix("tilekeep-import-").tempdir()
 }
 
-/// SQLite keeps the other parts beside the file that a link leads to.
-fn part(path: &Path, ending: &str) -> PathBuf {
-    let mut name = fs::canonicalize(path).unwrap_or(path.into()).into_os_string();
-    name.push(ending);
-    name.into()
-}
-
 fn stamps(path: &Path) -> [Option<(u64, Option<SystemTime>)>; 3] {
     PARTS.map(|ending| {
         fs::metadata(part(path, ending)).ok().map(|it| (it.len(), it.modified().ok()))
@@ -73,7 +68,10 @@ fn copy_parts(path: &Path, copy: &Path) -> io::Result<()> {
             return Err(io::Error::other(format!("it is over {} GiB", MAX_BYTES >> 30)));
         }
         // Not `fs::copy`, which would make the copy read-only if the source is.
-        io::copy(&mut File::open(from)?.take(MAX_BYTES), &mut File::create(part(copy, ending))?)?;
+        io::copy(
+            &mut File::open(from)?.take(MAX_BYTES),
+            &mut private::create_new(&part(copy, ending))?,
+        )?;
     }
     match stamps(path) == before {
         true => Ok(()),
