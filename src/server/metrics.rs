@@ -67,7 +67,7 @@ impl Shared {
         registry.register("tick_seconds", "How long a map's tick takes", ticks.clone());
         registry.register(
             "save_lag_seconds",
-            "How long the last save took, or the one under way",
+            "The age of the oldest unsaved batch, or else of the last that was saved",
             ConstGauge::new(store.lag().as_secs_f64()),
         );
         registry.register(

@@ -6,6 +6,7 @@ mod commit;
 pub(crate) mod copy;
 mod express;
 pub(crate) mod immigration;
+mod lag;
 mod link;
 mod moderation;
 mod open;
@@ -21,10 +22,11 @@ mod tests;
 mod writer;
 
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::sync::{Notify, oneshot, watch};
 
+use self::lag::Lag;
 pub(crate) use self::reader::Reader;
 pub(crate) use self::writer::Writer;
 use crate::content::settings::Database;
@@ -40,25 +42,17 @@ struct Queue {
     jobs: Vec<Job>,
     last_number: BatchNumber,
     is_closed: bool,
-    /// When the first of `jobs` came, and the first of those that are being committed.
-    waiting_since: Option<Instant>,
-    committing_since: Option<Instant>,
-    /// How long the first job of the last commit had waited by its end.
-    last_lag: Duration,
+    lag: Lag,
 }
 
 impl Queue {
     fn push(&mut self, job: Job) {
-        self.waiting_since.get_or_insert_with(Instant::now);
+        self.lag.add_job();
         self.jobs.push(job);
     }
 
     fn is_urgent(&self) -> bool {
         self.is_closed || self.jobs.iter().any(|job| matches!(job, Job::Query(..)))
-    }
-
-    fn end_commit(&mut self) {
-        self.last_lag = self.committing_since.take().map_or(self.last_lag, |since| since.elapsed());
     }
 
     fn push_batch(&mut self, batch: Batch) -> BatchNumber {
@@ -105,9 +99,7 @@ impl Store {
                 jobs: Vec::new(),
                 last_number: database.last_batch,
                 is_closed: false,
-                waiting_since: None,
-                committing_since: None,
-                last_lag: Duration::ZERO,
+                lag: Lag::default(),
             }),
             queued: Notify::new(),
             urged: Notify::new(),
@@ -146,10 +138,9 @@ impl Store {
         *self.0.health.borrow()
     }
 
-    /// How long the last save took to be committed, or the one under way if that is longer.
+    /// Returns the age of the oldest unsaved batch, or with none the age that the last one reached.
     pub fn lag(&self) -> Duration {
-        let queue = self.0.queue();
-        queue.committing_since.map_or(Duration::ZERO, |since| since.elapsed()).max(queue.last_lag)
+        self.0.queue().lag.measured()
     }
 
     pub fn reader(&self) -> &Reader {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::commit::{commit, last_number};
+use super::lag::{Lag, STEP_MS};
 use super::link::cause;
 use super::open::{Hold, Opened};
 use super::pace::Pace;
@@ -15,10 +16,6 @@ use crate::sim::save::{Answer, Health, Society};
 
 /// PostgreSQL's lock goes with a broken connection, so an idle writer checks that it has one.
 const HEARTBEAT: Duration = Duration::from_secs(5);
-
-/// Lag is counted in these steps and not read off a clock, so that a stall of the whole process
-/// is not taken for an outage of the store.
-const LAG_STEP_MS: i64 = 100;
 
 pub(crate) struct Writer {
     shared: Arc<Shared>,
@@ -46,14 +43,13 @@ impl Writer {
             self.gather_until(pace.next_commit()).await;
             let (jobs, is_closed) = {
                 let mut queue = self.shared.queue();
-                queue.committing_since = queue.waiting_since.take();
+                queue.lag.begin_commit();
                 (std::mem::take(&mut queue.jobs), queue.is_closed)
             };
             if !jobs.is_empty() {
                 pace.count(Instant::now());
-                let committed = self.commit_watching_lag(&jobs).await;
-                self.shared.queue().end_commit();
-                self.acknowledge(jobs, committed?);
+                let answers = self.commit_watching_lag(&jobs).await?;
+                self.acknowledge(jobs, answers);
             } else if is_closed {
                 // The last connection to close folds the journal into the file.
                 self.shared.reader.close().await;
@@ -80,17 +76,20 @@ impl Writer {
 
     async fn commit_watching_lag(&mut self, jobs: &[Job]) -> Result<Vec<Answer>, String> {
         let mut commit = pin!(commit(&mut self.database, jobs));
-        let mut lag_ms = 0;
+        // A heartbeat has no job to grow old, and must show an outage all the same.
+        let mut taken_ms = 0;
         loop {
             tokio::select! {
                 biased;
                 result = &mut commit => {
-                    report(&self.shared, if result.is_ok() { Health::Keeping } else { Health::Lost });
+                    let health = health_after(&self.shared, Lag::end_commit);
+                    report(&self.shared, if result.is_ok() { health } else { Health::Lost });
                     return result;
                 }
-                () = sleep(Duration::from_millis(LAG_STEP_MS as u64)) => {
-                    lag_ms += LAG_STEP_MS;
-                    report(&self.shared, Health::at_lag(lag_ms));
+                () = sleep(Duration::from_millis(STEP_MS as u64)) => {
+                    taken_ms += STEP_MS;
+                    let health = health_after(&self.shared, Lag::count_step);
+                    report(&self.shared, health.max(Health::at_lag(taken_ms)));
                 }
             }
         }
@@ -119,6 +118,12 @@ async fn closed_with_nothing_to_save(shared: &Shared) {
             return;
         }
     }
+}
+
+fn health_after(shared: &Shared, change: fn(&mut Lag)) -> Health {
+    let lag = &mut shared.queue().lag;
+    change(lag);
+    Health::at_lag(lag.counted_ms())
 }
 
 fn report(shared: &Shared, health: Health) {

@@ -168,3 +168,27 @@ fn commit(
     }
     answers
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sim::save::Health;
+
+    #[test]
+    fn a_batch_keeps_its_age_when_the_commit_before_it_ends() {
+        let (queues, mut writer) = (Mutex::<Queues>::default(), Writer::default());
+        let (mut disk, mut auditor) = Default::default();
+        let mut luck = Luck::of_seed(0, None);
+        luck.calm_down();
+        let mut step = || writer.step(&queues, &mut disk, &mut luck, &mut auditor);
+        for later_ms in [0, 2000] {
+            lock(&queues).save(Vec::new());
+            lock(&queues).now_ms += later_ms;
+            step();
+        }
+        for health in [Health::Behind, Health::Keeping] {
+            while !matches!(step().unwrap(), Written::Acknowledged(_)) {}
+            assert_eq!(lock(&queues).health(), health);
+        }
+    }
+}

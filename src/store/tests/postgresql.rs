@@ -135,6 +135,35 @@ async fn p13_a_read_only_connection_is_replaced_and_so_is_one_whose_tables_have_
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn the_store_stays_behind_after_a_commit_while_an_old_batch_is_still_unsaved() {
+    let fixture = Fixture::new(Engine::Postgres).await;
+    let url = &fixture.scratch.url;
+    let (mut first, mut second) = (Outsider::connect(url).await, Outsider::connect(url).await);
+    first.rows("BEGIN; LOCK TABLE inventory").await;
+    second.rows("BEGIN; LOCK TABLE kills").await;
+    let number = fixture.store.save(vec![gold(5)]);
+    let until_lag = async |least_ms| loop {
+        let lag_ms = fixture.store.0.queue().lag.counted_ms();
+        if lag_ms >= least_ms {
+            return lag_ms;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+    };
+    // Once the first has aged, its commit is under way.
+    let head_start_ms = until_lag(1).await;
+    fixture.store.save(vec![kill()]);
+    until_lag(head_start_ms + 2000).await;
+
+    first.rows("ROLLBACK").await;
+    fixture.store.committed().wait_for(|committed| *committed == number).await.unwrap();
+    assert_eq!(fixture.store.health(), Health::Behind);
+    second.rows("ROLLBACK").await;
+    fixture.until(Health::Keeping).await;
+    assert_eq!(fixture.rows(KILLS_AND_GOLD).await, ["1|5"]);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn p13_an_idle_server_notices_that_the_database_is_gone_and_can_still_stop() {
     let mut fixture = Fixture::new(Engine::Postgres).await;
     fixture.scratch.stop_postgres("fast");
