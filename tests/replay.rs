@@ -142,6 +142,40 @@ fn recordings_in_format_1_open_whole() {
     }
 }
 
+/// Records two players in `tests/replay/world.toml`, in place of all that is in `folder`.
+fn remake_the_current_recording(folder: &Path) {
+    let _ = fs::remove_dir_all(folder);
+    fs::create_dir(folder).unwrap();
+    let world = format!("replay.dir = {folder:?}\n{}", include_str!("replay/world.toml"));
+    let played = Harness::new(&World::inline(&world).unwrap()).run(async |game| {
+        let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
+        ann.attack("Rat").await?;
+        try_join_all([&mut ann, &mut bo].map(|bot| bot.play(Duration::from_secs(30)))).await
+    });
+    played.unwrap();
+    let mut files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    fs::rename(files.find(|path| path.is_file()).unwrap(), folder.join("den.replay")).unwrap();
+}
+
+/// It fails when a rule or the state of a map changes, so that no such change goes unnoticed.
+#[test]
+fn the_current_recording_matches_in_every_hash() {
+    let folder = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/replay/current"));
+    if std::env::var_os("REMAKE_RECORDING").is_some() {
+        remake_the_current_recording(folder);
+    }
+    let file = folder.join("den.replay");
+    let output = Host::new().run(&["replay", file.to_str().unwrap(), "--story"]);
+    let (story, notes) = (text(&output.stdout), text(&output.stderr));
+    assert!(
+        output.status.success() && !notes.contains("cut off"),
+        "{notes}If the change is meant, run: REMAKE_RECORDING=1 cargo test --test replay current"
+    );
+    for sign in ["Boar 2 hits", ", H1", "Mage 6 winds up", " kills ", "every state hash matches"] {
+        assert!(story.contains(sign), "no {sign:?} in {story}");
+    }
+}
+
 #[test]
 #[ignore = "needs both a debug and a release build"]
 fn ten_minutes_of_fifty_players_replay_alike_in_debug_and_release() {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 use bytes::Bytes;
+use rmp_serde::encode::Error as EncodeError;
 use serde::{Deserialize, Serialize};
 
 use crate::content::files::{Files, MAX_FILE_BYTES};
@@ -48,15 +49,30 @@ pub(super) enum Entry<'a> {
     Pause,
 }
 
+/// The bytes of some entries, unless one of them fails to serialize.
+pub(crate) type Frames = Result<Vec<u8>, EncodeError>;
+
 impl Entry<'_> {
-    pub fn frame(&self) -> Vec<u8> {
+    pub fn frame(&self) -> Frames {
         let body = match self {
             // The frequent ones go without the names of their fields.
             Self::Step(_, input) if matches!(**input, Input::Act(..)) => rmp_serde::to_vec(self),
             _ => rmp_serde::to_vec_named(self),
-        };
-        frame_of(&body.unwrap_or_default())
+        }?;
+        match body.len() as u64 > MAX_ENTRY_BYTES {
+            true => Err(serde::ser::Error::custom("an entry is too large to be read again")),
+            false => Ok(frame_of(&body)),
+        }
     }
+}
+
+/// A hash of the map's state, which a pause follows if the stream may end here.
+pub(super) fn checkpoint(sim: &MapSim, pauses: bool) -> Frames {
+    let mut frames = Entry::Hash(sim.try_state_hash()?).frame()?;
+    if pauses {
+        frames.extend(Entry::Pause.frame()?);
+    }
+    Ok(frames)
 }
 
 /// The length is checked apart from the body, or a damaged length would pass for a cut.
@@ -77,21 +93,16 @@ pub(super) fn first_line() -> Vec<u8> {
 }
 
 /// What a stream of a map starts with, after its first line.
-pub(super) fn opening(sim: &MapSim, content: u64, now_ms: i64) -> Vec<u8> {
+pub(super) fn opening(sim: &MapSim, content: u64, now_ms: i64) -> Frames {
     let header = Header { build: BUILD.into(), content, map: sim.map_id(), started_ms: now_ms };
-    [
-        Entry::Header(header),
-        Entry::Snapshot(Box::new(sim.snapshot())),
-        Entry::Hash(sim.state_hash()),
-    ]
-    .map(|entry| entry.frame())
-    .concat()
+    let snapshot = Entry::Snapshot(Box::new(sim.snapshot()));
+    Ok([Entry::Header(header).frame()?, snapshot.frame()?, checkpoint(sim, false)?].concat())
 }
 
 /// The start of a viewer's stream.
-pub(crate) fn world_frames(files: &Files) -> impl Iterator<Item = Vec<u8>> {
+pub(crate) fn world_frames(files: &Files) -> impl Iterator<Item = Frames> {
     let frames = files.iter().map(|(name, bytes)| Entry::File(name.clone(), bytes.clone()).frame());
-    [first_line()].into_iter().chain(frames)
+    [Ok(first_line())].into_iter().chain(frames)
 }
 
 /// Reads a recording's entries, from a file or from a socket.

@@ -74,7 +74,7 @@ impl<R: Read> Playback<R> {
         self.is_whole = matches!(entry, Entry::Pause);
         Ok(Some(match entry {
             Entry::Step(at_ms, input) => self.step(at_ms, input.into_owned())?,
-            Entry::Hash(recorded) => self.check(recorded),
+            Entry::Hash(recorded) => self.check(recorded)?,
             Entry::Pause => Event::Pause,
             _ => return Err(format!("after {:.2} s, it starts again", self.rerun.seconds())),
         }))
@@ -94,28 +94,31 @@ impl<R: Read> Playback<R> {
         })
     }
 
-    fn check(&mut self, recorded: u64) -> Event {
-        let (found, seconds) = (self.rerun.state_hash(), self.rerun.seconds());
+    fn check(&mut self, recorded: u64) -> Result<Event, String> {
+        let seconds = self.rerun.seconds();
+        let found = self.rerun.try_state_hash();
+        let found =
+            found.map_err(|error| format!("the state at {seconds:.2} s has no hash: {error}"))?;
         self.unchecked_steps = 0;
         if found == recorded {
             (self.hashes, self.last_match_seconds) = (self.hashes + 1, Some(seconds));
-            return Event::Match;
+            return Ok(Event::Match);
         }
         if self.last_match_seconds.is_none() && self.reader.header.build != BUILD {
-            return Event::Mismatch(format!(
+            return Ok(Event::Mismatch(format!(
                 "hash mismatch from the start, so it cannot be checked{}",
                 builds(&self.reader)
-            ));
+            )));
         }
         let last = self
             .last_match_seconds
             .map(|seconds| format!("; the last match was at {seconds:.2} s"));
-        Event::Mismatch(format!(
+        Ok(Event::Mismatch(format!(
             "hash mismatch at {seconds:.2} s, tick {}: the state is {found:016x} here, and was {recorded:016x} on the server{}{}",
             self.rerun.ticks(),
             last.unwrap_or_default(),
             builds(&self.reader)
-        ))
+        )))
     }
 
     /// What is to be said of the end, once it is reached, unless that is as the server left it.

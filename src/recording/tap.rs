@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use tokio::sync::broadcast;
 
-use super::format::{self, Entry};
+use super::format::{self, Entry, Frames};
 use super::recorder::Recorder;
 use super::shelf::File;
 use crate::World;
@@ -34,7 +34,7 @@ pub(super) const MAX_VIEWER_LAG: usize = 128;
 pub(crate) struct Feed {
     /// The hash of the world that it is of.
     pub content: u64,
-    pub opening: Vec<u8>,
+    pub opening: Frames,
     pub ticks: broadcast::Receiver<Bytes>,
 }
 
@@ -50,10 +50,18 @@ struct Reel {
 }
 
 impl Reel {
-    fn add(&mut self, frame: &[u8]) {
-        if self.file.is_some() {
-            self.buffer.extend(frame);
-            self.bytes += frame.len() as u64;
+    /// An entry that failed to serialize ends the file, since none that follows could be played.
+    fn add(&mut self, frames: &Frames) {
+        let Some(file) = self.file.as_ref().filter(|file| !file.is_lost()) else { return };
+        match frames {
+            Ok(frames) => {
+                self.buffer.extend(frames);
+                self.bytes += frames.len() as u64;
+            }
+            Err(error) => {
+                file.lose(&format!("an entry fails to serialize: {error}"));
+                self.flush();
+            }
         }
     }
 
@@ -66,7 +74,7 @@ impl Reel {
     fn close(&mut self, sim: &MapSim) {
         // A sleeping map's file already ends in a pause, and may have been cleared away.
         if sim.next_tick_ms().is_some() {
-            self.add(&[Entry::Hash(sim.state_hash()).frame(), Entry::Pause.frame()].concat());
+            self.add(&format::checkpoint(sim, true));
             self.flush();
         }
         self.file = None;
@@ -89,10 +97,10 @@ impl Reel {
             _ => self.close(sim),
         }
         self.file = Some(Arc::new(File::new(world, sim.map_id(), now_ms)));
-        self.buffer =
-            [format::first_line(), format::opening(sim, world.content_hash(), now_ms)].concat();
-        self.opening_bytes = self.buffer.len() as u64;
-        (self.started_ms, self.bytes) = (now_ms, self.opening_bytes);
+        (self.buffer, self.started_ms, self.bytes) = (Vec::new(), now_ms, 0);
+        let opening = format::opening(sim, world.content_hash(), now_ms);
+        self.add(&opening.map(|opening| [format::first_line(), opening].concat()));
+        self.opening_bytes = self.bytes;
     }
 }
 
@@ -134,7 +142,7 @@ impl Tap {
         let (step, is_tick) =
             (Entry::Step(now_ms, Cow::Borrowed(&input)).frame(), matches!(input, Input::Tick));
         if let Some(reel) = &mut self.reel {
-            reel.make_room(sim, now_ms, step.len() as u64, &self.world);
+            reel.make_room(sim, now_ms, step.as_ref().map_or(0, Vec::len) as u64, &self.world);
         }
         self.add(&step);
         let effects = sim.handle(now_ms, input);
@@ -143,10 +151,7 @@ impl Tap {
         let is_hashed = is_asleep || is_tick && now_ms >= self.next_hash_ms;
         if is_hashed {
             self.next_hash_ms = now_ms + HASH_EVERY_MS;
-            self.add(&Entry::Hash(sim.state_hash()).frame());
-        }
-        if is_asleep {
-            self.add(&Entry::Pause.frame());
+            self.add(&format::checkpoint(sim, is_asleep));
         }
         if let Some(reel) =
             self.reel.as_mut().filter(|reel| is_hashed || reel.buffer.len() > MAX_BUFFER_BYTES)
@@ -184,12 +189,19 @@ impl Tap {
         }
     }
 
-    fn add(&mut self, frame: &[u8]) {
+    fn add(&mut self, frames: &Frames) {
         if let Some(reel) = &mut self.reel {
-            reel.add(frame);
+            reel.add(frames);
         }
-        if let Some((_, unsent)) = &mut self.viewers {
-            unsent.extend(frame);
+        match (&mut self.viewers, frames) {
+            (Some((_, unsent)), Ok(frames)) => unsent.extend(frames),
+            (Some(_), Err(error)) => {
+                tracing::warn!(
+                    "a map's viewers are dropped, as an entry fails to serialize: {error}"
+                );
+                self.viewers = None;
+            }
+            (None, _) => {}
         }
     }
 

@@ -4,7 +4,8 @@ use super::*;
 fn forged(bytes: &[u8], edit: impl FnOnce(&mut Header, &mut Vec<Entry<'static>>)) -> Vec<u8> {
     let (mut header, mut entries) = entries(bytes);
     edit(&mut header, &mut entries);
-    let frames = [Entry::Header(header)].into_iter().chain(entries).map(|entry| entry.frame());
+    let frames =
+        [Entry::Header(header)].into_iter().chain(entries).map(|entry| entry.frame().unwrap());
     first_line().into_iter().chain(frames.flatten()).collect()
 }
 
@@ -61,17 +62,17 @@ fn a_mismatch_from_another_build_names_both() {
 fn a_file_cut_at_any_byte_plays_to_its_last_whole_entry() {
     let (world, bytes) = recorded(1);
     let (header, entries) = entries(&bytes);
-    let mut end = first_line().len() + Entry::Header(header).frame().len();
+    let mut end = first_line().len() + Entry::Header(header).frame().unwrap().len();
     let (mut ticks, mut hashes) = (0, 0);
-    for cut in 0..end + entries[0].frame().len() {
+    for cut in 0..end + entries[0].frame().unwrap().len() {
         assert!(fault(&world, &bytes[..cut]).contains("cut off"), "at {cut}");
     }
     for (entry, next) in entries.iter().zip(&entries[1..]) {
-        end += entry.frame().len();
+        end += entry.frame().unwrap().len();
         ticks +=
             u64::from(matches!(entry, Entry::Step(_, input) if matches!(**input, Input::Tick)));
         hashes += u64::from(matches!(entry, Entry::Hash(_)));
-        for cut in end..end + next.frame().len() {
+        for cut in end..end + next.frame().unwrap().len() {
             let playback = play(&world, &bytes[..cut]).unwrap();
             assert_eq!((playback.rerun.ticks(), playback.hashes), (ticks, hashes), "at {cut}");
             assert!(playback.loose_end().unwrap().contains("cut off"), "at {cut}");
@@ -86,7 +87,7 @@ fn what_is_not_a_recording_of_this_format_is_named() {
     let newer = [b"tilekeep recording 12\n", &bytes[first_line().len()..]].concat();
     let twice = [&bytes[..], &bytes[first_line().len()..]].concat();
     let files = (0..=100_000).map(|number| (format!("{number}"), Default::default())).collect();
-    let crowded = Vec::from_iter(world_frames(&files).flatten());
+    let crowded = Vec::from_iter(world_frames(&files).flat_map(Result::unwrap));
     let elsewhere = forged(&bytes, |header, _| header.map = 2);
     for (bytes, cause) in [
         (&b"[server]\nport = 8078\n"[..], "it is not a tilekeep recording"),

@@ -70,6 +70,21 @@ fn a_disk_that_hangs_holds_up_no_tick_and_leaves_no_gap_in_a_file() {
 }
 
 #[test]
+fn an_entry_that_fails_to_serialize_ends_the_file_and_the_feed_and_leaves_no_gap() {
+    let (recorder, jobs, _) = stalled();
+    let mut rig = Rig::new(Some(recorder));
+    rig.run(30);
+    let mut feed = rig.watch();
+    let unserializable = Input::Reload(rig.world.content.clone());
+    drop(rig.tap.handle(&mut rig.sim, rig.now_ms, unserializable));
+    rig.run(30);
+    assert_eq!(play(&rig.world, &take_bytes(&jobs)).unwrap().rerun.ticks(), 30);
+    assert_eq!(feed.ticks.try_recv(), Err(TryRecvError::Closed));
+    rig.run(200);
+    assert!(play(&rig.world, &take_bytes(&jobs)).unwrap().hashes >= 3, "a new file begins");
+}
+
+#[test]
 fn the_step_that_panics_a_map_is_recorded_and_panics_again() {
     let (recorder, jobs, _) = stalled();
     let mut rig = Rig::new(Some(recorder));
@@ -87,7 +102,7 @@ fn viewers_who_join_in_mid_fight_keep_in_step_and_one_who_does_not_read_is_lost_
     let mut idle = rig.watch();
     rig.run(14);
     let Feed { opening, mut ticks, .. } = rig.watch();
-    let mut bytes = [first_line(), opening].concat();
+    let mut bytes = [first_line(), opening.unwrap()].concat();
     for _ in 0..MAX_VIEWER_LAG {
         rig.run(1);
         bytes.extend(ticks.try_recv().unwrap());

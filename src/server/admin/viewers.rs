@@ -36,6 +36,7 @@ const SEND_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) const PING_EVERY: Duration = Duration::from_secs(10);
 
 const RELOADED: &str = "the world was reloaded";
+const UNSERIALIZABLE: &str = "the map or its world fails to serialize";
 const TOO_SLOW: &str = "this viewer fell too far behind";
 
 pub(crate) fn route(map: i32) -> String {
@@ -91,7 +92,7 @@ async fn stream_map(
     let mut worlds = shared.world.subscribe();
     let world = worlds.borrow_and_update().clone();
     for frame in world_frames(world.source()) {
-        send(socket, frame.into()).await?;
+        send(socket, frame.map_err(|_| UNSERIALIZABLE)?.into()).await?;
     }
     let (viewer, feed) = oneshot::channel();
     shared.tell_map(map, Letter::Watch(viewer));
@@ -101,7 +102,7 @@ async fn stream_map(
         return Err(RELOADED);
     }
     drop(world);
-    send(socket, opening.into()).await?;
+    send(socket, opening.map_err(|_| UNSERIALIZABLE)?.into()).await?;
     let (mut pings, mut is_answered) = (interval_at(Instant::now() + PING_EVERY, PING_EVERY), true);
     // A late ping must not bring the next one with it.
     pings.set_missed_tick_behavior(MissedTickBehavior::Delay);

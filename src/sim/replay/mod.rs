@@ -50,6 +50,11 @@ impl Rerun {
         lines.map(|line| printable(&format!("{seconds:8.2} s  {line}"))).collect()
     }
 
+    pub fn try_state_hash(&self) -> Result<u64, rmp_serde::encode::Error> {
+        self.sim.try_state_hash()
+    }
+
+    #[cfg(test)]
     pub fn state_hash(&self) -> u64 {
         self.sim.state_hash()
     }

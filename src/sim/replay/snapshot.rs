@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use rmp_serde::encode::Error as EncodeError;
 use serde::{Deserialize, Serialize};
 
 use crate::sim::arena::Bout;
@@ -41,6 +42,10 @@ pub(crate) struct Snapshot<'a> {
     jukebox: Cow<'a, Jukebox>,
     #[serde(default)]
     evacuates_at_ms: Option<i64>,
+}
+
+pub(super) fn hash_of(state: &impl Serialize) -> Result<u64, EncodeError> {
+    Ok(xxhash_rust::xxh3::xxh3_64(&rmp_serde::to_vec(state)?))
 }
 
 impl MapSim {
@@ -89,8 +94,13 @@ impl MapSim {
         }
     }
 
+    pub fn try_state_hash(&self) -> Result<u64, EncodeError> {
+        hash_of(&self.snapshot())
+    }
+
+    #[cfg(test)]
     pub fn state_hash(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(&rmp_serde::to_vec(&self.snapshot()).unwrap_or_default())
+        self.try_state_hash().unwrap()
     }
 
     /// For a map that is new and empty.

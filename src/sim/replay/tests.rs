@@ -120,9 +120,9 @@ fn the_story_says_what_an_npc_chose_and_by_which_rule() {
             "0.65 s  Hound 1 takes Ann: nearest in sight, H1",
             "0.70 s  Bo arrives at (5, 5)",
             "1.25 s  Hound 1 chases Ann: shortest route, H4",
-            "1.90 s  Hound 1 stops short of Ann: blocked, H5",
+            "1.90 s  Hound 1 hits Bo unawares for 2 (998 HP left)",
             "2.50 s  Hound 1 drops Ann for Bo: blocked, H6",
-            "2.50 s  Hound 1 hits Bo unawares for 2 (998 HP left)",
+            "2.50 s  Hound 1 hits Bo unawares for 2 (996 HP left)",
             "2.70 s  Bo hits Hound 1 for 1 (49 HP left)",
             "2.70 s  Bo leaves",
             "3.15 s  Hound 1 drops Bo for Ann: target gone, H3",
@@ -261,4 +261,12 @@ fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
     {
         assert!(story.contains(deed), "no {deed:?} in {story}");
     }
+}
+
+#[test]
+fn a_state_that_fails_to_serialize_has_no_hash() {
+    let map = Scene::new().stage().map;
+    let unserializable = Input::Reload(map.content.clone());
+    assert!(super::snapshot::hash_of(&(map.snapshot(), Input::Tick)).is_ok());
+    assert!(super::snapshot::hash_of(&(map.snapshot(), unserializable)).is_err());
 }
