@@ -48,7 +48,8 @@ impl MapSim {
         session: SessionId,
         updates: &mut Updates,
     ) -> Option<()> {
-        let (npc, (_, player)) = (self.npcs.get(index)?, self.target(session)?);
+        let npc = self.npcs.get(index)?;
+        let (_, player) = self.target(npc, session)?;
         let (here, there, record) = (npc.tile, player.tile(), &npc.kind.record);
         if span(here, there) > landing_range(ability.range) || !has_shot(&self.map, here, there) {
             return None;

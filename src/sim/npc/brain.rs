@@ -83,19 +83,21 @@ impl MapSim {
         self.map.terrain(tile) == Terrain::Open && !self.has_body_on(tile)
     }
 
-    pub(super) fn target(&self, session: SessionId) -> Option<Target<'_>> {
+    /// A player whose client cannot draw the NPC is never hit, and would be a perfect decoy.
+    pub(super) fn target(&self, npc: &Npc, session: SessionId) -> Option<Target<'_>> {
         self.players
             .get(&session)
-            .filter(|player| player.is_eligible())
+            .filter(|player| player.is_eligible() && player.knows(npc))
             .map(|player| (session, player))
     }
 
-    pub(super) fn targets_within(
-        &self,
-        tile: Coords,
+    pub(super) fn targets_within<'a>(
+        &'a self,
+        npc: &Npc,
         radius: i32,
-    ) -> impl Iterator<Item = Target<'_>> {
-        self.player_tiles.within(tile, radius).filter_map(|(session, _)| self.target(session))
+    ) -> impl Iterator<Item = Target<'a>> {
+        let near = self.player_tiles.within(npc.tile, radius);
+        near.filter_map(|(session, _)| self.target(npc, session))
     }
 
     /// Of the opponents at a `wanted` distance, the one who has dealt most. Ties go by name.
@@ -107,7 +109,7 @@ impl MapSim {
         let present = npc
             .opponents
             .iter()
-            .filter_map(|opponent| Some((opponent.damage, self.target(opponent.session)?)));
+            .filter_map(|opponent| Some((opponent.damage, self.target(npc, opponent.session)?)));
         let placed = present.filter(|(_, (_, player))| wanted(distance(npc.tile, player.tile())));
         placed
             .min_by_key(|(damage, (_, player))| (Reverse(*damage), &player.character.name))

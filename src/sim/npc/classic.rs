@@ -41,7 +41,7 @@ pub(super) fn neighbour_to_hit(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Opti
     if !npc.kind.is_aggressive() && grudge(map, npc).is_none() {
         return None;
     }
-    let mut neighbours: SmallVec<[_; 4]> = map.targets_within(npc.tile, 1).collect();
+    let mut neighbours: SmallVec<[_; 5]> = map.targets_within(npc, 1).collect();
     // By name, so that the roll does not depend on who connected first.
     neighbours.sort_by_key(|(_, player)| &player.character.name);
     neighbours.choose(dice).map(|(session, _)| *session)
@@ -53,7 +53,7 @@ pub(super) fn grudge<'a>(map: &'a MapSim, npc: &Npc) -> Option<Target<'a>> {
 }
 
 fn closest<'a>(map: &'a MapSim, npc: &Npc) -> Option<Target<'a>> {
-    let near = map.targets_within(npc.tile, npc.kind.chase_distance);
+    let near = map.targets_within(npc, npc.kind.chase_distance);
     near.min_by_key(|(_, player)| (distance(npc.tile, player.tile()), &player.character.name))
 }
 

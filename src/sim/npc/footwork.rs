@@ -33,7 +33,7 @@ impl<'a> Turn<'a> {
 
     /// The tiles of all whom it could come within sight of as it runs.
     pub fn threats(&self, reach: f64) -> Vec<Coords> {
-        let target = self.mind.target.and_then(|session| self.map.target(session));
+        let target = self.mind.target.and_then(|session| self.map.target(self.npc, session));
         let foes = self.foes_within(3 * self.npc.kind.sight, reach);
         foes.into_iter().chain(target).map(|(_, player)| player.tile()).collect()
     }
@@ -88,7 +88,7 @@ impl<'a> Turn<'a> {
         let (npc, last) = (self.npc, self.npc.decision);
         let is_at_post = (last.intent, last.reason) == (Intent::Hold, Reason::Guarding);
         let latest = npc.opponents.last().filter(|_| is_at_post)?;
-        self.map.target(latest.session).filter(self.bounds(reach))
+        self.map.target(npc, latest.session).filter(self.bounds(reach))
     }
 
     /// `None` with no ally to guard, or no way to get between.

@@ -45,7 +45,7 @@ impl<'a> Turn<'a> {
         let is_foe = |foe: &Target<'_>| {
             (npc.kind.is_aggressive() || npc.has_opponent(foe.0)) && is_in_bounds(foe)
         };
-        let near = self.map.targets_within(npc.tile, (2 * radius * radius).isqrt());
+        let near = self.map.targets_within(npc, (2 * radius * radius).isqrt());
         let mut foes: Vec<_> =
             near.filter(|foe| gap(foe) <= radius * radius && is_foe(foe)).collect();
         foes.sort_by_key(|foe| (gap(foe), &foe.1.character.name));
@@ -66,8 +66,8 @@ impl<'a> Turn<'a> {
     /// H1 to H3, H6 and H7. `reach` is the longest range that it can attack from.
     pub fn keep_or_choose_target(&mut self, reach: f64) -> Result<Option<Target<'a>>, OverCap> {
         let (map, is_in_bounds) = (self.map, self.bounds(reach));
-        let locked = self.mind.target.and_then(|session| map.target(session));
-        let summons = self.mind.summons.take().and_then(|session| map.target(session));
+        let locked = self.mind.target.and_then(|session| map.target(self.npc, session));
+        let summons = self.mind.summons.take().and_then(|session| map.target(self.npc, session));
         let summons = match summons.filter(&is_in_bounds) {
             Some(foe) if self.mind.has_given_up => self.first_with_a_route(&[foe], reach)?,
             summons => summons,

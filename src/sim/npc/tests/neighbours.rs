@@ -7,6 +7,7 @@ use crate::packet::geometry::{DIRECTIONS, neighbours};
 use crate::sim::npc::Npc;
 use crate::sim::npc::Router;
 use crate::sim::npc::brain::{Mind, decide};
+use crate::sim::{Arrival, Input, MissingIds};
 
 const BRAINS: [&str; 9] = [
     "brain = 'classic'",
@@ -76,6 +77,24 @@ fn an_npc_walks_through_a_hidden_admin_and_does_not_hit_them() {
         let (_, admin) = (stage.enter("ann", (14, 10)), stage.enter("bo", (11, 10)));
         stage.character(admin).repute.hidden = true;
         assert_eq!(stage.trail(1, 3), [(11, 10), (12, 10), (13, 10)], "{brain}");
+    }
+}
+
+#[test]
+fn a_player_whose_files_lack_an_npc_is_no_decoy_for_it() {
+    for brain in BRAINS {
+        let mut stage = with(Scene::new(), "Foe", brain, (10, 10)).stage();
+        let (ann, bo) = (stage.enter("ann", (11, 10)), stage.enter("bo", (5, 10)));
+        stage.leave(ann);
+        let departed = stage.mail.drain(..).find_map(|(_, mail)| match mail {
+            Mail::Departed(traveller, _) => Some(traveller),
+            _ => None,
+        });
+        let mut traveller = departed.unwrap();
+        traveller.missing = MissingIds::of(&Scene::new().world().content);
+        stage.input(Input::Arrive(ann, traveller, Arrival::Login));
+        stage.next_act(1);
+        assert_eq!(stage.target(1), Some(bo), "{brain}");
     }
 }
 
