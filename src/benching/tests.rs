@@ -18,8 +18,9 @@ fn a_steady_tick_allocates_only_for_what_it_sends() {
             packets += sent.packets;
         }
         assert!(quiet_ticks > 500 && packets > 50 * players, "{quiet_ticks}, {packets}");
-        // A list still grows when NPCs gather as they never have before.
-        assert!(growths <= 2, "{growths} other allocations with {players} players");
+        // A list still grows when NPCs gather as they never have before, and each player has
+        // lists. An allocation in every act of one NPC would count 40 or more.
+        assert!(growths <= 2 + players / 50, "{growths} other allocations with {players} players");
     }
 }
 
