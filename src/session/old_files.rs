@@ -99,7 +99,6 @@ fn items(draft: Draft, missing: &MissingIds) -> Draft {
     draft
         .drop_if(|it: ItemObtainServerPacket| lacks(it.item.id))
         .drop_if(|it: ItemKickServerPacket| lacks(it.item.id))
-        .drop_if(|it: ItemReplyServerPacket| lacks(it.used_item.id))
         .drop_if(|it: PaperdollRemoveServerPacket| lacks(it.item_id))
         .edit(|it: &mut ChestOpenServerPacket| stored(&mut it.items))
         .edit(|it: &mut ChestReplyServerPacket| stored(&mut it.items))

@@ -52,7 +52,10 @@ pub(super) fn of(raw: &Raw, view: &View) -> Option<Sequel> {
 }
 
 fn brings_a_level(raw: &Raw) -> bool {
+    use ItemReplyServerPacketItemTypeData::ExpReward;
+    let used = raw.read().and_then(|it: ItemReplyServerPacket| it.item_type_data);
     matches!((raw.family, raw.action), (F::Npc | F::Cast, A::Accept))
+        || matches!(used, Some(ExpReward(reward)) if reward.level_up > 0)
         || raw.read().is_some_and(|it: RecoverReplyServerPacket| it.level_up > Some(0))
 }
 

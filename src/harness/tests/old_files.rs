@@ -14,7 +14,7 @@ fn before() -> Scene {
 
 fn with_a_gem(scene: Scene) -> Scene {
     scene
-        .items("{ id = 6, name = 'Gem', type = 'ring' },")
+        .items("{ id = 6, name = 'Gem', type = 'ring', weight = 3 },")
         .set("shop", "[{ name = 'Smithy', npcs = ['Smith'], trades = [{ item = 'Gem', buy = 1 }, { item = 'Fang', buy = 1 }] }]")
 }
 
@@ -67,12 +67,25 @@ fn a_new_item_is_left_out_wherever_it_would_show_and_is_kept_if_given() -> Resul
         bo.agree(true).await?;
         ann.agree(true).await?;
         ann.walk_to(5, 3).await?;
+        assert_eq!(ann.view().weight().0, 6);
         let told =
             overheard(&ann, &mut 0).iter().filter(|raw| raw.is::<TalkServerServerPacket>()).count();
         assert_eq!((ann.view().ground().count(), ann.view().inventory().len(), told), (0, 0, 1));
         drop(ann);
         let view = game.join("ann").await?.view();
         assert_eq!((view.ground().count(), view.holds("Gem")), (2, 2));
+        Ok(())
+    })
+}
+
+#[test]
+fn the_weight_of_a_new_item_that_is_given_shows_at_once() -> Result<()> {
+    let harness = before().harness();
+    harness.run(async |game| {
+        let mut ann = join_as_admin(&harness, &game, "ann").await?;
+        harness.reload(&with_a_gem(before()).world());
+        ann.command("spawnitem Gem 2").await?;
+        assert_eq!((ann.view().weight().0, ann.view().inventory().len()), (6, 0));
         Ok(())
     })
 }

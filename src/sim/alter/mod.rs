@@ -170,7 +170,7 @@ impl MapSim {
         let (_, weight) = self.left_with(session, id).ok_or(Refusal::Nothing)?;
         let item = ThreeItem { id, amount: amount.min(MAX_THREE) };
         self.send(session, &ItemObtainServerPacket { item, current_weight: weight.current });
-        if amount > MAX_THREE {
+        if amount > MAX_THREE || self.players.get(&session).is_some_and(|it| !it.knows_item(id)) {
             self.correct_count(session, id);
         }
         Ok(amount)
@@ -186,14 +186,15 @@ impl MapSim {
         let amount = self.transfer(id, wanted, Source::Inventory(session), Sink::Gone)?.amount;
         let (item, weight) = self.left_with(session, id).ok_or(Refusal::Nothing)?;
         self.send(session, &ItemKickServerPacket { item, current_weight: weight.current });
+        if self.players.get(&session).is_some_and(|it| !it.knows_item(id)) {
+            self.correct_count(session, id);
+        }
         Ok(amount)
     }
 
     pub(super) fn give_experience(&mut self, session: SessionId, gain: i32) -> Option<()> {
-        let before = self.character(session)?.stats;
         let levelled = self.award_experience(session, gain)?;
         self.tell_gains(session, levelled);
-        self.tell_what_the_reply_lacks(session, before);
         Some(())
     }
 

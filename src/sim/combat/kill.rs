@@ -150,7 +150,7 @@ impl MapSim {
     }
 
     /// A level can change any stat, and no packet for one has more than the maximums.
-    fn show_new_level(&mut self, session: SessionId) -> Option<()> {
+    pub(in crate::sim) fn show_new_level(&mut self, session: SessionId) -> Option<()> {
         self.tell_stats(session);
         self.show_others(session, &ItemAcceptServerPacket { player_id: self.shown_id(session) })
     }

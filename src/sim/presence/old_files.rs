@@ -71,6 +71,10 @@ impl Player {
     pub fn knows(&self, npc: &Npc) -> bool {
         !self.missing.npcs.contains(npc.kind.id)
     }
+
+    pub fn knows_item(&self, id: i32) -> bool {
+        !self.missing.items.contains(id)
+    }
 }
 
 impl MapSim {

@@ -10,8 +10,7 @@ use super::ledger::{Sink, Source};
 use super::quests::Feat;
 use super::save::Looks;
 use super::{MapSim, SessionId};
-use crate::content::Spot;
-use crate::content::notice;
+use crate::content::{GOLD, Spot, notice};
 use crate::packet::geometry::at;
 use crate::packet::{MAX_CHAR, MAX_SHORT, Raw};
 
@@ -57,9 +56,11 @@ impl MapSim {
 
     /// Sets a client's count of an item, and its weight, with no notice on its screen.
     pub(super) fn correct_count(&mut self, session: SessionId, item: i32) -> Option<()> {
+        // Of an item that the client's files lack, only the weight can be told.
+        let item = if self.players.get(&session)?.knows_item(item) { item } else { GOLD };
         let (left, weight) = self.left_with(session, item)?;
         // EndlessClient disconnects if gold is not in its list, and only this packet lists none.
-        if item == crate::content::GOLD && left.amount == 0 {
+        if item == GOLD && left.amount == 0 {
             return self.send(
                 session,
                 &ItemKickServerPacket { item: left, current_weight: weight.current },
@@ -110,7 +111,6 @@ impl MapSim {
 
     fn claim_experience(&mut self, session: SessionId, item: i32, gain: i32) -> Option<()> {
         self.use_up(session, item)?;
-        let before = self.character(session)?.stats;
         let levelled = self.award_experience(session, gain)?;
         let (experience, LevelUpStats { level, stat_points, skill_points, max_hp, max_tp, max_sp }) =
             self.character(session)?.earnings();
@@ -127,9 +127,7 @@ impl MapSim {
             session,
             &self.used(session, item, ItemType::ExpReward, Some(Data::ExpReward(data)))?,
         );
-        self.tell_what_the_reply_lacks(session, before);
-        let player_id = self.players.get(&session)?.id;
-        levelled.then(|| self.show_others(session, &ItemAcceptServerPacket { player_id }))?
+        levelled.then(|| self.show_new_level(session))?
     }
 
     fn dye_hair(&mut self, session: SessionId, item: i32, hair_color: i32) -> Option<()> {
