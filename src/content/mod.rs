@@ -117,6 +117,11 @@ impl Content {
         self.items.get(&id).map_or("", |item| &item.name)
     }
 
+    /// Returns 0 for a class that the world lacks, whose id would disconnect EndlessClient.
+    pub fn shown_class(&self, id: i32) -> i32 {
+        if self.classes.contains_key(&id) { id } else { 0 }
+    }
+
     pub fn map_name(&self, id: i32) -> &str {
         self.maps.get(&id).map_or("", |map| &map.name)
     }

@@ -124,11 +124,7 @@ impl<L: Links> Session<L> {
                     title: profile.title,
                     level,
                     icon: icon(profile.shown_admin, party.is_some()),
-                    class_id: if content.classes.contains_key(&profile.class) {
-                        profile.class
-                    } else {
-                        0
-                    },
+                    class_id: content.shown_class(profile.class),
                     guild_tag,
                 },
             );

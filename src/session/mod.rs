@@ -291,7 +291,8 @@ impl<L: Links> Session<L> {
     }
 
     fn is_busy(&self) -> bool {
-        self.errand.is_some() || matches!(&self.stage, Stage::Playing(visit) if visit.is_leaving)
+        self.errand.is_some()
+            || matches!(&self.stage, Stage::Playing(visit) if visit.is_leaving || visit.awaited_sanctions > 0)
     }
 
     fn route(&mut self, raw: &Raw) -> Result<(), Malformed> {

@@ -140,7 +140,18 @@ fn spells(draft: Draft, missing: &MissingIds) -> Draft {
         .drop_if(|it: StatSkillTakeServerPacket| lacks(it.spell_id))
         .drop_if(|it: StatSkillAcceptServerPacket| lacks(it.spell.id))
         .drop_if(|it: StatSkillRemoveServerPacket| lacks(it.spell_id))
-        .drop_if(|it: CastReplyServerPacket| lacks(it.spell_id))
+        .replace(|it: CastReplyServerPacket| {
+            lacks(it.spell_id).then(|| {
+                Raw::of(&NpcReplyServerPacket {
+                    player_id: it.caster_id,
+                    player_direction: it.caster_direction,
+                    npc_index: it.npc_index,
+                    damage: it.damage,
+                    hp_percentage: it.hp_percentage,
+                    kill_steal_protection: None,
+                })
+            })
+        })
         .replace(|CastSpecServerPacket { spell_id, npc_killed_data, experience, .. }| {
             lacks(spell_id).then(|| Raw::of(&NpcSpecServerPacket { npc_killed_data, experience }))
         })

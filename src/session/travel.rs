@@ -30,13 +30,18 @@ pub(super) struct Visit {
     warp: Option<(i32, Spot)>,
     /// A warp that waits for that one. A second `Warp_Request` would disconnect EndlessClient.
     next_warp: Option<Spot>,
+    /// The sanctions that came during its login, which the map must have before any action.
+    pub awaited_sanctions: usize,
 }
 
 impl<L: Links> Session<L> {
     pub(super) fn arrive(&mut self, mut traveller: Box<Traveller>, arrival: Arrival) {
         let character = &mut traveller.character;
         let (map, name) = (character.standing.spot.map, character.name.clone());
-        self.with_hub(|hub| hub.list(self.seat.session, character));
+        let is_passing =
+            self.orders.iter().any(|it| matches!(**it, Order::Command { deed: Deed::Warp(_), .. }));
+        let awaited_sanctions =
+            self.with_hub(|hub| hub.list(self.seat.session, character, is_passing));
         traveller.party = self.party;
         if arrival != (Arrival::Warp { same_map: true }) {
             traveller.known_map = self.content.maps.get(&map).map(|map| map.checksum());
@@ -45,8 +50,14 @@ impl<L: Links> Session<L> {
             traveller.missing = MissingIds::of(&self.content);
         }
         self.outbox.loading = Loading::after(arrival, self.now_ms);
-        self.stage =
-            Stage::Playing(Visit { map, name, is_leaving: false, warp: None, next_warp: None });
+        self.stage = Stage::Playing(Visit {
+            map,
+            name,
+            is_leaving: false,
+            warp: None,
+            next_warp: None,
+            awaited_sanctions,
+        });
         self.links.tell_map(map, Input::Arrive(self.seat.session, traveller, arrival));
         for order in &self.orders {
             self.links.tell_map(map, Input::Order(self.seat.session, order.clone()));
@@ -76,7 +87,10 @@ impl<L: Links> Session<L> {
                 }
             }
             Mail::Order(order) => {
-                if let Stage::Playing(visit) = &self.stage {
+                if let Stage::Playing(visit) = &mut self.stage {
+                    if let Order::Sanction { .. } = *order {
+                        visit.awaited_sanctions = visit.awaited_sanctions.saturating_sub(1);
+                    }
                     self.links.tell_map(visit.map, Input::Order(self.seat.session, order.clone()));
                     self.orders.push_back(order);
                 }

@@ -38,7 +38,7 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
         esf_length,
         ecf_length,
         name: character.name.clone(),
-        class_id: character.shown_class(content),
+        class_id: content.shown_class(character.class),
         title: character.repute.title.clone(),
         guild_name: guild.name.clone(),
         guild_rank_name: guild.rank_name.clone(),

@@ -55,11 +55,6 @@ impl Character {
         if self.guise.is_off_duty || self.admin == 1 { 0 } else { self.admin }
     }
 
-    /// Returns 0 for a class that the world lacks, whose id would disconnect EndlessClient.
-    pub fn shown_class(&self, content: &Content) -> i32 {
-        if content.classes.contains_key(&self.class) { self.class } else { 0 }
-    }
-
     pub(super) fn profile(&self) -> Profile {
         Profile {
             class: self.class,
@@ -92,7 +87,7 @@ impl Character {
             guild: self.ties.guild.name.clone(),
             guild_rank: self.ties.guild.rank_name.clone(),
             player_id,
-            class_id: self.shown_class(content),
+            class_id: content.shown_class(self.class),
             gender: self.looks.gender.into(),
             admin: self.shown_admin().into(),
         }

@@ -65,7 +65,7 @@ impl Realm {
         let session = self.enter_as(name, tile, |record| {
             (record.admin, record.items) = (admin, [(GOLD, PURSE)].into())
         });
-        self.hub.list(session, self.stage.character(session));
+        self.hub.list(session, self.stage.character(session), false);
         session
     }
 

@@ -34,16 +34,19 @@ enum Event {
 pub(super) struct Timing {
     /// When each event's effect on a client is over.
     until_ms: BTreeMap<Event, i64>,
-    /// A client whose player has acted since it asked to enter or to warp has finished loading.
-    has_acted: bool,
+    /// Its player has not acted since it asked to enter, so it may have no screen yet.
+    is_entering: bool,
+    /// Its player has not acted since it answered a warp, so it may be loading the map.
+    is_arriving: bool,
 }
 
 impl Timing {
     pub fn note_sent(&mut self, raw: &Raw) {
         match raw.family {
-            F::Welcome | F::Warp => self.has_acted = false,
+            F::Welcome => self.is_entering = true,
+            F::Warp => self.is_arriving = true,
             F::Connection | F::Range => {}
-            _ => self.has_acted = true,
+            _ => (self.is_entering, self.is_arriving) = (false, false),
         }
     }
 
@@ -72,7 +75,7 @@ impl Timing {
             || raw.is::<InitInitServerPacket>()
                 && raw.body.first() == Some(&InitReply::MapMutation.into());
         object_if(
-            names_a_map && !self.has_acted && lasts(Event::SwitchedMap),
+            names_a_map && self.is_arriving && lasts(Event::SwitchedMap),
             "comes while eoweb loads a map",
         )?;
         let needs_a_screen = names_a_map
@@ -81,7 +84,7 @@ impl Timing {
                 (F::Refresh | F::Spell, _) | (F::Effect | F::Arena, A::Use)
             );
         object_if(
-            needs_a_screen && !self.has_acted && lasts(Event::Entered),
+            needs_a_screen && self.is_entering && lasts(Event::Entered),
             "comes before EndlessClient has a screen",
         )
     }

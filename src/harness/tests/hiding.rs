@@ -31,12 +31,16 @@ fn nothing_that_a_hidden_admin_does_names_them_to_another_player() -> Result<()>
         bo.walk_to(6, 5).await?;
         ann.invite("cy").await?;
         cy.accept_party().await?;
-        for line in ["learn Spark", "learn Mend", "learn Rally", "hide"] {
+        for line in ["learn Spark", "learn Mend", "learn Rally"] {
             ann.command(line).await?;
         }
         bo.wait(SECOND).await?;
         let mark = &mut 0;
         overheard(&bo, mark);
+        ann.command("hide").await?;
+        bo.wait(SECOND).await?;
+        let logout = Vec::from_iter(overheard(&bo, mark).iter().map(Raw::to_string));
+        assert_eq!(logout, ["Avatar_Remove"]);
 
         ann.attack("Ox").await?;
         ann.pick_up("Gold").await?;
@@ -56,9 +60,7 @@ fn nothing_that_a_hidden_admin_does_names_them_to_another_player() -> Result<()>
 
         let seen = overheard(&bo, mark);
         let kinds = Vec::from_iter(seen.iter().map(Raw::to_string));
-        for kind in
-            ["Npc_Reply", "Npc_Spec", "Cast_Reply", "Cast_Spec", "Avatar_Admin", "Avatar_Reply"]
-        {
+        for kind in ["Npc_Reply", "Npc_Spec", "Cast_Reply", "Cast_Spec", "Avatar_Reply"] {
             assert!(kinds.contains(&kind.into()), "{kind} is not in {kinds:?}");
         }
         let named = Vec::from_iter(seen.iter().flat_map(players_named));

@@ -303,3 +303,30 @@ fn a_hidden_admin_is_in_no_party_and_is_not_named_to_players() {
         Ok(())
     });
 }
+
+#[test]
+fn a_mute_during_the_downloads_holds_for_words_that_are_sent_with_the_entry() {
+    play(scene(), async |_, game, mut ann| {
+        let mut bo = downloading(&game).await?;
+        ann.command("smute bo 1h").await?;
+        finish_entering(&mut bo)?;
+        bo.send(&TalkReportClientPacket { message: "free".into() })?;
+        ann.expect("bo", |view| view.players().count() == 1).await?;
+        ann.wait(SECOND).await.map(|()| assert!(!ann.view().heard("free")))
+    });
+}
+
+#[test]
+fn one_who_is_jailed_during_a_warp_is_jailed_between_the_two_warps() {
+    play(scene().warp((6, 5), "to = [1, 30, 30]"), async |_, game, mut ann| {
+        let mut bo = game.join("bo").await?;
+        bo.hold_warps(true);
+        bo.step(Direction::Right).await?;
+        ann.command("sjail bo").await?;
+        let session_id = bo.expect_packet::<WarpRequestServerPacket>().await?.session_id;
+        bo.send(&WarpAcceptClientPacket { map_id: 1, session_id })?;
+        assert_eq!(bo.expect_packet::<WarpRequestServerPacket>().await?.map_id, 2);
+        bo.send(&TalkMsgClientPacket { message: "free".into() })?;
+        ann.wait(SECOND).await.map(|()| assert!(!ann.view().heard("free")))
+    });
+}

@@ -75,7 +75,9 @@ impl MapSim {
 
     pub(in crate::sim) fn can_aim_at(&self, session: SessionId, index: i32) -> bool {
         let both = self.players.get(&session).zip(self.npcs.get(index));
-        both.is_some_and(|(player, npc)| npc.is_alive() && npc.kind.fights() && player.knows(npc))
+        both.is_some_and(|(player, npc)| {
+            npc.is_alive() && npc.kind.fights() && player.knows_npc(npc.kind.id)
+        })
     }
 
     pub(in crate::sim) fn are_foes(&self, attacker: SessionId, victim: SessionId) -> bool {

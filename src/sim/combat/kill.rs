@@ -152,7 +152,8 @@ impl MapSim {
     /// A level can change any stat, and no packet for one has more than the maximums.
     pub(in crate::sim) fn show_new_level(&mut self, session: SessionId) -> Option<()> {
         self.tell_stats(session);
-        self.show_others(session, &ItemAcceptServerPacket { player_id: self.shown_id(session) })
+        let player_id = self.players.get(&session)?.id;
+        self.show_others(session, &ItemAcceptServerPacket { player_id })
     }
 
     pub(in crate::sim) fn tell_points(&mut self, session: SessionId) -> Option<()> {

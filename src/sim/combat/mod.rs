@@ -50,7 +50,10 @@ impl MapSim {
     ) -> Option<NpcUpdateAttack> {
         let is_fair = self.can_be_hurt(session);
         let player = self.players.get_mut(&session).filter(|_| is_fair)?;
-        let npc = self.npcs.get_mut(index).filter(|npc| npc.is_alive() && player.knows(npc))?;
+        let npc = self
+            .npcs
+            .get_mut(index)
+            .filter(|npc| npc.is_alive() && player.knows_npc(npc.kind.id))?;
         // Two on one tile cannot face each other, so the NPC strikes the way that it looks.
         let is_apart = npc.tile != player.tile();
         if is_apart {

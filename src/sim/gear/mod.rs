@@ -91,7 +91,7 @@ impl MapSim {
             return self.refuse(session, notice::wrong_slot());
         };
         if !character.is_of_class(record.class_requirement, &self.content) {
-            let class_id = character.shown_class(&self.content);
+            let class_id = self.content.shown_class(character.class);
             // EndlessClient does not know this packet.
             self.send(session, &PaperdollPingServerPacket { class_id });
             return self.refuse(session, notice::another_class());

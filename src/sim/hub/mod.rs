@@ -142,10 +142,17 @@ impl Hub {
         (call(self), std::mem::take(&mut self.effects))
     }
 
-    /// As a character arrives on a map. It is given its ties.
-    pub fn list(&mut self, session: SessionId, character: &mut Character) {
+    /// Notes a character's arrival on a map, and gives it its ties. With `is_passing` it is bound
+    /// for another. Returns how many sanctions its session has just been sent.
+    pub fn list(
+        &mut self,
+        session: SessionId,
+        character: &mut Character,
+        is_passing: bool,
+    ) -> usize {
         character.ties = self.ties(&character.name);
-        let is_being_moved = self.pending(session).any(|it| matches!(it, Sanction::Move(_)));
+        let is_being_moved =
+            is_passing || self.pending(session).any(|it| matches!(it, Sanction::Move(_)));
         let is_entering = !self.members.contains_key(&session);
         let member = self.members.entry(session).or_insert_with(|| {
             self.names.insert(character.name.clone(), session);
@@ -161,6 +168,7 @@ impl Hub {
         }
         self.describe(session, character.profile());
         self.report(session, character.holdings.progress().level, character.hp_percentage());
+        if is_entering { self.pending(session).count() } else { 0 }
     }
 
     pub fn online(&self) -> impl Iterator<Item = &Listing> {

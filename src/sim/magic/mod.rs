@@ -288,6 +288,10 @@ impl MapSim {
                 );
             }
         }
-        Some(())
+        // A client with old files may not be sent that packet.
+        members
+            .into_iter()
+            .filter(|member| *member != session)
+            .try_for_each(|member| self.send(member, &self.players.get(&member)?.vitals()))
     }
 }

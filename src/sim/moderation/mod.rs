@@ -261,7 +261,6 @@ impl MapSim {
             self.players.get(&session).filter(|it| it.character.repute.hidden != hides)?.id;
         if hides {
             self.interrupt(session);
-            self.show_others(session, &AdminInteractRemoveServerPacket { player_id });
             self.show_others(session, &AvatarRemoveServerPacket { player_id, warp_effect: None });
         }
         self.change_repute(session, |repute| repute.hidden = hides);

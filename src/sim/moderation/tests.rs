@@ -50,7 +50,7 @@ fn warps_go_where_they_say_and_are_saved_before_the_client_accepts() {
 fn no_client_is_told_of_one_who_hides_and_nobody_bumps_into_them() {
     let (mut realm, ann, bo) = realm();
     realm.command(ann, "hide");
-    assert_eq!(realm.names(bo), ["AdminInteract_Remove", "Avatar_Remove"]);
+    assert_eq!(realm.names(bo), ["Avatar_Remove"]);
     realm.walk(ann, Direction::Down);
     realm.walk(ann, Direction::Up);
     realm.place(ann, (5, 5));

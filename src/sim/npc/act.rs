@@ -141,9 +141,10 @@ impl MapSim {
     }
 
     fn step(&mut self, index: i32, direction: Direction, updates: &mut Updates) -> Option<()> {
-        let from = self.npcs.get(index)?.tile;
+        let npc = self.npcs.get(index)?;
+        let from = npc.tile;
         // An NPC with a lower index may have taken the tile since this one decided.
-        let to = Some(ahead(from, direction)).filter(|to| self.is_free_for_npc(*to))?;
+        let to = Some(ahead(from, direction)).filter(|to| self.is_free_for(npc.kind.id, *to))?;
         self.npcs.tiles.shift(index, from, to);
         let npc = self.npcs.get_mut(index)?;
         (npc.tile, npc.direction) = (to, direction);

@@ -74,20 +74,23 @@ pub(super) fn decide(
 pub(in crate::sim) type Target<'a> = (SessionId, &'a Player);
 
 impl MapSim {
-    /// A hidden admin is no body, or an NPC that stopped short would give them away.
-    pub(super) fn has_body_on(&self, tile: Coords) -> bool {
-        self.npcs.tiles.is_taken(tile) || self.player_tiles.on(tile).any(|it| !self.is_hidden(it))
+    /// A hidden admin is no body, or an NPC that stopped short would give them away. Nor is a
+    /// player who cannot see this kind of NPC, and who could pen it in at no risk.
+    pub(super) fn has_body_on(&self, kind: i32, tile: Coords) -> bool {
+        let mut players = self.player_tiles.on(tile).filter_map(|it| self.players.get(&it));
+        self.npcs.tiles.is_taken(tile)
+            || players.any(|it| !it.character.repute.hidden && it.knows_npc(kind))
     }
 
-    pub(super) fn is_free_for_npc(&self, tile: Coords) -> bool {
-        self.map.terrain(tile) == Terrain::Open && !self.has_body_on(tile)
+    pub(super) fn is_free_for(&self, kind: i32, tile: Coords) -> bool {
+        self.map.terrain(tile) == Terrain::Open && !self.has_body_on(kind, tile)
     }
 
     /// A player whose client cannot draw the NPC is never hit, and would be a perfect decoy.
     pub(super) fn target(&self, npc: &Npc, session: SessionId) -> Option<Target<'_>> {
         self.players
             .get(&session)
-            .filter(|player| player.is_eligible() && player.knows(npc))
+            .filter(|player| player.is_eligible() && player.knows_npc(npc.kind.id))
             .map(|player| (session, player))
     }
 

@@ -66,7 +66,7 @@ fn chase(map: &MapSim, npc: &Npc, goal: Coords, dice: &mut Dice) -> Intent {
     let direct = axes
         .into_iter()
         .flatten()
-        .find(|direction| map.is_free_for_npc(ahead(npc.tile, *direction)));
+        .find(|direction| map.is_free_for(npc.kind.id, ahead(npc.tile, *direction)));
     step(map, npc, direct.unwrap_or_else(|| random_direction(dice)))
 }
 
@@ -92,7 +92,7 @@ fn random_direction(dice: &mut Dice) -> Direction {
 
 /// A blocked NPC does not turn either, since no packet could show it.
 fn step(map: &MapSim, npc: &Npc, direction: Direction) -> Intent {
-    if map.is_free_for_npc(ahead(npc.tile, direction)) {
+    if map.is_free_for(npc.kind.id, ahead(npc.tile, direction)) {
         Intent::Step(direction)
     } else {
         Intent::Hold

@@ -27,7 +27,9 @@ impl<'a> Turn<'a> {
         allows: impl Fn(Coords) -> bool,
     ) -> Result<Option<Route>, OverCap> {
         let (map, is_within_leash) = (self.map, leash(self, 0.0));
-        let allows = |tile| allows(tile) && is_within_leash(tile) && !map.has_body_on(tile);
+        let allows = |tile| {
+            allows(tile) && is_within_leash(tile) && !map.has_body_on(self.npc.kind.id, tile)
+        };
         self.router.nearest(&map.map, self.npc.tile, accepts, allows)
     }
 
@@ -55,7 +57,7 @@ impl<'a> Turn<'a> {
         let away = steps.filter(|(_, tile)| {
             span_squared(*tile, threat) > span_squared(here, threat)
                 && is_within_leash(*tile)
-                && self.map.is_free_for_npc(*tile)
+                && self.map.is_free_for(self.npc.kind.id, *tile)
         });
         let best = away.min_by_key(|(_, tile)| {
             let miss = (span(*tile, threat) - aim).abs();
@@ -109,7 +111,7 @@ impl<'a> Turn<'a> {
         let between = ward.into_iter().flat_map(|ward| line(ward.tile, attacker).take(GUARD_STEPS));
         let post = between
             .take_while(|tile| *tile != attacker)
-            .filter(|tile| *tile == npc.tile || map.is_free_for_npc(*tile))
+            .filter(|tile| *tile == npc.tile || map.is_free_for(self.npc.kind.id, *tile))
             .last();
         let Some(post) = post.filter(|post| span(npc.tile, *post) <= sight) else {
             return Ok(None);

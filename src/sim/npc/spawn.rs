@@ -122,7 +122,7 @@ impl MapSim {
     fn free_tile_near(&mut self, spawn: &Spawn) -> Option<Coords> {
         let (centre, radius) = (spawn.tile, self.content.rules.spawn_radius);
         let (near, corners): (Vec<_>, Vec<_>) = square(centre, radius)
-            .filter(|tile| self.is_free_for_npc(*tile))
+            .filter(|tile| self.is_free_for(spawn.npc, *tile))
             .partition(|tile| distance(centre, *tile) <= radius);
         if near.is_empty() { corners } else { near }.choose(&mut self.dice).copied()
     }
@@ -147,7 +147,9 @@ impl MapSim {
         }
         // All leave before any arrives, since one may stand on another's home.
         away.iter().for_each(|(index, tile, _)| self.npcs.tiles.remove(*index, *tile));
-        away.sort_by_key(|(_, _, home)| !self.is_free_for_npc(*home));
+        away.sort_by_key(|(index, _, home)| {
+            self.npcs.get(*index).is_none_or(|npc| !self.is_free_for(npc.kind.id, *home))
+        });
         for (index, _, home) in away {
             self.place_npc_near(index, home);
         }
@@ -155,7 +157,8 @@ impl MapSim {
 
     /// For a living NPC that has been taken off its tile.
     pub(super) fn place_npc_near(&mut self, index: i32, home: Coords) -> Option<()> {
-        let free = self.map.npc_walk_from(home).find(|tile| self.is_free_for_npc(*tile));
+        let kind = self.npcs.get(index)?.kind.id;
+        let free = self.map.npc_walk_from(home).find(|tile| self.is_free_for(kind, *tile));
         let npc = self.npcs.get_mut(index)?;
         npc.tile = free.unwrap_or(home);
         self.npcs.tiles.insert(index, free.unwrap_or(home));

@@ -30,7 +30,7 @@ impl Npc {
 impl MapSim {
     /// `None` if there is no room for it.
     pub(in crate::sim) fn summon(&mut self, kind: i32, near: Coords) -> Option<()> {
-        let tile = self.map.npc_walk_from(near).find(|tile| self.is_free_for_npc(*tile))?;
+        let tile = self.map.npc_walk_from(near).find(|tile| self.is_free_for(kind, *tile))?;
         let is_spent = |npc: &Npc| {
             npc.summoned.is_some() && !npc.is_alive() && npc.respawn_at_ms <= self.now_ms
         };

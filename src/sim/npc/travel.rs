@@ -69,7 +69,7 @@ impl Turn<'_> {
     /// Forgets the blockers who have moved on, and ends a wait that is over.
     pub fn review_blockers(&mut self) {
         let (map, here, journey) = (self.map, self.npc.tile, &mut self.mind.journey);
-        let is_blocked = |tile: &Coords| *tile != here && map.has_body_on(*tile);
+        let is_blocked = |tile: &Coords| *tile != here && map.has_body_on(self.npc.kind.id, *tile);
         self.is_replanning = journey.retry_at_ms.take_if(|at_ms| *at_ms <= map.tick_ms()).is_some();
         let blocker =
             journey.avoided.last().copied().filter(|tile| self.is_replanning && is_blocked(tile));
@@ -139,7 +139,9 @@ impl Turn<'_> {
         let mut places = Vec::from_iter(steps.map(|tile| Goal::within(tile, 1.0)));
         places.reverse();
         let allows = |tile| {
-            distance(here, tile) <= QUEUE_STEPS && is_within_leash(tile) && !map.has_body_on(tile)
+            distance(here, tile) <= QUEUE_STEPS
+                && is_within_leash(tile)
+                && !map.has_body_on(self.npc.kind.id, tile)
         };
         Ok(self.router.route(&map.map, here, &places, &[], allows)?.map(|(_, way)| way))
     }
@@ -163,7 +165,7 @@ impl Turn<'_> {
         }
         let Some(direction) = self.next_step(goals) else { return Ok(Headway::There) };
         let next = ahead(self.npc.tile, direction);
-        if self.map.is_free_for_npc(next) {
+        if self.map.is_free_for(self.npc.kind.id, next) {
             return Ok(Headway::Step(direction));
         }
         self.mind.journey.avoided.retain(|tile| *tile != next);
@@ -176,7 +178,7 @@ impl Turn<'_> {
 
     /// A tile, or next to it while someone else stands there.
     fn on_or_beside(&self, tile: Coords) -> Goal {
-        match tile != self.npc.tile && self.map.has_body_on(tile) {
+        match tile != self.npc.tile && self.map.has_body_on(self.npc.kind.id, tile) {
             true => Goal::within(tile, 1.0),
             false => Goal::tile(tile),
         }

@@ -123,7 +123,7 @@ impl Updates {
         if std::mem::take(&mut self.has_news) {
             self.viewers.retain(|session, seen| {
                 let Some(player) = players.get(session) else { return false };
-                let standing = seen.was_attacked.then(|| player.character.standing);
+                let standing = seen.was_attacked.then_some(player.character.standing);
                 killed.extend(standing.filter(|it| it.hp == 0).map(|_| *session));
                 let vitals = standing.map(|it| [it.hp, it.tp].map(encode::<2>));
                 let vitals = vitals.as_ref().map_or(&[][..], |vitals| vitals.as_flattened());

@@ -174,7 +174,7 @@ impl Player {
             map_id: standing.spot.map,
             coords: BigCoords { x: self.tile().x, y: self.tile().y },
             direction: standing.direction,
-            class_id: self.character.shown_class(content),
+            class_id: content.shown_class(self.character.class),
             guild_tag: ties.guild.padded_tag(),
             level: holdings.progress().level,
             gender: looks.gender.into(),

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Player;
 use crate::content::{Content, notice};
-use crate::sim::npc::Npc;
 use crate::sim::{Mail, MapSim, SessionId};
 
 /// The runs of ids that a pub has no record for, each as its first and last.
@@ -67,9 +66,9 @@ impl MissingIds {
 }
 
 impl Player {
-    /// Says whether its client can draw an NPC. If not, neither can fight the other.
-    pub fn knows(&self, npc: &Npc) -> bool {
-        !self.missing.npcs.contains(npc.kind.id)
+    /// Says whether its client can draw a kind of NPC. If not, neither can fight the other.
+    pub fn knows_npc(&self, kind: i32) -> bool {
+        !self.missing.npcs.contains(kind)
     }
 
     pub fn knows_item(&self, id: i32) -> bool {

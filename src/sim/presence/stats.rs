@@ -27,7 +27,7 @@ impl MapSim {
     pub(in crate::sim) fn tell_stats(&mut self, session: SessionId) -> Option<()> {
         let player = self.players.get(&session)?;
         let (class_id, stats, vitals) = (
-            player.character.shown_class(&self.content),
+            self.content.shown_class(player.character.class),
             player.character.stats.update(),
             player.vitals(),
         );

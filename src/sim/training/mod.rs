@@ -146,7 +146,7 @@ impl MapSim {
         let character = self.character(session)?;
         if !character.is_of_class(skill.class, &self.content) {
             // EndlessClient looks the class up, and disconnects if there is none.
-            let class_id @ 1.. = character.shown_class(&self.content) else {
+            let class_id @ 1.. = self.content.shown_class(character.class) else {
                 return self.refuse(session, notice::another_class());
             };
             let data = StatSkillReplyServerPacketReplyCodeDataWrongClass { class_id };

@@ -27,6 +27,10 @@ impl MapSim {
         if viewer == caster {
             return true;
         }
+        // EndlessClient drops all of a spell whose caster it does not know.
+        if self.is_hidden(caster) {
+            return false;
+        }
         let others = [caster, target].into_iter().filter(|other| *other != viewer);
         others.filter_map(|other| self.players.get(&other)).all(|other| {
             distance(eye.tile(), other.tile()) <= WELL_IN_VIEW

@@ -7,19 +7,26 @@ use tilekeep::harness::Harness;
 
 use crate::seconds;
 
-/// Nothing gives chase, since it is the quests that are tested and not the bot's fighting.
+/// The bot is tough and nothing gives chase, since it is the quests that are tested.
 fn play(scenario: impl AsyncFnOnce(&mut Bot) -> Result<()>) -> Result<()> {
     let world = World::starter(&["rules.chase_distance=0"]).unwrap().with_seed(1);
-    Harness::new(&world).run(async |game| scenario(&mut game.join("ann").await?).await)
+    let harness = Harness::new(&world);
+    harness.run(async |game| {
+        let mut ann = game.join("ann").await?;
+        assert!(harness.set_admin("ann", 5));
+        ann.command("set con ann 2000").await?;
+        // Its new HP come with the first recovery.
+        ann.wait(seconds(100)).await?;
+        scenario(&mut ann).await
+    })
 }
 
 /// Kills and loots around a tile of a map to the east until the quest's goal is met.
 async fn hunt(bot: &mut Bot, (map, x, y): (i32, i32, i32), npc: &str, loot: &str) -> Result<()> {
-    'tries: for _ in 0..200 {
+    'tries: for _ in 0..100 {
         if bot.quests().await?[0].icon == QuestRequirementIcon::Talk {
             return Ok(());
         }
-        // From the town, where it also wakes if it dies.
         for (from, x, y) in [(1, 23, 9), (2, 34, 10)] {
             // A guard may stand in the gate for a while.
             if bot.view().map() == from && from < map && bot.walk_to(x, y).await.is_err() {
@@ -28,11 +35,6 @@ async fn hunt(bot: &mut Bot, (map, x, y): (i32, i32, i32), npc: &str, loot: &str
         }
         // Its quarry may stand on the tile, or stray out of sight.
         let _ = bot.walk_to(x, y).await;
-        if bot.view().hp() < bot.view().max_hp() {
-            bot.sit().await?;
-            bot.wait(seconds(200)).await?;
-            bot.stand().await?;
-        }
         if bot.attack(npc).await.is_ok() && bot.view().ground().any(|stack| stack.name == loot) {
             bot.pick_up(loot).await?;
         }
@@ -43,8 +45,7 @@ async fn hunt(bot: &mut Bot, (map, x, y): (i32, i32, i32), npc: &str, loot: &str
 async fn go_to_town(bot: &mut Bot) -> Result<()> {
     for map in [3, 2] {
         if bot.view().map() == map {
-            // Dying on the way gets it there too.
-            let _ = bot.walk_to(0, 9).await;
+            bot.walk_to(0, 9).await?;
         }
     }
     bot.walk_to(18, 9).await

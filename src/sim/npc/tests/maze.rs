@@ -112,7 +112,7 @@ impl Maze {
             let here = self.stage.map.players[session].tile();
             let mut ways: Vec<_> = DIRECTIONS
                 .into_iter()
-                .filter(|way| self.stage.map.is_free_for_npc(ahead(here, *way)))
+                .filter(|way| self.stage.map.is_free_for(1, ahead(here, *way)))
                 .collect();
             let turn = self.dice.random_range(0..ways.len().max(1));
             ways.rotate_left(turn);
@@ -145,8 +145,8 @@ impl Maze {
                     < journey.retry_at_ms
                     && !journey.avoided.is_empty();
                 let is_held = was_just_blocked
-                    || journey.avoided.iter().any(|tile| map.has_body_on(*tile))
-                    || matches!(npc.decision.intent, Intent::Step(step) if map.has_body_on(ahead(*tile, step)))
+                    || journey.avoided.iter().any(|tile| map.has_body_on(npc.kind.id, *tile))
+                    || matches!(npc.decision.intent, Intent::Step(step) if map.has_body_on(npc.kind.id, ahead(*tile, step)))
                     || matches!(npc.decision.intent, Intent::Attack(_));
                 let has_moved = replace(tile, npc.tile) != npc.tile;
                 tally.steps += usize::from(has_moved);

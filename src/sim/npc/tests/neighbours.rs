@@ -95,6 +95,8 @@ fn a_player_whose_files_lack_an_npc_is_no_decoy_for_it() {
         stage.input(Input::Arrive(ann, traveller, Arrival::Login));
         stage.next_act(1);
         assert_eq!(stage.target(1), Some(bo), "{brain}");
+        let kind = stage.npc(1).kind.id;
+        assert!(stage.map.is_free_for(kind, stage.map.players[&ann].tile()), "nor in its way");
     }
 }
 
