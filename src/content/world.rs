@@ -128,11 +128,17 @@ impl World {
     }
 
     /// Refuses a next version in which a quest has a fault that it does not have in this one.
+    /// So is one with a typo that would strand its players.
     /// Known faults pass, or they would stand in the way of every other edit.
     fn refuse_new_faults(&self, next: Result<Self, WorldError>) -> Result<Self, WorldError> {
         let known = BTreeSet::from_iter(self.faults.iter().map(|fault| &fault.message));
         let mut report = Self::report_of(&next);
         report.errors.extend(report.faults.extract_if(.., |it| !known.contains(&it.message)));
+        if let Ok(next) = &next {
+            let (old, new) = (&self.content.quests, &next.content.quests);
+            old.refuse_misspelt_states(new, &mut report);
+            old.refuse_misnamed_files(new, [self.source(), next.source()], &mut report);
+        }
         report.sort();
         if report.errors.is_empty() { next } else { Err(WorldError(report)) }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::lex::shortened;
 use super::parse::{Block, Call, Entry, parse};
-use super::script::{Action, Line, PLAYER_NAME, Quest, Rule, Speech, State, Step};
+use super::script::{Action, BEGIN, Line, PLAYER_NAME, Quest, Rule, Speech, State, Step};
 use super::words::{self, Misuse};
 use super::{Fault, MAX_DESCRIPTION_CHARS, MAX_TEXT_CHARS};
 use crate::content::report::suggestion;
@@ -83,6 +83,21 @@ impl Findings {
         // After bad syntax, a state that seems to be missing may only be unread.
         if is_whole {
             self.require_states(quest);
+            self.check_start(quest);
+        }
+    }
+
+    /// A misspelt `Begin` is a fault if the quest would start elsewhere and never come to it.
+    fn check_start(&mut self, quest: &Quest) {
+        let is_misspelt = |it: &&State| strsim::damerau_levenshtein(&it.name, BEGIN) == 1;
+        let meant = quest.states.iter().find(is_misspelt).filter(|_| quest.state(BEGIN).is_none());
+        let Some(State { name, line, .. }) = meant else { return };
+        let found = (line.0, format!("there is no state Begin; is {name:?} meant to be it?"));
+        let mut actions = quest.states.iter().flat_map(State::actions);
+        if quest.start().is_some_and(|start| start.name == *name) {
+            self.remarks.push(found);
+        } else if !actions.any(|(it, _)| matches!(it, Action::Goto(to) if to == name)) {
+            self.faults.push(found);
         }
     }
 

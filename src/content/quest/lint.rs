@@ -118,12 +118,17 @@ impl<'a> Linter<'a> {
             Action::Warp(spot) => self.spot(*spot),
             Action::GiveItem { item, .. } | Action::RemoveItem { item, .. } => self.item(*item),
             Action::Set(Trait::Class, class) => self.class(*class),
-            Action::Name(Label::Home, home) => return self.home(home),
+            Action::Name(Label::Home, home) => self.home(home),
             _ => None,
         };
         let outcome = match action {
             Action::RemoveItem { .. } => "those who owe it cannot go on",
-            Action::GiveItem { .. } | Action::Warp(_) | Action::Set(..) => {
+            Action::Name(..) => "those who have paid cannot go on",
+            Action::GiveItem { .. }
+            | Action::Warp(_)
+            | Action::Set(..)
+            | Action::StartQuest { .. }
+            | Action::SetQuestState { .. } => {
                 "this does nothing, and those who have paid cannot go on"
             }
             _ => "this does nothing",

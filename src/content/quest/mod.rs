@@ -8,6 +8,7 @@ mod parse;
 mod script;
 #[cfg(test)]
 mod tests;
+mod typos;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -45,6 +46,21 @@ pub(crate) struct Quests {
     /// By an NPC's behaviour id: the quests that talking to it can start.
     offers: BTreeMap<i32, Vec<i32>>,
     started_by_scripts: BTreeSet<i32>,
+    places: Places,
+}
+
+/// Where each script begins. Moving one changes nothing, so all are equal.
+#[derive(Debug, Default)]
+struct Places(BTreeMap<i32, Place>);
+
+impl PartialEq for Places {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+fn place(first: &Place, line: usize) -> Place {
+    Place::line(&first.file, first.line.unwrap_or(1) + line - 1)
 }
 
 /// A script's text, and the place of its first line.
@@ -68,8 +84,6 @@ impl Quests {
     ) -> Self {
         let sources = sources(entries, files, folder, report);
         let (mut quests, mut remarks) = (Self::default(), BTreeMap::new());
-        let place =
-            |first: &Place, line| Place::line(&first.file, first.line.unwrap_or(1) + line - 1);
         for (&id, (script, first)) in &sources {
             let (quest, findings) = compile::compile(id, script);
             for (line, cause) in findings.faults {
@@ -81,6 +95,7 @@ impl Quests {
             }
             remarks.insert(id, findings.remarks);
             quests.by_id.insert(id, quest);
+            quests.places.0.insert(id, first.clone());
         }
         quests.find_offers();
 

@@ -1,6 +1,7 @@
 //! A script as the rules read it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use eolib::protocol::Coords;
@@ -152,7 +153,7 @@ pub(crate) enum Condition {
     },
     Is(Trait, i32),
     /// Only of numbers that a script can also take as a price.
-    AtLeast(Trait, i32),
+    Within(Trait, RangeInclusive<i32>),
     CitizenOf(String),
     Rolled {
         least: i32,
@@ -190,7 +191,7 @@ impl Condition {
     pub fn counts(&self, has_held: bool) -> Option<Price> {
         let (good, amount) = match *self {
             Self::Has { item, amount } => (Good::Item(item), amount),
-            Self::AtLeast(which, amount) => (Good::Number(which), amount),
+            Self::Within(which, ref range) => (Good::Number(which), *range.start()),
             Self::Not(ref opposite) => return opposite.counts(!has_held),
             _ => return None,
         };
@@ -241,7 +242,7 @@ impl State {
     }
 
     /// The NPCs for which it has a dialog.
-    pub(super) fn speakers(&self) -> BTreeSet<i32> {
+    pub fn speakers(&self) -> BTreeSet<i32> {
         let speaker = |step: &Step| match step.action {
             Action::Say { npc, speech, .. } if speech != Speech::Chat => Some(npc),
             _ => None,

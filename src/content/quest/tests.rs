@@ -97,6 +97,51 @@ fn without_begin_a_quest_starts_at_its_first_state() {
 }
 
 #[test]
+fn a_misspelt_begin_is_a_fault_if_the_quest_would_start_elsewhere() {
+    let found = |states| {
+        let findings = compile(1, &format!("main {{}} {states}")).1;
+        [findings.faults.len(), findings.remarks.len()]
+    };
+    assert_eq!(found("state Pay {} state Begn {}"), [1, 0]);
+    assert_eq!(found("state Begn {} state Pay {}"), [0, 1]);
+    assert_eq!(found("state Start { action goto Begun } state Begun {}"), [0, 0]);
+}
+
+#[test]
+fn a_reload_is_refused_for_a_typo_in_the_name_of_a_running_state_or_file() {
+    let script = "main {} state Begin { action End() } state End {}";
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir_all(folder.path().join("data/quests")).unwrap();
+    for (file, text) in
+        [("config.toml", ""), ("data/world.toml", TOWN), ("data/quests/1.eqf", script)]
+    {
+        std::fs::write(folder.path().join(file), text).unwrap();
+    }
+    let running = World::load(folder.path().join("config.toml"), &[]).unwrap();
+    let errors = |name: &str, script: &str| {
+        let edits = [("1.eqf", None), (name, Some(script.to_owned().into()))];
+        let edits = edits.map(|(name, bytes)| (format!("data/quests/{name}"), bytes));
+        let next = running.read_again(&BTreeMap::from_iter(edits)).unwrap();
+        String::from_iter(World::report_of(&next).errors.iter().map(ToString::to_string))
+    };
+    for (name, script, cause) in [
+        (
+            "1.eqf",
+            &*script.replace("Begin", "Begn"),
+            r#"1.eqf:1: quest 1 would lose the state "begin""#,
+        ),
+        ("1.eqf", &script.replace("End {", "Edn {"), r#"would lose the state "end""#),
+        ("1.eqf", &script.replace("main {", "main { hiden"), "unknown keyword"),
+        ("1x.eqf", script, "quest 1 would stop"),
+        ("11.eqf", script, "quest 1 would stop"),
+    ] {
+        assert!(errors(name, script).contains(cause), "{name}: {}", errors(name, script));
+    }
+    let retired = script.replace("Begin", "Begin { rule Always() goto Begun } state Begun");
+    assert_eq!([errors("1.eqf", &retired), errors("2.eqf", "main {} state A {}")], ["", ""]);
+}
+
+#[test]
 fn each_fault_has_its_line_its_cause_and_a_hint() {
     for (line, cause) in [
         ("action GivItem(1)", r#"unknown action "GivItem"; did you mean "GiveItem"?"#),

@@ -243,17 +243,25 @@ impl Arguments<'_> {
 
     fn comparison(&mut self, sign: &str) -> Result<Condition, String> {
         let (stat, value) = (self.operand()?, self.operand()?);
-        // The six base stats are compared with their bonuses, which no script can take.
-        let price = Trait::named(&stat).filter(|which| !matches!(which, Trait::Base(_)));
-        match (price.zip(value.parse::<i32>().ok().filter(|it| *it < i32::MAX)), sign) {
-            (Some((which, value)), ">") => Ok(Condition::AtLeast(which, value + 1)),
-            (Some((which, value)), "<") => not(Condition::AtLeast(which, value)),
+        match (price(&stat).zip(value.parse::<i32>().ok().filter(|it| *it < i32::MAX)), sign) {
+            (Some((which, value)), ">") => Ok(Condition::Within(which, value + 1..=i32::MAX)),
+            (Some((which, value)), "<") => not(Condition::Within(which, value..=i32::MAX)),
+            (Some((which, value)), "==") => Ok(Condition::Within(which, value..=value)),
+            (Some((which, value)), "!=") => not(Condition::Within(which, value..=value)),
             _ => compiled(&format!("{value} {stat} {sign}")),
         }
     }
 
     fn between(&mut self) -> Result<Condition, String> {
         let (stat, least, most) = (self.operand()?, self.operand()?, self.operand()?);
-        compiled(&format!("{least} {stat} >= {most} {stat} <= &&"))
+        match (price(&stat), least.parse(), most.parse()) {
+            (Some(which), Ok(least), Ok(most)) => Ok(Condition::Within(which, least..=most)),
+            _ => compiled(&format!("{least} {stat} >= {most} {stat} <= &&")),
+        }
     }
+}
+
+/// The six base stats are compared with their bonuses, which no script can take.
+fn price(stat: &str) -> Option<Trait> {
+    Trait::named(stat).filter(|which| !matches!(which, Trait::Base(_)))
 }

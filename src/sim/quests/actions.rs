@@ -5,7 +5,7 @@ use rand::RngExt;
 
 use super::turn::{Hitch, Outcome, Turn};
 use crate::content::quest::{Action, Good, MAX_TEXT_CHARS, PLAYER_NAME, Price, Quest};
-use crate::content::traits::Trait;
+use crate::content::traits::{Label, Trait};
 use crate::content::{Spot, notice};
 use crate::packet::text;
 use crate::sim::effects::Mail;
@@ -83,7 +83,14 @@ impl MapSim {
                 self.alter_for_quest(turn, quest, which, held.saturating_add(change))
             }
             Action::Name(label, ref words) => {
-                self.set_label(session, label, &character.addressed(words, MAX_TEXT_CHARS))
+                let words = character.addressed(words.trim(), MAX_TEXT_CHARS);
+                if label == Label::Home
+                    && !words.is_empty()
+                    && self.content.town.home_called(&words).is_none()
+                {
+                    self.note_undelivered(turn, quest.id);
+                }
+                self.set_label(session, label, &words)
             }
             Action::Roll(sides) => {
                 let roll = self.dice.random_range(1..=sides);

@@ -20,10 +20,13 @@ impl MapSim {
         } else if let Some((tally, _)) = counted(&rule.condition) {
             self.change_progress(turn.session, quest.id, |it| it.set_tally(tally.key(), 0));
         }
-        if let Some(price) = rule.condition.counts(true).filter(|_| rule.action.leads_on()) {
+        self.waive_price(turn, quest.id, &rule.condition, &rule.action);
+        let subject = self.subject(turn.session, turn.content, turn.sent_to);
+        let guards = subject.and_then(|it| it.guards_of(quest, rule)).unwrap_or_default();
+        let own = rule.condition.counts(true).filter(|_| rule.action.leads_on());
+        for price in guards.into_iter().chain(own) {
             self.count_price(turn, quest.id, price);
         }
-        self.waive_price(turn, quest.id, &rule.condition, &rule.action);
         self.perform(turn, quest, &rule.action)
     }
 
@@ -72,13 +75,17 @@ impl MapSim {
     ) -> Outcome<'c> {
         turn.spend(quest, 0, 1)?;
         let (session, now_ms) = (turn.session, self.now_ms);
-        self.put_on_bill(turn, quest.id, action);
+        if !self.put_on_bill(turn, quest.id, action) {
+            return Ok(());
+        }
         match action {
             Action::Goto(state) => return self.lead(turn, quest.id, quest.id, Some(state)),
             Action::StartQuest { quest: led, state } if !self.has_begun(session, *led) => {
                 return self.lead(turn, quest.id, *led, state.as_deref());
             }
-            Action::SetQuestState { quest: led, state } if self.has_begun(session, *led) => {
+            Action::SetQuestState { quest: led, state }
+                if self.has_begun(session, *led) || turn.content.quests.get(*led).is_none() =>
+            {
                 return self.lead(turn, quest.id, *led, Some(state));
             }
             Action::End => {
@@ -115,16 +122,20 @@ impl MapSim {
         id: i32,
         state: Option<&str>,
     ) -> Outcome<'c> {
-        let Some(quest) = turn.content.quests.get(id) else { return Ok(()) };
-        let due = match state.map_or(quest.start(), |name| quest.state(name)) {
+        let quest = turn.content.quests.get(id);
+        let found = quest.and_then(|it| state.map_or(it.start(), |name| it.state(name)));
+        let due = match (quest, found) {
             // Or a script that is off for a while would cost the player this quest for good.
-            _ if quest.is_disabled => state.unwrap_or(BEGIN),
-            Some(state) if turn.resting.contains(&id) => &state.name,
-            Some(state) => {
+            (Some(quest), _) if quest.is_disabled => state.unwrap_or(BEGIN),
+            (_, Some(state)) if turn.resting.contains(&id) => &state.name,
+            (Some(quest), Some(state)) => {
                 self.share_bill(turn, leader, id);
                 return self.enter(turn, quest, state);
             }
-            None => return Ok(()),
+            _ => {
+                self.note_undelivered(turn, leader);
+                return Ok(());
+            }
         };
         self.put_off(turn.session, id, due);
         self.hand_over_bill(turn, leader, id);

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::progress::Mark;
+use super::progress::{Mark, owed_key};
 use super::turn::{Hitch, Outcome, Turn};
 use crate::content::notice::{self, Notice};
-use crate::content::quest::{Action, Condition, Price};
+use crate::content::quest::{Action, Condition, Good, Price};
 use crate::sim::MapSim;
 
 /// What a player has from an action, least first.
@@ -93,16 +93,46 @@ impl MapSim {
         held: &Condition,
         action: &Action,
     ) {
-        if let (Some(Price { good, amount }), Action::Goto(_)) = (held.counts(false), action) {
-            let waive = |old| if old >= amount { 0 } else { old };
-            self.amend(turn, quest, Mark::Promised(good).key(), waive);
+        let (Some(Price { good, amount }), Action::Goto(_)) = (held.counts(false), action) else {
+            return;
+        };
+        // `StatNot` also holds for one who has more.
+        let has_it =
+            |which| self.character(turn.session).is_some_and(|it| it.number(which) >= amount);
+        if !matches!(good, Good::Number(which) if has_it(which)) {
+            self.lower_price(turn, quest, good, |old| if old >= amount { 0 } else { old });
+        }
+    }
+
+    fn lower_price(
+        &mut self,
+        turn: &mut Turn<'_>,
+        quest: i32,
+        good: Good,
+        lower: impl Fn(i32) -> i32,
+    ) {
+        for mark in [Mark::Promised(good), Mark::Owed(good)] {
+            self.amend(turn, quest, mark.key(), &lower);
         }
     }
 
     /// Called before each action, while the stored marks are still there to be read.
-    pub(super) fn put_on_bill(&self, turn: &mut Turn<'_>, quest: i32, action: &Action) {
+    /// Returns whether the action is to be performed.
+    pub(super) fn put_on_bill(&mut self, turn: &mut Turn<'_>, quest: i32, action: &Action) -> bool {
+        let worth = Worth::of(action);
+        if worth == Worth::Words && turn.quitting.contains(&quest) {
+            return false;
+        }
         let bill = self.bill(turn, quest);
-        bill.given = bill.given.max(Worth::of(action));
+        bill.given = bill.given.max(worth);
+        if worth == Worth::Reward {
+            let promises =
+                bill.marks.iter().filter_map(|(key, count)| Some((owed_key(key)?, *count)));
+            for (key, count) in Vec::from_iter(promises) {
+                self.amend(turn, quest, key, |_| count);
+            }
+        }
+        true
     }
 
     pub(super) fn share_bill(&self, turn: &mut Turn<'_>, leader: i32, led: i32) {
@@ -112,6 +142,7 @@ impl MapSim {
 
     /// For a quest whose actions must wait for a later turn, in which it has no leader.
     pub(super) fn hand_over_bill(&mut self, turn: &mut Turn<'_>, leader: i32, led: i32) {
+        self.share_bill(turn, leader, led);
         for party in self.parties(turn, leader) {
             for (key, count) in self.bill(turn, party).marks.clone() {
                 self.amend(turn, led, key, |old| old.max(count));
@@ -136,8 +167,11 @@ impl MapSim {
             if taken < due {
                 let needs = |name| notice::quest_needs_items(due, name);
                 bill.shortfall = Some(name.map_or_else(notice::quest_lacks_content, needs));
+                if bill.count_of(Mark::Owed(good)) > 0 {
+                    bill.given = Worth::Reward;
+                }
             }
-            self.amend(turn, party, Mark::Promised(good).key(), |old| (old - due).max(0));
+            self.lower_price(turn, party, good, |old| (old - due).max(0));
             if taken > 0 {
                 self.amend(turn, party, Mark::Paid.key(), |_| 1);
             }
@@ -152,14 +186,21 @@ impl MapSim {
     }
 
     /// Refuses a turn in which any quest gives without its price, or takes and cannot give.
-    pub(super) fn settle_bills<'c>(&self, turn: &mut Turn<'c>) -> Outcome<'c> {
+    pub(super) fn settle_bills<'c>(&mut self, turn: &mut Turn<'c>) -> Outcome<'c> {
+        // This comes last, since a leader may take its price after it has started the other quest.
+        for id in Vec::from_iter(turn.bills.keys().copied()) {
+            let parties = self.parties(turn, id);
+            if parties.into_iter().any(|party| self.bill(turn, party).count_of(Mark::Paid) > 0) {
+                self.amend(turn, id, Mark::Paid.key(), |_| 1);
+            }
+        }
         for (id, bill) in std::mem::take(&mut turn.bills) {
             let Some(quest) = turn.content.quests.get(id) else { continue };
             if bill.is_undelivered && bill.count_of(Mark::Paid) > 0 {
                 return Err(Hitch::HeldUp(quest, notice::quest_lacks_content()));
             }
             let Some(why) = bill.shortfall else { continue };
-            // Giving up a quest must stay possible, whatever was lost.
+            // Giving up a quest must stay possible, whatever was lost, until it has rewarded.
             match (self.has_begun(turn.session, id), bill.given) {
                 (false, Worth::Nothing) => {}
                 (false, Worth::Words) => return Err(Hitch::GivenUp(quest)),

@@ -18,15 +18,23 @@ pub(super) enum Mark<'a> {
     Fired(&'a Rule),
     /// How much of a good the quest has counted and not yet taken. It outlasts its state.
     Promised(Good),
+    /// How much of a promise the player has already been rewarded for. It outlasts its state.
+    Owed(Good),
     /// The quest has taken something from the player. It outlasts its state.
     Paid,
 }
 
 const PROMISED: &str = "promised";
+const OWED: &str = "owed";
 const PAID: &str = "paid";
 
 fn is_lasting(key: &str) -> bool {
-    key.starts_with(PROMISED) || key == PAID
+    key.starts_with(PROMISED) || key.starts_with(OWED) || key == PAID
+}
+
+/// Returns the key of [`Mark::Owed`] for that of a [`Mark::Promised`].
+pub(super) fn owed_key(promised: &str) -> Option<String> {
+    Some(format!("{OWED}{}", promised.strip_prefix(PROMISED)?))
 }
 
 impl Mark<'_> {
@@ -36,6 +44,7 @@ impl Mark<'_> {
             Self::Fired(rule) => format!("fired {}", rule.key),
             Self::Promised(Good::Item(item)) => format!("{PROMISED} {item}"),
             Self::Promised(Good::Number(which)) => format!("{PROMISED} {}", which.name()),
+            Self::Owed(good) => Self::Promised(good).key().replacen(PROMISED, OWED, 1),
             Self::Paid => PAID.into(),
         }
     }
@@ -98,8 +107,8 @@ pub(super) struct Station<'c, 'p> {
 
 impl<'c, 'p> Station<'c, 'p> {
     pub fn of(quest: &'c Quest, progress: &'p QuestProgress) -> Option<Self> {
-        // One that was started while its script could not be read is at `begin`, for want of a name.
-        let start = || quest.start().filter(|_| progress.state == BEGIN && progress.is_due());
+        // `begin` stands for the start, whatever the script calls that now.
+        let start = || quest.start().filter(|_| progress.state == BEGIN);
         Some(Self { quest, state: quest.state(&progress.state).or_else(start)?, progress })
     }
 }
@@ -109,6 +118,16 @@ impl Character {
     pub(super) fn stations<'c>(&self, quests: &'c Quests) -> impl Iterator<Item = Station<'c, '_>> {
         let records = self.holdings.belongings().quests.iter();
         records.filter_map(|(id, progress)| Station::of(quests.playable(*id)?, progress))
+    }
+
+    /// Whether a quest in which this NPC has a part is under way, but its script or state is gone.
+    pub(super) fn is_stranded(&self, quests: &Quests, npc: i32) -> bool {
+        let speaks = |quest: &Quest| quest.states.iter().any(|it| it.speakers().contains(&npc));
+        self.holdings.belongings().quests.iter().any(|(id, progress)| {
+            let is_under_way = !progress.is_finished && !progress.state.is_empty();
+            let station = quests.playable(*id).and_then(|quest| Station::of(quest, progress));
+            is_under_way && station.is_none() && (*id == npc || quests.get(*id).is_some_and(speaks))
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::progress::{Mark, Station};
 use super::turn::Cue;
 use crate::content::formula::{Figures, Scope, Var};
-use crate::content::quest::{Action, Condition, Quest, Rule};
+use crate::content::quest::{Action, Condition, Price, Quest, Rule};
 use crate::content::{Content, Spot};
 use crate::sim::presence::Player;
 use crate::sim::save::{QuestProgress, Tally};
@@ -24,8 +24,11 @@ pub(super) fn counted(condition: &Condition) -> Option<(Tally, i32)> {
 
 /// Whether firing leaves it holding in the same state, so that it must not fire again yet.
 pub(super) fn lingers(rule: &Rule) -> bool {
-    let is_an_answer = matches!(rule.condition, Condition::Link(_) | Condition::TalkedTo(_));
-    !rule.action.is_a_move() && !is_an_answer && counted(&rule.condition).is_none()
+    !rule.action.is_a_move() && !is_an_answer(rule) && counted(&rule.condition).is_none()
+}
+
+fn is_an_answer(rule: &Rule) -> bool {
+    matches!(rule.condition, Condition::Link(_) | Condition::TalkedTo(_))
 }
 
 /// A character, as conditions see it.
@@ -71,7 +74,7 @@ impl<'c> Subject<'c, '_> {
                 belongings.spells.get(spell).is_some_and(|own| own >= level)
             }
             Condition::Is(which, value) => character.number(*which) == *value,
-            Condition::AtLeast(which, value) => character.number(*which) >= *value,
+            Condition::Within(which, range) => range.contains(&character.number(*which)),
             Condition::CitizenOf(home) => {
                 let [own, wanted] = [&character.repute.home, home]
                     .map(|name| content.town.home_called(name).map_or(name, |home| &home.key));
@@ -91,6 +94,17 @@ impl<'c> Subject<'c, '_> {
             }
             Condition::Not(condition) => !self.meets(condition, progress),
         }
+    }
+
+    /// Returns what is counted by the rules that would have led elsewhere before `fired`, had they
+    /// held. Every other rule is tried before an answer is heard.
+    pub fn guards_of(&self, quest: &Quest, fired: &Rule) -> Option<Vec<Price>> {
+        let progress = self.character.holdings.belongings().quests.get(&quest.id)?;
+        let rules = Station::of(quest, progress)?.state.rules.iter();
+        let tried = rules.take_while(|rule| is_an_answer(fired) || rule.key != fired.key);
+        let failed =
+            tried.filter(|it| it.action.leads_on() && !self.meets(&it.condition, progress));
+        Some(failed.filter_map(|rule| rule.condition.counts(false)).collect())
     }
 
     /// The first thing that any of its quests is ready to do, apart from those that are `resting`.

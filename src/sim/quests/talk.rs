@@ -117,6 +117,9 @@ impl MapSim {
         {
             self.start_in_person(session, own);
         }
+        if self.character(session)?.is_stranded(&content.quests, host.behavior) {
+            self.refuse::<()>(session, notice::quest_lacks_content());
+        }
         let listed = self.quests_on_offer(session, host.behavior)?;
         let preferred = Some(wanted).filter(|id| *id != 0 && listed.contains(id));
         let Some(quest) = preferred.or(listed.first().copied()) else {

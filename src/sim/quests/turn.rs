@@ -38,7 +38,7 @@ pub(super) enum Cue<'c> {
 pub(super) enum Hitch<'c> {
     Loop(Vec<&'c Quest>),
     HeldUp(&'c Quest, Notice),
-    /// Its price is gone, and its step has only words and a reset. Just the reset is made.
+    /// Its price is gone, and its step only takes, speaks and resets. It is made without the words.
     GivenUp(&'c Quest),
 }
 
@@ -48,6 +48,8 @@ pub(super) struct Turn<'c> {
     pub session: SessionId,
     pub content: &'c Content,
     pub resting: &'c BTreeSet<i32>,
+    /// The quests that are being given up without their price, and so show no hint or sound.
+    pub quitting: &'c BTreeSet<i32>,
     /// The quest that the player is dealing with in person.
     pub prompted: Option<i32>,
     /// By quest.
@@ -90,21 +92,20 @@ impl MapSim {
     pub(super) fn take_turn(
         &mut self,
         session: SessionId,
-        mut prompt: Option<(&Quest, Cue<'_>)>,
+        prompt: Option<(&Quest, Cue<'_>)>,
     ) -> Result<(), Notice> {
         let (content, prompted) = (self.content.clone(), prompt.map(|(quest, _)| quest.id));
         let mut resting =
             self.players.get(&session).map(|it| it.questing.stopped.clone()).unwrap_or_default();
         resting.retain(|quest| Some(*quest) != prompted);
+        let mut quitting = BTreeSet::new();
         for _ in 0..MAX_REHEARSALS {
-            let play = |map: &mut Self| map.play(session, &content, &resting, prompt);
+            let play = |map: &mut Self| map.play(session, &content, &resting, &quitting, prompt);
             let (quests, why, is_a_loop) = match self.rehearse(session, play) {
                 Some(Hitch::Loop(quests)) => (quests, notice::quest_loops(), true),
                 Some(Hitch::HeldUp(quest, why)) => (vec![quest], why, false),
                 Some(Hitch::GivenUp(quest)) => {
-                    let now_ms = self.now_ms;
-                    self.change_progress(session, quest.id, |progress| progress.reset(now_ms));
-                    prompt.take_if(|(prompted, _)| prompted.id == quest.id);
+                    quitting.insert(quest.id);
                     continue;
                 }
                 None => {
@@ -180,12 +181,14 @@ impl MapSim {
         session: SessionId,
         content: &'c Content,
         resting: &'c BTreeSet<i32>,
+        quitting: &'c BTreeSet<i32>,
         mut prompt: Option<(&'c Quest, Cue<'c>)>,
     ) -> Result<Option<Spot>, Hitch<'c>> {
         let mut turn = Turn {
             session,
             content,
             resting,
+            quitting,
             prompted: prompt.map(|(quest, _)| quest.id),
             moves: BTreeMap::new(),
             actions: 0,

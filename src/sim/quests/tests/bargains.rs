@@ -31,6 +31,8 @@ enum Ware {
     VoyageToNowhere,
     Quake,
     Sequel,
+    SequelThatIsGone,
+    HomeThatIsGone,
     Secret,
 }
 
@@ -39,6 +41,8 @@ enum Ware {
 enum Gate {
     Rule,
     RuleThenSmallerRule,
+    RuleUnlessPoor,
+    RuleBetween,
     IfRich,
     UnlessPoor,
     LineIfRich,
@@ -58,6 +62,8 @@ struct Bargain {
     link: Option<i32>,
     /// Whether another quest takes the price.
     has_till: bool,
+    /// Whether the only ware is experience that comes with the last page, before it is paid for.
+    is_on_credit: bool,
     ending: &'static str,
     /// Sorts the actions of the sale.
     order: [u8; 12],
@@ -65,29 +71,56 @@ struct Bargain {
 
 fn bargain() -> impl Strategy<Value = Bargain> {
     use {Gate::*, Ware::*};
-    let wares = [Prize, Experience, LessKarma, Voyage, VoyageToNowhere, Quake, Sequel, Secret];
+    let wares = [
+        Prize,
+        Experience,
+        LessKarma,
+        Voyage,
+        VoyageToNowhere,
+        Quake,
+        Sequel,
+        SequelThatIsGone,
+        HomeThatIsGone,
+        Secret,
+    ];
     (
         select(&[Coin::Item(GOLD), Coin::Item(TOKEN), Coin::Points][..]),
         prop::collection::vec(1..3, 1..3),
         subsequence(wares.to_vec(), 1..3),
-        select(&[Rule, RuleThenSmallerRule, IfRich, UnlessPoor, LineIfRich, LineUnlessPoor][..]),
+        select(
+            &[
+                Rule,
+                RuleThenSmallerRule,
+                RuleUnlessPoor,
+                RuleBetween,
+                IfRich,
+                UnlessPoor,
+                LineIfRich,
+                LineUnlessPoor,
+            ][..],
+        ),
         1..3usize,
         select(&[Some(1), None][..]),
-        prop::bool::weighted(0.2),
+        [prop::bool::weighted(0.2), prop::bool::weighted(0.25)],
         select(&["Reset()", "Reset()", "ResetDaily()", "End()", "goto Begin"][..]),
         any::<[u8; 12]>(),
     )
-        .prop_map(|(coin, parts, wares, gate, pages, link, has_till, ending, order)| Bargain {
-            coin,
-            parts,
-            wares,
-            gate,
-            pages,
-            link,
-            has_till,
-            ending,
-            order,
-        })
+        .prop_map(
+            |(coin, parts, wares, gate, pages, link, [has_till, is_on_credit], ending, order)| {
+                Bargain {
+                    coin,
+                    parts,
+                    wares: if is_on_credit { Vec::new() } else { wares },
+                    gate,
+                    pages: if is_on_credit { 2 } else { pages },
+                    is_on_credit,
+                    link,
+                    has_till,
+                    ending,
+                    order,
+                }
+            },
+        )
 }
 
 impl Bargain {
@@ -135,8 +168,9 @@ impl Bargain {
             _ => "action".into(),
         };
         let next = if page == self.pages { "Sale".into() } else { format!("P{}", page + 1) };
+        let credit = if self.is_on_credit && page == self.pages { "action GiveExp(1)" } else { "" };
         format!(
-            "state P{page} {{ {fixed} {guard} {line} rule {answer} goto {next} rule InputNpc(2) goto Sale }}\n"
+            "state P{page} {{ {credit} {fixed} {guard} {line} rule {answer} goto {next} rule InputNpc(2) goto Sale }}\n"
         )
     }
 
@@ -149,6 +183,8 @@ impl Bargain {
             Ware::VoyageToNowhere => "action SetCoord(9, 1, 1) ",
             Ware::Quake => "action QuakeWorld() ",
             Ware::Sequel => "action StartQuest(9) ",
+            Ware::SequelThatIsGone => "action StartQuest(99) ",
+            Ware::HomeThatIsGone => "action SetHome(\"Nowhere\") ",
             Ware::Secret => "action ShowHint(\"Secret\") ",
         };
         let mut actions = Vec::from_iter(self.wares.iter().map(|ware| giving(ware).to_owned()));
@@ -167,10 +203,14 @@ impl Bargain {
     fn scripts(&self, id: i32) -> [(i32, String); 2] {
         let rich = self.rich(self.price());
         let begin = match self.gate {
-            Gate::Rule => format!("rule {rich} goto P1"),
             Gate::RuleThenSmallerRule => {
                 format!("rule {rich} goto Mid }} state Mid {{ rule {} goto P1", self.rich(1))
             }
+            Gate::RuleUnlessPoor => format!("rule {} Reset() rule Always() goto P1", self.poor()),
+            Gate::RuleBetween if self.coin == Coin::Points => {
+                format!("rule StatBetween(\"statpoints\", {}, 999) goto P1", self.price())
+            }
+            Gate::Rule | Gate::RuleBetween => format!("rule {rich} goto P1"),
             Gate::IfRich => format!("if {rich} goto P1 action Reset()"),
             Gate::UnlessPoor => format!("if {} Reset() action goto P1", self.poor()),
             Gate::LineIfRich | Gate::LineUnlessPoor => "action goto P1".into(),
@@ -252,6 +292,7 @@ impl Wealth {
                 Ware::Quake => self.quakes += 1,
                 Ware::Sequel => self.sequels += 1,
                 Ware::Secret => self.secrets += 1,
+                Ware::SequelThatIsGone | Ware::HomeThatIsGone => unreachable!("it is never sold"),
             }
         }
     }
@@ -296,7 +337,9 @@ impl Market {
 
     fn can_supply(&self, bargain: &Bargain) -> bool {
         let lacks = |item| self.lacking == Some(item);
-        let lacks_a_ware = bargain.wares.contains(&Ware::VoyageToNowhere)
+        let lacks_a_ware = [Ware::VoyageToNowhere, Ware::SequelThatIsGone, Ware::HomeThatIsGone]
+            .iter()
+            .any(|it| bargain.wares.contains(it))
             || bargain.wares.contains(&Ware::Prize) && lacks(PRIZE);
         !(lacks_a_ware || bargain.coin == Coin::Item(TOKEN) && lacks(TOKEN))
     }
@@ -321,11 +364,24 @@ impl Market {
         if is_a_sale {
             expected.buy(&bargain);
         }
+        expected.experience += i32::from(turns_the_page && bargain.is_on_credit);
+        // A step that only takes items, hints and resets cannot be told from giving up.
+        let can_give_up = bargain.wares == [Ware::Secret]
+            && bargain.ending == "Reset()"
+            && !bargain.has_till
+            && bargain.coin != Coin::Points;
+        let is_takeable = self.lacking.is_none_or(|item| bargain.coin != Coin::Item(item));
+        if is_last && !can_pay && can_give_up && is_takeable {
+            *expected.purse(bargain.coin) = 0;
+        }
         self.sales += usize::from(is_a_sale);
         self.cheats_foiled += usize::from(is_last && !can_pay);
 
         self.stage.act(self.ann, Action::Quest(Request::Answer { dialog, quest, link }));
         assert_eq!(self.wealth(), expected);
+        if is_last && !is_a_sale {
+            assert_eq!(self.stage.state(self.ann, quest).is_empty(), can_give_up);
+        }
         let has_new_page = self.read_page();
         assert!(is_a_sale || has_new_page == turns_the_page);
         if self.stage.map.players[&self.ann].is_warping {

@@ -86,7 +86,9 @@ fn actions_change_the_character() {
         action SetStat("str", 10) action GiveStat("str", 5) action RemoveStat("str", 2) action RemoveStat("agi", 2)
         action SetTitle("[name] the Bold") action SetHome("aeven") action SetFiance("Bo") action SetPartner("Cy")
         action Roll(6) if Rolled(1, 6) GiveItem(5) if StatGreater("level", 0) GiveItem(4) }"#;
-    let (mut stage, ann) = begun(script, &[(FANG, 2)]);
+    let scene = scene(&[(1, script)]).set("home", "[{ name = 'aeven', spawn = [2, 9, 9] }]");
+    let (mut stage, ann) = scene.with_ann(&[(FANG, 2)]);
+    stage.hail(ann, ADA);
     assert_eq!(stage.holds(ann, [GOLD, FANG, KEY, RELIC]), [50, 0, 1, 1]);
     let character = stage.character(ann);
     let traits = [

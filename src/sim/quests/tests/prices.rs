@@ -105,8 +105,98 @@ fn a_quest_is_given_up_without_its_price_but_also_without_its_hint() {
     let (mut stage, ann) = begun(&format!("{OFFER} {pay}"), &[(GOLD, 100)]);
     stage.junk(ann, GOLD, 1);
     stage.reply(ann, Some(1));
-    assert_eq!((stage.refusals(ann), stage.holds(ann, [GOLD])), (vec![], [99]));
+    assert_eq!((stage.refusals(ann), stage.holds(ann, [GOLD])), (vec![], [0]));
     assert_eq!(stage.map.progress_in(ann, 1), None);
+}
+
+#[test]
+fn giving_up_takes_back_what_was_lent_though_a_counted_item_is_gone() {
+    let script = r#"state Begin { action GiveItem(3) action GiveItem(2) rule GotItems(2) goto Go }
+        state Go { action AddNpcInput(1, 1, "Quit") rule InputNpc(1) goto Quit }
+        state Quit { action RemoveItem(3) action RemoveItem(2) action ShowHint("Bye") action Reset() }"#;
+    let (mut stage, ann) = begun(script, &[]);
+    stage.junk(ann, FANG, 1);
+    stage.reply(ann, Some(1));
+    assert_eq!((stage.holds(ann, [ROCK]), stage.state(ann, 1)), ([0], ""));
+}
+
+#[test]
+fn a_quest_that_has_rewarded_a_promise_cannot_be_given_up_until_that_is_paid() {
+    let script = format!(
+        r#"{OFFER} state Pay {{ action GiveItem(2) action AddNpcText(1, "Pay") rule TalkedToNpc(1) goto Till }}
+        state Till {{ action RemoveItem(1, 100) action Reset() }}"#
+    );
+    let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
+    stage.reply(ann, Some(1));
+    stage.junk(ann, GOLD, 1);
+    let ann = stage.relog(ann);
+    stage.hail(ann, ADA);
+    assert_eq!(stage.reply_in_vain(ann, None), [NEEDS_GOLD]);
+}
+
+#[test]
+fn a_reward_that_was_paid_for_does_not_bar_giving_up_at_a_later_price() {
+    let script = format!(
+        r#"{OFFER} state Pay {{ action GiveItem(2) action RemoveItem(1, 100) rule GotItems(1, 100) goto More }}
+        state More {{ action AddNpcText(1, "Quit?") rule TalkedToNpc(1) goto Quit }}
+        state Quit {{ action RemoveItem(1, 100) action Reset() }}"#
+    );
+    let (mut stage, ann) = begun(&script, &[(GOLD, 200)]);
+    stage.reply(ann, Some(1));
+    stage.junk(ann, GOLD, 1);
+    stage.reply(ann, None);
+    assert_eq!((stage.holds(ann, [GOLD, FANG]), stage.state(ann, 1)), ([0, 1], ""));
+}
+
+#[test]
+fn a_rule_that_would_have_turned_the_poor_away_counts_the_price() {
+    let poor = "rule LostItems(1, 100) goto Poor";
+    let ok = r#"action AddNpcText(1, "Hi") rule TalkedToNpc(1) goto Offer"#;
+    for rules in [format!("{poor} rule Always() goto Offer"), format!("{ok} {poor}")] {
+        let script = OFFER.replace("rule GotItems(1, 100) goto Offer", &rules)
+            + "state Poor {} state Pay { action RemoveItem(1, 100) action GiveItem(2) }";
+        let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
+        stage.reply(ann, None);
+        stage.junk(ann, GOLD, 1);
+        stage.hail(ann, ADA);
+        assert_eq!(stage.reply_in_vain(ann, Some(1)), [NEEDS_GOLD], "{rules}");
+    }
+}
+
+#[test]
+fn a_quest_that_was_paid_for_through_its_starter_waits_for_its_reward() {
+    let sequel = "state A { rule EnterCoord(1, 5, 6) goto B } state B { action GiveItem(20) }";
+    for pay in
+        ["RemoveItem(1, 100) action StartQuest(7)", "StartQuest(7) action RemoveItem(1, 100)"]
+    {
+        let first = format!("state A {{ action {pay} action End() }}");
+        let (mut stage, ann) = scene(&[(1, &first), (7, sequel)]).with_ann(&[(GOLD, 100)]);
+        stage.hail(ann, ADA);
+        stage.walk(ann, Direction::Down);
+        assert_eq!((stage.refusals(ann), stage.state(ann, 7)), (vec![LACKS.into()], "a"), "{pay}");
+    }
+}
+
+#[test]
+fn a_player_whose_state_or_script_is_gone_is_told_so_by_its_npcs() {
+    let script = r#"state A { action AddNpcText(2, "Hi") action AddNpcText(1, "Ho") }"#;
+    let renamed = script.replace("state A", "state B");
+    for (scripts, npc) in [(&[][..], ADA), (&[(1, &*renamed)], BEN)] {
+        let (mut stage, ann) = begun(script, &[]);
+        stage.reload(&scene(scripts));
+        stage.hail(ann, npc);
+        assert_eq!(stage.refusals(ann), [LACKS]);
+    }
+}
+
+#[test]
+fn a_player_at_begin_goes_on_from_the_start_whatever_that_is_now_called() {
+    let script = r#"state Begin { action GiveItem(1) action AddNpcText(1, "Hi") rule TalkedToNpc(1) goto B } state B {}"#;
+    let (mut stage, ann) = begun(script, &[]);
+    stage.reload(&scene(&[(1, &script.replace("Begin", "Begn"))]));
+    stage.hail(ann, ADA);
+    stage.reply(ann, None);
+    assert_eq!((stage.state(ann, 1), stage.holds(ann, [GOLD])), ("b", [1]));
 }
 
 #[test]
@@ -154,14 +244,21 @@ fn a_script_that_sees_its_price_gone_may_go_on_without_it_but_not_for_a_larger_o
 
 #[test]
 fn points_that_were_counted_and_then_spent_buy_nothing() {
-    let script = OFFER.replace("GotItems(1, 100)", r#"StatGreater("statpoints", 1)"#)
-        + r#"state Pay { action RemoveStat("statpoints", 2) action GiveItem(2) }"#;
-    let (mut stage, ann) = begun(&script, &[]);
-    stage.map.set_number(ann, Trait::StatPoints, 2);
-    stage.hail(ann, ADA);
-    stage.act(ann, Action::Training(training::Request::RaiseStat(0)));
-    let refusals = stage.reply_in_vain(ann, Some(1));
-    assert_eq!(refusals, ["You need 2 statpoints to go on with this quest."]);
+    for rule in [
+        r#"StatGreater("statpoints", 1)"#,
+        r#"StatIs("statpoints", 2)"#,
+        r#"StatBetween("statpoints", 2, 999)"#,
+        r#"StatNot("statpoints", 2) Reset() rule Always()"#,
+    ] {
+        let script = OFFER.replace("GotItems(1, 100)", rule)
+            + r#"state Pay { action RemoveStat("statpoints", 2) action GiveItem(2) }"#;
+        let (mut stage, ann) = scene(&[(1, &script)]).with_ann(&[]);
+        stage.map.set_number(ann, Trait::StatPoints, 2);
+        stage.hail(ann, ADA);
+        stage.act(ann, Action::Training(training::Request::RaiseStat(0)));
+        let refusals = stage.reply_in_vain(ann, Some(1));
+        assert_eq!(refusals, ["You need 2 statpoints to go on with this quest."], "{rule}");
+    }
 }
 
 #[test]
@@ -196,7 +293,15 @@ fn a_reload_closes_the_page_of_an_npc_that_is_now_another_speaker() {
 
 #[test]
 fn nothing_is_charged_for_what_the_world_lacks_and_a_free_step_goes_on_without_it() {
-    for reward in ["GiveItem(20)", "SetCoord(9, 1, 1)", "SetCoord(2, 99, 1)", "SetClass(9)"] {
+    for reward in [
+        "GiveItem(20)",
+        "SetCoord(9, 1, 1)",
+        "SetCoord(2, 99, 1)",
+        "SetClass(9)",
+        "StartQuest(99)",
+        r#"SetQuestState(99, "A")"#,
+        r#"SetHome("Nowhere")"#,
+    ] {
         for price in ["RemoveItem(1, 100)", "RemoveItem(2)", "RemoveKarma(1)"] {
             let script = format!("{OFFER} state Pay {{ action {reward} action {price} }}");
             let (mut stage, ann) = begun(&script, &[(GOLD, 100), (FANG, 1)]);
