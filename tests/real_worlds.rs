@@ -242,8 +242,8 @@ fn a_map_whose_revision_id_two_shorts_cannot_hold_can_be_logged_in_on_and_warped
             ann.walk_to(6, 0).await?;
             ann.expect_packet::<WarpRequestServerPacket>().await?;
             let request: WarpRequestServerPacket = ann.expect_packet().await?;
-            // The raw bytes A1 45 D7 FF.
-            assert!(format!("{request:?}").contains("map_rid: [17364, 64476]"), "{request:?}");
+            // The raw bytes are A1 45 D7 FF, and the last is mended to FD.
+            assert!(format!("{request:?}").contains("map_rid: [17364, 63970]"), "{request:?}");
             assert_eq!(ann.view().map(), 88);
             Ok(())
         },
