@@ -1,11 +1,11 @@
 //! Times packets as they arrive, so that a bot's own wait for its turn is not counted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use eolib::protocol::net::server::{
-    NpcPlayerServerPacket, RefreshReplyServerPacket, WalkReplyServerPacket,
+    NpcAgreeServerPacket, NpcPlayerServerPacket, RefreshReplyServerPacket, WalkReplyServerPacket,
 };
 use hdrhistogram::Histogram;
 
@@ -78,11 +78,19 @@ pub(in crate::bot) struct Ear {
     pub(super) has_given_up: bool,
     /// By NPC index.
     acted_at: BTreeMap<i32, Instant>,
+    /// These NPCs have just come into view, and their first step may have begun before that.
+    newcomers: BTreeSet<i32>,
 }
 
 impl Ear {
     pub(super) fn new(readings: Arc<Mutex<Readings>>) -> Self {
-        Self { readings, stepped_at: None, has_given_up: false, acted_at: BTreeMap::new() }
+        Self {
+            readings,
+            stepped_at: None,
+            has_given_up: false,
+            acted_at: BTreeMap::new(),
+            newcomers: BTreeSet::new(),
+        }
     }
 
     pub fn hear(&mut self, raw: &Raw, now: Instant) {
@@ -94,6 +102,8 @@ impl Ear {
             if self.stepped_at.take().is_some() && !self.has_given_up {
                 lock(&self.readings).refused_walks += 1;
             }
+        } else if let Some(NpcAgreeServerPacket { npcs }) = raw.read() {
+            self.newcomers.extend(npcs.iter().map(|npc| npc.index));
         } else if let Some(NpcPlayerServerPacket { positions, attacks, .. }) = raw.read() {
             let readings = &mut *lock(&self.readings);
             let steps = positions
@@ -102,6 +112,10 @@ impl Ear {
                 .map(|step| step.npc_index);
             for index in steps.chain(attacks.iter().map(|blow| blow.npc_index)) {
                 readings.npc_updates += 1;
+                if self.newcomers.remove(&index) {
+                    self.acted_at.remove(&index);
+                    continue;
+                }
                 let gap = self.acted_at.insert(index, now).map(|before| now - before);
                 // A longer gap is a pause, or time out of view.
                 if let Some(gap) = gap.filter(|gap| *gap < readings.act * 3 / 2) {
