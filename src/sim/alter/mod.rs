@@ -170,7 +170,7 @@ impl MapSim {
         let (_, weight) = self.left_with(session, id).ok_or(Refusal::Nothing)?;
         let item = ThreeItem { id, amount: amount.min(MAX_THREE) };
         self.send(session, &ItemObtainServerPacket { item, current_weight: weight.current });
-        if amount > MAX_THREE || self.players.get(&session).is_some_and(|it| !it.knows_item(id)) {
+        if amount > MAX_THREE || self.lacks_item(session, id) {
             self.correct_count(session, id);
         }
         Ok(amount)
@@ -186,7 +186,7 @@ impl MapSim {
         let amount = self.transfer(id, wanted, Source::Inventory(session), Sink::Gone)?.amount;
         let (item, weight) = self.left_with(session, id).ok_or(Refusal::Nothing)?;
         self.send(session, &ItemKickServerPacket { item, current_weight: weight.current });
-        if self.players.get(&session).is_some_and(|it| !it.knows_item(id)) {
+        if self.lacks_item(session, id) {
             self.correct_count(session, id);
         }
         Ok(amount)

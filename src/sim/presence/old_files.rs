@@ -70,13 +70,14 @@ impl Player {
     pub fn knows_npc(&self, kind: i32) -> bool {
         !self.missing.npcs.contains(kind)
     }
-
-    pub fn knows_item(&self, id: i32) -> bool {
-        !self.missing.items.contains(id)
-    }
 }
 
 impl MapSim {
+    /// Says whether an item is newer than a player's files.
+    pub(in crate::sim) fn lacks_item(&self, session: SessionId, id: i32) -> bool {
+        self.players.get(&session).is_some_and(|player| player.missing.items.contains(id))
+    }
+
     /// Has the session leave out what the client lacks. It returns true the first time that the
     /// world has any such thing.
     pub(in crate::sim) fn note_old_files(&mut self, session: SessionId) -> bool {

@@ -33,10 +33,11 @@ impl MapSim {
         for (session, player) in self.players.iter() {
             self.player_tiles.insert(*session, player.tile());
         }
-        let is_redrawn = self.map.file != old_map.file;
+        let outdated = (self.map.file != old_map.file).then(|| old_map.checksum());
         self.close_outdated_dialogs(&old_content);
-        let looks_different =
-            self.reload_npcs(&old_map) | self.ground.reload(&self.content, &self.map) | is_redrawn;
+        let looks_different = self.reload_npcs(&old_map)
+            | self.ground.reload(&self.content, &self.map)
+            | outdated.is_some();
 
         let standings = self.players.iter().map(|(session, it)| (*session, it.character.standing));
         for (session, standing) in Vec::from_iter(standings) {
@@ -45,8 +46,8 @@ impl MapSim {
             }
             self.update_stats(session);
             self.credit_feat(session, Feat::Changed);
-            if is_redrawn {
-                self.push_map(session, old_map.checksum());
+            if let Some(outdated) = outdated {
+                self.push_map(session, outdated);
             }
             if looks_different && let Some(player) = self.players.get_mut(&session) {
                 player.repeat_npcs_ms = Some(self.now_ms + BODY_FADES_MS);
@@ -60,13 +61,12 @@ impl MapSim {
     /// For one who set out before a reload, with the checksum of the map that they were given.
     pub(super) fn catch_up(&mut self, session: SessionId, known_map: Option<u32>) {
         let outdated = known_map.filter(|known| *known != self.map.checksum());
-        let is_stale = outdated.is_some();
         if let Some(outdated) = outdated {
             self.push_map(session, outdated);
             self.refresh(session);
         }
         self.update_stats(session);
-        self.rescue(session, is_stale);
+        self.rescue(session, outdated.is_some());
     }
 
     fn push_map(&mut self, session: SessionId, outdated: u32) -> Option<()> {

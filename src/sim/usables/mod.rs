@@ -57,7 +57,7 @@ impl MapSim {
     /// Sets a client's count of an item, and its weight, with no notice on its screen.
     pub(super) fn correct_count(&mut self, session: SessionId, item: i32) -> Option<()> {
         // Of an item that the client's files lack, only the weight can be told.
-        let item = if self.players.get(&session)?.knows_item(item) { item } else { GOLD };
+        let item = if self.lacks_item(session, item) { GOLD } else { item };
         let (left, weight) = self.left_with(session, item)?;
         // EndlessClient disconnects if gold is not in its list, and only this packet lists none.
         if item == GOLD && left.amount == 0 {
