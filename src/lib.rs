@@ -5,28 +5,32 @@
 //!
 #![doc = include_str!("../docs/simulated-clients.md")]
 
+mod admin;
 #[cfg(any(feature = "benches", test))]
 #[doc(hidden)]
+#[path = "testing/benching/mod.rs"]
 pub mod benching;
 pub mod bot;
 mod cli;
 mod content;
+mod editor;
 #[cfg(any(fuzzing, test))]
+#[path = "testing/fuzzing/mod.rs"]
 pub mod fuzzing;
 pub mod harness;
+mod import;
 mod lock;
-mod packet;
 mod password;
 mod private;
+mod protocol;
 mod recording;
+mod records;
 mod server;
 mod session;
 mod sim;
 mod store;
 #[cfg(test)]
 mod testing;
-mod websocket;
-mod wire;
 
 /// The protocol's packet and enum types, at the version that [`bot`] uses.
 pub use eolib;

@@ -15,7 +15,7 @@ use argon2::{Algorithm, Params, Version};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use crate::packet::text;
+use crate::protocol::text;
 
 const EOSERV: &str = "$eoserv$";
 const REOSERV: &str = "$reoserv$";

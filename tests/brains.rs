@@ -29,7 +29,7 @@ fn gap(view: &View) -> f64 {
 }
 
 #[tokio::test]
-async fn h4_a_client_sees_a_hunter_come_round_a_wall() -> Result<()> {
+async fn a_client_sees_a_hunter_come_round_a_wall() -> Result<()> {
     let grid = "
         ....#....
         ....#....
@@ -50,7 +50,7 @@ async fn h4_a_client_sees_a_hunter_come_round_a_wall() -> Result<()> {
 }
 
 #[tokio::test]
-async fn a6_a_client_sees_an_archer_keep_its_distance() -> Result<()> {
+async fn a_client_sees_an_archer_keep_its_distance() -> Result<()> {
     let grid = (".".repeat(30) + "\n").repeat(3);
     let (_server, mut ann) = meet("brain = 'tactical', archetype = 'ranged'", &grid).await?;
     ann.expect("to be shot", |view| view.hp() < view.max_hp()).await?;

@@ -98,7 +98,7 @@ async fn crash_and_audit(host: &Host, config: &[&str], url: &str, pickups: i64) 
     told
 }
 
-async fn p1_p2_the_starter_world_keeps_everything_through_kill_9(engine: Engine) {
+async fn the_starter_world_keeps_everything_through_kill_9(engine: Engine) {
     let host = Host::new();
     host.ok(&["init", "."]);
     host.write("config.toml", "world.start = [2, 9, 10]\n");
@@ -106,7 +106,7 @@ async fn p1_p2_the_starter_world_keeps_everything_through_kill_9(engine: Engine)
     crash_and_audit(&host, &[], &host.database_url(), 4).await;
 }
 
-on_each_engine!(p1_p2_the_starter_world_keeps_everything_through_kill_9);
+on_each_engine!(the_starter_world_keeps_everything_through_kill_9);
 
 #[tokio::test]
 #[ignore = "needs ../shared"]

@@ -334,7 +334,7 @@ fn on_rosco_a_player_earns_a_weapon_and_a_spell_trades_and_keeps_it_all() -> bot
 
 #[test]
 #[ignore = "needs ../shared"]
-fn p30_on_rosco_200_000_kills_of_each_npc_agree_with_the_odds_shown() {
+fn on_rosco_200_000_kills_of_each_npc_agree_with_the_odds_shown() {
     let host = rosco();
     let (mut rows, mut worst) = (0, 0.0_f64);
     for id in 1..=host.json(&["check"])["counts"]["npcs"].as_i64().unwrap() {

@@ -13,7 +13,7 @@ use serde_json::json;
 use tilekeep::bot::{self, Gateway};
 
 #[tokio::test(flavor = "multi_thread")]
-async fn p42_a_broken_save_changes_nothing_and_a_good_one_is_live_with_nobody_disconnected()
+async fn a_broken_save_changes_nothing_and_a_good_one_is_live_with_nobody_disconnected()
 -> bot::Result<()> {
     let host = Host::with_a_rat();
     let served = host.serve(&ADMIN);
@@ -77,7 +77,7 @@ fn the_config_file_and_a_replaced_data_folder_are_followed_and_what_must_wait_is
 
 #[cfg(unix)]
 #[tokio::test(flavor = "multi_thread")]
-async fn p45_with_reload_on_save_off_an_edit_waits_for_sighup() -> bot::Result<()> {
+async fn with_reload_on_save_off_an_edit_waits_for_sighup() -> bot::Result<()> {
     let host = Host::with_a_rat();
     let served = host.serve(&["--set", "world.reload_on_save=false"]);
     let mut ann = Gateway::tcp(served.address).join("ann").await?;

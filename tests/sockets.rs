@@ -80,7 +80,7 @@ fn and_the_same_scenario_runs_in_memory() -> Result<()> {
 }
 
 #[tokio::test]
-async fn p36_one_account_cannot_be_in_by_both_transports_at_once() -> Result<()> {
+async fn one_account_cannot_be_in_by_both_transports_at_once() -> Result<()> {
     let server = serve("").await;
     let mut tcp = Gateway::tcp(server.address()).connect().await?;
     let mut websocket = Gateway::websocket(server.websocket_address().unwrap()).connect().await?;
@@ -93,7 +93,7 @@ async fn p36_one_account_cannot_be_in_by_both_transports_at_once() -> Result<()>
 }
 
 #[tokio::test]
-async fn p10_a_handshake_sent_one_byte_at_a_time_is_answered() {
+async fn a_handshake_sent_one_byte_at_a_time_is_answered() {
     let server = serve("").await;
     let mut socket = TcpStream::connect(server.address()).await.unwrap();
     socket.set_nodelay(true).unwrap();
@@ -139,7 +139,7 @@ async fn a_websocket_takes_pings_and_sends_one_packet_to_a_message() {
 }
 
 #[tokio::test]
-async fn p45_the_servers_limits_and_ping_rate_follow_their_keys() -> Result<()> {
+async fn the_servers_limits_and_ping_rate_follow_their_keys() -> Result<()> {
     let server =
         serve("server.max_connections_per_ip = 2\nserver.max_players = 1\nserver.ping_seconds = 4")
             .await;
@@ -168,7 +168,7 @@ async fn a_flood_of_websocket_messages_that_hold_no_packet_is_hung_up_on() {
 }
 
 #[tokio::test]
-async fn p11_fights_saves_warps_and_logouts_at_once_are_all_answered() -> Result<()> {
+async fn fights_saves_warps_and_logouts_at_once_are_all_answered() -> Result<()> {
     let server = serve("").await;
     let game = Gateway::tcp(server.address());
     let fight = async {
@@ -198,7 +198,7 @@ async fn p11_fights_saves_warps_and_logouts_at_once_are_all_answered() -> Result
 }
 
 #[tokio::test]
-async fn p45_an_address_has_only_so_many_accounts_and_wrong_passwords() -> Result<()> {
+async fn an_address_has_only_so_many_accounts_and_wrong_passwords() -> Result<()> {
     let limits = "limits = { accounts_per_hour = 1, wrong_passwords_per_hour = 1 }";
     let server = Server::start(&world(&format!("server.max_connections_per_ip = 9\n{limits}")))
         .await
@@ -215,7 +215,7 @@ async fn p45_an_address_has_only_so_many_accounts_and_wrong_passwords() -> Resul
 }
 
 #[tokio::test]
-async fn p45_a_silent_client_has_as_long_as_the_host_says() {
+async fn a_silent_client_has_as_long_as_the_host_says() {
     let (mut servers, mut sockets) = (Vec::new(), Vec::new());
     for seconds in [3600, 1] {
         let server =

@@ -46,7 +46,7 @@ fn odds_and_who_tell_maps_apart() {
 }
 
 #[test]
-fn p30_simulated_kills_match_the_odds_shown_and_a_seed_repeats_them() {
+fn simulated_kills_match_the_odds_shown_and_a_seed_repeats_them() {
     let host = two_maps();
     let run = |seed| {
         host.json(&["drops", "simulate", "rat", "--map", "2", "--kills", "50000", "--seed", seed])

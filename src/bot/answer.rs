@@ -5,7 +5,7 @@ use eolib::protocol::net::server::{NpcKillStealProtectionState::Protected, *};
 
 use super::client::Client;
 use super::{Bot, ClientPacket, Result, ServerPacket};
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 /// Why a request of this family failed, if that is what a packet says.
 pub(super) fn refusal(family: PacketFamily, raw: &Raw) -> Option<String> {

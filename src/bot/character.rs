@@ -5,7 +5,7 @@ use eolib::protocol::net::server::*;
 
 use super::view::slots;
 use super::{Bot, Result};
-use crate::packet::{Raw, count};
+use crate::protocol::{Raw, count};
 
 impl Bot {
     /// Puts on an item, in the first free slot of a pair. With no slot free it first takes off

@@ -4,7 +4,7 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
 
 use super::{Bot, Result};
-use crate::packet::{REFUSED, Raw};
+use crate::protocol::{REFUSED, Raw};
 
 impl Bot {
     /// Speaks in local chat.

@@ -16,8 +16,8 @@ use super::swarm::Ear;
 use super::view::View;
 use crate::content::map::Map;
 use crate::lock::lock;
-use crate::packet::{Packet, Raw};
-use crate::wire::{ClientEnd, Keys};
+use crate::protocol::wire::{ClientEnd, Keys};
+use crate::protocol::{Packet, Raw};
 
 const KEPT_PACKETS: usize = 1000;
 

@@ -9,8 +9,8 @@ use super::answer::is_protected;
 use super::movement::Headway;
 use super::view::{View, coords};
 use super::{Bot, Result, SWING_MS};
-use crate::packet::Raw;
-use crate::packet::geometry::direction_to;
+use crate::protocol::Raw;
+use crate::protocol::geometry::direction_to;
 
 /// Misses do not count against a bot's patience, but a fight with what cannot be hurt must end.
 const MAX_MISSES: u32 = 100;

@@ -10,7 +10,7 @@ use eolib::protocol::net::server::*;
 
 use super::way::Way;
 use super::{Bot, Result};
-use crate::packet::geometry::distance;
+use crate::protocol::geometry::distance;
 
 fn amount_in(items: &[ThreeItem], id: i32) -> i32 {
     items.iter().find(|item| item.id == id).map_or(0, |item| item.amount)

@@ -7,7 +7,7 @@ use eolib::protocol::Coords;
 use super::client::Client;
 use super::view::{View, coords};
 use crate::content::map::Map;
-use crate::packet::geometry::at;
+use crate::protocol::geometry::at;
 
 const SHOWN_PACKETS: usize = 12;
 const PACKET_CHARS: usize = 300;

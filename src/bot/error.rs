@@ -11,12 +11,12 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// packets and its map as text.
 pub struct Error {
     message: String,
-    scene: String,
+    setup: String,
 }
 
 impl Error {
-    pub(super) fn new(message: String, scene: String) -> Self {
-        Self { message, scene }
+    pub(super) fn new(message: String, setup: String) -> Self {
+        Self { message, setup }
     }
 }
 
@@ -28,7 +28,7 @@ impl fmt::Display for Error {
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n\n{}", self.message, self.scene)
+        write!(f, "{}\n\n{}", self.message, self.setup)
     }
 }
 

@@ -4,7 +4,7 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{GuildReplyServerPacketReplyCodeData as Data, *};
 
 use super::{Bot, Result};
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 /// Picks out a reply with this code.
 fn replied(code: GuildReply) -> impl Fn(&Raw) -> Option<()> {

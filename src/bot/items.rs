@@ -10,7 +10,7 @@ use eolib::protocol::r#pub::ItemType;
 
 use super::view::{Stack, View, coords, same_name};
 use super::{Bot, Result};
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 impl Bot {
     /// Goes up to the nearest stack of this item, waiting for one to come into view if need be,

@@ -7,7 +7,7 @@ use eolib::protocol::r#pub::SkillTargetType;
 
 use super::answer::{is_protected, refusal};
 use super::{Bot, ClientPacket, Result};
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 /// How long eoweb chants for each unit of a spell's cast time.
 const CAST_TIME_MS: i64 = 480;

@@ -18,7 +18,7 @@ use super::{Bot, ClientPacket, Error, Result, ServerPacket};
 use crate::content::pubs::Original;
 use crate::content::pubs::schema::{ITEMS, NPCS, SPELLS, Schema};
 use crate::content::report::{Place, Report};
-use crate::packet::{self, Raw, VERSION};
+use crate::protocol::{self, Raw, VERSION};
 
 type Selection = WelcomeReplyServerPacketWelcomeCodeDataSelectCharacter;
 
@@ -318,7 +318,7 @@ impl Bot {
                 self.fail(format!("the server's {} are not a pub", schema.plural))
             })?;
             records.extend(read.rows.iter().map(|row| row.record(schema)));
-            if !read.fills_a_part() || packet::count(records.len()) >= length {
+            if !read.fills_a_part() || protocol::count(records.len()) >= length {
                 break;
             }
         }

@@ -52,8 +52,8 @@ pub use self::error::{Error, Result};
 pub use self::gateway::Gateway;
 pub(crate) use self::gateway::Route;
 pub use self::view::{Npc, Player, Stack, View};
-pub use crate::packet::{ClientPacket, ServerPacket};
-use crate::packet::{Raw, STEP_MS, SWING_MS, TIMESTAMPS_PER_DAY};
+pub use crate::protocol::{ClientPacket, ServerPacket};
+use crate::protocol::{Raw, STEP_MS, SWING_MS, TIMESTAMPS_PER_DAY};
 
 /// How long eoweb takes over a turn, an emote or the like.
 const GESTURE_MS: i64 = 160;

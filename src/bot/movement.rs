@@ -9,8 +9,8 @@ use super::answer::refusal;
 use super::view::{View, coords};
 use super::way::Way;
 use super::{Bot, ClientPacket, Result, STEP_MS};
-use crate::packet::Raw;
-use crate::packet::geometry::{at, distance};
+use crate::protocol::Raw;
+use crate::protocol::geometry::{at, distance};
 
 /// How often one walk may have to start on a longer way before that counts as getting nowhere.
 const MAX_DETOURS: u32 = 50;

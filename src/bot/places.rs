@@ -7,8 +7,8 @@ use eolib::protocol::net::server::{DoorOpenServerPacket, SitState};
 
 use super::way::Way;
 use super::{Bot, Result, STEP_MS};
-use crate::packet::Raw;
-use crate::packet::geometry::{DIRECTIONS, ahead, at, distance};
+use crate::protocol::Raw;
+use crate::protocol::geometry::{DIRECTIONS, ahead, at, distance};
 
 /// The sides from which eoweb lets a player onto a chair.
 fn open_sides(spec: MapTileSpec) -> &'static [Direction] {

@@ -8,7 +8,7 @@ use eolib::protocol::net::server::*;
 
 use super::view::same_name;
 use super::{Bot, ClientPacket, Result};
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 impl Bot {
     /// Talks to the nearest quest NPC of this name, and gives its dialog.

@@ -12,7 +12,7 @@ use tokio::net::{TcpSocket, TcpStream};
 use tokio::time::{Instant, timeout};
 
 use super::{Line, PATIENCE_MS, Route};
-use crate::websocket::WebSocket;
+use crate::protocol::websocket::WebSocket;
 
 pub(super) enum Target {
     Tcp(SocketAddr),

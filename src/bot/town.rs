@@ -8,7 +8,7 @@ use eolib::protocol::r#pub::ItemType;
 
 use super::{Bot, ClientPacket, Result};
 
-use crate::packet::{MAX_CHAR, Raw};
+use crate::protocol::{MAX_CHAR, Raw};
 
 /// What a packet makes of a request: its outcome, or why it was refused.
 type Verdict<T> = Option<std::result::Result<T, String>>;

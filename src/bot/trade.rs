@@ -6,7 +6,7 @@ use eolib::protocol::net::server::*;
 
 use super::view::View;
 use super::{Bot, Result};
-use crate::packet::{Raw, TRADE_SETTLE_MS};
+use crate::protocol::{Raw, TRADE_SETTLE_MS};
 
 /// How many of an item this player offers, if a packet lists the offers.
 fn offered(raw: &Raw, player_id: i32, item: i32) -> Option<i32> {

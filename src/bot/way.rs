@@ -6,7 +6,7 @@ use eolib::protocol::{Coords, Direction};
 use pathfinding::directed::bfs::bfs;
 
 use super::view::{View, coords};
-use crate::packet::geometry::{DIRECTIONS, ahead, direction_to, distance, pair};
+use crate::protocol::geometry::{DIRECTIONS, ahead, direction_to, distance, pair};
 
 /// A bot keeps to its way until that is blocked. Planning afresh at each step would have it
 /// shuttle for ever beside an obstacle at the edge of its view.
@@ -57,6 +57,6 @@ impl Way {
     /// With the steps that are left, this one included.
     pub fn next_step(&mut self) -> Option<(Direction, i32)> {
         let here = self.tiles.pop()?;
-        Some((direction_to(here, *self.tiles.last()?)?, crate::packet::count(self.tiles.len())))
+        Some((direction_to(here, *self.tiles.last()?)?, crate::protocol::count(self.tiles.len())))
     }
 }

@@ -14,10 +14,10 @@ use crate::content::map::Spawn;
 use crate::content::npc::NpcKind;
 use crate::content::settings::Database;
 use crate::content::{Content, FIRST_CLASS};
-use crate::packet::MAX_SHORT;
+use crate::protocol::MAX_SHORT;
+use crate::records::CharacterRecord;
 use crate::sim::Character;
 use crate::sim::duel::{self, MAX_FIGHT_MS};
-use crate::sim::save::CharacterRecord;
 use crate::store::registry::{Desk, Visit, Whose};
 
 fn from(least: i64) -> RangedI64ValueParser<i32> {

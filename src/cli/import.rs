@@ -11,10 +11,10 @@ use super::folders::how_to_serve;
 use super::output::{self, counted, print, print_json};
 use crate::World;
 use crate::content::files::{is_inside, require_empty, write_new_with_secrets};
-use crate::content::import::database::{Database, OldServer};
-use crate::content::import::{self, Import};
 use crate::content::report::{Place, Report};
-use crate::store::immigration::{self, Arrivals, Total};
+use crate::import::players::{self, Arrivals, Total};
+use crate::import::world::database::{Database, OldServer};
+use crate::import::world::{self, Import};
 
 /// Where a world with no `database.url` keeps its players.
 const DATABASE: &str = "tilekeep.db";
@@ -48,7 +48,7 @@ pub(super) fn import(arguments: &Arguments) -> Outcome {
     let (mut import, mut totals) = (Import::default(), Vec::new());
     let written =
         require_empty(target).and_then(|()| require_outside(target, source)).and_then(|()| {
-            import = import::import(source, target, arguments.drop_mode);
+            import = world::import(source, target, arguments.drop_mode);
             if !arguments.no_players {
                 totals = add_players(&mut import, arguments);
             }
@@ -150,12 +150,7 @@ fn bring(path: &Path, old: &OldServer, import: &Import) -> Result<Arrivals, Stri
     let content = world.as_ref().map(|world| &*world.content);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| format!("cannot start: {error}"))?;
-    Ok(runtime.block_on(immigration::bring(
-        path,
-        old,
-        content,
-        chrono::Utc::now().timestamp_millis(),
-    )))
+    Ok(runtime.block_on(players::bring(path, old, content, chrono::Utc::now().timestamp_millis())))
 }
 
 /// Moves the players' files from the list of what was left to that of what was taken.

@@ -10,7 +10,7 @@ use terminal_size::terminal_size;
 use super::output::{self, counted, print};
 use super::{Outcome, WorldChoice};
 
-use crate::content::edit::changed_files;
+use crate::editor::changed_files;
 use crate::recording::{BUILD, Event, Playback, Reader, stored_world};
 use crate::sim::replay::Frame;
 use crate::{World, WorldError};

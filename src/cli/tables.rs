@@ -9,9 +9,9 @@ use serde_json::json;
 use super::output::{self, counted, print, print_json};
 use super::{Outcome, WorldChoice};
 use crate::World;
-use crate::content::edit::{Key, Refusal, changes};
 use crate::content::files::{self, has_extension};
-use crate::content::sheets::{self, Import, Kept, Missing};
+use crate::editor::sheets::{self, Import, Kept, Missing};
+use crate::editor::{Key, Refusal, changes};
 
 #[derive(Subcommand)]
 pub(super) enum Tables {

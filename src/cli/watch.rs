@@ -17,8 +17,8 @@ use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message, WebSoc
 
 use super::{Outcome, WorldChoice, output};
 use crate::World;
+use crate::admin::{token, viewers};
 use crate::recording::{BUILD, Event, Playback, Reader};
-use crate::server::admin::{token, viewers};
 use crate::sim::replay::{Frame, printable};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);

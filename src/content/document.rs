@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::nesting;
 use super::report::{Place, Report, choices};
-use crate::packet::text;
+use crate::protocol::text;
 
 pub(crate) struct Document<'a> {
     file: String,
@@ -190,7 +190,7 @@ impl<'a> Node<'a> {
     /// One of an enum's words, or its number for the values that have none.
     pub fn word_or_number(&self, report: &mut Report, words: &[&str], most: i32) -> Option<i32> {
         match self.as_str() {
-            Some(_) => self.word(report, words).map(crate::packet::count),
+            Some(_) => self.word(report, words).map(crate::protocol::count),
             None => self.integer(report, 0..=most),
         }
     }
@@ -343,7 +343,7 @@ impl<'a> Table<'a> {
 }
 
 /// `"2.5%"` or `"1/40"`.
-pub(super) fn parse_share(text: &str) -> Option<f64> {
+pub(crate) fn parse_share(text: &str) -> Option<f64> {
     let number =
         |text: &str| text.trim().parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0);
     match text.trim().strip_suffix('%') {

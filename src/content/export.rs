@@ -11,7 +11,7 @@ use super::pubs::schema::NPCS;
 use super::services::{MAX_INGREDIENTS, MAX_NEEDS, Patrons};
 use super::town::{Home, QUESTIONS};
 use super::{Content, Spot};
-use crate::packet::{self, MAX_CHAR, count, text};
+use crate::protocol::{self, MAX_CHAR, count, text};
 
 struct Writer(Vec<u8>);
 
@@ -19,7 +19,7 @@ impl Writer {
     /// Each number with its width in bytes.
     fn numbers(&mut self, numbers: impl IntoIterator<Item = (usize, i32)>) {
         for (bytes, number) in numbers {
-            self.0.extend(packet::encode::<4>(number).iter().take(bytes));
+            self.0.extend(protocol::encode::<4>(number).iter().take(bytes));
         }
     }
 

@@ -10,8 +10,8 @@ use tempfile::NamedTempFile;
 use unicode_normalization::UnicodeNormalization;
 
 use super::report::{Place, Report};
-use crate::packet::text;
 use crate::private;
+use crate::protocol::text;
 
 /// The most that `limits.content_file_mb` can be, and the limit for files that are not content.
 pub(crate) const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;

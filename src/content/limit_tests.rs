@@ -14,7 +14,7 @@ fn nested(levels: usize) -> String {
 }
 
 /// As deep as the `toml` crate lets brackets and dotted keys go together: about 6,000 levels.
-pub(super) fn abyss() -> String {
+pub(crate) fn abyss() -> String {
     format!("x = {}1{}", format!("{{ {}a = ", "a.".repeat(77)).repeat(78), "}".repeat(78))
 }
 

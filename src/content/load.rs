@@ -24,10 +24,10 @@ use super::settings::{Limits, SECTIONS, Settings};
 use super::town::{self, Town};
 use super::weapon::Reach;
 use super::{Content, FIRST_CLASS, FORMAT, Spot, map_id_of};
-use crate::packet::{MAX_CHAR, MAX_SHORT};
+use crate::protocol::{MAX_CHAR, MAX_SHORT};
 
-pub(super) const NEWS_LINES: usize = 9;
-pub(super) const NEWS_CHARS: usize = 1000;
+pub(crate) const NEWS_LINES: usize = 9;
+pub(crate) const NEWS_CHARS: usize = 1000;
 
 /// Loads a data folder. Problems name its files as lying in `folder`.
 pub(super) fn from_files(
@@ -368,16 +368,16 @@ impl<'a> Loader<'a, '_> {
 }
 
 /// Where `import` keeps an original pub.
-pub(super) fn imported(schema: &Schema, part: usize) -> String {
+pub(crate) fn imported(schema: &Schema, part: usize) -> String {
     format!("imported/{}", schema.file_name(part))
 }
 
 /// The middle of the first map that has room.
-pub(super) fn walkable_start<'a>(maps: impl IntoIterator<Item = &'a Map>) -> Option<Spot> {
+pub(crate) fn walkable_start<'a>(maps: impl IntoIterator<Item = &'a Map>) -> Option<Spot> {
     maps.into_iter().find_map(|map| Some(Spot { map: map.id, tile: map.central_tile()? }))
 }
 
-pub(super) fn start_fault(start: Spot, map: Option<&Map>) -> Option<String> {
+pub(crate) fn start_fault(start: Spot, map: Option<&Map>) -> Option<String> {
     match map {
         None => Some("there is no such map".into()),
         Some(map) if !map.contains(start.tile) => {

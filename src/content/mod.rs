@@ -1,19 +1,17 @@
 //! Loads, checks, imports and exports a world, and yields one immutable [`Content`].
 
 pub(crate) mod commands;
-mod document;
+pub(crate) mod document;
 pub(crate) mod drops;
-pub(crate) mod edit;
 mod export;
 pub(crate) mod files;
 pub(crate) mod formula;
-pub(crate) mod import;
 #[cfg(test)]
-mod limit_tests;
-mod load;
+pub(crate) mod limit_tests;
+pub(crate) mod load;
 pub(crate) mod map;
 pub(crate) mod names;
-mod nesting;
+pub(crate) mod nesting;
 pub(crate) mod notice;
 pub(crate) mod npc;
 pub(crate) mod pubs;
@@ -22,14 +20,13 @@ pub(crate) mod report;
 pub(crate) mod rid;
 pub(crate) mod services;
 pub(crate) mod settings;
-pub(crate) mod sheets;
 pub(crate) mod starter;
 #[cfg(test)]
 mod tests;
 pub(crate) mod town;
 pub(crate) mod traits;
 pub(crate) mod weapon;
-mod world;
+pub(crate) mod world;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -207,14 +204,14 @@ impl Content {
     }
 }
 
-fn map_file_name(id: i32) -> String {
+pub(crate) fn map_file_name(id: i32) -> String {
     format!("maps/{id:05}.emf")
 }
 
 /// The id that a name such as `00012.emf` gives a map.
-fn map_id_of(file_name: &str) -> Option<i32> {
+pub(crate) fn map_id_of(file_name: &str) -> Option<i32> {
     let (stem, _) =
         file_name.rsplit_once('.').filter(|_| files::has_extension(file_name, "emf"))?;
     let id = stem.parse().ok().filter(|_| stem.bytes().all(|byte| byte.is_ascii_digit()));
-    id.filter(|id| (1..=crate::packet::MAX_SHORT).contains(id))
+    id.filter(|id| (1..=crate::protocol::MAX_SHORT).contains(id))
 }

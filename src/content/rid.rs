@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use crate::packet::{self, MAX_SHORT};
+use crate::protocol::{self, MAX_SHORT};
 
 /// Raw, since real maps have ids that two shorts cannot hold.
 pub(crate) fn of(file: &[u8]) -> [u8; 4] {
@@ -11,7 +11,7 @@ pub(crate) fn of(file: &[u8]) -> [u8; 4] {
 
 pub(super) fn derive(content: &[u8]) -> [u8; 4] {
     let checksum = crc32fast::hash(content);
-    let half = |value: u32| packet::encode::<2>(1 + (value % MAX_SHORT as u32) as i32);
+    let half = |value: u32| protocol::encode::<2>(1 + (value % MAX_SHORT as u32) as i32);
     let ([a, b], [c, d]) = (half(checksum), half(checksum / MAX_SHORT as u32));
     [a, b, c, d]
 }

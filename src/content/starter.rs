@@ -7,7 +7,7 @@ use super::files::Files;
 
 static DATA: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/data");
 
-pub(super) const CONFIG: &str = include_str!("../../config.toml");
+pub(crate) const CONFIG: &str = include_str!("../../config.toml");
 
 const GITIGNORE: &str = "\
 # These hold password hashes, the admin's secret and what players did, so they stay out of git.
@@ -24,7 +24,7 @@ recordings/
 ";
 
 /// Returns the files beside `data/` that every new world has.
-pub(super) fn top_files(config: String) -> Files {
+pub(crate) fn top_files(config: String) -> Files {
     Files::from([("config.toml".into(), config.into()), (".gitignore".into(), GITIGNORE.into())])
 }
 

@@ -64,7 +64,7 @@ fn the_entry_in_the_contract_loads() {
 }
 
 #[test]
-fn p40_every_bad_drop_row_is_named_by_file_and_line() {
+fn every_bad_drop_row_is_named_by_file_and_line() {
     let items =
         "item = [{ id = 1, name = 'Gold' }, { id = 2, name = 'Hat' }, { id = 3, name = 'hat' }]";
     let npcs = r#"[[npc]]
@@ -164,7 +164,7 @@ fn text_loads_as_editors_save_it() {
         text.replace('\n', "\r\n").into(),
         text.replace('\n', "\r").into(),
         text.replace('é', "e\u{301}").into(),
-        crate::packet::text::to_bytes(text),
+        crate::protocol::text::to_bytes(text),
         utf16,
     ];
     for bytes in forms {
@@ -176,7 +176,7 @@ fn text_loads_as_editors_save_it() {
 }
 
 #[test]
-fn p41_drops_and_speech_follow_the_stated_id_and_gaps_are_blank_records() {
+fn drops_and_speech_follow_the_stated_id_and_gaps_are_blank_records() {
     let npc = |id| {
         format!(
             "[[npc]]\nid = {id}\nname = 'N{id}'\ntalk = ['I am {id}']\ndrops = [{{ item = 1, rate = {id} }}]\n"
@@ -280,7 +280,7 @@ fn recordings_cannot_go_inside_the_data_folder() {
 }
 
 #[test]
-fn p45_the_config_file_and_the_manual_have_every_key_with_its_true_default() {
+fn the_config_file_and_the_manual_have_every_key_with_its_true_default() {
     let uncommented: String = starter::CONFIG
         .lines()
         .map(|line| if line.contains(" = ") { line.trim_start_matches("# ") } else { line })

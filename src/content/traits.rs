@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::packet::{MAX_CHAR, MAX_SHORT};
+use crate::protocol::{MAX_CHAR, MAX_SHORT};
 
 pub(crate) const MAX_EXPERIENCE: i32 = 2_000_000_000;
 pub(crate) const MAX_LEVEL: i32 = 250;

@@ -5,7 +5,7 @@ use eolib::protocol::r#pub::{EifRecord, ItemSubtype, ItemType};
 use super::document::Table;
 use super::report::Report;
 
-pub(super) const MAX_RANGE: i32 = 10;
+pub(crate) const MAX_RANGE: i32 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Reach {
@@ -19,7 +19,7 @@ impl Reach {
     pub const BOW: Self = Self { tiles: 5, needs_arrows: true };
 
     /// Of an item that does not say.
-    pub(super) fn usual(item: &EifRecord) -> Self {
+    pub(crate) fn usual(item: &EifRecord) -> Self {
         if item.subtype == ItemSubtype::Ranged { Self::BOW } else { Self::MELEE }
     }
 

@@ -9,12 +9,12 @@ use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::document::Document;
-use super::edit::Entries;
 use super::files::{self, Files};
 use super::nesting::{self, MAX_NESTING};
 use super::report::{Place, Problem, Report};
 use super::settings::{SECTIONS, Settings};
 use super::{Content, load, starter};
+use crate::editor::Entries;
 
 /// What problems call the text of an inline world.
 const INLINE: &str = "inline world";
@@ -102,7 +102,7 @@ impl World {
     }
 
     /// From the files that it was loaded from, as they are now.
-    pub(super) fn read_again(
+    pub(crate) fn read_again(
         &self,
         edits: &BTreeMap<String, Option<Bytes>>,
     ) -> Result<Result<Self, WorldError>, String> {
@@ -110,7 +110,7 @@ impl World {
     }
 
     /// Loads its files as they were, with `edits` in their place. It reads nothing from disk.
-    pub(super) fn edited(
+    pub(crate) fn edited(
         &self,
         edits: &BTreeMap<String, Option<Bytes>>,
     ) -> Result<Result<Self, WorldError>, String> {
@@ -120,7 +120,7 @@ impl World {
     }
 
     /// Returns what a file held on disk when the world was loaded.
-    pub(super) fn as_loaded(&self, file: &str) -> Option<Bytes> {
+    pub(crate) fn as_loaded(&self, file: &str) -> Option<Bytes> {
         match file {
             "config.toml" => Some(self.origin.as_ref()?.config_text.clone()),
             _ => self.source().get(file).cloned(),

@@ -11,9 +11,9 @@ use crate::bot::Line;
 use crate::content::Content;
 use crate::lock::lock;
 use crate::recording::{Recorder, Tap};
+use crate::records::{BatchNumber, Change};
 use crate::session::{Event, Outcome, Session};
 use crate::sim::hub::{Hub, Moment};
-use crate::sim::save::{BatchNumber, Change};
 use crate::sim::{Input, MapSim, SessionId};
 
 pub(super) struct Driver {
@@ -108,7 +108,7 @@ impl Driver {
     }
 
     #[cfg(test)]
-    pub fn queue(&self, batch: crate::sim::save::Batch) {
+    pub fn queue(&self, batch: crate::records::Batch) {
         lock(&self.queues).save(batch);
     }
 

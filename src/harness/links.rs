@@ -7,9 +7,9 @@ use crate::bot::Line;
 use crate::content::Content;
 use crate::lock::lock;
 use crate::password::{Check, check};
+use crate::records::{Batch, BatchNumber, Health, Query};
 use crate::session::{Event, Job, Links, Outcome, Refused, Session};
 use crate::sim::hub::Hub;
-use crate::sim::save::{Batch, BatchNumber, Health, Query};
 use crate::sim::{Effects, Input, SessionId};
 
 pub(super) enum StoreJob {

@@ -24,7 +24,7 @@ use crate::World;
 use crate::bot::Gateway;
 use crate::content::commands::MAX_ADMIN;
 use crate::lock::lock;
-use crate::sim::save::Change;
+use crate::records::Change;
 
 /// A world in memory. It opens no socket and no database, and needs no runtime.
 ///

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::packet::geometry::pair;
-use crate::sim::save::*;
+use crate::protocol::geometry::pair;
+use crate::records::*;
 
 #[derive(Debug, Default)]
 pub(crate) struct MemoryStore {
@@ -18,7 +18,7 @@ pub(crate) struct MemoryStore {
     last_ban: i32,
     /// Each account's last login, by its name.
     logins: BTreeMap<String, (Caller, i64)>,
-    pub deeds: Vec<Deed>,
+    pub deeds: Vec<AdminLogEntry>,
 }
 
 impl MemoryStore {
@@ -66,8 +66,10 @@ impl MemoryStore {
                 self.character(character).into_iter().for_each(|record| sanction.apply(record))
             }
             // Its partner may have been deleted or have remarried, and then it does nothing.
-            Change::Society(divorce @ Amendment::Divorce { .. }) => _ = self.society.apply(divorce),
-            Change::Society(amendment) => self.society.apply(amendment)?,
+            Change::Society(divorce @ SocietyChange::Divorce { .. }) => {
+                _ = self.society.apply(divorce)
+            }
+            Change::Society(change) => self.society.apply(change)?,
             Change::Ban(ban) => {
                 self.last_ban += 1;
                 self.bans.push(Ban { id: self.last_ban, ..*ban });
@@ -76,7 +78,7 @@ impl MemoryStore {
             Change::Password { account, hash } => {
                 self.accounts.values_mut().find(|record| record.id == account)?.password_hash = hash
             }
-            Change::Deed(deed) => self.deeds.push(deed),
+            Change::AdminLog(deed) => self.deeds.push(deed),
             Change::ChestItem { map, tile, item, amount } => {
                 let chests = &mut self.maps.entry(map).or_default().chests;
                 set_amount(&mut chests.entry(pair(tile)).or_default().items, item, amount);
@@ -118,7 +120,7 @@ impl MemoryStore {
                 return Answer::NameTaken;
             }
             Query::CreateAccount(record) => {
-                let id = crate::packet::count(self.accounts.len()) + 1;
+                let id = crate::protocol::count(self.accounts.len()) + 1;
                 self.accounts.insert(record.name.clone(), AccountRecord { id, ..record });
                 return Answer::Done;
             }
@@ -188,7 +190,7 @@ impl MemoryStore {
                     .extract_if(character..=character, |_, (owner, _)| *owner == account);
                 for (_, (_, CharacterRecord { name, .. })) in deleted {
                     self.society.marriages.remove(&name);
-                    self.society.apply(Amendment::Leave { name });
+                    self.society.apply(SocietyChange::Leave { name });
                 }
                 account
             }

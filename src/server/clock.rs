@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-pub(super) struct Clock {
+pub(crate) struct Clock {
     started: Instant,
     started_unix_ms: i64,
 }

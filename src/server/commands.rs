@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::time::{sleep_until, timeout};
 
 use super::{Phase, Shared};
-use crate::content::edit::Refusal;
 use crate::content::notice;
+use crate::editor::Refusal;
 use crate::lock::lock;
 use crate::sim::hub::command::{Author, Case, Finding, Operation, Step, Verdict};
 use crate::sim::hub::{Hub, Moment};
@@ -38,7 +38,7 @@ impl Shared {
     }
 
     /// For an author who is not in the game. It returns once what it did is saved.
-    pub(super) async fn command(&self, author: Author, line: &str) -> Verdict {
+    pub(crate) async fn command(&self, author: Author, line: &str) -> Verdict {
         let steps = async {
             let mut step = self.with_hub(|hub| hub.command(author, line));
             let verdict = loop {

@@ -15,9 +15,9 @@ use super::line::{Line, Socket};
 use super::map_actor::Letter;
 use super::{Phase, Shared};
 use crate::lock::lock;
+use crate::records::BatchNumber;
 use crate::session::Event;
 use crate::sim::hub::Seat;
-use crate::sim::save::BatchNumber;
 use crate::sim::{Input, SessionId};
 
 /// How long a closing socket gets to take its last packets.

@@ -11,9 +11,9 @@ use super::line::Mailbox;
 use super::map_actor::Letter;
 use crate::content::Content;
 use crate::lock::lock;
+use crate::records::{Batch, BatchNumber, Health};
 use crate::session::{Job, Links, Outcome, Refused};
 use crate::sim::hub::Hub;
-use crate::sim::save::{Batch, BatchNumber, Health};
 use crate::sim::{Effects, Input, Mail};
 
 /// Actions of one player that may wait in a map's mailbox. Further ones are dropped.

@@ -12,8 +12,8 @@ use tokio::time::{sleep, timeout};
 use super::line::Socket;
 use super::{Phase, ServerError, Shared, connection};
 use crate::lock::lock;
+use crate::protocol::websocket::WebSocket;
 use crate::sim::hub::{Refusal, Seat};
-use crate::websocket::WebSocket;
 
 /// Connections that the system holds until they are accepted.
 const BACKLOG: u32 = 1024;
@@ -52,7 +52,7 @@ pub(super) async fn bind(
     })
 }
 
-pub(super) async fn next_socket(listener: &TcpListener) -> (TcpStream, IpAddr) {
+pub(crate) async fn next_socket(listener: &TcpListener) -> (TcpStream, IpAddr) {
     loop {
         match listener.accept().await {
             Ok((socket, peer)) => {

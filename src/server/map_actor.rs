@@ -16,14 +16,14 @@ use crate::World;
 use crate::content::map::Map;
 use crate::lock::lock;
 use crate::recording::{Feed, Tap};
-use crate::sim::save::{Answer, Query};
+use crate::records::{Answer, Query};
 use crate::sim::{Effects, Input, Mail, MapSim, SessionId};
 
 /// A map that panics this often within [`PANIC_MEMORY_MS`] stays closed.
 const MAX_PANICS: usize = 3;
 const PANIC_MEMORY_MS: i64 = 600_000;
 
-pub(super) enum Letter {
+pub(crate) enum Letter {
     Input {
         input: Input,
         /// Comes with an arrival.

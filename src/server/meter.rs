@@ -7,7 +7,7 @@ use std::time::Duration;
 const SECONDS: i64 = 60;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Ticks {
+pub(crate) struct Ticks {
     pub count: u32,
     pub total: Duration,
     pub longest: Duration,
@@ -25,7 +25,7 @@ impl Ticks {
 
 /// The ticks of all maps, by the second.
 #[derive(Default)]
-pub(super) struct Meter(VecDeque<(i64, Ticks)>);
+pub(crate) struct Meter(VecDeque<(i64, Ticks)>);
 
 impl Meter {
     pub fn add(&mut self, now_ms: i64, took: Duration) {

@@ -10,11 +10,11 @@ use prometheus_client::registry::Registry;
 
 use super::Shared;
 use crate::lock::lock;
+use crate::records::Health;
 use crate::session::Refused;
-use crate::sim::save::Health;
 
 /// Those that add up over a server's life. The rest are read when they are asked for.
-pub(super) struct Metrics {
+pub(crate) struct Metrics {
     ticks: Histogram,
     refusals: Family<[(&'static str, &'static str); 1], Counter>,
     pub map_panics: Counter,
@@ -43,7 +43,7 @@ impl Metrics {
 
 impl Shared {
     /// In the OpenMetrics text format.
-    pub(super) fn metrics_text(&self) -> String {
+    pub(crate) fn metrics_text(&self) -> String {
         let (players, connections) = {
             let hub = lock(&self.hub);
             (hub.online().count(), hub.connection_count())

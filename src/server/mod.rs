@@ -1,18 +1,17 @@
 //! The tokio driver: listeners, a task per connection, an actor per map.
 //! It carries out effects, and decides nothing.
 
-pub(crate) mod admin;
 mod clock;
 mod commands;
 mod connection;
 mod line;
 mod links;
 pub(crate) mod listener;
-mod map_actor;
+pub(crate) mod map_actor;
 mod meter;
 mod metrics;
 mod passwords;
-mod reloader;
+pub(crate) mod reloader;
 mod review;
 #[cfg(test)]
 mod tests;
@@ -38,13 +37,14 @@ use self::metrics::Metrics;
 use self::passwords::Passwords;
 use self::reloader::{Order, Reloader};
 use crate::World;
-use crate::content::edit::Finding;
+use crate::admin;
 use crate::content::notice;
 use crate::content::settings::{Database, Settings};
+use crate::editor::Finding;
 use crate::lock::lock;
 use crate::recording::Recorder;
+use crate::records::{AccountRecord, Answer, Change, Health, Query};
 use crate::sim::hub::Hub;
-use crate::sim::save::{AccountRecord, Answer, Change, Health, Query};
 use crate::sim::{Effects, MapSim, SessionId};
 use crate::store::Store;
 
@@ -60,43 +60,43 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 pub struct ServerError(String);
 
 /// What the tasks of one server share.
-struct Shared {
+pub(crate) struct Shared {
     /// Those that it started with.
-    settings: Arc<Settings>,
+    pub settings: Arc<Settings>,
     /// As of the last reload.
-    world: watch::Sender<World>,
-    orders: mpsc::Sender<Order>,
+    pub world: watch::Sender<World>,
+    pub orders: mpsc::Sender<Order>,
     /// Why the files on disk are not the ones being served, if they are not.
-    refused: Mutex<Vec<Finding>>,
-    meter: Mutex<Meter>,
-    metrics: Metrics,
-    seed: u64,
-    clock: Clock,
-    store: Store,
-    recorder: Option<Recorder>,
+    pub refused: Mutex<Vec<Finding>>,
+    pub meter: Mutex<Meter>,
+    pub metrics: Metrics,
+    pub seed: u64,
+    pub clock: Clock,
+    pub store: Store,
+    pub recorder: Option<Recorder>,
     /// A lock and not an actor: every call is short, and none waits for anything.
-    hub: Mutex<Hub>,
+    pub hub: Mutex<Hub>,
     /// Of the open connections, for the hub's letters. It is locked after the hub, never before.
-    mailboxes: Mutex<BTreeMap<SessionId, Mailbox>>,
+    pub mailboxes: Mutex<BTreeMap<SessionId, Mailbox>>,
     /// Unbounded, so that an arrival or a departure is never dropped. Each connection
     /// limits its own player's actions.
-    maps: Mutex<BTreeMap<i32, mpsc::UnboundedSender<Letter>>>,
-    passwords: Passwords,
+    pub maps: Mutex<BTreeMap<i32, mpsc::UnboundedSender<Letter>>>,
+    pub passwords: Passwords,
     /// Bounds the closed connections that are waiting for their clients to hang up.
-    lingering: Arc<Semaphore>,
+    pub lingering: Arc<Semaphore>,
     /// When an admin has ordered it to stop.
-    stops_at_ms: watch::Sender<Option<i64>>,
+    pub stops_at_ms: watch::Sender<Option<i64>>,
     /// Each connection holds a receiver, so the last one's end is seen here too.
-    phase: watch::Sender<Phase>,
+    pub phase: watch::Sender<Phase>,
 }
 
 impl Shared {
-    fn world(&self) -> World {
+    pub(crate) fn world(&self) -> World {
         self.world.borrow().clone()
     }
 
     /// `None` if the log is kept for ever.
-    fn log_kept_from_ms(&self) -> Option<i64> {
+    pub(crate) fn log_kept_from_ms(&self) -> Option<i64> {
         let days = self.settings.limits.log_days;
         (days > 0).then(|| self.clock.now_ms() - days * 86_400_000)
     }
@@ -116,14 +116,14 @@ impl Shared {
     }
 
     /// A letter to a map that is not there is dropped.
-    fn tell_map(&self, map: i32, letter: Letter) {
+    pub(crate) fn tell_map(&self, map: i32, letter: Letter) {
         if let Some(actor) = lock(&self.maps).get(&map) {
             let _ = actor.send(letter);
         }
     }
 
     /// Reads a map between two of its steps. The answer fails if the map is closed or not there.
-    fn look<T: Send + 'static>(
+    pub(crate) fn look<T: Send + 'static>(
         &self,
         map: i32,
         read: impl FnOnce(&MapSim) -> T + Send + 'static,
@@ -147,7 +147,7 @@ async fn prune_logs(shared: Arc<Shared>) {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Phase {
+pub(crate) enum Phase {
     Serving,
     /// Connections close, and wait for their last saves.
     Stopping,
@@ -319,7 +319,7 @@ impl fmt::Debug for Server {
 
 /// What the process itself may do, and no client.
 #[derive(Clone)]
-pub(crate) struct Backstage(Arc<Shared>);
+pub(crate) struct Backstage(pub Arc<Shared>);
 
 impl Backstage {
     /// The outcome is logged.

@@ -18,7 +18,7 @@ type Memories = Mutex<Vec<Vec<Block>>>;
 /// Each hash takes a core and 19 MiB, so only a few are worked out at once.
 /// The queue is bounded by the connections, which have one job each.
 #[derive(Clone)]
-pub(super) struct Passwords {
+pub(crate) struct Passwords {
     turns: Arc<Semaphore>,
     /// Used again by those in the queue, and freed when the last of them is done.
     memories: Arc<Mutex<Weak<Memories>>>,
@@ -109,7 +109,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn p45_the_host_can_say_how_many_run_at_once() {
+    fn the_host_can_say_how_many_run_at_once() {
         assert_eq!(Passwords::new(7).turns.available_permits(), 7);
         assert!((1..=4).contains(&Passwords::new(0).turns.available_permits()));
     }

@@ -11,11 +11,11 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Shared;
 use super::map_actor::{Letter, MapActor};
 use crate::World;
-use crate::content::edit::{Draft, Refusal, changed_files, changes};
 use crate::content::files::{decode_text, has_extension};
 use crate::content::pubs::schema::{NPCS, SCHEMAS};
+use crate::editor::{Draft, Refusal, changed_files, changes};
 use crate::lock::lock;
-use crate::sim::save::{Change, EditRecord, FileEdit};
+use crate::records::{Change, EditRecord, FileEdit};
 
 /// Orders that may wait. Those who send more wait to send.
 pub(super) const MAX_ORDERS: usize = 16;
@@ -32,7 +32,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) type Edit = Box<dyn FnOnce(&World, &mut Draft<'_>) -> Result<(), Refusal> + Send>;
 
-pub(super) struct Order {
+pub(crate) struct Order {
     /// For the log and the history.
     origin: String,
     /// It changes the world that is being served. With none, the files are read as they are.
@@ -40,7 +40,7 @@ pub(super) struct Order {
     reply: oneshot::Sender<Result<Reloaded, Refusal>>,
 }
 
-pub(super) struct Reloaded {
+pub(crate) struct Reloaded {
     /// Empty if the files were as they are served.
     pub changes: Vec<String>,
     /// What has not taken effect yet.
@@ -49,7 +49,7 @@ pub(super) struct Reloaded {
 
 impl Shared {
     /// Returns once every map has the new world. It goes on even if the caller stops waiting.
-    pub(super) async fn reload(
+    pub(crate) async fn reload(
         &self,
         origin: impl Into<String>,
         edit: Option<Edit>,

@@ -10,7 +10,7 @@ use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Error, Message};
 use super::*;
 use crate::bot::{self, Bot, Gateway};
 use crate::sim::Input;
-use crate::testing::Scene;
+use crate::testing::TestWorld;
 
 async fn crash_map_1(server: &Server, victim: &mut Bot) -> bot::Result<()> {
     server
@@ -22,7 +22,7 @@ async fn crash_map_1(server: &Server, victim: &mut Bot) -> bot::Result<()> {
 #[tokio::test]
 async fn a_map_that_panics_reloads_from_the_store_until_it_has_done_so_three_times()
 -> bot::Result<()> {
-    let world = Scene::new()
+    let world = TestWorld::new()
         .spawn_with("Pinata", (5, 6), "speed = 7")
         .warp((6, 5), "to = [2, 3, 3]")
         .world();
@@ -55,7 +55,7 @@ async fn a_map_that_panics_reloads_from_the_store_until_it_has_done_so_three_tim
 #[tokio::test]
 async fn a_claimed_account_has_a_new_argon2id_password_each_time_and_cannot_be_registered()
 -> bot::Result<()> {
-    let server = Server::start(&Scene::new().world()).await.unwrap();
+    let server = Server::start(&TestWorld::new().world()).await.unwrap();
     let mut stranger = Gateway::tcp(server.address()).connect().await?;
     assert!(stranger.create_account("bot#1", "secret").await.is_err());
     let (old, new) = (
@@ -78,8 +78,8 @@ async fn a_claimed_account_has_a_new_argon2id_password_each_time_and_cannot_be_r
 }
 
 async fn serve_viewers() -> Server {
-    let scene = Scene::new().set("admin.port", 0).set("admin.token", "'sesame'");
-    Server::start(&scene.world()).await.unwrap()
+    let setup = TestWorld::new().set("admin.port", 0).set("admin.token", "'sesame'");
+    Server::start(&setup.world()).await.unwrap()
 }
 
 fn request(path: &str, authorization: &str) -> ClientRequestBuilder {
@@ -166,8 +166,8 @@ async fn the_admin_port_hangs_up_on_a_connection_past_its_limit() {
 
 #[tokio::test]
 async fn with_no_limit_on_connections_guesses_made_at_once_are_still_limited() -> bot::Result<()> {
-    let scene = Scene::new().set("server.max_connections_per_ip", 0);
-    let world = scene.set("limits.wrong_passwords_per_hour", 2).world();
+    let setup = TestWorld::new().set("server.max_connections_per_ip", 0);
+    let world = setup.set("limits.wrong_passwords_per_hour", 2).world();
     let server = Server::start(&world).await.unwrap();
     let game = Gateway::tcp(server.address());
     game.connect().await?.create_account("annie", "secret").await?;
@@ -182,7 +182,7 @@ async fn with_no_limit_on_connections_guesses_made_at_once_are_still_limited() -
 
 #[tokio::test]
 async fn a_client_that_ignores_the_end_of_its_stream_is_reset() {
-    let server = Server::start(&Scene::new().world()).await.unwrap();
+    let server = Server::start(&TestWorld::new().world()).await.unwrap();
     let mut socket = TcpStream::connect(server.address()).await.unwrap();
     socket.write_all(&[1, 254]).await.unwrap();
     assert_eq!(socket.read(&mut [0]).await.unwrap(), 0);

@@ -11,11 +11,11 @@ use eolib::protocol::net::server::{
 use super::characters::listing;
 use super::renewal::Renewal;
 use super::{Job, Links, Outcome, Refused, Session, Stage, Ticket};
-use crate::packet::{Malformed, text};
+use crate::protocol::{Malformed, text};
+use crate::records::{AccountRecord, Answer, CharacterRecord, Health, Query};
 use crate::sim::hub::command::{Case, Finding};
 use crate::sim::hub::limits::PASSWORD_CHARS;
 use crate::sim::hub::{Attempt, Refusal};
-use crate::sim::save::{AccountRecord, Answer, CharacterRecord, Health, Query};
 
 const NAME_CHARS: RangeInclusive<usize> = 4..=16;
 

@@ -8,8 +8,8 @@ use eolib::protocol::net::server::{CharacterReplyServerPacketReplyCodeData as Da
 use super::account::Errand;
 use super::{Job, Links, Session, Ticket};
 use crate::content::Content;
-use crate::packet::{self, Malformed, Packet, Raw};
-use crate::sim::save::{CharacterRecord, Looks, Query};
+use crate::protocol::{self, Malformed, Packet, Raw};
+use crate::records::{CharacterRecord, Looks, Query};
 use crate::sim::{Character, Outfit};
 
 const MAX_CHARACTERS: usize = 3;
@@ -155,7 +155,7 @@ impl<L: Links> Session<L> {
     /// The shape of most menu replies: a code and two letters.
     pub(super) fn verdict<P: Packet>(&mut self, code: i32, word: &str) {
         self.send_all([Raw::with_body::<P>(
-            [&packet::encode::<2>(code), word.as_bytes()].concat(),
+            [&protocol::encode::<2>(code), word.as_bytes()].concat(),
         )]);
     }
 }

@@ -4,7 +4,7 @@
 
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 
-use crate::packet::{Raw, count};
+use crate::protocol::{Raw, count};
 
 pub(super) fn in_packets(raw: &Raw) -> i64 {
     match (raw.family, raw.action) {

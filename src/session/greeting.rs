@@ -7,11 +7,11 @@ use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as Data, *}
 use rand::RngExt;
 
 use super::{Links, Refused, Session, Stage};
-use crate::packet::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION, text};
+use crate::protocol::wire::{Keys, MAX_SEQUENCE_START};
+use crate::protocol::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION, text};
 use crate::sim::hub::Listing;
 use crate::sim::hub::limits::MACHINE_CHARS;
 use crate::sim::identity::icon;
-use crate::wire::{Keys, MAX_SEQUENCE_START};
 
 /// What a line of the online list takes besides its name and title.
 const LINE_BYTES: usize = 9;

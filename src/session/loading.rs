@@ -4,7 +4,7 @@ use eolib::protocol::net::server::InitReply;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 
 use super::{Links, Session};
-use crate::packet::{BODY_FADES_MS, Raw, RawRef};
+use crate::protocol::{BODY_FADES_MS, Raw, RawRef};
 use crate::sim::Arrival;
 
 /// EndlessClient builds its screen a second after it enters, and disconnects if it needs it sooner.

@@ -29,12 +29,12 @@ pub(crate) use self::refused::Refused;
 use self::travel::Visit;
 use crate::content::settings::{Limits, Settings};
 use crate::content::{Content, notice};
-use crate::packet::{Bundle, MAX_SAFE_SHORT, Malformed, Packet, Raw, RawRef};
+use crate::protocol::wire::ServerEnd;
+use crate::protocol::{Bundle, MAX_SAFE_SHORT, Malformed, Packet, Raw, RawRef};
+use crate::records::{Answer, Batch, BatchNumber, Health, Query};
 use crate::sim::hub::command::{Case, Operation, Verdict};
-use crate::sim::hub::{Hub, Moment, PartyId, Plea, Seat};
-use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
+use crate::sim::hub::{Hub, HubRequest, Moment, PartyId, Seat};
 use crate::sim::{Action, Character, Dice, Effects, Input, Mail, Order, dice};
-use crate::wire::ServerEnd;
 
 /// Below 10, a session id would read as a verdict.
 const SESSION_IDS: std::ops::RangeInclusive<i32> = 10..=MAX_SAFE_SHORT;
@@ -335,8 +335,8 @@ impl<L: Links> Session<L> {
                 Some(action) => {
                     self.links.tell_map(visit.map, Input::Act(self.seat.session, action))
                 }
-                None => match Plea::parse(raw)? {
-                    Some(plea) => self.plead(plea),
+                None => match HubRequest::parse(raw)? {
+                    Some(request) => self.plead(request),
                     None => tracing::debug!(
                         session = self.seat.session.0,
                         "ignored {raw}: not supported"
@@ -369,8 +369,8 @@ impl<L: Links> Session<L> {
         outcome
     }
 
-    fn plead(&self, plea: Plea) {
-        self.with_hub(|hub| hub.handle(self.seat.session, plea));
+    fn plead(&self, request: HubRequest) {
+        self.with_hub(|hub| hub.handle(self.seat.session, request));
     }
 
     fn send(&mut self, packet: &impl Packet) {

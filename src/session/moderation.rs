@@ -8,11 +8,11 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use super::account::Errand;
 use super::greeting::init;
 use super::{Job, Links, Refused, Session};
-use crate::packet::{Raw, text};
-use crate::sim::hub::Plea;
+use crate::protocol::{Raw, text};
+use crate::records::{Ban, Query};
+use crate::sim::hub::HubRequest;
 use crate::sim::hub::command::{Case, Finding, Step, Verdict};
 use crate::sim::moderation::{answer, refusal};
-use crate::sim::save::{Ban, Query};
 
 impl<L: Links> Session<L> {
     /// Asks whether it is banned. `account` is empty before a login.
@@ -77,6 +77,6 @@ impl<L: Links> Session<L> {
             |lines| lines.iter().map(|line| answer(line)).collect(),
         );
         let packets = lines.iter().filter_map(Raw::of).collect();
-        self.plead(Plea::Relay { to: self.seat.session, packets });
+        self.plead(HubRequest::Relay { to: self.seat.session, packets });
     }
 }

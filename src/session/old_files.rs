@@ -7,7 +7,7 @@ use eolib::protocol::net::server::{
     *,
 };
 
-use crate::packet::{Packet, Raw};
+use crate::protocol::{Packet, Raw};
 use crate::sim::MissingIds;
 
 /// A packet on its way through the edits. It is `None` once it has been dropped.

@@ -6,10 +6,10 @@ use bytes::BytesMut;
 
 use super::loading::{self, Loading};
 use super::old_files::leave_out;
-use crate::packet::{Bundle, Raw, RawRef};
+use crate::protocol::wire::{ServerEnd, TooLarge};
+use crate::protocol::{Bundle, Raw, RawRef};
+use crate::records::BatchNumber;
 use crate::sim::MissingIds;
-use crate::sim::save::BatchNumber;
-use crate::wire::{ServerEnd, TooLarge};
 
 /// What a held packet costs beyond its body.
 const HELD_PACKET_BYTES: usize = size_of::<(BatchNumber, Raw)>();

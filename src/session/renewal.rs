@@ -4,7 +4,7 @@
 use super::account::Errand;
 use super::{Job, Links, Outcome, Session};
 use crate::password::is_imported;
-use crate::sim::save::{Answer, Query};
+use crate::records::{Answer, Query};
 
 pub(super) struct Renewal {
     account: i32,

@@ -9,9 +9,9 @@ use super::welcome::file_packet;
 use super::{Links, SESSION_IDS, Session, Stage};
 use crate::content::map::NIRVANA;
 use crate::content::{Spot, rid};
-use crate::packet::{self, Raw};
-use crate::sim::moderation::Deed;
-use crate::sim::save::{Batch, Change};
+use crate::protocol::{self, Raw};
+use crate::records::{Batch, Change};
+use crate::sim::moderation::AdminAction;
 use crate::sim::{Arrival, Departure, Input, Mail, MissingIds, Order, Traveller};
 
 /// Time enough to download the map.
@@ -38,8 +38,10 @@ impl<L: Links> Session<L> {
     pub(super) fn arrive(&mut self, mut traveller: Box<Traveller>, arrival: Arrival) {
         let character = &mut traveller.character;
         let (map, name) = (character.standing.spot.map, character.name.clone());
-        let is_passing =
-            self.orders.iter().any(|it| matches!(**it, Order::Command { deed: Deed::Warp(_), .. }));
+        let is_passing = self
+            .orders
+            .iter()
+            .any(|it| matches!(**it, Order::Command { deed: AdminAction::Warp(_), .. }));
         let awaited_sanctions =
             self.with_hub(|hub| hub.list(self.seat.session, character, is_passing));
         traveller.party = self.party;
@@ -79,7 +81,7 @@ impl<L: Links> Session<L> {
             }
             Mail::OldFiles(missing) => self.outbox.missing = Some(missing),
             Mail::Departed(traveller, departure) => self.pass_on(traveller, departure),
-            Mail::Hub(plea) => self.plead(plea),
+            Mail::Hub(request) => self.plead(request),
             Mail::Party(party) => {
                 self.party = party;
                 if let Stage::Playing(visit) = &self.stage {
@@ -124,7 +126,7 @@ impl<L: Links> Session<L> {
         let raw = if visit.map == to.map {
             Raw::of(&request)
         } else {
-            let map_file_size = packet::count(map.file.len()).min(packet::MAX_THREE);
+            let map_file_size = protocol::count(map.file.len()).min(protocol::MAX_THREE);
             let data =
                 WarpRequestServerPacketWarpTypeDataMapSwitch { map_rid: [0, 0], map_file_size };
             (request.warp_type, request.warp_type_data) =
@@ -187,7 +189,8 @@ impl<L: Links> Session<L> {
         };
         // The map that it comes to must send it on, before it obeys any later order.
         if let Some(to) = visit.next_warp {
-            self.orders.push_front(Order::Command { author: None, deed: Deed::Warp(to) }.into());
+            self.orders
+                .push_front(Order::Command { author: None, deed: AdminAction::Warp(to) }.into());
         }
         self.overdue = None;
         let home = character.home(&self.links.content());

@@ -6,7 +6,7 @@ use eolib::protocol::net::server::*;
 
 use super::{Links, Session, Stage, Ticket};
 use crate::content::{Content, rid};
-use crate::packet::{self, Malformed, Raw};
+use crate::protocol::{self, Malformed, Raw};
 use crate::sim::{Arrival, Character, Traveller};
 
 /// Where `Welcome_Reply` has the revision ids of the map and of the four pubs.
@@ -32,7 +32,7 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
         session_id,
         character_id: character.id,
         map_id: standing.spot.map,
-        map_file_size: packet::count(map_file.len()).min(packet::MAX_THREE),
+        map_file_size: protocol::count(map_file.len()).min(protocol::MAX_THREE),
         eif_length,
         enf_length,
         esf_length,
@@ -119,7 +119,7 @@ impl<L: Links> Session<L> {
             .parts
             .get(part as usize - 1)
             .ok_or_else(|| Malformed(format!("{code:?} has no part {part}")))?;
-        self.send_all([file_packet(code, &packet::encode::<1>(part), bytes)]);
+        self.send_all([file_packet(code, &protocol::encode::<1>(part), bytes)]);
         Ok(())
     }
 

@@ -10,8 +10,8 @@ use super::{
     bank, barber, board, chests, gear, guild, inn, magic, marriage, music, quests, shop, trade,
     training,
 };
-use crate::packet::geometry::at;
-use crate::packet::{MAX_CHAR, Malformed, Raw};
+use crate::protocol::geometry::at;
+use crate::protocol::{MAX_CHAR, Malformed, Raw};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Action {

@@ -12,14 +12,14 @@ use super::hub::Ties;
 use super::identity::Guise;
 use super::ledger::Holdings;
 use super::movement::sit_state;
-use super::save::{Belongings, CharacterRecord, Looks, Progress, Repute, Standing};
 use crate::content::commands::Verb;
 use crate::content::formula::{Expression, Figures, Scope, Var};
 use crate::content::map::{Map, NIRVANA};
 use crate::content::notice::{self, Notice};
 use crate::content::{Content, FIRST_CLASS};
-use crate::packet::geometry::neighbours;
-use crate::packet::{MAX_CHAR, MAX_SHORT};
+use crate::protocol::geometry::neighbours;
+use crate::protocol::{MAX_CHAR, MAX_SHORT};
+use crate::records::{Belongings, CharacterRecord, Looks, Progress, Repute, Standing};
 
 /// The most that the client's weight display can show.
 const MAX_WEIGHT: i32 = 250;
@@ -363,12 +363,12 @@ pub(super) fn percentage(hp: i32, max_hp: i32) -> i32 {
 mod tests {
     use super::*;
     use crate::content::Spot;
-    use crate::packet::geometry::{at, distance, pair};
-    use crate::testing::Scene;
+    use crate::protocol::geometry::{at, distance, pair};
+    use crate::testing::TestWorld;
 
     /// Where one who was saved on a tile of map 1 enters the game.
-    fn entry(scene: &Scene, (x, y): (i32, i32), sitting: bool) -> (i32, i32) {
-        let content = scene.world().content;
+    fn entry(setup: &TestWorld, (x, y): (i32, i32), sitting: bool) -> (i32, i32) {
+        let content = setup.world().content;
         let mut record = Character::create("ann".into(), Looks::default(), &content);
         (record.standing.spot, record.standing.sitting) =
             (Spot { map: 1, tile: at(x, y) }, sitting);
@@ -377,26 +377,26 @@ mod tests {
 
     #[test]
     fn one_whose_tile_has_become_a_wall_logs_in_on_an_open_tile_nearby() {
-        let scene = Scene::new().draw('#', [(9, 9), (8, 9), (9, 8), (10, 9)]);
-        assert_eq!([false, true].map(|sitting| entry(&scene, (9, 9), sitting)), [(9, 10); 2]);
+        let setup = TestWorld::new().draw('#', [(9, 9), (8, 9), (9, 8), (10, 9)]);
+        assert_eq!([false, true].map(|sitting| entry(&setup, (9, 9), sitting)), [(9, 10); 2]);
     }
 
     #[test]
     fn one_who_sits_on_a_chair_stays_and_one_who_stands_in_it_does_not() {
-        let scene = Scene::new().map("legend", "{ h.tile = 'chair_down' }").draw('h', [(9, 9)]);
-        let (x, y) = entry(&scene, (9, 9), false);
-        assert_eq!((entry(&scene, (9, 9), true), distance(at(x, y), at(9, 9))), ((9, 9), 1));
+        let setup = TestWorld::new().map("legend", "{ h.tile = 'chair_down' }").draw('h', [(9, 9)]);
+        let (x, y) = entry(&setup, (9, 9), false);
+        assert_eq!((entry(&setup, (9, 9), true), distance(at(x, y), at(9, 9))), ((9, 9), 1));
     }
 
     #[test]
     fn one_whom_a_warp_has_put_on_a_wall_stays_there() {
-        let scene = Scene::new().draw('#', [(9, 9)]).warp((1, 1), "to = [1, 9, 9]");
-        assert_eq!(entry(&scene, (9, 9), false), (9, 9));
+        let setup = TestWorld::new().draw('#', [(9, 9)]).warp((1, 1), "to = [1, 9, 9]");
+        assert_eq!(entry(&setup, (9, 9), false), (9, 9));
     }
 
     #[test]
     fn a_prisoner_whose_tile_has_become_a_wall_stays_in_the_cell() {
-        let scene = Scene::new().draw('#', [(9, 9)]).set("jail", "[1, 20, 20]");
-        assert_eq!(entry(&scene, (9, 9), false), (20, 20));
+        let setup = TestWorld::new().draw('#', [(9, 9)]).set("jail", "[1, 20, 20]");
+        assert_eq!(entry(&setup, (9, 9), false), (20, 20));
     }
 }

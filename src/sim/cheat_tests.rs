@@ -8,7 +8,7 @@ use super::stage::START_MS;
 use super::town::*;
 use super::{Input, MapSim, bank, chests, gear, magic, shop, trade, training};
 use crate::content::map::Map;
-use crate::packet::{self, Raw};
+use crate::protocol::{self, Raw};
 
 const DOOR: Coords = at(7, 7);
 
@@ -16,8 +16,8 @@ const KIT: [(i32, i32); 3] = [(GOLD, 100), (SWORD, 1), (POTION, 1)];
 
 /// Bo is player 1, and has dropped stack 1 within reach of (5, 5).
 fn town_with_bo() -> Stage {
-    let scene = Scene::town().warp((7, 7), "to = [2, 3, 3], door = true");
-    let mut stage = scene.set("rules.player_drop_protection_seconds", 0).stage();
+    let setup = TestWorld::town().warp((7, 7), "to = [2, 3, 3], door = true");
+    let mut stage = setup.set("rules.player_drop_protection_seconds", 0).stage();
     let bo = stage.enter_holding("bo", (6, 6), &KIT);
     stage.act(bo, Action::Drop { item: GOLD, amount: 1, tile: None });
     stage
@@ -82,7 +82,7 @@ fn a_chest_or_a_locker_cannot_be_used_after_walking_off() {
     ];
     for [open, put] in uses {
         let works = [0, 1].map(|steps| {
-            let (mut stage, ann) = Scene::town().with_ann(&KIT);
+            let (mut stage, ann) = TestWorld::town().with_ann(&KIT);
             stage.act(ann, open.clone());
             (0..steps).for_each(|_| stage.walk(ann, Direction::Down));
             changes_the_map(&mut stage, ann, &put)
@@ -130,7 +130,7 @@ fn no_kind_of_step_passes_a_wall_a_chest_an_npc_or_a_shut_door_or_skips_a_tile()
         |direction, to| Action::Walk { direction, to, timestamp: 0, through_players: true },
         |direction, to| Action::Glide { direction, to, timestamp: 0 },
     ];
-    let scene = Scene::town().draw('#', [(10, 10)]).warp((7, 7), "to = [2, 3, 3], door = true");
+    let setup = TestWorld::town().draw('#', [(10, 10)]).warp((7, 7), "to = [2, 3, 3], door = true");
     let ways = [
         ((20, 20), at(20, 21), true),
         ((20, 20), at(20, 22), false),
@@ -140,7 +140,7 @@ fn no_kind_of_step_passes_a_wall_a_chest_an_npc_or_a_shut_door_or_skips_a_tile()
         ((7, 6), DOOR, false),
         ((20, 39), at(20, 40), false),
     ];
-    let world = scene.world();
+    let world = setup.world();
     for (step, (from, to, is_open)) in steps.into_iter().flat_map(|it| ways.map(|way| (it, way))) {
         let mut stage = Stage::new(&world, Default::default());
         let ann = stage.enter("ann", from);
@@ -160,7 +160,7 @@ fn a_window_answers_only_to_the_id_that_it_was_opened_with() {
         (SAGE, |dialog| Action::Training(training::Request::Learn { dialog, spell: MEND })),
     ];
     for (npc, request) in requests {
-        let (mut stage, ann) = Scene::town().with_ann(&KIT);
+        let (mut stage, ann) = TestWorld::town().with_ann(&KIT);
         let dialog = stage.talk(ann, npc);
         let works =
             [dialog + 1, 0, dialog].map(|id| changes_the_map(&mut stage, ann, &request(id)));
@@ -169,7 +169,7 @@ fn a_window_answers_only_to_the_id_that_it_was_opened_with() {
 }
 
 #[test]
-fn p5_an_amount_above_2_to_the_31_on_the_wire_moves_nothing() {
+fn an_amount_above_2_to_the_31_on_the_wire_moves_nothing() {
     type OfAmountInDialog = fn(&[u8], &[u8]) -> Raw;
     let requests: [(i32, OfAmountInDialog); 4] = [
         (SMITH, |amount, _| Raw::with_body::<ItemJunkClientPacket>([&potion(), amount].concat())),
@@ -182,12 +182,12 @@ fn p5_an_amount_above_2_to_the_31_on_the_wire_moves_nothing() {
         (BANKER, |amount, id| Raw::with_body::<BankAddClientPacket>([amount, &id[..3]].concat())),
     ];
     fn potion() -> [u8; 2] {
-        packet::encode(POTION)
+        protocol::encode(POTION)
     }
     for (npc, request) in requests {
-        let (mut stage, ann) = Scene::town().with_ann(&KIT);
-        let dialog = packet::encode::<4>(stage.talk(ann, npc));
-        let works = [[253; 4], [1, 1, 1, 140], packet::encode(1)].map(|amount| {
+        let (mut stage, ann) = TestWorld::town().with_ann(&KIT);
+        let dialog = protocol::encode::<4>(stage.talk(ann, npc));
+        let works = [[253; 4], [1, 1, 1, 140], protocol::encode(1)].map(|amount| {
             let action = Action::parse(&request(&amount, &dialog)).unwrap().unwrap();
             changes_the_map(&mut stage, ann, &action)
         });

@@ -10,8 +10,8 @@ use super::{MapSim, SessionId};
 use crate::content::Content;
 use crate::content::notice;
 use crate::content::services::Patrons;
-use crate::packet::MAX_SAFE_SHORT;
-use crate::packet::geometry::{distance, sees};
+use crate::protocol::MAX_SAFE_SHORT;
+use crate::protocol::geometry::{distance, sees};
 
 /// It closes when the player moves or talks to another NPC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

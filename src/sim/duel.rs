@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::character::Stats;
-use super::save::{CharacterRecord, MapRecord};
 use super::{Action, Arrival, Character, Input, MapSim, SessionId, Traveller};
 use crate::content::map::Map;
 use crate::content::npc::NpcKind;
 use crate::content::{Content, Spot};
-use crate::packet::geometry::{ahead, at, distance, towards};
-use crate::packet::{STEP_MS, SWING_MS, TIMESTAMPS_PER_DAY};
+use crate::protocol::geometry::{ahead, at, distance, towards};
+use crate::protocol::{STEP_MS, SWING_MS, TIMESTAMPS_PER_DAY};
+use crate::records::{CharacterRecord, MapRecord};
 
 /// A fight that lasts this long is a draw.
 pub(crate) const MAX_FIGHT_MS: i64 = 300_000;
@@ -132,10 +132,10 @@ impl Duel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{Scene, assert_about};
+    use crate::testing::{TestWorld, assert_about};
 
-    fn duel(scene: Scene, npc: &str, fights: u32, seed: u64) -> Tally {
-        let content = scene.world().content;
+    fn duel(setup: TestWorld, npc: &str, fights: u32, seed: u64) -> Tally {
+        let content = setup.world().content;
         let record = Character::create("ann".into(), Default::default(), &content);
         Duel::new(
             content.clone(),
@@ -147,9 +147,9 @@ mod tests {
         .run(fights, seed)
     }
 
-    fn dummy(hp: i32) -> Scene {
+    fn dummy(hp: i32) -> TestWorld {
         let keys = format!("name = 'Dummy', type = 'passive', hp = {hp}");
-        Scene::new().npc(&keys)
+        TestWorld::new().npc(&keys)
     }
 
     #[test]
@@ -161,7 +161,7 @@ mod tests {
 
     #[test]
     fn a_fight_without_luck_goes_the_same_on_a_map_of_another_shift() {
-        let content = Scene::new().world().content;
+        let content = TestWorld::new().world().content;
         let record = Character::create("ann".into(), Default::default(), &content);
         let kind = content.find_npc("Reaper").unwrap();
         let on = |map| Duel::new(content.clone(), kind, map, 1, record.clone()).run(1, 0);
@@ -170,7 +170,7 @@ mod tests {
 
     #[test]
     fn a_death_and_a_draw_are_told_apart_and_a_death_costs_rest() {
-        let lost = duel(Scene::new(), "Reaper", 2, 0);
+        let lost = duel(TestWorld::new(), "Reaper", 2, 0);
         // Half of its HP, at a fifth each 90 s, twice.
         assert_eq!((lost.deaths, lost.draws, lost.resting_ms), (2, 0, Some(450_000.0)));
         let drawn = duel(dummy(9999), "Dummy", 1, 0);

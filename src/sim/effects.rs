@@ -1,11 +1,11 @@
 //! What a step of a map, or of the hub, asks of the world outside it.
 
-use super::hub::{PartyId, Plea};
+use super::hub::{HubRequest, PartyId};
 use super::presence::{MissingIds, Traveller};
-use super::save::{Batch, BatchNumber, Change};
 use super::{Order, SessionId};
 use crate::content::Spot;
-use crate::packet::Bundle;
+use crate::protocol::Bundle;
+use crate::records::{Batch, BatchNumber, Change};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Departure {
@@ -31,7 +31,7 @@ pub(crate) enum Mail {
     /// The map lost its memory, the character included. What was saved stands.
     Lost,
     /// For the session to pass on to the hub, since a map never waits on it.
-    Hub(Plea),
+    Hub(HubRequest),
     /// From the hub, for the session to pass on to its map.
     Party(Option<PartyId>),
     /// The same.

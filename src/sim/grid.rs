@@ -3,7 +3,7 @@
 use eolib::protocol::Coords;
 
 use crate::content::map::Map;
-use crate::packet::geometry::{FURTHEST_VIEW, VIEW, distance, sees};
+use crate::protocol::geometry::{FURTHEST_VIEW, VIEW, distance, sees};
 
 const CELL_TILES: i32 = 8;
 
@@ -137,7 +137,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::packet::geometry::{at, square};
+    use crate::protocol::geometry::{at, square};
 
     #[test]
     fn after_any_moves_it_holds_what_a_new_one_would() {

@@ -3,11 +3,11 @@
 use eolib::protocol::net::server::{CharacterDetails, CharacterIcon};
 use serde::{Deserialize, Serialize};
 
-use super::save::Worn;
 use super::{Character, Outfit};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::town::Home;
 use crate::content::{Content, Spot};
+use crate::records::Worn;
 
 /// What an admin has a character pretend, until it logs out.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::MapSim;
 use super::npc::{Intent, Npc};
 use super::presence::Player;
-use crate::packet::geometry::{ahead, pair};
+use crate::protocol::geometry::{ahead, pair};
 
 /// Of a route, which in a maze can be thousands long.
 const MAX_SHOWN_STEPS: usize = 200;

@@ -16,13 +16,13 @@ use super::movement::{Doors, Gait};
 use super::music::Jukebox;
 use super::npc::{Npcs, Router};
 use super::presence::{Arrival, Players, Traveller};
-use super::quests::Feat;
-use super::replay::Happening;
-use super::save::{Health, MapRecord};
+use super::quests::QuestEvent;
+use super::replay::StoryEvent;
 use super::{Dice, Order, SessionId, dice};
 use crate::content::Content;
 use crate::content::commands::Verb;
 use crate::content::map::{Map, NIRVANA};
+use crate::records::{Health, MapRecord};
 
 pub(super) const TICK_MS: i64 = 50;
 
@@ -77,11 +77,11 @@ pub(crate) struct MapSim {
     pub(super) jukebox: Jukebox,
     pub(super) evacuates_at_ms: Option<i64>,
     /// Those of this step, which quests have yet to look at.
-    pub(super) feats: Vec<(SessionId, Feat)>,
+    pub(super) feats: Vec<(SessionId, QuestEvent)>,
     pub(super) effects: Effects,
     pub(super) router: Router,
     /// What has happened since it was last taken; `None` when nobody is listening.
-    pub(super) happenings: Option<Vec<Happening>>,
+    pub(super) happenings: Option<Vec<StoryEvent>>,
 }
 
 impl MapSim {
@@ -191,7 +191,7 @@ impl MapSim {
         std::mem::take(&mut self.effects)
     }
 
-    pub(super) fn note(&mut self, happening: Happening) {
+    pub(super) fn note(&mut self, happening: StoryEvent) {
         if let Some(happenings) = &mut self.happenings {
             happenings.push(happening);
         }

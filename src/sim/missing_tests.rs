@@ -8,8 +8,8 @@ const TOKEN: i32 = 20;
 
 /// Returns Ann and her map, with a token that the bare town lacks.
 fn with_token(row: &str) -> (Stage, SessionId) {
-    let scene = Scene::town().items(&format!("{{ id = 20, name = 'Token', {row} }},"));
-    scene.with_ann(&[(TOKEN, 2), (GOLD, 500)])
+    let setup = TestWorld::town().items(&format!("{{ id = 20, name = 'Token', {row} }},"));
+    setup.with_ann(&[(TOKEN, 2), (GOLD, 500)])
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_trade_whose_item_is_gone_by_its_end_moves_nothing() {
     stage.trade(bo, trade::Request::Offer { item: GOLD, amount: 9 });
     stage.run(1000);
     stage.trade(ann, trade::Request::Agree(true));
-    stage.reload(&Scene::town());
+    stage.reload(&TestWorld::town());
     stage.trade(bo, trade::Request::Agree(true));
     stage.run(50);
     assert_eq!([ann, bo].map(|it| stage.holds(it, [GOLD, TOKEN])), [[500, 2], [9, 0]]);
@@ -64,7 +64,7 @@ fn an_open_chest_or_locker_neither_takes_nor_gives_an_item_that_is_gone() {
         let (mut stage, ann) = with_token("");
         stage.act(ann, open);
         stage.act(ann, put.clone());
-        stage.reload(&Scene::town());
+        stage.reload(&TestWorld::town());
         stage.batches.clear();
         stage.act(ann, put);
         stage.act(ann, take);
@@ -74,7 +74,7 @@ fn an_open_chest_or_locker_neither_takes_nor_gives_an_item_that_is_gone() {
 
 #[test]
 fn a_key_that_is_gone_opens_nothing() {
-    let locked = Scene::town().map("chests", "[{ at = [4, 5], key = 7 }]");
+    let locked = TestWorld::town().map("chests", "[{ at = [4, 5], key = 7 }]");
     let key = "{ id = 20, name = 'Token', type = 'key', spec1 = 7 },";
     let (mut stage, ann) = locked.clone().items(key).with_ann(&[(TOKEN, 1), (GOLD, 5)]);
     stage.act(ann, Action::Chest(chests::Request::Open(CHEST)));
@@ -91,7 +91,7 @@ fn a_scroll_to_a_map_that_is_gone_is_kept_and_a_scroll_that_is_gone_leads_nowher
     stage.act(ann, Action::Use { item: TOKEN });
     assert_eq!((stage.holds(ann, [TOKEN]), stage.warps()), ([2], vec![]));
     let (mut stage, ann) = with_token("type = 'teleport', spec1 = 2");
-    stage.reload(&Scene::town());
+    stage.reload(&TestWorld::town());
     stage.act(ann, Action::Use { item: TOKEN });
     assert_eq!((stage.holds(ann, [TOKEN]), stage.warps()), ([2], vec![]));
 }

@@ -46,7 +46,6 @@ mod quests;
 mod realm;
 mod reload;
 pub(crate) mod replay;
-pub(crate) mod save;
 #[cfg(test)]
 mod settings_tests;
 mod shop;

@@ -4,28 +4,28 @@ use eolib::protocol::net::server::MarriageReply;
 use serde::{Deserialize, Serialize};
 
 use super::effects::Mail;
-use super::hub::{Plea, Ties};
-use super::moderation::Deed;
-use super::save::{Amendment, Change, Sanction};
+use super::hub::{HubRequest, Ties};
+use super::moderation::AdminAction;
 use super::{MapSim, SessionId};
+use crate::records::{Change, Sanction, SocietyChange};
 
 /// The player's session keeps each until a map has obeyed it, so that none is lost in a warp.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Order {
     Ties(Ties),
-    /// Takes gold, and saves what it buys in the same batch. Answered by [`Plea::Billed`].
+    /// Takes gold, and saves what it buys in the same batch. Answered by [`HubRequest::Billed`].
     Pay {
         gold: i32,
         /// A map's state does not depend on it, and it may hold a player's words.
         #[serde(skip)]
-        purchase: Vec<Amendment>,
+        purchase: Vec<SocietyChange>,
     },
     /// With an author, they are told what came of it.
     Command {
         author: Option<SessionId>,
-        deed: Deed,
+        deed: AdminAction,
     },
-    /// The same for what the hub has already saved. Answered by [`Plea::Sanctioned`].
+    /// The same for what the hub has already saved. Answered by [`HubRequest::Sanctioned`].
     Sanction {
         author: Option<SessionId>,
         sanction: Sanction,
@@ -49,13 +49,13 @@ impl MapSim {
             Order::Command { author, deed } => self.carry_out(session, author, deed),
             Order::Sanction { author, sanction } => {
                 let deed = match sanction {
-                    Sanction::Mute { until_ms } => Deed::Mute { until_ms },
-                    Sanction::Freeze(freezes) => Deed::Freeze(freezes),
-                    Sanction::Move(to) => Deed::Warp(to),
-                    Sanction::Level(level) => Deed::SetAdmin(level),
+                    Sanction::Mute { until_ms } => AdminAction::Mute { until_ms },
+                    Sanction::Freeze(freezes) => AdminAction::Freeze(freezes),
+                    Sanction::Move(to) => AdminAction::Warp(to),
+                    Sanction::Level(level) => AdminAction::SetAdmin(level),
                 };
                 self.carry_out(session, author, deed);
-                self.effects.mail(session, Mail::Hub(Plea::Sanctioned));
+                self.effects.mail(session, Mail::Hub(HubRequest::Sanctioned));
                 Some(())
             }
             Order::Pay { gold, purchase } => {
@@ -63,11 +63,11 @@ impl MapSim {
                 let is_paid = self.or_explain(session, charged).is_some();
                 if is_paid {
                     self.send_guild_receipt(session, &purchase);
-                    for amendment in purchase {
-                        self.effects.save(Change::Society(amendment), [session]);
+                    for change in purchase {
+                        self.effects.save(Change::Society(change), [session]);
                     }
                 }
-                self.effects.mail(session, Mail::Hub(Plea::Billed { is_paid }));
+                self.effects.mail(session, Mail::Hub(HubRequest::Billed { is_paid }));
                 Some(())
             }
         }

@@ -6,13 +6,13 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 
 use super::hub::command::Step;
-use super::hub::{Hub, Moment, Plea};
-use super::save::{Change, Society};
+use super::hub::{Hub, HubRequest, Moment};
 use super::stage::{START_MS, Stage};
 use super::town::town;
 use super::{Action, Input, Mail, SessionId};
-use crate::packet::{Packet, Raw};
-use crate::testing::{GOLD, Scene};
+use crate::protocol::{Packet, Raw};
+use crate::records::{Change, Society};
+use crate::testing::{GOLD, TestWorld};
 
 /// The index of the guild master.
 const MASTER: i32 = 4;
@@ -40,14 +40,14 @@ impl DerefMut for Realm {
     }
 }
 
-impl Scene {
+impl TestWorld {
     /// The town, with a guild master, boards 1 and 8, and map 2 for a jail.
     pub(super) fn realm(self) -> Realm {
         let legend = "{ L.tile = 'bank_vault', h.tile = 'chair_down', 1.tile = 'board1', 8.tile = 'board8' }";
-        let scene = town(self).map("legend", legend).draw('1', [(1, 1)]).draw('8', [(2, 1)]);
-        let scene =
-            scene.npc("name = 'Master', type = 'guild'").spawn_with("Master", (3, 1), "speed = 7");
-        let world = scene.set("jail", "[2, 9, 9]").world();
+        let setup = town(self).map("legend", legend).draw('1', [(1, 1)]).draw('8', [(2, 1)]);
+        let setup =
+            setup.npc("name = 'Master', type = 'guild'").spawn_with("Master", (3, 1), "speed = 7");
+        let world = setup.set("jail", "[2, 9, 9]").world();
         let hub = Hub::new(&world, Society::default(), START_MS);
         Realm { stage: Stage::new(&world, Default::default()), hub, delays_orders: false }
     }
@@ -77,7 +77,7 @@ impl Realm {
         outcome
     }
 
-    /// Passes pleas and orders to and fro as sessions do, and lets a second go by.
+    /// Passes requests and orders to and fro as sessions do, and lets a second go by.
     pub fn settle(&mut self) {
         self.relay();
         self.run(1000);
@@ -91,7 +91,9 @@ impl Realm {
         };
         while let Some(position) = self.mail.iter().position(is_due) {
             match self.mail.remove(position) {
-                (session, Mail::Hub(plea)) => drop(self.with_hub(|hub| hub.handle(session, plea))),
+                (session, Mail::Hub(request)) => {
+                    drop(self.with_hub(|hub| hub.handle(session, request)))
+                }
                 (session, Mail::Order(order)) => self.input(Input::Order(session, order)),
                 _ => unreachable!(),
             }
@@ -103,7 +105,7 @@ impl Realm {
         let raw = Raw::of(packet).unwrap();
         match Action::parse(&raw).unwrap() {
             Some(action) => self.act(session, action),
-            None => self.mail.push((session, Mail::Hub(Plea::parse(&raw).unwrap().unwrap()))),
+            None => self.mail.push((session, Mail::Hub(HubRequest::parse(&raw).unwrap().unwrap()))),
         }
         self.settle();
     }
@@ -130,8 +132,8 @@ impl Realm {
     pub fn saved(&self) -> Society {
         let mut society = Society::default();
         for change in self.changes() {
-            if let Change::Society(amendment) = change {
-                society.apply(amendment.clone()).unwrap();
+            if let Change::Society(change) = change {
+                society.apply(change.clone()).unwrap();
             }
         }
         society

@@ -6,13 +6,13 @@ use eolib::protocol::Direction;
 use eolib::protocol::net::server::{NpcPlayerServerPacket, NpcUpdateAttack, NpcUpdatePosition};
 
 use super::npc::Npc;
-use super::save::{Batch, Change, CharacterRecord, Health, Looks, MapRecord};
 use super::{Action, Arrival, Character, Effects, Input, Mail, MapSim, SessionId, Traveller};
 use crate::World;
 use crate::content::Spot;
-use crate::packet::geometry::{ahead, at, direction_to, pair};
-use crate::packet::{Packet, Raw, TIMESTAMPS_PER_DAY};
-use crate::testing::Scene;
+use crate::protocol::geometry::{ahead, at, direction_to, pair};
+use crate::protocol::{Packet, Raw, TIMESTAMPS_PER_DAY};
+use crate::records::{Batch, Change, CharacterRecord, Health, Looks, MapRecord};
+use crate::testing::TestWorld;
 
 pub(super) const START_MS: i64 = 1_000_000;
 
@@ -31,7 +31,7 @@ pub(super) struct Stage {
     last_session: u64,
 }
 
-impl Scene {
+impl TestWorld {
     pub(super) fn stage(&self) -> Stage {
         self.stage_with(MapRecord::default())
     }

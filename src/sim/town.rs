@@ -1,4 +1,4 @@
-//! A scene with a shop, a bank, a trainer and all that they deal in, for testing rules.
+//! A setup with a shop, a bank, a trainer and all that they deal in, for testing rules.
 //!
 //! A player on (5, 5) has a chest to the left, a locker to the right and a chair above.
 
@@ -6,13 +6,13 @@ pub(super) use eolib::protocol::net::server::*;
 pub(super) use eolib::protocol::{Coords, Direction};
 
 use super::hub::PartyId;
-pub(super) use super::save::{Change, Health};
 pub(super) use super::stage::Stage;
 pub(super) use super::{Action, SessionId};
 use super::{Input, Mail, bank, gear, magic, shop, trade, training};
 use crate::content::Spot;
-pub(super) use crate::packet::geometry::at;
-pub(super) use crate::testing::{FANG, GOLD, KEY, RELIC, ROCK, Scene};
+pub(super) use crate::protocol::geometry::at;
+pub(super) use crate::records::{Change, Health};
+pub(super) use crate::testing::{FANG, GOLD, KEY, RELIC, ROCK, TestWorld};
 
 pub(super) const SWORD: i32 = 6;
 pub(super) const BOW: i32 = 7;
@@ -74,17 +74,17 @@ pub(super) const SHORT: &str = "You do not have enough for that.";
 pub(super) const BEHIND: &str = "The server cannot save just now. Try again in a moment.";
 
 /// `^` draws spikes, and `~` timed ones.
-pub(super) fn town(scene: Scene) -> Scene {
+pub(super) fn town(setup: TestWorld) -> TestWorld {
     let legend = "{ L.tile = 'bank_vault', h.tile = 'chair_down', '^'.tile = 'spikes', '~'.tile = 'timed_spikes' }";
     let keepers = [("Smith", "shop", 8), ("Banker", "bank", 9), ("Sage", "trainer", 10)];
-    let scene = keepers.into_iter().fold(scene, |scene, (name, kind, x)| {
-        scene.npc(&format!("name = '{name}', type = '{kind}'")).spawn_with(
+    let setup = keepers.into_iter().fold(setup, |setup, (name, kind, x)| {
+        setup.npc(&format!("name = '{name}', type = '{kind}'")).spawn_with(
             name,
             (x, 2),
             "speed = 7",
         )
     });
-    scene
+    setup
         .items(ITEMS)
         .set("class", "[{ id = 1, name = 'Peasant' }, { id = 2, name = 'Priest' }, { id = 3, name = 'Bishop', parent = 2 }]")
         .set("spell", SPELLS)
@@ -96,7 +96,7 @@ pub(super) fn town(scene: Scene) -> Scene {
         .draw('h', [(5, 4)])
 }
 
-impl Scene {
+impl TestWorld {
     pub(super) fn town() -> Self {
         town(Self::new())
     }
@@ -110,8 +110,8 @@ impl Scene {
 }
 
 impl Stage {
-    pub fn reload(&mut self, scene: &Scene) {
-        self.input(Input::Reload(scene.world().content));
+    pub fn reload(&mut self, setup: &TestWorld) {
+        self.input(Input::Reload(setup.world().content));
     }
 
     /// Where players have been sent.

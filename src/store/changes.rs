@@ -1,8 +1,8 @@
 //! The SQL of a batch.
 
 use super::link::{Link, Statement, bound};
-use crate::packet::count;
-use crate::sim::save::*;
+use crate::protocol::count;
+use crate::records::*;
 
 /// The history of a world keeps this many edits.
 const KEPT_EDITS: i64 = 200;
@@ -21,7 +21,7 @@ pub(super) async fn apply(
 }
 
 /// `key` names the change among all that were ever made.
-pub(super) async fn apply_one(
+pub(crate) async fn apply_one(
     link: &mut dyn Link,
     change: &Change,
     key: (BatchNumber, i32),
@@ -33,7 +33,7 @@ pub(super) async fn apply_one(
             }
             Ok(())
         }
-        Sql::Society(amendment) => super::society::amend(link, amendment).await,
+        Sql::Society(change) => super::society::amend(link, change).await,
         Sql::Ban(ban) => super::moderation::ban(link, ban).await,
         Sql::Edit(edit) => record_edit(link, edit).await,
     }
@@ -52,7 +52,7 @@ pub(super) fn statements(number: BatchNumber, batch: &[Change]) -> Option<Vec<St
 enum Sql<'a> {
     /// Statements that only write.
     Plain(Vec<Statement>),
-    Society(&'a Amendment),
+    Society(&'a SocietyChange),
     Ban(&'a Ban),
     Edit(&'a EditRecord),
 }
@@ -129,7 +129,7 @@ fn sql_of(change: &Change, key: (BatchNumber, i32)) -> Sql<'_> {
              SET state = $3, is_finished = $4, tallies = $5, done_today = $6, done_at_ms = $7",
             character, quest, state, is_finished, serde_json::json!(tallies).to_string(), done_today, done_at_ms,
         ),
-        Change::Society(ref amendment) => return Sql::Society(amendment),
+        Change::Society(ref change) => return Sql::Society(change),
         Change::Ban(ref ban) => return Sql::Ban(ban),
         Change::Password { account, ref hash } => bound!("UPDATE accounts SET password_hash = $2 WHERE id = $1", account, hash),
         Change::Prune { before_ms } => {
@@ -145,7 +145,7 @@ fn sql_of(change: &Change, key: (BatchNumber, i32)) -> Sql<'_> {
             return Sql::Plain(tables.map(|sql| bound!(sql, before_ms, PRUNED_AT_ONCE)).into());
         }
         Change::Unban { id } => bound!("DELETE FROM bans WHERE id = $1", id),
-        Change::Deed(Deed { at_ms, ref author, ref command, ref refusal }) => bound!(
+        Change::AdminLog(AdminLogEntry { at_ms, ref author, ref command, ref refusal }) => bound!(
             "INSERT INTO admin_log (id, at_ms, author, command, refusal)
              SELECT coalesce(max(id), 0) + 1, $1, $2, $3, $4 FROM admin_log",
             at_ms, author, command, refusal,

@@ -7,7 +7,7 @@ use tokio::time::sleep;
 use super::link::{Link, bound, cause, script};
 use super::open::{Opened, SUPERSEDED, Setback};
 use super::{Job, changes, express, queries};
-use crate::sim::save::{Answer, BatchNumber};
+use crate::records::{Answer, BatchNumber};
 
 const RETRY: Duration = Duration::from_millis(250);
 

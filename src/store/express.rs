@@ -21,7 +21,7 @@ const CACHED_STATEMENTS: usize = 64;
 const SLOWER: &str =
     "the database's second connection has failed, so saves cost more CPU until a restart";
 
-pub(super) struct Express(pub(super) Connection);
+pub(crate) struct Express(pub(super) Connection);
 
 /// `None` unless the jobs are now committed.
 pub(super) async fn commit(database: &mut Opened, jobs: &[Job]) -> Option<()> {

@@ -13,7 +13,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{ColumnIndex, Decode, Encode, Postgres, Row as _, SqlSafeStr, SqlStr, Sqlite, Type};
 
 /// What the engines do not share.
-pub(super) struct Dialect {
+pub(crate) struct Dialect {
     pub migrations: Migrator,
     /// Gives the name of each table.
     pub tables: &'static str,
@@ -25,7 +25,7 @@ pub(super) struct Dialect {
     pub is_outage: fn(&sqlx::Error) -> bool,
 }
 
-pub(super) trait Link: Send {
+pub(crate) trait Link: Send {
     fn dialect(&self) -> &'static Dialect;
 
     /// Gives the number of rows that it changed.
@@ -55,16 +55,16 @@ impl<T: DerefMut<Target: Link + Sized> + Send> Holder for T {
     }
 }
 
-pub(super) async fn script(link: &mut dyn Link, sql: &'static str) -> sqlx::Result<()> {
+pub(crate) async fn script(link: &mut dyn Link, sql: &'static str) -> sqlx::Result<()> {
     link.script(SqlStr::from_static(sql)).await
 }
 
-pub(super) enum Value {
+pub(crate) enum Value {
     Number(Option<i64>),
     Text(Option<String>),
 }
 
-pub(super) trait Bindable {
+pub(crate) trait Bindable {
     /// PostgreSQL wants a type even for that.
     const NULL: Value;
 
@@ -101,7 +101,7 @@ impl<T: Bindable> Bindable for Option<T> {
     }
 }
 
-pub(super) struct Statement {
+pub(crate) struct Statement {
     pub sql: SqlStr,
     pub values: Vec<Value>,
 }
@@ -112,7 +112,7 @@ macro_rules! bound {
         $crate::store::link::Statement::new($sql, vec![$($crate::store::link::Bindable::value(&$value)),*])
     };
 }
-pub(super) use bound;
+pub(crate) use bound;
 
 impl Statement {
     pub fn new(sql: impl SqlSafeStr, values: Vec<Value>) -> Self {
@@ -150,13 +150,13 @@ impl Statement {
     }
 }
 
-pub(super) enum Row {
+pub(crate) enum Row {
     Sqlite(SqliteRow),
     Postgres(PgRow),
 }
 
 /// A name or a position.
-pub(super) trait Column: ColumnIndex<SqliteRow> + ColumnIndex<PgRow> {}
+pub(crate) trait Column: ColumnIndex<SqliteRow> + ColumnIndex<PgRow> {}
 
 impl<T: ColumnIndex<SqliteRow> + ColumnIndex<PgRow>> Column for T {}
 
@@ -178,6 +178,6 @@ impl Row {
 }
 
 /// The database's own words, without the driver's wrapping.
-pub(super) fn cause(error: &sqlx::Error) -> String {
+pub(crate) fn cause(error: &sqlx::Error) -> String {
     error.as_database_error().map_or_else(|| error.to_string(), |error| error.message().into())
 }

@@ -1,22 +1,21 @@
 //! All SQL. One queue feeds one writer, which commits whatever is waiting in one transaction.
 
 pub(crate) mod backup;
-mod changes;
+pub(crate) mod changes;
 mod commit;
 pub(crate) mod copy;
 mod express;
-pub(crate) mod immigration;
 mod lag;
-mod link;
+pub(crate) mod link;
 mod moderation;
-mod open;
+pub(crate) mod open;
 mod pace;
 mod postgres;
 mod queries;
 mod reader;
 pub(crate) mod registry;
 mod society;
-mod sqlite;
+pub(crate) mod sqlite;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -31,7 +30,7 @@ pub(crate) use self::reader::Reader;
 pub(crate) use self::writer::Writer;
 use crate::content::settings::Database;
 use crate::lock::lock;
-use crate::sim::save::{Answer, Batch, BatchNumber, Health, Query};
+use crate::records::{Answer, Batch, BatchNumber, Health, Query};
 
 enum Job {
     Batch(BatchNumber, Batch),

@@ -5,8 +5,8 @@ use sqlx::AssertSqlSafe;
 use super::link::{Link, Row, bound};
 use super::queries::{big, characters, next_id, number, string};
 use crate::content::commands::MAX_ADMIN;
-use crate::packet::count;
-use crate::sim::save::*;
+use crate::protocol::count;
+use crate::records::*;
 
 pub(super) async fn ban(link: &mut dyn Link, ban: &Ban) -> sqlx::Result<()> {
     let Ban { id: _, of: Caller { account, address, machine }, author, reason, at_ms, until_ms } =

@@ -12,7 +12,7 @@ use super::express::Express;
 use super::link::{Link, bound, cause, script};
 use super::{postgres, sqlite};
 use crate::content::settings::Database;
-use crate::sim::save::BatchNumber;
+use crate::records::BatchNumber;
 
 pub(super) const IN_USE: &str = "another tilekeep is using it";
 
@@ -24,12 +24,12 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 /// How to connect again, and what keeps other servers out. Two on one database would each hand
 /// out the same items.
-pub(super) enum Hold {
+pub(crate) enum Hold {
     Sqlite { options: SqliteConnectOptions, _lock: Option<File> },
     Postgres { options: PgConnectOptions, connection_id: i64 },
 }
 
-pub(super) struct Opened {
+pub(crate) struct Opened {
     pub link: Box<dyn Link>,
     pub express: Option<Express>,
     pub hold: Hold,
@@ -46,7 +46,7 @@ pub(super) fn refusal(database: &Database, why: &str) -> String {
     format!("cannot use the database {place}{database}: {why}")
 }
 
-pub(super) async fn open(database: &Database) -> Result<Opened, String> {
+pub(crate) async fn open(database: &Database) -> Result<Opened, String> {
     let (mut link, hold) = take(database).await.map_err(|why| refusal(database, &why))?;
     match prepare(&mut *link, database).await {
         Ok((last_batch, start)) => {
@@ -173,7 +173,7 @@ impl Opened {
     }
 }
 
-pub(super) enum Setback {
+pub(crate) enum Setback {
     Outage(String),
     /// No retry can cure it.
     Final(String),

@@ -10,10 +10,10 @@ use super::moderation;
 use crate::content::Spot;
 use crate::content::commands::MAX_ADMIN;
 use crate::content::traits::MAX_KARMA;
-use crate::packet::geometry::at;
-use crate::packet::{MAX_CHAR, MAX_SHORT, MAX_THREE, count, text};
+use crate::protocol::geometry::at;
+use crate::protocol::{MAX_CHAR, MAX_SHORT, MAX_THREE, count, text};
+use crate::records::*;
 use crate::sim::hub::limits::{LABEL_CHARS, NAME_CHARS};
-use crate::sim::save::*;
 
 pub(super) async fn answer(link: &mut dyn Link, question: &Query) -> sqlx::Result<Answer> {
     let account = match question {

@@ -10,7 +10,7 @@ use super::open::Hold;
 use super::postgres::BEGIN_READING;
 use super::queries::{big, number, string};
 use super::registry::Registry;
-use crate::sim::save::{EditRecord, FileEdit};
+use crate::records::{EditRecord, FileEdit};
 
 type Found<T> = Result<T, String>;
 

@@ -45,7 +45,7 @@ pub(super) fn options(
 }
 
 /// SQLite keeps a database's side files beside the file that a link leads to.
-pub(super) fn part(database: &Path, ending: &str) -> PathBuf {
+pub(crate) fn part(database: &Path, ending: &str) -> PathBuf {
     let mut name = fs::canonicalize(database).unwrap_or(database.into()).into_os_string();
     name.push(ending);
     name.into()

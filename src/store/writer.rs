@@ -12,7 +12,7 @@ use super::link::cause;
 use super::open::{Hold, Opened};
 use super::pace::Pace;
 use super::{Job, Shared, society};
-use crate::sim::save::{Answer, Health, Society};
+use crate::records::{Answer, Health, Society};
 
 /// PostgreSQL's lock goes with a broken connection, so an idle writer checks that it has one.
 const HEARTBEAT: Duration = Duration::from_secs(5);

@@ -79,8 +79,7 @@ fn a_member_who_logs_out_or_is_kicked_leaves_the_party() -> Result<()> {
 }
 
 #[test]
-fn p11_a_kill_a_logout_and_a_warp_in_one_party_are_all_answered_after_a_stalled_save() -> Result<()>
-{
+fn a_kill_a_logout_and_a_warp_in_one_party_are_all_answered_after_a_stalled_save() -> Result<()> {
     play(async |town| {
         let [mut ann, bo, mut cy] = trio(&town).await?;
         let mut dee = town.join("dee").await?;

@@ -61,7 +61,7 @@ fn cancelling_or_walking_off_closes_both_windows_and_moves_nothing() -> Result<(
 }
 
 #[test]
-fn p4_an_agreement_does_not_count_while_a_slow_save_hides_a_change_from_the_player() -> Result<()> {
+fn an_agreement_does_not_count_while_a_slow_save_hides_a_change_from_the_player() -> Result<()> {
     use tilekeep::eolib::protocol::net::Item;
     use tilekeep::eolib::protocol::net::client::{ItemJunkClientPacket, TradeAgreeClientPacket};
     play(async |town| {

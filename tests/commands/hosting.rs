@@ -38,9 +38,7 @@ async fn metrics_count_players_ticks_saves_and_refusals_and_name_nobody() -> Res
     Ok(())
 }
 
-async fn p13_health_fails_while_the_database_is_locked_and_comes_back(
-    engine: Engine,
-) -> Result<()> {
+async fn health_fails_while_the_database_is_locked_and_comes_back(engine: Engine) -> Result<()> {
     let host = Host::with_a_rat().on(engine);
     let served = host.serve(&ADMIN);
     let health = || served.http("GET", "/healthz", &[], "");
@@ -112,7 +110,7 @@ async fn a_backup_of_a_live_world_can_be_served_and_overwrites_nothing() -> Resu
     Ok(())
 }
 
-async fn p45_old_rows_of_the_logs_go_and_newer_ones_stay(engine: Engine) -> Result<()> {
+async fn old_rows_of_the_logs_go_and_newer_ones_stay(engine: Engine) -> Result<()> {
     let host = Host::with_a_rat().on(engine);
     let served = host.serve(&[]);
     let mut ann = Gateway::tcp(served.address).join("ann").await?;
@@ -173,7 +171,7 @@ async fn a_world_moves_to_postgres_once_it_is_stopped_and_only_once() -> Result<
 }
 
 on_each_engine!(
-    p13_health_fails_while_the_database_is_locked_and_comes_back,
+    health_fails_while_the_database_is_locked_and_comes_back,
     a_signal_warns_the_players_a_second_one_stops_at_once_and_json_logs_keep_no_secret,
-    p45_old_rows_of_the_logs_go_and_newer_ones_stay
+    old_rows_of_the_logs_go_and_newer_ones_stay
 );

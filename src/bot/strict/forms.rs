@@ -5,7 +5,7 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 
 use super::{Verdict, kill, nearby, object_if};
 use crate::bot::view::View;
-use crate::packet::{MAX_SHORT, Raw};
+use crate::protocol::{MAX_SHORT, Raw};
 
 pub(super) fn check(raw: &Raw, view: &View) -> Verdict {
     let is_encrypted = !raw.is::<InitInitServerPacket>();

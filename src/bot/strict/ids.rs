@@ -5,7 +5,7 @@ use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as We
 use super::{Verdict, kill, nearby};
 use crate::bot::files::Pubs;
 use crate::bot::view::slots;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 pub(super) fn check(raw: &Raw, pubs: &Pubs, classes: i32) -> Verdict {
     let nearby = nearby(raw).map(|(nearby, _)| nearby).unwrap_or_default();

@@ -18,8 +18,8 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use self::sequels::Sequel;
 use self::timing::Timing;
 use super::view::{View, coords, moves_somebody};
-use crate::packet::Raw;
-use crate::packet::geometry::sees;
+use crate::protocol::Raw;
+use crate::protocol::geometry::sees;
 
 /// It is true while packets arrive at the moment that they are sent, so that gaps can be judged.
 pub(super) type Punctuality = Arc<AtomicBool>;

@@ -8,7 +8,7 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use super::is_a_removal;
 use crate::bot::view::View;
 use crate::content::GOLD;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 /// A packet that is owed, and the one that made it so.
 pub(super) struct Sequel {

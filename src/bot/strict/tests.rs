@@ -1,9 +1,9 @@
 use eolib::protocol::net::Item;
 
 use super::*;
-use crate::packet::Packet;
-use crate::packet::geometry::at;
-use crate::testing::Scene;
+use crate::protocol::Packet;
+use crate::protocol::geometry::at;
+use crate::testing::TestWorld;
 
 fn raw(packet: &impl Packet) -> Raw {
     Raw::of(packet).unwrap()
@@ -11,8 +11,8 @@ fn raw(packet: &impl Packet) -> Raw {
 
 /// Returns the objection to packets that come at once to a player beside NPC 1 on (5, 6).
 fn objection(packets: &[Raw]) -> Option<String> {
-    let scene = Scene::new().spawn_with("Sheep", (5, 6), "speed = 7");
-    let mut view = scene.harness().run(async |game| game.join("ann").await).unwrap().view();
+    let setup = TestWorld::new().spawn_with("Sheep", (5, 6), "speed = 7");
+    let mut view = setup.harness().run(async |game| game.join("ann").await).unwrap().view();
     let mut strict = Strict::new(Arc::new(true.into()));
     let judged = packets.iter().try_for_each(|raw| {
         strict.check(raw, &view, 0)?;
@@ -102,7 +102,7 @@ fn it_objects_to_each_packet_that_upsets_a_client() {
 #[test]
 #[should_panic = "names item 99"]
 fn a_bot_that_only_looks_on_fails_its_scenario_as_it_is_dropped() {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     let _ = harness.run(async |game| {
         let mut ann = game.join("ann").await?;
         let unknown = raw(&ItemAddServerPacket { item_id: 99, ..Default::default() });

@@ -7,7 +7,7 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 
 use super::{Verdict, kill, nearby, object_if};
 use crate::bot::view::View;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 /// eoweb erases a body at most this long after its death.
 const BODY_MS: i64 = 840;

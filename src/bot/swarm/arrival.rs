@@ -10,7 +10,7 @@ use super::routine::REFRESH_MS;
 use crate::bot::client::Client;
 use crate::bot::menu::{JOIN_PASSWORD, account_of};
 use crate::bot::{Bot, Gateway, Result, View};
-use crate::packet::STEP_MS;
+use crate::protocol::STEP_MS;
 
 /// A login waits for the password hashes of all who came before it.
 const PATIENCE: Duration = Duration::from_secs(120);

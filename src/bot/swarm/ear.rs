@@ -9,10 +9,10 @@ use eolib::protocol::net::server::{
 };
 use hdrhistogram::Histogram;
 
-use super::routine::Deed;
+use super::routine::Activity;
 use crate::lock::lock;
-use crate::packet::Raw;
-use crate::packet::geometry::OUT_OF_VIEW;
+use crate::protocol::Raw;
+use crate::protocol::geometry::OUT_OF_VIEW;
 
 /// Durations to three figures, in memory that does not grow with their count.
 pub(crate) struct Timings(Option<Histogram<u64>>);
@@ -39,7 +39,7 @@ impl Timings {
 /// What a whole swarm has done and heard.
 pub(crate) struct Readings {
     act: Duration,
-    pub deeds: BTreeMap<Deed, u64>,
+    pub deeds: BTreeMap<Activity, u64>,
     /// From a step to its reply.
     pub walks: Timings,
     pub refused_walks: u64,

@@ -16,7 +16,7 @@ use tokio::task::JoinSet;
 pub(crate) use self::arrival::Layout;
 pub(super) use self::ear::Ear;
 pub(crate) use self::ear::Readings;
-pub(crate) use self::routine::Deed;
+pub(crate) use self::routine::Activity;
 use super::{Error, Gateway, Result};
 use crate::lock::lock;
 

@@ -15,8 +15,8 @@ use crate::bot::view::{Stack, View, coords};
 use crate::bot::{Bot, Error, GESTURE_MS, Result};
 use crate::content::npc::fights;
 use crate::lock::lock;
-use crate::packet::STEP_MS;
-use crate::packet::geometry::{DIRECTIONS, direction_to, pair};
+use crate::protocol::STEP_MS;
+use crate::protocol::geometry::{DIRECTIONS, direction_to, pair};
 
 const LINE: &str = "anyone selling a hammer?";
 
@@ -27,7 +27,7 @@ const RETREAT_STEPS: u32 = 4;
 pub(super) const REFRESH_MS: i64 = 1100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Deed {
+pub(crate) enum Activity {
     Walk,
     Attack,
     Turn,
@@ -122,15 +122,16 @@ impl Bot {
         loop {
             self.rest().await?;
             let deed = match self.look(|view| routine.choose(view)) {
-                Choice::Walk(way) => self.timed_step(way, readings).await.map(|()| Deed::Walk),
-                Choice::Attack(way) => self.begin_swing(way).map(|_| Deed::Attack),
-                Choice::Turn(way) => self.face(way).await.map(|()| Deed::Turn),
-                Choice::PickUp(item_index) => {
-                    self.gesture(&ItemGetClientPacket { item_index }).await.map(|_| Deed::PickUp)
-                }
+                Choice::Walk(way) => self.timed_step(way, readings).await.map(|()| Activity::Walk),
+                Choice::Attack(way) => self.begin_swing(way).map(|_| Activity::Attack),
+                Choice::Turn(way) => self.face(way).await.map(|()| Activity::Turn),
+                Choice::PickUp(item_index) => self
+                    .gesture(&ItemGetClientPacket { item_index })
+                    .await
+                    .map(|_| Activity::PickUp),
                 Choice::Chat => {
                     let line = TalkReportClientPacket { message: LINE.into() };
-                    self.gesture(&line).await.map(|_| Deed::Chat)
+                    self.gesture(&line).await.map(|_| Activity::Chat)
                 }
                 Choice::Wait => {
                     self.ready_at_ms = self.now_ms() + GESTURE_MS;

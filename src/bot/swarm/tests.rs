@@ -5,9 +5,9 @@ use futures_util::future::select;
 use super::*;
 use crate::bot::Line;
 use crate::bot::view::View;
-use crate::packet::Raw;
-use crate::packet::geometry::OUT_OF_VIEW;
-use crate::testing::Scene;
+use crate::protocol::Raw;
+use crate::protocol::geometry::OUT_OF_VIEW;
+use crate::testing::TestWorld;
 
 const ACT: Duration = Duration::from_millis(625);
 
@@ -79,7 +79,7 @@ fn a_handshake_that_is_cut_short_closes_the_line_and_does_not_panic() {
 
 #[test]
 fn a_player_does_about_two_things_a_second_and_the_server_takes_them_all() -> Result<()> {
-    Scene::new().spawn_with("Pinata", (5, 6), "amount = 30, respawn_seconds = 0").harness().run(
+    TestWorld::new().spawn_with("Pinata", (5, 6), "amount = 30, respawn_seconds = 0").harness().run(
         async |game| {
             let (readings, mut bo) = (readings(), game.join("bo").await?);
             let ann = routine::play(game.join("ann").await?, 1, readings.clone());
@@ -87,8 +87,14 @@ fn a_player_does_about_two_things_a_second_and_the_server_takes_them_all() -> Re
             let Readings { deeds, refused_walks, late_walks, .. } = lock(&readings).take();
             assert_eq!((refused_walks, late_walks), (0, 0));
             assert!((2000..2300).contains(&deeds.values().sum::<u64>()), "{deeds:?}");
-            assert!((20..55).contains(&deeds[&Deed::Chat]) && deeds[&Deed::Turn] > 0, "{deeds:?}");
-            assert!((1..=deeds[&Deed::Attack]).contains(&deeds[&Deed::PickUp]), "{deeds:?}");
+            assert!(
+                (20..55).contains(&deeds[&Activity::Chat]) && deeds[&Activity::Turn] > 0,
+                "{deeds:?}"
+            );
+            assert!(
+                (1..=deeds[&Activity::Attack]).contains(&deeds[&Activity::PickUp]),
+                "{deeds:?}"
+            );
             assert!(game.join("ann").await?.view().holds("Gold") > 0);
             Ok(())
         },

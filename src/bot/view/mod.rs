@@ -17,7 +17,7 @@ pub(super) use self::character::slots;
 pub(super) use self::learn::moves_somebody;
 use super::files::Pubs;
 use crate::content::map::Map;
-use crate::packet::geometry::{ahead, at, distance};
+use crate::protocol::geometry::{ahead, at, distance};
 
 /// An NPC in view.
 #[derive(Debug, Clone, PartialEq, Eq)]

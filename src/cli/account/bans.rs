@@ -6,12 +6,12 @@ use clap::{ArgGroup, Args};
 
 use super::lists::ban_line;
 use super::{AUTHOR, Clerk, MAX_ROWS, Said, printable};
+use crate::admin::moderation::line_of_chat;
 use crate::cli::WorldChoice;
-use crate::packet::text;
-use crate::server::admin::moderation::line_of_chat;
+use crate::protocol::text;
+use crate::records::{Ban, Caller, Change};
 use crate::sim::hub::command::time_ms;
 use crate::sim::hub::limits::MACHINE_CHARS;
-use crate::sim::save::{Ban, Caller, Change};
 use crate::store::registry::Bans;
 
 #[derive(Args)]

@@ -4,9 +4,9 @@ use chrono::DateTime;
 use serde_json::{Value, json};
 
 use super::{Clerk, MAX_ROWS, Owner, Said, printable};
+use crate::admin::moderation::{describe_account, describe_ban, describe_deed};
 use crate::cli::output::table;
-use crate::server::admin::moderation::{describe_account, describe_ban, describe_deed};
-use crate::sim::save::{Ban, Caller, CharacterRecord, Deed};
+use crate::records::{AdminLogEntry, Ban, Caller, CharacterRecord};
 use crate::store::registry::{Bans, Officer};
 
 fn moment(at_ms: i64) -> String {
@@ -85,7 +85,7 @@ impl Clerk<'_> {
     /// Oldest first, as logs are read.
     pub(super) async fn list_deeds(&mut self, last: u32, as_json: bool) -> Said {
         let deeds = self.registry.deeds(last).await?;
-        let line = |Deed { at_ms, author, command, refusal }: &Deed| {
+        let line = |AdminLogEntry { at_ms, author, command, refusal }: &AdminLogEntry| {
             let refusal = Some(refusal).filter(|it| !it.is_empty());
             let refusal = refusal.map(|cause| format!(" (refused: {cause})")).unwrap_or_default();
             printable(&format!("{}  {author}: {command}{refusal}", moment(*at_ms)))

@@ -11,8 +11,8 @@ use clap::{Args, Subcommand, value_parser};
 use super::output::{self, print};
 use super::{Outcome, WorldChoice};
 use crate::content::commands::MAX_ADMIN;
-use crate::packet::text;
-use crate::sim::save::{Change, Deed, Dossier};
+use crate::protocol::text;
+use crate::records::{AdminLogEntry, Change, Dossier};
 use crate::store::registry::{Desk, Registry, Visit, Whose};
 
 const AUTHOR: &str = "command line";
@@ -129,10 +129,14 @@ impl Clerk<'_> {
 
     /// Makes a change, and logs it as `command`.
     async fn record(&mut self, change: Change, command: String) -> Result<(), String> {
-        let deed =
-            Deed { at_ms: self.now_ms, author: AUTHOR.into(), command, refusal: String::new() };
+        let deed = AdminLogEntry {
+            at_ms: self.now_ms,
+            author: AUTHOR.into(),
+            command,
+            refusal: String::new(),
+        };
         self.registry.apply(change).await?;
-        self.registry.apply(Change::Deed(deed)).await
+        self.registry.apply(Change::AdminLog(deed)).await
     }
 
     async fn appoint(&mut self, name: &str, level: i32) -> Said {

@@ -7,9 +7,9 @@ use rand::seq::IndexedRandom;
 
 use super::{Clerk, Owner, Said, printable};
 use crate::cli::output;
-use crate::packet::text;
+use crate::protocol::text;
+use crate::records::Change;
 use crate::sim::hub::limits::PASSWORD_CHARS;
-use crate::sim::save::Change;
 
 /// None can be taken for another.
 const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";

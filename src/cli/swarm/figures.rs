@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::bot::swarm::{Deed, Readings, Rush};
+use crate::bot::swarm::{Activity, Readings, Rush};
 use crate::cli::output::table;
 
 /// Each has a key, a label, and a value that is null if nothing was measured.
@@ -38,9 +38,9 @@ impl Figures {
         let done = |deed| readings.deeds.get(&deed).copied().unwrap_or(0);
         for (key, label, count) in [
             ("actions_per_second", "actions a second", readings.deeds.values().sum()),
-            ("walks_per_second", "  walks", done(Deed::Walk)),
-            ("attacks_per_second", "  attacks", done(Deed::Attack)),
-            ("pickups_per_second", "  pickups", done(Deed::PickUp)),
+            ("walks_per_second", "  walks", done(Activity::Walk)),
+            ("attacks_per_second", "  attacks", done(Activity::Attack)),
+            ("pickups_per_second", "  pickups", done(Activity::PickUp)),
             ("npc_updates_per_second", "NPC updates a second", readings.npc_updates),
         ] {
             self.add_rounded(key, label, Some(count as f64 / seconds), 1);

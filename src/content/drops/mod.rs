@@ -10,7 +10,7 @@ pub(crate) use self::shared::SharedTable;
 use super::document::{Node, Table};
 use super::names::Names;
 use super::report::Report;
-use crate::packet::MAX_THREE;
+use crate::protocol::MAX_THREE;
 
 /// A rate is a chance out of this.
 pub(crate) const RATE_SCALE: i32 = 64_000;

@@ -6,7 +6,7 @@ use super::DropTable;
 use crate::content::document::{Node, Table};
 use crate::content::names::Names;
 use crate::content::report::{Place, Report, suggestion};
-use crate::packet::MAX_SHORT;
+use crate::protocol::MAX_SHORT;
 
 const MAX_TABLES: usize = 1000;
 const NAME_CHARS: usize = 64;

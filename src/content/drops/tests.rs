@@ -15,7 +15,7 @@ fn rates(chances: &[f64]) -> Vec<(i32, i32)> {
 }
 
 #[test]
-fn d5_true_chances_become_rates_rarest_first() {
+fn true_chances_become_rates_rarest_first() {
     assert_eq!(rates(&[0.5, 0.25, 0.1]), [(2, 6400), (1, 17778), (0, 49231)]);
     assert_eq!(rates(&[0.5, 0.5]), [(0, 32000), (1, 64000)]);
     assert_eq!(rates(&[1.0, 0.0]), [(1, 0), (0, 64000)]);
@@ -31,7 +31,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn d5_rates_give_back_the_true_chances(weights in prop::collection::vec(0.01..1.0f64, 1..12), total in 0.05..=1.0f64) {
+    fn rates_give_back_the_true_chances(weights in prop::collection::vec(0.01..1.0f64, 1..12), total in 0.05..=1.0f64) {
         let sum: f64 = weights.iter().sum();
         let chances: Vec<f64> = weights.iter().map(|weight| weight / sum * total).collect();
         for (row, odds) in table(&chances).odds() {
@@ -88,7 +88,7 @@ fn each_table_that_applies_keeps_its_true_chances_and_applies_once() {
 }
 
 #[test]
-fn p32_the_multiplier_doubles_each_chance_and_a_table_past_certainty_is_reported_with_its_odds() {
+fn the_multiplier_doubles_each_chance_and_a_table_past_certainty_is_reported_with_its_odds() {
     let times =
         |multiplier| world(&format!("rules.drop_multiplier = {multiplier}"), OWN, "").unwrap();
     assert_eq!(odds(&times(2), 1, 1), ["Gem 20.00% own", "Gold 60.00% own"]);
@@ -111,7 +111,7 @@ fn a_table_alone_is_rolled_at_the_rates_that_were_written() {
 }
 
 #[test]
-fn p40_a_bad_shared_table_is_named_by_line() {
+fn a_bad_shared_table_is_named_by_line() {
     let tables = "{ name = 'Gems', drops = [{ item = 'Gum', chance = '1%' }] },\n{ name = 'gems' }";
     assert_eq!(
         errors(world("", "drop_tables = ['Gens']", tables)),

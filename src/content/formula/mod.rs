@@ -89,7 +89,8 @@ impl Formulas {
         let entries =
             table.get("group").and_then(|node| node.table(report)).map(Table::into_entries);
         for node in entries.unwrap_or_default() {
-            let id = node.key.parse().ok().filter(|id| (0..=crate::packet::MAX_CHAR).contains(id));
+            let id =
+                node.key.parse().ok().filter(|id| (0..=crate::protocol::MAX_CHAR).contains(id));
             let id = id.or_else(|| {
                 node.fail(
                     report,

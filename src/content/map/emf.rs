@@ -10,8 +10,8 @@ use super::fixtures::{Chest, Refill, Sign};
 use super::{FIXED_SPEED, Map, Spawn, Tally, Terrain, Warp};
 use crate::content::report::{Place, Report};
 use crate::content::{Spot, rid};
-use crate::packet::geometry::{at, pair};
-use crate::packet::{MAX_CHAR, count, encode, text};
+use crate::protocol::geometry::{at, pair};
+use crate::protocol::{MAX_CHAR, count, encode, text};
 
 const HEADER_BYTES: usize = 46;
 

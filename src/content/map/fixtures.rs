@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use eolib::protocol::Coords;
 use eolib::protocol::map::{MapTileSpec, MapTimedEffect};
 
-use crate::packet::geometry::{at, pair};
+use crate::protocol::geometry::{at, pair};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Chest {

@@ -11,8 +11,8 @@ use super::grid::{find_or_warn, read_tile};
 use crate::content::document::Table;
 use crate::content::names::Names;
 use crate::content::report::{Place, Report};
-use crate::packet::geometry::pair;
-use crate::packet::{self, MAX_CHAR, MAX_SHORT, MAX_THREE, text};
+use crate::protocol::geometry::pair;
+use crate::protocol::{self, MAX_CHAR, MAX_SHORT, MAX_THREE, text};
 
 const SIGN_CHARS: usize = 1000;
 
@@ -99,15 +99,15 @@ pub(super) fn read_sign(table: &mut Table<'_>, report: &mut Report) -> Option<Si
 
 /// The last section of a map file. eolib would count its lengths in UTF-8.
 pub(super) fn encode_signs(signs: &Placed<Sign>) -> Vec<u8> {
-    let mut bytes = Vec::from(packet::encode::<1>(packet::count(signs.len())));
+    let mut bytes = Vec::from(protocol::encode::<1>(protocol::count(signs.len())));
     for (&(x, y), (_, sign)) in signs {
         let title = text::to_bytes(&sign.title);
         let mut words = [&title[..], &text::to_bytes(&sign.text)].concat();
         encode_string(&mut words);
-        bytes.extend([x, y].map(packet::encode::<1>).concat());
-        bytes.extend(packet::encode::<2>(packet::count(words.len() + 1)));
+        bytes.extend([x, y].map(protocol::encode::<1>).concat());
+        bytes.extend(protocol::encode::<2>(protocol::count(words.len() + 1)));
         bytes.extend(words);
-        bytes.extend(packet::encode::<1>(packet::count(title.len())));
+        bytes.extend(protocol::encode::<1>(protocol::count(title.len())));
     }
     bytes
 }

@@ -17,8 +17,8 @@ use crate::content::names::Names;
 use crate::content::npc::Known;
 use crate::content::report::{Place, Report};
 use crate::content::{rid, settings};
-use crate::packet::geometry::at;
-use crate::packet::{self, MAX_CHAR, MAX_SHORT, text};
+use crate::protocol::geometry::at;
+use crate::protocol::{self, MAX_CHAR, MAX_SHORT, text};
 
 const NAME_BYTES: usize = 24;
 const GRASS: i32 = 376;
@@ -69,7 +69,7 @@ pub(in crate::content) fn read(
     let effect = table.get("effect").and_then(|node| node.word(report, &EFFECTS));
     let mut emf = Emf {
         r#type: if pk == Some(true) { MapType::Pk } else { MapType::Normal },
-        timed_effect: packet::count(effect.unwrap_or(0)).into(),
+        timed_effect: protocol::count(effect.unwrap_or(0)).into(),
         fill_tile: table.integer(report, "ground", 0..=MAX_SHORT).unwrap_or(GRASS),
         music_id: table.integer(report, "music", 0..=MAX_CHAR).unwrap_or(0),
         map_available: true,
@@ -158,7 +158,7 @@ fn draw(
             format!("a grid is 1 to {MAX_CHAR} tiles each way, not {width} by {}", rows.len()),
         );
     }
-    (emf.width, emf.height) = (packet::count(width) - 1, packet::count(rows.len()) - 1);
+    (emf.width, emf.height) = (protocol::count(width) - 1, protocol::count(rows.len()) - 1);
     for (&(index, row), y) in rows.iter().zip(0..) {
         // Counted from the end, since TOML drops a line break after the opening quotes.
         let line = node
@@ -244,7 +244,7 @@ fn read_spawn(
         }
         // The file format keeps it in the low two bits of the respawn time.
         seconds = seconds & !3
-            | packet::count(node.word(report, &["down", "left", "up", "right"]).unwrap_or(0));
+            | protocol::count(node.word(report, &["down", "left", "up", "right"]).unwrap_or(0));
     }
     let patrol = table.get("patrol");
     if let Some(node) = patrol.filter(|_| speed == FIXED_SPEED) {
@@ -288,7 +288,7 @@ fn encode(emf: &Emf, name: &str, signs: &Placed<Sign>) -> Result<Vec<u8>, String
         return Err(format!("a map holds at most {MAX_CHAR} {what}, not {rows}"));
     }
     let nameless =
-        packet::serialize(emf).map_err(|error| format!("this map cannot be written: {error}"))?;
+        protocol::serialize(emf).map_err(|error| format!("this map cannot be written: {error}"))?;
     // eolib pads a name by its UTF-8 length, which is wrong beyond ASCII.
     let mut name = text::to_bytes(name);
     name.resize(NAME_BYTES, 0xFF);

@@ -6,7 +6,7 @@ use eolib::protocol::r#pub::{EifRecord, ItemType};
 
 use super::Map;
 use crate::content::report::{Place, Report};
-use crate::packet::geometry::at;
+use crate::protocol::geometry::at;
 
 /// Makes inert, with a warning, each refill of an unknown item. The files keep them.
 pub(in crate::content) fn link(

@@ -7,7 +7,7 @@ mod grid;
 pub(super) mod items;
 pub(super) mod patrol;
 #[cfg(test)]
-pub(super) mod tests;
+pub(crate) mod tests;
 
 use std::collections::BTreeMap;
 
@@ -20,8 +20,8 @@ pub(super) use self::grid::read as read_grid;
 pub(crate) use self::patrol::Patrol;
 use super::Spot;
 use super::report::{Place, Report};
-use crate::packet::geometry::{at, distance, line, neighbours, pair};
-use crate::packet::{MAX_CHAR, MAX_FRAME_BYTES};
+use crate::protocol::geometry::{at, distance, line, neighbours, pair};
+use crate::protocol::{MAX_CHAR, MAX_FRAME_BYTES};
 
 /// The map of the dead. It exists only on the server.
 pub(crate) const NIRVANA: i32 = 0;
@@ -101,7 +101,7 @@ pub(crate) struct Map {
     pub relog: Option<Coords>,
     pub fixtures: Fixtures,
     pub tally: Tally,
-    pub(super) place: Place,
+    pub place: Place,
     terrain: Vec<Terrain>,
     warps: BTreeMap<(i32, i32), Warp>,
 }

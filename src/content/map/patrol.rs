@@ -9,8 +9,8 @@ use crate::content::document::Node;
 use crate::content::npc::NpcKind;
 use crate::content::report::{Place, Report};
 use crate::content::settings;
-use crate::packet::MAX_CHAR;
-use crate::packet::geometry::{at, line, neighbours, pair, square};
+use crate::protocol::MAX_CHAR;
+use crate::protocol::geometry::{at, line, neighbours, pair, square};
 
 const MAX_WAYPOINTS: usize = 64;
 

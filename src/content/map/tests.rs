@@ -74,7 +74,7 @@ fn a_bad_grid_is_reported_on_the_line_of_its_row() {
 }
 
 #[test]
-fn p43_faulty_spawns_and_warps_are_reported_and_made_inert() {
+fn faulty_spawns_and_warps_are_reported_and_made_inert() {
     let map = r#"[[map]]
 id = 1
 grid = '....'
@@ -114,7 +114,7 @@ fn oddities_of_an_emf_are_warnings_and_its_bytes_are_kept() {
     emf.tile_spec_rows[0].tiles[0].tile_spec = MapTileSpec::from(173);
     emf.items.push(MapItem::default());
     (emf.relog_x, emf.relog_y) = (1, 0);
-    let file = [&crate::packet::serialize(&emf).unwrap()[..], b"xy"].concat();
+    let file = [&crate::protocol::serialize(&emf).unwrap()[..], b"xy"].concat();
     let (map, warnings) = read(file.clone()).unwrap();
     assert_eq!(
         warnings,
@@ -133,7 +133,7 @@ fn oddities_of_an_emf_are_warnings_and_its_bytes_are_kept() {
 
 #[test]
 fn a_map_cut_anywhere_before_its_signs_is_refused() {
-    let file = crate::packet::serialize(&yard()).unwrap();
+    let file = crate::protocol::serialize(&yard()).unwrap();
     for length in 3..file.len() - 1 {
         assert!(
             read(file.slice(..length)).unwrap_err().starts_with("is cut short in its"),
@@ -149,7 +149,7 @@ proptest! {
 
     #[test]
     fn a_damaged_map_is_refused_or_usable(damage in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(vec![0u8, 1, 2, 200, 254, 255])), 1..6)) {
-        let mut file = crate::packet::serialize(&yard()).unwrap().to_vec();
+        let mut file = crate::protocol::serialize(&yard()).unwrap().to_vec();
         for (index, byte) in damage {
             *index.get_mut(&mut file) = byte;
         }
@@ -161,7 +161,7 @@ proptest! {
 }
 
 #[test]
-fn p43_a_warp_on_or_into_a_wall_is_reported() {
+fn a_warp_on_or_into_a_wall_is_reported() {
     let map = "[[map]]\nid = 1\ngrid = '#..'\nwarps = [\n{ at = [0, 0], to = [1, 1, 0] },\n{ at = [2, 0], to = [1, 0, 0] }]";
     assert_eq!(
         warnings(&World::inline(map).unwrap()),
@@ -275,7 +275,7 @@ fn refills_keys_and_scrolls_that_cannot_work_are_warned_of() {
 #[test]
 fn pk_everywhere_gives_clients_pk_maps_under_another_revision() {
     let file = |everywhere| {
-        let world = crate::testing::Scene::new().set("rules.pk_everywhere", everywhere).world();
+        let world = crate::testing::TestWorld::new().set("rules.pk_everywhere", everywhere).world();
         world.content.maps[&1].file.clone()
     };
     let [plain, pk] = [false, true].map(file);
@@ -288,9 +288,9 @@ fn a_chest_with_more_refill_slots_than_the_rule_is_warned_of() {
     let count = |slots: i32| {
         let chests =
             "[{ at = [1, 1], refills = [{ item = 1, minutes = 1 }, { item = 2, minutes = 1 }] }]";
-        let scene =
-            crate::testing::Scene::new().set("rules.chest_slots", slots).map("chests", chests);
-        warnings(&scene.world()).iter().filter(|it| it.contains("(1, 1) refills 2 slots")).count()
+        let setup =
+            crate::testing::TestWorld::new().set("rules.chest_slots", slots).map("chests", chests);
+        warnings(&setup.world()).iter().filter(|it| it.contains("(1, 1) refills 2 slots")).count()
     };
     assert_eq!([1, 2].map(count), [1, 0]);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Form, Notice, forms};
 use crate::content::document::{Table, quoted};
 use crate::content::report::{Report, suggestion};
-use crate::packet::text;
+use crate::protocol::text;
 
 /// Of a host's text, and of a notice with its blanks filled.
 const MAX_CHARS: usize = 250;

@@ -7,7 +7,7 @@ use eolib::protocol::r#pub::{EsfRecord, SkillType};
 use crate::content::document::{Node, Table};
 use crate::content::names::Names;
 use crate::content::report::Report;
-use crate::packet::{MAX_SAFE_SHORT, MAX_THREE};
+use crate::protocol::{MAX_SAFE_SHORT, MAX_THREE};
 
 /// Clients see about 11 tiles.
 const MAX_RANGE: f64 = 10.0;

@@ -23,7 +23,7 @@ use super::map::Patrol;
 use super::names::Names;
 use super::report::{Place, Report};
 use super::settings::{ACT_MS, MAX_SECONDS, Rules};
-use crate::packet::MAX_CHAR;
+use crate::protocol::MAX_CHAR;
 
 const DEFAULT_TALK_CHANCE: f64 = 0.25;
 

@@ -4,7 +4,7 @@ use super::Known;
 use super::tactics::{self, Tactics};
 use crate::content::document::Table;
 use crate::content::report::Report;
-use crate::packet::MAX_CHAR;
+use crate::protocol::MAX_CHAR;
 
 const MAX_PHASES: usize = 8;
 

@@ -6,7 +6,7 @@ use super::ability::{Ability, Spells};
 use crate::content::document::{Document, Node, Table};
 use crate::content::nesting::MAX_NESTING;
 use crate::content::report::Report;
-use crate::packet::MAX_CHAR;
+use crate::protocol::MAX_CHAR;
 
 const MAX_ABILITIES: usize = 8;
 

@@ -132,7 +132,7 @@ fn a_bad_phase_or_archetype_is_an_error_with_its_line() {
 }
 
 #[test]
-fn f1_a_patrol_that_cannot_be_walked_is_an_error_with_its_line() {
+fn a_patrol_that_cannot_be_walked_is_an_error_with_its_line() {
     assert_problems(
         |keys| errors(wolf(keys)),
         &[
@@ -171,7 +171,7 @@ fn f1_a_patrol_that_cannot_be_walked_is_an_error_with_its_line() {
 }
 
 #[test]
-fn a1_a_field_that_will_not_do_what_it_says_is_a_warning() {
+fn a_field_that_will_not_do_what_it_says_is_a_warning() {
     assert_problems(
         |keys| warnings(&wolf(keys).unwrap()),
         &[
@@ -239,7 +239,7 @@ fn an_ability_takes_from_its_spell_what_it_does_not_say_itself() {
 }
 
 #[test]
-fn a6_a_key_replaces_its_part_of_the_archetype_and_no_other() {
+fn a_key_replaces_its_part_of_the_archetype_and_no_other() {
     let archer = tactics("archetype = 'Ranged'");
     let bold = Spacing { comfort: None, ..archer.spacing };
     assert_eq!(

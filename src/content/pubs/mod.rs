@@ -3,7 +3,7 @@
 mod row;
 pub(crate) mod schema;
 #[cfg(test)]
-pub(super) mod tests;
+pub(crate) mod tests;
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ pub(crate) use self::row::Row;
 use self::schema::Schema;
 use super::report::{Place, Report};
 use super::rid;
-use crate::packet::{self, MAX_FRAME_BYTES};
+use crate::protocol::{self, MAX_FRAME_BYTES};
 
 const HEADER_BYTES: usize = 10;
 const RECORDS_PER_PART: usize = 900;
@@ -61,7 +61,7 @@ impl Original {
         let (place, first) = files.first()?;
         let header = *first.first_chunk()?;
         let stated = announced_length(&header);
-        if stated != packet::count(rows.len()) {
+        if stated != protocol::count(rows.len()) {
             report.warn(
                 place.clone(),
                 format!(
@@ -82,7 +82,7 @@ impl Original {
     /// EndlessClient cannot log in with a pub whose header miscounts its records.
     fn true_header(&self) -> [u8; HEADER_BYTES] {
         let mut header = self.header;
-        [header[7], header[8]] = packet::encode(packet::count(self.records.len()));
+        [header[7], header[8]] = protocol::encode(protocol::count(self.records.len()));
         header
     }
 
@@ -93,7 +93,7 @@ impl Original {
 }
 
 fn announced_length(file: &[u8]) -> i32 {
-    decode_number(file.get(7..9).unwrap_or_default()).clamp(0, packet::MAX_SHORT)
+    decode_number(file.get(7..9).unwrap_or_default()).clamp(0, protocol::MAX_SHORT)
 }
 
 /// A pub as it goes out.
@@ -152,8 +152,8 @@ fn generate(schema: &Schema, rows: &[&Row], original: Option<&Original>) -> Vec<
         }
         None => records.push(Row::named(schema, "eof").encode(schema).into()),
     }
-    let version = original.map_or(packet::encode(0), |original| [original.header[9]]);
-    let length = packet::encode::<2>(packet::count(records.len()));
+    let version = original.map_or(protocol::encode(0), |original| [original.header[9]]);
+    let length = protocol::encode::<2>(protocol::count(records.len()));
     let rid = rid::derive(&records.concat());
     split(&[schema.magic.as_bytes(), &rid, &length, &version].concat(), &records)
 }

@@ -7,7 +7,7 @@ use eolib::data::{EoReader, EoSerialize, decode_number};
 use super::schema::{Kind, Schema};
 use crate::content::document::{Table, quoted};
 use crate::content::report::Report;
-use crate::packet::{self, MAX_CHAR, text};
+use crate::protocol::{self, MAX_CHAR, text};
 
 /// Its texts and numbers are in the order of a [`Schema`].
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,11 +47,13 @@ impl Row {
 
     pub fn encode(&self, schema: &Schema) -> Vec<u8> {
         let texts: Vec<Vec<u8>> = self.texts.iter().map(|string| text::to_bytes(string)).collect();
-        let mut bytes: Vec<u8> =
-            texts.iter().flat_map(|text| packet::encode::<1>(packet::count(text.len()))).collect();
+        let mut bytes: Vec<u8> = texts
+            .iter()
+            .flat_map(|text| protocol::encode::<1>(protocol::count(text.len())))
+            .collect();
         bytes.extend(texts.concat());
         for (field, number) in schema.fields.iter().zip(&self.numbers) {
-            bytes.extend(packet::encode::<3>(*number).iter().take(field.bytes));
+            bytes.extend(protocol::encode::<3>(*number).iter().take(field.bytes));
         }
         bytes
     }

@@ -2,7 +2,7 @@
 //!
 //! `eolib`'s records drop the fields that it takes for constants, so they cannot be written back.
 
-use crate::packet::{MAX_CHAR, MAX_SHORT, MAX_THREE};
+use crate::protocol::{MAX_CHAR, MAX_SHORT, MAX_THREE};
 
 pub(crate) struct Schema {
     /// The name of an entry in TOML: `[[item]]`.

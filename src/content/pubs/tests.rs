@@ -34,7 +34,7 @@ fn assert_agrees_with_eolib<R: EoSerialize + Default + serde::Serialize>(schema:
         *number = if matches!(field.kind, schema::Kind::Flag) { 1 } else { position };
     }
     let record: R = row.record(schema);
-    assert_eq!(packet::serialize(&record).unwrap(), row.encode(schema));
+    assert_eq!(protocol::serialize(&record).unwrap(), row.encode(schema));
     let named = serde_json::to_value(record).unwrap();
     for (field, number) in
         schema.fields.iter().zip(&row.numbers).filter(|(field, _)| !field.json.is_empty())
@@ -61,7 +61,7 @@ fn the_schemas_agree_with_eolib() {
 }
 
 #[test]
-fn p44_every_field_survives_text_and_bytes_at_its_largest() {
+fn every_field_survives_text_and_bytes_at_its_largest() {
     for (position, schema) in SCHEMAS.iter().enumerate() {
         let row = Row {
             numbers: schema.fields.iter().map(|field| field.most()).collect(),
@@ -99,7 +99,7 @@ fn the_original_bytes_go_out_until_a_record_is_edited() {
 }
 
 #[test]
-fn p44_a_long_pub_is_split_at_900_records_or_refused_with_the_reason() {
+fn a_long_pub_is_split_at_900_records_or_refused_with_the_reason() {
     let built =
         Pub::build(&ITEMS, &rows(&ITEMS, (0..1000).map(|id| id.to_string())), None).unwrap();
     let parts: Vec<_> = built

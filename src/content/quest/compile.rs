@@ -8,7 +8,7 @@ use super::script::{Action, BEGIN, Line, PLAYER_NAME, Quest, Rule, Speech, State
 use super::words::{self, Misuse};
 use super::{Fault, MAX_DESCRIPTION_CHARS, MAX_TEXT_CHARS};
 use crate::content::report::suggestion;
-use crate::packet::text;
+use crate::protocol::text;
 
 const MAX_SCRIPT_BYTES: usize = 512 * 1024;
 const MAX_STATES: usize = 1000;

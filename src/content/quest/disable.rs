@@ -11,7 +11,7 @@ const MARK: &str = " disabled /* by the import; tilekeep check says why */";
 const MAX_TRIES: usize = 20;
 
 /// Returns a sound script byte for byte. A faulty one keeps its encoding and its line numbers.
-pub(in crate::content) fn disable_if_faulty(file: Bytes) -> Bytes {
+pub(crate) fn disable_if_faulty(file: Bytes) -> Bytes {
     let script = decode_text(&file);
     let (_, findings) = compile(0, &script);
     if findings.faults.is_empty() || findings.is_marked_disabled {

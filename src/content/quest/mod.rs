@@ -14,7 +14,7 @@ mod words;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-pub(super) use self::disable::disable_if_faulty;
+pub(crate) use self::disable::disable_if_faulty;
 use self::lint::Linter;
 pub(crate) use self::script::{
     Action, BEGIN, Condition, END, Good, PLAYER_NAME, Price, Quest, Rule, Speech, State,
@@ -23,7 +23,7 @@ use super::document::Table;
 use super::files::{Files, decode_text, has_extension};
 use super::report::{Place, Report};
 use super::{Content, Counts};
-use crate::packet::MAX_SHORT;
+use crate::protocol::MAX_SHORT;
 
 /// It starts for everyone at login.
 pub(crate) const FIRST_QUEST: i32 = 0;
@@ -67,7 +67,7 @@ fn place(first: &Place, line: usize) -> Place {
 type Sources = BTreeMap<i32, (String, Place)>;
 
 /// The id that a name such as `00012.eqf` gives a quest.
-pub(super) fn quest_id_of(file_name: &str) -> Option<i32> {
+pub(crate) fn quest_id_of(file_name: &str) -> Option<i32> {
     let (stem, _) = file_name.rsplit_once('.').filter(|_| has_extension(file_name, "eqf"))?;
     let id = stem.parse().ok().filter(|_| stem.bytes().all(|byte| byte.is_ascii_digit()));
     id.filter(|id| *id <= MAX_SHORT)

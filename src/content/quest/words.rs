@@ -9,8 +9,8 @@ use crate::content::Spot;
 use crate::content::formula::{self, Dialect};
 use crate::content::report::{choices, suggestion};
 use crate::content::traits::{Label, Trait};
-use crate::packet::geometry::at;
-use crate::packet::{MAX_CHAR, MAX_SHORT};
+use crate::protocol::geometry::at;
+use crate::protocol::{MAX_CHAR, MAX_SHORT};
 
 const DEFAULT_QUAKE: i32 = 5;
 const MAX_QUAKE: i32 = 8;

@@ -120,7 +120,7 @@ impl Content {
 }
 
 /// The spells that wait on themselves at every trainer that teaches them.
-pub(in crate::content) fn spells_in_rings(skills: &[&Skill]) -> BTreeSet<i32> {
+pub(crate) fn spells_in_rings(skills: &[&Skill]) -> BTreeSet<i32> {
     let mut stuck = BTreeMap::<i32, Vec<&Skill>>::new();
     skills.iter().for_each(|skill| stuck.entry(skill.spell).or_default().push(skill));
     loop {

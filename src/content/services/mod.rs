@@ -3,42 +3,42 @@
 mod lint;
 mod read;
 #[cfg(test)]
-pub(super) mod tests;
+pub(crate) mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) use self::lint::spells_in_rings;
+pub(crate) use self::lint::spells_in_rings;
 pub(super) use self::read::Reader;
 use super::report::Place;
-use crate::packet::{MAX_CHAR, MAX_FRAME_BYTES};
+use crate::protocol::{MAX_CHAR, MAX_FRAME_BYTES};
 
 /// Of shops, and of trainers.
 pub(super) const MAX_TABLES: usize = 5000;
-pub(super) const MAX_TRADES: usize = 1000;
+pub(crate) const MAX_TRADES: usize = 1000;
 /// The classic pub counts them in one byte.
-pub(super) const MAX_CRAFTS: usize = MAX_CHAR as usize;
-pub(super) const MAX_SKILLS: usize = 1000;
+pub(crate) const MAX_CRAFTS: usize = MAX_CHAR as usize;
+pub(crate) const MAX_SKILLS: usize = 1000;
 pub(super) const MAX_INGREDIENTS: usize = 4;
 pub(super) const MAX_NEEDS: usize = 4;
-pub(super) const MAX_SKILL_PRICE: i32 = 2_000_000_000;
+pub(crate) const MAX_SKILL_PRICE: i32 = 2_000_000_000;
 
 // The fullest `Shop_Open` and `StatSkill_Open` fit a frame, with 300 bytes for the name and head.
 const _: () = assert!(300 + 9 * MAX_TRADES + 14 * MAX_CRAFTS <= MAX_FRAME_BYTES);
 const _: () = assert!(300 + 28 * MAX_SKILLS <= MAX_FRAME_BYTES);
 
 /// The keys of [`Skill::stats`].
-pub(super) const STATS: [&str; 6] = ["str", "int", "wis", "agi", "con", "cha"];
+pub(crate) const STATS: [&str; 6] = ["str", "int", "wis", "agi", "con", "cha"];
 
 /// Where a table and its rows were written.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Places {
-    pub(super) entry: Place,
+    pub entry: Place,
     /// By the list's key, and the row's item or spell.
     rows: BTreeMap<(&'static str, i32), Place>,
 }
 
 impl Places {
-    pub(super) fn of_entry(entry: Place) -> Self {
+    pub(crate) fn of_entry(entry: Place) -> Self {
         Self { entry, rows: BTreeMap::new() }
     }
 

@@ -14,7 +14,7 @@ use crate::content::names::Names;
 use crate::content::npc::{Known, NpcKind};
 use crate::content::pubs::schema::NPCS;
 use crate::content::report::{Place, Report};
-use crate::packet::{MAX_CHAR, MAX_SHORT, MAX_THREE};
+use crate::protocol::{MAX_CHAR, MAX_SHORT, MAX_THREE};
 
 pub(in crate::content) struct Reader<'a> {
     pub known: &'a Known,

@@ -3,7 +3,7 @@ use crate::World;
 use crate::content::tests::{errors, load, warnings};
 use crate::content::weapon::Reach;
 
-pub(in crate::content) const GOODS: &str = r#"
+pub(crate) const GOODS: &str = r#"
     item = [
       { id = 1, name = "Gold" }, { id = 2, name = "Sword" }, { id = 3, name = "Axe" },
       { id = 4, name = "Fang" }, { id = 5, name = "Rock" },
@@ -18,7 +18,7 @@ pub(in crate::content) const GOODS: &str = r#"
     ]
     map = [{ id = 1, grid = "..." }]"#;
 
-pub(in crate::content) const OFFERS: &str = r#"
+pub(crate) const OFFERS: &str = r#"
     [[shop]]
     name = "Schmiede für Äxte"
     npcs = ["Smith", 2]

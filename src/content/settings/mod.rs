@@ -19,7 +19,7 @@ use super::document::{Document, Node, Table, quoted};
 use super::files::{MAX_FILE_BYTES, decode_text};
 use super::nesting::{self, MAX_NESTING};
 use super::report::{Place, Report, closest};
-use crate::packet::{MAX_CHAR, MAX_FRAME_BYTES, MAX_SAFE_SHORT, MAX_SHORT, MAX_THREE};
+use crate::protocol::{MAX_CHAR, MAX_FRAME_BYTES, MAX_SAFE_SHORT, MAX_SHORT, MAX_THREE};
 
 pub(crate) const SECTIONS: [&str; 7] =
     ["server", "limits", "database", "world", "rules", "admin", "replay"];

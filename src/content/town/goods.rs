@@ -9,14 +9,10 @@ use super::{Kit, MAX_KIT_AMOUNT, MAX_KIT_ROWS, Wedding};
 use crate::content::document::{Node, Table};
 use crate::content::names::Names;
 use crate::content::pubs::schema::ITEMS;
-use crate::packet::MAX_CHAR;
+use crate::protocol::MAX_CHAR;
 
 /// Why one of `gender` cannot put an item on, who wears items of the types `worn`.
-pub(in crate::content) fn misfit(
-    item: &EifRecord,
-    gender: i32,
-    worn: &[ItemType],
-) -> Option<String> {
+pub(crate) fn misfit(item: &EifRecord, gender: i32, worn: &[ItemType]) -> Option<String> {
     use ItemType::*;
     let slots = match item.r#type {
         Ring | Armlet | Bracer => 2,
@@ -35,7 +31,7 @@ pub(in crate::content) fn misfit(
 }
 
 /// Why an item is not the armor of a bride (0) or a groom (1).
-pub(in crate::content) fn unfit_to_wed(item: &EifRecord, gender: i32) -> Option<String> {
+pub(crate) fn unfit_to_wed(item: &EifRecord, gender: i32) -> Option<String> {
     let kind = ITEMS.word("type", item.r#type.into());
     let other_type =
         (item.r#type != ItemType::Armor).then(|| format!("is of type {kind}, not armor"));

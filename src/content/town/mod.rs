@@ -9,18 +9,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::Coords;
 
-pub(super) use self::goods::{misfit, unfit_to_wed};
+pub(crate) use self::goods::{misfit, unfit_to_wed};
 pub(super) use self::read::Entries;
 use super::Spot;
 
-pub(super) const MAX_HOMES: usize = 1000;
+pub(crate) const MAX_HOMES: usize = 1000;
 /// Clients ask this many, and send as many answers.
 pub(crate) const QUESTIONS: usize = 3;
-pub(super) const MAX_GATES: usize = 100;
-pub(super) const MAX_ARENA_SECONDS: i64 = 86_400;
+pub(crate) const MAX_GATES: usize = 100;
+pub(crate) const MAX_ARENA_SECONDS: i64 = 86_400;
 /// Of each of the kit's lists.
-pub(super) const MAX_KIT_ROWS: usize = 100;
-pub(super) const MAX_KIT_AMOUNT: i32 = 2_000_000_000;
+pub(crate) const MAX_KIT_ROWS: usize = 100;
+pub(crate) const MAX_KIT_AMOUNT: i32 = 2_000_000_000;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Town {

@@ -13,8 +13,8 @@ use crate::content::pubs::schema::NPCS;
 use crate::content::report::{Place, Report};
 use crate::content::traits::{MAX_LABEL_CHARS, MAX_LEVEL};
 use crate::content::{Content, Spot, settings};
-use crate::packet::geometry::at;
-use crate::packet::{MAX_CHAR, MAX_SHORT};
+use crate::protocol::geometry::at;
+use crate::protocol::{MAX_CHAR, MAX_SHORT};
 
 /// What the world's files say of its towns.
 pub(in crate::content) struct Entries<'a> {

@@ -2,7 +2,7 @@ use eolib::protocol::map::MapTileSpec;
 
 use super::*;
 use crate::content::tests::{errors, load, warnings};
-use crate::packet::geometry::at;
+use crate::protocol::geometry::at;
 use crate::{World, WorldError};
 
 const GOODS: &str = r#"

@@ -16,8 +16,8 @@ use crate::bot::Line;
 use crate::harness::links::{Connection, PretendLinks};
 use crate::harness::pretend::Drive;
 use crate::lock::lock;
+use crate::records::Answer;
 use crate::session::{Event, Outcome, Session};
-use crate::sim::save::Answer;
 use crate::sim::{Action, Input, Mail, MapSim, SessionId};
 
 /// How long the host takes to restart a server with a closed map.

@@ -8,7 +8,7 @@ use super::luck::{Fault, Luck};
 use crate::content::Content;
 use crate::content::map::Map;
 use crate::harness::links::{Queues, StoreJob};
-use crate::sim::save::{Batch, MapRecord, Query};
+use crate::records::{Batch, MapRecord, Query};
 use crate::sim::{Action, Arrival, Effects, Input, Mail, MapSim, SessionId};
 
 const MAX_PANICS: usize = 3;

@@ -3,7 +3,7 @@ use std::ops::Range;
 use super::luck::Fault;
 use super::*;
 use crate::bot;
-use crate::sim::save::Query;
+use crate::records::Query;
 
 const KINDS_OF_MOVE: &str = "pick up,drop,junk,use,gear,shop,craft,bank,locker,locker upgrade,chest,trade,\
                      guild fee,guild bank,kill,party share";

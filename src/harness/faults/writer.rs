@@ -10,8 +10,8 @@ use super::luck::{Fault, Luck};
 use crate::harness::links::{Queues, StoreJob};
 use crate::harness::store::MemoryStore;
 use crate::lock::lock;
+use crate::records::{Answer, BatchNumber, Query};
 use crate::sim::SessionId;
-use crate::sim::save::{Answer, BatchNumber, Query};
 
 const RETRY_MS: i64 = 250;
 
@@ -172,7 +172,7 @@ fn commit(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sim::save::Health;
+    use crate::records::Health;
 
     #[test]
     fn a_batch_keeps_its_age_when_the_commit_before_it_ends() {

@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn account_names_and_passwords_have_rules_and_ignore_the_case_of_the_name() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         let mut bot = game.connect().await?;
         for (name, password) in [
             ("abc", "secret"),
@@ -23,7 +23,7 @@ fn account_names_and_passwords_have_rules_and_ignore_the_case_of_the_name() -> R
 
 #[test]
 fn a_connection_gets_three_wrong_passwords_and_three_new_accounts() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         let mut bot = game.connect().await?;
         for name in ["first", "second", "third"] {
             bot.create_account(name, "secret").await?;
@@ -39,7 +39,7 @@ fn a_connection_gets_three_wrong_passwords_and_three_new_accounts() -> Result<()
 
 #[test]
 fn a_password_changes_only_with_the_old_one_and_only_on_ones_own_account() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         drop((game.join("ann").await?, game.join("bo").await?));
         let mut ann = at_menu(&game, "ann").await?;
         for (name, old, new, verdict) in [
@@ -64,7 +64,7 @@ fn a_password_changes_only_with_the_old_one_and_only_on_ones_own_account() -> Re
 
 #[test]
 fn an_account_has_three_characters_with_unique_names_and_deletes_in_two_steps() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         drop((game.join("ann").await?, game.join("bo").await?));
         let mut bot = at_menu(&game, "ann").await?;
         for (name, verdict) in [
@@ -90,7 +90,7 @@ fn an_account_has_three_characters_with_unique_names_and_deletes_in_two_steps() 
 
 #[test]
 fn every_look_that_endlessclient_offers_is_allowed_and_no_other() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         drop(game.join("ann").await?);
         let mut bot = at_menu(&game, "ann").await?;
         for (hair_style, skin, verdict) in [
@@ -118,7 +118,7 @@ fn every_look_that_endlessclient_offers_is_allowed_and_no_other() -> Result<()> 
 
 #[test]
 fn a_chosen_character_comes_with_the_player_id_and_with_no_warning() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         drop(game.join("ann").await?);
         let mut bot = at_menu(&game, "ann").await?;
         bot.send(&WelcomeRequestClientPacket { character_id: 1 })?;
@@ -136,7 +136,7 @@ fn a_chosen_character_comes_with_the_player_id_and_with_no_warning() -> Result<(
 
 #[test]
 fn a_full_server_hangs_up_after_it_says_that_it_is_busy() -> Result<()> {
-    Scene::new().set("server.max_players", 1).harness().run(async |game| {
+    TestWorld::new().set("server.max_players", 1).harness().run(async |game| {
         let (_ann, mut bo) = (game.join("ann").await?, game.connect().await?);
         bo.create_account("bobby", "secret").await?;
         assert_fails(bo.log_in("bobby", "secret").await, "was refused: Busy");
@@ -147,7 +147,7 @@ fn a_full_server_hangs_up_after_it_says_that_it_is_busy() -> Result<()> {
 
 #[test]
 fn another_servers_token_is_refused_and_counts_as_no_guess() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         let mut bot = game.connect().await?;
         for _ in 0..4 {
             bot.send_body(PacketFamily::Login, PacketAction::Use, b"token")?;
@@ -160,7 +160,7 @@ fn another_servers_token_is_refused_and_counts_as_no_guess() -> Result<()> {
 
 #[test]
 fn another_accounts_character_or_a_made_up_session_id_closes_the_connection() -> Result<()> {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     harness.run(async |game| {
         drop((game.join("ann").await?, game.join("bo").await?));
         let cheats: [fn(&mut Bot) -> Result<()>; 3] = [
@@ -179,8 +179,8 @@ fn another_accounts_character_or_a_made_up_session_id_closes_the_connection() ->
 }
 
 #[test]
-fn p36_of_two_logins_at_one_moment_one_gets_in() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+fn of_two_logins_at_one_moment_one_gets_in() -> Result<()> {
+    TestWorld::new().harness().run(async |game| {
         drop(game.join("ann").await?);
         let (first, second) = join(at_menu(&game, "ann"), at_menu(&game, "ann")).await;
         assert_fails(second, "LoggedIn");
@@ -189,8 +189,8 @@ fn p36_of_two_logins_at_one_moment_one_gets_in() -> Result<()> {
 }
 
 #[test]
-fn p38_game_packets_before_entering_do_nothing_and_a_chosen_character_is_not_saved() -> Result<()> {
-    let harness = Scene::with_pinata().harness();
+fn game_packets_before_entering_do_nothing_and_a_chosen_character_is_not_saved() -> Result<()> {
+    let harness = TestWorld::with_pinata().harness();
     harness.run(async |game| {
         earn_gold(&mut game.join("ann").await?).await?;
         let mut bot = at_menu(&game, "ann").await?;
@@ -211,7 +211,7 @@ fn p38_game_packets_before_entering_do_nothing_and_a_chosen_character_is_not_sav
 
 #[test]
 fn a_double_click_on_a_character_still_enters_the_game() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         drop(game.join("ann").await?);
         let mut bot = at_menu(&game, "ann").await?;
         (0..2).try_for_each(|_| bot.send(&WelcomeRequestClientPacket { character_id: 1 }))?;

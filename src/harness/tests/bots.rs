@@ -15,8 +15,8 @@ fn crowd(seed: u64) -> Vec<(View, String)> {
 #[test]
 fn left_to_play_bots_find_the_field_fight_and_loot_and_a_seed_repeats_it_exactly() {
     let [first, again, other] = [1, 1, 2].map(crowd);
-    for (view, scene) in &first {
-        assert!(view.kills().len() >= 3 && !view.inventory().is_empty(), "{scene}");
+    for (view, setup) in &first {
+        assert!(view.kills().len() >= 3 && !view.inventory().is_empty(), "{setup}");
     }
     assert_eq!(format!("{first:?}"), format!("{again:?}"));
     assert_ne!(format!("{first:?}"), format!("{other:?}"));
@@ -70,11 +70,11 @@ fn a_failed_expect_shows_the_last_packets_and_the_map() {
 
 #[test]
 fn a_verb_that_cannot_succeed_ends_and_says_why() -> Result<()> {
-    let scene = Scene::new()
+    let setup = TestWorld::new()
         .set("formulas.hit_rate", "'npc'")
         .draw('#', [(0, 1), (1, 0)])
         .spawn_with("Sheep", (5, 7), "speed = 7");
-    scene.spawn("Reaper", (30, 5)).harness().run(async |game| {
+    setup.spawn("Reaper", (30, 5)).harness().run(async |game| {
         let mut ann = game.join("ann").await?;
         assert_fails(ann.walk_to(0, 0).await, "found no way to (0, 0)");
         assert_fails(ann.attack("Dragon").await, "expected to see an NPC named \"Dragon\"");
@@ -87,7 +87,7 @@ fn a_verb_that_cannot_succeed_ends_and_says_why() -> Result<()> {
 }
 
 #[test]
-fn p44_a_bot_downloads_every_part_of_a_long_pub() -> Result<()> {
+fn a_bot_downloads_every_part_of_a_long_pub() -> Result<()> {
     let world = "item = [{ id = 2000, name = 'Last' }]\n[[map]]\nid = 1\ngrid = '.'";
     Harness::new(&World::inline(world).unwrap()).run(async |game| {
         assert_eq!(game.join("ann").await?.view().item_name(2000), "Last");
@@ -98,19 +98,19 @@ fn p44_a_bot_downloads_every_part_of_a_long_pub() -> Result<()> {
 #[test]
 #[should_panic(expected = "waits for something that is not a bot")]
 fn a_scenario_that_could_never_go_on_panics_and_does_not_hang() {
-    Scene::new().harness().run(async |_| std::future::pending::<()>().await);
+    TestWorld::new().harness().run(async |_| std::future::pending::<()>().await);
 }
 
 #[tokio::test]
 #[should_panic(expected = "only inside Harness::run")]
 async fn a_bot_that_is_awaited_outside_its_harness_panics_and_does_not_hang() {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     let _ = harness.run(async |game| game.join("ann").await).unwrap().wait(SECOND).await;
 }
 
 #[test]
 fn in_short_turns_of_play_a_bot_remembers_what_it_cannot_reach() -> Result<()> {
-    let pen = Scene::new().draw('#', [(7, 5), (9, 5), (8, 4), (8, 6)]).spawn_with(
+    let pen = TestWorld::new().draw('#', [(7, 5), (9, 5), (8, 4), (8, 6)]).spawn_with(
         "Pinata",
         (8, 5),
         "speed = 7",
@@ -127,7 +127,7 @@ fn in_short_turns_of_play_a_bot_remembers_what_it_cannot_reach() -> Result<()> {
 
 #[test]
 fn pick_up_passes_over_anothers_protected_stack_for_the_bots_own_loot() -> Result<()> {
-    Scene::with_pinata().harness().run(async |game| {
+    TestWorld::with_pinata().harness().run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         bo.attack("Pinata").await?;
         ann.attack("Pinata").await?;

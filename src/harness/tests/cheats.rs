@@ -3,7 +3,7 @@
 use eolib::protocol::Gender;
 
 use super::*;
-use crate::packet::geometry::at;
+use crate::protocol::geometry::at;
 
 /// Gives the session id for entering the game.
 async fn choose(bot: &mut Bot, character_id: i32) -> Result<i32> {
@@ -16,9 +16,9 @@ async fn choose(bot: &mut Bot, character_id: i32) -> Result<i32> {
 
 #[test]
 fn going_in_and_out_of_a_warp_is_no_way_to_swing_faster() -> Result<()> {
-    let scene =
-        Scene::new().warp((6, 5), "to = [1, 5, 5]").spawn_with("Sheep", (5, 6), "speed = 7");
-    scene.set("rules.warp_pull_seconds", 0).harness().run(async |game| {
+    let setup =
+        TestWorld::new().warp((6, 5), "to = [1, 5, 5]").spawn_with("Sheep", (5, 6), "speed = 7");
+    setup.set("rules.warp_pull_seconds", 0).harness().run(async |game| {
         let mut ann = game.join("ann").await?;
         for turn in 0..50 {
             let (direction, timestamp) = (Direction::Right, turn * 200 + 100);
@@ -42,7 +42,7 @@ fn going_in_and_out_of_a_warp_is_no_way_to_swing_faster() -> Result<()> {
 
 #[test]
 fn a_true_session_id_does_not_delete_or_enter_as_another_accounts_character() -> Result<()> {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     harness.run(async |game| {
         drop((game.join("ann").await?, game.join("bo").await?));
         let mut bot = at_menu(&game, "ann").await?;
@@ -63,7 +63,7 @@ fn a_true_session_id_does_not_delete_or_enter_as_another_accounts_character() ->
 
 #[test]
 fn each_step_of_the_menu_needs_the_session_id_that_was_issued_for_it() -> Result<()> {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     harness.run(async |game| {
         drop(game.join("ann").await?);
         let cheats: [fn(&mut Bot, i32) -> Result<()>; 2] = [
@@ -114,7 +114,7 @@ fn each_step_of_the_menu_needs_the_session_id_that_was_issued_for_it() -> Result
 
 #[test]
 fn a_warp_that_was_never_offered_or_is_used_up_moves_nobody_and_gives_no_map() -> Result<()> {
-    Scene::new().warp((6, 5), "to = [2, 3, 4]").harness().run(async |game| {
+    TestWorld::new().warp((6, 5), "to = [2, 3, 4]").harness().run(async |game| {
         let mut ann = game.join("ann").await?;
         ann.walk_to(6, 5).await?;
         let used = ann.expect_packet::<WarpRequestServerPacket>().await?.session_id;

@@ -4,17 +4,17 @@ use rand::RngExt;
 
 use super::*;
 use crate::World;
-use crate::packet::geometry::{DIRECTIONS, at, sees};
+use crate::protocol::geometry::{DIRECTIONS, at, sees};
 
 const SPARK: &str = "[{ id = 1, name = 'Spark', type = 'attack', target_restrict = 'opponent' }]";
 
 #[test]
 fn an_onlooker_sees_a_level_gained_by_a_blow_or_a_spell_without_an_accept() -> Result<()> {
-    let scene = Scene::new()
+    let setup = TestWorld::new()
         .set("spell", SPARK)
         .npc("name = 'Ox', type = 'passive', hp = 1, experience = 5000")
         .spawn_with("Ox", (5, 6), "speed = 7, respawn_seconds = 0");
-    let harness = scene.harness();
+    let harness = setup.harness();
     harness.run(async |game| {
         let (mut ann, mut bo) =
             (join_as_admin(&harness, &game, "ann").await?, game.join("bo").await?);
@@ -38,11 +38,11 @@ fn an_onlooker_sees_a_level_gained_by_a_blow_or_a_spell_without_an_accept() -> R
 #[test]
 fn a_client_holds_just_what_is_in_view_wherever_it_and_the_npcs_walk() -> Result<()> {
     let posts = [(3, 3), (17, 5), (20, 20), (9, 18), (25, 12)];
-    let scene = Scene::new().set("world.start", "[1, 12, 12]").unset(&["rules.rest_chance"]);
-    let scene = posts.iter().fold(scene, |scene, &(x, y)| {
-        scene.spawn_with("Crier", (x, y), "speed = 7").spawn("Sheep", (x + 1, y))
+    let setup = TestWorld::new().set("world.start", "[1, 12, 12]").unset(&["rules.rest_chance"]);
+    let setup = posts.iter().fold(setup, |setup, &(x, y)| {
+        setup.spawn_with("Crier", (x, y), "speed = 7").spawn("Sheep", (x + 1, y))
     });
-    let harness = scene.harness();
+    let harness = setup.harness();
     harness.run(async |game| {
         let mut ann = join_as_admin(&harness, &game, "ann").await?;
         ann.command("dropitem Fang").await?;
@@ -69,12 +69,12 @@ fn a_client_holds_just_what_is_in_view_wherever_it_and_the_npcs_walk() -> Result
 
 #[test]
 fn what_dies_or_is_picked_up_twelve_tiles_away_is_already_gone_from_a_client() -> Result<()> {
-    let scene = Scene::new().spawn_with("Pinata", (5, 6), "speed = 7").spawn_with(
+    let setup = TestWorld::new().spawn_with("Pinata", (5, 6), "speed = 7").spawn_with(
         "Pinata",
         (5, 4),
         "speed = 7",
     );
-    scene.harness().run(async |game| {
+    setup.harness().run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         ann.attack("Pinata").await?;
         bo.walk_to(16, 5).await?;
@@ -92,7 +92,7 @@ fn what_dies_or_is_picked_up_twelve_tiles_away_is_already_gone_from_a_client() -
 
 #[test]
 fn a_warp_announces_and_serves_the_mended_revision_id_that_a_login_does() -> Result<()> {
-    let mut world = Scene::new().warp((6, 5), "to = [2, 3, 4]").world();
+    let mut world = TestWorld::new().warp((6, 5), "to = [2, 3, 4]").world();
     let map = std::sync::Arc::get_mut(&mut world.content).unwrap().maps.get_mut(&2).unwrap();
     let mut file = map.file.to_vec();
     file[3..7].copy_from_slice(&[9, 0xFF, 0xFF, 0xFF]);
@@ -117,12 +117,12 @@ fn a_warp_announces_and_serves_the_mended_revision_id_that_a_login_does() -> Res
 
 #[test]
 fn a_warping_player_is_sent_no_steps_and_is_told_again_of_the_next_maps_npcs() -> Result<()> {
-    let scene = Scene::new()
+    let setup = TestWorld::new()
         .unset(&["rules.rest_chance"])
         .spawn_with("Crier", (7, 7), "speed = 7")
         .spawn_with("Sheep", (9, 9), "amount = 1")
         .warp((6, 5), "to = [2, 1, 0]");
-    scene.harness().run(async |game| {
+    setup.harness().run(async |game| {
         let mut ann = game.join("ann").await?;
         ann.expect_packet::<NpcPlayerServerPacket>().await?;
         ann.hold_warps(true);
@@ -145,7 +145,7 @@ fn a_warping_player_is_sent_no_steps_and_is_told_again_of_the_next_maps_npcs() -
 
 #[test]
 fn an_npc_with_no_respawn_time_is_announced_again_only_after_a_second() -> Result<()> {
-    let harness = Scene::with_pinata().harness();
+    let harness = TestWorld::with_pinata().harness();
     harness.run(async |game| {
         let mut ann = game.join("ann").await?;
         let killed = harness.elapsed();
@@ -158,7 +158,7 @@ fn an_npc_with_no_respawn_time_is_announced_again_only_after_a_second() -> Resul
 
 #[test]
 fn a_second_warp_waits_until_the_first_is_over_and_its_map_is_loaded() -> Result<()> {
-    let harness = Scene::new().warp((6, 5), "to = [2, 3, 4]").harness();
+    let harness = TestWorld::new().warp((6, 5), "to = [2, 3, 4]").harness();
     harness.run(async |game| {
         let (mut ann, mut bo) =
             (join_as_admin(&harness, &game, "ann").await?, game.join("bo").await?);
@@ -175,13 +175,13 @@ fn a_second_warp_waits_until_the_first_is_over_and_its_map_is_loaded() -> Result
 
 #[test]
 fn a_map_that_changes_during_a_warp_within_it_is_sent_after_the_warp() -> Result<()> {
-    let scene = Scene::new().warp((6, 5), "to = [1, 30, 30]");
-    let harness = scene.harness();
+    let setup = TestWorld::new().warp((6, 5), "to = [1, 30, 30]");
+    let harness = setup.harness();
     harness.run(async |game| {
         let mut ann = game.join("ann").await?;
         ann.hold_warps(true);
         ann.step(Direction::Right).await?;
-        harness.reload(&scene.clone().draw('#', [(31, 30)]).world());
+        harness.reload(&setup.clone().draw('#', [(31, 30)]).world());
         ann.wait(SECOND).await?;
         ann.hold_warps(false);
         ann.expect("to arrive", |view| view.tile() == (30, 30)).await?;
@@ -192,7 +192,7 @@ fn a_map_that_changes_during_a_warp_within_it_is_sent_after_the_warp() -> Result
 
 #[test]
 fn a_client_that_has_just_entered_gets_no_quake_until_it_acts_or_two_seconds_pass() -> Result<()> {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     harness.run(async |game| {
         let mut ann = join_as_admin(&harness, &game, "ann").await?;
         game.join("bo").await?;
@@ -218,7 +218,7 @@ fn a_client_that_has_just_entered_gets_no_quake_until_it_acts_or_two_seconds_pas
 
 #[test]
 fn gold_stays_in_a_clients_list_when_all_of_it_is_traded_or_put_in_a_chest() -> Result<()> {
-    let harness = Scene::new().map("chests", "[{ at = [4, 5] }]").harness();
+    let harness = TestWorld::new().map("chests", "[{ at = [4, 5] }]").harness();
     harness.run(async |game| {
         let (mut ann, mut bo) =
             (join_as_admin(&harness, &game, "ann").await?, game.join("bo").await?);
@@ -240,7 +240,7 @@ fn gold_stays_in_a_clients_list_when_all_of_it_is_traded_or_put_in_a_chest() -> 
 
 #[test]
 fn a_stack_whose_amount_ends_in_7f_loses_eoweb_no_list() -> Result<()> {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     harness.run(async |game| {
         let mut ann = join_as_admin(&harness, &game, "ann").await?;
         ann.command("dropitem Gold 8100000").await?;
@@ -252,7 +252,7 @@ fn a_stack_whose_amount_ends_in_7f_loses_eoweb_no_list() -> Result<()> {
 
 #[test]
 fn a_drop_whose_amount_has_four_bytes_lands_on_the_tile_that_follows_them() -> Result<()> {
-    Scene::with_pinata().harness().run(async |game| {
+    TestWorld::with_pinata().harness().run(async |game| {
         let mut ann = game.join("ann").await?;
         earn_gold(&mut ann).await?;
         ann.send_body(PacketFamily::Item, PacketAction::Drop, &[2, 254, 4, 254, 254, 254, 7, 6])?;

@@ -4,8 +4,8 @@ use super::*;
 use crate::testing::seeded;
 
 #[test]
-fn p20_sequence_numbers_and_the_player_id_hold_through_many_pings() -> Result<()> {
-    Scene::new().set("server.ping_seconds", 1).harness().run(async |game| {
+fn sequence_numbers_and_the_player_id_hold_through_many_pings() -> Result<()> {
+    TestWorld::new().set("server.ping_seconds", 1).harness().run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         for x in (10..30).step_by(5) {
             ann.walk_to(x, 5).await?;
@@ -20,8 +20,8 @@ fn p20_sequence_numbers_and_the_player_id_hold_through_many_pings() -> Result<()
 }
 
 #[test]
-fn p20_a_ping_that_crosses_the_account_reply_leaves_both_ends_in_step() -> Result<()> {
-    Scene::new().set("server.ping_seconds", 5).harness().run(async |game| {
+fn a_ping_that_crosses_the_account_reply_leaves_both_ends_in_step() -> Result<()> {
+    TestWorld::new().set("server.ping_seconds", 5).harness().run(async |game| {
         let mut bot = game.connect().await?;
         bot.freeze(true);
         bot.wait(6 * SECOND).await?;
@@ -34,8 +34,8 @@ fn p20_a_ping_that_crosses_the_account_reply_leaves_both_ends_in_step() -> Resul
 }
 
 #[test]
-fn p37_a_silent_client_is_closed_at_the_second_ping_and_keeps_its_latest_state() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+fn a_silent_client_is_closed_at_the_second_ping_and_keeps_its_latest_state() -> Result<()> {
+    TestWorld::new().harness().run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         ann.walk_to(8, 5).await?;
         ann.freeze(true);
@@ -48,8 +48,8 @@ fn p37_a_silent_client_is_closed_at_the_second_ping_and_keeps_its_latest_state()
 }
 
 #[test]
-fn p37_a_connection_that_dies_during_login_does_not_keep_the_account() -> Result<()> {
-    let harness = Scene::new().harness();
+fn a_connection_that_dies_during_login_does_not_keep_the_account() -> Result<()> {
+    let harness = TestWorld::new().harness();
     harness.run(async |game| {
         drop(game.join("ann").await?);
         let mut bot = game.connect().await?;
@@ -67,9 +67,9 @@ fn p37_a_connection_that_dies_during_login_does_not_keep_the_account() -> Result
 }
 
 #[test]
-fn p10_a_malformed_packet_closes_that_connection_only() -> Result<()> {
+fn a_malformed_packet_closes_that_connection_only() -> Result<()> {
     use {PacketAction as A, PacketFamily as F};
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         let mut bystander = game.join("bo").await?;
         for (family, action, body) in [
             (F::Walk, A::Player, &[1, 1][..]),
@@ -93,7 +93,7 @@ fn p10_a_malformed_packet_closes_that_connection_only() -> Result<()> {
 
 #[test]
 fn a_packet_that_is_not_built_is_ignored() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         let mut ann = game.join("ann").await?;
         ann.send_body(PacketFamily::Shop, PacketAction::Open, &[1, 254])?;
         ann.send_body(PacketFamily::Unrecognized(199), PacketAction::Unrecognized(99), &[])?;
@@ -103,7 +103,7 @@ fn a_packet_that_is_not_built_is_ignored() -> Result<()> {
 
 #[test]
 fn a_server_list_gets_the_players_without_logging_in() -> Result<()> {
-    Scene::new().harness().run(async |game| {
+    TestWorld::new().harness().run(async |game| {
         let (_ann, mut site) = (game.join("ann").await?, game.connect().await?);
         drop(game.join("bo").await?);
         site.wait(SECOND).await?;
@@ -123,7 +123,7 @@ fn a_server_list_gets_the_players_without_logging_in() -> Result<()> {
 
 #[test]
 fn a_flood_is_slowed_to_100_packets_a_second() -> Result<()> {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     harness.run(async |game| {
         let mut bot = game.connect().await?;
         (0..600).try_for_each(|_| bot.send(&MessagePingClientPacket {}))?;
@@ -137,9 +137,9 @@ fn a_flood_is_slowed_to_100_packets_a_second() -> Result<()> {
 
 #[test]
 fn a_client_that_reads_nothing_is_closed_at_the_outbound_cap() -> Result<()> {
-    let scene =
-        Scene::new().set("server.ping_seconds", 3600).set("limits.packets_per_second", 1000);
-    let crowd = scene.spawn_with("Crier", (5, 7), "speed = 7, amount = 250");
+    let setup =
+        TestWorld::new().set("server.ping_seconds", 3600).set("limits.packets_per_second", 1000);
+    let crowd = setup.spawn_with("Crier", (5, 7), "speed = 7, amount = 250");
     crowd.harness().run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         ann.freeze(true);
@@ -152,9 +152,9 @@ fn a_client_that_reads_nothing_is_closed_at_the_outbound_cap() -> Result<()> {
 #[test]
 #[should_panic(expected = "cannot be saved: Class { character: 7")]
 fn a_batch_that_cannot_be_applied_fails_the_scenario() {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     lock(&harness.pretend.driver)
-        .queue(vec![crate::sim::save::Change::Class { character: 7, class: 1 }]);
+        .queue(vec![crate::records::Change::Class { character: 7, class: 1 }]);
     harness.run(async |_| {});
 }
 
@@ -162,11 +162,11 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn p10_no_packet_costs_anyone_else_anything(
+    fn no_packet_costs_anyone_else_anything(
         stage in 0..3,
         packets in prop::collection::vec((1..36u8, 1..28u8, prop::collection::vec(prop::sample::select(vec![0u8, 1, 2, 3, 6, 7, 253, 254, 255]), 0..14)), 1..150),
     ) {
-        Scene::with_pinata().harness().run(async |game| {
+        TestWorld::with_pinata().harness().run(async |game| {
             let (mut bo, mut ann) = (game.join("bo").await?, None::<Bot>);
             earn_gold(&mut bo).await?;
             for (family, action, body) in packets {

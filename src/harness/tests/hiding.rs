@@ -1,7 +1,7 @@
 //! What others can learn on a map of an admin who hides.
 
 use super::*;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 const SPELLS: &str = "[
     { id = 1, name = 'Spark', type = 'attack', target_restrict = 'opponent' },
@@ -19,12 +19,12 @@ fn players_named(raw: &Raw) -> Vec<i32> {
 
 #[test]
 fn nothing_that_a_hidden_admin_does_names_them_to_another_player() -> Result<()> {
-    let scene = Scene::new()
+    let setup = TestWorld::new()
         .set("spell", SPELLS)
         .map("pk", true)
         .npc("name = 'Ox', type = 'passive', hp = 2, experience = 5000, drops = [{ item = 'Gold', chance = '100%' }]")
         .spawn_with("Ox", (5, 6), "speed = 7, respawn_seconds = 0");
-    let harness = scene.harness();
+    let harness = setup.harness();
     harness.run(async |game| {
         let mut ann = join_as_admin(&harness, &game, "ann").await?;
         let (mut bo, mut cy) = (game.join("bo").await?, game.join("cy").await?);

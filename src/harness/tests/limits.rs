@@ -9,14 +9,14 @@ fn measure<T>(
     value: i64,
     scenario: impl AsyncFn(Gateway, &Harness) -> Result<T>,
 ) -> [T; 2] {
-    [Scene::new(), Scene::new().set(key, value)].map(|scene| {
-        let harness = scene.harness();
+    [TestWorld::new(), TestWorld::new().set(key, value)].map(|setup| {
+        let harness = setup.harness();
         harness.run(async |game| scenario(game, &harness).await).unwrap()
     })
 }
 
 #[test]
-fn p45_a_client_that_does_not_log_in_is_closed_and_one_that_does_is_not() {
+fn a_client_that_does_not_log_in_is_closed_and_one_that_does_is_not() {
     let seconds = measure("limits.login_seconds", 20, async |game, harness| {
         let (mut idler, mut ann) = (game.connect().await?, game.join("ann").await?);
         idler.set_patience(1000 * SECOND);
@@ -45,7 +45,7 @@ fn a_menu_that_is_left_idle_is_closed_and_each_request_starts_the_wait_again() {
 }
 
 #[test]
-fn p45_a_frame_past_the_limit_closes_its_client() {
+fn a_frame_past_the_limit_closes_its_client() {
     let survives = measure("limits.frame_bytes", 256, async |game, _| {
         let mut ann = game.join("ann").await?;
         ann.send(&TalkReportClientPacket { message: "x".repeat(300) })?;
@@ -55,7 +55,7 @@ fn p45_a_frame_past_the_limit_closes_its_client() {
 }
 
 #[test]
-fn p45_packets_past_the_rate_wait() {
+fn packets_past_the_rate_wait() {
     let tenths = measure("limits.packets_per_second", 300, async |game, harness| {
         let mut bot = game.connect().await?;
         bot.wait(2 * SECOND).await?;
@@ -70,7 +70,7 @@ fn p45_packets_past_the_rate_wait() {
 
 #[test]
 fn a_packet_that_is_costly_to_answer_or_to_show_counts_as_several() -> Result<()> {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     harness.run(async |game| {
         let mut ann = game.join("ann").await?;
         let mut tenths = Vec::new();
@@ -92,7 +92,7 @@ fn a_packet_that_is_costly_to_answer_or_to_show_counts_as_several() -> Result<()
 }
 
 #[test]
-fn p45_a_client_that_does_not_read_is_closed_at_the_limit() {
+fn a_client_that_does_not_read_is_closed_at_the_limit() {
     let online = measure("limits.outbound_kb", 128, async |game, _| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         bo.freeze(true);
@@ -105,7 +105,7 @@ fn p45_a_client_that_does_not_read_is_closed_at_the_limit() {
 }
 
 #[test]
-fn p45_a_connection_has_so_many_wrong_passwords() {
+fn a_connection_has_so_many_wrong_passwords() {
     let tries = measure("limits.wrong_passwords", 5, async |game, _| {
         let (mut bot, mut tries) = (game.connect().await?, 0);
         while bot.view().is_connected() {

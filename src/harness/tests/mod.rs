@@ -25,12 +25,12 @@ use futures_util::future::{join, join_all};
 use super::Harness;
 use crate::bot::{Bot, Gateway, Result, View};
 use crate::lock::lock;
-use crate::sim::save::CharacterRecord;
-use crate::testing::{GOLD, Scene};
+use crate::records::CharacterRecord;
+use crate::testing::{GOLD, TestWorld};
 
 const SECOND: Duration = Duration::from_secs(1);
 
-impl Scene {
+impl TestWorld {
     pub(crate) fn harness(&self) -> Harness {
         Harness::new(&self.world())
     }
@@ -68,7 +68,7 @@ async fn join_as_admin(harness: &Harness, game: &Gateway, name: &str) -> Result<
 }
 
 /// Returns the packets that have reached a bot since `mark`, and moves that past them.
-fn overheard(bot: &Bot, mark: &mut u64) -> Vec<crate::packet::Raw> {
+fn overheard(bot: &Bot, mark: &mut u64) -> Vec<crate::protocol::Raw> {
     bot.overhear(mark).0
 }
 

@@ -4,16 +4,15 @@ use super::*;
 
 const TOLD: &str = "The world has new things in it. Log in again to see them.";
 
-fn before() -> Scene {
-    Scene::new().map("chests", "[{ at = [4, 5] }]").npc("name = 'Smith', type = 'shop'").spawn_with(
-        "Smith",
-        (8, 2),
-        "speed = 7",
-    )
+fn before() -> TestWorld {
+    TestWorld::new()
+        .map("chests", "[{ at = [4, 5] }]")
+        .npc("name = 'Smith', type = 'shop'")
+        .spawn_with("Smith", (8, 2), "speed = 7")
 }
 
-fn with_a_gem(scene: Scene) -> Scene {
-    scene
+fn with_a_gem(setup: TestWorld) -> TestWorld {
+    setup
         .items("{ id = 6, name = 'Gem', type = 'ring', weight = 3 },")
         .set("shop", "[{ name = 'Smithy', npcs = ['Smith'], trades = [{ item = 'Gem', buy = 1 }, { item = 'Fang', buy = 1 }] }]")
 }
@@ -41,14 +40,14 @@ fn a_new_kind_of_npc_neither_shows_nor_fights_until_the_next_login() -> Result<(
 
 #[test]
 fn a_new_item_is_left_out_wherever_it_would_show_and_is_kept_if_given() -> Result<()> {
-    let scene = before().spawn_with("Pinata", (5, 6), "speed = 7").warp((5, 3), "to = [1, 5, 5]");
-    let harness = scene.harness();
+    let setup = before().spawn_with("Pinata", (5, 6), "speed = 7").warp((5, 3), "to = [1, 5, 5]");
+    let harness = setup.harness();
     harness.run(async |game| {
         let mut ann = game.join("ann").await?;
         let bag =
             "name = 'Bag', type = 'passive', hp = 1, drops = [{ item = 'Gem', chance = '100%' }]";
         harness.reload(
-            &with_a_gem(scene.clone()).npc(bag).spawn_with("Bag", (6, 5), "speed = 7").world(),
+            &with_a_gem(setup.clone()).npc(bag).spawn_with("Bag", (6, 5), "speed = 7").world(),
         );
         let mut bo = join_as_admin(&harness, &game, "bo").await?;
         bo.attack("Bag").await?;
@@ -92,11 +91,11 @@ fn the_weight_of_a_new_item_that_is_given_shows_at_once() -> Result<()> {
 
 #[test]
 fn a_kill_by_a_new_spell_shows_as_a_blow_and_a_new_class_as_none() -> Result<()> {
-    let scene = Scene::with_pinata();
-    let harness = scene.harness();
+    let setup = TestWorld::with_pinata();
+    let harness = setup.harness();
     harness.run(async |game| {
         let mut ann = game.join("ann").await?;
-        let grown = scene
+        let grown = setup
             .clone()
             .set(
                 "spell",

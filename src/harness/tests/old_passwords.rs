@@ -2,7 +2,7 @@ use sha2::{Digest, Sha256};
 
 use super::*;
 use crate::password;
-use crate::sim::save::{Answer, Query};
+use crate::records::{Answer, Query};
 
 impl Harness {
     fn ask(&self, query: Query) -> Answer {
@@ -24,7 +24,7 @@ fn an_imported_hash_is_replaced_at_the_first_right_password_however_short() -> R
     // On the harness, what would be Argon2 is the secret itself.
     let reoserv = format!("$reoserv${}$annold", hex::encode("$ann"));
     for hash in [eoserv.unwrap(), reoserv] {
-        let harness = Scene::new().harness();
+        let harness = TestWorld::new().harness();
         harness.run(async |game| {
             drop(game.join("ann").await?);
             harness.ask(Query::SetPassword { account: 1, hash: hash.clone() });

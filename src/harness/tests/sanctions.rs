@@ -1,16 +1,16 @@
 //! Sanctions that meet a player who is not simply standing in the game.
 
 use super::*;
-use crate::sim::save::{Ban, Caller, Change};
+use crate::records::{Ban, Caller, Change};
 
 /// Map 2 is the jail.
-fn scene() -> Scene {
-    Scene::new().set("jail", "[2, 9, 9]")
+fn setup() -> TestWorld {
+    TestWorld::new().set("jail", "[2, 9, 9]")
 }
 
 /// Ann is of level 5, and Bo has played and left. Bo's character and account have the id 2.
-fn play(scene: Scene, scenario: impl AsyncFnOnce(&Harness, Gateway, Bot) -> Result<()>) {
-    let harness = scene.harness();
+fn play(setup: TestWorld, scenario: impl AsyncFnOnce(&Harness, Gateway, Bot) -> Result<()>) {
+    let harness = setup.harness();
     let played = harness.run(async |game| {
         let mut ann = game.join("ann").await?;
         assert!(harness.set_admin("ann", 5));
@@ -51,7 +51,7 @@ async fn bo_at(stage: usize, game: &Gateway) -> Result<Option<Bot>> {
 #[test]
 fn a_mute_a_freeze_the_jail_and_a_demotion_hold_at_every_stage_of_a_login() {
     for stage in 0..4 {
-        play(scene(), async |harness, game, mut ann| {
+        play(setup(), async |harness, game, mut ann| {
             assert!(harness.set_admin("bo", 3));
             let bo = bo_at(stage, &game).await?;
             for line in ["smute bo 1h", "freeze bo", "sjail bo", "set admin bo 0"] {
@@ -98,7 +98,7 @@ fn a_kick_a_ban_and_a_new_password_end_a_session_at_every_stage_and_by_either_ro
         Err(Change::Password { account: 2, hash: "sesame".into() }),
     ];
     for (stage, route) in (1..4).flat_map(|stage| routes.clone().map(|route| (stage, route))) {
-        play(scene(), async |harness, game, mut ann| {
+        play(setup(), async |harness, game, mut ann| {
             let mut bo = bo_at(stage, &game).await?.unwrap();
             match route {
                 Ok(line) => drop(ann.command(line).await?),
@@ -113,7 +113,7 @@ fn a_kick_a_ban_and_a_new_password_end_a_session_at_every_stage_and_by_either_ro
 #[test]
 fn a_level_from_the_command_line_holds_at_every_stage_of_a_login() {
     for stage in 1..4 {
-        play(scene(), async |harness, game, mut ann| {
+        play(setup(), async |harness, game, mut ann| {
             assert!(harness.set_admin("bo", 4));
             let mut bo = bo_at(stage, &game).await?.unwrap();
             assert!(harness.set_admin("bo", 1));
@@ -133,7 +133,7 @@ fn a_level_from_the_command_line_holds_at_every_stage_of_a_login() {
 
 #[test]
 fn nobody_sanctions_a_better_who_is_offline_or_at_the_menu() {
-    play(scene(), async |harness, game, mut ann| {
+    play(setup(), async |harness, game, mut ann| {
         assert!(harness.set_admin("bo", 5));
         assert_fails(ann.command("mute bo").await, "you do not outrank bo");
         assert_fails(ann.command("mute zed").await, "there is no character zed");
@@ -147,7 +147,7 @@ fn nobody_sanctions_a_better_who_is_offline_or_at_the_menu() {
 
 #[test]
 fn a_sanction_that_crosses_a_logout_is_not_lost() {
-    play(scene(), async |harness, game, mut ann| {
+    play(setup(), async |harness, game, mut ann| {
         let bo = game.join("bo").await?;
         // Bo's last save waits for the store, so the hub still lists Bo, whom no map has.
         harness.stall_store(true);
@@ -168,7 +168,7 @@ fn a_sanction_that_crosses_a_logout_is_not_lost() {
 
 #[test]
 fn one_who_puts_off_the_warp_to_jail_is_jailed_already() {
-    play(scene(), async |_, game, mut ann| {
+    play(setup(), async |_, game, mut ann| {
         let mut bo = game.join("bo").await?;
         bo.hold_warps(true);
         ann.command("jail bo").await?;
@@ -181,7 +181,7 @@ fn one_who_puts_off_the_warp_to_jail_is_jailed_already() {
 #[test]
 fn death_is_no_way_out_of_jail_with_a_logout_or_without() {
     for logs_out in [false, true] {
-        play(scene(), async |_, game, mut ann| {
+        play(setup(), async |_, game, mut ann| {
             let mut bo = game.join("bo").await?;
             for line in ["hide", "jail bo", "warp 2 9 10"] {
                 ann.command(line).await?;
@@ -206,7 +206,7 @@ fn death_is_no_way_out_of_jail_with_a_logout_or_without() {
 #[test]
 fn a_character_that_is_sanctioned_at_the_menu_stays_listed_when_it_is_deleted() {
     for line in ["jail bo", "mute bo", "freeze bo"] {
-        play(scene(), async |harness, game, mut ann| {
+        play(setup(), async |harness, game, mut ann| {
             let mut bo = at_menu(&game, "bo").await?;
             ann.command(line).await?;
             assert_fails(bo.delete_character("bo").await, "is still listed");
@@ -218,7 +218,7 @@ fn a_character_that_is_sanctioned_at_the_menu_stays_listed_when_it_is_deleted() 
 
 #[test]
 fn a_password_that_is_reset_during_a_login_lets_nobody_in() {
-    play(scene(), async |harness, game, _ann| {
+    play(setup(), async |harness, game, _ann| {
         let mut bo = game.connect().await?;
         harness.stall_store(true);
         bo.send(&LoginRequestClientPacket {
@@ -238,7 +238,7 @@ fn a_password_that_is_reset_during_a_login_lets_nobody_in() {
 
 #[test]
 fn a_player_who_changes_their_own_password_is_not_taken_for_one_who_was_reset() {
-    play(scene(), async |harness, game, _ann| {
+    play(setup(), async |harness, game, _ann| {
         let mut bo = at_menu(&game, "bo").await?;
         bo.send(&AccountAgreeClientPacket {
             username: "bobot".into(),
@@ -254,7 +254,7 @@ fn a_player_who_changes_their_own_password_is_not_taken_for_one_who_was_reset() 
 #[test]
 fn an_admin_who_loses_the_right_to_hide_is_seen_again() {
     for route in ["game", "command line", "reload", "offline"] {
-        play(scene(), async |harness, game, mut ann| {
+        play(setup(), async |harness, game, mut ann| {
             assert!(harness.set_admin("bo", 3));
             let mut bo = game.join("bo").await?;
             bo.command("hide").await?;
@@ -262,7 +262,7 @@ fn an_admin_who_loses_the_right_to_hide_is_seen_again() {
             match route {
                 "game" => drop(ann.command("set admin bo 2").await?),
                 "command line" => assert!(harness.set_admin("bo", 2)),
-                "reload" => harness.reload(&scene().set("commands.hide", 4).world()),
+                "reload" => harness.reload(&setup().set("commands.hide", 4).world()),
                 _ => {
                     drop(bo);
                     ann.wait(SECOND).await?;
@@ -279,7 +279,7 @@ fn an_admin_who_loses_the_right_to_hide_is_seen_again() {
 
 #[test]
 fn a_hidden_admin_is_in_no_party_and_is_not_named_to_players() {
-    play(scene(), async |_, game, mut ann| {
+    play(setup(), async |_, game, mut ann| {
         let (mut bo, mut cy) = (game.join("bo").await?, game.join("cy").await?);
         ann.invite("bo").await?;
         bo.accept_party().await?;
@@ -306,7 +306,7 @@ fn a_hidden_admin_is_in_no_party_and_is_not_named_to_players() {
 
 #[test]
 fn a_mute_during_the_downloads_holds_for_words_that_are_sent_with_the_entry() {
-    play(scene(), async |_, game, mut ann| {
+    play(setup(), async |_, game, mut ann| {
         let mut bo = downloading(&game).await?;
         ann.command("smute bo 1h").await?;
         finish_entering(&mut bo)?;
@@ -318,7 +318,7 @@ fn a_mute_during_the_downloads_holds_for_words_that_are_sent_with_the_entry() {
 
 #[test]
 fn one_who_is_jailed_during_a_warp_is_jailed_between_the_two_warps() {
-    play(scene().warp((6, 5), "to = [1, 30, 30]"), async |_, game, mut ann| {
+    play(setup().warp((6, 5), "to = [1, 30, 30]"), async |_, game, mut ann| {
         let mut bo = game.join("bo").await?;
         bo.hold_warps(true);
         bo.step(Direction::Right).await?;

@@ -10,7 +10,7 @@ fn saved_gold(harness: &Harness) -> i32 {
 
 #[test]
 fn a_player_hears_of_a_gain_only_after_its_commit_and_onlookers_at_once() -> Result<()> {
-    let harness = Scene::with_pinata().harness();
+    let harness = TestWorld::with_pinata().harness();
     harness.run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         harness.stall_store(true);
@@ -29,9 +29,10 @@ fn a_player_hears_of_a_gain_only_after_its_commit_and_onlookers_at_once() -> Res
 }
 
 #[test]
-fn p1_p2_a_crash_at_any_point_of_a_hand_over_keeps_the_total_and_all_that_was_told() -> Result<()> {
+fn a_crash_at_any_point_of_a_hand_over_keeps_the_total_and_all_that_was_told() -> Result<()> {
     for moves_committed in 0..=2 {
-        let harness = Scene::with_pinata().set("rules.player_drop_protection_seconds", 0).harness();
+        let harness =
+            TestWorld::with_pinata().set("rules.player_drop_protection_seconds", 0).harness();
         harness.run(async |game| {
             let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
             earn_gold(&mut ann).await?;
@@ -53,8 +54,8 @@ fn p1_p2_a_crash_at_any_point_of_a_hand_over_keeps_the_total_and_all_that_was_to
 }
 
 #[test]
-fn d6_a_drop_and_its_protection_outlast_a_crash() -> Result<()> {
-    let harness = Scene::with_pinata().harness();
+fn a_drop_and_its_protection_outlast_a_crash() -> Result<()> {
+    let harness = TestWorld::with_pinata().harness();
     harness.run(async |game| {
         game.join("ann").await?.attack("Pinata").await?;
         harness.crash();
@@ -66,7 +67,7 @@ fn d6_a_drop_and_its_protection_outlast_a_crash() -> Result<()> {
 
 #[test]
 fn an_account_stays_leased_until_its_last_batch_is_committed() -> Result<()> {
-    let harness = Scene::new().harness();
+    let harness = TestWorld::new().harness();
     harness.run(async |game| {
         let (mut ann, mut site) = (game.join("ann").await?, game.connect().await?);
         ann.walk_to(8, 5).await?;
@@ -90,8 +91,8 @@ fn an_account_stays_leased_until_its_last_batch_is_committed() -> Result<()> {
 }
 
 #[test]
-fn p13_a_stalled_store_refuses_at_2_s_disconnects_at_30_s_and_then_loses_nothing() -> Result<()> {
-    let harness = Scene::with_pinata().set("server.ping_seconds", 5).harness();
+fn a_stalled_store_refuses_at_2_s_disconnects_at_30_s_and_then_loses_nothing() -> Result<()> {
+    let harness = TestWorld::with_pinata().set("server.ping_seconds", 5).harness();
     harness.run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         earn_gold(&mut bo).await?;
@@ -116,8 +117,8 @@ fn p13_a_stalled_store_refuses_at_2_s_disconnects_at_30_s_and_then_loses_nothing
 }
 
 #[test]
-fn p39_items_that_the_content_lacks_survive_a_login_and_a_save() -> Result<()> {
-    let harness = Scene::with_pinata().harness();
+fn items_that_the_content_lacks_survive_a_login_and_a_save() -> Result<()> {
+    let harness = TestWorld::with_pinata().harness();
     harness.run(async |game| {
         drop(game.join("ann").await?);
         game.connect().await?.wait(SECOND).await?;
@@ -131,7 +132,7 @@ fn p39_items_that_the_content_lacks_survive_a_login_and_a_save() -> Result<()> {
 }
 
 #[test]
-fn p46_a_thousand_players_who_disconnect_at_once_are_all_saved() -> Result<()> {
+fn a_thousand_players_who_disconnect_at_once_are_all_saved() -> Result<()> {
     let maps: String = (1..52).map(|id| format!("[[map]]\nid = {id}\ngrid = '...'\n")).collect();
     let harness =
         Harness::new(&crate::World::inline(&format!("server.max_players = 1001\n{maps}")).unwrap());

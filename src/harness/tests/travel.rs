@@ -1,12 +1,12 @@
 use super::*;
 
-fn with_a_warp() -> Scene {
-    Scene::new().warp((6, 5), "to = [2, 3, 4]").warp((4, 5), "to = [1, 30, 30], door = true")
+fn with_a_warp() -> TestWorld {
+    TestWorld::new().warp((6, 5), "to = [2, 3, 4]").warp((4, 5), "to = [1, 30, 30], door = true")
 }
 
 /// The reaper reaches (15, 5), and cannot leave its tile.
-fn with_a_reaper() -> Scene {
-    Scene::new().draw(':', [(15, 5), (17, 5), (16, 4), (16, 6)]).spawn("Reaper", (16, 5))
+fn with_a_reaper() -> TestWorld {
+    TestWorld::new().draw(':', [(15, 5), (17, 5), (16, 4), (16, 6)]).spawn("Reaper", (16, 5))
 }
 
 async fn die(bot: &mut Bot) -> Result<()> {
@@ -50,7 +50,7 @@ fn the_server_remembers_a_warps_destination_and_ignores_a_made_up_id() -> Result
 }
 
 #[test]
-fn p12_a_warp_that_is_never_accepted_ends_in_one_removal_on_the_old_tile() -> Result<()> {
+fn a_warp_that_is_never_accepted_ends_in_one_removal_on_the_old_tile() -> Result<()> {
     for hangs_up in [true, false] {
         // Bo waits beside the warp, and must stay to watch.
         with_a_warp().set("rules.warp_pull_seconds", 0).harness().run(async |game| {
@@ -73,8 +73,8 @@ fn p12_a_warp_that_is_never_accepted_ends_in_one_removal_on_the_old_tile() -> Re
 }
 
 #[test]
-fn p12_actions_that_are_still_queued_at_a_disconnect_never_run() -> Result<()> {
-    Scene::with_pinata().harness().run(async |game| {
+fn actions_that_are_still_queued_at_a_disconnect_never_run() -> Result<()> {
+    TestWorld::with_pinata().harness().run(async |game| {
         let mut ann = game.join("ann").await?;
         earn_gold(&mut ann).await?;
         // The flood keeps the last packet waiting in the session.
@@ -90,7 +90,7 @@ fn p12_actions_that_are_still_queued_at_a_disconnect_never_run() -> Result<()> {
 }
 
 #[test]
-fn d3_p17_the_dead_respawn_with_half_their_hp_and_onlookers_keep_no_copy() -> Result<()> {
+fn the_dead_respawn_with_half_their_hp_and_onlookers_keep_no_copy() -> Result<()> {
     with_a_reaper().harness().run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         bo.walk_to(9, 7).await?;
@@ -109,7 +109,7 @@ fn d3_p17_the_dead_respawn_with_half_their_hp_and_onlookers_keep_no_copy() -> Re
 }
 
 #[test]
-fn d4_the_dead_who_hold_the_warp_meet_and_talk_in_nirvana_and_can_do_no_more() -> Result<()> {
+fn the_dead_who_hold_the_warp_meet_and_talk_in_nirvana_and_can_do_no_more() -> Result<()> {
     with_a_reaper().harness().run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         for bot in [&mut ann, &mut bo] {
@@ -137,7 +137,7 @@ fn d4_the_dead_who_hold_the_warp_meet_and_talk_in_nirvana_and_can_do_no_more() -
 }
 
 #[test]
-fn d4_p12_a_logout_or_a_crash_in_nirvana_means_a_respawn_at_the_next_login() -> Result<()> {
+fn a_logout_or_a_crash_in_nirvana_means_a_respawn_at_the_next_login() -> Result<()> {
     for crashes in [false, true] {
         let harness = with_a_reaper().harness();
         harness.run(async |game| {
@@ -155,12 +155,12 @@ fn d4_p12_a_logout_or_a_crash_in_nirvana_means_a_respawn_at_the_next_login() -> 
 }
 
 #[test]
-fn p16_across_every_edge_of_the_view_a_client_has_each_npc_once_on_its_true_tile() -> Result<()> {
-    let scene = Scene::new().unset(&["rules.rest_chance", "rules.spawn_radius"]);
-    let scene = [(8, 8), (30, 8), (8, 30), (30, 30), (20, 20)]
+fn across_every_edge_of_the_view_a_client_has_each_npc_once_on_its_true_tile() -> Result<()> {
+    let setup = TestWorld::new().unset(&["rules.rest_chance", "rules.spawn_radius"]);
+    let setup = [(8, 8), (30, 8), (8, 30), (30, 30), (20, 20)]
         .into_iter()
-        .fold(scene, |scene, tile| scene.spawn_with("Sheep", tile, "amount = 8"));
-    scene.harness().run(async |game| {
+        .fold(setup, |setup, tile| setup.spawn_with("Sheep", tile, "amount = 8"));
+    setup.harness().run(async |game| {
         let (mut ann, mut checked) = (game.join("ann").await?, 0);
         for (x, y) in [(20, 20), (26, 20), (20, 26), (14, 20), (20, 14)].repeat(4) {
             for direction in [Direction::Left, Direction::Right, Direction::Up, Direction::Down] {
@@ -182,8 +182,8 @@ fn p16_across_every_edge_of_the_view_a_client_has_each_npc_once_on_its_true_tile
 }
 
 #[test]
-fn p16_nobody_is_told_of_a_blow_by_or_on_an_npc_that_they_cannot_see() -> Result<()> {
-    Scene::new().spawn_with("Wolf", (17, 5), "speed = 7").harness().run(async |game| {
+fn nobody_is_told_of_a_blow_by_or_on_an_npc_that_they_cannot_see() -> Result<()> {
+    TestWorld::new().spawn_with("Wolf", (17, 5), "speed = 7").harness().run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         ann.walk_to(16, 5).await?;
         ann.swing(Direction::Right).await?;
@@ -196,11 +196,13 @@ fn p16_nobody_is_told_of_a_blow_by_or_on_an_npc_that_they_cannot_see() -> Result
 
 #[test]
 fn a_warp_that_is_ordered_as_another_is_accepted_is_offered_after_it() -> Result<()> {
-    use crate::sim::{Mail, Order, moderation::Deed};
-    let harness = Scene::new().harness();
+    use crate::sim::{Mail, Order, moderation::AdminAction};
+    let harness = TestWorld::new().harness();
     let order = |map, x| {
-        let deed =
-            Deed::Warp(crate::content::Spot { map, tile: crate::packet::geometry::at(x, 9) });
+        let deed = AdminAction::Warp(crate::content::Spot {
+            map,
+            tile: crate::protocol::geometry::at(x, 9),
+        });
         harness.post(1, Mail::Order(Order::Command { author: None, deed }.into()));
     };
     harness.run(async |game| {

@@ -14,7 +14,7 @@ use crate::World;
 use crate::bot::{self, Gateway};
 use crate::harness::Harness;
 use crate::sim::Input;
-use crate::testing::Scene;
+use crate::testing::TestWorld;
 
 /// A folder of recordings.
 struct Studio(TempDir);
@@ -29,8 +29,8 @@ impl Studio {
     }
 
     /// A hunter on its way to the start, and a pinata beside that.
-    fn scene(&self) -> Scene {
-        Scene::new()
+    fn setup(&self) -> TestWorld {
+        TestWorld::new()
             .npc("name = 'Hound', type = 'aggressive', hp = 99, max_damage = 3, brain = 'hunter'")
             .spawn("Hound", (8, 5))
             .spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 4")
@@ -64,7 +64,7 @@ fn visit(harness: &Harness, seconds: u64) {
 /// The world of a short visit, and its one recording.
 fn recorded(seconds: u64) -> (World, Vec<u8>) {
     let studio = Studio::new();
-    let world = studio.scene().world();
+    let world = studio.setup().world();
     visit(&Harness::new(&world), seconds);
     let [bytes] = studio.files().try_into().unwrap();
     (world, bytes)

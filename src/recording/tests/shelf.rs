@@ -22,7 +22,7 @@ fn age(studio: &Studio, name: &str, days: u64) {
 #[test]
 fn a_full_file_ends_whole_and_the_next_starts_where_it_ended() {
     let studio = Studio::new();
-    let world = studio.scene().set("replay.max_file_mb", 0.01).world();
+    let world = studio.setup().set("replay.max_file_mb", 0.01).world();
     visit(&Harness::new(&world), 60);
     let files = studio.files();
     assert!(files.len() >= 4, "{:?}", studio.names());
@@ -36,7 +36,7 @@ fn a_full_file_ends_whole_and_the_next_starts_where_it_ended() {
 #[test]
 fn a_map_that_sleeps_adds_nothing_and_after_an_hour_starts_a_new_file() {
     let studio = Studio::new();
-    let world = studio.scene().warp((5, 4), "to = [2, 3, 3]").world();
+    let world = studio.setup().warp((5, 4), "to = [2, 3, 3]").world();
     let scenario = async |game: Gateway| -> bot::Result<()> {
         let mut ann = game.join("ann").await?;
         for seconds in [60, 3600] {
@@ -57,7 +57,7 @@ fn a_map_that_sleeps_adds_nothing_and_after_an_hour_starts_a_new_file() {
 #[test]
 fn the_oldest_files_go_when_all_pass_the_total() {
     let studio = Studio::new();
-    let harness = Harness::new(&studio.scene().set("replay.max_total_mb", 0.1).world());
+    let harness = Harness::new(&studio.setup().set("replay.max_total_mb", 0.1).world());
     visit(&harness, 1);
     let first = studio.names().remove(0);
     visit(&harness, 400);
@@ -70,7 +70,7 @@ fn the_oldest_files_go_when_all_pass_the_total() {
 fn old_files_go_with_their_worlds_but_not_renamed_ones_or_anyone_elses() {
     let studio = Studio::new();
     let start = |sight: i32| {
-        Harness::new(&studio.scene().set("rules.sight", sight).set("replay.keep_days", 2).world())
+        Harness::new(&studio.setup().set("rules.sight", sight).set("replay.keep_days", 2).world())
     };
     (1..=3).for_each(|sight| visit(&start(sight), 0));
     let [old, kept, young] = studio.names().try_into().unwrap();
@@ -93,7 +93,7 @@ fn old_files_go_with_their_worlds_but_not_renamed_ones_or_anyone_elses() {
 #[test]
 fn when_the_folder_is_deleted_play_goes_on_and_recording_starts_again() {
     let studio = Studio::new();
-    let world = studio.scene().world();
+    let world = studio.setup().world();
     let scenario = async |game: Gateway| -> bot::Result<()> {
         let mut ann = game.join("ann").await?;
         ann.wait(Duration::from_secs(2)).await?;
@@ -110,7 +110,7 @@ fn when_the_folder_is_deleted_play_goes_on_and_recording_starts_again() {
 fn a_folder_that_cannot_be_made_is_refused_at_the_start() {
     let studio = Studio::new();
     fs::write(studio.0.path().join("recordings"), "a file").unwrap();
-    let cause = Recorder::start(&studio.scene().world()).err().unwrap();
+    let cause = Recorder::start(&studio.setup().world()).err().unwrap();
     assert!(
         cause.starts_with("cannot record to ") && cause.ends_with("check replay.dir"),
         "{cause}"
@@ -120,7 +120,7 @@ fn a_folder_that_cannot_be_made_is_refused_at_the_start() {
 #[test]
 fn nothing_in_the_folder_holds_an_account_a_password_chat_or_the_token() {
     let studio = Studio::new();
-    let world = studio.scene().set("admin.token", "'opensesame'").world();
+    let world = studio.setup().set("admin.token", "'opensesame'").world();
     let scenario = async |game: Gateway| -> bot::Result<()> {
         let mut ann = game.connect().await?;
         ann.create_account("annsaccount", "swordfish").await?;
@@ -145,7 +145,7 @@ fn nothing_in_the_folder_holds_an_account_a_password_chat_or_the_token() {
 #[test]
 fn no_world_is_removed_while_a_recording_cannot_be_read() {
     let studio = Studio::new();
-    let start = |sight: i32| drop(Harness::new(&studio.scene().set("rules.sight", sight).world()));
+    let start = |sight: i32| drop(Harness::new(&studio.setup().set("rules.sight", sight).world()));
     start(1);
     fs::write(studio.path("newer.replay"), "tilekeep recording 2\n").unwrap();
     start(2);
@@ -155,7 +155,7 @@ fn no_world_is_removed_while_a_recording_cannot_be_read() {
 #[test]
 fn a_damaged_copy_of_the_world_is_made_again_at_the_start() {
     let studio = Studio::new();
-    let world = studio.scene().world();
+    let world = studio.setup().world();
     let copy = stored_world(&studio.path(""), world.content_hash());
     for name in ["config.toml", "data/world.toml", "data/extra.toml"] {
         drop(Harness::new(&world));
@@ -169,7 +169,7 @@ fn a_damaged_copy_of_the_world_is_made_again_at_the_start() {
 #[test]
 fn a_reload_ends_the_file_and_the_next_plays_with_the_new_world() {
     let studio = Studio::new();
-    let worlds = [studio.scene().world(), studio.scene().set("rules.sight", 1).world()];
+    let worlds = [studio.setup().world(), studio.setup().set("rules.sight", 1).world()];
     let harness = Harness::new(&worlds[0]);
     let scenario = async |game: Gateway| -> bot::Result<()> {
         let mut ann = game.join("ann").await?;

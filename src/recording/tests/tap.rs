@@ -113,7 +113,7 @@ fn viewers_who_join_in_mid_fight_keep_in_step_and_one_who_does_not_read_is_lost_
 }
 
 #[test]
-fn h8_being_recorded_and_watched_changes_nothing() {
+fn being_recorded_and_watched_changes_nothing() {
     let (mut plain, mut tapped) = (Rig::new(None), Rig::new(Some(stalled().0)));
     let _viewer = tapped.watch();
     plain.run(200);

@@ -19,7 +19,7 @@ pub(super) use self::socket::Socket;
 use super::Shared;
 use super::links::TaskLinks;
 use crate::lock::lock;
-use crate::packet::Bundle;
+use crate::protocol::Bundle;
 use crate::session::{Event, Outcome, Session};
 use crate::sim::Mail;
 use crate::sim::hub::Seat;
@@ -29,7 +29,7 @@ const KEPT_LETTERS: usize = 4;
 
 /// The way to one session, which outlives its stay on a map unless the server is going down.
 #[derive(Clone)]
-pub(super) struct Mailbox(Weak<Line>);
+pub(crate) struct Mailbox(Weak<Line>);
 
 impl Mailbox {
     pub fn send(&self, mail: Mail) {

@@ -9,9 +9,9 @@ use tokio::task::coop::unconstrained;
 use super::*;
 use crate::Server;
 use crate::bot::{self, Gateway};
-use crate::packet::Raw;
-use crate::testing::Scene;
-use crate::wire::ClientEnd;
+use crate::protocol::Raw;
+use crate::protocol::wire::ClientEnd;
+use crate::testing::TestWorld;
 
 /// A line with no task, so that whatever reaches the client was written by the sender.
 struct Rig {
@@ -24,7 +24,7 @@ struct Rig {
 
 impl Rig {
     async fn new(socket_bytes: usize) -> Self {
-        let server = Server::start(&Scene::new().world()).await.unwrap();
+        let server = Server::start(&TestWorld::new().world()).await.unwrap();
         let seat = lock(&server.shared.hub).connect(None).unwrap();
         let (line, (client, socket)) = (Line::new(&server.shared, seat), duplex(socket_bytes));
         line.end().socket = Some(Socket::other(socket));
@@ -103,7 +103,7 @@ async fn a_tcp_socket_that_fills_up_loses_and_repeats_nothing() {
     let (rig, listener) = (Rig::new(1).await, TcpListener::bind("127.0.0.1:0").await.unwrap());
     let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
     rig.line.end().socket = Some(Socket::Tcp(listener.accept().await.unwrap().0));
-    let (mut expected, wire) = (bytes::BytesMut::new(), crate::wire::ServerEnd::new(0));
+    let (mut expected, wire) = (bytes::BytesMut::new(), crate::protocol::wire::ServerEnd::new(0));
     let mut past_full = 0;
     for number in (0..=255).cycle() {
         let packet = Raw::with_body::<TalkServerServerPacket>(vec![number; 9001]);
@@ -138,7 +138,7 @@ impl AsyncRead for Panicking {
 
 #[tokio::test]
 async fn a_connection_that_panics_saves_its_character_and_frees_its_account() -> bot::Result<()> {
-    let server = Server::start(&Scene::new().world()).await.unwrap();
+    let server = Server::start(&TestWorld::new().world()).await.unwrap();
     let game = Gateway::tcp(server.address());
     let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
     ann.walk_to(7, 5).await?;

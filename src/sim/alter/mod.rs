@@ -5,14 +5,14 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Spell, ThreeItem};
 
 use super::effects::Mail;
-use super::hub::Plea;
+use super::hub::HubRequest;
 use super::ledger::{Refusal, Sink, Source};
-use super::quests::Feat;
-use super::save::{Amendment, Change, Looks, Marriage, Repute};
+use super::quests::QuestEvent;
 use super::{Character, MapSim, SessionId};
 use crate::content::GOLD;
 use crate::content::traits::{Label, MAX_LABEL_CHARS, Trait};
-use crate::packet::{MAX_THREE, text};
+use crate::protocol::{MAX_THREE, text};
+use crate::records::{Change, Looks, Marriage, Repute, SocietyChange};
 
 impl Character {
     pub(super) fn number(&self, which: Trait) -> i32 {
@@ -131,9 +131,9 @@ impl MapSim {
         let before = character.profile();
         self.effects.save(change(character), [session]);
         if character.profile() != before {
-            self.effects.mail(session, Mail::Hub(Plea::Describe(character.profile())));
+            self.effects.mail(session, Mail::Hub(HubRequest::Describe(character.profile())));
         }
-        self.credit_feat(session, Feat::Changed);
+        self.credit_feat(session, QuestEvent::Changed);
         Some(())
     }
 
@@ -141,7 +141,7 @@ impl MapSim {
         let character = &mut self.players.get_mut(&session)?.character;
         character.ties.marriage = marriage.clone();
         let name = character.name.clone();
-        self.amend_society(session, Amendment::Marriage { name, marriage });
+        self.amend_society(session, SocietyChange::Marriage { name, marriage });
         Some(())
     }
 
@@ -150,13 +150,13 @@ impl MapSim {
         let character = self.character(session)?;
         let (name, from) = (character.ties.marriage.partner.clone(), character.name.clone());
         self.set_marriage(session, Marriage::default());
-        self.amend_society(session, Amendment::Divorce { name, from });
+        self.amend_society(session, SocietyChange::Divorce { name, from });
         Some(())
     }
 
-    fn amend_society(&mut self, session: SessionId, amendment: Amendment) {
-        self.effects.save(Change::Society(amendment.clone()), [session]);
-        self.effects.mail(session, Mail::Hub(Plea::Note(amendment.into())));
+    fn amend_society(&mut self, session: SessionId, change: SocietyChange) {
+        self.effects.save(Change::Society(change.clone()), [session]);
+        self.effects.mail(session, Mail::Hub(HubRequest::Note(change.into())));
     }
 
     /// Whatever it weighs. Gives how many there was room for.

@@ -13,13 +13,13 @@ use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
 use super::movement::Pace;
-use super::quests::Feat;
+use super::quests::QuestEvent;
 use super::{MapSim, SessionId};
 use crate::content::Spot;
 use crate::content::notice::{self, Notice};
 use crate::content::town::Arena;
-use crate::packet::count;
-use crate::packet::geometry::ahead;
+use crate::protocol::count;
+use crate::protocol::geometry::ahead;
 
 /// So that two who will not fight cannot block the ring.
 const MAX_BOUT_MS: i64 = 600_000;
@@ -141,7 +141,7 @@ impl MapSim {
             self.show(from, Some(session), &gone);
         }
         self.show_others(session, &self.entrance(session)?);
-        self.credit_feat(session, Feat::Stepped);
+        self.credit_feat(session, QuestEvent::Stepped);
         self.refresh(session)
     }
 

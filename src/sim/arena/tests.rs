@@ -5,14 +5,15 @@ use crate::sim::{Arrival, Input, Mail};
 const EXIT: (i32, i32) = (9, 9);
 
 /// Three gates, from (1, 1), (2, 1) and (3, 1) to a row from (21, 20).
-fn ring(keys: &str) -> Scene {
+fn ring(keys: &str) -> TestWorld {
     let gates =
         String::from_iter((1..=3).map(|x| format!("{{ from = [{x}, 1], to = [2{x}, 20] }},")));
-    Scene::new().set("arena", format!("[{{ map = 1, seconds = 10, {keys} gates = [{gates}] }}]"))
+    TestWorld::new()
+        .set("arena", format!("[{{ map = 1, seconds = 10, {keys} gates = [{gates}] }}]"))
 }
 
-fn bout<const N: usize>(scene: &Scene) -> (Stage, [SessionId; N]) {
-    let mut stage = scene.stage();
+fn bout<const N: usize>(setup: &TestWorld) -> (Stage, [SessionId; N]) {
+    let mut stage = setup.stage();
     let fighters = std::array::from_fn(|n| stage.enter(["ann", "bo", "cy"][n], (n as i32 + 1, 1)));
     stage.run(11_000);
     (stage, fighters)
@@ -50,7 +51,7 @@ fn nobody_is_sent_in_alone_or_into_a_full_ring_but_an_admin_can_force_the_latter
     assert_eq!((stage.tile(ann), stage.tile(cy)), ((21, 20), (3, 1)));
     stage.map.launch_arena();
     assert_eq!(stage.tile(cy), (23, 20));
-    assert_eq!(Scene::new().stage().map.launch_arena(), None);
+    assert_eq!(TestWorld::new().stage().map.launch_arena(), None);
 }
 
 #[test]
@@ -90,9 +91,9 @@ fn one_who_warps_within_the_map_is_no_fighter_and_stays_there() {
 
 #[test]
 fn a_bout_outlives_a_reload_but_not_its_arena_or_ten_minutes() {
-    let scene = ring("exit = [9, 9],");
-    let (mut stage, [ann, _]) = bout(&scene);
-    stage.reload(&scene);
+    let setup = ring("exit = [9, 9],");
+    let (mut stage, [ann, _]) = bout(&setup);
+    stage.reload(&setup);
     stage.run(MAX_BOUT_MS - 1000);
     assert_eq!(stage.tile(ann), (21, 20));
     stage.run(1000);
@@ -101,8 +102,8 @@ fn a_bout_outlives_a_reload_but_not_its_arena_or_ten_minutes() {
         (EXIT, vec!["Your bout is over.".into()])
     );
 
-    let (mut stage, [ann, bo]) = bout(&scene);
-    stage.reload(&Scene::new().draw('#', [EXIT]));
+    let (mut stage, [ann, bo]) = bout(&setup);
+    stage.reload(&TestWorld::new().draw('#', [EXIT]));
     stage.run(1000);
     for (x, y) in [ann, bo].map(|it| stage.tile(it)) {
         assert_eq!(x.abs_diff(9) + y.abs_diff(9), 1, "beside the walled-up exit");
@@ -111,10 +112,10 @@ fn a_bout_outlives_a_reload_but_not_its_arena_or_ten_minutes() {
 
 #[test]
 fn a_fighter_who_is_built_over_leaves_by_the_exit() {
-    let scene = ring("exit = [9, 9],");
-    let (mut stage, [ann, _, _]) = bout(&scene);
+    let setup = ring("exit = [9, 9],");
+    let (mut stage, [ann, _, _]) = bout(&setup);
     stage.place(ann, (21, 22));
-    stage.reload(&scene.draw('#', [(21, 22)]));
+    stage.reload(&setup.draw('#', [(21, 22)]));
     assert_eq!((stage.tile(ann), stage.warps()), (EXIT, vec![]));
 }
 

@@ -16,7 +16,7 @@ use super::ledger::{Sink, Source, listed};
 use super::{MapSim, SessionId};
 use crate::content::GOLD;
 
-use crate::packet::{Malformed, Raw};
+use crate::protocol::{Malformed, Raw};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Request {

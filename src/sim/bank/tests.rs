@@ -9,8 +9,8 @@ fn put(item: i32, amount: i32) -> Action {
 const OPEN: Action = Action::Bank(Request::OpenLocker(LOCKER));
 
 #[test]
-fn p5_gold_moves_as_far_as_it_is_there_and_fits() {
-    let mut stage = Scene::town().stage();
+fn gold_moves_as_far_as_it_is_there_and_fits() {
+    let mut stage = TestWorld::town().stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
         (record.items, record.belongings.bank_gold) = ([(GOLD, MAX_STACK - 1)].into(), 10);
     });
@@ -31,7 +31,7 @@ fn p5_gold_moves_as_far_as_it_is_there_and_fits() {
 
 #[test]
 fn a_locker_takes_200_of_a_kind_and_lore_but_no_gold_and_only_while_it_is_open() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(FANG, 300), (RELIC, 1), (GOLD, 5)]);
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(FANG, 300), (RELIC, 1), (GOLD, 5)]);
     let far = stage.enter_holding("bo", (5, 6), &[(FANG, 1)]);
     for action in [put(FANG, 1), OPEN, put(FANG, 300), put(FANG, 1), put(RELIC, 1), put(GOLD, 1)] {
         stage.act(ann, action.clone());
@@ -48,8 +48,8 @@ fn a_locker_takes_200_of_a_kind_and_lore_but_no_gold_and_only_while_it_is_open()
 }
 
 #[test]
-fn p6_p39_what_cannot_be_carried_or_is_unknown_stays_in_the_locker() {
-    let mut stage = Scene::town().stage();
+fn what_cannot_be_carried_or_is_unknown_stays_in_the_locker() {
+    let mut stage = TestWorld::town().stage();
     let ann = stage
         .enter_as("ann", (5, 5), |record| record.belongings.locker = [(ROCK, 10), (999, 1)].into());
     stage.act(ann, OPEN);
@@ -67,7 +67,7 @@ fn p6_p39_what_cannot_be_carried_or_is_unknown_stays_in_the_locker() {
 #[test]
 fn seven_upgrades_cost_more_each_time_and_the_first_makes_room() {
     let (mut stage, ann) =
-        Scene::town().set("rules.locker_slots", 0).with_ann(&[(GOLD, 50_000), (FANG, 1)]);
+        TestWorld::town().set("rules.locker_slots", 0).with_ann(&[(GOLD, 50_000), (FANG, 1)]);
     for action in [Action::Bank(Request::Upgrade), OPEN, put(FANG, 1)] {
         stage.act(ann, action);
     }
@@ -82,7 +82,7 @@ fn seven_upgrades_cost_more_each_time_and_the_first_makes_room() {
 
 #[test]
 fn a_locker_stays_open_beside_the_bankers_window_and_a_chest_is_no_locker() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(FANG, 2)]);
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(FANG, 2)]);
     stage.act(ann, OPEN);
     stage.talk(ann, BANKER);
     stage.act(ann, put(FANG, 1));

@@ -10,10 +10,10 @@ use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
 use super::inn::Service;
-use super::save::Looks;
 use super::{MapSim, SessionId};
 use crate::content::notice;
-use crate::packet::{Malformed, Raw};
+use crate::protocol::{Malformed, Raw};
+use crate::records::Looks;
 
 /// As many as clients have pictures for.
 const HAIR_COLORS: i32 = 10;

@@ -3,8 +3,8 @@ use crate::sim::inn::tests::{BARBER, village};
 use crate::sim::town::*;
 
 /// With 1,000 gold, hair dyed 200, and the barber's dialog open.
-fn customer(scene: Scene, level: i32) -> (Stage, SessionId) {
-    let mut stage = village(scene).stage();
+fn customer(setup: TestWorld, level: i32) -> (Stage, SessionId) {
+    let mut stage = village(setup).stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
         (record.progress.level, record.looks.hair_color) = (level, 200);
         record.items.insert(GOLD, 1000);
@@ -18,15 +18,15 @@ fn buy(stage: &mut Stage, session: SessionId, style: i32, color: i32) {
         .act(session, Action::Barber(Request::Buy { dialog: stage.dialog(session), style, color }));
 }
 
-pub(in crate::sim) fn cost_of_style_20_at_level_2(scene: Scene) -> i64 {
-    let (mut stage, ann) = customer(scene, 2);
+pub(in crate::sim) fn cost_of_style_20_at_level_2(setup: TestWorld) -> i64 {
+    let (mut stage, ann) = customer(setup, 2);
     buy(&mut stage, ann, 20, 0);
     (1000 - stage.holds(ann, [GOLD])[0]).into()
 }
 
 #[test]
 fn a_haircut_is_saved_with_its_price_and_shown_to_onlookers() {
-    let (mut stage, ann) = customer(Scene::new(), 0);
+    let (mut stage, ann) = customer(TestWorld::new(), 0);
     let bo = stage.enter("bo", (6, 6));
     buy(&mut stage, ann, 7, 200);
     let batch = &stage.batches.last().unwrap()[..];
@@ -41,8 +41,8 @@ fn a_haircut_is_saved_with_its_price_and_shown_to_onlookers() {
 }
 
 #[test]
-fn p5_p21_nothing_is_charged_for_what_is_not_given() {
-    let (mut stage, ann) = customer(Scene::new(), 6);
+fn nothing_is_charged_for_what_is_not_given() {
+    let (mut stage, ann) = customer(TestWorld::new(), 6);
     for (style, color) in [(21, 0), (1, 10), (-1, 0), (0, 200), (1, 1)] {
         buy(&mut stage, ann, style, color);
     }
@@ -55,9 +55,9 @@ fn p5_p21_nothing_is_charged_for_what_is_not_given() {
 
 #[test]
 fn an_unusual_price_is_named_and_a_new_one_is_not_charged_unasked() {
-    let (mut stage, ann) = customer(Scene::new().set("rules.barber_price", 5), 3);
+    let (mut stage, ann) = customer(TestWorld::new().set("rules.barber_price", 5), 3);
     assert_eq!(stage.server_lines(ann), ["A haircut here costs you 15 gold."]);
-    stage.reload(&village(Scene::new()));
+    stage.reload(&village(TestWorld::new()));
     buy(&mut stage, ann, 1, 1);
     stage.store = Health::Behind;
     buy(&mut stage, ann, 1, 1);

@@ -9,12 +9,12 @@ use eolib::protocol::net::client::*;
 use serde::{Deserialize, Serialize};
 
 use super::effects::Mail;
-use super::hub::{BoardPlea, Plea};
+use super::hub::{BoardRequest, HubRequest};
 use super::{MapSim, SessionId};
 use crate::content::commands::Verb;
 use crate::content::notice;
-use crate::packet::geometry::sees;
-use crate::packet::{Malformed, Raw};
+use crate::protocol::geometry::sees;
+use crate::protocol::{Malformed, Raw};
 
 pub(super) const BOARDS: std::ops::RangeInclusive<i32> = 1..=8;
 
@@ -24,7 +24,7 @@ pub(crate) enum Request {
         board: i32,
     },
     /// Of the board that is open, since clients differ in how they number it.
-    Ask(#[serde(skip)] BoardPlea),
+    Ask(#[serde(skip)] BoardRequest),
 }
 
 impl Request {
@@ -32,14 +32,14 @@ impl Request {
         Ok(Some(match raw.action {
             A::Open => Self::Open { board: raw.parse::<BoardOpenClientPacket>(2)?.board_id + 1 },
             A::Take => {
-                Self::Ask(BoardPlea::Read { id: raw.parse::<BoardTakeClientPacket>(4)?.post_id })
+                Self::Ask(BoardRequest::Read { id: raw.parse::<BoardTakeClientPacket>(4)?.post_id })
             }
-            A::Remove => Self::Ask(BoardPlea::Remove {
+            A::Remove => Self::Ask(BoardRequest::Remove {
                 id: raw.parse::<BoardRemoveClientPacket>(4)?.post_id,
             }),
             A::Create => {
                 let BoardCreateClientPacket { post_subject, post_body, .. } = raw.parse(3)?;
-                Self::Ask(BoardPlea::Post { subject: post_subject, body: post_body })
+                Self::Ask(BoardRequest::Post { subject: post_subject, body: post_body })
             }
             _ => return Ok(None),
         }))
@@ -65,8 +65,8 @@ impl MapSim {
             }
             (Request::Open { .. }, _) => None,
             (Request::Ask(_), None) => self.refuse(session, notice::not_open()),
-            (Request::Ask(plea), Some(board)) => {
-                self.effects.mail(session, Mail::Hub(Plea::Board(board, plea)));
+            (Request::Ask(request), Some(board)) => {
+                self.effects.mail(session, Mail::Hub(HubRequest::Board(board, request)));
                 Some(())
             }
         }
@@ -74,6 +74,6 @@ impl MapSim {
 
     pub(super) fn open_board(&mut self, session: SessionId, board: i32) -> Option<()> {
         self.players.get_mut(&session)?.board = Some(board);
-        self.handle_board(session, Request::Ask(BoardPlea::List))
+        self.handle_board(session, Request::Ask(BoardRequest::List))
     }
 }

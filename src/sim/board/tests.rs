@@ -2,11 +2,11 @@ use eolib::protocol::Direction;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 
+use crate::records::Change;
 use crate::sim::SessionId;
 use crate::sim::realm::Realm;
-use crate::sim::save::Change;
 use crate::sim::town::NOT_OPEN;
-use crate::testing::Scene;
+use crate::testing::TestWorld;
 
 const HALF_AN_HOUR_MS: i64 = 1_800_000;
 
@@ -16,7 +16,7 @@ fn subjects(realm: &mut Realm, reader: SessionId, board: i32) -> Vec<String> {
 
 #[test]
 fn a_post_is_cut_and_cleaned_but_keeps_its_lines() {
-    let mut realm = Scene::new().realm();
+    let mut realm = TestWorld::new().realm();
     let [ann, bo] = realm.join(["ann", "bo"]);
     realm.post(ann, " ");
     realm.post(ann, &format!("a\nb{}", "c".repeat(99)));
@@ -31,7 +31,7 @@ fn a_post_is_cut_and_cleaned_but_keeps_its_lines() {
 
 #[test]
 fn an_author_has_two_posts_in_half_an_hour_and_six_in_all() {
-    let mut realm = Scene::new().realm();
+    let mut realm = TestWorld::new().realm();
     let [ann] = realm.join(["ann"]);
     ["1", "2", "x"].into_iter().for_each(|subject| realm.post(ann, subject));
     assert_eq!(realm.refusals(ann), ["You can post here again in 30 minutes."]);
@@ -45,7 +45,7 @@ fn an_author_has_two_posts_in_half_an_hour_and_six_in_all() {
 
 #[test]
 fn a_post_is_taken_down_by_its_author_or_by_an_admin_who_is_logged() {
-    let mut realm = Scene::new().realm();
+    let mut realm = TestWorld::new().realm();
     let ([ann, bo], guide) = (realm.join(["ann", "bo"]), realm.join_as("guide", 2));
     ["1", "2"].into_iter().for_each(|subject| realm.post(ann, subject));
     let ids = Vec::from_iter(realm.board(bo, 1).unwrap().iter().map(|post| post.post_id));
@@ -59,7 +59,7 @@ fn a_post_is_taken_down_by_its_author_or_by_an_admin_who_is_logged() {
     );
     let logged = realm
         .changes()
-        .filter_map(|it| if let Change::Deed(deed) = it { Some(&*deed.command) } else { None });
+        .filter_map(|it| if let Change::AdminLog(deed) = it { Some(&*deed.command) } else { None });
     assert_eq!(
         (Vec::from_iter(logged), realm.saved().boards.len()),
         (vec!["take down \"1\" by ann from board 1"], 0)
@@ -67,8 +67,8 @@ fn a_post_is_taken_down_by_its_author_or_by_an_admin_who_is_logged() {
 }
 
 #[test]
-fn p21_a_board_must_be_in_view_and_closes_with_a_step() {
-    let mut realm = Scene::new().realm();
+fn a_board_must_be_in_view_and_closes_with_a_step() {
+    let mut realm = TestWorld::new().realm();
     let [ann] = realm.join(["ann"]);
     assert_eq!([2, 9, 64_000].map(|board| realm.board(ann, board)), [const { None }; 3]);
     realm.board(ann, 1).unwrap();
@@ -90,7 +90,7 @@ fn p21_a_board_must_be_in_view_and_closes_with_a_step() {
 
 #[test]
 fn reports_reach_admins_at_once_and_their_board_keeps_the_last_hundred() {
-    let mut realm = Scene::new().realm();
+    let mut realm = TestWorld::new().realm();
     let ([ann, bo], guide) = (realm.join(["ann", "bo"]), realm.join_as("guide", 2));
     realm.send(
         ann,

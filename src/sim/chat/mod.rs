@@ -9,7 +9,7 @@ use eolib::protocol::net::server::{EmotePlayerServerPacket, TalkPlayerServerPack
 use super::hub::limits::CHAT_CHARS;
 use super::{MapSim, SessionId};
 use crate::content::notice::{self, Notice};
-use crate::packet::text;
+use crate::protocol::text;
 
 /// A line as it is passed on; `None` for a blank one.
 pub(super) fn cleaned(message: &str) -> Option<String> {

@@ -2,11 +2,11 @@ use eolib::protocol::Emote;
 use eolib::protocol::net::server::*;
 
 use crate::sim::Action;
-use crate::testing::Scene;
+use crate::testing::TestWorld;
 
 #[test]
 fn chat_reaches_those_in_view_and_is_not_echoed() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let players = [("ann", 5), ("bo", 16), ("cy", 17)].map(|(name, x)| stage.enter(name, (x, 5)));
     stage.act(players[0], Action::Say("5 € each".into()));
     stage.run(50);
@@ -20,7 +20,7 @@ fn chat_reaches_those_in_view_and_is_not_echoed() {
 
 #[test]
 fn chat_is_cut_to_128_plain_characters() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (6, 5)));
     for message in [format!("a\nÿ{}", "é".repeat(500)), " ".into()] {
         stage.act(ann, Action::Say(message));
@@ -31,7 +31,7 @@ fn chat_is_cut_to_128_plain_characters() {
 
 #[test]
 fn emotes_are_shown_to_others_but_a_level_up_cannot_be_faked() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (6, 5)));
     for emote in [Emote::LevelUp, Emote::Unrecognized(200), Emote::Hearts] {
         stage.act(ann, Action::Emote(emote));

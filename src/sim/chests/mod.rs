@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::ledger::{Sink, Source, listed};
 use super::{MapSim, SessionId};
 
-use crate::packet::{Malformed, Raw};
+use crate::protocol::{Malformed, Raw};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Request {

@@ -12,8 +12,8 @@ fn take(item: i32) -> Action {
     Action::Chest(Request::Take { tile: CHEST, item })
 }
 
-fn chest(keys: &str) -> Scene {
-    Scene::town().map("chests", format!("[{{ at = [4, 5], {keys} }}]"))
+fn chest(keys: &str) -> TestWorld {
+    TestWorld::town().map("chests", format!("[{{ at = [4, 5], {keys} }}]"))
 }
 
 fn look(stage: &mut Stage, session: SessionId) -> Vec<(i32, i32)> {
@@ -23,8 +23,8 @@ fn look(stage: &mut Stage, session: SessionId) -> Vec<(i32, i32)> {
 }
 
 #[test]
-fn p1_p7_a_chest_is_shared_live_and_only_one_of_two_gets_what_is_in_it() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(GOLD, 9)]);
+fn a_chest_is_shared_live_and_only_one_of_two_gets_what_is_in_it() {
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(GOLD, 9)]);
     let [bo, idle, far] = [("bo", (4, 6)), ("cy", (3, 5)), ("di", (5, 6))]
         .map(|(name, tile)| stage.enter(name, tile));
     [ann, bo, far].into_iter().for_each(|player| stage.act(player, OPEN));
@@ -44,7 +44,7 @@ fn p1_p7_a_chest_is_shared_live_and_only_one_of_two_gets_what_is_in_it() {
 }
 
 #[test]
-fn p6_what_cannot_be_carried_stays_and_starts_no_refill() {
+fn what_cannot_be_carried_stays_and_starts_no_refill() {
     let (mut stage, ann) =
         chest("refills = [{ item = 'Rock', amount = 10, minutes = 1 }]").with_ann(&[]);
     stage.act(ann, OPEN);
@@ -56,14 +56,14 @@ fn p6_what_cannot_be_carried_stays_and_starts_no_refill() {
 
 #[test]
 fn a_refill_comes_back_on_time_before_the_eyes_of_one_who_waits_and_no_sooner_for_a_restart() {
-    let scene = chest("refills = [{ item = 'Gold', amount = 50, minutes = 2 }]");
-    let (mut stage, ann) = scene.with_ann(&[]);
+    let setup = chest("refills = [{ item = 'Gold', amount = 50, minutes = 2 }]");
+    let (mut stage, ann) = setup.with_ann(&[]);
     stage.act(ann, OPEN);
     stage.act(ann, take(GOLD));
 
     let mut store = MemoryStore::default();
     stage.changes().for_each(|change| _ = store.apply(change.clone()));
-    let mut restarted = scene.stage_with(store.maps[&1].clone());
+    let mut restarted = setup.stage_with(store.maps[&1].clone());
     let again = restarted.enter("ann", (5, 5));
     assert_eq!(look(&mut restarted, again), []);
 
@@ -90,7 +90,7 @@ fn a_slots_rare_refill_keeps_its_own_time_and_neither_comes_sooner_than_the_comm
 }
 
 #[test]
-fn p9_a_chest_refuses_lore_and_keeps_a_slot_for_its_refill() {
+fn a_chest_refuses_lore_and_keeps_a_slot_for_its_refill() {
     let kinds = [RELIC, FANG, KEY, RING, CURE, POTION];
     let (mut stage, ann) =
         chest("refills = [{ item = 'Gold', minutes = 1 }]").with_ann(&kinds.map(|item| (item, 1)));

@@ -7,14 +7,14 @@ use eolib::protocol::{Coords, Direction};
 use super::blow;
 use crate::content::formula::{Figures, Var};
 use crate::content::notice;
-use crate::packet::Raw;
-use crate::packet::geometry::{ahead, towards};
+use crate::protocol::Raw;
+use crate::protocol::geometry::{ahead, towards};
 use crate::sim::character::{percentage, share_of};
 use crate::sim::effects::Departure;
 use crate::sim::gear::{SHIELD, WEAPON};
 use crate::sim::movement::SWING;
-use crate::sim::quests::Feat;
-use crate::sim::replay::Happening;
+use crate::sim::quests::QuestEvent;
+use crate::sim::replay::StoryEvent;
 use crate::sim::{MapSim, SessionId};
 
 /// What a player strikes with.
@@ -136,7 +136,7 @@ impl MapSim {
         npc.suffer(session, damage, self.now_ms, self.content.rules.npc_recover_ms);
         let hp = npc.hp;
         npc.claim = Some((session, self.now_ms));
-        self.note(Happening::Swung { player: session, npc: index, damage, hp });
+        self.note(StoryEvent::Swung { player: session, npc: index, damage, hp });
         self.rally(index, session);
         if hp > 0 {
             return self.tell_hit(
@@ -222,7 +222,7 @@ impl MapSim {
         let (victim_id, hp_percentage, vitals) =
             (victim.id, victim.character.hp_percentage(), victim.vitals());
         let (direction, dead) = (self.character(session)?.standing.direction, vitals.hp == 0);
-        self.note(Happening::Fought { player: session, victim: other, damage, hp: vitals.hp });
+        self.note(StoryEvent::Fought { player: session, victim: other, damage, hp: vitals.hp });
         self.show_deed(session, other, |viewer| {
             match force.spell.filter(|_| viewer.can_draw_spell) {
                 None => Raw::of(&AvatarReplyServerPacket {
@@ -246,7 +246,7 @@ impl MapSim {
         });
         self.send(other, &vitals);
         dead.then(|| {
-            self.credit_feat(session, Feat::KilledPlayer);
+            self.credit_feat(session, QuestEvent::KilledPlayer);
             self.depart(other, Departure::Died);
         })
     }

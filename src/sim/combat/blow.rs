@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use crate::content::formula::{Figures, Formulas, Scope, Var};
-use crate::packet::MAX_THREE;
+use crate::protocol::MAX_THREE;
 use crate::sim::Dice;
 
 /// The damage done; 0 for a miss.

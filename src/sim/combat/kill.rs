@@ -8,11 +8,11 @@ use rand::RngExt;
 use crate::content::drops::{DropRow, DropTable, RATE_SCALE};
 use crate::content::settings::DropOwner;
 
-use crate::packet::Raw;
+use crate::protocol::Raw;
+use crate::records::{Change, Credit, GroundRecord, Kill};
 use crate::sim::ledger::{Sink, Source};
-use crate::sim::quests::Feat;
-use crate::sim::replay::Happening;
-use crate::sim::save::{Change, Credit, GroundRecord, Kill};
+use crate::sim::quests::QuestEvent;
+use crate::sim::replay::StoryEvent;
 use crate::sim::{Character, Dice, MapSim, SessionId};
 
 /// More could end an onlooker's packet in byte `7F`, whose spare byte would read as experience.
@@ -65,9 +65,9 @@ impl MapSim {
             drop,
         };
         self.effects.save(Change::Kill(kill), [killer]);
-        self.credit_feat(killer, Feat::KilledNpc(npc_id));
+        self.credit_feat(killer, QuestEvent::KilledNpc(npc_id));
         if let Some(Loot { stack, owner, .. }) = &loot {
-            self.note(Happening::Loot {
+            self.note(StoryEvent::Loot {
                 npc: index,
                 owner: *owner,
                 item: stack.item,

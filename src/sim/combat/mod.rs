@@ -13,11 +13,11 @@ pub(super) use self::attack::Force;
 pub(crate) use self::kill::roll_drop;
 
 use super::npc::Aim;
-use super::replay::Happening;
+use super::replay::StoryEvent;
 
 use super::{MapSim, SessionId};
 use crate::content::formula::Var;
-use crate::packet::geometry::{distance, towards};
+use crate::protocol::geometry::{distance, towards};
 
 impl MapSim {
     /// While the store is behind nobody can hit back, and a held player cannot even see.
@@ -84,7 +84,7 @@ impl MapSim {
             hp_percentage: victim.hp_percentage(),
         };
         let hp = victim.standing.hp;
-        self.note(Happening::Struck { npc: index, player: session, aim, damage, critical, hp });
+        self.note(StoryEvent::Struck { npc: index, player: session, aim, damage, critical, hp });
         Some(hit)
     }
 }

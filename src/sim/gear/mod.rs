@@ -16,8 +16,8 @@ pub(super) use self::slots::{ARMOR, SHIELD, WEAPON, dressed, side_of};
 use super::ledger::{Refusal, Sink, Source};
 use super::{MapSim, SessionId};
 use crate::content::notice;
-use crate::packet::MAX_THREE;
-use crate::packet::{Malformed, Raw};
+use crate::protocol::MAX_THREE;
+use crate::protocol::{Malformed, Raw};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Request {

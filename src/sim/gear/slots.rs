@@ -4,8 +4,8 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::{EifRecord, ItemSpecial, ItemType as T};
 
 use crate::content::Content;
-use crate::packet::MAX_SHORT;
-use crate::sim::save::Worn;
+use crate::protocol::MAX_SHORT;
+use crate::records::Worn;
 
 #[rustfmt::skip]
 const SLOTS: [T; 15] = [

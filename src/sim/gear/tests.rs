@@ -7,7 +7,7 @@ fn take_off(stage: &mut Stage, session: SessionId, item: i32, side: i32) {
 
 #[test]
 fn a_weapon_adds_its_damage_keeps_its_weight_and_is_seen() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(SWORD, 2)]);
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(SWORD, 2)]);
     let bo = stage.enter("bo", (5, 6));
     stage.wear(ann, SWORD);
     stage.run(50);
@@ -27,7 +27,7 @@ fn a_weapon_adds_its_damage_keeps_its_weight_and_is_seen() {
 
 #[test]
 fn rings_go_in_pairs_and_their_stats_feed_the_formulas() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(RING, 3)]);
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(RING, 3)]);
     for side in [1, 0, 2, -1] {
         stage.act(ann, Action::Gear(Request::Wear { item: RING, side }));
     }
@@ -49,10 +49,10 @@ fn rings_go_in_pairs_and_their_stats_feed_the_formulas() {
 
 #[test]
 fn level_stats_gender_and_class_each_limit_what_is_worn() {
-    let scene =
-        Scene::town().items("{ id = 15, name = 'Mitre', type = 'hat', class_requirement = 2 },");
+    let setup = TestWorld::town()
+        .items("{ id = 15, name = 'Mitre', type = 'hat', class_requirement = 2 },");
     let attempt = |item, level, str, gender, class| {
-        let mut stage = scene.stage();
+        let mut stage = setup.stage();
         let ann = stage.enter_as("ann", (5, 5), |record| {
             (record.progress.level, record.progress.base[0]) = (level, str);
             (record.looks.gender, record.class, record.items) = (gender, class, [(item, 1)].into());
@@ -73,8 +73,8 @@ fn level_stats_gender_and_class_each_limit_what_is_worn() {
 }
 
 #[test]
-fn p9_a_cursed_item_stays_on_until_a_cure_destroys_it() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(CURSED_HAT, 1), (CURE, 2)]);
+fn a_cursed_item_stays_on_until_a_cure_destroys_it() {
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(CURSED_HAT, 1), (CURE, 2)]);
     stage.wear(ann, CURSED_HAT);
     take_off(&mut stage, ann, CURSED_HAT, 0);
     assert_eq!((stage.holds(ann, [CURSED_HAT]), stage.character(ann).stats.armor), ([0], 2));
@@ -91,8 +91,8 @@ fn p9_a_cursed_item_stays_on_until_a_cure_destroys_it() {
 }
 
 #[test]
-fn p39_a_worn_item_that_the_world_has_lost_is_hidden_and_kept() {
-    let mut stage = Scene::town().stage();
+fn a_worn_item_that_the_world_has_lost_is_hidden_and_kept() {
+    let mut stage = TestWorld::town().stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
         (record.belongings.worn[super::WEAPON], record.items) = (999, [(SWORD, 1)].into());
     });

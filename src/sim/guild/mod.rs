@@ -9,11 +9,11 @@ use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
 use super::effects::Mail;
-use super::hub::{GuildPlea, Plea};
-use super::save::Amendment;
+use super::hub::{GuildRequest, HubRequest};
 use super::{MapSim, SessionId};
 use crate::content::{GOLD, notice};
-use crate::packet::{Malformed, Raw};
+use crate::protocol::{Malformed, Raw};
+use crate::records::SocietyChange;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Request {
@@ -24,18 +24,18 @@ pub(crate) enum Request {
     Propose {
         dialog: i32,
         #[serde(skip)]
-        plea: Box<GuildPlea>,
+        request: Box<GuildRequest>,
     },
     Ask {
         dialog: i32,
         #[serde(skip)]
-        plea: Box<GuildPlea>,
+        request: Box<GuildRequest>,
     },
 }
 
 impl Request {
     pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
-        let (dialog, plea) = match raw.action {
+        let (dialog, request) = match raw.action {
             A::Open => {
                 return Ok(Some(Self::Open {
                     npc_index: raw.parse::<GuildOpenClientPacket>(2)?.npc_index,
@@ -44,66 +44,66 @@ impl Request {
             A::Request => {
                 let GuildRequestClientPacket { session_id, guild_tag, guild_name } =
                     raw.parse(4)?;
-                let plea = GuildPlea::Propose { tag: guild_tag, name: guild_name }.into();
-                return Ok(Some(Self::Propose { dialog: session_id, plea }));
+                let request = GuildRequest::Propose { tag: guild_tag, name: guild_name }.into();
+                return Ok(Some(Self::Propose { dialog: session_id, request }));
             }
             A::Create => {
                 let GuildCreateClientPacket { session_id, description, .. } = raw.parse(4)?;
-                (session_id, GuildPlea::Found { description })
+                (session_id, GuildRequest::Found { description })
             }
             A::Player => {
                 let GuildPlayerClientPacket { session_id, guild_tag, recruiter_name } =
                     raw.parse(4)?;
-                (session_id, GuildPlea::Apply { tag: guild_tag, recruiter: recruiter_name })
+                (session_id, GuildRequest::Apply { tag: guild_tag, recruiter: recruiter_name })
             }
-            A::Remove => (raw.parse::<GuildRemoveClientPacket>(4)?.session_id, GuildPlea::Leave),
-            A::Junk => (raw.parse::<GuildJunkClientPacket>(4)?.session_id, GuildPlea::Disband),
+            A::Remove => (raw.parse::<GuildRemoveClientPacket>(4)?.session_id, GuildRequest::Leave),
+            A::Junk => (raw.parse::<GuildJunkClientPacket>(4)?.session_id, GuildRequest::Disband),
             A::Kick => {
                 let GuildKickClientPacket { session_id, member_name } = raw.parse(4)?;
-                (session_id, GuildPlea::Expel { name: member_name })
+                (session_id, GuildRequest::Expel { name: member_name })
             }
             A::Rank => {
                 let GuildRankClientPacket { session_id, rank, member_name } = raw.parse(5)?;
-                (session_id, GuildPlea::Rank { name: member_name, rank })
+                (session_id, GuildRequest::Rank { name: member_name, rank })
             }
             A::Take => {
                 let GuildTakeClientPacket { session_id, info_type, .. } = raw.parse(6)?;
-                (session_id, GuildPlea::Read(info_type))
+                (session_id, GuildRequest::Read(info_type))
             }
             A::Agree => match raw.parse(6)? {
                 GuildAgreeClientPacket {
                     session_id,
                     info_type_data: Some(Info::Description(it)),
                     ..
-                } => (session_id, GuildPlea::Describe(it.description)),
+                } => (session_id, GuildRequest::Describe(it.description)),
                 GuildAgreeClientPacket {
                     session_id,
                     info_type_data: Some(Info::Ranks(it)),
                     ..
-                } => (session_id, GuildPlea::NameRanks(it.ranks.into())),
+                } => (session_id, GuildRequest::NameRanks(it.ranks.into())),
                 _ => return Err(raw.malformed("is neither a description nor ranks")),
             },
             A::Buy => {
                 let GuildBuyClientPacket { session_id, gold_amount } = raw.parse(8)?;
-                (session_id, GuildPlea::Deposit { gold: gold_amount })
+                (session_id, GuildRequest::Deposit { gold: gold_amount })
             }
             A::Tell => {
                 let GuildTellClientPacket { session_id, guild_identity } = raw.parse(4)?;
-                (session_id, GuildPlea::ListMembers(guild_identity))
+                (session_id, GuildRequest::ListMembers(guild_identity))
             }
             A::Report => {
                 let GuildReportClientPacket { session_id, guild_identity } = raw.parse(4)?;
-                (session_id, GuildPlea::LookUp(guild_identity))
+                (session_id, GuildRequest::LookUp(guild_identity))
             }
             _ => return Ok(None),
         };
-        Ok(Some(Self::Ask { dialog, plea: plea.into() }))
+        Ok(Some(Self::Ask { dialog, request: request.into() }))
     }
 }
 
 impl MapSim {
     pub(super) fn handle_guild(&mut self, session: SessionId, request: Request) -> Option<()> {
-        let (dialog, plea, price) = match request {
+        let (dialog, request, price) = match request {
             Request::Open { npc_index } => {
                 let session_id = self.open_dialog(
                     session,
@@ -111,14 +111,16 @@ impl MapSim {
                 )?;
                 return self.send(session, &GuildOpenServerPacket { session_id });
             }
-            Request::Propose { dialog, plea } => (dialog, plea, self.content.rules.guild_price),
-            Request::Ask { dialog, plea } => (dialog, plea, 0),
+            Request::Propose { dialog, request } => {
+                (dialog, request, self.content.rules.guild_price)
+            }
+            Request::Ask { dialog, request } => (dialog, request, 0),
         };
         self.require_dialog(session, NpcType::Guild, Some(dialog))?;
         if self.holdings(session)?.amount(GOLD) < price {
             return self.refuse(session, notice::not_enough());
         }
-        self.effects.mail(session, Mail::Hub(Plea::Guild(*plea)));
+        self.effects.mail(session, Mail::Hub(HubRequest::Guild(*request)));
         Some(())
     }
 
@@ -127,10 +129,12 @@ impl MapSim {
     pub(super) fn send_guild_receipt(
         &mut self,
         session: SessionId,
-        purchase: &[Amendment],
+        purchase: &[SocietyChange],
     ) -> Option<()> {
         let gold_amount = self.holdings(session)?.amount(GOLD);
-        let [Amendment::Charter { tag, charter }, Amendment::Member { rank, .. }] = purchase else {
+        let [SocietyChange::Charter { tag, charter }, SocietyChange::Member { rank, .. }] =
+            purchase
+        else {
             return self.send(session, &GuildBuyServerPacket { gold_amount });
         };
         let founded = GuildCreateServerPacket {

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::character::share_of;
 use super::effects::Departure;
-use super::replay::Happening;
+use super::replay::StoryEvent;
 use super::{MapSim, SessionId};
-use crate::packet::MAX_CHAR;
+use crate::protocol::MAX_CHAR;
 
 /// When each is next due; `None` until the map's first tick with a player on it.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -108,7 +108,7 @@ impl MapSim {
             hp,
             max_hp,
         });
-        self.note(Happening::Spiked { player: session, damage, hp });
+        self.note(StoryEvent::Spiked { player: session, damage, hp });
         self.send(
             session,
             &EffectSpecServerPacket {

@@ -3,7 +3,7 @@ use crate::sim::{Departure, Mail};
 
 #[test]
 fn spikes_hurt_on_each_step_onto_them_and_can_kill() {
-    let (mut stage, ann) = Scene::town().draw('^', (6..=10).map(|y| (5, y))).with_ann(&[]);
+    let (mut stage, ann) = TestWorld::town().draw('^', (6..=10).map(|y| (5, y))).with_ann(&[]);
     let bo = stage.enter("bo", (7, 7));
     stage.walk(ann, Direction::Down);
     stage.run(5000);
@@ -17,8 +17,8 @@ fn spikes_hurt_on_each_step_onto_them_and_can_kill() {
 }
 
 #[test]
-fn p13_p14_timed_spikes_keep_their_beat_never_burst_and_wait_for_the_store() {
-    let (mut stage, ann) = Scene::town().draw('~', [(5, 5)]).with_ann(&[]);
+fn timed_spikes_keep_their_beat_never_burst_and_wait_for_the_store() {
+    let (mut stage, ann) = TestWorld::town().draw('~', [(5, 5)]).with_ann(&[]);
     let bo = stage.enter("bo", (7, 7));
     stage.run(3100);
     assert_eq!(
@@ -35,8 +35,10 @@ fn p13_p14_timed_spikes_keep_their_beat_never_burst_and_wait_for_the_store() {
 #[test]
 fn a_drain_of_hp_leaves_one_and_a_drain_of_tp_leaves_none() {
     let drained = |effect| {
-        let (mut stage, ann) =
-            Scene::town().set("rules.recover_seconds", 9999).map("effect", effect).with_ann(&[]);
+        let (mut stage, ann) = TestWorld::town()
+            .set("rules.recover_seconds", 9999)
+            .map("effect", effect)
+            .with_ann(&[]);
         [15_050, 200_000].map(|ms| {
             stage.run(ms);
             (stage.hp(ann), stage.character(ann).standing.tp)
@@ -49,7 +51,8 @@ fn a_drain_of_hp_leaves_one_and_a_drain_of_tp_leaves_none() {
 #[test]
 fn each_quake_has_its_strengths() {
     for (number, strengths) in [(1, 0..=1), (2, 0..=2), (3, 3..=5), (4, 6..=8)] {
-        let (mut stage, ann) = Scene::new().map("effect", format!("'quake{number}'")).with_ann(&[]);
+        let (mut stage, ann) =
+            TestWorld::new().map("effect", format!("'quake{number}'")).with_ann(&[]);
         for _ in 0..60 {
             stage.now_ms += 60_000;
             stage.run(50);

@@ -70,10 +70,10 @@ impl Hub {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::Scene;
+    use crate::testing::TestWorld;
 
-    fn hub(scene: Scene) -> Hub {
-        Hub::new(&scene.set("limits.accounts_per_hour", 4).world(), Default::default(), 0)
+    fn hub(setup: TestWorld) -> Hub {
+        Hub::new(&setup.set("limits.accounts_per_hour", 4).world(), Default::default(), 0)
     }
 
     /// How many of ten it is let make, each from a new connection.
@@ -92,7 +92,7 @@ mod tests {
 
     #[test]
     fn an_allowance_is_of_an_address_or_a_network_and_comes_back_evenly() {
-        let mut limited = hub(Scene::new().set("server.max_connections_per_ip", 1));
+        let mut limited = hub(TestWorld::new().set("server.max_connections_per_ip", 1));
         let addresses = [
             "192.0.2.1",
             "192.0.2.1",
@@ -105,14 +105,14 @@ mod tests {
         assert_eq!(addresses.map(|address| made(&mut limited, address)), [4, 0, 4, 4, 0, 4]);
         limited.moment.now_ms += HOUR_MS / 2;
         assert_eq!(
-            (made(&mut limited, addresses[0]), made(&mut hub(Scene::new()), addresses[0])),
+            (made(&mut limited, addresses[0]), made(&mut hub(TestWorld::new()), addresses[0])),
             (2, 10)
         );
     }
 
     #[test]
     fn many_addresses_cannot_fill_memory_or_wash_out_the_worst() {
-        let mut hub = hub(Scene::new().set("server.max_connections_per_ip", 1));
+        let mut hub = hub(TestWorld::new().set("server.max_connections_per_ip", 1));
         let worst = IpAddr::from([192, 0, 2, 1]);
         made(&mut hub, worst);
         hub.attempts.0.extend(

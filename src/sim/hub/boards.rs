@@ -7,9 +7,9 @@ use super::limits::{BODY_CHARS, NAME_CHARS, SUBJECT_CHARS};
 use crate::content::commands::Verb;
 use crate::content::notice;
 use crate::content::settings::MAX_POSTS;
-use crate::packet::{MAX_SAFE_SHORT, text};
+use crate::protocol::{MAX_SAFE_SHORT, text};
+use crate::records::{Post, SocietyChange};
 use crate::sim::SessionId;
-use crate::sim::save::{Amendment, Post};
 
 const RECENT_MS: i64 = 30 * 60_000;
 
@@ -18,7 +18,7 @@ const REPORT_AGAIN_MS: i64 = 60_000;
 const REPORT_CHARS: usize = 500;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) enum BoardPlea {
+pub(crate) enum BoardRequest {
     #[default]
     List,
     Read {
@@ -43,16 +43,16 @@ impl Hub {
         &mut self,
         session: SessionId,
         board: i32,
-        plea: BoardPlea,
+        request: BoardRequest,
     ) -> Option<()> {
-        match plea {
-            BoardPlea::List => {}
-            BoardPlea::Read { id } => {
+        match request {
+            BoardRequest::List => {}
+            BoardRequest::Read { id } => {
                 let post_body = self.require_post(session, board, id)?.1.body;
                 return self.send([session], &BoardPlayerServerPacket { post_id: id, post_body });
             }
-            BoardPlea::Remove { id } => self.remove_post(session, board, id)?,
-            BoardPlea::Post { subject, body } => {
+            BoardRequest::Remove { id } => self.remove_post(session, board, id)?,
+            BoardRequest::Post { subject, body } => {
                 self.write_post(session, board, &subject, &body)?
             }
         }
@@ -84,7 +84,7 @@ impl Hub {
             return self.refuse(session, notice::not_your_post());
         }
         self.can_save(session)?;
-        self.amend(session, Amendment::Unpost { board, number });
+        self.amend(session, SocietyChange::Unpost { board, number });
         if !is_own {
             let line =
                 format!("take down {:?} by {} from board {board}", post.subject, post.author);
@@ -130,10 +130,10 @@ impl Hub {
         let number =
             (first..i64::MAX).find(|new| numbers.iter().all(|old| id_of(*old) != id_of(*new)))?;
         for &number in numbers.iter().rev().skip(most - 1) {
-            self.amend(session, Amendment::Unpost { board, number });
+            self.amend(session, SocietyChange::Unpost { board, number });
         }
         let post = Post { author: self.name(session)?.into(), subject, body, at_ms };
-        self.amend(session, Amendment::Post { board, number, post });
+        self.amend(session, SocietyChange::Post { board, number, post });
         Some(())
     }
 

@@ -8,7 +8,7 @@ use super::limits::NAME_CHARS;
 use super::{Channel, Hub, Member};
 use crate::content::commands::Verb;
 use crate::content::notice;
-use crate::packet::text;
+use crate::protocol::text;
 use crate::sim::SessionId;
 use crate::sim::chat::{cleaned, muted};
 

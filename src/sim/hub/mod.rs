@@ -10,7 +10,7 @@ pub(crate) mod limits;
 mod party;
 #[cfg(test)]
 pub(super) mod party_tests;
-mod plea;
+mod request;
 mod review;
 mod sanctions;
 mod seats;
@@ -25,20 +25,20 @@ use std::sync::Arc;
 use eolib::protocol::net::server::{MessageOpenServerPacket, TalkServerServerPacket};
 
 pub(crate) use self::attempts::Attempt;
-pub(crate) use self::boards::BoardPlea;
-pub(crate) use self::guild::GuildPlea;
+pub(crate) use self::boards::BoardRequest;
+pub(crate) use self::guild::GuildRequest;
 pub(crate) use self::party::PartyId;
-pub(crate) use self::plea::{Channel, Plea};
+pub(crate) use self::request::{Channel, HubRequest};
 use self::seats::Connection;
 pub(crate) use self::seats::{Refusal, Seat};
 pub(crate) use self::ties::Ties;
 use super::identity::Profile;
-use super::save::{Health, Sanction, Society};
 use super::{Character, Effects, Mail, Order, SessionId};
 use crate::content::notice::{self, Notice};
 use crate::content::settings::Limits;
 use crate::content::{Content, Spot, World};
-use crate::packet::{Bundle, Packet, Raw};
+use crate::protocol::{Bundle, Packet, Raw};
+use crate::records::{Health, Sanction, Society};
 
 /// A line of the online list.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -175,49 +175,51 @@ impl Hub {
         self.members.values().map(|member| &member.listing)
     }
 
-    pub fn handle(&mut self, session: SessionId, plea: Plea) -> Option<()> {
+    pub fn handle(&mut self, session: SessionId, request: HubRequest) -> Option<()> {
         let (now_ms, most) = (self.moment.now_ms, self.moment.content.rules.max_party_size);
-        match plea {
-            Plea::Report { level, hp_percentage } => self.report(session, level, hp_percentage),
-            Plea::Describe(profile) => {
+        match request {
+            HubRequest::Report { level, hp_percentage } => {
+                self.report(session, level, hp_percentage)
+            }
+            HubRequest::Describe(profile) => {
                 self.describe(session, profile);
                 Some(())
             }
-            Plea::Sanctioned => self.confirm_sanction(session),
+            HubRequest::Sanctioned => self.confirm_sanction(session),
             // Saved again, so that of two that cross the database ends on the same one as the hub.
-            Plea::Note(amendment) => {
-                self.amend(session, *amendment);
+            HubRequest::Note(change) => {
+                self.amend(session, *change);
                 Some(())
             }
-            Plea::Billed { is_paid } => self.settle_bill(session, is_paid),
-            Plea::Relay { to, packets } => self
+            HubRequest::Billed { is_paid } => self.settle_bill(session, is_paid),
+            HubRequest::Relay { to, packets } => self
                 .members
                 .contains_key(&to)
                 .then(|| self.effects.mail(to, Mail::Packets(Bundle::from_iter(packets)))),
-            Plea::Fetch { whom, to } => self.fetch(whom, to),
-            Plea::Guild(plea) => self.handle_guild(session, plea),
-            Plea::Board(board, plea) => self.handle_board(session, board, plea),
-            Plea::WriteToAdmins { about, message } => {
+            HubRequest::Fetch { whom, to } => self.fetch(whom, to),
+            HubRequest::Guild(request) => self.handle_guild(session, request),
+            HubRequest::Board(board, request) => self.handle_board(session, board, request),
+            HubRequest::WriteToAdmins { about, message } => {
                 self.write_to_admins(session, about, &message)
             }
-            Plea::QuakeWorld { strength } => {
+            HubRequest::QuakeWorld { strength } => {
                 self.send(self.everyone(), &super::hazards::quake_of(strength))
             }
-            Plea::AskForParty { whom, kind } => {
+            HubRequest::AskForParty { whom, kind } => {
                 self.may_ask(session)?;
                 self.ask_for_party(session, whom, kind, most, now_ms)
             }
-            Plea::AcceptParty { asker_id, kind } => {
+            HubRequest::AcceptParty { asker_id, kind } => {
                 self.accept_party(session, asker_id, kind, most, now_ms)
             }
-            Plea::RemoveFromParty { player_id } => self.remove_from_party(session, player_id),
-            Plea::ListParty => self.list_party(session),
-            Plea::Say(channel, message) => self.say(session, channel, &message),
-            Plea::AllowWhispers(allows) => {
+            HubRequest::RemoveFromParty { player_id } => self.remove_from_party(session, player_id),
+            HubRequest::ListParty => self.list_party(session),
+            HubRequest::Say(channel, message) => self.say(session, channel, &message),
+            HubRequest::AllowWhispers(allows) => {
                 self.members.get_mut(&session).map(|member| member.refuses_whispers = !allows)
             }
-            Plea::OpenGlobal => self.send_backlog(session),
-            Plea::Find(name) => self.find(session, &name),
+            HubRequest::OpenGlobal => self.send_backlog(session),
+            HubRequest::Find(name) => self.find(session, &name),
         }
     }
 

@@ -4,7 +4,7 @@ use eolib::protocol::net::PartyRequestType::{self, Invite, Join};
 use eolib::protocol::net::server::*;
 
 use super::*;
-use crate::testing::Scene;
+use crate::testing::TestWorld;
 
 /// Players 1 to 4, whose session and player ids are their numbers.
 pub(in crate::sim) struct Crowd {
@@ -14,8 +14,8 @@ pub(in crate::sim) struct Crowd {
 }
 
 impl Crowd {
-    pub fn new(scene: Scene) -> Self {
-        let world = scene.world();
+    pub fn new(setup: TestWorld) -> Self {
+        let world = setup.world();
         let mut hub = Hub::new(&world, Society::default(), 0);
         for name in ["ann", "bo", "cy", "di"] {
             let session = hub.connect(None).unwrap().session;
@@ -41,9 +41,9 @@ impl Crowd {
     }
 
     /// Who is sent what.
-    fn plead(&mut self, from: u64, plea: Plea) -> String {
+    fn plead(&mut self, from: u64, request: HubRequest) -> String {
         self.hub.moment.now_ms = self.now_ms;
-        self.hub.handle(SessionId(from), plea);
+        self.hub.handle(SessionId(from), request);
         self.told()
     }
 
@@ -52,11 +52,11 @@ impl Crowd {
     }
 
     fn ask(&mut self, from: u64, whom: u64, kind: PartyRequestType) -> String {
-        self.plead(from, Plea::AskForParty { whom: SessionId(whom), kind })
+        self.plead(from, HubRequest::AskForParty { whom: SessionId(whom), kind })
     }
 
     fn accept(&mut self, from: u64, asker_id: i32, kind: PartyRequestType) -> String {
-        self.plead(from, Plea::AcceptParty { asker_id, kind })
+        self.plead(from, HubRequest::AcceptParty { asker_id, kind })
     }
 
     /// Player 1 invites the next ones. Gives the size of the party.
@@ -71,7 +71,7 @@ impl Crowd {
 
 #[test]
 fn a_party_forms_by_invitation_or_by_asking_and_its_host_leads() {
-    let mut crowd = Crowd::new(Scene::new());
+    let mut crowd = Crowd::new(TestWorld::new());
     assert_eq!(crowd.ask(2, 1, Join), "1 Party_Request");
     assert_eq!(crowd.accept(1, 2, Join), "1 Party_Create, 2 Party_Create");
     crowd.ask(2, 3, Invite);
@@ -86,7 +86,7 @@ fn a_party_forms_by_invitation_or_by_asking_and_its_host_leads() {
 
 #[test]
 fn only_a_request_that_was_made_and_still_stands_can_be_accepted() {
-    let mut crowd = Crowd::new(Scene::new());
+    let mut crowd = Crowd::new(TestWorld::new());
     crowd.ask(1, 2, Invite);
     crowd.ask(3, 2, Invite);
     crowd.ask(1, 4, Invite);
@@ -105,15 +105,15 @@ fn only_a_request_that_was_made_and_still_stands_can_be_accepted() {
 
 #[test]
 fn only_the_leader_removes_another_and_a_party_ends_with_its_leader_or_its_second_member() {
-    let mut crowd = Crowd::new(Scene::new());
+    let mut crowd = Crowd::new(TestWorld::new());
     crowd.gather(4);
-    assert_eq!(crowd.plead(2, Plea::RemoveFromParty { player_id: 3 }), "2 Message_Open");
+    assert_eq!(crowd.plead(2, HubRequest::RemoveFromParty { player_id: 3 }), "2 Message_Open");
     assert_eq!(
-        crowd.plead(1, Plea::RemoveFromParty { player_id: 4 }),
+        crowd.plead(1, HubRequest::RemoveFromParty { player_id: 4 }),
         "1 Party_Remove, 2 Party_Remove, 3 Party_Remove, 4 Party_Close"
     );
     assert_eq!(
-        crowd.plead(1, Plea::RemoveFromParty { player_id: 1 }),
+        crowd.plead(1, HubRequest::RemoveFromParty { player_id: 1 }),
         "1 Party_Close, 2 Party_Close, 3 Party_Close"
     );
     crowd.gather(2);
@@ -126,44 +126,46 @@ fn only_the_leader_removes_another_and_a_party_ends_with_its_leader_or_its_secon
 
 #[test]
 fn health_and_party_chat_reach_members_only() {
-    let mut crowd = Crowd::new(Scene::new());
+    let mut crowd = Crowd::new(TestWorld::new());
     crowd.gather(2);
     assert_eq!(
-        crowd.plead(2, Plea::Report { level: 0, hp_percentage: 50 }),
+        crowd.plead(2, HubRequest::Report { level: 0, hp_percentage: 50 }),
         "1 Party_Agree, 2 Party_Agree"
     );
     assert_eq!(
-        crowd.plead(2, Plea::Report { level: 1, hp_percentage: 50 }),
+        crowd.plead(2, HubRequest::Report { level: 1, hp_percentage: 50 }),
         "1 Party_List, 2 Party_List"
     );
     assert_eq!(
-        [2, 3].map(|from| crowd.plead(from, Plea::Say(Channel::Party, "hi".into()))),
+        [2, 3].map(|from| crowd.plead(from, HubRequest::Say(Channel::Party, "hi".into()))),
         ["1 Talk_Open", ""]
     );
 }
 
 #[test]
 fn a_whisper_finds_its_player_in_any_case_unless_they_are_gone_or_refuse() {
-    let mut crowd = Crowd::new(Scene::new());
-    crowd.plead(3, Plea::AllowWhispers(false));
+    let mut crowd = Crowd::new(TestWorld::new());
+    crowd.plead(3, HubRequest::AllowWhispers(false));
     crowd.hub.disconnect(SessionId(4));
-    let told = ["BO", "cy", "di"]
-        .map(|name| crowd.plead(1, Plea::Say(Channel::Whisper { to: name.into() }, "hi".into())));
+    let told = ["BO", "cy", "di"].map(|name| {
+        crowd.plead(1, HubRequest::Say(Channel::Whisper { to: name.into() }, "hi".into()))
+    });
     assert_eq!(told, ["2 Talk_Tell", "1 Message_Open", "1 Talk_Reply"]);
 }
 
 #[test]
 fn global_chat_takes_ten_lines_at_once_and_a_newcomer_gets_the_last_seven() {
-    let mut crowd = Crowd::new(Scene::new());
-    let mut say = |n: i32| crowd.plead(1, Plea::Say(Channel::Global, n.to_string()));
+    let mut crowd = Crowd::new(TestWorld::new());
+    let mut say = |n: i32| crowd.plead(1, HubRequest::Say(Channel::Global, n.to_string()));
     assert!((0..10).all(|n| say(n) == "2 Talk_Msg, 3 Talk_Msg, 4 Talk_Msg"));
     assert_eq!(say(10), "1 Message_Open");
-    assert_eq!(crowd.plead(2, Plea::OpenGlobal), "");
+    assert_eq!(crowd.plead(2, HubRequest::OpenGlobal), "");
 
-    let (content, late) = (Scene::new().world().content, crowd.hub.connect(None).unwrap().session);
+    let (content, late) =
+        (TestWorld::new().world().content, crowd.hub.connect(None).unwrap().session);
     crowd.hub.list(late, &mut Character::load(Default::default(), &content), false);
     crowd.hub.send_backlog(late);
     let lines = crowd.packets()[0].1.read::<TalkListServerPacket>().unwrap().messages;
     assert_eq!(String::from_iter(lines.into_iter().map(|line| line.message)), "3456789");
-    assert_eq!(crowd.plead(late.0, Plea::OpenGlobal), "");
+    assert_eq!(crowd.plead(late.0, HubRequest::OpenGlobal), "");
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Hub;
 use super::seats::Connection;
-use crate::sim::save::{Answer, Caller, Clearance, Query, Sanction};
+use crate::records::{Answer, Caller, Clearance, Query, Sanction};
 use crate::sim::{Mail, SessionId};
 
 /// A review that is waiting for the store's answer.

@@ -4,8 +4,8 @@
 //! over it, so the hub also keeps it as pending until that copy has it.
 
 use super::Hub;
+use crate::records::{Change, CharacterRecord, Sanction};
 use crate::sim::identity::Profile;
-use crate::sim::save::{Change, CharacterRecord, Sanction};
 use crate::sim::{Order, SessionId};
 
 /// A character of an account that is logged in.

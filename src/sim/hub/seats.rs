@@ -4,9 +4,9 @@ use std::net::{IpAddr, Ipv6Addr};
 
 use super::Hub;
 use super::sanctions::Playable;
-use crate::packet::MAX_SAFE_SHORT;
+use crate::protocol::MAX_SAFE_SHORT;
+use crate::records::{Caller, Sanction};
 use crate::sim::SessionId;
-use crate::sim::save::{Caller, Sanction};
 
 /// A connection's place in the world.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,15 +1,15 @@
 use super::*;
-use crate::packet::MAX_SAFE_SHORT;
-use crate::sim::save::Answer;
-use crate::testing::Scene;
+use crate::protocol::MAX_SAFE_SHORT;
+use crate::records::Answer;
+use crate::testing::TestWorld;
 
-fn hub(scene: Scene) -> Hub {
-    Hub::new(&scene.world(), Society::default(), 0)
+fn hub(setup: TestWorld) -> Hub {
+    Hub::new(&setup.world(), Society::default(), 0)
 }
 
 #[test]
-fn p36_an_account_has_one_holder_at_a_time() {
-    let mut hub = hub(Scene::new());
+fn an_account_has_one_holder_at_a_time() {
+    let mut hub = hub(TestWorld::new());
     let [first, second] = [(); 2].map(|()| hub.connect(None).unwrap().session);
     assert_eq!((hub.lease(first, 7), hub.lease(second, 7)), (Ok(()), Err(Refusal::LoggedIn)));
     hub.disconnect(first);
@@ -18,7 +18,8 @@ fn p36_an_account_has_one_holder_at_a_time() {
 
 #[test]
 fn players_and_connections_have_limits() {
-    let mut hub = hub(Scene::new().set("server.max_players", 1).set("limits.lobby_connections", 7));
+    let mut hub =
+        hub(TestWorld::new().set("server.max_players", 1).set("limits.lobby_connections", 7));
     let seats: Vec<Seat> = std::iter::from_fn(|| hub.connect(None).ok()).collect();
     assert_eq!(seats.len(), 1 + 7);
     assert_eq!(
@@ -29,7 +30,7 @@ fn players_and_connections_have_limits() {
 
 #[test]
 fn each_address_has_its_own_limit() {
-    let mut hub = hub(Scene::new().set("server.max_connections_per_ip", 2));
+    let mut hub = hub(TestWorld::new().set("server.max_connections_per_ip", 2));
     let [here, there] = [1, 2].map(|last| Some(IpAddr::from([127, 0, 0, last])));
     let seats = [here, here, there].map(|address| hub.connect(address).unwrap());
     assert_eq!(hub.connect(here), Err(Refusal::CrowdedAddress));
@@ -40,7 +41,7 @@ fn each_address_has_its_own_limit() {
 
 #[test]
 fn player_ids_go_round_past_those_in_use_and_session_ids_never_repeat() {
-    let mut hub = hub(Scene::new());
+    let mut hub = hub(TestWorld::new());
     assert_eq!(hub.connect(None).unwrap().player_id, 1);
     for id in 2..=MAX_SAFE_SHORT {
         let seat = hub.connect(None).unwrap();
@@ -55,7 +56,7 @@ fn player_ids_go_round_past_those_in_use_and_session_ids_never_repeat() {
 
 #[test]
 fn an_ipv6_network_counts_as_one_address() {
-    let mut hub = hub(Scene::new().set("server.max_connections_per_ip", 1));
+    let mut hub = hub(TestWorld::new().set("server.max_connections_per_ip", 1));
     let [first, neighbour, stranger] =
         ["2001:db8::1", "2001:db8::2", "2001:db8:0:1::1"].map(|address| address.parse().ok());
     let seat = hub.connect(first).unwrap();
@@ -67,7 +68,7 @@ fn an_ipv6_network_counts_as_one_address() {
 
 #[test]
 fn a_review_that_crosses_an_admins_new_level_is_thrown_away() {
-    let mut hub = hub(Scene::new());
+    let mut hub = hub(TestWorld::new());
     let answer = || Answer::Clearances { accounts: Vec::new(), banned: Vec::new() };
     let (_, crossed) = hub.begin_review();
     hub.impose(None, 1, Sanction::Level(0), None);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Hub;
 use super::guild::LEADER;
-use crate::sim::save::{Amendment, Change, Marriage};
+use crate::records::{Change, Marriage, SocietyChange};
 use crate::sim::{Order, SessionId};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,33 +51,35 @@ impl Hub {
     pub fn forget(&mut self, author: SessionId, name: &str) {
         self.part_from_guild(author, name.into());
         if let Some(Marriage { partner, .. }) = self.society.marriages.get(name).cloned() {
-            self.amend(author, Amendment::Divorce { name: partner, from: name.into() });
+            self.amend(author, SocietyChange::Divorce { name: partner, from: name.into() });
             self.amend(
                 author,
-                Amendment::Marriage { name: name.into(), marriage: Marriage::default() },
+                SocietyChange::Marriage { name: name.into(), marriage: Marriage::default() },
             );
         }
     }
 
-    /// Saves an amendment, and holds `author` and all whom it changes until it is committed.
-    pub(super) fn amend(&mut self, author: SessionId, amendment: Amendment) {
-        let concerned = self.note(amendment.clone());
-        self.effects.save(Change::Society(amendment), concerned.into_iter().chain([author]));
+    /// Saves a change, and holds `author` and all whom it changes until it is committed.
+    pub(super) fn amend(&mut self, author: SessionId, change: SocietyChange) {
+        let concerned = self.note(change.clone());
+        self.effects.save(Change::Society(change), concerned.into_iter().chain([author]));
     }
 
-    /// Takes in an amendment that is being saved. Gives the players whose ties it touches.
-    pub(super) fn note(&mut self, amendment: Amendment) -> Vec<SessionId> {
-        let concerned = match &amendment {
-            Amendment::Charter { tag, .. } | Amendment::Disband { tag } => self.guild_mates(tag),
-            Amendment::Member { name, .. }
-            | Amendment::Leave { name }
-            | Amendment::Marriage { name, .. }
-            | Amendment::Divorce { name, .. } => Vec::from_iter(self.names.get(name).copied()),
-            Amendment::GuildBank { .. } | Amendment::Post { .. } | Amendment::Unpost { .. } => {
-                Vec::new()
+    /// Takes in a change that is being saved. Gives the players whose ties it touches.
+    pub(super) fn note(&mut self, change: SocietyChange) -> Vec<SessionId> {
+        let concerned = match &change {
+            SocietyChange::Charter { tag, .. } | SocietyChange::Disband { tag } => {
+                self.guild_mates(tag)
             }
+            SocietyChange::Member { name, .. }
+            | SocietyChange::Leave { name }
+            | SocietyChange::Marriage { name, .. }
+            | SocietyChange::Divorce { name, .. } => Vec::from_iter(self.names.get(name).copied()),
+            SocietyChange::GuildBank { .. }
+            | SocietyChange::Post { .. }
+            | SocietyChange::Unpost { .. } => Vec::new(),
         };
-        self.society.apply(amendment);
+        self.society.apply(change);
         for session in &concerned {
             self.tell_ties(*session);
         }

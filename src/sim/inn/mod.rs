@@ -14,7 +14,7 @@ pub(super) use self::quotes::{Quotes, Service};
 use super::{MapSim, SessionId};
 use crate::content::notice;
 use crate::content::town::{Home, QUESTIONS};
-use crate::packet::{MAX_CHAR, Malformed, Raw, count, text};
+use crate::protocol::{MAX_CHAR, Malformed, Raw, count, text};
 
 /// What clients are told the open inn is. They only compare it with the player's home, for which
 /// a real behaviour id might be too big.

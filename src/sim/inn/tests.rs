@@ -20,15 +20,15 @@ const HOMES: &str = r#"[
 ]"#;
 
 /// A player on (5, 5) sees all its townsfolk, and has a jukebox to the left.
-pub(in crate::sim) fn village(scene: Scene) -> Scene {
+pub(in crate::sim) fn village(setup: TestWorld) -> TestWorld {
     let folk = [("Host", "inn"), ("Barber", "barber"), ("Lawyer", "lawyer"), ("Priest", "priest")];
-    let scene = folk.into_iter().zip(4..).fold(scene, |scene, ((name, kind), x)| {
-        let scene = scene.npc(&format!("name = '{name}', type = '{kind}'"));
-        scene.spawn_with(name, (x, 2), "speed = 7")
+    let setup = folk.into_iter().zip(4..).fold(setup, |setup, ((name, kind), x)| {
+        let setup = setup.npc(&format!("name = '{name}', type = '{kind}'"));
+        setup.spawn_with(name, (x, 2), "speed = 7")
     });
     let items = "{ id = 6, name = 'Harp', type = 'weapon', spec1 = 49 },
         { id = 7, name = 'Band', type = 'ring' }, { id = 8, name = 'Gown', type = 'armor' },";
-    scene
+    setup
         .items(items)
         .set("spell", "[{ id = 1, name = 'Bard', type = 'bard' }]")
         .set("instruments", "['Harp']")
@@ -49,8 +49,8 @@ impl Stage {
 }
 
 /// With 100 gold, 30 HP missing, and the inn's dialog open.
-fn guest(scene: Scene, home: &str) -> (Stage, SessionId, i32) {
-    let mut stage = village(scene).stage();
+fn guest(setup: TestWorld, home: &str) -> (Stage, SessionId, i32) {
+    let mut stage = village(setup).stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
         (record.repute.home, record.standing.hp) = (home.into(), 970);
         record.items.insert(GOLD, 100);
@@ -60,8 +60,8 @@ fn guest(scene: Scene, home: &str) -> (Stage, SessionId, i32) {
     (stage, ann, dialog)
 }
 
-pub(in crate::sim) fn cost_of_a_night(scene: Scene) -> i64 {
-    let (mut stage, ann, dialog) = guest(scene, "port");
+pub(in crate::sim) fn cost_of_a_night(setup: TestWorld) -> i64 {
+    let (mut stage, ann, dialog) = guest(setup, "port");
     stage.inn(ann, Request::AskForBed { dialog });
     stage.inn(ann, Request::Sleep { dialog });
     (100 - stage.holds(ann, [GOLD])[0]).into()
@@ -69,7 +69,7 @@ pub(in crate::sim) fn cost_of_a_night(scene: Scene) -> i64 {
 
 #[test]
 fn right_answers_in_any_case_make_a_citizen_even_of_one_from_elsewhere() {
-    let (mut stage, ann, dialog) = guest(Scene::new(), "Hill");
+    let (mut stage, ann, dialog) = guest(TestWorld::new(), "Hill");
     let open = stage.one::<CitizenOpenServerPacket>(ann);
     assert_eq!(
         (open.current_home_id, open.questions),
@@ -88,7 +88,7 @@ fn right_answers_in_any_case_make_a_citizen_even_of_one_from_elsewhere() {
 
 #[test]
 fn only_a_citizen_can_sleep_or_give_up_citizenship() {
-    let (mut stage, ann, dialog) = guest(Scene::new(), "Hill");
+    let (mut stage, ann, dialog) = guest(TestWorld::new(), "Hill");
     stage.inn(ann, Request::Sleep { dialog });
     stage.inn(ann, Request::Leave);
     assert_eq!(stage.refusals(ann), ["Only citizens of Port can sleep here."]);
@@ -101,7 +101,7 @@ fn only_a_citizen_can_sleep_or_give_up_citizenship() {
 
 #[test]
 fn the_price_the_rest_and_the_room_are_saved_in_one_batch() {
-    let (mut stage, ann, dialog) = guest(Scene::new(), "port");
+    let (mut stage, ann, dialog) = guest(TestWorld::new(), "port");
     stage.inn(ann, Request::AskForBed { dialog });
     assert_eq!(stage.one::<CitizenRequestServerPacket>(ann).cost, 30);
     stage.inn(ann, Request::Sleep { dialog });
@@ -116,11 +116,11 @@ fn the_price_the_rest_and_the_room_are_saved_in_one_batch() {
 
 #[test]
 fn a_price_that_was_not_quoted_is_not_charged() {
-    let (mut stage, ann, dialog) = guest(Scene::new(), "port");
+    let (mut stage, ann, dialog) = guest(TestWorld::new(), "port");
     stage.inn(ann, Request::Sleep { dialog });
     stage.character(ann).standing.hp -= 10;
     stage.inn(ann, Request::Sleep { dialog });
-    stage.reload(&village(Scene::new().set("rules.sleep_price", 2)));
+    stage.reload(&village(TestWorld::new().set("rules.sleep_price", 2)));
     stage.inn(ann, Request::Sleep { dialog });
     let told =
         [30, 40, 80].map(|gold| format!("The price is now {gold} gold. Ask again if you agree."));
@@ -130,9 +130,9 @@ fn a_price_that_was_not_quoted_is_not_charged() {
 }
 
 #[test]
-fn p5_a_night_that_costs_more_than_a_purse_holds_is_refused() {
-    let scene = Scene::new().set("rules.sleep_price", 10_000).set("formulas.hp", "'64008'");
-    let (mut stage, ann, dialog) = guest(scene, "port");
+fn a_night_that_costs_more_than_a_purse_holds_is_refused() {
+    let setup = TestWorld::new().set("rules.sleep_price", 10_000).set("formulas.hp", "'64008'");
+    let (mut stage, ann, dialog) = guest(setup, "port");
     stage.inn(ann, Request::AskForBed { dialog });
     stage.inn(ann, Request::Sleep { dialog });
     assert_eq!(stage.one::<CitizenRequestServerPacket>(ann).cost, 630_380_000);
@@ -140,8 +140,8 @@ fn p5_a_night_that_costs_more_than_a_purse_holds_is_refused() {
 }
 
 #[test]
-fn p21_nothing_is_done_after_a_step_or_while_the_store_is_behind() {
-    let (mut stage, ann, dialog) = guest(Scene::new(), "port");
+fn nothing_is_done_after_a_step_or_while_the_store_is_behind() {
+    let (mut stage, ann, dialog) = guest(TestWorld::new(), "port");
     stage.inn(ann, Request::AskForBed { dialog });
     let answers = ["là", "2", ""].map(String::from);
     let requests = [Request::Sleep { dialog }, Request::Join { dialog, answers }, Request::Leave];

@@ -8,12 +8,12 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Item, ThreeItem, Weight};
 
 use super::ledger::{Moved, Sink, Source};
-use super::replay::Happening;
-use super::save::GroundRecord;
+use super::replay::StoryEvent;
 use super::{MapSim, SessionId};
 use crate::content::notice;
-use crate::packet::MAX_THREE;
-use crate::packet::geometry::distance;
+use crate::protocol::MAX_THREE;
+use crate::protocol::geometry::distance;
+use crate::records::GroundRecord;
 
 impl MapSim {
     pub(super) fn pick_up(&mut self, session: SessionId, uid: i32) -> Option<()> {
@@ -33,7 +33,7 @@ impl MapSim {
             Sink::Inventory(session),
         );
         let Moved { amount, .. } = self.or_explain(session, moved)?;
-        self.note(Happening::PickedUp { player: session, item: stack.item, amount });
+        self.note(StoryEvent::PickedUp { player: session, item: stack.item, amount });
         let (_, weight) = self.left_with(session, stack.item)?;
         self.send(
             session,
@@ -70,7 +70,7 @@ impl MapSim {
         };
         let moved = self.transfer(item, amount, Source::Inventory(session), ground);
         let (uid, stack) = self.or_explain(session, moved)?.landed?;
-        self.note(Happening::Dropped { player: session, item, amount: stack.amount });
+        self.note(StoryEvent::Dropped { player: session, item, amount: stack.amount });
         let (Item { amount: remaining_amount, .. }, weight) = self.left_with(session, item)?;
         let dropped_item = ThreeItem { id: item, amount: stack.amount };
         self.send(

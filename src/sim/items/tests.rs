@@ -1,13 +1,13 @@
 use eolib::protocol::net::server::*;
 use proptest::prelude::*;
 
-use crate::packet::MAX_THREE;
-use crate::packet::geometry::at;
+use crate::protocol::MAX_THREE;
+use crate::protocol::geometry::at;
+use crate::records::{Change, GroundRecord, Health, MapRecord};
 use crate::sim::ledger::MAX_STACK;
-use crate::sim::save::{Change, GroundRecord, Health, MapRecord};
 use crate::sim::stage::{START_MS, Stage};
 use crate::sim::{Action, Mail, SessionId};
-use crate::testing::{GOLD, RELIC, ROCK, Scene, seeded};
+use crate::testing::{GOLD, RELIC, ROCK, TestWorld, seeded};
 
 fn drop_here(item: i32, amount: i32) -> Action {
     Action::Drop { item, amount, tile: None }
@@ -28,7 +28,7 @@ fn with_stack(item: i32, amount: i32) -> Stage {
         protected_until_ms: 0,
         dropped_at_ms: START_MS,
     };
-    Scene::new().stage_with(MapRecord {
+    TestWorld::new().stage_with(MapRecord {
         last_serial: 9,
         ground: vec![stack],
         ..MapRecord::default()
@@ -36,7 +36,7 @@ fn with_stack(item: i32, amount: i32) -> Stage {
 }
 
 #[test]
-fn p1_both_sides_of_a_move_are_one_batch_and_only_the_mover_is_held() {
+fn both_sides_of_a_move_are_one_batch_and_only_the_mover_is_held() {
     let mut stage = with_stack(GOLD, 5);
     let (ann, bo) = (stage.enter_holding("ann", (5, 6), &[(GOLD, 10)]), stage.enter("bo", (6, 5)));
     stage.batches.clear();
@@ -64,7 +64,7 @@ fn p1_both_sides_of_a_move_are_one_batch_and_only_the_mover_is_held() {
 
 #[test]
 fn a_drop_is_shown_protected_for_5_s_and_then_anyones() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let (ann, bo) = (stage.enter_holding("ann", (5, 5), &[(ROCK, 3)]), stage.enter("bo", (7, 5)));
     stage.act(ann, Action::Drop { item: ROCK, amount: 2, tile: Some(at(6, 5)) });
     let reply = stage.one::<ItemDropServerPacket>(ann);
@@ -82,7 +82,7 @@ fn a_drop_is_shown_protected_for_5_s_and_then_anyones() {
 
 #[test]
 fn nothing_is_dropped_or_taken_out_of_reach_or_into_a_wall() {
-    let mut stage = Scene::new().draw('#', [(1, 1)]).stage();
+    let mut stage = TestWorld::new().draw('#', [(1, 1)]).stage();
     let (ann, bo) = (stage.enter_holding("ann", (0, 0), &[(GOLD, 10)]), stage.enter("bo", (3, 2)));
     for tile in [at(3, 0), at(1, 1), at(-1, 0), at(254, 254)] {
         stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: Some(tile) });
@@ -95,7 +95,7 @@ fn nothing_is_dropped_or_taken_out_of_reach_or_into_a_wall() {
 }
 
 #[test]
-fn p5_an_amount_is_refused_or_cut_to_what_is_legal() {
+fn an_amount_is_refused_or_cut_to_what_is_legal() {
     for (held, asked, moved) in [
         (10, 0, 0),
         (10, -5, 0),
@@ -104,7 +104,7 @@ fn p5_an_amount_is_refused_or_cut_to_what_is_legal() {
         (10, i32::MAX, 10),
         (MAX_STACK, MAX_STACK, MAX_THREE),
     ] {
-        let mut stage = Scene::new().stage();
+        let mut stage = TestWorld::new().stage();
         let [ann, bo] =
             ["ann", "bo"].map(|name| stage.enter_holding(name, (5, 5), &[(GOLD, held)]));
         stage.act(ann, drop_here(GOLD, asked));
@@ -124,7 +124,7 @@ fn p5_an_amount_is_refused_or_cut_to_what_is_legal() {
 }
 
 #[test]
-fn p6_what_cannot_be_carried_stays_on_the_ground() {
+fn what_cannot_be_carried_stays_on_the_ground() {
     for (item, held) in [(ROCK, 0), (GOLD, MAX_STACK - 3)] {
         let mut stage = with_stack(item, 10);
         let ann = stage.enter_as("ann", (5, 6), |record| {
@@ -143,7 +143,7 @@ fn p6_what_cannot_be_carried_stays_on_the_ground() {
 }
 
 #[test]
-fn p7_of_two_who_grab_one_stack_in_a_tick_one_gets_it_and_both_see_it_go() {
+fn of_two_who_grab_one_stack_in_a_tick_one_gets_it_and_both_see_it_go() {
     let mut stage = with_stack(GOLD, 5);
     let players = [stage.enter("ann", (5, 6)), stage.enter("bo", (6, 5))];
     players.into_iter().for_each(|player| stage.act(player, Action::PickUp { uid: 1 }));
@@ -153,7 +153,7 @@ fn p7_of_two_who_grab_one_stack_in_a_tick_one_gets_it_and_both_see_it_go() {
 }
 
 #[test]
-fn p8_when_indexes_wrap_a_drop_gets_one_that_no_stack_has() {
+fn when_indexes_wrap_a_drop_gets_one_that_no_stack_has() {
     let mut stage = with_stack(GOLD, 5);
     let ann = stage.enter_holding("ann", (5, 6), &[(GOLD, 1)]);
     stage.map.ground.skip_to_last_uid();
@@ -162,8 +162,9 @@ fn p8_when_indexes_wrap_a_drop_gets_one_that_no_stack_has() {
 }
 
 #[test]
-fn p8_on_a_full_map_a_drop_stays_in_the_inventory_but_loot_still_falls() {
-    let mut stage = Scene::new().set("rules.max_ground_items", 2).spawn("Pinata", (5, 6)).stage();
+fn on_a_full_map_a_drop_stays_in_the_inventory_but_loot_still_falls() {
+    let mut stage =
+        TestWorld::new().set("rules.max_ground_items", 2).spawn("Pinata", (5, 6)).stage();
     let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, 3)]);
     (0..3).for_each(|_| stage.act(ann, drop_here(GOLD, 1)));
     assert_eq!((amount(&mut stage, ann, GOLD), stage.ground().len()), (1, 2));
@@ -173,7 +174,7 @@ fn p8_on_a_full_map_a_drop_stays_in_the_inventory_but_loot_still_falls() {
 }
 
 #[test]
-fn p9_a_lore_item_can_be_picked_up_and_junked_but_not_dropped() {
+fn a_lore_item_can_be_picked_up_and_junked_but_not_dropped() {
     let mut stage = with_stack(RELIC, 1);
     let ann = stage.enter("ann", (5, 6));
     stage.act(ann, Action::PickUp { uid: 1 });
@@ -184,7 +185,7 @@ fn p9_a_lore_item_can_be_picked_up_and_junked_but_not_dropped() {
 }
 
 #[test]
-fn p13_no_value_moves_while_the_store_is_behind() {
+fn no_value_moves_while_the_store_is_behind() {
     let mut stage = with_stack(GOLD, 5);
     let ann = stage.enter_holding("ann", (5, 6), &[(GOLD, 1)]);
     stage.batches.clear();
@@ -202,7 +203,7 @@ fn p13_no_value_moves_while_the_store_is_behind() {
 }
 
 #[test]
-fn p34_an_untouched_stack_expires_from_every_screen_and_from_the_store() {
+fn an_untouched_stack_expires_from_every_screen_and_from_the_store() {
     let mut stage = with_stack(GOLD, 5);
     let players = [stage.enter("ann", (5, 6)), stage.enter("bo", (12, 5))];
     stage.run(599_950);
@@ -228,7 +229,7 @@ fn a_sleeping_map_settles_its_expiries_before_anyone_looks() {
 }
 
 #[test]
-fn p39_items_that_the_content_lacks_are_hidden_and_left_in_the_store() {
+fn items_that_the_content_lacks_are_hidden_and_left_in_the_store() {
     let mut stage = with_stack(99, 5);
     let ann = stage.enter_holding("ann", (5, 6), &[(GOLD, 1), (99, 4)]);
     let Some(WelcomeReplyServerPacketWelcomeCodeData::EnterGame(arrival)) =
@@ -247,7 +248,7 @@ proptest! {
 
     #[test]
     fn drops_and_pickups_in_any_order_keep_the_total(moves in prop::collection::vec((0..3usize, any::<bool>(), -2..40i32), 1..60)) {
-        let mut stage = Scene::new().set("rules.player_drop_protection_seconds", 0).set("rules.max_ground_items", 8).stage();
+        let mut stage = TestWorld::new().set("rules.player_drop_protection_seconds", 0).set("rules.max_ground_items", 8).stage();
         let players = ["ann", "bo", "cy"].map(|name| stage.enter_holding(name, (5, 5), &[(ROCK, 3), (GOLD, 30)]));
         for (player, drops, number) in moves {
             let item = if number % 2 == 0 { GOLD } else { ROCK };

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::holdings::add;
 use super::{Sink, Source, listed};
 use crate::content::map::fixtures::Refill;
-use crate::packet::geometry::pair;
+use crate::protocol::geometry::pair;
+use crate::records::{Amounts, Change, ChestRecord, ChestTimer};
 use crate::sim::MapSim;
-use crate::sim::save::{Amounts, Change, ChestRecord, ChestTimer};
 
 static UNTOUCHED: ChestRecord = ChestRecord { items: BTreeMap::new(), timers: BTreeMap::new() };
 

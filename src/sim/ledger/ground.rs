@@ -9,9 +9,9 @@ use super::Refusal;
 use crate::content::Content;
 use crate::content::map::Map;
 use crate::content::settings::MAX_GROUND_ITEMS;
-use crate::packet::MAX_SAFE_SHORT;
+use crate::protocol::MAX_SAFE_SHORT;
+use crate::records::{Change, GroundRecord, MapRecord};
 use crate::sim::grid::Grid;
-use crate::sim::save::{Change, GroundRecord, MapRecord};
 use crate::sim::{MapSim, SessionId};
 
 #[derive(Clone, Serialize, Deserialize)]

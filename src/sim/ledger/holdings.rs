@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::{MAX_KINDS, MAX_STACK, Refusal};
 use crate::content::Content;
 use crate::content::settings::Rules;
-use crate::packet::MAX_THREE;
-use crate::sim::quests::Feat;
-use crate::sim::save::{Amounts, Belongings, Change, Progress, set_amount};
+use crate::protocol::MAX_THREE;
+use crate::records::{Amounts, Belongings, Change, Progress, set_amount};
+use crate::sim::quests::QuestEvent;
 use crate::sim::{MapSim, SessionId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,7 +98,7 @@ impl MapSim {
     ) -> Result<(), Refusal> {
         let character = &mut self.players.get_mut(&session).ok_or(Refusal::Nothing)?.character;
         self.effects.save(change(&mut character.holdings, character.id), [session]);
-        self.credit_feat(session, Feat::Changed);
+        self.credit_feat(session, QuestEvent::Changed);
         Ok(())
     }
 

@@ -20,10 +20,10 @@ pub(super) use self::chests::Chests;
 pub(super) use self::ground::Ground;
 pub(super) use self::holdings::{Holdings, listed};
 pub(super) use self::refusal::Refusal;
-use super::save::{GroundRecord, Health};
 use super::{MapSim, SessionId};
 use crate::content::GOLD;
-use crate::packet::MAX_THREE;
+use crate::protocol::MAX_THREE;
+use crate::records::{GroundRecord, Health};
 
 pub(super) const MAX_STACK: i32 = 2_000_000_000;
 

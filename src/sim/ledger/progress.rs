@@ -3,8 +3,8 @@
 use super::{MAX_KINDS, Refusal};
 use crate::content::settings::Rules;
 use crate::content::traits::{MAX_EXPERIENCE, MAX_LEVEL};
-use crate::packet::MAX_SHORT;
-use crate::sim::save::{Change, Progress, QuestProgress};
+use crate::protocol::MAX_SHORT;
+use crate::records::{Change, Progress, QuestProgress};
 use crate::sim::{MapSim, SessionId};
 
 fn experience_for(level: i32, rules: &Rules) -> f64 {

@@ -3,7 +3,7 @@
 use eolib::protocol::net::server::{ChestSpecServerPacket, LockerSpecServerPacket};
 
 use crate::content::notice::{self, Notice};
-use crate::packet::MAX_CHAR;
+use crate::protocol::MAX_CHAR;
 use crate::sim::{MapSim, SessionId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

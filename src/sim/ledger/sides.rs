@@ -3,8 +3,8 @@
 use eolib::protocol::Coords;
 
 use super::{Refusal, Sink, Source};
+use crate::records::{ChestRecord, GroundRecord};
 use crate::sim::MapSim;
-use crate::sim::save::{ChestRecord, GroundRecord};
 
 /// How to undo a debit.
 #[must_use]

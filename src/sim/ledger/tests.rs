@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 
 use crate::World;
 use crate::harness::store::MemoryStore;
-use crate::sim::save::{Belongings, CharacterRecord, MapRecord, Standing};
+use crate::records::{Belongings, CharacterRecord, MapRecord, Standing};
 use crate::sim::town::*;
 use crate::sim::{Character, Dice, bank, chests, dice, gear, shop, trade, training};
 
@@ -257,7 +257,7 @@ impl Stage {
 
 #[test]
 fn every_total_changes_only_by_what_was_spawned_bought_crafted_or_destroyed() {
-    let world = Scene::town()
+    let world = TestWorld::town()
         .set("rules.item_expiry_seconds", 0)
         .set("rules.drop_owner", "'killer'")
         .map("pk", true)
@@ -280,7 +280,7 @@ fn every_total_changes_only_by_what_was_spawned_bought_crafted_or_destroyed() {
 fn a_transfer_whose_credit_fails_is_refused_and_leaves_its_source_as_it_was() {
     use super::{Refusal, Sink, Source};
     let refill = "[{ at = [4, 5], refills = [{ item = 'Gold', amount = 1, minutes = 1 }] }]";
-    let mut stage = Scene::town().map("chests", refill).stage();
+    let mut stage = TestWorld::town().map("chests", refill).stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
         (record.items, record.belongings.locker) = ([(GOLD, 9)].into(), [(GOLD, 1)].into());
         (record.belongings.bank_gold, record.belongings.worn[0]) = (1, GOLD);

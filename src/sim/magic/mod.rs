@@ -10,13 +10,13 @@ use eolib::protocol::r#pub::{EsfRecord, SkillTargetRestrict, SkillTargetType, Sk
 use serde::{Deserialize, Serialize};
 
 use super::combat::Force;
-use super::quests::Feat;
-use super::replay::Happening;
+use super::quests::QuestEvent;
+use super::replay::StoryEvent;
 use super::{MapSim, SessionId};
 use crate::content::notice;
-use crate::packet::TIMESTAMPS_PER_DAY;
-use crate::packet::geometry::{sees, towards};
-use crate::packet::{Malformed, Raw};
+use crate::protocol::TIMESTAMPS_PER_DAY;
+use crate::protocol::geometry::{sees, towards};
+use crate::protocol::{Malformed, Raw};
 
 /// How much sooner than its client's clock says a cast may arrive, since the network bunches packets.
 const JITTER_MS: i64 = 250;
@@ -165,8 +165,8 @@ impl MapSim {
         if aim != standing.spot.tile && !standing.sitting {
             standing.direction = towards(standing.spot.tile, aim);
         }
-        self.note(Happening::Cast { player: session, spell: spell_id });
-        self.credit_feat(session, Feat::UsedSpell(spell_id));
+        self.note(StoryEvent::Cast { player: session, spell: spell_id });
+        self.credit_feat(session, QuestEvent::UsedSpell(spell_id));
         match working {
             Working::HealCaster => self.heal_caster(session, spell_id, spell.hp_heal),
             Working::HealParty => self.heal_party(session, spell_id, spell.hp_heal),

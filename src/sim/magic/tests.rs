@@ -3,8 +3,8 @@ use crate::sim::town::*;
 
 const SHEEP: Target = Target::Npc { index: QUARRY };
 
-fn mage(scene: Scene) -> (Stage, SessionId, SessionId) {
-    let mut stage = scene.spawn_with("Sheep", (5, 9), "speed = 7").stage();
+fn mage(setup: TestWorld) -> (Stage, SessionId, SessionId) {
+    let mut stage = setup.spawn_with("Sheep", (5, 9), "speed = 7").stage();
     let (ann, bo) = (stage.enter_mage("ann", (5, 5)), stage.enter("bo", (5, 6)));
     stage.run(100);
     (stage, ann, bo)
@@ -16,7 +16,7 @@ fn tp(stage: &mut Stage, session: SessionId) -> i32 {
 
 #[test]
 fn an_attack_adds_its_damage_to_the_casters_and_only_the_caster_is_told_their_tp() {
-    let (mut stage, ann, bo) = mage(Scene::town());
+    let (mut stage, ann, bo) = mage(TestWorld::town());
     (0..4).for_each(|_| stage.cast(ann, SPARK, SHEEP));
     assert_eq!(
         (stage.npc(QUARRY).hp, stage.refusals(ann)),
@@ -34,7 +34,7 @@ fn an_attack_adds_its_damage_to_the_casters_and_only_the_caster_is_told_their_tp
 
 #[test]
 fn a_kill_by_a_spell_gives_experience_and_a_drop() {
-    let mut stage = Scene::town().spawn_with("Pinata", (5, 9), "speed = 7").stage();
+    let mut stage = TestWorld::town().spawn_with("Pinata", (5, 9), "speed = 7").stage();
     let (ann, bo) = (stage.enter_mage("ann", (5, 5)), stage.enter("bo", (5, 6)));
     stage.cast(ann, SPARK, SHEEP);
     let [own, seen] = [ann, bo].map(|player| stage.one::<CastSpecServerPacket>(player));
@@ -45,10 +45,10 @@ fn a_kill_by_a_spell_gives_experience_and_a_drop() {
 }
 
 #[test]
-fn p28_a_cast_that_is_early_by_either_clock_stale_unchanted_or_broken_off_does_nothing() {
+fn a_cast_that_is_early_by_either_clock_stale_unchanted_or_broken_off_does_nothing() {
     // By the client's clock and the server's, and what happens in between.
     let damage = |claimed_ms: i32, real_ms, meanwhile: fn(&mut Stage, SessionId)| {
-        let (mut stage, ann, _) = mage(Scene::town());
+        let (mut stage, ann, _) = mage(TestWorld::town());
         stage.act(ann, Action::Magic(Request::Chant { spell: SPARK, timestamp: 0 }));
         meanwhile(&mut stage, ann);
         stage.run(real_ms);
@@ -84,9 +84,9 @@ fn p28_a_cast_that_is_early_by_either_clock_stale_unchanted_or_broken_off_does_n
 }
 
 #[test]
-fn p28_a_spell_with_no_cast_time_is_still_held_to_the_pace_of_a_swing() {
+fn a_spell_with_no_cast_time_is_still_held_to_the_pace_of_a_swing() {
     let instant = "[{ id = 1, name = 'Mend' }, { id = 2, name = 'Spark', type = 'attack' }, { id = 3, name = 'Rally' }]";
-    let (mut stage, ann, _) = mage(Scene::town().set("spell", instant));
+    let (mut stage, ann, _) = mage(TestWorld::town().set("spell", instant));
     for _ in 0..100 {
         stage.act(ann, Action::Magic(Request::Chant { spell: SPARK, timestamp: 0 }));
         stage.act(ann, Action::Magic(Request::Cast { spell: SPARK, target: SHEEP, timestamp: 0 }));
@@ -96,8 +96,8 @@ fn p28_a_spell_with_no_cast_time_is_still_held_to_the_pace_of_a_swing() {
 }
 
 #[test]
-fn p28_a_spell_must_be_known_and_fit_a_target_in_view() {
-    let (mut stage, ann, bo) = mage(Scene::town());
+fn a_spell_must_be_known_and_fit_a_target_in_view() {
+    let (mut stage, ann, bo) = mage(TestWorld::town());
     let far = stage.enter("cy", (30, 30));
     let [on_bo, on_far] = [bo, far].map(|player| Target::Player { id: stage.id(player) });
     let misses = [
@@ -118,8 +118,8 @@ fn p28_a_spell_must_be_known_and_fit_a_target_in_view() {
 }
 
 #[test]
-fn p29_a_heal_lands_once_on_each_target_stops_at_the_maximum_and_is_paid_once() {
-    let (mut stage, ann, bo) = mage(Scene::town());
+fn a_heal_lands_once_on_each_target_stops_at_the_maximum_and_is_paid_once() {
+    let (mut stage, ann, bo) = mage(TestWorld::town());
     let (far, stranger) = (stage.enter("cy", (30, 30)), stage.enter("di", (4, 6)));
     stage.form_party(&[ann, bo, far]);
     let players = [ann, bo, far, stranger];
@@ -146,8 +146,8 @@ fn p29_a_heal_lands_once_on_each_target_stops_at_the_maximum_and_is_paid_once() 
 }
 
 #[test]
-fn p12_a_chant_does_not_follow_a_player_who_leaves() {
-    let (mut stage, ann, _) = mage(Scene::town());
+fn a_chant_does_not_follow_a_player_who_leaves() {
+    let (mut stage, ann, _) = mage(TestWorld::town());
     stage.act(ann, Action::Magic(Request::Chant { spell: SPARK, timestamp: 0 }));
     stage.leave(ann);
     let back = stage.enter_mage("ann", (5, 5));
@@ -163,7 +163,7 @@ fn p12_a_chant_does_not_follow_a_player_who_leaves() {
 
 #[test]
 fn a_spell_is_not_shown_to_a_client_that_may_not_have_drawn_its_caster() {
-    let (mut stage, ann, bo) = mage(Scene::town());
+    let (mut stage, ann, bo) = mage(TestWorld::town());
     let [near, far] = [("cy", 14), ("di", 15)].map(|(name, x)| stage.enter(name, (x, 5)));
     stage.run(100);
     stage.act(bo, Action::Refresh);

@@ -4,9 +4,9 @@ use eolib::protocol::net::server::*;
 use serde::{Deserialize, Serialize};
 
 use crate::content::notice::{self, Notice};
-use crate::packet::text;
+use crate::protocol::text;
+use crate::records::Marriage;
 use crate::sim::ledger::{Sink, Source};
-use crate::sim::save::Marriage;
 use crate::sim::{MapSim, SessionId};
 
 /// In the client's own files.

@@ -6,8 +6,8 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::NpcType;
 
 use crate::content::{GOLD, notice};
+use crate::records::Marriage;
 use crate::sim::inn::Service;
-use crate::sim::save::Marriage;
 use crate::sim::{MapSim, SessionId};
 
 /// Nobody pays for a name that no character can have.

@@ -18,7 +18,7 @@ use self::priest::Proposal;
 
 use super::{MapSim, SessionId};
 use crate::content::traits::MAX_LABEL_CHARS;
-use crate::packet::{Malformed, Raw, text};
+use crate::protocol::{Malformed, Raw, text};
 
 /// Names are in lower case.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
 use crate::content::notice;
-use crate::packet::geometry::sees;
+use crate::protocol::geometry::sees;
 use crate::sim::gear::ARMOR;
 use crate::sim::npc::Npc;
 use crate::sim::{Character, MapSim, SessionId};

@@ -1,13 +1,13 @@
 use super::*;
+use crate::records::{Marriage, SocietyChange};
 use crate::sim::gear::ARMOR;
 use crate::sim::inn::tests::{BAND, GOWN, LAWYER, PRIEST, village};
-use crate::sim::save::{Amendment, Marriage};
 use crate::sim::town::*;
 
 const OFF: &str = "The wedding is called off.";
 
-fn chapel(scene: Scene) -> Scene {
-    village(scene).set("wedding", "{ ring = 'Band', dress = 'Gown', music = 40 }")
+fn chapel(setup: TestWorld) -> TestWorld {
+    village(setup).set("wedding", "{ ring = 'Band', dress = 'Gown', music = 40 }")
 }
 
 fn marriage(fiance: &str, partner: &str) -> Marriage {
@@ -63,8 +63,8 @@ impl Stage {
     }
 }
 
-fn engaged(scene: Scene) -> (Stage, [SessionId; 2]) {
-    let mut stage = chapel(scene).stage();
+fn engaged(setup: TestWorld) -> (Stage, [SessionId; 2]) {
+    let mut stage = chapel(setup).stage();
     let ann = stage.enter_suitor("ann", 5, marriage("bo", ""));
     let bo = stage.enter_suitor("bo", 6, marriage("ann", ""));
     (stage, [ann, bo])
@@ -72,7 +72,7 @@ fn engaged(scene: Scene) -> (Stage, [SessionId; 2]) {
 
 /// Bo has said "I do", and Ann has just been asked.
 fn at_the_altar() -> (Stage, [SessionId; 2]) {
-    let (mut stage, [ann, bo]) = engaged(Scene::new());
+    let (mut stage, [ann, bo]) = engaged(TestWorld::new());
     let proposal = stage.propose(ann, "bo");
     stage.ask(bo, Request::Accept { proposal });
     stage.run(32_000);
@@ -82,23 +82,23 @@ fn at_the_altar() -> (Stage, [SessionId; 2]) {
     (stage, [ann, bo])
 }
 
-pub(in crate::sim) fn lawyers_fee(scene: Scene, divorce: bool) -> i64 {
-    let mut stage = chapel(scene).stage();
+pub(in crate::sim) fn lawyers_fee(setup: TestWorld, divorce: bool) -> i64 {
+    let mut stage = chapel(setup).stage();
     let ann = stage.enter_suitor("ann", 5, marriage("", if divorce { "bo" } else { "" }));
     stage.see_lawyer(ann, divorce, "bo");
     (20_000 - stage.holds(ann, [GOLD])[0]).into()
 }
 
-pub(in crate::sim) fn proposals_at_level_5(scene: Scene) -> i64 {
-    let (mut stage, [ann, bo]) = engaged(scene);
+pub(in crate::sim) fn proposals_at_level_5(setup: TestWorld) -> i64 {
+    let (mut stage, [ann, bo]) = engaged(setup);
     stage.propose(ann, "bo");
     stage.run(50);
     stage.take::<PriestRequestServerPacket>(bo).len() as i64
 }
 
 #[test]
-fn p5_approval_is_saved_with_its_price_and_nothing_else_is_charged_for() {
-    let mut stage = chapel(Scene::new()).stage();
+fn approval_is_saved_with_its_price_and_nothing_else_is_charged_for() {
+    let mut stage = chapel(TestWorld::new()).stage();
     let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, 999)]);
     for name in ["", "ann", "b0", "bo", "bo", "cy"] {
         stage.see_lawyer(ann, false, name);
@@ -110,14 +110,14 @@ fn p5_approval_is_saved_with_its_price_and_nothing_else_is_charged_for() {
         [WrongName, WrongName, WrongName, Success, NotEnoughGold, NotMarried]
     );
     assert_eq!(stage.refusals(ann), ["You already have approval to marry bo."]);
-    let approval = Amendment::Marriage { name: "ann".into(), marriage: marriage("bo", "") };
+    let approval = SocietyChange::Marriage { name: "ann".into(), marriage: marriage("bo", "") };
     let price = Change::Holding { character: 1, item: GOLD, amount: 499 };
     assert_eq!(stage.batches.last().unwrap(), &[price, Change::Society(approval)]);
 }
 
 #[test]
-fn p21_a_lawyer_does_nothing_after_a_step_or_while_the_store_is_behind() {
-    let (mut stage, [ann, _]) = engaged(Scene::new());
+fn a_lawyer_does_nothing_after_a_step_or_while_the_store_is_behind() {
+    let (mut stage, [ann, _]) = engaged(TestWorld::new());
     stage.store = Health::Behind;
     stage.see_lawyer(ann, false, "cy");
     let dialog = stage.dialog(ann);
@@ -130,7 +130,7 @@ fn p21_a_lawyer_does_nothing_after_a_step_or_while_the_store_is_behind() {
 
 #[test]
 fn of_two_who_divorce_at_once_only_the_first_pays() {
-    let mut stage = chapel(Scene::new()).stage();
+    let mut stage = chapel(TestWorld::new()).stage();
     let ann = stage.enter_suitor("ann", 5, marriage("", "bo"));
     let bo = stage.enter_suitor("bo", 6, marriage("", "ann"));
     stage.see_lawyer(ann, false, "cy");
@@ -163,7 +163,7 @@ fn a_priest_says_what_stands_in_the_way() {
         ),
     ];
     for (spoil, reply) in cases {
-        let (mut stage, couple @ [ann, _]) = engaged(Scene::new());
+        let (mut stage, couple @ [ann, _]) = engaged(TestWorld::new());
         spoil(&mut stage, couple);
         stage.propose(ann, "bo");
         assert_eq!(stage.priests_replies(ann), [reply]);
@@ -176,7 +176,7 @@ fn a_priest_says_what_stands_in_the_way() {
 
 #[test]
 fn a_proposal_is_for_the_one_who_was_asked_and_lapses() {
-    let (mut stage, [ann, bo]) = engaged(Scene::new());
+    let (mut stage, [ann, bo]) = engaged(TestWorld::new());
     let proposal = stage.propose(ann, "bo");
     stage.ask(ann, Request::Accept { proposal });
     stage.run(61_000);
@@ -189,7 +189,7 @@ fn both_rings_and_both_marriages_are_one_batch_even_across_a_reload() {
     let (mut stage, [ann, bo]) = at_the_altar();
     stage.ask(bo, Request::SayIDo);
     assert_eq!(stage.refusals(bo), [NOT_OPEN], "nobody answers for another");
-    stage.reload(&chapel(Scene::new().spawn_with("Sheep", (30, 30), "speed = 7")));
+    stage.reload(&chapel(TestWorld::new().spawn_with("Sheep", (30, 30), "speed = 7")));
     stage.ask(ann, Request::SayIDo);
     stage.run(4000);
     assert_eq!(stage.partners([ann, bo]), ["bo", "ann"]);
@@ -213,7 +213,7 @@ fn a_wedding_that_cannot_go_on_ends_with_nothing_changed() {
         |stage, bo| stage.place(bo, (30, 30)),
         |stage, bo| stage.character(bo).standing.hp = 0,
         |stage, bo| stage.see_lawyer(bo, false, "cy"),
-        |stage, _| stage.reload(&Scene::new()),
+        |stage, _| stage.reload(&TestWorld::new()),
         |stage, _| stage.store = Health::Behind,
     ];
     for spoil in spoils {

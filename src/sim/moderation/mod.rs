@@ -13,22 +13,22 @@ pub(crate) use self::sheets::Sheet;
 use super::effects::Mail;
 use super::gear::{dressed, side_of};
 use super::hazards::quake_of;
-use super::hub::Plea;
+use super::hub::HubRequest;
 use super::ledger::{Refusal, Sink, Source};
-use super::quests::Feat;
+use super::quests::QuestEvent;
 use super::{MapSim, SessionId};
 use crate::content::commands::Verb;
 use crate::content::map::NIRVANA;
 use crate::content::traits::{Label, Trait};
 use crate::content::{Spot, notice};
-use crate::packet::{REFUSED, Raw, text};
+use crate::protocol::{REFUSED, Raw, text};
 
 /// Of an answer to an admin.
 const MAX_ANSWER_CHARS: usize = 400;
 
 /// It is done to the player who is given the order, or on their tile or map.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Deed {
+pub(crate) enum AdminAction {
     Warp(Spot),
     /// Only old recordings have it.
     SendHome,
@@ -88,10 +88,10 @@ impl MapSim {
         &mut self,
         session: SessionId,
         author: Option<SessionId>,
-        deed: Deed,
+        deed: AdminAction,
     ) -> Option<()> {
         let reply = match deed {
-            Deed::Show(sheet) => self.sheet(session, sheet),
+            AdminAction::Show(sheet) => self.sheet(session, sheet),
             deed => Vec::from_iter(Raw::of(
                 &self
                     .do_deed(session, deed)?
@@ -100,47 +100,49 @@ impl MapSim {
         };
         // Behind what the deed has sent, which the author may be waiting to see.
         self.flush(session);
-        self.effects.mail(session, Mail::Hub(Plea::Relay { to: author?, packets: reply }));
+        self.effects.mail(session, Mail::Hub(HubRequest::Relay { to: author?, packets: reply }));
         Some(())
     }
 
     /// What to tell the author, or why it was not done.
-    fn do_deed(&mut self, session: SessionId, deed: Deed) -> Option<Result<String, String>> {
+    fn do_deed(&mut self, session: SessionId, deed: AdminAction) -> Option<Result<String, String>> {
         let character = self.character(session)?;
         let (name, here) = (character.name.clone(), character.standing.spot);
         let needs_a_place = matches!(
             deed,
-            Deed::Fetch(_)
-                | Deed::Evacuate { .. }
-                | Deed::MakeItem { .. }
-                | Deed::Summon { .. }
-                | Deed::QuestState { .. }
+            AdminAction::Fetch(_)
+                | AdminAction::Evacuate { .. }
+                | AdminAction::MakeItem { .. }
+                | AdminAction::Summon { .. }
+                | AdminAction::QuestState { .. }
         );
         if needs_a_place && self.map.id == NIRVANA {
             return Some(Err(format!("{name} is dead")));
         }
         let done = |line: String| Some(Ok(line));
         match deed {
-            Deed::Warp(to) => Some(
+            AdminAction::Warp(to) => Some(
                 self.send_to(session, to, WarpEffect::Admin)
                     .map(|()| format!("Sent {name} to {to}."))
                     .ok_or(format!("{to} is gone")),
             ),
-            Deed::SendHome => self.do_deed(session, Deed::Warp(character.home(&self.content))),
-            Deed::Fetch(whom) => {
-                self.effects.mail(session, Mail::Hub(Plea::Fetch { whom, to: here }));
+            AdminAction::SendHome => {
+                self.do_deed(session, AdminAction::Warp(character.home(&self.content)))
+            }
+            AdminAction::Fetch(whom) => {
+                self.effects.mail(session, Mail::Hub(HubRequest::Fetch { whom, to: here }));
                 done(format!("To {name}, on {here}."))
             }
-            Deed::Hide(hides) => {
+            AdminAction::Hide(hides) => {
                 let hides = hides.unwrap_or(!character.repute.hidden)
                     && self.content.command_levels.allow(Verb::Hide, character.admin);
                 self.hide(session, hides);
                 done(if hides { "You are hidden." } else { "You can be seen." }.into())
             }
-            Deed::ToggleDuty => {
+            AdminAction::ToggleDuty => {
                 let character = &mut self.players.get_mut(&session)?.character;
                 character.guise.is_off_duty ^= true;
-                self.effects.mail(session, Mail::Hub(Plea::Describe(character.profile())));
+                self.effects.mail(session, Mail::Hub(HubRequest::Describe(character.profile())));
                 done(
                     if character.guise.is_off_duty {
                         "You pass for a player."
@@ -150,8 +152,8 @@ impl MapSim {
                     .into(),
                 )
             }
-            Deed::Evacuate { seconds } => done(self.toggle_evacuation(seconds).into()),
-            Deed::Mute { until_ms } => {
+            AdminAction::Evacuate { seconds } => done(self.toggle_evacuation(seconds).into()),
+            AdminAction::Mute { until_ms } => {
                 self.change_repute(session, |repute| repute.muted_until_ms = until_ms);
                 let notice = super::chat::muted(until_ms, self.now_ms);
                 let line =
@@ -159,14 +161,14 @@ impl MapSim {
                 self.refuse::<()>(session, notice.unwrap_or_else(notice::you_are_unmuted));
                 done(line)
             }
-            Deed::Freeze(freezes) => {
+            AdminAction::Freeze(freezes) => {
                 self.freeze(session, freezes);
                 done(format!("{name} is {}.", if freezes { "frozen" } else { "not frozen" }))
             }
-            Deed::OpenBoard(board) => {
+            AdminAction::OpenBoard(board) => {
                 self.open_board(session, board).and(done(format!("Board {board}.")))
             }
-            Deed::MakeItem { item, amount, on_the_ground } => {
+            AdminAction::MakeItem { item, amount, on_the_ground } => {
                 let made = if on_the_ground {
                     self.litter(session, item, amount)
                 } else {
@@ -177,59 +179,59 @@ impl MapSim {
                         .map(|amount| format!("Made {amount} {}.", self.content.item_name(item))),
                 )
             }
-            Deed::Summon { npc, amount } => {
+            AdminAction::Summon { npc, amount } => {
                 Some(match (0..amount).map_while(|_| self.summon(npc, here.tile)).count() {
                     0 => Err("there is no free tile here, or the map has all the NPCs that it can"
                         .into()),
                     made => Ok(format!("Made {made}.")),
                 })
             }
-            Deed::Dismiss => done(format!("Removed {}.", self.dismiss_summoned())),
-            Deed::Learn { spell, level } => {
+            AdminAction::Dismiss => done(format!("Removed {}.", self.dismiss_summoned())),
+            AdminAction::Learn { spell, level } => {
                 let taught = self.teach(session, spell, level);
                 Some(self.or_cause(taught).map(|()| "Learned.".into()))
             }
-            Deed::QuestState { quest, state } => Some(
+            AdminAction::QuestState { quest, state } => Some(
                 self.force_quest_state(session, quest, &state)
                     .map(|()| format!("Quest {quest} is in {state}.")),
             ),
-            Deed::SetNumber(which, value) => {
+            AdminAction::SetNumber(which, value) => {
                 self.set_number(session, which, value);
                 done(format!("Changed {name}."))
             }
-            Deed::SetLabel(label, words) => {
+            AdminAction::SetLabel(label, words) => {
                 self.set_label(session, label, &words).and(done(format!("Changed {name}.")))
             }
-            Deed::SetAdmin(level) => {
+            AdminAction::SetAdmin(level) => {
                 // It is saved already, and a second save could undo a newer level.
                 let character = &mut self.players.get_mut(&session)?.character;
                 character.admin = level;
-                self.effects.mail(session, Mail::Hub(Plea::Describe(character.profile())));
-                self.credit_feat(session, Feat::Changed);
+                self.effects.mail(session, Mail::Hub(HubRequest::Describe(character.profile())));
+                self.credit_feat(session, QuestEvent::Changed);
                 self.show_unless_entitled(session);
                 done(format!(
                     "{name} has admin level {level}. Their client learns of it at their next login."
                 ))
             }
-            Deed::Strip => done(format!("Took {} items off {name}.", self.strip(session)?)),
-            Deed::Dress(item) => Some(
+            AdminAction::Strip => done(format!("Took {} items off {name}.", self.strip(session)?)),
+            AdminAction::Dress(item) => Some(
                 self.dress(session, item)
                     .map(|()| format!("Changed how {name} looks."))
                     .ok_or("that cannot be worn".into()),
             ),
-            Deed::Quake(strength) => {
+            AdminAction::Quake(strength) => {
                 self.show_everyone(&quake_of(strength)).and(done("Shaken.".into()))
             }
-            Deed::LaunchArena => Some(
+            AdminAction::LaunchArena => Some(
                 self.launch_arena()
                     .map(|()| "Started the arena.".into())
                     .ok_or("this map has no arena".into()),
             ),
-            Deed::Save => {
+            AdminAction::Save => {
                 self.players.get_mut(&session)?.save_standing(self.now_ms, &mut self.effects);
                 None
             }
-            Deed::Show(_) => None,
+            AdminAction::Show(_) => None,
         }
     }
 

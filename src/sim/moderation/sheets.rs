@@ -5,7 +5,7 @@ use eolib::protocol::net::server::*;
 use serde::{Deserialize, Serialize};
 
 use super::answer;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 use crate::sim::ledger::listed;
 use crate::sim::{Character, MapSim, SessionId};
 

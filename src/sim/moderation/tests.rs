@@ -3,16 +3,16 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 
 use crate::content::Spot;
-use crate::packet::geometry::at;
+use crate::protocol::geometry::at;
+use crate::records::Change;
 use crate::sim::realm::{PURSE, Realm};
-use crate::sim::save::Change;
 use crate::sim::town::{CURSED_HAT, RING, SPARK, SWORD};
 use crate::sim::{Action, MapSim, SessionId, trade};
-use crate::testing::{GOLD, Scene};
+use crate::testing::{GOLD, TestWorld};
 
 /// With Ann, an admin of level 5, on (6, 2), and Bo on (7, 2).
-fn realm_of(scene: Scene) -> (Realm, SessionId, SessionId) {
-    let mut realm = scene.realm();
+fn realm_of(setup: TestWorld) -> (Realm, SessionId, SessionId) {
+    let mut realm = setup.realm();
     let (ann, bo) = (realm.join_as("ann", 5), realm.join_as("bo", 0));
     realm.settle();
     realm.names(ann);
@@ -21,7 +21,7 @@ fn realm_of(scene: Scene) -> (Realm, SessionId, SessionId) {
 }
 
 fn realm() -> (Realm, SessionId, SessionId) {
-    realm_of(Scene::new())
+    realm_of(TestWorld::new())
 }
 
 fn spot(map: i32, x: i32, y: i32) -> Spot {
@@ -75,7 +75,7 @@ fn no_client_is_told_of_one_who_hides_and_nobody_bumps_into_them() {
 
 #[test]
 fn only_an_admin_passes_walls_and_not_the_edge_of_the_map() {
-    let (mut realm, ann, bo) = realm_of(Scene::new().draw('#', [(6, 1), (7, 1)]));
+    let (mut realm, ann, bo) = realm_of(TestWorld::new().draw('#', [(6, 1), (7, 1)]));
     for session in [ann, bo, ann, ann] {
         let (x, y) = realm.tile(session);
         let walk_action = WalkAction {
@@ -105,7 +105,7 @@ fn the_frozen_can_talk_but_not_act_and_are_not_attacked() {
 
 #[test]
 fn nothing_is_dropped_traded_or_read_in_jail() {
-    let (mut stage, ann) = Scene::town()
+    let (mut stage, ann) = TestWorld::town()
         .set("jail", "[1, 9, 9]")
         .with_ann(&[(GOLD, 5), (crate::sim::town::SCROLL, 1)]);
     let bo = stage.enter("bo", (5, 6));
@@ -142,7 +142,7 @@ fn an_evacuation_counts_down_spares_admins_and_can_be_called_off() {
 
 #[test]
 fn a_late_tick_of_a_late_shift_repeats_no_reminder() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     std::sync::Arc::make_mut(&mut stage.map.map).id = 5;
     let ann = stage.enter("ann", (5, 5));
     stage.map.toggle_evacuation(11);
@@ -297,7 +297,7 @@ fn a_made_npc_fights_and_drops_once_and_its_index_is_used_again() {
 }
 
 #[test]
-fn p43_made_npcs_stop_at_the_last_index() {
+fn made_npcs_stop_at_the_last_index() {
     let (mut realm, ann, _) = realm();
     let answers = Vec::from_iter((0..14).map(|_| realm.command(ann, "snpc crier 20")));
     assert_eq!(
@@ -319,7 +319,7 @@ fn a_made_npc_outlasts_a_reload_and_a_snapshot() {
         (copy.state_hash(), &*copy.npcs.get(5).unwrap().kind.record.name),
         (realm.map.state_hash(), "Sheep")
     );
-    let content = Scene::new().spawn("Sheep", (30, 30)).realm().map.content.clone();
+    let content = TestWorld::new().spawn("Sheep", (30, 30)).realm().map.content.clone();
     realm.input(crate::sim::Input::Reload(content));
     realm.run(100);
     assert_eq!(
@@ -330,7 +330,7 @@ fn a_made_npc_outlasts_a_reload_and_a_snapshot() {
 
 #[test]
 fn guilds_boards_and_commands_replay_alike_with_no_players_words_recorded() {
-    let (mut realm, ann, bo) = realm_of(Scene::new().set("rules.guild_founders", 2));
+    let (mut realm, ann, bo) = realm_of(TestWorld::new().set("rules.guild_founders", 2));
     realm.found(ann, &[bo]);
     realm.deposit(bo, 1000);
     realm.post(bo, "secret");

@@ -17,12 +17,12 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::pace::{Pace, SWING};
 pub(super) use self::sitting::sit_state;
 use super::effects::Mail;
-use super::quests::Feat;
+use super::quests::QuestEvent;
 use super::{MapSim, SessionId};
 use crate::content::Spot;
 use crate::content::notice;
-use crate::packet::MAX_CHAR;
-use crate::packet::geometry::{ahead, neighbours, sees};
+use crate::protocol::MAX_CHAR;
+use crate::protocol::geometry::{ahead, neighbours, sees};
 
 /// Clients close a door after 3 s; the rest is for a step that is already on its way.
 const DOOR_OPEN_MS: i64 = 4000;
@@ -94,7 +94,7 @@ impl MapSim {
         }
         self.move_player(session, to);
         self.show_move(session, from, &WalkPlayerServerPacket { player_id, direction, coords: to });
-        self.credit_feat(session, Feat::Stepped);
+        self.credit_feat(session, QuestEvent::Stepped);
         self.reveal(session, from);
         self.tread(session)
     }

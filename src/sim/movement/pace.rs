@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::packet::TIMESTAMPS_PER_DAY;
+use crate::protocol::TIMESTAMPS_PER_DAY;
 
 pub(in crate::sim) struct Gait {
     /// Hundredths of a second that the client's own clock must show since its last move.

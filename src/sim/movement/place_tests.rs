@@ -4,7 +4,7 @@ use crate::sim::town::*;
 
 #[test]
 fn a_chair_is_entered_from_the_side_that_it_faces_by_one_at_a_time() {
-    let (mut stage, ann) = Scene::town().with_ann(&[]);
+    let (mut stage, ann) = TestWorld::town().with_ann(&[]);
     let [behind, far, second] = [("bo", (5, 3)), ("cy", (5, 6)), ("di", (5, 5))]
         .map(|(name, tile)| stage.enter(name, tile));
     [behind, far, ann, second]
@@ -28,7 +28,7 @@ fn a_chair_is_entered_from_the_side_that_it_faces_by_one_at_a_time() {
 fn fifteen_idle_seconds_beside_a_warp_pull_in_one_who_could_have_walked_through() {
     let pulls = |keys: &str, ms| {
         let (mut stage, _) =
-            Scene::new().warp((5, 6), &format!("to = [2, 5, 5], {keys}")).with_ann(&[(KEY, 1)]);
+            TestWorld::new().warp((5, 6), &format!("to = [2, 5, 5], {keys}")).with_ann(&[(KEY, 1)]);
         stage.run(ms);
         stage.warps().len()
     };

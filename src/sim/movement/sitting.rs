@@ -6,8 +6,8 @@ use eolib::protocol::{Coords, Direction};
 
 use crate::content::map::Map;
 use crate::content::notice;
-use crate::packet::geometry::{ahead, direction_to};
-use crate::sim::save::Standing;
+use crate::protocol::geometry::{ahead, direction_to};
+use crate::records::Standing;
 use crate::sim::{MapSim, SessionId};
 
 /// The ways that a chair faces, which are the sides that it is entered from.

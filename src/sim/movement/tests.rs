@@ -2,11 +2,11 @@ use eolib::protocol::Direction::{self, *};
 use eolib::protocol::net::server::*;
 
 use crate::content::Spot;
-use crate::packet::TIMESTAMPS_PER_DAY;
-use crate::packet::geometry::{ahead, at};
+use crate::protocol::TIMESTAMPS_PER_DAY;
+use crate::protocol::geometry::{ahead, at};
 use crate::sim::stage::Stage;
 use crate::sim::{Action, Mail, SessionId};
-use crate::testing::{GOLD, KEY, Scene};
+use crate::testing::{GOLD, KEY, TestWorld};
 
 fn claim(
     stage: &mut Stage,
@@ -32,7 +32,7 @@ fn warps(stage: &Stage) -> Vec<Spot> {
 
 #[test]
 fn a_step_is_answered_and_shown_to_others() {
-    let mut stage = Scene::new().draw(':', [(6, 5)]).stage();
+    let mut stage = TestWorld::new().draw(':', [(6, 5)]).stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (9, 5)));
     stage.walk(ann, Right);
     assert_eq!(stage.one::<WalkReplyServerPacket>(ann), WalkReplyServerPacket::default());
@@ -43,8 +43,8 @@ fn a_step_is_answered_and_shown_to_others() {
 }
 
 #[test]
-fn p18_a_refused_step_gets_the_true_position_back() {
-    let mut stage = Scene::new().draw('#', [(1, 5)]).spawn("Crier", (0, 4)).stage();
+fn a_refused_step_gets_the_true_position_back() {
+    let mut stage = TestWorld::new().draw('#', [(1, 5)]).spawn("Crier", (0, 4)).stage();
     let ann = stage.enter("ann", (0, 5));
     stage.enter("bo", (0, 6));
     stage.run(5000);
@@ -68,7 +68,7 @@ fn p18_a_refused_step_gets_the_true_position_back() {
 
 #[test]
 fn steps_keep_to_a_clients_pace_by_both_clocks() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let ann = stage.enter("ann", (0, 5));
     for step in 0..100 {
         claim(&mut stage, ann, Right, step * 100, false);
@@ -84,7 +84,7 @@ fn steps_keep_to_a_clients_pace_by_both_clocks() {
 
 #[test]
 fn a_player_who_has_waited_can_step_through_another() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let ann = stage.enter("ann", (5, 5));
     stage.enter("bo", (6, 5));
     for (wait_ms, x) in [(1000, 5), (3000, 6)] {
@@ -96,7 +96,7 @@ fn a_player_who_has_waited_can_step_through_another() {
 
 #[test]
 fn facing_and_sitting_are_shown_and_a_sitter_stays_put() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (9, 5)));
     stage.run(50);
     [ann, bo].into_iter().for_each(|player| drop(stage.names(player)));
@@ -113,7 +113,7 @@ fn facing_and_sitting_are_shown_and_a_sitter_stays_put() {
 
 #[test]
 fn a_step_onto_a_warp_freezes_the_player_where_they_stood() {
-    let mut stage = Scene::new().warp((6, 5), "to = [2, 3, 4]").stage();
+    let mut stage = TestWorld::new().warp((6, 5), "to = [2, 3, 4]").stage();
     let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, 1)]);
     stage.names(ann);
     stage.walk(ann, Right);
@@ -124,8 +124,8 @@ fn a_step_onto_a_warp_freezes_the_player_where_they_stood() {
 }
 
 #[test]
-fn p43_a_warp_to_a_missing_map_is_a_plain_tile() {
-    let mut stage = Scene::new().warp((6, 5), "to = [9, 1, 1]").stage();
+fn a_warp_to_a_missing_map_is_a_plain_tile() {
+    let mut stage = TestWorld::new().warp((6, 5), "to = [9, 1, 1]").stage();
     let ann = stage.enter("ann", (5, 5));
     stage.walk(ann, Right);
     assert_eq!((stage.tile(ann), warps(&stage)), ((6, 5), vec![]));
@@ -134,7 +134,7 @@ fn p43_a_warp_to_a_missing_map_is_a_plain_tile() {
 #[test]
 fn a_warp_can_need_a_level() {
     for (level, passes) in [(2, 0), (3, 1)] {
-        let mut stage = Scene::new().warp((6, 5), "to = [2, 3, 4], level = 3").stage();
+        let mut stage = TestWorld::new().warp((6, 5), "to = [2, 3, 4], level = 3").stage();
         let ann = stage.enter_as("ann", (5, 5), |record| record.progress.level = level);
         stage.walk(ann, Right);
         assert_eq!(warps(&stage).len(), passes);
@@ -143,7 +143,7 @@ fn a_warp_can_need_a_level() {
 
 #[test]
 fn a_door_lets_players_through_only_while_it_is_open() {
-    let mut stage = Scene::new().warp((6, 5), "to = [2, 3, 4], door = true").stage();
+    let mut stage = TestWorld::new().warp((6, 5), "to = [2, 3, 4], door = true").stage();
     let (ann, far) = (stage.enter("ann", (5, 5)), stage.enter("bo", (30, 5)));
     stage.act(far, Action::OpenDoor(at(6, 5)));
     stage.walk(ann, Right);
@@ -158,7 +158,7 @@ fn a_door_lets_players_through_only_while_it_is_open() {
 
 #[test]
 fn a_locked_door_needs_its_key_which_is_kept() {
-    let mut stage = Scene::new().warp((6, 5), "to = [2, 3, 4], key = 2").stage();
+    let mut stage = TestWorld::new().warp((6, 5), "to = [2, 3, 4], key = 2").stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter_holding("bo", (7, 5), &[(KEY, 1)]));
     stage.act(ann, Action::OpenDoor(at(6, 5)));
     assert_eq!(

@@ -17,8 +17,8 @@ use super::gear::WEAPON;
 use super::inn::Service;
 use super::{MapSim, SessionId};
 use crate::content::notice;
-use crate::packet::geometry::neighbours;
-use crate::packet::{MAX_CHAR, Malformed, Raw};
+use crate::protocol::geometry::neighbours;
+use crate::protocol::{MAX_CHAR, Malformed, Raw};
 
 /// The three octaves that clients have sounds for.
 const NOTES: RangeInclusive<i32> = 1..=36;

@@ -8,8 +8,8 @@ fn play(stage: &mut Stage, session: SessionId, track: i32) {
 }
 
 /// By one who asks for the twentieth track every 10 s.
-pub(in crate::sim) fn spent_in_100_s(scene: Scene) -> i64 {
-    let (mut stage, ann) = village(scene).with_ann(&[(GOLD, 1000)]);
+pub(in crate::sim) fn spent_in_100_s(setup: TestWorld) -> i64 {
+    let (mut stage, ann) = village(setup).with_ann(&[(GOLD, 1000)]);
     for _ in 0..10 {
         play(&mut stage, ann, 19);
         stage.run(10_000);
@@ -19,7 +19,7 @@ pub(in crate::sim) fn spent_in_100_s(scene: Scene) -> i64 {
 
 #[test]
 fn a_track_is_heard_all_over_the_map_and_keeps_the_jukebox_busy_though_the_map_empties() {
-    let (mut stage, ann) = village(Scene::new()).with_ann(&[(GOLD, 100)]);
+    let (mut stage, ann) = village(TestWorld::new()).with_ann(&[(GOLD, 100)]);
     let far = stage.enter("far", (39, 39));
     play(&mut stage, ann, 0);
     stage.run(50);
@@ -34,8 +34,8 @@ fn a_track_is_heard_all_over_the_map_and_keeps_the_jukebox_busy_though_the_map_e
 }
 
 #[test]
-fn p5_p21_a_track_that_is_not_paid_for_at_the_jukebox_is_not_played() {
-    let (mut stage, ann) = village(Scene::new()).with_ann(&[(GOLD, 24)]);
+fn a_track_that_is_not_paid_for_at_the_jukebox_is_not_played() {
+    let (mut stage, ann) = village(TestWorld::new()).with_ann(&[(GOLD, 24)]);
     [-1, 20, 0].into_iter().for_each(|track| play(&mut stage, ann, track));
     stage.walk(ann, Direction::Down);
     play(&mut stage, ann, 0);
@@ -50,7 +50,7 @@ fn p5_p21_a_track_that_is_not_paid_for_at_the_jukebox_is_not_played() {
 
 #[test]
 fn a_bard_needs_the_skill_and_an_instrument_and_keeps_to_a_pace() {
-    let (mut stage, ann) = village(Scene::new()).with_ann(&[(HARP, 1)]);
+    let (mut stage, ann) = village(TestWorld::new()).with_ann(&[(HARP, 1)]);
     let bo = stage.enter_as("bo", (6, 6), |record| {
         record.belongings.spells.insert(1, 0);
         record.items.insert(HARP, 1);

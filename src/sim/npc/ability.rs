@@ -8,10 +8,10 @@ use super::planner::landing_range;
 use super::router::has_shot;
 use super::updates::Updates;
 use crate::content::npc::{Ability, Amount};
-use crate::packet::MAX_THREE;
-use crate::packet::geometry::span;
+use crate::protocol::MAX_THREE;
+use crate::protocol::geometry::span;
 use crate::sim::character::share_of;
-use crate::sim::replay::Happening;
+use crate::sim::replay::StoryEvent;
 use crate::sim::{MapSim, SessionId};
 
 /// Effects count from 0 on the wire, and a spell's graphic from 1.
@@ -21,7 +21,7 @@ fn effect_id(graphic: i32) -> Option<i32> {
 
 impl MapSim {
     pub(super) fn wind_up(&mut self, index: i32, aim: Aim) -> Option<()> {
-        self.note(Happening::WoundUp { npc: index, aim });
+        self.note(StoryEvent::WoundUp { npc: index, aim });
         let graphic = self.npcs.get(index)?.ability(aim)?.windup_graphic;
         self.show_effect_under(index, graphic)
     }
@@ -35,7 +35,7 @@ impl MapSim {
             Mark::Ally(ally) => self.heal(index, aim, ability, ally),
         };
         if landed.is_none() {
-            self.note(Happening::Fizzled { npc: index, aim });
+            self.note(StoryEvent::Fizzled { npc: index, aim });
         }
         landed
     }
@@ -83,7 +83,7 @@ impl MapSim {
         let amount = amount.min(most - patient.hp);
         patient.hp += amount;
         let hp = patient.hp;
-        self.note(Happening::Healed { npc: index, aim, amount, hp });
+        self.note(StoryEvent::Healed { npc: index, aim, amount, hp });
         // No packet heals an NPC, so its bar is right again at the next blow.
         self.show_effect_under(ally, ability.graphic);
         Some(())

@@ -8,9 +8,9 @@ use super::brain::{self, Mind};
 use super::decision::{Decision, Intent, Reason};
 use super::router::OverCap;
 use super::updates::Updates;
-use crate::packet::geometry::ahead;
+use crate::protocol::geometry::ahead;
 use crate::sim::map::TICK_MS;
-use crate::sim::replay::Happening;
+use crate::sim::replay::StoryEvent;
 use crate::sim::{Departure, MapSim};
 
 /// Whether a clock is due, moving it on if so.
@@ -110,7 +110,7 @@ impl MapSim {
                 Ok((decision, mind)) => {
                     (npc.decision, npc.mind) = (decision, mind);
                     intents.push((index, decision.intent));
-                    self.note(Happening::Decided { npc: index, former, decision });
+                    self.note(StoryEvent::Decided { npc: index, former, decision });
                 }
                 Err(_) => {
                     npc.decision = Decision {
@@ -133,7 +133,7 @@ impl MapSim {
             && self.talk_dice.random::<f64>() < npc.kind.talk_chance;
         if let Some(line) = npc.outcry.take() {
             updates.chat(&self.player_tiles, npc, &line);
-            self.note(Happening::Cried { npc: index, line });
+            self.note(StoryEvent::Cried { npc: index, line });
         } else if chats {
             updates.chat(&self.player_tiles, npc, npc.phase().talk.choose(&mut self.talk_dice)?);
         }

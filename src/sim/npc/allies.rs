@@ -4,8 +4,8 @@ use eolib::protocol::Coords;
 
 use super::{Npc, Npcs};
 use crate::content::npc::{Phase, Stance};
-use crate::packet::geometry::span;
-use crate::sim::replay::Happening;
+use crate::protocol::geometry::span;
+use crate::sim::replay::StoryEvent;
 use crate::sim::{MapSim, SessionId};
 
 impl Npc {
@@ -81,7 +81,7 @@ impl MapSim {
             helper.mind.summons = helper.mind.target.is_none().then_some(session);
         }
         if newcomers > 0 {
-            self.note(Happening::Rallied { npc: index, against: session, helpers: newcomers });
+            self.note(StoryEvent::Rallied { npc: index, against: session, helpers: newcomers });
             let victim = self.npcs.get_mut(index)?;
             victim.outcry = victim.kind.help_call.clone().or(victim.outcry.take());
         }

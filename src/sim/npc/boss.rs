@@ -2,9 +2,9 @@
 
 use super::tactical::Bout;
 use super::{Npc, Npcs};
-use crate::packet::geometry::distance;
+use crate::protocol::geometry::distance;
 use crate::sim::MapSim;
-use crate::sim::replay::Happening;
+use crate::sim::replay::StoryEvent;
 
 /// The indexes of the bosses that an NPC is a child of.
 ///
@@ -70,6 +70,6 @@ impl MapSim {
         let orphans = children.filter(|child| self.npcs.is_orphan(child));
         let orphans = Vec::from_iter(orphans.map(|child| child.index));
         self.vanish(&orphans);
-        orphans.into_iter().for_each(|npc| self.note(Happening::Fell { npc, boss }));
+        orphans.into_iter().for_each(|npc| self.note(StoryEvent::Fell { npc, boss }));
     }
 }

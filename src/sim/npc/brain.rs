@@ -12,7 +12,7 @@ use super::travel::Journey;
 use super::{Npc, classic, hunter, tactical};
 use crate::content::map::Terrain;
 use crate::content::npc::Brain;
-use crate::packet::geometry::distance;
+use crate::protocol::geometry::distance;
 use crate::sim::presence::Player;
 use crate::sim::{Dice, MapSim, SessionId};
 

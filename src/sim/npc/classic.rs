@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Npc;
 use super::brain::{Choice, Target, Turn};
 use super::decision::{Intent, Reason};
-use crate::packet::geometry::{DIRECTIONS, ahead, distance};
+use crate::protocol::geometry::{DIRECTIONS, ahead, distance};
 use crate::sim::{Dice, MapSim, SessionId};
 
 pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {

@@ -8,7 +8,7 @@ use super::planner::Plan;
 use super::router::{Goal, OverCap, Route, has_shot};
 use super::travel::{Headway, leash};
 use crate::content::npc::Stance;
-use crate::packet::geometry::*;
+use crate::protocol::geometry::*;
 
 /// How far in front of its ally a defender stands.
 const GUARD_STEPS: usize = 2;

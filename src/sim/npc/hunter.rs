@@ -5,7 +5,7 @@ use super::classic::{grudge, neighbour_to_hit};
 use super::decision::{Intent, Reason};
 use super::router::{Goal, OverCap};
 use super::travel::leash;
-use crate::packet::geometry::{distance, span, span_squared};
+use crate::protocol::geometry::{distance, span, span_squared};
 
 /// The nearest players that one act considers, which bounds its work in a crowd.
 const MAX_CANDIDATES: usize = 8;

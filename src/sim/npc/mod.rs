@@ -32,11 +32,11 @@ pub(super) use self::decision::{Aim, Decision, Intent, Mark, Reason};
 pub(super) use self::router::Router;
 use super::SessionId;
 use super::grid::Grid;
-use super::save::Respawn;
 use crate::content::Content;
 use crate::content::formula::{Figures, Var};
 use crate::content::map::{Map, Spawn};
 use crate::content::npc::{Ability, NpcKind, Phase, Tactics};
+use crate::records::Respawn;
 
 /// A player who has attacked an NPC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -285,7 +285,7 @@ impl Npcs {
     }
 
     fn indexes(&self) -> std::ops::RangeInclusive<i32> {
-        1..=crate::packet::count(self.all.len())
+        1..=crate::protocol::count(self.all.len())
     }
 
     /// Lets go of a player who has died or left.

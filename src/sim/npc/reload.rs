@@ -4,9 +4,9 @@ use super::spawn::LONG_RESPAWN_MS;
 use super::travel::Journey;
 use super::{Npc, Npcs};
 use crate::content::map::{Map, Terrain};
-use crate::packet::{MAX_CHAR, count};
+use crate::protocol::{MAX_CHAR, count};
+use crate::records::{Change, Respawn};
 use crate::sim::MapSim;
-use crate::sim::save::{Change, Respawn};
 
 impl Npc {
     /// Takes over the state of the one that it replaces.

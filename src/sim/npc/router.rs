@@ -8,7 +8,7 @@ use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
 use crate::content::map::{Map, Terrain};
-use crate::packet::geometry::*;
+use crate::protocol::geometry::*;
 
 /// Whether a player on `to` can be attacked from `from`, range apart. A client must never be hit
 /// by an NPC that it cannot see.

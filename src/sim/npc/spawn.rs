@@ -12,13 +12,13 @@ use super::decision::Decision;
 use super::travel::Journey;
 use crate::content::map::Spawn;
 use crate::content::npc::Brain;
-use crate::packet::BODY_FADES_MS;
-use crate::packet::geometry::{DIRECTIONS, distance, square};
+use crate::protocol::BODY_FADES_MS;
+use crate::protocol::geometry::{DIRECTIONS, distance, square};
+use crate::records::{Change, Respawn};
 use crate::sim::MapSim;
 use crate::sim::map::TICK_MS;
 use crate::sim::presence::recovered;
-use crate::sim::replay::Happening;
-use crate::sim::save::{Change, Respawn};
+use crate::sim::replay::StoryEvent;
 
 /// How long an NPC with nowhere to appear waits before it looks again.
 const CROWDED_RETRY_MS: i64 = 1000;
@@ -57,7 +57,7 @@ impl MapSim {
                 npc.hp = recovered(npc.hp, npc.kind.max_hp(), rules.npc_recover_share, turns);
             }
             if npc.change_phase() {
-                changed.push(Happening::Phase { npc: npc.index, phase: npc.phase });
+                changed.push(StoryEvent::Phase { npc: npc.index, phase: npc.phase });
             }
         }
         changed.into_iter().for_each(|happening| self.note(happening));
@@ -94,7 +94,7 @@ impl MapSim {
         (npc.decision, npc.phase, npc.outcry) = (Decision::default(), 0, None);
         let npcs = vec![npc.map_info()];
         self.npcs.tiles.insert(index, tile);
-        self.note(Happening::Spawned { npc: index });
+        self.note(StoryEvent::Spawned { npc: index });
         self.show(tile, None, &NpcAgreeServerPacket { npcs })
     }
 

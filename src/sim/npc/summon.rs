@@ -7,7 +7,7 @@ use eolib::protocol::Coords;
 use super::Npc;
 use crate::content::Content;
 use crate::content::map::{FIXED_SPEED, Spawn};
-use crate::packet::{MAX_CHAR, count};
+use crate::protocol::{MAX_CHAR, count};
 use crate::sim::MapSim;
 
 impl Npc {

@@ -10,7 +10,7 @@ use super::planner::{self, Attack, MAX_STEPS_BACK, MELEE_REACH, Plan, Recent, Si
 use super::router::{Goal, OverCap, has_shot};
 use super::travel::Headway;
 use crate::content::npc::Tactics;
-use crate::packet::geometry::{ahead, span};
+use crate::protocol::geometry::{ahead, span};
 use crate::sim::SessionId;
 
 /// What it remembers of a fight.

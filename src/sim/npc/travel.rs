@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::brain::{Choice, Mind, Turn};
 use super::decision::{Intent, Reason};
 use super::router::{Goal, OverCap, Route};
-use crate::packet::geometry::{ahead, distance, span, square};
+use crate::protocol::geometry::{ahead, distance, span, square};
 
 /// The oldest is forgotten first.
 const MAX_AVOIDED: usize = 32;

@@ -7,8 +7,8 @@ use eolib::protocol::net::server::{NpcAgreeServerPacket, NpcPlayerServerPacket, 
 use smallvec::SmallVec;
 
 use super::{Intent, Npc, Npcs};
-use crate::packet::geometry::{FURTHEST_VIEW, sees};
-use crate::packet::{self, Bundle, Packet, encode, text};
+use crate::protocol::geometry::{FURTHEST_VIEW, sees};
+use crate::protocol::{self, Bundle, Packet, encode, text};
 use crate::sim::SessionId;
 use crate::sim::grid::Grid;
 use crate::sim::presence::Players;
@@ -38,7 +38,7 @@ impl Seen {
         let Self { entrances, exits, steps, attacks, chats, .. } = self;
         steps.extend(exits.iter().flat_map(|index| drop_npc_from_view(pending, *index)));
         if !entrances.is_empty() {
-            let count = encode::<1>(packet::count(entrances.len()));
+            let count = encode::<1>(protocol::count(entrances.len()));
             pending.push_parts(Agree::FAMILY, Agree::ACTION, &[&count, entrances.as_flattened()]);
         }
         if steps.len() + attacks.len() + chats.len() + vitals.len() > 0 {
@@ -107,7 +107,7 @@ impl Updates {
 
     pub fn chat(&mut self, players: &Grid<SessionId>, npc: &Npc, line: &str) {
         let line = text::to_bytes(line);
-        let head = [npc.index, packet::count(line.len())].map(encode::<1>);
+        let head = [npc.index, protocol::count(line.len())].map(encode::<1>);
         for viewer in players.seeing(npc.tile) {
             let seen = self.seen_by(viewer);
             if seen.chats.len() < MAX_CHAT_BYTES {

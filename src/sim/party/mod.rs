@@ -7,7 +7,7 @@ use eolib::protocol::net::PartyRequestType;
 use eolib::protocol::net::server::*;
 
 use super::effects::Mail;
-use super::hub::Plea;
+use super::hub::HubRequest;
 use super::{MapSim, SessionId};
 use crate::content::notice;
 
@@ -22,7 +22,7 @@ impl MapSim {
         else {
             return self.refuse(session, notice::not_here());
         };
-        self.effects.mail(session, Mail::Hub(Plea::AskForParty { whom, kind }));
+        self.effects.mail(session, Mail::Hub(HubRequest::AskForParty { whom, kind }));
         Some(())
     }
 

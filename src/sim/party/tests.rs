@@ -1,9 +1,9 @@
-use super::{Mail, PartyRequestType, Plea};
+use super::{HubRequest, Mail, PartyRequestType};
 use crate::sim::town::*;
 
 #[test]
-fn p19_only_the_member_who_levels_gets_new_stats_and_onlookers_see_who() {
-    let (mut stage, ann) = Scene::new().spawn("Pinata", (5, 6)).with_ann(&[]);
+fn only_the_member_who_levels_gets_new_stats_and_onlookers_see_who() {
+    let (mut stage, ann) = TestWorld::new().spawn("Pinata", (5, 6)).with_ann(&[]);
     let bo = stage.enter_as("bo", (7, 7), |record| record.progress.experience = 130);
     let stranger = stage.enter("cy", (8, 8));
     stage.form_party(&[ann, bo]);
@@ -33,7 +33,8 @@ fn p19_only_the_member_who_levels_gets_new_stats_and_onlookers_see_who() {
 #[test]
 fn shares_are_rounded_up_and_go_only_to_members_who_are_here() {
     let shares = |rule| {
-        let mut stage = Scene::new().set("rules.party_share", rule).spawn("Pinata", (5, 6)).stage();
+        let mut stage =
+            TestWorld::new().set("rules.party_share", rule).spawn("Pinata", (5, 6)).stage();
         let players =
             [("ann", 0), ("bo", 2), ("cy", 7), ("di", 7), ("ed", 7)].map(|(name, level)| {
                 stage.enter_as(name, (5, 5), |record| record.progress.level = level)
@@ -48,7 +49,7 @@ fn shares_are_rounded_up_and_go_only_to_members_who_are_here() {
 
 #[test]
 fn the_hub_hears_of_a_request_only_for_another_player_in_view_and_of_each_change_of_health() {
-    let (mut stage, ann) = Scene::new().with_ann(&[]);
+    let (mut stage, ann) = TestWorld::new().with_ann(&[]);
     let (bo, far) = (stage.enter("bo", (5, 6)), stage.enter("cy", (30, 30)));
     for other in [ann, bo, far] {
         stage.act(
@@ -58,15 +59,14 @@ fn the_hub_hears_of_a_request_only_for_another_player_in_view_and_of_each_change
     }
     stage.character(ann).standing.hp = 500;
     stage.run(500);
-    let pleas = stage
-        .mail
-        .iter()
-        .filter_map(|(_, mail)| if let Mail::Hub(plea) = mail { Some(plea.clone()) } else { None });
+    let requests = stage.mail.iter().filter_map(|(_, mail)| {
+        if let Mail::Hub(request) = mail { Some(request.clone()) } else { None }
+    });
     assert_eq!(
-        Vec::from_iter(pleas),
+        Vec::from_iter(requests),
         [
-            Plea::AskForParty { whom: bo, kind: PartyRequestType::Invite },
-            Plea::Report { level: 0, hp_percentage: 50 }
+            HubRequest::AskForParty { whom: bo, kind: PartyRequestType::Invite },
+            HubRequest::Report { level: 0, hp_percentage: 50 }
         ]
     );
 }

@@ -16,19 +16,19 @@ pub(super) use self::players::Players;
 use super::character::{Character, share_of};
 use super::dialog::Dialog;
 use super::effects::{Departure, Effects, Mail};
-use super::hub::{PartyId, Plea};
+use super::hub::{HubRequest, PartyId};
 use super::identity::icon;
 use super::inn::Quotes;
 use super::magic::Chant;
 use super::movement::{Pace, sit_state};
-use super::quests::{Feat, Questing};
-use super::replay::Happening;
-use super::save::{Change, Health, Standing};
+use super::quests::{QuestEvent, Questing};
+use super::replay::StoryEvent;
 use super::trade::Trade;
 use super::{MapSim, SessionId};
 use crate::content::map::{Map, NIRVANA};
 use crate::content::{Content, Spot};
-use crate::packet::{BODY_FADES_MS, Raw};
+use crate::protocol::{BODY_FADES_MS, Raw};
+use crate::records::{Change, Health, Standing};
 
 /// How old a saved position, HP or TP can get.
 const LAZY_SAVE_MS: i64 = 10_000;
@@ -282,7 +282,7 @@ impl MapSim {
         let vitals = player.vitals();
 
         self.player_tiles.insert(session, player.tile());
-        self.note(Happening::Arrived { player: session, tile: player.tile() });
+        self.note(StoryEvent::Arrived { player: session, tile: player.tile() });
         self.players.insert(session, player);
         self.show_others(
             session,
@@ -303,7 +303,7 @@ impl MapSim {
         if self.character(session)?.repute.frozen {
             self.send(session, &WalkCloseServerPacket {});
         }
-        self.credit_feat(session, Feat::Arrived(arrival));
+        self.credit_feat(session, QuestEvent::Arrived(arrival));
         Some(())
     }
 
@@ -383,7 +383,7 @@ impl MapSim {
         self.npcs.forget(session);
         let warp_effect = player.warp_effect.or(player.scroll_to.map(|_| WarpEffect::Scroll));
         if departure == Departure::Left {
-            self.note(Happening::Left { player: session });
+            self.note(StoryEvent::Left { player: session });
         }
         if !player.character.repute.hidden {
             self.show(
@@ -427,7 +427,7 @@ impl MapSim {
             }
             let (level, hp_percentage) = player.report();
             if std::mem::replace(&mut player.reported, (level, hp_percentage)) != player.reported {
-                self.effects.mail(session, Mail::Hub(Plea::Report { level, hp_percentage }));
+                self.effects.mail(session, Mail::Hub(HubRequest::Report { level, hp_percentage }));
             }
             if player.next_save_ms <= self.now_ms && self.store == Health::Keeping {
                 player.save_standing(self.now_ms, &mut self.effects);

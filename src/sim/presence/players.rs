@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use super::Player;
-use crate::packet::Bundle;
+use crate::protocol::Bundle;
 use crate::sim::SessionId;
 use crate::sim::effects::{Effects, Mail};
 

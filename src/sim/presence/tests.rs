@@ -2,14 +2,14 @@ use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
 
 use crate::content::Spot;
-use crate::packet::geometry::at;
-use crate::sim::save::{Change, Health, Looks};
+use crate::protocol::geometry::at;
+use crate::records::{Change, Health, Looks};
 use crate::sim::{Action, Character, Mail};
-use crate::testing::Scene;
+use crate::testing::TestWorld;
 
 #[test]
 fn others_see_a_player_arrive_and_leave() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (8, 5)));
     let id = stage.id(bo);
     stage.leave(bo);
@@ -22,9 +22,9 @@ fn others_see_a_player_arrive_and_leave() {
 
 #[test]
 fn hp_and_tp_recover_every_90_s_and_twice_as_fast_sitting() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let hurt = |hp, sitting| {
-        move |record: &mut crate::sim::save::CharacterRecord| {
+        move |record: &mut crate::records::CharacterRecord| {
             (record.standing.hp, record.standing.tp, record.standing.sitting) = (hp, 0, sitting)
         }
     };
@@ -43,7 +43,7 @@ fn hp_and_tp_recover_every_90_s_and_twice_as_fast_sitting() {
 
 #[test]
 fn a_position_is_saved_within_10_s_and_holds_nothing_back() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let ann = stage.enter("ann", (5, 5));
     stage.batches.clear();
     stage.walk(ann, Direction::Right);
@@ -58,8 +58,8 @@ fn a_position_is_saved_within_10_s_and_holds_nothing_back() {
 }
 
 #[test]
-fn p13_players_are_told_to_go_when_the_store_is_lost() {
-    let mut stage = Scene::new().stage();
+fn players_are_told_to_go_when_the_store_is_lost() {
+    let mut stage = TestWorld::new().stage();
     let ann = stage.enter("ann", (5, 5));
     for (health, kicks) in [(Health::Behind, false), (Health::Lost, true)] {
         stage.store = health;
@@ -69,8 +69,8 @@ fn p13_players_are_told_to_go_when_the_store_is_lost() {
 }
 
 #[test]
-fn d4_p39_a_character_from_nirvana_or_from_a_lost_place_enters_at_the_start() {
-    let content = Scene::new().set("formulas.hp", "'11'").world().content;
+fn a_character_from_nirvana_or_from_a_lost_place_enters_at_the_start() {
+    let content = TestWorld::new().set("formulas.hp", "'11'").world().content;
     for (map, tile, hp, expected) in [
         (2, at(3, 4), 7, (2, at(3, 4), 7)),
         (0, at(0, 0), 0, (1, at(5, 5), 5)),
@@ -85,8 +85,8 @@ fn d4_p39_a_character_from_nirvana_or_from_a_lost_place_enters_at_the_start() {
 }
 
 #[test]
-fn d3_a_respawn_gives_at_least_1_hp() {
-    let content = Scene::new().set("formulas.hp", "'1'").world().content;
+fn a_respawn_gives_at_least_1_hp() {
+    let content = TestWorld::new().set("formulas.hp", "'1'").world().content;
     let mut record = Character::create("ann".into(), Looks::default(), &content);
     record.standing.hp = 0;
     assert_eq!(Character::load(record, &content).standing.hp, 1);

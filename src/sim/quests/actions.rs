@@ -7,11 +7,11 @@ use super::turn::{Hitch, Outcome, Turn};
 use crate::content::quest::{Action, Good, MAX_TEXT_CHARS, PLAYER_NAME, Price, Quest};
 use crate::content::traits::{Label, Trait};
 use crate::content::{Spot, notice};
-use crate::packet::text;
+use crate::protocol::text;
+use crate::records::Tally;
 use crate::sim::effects::Mail;
 use crate::sim::hazards::quake_of;
-use crate::sim::hub::Plea;
-use crate::sim::save::Tally;
+use crate::sim::hub::HubRequest;
 use crate::sim::{Character, MapSim};
 
 impl Character {
@@ -53,7 +53,7 @@ impl MapSim {
             }
             Action::Quake(strength) => self.show_everyone(&quake_of(strength)),
             Action::QuakeWorld(strength) => {
-                self.effects.mail(session, Mail::Hub(Plea::QuakeWorld { strength }));
+                self.effects.mail(session, Mail::Hub(HubRequest::QuakeWorld { strength }));
                 Some(())
             }
             // There is no such sound, and EndlessClient would disconnect.

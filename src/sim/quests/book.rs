@@ -8,8 +8,8 @@ use eolib::protocol::net::server::{
 use super::progress::Station;
 use super::rules::counted;
 use crate::content::quest::{Condition, MAX_DESCRIPTION_CHARS};
-use crate::packet::{MAX_SHORT, count};
-use crate::sim::save::Tally;
+use crate::protocol::{MAX_SHORT, count};
+use crate::records::Tally;
 use crate::sim::{Character, MapSim, SessionId};
 
 /// So many of the longest entries still fit a packet.

@@ -1,6 +1,6 @@
 //! Quests: dialogs, rules, rewards and the quest book.
 //!
-//! All that a character knows of a quest is its [`QuestProgress`](super::save::QuestProgress),
+//! All that a character knows of a quest is its [`QuestProgress`](crate::records::QuestProgress),
 //! which names its state. So a login or a reload has nothing to rebuild, and runs no action again.
 
 mod actions;
@@ -22,12 +22,12 @@ use serde::{Deserialize, Serialize};
 
 use self::talk::Page;
 use self::turn::Cue;
-use super::save::Tally;
 use super::{Arrival, MapSim, SessionId};
 use crate::content::quest::FIRST_QUEST;
 use crate::content::report::choices;
 use crate::content::{Content, Spot, notice};
-use crate::packet::{Malformed, Raw};
+use crate::protocol::{Malformed, Raw};
+use crate::records::Tally;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Request {
@@ -89,7 +89,7 @@ pub(super) struct Questing {
 
 /// Something that a player has done, or that has become of them, which a quest may be waiting for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Feat {
+pub(super) enum QuestEvent {
     Arrived(Arrival),
     Stepped,
     KilledNpc(i32),
@@ -110,7 +110,7 @@ impl MapSim {
         }
     }
 
-    pub(super) fn credit_feat(&mut self, session: SessionId, feat: Feat) {
+    pub(super) fn credit_feat(&mut self, session: SessionId, feat: QuestEvent) {
         self.feats.push((session, feat));
     }
 
@@ -140,14 +140,14 @@ impl MapSim {
         self.feats = feats;
     }
 
-    fn take_note_of(&mut self, session: SessionId, feat: Feat) -> Option<()> {
+    fn take_note_of(&mut self, session: SessionId, feat: QuestEvent) -> Option<()> {
         let tally = match feat {
-            Feat::KilledNpc(npc) => Tally::NpcsKilled(npc),
-            Feat::KilledPlayer => Tally::PlayersKilled,
-            Feat::UsedItem(item) => Tally::ItemsUsed(item),
-            Feat::UsedSpell(spell) => Tally::SpellsUsed(spell),
-            Feat::Arrived(Arrival::Login) => return self.start_first_quest(session),
-            Feat::Arrived(_) | Feat::Stepped | Feat::Changed => return None,
+            QuestEvent::KilledNpc(npc) => Tally::NpcsKilled(npc),
+            QuestEvent::KilledPlayer => Tally::PlayersKilled,
+            QuestEvent::UsedItem(item) => Tally::ItemsUsed(item),
+            QuestEvent::UsedSpell(spell) => Tally::SpellsUsed(spell),
+            QuestEvent::Arrived(Arrival::Login) => return self.start_first_quest(session),
+            QuestEvent::Arrived(_) | QuestEvent::Stepped | QuestEvent::Changed => return None,
         };
         self.count_towards_quests(session, tally)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::rules::counted;
 use crate::content::quest::{BEGIN, END, Good, Quest, Quests, Rule, State};
-use crate::sim::save::{QuestProgress, Tally};
+use crate::records::{QuestProgress, Tally};
 use crate::sim::{Character, MapSim, SessionId};
 
 const DAY_MS: i64 = 86_400_000;

@@ -7,8 +7,8 @@ use super::turn::Cue;
 use crate::content::formula::{Figures, Scope, Var};
 use crate::content::quest::{Action, Condition, Price, Quest, Rule};
 use crate::content::{Content, Spot};
+use crate::records::{QuestProgress, Tally};
 use crate::sim::presence::Player;
-use crate::sim::save::{QuestProgress, Tally};
 use crate::sim::{Character, MapSim, SessionId};
 
 /// What a condition counts, and how many it wants.

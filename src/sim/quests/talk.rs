@@ -11,7 +11,7 @@ use super::rules::Subject;
 use super::turn::Cue;
 use crate::content::quest::{Action, Condition, MAX_TEXT_CHARS, Price, Quest, Speech};
 use crate::content::{Content, notice};
-use crate::sim::save::QuestProgress;
+use crate::records::QuestProgress;
 use crate::sim::{MapSim, SessionId};
 
 /// In one NPC's list, so that it fits a packet beside the longest dialog.

@@ -14,7 +14,7 @@ use crate::content::map::{Map, NIRVANA};
 use crate::content::notice::{self, Notice};
 use crate::content::quest::{Price, Quest, Rule, State};
 use crate::content::{Content, Spot};
-use crate::sim::save::MapRecord;
+use crate::records::MapRecord;
 use crate::sim::{MapSim, SessionId};
 
 /// States entered and rules fired. It also bounds the depth of the stack.

@@ -9,13 +9,13 @@ use eolib::protocol::net::server::*;
 
 use super::grid::Grid;
 use super::movement::sit_state;
-use super::quests::Feat;
-use super::save::Standing;
+use super::quests::QuestEvent;
 use super::{MapSim, SessionId};
 use crate::content::map::{Map, NIRVANA};
 use crate::content::{Content, Spot};
-use crate::packet::geometry::ahead;
-use crate::packet::{BODY_FADES_MS, Raw};
+use crate::protocol::geometry::ahead;
+use crate::protocol::{BODY_FADES_MS, Raw};
+use crate::records::Standing;
 
 impl MapSim {
     /// False once a reload has taken this map out of the world.
@@ -45,7 +45,7 @@ impl MapSim {
                 self.tell_of_old_files(session);
             }
             self.update_stats(session);
-            self.credit_feat(session, Feat::Changed);
+            self.credit_feat(session, QuestEvent::Changed);
             if let Some(outdated) = outdated {
                 self.push_map(session, outdated);
             }

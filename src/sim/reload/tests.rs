@@ -1,12 +1,12 @@
 use eolib::protocol::Direction;
 
 use super::*;
-use crate::packet::geometry::{at, pair};
+use crate::protocol::geometry::{at, pair};
 
-use crate::sim::save::{Change, MapRecord};
+use crate::records::{Change, MapRecord};
 use crate::sim::stage::Stage;
 use crate::sim::{Action, Input};
-use crate::testing::{FANG, GOLD, Scene};
+use crate::testing::{FANG, GOLD, TestWorld};
 
 impl Stage {
     /// Name, tile and HP. Each must be on its own tile in the grid, and nobody else on any.
@@ -19,24 +19,24 @@ impl Stage {
     }
 }
 
-fn ogre(keys: &str) -> Scene {
-    Scene::new().npc(&format!("name = 'Ogre', type = 'passive', {keys}")).spawn("Ogre", (5, 6))
+fn ogre(keys: &str) -> TestWorld {
+    TestWorld::new().npc(&format!("name = 'Ogre', type = 'passive', {keys}")).spawn("Ogre", (5, 6))
 }
 
 #[test]
-fn p42_a_reload_that_changes_nothing_leaves_a_fight_exactly_as_it_was() {
-    let scene = ogre("hp = 99, max_damage = 3, brain = 'tactical', archetype = 'caster'")
+fn a_reload_that_changes_nothing_leaves_a_fight_exactly_as_it_was() {
+    let setup = ogre("hp = 99, max_damage = 3, brain = 'tactical', archetype = 'caster'")
         .spawn("Wolf", (9, 9))
         .spawn("Pinata", (4, 5))
         .unset(&["rules.rest_chance"]);
-    let [mut plain, mut reloaded] = [scene.stage(), scene.stage()];
+    let [mut plain, mut reloaded] = [setup.stage(), setup.stage()];
     for (stage, reloads) in [(&mut plain, false), (&mut reloaded, true)] {
         let ann = stage.enter("ann", (5, 5));
         for (index, round) in [1, 3].into_iter().zip([3, 30]) {
             stage.swing(ann, index);
             for _ in 0..round {
                 stage.run(200);
-                reloads.then(|| stage.reload(&scene));
+                reloads.then(|| stage.reload(&setup));
             }
         }
     }
@@ -45,7 +45,7 @@ fn p42_a_reload_that_changes_nothing_leaves_a_fight_exactly_as_it_was() {
 }
 
 #[test]
-fn p42_new_stats_and_drops_apply_in_mid_fight_and_the_grudge_and_wound_carry_over() {
+fn new_stats_and_drops_apply_in_mid_fight_and_the_grudge_and_wound_carry_over() {
     let mut stage = ogre("hp = 4, min_damage = 1, max_damage = 1").stage();
     let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, 7)]);
     stage.provoke(ann, 1, 2);
@@ -65,9 +65,9 @@ fn p42_new_stats_and_drops_apply_in_mid_fight_and_the_grudge_and_wound_carry_ove
 }
 
 #[test]
-fn p42_npcs_keep_their_lives_when_spawns_come_go_and_change_places_in_the_list() {
+fn npcs_keep_their_lives_when_spawns_come_go_and_change_places_in_the_list() {
     let long = "speed = 7, respawn_seconds = 100";
-    let mut stage = Scene::new()
+    let mut stage = TestWorld::new()
         .spawn_with("Pinata", (5, 6), long)
         .spawn("Sheep", (8, 8))
         .spawn("Wolf", (30, 30))
@@ -75,7 +75,7 @@ fn p42_npcs_keep_their_lives_when_spawns_come_go_and_change_places_in_the_list()
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
     stage.npc(2).hp = 50;
-    stage.reload(&Scene::new().spawn("Sheep", (7, 7)).spawn("Sheep", (8, 8)).spawn_with(
+    stage.reload(&TestWorld::new().spawn("Sheep", (7, 7)).spawn("Sheep", (8, 8)).spawn_with(
         "Pinata",
         (5, 6),
         long,
@@ -100,21 +100,21 @@ fn p42_npcs_keep_their_lives_when_spawns_come_go_and_change_places_in_the_list()
 
 #[test]
 fn a_shorter_wait_takes_effect_at_once() {
-    let scene = |act_ms| ogre(&format!("hp = 9, act_ms = {act_ms}"));
-    let mut stage = scene(600_000).stage();
+    let setup = |act_ms| ogre(&format!("hp = 9, act_ms = {act_ms}"));
+    let mut stage = setup(600_000).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.provoke(ann, 1, 1);
-    stage.reload(&scene(500));
+    stage.reload(&setup(500));
     stage.run(500);
     assert_eq!(stage.hits(ann).len(), 1);
 }
 
 #[test]
-fn p42_a_new_wall_is_pushed_to_clients_and_nobody_stays_in_it() {
-    let scene = ogre("hp = 9, brain = 'hunter'");
-    let mut stage = scene.stage();
+fn a_new_wall_is_pushed_to_clients_and_nobody_stays_in_it() {
+    let setup = ogre("hp = 9, brain = 'hunter'");
+    let mut stage = setup.stage();
     let (ann, bo) = (stage.enter("ann", (0, 0)), stage.enter("bo", (2, 2)));
-    let walled = scene.draw('#', [(0, 0), (0, 1), (5, 6), (3, 2)]);
+    let walled = setup.draw('#', [(0, 0), (0, 1), (5, 6), (3, 2)]);
     stage.reload(&walled);
     assert_eq!(stage.warps(), [Spot { map: 1, tile: at(1, 0) }]);
     assert_eq!(stage.living(), [("Ogre", (5, 7), 9)]);
@@ -132,9 +132,9 @@ fn p42_a_new_wall_is_pushed_to_clients_and_nobody_stays_in_it() {
 
 #[test]
 fn new_formulas_give_players_new_stats_and_tell_them() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let ann = stage.enter("ann", (5, 5));
-    stage.reload(&Scene::new().set("formulas.hp", "'30'"));
+    stage.reload(&TestWorld::new().set("formulas.hp", "'30'"));
     stage.run(50);
     assert_eq!(stage.one::<RecoverListServerPacket>(ann).stats.max_hp, 30);
     assert_eq!(stage.one::<RecoverPlayerServerPacket>(ann).hp, 30);
@@ -164,13 +164,13 @@ fn an_item_that_the_world_loses_for_a_while_is_kept_on_the_ground_and_in_the_bag
 }
 
 #[test]
-fn p35_a_spawn_that_is_missing_for_one_reload_does_not_bring_its_npc_back_early() {
-    let scene = Scene::new().spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 100");
-    let mut stage = scene.stage();
+fn a_spawn_that_is_missing_for_one_reload_does_not_bring_its_npc_back_early() {
+    let setup = TestWorld::new().spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 100");
+    let mut stage = setup.stage();
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
-    stage.reload(&Scene::new());
-    stage.reload(&scene);
+    stage.reload(&TestWorld::new());
+    stage.reload(&setup);
     stage.run(99_000);
     assert_eq!(stage.living(), []);
     stage.run(1000);
@@ -179,15 +179,15 @@ fn p35_a_spawn_that_is_missing_for_one_reload_does_not_bring_its_npc_back_early(
 
 #[test]
 fn a_player_in_a_new_wall_is_not_put_on_its_sealed_side() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     stage.enter("ann", (9, 1));
-    stage.reload(&Scene::new().draw('#', (0..40).map(|x| (x, 1))));
+    stage.reload(&TestWorld::new().draw('#', (0..40).map(|x| (x, 1))));
     assert_eq!(stage.warps(), [Spot { map: 1, tile: at(9, 2) }]);
 }
 
-fn parlour(tiles: &[(char, (i32, i32))]) -> Scene {
-    let scene = Scene::new().map("legend", "{ h = { tile = 'chair_down' } }");
-    tiles.iter().fold(scene, |scene, (symbol, tile)| scene.draw(*symbol, [*tile]))
+fn parlour(tiles: &[(char, (i32, i32))]) -> TestWorld {
+    let setup = TestWorld::new().map("legend", "{ h = { tile = 'chair_down' } }");
+    tiles.iter().fold(setup, |setup, (symbol, tile)| setup.draw(*symbol, [*tile]))
 }
 
 #[test]
@@ -223,9 +223,9 @@ fn a_player_who_stands_where_a_chair_is_put_is_moved_and_one_who_warped_into_a_w
 
 #[test]
 fn a_player_in_a_new_wall_is_saved_outside_it_before_the_warp_is_answered() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     stage.enter("ann", (0, 0));
-    stage.reload(&Scene::new().draw('#', [(0, 0), (0, 1)]));
+    stage.reload(&TestWorld::new().draw('#', [(0, 0), (0, 1)]));
     let saved = stage.changes().filter_map(|change| match change {
         Change::Standing { standing, .. } => Some(standing.spot.tile),
         _ => None,
@@ -239,7 +239,7 @@ fn inline(text: &str) -> Arc<Content> {
 
 #[test]
 fn a_player_beyond_the_edge_of_a_shrunken_map_is_moved_to_the_nearest_open_tile() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     stage.enter("ann", (30, 30));
     stage.input(Input::Reload(inline("world.start = [1, 0, 0]\nmap = [{ id = 1, grid = '..#' }]")));
     assert_eq!(stage.warps(), [Spot { map: 1, tile: at(1, 0) }]);
@@ -248,7 +248,7 @@ fn a_player_beyond_the_edge_of_a_shrunken_map_is_moved_to_the_nearest_open_tile(
 #[test]
 fn a_player_whose_map_is_gone_or_solid_is_not_sent_into_a_wall_at_home() {
     for first_map in ["", "{ id = 1, grid = '#' },"] {
-        let mut stage = Scene::new().stage();
+        let mut stage = TestWorld::new().stage();
         stage.enter("ann", (0, 0));
         stage.input(Input::Reload(inline(&format!(
             "world.start = [2, 0, 0]\nhome = [{{ name = 'Inn', from_level = 0, spawn = [2, 3, 0] }}]

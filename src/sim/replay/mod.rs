@@ -10,11 +10,11 @@ use std::sync::Arc;
 
 pub(crate) use self::picture::Frame;
 pub(crate) use self::snapshot::Snapshot;
-pub(super) use self::story::Happening;
 use self::story::Narrator;
-use super::save::MapRecord;
+pub(super) use self::story::StoryEvent;
 use super::{Input, MapSim};
 use crate::content::Content;
+use crate::records::MapRecord;
 
 /// A copy of a map that is fed what the original was fed, and whose effects go nowhere.
 pub(crate) struct Rerun {

@@ -7,7 +7,7 @@ use eolib::protocol::Coords;
 
 use super::story::{Narrator, because, npc_name};
 use crate::content::map::Terrain;
-use crate::packet::geometry::{at, distance, pair};
+use crate::protocol::geometry::{at, distance, pair};
 
 use crate::sim::npc::Npc;
 use crate::sim::presence::Player;
@@ -73,7 +73,7 @@ fn focus(sim: &MapSim, follow: Option<&str>) -> Coords {
 }
 
 fn window(centre: i32, room: usize, length: i32) -> Range<i32> {
-    let room = crate::packet::count(room).clamp(1, length);
+    let room = crate::protocol::count(room).clamp(1, length);
     let start = centre.saturating_sub(room / 2).clamp(0, length - room);
     start..start + room
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use rmp_serde::encode::Error as EncodeError;
 use serde::{Deserialize, Serialize};
 
+use crate::records::Health;
 use crate::sim::arena::Bout;
 use crate::sim::hazards::Hazards;
 use crate::sim::ledger::{Chests, Ground};
@@ -14,7 +15,6 @@ use crate::sim::movement::Doors;
 use crate::sim::music::Jukebox;
 use crate::sim::npc::Npcs;
 use crate::sim::presence::Player;
-use crate::sim::save::Health;
 use crate::sim::{Dice, MapSim, SessionId};
 
 /// Old recordings must keep opening: give a new field, here or in any part, `#[serde(default)]`,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use eolib::protocol::Coords;
 
-use crate::packet::geometry::pair;
+use crate::protocol::geometry::pair;
 use crate::sim::npc::{Aim, Decision, Mark, Reason};
 use crate::sim::{MapSim, SessionId};
 
@@ -12,7 +12,7 @@ use crate::sim::{MapSim, SessionId};
 const MAX_NAMES: usize = 65_536;
 
 /// What a rule did. An `npc` is an index, and an `hp` what was left afterwards.
-pub(in crate::sim) enum Happening {
+pub(in crate::sim) enum StoryEvent {
     Arrived { player: SessionId, tile: Coords },
     Left { player: SessionId },
     Swung { player: SessionId, npc: i32, damage: i32, hp: i32 },
@@ -78,7 +78,7 @@ impl Narrator {
             self.names.retain(|session, _| sim.players.contains_key(session));
         }
         if let Some(player) = sim.players.get(&session) {
-            self.names.insert(session, crate::packet::text::capitalized(&player.character.name));
+            self.names.insert(session, crate::protocol::text::capitalized(&player.character.name));
         }
     }
 
@@ -98,39 +98,39 @@ impl Narrator {
     }
 
     /// `sim` is as the step left it. `None` for what is not worth a line.
-    pub fn tell(&mut self, sim: &MapSim, happening: Happening) -> Option<String> {
+    pub fn tell(&mut self, sim: &MapSim, happening: StoryEvent) -> Option<String> {
         let who = |index| npc_name(sim, index);
         let ability = |index, aim| Some(&sim.npcs.get(index)?.ability(aim)?.name);
         let goods = |item, amount| Some(format!("{amount} {}", sim.content.items.get(&item)?.name));
         Some(match happening {
-            Happening::Arrived { player, tile } => {
+            StoryEvent::Arrived { player, tile } => {
                 self.meet(sim, player);
                 format!("{} arrives at {:?}", self.name(player), pair(tile))
             }
-            Happening::Left { player } => format!("{} leaves", self.name(player)),
-            Happening::Swung { player, npc, damage, hp } => {
+            StoryEvent::Left { player } => format!("{} leaves", self.name(player)),
+            StoryEvent::Swung { player, npc, damage, hp } => {
                 blow(self.name(player), &who(npc), "", damage, hp)
             }
-            Happening::Cast { player, spell } => {
+            StoryEvent::Cast { player, spell } => {
                 format!("{} casts {}", self.name(player), sim.content.spells.get(&spell)?.name)
             }
-            Happening::Fought { player, victim, damage, hp } => {
+            StoryEvent::Fought { player, victim, damage, hp } => {
                 blow(self.name(player), self.name(victim), "", damage, hp)
             }
-            Happening::Spiked { player, damage, hp } => {
+            StoryEvent::Spiked { player, damage, hp } => {
                 blow("A spike", self.name(player), "", damage, hp)
             }
-            Happening::PickedUp { player, item, amount } => {
+            StoryEvent::PickedUp { player, item, amount } => {
                 format!("{} picks up {}", self.name(player), goods(item, amount)?)
             }
-            Happening::Dropped { player, item, amount } => {
+            StoryEvent::Dropped { player, item, amount } => {
                 format!("{} puts down {}", self.name(player), goods(item, amount)?)
             }
-            Happening::Spawned { npc } => {
+            StoryEvent::Spawned { npc } => {
                 self.last_told.remove(&npc);
                 format!("{} appears at {:?}", who(npc), pair(sim.npcs.get(npc)?.mind.journey.home))
             }
-            Happening::Decided { npc, former, decision } => {
+            StoryEvent::Decided { npc, former, decision } => {
                 format!(
                     "{} {}: {}",
                     who(npc),
@@ -138,7 +138,7 @@ impl Narrator {
                     because(decision.reason)
                 )
             }
-            Happening::Struck { npc, player, aim, damage, critical, hp } => {
+            StoryEvent::Struck { npc, player, aim, damage, critical, hp } => {
                 let with =
                     aim.and_then(|aim| ability(npc, aim)).map(|name| format!(" with {name}"));
                 let side = if critical && damage > 0 { " unawares" } else { "" };
@@ -150,32 +150,32 @@ impl Narrator {
                     hp,
                 )
             }
-            Happening::WoundUp { npc, aim } => {
+            StoryEvent::WoundUp { npc, aim } => {
                 format!("{} winds up {} for {}", who(npc), ability(npc, aim)?, self.mark(sim, aim))
             }
-            Happening::Fizzled { npc, aim } => format!(
+            StoryEvent::Fizzled { npc, aim } => format!(
                 "{} loses {}: {} is out of reach, T6",
                 who(npc),
                 ability(npc, aim)?,
                 self.mark(sim, aim)
             ),
-            Happening::Healed { npc, aim, amount, hp } => format!(
+            StoryEvent::Healed { npc, aim, amount, hp } => format!(
                 "{} heals {} with {} for {amount} ({hp} HP left)",
                 who(npc),
                 self.mark(sim, aim),
                 ability(npc, aim)?
             ),
-            Happening::Rallied { npc, against, helpers } => {
+            StoryEvent::Rallied { npc, against, helpers } => {
                 format!("{} gets help against {}: {helpers} more, F2", who(npc), self.name(against))
             }
-            Happening::Phase { npc, phase } => {
+            StoryEvent::Phase { npc, phase } => {
                 format!("{} enters phase {}: its health, F4", who(npc), phase + 1)
             }
-            Happening::Cried { npc, line } => format!("{} says {line:?}", who(npc)),
-            Happening::Loot { npc, owner, item, amount } => {
+            StoryEvent::Cried { npc, line } => format!("{} says {line:?}", who(npc)),
+            StoryEvent::Loot { npc, owner, item, amount } => {
                 format!("{} leaves {} for {}", who(npc), goods(item, amount)?, self.name(owner))
             }
-            Happening::Fell { npc, boss } => {
+            StoryEvent::Fell { npc, boss } => {
                 format!("{} dies with {}: its boss, F3", who(npc), who(boss))
             }
         })

@@ -3,7 +3,7 @@ use eolib::protocol::Direction;
 use super::*;
 use crate::sim::stage::{START_MS, Stage};
 use crate::sim::{Action, SessionId};
-use crate::testing::{GOLD, Scene};
+use crate::testing::{GOLD, TestWorld};
 
 const HOUND: &str = "name = 'Hound', type = 'aggressive', hp = 50, min_damage = 2, max_damage = 2, brain = 'hunter'";
 
@@ -30,14 +30,14 @@ fn story_of(stage: &mut Stage, play: impl FnOnce(&mut Stage)) -> Vec<String> {
 /// Every brain and archetype round a wall, with real dice.
 fn melee() -> (Stage, [SessionId; 2]) {
     let real = ["rules.spawn_radius", "rules.rest_chance", "formulas.hit_rate", "formulas.damage"];
-    let mut scene = Scene::new().unset(&real).draw('#', (3..9).map(|y| (8, y)));
+    let mut setup = TestWorld::new().unset(&real).draw('#', (3..9).map(|y| (8, y)));
     for (name, y) in ["melee", "ranged", "caster", "healer", "defender", "rogue"].iter().zip(3..) {
         let keys = format!("type = 'aggressive', hp = 9, max_damage = 5, archetype = '{name}'");
-        scene = scene.npc(&format!("name = '{name}', brain = 'tactical', {keys}"));
-        scene = scene.spawn(name, (12, y));
+        setup = setup.npc(&format!("name = '{name}', brain = 'tactical', {keys}"));
+        setup = setup.spawn(name, (12, y));
     }
-    let scene = scene.npc(HOUND).spawn("Hound", (11, 5)).spawn("Wolf", (2, 2));
-    let mut stage = scene.spawn("Pinata", (5, 9)).spawn("Crier", (1, 1)).stage();
+    let setup = setup.npc(HOUND).spawn("Hound", (11, 5)).spawn("Wolf", (2, 2));
+    let mut stage = setup.spawn("Pinata", (5, 9)).spawn("Crier", (1, 1)).stage();
     let players = [stage.enter_holding("ann", (5, 5), &[(GOLD, 99)]), stage.enter("bo", (6, 9))];
     (stage, players)
 }
@@ -101,7 +101,7 @@ fn a_snapshot_fits_only_its_own_map() {
 #[test]
 fn the_story_says_what_an_npc_chose_and_by_which_rule() {
     let passage = (0..12).flat_map(|x| [(x, 4), (x, 6)]);
-    let mut stage = Scene::new().npc(HOUND).spawn("Hound", (8, 5)).draw('#', passage).stage();
+    let mut stage = TestWorld::new().npc(HOUND).spawn("Hound", (8, 5)).draw('#', passage).stage();
     let story = story_of(&mut stage, |stage| {
         let ann = stage.enter("ann", (2, 5));
         stage.run(700);
@@ -136,8 +136,8 @@ fn the_story_tells_of_kills_loot_and_a_bosss_fall() {
     let boss = "name = 'Queen', type = 'passive', hp = 2, children = ['Sheep'], \
         help_call = 'Guards!', phases = [{ below = '50%' }], \
         drops = [{ item = 'Gold', amount = 3, chance = '100%' }]";
-    let scene = Scene::new().npc(boss).spawn_with("Queen", (5, 6), "speed = 7");
-    let mut stage = scene.spawn_with("Sheep", (9, 9), "speed = 7").stage();
+    let setup = TestWorld::new().npc(boss).spawn_with("Queen", (5, 6), "speed = 7");
+    let mut stage = setup.spawn_with("Sheep", (9, 9), "speed = 7").stage();
     let ann = stage.enter("ann", (5, 5));
     let story = story_of(&mut stage, |stage| {
         stage.swing(ann, 1);
@@ -162,8 +162,8 @@ fn the_story_tells_of_kills_loot_and_a_bosss_fall() {
 
 #[test]
 fn a_picture_shows_the_tiles_and_each_npcs_last_decision() {
-    let scene = Scene::new().draw('#', [(2, 0), (2, 1)]).draw(':', [(0, 2)]);
-    let mut stage = scene.warp((5, 0), "to = [2, 1, 1]").npc(HOUND).spawn("Hound", (4, 1)).stage();
+    let setup = TestWorld::new().draw('#', [(2, 0), (2, 1)]).draw(':', [(0, 2)]);
+    let mut stage = setup.warp((5, 0), "to = [2, 1, 1]").npc(HOUND).spawn("Hound", (4, 1)).stage();
     let ann = stage.enter_holding("ann", (1, 0), &[(GOLD, 1)]);
     stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: Some(Default::default()) });
     stage.run(1300);
@@ -183,7 +183,7 @@ fn a_picture_shows_the_tiles_and_each_npcs_last_decision() {
 
 #[test]
 fn a_small_frame_follows_a_player_and_cuts_the_list() {
-    let mut stage = Scene::new().spawn("Sheep", (9, 9)).spawn("Sheep", (9, 8)).stage();
+    let mut stage = TestWorld::new().spawn("Sheep", (9, 9)).spawn("Sheep", (9, 8)).stage();
     stage.enter("bea", (1, 1));
     stage.enter("bo", (39, 30));
     let frame = Frame { width: 11, rows: 3, list_lines: 3, follow: Some("BO") };
@@ -207,7 +207,7 @@ fn a_small_frame_follows_a_player_and_cuts_the_list() {
 
 #[test]
 fn a_name_cannot_drive_the_terminal() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let story = story_of(&mut stage, |stage| {
         stage.enter("a\x1b[2J\nb", (1, 1));
     });
@@ -219,7 +219,7 @@ fn a_name_cannot_drive_the_terminal() {
 fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
     use crate::sim::town::{CHEST, SMITH, SPARK, SWORD};
     use crate::sim::{chests, magic, shop, trade};
-    let mut stage = Scene::town()
+    let mut stage = TestWorld::town()
         .map("pk", true)
         .map("effect", "'quake4'")
         .map(
@@ -265,7 +265,7 @@ fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
 
 #[test]
 fn a_state_that_fails_to_serialize_has_no_hash() {
-    let map = Scene::new().stage().map;
+    let map = TestWorld::new().stage().map;
     let unserializable = Input::Reload(map.content.clone());
     assert!(super::snapshot::hash_of(&(map.snapshot(), Input::Tick)).is_ok());
     assert!(super::snapshot::hash_of(&(map.snapshot(), unserializable)).is_err());

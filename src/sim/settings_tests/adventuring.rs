@@ -7,48 +7,48 @@ use crate::sim::town::*;
 use crate::sim::{bank, chests, trade, training};
 
 pub(super) const CASES: [Case; 22] = [
-    ("rules.max_stat", "2", |scene| points_spent(scene, training::Request::RaiseStat(0)), 150, 2),
+    ("rules.max_stat", "2", |setup| points_spent(setup, training::Request::RaiseStat(0)), 150, 2),
     (
         "rules.max_spell_level",
         "2",
-        |scene| points_spent(scene, training::Request::RaiseSpell(MEND)),
+        |setup| points_spent(setup, training::Request::RaiseSpell(MEND)),
         100,
         2,
     ),
     ("rules.kill_steal_protection_seconds", "5", damage_by_two, 2, 1),
     ("rules.pk_everywhere", "true", damage_to_a_player, 0, 7),
-    ("rules.pk_damage", "'20%'", |scene| damage_to_a_player(scene.map("pk", true)), 7, 2),
-    ("rules.max_party_size", "2", |scene| Crowd::new(scene).gather(4) as i64, 4, 2),
+    ("rules.pk_damage", "'20%'", |setup| damage_to_a_player(setup.map("pk", true)), 7, 2),
+    ("rules.max_party_size", "2", |setup| Crowd::new(setup).gather(4) as i64, 4, 2),
     ("rules.party_share", "'level'", share_at_level_9, 5, 9),
     ("rules.trade_slots", "1", kinds_on_offer, 2, 1),
     ("rules.chest_slots", "1", kinds_in_a_chest, 2, 1),
     ("rules.max_bank_gold", "7", gold_deposited, 50_000, 7),
-    ("rules.locker_slots", "1", |scene| locker(scene, 0).0, 400, 200),
-    ("rules.locker_stack", "7", |scene| locker(scene, 0).0, 400, 14),
-    ("rules.locker_upgrades", "1", |scene| locker(scene, 9).1, 28_000, 1000),
+    ("rules.locker_slots", "1", |setup| locker(setup, 0).0, 400, 200),
+    ("rules.locker_stack", "7", |setup| locker(setup, 0).0, 400, 14),
+    ("rules.locker_upgrades", "1", |setup| locker(setup, 9).1, 28_000, 1000),
     (
         "rules.locker_upgrade_slots",
         "1",
-        |scene| locker(scene.set("rules.locker_slots", 0), 1).0,
+        |setup| locker(setup.set("rules.locker_slots", 0), 1).0,
         400,
         200,
     ),
-    ("rules.locker_upgrade_price", "5", |scene| locker(scene, 1).1, 1000, 5),
-    ("rules.locker_upgrade_step", "5", |scene| locker(scene, 2).1, 3000, 2005),
-    ("rules.spike_damage", "'1%'", |scene| lost(scene.draw('~', [(5, 5)]), 2000), 200, 10),
-    ("rules.spike_ms", "500", |scene| lost(scene.draw('~', [(5, 5)]), 2000), 200, 600),
-    ("rules.drain_seconds", "5", |scene| lost(scene.map("effect", "'hp_drain'"), 16_000), 100, 300),
-    ("rules.hp_drain", "'20%'", |scene| lost(scene.map("effect", "'hp_drain'"), 16_000), 100, 200),
-    ("rules.tp_drain", "'20%'", |scene| lost(scene.map("effect", "'tp_drain'"), 16_000), 1, 2),
+    ("rules.locker_upgrade_price", "5", |setup| locker(setup, 1).1, 1000, 5),
+    ("rules.locker_upgrade_step", "5", |setup| locker(setup, 2).1, 3000, 2005),
+    ("rules.spike_damage", "'1%'", |setup| lost(setup.draw('~', [(5, 5)]), 2000), 200, 10),
+    ("rules.spike_ms", "500", |setup| lost(setup.draw('~', [(5, 5)]), 2000), 200, 600),
+    ("rules.drain_seconds", "5", |setup| lost(setup.map("effect", "'hp_drain'"), 16_000), 100, 300),
+    ("rules.hp_drain", "'20%'", |setup| lost(setup.map("effect", "'hp_drain'"), 16_000), 100, 200),
+    ("rules.tp_drain", "'20%'", |setup| lost(setup.map("effect", "'tp_drain'"), 16_000), 1, 2),
     ("rules.warp_pull_seconds", "0", pulls, 1, 0),
 ];
 
-fn rich(scene: Scene) -> (Stage, SessionId) {
-    town(scene).with_ann(&[(GOLD, 50_000), (FANG, 300), (POTION, 300)])
+fn rich(setup: TestWorld) -> (Stage, SessionId) {
+    town(setup).with_ann(&[(GOLD, 50_000), (FANG, 300), (POTION, 300)])
 }
 
-fn points_spent(scene: Scene, request: training::Request) -> i64 {
-    let mut stage = town(scene).stage();
+fn points_spent(setup: TestWorld, request: training::Request) -> i64 {
+    let mut stage = town(setup).stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
         (record.progress.stat_points, record.progress.skill_points) = (150, 150);
         record.belongings.spells.insert(MEND, 0);
@@ -57,30 +57,30 @@ fn points_spent(scene: Scene, request: training::Request) -> i64 {
     150 - stage.refusals(ann).len() as i64
 }
 
-fn damage_by_two(scene: Scene) -> i64 {
-    let (mut stage, ann) = scene.spawn("Sheep", (5, 6)).with_ann(&[]);
+fn damage_by_two(setup: TestWorld) -> i64 {
+    let (mut stage, ann) = setup.spawn("Sheep", (5, 6)).with_ann(&[]);
     let bo = stage.enter("bo", (4, 6));
     [ann, bo].into_iter().for_each(|player| stage.swing(player, 1));
     (100 - stage.npc(1).hp).into()
 }
 
-fn damage_to_a_player(scene: Scene) -> i64 {
-    let mut stage = town(scene).stage();
+fn damage_to_a_player(setup: TestWorld) -> i64 {
+    let mut stage = town(setup).stage();
     let (ann, bo) = (stage.enter_mage("ann", (5, 5)), stage.enter("bo", (5, 6)));
     stage.cast(ann, SPARK, Target::Player { id: stage.id(bo) });
     (1000 - stage.hp(bo)).into()
 }
 
-fn share_at_level_9(scene: Scene) -> i64 {
-    let (mut stage, ann) = scene.spawn("Pinata", (5, 6)).with_ann(&[]);
+fn share_at_level_9(setup: TestWorld) -> i64 {
+    let (mut stage, ann) = setup.spawn("Pinata", (5, 6)).with_ann(&[]);
     let bo = stage.enter_as("bo", (7, 7), |record| record.progress.level = 9);
     stage.form_party(&[ann, bo]);
     stage.swing(ann, 1);
     stage.character(bo).holdings.progress().experience.into()
 }
 
-fn kinds_on_offer(scene: Scene) -> i64 {
-    let (mut stage, ann) = rich(scene);
+fn kinds_on_offer(setup: TestWorld) -> i64 {
+    let (mut stage, ann) = rich(setup);
     let bo = stage.enter("bo", (5, 6));
     stage.open_trade(ann, bo);
     [FANG, POTION]
@@ -89,8 +89,8 @@ fn kinds_on_offer(scene: Scene) -> i64 {
     stage.take::<TradeReplyServerPacket>(ann).len() as i64
 }
 
-fn kinds_in_a_chest(scene: Scene) -> i64 {
-    let (mut stage, ann) = rich(scene);
+fn kinds_in_a_chest(setup: TestWorld) -> i64 {
+    let (mut stage, ann) = rich(setup);
     stage.act(ann, Action::Chest(chests::Request::Open(CHEST)));
     for item in [FANG, POTION] {
         stage.act(ann, Action::Chest(chests::Request::Put { tile: CHEST, item, amount: 1 }));
@@ -98,16 +98,16 @@ fn kinds_in_a_chest(scene: Scene) -> i64 {
     stage.map.chests.items(CHEST).len() as i64
 }
 
-fn gold_deposited(scene: Scene) -> i64 {
-    let (mut stage, ann) = rich(scene);
+fn gold_deposited(setup: TestWorld) -> i64 {
+    let (mut stage, ann) = rich(setup);
     let dialog = stage.talk(ann, BANKER);
     stage.act(ann, Action::Bank(bank::Request::Deposit { dialog, gold: i32::MAX }));
     stage.one::<BankReplyServerPacket>(ann).gold_bank.into()
 }
 
 /// How many items go in after trying for some upgrades, and what those cost.
-fn locker(scene: Scene, upgrades: usize) -> (i64, i64) {
-    let (mut stage, ann) = rich(scene);
+fn locker(setup: TestWorld, upgrades: usize) -> (i64, i64) {
+    let (mut stage, ann) = rich(setup);
     stage.talk(ann, BANKER);
     (0..upgrades).for_each(|_| stage.act(ann, Action::Bank(bank::Request::Upgrade)));
     stage.act(ann, Action::Bank(bank::Request::OpenLocker(LOCKER)));
@@ -119,14 +119,14 @@ fn locker(scene: Scene, upgrades: usize) -> (i64, i64) {
 }
 
 /// Of HP and TP together.
-fn lost(scene: Scene, ms: i64) -> i64 {
-    let (mut stage, ann) = rich(scene);
+fn lost(setup: TestWorld, ms: i64) -> i64 {
+    let (mut stage, ann) = rich(setup);
     stage.run(ms);
     (1010 - stage.hp(ann) - stage.character(ann).standing.tp).into()
 }
 
-fn pulls(scene: Scene) -> i64 {
-    let (mut stage, _) = scene.warp((5, 6), "to = [2, 5, 5]").with_ann(&[]);
+fn pulls(setup: TestWorld) -> i64 {
+    let (mut stage, _) = setup.warp((5, 6), "to = [2, 5, 5]").with_ann(&[]);
     stage.run(20_000);
     stage.warps().len() as i64
 }

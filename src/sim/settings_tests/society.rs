@@ -5,26 +5,26 @@ use eolib::protocol::net::client::AdminInteractTellClientPacket;
 use super::Case;
 use crate::sim::SessionId;
 use crate::sim::realm::{PURSE, Realm};
-use crate::testing::Scene;
+use crate::testing::TestWorld;
 
 pub(super) const CASES: [Case; 10] = [
-    ("rules.guild_founders", "2", |scene| founded(scene, 1).0.saved().guilds.len() as i64, 0, 1),
+    ("rules.guild_founders", "2", |setup| founded(setup, 1).0.saved().guilds.len() as i64, 0, 1),
     (
         "rules.guild_price",
         "7",
-        |scene| {
-            let (realm, ann) = founded(scene, 9);
+        |setup| {
+            let (realm, ann) = founded(setup, 9);
             (PURSE - realm.gold(ann)).into()
         },
         50_000,
         7,
     ),
-    ("rules.guild_recruit_price", "300", |scene| bank_and_size(scene, 1000).0, 0, 700),
-    ("rules.guild_min_deposit", "10", |scene| bank_and_size(scene, 10).0, 0, 10),
-    ("rules.max_guild_size", "10", |scene| bank_and_size(scene, 1000).1, 11, 10),
-    ("rules.board_posts", "3", |scene| posts(scene, 11, 0), 20, 3),
-    ("rules.board_posts_per_author", "3", |scene| posts(scene, 1, 3_600_000), 6, 3),
-    ("rules.board_posts_per_half_hour", "4", |scene| posts(scene, 1, 0), 2, 4),
+    ("rules.guild_recruit_price", "300", |setup| bank_and_size(setup, 1000).0, 0, 700),
+    ("rules.guild_min_deposit", "10", |setup| bank_and_size(setup, 10).0, 0, 10),
+    ("rules.max_guild_size", "10", |setup| bank_and_size(setup, 1000).1, 11, 10),
+    ("rules.board_posts", "3", |setup| posts(setup, 11, 0), 20, 3),
+    ("rules.board_posts_per_author", "3", |setup| posts(setup, 1, 3_600_000), 6, 3),
+    ("rules.board_posts_per_half_hour", "4", |setup| posts(setup, 1, 0), 2, 4),
     ("rules.report_board", "3", board_of_a_report, 8, 3),
     ("rules.mute_seconds", "5", seconds_muted, 90, 5),
 ];
@@ -33,16 +33,16 @@ fn crowd(realm: &mut Realm, size: usize) -> Vec<SessionId> {
     (0..size).map(|number| realm.join_as(&format!("p{number}"), 0)).collect()
 }
 
-fn founded(scene: Scene, others: usize) -> (Realm, SessionId) {
-    let mut realm = scene.realm();
+fn founded(setup: TestWorld, others: usize) -> (Realm, SessionId) {
+    let mut realm = setup.realm();
     let ([ann], founders) = (realm.join(["ann"]), crowd(&mut realm, others));
     realm.found(ann, &founders);
     (realm, ann)
 }
 
 /// After a deposit, and an application.
-fn bank_and_size(scene: Scene, gold: i32) -> (i64, i64) {
-    let (mut realm, ann) = founded(scene, 9);
+fn bank_and_size(setup: TestWorld, gold: i32) -> (i64, i64) {
+    let (mut realm, ann) = founded(setup, 9);
     let [bo] = realm.join(["bo"]);
     realm.deposit(ann, gold);
     realm.apply(bo, "owl", "ann");
@@ -52,8 +52,8 @@ fn bank_and_size(scene: Scene, gold: i32) -> (i64, i64) {
 }
 
 /// After each author has tried seven times.
-fn posts(scene: Scene, authors: usize, gap_ms: i64) -> i64 {
-    let mut realm = scene.realm();
+fn posts(setup: TestWorld, authors: usize, gap_ms: i64) -> i64 {
+    let mut realm = setup.realm();
     for author in crowd(&mut realm, authors).repeat(7) {
         realm.post(author, "hi");
         realm.now_ms += gap_ms;
@@ -61,15 +61,15 @@ fn posts(scene: Scene, authors: usize, gap_ms: i64) -> i64 {
     realm.saved().boards[&1].len() as i64
 }
 
-fn board_of_a_report(scene: Scene) -> i64 {
-    let mut realm = scene.realm();
+fn board_of_a_report(setup: TestWorld) -> i64 {
+    let mut realm = setup.realm();
     let [ann] = realm.join(["ann"]);
     realm.send(ann, &AdminInteractTellClientPacket { message: "help".into() });
     realm.saved().boards.into_keys().sum::<i32>().into()
 }
 
-fn seconds_muted(scene: Scene) -> i64 {
-    let mut realm = scene.realm();
+fn seconds_muted(setup: TestWorld) -> i64 {
+    let mut realm = setup.realm();
     let (ann, now_ms) = (realm.join_as("ann", 5), realm.now_ms);
     realm.command(ann, "mute ann");
     (realm.character(ann).repute.muted_until_ms - now_ms) / 1000

@@ -13,7 +13,7 @@ pub(super) const CASES: [Case; 9] = [
     ("rules.jukebox_price", "7", spent_in_100_s, 50, 14),
     ("rules.jukebox_tracks", "19", spent_in_100_s, 50, 0),
     ("rules.jukebox_seconds", "20", spent_in_100_s, 50, 125),
-    ("rules.engagement_price", "7", |scene| lawyers_fee(scene, false), 500, 7),
-    ("rules.divorce_price", "7", |scene| lawyers_fee(scene, true), 10_000, 7),
+    ("rules.engagement_price", "7", |setup| lawyers_fee(setup, false), 500, 7),
+    ("rules.divorce_price", "7", |setup| lawyers_fee(setup, true), 10_000, 7),
     ("rules.wedding_level", "6", proposals_at_level_5, 1, 0),
 ];

@@ -15,7 +15,7 @@ use super::{MapSim, SessionId};
 use crate::content::GOLD;
 use crate::content::notice;
 use crate::content::services::{Craft, Shop, Trade};
-use crate::packet::{Malformed, Raw};
+use crate::protocol::{Malformed, Raw};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Request {

@@ -8,14 +8,14 @@ fn buy(dialog: i32, item: i32, amount: i32) -> Action {
 
 /// What Ann then has of gold and of the item.
 fn after(items: &[(i32, i32)], item: i32, request: impl Fn(i32) -> Request) -> [i32; 2] {
-    let (mut stage, ann) = Scene::town().with_ann(items);
+    let (mut stage, ann) = TestWorld::town().with_ann(items);
     let dialog = stage.talk(ann, SMITH);
     stage.act(ann, Action::Shop(request(dialog)));
     stage.holds(ann, [GOLD, item])
 }
 
 #[test]
-fn p5_a_purchase_is_cut_to_what_is_allowed_and_can_be_carried_or_else_refused() {
+fn a_purchase_is_cut_to_what_is_allowed_and_can_be_carried_or_else_refused() {
     let bought = |gold, item, amount| {
         after(&[(GOLD, gold)], item, |dialog| Request::Buy { dialog, item, amount })
     };
@@ -30,7 +30,7 @@ fn p5_a_purchase_is_cut_to_what_is_allowed_and_can_be_carried_or_else_refused() 
 }
 
 #[test]
-fn p5_a_sale_is_cut_to_what_is_held_and_to_what_the_purse_takes() {
+fn a_sale_is_cut_to_what_is_held_and_to_what_the_purse_takes() {
     let sold = |gold, item, held, amount| {
         after(&[(GOLD, gold), (item, held)], item, |dialog| Request::Sell { dialog, item, amount })
     };
@@ -43,7 +43,7 @@ fn p5_a_sale_is_cut_to_what_is_held_and_to_what_the_purse_takes() {
 
 #[test]
 fn a_recipe_takes_all_its_ingredients_in_one_batch_or_none() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(POTION, 5), (GOLD, 9)]);
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(POTION, 5), (GOLD, 9)]);
     let dialog = stage.talk(ann, SMITH);
     stage.batches.clear();
     stage.act(ann, Action::Shop(Request::Craft { dialog, item: RING }));
@@ -59,15 +59,17 @@ fn a_recipe_takes_all_its_ingredients_in_one_batch_or_none() {
 }
 
 #[test]
-fn p21_a_shop_is_closed_by_a_step_a_warp_another_dialog_and_a_change_of_price() {
+fn a_shop_is_closed_by_a_step_a_warp_another_dialog_and_a_change_of_price() {
     let endings: [fn(&mut Stage, SessionId) -> SessionId; 4] = [
         |stage, ann| (stage.walk(ann, Direction::Down), ann).1,
         |stage, ann| (stage.leave(ann), stage.enter_holding("ann", (5, 5), &[(GOLD, 100)])).1,
         |stage, ann| (stage.talk(ann, BANKER), ann).1,
-        |stage, ann| (stage.reload(&Scene::town().set("shop", SHOP.replace("100", "99"))), ann).1,
+        |stage, ann| {
+            (stage.reload(&TestWorld::town().set("shop", SHOP.replace("100", "99"))), ann).1
+        },
     ];
     for ending in endings {
-        let (mut stage, ann) = Scene::town().with_ann(&[(GOLD, 100)]);
+        let (mut stage, ann) = TestWorld::town().with_ann(&[(GOLD, 100)]);
         let dialog = stage.talk(ann, SMITH);
         let ann = ending(&mut stage, ann);
         stage.act(ann, buy(dialog, SWORD, 1));
@@ -80,10 +82,10 @@ fn p21_a_shop_is_closed_by_a_step_a_warp_another_dialog_and_a_change_of_price() 
 
 #[test]
 fn a_shop_needs_its_own_id_and_outlasts_a_reload_that_leaves_it_alone() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(GOLD, 200)]);
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(GOLD, 200)]);
     let dialog = stage.talk(ann, SMITH);
     stage.act(ann, buy(dialog + 1, SWORD, 1));
-    stage.reload(&Scene::town().set("rules.reach", 1));
+    stage.reload(&TestWorld::town().set("rules.reach", 1));
     stage.act(ann, buy(dialog, SWORD, 1));
     assert_eq!(stage.holds(ann, [GOLD, SWORD]), [100, 1]);
 }
@@ -91,8 +93,9 @@ fn a_shop_needs_its_own_id_and_outlasts_a_reload_that_leaves_it_alone() {
 #[test]
 fn a_shop_opens_only_in_view_and_for_its_patrons() {
     let opens = |limits: &str, tile, npc_index| {
-        let mut stage =
-            Scene::town().set("shop", SHOP.replace("npcs =", &format!("{limits} npcs ="))).stage();
+        let mut stage = TestWorld::town()
+            .set("shop", SHOP.replace("npcs =", &format!("{limits} npcs =")))
+            .stage();
         let ann = stage.enter_as("ann", tile, |record| record.progress.level = 2);
         stage.act(ann, Action::Shop(Request::Open { npc_index }));
         stage.take::<ShopOpenServerPacket>(ann).len() == 1

@@ -11,12 +11,12 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use serde::{Deserialize, Serialize};
 
 use super::ledger::{Part, Refusal, Sink, Source};
-use super::save::Amounts;
 use super::{MapSim, SessionId};
 use crate::content::{GOLD, notice};
-use crate::packet::TRADE_SETTLE_MS;
-use crate::packet::geometry::{FURTHEST_VIEW, sees};
-use crate::packet::{Malformed, Raw};
+use crate::protocol::TRADE_SETTLE_MS;
+use crate::protocol::geometry::{FURTHEST_VIEW, sees};
+use crate::protocol::{Malformed, Raw};
+use crate::records::Amounts;
 
 /// A request lapses after this long.
 const ASK_MS: i64 = 60_000;

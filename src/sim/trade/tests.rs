@@ -5,7 +5,7 @@ use crate::sim::{Mail, bank, chests, gear, shop, training};
 
 /// Ann offers all her 100 gold and her sword, for Bo's 2 fangs.
 fn haggling(bos_gold: i32) -> (Stage, SessionId, SessionId) {
-    let (mut stage, ann) = Scene::town().with_ann(&[(GOLD, 100), (SWORD, 1), (RELIC, 1)]);
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(GOLD, 100), (SWORD, 1), (RELIC, 1)]);
     let bo = stage.enter_holding("bo", (5, 6), &[(FANG, 2), (GOLD, bos_gold)]);
     stage.open_trade(ann, bo);
     stage.trade(ann, Offer { item: GOLD, amount: i32::MAX });
@@ -18,7 +18,7 @@ fn haggling(bos_gold: i32) -> (Stage, SessionId, SessionId) {
 const GOODS: [i32; 3] = [GOLD, SWORD, FANG];
 
 #[test]
-fn p1_a_swap_is_one_batch_and_both_wait_for_it() {
+fn a_swap_is_one_batch_and_both_wait_for_it() {
     let (mut stage, ann, bo) = haggling(1);
     stage.trade(ann, Agree(true));
     (stage.batches, stage.mail) = Default::default();
@@ -31,7 +31,7 @@ fn p1_a_swap_is_one_batch_and_both_wait_for_it() {
 }
 
 #[test]
-fn p3_what_is_on_offer_cannot_be_spent_by_any_route() {
+fn what_is_on_offer_cannot_be_spent_by_any_route() {
     let (mut stage, ann, bo) = haggling(1);
     let spend: [fn(&mut Stage, SessionId) -> Action; 10] = [
         |_, _| Action::Drop { item: GOLD, amount: 1, tile: None },
@@ -80,7 +80,7 @@ fn p3_what_is_on_offer_cannot_be_spent_by_any_route() {
 }
 
 #[test]
-fn p4_a_change_withdraws_the_agreement_and_one_that_crosses_it_does_not_count() {
+fn a_change_withdraws_the_agreement_and_one_that_crosses_it_does_not_count() {
     for change in [Offer { item: GOLD, amount: 1 }, Retract { item: SWORD }] {
         let (mut stage, ann, bo) = haggling(1);
         stage.trade(bo, Agree(true));
@@ -99,7 +99,7 @@ fn p4_a_change_withdraws_the_agreement_and_one_that_crosses_it_does_not_count() 
 }
 
 #[test]
-fn p4_leaving_walking_or_closing_ends_it_for_both_and_frees_the_offer() {
+fn leaving_walking_or_closing_ends_it_for_both_and_frees_the_offer() {
     let endings: [fn(&mut Stage, SessionId); 4] = [
         Stage::leave,
         // Ann is in the way of this one.
@@ -122,7 +122,7 @@ fn p4_leaving_walking_or_closing_ends_it_for_both_and_frees_the_offer() {
 }
 
 #[test]
-fn p4_a_swap_that_cannot_be_finished_or_saved_moves_nothing() {
+fn a_swap_that_cannot_be_finished_or_saved_moves_nothing() {
     let troubles: [fn(&mut Stage, SessionId); 2] = [
         |stage, _| stage.store = Health::Behind,
         // Bo's purse fills up after the offer was made.
@@ -148,7 +148,7 @@ fn p4_a_swap_that_cannot_be_finished_or_saved_moves_nothing() {
 }
 
 #[test]
-fn p5_p9_a_refused_offer_leaves_the_old_one_standing() {
+fn a_refused_offer_leaves_the_old_one_standing() {
     let (mut stage, ann, _) = haggling(1);
     for (item, amount) in [(RELIC, 1), (GOLD, 0), (GOLD, -1), (FANG, 1), (999, 1)] {
         stage.trade(ann, Offer { item, amount });

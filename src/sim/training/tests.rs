@@ -2,7 +2,7 @@ use super::Request;
 use crate::sim::town::*;
 
 fn pupil(level: i32, points: i32) -> (Stage, SessionId, i32) {
-    let mut stage = Scene::town().stage();
+    let mut stage = TestWorld::town().stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
         (record.progress.level, record.progress.stat_points, record.progress.skill_points) =
             (level, points, points);
@@ -85,7 +85,7 @@ fn a_reset_returns_every_point_once_gear_that_needs_stats_is_off() {
 }
 
 #[test]
-fn p13_p21_nothing_changes_while_the_store_is_behind_or_after_walking_off() {
+fn nothing_changes_while_the_store_is_behind_or_after_walking_off() {
     let (mut stage, ann, dialog) = pupil(2, 7);
     let requests = [
         Request::Learn { dialog, spell: MEND },

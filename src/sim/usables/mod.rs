@@ -7,12 +7,12 @@ use eolib::protocol::net::server::{ItemReplyServerPacketItemTypeData as Data, *}
 use eolib::protocol::r#pub::{EifRecord, ItemType};
 
 use super::ledger::{Sink, Source};
-use super::quests::Feat;
-use super::save::Looks;
+use super::quests::QuestEvent;
 use super::{MapSim, SessionId};
 use crate::content::{GOLD, Spot, notice};
-use crate::packet::geometry::at;
-use crate::packet::{MAX_CHAR, MAX_SHORT, Raw};
+use crate::protocol::geometry::at;
+use crate::protocol::{MAX_CHAR, MAX_SHORT, Raw};
+use crate::records::Looks;
 
 impl MapSim {
     pub(super) fn use_item(&mut self, session: SessionId, item_id: i32) -> Option<()> {
@@ -39,7 +39,7 @@ impl MapSim {
     fn use_up(&mut self, session: SessionId, item: i32) -> Option<()> {
         let moved = self.transfer(item, 1, Source::Inventory(session), Sink::Gone);
         self.or_explain(session, moved)?;
-        self.credit_feat(session, Feat::UsedItem(item));
+        self.credit_feat(session, QuestEvent::UsedItem(item));
         Some(())
     }
 
@@ -157,7 +157,7 @@ impl MapSim {
     fn cure(&mut self, session: SessionId, item: i32) -> Option<()> {
         let lifted = self.lift_curses(session, item);
         self.or_explain(session, lifted)?;
-        self.credit_feat(session, Feat::UsedItem(item));
+        self.credit_feat(session, QuestEvent::UsedItem(item));
         let reply = self.used(session, item, ItemType::CureCurse, None)?;
         self.redress(session, true, |_, stats| {
             let data = Data::CureCurse(ItemReplyServerPacketItemTypeDataCureCurse { stats });

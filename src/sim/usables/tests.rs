@@ -2,8 +2,8 @@ use crate::content::Spot;
 use crate::sim::town::*;
 
 #[test]
-fn p29_a_potion_stops_at_the_maximum_is_taken_once_and_is_saved_with_its_effect() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(POTION, 3)]);
+fn a_potion_stops_at_the_maximum_is_taken_once_and_is_saved_with_its_effect() {
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(POTION, 3)]);
     let bo = stage.enter("bo", (5, 6));
     stage.character(ann).standing.hp = 997;
     stage.run(10_000);
@@ -20,33 +20,33 @@ fn p29_a_potion_stops_at_the_maximum_is_taken_once_and_is_saved_with_its_effect(
 
 #[test]
 fn a_scroll_is_used_up_only_when_it_warps() {
-    let read = |scene: Scene, item| {
-        let (mut stage, ann) = scene.with_ann(&[(item, 2)]);
+    let read = |setup: TestWorld, item| {
+        let (mut stage, ann) = setup.with_ann(&[(item, 2)]);
         stage.act(ann, Action::Use { item });
         stage.act(ann, Action::Use { item });
         (stage.holds(ann, [item]), stage.warps())
     };
     let scroll = |keys| {
-        Scene::town().items(&format!("{{ id = 15, name = 'S', type = 'teleport', {keys} }},"))
+        TestWorld::town().items(&format!("{{ id = 15, name = 'S', type = 'teleport', {keys} }},"))
     };
-    assert_eq!(read(Scene::town(), SCROLL), ([1], vec![Spot { map: 2, tile: at(3, 4) }]));
+    assert_eq!(read(TestWorld::town(), SCROLL), ([1], vec![Spot { map: 2, tile: at(3, 4) }]));
     assert_eq!(read(scroll("spec1 = 0"), 15), ([1], vec![Spot { map: 1, tile: at(5, 5) }]));
-    assert_eq!(read(Scene::town().map("scrolls", false), SCROLL), ([2], vec![]));
+    assert_eq!(read(TestWorld::town().map("scrolls", false), SCROLL), ([2], vec![]));
     assert_eq!(read(scroll("spec1 = 9"), 15), ([2], vec![]));
     assert_eq!(read(scroll("spec1 = 2, spec2 = 40"), 15), ([2], vec![]));
 }
 
 #[test]
-fn p44_the_other_kinds_work_with_the_largest_number_that_a_pub_holds() {
+fn the_other_kinds_work_with_the_largest_number_that_a_pub_holds() {
     for (kind, seen) in [
         ("hair_dye", &["Avatar_Agree"][..]),
         ("effect_potion", &["Effect_Player"]),
         ("exp_reward", &["Item_Accept"]),
         ("alcohol", &[]),
     ] {
-        let scene = Scene::town()
+        let setup = TestWorld::town()
             .items(&format!("{{ id = 15, name = 'X', type = '{kind}', spec1 = 16194276 }},"));
-        let (mut stage, ann) = scene.with_ann(&[(15, 2)]);
+        let (mut stage, ann) = setup.with_ann(&[(15, 2)]);
         let bo = stage.enter("bo", (5, 6));
         stage.names(bo);
         stage.act(ann, Action::Use { item: 15 });
@@ -60,7 +60,7 @@ fn p44_the_other_kinds_work_with_the_largest_number_that_a_pub_holds() {
 
 #[test]
 fn what_is_not_held_or_not_usable_or_cannot_be_saved_is_not_used() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(ROCK, 1), (SCROLL, 1)]);
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(ROCK, 1), (SCROLL, 1)]);
     stage.store = Health::Behind;
     for item in [-254, 64_516, POTION, ROCK, SCROLL] {
         stage.act(ann, Action::Use { item });
@@ -71,8 +71,8 @@ fn what_is_not_held_or_not_usable_or_cannot_be_saved_is_not_used() {
 }
 
 #[test]
-fn p12_a_scroll_is_saved_with_its_destination_and_no_later_save_takes_that_back() {
-    let (mut stage, ann) = Scene::town().with_ann(&[(SCROLL, 1)]);
+fn a_scroll_is_saved_with_its_destination_and_no_later_save_takes_that_back() {
+    let (mut stage, ann) = TestWorld::town().with_ann(&[(SCROLL, 1)]);
     stage.batches.clear();
     stage.act(ann, Action::Use { item: SCROLL });
     stage.run(20_000);

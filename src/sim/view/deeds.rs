@@ -2,8 +2,8 @@
 //!
 //! EndlessClient disconnects at a spell whose caster or target it holds but has not drawn yet.
 
-use crate::packet::Raw;
-use crate::packet::geometry::{VIEW, distance};
+use crate::protocol::Raw;
+use crate::protocol::geometry::{VIEW, distance};
 use crate::sim::{MapSim, SessionId};
 
 /// A client has drawn a player this long after it was told of them.

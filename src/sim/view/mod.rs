@@ -16,8 +16,8 @@ use eolib::protocol::net::server::*;
 pub(super) use self::steps::drop_npc_from_view;
 use super::{MapSim, SessionId};
 use crate::content::notice::Notice;
-use crate::packet::geometry::{distance, sees};
-use crate::packet::{MAX_CHAR, Packet, Raw, STEP_MS};
+use crate::protocol::geometry::{distance, sees};
+use crate::protocol::{MAX_CHAR, Packet, Raw, STEP_MS};
 
 /// A packet, or one of several kinds that has been serialized already.
 pub(super) trait Sendable {

@@ -9,8 +9,8 @@ use eolib::protocol::Coords;
 use eolib::protocol::net::server::*;
 use smallvec::SmallVec;
 
-use crate::packet::geometry::{FURTHEST_VIEW, OUT_OF_VIEW, sees};
-use crate::packet::{Bundle, Packet, Raw, encode};
+use crate::protocol::geometry::{FURTHEST_VIEW, OUT_OF_VIEW, sees};
+use crate::protocol::{Bundle, Packet, Raw, encode};
 use crate::sim::items::appearance;
 use crate::sim::{MapSim, SessionId};
 

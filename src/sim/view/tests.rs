@@ -4,9 +4,9 @@ use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
 use rand::RngExt;
 
-use crate::packet::geometry::*;
+use crate::protocol::geometry::*;
 use crate::sim::{Action, Mail, dice};
-use crate::testing::{GOLD, Scene};
+use crate::testing::{GOLD, TestWorld};
 
 #[test]
 fn a_player_sees_11_tiles_or_14_towards_the_lower_right() {
@@ -19,7 +19,7 @@ fn a_player_sees_11_tiles_or_14_towards_the_lower_right() {
         ((27, 28), false),
         ((20, 32), false),
     ] {
-        let mut stage = Scene::new().spawn("Crier", tile).stage();
+        let mut stage = TestWorld::new().spawn("Crier", tile).stage();
         let ann = stage.enter("ann", (20, 20));
         let bo = stage.enter_holding("bo", tile, &[(GOLD, 1)]);
         stage.act(bo, Action::Drop { item: GOLD, amount: 1, tile: None });
@@ -36,7 +36,7 @@ fn a_player_sees_11_tiles_or_14_towards_the_lower_right() {
 
 #[test]
 fn a_step_reveals_only_what_it_brings_into_view() {
-    let mut stage = Scene::new().spawn("Crier", (17, 5)).spawn("Crier", (9, 5)).stage();
+    let mut stage = TestWorld::new().spawn("Crier", (17, 5)).spawn("Crier", (9, 5)).stage();
     let bo = stage.enter_holding("bo", (17, 5), &[(GOLD, 1)]);
     stage.act(bo, Action::Drop { item: GOLD, amount: 1, tile: None });
     let ann = stage.enter("ann", (5, 5));
@@ -48,7 +48,7 @@ fn a_step_reveals_only_what_it_brings_into_view() {
 
 #[test]
 fn players_are_given_to_each_other_as_they_meet_and_taken_away_as_they_part() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (17, 5)));
     stage.packets(ann);
     stage.packets(bo);
@@ -76,7 +76,7 @@ fn players_are_given_to_each_other_as_they_meet_and_taken_away_as_they_part() {
 
 #[test]
 fn nobody_is_given_or_told_to_drop_a_player_who_hides() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (17, 5)));
     stage.character(ann).repute.hidden = true;
     stage.packets(bo);
@@ -88,7 +88,7 @@ fn nobody_is_given_or_told_to_drop_a_player_who_hides() {
 #[test]
 fn an_npc_is_given_whole_just_before_its_step_into_view() {
     let mut stage =
-        Scene::new().spawn_with("Sheep", (17, 5), "patrol = [[17, 5], [14, 5]]").stage();
+        TestWorld::new().spawn_with("Sheep", (17, 5), "patrol = [[17, 5], [14, 5]]").stage();
     let ann = stage.enter("ann", (5, 5));
     stage.packets(ann);
     while stage.npc_tile(1) != (16, 5) {
@@ -104,9 +104,9 @@ fn an_npc_is_given_whole_just_before_its_step_into_view() {
 
 #[test]
 fn an_npc_that_is_met_in_mid_step_comes_with_that_step() {
-    let scene = Scene::new().spawn_with("Sheep", (16, 5), "patrol = [[16, 5], [30, 5]]");
+    let setup = TestWorld::new().spawn_with("Sheep", (16, 5), "patrol = [[16, 5], [30, 5]]");
     for (wait_ms, steps) in [(0, 1), (300, 0)] {
-        let mut stage = scene.stage();
+        let mut stage = setup.stage();
         let ann = stage.enter("ann", (5, 5));
         while stage.npc_tile(1) != (17, 5) {
             stage.run(50);
@@ -120,7 +120,7 @@ fn an_npc_that_is_met_in_mid_step_comes_with_that_step() {
 
 #[test]
 fn range_requests_tell_only_of_what_is_in_view() {
-    let mut stage = Scene::new().spawn("Crier", (9, 5)).spawn("Crier", (30, 5)).stage();
+    let mut stage = TestWorld::new().spawn("Crier", (9, 5)).spawn("Crier", (30, 5)).stage();
     let [ann, ..] = [("ann", 5), ("bo", 8), ("cy", 30)].map(|(name, x)| stage.enter(name, (x, 5)));
     stage.act(
         ann,
@@ -137,7 +137,7 @@ fn range_requests_tell_only_of_what_is_in_view() {
 
 #[test]
 fn a_reply_leaves_at_once_behind_what_is_pending_and_the_rest_waits_for_the_tick() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let [ann, bo, cy] =
         [("ann", 5), ("bo", 8), ("cy", 11)].map(|(name, x)| stage.enter(name, (x, 5)));
     stage.run(50);
@@ -158,7 +158,7 @@ fn a_reply_leaves_at_once_behind_what_is_pending_and_the_rest_waits_for_the_tick
 
 #[test]
 fn a_view_of_a_crowd_lists_252_characters_and_always_the_player() {
-    let mut stage = Scene::new().stage();
+    let mut stage = TestWorld::new().stage();
     let crowd: Vec<_> = (0..260).map(|number| stage.enter(&format!("p{number}"), (5, 5))).collect();
     let last = crowd[259];
     stage.act(last, Action::Refresh);
@@ -167,8 +167,8 @@ fn a_view_of_a_crowd_lists_252_characters_and_always_the_player() {
 }
 
 #[test]
-fn p16_a_client_that_neither_asks_nor_forgets_has_just_the_players_in_view() {
-    let (mut stage, mut luck) = (Scene::new().stage(), dice(0, b'v', 0));
+fn a_client_that_neither_asks_nor_forgets_has_just_the_players_in_view() {
+    let (mut stage, mut luck) = (TestWorld::new().stage(), dice(0, b'v', 0));
     let tiles = [(8, 8), (20, 8), (8, 20), (15, 15), (22, 22), (14, 3)];
     let crowd =
         Vec::from_iter(('a'..).zip(tiles).map(|(it, tile)| stage.enter(&format!("p{it}"), tile)));

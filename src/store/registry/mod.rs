@@ -8,7 +8,7 @@ use super::moderation::{read_ban, read_dossier};
 use super::queries::{big, number, string};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::report::suggestion;
-use crate::sim::save::{Ban, Caller, Change, Deed, Dossier};
+use crate::records::{AdminLogEntry, Ban, Caller, Change, Dossier};
 
 /// Of the names that are weighed for a suggestion.
 const MAX_CANDIDATES: i32 = 10_000;
@@ -104,10 +104,10 @@ impl Registry<'_> {
     }
 
     /// The last rows of the admin log, newest first.
-    pub async fn deeds(&mut self, most: u32) -> Found<Vec<Deed>> {
+    pub async fn deeds(&mut self, most: u32) -> Found<Vec<AdminLogEntry>> {
         let last = bound!("SELECT * FROM admin_log ORDER BY id DESC LIMIT $1", most);
         each(last.fetch_all(self.0).await, |row| {
-            Ok(Deed {
+            Ok(AdminLogEntry {
                 at_ms: big(row, "at_ms")?,
                 author: string(row, "author")?,
                 command: string(row, "command")?,

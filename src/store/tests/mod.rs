@@ -14,8 +14,8 @@ use self::engine::{Engine, Outsider, Scratch, on_each_engine, rows};
 use super::Store;
 use crate::content::settings::Database;
 use crate::harness::store::MemoryStore;
-use crate::packet::geometry::at;
-use crate::sim::save::*;
+use crate::protocol::geometry::at;
+use crate::records::*;
 
 const STACK: GroundRecord = GroundRecord {
     serial: 4,

@@ -69,7 +69,7 @@ impl Cable {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn p2_a_commit_whose_answer_is_lost_counts_once_and_keeps_its_answers() {
+async fn a_commit_whose_answer_is_lost_counts_once_and_keeps_its_answers() {
     let (fixture, cable) = Cable::fixture().await;
     cable.breaks_at_commit.store(true, SeqCst);
     fixture.commit(vec![gold(5), kill(), Change::Played { character: 1, minutes: 3 }]).await;
@@ -83,7 +83,7 @@ async fn p2_a_commit_whose_answer_is_lost_counts_once_and_keeps_its_answers() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn p2_a_connection_that_was_given_up_in_mid_transaction_is_not_used_when_it_comes_back() {
+async fn a_connection_that_was_given_up_in_mid_transaction_is_not_used_when_it_comes_back() {
     let (fixture, cable) = Cable::fixture().await;
     cable.takes_no_calls.store(true, SeqCst);
     cable.stalls_at_a_kill.store(true, SeqCst);
@@ -117,7 +117,7 @@ async fn a_save_that_no_synchronous_standby_has_is_not_confirmed_by_its_retry() 
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn p13_a_read_only_connection_is_replaced_and_so_is_one_whose_tables_have_grown() {
+async fn a_read_only_connection_is_replaced_and_so_is_one_whose_tables_have_grown() {
     let fixture = Fixture::new(Engine::Postgres).await;
     let mut host = Outsider::connect(&fixture.scratch.url).await;
     host.rows("ALTER ROLE keeper SET default_transaction_read_only = on").await;
@@ -164,7 +164,7 @@ async fn the_store_stays_behind_after_a_commit_while_an_old_batch_is_still_unsav
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn p13_an_idle_server_notices_that_the_database_is_gone_and_can_still_stop() {
+async fn an_idle_server_notices_that_the_database_is_gone_and_can_still_stop() {
     let mut fixture = Fixture::new(Engine::Postgres).await;
     fixture.scratch.stop_postgres("fast");
     fixture.until(Health::Behind).await;
@@ -173,7 +173,7 @@ async fn p13_an_idle_server_notices_that_the_database_is_gone_and_can_still_stop
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn p13_a_crash_of_the_database_is_waited_out_and_the_lock_is_taken_again() {
+async fn a_crash_of_the_database_is_waited_out_and_the_lock_is_taken_again() {
     let fixture = Fixture::new(Engine::Postgres).await;
     fixture.commit(vec![kill()]).await;
     fixture.scratch.stop_postgres("immediate");
@@ -207,9 +207,13 @@ async fn a_server_that_was_cut_off_stops_if_another_has_been_there_even_with_not
 #[ignore = "needs PostgreSQL"]
 async fn no_text_and_no_setting_of_the_database_can_cost_a_save() {
     let fixture = Fixture::new(Engine::Postgres).await;
-    let deed =
-        Deed { at_ms: 1, author: "a\0b".into(), command: "€".into(), refusal: String::new() };
-    fixture.commit(vec![Change::Deed(deed)]).await;
+    let deed = AdminLogEntry {
+        at_ms: 1,
+        author: "a\0b".into(),
+        command: "€".into(),
+        refusal: String::new(),
+    };
+    fixture.commit(vec![Change::AdminLog(deed)]).await;
     assert_eq!(fixture.rows("SELECT author, command FROM admin_log").await, ["a\u{FFFD}b|€"]);
     assert_eq!(
         fixture.store.ask(Query::Account { name: "annie\0".into() }).await,

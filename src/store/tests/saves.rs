@@ -90,7 +90,7 @@ async fn the_database_and_the_harnesss_store_give_the_same_answers(engine: Engin
     }
 }
 
-async fn d9_a_kill_and_its_drop_are_logged_and_outlive_the_character(engine: Engine) {
+async fn a_kill_and_its_drop_are_logged_and_outlive_the_character(engine: Engine) {
     let fixture = Fixture::new(engine).await;
     fixture.commit(vec![gold(1), kill()]).await;
     fixture.store.ask(Query::DeleteCharacter { account: 1, character: 1 }).await.unwrap();
@@ -104,7 +104,7 @@ async fn d9_a_kill_and_its_drop_are_logged_and_outlive_the_character(engine: Eng
     assert_eq!(reader.observed(7, 21).await.unwrap().kills, []);
 }
 
-async fn p2_a_retried_commit_applies_nothing_twice(engine: Engine) {
+async fn a_retried_commit_applies_nothing_twice(engine: Engine) {
     let mut fixture = Fixture::new(engine).await;
     fixture.close().await;
     let mut opened = crate::store::open::open(&database(&fixture.scratch.url)).await.unwrap();
@@ -117,7 +117,7 @@ async fn p2_a_retried_commit_applies_nothing_twice(engine: Engine) {
     assert_eq!(fixture.rows(KILLS_AND_GOLD).await, ["1|1"]);
 }
 
-async fn p2_a_batch_that_cannot_commit_stops_the_writer_and_leaves_no_half(engine: Engine) {
+async fn a_batch_that_cannot_commit_stops_the_writer_and_leaves_no_half(engine: Engine) {
     let mut fixture = Fixture::new(engine).await;
     fixture.commit(vec![gold(5)]).await;
     fixture.store.save(vec![
@@ -131,7 +131,7 @@ async fn p2_a_batch_that_cannot_commit_stops_the_writer_and_leaves_no_half(engin
     assert_eq!((confirmed, fixture.rows(KILLS_AND_GOLD).await), (1, vec!["0|5".into()]));
 }
 
-async fn p2_a_database_that_is_put_back_under_a_running_server_stops_it(engine: Engine) {
+async fn a_database_that_is_put_back_under_a_running_server_stops_it(engine: Engine) {
     let mut fixture = Fixture::new(engine).await;
     fixture.commit(vec![gold(5)]).await;
     fixture.rows("UPDATE counters SET value = 2 WHERE name = 'batch'").await;
@@ -144,7 +144,7 @@ async fn p2_a_database_that_is_put_back_under_a_running_server_stops_it(engine: 
     assert_eq!((confirmed, fixture.rows(KILLS_AND_GOLD).await), (1, vec!["0|5".into()]));
 }
 
-async fn p13_a_locked_database_is_waited_out_and_then_gets_every_change(engine: Engine) {
+async fn a_locked_database_is_waited_out_and_then_gets_every_change(engine: Engine) {
     let fixture = Fixture::new(engine).await;
     let mut outsider = Outsider::connect(&fixture.scratch.url).await;
     outsider.lock().await;
@@ -175,10 +175,10 @@ async fn history_keeps_the_last_200_edits(engine: Engine) {
 
 on_each_engine!(
     the_database_and_the_harnesss_store_give_the_same_answers,
-    d9_a_kill_and_its_drop_are_logged_and_outlive_the_character,
-    p2_a_retried_commit_applies_nothing_twice,
-    p2_a_batch_that_cannot_commit_stops_the_writer_and_leaves_no_half,
-    p2_a_database_that_is_put_back_under_a_running_server_stops_it,
-    p13_a_locked_database_is_waited_out_and_then_gets_every_change,
+    a_kill_and_its_drop_are_logged_and_outlive_the_character,
+    a_retried_commit_applies_nothing_twice,
+    a_batch_that_cannot_commit_stops_the_writer_and_leaves_no_half,
+    a_database_that_is_put_back_under_a_running_server_stops_it,
+    a_locked_database_is_waited_out_and_then_gets_every_change,
     history_keeps_the_last_200_edits
 );

@@ -36,7 +36,7 @@ async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
     let (fixture, mut memory) = both(engine).await;
     let charter = |tag: &str, description: &str| {
         let ranks = ["a", "", "c", "", "", "", "", "", ""].map(String::from);
-        Amendment::Charter {
+        SocietyChange::Charter {
             tag: tag.into(),
             charter: Charter {
                 name: "owls".into(),
@@ -47,16 +47,16 @@ async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
             .into(),
         }
     };
-    let member = |name: &str, tag: &str, rank| Amendment::Member {
+    let member = |name: &str, tag: &str, rank| SocietyChange::Member {
         name: name.into(),
         tag: tag.into(),
         rank,
     };
-    let wed = |name: &str, partner: &str| Amendment::Marriage {
+    let wed = |name: &str, partner: &str| SocietyChange::Marriage {
         name: name.into(),
         marriage: Marriage { fiance: String::new(), partner: partner.into() },
     };
-    let post = |number| Amendment::Post {
+    let post = |number| SocietyChange::Post {
         board: 2,
         number,
         post: Post { author: "ann".into(), subject: NASTY.into(), body: "a\rb\n".into(), at_ms: 9 },
@@ -67,28 +67,28 @@ async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
         member("ann", "CAT", 1),
         member("ann", "OWL", 2),
         member("bo", "CAT", 9),
-        Amendment::GuildBank { tag: "OWL".into(), change: 70 },
-        Amendment::GuildBank { tag: "OWL".into(), change: -20 },
+        SocietyChange::GuildBank { tag: "OWL".into(), change: 70 },
+        SocietyChange::GuildBank { tag: "OWL".into(), change: -20 },
         charter("OWL", NASTY),
-        Amendment::Disband { tag: "CAT".into() },
+        SocietyChange::Disband { tag: "CAT".into() },
         member("bo", "OWL", 3),
-        Amendment::Leave { name: "bo".into() },
+        SocietyChange::Leave { name: "bo".into() },
         member("bo", "OWL", 4),
         wed("ann", "bo"),
-        Amendment::Divorce { name: "ann".into(), from: "cy".into() },
-        Amendment::Divorce { name: "ann".into(), from: "bo".into() },
+        SocietyChange::Divorce { name: "ann".into(), from: "cy".into() },
+        SocietyChange::Divorce { name: "ann".into(), from: "bo".into() },
         wed("bo", "ann"),
         post(1),
         post(2),
-        Amendment::Unpost { board: 2, number: 1 },
+        SocietyChange::Unpost { board: 2, number: 1 },
     ];
-    for amendment in steps {
+    for change in steps {
         let before = memory.society.clone();
-        commit(&fixture, &mut memory, vec![Change::Society(amendment.clone())]).await;
-        assert_eq!(stored_society(&fixture).await, memory.society, "{amendment:?}");
+        commit(&fixture, &mut memory, vec![Change::Society(change.clone())]).await;
+        assert_eq!(stored_society(&fixture).await, memory.society, "{change:?}");
         assert_eq!(
             before == memory.society,
-            matches!(&amendment, Amendment::Divorce { from, .. } if from == "cy")
+            matches!(&change, SocietyChange::Divorce { from, .. } if from == "cy")
         );
     }
     agreed(&fixture, &mut memory, Query::DeleteCharacter { account: 1, character: 2 }).await;
@@ -192,7 +192,7 @@ async fn they_agree_that_each_part_of_a_ban_holds_by_itself_until_it_ends(engine
 async fn deeds_are_logged_in_order_as_text(engine: Engine) {
     let fixture = Fixture::new(engine).await;
     let deed = |command: &str| {
-        Change::Deed(Deed {
+        Change::AdminLog(AdminLogEntry {
             at_ms: 1,
             author: "ann".into(),
             command: command.into(),

@@ -97,7 +97,7 @@ fn members_leave_are_kicked_while_offline_and_disband() -> Result<()> {
 }
 
 #[test]
-fn p1_a_deposit_is_told_only_once_it_is_saved_and_a_crash_takes_back_both_sides() -> Result<()> {
+fn a_deposit_is_told_only_once_it_is_saved_and_a_crash_takes_back_both_sides() -> Result<()> {
     play(async |city| {
         let (mut ann, _bo) = owls(&city).await?;
         ann.set_patience(seconds(1));
@@ -115,7 +115,7 @@ fn p1_a_deposit_is_told_only_once_it_is_saved_and_a_crash_takes_back_both_sides(
 }
 
 #[test]
-fn p12_a_deposit_that_crosses_a_logout_is_made_whole_or_not_at_all() -> Result<()> {
+fn a_deposit_that_crosses_a_logout_is_made_whole_or_not_at_all() -> Result<()> {
     play(async |city| {
         let (mut ann, mut bo) = owls(&city).await?;
         let session_id = bo.open_guild_window("Master").await?;

@@ -133,7 +133,7 @@ fn a_mute_a_freeze_and_hiding_outlast_a_crash() -> Result<()> {
 }
 
 #[test]
-fn p15_a_command_is_carried_out_though_its_author_leaves() -> Result<()> {
+fn a_command_is_carried_out_though_its_author_leaves() -> Result<()> {
     play(async |city| {
         let (mut gm, mut bo) = (city.admin("gm", 4).await?, city.join("bo").await?);
         gm.command("warp 3").await?;

@@ -5,7 +5,7 @@ use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as We
 use super::told;
 use crate::bot::view::{View, slots};
 use crate::content::GOLD;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 impl View {
     pub(super) fn learn_of_welcome(&mut self, raw: &Raw) {

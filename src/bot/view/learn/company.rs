@@ -4,7 +4,7 @@ use eolib::protocol::net::server::*;
 
 use super::remember;
 use crate::bot::view::{Trade, View};
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 impl View {
     pub(super) fn learn_of_chat(&mut self, raw: &Raw) {

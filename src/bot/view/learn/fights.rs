@@ -4,8 +4,8 @@ use eolib::protocol::net::server::{EffectSpecServerPacketMapDamageTypeData as Ma
 
 use super::{Strangers, remember, told};
 use crate::bot::view::View;
-use crate::packet::Raw;
-use crate::packet::geometry::{OUT_OF_VIEW, pair};
+use crate::protocol::Raw;
+use crate::protocol::geometry::{OUT_OF_VIEW, pair};
 
 impl View {
     pub(super) fn learn_of_npc_fights(&mut self, raw: &Raw, strangers: &mut Strangers) {

@@ -6,8 +6,8 @@ use eolib::protocol::r#pub::ItemSpecial;
 
 use crate::bot::view::{Stack, View};
 use crate::content::GOLD;
-use crate::packet::Raw;
-use crate::packet::geometry::pair;
+use crate::protocol::Raw;
+use crate::protocol::geometry::pair;
 
 impl View {
     pub(super) fn learn_of_items(&mut self, raw: &Raw) {

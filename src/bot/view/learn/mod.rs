@@ -12,7 +12,7 @@ mod town;
 
 pub(in crate::bot) use self::movement::moves_somebody;
 use super::View;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 const KEPT_EVENTS: usize = 1000;
 

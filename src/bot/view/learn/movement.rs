@@ -4,8 +4,8 @@ use eolib::protocol::net::server::*;
 
 use super::Strangers;
 use crate::bot::view::{Npc, Player, View, coords};
-use crate::packet::Raw;
-use crate::packet::geometry::{at, pair, sees};
+use crate::protocol::Raw;
+use crate::protocol::geometry::{at, pair, sees};
 
 pub(in crate::bot) fn moves_somebody(raw: &Raw) -> bool {
     raw.is::<WalkReplyServerPacket>()

@@ -4,7 +4,7 @@ use eolib::protocol::net::server::QuestReportServerPacket;
 
 use super::remember;
 use crate::bot::view::View;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 impl View {
     pub(super) fn learn_of_quests(&mut self, raw: &Raw) {

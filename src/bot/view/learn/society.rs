@@ -4,7 +4,7 @@ use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as We
 
 use crate::bot::view::View;
 use crate::content::GOLD;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 impl View {
     pub(super) fn learn_of_society(&mut self, raw: &Raw) {

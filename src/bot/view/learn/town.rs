@@ -4,7 +4,7 @@ use eolib::protocol::net::server::*;
 
 use crate::bot::view::View;
 use crate::content::GOLD;
-use crate::packet::Raw;
+use crate::protocol::Raw;
 
 impl View {
     pub(super) fn learn_of_town(&mut self, raw: &Raw) {

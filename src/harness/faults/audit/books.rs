@@ -6,7 +6,7 @@ use super::told::Estate;
 use crate::content::GOLD;
 use crate::harness::faults::world::{EDITIONS, PERISHABLE};
 use crate::harness::store::MemoryStore;
-use crate::sim::save::{Change, GroundRecord, Kill};
+use crate::records::{Change, GroundRecord, Kill};
 
 /// By item id. None is 0.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -15,8 +15,8 @@ use self::told::Estate;
 use super::tally::Tally;
 use crate::bot::Line;
 use crate::harness::store::MemoryStore;
-use crate::packet::Raw;
-use crate::sim::save::{Change, Kill};
+use crate::protocol::Raw;
+use crate::records::{Change, Kill};
 
 /// What one connection has been told.
 pub(super) struct Witness {

@@ -4,8 +4,8 @@ use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as We
 use eolib::protocol::net::{Item, ThreeItem};
 
 use crate::content::GOLD;
-use crate::packet::Raw;
-use crate::sim::save::{Amounts, CharacterRecord};
+use crate::protocol::Raw;
+use crate::records::{Amounts, CharacterRecord};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Estate {

@@ -2,19 +2,19 @@ use crate::sim::magic::Target;
 use crate::sim::town::*;
 use crate::sim::{Departure, Mail};
 
-fn sheep_at(scene: Scene, y: i32) -> Scene {
-    scene.spawn_with("Sheep", (5, y), "speed = 7")
+fn sheep_at(setup: TestWorld, y: i32) -> TestWorld {
+    setup.spawn_with("Sheep", (5, y), "speed = 7")
 }
 
 #[test]
-fn p28_a_bow_reaches_five_tiles_needs_arrows_and_stops_at_a_wall() {
-    let damage = |scene: Scene, gear: &[i32]| {
-        let (mut stage, ann) = scene.with_ann(&Vec::from_iter(gear.iter().map(|item| (*item, 1))));
+fn a_bow_reaches_five_tiles_needs_arrows_and_stops_at_a_wall() {
+    let damage = |setup: TestWorld, gear: &[i32]| {
+        let (mut stage, ann) = setup.with_ann(&Vec::from_iter(gear.iter().map(|item| (*item, 1))));
         gear.iter().for_each(|item| stage.wear(ann, *item));
         stage.strike(ann, Direction::Down);
         100 - stage.npc(QUARRY).hp
     };
-    let (town, archer) = (Scene::town, &[BOW, ARROWS]);
+    let (town, archer) = (TestWorld::town, &[BOW, ARROWS]);
     assert_eq!([10, 11].map(|y| damage(sheep_at(town(), y), archer)), [1, 0]);
     assert_eq!(damage(sheep_at(town(), 6), &[BOW]), 0);
     assert_eq!(damage(sheep_at(town(), 10).draw('#', [(5, 8)]), archer), 0);
@@ -27,7 +27,7 @@ fn p28_a_bow_reaches_five_tiles_needs_arrows_and_stops_at_a_wall() {
 
 #[test]
 fn nobody_fights_overweight() {
-    let (mut stage, ann) = sheep_at(Scene::town(), 6).with_ann(&[(ROCK, 3), (SWORD, 3)]);
+    let (mut stage, ann) = sheep_at(TestWorld::town(), 6).with_ann(&[(ROCK, 3), (SWORD, 3)]);
     stage.strike(ann, Direction::Down);
     stage.act(ann, Action::Junk { item: SWORD, amount: 1 });
     stage.strike(ann, Direction::Down);
@@ -38,9 +38,9 @@ fn nobody_fights_overweight() {
 }
 
 #[test]
-fn p26_a_claimed_npc_is_safe_from_a_strangers_blow_shot_and_spell_until_the_claim_lapses() {
+fn a_claimed_npc_is_safe_from_a_strangers_blow_shot_and_spell_until_the_claim_lapses() {
     let (mut stage, ann) =
-        sheep_at(Scene::town().set("rules.kill_steal_protection_seconds", 10), 6).with_ann(&[]);
+        sheep_at(TestWorld::town().set("rules.kill_steal_protection_seconds", 10), 6).with_ann(&[]);
     let (ally, mage) = (stage.enter("al", (4, 6)), stage.enter_mage("bo", (6, 6)));
     let archer = stage.enter_holding("cy", (5, 9), &[(BOW, 1), (ARROWS, 1)]);
     [BOW, ARROWS].into_iter().for_each(|item| stage.wear(archer, item));
@@ -60,9 +60,9 @@ fn p26_a_claimed_npc_is_safe_from_a_strangers_blow_shot_and_spell_until_the_clai
 }
 
 #[test]
-fn p22_a_claim_ends_when_its_holder_leaves() {
+fn a_claim_ends_when_its_holder_leaves() {
     let (mut stage, ann) =
-        sheep_at(Scene::town().set("rules.kill_steal_protection_seconds", 10), 6).with_ann(&[]);
+        sheep_at(TestWorld::town().set("rules.kill_steal_protection_seconds", 10), 6).with_ann(&[]);
     stage.strike(ann, Direction::Down);
     stage.leave(ann);
     let bo = stage.enter("bo", (5, 5));
@@ -73,7 +73,7 @@ fn p22_a_claim_ends_when_its_holder_leaves() {
 #[test]
 fn players_hurt_each_other_only_on_a_pk_map_and_never_within_a_party() {
     let left = |is_pk, are_allies| {
-        let mut stage = Scene::town().map("pk", is_pk).stage();
+        let mut stage = TestWorld::town().map("pk", is_pk).stage();
         let (ann, bo) = (stage.enter_mage("ann", (5, 5)), stage.enter("bo", (5, 6)));
         stage.form_party(&[ann, if are_allies { bo } else { ann }]);
         stage.strike(ann, Direction::Down);
@@ -88,8 +88,8 @@ fn players_hurt_each_other_only_on_a_pk_map_and_never_within_a_party() {
 }
 
 #[test]
-fn d3_a_player_killed_by_another_is_told_and_leaves_with_all_that_they_had() {
-    let (mut stage, ann) = Scene::town().map("pk", true).with_ann(&[]);
+fn a_player_killed_by_another_is_told_and_leaves_with_all_that_they_had() {
+    let (mut stage, ann) = TestWorld::town().map("pk", true).with_ann(&[]);
     let bo = stage.enter_holding("bo", (5, 6), &[(GOLD, 5)]);
     stage.character(bo).standing.hp = 1;
     stage.strike(ann, Direction::Down);
@@ -102,12 +102,12 @@ fn d3_a_player_killed_by_another_is_told_and_leaves_with_all_that_they_had() {
 }
 
 #[test]
-fn p28_a_shopkeeper_takes_no_harm_from_a_blow_or_a_shot() {
+fn a_shopkeeper_takes_no_harm_from_a_blow_or_a_shot() {
     for (kind, damage) in [("shop", 0), ("passive", 1)] {
         for (gear, y) in [(&[][..], 6), (&[BOW, ARROWS], 8)] {
-            let scene = Scene::town().npc(&format!("name = 'Sam', type = '{kind}', hp = 100"));
+            let setup = TestWorld::town().npc(&format!("name = 'Sam', type = '{kind}', hp = 100"));
             let (mut stage, ann) =
-                scene.spawn_with("Sam", (5, y), "speed = 7").with_ann(&[(BOW, 1), (ARROWS, 1)]);
+                setup.spawn_with("Sam", (5, y), "speed = 7").with_ann(&[(BOW, 1), (ARROWS, 1)]);
             gear.iter().for_each(|item| stage.wear(ann, *item));
             stage.strike(ann, Direction::Down);
             assert_eq!(100 - stage.npc(QUARRY).hp, damage, "{kind}");

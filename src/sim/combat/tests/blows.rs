@@ -2,8 +2,8 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::content::formula::{Figures, Formulas, Var};
+use crate::records::Health;
 use crate::sim::combat::blow;
-use crate::sim::save::Health;
 
 fn blows(attacker: [(Var, i32); 3], target: [(Var, i32); 2], critical: bool) -> Vec<i32> {
     let (formulas, mut dice) = (Formulas::default(), crate::sim::dice(1, 0, 0));
@@ -21,12 +21,12 @@ fn blows(attacker: [(Var, i32); 3], target: [(Var, i32); 2], critical: bool) -> 
 }
 
 /// With the real formulas for damage and HP, and no misses.
-fn real_damage() -> Scene {
-    Scene::new().unset(&["formulas.damage", "formulas.hp"])
+fn real_damage() -> TestWorld {
+    TestWorld::new().unset(&["formulas.damage", "formulas.hp"])
 }
 
 #[test]
-fn d1_hit_chance_follows_accuracy_and_evade() {
+fn hit_chance_follows_accuracy_and_evade() {
     for (accuracy, evade, sitting, chance) in [
         (0, 99, 1, 1.0),
         (0, 0, 0, 0.5),
@@ -44,8 +44,8 @@ fn d1_hit_chance_follows_accuracy_and_evade() {
 }
 
 #[test]
-fn d1_an_npc_never_misses_a_sitting_player() {
-    let mut stage = Scene::new().unset(&["formulas.hit_rate"]).spawn("Wolf", (5, 6)).stage();
+fn an_npc_never_misses_a_sitting_player() {
+    let mut stage = TestWorld::new().unset(&["formulas.hit_rate"]).spawn("Wolf", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.run(25_000);
     assert!(stage.hits(ann).iter().any(|hit| hit.damage == 0));
@@ -55,7 +55,7 @@ fn d1_an_npc_never_misses_a_sitting_player() {
 }
 
 #[test]
-fn d2_damage_is_rolled_softened_by_armor_and_raised_by_a_critical() {
+fn damage_is_rolled_softened_by_armor_and_raised_by_a_critical() {
     for ((min, max), armor, critical, expected) in [
         ((3, 6), 0, false, vec![3, 4, 5, 6]),
         ((20, 20), 10, false, vec![20]),
@@ -78,7 +78,7 @@ fn d2_damage_is_rolled_softened_by_armor_and_raised_by_a_critical() {
 }
 
 #[test]
-fn d2_a_blow_is_critical_unless_its_target_faces_the_attacker() {
+fn a_blow_is_critical_unless_its_target_faces_the_attacker() {
     let ogre = r#"name = "Ogre", type = "aggressive", hp = 100, min_damage = 4, max_damage = 4"#;
     for (facing, damage) in [(Direction::Up, 4), (Direction::Left, 6), (Direction::Down, 6)] {
         let mut stage = real_damage().npc(ogre).spawn("Ogre", (5, 6)).stage();
@@ -97,7 +97,7 @@ fn d2_a_blow_is_critical_unless_its_target_faces_the_attacker() {
 }
 
 #[test]
-fn d2_stats_follow_level_and_class() {
+fn stats_follow_level_and_class() {
     let mut stage = real_damage().set("class", "[{ id = 1, name = 'Squire', con = 1 }]").stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
         (record.progress.level, record.progress.base) = (3, [10, 4, 2, 15, 7, 0])
@@ -111,7 +111,7 @@ fn d2_stats_follow_level_and_class() {
 }
 
 #[test]
-fn d2_a_new_character_is_class_1_with_10_hp_and_blows_of_1() {
+fn a_new_character_is_class_1_with_10_hp_and_blows_of_1() {
     let mut stage = real_damage().stage();
     let ann = stage.enter("ann", (5, 5));
     let ann = stage.character(ann);
@@ -122,21 +122,22 @@ fn d2_a_new_character_is_class_1_with_10_hp_and_blows_of_1() {
 }
 
 #[test]
-fn d2_a_hosts_formulas_replace_the_defaults_and_cannot_leave_the_range() {
+fn a_hosts_formulas_replace_the_defaults_and_cannot_leave_the_range() {
     for (formula, damage) in [("'target_maxhp / 4 + maxtp'", 35), ("'0 / 0'", 0), ("'-5'", 0)] {
-        let mut stage = Scene::new().set("formulas.damage", formula).spawn("Sheep", (5, 6)).stage();
+        let mut stage =
+            TestWorld::new().set("formulas.damage", formula).spawn("Sheep", (5, 6)).stage();
         let ann = stage.enter("ann", (5, 5));
         stage.swing(ann, 1);
         assert_eq!(stage.one::<NpcReplyServerPacket>(ann).damage, damage);
     }
-    let mut stage = Scene::new().set("formulas.hp", "'1 / 0'").stage();
+    let mut stage = TestWorld::new().set("formulas.hp", "'1 / 0'").stage();
     let ann = stage.enter("ann", (5, 5));
     assert_eq!(stage.character(ann).stats.max_hp, 64_008);
 }
 
 #[test]
-fn d3_everyone_in_view_sees_a_hit_and_only_the_victim_gets_their_hp() {
-    let mut stage = Scene::new().set("formulas.hp", "'10'").spawn("Wolf", (20, 6)).stage();
+fn everyone_in_view_sees_a_hit_and_only_the_victim_gets_their_hp() {
+    let mut stage = TestWorld::new().set("formulas.hp", "'10'").spawn("Wolf", (20, 6)).stage();
     let [ann, near, far] =
         [("ann", 19), ("bo", 31), ("cy", 32)].map(|(name, x)| stage.enter(name, (x, 6)));
     stage.run(650);
@@ -158,8 +159,8 @@ fn d3_everyone_in_view_sees_a_hit_and_only_the_victim_gets_their_hp() {
 }
 
 #[test]
-fn d3_a_player_at_0_hp_leaves_the_map_after_all_have_seen_the_blow() {
-    let mut stage = Scene::new().spawn("Reaper", (5, 6)).stage();
+fn a_player_at_0_hp_leaves_the_map_after_all_have_seen_the_blow() {
+    let mut stage = TestWorld::new().spawn("Reaper", (5, 6)).stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (12, 5)));
     stage.names(bo);
     stage.run(650);
@@ -175,7 +176,7 @@ fn d3_a_player_at_0_hp_leaves_the_map_after_all_have_seen_the_blow() {
 
 #[test]
 fn onlookers_see_a_swing_and_its_damage() {
-    let mut stage = Scene::new().spawn("Sheep", (5, 6)).stage();
+    let mut stage = TestWorld::new().spawn("Sheep", (5, 6)).stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (8, 5)));
     stage.swing(ann, 1);
     stage.run(50);
@@ -188,8 +189,8 @@ fn onlookers_see_a_swing_and_its_damage() {
 }
 
 #[test]
-fn p28_swings_that_come_too_fast_do_no_damage_whatever_their_timestamps() {
-    let mut stage = Scene::new().spawn_with("Sheep", (5, 6), "speed = 7").stage();
+fn swings_that_come_too_fast_do_no_damage_whatever_their_timestamps() {
+    let mut stage = TestWorld::new().spawn_with("Sheep", (5, 6), "speed = 7").stage();
     let ann = stage.enter("ann", (5, 5));
     for swing in 0..100 {
         stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: swing * 100 });
@@ -205,7 +206,7 @@ fn p28_swings_that_come_too_fast_do_no_damage_whatever_their_timestamps() {
 
 #[test]
 fn a_swing_counts_as_soon_after_a_step_as_eoweb_can_make_it() {
-    let mut stage = Scene::new().spawn_with("Sheep", (5, 7), "speed = 7").stage();
+    let mut stage = TestWorld::new().spawn_with("Sheep", (5, 7), "speed = 7").stage();
     let ann = stage.enter("ann", (5, 5));
     stage.step(ann, Direction::Down);
     stage.run(460);
@@ -214,8 +215,8 @@ fn a_swing_counts_as_soon_after_a_step_as_eoweb_can_make_it() {
 }
 
 #[test]
-fn p28_nobody_strikes_from_afar_or_sitting_or_while_the_store_is_behind() {
-    let mut stage = Scene::new().spawn_with("Sheep", (5, 7), "speed = 7").stage();
+fn nobody_strikes_from_afar_or_sitting_or_while_the_store_is_behind() {
+    let mut stage = TestWorld::new().spawn_with("Sheep", (5, 7), "speed = 7").stage();
     let (far, sitter, near) =
         (stage.enter("ann", (5, 5)), stage.enter("bo", (4, 7)), stage.enter("cy", (6, 7)));
     stage.act(far, Action::Attack { direction: Direction::Down, timestamp: 0 });
@@ -228,8 +229,8 @@ fn p28_nobody_strikes_from_afar_or_sitting_or_while_the_store_is_behind() {
 }
 
 #[test]
-fn p13_npcs_hold_their_blows_while_players_cannot_hit_back() {
-    let mut stage = Scene::new().spawn("Wolf", (5, 6)).stage();
+fn npcs_hold_their_blows_while_players_cannot_hit_back() {
+    let mut stage = TestWorld::new().spawn("Wolf", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     for (health, hits) in [(Health::Behind, 0), (Health::Keeping, 2)] {
         stage.store = health;
@@ -240,8 +241,9 @@ fn p13_npcs_hold_their_blows_while_players_cannot_hit_back() {
 
 #[test]
 fn the_modifier_is_turned_over_for_an_npcs_blow() {
-    let scene = Scene::new().set("formulas.modifier", 2).set("formulas.damage", "'8 * modifier'");
-    let mut stage = scene.spawn("Wolf", (5, 6)).stage();
+    let setup =
+        TestWorld::new().set("formulas.modifier", 2).set("formulas.damage", "'8 * modifier'");
+    let mut stage = setup.spawn("Wolf", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
     stage.run(650);

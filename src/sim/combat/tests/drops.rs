@@ -2,8 +2,8 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::content::drops::{DropRow, DropTable};
+use crate::records::{Credit, Kill};
 use crate::sim::combat::kill::winning_row;
-use crate::sim::save::{Credit, Kill};
 use crate::sim::stage::START_MS;
 use crate::testing::{FANG, GOLD};
 
@@ -28,9 +28,9 @@ fn winner(rates: &[i32], rolls: &[i32]) -> Option<i32> {
 
 /// An ox of 10 HP and 1,100 experience, with ann and bo beside it and cy looking on.
 /// Ann has dealt 9 of the damage.
-fn wounded_ox(scene: Scene) -> (Stage, [SessionId; 3]) {
+fn wounded_ox(setup: TestWorld) -> (Stage, [SessionId; 3]) {
     let ox = r#"name = "Ox", type = "passive", hp = 10, experience = 1100, drops = [{ item = "Fang", amount = 3, rate = 64000 }]"#;
-    let mut stage = scene.npc(ox).spawn_with("Ox", (5, 6), "speed = 7").stage();
+    let mut stage = setup.npc(ox).spawn_with("Ox", (5, 6), "speed = 7").stage();
     let players = [("ann", (5, 5)), ("bo", (4, 6)), ("cy", (9, 6))]
         .map(|(name, tile)| stage.enter(name, tile));
     stage.provoke(players[0], 1, 9);
@@ -47,7 +47,7 @@ fn kills(stage: &Stage) -> Vec<Kill> {
 }
 
 #[test]
-fn d5_rows_are_rolled_rarest_first_and_the_first_win_ends_it() {
+fn rows_are_rolled_rarest_first_and_the_first_win_ends_it() {
     assert_eq!(winner(&[500, 100], &[99]), Some(2));
     assert_eq!(winner(&[500, 100], &[100, 499]), Some(1));
     assert_eq!(winner(&[500, 100], &[100, 500]), None);
@@ -56,19 +56,19 @@ fn d5_rows_are_rolled_rarest_first_and_the_first_win_ends_it() {
 }
 
 #[test]
-fn d5_p31_rate_0_never_drops_and_64000_always_does() {
+fn rate_0_never_drops_and_64000_always_does() {
     for roll in [0, 63_999] {
         assert_eq!((winner(&[0], &[roll]), winner(&[64_000], &[roll])), (None, Some(1)));
     }
 }
 
 #[test]
-fn d5_p30_kills_drop_one_item_at_the_odds_that_are_shown() {
+fn kills_drop_one_item_at_the_odds_that_are_shown() {
     let drops = r#"[{ item = "Gold", amount = [2, 4], chance = "50%" }, { item = "Fang", chance = "25%" }]"#;
-    let scene = Scene::new()
+    let setup = TestWorld::new()
         .set("rules.item_expiry_seconds", 40)
         .npc(&format!(r#"name = "Bag", type = "passive", hp = 1, drops = {drops}"#));
-    let mut stage = scene.spawn_with("Bag", (5, 6), "speed = 7, respawn_seconds = 0").stage();
+    let mut stage = setup.spawn_with("Bag", (5, 6), "speed = 7, respawn_seconds = 0").stage();
     let ann = stage.enter("ann", (5, 5));
     for _ in 0..4000 {
         stage.swing(ann, 1);
@@ -94,8 +94,8 @@ fn d5_p30_kills_drop_one_item_at_the_odds_that_are_shown() {
 }
 
 #[test]
-fn d6_the_drop_is_the_top_damagers_and_the_experience_the_killers() {
-    let (mut stage, [ann, bo, cy]) = wounded_ox(Scene::new());
+fn the_drop_is_the_top_damagers_and_the_experience_the_killers() {
+    let (mut stage, [ann, bo, cy]) = wounded_ox(TestWorld::new());
     stage.swing(bo, 1);
     stage.run(50);
     for player in [ann, bo, cy] {
@@ -119,15 +119,15 @@ fn d6_the_drop_is_the_top_damagers_and_the_experience_the_killers() {
 }
 
 #[test]
-fn d6_a_host_can_give_the_drop_to_the_killer() {
-    let (mut stage, [_, bo, _]) = wounded_ox(Scene::new().set("rules.drop_owner", "'killer'"));
+fn a_host_can_give_the_drop_to_the_killer() {
+    let (mut stage, [_, bo, _]) = wounded_ox(TestWorld::new().set("rules.drop_owner", "'killer'"));
     stage.swing(bo, 1);
     assert_eq!(stage.one::<NpcAcceptServerPacket>(bo).npc_killed_data.killer_id, stage.id(bo));
 }
 
 #[test]
-fn d6_p33_a_top_damager_who_has_logged_out_gets_nothing() {
-    let (mut stage, [ann, bo, _]) = wounded_ox(Scene::new());
+fn a_top_damager_who_has_logged_out_gets_nothing() {
+    let (mut stage, [ann, bo, _]) = wounded_ox(TestWorld::new());
     stage.leave(ann);
     stage.enter("heir", (5, 5));
     stage.swing(bo, 1);
@@ -136,11 +136,11 @@ fn d6_p33_a_top_damager_who_has_logged_out_gets_nothing() {
 }
 
 #[test]
-fn d6_p34_for_30_s_only_the_owner_can_take_it_even_across_a_relogin() {
+fn for_30_s_only_the_owner_can_take_it_even_across_a_relogin() {
     for (taker, wait_ms, amount) in
         [("bo", 29_999, 0), ("bo", 30_000, 3), ("heir", 1000, 0), ("ann", 1000, 3)]
     {
-        let (mut stage, [ann, bo, _]) = wounded_ox(Scene::new());
+        let (mut stage, [ann, bo, _]) = wounded_ox(TestWorld::new());
         stage.swing(bo, 1);
         stage.leave(ann);
         stage.run(wait_ms);
@@ -156,8 +156,8 @@ fn d6_p34_for_30_s_only_the_owner_can_take_it_even_across_a_relogin() {
 }
 
 #[test]
-fn d7_a_level_needs_its_cube_times_133_1() {
-    let mut stage = Scene::new().stage();
+fn a_level_needs_its_cube_times_133_1() {
+    let mut stage = TestWorld::new().stage();
     let ann = stage.enter("ann", (5, 5));
     let mut total = 0;
     for (experience, level) in [
@@ -182,8 +182,8 @@ fn d7_a_level_needs_its_cube_times_133_1() {
 }
 
 #[test]
-fn d7_only_the_killers_copy_of_a_kill_has_the_new_total_and_levels() {
-    let (mut stage, [ann, _, cy]) = wounded_ox(Scene::new().unset(&["formulas.hp"]));
+fn only_the_killers_copy_of_a_kill_has_the_new_total_and_levels() {
+    let (mut stage, [ann, _, cy]) = wounded_ox(TestWorld::new().unset(&["formulas.hp"]));
     stage.swing(ann, 1);
     stage.run(50);
     let own = stage.one::<NpcAcceptServerPacket>(ann);
@@ -203,9 +203,9 @@ fn d7_only_the_killers_copy_of_a_kill_has_the_new_total_and_levels() {
 }
 
 #[test]
-fn p44_experience_above_a_short_arrives_whole() {
+fn experience_above_a_short_arrives_whole() {
     let dragon = r#"name = "Dragon", type = "passive", hp = 1, experience = 16194276"#;
-    let mut stage = Scene::new().npc(dragon).spawn("Dragon", (5, 6)).stage();
+    let mut stage = TestWorld::new().npc(dragon).spawn("Dragon", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
     let kill = stage.one::<NpcAcceptServerPacket>(ann);
@@ -213,8 +213,8 @@ fn p44_experience_above_a_short_arrives_whole() {
 }
 
 #[test]
-fn d9_a_kill_its_drop_and_its_experience_are_one_batch_that_holds_killer_and_owner() {
-    let (mut stage, [ann, bo, _]) = wounded_ox(Scene::new());
+fn a_kill_its_drop_and_its_experience_are_one_batch_that_holds_killer_and_owner() {
+    let (mut stage, [ann, bo, _]) = wounded_ox(TestWorld::new());
     stage.batches.clear();
     stage.mail.clear();
     stage.swing(bo, 1);
@@ -245,8 +245,8 @@ fn d9_a_kill_its_drop_and_its_experience_are_one_batch_that_holds_killer_and_own
 }
 
 #[test]
-fn d6_it_is_damage_that_decides_and_not_who_struck_first_or_last() {
-    let (mut stage, [ann, bo, cy]) = wounded_ox(Scene::new());
+fn it_is_damage_that_decides_and_not_who_struck_first_or_last() {
+    let (mut stage, [ann, bo, cy]) = wounded_ox(TestWorld::new());
     stage.npc(1).hp = 21;
     stage.provoke(cy, 1, 20);
     stage.swing(bo, 1);
@@ -255,12 +255,12 @@ fn d6_it_is_damage_that_decides_and_not_who_struck_first_or_last() {
 }
 
 #[test]
-fn p31_a_chance_of_0_never_drops_and_a_lone_100_always_does_at_either_end_of_the_roll() {
+fn a_chance_of_0_never_drops_and_a_lone_100_always_does_at_either_end_of_the_roll() {
     for (chance, drops) in [("0%", false), ("100%", true)] {
         let ox = format!(
             "name = 'Ox', type = 'passive', hp = 1, drops = [{{ item = 'Fang', chance = '{chance}' }}]"
         );
-        let content = Scene::new().npc(&ox).world().content;
+        let content = TestWorld::new().npc(&ox).world().content;
         let table = content.loot(content.npcs.values().next_back().unwrap(), Some(1)).table;
         let lowest = winning_row(&table, |range| range.start);
         let highest = winning_row(&table, |range| range.end - 1);
@@ -269,8 +269,8 @@ fn p31_a_chance_of_0_never_drops_and_a_lone_100_always_does_at_either_end_of_the
 }
 
 #[test]
-fn p33_the_drop_of_a_top_damager_who_has_gone_is_the_next_ones_and_every_packet_says_so() {
-    let (mut stage, [ann, bo, cy]) = wounded_ox(Scene::new());
+fn the_drop_of_a_top_damager_who_has_gone_is_the_next_ones_and_every_packet_says_so() {
+    let (mut stage, [ann, bo, cy]) = wounded_ox(TestWorld::new());
     stage.npc(1).hp = 6;
     stage.provoke(cy, 1, 5);
     stage.leave(ann);

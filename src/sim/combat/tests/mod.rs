@@ -5,7 +5,7 @@ mod drops;
 use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
 
-use crate::sim::save::Change;
+use crate::records::Change;
 use crate::sim::stage::Stage;
 use crate::sim::{Action, Departure, Mail, SessionId};
-use crate::testing::{Scene, assert_about};
+use crate::testing::{TestWorld, assert_about};

@@ -4,10 +4,10 @@ use super::words::{Words, spell_time};
 use super::{Author, Finding, Next, Progress, Sequel, say};
 use crate::content::commands::Verb;
 use crate::content::notice;
+use crate::records::{Answer, Ban, Caller, Change, Dossier, Query};
 use crate::sim::Mail;
 use crate::sim::hub::Hub;
 use crate::sim::hub::limits::PASSWORD_CHARS;
-use crate::sim::save::{Answer, Ban, Caller, Change, Dossier, Query};
 
 const LISTED_BANS: usize = 10;
 

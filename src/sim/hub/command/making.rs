@@ -8,12 +8,12 @@ use crate::content::names::Names;
 use crate::content::report::suggestion;
 use crate::content::traits::{Label, MAX_LABEL_CHARS, Trait};
 use crate::content::{Content, Spot};
-use crate::packet::geometry::at;
-use crate::packet::{MAX_SHORT, MAX_THREE};
+use crate::protocol::geometry::at;
+use crate::protocol::{MAX_SHORT, MAX_THREE};
 use crate::sim::board::BOARDS;
 use crate::sim::hub::Hub;
 use crate::sim::ledger::MAX_STACK;
-use crate::sim::moderation::{Deed, Sheet};
+use crate::sim::moderation::{AdminAction, Sheet};
 use crate::sim::{Order, SessionId};
 
 const LABELS: [(&str, Label); 4] = [
@@ -45,7 +45,7 @@ fn destination(content: &Content, mut words: Words<'_>) -> Result<Spot, String> 
     Ok(Spot { map: id, tile })
 }
 
-fn setting(content: &Content, property: &str, value: &str) -> Result<Deed, String> {
+fn setting(content: &Content, property: &str, value: &str) -> Result<AdminAction, String> {
     let is_called = |name: &str| name.eq_ignore_ascii_case(property);
     if let Some((_, label)) = LABELS.into_iter().find(|(name, _)| is_called(name)) {
         return match label {
@@ -55,7 +55,7 @@ fn setting(content: &Content, property: &str, value: &str) -> Result<Deed, Strin
             Label::Home if !value.is_empty() && content.town.home_called(value).is_none() => {
                 Err(format!("there is no home {value:?}"))
             }
-            _ => Ok(Deed::SetLabel(label, value.into())),
+            _ => Ok(AdminAction::SetLabel(label, value.into())),
         };
     }
     let hint = || suggestion(property, properties()).unwrap_or("; $help set lists them".into());
@@ -70,49 +70,49 @@ fn setting(content: &Content, property: &str, value: &str) -> Result<Deed, Strin
         }
         _ => number(value, which.range())?,
     };
-    Ok(Deed::SetNumber(which, value))
+    Ok(AdminAction::SetNumber(which, value))
 }
 
 /// One that is about the author, or the author's map.
-fn own_deed(content: &Content, verb: Verb, mut words: Words<'_>) -> Result<Deed, String> {
+fn own_deed(content: &Content, verb: Verb, mut words: Words<'_>) -> Result<AdminAction, String> {
     let deed = match verb {
-        Verb::Warp => return destination(content, words).map(Deed::Warp),
+        Verb::Warp => return destination(content, words).map(AdminAction::Warp),
         Verb::SpawnItem | Verb::DropItem => {
             let on_the_ground = verb == Verb::DropItem;
             let (item, amount) = words.thing_and_number(
                 &content.item_names(),
                 1..=if on_the_ground { MAX_THREE } else { MAX_STACK },
             )?;
-            return Ok(Deed::MakeItem { item, amount: amount.unwrap_or(1), on_the_ground });
+            return Ok(AdminAction::MakeItem { item, amount: amount.unwrap_or(1), on_the_ground });
         }
         Verb::SpawnNpc => {
             let (npc, amount) =
                 words.thing_and_number(&content.npc_names(), 1..=MAX_NPCS_AT_ONCE)?;
-            return Ok(Deed::Summon { npc, amount: amount.unwrap_or(1) });
+            return Ok(AdminAction::Summon { npc, amount: amount.unwrap_or(1) });
         }
         Verb::Learn => {
             let spells =
                 Names::new("spell", content.spells.iter().map(|(id, it)| (*id, &*it.name)));
             let (spell, level) =
                 words.thing_and_number(&spells, 0..=content.rules.max_spell_level)?;
-            return Ok(Deed::Learn { spell, level: level.unwrap_or(0) });
+            return Ok(AdminAction::Learn { spell, level: level.unwrap_or(0) });
         }
-        Verb::QuestState => Deed::QuestState {
+        Verb::QuestState => AdminAction::QuestState {
             quest: number(words.word()?, 0..=MAX_SHORT)?,
             state: words.word()?.into(),
         },
         Verb::Evacuate => {
-            Deed::Evacuate { seconds: words.optional_number(0..=3600)?.unwrap_or(30) }
+            AdminAction::Evacuate { seconds: words.optional_number(0..=3600)?.unwrap_or(30) }
         }
-        Verb::Board => {
-            Deed::OpenBoard(words.optional_number(BOARDS)?.unwrap_or(content.rules.report_board))
-        }
-        Verb::Quake => Deed::Quake(words.optional_number(1..=8)?.unwrap_or(5)),
-        Verb::Hide => Deed::Hide(None),
-        Verb::Show => Deed::Hide(Some(false)),
-        Verb::Duty => Deed::ToggleDuty,
-        Verb::RemoveNpcs => Deed::Dismiss,
-        Verb::Arena => Deed::LaunchArena,
+        Verb::Board => AdminAction::OpenBoard(
+            words.optional_number(BOARDS)?.unwrap_or(content.rules.report_board),
+        ),
+        Verb::Quake => AdminAction::Quake(words.optional_number(1..=8)?.unwrap_or(5)),
+        Verb::Hide => AdminAction::Hide(None),
+        Verb::Show => AdminAction::Hide(Some(false)),
+        Verb::Duty => AdminAction::ToggleDuty,
+        Verb::RemoveNpcs => AdminAction::Dismiss,
+        Verb::Arena => AdminAction::LaunchArena,
         _ => return Err("no map can do that".into()),
     };
     words.end().map(|()| deed)
@@ -128,17 +128,21 @@ impl Hub {
         let content = self.moment.content.clone();
         let own = author.session.ok_or("only an admin who is in the game can do that");
         let (on, deed) = match verb {
-            Verb::WarpMeTo => (self.online_named(words.only()?)?, Deed::Fetch(own?)),
-            Verb::WarpToMe => (own?, Deed::Fetch(self.subordinate(author, words.only()?)?)),
-            Verb::Player => (self.online_named(words.only()?)?, Deed::Show(Sheet::Stats)),
-            Verb::Inventory => (self.online_named(words.only()?)?, Deed::Show(Sheet::Inventory)),
-            Verb::Paperdoll => (self.online_named(words.only()?)?, Deed::Show(Sheet::Paperdoll)),
-            Verb::Book => (self.online_named(words.only()?)?, Deed::Show(Sheet::Book)),
-            Verb::Strip => (self.subordinate(author, words.only()?)?, Deed::Strip),
-            Verb::Undress => (self.subordinate(author, words.only()?)?, Deed::Dress(None)),
+            Verb::WarpMeTo => (self.online_named(words.only()?)?, AdminAction::Fetch(own?)),
+            Verb::WarpToMe => (own?, AdminAction::Fetch(self.subordinate(author, words.only()?)?)),
+            Verb::Player => (self.online_named(words.only()?)?, AdminAction::Show(Sheet::Stats)),
+            Verb::Inventory => {
+                (self.online_named(words.only()?)?, AdminAction::Show(Sheet::Inventory))
+            }
+            Verb::Paperdoll => {
+                (self.online_named(words.only()?)?, AdminAction::Show(Sheet::Paperdoll))
+            }
+            Verb::Book => (self.online_named(words.only()?)?, AdminAction::Show(Sheet::Book)),
+            Verb::Strip => (self.subordinate(author, words.only()?)?, AdminAction::Strip),
+            Verb::Undress => (self.subordinate(author, words.only()?)?, AdminAction::Dress(None)),
             Verb::Dress => (
                 self.subordinate(author, words.word()?)?,
-                Deed::Dress(Some(content.item_names().find(words.text()?)?)),
+                AdminAction::Dress(Some(content.item_names().find(words.text()?)?)),
             ),
             Verb::Set => {
                 let (property, name) = (words.word()?, words.word()?);
@@ -155,6 +159,6 @@ impl Hub {
     }
 
     pub(in crate::sim::hub) fn fetch(&mut self, whom: SessionId, to: Spot) -> Option<()> {
-        self.order(whom, Order::Command { author: None, deed: Deed::Warp(to) })
+        self.order(whom, Order::Command { author: None, deed: AdminAction::Warp(to) })
     }
 }

@@ -18,9 +18,9 @@ pub(crate) use self::words::time_ms;
 use super::Hub;
 use crate::content::commands::{COMMANDS, Command, MAX_ADMIN, Verb};
 use crate::content::notice;
-use crate::packet::text;
-use crate::sim::moderation::Deed as Act;
-use crate::sim::save::{Answer, Change, Deed, Health, Query};
+use crate::protocol::text;
+use crate::records::{AdminLogEntry, Answer, Change, Health, Query};
+use crate::sim::moderation::AdminAction;
 use crate::sim::{Order, SessionId};
 
 const MAX_LINE_CHARS: usize = 256;
@@ -176,14 +176,14 @@ impl Hub {
 
     /// The author is answered once it is saved, unless that would be long in coming.
     pub fn log_deed(&mut self, author: &Author, command: String, refusal: Option<String>) {
-        let deed = Deed {
+        let deed = AdminLogEntry {
             at_ms: self.moment.now_ms,
             author: author.name.clone(),
             command,
             refusal: refusal.unwrap_or_default(),
         };
         self.effects.save(
-            Change::Deed(deed),
+            Change::AdminLog(deed),
             author.session.filter(|_| self.moment.store == Health::Keeping),
         );
     }
@@ -228,7 +228,7 @@ impl Hub {
             }
             Save => {
                 for session in self.everyone() {
-                    self.order(session, Order::Command { author: None, deed: Act::Save });
+                    self.order(session, Order::Command { author: None, deed: AdminAction::Save });
                 }
                 say("Saving where everybody stands. All else is already saved.")
             }
@@ -276,7 +276,7 @@ impl Hub {
     }
 
     /// The player's map answers the author.
-    fn have_done(&mut self, author: &Author, on: SessionId, deed: Act) -> Progress {
+    fn have_done(&mut self, author: &Author, on: SessionId, deed: AdminAction) -> Progress {
         self.order(on, Order::Command { author: author.session, deed });
         Ok(Next::Say(Vec::new()))
     }

@@ -6,9 +6,9 @@ use super::words::Words;
 use super::{Author, Next, Progress, Sequel, say};
 use crate::content::commands::Verb;
 use crate::content::{Spot, notice};
+use crate::records::{Dossier, Query, Sanction};
 use crate::sim::chat::cleaned;
 use crate::sim::hub::Hub;
-use crate::sim::save::{Dossier, Query, Sanction};
 use crate::sim::{Character, Mail, SessionId};
 
 /// How long EndlessClient keeps quiet when it is told to, which nothing can cut short.

@@ -5,11 +5,11 @@ use super::words::spell_time;
 use super::*;
 use crate::sim::Mail;
 use crate::sim::realm::Realm;
-use crate::testing::Scene;
+use crate::testing::TestWorld;
 
 /// With Ann, an admin of level 5, and Bo, a player.
 fn realm() -> (Realm, SessionId, SessionId) {
-    let mut realm = Scene::new().realm();
+    let mut realm = TestWorld::new().realm();
     let (ann, bo) = (realm.join_as("ann", 5), realm.join_as("bo", 0));
     (realm, ann, bo)
 }
@@ -17,7 +17,7 @@ fn realm() -> (Realm, SessionId, SessionId) {
 fn log(realm: &Realm) -> Vec<String> {
     let deeds = realm
         .changes()
-        .filter_map(|change| if let Change::Deed(deed) = change { Some(deed) } else { None });
+        .filter_map(|change| if let Change::AdminLog(deed) = change { Some(deed) } else { None });
     deeds.map(|deed| format!("{}|{}|{}", deed.author, deed.command, deed.refusal)).collect()
 }
 
@@ -41,7 +41,7 @@ fn every_name_is_of_one_command_and_help_explains_each() {
 #[test]
 fn the_manual_lists_every_command_with_its_level() {
     let (manual, content) =
-        (include_str!("../../../../docs/moderation.md"), Scene::new().world().content);
+        (include_str!("../../../../docs/moderation.md"), TestWorld::new().world().content);
     for command in COMMANDS {
         let row =
             format!("| `{}` | {} |", words::usage(command), content.command_levels.of(command));
@@ -51,7 +51,7 @@ fn the_manual_lists_every_command_with_its_level() {
 
 #[test]
 fn a_command_needs_its_level_which_the_host_can_change() {
-    let mut realm = Scene::new().set("commands", "{ k = 1, uptime = 6 }").realm();
+    let mut realm = TestWorld::new().set("commands", "{ k = 1, uptime = 6 }").realm();
     let (spy, _) = (realm.join_as("spy", 1), realm.join_as("bo", 0));
     assert_eq!(
         realm.command(spy, "si gold"),
@@ -76,7 +76,7 @@ fn a_mistake_in_the_table_of_levels_is_named() {
 }
 
 #[test]
-fn p15_a_bad_command_gets_its_cause_and_changes_nothing() {
+fn a_bad_command_gets_its_cause_and_changes_nothing() {
     let (mut realm, ann, _) = realm();
     realm.batches.clear();
     let cases = [
@@ -118,12 +118,14 @@ fn p15_a_bad_command_gets_its_cause_and_changes_nothing() {
     }
     assert_eq!(log(&realm).len(), cases.len());
     assert!(
-        realm.changes().all(|change| matches!(change, Change::Deed(_) | Change::Standing { .. }))
+        realm
+            .changes()
+            .all(|change| matches!(change, Change::AdminLog(_) | Change::Standing { .. }))
     );
 }
 
 #[test]
-fn p15_no_words_after_any_command_bring_the_server_down() {
+fn no_words_after_any_command_bring_the_server_down() {
     let (mut realm, ann, _) = realm();
     let words = ["", "bo", "0", "1", "é", "2147483647"];
     let mut lines = 0;
@@ -187,7 +189,7 @@ fn the_log_has_each_use_and_refusal_and_never_a_password() {
 }
 
 #[test]
-fn p13_while_the_store_is_behind_an_admin_can_still_kick_and_is_answered() {
+fn while_the_store_is_behind_an_admin_can_still_kick_and_is_answered() {
     let (mut realm, ann, bo) = realm();
     realm.store = Health::Behind;
     realm.mail.clear();
@@ -259,8 +261,8 @@ fn admin_chat_announcements_and_locked_global_chat_are_for_admins() {
 
 #[test]
 fn look_ups_give_ids_and_true_odds() {
-    let scene = Scene::new().npc("name = 'Big Rat', type = 'passive', hp = 1, drops = [{ item = 'Gold', amount = [1, 3], rate = 32000 }, { item = 'Fang', rate = 16000 }]");
-    let mut realm = scene.realm();
+    let setup = TestWorld::new().npc("name = 'Big Rat', type = 'passive', hp = 1, drops = [{ item = 'Gold', amount = [1, 3], rate = 32000 }, { item = 'Fang', rate = 16000 }]");
+    let mut realm = setup.realm();
     let ann = realm.join_as("ann", 1);
     assert_eq!(realm.command(ann, "item RO"), "3 Rock\n8 Arrows\n12 Scroll\n14 Robe");
     assert_eq!(realm.command(ann, "npc g r"), "6 Big Rat");
@@ -278,7 +280,7 @@ fn look_ups_give_ids_and_true_odds() {
 
 #[test]
 fn an_admin_cannot_undo_their_own_sanction() {
-    let mut realm = Scene::new().realm();
+    let mut realm = TestWorld::new().realm();
     let (ann, guide) = (realm.join_as("ann", 5), realm.join_as("guide", 2));
     for sanction in ["mute", "freeze"] {
         realm.command(ann, &format!("{sanction} guide"));

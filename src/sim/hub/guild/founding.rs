@@ -4,11 +4,11 @@ use eolib::protocol::net::server::{GuildReplyServerPacketReplyCodeData as Data, 
 
 use super::FOUNDER;
 use crate::content::notice;
-use crate::packet::text;
+use crate::protocol::text;
+use crate::records::{Charter, SocietyChange};
 use crate::sim::SessionId;
 use crate::sim::hub::Hub;
 use crate::sim::hub::limits::{DESCRIPTION_CHARS, GUILD_NAME_CHARS};
-use crate::sim::save::{Amendment, Charter};
 
 /// Each proposal puts a question on every screen of the map.
 const PROPOSE_AGAIN_MS: i64 = 30_000;
@@ -38,8 +38,8 @@ fn is_allowed(tag: &str, name: &str) -> bool {
 impl Hub {
     /// Tells the player if not.
     fn may_found(&mut self, session: SessionId, tag: &str, name: &str) -> Option<()> {
-        let reserved = self.reserved().filter_map(|amendment| match amendment {
-            Amendment::Charter { charter, .. } => Some(&**charter),
+        let reserved = self.reserved().filter_map(|change| match change {
+            SocietyChange::Charter { charter, .. } => Some(&**charter),
             _ => None,
         });
         let is_named = self
@@ -165,8 +165,12 @@ impl Hub {
             created_at_ms: self.moment.now_ms,
         });
         let purchase = vec![
-            Amendment::Charter { tag: tag.clone(), charter },
-            Amendment::Member { name: self.name(session)?.into(), tag: tag.clone(), rank: FOUNDER },
+            SocietyChange::Charter { tag: tag.clone(), charter },
+            SocietyChange::Member {
+                name: self.name(session)?.into(),
+                tag: tag.clone(),
+                rank: FOUNDER,
+            },
         ];
         self.bill(session, self.moment.content.rules.guild_price, tag, purchase)
     }

@@ -4,9 +4,9 @@ use eolib::protocol::net::server::*;
 
 use super::{FOUNDER, LEADER, NEWCOMER, RECRUITER};
 use crate::content::notice;
+use crate::records::SocietyChange;
 use crate::sim::SessionId;
 use crate::sim::hub::Hub;
-use crate::sim::save::Amendment;
 
 const LAPSE_MS: i64 = 120_000;
 
@@ -87,7 +87,7 @@ impl Hub {
         if guild.bank < price {
             return self.guild_reply(session, GuildReply::AccountLow);
         }
-        self.amend(session, Amendment::GuildBank { tag: tag.clone(), change: -price });
+        self.amend(session, SocietyChange::GuildBank { tag: tag.clone(), change: -price });
         self.tell_guild(&tag, &notice::guild_joined(self.name(applicant)?));
         self.enrol(applicant, &tag, session);
         self.guild_reply(session, GuildReply::Accepted)
@@ -102,7 +102,7 @@ impl Hub {
         let name = self.name(session)?.to_owned();
         self.amend(
             recruiter,
-            Amendment::Member { name: name.clone(), tag: tag.into(), rank: NEWCOMER },
+            SocietyChange::Member { name: name.clone(), tag: tag.into(), rank: NEWCOMER },
         );
         let guild = self.ties(&name).guild;
         self.send(
@@ -130,7 +130,7 @@ impl Hub {
         name: String,
     ) -> Option<()> {
         let tag = self.society.guild_of(&name)?.0.to_owned();
-        self.amend(author, Amendment::Leave { name: name.clone() });
+        self.amend(author, SocietyChange::Leave { name: name.clone() });
         self.send(self.names.get(&name).copied(), &GuildKickServerPacket {});
         self.tell_guild(&tag, &notice::guild_left(name));
         match self.society.guilds.get(&tag)?.members.iter().min_by_key(|(_, rank)| **rank) {
@@ -147,7 +147,7 @@ impl Hub {
     /// A deposit that is on its way keeps it until then.
     pub(super) fn end_if_empty(&mut self, author: SessionId, tag: String) -> Option<()> {
         (self.society.guilds.get(&tag)?.members.is_empty() && !self.is_reserved(&tag))
-            .then(|| self.amend(author, Amendment::Disband { tag }))
+            .then(|| self.amend(author, SocietyChange::Disband { tag }))
     }
 
     pub(super) fn disband_guild(&mut self, session: SessionId) -> Option<()> {
@@ -160,7 +160,7 @@ impl Hub {
             return self.guild_reply(session, GuildReply::Busy);
         }
         let mates = self.guild_mates(&tag);
-        self.amend(session, Amendment::Disband { tag });
+        self.amend(session, SocietyChange::Disband { tag });
         self.proclaim(mates.clone(), &notice::guild_disbanded(self.name(session)?));
         self.send(mates, &GuildKickServerPacket {})
     }
@@ -208,7 +208,7 @@ impl Hub {
     }
 
     fn set_rank(&mut self, author: SessionId, name: String, tag: &str, rank: i32) -> Option<()> {
-        self.amend(author, Amendment::Member { name: name.clone(), tag: tag.into(), rank });
+        self.amend(author, SocietyChange::Member { name: name.clone(), tag: tag.into(), rank });
         let rank = self.ties(&name).guild.own_rank();
         self.send(self.names.get(&name).copied(), &GuildAcceptServerPacket { rank })
     }

@@ -13,7 +13,7 @@ pub(super) use self::founding::Founding;
 pub(super) use self::members::Application;
 use super::Hub;
 use crate::content::notice::{self, Notice};
-use crate::sim::save::{Amendment, RANKS};
+use crate::records::{RANKS, SocietyChange};
 use crate::sim::{Order, SessionId};
 
 /// A leader whom other leaders cannot touch. It bears the name of rank 1.
@@ -26,7 +26,7 @@ const MAX_BANK: i32 = 2_000_000_000;
 
 /// All but `Second` and `Recruit` come through the guild master's window.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) enum GuildPlea {
+pub(crate) enum GuildRequest {
     Propose {
         tag: String,
         name: String,
@@ -71,32 +71,34 @@ pub(crate) enum GuildPlea {
 /// guild's tag and name stay free, or the guild stays, with room in its bank.
 pub(super) struct Bill {
     tag: String,
-    purchase: Vec<Amendment>,
+    purchase: Vec<SocietyChange>,
 }
 
 impl Hub {
-    pub(super) fn handle_guild(&mut self, session: SessionId, plea: GuildPlea) -> Option<()> {
-        use GuildPlea::{Disband, Leave, ListMembers, LookUp, Read};
+    pub(super) fn handle_guild(&mut self, session: SessionId, request: GuildRequest) -> Option<()> {
+        use GuildRequest::{Disband, Leave, ListMembers, LookUp, Read};
         // Clients take it that they have left or disbanded, so those two cannot be refused.
-        if !matches!(plea, Read(_) | ListMembers(_) | LookUp(_) | Leave | Disband) {
+        if !matches!(request, Read(_) | ListMembers(_) | LookUp(_) | Leave | Disband) {
             self.can_save(session)?;
         }
-        match plea {
-            GuildPlea::Propose { tag, name } => self.propose_guild(session, &tag, &name),
-            GuildPlea::Second { leader_id } => self.second_guild(session, leader_id),
-            GuildPlea::Found { description } => self.found_guild(session, &description),
-            GuildPlea::Apply { tag, recruiter } => self.apply_to_guild(session, &tag, &recruiter),
-            GuildPlea::Recruit { player_id } => self.recruit(session, player_id),
-            GuildPlea::Leave => self.leave_guild(session),
-            GuildPlea::Disband => self.disband_guild(session),
-            GuildPlea::Expel { name } => self.expel(session, &name),
-            GuildPlea::Rank { name, rank } => self.give_rank(session, &name, rank),
-            GuildPlea::Read(page) => self.read_guild(session, page),
-            GuildPlea::Describe(description) => self.describe_guild(session, &description),
-            GuildPlea::NameRanks(ranks) => self.name_ranks(session, &ranks),
-            GuildPlea::Deposit { gold } => self.deposit(session, gold),
-            GuildPlea::ListMembers(guild) => self.list_members(session, &guild),
-            GuildPlea::LookUp(guild) => self.look_up_guild(session, &guild),
+        match request {
+            GuildRequest::Propose { tag, name } => self.propose_guild(session, &tag, &name),
+            GuildRequest::Second { leader_id } => self.second_guild(session, leader_id),
+            GuildRequest::Found { description } => self.found_guild(session, &description),
+            GuildRequest::Apply { tag, recruiter } => {
+                self.apply_to_guild(session, &tag, &recruiter)
+            }
+            GuildRequest::Recruit { player_id } => self.recruit(session, player_id),
+            GuildRequest::Leave => self.leave_guild(session),
+            GuildRequest::Disband => self.disband_guild(session),
+            GuildRequest::Expel { name } => self.expel(session, &name),
+            GuildRequest::Rank { name, rank } => self.give_rank(session, &name, rank),
+            GuildRequest::Read(page) => self.read_guild(session, page),
+            GuildRequest::Describe(description) => self.describe_guild(session, &description),
+            GuildRequest::NameRanks(ranks) => self.name_ranks(session, &ranks),
+            GuildRequest::Deposit { gold } => self.deposit(session, gold),
+            GuildRequest::ListMembers(guild) => self.list_members(session, &guild),
+            GuildRequest::LookUp(guild) => self.look_up_guild(session, &guild),
         }
     }
 
@@ -136,7 +138,7 @@ impl Hub {
         session: SessionId,
         gold: i32,
         tag: String,
-        purchase: Vec<Amendment>,
+        purchase: Vec<SocietyChange>,
     ) -> Option<()> {
         if self.bills.contains_key(&session) {
             return self.guild_reply(session, GuildReply::Busy);
@@ -146,7 +148,7 @@ impl Hub {
         Some(())
     }
 
-    fn reserved(&self) -> impl Iterator<Item = &Amendment> {
+    fn reserved(&self) -> impl Iterator<Item = &SocietyChange> {
         self.bills.values().flat_map(|bill| &bill.purchase)
     }
 
@@ -159,8 +161,8 @@ impl Hub {
         let Bill { tag, purchase } = self.bills.remove(&session)?;
         if is_paid {
             let is_new = !self.society.guilds.contains_key(&tag);
-            for amendment in purchase {
-                self.note(amendment);
+            for change in purchase {
+                self.note(change);
             }
             if is_new {
                 self.open_guild(session, &tag);
@@ -172,8 +174,8 @@ impl Hub {
     fn deposit(&mut self, session: SessionId, gold: i32) -> Option<()> {
         let (tag, least) =
             (self.require_rank(session, NEWCOMER)?, self.moment.content.rules.guild_min_deposit);
-        let on_its_way = self.reserved().map(|amendment| match amendment {
-            Amendment::GuildBank { tag: other, change } if *other == tag => *change,
+        let on_its_way = self.reserved().map(|change| match change {
+            SocietyChange::GuildBank { tag: other, change } if *other == tag => *change,
             _ => 0,
         });
         let room = MAX_BANK - self.society.guilds.get(&tag)?.bank - on_its_way.sum::<i32>();
@@ -184,7 +186,7 @@ impl Hub {
                 session,
                 gold,
                 tag.clone(),
-                vec![Amendment::GuildBank { tag, change: gold }],
+                vec![SocietyChange::GuildBank { tag, change: gold }],
             ),
         }
     }

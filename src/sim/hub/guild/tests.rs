@@ -2,16 +2,16 @@ use eolib::protocol::Direction;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{GuildReply::*, *};
 
+use crate::records::{Change, Health, SocietyChange};
 use crate::sim::realm::{PURSE, Realm};
-use crate::sim::save::{Amendment, Change, Health};
 use crate::sim::town::{BEHIND, NOT_OPEN, SHORT};
 use crate::sim::{Mail, SessionId};
-use crate::testing::{GOLD, Scene};
+use crate::testing::{GOLD, TestWorld};
 
 const PRICE: i32 = 50_000;
 
 fn realm() -> (Realm, [SessionId; 4]) {
-    let mut realm = Scene::new().set("rules.guild_founders", 2).realm();
+    let mut realm = TestWorld::new().set("rules.guild_founders", 2).realm();
     let players = realm.join(["ann", "bo", "cy", "di"]);
     (realm, players)
 }
@@ -67,14 +67,17 @@ impl Realm {
 }
 
 #[test]
-fn p1_the_fee_and_the_guild_are_one_batch_and_everybody_learns_the_tag() {
+fn the_fee_and_the_guild_are_one_batch_and_everybody_learns_the_tag() {
     let (mut realm, [ann, bo, cy, _]) = owls();
     let batch = realm.batches.iter().find(|batch| {
         batch.contains(&Change::Holding { character: 1, item: GOLD, amount: PURSE - PRICE })
     });
     assert!(matches!(
         &batch.unwrap()[1..],
-        [Change::Society(Amendment::Charter { .. }), Change::Society(Amendment::Member { .. })]
+        [
+            Change::Society(SocietyChange::Charter { .. }),
+            Change::Society(SocietyChange::Member { .. })
+        ]
     ));
     assert_eq!(realm.roll(), "OWL 0 {ann: 0, bo: 9}");
     let created = realm.one::<GuildCreateServerPacket>(ann);
@@ -121,7 +124,7 @@ fn a_proposal_needs_a_free_and_proper_name_a_free_leader_and_the_gold() {
 
 #[test]
 fn founders_count_once_and_only_while_they_are_there() {
-    let mut realm = Scene::new().set("rules.guild_founders", 3).realm();
+    let mut realm = TestWorld::new().set("rules.guild_founders", 3).realm();
     let [ann, bo, cy] = realm.join(["ann", "bo", "cy"]);
     realm.propose(ann, "owl", "night owls");
     let [late] = realm.join(["di"]);
@@ -169,7 +172,7 @@ fn a_fee_that_is_spent_meanwhile_buys_nothing_and_frees_the_name() {
 }
 
 #[test]
-fn p5_a_deposit_moves_what_it_names_in_one_batch_or_nothing() {
+fn a_deposit_moves_what_it_names_in_one_batch_or_nothing() {
     let (mut realm, [_, bo, cy, _]) = owls();
     for gold in [0, 999, PURSE + 1, i32::MAX] {
         realm.deposit(bo, gold);
@@ -180,7 +183,7 @@ fn p5_a_deposit_moves_what_it_names_in_one_batch_or_nothing() {
     realm.deposit(bo, 1000);
     let both_sides = vec![
         Change::Holding { character: 2, item: GOLD, amount: PURSE - 1000 },
-        Change::Society(Amendment::GuildBank { tag: "OWL".into(), change: 1000 }),
+        Change::Society(SocietyChange::GuildBank { tag: "OWL".into(), change: 1000 }),
     ];
     assert!(realm.batches.contains(&both_sides));
     assert_eq!(
@@ -192,7 +195,7 @@ fn p5_a_deposit_moves_what_it_names_in_one_batch_or_nothing() {
 #[test]
 fn a_deposit_on_its_way_keeps_its_guild_and_its_room_in_the_bank() {
     let (mut realm, [ann, bo, ..]) = owls();
-    let nearly_full = Amendment::GuildBank { tag: "OWL".into(), change: 2_000_000_000 - 1500 };
+    let nearly_full = SocietyChange::GuildBank { tag: "OWL".into(), change: 2_000_000_000 - 1500 };
     realm.with_hub(|hub| hub.amend(ann, nearly_full));
     realm.delays_orders = true;
     realm.deposit(bo, 1000);
@@ -324,7 +327,7 @@ fn a_member_is_held_before_being_told_of_a_change() {
 }
 
 #[test]
-fn p13_p21_nothing_changes_from_a_closed_window_or_while_the_store_is_behind() {
+fn nothing_changes_from_a_closed_window_or_while_the_store_is_behind() {
     let (mut realm, [ann, ..]) = owls();
     let session_id = realm.dialog(ann);
     realm.walk(ann, Direction::Down);
@@ -343,9 +346,9 @@ fn the_largest_guilds_pages_fit_their_packets() {
     let (mut realm, [ann, _, cy, _]) = owls();
     let mut charter = Box::new(realm.saved().guilds["OWL"].charter.clone());
     (charter.ranks, charter.description) = ([(); 9].map(|()| "r".repeat(16)), "d".repeat(240));
-    realm.hub.society.apply(Amendment::Charter { tag: "OWL".into(), charter });
+    realm.hub.society.apply(SocietyChange::Charter { tag: "OWL".into(), charter });
     for number in 0..5000 {
-        realm.hub.society.apply(Amendment::Member {
+        realm.hub.society.apply(SocietyChange::Member {
             name: format!("{number:012}"),
             tag: "OWL".into(),
             rank: 2,
@@ -361,9 +364,9 @@ fn the_largest_guilds_pages_fit_their_packets() {
     });
     let (list, page) =
         (realm.one::<GuildTellServerPacket>(cy), realm.one::<GuildReportServerPacket>(cy));
-    let bytes = [crate::packet::serialize(&list), crate::packet::serialize(&page)]
+    let bytes = [crate::protocol::serialize(&list), crate::protocol::serialize(&page)]
         .map(|body| body.unwrap().len());
-    assert!(bytes.iter().all(|bytes| bytes + 2 <= crate::packet::MAX_FRAME_BYTES), "{bytes:?}");
+    assert!(bytes.iter().all(|bytes| bytes + 2 <= crate::protocol::MAX_FRAME_BYTES), "{bytes:?}");
     assert_eq!(
         (list.members.len(), &*list.members[0].name, &*page.create_date),
         (1500, &*realm.character(ann).name.clone(), "1970-01-01")
@@ -392,7 +395,7 @@ fn a_guild_that_is_left_with_a_deposit_on_its_way_ends_when_that_does() {
 fn a_receipt_reaches_the_payer_before_any_later_count_of_their_gold() {
     use crate::sim::{Action, Input, Mail};
     type Payment = fn(&mut Realm, SessionId) -> Option<GuildReply>;
-    let mut realm = Scene::new().set("rules.guild_founders", 1).realm();
+    let mut realm = TestWorld::new().set("rules.guild_founders", 1).realm();
     let [ann] = realm.join(["ann"]);
     realm.propose(ann, "owl", "Night Owls");
     let payments: [(Payment, _); 2] = [

@@ -1,5 +1,5 @@
 use super::*;
-use crate::sim::save::{Change, MapRecord};
+use crate::records::{Change, MapRecord};
 
 const IMP: &str = r#"name = "Imp", type = "passive", hp = 1, experience = 5, drops = [{ item = "Gold", chance = "100%" }]"#;
 
@@ -25,8 +25,8 @@ fn deaths(stage: &mut Stage, session: SessionId) -> Vec<i32> {
 }
 
 /// Imps 1 and 2 beside king 3, and imp 4 beside king 5.
-fn two_courts(king: &str, imp: &str) -> Scene {
-    let scene = Scene::new()
+fn two_courts(king: &str, imp: &str) -> TestWorld {
+    let setup = TestWorld::new()
         .npc(&format!("{IMP}{imp}"))
         .npc(&format!("name = 'King', type = 'passive', hp = 100{king}"));
     let spawns = [
@@ -36,13 +36,13 @@ fn two_courts(king: &str, imp: &str) -> Scene {
         ("Imp", (14, 9), 5),
         ("King", (14, 10), 100),
     ];
-    spawns.into_iter().fold(scene, |scene, (name, tile, seconds)| {
-        scene.spawn_with(name, tile, &format!("respawn_seconds = {seconds}"))
+    spawns.into_iter().fold(setup, |setup, (name, tile, seconds)| {
+        setup.spawn_with(name, tile, &format!("respawn_seconds = {seconds}"))
     })
 }
 
 #[test]
-fn f3_p27_each_living_child_of_that_boss_dies_once_and_leaves_nothing() {
+fn each_living_child_of_that_boss_dies_once_and_leaves_nothing() {
     let mut stage = two_courts(", children = ['Imp']", "").stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (12, 12)));
     slay(&mut stage, ann, 1);
@@ -57,7 +57,7 @@ fn f3_p27_each_living_child_of_that_boss_dies_once_and_leaves_nothing() {
 }
 
 #[test]
-fn f3_p27_children_stay_dead_while_their_boss_is_and_come_back_with_it_once() {
+fn children_stay_dead_while_their_boss_is_and_come_back_with_it_once() {
     let mut stage = two_courts(", children = ['Imp']", "").stage();
     let ann = stage.enter("ann", (5, 5));
     slay(&mut stage, ann, 3);
@@ -70,9 +70,9 @@ fn f3_p27_children_stay_dead_while_their_boss_is_and_come_back_with_it_once() {
 }
 
 #[test]
-fn f3_p35_children_stay_dead_across_a_restart_with_their_boss() {
-    let scene = two_courts(", children = ['Imp']", "");
-    let mut stage = scene.stage();
+fn children_stay_dead_across_a_restart_with_their_boss() {
+    let setup = two_courts(", children = ['Imp']", "");
+    let mut stage = setup.stage();
     let ann = stage.enter("ann", (5, 5));
     slay(&mut stage, ann, 3);
     let respawns = stage.changes().filter_map(|change| match change {
@@ -80,14 +80,14 @@ fn f3_p35_children_stay_dead_across_a_restart_with_their_boss() {
         _ => None,
     });
     let mut stage =
-        scene.stage_with(MapRecord { respawns: respawns.collect(), ..MapRecord::default() });
+        setup.stage_with(MapRecord { respawns: respawns.collect(), ..MapRecord::default() });
     stage.enter("ann", (5, 5));
     stage.run(20_000);
     assert_eq!(living(&stage), [4, 5]);
 }
 
 #[test]
-fn f3_p27_by_the_pubs_flags_children_die_with_the_maps_last_boss() {
+fn by_the_pubs_flags_children_die_with_the_maps_last_boss() {
     let mut stage = two_courts(", boss = true", ", child = true").spawn("Sheep", (20, 20)).stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (12, 12)));
     slay(&mut stage, ann, 3);
@@ -98,7 +98,7 @@ fn f3_p27_by_the_pubs_flags_children_die_with_the_maps_last_boss() {
 }
 
 #[test]
-fn f3_a_list_of_children_replaces_the_flags_and_a_child_with_no_boss_is_a_plain_npc() {
+fn a_list_of_children_replaces_the_flags_and_a_child_with_no_boss_is_a_plain_npc() {
     for king in [", boss = true, children = []", ""] {
         let mut stage = two_courts(king, ", child = true").stage();
         let ann = stage.enter("ann", (5, 5));
@@ -109,7 +109,7 @@ fn f3_a_list_of_children_replaces_the_flags_and_a_child_with_no_boss_is_a_plain_
 }
 
 #[test]
-fn f3_children_join_their_own_bosss_fight() {
+fn children_join_their_own_bosss_fight() {
     for brain in ["", ", brain = 'hunter', sight = 1"] {
         let mut stage = two_courts(", children = ['Imp']", brain).stage();
         let ann = stage.enter("ann", (9, 10));
@@ -128,7 +128,7 @@ fn lich(brain: &str) -> (Stage, SessionId) {
         { below = '30%', say = 'No!', talk = ['Mercy.'], abilities = [{ range = 6, damage = 9 }] },
     ]";
     let keys = format!("{brain}, talk = ['Hm.'], talk_chance = '100%', {phases}");
-    let mut stage = with(Scene::new(), "Lich", &keys, (20, 20)).stage();
+    let mut stage = with(TestWorld::new(), "Lich", &keys, (20, 20)).stage();
     let ann = stage.enter("ann", (21, 20));
     (stage, ann)
 }
@@ -146,7 +146,7 @@ fn after_losing(stage: &mut Stage, ann: SessionId, hp: i32) -> (Vec<String>, f64
 }
 
 #[test]
-fn f4_phases_change_the_archetype_abilities_and_speech_of_any_brain() {
+fn phases_change_the_archetype_abilities_and_speech_of_any_brain() {
     for brain in ["brain = 'classic'", "brain = 'hunter'", "brain = 'tactical'"] {
         let (mut stage, ann) = lich(brain);
         assert_eq!(after_losing(&mut stage, ann, 39), (vec!["Hm.".into()], 1.0, 1));
@@ -159,7 +159,7 @@ fn f4_phases_change_the_archetype_abilities_and_speech_of_any_brain() {
 }
 
 #[test]
-fn f4_a_heal_does_not_undo_a_phase_until_the_fight_is_over_and_a_respawn_does() {
+fn a_heal_does_not_undo_a_phase_until_the_fight_is_over_and_a_respawn_does() {
     let (mut stage, ann) = lich("brain = 'hunter'");
     assert_eq!(after_losing(&mut stage, ann, 80).0, ["No!", "Mercy."]);
     stage.npc(1).hp = 50;
@@ -174,10 +174,10 @@ fn f4_a_heal_does_not_undo_a_phase_until_the_fight_is_over_and_a_respawn_does() 
 }
 
 #[test]
-fn f4_a_new_phase_ends_the_wind_up_of_the_old() {
+fn a_new_phase_ends_the_wind_up_of_the_old() {
     let keys = "brain = 'tactical', abilities = [{ range = 6, windup_ms = 2000 }],
         phases = [{ below = '50%', abilities = [{ range = 6, windup_ms = 5000, damage = 99 }] }]";
-    let mut stage = with(Scene::new(), "Lich", keys, (20, 20)).stage();
+    let mut stage = with(TestWorld::new(), "Lich", keys, (20, 20)).stage();
     let ann = stage.enter("ann", (25, 20));
     stage.run(1000);
     stage.provoke(ann, 1, 50);

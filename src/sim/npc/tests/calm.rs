@@ -1,13 +1,13 @@
 use rand::RngExt;
 
 use super::*;
-use crate::packet::geometry::DIRECTIONS;
+use crate::protocol::geometry::DIRECTIONS;
 use crate::sim::{Input, dice};
 
 /// Every kind of deadline, and most of them off the beat of any act.
 fn brawl() -> Stage {
     let real = ["rules.spawn_radius", "rules.rest_chance", "formulas.hit_rate", "formulas.damage"];
-    let mut scene = Scene::new()
+    let mut setup = TestWorld::new()
         .unset(&real)
         .set("rules.npc_recover_seconds", 3)
         .set("rules.recover_seconds", 7);
@@ -15,11 +15,11 @@ fn brawl() -> Stage {
     let phases = "phases = [{ below = '60%', say = 'Enough' }]";
     for (name, y) in ["melee", "ranged", "caster", "healer", "defender"].iter().zip(3..) {
         let keys = format!("type = 'aggressive', hp = 3, archetype = '{name}', {talker}");
-        scene = scene.npc(&format!("name = '{name}', brain = 'tactical', {keys}"));
-        scene = scene.spawn_with(name, (8, y), "respawn_seconds = 2");
+        setup = setup.npc(&format!("name = '{name}', brain = 'tactical', {keys}"));
+        setup = setup.spawn_with(name, (8, y), "respawn_seconds = 2");
     }
-    scene = scene.npc(&format!("name = 'Post', type = 'passive', hp = 4, {talker}, {phases}"));
-    scene.spawn_with("Post", (5, 4), "speed = 7").spawn("Wolf", (2, 2)).stage()
+    setup = setup.npc(&format!("name = 'Post', type = 'passive', hp = 4, {talker}, {phases}"));
+    setup.spawn_with("Post", (5, 4), "speed = 7").spawn("Wolf", (2, 2)).stage()
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn passing_over_calm_npcs_and_players_changes_no_state_at_any_tick() {
 
 #[test]
 fn an_npc_is_looked_at_only_when_it_acts() {
-    let mut stage = Scene::new().spawn("Wolf", (5, 6)).stage();
+    let mut stage = TestWorld::new().spawn("Wolf", (5, 6)).stage();
     stage.enter("ann", (5, 5));
     let is_calm = |_: &i32| {
         stage.run(50);

@@ -16,8 +16,9 @@ fn intents(stage: &Stage, rolls: usize) -> Vec<Intent> {
 }
 
 #[test]
-fn c1_even_a_miss_makes_an_opponent() {
-    let mut stage = Scene::new().set("formulas.hit_rate", "'npc'").spawn("Sheep", (5, 6)).stage();
+fn even_a_miss_makes_an_opponent() {
+    let mut stage =
+        TestWorld::new().set("formulas.hit_rate", "'npc'").spawn("Sheep", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
     assert_eq!(
@@ -29,8 +30,8 @@ fn c1_even_a_miss_makes_an_opponent() {
 }
 
 #[test]
-fn c1_damage_adds_up_and_is_forgotten_30_s_after_the_last_attack() {
-    let mut stage = Scene::new().spawn("Sheep", (5, 6)).stage();
+fn damage_adds_up_and_is_forgotten_30_s_after_the_last_attack() {
+    let mut stage = TestWorld::new().spawn("Sheep", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
     stage.run(20_000);
@@ -45,9 +46,9 @@ fn c1_damage_adds_up_and_is_forgotten_30_s_after_the_last_attack() {
 }
 
 #[test]
-fn c1_p22_the_dead_and_the_departed_are_forgotten_and_their_id_inherits_nothing() {
+fn the_dead_and_the_departed_are_forgotten_and_their_id_inherits_nothing() {
     for dies in [true, false] {
-        let mut stage = Scene::new().spawn("Sheep", (5, 6)).stage();
+        let mut stage = TestWorld::new().spawn("Sheep", (5, 6)).stage();
         let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (9, 6)));
         let ann_id = stage.id(ann);
         stage.provoke(ann, 1, 50);
@@ -67,8 +68,8 @@ fn c1_p22_the_dead_and_the_departed_are_forgotten_and_their_id_inherits_nothing(
 }
 
 #[test]
-fn c1_only_passive_and_aggressive_npcs_can_be_hit() {
-    let mut stage = Scene::new().spawn("Crier", (5, 6)).stage();
+fn only_passive_and_aggressive_npcs_can_be_hit() {
+    let mut stage = TestWorld::new().spawn("Crier", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.names(ann);
     stage.swing(ann, 1);
@@ -77,8 +78,8 @@ fn c1_only_passive_and_aggressive_npcs_can_be_hit() {
 }
 
 #[test]
-fn c2_the_neighbour_who_dealt_most_is_attacked() {
-    let mut stage = Scene::new().spawn("Sheep", (10, 10)).stage();
+fn the_neighbour_who_dealt_most_is_attacked() {
+    let mut stage = TestWorld::new().spawn("Sheep", (10, 10)).stage();
     let players =
         [("ann", (9, 10), 2), ("bo", (11, 10), 7), ("cy", (10, 9), 3), ("di", (11, 11), 20)].map(
             |(name, tile, damage)| {
@@ -92,9 +93,9 @@ fn c2_the_neighbour_who_dealt_most_is_attacked() {
 }
 
 #[test]
-fn c2_a_body_blocker_is_hit_while_an_opponent_is_within_chase_distance() {
+fn a_body_blocker_is_hit_while_an_opponent_is_within_chase_distance() {
     for (gap, is_hit) in [(10, true), (11, false)] {
-        let mut stage = Scene::new().spawn("Sheep", (10, 10)).stage();
+        let mut stage = TestWorld::new().spawn("Sheep", (10, 10)).stage();
         let (blocker, archer) = (stage.enter("ann", (11, 10)), stage.enter("bo", (10 + gap, 10)));
         stage.provoke(archer, 1, 5);
         stage.run(ACT);
@@ -103,8 +104,8 @@ fn c2_a_body_blocker_is_hit_while_an_opponent_is_within_chase_distance() {
 }
 
 #[test]
-fn c2_an_aggressive_npc_hits_a_random_neighbour_and_never_diagonally() {
-    let mut stage = Scene::new().spawn("Wolf", (10, 10)).stage();
+fn an_aggressive_npc_hits_a_random_neighbour_and_never_diagonally() {
+    let mut stage = TestWorld::new().spawn("Wolf", (10, 10)).stage();
     let players = [("ann", (9, 10)), ("bo", (10, 11)), ("cy", (11, 11))]
         .map(|(name, tile)| stage.enter(name, tile));
     let intents = intents(&stage, 2000);
@@ -115,17 +116,17 @@ fn c2_an_aggressive_npc_hits_a_random_neighbour_and_never_diagonally() {
 }
 
 #[test]
-fn c2_a_passive_npc_without_opponents_attacks_nobody() {
-    let mut stage = Scene::new().spawn("Sheep", (5, 6)).stage();
+fn a_passive_npc_without_opponents_attacks_nobody() {
+    let mut stage = TestWorld::new().spawn("Sheep", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.run(60_000);
     assert_eq!(stage.hits(ann), []);
 }
 
 #[test]
-fn c3_the_top_damager_within_chase_distance_is_chased_not_the_nearest() {
+fn the_top_damager_within_chase_distance_is_chased_not_the_nearest() {
     for (gap, expected) in [(10, (21, 10)), (11, (19, 10))] {
-        let mut stage = Scene::new().spawn("Wolf", (20, 10)).stage();
+        let mut stage = TestWorld::new().spawn("Wolf", (20, 10)).stage();
         let (near, top) = (stage.enter("ann", (17, 10)), stage.enter("bo", (20 + gap, 10)));
         stage.enter("bystander", (20, 12));
         stage.provoke(near, 1, 1);
@@ -136,9 +137,9 @@ fn c3_the_top_damager_within_chase_distance_is_chased_not_the_nearest() {
 }
 
 #[test]
-fn c3_with_no_opponent_only_an_aggressive_npc_takes_the_closest_in_range() {
-    let scene =
-        Scene::new().npc(r#"name = "Mole", type = "aggressive", hp = 1, chase_distance = 3"#);
+fn with_no_opponent_only_an_aggressive_npc_takes_the_closest_in_range() {
+    let setup =
+        TestWorld::new().npc(r#"name = "Mole", type = "aggressive", hp = 1, chase_distance = 3"#);
     for (npc, gap, expected) in [
         ("Wolf", 4, 21),
         ("Wolf", 10, 21),
@@ -147,7 +148,7 @@ fn c3_with_no_opponent_only_an_aggressive_npc_takes_the_closest_in_range() {
         ("Mole", 4, 20),
         ("Mole", 3, 21),
     ] {
-        let mut stage = scene.clone().spawn(npc, (20, 10)).stage();
+        let mut stage = setup.clone().spawn(npc, (20, 10)).stage();
         stage.enter("ann", (20 - gap - 1, 10));
         stage.enter("zed", (20 + gap, 10));
         stage.run(ACT);
@@ -156,7 +157,7 @@ fn c3_with_no_opponent_only_an_aggressive_npc_takes_the_closest_in_range() {
 }
 
 #[test]
-fn c4_a_chase_takes_the_longer_axis_then_the_other() {
+fn a_chase_takes_the_longer_axis_then_the_other() {
     for (target, walls, expected) in [
         ((14, 12), vec![], Direction::Right),
         ((8, 6), vec![], Direction::Up),
@@ -164,15 +165,16 @@ fn c4_a_chase_takes_the_longer_axis_then_the_other() {
         ((14, 12), vec![(11, 10)], Direction::Down),
         ((7, 13), vec![(10, 11)], Direction::Left),
     ] {
-        let mut stage = Scene::new().draw('#', walls).spawn("Wolf", (10, 10)).stage();
+        let mut stage = TestWorld::new().draw('#', walls).spawn("Wolf", (10, 10)).stage();
         stage.enter("ann", target);
         assert_eq!(intents(&stage, 20), [Intent::Step(expected); 20], "{target:?}");
     }
 }
 
 #[test]
-fn c4_blocked_on_both_axes_it_tries_a_random_direction() {
-    let mut stage = Scene::new().draw('#', [(11, 10), (10, 11)]).spawn("Wolf", (10, 10)).stage();
+fn blocked_on_both_axes_it_tries_a_random_direction() {
+    let mut stage =
+        TestWorld::new().draw('#', [(11, 10), (10, 11)]).spawn("Wolf", (10, 10)).stage();
     stage.enter("ann", (14, 12));
     let intents = intents(&stage, 4000);
     for (intent, chance) in [
@@ -185,9 +187,9 @@ fn c4_blocked_on_both_axes_it_tries_a_random_direction() {
 }
 
 #[test]
-fn c4_there_is_no_path_search_so_a_cup_of_walls_traps_it() {
+fn there_is_no_path_search_so_a_cup_of_walls_traps_it() {
     let cup = (7..=13).map(|x| (x, 9)).chain((9..=13).flat_map(|y| [(7, y), (13, y)]));
-    let mut stage = Scene::new().draw('#', cup).spawn("Wolf", (10, 10)).stage();
+    let mut stage = TestWorld::new().draw('#', cup).spawn("Wolf", (10, 10)).stage();
     let ann = stage.enter("ann", (10, 6));
     stage.run(60_000);
     let visited: BTreeSet<_> = stage.steps(ann).iter().map(|step| pair(step.coords)).collect();
@@ -195,9 +197,9 @@ fn c4_there_is_no_path_search_so_a_cup_of_walls_traps_it() {
 }
 
 #[test]
-fn c5_a_wanderer_rests_turns_or_steps_ahead_at_the_stated_odds() {
+fn a_wanderer_rests_turns_or_steps_ahead_at_the_stated_odds() {
     for npc in ["Sheep", "Wolf"] {
-        let mut stage = Scene::new().unset(&["rules.rest_chance"]).spawn(npc, (30, 30)).stage();
+        let mut stage = TestWorld::new().unset(&["rules.rest_chance"]).spawn(npc, (30, 30)).stage();
         stage.enter("ann", (1, 1));
         stage.npc(1).direction = Direction::Left;
         let intents = intents(&stage, 20_000);
@@ -224,10 +226,10 @@ fn c5_a_wanderer_rests_turns_or_steps_ahead_at_the_stated_odds() {
 }
 
 #[test]
-fn c5_a_resting_npc_stays_put_but_still_fights_back() {
-    let scene =
-        Scene::new().set("rules.max_rest_seconds", 100_000).set("rules.rest_chance", "'50%'");
-    let mut stage = scene.spawn("Sheep", (10, 10)).stage();
+fn a_resting_npc_stays_put_but_still_fights_back() {
+    let setup =
+        TestWorld::new().set("rules.max_rest_seconds", 100_000).set("rules.rest_chance", "'50%'");
+    let mut stage = setup.spawn("Sheep", (10, 10)).stage();
     let ann = stage.enter("ann", (5, 10));
     stage.run(20_000);
     stage.steps(ann);
@@ -242,8 +244,9 @@ fn c5_a_resting_npc_stays_put_but_still_fights_back() {
 fn lured_npcs_are_back_at_their_spawns_after_a_sleep_of_20_s_and_not_before() {
     let spawns = [(12, 5), (12, 7), (11, 9)];
     for (sleep_ms, have_dispersed) in [(19_900, false), (20_000, true), (25_000, true)] {
-        let scene = spawns.into_iter().fold(Scene::new(), |scene, tile| scene.spawn("Wolf", tile));
-        let mut stage = scene.stage();
+        let setup =
+            spawns.into_iter().fold(TestWorld::new(), |setup, tile| setup.spawn("Wolf", tile));
+        let mut stage = setup.stage();
         let ann = stage.enter("ann", (5, 5));
         stage.run(15_020);
         let lured = [1, 2, 3].map(|index| stage.npc_tile(index));
@@ -263,7 +266,7 @@ fn lured_npcs_are_back_at_their_spawns_after_a_sleep_of_20_s_and_not_before() {
 
 #[test]
 fn an_npc_that_has_only_wandered_stays_where_it_is_through_a_sleep() {
-    let mut stage = Scene::new().unset(&["rules.rest_chance"]).spawn("Sheep", (20, 20)).stage();
+    let mut stage = TestWorld::new().unset(&["rules.rest_chance"]).spawn("Sheep", (20, 20)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.run(20_000);
     stage.leave(ann);

@@ -5,17 +5,17 @@ fn opposed(stage: &mut Stage, session: SessionId) -> Vec<i32> {
 }
 
 #[test]
-fn f2_allies_within_its_call_come_whatever_their_brain_and_do_not_call_in_turn() {
+fn allies_within_its_call_come_whatever_their_brain_and_do_not_call_in_turn() {
     for brain in
         ["brain = 'classic'", "brain = 'hunter', sight = 3", "brain = 'tactical', sight = 3"]
     {
-        let scene = with(
-            Scene::new(),
+        let setup = with(
+            TestWorld::new(),
             "Goat",
             &format!("type = 'passive', help_distance = 5, {brain}"),
             (10, 10),
         );
-        let mut stage = scene.spawn("Goat", (14, 13)).spawn("Goat", (16, 13)).stage();
+        let mut stage = setup.spawn("Goat", (14, 13)).spawn("Goat", (16, 13)).stage();
         let ann = stage.enter("ann", (9, 10));
         stage.run(2 * ACT);
         assert_eq!(stage.target(2), None);
@@ -31,16 +31,16 @@ fn f2_allies_within_its_call_come_whatever_their_brain_and_do_not_call_in_turn()
 }
 
 #[test]
-fn f2_allies_are_those_of_its_own_type_unless_it_names_them() {
+fn allies_are_those_of_its_own_type_unless_it_names_them() {
     for (allies, come) in [("", [1, 2]), (", allies = ['Wolf', 'Crier']", [1, 3])] {
-        let scene = with(
-            Scene::new(),
+        let setup = with(
+            TestWorld::new(),
             "Goat",
             &format!("type = 'passive', help_distance = 9{allies}"),
             (10, 10),
         );
         let mut stage =
-            scene.spawn("Sheep", (12, 10)).spawn("Wolf", (14, 10)).spawn("Crier", (16, 10)).stage();
+            setup.spawn("Sheep", (12, 10)).spawn("Wolf", (14, 10)).spawn("Crier", (16, 10)).stage();
         let ann = stage.enter("ann", (9, 10));
         stage.swing(ann, 1);
         assert_eq!(opposed(&mut stage, ann), come);
@@ -48,22 +48,22 @@ fn f2_allies_are_those_of_its_own_type_unless_it_names_them() {
 }
 
 #[test]
-fn f2_nobody_comes_to_an_npc_that_does_not_call() {
-    let mut stage = Scene::new().spawn("Sheep", (10, 10)).spawn("Sheep", (11, 10)).stage();
+fn nobody_comes_to_an_npc_that_does_not_call() {
+    let mut stage = TestWorld::new().spawn("Sheep", (10, 10)).spawn("Sheep", (11, 10)).stage();
     let ann = stage.enter("ann", (9, 10));
     stage.swing(ann, 1);
     assert_eq!(opposed(&mut stage, ann), [1]);
 }
 
 #[test]
-fn f2_it_says_its_call_when_that_brings_someone_new() {
-    let scene = with(
-        Scene::new(),
+fn it_says_its_call_when_that_brings_someone_new() {
+    let setup = with(
+        TestWorld::new(),
         "Goat",
         "type = 'passive', help_distance = 5, help_call = 'Help!'",
         (10, 10),
     );
-    let mut stage = scene.spawn("Sheep", (12, 10)).stage();
+    let mut stage = setup.spawn("Sheep", (12, 10)).stage();
     let ann = stage.enter("ann", (9, 10));
     for _ in 0..3 {
         stage.swing(ann, 1);
@@ -73,9 +73,9 @@ fn f2_it_says_its_call_when_that_brings_someone_new() {
 }
 
 #[test]
-fn f2_h2_a_call_does_not_break_a_lock() {
-    let scene = with(Scene::new(), "Hound", "brain = 'hunter', help_distance = 20", (10, 10));
-    let mut stage = scene.spawn("Hound", (20, 10)).stage();
+fn a_call_does_not_break_a_lock() {
+    let setup = with(TestWorld::new(), "Hound", "brain = 'hunter', help_distance = 20", (10, 10));
+    let mut stage = setup.spawn("Hound", (20, 10)).stage();
     let (ann, bo) = (stage.enter("ann", (9, 10)), stage.enter("bo", (21, 10)));
     stage.run(ACT);
     stage.swing(ann, 1);
@@ -84,20 +84,20 @@ fn f2_h2_a_call_does_not_break_a_lock() {
 }
 
 #[test]
-fn f2_a_killing_blow_calls_too() {
-    let scene =
-        with(Scene::new(), "Goblin", "type = 'passive', hp = 1, help_distance = 6", (10, 10));
-    let mut stage = scene.spawn("Goblin", (12, 10)).stage();
+fn a_killing_blow_calls_too() {
+    let setup =
+        with(TestWorld::new(), "Goblin", "type = 'passive', hp = 1, help_distance = 6", (10, 10));
+    let mut stage = setup.spawn("Goblin", (12, 10)).stage();
     let ann = stage.enter("ann", (9, 10));
     stage.swing(ann, 1);
     assert_eq!(opposed(&mut stage, ann), [2]);
 }
 
 #[test]
-fn f2_one_that_has_given_up_comes_to_a_call_once_it_has_a_route() {
-    let scene = with(Scene::new(), "Hound", "brain = 'hunter', sight = 3", (10, 10));
-    let scene = with(scene, "Goblin", "act_ms = 3600000, help_distance = 20", (20, 10));
-    let mut stage = scene.draw('#', ring((10, 13))).stage();
+fn one_that_has_given_up_comes_to_a_call_once_it_has_a_route() {
+    let setup = with(TestWorld::new(), "Hound", "brain = 'hunter', sight = 3", (10, 10));
+    let setup = with(setup, "Goblin", "act_ms = 3600000, help_distance = 20", (20, 10));
+    let mut stage = setup.draw('#', ring((10, 13))).stage();
     let ann = stage.enter("ann", (10, 13));
     stage.until(1, Reason::GaveUp);
     stage.place(ann, (21, 10));

@@ -1,16 +1,16 @@
 use super::*;
 
-fn hound(keys: &str, tile: Tile) -> Scene {
-    with(Scene::new(), "Hound", &format!("brain = 'hunter', {keys}"), tile)
+fn hound(keys: &str, tile: Tile) -> TestWorld {
+    with(TestWorld::new(), "Hound", &format!("brain = 'hunter', {keys}"), tile)
 }
 
 /// A shopkeeper, who never moves.
-fn blocker(scene: Scene, tile: Tile) -> Scene {
-    scene.spawn_with("Crier", tile, "speed = 7")
+fn blocker(setup: TestWorld, tile: Tile) -> TestWorld {
+    setup.spawn_with("Crier", tile, "speed = 7")
 }
 
 #[test]
-fn h1_it_takes_the_nearest_in_a_straight_line() {
+fn it_takes_the_nearest_in_a_straight_line() {
     let mut stage = hound("sight = 10", (20, 20)).stage();
     // Ann is 7 steps off and Bo 8, but Bo is 5.7 in a line.
     let (_, bo) = (stage.enter("ann", (27, 20)), stage.enter("bo", (16, 16)));
@@ -18,7 +18,7 @@ fn h1_it_takes_the_nearest_in_a_straight_line() {
 }
 
 #[test]
-fn h1_sight_is_a_circle() {
+fn sight_is_a_circle() {
     for (tile, is_seen) in
         [((25, 20), true), ((26, 20), false), ((23, 24), true), ((24, 24), false)]
     {
@@ -30,7 +30,7 @@ fn h1_sight_is_a_circle() {
 }
 
 #[test]
-fn h1_t7_it_passes_over_the_hidden_and_breaks_ties_by_name() {
+fn it_passes_over_the_hidden_and_breaks_ties_by_name() {
     let mut stage = hound("sight = 10", (20, 20)).stage();
     let [near, _, bo] = [("al", (21, 20)), ("cy", (24, 20)), ("bo", (16, 20))]
         .map(|(name, tile)| stage.enter(name, tile));
@@ -40,7 +40,7 @@ fn h1_t7_it_passes_over_the_hidden_and_breaks_ties_by_name() {
 }
 
 #[test]
-fn h1_a_passive_hunter_considers_only_its_opponents() {
+fn a_passive_hunter_considers_only_its_opponents() {
     let mut stage = hound("type = 'passive'", (20, 20)).stage();
     let (_, bo) = (stage.enter("ann", (22, 20)), stage.enter("bo", (14, 20)));
     assert_eq!((stage.trail(1, 10), stage.target(1)), (vec![], None));
@@ -49,7 +49,7 @@ fn h1_a_passive_hunter_considers_only_its_opponents() {
 }
 
 #[test]
-fn h2_it_keeps_its_target_out_of_sight_and_past_a_nearer_player_who_hurts_it() {
+fn it_keeps_its_target_out_of_sight_and_past_a_nearer_player_who_hurts_it() {
     let mut stage = hound("sight = 5", (5, 20)).stage();
     let ann = stage.enter("ann", (9, 20));
     stage.run(ACT);
@@ -62,7 +62,7 @@ fn h2_it_keeps_its_target_out_of_sight_and_past_a_nearer_player_who_hurts_it() {
 }
 
 #[test]
-fn h3_p22_when_its_target_dies_hides_or_leaves_it_takes_the_next() {
+fn when_its_target_dies_hides_or_leaves_it_takes_the_next() {
     let ends: [fn(&mut Stage, SessionId); 3] = [
         |stage, ann| stage.character(ann).standing.hp = 0,
         |stage, ann| stage.character(ann).repute.hidden = true,
@@ -80,7 +80,7 @@ fn h3_p22_when_its_target_dies_hides_or_leaves_it_takes_the_next() {
 }
 
 #[test]
-fn h3_with_nobody_left_it_walks_home_round_walls_and_stays() {
+fn with_nobody_left_it_walks_home_round_walls_and_stays() {
     let mut stage = hound("sight = 8", (10, 10)).draw('#', column(12, 7..=13)).stage();
     let (ann, _) = (stage.enter("ann", (15, 10)), stage.enter("far", (39, 39)));
     stage.until(1, Reason::Locked);
@@ -93,7 +93,7 @@ fn h3_with_nobody_left_it_walks_home_round_walls_and_stays() {
 }
 
 #[test]
-fn h3_when_a_sleeping_map_wakes_it_is_at_home_and_a_classic_npc_is_not() {
+fn when_a_sleeping_map_wakes_it_is_at_home_and_a_classic_npc_is_not() {
     let mut stage = hound("sight = 10", (10, 10)).spawn("Wolf", (10, 20)).stage();
     let ann = stage.enter("ann", (15, 15));
     stage.run(4 * ACT);
@@ -109,7 +109,7 @@ fn h3_when_a_sleeping_map_wakes_it_is_at_home_and_a_classic_npc_is_not() {
 }
 
 #[test]
-fn h3_on_waking_it_stands_beside_a_home_that_is_taken() {
+fn on_waking_it_stands_beside_a_home_that_is_taken() {
     let mut stage = hound("sight = 10", (10, 10)).spawn("Sheep", (30, 30)).stage();
     let ann = stage.enter("ann", (18, 10));
     stage.run(4 * ACT);
@@ -121,7 +121,7 @@ fn h3_on_waking_it_stands_beside_a_home_that_is_taken() {
 }
 
 #[test]
-fn h4_p23_it_follows_a_shortest_route_out_of_a_trap_that_holds_a_classic_npc() {
+fn it_follows_a_shortest_route_out_of_a_trap_that_holds_a_classic_npc() {
     let cup = || column(12, 7..=13).chain(row(8..=12, 7)).chain(row(8..=12, 13));
     let mut stage = hound("sight = 10", (10, 10)).draw('#', cup()).stage();
     let ann = stage.enter("ann", (14, 10));
@@ -129,16 +129,16 @@ fn h4_p23_it_follows_a_shortest_route_out_of_a_trap_that_holds_a_classic_npc() {
     assert_eq!(stage.trail(1, 20).len(), 17);
     assert_eq!(stage.victims(ann).len(), 3);
 
-    let mut stage = Scene::new().spawn("Wolf", (10, 10)).draw('#', cup()).stage();
+    let mut stage = TestWorld::new().spawn("Wolf", (10, 10)).draw('#', cup()).stage();
     let ann = stage.enter("ann", (14, 10));
     stage.run(20 * ACT);
     assert_eq!(stage.victims(ann), [0; 0]);
 }
 
 #[test]
-fn h4_t5_its_route_keeps_off_warps_and_boundaries_but_it_hits_those_who_stand_on_them() {
-    let scene = hound("sight = 10", (10, 10)).draw(':', [(12, 9), (12, 10), (14, 10)]);
-    let mut stage = scene.warp((12, 11), "to = [2, 1, 1]").stage();
+fn its_route_keeps_off_warps_and_boundaries_but_it_hits_those_who_stand_on_them() {
+    let setup = hound("sight = 10", (10, 10)).draw(':', [(12, 9), (12, 10), (14, 10)]);
+    let mut stage = setup.warp((12, 11), "to = [2, 1, 1]").stage();
     let ann = stage.enter("ann", (14, 10));
     let trail = stage.trail(1, 10);
     assert!(trail.contains(&(12, 8)) || trail.contains(&(12, 12)), "{trail:?}");
@@ -146,13 +146,13 @@ fn h4_t5_its_route_keeps_off_warps_and_boundaries_but_it_hits_those_who_stand_on
 }
 
 #[test]
-fn h4_a_search_over_the_cap_waits_its_turn_and_none_loses_its_act() {
+fn a_search_over_the_cap_waits_its_turn_and_none_loses_its_act() {
     // Each route takes most of a tick's cap.
-    let mut scene = Scene::new().set("rules.search_tiles", 100).draw('#', column(20, 14..=26));
+    let mut setup = TestWorld::new().set("rules.search_tiles", 100).draw('#', column(20, 14..=26));
     for (name, tile) in [("A", (19, 19)), ("B", (19, 21)), ("C", (18, 20))] {
-        scene = with(scene, name, "brain = 'hunter'", tile);
+        setup = with(setup, name, "brain = 'hunter'", tile);
     }
-    let mut stage = scene.stage();
+    let mut stage = setup.stage();
     let ann = stage.enter("ann", (21, 20));
     stage.run(ACT);
     assert_eq!(
@@ -174,10 +174,10 @@ fn h4_a_search_over_the_cap_waits_its_turn_and_none_loses_its_act() {
 }
 
 #[test]
-fn h4_a_search_too_large_for_any_tick_counts_as_no_route_and_holds_up_nobody() {
-    let scene =
+fn a_search_too_large_for_any_tick_counts_as_no_route_and_holds_up_nobody() {
+    let setup =
         hound("sight = 10", (19, 20)).set("rules.search_tiles", 100).draw('#', column(20, 1..=39));
-    let mut stage = with(scene, "Other", "brain = 'hunter'", (26, 20)).stage();
+    let mut stage = with(setup, "Other", "brain = 'hunter'", (26, 20)).stage();
     let ann = stage.enter("ann", (21, 20));
     assert_eq!(
         (stage.next_act(1).0, stage.npc(1).mind.journey.retry_at_ms.is_some()),
@@ -188,7 +188,7 @@ fn h4_a_search_too_large_for_any_tick_counts_as_no_route_and_holds_up_nobody() {
 }
 
 #[test]
-fn h4_with_no_route_it_waits_as_if_blocked_and_comes_once_there_is_one() {
+fn with_no_route_it_waits_as_if_blocked_and_comes_once_there_is_one() {
     let mut stage = hound("sight = 10", (10, 10)).draw('#', ring((15, 10))).stage();
     let ann = stage.enter("ann", (15, 10));
     assert_eq!((stage.trail(1, 8), stage.target(1), stage.rule(1)), (vec![], Some(ann), "H5"));
@@ -197,7 +197,7 @@ fn h4_with_no_route_it_waits_as_if_blocked_and_comes_once_there_is_one() {
 }
 
 #[test]
-fn p23_it_leaves_a_target_that_it_cannot_reach_for_one_further_off() {
+fn it_leaves_a_target_that_it_cannot_reach_for_one_further_off() {
     let mut stage = hound("sight = 10", (10, 10)).draw('#', ring((13, 10))).stage();
     let (ann, bo) = (stage.enter("ann", (13, 10)), stage.enter("bo", (3, 10)));
     stage.run(ACT);
@@ -207,7 +207,7 @@ fn p23_it_leaves_a_target_that_it_cannot_reach_for_one_further_off() {
 }
 
 #[test]
-fn p23_it_gives_up_on_the_only_target_and_does_not_take_them_again_until_it_can() {
+fn it_gives_up_on_the_only_target_and_does_not_take_them_again_until_it_can() {
     let mut stage = hound("sight = 10", (10, 10)).draw('#', ring((17, 10))).stage();
     let ann = stage.enter("ann", (15, 10));
     stage.until(1, Reason::Locked);
@@ -221,11 +221,11 @@ fn p23_it_gives_up_on_the_only_target_and_does_not_take_them_again_until_it_can(
 }
 
 #[test]
-fn h5_blocked_it_stops_remembers_the_blocker_and_waits_before_it_replans() {
+fn blocked_it_stops_remembers_the_blocker_and_waits_before_it_replans() {
     let blocked = |seed| {
-        let scene =
+        let setup =
             hound("sight = 10", (10, 10)).set("rules.retry_ms", 3000).set("world.seed", seed);
-        let mut stage = blocker(scene, (12, 10)).stage();
+        let mut stage = blocker(setup, (12, 10)).stage();
         stage.enter("ann", (16, 10));
         stage.until(1, Reason::Blocked);
         assert_eq!(
@@ -242,12 +242,12 @@ fn h5_blocked_it_stops_remembers_the_blocker_and_waits_before_it_replans() {
 }
 
 #[test]
-fn h5_two_that_meet_head_on_get_past_each_other() {
+fn two_that_meet_head_on_get_past_each_other() {
     for (x, y) in [(11, 10), (12, 10), (13, 10), (14, 11)] {
         // In a passage two tiles wide, each is after the player behind the other.
         let walls = row(0..=39, 9).chain(row(0..=39, 12));
-        let scene = hound("type = 'passive'", (10, 10)).draw('#', walls);
-        let mut stage = scene.spawn("Hound", (x, y)).stage();
+        let setup = hound("type = 'passive'", (10, 10)).draw('#', walls);
+        let mut stage = setup.spawn("Hound", (x, y)).stage();
         let (ann, bo) = (stage.enter("ann", (17, 10)), stage.enter("bo", (5, 10)));
         stage.provoke(ann, 1, 1);
         stage.provoke(bo, 2, 1);
@@ -257,7 +257,7 @@ fn h5_two_that_meet_head_on_get_past_each_other() {
 }
 
 #[test]
-fn h6_the_replan_takes_the_nearest_with_no_favour_to_its_target() {
+fn the_replan_takes_the_nearest_with_no_favour_to_its_target() {
     let mut stage = blocker(hound("sight = 10", (10, 10)), (12, 10)).stage();
     let ann = stage.enter("ann", (16, 10));
     stage.provoke(ann, 1, 50);
@@ -268,7 +268,7 @@ fn h6_the_replan_takes_the_nearest_with_no_favour_to_its_target() {
 }
 
 #[test]
-fn h6_the_new_route_goes_from_here_to_where_the_player_is_now_and_round_the_blocker() {
+fn the_new_route_goes_from_here_to_where_the_player_is_now_and_round_the_blocker() {
     let mut stage = blocker(hound("sight = 10", (10, 10)), (12, 10)).stage();
     let ann = stage.enter("ann", (16, 10));
     stage.until(1, Reason::Blocked);
@@ -281,7 +281,7 @@ fn h6_the_new_route_goes_from_here_to_where_the_player_is_now_and_round_the_bloc
 }
 
 #[test]
-fn h6_a_player_who_blocks_it_is_the_nearest_and_gets_hit() {
+fn a_player_who_blocks_it_is_the_nearest_and_gets_hit() {
     let mut stage = hound("sight = 10", (10, 10)).stage();
     stage.enter("ann", (18, 10));
     stage.run(ACT);
@@ -291,17 +291,17 @@ fn h6_a_player_who_blocks_it_is_the_nearest_and_gets_hit() {
 }
 
 #[test]
-fn h6_four_find_the_four_sides_of_one_target() {
-    let scene =
-        (7..10).fold(hound("sight = 15", (10, 10)), |scene, x| scene.spawn("Hound", (x, 10)));
-    let mut stage = scene.stage();
+fn four_find_the_four_sides_of_one_target() {
+    let setup =
+        (7..10).fold(hound("sight = 15", (10, 10)), |setup, x| setup.spawn("Hound", (x, 10)));
+    let mut stage = setup.stage();
     let ann = stage.enter("ann", (15, 10));
     stage.run(20_000);
     assert_eq!([1, 2, 3, 4].map(|index| stage.gap(index, ann)), [1.0; 4]);
 }
 
 #[test]
-fn h7_with_nobody_in_sight_it_drops_its_target_and_goes_home_round_the_blocker() {
+fn with_nobody_in_sight_it_drops_its_target_and_goes_home_round_the_blocker() {
     let mut stage = hound("sight = 4, chase_distance = 4, type = 'passive'", (10, 10)).stage();
     let ann = stage.enter("ann", (14, 10));
     stage.provoke(ann, 1, 1);
@@ -320,7 +320,7 @@ fn h7_with_nobody_in_sight_it_drops_its_target_and_goes_home_round_the_blocker()
 }
 
 #[test]
-fn h8_no_packet_sets_a_target() {
+fn no_packet_sets_a_target() {
     let mut stage = hound("sight = 10", (10, 10)).stage();
     let ann = stage.enter("ann", (19, 10));
     stage.run(ACT);
@@ -349,7 +349,7 @@ fn h8_no_packet_sets_a_target() {
 }
 
 #[test]
-fn h2_p25_lured_past_its_leash_it_goes_home_and_stays_though_the_player_is_in_sight() {
+fn lured_past_its_leash_it_goes_home_and_stays_though_the_player_is_in_sight() {
     let mut stage = hound("sight = 10, leash = 4", (10, 10)).stage();
     let ann = stage.enter("ann", (15, 10));
     stage.until(1, Reason::Locked);
@@ -360,14 +360,14 @@ fn h2_p25_lured_past_its_leash_it_goes_home_and_stays_though_the_player_is_in_si
 }
 
 #[test]
-fn p25_it_never_sets_out_on_a_way_round_that_its_leash_is_too_short_for() {
+fn it_never_sets_out_on_a_way_round_that_its_leash_is_too_short_for() {
     let mut stage = hound("sight = 10, leash = 4", (10, 10)).draw('#', column(11, 4..=16)).stage();
     stage.enter("ann", (12, 10));
     assert_eq!((stage.trail(1, 100), stage.target(1)), (vec![], None));
 }
 
 #[test]
-fn p25_it_settles_beside_a_home_that_someone_stands_on_and_takes_it_when_they_go() {
+fn it_settles_beside_a_home_that_someone_stands_on_and_takes_it_when_they_go() {
     let mut stage = hound("type = 'passive'", (10, 10)).stage();
     let ann = stage.enter("ann", (15, 10));
     stage.provoke(ann, 1, 1);
@@ -380,14 +380,14 @@ fn p25_it_settles_beside_a_home_that_someone_stands_on_and_takes_it_when_they_go
 }
 
 #[test]
-fn p25_cut_off_beyond_its_leash_it_still_hits_back() {
-    let scene = with(
-        Scene::new(),
+fn cut_off_beyond_its_leash_it_still_hits_back() {
+    let setup = with(
+        TestWorld::new(),
         "Ogre",
         "leash = 2, phases = [{ below = '90%', brain = 'hunter' }]",
         (10, 10),
     );
-    let mut stage = scene.draw('#', row(0..=39, 9).chain(row(0..=39, 11))).stage();
+    let mut stage = setup.draw('#', row(0..=39, 9).chain(row(0..=39, 11))).stage();
     stage.enter("ann", (19, 10));
     stage.trail(1, 10);
     let bo = stage.enter("bo", (17, 10));
@@ -397,7 +397,7 @@ fn p25_cut_off_beyond_its_leash_it_still_hits_back() {
 }
 
 #[test]
-fn h4_those_who_find_a_target_surrounded_do_not_search_the_whole_map() {
+fn those_who_find_a_target_surrounded_do_not_search_the_whole_map() {
     let sides = [(19, 20), (21, 20), (20, 19), (20, 21)];
     let mut stage = sides.into_iter().fold(hound("sight = 10", (16, 20)), blocker).stage();
     stage.enter("ann", (20, 20));

@@ -8,7 +8,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::*;
 use crate::World;
-use crate::packet::geometry::{DIRECTIONS, ahead};
+use crate::protocol::geometry::{DIRECTIONS, ahead};
 use crate::sim::Dice;
 
 const SIZE: usize = 100;
@@ -168,7 +168,7 @@ struct Tally {
 }
 
 #[test]
-fn h4_in_a_maze_hunters_with_no_route_do_not_hold_up_those_with_one() {
+fn in_a_maze_hunters_with_no_route_do_not_hold_up_those_with_one() {
     let mut maze = Maze::new(1, 10, Barrier::Body);
     let mut tally = Tally::default();
     maze.run(40, &mut tally);

@@ -18,10 +18,10 @@ use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
 
 use super::{Intent, Reason};
-use crate::packet::geometry::{at, distance, pair, span};
+use crate::protocol::geometry::{at, distance, pair, span};
 use crate::sim::stage::{START_MS, Stage};
 use crate::sim::{Action, Departure, Mail, SessionId};
-use crate::testing::{Scene, assert_about};
+use crate::testing::{TestWorld, assert_about};
 
 /// Long enough for one act at speed 0, and too short for two.
 const ACT: i64 = 650;
@@ -39,12 +39,12 @@ fn gaps(times: &[i64]) -> Vec<i64> {
 type Tile = (i32, i32);
 
 /// Adds a kind named `name` that hits for 1, and spawns one.
-fn with(scene: Scene, name: &str, keys: &str, tile: Tile) -> Scene {
+fn with(setup: TestWorld, name: &str, keys: &str, tile: Tile) -> TestWorld {
     let defaults =
         [("type", "'aggressive'"), ("hp", "100"), ("min_damage", "1"), ("max_damage", "1")];
     let unset = defaults.into_iter().filter(|(key, _)| !keys.split(' ').any(|word| word == *key));
     let defaults: String = unset.map(|(key, value)| format!(", {key} = {value}")).collect();
-    scene.npc(&format!("name = '{name}', {keys}{defaults}")).spawn(name, tile)
+    setup.npc(&format!("name = '{name}', {keys}{defaults}")).spawn(name, tile)
 }
 
 fn column(x: i32, rows: std::ops::RangeInclusive<i32>) -> impl Iterator<Item = Tile> {
@@ -57,7 +57,7 @@ fn row(columns: std::ops::RangeInclusive<i32>, y: i32) -> impl Iterator<Item = T
 
 /// The eight tiles round one.
 fn ring((x, y): Tile) -> impl Iterator<Item = Tile> {
-    crate::packet::geometry::square(at(x, y), 1).map(pair).filter(move |tile| *tile != (x, y))
+    crate::protocol::geometry::square(at(x, y), 1).map(pair).filter(move |tile| *tile != (x, y))
 }
 
 impl Stage {

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::packet::geometry::{DIRECTIONS, neighbours};
+use crate::protocol::geometry::{DIRECTIONS, neighbours};
 use crate::sim::npc::Npc;
 use crate::sim::npc::Router;
 use crate::sim::npc::brain::{Mind, decide};
@@ -29,8 +29,8 @@ fn was_hit(stage: &mut Stage, session: SessionId) -> bool {
 fn every_brain_hits_a_player_on_its_own_tile_and_keeps_its_facing() {
     for brain in BRAINS {
         for facing in DIRECTIONS {
-            let scene = with(Scene::new(), "Foe", brain, (10, 10)).draw('#', ring((10, 10)));
-            let mut stage = scene.set("formulas.damage", "'1 + critical'").stage();
+            let setup = with(TestWorld::new(), "Foe", brain, (10, 10)).draw('#', ring((10, 10)));
+            let mut stage = setup.set("formulas.damage", "'1 + critical'").stage();
             let ann = stage.enter("ann", (10, 10));
             stage.npc(1).direction = facing;
             stage.run(4 * ACT);
@@ -42,7 +42,7 @@ fn every_brain_hits_a_player_on_its_own_tile_and_keeps_its_facing() {
 
 #[test]
 fn a_passive_npc_hits_a_player_on_its_own_tile_only_as_an_opponent() {
-    let mut stage = Scene::new().spawn("Sheep", (10, 10)).stage();
+    let mut stage = TestWorld::new().spawn("Sheep", (10, 10)).stage();
     let (ann, bo) = (stage.enter("ann", (10, 10)), stage.enter("bo", (10, 11)));
     stage.run(4 * ACT);
     assert_eq!(stage.hits(ann), []);
@@ -55,7 +55,7 @@ fn a_passive_npc_hits_a_player_on_its_own_tile_only_as_an_opponent() {
 #[test]
 fn an_npc_that_is_locked_on_one_player_hits_another_who_attacks_it_and_keeps_its_lock() {
     for brain in &BRAINS[1..] {
-        let mut stage = with(Scene::new(), "Foe", brain, (10, 10)).stage();
+        let mut stage = with(TestWorld::new(), "Foe", brain, (10, 10)).stage();
         let ann = stage.enter("ann", (11, 10));
         stage.next_act(1);
         let (x, y) = stage.npc_tile(1);
@@ -73,7 +73,7 @@ fn an_npc_that_is_locked_on_one_player_hits_another_who_attacks_it_and_keeps_its
 #[test]
 fn an_npc_walks_through_a_hidden_admin_and_does_not_hit_them() {
     for brain in &BRAINS[..3] {
-        let mut stage = with(Scene::new(), "Foe", brain, (10, 10)).stage();
+        let mut stage = with(TestWorld::new(), "Foe", brain, (10, 10)).stage();
         let (_, admin) = (stage.enter("ann", (14, 10)), stage.enter("bo", (11, 10)));
         stage.character(admin).repute.hidden = true;
         assert_eq!(stage.trail(1, 3), [(11, 10), (12, 10), (13, 10)], "{brain}");
@@ -83,7 +83,7 @@ fn an_npc_walks_through_a_hidden_admin_and_does_not_hit_them() {
 #[test]
 fn a_player_whose_files_lack_an_npc_is_no_decoy_for_it() {
     for brain in BRAINS {
-        let mut stage = with(Scene::new(), "Foe", brain, (10, 10)).stage();
+        let mut stage = with(TestWorld::new(), "Foe", brain, (10, 10)).stage();
         let (ann, bo) = (stage.enter("ann", (11, 10)), stage.enter("bo", (5, 10)));
         stage.leave(ann);
         let departed = stage.mail.drain(..).find_map(|(_, mail)| match mail {
@@ -91,7 +91,7 @@ fn a_player_whose_files_lack_an_npc_is_no_decoy_for_it() {
             _ => None,
         });
         let mut traveller = departed.unwrap();
-        traveller.missing = MissingIds::of(&Scene::new().world().content);
+        traveller.missing = MissingIds::of(&TestWorld::new().world().content);
         stage.input(Input::Arrive(ann, traveller, Arrival::Login));
         stage.next_act(1);
         assert_eq!(stage.target(1), Some(bo), "{brain}");
@@ -102,8 +102,8 @@ fn a_player_whose_files_lack_an_npc_is_no_decoy_for_it() {
 
 #[test]
 fn a_fleeing_npc_that_is_run_down_turns_and_strikes() {
-    let scene = with(Scene::new(), "Foe", "brain = 'tactical', flee_below = '50%'", (35, 20));
-    let mut stage = scene.stage();
+    let setup = with(TestWorld::new(), "Foe", "brain = 'tactical', flee_below = '50%'", (35, 20));
+    let mut stage = setup.stage();
     let ann = stage.enter("ann", (36, 20));
     stage.provoke(ann, 1, 60);
     let act = |_| {
@@ -123,7 +123,7 @@ fn a_hunter_that_is_shot_from_out_of_sight_comes_as_far_as_a_classic_npc_would()
     {
         for (gap, comes) in [(10, true), (11, false)] {
             let keys = format!("type = 'passive', {brain}");
-            let mut stage = with(Scene::new(), "Foe", &keys, (10, 10)).stage();
+            let mut stage = with(TestWorld::new(), "Foe", &keys, (10, 10)).stage();
             let ann = stage.enter("ann", (10 + gap, 10));
             stage.provoke(ann, 1, 1);
             stage.run(15 * ACT);
@@ -163,10 +163,10 @@ proptest! {
     ) {
         let walls = walls.into_iter().filter(|tile| *tile != (10, 10) && !baits.contains(tile));
         let keys = format!("type = '{kind}', sight = {sight}, {brain}{leash}");
-        let scene = with(Scene::new().set("world.start", "[2, 5, 5]"), "Foe", &keys, (10, 10));
+        let setup = with(TestWorld::new().set("world.start", "[2, 5, 5]"), "Foe", &keys, (10, 10));
         // The twin is also a hurt ally, to be healed and guarded.
-        let scene = scene.npc(&format!("name = 'Twin', type = '{kind}', hp = 9999"));
-        let mut stage = scene.spawn_with("Twin", (12, 12), "speed = 7").draw('#', walls).stage();
+        let setup = setup.npc(&format!("name = 'Twin', type = '{kind}', hp = 9999"));
+        let mut stage = setup.spawn_with("Twin", (12, 12), "speed = 7").draw('#', walls).stage();
         let (ann, bo) = (stage.enter("ann", baits[0]), stage.enter("bo", (39, 39)));
         stage.npc(2).hp = 1;
         stage.provoke(ann, 1, wound);

@@ -33,7 +33,7 @@ fn archer(distance: f64, attacks: &[Attack], recent: Recent) -> Situation<'_> {
 }
 
 #[test]
-fn a1_spacing_is_held_within_the_longest_offensive_range() {
+fn spacing_is_held_within_the_longest_offensive_range() {
     let written = spacing(22.0, 10.0);
     assert_eq!(written.within(Some(1.25)), Spacing { preferred: Some(1.25), comfort: None });
     assert_eq!(written.within(Some(12.0)), spacing(12.0, 10.0));
@@ -50,7 +50,7 @@ fn a1_spacing_is_held_within_the_longest_offensive_range() {
 }
 
 #[test]
-fn a2_it_engages_at_its_preferred_distance_or_else_at_melee_reach() {
+fn it_engages_at_its_preferred_distance_or_else_at_melee_reach() {
     assert_eq!(
         (engage_distance(spacing(20.0, 10.0)), engage_distance(Spacing::default())),
         (20.0, 1.0)
@@ -58,7 +58,7 @@ fn a2_it_engages_at_its_preferred_distance_or_else_at_melee_reach() {
 }
 
 #[test]
-fn a3_it_approaches_to_nine_tenths_of_its_range_and_no_further_out_than_it_engages() {
+fn it_approaches_to_nine_tenths_of_its_range_and_no_further_out_than_it_engages() {
     assert_eq!(approach_distance(spacing(20.0, 10.0), 30.0), 20.0);
     assert_eq!(approach_distance(Spacing::default(), 30.0), 27.0);
     assert_eq!(approach_distance(spacing(20.0, 10.0), 20.0), 18.0);
@@ -66,7 +66,7 @@ fn a3_it_approaches_to_nine_tenths_of_its_range_and_no_further_out_than_it_engag
 }
 
 #[test]
-fn a4_each_row_of_the_plan_and_its_edges() {
+fn each_row_of_the_plan_and_its_edges() {
     let (retreat, back_away, close_in) =
         (Plan::Retreat { to: 20.0 }, Plan::BackAway { to: 20.0 }, Plan::CloseIn { to: 20.0 });
     let rows = [
@@ -100,7 +100,7 @@ fn a4_each_row_of_the_plan_and_its_edges() {
 }
 
 #[test]
-fn a4_a_cornered_npc_fights_even_when_it_would_flee() {
+fn a_cornered_npc_fights_even_when_it_would_flee() {
     let cornered = |attacks| {
         plan(&Situation { is_cornered: true, health: 0.1, ..archer(1.0, attacks, STOOD) })
     };
@@ -108,7 +108,7 @@ fn a4_a_cornered_npc_fights_even_when_it_would_flee() {
 }
 
 #[test]
-fn a4_it_takes_the_first_attack_that_is_ready_and_reaches() {
+fn it_takes_the_first_attack_that_is_ready_and_reaches() {
     let attacks = [COOLING[0], ready(12.0), ready(25.0), ready(30.0)];
     assert_eq!(
         [11.0, 20.0].map(|distance| plan(&archer(distance, &attacks, STOOD))),
@@ -117,12 +117,12 @@ fn a4_it_takes_the_first_attack_that_is_ready_and_reaches() {
 }
 
 #[test]
-fn a4_a_knife_does_not_draw_an_archer_in_while_its_bow_cools() {
+fn a_knife_does_not_draw_an_archer_in_while_its_bow_cools() {
     assert_eq!(plan(&archer(15.0, &[COOLING[0], ready(1.0)], STOOD)), Plan::Hold);
 }
 
 #[test]
-fn a5_a_target_strafing_along_the_edge_of_its_range_is_attacked_every_time() {
+fn a_target_strafing_along_the_edge_of_its_range_is_attacked_every_time() {
     let mut recent = STOOD;
     for distance in [29.9, 30.4].repeat(20) {
         let next = plan(&archer(distance, BOW, recent));
@@ -174,7 +174,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, ..crate::testing::seeded() })]
 
     #[test]
-    fn a4_any_numbers_give_an_intent_that_can_be_carried_out(
+    fn any_numbers_give_an_intent_that_can_be_carried_out(
         (spacing, panic, kit) in numbers(0..4),
         distance in prop_oneof![0.0..50.0, prop::num::f64::ANY],
         (health, flee_below) in (0.0..=1.0, 0.0..=1.0),
@@ -196,7 +196,7 @@ proptest! {
     }
 
     #[test]
-    fn a4_an_npc_with_an_ability_never_retreats_for_ever(numbers in numbers(1..4), start in 1..50u32, chase in 0..3u32) {
+    fn an_npc_with_an_ability_never_retreats_for_ever(numbers in numbers(1..4), start in 1..50u32, chase in 0..3u32) {
         let acts = duel(&numbers, start, chase);
         for between_attacks in acts.split(|(plan, _)| matches!(plan, Plan::Attack(_))) {
             let back = between_attacks.iter().filter(|(plan, _)| matches!(plan, Plan::Retreat { .. } | Plan::BackAway { .. }));
@@ -205,7 +205,7 @@ proptest! {
     }
 
     #[test]
-    fn a4_no_npc_shuttles_before_a_target_that_stands_still(numbers in numbers(0..4), start in 1..50u32) {
+    fn no_npc_shuttles_before_a_target_that_stands_still(numbers in numbers(0..4), start in 1..50u32) {
         let mut tiles: Vec<u32> = duel(&numbers, start, 0).into_iter().map(|(_, distance)| distance).collect();
         tiles.dedup();
         let turns = tiles.windows(3).filter(|tiles| tiles[0] == tiles[2]);

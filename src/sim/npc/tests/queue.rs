@@ -3,10 +3,10 @@
 use super::*;
 
 /// A pack west of a wall whose one gap is at (20, 10).
-fn pack(scene: Scene, keys: &str, size: i32) -> Scene {
+fn pack(setup: TestWorld, keys: &str, size: i32) -> TestWorld {
     let walls = column(20, 0..=39).filter(|tile| *tile != (20, 10));
-    let scene = with(scene.draw('#', walls), "Hound", keys, (16, 8));
-    (1..size).fold(scene, |scene, place| scene.spawn("Hound", (16, 8 + place)))
+    let setup = with(setup.draw('#', walls), "Hound", keys, (16, 8));
+    (1..size).fold(setup, |setup, place| setup.spawn("Hound", (16, 8 + place)))
 }
 
 fn steps_from_the_gap(stage: &Stage) -> Vec<i32> {
@@ -20,7 +20,7 @@ fn hunters_wait_as_near_as_they_can_to_a_gap_that_one_of_them_fills() {
     for brain in ["brain = 'hunter'", "brain = 'tactical'"] {
         // With the lower cap, the search for a way round never ends.
         for cap in [72_000, 300] {
-            let mut stage = pack(Scene::new().set("rules.search_tiles", cap), brain, 4).stage();
+            let mut stage = pack(TestWorld::new().set("rules.search_tiles", cap), brain, 4).stage();
             let ann = stage.enter("ann", (21, 10));
             stage.run(15_000);
             stage.steps(ann);
@@ -34,7 +34,7 @@ fn hunters_wait_as_near_as_they_can_to_a_gap_that_one_of_them_fills() {
 
 #[test]
 fn the_next_in_the_queue_takes_the_gap_when_the_first_dies() {
-    let mut stage = pack(Scene::new(), "brain = 'hunter'", 4).stage();
+    let mut stage = pack(TestWorld::new(), "brain = 'hunter'", 4).stage();
     let ann = stage.enter("ann", (21, 10));
     stage.run(30_000);
     for left in [vec![0, 1, 2], vec![0, 1], vec![0]] {
@@ -48,8 +48,8 @@ fn the_next_in_the_queue_takes_the_gap_when_the_first_dies() {
 
 #[test]
 fn a_hunter_that_had_given_up_joins_a_queue() {
-    let scene = pack(Scene::new(), "brain = 'hunter'", 2).draw('#', ring((23, 13)));
-    let mut stage = scene.stage();
+    let setup = pack(TestWorld::new(), "brain = 'hunter'", 2).draw('#', ring((23, 13)));
+    let mut stage = setup.stage();
     let ann = stage.enter("ann", (23, 13));
     stage.until(1, Reason::GaveUp);
     stage.place(ann, (21, 10));
@@ -59,7 +59,7 @@ fn a_hunter_that_had_given_up_joins_a_queue() {
 
 #[test]
 fn a_hunter_gives_up_when_a_player_whom_it_may_not_hit_fills_the_gap() {
-    let mut stage = pack(Scene::new(), "brain = 'hunter'", 1).stage();
+    let mut stage = pack(TestWorld::new(), "brain = 'hunter'", 1).stage();
     stage.enter_as("bo", (20, 10), |record| record.repute.frozen = true);
     stage.enter("ann", (22, 10));
     stage.until(1, Reason::GaveUp);

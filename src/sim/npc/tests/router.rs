@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::content::map::Terrain;
-use crate::packet::geometry::{ahead, neighbours};
+use crate::protocol::geometry::{ahead, neighbours};
 use crate::sim::npc::router::{Goal, Router};
 
 fn tile() -> impl Strategy<Value = Tile> {
@@ -15,7 +15,7 @@ proptest! {
 
     /// Against a plain search from another crate.
     #[test]
-    fn h4_a_route_is_a_shortest_one_to_the_first_goal_that_has_any(
+    fn a_route_is_a_shortest_one_to_the_first_goal_that_has_any(
         walls in prop::collection::vec(tile(), 0..90),
         asks in prop::collection::vec(
             (tile(), prop::collection::vec((tile(), 0..6u8), 1..4), prop::collection::vec(tile(), 0..12)),
@@ -23,7 +23,7 @@ proptest! {
         ),
     ) {
         let fence = column(14, 0..=14).chain(row(0..=14, 14));
-        let world = Scene::new().set("world.start", "[2, 5, 5]").draw('#', walls.into_iter().chain(fence)).world();
+        let world = TestWorld::new().set("world.start", "[2, 5, 5]").draw('#', walls.into_iter().chain(fence)).world();
         let (map, mut router) = (&world.content.maps[&1], Router::default());
         for (from, goals, avoided) in asks {
             let avoided: Vec<_> = avoided.into_iter().map(|(x, y)| at(x, y)).collect();
@@ -54,7 +54,7 @@ proptest! {
 }
 
 #[test]
-fn h4_the_default_cap_is_enough_to_search_the_largest_map_whole() {
+fn the_default_cap_is_enough_to_search_the_largest_map_whole() {
     // The goal is joined to the start by terrain, so only a search can find it blocked.
     let wall = |y| format!("{}{}{}\n", ".".repeat(250), if y < 251 { '#' } else { '.' }, '.');
     let world = crate::World::inline(&format!(

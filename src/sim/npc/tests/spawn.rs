@@ -1,11 +1,11 @@
 use std::collections::BTreeSet;
 
 use super::*;
-use crate::sim::save::{Change, MapRecord, Respawn};
+use crate::records::{Change, MapRecord, Respawn};
 
 #[test]
-fn d8_a_dead_npc_is_announced_again_after_its_spawns_time() {
-    let mut stage = Scene::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 7").stage();
+fn a_dead_npc_is_announced_again_after_its_spawns_time() {
+    let mut stage = TestWorld::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 7").stage();
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
     stage.run(10_000);
@@ -18,13 +18,13 @@ fn d8_a_dead_npc_is_announced_again_after_its_spawns_time() {
 }
 
 #[test]
-fn d8_it_comes_back_on_any_free_walkable_tile_within_two() {
-    let scene = Scene::new()
+fn it_comes_back_on_any_free_walkable_tile_within_two() {
+    let setup = TestWorld::new()
         .unset(&["rules.spawn_radius"])
         .draw('#', [(10, 9)])
         .draw(':', [(10, 11)])
         .warp((9, 10), "to = [2, 1, 1]");
-    let mut stage = scene.spawn_with("Sheep", (10, 10), "respawn_seconds = 0").stage();
+    let mut stage = setup.spawn_with("Sheep", (10, 10), "respawn_seconds = 0").stage();
     stage.enter("ann", (11, 10));
     let tiles: BTreeSet<_> = (0..300)
         .map(|_| {
@@ -51,19 +51,19 @@ fn d8_it_comes_back_on_any_free_walkable_tile_within_two() {
 }
 
 #[test]
-fn d8_p24_fixed_npcs_and_shopkeepers_appear_on_their_exact_tile_even_a_wall() {
-    let scene = Scene::new().unset(&["rules.spawn_radius"]).draw('#', [(10, 10)]);
+fn fixed_npcs_and_shopkeepers_appear_on_their_exact_tile_even_a_wall() {
+    let setup = TestWorld::new().unset(&["rules.spawn_radius"]).draw('#', [(10, 10)]);
     let mut stage =
-        scene.spawn("Crier", (10, 10)).spawn_with("Wolf", (20, 20), "speed = 7").stage();
+        setup.spawn("Crier", (10, 10)).spawn_with("Wolf", (20, 20), "speed = 7").stage();
     stage.enter("ann", (1, 1));
     assert_eq!([stage.npc_tile(1), stage.npc_tile(2)], [(10, 10), (20, 20)]);
 }
 
 #[test]
-fn p24_with_no_room_an_npc_waits_and_then_takes_the_tile_that_frees() {
+fn with_no_room_an_npc_waits_and_then_takes_the_tile_that_frees() {
     let area =
         (8..=12).flat_map(|x| (8..=12).map(move |y| (x, y))).filter(|tile| *tile != (12, 12));
-    let mut stage = Scene::new()
+    let mut stage = TestWorld::new()
         .unset(&["rules.spawn_radius"])
         .draw('#', area)
         .spawn("Sheep", (10, 10))
@@ -80,9 +80,10 @@ fn p24_with_no_room_an_npc_waits_and_then_takes_the_tile_that_frees() {
 }
 
 #[test]
-fn d8_a_sleeping_map_settles_its_respawns_before_anyone_looks() {
+fn a_sleeping_map_settles_its_respawns_before_anyone_looks() {
     for (away_ms, npcs) in [(6000, 0), (7000, 1)] {
-        let mut stage = Scene::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 7").stage();
+        let mut stage =
+            TestWorld::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 7").stage();
         let ann = stage.enter("ann", (5, 5));
         stage.swing(ann, 1);
         stage.leave(ann);
@@ -93,16 +94,16 @@ fn d8_a_sleeping_map_settles_its_respawns_before_anyone_looks() {
 }
 
 #[test]
-fn p35_a_long_respawn_is_saved_and_outlasts_a_restart() {
-    let scene = Scene::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 600");
-    let mut stage = scene.stage();
+fn a_long_respawn_is_saved_and_outlasts_a_restart() {
+    let setup = TestWorld::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 600");
+    let mut stage = setup.stage();
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
     let respawns = stage.changes().filter_map(|change| {
         if let Change::Respawn { respawn, .. } = change { Some(*respawn) } else { None }
     });
     let mut stage =
-        scene.stage_with(MapRecord { respawns: respawns.collect(), ..MapRecord::default() });
+        setup.stage_with(MapRecord { respawns: respawns.collect(), ..MapRecord::default() });
     stage.run(60_000);
     stage.enter("ann", (5, 5));
     stage.run(539_950);
@@ -113,7 +114,7 @@ fn p35_a_long_respawn_is_saved_and_outlasts_a_restart() {
 
 #[test]
 fn an_npc_left_alone_heals_also_while_its_map_sleeps() {
-    let mut stage = Scene::new().spawn_with("Sheep", (20, 20), "speed = 7").stage();
+    let mut stage = TestWorld::new().spawn_with("Sheep", (20, 20), "speed = 7").stage();
     let ann = stage.enter("ann", (5, 5));
     stage.provoke(ann, 1, 50);
     stage.run(105_000);
@@ -126,10 +127,10 @@ fn an_npc_left_alone_heals_also_while_its_map_sleeps() {
 }
 
 #[test]
-fn p14_a_clock_that_was_set_back_between_runs_does_not_keep_an_npc_dead_for_longer() {
+fn a_clock_that_was_set_back_between_runs_does_not_keep_an_npc_dead_for_longer() {
     let respawns = vec![Respawn { slot: 1, npc: 5, at_ms: START_MS + 86_400_000 }];
-    let scene = Scene::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 60");
-    let mut stage = scene.stage_with(MapRecord { respawns, ..MapRecord::default() });
+    let setup = TestWorld::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 60");
+    let mut stage = setup.stage_with(MapRecord { respawns, ..MapRecord::default() });
     stage.enter("ann", (5, 5));
     assert!(!stage.npc(1).is_alive());
     stage.run(60_000);

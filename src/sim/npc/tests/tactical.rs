@@ -4,8 +4,8 @@ use super::*;
 
 const BOLT: &str = "abilities = [{ range = 6, windup_ms = 2000, cooldown_ms = 60000, damage = 7, graphic = 14, windup_graphic = 20 }]";
 
-fn tactical(keys: &str, tile: Tile) -> Scene {
-    with(Scene::new(), "Foe", &format!("brain = 'tactical', {keys}"), tile)
+fn tactical(keys: &str, tile: Tile) -> TestWorld {
+    with(TestWorld::new(), "Foe", &format!("brain = 'tactical', {keys}"), tile)
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn an_ability_winds_up_in_sight_and_lands_on_time_as_a_hit_and_an_effect() {
 }
 
 #[test]
-fn t6_a_wind_up_is_checked_again_when_it_lands() {
+fn a_wind_up_is_checked_again_when_it_lands() {
     type Change = fn(&mut Stage, SessionId);
     let changes: [(bool, Change); 8] = [
         (true, |_, _| {}),
@@ -67,7 +67,7 @@ fn t6_a_wind_up_is_checked_again_when_it_lands() {
 }
 
 #[test]
-fn t6_two_wind_ups_cannot_both_kill_one_player() {
+fn two_wind_ups_cannot_both_kill_one_player() {
     let mut stage =
         tactical(&BOLT.replace("= 7", "= 5000"), (10, 10)).spawn("Foe", (10, 12)).stage();
     let (_, bo) = (stage.enter("ann", (14, 11)), stage.enter("bo", (10, 19)));
@@ -112,7 +112,7 @@ fn it_shoots_across_a_boundary_from_the_end_of_its_range() {
 }
 
 #[test]
-fn p16_it_never_hits_a_player_who_cannot_see_it() {
+fn it_never_hits_a_player_who_cannot_see_it() {
     // 9.9 in a line, but 14 steps to the upper left, where a client sees 11.
     let mut stage = tactical("abilities = [{ range = 10 }]", (10, 10)).stage();
     let ann = stage.enter("ann", (17, 17));
@@ -123,7 +123,7 @@ fn p16_it_never_hits_a_player_who_cannot_see_it() {
 }
 
 #[test]
-fn a1_an_archer_with_only_a_knife_closes_in_and_fights() {
+fn an_archer_with_only_a_knife_closes_in_and_fights() {
     let keys = "preferred_distance = 22, comfort_distance = 10, abilities = [{ range = 1.25 }]";
     let mut stage = tactical(keys, (10, 10)).stage();
     let ann = stage.enter("ann", (14, 10));
@@ -134,7 +134,7 @@ fn a1_an_archer_with_only_a_knife_closes_in_and_fights() {
 }
 
 #[test]
-fn a4_panic_breaks_off_a_wind_up_and_mere_unease_does_not() {
+fn panic_breaks_off_a_wind_up_and_mere_unease_does_not() {
     for (tile, lands) in [((11, 10), false), ((13, 10), true)] {
         let keys = format!("preferred_distance = 5, comfort_distance = 4, panic = '50%', {BOLT}");
         let mut stage = tactical(&keys, (10, 10)).stage();
@@ -150,7 +150,7 @@ fn a4_panic_breaks_off_a_wind_up_and_mere_unease_does_not() {
 }
 
 #[test]
-fn a4_cornered_it_fights() {
+fn cornered_it_fights() {
     let mut stage = tactical("archetype = 'ranged'", (0, 0)).draw('#', [(0, 1)]).stage();
     let ann = stage.enter("ann", (1, 0));
     assert_eq!((stage.trail(1, 11), stage.hits(ann).len()), (vec![], 6));
@@ -158,7 +158,7 @@ fn a4_cornered_it_fights() {
 }
 
 #[test]
-fn a4_run_down_in_the_open_it_turns_and_fights() {
+fn run_down_in_the_open_it_turns_and_fights() {
     let mut stage = tactical("archetype = 'caster'", (30, 20)).stage();
     let ann = stage.enter("ann", (31, 20));
     for _ in 0..20 {
@@ -170,7 +170,7 @@ fn a4_run_down_in_the_open_it_turns_and_fights() {
 }
 
 #[test]
-fn a4_it_flees_beyond_its_sight_and_goes_home_only_when_the_coast_is_clear() {
+fn it_flees_beyond_its_sight_and_goes_home_only_when_the_coast_is_clear() {
     let mut stage = tactical("sight = 5, flee_below = '25%'", (20, 20)).stage();
     let ann = stage.enter("ann", (21, 20));
     stage.provoke(ann, 1, 74);
@@ -184,7 +184,7 @@ fn a4_it_flees_beyond_its_sight_and_goes_home_only_when_the_coast_is_clear() {
 }
 
 #[test]
-fn a4_with_nowhere_to_flee_it_fights() {
+fn with_nowhere_to_flee_it_fights() {
     let walls = column(3, 0..=3).chain(row(0..=3, 3));
     let mut stage = tactical("flee_below = '50%'", (1, 1)).draw('#', walls).stage();
     let ann = stage.enter("ann", (2, 1));
@@ -193,7 +193,7 @@ fn a4_with_nowhere_to_flee_it_fights() {
 }
 
 #[test]
-fn a5_a_target_strafing_along_the_edge_of_its_range_does_not_make_it_step() {
+fn a_target_strafing_along_the_edge_of_its_range_does_not_make_it_step() {
     let mut stage =
         tactical("preferred_distance = 6, abilities = [{ range = 6 }]", (10, 10)).stage();
     let ann = stage.enter("ann", (16, 10));
@@ -229,15 +229,15 @@ proptest! {
     #![proptest_config(crate::testing::seeded())]
 
     #[test]
-    fn a4_t3_among_walls_any_kit_settles_attacks_and_never_steps_as_it_hits(
+    fn among_walls_any_kit_settles_attacks_and_never_steps_as_it_hits(
         kit in kit(),
         walls in prop::collection::vec((4..18, 4..18), 0..50),
         (npc, player) in ((4..18, 4..18), (4..18, 4..18)),
         flees in any::<bool>(),
     ) {
         let walls = walls.into_iter().filter(|tile| ![npc, player].contains(tile));
-        let scene = tactical(&format!("flee_below = '50%', {kit}"), npc).set("world.start", "[2, 5, 5]");
-        let mut stage = scene.draw('#', walls).stage();
+        let setup = tactical(&format!("flee_below = '50%', {kit}"), npc).set("world.start", "[2, 5, 5]");
+        let mut stage = setup.draw('#', walls).stage();
         let ann = stage.enter("ann", player);
         stage.provoke(ann, 1, if flees { 60 } else { 0 });
         let trail = stage.trail(1, 90);

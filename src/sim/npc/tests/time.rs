@@ -10,8 +10,8 @@ fn chats(stage: &mut Stage, session: SessionId) -> Vec<(i64, i32, String)> {
 }
 
 #[test]
-fn t1_an_occupied_map_ticks_every_50_ms_and_an_empty_one_sleeps() {
-    let mut stage = Scene::new().stage();
+fn an_occupied_map_ticks_every_50_ms_and_an_empty_one_sleeps() {
+    let mut stage = TestWorld::new().stage();
     assert_eq!(stage.map.next_tick_ms(), None);
     let ann = stage.enter("ann", (5, 5));
     for tick in 1..=3 {
@@ -23,9 +23,9 @@ fn t1_an_occupied_map_ticks_every_50_ms_and_an_empty_one_sleeps() {
 }
 
 #[test]
-fn t1_maps_tick_in_shifts_and_each_keeps_its_own_through_a_stall() {
+fn maps_tick_in_shifts_and_each_keeps_its_own_through_a_stall() {
     let shifts_ms = [1, 2, 5, 6, 0].map(|id| {
-        let mut stage = Scene::new().stage();
+        let mut stage = TestWorld::new().stage();
         std::sync::Arc::make_mut(&mut stage.map.map).id = id;
         stage.enter("ann", (5, 5));
         let first_ms = stage.map.next_tick_ms().unwrap();
@@ -37,11 +37,11 @@ fn t1_maps_tick_in_shifts_and_each_keeps_its_own_through_a_stall() {
 }
 
 #[test]
-fn t1_dead_npcs_neither_act_nor_talk() {
+fn dead_npcs_neither_act_nor_talk() {
     let ghoul =
         r#"name = "Ghoul", type = "aggressive", hp = 1, talk = ["Boo"], talk_chance = "100%""#;
     let mut stage =
-        Scene::new().npc(ghoul).spawn_with("Ghoul", (5, 6), "respawn_seconds = 20").stage();
+        TestWorld::new().npc(ghoul).spawn_with("Ghoul", (5, 6), "respawn_seconds = 20").stage();
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
     stage.run(19_000);
@@ -51,10 +51,10 @@ fn t1_dead_npcs_neither_act_nor_talk() {
 }
 
 #[test]
-fn t2_each_speed_has_its_period() {
+fn each_speed_has_its_period() {
     for (speed, period_ms) in [625, 625, 1250, 1875, 3750, 7500, 15_000].into_iter().enumerate() {
         let mut stage =
-            Scene::new().spawn_with("Wolf", (5, 6), &format!("speed = {speed}")).stage();
+            TestWorld::new().spawn_with("Wolf", (5, 6), &format!("speed = {speed}")).stage();
         let ann = stage.enter("ann", (5, 5));
         stage.run(60_000);
         let times = attack_times(&mut stage, ann);
@@ -67,17 +67,17 @@ fn t2_each_speed_has_its_period() {
 }
 
 #[test]
-fn t2_gaps_alternate_so_that_the_mean_is_exact() {
-    let mut stage = Scene::new().spawn("Wolf", (5, 6)).stage();
+fn gaps_alternate_so_that_the_mean_is_exact() {
+    let mut stage = TestWorld::new().spawn("Wolf", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.run(4400);
     assert_eq!(gaps(&attack_times(&mut stage, ann)), [600, 650, 600, 650, 600, 650]);
 }
 
 #[test]
-fn t2_p14_after_a_stall_an_npc_acts_once_and_resumes_its_pace() {
+fn after_a_stall_an_npc_acts_once_and_resumes_its_pace() {
     for stall_ms in [1200, 60_000] {
-        let mut stage = Scene::new().spawn("Wolf", (5, 6)).stage();
+        let mut stage = TestWorld::new().spawn("Wolf", (5, 6)).stage();
         let ann = stage.enter("ann", (5, 5));
         stage.now_ms += stall_ms;
         stage.run(1300);
@@ -86,8 +86,8 @@ fn t2_p14_after_a_stall_an_npc_acts_once_and_resumes_its_pace() {
 }
 
 #[test]
-fn t2_after_a_sleep_an_npc_acts_once() {
-    let mut stage = Scene::new().spawn("Wolf", (5, 6)).stage();
+fn after_a_sleep_an_npc_acts_once() {
+    let mut stage = TestWorld::new().spawn("Wolf", (5, 6)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.leave(ann);
     stage.run(600_000);
@@ -97,10 +97,10 @@ fn t2_after_a_sleep_an_npc_acts_once() {
 }
 
 #[test]
-fn t2_periods_can_be_set_for_a_world_and_for_one_kind() {
-    let scene = Scene::new().set("rules.act_ms", "[200, 50, 50, 50, 50, 50, 50]");
-    let scene = scene.npc(r#"name = "Sloth", type = "aggressive", hp = 1, act_ms = 2000"#);
-    let mut stage = scene.spawn("Wolf", (5, 6)).spawn("Sloth", (5, 4)).stage();
+fn periods_can_be_set_for_a_world_and_for_one_kind() {
+    let setup = TestWorld::new().set("rules.act_ms", "[200, 50, 50, 50, 50, 50, 50]");
+    let setup = setup.npc(r#"name = "Sloth", type = "aggressive", hp = 1, act_ms = 2000"#);
+    let mut stage = setup.spawn("Wolf", (5, 6)).spawn("Sloth", (5, 4)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.run(4000);
     let hits = stage.hits(ann);
@@ -111,10 +111,10 @@ fn t2_periods_can_be_set_for_a_world_and_for_one_kind() {
 }
 
 #[test]
-fn t3_an_npc_talks_and_attacks_in_one_tick_but_does_not_also_walk() {
+fn an_npc_talks_and_attacks_in_one_tick_but_does_not_also_walk() {
     let imp = r#"name = "Imp", type = "aggressive", hp = 9, act_ms = 600, talk_ms = 600, talk = ["Hi"], talk_chance = "100%""#;
     let mut stage =
-        Scene::new().unset(&["rules.rest_chance"]).npc(imp).spawn("Imp", (5, 7)).stage();
+        TestWorld::new().unset(&["rules.rest_chance"]).npc(imp).spawn("Imp", (5, 7)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.run(6000);
     let acts = stage.take::<NpcPlayerServerPacket>(ann);
@@ -125,9 +125,9 @@ fn t3_an_npc_talks_and_attacks_in_one_tick_but_does_not_also_walk() {
 }
 
 #[test]
-fn t5_an_npc_still_steps_towards_a_target_that_another_kills_in_that_tick() {
+fn an_npc_still_steps_towards_a_target_that_another_kills_in_that_tick() {
     // The wolf steps up in the tick in which the reaper, of a higher index, kills its target.
-    let mut stage = Scene::new().spawn("Wolf", (5, 7)).spawn("Reaper", (5, 4)).stage();
+    let mut stage = TestWorld::new().spawn("Wolf", (5, 7)).spawn("Reaper", (5, 4)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.run(ACT);
     let update = stage.one::<NpcPlayerServerPacket>(ann);
@@ -138,10 +138,10 @@ fn t5_an_npc_still_steps_towards_a_target_that_another_kills_in_that_tick() {
 }
 
 #[test]
-fn t4_talk_has_its_own_clock_whatever_the_speed() {
+fn talk_has_its_own_clock_whatever_the_speed() {
     for speed in [0, 6, 7] {
         let mut stage =
-            Scene::new().spawn_with("Crier", (5, 7), &format!("speed = {speed}")).stage();
+            TestWorld::new().spawn_with("Crier", (5, 7), &format!("speed = {speed}")).stage();
         let ann = stage.enter("ann", (5, 5));
         stage.run(15_000);
         assert_eq!(
@@ -152,9 +152,9 @@ fn t4_talk_has_its_own_clock_whatever_the_speed() {
 }
 
 #[test]
-fn t4_a_line_is_picked_at_random_with_the_talk_chance() {
+fn a_line_is_picked_at_random_with_the_talk_chance() {
     let bard = r#"name = "Bard", talk = ["La", "Di"], talk_chance = "30%", talk_ms = 50"#;
-    let mut stage = Scene::new().npc(bard).spawn("Bard", (5, 7)).stage();
+    let mut stage = TestWorld::new().npc(bard).spawn("Bard", (5, 7)).stage();
     let ann = stage.enter("ann", (5, 5));
     stage.run(4000 * 50);
     let said = chats(&mut stage, ann);
@@ -164,16 +164,16 @@ fn t4_a_line_is_picked_at_random_with_the_talk_chance() {
 }
 
 #[test]
-fn t4_one_in_five_of_a_group_talks_and_at_least_one() {
+fn one_in_five_of_a_group_talks_and_at_least_one() {
     for (amount, one_in, talkers) in
         [(1, 5, 1), (4, 5, 1), (9, 5, 1), (10, 5, 2), (15, 5, 3), (4, 2, 2)]
     {
-        let scene = if one_in == 5 {
-            Scene::new()
+        let setup = if one_in == 5 {
+            TestWorld::new()
         } else {
-            Scene::new().set("rules.talkers_one_in", one_in)
+            TestWorld::new().set("rules.talkers_one_in", one_in)
         };
-        let mut stage = scene.spawn_with("Crier", (5, 7), &format!("amount = {amount}")).stage();
+        let mut stage = setup.spawn_with("Crier", (5, 7), &format!("amount = {amount}")).stage();
         let ann = stage.enter("ann", (5, 5));
         stage.run(4800);
         assert_eq!(chats(&mut stage, ann).len(), talkers, "{amount} in the group");
@@ -181,13 +181,13 @@ fn t4_one_in_five_of_a_group_talks_and_at_least_one() {
 }
 
 #[test]
-fn t4_a_speed_7_npc_never_acts_and_faces_as_its_spawn_time_says() {
-    let scene = Scene::new().unset(&["rules.rest_chance"]).spawn_with(
+fn a_speed_7_npc_never_acts_and_faces_as_its_spawn_time_says() {
+    let setup = TestWorld::new().unset(&["rules.rest_chance"]).spawn_with(
         "Wolf",
         (5, 6),
         "speed = 7, respawn_seconds = 61",
     );
-    let mut stage = scene.spawn_with("Wolf", (8, 8), "speed = 7, facing = 'right'").stage();
+    let mut stage = setup.spawn_with("Wolf", (8, 8), "speed = 7, facing = 'right'").stage();
     let ann = stage.enter("ann", (5, 5));
     stage.swing(ann, 1);
     stage.run(60_000);
@@ -196,12 +196,12 @@ fn t4_a_speed_7_npc_never_acts_and_faces_as_its_spawn_time_says() {
 }
 
 #[test]
-fn t4_speech_does_not_change_a_fight() {
+fn speech_does_not_change_a_fight() {
     let paths = ["talk = []", r#"talk = ["A", "B"]"#].map(|talk| {
-        let scene = Scene::new()
+        let setup = TestWorld::new()
             .unset(&["rules.rest_chance"])
             .npc(&format!(r#"name = "Goat", type = "passive", hp = 1, {talk}"#));
-        let mut stage = scene.spawn("Goat", (8, 8)).stage();
+        let mut stage = setup.spawn("Goat", (8, 8)).stage();
         let ann = stage.enter("ann", (5, 5));
         stage.run(30_000);
         stage.steps(ann)
@@ -211,10 +211,10 @@ fn t4_speech_does_not_change_a_fight() {
 }
 
 #[test]
-fn t5_when_two_npcs_want_one_tile_the_lower_index_gets_it() {
+fn when_two_npcs_want_one_tile_the_lower_index_gets_it() {
     // Both can close in only through (5, 6).
     for tiles in [[(4, 6), (6, 6)], [(6, 6), (4, 6)]] {
-        let mut stage = Scene::new()
+        let mut stage = TestWorld::new()
             .draw('#', [(4, 5), (6, 5)])
             .spawn("Wolf", tiles[0])
             .spawn("Wolf", tiles[1])
@@ -226,28 +226,28 @@ fn t5_when_two_npcs_want_one_tile_the_lower_index_gets_it() {
 }
 
 #[test]
-fn t5_a_tile_that_is_vacated_in_a_tick_still_counts_as_taken() {
+fn a_tile_that_is_vacated_in_a_tick_still_counts_as_taken() {
     let corridor = (5..=9).flat_map(|y| [(4, y), (6, y)]).chain([(5, 9)]);
     let mut stage =
-        Scene::new().draw('#', corridor).spawn("Wolf", (5, 7)).spawn("Wolf", (5, 8)).stage();
+        TestWorld::new().draw('#', corridor).spawn("Wolf", (5, 7)).spawn("Wolf", (5, 8)).stage();
     stage.enter("ann", (5, 2));
     stage.run(ACT);
     assert_eq!([stage.npc_tile(1), stage.npc_tile(2)], [(5, 6), (5, 8)]);
 }
 
 #[test]
-fn t5_no_npc_steps_onto_a_body_a_warp_a_boundary_or_a_wall() {
-    let scene = Scene::new()
+fn no_npc_steps_onto_a_body_a_warp_a_boundary_or_a_wall() {
+    let setup = TestWorld::new()
         .unset(&["rules.rest_chance"])
         .draw(':', [(9, 10)])
         .draw('#', [(11, 10)])
         .warp((10, 9), "to = [2, 1, 1]");
     for blocker in ["Crier", "a player"] {
-        let scene = scene.clone().spawn("Sheep", (10, 10));
+        let setup = setup.clone().spawn("Sheep", (10, 10));
         let mut stage = if blocker == "Crier" {
-            scene.spawn_with("Crier", (10, 11), "speed = 7")
+            setup.spawn_with("Crier", (10, 11), "speed = 7")
         } else {
-            scene
+            setup
         }
         .stage();
         let ann = stage.enter("ann", if blocker == "Crier" { (5, 5) } else { (10, 11) });
@@ -260,8 +260,8 @@ fn t5_no_npc_steps_onto_a_body_a_warp_a_boundary_or_a_wall() {
 }
 
 #[test]
-fn t6_two_npcs_cannot_both_kill_one_player() {
-    let mut stage = Scene::new().spawn("Reaper", (5, 6)).spawn("Reaper", (5, 4)).stage();
+fn two_npcs_cannot_both_kill_one_player() {
+    let mut stage = TestWorld::new().spawn("Reaper", (5, 6)).spawn("Reaper", (5, 4)).stage();
     let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (12, 5)));
     stage.run(ACT);
     let hits = stage.hits(bo);
@@ -276,7 +276,7 @@ fn t6_two_npcs_cannot_both_kill_one_player() {
 }
 
 #[test]
-fn t6_a_hit_is_checked_again_when_it_lands() {
+fn a_hit_is_checked_again_when_it_lands() {
     type Change = fn(&mut Stage, SessionId);
     let changes: [(bool, Change); 6] = [
         (true, |_, _| {}),
@@ -287,7 +287,8 @@ fn t6_a_hit_is_checked_again_when_it_lands() {
         (false, |stage, ann| stage.step(ann, Direction::Up)),
     ];
     for (case, (lands, change)) in changes.into_iter().enumerate() {
-        let mut stage = Scene::new().spawn("Wolf", (5, 6)).warp((5, 4), "to = [2, 1, 1]").stage();
+        let mut stage =
+            TestWorld::new().spawn("Wolf", (5, 6)).warp((5, 4), "to = [2, 1, 1]").stage();
         let ann = stage.enter("ann", (5, 5));
         change(&mut stage, ann);
         assert_eq!(stage.map.strike_player(1, ann).is_some(), lands, "case {case}");
@@ -295,8 +296,9 @@ fn t6_a_hit_is_checked_again_when_it_lands() {
 }
 
 #[test]
-fn t7_hidden_and_departing_players_are_never_chosen() {
-    let mut stage = Scene::new().spawn("Wolf", (10, 10)).warp((10, 12), "to = [2, 1, 1]").stage();
+fn hidden_and_departing_players_are_never_chosen() {
+    let mut stage =
+        TestWorld::new().spawn("Wolf", (10, 10)).warp((10, 12), "to = [2, 1, 1]").stage();
     let (ann, bo, _) =
         (stage.enter("ann", (10, 9)), stage.enter("bo", (10, 11)), stage.enter("cy", (15, 10)));
     stage.provoke(ann, 1, 5);
@@ -308,12 +310,12 @@ fn t7_hidden_and_departing_players_are_never_chosen() {
 }
 
 #[test]
-fn t7_ties_go_to_the_name_that_sorts_first_whoever_came_first() {
+fn ties_go_to_the_name_that_sorts_first_whoever_came_first() {
     for names in [["ann", "zed"], ["zed", "ann"]] {
         let towards_ann = if names[0] == "ann" { (9, 10) } else { (11, 10) };
         for (npc, damage, gap) in [("Wolf", None, 4), ("Sheep", Some(3), 4), ("Sheep", Some(3), 1)]
         {
-            let mut stage = Scene::new().spawn(npc, (10, 10)).stage();
+            let mut stage = TestWorld::new().spawn(npc, (10, 10)).stage();
             let players =
                 [stage.enter(names[0], (10 - gap, 10)), stage.enter(names[1], (10 + gap, 10))];
             for (player, damage) in players.into_iter().filter_map(|player| Some((player, damage?)))
@@ -323,7 +325,7 @@ fn t7_ties_go_to_the_name_that_sorts_first_whoever_came_first() {
             stage.run(ACT);
             let npc = stage.npc(1);
             let chosen = if gap == 1 {
-                crate::packet::geometry::ahead(npc.tile, npc.direction)
+                crate::protocol::geometry::ahead(npc.tile, npc.direction)
             } else {
                 npc.tile
             };
@@ -333,10 +335,11 @@ fn t7_ties_go_to_the_name_that_sorts_first_whoever_came_first() {
 }
 
 #[test]
-fn p14_no_timer_stays_frozen_after_a_stall() {
-    let scene =
-        Scene::new().spawn_with("Pinata", (5, 6), "respawn_seconds = 40").spawn("Crier", (8, 8));
-    let mut stage = scene.stage();
+fn no_timer_stays_frozen_after_a_stall() {
+    let setup = TestWorld::new()
+        .spawn_with("Pinata", (5, 6), "respawn_seconds = 40")
+        .spawn("Crier", (8, 8));
+    let mut stage = setup.stage();
     let ann = stage.enter_as("ann", (5, 5), |record| record.standing.hp = 1);
     stage.swing(ann, 1);
     stage.names(ann);
@@ -346,10 +349,10 @@ fn p14_no_timer_stays_frozen_after_a_stall() {
 }
 
 #[test]
-fn t2_one_that_respawns_falls_in_with_the_living_of_its_pace() {
+fn one_that_respawns_falls_in_with_the_living_of_its_pace() {
     for delay_ms in (0..1250).step_by(50) {
-        let scene = Scene::new().spawn("Wolf", (5, 4));
-        let mut stage = scene.spawn_with("Wolf", (5, 6), "respawn_seconds = 1").stage();
+        let setup = TestWorld::new().spawn("Wolf", (5, 4));
+        let mut stage = setup.spawn_with("Wolf", (5, 6), "respawn_seconds = 1").stage();
         let ann = stage.enter("ann", (5, 5));
         stage.run(delay_ms);
         stage.map.bury(2);

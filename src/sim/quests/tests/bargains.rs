@@ -8,7 +8,7 @@ use proptest::sample::{select, subsequence};
 
 use super::*;
 use crate::content::traits::Trait;
-use crate::sim::hub::Plea;
+use crate::sim::hub::HubRequest;
 use crate::sim::{Input, Mail, training};
 use crate::testing::seeded;
 
@@ -318,7 +318,7 @@ impl Market {
         let [gold, tokens, prizes, sequels] = stage.holds(*ann, [GOLD, TOKEN, PRIZE, ARROWS]);
         let [points, experience, karma] = [Trait::StatPoints, Trait::Experience, Trait::Karma]
             .map(|which| stage.character(*ann).number(which));
-        let is_a_quake = |it: &&(_, Mail)| matches!(it.1, Mail::Hub(Plea::QuakeWorld { .. }));
+        let is_a_quake = |it: &&(_, Mail)| matches!(it.1, Mail::Hub(HubRequest::QuakeWorld { .. }));
         let (voyages, quakes) = (stage.warps().len(), stage.mail.iter().filter(is_a_quake).count());
         let secrets = self.secrets;
         Wealth {
@@ -430,7 +430,7 @@ fn play(bargains: [Bargain; 2], removable: i32, moves: Vec<Move>) -> [usize; 2] 
     let mut scripts = Vec::from_iter(scripts.iter().map(|(id, script)| (*id, &**script)));
     scripts.push((9, "state A { action GiveItem(8) action Reset() }"));
     let row = |id| format!("{{ id = {id}, name = 'Item {id}' }},");
-    let lesser = scene(&scripts).items(&row(TOKEN + PRIZE - removable));
+    let lesser = setup(&scripts).items(&row(TOKEN + PRIZE - removable));
     let [whole, lesser] = [lesser.clone().items(&row(removable)), lesser].map(|it| it.world());
     assert_eq!(*whole.faults, []);
 

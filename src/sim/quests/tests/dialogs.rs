@@ -1,5 +1,5 @@
 use super::*;
-use crate::packet::{MAX_FRAME_BYTES, Raw};
+use crate::protocol::{MAX_FRAME_BYTES, Raw};
 
 const GREETING: &str = r#"
     state Begin { desc "Hello, [name]"
@@ -54,7 +54,7 @@ fn only_a_link_that_was_shown_can_be_chosen() {
 
 #[test]
 fn an_npc_out_of_view_or_of_another_kind_starts_nothing() {
-    let (mut stage, ann) = scene(&[(1, GREETING)]).with_ann(&[]);
+    let (mut stage, ann) = setup(&[(1, GREETING)]).with_ann(&[]);
     stage.hail(ann, SMITH);
     stage.place(ann, (39, 39));
     stage.hail(ann, ADA);
@@ -64,7 +64,7 @@ fn an_npc_out_of_view_or_of_another_kind_starts_nothing() {
 #[test]
 fn an_npc_with_several_quests_lists_them_and_begins_another_only_when_it_is_picked() {
     let other = r#"state A { action GiveItem(1) action AddNpcText(1, "Other") }"#;
-    let (mut stage, ann) = scene(&[(1, GREETING), (7, other)]).with_ann(&[]);
+    let (mut stage, ann) = setup(&[(1, GREETING), (7, other)]).with_ann(&[]);
     for (quest, listed, gold) in [(0, [1, 7], 0), (99, [1, 7], 0), (7, [7, 1], 1), (7, [7, 1], 1)] {
         stage.act(ann, Action::Quest(Request::Talk { npc_index: ADA, quest }));
         let dialog = stage.one::<QuestDialogServerPacket>(ann);
@@ -79,7 +79,7 @@ fn an_npc_with_several_quests_lists_them_and_begins_another_only_when_it_is_pick
 fn the_book_shows_each_goal_and_leaves_out_what_is_hidden() {
     let first = r#"state A { desc "For [name]" action StartQuest(2) action StartQuest(3) action StartQuest(4)
         action StartQuest(5) action StartQuest(6) rule EnterMap(2) End() rule GotItems(2, 5) End() }"#;
-    let (mut stage, ann) = scene(&[
+    let (mut stage, ann) = setup(&[
         (0, first),
         (2, "state A { rule GotItems(2, 5) End() goal EnterMap(2) End() }"),
         (3, "state A { rule GotItems(1, 1000000) End() }"),
@@ -103,7 +103,7 @@ fn the_longest_dialog_and_the_fullest_book_each_fit_a_packet() {
     let page = format!("action AddNpcText(1, \"{}\")", "[name]".repeat(160));
     let long = format!("{main} state A {{ {} }}", page.repeat(31));
     let scripts = Vec::from_iter((1..=1200).map(|id| (id, if id == 1 { &*long } else { &*brief })));
-    let mut stage = scene(&scripts).stage();
+    let mut stage = setup(&scripts).stage();
     let ann = stage.enter_as("annabellalee", (5, 5), |record| {
         let progress = |id| (id, QuestProgress { is_finished: id > 250, ..at_state("a") });
         record.belongings.quests = (1..=1200).map(progress).collect();

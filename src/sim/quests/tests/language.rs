@@ -1,6 +1,6 @@
 use super::*;
 use crate::content::traits::Trait;
-use crate::sim::hub::Plea;
+use crate::sim::hub::HubRequest;
 use crate::sim::{Mail, magic};
 
 #[test]
@@ -31,7 +31,7 @@ fn each_rule_about_the_character_holds_only_when_it_should() {
     ];
     for (holds, fails) in rules {
         let script = format!("state A {{ rule {fails} goto A rule {holds} goto B }} state B {{}}");
-        let mut stage = scene(&[(0, &script)]).stage();
+        let mut stage = setup(&[(0, &script)]).stage();
         let ann = stage.enter_as("ann", (5, 5), |record| {
             (record.progress.level, record.repute.home) = (3, "aeven".into());
             (record.items, record.belongings.spells) = ([(FANG, 3)].into(), [(MEND, 2)].into());
@@ -47,8 +47,8 @@ fn kills_and_uses_count_only_in_the_state_that_asks_for_them() {
         "state A {{ rule UsedItem({POTION}, 2) goto B }} state B {{ rule KilledNpcs({PINATA}, 2) goto C }}
          state C {{ rule UsedSpell({MEND}) goto D }} state D {{ rule KilledPlayers(1) goto E }} state E {{}}"
     );
-    let scene = scene(&[(0, &script)]).map("pk", true).set("formulas.damage", "'9999'");
-    let mut stage = scene.spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 1").stage();
+    let setup = setup(&[(0, &script)]).map("pk", true).set("formulas.damage", "'9999'");
+    let mut stage = setup.spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 1").stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
         (record.items, record.belongings.spells) = ([(POTION, 2)].into(), [(MEND, 0)].into());
     });
@@ -86,8 +86,8 @@ fn actions_change_the_character() {
         action SetStat("str", 10) action GiveStat("str", 5) action RemoveStat("str", 2) action RemoveStat("agi", 2)
         action SetTitle("[name] the Bold") action SetHome("aeven") action SetFiance("Bo") action SetPartner("Cy")
         action Roll(6) if Rolled(1, 6) GiveItem(5) if StatGreater("level", 0) GiveItem(4) }"#;
-    let scene = scene(&[(1, script)]).set("home", "[{ name = 'aeven', spawn = [2, 9, 9] }]");
-    let (mut stage, ann) = scene.with_ann(&[(FANG, 2)]);
+    let setup = setup(&[(1, script)]).set("home", "[{ name = 'aeven', spawn = [2, 9, 9] }]");
+    let (mut stage, ann) = setup.with_ann(&[(FANG, 2)]);
     stage.hail(ann, ADA);
     assert_eq!(stage.holds(ann, [GOLD, FANG, KEY, RELIC]), [50, 0, 1, 1]);
     let character = stage.character(ann);
@@ -111,7 +111,7 @@ fn actions_change_the_character() {
 fn shows_are_sent_once_to_those_whom_they_concern() {
     let script = r#"state A { action ShowHint("Hi [name]") action PlaySound(4) action Quake(99) action QuakeWorld()
         action EffectOnPlayer(3) action EffectOnCoord(2, 6, 6) }"#;
-    let (mut stage, ann) = scene(&[(1, script)]).with_ann(&[]);
+    let (mut stage, ann) = setup(&[(1, script)]).with_ann(&[]);
     let bo = stage.enter("bo", (7, 7));
     stage.run(50);
     stage.names(bo);
@@ -122,8 +122,10 @@ fn shows_are_sent_once_to_those_whom_they_concern() {
         (stage.refusals(ann), stage.one::<MusicPlayerServerPacket>(ann).sound_id),
         (vec!["Hi Ann".into()], 4)
     );
-    let quakes =
-        stage.mail.iter().filter(|it| matches!(it.1, Mail::Hub(Plea::QuakeWorld { strength: 5 })));
+    let quakes = stage
+        .mail
+        .iter()
+        .filter(|it| matches!(it.1, Mail::Hub(HubRequest::QuakeWorld { strength: 5 })));
     assert_eq!(quakes.count(), 1);
 }
 
@@ -154,7 +156,7 @@ fn quests_start_move_and_reset_each_other() {
     let first = r#"state A { action SetQuestState(3, "B") action StartQuest(2) action StartQuest(2, "B")
         rule EnterCoord(1, 5, 6) SetQuestState(2, "B") rule EnterCoord(1, 5, 7) ResetQuest(2) }"#;
     let other = "state A { action GiveItem(1) } state B { action GiveItem(2) }";
-    let (mut stage, ann) = scene(&[(0, first), (2, other), (3, other)]).with_ann(&[]);
+    let (mut stage, ann) = setup(&[(0, first), (2, other), (3, other)]).with_ann(&[]);
     for state in ["a", "b", ""] {
         assert_eq!((stage.state(ann, 2), stage.state(ann, 3)), (state, ""));
         stage.walk(ann, Direction::Down);
@@ -185,7 +187,7 @@ fn rules_see_a_warp_at_once_and_only_the_last_is_made() {
 #[test]
 fn an_admin_can_force_a_state_or_is_told_why_not() {
     let scripts = [(1, "state A {} state Paid { action GiveItem(1) }"), (2, "state {")];
-    let (mut stage, ann) = scene(&scripts).with_ann(&[]);
+    let (mut stage, ann) = setup(&scripts).with_ann(&[]);
     for (quest, state, cause) in
         [(9, "a", "no quest 9"), (2, "a", "disabled"), (1, "pad", "\"paid\"?")]
     {
@@ -201,7 +203,7 @@ fn a_step_onto_a_warp_enters_its_tile_and_a_scripts_warp_goes_before_the_maps() 
         let script = format!(
             "state begin {{ action AddNpcText(1, \"Go\") rule EnterCoord(1, 5, 6) goto There }} state There {{ action {action} }}"
         );
-        let (mut stage, ann) = scene(&[(1, &script)]).warp((5, 6), "to = [2, 1, 1]").with_ann(&[]);
+        let (mut stage, ann) = setup(&[(1, &script)]).warp((5, 6), "to = [2, 1, 1]").with_ann(&[]);
         stage.hail(ann, ADA);
         stage.walk(ann, Direction::Down);
         assert_eq!(

@@ -6,7 +6,7 @@ mod safety;
 
 use super::{Cue, Request};
 use crate::content::Spot;
-use crate::sim::save::QuestProgress;
+use crate::records::QuestProgress;
 use crate::sim::town::*;
 
 /// The indexes of two quest NPCs, whose behaviour ids are 1 and 2.
@@ -17,27 +17,27 @@ const BEN: i32 = QUARRY + 1;
 const PINATA: i32 = 5;
 
 /// The town, with these quests. A script without a main block gets one.
-fn scene(scripts: &[(i32, &str)]) -> Scene {
+fn setup(scripts: &[(i32, &str)]) -> TestWorld {
     with_speakers(scripts, [1, 2])
 }
 
-fn with_speakers(scripts: &[(i32, &str)], behaviors: [i32; 2]) -> Scene {
+fn with_speakers(scripts: &[(i32, &str)], behaviors: [i32; 2]) -> TestWorld {
     let entry = |(id, script): &(i32, &str)| {
         let main = format!("main {{ questname \"Q{id}\" }}");
         let main = if script.contains("main {") { "" } else { &main };
         format!("{{ id = {id}, script = '''{main} {script}''' }},")
     };
-    let scene =
-        Scene::town().set("quest", format!("[{}]", String::from_iter(scripts.iter().map(entry))));
-    ["Ada", "Ben"].into_iter().zip(behaviors).zip(3..).fold(scene, |scene, ((name, id), x)| {
+    let setup = TestWorld::town()
+        .set("quest", format!("[{}]", String::from_iter(scripts.iter().map(entry))));
+    ["Ada", "Ben"].into_iter().zip(behaviors).zip(3..).fold(setup, |setup, ((name, id), x)| {
         let keys = format!("name = '{name}', type = 'quest', behavior = {id}");
-        scene.npc(&keys).spawn_with(name, (x, 2), "speed = 7")
+        setup.npc(&keys).spawn_with(name, (x, 2), "speed = 7")
     })
 }
 
 /// Ann, who has talked to Ada and so begun this script as quest 1.
 fn begun(script: &str, items: &[(i32, i32)]) -> (Stage, SessionId) {
-    let (mut stage, ann) = scene(&[(1, script)]).with_ann(items);
+    let (mut stage, ann) = setup(&[(1, script)]).with_ann(items);
     assert!(stage.map.content.quests.playable(1).is_some(), "{script}");
     stage.hail(ann, ADA);
     (stage, ann)

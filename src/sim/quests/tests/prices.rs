@@ -58,7 +58,7 @@ fn a_ferry_takes_only_one_who_still_has_the_fare() {
 #[test]
 fn a_bounty_pays_nothing_for_an_item_that_the_world_has_lost_and_pays_once_when_it_is_back() {
     let script = include_str!("scripts/item-gone.eqf").replace("(2, 1)", "(20, 1)");
-    let without = scene(&[(1, &script)]);
+    let without = setup(&[(1, &script)]);
     let with = without.clone().items(TOKEN_ROW);
     let (mut stage, ann) = with.with_ann(&[(TOKEN, 1)]);
     stage.reload(&without);
@@ -92,7 +92,7 @@ fn a_step_whose_counted_price_is_gone_does_nothing_whatever_it_would_give() {
         let script = format!(
             "{OFFER} state Pay {{ action {reward} action RemoveItem(1, 100) action Reset() }}"
         );
-        let (mut stage, ann) = scene(&[(1, &script), (2, "state A {}")]).with_ann(&[(GOLD, 100)]);
+        let (mut stage, ann) = setup(&[(1, &script), (2, "state A {}")]).with_ann(&[(GOLD, 100)]);
         stage.hail(ann, ADA);
         stage.junk(ann, GOLD, 1);
         assert_eq!(stage.reply_in_vain(ann, Some(1)), [NEEDS_GOLD], "{reward}");
@@ -170,7 +170,7 @@ fn a_quest_that_was_paid_for_through_its_starter_waits_for_its_reward() {
         ["RemoveItem(1, 100) action StartQuest(7)", "StartQuest(7) action RemoveItem(1, 100)"]
     {
         let first = format!("state A {{ action {pay} action End() }}");
-        let (mut stage, ann) = scene(&[(1, &first), (7, sequel)]).with_ann(&[(GOLD, 100)]);
+        let (mut stage, ann) = setup(&[(1, &first), (7, sequel)]).with_ann(&[(GOLD, 100)]);
         stage.hail(ann, ADA);
         stage.walk(ann, Direction::Down);
         assert_eq!((stage.refusals(ann), stage.state(ann, 7)), (vec![LACKS.into()], "a"), "{pay}");
@@ -183,7 +183,7 @@ fn a_player_whose_state_or_script_is_gone_is_told_so_by_its_npcs() {
     let renamed = script.replace("state A", "state B");
     for (scripts, npc) in [(&[][..], ADA), (&[(1, &*renamed)], BEN)] {
         let (mut stage, ann) = begun(script, &[]);
-        stage.reload(&scene(scripts));
+        stage.reload(&setup(scripts));
         stage.hail(ann, npc);
         assert_eq!(stage.refusals(ann), [LACKS]);
     }
@@ -193,7 +193,7 @@ fn a_player_whose_state_or_script_is_gone_is_told_so_by_its_npcs() {
 fn a_player_at_begin_goes_on_from_the_start_whatever_that_is_now_called() {
     let script = r#"state Begin { action GiveItem(1) action AddNpcText(1, "Hi") rule TalkedToNpc(1) goto B } state B {}"#;
     let (mut stage, ann) = begun(script, &[]);
-    stage.reload(&scene(&[(1, &script.replace("Begin", "Begn"))]));
+    stage.reload(&setup(&[(1, &script.replace("Begin", "Begn"))]));
     stage.hail(ann, ADA);
     stage.reply(ann, None);
     assert_eq!((stage.state(ann, 1), stage.holds(ann, [GOLD])), ("b", [1]));
@@ -208,7 +208,7 @@ fn one_quest_that_is_given_up_does_not_excuse_another_its_price() {
         )
     };
     let (first, second) = (script("goto D"), script("Reset()"));
-    let (mut stage, ann) = scene(&[(1, &first), (2, &second)]).with_ann(&[(GOLD, 100)]);
+    let (mut stage, ann) = setup(&[(1, &first), (2, &second)]).with_ann(&[(GOLD, 100)]);
     stage.hail(ann, ADA);
     stage.hail(ann, BEN);
     stage.junk(ann, GOLD, 100);
@@ -252,7 +252,7 @@ fn points_that_were_counted_and_then_spent_buy_nothing() {
     ] {
         let script = OFFER.replace("GotItems(1, 100)", rule)
             + r#"state Pay { action RemoveStat("statpoints", 2) action GiveItem(2) }"#;
-        let (mut stage, ann) = scene(&[(1, &script)]).with_ann(&[]);
+        let (mut stage, ann) = setup(&[(1, &script)]).with_ann(&[]);
         stage.map.set_number(ann, Trait::StatPoints, 2);
         stage.hail(ann, ADA);
         stage.act(ann, Action::Training(training::Request::RaiseStat(0)));
@@ -265,8 +265,8 @@ fn points_that_were_counted_and_then_spent_buy_nothing() {
 fn a_quest_that_has_to_wait_still_asks_the_price_that_its_starter_counted() {
     let first = OFFER.replace("goto Pay", "StartQuest(7)");
     let till = "state A { action RemoveItem(1, 100) action GiveItem(2) }";
-    let scene = scene(&[(1, &first), (7, till)]);
-    let (mut stage, ann) = scene.with_ann(&[(GOLD, 100), (FANG, MAX_STACK)]);
+    let setup = setup(&[(1, &first), (7, till)]);
+    let (mut stage, ann) = setup.with_ann(&[(GOLD, 100), (FANG, MAX_STACK)]);
     stage.hail(ann, ADA);
     stage.reply(ann, Some(1));
     stage.junk(ann, GOLD, 1);
@@ -321,7 +321,7 @@ fn a_reward_that_was_paid_for_earlier_waits_until_the_world_has_it() {
     let ann = stage.relog(ann);
     stage.hail(ann, ADA);
     assert_eq!(stage.reply_in_vain(ann, None), [LACKS]);
-    stage.reload(&scene(&[(1, script)]).items(TOKEN_ROW));
+    stage.reload(&setup(&[(1, script)]).items(TOKEN_ROW));
     stage.hail(ann, ADA);
     stage.reply(ann, None);
     assert_eq!(stage.holds(ann, [GOLD, TOKEN]), [0, 1]);

@@ -44,7 +44,7 @@ fn an_answer_sent_twice_counts_once_even_if_the_next_page_has_the_same_link() {
 }
 
 #[test]
-fn p21_an_answer_after_a_warp_a_step_or_another_dialog_is_refused() {
+fn an_answer_after_a_warp_a_step_or_another_dialog_is_refused() {
     let leave: [fn(&mut Stage, SessionId); 3] = [
         |stage, ann| {
             stage.map.send_to(ann, spot(2, 1, 1), WarpEffect::None);
@@ -88,7 +88,7 @@ fn items_dropped_after_they_were_counted_earn_nothing_but_the_quest_can_be_given
 }
 
 #[test]
-fn p3_taking_what_is_on_offer_closes_the_trade() {
+fn taking_what_is_on_offer_closes_the_trade() {
     let (mut stage, ann) = fetched(1);
     let bo = stage.enter_holding("bo", (5, 6), &[(GOLD, 9)]);
     stage.open_trade(ann, bo);
@@ -106,7 +106,7 @@ fn p3_taking_what_is_on_offer_closes_the_trade() {
 #[test]
 fn a_reward_that_does_not_fit_waits_whole_and_says_so_once() {
     let script = "state A { rule EnterMap(1) goto B } state B { action GiveItem(3, 50) action GiveItem(1, 2) }";
-    let mut stage = scene(&[(0, script), (1, "state A { action GiveItem(5) }")]).stage();
+    let mut stage = setup(&[(0, script), (1, "state A { action GiveItem(5) }")]).stage();
     let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, MAX_STACK - 1)]);
     stage.pace(ann);
     stage.hail(ann, ADA);
@@ -123,7 +123,7 @@ fn while_the_store_is_behind_nothing_moves_and_afterwards_all_catches_up() {
     stage.reply(ann, Some(1));
     assert_eq!((stage.refusals(ann), stage.holds(ann, [GOLD])), (vec![BEHIND.into()], [1]));
 
-    let mut stage = scene(&[(0, "state A { action GiveItem(1) }")]).stage();
+    let mut stage = setup(&[(0, "state A { action GiveItem(1) }")]).stage();
     stage.store = Health::Behind;
     let ann = stage.enter("ann", (5, 5));
     stage.pace(ann);
@@ -153,7 +153,7 @@ fn a_script_that_loops_gives_nothing_however_often_it_is_met() {
         ],
     ];
     for scripts in loops {
-        let (mut stage, mut ann) = scene(scripts).with_ann(&[]);
+        let (mut stage, mut ann) = setup(scripts).with_ann(&[]);
         for _ in 0..2 {
             stage.pace(ann);
             assert_eq!(stage.refusals(ann), [LOOPS], "{scripts:?}");
@@ -167,7 +167,7 @@ fn a_script_that_loops_gives_nothing_however_often_it_is_met() {
 #[test]
 fn a_loop_stops_no_other_quest_and_runs_once_it_is_mended() {
     let first = "state A { action StartQuest(7) action GiveItem(2) }";
-    let scripts = |seventh| scene(&[(0, first), (7, seventh)]);
+    let scripts = |seventh| setup(&[(0, first), (7, seventh)]);
     let (mut stage, ann) = scripts("state A { action GiveItem(1) action goto A }").with_ann(&[]);
     assert_eq!(stage.holds(ann, [GOLD, FANG]), [0, 1]);
     stage.reload(&scripts("state A { action GiveItem(1) }"));
@@ -180,7 +180,7 @@ fn a_rule_that_stays_in_its_state_fires_once_each_time_that_it_comes_to_hold() {
     let (mut stage, ann) = begun(script, &[]);
     stage.pace(ann);
     let ann = stage.relog(ann);
-    stage.reload(&scene(&[(1, &script.replace("{", "{ rule IsClass(2) End()\n"))]));
+    stage.reload(&setup(&[(1, &script.replace("{", "{ rule IsClass(2) End()\n"))]));
     stage.pace(ann);
     assert_eq!(stage.holds(ann, [GOLD, FANG]), [1, 2]);
 }
@@ -192,7 +192,7 @@ fn neither_a_login_nor_a_reload_nor_a_step_runs_a_state_again_or_saves_anything(
     let (mut stage, ann) = begun(script, &[]);
     stage.batches.clear();
     let ann = stage.relog(ann);
-    stage.reload(&scene(&[(1, &script.replace("Hi", "Ho"))]));
+    stage.reload(&setup(&[(1, &script.replace("Hi", "Ho"))]));
     stage.pace(ann);
     stage.hail(ann, ADA);
     assert_eq!(
@@ -205,23 +205,23 @@ fn neither_a_login_nor_a_reload_nor_a_step_runs_a_state_again_or_saves_anything(
 fn a_reload_closes_a_page_only_if_its_script_means_something_else() {
     for (edited, gold) in [(format!("\n// Moved.\n{FETCH}"), 101), (FETCH.replace("100", "7"), 1)] {
         let (mut stage, ann) = fetched(1);
-        stage.reload(&scene(&[(1, &edited)]));
+        stage.reload(&setup(&[(1, &edited)]));
         stage.reply(ann, Some(1));
         assert_eq!(stage.holds(ann, [GOLD]), [gold]);
     }
 }
 
 #[test]
-fn p39_progress_outlasts_a_missing_or_broken_script_and_a_missing_state() {
+fn progress_outlasts_a_missing_or_broken_script_and_a_missing_state() {
     let (renamed, broken) = (FETCH.replace("Give ", "Hand "), format!("{FETCH} oops"));
     for scripts in [&[][..], &[(1, &*renamed)], &[(1, &*broken)]] {
         let (mut stage, ann) = fetched(1);
         stage.batches.clear();
-        stage.reload(&scene(scripts));
+        stage.reload(&setup(scripts));
         let ann = stage.relog(ann);
         stage.hail(ann, ADA);
         assert_eq!((stage.pages(ann).len(), stage.saves_of_quests()), (0, 0));
-        stage.reload(&scene(&[(1, FETCH)]));
+        stage.reload(&setup(&[(1, FETCH)]));
         stage.hail(ann, ADA);
         stage.reply(ann, Some(1));
         assert_eq!(stage.holds(ann, [GOLD, FANG]), [101, 0]);
@@ -231,7 +231,7 @@ fn p39_progress_outlasts_a_missing_or_broken_script_and_a_missing_state() {
 #[test]
 fn a_sequel_that_was_broken_when_it_was_earned_begins_once_it_is_mended() {
     let scripts =
-        |sequel| scene(&[(0, "state A { action StartQuest(7) action End() }"), (7, sequel)]);
+        |sequel| setup(&[(0, "state A { action StartQuest(7) action End() }"), (7, sequel)]);
     let (mut stage, ann) = scripts("stat One {}").with_ann(&[]);
     let ann = stage.relog(ann);
     stage.reload(&scripts("state One { action GiveItem(1) }"));
@@ -241,7 +241,7 @@ fn a_sequel_that_was_broken_when_it_was_earned_begins_once_it_is_mended() {
 
 #[test]
 fn a_rule_cannot_warp_a_frozen_player() {
-    let mut stage = scene(&[(0, "state A { action SetCoord(2, 1, 1) }")]).stage();
+    let mut stage = setup(&[(0, "state A { action SetCoord(2, 1, 1) }")]).stage();
     let ann = stage.enter_as("ann", (5, 5), |record| record.repute.frozen = true);
     assert_eq!(
         (stage.warps(), stage.refusals(ann)),

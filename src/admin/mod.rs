@@ -1,0 +1,156 @@
+//! The admin port: the web page, its JSON API, and viewers. `docs/api.md` lists the routes.
+
+mod entries;
+mod failure;
+mod figures;
+mod guard;
+mod history;
+mod maps;
+pub(crate) mod moderation;
+mod monitoring;
+mod players;
+pub(crate) mod token;
+pub(crate) mod viewers;
+mod world;
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post, put};
+use axum::{Extension, Router, middleware};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use include_dir::{Dir, include_dir};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
+
+use self::failure::Failure;
+use self::guard::{Keys, ReachedAt};
+use crate::server::Shared;
+use crate::server::listener::next_socket;
+
+/// With those who have not shown a token yet, and without viewers.
+pub(super) const MAX_CONNECTIONS: usize = 128;
+
+const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_HEAD_BYTES: usize = 16 * 1024;
+const MAX_BODY_BYTES: usize = 1 << 20;
+
+static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/admin/page");
+
+pub(crate) struct Admin {
+    shared: Arc<Shared>,
+    pub(super) address: SocketAddr,
+    keys: Keys,
+    pub(super) viewers: Arc<Semaphore>,
+    /// One preview at a time, since each loads a whole world.
+    previews: Arc<Semaphore>,
+}
+
+type State = axum::extract::State<Arc<Admin>>;
+
+impl Admin {
+    pub(super) fn new(shared: Arc<Shared>, address: SocketAddr, token: String) -> Self {
+        Self {
+            shared,
+            address,
+            keys: Keys::new(token),
+            viewers: Arc::new(Semaphore::new(viewers::MAX_VIEWERS)),
+            previews: Arc::new(Semaphore::new(1)),
+        }
+    }
+
+    /// Without `shows_token` it holds a code that works once, and for a short while.
+    pub fn sign_in_link(&self, shows_token: bool) -> String {
+        let mut address = self.address;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        // Browsers send no fragment, so no proxy can log it.
+        format!("http://{address}/#{}", self.keys.fragment(shows_token))
+    }
+}
+
+fn router(admin: Arc<Admin>) -> Router {
+    Router::new()
+        .route("/healthz", get(monitoring::health))
+        .route("/metrics", get(monitoring::metrics))
+        .route("/api/sign-in", post(guard::sign_in))
+        .route("/api/status", get(world::status))
+        .route("/api/world", get(world::describe))
+        .route("/api/reload", post(world::reload))
+        .route("/api/drop-multiplier", put(world::set_drop_multiplier))
+        .route("/api/economy", get(figures::economy))
+        .route("/api/npcs", get(entries::list_npcs))
+        .route("/api/drop-tables", get(entries::list_drop_tables))
+        .route("/api/npcs/{id}/observed", get(figures::observed))
+        .route("/api/npcs/{id}", get(entries::show).patch(entries::change))
+        .route("/api/npcs/{id}/preview", post(entries::preview))
+        .route("/api/drop-tables/{name}", get(entries::show).patch(entries::change))
+        .route("/api/drop-tables/{name}/preview", post(entries::preview))
+        .route("/api/maps/{id}", get(maps::terrain))
+        .route("/api/maps/{id}/live", get(maps::live))
+        .route("/api/maps/{id}/watch", get(viewers::watch))
+        .route("/api/history", get(history::list))
+        .route("/api/history/{id}", get(history::show))
+        .route("/api/history/{id}/undo", post(history::undo))
+        .route("/api/players", get(players::list))
+        .route("/api/players/{name}", get(players::show))
+        .route("/api/players/{name}/kick", post(moderation::kick))
+        .route("/api/players/{name}/ban", post(moderation::ban))
+        .route("/api/bans", get(moderation::list_bans))
+        .route("/api/bans/{id}/lift", post(moderation::lift))
+        .route("/api/announce", post(moderation::announce))
+        .route("/api/admin-log", get(moderation::log))
+        .fallback(page)
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(middleware::from_fn_with_state(admin.clone(), guard::guard))
+        .with_state(admin)
+}
+
+async fn page(uri: Uri) -> Result<Response, Failure> {
+    let name = Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty());
+    let file = PAGE.files().find(|file| file.path() == name.unwrap_or("index.html"));
+    let file = file.ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "there is no such route"))?;
+    let kind = match file.path().extension().and_then(|extension| extension.to_str()) {
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/html; charset=utf-8",
+    };
+    Ok(([(header::CONTENT_TYPE, kind)], file.contents()).into_response())
+}
+
+pub(super) async fn accept(admin: Arc<Admin>, listener: TcpListener) {
+    let mut connections = JoinSet::new();
+    loop {
+        let (socket, address) = next_socket(&listener).await;
+        while connections.try_join_next().is_some() {}
+        match socket.local_addr() {
+            Ok(local) if connections.len() < MAX_CONNECTIONS => {
+                connections.spawn(serve(admin.clone(), socket, local.ip().to_canonical()));
+            }
+            _ => {
+                tracing::info!(%address, "refused a connection: the admin port has {MAX_CONNECTIONS}")
+            }
+        }
+    }
+}
+
+pub(super) async fn serve(
+    admin: Arc<Admin>,
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    local: IpAddr,
+) {
+    let service = TowerToHyperService::new(router(admin).layer(Extension(ReachedAt(local))));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
+    let _ = http.serve_connection(TokioIo::new(stream), service).with_upgrades().await;
+}

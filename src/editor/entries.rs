@@ -1,0 +1,132 @@
+//! A world's entries as they were written, for tools that show, compare and change them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::content::Content;
+use crate::content::drops::shared;
+use crate::content::files::{Files, decode_text, has_extension};
+
+/// An entry's keys, as JSON.
+pub(crate) type Fields = serde_json::Map<String, Value>;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Key {
+    Npc(i32),
+    /// By its name as written.
+    DropTable(String),
+    /// The list that it is in, and its id or name.
+    Other(String, String),
+}
+
+impl Key {
+    /// With the name as the table itself spells it.
+    pub fn of_drop_table(content: &Content, name: &str) -> Result<Self, String> {
+        let table = content.drop_tables.get(shared::find(&content.drop_tables, name)?);
+        Ok(Self::DropTable(table.map_or(name, |table| &table.name).into()))
+    }
+
+    pub(super) fn of(list: &str, fields: &Fields) -> Option<Self> {
+        let (id, name) =
+            (fields.get("id").or(fields.get("map")), fields.get("name").and_then(Value::as_str));
+        Some(match list {
+            "npc" => Self::Npc(id?.as_i64()?.try_into().ok()?),
+            "drop_table" => Self::DropTable(name?.into()),
+            _ => Self::Other(list.into(), id.map(Value::to_string).or(name.map(quote))?),
+        })
+    }
+
+    pub(super) fn list(&self) -> &str {
+        match self {
+            Self::Npc(_) => "npc",
+            Self::DropTable(_) => "drop_table",
+            Self::Other(list, _) => list,
+        }
+    }
+}
+
+fn quote(name: &str) -> String {
+    format!("{name:?}")
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Npc(id) => write!(f, "NPC {id}"),
+            Self::DropTable(name) => write!(f, "drop table {name:?}"),
+            Self::Other(list, id) => write!(f, "{list} {id}"),
+        }
+    }
+}
+
+pub(crate) struct Entry {
+    /// Its name among the world's files.
+    pub file: String,
+    /// In that file's list.
+    pub position: usize,
+    pub fields: Fields,
+}
+
+impl Entry {
+    /// Such as `Wolf (NPC 7)`.
+    pub fn title(&self, key: &Key) -> String {
+        let name = self.fields.get("name").and_then(Value::as_str);
+        match name.filter(|_| self.fields.contains_key("id")) {
+            Some(name) => format!("{name} ({key})"),
+            None => key.to_string(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Entries {
+    pub by_key: BTreeMap<Key, Entry>,
+    /// Settings, formulas and the news, by dotted key.
+    pub(super) loose: Fields,
+}
+
+impl Entries {
+    /// Of a world that has loaded, so every file parses.
+    pub(crate) fn read(files: &Files) -> Self {
+        let mut entries = Self::default();
+        for (file, bytes) in files.iter().filter(|(name, _)| has_extension(name, "toml")) {
+            for (key, value) in fields_of(&decode_text(bytes)) {
+                entries.add(file, key, value);
+            }
+        }
+        entries
+    }
+
+    /// Shops may share a name, so later ones are numbered.
+    fn unused(&self, key: Key) -> Key {
+        let Key::Other(list, name) = &key else { return key };
+        let numbered = (2..).map(|number| Key::Other(list.clone(), format!("{name} #{number}")));
+        let free =
+            [key.clone()].into_iter().chain(numbered).find(|it| !self.by_key.contains_key(it));
+        free.unwrap_or(key)
+    }
+
+    fn add(&mut self, file: &str, key: String, value: Value) {
+        match value {
+            Value::Array(list) if list.iter().all(Value::is_object) => {
+                for (position, entry) in list.into_iter().enumerate() {
+                    let Value::Object(fields) = entry else { continue };
+                    let Some(key) = Key::of(&key, &fields) else { continue };
+                    self.by_key
+                        .insert(self.unused(key), Entry { file: file.into(), position, fields });
+                }
+            }
+            Value::Object(table) => table
+                .into_iter()
+                .for_each(|(name, value)| self.add(file, format!("{key}.{name}"), value)),
+            value => drop(self.loose.insert(key, value)),
+        }
+    }
+}
+
+/// Empty for text that is not TOML.
+pub(super) fn fields_of(toml: &str) -> Fields {
+    toml::from_str(toml).unwrap_or_default()
+}

@@ -1,0 +1,131 @@
+//! The sheet of NPCs: a row for each, with the keys that fit in a cell.
+
+use serde_json::Value;
+
+use super::cells::{flag, is_error_value, is_same_chance, with_plain_spaces};
+use super::read::Row;
+use super::{Cell, chance_in};
+use crate::content::drops::percent;
+use crate::content::pubs::schema::{Field, Kind, NPCS};
+use crate::editor::Fields;
+
+const FIRST: [&str; 15] = [
+    "id",
+    "name",
+    "type",
+    "level",
+    "hp",
+    "min_damage",
+    "max_damage",
+    "accuracy",
+    "evade",
+    "armor",
+    "experience",
+    "brain",
+    "archetype",
+    "sight",
+    "leash",
+];
+const LAST: [&str; 5] = ["chase_distance", "act_ms", "drop_tables", TALK_CHANCE, "talk"];
+const TALK_CHANCE: &str = "talk_chance_percent";
+
+pub(super) fn columns() -> Vec<&'static str> {
+    let rest = NPCS.fields.iter().map(|field| field.key).filter(|key| !FIRST.contains(key));
+    FIRST.into_iter().chain(rest).chain(LAST).collect()
+}
+
+fn pub_field(column: &str) -> Option<&'static Field> {
+    NPCS.fields.iter().find(|field| field.key == column)
+}
+
+/// A field of the pub is never empty, since it has a value even where it is not written.
+pub(super) fn cell(fields: &Fields, column: &str) -> Cell {
+    let text = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
+    let (value, kind) = (fields.get(column), pub_field(column).map(|field| field.kind));
+    Cell::Text(match (value, kind) {
+        _ if column == TALK_CHANCE => {
+            return Cell::Percent(fields.get("talk_chance").and_then(chance_in));
+        }
+        (Some(Value::Array(lines)), _) => Vec::from_iter(lines.iter().map(text)).join("\n"),
+        (_, Some(Kind::Flag)) => {
+            let is_set = value.is_some_and(|value| *value != false && *value != 0);
+            if is_set { "yes" } else { "no" }.into()
+        }
+        (Some(value), _) => text(value),
+        (None, Some(_)) => NPCS.word(column, 0),
+        (None, None) => String::new(),
+    })
+}
+
+/// The keys that a row changes, with null for one that it clears.
+pub(super) fn changes(row: &Row, old: Option<&Fields>) -> Result<Fields, String> {
+    let (mut changed, blank) = (Fields::new(), Fields::new());
+    for column in columns().into_iter().filter(|column| *column != "id") {
+        let shown = match cell(old.unwrap_or(&blank), column) {
+            Cell::Text(shown) => shown,
+            Cell::Percent(before) => {
+                let (after, is_given) = (
+                    row.chance("talk_chance")?,
+                    row.cell(column).or(row.cell("talk_chance")).is_some(),
+                );
+                let is_same =
+                    before.zip(after).map_or(before == after, |(a, b)| is_same_chance(a, b));
+                changed.extend(
+                    (is_given && !is_same)
+                        .then(|| ("talk_chance".into(), after.map(percent).into())),
+                );
+                continue;
+            }
+        };
+        let is_changed = |cell: &&str| with_plain_spaces(cell) != with_plain_spaces(shown.trim());
+        let Some(cell) = row.cell(column).filter(is_changed) else { continue };
+        if is_error_value(cell) {
+            return Err(format!(
+                "{column} is {cell:?}, the spreadsheet's own error; put an apostrophe before text that starts with = + - or @"
+            ));
+        }
+        let value = match value(row, column, cell, &shown)? {
+            // More likely a slip, or a sheet of changes only, than a wish for 0.
+            Value::Null if pub_field(column).is_some() => match Cell::Text(shown)
+                == self::cell(&blank, column)
+            {
+                true => continue,
+                false => {
+                    return Err(format!("{column} is empty; fill it in, or leave the column out"));
+                }
+            },
+            value => value,
+        };
+        let fields = Fields::from_iter((!value.is_null()).then(|| (column.into(), value.clone())));
+        let [before, after] =
+            [old.unwrap_or(&blank), &fields].map(|fields| self::cell(fields, column));
+        let is_word = !["name", "talk"].contains(&column);
+        if !matches!((&before, &after), (Cell::Text(a), Cell::Text(b)) if a == b || is_word && a.eq_ignore_ascii_case(b))
+        {
+            changed.insert(column.into(), value);
+        }
+    }
+    Ok(changed)
+}
+
+/// `shown` is the cell as it was exported.
+fn value(row: &Row, column: &str, cell: &str, shown: &str) -> Result<Value, String> {
+    Ok(match (column, pub_field(column).map(|field| field.kind)) {
+        _ if cell.is_empty() => Value::Null,
+        ("name", _) => cell.into(),
+        ("talk" | "drop_tables", _) => {
+            let as_before =
+                |line: &str| shown.split('\n').find(|old| !shown.is_empty() && old.trim() == line);
+            cell.lines()
+                .map(str::trim)
+                .filter_map(|line| as_before(line).or(Some(line).filter(|line| !line.is_empty())))
+                .collect()
+        }
+        (_, Some(Kind::Flag)) => flag(cell).map_err(|cause| format!("{column} {cause}"))?.into(),
+        ("brain" | "archetype", _) => cell.to_ascii_lowercase().into(),
+        (_, Some(Kind::Words(_))) if row.number(column).is_err() => {
+            cell.to_ascii_lowercase().into()
+        }
+        _ => row.number(column)?.into(),
+    })
+}

@@ -1,0 +1,413 @@
+use std::fs;
+
+use proptest::prelude::*;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::*;
+use crate::testing::seeded;
+
+const ITEMS: &str = r#"item = [
+    { id = 1, name = "Gold" }, { id = 2, name = "Fang" }, { id = 3, name = "Hat" }, { id = 4, name = "Hat" },
+]"#;
+
+pub(crate) const NPCS: &str = r#"# The beasts.
+
+# Howls.
+[[npc]]
+id = 7
+name = 'Wolf'   # Not a dog.
+type = "aggressive"
+# Tuned in March.
+hp = 0x28 # Forty.
+talk = ["Grrr, café."]
+drops = [ # Rarest first.
+    # For the quest.
+    { item = "Fang", amount = [1, 2], chance = "1/40" }, # Keep it rare.
+    { item = 3, chance = "10%" }, # Hat
+    { item = "Gold", amount = [5, 20], chance = "60%" }
+    # More to come.
+]
+
+[[npc]]
+id = 8
+name = "Lich"
+type = "passive"
+hp = 90
+
+# Angry.
+[[npc.phases]]
+below = "50%"
+
+# Desperate.
+[[npc.phases]]
+below = "10%"
+say = "No!"
+
+[[drop_table]]
+name = "Spoils"
+global = true
+drops = [{ item = "Gold", rate = 64 }]
+# The end.
+"#;
+
+/// A world on disk.
+pub(crate) struct Desk(TempDir);
+
+impl Desk {
+    pub fn new(npcs: impl AsRef<[u8]>) -> Self {
+        let desk = Self(TempDir::new().unwrap());
+        fs::create_dir(desk.path("data")).unwrap();
+        fs::write(desk.path(CONFIG), "# Mine.\n[rules] # Tuned.\nsight = 9 # Short.\n").unwrap();
+        fs::write(desk.path("data/items.toml"), ITEMS).unwrap();
+        fs::write(desk.path(NPC_FILE), npcs).unwrap();
+        desk
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn world(&self) -> World {
+        World::load(self.path(CONFIG), &[]).unwrap()
+    }
+
+    pub fn text(&self) -> String {
+        decode_text(&fs::read(self.path(NPC_FILE)).unwrap())
+    }
+
+    fn edit(
+        &self,
+        edit: impl FnOnce(&mut Draft<'_>) -> Result<(), Refusal>,
+    ) -> Result<World, Refusal> {
+        let world = self.world();
+        let mut draft = Draft::new(&world);
+        edit(&mut draft)?;
+        draft.save().map(|(world, _)| world)
+    }
+
+    fn amend(&self, id: i32, fields: Value) -> Result<World, Refusal> {
+        self.edit(|draft| draft.amend(&Key::Npc(id), fields.as_object().unwrap()))
+    }
+}
+
+#[track_caller]
+fn assert_rewrite(original: &str, id: i32, fields: Value, replacements: &[(&str, &str)]) {
+    let desk = Desk::new(original);
+    desk.amend(id, fields).unwrap();
+    let expected = replacements.iter().fold(original.to_owned(), |text, (old, new)| {
+        assert_eq!(text.matches(old).count(), 1, "{old}");
+        text.replace(old, new)
+    });
+    assert_eq!(desk.text(), expected);
+}
+
+fn drops(order: &[usize]) -> Vec<Value> {
+    let rows = [
+        json!({ "item": "Fang", "amount": [1, 2], "chance": "1/40" }),
+        json!({ "item": 3, "chance": "10%" }),
+        json!({ "item": "Gold", "amount": [5, 20], "chance": "60%" }),
+        json!({ "chance": "1%", "item": 4 }),
+        json!({ "item": "Fang", "chance": "5%" }),
+    ];
+    order.iter().map(|row| rows[*row].clone()).collect()
+}
+
+#[test]
+fn an_edit_changes_its_own_values_and_no_other_byte() {
+    assert_rewrite(NPCS, 7, json!({ "hp": 40, "name": "Wolf", "drops": drops(&[0, 1, 2]) }), &[]);
+    assert_rewrite(
+        NPCS,
+        7,
+        json!({ "hp": 55, "name": "A \"Wolf\"" }),
+        &[("0x28", "55"), ("'Wolf'", r#""A \"Wolf\"""#)],
+    );
+    assert_rewrite(
+        NPCS,
+        8,
+        json!({ "talk": ["Boo"], "level": 3 }),
+        &[("hp = 90\n", "hp = 90\nlevel = 3\ntalk = [\n  \"Boo\",\n]\n")],
+    );
+}
+
+#[test]
+fn a_removed_keys_comments_stay() {
+    assert_rewrite(NPCS, 7, json!({ "hp": null }), &[("hp = 0x28 # Forty.", "# Forty.")]);
+    let first = "[[npc]]\n# Old.\nlevel = 3\nid = 1\nname = 'A'\ntalk = [\n  # 'Hi',\n  'Bye' # Rude.\n  , 'Go' # Ruder.\n]\n";
+    assert_rewrite(
+        first,
+        1,
+        json!({ "level": null, "talk": null }),
+        &[("level = 3\n", ""), ("talk = [\n", ""), ("  'Bye' # Rude.\n  , 'Go' # Ruder.\n]\n", "")],
+    );
+    assert_rewrite(
+        first,
+        1,
+        json!({ "talk": ["Bye", "Shoo"] }),
+        &[("'Bye' # Rude.\n  , 'Go'", "'Bye', # Rude.\n   \"Shoo\",")],
+    );
+}
+
+#[test]
+fn a_rows_comments_go_where_the_row_goes() {
+    let (fang, hat) = (
+        "    # For the quest.\n    { item = \"Fang\", amount = [1, 2], chance = \"1/40\" }, # Keep it rare.\n",
+        "    { item = 3, chance = \"10%\" }, # Hat\n",
+    );
+    let comma = ("\"60%\" }\n", "\"60%\" },\n");
+    let rewrite = |order: &[usize], changed: &[(&str, &str)]| {
+        assert_rewrite(NPCS, 7, json!({ "drops": drops(order) }), &[changed, &[comma]].concat())
+    };
+    rewrite(&[1, 2], &[(fang, "    # For the quest.\n")]);
+    rewrite(&[0, 3, 2], &[("item = 3, chance = \"10%\"", "item = 4, chance = \"1%\"")]);
+    rewrite(&[1, 0, 2], &[(hat, ""), (fang, &format!("{hat}{fang}"))]);
+    rewrite(&[4, 1, 2], &[("amount = [1, 2], chance = \"1/40\"", "chance = \"5%\"")]);
+    rewrite(&[0, 1, 2, 3], &[("    # More", "    { item = 4, chance = \"1%\" },\n    # More")]);
+}
+
+#[test]
+fn entries_and_lists_keep_the_form_that_they_were_written_in() {
+    let phases = json!([{ "below": "10%", "say": "No!" }, { "below": "5%" }]);
+    let changed = [
+        ("# Angry.\n[[npc.phases]]\nbelow = \"50%\"\n\n", ""),
+        ("\"No!\"\n", "\"No!\"\n\n[[npc.phases]]\nbelow = \"5%\"\n"),
+    ];
+    assert_rewrite(NPCS, 8, json!({ "phases": phases }), &changed);
+    let inline =
+        "npc = [\n  { id = 1, name = 'Ann' }, # First.\n  { id = 2, name = 'Bo', level = 2 },\n]\n";
+    assert_rewrite(inline, 2, json!({ "level": null, "hp": 4 }), &[("level = 2", "hp = 4")]);
+}
+
+#[test]
+fn a_file_keeps_its_encoding_and_line_ends() {
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    for encode in encodings {
+        let desk = Desk::new(encode(NPCS));
+        desk.amend(8, json!({ "name": "Liché" })).unwrap();
+        assert_eq!(fs::read(desk.path(NPC_FILE)).unwrap(), encode(&NPCS.replace("Lich", "Liché")));
+    }
+}
+
+#[test]
+fn a_broken_edit_writes_nothing_and_each_problem_names_its_field() {
+    let desk = Desk::new(NPCS);
+    let rows =
+        json!([{ "item": "Hat", "chance": "1%" }, { "item": 1, "chance": "x" }, { "item": 1 }]);
+    let Err(Refusal::Broken(findings)) =
+        desk.amend(7, json!({ "hp": -1, "drops": rows, "hue": 1 }))
+    else {
+        panic!()
+    };
+    let errors = findings.iter().filter(|finding| finding.is_error);
+    assert!(errors.clone().all(|error| error.entry == Some(Key::Npc(7))));
+    let fields = Vec::from_iter(errors.map(|error| error.field.as_str()));
+    assert_eq!(fields, ["hp", "drops.0.item", "drops.1.chance", "drops.2", "hue"]);
+    assert!(matches!(desk.amend(7, json!({ "id": 9 })), Err(Refusal::Impossible(_))));
+    assert!(matches!(desk.amend(9, json!({})), Err(Refusal::Missing(_))));
+    assert_eq!(desk.text(), NPCS);
+}
+
+#[test]
+fn a_file_that_changed_meanwhile_is_not_overwritten() {
+    let (desk, theirs) = (Desk::new(NPCS), NPCS.replace("Lich", "Witch"));
+    let refusal = desk.edit(|draft| {
+        fs::write(desk.path(NPC_FILE), &theirs).unwrap();
+        draft.amend(&Key::Npc(7), json!({ "hp": 1 }).as_object().unwrap())
+    });
+    assert!(matches!(refusal, Err(Refusal::Stale(_))));
+    assert_eq!((desk.text(), fs::read_dir(desk.path("data")).unwrap().count()), (theirs, 2));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_stays_a_link_a_mode_stays_and_a_read_only_file_is_refused() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let desk = Desk::new(NPCS);
+    let real = desk.path("elsewhere.toml");
+    fs::rename(desk.path(NPC_FILE), &real).unwrap();
+    symlink(&real, desk.path(NPC_FILE)).unwrap();
+    fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+    desk.amend(8, json!({ "hp": 1234 })).unwrap();
+    assert!(desk.path(NPC_FILE).is_symlink() && desk.text().contains("1234"));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    fs::set_permissions(&real, PermissionsExt::from_mode(0o440)).unwrap();
+    assert!(desk.amend(8, json!({ "hp": 1 })).unwrap_err().summary().ends_with("read-only"));
+}
+
+#[test]
+fn an_undo_keeps_later_edits_elsewhere_and_refuses_to_cross_one() {
+    let first = NPCS.replace("hp = 90", "hp = 91");
+    let undo = |draft: &mut Draft<'_>| draft.undo(NPC_FILE, Some(NPCS), Some(&first));
+    let desk = Desk::new(first.replace("0x28", "41"));
+    desk.edit(undo).unwrap();
+    assert_eq!(desk.text(), NPCS.replace("0x28", "41"));
+    let desk = Desk::new(NPCS.replace("hp = 90", "hp = 92"));
+    assert!(matches!(desk.edit(undo), Err(Refusal::Stale(_))));
+}
+
+#[test]
+fn an_undo_never_lands_on_another_entry_that_looks_the_same() {
+    let npc =
+        |id, hp| format!("[[npc]]\nid = {id}\nname = 'Twin'\nlevel = 1\narmor = 1\nhp = {hp}\n\n");
+    let (before, after) = (npc(1, 5) + &npc(2, 9), npc(1, 9) + &npc(2, 9));
+    let desk = Desk::new(npc(2, 9) + &npc(1, 9));
+    assert!(matches!(
+        desk.edit(|draft| draft.undo(NPC_FILE, Some(&before), Some(&after))),
+        Err(Refusal::Stale(_))
+    ));
+}
+
+#[test]
+fn spawns_allies_and_children_follow_a_rename() {
+    let world = "npc = [{ id = 1, name = 'Cub', allies = ['cub', 2] }, { id = 2, name = 'Bear', children = ['CUB'] }]
+        map = [{ id = 1, grid = '.', spawns = [{ npc = 'cuB', at = [0, 0] }] }]\n";
+    for (name, reference) in [("Pup", "\"Pup\""), ("Bear", "1")] {
+        let renamed = format!("{name:?}");
+        let changed = [
+            ("'Cub'", &*renamed),
+            ("'cub'", reference),
+            ("'CUB'", reference),
+            ("'cuB'", reference),
+        ];
+        assert_rewrite(world, 1, json!({ "name": name }), &changed);
+    }
+}
+
+const SHOPS: &str =
+    "npc = [{ id = 1, name = 'Ann', type = 'shop' }, { id = 2, name = 'Bo', type = 'shop' }]
+    shop = [
+      { name = 'Stall', npcs = ['ann'], trades = [{ item = 'Fang', buy = 9, sell = 1 }] },
+      { name = 'Stall', npcs = ['Bo'], trades = [{ item = 3, buy = 5 }] },
+    ]\n";
+
+#[test]
+fn a_shop_follows_the_rename_of_its_keeper_even_if_its_own_name_is_shared() {
+    let changed = [("'Ann'", "\"Eve\""), ("'ann'", "\"Eve\"")];
+    assert_rewrite(SHOPS, 1, json!({ "name": "Eve" }), &changed);
+}
+
+#[test]
+fn changes_to_shops_trainers_and_ranges_are_told_key_by_key() {
+    let old = format!(
+        "{SHOPS}{}\nspell = [{{ id = 1, name = 'Mend' }}]
+        trainer = [{{ name = 'School', npcs = [], skills = [{{ spell = 'Mend', price = 5 }}] }}]",
+        ITEMS
+    );
+    let new = old
+        .replace("buy = 9", "buy = 12")
+        .replace("item = 3", "item = 4")
+        .replace("price = 5", "price = 5, level = 2")
+        .replace(r#"name = "Fang""#, r#"name = "Fang", range = 3"#);
+    let [old, new] = [old, new].map(|toml| World::inline(&toml).unwrap());
+    assert_eq!(
+        changes(&old, &new),
+        [
+            "Fang (item 2): range unset -> 3",
+            r#"shop "Stall": trades "Fang": buy 9 -> 12"#,
+            r#"shop "Stall" #2: trades + { item = 4, buy = 5 }"#,
+            r#"shop "Stall" #2: trades - { item = 3, buy = 5 }"#,
+            r#"trainer "School": skills "Mend": level unset -> 2"#,
+        ]
+    );
+}
+
+#[test]
+fn an_undo_removes_a_new_file_and_brings_back_a_lost_one_but_only_in_the_data_folder() {
+    let desk = Desk::new(NPCS);
+    desk.edit(|draft| draft.undo(NPC_FILE, None, Some(NPCS))).unwrap();
+    assert!(!desk.path(NPC_FILE).exists());
+    desk.edit(|draft| draft.undo(NPC_FILE, Some(NPCS), None)).unwrap();
+    assert_eq!(desk.text(), NPCS);
+    assert!(desk.edit(|draft| draft.undo("data/../x.toml", Some(""), None)).is_err());
+}
+
+#[test]
+fn a_setting_is_written_among_the_config_files_comments_and_undone_by_its_key() {
+    let desk = Desk::new(NPCS);
+    let (config, before) = (|| fs::read_to_string(desk.path(CONFIG)).unwrap(), desk.world());
+    let original = config();
+    let after =
+        desk.edit(|draft| draft.configure("rules.drop_multiplier", Some(&json!(1.5)))).unwrap();
+    assert_eq!(config(), format!("{original}drop_multiplier = 1.5\n"));
+    let [before, after] = [before, after].map(|world| decode_text(&world.source()[CONFIG]));
+    desk.edit(|draft| draft.undo(CONFIG, Some(&before), Some(&after))).unwrap();
+    assert_eq!(config(), original);
+
+    let fixed = World::load(desk.path(CONFIG), &["rules.drop_multiplier=3"]).unwrap();
+    assert!(Draft::new(&fixed).configure("rules.drop_multiplier", None).is_err());
+}
+
+#[test]
+fn changes_are_listed_by_entry_and_key() {
+    let desk = Desk::new(NPCS);
+    let before = desk.world();
+    desk.amend(7, json!({ "hp": 50, "level": 2, "talk": null, "drops": drops(&[4, 2, 3]) }))
+        .unwrap();
+    fs::write(desk.path(CONFIG), "rules.sight = 4").unwrap();
+    fs::write(desk.path("data/more.toml"), "item = [{ id = 9, name = 'Orb' }]").unwrap();
+    assert_eq!(
+        changes(&before, &desk.world()),
+        [
+            "rules.sight 9 -> 4",
+            "Wolf (NPC 7): drops 1-2 Fang at 1/40 -> Fang at 5%",
+            "Wolf (NPC 7): drops + item 4 at 1%",
+            "Wolf (NPC 7): drops - item 3 at 10%",
+            "Wolf (NPC 7): hp 40 -> 50",
+            "Wolf (NPC 7): level unset -> 2",
+            "Wolf (NPC 7): talk - \"Grrr, café.\"",
+            "Orb (item 9) is new",
+        ]
+    );
+    let commented = Desk::new(format!("{NPCS}# More.")).world();
+    assert_eq!(changes(&before, &commented), ["data/npcs.toml: comments or layout changed"]);
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn any_edits_read_back_as_given_and_leave_other_entries_alone(
+        edits in prop::collection::vec((
+            7..=8i32,
+            prop::option::of(prop::collection::vec("[ -~é]{0,9}", 0..3)),
+            prop::option::of(prop::sample::subsequence(vec![0, 1, 2, 3, 4], 0..=5).prop_shuffle()),
+            prop::option::of(prop::sample::subsequence(vec!["90%", "50%", "20%", "10%"], 0..=4)),
+        ), 1..4),
+    ) {
+        let desk = Desk::new(NPCS);
+        let fields = |world: &World| Vec::from_iter(world.entries().by_key.iter().map(|(key, entry)| (key.clone(), entry.fields.clone())));
+        let mut expected = BTreeMap::from_iter(fields(&desk.world()));
+        for (id, talk, order, phases) in edits {
+            let phases = phases.map(|phases| Value::from_iter(phases.iter().map(|below| json!({ "below": below }))));
+            let changed = json!({ "talk": talk, "drops": order.map(|order| drops(&order)), "phases": phases });
+            let entry = expected.get_mut(&Key::Npc(id)).unwrap();
+            entry.extend(changed.as_object().unwrap().clone());
+            entry.retain(|_, value| !value.is_null());
+            desk.amend(id, changed).unwrap();
+            prop_assert_eq!(&BTreeMap::from_iter(fields(&desk.world())), &expected);
+        }
+        for comment in ["# The beasts.", "# Howls.", "# Not a dog.", "# Forty.", "# The end."] {
+            prop_assert!(desk.text().contains(comment));
+        }
+    }
+}
+
+#[test]
+fn a_change_deep_in_a_chest_is_told_by_its_tile() {
+    let world = |minutes| {
+        let refills = format!(
+            "{{ item = 1, amount = 5, minutes = 1, slot = 0 }}, {{ item = 2, minutes = {minutes} }}"
+        );
+        let map = format!(
+            "[[map]]\nid = 1\ngrid = '..'\nchests = [{{ at = [1, 0], refills = [{refills}] }}]"
+        );
+        World::inline(&format!("{ITEMS}\n{map}")).unwrap()
+    };
+    let told = changes(&world(7), &world(9)).join("\n");
+    assert!(told.contains("chests [1, 0]: refills 2: minutes 7 -> 9"), "{told}");
+}

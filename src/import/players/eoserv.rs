@@ -1,0 +1,232 @@
+//! EOSERV's tables, in which most of what a character has is packed into text.
+
+use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+
+use super::person::{Columns, Keeping, Person};
+use super::roll::Roll;
+use super::table::{MAX_TIME_MS, Row, Tables, integer, shown};
+use crate::import::world::database::OldServer;
+use crate::password;
+use crate::protocol::text;
+use crate::records::{Ban, Caller, QuestProgress, Tally};
+use crate::sim::hub::limits::{LABEL_CHARS, NAME_CHARS};
+
+const COLUMNS: Columns = Columns {
+    hair_style: "hairstyle",
+    hair_color: "haircolor",
+    experience: "exp",
+    stat_points: "statpoints",
+    skill_points: "skillpoints",
+    base: ["str", "int", "wis", "agi", "con", "cha"],
+    bank_gold: "goldbank",
+    locker_upgrades: "bankmax",
+};
+
+/// The protocol's level for each of EOSERV's: player, guide, guardian, GM and HGM.
+const ADMIN_LEVELS: [i32; 5] = [0, 2, 3, 4, 5];
+
+const DAY_MS: i64 = 24 * 3600 * 1000;
+
+pub(super) async fn read(
+    tables: &mut Tables<'_>,
+    old: &OldServer,
+    salt: &[u8],
+    now_ms: i64,
+) -> Roll {
+    let (mut roll, mut accounts) = (Roll::default(), BTreeMap::new());
+
+    let columns = "username password fullname location email created hdid? lastip? lastused?";
+    let take = |row: &mut Row<'_>| {
+        let hash = password::of_eoserv(salt, &row.raw("username"), &row.raw("password"));
+        let created_at_ms = time_ms(row, "created");
+        let account = roll.add_account(row, ["username", "fullname"], hash, created_at_ms);
+        account.last_address = row.text("lastip", LABEL_CHARS);
+        account.last_machine = unsigned(row, "hdid").map(|id| id.to_string()).unwrap_or_default();
+        account.last_login_ms = time_ms(row, "lastused");
+        accounts.insert(account.record.name.clone(), account.record.id);
+    };
+    tables.each("accounts", columns, take).await;
+
+    let take = |row: &mut Row<'_>| {
+        let created_at_ms = time_ms(row, "created");
+        let tag = roll.add_guild(row, created_at_ms);
+        for (name, index) in row.raw("ranks").split(',').zip(0..) {
+            if !name.is_empty() {
+                roll.name_rank(row, Some(&tag), index, name);
+            }
+        }
+    };
+    tables.each("guilds?", "tag name description created ranks bank", take).await;
+
+    let columns = COLUMNS.with("name account admin guild inventory bank paperdoll spells quest");
+    let take = |row: &mut Row<'_>| {
+        let mut person = person(row, old);
+        person.account = accounts.get(&row.raw("account").to_lowercase()).copied();
+        let tag = row.raw("guild").trim().to_ascii_uppercase();
+        if !tag.is_empty() {
+            person.guild = roll.membership(row, Some(&tag));
+        }
+        roll.add_person(row, person);
+    };
+    tables.each("characters", &columns, take).await;
+
+    let take = |row: &mut Row<'_>| {
+        let ban = ban(row, now_ms);
+        roll.add_ban(row, ban);
+    };
+    tables.each("bans?", "username ip hdid setter? expires", take).await;
+    roll
+}
+
+fn time_ms(row: &mut Row<'_>, column: &str) -> i64 {
+    row.big(column).saturating_mul(1000).clamp(0, MAX_TIME_MS)
+}
+
+/// EOSERV stores addresses and machine ids as signed 32-bit numbers. 0 is none.
+fn unsigned(row: &mut Row<'_>, column: &str) -> Option<u32> {
+    Some(row.big(column) as u32).filter(|number| *number != 0)
+}
+
+fn ban(row: &mut Row<'_>, now_ms: i64) -> Ban {
+    let address = unsigned(row, "ip").map(|address| Ipv4Addr::from(address).to_string());
+    let of = Caller {
+        account: row.text("username", 64).to_lowercase(),
+        address: address.unwrap_or_default(),
+        machine: unsigned(row, "hdid").map(|id| id.to_string()).unwrap_or_default(),
+    };
+    let until_ms = (row.big("expires") != 0).then(|| time_ms(row, "expires"));
+    Ban { of, author: row.text("setter", NAME_CHARS), at_ms: now_ms, until_ms, ..Ban::default() }
+}
+
+fn person(row: &mut Row<'_>, old: &OldServer) -> Person {
+    let mut person = Person::read(row, &COLUMNS);
+    let level = row.number("admin", 4) as usize;
+    person.record.admin = ADMIN_LEVELS.get(level).copied().unwrap_or(0);
+    for (column, keeping) in [("inventory", Keeping::Carried), ("bank", Keeping::Locker)] {
+        for (item, amount) in pairs(row, column) {
+            person.give(row, keeping, item, amount);
+        }
+    }
+    for (spell, level) in pairs(row, "spells") {
+        person.teach(row, spell, level);
+    }
+    for (slot, item) in row.raw("paperdoll").split(',').enumerate() {
+        match integer(item) {
+            Some(item) => person.wear(row, slot, item),
+            None if item.is_empty() => {}
+            None => unreadable(row, "paperdoll", item),
+        }
+    }
+    for entry in row.raw("quest").split_terminator(';') {
+        match quest(entry, old) {
+            Some((id, progress)) => person.resume(row, id, progress),
+            None => unreadable(row, "quest", entry),
+        }
+    }
+    person
+}
+
+fn unreadable(row: &mut Row<'_>, column: &str, part: &str) {
+    row.warn(format!("{} in its {column} cannot be read, and is left out", shown(part)));
+}
+
+/// `1,20;2,5;`
+fn pairs(row: &mut Row<'_>, column: &str) -> Vec<(i64, i64)> {
+    let pair = |part: &str| {
+        let (id, number) = part.split_once(',')?;
+        Some((integer(id)?, integer(number)?))
+    };
+    let mut pairs = Vec::new();
+    for part in row.raw(column).split_terminator(';') {
+        match pair(part) {
+            Some(pair) => pairs.push(pair),
+            None => unreadable(row, column, part),
+        }
+    }
+    pairs
+}
+
+/// `7,hunt,{killednpcs/2=3,c=1,d=20000}`. Old releases wrote no counters, or a bare number,
+/// which EOSERV itself now drops.
+fn quest(entry: &str, old: &OldServer) -> Option<(i64, QuestProgress)> {
+    let mut fields = entry.splitn(3, ',');
+    let (id, state) = (integer(fields.next()?)?, fields.next()?.to_ascii_lowercase());
+    let mut progress = QuestProgress { is_finished: state == "end", ..QuestProgress::default() };
+
+    let counters = fields.next().and_then(|rest| rest.strip_prefix('{')?.strip_suffix('}'));
+    for (key, value) in counters.unwrap_or("").split(',').filter_map(|it| it.split_once('=')) {
+        let value = value.parse::<i32>().unwrap_or(0).max(0);
+        match key {
+            "c" => progress.done_today = value,
+            "d" => progress.done_at_ms = (i64::from(value) * DAY_MS).min(MAX_TIME_MS),
+            _ if value == 0 => {}
+            // A fork's own counters are kept under their own names.
+            _ => {
+                let key = tally(key).map_or_else(|| text::clean(key, usize::MAX), Tally::key);
+                progress.tallies.insert(key, value);
+            }
+        }
+    }
+    // It is where a daily quest rests until it is begun again, unless the script has such a state.
+    let is_its_own = progress.done_today == 0
+        && old.quest_states.get(&id).is_some_and(|states| states.contains(&state));
+    if state != "done" || is_its_own {
+        progress.state = text::clean(&state, usize::MAX);
+    }
+    Some((id, progress))
+}
+
+fn tally(key: &str) -> Option<Tally> {
+    match key.split_once('/').unwrap_or((key, "")) {
+        ("killednpcs", id) => id.parse().ok().map(Tally::NpcsKilled),
+        ("useditem", id) => id.parse().ok().map(Tally::ItemsUsed),
+        ("usedspell", id) => id.parse().ok().map(Tally::SpellsUsed),
+        ("killedplayers", "") => Some(Tally::PlayersKilled),
+        ("r", "") => Some(Tally::Roll),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_counter_of_a_quest_comes_over() {
+        let entry = "7,Hunt,{c=2,d=3,killednpcs/1=4,killedplayers=5,r=6,useditem/2=7,\
+                     usedspell/3=8,killednpcs/9=0,fame=9}";
+        let tallies =
+            [("npc 1", 4), ("players", 5), ("roll", 6), ("item 2", 7), ("spell 3", 8), ("fame", 9)];
+        let progress = QuestProgress {
+            state: "hunt".into(),
+            is_finished: false,
+            tallies: tallies.map(|(key, count)| (key.into(), count)).into(),
+            done_today: 2,
+            done_at_ms: 3 * DAY_MS,
+        };
+        assert_eq!(quest(entry), Some((7, progress)));
+    }
+
+    #[test]
+    fn older_forms_of_a_quest_keep_their_state() {
+        for entry in ["7,hunt", "7,hunt,", "7,hunt,12", "7,hunt,{}"] {
+            let progress = QuestProgress { state: "hunt".into(), ..QuestProgress::default() };
+            assert_eq!(quest(entry), Some((7, progress)), "{entry}");
+        }
+        assert_eq!((quest("7"), quest("x,hunt")), (None, None));
+    }
+
+    fn quest(entry: &str) -> Option<(i64, QuestProgress)> {
+        super::quest(entry, &OldServer::default())
+    }
+
+    #[test]
+    fn done_is_a_daily_rest_unless_it_is_a_state_of_the_script() {
+        let old =
+            OldServer { quest_states: [(1, vec!["done".into()])].into(), ..OldServer::default() };
+        let states = ["1,Done,{}", "1,done,{c=1,d=9}", "2,done,{}"]
+            .map(|entry| super::quest(entry, &old).unwrap().1.state);
+        assert_eq!(states, ["done", "", ""]);
+    }
+}

@@ -1,0 +1,102 @@
+//! Writes shops and trainers as TOML.
+
+use std::collections::BTreeSet;
+
+use crate::content::document::quoted;
+use crate::content::services::{Craft, Patrons, STATS, Shop, Skill, Trade, Trainer};
+use crate::import::world::tables::Tables;
+use crate::import::world::write::{Labels, noted};
+use crate::protocol::MAX_CHAR;
+
+pub(super) struct Writer<'a> {
+    items: Labels<'a>,
+    npcs: Labels<'a>,
+    spells: Labels<'a>,
+    classes: Labels<'a>,
+    /// The names of what the line in hand has to give by id.
+    notes: Vec<&'a str>,
+}
+
+/// Those that are not 0.
+fn numbers<'a>(pairs: impl IntoIterator<Item = (&'a str, i32)>) -> Vec<String> {
+    let given = pairs.into_iter().filter(|(_, number)| *number != 0);
+    given.map(|(key, number)| format!("{key} = {number}")).collect()
+}
+
+fn inline(keys: &[String]) -> String {
+    format!("{{ {} }}", keys.join(", "))
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(tables: &'a Tables) -> Self {
+        let [items, npcs, spells, classes] = tables.0.each_ref().map(Labels::new);
+        Self { items, npcs, spells, classes, notes: Vec::new() }
+    }
+
+    pub fn shop(&mut self, shop: &Shop) -> String {
+        self.front("shop", &shop.name, &shop.npcs, shop.patrons)
+            + &self.list("trades", &shop.trades, Self::trade)
+            + &self.list("crafts", &shop.crafts, Self::craft)
+    }
+
+    pub fn trainer(&mut self, trainer: &Trainer) -> String {
+        self.front("trainer", &trainer.name, &trainer.npcs, trainer.patrons)
+            + &self.list("skills", &trainer.skills, Self::skill)
+    }
+
+    fn line(&mut self, text: &str) -> String {
+        noted(text.into(), &std::mem::take(&mut self.notes))
+    }
+
+    fn front(&mut self, entry: &str, name: &str, npcs: &BTreeSet<i32>, patrons: Patrons) -> String {
+        let npcs = Vec::from_iter(npcs.iter().map(|id| self.npcs.of(*id, &mut self.notes)));
+        let mut toml = format!("\n[[{entry}]]\nname = {}\n", quoted(name));
+        toml += &self.line(&format!("npcs = [{}]", npcs.join(", ")));
+        let levels = numbers([("min_level", patrons.min_level), ("max_level", patrons.max_level)]);
+        toml.extend(levels.iter().map(|key| format!("{key}\n")));
+        toml.extend(self.class(patrons.class).map(|key| self.line(&key)));
+        toml
+    }
+
+    fn list<T>(&mut self, key: &str, rows: &[T], keys: fn(&mut Self, &T) -> Vec<String>) -> String {
+        let lines = String::from_iter(rows.iter().map(|row| {
+            let row = inline(&keys(self, row));
+            self.line(&format!("  {row},"))
+        }));
+        if lines.is_empty() { lines } else { format!("{key} = [\n{lines}]\n") }
+    }
+
+    fn class(&mut self, id: i32) -> Option<String> {
+        (id != 0).then(|| format!("class = {}", self.classes.of(id, &mut self.notes)))
+    }
+
+    fn item(&mut self, id: i32) -> Vec<String> {
+        vec![format!("item = {}", self.items.of(id, &mut self.notes))]
+    }
+
+    fn trade(&mut self, trade: &Trade) -> Vec<String> {
+        let most = if trade.max_amount == MAX_CHAR { 0 } else { trade.max_amount };
+        let rest = numbers([("buy", trade.buy), ("sell", trade.sell), ("max_amount", most)]);
+        [self.item(trade.item), rest].concat()
+    }
+
+    fn craft(&mut self, craft: &Craft) -> Vec<String> {
+        let mut keys = self.item(craft.item);
+        let parts = craft.ingredients.iter().map(|&(item, amount)| {
+            inline(&[self.item(item), numbers((amount > 1).then_some(("amount", amount)))].concat())
+        });
+        keys.push(format!("from = [{}]", Vec::from_iter(parts).join(", ")));
+        keys
+    }
+
+    fn skill(&mut self, skill: &Skill) -> Vec<String> {
+        let mut keys = vec![format!("spell = {}", self.spells.of(skill.spell, &mut self.notes))];
+        keys.extend(numbers([("price", skill.price), ("level", skill.level)]));
+        keys.extend(self.class(skill.class));
+        let needs =
+            Vec::from_iter(skill.needs.iter().map(|id| self.spells.of(*id, &mut self.notes)));
+        keys.extend((!needs.is_empty()).then(|| format!("needs = [{}]", needs.join(", "))));
+        keys.extend(numbers(STATS.into_iter().zip(skill.stats)));
+        keys
+    }
+}

@@ -1,0 +1,155 @@
+//! What is stored of guilds, marriages and boards. The hub holds all of it in memory.
+//!
+//! Characters are known by name here, since most of those concerned are offline.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) const RANKS: usize = 9;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Charter {
+    pub name: String,
+    pub description: String,
+    /// From the leaders' down. None has a line break.
+    pub ranks: [String; RANKS],
+    pub created_at_ms: i64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Guild {
+    pub charter: Charter,
+    pub bank: i32,
+    /// Each one's rank: 1 to 9, or 0 for a founder.
+    pub members: BTreeMap<String, i32>,
+}
+
+/// A name is empty for nobody.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Marriage {
+    pub fiance: String,
+    pub partner: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Post {
+    pub author: String,
+    pub subject: String,
+    pub body: String,
+    pub at_ms: i64,
+}
+
+/// A change to [`Society`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum SocietyChange {
+    /// Founds a guild with an empty bank, or rewrites its charter.
+    Charter {
+        tag: String,
+        charter: Box<Charter>,
+    },
+    /// A difference and not a total, since maps and the hub both make them.
+    GuildBank {
+        tag: String,
+        change: i32,
+    },
+    Disband {
+        tag: String,
+    },
+    Member {
+        name: String,
+        tag: String,
+        rank: i32,
+    },
+    Leave {
+        name: String,
+    },
+    Marriage {
+        name: String,
+        marriage: Marriage,
+    },
+    /// Leaves `name` with no partner, if `from` is theirs.
+    Divorce {
+        name: String,
+        from: String,
+    },
+    Post {
+        board: i32,
+        number: i64,
+        post: Post,
+    },
+    Unpost {
+        board: i32,
+        number: i64,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Society {
+    /// By tag, in upper case.
+    pub guilds: BTreeMap<String, Guild>,
+    /// The tag of each member's guild.
+    tags: BTreeMap<String, String>,
+    pub marriages: BTreeMap<String, Marriage>,
+    /// By board, and then by number.
+    pub boards: BTreeMap<i32, BTreeMap<i64, Post>>,
+}
+
+impl Society {
+    pub fn apply(&mut self, change: SocietyChange) -> Option<()> {
+        match change {
+            SocietyChange::Charter { tag, charter } => {
+                self.guilds.entry(tag).or_default().charter = *charter
+            }
+            SocietyChange::GuildBank { tag, change } => {
+                let bank = &mut self.guilds.get_mut(&tag)?.bank;
+                *bank = bank.saturating_add(change);
+            }
+            SocietyChange::Disband { tag } => {
+                for name in self.guilds.remove(&tag)?.members.keys() {
+                    self.tags.remove(name);
+                }
+            }
+            SocietyChange::Member { name, tag, rank } => {
+                self.apply(SocietyChange::Leave { name: name.clone() });
+                self.guilds.get_mut(&tag)?.members.insert(name.clone(), rank);
+                self.tags.insert(name, tag);
+            }
+            SocietyChange::Leave { name } => {
+                self.guilds.get_mut(&self.tags.remove(&name)?)?.members.remove(&name);
+            }
+            SocietyChange::Marriage { name, marriage } => {
+                self.marriages.remove(&name);
+                self.marriages
+                    .extend((marriage != Marriage::default()).then_some((name, marriage)));
+            }
+            SocietyChange::Divorce { name, from } => {
+                let fiance =
+                    self.marriages.get(&name).filter(|it| it.partner == from)?.fiance.clone();
+                let marriage = Marriage { fiance, partner: String::new() };
+                self.apply(SocietyChange::Marriage { name, marriage });
+            }
+            SocietyChange::Post { board, number, post } => {
+                self.boards.entry(board).or_default().insert(number, post);
+            }
+            SocietyChange::Unpost { board, number } => {
+                self.boards.get_mut(&board)?.remove(&number);
+                self.boards.retain(|_, posts| !posts.is_empty());
+            }
+        }
+        Some(())
+    }
+
+    /// A member's tag, guild and rank.
+    pub fn guild_of(&self, name: &str) -> Option<(&str, &Guild, i32)> {
+        let (tag, guild) = self.guilds.get_key_value(self.tags.get(name)?)?;
+        Some((tag, guild, *guild.members.get(name)?))
+    }
+}
+
+impl Charter {
+    pub fn rank_name(&self, rank: i32) -> &str {
+        let name = usize::try_from(rank.max(1) - 1).ok().and_then(|rank| self.ranks.get(rank));
+        name.map_or("", String::as_str)
+    }
+}

@@ -1,0 +1,77 @@
+//! Files that other programs wrote: an old server's folder and database, sheets, the admin page's
+//! edits, and recordings.
+
+use std::path::Path;
+
+use super::replay::replay;
+use super::{FAIR, bundle};
+use crate::World;
+use crate::content::files::{Files, has_extension};
+use crate::editor::sheets;
+use crate::editor::{Draft, Fields, Key, Refusal};
+use crate::import::players::{Arrivals, bring};
+use crate::import::world::database::OldServer;
+use crate::import::world::{Import, import};
+
+pub(super) const DATABASE: &str = "players.db";
+pub(super) const EDIT: &str = "edit.json";
+
+/// A bundle, whose files' names choose the reader.
+pub fn foreign(input: &[u8]) {
+    let files = bundle::unpack(input);
+    if let Some((name, bytes)) = files.iter().find(|(name, _)| name.ends_with("replay")) {
+        replay(bytes, name.starts_with("entries"));
+    } else if files.contains_key(DATABASE) {
+        players(&files);
+    } else if files.keys().any(|name| name == EDIT || has_extension(name, "csv")) {
+        edit(&files);
+    } else {
+        old_server(files);
+    }
+}
+
+/// It has the fair's pubs, unless it brings its own.
+pub(super) fn old_server(own: Files) -> Import {
+    let pubs = FAIR.content.export().into_iter().filter(|(name, _)| name.starts_with("pub/"));
+    let files = pubs.map(|(name, bytes)| (format!("data/{name}"), bytes)).chain(own).collect();
+    let folder = bundle::on_disk(&files);
+    OldServer::read(folder.path());
+    let import = import(folder.path(), Path::new("new"), None);
+    assert!(import.files.is_some() || !import.report.errors.is_empty(), "refused with no cause");
+    import
+}
+
+pub(super) fn players(files: &Files) -> Arrivals {
+    let folder = bundle::on_disk(files);
+    let (path, old) = (folder.path().join(DATABASE), OldServer::read(folder.path()));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    let arrivals = runtime.block_on(bring(&path, &old, Some(&FAIR.content), 1_800_000_000_000));
+    for error in &arrivals.report.errors {
+        assert!(!error.message.contains("report this as a bug"), "{error}");
+    }
+    arrivals
+}
+
+/// Sheets, or new keys for an NPC. Gives the world that they would make of the fair.
+pub(super) fn edit(files: &Files) -> Option<World> {
+    let folder = bundle::on_disk(FAIR.source());
+    let world = World::load(folder.path().join("config.toml"), &[]).unwrap();
+    if let Some(json) = files.get(EDIT) {
+        let (fields, mut draft) =
+            (serde_json::from_slice::<Fields>(json).ok()?, Draft::new(&world));
+        draft.amend(&Key::Npc(11), &fields).ok()?;
+        return Some(draft.check().ok()?.0);
+    }
+    let files = Vec::from_iter(files.clone());
+    [sheets::Missing::Keep, sheets::Missing::Delete].into_iter().find_map(|missing| {
+        let import = sheets::Import::read(&world, &files, missing).ok()?;
+        match import.draft(&world).and_then(|draft| draft.check()) {
+            Ok((edited, _)) => Some(edited),
+            Err(Refusal::Broken(findings)) => {
+                findings.iter().for_each(|finding| assert!(!import.trace(finding).is_empty()));
+                None
+            }
+            Err(_) => None,
+        }
+    })
+}
