@@ -28,7 +28,7 @@ const KEPT_IN_A_SWARM: usize = 16;
 const DOOR_OPEN_MS: i64 = 3000;
 
 /// A client, shared between its bot and whatever moves its bytes.
-pub(crate) struct Line {
+pub(crate) struct SharedClient {
     client: Mutex<Client>,
     /// Wakes the bot.
     pub(super) received: Notify,
@@ -36,7 +36,7 @@ pub(crate) struct Line {
     pub(super) changed: Notify,
 }
 
-impl Line {
+impl SharedClient {
     pub(super) fn new(files: Arc<FileCache>, strict: Option<Strict>, now_ms: i64) -> Self {
         Self {
             client: Mutex::new(Client { files, strict, connected_ms: now_ms, ..Client::default() }),

@@ -82,7 +82,7 @@ impl Bot {
         &mut self,
         direction: Direction,
     ) -> Result<(AttackUseClientPacket, u64)> {
-        self.line.change(|client| client.view.direction = direction);
+        self.shared.change(|client| client.view.direction = direction);
         let request = AttackUseClientPacket { direction, timestamp: self.timestamp() };
         self.begin(&request, SWING_MS).map(|mark| (request, mark))
     }

@@ -11,12 +11,12 @@ use tokio::io::DuplexStream;
 use super::files::FileCache;
 use super::socket::{Socket, Target};
 use super::strict::{Punctuality, Strict};
-use super::{Bot, Error, Line, PATIENCE_MS, Result};
+use super::{Bot, Error, PATIENCE_MS, Result, SharedClient};
 
 /// Carries a bot's bytes, and keeps its time.
 pub(crate) trait Route: Send + Sync {
-    /// Connects a line, and from then on moves its bytes both ways.
-    fn dial(&self, line: Arc<Line>) -> BoxFuture<'_, std::result::Result<(), String>>;
+    /// Connects a client, and from then on moves its bytes both ways.
+    fn dial(&self, shared: Arc<SharedClient>) -> BoxFuture<'_, std::result::Result<(), String>>;
     fn now_ms(&self) -> i64;
     fn sleep_until(&self, at_ms: i64) -> BoxFuture<'static, ()>;
 }
@@ -75,14 +75,14 @@ impl Gateway {
 
     /// A bot that has shaken hands, and has not logged in.
     pub async fn connect(&self) -> Result<Bot> {
-        let line = Arc::new(Line::new(
+        let shared = Arc::new(SharedClient::new(
             self.files.clone(),
             self.punctuality.clone().map(Strict::new),
             self.route.now_ms(),
         ));
-        self.route.dial(line.clone()).await.map_err(|cause| Error::new(cause, String::new()))?;
+        self.route.dial(shared.clone()).await.map_err(|cause| Error::new(cause, String::new()))?;
         let mut bot = Bot {
-            line,
+            shared,
             gateway: self.clone(),
             patience_ms: PATIENCE_MS,
             ready_at_ms: 0,

@@ -293,7 +293,7 @@ impl Bot {
                 files.pubs.put((), revision, pubs)
             }
         };
-        self.line.change(|client| (client.view.map, client.view.pubs) = (Some(map), pubs));
+        self.shared.change(|client| (client.view.map, client.view.pubs) = (Some(map), pubs));
         Ok(())
     }
 

@@ -47,7 +47,7 @@ use eolib::protocol::net::{PacketAction, PacketFamily};
 use futures_util::future::{Either, select};
 
 use self::client::Client;
-pub(crate) use self::client::Line;
+pub(crate) use self::client::SharedClient;
 pub use self::error::{Error, Result};
 pub use self::gateway::Gateway;
 pub(crate) use self::gateway::Route;
@@ -68,7 +68,7 @@ const PATIENCE_MS: i64 = 10_000;
 /// packets and the map as text. Items, spells and NPCs are named as in the pubs and players by
 /// their characters, in any letter case.
 pub struct Bot {
-    line: Arc<Line>,
+    shared: Arc<SharedClient>,
     gateway: Gateway,
     patience_ms: i64,
     /// When its last action is over.
@@ -122,14 +122,14 @@ impl Bot {
         body: &[u8],
     ) -> Result<()> {
         let sent = self
-            .line
+            .shared
             .change(|client| client.send(&Raw { family, action, body: body.to_vec().into() }));
         sent.map_err(|cause| self.fail(cause))
     }
 
     /// Sends bytes exactly as they are, to see what a server makes of a broken client.
     pub fn send_bytes(&mut self, bytes: &[u8]) {
-        self.line.change(|client| client.output.extend_from_slice(bytes));
+        self.shared.change(|client| client.output.extend_from_slice(bytes));
     }
 
     /// How long a verb waits for the server; 10 seconds at first.
@@ -139,13 +139,13 @@ impl Bot {
 
     /// While this is on, warp requests go unanswered: a dead character stays in Nirvana.
     pub fn hold_warps(&mut self, hold: bool) {
-        self.line.change(|client| client.hold_warps(hold));
+        self.shared.change(|client| client.hold_warps(hold));
     }
 
     /// While this is on it reads nothing, and so answers nothing, like a client that has hung.
     pub fn freeze(&mut self, frozen: bool) {
         self.gateway.set_punctual(false);
-        self.line.change(|client| client.is_frozen = frozen);
+        self.shared.change(|client| client.is_frozen = frozen);
     }
 
     /// The last packets and the map as text, as an [`Error`] shows them.
@@ -173,7 +173,7 @@ impl Bot {
 
     /// The lock never outlives the call, so two of these in one statement cannot deadlock.
     fn with_client<T>(&self, read: impl FnOnce(&mut Client) -> T) -> T {
-        read(&mut self.line.client())
+        read(&mut self.shared.client())
     }
 
     fn look<T>(&self, read: impl FnOnce(&View) -> T) -> T {
@@ -198,7 +198,7 @@ impl Bot {
     ) -> Option<T> {
         let mut timer = self.gateway.route.sleep_until(deadline_ms);
         loop {
-            let changed = pin!(self.line.received.notified());
+            let changed = pin!(self.shared.received.notified());
             match self.with_client(|client| (find(client), client.view.is_connected())) {
                 (None, true) => {}
                 (found, _) => return found,
@@ -260,7 +260,7 @@ impl Bot {
 
 impl Drop for Bot {
     fn drop(&mut self) {
-        self.line.change(|client| client.has_hung_up = true);
+        self.shared.change(|client| client.has_hung_up = true);
         // A scenario may never act again with a bot that only looks on.
         let objection = self.with_client(|client| client.objection.take());
         if let Some(objection) = objection.filter(|_| !std::thread::panicking()) {

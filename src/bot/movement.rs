@@ -46,7 +46,7 @@ impl Bot {
 
     pub(super) fn begin_step(&mut self, direction: Direction) -> Result<u64> {
         let to = self.look(|view| view.ahead(direction));
-        self.line.change(|client| {
+        self.shared.change(|client| {
             (client.view.stepping_to, client.view.direction) = (Some(to), direction)
         });
         let walk_action = WalkAction { direction, timestamp: self.timestamp(), coords: to };
@@ -56,7 +56,7 @@ impl Bot {
     /// Turns on the spot.
     pub async fn face(&mut self, direction: Direction) -> Result<()> {
         self.gesture(&FacePlayerClientPacket { direction }).await?;
-        self.line.change(|client| client.view.direction = direction);
+        self.shared.change(|client| client.view.direction = direction);
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream
 use tokio::net::{TcpSocket, TcpStream};
 use tokio::time::{Instant, timeout};
 
-use super::{Line, PATIENCE_MS, Route};
+use super::{PATIENCE_MS, Route, SharedClient};
 use crate::protocol::websocket::WebSocket;
 
 pub(super) enum Target {
@@ -50,31 +50,32 @@ impl Socket {
         socket.connect(address).await
     }
 
-    async fn open(&self, address: SocketAddr, line: Arc<Line>) -> io::Result<()> {
+    async fn open(&self, address: SocketAddr, shared: Arc<SharedClient>) -> io::Result<()> {
         let socket = self.connect(address).await?;
         socket.set_nodelay(true)?;
         match self.target {
             Target::WebSocket(_) => {
-                tokio::spawn(pump(WebSocket::connect(socket).await?, line, self.epoch))
+                tokio::spawn(pump(WebSocket::connect(socket).await?, shared, self.epoch))
             }
-            _ => tokio::spawn(pump(socket, line, self.epoch)),
+            _ => tokio::spawn(pump(socket, shared, self.epoch)),
         };
         Ok(())
     }
 }
 
 impl Route for Socket {
-    fn dial(&self, line: Arc<Line>) -> BoxFuture<'_, Result<(), String>> {
+    fn dial(&self, shared: Arc<SharedClient>) -> BoxFuture<'_, Result<(), String>> {
         Box::pin(async move {
             let address = match &self.target {
                 Target::Tcp(address) | Target::WebSocket(address) => *address,
                 Target::Local(connect) => {
-                    tokio::spawn(pump(connect(), line, self.epoch));
+                    tokio::spawn(pump(connect(), shared, self.epoch));
                     return Ok(());
                 }
             };
             let opened =
-                timeout(Duration::from_millis(PATIENCE_MS as u64), self.open(address, line)).await;
+                timeout(Duration::from_millis(PATIENCE_MS as u64), self.open(address, shared))
+                    .await;
             opened
                 .map_err(io::Error::from)
                 .flatten()
@@ -91,12 +92,16 @@ impl Route for Socket {
     }
 }
 
-async fn pump(mut stream: impl AsyncRead + AsyncWrite + Unpin, line: Arc<Line>, epoch: Instant) {
+async fn pump(
+    mut stream: impl AsyncRead + AsyncWrite + Unpin,
+    shared: Arc<SharedClient>,
+    epoch: Instant,
+) {
     let mut bytes = vec![0; 8192];
     let outcome: io::Result<()> = async {
         loop {
             let (output, has_hung_up, is_frozen) = {
-                let mut client = line.client();
+                let mut client = shared.client();
                 (client.output.split(), client.has_hung_up, client.is_frozen)
             };
             stream.write_all(&output).await?;
@@ -105,14 +110,14 @@ async fn pump(mut stream: impl AsyncRead + AsyncWrite + Unpin, line: Arc<Line>, 
                 return stream.shutdown().await;
             }
             tokio::select! {
-                () = line.changed.notified() => {}
+                () = shared.changed.notified() => {}
                 read = stream.read(&mut bytes), if !is_frozen => match bytes.get(..read?) {
                     Some([]) | None => return Ok(()),
-                    Some(bytes) => line.receive(bytes, super::millis(epoch.elapsed())),
+                    Some(bytes) => shared.receive(bytes, super::millis(epoch.elapsed())),
                 },
             }
         }
     }
     .await;
-    line.close(outcome.err().map(|error| error.to_string()));
+    shared.close(outcome.err().map(|error| error.to_string()));
 }

@@ -7,7 +7,7 @@ use super::links::{Connection, PretendLinks, Queues, StoreJob};
 use super::pretend::Drive;
 use super::store::MemoryStore;
 use crate::World;
-use crate::bot::Line;
+use crate::bot::SharedClient;
 use crate::content::Content;
 use crate::lock::lock;
 use crate::recording::{Recorder, Tap};
@@ -166,7 +166,7 @@ impl Driver {
 }
 
 impl Drive for Driver {
-    fn connect(&mut self, line: Arc<Line>) -> Result<(), String> {
+    fn connect(&mut self, line: Arc<SharedClient>) -> Result<(), String> {
         let World { content, settings, .. } = &self.world;
         if content.maps.is_empty() {
             return Err("this world has no maps; add a [[map]]".into());

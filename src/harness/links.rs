@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::bot::Line;
+use crate::bot::SharedClient;
 use crate::content::Content;
 use crate::lock::lock;
 use crate::password::{Check, check};
@@ -107,7 +107,7 @@ impl Links for PretendLinks {
 pub(super) struct Connection {
     pub session: Session<PretendLinks>,
     /// `None` once either end has closed it.
-    pub line: Option<Arc<Line>>,
+    pub line: Option<Arc<SharedClient>>,
 }
 
 impl Connection {

@@ -8,12 +8,12 @@ use std::task::{Context, Poll, Wake, Waker};
 use futures_util::future::BoxFuture;
 
 use super::clock::Clock;
-use crate::bot::{Line, Route};
+use crate::bot::{Route, SharedClient};
 use crate::lock::lock;
 
 /// A server in memory.
 pub(super) trait Drive: Send {
-    fn connect(&mut self, line: Arc<Line>) -> Result<(), String>;
+    fn connect(&mut self, line: Arc<SharedClient>) -> Result<(), String>;
     fn next_deadline_ms(&self) -> Option<i64>;
     /// Runs everything that can happen at this moment.
     fn settle(&mut self, now_ms: i64);
@@ -69,7 +69,7 @@ impl<D: Drive> Pretend<D> {
 }
 
 impl<D: Drive> Route for Pretend<D> {
-    fn dial(&self, line: Arc<Line>) -> BoxFuture<'_, Result<(), String>> {
+    fn dial(&self, line: Arc<SharedClient>) -> BoxFuture<'_, Result<(), String>> {
         Box::pin(std::future::ready(lock(&self.driver).connect(line)))
     }
 

@@ -3,7 +3,7 @@ use eolib::protocol::net::server::*;
 use futures_util::future::select;
 
 use super::*;
-use crate::bot::Line;
+use crate::bot::SharedClient;
 use crate::bot::view::View;
 use crate::protocol::Raw;
 use crate::protocol::geometry::OUT_OF_VIEW;
@@ -70,7 +70,7 @@ fn a_handshake_that_is_cut_short_closes_the_line_and_does_not_panic() {
     // Out of date, accepted, and each kind of ban.
     let replies = [[1, 1], [2, 1], [3, 0], [3, 1], [3, 2]];
     for ([code, kind], length) in replies.into_iter().flat_map(|it| (0..7).map(move |n| (it, n))) {
-        let line = Line::new(Arc::default(), None, 0);
+        let line = SharedClient::new(Arc::default(), None, 0);
         let frame = [3 + length as u8, 254, 255, 255, code, kind, 9, 9, 9, 9];
         line.receive(&frame[..4 + length], 0);
         assert!(length > 0 || !line.client().view.is_connected());

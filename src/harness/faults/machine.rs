@@ -12,7 +12,7 @@ use super::map_actor::MapActor;
 use super::process::{Caller, Process, Task};
 use super::world::EDITIONS;
 use super::writer::{Asker, Disk, Written};
-use crate::bot::Line;
+use crate::bot::SharedClient;
 use crate::harness::links::{Connection, PretendLinks};
 use crate::harness::pretend::Drive;
 use crate::lock::lock;
@@ -187,7 +187,7 @@ impl Machine {
 }
 
 impl Drive for Machine {
-    fn connect(&mut self, line: Arc<Line>) -> Result<(), String> {
+    fn connect(&mut self, line: Arc<SharedClient>) -> Result<(), String> {
         let Process { content, hub, queues, callers, .. } = &mut self.process;
         let seat = lock(hub).connect(None).map_err(|refusal| refusal.to_string())?;
         let (content, hub, queues) = (content.clone(), hub.clone(), queues.clone());

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use self::books::Books;
 use self::told::Estate;
 use super::tally::Tally;
-use crate::bot::Line;
+use crate::bot::SharedClient;
 use crate::harness::store::MemoryStore;
 use crate::protocol::Raw;
 use crate::records::{Change, Kill};
@@ -68,7 +68,7 @@ impl Auditor {
     }
 
     /// Reads what has reached a client since the last call.
-    pub fn listen(&mut self, witness: &mut Witness, line: &Line, tally: &mut Tally) {
+    pub fn listen(&mut self, witness: &mut Witness, line: &SharedClient, tally: &mut Tally) {
         for raw in line.packets_from(witness.packets) {
             witness.packets += 1;
             tally.digest = xxh3_64_with_seed(&raw.body, tally.digest);
