@@ -26,6 +26,7 @@ mod protocol;
 mod recording;
 mod records;
 mod server;
+mod service;
 mod session;
 mod sim;
 mod store;
@@ -37,4 +38,5 @@ pub use eolib;
 
 pub use self::cli::main;
 pub use self::content::{World, WorldError};
-pub use self::server::{Server, ServerError};
+pub use self::server::ServerError;
+pub use self::service::Server;

@@ -34,13 +34,8 @@ pub(super) async fn observed(admin: State, Path(id): Path<i32>) -> Answer {
     let kind =
         content.npcs.get(&id).ok_or_else(|| Failure::missing(format!("there is no NPC {id}")))?;
     let kept_from_ms = admin.shared.log_kept_from_ms().unwrap_or(0);
-    let log = admin
-        .shared
-        .store
-        .reader()
-        .observed(id, kept_from_ms)
-        .await
-        .map_err(Failure::unavailable)?;
+    let log =
+        admin.shared.reader().observed(id, kept_from_ms).await.map_err(Failure::unavailable)?;
     let kills: i64 = log.kills.iter().map(|(_, kills)| kills).sum();
 
     // Expected and observed, by item.
@@ -78,14 +73,9 @@ pub(super) async fn economy(admin: State, Query(span): Query<Span>) -> Answer {
     };
     let (content, steps) =
         (admin.shared.world().content, span.hours.unwrap_or(24) * HOUR_MS / step_ms);
-    let from_ms = (admin.shared.clock.now_ms() / step_ms + 1 - steps) * step_ms;
-    let dropped = admin
-        .shared
-        .store
-        .reader()
-        .dropped(from_ms, step_ms)
-        .await
-        .map_err(Failure::unavailable)?;
+    let from_ms = (admin.shared.now_ms() / step_ms + 1 - steps) * step_ms;
+    let dropped =
+        admin.shared.reader().dropped(from_ms, step_ms).await.map_err(Failure::unavailable)?;
 
     let (mut gold, mut others) = (vec![0; steps as usize], vec![0; steps as usize]);
     let mut totals = BTreeMap::<i32, i64>::new();

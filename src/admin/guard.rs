@@ -85,7 +85,7 @@ pub(super) async fn sign_in(admin: State, Json(shown): Json<SignIn>) -> Answer {
 impl Admin {
     /// A page elsewhere can point a name of its own at this machine, so no other name is taken.
     fn is_called(&self, host: &Authority, local: IpAddr) -> bool {
-        let (name, settings) = (host.host().to_ascii_lowercase(), &self.shared.settings.admin);
+        let (name, settings) = (host.host().to_ascii_lowercase(), &self.shared.settings().admin);
         let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
         address.is_ok_and(|address| address.is_loopback() || address == local)
             || name == "localhost"

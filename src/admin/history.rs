@@ -19,12 +19,12 @@ fn describe(id: i64, edit: &EditRecord, files: Value) -> Value {
 }
 
 async fn find(admin: &Admin, id: i64) -> Result<EditRecord, Failure> {
-    let edit = admin.shared.store.reader().edit(id).await.map_err(Failure::unavailable)?;
+    let edit = admin.shared.reader().edit(id).await.map_err(Failure::unavailable)?;
     edit.ok_or_else(|| Failure::missing(format!("the history has no edit {id}")))
 }
 
 pub(super) async fn list(admin: State) -> Answer {
-    let edits = admin.shared.store.reader().edits().await.map_err(Failure::unavailable)?;
+    let edits = admin.shared.reader().edits().await.map_err(Failure::unavailable)?;
     Ok(Json(edits.iter().map(|(id, edit)| describe(*id, edit, Value::Null)).collect()))
 }
 

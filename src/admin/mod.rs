@@ -33,8 +33,7 @@ use tokio::task::JoinSet;
 
 use self::failure::Failure;
 use self::guard::{Keys, ReachedAt};
-use crate::server::Shared;
-use crate::server::listener::next_socket;
+use crate::server::{Handle, next_socket};
 
 /// With those who have not shown a token yet, and without viewers.
 pub(super) const MAX_CONNECTIONS: usize = 128;
@@ -46,7 +45,7 @@ const MAX_BODY_BYTES: usize = 1 << 20;
 static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/admin/page");
 
 pub(crate) struct Admin {
-    shared: Arc<Shared>,
+    shared: Handle,
     pub(super) address: SocketAddr,
     keys: Keys,
     pub(super) viewers: Arc<Semaphore>,
@@ -57,7 +56,7 @@ pub(crate) struct Admin {
 type State = axum::extract::State<Arc<Admin>>;
 
 impl Admin {
-    pub(super) fn new(shared: Arc<Shared>, address: SocketAddr, token: String) -> Self {
+    pub(super) fn new(shared: Handle, address: SocketAddr, token: String) -> Self {
         Self {
             shared,
             address,

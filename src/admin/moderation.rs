@@ -138,8 +138,8 @@ fn in_one_unit(seconds: i64) -> String {
 }
 
 pub(super) async fn bans(admin: &Admin, which: Bans<'_>) -> Result<Vec<Ban>, Failure> {
-    let mut glance = admin.shared.store.reader().glance().await.map_err(Failure::unavailable)?;
-    let (now_ms, most) = (admin.shared.clock.now_ms(), MAX_BANS_LISTED as u32);
+    let mut glance = admin.shared.reader().glance().await.map_err(Failure::unavailable)?;
+    let (now_ms, most) = (admin.shared.now_ms(), MAX_BANS_LISTED as u32);
     glance.registry().bans(which, now_ms, most).await.map_err(Failure::unavailable)
 }
 
@@ -177,7 +177,7 @@ pub(super) struct Rows {
 pub(super) async fn log(admin: State, Query(Rows { last }): Query<Rows>) -> Answer {
     let last = Some(last.unwrap_or(50)).filter(|last| (1..=MAX_DEEDS).contains(last));
     let last = last.ok_or(Failure::wrong(format!("last must be from 1 to {MAX_DEEDS}")))?;
-    let mut glance = admin.shared.store.reader().glance().await.map_err(Failure::unavailable)?;
+    let mut glance = admin.shared.reader().glance().await.map_err(Failure::unavailable)?;
     let deeds = glance.registry().deeds(last).await.map_err(Failure::unavailable)?;
     Ok(Json(deeds.iter().map(describe_deed).collect()))
 }

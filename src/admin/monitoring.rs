@@ -8,13 +8,12 @@ use serde_json::json;
 use super::State;
 use super::failure::{Answer, Failure};
 use crate::records::Health;
-use crate::server::Phase;
 
 /// Good while a player could log in and play.
 pub(super) async fn health(admin: State) -> Answer {
-    let cause = match (*admin.shared.phase.borrow(), admin.shared.store.health()) {
-        (Phase::Serving, Health::Keeping) => return Ok(Json(json!({ "status": "ok" }))),
-        (Phase::Serving, _) => "the database is behind",
+    let cause = match (admin.shared.is_serving(), admin.shared.store_health()) {
+        (true, Health::Keeping) => return Ok(Json(json!({ "status": "ok" }))),
+        (true, _) => "the database is behind",
         _ => "the server is stopping",
     };
     Err(Failure::new(StatusCode::SERVICE_UNAVAILABLE, cause))

@@ -8,24 +8,14 @@ use super::failure::{Answer, Failure};
 use super::moderation::{bans, describe_account, describe_ban, known};
 use super::{Admin, State};
 use crate::content::Content;
-use crate::lock::lock;
 use crate::records::{Amounts, Belongings, CharacterRecord, Dossier};
-use crate::server::Backstage;
 use crate::sim::MapSim;
 use crate::sim::hub::{Listing, Ties};
 use crate::store::registry::{Bans, Whose};
 
-impl Backstage {
-    /// False if that cannot be read.
-    pub async fn lacks_an_admin(&self) -> bool {
-        let Ok(mut glance) = self.0.store.reader().glance().await else { return false };
-        glance.registry().officers(1).await.is_ok_and(|admins| admins.is_empty())
-    }
-}
-
 pub(super) async fn list(admin: State) -> Json<Value> {
-    let now_ms = admin.shared.clock.now_ms();
-    let mut online = Vec::from_iter(lock(&admin.shared.hub).online().cloned());
+    let now_ms = admin.shared.now_ms();
+    let mut online = Vec::from_iter(admin.shared.hub().online().cloned());
     online.sort_by(|a, b| a.name.cmp(&b.name));
     let row = |Listing { name, level, profile, guild_tag, map, .. }: &Listing| {
         json!({
@@ -40,7 +30,7 @@ pub(super) async fn list(admin: State) -> Json<Value> {
 /// The character as it is saved, and its account.
 pub(super) async fn find(admin: &Admin, name: &str) -> Result<(CharacterRecord, Dossier), Failure> {
     let name = name.to_lowercase();
-    let mut glance = admin.shared.store.reader().glance().await.map_err(Failure::unavailable)?;
+    let mut glance = admin.shared.reader().glance().await.map_err(Failure::unavailable)?;
     let found = glance.registry().dossier(Whose::Character(&name)).await;
     let dossier = found.map_err(Failure::unavailable)?.map_err(Failure::missing)?;
     let character = dossier.characters.iter().find(|character| character.name == name).cloned();
@@ -53,7 +43,7 @@ pub(super) async fn show(admin: State, Path(name): Path<String>) -> Answer {
     let bans = bans(&admin, Bans::Against(&dossier.caller)).await?;
     let CharacterRecord { name, class, progress, standing, repute, .. } = &character;
     let (Ties { guild, marriage }, live_map, is_at_the_menu) = {
-        let hub = lock(&admin.shared.hub);
+        let hub = admin.shared.hub();
         let listing = hub.online().find(|listing| listing.name == *name);
         (hub.ties(name), listing.map(|listing| listing.map), hub.menu_of(name).is_some())
     };
@@ -68,7 +58,7 @@ pub(super) async fn show(admin: State, Path(name): Path<String>) -> Answer {
         None => (standing.spot.map, json!([standing.spot.tile.x, standing.spot.tile.y])),
     };
 
-    let (content, now_ms) = (admin.shared.world().content, admin.shared.clock.now_ms());
+    let (content, now_ms) = (admin.shared.world().content, admin.shared.now_ms());
     let Belongings { worn, bank_gold, locker, .. } = &character.belongings;
     let gear = worn.iter().filter(|item| **item != 0);
     let gear = gear.map(|item| json!({ "id": item, "name": content.item_name(*item) }));

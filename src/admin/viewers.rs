@@ -10,7 +10,6 @@ use futures_util::{SinkExt, StreamExt};
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::oneshot;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
@@ -22,8 +21,7 @@ use super::State;
 use super::failure::Failure;
 use super::maps::no_map;
 use crate::recording::{Feed, world_frames};
-use crate::server::Shared;
-use crate::server::map_actor::Letter;
+use crate::server::Handle;
 use crate::sim::MapSim;
 
 pub(crate) const MAX_VIEWERS: usize = 32;
@@ -84,20 +82,18 @@ pub(super) async fn watch(
 }
 
 async fn stream_map(
-    shared: &Shared,
+    shared: &Handle,
     socket: &mut Socket,
     map: i32,
 ) -> Result<std::convert::Infallible, &'static str> {
     // The world goes first, so that a long download does not count as falling behind.
-    let mut worlds = shared.world.subscribe();
+    let mut worlds = shared.worlds();
     let world = worlds.borrow_and_update().clone();
     for frame in world_frames(world.source()) {
         send(socket, frame.map_err(|_| UNSERIALIZABLE)?.into()).await?;
     }
-    let (viewer, feed) = oneshot::channel();
-    shared.tell_map(map, Letter::Watch(viewer));
     let Feed { content, opening, mut ticks } =
-        feed.await.map_err(|_| "the map is closed after repeated panics")?;
+        shared.watch(map).await.map_err(|_| "the map is closed after repeated panics")?;
     if content != world.content_hash() {
         return Err(RELOADED);
     }

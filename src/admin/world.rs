@@ -12,8 +12,7 @@ use super::failure::{Answer, problems};
 use crate::World;
 use crate::content::pubs::schema::{Kind, NPCS};
 use crate::editor::Draft;
-use crate::lock::lock;
-use crate::server::reloader::Reloaded;
+use crate::server::Reloaded;
 use crate::sim::MapSim;
 
 pub(super) fn outcome(Reloaded { changes, notes }: Reloaded) -> Json<Value> {
@@ -46,17 +45,17 @@ pub(super) async fn describe(admin: State) -> Json<Value> {
 pub(super) async fn status(admin: State) -> Json<Value> {
     let shared = &admin.shared;
     let occupied: std::collections::BTreeSet<_> =
-        lock(&shared.hub).online().map(|listing| listing.map).collect();
+        shared.hub().online().map(|listing| listing.map).collect();
     let rosters = join_all(occupied.into_iter().map(|map| shared.look(map, MapSim::roster))).await;
-    let ticks = lock(&shared.meter).last_minute(shared.clock.now_ms());
+    let ticks = shared.ticks_in_last_minute();
     let millis = |time: Duration| time.as_secs_f64() * 1000.0;
     Json(json!({
         "release": env!("CARGO_PKG_VERSION"),
         "content": format!("{:016x}", shared.world().content_hash()),
         "online": Vec::from_iter(rosters.into_iter().flatten().flatten()),
         "ticks": { "count": ticks.count, "mean_ms": millis(ticks.total / ticks.count.max(1)), "max_ms": millis(ticks.longest) },
-        "save_lag_ms": millis(shared.store.lag()),
-        "problems": problems(&lock(&shared.refused), None),
+        "save_lag_ms": millis(shared.save_lag()),
+        "problems": problems(&shared.reload_errors(), None),
     }))
 }
 

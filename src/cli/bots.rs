@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 
 use crate::bot::{self, Bot, Gateway};
-use crate::server::Backstage;
+use crate::server::Handle;
 
 const FIRST_NAMES: [&str; 20] = [
     "ash", "bea", "cal", "dot", "eli", "fay", "gus", "hal", "ivy", "jem", "kit", "lou", "max",
@@ -20,16 +20,16 @@ const RETRY: Duration = Duration::from_secs(10);
 /// Names that a bot tries when players have taken its first choices.
 const NAME_TRIES: usize = 10;
 
-pub(super) async fn run(backstage: Backstage, count: u16) {
+pub(super) async fn run(handle: Handle, count: u16) {
     let gateway = Gateway::local({
-        let backstage = backstage.clone();
-        move || backstage.connect()
+        let handle = handle.clone();
+        move || handle.connect()
     });
     let mut bots = JoinSet::new();
     for number in 1..=usize::from(count) {
         // No client can register a name with a `#`, and the password is new at every start.
         let account = format!("bot#{number}");
-        let Some(password) = backstage.claim_account(&account).await else { break };
+        let Some(password) = handle.claim_account(&account).await else { break };
         let gateway = gateway.clone();
         bots.spawn(async move {
             loop {

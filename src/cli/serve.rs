@@ -13,7 +13,7 @@ use super::output::{self, counted};
 use super::{Outcome, Serve, WorldChoice, bots};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::settings::Database;
-use crate::server::Backstage;
+use crate::server::Handle;
 use crate::{Server, World};
 
 /// A real world has dozens of oddities, which would bury the start-up line.
@@ -47,19 +47,18 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
         let server = Server::start(&world).await.map_err(|error| error.to_string())?;
         output::print(&start_up_line(&server, &world, arguments.world.config().is_none()))?;
         // The command cannot reach a database in memory.
-        if world.settings.database != Database::Memory && server.backstage().lacks_an_admin().await
-        {
+        if world.settings.database != Database::Memory && server.handle().lacks_an_admin().await {
             tracing::info!("{}", how_to_make_an_admin(&arguments.world));
         }
-        tokio::spawn(hang_ups(server.backstage()));
-        let bots = tokio::spawn(bots::run(server.backstage(), arguments.bots));
-        let backstage = server.backstage();
+        tokio::spawn(hang_ups(server.handle()));
+        let bots = tokio::spawn(bots::run(server.handle(), arguments.bots));
+        let handle = server.handle();
         let signal = async {
             stop.await;
             let again = stop_signal();
             tracing::info!("stopping");
             if let Ok(again) = again {
-                tokio::select! { () = backstage.give_notice() => {} () = again => {} }
+                tokio::select! { () = handle.give_notice() => {} () = again => {} }
             }
             bots.abort();
         };
@@ -149,19 +148,19 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 
 /// Listens from now on, since a SIGHUP that nobody takes ends the process.
 #[cfg(unix)]
-fn hang_ups() -> io::Result<impl FnOnce(Backstage) -> BoxFuture<'static, ()>> {
+fn hang_ups() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
     let mut hang_up = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
-    Ok(|backstage: Backstage| {
+    Ok(|handle: Handle| {
         FutureExt::boxed(async move {
             while hang_up.recv().await.is_some() {
-                backstage.reload("SIGHUP").await;
+                handle.reload_and_log("SIGHUP").await;
             }
         })
     })
 }
 
 #[cfg(not(unix))]
-fn hang_ups() -> io::Result<impl FnOnce(Backstage) -> BoxFuture<'static, ()>> {
+fn hang_ups() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
     Ok(|_| std::future::ready(()).boxed())
 }
 

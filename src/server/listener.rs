@@ -11,6 +11,7 @@ use tokio::time::{sleep, timeout};
 
 use super::line::Socket;
 use super::{Phase, ServerError, Shared, connection};
+use crate::content::World;
 use crate::lock::lock;
 use crate::protocol::websocket::WebSocket;
 use crate::sim::hub::{Refusal, Seat};
@@ -24,8 +25,32 @@ pub(super) enum Transport {
     WebSocket,
 }
 
-/// `key` is the setting that chose the port, in the section that has the host.
-pub(super) async fn bind(
+/// The game's listening sockets, each with its address.
+pub(crate) struct Ports {
+    pub(super) tcp: (TcpListener, SocketAddr),
+    pub(super) websocket: Option<(TcpListener, SocketAddr)>,
+}
+
+impl Ports {
+    /// Binds a world's ports, unless it has no map to serve.
+    pub async fn bind(world: &World) -> Result<Self, ServerError> {
+        let settings = &world.settings;
+        if world.content.maps.is_empty() {
+            let folder = settings.data.join("maps");
+            let cause = format!("this world has no maps; put some in {}", folder.display());
+            return Err(ServerError(cause));
+        }
+        let tcp = bind(&settings.host, settings.port, "server.port").await?;
+        let websocket = match settings.websocket_port {
+            Some(port) => Some(bind(&settings.host, port, "server.websocket_port").await?),
+            None => None,
+        };
+        Ok(Self { tcp, websocket })
+    }
+}
+
+/// Listens on a port. `key` is the setting that chose it, in the section that has the host.
+pub(crate) async fn bind(
     host: &str,
     port: u16,
     key: &str,

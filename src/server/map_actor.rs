@@ -23,7 +23,7 @@ use crate::sim::{Effects, Input, Mail, MapSim, SessionId};
 const MAX_PANICS: usize = 3;
 const PANIC_MEMORY_MS: i64 = 600_000;
 
-pub(crate) enum Letter {
+pub(super) enum Letter {
     Input {
         input: Input,
         /// Comes with an arrival.

@@ -32,7 +32,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) type Edit = Box<dyn FnOnce(&World, &mut Draft<'_>) -> Result<(), Refusal> + Send>;
 
-pub(crate) struct Order {
+pub(super) struct Order {
     /// For the log and the history.
     origin: String,
     /// It changes the world that is being served. With none, the files are read as they are.
@@ -115,7 +115,7 @@ impl Reloader {
             })?;
         // An edit reads no file, so it cannot tell that a broken one has been mended.
         let was_broken =
-            !is_an_edit && !std::mem::take(&mut *lock(&self.shared.refused)).is_empty();
+            !is_an_edit && !std::mem::take(&mut *lock(&self.shared.reload_errors)).is_empty();
         let mut notes =
             Vec::from_iter(new.settings.changes_that_need_a_restart(&self.shared.settings));
         notes.extend(what_waits_on_disk(&waiting));
@@ -168,7 +168,7 @@ impl Reloader {
         log_lines(errors.iter().map(|error| error.problem.to_string()), |line| {
             tracing::error!("  {line}")
         });
-        *lock(&self.shared.refused) = errors;
+        *lock(&self.shared.reload_errors) = errors;
     }
 }
 

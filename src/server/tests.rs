@@ -9,12 +9,14 @@ use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Error, Message};
 
 use super::*;
 use crate::bot::{self, Bot, Gateway};
+use crate::records::{Answer, Query};
 use crate::sim::Input;
 use crate::testing::TestWorld;
+use crate::{Server, admin};
 
 async fn crash_map_1(server: &Server, victim: &mut Bot) -> bot::Result<()> {
     server
-        .shared
+        .handle()
         .tell_map(1, Letter::Input { input: Input::Panic, reply_to: None, _counted: None });
     victim.expect("to be disconnected", |view| !view.is_connected()).await
 }
@@ -59,13 +61,13 @@ async fn a_claimed_account_has_a_new_argon2id_password_each_time_and_cannot_be_r
     let mut stranger = Gateway::tcp(server.address()).connect().await?;
     assert!(stranger.create_account("bot#1", "secret").await.is_err());
     let (old, new) = (
-        server.backstage().claim_account("bot#1").await.unwrap(),
-        server.backstage().claim_account("bot#1").await.unwrap(),
+        server.handle().claim_account("bot#1").await.unwrap(),
+        server.handle().claim_account("bot#1").await.unwrap(),
     );
     assert!(stranger.log_in("bot#1", &old).await.is_err());
     stranger.log_in("bot#1", &new).await?;
     let Ok(Answer::Account(Some(account))) =
-        server.shared.store.ask(Query::Account { name: "bot#1".into() }).await
+        server.handle().store.ask(Query::Account { name: "bot#1".into() }).await
     else {
         panic!()
     };
@@ -136,7 +138,7 @@ async fn viewers_who_stop_reading_are_dropped_while_the_map_and_its_other_viewer
     let mut ann = Gateway::tcp(server.address()).join("ann").await?;
     let open = async |buffer_bytes| {
         let (near, far) = tokio::io::duplex(buffer_bytes);
-        tokio::spawn(admin::serve(server.admin.clone().unwrap(), far, [127, 0, 0, 1].into()));
+        tokio::spawn(admin::serve(server.admin().unwrap().clone(), far, [127, 0, 0, 1].into()));
         client_async(request("/api/maps/1/watch", "Bearer sesame"), near).await.unwrap().0
     };
     let kept = tokio::spawn(open(1 << 20).await.for_each(async |_| {}));

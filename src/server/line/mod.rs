@@ -29,7 +29,7 @@ const KEPT_LETTERS: usize = 4;
 
 /// The way to one session, which outlives its stay on a map unless the server is going down.
 #[derive(Clone)]
-pub(crate) struct Mailbox(Weak<Line>);
+pub(super) struct Mailbox(Weak<Line>);
 
 impl Mailbox {
     pub fn send(&self, mail: Mail) {

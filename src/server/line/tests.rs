@@ -25,8 +25,8 @@ struct Rig {
 impl Rig {
     async fn new(socket_bytes: usize) -> Self {
         let server = Server::start(&TestWorld::new().world()).await.unwrap();
-        let seat = lock(&server.shared.hub).connect(None).unwrap();
-        let (line, (client, socket)) = (Line::new(&server.shared, seat), duplex(socket_bytes));
+        let seat = lock(&server.handle().hub).connect(None).unwrap();
+        let (line, (client, socket)) = (Line::new(&server.handle(), seat), duplex(socket_bytes));
         line.end().socket = Some(Socket::other(socket));
         let mailbox = line.end().session.links.mailbox.clone();
         Self { line, mailbox, client, received: Default::default(), _server: server }
@@ -142,13 +142,13 @@ async fn a_connection_that_panics_saves_its_character_and_frees_its_account() ->
     let game = Gateway::tcp(server.address());
     let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
     ann.walk_to(7, 5).await?;
-    let line = lock(&server.shared.mailboxes).values().next().unwrap().0.upgrade().unwrap();
+    let line = lock(&server.handle().mailboxes).values().next().unwrap().0.upgrade().unwrap();
     // The real socket stays open, so that only the panic can end the session.
     let _socket =
         line.end().socket.replace(Socket::other(tokio::io::join(Panicking, tokio::io::sink())));
     line.task.wake();
     bo.expect("ann to go", |view| view.players().count() == 0).await?;
     assert_eq!(game.join("ann").await?.view().tile(), (7, 5));
-    assert_eq!(lock(&server.shared.hub).connection_count(), 2);
+    assert_eq!(lock(&server.handle().hub).connection_count(), 2);
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::content::settings::Settings;
 use crate::password::{self, Check};
 use crate::protocol::wire::{ClientEnd, Keys, MAX_SEQUENCE_START, ServerEnd};
 use crate::protocol::{MAX_FRAME_BYTES, Malformed, Raw};
-use crate::server::listener::client_of;
+use crate::server::client_of;
 use crate::sim::Action;
 use crate::sim::hub::HubRequest;
 
