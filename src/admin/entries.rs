@@ -13,7 +13,7 @@ use crate::World;
 use crate::content::Content;
 use crate::content::drops::{Haunt, Loot};
 use crate::content::pubs::schema::NPCS;
-use crate::editor::{Draft, Fields, Key, Refusal, version};
+use crate::editor::{self, Draft, Fields, Key, Refusal, version};
 
 /// A route names one or the other.
 #[derive(Deserialize)]
@@ -109,7 +109,7 @@ fn loot(content: &Content, key: &Key) -> Value {
 }
 
 fn describe(world: &World, key: &Key) -> Result<Value, Refusal> {
-    let entry = world.entry(key)?;
+    let entry = editor::entry(world, key)?;
     Ok(json!({
         "file": entry.file,
         "version": version(world, &entry.file),
@@ -159,7 +159,7 @@ pub(super) async fn change(
     let seen = seen.ok_or(Refusal::Impossible(cause.into()))?;
     let edited = key.clone();
     let edit = move |world: &World, draft: &mut Draft<'_>| {
-        let file = &world.entry(&edited)?.file;
+        let file = &editor::entry(world, &edited)?.file;
         match version(world, file) == seen {
             true => draft.amend(&edited, &fields),
             false => Err(Refusal::Stale(format!(

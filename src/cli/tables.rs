@@ -11,7 +11,7 @@ use super::{Outcome, WorldChoice};
 use crate::World;
 use crate::content::files::{self, has_extension};
 use crate::editor::sheets::{self, Import, Kept, Missing};
-use crate::editor::{Key, Refusal, changes};
+use crate::editor::{self, Key, Refusal, changes};
 
 #[derive(Subcommand)]
 pub(super) enum Tables {
@@ -143,7 +143,8 @@ fn import(
 const NAMED: usize = 3;
 
 fn what_was_kept(world: &World, Kept { npcs, tables, drops }: &Kept) -> Vec<String> {
-    let named = |key: &Key| world.entry(key).map_or(key.to_string(), |entry| entry.title(key));
+    let named =
+        |key: &Key| editor::entry(world, key).map_or(key.to_string(), |entry| entry.title(key));
     let drops = drops
         .iter()
         .map(|(key, item)| format!("{} from {}", world.content.item_name(*item), named(key)));

@@ -3,15 +3,10 @@
 pub(crate) mod commands;
 pub(crate) mod document;
 pub(crate) mod drops;
-mod export;
 pub(crate) mod files;
 pub(crate) mod formula;
-#[cfg(test)]
-pub(crate) mod limit_tests;
-pub(crate) mod load;
 pub(crate) mod map;
 pub(crate) mod names;
-pub(crate) mod nesting;
 pub(crate) mod notice;
 pub(crate) mod npc;
 pub(crate) mod pubs;

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::settings::{KEYS, Settings};
+use super::settings::Settings;
 use super::*;
 
 const MAP: &str = "[[map]]\nid = 1\ngrid = '...'\n";
@@ -277,39 +277,6 @@ fn a_bad_token_is_named_but_never_echoed() {
 fn recordings_cannot_go_inside_the_data_folder() {
     let error = errors(World::starter(&["replay.dir=data/recordings"])).remove(0);
     assert!(error.starts_with("--set replay.dir: replay.dir is inside the data folder"), "{error}");
-}
-
-#[test]
-fn the_config_file_and_the_manual_have_every_key_with_its_true_default() {
-    let uncommented: String = starter::CONFIG
-        .lines()
-        .map(|line| if line.contains(" = ") { line.trim_start_matches("# ") } else { line })
-        .map(|line| format!("{line}\n"))
-        .collect();
-    let table: toml::Table = uncommented.parse().unwrap();
-    let shown: BTreeSet<String> = table
-        .iter()
-        .flat_map(|(section, keys)| {
-            keys.as_table().unwrap().keys().map(move |key| format!("{section}.{key}"))
-        })
-        .collect();
-    assert_eq!(shown, KEYS.iter().map(|(key, _)| key.to_string()).collect());
-    for key in shown {
-        assert!(
-            include_str!("../../docs/configuration.md").contains(&format!("`{key}`")),
-            "{key} is not documented"
-        );
-    }
-    let mut files = starter::files();
-    files.insert("config.toml".into(), uncommented.into());
-    let mut settings = Settings::clone(&World::from_memory(&files, &[]).unwrap().settings);
-    // These are off unless set, so the file shows an example.
-    (settings.admin.port, settings.admin.token, settings.replay.dir) = (None, None, None);
-    settings.written.clear();
-    assert_eq!(
-        Settings { websocket_port: None, seed: None, start: None, ..settings },
-        Settings::new("".as_ref())
-    );
 }
 
 #[test]

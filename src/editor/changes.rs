@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::entries::Fields;
+use super::Fields;
 use super::rewrite::inline;
-use crate::World;
+use crate::content::World;
 use crate::content::files::has_extension;
 
 /// A value is cut at this many characters.

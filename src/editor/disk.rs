@@ -1,32 +1,14 @@
 //! A world's files on disk, which may have been edited by hand since it was loaded.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::{CONFIG, Draft, Refusal, broken, stale};
-use crate::World;
+use super::{Draft, Refusal, broken, stale};
+use crate::content::World;
 use crate::content::files::{self, Replacement};
-use crate::content::report::Report;
+use crate::content::world::Edits;
 
-impl World {
-    /// Loads the world from its files as they are now.
-    pub(crate) fn reloaded(&self) -> Result<Self, Refusal> {
-        let no_edits = BTreeMap::new();
-        let world = self.read_again(&no_edits).map_err(Refusal::Impossible)?;
-        world.map_err(|error| broken(self, &no_edits, &error))
-    }
-
-    /// Returns the files that have been changed, added or removed since it was loaded.
-    pub(crate) fn changed_on_disk(&self) -> Vec<String> {
-        let (folder, most_bytes) = (&self.settings.data, self.settings.limits.content_file_bytes);
-        let data = files::read_folder(folder, most_bytes, &mut Report::default());
-        let mut now = BTreeMap::from_iter(
-            data.into_iter().map(|(name, bytes)| (format!("data/{name}"), bytes)),
-        );
-        let config = self.path_of(CONFIG).and_then(|path| files::read_file(&path));
-        now.extend(config.map(|bytes| (CONFIG.to_owned(), bytes)));
-        let names = BTreeSet::from_iter(now.keys().chain(self.source().keys())).into_iter();
-        names.filter(|name| now.get(*name) != self.as_loaded(name).as_ref()).cloned().collect()
-    }
+/// Loads a world again from its files as they are now.
+pub(crate) fn reload(world: &World) -> Result<World, Refusal> {
+    let next = world.read_again(&Edits::new()).map_err(Refusal::Impossible)?;
+    next.map_err(|error| broken(world, &Edits::new(), &error))
 }
 
 impl Draft<'_> {
@@ -42,7 +24,7 @@ impl Draft<'_> {
         }
         if self.world.changed_on_disk().iter().any(|file| !self.pages.contains_key(file))
             && let Ok(Err(error)) = self.world.read_again(&rendered)
-            && self.world.reloaded().is_ok()
+            && reload(self.world).is_ok()
         {
             return Err(broken(self.world, &rendered, &error));
         }

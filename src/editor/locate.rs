@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use bytes::Bytes;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::entries::{Fields, Key};
-use crate::World;
+use super::{Fields, Key};
+use crate::content::World;
 use crate::content::files::{decode_text, has_extension};
 use crate::content::report::Problem;
+use crate::content::world::Edits;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Finding {
@@ -23,7 +23,7 @@ pub(crate) struct Finding {
 /// Errors first. Only problems in the `edited` files get an entry.
 pub(super) fn findings(
     world: &World,
-    edited: &BTreeMap<String, Option<Bytes>>,
+    edited: &Edits,
     errors: &[Problem],
     warnings: &[Problem],
 ) -> Vec<Finding> {

@@ -1,8 +1,11 @@
-//! Changes to a world's text files: checked as a whole world before any is written.
+//! Changes a world's text files, and keeps their comments.
+//!
+//! Collect edits in a [`Draft`], which loads the whole world with them before it writes any file.
+//! [`changes`] tells what differs between two versions, [`reload`] takes up edits made by hand,
+//! and [`sheets`] turns spreadsheets into drafts.
 
 mod changes;
 mod disk;
-mod entries;
 mod locate;
 mod renames;
 mod rewrite;
@@ -18,14 +21,13 @@ use serde_json::Value;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike};
 
 pub(crate) use self::changes::{changed_files, changes};
-pub(crate) use self::entries::{Entries, Entry, Fields, Key};
+pub(crate) use self::disk::reload;
 pub(crate) use self::locate::Finding;
-use crate::World;
+use crate::content::World;
+use crate::content::document::{MAX_NESTING, check_nesting};
 use crate::content::files::{decode_text, encode_like};
-use crate::content::nesting::{self, MAX_NESTING};
-use crate::content::world::WorldError;
-
-const CONFIG: &str = "config.toml";
+use crate::content::world::{CONFIG, Edits, Entries, Entry, WorldError};
+pub(crate) use crate::content::world::{Fields, Key};
 
 /// Where new NPCs go in a world that has none.
 const NPC_FILE: &str = "data/npcs.toml";
@@ -95,21 +97,21 @@ impl<'a> Draft<'a> {
 
     /// Sets keys of an entry, and removes those that are null.
     pub fn amend(&mut self, key: &Key, changed: &Fields) -> Result<(), Refusal> {
-        self.world.entry(key)?;
+        entry(self.world, key)?;
         self.amend_all([(key.clone(), changed.clone())].into())
     }
 
     /// An NPC that the world does not have is added. Whatever names a renamed one follows it.
     pub fn amend_all(&mut self, mut changes: BTreeMap<Key, Fields>) -> Result<(), Refusal> {
         renames::follow(self.world, &mut changes);
-        changes.iter().try_for_each(|(key, fields)| match self.world.entry(key) {
+        changes.iter().try_for_each(|(key, fields)| match entry(self.world, key) {
             Ok(_) => self.rewrite(key, fields),
             Err(_) => self.add_npc(fields),
         })
     }
 
     fn rewrite(&mut self, key: &Key, changed: &Fields) -> Result<(), Refusal> {
-        let entry = self.world.entry(key)?;
+        let entry = entry(self.world, key)?;
         let naming = if matches!(key, Key::Npc(_)) { "id" } else { "name" };
         if changed.get(naming).is_some_and(|new| entry.fields.get(naming) != Some(new)) {
             return Err(Refusal::Impossible(format!(
@@ -203,7 +205,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn rendered(&self) -> BTreeMap<String, Option<Bytes>> {
+    fn rendered(&self) -> Edits {
         let render = |page: &Page| {
             Some(encode_like(
                 page.original.as_deref().unwrap_or_default(),
@@ -230,14 +232,13 @@ impl<'a> Draft<'a> {
     }
 }
 
-fn broken(world: &World, edited: &BTreeMap<String, Option<Bytes>>, error: &WorldError) -> Refusal {
+fn broken(world: &World, edited: &Edits, error: &WorldError) -> Refusal {
     Refusal::Broken(locate::findings(world, edited, &error.0.errors, &error.0.warnings))
 }
 
-impl World {
-    pub(crate) fn entry(&self, key: &Key) -> Result<&Entry, Refusal> {
-        self.entries().by_key.get(key).ok_or_else(|| Refusal::Missing(format!("there is no {key}")))
-    }
+/// Returns an entry as its file has it.
+pub(crate) fn entry<'a>(world: &'a World, key: &Key) -> Result<&'a Entry, Refusal> {
+    world.entries().by_key.get(key).ok_or_else(|| Refusal::Missing(format!("there is no {key}")))
 }
 
 fn entries_in(file: &str, text: &str) -> Entries {
@@ -258,7 +259,7 @@ fn stale(file: &str, cause: &str) -> Refusal {
 }
 
 fn parse(file: &str, text: &str) -> Result<DocumentMut, Refusal> {
-    nesting::check(text, MAX_NESTING)
+    check_nesting(text, MAX_NESTING)
         .map_err(|(line, cause)| stale(file, &format!("is refused at line {line}: {cause}")))?;
     text.parse().map_err(|error: toml_edit::TomlError| {
         stale(file, &format!("is not valid TOML: {}", error.message()))

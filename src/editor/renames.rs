@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::entries::{Fields, Key};
-use crate::World;
+use super::{Fields, Key};
+use crate::content::World;
 use crate::content::names::Names;
 
 /// Adds to `changes` those that its renames call for.

@@ -5,7 +5,7 @@ use toml_edit::{
     Array, ArrayOfTables, Decor, InlineTable, Item, RawString, Table, TableLike, Value,
 };
 
-use super::entries::Fields;
+use super::Fields;
 use crate::content::document::quoted;
 
 /// New keys are written in this order, and then by name.

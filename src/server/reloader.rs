@@ -13,7 +13,7 @@ use super::map_actor::{Letter, MapActor};
 use crate::World;
 use crate::content::files::{decode_text, has_extension};
 use crate::content::pubs::schema::{NPCS, SCHEMAS};
-use crate::editor::{Draft, Refusal, changed_files, changes};
+use crate::editor::{self, Draft, Refusal, changed_files, changes};
 use crate::lock::lock;
 use crate::records::{Change, EditRecord, FileEdit};
 
@@ -177,7 +177,7 @@ fn load(old: &World, edit: Option<Edit>) -> Result<World, Refusal> {
         true => Err(Refusal::Impossible("the world would have no maps".into())),
         false => Ok(new),
     };
-    let Some(edit) = edit else { return with_maps(old.reloaded()?) };
+    let Some(edit) = edit else { return with_maps(editor::reload(old)?) };
     let mut draft = Draft::new(old);
     edit(old, &mut draft)?;
     let new = with_maps(draft.check()?.0)?;

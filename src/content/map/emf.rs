@@ -123,7 +123,8 @@ impl Map {
         map.read_spawns(&emf, &mut warn);
         map.relog = Some(at(emf.relog_x, emf.relog_y))
             .filter(|tile| *tile != at(0, 0) && map.contains(*tile));
-        Ok(Self { file, place, ..map })
+        map.set_file(file);
+        Ok(Self { place, ..map })
     }
 
     /// In the file too, since clients will not aim a spell at a player otherwise.
@@ -133,7 +134,8 @@ impl Map {
             [*kind] = encode(MapType::Pk.into());
             let rid = rid::derive(&file);
             file.splice(RID, rid);
-            (self.file, self.fixtures.is_pk) = (file.into(), true);
+            self.set_file(file.into());
+            self.fixtures.is_pk = true;
         }
     }
 

@@ -16,7 +16,7 @@ use crate::content::document::{Node, Table};
 use crate::content::names::Names;
 use crate::content::npc::Known;
 use crate::content::report::{Place, Report};
-use crate::content::{rid, settings};
+use crate::content::rid;
 use crate::protocol::geometry::at;
 use crate::protocol::{self, MAX_CHAR, MAX_SHORT, text};
 
@@ -259,7 +259,7 @@ fn read_spawn(
 }
 
 fn read_warp(table: &mut Table<'_>, report: &mut Report) -> Option<MapWarp> {
-    let to = table.require(report, "to").and_then(|node| settings::spot(node, report));
+    let to = table.require(report, "to").and_then(|node| node.spot(report));
     let level_required = table.integer(report, "level", 0..=MAX_CHAR).unwrap_or(0);
     let door = table.get("door").and_then(|node| node.flag(report)).map_or(0, i32::from);
     let door = table.integer(report, "key", 2..=MAX_CHAR).unwrap_or(door);

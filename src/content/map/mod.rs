@@ -96,6 +96,7 @@ pub(crate) struct Map {
     pub height: i32,
     /// Exactly as it was read.
     pub file: Bytes,
+    checksum: u32,
     pub spawns: Vec<Spawn>,
     /// Where a character who logged out here comes back.
     pub relog: Option<Coords>,
@@ -114,6 +115,7 @@ impl Map {
             width,
             height,
             file: Bytes::new(),
+            checksum: 0,
             spawns: Vec::new(),
             relog: None,
             fixtures: Fixtures::default(),
@@ -219,7 +221,13 @@ impl Map {
 
     /// Tells versions of the file apart, which its revision id may not.
     pub fn checksum(&self) -> u32 {
-        crc32fast::hash(&self.file)
+        self.checksum
+    }
+
+    /// Replaces the file, and works out its checksum once.
+    pub fn set_file(&mut self, file: Bytes) {
+        self.checksum = crc32fast::hash(&file);
+        self.file = file;
     }
 
     /// Returns the file as clients get it.

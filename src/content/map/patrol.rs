@@ -8,7 +8,6 @@ use super::{Map, Spawn, Terrain};
 use crate::content::document::Node;
 use crate::content::npc::NpcKind;
 use crate::content::report::{Place, Report};
-use crate::content::settings;
 use crate::protocol::MAX_CHAR;
 use crate::protocol::geometry::{at, line, neighbours, pair, square};
 
@@ -37,7 +36,7 @@ impl Patrol {
         let nodes = node.map(|node| node.short_list(report, MAX_WAYPOINTS)).unwrap_or_default();
         let waypoints = nodes.into_iter().filter_map(|node| {
             let (map, tile) = if any_map && node.is_list() && node.list(report).len() == 3 {
-                settings::spot(node, report).map(|spot| (Some(spot.map), spot.tile))?
+                node.spot(report).map(|spot| (Some(spot.map), spot.tile))?
             } else {
                 let shape = "a list of waypoints, each written [x, y]";
                 let [x, y] = node.integers(report, shape, [0..=MAX_CHAR, 0..=MAX_CHAR])?;

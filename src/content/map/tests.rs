@@ -276,7 +276,9 @@ fn refills_keys_and_scrolls_that_cannot_work_are_warned_of() {
 fn pk_everywhere_gives_clients_pk_maps_under_another_revision() {
     let file = |everywhere| {
         let world = crate::testing::TestWorld::new().set("rules.pk_everywhere", everywhere).world();
-        world.content.maps[&1].file.clone()
+        let map = &world.content.maps[&1];
+        assert_eq!(map.checksum(), crc32fast::hash(&map.file));
+        map.file.clone()
     };
     let [plain, pk] = [false, true].map(file);
     let read = Map::from_emf(1, pk.clone(), Place::default(), &mut Report::default()).unwrap();

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ability::{Ability, Spells};
-use crate::content::document::{Document, Node, Table};
-use crate::content::nesting::MAX_NESTING;
+use crate::content::document::{Document, MAX_NESTING, Node, Table};
 use crate::content::report::Report;
 use crate::protocol::MAX_CHAR;
 

@@ -2,6 +2,7 @@
 
 mod row;
 pub(crate) mod schema;
+mod server;
 #[cfg(test)]
 pub(crate) mod tests;
 

@@ -7,12 +7,12 @@ use eolib::protocol::r#pub::NpcType;
 
 use super::{Arena, Home, MAX_ARENA_SECONDS, MAX_GATES, MAX_HOMES, QUESTIONS, Town};
 use crate::content::document::{Node, Table};
-use crate::content::load::start_fault;
 use crate::content::names::Names;
 use crate::content::pubs::schema::NPCS;
 use crate::content::report::{Place, Report};
 use crate::content::traits::{MAX_LABEL_CHARS, MAX_LEVEL};
-use crate::content::{Content, Spot, settings};
+use crate::content::world::load::start_fault;
+use crate::content::{Content, Spot};
 use crate::protocol::geometry::at;
 use crate::protocol::{MAX_CHAR, MAX_SHORT};
 
@@ -65,7 +65,7 @@ impl Reader<'_> {
     }
 
     fn spot(&mut self, node: Node<'_>) -> Option<Spot> {
-        let spot = settings::spot(node, self.report)?;
+        let spot = node.spot(self.report)?;
         self.check(node, spot)
     }
 

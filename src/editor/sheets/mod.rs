@@ -15,13 +15,14 @@ use serde_json::Value;
 
 use self::drops::{Drop, SheetDrop};
 use self::read::{Row, Subject};
-use crate::World;
+use crate::content::World;
 use crate::content::document::parse_share;
 use crate::content::drops::percent;
 use crate::content::files::Files;
 use crate::content::names::Names;
 use crate::content::report::{Place, Problem, Report};
-use crate::editor::{Draft, Entry, Fields, Finding, Key, Refusal};
+use crate::content::world::Entry;
+use crate::editor::{self, Draft, Fields, Finding, Key, Refusal};
 
 #[derive(PartialEq)]
 enum Cell {
@@ -173,7 +174,7 @@ impl Import {
         if let Some(first) = self.npc_places.insert(key.clone(), row.place.clone()) {
             return Err(format!("{key} is already at {first}"));
         }
-        let old = world.entry(&key).ok().map(|entry| &entry.fields);
+        let old = editor::entry(world, &key).ok().map(|entry| &entry.fields);
         if old.is_none() && row.filled("name").is_none() {
             return Err(format!("there is no {key}; to add it, give it a name"));
         }
@@ -218,7 +219,7 @@ impl Import {
         }
         for (key, rows) in tables {
             let (rows, places): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-            let written = world.entry(&key).map(drops_of).unwrap_or_default();
+            let written = editor::entry(world, &key).map(drops_of).unwrap_or_default();
             let (old, written): (Vec<_>, Vec<_>) =
                 written.iter().filter_map(|row| Some((Drop::written(row, &items)?, row))).unzip();
             let merged = match merge::merge(&old, &rows, missing) {

@@ -140,7 +140,7 @@ fn a_row_of_an_item_that_is_listed_twice_changes_its_own_drop_or_is_refused() {
         let desk = Desk::new(RAT);
         import_with(&desk, &[sheet.as_bytes()], missing)?;
         let world = desk.world();
-        let rows = drops_of(world.entry(&Key::Npc(1)).unwrap()).iter();
+        let rows = drops_of(editor::entry(&world, &Key::Npc(1)).unwrap()).iter();
         Ok(Vec::from_iter(
             rows.map(|row| ["amount", "rate"].map(|key| row[key].as_i64().unwrap_or(1))),
         ))
@@ -290,7 +290,7 @@ proptest! {
         }
         let target = Desk::new("npc = [{ id = 7, name = 'other' }]");
         import(&target, &[sheet]).unwrap();
-        let fields = |world: &World| world.entry(&Key::Npc(7)).unwrap().fields.clone();
+        let fields = |world: &World| editor::entry(world, &Key::Npc(7)).unwrap().fields.clone();
         prop_assert_eq!(fields(&target.world()), fields(&source));
     }
 }

@@ -96,7 +96,7 @@ fn a_warp_announces_and_serves_the_mended_revision_id_that_a_login_does() -> Res
     let map = std::sync::Arc::get_mut(&mut world.content).unwrap().maps.get_mut(&2).unwrap();
     let mut file = map.file.to_vec();
     file[3..7].copy_from_slice(&[9, 0xFF, 0xFF, 0xFF]);
-    std::sync::Arc::get_mut(map).unwrap().file = file.into();
+    std::sync::Arc::get_mut(map).unwrap().set_file(file.into());
     Harness::new(&world).run(async |game| {
         let mut ann = game.join("ann").await?;
         ann.walk_to(6, 5).await?;

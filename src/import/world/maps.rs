@@ -6,9 +6,9 @@ use std::path::Path;
 use super::setup::Setup;
 use super::source::{Source, place};
 use crate::content::files::{has_extension, list_folder};
-use crate::content::load::{start_fault, walkable_start};
 use crate::content::map::Map;
 use crate::content::report::{Place, Problem, Report};
+use crate::content::world::load::{start_fault, walkable_start};
 use crate::content::{Spot, map_id_of};
 
 #[derive(Default)]

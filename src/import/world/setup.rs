@@ -8,7 +8,7 @@ use super::rules::{self, Rule};
 use super::source::{Outside, Source, child, place};
 use super::weapons;
 use crate::content::Spot;
-use crate::content::nesting::{self, MAX_NESTING};
+use crate::content::document::{MAX_NESTING, check_nesting};
 use crate::content::report::{Place, Report};
 use crate::content::settings::Settings;
 use crate::content::weapon::Reach;
@@ -228,7 +228,7 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
 
 /// A fault comes with its line.
 pub(super) fn parse_toml(text: &str) -> Result<toml::Table, (usize, String)> {
-    nesting::check(text, MAX_NESTING)?;
+    check_nesting(text, MAX_NESTING)?;
     text.parse().map_err(|error: toml::de::Error| {
         let line = line_at(text, error.span().map_or(0, |span| span.start));
         (line, format!("not valid TOML: {}", error.message()))

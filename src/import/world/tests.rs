@@ -396,7 +396,8 @@ fn speech_that_would_go_unheard_is_reported() {
 
 #[test]
 fn settings_that_nest_too_deep_are_refused() {
-    let folder = Folder::new().with("config/Config.toml", crate::content::limit_tests::abyss());
+    let folder =
+        Folder::new().with("config/Config.toml", crate::content::world::limit_tests::abyss());
     let [error] = folder.import(None).errors.try_into().unwrap();
     assert!(error.starts_with("config/Config.toml:1: keys and lists nest over 64 deep"), "{error}");
     assert_eq!(database::OldServer::read(folder.0.path()).database, None);

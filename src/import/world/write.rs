@@ -15,10 +15,11 @@ use super::tables::{Table, Tables};
 use crate::content::document::quoted;
 use crate::content::drops::percent;
 use crate::content::files::Files;
-use crate::content::load::{NEWS_CHARS, NEWS_LINES, imported};
 use crate::content::names::Names;
 use crate::content::pubs::schema::{ITEMS, NPCS, SCHEMAS};
+use crate::content::settings::config_file;
 use crate::content::weapon::Reach;
+use crate::content::world::load::{NEWS_CHARS, NEWS_LINES, imported};
 use crate::content::{FORMAT, Spot, map_file_name, starter};
 use crate::protocol::text;
 
@@ -109,22 +110,16 @@ pub(super) fn files(parts: &Parts<'_>) -> Files {
     files
 }
 
-/// The starter world's commented file, with the source's values in place.
+/// Returns the config file, with the source's start point and rules.
 fn config(parts: &Parts<'_>) -> String {
-    let line = |line: &str| match (
-        line.trim_start_matches("# ").split_once(" = ").map(|(key, _)| key),
-        parts.start,
-    ) {
-        (Some("start"), Some(Spot { map, tile })) => {
-            format!("start = [{map}, {}, {}]\n", tile.x, tile.y)
-        }
-        (Some("start"), None) => format!("# {line}\n"),
-        (key, _) => match parts.setup.rules.iter().find(|(rule, _)| Some(*rule) == key) {
-            Some((rule, value)) => format!("{rule} = {value}\n"),
-            None => format!("{line}\n"),
-        },
-    };
-    starter::CONFIG.lines().map(line).collect()
+    let start = parts.start.map(|start| ("world.start".into(), spot(start)));
+    let rules =
+        parts.setup.rules.iter().map(|(key, value)| (format!("rules.{key}"), value.clone()));
+    config_file(&Vec::from_iter(rules.chain(start)))
+}
+
+pub(super) fn spot(Spot { map, tile }: Spot) -> String {
+    format!("[{map}, {}, {}]", tile.x, tile.y)
 }
 
 fn list(key: &str, lines: &[String]) -> String {

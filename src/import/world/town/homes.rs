@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use eolib::protocol::r#pub::NpcType;
 
+use super::fault;
 use super::inns::Found;
-use super::{fault, written};
 use crate::content::Spot;
 use crate::content::document::quoted;
 use crate::content::report::Report;
@@ -16,7 +16,7 @@ use crate::import::world::keepers::keepers;
 use crate::import::world::maps::Maps;
 use crate::import::world::setup::{Setup, spot};
 use crate::import::world::tables::Tables;
-use crate::import::world::write::Labels;
+use crate::import::world::write::{self, Labels};
 use crate::protocol::{MAX_CHAR, text};
 
 pub(super) fn to_toml(
@@ -107,7 +107,7 @@ fn entry(home: &Home, labels: &Labels<'_>) -> String {
     let spots =
         [("spawn", Some(home.spawn)), ("later_spawn", home.later_spawn), ("room", home.room)];
     for (key, spot) in spots {
-        toml.extend(spot.map(|spot| format!("{key} = {}\n", written(spot))));
+        toml.extend(spot.map(|spot| format!("{key} = {}\n", write::spot(spot))));
     }
     toml.extend(home.from_level.map(|level| format!("from_level = {level}\n")));
     toml += &labels.list("npcs", home.npcs.iter().copied());

@@ -11,8 +11,9 @@ use super::maps::Maps;
 use super::setup::{Setup, spot};
 use super::source::{Source, place};
 use super::tables::Tables;
-use crate::content::load::start_fault;
+use super::write;
 use crate::content::report::Place;
+use crate::content::world::load::start_fault;
 use crate::content::{Counts, Spot};
 use crate::protocol::{MAX_CHAR, MAX_SHORT};
 
@@ -50,16 +51,12 @@ impl Town {
         maps: &Maps,
         start: Option<Spot>,
     ) -> String {
-        let jail = jail(source, setup, maps).map(|spot| format!("jail = {}\n", written(spot)));
+        let jail = jail(source, setup, maps).map(|spot| format!("jail = {}\n", write::spot(spot)));
         jail.unwrap_or_default()
             + &goods::to_toml(source, setup, tables)
             + &homes::to_toml(&self.homes, setup, tables, maps, start, &mut source.report)
             + &arenas::to_toml(&self.arenas, maps, &mut source.report)
     }
-}
-
-fn written(Spot { map, tile }: Spot) -> String {
-    format!("[{map}, {}, {}]", tile.x, tile.y)
 }
 
 /// Why the new world would refuse a spot. It only warns of a wall, and without maps it cannot tell.

@@ -1,20 +1,26 @@
 //! A checked world with its settings, ready to be served.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod entries;
+#[cfg(test)]
+pub(crate) mod limit_tests;
+pub(crate) mod load;
+mod versions;
+
+use std::collections::BTreeMap;
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::document::Document;
-use super::files::{self, Files};
-use super::nesting::{self, MAX_NESTING};
-use super::report::{Place, Problem, Report};
-use super::settings::{SECTIONS, Settings};
-use super::{Content, load, starter};
-use crate::editor::Entries;
+pub(crate) use self::entries::{Entries, Entry, Fields, Key};
+pub(crate) use self::versions::{CONFIG, Edits};
+use crate::content::document::{Document, MAX_NESTING, check_nesting};
+use crate::content::files::{self, Files};
+use crate::content::report::{Place, Problem, Report};
+use crate::content::settings::{Database, SECTIONS, Settings};
+use crate::content::{Content, starter};
 
 /// What problems call the text of an inline world.
 const INLINE: &str = "inline world";
@@ -66,15 +72,12 @@ impl World {
     /// With each of `edits` in place of that file; `None` for no such file.
     fn read(
         origin: &Origin,
-        edits: &BTreeMap<String, Option<Bytes>>,
+        edits: &Edits,
         read_data: fn(&Settings, &mut Report) -> Files,
     ) -> Result<Self, WorldError> {
         let (config, mut report) = (&origin.config, Report::default());
-        let text = edits
-            .get("config.toml")
-            .cloned()
-            .flatten()
-            .map_or_else(|| files::read_file(config), Ok);
+        let text =
+            edits.get(CONFIG).cloned().flatten().map_or_else(|| files::read_file(config), Ok);
         let Some(text) = report.ok(&Place::file(config.display().to_string()), text) else {
             return Err(WorldError(report));
         };
@@ -94,55 +97,6 @@ impl World {
         })
     }
 
-    fn origin(&self) -> Result<&Arc<Origin>, String> {
-        self.origin.as_ref().ok_or_else(|| {
-            "this world is built in, and has no files; run `tilekeep init DIR`, and serve that"
-                .into()
-        })
-    }
-
-    /// From the files that it was loaded from, as they are now.
-    pub(crate) fn read_again(
-        &self,
-        edits: &BTreeMap<String, Option<Bytes>>,
-    ) -> Result<Result<Self, WorldError>, String> {
-        Ok(self.refuse_new_faults(Self::read(self.origin()?, edits, read_data_folder)))
-    }
-
-    /// Loads its files as they were, with `edits` in their place. It reads nothing from disk.
-    pub(crate) fn edited(
-        &self,
-        edits: &BTreeMap<String, Option<Bytes>>,
-    ) -> Result<Result<Self, WorldError>, String> {
-        let loaded = self.source().keys().map(|file| (file.clone(), self.as_loaded(file)));
-        let files = loaded.chain(edits.clone()).collect();
-        Ok(self.refuse_new_faults(Self::read(self.origin()?, &files, |_, _| Files::new())))
-    }
-
-    /// Returns what a file held on disk when the world was loaded.
-    pub(crate) fn as_loaded(&self, file: &str) -> Option<Bytes> {
-        match file {
-            "config.toml" => Some(self.origin.as_ref()?.config_text.clone()),
-            _ => self.source().get(file).cloned(),
-        }
-    }
-
-    /// Refuses a next version in which a quest has a fault that it does not have in this one.
-    /// So is one with a typo that would strand its players.
-    /// Known faults pass, or they would stand in the way of every other edit.
-    fn refuse_new_faults(&self, next: Result<Self, WorldError>) -> Result<Self, WorldError> {
-        let known = BTreeSet::from_iter(self.faults.iter().map(|fault| &fault.message));
-        let mut report = Self::report_of(&next);
-        report.errors.extend(report.faults.extract_if(.., |it| !known.contains(&it.message)));
-        if let Ok(next) = &next {
-            let (old, new) = (&self.content.quests, &next.content.quests);
-            old.refuse_misspelt_states(new, &mut report);
-            old.refuse_misnamed_files(new, [self.source(), next.source()], &mut report);
-        }
-        report.sort();
-        if report.errors.is_empty() { next } else { Err(WorldError(report)) }
-    }
-
     /// Returns every problem that a load found, whether or not it gave a world.
     pub(crate) fn report_of(loaded: &Result<Self, WorldError>) -> Report {
         match loaded {
@@ -155,36 +109,8 @@ impl World {
         }
     }
 
-    /// Where a file of its [source](Self::source) is on disk.
-    pub(crate) fn path_of(&self, file: &str) -> Result<PathBuf, String> {
-        let config = &self.origin()?.config;
-        match file.strip_prefix("data/") {
-            None => Ok(config.clone()),
-            Some(name)
-                if Path::new(name)
-                    .components()
-                    .all(|part| matches!(part, Component::Normal(_))) =>
-            {
-                Ok(self.settings.data.join(name))
-            }
-            Some(_) => Err(format!("{file:?} is outside the data folder")),
-        }
-    }
-
-    pub(crate) fn is_overridden(&self, key: &str) -> bool {
-        let mut overrides = self.origin.iter().flat_map(|origin| &origin.overrides);
-        overrides.any(|assignment| assignment.split('=').next().unwrap_or_default().trim() == key)
-    }
-
     pub(crate) fn entries(&self) -> &Entries {
         self.source.entries.get_or_init(|| Entries::read(self.source()))
-    }
-
-    /// By their words, since an edit moves the lines of the rest.
-    pub(crate) fn warnings_not_in(&self, other: &Self) -> impl Iterator<Item = &Problem> {
-        let known =
-            BTreeSet::from_iter(other.warnings.iter().map(|warning| warning.message.clone()));
-        self.warnings.iter().filter(move |warning| !known.contains(&warning.message))
     }
 
     /// The world that is built into the program, with its database in the current folder.
@@ -200,7 +126,7 @@ impl World {
         let mut report = Report::default();
         let mut settings = Settings {
             port: 0,
-            database: super::settings::Database::Memory,
+            database: Database::Memory,
             max_connections_per_ip: 0,
             seed: Some(0),
             ..Settings::new(Path::new(""))
@@ -211,7 +137,7 @@ impl World {
         };
         let content = document.root().table(&mut report).map(|mut root| {
             settings.read(&mut root, Path::new(""), &mut report);
-            if let Err((line, cause)) = nesting::check(toml, settings.limits.content_nesting) {
+            if let Err((line, cause)) = check_nesting(toml, settings.limits.content_nesting) {
                 report.error(Place::line(INLINE, line), cause);
             }
             load::from_table(root, &settings, &mut report)
@@ -247,9 +173,9 @@ impl World {
 
     /// Loads `config.toml` and `data/` from files that are not on disk.
     pub(crate) fn from_memory(files: &Files, overrides: &[&str]) -> Result<Self, WorldError> {
-        let config = files.get("config.toml").cloned().unwrap_or_default();
+        let config = files.get(CONFIG).cloned().unwrap_or_default();
         Self::assemble(
-            Path::new("config.toml"),
+            Path::new(CONFIG),
             &config,
             overrides,
             Report::default(),
@@ -294,7 +220,7 @@ impl World {
         mut report: Report,
     ) -> Result<Self, WorldError> {
         report.sort();
-        let config = ("config.toml".into(), settings.of_the_game().into());
+        let config = (CONFIG.into(), settings.of_the_game().into());
         let data = data.into_iter().map(|(name, bytes)| (format!("data/{name}"), bytes));
         match content {
             Some(content) if report.errors.is_empty() => Ok(Self {

@@ -10,7 +10,7 @@ use toml_parser::{Source, Span};
 pub(crate) const MAX_NESTING: usize = 64;
 
 /// Each key and each list on the way to a value is a level. A fault comes with its line.
-pub(crate) fn check(text: &str, most: usize) -> Result<(), (usize, String)> {
+pub(crate) fn check_nesting(text: &str, most: usize) -> Result<(), (usize, String)> {
     let Some(span) = first_beyond(text, most) else { return Ok(()) };
     let line = 1 + text.bytes().take(span.start()).filter(|byte| *byte == b'\n').count();
     let cause = match most {
@@ -70,13 +70,17 @@ mod tests {
             ("a = { b = 1, c = {}, d = { e = 1 }, f = 1 }", 3),
             ("npc = [{ drops = [{ amount = [1, 2] }, { amount = 1 }] }]", 6),
         ] {
-            assert_eq!((1..).find(|most| check(text, *most).is_ok()), Some(depth), "{text}");
+            assert_eq!(
+                (1..).find(|most| check_nesting(text, *most).is_ok()),
+                Some(depth),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn a_row_of_a_grid_without_its_quotes_is_bad_syntax() {
-        let fault = check("grid =\n....................\n", 16);
+        let fault = check_nesting("grid =\n....................\n", 16);
         assert_eq!(fault, Err((2, "not valid TOML: a key is missing".into())));
     }
 }

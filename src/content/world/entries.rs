@@ -28,7 +28,7 @@ impl Key {
         Ok(Self::DropTable(table.map_or(name, |table| &table.name).into()))
     }
 
-    pub(super) fn of(list: &str, fields: &Fields) -> Option<Self> {
+    pub fn of(list: &str, fields: &Fields) -> Option<Self> {
         let (id, name) =
             (fields.get("id").or(fields.get("map")), fields.get("name").and_then(Value::as_str));
         Some(match list {
@@ -38,7 +38,7 @@ impl Key {
         })
     }
 
-    pub(super) fn list(&self) -> &str {
+    pub fn list(&self) -> &str {
         match self {
             Self::Npc(_) => "npc",
             Self::DropTable(_) => "drop_table",
@@ -84,7 +84,7 @@ impl Entry {
 pub(crate) struct Entries {
     pub by_key: BTreeMap<Key, Entry>,
     /// Settings, formulas and the news, by dotted key.
-    pub(super) loose: Fields,
+    pub loose: Fields,
 }
 
 impl Entries {
@@ -92,7 +92,7 @@ impl Entries {
     pub(crate) fn read(files: &Files) -> Self {
         let mut entries = Self::default();
         for (file, bytes) in files.iter().filter(|(name, _)| has_extension(name, "toml")) {
-            for (key, value) in fields_of(&decode_text(bytes)) {
+            for (key, value) in toml::from_str::<Fields>(&decode_text(bytes)).unwrap_or_default() {
                 entries.add(file, key, value);
             }
         }
@@ -124,9 +124,4 @@ impl Entries {
             value => drop(self.loose.insert(key, value)),
         }
     }
-}
-
-/// Empty for text that is not TOML.
-pub(super) fn fields_of(toml: &str) -> Fields {
-    toml::from_str(toml).unwrap_or_default()
 }

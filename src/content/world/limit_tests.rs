@@ -4,9 +4,9 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::formula::{Dialect, Figures, Scope, parse};
-use super::tests::{errors, load};
-use super::*;
+use crate::content::formula::{Dialect, Figures, Scope, parse};
+use crate::content::tests::{errors, load};
+use crate::content::*;
 
 /// A top-level key with `levels` levels in all.
 fn nested(levels: usize) -> String {

@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::r#pub::NpcType;
 
-use super::files::Files;
-use super::pubs::schema::NPCS;
-use super::services::{MAX_INGREDIENTS, MAX_NEEDS, Patrons};
-use super::town::{Home, QUESTIONS};
-use super::{Content, Spot};
+use crate::content::files::Files;
+use crate::content::pubs::schema::NPCS;
+use crate::content::services::{MAX_INGREDIENTS, MAX_NEEDS, Patrons};
+use crate::content::town::{Home, QUESTIONS};
+use crate::content::{Content, Spot};
 use crate::protocol::{self, MAX_CHAR, count, text};
 
 struct Writer(Vec<u8>);

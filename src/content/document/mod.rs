@@ -1,14 +1,18 @@
 //! Reads TOML so that every value knows its line, and every key is either used or reported.
 
+mod nesting;
+
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::nesting;
+pub(crate) use self::nesting::{MAX_NESTING, check_nesting};
+use super::Spot;
 use super::report::{Place, Report, choices};
-use crate::protocol::text;
+use crate::protocol::geometry::at;
+use crate::protocol::{MAX_CHAR, MAX_SHORT, text};
 
 pub(crate) struct Document<'a> {
     file: String,
@@ -26,7 +30,7 @@ impl<'a> Document<'a> {
         most_nesting: usize,
         report: &mut Report,
     ) -> Option<Self> {
-        if let Err((line, cause)) = nesting::check(text, most_nesting) {
+        if let Err((line, cause)) = check_nesting(text, most_nesting) {
             report.error(Place::line(file, line), cause);
             return None;
         }
@@ -187,6 +191,12 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// Reads one of the words of `options`, and returns what it stands for.
+    pub fn choice<T: Copy>(&self, report: &mut Report, options: &[(&str, T)]) -> Option<T> {
+        let words = Vec::from_iter(options.iter().map(|(word, _)| *word));
+        Some(options.get(self.word(report, &words)?)?.1)
+    }
+
     /// One of an enum's words, or its number for the values that have none.
     pub fn word_or_number(&self, report: &mut Report, words: &[&str], most: i32) -> Option<i32> {
         match self.as_str() {
@@ -257,6 +267,12 @@ impl<'a> Node<'a> {
         let numbers: Vec<i32> =
             nodes.zip(ranges).filter_map(|(node, range)| node.integer(report, range)).collect();
         numbers.try_into().ok()
+    }
+
+    pub fn spot(&self, report: &mut Report) -> Option<Spot> {
+        let ranges = [1..=MAX_SHORT, 0..=MAX_CHAR, 0..=MAX_CHAR];
+        let [map, x, y] = self.integers(report, "[map, x, y]", ranges)?;
+        Some(Spot { map, tile: at(x, y) })
     }
 
     pub fn table(&self, report: &mut Report) -> Option<Table<'a>> {

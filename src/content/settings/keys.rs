@@ -1,0 +1,311 @@
+//! Every setting, declared once.
+//!
+//! A declaration is a sentence for hosts, a key, the field that the code reads, and a
+//! [kind](super::kinds) with the default and the range. `config.toml` and the manual's tables are
+//! made from these. After a change here, run `REMAKE_SETTINGS=1 cargo test --lib settings::`.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::kinds::*;
+use super::{Database, DropOwner, settings};
+use crate::content::Spot;
+use crate::content::document::{MAX_NESTING, Node};
+use crate::content::files::MAX_FILE_BYTES;
+use crate::content::report::{Place, Report};
+use crate::protocol::{MAX_CHAR, MAX_FRAME_BYTES, MAX_SAFE_SHORT, MAX_SHORT, MAX_THREE};
+
+/// A view of this many stacks still fits in one packet.
+pub(crate) const MAX_GROUND_ITEMS: usize = 3000;
+/// A list of this many members, or of this many posts, still fits in one packet.
+pub(crate) const MAX_GUILD_SIZE: usize = 1500;
+pub(crate) const MAX_POSTS: usize = 250;
+
+pub(crate) const MAX_SECONDS: i64 = 365 * 24 * 3600;
+pub(crate) const ACT_MS: RangeInclusive<i64> = 50..=3_600_000;
+const MAX_GOLD: i32 = 2_000_000_000;
+
+settings! {
+    folder;
+
+    /// All that a config file says.
+    #[derive(Debug, Clone, PartialEq)]
+    struct Settings {
+        topic "Server, database and world"
+        /// The address to listen on. With "0.0.0.0", other machines can connect.
+        "server.host" => host: String = text("127.0.0.1");
+        /// The TCP port. 0 takes any free one.
+        "server.port" => port: u16 = whole(8078, 0..=u16::MAX);
+        /// The port for browser clients. 0 takes any free one.
+        "server.websocket_port" => websocket_port: Option<u16> = whole(8079, 0..=u16::MAX).unset("off");
+        /// How many accounts can be logged in at once. Further logins are told that the server is busy.
+        "server.max_players" => max_players: usize = whole(1000, 1..=MAX_SAFE_SHORT as usize - 1000);
+        /// How many connections one address can have. 0 lifts this limit and
+        /// `limits.accounts_per_hour`, but not the limit on wrong passwords.
+        "server.max_connections_per_ip" => max_connections_per_ip: usize = whole(16, 0..=MAX_SHORT as usize);
+        /// The time between pings. A client that has not answered one by the next is disconnected.
+        "server.ping_seconds" => ping_ms: i64 = seconds(60, 1..=3600);
+        /// How long players are warned before Ctrl-C or SIGTERM stops the server.
+        "server.stop_seconds" => stop_seconds: u64 = whole(5, 0..=3600);
+        /// The threads for the maps and the sockets. One costs least; add more when it nearly fills
+        /// a core. SQLite, password hashes and the loading of files have their own.
+        "server.threads" => threads: usize = whole(1, 1..=256);
+        /// With "json", each line of the log is an object.
+        "server.log_format" => logs_json: bool = choice([("text", false), ("json", true)]);
+        /// The reverse proxies in front of the WebSocket port. A connection from one of them counts
+        /// as from the address in its X-Forwarded-For.
+        "server.trusted_proxies" => trusted_proxies: Vec<IpAddr> = addresses(100);
+        /// Where players are saved. An SQLite file is created, but its folder must exist.
+        /// `sqlite://:memory:` keeps nothing. PostgreSQL is `postgres://USER:PASSWORD@HOST/NAME`.
+        "database.url" => database: Database = database(folder, "tilekeep.db");
+        /// The folder of the world's content.
+        "world.data" => data: PathBuf = path(folder, "data");
+        /// Where characters start, and where those with no home respawn.
+        "world.start" => start: Option<(Spot, Place)> = spot([1, 11, 10]).unset("the middle of the first map");
+        /// A seed fixes every roll. Each restart then repeats the same drops, so leave it out on a
+        /// real server.
+        "world.seed" => seed: Option<u64> = whole(1, 0..=i64::MAX as u64).unset("new at each start");
+        /// Whether saving a file reloads the world. Otherwise it reloads only on SIGHUP or from the page.
+        "world.reload_on_save" => reloads_on_save: bool = flag(true);
+    } and {
+        limits: Limits = Limits::new(folder);
+        admin: Admin = Admin::new(folder);
+        replay: Replay = Replay::new(folder);
+        rules: Rules = Rules::new(folder);
+        /// Each key that was given, with its value as it was written.
+        written: BTreeMap<&'static str, String> = BTreeMap::new();
+    }
+
+    /// What one client or one file may cost.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    struct Limits {
+        topic "Limits"
+        /// How many connections there can be beyond `server.max_players`, for those who have not
+        /// logged in.
+        "limits.lobby_connections" => lobby_connections: usize = whole(1000, 1..=1000);
+        /// The time allowed for a WebSocket upgrade and the handshake together.
+        "limits.handshake_seconds" => handshake_ms: i64 = seconds(10, 1..=3600);
+        /// The time allowed from the handshake to a login, and between two requests at the
+        /// character menu. It must cover filling in a new account's form, and the classic client's
+        /// wait after that.
+        "limits.login_seconds" => login_ms: i64 = seconds(600, 1..=MAX_SECONDS);
+        /// The size of the longest packet that a client may send. The longest board post needs 2,100.
+        "limits.frame_bytes" => frame_bytes: usize = whole(8192, 256..=MAX_FRAME_BYTES);
+        /// How fast one client may send, with a burst of as many. Some packets count as several, so
+        /// below 50 ordinary play is slowed.
+        "limits.packets_per_second" => packets_per_second: i64 = whole(100, 10..=1000);
+        /// How many KiB may wait to be sent to one client.
+        "limits.outbound_kb" => outbound_bytes: usize = whole(1024, 128..=65_536).map(|kib: usize| kib << 10);
+        /// How many wrong passwords one connection may send.
+        "limits.wrong_passwords" => wrong_passwords: u32 = whole(3, 1..=1000);
+        /// How many wrong passwords one address may send in an hour.
+        "limits.wrong_passwords_per_hour" => wrong_passwords_per_hour: i64 = whole(60, 1..=1_000_000);
+        /// How many accounts one address may create in an hour.
+        "limits.accounts_per_hour" => accounts_per_hour: i64 = whole(60, 1..=1_000_000);
+        /// How many passwords are hashed at once, each on a core and in 19 MiB. 0 is half of the
+        /// cores, from 1 to 4.
+        "limits.password_hashes" => password_hashes: usize = whole(0, 0..=64);
+        /// How many MiB one file of the data folder may hold.
+        "limits.content_file_mb" => content_file_bytes: u64 = whole(32, 1..=MAX_FILE_BYTES >> 20).map(|mib| mib << 20);
+        /// How many keys and lists may lie on the way to one value in a TOML file of the data folder.
+        /// The `hp` of an `[[npc]]` is 3 deep.
+        "limits.content_nesting" => content_nesting: usize = whole(16, 10..=MAX_NESTING);
+        /// How long rows of `kills`, `drops` and `admin_log` are kept. 0 is for ever.
+        "limits.log_days" => log_days: i64 = whole(365, 0..=36_500);
+    }
+
+    /// The settings of the admin port.
+    #[derive(Debug, Clone, PartialEq, Eq)]
+    struct Admin {
+        topic "Recording and the admin port"
+        /// The names or addresses, without a port, that a request may call the admin port by,
+        /// besides localhost and the address of this machine.
+        "admin.hostnames" => hostnames: Vec<String> = hostnames();
+        /// The address that the admin port listens on, and that `tilekeep watch` connects to.
+        "admin.host" => host: String = text("127.0.0.1");
+        /// The port for the admin page, its API and `tilekeep watch`. 0 takes any free one.
+        "admin.port" => port: Option<u16> = whole(8080, 0..=u16::MAX).unset("off");
+        /// The secret that opens the admin port. One that the server makes is kept in the file
+        /// `admin-token`, which only its owner can read.
+        "admin.token" => token: Option<String> = token("a-long-random-secret").unset("made at the first start");
+    } and {
+        /// Where a token is made and kept when none is set. An inline world has no such place.
+        token_file: Option<PathBuf> = Some(folder.join("admin-token"));
+    }
+
+    /// The settings of recordings.
+    #[derive(Debug, Clone, PartialEq, Eq)]
+    struct Replay {
+        /// The folder that every map with a player on it is recorded to, for `tilekeep replay`. It
+        /// must be outside `world.data`.
+        "replay.dir" => dir: Option<(PathBuf, Place)> = replay_dir(folder, "recordings").unset("off");
+        /// A new file starts at this many million bytes, or at a quarter of the total if that is
+        /// less. A file always has room for twice its snapshot.
+        "replay.max_file_mb" => max_file_bytes: u64 = number(16.0, 0.01..=1e3).map(|mb| (1e6 * mb) as u64);
+        /// Past this many million bytes the oldest recordings are removed. Copies of worlds and
+        /// renamed files do not count.
+        "replay.max_total_mb" => max_total_bytes: u64 = number(1000.0, 0.1..=1e7).map(|mb| (1e6 * mb) as u64);
+        /// Recordings that are older than this are removed.
+        "replay.keep_days" => keep: Duration = whole(7, 1..=36_500).map(|days: u64| Duration::from_hours(24 * days));
+    }
+
+    /// The numbers of the game.
+    #[derive(Debug, Clone, PartialEq)]
+    struct Rules {
+        topic "Rules"
+        /// The time between an NPC's acts, for speeds 0 to 6. At speed 7 it never acts.
+        "rules.act_ms" => act_ms: [i32; 7] = by_speed([625, 625, 1250, 1875, 3750, 7500, 15_000], 50..=3_600_000);
+        /// The time between an NPC's turns to talk.
+        "rules.talk_ms" => talk_ms: i64 = whole(4800, ACT_MS);
+        /// One NPC in this many of a spawn talks, and at least one.
+        "rules.talkers_one_in" => talkers_one_in: i32 = whole(5, 1..=MAX_CHAR);
+        /// How long an NPC remembers an opponent who has stopped attacking.
+        "rules.forget_seconds" => forget_ms: i64 = seconds(30, 1..=MAX_SECONDS);
+        /// How far off a classic NPC's target can be.
+        "rules.chase_distance" => chase_distance: i32 = whole(10, 0..=MAX_CHAR);
+        /// How far off a hunter or a tactical NPC notices a player.
+        "rules.sight" => sight: i32 = whole(10, 1..=MAX_CHAR);
+        /// How long a hunter or a tactical NPC waits when it is blocked. It replans at its first
+        /// act after that.
+        "rules.retry_ms" => retry_ms: i64 = whole(500, ACT_MS);
+        /// How long a hunter or a tactical NPC keeps trying when it has no route to anyone.
+        "rules.give_up_seconds" => give_up_ms: i64 = seconds(10, 1..=MAX_SECONDS);
+        /// How long a map must be empty for lured classic NPCs to be back at their spawns.
+        "rules.disperse_seconds" => disperse_ms: i64 = seconds(20, 0..=MAX_SECONDS);
+        /// How many tiles one map's route searches may look at in a tick. The default covers the
+        /// largest map. A search that needs more counts as no route.
+        "rules.search_tiles" => search_tiles: usize = whole(72_000, 100..=10_000_000);
+        /// The chance that a wandering NPC rests at an act.
+        "rules.rest_chance" => rest_chance: f64 = percent(10);
+        /// The chance that a wandering NPC steps in a random direction. Otherwise it steps ahead.
+        "rules.turn_chance" => turn_chance: f64 = percent(30);
+        /// The longest rest of a wandering NPC.
+        "rules.max_rest_seconds" => max_rest_ms: i64 = seconds(3, 0..=MAX_SECONDS);
+        /// How far from its spawn a fighting NPC can appear.
+        "rules.spawn_radius" => spawn_radius: i32 = whole(2, 0..=10);
+        /// How often an NPC heals, counted from the last blow at it.
+        "rules.npc_recover_seconds" => npc_recover_ms: i64 = seconds(105, 1..=MAX_SECONDS);
+        /// The share of its HP that an NPC regains each time.
+        "rules.npc_recover" => npc_recover_share: f64 = percent(10);
+        /// How often a character regains HP and TP.
+        "rules.recover_seconds" => recover_ms: i64 = seconds(90, 1..=MAX_SECONDS);
+        /// The share of HP and TP that a standing character regains.
+        "rules.recover_standing" => standing_recover_share: f64 = percent(10);
+        /// The share of HP and TP that a sitting character regains.
+        "rules.recover_sitting" => sitting_recover_share: f64 = percent(20);
+        /// The share of HP that a character has after a death. It always has at least 1 HP.
+        "rules.respawn_hp" => respawn_hp_share: f64 = percent(50);
+        /// Whether a kill's drop belongs to the player with the "top_damage" or to the "killer".
+        "rules.drop_owner" => drop_owner: DropOwner = choice([("top_damage", DropOwner::TopDamage), ("killer", DropOwner::Killer)]);
+        /// How long only its owner can take a kill's drop. Browser clients assume 30.
+        "rules.npc_drop_protection_seconds" => npc_drop_protection_ms: i64 = seconds(30, 0..=MAX_SECONDS);
+        /// How long only the player who dropped an item can take it.
+        "rules.player_drop_protection_seconds" => player_drop_protection_ms: i64 = seconds(5, 0..=MAX_SECONDS);
+        /// How long a stack lies on the ground. 0 is for ever.
+        "rules.item_expiry_seconds" => item_expiry_ms: i64 = seconds(600, 0..=MAX_SECONDS);
+        /// How many stacks can lie on one map.
+        "rules.max_ground_items" => max_ground_items: usize = whole(1000, 1..=MAX_GROUND_ITEMS);
+        /// How many tiles off a player can drop and pick up.
+        "rules.reach" => reach: i32 = whole(2, 0..=10);
+        /// This multiplies the true chance of every drop.
+        "rules.drop_multiplier" => drop_multiplier: f64 = number(1.0, 0.0..=1000.0);
+        /// This multiplies the experience of a kill, which is then rounded down.
+        "rules.experience_multiplier" => experience_multiplier: f64 = number(1.0, 0.0..=1e6);
+        /// Level n needs n³ times this much experience in total, rounded.
+        "rules.level_experience" => level_experience: f64 = number(133.1, 1.0..=1e6);
+        /// How many stat points each new level gives.
+        "rules.stat_points_per_level" => stat_points_per_level: i32 = whole(3, 0..=MAX_CHAR);
+        /// How many skill points each new level gives.
+        "rules.skill_points_per_level" => skill_points_per_level: i32 = whole(4, 0..=MAX_CHAR);
+
+        topic "Players"
+        /// The most that points can raise a base stat to.
+        "rules.max_stat" => max_stat: i32 = whole(10_000, 1..=MAX_SHORT);
+        /// The most that points can raise a spell's level to.
+        "rules.max_spell_level" => max_spell_level: i32 = whole(100, 1..=MAX_SHORT);
+        /// For this long after a blow, only the attacker and their party can hurt that NPC. 0 is off.
+        "rules.kill_steal_protection_seconds" => kill_steal_protection_ms: i64 = seconds(0, 0..=MAX_SECONDS);
+        /// Whether players can hurt each other on every map. Clients must know, so they and `export`
+        /// then get each map with its PK flag set.
+        "rules.pk_everywhere" => pk_everywhere: bool = flag(false);
+        /// The share of a blow's damage that another player takes.
+        "rules.pk_damage" => pk_damage_share: f64 = percent(75);
+        /// How many players a party can have.
+        "rules.max_party_size" => max_party_size: usize = whole(9, 2..=50);
+        /// Whether a party splits a kill's experience into "equal" shares, or by "level".
+        "rules.party_share" => party_shares_by_level: bool = choice([("equal", false), ("level", true)]);
+        /// How many kinds of item each side of a trade can offer.
+        "rules.trade_slots" => trade_slots: usize = whole(10, 1..=100);
+        /// How many kinds of item a chest holds.
+        "rules.chest_slots" => chest_slots: usize = whole(5, 1..=100);
+        /// How much gold one character's bank account holds.
+        "rules.max_bank_gold" => max_bank_gold: i32 = whole(MAX_GOLD, 0..=MAX_GOLD);
+        /// How many kinds of item a locker with no upgrades holds.
+        "rules.locker_slots" => locker_slots: i32 = whole(25, 0..=MAX_CHAR);
+        /// How many of one item a locker holds.
+        "rules.locker_stack" => locker_stack: i32 = whole(200, 1..=MAX_THREE);
+        /// How many locker upgrades a character can buy.
+        "rules.locker_upgrades" => locker_upgrades: i32 = whole(7, 0..=100);
+        /// How many slots each locker upgrade adds.
+        "rules.locker_upgrade_slots" => locker_upgrade_slots: i32 = whole(5, 1..=50);
+        /// The price of the first locker upgrade.
+        "rules.locker_upgrade_price" => locker_upgrade_price: i32 = whole(1000, 0..=10_000_000);
+        /// How much more each locker upgrade costs than the one before.
+        "rules.locker_upgrade_step" => locker_upgrade_step: i32 = whole(1000, 0..=10_000_000);
+        /// The share of maximum HP that spikes take.
+        "rules.spike_damage" => spike_damage_share: f64 = percent(20);
+        /// How often timed spikes rise.
+        "rules.spike_ms" => spike_ms: i64 = whole(1500, ACT_MS);
+        /// How often a map drains HP or TP.
+        "rules.drain_seconds" => drain_ms: i64 = seconds(15, 1..=MAX_SECONDS);
+        /// The share of maximum HP that a drain takes.
+        "rules.hp_drain" => hp_drain_share: f64 = percent(10);
+        /// The share of maximum TP that a drain takes.
+        "rules.tp_drain" => tp_drain_share: f64 = percent(10);
+        /// How long a player can idle beside a warp before it pulls them in. 0 is off.
+        "rules.warp_pull_seconds" => warp_pull_ms: i64 = seconds(15, 0..=MAX_SECONDS);
+
+        topic "Society"
+        /// How many players, the leader included, it takes to found a guild.
+        "rules.guild_founders" => guild_founders: usize = whole(10, 1..=100);
+        /// What founding a guild costs.
+        "rules.guild_price" => guild_price: i32 = whole(50_000, 0..=MAX_GOLD);
+        /// What a guild's bank pays for each new member.
+        "rules.guild_recruit_price" => guild_recruit_price: i32 = whole(1000, 0..=MAX_GOLD);
+        /// The least gold that can be paid into a guild's bank.
+        "rules.guild_min_deposit" => guild_min_deposit: i32 = whole(1000, 1..=MAX_GOLD);
+        /// How many members a guild can have.
+        "rules.max_guild_size" => max_guild_size: usize = whole(1000, 1..=MAX_GUILD_SIZE);
+        /// How many posts a board holds. A new post pushes the oldest off.
+        "rules.board_posts" => board_posts: usize = whole(20, 1..=MAX_POSTS);
+        /// How many posts one character can have on one board.
+        "rules.board_posts_per_author" => board_posts_per_author: usize = whole(6, 1..=MAX_POSTS);
+        /// How many posts one character can make on one board within half an hour.
+        "rules.board_posts_per_half_hour" => board_recent_posts: usize = whole(2, 1..=MAX_POSTS);
+        /// The board that keeps the last 100 reports, and that only admins can open.
+        "rules.report_board" => report_board: i32 = whole(8, 1..=8);
+        /// How long a mute lasts when the admin names no time.
+        "rules.mute_seconds" => mute_ms: i64 = seconds(90, 1..=MAX_SECONDS);
+        /// What an inn charges for each missing HP and TP.
+        "rules.sleep_price" => sleep_price: i32 = whole(1, 0..=10_000);
+        /// What a barber charges for each level of the customer, and at least once.
+        "rules.barber_price" => barber_price: i32 = whole(200, 0..=1_000_000);
+        /// How many hair styles a barber offers.
+        "rules.hair_styles" => hair_styles: i32 = whole(20, 1..=MAX_CHAR);
+        /// What a jukebox charges for one track.
+        "rules.jukebox_price" => jukebox_price: i32 = whole(25, 0..=MAX_GOLD);
+        /// How many tracks a jukebox has.
+        "rules.jukebox_tracks" => jukebox_tracks: i32 = whole(20, 1..=MAX_CHAR);
+        /// How long a track keeps the map's jukebox busy.
+        "rules.jukebox_seconds" => jukebox_ms: i64 = seconds(90, 0..=MAX_SECONDS);
+        /// What approval to marry costs.
+        "rules.engagement_price" => engagement_price: i32 = whole(500, 0..=MAX_GOLD);
+        /// What a divorce costs.
+        "rules.divorce_price" => divorce_price: i32 = whole(10_000, 0..=MAX_GOLD);
+        /// The least level that a priest will marry.
+        "rules.wedding_level" => wedding_level: i32 = whole(5, 0..=MAX_CHAR);
+    }
+}
