@@ -7,7 +7,10 @@ use super::client::Client;
 use super::{Bot, ClientPacket, Result, ServerPacket};
 use crate::protocol::Raw;
 
-/// Why a request of this family failed, if that is what a packet says.
+/// What the packets so far say of a request: nothing yet, its outcome, or why it was refused.
+pub(super) type Verdict<T> = Option<std::result::Result<T, String>>;
+
+/// Returns the reason if a packet refuses a request of this family.
 pub(super) fn refusal(family: PacketFamily, raw: &Raw) -> Option<String> {
     let cause = if let Some(MessageOpenServerPacket { message }) = raw.read() {
         return Some(message);
@@ -50,7 +53,7 @@ pub(super) fn refusal(family: PacketFamily, raw: &Raw) -> Option<String> {
     Some(cause.into())
 }
 
-/// Only the attacker's copy of a blow has the kill-steal flag.
+/// Returns whether a blow met kill-steal protection. Only the attacker's copy has that flag.
 pub(super) fn is_protected(raw: &Raw) -> bool {
     let blow = raw.read().map(|hit: NpcReplyServerPacket| hit.kill_steal_protection);
     let spell = raw.read().map(|hit: CastReplyServerPacket| hit.kill_steal_protection);
@@ -58,12 +61,12 @@ pub(super) fn is_protected(raw: &Raw) -> bool {
 }
 
 impl Bot {
-    /// Sends a request, and gives the packet that confirms it.
+    /// Sends a request, and returns the packet that confirms it.
     pub(super) async fn ask<P: ServerPacket>(&mut self, request: &impl ClientPacket) -> Result<P> {
         self.ask_for(request, Raw::read).await
     }
 
-    /// The same where `read` picks out the confirmation.
+    /// Sends a request, and returns what `read` finds in the packet that confirms it.
     pub(super) async fn ask_for<T>(
         &mut self,
         request: &impl ClientPacket,
@@ -73,7 +76,16 @@ impl Bot {
         self.answer(request, mark, |client| client.find(mark, &read).map(Ok)).await
     }
 
-    /// Sends a request of which only a refusal is answered, and gives that a moment to come.
+    /// Sends a request, and waits for a packet that `confirms` it.
+    pub(super) async fn ask_until(
+        &mut self,
+        request: &impl ClientPacket,
+        confirms: impl Fn(&Raw) -> bool,
+    ) -> Result<()> {
+        self.ask_for(request, |raw| confirms(raw).then_some(())).await
+    }
+
+    /// Sends a request that is answered only if it is refused, and waits a moment for a refusal.
     pub(super) async fn tell<R: ClientPacket>(&mut self, request: &R) -> Result<()> {
         let mark = self.gesture(request).await?;
         self.rest().await?;
@@ -85,7 +97,7 @@ impl Bot {
         &self,
         request: &R,
         mark: u64,
-        verdict: impl Fn(&Client) -> Option<std::result::Result<T, String>>,
+        verdict: impl Fn(&Client) -> Verdict<T>,
     ) -> Result<T> {
         let what = format!("an answer to {request:?}");
         let answer = self.until(&what, |client| {

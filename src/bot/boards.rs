@@ -6,13 +6,14 @@ use eolib::protocol::net::server::*;
 use super::{Bot, Result};
 
 impl Bot {
-    /// The posts on a board, newest first.
+    /// Returns the posts on a board, newest first. Boards are numbered from 1 to 8, and the board
+    /// must be in view.
     pub async fn read_board(&mut self, board: i32) -> Result<Vec<BoardPostListing>> {
         let request = BoardOpenClientPacket { board_id: board.saturating_sub(1) };
         Ok(self.ask::<BoardOpenServerPacket>(&request).await?.posts)
     }
 
-    /// Puts up a post.
+    /// Opens a board that is in view, and adds a post to it.
     pub async fn post(&mut self, board: i32, subject: &str, body: &str) -> Result<()> {
         self.read_board(board).await?;
         let request = BoardCreateClientPacket {
@@ -23,19 +24,17 @@ impl Bot {
         self.ask::<BoardOpenServerPacket>(&request).await.map(drop)
     }
 
-    /// The body of the newest post with this subject.
+    /// Opens a board that is in view, and returns the body of the newest post with this subject.
     pub async fn read_post(&mut self, board: i32, subject: &str) -> Result<String> {
-        let request =
-            BoardTakeClientPacket { board_id: board, post_id: self.post_id(board, subject).await? };
+        let post_id = self.post_id(board, subject).await?;
+        let request = BoardTakeClientPacket { board_id: board, post_id };
         Ok(self.ask::<BoardPlayerServerPacket>(&request).await?.post_body)
     }
 
-    /// Takes down the newest post with this subject.
+    /// Opens a board that is in view, and removes the newest post with this subject.
     pub async fn remove_post(&mut self, board: i32, subject: &str) -> Result<()> {
-        let request = BoardRemoveClientPacket {
-            board_id: board,
-            post_id: self.post_id(board, subject).await?,
-        };
+        let post_id = self.post_id(board, subject).await?;
+        let request = BoardRemoveClientPacket { board_id: board, post_id };
         self.ask::<BoardOpenServerPacket>(&request).await.map(drop)
     }
 

@@ -8,8 +8,8 @@ use super::{Bot, Result};
 use crate::protocol::{Raw, count};
 
 impl Bot {
-    /// Puts on an item, in the first free slot of a pair. With no slot free it first takes off
-    /// the other item that is there, or the second of a pair.
+    /// Puts on an item, in the first free slot that it fits. If no slot is free, the bot first
+    /// takes off the other item that is there, or the second of a pair.
     pub async fn equip(&mut self, item: &str) -> Result<()> {
         self.rest().await?;
         let item_id = self.carried_id(item)?;
@@ -23,7 +23,7 @@ impl Bot {
         self.ask::<PaperdollAgreeServerPacket>(&request).await.map(drop)
     }
 
-    /// Takes off an item; the first, if it wears two.
+    /// Takes off an item. If the bot wears two of them, it takes off the first.
     pub async fn unequip(&mut self, item: &str) -> Result<()> {
         let worn = self.look(|view| {
             let id = view.worn_id(item)?;
@@ -33,7 +33,7 @@ impl Bot {
         self.take_off(id, count(place)).await
     }
 
-    /// Spends a stat point.
+    /// Spends a stat point on `stat`.
     pub async fn train(&mut self, stat: StatId) -> Result<()> {
         let data = Trained::Stat(StatSkillAddClientPacketActionTypeDataStat { stat_id: stat });
         let request =
@@ -52,9 +52,10 @@ impl Bot {
         self.ask::<StatSkillAcceptServerPacket>(&request).await.map(drop)
     }
 
-    /// The names of what it or a player in view wears, in the paperdoll's order.
+    /// Returns the names of the items that a player wears, in the paperdoll's order. The player is
+    /// the bot itself or someone in view.
     pub async fn paperdoll(&mut self, player: &str) -> Result<Vec<String>> {
-        let player_id = self.sight_player(player).await?;
+        let player_id = self.wait_for_player(player).await?;
         let theirs = |raw: &Raw| {
             raw.read::<PaperdollReplyServerPacket>()
                 .filter(|doll| doll.details.player_id == player_id)
@@ -64,9 +65,9 @@ impl Bot {
         Ok(self.look(|view| worn.map(|id| view.item_name(id).into()).collect()))
     }
 
-    /// The character book of itself or of a player in view.
+    /// Returns the character book of the bot itself or of a player in view.
     pub async fn read_book(&mut self, player: &str) -> Result<BookReplyServerPacket> {
-        let player_id = self.sight_player(player).await?;
+        let player_id = self.wait_for_player(player).await?;
         self.ask(&BookRequestClientPacket { player_id }).await
     }
 

@@ -12,8 +12,8 @@ impl Bot {
         self.gesture(&TalkReportClientPacket { message: message.into() }).await.map(drop)
     }
 
-    /// Speaks to one player, on any map. Only a failure is answered, with `Talk_Reply`, and this
-    /// does not wait for that.
+    /// Whispers to one player, on any map. The server answers only a failure, with `Talk_Reply`,
+    /// and this verb does not wait for that.
     pub async fn whisper(&mut self, player: &str, message: &str) -> Result<()> {
         let line = TalkTellClientPacket { name: player.to_lowercase(), message: message.into() };
         self.gesture(&line).await.map(drop)
@@ -29,8 +29,8 @@ impl Bot {
         self.gesture(&TalkRequestClientPacket { message: message.into() }).await.map(drop)
     }
 
-    /// Gives an admin's command, without its `$`, and fails if tilekeep refuses it. Gives the
-    /// server's first line, and any that follow within a moment.
+    /// Runs an admin's command, written without its `$`, and fails if tilekeep refuses it. Returns
+    /// the first line of the server's answer, and any lines that follow within a moment.
     pub async fn command(&mut self, line: &str) -> Result<Vec<String>> {
         let mark = self.gesture(&TalkReportClientPacket { message: format!("${line}") }).await?;
         let mut lines = vec![self.reply::<TalkServerServerPacket>(mark).await?.message];
@@ -49,17 +49,17 @@ impl Bot {
         self.gesture(&TalkMsgClientPacket { message: message.into() }).await.map(drop)
     }
 
-    /// Turns whispers to it on or off. The protocol does not confirm this.
+    /// Allows or blocks whispers to the bot. The protocol does not confirm this.
     pub async fn allow_whispers(&mut self, allowed: bool) -> Result<()> {
         match allowed {
             true => self.gesture(&GlobalRemoveClientPacket {}).await?,
             false => self.gesture(&GlobalPlayerClientPacket {}).await?,
         };
-        // So that the server has it before another bot's next line.
+        // The pause lets the server apply this before another bot's next line.
         self.rest().await
     }
 
-    /// Opens or closes the global chat tab, which a bot opens on entering as eoweb does. The
+    /// Opens or closes the global chat tab. A bot opens it on entering the game, as eoweb does. The
     /// protocol does not confirm this.
     pub async fn listen_to_global(&mut self, listening: bool) -> Result<()> {
         match listening {
@@ -69,7 +69,7 @@ impl Bot {
         self.rest().await
     }
 
-    /// The names on the online list, in the server's order.
+    /// Returns the names on the online list, in the server's order.
     pub async fn who_is_online(&mut self) -> Result<Vec<String>> {
         let list = |raw: &Raw| match raw.read::<InitInitServerPacket>()?.reply_code_data? {
             InitData::PlayersList(data) => Some(data.players_list.players),
@@ -79,7 +79,8 @@ impl Bot {
         Ok(players.into_iter().map(|player| player.name).collect())
     }
 
-    /// Asks as `#find` does. `None` if the player is offline, else whether they are on its map.
+    /// Looks for a player, as `#find` does. Returns `None` if they are offline, or else whether
+    /// they are on the bot's map.
     pub async fn find(&mut self, player: &str) -> Result<Option<bool>> {
         let whereabouts = |raw: &Raw| {
             (raw.is::<PlayersPingServerPacket>().then_some(None))

@@ -1,4 +1,5 @@
-//! What a real client does without its player: framing, pings, warps, and asking about strangers.
+//! What a real client does by itself: framing, pings, warps, and asking about unknown players and
+//! NPCs.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -10,7 +11,7 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
 use tokio::sync::Notify;
 
-use super::files::{FileCache, Revision};
+use super::files::{FileCache, Revision, read_map};
 use super::strict::Strict;
 use super::swarm::Ear;
 use super::view::View;
@@ -21,18 +22,18 @@ use crate::protocol::{Packet, Raw};
 
 const KEPT_PACKETS: usize = 1000;
 
-/// A swarm's player looks for none, and there are thousands of them.
+/// A swarm keeps few packets, since its bots never look back and there are thousands of them.
 const KEPT_IN_A_SWARM: usize = 16;
 
-/// Nothing tells of a door closing; eoweb shuts it after this long.
+/// No packet says that a door has closed. eoweb shuts a door after this long.
 const DOOR_OPEN_MS: i64 = 3000;
 
-/// A client, shared between its bot and whatever moves its bytes.
+/// A client that is shared between its bot and the task that moves its bytes.
 pub(crate) struct SharedClient {
     client: Mutex<Client>,
-    /// Wakes the bot.
+    /// Wakes the bot when bytes have arrived or the connection has closed.
     pub(super) received: Notify,
-    /// Wakes the socket.
+    /// Wakes the socket's task when the bot has changed the client.
     pub(super) changed: Notify,
 }
 
@@ -58,16 +59,14 @@ impl SharedClient {
     pub fn receive(&self, bytes: &[u8], now_ms: i64) {
         let mut client = self.client();
         if let Err(cause) = client.receive(bytes, now_ms) {
-            client
-                .view
-                .closed
-                .get_or_insert(format!("the server sent what no client could take: {cause}"));
+            let cause = format!("the server sent what no client could take: {cause}");
+            client.view.closed.get_or_insert(cause);
             client.has_hung_up = true;
         }
         self.received.notify_one();
     }
 
-    /// The packets from this place in the log on.
+    /// Returns the packets from `mark` on.
     #[cfg(test)]
     pub fn packets_from(&self, mark: u64) -> Vec<Raw> {
         let client = self.client();
@@ -85,7 +84,7 @@ impl SharedClient {
 }
 
 pub(super) struct Received {
-    /// Since the client connected.
+    /// The time since the client connected.
     pub at_ms: i64,
     pub raw: Raw,
     is_taken: bool,
@@ -93,7 +92,7 @@ pub(super) struct Received {
 
 struct Warp {
     request: WarpRequestServerPacket,
-    /// `None` until it is downloaded.
+    /// The destination map, or `None` until it is downloaded.
     map: Option<Arc<Map>>,
     is_answered: bool,
 }
@@ -106,7 +105,7 @@ impl Warp {
     }
 }
 
-/// `Init_Init` has raw bytes, and eolib panics if one is missing.
+/// Checks the length of an `Init_Init`. It has raw bytes, and eolib panics if one is missing.
 fn is_cut_short(raw: &Raw) -> bool {
     let least_bytes = match raw.body.first().copied().map(InitReply::from) {
         Some(InitReply::OK) => 5,
@@ -126,10 +125,10 @@ pub(crate) struct Client {
     pub(super) log: VecDeque<Received>,
     pub(super) files: Arc<FileCache>,
     pub(super) ear: Option<Ear>,
-    /// What a strict bot hung up at, until its scenario has been told.
+    /// The reason for which a strict bot hung up. It is kept until the scenario has been told.
     pub(super) objection: Option<String>,
     strict: Option<Strict>,
-    /// How many packets have left the front of the log.
+    /// The number of packets that have left the front of the log.
     forgotten: u64,
     connected_ms: i64,
     input: BytesMut,
@@ -151,42 +150,43 @@ impl Client {
         self.send(&Raw::try_of(packet).map_err(|error| error.to_string())?)
     }
 
-    /// The place in the log of the next packet to arrive.
+    /// Returns the number of the next packet to arrive, from which a later search can start.
     pub(super) fn mark(&self) -> u64 {
         self.forgotten + self.log.len() as u64
     }
 
-    /// The first packet from `mark` on that `read` wants and that was not taken before.
+    /// Takes the first packet from `mark` on that `read` accepts and that was not taken before.
     pub(super) fn take<T>(
         &mut self,
         mark: u64,
         mut read: impl FnMut(&Raw) -> Option<T>,
     ) -> Option<T> {
-        let mut untaken = self
-            .log
-            .iter_mut()
-            .skip(mark.saturating_sub(self.forgotten) as usize)
-            .filter(|entry| !entry.is_taken);
+        let start = self.position_of(mark);
+        let mut untaken = self.log.iter_mut().skip(start).filter(|entry| !entry.is_taken);
         untaken.find_map(|entry| read(&entry.raw).inspect(|_| entry.is_taken = true))
     }
 
-    /// The same for a verb in the game, which leaves the packet for a scenario to expect.
+    /// Finds the first packet from `mark` on that `read` accepts, and leaves it for a scenario to
+    /// expect.
     pub(super) fn find<T>(&self, mark: u64, read: impl Fn(&Raw) -> Option<T>) -> Option<T> {
-        self.log
-            .iter()
-            .skip(mark.saturating_sub(self.forgotten) as usize)
-            .find_map(|entry| read(&entry.raw))
+        self.log.iter().skip(self.position_of(mark)).find_map(|entry| read(&entry.raw))
+    }
+
+    /// Returns whether a packet of this kind has arrived since `mark`.
+    pub(super) fn has_received<P: Packet>(&self, mark: u64) -> bool {
+        self.log.iter().skip(self.position_of(mark)).any(|entry| entry.raw.is::<P>())
+    }
+
+    fn position_of(&self, mark: u64) -> usize {
+        mark.saturating_sub(self.forgotten) as usize
     }
 
     pub(super) fn is_door_open(&self, tile: Coords, now_ms: i64) -> bool {
         let since_ms = now_ms - self.connected_ms - DOOR_OPEN_MS;
-        let recent =
-            self.log.iter().rev().take_while(|entry| {
-                entry.at_ms > since_ms && !entry.raw.is::<WarpAgreeServerPacket>()
-            });
-        recent
-            .filter_map(|entry| entry.raw.read())
-            .any(|DoorOpenServerPacket { coords }| coords == tile)
+        let recent = self.log.iter().rev().take_while(|entry| entry.at_ms > since_ms);
+        let on_this_map = recent.take_while(|entry| !entry.raw.is::<WarpAgreeServerPacket>());
+        let mut opened = on_this_map.filter_map(|entry| entry.raw.read::<DoorOpenServerPacket>());
+        opened.any(|door| door.coords == tile)
     }
 
     pub(super) fn is_warping(&self) -> bool {
@@ -194,7 +194,7 @@ impl Client {
     }
 
     pub(super) fn has_warped_since(&self, mark: u64) -> bool {
-        self.find(mark, |raw| raw.is::<WarpAgreeServerPacket>().then_some(())).is_some()
+        self.has_received::<WarpAgreeServerPacket>(mark)
     }
 
     pub(super) fn has_warp_request(&self) -> bool {
@@ -203,7 +203,7 @@ impl Client {
 
     pub(super) fn hold_warps(&mut self, hold: bool) {
         self.holds_warps = hold;
-        // It can only fail on a closed connection, which the next verb reports.
+        // Answering can only fail on a closed connection, which the next verb reports.
         let _ = self.answer_warp();
     }
 
@@ -221,18 +221,15 @@ impl Client {
                 self.log.pop_front();
                 self.forgotten += 1;
             }
-            self.log.push_back(Received {
-                at_ms: now_ms - self.connected_ms,
-                raw: raw.clone(),
-                is_taken: false,
-            });
+            let at_ms = now_ms - self.connected_ms;
+            self.log.push_back(Received { at_ms, raw: raw.clone(), is_taken: false });
             self.judge(|strict, view| strict.check(&raw, view, now_ms))?;
             self.react(&raw)?;
-            let (player_ids, npc_indexes) = self.view.learn(&raw);
+            let strangers = self.view.learn(&raw);
             self.judge(|strict, view| strict.check_for_ghosts(&raw, view))?;
             self.view.forget_after(&raw);
-            if !player_ids.is_empty() || !npc_indexes.is_empty() {
-                self.answer(&RangeRequestClientPacket { player_ids, npc_indexes })?;
+            if !strangers.player_ids.is_empty() || !strangers.npc_indexes.is_empty() {
+                self.answer(&strangers)?;
             }
         }
         self.judge(|strict, _| strict.check_nothing_is_owed())
@@ -288,16 +285,12 @@ impl Client {
                 })
             }
             (InitData::MapMutation(data), _) => {
-                self.view.map =
-                    Some(Arc::new(super::files::read_map(self.view.map(), data.map_file.content)?));
+                self.view.map = Some(Arc::new(read_map(self.view.map(), data.map_file.content)?));
                 Ok(())
             }
             (InitData::WarpMap(data), Some(warp)) => {
-                warp.map = Some(self.files.put_map(
-                    warp.request.map_id,
-                    warp.revision().unwrap_or_default(),
-                    data.map_file.content,
-                )?);
+                let (id, revision) = (warp.request.map_id, warp.revision().unwrap_or_default());
+                warp.map = Some(self.files.put_map(id, revision, data.map_file.content)?);
                 warp.is_answered = false;
                 self.answer_warp()
             }

@@ -6,7 +6,7 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::{Coords, Direction};
 
 use super::answer::is_protected;
-use super::movement::Headway;
+use super::movement::Progress;
 use super::view::{View, coords};
 use super::{Bot, Result, SWING_MS};
 use crate::protocol::Raw;
@@ -15,8 +15,8 @@ use crate::protocol::geometry::direction_to;
 /// Misses do not count against a bot's patience, but a fight with what cannot be hurt must end.
 const MAX_MISSES: u32 = 100;
 
-/// The index of the NPC that a packet says is dead.
-fn slain(raw: &Raw) -> Option<i32> {
+/// Returns the index of the NPC that a packet says is dead.
+fn killed_npc(raw: &Raw) -> Option<i32> {
     let levelled = raw.read().map(|kill: NpcAcceptServerPacket| kill.npc_killed_data);
     levelled
         .or(raw.read().map(|kill: CastAcceptServerPacket| kill.npc_killed_data))
@@ -25,23 +25,25 @@ fn slain(raw: &Raw) -> Option<i32> {
         .map(|kill| kill.npc_index)
 }
 
-/// The way to swing at a tile, if it can from where it is.
+/// Returns the direction in which to swing at a tile, if the bot can hit it from where it is.
 fn aim(view: &View, tile: Coords) -> Option<Direction> {
     direction_to(view.tile, tile).filter(|_| !view.is_sitting())
 }
 
 impl Bot {
-    /// Goes up to the nearest NPC of this name, waiting for one to come into view if need be,
-    /// and fights until it is dead. It fails if the bot dies first, or gets nowhere with it for
-    /// as long as its patience.
+    /// Walks up to the nearest NPC of this name, and fights until the NPC is dead.
+    ///
+    /// It waits for such an NPC to come into view if need be. It fails if the bot dies first, or
+    /// makes no progress for as long as its patience.
     pub async fn attack(&mut self, npc: &str) -> Result<()> {
-        let index = self.sight_npc(npc).await?;
+        let index = self.wait_for_npc(npc).await?;
         self.fight(index).await
     }
 
-    /// Goes next to a player in view and strikes one blow. Gives the damage, 0 for a miss.
+    /// Walks up to a player in view and strikes one blow. Returns the damage, which is 0 for a
+    /// miss.
     pub async fn attack_player(&mut self, player: &str) -> Result<i32> {
-        let id = self.sight_player(player).await?;
+        let id = self.wait_for_player(player).await?;
         let tile = move |view: &View| view.players.get(&id).map(|player| coords(player.tile));
         let (mut nearest, mut progress_ms) = (i32::MAX, self.now_ms());
         let direction = loop {
@@ -53,7 +55,7 @@ impl Bot {
             } else if self.now_ms() - progress_ms > self.patience_ms {
                 return Err(self.fail(format!("found no way to {player:?}")));
             }
-            if let Headway::Stepped(left) = self.advance(tile, 1).await?
+            if let Progress::Stepped(left) = self.advance(tile, 1).await?
                 && left < nearest
             {
                 (nearest, progress_ms) = (left, self.now_ms());
@@ -95,9 +97,8 @@ impl Bot {
         let mut misses = 0;
         loop {
             self.rest().await?;
-            if self.with_client(|client| {
-                client.find(mark, |raw| slain(raw).filter(|slain| *slain == index)).is_some()
-            }) {
+            let its_death = |raw: &Raw| killed_npc(raw).filter(|killed| *killed == index);
+            if self.with_client(|client| client.find(mark, its_death)).is_some() {
                 return Ok(());
             }
             let fault = match self.look(|view| (view.deaths() != deaths, tile(view))) {
@@ -111,7 +112,7 @@ impl Bot {
                 return Err(self.fail(format!("{fault} the NPC with index {index}")));
             }
             let Some(direction) = self.look(|view| aim(view, tile(view)?)) else {
-                if let Headway::Stepped(left) = self.advance(tile, 1).await?
+                if let Progress::Stepped(left) = self.advance(tile, 1).await?
                     && left < nearest
                 {
                     (nearest, progress_ms) = (left, self.now_ms());
@@ -127,7 +128,7 @@ impl Bot {
             if let Some(hit) = self.with_client(|client| client.find(swung, own_hit)) {
                 misses = if hit.damage == 0 { misses + 1 } else { 0 };
                 (nearest, progress_ms) = (i32::MAX, self.now_ms());
-            } else if self.with_client(|client| client.find(swung, slain)).is_none() {
+            } else if self.with_client(|client| client.find(swung, killed_npc)).is_none() {
                 self.check_refusal("a swing", PacketFamily::Attack, swung)?;
             }
         }

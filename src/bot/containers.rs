@@ -8,7 +8,7 @@ use eolib::protocol::net::ThreeItem;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 
-use super::way::Way;
+use super::path::Path;
 use super::{Bot, Result};
 use crate::protocol::geometry::distance;
 
@@ -17,13 +17,13 @@ fn amount_in(items: &[ThreeItem], id: i32) -> i32 {
 }
 
 impl Bot {
-    /// Walks next to the nearest locker on its map and opens it. Gives amounts by item name.
+    /// Walks up to the nearest locker on the map and opens it. Returns its amounts by item name.
     pub async fn open_locker(&mut self) -> Result<BTreeMap<String, i32>> {
         let locker = self.visit_locker().await?;
         Ok(self.look(|view| view.by_name(&locker.locker_items)))
     }
 
-    /// Opens the nearest locker and puts some of an item in. Gives the amount that moved.
+    /// Opens the nearest locker and puts some of an item in. Returns the amount that moved.
     pub async fn put_in_locker(&mut self, item: &str, amount: i32) -> Result<i32> {
         let id = self.carried_id(item)?;
         let LockerOpenServerPacket { locker_coords, locker_items } = self.visit_locker().await?;
@@ -33,7 +33,7 @@ impl Bot {
         Ok(amount_in(&reply.locker_items, id).saturating_sub(amount_in(&locker_items, id)))
     }
 
-    /// Opens the nearest locker and takes an item out. Gives the amount that moved.
+    /// Opens the nearest locker and takes an item out. Returns the amount that moved.
     pub async fn take_from_locker(&mut self, item: &str) -> Result<i32> {
         let LockerOpenServerPacket { locker_coords, locker_items } = self.visit_locker().await?;
         let take_item_id = self.item_id(item, |id| amount_in(&locker_items, id) > 0)?;
@@ -42,13 +42,13 @@ impl Bot {
         Ok(reply.taken_item.amount)
     }
 
-    /// Walks next to the nearest chest on its map and opens it. Gives amounts by item name.
+    /// Walks up to the nearest chest on the map and opens it. Returns its amounts by item name.
     pub async fn open_chest(&mut self) -> Result<BTreeMap<String, i32>> {
         let (_, items) = self.visit_chest().await?;
         Ok(self.look(|view| view.by_name(&items)))
     }
 
-    /// Opens the nearest chest and puts some of an item in. Gives the amount that moved.
+    /// Opens the nearest chest and puts some of an item in. Returns the amount that moved.
     pub async fn put_in_chest(&mut self, item: &str, amount: i32) -> Result<i32> {
         let id = self.carried_id(item)?;
         let (coords, _) = self.visit_chest().await?;
@@ -58,7 +58,7 @@ impl Bot {
         Ok(held.saturating_sub(reply.remaining_amount))
     }
 
-    /// Opens the nearest chest and takes an item out. Gives the amount that moved.
+    /// Opens the nearest chest and takes an item out. Returns the amount that moved.
     pub async fn take_from_chest(&mut self, item: &str) -> Result<i32> {
         let (coords, items) = self.visit_chest().await?;
         let take_item_id = self.item_id(item, |id| amount_in(&items, id) > 0)?;
@@ -72,7 +72,8 @@ impl Bot {
         self.ask(&LockerOpenClientPacket { locker_coords }).await
     }
 
-    /// eoweb goes on with the tile that it asked for here, but with the reply's for a locker.
+    /// Returns the chest's tile and items. For a chest eoweb keeps the tile that it asked for, but
+    /// for a locker it uses the reply's.
     async fn visit_chest(&mut self) -> Result<(Coords, Vec<ThreeItem>)> {
         let coords = self.walk_up_to(MapTileSpec::Chest, "chest").await?;
         let chest: ChestOpenServerPacket = self.ask(&ChestOpenClientPacket { coords }).await?;
@@ -87,7 +88,7 @@ impl Bot {
                 specs.filter(|(_, found)| *found == spec).map(|(tile, _)| tile).collect();
             tiles.sort_by_key(|tile| distance(view.tile, *tile));
             let is_in_reach = |tile: &&Coords| {
-                distance(view.tile, **tile) <= 1 || Way::find(view, **tile, 1).is_some()
+                distance(view.tile, **tile) <= 1 || Path::find(view, **tile, 1).is_some()
             };
             // Whoever blocks the way to all of them may yet move.
             tiles.iter().find(is_in_reach).or(tiles.first()).copied()

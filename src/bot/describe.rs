@@ -1,7 +1,5 @@
 //! A bot's last packets and its map, as text.
 
-use std::fmt::Write;
-
 use eolib::protocol::Coords;
 
 use super::client::Client;
@@ -16,14 +14,8 @@ const SHOWN_TILES: i32 = 14;
 pub(super) fn describe(client: &Client) -> String {
     let mut text = String::from("Last packets:\n");
     for entry in client.log.iter().skip(client.log.len().saturating_sub(SHOWN_PACKETS)) {
-        let packet: String = entry
-            .raw
-            .describe()
-            .replacen("ServerPacket", "", 1)
-            .chars()
-            .take(PACKET_CHARS)
-            .collect();
-        let _ = writeln!(text, "{:8.2} s  {packet}", entry.at_ms as f64 / 1000.0);
+        let packet = entry.raw.describe().replacen("ServerPacket", "", 1);
+        text += &format!("{:8.2} s  {packet:.PACKET_CHARS$}\n", entry.at_ms as f64 / 1000.0);
     }
     if let Some(map) = &client.view.map {
         text += &draw(&client.view, map);
@@ -33,35 +25,23 @@ pub(super) fn describe(client: &Client) -> String {
 
 fn draw(view: &View, map: &Map) -> String {
     let Coords { x, y } = view.tile;
-    let (columns, rows) = (
-        (x - SHOWN_TILES).max(0)..map.width.min(x + SHOWN_TILES + 1),
-        (y - SHOWN_TILES).max(0)..map.height.min(y + SHOWN_TILES + 1),
-    );
+    let columns = (x - SHOWN_TILES).max(0)..map.width.min(x + SHOWN_TILES + 1);
+    let rows = (y - SHOWN_TILES).max(0)..map.height.min(y + SHOWN_TILES + 1);
     let mut text =
         format!("\nMap {} {:?}, from ({}, {}):\n", map.id, map.name, columns.start, rows.start);
     for y in rows {
-        let _ = writeln!(
-            text,
-            "{y:4}  {}",
-            String::from_iter(columns.clone().map(|x| symbol(view, map, at(x, y))))
-        );
+        let symbols = String::from_iter(columns.clone().map(|x| symbol(view, map, at(x, y))));
+        text += &format!("{y:4}  {symbols}\n");
     }
-    let _ = writeln!(
-        text,
-        "@ {} at {:?}, {} of {} HP",
-        view.name,
-        view.tile(),
-        view.hp(),
-        view.max_hp()
-    );
+    text += &format!("@ {} at {:?}, {} of {} HP\n", view.name, (x, y), view.hp(), view.max_hp());
     for player in view.players() {
-        let _ = writeln!(text, "P {:?} at {:?}", player.name, player.tile);
+        text += &format!("P {:?} at {:?}\n", player.name, player.tile);
     }
     for npc in view.npcs() {
-        let _ = writeln!(text, "n {:?}, index {}, at {:?}", npc.name, npc.index, npc.tile);
+        text += &format!("n {:?}, index {}, at {:?}\n", npc.name, npc.index, npc.tile);
     }
     for stack in view.ground() {
-        let _ = writeln!(text, "$ {} {:?} at {:?}", stack.amount, stack.name, stack.tile);
+        text += &format!("$ {} {:?} at {:?}\n", stack.amount, stack.name, stack.tile);
     }
     text
 }

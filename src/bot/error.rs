@@ -1,22 +1,22 @@
-//! A failed verb or expectation.
+//! The error of a failed verb or expectation.
 
 use std::fmt;
 
-/// What a bot's verbs return.
+/// The result of a bot's verb.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why a bot could not do or see something.
+/// The reason why a bot could not do or see something.
 ///
 /// It displays as one line. Its `Debug` form, which a failing test prints, adds the bot's last
 /// packets and its map as text.
 pub struct Error {
     message: String,
-    setup: String,
+    details: String,
 }
 
 impl Error {
-    pub(super) fn new(message: String, setup: String) -> Self {
-        Self { message, setup }
+    pub(super) fn new(message: String, details: String) -> Self {
+        Self { message, details }
     }
 }
 
@@ -28,7 +28,7 @@ impl fmt::Display for Error {
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n\n{}", self.message, self.setup)
+        write!(f, "{}\n\n{}", self.message, self.details)
     }
 }
 

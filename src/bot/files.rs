@@ -41,10 +41,10 @@ impl Pubs {
     }
 }
 
-/// The newest revision of each file.
-pub(super) struct Shelf<K, R, T>(Mutex<BTreeMap<K, (R, Arc<T>)>>);
+/// Holds the newest revision `R` of each file `T`, by its key `K`.
+pub(super) struct Cache<K, R, T>(Mutex<BTreeMap<K, (R, Arc<T>)>>);
 
-impl<K: Ord, R: PartialEq, T> Shelf<K, R, T> {
+impl<K: Ord, R: PartialEq, T> Cache<K, R, T> {
     pub fn get(&self, key: K, revision: &R) -> Option<Arc<T>> {
         let files = lock(&self.0);
         files.get(&key).filter(|(kept, _)| kept == revision).map(|(_, file)| file.clone())
@@ -57,15 +57,16 @@ impl<K: Ord, R: PartialEq, T> Shelf<K, R, T> {
     }
 }
 
-pub(super) struct FileCache {
-    pub maps: Shelf<i32, Revision, Map>,
-    pub pubs: Shelf<(), [Revision; 3], Pubs>,
+impl<K, R, T> Default for Cache<K, R, T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
 }
 
-impl Default for FileCache {
-    fn default() -> Self {
-        Self { maps: Shelf(Mutex::default()), pubs: Shelf(Mutex::default()) }
-    }
+#[derive(Default)]
+pub(super) struct FileCache {
+    pub maps: Cache<i32, Revision, Map>,
+    pub pubs: Cache<(), [Revision; 3], Pubs>,
 }
 
 impl FileCache {

@@ -1,4 +1,4 @@
-//! The way to a server.
+//! Connecting bots to a server.
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -24,36 +24,37 @@ pub(crate) trait Route: Send + Sync {
 /// Makes bots for one server. Its bots share the files that they download.
 ///
 /// A scenario that takes a `Gateway` runs unchanged over TCP, over WebSocket and in a
-/// [`Harness`](crate::harness::Harness). Those over a socket need a tokio runtime.
+/// [`Harness`](crate::harness::Harness). A gateway that uses a socket needs a tokio runtime.
 ///
-/// Its bots are strict: one hangs up at a packet that would disconnect, freeze or mislead eoweb or
-/// EndlessClient. Its next verb then fails, or else it panics as it is dropped.
+/// Bots are strict by default: a bot hangs up at a packet that would disconnect, freeze or mislead
+/// eoweb or EndlessClient. Its next verb then fails, or else it panics as it is dropped.
 #[derive(Clone)]
 pub struct Gateway {
     pub(super) route: Arc<dyn Route>,
     files: Arc<FileCache>,
-    /// `None` if its bots are lenient.
+    /// This is `None` if the gateway's bots are lenient.
     punctuality: Option<Punctuality>,
 }
 
 impl Gateway {
-    /// To any v0.0.28 server, over TCP.
+    /// Returns a gateway to any v0.0.28 server, over TCP.
     pub fn tcp(address: SocketAddr) -> Self {
         Self::new(Arc::new(Socket::new(Target::Tcp(address))))
     }
 
-    /// To any v0.0.28 server, over WebSocket.
+    /// Returns a gateway to any v0.0.28 server, over WebSocket.
     pub fn websocket(address: SocketAddr) -> Self {
         Self::new(Arc::new(Socket::new(Target::WebSocket(address))))
     }
 
-    /// For a swarm. On loopback, each bot comes from an address of its own, as players do.
+    /// Returns a gateway for a swarm. On loopback, each bot comes from an address of its own, as
+    /// players do.
     pub(crate) fn from_many_addresses(address: SocketAddr, is_websocket: bool) -> Self {
         let target = if is_websocket { Target::WebSocket(address) } else { Target::Tcp(address) };
         Self::new(Arc::new(Socket::from_many_addresses(target))).lenient()
     }
 
-    /// To a server in this process.
+    /// Returns a gateway to a server in this process.
     pub(crate) fn local(connect: impl Fn() -> DuplexStream + Send + Sync + 'static) -> Self {
         Self::new(Arc::new(Socket::new(Target::Local(Box::new(connect))))).lenient()
     }
@@ -68,37 +69,34 @@ impl Gateway {
         Self { punctuality: None, ..self }
     }
 
-    /// Says whether packets reach its bots at the moment that they are sent.
+    /// Sets whether packets reach the bots at the moment that they are sent.
     pub(crate) fn set_punctual(&self, is_punctual: bool) {
         self.punctuality.iter().for_each(|it| it.store(is_punctual, Ordering::Relaxed));
     }
 
-    /// A bot that has shaken hands, and has not logged in.
+    /// Connects a new bot and completes the handshake. The bot is not logged in.
     pub async fn connect(&self) -> Result<Bot> {
-        let shared = Arc::new(SharedClient::new(
-            self.files.clone(),
-            self.punctuality.clone().map(Strict::new),
-            self.route.now_ms(),
-        ));
+        let strict = self.punctuality.clone().map(Strict::new);
+        let shared = Arc::new(SharedClient::new(self.files.clone(), strict, self.route.now_ms()));
         self.route.dial(shared.clone()).await.map_err(|cause| Error::new(cause, String::new()))?;
         let mut bot = Bot {
             shared,
             gateway: self.clone(),
             patience_ms: PATIENCE_MS,
             ready_at_ms: 0,
-            way: None,
-            mind: None,
+            path: None,
+            autoplay: None,
             characters: Vec::new(),
         };
         bot.shake_hands().await?;
         Ok(bot)
     }
 
-    /// A bot in the game as the character `name`, of 2 to 12 letters. The same name later gives
-    /// the same character.
+    /// Returns a bot that is in the game as the character `name`, of 2 to 12 letters. Joining again
+    /// with the same name plays the same character.
     ///
-    /// Its account, made if it is missing, is `name` followed by `bot`, with the password
-    /// `simulated`. So use this on test servers only.
+    /// The account is `name` followed by `bot`, and is made if it is missing. Its password is
+    /// `simulated`, so use this on test servers only.
     pub async fn join(&self, name: &str) -> Result<Bot> {
         let mut bot = self.connect().await?;
         bot.join(&name.to_ascii_lowercase()).await?;

@@ -1,37 +1,32 @@
 //! Picking up, using, dropping and junking.
 
-use eolib::protocol::net::client::{
-    ByteCoords, ItemDropClientPacket, ItemGetClientPacket, ItemJunkClientPacket,
-    ItemUseClientPacket,
-};
+use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Item, ThreeItem};
 use eolib::protocol::r#pub::ItemType;
 
-use super::view::{Stack, View, coords, same_name};
+use super::client::Client;
+use super::view::{Stack, coords, same_name};
 use super::{Bot, Result};
 use crate::protocol::Raw;
+use crate::protocol::geometry::distance;
 
 impl Bot {
-    /// Goes up to the nearest stack of this item, waiting for one to come into view if need be,
-    /// and picks it up. Its own loot comes first. Gives the amount that it got.
+    /// Walks up to the nearest stack of this item and picks it up. Returns the amount picked up.
+    ///
+    /// It prefers the bot's own loot, and waits for a stack to come into view if need be.
     pub async fn pick_up(&mut self, item: &str) -> Result<i32> {
-        let find = |view: &View| {
-            let stacks = || {
-                view.ground()
-                    .filter(|stack| same_name(&stack.name, item))
-                    .map(|stack| (stack.clone(), stack.tile))
-            };
-            Self::nearest(view, stacks().filter(|(stack, _)| view.is_own_loot(stack)))
-                .or_else(|| Self::nearest(view, stacks()))
+        let best = |client: &mut Client| {
+            let view = &client.view;
+            let stacks = view.ground().filter(|stack| same_name(&stack.name, item));
+            let rank = |it: &&Stack| (!view.is_own_loot(it), distance(view.tile, coords(it.tile)));
+            stacks.min_by_key(rank).cloned()
         };
-        let stack = self
-            .until(&format!("to see {item:?} on the ground"), |client| find(&client.view))
-            .await?;
+        let stack = self.until(&format!("to see {item:?} on the ground"), best).await?;
         self.take_stack(&stack).await
     }
 
-    /// Drops some of an item at its feet. Gives the amount that left.
+    /// Drops some of an item at the bot's feet. Returns the amount that was dropped.
     pub async fn drop_item(&mut self, item: &str, amount: i32) -> Result<i32> {
         let (id, coords) = (self.carried_id(item)?, ByteCoords { x: 0xFF, y: 0xFF });
         let reply: ItemDropServerPacket =
@@ -39,7 +34,7 @@ impl Bot {
         Ok(reply.dropped_item.amount)
     }
 
-    /// Destroys some of an item. Gives the amount that went.
+    /// Destroys some of an item. Returns the amount that was destroyed.
     pub async fn junk(&mut self, item: &str, amount: i32) -> Result<i32> {
         let id = self.carried_id(item)?;
         let reply: ItemJunkServerPacket =
@@ -47,7 +42,7 @@ impl Bot {
         Ok(reply.junked_item.amount)
     }
 
-    /// Uses one of an item, such as a potion. A scroll returns after its warp.
+    /// Uses one of an item, such as a potion. For a teleport scroll, it returns after the warp.
     pub async fn use_item(&mut self, item: &str) -> Result<()> {
         let request = ItemUseClientPacket { item_id: self.carried_id(item)? };
         let mark = self.gesture(&request).await?;
@@ -56,9 +51,9 @@ impl Bot {
         if reply.item_type != ItemType::Teleport {
             return Ok(());
         }
-        self.until("the scroll's warp", |client| {
+        self.until_true("the scroll's warp", |client| {
             let is_held = client.has_warp_request() && !client.is_warping();
-            (is_held || client.has_warped_since(mark)).then_some(())
+            is_held || client.has_warped_since(mark)
         })
         .await
     }

@@ -9,16 +9,16 @@ use super::answer::{is_protected, refusal};
 use super::{Bot, ClientPacket, Result};
 use crate::protocol::Raw;
 
-/// How long eoweb chants for each unit of a spell's cast time.
+/// eoweb chants this long for each unit of a spell's cast time.
 const CAST_TIME_MS: i64 = 480;
 
 /// Even a spell with no cast time takes two of eoweb's ticks.
 const SHORTEST_CHANT_MS: i64 = 240;
 
-/// How long eoweb waits after a cast before the next.
+/// eoweb waits this long between one cast and the next.
 const COOLDOWN_MS: i64 = 600;
 
-/// Whether a packet shows that this player's spell took effect.
+/// Returns whether a packet shows that the spell of the player `me` took effect.
 fn has_landed(raw: &Raw, me: i32, npc_index: Option<i32>) -> bool {
     let caster = (raw.read().map(|heal: SpellTargetSelfServerPacket| heal.player_id))
         .or(raw.read().map(|heal: SpellTargetOtherServerPacket| heal.caster_id))
@@ -33,8 +33,8 @@ fn has_landed(raw: &Raw, me: i32, npc_index: Option<i32>) -> bool {
 }
 
 impl Bot {
-    /// Chants a spell for its cast time, and casts it on itself or on its party, as the spell
-    /// says. A spell that takes a target goes on itself.
+    /// Chants a spell for its cast time, and casts it. A group spell goes on the bot's party, and
+    /// any other spell on the bot itself.
     pub async fn cast(&mut self, spell: &str) -> Result<()> {
         let spell_id = self.own_spell_id(spell)?;
         match self.look(|view| view.pubs.spell(spell_id).map(|spell| spell.target_type)) {
@@ -57,8 +57,8 @@ impl Bot {
         }
     }
 
-    /// Chants a spell, and casts it on the player in view of this name, or else on the nearest
-    /// NPC of this name. It waits for one to come into view if need be.
+    /// Chants a spell, and casts it on the player in view of this name, or else on the nearest NPC
+    /// of this name. It waits for a target to come into view if need be.
     pub async fn cast_on(&mut self, spell: &str, target: &str) -> Result<()> {
         let spell_id = self.own_spell_id(spell)?;
         self.rest().await?;
@@ -88,7 +88,7 @@ impl Bot {
         self.release(&request, (target_type == SpellTargetType::Npc).then_some(victim_id)).await
     }
 
-    /// Gives the timestamp at which the chant began.
+    /// Chants a spell, and returns the timestamp at which the chant began.
     async fn chant(&mut self, spell_id: i32) -> Result<i32> {
         self.rest().await?;
         let (cast_time, deaths) = self.look(|view| {

@@ -1,4 +1,4 @@
-//! From the handshake to entering the game.
+//! The steps from the handshake to entering the game.
 //!
 //! Each step fails on a reply that EndlessClient or eoweb would hang up on or misread.
 
@@ -10,11 +10,12 @@ use eolib::protocol::net::PacketFamily as F;
 use eolib::protocol::net::client::{WelcomeAgreeClientPacketFileTypeData as Wanted, *};
 use eolib::protocol::net::server::{
     CharacterReplyServerPacketReplyCodeData as CharacterData,
-    InitInitServerPacketReplyCodeData as InitData, *,
+    InitInitServerPacketReplyCodeData as InitData,
+    WelcomeReplyServerPacketWelcomeCodeData as Welcome, *,
 };
 
 use super::files::Pubs;
-use super::{Bot, ClientPacket, Error, Result, ServerPacket};
+use super::{Bot, ClientPacket, Error, Result, ServerPacket, packet_name};
 use crate::content::pubs::Original;
 use crate::content::pubs::schema::{ITEMS, NPCS, SPELLS, Schema};
 use crate::content::report::{Place, Report};
@@ -26,7 +27,7 @@ const CHALLENGE: i32 = 7_654_321;
 const HDID: &str = "123456789";
 pub(super) const JOIN_PASSWORD: &str = "simulated";
 
-/// How often a login is tried again while the account's last connection is still being saved.
+/// The pause between logins while the account's last connection is still being saved.
 const RELOGIN_MS: i64 = 200;
 
 /// Below this, a reply code is a verdict and not a session id.
@@ -45,7 +46,7 @@ impl Bot {
         }
     }
 
-    /// Logs in, and gives the names of the account's characters.
+    /// Logs in, and returns the names of the account's characters.
     pub async fn log_in(&mut self, account: &str, password: &str) -> Result<Vec<String>> {
         match self.try_log_in(account, password).await? {
             LoginReply::OK => Ok(self.characters.iter().map(|entry| entry.name.clone()).collect()),
@@ -53,11 +54,11 @@ impl Bot {
         }
     }
 
-    /// Creates a character on the account that is logged in. Its looks follow from its name.
+    /// Creates a character on the account that is logged in. Its looks are derived from its name.
     pub async fn create_character(&mut self, name: &str) -> Result<()> {
-        let offer: CharacterReplyServerPacket = self
-            .ask_in_turn(&CharacterRequestClientPacket { request_string: "NEW".into() })
-            .await?;
+        use CharacterReply::{Exists, Full, NotApproved};
+        let request = CharacterRequestClientPacket { request_string: "NEW".into() };
+        let offer: CharacterReplyServerPacket = self.ask_in_menu(&request).await?;
         let session_id @ FIRST_SESSION_ID.. = i32::from(offer.reply_code) else {
             return Err(self.mismatch(format!("{:?} in place of a session id", offer.reply_code)));
         };
@@ -70,17 +71,15 @@ impl Bot {
             skin: hash / 400 % 4,
             name: name.into(),
         };
-        let reply: CharacterReplyServerPacket = self.ask_in_turn(&request).await?;
+        let reply: CharacterReplyServerPacket = self.ask_in_menu(&request).await?;
         match (reply.reply_code, reply.reply_code_data) {
             (_, Some(CharacterData::OK(data))) => {
                 self.characters = data.characters;
                 Ok(())
             }
-            (
-                code
-                @ (CharacterReply::Exists | CharacterReply::Full | CharacterReply::NotApproved),
-                _,
-            ) => Err(self.fail(format!("the character {name:?} was refused: {code:?}"))),
+            (code @ (Exists | Full | NotApproved), _) => {
+                Err(self.fail(format!("the character {name:?} was refused: {code:?}")))
+            }
             (code, _) => Err(self.mismatch(format!("{code:?} for a new character"))),
         }
     }
@@ -89,9 +88,9 @@ impl Bot {
     pub async fn delete_character(&mut self, name: &str) -> Result<()> {
         let character_id = self.character_id(name)?;
         let CharacterPlayerServerPacket { session_id, .. } =
-            self.ask_in_turn(&CharacterTakeClientPacket { character_id }).await?;
+            self.ask_in_menu(&CharacterTakeClientPacket { character_id }).await?;
         let reply: CharacterReplyServerPacket =
-            self.ask_in_turn(&CharacterRemoveClientPacket { session_id, character_id }).await?;
+            self.ask_in_menu(&CharacterRemoveClientPacket { session_id, character_id }).await?;
         let Some(CharacterData::Deleted(data)) = reply.reply_code_data else {
             return Err(self.mismatch(format!("{:?} for a deletion", reply.reply_code)));
         };
@@ -102,32 +101,24 @@ impl Bot {
         }
     }
 
-    /// Enters the game as one of the account's characters, downloading the files that it lacks.
+    /// Enters the game as one of the account's characters, downloading any files that the bot
+    /// lacks.
     pub async fn enter(&mut self, name: &str) -> Result<()> {
         let character_id = self.character_id(name)?;
-        let reply: WelcomeReplyServerPacket =
-            self.ask_in_turn(&WelcomeRequestClientPacket { character_id }).await?;
-        let Some(WelcomeReplyServerPacketWelcomeCodeData::SelectCharacter(selection)) =
-            reply.welcome_code_data
-        else {
-            return Err(self.fail(format!(
-                "the character {name:?} could not be chosen: {:?}",
-                reply.welcome_code
-            )));
+        let WelcomeReplyServerPacket { welcome_code: code, welcome_code_data: data } =
+            self.ask_in_menu(&WelcomeRequestClientPacket { character_id }).await?;
+        let Some(Welcome::SelectCharacter(selection)) = data else {
+            return Err(self.fail(format!("the character {name:?} could not be chosen: {code:?}")));
         };
-        if selection.session_id != self.look(|view| view.player_id) {
+        let session_id = selection.session_id;
+        if session_id != self.look(|view| view.player_id) {
             return Err(self.mismatch("a session id in Welcome_Reply that is not the player id"));
         }
         self.fetch_files(&selection).await?;
-        let reply: WelcomeReplyServerPacket = self
-            .ask_in_turn(&WelcomeMsgClientPacket { session_id: selection.session_id, character_id })
-            .await?;
-        let Some(WelcomeReplyServerPacketWelcomeCodeData::EnterGame(game)) =
-            reply.welcome_code_data
-        else {
-            return Err(
-                self.fail(format!("entering the game was refused: {:?}", reply.welcome_code))
-            );
+        let WelcomeReplyServerPacket { welcome_code: code, welcome_code_data: data } =
+            self.ask_in_menu(&WelcomeMsgClientPacket { session_id, character_id }).await?;
+        let Some(Welcome::EnterGame(game)) = data else {
+            return Err(self.fail(format!("entering the game was refused: {code:?}")));
         };
         let nearby = game.nearby.characters.iter();
         match nearby.filter(|it| it.name.eq_ignore_ascii_case(name)).count() {
@@ -145,14 +136,15 @@ impl Bot {
         self.fail(format!("the server sent what a real client cannot take: {what}"))
     }
 
-    /// Sends a request of the menu. EndlessClient takes the next reply of any menu for its answer.
-    async fn ask_in_turn<P: ServerPacket>(&mut self, request: &impl ClientPacket) -> Result<P> {
+    /// Sends a menu's request. Like EndlessClient, it takes the next reply of any menu for the
+    /// answer.
+    async fn ask_in_menu<P: ServerPacket>(&mut self, request: &impl ClientPacket) -> Result<P> {
         let mark = self.begin(request, 0)?;
         let is_of_a_menu = |raw: &Raw| {
             raw.is::<InitInitServerPacket>()
                 || matches!(raw.family, F::Account | F::Login | F::Character | F::Welcome)
         };
-        let what = format!("{:?}_{:?}", P::FAMILY, P::ACTION);
+        let what = packet_name::<P>();
         let first = |raw: &Raw| is_of_a_menu(raw).then(|| raw.clone());
         let raw = self.until(&what, |client| client.find(mark, first)).await?;
         if let Some(reply) =
@@ -168,19 +160,12 @@ impl Bot {
     }
 
     pub(super) async fn shake_hands(&mut self) -> Result<()> {
-        let reply: InitInitServerPacket = self
-            .ask_in_turn(&InitInitClientPacket {
-                challenge: CHALLENGE,
-                version: VERSION,
-                hdid: HDID.into(),
-            })
-            .await?;
+        let request =
+            InitInitClientPacket { challenge: CHALLENGE, version: VERSION, hdid: HDID.into() };
+        let reply: InitInitServerPacket = self.ask_in_menu(&request).await?;
+        let expected = server_verification_hash(CHALLENGE);
         match reply.reply_code_data {
-            Some(InitData::OK(data))
-                if data.challenge_response == server_verification_hash(CHALLENGE) =>
-            {
-                Ok(())
-            }
+            Some(InitData::OK(data)) if data.challenge_response == expected => Ok(()),
             Some(InitData::OK(_)) => Err(self.fail("the server failed the handshake's challenge")),
             _ => Err(self.fail(format!("the handshake was refused: {:?}", reply.reply_code))),
         }
@@ -209,7 +194,7 @@ impl Bot {
 
     async fn try_create_account(&mut self, account: &str, password: &str) -> Result<AccountReply> {
         let reply: AccountReplyServerPacket =
-            self.ask_in_turn(&AccountRequestClientPacket { username: account.into() }).await?;
+            self.ask_in_menu(&AccountRequestClientPacket { username: account.into() }).await?;
         let session_id = match reply.reply_code {
             AccountReply::Unrecognized(session_id @ FIRST_SESSION_ID..) => session_id,
             AccountReply::Unrecognized(code) => {
@@ -227,16 +212,13 @@ impl Bot {
             computer: "bot".into(),
             hdid: HDID.into(),
         };
-        Ok(self.ask_in_turn::<AccountReplyServerPacket>(&request).await?.reply_code)
+        Ok(self.ask_in_menu::<AccountReplyServerPacket>(&request).await?.reply_code)
     }
 
     async fn try_log_in(&mut self, account: &str, password: &str) -> Result<LoginReply> {
-        let reply: LoginReplyServerPacket = self
-            .ask_in_turn(&LoginRequestClientPacket {
-                username: account.into(),
-                password: password.into(),
-            })
-            .await?;
+        let request =
+            LoginRequestClientPacket { username: account.into(), password: password.into() };
+        let reply: LoginReplyServerPacket = self.ask_in_menu(&request).await?;
         if let Some(LoginReplyServerPacketReplyCodeData::OK(data)) = reply.reply_code_data {
             self.characters = data.characters;
         }
@@ -253,9 +235,7 @@ impl Bot {
         let map = match files.maps.get(map_id, &revision) {
             Some(map) => map,
             None => {
-                let wanted =
-                    Wanted::Emf(WelcomeAgreeClientPacketFileTypeDataEmf { file_id: map_id });
-                let file = self.download(session_id, FileType::Emf, wanted).await?;
+                let file = self.download(session_id, FileType::Emf, map_id).await?;
                 files.put_map(map_id, revision, file.into()).map_err(|cause| self.fail(cause))?
             }
         };
@@ -267,51 +247,30 @@ impl Bot {
         let pubs = match files.pubs.get((), &revision) {
             Some(pubs) => pubs,
             None => {
-                let items = |file_id| {
-                    (
-                        FileType::Eif,
-                        Wanted::Eif(WelcomeAgreeClientPacketFileTypeDataEif { file_id }),
-                    )
-                };
-                let npcs = |file_id| {
-                    (
-                        FileType::Enf,
-                        Wanted::Enf(WelcomeAgreeClientPacketFileTypeDataEnf { file_id }),
-                    )
-                };
-                let spells = |file_id| {
-                    (
-                        FileType::Esf,
-                        Wanted::Esf(WelcomeAgreeClientPacketFileTypeDataEsf { file_id }),
-                    )
-                };
-                let pubs = Pubs {
-                    items: self.download_pub(session_id, &ITEMS, eif_length, items).await?,
-                    npcs: self.download_pub(session_id, &NPCS, enf_length, npcs).await?,
-                    spells: self.download_pub(session_id, &SPELLS, esf_length, spells).await?,
-                };
-                files.pubs.put((), revision, pubs)
+                let items =
+                    self.download_pub(session_id, FileType::Eif, &ITEMS, eif_length).await?;
+                let npcs = self.download_pub(session_id, FileType::Enf, &NPCS, enf_length).await?;
+                let spells =
+                    self.download_pub(session_id, FileType::Esf, &SPELLS, esf_length).await?;
+                files.pubs.put((), revision, Pubs { items, npcs, spells })
             }
         };
         self.shared.change(|client| (client.view.map, client.view.pubs) = (Some(map), pubs));
         Ok(())
     }
 
-    /// Asks for further parts while the last one was full and the count says that there are more.
-    async fn download_pub<R>(
+    /// Downloads a pub, asking for further parts while the last one was full and fewer than
+    /// `length` records have come.
+    async fn download_pub<R: EoSerialize + Default>(
         &mut self,
         session_id: i32,
+        file_type: FileType,
         schema: &Schema,
         length: i32,
-        wanted: fn(i32) -> (FileType, Wanted),
-    ) -> Result<Vec<R>>
-    where
-        R: EoSerialize + Default,
-    {
+    ) -> Result<Vec<R>> {
         let mut records = Vec::new();
         for part in 1.. {
-            let (kind, wanted) = wanted(part);
-            let file = self.download(session_id, kind, wanted).await?;
+            let file = self.download(session_id, file_type, part).await?;
             let read =
                 Original::read(schema, vec![(Place::default(), file)], &mut Report::default());
             let read = read.ok_or_else(|| {
@@ -325,17 +284,22 @@ impl Bot {
         Ok(records)
     }
 
+    /// Downloads the map with the id `file_id`, or the part of a pub with that number.
     async fn download(
         &mut self,
         session_id: i32,
         file_type: FileType,
-        wanted: Wanted,
+        file_id: i32,
     ) -> Result<Bytes> {
-        let mark = self.begin(
-            &WelcomeAgreeClientPacket { file_type, session_id, file_type_data: Some(wanted) },
-            0,
-        )?;
-        // Behind the reply code, and a pub's part number.
+        let file_type_data = Some(match file_type {
+            FileType::Eif => Wanted::Eif(WelcomeAgreeClientPacketFileTypeDataEif { file_id }),
+            FileType::Enf => Wanted::Enf(WelcomeAgreeClientPacketFileTypeDataEnf { file_id }),
+            FileType::Esf => Wanted::Esf(WelcomeAgreeClientPacketFileTypeDataEsf { file_id }),
+            _ => Wanted::Emf(WelcomeAgreeClientPacketFileTypeDataEmf { file_id }),
+        });
+        let request = WelcomeAgreeClientPacket { file_type, session_id, file_type_data };
+        let mark = self.begin(&request, 0)?;
+        // The file follows the reply code, and in a pub the part number too.
         let start = if file_type == FileType::Emf { 1 } else { 2 };
         let file = |raw: &Raw| {
             (raw.is::<InitInitServerPacket>() && raw.body.len() >= start)

@@ -6,31 +6,31 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::{Coords, Direction};
 
 use super::answer::refusal;
-use super::view::{View, coords};
-use super::way::Way;
+use super::path::Path;
+use super::view::View;
 use super::{Bot, ClientPacket, Result, STEP_MS};
 use crate::protocol::Raw;
 use crate::protocol::geometry::{at, distance};
 
-/// How often one walk may have to start on a longer way before that counts as getting nowhere.
+/// A walk that has had to take this many longer paths counts as making no progress.
 const MAX_DETOURS: u32 = 50;
 
-/// What came of trying to get nearer to something.
-pub(super) enum Headway {
-    /// This many steps were left before the one just taken.
+/// The result of one try at getting nearer to something.
+pub(super) enum Progress {
+    /// The bot took a step. This many steps were left before it did.
     Stepped(i32),
     Blocked,
 }
 
 impl Bot {
-    /// Walks to a tile of its map, round walls and everyone in view. If the tile is a warp, it
-    /// opens any door there and returns on the other side.
+    /// Walks to a tile of the bot's map, going round walls and everyone in view. If the tile is a
+    /// warp, the bot opens any door there, and the verb returns on the other side.
     pub async fn walk_to(&mut self, x: i32, y: i32) -> Result<()> {
         self.walk_near(at(x, y), 0).await
     }
 
-    /// Claims one step, whatever is in the way, and follows any warp there.
-    /// False if the server refused it.
+    /// Tries one step, whatever is in the way, and follows any warp there. Returns false if the
+    /// server refused the step.
     pub async fn step(&mut self, direction: Direction) -> Result<bool> {
         self.rest().await?;
         let mark = self.begin_step(direction)?;
@@ -88,7 +88,8 @@ impl Bot {
         verdict.await?.map_err(|cause| self.fail(format!("{request:?} was refused: {cause}")))
     }
 
-    /// Gives up when it has come no nearer for as long as its patience.
+    /// Walks to within `reach` of `goal`. It gives up when the bot has come no nearer for as long
+    /// as its patience.
     pub(super) async fn walk_near(&mut self, goal: Coords, reach: i32) -> Result<()> {
         self.rest().await?;
         let (deaths, is_warp) = self.look(|view| {
@@ -97,14 +98,14 @@ impl Bot {
         let (mut nearest, mut nearest_at_ms) = (i32::MAX, self.now_ms());
         let mut detours = 0..MAX_DETOURS;
         while self.look(|view| distance(view.tile, goal) > reach) {
-            let headway = self.advance(|_| Some(goal), reach).await?;
-            match headway {
+            let progress = self.advance(|_| Some(goal), reach).await?;
+            match progress {
                 // What happens on the other side of a warp is no part of the walk.
-                Headway::Stepped(1) if is_warp => break,
+                Progress::Stepped(1) if is_warp => break,
                 _ if self.look(View::deaths) != deaths => {
                     return Err(self.fail(format!("died on the way to ({}, {})", goal.x, goal.y)));
                 }
-                Headway::Stepped(left) if left < nearest || detours.next().is_some() => {
+                Progress::Stepped(left) if left < nearest || detours.next().is_some() => {
                     (nearest, nearest_at_ms) = (left, self.now_ms())
                 }
                 _ if self.now_ms() - nearest_at_ms > self.patience_ms => {
@@ -116,49 +117,39 @@ impl Bot {
         Ok(())
     }
 
-    /// Takes one step towards where `goal` is once the last action is over, or waits that long.
+    /// Takes one step towards `goal` once the last action is over. If the way is blocked, the bot
+    /// waits for as long as a step takes.
     pub(super) async fn advance(
         &mut self,
         goal: impl Fn(&View) -> Option<Coords>,
         reach: i32,
-    ) -> Result<Headway> {
+    ) -> Result<Progress> {
         if self.look(View::is_sitting) {
             self.stand().await?;
         }
         let deaths = self.look(View::deaths);
         self.rest().await?;
         let is_stuck = self.with_client(|client| client.has_warp_request());
-        let kept = self.way.take();
-        self.way = self.look(|view| {
+        let kept = self.path.take();
+        self.path = self.look(|view| {
             let goal = goal(view).filter(|_| view.deaths() == deaths && !is_stuck)?;
-            kept.filter(|way| way.still_leads(view, goal, reach))
-                .or_else(|| Way::find(view, goal, reach))
+            kept.filter(|path| path.still_leads(view, goal, reach))
+                .or_else(|| Path::find(view, goal, reach))
         });
-        let Some((direction, left)) = self.way.as_mut().and_then(Way::next_step) else {
+        let Some((direction, left)) = self.path.as_mut().and_then(Path::next_step) else {
             self.ready_at_ms = self.now_ms() + STEP_MS;
-            return Ok(Headway::Blocked);
+            return Ok(Progress::Blocked);
         };
-        let (to, door) = self.look(|view| {
-            let to = view.ahead(direction);
-            (to, view.map.as_ref().and_then(|map| map.warp(to)).map_or(0, |warp| warp.door))
-        });
+        let to = self.look(|view| view.ahead(direction));
         let mark = self.with_client(|client| client.mark());
-        if door > 0 {
+        if self.look(|view| view.has_door(to)) {
             self.gesture(&DoorOpenClientPacket { coords: to }).await?;
         }
         if self.step(direction).await? {
-            return Ok(Headway::Stepped(left));
+            return Ok(Progress::Stepped(left));
         }
         // A body in the way may move, but a lock or a level limit will not.
         self.check_refusal(&format!("the step to ({}, {})", to.x, to.y), PacketFamily::Walk, mark)?;
-        Ok(Headway::Blocked)
-    }
-
-    /// Of `things`, the one whose tile is nearest.
-    pub(super) fn nearest<T>(
-        view: &View,
-        things: impl Iterator<Item = (T, (i32, i32))>,
-    ) -> Option<T> {
-        things.min_by_key(|(_, tile)| distance(view.tile, coords(*tile))).map(|(thing, _)| thing)
+        Ok(Progress::Blocked)
     }
 }

@@ -1,9 +1,9 @@
-//! From the names that a scenario uses to the ids that packets do.
+//! Turns the names that a scenario uses into the ids that packets use.
 
 use super::{Bot, Result};
 
-/// Pubs can have several records of one name. One that is not at hand still gives an id, so that
-/// the refusal is the server's.
+/// Picks one of the records that share a name, preferring one that is at hand. If none is, it still
+/// returns an id, so that the refusal is the server's.
 fn prefer(ids: impl Iterator<Item = i32>, is_at_hand: impl Fn(i32) -> bool) -> Option<i32> {
     ids.min_by_key(|id| !is_at_hand(*id))
 }
@@ -25,21 +25,21 @@ impl Bot {
             .ok_or_else(|| self.fail(format!("there is no spell named {spell:?}")))
     }
 
-    /// One that it knows comes first.
+    /// Returns the id of a spell, preferring one that the bot knows.
     pub(super) fn own_spell_id(&self, spell: &str) -> Result<i32> {
         let known = self.look(|view| view.spells.clone());
         self.spell_id(spell, |id| known.contains_key(&id))
     }
 
-    /// Waits to see them, and gives their id.
-    pub(super) async fn sight_player(&self, player: &str) -> Result<i32> {
+    /// Waits until a player is in view, and returns their id.
+    pub(super) async fn wait_for_player(&self, player: &str) -> Result<i32> {
         self.rest().await?;
         let what = format!("to see a player named {player:?}");
         self.until(&what, |client| client.view.player_named(player)).await
     }
 
-    /// Waits to see one, and gives the index of the nearest.
-    pub(super) async fn sight_npc(&self, npc: &str) -> Result<i32> {
+    /// Waits until an NPC of this name is in view, and returns the index of the nearest.
+    pub(super) async fn wait_for_npc(&self, npc: &str) -> Result<i32> {
         self.rest().await?;
         let what = format!("to see an NPC named {npc:?}");
         self.until(&what, |client| client.view.npc_named(npc)).await

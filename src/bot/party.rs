@@ -8,18 +8,18 @@ use super::view::{View, same_name};
 use super::{Bot, Result};
 
 impl Bot {
-    /// Invites a player in view to its party, and waits for no answer.
+    /// Invites a player in view to the bot's party. It does not wait for an answer.
     pub async fn invite(&mut self, player: &str) -> Result<()> {
         self.request_party(PartyRequestType::Invite, player).await
     }
 
-    /// Asks to join the party of a player in view, and waits for no answer.
+    /// Asks to join the party of a player in view. It does not wait for an answer.
     pub async fn ask_to_join(&mut self, player: &str) -> Result<()> {
         self.request_party(PartyRequestType::Join, player).await
     }
 
     /// Accepts the latest invitation or request to join, waiting for one if need be. Returns once
-    /// the two are in one party.
+    /// both players are in one party.
     pub async fn accept_party(&mut self) -> Result<()> {
         self.rest().await?;
         let (request_type, inviter_player_id) =
@@ -27,18 +27,15 @@ impl Bot {
         let request = PartyAcceptClientPacket { request_type, inviter_player_id };
         let mark = self.gesture(&request).await?;
         self.answer(&request, mark, |client| {
-            let has_grown = client.find(mark, |raw| {
-                let is_news = raw.is::<PartyCreateServerPacket>()
-                    || raw.is::<PartyAddServerPacket>()
-                    || raw.is::<PartyListServerPacket>();
-                is_news.then_some(Ok(()))
-            });
-            has_grown.filter(|_| has_member(&client.view, inviter_player_id))
+            let has_grown = client.has_received::<PartyCreateServerPacket>(mark)
+                || client.has_received::<PartyAddServerPacket>(mark)
+                || client.has_received::<PartyListServerPacket>(mark);
+            (has_grown && has_member(&client.view, inviter_player_id)).then_some(Ok(()))
         })
         .await
     }
 
-    /// Leaves its party.
+    /// Leaves the bot's party, and fails if it is in none.
     pub async fn leave_party(&mut self) -> Result<()> {
         let (me, is_alone) = self.look(|view| (view.player_id, view.party().is_empty()));
         if is_alone {
@@ -47,7 +44,7 @@ impl Bot {
         self.remove_member(me, |view| view.party().is_empty()).await
     }
 
-    /// Removes a member from its party, wherever they are.
+    /// Removes a member from the bot's party, wherever they are.
     pub async fn kick_from_party(&mut self, player: &str) -> Result<()> {
         self.rest().await?;
         let what = format!("to have {player:?} in its party");
@@ -60,7 +57,7 @@ impl Bot {
     }
 
     async fn request_party(&mut self, request_type: PartyRequestType, player: &str) -> Result<()> {
-        let player_id = self.sight_player(player).await?;
+        let player_id = self.wait_for_player(player).await?;
         self.gesture(&PartyRequestClientPacket { request_type, player_id }).await.map(drop)
     }
 

@@ -5,12 +5,12 @@ use eolib::protocol::map::MapTileSpec;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{DoorOpenServerPacket, SitState};
 
-use super::way::Way;
+use super::path::Path;
 use super::{Bot, Result, STEP_MS};
 use crate::protocol::Raw;
 use crate::protocol::geometry::{DIRECTIONS, ahead, at, distance};
 
-/// The sides from which eoweb lets a player onto a chair.
+/// Returns the sides from which eoweb lets a player onto a chair.
 fn open_sides(spec: MapTileSpec) -> &'static [Direction] {
     match spec {
         MapTileSpec::ChairDown => &[Down],
@@ -18,7 +18,7 @@ fn open_sides(spec: MapTileSpec) -> &'static [Direction] {
         MapTileSpec::ChairRight => &[Right],
         MapTileSpec::ChairUp => &[Up],
         MapTileSpec::ChairDownRight => &[Down, Right],
-        // Right, despite the name.
+        // eoweb opens this chair to the right, despite its name.
         MapTileSpec::ChairUpLeft => &[Up, Right],
         MapTileSpec::ChairAll => &DIRECTIONS,
         _ => &[],
@@ -36,7 +36,7 @@ impl Bot {
         let side = self.look(|view| {
             let sides = open_sides(view.map.as_ref()?.fixtures.spec(coords)?);
             sides.iter().map(|side| ahead(coords, *side)).min_by_key(|tile| {
-                let is_cut_off = *tile != view.tile && Way::find(view, *tile, 0).is_none();
+                let is_cut_off = *tile != view.tile && Path::find(view, *tile, 0).is_none();
                 (is_cut_off, distance(view.tile, *tile))
             })
         });
@@ -59,8 +59,7 @@ impl Bot {
     pub async fn open_door(&mut self, x: i32, y: i32) -> Result<()> {
         let coords = at(x, y);
         self.rest().await?;
-        if self.look(|view| view.map.as_ref()?.warp(coords).map(|warp| warp.door)).unwrap_or(0) == 0
-        {
+        if !self.look(|view| view.has_door(coords)) {
             return Err(self.fail(format!("there is no door at ({x}, {y})")));
         }
         self.walk_near(coords, 1).await?;
@@ -69,12 +68,12 @@ impl Bot {
         if self.with_client(|client| client.is_door_open(coords, now_ms)) {
             return Ok(());
         }
-        let opened =
-            |raw: &Raw| raw.read::<DoorOpenServerPacket>().filter(|door| door.coords == coords);
-        self.ask_for(&DoorOpenClientPacket { coords }, opened).await.map(drop)
+        let opened = |raw: &Raw| raw.read() == Some(DoorOpenServerPacket { coords });
+        self.ask_until(&DoorOpenClientPacket { coords }, opened).await
     }
 
-    /// The title and text of the sign on this tile. They are in the map file, so nothing is sent.
+    /// Returns the title and text of the sign on this tile. They are in the map file, so nothing is
+    /// sent.
     pub async fn read_sign(&mut self, x: i32, y: i32) -> Result<(String, String)> {
         self.rest().await?;
         let sign = self.look(|view| view.map.as_ref()?.fixtures.sign(at(x, y)).cloned());

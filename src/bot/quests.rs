@@ -1,7 +1,5 @@
 //! Quest dialogs and the quest book.
 
-use std::cell::RefCell;
-
 use eolib::protocol::net::QuestPage;
 use eolib::protocol::net::client::{QuestAcceptClientPacketReplyTypeData as Reply, *};
 use eolib::protocol::net::server::*;
@@ -11,12 +9,12 @@ use super::{Bot, ClientPacket, Result};
 use crate::protocol::Raw;
 
 impl Bot {
-    /// Talks to the nearest quest NPC of this name, and gives its dialog.
+    /// Talks to the nearest quest NPC of this name, and returns its dialog.
     pub async fn talk_to(&mut self, npc: &str) -> Result<QuestDialogServerPacket> {
         self.open_quest(npc, 0).await
     }
 
-    /// The same, and then picks a quest by its name from the NPC's list.
+    /// Talks to a quest NPC, picks a quest by name from its list, and returns that quest's dialog.
     pub async fn talk_about(&mut self, npc: &str, quest: &str) -> Result<QuestDialogServerPacket> {
         let listed = self.talk_to(npc).await?.quest_entries;
         let entry = listed.iter().find(|entry| same_name(&entry.quest_name, quest));
@@ -25,8 +23,10 @@ impl Bot {
         self.open_quest(npc, entry.quest_id).await
     }
 
-    /// Clicks the first link of its last dialog that has these words in it. Gives the next
-    /// dialog, if one follows. A refusal looks like a script's hint, so it is no failure.
+    /// Clicks the first link in the last dialog that contains these words. Returns the next dialog,
+    /// if one follows.
+    ///
+    /// A refusal looks the same as a script's hint, so it does not make this verb fail.
     pub async fn choose(&mut self, words: &str) -> Result<Option<QuestDialogServerPacket>> {
         let dialog = self.last_dialog()?;
         let link = dialog.dialog_entries.iter().find_map(|entry| {
@@ -39,13 +39,13 @@ impl Bot {
         self.answer_dialog(&dialog, DialogReply::Link, reply).await
     }
 
-    /// Like [`Bot::choose`], for the OK button.
+    /// Presses OK in the last dialog, and returns the next dialog as [`Bot::choose`] does.
     pub async fn press_ok(&mut self) -> Result<Option<QuestDialogServerPacket>> {
         let dialog = self.last_dialog()?;
         self.answer_dialog(&dialog, DialogReply::OK, Reply::OK(Default::default())).await
     }
 
-    /// The quests that it is in the middle of, as its quest book shows them.
+    /// Returns the quests in progress, as the quest book shows them.
     pub async fn quests(&mut self) -> Result<Vec<QuestProgressEntry>> {
         match self.read_quest_book(QuestPage::Progress).await? {
             Some(QuestListServerPacketPageData::Progress(page)) => Ok(page.quest_progress_entries),
@@ -53,7 +53,7 @@ impl Bot {
         }
     }
 
-    /// The names of the quests that it has finished.
+    /// Returns the names of the quests that the bot has finished.
     pub async fn finished_quests(&mut self) -> Result<Vec<String>> {
         match self.read_quest_book(QuestPage::History).await? {
             Some(QuestListServerPacketPageData::History(page)) => Ok(page.completed_quests),
@@ -70,7 +70,7 @@ impl Bot {
     }
 
     async fn open_quest(&mut self, npc: &str, quest_id: i32) -> Result<QuestDialogServerPacket> {
-        let request = QuestUseClientPacket { npc_index: self.sight_npc(npc).await?, quest_id };
+        let request = QuestUseClientPacket { npc_index: self.wait_for_npc(npc).await?, quest_id };
         let mark = self.with_client(|client| client.mark());
         if let Some(dialog) = self.converse(&request).await? {
             return Ok(dialog);
@@ -82,11 +82,8 @@ impl Bot {
     }
 
     fn last_dialog(&self) -> Result<QuestDialogServerPacket> {
-        let last = RefCell::new(None);
-        let note =
-            |raw: &Raw| raw.read().and_then(|dialog| last.replace(Some(dialog)).and(None::<()>));
-        self.with_client(|client| client.find(0, note));
-        last.into_inner().ok_or_else(|| self.fail("has had no dialog to answer"))
+        let last = self.with_client(|client| client.log.iter().rev().find_map(|it| it.raw.read()));
+        last.ok_or_else(|| self.fail("has had no dialog to answer"))
     }
 
     async fn answer_dialog(
@@ -106,8 +103,9 @@ impl Bot {
         .await
     }
 
-    /// Silence is a possible answer, so it asks for its progress too, as eoweb does, and waits
-    /// for that. One who is sent away gets a warp instead.
+    /// Sends a request and returns the dialog that answers it, if any. The server may answer
+    /// nothing, so the bot also asks for its quest progress, as eoweb does, and waits for that. A
+    /// player whom the quest sends away gets a warp instead.
     async fn converse(
         &mut self,
         request: &impl ClientPacket,
@@ -115,10 +113,9 @@ impl Bot {
         let mark = self.gesture(request).await?;
         self.send(&QuestListClientPacket { page: QuestPage::Progress })?;
         let what = format!("an answer to {request:?}");
-        self.until(&what, |client| {
-            let is_listed = client.take(mark, Raw::read::<QuestListServerPacket>).is_some();
-            let warp = || client.find(mark, Raw::read::<WarpRequestServerPacket>);
-            (is_listed || warp().is_some()).then_some(())
+        self.until_true(&what, |client| {
+            client.take(mark, Raw::read::<QuestListServerPacket>).is_some()
+                || client.has_received::<WarpRequestServerPacket>(mark)
         })
         .await?;
         self.rest().await?;

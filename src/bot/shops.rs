@@ -7,14 +7,13 @@ use eolib::protocol::net::server::*;
 use super::{Bot, Result};
 
 impl Bot {
-    /// Opens the shop of the nearest NPC of this name, waiting for one to come into view if need
-    /// be. The other verbs that name an NPC to deal with start likewise.
+    /// Opens the shop of the nearest NPC of this name, and returns what it offers.
     pub async fn browse(&mut self, npc: &str) -> Result<ShopOpenServerPacket> {
-        let npc_index = self.sight_npc(npc).await?;
+        let npc_index = self.wait_for_npc(npc).await?;
         self.ask(&ShopOpenClientPacket { npc_index }).await
     }
 
-    /// Buys some of an item. Gives the amount that it got.
+    /// Buys some of an item from a shop. Returns the amount that was bought.
     pub async fn buy(&mut self, npc: &str, item: &str, amount: i32) -> Result<i32> {
         let ShopOpenServerPacket { session_id, trade_items, .. } = self.browse(npc).await?;
         let id = self.item_id(item, |id| trade_items.iter().any(|trade| trade.item_id == id))?;
@@ -23,7 +22,7 @@ impl Bot {
         Ok(reply.bought_item.amount)
     }
 
-    /// Sells some of an item. Gives the amount that went.
+    /// Sells some of an item to a shop. Returns the amount that was sold.
     pub async fn sell(&mut self, npc: &str, item: &str, amount: i32) -> Result<i32> {
         let session_id = self.browse(npc).await?.session_id;
         let id = self.carried_id(item)?;
@@ -33,7 +32,7 @@ impl Bot {
         Ok(held.saturating_sub(reply.sold_item.amount))
     }
 
-    /// Has one of an item made from its ingredients.
+    /// Has a shop craft one of an item from its ingredients.
     pub async fn craft(&mut self, npc: &str, item: &str) -> Result<()> {
         let ShopOpenServerPacket { session_id, craft_items, .. } = self.browse(npc).await?;
         let craft_item_id =
@@ -42,12 +41,12 @@ impl Bot {
         self.ask::<ShopCreateServerPacket>(&request).await.map(drop)
     }
 
-    /// The gold that it has in the bank.
+    /// Asks a banker, and returns the gold that the bot has in the bank.
     pub async fn balance(&mut self, npc: &str) -> Result<i32> {
         Ok(self.open_bank(npc).await?.gold_bank)
     }
 
-    /// Pays gold into the bank. Gives the new balance.
+    /// Pays gold into the bank. Returns the new balance.
     pub async fn deposit(&mut self, npc: &str, gold: i32) -> Result<i32> {
         let session_id = self.open_bank(npc).await?.session_id;
         let reply: BankReplyServerPacket =
@@ -55,7 +54,7 @@ impl Bot {
         Ok(reply.gold_bank)
     }
 
-    /// Takes gold out of the bank. Gives the new balance.
+    /// Takes gold out of the bank. Returns the new balance.
     pub async fn withdraw(&mut self, npc: &str, gold: i32) -> Result<i32> {
         let session_id = self.open_bank(npc).await?.session_id;
         let reply: BankReplyServerPacket =
@@ -85,7 +84,7 @@ impl Bot {
         self.ask::<StatSkillRemoveServerPacket>(&request).await.map(drop)
     }
 
-    /// Has a skill master return all its points and clear its spells.
+    /// Has a skill master refund all of the bot's points and clear its spells.
     pub async fn reset(&mut self, npc: &str) -> Result<()> {
         let request =
             StatSkillJunkClientPacket { session_id: self.open_trainer(npc).await?.session_id };
@@ -93,12 +92,12 @@ impl Bot {
     }
 
     async fn open_bank(&mut self, npc: &str) -> Result<BankOpenServerPacket> {
-        let npc_index = self.sight_npc(npc).await?;
+        let npc_index = self.wait_for_npc(npc).await?;
         self.ask(&BankOpenClientPacket { npc_index }).await
     }
 
     async fn open_trainer(&mut self, npc: &str) -> Result<StatSkillOpenServerPacket> {
-        let npc_index = self.sight_npc(npc).await?;
+        let npc_index = self.wait_for_npc(npc).await?;
         self.ask(&StatSkillOpenClientPacket { npc_index }).await
     }
 }

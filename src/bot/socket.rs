@@ -23,7 +23,7 @@ pub(super) enum Target {
 pub(super) struct Socket {
     target: Target,
     epoch: Instant,
-    /// Counts its connections, if each is to come from a loopback address of its own.
+    /// Counts the connections, if each is to come from a loopback address of its own.
     sources: Option<AtomicU32>,
 }
 

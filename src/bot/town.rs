@@ -6,12 +6,9 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::ItemType;
 
+use super::answer::Verdict;
 use super::{Bot, ClientPacket, Result};
-
 use crate::protocol::{MAX_CHAR, Raw};
-
-/// What a packet makes of a request: its outcome, or why it was refused.
-type Verdict<T> = Option<std::result::Result<T, String>>;
 
 fn priests_objection<T>(raw: &Raw) -> Verdict<T> {
     let reply = raw.read::<PriestReplyServerPacket>()?.reply_code;
@@ -19,21 +16,25 @@ fn priests_objection<T>(raw: &Raw) -> Verdict<T> {
 }
 
 impl Bot {
-    /// Answers an innkeeper's questions, of which there are up to three, to make its town home.
+    /// Answers an innkeeper's questions, of which there are up to three, to make that town the
+    /// bot's home.
     pub async fn become_citizen(&mut self, npc: &str, answers: &[&str]) -> Result<()> {
         let CitizenOpenServerPacket { session_id, behavior_id, .. } = self.open_inn(npc).await?;
         let answers = std::array::from_fn(|n| answers.get(n).copied().unwrap_or_default().into());
-        self.ask_in_town(&CitizenReplyClientPacket { session_id, behavior_id, answers }, |raw| {
-            let wrong = raw.read::<CitizenReplyServerPacket>()?.questions_wrong;
-            Some(if wrong == 0 { Ok(()) } else { Err(format!("wrong answers: {wrong}")) })
-        })
+        self.ask_for_verdict(
+            &CitizenReplyClientPacket { session_id, behavior_id, answers },
+            |raw| {
+                let wrong = raw.read::<CitizenReplyServerPacket>()?.questions_wrong;
+                Some(if wrong == 0 { Ok(()) } else { Err(format!("wrong answers: {wrong}")) })
+            },
+        )
         .await
     }
 
-    /// Tells an innkeeper that its town is no longer home.
+    /// Tells an innkeeper that the town is no longer the bot's home.
     pub async fn give_up_citizenship(&mut self, npc: &str) -> Result<()> {
         let behavior_id = self.open_inn(npc).await?.behavior_id;
-        self.ask_in_town(&CitizenRemoveClientPacket { behavior_id }, |raw| {
+        self.ask_for_verdict(&CitizenRemoveClientPacket { behavior_id }, |raw| {
             Some(match raw.read::<CitizenRemoveServerPacket>()?.reply_code {
                 InnUnsubscribeReply::Unsubscribed => Ok(()),
                 _ => Err("it is no citizen here".into()),
@@ -42,7 +43,7 @@ impl Bot {
         .await
     }
 
-    /// Sleeps at an inn, and returns once it is in the room. Gives the price.
+    /// Sleeps at an inn. Returns the price, once the bot is in its room.
     pub async fn sleep_at(&mut self, npc: &str) -> Result<i32> {
         let CitizenOpenServerPacket { session_id, behavior_id, .. } = self.open_inn(npc).await?;
         let quote: CitizenRequestServerPacket =
@@ -53,18 +54,18 @@ impl Bot {
 
     /// Buys a hair style and colour from a barber.
     pub async fn get_haircut(&mut self, npc: &str, style: i32, color: i32) -> Result<()> {
-        let npc_index = self.sight_npc(npc).await?;
+        let npc_index = self.wait_for_npc(npc).await?;
         let BarberOpenServerPacket { session_id } =
             self.ask(&BarberOpenClientPacket { npc_index }).await?;
         let request = BarberBuyClientPacket { hair_style: style, hair_color: color, session_id };
         self.ask::<BarberAgreeServerPacket>(&request).await.map(drop)
     }
 
-    /// Walks next to the nearest jukebox on its map and pays for a track. Tracks count from 1.
+    /// Walks up to the nearest jukebox on the map and pays for a track. Tracks count from 1.
     pub async fn play_track(&mut self, track: i32) -> Result<()> {
         let coords = self.walk_up_to(MapTileSpec::Jukebox, "jukebox").await?;
         self.ask::<JukeboxOpenServerPacket>(&JukeboxOpenClientPacket { coords }).await?;
-        self.ask_in_town(&JukeboxMsgClientPacket { track_id: track.saturating_sub(1) }, |raw| {
+        self.ask_for_verdict(&JukeboxMsgClientPacket { track_id: track.saturating_sub(1) }, |raw| {
             let busy =
                 raw.is::<JukeboxReplyServerPacket>().then(|| Err("the jukebox is busy".into()));
             busy.or(raw.is::<JukeboxAgreeServerPacket>().then_some(Ok(())))
@@ -72,7 +73,7 @@ impl Bot {
         .await
     }
 
-    /// Plays a note, from 1 to 36, on the weapon in its hand. The protocol does not answer.
+    /// Plays a note, from 1 to 36, on the bot's weapon. The protocol does not confirm this.
     pub async fn play_note(&mut self, note: i32) -> Result<()> {
         let instrument_id = self.look(|view| {
             let mut items = (1..).map_while(|id| view.pubs.item(id));
@@ -87,20 +88,21 @@ impl Bot {
         self.ask_lawyer(npc, MarriageRequestType::MarriageApproval, name).await
     }
 
-    /// Has a lawyer end its marriage to a character.
+    /// Has a lawyer end the bot's marriage to a character.
     pub async fn divorce(&mut self, npc: &str, name: &str) -> Result<()> {
         self.ask_lawyer(npc, MarriageRequestType::Divorce, name).await
     }
 
-    /// Asks a priest for a wedding. The protocol answers only a refusal, so this waits for one for
-    /// as long as a gesture takes.
+    /// Asks a priest for a wedding to a character. The server answers only a refusal, so this verb
+    /// waits a moment for one.
     pub async fn propose(&mut self, npc: &str, name: &str) -> Result<()> {
-        let npc_index = self.sight_npc(npc).await?;
+        let npc_index = self.wait_for_npc(npc).await?;
         let opened = |raw: &Raw| {
             let open = raw.read::<PriestOpenServerPacket>();
             open.map(|open| Ok(open.session_id)).or(priests_objection(raw))
         };
-        let session_id = self.ask_in_town(&PriestOpenClientPacket { npc_index }, opened).await?;
+        let session_id =
+            self.ask_for_verdict(&PriestOpenClientPacket { npc_index }, opened).await?;
         let request = PriestRequestClientPacket { session_id, name: name.into() };
         let mark = self.gesture(&request).await?;
         self.rest().await?;
@@ -112,14 +114,15 @@ impl Bot {
     /// Waits for a proposal and accepts it. It returns when the priest next speaks.
     pub async fn accept_proposal(&mut self) -> Result<()> {
         let PriestRequestServerPacket { session_id, .. } = self.expect_packet().await?;
-        self.ask_in_town(&PriestAcceptClientPacket { session_id }, |raw| {
+        self.ask_for_verdict(&PriestAcceptClientPacket { session_id }, |raw| {
             let speech = raw.read::<NpcPlayerServerPacket>().filter(|it| !it.chats.is_empty());
             priests_objection(raw).or(speech.map(|_| Ok(())))
         })
         .await
     }
 
-    /// Waits for the priest's question, for a minute beyond its patience, and says "I do".
+    /// Waits for the priest's question, and says "I do". It waits a minute longer than the bot's
+    /// patience.
     pub async fn say_i_do(&mut self) -> Result<()> {
         let deadline_ms = self.now_ms() + 60_000 + self.patience_ms;
         let question = |raw: &Raw| {
@@ -129,12 +132,12 @@ impl Bot {
         asked.ok_or_else(|| self.fail("was not asked by a priest"))?;
         let own_id = self.look(|view| view.player_id);
         let said =
-            |raw: &Raw| raw.read::<TalkPlayerServerPacket>().filter(|it| it.player_id == own_id);
-        self.ask_for(&PriestUseClientPacket { session_id: 0 }, said).await.map(drop)
+            |raw: &Raw| raw.read().is_some_and(|it: TalkPlayerServerPacket| it.player_id == own_id);
+        self.ask_until(&PriestUseClientPacket { session_id: 0 }, said).await
     }
 
     async fn open_inn(&mut self, npc: &str) -> Result<CitizenOpenServerPacket> {
-        let npc_index = self.sight_npc(npc).await?;
+        let npc_index = self.wait_for_npc(npc).await?;
         self.ask(&CitizenOpenClientPacket { npc_index }).await
     }
 
@@ -144,11 +147,11 @@ impl Bot {
         request_type: MarriageRequestType,
         name: &str,
     ) -> Result<()> {
-        let npc_index = self.sight_npc(npc).await?;
+        let npc_index = self.wait_for_npc(npc).await?;
         let MarriageOpenServerPacket { session_id } =
             self.ask(&MarriageOpenClientPacket { npc_index }).await?;
         let request = MarriageRequestClientPacket { request_type, session_id, name: name.into() };
-        self.ask_in_town(&request, |raw| {
+        self.ask_for_verdict(&request, |raw| {
             match raw.read::<MarriageReplyServerPacket>()?.reply_code {
                 MarriageReply::Success => Some(Ok(())),
                 MarriageReply::DivorceNotification => None,
@@ -158,8 +161,8 @@ impl Bot {
         .await
     }
 
-    /// For a request whose refusals have packets of their own.
-    async fn ask_in_town<T>(
+    /// Sends a request whose refusals have packets of their own, which `verdict` reads.
+    async fn ask_for_verdict<T>(
         &mut self,
         request: &impl ClientPacket,
         verdict: impl Fn(&Raw) -> Verdict<T>,

@@ -8,7 +8,7 @@ use super::view::View;
 use super::{Bot, Result};
 use crate::protocol::{Raw, TRADE_SETTLE_MS};
 
-/// How many of an item this player offers, if a packet lists the offers.
+/// Returns the amount of an item that a player offers, if the packet lists the offers.
 fn offered(raw: &Raw, player_id: i32, item: i32) -> Option<i32> {
     let offers = (raw.read().map(|TradeReplyServerPacket { trade_data }| trade_data))
         .or(raw.read().map(|TradeAdminServerPacket { trade_data }| trade_data))?;
@@ -17,9 +17,9 @@ fn offered(raw: &Raw, player_id: i32, item: i32) -> Option<i32> {
 }
 
 impl Bot {
-    /// Asks a player in view to trade, and waits for no answer.
+    /// Asks a player in view to trade. It does not wait for an answer.
     pub async fn ask_to_trade(&mut self, player: &str) -> Result<()> {
-        let player_id = self.sight_player(player).await?;
+        let player_id = self.wait_for_player(player).await?;
         self.gesture(&TradeRequestClientPacket { player_id }).await.map(drop)
     }
 
@@ -40,41 +40,38 @@ impl Bot {
         let id = self.carried_id(item)?;
         let request = TradeAddClientPacket { add_item: Item { id, amount } };
         // The partner's changes come in the same kind of packet.
-        self.ask_for(&request, |raw| offered(raw, me, id).filter(|amount| *amount > 0))
-            .await
-            .map(drop)
+        self.ask_until(&request, |raw| offered(raw, me, id).is_some_and(|amount| amount > 0)).await
     }
 
-    /// Takes an item out of its offer.
+    /// Takes an item out of the bot's offer.
     pub async fn retract(&mut self, item: &str) -> Result<()> {
         let me = self.trade_window().await?;
         let item_id = self.carried_id(item)?;
-        let gone = |raw: &Raw| offered(raw, me, item_id).filter(|amount| *amount == 0);
-        self.ask_for(&TradeRemoveClientPacket { item_id }, gone).await.map(drop)
+        let is_gone = |raw: &Raw| offered(raw, me, item_id) == Some(0);
+        self.ask_until(&TradeRemoveClientPacket { item_id }, is_gone).await
     }
 
-    /// Agrees to the offers after a second's look at them, or withdraws its agreement. Returns
-    /// when that is confirmed or the trade is complete.
+    /// Agrees to the offers after a second's pause, or withdraws the agreement if `agreed` is
+    /// false. Returns when the server confirms that, or when the trade is complete.
     pub async fn agree(&mut self, agreed: bool) -> Result<()> {
         self.ready_at_ms =
             self.ready_at_ms.max(self.now_ms() + i64::from(agreed) * (TRADE_SETTLE_MS + 10));
         self.trade_window().await?;
         let confirmed = |raw: &Raw| {
-            let is_noted =
-                raw.read().is_some_and(|TradeSpecServerPacket { agree }| agree == agreed);
-            (is_noted || raw.is::<TradeUseServerPacket>()).then_some(())
+            raw.read().is_some_and(|TradeSpecServerPacket { agree }| agree == agreed)
+                || raw.is::<TradeUseServerPacket>()
         };
-        self.ask_for(&TradeAgreeClientPacket { agree: agreed }, confirmed).await
+        self.ask_until(&TradeAgreeClientPacket { agree: agreed }, confirmed).await
     }
 
-    /// Closes the window. Like eoweb, it leaves that open until the server says otherwise.
+    /// Cancels the trade. Like eoweb, the bot keeps its window open until the server closes it.
     pub async fn cancel_trade(&mut self) -> Result<()> {
         self.trade_window().await?;
         self.ask::<TradeCloseServerPacket>(&TradeCloseClientPacket {}).await.map(drop)
     }
 
-    /// Waits until it can act in an open window, and gives its own id. It fails at once if the
-    /// window closes during its last action.
+    /// Waits until the bot can act in an open trade window, and returns its player id. It fails at
+    /// once if the window closes during the bot's last action.
     async fn trade_window(&mut self) -> Result<i32> {
         self.expect("its trade window to be open", View::is_trading).await?;
         self.rest().await?;

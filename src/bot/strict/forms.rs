@@ -1,4 +1,4 @@
-//! What one packet must hold, given the view that it comes to.
+//! Checks what one packet must hold, given the view that receives it.
 
 use eolib::protocol::net::server::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};

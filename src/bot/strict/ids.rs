@@ -18,27 +18,29 @@ pub(super) fn check(raw: &Raw, pubs: &Pubs, classes: i32) -> Verdict {
     require("class", named_classes, |id| id <= classes)
 }
 
-/// A 0 stands for none.
+/// Objects to the first id that the client lacks. An id of 0 stands for none.
 fn require(kind: &str, mut ids: impl Iterator<Item = i32>, has: impl Fn(i32) -> bool) -> Verdict {
     let missing = ids.find(|id| *id != 0 && !has(*id));
     missing.map_or(Ok(()), |id| Err(format!("names {kind} {id}, which the client's files lack")))
 }
 
-/// Gives the ids that the first matching kind of packet names.
+/// Returns the ids that the first matching kind of packet names.
 macro_rules! named {
     ($raw:ident, $it:ident: $($kind:ident => $ids:expr,)*) => {{
         $(if let Some($it) = $raw.read::<$kind>() { Vec::from_iter($ids) } else)* { Vec::new() }
     }};
 }
 
-/// Gives the `id` of each entry of a list.
+/// Returns the `id` of each entry of a list.
 macro_rules! ids {
     ($list:expr) => {
         $list.iter().map(|entry| entry.id)
     };
 }
 
-fn entry(welcome: WelcomeReplyServerPacket) -> WelcomeReplyServerPacketWelcomeCodeDataEnterGame {
+fn enter_game(
+    welcome: WelcomeReplyServerPacket,
+) -> WelcomeReplyServerPacketWelcomeCodeDataEnterGame {
     match welcome.welcome_code_data {
         Some(Welcome::EnterGame(data)) => data,
         _ => Default::default(),
@@ -49,7 +51,7 @@ fn items(raw: &Raw) -> Vec<i32> {
     let offered =
         |offers: [TradeItemData; 2]| offers.into_iter().flat_map(|it| it.items).map(|it| it.id);
     let mut named = named!(raw, it:
-        WelcomeReplyServerPacket => ids!(entry(it).items),
+        WelcomeReplyServerPacket => ids!(enter_game(it).items),
         ItemAddServerPacket => [it.item_id],
         ItemGetServerPacket => [it.taken_item.id],
         ItemDropServerPacket => [it.dropped_item.id],
@@ -80,7 +82,7 @@ fn items(raw: &Raw) -> Vec<i32> {
 
 fn spells(raw: &Raw) -> Vec<i32> {
     named!(raw, it:
-        WelcomeReplyServerPacket => ids!(entry(it).spells),
+        WelcomeReplyServerPacket => ids!(enter_game(it).spells),
         SpellRequestServerPacket => [it.spell_id],
         SpellTargetSelfServerPacket => [it.spell_id],
         SpellTargetOtherServerPacket => [it.spell_id],

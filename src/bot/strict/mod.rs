@@ -2,9 +2,9 @@
 //!
 //! Each rule comes from the source of eoweb f3e35c1 or EndlessClient 24018a37.
 
+mod follow_ups;
 mod forms;
 mod ids;
-mod sequels;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -15,16 +15,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as Welcome, *};
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 
-use self::sequels::Sequel;
+use self::follow_ups::FollowUp;
 use self::timing::Timing;
 use super::view::{View, coords, moves_somebody};
 use crate::protocol::Raw;
 use crate::protocol::geometry::sees;
 
-/// It is true while packets arrive at the moment that they are sent, so that gaps can be judged.
+/// This flag is true while packets arrive at the moment that they are sent, so that the gaps
+/// between them can be judged.
 pub(super) type Punctuality = Arc<AtomicBool>;
 
-/// The error says what is wrong with a packet.
+/// The result of a check, whose error says what is wrong with a packet.
 type Verdict = Result<(), String>;
 
 fn object_if(is_wrong: bool, why: &str) -> Verdict {
@@ -58,7 +59,8 @@ fn kill(raw: &Raw) -> Option<(NpcKilledData, Option<i32>)> {
         .or(raw.read().map(|it: CastAcceptServerPacket| (it.npc_killed_data, it.experience)))
 }
 
-/// EndlessClient takes an NPC from its view at an `Npc_Spec` that ends after the index.
+/// Returns whether a packet is an `Npc_Spec` that ends after the index, at which EndlessClient
+/// removes the NPC from its view.
 fn is_a_removal(raw: &Raw) -> bool {
     raw.is::<NpcSpecServerPacket>() && raw.body.len() == 5
 }
@@ -66,14 +68,14 @@ fn is_a_removal(raw: &Raw) -> bool {
 pub(super) struct Strict {
     punctuality: Punctuality,
     timing: Timing,
-    /// The packets that must follow those which it has had.
-    owed: Vec<Sequel>,
-    /// The number of records in its pub of classes, which a bot does not download.
+    /// The packets that must follow those which have arrived.
+    owed: Vec<FollowUp>,
+    /// The number of records in the pub of classes, which a bot does not download.
     classes: i32,
     is_warping: bool,
-    /// Its next `Walk_Reply` is for a move onto a chair or off one.
+    /// Whether the next `Walk_Reply` is for a move onto a chair or off one.
     is_at_a_chair: bool,
-    /// It has sent a step as a raw packet, so its view may have the wrong tile.
+    /// Whether the bot has sent a step as a raw packet, so that its view may have the wrong tile.
     is_lost: bool,
 }
 
@@ -90,8 +92,8 @@ impl Strict {
     /// Judges a packet that the view has not learned from yet.
     pub fn check(&mut self, raw: &Raw, view: &View, now_ms: i64) -> Verdict {
         self.follow(raw, view);
-        self.owed.retain(|sequel| !sequel.is_met_by(raw));
-        self.owed.extend(sequels::of(raw, view));
+        self.owed.retain(|follow_up| !follow_up.is_met_by(raw));
+        self.owed.extend(follow_ups::of(raw, view));
         let timing = self.timing.check(raw, view, now_ms);
         // A bot that has entered by raw packets has no map, and no other file either.
         forms::check(raw, view)
@@ -116,10 +118,13 @@ impl Strict {
         })
     }
 
-    /// Judges the end of all that the server sent at one moment.
+    /// Checks that no follow-up is missing, once all that the server sent at one moment has been
+    /// read.
     pub fn check_nothing_is_owed(&mut self) -> Verdict {
         let owed = std::mem::take(&mut self.owed);
-        owed.first().filter(|_| self.is_punctual()).map_or(Ok(()), |sequel| Err(sequel.to_string()))
+        owed.first()
+            .filter(|_| self.is_punctual())
+            .map_or(Ok(()), |follow_up| Err(follow_up.to_string()))
     }
 
     fn is_punctual(&self) -> bool {

@@ -36,7 +36,7 @@ fn npc(id: i32) -> Raw {
 }
 
 #[test]
-fn it_objects_to_each_packet_that_upsets_a_client() {
+fn a_strict_bot_objects_to_each_packet_that_upsets_a_client() {
     let kill =
         |damage| raw(&NpcSpecServerPacket { npc_killed_data: death(damage), experience: None });
     let warp = raw(&WarpRequestServerPacket {

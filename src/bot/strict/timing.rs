@@ -1,4 +1,4 @@
-//! Packets that come too soon after another.
+//! Objects to packets that come too soon after another.
 
 use std::collections::BTreeMap;
 
@@ -32,11 +32,11 @@ enum Event {
 
 #[derive(Default)]
 pub(super) struct Timing {
-    /// When each event's effect on a client is over.
+    /// The time at which each event's effect on a client is over.
     until_ms: BTreeMap<Event, i64>,
-    /// Its player has not acted since it asked to enter, so it may have no screen yet.
+    /// Whether the player has not acted since asking to enter, and so may have no screen yet.
     is_entering: bool,
-    /// Its player has not acted since it answered a warp, so it may be loading the map.
+    /// Whether the player has not acted since answering a warp, and so may be loading the map.
     is_arriving: bool,
 }
 

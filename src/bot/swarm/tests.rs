@@ -62,7 +62,10 @@ fn an_npc_that_is_taken_out_of_view_has_not_acted_and_is_not_asked_about() {
     let gone = Raw::of(&NpcPlayerServerPacket { positions, ..Default::default() }).unwrap();
     let readings = readings();
     Ear::new(readings.clone()).hear(&gone, Instant::now());
-    assert_eq!((lock(&readings).npc_updates, View::default().learn(&gone).1), (0, vec![]));
+    assert_eq!(
+        (lock(&readings).npc_updates, View::default().learn(&gone).npc_indexes),
+        (0, vec![])
+    );
 }
 
 #[test]

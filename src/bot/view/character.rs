@@ -7,7 +7,7 @@ use eolib::protocol::r#pub::ItemType::{self, *};
 
 use super::{View, same_name};
 
-/// What each slot of the paperdoll takes.
+/// The type of item that each slot of the paperdoll takes.
 const SLOTS: [ItemType; 15] = [
     Boots, Accessory, Gloves, Belt, Armor, Necklace, Hat, Shield, Weapon, Ring, Ring, Armlet,
     Armlet, Bracer, Bracer,
@@ -16,7 +16,8 @@ const SLOTS: [ItemType; 15] = [
 /// An item id for each of `SLOTS`, or 0.
 pub(super) type Worn = [i32; SLOTS.len()];
 
-/// The protocol has two equipment types with the same fields.
+/// Lists equipment in the order of `SLOTS`. It is a macro because the protocol has two equipment
+/// types with the same fields.
 macro_rules! slots {
     ($equipment:expr) => {{
         let e = &$equipment;
@@ -44,47 +45,48 @@ macro_rules! slots {
 pub(in crate::bot) use slots;
 
 impl View {
-    /// The points that it has for casting.
+    /// Returns the bot's TP, which spells cost.
     pub fn tp(&self) -> i32 {
         self.tp
     }
 
-    /// Its TP when rested.
+    /// Returns the bot's maximum TP.
     pub fn max_tp(&self) -> i32 {
         self.max_tp
     }
 
-    /// What it carries and the most that it may, as last told.
+    /// Returns the weight that the bot carries and the most that it may, as it was last told.
     pub fn weight(&self) -> (i32, i32) {
         (self.weight.current, self.weight.max)
     }
 
-    /// Its strength and the rest, with what its class and gear add.
+    /// Returns the base stats, such as strength, with what the bot's class and gear add.
     pub fn stats(&self) -> CharacterBaseStats {
         self.stats.clone()
     }
 
-    /// Its damage, accuracy, evasion and armor.
+    /// Returns the bot's damage, accuracy, evasion and armor.
     pub fn secondary_stats(&self) -> CharacterSecondaryStats {
         self.secondary_stats.clone()
     }
 
-    /// The points that it has yet to spend on stats.
+    /// Returns the points that the bot has yet to spend on stats.
     pub fn stat_points(&self) -> i32 {
         self.stat_points
     }
 
-    /// The points that it has yet to spend on spells.
+    /// Returns the points that the bot has yet to spend on spells.
     pub fn skill_points(&self) -> i32 {
         self.skill_points
     }
 
-    /// Whether it has an item of this name equipped.
+    /// Returns whether the bot has an item of this name equipped.
     pub fn wears(&self, item: &str) -> bool {
         self.worn_id(item).is_some()
     }
 
-    /// Its level in the spell of this name, if it has learned that.
+    /// Returns the bot's level in the spell of this name, or `None` if it has not learned that
+    /// spell.
     pub fn knows(&self, spell: &str) -> Option<i32> {
         self.pubs.spell_ids(spell).find_map(|id| self.spells.get(&id).copied())
     }
@@ -93,7 +95,8 @@ impl View {
         self.worn.into_iter().find(|id| *id != 0 && same_name(self.item_name(*id), item))
     }
 
-    /// What is in the slots that an item fits. The place in this list is the protocol's `sub_loc`.
+    /// Returns the items in the slots that `item` fits. An index into this list is the protocol's
+    /// `sub_loc`.
     pub(in crate::bot) fn worn_in_place_of(&self, item: i32) -> Vec<i32> {
         self.worn.get(self.slots_for(item)).unwrap_or_default().to_vec()
     }

@@ -23,13 +23,13 @@ use crate::protocol::geometry::{ahead, at, distance};
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Npc {
-    /// Which of its map's NPCs it is.
+    /// The index that tells this NPC from the others on its map.
     pub index: i32,
-    /// Its kind.
+    /// The id of its kind in the NPC pub.
     pub id: i32,
     /// The name of its kind.
     pub name: String,
-    /// As `(x, y)`.
+    /// The position on the map, as `(x, y)`.
     pub tile: (i32, i32),
 }
 
@@ -37,11 +37,11 @@ pub struct Npc {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Player {
-    /// The id that packets know them by.
+    /// The id that packets know the player by.
     pub id: i32,
     /// Their character's name, in lower case.
     pub name: String,
-    /// As `(x, y)`.
+    /// The position on the map, as `(x, y)`.
     pub tile: (i32, i32),
 }
 
@@ -49,27 +49,29 @@ pub struct Player {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stack {
-    /// The index that packets know it by.
+    /// The index that packets know the stack by.
     pub uid: i32,
     /// The item's id.
     pub item: i32,
     /// The item's name.
     pub name: String,
-    /// How many there are.
+    /// The number of items in the stack.
     pub amount: i32,
-    /// As `(x, y)`.
+    /// The position on the map, as `(x, y)`.
     pub tile: (i32, i32),
 }
 
-/// A trade that it has been asked for, or is in.
+/// A trade that the bot has been asked for, or is in.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Trade {
     pub partner: i32,
     pub is_open: bool,
 }
 
-/// What a bot has been told, and nothing more. The lists of what has happened keep their last
-/// 1,000 entries.
+/// What a bot has been told, and nothing more.
+///
+/// A view applies each packet as eoweb does, so it shows the numbers that a player would see. Its
+/// records of chat, kills and loot keep their last 1,000 entries.
 #[derive(Debug, Clone, Default)]
 pub struct View {
     pub(super) name: String,
@@ -78,12 +80,12 @@ pub struct View {
     pub(super) pubs: Arc<Pubs>,
     pub(super) tile: Coords,
     pub(super) direction: Direction,
-    /// A step that the server has not judged yet.
+    /// The tile of a step that the server has not answered yet.
     pub(super) stepping_to: Option<Coords>,
     pub(super) seat: SitState,
-    /// From a fatal blow until the warp that follows.
+    /// This is true from a fatal blow until the warp that follows.
     pub(super) is_dead: bool,
-    /// Why the connection ended.
+    /// The reason why the connection ended, if it has.
     pub(super) closed: Option<String>,
     hp: i32,
     max_hp: i32,
@@ -95,7 +97,7 @@ pub struct View {
     skill_points: i32,
     weight: Weight,
     worn: Worn,
-    /// Levels by spell id.
+    /// The level of each known spell, by its id.
     pub(super) spells: BTreeMap<i32, i32>,
     level: i32,
     experience: i32,
@@ -106,19 +108,19 @@ pub struct View {
     pub(super) ground: BTreeMap<i32, Stack>,
     chest: Vec<ThreeItem>,
     party: Vec<PartyMember>,
-    /// The last one that it has not answered, and from whom.
+    /// The type and the sender of the last party request that the bot has not answered.
     pub(super) party_request: Option<(PartyRequestType, i32)>,
     pub(super) trade: Option<Trade>,
-    /// Its tag, which may be padded.
+    /// The tag of the bot's guild, which may be padded.
     guild: String,
-    /// The tag and name of the last one that it proposed.
+    /// The tag and name of the last guild that the bot proposed.
     pub(super) proposed_guild: (String, String),
     heard: Vec<String>,
     kills: Vec<i32>,
     loot: Vec<Stack>,
-    /// The kind of NPC in the last packet, if that was a kill without experience, and whether
-    /// it named this player.
-    just_slain: Option<(i32, bool)>,
+    /// The kind of NPC in the last packet, if that was a kill without experience, and whether the
+    /// packet named this player.
+    just_killed: Option<(i32, bool)>,
 }
 
 pub(super) fn coords((x, y): (i32, i32)) -> Coords {
@@ -130,122 +132,125 @@ pub(super) fn same_name(a: &str, b: &str) -> bool {
 }
 
 impl View {
-    /// The id that packets know it by.
+    /// Returns the id that packets know the bot by.
     pub fn player_id(&self) -> i32 {
         self.player_id
     }
 
-    /// False once the connection has ended.
+    /// Returns whether the connection is still open.
     pub fn is_connected(&self) -> bool {
         self.closed.is_none()
     }
 
-    /// The id of its map. A client is never told of Nirvana, so the dead keep their last one.
+    /// Returns the id of the bot's map. A client is never told of Nirvana, so a dead bot keeps its
+    /// last map.
     pub fn map(&self) -> i32 {
         self.map.as_ref().map_or(0, |map| map.id)
     }
 
-    /// As `(x, y)`.
+    /// Returns the bot's tile, as `(x, y)`.
     pub fn tile(&self) -> (i32, i32) {
         (self.tile.x, self.tile.y)
     }
 
-    /// Whether it sits, on the floor or on a chair.
+    /// Returns whether the bot is sitting, on the floor or on a chair.
     pub fn is_sitting(&self) -> bool {
         self.seat != SitState::Stand
     }
 
-    /// Its hit points.
+    /// Returns the bot's hit points.
     pub fn hp(&self) -> i32 {
         self.hp
     }
 
-    /// Its hit points when unhurt.
+    /// Returns the bot's maximum hit points.
     pub fn max_hp(&self) -> i32 {
         self.max_hp
     }
 
-    /// Its level.
+    /// Returns the bot's level.
     pub fn level(&self) -> i32 {
         self.level
     }
 
-    /// Its experience in total.
+    /// Returns the bot's total experience.
     pub fn experience(&self) -> i32 {
         self.experience
     }
 
-    /// How often it has died on this connection.
+    /// Returns the number of times that the bot has died on this connection.
     pub fn deaths(&self) -> u32 {
         self.deaths
     }
 
-    /// How many it carries of the items with this name.
+    /// Returns how many items of this name the bot carries.
     pub fn holds(&self, item: &str) -> i32 {
         self.carried(item).fold(0, |total, (_, amount)| total.saturating_add(amount))
     }
 
-    /// What it carries: amounts by item id.
+    /// Returns the amounts that the bot carries, by item id.
     pub fn inventory(&self) -> &BTreeMap<i32, i32> {
         &self.inventory
     }
 
-    /// The other players in view.
+    /// Returns the other players in view.
     pub fn players(&self) -> impl Iterator<Item = &Player> {
         self.players.values()
     }
 
-    /// The NPCs in view.
+    /// Returns the NPCs in view.
     pub fn npcs(&self) -> impl Iterator<Item = &Npc> {
         self.npcs.values()
     }
 
-    /// The stacks in view.
+    /// Returns the stacks on the ground in view.
     pub fn ground(&self) -> impl Iterator<Item = &Stack> {
         self.ground.values()
     }
 
-    /// What it was last told is in a chest: amounts by item name.
+    /// Returns the amounts in the chest that the bot was last told about, by item name.
     pub fn chest(&self) -> BTreeMap<String, i32> {
         self.by_name(&self.chest)
     }
 
-    /// The members of its party, itself included; empty if it is in none.
+    /// Returns the members of the bot's party, itself included. The list is empty outside a party.
     pub fn party(&self) -> &[PartyMember] {
         &self.party
     }
 
-    /// The tag of its guild.
+    /// Returns the tag of the bot's guild, or `None` if it is in no guild.
     pub fn guild(&self) -> Option<&str> {
         Some(self.guild.trim()).filter(|tag| !tag.is_empty())
     }
 
-    /// Whether its trade window is open.
+    /// Returns whether the bot's trade window is open.
     pub fn is_trading(&self) -> bool {
         self.trade.is_some_and(|trade| trade.is_open)
     }
 
-    /// Whether a player, an NPC or the server has said exactly this to it, on any channel.
+    /// Returns whether a player, an NPC or the server has said exactly this line to the bot, on any
+    /// channel.
     pub fn heard(&self, line: &str) -> bool {
         self.heard.iter().any(|heard| heard == line)
     }
 
-    /// The kinds of the NPCs that it has killed on this connection, in order.
+    /// Returns the NPC id of each kill that the bot has made on this connection, in order.
     pub fn kills(&self) -> &[i32] {
         &self.kills
     }
 
-    /// The drops that kills have awarded to it on this connection, picked up or not, in order.
+    /// Returns the drops that kills have awarded to the bot on this connection, in order, whether
+    /// or not it picked them up.
     pub fn loot(&self) -> &[Stack] {
         &self.loot
     }
 
-    /// The name of an item; empty if the pub has no such id.
+    /// Returns the name of an item, which is empty if the pub has no such id.
     pub fn item_name(&self, id: i32) -> &str {
         self.pubs.item(id).map_or("", |record| &record.name)
     }
 
-    /// The name of a kind of NPC; empty if the pub has no such id.
+    /// Returns the name of a kind of NPC, which is empty if the pub has no such id.
     pub fn npc_name(&self, id: i32) -> &str {
         self.pubs.npc(id).map_or("", |record| &record.name)
     }
@@ -271,16 +276,26 @@ impl View {
         amounts
     }
 
-    /// Itself, or a player in view.
+    /// Returns the id of the player with this name, who is the bot itself or someone in view.
     pub(super) fn player_named(&self, name: &str) -> Option<i32> {
         let other = self.players().find(|player| same_name(&player.name, name));
         same_name(&self.name, name).then_some(self.player_id).or(other.map(|player| player.id))
     }
 
-    /// The index of the nearest one.
+    /// Returns the index of the nearest NPC with this name.
     pub(super) fn npc_named(&self, name: &str) -> Option<i32> {
-        let named = self.npcs().filter(|npc| same_name(&npc.name, name));
-        named.min_by_key(|npc| distance(self.tile, coords(npc.tile))).map(|npc| npc.index)
+        self.nearest_npc(|npc| same_name(&npc.name, name))
+    }
+
+    /// Returns the index of the nearest NPC that `is_wanted` accepts.
+    pub(super) fn nearest_npc(&self, is_wanted: impl Fn(&Npc) -> bool) -> Option<i32> {
+        let wanted = self.npcs().filter(|npc| is_wanted(npc));
+        wanted.min_by_key(|npc| distance(self.tile, coords(npc.tile))).map(|npc| npc.index)
+    }
+
+    /// Returns whether a tile of the bot's map has a door.
+    pub(super) fn has_door(&self, tile: Coords) -> bool {
+        self.map.as_ref().and_then(|map| map.warp(tile)).is_some_and(|warp| warp.door > 0)
     }
 
     pub(super) fn carried(&self, name: &str) -> impl Iterator<Item = (i32, i32)> {

@@ -1,8 +1,8 @@
-//! Its own stats, points and spells.
+//! Learns the bot's own stats, points and spells.
 
 use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as Welcome, *};
 
-use super::told;
+use super::nonzero;
 use crate::bot::view::{View, slots};
 use crate::content::GOLD;
 use crate::protocol::Raw;
@@ -20,6 +20,7 @@ impl View {
                 self.stats = CharacterBaseStats { str, intl, wis, agi, con, cha };
                 self.secondary_stats = stats.secondary;
                 self.worn = slots!(data.equipment);
+                self.guild = data.guild_tag;
             }
             Some(Welcome::EnterGame(data)) => {
                 let items = data.items.iter().filter(|item| item.amount > 0);
@@ -43,7 +44,7 @@ impl View {
             self.cap_hp_and_tp();
         } else if let Some(reply) = raw.read::<RecoverReplyServerPacket>() {
             self.experience = reply.experience;
-            if let Some(level) = told(reply.level_up) {
+            if let Some(level) = nonzero(reply.level_up) {
                 self.level = level;
                 self.stat_points = reply.stat_points.unwrap_or(0);
                 self.skill_points = reply.skill_points.unwrap_or(0);

@@ -1,21 +1,21 @@
-//! Blows, spells, kills and deaths.
+//! Learns of blows, spells, kills and deaths.
 
 use eolib::protocol::net::server::{EffectSpecServerPacketMapDamageTypeData as MapDamage, *};
 
-use super::{Strangers, remember, told};
+use super::{Strangers, nonzero, remember};
 use crate::bot::view::View;
 use crate::protocol::Raw;
 use crate::protocol::geometry::{OUT_OF_VIEW, pair};
 
 impl View {
     pub(super) fn learn_of_npc_fights(&mut self, raw: &Raw, strangers: &mut Strangers) {
-        let just_slain = self.just_slain.take();
+        let just_killed = self.just_killed.take();
         if let Some(NpcPlayerServerPacket { positions, attacks, chats, .. }) = raw.read() {
             for step in positions {
                 match self.npcs.get_mut(&step.npc_index) {
                     Some(npc) => npc.tile = pair(step.coords),
                     None if step.coords == OUT_OF_VIEW => {}
-                    None => strangers.1.push(step.npc_index),
+                    None => strangers.npc_indexes.push(step.npc_index),
                 }
             }
             for hit in attacks {
@@ -40,7 +40,7 @@ impl View {
             if self.learn_of_cast(kill.npc_killed_data.npc_index, kill.caster_tp, strangers) {
                 self.learn_of_kill(&kill.npc_killed_data, kill.experience, kill.level_up);
             }
-        } else if let Some((npc, is_named)) = just_slain {
+        } else if let Some((npc, is_named)) = just_killed {
             // The killer's experience follows the kill packet when the drop was someone else's,
             // or when a party shares it.
             let is_shared = is_named && raw.is::<PartyTargetGroupServerPacket>();
@@ -53,10 +53,10 @@ impl View {
     /// eoweb has no handler for the HP drain's `Effect_TargetOther`.
     pub(super) fn learn_of_wounds(&mut self, raw: &Raw, strangers: &mut Strangers) {
         if let Some(hit) = raw.read::<AvatarReplyServerPacket>() {
-            self.notice(hit.victim_id, strangers);
+            self.ask_about(hit.victim_id, strangers);
             self.wound(hit.victim_id, hit.damage, hit.dead);
         } else if let Some(hit) = raw.read::<AvatarAdminServerPacket>() {
-            self.notice(hit.victim_id, strangers);
+            self.ask_about(hit.victim_id, strangers);
             let damage = if hit.caster_id == self.player_id { 0 } else { hit.damage };
             self.wound(hit.victim_id, damage, hit.victim_died);
         } else if let Some(EffectAdminServerPacket { player_id, died, .. }) = raw.read() {
@@ -76,12 +76,12 @@ impl View {
     /// eoweb takes an optional HP or TP for its own, whoever the packet is about.
     pub(super) fn learn_of_heals(&mut self, raw: &Raw, strangers: &mut Strangers) {
         if let Some(SpellTargetSelfServerPacket { player_id, hp, tp, .. }) = raw.read() {
-            (self.hp, self.tp) = (told(hp).unwrap_or(self.hp), told(tp).unwrap_or(self.tp));
-            self.notice(player_id, strangers);
+            (self.hp, self.tp) = (nonzero(hp).unwrap_or(self.hp), nonzero(tp).unwrap_or(self.tp));
+            self.ask_about(player_id, strangers);
         } else if let Some(heal) = raw.read::<SpellTargetOtherServerPacket>() {
-            self.hp = told(heal.hp).unwrap_or(self.hp);
-            self.notice(heal.caster_id, strangers);
-            self.notice(heal.victim_id, strangers);
+            self.hp = nonzero(heal.hp).unwrap_or(self.hp);
+            self.ask_about(heal.caster_id, strangers);
+            self.ask_about(heal.victim_id, strangers);
         } else if let Some(heal) = raw.read::<SpellTargetGroupServerPacket>() {
             if heal.caster_id == self.player_id {
                 self.tp = heal.caster_tp;
@@ -89,9 +89,9 @@ impl View {
             let own = heal.players.iter().rfind(|healed| healed.player_id == self.player_id);
             self.hp = own.map_or(self.hp, |healed| healed.hp);
         } else if let Some(SpellRequestServerPacket { player_id, .. }) = raw.read() {
-            self.notice(player_id, strangers);
+            self.ask_about(player_id, strangers);
         } else if let Some(RecoverAgreeServerPacket { player_id, .. }) = raw.read() {
-            self.notice(player_id, strangers);
+            self.ask_about(player_id, strangers);
         }
     }
 
@@ -106,13 +106,14 @@ impl View {
         }
     }
 
-    /// False for an NPC that it does not know, since eoweb then drops the whole packet.
+    /// Applies a cast's TP. Returns false for an unknown NPC, since eoweb then drops the whole
+    /// packet.
     fn learn_of_cast(&mut self, index: i32, tp: Option<i32>, strangers: &mut Strangers) -> bool {
         let is_known = self.npcs.contains_key(&index);
         if is_known {
-            self.tp = told(tp).unwrap_or(self.tp);
+            self.tp = nonzero(tp).unwrap_or(self.tp);
         } else {
-            strangers.1.push(index);
+            strangers.npc_indexes.push(index);
         }
         is_known
     }
@@ -126,10 +127,10 @@ impl View {
         let npc = self.npcs.remove(&kill.npc_index).map_or(0, |npc| npc.id);
         let is_named = kill.killer_id == self.player_id;
         if experience.is_some() {
-            self.experience = told(experience).unwrap_or(self.experience);
+            self.experience = nonzero(experience).unwrap_or(self.experience);
             remember(&mut self.kills, npc);
         } else {
-            self.just_slain = Some((npc, is_named));
+            self.just_killed = Some((npc, is_named));
         }
         if let Some(stats) = level_up {
             self.level_up(stats);

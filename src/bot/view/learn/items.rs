@@ -1,4 +1,4 @@
-//! What it carries and wears, and what lies on the ground or in a chest.
+//! Learns what the bot carries and wears, and what lies on the ground or in a chest.
 
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::{ItemReplyServerPacketItemTypeData as Used, *};

@@ -2,12 +2,10 @@
 //! too, so that a test sees the same stale number that a player would.
 
 mod character;
-mod company;
 mod fights;
 mod items;
 mod movement;
-mod quests;
-mod society;
+mod social;
 mod town;
 
 pub(in crate::bot) use self::movement::moves_somebody;
@@ -16,8 +14,8 @@ use crate::protocol::Raw;
 
 const KEPT_EVENTS: usize = 1000;
 
-/// Player ids and NPC indexes that a packet named and the view does not know.
-type Strangers = (Vec<i32>, Vec<i32>);
+/// A request for the players and NPCs that a packet named and the view does not know.
+type Strangers = eolib::protocol::net::client::RangeRequestClientPacket;
 
 fn remember<T>(events: &mut Vec<T>, event: T) {
     if events.len() == KEPT_EVENTS {
@@ -26,8 +24,8 @@ fn remember<T>(events: &mut Vec<T>, event: T) {
     events.push(event);
 }
 
-/// eoweb takes a 0 in an optional field for no value at all.
-fn told(number: Option<i32>) -> Option<i32> {
+/// Drops a 0 from an optional field, since eoweb takes that for no value at all.
+fn nonzero(number: Option<i32>) -> Option<i32> {
     number.filter(|number| *number != 0)
 }
 
@@ -49,16 +47,15 @@ impl View {
         self.learn_of_chat(raw);
         self.learn_of_party(raw);
         self.learn_of_trade(raw);
-        self.learn_of_quests(raw);
-        self.learn_of_society(raw);
+        self.learn_of_guild(raw);
         self.learn_of_town(raw);
         strangers
     }
 
     /// Notes a player to ask about, unless the view has them.
-    fn notice(&self, player_id: i32, strangers: &mut Strangers) {
+    fn ask_about(&self, player_id: i32, strangers: &mut Strangers) {
         if player_id != self.player_id && !self.players.contains_key(&player_id) {
-            strangers.0.push(player_id);
+            strangers.player_ids.push(player_id);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Who and what is where.
+//! Learns where players, NPCs and stacks are.
 
 use eolib::protocol::net::server::*;
 
@@ -18,25 +18,23 @@ impl View {
         if let Some(WalkReplyServerPacket { player_ids, npc_indexes, items }) = raw.read() {
             self.tile = self.stepping_to.take().unwrap_or(self.tile);
             self.extend(NearbyInfo { items, ..NearbyInfo::default() });
-            strangers.0.extend(player_ids.into_iter().filter(|id| !self.players.contains_key(id)));
-            strangers
-                .1
-                .extend(npc_indexes.into_iter().filter(|index| !self.npcs.contains_key(index)));
+            let players = player_ids.into_iter().filter(|id| !self.players.contains_key(id));
+            let npcs = npc_indexes.into_iter().filter(|index| !self.npcs.contains_key(index));
+            strangers.player_ids.extend(players);
+            strangers.npc_indexes.extend(npcs);
         } else if let Some(WalkPlayerServerPacket { player_id, coords, .. }) = raw.read() {
             match self.players.get_mut(&player_id) {
                 Some(player) => player.tile = pair(coords),
-                None => strangers.0.push(player_id),
+                None => strangers.player_ids.push(player_id),
             }
         } else if let Some(RefreshReplyServerPacket { nearby }) = raw.read() {
             self.replace(nearby);
         } else if let Some(WarpAgreeServerPacket { nearby, .. }) = raw.read() {
             self.is_dead = false;
             self.replace(nearby);
-        } else if let Some(nearby) = raw
-            .read()
-            .map(|PlayersAgreeServerPacket { nearby }| nearby)
-            .or(raw.read().map(|RangeReplyServerPacket { nearby }| nearby))
-        {
+        } else if let Some(PlayersAgreeServerPacket { nearby }) = raw.read() {
+            self.extend(nearby);
+        } else if let Some(RangeReplyServerPacket { nearby }) = raw.read() {
             self.extend(nearby);
         } else if let Some(NpcAgreeServerPacket { npcs }) = raw.read() {
             self.extend(NearbyInfo { npcs, ..NearbyInfo::default() });
@@ -63,7 +61,7 @@ impl View {
         let Some(ChairPlayerServerPacket { player_id, coords, direction }) = raw.read_body() else {
             return;
         };
-        self.notice(player_id, strangers);
+        self.ask_about(player_id, strangers);
         if player_id == self.player_id {
             (self.seat, self.tile) = (seat, coords);
             if self.is_sitting() {
@@ -76,9 +74,7 @@ impl View {
 
     pub(super) fn replace(&mut self, nearby: NearbyInfo) {
         (self.players, self.npcs, self.ground, self.stepping_to) = Default::default();
-        if let Some(me) =
-            nearby.characters.iter().find(|character| character.player_id == self.player_id)
-        {
+        if let Some(me) = nearby.characters.iter().find(|it| it.player_id == self.player_id) {
             (self.tile, self.direction) = (at(me.coords.x, me.coords.y), me.direction);
             self.seat = me.sit_state;
         }
@@ -86,17 +82,10 @@ impl View {
     }
 
     fn extend(&mut self, nearby: NearbyInfo) {
-        for other in
-            nearby.characters.into_iter().filter(|character| character.player_id != self.player_id)
-        {
-            self.players.insert(
-                other.player_id,
-                Player {
-                    id: other.player_id,
-                    name: other.name,
-                    tile: (other.coords.x, other.coords.y),
-                },
-            );
+        for CharacterMapInfo { player_id: id, name, coords, .. } in nearby.characters {
+            if id != self.player_id {
+                self.players.insert(id, Player { id, name, tile: (coords.x, coords.y) });
+            }
         }
         for NpcMapInfo { index, id, coords, .. } in nearby.npcs {
             let name = self.npc_name(id).into();
@@ -112,9 +101,9 @@ impl View {
         if !moves_somebody(raw) {
             return;
         }
-        let eye = self.tile;
-        self.players.retain(|_, player| sees(eye, coords(player.tile)));
-        self.npcs.retain(|_, npc| sees(eye, coords(npc.tile)));
-        self.ground.retain(|_, stack| sees(eye, coords(stack.tile)));
+        let own_tile = self.tile;
+        self.players.retain(|_, player| sees(own_tile, coords(player.tile)));
+        self.npcs.retain(|_, npc| sees(own_tile, coords(npc.tile)));
+        self.ground.retain(|_, stack| sees(own_tile, coords(stack.tile)));
     }
 }

@@ -1,4 +1,4 @@
-//! Inns, barbers, music and marriage.
+//! Learns what inns, barbers, jukeboxes and lawyers have charged.
 
 use eolib::protocol::net::server::*;
 

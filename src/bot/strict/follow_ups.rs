@@ -10,33 +10,31 @@ use crate::bot::view::View;
 use crate::content::GOLD;
 use crate::protocol::Raw;
 
-/// A packet that is owed, and the one that made it so.
-pub(super) struct Sequel {
+/// A packet that the server owes, and the packet that it must follow.
+pub(super) struct FollowUp {
     owed: (F, A),
     after: (F, A),
 }
 
-impl Sequel {
+impl FollowUp {
     pub fn is_met_by(&self, raw: &Raw) -> bool {
         (raw.family, raw.action) == self.owed
     }
 }
 
-impl fmt::Display for Sequel {
+impl fmt::Display for FollowUp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { owed, after } = self;
-        write!(
-            f,
-            "{:?}_{:?} misleads a client unless {:?}_{:?} follows",
-            after.0, after.1, owed.0, owed.1
-        )
+        let [owed, after] =
+            [self.owed, self.after].map(|(family, action)| format!("{family:?}_{action:?}"));
+        write!(f, "{after} misleads a client unless {owed} follows")
     }
 }
 
-pub(super) fn of(raw: &Raw, view: &View) -> Option<Sequel> {
+/// Returns the packet that must follow this one, if any.
+pub(super) fn of(raw: &Raw, view: &View) -> Option<FollowUp> {
     let after = (raw.family, raw.action);
     let owed = match after {
-        // eoweb would show a death.
+        // Without the follow-up, eoweb would show a death.
         _ if is_a_removal(raw) => (F::Npc, A::Player),
         // EndlessClient knows none of these refusals.
         (F::Item | F::Chest, A::Spec) | (F::Party, A::Reply) | (F::Paperdoll, A::Ping) => {
@@ -48,7 +46,7 @@ pub(super) fn of(raw: &Raw, view: &View) -> Option<Sequel> {
         _ if unlists_gold(raw, view) => (F::Item, A::Kick),
         _ => return None,
     };
-    Some(Sequel { owed, after })
+    Some(FollowUp { owed, after })
 }
 
 fn brings_a_level(raw: &Raw) -> bool {
@@ -59,7 +57,8 @@ fn brings_a_level(raw: &Raw) -> bool {
         || raw.read().is_some_and(|it: RecoverReplyServerPacket| it.level_up > Some(0))
 }
 
-/// These take gold off EndlessClient's list when none is left, and it then disconnects.
+/// Returns whether a packet takes the last gold off EndlessClient's list, after which that client
+/// disconnects.
 fn unlists_gold(raw: &Raw, view: &View) -> bool {
     let is_no_gold = |id, amount| (id, amount) == (GOLD, 0);
     let gives_all = |offer: &TradeItemData| {

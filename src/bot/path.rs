@@ -1,4 +1,4 @@
-//! Finds a way across a map.
+//! Finds a path across a map.
 
 use std::collections::HashSet;
 
@@ -8,17 +8,17 @@ use pathfinding::directed::bfs::bfs;
 use super::view::{View, coords};
 use crate::protocol::geometry::{DIRECTIONS, ahead, direction_to, distance, pair};
 
-/// A bot keeps to its way until that is blocked. Planning afresh at each step would have it
+/// A bot keeps to its path until that is blocked. Planning afresh at each step would have it
 /// shuttle for ever beside an obstacle at the edge of its view.
-pub(super) struct Way {
+pub(super) struct Path {
     map: i32,
     goal: Coords,
     reach: i32,
-    /// From the last tile back to the one that the bot is on.
+    /// The tiles in reverse order, from the goal back to the one that the bot is on.
     tiles: Vec<Coords>,
 }
 
-/// Tells whether a tile has nobody on it and is no warp, unless that is the very goal.
+/// Returns a test for tiles that can be walked on. A warp passes only if it is the goal itself.
 fn free_tiles(view: &View, goal: Coords, reach: i32) -> impl Fn(Coords) -> bool {
     let bodies: HashSet<_> =
         view.players().map(|player| player.tile).chain(view.npcs().map(|npc| npc.tile)).collect();
@@ -32,8 +32,9 @@ fn free_tiles(view: &View, goal: Coords, reach: i32) -> impl Fn(Coords) -> bool 
     }
 }
 
-impl Way {
-    /// A shortest way to `goal`, or with a `reach`, to another tile within that of it.
+impl Path {
+    /// Finds a shortest path to `goal`. With a `reach` above 0, the path ends on another tile
+    /// within that distance of the goal.
     pub fn find(view: &View, goal: Coords, reach: i32) -> Option<Self> {
         let is_free = free_tiles(view, goal, reach);
         let neighbours = |tile: &(i32, i32)| {
@@ -54,7 +55,8 @@ impl Way {
             && free_tiles(view, goal, reach)(next)
     }
 
-    /// With the steps that are left, this one included.
+    /// Takes the next step off the path. Returns its direction and the number of steps left, this
+    /// one included.
     pub fn next_step(&mut self) -> Option<(Direction, i32)> {
         let here = self.tiles.pop()?;
         Some((direction_to(here, *self.tiles.last()?)?, crate::protocol::count(self.tiles.len())))

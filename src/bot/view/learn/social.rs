@@ -1,9 +1,10 @@
-//! Chat, its party and its trade.
+//! Learns of chat, and of the bot's party, guild and trade.
 
 use eolib::protocol::net::server::*;
 
 use super::remember;
 use crate::bot::view::{Trade, View};
+use crate::content::GOLD;
 use crate::protocol::Raw;
 
 impl View {
@@ -22,7 +23,8 @@ impl View {
             .or(raw.read().map(|MessageOpenServerPacket { message }| message));
         // Only the classic client shows the backlog.
         let backlog = raw.read().into_iter().flat_map(|TalkListServerPacket { messages }| messages);
-        for line in line.into_iter().chain(backlog.map(|line| line.message)) {
+        let from_quest = raw.read().into_iter().flat_map(|it: QuestReportServerPacket| it.messages);
+        for line in line.into_iter().chain(backlog.map(|line| line.message)).chain(from_quest) {
             remember(&mut self.heard, line);
         }
     }
@@ -52,7 +54,8 @@ impl View {
         }
     }
 
-    /// Unlike a kill packet, this has the gain and not the total.
+    /// Applies a party's share of experience. Unlike a kill packet, it has the gain and not the
+    /// total.
     fn learn_of_share(&mut self, PartyExpShare { player_id, experience, level_up }: PartyExpShare) {
         if player_id == self.player_id {
             self.experience = self.experience.saturating_add(experience);
@@ -67,9 +70,22 @@ impl View {
         self.party.iter_mut().find(|member| member.player_id == player_id)
     }
 
+    pub(super) fn learn_of_guild(&mut self, raw: &Raw) {
+        if let Some(GuildCreateServerPacket { guild_tag, gold_amount, .. }) = raw.read() {
+            self.guild = guild_tag;
+            self.set_amount(GOLD, gold_amount);
+        } else if let Some(GuildAgreeServerPacket { guild_tag, .. }) = raw.read() {
+            self.guild = guild_tag;
+        } else if raw.is::<GuildKickServerPacket>() {
+            self.guild.clear();
+        } else if let Some(GuildBuyServerPacket { gold_amount }) = raw.read() {
+            self.set_amount(GOLD, gold_amount);
+        }
+    }
+
     pub(super) fn learn_of_trade(&mut self, raw: &Raw) {
         if let Some(TradeRequestServerPacket { partner_player_id, .. }) = raw.read() {
-            // Even over an open window, which eoweb then loses.
+            // A request replaces even an open window, as it does in eoweb.
             self.trade = Some(Trade { partner: partner_player_id, is_open: false });
         } else if let Some(TradeOpenServerPacket { partner_player_id, .. }) = raw.read() {
             self.trade = Some(Trade { partner: partner_player_id, is_open: true });
