@@ -1,160 +1,190 @@
-//! Listing, showing, trying and changing NPCs and shared drop tables.
+//! Listing, showing, previewing and saving NPCs and shared drop tables.
+
+use std::collections::BTreeSet;
 
 use axum::Json;
 use axum::extract::Path;
-use serde::Deserialize;
-use serde_json::{Value, json};
-use tokio::task::spawn_blocking;
+use serde::{Deserialize, Serialize};
 
-use super::State;
-use super::failure::{Answer, Failure, problems};
-use super::world::outcome;
+use super::failure::{Failure, Problem, Reply, problems};
+use super::odds::Loot;
+use super::world::Outcome;
+use super::{State, in_background};
 use crate::World;
 use crate::content::Content;
-use crate::content::drops::{Haunt, Loot};
+use crate::content::drops::Haunt;
+use crate::content::npc::NpcKind;
 use crate::content::pubs::schema::NPCS;
 use crate::editor::{self, Draft, Fields, Key, Refusal, version};
 
-/// A route names one or the other.
+/// The entry that a route names: an NPC by its id, or a drop table by its name.
 #[derive(Deserialize)]
-pub(super) struct Named {
+pub(super) struct EntryPath {
     id: Option<i32>,
     name: Option<String>,
 }
 
-impl Named {
+impl EntryPath {
     fn key(&self, content: &Content) -> Result<Key, Failure> {
         let Some(name) = &self.name else { return Ok(Key::Npc(self.id.unwrap_or(0))) };
-        Key::of_drop_table(content, name).map_err(Failure::missing)
+        Key::of_drop_table(content, name).map_err(Failure::not_found)
     }
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Amendment {
+pub(super) struct EntryEdit {
     version: Option<String>,
     fields: Fields,
 }
 
-pub(super) async fn list_npcs(admin: State) -> Result<Json<Value>, Failure> {
-    let world = admin.shared.world();
-    spawn_blocking(move || summarise_npcs(&world)).await.map_err(Failure::unavailable)
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct NpcRow {
+    id: i32,
+    name: String,
+    r#type: String,
+    brain: &'static str,
+    level: i32,
+    hp: i32,
+    min_damage: i32,
+    max_damage: i32,
+    experience: i32,
+    spawned: i32,
+    /// The chance of any drop, on the first map where it spawns.
+    drop_chance: f64,
+    items: BTreeSet<String>,
 }
 
-fn summarise_npcs(World { content, .. }: &World) -> Json<Value> {
-    let rows = content.npcs.values().map(|kind| {
-        let (record, haunts) = (&kind.record, content.haunts(kind));
-        let chance = |loot: &Loot<'_>| loot.odds().iter().fold(0.0, |sum, odds| sum + odds.chance);
-        let items = haunts.iter().flat_map(|haunt| haunt.loot.table.rows()).map(|row| content.item_name(row.item));
-        json!({
-            "id": kind.id,
-            "name": record.name,
-            "type": NPCS.word("type", record.r#type.into()),
-            "brain": kind.first_phase.brain.name(),
-            "level": record.level,
-            "hp": record.hp,
-            "min_damage": record.min_damage,
-            "max_damage": record.max_damage,
-            "experience": record.experience,
-            "spawned": haunts.iter().flat_map(|haunt| &haunt.maps).map(|(_, count)| count).sum::<i32>(),
-            "drop_chance": haunts.first().map(|haunt| chance(&haunt.loot)),
-            "items": std::collections::BTreeSet::from_iter(items),
-        })
-    });
-    Json(rows.collect())
-}
-
-pub(super) async fn list_drop_tables(admin: State) -> Json<Value> {
-    let content = admin.shared.world().content;
-    let rows = content.drop_tables.iter().enumerate().map(|(position, table)| {
-        let naming = content.npcs.values().filter(|kind| kind.drop_tables.contains(&position));
-        json!({
-            "name": table.name,
-            "global": table.is_global,
-            "maps": table.maps,
-            "npcs": Vec::from_iter(naming.map(|kind| kind.id)),
-            "rows": table.drops.rows().len(),
-        })
-    });
-    Json(rows.collect())
-}
-
-/// The true odds, for each set of maps that has its own.
-fn loot(content: &Content, key: &Key) -> Value {
-    let group = |haunt: Haunt<'_>| {
-        let (loot, maps) = (&haunt.loot, haunt.maps_json(content));
-        let drops = loot.odds().into_iter().map(|odds| odds.to_json(Some(content)));
-        json!({ "maps": maps, "scaled_from": loot.is_scaled().then_some(loot.wanted), "drops": Value::from_iter(drops) })
-    };
-    match key {
-        Key::Npc(id) => {
-            let haunts = content.npcs.get(id).map(|kind| content.haunts(kind)).unwrap_or_default();
-            haunts.into_iter().map(group).collect()
-        }
-        _ => {
-            let tables = content
-                .drop_tables
-                .iter()
-                .filter(|table| Key::DropTable(table.name.clone()) == *key);
-            tables
-                .map(|table| {
-                    group(Haunt {
-                        maps: Vec::new(),
-                        loot: content.combine(vec![(None, &table.drops)]),
-                    })
-                })
-                .collect()
-        }
+fn npc_row(content: &Content, kind: &NpcKind) -> NpcRow {
+    let (record, groups) = (&kind.record, content.haunts(kind));
+    let first_odds = groups.first().map(|group| group.loot.odds()).unwrap_or_default();
+    let rows = groups.iter().flat_map(|group| group.loot.table.rows());
+    NpcRow {
+        id: kind.id,
+        name: record.name.clone(),
+        r#type: NPCS.word("type", record.r#type.into()),
+        brain: kind.first_phase.brain.name(),
+        level: record.level,
+        hp: record.hp,
+        min_damage: record.min_damage,
+        max_damage: record.max_damage,
+        experience: record.experience,
+        spawned: groups.iter().flat_map(|group| &group.maps).map(|(_, count)| count).sum(),
+        drop_chance: first_odds.iter().fold(0.0, |sum, odds| sum + odds.chance),
+        items: rows.map(|row| content.item_name(row.item).into()).collect(),
     }
 }
 
-fn describe(world: &World, key: &Key) -> Result<Value, Refusal> {
-    let entry = editor::entry(world, key)?;
-    Ok(json!({
-        "file": entry.file,
-        "version": version(world, &entry.file),
-        "fields": entry.fields,
-        "loot": loot(&world.content, key),
-    }))
+pub(super) async fn list_npcs(admin: State) -> Reply<Vec<NpcRow>> {
+    let content = admin.server.world().content;
+    in_background(move || Json(content.npcs.values().map(|it| npc_row(&content, it)).collect()))
+        .await
 }
 
-pub(super) async fn show(admin: State, Path(named): Path<Named>) -> Answer {
-    let world = admin.shared.world();
-    let key = named.key(&world.content)?;
-    Ok(Json(spawn_blocking(move || describe(&world, &key)).await.map_err(Failure::unavailable)??))
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct TableRow {
+    name: String,
+    global: bool,
+    maps: Vec<i32>,
+    /// The NPCs that name this table.
+    npcs: Vec<i32>,
+    rows: usize,
 }
 
-/// A broken edit is an answer here, and no failure.
+pub(super) async fn list_drop_tables(admin: State) -> Json<Vec<TableRow>> {
+    let content = admin.server.world().content;
+    let rows = content.drop_tables.iter().enumerate().map(|(position, table)| {
+        let users = content.npcs.values().filter(|kind| kind.drop_tables.contains(&position));
+        TableRow {
+            name: table.name.clone(),
+            global: table.is_global,
+            maps: table.maps.iter().copied().collect(),
+            npcs: users.map(|kind| kind.id).collect(),
+            rows: table.drops.rows().len(),
+        }
+    });
+    Json(rows.collect())
+}
+
+/// Returns an entry's true odds, for each set of maps that has its own.
+fn loot(content: &Content, key: &Key) -> Vec<Loot> {
+    let groups = match key {
+        Key::Npc(id) => content.npcs.get(id).map(|kind| content.haunts(kind)).unwrap_or_default(),
+        _ => {
+            let tables = content.drop_tables.iter();
+            let named = tables.filter(|table| Key::DropTable(table.name.clone()) == *key);
+            let alone = named.map(|table| content.combine(vec![(None, &table.drops)]));
+            alone.map(|loot| Haunt { maps: Vec::new(), loot }).collect()
+        }
+    };
+    groups.iter().map(|group| Loot::new(content, group)).collect()
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Entry {
+    file: String,
+    /// The version of the whole file, which a save must repeat.
+    version: String,
+    #[cfg_attr(test, ts(type = "Fields"))]
+    fields: Fields,
+    loot: Vec<Loot>,
+}
+
+pub(super) async fn show(admin: State, Path(path): Path<EntryPath>) -> Reply<Entry> {
+    let world = admin.server.world();
+    let key = path.key(&world.content)?;
+    let read = move || {
+        let entry = editor::entry(&world, &key)?;
+        Ok(Json(Entry {
+            file: entry.file.clone(),
+            version: version(&world, &entry.file),
+            fields: entry.fields.clone(),
+            loot: loot(&world.content, &key),
+        }))
+    };
+    in_background(read).await?
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Preview {
+    ok: bool,
+    /// The odds that the edit would give, unless it has errors.
+    loot: Option<Vec<Loot>>,
+    problems: Vec<Problem>,
+}
+
+/// Tries an edit without saving it. An edit with errors gets an ordinary reply that lists them.
 pub(super) async fn preview(
     admin: State,
-    Path(named): Path<Named>,
-    Json(amendment): Json<Amendment>,
-) -> Answer {
+    Path(path): Path<EntryPath>,
+    Json(edit): Json<EntryEdit>,
+) -> Reply<Preview> {
     let turn = admin.previews.clone().acquire_owned().await.map_err(Failure::unavailable)?;
-    let world = admin.shared.world();
-    let key = named.key(&world.content)?;
-    let tried = spawn_blocking(move || {
+    let world = admin.server.world();
+    let key = path.key(&world.content)?;
+    let try_edit = move || {
         let (_turn, mut draft) = (turn, Draft::new(&world));
-        draft.amend(&key, &amendment.fields)?;
+        draft.amend(&key, &edit.fields)?;
         let (loot, findings) = match draft.check() {
-            Ok((new, warnings)) => (loot(&new.content, &key), warnings),
-            Err(Refusal::Broken(findings)) => (Value::Null, findings),
-            Err(other) => return Err(other),
+            Ok((new, warnings)) => (Some(loot(&new.content, &key)), warnings),
+            Err(Refusal::Broken(findings)) => (None, findings),
+            Err(other) => return Err(other.into()),
         };
-        Ok(
-            json!({ "ok": !loot.is_null(), "loot": loot, "problems": problems(&findings, Some(&key)) }),
-        )
-    });
-    Ok(Json(tried.await.map_err(Failure::unavailable)??))
+        Ok(Json(Preview { ok: loot.is_some(), loot, problems: problems(&findings, Some(&key)) }))
+    };
+    in_background(try_edit).await?
 }
 
-pub(super) async fn change(
+pub(super) async fn save(
     admin: State,
-    Path(named): Path<Named>,
-    Json(amendment): Json<Amendment>,
-) -> Answer {
-    let (key, Amendment { version: seen, fields }) =
-        (named.key(&admin.shared.world().content)?, amendment);
+    Path(path): Path<EntryPath>,
+    Json(EntryEdit { version: seen, fields }): Json<EntryEdit>,
+) -> Reply<Outcome> {
+    let key = path.key(&admin.server.world().content)?;
     let cause = "give the version that came with the entry, so that no other edit is overwritten";
     let seen = seen.ok_or(Refusal::Impossible(cause.into()))?;
     let edited = key.clone();
@@ -167,6 +197,6 @@ pub(super) async fn change(
             ))),
         }
     };
-    let reloaded = admin.shared.reload("the admin page", Some(Box::new(edit))).await;
-    Ok(outcome(reloaded.map_err(|refusal| Failure::of(&refusal, Some(&key)))?))
+    let reloaded = admin.server.reload("the admin page", Some(Box::new(edit))).await;
+    Ok(Json(reloaded.map_err(|refusal| Failure::of(&refusal, Some(&key)))?.into()))
 }

@@ -1,49 +1,56 @@
-//! How the API says no.
+//! The API's error replies, and the problems that they list.
 
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::editor::{Finding, Key, Refusal};
 
-pub(super) type Answer = Result<Json<Value>, Failure>;
+const MAX_PROBLEMS: usize = 200;
 
+/// What a route answers: a `T` as JSON, or a failure.
+pub(super) type Reply<T> = Result<Json<T>, Failure>;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Failure {
+    #[serde(skip)]
     status: StatusCode,
-    body: Value,
+    error: String,
+    /// The problems of an edit that would break the world.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    problems: Option<Vec<Problem>>,
 }
 
 impl Failure {
-    pub fn new(status: StatusCode, cause: impl Into<String>) -> Self {
-        Self { status, body: json!({ "error": cause.into() }) }
+    pub fn new(status: StatusCode, cause: impl ToString) -> Self {
+        Self { status, error: cause.to_string(), problems: None }
     }
 
-    pub fn wrong(cause: String) -> Self {
+    pub fn bad_request(cause: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, cause)
     }
 
-    pub fn missing(cause: String) -> Self {
+    pub fn not_found(cause: impl ToString) -> Self {
         Self::new(StatusCode::NOT_FOUND, cause)
     }
 
     pub fn unavailable(cause: impl ToString) -> Self {
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, cause.to_string())
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, cause)
     }
 
-    /// Only problems in the entry `about` are given a field.
+    /// Describes a refused edit. Only problems in the entry `about` name their field.
     pub fn of(refusal: &Refusal, about: Option<&Key>) -> Self {
-        let status = match refusal {
-            Refusal::Missing(_) => StatusCode::NOT_FOUND,
-            Refusal::Stale(_) => StatusCode::CONFLICT,
-            Refusal::Impossible(_) => StatusCode::BAD_REQUEST,
+        let (status, problems) = match refusal {
+            Refusal::Missing(_) => (StatusCode::NOT_FOUND, None),
+            Refusal::Stale(_) => (StatusCode::CONFLICT, None),
+            Refusal::Impossible(_) => (StatusCode::BAD_REQUEST, None),
             Refusal::Broken(findings) => {
-                let body =
-                    json!({ "error": refusal.summary(), "problems": problems(findings, about) });
-                return Self { status: StatusCode::UNPROCESSABLE_ENTITY, body };
+                (StatusCode::UNPROCESSABLE_ENTITY, Some(problems(findings, about)))
             }
         };
-        Self::new(status, refusal.summary())
+        Self { status, error: refusal.summary(), problems }
     }
 }
 
@@ -55,24 +62,39 @@ impl From<Refusal> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        (self.status, Json(self.body)).into_response()
+        (self.status, Json(self)).into_response()
     }
 }
 
-const MAX_PROBLEMS: usize = 200;
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Problem {
+    level: Level,
+    file: String,
+    line: Option<usize>,
+    /// A path such as `drops.1.chance`, if the problem is in the entry that was sent.
+    field: Option<String>,
+    message: String,
+}
 
-/// Every error, and the warnings in the entry `about`.
-pub(super) fn problems(findings: &[Finding], about: Option<&Key>) -> Value {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Error,
+    Warning,
+}
+
+/// Lists every error, and the warnings in the entry `about`.
+pub(super) fn problems(findings: &[Finding], about: Option<&Key>) -> Vec<Problem> {
     let is_about = |finding: &Finding| about.is_some() && finding.entry.as_ref() == about;
     let shown = findings.iter().filter(|finding| finding.is_error || is_about(finding));
-    let rows = shown.take(MAX_PROBLEMS).map(|finding| {
-        json!({
-            "level": if finding.is_error { "error" } else { "warning" },
-            "file": finding.problem.place.file,
-            "line": finding.problem.place.line,
-            "field": is_about(finding).then_some(&finding.field),
-            "message": finding.problem.message,
-        })
+    let rows = shown.take(MAX_PROBLEMS).map(|finding| Problem {
+        level: if finding.is_error { Level::Error } else { Level::Warning },
+        file: finding.problem.place.file.clone(),
+        line: finding.problem.place.line,
+        field: is_about(finding).then(|| finding.field.clone()),
+        message: finding.problem.message.clone(),
     });
     rows.collect()
 }

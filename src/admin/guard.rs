@@ -1,4 +1,4 @@
-//! What every request must pass, and what every response gets.
+//! The checks that every request must pass, and the headers that every response gets.
 
 use std::net::IpAddr;
 use std::sync::Mutex;
@@ -10,19 +10,19 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 use tokio::time::timeout;
 
-use super::failure::{Answer, Failure};
-use super::{Admin, MAX_BODY_BYTES, State};
+use super::failure::{Failure, Reply};
+use super::{Admin, MAX_BODY_BYTES, State, token};
 use crate::lock::lock;
 
 const CODE_LIFE: Duration = Duration::from_secs(600);
 
-/// For its body to arrive and its answer to be made. Less for one that needs no token.
+/// The time for a request's body to arrive and its answer to be made.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+/// A request without the token gets less time.
 const OPEN_REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
 const HEADERS: [(HeaderName, &str); 4] = [
@@ -39,13 +39,13 @@ const HEADERS: [(HeaderName, &str); 4] = [
 #[derive(Clone, Copy)]
 pub(super) struct ReachedAt(pub IpAddr);
 
-pub(super) struct Keys {
+pub(super) struct Secrets {
     token: String,
-    /// It is traded for the token, once.
+    /// The code of the last sign-in link, and when it was made. It is traded for the token once.
     code: Mutex<Option<(String, Instant)>>,
 }
 
-impl Keys {
+impl Secrets {
     pub fn new(token: String) -> Self {
         Self { token, code: Mutex::new(None) }
     }
@@ -58,7 +58,7 @@ impl Keys {
             };
             return format!("token={}", String::from_iter(self.token.bytes().map(escape)));
         }
-        let code = format!("{:032x}", rand::random::<u128>());
+        let code = token::random();
         *lock(&self.code) = Some((code.clone(), Instant::now()));
         format!("code={code}")
     }
@@ -73,19 +73,28 @@ pub(super) struct SignIn {
     code: String,
 }
 
-pub(super) async fn sign_in(admin: State, Json(shown): Json<SignIn>) -> Answer {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct SignedIn {
+    token: String,
+}
+
+pub(super) async fn sign_in(admin: State, Json(shown): Json<SignIn>) -> Reply<SignedIn> {
     let is_good = |(code, made): &mut (String, Instant)| {
         is_equal(code, &shown.code) && made.elapsed() < CODE_LIFE
     };
     let cause = "this link has been used or has expired; sign in with the token";
-    lock(&admin.keys.code).take_if(is_good).ok_or(Failure::new(StatusCode::UNAUTHORIZED, cause))?;
-    Ok(Json(json!({ "token": admin.keys.token })))
+    lock(&admin.secrets.code)
+        .take_if(is_good)
+        .ok_or(Failure::new(StatusCode::UNAUTHORIZED, cause))?;
+    Ok(Json(SignedIn { token: admin.secrets.token.clone() }))
 }
 
 impl Admin {
-    /// A page elsewhere can point a name of its own at this machine, so no other name is taken.
-    fn is_called(&self, host: &Authority, local: IpAddr) -> bool {
-        let (name, settings) = (host.host().to_ascii_lowercase(), &self.shared.settings().admin);
+    /// Checks a request's `Host`. A site elsewhere can point a name of its own at this machine, so
+    /// only known names are accepted.
+    fn accepts_host(&self, host: &Authority, local: IpAddr) -> bool {
+        let (name, settings) = (host.host().to_ascii_lowercase(), &self.server.settings().admin);
         let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
         address.is_ok_and(|address| address.is_loopback() || address == local)
             || name == "localhost"
@@ -93,12 +102,13 @@ impl Admin {
             || settings.hostnames.contains(&name)
     }
 
-    /// Says whether it has the token.
+    /// Checks a request's host, origin, token and size. Returns whether it has the token.
     fn admit(&self, request: &Request, local: IpAddr) -> Result<bool, Failure> {
         let header =
             |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let host = header(header::HOST).and_then(|host| host.parse::<Authority>().ok());
-        let host = host.filter(|host| !host.as_str().contains('@') && self.is_called(host, local));
+        let host =
+            host.filter(|host| !host.as_str().contains('@') && self.accepts_host(host, local));
         let cause =
             "this server does not go by the name in the Host header; add it to admin.hostnames";
         let host = host.ok_or(Failure::new(StatusCode::FORBIDDEN, cause))?;
@@ -107,26 +117,23 @@ impl Admin {
             rest.is_some_and(|rest| host == rest)
         };
         if !header(header::ORIGIN).is_none_or(is_own) {
-            return Err(Failure::new(
-                StatusCode::FORBIDDEN,
-                "requests from other origins are refused",
-            ));
+            let cause = "requests from other origins are refused";
+            return Err(Failure::new(StatusCode::FORBIDDEN, cause));
         }
         let shown = header(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
         let has_token = shown.is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer") && is_equal(token, &self.keys.token)
+            scheme.eq_ignore_ascii_case("bearer") && is_equal(token, &self.secrets.token)
         });
         let path = request.uri().path();
         if !has_token && path.starts_with("/api/") && path != "/api/sign-in" {
             return Err(Failure::new(StatusCode::UNAUTHORIZED, "the token is wrong or missing"));
         }
         let length = header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
-        match length.is_some_and(|length| length > MAX_BODY_BYTES) {
-            true => {
-                Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, "a request holds at most 1 MiB"))
-            }
-            false => Ok(has_token),
+        if length.is_some_and(|length| length > MAX_BODY_BYTES) {
+            let cause = "a request holds at most 1 MiB";
+            return Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, cause));
         }
+        Ok(has_token)
     }
 }
 
@@ -149,7 +156,7 @@ pub(super) async fn guard(
     response
 }
 
-/// The framework's own refusals, such as of a bad body, are plain text.
+/// Turns the framework's own refusals, such as of a bad body, from plain text into JSON.
 async fn in_json(response: Response) -> Result<Response, Failure> {
     let (status, kind) = (response.status(), response.headers().get(header::CONTENT_TYPE));
     if !status.is_client_error() || kind.is_some_and(|kind| kind == "application/json") {

@@ -2,21 +2,31 @@
 
 use axum::Json;
 use axum::extract::{Path, Query};
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::State;
-use super::failure::{Answer, Failure};
+use super::failure::{Failure, Reply};
 use crate::content::map::Terrain;
 use crate::protocol::geometry::at;
 use crate::sim::MapSim;
 
 pub(super) fn no_map(id: i32) -> Failure {
-    Failure::missing(format!("there is no map {id}"))
+    Failure::not_found(format!("there is no map {id}"))
 }
 
-pub(super) async fn terrain(admin: State, Path(id): Path<i32>) -> Answer {
-    let content = admin.shared.world().content;
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct MapGrid {
+    id: i32,
+    name: String,
+    width: i32,
+    height: i32,
+    /// The tiles are `.` (open), `#` (solid), `:` (NPC boundary) and `>` (warp).
+    rows: Vec<String>,
+}
+
+pub(super) async fn grid(admin: State, Path(id): Path<i32>) -> Reply<MapGrid> {
+    let content = admin.server.world().content;
     let map = MapSim::maps_of(&content).find(|map| map.id == id).ok_or_else(|| no_map(id))?;
     let symbol = |tile| match map.terrain(tile) {
         Terrain::Solid => '#',
@@ -24,23 +34,22 @@ pub(super) async fn terrain(admin: State, Path(id): Path<i32>) -> Answer {
         Terrain::PlayersOnly => ':',
         Terrain::Open => '.',
     };
-    let rows = (0..map.height).map(|y| String::from_iter((0..map.width).map(|x| symbol(at(x, y)))));
-    Ok(Json(
-        json!({ "id": id, "name": map.name, "width": map.width, "height": map.height, "rows": Vec::from_iter(rows) }),
-    ))
+    let (width, height) = (map.width, map.height);
+    let rows = (0..height).map(|y| (0..width).map(|x| symbol(at(x, y))).collect()).collect();
+    Ok(Json(MapGrid { id, name: map.name.clone(), width, height, rows }))
 }
 
 #[derive(Deserialize)]
-pub(super) struct Chosen {
+pub(super) struct ChosenNpc {
     npc: Option<i32>,
 }
 
 pub(super) async fn live(
     admin: State,
     Path(id): Path<i32>,
-    Query(chosen): Query<Chosen>,
-) -> Answer {
+    Query(chosen): Query<ChosenNpc>,
+) -> Reply<serde_json::Value> {
     let seen =
-        admin.shared.look(id, move |sim| sim.is_in_the_world().then(|| sim.inspect(chosen.npc)));
+        admin.server.look(id, move |sim| sim.is_in_the_world().then(|| sim.inspect(chosen.npc)));
     seen.await.ok().flatten().map(Json).ok_or_else(|| no_map(id))
 }

@@ -1,13 +1,18 @@
 //! The admin port: the web page, its JSON API, and viewers. `docs/api.md` lists the routes.
+//!
+//! Each reply is a struct beside its handler. The page's types in `api.d.ts` are generated from
+//! those structs by a test.
 
+pub(crate) mod accounts;
+mod drop_log;
 mod entries;
 mod failure;
-mod figures;
 mod guard;
 mod history;
 mod maps;
 pub(crate) mod moderation;
 mod monitoring;
+pub(crate) mod odds;
 mod players;
 pub(crate) mod token;
 pub(crate) mod viewers;
@@ -18,7 +23,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::DefaultBodyLimit;
-use axum::http::{StatusCode, Uri, header};
+use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post, put};
 use axum::{Extension, Router, middleware};
@@ -32,10 +37,10 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
 use self::failure::Failure;
-use self::guard::{Keys, ReachedAt};
+use self::guard::{ReachedAt, Secrets};
 use crate::server::{Handle, next_socket};
 
-/// With those who have not shown a token yet, and without viewers.
+/// This limit counts connections that have not shown a token yet, but not viewers.
 pub(super) const MAX_CONNECTIONS: usize = 128;
 
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
@@ -45,36 +50,44 @@ const MAX_BODY_BYTES: usize = 1 << 20;
 static PAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/admin/page");
 
 pub(crate) struct Admin {
-    shared: Handle,
+    server: Handle,
     pub(super) address: SocketAddr,
-    keys: Keys,
+    secrets: Secrets,
     pub(super) viewers: Arc<Semaphore>,
-    /// One preview at a time, since each loads a whole world.
+    /// Previews run one at a time, since each loads a whole world.
     previews: Arc<Semaphore>,
 }
 
 type State = axum::extract::State<Arc<Admin>>;
 
 impl Admin {
-    pub(super) fn new(shared: Handle, address: SocketAddr, token: String) -> Self {
+    pub(super) fn new(server: Handle, address: SocketAddr, token: String) -> Self {
         Self {
-            shared,
+            server,
             address,
-            keys: Keys::new(token),
+            secrets: Secrets::new(token),
             viewers: Arc::new(Semaphore::new(viewers::MAX_VIEWERS)),
             previews: Arc::new(Semaphore::new(1)),
         }
     }
 
-    /// Without `shows_token` it holds a code that works once, and for a short while.
+    /// Returns a link that signs a browser in. Without `shows_token` it holds a code that works
+    /// once, and for a short while.
     pub fn sign_in_link(&self, shows_token: bool) -> String {
         let mut address = self.address;
         if address.ip().is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
-        // Browsers send no fragment, so no proxy can log it.
-        format!("http://{address}/#{}", self.keys.fragment(shows_token))
+        // Browsers send no fragment, so no proxy can log the secret.
+        format!("http://{address}/#{}", self.secrets.fragment(shows_token))
     }
+}
+
+/// Runs slow work on another thread, so that it does not hold up the maps.
+async fn in_background<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Failure> {
+    tokio::task::spawn_blocking(work).await.map_err(Failure::unavailable)
 }
 
 fn router(admin: Arc<Admin>) -> Router {
@@ -83,18 +96,18 @@ fn router(admin: Arc<Admin>) -> Router {
         .route("/metrics", get(monitoring::metrics))
         .route("/api/sign-in", post(guard::sign_in))
         .route("/api/status", get(world::status))
-        .route("/api/world", get(world::describe))
+        .route("/api/world", get(world::show))
         .route("/api/reload", post(world::reload))
         .route("/api/drop-multiplier", put(world::set_drop_multiplier))
-        .route("/api/economy", get(figures::economy))
+        .route("/api/economy", get(drop_log::economy))
         .route("/api/npcs", get(entries::list_npcs))
         .route("/api/drop-tables", get(entries::list_drop_tables))
-        .route("/api/npcs/{id}/observed", get(figures::observed))
-        .route("/api/npcs/{id}", get(entries::show).patch(entries::change))
+        .route("/api/npcs/{id}/observed", get(drop_log::observed))
+        .route("/api/npcs/{id}", get(entries::show).patch(entries::save))
         .route("/api/npcs/{id}/preview", post(entries::preview))
-        .route("/api/drop-tables/{name}", get(entries::show).patch(entries::change))
+        .route("/api/drop-tables/{name}", get(entries::show).patch(entries::save))
         .route("/api/drop-tables/{name}/preview", post(entries::preview))
-        .route("/api/maps/{id}", get(maps::terrain))
+        .route("/api/maps/{id}", get(maps::grid))
         .route("/api/maps/{id}/live", get(maps::live))
         .route("/api/maps/{id}/watch", get(viewers::watch))
         .route("/api/history", get(history::list))
@@ -117,7 +130,7 @@ fn router(admin: Arc<Admin>) -> Router {
 async fn page(uri: Uri) -> Result<Response, Failure> {
     let name = Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty());
     let file = PAGE.files().find(|file| file.path() == name.unwrap_or("index.html"));
-    let file = file.ok_or_else(|| Failure::new(StatusCode::NOT_FOUND, "there is no such route"))?;
+    let file = file.ok_or_else(|| Failure::not_found("there is no such route"))?;
     let kind = match file.path().extension().and_then(|extension| extension.to_str()) {
         Some("js") => "text/javascript; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
@@ -151,5 +164,6 @@ pub(super) async fn serve(
     let service = TowerToHyperService::new(router(admin).layer(Extension(ReachedAt(local))));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
+    // An error here is a client that broke off or sent no valid HTTP, and costs only that client.
     let _ = http.serve_connection(TokioIo::new(stream), service).with_upgrades().await;
 }

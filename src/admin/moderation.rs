@@ -5,60 +5,24 @@
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
-use super::failure::{Answer, Failure};
+use super::accounts::{BanRow, LogRow, non_empty};
+use super::failure::{Failure, Reply};
 use super::{Admin, State, players};
 use crate::content::commands::MAX_ADMIN;
 use crate::protocol::text;
-use crate::records::{AdminLogEntry, Ban, Caller, CharacterRecord, Dossier, MAX_BANS_LISTED};
+use crate::records::{CharacterRecord, MAX_BANS_LISTED};
 use crate::sim::hub::command::Author;
 use crate::sim::hub::limits::CHAT_CHARS;
 use crate::store::registry::Bans;
 
-/// A century.
+/// A ban with an end lasts at most a century.
 const MAX_BAN_SECONDS: i64 = 36_500 * 86_400;
 
-const MAX_DEEDS: u32 = 1000;
+const MAX_LOG_ROWS: u32 = 1000;
 
-/// `None` for what is stored as empty.
-pub(super) fn known(text: &str) -> Option<&str> {
-    Some(text).filter(|text| !text.is_empty())
-}
-
-pub(crate) fn describe_ban(ban: &Ban) -> Value {
-    let Ban { id, of: Caller { account, address, machine }, author, reason, at_ms, until_ms } = ban;
-    json!({
-        "id": id, "account": known(account), "address": known(address), "machine": known(machine),
-        "author": author, "reason": reason, "at_ms": at_ms, "until_ms": until_ms,
-    })
-}
-
-pub(crate) fn describe_deed(
-    AdminLogEntry { at_ms, author, command, refusal }: &AdminLogEntry,
-) -> Value {
-    json!({ "at_ms": at_ms, "author": author, "command": command, "refusal": known(refusal) })
-}
-
-pub(crate) fn describe_account(dossier: &Dossier, now_ms: i64) -> Value {
-    let character = |CharacterRecord { name, admin, progress, standing, repute, .. }: &_| {
-        json!({
-            "name": name, "level": progress.level, "admin": admin, "map": standing.spot.map,
-            "frozen": repute.frozen,
-            "muted_until_ms": Some(repute.muted_until_ms).filter(|until_ms| *until_ms > now_ms),
-        })
-    };
-    json!({
-        "name": dossier.caller.account,
-        "last_login_ms": Some(dossier.last_login_ms).filter(|at_ms| *at_ms > 0),
-        "address": known(&dossier.caller.address),
-        "machine": known(&dossier.caller.machine),
-        "characters": Value::from_iter(dossier.characters.iter().map(character)),
-    })
-}
-
-/// Trimmed. It is refused where the game would cut it short or change it.
+/// Trims a line, and refuses it if the game would cut it short or change it.
 pub(crate) fn line_of_chat<'a>(what: &str, text: &'a str) -> Result<&'a str, String> {
     let text = text.trim();
     match text.chars().find(|c| !text::is_sendable(*c)) {
@@ -70,36 +34,44 @@ pub(crate) fn line_of_chat<'a>(what: &str, text: &'a str) -> Result<&'a str, Str
     }
 }
 
-/// The name of a character who exists, as one word.
-async fn word_for(admin: &Admin, name: &str) -> Result<String, Failure> {
+/// Returns the name of an existing character, if it can be one word of a command.
+async fn name_in_command(admin: &Admin, name: &str) -> Result<String, Failure> {
     let (CharacterRecord { name, .. }, _) = players::find(admin, name).await?;
     // Only an import or an edit of the database can give a name a space.
     match name.contains(char::is_whitespace) {
-        true => Err(Failure::wrong(format!(
+        true => Err(Failure::bad_request(format!(
             "commands cannot name {name:?}, which has a space; `tilekeep account ban` can"
         ))),
         false => Ok(name),
     }
 }
 
-async fn command(admin: &Admin, line: String) -> Answer {
-    // Also the level that `[commands]` turns a command off with.
+/// The lines with which the game answered a command.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct CommandAnswer {
+    answer: Vec<String>,
+}
+
+async fn command(admin: &Admin, line: String) -> Reply<CommandAnswer> {
+    // The page outranks every admin, and even the level with which `[commands]` turns a command
+    // off.
     let author = Author { session: None, name: "the admin page".into(), level: MAX_ADMIN + 1 };
-    match admin.shared.command(author, &line).await {
-        Ok(lines) => Ok(Json(json!({ "answer": lines }))),
+    match admin.server.command(author, &line).await {
+        Ok(answer) => Ok(Json(CommandAnswer { answer })),
         Err(cause) if cause.starts_with("the database ") => Err(Failure::unavailable(cause)),
         Err(cause) => Err(Failure::new(StatusCode::CONFLICT, cause)),
     }
 }
 
-pub(super) async fn kick(admin: State, Path(name): Path<String>) -> Answer {
-    command(&admin, format!("kick {}", word_for(&admin, &name).await?)).await
+pub(super) async fn kick(admin: State, Path(name): Path<String>) -> Reply<CommandAnswer> {
+    command(&admin, format!("kick {}", name_in_command(&admin, &name).await?)).await
 }
 
-/// A mistyped `seconds` must not make a ban one for good.
+/// Unknown keys are refused, so that a mistyped `seconds` cannot make a ban one for good.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Terms {
+pub(super) struct BanTerms {
     seconds: Option<i64>,
     #[serde(default)]
     address: bool,
@@ -112,44 +84,45 @@ pub(super) struct Terms {
 pub(super) async fn ban(
     admin: State,
     Path(name): Path<String>,
-    Json(terms): Json<Terms>,
-) -> Answer {
+    Json(terms): Json<BanTerms>,
+) -> Reply<CommandAnswer> {
     let time = match terms.seconds {
         None => "forever".into(),
         Some(seconds @ 1..=MAX_BAN_SECONDS) => in_one_unit(seconds),
         Some(_) => {
             let cause = format!("seconds must be from 1 to {MAX_BAN_SECONDS}, or null for good");
-            return Err(Failure::wrong(cause));
+            return Err(Failure::bad_request(cause));
         }
     };
-    let reason = line_of_chat("the reason", &terms.reason).map_err(Failure::wrong)?;
-    let mut words = vec!["ban".into(), word_for(&admin, &name).await?, time];
+    let reason = line_of_chat("the reason", &terms.reason).map_err(Failure::bad_request)?;
+    let mut words = vec!["ban".into(), name_in_command(&admin, &name).await?, time];
     words.extend(terms.address.then(|| "address".into()));
     words.extend(terms.machine.then(|| "machine".into()));
-    words.extend(known(reason).map(|reason| format!("-- {reason}")));
+    words.extend(non_empty(reason).map(|reason| format!("-- {reason}")));
     command(&admin, words.join(" ")).await
 }
 
-/// The largest that fits, since people read the admin log.
+/// Writes a duration in the largest unit that divides it, since people read the admin log.
 fn in_one_unit(seconds: i64) -> String {
     let units = [('d', 86_400), ('h', 3600), ('m', 60)];
     let (unit, each) = units.into_iter().find(|(_, each)| seconds % each == 0).unwrap_or(('s', 1));
     format!("{}{unit}", seconds / each)
 }
 
-pub(super) async fn bans(admin: &Admin, which: Bans<'_>) -> Result<Vec<Ban>, Failure> {
-    let mut glance = admin.shared.reader().glance().await.map_err(Failure::unavailable)?;
-    let (now_ms, most) = (admin.shared.now_ms(), MAX_BANS_LISTED as u32);
-    glance.registry().bans(which, now_ms, most).await.map_err(Failure::unavailable)
+pub(super) async fn bans(admin: &Admin, which: Bans<'_>) -> Result<Vec<BanRow>, Failure> {
+    let mut glance = admin.server.reader().glance().await.map_err(Failure::unavailable)?;
+    let (now_ms, most) = (admin.server.now_ms(), MAX_BANS_LISTED as u32);
+    let bans = glance.registry().bans(which, now_ms, most).await.map_err(Failure::unavailable)?;
+    Ok(bans.iter().map(BanRow::from).collect())
 }
 
-pub(super) async fn list_bans(admin: State) -> Answer {
-    Ok(Json(bans(&admin, Bans::All).await?.iter().map(describe_ban).collect()))
+pub(super) async fn list_bans(admin: State) -> Reply<Vec<BanRow>> {
+    bans(&admin, Bans::All).await.map(Json)
 }
 
-pub(super) async fn lift(admin: State, Path(id): Path<i32>) -> Answer {
+pub(super) async fn lift(admin: State, Path(id): Path<i32>) -> Reply<CommandAnswer> {
     if bans(&admin, Bans::Numbered(id)).await?.is_empty() {
-        return Err(Failure::missing(format!("no ban in force has the number {id}")));
+        return Err(Failure::not_found(format!("no ban in force has the number {id}")));
     }
     command(&admin, format!("unban {id}")).await
 }
@@ -162,22 +135,26 @@ pub(super) struct Announcement {
 pub(super) async fn announce(
     admin: State,
     Json(Announcement { text }): Json<Announcement>,
-) -> Answer {
-    match line_of_chat("the text", &text).map_err(Failure::wrong)? {
-        "" => Err(Failure::wrong("the text is empty".into())),
+) -> Reply<CommandAnswer> {
+    match line_of_chat("the text", &text).map_err(Failure::bad_request)? {
+        "" => Err(Failure::bad_request("the text is empty")),
         text => command(&admin, format!("announce {text}")).await,
     }
 }
 
 #[derive(Deserialize)]
-pub(super) struct Rows {
+pub(super) struct LogQuery {
     last: Option<u32>,
 }
 
-pub(super) async fn log(admin: State, Query(Rows { last }): Query<Rows>) -> Answer {
-    let last = Some(last.unwrap_or(50)).filter(|last| (1..=MAX_DEEDS).contains(last));
-    let last = last.ok_or(Failure::wrong(format!("last must be from 1 to {MAX_DEEDS}")))?;
-    let mut glance = admin.shared.reader().glance().await.map_err(Failure::unavailable)?;
-    let deeds = glance.registry().deeds(last).await.map_err(Failure::unavailable)?;
-    Ok(Json(deeds.iter().map(describe_deed).collect()))
+pub(super) async fn log(
+    admin: State,
+    Query(LogQuery { last }): Query<LogQuery>,
+) -> Reply<Vec<LogRow>> {
+    let last = Some(last.unwrap_or(50)).filter(|last| (1..=MAX_LOG_ROWS).contains(last));
+    let last =
+        last.ok_or(Failure::bad_request(format!("last must be from 1 to {MAX_LOG_ROWS}")))?;
+    let mut glance = admin.server.reader().glance().await.map_err(Failure::unavailable)?;
+    let entries = glance.registry().deeds(last).await.map_err(Failure::unavailable)?;
+    Ok(Json(entries.iter().map(LogRow::from).collect()))
 }

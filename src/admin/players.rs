@@ -2,110 +2,189 @@
 
 use axum::Json;
 use axum::extract::Path;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::failure::{Answer, Failure};
-use super::moderation::{bans, describe_account, describe_ban, known};
+use super::accounts::{Account, BanRow, if_later, non_empty};
+use super::failure::{Failure, Reply};
+use super::moderation::bans;
+use super::world::Named;
 use super::{Admin, State};
 use crate::content::Content;
+use crate::protocol::geometry::pair;
 use crate::records::{Amounts, Belongings, CharacterRecord, Dossier};
 use crate::sim::MapSim;
 use crate::sim::hub::{Listing, Ties};
 use crate::store::registry::{Bans, Whose};
 
-pub(super) async fn list(admin: State) -> Json<Value> {
-    let now_ms = admin.shared.now_ms();
-    let mut online = Vec::from_iter(admin.shared.hub().online().cloned());
-    online.sort_by(|a, b| a.name.cmp(&b.name));
-    let row = |Listing { name, level, profile, guild_tag, map, .. }: &Listing| {
-        json!({
-            "name": name, "level": level, "map": map, "guild": known(guild_tag.trim()),
-            "admin": profile.admin, "hidden": profile.hidden,
-            "muted_until_ms": Some(profile.muted_until_ms).filter(|until_ms| *until_ms > now_ms),
-        })
-    };
-    Json(online.iter().map(row).collect())
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct PlayerRow {
+    name: String,
+    level: i32,
+    map: i32,
+    /// The guild's tag.
+    guild: Option<String>,
+    admin: i32,
+    hidden: bool,
+    muted_until_ms: Option<i64>,
 }
 
-/// The character as it is saved, and its account.
+pub(super) async fn list(admin: State) -> Json<Vec<PlayerRow>> {
+    let now_ms = admin.server.now_ms();
+    let row = |listing: &Listing| PlayerRow {
+        name: listing.name.clone(),
+        level: listing.level,
+        map: listing.map,
+        guild: non_empty(listing.guild_tag.trim()),
+        admin: listing.profile.admin,
+        hidden: listing.profile.hidden,
+        muted_until_ms: if_later(listing.profile.muted_until_ms, now_ms),
+    };
+    let mut rows = Vec::from_iter(admin.server.hub().online().map(row));
+    rows.sort_by(|a, b| a.name.cmp(&b.name));
+    Json(rows)
+}
+
+/// Returns a character as it is saved, and its account.
 pub(super) async fn find(admin: &Admin, name: &str) -> Result<(CharacterRecord, Dossier), Failure> {
     let name = name.to_lowercase();
-    let mut glance = admin.shared.reader().glance().await.map_err(Failure::unavailable)?;
+    let mut glance = admin.server.reader().glance().await.map_err(Failure::unavailable)?;
     let found = glance.registry().dossier(Whose::Character(&name)).await;
-    let dossier = found.map_err(Failure::unavailable)?.map_err(Failure::missing)?;
+    let dossier = found.map_err(Failure::unavailable)?.map_err(Failure::not_found)?;
     let character = dossier.characters.iter().find(|character| character.name == name).cloned();
-    let unplayable = || Failure::missing(format!("{name:?} is not a name that a client can send"));
+    let unplayable =
+        || Failure::not_found(format!("{name:?} is not a name that a client can send"));
     Ok((character.ok_or_else(unplayable)?, dossier))
 }
 
-pub(super) async fn show(admin: State, Path(name): Path<String>) -> Answer {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Character {
+    name: String,
+    online: bool,
+    /// Whether the account is logged in, but not yet in the game.
+    at_menu: bool,
+    account: Account,
+    admin: i32,
+    level: i32,
+    experience: i32,
+    class: Named,
+    title: Option<String>,
+    home: Option<String>,
+    played_minutes: i32,
+    map: Named,
+    tile: (i32, i32),
+    guild: Option<Guild>,
+    partner: Option<String>,
+    fiance: Option<String>,
+    hidden: bool,
+    frozen: bool,
+    muted_until_ms: Option<i64>,
+    inventory: Vec<Stack>,
+    gear: Vec<Named>,
+    bank: i32,
+    locker: Vec<Stack>,
+    quests: Vec<Quest>,
+    /// The bans against the account, or against its last address or machine.
+    bans: Vec<BanRow>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Guild {
+    tag: String,
+    name: String,
+    rank: i32,
+    rank_name: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Stack {
+    id: i32,
+    name: String,
+    amount: i32,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Quest {
+    id: i32,
+    name: String,
+    state: String,
+    finished: bool,
+}
+
+pub(super) async fn show(admin: State, Path(name): Path<String>) -> Reply<Character> {
     let (character, dossier) = find(&admin, &name).await?;
     let bans = bans(&admin, Bans::Against(&dossier.caller)).await?;
     let CharacterRecord { name, class, progress, standing, repute, .. } = &character;
-    let (Ties { guild, marriage }, live_map, is_at_the_menu) = {
-        let hub = admin.shared.hub();
+    let (Ties { guild, marriage }, live_map, at_menu) = {
+        let hub = admin.server.hub();
         let listing = hub.online().find(|listing| listing.name == *name);
         (hub.ties(name), listing.map(|listing| listing.map), hub.menu_of(name).is_some())
     };
-    // Where it stands is the one thing that is not saved as it happens.
+    // A character's tile is the one thing that is not saved as it changes, so its map is asked.
     let roster = match live_map {
-        Some(map) => admin.shared.look(map, MapSim::roster).await.unwrap_or_default(),
+        Some(map) => admin.server.look(map, MapSim::roster).await.unwrap_or_default(),
         None => Vec::new(),
     };
     let row = roster.iter().find(|row| row.get("name").is_some_and(|other| other == name));
-    let (map, tile) = match live_map.zip(row.and_then(|row| row.get("tile"))) {
-        Some((map, tile)) => (map, tile.clone()),
-        None => (standing.spot.map, json!([standing.spot.tile.x, standing.spot.tile.y])),
-    };
+    let live =
+        live_map.zip(row.and_then(|row| serde::Deserialize::deserialize(row.get("tile")?).ok()));
+    let (map, tile) = live.unwrap_or((standing.spot.map, pair(standing.spot.tile)));
 
-    let (content, now_ms) = (admin.shared.world().content, admin.shared.now_ms());
+    let (content, now_ms) = (admin.server.world().content, admin.server.now_ms());
     let Belongings { worn, bank_gold, locker, .. } = &character.belongings;
     let gear = worn.iter().filter(|item| **item != 0);
-    let gear = gear.map(|item| json!({ "id": item, "name": content.item_name(*item) }));
-    let class_name = content.classes.get(class).map_or("", |class| &class.name);
-    let guild = known(&guild.tag).map(|tag| {
-        json!({ "tag": tag, "name": guild.name, "rank": guild.rank, "rank_name": guild.rank_name })
-    });
-    Ok(Json(json!({
-        "name": name,
-        "online": live_map.is_some(),
-        "at_menu": is_at_the_menu,
-        "account": describe_account(&dossier, now_ms),
-        "admin": character.admin,
-        "level": progress.level,
-        "experience": progress.experience,
-        "class": { "id": class, "name": class_name },
-        "title": known(&repute.title),
-        "home": content.town.home_of(&repute.home, progress.level).map(|home| &home.name),
-        "played_minutes": character.played_minutes,
-        "map": { "id": map, "name": content.map_name(map) },
-        "tile": tile,
-        "guild": guild,
-        "partner": known(&marriage.partner),
-        "fiance": known(&marriage.fiance),
-        "hidden": repute.hidden,
-        "frozen": repute.frozen,
-        "muted_until_ms": Some(repute.muted_until_ms).filter(|until_ms| *until_ms > now_ms),
-        "inventory": stacks(&content, &character.items),
-        "gear": Value::from_iter(gear),
-        "bank": bank_gold,
-        "locker": stacks(&content, locker),
-        "quests": quests(&content, &character.belongings),
-        "bans": Value::from_iter(bans.iter().map(describe_ban)),
-    })))
+    Ok(Json(Character {
+        name: name.clone(),
+        online: live_map.is_some(),
+        at_menu,
+        account: Account::new(&dossier, now_ms),
+        admin: character.admin,
+        level: progress.level,
+        experience: progress.experience,
+        class: Named::new(*class, content.classes.get(class).map_or("", |class| &class.name)),
+        title: non_empty(&repute.title),
+        home: content.town.home_of(&repute.home, progress.level).map(|home| home.name.clone()),
+        played_minutes: character.played_minutes,
+        map: Named::new(map, content.map_name(map)),
+        tile,
+        guild: non_empty(&guild.tag).map(|tag| Guild {
+            tag,
+            name: guild.name,
+            rank: guild.rank,
+            rank_name: guild.rank_name,
+        }),
+        partner: non_empty(&marriage.partner),
+        fiance: non_empty(&marriage.fiance),
+        hidden: repute.hidden,
+        frozen: repute.frozen,
+        muted_until_ms: if_later(repute.muted_until_ms, now_ms),
+        inventory: stacks(&content, &character.items),
+        gear: gear.map(|item| Named::new(*item, content.item_name(*item))).collect(),
+        bank: *bank_gold,
+        locker: stacks(&content, locker),
+        quests: quests(&content, &character.belongings),
+        bans,
+    }))
 }
 
-fn stacks(content: &Content, amounts: &Amounts) -> Value {
-    let stack = |(item, amount): (&i32, &i32)| json!({ "id": item, "name": content.item_name(*item), "amount": amount });
+fn stacks(content: &Content, amounts: &Amounts) -> Vec<Stack> {
+    let stack =
+        |(&id, &amount): (&i32, &i32)| Stack { id, name: content.item_name(id).into(), amount };
     amounts.iter().map(stack).collect()
 }
 
-/// Without those that were reset, of which only a daily count is left.
-fn quests(content: &Content, belongings: &Belongings) -> Value {
+/// Lists a character's quests, except those that were reset and keep only a daily count.
+fn quests(content: &Content, belongings: &Belongings) -> Vec<Quest> {
     let begun = belongings.quests.iter().filter(|(_, it)| it.is_finished || !it.state.is_empty());
-    let rows = begun.map(|(id, progress)| {
-        let name = content.quests.get(*id).map_or("", |quest| &quest.name);
-        json!({ "id": id, "name": name, "state": progress.state, "finished": progress.is_finished })
+    let rows = begun.map(|(&id, progress)| Quest {
+        id,
+        name: content.quests.get(id).map_or("", |quest| &quest.name).into(),
+        state: progress.state.clone(),
+        finished: progress.is_finished,
     });
     rows.collect()
 }

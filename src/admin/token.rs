@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Write};
 use crate::content::files::{decode_text, read_file};
 use crate::content::settings::{Admin, is_token};
 
-/// The one that is set, or else the one in the world's token file.
+/// Returns `admin.token`, or else the token in the world's token file.
 pub(crate) fn find(admin: &Admin) -> Result<String, String> {
     if let Some(token) = &admin.token {
         return Ok(token.clone());
@@ -20,14 +20,15 @@ pub(crate) fn find(admin: &Admin) -> Result<String, String> {
         .ok_or_else(|| format!("{shown} holds no token; delete it, and the server makes a new one"))
 }
 
-/// A first start writes the token file, which only its owner can read.
+/// Returns the token as `find` does. A first start writes the token file, which only its owner can
+/// read.
 pub(crate) fn find_or_make(admin: &Admin) -> Result<String, String> {
     if let Some(path) = admin.token_file.as_ref().filter(|_| admin.token.is_none()) {
         let mut options = fs::File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let made = options.write(true).create_new(true).open(path);
-        match made.and_then(|mut file| writeln!(file, "{:032x}", rand::random::<u128>())) {
+        match made.and_then(|mut file| writeln!(file, "{}", random())) {
             Ok(()) => tracing::info!("made a token for the admin port, in {}", path.display()),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             Err(error) => {
@@ -36,4 +37,9 @@ pub(crate) fn find_or_make(admin: &Admin) -> Result<String, String> {
         }
     }
     find(admin)
+}
+
+/// Makes a secret of 128 random bits.
+pub(crate) fn random() -> String {
+    format!("{:032x}", rand::random::<u128>())
 }

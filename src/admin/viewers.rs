@@ -29,8 +29,8 @@ pub(crate) const MAX_VIEWERS: usize = 32;
 const MAX_MESSAGE_BYTES: usize = 64 * 1024;
 const SEND_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Each must be answered by the next, since a socket's buffers hide a stalled viewer for minutes.
-/// They also tell a viewer that a sleeping map's server is alive.
+/// A viewer must answer each ping before the next, since a socket's buffers hide a stalled viewer
+/// for minutes. Pings also tell the viewer of a sleeping map that the server is alive.
 pub(crate) const PING_EVERY: Duration = Duration::from_secs(10);
 
 const RELOADED: &str = "the world was reloaded";
@@ -48,7 +48,7 @@ pub(super) async fn watch(
     Path(map): Path<i32>,
     request: Request,
 ) -> Result<Response, Failure> {
-    if !MapSim::maps_of(&admin.shared.world().content).any(|other| other.id == map) {
+    if !MapSim::maps_of(&admin.server.world().content).any(|other| other.id == map) {
         return Err(no_map(map));
     }
     let key = request.headers().get(header::SEC_WEBSOCKET_KEY);
@@ -58,10 +58,10 @@ pub(super) async fn watch(
         (header::UPGRADE, "websocket".into()),
         (header::SEC_WEBSOCKET_ACCEPT, derive_accept_key(key.as_bytes())),
     ];
-    let seat = admin.viewers.clone().try_acquire_owned();
-    let seat =
-        seat.map_err(|_| Failure::unavailable(format!("there are {MAX_VIEWERS} viewers already")))?;
-    let shared = admin.shared.clone();
+    let permit = admin.viewers.clone().try_acquire_owned();
+    let permit = permit
+        .map_err(|_| Failure::unavailable(format!("there are {MAX_VIEWERS} viewers already")))?;
+    let server = admin.server.clone();
     tokio::spawn(async move {
         let Ok(stream) = hyper::upgrade::on(request).await else { return };
         // A viewer has nothing to say but pongs and goodbye.
@@ -71,8 +71,8 @@ pub(super) async fn watch(
             .max_frame_size(Some(256));
         let mut socket =
             Socket::from_raw_socket(TokioIo::new(stream), Role::Server, Some(config)).await;
-        let Err(cause) = stream_map(&shared, &mut socket, map).await;
-        drop(seat);
+        let Err(cause) = stream_map(&server, &mut socket, map).await;
+        drop(permit);
         tracing::info!("a viewer of map {map} is gone: {cause}");
         let code = if cause == RELOADED { CloseCode::Restart } else { CloseCode::Away };
         let goodbye = CloseFrame { code, reason: cause.into() };
@@ -82,18 +82,18 @@ pub(super) async fn watch(
 }
 
 async fn stream_map(
-    shared: &Handle,
+    server: &Handle,
     socket: &mut Socket,
     map: i32,
 ) -> Result<std::convert::Infallible, &'static str> {
     // The world goes first, so that a long download does not count as falling behind.
-    let mut worlds = shared.worlds();
+    let mut worlds = server.worlds();
     let world = worlds.borrow_and_update().clone();
     for frame in world_frames(world.source()) {
         send(socket, frame.map_err(|_| UNSERIALIZABLE)?.into()).await?;
     }
     let Feed { content, opening, mut ticks } =
-        shared.watch(map).await.map_err(|_| "the map is closed after repeated panics")?;
+        server.watch(map).await.map_err(|_| "the map is closed after repeated panics")?;
     if content != world.content_hash() {
         return Err(RELOADED);
     }
@@ -116,7 +116,7 @@ async fn stream_map(
             },
             message = socket.next() => match message {
                 Some(Ok(Message::Pong(_))) => is_answered = true,
-                // Answered here, so that one who pings and never reads is found out.
+                // Answering here finds out a viewer that pings and never reads.
                 Some(Ok(Message::Ping(bytes))) => send_message(socket, Message::Pong(bytes)).await?,
                 _ => return Err("the viewer left"),
             },

@@ -1,66 +1,128 @@
 //! The world as a whole: what it holds, how it is running, and reloading it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use axum::Json;
 use futures_util::future::join_all;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::State;
-use super::failure::{Answer, problems};
+use super::failure::{Problem, Reply, problems};
 use crate::World;
 use crate::content::pubs::schema::{Kind, NPCS};
 use crate::editor::Draft;
 use crate::server::Reloaded;
 use crate::sim::MapSim;
 
-pub(super) fn outcome(Reloaded { changes, notes }: Reloaded) -> Json<Value> {
-    Json(json!({ "changes": changes, "notes": notes }))
+/// What a reload or an edit changed.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Outcome {
+    changes: Vec<String>,
+    /// The notes say what has not taken effect yet.
+    notes: Vec<String>,
 }
 
-pub(super) async fn describe(admin: State) -> Json<Value> {
-    let world = admin.shared.world();
+impl From<Reloaded> for Outcome {
+    fn from(Reloaded { changes, notes }: Reloaded) -> Self {
+        Self { changes, notes }
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Named {
+    id: i32,
+    name: String,
+}
+
+impl Named {
+    pub fn new(id: i32, name: &str) -> Self {
+        Self { id, name: name.into() }
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct WorldSummary {
+    /// The reason why the world cannot be edited, if there is one.
+    read_only: Option<String>,
+    start_map: i32,
+    drop_multiplier: f64,
+    items: Vec<Named>,
+    maps: Vec<Named>,
+    drop_tables: Vec<String>,
+    archetypes: Vec<String>,
+    /// The words that each of an NPC's keys takes.
+    words: BTreeMap<&'static str, Vec<&'static str>>,
+}
+
+pub(super) async fn show(admin: State) -> Json<WorldSummary> {
+    let world = admin.server.world();
     let content = &world.content;
-    let words = NPCS.fields.iter().filter_map(|field| match field.kind {
-        Kind::Words(words) => {
-            Some((field.key, Vec::from_iter(words.iter().copied().filter(|word| !word.is_empty()))))
-        }
-        _ => None,
+    let words = NPCS.fields.iter().filter_map(|field| {
+        let Kind::Words(words) = field.kind else { return None };
+        Some((field.key, words.iter().copied().filter(|word| !word.is_empty()).collect()))
     });
-    let items = content.items.iter().map(|(id, item)| json!({ "id": id, "name": item.name }));
-    let maps = content.maps.values().map(|map| json!({ "id": map.id, "name": map.name }));
-    Json(json!({
-        "read_only": world.path_of("config.toml").err(),
-        "start_map": content.start.map,
-        "drop_multiplier": content.rules.drop_multiplier,
-        "items": Value::from_iter(items),
-        "maps": Value::from_iter(maps),
-        "drop_tables": Vec::from_iter(content.drop_tables.iter().map(|table| &table.name)),
-        "archetypes": content.archetypes,
-        "words": Value::from_iter(words),
-    }))
+    Json(WorldSummary {
+        read_only: world.path_of("config.toml").err(),
+        start_map: content.start.map,
+        drop_multiplier: content.rules.drop_multiplier,
+        items: content.items.iter().map(|(id, item)| Named::new(*id, &item.name)).collect(),
+        maps: content.maps.values().map(|map| Named::new(map.id, &map.name)).collect(),
+        drop_tables: content.drop_tables.iter().map(|table| table.name.clone()).collect(),
+        archetypes: content.archetypes.clone(),
+        words: words.collect(),
+    })
 }
 
-pub(super) async fn status(admin: State) -> Json<Value> {
-    let shared = &admin.shared;
-    let occupied: std::collections::BTreeSet<_> =
-        shared.hub().online().map(|listing| listing.map).collect();
-    let rosters = join_all(occupied.into_iter().map(|map| shared.look(map, MapSim::roster))).await;
-    let ticks = shared.ticks_in_last_minute();
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Status {
+    release: &'static str,
+    /// A hash of the world's files.
+    content: String,
+    #[cfg_attr(test, ts(skip))]
+    online: Vec<Value>,
+    ticks: TickTimes,
+    save_lag_ms: f64,
+    /// The errors for which the files on disk are not being served.
+    problems: Vec<Problem>,
+}
+
+/// The ticks of all maps in the last minute.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct TickTimes {
+    count: u32,
+    mean_ms: f64,
+    max_ms: f64,
+}
+
+pub(super) async fn status(admin: State) -> Json<Status> {
+    let server = &admin.server;
+    let occupied = BTreeSet::from_iter(server.hub().online().map(|listing| listing.map));
+    let rosters = join_all(occupied.into_iter().map(|map| server.look(map, MapSim::roster))).await;
+    let ticks = server.ticks_in_last_minute();
     let millis = |time: Duration| time.as_secs_f64() * 1000.0;
-    Json(json!({
-        "release": env!("CARGO_PKG_VERSION"),
-        "content": format!("{:016x}", shared.world().content_hash()),
-        "online": Vec::from_iter(rosters.into_iter().flatten().flatten()),
-        "ticks": { "count": ticks.count, "mean_ms": millis(ticks.total / ticks.count.max(1)), "max_ms": millis(ticks.longest) },
-        "save_lag_ms": millis(shared.save_lag()),
-        "problems": problems(&shared.reload_errors(), None),
-    }))
+    Json(Status {
+        release: env!("CARGO_PKG_VERSION"),
+        content: format!("{:016x}", server.world().content_hash()),
+        online: rosters.into_iter().flatten().flatten().collect(),
+        ticks: TickTimes {
+            count: ticks.count,
+            mean_ms: millis(ticks.total / ticks.count.max(1)),
+            max_ms: millis(ticks.longest),
+        },
+        save_lag_ms: millis(server.save_lag()),
+        problems: problems(&server.reload_errors(), None),
+    })
 }
 
-pub(super) async fn reload(admin: State) -> Answer {
-    Ok(outcome(admin.shared.reload("a reload from the page", None).await?))
+pub(super) async fn reload(admin: State) -> Reply<Outcome> {
+    Ok(Json(admin.server.reload("a reload from the page", None).await?.into()))
 }
 
 #[derive(Deserialize)]
@@ -71,9 +133,9 @@ pub(super) struct Setting {
 pub(super) async fn set_drop_multiplier(
     admin: State,
     Json(Setting { value }): Json<Setting>,
-) -> Answer {
+) -> Reply<Outcome> {
     let edit = move |_: &World, draft: &mut Draft<'_>| {
         draft.configure("rules.drop_multiplier", Some(&value).filter(|value| !value.is_null()))
     };
-    Ok(outcome(admin.shared.reload("the admin page", Some(Box::new(edit))).await?))
+    Ok(Json(admin.server.reload("the admin page", Some(Box::new(edit))).await?.into()))
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::task::JoinSet;
 
-use crate::bot::{self, Bot, Gateway};
+use crate::bot::{self, Bot, Gateway, View};
 use crate::server::Handle;
 
 const FIRST_NAMES: [&str; 20] = [
@@ -12,12 +12,12 @@ const FIRST_NAMES: [&str; 20] = [
     "ned", "ola", "pip", "rex", "sal", "tam", "una",
 ];
 
-/// How often a bot's deeds are logged.
-const TURN: Duration = Duration::from_secs(1);
+/// Each bot logs what has happened to it this often.
+const LOG_EVERY: Duration = Duration::from_secs(1);
 
 const RETRY: Duration = Duration::from_secs(10);
 
-/// Names that a bot tries when players have taken its first choices.
+/// A bot tries this many names, since players may have taken its first choices.
 const NAME_TRIES: usize = 10;
 
 pub(super) async fn run(handle: Handle, count: u16) {
@@ -33,7 +33,7 @@ pub(super) async fn run(handle: Handle, count: u16) {
         let gateway = gateway.clone();
         bots.spawn(async move {
             loop {
-                let Err(error) = live(&gateway, number, &account, &password).await;
+                let Err(error) = play(&gateway, number, &account, &password).await;
                 tracing::warn!("bot {number} will try again: {error}");
                 tokio::time::sleep(RETRY).await;
             }
@@ -42,7 +42,7 @@ pub(super) async fn run(handle: Handle, count: u16) {
     bots.join_all().await;
 }
 
-/// "botash", "botbea" and so on, with more letters once those run out.
+/// Returns "botash", "botbea" and so on, with more letters once those run out.
 fn name(index: usize) -> String {
     let first = FIRST_NAMES.get(index % FIRST_NAMES.len()).unwrap_or(&"");
     let rounds = std::iter::successors(Some(index / FIRST_NAMES.len()), |round| Some(round / 26))
@@ -64,7 +64,7 @@ async fn enter(bot: &mut Bot, number: usize, account: &str, password: &str) -> b
     bot.enter(&name).await.map(|()| name)
 }
 
-async fn live(
+async fn play(
     gateway: &Gateway,
     number: usize,
     account: &str,
@@ -74,33 +74,31 @@ async fn live(
     let name = enter(&mut bot, number, account, password).await?;
     let mut before = bot.view();
     loop {
-        bot.play(TURN).await?;
+        bot.play(LOG_EVERY).await?;
         let now = bot.view();
-        let mut deeds = Vec::new();
-        if let Some(npc) = now.kills().last().filter(|_| now.experience() > before.experience()) {
-            deeds.push(format!(
-                "killed {:?} for {} experience",
-                now.npc_name(*npc),
-                now.experience() - before.experience()
-            ));
-        }
-        for (item, amount) in now.inventory() {
-            let gain = amount - before.inventory().get(item).unwrap_or(&0);
-            deeds
-                .extend((gain > 0).then(|| format!("picked up {gain} {:?}", now.item_name(*item))));
-        }
-        deeds.extend(
-            (now.level() > before.level()).then(|| format!("reached level {}", now.level())),
-        );
-        let has_died = now.deaths() > before.deaths();
-        deeds.extend(has_died.then(|| "died".into()));
-        if !deeds.is_empty() {
-            tracing::info!(
-                "{name} {} on map {}",
-                deeds.join(", and "),
-                if has_died { &before } else { &now }.map()
-            );
+        let events = events(&before, &now);
+        if !events.is_empty() {
+            let map = if now.deaths() > before.deaths() { before.map() } else { now.map() };
+            tracing::info!("{name} {} on map {map}", events.join(", and "));
         }
         before = now;
     }
+}
+
+/// Says what has happened to a bot between two of its views.
+fn events(before: &View, now: &View) -> Vec<String> {
+    let mut events = Vec::new();
+    let experience = now.experience() - before.experience();
+    if let Some(npc) = now.kills().last().filter(|_| experience > 0) {
+        events.push(format!("killed {:?} for {experience} experience", now.npc_name(*npc)));
+    }
+    for (item, amount) in now.inventory() {
+        let gain = amount - before.inventory().get(item).unwrap_or(&0);
+        if gain > 0 {
+            events.push(format!("picked up {gain} {:?}", now.item_name(*item)));
+        }
+    }
+    events.extend((now.level() > before.level()).then(|| format!("reached level {}", now.level())));
+    events.extend((now.deaths() > before.deaths()).then(|| "died".into()));
+    events
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::output::{self, counted, print, print_json, table};
 use super::{Outcome, WorldChoice, sources};
+use crate::admin::odds::{DropOdds, SpawnMap};
 use crate::content::Content;
 use crate::content::drops::{DropRow, Haunt, Odds, kills_needed, rounded_percent};
 use crate::content::npc::NpcKind;
@@ -133,7 +134,7 @@ fn odds(quarry: &Quarry) -> Outcome {
                 .loot
                 .odds()
                 .iter()
-                .map(|odds| odds.to_json(None))
+                .map(|odds| json!(DropOdds::from(*odds)))
                 .collect(),
         );
     }
@@ -206,7 +207,7 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
             let [kills_50, kills_95] = kills(*chance);
             json!({
                 "npc": kind.id, "name": kind.record.name, "min": row.min, "max": row.max, "chance": chance,
-                "kills_50": kills_50, "kills_95": kills_95, "maps": haunt.maps_json(content),
+                "kills_50": kills_50, "kills_95": kills_95, "maps": SpawnMap::list(content, &haunt.maps),
             })
         });
         return print_json(rows.chain(others.into_iter().map(|other| other.json)).collect());

@@ -4,7 +4,7 @@ use chrono::DateTime;
 use serde_json::{Value, json};
 
 use super::{Clerk, MAX_ROWS, Owner, Said, printable};
-use crate::admin::moderation::{describe_account, describe_ban, describe_deed};
+use crate::admin::accounts::{Account, BanRow, LogRow};
 use crate::cli::output::table;
 use crate::records::{AdminLogEntry, Ban, Caller, CharacterRecord};
 use crate::store::registry::{Bans, Officer};
@@ -39,8 +39,8 @@ impl Clerk<'_> {
         let (dossier, now_ms) = (self.owner(owner).await?, self.now_ms);
         let bans = self.registry.bans(Bans::Against(&dossier.caller), now_ms, MAX_ROWS).await?;
         if as_json {
-            let bans = Value::from_iter(bans.iter().map(describe_ban));
-            let account = describe_account(&dossier, now_ms);
+            let bans = Vec::from_iter(bans.iter().map(BanRow::from));
+            let account = Account::new(&dossier, now_ms);
             return Ok(format!("{:#}", json!({ "account": account, "bans": bans })));
         }
         let Caller { account, address, machine } = &dossier.caller;
@@ -77,7 +77,7 @@ impl Clerk<'_> {
     pub(super) async fn list_bans(&mut self, as_json: bool) -> Said {
         let bans = self.registry.bans(Bans::All, self.now_ms, MAX_ROWS).await?;
         Ok(match as_json {
-            true => format!("{:#}", Value::from_iter(bans.iter().map(describe_ban))),
+            true => format!("{:#}", json!(Vec::from_iter(bans.iter().map(BanRow::from)))),
             false => lines_or(bans.iter().map(|it| ban_line(it, self.now_ms)), "Nobody is banned."),
         })
     }
@@ -91,7 +91,7 @@ impl Clerk<'_> {
             printable(&format!("{}  {author}: {command}{refusal}", moment(*at_ms)))
         };
         Ok(match as_json {
-            true => format!("{:#}", Value::from_iter(deeds.iter().rev().map(describe_deed))),
+            true => format!("{:#}", json!(Vec::from_iter(deeds.iter().rev().map(LogRow::from)))),
             false => lines_or(deeds.iter().rev().map(line), "The admin log is empty."),
         })
     }

@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
-
 use super::{CERTAIN, DropRow, DropTable, rated, rounded_percent};
 use crate::content::Content;
 use crate::content::npc::NpcKind;
@@ -30,15 +28,6 @@ pub(crate) struct Odds<'a> {
 }
 
 impl Odds<'_> {
-    /// With `content`, it has the item's name too.
-    pub fn to_json(self, content: Option<&Content>) -> Value {
-        let DropRow { item, min, max, rate } = self.row;
-        let name = content.map(|content| content.item_name(item));
-        let mut row = json!({ "item": item, "name": name, "min": min, "max": max, "rate": rate, "chance": self.chance, "table": self.source });
-        row.as_object_mut().into_iter().for_each(|row| row.retain(|_, value| !value.is_null()));
-        row
-    }
-
     /// The mean amount per kill.
     pub fn per_kill(&self) -> f64 {
         self.chance * (f64::from(self.row.min) + f64::from(self.row.max)) / 2.0
@@ -62,14 +51,6 @@ pub(crate) struct Haunt<'a> {
     /// With the number that spawn there. Empty for a kind that spawns nowhere.
     pub maps: Vec<(i32, i32)>,
     pub loot: Loot<'a>,
-}
-
-impl Haunt<'_> {
-    pub fn maps_json(&self, content: &Content) -> Value {
-        let maps = self.maps.iter();
-        maps.map(|(id, count)| json!({ "id": id, "name": content.map_name(*id), "count": count }))
-            .collect()
-    }
 }
 
 impl Content {
