@@ -3,7 +3,7 @@
 use tilekeep::eolib::protocol::net::client::{PlayersListClientPacket, PlayersRequestClientPacket};
 use tilekeep::eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
 
-use crate::*;
+use super::*;
 
 #[test]
 fn a_whisper_reaches_one_player_on_any_map() -> Result<()> {

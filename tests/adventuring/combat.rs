@@ -4,7 +4,7 @@ use tilekeep::eolib::protocol::Direction;
 use tilekeep::eolib::protocol::net::client::StatId;
 use tilekeep::eolib::protocol::net::server::*;
 
-use crate::*;
+use super::*;
 
 #[test]
 fn a_bow_reaches_five_tiles_and_needs_arrows_worn() -> Result<()> {

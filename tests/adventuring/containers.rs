@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::*;
+use super::*;
 
 fn only(item: &str, amount: i32) -> BTreeMap<String, i32> {
     [(item.into(), amount)].into()

@@ -3,7 +3,7 @@
 use tilekeep::eolib::protocol::net::client::StatId;
 use tilekeep::eolib::protocol::net::server::*;
 
-use crate::*;
+use super::*;
 
 #[test]
 fn a_weapon_is_seen_by_others_in_the_menu_and_after_a_restart() -> Result<()> {

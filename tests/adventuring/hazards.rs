@@ -2,7 +2,7 @@
 
 use tilekeep::eolib::protocol::net::server::*;
 
-use crate::*;
+use super::*;
 
 /// Runs a player on a map with these keys, where `s`, `h` and `t` are the kinds of spikes.
 fn on_map(keys: &str, scenario: impl AsyncFnOnce(Bot) -> Result<()>) -> Result<()> {

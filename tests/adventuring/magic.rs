@@ -2,7 +2,7 @@
 
 use tilekeep::eolib::protocol::net::server::*;
 
-use crate::*;
+use super::*;
 
 #[test]
 fn a_spell_on_oneself_is_chanted_in_view_and_paid_for_once() -> Result<()> {

@@ -2,7 +2,7 @@
 
 use futures_util::future::join3;
 
-use crate::*;
+use super::*;
 
 async fn expect_party(bot: &mut Bot, names: &[&str]) -> Result<()> {
     let has_them = |view: &View| view.party().iter().map(|it| &it.name).eq(names);

@@ -3,7 +3,7 @@
 use tilekeep::eolib::protocol::Direction;
 use tilekeep::eolib::protocol::net::server::*;
 
-use crate::*;
+use super::*;
 
 #[test]
 fn a_warp_lets_through_only_those_of_its_level() -> Result<()> {

@@ -2,7 +2,7 @@
 
 use tilekeep::eolib::protocol::net::client::StatId;
 
-use crate::*;
+use super::*;
 
 #[test]
 fn a_shop_buys_and_sells_at_separate_prices() -> Result<()> {

@@ -3,8 +3,8 @@
 use futures_util::future::try_join;
 use tilekeep::Server;
 
-use crate::engine::{Engine, Scratch, on_each_engine};
-use crate::*;
+use super::*;
+use crate::common::engine::{Engine, Scratch, on_each_engine};
 
 async fn all_that_two_players_gain_is_there_after_a_restart(engine: Engine) -> Result<()> {
     let scratch = Scratch::new(engine);

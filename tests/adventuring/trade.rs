@@ -1,6 +1,6 @@
 //! Trades between players.
 
-use crate::*;
+use super::*;
 
 /// Ann offers a sword, and bo 100 of his 1,000 gold.
 async fn haggle(town: &Town<'_>) -> Result<(Bot, Bot)> {

@@ -2,7 +2,7 @@
 
 use tilekeep::eolib::protocol::net::server::*;
 
-use crate::*;
+use super::*;
 
 #[test]
 fn a_potion_heals_and_is_kept_by_the_unhurt() -> Result<()> {

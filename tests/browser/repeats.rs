@@ -6,8 +6,8 @@ use fantoccini::Locator;
 use serde_json::{Value, json};
 use tilekeep::bot::Gateway;
 
-use super::common::{ADMIN, Host, RAT};
 use super::{Page, with_page};
+use crate::common::{ADMIN, Host, RAT};
 
 /// The time of a press that has not been sent yet, in seconds.
 fn now() -> f64 {

@@ -4,8 +4,8 @@ use fantoccini::key::Key;
 use serde_json::{Value, json};
 use tilekeep::bot::Gateway;
 
-use super::common::{ADMIN, Host, RAT, Served, TOKEN};
 use super::{Page, with_page};
+use crate::common::{ADMIN, Host, RAT, Served, TOKEN};
 
 fn drops(served: &Served) -> Vec<String> {
     let rat = served.get("npcs/1");

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod engine;
+pub mod scenario;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;

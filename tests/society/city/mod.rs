@@ -10,7 +10,7 @@ use tilekeep::eolib::protocol::net::client::*;
 use tilekeep::eolib::protocol::net::server::*;
 use tilekeep::harness::Harness;
 
-use crate::*;
+use crate::common::scenario::*;
 
 const CITY: &str = include_str!("city.toml");
 

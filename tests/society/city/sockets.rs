@@ -3,7 +3,7 @@
 use tilekeep::Server;
 
 use super::*;
-use crate::engine::{Engine, Scratch, on_each_engine, rows};
+use crate::common::engine::{Engine, Scratch, on_each_engine, rows};
 
 async fn guilds_posts_and_a_ban_by_address_are_there_after_a_restart(engine: Engine) -> Result<()> {
     let scratch = Scratch::new(engine);

@@ -14,7 +14,7 @@ use tilekeep::eolib::protocol::net::{Item, ThreeItem};
 use tilekeep::eolib::protocol::{Coords, Direction};
 use tilekeep::harness::Harness;
 
-use crate::*;
+use crate::common::scenario::*;
 
 const GOLD: i32 = 1;
 const FANG: i32 = 2;

@@ -9,7 +9,7 @@ use tilekeep::eolib::protocol::net::client::*;
 use tilekeep::eolib::protocol::net::{PacketAction, PacketFamily, QuestPage};
 use tilekeep::harness::Harness;
 
-use crate::{assert_refused, seconds};
+use crate::common::scenario::{assert_refused, seconds};
 
 const WORLD: &str = include_str!("world.toml");
 

@@ -5,7 +5,7 @@ use tilekeep::bot::{Bot, Result};
 use tilekeep::eolib::protocol::net::server::QuestRequirementIcon;
 use tilekeep::harness::Harness;
 
-use crate::seconds;
+use crate::common::scenario::seconds;
 
 /// The bot is tough and nothing gives chase, since it is the quests that are tested.
 fn play(scenario: impl AsyncFnOnce(&mut Bot) -> Result<()>) -> Result<()> {

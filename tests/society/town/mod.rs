@@ -10,7 +10,7 @@ use tilekeep::bot::{Bot, Gateway, Result};
 use tilekeep::eolib::protocol::net::server::*;
 use tilekeep::harness::Harness;
 
-use crate::scenario::*;
+use crate::common::scenario::*;
 
 fn play(scenario: impl AsyncFnOnce(Gateway, &Harness) -> Result<()>) -> Result<()> {
     let harness = Harness::new(&World::inline(include_str!("village.toml")).unwrap());

@@ -189,7 +189,7 @@ pub(super) fn databases() -> Seeds {
         ("reoserv", more, ("data/map_saves/00001.json", &save)),
     ];
     let seed = |(server, more, beside): (&str, &str, (&str, &str))| {
-        let test = read(&format!("tests/moving/{server}.rs"));
+        let test = read(&format!("tests/player_import/{server}.rs"));
         let rows = &test[test.find("CREATE TABLE").unwrap()..];
         let rows = rows.split("\n\"").next().unwrap().replace("'ANN'", &format!("'{ARGON2}'"));
         [pack([beside]), pack([(DATABASE, database(rows + more))])].concat()

@@ -1,20 +1,17 @@
 //! Other people's quests, loaded and played as they were written.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use common::{Host, SHARED, files_in};
 use serde_json::Value;
 use tilekeep::World;
 use tilekeep::bot::{Bot, Result};
 use tilekeep::eolib::protocol::net::client::StatId;
 use tilekeep::harness::Harness;
+
+use crate::common::{Host, SHARED, files_in};
 
 #[rustfmt::skip]
 const FORK_WORDS: [&str; 16] = [

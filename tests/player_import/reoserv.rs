@@ -1,7 +1,7 @@
 use argon2::{Argon2, PasswordHasher};
 use tilekeep::eolib::data::decode_number;
 
-use crate::*;
+use super::*;
 
 pub const DATABASE: &str = "old/realm.db";
 

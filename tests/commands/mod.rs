@@ -1,18 +1,12 @@
 //! The command line, as hosts and admins use it.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-#[path = "commands/accounts.rs"]
 mod accounts;
-mod common;
-#[path = "commands/hosting.rs"]
 mod hosting;
-#[path = "commands/operating.rs"]
 mod operating;
-#[path = "commands/quests.rs"]
 mod quests;
-#[path = "commands/swarm.rs"]
 mod swarm;
+mod watch;
+mod workbench;
 
 use std::fs;
 use std::net::TcpListener;
@@ -20,9 +14,10 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use common::{Host, files_in, text};
 use serde_json::{Value, json};
 use tilekeep::bot::{self, Gateway};
+
+use crate::common::{Host, files_in, text};
 
 #[test]
 fn init_writes_the_starter_world_once() {

@@ -1,6 +1,6 @@
 use tilekeep::eolib::protocol::net::server::{InitInitServerPacket, InitReply};
 
-use crate::*;
+use super::*;
 
 pub const DATABASE: &str = "old/players.sdb";
 pub const SETTINGS: &str = "DBType = sqlite\nDBHost = players.sdb\nPasswordSalt = Sea #salt\n";

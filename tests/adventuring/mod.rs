@@ -1,19 +1,13 @@
 //! Gear, shops, magic, parties and trade, as simulated clients see them.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
 mod chat;
 mod combat;
 mod containers;
-#[path = "../common/engine.rs"]
-mod engine;
 mod gear;
 mod hazards;
 mod magic;
 mod party;
 mod places;
-#[path = "../common/scenario.rs"]
-mod scenario;
 mod shops;
 mod sockets;
 mod trade;
@@ -30,7 +24,7 @@ use tilekeep::eolib::protocol::net::server::{
 };
 use tilekeep::harness::Harness;
 
-use self::scenario::*;
+use crate::common::scenario::*;
 
 const TOWN: &str = include_str!("town.toml");
 

@@ -1,11 +1,6 @@
 //! The admin page in a real headless browser. It needs `chromedriver` on the path.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-#[path = "browser/repeats.rs"]
 mod repeats;
-#[path = "browser/unsaved.rs"]
 mod unsaved;
 
 use std::io::{BufRead, BufReader};
@@ -13,13 +8,14 @@ use std::panic::AssertUnwindSafe;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use common::{ADMIN, Host, PASSWORD, RAT, Served, kill_the_rat};
 use fantoccini::key::Key;
 use fantoccini::{Client, ClientBuilder, Locator};
 use futures_util::FutureExt;
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tilekeep::bot::Gateway;
+
+use crate::common::{ADMIN, Host, PASSWORD, RAT, Served, kill_the_rat};
 
 struct Driver(Child);
 

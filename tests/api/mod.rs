@@ -1,18 +1,15 @@
 //! The admin port's JSON API, as a script uses it.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-#[path = "api/players.rs"]
 mod players;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use common::engine::{Engine, on_each_engine};
-use common::{ADMIN, Host, RAT, Served, TOKEN, kill_the_rat};
 use serde_json::{Value, json};
 use tilekeep::bot::{self, Gateway};
+
+use crate::common::engine::{Engine, on_each_engine};
+use crate::common::{ADMIN, Host, RAT, Served, TOKEN, kill_the_rat};
 
 fn patch(served: &Served, route: &str, fields: Value) -> (u16, Value) {
     served.api("PATCH", route, json!({ "version": served.get(route)["version"], "fields": fields }))
@@ -24,7 +21,8 @@ fn every_route_in_the_manual_exists_and_needs_the_token() {
     host.write("data/more.toml", "drop_table = [{ name = '1', global = true }]");
     let served = host.serve(&ADMIN);
     patch(&served, "npcs/1", json!({ "level": 1 }));
-    let rows = include_str!("../docs/api.md").lines().filter_map(|line| line.strip_prefix("| `"));
+    let rows =
+        include_str!("../../docs/api.md").lines().filter_map(|line| line.strip_prefix("| `"));
     let routes = rows.filter_map(|row| row.split(['`', '?']).next()?.split_once(" /api/"));
     let routes = Vec::from_iter(routes.filter(|(_, route)| *route != "sign-in"));
     assert_eq!(routes.len(), 28);
@@ -182,7 +180,7 @@ fn an_edit_by_hand_neither_goes_live_with_a_save_nor_is_erased_by_its_undo() {
     host.write("data/new.toml", "item = [{ id = 4, name = 'New' }]");
     std::fs::remove_file(host.path("data/old.toml")).unwrap();
     host.write("config.toml", "world.start = [1, 0, 0]\nrules.drop_multiplier = 2");
-    let (live, by_hand) = (served.get("world"), common::files_in(&host.path("data")));
+    let (live, by_hand) = (served.get("world"), crate::common::files_in(&host.path("data")));
 
     let (_, saved) = patch(&served, "npcs/1", json!({ "hp": 2 }));
     let note =
@@ -191,7 +189,7 @@ fn an_edit_by_hand_neither_goes_live_with_a_save_nor_is_erased_by_its_undo() {
     assert_eq!(served.get("world"), live);
     let (_, undone) = served.api("POST", "history/1/undo", Value::Null);
     assert_eq!(undone["changes"], json!(["Rat (NPC 1): hp 2 -> 1"]));
-    assert_eq!((served.get("world"), common::files_in(&host.path("data"))), (live, by_hand));
+    assert_eq!((served.get("world"), crate::common::files_in(&host.path("data"))), (live, by_hand));
 
     served.api("POST", "reload", Value::Null);
     let world = served.get("world");

@@ -1,6 +1,6 @@
 //! Rows that no healthy server writes.
 
-use crate::*;
+use super::*;
 
 #[tokio::test]
 async fn what_is_mended_or_left_out_is_reported_and_in_the_totals() -> Result<()> {

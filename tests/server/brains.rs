@@ -1,7 +1,5 @@
 //! What a client on a real socket sees of hunters and tactical NPCs.
 
-#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
-
 use tilekeep::bot::{Bot, Gateway, Result, View};
 use tilekeep::{Server, World};
 

@@ -1,7 +1,5 @@
 //! A real server on real sockets, driven by simulated clients.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
 use std::time::Duration;
 
 use futures_util::future::join;

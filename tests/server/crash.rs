@@ -1,16 +1,13 @@
 //! `kill -9` of the real binary, with simulated players at play.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use common::engine::{Engine, Outsider, on_each_engine};
-use common::{Host, SHARED, Served};
 use futures_util::future::{join, join_all};
 use tilekeep::bot::{Bot, Gateway, View};
+
+use crate::common::engine::{Engine, Outsider, on_each_engine};
+use crate::common::{Host, SHARED, Served};
 
 const NAMES: [&str; 8] = ["ann", "bo", "cy", "di", "ed", "flo", "gil", "hy"];
 

@@ -1,19 +1,16 @@
 //! `tilekeep replay`, on recordings from a real server and from the harness.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use common::{Host, text};
 use futures_util::future::try_join_all;
 use tilekeep::World;
 use tilekeep::bot::{self, Gateway};
 use tilekeep::harness::Harness;
+
+use crate::common::{Host, text};
 
 const IN_THE_CRYPT: &str = "world.start=[4, 2, 15]";
 
@@ -146,7 +143,7 @@ fn recordings_in_format_1_open_whole() {
 fn remake_the_current_recording(folder: &Path) {
     let _ = fs::remove_dir_all(folder);
     fs::create_dir(folder).unwrap();
-    let world = format!("replay.dir = {folder:?}\n{}", include_str!("replay/world.toml"));
+    let world = format!("replay.dir = {folder:?}\n{}", include_str!("world.toml"));
     let played = Harness::new(&World::inline(&world).unwrap()).run(async |game| {
         let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
         ann.attack("Rat").await?;
@@ -169,7 +166,7 @@ fn the_current_recording_matches_in_every_hash() {
     let (story, notes) = (text(&output.stdout), text(&output.stderr));
     assert!(
         output.status.success() && !notes.contains("cut off"),
-        "{notes}If the change is meant, run: REMAKE_RECORDING=1 cargo test --test replay current"
+        "{notes}If the change is meant, run: REMAKE_RECORDING=1 cargo test --test integration current_recording"
     );
     for sign in ["Boar 2 hits", ", H1", "Mage 6 winds up", " kills ", "every state hash matches"] {
         assert!(story.contains(sign), "no {sign:?} in {story}");

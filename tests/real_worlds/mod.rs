@@ -1,20 +1,19 @@
 //! Other people's worlds, imported and held against figures that were counted independently.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
+mod quests;
 
 use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
-use common::{Host, SHARED, files_in};
 use serde_json::{Value, json};
 use tilekeep::World;
 use tilekeep::bot;
 use tilekeep::eolib::protocol::net::client::StatId;
 use tilekeep::eolib::protocol::net::server::WarpRequestServerPacket;
 use tilekeep::harness::Harness;
+
+use crate::common::{Host, SHARED, files_in};
 
 const PUBS: [&str; 4] = ["dat001.eif", "dtn001.enf", "dsl001.esf", "dat001.ecf"];
 const SERVER_PUBS: [&str; 5] =

@@ -1,16 +1,13 @@
 //! Editing the files of a running server.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-
 use std::fs;
 use std::io::Write;
 use std::time::Duration;
 
-use common::{ADMIN, Host, RAT, eventually, kill_the_rat};
 use serde_json::json;
 use tilekeep::bot::{self, Gateway};
+
+use crate::common::{ADMIN, Host, RAT, eventually, kill_the_rat};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_broken_save_changes_nothing_and_a_good_one_is_live_with_nobody_disconnected()

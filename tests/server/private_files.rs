@@ -1,17 +1,13 @@
 //! Only their owner can read the files that hold players' data.
 
-#![cfg(unix)]
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
-use common::{Host, Served, eventually, files_in};
 use tilekeep::bot::Gateway;
+
+use crate::common::{Host, Served, eventually, files_in};
 
 const DATABASE: [&str; 4] =
     ["tilekeep.db", "tilekeep.db-wal", "tilekeep.db-shm", "tilekeep.db-lock"];

@@ -1,17 +1,14 @@
 //! `tilekeep watch`, against a real server and a mock of one.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;
 
-use common::{Host, Served, text};
 use tilekeep::bot::{self, Gateway};
 use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message};
+
+use crate::common::{Host, Served, text};
 
 /// With the `--set` value that leads to it.
 fn serve(host: &Host, more: &[&str]) -> (Served, String) {

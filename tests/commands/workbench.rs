@@ -1,12 +1,9 @@
 //! `drops`, `duel` and `tables`, as an admin runs them.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-
-use common::{Host, RAT, kill_the_rat, text};
 use serde_json::{Value, json};
 use tilekeep::bot::{self, Gateway};
+
+use crate::common::{Host, RAT, kill_the_rat, text};
 
 /// The rat also spawns on a second map, which adds gems.
 fn two_maps() -> Host {
@@ -126,7 +123,8 @@ fn a_sheet_filtered_to_one_item_deletes_no_row_unless_asked_and_says_what_it_kep
     let host = Host::new();
     host.ok(&["init", "."]);
     host.ok(&["tables", "export", "--to", "sheets"]);
-    let (before, whole) = (common::files_in(&host.path("data")), host.read("sheets/drops.csv"));
+    let (before, whole) =
+        (crate::common::files_in(&host.path("data")), host.read("sheets/drops.csv"));
     let filter = |sheet: &str, word: &str| {
         let rows = sheet.lines().enumerate().filter(|(at, row)| *at == 0 || row.contains(word));
         String::from_iter(rows.map(|(_, row)| format!("{row}\n")))
@@ -135,7 +133,7 @@ fn a_sheet_filtered_to_one_item_deletes_no_row_unless_asked_and_says_what_it_kep
     host.write("sheets/npcs.csv", &filter(&host.read("sheets/npcs.csv"), ",Wolf,"));
 
     let said = host.ok(&["tables", "import", "sheets"]);
-    assert_eq!(common::files_in(&host.path("data")), before);
+    assert_eq!(crate::common::files_in(&host.path("data")), before);
     for words in [
         "drops that the sheet lacks: ",
         "; to delete such drops, import with --delete-missing",

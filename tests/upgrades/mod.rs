@@ -1,18 +1,15 @@
 //! What each earlier release stored must open whole. `tests/releases/README.md` lists the files.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-mod common;
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use common::engine::{Engine, Scratch, on_each_engine, rows};
-use common::{ADMIN, Host, PASSWORD, Served, files_in, text};
 use serde_json::Value;
 use tilekeep::bot::{Gateway, Result};
+
+use crate::common::engine::{Engine, Scratch, on_each_engine, rows};
+use crate::common::{ADMIN, Host, PASSWORD, Served, files_in, text};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases/05c216b");
 

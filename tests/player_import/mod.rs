@@ -1,9 +1,5 @@
 //! Moving a live server over: small databases in the old servers' shapes are imported and played.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic is how a test fails")]
-
-#[path = "../common/mod.rs"]
-mod common;
 mod eoserv;
 mod faults;
 mod reoserv;
@@ -11,11 +7,12 @@ mod source;
 
 use std::fs;
 
-use common::{Host, Served, files_in};
 use serde_json::{Value, json};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqliteConnection};
 use tilekeep::bot::{Bot, Gateway, Result};
+
+use crate::common::{Host, Served, files_in};
 
 const IMPORT: [&str; 4] = ["import", "old", "--into", "new"];
 

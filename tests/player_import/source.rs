@@ -1,7 +1,7 @@
 //! Finding the old database, and leaving it alone.
 
-use crate::eoserv::{DATABASE, SETTINGS};
-use crate::*;
+use super::eoserv::{DATABASE, SETTINGS};
+use super::*;
 
 #[tokio::test]
 async fn a_log_beside_the_database_is_read_and_nothing_there_changes() {

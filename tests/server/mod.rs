@@ -1,0 +1,8 @@
+//! A running server: its sockets, its files, and what it keeps through a crash.
+
+mod brains;
+mod crash;
+#[cfg(unix)]
+mod private_files;
+mod reload;
+mod sockets;
