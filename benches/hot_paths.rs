@@ -1,7 +1,7 @@
 //! What a busy server spends its time on. `docs/performance.md` has the figures.
 
 use divan::Bencher;
-use tilekeep::benching::{Field, Saves};
+use tilekeep::testing::benching::{Field, Saves};
 
 fn main() {
     divan::main();

@@ -6,17 +6,10 @@
 #![doc = include_str!("../docs/simulated-clients.md")]
 
 mod admin;
-#[cfg(any(feature = "benches", test))]
-#[doc(hidden)]
-#[path = "testing/benching/mod.rs"]
-pub mod benching;
 pub mod bot;
 mod cli;
 mod content;
 mod editor;
-#[cfg(any(fuzzing, test))]
-#[path = "testing/fuzzing/mod.rs"]
-pub mod fuzzing;
 pub mod harness;
 mod import;
 mod lock;
@@ -30,8 +23,9 @@ mod service;
 mod session;
 mod sim;
 mod store;
-#[cfg(test)]
-mod testing;
+#[cfg(any(test, fuzzing, feature = "benches"))]
+#[doc(hidden)]
+pub mod testing;
 
 /// The protocol's packet and enum types, at the version that [`bot`] uses.
 pub use eolib;

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| tilekeep::fuzzing::foreign(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| tilekeep::testing::fuzzing::foreign(input));

@@ -1,12 +1,21 @@
-//! What the tests of several modules share.
+//! Fixtures for tests, fuzz entry points and benchmark set-ups. A release build has none of them.
 
+#[cfg(any(test, feature = "benches"))]
+pub mod benching;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+
+#[cfg(test)]
 use std::collections::BTreeMap;
 
+#[cfg(test)]
 use proptest::test_runner::{Config, RngSeed};
 
+#[cfg(test)]
 use crate::World;
 
 /// Property tests give the same cases on every run, and leave no files.
+#[cfg(test)]
 pub(crate) fn seeded() -> Config {
     Config {
         cases: 128,
@@ -16,12 +25,18 @@ pub(crate) fn seeded() -> Config {
     }
 }
 
+#[cfg(test)]
 pub(crate) const GOLD: i32 = 1;
+#[cfg(test)]
 pub(crate) const FANG: i32 = 2;
+#[cfg(test)]
 pub(crate) const ROCK: i32 = 3;
+#[cfg(test)]
 pub(crate) const RELIC: i32 = 4;
+#[cfg(test)]
 pub(crate) const KEY: i32 = 5;
 
+#[cfg(test)]
 const ITEMS: &str = r#"
     { id = 1, name = "Gold" },
     { id = 2, name = "Fang" },
@@ -30,6 +45,7 @@ const ITEMS: &str = r#"
     { id = 5, name = "Key", type = "key", spec1 = 2 },
 "#;
 
+#[cfg(test)]
 const NPCS: [&str; 5] = [
     r#"name = "Sheep", type = "passive", hp = 100, min_damage = 1, max_damage = 1"#,
     r#"name = "Wolf", type = "aggressive", hp = 100, min_damage = 1, max_damage = 1"#,
@@ -43,6 +59,7 @@ const NPCS: [&str; 5] = [
 /// So that a test sees only the rule that it is about, NPCs spawn on their exact tile and do not
 /// wander, every blow lands for the rolled damage, and characters have 1,000 HP.
 #[derive(Clone)]
+#[cfg(test)]
 pub(crate) struct TestWorld {
     keys: BTreeMap<&'static str, String>,
     items: String,
@@ -54,6 +71,7 @@ pub(crate) struct TestWorld {
     tiles: BTreeMap<(i32, i32), char>,
 }
 
+#[cfg(test)]
 impl TestWorld {
     pub fn new() -> Self {
         let keys = [
@@ -150,6 +168,7 @@ impl TestWorld {
 
 /// Asserts that `count` of `trials` is within four standard deviations of `chance`.
 #[track_caller]
+#[cfg(test)]
 pub(crate) fn assert_about(count: usize, trials: usize, chance: f64) {
     let expected = chance * trials as f64;
     let spread = 4.0 * (expected * (1.0 - chance)).sqrt();

@@ -2,10 +2,10 @@
 
 use eolib::protocol::net::{PacketAction, PacketFamily};
 
-use crate::fuzzing::parsers;
 use crate::protocol::{Malformed, Raw};
 use crate::sim::Action;
 use crate::sim::hub::HubRequest;
+use crate::testing::fuzzing::parsers;
 
 #[test]
 fn a_packet_that_ends_before_a_raw_byte_is_malformed() {

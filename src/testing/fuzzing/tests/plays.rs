@@ -4,8 +4,8 @@ use eolib::protocol::net::{PacketAction, PacketFamily};
 
 use super::seeds::read;
 use crate::content::commands::COMMANDS;
-use crate::fuzzing::session::{CAST, EVENTS, ID, NOW, STEP, WAITS_MS};
 use crate::protocol::encode;
+use crate::testing::fuzzing::session::{CAST, EVENTS, ID, NOW, STEP, WAITS_MS};
 
 pub(super) struct Step {
     pub line: String,

@@ -14,11 +14,11 @@ use crate::content::files::Files;
 use crate::content::report::Place;
 use crate::content::{rid, starter};
 use crate::editor::sheets;
-use crate::fuzzing::foreign::{DATABASE, EDIT};
-use crate::fuzzing::parsers::{PARSERS, keys};
-use crate::fuzzing::{FAIR, bundle, replay, session};
 use crate::protocol::Raw;
 use crate::protocol::wire::ClientEnd;
+use crate::testing::fuzzing::foreign::{DATABASE, EDIT};
+use crate::testing::fuzzing::parsers::{PARSERS, keys};
+use crate::testing::fuzzing::{FAIR, bundle, replay, session};
 
 pub(super) type Seeds = Vec<Vec<u8>>;
 
