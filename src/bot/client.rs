@@ -13,7 +13,7 @@ use tokio::sync::Notify;
 
 use super::files::{FileCache, Revision, read_map};
 use super::strict::Strict;
-use super::swarm::Ear;
+use super::swarm::PacketTimer;
 use super::view::View;
 use crate::content::map::Map;
 use crate::lock::lock;
@@ -124,7 +124,7 @@ pub(crate) struct Client {
     pub(super) view: View,
     pub(super) log: VecDeque<Received>,
     pub(super) files: Arc<FileCache>,
-    pub(super) ear: Option<Ear>,
+    pub(super) timer: Option<PacketTimer>,
     /// The reason for which a strict bot hung up. It is kept until the scenario has been told.
     pub(super) objection: Option<String>,
     strict: Option<Strict>,
@@ -213,10 +213,11 @@ impl Client {
             if is_cut_short(&raw) {
                 return Err(format!("{raw} is cut short"));
             }
-            if let Some(ear) = &mut self.ear {
-                ear.hear(&raw, Instant::now());
+            if let Some(timer) = &mut self.timer {
+                timer.observe(&raw, Instant::now());
             }
-            while self.log.len() >= if self.ear.is_some() { KEPT_IN_A_SWARM } else { KEPT_PACKETS }
+            while self.log.len()
+                >= if self.timer.is_some() { KEPT_IN_A_SWARM } else { KEPT_PACKETS }
             {
                 self.log.pop_front();
                 self.forgotten += 1;

@@ -1,7 +1,7 @@
 //! The load generator: many bots at a steady pace, timing what the server tells them.
 
 mod arrival;
-mod ear;
+mod readings;
 mod routine;
 #[cfg(test)]
 mod tests;
@@ -14,8 +14,8 @@ use futures_util::{StreamExt, stream};
 use tokio::task::JoinSet;
 
 pub(crate) use self::arrival::Layout;
-pub(super) use self::ear::Ear;
-pub(crate) use self::ear::Readings;
+pub(super) use self::readings::PacketTimer;
+pub(crate) use self::readings::Readings;
 pub(crate) use self::routine::Activity;
 use super::{Error, Gateway, Result};
 use crate::lock::lock;

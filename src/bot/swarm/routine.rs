@@ -10,7 +10,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::{Ear, Readings};
+use super::{PacketTimer, Readings};
 use crate::bot::view::{Stack, View, coords};
 use crate::bot::{Bot, Error, GESTURE_MS, Result};
 use crate::content::npc::fights;
@@ -105,7 +105,7 @@ fn neighbour(view: &View) -> Option<(i32, Direction)> {
 
 /// Plays until its connection ends, and says why it did.
 pub(super) async fn play(mut bot: Bot, seed: u64, readings: Arc<Mutex<Readings>>) -> Error {
-    bot.with_client(|client| client.ear = Some(Ear::new(readings.clone())));
+    bot.with_client(|client| client.timer = Some(PacketTimer::new(readings.clone())));
     let Err(why) = bot.keep_to_routine(Pcg64Mcg::seed_from_u64(seed), &readings).await;
     why
 }
@@ -121,7 +121,7 @@ impl Bot {
         let mut routine = Routine { dice, tried: None, foe: None, swings: 0, steps_owed: 0 };
         loop {
             self.rest().await?;
-            let deed = match self.look(|view| routine.choose(view)) {
+            let activity = match self.look(|view| routine.choose(view)) {
                 Choice::Walk(way) => self.timed_step(way, readings).await.map(|()| Activity::Walk),
                 Choice::Attack(way) => self.begin_swing(way).map(|_| Activity::Attack),
                 Choice::Turn(way) => self.face(way).await.map(|()| Activity::Turn),
@@ -138,26 +138,29 @@ impl Bot {
                     continue;
                 }
             };
-            *lock(readings).deeds.entry(deed?).or_default() += 1;
+            *lock(readings).actions.entry(activity?).or_default() += 1;
         }
     }
 
     async fn timed_step(&mut self, direction: Direction, readings: &Mutex<Readings>) -> Result<()> {
-        self.with_ear(|ear| (ear.stepped_at, ear.has_given_up) = (Some(Instant::now()), false));
+        self.with_timer(|timer| {
+            (timer.stepped_at, timer.has_given_up) = (Some(Instant::now()), false)
+        });
         self.begin_step(direction)?;
         self.sleep_until(self.ready_at_ms).await?;
-        let is_unanswered = |bot: &Self| bot.with_ear(|ear| ear.stepped_at.is_some()) == Some(true);
+        let is_unanswered =
+            |bot: &Self| bot.with_timer(|timer| timer.stepped_at.is_some()) == Some(true);
         lock(readings).late_walks += u64::from(is_unanswered(self));
         // A further step would have this one's reply timed as its own.
         while is_unanswered(self) {
-            self.with_ear(|ear| ear.has_given_up = true);
+            self.with_timer(|timer| timer.has_given_up = true);
             self.begin(&RefreshRequestClientPacket {}, REFRESH_MS)?;
             self.sleep_until(self.ready_at_ms).await?;
         }
         Ok(())
     }
 
-    fn with_ear<T>(&self, work: impl FnOnce(&mut Ear) -> T) -> Option<T> {
-        self.with_client(|client| client.ear.as_mut().map(work))
+    fn with_timer<T>(&self, work: impl FnOnce(&mut PacketTimer) -> T) -> Option<T> {
+        self.with_client(|client| client.timer.as_mut().map(work))
     }
 }

@@ -31,9 +31,9 @@ fn the_hubs_steps_are_the_digits_of_an_exit_in_base_four() {
 #[test]
 fn cadence_is_timed_for_each_npc_by_itself_and_a_pause_is_left_out() {
     let (readings, start) = (readings(), Instant::now());
-    let mut ear = Ear::new(readings.clone());
+    let mut timer = PacketTimer::new(readings.clone());
     for (index, ms) in [(1, 0), (2, 100), (1, 626), (2, 723), (1, 1564)] {
-        ear.hear(&npc_steps(index), start + Duration::from_millis(ms));
+        timer.observe(&npc_steps(index), start + Duration::from_millis(ms));
     }
     let Readings { npc_updates, cadence_errors, .. } = lock(&readings).take();
     assert_eq!(npc_updates, 5);
@@ -44,13 +44,13 @@ fn cadence_is_timed_for_each_npc_by_itself_and_a_pause_is_left_out() {
 #[test]
 fn a_step_is_timed_once_however_late_its_reply_and_only_an_unasked_view_is_a_refusal() {
     let (readings, start) = (readings(), Instant::now());
-    let mut ear = Ear::new(readings.clone());
+    let mut timer = PacketTimer::new(readings.clone());
     let reply = Raw::of(&WalkReplyServerPacket::default()).unwrap();
     let view = Raw::of(&RefreshReplyServerPacket::default()).unwrap();
     for (answer, has_given_up) in [(&reply, true), (&view, true), (&view, false)] {
-        (ear.stepped_at, ear.has_given_up) = (Some(start), has_given_up);
-        ear.hear(answer, start + Duration::from_millis(700));
-        ear.hear(&reply, start + Duration::from_secs(9));
+        (timer.stepped_at, timer.has_given_up) = (Some(start), has_given_up);
+        timer.observe(answer, start + Duration::from_millis(700));
+        timer.observe(&reply, start + Duration::from_secs(9));
     }
     let Readings { walks, refused_walks, .. } = lock(&readings).take();
     assert_eq!((walks.percentile_ms(100.0).map(f64::round), refused_walks), (Some(700.0), 1));
@@ -61,7 +61,7 @@ fn an_npc_that_is_taken_out_of_view_has_not_acted_and_is_not_asked_about() {
     let positions = vec![NpcUpdatePosition { coords: OUT_OF_VIEW, ..Default::default() }];
     let gone = Raw::of(&NpcPlayerServerPacket { positions, ..Default::default() }).unwrap();
     let readings = readings();
-    Ear::new(readings.clone()).hear(&gone, Instant::now());
+    PacketTimer::new(readings.clone()).observe(&gone, Instant::now());
     assert_eq!(
         (lock(&readings).npc_updates, View::default().learn(&gone).npc_indexes),
         (0, vec![])
@@ -87,16 +87,16 @@ fn a_player_does_about_two_things_a_second_and_the_server_takes_them_all() -> Re
             let (readings, mut bo) = (readings(), game.join("bo").await?);
             let ann = routine::play(game.join("ann").await?, 1, readings.clone());
             select(Box::pin(ann), Box::pin(bo.wait(Duration::from_secs(1000)))).await;
-            let Readings { deeds, refused_walks, late_walks, .. } = lock(&readings).take();
+            let Readings { actions, refused_walks, late_walks, .. } = lock(&readings).take();
             assert_eq!((refused_walks, late_walks), (0, 0));
-            assert!((2000..2300).contains(&deeds.values().sum::<u64>()), "{deeds:?}");
+            assert!((2000..2300).contains(&actions.values().sum::<u64>()), "{actions:?}");
             assert!(
-                (20..55).contains(&deeds[&Activity::Chat]) && deeds[&Activity::Turn] > 0,
-                "{deeds:?}"
+                (20..55).contains(&actions[&Activity::Chat]) && actions[&Activity::Turn] > 0,
+                "{actions:?}"
             );
             assert!(
-                (1..=deeds[&Activity::Attack]).contains(&deeds[&Activity::PickUp]),
-                "{deeds:?}"
+                (1..=actions[&Activity::Attack]).contains(&actions[&Activity::PickUp]),
+                "{actions:?}"
             );
             assert!(game.join("ann").await?.view().holds("Gold") > 0);
             Ok(())

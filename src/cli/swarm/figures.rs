@@ -35,9 +35,9 @@ impl Figures {
         ] {
             self.add_rounded(key, label, timings.percentile_ms(percent), 2);
         }
-        let done = |deed| readings.deeds.get(&deed).copied().unwrap_or(0);
+        let done = |activity| readings.actions.get(&activity).copied().unwrap_or(0);
         for (key, label, count) in [
-            ("actions_per_second", "actions a second", readings.deeds.values().sum()),
+            ("actions_per_second", "actions a second", readings.actions.values().sum()),
             ("walks_per_second", "  walks", done(Activity::Walk)),
             ("attacks_per_second", "  attacks", done(Activity::Attack)),
             ("pickups_per_second", "  pickups", done(Activity::PickUp)),

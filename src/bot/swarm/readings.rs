@@ -39,7 +39,7 @@ impl Timings {
 /// What a whole swarm has done and heard.
 pub(crate) struct Readings {
     act: Duration,
-    pub deeds: BTreeMap<Activity, u64>,
+    pub actions: BTreeMap<Activity, u64>,
     /// From a step to its reply.
     pub walks: Timings,
     pub refused_walks: u64,
@@ -55,7 +55,7 @@ impl Readings {
     pub(super) fn new(act: Duration) -> Self {
         Self {
             act,
-            deeds: BTreeMap::new(),
+            actions: BTreeMap::new(),
             walks: Timings::new(),
             refused_walks: 0,
             late_walks: 0,
@@ -70,7 +70,7 @@ impl Readings {
 }
 
 /// One player's part in the readings.
-pub(in crate::bot) struct Ear {
+pub(in crate::bot) struct PacketTimer {
     readings: Arc<Mutex<Readings>>,
     /// Of the step that has had no answer yet.
     pub(super) stepped_at: Option<Instant>,
@@ -82,7 +82,7 @@ pub(in crate::bot) struct Ear {
     newcomers: BTreeSet<i32>,
 }
 
-impl Ear {
+impl PacketTimer {
     pub(super) fn new(readings: Arc<Mutex<Readings>>) -> Self {
         Self {
             readings,
@@ -93,7 +93,7 @@ impl Ear {
         }
     }
 
-    pub fn hear(&mut self, raw: &Raw, now: Instant) {
+    pub fn observe(&mut self, raw: &Raw, now: Instant) {
         if raw.is::<WalkReplyServerPacket>() {
             if let Some(stepped_at) = self.stepped_at.take() {
                 lock(&self.readings).walks.add(now - stepped_at);
