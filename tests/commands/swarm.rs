@@ -1,6 +1,8 @@
 //! The load tool, against the real server.
 
-use crate::common::{ADMIN, Host, SHARED, Served};
+use serde_json::json;
+
+use crate::common::{ADMIN, Host, Served, files_in};
 
 fn swarm(served: &Served, more: &str) -> String {
     let (port, pid) = (served.address.port(), served.pid());
@@ -41,11 +43,23 @@ fn a_swarm_says_when_the_world_the_server_or_the_process_is_not_there() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+fn the_generated_benchmark_world_has_no_fault_and_is_the_same_each_time() {
+    let host = Host::new();
+    host.ok(&["swarm", "--make-world", "world"]);
+    let checked = host.json(&["check", "--config", "world"]);
+    assert_eq!([&checked["counts"]["maps"], &checked["counts"]["npcs_spawned"]], [102, 5050]);
+    assert_eq!(checked["warnings"], json!([]));
+
+    host.ok(&["swarm", "--make-world", "again"]);
+    assert!(files_in(&host.path("world")) == files_in(&host.path("again")));
+    assert!(host.fails(&["swarm", "--make-world", "world"]).contains("is not empty"));
+}
+
+#[test]
 fn a_swarm_finds_its_maps_of_the_benchmark_world_and_finds_them_again() {
     let host = Host::new();
-    host.ok(&["import", &format!("{SHARED}/bench-world"), "--into", "world"]);
-    let served = host.serve(&["--config", "world", "--set", "world.start=[1, 1, 1]"]);
+    host.ok(&["swarm", "--make-world", "world"]);
+    let served = host.serve(&["--config", "world"]);
     for layout in ["--spread", "--crowd", "--spread"] {
         let figures =
             host.json(&words(&swarm(&served, &format!("{layout} --players 3 --seconds 3"))));

@@ -7,6 +7,7 @@ use eolib::protocol::net::client::RefreshRequestClientPacket;
 use eolib::protocol::net::server::RefreshReplyServerPacket;
 
 use super::routine::REFRESH_MS;
+use super::world::{CROWD_EXITS, FIELD_EXITS, FIELDS, START, map_behind, steps_to};
 use crate::bot::client::Client;
 use crate::bot::menu::{JOIN_PASSWORD, account_of};
 use crate::bot::{Bot, Gateway, Result, View};
@@ -23,19 +24,13 @@ const TITLE_SCREEN_MS: i64 = 500;
 
 const STEP_TRIES: u32 = 50;
 
-/// The benchmark world's hub is a tree of warps, four steps deep from this tile.
-const HUB: (i32, (i32, i32)) = (1, (1, 1));
-const FIELDS: usize = 100;
-const CROWD_MAP: i32 = 102;
-const CROWD_EXITS: usize = 56;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Layout {
-    /// Where new characters start, in any world.
+    /// Players stay where new characters start, in any world.
     Start,
-    /// Evenly over the benchmark world's fields.
+    /// Players spread evenly over the benchmark world's fields.
     Spread,
-    /// On its crowd map.
+    /// Players all go to the benchmark world's crowd map.
     Crowd,
 }
 
@@ -48,14 +43,14 @@ impl Layout {
         }
     }
 
-    /// The map of player `n`, and the steps through the hub that lead there.
+    /// Returns the map of player `n`, and the steps through the hub that lead there.
     pub(super) fn way(self, n: usize) -> Option<(i32, [Direction; 4])> {
-        let (map, exit) = match self {
+        let exit = match self {
             Self::Start => return None,
-            Self::Spread => (2 + (n % FIELDS) as i32, 2 * (n % FIELDS) + n / FIELDS % 2),
-            Self::Crowd => (CROWD_MAP, 2 * FIELDS + n % CROWD_EXITS),
+            Self::Spread => 2 * (n % FIELDS) + n / FIELDS % 2,
+            Self::Crowd => FIELD_EXITS + n % CROWD_EXITS,
         };
-        Some((map, [64, 16, 4, 1].map(|place| Direction::from((exit / place % 4) as i32))))
+        Some((map_behind(exit), steps_to(exit)))
     }
 
     pub(super) async fn arrive(self, gateway: &Gateway, n: usize) -> Result<Bot> {
@@ -63,7 +58,7 @@ impl Layout {
         let Some((map, steps)) = self.way(n).filter(|(map, _)| *map != bot.look(View::map)) else {
             return Ok(bot);
         };
-        if bot.look(|view| (view.map(), view.tile())) != HUB {
+        if bot.look(|view| (view.map(), view.tile())) != START {
             return Err(bot.fail(
                 "it is not at (1, 1) of map 1, where the benchmark world starts; serve that world, \
                  with a new database",
@@ -125,11 +120,11 @@ async fn join(gateway: &Gateway, name: &str) -> Result<Bot> {
     }
 }
 
-pub(super) async fn enrol(gateway: &Gateway, n: usize) -> Result<()> {
+pub(super) async fn make_account(gateway: &Gateway, n: usize) -> Result<()> {
     join(gateway, &name("rush", n)).await.map(drop)
 }
 
-pub(super) async fn drop_in(gateway: &Gateway, n: usize) -> Result<()> {
+pub(super) async fn log_in_and_leave(gateway: &Gateway, n: usize) -> Result<()> {
     let (mut bot, name) = (connect(gateway).await?, name("rush", n));
     bot.log_in(&account_of(&name), JOIN_PASSWORD).await?;
     bot.enter(&name).await

@@ -5,6 +5,7 @@ mod readings;
 mod routine;
 #[cfg(test)]
 mod tests;
+mod world;
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -17,21 +18,23 @@ pub(crate) use self::arrival::Layout;
 pub(super) use self::readings::PacketTimer;
 pub(crate) use self::readings::Readings;
 pub(crate) use self::routine::Activity;
+pub(crate) use self::world::benchmark_world;
 use super::{Error, Gateway, Result};
 use crate::lock::lock;
 
-/// Players on their way in at one time. A view lists 252, and they all start on one tile.
+/// How many players are on their way in at one time. They all start on one tile, and a view lists
+/// at most 252.
 const ARRIVING: usize = 100;
 
-/// Dropping it hangs every player up.
+/// The simulated players. Dropping the swarm disconnects them all.
 pub(crate) struct Swarm {
     gateway: Gateway,
     readings: Arc<Mutex<Readings>>,
     players: JoinSet<Error>,
 }
 
-/// How logins that were all begun at once went.
-pub(crate) struct Rush {
+/// The outcome of many logins that were begun at once.
+pub(crate) struct LoginRush {
     pub entered: usize,
     pub failures: Vec<Error>,
     pub took: Duration,
@@ -47,14 +50,15 @@ impl Swarm {
         }
     }
 
-    /// Each starts to play as it arrives. `progress` is told how many have.
+    /// Brings the players in. Each starts to play as it arrives, and `progress` is told how many
+    /// have arrived.
     pub async fn gather(
         &mut self,
         layout: Layout,
         players: usize,
         mut progress: impl FnMut(usize),
     ) -> Result<()> {
-        // The first downloads the pubs for all, and finds out whether there is a server.
+        // The first player downloads the pubs for all, and finds out whether there is a server.
         for some in [0..players.min(1), 1..players] {
             let gateway = &self.gateway;
             let arrivals = stream::iter(some).map(async |n| (n, layout.arrive(gateway, n).await));
@@ -68,8 +72,12 @@ impl Swarm {
     }
 
     /// Makes the accounts and characters for a rush, so that it is of logins alone.
-    pub async fn enrol(&self, players: usize, mut progress: impl FnMut(usize)) -> Result<()> {
-        let visits = stream::iter(0..players).map(|n| arrival::enrol(&self.gateway, n));
+    pub async fn make_accounts(
+        &self,
+        players: usize,
+        mut progress: impl FnMut(usize),
+    ) -> Result<()> {
+        let visits = stream::iter(0..players).map(|n| arrival::make_account(&self.gateway, n));
         let mut visits = visits.buffer_unordered(ARRIVING).enumerate();
         while let Some((done, visit)) = visits.next().await {
             visit.map(|()| progress(done + 1))?;
@@ -77,20 +85,21 @@ impl Swarm {
         Ok(())
     }
 
-    /// Each logs in, enters the game and leaves.
-    pub async fn rush(&self, players: usize) -> Rush {
+    /// Has this many players log in at once, enter the game and leave.
+    pub async fn rush(&self, players: usize) -> LoginRush {
         let started = Instant::now();
-        let visits = join_all((0..players).map(|n| arrival::drop_in(&self.gateway, n))).await;
+        let visits =
+            join_all((0..players).map(|n| arrival::log_in_and_leave(&self.gateway, n))).await;
         let failures = Vec::from_iter(visits.into_iter().filter_map(Result::err));
-        Rush { entered: players - failures.len(), failures, took: started.elapsed() }
+        LoginRush { entered: players - failures.len(), failures, took: started.elapsed() }
     }
 
-    /// All that has been heard since the last call.
+    /// Returns all that has been measured since the last call.
     pub fn take_readings(&self) -> Readings {
         lock(&self.readings).take()
     }
 
-    /// Why each player who has gone since the last call went.
+    /// Returns the cause of each disconnect since the last call.
     pub fn take_disconnects(&mut self) -> Vec<Error> {
         let gone = std::iter::from_fn(|| self.players.try_join_next());
         gone.map(|why| why.unwrap_or_else(|panic| Error::new(panic.to_string(), String::new())))

@@ -29,7 +29,7 @@ impl Timings {
         }
     }
 
-    /// `None` if nothing was timed.
+    /// Returns `None` if nothing was timed.
     pub fn percentile_ms(&self, percent: f64) -> Option<f64> {
         let histogram = self.0.as_ref().filter(|histogram| !histogram.is_empty())?;
         Some(histogram.value_at_percentile(percent) as f64 / 1000.0)
@@ -40,12 +40,12 @@ impl Timings {
 pub(crate) struct Readings {
     act: Duration,
     pub actions: BTreeMap<Activity, u64>,
-    /// From a step to its reply.
+    /// The times from a step to its reply.
     pub walks: Timings,
     pub refused_walks: u64,
-    /// Not answered within a step's time. One that is answered later is timed all the same.
+    /// The walks that had no answer within a step's time. A later answer is still timed.
     pub late_walks: u64,
-    /// Steps and blows of NPCs, once for each player who is told.
+    /// The steps and blows of NPCs, counted once for each player who is told.
     pub npc_updates: u64,
     /// How far the gap between two acts of an NPC is from what it should be.
     pub cadence_errors: Timings,
@@ -69,14 +69,14 @@ impl Readings {
     }
 }
 
-/// One player's part in the readings.
+/// Times one player's packets, and adds the times to the swarm's readings.
 pub(in crate::bot) struct PacketTimer {
     readings: Arc<Mutex<Readings>>,
-    /// Of the step that has had no answer yet.
+    /// When the player sent the step that has had no answer yet.
     pub(super) stepped_at: Option<Instant>,
-    /// It has asked for the view, so a view that comes is no refusal.
+    /// Whether the player has asked for the view, so that a view that comes is no refusal.
     pub(super) has_given_up: bool,
-    /// By NPC index.
+    /// When each NPC last acted, by its index.
     acted_at: BTreeMap<i32, Instant>,
     /// These NPCs have just come into view, and their first step may have begun before that.
     newcomers: BTreeSet<i32>,

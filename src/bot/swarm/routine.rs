@@ -20,7 +20,7 @@ use crate::protocol::geometry::{DIRECTIONS, direction_to, pair};
 
 const LINE: &str = "anyone selling a hammer?";
 
-/// After this many swings or a kill, it walks this many steps before it fights again.
+/// After `SWINGS` swings or a kill, a player walks `RETREAT_STEPS` before it fights again.
 const SWINGS: u32 = 6;
 const RETREAT_STEPS: u32 = 4;
 
@@ -46,9 +46,9 @@ enum Choice {
 
 struct Routine {
     dice: Pcg64Mcg,
-    /// Its newest drop that it has tried for.
+    /// The newest drop that the player has tried to pick up.
     tried: Option<Stack>,
-    /// The index of the NPC that it has just swung at.
+    /// The index of the NPC that the player has just swung at.
     foe: Option<i32>,
     swings: u32,
     steps_owed: u32,
@@ -94,7 +94,7 @@ fn is_free(view: &View, way: Direction) -> bool {
         && !bodies.any(|body| body == pair(tile))
 }
 
-/// An NPC that it can hit, the one that it faces first.
+/// Returns an NPC that the player can hit, and prefers the one that it faces.
 fn neighbour(view: &View) -> Option<(i32, Direction)> {
     let near =
         view.npcs().filter_map(|npc| Some((npc, direction_to(view.tile, coords(npc.tile))?)));
@@ -116,7 +116,7 @@ impl Bot {
         mut dice: Pcg64Mcg,
         readings: &Mutex<Readings>,
     ) -> Result<Infallible> {
-        // Those who arrive together would otherwise step together.
+        // Players who arrive together would otherwise step together.
         self.ready_at_ms = self.ready_at_ms.max(self.now_ms()) + dice.random_range(0..STEP_MS);
         let mut routine = Routine { dice, tried: None, foe: None, swings: 0, steps_owed: 0 };
         loop {

@@ -1,12 +1,16 @@
+use std::collections::BTreeSet;
+
 use eolib::protocol::Direction::*;
 use eolib::protocol::net::server::*;
 use futures_util::future::select;
 
 use super::*;
+use crate::World;
 use crate::bot::SharedClient;
 use crate::bot::view::View;
+use crate::content::Spot;
 use crate::protocol::Raw;
-use crate::protocol::geometry::OUT_OF_VIEW;
+use crate::protocol::geometry::{OUT_OF_VIEW, ahead, at, pair};
 use crate::testing::TestWorld;
 
 const ACT: Duration = Duration::from_millis(625);
@@ -69,14 +73,14 @@ fn an_npc_that_is_taken_out_of_view_has_not_acted_and_is_not_asked_about() {
 }
 
 #[test]
-fn a_handshake_that_is_cut_short_closes_the_line_and_does_not_panic() {
-    // Out of date, accepted, and each kind of ban.
+fn a_handshake_that_is_cut_short_closes_the_connection_and_does_not_panic() {
+    // The replies are "out of date", "accepted", and each kind of ban.
     let replies = [[1, 1], [2, 1], [3, 0], [3, 1], [3, 2]];
     for ([code, kind], length) in replies.into_iter().flat_map(|it| (0..7).map(move |n| (it, n))) {
-        let line = SharedClient::new(Arc::default(), None, 0);
+        let shared = SharedClient::new(Arc::default(), None, 0);
         let frame = [3 + length as u8, 254, 255, 255, code, kind, 9, 9, 9, 9];
-        line.receive(&frame[..4 + length], 0);
-        assert!(length > 0 || !line.client().view.is_connected());
+        shared.receive(&frame[..4 + length], 0);
+        assert!(length > 0 || !shared.client().view.is_connected());
     }
 }
 
@@ -102,4 +106,21 @@ fn a_player_does_about_two_things_a_second_and_the_server_takes_them_all() -> Re
             Ok(())
         },
     )
+}
+
+#[test]
+fn each_exit_of_the_generated_hub_leads_to_a_tile_of_its_own_on_the_expected_map() {
+    let world = World::from_memory(&benchmark_world(), &[]).unwrap();
+    let (hub, mut arrivals) = (&world.content.maps[&1], BTreeSet::new());
+    for exit in 0..256 {
+        let mut spot = Spot { map: 1, tile: at(1, 1) };
+        for step in world::steps_to(exit) {
+            assert_eq!(spot.map, 1);
+            spot = hub.warp(ahead(spot.tile, step)).unwrap().to;
+        }
+        assert_eq!(spot.map, world::map_behind(exit));
+        assert!(world.content.maps[&spot.map].is_walkable(spot.tile));
+        arrivals.insert((spot.map, pair(spot.tile)));
+    }
+    assert_eq!(arrivals.len(), 256);
 }

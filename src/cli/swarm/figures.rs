@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use crate::bot::swarm::{Activity, Readings, Rush};
+use crate::bot::swarm::{Activity, LoginRush, Readings};
 use crate::cli::output::table;
 
-/// Each has a key, a label, and a value that is null if nothing was measured.
+/// The figures of a run. Each has a key, a label, and a value that is null if nothing was measured.
 #[derive(Default)]
 pub(super) struct Figures(Vec<(&'static str, &'static str, Value)>);
 
@@ -49,7 +49,7 @@ impl Figures {
         self.add("late_walks", "walks unanswered after 480 ms", readings.late_walks);
     }
 
-    pub fn add_rush(&mut self, rush: &Rush) {
+    pub fn add_rush(&mut self, rush: &LoginRush) {
         self.add("logins", "logins at once that got in", rush.entered);
         self.add("failed_logins", "  that did not", rush.failures.len());
         self.add_rounded("login_seconds", "  seconds for all", Some(rush.took.as_secs_f64()), 1);

@@ -1,23 +1,26 @@
 //! `tilekeep swarm`: simulated players against a running server.
 
 mod figures;
-mod gauge;
+mod usage;
 
 use std::io::{self, Write};
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
 use tokio::time::sleep;
 
 use self::figures::Figures;
-use self::gauge::Gauge;
+use self::usage::Usage;
+use super::folders::how_to_serve;
 use super::output::{self, counted};
 use super::{Outcome, block_on};
-use crate::bot::swarm::{Layout, Swarm};
+use crate::bot::swarm::{Layout, Swarm, benchmark_world};
 use crate::bot::{Error, Gateway};
+use crate::content::files::{require_empty, write_new};
 
-/// With more of its one core than this, the swarm's own delays are much of what it times.
+/// When the swarm uses more of its one core than this, its own delays are much of what it times.
 const BUSY: f64 = 0.8;
 
 #[derive(Args)]
@@ -58,6 +61,9 @@ pub(super) struct Arguments {
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
+    /// Only write the benchmark world, to this new or empty folder
+    #[arg(long, value_name = "DIR", exclusive = true)]
+    make_world: Option<PathBuf>,
 }
 
 impl Arguments {
@@ -93,7 +99,7 @@ fn counter(total: usize, what: &str) -> impl FnMut(usize) {
     }
 }
 
-/// Without the packets and the map that follow it.
+/// Returns an error's first line, without the packets and the map that follow it.
 fn cause(error: &Error) -> String {
     error.to_string().lines().next().unwrap_or_default().into()
 }
@@ -104,7 +110,17 @@ fn note_the_first(errors: &[Error], noun: &str) {
     }
 }
 
+fn make_world(folder: &Path) -> Outcome {
+    require_empty(folder)?;
+    write_new(folder, &benchmark_world())?;
+    let advice = how_to_serve(folder);
+    output::print(&format!("Wrote the benchmark world to {}.\n{advice}", folder.display()))
+}
+
 pub(super) fn swarm(arguments: &Arguments) -> Outcome {
+    if let Some(folder) = &arguments.make_world {
+        return make_world(folder);
+    }
     let figures = block_on(measure(arguments))?;
     if arguments.json {
         output::print_json(figures.json())
@@ -115,14 +131,14 @@ pub(super) fn swarm(arguments: &Arguments) -> Outcome {
 
 async fn measure(arguments: &Arguments) -> Result<Figures, String> {
     let (players, logins) = (arguments.players.into(), arguments.logins.into());
-    let read_server = || arguments.pid.map(Gauge::read).transpose();
-    // A wrong id is better known before the wait.
+    let read_server = || arguments.pid.map(Usage::read).transpose();
+    // A wrong process id is reported before the wait.
     read_server()?;
     let gateway = Gateway::from_many_addresses(arguments.address()?, arguments.websocket);
     let mut swarm = Swarm::new(gateway, Duration::from_millis(arguments.act_ms));
     let unready = |error| format!("the swarm could not get in: {}", cause(&error));
     swarm
-        .enrol(logins, counter(logins, "accounts are made for the logins"))
+        .make_accounts(logins, counter(logins, "accounts are made for the logins"))
         .await
         .map_err(unready)?;
     let arrived = counter(players, "players have arrived");
@@ -134,7 +150,7 @@ async fn measure(arguments: &Arguments) -> Result<Figures, String> {
         0 => format!("measuring for {} s", arguments.seconds),
         _ => format!("measuring during {}", counted(logins, "login")),
     });
-    let (server, own, started) = (read_server()?, Gauge::read(std::process::id()), Instant::now());
+    let (server, own, started) = (read_server()?, Usage::read(std::process::id()), Instant::now());
     swarm.take_readings();
     let rush = swarm.rush(logins).await;
     // Quiet seconds would thin out what a rush costs the players.
