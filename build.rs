@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use xxhash_rust::xxh3::Xxh3;
 
+/// Adds the sources at or below `path` to the hash.
 fn add(path: &Path, hasher: &mut Xxh3) -> io::Result<()> {
     if path.is_dir() {
         let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));

@@ -7,7 +7,7 @@ fn main() {
     divan::main();
 }
 
-/// An act of every NPC twice over, since most ticks have none.
+/// Enough ticks for every NPC to act twice, since most ticks have no act.
 const TICKS: u32 = 25;
 
 fn ticks(bencher: Bencher, mut field: Field) {
@@ -48,7 +48,7 @@ fn path_search(bencher: Bencher) {
 #[divan::bench(args = [1, 10, 100], sample_size = 1)]
 fn save_batch(bencher: Bencher, kills: usize) {
     let mut saves = Saves::open();
-    // Untimed, so that the writer's pace of one commit a tick is not what is measured.
+    // The rest is untimed, so that the writer's pace of one commit a tick is not measured.
     let rest = || std::thread::sleep(std::time::Duration::from_millis(50));
     bencher.counter(kills).with_inputs(rest).bench_local_values(|()| saves.loot(kills));
     assert!(saves.last_serial() > 0, "nothing was saved");

@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use crate::traders::{Inventory, Told};
-use crate::yard::{SAVINGS, STACK, Yard, item_id};
+use crate::traders::{Inventory, TraderReport};
+use crate::world::{SAVINGS, STACK, TrialWorld, item_id};
 
-/// The database, once a new server has opened it.
-pub struct Books {
-    /// By trader.
+/// What the database holds, once a new server has opened it.
+pub struct SavedState {
+    /// Each trader's inventory, by its number.
     inventories: Vec<Inventory>,
     experience: Vec<i64>,
-    /// By item.
+    /// The amount on the ground, by item.
     on_the_ground: BTreeMap<i64, i64>,
     dropped: BTreeMap<i64, i64>,
 }
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Findings {
-    /// Items, points of experience and kills.
+    /// The sum of the items, points of experience and kills that were lost.
     pub lost: i64,
     pub duplicated: i64,
     /// Moves that were saved in the last instant, and never confirmed. They do no harm.
@@ -25,23 +25,23 @@ pub struct Findings {
 }
 
 impl Findings {
-    fn weigh(&mut self, found: i64, due: i64) {
+    fn compare(&mut self, found: i64, due: i64) {
         self.lost += (due - found).max(0);
         self.duplicated += (found - due).max(0);
     }
 }
 
-impl Books {
-    pub async fn read(yard: &Yard) -> Self {
+impl SavedState {
+    pub async fn read(world: &TrialWorld) -> Self {
         let numbers = async |sql| {
             let parse = |row: &String| {
                 Vec::from_iter(row.split('|').map(|cell| cell.parse::<i64>().unwrap()))
             };
-            Vec::from_iter(yard.host.sql(sql).await.iter().map(parse))
+            Vec::from_iter(world.host.sql(sql).await.iter().map(parse))
         };
         let sums =
             async |sql| BTreeMap::from_iter(numbers(sql).await.iter().map(|row| (row[0], row[1])));
-        let mut inventories = vec![Inventory::new(); yard.traders];
+        let mut inventories = vec![Inventory::new(); world.traders];
         for row in numbers("SELECT character_id - 1, item_id, amount FROM inventory").await {
             inventories[row[0] as usize].insert(row[1] as i32, row[2] as i32);
         }
@@ -56,13 +56,13 @@ impl Books {
 
     /// `before` is from the start of the visit that the traders tell of. Each may have had
     /// `unanswered_swings`, and so killed that many rats that it never heard of.
-    pub fn audit(&self, before: &Self, told: &[Told], unanswered_swings: i64) -> Findings {
+    pub fn audit(&self, before: &Self, told: &[TraderReport], unanswered_swings: i64) -> Findings {
         assert_eq!(told.len(), self.inventories.len());
         let mut findings = Findings::default();
         let of = |sums: &BTreeMap<i64, i64>, n| sums.get(&item_id(n).into()).copied().unwrap_or(0);
         let amount =
             |inventory: &Inventory, n| i64::from(inventory.get(&item_id(n)).copied().unwrap_or(0));
-        for Told { n, at_login, at_the_end, asked_for, experience, loot } in told {
+        for TraderReport { n, at_login, at_the_end, asked_for, experience, loot } in told {
             let (n, kept) = (*n, &self.inventories[*n]);
             assert_eq!(*at_login, before.inventories[n], "trader {n} was not given what was saved");
             if Some(kept) == asked_for.as_ref() {
@@ -70,17 +70,17 @@ impl Books {
             } else {
                 [n, n ^ 1]
                     .iter()
-                    .for_each(|n| findings.weigh(amount(kept, *n), amount(at_the_end, *n)));
+                    .for_each(|n| findings.compare(amount(kept, *n), amount(at_the_end, *n)));
             }
 
             let kills = (of(&self.dropped, n) - of(&before.dropped, n)) / i64::from(STACK);
             let untold = (kills - loot).clamp(0, unanswered_swings);
             findings.untold += untold;
-            findings.weigh(kills, loot + untold);
-            findings.weigh(self.experience[n], i64::from(*experience) + untold);
+            findings.compare(kills, loot + untold);
+            findings.compare(self.experience[n], i64::from(*experience) + untold);
 
             let held: i64 = self.inventories.iter().map(|inventory| amount(inventory, n)).sum();
-            findings.weigh(
+            findings.compare(
                 held + of(&self.on_the_ground, n),
                 i64::from(SAVINGS) + of(&self.dropped, n),
             );

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::common::Served;
 
-/// `field` is `VmRSS` for now, or `VmHWM` for the most that there has been.
+/// Returns the memory in use for the `field` `VmRSS`, or its peak for `VmHWM`.
 pub fn memory_mb(served: &Served, field: &str) -> f64 {
     let status = fs::read_to_string(format!("/proc/{}/status", served.pid())).unwrap();
     let line = status.lines().find(|line| line.starts_with(field)).unwrap();

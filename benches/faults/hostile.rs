@@ -18,30 +18,30 @@ use tokio::time::{sleep, timeout};
 use crate::common::engine::Engine;
 use crate::gauges::{cpu_seconds, memory_mb};
 use crate::walkers::{Walkers, lanes};
-use crate::yard::{Yard, name};
+use crate::world::{TrialWorld, name};
 
 const TARGET: Duration = Duration::from_millis(20);
 
-/// Those that play stand in the plaza, in view of the walkers.
+/// How many hostile connections play. They stand in the plaza, in view of the walkers.
 const IN_THE_GAME: usize = 100;
 
-/// `limits.outbound_kb` for each of those, and as much again for all else.
+/// This allows `limits.outbound_kb` for each one that plays, and as much again for all else.
 const MOST_GROWTH_MB: f64 = 200.0;
 
 #[derive(Clone, Copy)]
-enum Pest {
-    /// Twice the packets that are allowed, and reads the answers.
+enum Abuser {
+    /// Sends twice the packets that are allowed, and reads the answers.
     Floods,
     NeverReads,
-    /// A byte of a frame each second.
+    /// Sends one byte of a frame each second.
     Trickles,
     SendsNoise,
     GuessesPasswords,
 }
 
-impl Pest {
+impl Abuser {
     fn all() -> impl Iterator<Item = Self> {
-        use Pest::*;
+        use Abuser::*;
         let mix = [
             (Floods, 50),
             (NeverReads, 50),
@@ -49,67 +49,66 @@ impl Pest {
             (SendsNoise, 25),
             (GuessesPasswords, 25),
         ];
-        mix.into_iter().flat_map(|(pest, count)| std::iter::repeat_n(pest, count))
+        mix.into_iter().flat_map(|(abuser, count)| std::iter::repeat_n(abuser, count))
     }
 
-    /// Until the server closes the connection.
-    async fn visit(self, game: &Gateway, address: SocketAddr, n: usize) -> Option<()> {
+    /// Misbehaves until the server closes the connection.
+    async fn visit(self, game: &Gateway, address: SocketAddr, n: usize) {
         match self {
             Self::Floods | Self::NeverReads => {
-                let mut bot = game.join(&name(n)).await.ok()?;
+                let Ok(mut bot) = game.join(&name(n)).await else { return };
                 bot.freeze(matches!(self, Self::NeverReads));
-                flood(&mut bot, n).await.ok()
+                while send_burst(&mut bot, n).await.is_ok() {}
             }
             Self::Trickles => {
-                let mut socket = TcpStream::connect(address).await.ok()?;
+                let Ok(mut socket) = TcpStream::connect(address).await else { return };
                 for byte in [200, 2].into_iter().chain(std::iter::repeat(7)) {
-                    socket.write_u8(byte).await.ok()?;
-                    timeout(Duration::from_secs(1), socket.read_u8()).await.err()?;
+                    if socket.write_u8(byte).await.is_err()
+                        || timeout(Duration::from_secs(1), socket.read_u8()).await.is_ok()
+                    {
+                        return;
+                    }
                 }
-                None
             }
             Self::SendsNoise => {
-                let mut socket = TcpStream::connect(address).await.ok()?;
-                loop {
-                    socket.write_all(&rand::random::<[u8; 4096]>()).await.ok()?;
-                }
+                let Ok(mut socket) = TcpStream::connect(address).await else { return };
+                while socket.write_all(&rand::random::<[u8; 4096]>()).await.is_ok() {}
             }
             Self::GuessesPasswords => {
-                let mut bot = game.connect().await.ok()?;
+                let Ok(mut bot) = game.connect().await else { return };
                 while bot.view().is_connected() {
-                    bot.log_in("victimbot", "a wrong guess").await.err()?;
+                    if bot.log_in("victimbot", "a wrong guess").await.is_ok() {
+                        return;
+                    }
                 }
-                None
             }
         }
     }
 }
 
-/// Each keeps to one request: one with a large answer, or one that everybody near is told of.
-async fn flood(bot: &mut Bot, n: usize) -> Result<()> {
+/// Repeats one request, which has a large answer or is told to everybody near.
+async fn send_burst(bot: &mut Bot, n: usize) -> Result<()> {
     let player_id = bot.view().player_id();
     let everybody = Vec::from_iter(1..=150);
-    loop {
-        for _ in 0..20 {
-            match n % 8 {
-                0 => bot.send(&RefreshRequestClientPacket {}),
-                1 => bot.send(&PlayersRequestClientPacket {}),
-                2 => bot.send(&TalkReportClientPacket { message: "spam ".repeat(20) }),
-                3 => bot.send(&EmoteReportClientPacket { emote: Emote::Angry }),
-                4 => bot.send(&FacePlayerClientPacket { direction: Direction::Up }),
-                5 => bot.send(&WalkPlayerClientPacket::default()),
-                6 => bot.send(&PlayerRangeRequestClientPacket { player_ids: everybody.clone() }),
-                _ => bot.send(&PaperdollRequestClientPacket { player_id }),
-            }?;
-        }
-        bot.wait(Duration::from_millis(100)).await?;
+    for _ in 0..20 {
+        match n % 8 {
+            0 => bot.send(&RefreshRequestClientPacket {}),
+            1 => bot.send(&PlayersRequestClientPacket {}),
+            2 => bot.send(&TalkReportClientPacket { message: "spam ".repeat(20) }),
+            3 => bot.send(&EmoteReportClientPacket { emote: Emote::Angry }),
+            4 => bot.send(&FacePlayerClientPacket { direction: Direction::Up }),
+            5 => bot.send(&WalkPlayerClientPacket::default()),
+            6 => bot.send(&PlayerRangeRequestClientPacket { player_ids: everybody.clone() }),
+            _ => bot.send(&PaperdollRequestClientPacket { player_id }),
+        }?;
     }
+    bot.wait(Duration::from_millis(100)).await
 }
 
 pub async fn siege(engine: Engine, seconds: u64) {
     let posts = (0..IN_THE_GAME as i32).map(|n| (n % 20, 5 + n / 20));
-    let yard = Yard::new(engine, 0, &Vec::from_iter(lanes().chain(posts))).await;
-    let served = yard.serve();
+    let world = TrialWorld::new(engine, 0, &Vec::from_iter(lanes().chain(posts))).await;
+    let served = world.serve();
     let (address, game) = (served.address, Gateway::tcp(served.address));
     // Its password has a hash of full strength.
     game.join("victim").await.unwrap();
@@ -117,23 +116,23 @@ pub async fn siege(engine: Engine, seconds: u64) {
     println!("in peace: {}", walkers.walk(5).await);
     let (memory, cpu) = (memory_mb(&served, "VmRSS"), cpu_seconds(&served));
 
-    // A thread of their own, so that their work is not timed as the server's.
-    let pests =
+    // They get a thread of their own, so that their work is not timed as the server's.
+    let abusers =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
     let visits = Arc::new(AtomicU64::new(0));
-    for (pest, n) in Pest::all().zip(50..) {
+    for (abuser, n) in Abuser::all().zip(50..) {
         let (game, visits) = (game.clone(), visits.clone());
-        pests.spawn(async move {
+        abusers.spawn(async move {
             loop {
                 visits.fetch_add(1, Relaxed);
-                pest.visit(&game, address, n).await;
+                abuser.visit(&game, address, n).await;
                 sleep(Duration::from_millis(100)).await;
             }
         });
     }
     let trips = walkers.walk(seconds).await;
     let (cpu, players) = ((cpu_seconds(&served) - cpu) / seconds as f64, served.metric("players"));
-    pests.shutdown_background();
+    abusers.shutdown_background();
 
     let most = memory_mb(&served, "VmHWM");
     println!("under siege: {trips}");
@@ -146,6 +145,6 @@ pub async fn siege(engine: Engine, seconds: u64) {
     {
         println!("  {cause}: {}", served.metric(&format!("refusals_total{{cause=\"{cause}\"}}")));
     }
-    assert!(players > 100.0, "the pests were not in the game");
+    assert!(players > 100.0, "the abusers were not in the game");
     assert!(trips.percentile(99) < TARGET && most < memory + MOST_GROWTH_MB);
 }

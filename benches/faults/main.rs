@@ -13,7 +13,7 @@ mod outages;
 mod soak;
 mod traders;
 mod walkers;
-mod yard;
+mod world;
 
 use clap::{Parser, Subcommand};
 
@@ -45,7 +45,7 @@ enum Trial {
     Lock,
     /// SQLite's disk fills up
     FullDisk {
-        /// In the mount namespace that it has made for itself.
+        /// Whether the trial is already in the mount namespace that it makes for itself.
         #[arg(long, hide = true)]
         inside: bool,
     },

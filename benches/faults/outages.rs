@@ -9,45 +9,47 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use tokio::time::sleep;
 
-use crate::audit::{Books, Findings};
+use crate::audit::{Findings, SavedState};
 use crate::common::engine::{Engine, Outsider};
 use crate::common::{Served, eventually};
-use crate::traders::{Market, Told, Turn};
-use crate::yard::{Yard, item_id};
+use crate::traders::{TraderReport, Traders, Turn};
+use crate::world::{TrialWorld, item_id};
 
 const TRADERS: usize = 100;
 
-/// A server with every trader at play, and the books as they were before that.
+/// A server with every trader at play, and what the database held before they began.
 struct Visit {
     served: Served,
-    before: Books,
-    market: Market,
+    before: SavedState,
+    traders: Traders,
 }
 
 impl Visit {
-    async fn begin(yard: &Yard, served: Served, seed: u64) -> Self {
-        let before = Books::read(yard).await;
-        Self { market: Market::open(yard, &served, seed).await, served, before }
+    async fn begin(world: &TrialWorld, served: Served, seed: u64) -> Self {
+        let before = SavedState::read(world).await;
+        Self { traders: Traders::open(world, &served, seed).await, served, before }
     }
 
-    async fn in_a_new_yard(engine: Engine) -> (Yard, Self) {
-        let yard = Yard::new(engine, TRADERS, &[]).await;
-        let visit = Self::begin(&yard, yard.serve(), 0).await;
-        visit.market.carries_on().await;
-        (yard, visit)
+    async fn in_a_new_world(engine: Engine) -> (TrialWorld, Self) {
+        let world = TrialWorld::new(engine, TRADERS, &[]).await;
+        let visit = Self::begin(&world, world.serve(), 0).await;
+        visit.traders.until_all_play_on().await;
+        (world, visit)
     }
 
-    /// `kill -9`. Gives the next server, the books from before the visit, and what was told.
-    async fn kill(self, yard: &Yard) -> (Served, Books, Vec<Told>) {
+    /// Kills the server. Returns the next one, what was saved before the visit, and what the
+    /// traders were told.
+    async fn kill(self, world: &TrialWorld) -> (Served, SavedState, Vec<TraderReport>) {
         drop(self.served);
-        let told = self.market.close().await;
-        (yard.serve(), self.before, told)
+        let told = self.traders.close().await;
+        (world.serve(), self.before, told)
     }
 
-    async fn kill_and_audit(self, yard: &Yard, trial: &str) {
-        let turns = self.market.turns.clone();
-        let (_served, before, told) = self.kill(yard).await;
-        let Findings { lost, duplicated, .. } = Books::read(yard).await.audit(&before, &told, 1);
+    async fn kill_and_audit(self, world: &TrialWorld, trial: &str) {
+        let turns = self.traders.turns.clone();
+        let (_served, before, told) = self.kill(world).await;
+        let Findings { lost, duplicated, .. } =
+            SavedState::read(world).await.audit(&before, &told, 1);
         let turns = turns.counts.lock().unwrap();
         println!("{trial}: turns {turns:?}; {lost} lost, {duplicated} duplicated");
         assert_eq!((lost, duplicated), (0, 0));
@@ -60,17 +62,17 @@ impl Visit {
 }
 
 pub async fn kill(engine: Engine, rounds: u32) {
-    let mut yard = Yard::new(engine, TRADERS, &[]).await;
-    let (mut served, mut dice) = (yard.serve(), Pcg64Mcg::seed_from_u64(9));
+    let mut world = TrialWorld::new(engine, TRADERS, &[]).await;
+    let (mut served, mut dice) = (world.serve(), Pcg64Mcg::seed_from_u64(9));
     let (mut all_turns, mut untold, mut last) = (BTreeMap::<Turn, u64>::new(), 0, None);
     for round in 1..=rounds {
-        let visit = Visit::begin(&yard, served, round.into()).await;
+        let visit = Visit::begin(&world, served, round.into()).await;
         // The first trades end after two seconds.
         sleep(Duration::from_micros(dice.random_range(1_500_000..3_500_000))).await;
-        let turns = visit.market.turns.clone();
-        yard.threads = if round % 2 == 0 { 1 } else { 4 };
-        let (next, before, told) = visit.kill(&yard).await;
-        let findings = Books::read(&yard).await.audit(&before, &told, 1);
+        let turns = visit.traders.turns.clone();
+        world.threads = if round % 2 == 0 { 1 } else { 4 };
+        let (next, before, told) = visit.kill(&world).await;
+        let findings = SavedState::read(&world).await.audit(&before, &told, 1);
         assert_eq!(
             (findings.lost, findings.duplicated),
             (0, 0),
@@ -105,57 +107,58 @@ pub async fn kill(engine: Engine, rounds: u32) {
         item_id(0),
         item_id(50),
     );
-    yard.host.sql(&forge).await;
-    let forged = Books::read(&yard).await.audit(&before, &told, 1);
+    world.host.sql(&forge).await;
+    let forged = SavedState::read(&world).await.audit(&before, &told, 1);
     assert!(forged.lost > 0 && forged.duplicated > 0, "the audit missed a forgery: {forged:?}");
 }
 
 pub async fn restart() {
-    let (yard, visit) = Visit::in_a_new_yard(Engine::Postgres).await;
+    let (world, visit) = Visit::in_a_new_world(Engine::Postgres).await;
     for mode in ["fast", "immediate", "fast", "immediate"] {
-        yard.host.postgres().stop_postgres(mode);
+        world.host.postgres().stop_postgres(mode);
         visit.until_health_is(503);
-        yard.host.postgres().start_postgres();
+        world.host.postgres().start_postgres();
         visit.until_health_is(200);
-        visit.market.carries_on().await;
+        visit.traders.until_all_play_on().await;
     }
     visit
         .kill_and_audit(
-            &yard,
+            &world,
             "two restarts and two crashes of PostgreSQL, with nobody disconnected",
         )
         .await;
 }
 
 pub async fn lock(engine: Engine) {
-    let (yard, visit) = Visit::in_a_new_yard(engine).await;
-    let mut outsider = Outsider::connect(&yard.host.database_url()).await;
+    let (world, visit) = Visit::in_a_new_world(engine).await;
+    let mut outsider = Outsider::connect(&world.host.database_url()).await;
     outsider.lock().await;
     sleep(Duration::from_secs(5)).await;
     visit.until_health_is(503);
     outsider.rows("ROLLBACK").await;
-    visit.market.carries_on().await;
+    visit.traders.until_all_play_on().await;
 
     outsider.lock().await;
     sleep(Duration::from_secs(35)).await;
     visit.served.wait_for_log("players are disconnected");
-    let Visit { served, before, market } = visit;
-    let told = market.close().await;
+    let Visit { served, before, traders } = visit;
+    let told = traders.close().await;
     outsider.rows("ROLLBACK").await;
     assert!(
         eventually(|| served.metric("connections") == 0.0),
         "their last saves never went through"
     );
     // Blows land for the first two seconds of an outage.
-    let Findings { lost, duplicated, untold } = Books::read(&yard).await.audit(&before, &told, 5);
+    let Findings { lost, duplicated, untold } =
+        SavedState::read(&world).await.audit(&before, &told, 5);
     println!(
         "locked for 5 s with nobody disconnected, and for 35 s: {untold} moves saved afterwards; {lost} lost, {duplicated} duplicated"
     );
     assert_eq!((lost, duplicated), (0, 0));
 
-    let visit = Visit::begin(&yard, served, 1).await;
-    visit.market.carries_on().await;
-    visit.kill_and_audit(&yard, "back on the same server").await;
+    let visit = Visit::begin(&world, served, 1).await;
+    visit.traders.until_all_play_on().await;
+    visit.kill_and_audit(&world, "back on the same server").await;
 }
 
 /// Runs this program again where it may mount a small disk, which nobody else sees.
@@ -166,13 +169,13 @@ pub fn full_disk_in_a_namespace() {
 }
 
 pub async fn full_disk() {
-    let yard = Yard::new(Engine::Sqlite, TRADERS, &[]).await;
+    let world = TrialWorld::new(Engine::Sqlite, TRADERS, &[]).await;
     // The server's log stays on the large disk.
     let shell = |line: &str| {
         assert!(
             Command::new("sh")
                 .args(["-c", line])
-                .current_dir(yard.host.path(""))
+                .current_dir(world.host.path(""))
                 .status()
                 .unwrap()
                 .success()
@@ -181,27 +184,27 @@ pub async fn full_disk() {
     shell(
         "mkdir small && mount -t tmpfs -o size=16m small small && mv tilekeep.db small && ln -s small/tilekeep.db .",
     );
-    let visit = Visit::begin(&yard, yard.serve(), 0).await;
-    let mut ballast = std::fs::File::create(yard.host.path("small/ballast")).unwrap();
+    let visit = Visit::begin(&world, world.serve(), 0).await;
+    let mut ballast = std::fs::File::create(world.host.path("small/ballast")).unwrap();
     while ballast.write_all(&[1; 4096]).is_ok() {}
     visit.until_health_is(503);
     visit.served.wait_for_log("disk is full");
     sleep(Duration::from_secs(5)).await;
     ballast.set_len(0).unwrap();
     visit.until_health_is(200);
-    visit.market.carries_on().await;
-    visit.kill_and_audit(&yard, "a full disk, with nobody disconnected").await;
-    assert_eq!(yard.host.sql("PRAGMA integrity_check").await, ["ok"]);
+    visit.traders.until_all_play_on().await;
+    visit.kill_and_audit(&world, "a full disk, with nobody disconnected").await;
+    assert_eq!(world.host.sql("PRAGMA integrity_check").await, ["ok"]);
     shell("umount --lazy small");
 }
 
 pub async fn freeze(engine: Engine, seconds: u64) {
-    let (yard, visit) = Visit::in_a_new_yard(engine).await;
+    let (world, visit) = Visit::in_a_new_world(engine).await;
     visit.served.signal("STOP");
     sleep(Duration::from_secs(seconds)).await;
     visit.served.signal("CONT");
-    visit.market.carries_on().await;
+    visit.traders.until_all_play_on().await;
     visit
-        .kill_and_audit(&yard, &format!("stopped for {seconds} s, with nobody disconnected"))
+        .kill_and_audit(&world, &format!("stopped for {seconds} s, with nobody disconnected"))
         .await;
 }

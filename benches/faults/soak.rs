@@ -14,25 +14,25 @@ use tokio::time::{sleep, timeout};
 use crate::common::engine::Engine;
 use crate::common::{ADMIN, Host, Served, eventually};
 use crate::gauges::{memory_mb, open_files};
-use crate::yard::name;
+use crate::world::name;
 
-/// Players at once. Each seat has several accounts, made at their first visit.
+/// How many play at once. Each seat has several accounts, made at their first visit.
 const SEATS: usize = 60;
 
-/// Of the last third's mean memory over the middle third's.
+/// The highest allowed ratio of the last third's mean memory to the middle third's.
 const MOST_GROWTH: f64 = 1.03;
 
 async fn visit(game: &Gateway, name: &str, dice: &mut Pcg64Mcg) -> Result<()> {
     let stay = Duration::from_millis(dice.random_range(1000..40_000));
     let manner = dice.random_range(0..10);
     if manner == 0 {
-        // It gives up somewhere in its login.
+        // This player gives up somewhere in its login.
         let _ = timeout(stay / 400, game.join(name)).await;
         return Ok(());
     }
     let mut bot = game.join(name).await?;
     bot.say_to_all("hello").await?;
-    // Cut off in the middle of whatever it is doing.
+    // The player is cut off in the middle of whatever it is doing.
     let _ = timeout(stay, bot.play(stay * 2)).await;
     match manner {
         1 => bot.send_bytes(&[1, 254]),
@@ -43,7 +43,7 @@ async fn visit(game: &Gateway, name: &str, dice: &mut Pcg64Mcg) -> Result<()> {
     Ok(())
 }
 
-/// Tasks and open files, once nobody is connected.
+/// Counts the server's tasks and open files, once nobody is connected.
 fn at_rest(served: &Served) -> (f64, usize) {
     assert!(eventually(|| served.metric("connections") == 0.0), "connections are left");
     // A closing socket gets two seconds.

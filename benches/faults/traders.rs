@@ -13,12 +13,12 @@ use tilekeep::eolib::protocol::Direction;
 use tokio::task::JoinSet;
 
 use crate::common::Served;
-use crate::yard::{self, STACK, Yard, item, item_id, rat};
+use crate::world::{self, STACK, TrialWorld, item, item_id, rat};
 
 pub type Inventory = BTreeMap<i32, i32>;
 
 /// What a trader knew when its connection ended.
-pub struct Told {
+pub struct TraderReport {
     pub n: usize,
     pub at_login: Inventory,
     pub at_the_end: Inventory,
@@ -36,7 +36,7 @@ struct Trader {
 }
 
 impl Trader {
-    /// Each change is to the item of a trader.
+    /// Notes what the next move should do. Each change names a trader's item and an amount.
     fn intend(&mut self, changes: &[(usize, i32)]) {
         let before = self.bot.view().inventory().clone();
         let mut after = before.clone();
@@ -67,7 +67,7 @@ impl Trader {
     }
 
     async fn trade_with(&mut self, other: &mut Self, [ours, theirs]: [i32; 2]) -> Result<()> {
-        self.bot.ask_to_trade(&yard::name(other.n)).await?;
+        self.bot.ask_to_trade(&world::name(other.n)).await?;
         other.bot.accept_trade().await?;
         self.bot.offer(&item(self.n), ours).await?;
         other.bot.offer(&item(other.n), theirs).await?;
@@ -101,9 +101,9 @@ impl Trader {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Turn {
-    /// Each kills its rat and picks up the drop.
+    /// Each trader kills its rat and picks up the drop.
     Loot,
-    /// By way of the ground.
+    /// One trader hands items to the other by way of the ground.
     Gift,
     Trade,
     Warp,
@@ -114,34 +114,34 @@ pub enum Turn {
 #[derive(Default)]
 pub struct Turns {
     pub counts: Mutex<BTreeMap<Turn, u64>>,
-    /// Of pairs.
+    /// How many pairs have been disconnected.
     pub disconnected: AtomicU64,
 }
 
 /// Every trader, at play until its connection ends.
-pub struct Market {
-    pairs: JoinSet<[Told; 2]>,
-    /// One for each pair.
+pub struct Traders {
+    pairs: JoinSet<[TraderReport; 2]>,
+    /// How many turns each pair has finished.
     done: Vec<Arc<AtomicU64>>,
     pub turns: Arc<Turns>,
 }
 
-impl Market {
-    pub async fn open(yard: &Yard, served: &Served, seed: u64) -> Self {
-        let bots = yard::join(&Gateway::tcp(served.address), 0..yard.traders).await;
-        let mut traders =
+impl Traders {
+    pub async fn open(world: &TrialWorld, served: &Served, seed: u64) -> Self {
+        let bots = world::join(&Gateway::tcp(served.address), 0..world.traders).await;
+        let mut unpaired =
             bots.into_iter().enumerate().map(|(n, bot)| Trader { n, bot, last_move: None });
-        let mut market = Self { pairs: JoinSet::new(), done: Vec::new(), turns: Arc::default() };
-        while let (Some(one), Some(other)) = (traders.next(), traders.next()) {
+        let mut traders = Self { pairs: JoinSet::new(), done: Vec::new(), turns: Arc::default() };
+        while let (Some(one), Some(other)) = (unpaired.next(), unpaired.next()) {
             let (dice, done) = (Pcg64Mcg::seed_from_u64(seed << 16 | one.n as u64), Arc::default());
-            market.done.push(Arc::clone(&done));
-            market.pairs.spawn(play([one, other], dice, done, market.turns.clone()));
+            traders.done.push(Arc::clone(&done));
+            traders.pairs.spawn(play([one, other], dice, done, traders.turns.clone()));
         }
-        market
+        traders
     }
 
     /// Waits until every pair has finished a turn that it starts from now on.
-    pub async fn carries_on(&self) {
+    pub async fn until_all_play_on(&self) {
         let before = Vec::from_iter(self.done.iter().map(|done| done.load(Relaxed)));
         for _ in 0..600 {
             assert_eq!(self.turns.disconnected.load(Relaxed), 0, "pairs were disconnected");
@@ -154,7 +154,7 @@ impl Market {
     }
 
     /// Waits for every connection to end.
-    pub async fn close(self) -> Vec<Told> {
+    pub async fn close(self) -> Vec<TraderReport> {
         self.pairs.join_all().await.into_iter().flatten().collect()
     }
 }
@@ -164,7 +164,7 @@ async fn play(
     mut dice: Pcg64Mcg,
     done: Arc<AtomicU64>,
     turns: Arc<Turns>,
-) -> [Told; 2] {
+) -> [TraderReport; 2] {
     let at_login = pair.each_ref().map(|trader| trader.bot.view().inventory().clone());
     while pair.iter().all(|trader| trader.bot.view().is_connected()) {
         let [one, other] = &mut pair;
@@ -190,7 +190,7 @@ async fn play(
     let mut at_login = at_login.into_iter();
     pair.map(|Trader { n, bot, last_move }| {
         let view = bot.view();
-        Told {
+        TraderReport {
             n,
             at_login: at_login.next().unwrap(),
             at_the_end: view.inventory().clone(),

@@ -11,23 +11,24 @@ use tokio::time::sleep;
 
 use crate::common::engine::Engine;
 use crate::common::eventually;
-use crate::yard::{self, Yard};
+use crate::world::{self, TrialWorld};
 
-/// Each has the tile to its right too. They fill the plaza's first five rows.
+/// Returns the walkers' tiles. Each walker has the tile to its right too, so they fill the plaza's
+/// first five rows.
 pub fn lanes() -> impl Iterator<Item = (i32, i32)> {
     (0..50).map(|n| (n % 10 * 2, n / 10))
 }
 
 /// Round trips of steps, shortest first.
-pub struct Trips(Vec<Duration>);
+pub struct RoundTrips(Vec<Duration>);
 
-impl Trips {
+impl RoundTrips {
     pub fn percentile(&self, percent: usize) -> Duration {
         self.0[(self.0.len() * percent).div_ceil(100) - 1]
     }
 }
 
-impl fmt::Display for Trips {
+impl fmt::Display for RoundTrips {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [median, high, most] = [50, 99, 100].map(|percent| self.percentile(percent));
         write!(
@@ -42,10 +43,10 @@ pub struct Walkers(Vec<Bot>);
 
 impl Walkers {
     pub async fn join(game: &Gateway, players: Range<usize>) -> Self {
-        Self(yard::join(game, players).await)
+        Self(world::join(game, players).await)
     }
 
-    pub async fn walk(&mut self, seconds: u64) -> Trips {
+    pub async fn walk(&mut self, seconds: u64) -> RoundTrips {
         let walks = self.0.iter_mut().zip(0..).map(async |(bot, n)| {
             sleep(Duration::from_millis(10 * n)).await;
             let mut trips = Vec::new();
@@ -60,15 +61,15 @@ impl Walkers {
         });
         let mut trips = join_all(walks).await.concat();
         trips.sort();
-        Trips(trips)
+        RoundTrips(trips)
     }
 }
 
 pub async fn exodus(engine: Engine, players: usize) {
-    let yard = Yard::new(engine, players, &Vec::from_iter(lanes())).await;
-    let served = yard.serve();
+    let world = TrialWorld::new(engine, players, &Vec::from_iter(lanes())).await;
+    let served = world.serve();
     let game = Gateway::tcp(served.address);
-    let mut crowd = yard::join(&game, 0..players).await;
+    let mut crowd = world::join(&game, 0..players).await;
     let mut walkers = Walkers::join(&game, players..players + 50).await;
     println!("with {players} others: {}", walkers.walk(3).await);
 
@@ -84,7 +85,7 @@ pub async fn exodus(engine: Engine, players: usize) {
     let trips = walkers.walk(2).await;
     let (took, served) = leaving.join().unwrap();
     drop(served);
-    let saved = yard.host.sql("SELECT count(*) FROM characters WHERE sitting = 1").await;
+    let saved = world.host.sql("SELECT count(*) FROM characters WHERE sitting = 1").await;
     println!("{} of {players} were saved in {took:.2?}; meanwhile: {trips}", saved[0]);
     assert_eq!(saved, [players.to_string()]);
 }

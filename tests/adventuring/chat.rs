@@ -83,22 +83,24 @@ fn the_online_list_marks_party_members_and_the_friends_list_has_names() -> Resul
         let mut cy = town.join("cy").await?;
         team_up(&mut ann, "bo", &mut bo).await?;
         cy.send(&PlayersRequestClientPacket {})?;
-        let icons = sift(&mut cy, |reply: InitInitServerPacket| match reply.reply_code_data? {
-            InitData::PlayersList(it) => {
-                Some(Vec::from_iter(it.players_list.players.iter().map(|it| it.icon)))
-            }
-            _ => None,
-        });
+        let icons =
+            find_packet(&mut cy, |reply: InitInitServerPacket| match reply.reply_code_data? {
+                InitData::PlayersList(it) => {
+                    Some(Vec::from_iter(it.players_list.players.iter().map(|it| it.icon)))
+                }
+                _ => None,
+            });
         assert_eq!(
             icons.await?,
             [CharacterIcon::Party, CharacterIcon::Party, CharacterIcon::Player]
         );
         cy.wait(seconds(2)).await?;
         cy.send(&PlayersListClientPacket {})?;
-        let names = sift(&mut cy, |reply: InitInitServerPacket| match reply.reply_code_data? {
-            InitData::PlayersListFriends(it) => Some(it.players_list.players),
-            _ => None,
-        });
+        let names =
+            find_packet(&mut cy, |reply: InitInitServerPacket| match reply.reply_code_data? {
+                InitData::PlayersListFriends(it) => Some(it.players_list.players),
+                _ => None,
+            });
         assert_eq!(names.await?, ["ann", "bo", "cy"]);
         Ok(())
     })

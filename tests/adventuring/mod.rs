@@ -48,7 +48,7 @@ impl Town<'_> {
         self.game.join(name).await
     }
 
-    /// A player who has earned 1,000 gold and bought these, at 10 each.
+    /// Joins a player, who earns 1,000 gold and buys these items at 10 each.
     async fn join_with(&self, name: &str, items: &[&str]) -> Result<Bot> {
         let mut bot = self.join(name).await?;
         earn(&mut bot).await?;
@@ -66,7 +66,7 @@ impl Town<'_> {
         Ok(again)
     }
 
-    /// How the character menu shows a player who is logged out.
+    /// Returns how the character menu shows a player who is logged out.
     async fn menu_entry(&self, name: &str) -> Result<CharacterSelectionListEntry> {
         let mut bot = self.game.connect().await?;
         let (username, password) = (format!("{name}bot"), "simulated".into());
@@ -85,7 +85,7 @@ async fn earn(bot: &mut Bot) -> Result<()> {
     bot.pick_up("Gold").await.map(drop)
 }
 
-/// All that a character has, and what follows from it.
+/// Returns all that a character has, and what follows from it.
 fn sheet(view: &View) -> impl Debug + PartialEq + use<> {
     let items = (1..).map(|id| view.item_name(id)).take_while(|name| !name.is_empty());
     let worn = Vec::from_iter(items.filter(|item| view.wears(item)).map(String::from));
@@ -95,7 +95,7 @@ fn sheet(view: &View) -> impl Debug + PartialEq + use<> {
     (view.inventory().clone(), worn, spells, progress, limits, view.stats(), view.secondary_stats())
 }
 
-/// Takes 2 of 10 HP, and leaves the spikes free for the next.
+/// Takes 2 of 10 HP, and leaves the spikes free for the next player.
 async fn tread_on_spikes(bot: &mut Bot) -> Result<()> {
     bot.walk_to(10, 2).await?;
     let aside = 5 + bot.view().player_id() % 3;

@@ -9,7 +9,7 @@ async fn expect_party(bot: &mut Bot, names: &[&str]) -> Result<()> {
     bot.expect(&format!("a party of {names:?}"), has_them).await
 }
 
-/// Led by ann.
+/// Makes a party of three, led by ann.
 async fn trio(town: &Town<'_>) -> Result<[Bot; 3]> {
     let (mut ann, mut bo) = (town.join("ann").await?, town.join("bo").await?);
     let mut cy = town.join("cy").await?;

@@ -3,7 +3,7 @@
 use super::*;
 
 /// Ann offers a sword, and bo 100 of his 1,000 gold.
-async fn haggle(town: &Town<'_>) -> Result<(Bot, Bot)> {
+async fn open_trade(town: &Town<'_>) -> Result<(Bot, Bot)> {
     let mut ann = town.join_with("ann", &["Sword", "Seal", "Fang"]).await?;
     let mut bo = town.join_with("bo", &[]).await?;
     ann.ask_to_trade("bo").await?;
@@ -16,7 +16,7 @@ async fn haggle(town: &Town<'_>) -> Result<(Bot, Bot)> {
 #[test]
 fn a_trade_swaps_the_offers_for_good() -> Result<()> {
     play(async |town| {
-        let (mut ann, mut bo) = haggle(&town).await?;
+        let (mut ann, mut bo) = open_trade(&town).await?;
         assert_refused(ann.offer("Seal", 1).await, "cannot be given up");
         ann.agree(true).await?;
         bo.agree(true).await?;
@@ -31,7 +31,7 @@ fn a_trade_swaps_the_offers_for_good() -> Result<()> {
 #[test]
 fn a_change_to_an_offer_withdraws_the_agreement() -> Result<()> {
     play(async |town| {
-        let (mut ann, mut bo) = haggle(&town).await?;
+        let (mut ann, mut bo) = open_trade(&town).await?;
         bo.agree(true).await?;
         ann.retract("Sword").await?;
         ann.offer("Fang", 1).await?;
@@ -46,7 +46,7 @@ fn a_change_to_an_offer_withdraws_the_agreement() -> Result<()> {
 #[test]
 fn cancelling_or_walking_off_closes_both_windows_and_moves_nothing() -> Result<()> {
     play(async |town| {
-        let (mut ann, mut bo) = haggle(&town).await?;
+        let (mut ann, mut bo) = open_trade(&town).await?;
         ann.agree(true).await?;
         bo.cancel_trade().await?;
         ann.expect("its window to close", |view| !view.is_trading()).await?;
@@ -65,7 +65,7 @@ fn an_agreement_does_not_count_while_a_slow_save_hides_a_change_from_the_player(
     use tilekeep::eolib::protocol::net::Item;
     use tilekeep::eolib::protocol::net::client::{ItemJunkClientPacket, TradeAgreeClientPacket};
     play(async |town| {
-        let (mut ann, mut bo) = haggle(&town).await?;
+        let (mut ann, mut bo) = open_trade(&town).await?;
         town.harness.stall_store(true);
         bo.send(&ItemJunkClientPacket { item: Item { id: 1, amount: 1 } })?;
         ann.retract("Sword").await?;

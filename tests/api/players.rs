@@ -109,15 +109,15 @@ async fn the_highest_admin_is_kicked_banned_and_let_back_in_with_those_commands_
     post(&served, "players/ann/ban", json!({ "seconds": 7200 }));
     thrown_out(&mut ann).await?;
     bo.expect("the news", |view| view.heard("ann has been banned by the admin page.")).await?;
-    assert_eq!(served.knock("annbot", PASSWORD).await, "banned for 120 minutes");
+    assert_eq!(served.try_login("annbot", PASSWORD).await, "banned for 120 minutes");
     assert_eq!(served.get("players/ann")["bans"], served.get("bans"));
     assert_eq!(served.get("players/bo")["bans"], json!([]));
     post(&served, "bans/1/lift", Value::Null);
-    assert_eq!(served.knock("annbot", PASSWORD).await, "welcome");
+    assert_eq!(served.try_login("annbot", PASSWORD).await, "welcome");
 
     post(&served, "players/ann/ban", json!({ "address": true, "machine": true }));
     thrown_out(&mut bo).await?;
-    assert_eq!(served.knock("bobot", PASSWORD).await, "banned for good");
+    assert_eq!(served.try_login("bobot", PASSWORD).await, "banned for good");
     assert_eq!(served.get("players/bo")["bans"][0]["address"], "127.0.0.1");
 
     let log = served.get("admin-log?last=4");

@@ -90,7 +90,7 @@ impl Page {
         panic!("{selector} is redrawn too often to be clicked");
     }
 
-    /// To whatever has the focus.
+    /// Sends keys to whatever has the focus.
     async fn press(&self, keys: impl ToString) {
         self.0.active_element().await.unwrap().send_keys(&keys.to_string()).await.unwrap();
     }
@@ -290,11 +290,11 @@ async fn an_admin_looks_a_player_up_kicks_and_bans_them_and_lifts_the_ban() {
         assert!(
             page.script("return document.querySelector(arguments[0])", "blink").await.is_null()
         );
-        assert_eq!(served.knock("annbot", PASSWORD).await, "banned for 255 minutes");
+        assert_eq!(served.try_login("annbot", PASSWORD).await, "banned for 255 minutes");
 
         page.click(".list [aria-label='Lift ban 1']").await;
         page.see(".list", "Nobody is banned.").await;
-        assert_eq!(served.knock("annbot", PASSWORD).await, "welcome");
+        assert_eq!(served.try_login("annbot", PASSWORD).await, "welcome");
     })
     .await;
 }

@@ -9,7 +9,7 @@ use tilekeep::bot::Gateway;
 use super::{Page, with_page};
 use crate::common::{ADMIN, Host, RAT};
 
-/// The time of a press that has not been sent yet, in seconds.
+/// Returns the time in seconds, for a press that has not been sent yet.
 fn now() -> f64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64()
 }

@@ -135,7 +135,8 @@ async fn a_save_in_the_middle_of_typing_leaves_the_text_and_the_caret() {
         page.input("insertText", json!({ "text": "2" })).await;
         assert_eq!(page.value("level").await, "12");
 
-        // Nor does an edit from elsewhere, for which the form is drawn again.
+        // An edit from elsewhere, for which the form is drawn again, does not move the keyboard
+        // either.
         page.retype("hp", "9").await;
         page.retype("drops.0.chance", &format!("15{}", Key::Left)).await;
         page.input("dispatchKeyEvent", json!({ "type": "keyDown", "key": "s", "modifiers": 2 }))

@@ -11,7 +11,7 @@ use tilekeep::bot::{Gateway, Result};
 use crate::common::engine::{Engine, on_each_engine};
 use crate::common::{ADMIN, Host, PASSWORD, Served, eventually, files_in, text};
 
-/// A served world where ann and bo have played. Their accounts are annbot and bobot.
+/// Serves a world where ann and bo have played. Their accounts are annbot and bobot.
 async fn village(engine: Engine) -> Result<(Host, Served)> {
     let host = Host::with_a_rat().on(engine);
     let served = host.serve(&ADMIN);
@@ -37,7 +37,7 @@ fn set_password(host: &Host, input: &str) -> Output {
     child.wait_with_output().unwrap()
 }
 
-/// The first value that a query gives.
+/// Returns the first value of a query.
 async fn value(host: &Host, sql: &str) -> String {
     host.sql(sql).await.remove(0)
 }
@@ -94,8 +94,8 @@ async fn a_new_password_replaces_any_hash_and_is_in_no_log(engine: Engine) -> Re
         let said = host.ok(&words("password --account AnnBot"));
         let new = said.lines().next().unwrap().rsplit(' ').next().unwrap();
         assert_eq!(recipe().await, servers);
-        assert_eq!(served.knock("annbot", &old).await, "WrongUserPassword");
-        assert_eq!(served.knock("annbot", new).await, "welcome");
+        assert_eq!(served.try_login("annbot", &old).await, "WrongUserPassword");
+        assert_eq!(served.try_login("annbot", new).await, "welcome");
         old = new.into();
     }
 
@@ -111,7 +111,7 @@ async fn a_new_password_replaces_any_hash_and_is_in_no_log(engine: Engine) -> Re
     let output = set_password(&host, "café au lait\r\nignored\n");
     assert!(output.status.success() && !text(&output.stdout).contains("lait"));
     assert_eq!(host.run(&words("password ann hunter22")).status.code(), Some(2));
-    assert_eq!(host.serve(&[]).knock("annbot", "café au lait").await, "welcome");
+    assert_eq!(host.serve(&[]).try_login("annbot", "café au lait").await, "welcome");
     let commands = column(&host.json(&words("log")), "command");
     assert_eq!(commands, json!(["password --account annbot"; 4].to_vec()));
     Ok(())
@@ -131,7 +131,8 @@ async fn each_kind_of_ban_keeps_out_whom_it_names_until_it_is_lifted(engine: Eng
         ("ann --address 192.0.2.7", good, "welcome", "--number 5"),
     ] {
         assert!(host.ok(&words(&format!("ban {ban}"))).starts_with("Banned "));
-        let told = [served.knock("annbot", PASSWORD).await, served.knock("bobot", PASSWORD).await];
+        let told =
+            [served.try_login("annbot", PASSWORD).await, served.try_login("bobot", PASSWORD).await];
         assert_eq!(told, [ann, bo], "{ban}");
         assert!(host.ok(&words(&format!("unban {unban}"))).starts_with("Lifted #"));
         assert_eq!(host.ok(&words("bans")), "Nobody is banned.\n");
@@ -144,7 +145,7 @@ async fn each_kind_of_ban_keeps_out_whom_it_names_until_it_is_lifted(engine: Eng
     assert!(host.ok(&words("show ann")).ends_with("#6 annbot for good, by command line: spam\n"));
     assert!(host.ok(&words("unban ann")).contains("still kept out by #7 127.0.0.1"));
     assert!(host.fails(&words("unban ann")).contains("--number 7 lifts it"));
-    assert_eq!(host.serve(&[]).knock("annbot", PASSWORD).await, good);
+    assert_eq!(host.serve(&[]).try_login("annbot", PASSWORD).await, good);
     let log = column(&host.json(&words("log --last 3")), "command");
     assert_eq!(log, json!(["ban annbot for good: spam", "ban 127.0.0.1 for good", "unban 6"]));
     Ok(())

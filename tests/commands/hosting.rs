@@ -46,7 +46,7 @@ async fn health_fails_while_the_database_is_locked_and_comes_back(engine: Engine
     assert_eq!(health(), (200, r#"{"status":"ok"}"#.into()));
     let mut database = Outsider::connect(&host.database_url()).await;
     database.lock().await;
-    // Its last save is the one that waits.
+    // Ann's last save is the one that waits.
     ann.wait(Duration::from_millis(100)).await?;
     drop(ann);
     assert!(eventually(|| health().0 == 503));

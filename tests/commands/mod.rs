@@ -1,12 +1,12 @@
 //! The command line, as hosts and admins use it.
 
 mod accounts;
+mod balancing;
 mod hosting;
-mod operating;
 mod quests;
+mod reload_and_shutdown;
 mod swarm;
 mod watch;
-mod workbench;
 
 use std::fs;
 use std::net::TcpListener;
@@ -223,7 +223,8 @@ fn a_port_in_use_and_an_unwritable_database_get_a_plain_message() {
 
 #[cfg(unix)]
 #[tokio::test]
-async fn it_serves_from_an_empty_folder_survives_sighup_and_saves_on_sigterm() -> bot::Result<()> {
+async fn the_server_serves_from_an_empty_folder_survives_sighup_and_saves_on_sigterm()
+-> bot::Result<()> {
     let host = Host::new();
     let mut served = host.serve(&[]);
     assert!(served.line.contains("the built-in world, with 7 maps, 56 NPCs"), "{}", served.line);

@@ -10,7 +10,7 @@ use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message};
 
 use crate::common::{Host, Served, text};
 
-/// With the `--set` value that leads to it.
+/// Starts a server, and returns it with the `--set` value that leads to it.
 fn serve(host: &Host, more: &[&str]) -> (Served, String) {
     let settings = ["--set", "admin.port=0", "--set", "world.start=[2, 9, 10]"];
     let served = host.serve(&[&settings, more].concat());
@@ -20,7 +20,7 @@ fn serve(host: &Host, more: &[&str]) -> (Served, String) {
 
 #[cfg(unix)]
 #[tokio::test(flavor = "multi_thread")]
-async fn it_follows_a_map_from_its_sleep_until_the_server_stops() {
+async fn watch_follows_a_map_from_its_sleep_until_the_server_stops() {
     use std::os::unix::fs::PermissionsExt;
 
     let host = Host::new();
@@ -48,7 +48,7 @@ async fn it_follows_a_map_from_its_sleep_until_the_server_stops() {
 }
 
 #[test]
-fn it_says_why_it_cannot_start() {
+fn watch_says_why_it_cannot_start() {
     let host = Host::new();
     let (served, port) = serve(&host, &["--set", "admin.token=sesame"]);
     let game_port = format!("admin.port={}", served.address.port());
@@ -65,7 +65,7 @@ fn it_says_why_it_cannot_start() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn it_stops_loudly_when_a_tick_goes_missing_on_the_way() -> bot::Result<()> {
+async fn watch_stops_loudly_when_a_tick_goes_missing_on_the_way() -> bot::Result<()> {
     let host = Host::new();
     let (served, port) = serve(&host, &["--set", "admin.token=sesame"]);
     let _ann = Gateway::tcp(served.address).join("ann").await?;

@@ -1,6 +1,6 @@
 //! Either database engine, for tests that run on both.
 
-// Each test file uses its own part of this.
+// The store's tests, the integration tests and the fault trials each use their own part of this.
 #![allow(dead_code, unused_macros, unused_imports)]
 
 use std::fs;
@@ -50,7 +50,7 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// For PostgreSQL it starts a server of its own, on a free port of loopback.
+    /// Makes a database. For PostgreSQL it starts a server of its own, on a free port of loopback.
     pub fn new(engine: Engine) -> Self {
         let folder = TempDir::new().unwrap();
         if engine == Engine::Sqlite {
@@ -139,7 +139,7 @@ impl Outsider {
         }
     }
 
-    /// Runs any number of statements, and gives each row's values as text with `|` between them.
+    /// Runs any number of statements, and returns each row's values as text with `|` between them.
     pub async fn rows(&mut self, sql: &str) -> Vec<String> {
         macro_rules! fetch {
             ($connection:expr) => {{
@@ -172,11 +172,11 @@ impl Outsider {
     }
 }
 
-/// [`Outsider::rows`] on a connection of its own.
+/// Runs [`Outsider::rows`] on a connection of its own.
 pub async fn rows(url: &str, sql: &str) -> Vec<String> {
     let mut outsider = Outsider::connect(url).await;
     let rows = outsider.rows(sql).await;
-    // One that is only dropped may leave its journal files behind.
+    // A connection that is only dropped may leave its journal files behind.
     if let Outsider::Sqlite(connection) = outsider {
         connection.close().await.unwrap();
     }

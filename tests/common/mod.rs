@@ -1,6 +1,6 @@
 //! Runs the `tilekeep` binary as a host would.
 
-// Each test file uses its own part of this.
+// The tests and the fault trials each use their own part of this.
 #![allow(dead_code)]
 
 pub mod engine;
@@ -27,18 +27,20 @@ use tilekeep::eolib::protocol::net::server::{
 
 use self::engine::{Engine, Scratch};
 
-/// Real worlds and an independent client, which are not part of this repository.
-pub const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared");
-
 pub const TOKEN: &str = "sesame";
 
 /// What [`Host::serve`] needs for [`Served::api`] to work.
 pub const ADMIN: [&str; 4] = ["--set", "admin.port=0", "--set", "admin.token=sesame"];
 
-/// Of every account that [`Gateway::join`] makes.
+/// The password of every account that [`Gateway::join`] makes.
 pub const PASSWORD: &str = "simulated";
 
-/// False if it has not come about after a minute.
+/// Returns the binary under test: the absolute path in `TILEKEEP`, or else the one that Cargo built.
+pub fn binary() -> PathBuf {
+    std::env::var_os("TILEKEEP").unwrap_or(env!("CARGO_BIN_EXE_tilekeep").into()).into()
+}
+
+/// Waits until a condition holds. Returns false if it does not within a minute.
 pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
     (0..6000).any(|_| {
         let held = holds();
@@ -48,13 +50,16 @@ pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
 }
 
 /// An empty folder to run commands in.
-pub struct Host(TempDir, Option<Scratch>);
+pub struct Host {
+    folder: TempDir,
+    postgres: Option<Scratch>,
+}
 
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-/// Every file below a folder, by relative path.
+/// Returns every file below a folder, by relative path.
 pub fn files_in(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let (mut files, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
     while let Some(folder) = folders.pop() {
@@ -71,13 +76,13 @@ pub fn files_in(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 impl Host {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap(), None)
+        Self { folder: TempDir::new().unwrap(), postgres: None }
     }
 
-    /// Changes nothing but `database.url`.
+    /// Moves the host to a database engine, and changes nothing but `database.url`.
     pub fn on(mut self, engine: Engine) -> Self {
         if engine == Engine::Postgres {
-            let url = &self.1.insert(Scratch::new(engine)).url.clone();
+            let url = &self.postgres.insert(Scratch::new(engine)).url.clone();
             self.write(
                 "config.toml",
                 &format!("{}[database]\nurl = {url:?}\n", self.read("config.toml")),
@@ -88,18 +93,18 @@ impl Host {
 
     pub fn database_url(&self) -> String {
         let file = format!("sqlite://{}", self.path("tilekeep.db").display());
-        self.1.as_ref().map_or(file, |scratch| scratch.url.clone())
+        self.postgres.as_ref().map_or(file, |scratch| scratch.url.clone())
     }
 
     pub fn postgres(&self) -> &Scratch {
-        self.1.as_ref().unwrap()
+        self.postgres.as_ref().unwrap()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
-    /// A world whose rat dies at one blow, is back at once, and always drops gold.
+    /// Makes a world whose rat dies at one blow, is back at once, and always drops gold.
     pub fn with_a_rat() -> Self {
         let host = Self::new();
         fs::create_dir(host.path("data")).unwrap();
@@ -118,8 +123,8 @@ impl Host {
     }
 
     pub fn command(&self, arguments: &[impl AsRef<OsStr>]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tilekeep"));
-        command.args(arguments).current_dir(self.0.path()).env_remove("RUST_LOG");
+        let mut command = Command::new(binary());
+        command.args(arguments).current_dir(self.folder.path()).env_remove("RUST_LOG");
         command
     }
 
@@ -127,7 +132,7 @@ impl Host {
         self.command(arguments).output().unwrap()
     }
 
-    /// The standard output of a command that must succeed.
+    /// Returns the standard output of a command that must succeed.
     #[track_caller]
     pub fn ok(&self, arguments: &[&str]) -> String {
         let output = self.run(arguments);
@@ -140,7 +145,7 @@ impl Host {
         serde_json::from_str(&self.ok(&[arguments, &["--json"]].concat())).unwrap()
     }
 
-    /// The standard error of a command that must fail without a panic.
+    /// Returns the standard error of a command that must fail without a panic.
     #[track_caller]
     pub fn fails(&self, arguments: &[&str]) -> String {
         let output = self.run(arguments);
@@ -168,7 +173,7 @@ impl Host {
         served
     }
 
-    /// Runs statements on the database, as a host would, and gives any rows.
+    /// Runs statements on the database, as a host would, and returns any rows.
     pub async fn sql(&self, sql: &str) -> Vec<String> {
         engine::rows(&self.database_url(), sql).await
     }
@@ -192,7 +197,7 @@ impl Served {
         fs::read_to_string(&self.log).unwrap()
     }
 
-    /// The sign-in link in the start-up line.
+    /// Returns the sign-in link in the start-up line.
     pub fn link(&self) -> &str {
         self.line.split_once("; admin page ").unwrap().1.trim_end()
     }
@@ -201,7 +206,7 @@ impl Served {
         self.link().split('/').nth(2).unwrap().parse().unwrap()
     }
 
-    /// Calls the API of a server whose token is [`TOKEN`], and gives the status and the body.
+    /// Calls the API of a server whose token is [`TOKEN`], and returns the status and the body.
     pub fn api(&self, method: &str, route: &str, body: Value) -> (u16, Value) {
         let bearer = format!("Bearer {TOKEN}");
         let (status, body) = self.http(
@@ -243,7 +248,7 @@ impl Served {
         (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
     }
 
-    /// `name` is without its prefix, and with any labels.
+    /// Returns a metric's value. `name` is without its prefix, and with any labels.
     pub fn metric(&self, name: &str) -> f64 {
         let (_, text) = self.http("GET", "/metrics", &[], "");
         let value = text.lines().find_map(|line| line.strip_prefix(&format!("tilekeep_{name} ")));
@@ -259,13 +264,14 @@ impl Served {
         assert!(eventually(|| self.log().contains(words)), "no {words:?} in:\n{}", self.log());
     }
 
-    /// What a login is told: "welcome", "banned for good", "banned for N minutes" or its reply code.
-    pub async fn knock(&self, account: &str, password: &str) -> String {
+    /// Returns what a login is told: "welcome", "banned for good", "banned for N minutes" or its
+    /// reply code.
+    pub async fn try_login(&self, account: &str, password: &str) -> String {
         for _ in 0..600 {
             let mut bot = Gateway::tcp(self.address).connect().await.unwrap();
             let Err(refusal) = bot.log_in(account, password).await else { return "welcome".into() };
             match refusal.to_string().split_once("was refused: ") {
-                // Its last connection is still being saved.
+                // The account's last connection is still being saved.
                 Some((_, "LoggedIn")) => tokio::time::sleep(Duration::from_millis(50)).await,
                 Some((_, code)) => return code.into(),
                 None => {
@@ -320,7 +326,7 @@ grid = "..#"
 spawns = [{ npc = 1, at = [1, 0], speed = 7, respawn_seconds = 0 }]
 "#;
 
-/// Gives the name of what it dropped.
+/// Kills the rat, and returns the name of what it dropped.
 pub async fn kill_the_rat(bot: &mut Bot) -> String {
     let before = bot.view().loot().len();
     bot.attack("Rat").await.unwrap();

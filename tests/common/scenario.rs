@@ -6,7 +6,10 @@ use std::time::Duration;
 use tilekeep::bot::{Bot, Result, ServerPacket};
 
 /// Skips packets of a kind until `read` makes something of one.
-pub async fn sift<P: ServerPacket, T>(bot: &mut Bot, read: impl Fn(P) -> Option<T>) -> Result<T> {
+pub async fn find_packet<P: ServerPacket, T>(
+    bot: &mut Bot,
+    read: impl Fn(P) -> Option<T>,
+) -> Result<T> {
     loop {
         if let Some(found) = read(bot.expect_packet().await?) {
             return Ok(found);

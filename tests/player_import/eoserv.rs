@@ -41,7 +41,7 @@ pub async fn host() -> Host {
 }
 
 #[tokio::test]
-async fn its_players_log_in_with_their_old_passwords_and_own_what_they_owned() -> Result<()> {
+async fn eoservs_players_log_in_with_their_old_passwords_and_own_what_they_owned() -> Result<()> {
     let host = host().await;
     let report = host.json(&IMPORT);
     assert!(!report["warnings"].to_string().contains("players.sdb"), "{report:#}");

@@ -127,7 +127,7 @@ async fn any_value_in_any_cell_is_accounted_for() {
                         INSERT INTO board_posts (character_id) VALUES (8);
                         INSERT INTO bans (account_id) VALUES (50);";
             }
-            // Without these nothing would be imported at all.
+            // Without these columns nothing would be imported at all.
             let keys = ["id", "name", "username", "tag", "account", "account_id", "character_id"];
             for (table, column) in cells.iter().filter(|(_, it)| !keys.contains(&it.as_str())) {
                 sql += &format!("UPDATE {table} SET \"{column}\" = {value};");

@@ -40,7 +40,7 @@ chests = [{ at = [4, 0], refills = [{ item = "Fang", amount = 3, minutes = 60 }]
 spawns = [{ npc = "Banker", at = [0, 0], speed = 7 }]
 "#;
 
-/// A host whose folder `old` has an old server's pubs and maps, and no settings yet.
+/// Makes a host whose folder `old` has an old server's pubs and maps, and no settings yet.
 fn old_server() -> Host {
     let host = Host::new();
     fs::create_dir_all(host.path("made/data")).unwrap();
@@ -62,14 +62,14 @@ impl Host {
         database.close().await.unwrap();
     }
 
-    /// From the new database, each with `|` between its cells.
+    /// Returns rows of the new database, each with `|` between its cells.
     async fn rows(&self, columns: &str, from: &str) -> Vec<String> {
         let sql = format!("SELECT '' || {} FROM {from}", columns.replace(',', " || '|' ||"));
         let mut database = self.database("new/tilekeep.db").await;
         sqlx::query_scalar(AssertSqlSafe(sql)).fetch_all(&mut database).await.unwrap()
     }
 
-    /// The standard error of an import that must fail and write nothing.
+    /// Returns the standard error of an import that must fail and write nothing.
     #[track_caller]
     fn refuses(&self, more: &[&str]) -> String {
         let errors = self.fails(&[&IMPORT, more].concat());
@@ -104,7 +104,7 @@ impl Host {
     }
 }
 
-/// Both old databases have this character.
+/// Checks the character Ann, whom both old databases have.
 async fn assert_is_ann(bot: &mut Bot) -> Result<()> {
     bot.enter("ann").await?;
     let view = bot.view();
@@ -121,7 +121,7 @@ async fn assert_is_ann(bot: &mut Bot) -> Result<()> {
     Ok(())
 }
 
-/// What a client is not shown of her, or not at once.
+/// Checks what a client is not shown of Ann, or not at once.
 async fn assert_anns_rows(host: &Host, leader: i32) {
     let columns = "class, gender, skin, hair_style, hair_color, direction, admin, karma, title, \
                    played_minutes, locker_upgrades";

@@ -52,7 +52,7 @@ pub async fn host() -> Host {
 }
 
 #[tokio::test]
-async fn its_players_log_in_with_their_old_passwords_and_own_what_they_owned() -> Result<()> {
+async fn reoservs_players_log_in_with_their_old_passwords_and_own_what_they_owned() -> Result<()> {
     let host = host().await;
     let bans = "INSERT INTO bans VALUES (50, '192.0.2.1', 90, '2023-11-14 22:13:20'),
                     (NULL, '::ffff:192.0.2.2', NULL, '2023-11-14 22:13:20')";
@@ -145,7 +145,7 @@ async fn the_ground_and_the_chests_are_as_they_were_left() -> Result<()> {
 
     let server = host.serve(&["--config", "new"]);
     let mut bot = Gateway::tcp(server.address).join("cy").await?;
-    // The refill that it holds does not come a second time.
+    // The refill that the chest holds does not come a second time.
     assert_eq!(bot.open_chest().await?, [("Fang".into(), 3), ("Ring".into(), 1)].into());
     bot.pick_up("Gold").await?;
     assert_eq!(bot.view().holds("Gold"), 25);

@@ -1,4 +1,6 @@
 //! Other people's worlds, imported and held against figures that were counted independently.
+//!
+//! Every test that needs `../shared` is in this module, so that `.ci/run` can skip them together.
 
 mod quests;
 
@@ -13,7 +15,11 @@ use tilekeep::eolib::protocol::net::client::StatId;
 use tilekeep::eolib::protocol::net::server::WarpRequestServerPacket;
 use tilekeep::harness::Harness;
 
-use crate::common::{Host, SHARED, files_in};
+use crate::common::{Host, files_in};
+use crate::server::crash::crash_and_audit;
+
+/// The folder of real worlds, which is not part of this repository.
+const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared");
 
 const PUBS: [&str; 4] = ["dat001.eif", "dtn001.enf", "dsl001.esf", "dat001.ecf"];
 const SERVER_PUBS: [&str; 5] =
@@ -53,7 +59,8 @@ fn assert_exports_its_source(host: &Host, pubs: &Path, maps: Option<&Path>) {
     assert!(exported == maps.chain(pubs).collect(), "the export differs from the source");
 }
 
-/// The entry under `list` whose name is the sample's, with every name in it turned into an id.
+/// Returns the entry under `list` whose name is the sample's, with every name in it turned into an
+/// id.
 fn imported_table(host: &Host, list: &str, sample: &Value) -> Value {
     let entries = |file: &str, list: &str| {
         let file: Value = toml::from_str(&host.read(&format!("data/{file}.toml"))).unwrap();
@@ -82,7 +89,7 @@ fn imported_table(host: &Host, list: &str, sample: &Value) -> Value {
     table
 }
 
-/// A list of a table as flat rows: the number at each JSON pointer, or else its default.
+/// Flattens a list of a table into rows of the number at each JSON pointer, or else its default.
 fn flat(rows: &Value, pointers: &str) -> Value {
     let number = |row: &Value, pointer: &str| {
         let is_one =
@@ -106,7 +113,7 @@ fn assert_has_the_sampled_tables(host: &Host, spot: &Value) {
     }
 }
 
-/// Every table of `drops.ini` by mode 3, worked out here without the importer's code.
+/// Checks every table of `drops.ini` by mode 3, worked out here without the importer's code.
 fn assert_keeps_all_true_odds(host: &Host, ini: &Path) {
     let ini = fs::read_to_string(ini).unwrap();
     let tables =
@@ -368,7 +375,7 @@ fn roscos_tables_go_to_csv_and_back_unchanged() {
 /// The log's line is written once every map has the new world.
 #[test]
 #[ignore = "a benchmark, which needs ../shared"]
-fn bench_from_saving_a_file_on_rosco_to_its_being_live() {
+fn bench_how_soon_a_saved_file_is_live_on_rosco() {
     let host = rosco();
     let (served, npcs) = (host.serve(&["--bots", "20"]), host.read("data/npcs.toml"));
     let mut times = Vec::from_iter((1..=20).map(|round| {
@@ -382,4 +389,17 @@ fn bench_from_saving_a_file_on_rosco_to_its_being_live() {
     }));
     times.sort();
     println!("median {:.0?}, longest {:.0?} of {} saves", times[10], times[19], times.len());
+}
+
+#[tokio::test]
+#[ignore = "needs ../shared"]
+async fn the_imported_rosco_world_keeps_everything_through_kill_9() {
+    let host = Host::new();
+    host.ok(&["import", &format!("{SHARED}/worlds/rosco"), "--into", "world"]);
+    let url = format!("sqlite://{}", host.path("world/tilekeep.db").display());
+    let told = crash_and_audit(&host, &["--config", "world"], &url, 6).await;
+    assert!(
+        told.iter().any(|view| !view.kills().is_empty() && view.map() != 192),
+        "they start indoors, on map 192"
+    );
 }

@@ -11,7 +11,8 @@ use tilekeep::bot::{Bot, Result};
 use tilekeep::eolib::protocol::net::client::StatId;
 use tilekeep::harness::Harness;
 
-use crate::common::{Host, SHARED, files_in};
+use super::SHARED;
+use crate::common::{Host, files_in};
 
 #[rustfmt::skip]
 const FORK_WORDS: [&str; 16] = [
@@ -20,7 +21,7 @@ const FORK_WORDS: [&str; 16] = [
     "NotWearing",
 ];
 
-/// Gives the warnings about quests, each from its file's name on.
+/// Imports a world, and returns the warnings about quests, each from its file's name on.
 fn import(name: &str) -> (Host, Vec<String>) {
     let (host, source) = (Host::new(), Path::new(SHARED).join("worlds").join(name));
     let expected: Value =
@@ -77,7 +78,7 @@ fn all_of_roscos_quests_load_and_their_slips_are_pointed_out() {
 #[ignore = "needs ../shared"]
 fn lost_realms_quests_are_disabled_for_each_word_of_its_fork_and_nothing_else() {
     let (host, warnings) = import("lost-realm");
-    // Found here by plain search: each word's first use in each file.
+    // A plain search finds each word's first use in each file.
     let mut uses = BTreeSet::new();
     for (name, script) in files_in(&host.path("data/quests")) {
         let script = String::from_utf8(script).unwrap();
@@ -133,7 +134,7 @@ async fn hunt(
     panic!("{quest} never ended\n{}", bot.describe())
 }
 
-/// Goes back to a quest's giver, and gives the experience, gold and potions that it pays.
+/// Goes back to a quest's giver, and returns the experience, gold and potions that it pays.
 async fn collect(bot: &mut Bot, npc: &str, (x, y): (i32, i32)) -> Result<[i32; 3]> {
     let wealth = |bot: &Bot| {
         let view = bot.view();

@@ -10,11 +10,11 @@ use tilekeep::World;
 use tilekeep::bot::{self, Gateway};
 use tilekeep::harness::Harness;
 
-use crate::common::{Host, text};
+use crate::common::{Host, binary, text};
 
 const IN_THE_CRYPT: &str = "world.start=[4, 2, 15]";
 
-/// The paths of a host's recordings whose names start with `prefix`.
+/// Returns the paths of a host's recordings whose names start with `prefix`.
 fn recordings(host: &Host, prefix: &str) -> Vec<String> {
     let names = fs::read_dir(host.path("tapes")).unwrap().map(|entry| entry.unwrap().file_name());
     let paths = names.map(|name| format!("tapes/{}", name.display()));
@@ -60,10 +60,10 @@ async fn a_servers_recording_replays_after_a_stop_and_after_a_kill() -> bot::Res
 }
 
 #[test]
-fn it_shows_the_map_at_a_time_or_a_tick_and_says_when_there_is_none() {
+fn replay_shows_the_map_at_a_time_or_a_tick_and_says_when_there_is_none() {
     let (host, file) = record(1, Duration::from_secs(10));
     let picture = host.ok(&["replay", &file, "--at", "5"]);
-    // The last tick of this map's shift before then.
+    // The picture is of this map's last tick before then.
     assert!(picture.starts_with("Map 4 \"Old Crypt\" at 4.98 s, tick 100\n"), "{picture}");
     assert!(picture.contains("@P Paa at (") && picture.contains(" Lich "), "{picture}");
     assert_eq!(host.ok(&["replay", &file, "--tick", "100"]), picture);
@@ -123,7 +123,7 @@ fn other_content_is_named_and_never_played() {
     host.ok(&named);
 }
 
-/// Their hashes hold only under the rules that made them, so those may be all that fails.
+/// The recordings' hashes hold only under the rules that made them, so only a hash may fail.
 #[test]
 fn recordings_in_format_1_open_whole() {
     for (start, last_line) in
@@ -154,7 +154,8 @@ fn remake_the_current_recording(folder: &Path) {
     fs::rename(files.find(|path| path.is_file()).unwrap(), folder.join("den.replay")).unwrap();
 }
 
-/// It fails when a rule or the state of a map changes, so that no such change goes unnoticed.
+/// This test fails when a rule or the state of a map changes, so that no such change goes
+/// unnoticed.
 #[test]
 fn the_current_recording_matches_in_every_hash() {
     let folder = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/replay/current"));
@@ -174,15 +175,19 @@ fn the_current_recording_matches_in_every_hash() {
 }
 
 #[test]
-#[ignore = "needs both a debug and a release build"]
+#[ignore = "needs TILEKEEP to name an optimised build"]
 fn ten_minutes_of_fifty_players_replay_alike_in_debug_and_release() {
+    let builds = [env!("CARGO_BIN_EXE_tilekeep").into(), binary()];
+    assert!(
+        cfg!(debug_assertions) && builds[0] != builds[1],
+        "run this test in debug, with the path of an optimised build in TILEKEEP"
+    );
     let (host, crypt) = record(50, Duration::from_mins(10));
-    let target = Path::new(env!("CARGO_BIN_EXE_tilekeep")).ancestors().nth(2).unwrap();
     for file in recordings(&host, "map") {
-        let [debug, release] = ["debug", "release"].map(|profile| {
-            let mut replay = Command::new(target.join(profile).join("tilekeep"));
-            let output = replay.arg("replay").arg(host.path(&file)).arg("--story").output();
-            let output = output.expect("run `cargo build` and `cargo build --release` first");
+        let [debug, release] = builds.each_ref().map(|build| {
+            let mut replay = Command::new(build);
+            let output =
+                replay.arg("replay").arg(host.path(&file)).arg("--story").output().unwrap();
             assert!(
                 output.status.success() && output.stderr.is_empty(),
                 "{}",

@@ -3,7 +3,7 @@
 use tilekeep::bot::{Bot, Gateway, Result, View};
 use tilekeep::{Server, World};
 
-/// One quick NPC at (7, 1) that never misses, and a player who starts at (1, 1).
+/// Serves one quick NPC at (7, 1) that never misses, and joins a player at (1, 1).
 async fn meet(keys: &str, grid: &str) -> Result<(Server, Bot)> {
     let world = World::inline(&format!(
         "world.start = [1, 1, 1]

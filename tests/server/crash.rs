@@ -7,7 +7,7 @@ use futures_util::future::{join, join_all};
 use tilekeep::bot::{Bot, Gateway, View};
 
 use crate::common::engine::{Engine, Outsider, on_each_engine};
-use crate::common::{Host, SHARED, Served};
+use crate::common::{Host, Served};
 
 const NAMES: [&str; 8] = ["ann", "bo", "cy", "di", "ed", "flo", "gil", "hy"];
 
@@ -17,7 +17,7 @@ async fn join_everyone(served: &Served) -> Vec<Bot> {
 }
 
 /// Lets everyone play until there are this many pickups in the database, and kills the server.
-/// Gives what each player had been told by then.
+/// Returns what each player had been told by then.
 async fn play_until_killed(served: Served, database: &mut Outsider, pickups: i64) -> Vec<View> {
     let mut bots = join_everyone(&served).await;
     let watch = async {
@@ -45,7 +45,8 @@ fn assert_logged<T: PartialEq + std::fmt::Debug>(seen: &[T], logged: &[T], untol
     );
 }
 
-async fn crash_and_audit(host: &Host, config: &[&str], url: &str, pickups: i64) -> Vec<View> {
+/// Kills a server in mid-play, and checks that the next one has all that the players were told.
+pub async fn crash_and_audit(host: &Host, config: &[&str], url: &str, pickups: i64) -> Vec<View> {
     let served = host.serve(config);
     let mut database = Outsider::connect(url).await;
     let told = play_until_killed(served, &mut database, pickups).await;
@@ -68,7 +69,7 @@ async fn crash_and_audit(host: &Host, config: &[&str], url: &str, pickups: i64) 
         let kills = Vec::from_iter(told.kills().iter().map(i32::to_string));
         // One kill may have been committed in the last instant, and never told.
         assert_logged(&kills, &database.rows(&logged("npc_id", "kills")).await, 1);
-        // Nor is an owner told who has walked out of view while someone else made the kill.
+        // A drop's owner is not told if they walked out of view while someone else made the kill.
         let for_another = format!(
             "SELECT 1 FROM drops d JOIN kills k USING (batch, entry) WHERE d.character_name = '{name}' AND k.character_name != '{name}'"
         );
@@ -104,16 +105,3 @@ async fn the_starter_world_keeps_everything_through_kill_9(engine: Engine) {
 }
 
 on_each_engine!(the_starter_world_keeps_everything_through_kill_9);
-
-#[tokio::test]
-#[ignore = "needs ../shared"]
-async fn the_imported_rosco_world_keeps_everything_through_kill_9() {
-    let host = Host::new();
-    host.ok(&["import", &format!("{SHARED}/worlds/rosco"), "--into", "world"]);
-    let url = format!("sqlite://{}", host.path("world/tilekeep.db").display());
-    let told = crash_and_audit(&host, &["--config", "world"], &url, 6).await;
-    assert!(
-        told.iter().any(|view| !view.kills().is_empty() && view.map() != 192),
-        "they start indoors, on map 192"
-    );
-}

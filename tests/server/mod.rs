@@ -1,7 +1,7 @@
 //! A running server: its sockets, its files, and what it keeps through a crash.
 
 mod brains;
-mod crash;
+pub mod crash;
 #[cfg(unix)]
 mod private_files;
 mod reload;

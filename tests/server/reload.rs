@@ -21,7 +21,7 @@ async fn a_broken_save_changes_nothing_and_a_good_one_is_live_with_nobody_discon
     assert_eq!(kill_the_rat(&mut ann).await, "Gold");
     assert_eq!(served.get("status")["problems"][0]["line"], 8);
 
-    // As editors do, by a rename.
+    // The file is replaced by a rename, as editors do it.
     host.write("data/.npcs.swp", &RAT.replace("Gold", "Gem"));
     fs::rename(host.path("data/.npcs.swp"), host.path("data/npcs.toml")).unwrap();
     served.wait_for_log("Rat (NPC 1): drops + Gem at 100%");

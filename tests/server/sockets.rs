@@ -34,7 +34,7 @@ const CONTENT: &str = r#"
     spawns = [{ npc = "Reaper", at = [1, 0] }]
 "#;
 
-/// `Init_Init` from a client of version 0.0.`patch`.
+/// Returns the `Init_Init` of a client of version 0.0.`patch`.
 fn hello(patch: u8) -> Vec<u8> {
     vec![12, 254, 255, 255, 9, 9, 9, 1, 1, patch + 1, 113, 2, b'1']
 }
@@ -73,7 +73,7 @@ async fn one_scenario_runs_over_tcp_and_websocket_on_two_servers_side_by_side() 
 }
 
 #[test]
-fn and_the_same_scenario_runs_in_memory() -> Result<()> {
+fn the_scenario_of_the_sockets_also_runs_in_memory() -> Result<()> {
     Harness::new(&world("")).run(fight_loot_die_and_return)
 }
 
@@ -226,7 +226,7 @@ async fn a_silent_client_has_as_long_as_the_host_says() {
     for hurried in &mut sockets[2..] {
         assert_eq!(hurried.read(&mut [0]).await.unwrap(), 0);
     }
-    // These came first, so one limit for all would have closed them by now.
+    // These sockets came first, so one limit for all would have closed them by now.
     assert!(sockets[..2].iter().all(|patient| patient.try_read(&mut [0]).is_err()));
 }
 

@@ -13,7 +13,7 @@ use crate::common::{ADMIN, Host, PASSWORD, Served, files_in, text};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases/05c216b");
 
-/// A copy of the release's world folder.
+/// Copies the release's world folder.
 fn world() -> Host {
     let host = Host::new();
     for (name, bytes) in files_in(&Path::new(FIXTURES).join("world")) {
@@ -55,7 +55,7 @@ impl Upgrade {
         self.host.serve(&[&ADMIN[..], &["--set", &url]].concat())
     }
 
-    /// For each table, a query of all the columns that it has now.
+    /// Returns, for each table, a query of all the columns that it has now.
     async fn queries(&self) -> BTreeMap<String, String> {
         let listing = match self.engine {
             Engine::Sqlite => {
@@ -85,7 +85,7 @@ async fn every_stored_row_and_value_is_there_after_a_start(engine: Engine) {
     let upgrade = Upgrade::new(engine);
     let (url, mut queries) = (&upgrade.database.url, upgrade.queries().await);
     assert_eq!(queries.len(), 24);
-    // A start may count on, but never back.
+    // A start may raise a counter, but never lower it.
     queries.remove("counters");
     let counters = rows(url, "SELECT name, value FROM counters").await;
     let mut stored = Vec::new();
@@ -97,7 +97,7 @@ async fn every_stored_row_and_value_is_there_after_a_start(engine: Engine) {
 
     let served = upgrade.serve();
     // The store answers in order, so all that the start has saved is committed by now.
-    assert_eq!(served.knock("deebot", PASSWORD).await, "banned for good");
+    assert_eq!(served.try_login("deebot", PASSWORD).await, "banned for good");
     drop(served);
 
     for (query, before) in stored {
@@ -114,7 +114,7 @@ async fn every_stored_row_and_value_is_there_after_a_start(engine: Engine) {
 async fn players_log_in_and_have_what_they_had(engine: Engine) -> Result<()> {
     let upgrade = Upgrade::new(engine);
     let served = upgrade.serve();
-    assert_eq!(served.knock("bobot", "not-the-password").await, "WrongUserPassword");
+    assert_eq!(served.try_login("bobot", "not-the-password").await, "WrongUserPassword");
     let game = Gateway::tcp(served.address);
     let mut bo = game.join("bo").await?;
     let view = bo.view();
@@ -176,7 +176,7 @@ fn clients_keep_the_pubs_and_the_map_that_were_imported() {
     }
 }
 
-/// Its hashes hold only under the release's rules, so those may be all that fails.
+/// The recording's hashes hold only under the release's rules, so only a hash may fail.
 #[test]
 fn the_recording_opens_whole() {
     let file = format!("{FIXTURES}/recordings/town.replay");

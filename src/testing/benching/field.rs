@@ -11,7 +11,7 @@ use crate::sim::{Action, Arrival, Character, Input, Mail, MapSim, SessionId, Tra
 
 const SIDE: i32 = 40;
 
-/// Fences with one gap each, at alternate ends, so that a route must wind.
+/// The walls are fences with one gap each, at alternate ends, so that a route must wind.
 fn is_wall(Coords { x, y }: Coords) -> bool {
     y % 10 == 5 && x != if y % 20 == 5 { SIDE - 1 } else { 0 }
 }
@@ -38,11 +38,11 @@ fn world(brain: &str, spawns: &[Coords]) -> World {
     World::inline(&toml).unwrap()
 }
 
-/// What left the map.
+/// What the map sent for one input.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub struct Sent {
-    /// Each is one write to one player.
-    pub letters: u64,
+    /// The number of writes, each to one player.
+    pub writes: u64,
     pub packets: u64,
 }
 
@@ -78,7 +78,7 @@ impl Field {
             |_| 0,
             |_, mail| {
                 if let Mail::Packets(packets) = mail {
-                    sent.letters += 1;
+                    sent.writes += 1;
                     sent.packets += packets.iter().count() as u64;
                 }
             },
@@ -108,7 +108,7 @@ impl Field {
         self.handle(Input::Act(session, Action::Face(*way)))
     }
 
-    /// The steps of a shortest route from one corner of the map to the other.
+    /// Returns the length of a shortest route from one corner of the map to the other.
     pub fn search(&mut self) -> usize {
         self.sim.steps_between(at(0, 0), at(SIDE - 1, SIDE - 1)).unwrap()
     }

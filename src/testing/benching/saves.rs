@@ -17,7 +17,7 @@ pub struct Saves {
 
 impl Saves {
     pub fn open() -> Self {
-        // Not the system's folder, which may be in memory.
+        // The system's temporary folder is avoided, since it may be in memory.
         let folder = TempDir::new_in(std::env::current_exe().unwrap().parent().unwrap()).unwrap();
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let database = Database::File(folder.path().join("bench.db"));
@@ -34,7 +34,7 @@ impl Saves {
         self.runtime.block_on(self.store.ask(query)).unwrap()
     }
 
-    /// One commit, of a batch for each kill and one for picking up its drop.
+    /// Makes one commit, with a batch for each kill and one for picking up its drop.
     pub fn loot(&mut self, kills: usize) {
         let mut last = 0;
         for _ in 0..kills {
@@ -65,7 +65,7 @@ impl Saves {
         self.runtime.block_on(self.store.committed().wait_for(|number| *number >= last)).unwrap();
     }
 
-    /// Of the last drop, as the database has it.
+    /// Returns the serial number of the last drop, as the database has it.
     pub fn last_serial(&self) -> i64 {
         match self.ask(Query::Map { id: 1 }) {
             Answer::Map(saved) => saved.last_serial,

@@ -4,7 +4,7 @@ use super::*;
 fn a_steady_tick_allocates_only_for_what_it_sends() {
     for players in [1, 10, 250] {
         let mut field = Field::new(players, "classic");
-        // Until its lists have grown to what it needs.
+        // These ticks let the map's lists grow to what it needs.
         for _ in 0..20_000 {
             field.tick();
         }
@@ -12,8 +12,8 @@ fn a_steady_tick_allocates_only_for_what_it_sends() {
         for _ in 0..1000 {
             let mut sent = Sent::default();
             let allocations = allocation_counter::measure(|| sent = field.tick()).count_total;
-            // The bytes for each player, and the list of those.
-            growths += allocations - (sent.letters + sent.letters.min(1));
+            // A tick may allocate the bytes for each player, and one list of those.
+            growths += allocations - (sent.writes + sent.writes.min(1));
             quiet_ticks += u32::from(allocations == 0);
             packets += sent.packets;
         }
@@ -25,12 +25,12 @@ fn a_steady_tick_allocates_only_for_what_it_sends() {
 }
 
 #[test]
-fn a_view_is_one_packet_and_a_turn_reaches_a_crowd_in_one_letter_each() {
+fn a_view_is_one_packet_and_a_turn_reaches_a_crowd_in_one_write_each() {
     let mut field = Field::new(250, "hunter");
-    assert_eq!(field.view(), Sent { letters: 1, packets: 1 });
+    assert_eq!(field.view(), Sent { writes: 1, packets: 1 });
     assert_eq!(field.turn(), Sent::default());
     let told = field.tick();
-    assert!(told.letters > 10 && told.letters == told.packets, "{told:?}");
+    assert!(told.writes > 10 && told.writes == told.packets, "{told:?}");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::content::files::Files;
 
 pub(super) const MARK: &[u8] = b"\n@@ ";
 
-/// A name that could lead out of a folder is left out.
+/// Returns the files of a bundle. A name that could lead out of a folder is left out.
 pub(super) fn unpack(input: &[u8]) -> Files {
     let is_plain = |part: &str| {
         part.starts_with(char::is_alphanumeric)
@@ -24,7 +24,8 @@ pub(super) fn unpack(input: &[u8]) -> Files {
     pieces(input, MARK).skip(1).filter_map(file).collect()
 }
 
-/// A file that cannot be written, as when another has its folder's name, is left out.
+/// Writes the files to a new folder. One that cannot be written, as when another has its folder's
+/// name, is left out.
 pub(super) fn on_disk(files: &Files) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, bytes) in files {

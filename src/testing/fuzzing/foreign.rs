@@ -16,7 +16,7 @@ use crate::import::world::{Import, import};
 pub(super) const DATABASE: &str = "players.db";
 pub(super) const EDIT: &str = "edit.json";
 
-/// A bundle, whose files' names choose the reader.
+/// Reads a bundle. The names of its files choose the reader.
 pub fn foreign(input: &[u8]) {
     let files = bundle::unpack(input);
     if let Some((name, bytes)) = files.iter().find(|(name, _)| name.ends_with("replay")) {
@@ -30,7 +30,7 @@ pub fn foreign(input: &[u8]) {
     }
 }
 
-/// It has the fair's pubs, unless it brings its own.
+/// Imports an old server's folder, which gets the fair's pubs unless it has its own.
 pub(super) fn old_server(own: Files) -> Import {
     let pubs = FAIR.content.export().into_iter().filter(|(name, _)| name.starts_with("pub/"));
     let files = pubs.map(|(name, bytes)| (format!("data/{name}"), bytes)).chain(own).collect();
@@ -52,7 +52,7 @@ pub(super) fn players(files: &Files) -> Arrivals {
     arrivals
 }
 
-/// Sheets, or new keys for an NPC. Gives the world that they would make of the fair.
+/// Applies sheets, or new keys for an NPC, to the fair. Returns the world that they make.
 pub(super) fn edit(files: &Files) -> Option<World> {
     let folder = bundle::on_disk(FAIR.source());
     let world = World::load(folder.path().join("config.toml"), &[]).unwrap();

@@ -2,7 +2,7 @@
 //!
 //! Each takes any bytes, and panics only on a fault of ours. No ordinary build has this module.
 
-#![allow(clippy::unwrap_used, reason = "a panic is how a fuzzer is told of a fault")]
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a panic reports a fault")]
 
 mod bundle;
 mod foreign;
@@ -24,7 +24,7 @@ use crate::World;
 /// A small world that has something for every packet to be about.
 static FAIR: LazyLock<World> = LazyLock::new(|| World::inline(include_str!("fair.toml")).unwrap());
 
-/// The pieces of `bytes` between its separators.
+/// Returns the pieces of `bytes` between its separators.
 fn pieces<'a>(bytes: &'a [u8], separator: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
     let mut rest = Some(bytes);
     std::iter::from_fn(move || {

@@ -37,7 +37,7 @@ pub fn parsers(input: &[u8]) {
     }
 }
 
-/// Any that a server can choose.
+/// Makes from one byte a set of keys that a server could choose.
 pub(super) fn keys(byte: u8) -> Keys {
     Keys {
         server_multiple: 6 + byte % 7,
@@ -97,7 +97,7 @@ fn forwarded(input: &[u8]) {
     assert_eq!(client_of(&format!("{header}, 192.0.2.1"), &trusted), "192.0.2.1".parse().ok());
 }
 
-/// A password, a line break and what is stored. No Argon2 hash is worked out.
+/// The input is a password, a line break and what is stored. No Argon2 hash is worked out.
 fn stored_password(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     let (given, stored) = text.split_once('\n').unwrap_or(("", &text));
@@ -116,7 +116,8 @@ fn stored_password(input: &[u8]) {
     }
 }
 
-/// In every dialect. An import writes a formula out again, and that text must mean the same.
+/// Parses a formula in every dialect. An import writes it out again, and that text must mean the
+/// same.
 fn formula(input: &[u8]) {
     let text = decode_text(input);
     let reoserv = [false, true].map(|whole_variables| Dialect::Reoserv { whole_variables });
@@ -143,7 +144,7 @@ fn quest(input: &[u8]) {
     World::from_memory(&files, &[]).unwrap();
 }
 
-/// As `--set` takes it.
+/// Parses a setting as `--set` does.
 fn setting(input: &[u8]) {
     let (mut settings, mut report) = (Settings::clone(&FAIR.settings), Report::default());
     settings.set(&String::from_utf8_lossy(input), &mut report);

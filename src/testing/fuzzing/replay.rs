@@ -7,7 +7,7 @@ use crate::sim::replay::Frame;
 pub(super) const ENTRY: &[u8] = b"\n@entry\n";
 
 /// No fuzzer gets past a checksum, so with `is_bare` the bytes are the bodies of entries, with
-/// [`ENTRY`] between them. Gives the number of hashes that matched.
+/// [`ENTRY`] between them. Returns the number of hashes that matched.
 pub(super) fn replay(bytes: &[u8], is_bare: bool) -> u64 {
     let stream = if is_bare { sealed(pieces(bytes, ENTRY)) } else { bytes.into() };
     let playback = Reader::open(&stream[..]).and_then(|reader| Playback::start(reader, &FAIR));

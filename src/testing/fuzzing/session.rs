@@ -9,7 +9,7 @@ use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as We
 
 use super::{FAIR, pieces};
 use crate::World;
-use crate::bot::{Bot, Gateway};
+use crate::bot::{self, Bot, Gateway};
 use crate::harness::Harness;
 use crate::protocol::{Raw, encode};
 
@@ -21,7 +21,7 @@ pub(super) const ID: &[u8] = b"\0I";
 pub(super) const NOW: &[u8] = b"\0T";
 
 /// Ann is an admin. The guest has only shaken hands.
-pub(super) const CAST: [&str; 4] = ["ann", "bo", "cy", "guest"];
+pub(super) const NAMES: [&str; 4] = ["ann", "bo", "cy", "guest"];
 
 pub(super) const WAITS_MS: [u64; 8] = [0, 50, 200, 500, 1000, 2000, 5000, 20_000];
 
@@ -39,21 +39,23 @@ pub fn session(input: &[u8]) {
 /// `hear` is given each packet that anybody receives, with the number of the step before it.
 pub(super) fn play(world: &World, input: &[u8], mut hear: impl FnMut(usize, &Raw)) {
     let harness = Harness::new(world);
-    harness.run(async |game| {
-        let mut table = Table { harness: &harness, world, game, seats: Default::default() };
+    harness.run(async |gateway| {
+        let mut game = Game { harness: &harness, world, gateway, players: Default::default() };
         // In this order, so that their player ids are 2 and 3.
-        table.seat(0).await;
-        table.seat(1).await;
+        game.player(0).await;
+        game.player(1).await;
         for (number, step) in pieces(input, STEP).enumerate() {
             let &[head, family, action, ref body @ ..] = step else { continue };
-            let who = usize::from(head) % CAST.len();
-            match family {
-                0 => table.stage(who, action, body).await,
-                _ => table.send(who, family, action, body).await,
-            };
-            table.wait(WAITS_MS.get(usize::from(head) / CAST.len() % WAITS_MS.len())).await;
-            for place in &mut table.seats {
-                place.take_if(|seat| !seat.listen(|raw| hear(number, raw)));
+            let who = usize::from(head) % NAMES.len();
+            if family == 0 {
+                game.cause_event(who, action, body).await;
+            } else if game.send(who, family, action, body).await.is_err() {
+                // The body is too long for a frame.
+                continue;
+            }
+            game.wait(WAITS_MS[usize::from(head) / NAMES.len() % WAITS_MS.len()]).await;
+            for place in &mut game.players {
+                place.take_if(|player| !player.listen(|raw| hear(number, raw)));
             }
             if harness.elapsed() > MAX_PLAY {
                 break;
@@ -62,86 +64,93 @@ pub(super) fn play(world: &World, input: &[u8], mut hear: impl FnMut(usize, &Raw
     });
 }
 
-struct Table<'a> {
+struct Game<'a> {
     harness: &'a Harness,
     world: &'a World,
-    game: Gateway,
-    seats: [Option<Seat>; CAST.len()],
+    gateway: Gateway,
+    players: [Option<Player>; NAMES.len()],
 }
 
-struct Seat {
+struct Player {
     bot: Bot,
     session_id: i32,
     heard: u64,
 }
 
-impl Table<'_> {
-    /// One who has left or was turned out comes back, unless the server refuses them.
-    async fn seat(&mut self, who: usize) -> Option<&mut Seat> {
-        let (name, place) = (*CAST.get(who)?, self.seats.get_mut(who)?);
+impl Game<'_> {
+    /// Returns a player, who first connects if they have no connection. Returns `None` if the
+    /// server refuses them.
+    async fn player(&mut self, who: usize) -> Option<&mut Player> {
+        let (name, place) = (NAMES[who], &mut self.players[who]);
         if place.is_none() {
-            let mut bot = self.game.connect().await.ok()?;
+            let mut bot = self.gateway.connect().await.ok()?;
             if name != "guest" {
                 let account = format!("{name}bot");
-                // This is refused to one who has been here before.
+                // The account exists already if the player has been here before.
                 let _ = bot.create_account(&account, "secret").await;
                 if bot.log_in(&account, "secret").await.ok()?.is_empty() {
                     bot.create_character(name).await.ok()?;
                     if who == 0 && self.harness.set_admin(name, 5) {
                         // The seeds know Ann by the player id of her second connection.
                         drop(bot);
-                        bot = self.game.connect().await.ok()?;
+                        bot = self.gateway.connect().await.ok()?;
                         bot.log_in(&account, "secret").await.ok()?;
                     }
                 }
                 bot.enter(name).await.ok()?;
             }
-            *place = Some(Seat { bot, session_id: 0, heard: 0 });
+            *place = Some(Player { bot, session_id: 0, heard: 0 });
         }
         place.as_mut()
     }
 
-    async fn send(&mut self, who: usize, family: u8, action: u8, body: &[u8]) -> Option<()> {
+    async fn send(&mut self, who: usize, family: u8, action: u8, body: &[u8]) -> bot::Result<()> {
         let now = encode::<3>((self.harness.elapsed().as_millis() / 10) as i32);
-        let seat = self.seat(who).await?;
-        let body = Vec::from_iter(pieces(body, ID)).join(&encode::<2>(seat.session_id)[..]);
+        let Some(player) = self.player(who).await else { return Ok(()) };
+        let body = Vec::from_iter(pieces(body, ID)).join(&encode::<2>(player.session_id)[..]);
         let body = Vec::from_iter(pieces(&body, NOW)).join(&now[..]);
-        seat.bot.send_body(family.into(), action.into(), &body).ok()
+        player.bot.send_body(family.into(), action.into(), &body)
     }
 
-    async fn stage(&mut self, who: usize, event: u8, body: &[u8]) -> Option<()> {
-        match *EVENTS.get(usize::from(event) % EVENTS.len())? {
-            "leave" => *self.seats.get_mut(who)? = None,
+    async fn cause_event(&mut self, who: usize, event: u8, body: &[u8]) {
+        match EVENTS[usize::from(event) % EVENTS.len()] {
+            "leave" => self.players[who] = None,
             "crash" => self.harness.crash(),
             "stall" => self.harness.stall_store(true),
             "resume" => self.harness.stall_store(false),
-            "hold_warps" => self.seat(who).await?.bot.hold_warps(true),
-            "take_warps" => self.seat(who).await?.bot.hold_warps(false),
             "reload" => self.harness.reload(self.world),
-            _ => self.seat(who).await?.bot.send_bytes(body),
+            event => {
+                let Some(Player { bot, .. }) = self.player(who).await else { return };
+                match event {
+                    "hold_warps" => bot.hold_warps(true),
+                    "take_warps" => bot.hold_warps(false),
+                    _ => bot.send_bytes(body),
+                }
+            }
         }
-        Some(())
     }
 
     /// Without a wait, the next packet arrives together with this one.
-    async fn wait(&mut self, ms: Option<&u64>) {
-        let Some(&ms @ 1..) = ms else { return };
+    async fn wait(&mut self, ms: u64) {
+        if ms == 0 {
+            return;
+        }
         let until = self.harness.elapsed() + Duration::from_millis(ms);
-        for Seat { bot, .. } in self.seats.iter_mut().flatten() {
+        for Player { bot, .. } in self.players.iter_mut().flatten() {
             let _ = bot.wait(until.saturating_sub(self.harness.elapsed())).await;
         }
     }
 }
 
-impl Seat {
-    /// False once its connection is closed.
+impl Player {
+    /// Passes each new packet to `hear`, and returns whether the connection is still open.
     fn listen(&mut self, mut hear: impl FnMut(&Raw)) -> bool {
         let (packets, closed) = self.bot.overhear(&mut self.heard);
         for raw in &packets {
             self.session_id = session_id(raw).unwrap_or(self.session_id);
             hear(raw);
         }
-        // The bot's own word for a frame, a map or an answer that it could not make sense of.
+        // A bot says "no client" of a frame, a map or an answer that it could not make sense of.
         assert!(closed.as_ref().is_none_or(|cause| !cause.contains("no client")), "{closed:?}");
         closed.is_none()
     }

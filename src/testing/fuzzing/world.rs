@@ -12,7 +12,7 @@ use crate::editor::sheets;
 use crate::harness::Harness;
 use crate::{World, WorldError};
 
-/// A bundle of `config.toml` and `data/`, or else one inline world.
+/// Loads a bundle of `config.toml` and `data/`, or else one inline world.
 pub fn world(input: &[u8]) {
     let mut world = match load(input) {
         Ok(world) => world,
@@ -24,7 +24,7 @@ pub fn world(input: &[u8]) {
     sheets::export(&world, false).unwrap();
 
     Arc::make_mut(&mut world.settings).replay.dir = None;
-    // Its limits or its NPCs may well end the visit.
+    // The world's limits or its NPCs may well end the visit.
     let _ = Harness::new(&world).run(visit);
 }
 

@@ -36,7 +36,7 @@ impl City<'_> {
     }
 }
 
-/// The guild OWL, for 100 gold.
+/// Founds the guild OWL, for 100 gold.
 async fn found(leader: &mut Bot, founder: &mut Bot) -> Result<()> {
     leader.propose_guild("Master", "owl", "night owls").await?;
     founder.second_guild().await?;
@@ -48,7 +48,7 @@ async fn expect_closed(bot: &mut Bot) -> Result<()> {
     bot.expect("to be disconnected", |view| !view.is_connected()).await
 }
 
-/// The minutes that a login is told that its ban has left; `None` for good.
+/// Returns the minutes that a login is told its ban has left, or `None` for a ban with no end.
 async fn ban_of(game: &Gateway, name: &str) -> Result<Option<u8>> {
     let mut bot = game.connect().await?;
     assert!(bot.log_in(&format!("{name}bot"), "simulated").await.is_err());

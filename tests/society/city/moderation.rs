@@ -194,7 +194,7 @@ fn a_jailing_that_crosses_an_accepted_warp_still_ends_in_jail() -> Result<()> {
         gm.hold_warps(true);
         gm.send(&TalkReportClientPacket { message: "$warp 3".into() })?;
         let WarpRequestServerPacket { map_id, .. } = gm.expect_packet().await?;
-        // In one write, so that the accept is read before the map has had the order.
+        // Both go in one write, so that the accept is read before the map has had the order.
         gm.send(&TalkReportClientPacket { message: "$jail gm".into() })?;
         gm.hold_warps(false);
         gm.wait(seconds(40)).await?;

@@ -1,4 +1,4 @@
-//! On real sockets and a real database.
+//! Guilds, boards and bans, on real sockets and a real database.
 
 use tilekeep::Server;
 
@@ -34,7 +34,7 @@ async fn guilds_posts_and_a_ban_by_address_are_there_after_a_restart(engine: Eng
     );
     assert_eq!(ban_of(&game, "bo").await?, Some(255));
 
-    // Now that it is this address, it cannot make a new account either.
+    // Once the ban names this address, no new account can be made from it either.
     rows(url, "UPDATE bans SET address = '127.0.0.1'").await;
     assert_refused(
         game.connect().await?.create_account("fresh", "simulated").await,

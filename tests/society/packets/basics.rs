@@ -304,8 +304,8 @@ pub(super) async fn chat(t: &mut Tour) -> Result<()> {
     Ok(())
 }
 
-/// The two that are meant to do nothing: global chat reaches a closed tab too, and no client
-/// waits for an answer to the other.
+/// Sends the two packets that are meant to do nothing. Global chat reaches a closed tab too, and no
+/// client waits for an answer to the other.
 pub(super) async fn no_ops(t: &mut Tour) -> Result<()> {
     t.bots[ANN].wait(seconds(1)).await?;
     let before = [ANN, BO].map(|who| t.bots[who].describe());

@@ -47,7 +47,8 @@ impl Tour {
         self.bots[who].view().player_id()
     }
 
-    /// Sends a packet and lets a second pass. Gives the packets of a kind that `to` got meanwhile.
+    /// Sends a packet and lets a second pass. Returns the packets of a kind that `to` got
+    /// meanwhile.
     async fn all<R: ServerPacket, P: ClientPacket>(
         &mut self,
         from: usize,
@@ -72,7 +73,7 @@ impl Tour {
         taken
     }
 
-    /// The last packet of a kind that this one brings `to`.
+    /// Sends a packet, and returns the last packet of a kind that `to` gets.
     async fn shows<R: ServerPacket>(
         &mut self,
         from: usize,
@@ -91,7 +92,7 @@ impl Tour {
         }))
     }
 
-    /// Ann's reply.
+    /// Sends a packet from Ann, and returns the reply.
     async fn ask<R: ServerPacket>(&mut self, packet: impl ClientPacket) -> Result<R> {
         self.shows(ANN, packet, ANN).await
     }

@@ -22,7 +22,7 @@ fn play(scenario: impl AsyncFnOnce(&Harness, Gateway) -> Result<()>) -> Result<(
     harness.run(async |game| scenario(&harness, game).await)
 }
 
-/// Ann, who has taken on the hunt and killed so many rats.
+/// Joins Ann, who takes on the hunt and kills this many rats.
 async fn hunter(game: &Gateway, rats: usize) -> Result<Bot> {
     let mut ann = game.join("ann").await?;
     ann.talk_to("Miller").await?;

@@ -15,7 +15,7 @@ fn play(scenario: impl AsyncFnOnce(&mut Bot) -> Result<()>) -> Result<()> {
         let mut ann = game.join("ann").await?;
         assert!(harness.set_admin("ann", 5));
         ann.command("set con ann 2000").await?;
-        // Its new HP come with the first recovery.
+        // The bot's new HP come with the first recovery.
         ann.wait(seconds(100)).await?;
         scenario(&mut ann).await
     })
@@ -33,7 +33,7 @@ async fn hunt(bot: &mut Bot, (map, x, y): (i32, i32, i32), npc: &str, loot: &str
                 continue 'tries;
             }
         }
-        // Its quarry may stand on the tile, or stray out of sight.
+        // The NPC may stand on the tile, or stray out of sight.
         let _ = bot.walk_to(x, y).await;
         if bot.attack(npc).await.is_ok() && bot.view().ground().any(|stack| stack.name == loot) {
             bot.pick_up(loot).await?;

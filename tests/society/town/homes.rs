@@ -4,7 +4,7 @@ use tilekeep::eolib::protocol::Direction;
 
 use super::*;
 
-/// Two spikes take all the HP.
+/// Kills the player, by two spikes that take all its HP.
 async fn die(bot: &mut Bot) -> Result<()> {
     let deaths = bot.view().deaths();
     bot.walk_to(7, 2).await?;

@@ -74,7 +74,7 @@ fn a_divorce_reaches_a_partner_wherever_they_are() -> Result<()> {
                 "the menu" => bo.enter("bo").await?,
                 "offline" => bo = game.join("bo").await?,
                 _ => {
-                    sift(&mut bo, |reply: MarriageReplyServerPacket| {
+                    find_packet(&mut bo, |reply: MarriageReplyServerPacket| {
                         (reply.reply_code == MarriageReply::DivorceNotification).then_some(())
                     })
                     .await?

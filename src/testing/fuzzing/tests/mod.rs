@@ -11,7 +11,8 @@ use std::path::PathBuf;
 use self::seeds::Seeds;
 use super::*;
 
-/// With `FUZZ_CORPUS` set, it also writes them to that folder for a fuzzer.
+/// Runs an entry on its seeds. With `FUZZ_CORPUS` set, it also writes them to that folder for a
+/// fuzzer.
 fn run(target: &str, entry: fn(&[u8]), seeds: Seeds) {
     let corpus = std::env::var_os("FUZZ_CORPUS").map(|folder| PathBuf::from(folder).join(target));
     for (number, seed) in seeds.iter().enumerate() {

@@ -5,7 +5,7 @@ use eolib::protocol::net::{PacketAction, PacketFamily};
 use super::seeds::read;
 use crate::content::commands::COMMANDS;
 use crate::protocol::encode;
-use crate::testing::fuzzing::session::{CAST, EVENTS, ID, NOW, STEP, WAITS_MS};
+use crate::testing::fuzzing::session::{EVENTS, ID, NAMES, NOW, STEP, WAITS_MS};
 
 pub(super) struct Step {
     pub line: String,
@@ -24,7 +24,7 @@ pub(super) fn written() -> Vec<Vec<Step>> {
     plays.map(|play| play.lines().map(step).collect()).collect()
 }
 
-/// One for each of an admin's commands, with arguments that fit its usage.
+/// Returns a play for each of an admin's commands, with arguments that fit its usage.
 pub(super) fn commands() -> impl Iterator<Item = Vec<Step>> {
     COMMANDS.iter().map(|command| {
         let words = command.arguments.split([' ', '[', ']']).map(|word| match word {
@@ -50,8 +50,8 @@ fn step(line: &str) -> Step {
     let (sent, reply) = line.split_once(" > ").map_or((line, None), |(a, b)| (a, Some(b.into())));
     let (sent, wait_ms) = sent.split_once(" +").unwrap_or((sent, "500"));
     let [who, what, fields @ ..] = &Vec::from_iter(sent.split(' '))[..] else { panic!("{line}") };
-    let head = CAST.iter().position(|name| name == who).unwrap()
-        + CAST.len() * WAITS_MS.iter().position(|ms| ms.to_string() == wait_ms).unwrap();
+    let head = NAMES.iter().position(|name| name == who).unwrap()
+        + NAMES.len() * WAITS_MS.iter().position(|ms| ms.to_string() == wait_ms).unwrap();
     let id = match what.split_once('_').filter(|_| what.starts_with(char::is_uppercase)) {
         Some((family, action)) => [byte::<PacketFamily>(family), byte::<PacketAction>(action)],
         None => [0, EVENTS.iter().position(|event| event == what).unwrap() as u8],

@@ -39,7 +39,7 @@ fn below(folder: &str, files: Files) -> Files {
     files.into_iter().map(|(name, bytes)| (format!("{folder}/{name}"), bytes)).collect()
 }
 
-/// What stands between backquotes in a page of the manual.
+/// Returns what stands between backquotes in a page of the manual.
 fn quoted_in(page: &str) -> Vec<String> {
     read(page).split('`').skip(1).step_by(2).map(String::from).collect()
 }
@@ -90,7 +90,8 @@ pub(super) fn parsers() -> Seeds {
     seeds
 }
 
-/// For each call that the manual shows, a script that tries it as an action and one as a rule.
+/// Returns two scripts for each call that the manual shows, which try it as an action and as a
+/// rule.
 fn scripts() -> impl Iterator<Item = String> {
     quoted_in("docs/quests.md").into_iter().flat_map(|call| {
         let Some((name, usage)) = call.strip_suffix(')').and_then(|it| it.split_once('(')) else {
@@ -160,7 +161,7 @@ pub(super) fn old_servers() -> Seeds {
         let file = [magic.as_bytes(), &[1; 7], &Vec::from_iter(numbers)].concat();
         [pack([(format!("data/pub/serv_{name}.epf"), file)]), map.clone()].concat()
     };
-    // One record each, in which every number is 1.
+    // Each of these has one record, in which every number is 1.
     seeds.extend([
         epf("drops", "EDF", &[2, 2, 2, 3, 3, 2]),
         epf("chats", "ETF", &[2, 1, 1, 1, 1, 1]),
@@ -171,7 +172,7 @@ pub(super) fn old_servers() -> Seeds {
     seeds
 }
 
-/// Of both old servers, with the rows that the tests of an import use.
+/// Returns a database of each old server, with the rows that the tests of an import use.
 pub(super) fn databases() -> Seeds {
     let [a, b, c, d] = rid::of(&FAIR.content.maps[&1].file);
     let rid = [[a, b], [c, d]].map(|bytes| eolib::data::decode_number(&bytes));
@@ -197,7 +198,7 @@ pub(super) fn databases() -> Seeds {
     servers.map(seed).into()
 }
 
-/// With small pages, so that more of its bytes are cells.
+/// Makes a database with small pages, so that more of its bytes are cells.
 fn database(sql: String) -> Vec<u8> {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join(DATABASE);
@@ -228,13 +229,14 @@ pub(super) fn edits() -> Seeds {
     seeds
 }
 
-/// Of the plays: one file as it is, and the entries of each without their checksums.
+/// Returns recordings of the plays: one file as it is, and the entries of each without their
+/// checksums.
 pub(super) fn recordings() -> Seeds {
     let mut seeds = Seeds::new();
     for play in plays::written() {
         let (folder, mut world) = (TempDir::new().unwrap(), FAIR.clone());
         let replay = &mut Arc::make_mut(&mut world.settings).replay;
-        // Small files, so that snapshots are taken in the midst of things.
+        // The files are small, so that snapshots are taken in the midst of play.
         (replay.dir, replay.max_file_bytes) =
             (Some((folder.path().into(), Place::default())), 8000);
         session::play(&world, &plays::input(&play), |_, _| {});

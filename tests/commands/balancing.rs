@@ -5,7 +5,7 @@ use tilekeep::bot::{self, Gateway};
 
 use crate::common::{Host, RAT, kill_the_rat, text};
 
-/// The rat also spawns on a second map, which adds gems.
+/// Makes a world whose rat also spawns on a second map, which adds gems to its drops.
 fn two_maps() -> Host {
     let host = Host::with_a_rat();
     host.write("data/npcs.toml", &RAT.replace("100%", "50%"));

@@ -14,10 +14,10 @@ use tilekeep::bot::{Bot, Gateway};
 use crate::common::engine::Engine;
 use crate::common::{ADMIN, Host, PASSWORD, Served};
 
-/// Of every stack on the ground.
+/// The size of every stack on the ground.
 pub const STACK: i32 = 3;
 
-/// What each trader starts with.
+/// How many of its own item each trader starts with.
 pub const SAVINGS: i32 = 1000;
 
 /// The map with nothing on it, for walkers. All of it is within their view of one another.
@@ -42,7 +42,7 @@ pub fn rat(n: usize) -> String {
     format!("Rat {n}")
 }
 
-/// Its first map, and its tile on either twin.
+/// Returns trader `n`'s first map, and its tile on either twin.
 pub fn seat(n: usize) -> (i32, i32, i32) {
     let (map, place) = ((n / TRADERS_TO_A_MAP) as i32, (n % TRADERS_TO_A_MAP) as i32);
     (2 + 2 * map, place % 2, 1 + 3 * (place / 2))
@@ -97,28 +97,29 @@ fn content(traders: usize) -> String {
     text
 }
 
-pub struct Yard {
+pub struct TrialWorld {
     pub host: Host,
     pub traders: usize,
-    /// Of the next server.
+    /// The number of threads that the next server gets.
     pub threads: u32,
 }
 
-impl Yard {
+impl TrialWorld {
     /// The players after the traders stand in the plaza, on these tiles.
     pub async fn new(engine: Engine, traders: usize, others: &[(i32, i32)]) -> Self {
         let host = Host::new();
         std::fs::create_dir(host.path("data")).unwrap();
         host.write("config.toml", CONFIG);
         host.write("data/world.toml", &content(traders));
-        let yard = Self { host: host.on(engine), traders, threads: 1 };
-        drop(yard.serve());
+        let world = Self { host: host.on(engine), traders, threads: 1 };
+        drop(world.serve());
         let seats = (0..traders).map(seat).chain(others.iter().map(|(x, y)| (PLAZA, *x, *y)));
-        yard.enrol(seats).await;
-        yard
+        world.enrol(seats).await;
+        world
     }
 
-    /// With the cheapest of hashes, so that a trial's time goes on saves and not on logins.
+    /// Makes the accounts, with the cheapest of hashes so that a trial's time goes on saves and not
+    /// on logins.
     async fn enrol(&self, seats: impl Iterator<Item = (i32, i32, i32)>) {
         let hash = Argon2::from(Params::new(8, 1, 1, None).unwrap())
             .hash_password(PASSWORD.as_bytes())
@@ -150,12 +151,12 @@ impl Yard {
 
 pub async fn join(game: &Gateway, players: Range<usize>) -> Vec<Bot> {
     let (players, mut bots) = (Vec::from_iter(players), Vec::new());
-    // The first downloads the pubs for all.
+    // The first player downloads the pubs for all.
     for some in [&players[..1]].into_iter().chain(players[1..].chunks(100)) {
         let joined = join_all(some.iter().map(async |n| game.join(&name(*n)).await.unwrap()));
         bots.extend(joined.await);
     }
-    // It must outlast every outage.
+    // A bot's patience must outlast every outage.
     bots.iter_mut().for_each(|bot| bot.set_patience(Duration::from_secs(600)));
     bots
 }

@@ -5,8 +5,8 @@ use tilekeep::eolib::protocol::net::server::TalkServerServerPacket;
 
 use crate::common::{Host, RAT, Served, kill_the_rat};
 
-/// Has ann, who is made the highest admin, and bo in the game.
-async fn staffed(host: &Host) -> Result<(Served, Bot, Bot)> {
+/// Starts a server with ann, who is made the highest admin, and bo in the game.
+async fn serve_with_an_admin(host: &Host) -> Result<(Served, Bot, Bot)> {
     let served = host.serve(&["--set", "world.reload_on_save=false"]);
     let gateway = Gateway::tcp(served.address);
     gateway.join("ann").await?;
@@ -23,7 +23,7 @@ async fn told(bot: &mut Bot, words: &str) -> Result<()> {
 #[tokio::test(flavor = "multi_thread")]
 async fn reload_applies_good_files_and_refuses_bad_ones() -> Result<()> {
     let host = Host::with_a_rat();
-    let (served, mut ann, mut bo) = staffed(&host).await?;
+    let (served, mut ann, mut bo) = serve_with_an_admin(&host).await?;
     host.write("data/npcs.toml", &RAT.replace("Gold", "Gum"));
     ann.say("$reload").await?;
     told(&mut ann, "would not load").await?;
@@ -41,7 +41,7 @@ async fn reload_applies_good_files_and_refuses_bad_ones() -> Result<()> {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_shutdown_that_is_called_off_does_not_come() -> Result<()> {
     let host = Host::with_a_rat();
-    let (_served, mut ann, mut bo) = staffed(&host).await?;
+    let (_served, mut ann, mut bo) = serve_with_an_admin(&host).await?;
     ann.say("$shutdown cancel").await?;
     told(&mut ann, "not about to stop").await?;
     ann.say("$shutdown 6").await?;
@@ -61,7 +61,7 @@ async fn a_shutdown_counts_down_without_its_author_saves_everybody_and_exits_wit
         "data/world.toml",
         &host.read("data/world.toml").replace("\"..#\"", "\"..#\\n...\""),
     );
-    let (mut served, mut ann, mut bo) = staffed(&host).await?;
+    let (mut served, mut ann, mut bo) = serve_with_an_admin(&host).await?;
     // Where one stands is saved lazily, so only a clean stop keeps it.
     bo.walk_to(2, 1).await?;
     ann.say("$shutdown 8").await?;
