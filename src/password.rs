@@ -27,21 +27,23 @@ const MAX_KIB: u32 = 256 * 1024;
 const MAX_PASSES: u32 = 8;
 const MAX_LANES: u32 = 16;
 
-/// `None` if `digest` is no SHA-256 in hex. EOSERV hashes the name as it folds it at login.
+/// Returns our form of an EOSERV hash, or `None` if `digest` is no SHA-256 in hex. EOSERV hashes
+/// the name in lower case.
 pub(crate) fn of_eoserv(salt: &[u8], account: &str, digest: &str) -> Option<String> {
     let digest = hex::decode(digest).ok().filter(|bytes| bytes.len() == Sha256::output_size())?;
     let prefix = [salt, &text::to_bytes(&account.to_ascii_lowercase())].concat();
     Some(format!("{EOSERV}{}${}", hex::encode(prefix), hex::encode(digest)))
 }
 
-/// `None` if `phc` could never match. reoserv hashes the name as it is stored.
+/// Returns our form of a reoserv hash, or `None` if `phc` could never match. reoserv hashes the
+/// name as it is stored.
 pub(crate) fn of_reoserv(account: &str, phc: &str) -> Option<String> {
     let hash = PasswordHash::new(phc).ok()?;
     let is_whole = hash.salt.is_some() && hash.hash.is_some() && argon2_recipe(&hash).is_some();
     is_whole.then(|| format!("{REOSERV}{}{phc}", hex::encode(account)))
 }
 
-/// `None` if it is not Argon2, or costs too much.
+/// Returns how to compute a hash again, or `None` if it is not Argon2 or costs too much.
 pub(crate) fn argon2_recipe(hash: &PasswordHash) -> Option<(Algorithm, Version, Params)> {
     let params = Params::try_from(hash).ok().filter(|params| {
         params.m_cost() <= MAX_KIB && params.t_cost() <= MAX_PASSES && params.p_cost() <= MAX_LANES
@@ -49,16 +51,16 @@ pub(crate) fn argon2_recipe(hash: &PasswordHash) -> Option<(Algorithm, Version, 
     Some((hash.algorithm.as_str().try_into().ok()?, hash.version?.try_into().ok()?, params))
 }
 
-/// Whether another server made it, so that it is to be replaced.
+/// Returns whether another server made the hash, which is then replaced at the next login.
 pub(crate) fn is_imported(stored: &str) -> bool {
     stored.starts_with(EOSERV) || stored.starts_with(REOSERV)
 }
 
-/// A password held against a stored hash, as far as that can be done at once.
+/// The result of checking a password against a stored hash, as far as that is quick to do.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Check {
     Decided(bool),
-    /// It matches if `hash` is the driver's own kind of hash of `secret`.
+    /// The password matches if `hash` is the driver's own kind of hash of `secret`.
     Slow {
         secret: String,
         hash: String,
@@ -90,7 +92,7 @@ pub(crate) fn check(password: &str, stored: &str) -> Check {
 mod tests {
     use super::*;
 
-    /// By `printf 'pepperann leecaf\xe9\x80' | sha256sum`.
+    /// This is the output of `printf 'pepperann leecaf\xe9\x80' | sha256sum`.
     const DIGEST: &str = "ae33c604ff227465d0253581a395e88924224eb7b0e3f9f93e3fb7059efb991e";
 
     fn phc(params: &str) -> String {

@@ -6,7 +6,7 @@ use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;
 use std::path::Path;
 
-/// Options for writing, with which a new file has mode 0600 before its first byte.
+/// Returns options for writing, with which a new file has mode 0600 before its first byte.
 pub(crate) fn options() -> OpenOptions {
     let mut options = File::options();
     options.write(true);
@@ -20,7 +20,7 @@ pub(crate) fn create_new(path: &Path) -> io::Result<File> {
     options().create_new(true).open(path)
 }
 
-/// Creates a folder and its missing parents with mode 0700. Those that exist keep their modes.
+/// Creates a folder and its missing parents with mode 0700. Existing folders keep their modes.
 pub(crate) fn create_folders(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]

@@ -15,7 +15,7 @@ use crate::protocol::text;
 use crate::records::{CharacterRecord, MAX_BANS_LISTED};
 use crate::sim::hub::command::Author;
 use crate::sim::hub::limits::CHAT_CHARS;
-use crate::store::registry::Bans;
+use crate::store::Bans;
 
 /// A ban with an end lasts at most a century.
 const MAX_BAN_SECONDS: i64 = 36_500 * 86_400;
@@ -110,9 +110,9 @@ fn in_one_unit(seconds: i64) -> String {
 }
 
 pub(super) async fn bans(admin: &Admin, which: Bans<'_>) -> Result<Vec<BanRow>, Failure> {
-    let mut glance = admin.server.reader().glance().await.map_err(Failure::unavailable)?;
     let (now_ms, most) = (admin.server.now_ms(), MAX_BANS_LISTED as u32);
-    let bans = glance.registry().bans(which, now_ms, most).await.map_err(Failure::unavailable)?;
+    let bans = admin.server.reader().read(async |it| it.bans(which, now_ms, most).await).await;
+    let bans = bans.map_err(Failure::unavailable)?;
     Ok(bans.iter().map(BanRow::from).collect())
 }
 
@@ -154,7 +154,7 @@ pub(super) async fn log(
     let last = Some(last.unwrap_or(50)).filter(|last| (1..=MAX_LOG_ROWS).contains(last));
     let last =
         last.ok_or(Failure::bad_request(format!("last must be from 1 to {MAX_LOG_ROWS}")))?;
-    let mut glance = admin.server.reader().glance().await.map_err(Failure::unavailable)?;
-    let entries = glance.registry().deeds(last).await.map_err(Failure::unavailable)?;
+    let entries = admin.server.reader().read(async |it| it.admin_log(last).await).await;
+    let entries = entries.map_err(Failure::unavailable)?;
     Ok(Json(entries.iter().map(LogRow::from).collect()))
 }

@@ -14,7 +14,7 @@ use crate::protocol::geometry::pair;
 use crate::records::{Amounts, Belongings, CharacterRecord, Dossier};
 use crate::sim::MapSim;
 use crate::sim::hub::{Listing, Ties};
-use crate::store::registry::{Bans, Whose};
+use crate::store::{Bans, Whose};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -48,8 +48,8 @@ pub(super) async fn list(admin: State) -> Json<Vec<PlayerRow>> {
 /// Returns a character as it is saved, and its account.
 pub(super) async fn find(admin: &Admin, name: &str) -> Result<(CharacterRecord, Dossier), Failure> {
     let name = name.to_lowercase();
-    let mut glance = admin.server.reader().glance().await.map_err(Failure::unavailable)?;
-    let found = glance.registry().dossier(Whose::Character(&name)).await;
+    let found =
+        admin.server.reader().read(async |it| it.dossier(Whose::Character(&name)).await).await;
     let dossier = found.map_err(Failure::unavailable)?.map_err(Failure::not_found)?;
     let character = dossier.characters.iter().find(|character| character.name == name).cloned();
     let unplayable =

@@ -1,4 +1,4 @@
-//! `db`: looking after a world's database.
+//! `db` backs up a world's database, or copies it to PostgreSQL.
 
 use std::path::{Path, PathBuf};
 

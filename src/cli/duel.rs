@@ -18,7 +18,7 @@ use crate::protocol::MAX_SHORT;
 use crate::records::CharacterRecord;
 use crate::sim::Character;
 use crate::sim::duel::{self, MAX_FIGHT_MS};
-use crate::store::registry::{Desk, Visit, Whose};
+use crate::store::{Access, Transaction, Whose};
 
 fn from(least: i64) -> RangedI64ValueParser<i32> {
     clap::value_parser!(i32).range(least..=MAX_SHORT.into())
@@ -89,11 +89,9 @@ fn saved(world: &World, name: &str) -> Result<CharacterRecord, String> {
     if matches!(database, Database::File(path) if !path.is_file()) {
         return Err("this world has no database yet, so it has no saved characters".into());
     }
-    let found = super::block_on(async {
-        let mut desk = Desk::open(database, Visit::Look).await?;
-        let found = desk.registry().dossier(Whose::Character(&name.to_lowercase())).await;
-        desk.close(found).await
-    });
+    let found = super::block_on(Transaction::run(database, Access::Read, async |it| {
+        it.dossier(Whose::Character(&name.to_lowercase())).await
+    }));
     let mut characters = found?.into_iter().flat_map(|dossier| dossier.characters);
     let found = characters.find(|character| character.name == name.to_lowercase());
     found.ok_or_else(|| format!("{database} has no character named {name:?}"))

@@ -12,7 +12,7 @@ use super::output::{self, counted, print, print_json};
 use crate::World;
 use crate::content::files::{is_inside, require_empty, write_new_with_secrets};
 use crate::content::report::{Place, Report};
-use crate::import::players::{self, Arrivals, Total};
+use crate::import::players::{self, Imported, Total};
 use crate::import::world::database::{Database, OldServer};
 use crate::import::world::{self, Import};
 
@@ -87,26 +87,26 @@ fn add_players(import: &mut Import, arguments: &Arguments) -> Vec<Total> {
     if let Some(salt) = &arguments.password_salt {
         old.salt = Some(salt.as_encoded_bytes().into());
     }
-    let mut arrivals = Arrivals::default();
-    let path = arguments.database.clone().or_else(|| named(&old, &mut arrivals.report));
+    let mut imported = Imported::default();
+    let path = arguments.database.clone().or_else(|| named(&old, &mut imported.report));
     if let Some(path) = &path {
         match bring(path, &old, import) {
-            Ok(brought) => arrivals = brought,
-            Err(fault) => arrivals.report.error(Place::file(path.display().to_string()), fault),
+            Ok(brought) => imported = brought,
+            Err(fault) => imported.report.error(Place::file(path.display().to_string()), fault),
         }
-        note_sources(import, &arguments.src, path, &old, &arrivals);
-    } else if arguments.password_salt.is_some() && arrivals.report.errors.is_empty() {
+        note_sources(import, &arguments.src, path, &old, &imported);
+    } else if arguments.password_salt.is_some() && imported.report.errors.is_empty() {
         let fault = "there is no database to use it on; name one with --database";
-        arrivals.report.error(Place::file("--password-salt"), fault);
+        imported.report.error(Place::file("--password-salt"), fault);
     }
-    match (&mut import.files, arrivals.database) {
-        _ if !arrivals.report.errors.is_empty() => import.files = None,
+    match (&mut import.files, imported.database) {
+        _ if !imported.report.errors.is_empty() => import.files = None,
         (Some(files), Some(database)) => drop(files.insert(DATABASE.into(), database.into())),
         _ => {}
     }
-    import.report.warnings.extend(arrivals.report.warnings);
-    import.report.errors.extend(arrivals.report.errors);
-    arrivals.totals
+    import.report.warnings.extend(imported.report.warnings);
+    import.report.errors.extend(imported.report.errors);
+    imported.totals
 }
 
 /// The database that the old server's settings name, if it can be read.
@@ -144,17 +144,17 @@ fn named(old: &OldServer, report: &mut Report) -> Option<PathBuf> {
     None
 }
 
-fn bring(path: &Path, old: &OldServer, import: &Import) -> Result<Arrivals, String> {
+fn bring(path: &Path, old: &OldServer, import: &Import) -> Result<Imported, String> {
     let world = import.files.as_ref().map(|files| World::from_memory(files, &[]));
     let world = world.transpose().map_err(|refusal| refusal.to_string())?;
     let content = world.as_ref().map(|world| &*world.content);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| format!("cannot start: {error}"))?;
-    Ok(runtime.block_on(players::bring(path, old, content, chrono::Utc::now().timestamp_millis())))
+    Ok(runtime.block_on(players::import(path, old, content, chrono::Utc::now().timestamp_millis())))
 }
 
 /// Moves the players' files from the list of what was left to that of what was taken.
-fn note_sources(import: &mut Import, root: &Path, path: &Path, old: &OldServer, it: &Arrivals) {
+fn note_sources(import: &mut Import, root: &Path, path: &Path, old: &OldServer, it: &Imported) {
     let short = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
     let saves = old.map_saves.as_deref().filter(|_| it.took_map_saves);
     for (what, path) in [("players", Some(path)), ("ground items and chests", saves)] {

@@ -1,5 +1,6 @@
 //! What is stored, and the batches that change it.
 
+pub(crate) mod limits;
 mod moderation;
 mod queries;
 mod quests;
@@ -299,53 +300,7 @@ pub(crate) struct ChestTimer {
     pub taken_at_ms: i64,
 }
 
-impl CharacterRecord {
-    /// The changes that give all this to the character with this id, if it has nothing.
-    pub fn changes(&self, character: i32) -> impl Iterator<Item = Change> {
-        let Self { progress, standing, ref items, ref belongings, .. } = *self;
-        let Belongings {
-            worn,
-            bank_gold: gold,
-            locker_upgrades,
-            ref locker,
-            ref spells,
-            ref quests,
-        } = *belongings;
-        let worn = worn.into_iter().enumerate().filter(|(_, item)| *item != 0);
-        let row = [
-            Change::Progress { character, progress },
-            Change::Standing { character, standing },
-            Change::Bank { character, gold, locker_upgrades },
-            Change::Repute { character, repute: self.repute.clone() },
-            Change::Admin { character, level: self.admin },
-            Change::Played { character, minutes: self.played_minutes },
-        ];
-        row.into_iter()
-            .chain(items.iter().map(move |(&item, &amount)| Change::Holding {
-                character,
-                item,
-                amount,
-            }))
-            .chain(worn.map(move |(slot, item)| Change::Worn { character, slot, item }))
-            .chain(locker.iter().map(move |(&item, &amount)| Change::Locker {
-                character,
-                item,
-                amount,
-            }))
-            .chain(spells.iter().map(move |(&spell, &level)| Change::Spell {
-                character,
-                spell,
-                level: Some(level),
-            }))
-            .chain(quests.iter().map(move |(&quest, progress)| Change::Quest {
-                character,
-                quest,
-                progress: Some(progress.clone()),
-            }))
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct GroundRecord {
     /// Never reused on its map.
     pub serial: i64,

@@ -142,7 +142,7 @@ impl Shared {
 
     /// Says whether no character is an admin. It says no if the database cannot be read.
     pub async fn lacks_an_admin(&self) -> bool {
-        let Ok(mut glance) = self.reader().glance().await else { return false };
-        glance.registry().officers(1).await.is_ok_and(|admins| admins.is_empty())
+        let admins = self.reader().read(async |it| it.admins(1).await).await;
+        admins.is_ok_and(|admins| admins.is_empty())
     }
 }

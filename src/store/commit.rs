@@ -1,31 +1,40 @@
-//! One transaction of the writer's, tried until it is through.
+//! Commits the writer's jobs in one transaction, and tries again until that goes through.
 
+use std::mem::take;
 use std::time::Duration;
 
 use tokio::time::sleep;
 
-use super::link::{Link, bound, cause, script};
-use super::open::{Opened, SUPERSEDED, Setback};
-use super::{Job, changes, express, queries};
+use super::error::{Error, Result};
+use super::open::{Opened, counter};
+use super::statement::{Statement, sql};
+use super::{Job, changes, queries};
 use crate::records::{Answer, BatchNumber};
 
 const RETRY: Duration = Duration::from_millis(250);
 
-/// The numbers of the last batch and of the last start.
-pub(super) const COUNTERS: &str = "SELECT (SELECT value FROM counters WHERE name = 'batch'), \
-                                   (SELECT value FROM counters WHERE name = 'start')";
-pub(super) const COUNT_BATCH: &str = "UPDATE counters SET value = $1 WHERE name = 'batch'";
-
-enum Failure {
-    Sql(sqlx::Error),
-    /// The database is not as this server left it.
-    Parted(String),
+/// Why an attempt to commit failed.
+pub(super) enum Failure {
+    Outage(String),
+    /// No retry can cure it.
+    Final(String),
 }
 
-impl From<sqlx::Error> for Failure {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Sql(error)
+impl Failure {
+    pub fn superseded() -> Self {
+        Self::Final(
+            "another tilekeep has used the database since this one lost its connection, so this \
+             one stops; it confirmed nothing that is not saved"
+                .into(),
+        )
     }
+}
+
+/// What became of a transaction in which no statement failed.
+enum Outcome {
+    Committed,
+    /// The database is not as this server left it.
+    Diverged(Failure),
 }
 
 pub(super) fn last_number(jobs: &[Job]) -> Option<BatchNumber> {
@@ -35,18 +44,15 @@ pub(super) fn last_number(jobs: &[Job]) -> Option<BatchNumber> {
     })
 }
 
-/// Gives the answer to each query. An error means that these jobs can never be committed.
-/// With no jobs it only makes sure of the connection.
+/// Returns the answer to each query. An error means that these jobs can never be committed.
+/// With no jobs it only checks the connection.
 pub(super) async fn commit(database: &mut Opened, jobs: &[Job]) -> Result<Vec<Answer>, String> {
-    if express::commit(database, jobs).await.is_some() {
-        return Ok(Vec::new());
-    }
     let (mut answers, mut last_cause) = (Vec::new(), String::new());
     loop {
         let cause = match attempt(database, jobs, &mut answers).await {
             Ok(()) => return Ok(answers),
-            Err(Setback::Final(cause)) => return Err(cause),
-            Err(Setback::Outage(cause)) => cause,
+            Err(Failure::Final(cause)) => return Err(cause),
+            Err(Failure::Outage(cause)) => cause,
         };
         if cause != last_cause {
             tracing::warn!("cannot save, and will keep trying: {cause}");
@@ -60,59 +66,92 @@ async fn attempt(
     database: &mut Opened,
     jobs: &[Job],
     answers: &mut Vec<Answer>,
-) -> Result<(), Setback> {
+) -> Result<(), Failure> {
     database.reconnect_if_broken().await?;
-    let error = match transact(database, jobs, answers).await {
-        Ok(()) => return Ok(()),
-        Err(Failure::Parted(cause)) => return Err(Setback::Final(cause)),
-        Err(Failure::Sql(error)) => error,
+    let last_batch = last_number(jobs).unwrap_or(database.last_batch);
+    let outcome = match transact(database, jobs, last_batch, answers).await {
+        Err(Error::NoRow) => reconcile(database, last_batch).await,
+        other => other.map(|()| Outcome::Committed),
     };
-    database.roll_back(&error).await;
-    Err(match (database.link.dialect().is_outage)(&error) {
-        true => Setback::Outage(cause(&error)),
-        false => Setback::Final(format!("a save can never be committed: {}", cause(&error))),
-    })
+    match outcome {
+        Ok(Outcome::Committed) => {
+            database.last_batch = last_batch;
+            Ok(())
+        }
+        Ok(Outcome::Diverged(failure)) => Err(failure),
+        Err(error) => {
+            database.roll_back(&error).await;
+            Err(match error.is_outage() {
+                true => Failure::Outage(error.into()),
+                false => Failure::Final(format!("a save can never be committed: {error}")),
+            })
+        }
+    }
 }
 
-/// Transactions are plain statements, because SQLite ends one by itself on a full disk, and
-/// the driver's own count of them would then be wrong for good.
+/// Fails with [`Error::NoRow`] unless the counters are as this server left them. Statements are
+/// held back until a query needs them, so batches alone take one trip to SQLite's thread.
 async fn transact(
     database: &mut Opened,
     jobs: &[Job],
+    last_batch: BatchNumber,
     answers: &mut Vec<Answer>,
-) -> Result<(), Failure> {
-    let link = &mut *database.link;
-    let begin = link.dialect().begin_writing;
-    script(link, begin).await?;
-    let (applied, start) = counters(link).await?;
-    let (before, after) = (database.last_batch, last_number(jobs).unwrap_or(database.last_batch));
-    if start != database.start {
-        return Err(Failure::Parted(SUPERSEDED.into()));
-    } else if applied == before {
-        answers.clear();
-        for job in jobs {
-            match job {
-                Job::Batch(number, batch) => changes::apply(link, *number, batch).await?,
-                Job::Query(query, _) => answers.push(queries::answer(link, query).await?),
+) -> Result<()> {
+    let db = &mut database.db;
+    let check_counters = sql!(
+        "SELECT 1 FROM counters WHERE name = 'batch' AND value = $1
+         AND (SELECT value FROM counters WHERE name = 'start') = $2",
+        database.last_batch,
+        database.start,
+    );
+    let mut statements = vec![sql!(db.dialect().begin_writing), check_counters.needing_a_row()];
+    let mut new_answers = Vec::new();
+    for job in jobs {
+        match job {
+            Job::Batch(number, batch) => {
+                for (change, entry) in batch.iter().zip(0..) {
+                    changes::write(change, (*number, entry), &mut statements);
+                }
+            }
+            Job::Query(query, _) => {
+                if !statements.is_empty() {
+                    db.run(take(&mut statements)).await?;
+                }
+                new_answers.push(queries::answer(db, query).await?);
             }
         }
-    } else if applied != after {
-        return Err(Failure::Parted(format!(
-            "the database is at save {applied}, but this server has confirmed {before}; it has \
-             been restored or replaced, so the server stops"
-        )));
     }
-    // Otherwise a commit that reported failure went through, and its answers stand. It writes
-    // the number again even so, since only a write waits for a synchronous standby.
-    if after != before {
-        bound!(COUNT_BATCH, after).execute(link).await?;
+    // These stand if the commit reports failure and has gone through all the same.
+    *answers = new_answers;
+    if last_batch != database.last_batch {
+        statements.push(set_last_batch(last_batch));
     }
-    script(link, "COMMIT").await?;
-    database.last_batch = after;
-    Ok(())
+    statements.push(sql!("COMMIT"));
+    db.run(statements).await.map(drop)
 }
 
-async fn counters(link: &mut dyn Link) -> sqlx::Result<(BatchNumber, i64)> {
-    let row = bound!(COUNTERS).fetch_optional(link).await?.ok_or(sqlx::Error::RowNotFound)?;
-    Ok((row.get(0)?, row.get(1)?))
+/// Finds out why the counters are not as this server left them. The transaction is still open.
+async fn reconcile(database: &mut Opened, last_batch: BatchNumber) -> Result<Outcome> {
+    let (db, confirmed) = (&mut database.db, database.last_batch);
+    if counter(db, "start").await? != database.start {
+        return Ok(Outcome::Diverged(Failure::superseded()));
+    }
+    match counter(db, "batch").await? {
+        // The counters are right, so it was a query that lacked its row.
+        saved if saved == confirmed => Err(Error::NoRow),
+        // An earlier attempt went through. The number is written again even so, since only a
+        // write waits for a synchronous standby.
+        saved if saved == last_batch => {
+            db.run(vec![set_last_batch(last_batch), sql!("COMMIT")]).await?;
+            Ok(Outcome::Committed)
+        }
+        saved => Ok(Outcome::Diverged(Failure::Final(format!(
+            "the database is at save {saved}, but this server has confirmed {confirmed}; it has \
+             been restored or replaced, so the server stops"
+        )))),
+    }
+}
+
+fn set_last_batch(number: BatchNumber) -> Statement {
+    sql!("UPDATE counters SET value = $1 WHERE name = 'batch'", number)
 }

@@ -1,23 +1,33 @@
-//! All SQL. One queue feeds one writer, which commits whatever is waiting in one transaction.
+//! All SQL of our own database, in one text for SQLite and PostgreSQL.
+//!
+//! One queue feeds one writer, which commits whatever is waiting in one transaction. Tools use a
+//! [`Transaction`] beside it. `schema` says which column holds each field of a record.
 
 pub(crate) mod backup;
-pub(crate) mod changes;
+mod changes;
+mod characters;
 mod commit;
+mod connection;
 pub(crate) mod copy;
-mod express;
+mod error;
+mod files;
+pub(crate) mod import;
 mod lag;
-pub(crate) mod link;
+mod migrations;
 mod moderation;
-pub(crate) mod open;
+mod open;
 mod pace;
 mod postgres;
 mod queries;
 mod reader;
-pub(crate) mod registry;
+mod row;
+mod schema;
 mod society;
-pub(crate) mod sqlite;
+mod sqlite;
+mod statement;
 #[cfg(test)]
 mod tests;
+mod transaction;
 mod writer;
 
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -25,8 +35,12 @@ use std::time::Duration;
 
 use tokio::sync::{Notify, oneshot, watch};
 
+pub(crate) use self::files::side_file;
 use self::lag::Lag;
+pub(crate) use self::moderation::{Bans, Whose};
 pub(crate) use self::reader::Reader;
+pub(crate) use self::sqlite::cause as sqlite_cause;
+pub(crate) use self::transaction::{Access, AdminCharacter, Transaction};
 pub(crate) use self::writer::Writer;
 use crate::content::settings::Database;
 use crate::lock::lock;
@@ -62,11 +76,11 @@ impl Queue {
 }
 
 struct Shared {
-    /// A lock and not a channel, so that a batch gets its number and its place in one step.
+    /// This is a lock and not a channel, so that a batch gets its number and its place in one step.
     /// It needs no cap: when the writer falls behind, [`Health`] stops what fills it.
     queue: Mutex<Queue>,
     queued: Notify,
-    /// For a query or a stop, so that a writer that is gathering batches sleeps through them.
+    /// Only a query or a stop notifies this, so a writer that is gathering is not woken by batches.
     urged: Notify,
     committed: watch::Sender<BatchNumber>,
     health: watch::Sender<Health>,
@@ -104,7 +118,7 @@ impl Store {
             urged: Notify::new(),
             committed: watch::Sender::new(database.last_batch),
             health: watch::Sender::new(Health::Keeping),
-            reader: Reader::new(&database.hold),
+            reader: Reader::new(database.address.clone()),
         });
         Ok((Self(shared.clone()), Writer::new(shared, database)))
     }
@@ -128,7 +142,7 @@ impl Store {
         answer
     }
 
-    /// The number of the last committed batch.
+    /// Watches the number of the last committed batch.
     pub fn committed(&self) -> watch::Receiver<BatchNumber> {
         self.0.committed.subscribe()
     }

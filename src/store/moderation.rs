@@ -1,146 +1,118 @@
-//! The SQL of bans, and of looking an account up.
+//! The SQL that reads bans, and that looks an account up.
 
-use sqlx::AssertSqlSafe;
-
-use super::link::{Link, Row, bound};
-use super::queries::{big, characters, next_id, number, string};
+use super::characters;
+use super::connection::Connection;
+use super::error::Result;
+use super::row::Row;
+use super::statement::sql;
 use crate::content::commands::MAX_ADMIN;
-use crate::protocol::count;
-use crate::records::*;
+use crate::records::{Ban, Caller, Clearance, Dossier};
 
-pub(super) async fn ban(link: &mut dyn Link, ban: &Ban) -> sqlx::Result<()> {
-    let Ban { id: _, of: Caller { account, address, machine }, author, reason, at_ms, until_ms } =
-        ban;
-    let insert = bound!(
-        "INSERT INTO bans (id, account, address, machine, author, reason, at_ms, until_ms)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
-        next_id(link, "ban").await?,
-        account,
-        address,
-        machine,
-        author,
-        reason,
-        at_ms,
-        until_ms,
-    );
-    insert.execute(link).await.map(drop)
+/// An account, by its own name or by one of its characters'. Names are in lower case.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Whose<'a> {
+    Account(&'a str),
+    Character(&'a str),
 }
 
-pub(super) fn read_ban(row: &Row) -> sqlx::Result<Ban> {
+/// A choice among the bans in force.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Bans<'a> {
+    All,
+    Numbered(i32),
+    /// The bans that keep out the caller's account, address or machine.
+    Against(&'a Caller),
+}
+
+pub(super) fn read_ban(row: &Row) -> Result<Ban> {
     Ok(Ban {
-        id: number(row, "id", i32::MAX)?,
+        id: row.int("id")?,
         of: Caller {
-            account: string(row, "account")?,
-            address: string(row, "address")?,
-            machine: string(row, "machine")?,
+            account: row.text("account")?,
+            address: row.text("address")?,
+            machine: row.text("machine")?,
         },
-        author: string(row, "author")?,
-        reason: string(row, "reason")?,
-        at_ms: big(row, "at_ms")?,
-        until_ms: row.get("until_ms")?,
+        author: row.text("author")?,
+        reason: row.text("reason")?,
+        at_ms: row.long("at_ms")?,
+        until_ms: row.optional_long("until_ms")?,
     })
 }
 
-pub(super) async fn admit(
-    link: &mut dyn Link,
-    caller: &Caller,
-    at_ms: i64,
-) -> sqlx::Result<Vec<Ban>> {
+/// Returns the ban that keeps a caller out for longest. If there is none, it notes the login.
+pub(super) async fn admit(db: &mut Connection, caller: &Caller, at_ms: i64) -> Result<Vec<Ban>> {
     let Caller { account, address, machine } = caller;
-    let known = |part: &String| Some(part.clone()).filter(|part| !part.is_empty());
-    let longest = bound!(
-        "SELECT * FROM bans WHERE (account = $1 OR address = $2 OR machine = $3) AND coalesce(until_ms > $4, TRUE)
-         ORDER BY until_ms IS NULL DESC, until_ms DESC, id DESC LIMIT 1",
-        known(account), known(address), known(machine), at_ms,
-    );
-    let ban = longest.fetch_optional(link).await?;
-    if ban.is_none() && !account.is_empty() {
-        let login = bound!(
-            "UPDATE accounts SET last_address = $2, last_machine = $3, last_login_ms = $4 WHERE name = $1",
-            account,
-            address,
-            machine,
-            at_ms,
-        );
-        login.execute(link).await?;
+    let longest = "SELECT * FROM bans WHERE coalesce(until_ms > $4, TRUE)
+                   AND (account = nullif($1, '') OR address = nullif($2, '') OR machine = nullif($3, ''))
+                   ORDER BY until_ms IS NULL DESC, until_ms DESC, id DESC LIMIT 1";
+    let bans = db.list(sql!(longest, account, address, machine, at_ms), read_ban).await?;
+    if bans.is_empty() && !account.is_empty() {
+        let note_login =
+            "UPDATE accounts SET last_address = $2, last_machine = $3, last_login_ms = $4
+                          WHERE name = $1";
+        db.execute(sql!(note_login, account, address, machine, at_ms)).await?;
     }
-    ban.iter().map(read_ban).collect()
+    Ok(bans)
 }
 
-pub(super) async fn bans(link: &mut dyn Link, account: &str, at_ms: i64) -> sqlx::Result<Vec<Ban>> {
-    let in_force = bound!(
-        "SELECT * FROM bans WHERE $1 IN ('', account) AND coalesce(until_ms > $2, TRUE) ORDER BY id DESC LIMIT $3",
-        account,
-        at_ms,
-        count(MAX_BANS_LISTED),
-    );
-    in_force.fetch_all(link).await?.iter().map(read_ban).collect()
-}
-
-pub(super) async fn numbered(link: &mut dyn Link, id: i32) -> sqlx::Result<Vec<Ban>> {
-    bound!("SELECT * FROM bans WHERE id = $1", id)
-        .fetch_all(link)
-        .await?
-        .iter()
-        .map(read_ban)
-        .collect()
-}
-
-pub(super) async fn clearances(
-    link: &mut dyn Link,
-    ids: &[i32],
+/// Returns some of the bans that are in force at `at_ms`, newest first.
+pub(super) async fn bans(
+    db: &mut Connection,
+    which: Bans<'_>,
     at_ms: i64,
-) -> sqlx::Result<Answer> {
+    most: u32,
+) -> Result<Vec<Ban>> {
+    let nobody = Caller::default();
+    let (all, id, Caller { account, address, machine }) = match which {
+        Bans::All => (true, None, &nobody),
+        Bans::Numbered(id) => (false, Some(id), &nobody),
+        Bans::Against(caller) => (false, None, caller),
+    };
+    let select = "SELECT * FROM bans WHERE coalesce(until_ms > $1, TRUE) AND ($2 = 1 OR id = $3
+                  OR account = nullif($4, '') OR address = nullif($5, '') OR machine = nullif($6, ''))
+                  ORDER BY id DESC LIMIT $7";
+    db.list(sql!(select, at_ms, all, id, account, address, machine, most), read_ban).await
+}
+
+pub(super) async fn clearances(db: &mut Connection, accounts: &[i32]) -> Result<Vec<Clearance>> {
     // The engines share no way to bind a list. No account has the id 0.
-    let ids = String::from_iter(ids.iter().map(|id| format!(", {id}")));
-    let sql = format!(
+    let ids = String::from_iter(accounts.iter().map(|id| format!(", {id}")));
+    let select = format!(
         "SELECT accounts.id AS account, password_hash, characters.id, admin
          FROM accounts LEFT JOIN characters ON account_id = accounts.id
          WHERE accounts.id IN (0{ids}) ORDER BY accounts.id, characters.id"
     );
-    let mut accounts = Vec::<Clearance>::new();
-    for row in bound!(AssertSqlSafe(sql)).fetch_all(link).await? {
-        let account = number(&row, "account", i32::MAX)?;
-        let mut clearance = match accounts.pop_if(|last| last.account == account) {
-            Some(last) => last,
-            None => {
-                let password_hash = string(&row, "password_hash")?;
-                Clearance { account, password_hash, levels: Vec::new() }
-            }
-        };
-        if row.get::<Option<i64>>("id")?.is_some() {
-            let level = (number(&row, "id", i32::MAX)?, number(&row, "admin", MAX_ADMIN)?);
-            clearance.levels.push(level);
+    let mut clearances = Vec::<Clearance>::new();
+    for row in db.rows(sql!(select)).await? {
+        let (account, password_hash) = (row.int("account")?, row.text("password_hash")?);
+        let earlier = clearances.pop_if(|last| last.account == account);
+        let mut levels = earlier.map(|it| it.levels).unwrap_or_default();
+        if row.optional_long("id")?.is_some() {
+            levels.push((row.int("id")?, row.up_to("admin", MAX_ADMIN)?));
         }
-        accounts.push(clearance);
+        clearances.push(Clearance { account, password_hash, levels });
     }
-    let in_force =
-        bound!("SELECT * FROM bans WHERE coalesce(until_ms > $1, TRUE) ORDER BY id", at_ms);
-    let bans = in_force.fetch_all(link).await?;
-    let banned = bans.iter().map(|row| Ok(read_ban(row)?.of)).collect::<sqlx::Result<_>>()?;
-    Ok(Answer::Clearances { accounts, banned })
+    Ok(clearances)
 }
 
-pub(super) async fn dossier(link: &mut dyn Link, character: &str) -> sqlx::Result<Option<Dossier>> {
-    let account = bound!(
-        "SELECT * FROM accounts WHERE id = (SELECT account_id FROM characters WHERE name = $1)",
-        character,
-    );
-    let Some(row) = &account.fetch_optional(link).await? else { return Ok(None) };
-    read_dossier(link, row).await.map(Some)
-}
-
-/// From a row of `accounts`.
-pub(super) async fn read_dossier(link: &mut dyn Link, row: &Row) -> sqlx::Result<Dossier> {
-    let account = number(row, "id", i32::MAX)?;
-    Ok(Dossier {
+pub(super) async fn dossier(db: &mut Connection, whose: Whose<'_>) -> Result<Option<Dossier>> {
+    let select = match whose {
+        Whose::Account(name) => sql!("SELECT * FROM accounts WHERE name = $1", name),
+        Whose::Character(name) => sql!(
+            "SELECT * FROM accounts WHERE id = (SELECT account_id FROM characters WHERE name = $1)",
+            name,
+        ),
+    };
+    let Some(row) = db.first_row(select).await? else { return Ok(None) };
+    let account = row.int("id")?;
+    Ok(Some(Dossier {
         account,
         caller: Caller {
-            account: string(row, "name")?,
-            address: string(row, "last_address")?,
-            machine: string(row, "last_machine")?,
+            account: row.text("name")?,
+            address: row.text("last_address")?,
+            machine: row.text("last_machine")?,
         },
-        last_login_ms: big(row, "last_login_ms")?,
-        characters: characters(link, account).await?,
-    })
+        last_login_ms: row.long("last_login_ms")?,
+        characters: characters::read(db, account).await?,
+    }))
 }

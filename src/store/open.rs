@@ -1,44 +1,39 @@
-//! Opens the database, alone and up to date.
+//! Opens the database for its one writer, and brings it up to date.
 
 use std::fs::File;
+use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::ConnectOptions;
-use sqlx::migrate::{MigrateError, Migration};
-use sqlx::postgres::PgConnectOptions;
-use sqlx::sqlite::SqliteConnectOptions;
-
-use super::express::Express;
-use super::link::{Link, bound, cause, script};
-use super::{postgres, sqlite};
+use super::commit::Failure;
+use super::connection::{Address, Connection};
+use super::error::{Error, Result};
+use super::statement::sql;
+use super::{files, migrations, postgres};
 use crate::content::settings::Database;
 use crate::records::BatchNumber;
 
 pub(super) const IN_USE: &str = "another tilekeep is using it";
 
-pub(super) const SUPERSEDED: &str = "another tilekeep has used the database since this one lost its \
-                                     connection, so this one stops; it confirmed nothing that is not saved";
-
-/// The writer's wait for a lock, after which it says so and tries again.
+/// The writer waits so long for a lock, and then logs that and tries again.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// How to connect again, and what keeps other servers out. Two on one database would each hand
-/// out the same items.
-pub(crate) enum Hold {
-    Sqlite { options: SqliteConnectOptions, _lock: Option<File> },
-    Postgres { options: PgConnectOptions, connection_id: i64 },
+/// The writer's connection, with the lock that keeps other servers out. Two servers on one
+/// database would each hand out the same items.
+pub(super) struct Opened {
+    pub db: Connection,
+    pub address: Arc<Address>,
+    lock: Lock,
+    pub last_batch: BatchNumber,
+    /// How many times the database has been opened. PostgreSQL's lock goes with a broken
+    /// connection, so this is how a server learns that another has been here meanwhile.
+    pub start: i64,
 }
 
-pub(crate) struct Opened {
-    pub link: Box<dyn Link>,
-    pub express: Option<Express>,
-    pub hold: Hold,
-    pub last_batch: BatchNumber,
-    /// Counts the times that it has been opened. A lock goes with its connection, so this is how
-    /// a server learns that another has been here meanwhile.
-    pub start: i64,
-    /// Its connection to PostgreSQL may hold half a transaction, and must never be used again.
-    is_broken: bool,
+enum Lock {
+    /// A database in memory has no lock file.
+    Sqlite { _file: Option<File> },
+    /// A broken connection may hold half a transaction, and must never be used again.
+    Postgres { connection_id: i64, is_broken: bool },
 }
 
 pub(super) fn refusal(database: &Database, why: &str) -> String {
@@ -46,135 +41,102 @@ pub(super) fn refusal(database: &Database, why: &str) -> String {
     format!("cannot use the database {place}{database}: {why}")
 }
 
-pub(crate) async fn open(database: &Database) -> Result<Opened, String> {
-    let (mut link, hold) = take(database).await.map_err(|why| refusal(database, &why))?;
-    match prepare(&mut *link, database).await {
+pub(super) async fn open(database: &Database) -> Result<Opened, String> {
+    let refused = |why: String| refusal(database, &why);
+    let address = Address::of(database).map_err(|error| refused(error.into()))?;
+    let (mut db, lock) = connect_and_lock(database, &address).await.map_err(refused)?;
+    match prepare(&mut db, database).await {
         Ok((last_batch, start)) => {
-            let express = match hold {
-                Hold::Sqlite { .. } => Express::beside(&mut *link).await,
-                Hold::Postgres { .. } => None,
-            };
-            Ok(Opened { link, express, hold, last_batch, start, is_broken: false })
+            Ok(Opened { db, address: Arc::new(address), lock, last_batch, start })
         }
         Err(why) => {
-            // A connection that is only dropped may leave its journal files behind.
-            let _ = link.hang_up().await;
-            Err(refusal(database, &why))
+            // The first failure is the one to report.
+            let _ = db.close().await;
+            Err(refused(why))
         }
     }
 }
 
-async fn take(database: &Database) -> Result<(Box<dyn Link>, Hold), String> {
-    let plain = |error| cause(&error);
-    let path = match database {
-        Database::Memory => None,
-        Database::File(path) => Some(path.as_path()),
-        Database::Postgres(url) => {
-            let options = postgres::options(url).map_err(plain)?;
-            let mut link = postgres::connect(&options, PATIENCE).await.map_err(plain)?;
-            postgres::vet(&mut link).await?;
-            let connection_id = postgres::lock(&mut link, None).await?;
-            return Ok((Box::new(link), Hold::Postgres { options, connection_id }));
-        }
-    };
-    let options = sqlite::options(path, PATIENCE).map_err(plain)?;
-    let _lock = path.map(sqlite::lock).transpose()?;
-    path.map(sqlite::create_if_missing).transpose()?;
-    let link = options.connect().await.map_err(plain)?;
-    Ok((Box::new(link), Hold::Sqlite { options, _lock }))
+async fn connect_and_lock(
+    database: &Database,
+    address: &Address,
+) -> Result<(Connection, Lock), String> {
+    let mut file = None;
+    if let Database::File(path) = database {
+        file = Some(files::lock(path)?);
+        files::create_if_missing(path)?;
+    }
+    let mut db = address.connect(PATIENCE).await?;
+    if let Connection::Sqlite(_) = db {
+        return Ok((db, Lock::Sqlite { _file: file }));
+    }
+    postgres::check_settings(&mut db).await?;
+    let connection_id = postgres::lock(&mut db, None).await?;
+    Ok((db, Lock::Postgres { connection_id, is_broken: false }))
 }
 
-async fn prepare(link: &mut dyn Link, database: &Database) -> Result<(BatchNumber, i64), String> {
-    migrations_due(link).await?;
+/// Returns the numbers of the last batch and of this start.
+async fn prepare(db: &mut Connection, database: &Database) -> Result<(BatchNumber, i64), String> {
+    let due = migrations::due(db).await?;
     if let Database::File(path) = database {
         // Both changes stay with the file, so they wait until it is known to be ours.
-        sqlite::restrict(path);
-        script(link, "PRAGMA journal_mode = WAL").await.map_err(|error| cause(&error))?;
+        files::restrict(path);
+        db.execute(sql!("PRAGMA journal_mode = WAL")).await?;
     }
-    link.migrate().await.map_err(|error| match error {
-        MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => cause(&error),
-        other => other.to_string(),
-    })?;
-    catch_up_counters(link).await.map_err(|error| cause(&error))
-}
-
-/// Moves the counters past any row that a host has added, and gives the numbers of the last batch
-/// and of this start. Being a write, it also has a read-only database refused now and not at the
-/// first pickup.
-async fn catch_up_counters(link: &mut dyn Link) -> sqlx::Result<(BatchNumber, i64)> {
+    migrations::apply(db, due).await?;
+    // The counters move past any row that a host has added. Since this writes, a read-only
+    // database is refused now and not at the first pickup.
     let catch_up = "UPDATE counters SET value = highest
                     FROM (SELECT 'account' AS counter, max(id) AS highest FROM accounts
                           UNION ALL SELECT 'character', max(id) FROM characters
                           UNION ALL SELECT 'ban', max(id) FROM bans
                           UNION ALL SELECT 'batch', max(batch) FROM kills) AS found
                     WHERE name = counter AND value < highest";
-    bound!(catch_up).execute(link).await?;
-    let start = "INSERT INTO counters (name, value) VALUES ('start', 1)
-                 ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value";
-    let start = bound!(start).fetch_number(link).await?;
-    Ok((bound!("SELECT value FROM counters WHERE name = 'batch'").fetch_number(link).await?, start))
+    db.execute(sql!(catch_up)).await?;
+    let count_start = "INSERT INTO counters (name, value) VALUES ('start', 1)
+                       ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value";
+    let start = db.number(sql!(count_start)).await?;
+    Ok((counter(db, "batch").await?, start))
 }
 
-pub(super) async fn tables(link: &mut dyn Link) -> sqlx::Result<Vec<String>> {
-    let tables = bound!(link.dialect().tables).fetch_all(link).await?;
-    tables.iter().map(|row| row.get(0)).collect()
-}
-
-/// Changes nothing, and refuses a database of a newer release or of another program. A host may
-/// well point `database.url` at their old server's.
-pub(super) async fn migrations_due(link: &mut dyn Link) -> Result<Vec<&'static Migration>, String> {
-    let (ours, tables) =
-        (&link.dialect().migrations, tables(link).await.map_err(|error| cause(&error))?);
-    let mut applied = Vec::new();
-    if tables.iter().any(|table| table == "_sqlx_migrations") {
-        let rows = bound!("SELECT version, checksum FROM _sqlx_migrations ORDER BY version");
-        for row in rows.fetch_all(link).await.map_err(|error| cause(&error))? {
-            applied.push((row.get(0).unwrap_or(0_i64), row.get::<Vec<u8>>(1).unwrap_or_default()));
-        }
-    }
-    // Other programs keep their migrations in a table of that name too.
-    let is_ours = |((version, checksum), ours): (&(i64, Vec<u8>), &Migration)| {
-        *version == ours.version && **checksum == *ours.checksum
-    };
-    let is_blank = tables.iter().all(|table| table == "_sqlx_migrations");
-    if applied.is_empty() && !is_blank || !applied.iter().zip(ours.iter()).all(is_ours) {
-        return Err("it holds another program's tables; name a new one".into());
-    }
-    match applied.get(ours.iter().count()) {
-        Some((version, _)) => {
-            Err(format!("a newer release made it (migration {version}); upgrade tilekeep"))
-        }
-        None => Ok(ours.iter().skip(applied.len()).collect()),
-    }
+pub(super) async fn counter(db: &mut Connection, name: &str) -> Result<i64> {
+    db.number(sql!("SELECT value FROM counters WHERE name = $1", name)).await
 }
 
 impl Opened {
-    pub async fn roll_back(&mut self, failure: &sqlx::Error) {
-        let is_hopeless =
-            matches!(self.hold, Hold::Postgres { .. }) && postgres::needs_a_new_connection(failure);
-        self.is_broken = is_hopeless || script(&mut *self.link, "ROLLBACK").await.is_err();
+    /// Returns whether the lock can be lost while the writer is idle.
+    pub fn needs_a_heartbeat(&self) -> bool {
+        matches!(self.lock, Lock::Postgres { .. })
+    }
+
+    /// Ends a transaction that has failed with `error`.
+    pub async fn roll_back(&mut self, error: &Error) {
+        match &mut self.lock {
+            // This fails if SQLite has ended the transaction by itself, as on a full disk.
+            Lock::Sqlite { .. } => drop(self.db.script("ROLLBACK").await),
+            Lock::Postgres { is_broken, .. } => {
+                *is_broken = postgres::needs_a_new_connection(error)
+                    || self.db.script("ROLLBACK").await.is_err();
+            }
+        }
     }
 
     /// Leaves a connection that holds the lock and has no transaction open.
-    pub async fn reconnect_if_broken(&mut self) -> Result<(), Setback> {
-        if let (true, Hold::Postgres { options, connection_id }) = (self.is_broken, &mut self.hold)
-        {
-            let link = postgres::connect(options, PATIENCE).await;
-            let mut link = link.map_err(|error| Setback::Outage(cause(&error)))?;
-            let start = bound!("SELECT value FROM counters WHERE name = 'start'");
-            if start.fetch_number(&mut link).await.is_ok_and(|start| start != self.start) {
-                return Err(Setback::Final(SUPERSEDED.into()));
-            }
-            *connection_id =
-                postgres::lock(&mut link, Some(*connection_id)).await.map_err(Setback::Outage)?;
-            (self.link, self.is_broken) = (Box::new(link), false);
+    pub async fn reconnect_if_broken(&mut self) -> Result<(), Failure> {
+        let Lock::Postgres { connection_id, is_broken: true } = self.lock else { return Ok(()) };
+        let db = self.address.connect(PATIENCE).await;
+        let mut db = db.map_err(|error| Failure::Outage(error.into()))?;
+        if counter(&mut db, "start").await.is_ok_and(|start| start != self.start) {
+            return Err(Failure::superseded());
         }
+        let locked = postgres::lock(&mut db, Some(connection_id)).await;
+        let connection_id = locked.map_err(Failure::Outage)?;
+        (self.db, self.lock) = (db, Lock::Postgres { connection_id, is_broken: false });
         Ok(())
     }
-}
 
-pub(crate) enum Setback {
-    Outage(String),
-    /// No retry can cure it.
-    Final(String),
+    /// Closes the connection, and only then lets other servers in.
+    pub async fn close(self) -> Result<(), String> {
+        Ok(self.db.close().await?)
+    }
 }

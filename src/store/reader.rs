@@ -1,154 +1,174 @@
-//! Questions for tools. They have a connection of their own, so a slow one holds up no save.
+//! Reads for the admin page. It has connections of its own, so a slow read holds up no save.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use sqlx::pool::PoolOptions;
-use sqlx::{PgPool, SqlitePool};
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, sleep, timeout};
 
-use super::link::{Holder, Link, Row, Statement, bound, cause};
-use super::open::Hold;
-use super::postgres::BEGIN_READING;
-use super::queries::{big, number, string};
-use super::registry::Registry;
+use super::connection::{Address, Connection};
+use super::error::Result;
+use super::row::Row;
+use super::statement::{Statement, sql};
+use super::transaction::{PATIENCE, Transaction};
+use crate::lock::lock;
 use crate::records::{EditRecord, FileEdit};
 
-type Found<T> = Result<T, String>;
+const MAX_CONNECTIONS: u32 = 2;
 
-fn plain(error: sqlx::Error) -> String {
-    format!("cannot read the database: {}", cause(&error))
+/// A connection that nobody has used for so long is closed.
+const MAX_IDLE: Duration = Duration::from_secs(60);
+
+fn failed(cause: impl ToString) -> String {
+    format!("cannot read the database: {}", cause.to_string())
 }
 
-/// What the log holds of one kind of NPC.
+/// What the logs hold of one kind of NPC.
 pub(crate) struct Observed {
     pub since_ms: i64,
-    /// Map and count.
+    /// The number of kills on each map.
     pub kills: Vec<(i32, i64)>,
-    /// Item and count.
+    /// The number of drops of each item.
     pub drops: Vec<(i32, i64)>,
 }
 
-/// The database as it is at one moment.
-pub(crate) struct Glance(Box<dyn Holder>);
-
-impl Glance {
-    pub fn registry(&mut self) -> Registry<'_> {
-        Registry(self.link())
-    }
-
-    fn link(&mut self) -> &mut dyn Link {
-        (*self.0).link()
-    }
-
-    async fn read<T>(
-        &mut self,
-        question: Statement,
-        read: impl Fn(&Row) -> sqlx::Result<T>,
-    ) -> Found<Vec<T>> {
-        let rows = question.fetch_all(self.link()).await;
-        rows.and_then(|rows| rows.iter().map(read).collect()).map_err(plain)
-    }
-}
-
-#[derive(Clone)]
-pub(crate) enum Reader {
-    Sqlite(SqlitePool),
-    Postgres(PgPool),
-}
-
-fn pool<E: sqlx::Database>() -> PoolOptions<E> {
-    let pool = PoolOptions::new().max_connections(2).acquire_timeout(Duration::from_secs(10));
-    pool.idle_timeout(Duration::from_secs(60))
+pub(crate) struct Reader {
+    address: Arc<Address>,
+    permits: Semaphore,
+    /// The connections that are not in use, each with the time of its last use.
+    idle: Arc<Mutex<Vec<(Connection, Instant)>>>,
 }
 
 impl Reader {
-    /// It connects at the first question, and lets go when idle.
-    pub(super) fn new(hold: &Hold) -> Self {
-        match hold {
-            Hold::Sqlite { options, .. } => {
-                Self::Sqlite(pool().connect_lazy_with(options.clone().pragma("query_only", "true")))
-            }
-            Hold::Postgres { options, .. } => {
-                Self::Postgres(pool().connect_lazy_with(options.clone()))
-            }
+    pub(super) fn new(address: Arc<Address>) -> Self {
+        Self { address, permits: Semaphore::new(MAX_CONNECTIONS as usize), idle: Arc::default() }
+    }
+
+    /// Waits for the reads that are under way, and refuses any more.
+    pub(super) async fn close(&self) -> Result<()> {
+        let _all_permits = self.permits.acquire_many(MAX_CONNECTIONS).await;
+        self.permits.close();
+        let idle = std::mem::take(&mut *lock(&self.idle));
+        for (db, _) in idle {
+            db.close().await?;
         }
+        Ok(())
     }
 
-    pub async fn close(&self) {
-        match self {
-            Self::Sqlite(pool) => pool.close().await,
-            Self::Postgres(pool) => pool.close().await,
+    /// Does `work` in a transaction that sees the database at one moment, and cannot write.
+    pub async fn read<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut Transaction) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let permit = timeout(PATIENCE, self.permits.acquire()).await;
+        let _permit = permit.map_err(|_| failed("no connection is free"))?.map_err(failed)?;
+        let db = self.begin().await.map_err(failed)?;
+        let mut transaction = Transaction { db, was_upgraded: false };
+        let outcome = work(&mut transaction).await;
+        if transaction.db.script("ROLLBACK").await.is_ok() {
+            self.keep(transaction.db);
         }
+        outcome
     }
 
-    pub async fn glance(&self) -> Found<Glance> {
-        Ok(Glance(match self {
-            Self::Sqlite(pool) => Box::new(pool.begin().await.map_err(plain)?),
-            Self::Postgres(pool) => Box::new(pool.begin_with(BEGIN_READING).await.map_err(plain)?),
-        }))
+    async fn begin(&self) -> Result<Connection> {
+        let idle = lock(&self.idle).pop();
+        // An idle connection may have broken, as when PostgreSQL restarts.
+        if let Some((mut db, _)) = idle
+            && db.script(db.dialect().begin_reading).await.is_ok()
+        {
+            return Ok(db);
+        }
+        let mut db = self.address.connect(PATIENCE).await?;
+        if let Connection::Sqlite(_) = db {
+            db.script("PRAGMA query_only = true").await?;
+        }
+        db.script(db.dialect().begin_reading).await?;
+        Ok(db)
     }
 
-    /// How many changes have been made through a [`Registry`] in the database's life.
-    pub async fn outside_changes(&self) -> Found<i64> {
-        let count = bound!("SELECT coalesce(max(value), 0) FROM counters WHERE name = 'outside'");
-        count.fetch_number(self.glance().await?.link()).await.map_err(plain)
+    /// Keeps a connection for the next read, unless that is long in coming.
+    fn keep(&self, db: Connection) {
+        lock(&self.idle).push((db, Instant::now()));
+        let idle = Arc::downgrade(&self.idle);
+        tokio::spawn(async move {
+            sleep(MAX_IDLE).await;
+            if let Some(idle) = idle.upgrade() {
+                lock(&idle).retain(|(_, last_used)| last_used.elapsed() < MAX_IDLE);
+            }
+        });
     }
 
-    /// Since its odds last changed, or since `kept_from_ms` if that is later.
-    pub async fn observed(&self, npc: i32, kept_from_ms: i64) -> Found<Observed> {
-        // One transaction, or a kill between the two counts would leave a drop with none.
-        let mut glance = self.glance().await?;
-        let since = bound!("SELECT coalesce(max(since_ms), 0) FROM odds WHERE npc_id = $1", npc);
-        let since_ms = since.fetch_number(glance.link()).await.map_err(plain)?.max(kept_from_ms);
-        let [kills, drops] = [
-            "SELECT map_id, count(*) FROM kills WHERE npc_id = $1 AND at_ms >= $2 GROUP BY map_id",
-            "SELECT item_id, count(*) FROM drops WHERE npc_id = $1 AND at_ms >= $2 GROUP BY item_id",
-        ]
-        .map(|sql| bound!(sql, npc, since_ms));
-        let count = |row: &Row| Ok((number(row, 0, i32::MAX)?, row.get(1)?));
-        let kills = glance.read(kills, count).await?;
-        Ok(Observed { since_ms, kills, drops: glance.read(drops, count).await? })
+    async fn list<T>(
+        &self,
+        select: Statement,
+        read: fn(&Row) -> Result<T>,
+    ) -> Result<Vec<T>, String> {
+        self.read(async |it| it.db.list(select, read).await.map_err(failed)).await
     }
 
-    /// The number of each span of `step_ms` after `from_ms`, an item, and the amount dropped.
-    pub async fn dropped(&self, from_ms: i64, step_ms: i64) -> Found<Vec<(i64, i32, i64)>> {
-        let sums = bound!(
-            "SELECT (at_ms - $1) / $2 AS step, item_id, CAST(sum(amount) AS BIGINT) FROM drops
-             WHERE at_ms >= $1 GROUP BY step, item_id",
-            from_ms,
-            step_ms,
-        );
-        let sum = |row: &Row| Ok((row.get(0)?, number(row, 1, i32::MAX)?, row.get(2)?));
-        self.glance().await?.read(sums, sum).await
+    /// Returns how many changes [`Transaction::apply`] has made in the database's life.
+    pub async fn outside_changes(&self) -> Result<i64, String> {
+        let count = sql!("SELECT value FROM counters WHERE name = 'outside'");
+        Ok(self.list(count, |row| row.long(0)).await?.pop().unwrap_or(0))
     }
 
-    /// Newest first, with their ids and without their files.
-    pub async fn edits(&self) -> Found<Vec<(i64, EditRecord)>> {
+    /// Counts an NPC's kills and drops since its odds last changed, or since `kept_from_ms` if
+    /// that is later.
+    pub async fn observed(&self, npc: i32, kept_from_ms: i64) -> Result<Observed, String> {
+        // With two transactions, a kill between them would leave a drop that has no kill.
+        self.read(async |it| observe(&mut it.db, npc, kept_from_ms).await.map_err(failed)).await
+    }
+
+    /// Sums the drops in each span of `step_ms` after `from_ms`. A row is the span's number, an
+    /// item and an amount.
+    pub async fn dropped(
+        &self,
+        from_ms: i64,
+        step_ms: i64,
+    ) -> Result<Vec<(i64, i32, i64)>, String> {
+        let sums = "SELECT (at_ms - $1) / $2 AS step, item_id, CAST(sum(amount) AS BIGINT)
+                    FROM drops WHERE at_ms >= $1 GROUP BY step, item_id";
+        let sum = |row: &Row| Ok((row.long(0)?, row.int(1)?, row.long(2)?));
+        self.list(sql!(sums, from_ms, step_ms), sum).await
+    }
+
+    /// Returns the edits, newest first, with their ids and without their files.
+    pub async fn edits(&self) -> Result<Vec<(i64, EditRecord)>, String> {
         let edit = |row: &Row| {
             let edit = EditRecord {
-                at_ms: big(row, "at_ms")?,
-                origin: string(row, "origin")?,
-                changes: string(row, "summary")?.lines().map(String::from).collect(),
-                can_undo: big(row, "can_undo")? != 0,
+                at_ms: row.long("at_ms")?,
+                origin: row.text("origin")?,
+                changes: row.text("summary")?.lines().map(String::from).collect(),
+                can_undo: row.is_not_zero("can_undo")?,
                 files: Vec::new(),
             };
-            Ok((big(row, "id")?, edit))
+            Ok((row.long("id")?, edit))
         };
-        self.glance()
-            .await?
-            .read(bound!("SELECT * FROM edits ORDER BY id DESC LIMIT 1000"), edit)
-            .await
+        self.list(sql!("SELECT * FROM edits ORDER BY id DESC LIMIT 1000"), edit).await
     }
 
-    pub async fn edit(&self, id: i64) -> Found<Option<EditRecord>> {
-        let Some((_, edit)) = self.edits().await?.into_iter().find(|(other, _)| *other == id)
-        else {
-            return Ok(None);
-        };
-        let files = bound!("SELECT * FROM edit_files WHERE edit_id = $1 ORDER BY name", id);
+    pub async fn edit(&self, id: i64) -> Result<Option<EditRecord>, String> {
+        let found = self.edits().await?.into_iter().find(|(other, _)| *other == id);
+        let Some((_, edit)) = found else { return Ok(None) };
+        let files = sql!("SELECT * FROM edit_files WHERE edit_id = $1 ORDER BY name", id);
         let file = |row: &Row| {
-            let (before, after) = (row.text("old_text")?, row.text("new_text")?);
-            Ok(FileEdit { name: string(row, "name")?, before, after })
+            let (before, after) = (row.optional_text("old_text")?, row.optional_text("new_text")?);
+            Ok(FileEdit { name: row.text("name")?, before, after })
         };
-        Ok(Some(EditRecord { files: self.glance().await?.read(files, file).await?, ..edit }))
+        Ok(Some(EditRecord { files: self.list(files, file).await?, ..edit }))
     }
+}
+
+async fn observe(db: &mut Connection, npc: i32, kept_from_ms: i64) -> Result<Observed> {
+    let changed_ms = db.number(sql!("SELECT max(since_ms) FROM odds WHERE npc_id = $1", npc));
+    let since_ms = changed_ms.await?.max(kept_from_ms);
+    let [kills, drops] = [
+        "SELECT map_id, count(*) FROM kills WHERE npc_id = $1 AND at_ms >= $2 GROUP BY map_id",
+        "SELECT item_id, count(*) FROM drops WHERE npc_id = $1 AND at_ms >= $2 GROUP BY item_id",
+    ]
+    .map(|select| sql!(select, npc, since_ms));
+    let count = |row: &Row| Ok((row.int(0)?, row.long(1)?));
+    let (kills, drops) = (db.list(kills, count).await?, db.list(drops, count).await?);
+    Ok(Observed { since_ms, kills, drops })
 }

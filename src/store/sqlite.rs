@@ -1,115 +1,165 @@
-//! What is particular to SQLite.
+//! The connection to SQLite.
+//!
+//! A trip to another thread costs more than most statements do, and sqlx makes one for each. So
+//! this uses rusqlite, and runs a whole list of statements in one trip. With 1,000 players that
+//! saves a tenth of the server's CPU.
 
-use std::convert::identity;
-use std::fs::{self, File, TryLockError};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
-use futures_util::stream::BoxStream;
-use futures_util::{FutureExt, StreamExt, TryFutureExt, TryStreamExt};
-use sqlx::migrate::MigrateError;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection, SqlStr, SqliteConnection};
+use futures_util::stream::{self, BoxStream};
+use futures_util::{StreamExt, TryStreamExt, future};
+use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::{ErrorCode, OpenFlags, ToSql, params_from_iter};
+use tokio::sync::mpsc;
+use tokio::task::spawn_blocking;
 
-use super::link::{Dialect, Link, Row, Statement};
-use crate::private;
+use super::connection::Dialect;
+use super::error::{Error, Result};
+use super::row::Row;
+use super::statement::{Statement, Value, sql};
 
-static DIALECT: Dialect = Dialect {
-    migrations: sqlx::migrate!("migrations/sqlite"),
+pub(super) static DIALECT: Dialect = Dialect {
+    first_migrations: sqlx::migrate!("migrations/sqlite"),
     tables: "SELECT name FROM sqlite_schema WHERE type = 'table'",
+    applied_migrations: "SELECT version, lower(hex(checksum)) FROM _sqlx_migrations ORDER BY version",
     begin_reading: "BEGIN",
     begin_writing: "BEGIN IMMEDIATE",
-    is_outage,
 };
 
-fn is_outage(error: &sqlx::Error) -> bool {
-    // BUSY, LOCKED, NOMEM, READONLY, IOERR, FULL, CANTOPEN and PROTOCOL.
+/// The writer has fewer kinds of statement than this.
+const CACHED_STATEMENTS: usize = 100;
+
+/// How far a stream reads ahead of whoever takes its rows.
+const STREAMED_ROWS: usize = 256;
+
+/// Returns SQLite's own words for an error. rusqlite adds the SQL or the path to some.
+pub(crate) fn cause(error: &rusqlite::Error) -> String {
+    match error {
+        rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
+        _ if error.sqlite_error_code() == Some(ErrorCode::CannotOpen) => {
+            "unable to open database file".into()
+        }
+        _ => error.to_string(),
+    }
+}
+
+pub(super) fn is_outage(error: &rusqlite::Error) -> bool {
+    // These are BUSY, LOCKED, NOMEM, READONLY, IOERR, FULL, CANTOPEN and PROTOCOL.
     const PASSING: [i32; 8] = [5, 6, 7, 8, 10, 13, 14, 15];
-    let code = error.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok());
-    code.is_some_and(|code| PASSING.contains(&(code & 0xFF)))
+    error.sqlite_extended_error_code().is_some_and(|code| PASSING.contains(&(code & 0xFF)))
 }
 
-/// With no path it is in memory. `patience` is the wait for another writer.
-pub(super) fn options(
-    path: Option<&Path>,
-    patience: Duration,
-) -> sqlx::Result<SqliteConnectOptions> {
-    let options = match path {
-        Some(path) => SqliteConnectOptions::new().filename(path),
-        // The URL gives it a name, by which a reader can share it.
-        None => "sqlite::memory:".parse()?,
-    };
-    let options = options.synchronous(SqliteSynchronous::Full).foreign_keys(true);
-    Ok(options.busy_timeout(patience).disable_statement_logging())
+/// Names a new database in memory, which all connections to that name share.
+pub(super) fn new_path_in_memory() -> PathBuf {
+    format!("file:tilekeep-{:x}?mode=memory&cache=shared", rand::random::<u128>()).into()
 }
 
-/// SQLite keeps a database's side files beside the file that a link leads to.
-pub(crate) fn part(database: &Path, ending: &str) -> PathBuf {
-    let mut name = fs::canonicalize(database).unwrap_or(database.into()).into_os_string();
-    name.push(ending);
-    name.into()
+/// It holds nothing while a call has taken the connection to another thread.
+pub(super) struct SqliteConnection(Option<Box<rusqlite::Connection>>);
+
+/// Opens a database that exists already, or one in memory.
+pub(super) async fn connect(path: &Path, patience: Duration) -> Result<SqliteConnection> {
+    let path = path.to_owned();
+    let connected = spawn_blocking(move || {
+        let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
+        let connection = rusqlite::Connection::open_with_flags(path, flags)?;
+        connection.busy_timeout(patience)?;
+        connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
+        Ok(SqliteConnection(Some(Box::new(connection))))
+    });
+    connected.await.map_err(|_| Error::Closed)?
 }
 
-/// SQLite would let every user read a new file. It gives side files the mode of their database.
-pub(super) fn create_if_missing(database: &Path) -> Result<(), String> {
-    // Closing a file that SQLite has open would drop its locks, so none that exists is opened.
-    if !database.exists() {
-        let created = private::options().create(true).truncate(false).open(database);
-        created.map_err(|error| format!("it cannot be created: {error}"))?;
+impl SqliteConnection {
+    /// Does `work` on a thread that may block.
+    async fn call<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&rusqlite::Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let connection = self.0.take().ok_or(Error::Closed)?;
+        let done = spawn_blocking(move || (work(&connection), connection));
+        let (result, connection) = done.await.map_err(|_| Error::Closed)?;
+        self.0 = Some(connection);
+        result
+    }
+
+    pub async fn run(&mut self, statements: Vec<Statement>) -> Result<Vec<Row>> {
+        let run_all = move |connection: &rusqlite::Connection| {
+            let mut rows = Vec::new();
+            for statement in &statements {
+                rows.clear();
+                for_each_row(connection, statement, |row| {
+                    rows.push(row);
+                    ControlFlow::Continue(())
+                })?;
+                if statement.needs_a_row && rows.is_empty() {
+                    return Err(Error::NoRow);
+                }
+            }
+            Ok(rows)
+        };
+        self.call(run_all).await
+    }
+
+    pub async fn script(&mut self, sql: String) -> Result<()> {
+        self.call(move |connection| Ok(connection.execute_batch(&sql)?)).await
+    }
+
+    pub fn stream(&mut self, sql: String) -> BoxStream<'_, Result<Row>> {
+        let (sender, mut receiver) = mpsc::channel(STREAMED_ROWS);
+        let send = move |row| match sender.blocking_send(Ok(row)) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
+        };
+        let reading = self.call(move |connection| for_each_row(connection, &sql!(sql), send));
+        let failure = stream::once(reading).try_filter_map(|()| future::ok(None));
+        stream::select(stream::poll_fn(move |context| receiver.poll_recv(context)), failure).boxed()
+    }
+
+    pub async fn close(self) -> Result<()> {
+        let connection = self.0.ok_or(Error::Closed)?;
+        let closed = spawn_blocking(|| connection.close().map_err(|(_, error)| error.into()));
+        closed.await.map_err(|_| Error::Closed)?
+    }
+}
+
+fn for_each_row(
+    connection: &rusqlite::Connection,
+    statement: &Statement,
+    mut take: impl FnMut(Row) -> ControlFlow<()>,
+) -> Result<()> {
+    // To SQLite `$2` is only a name. It writes the second value as `?2`.
+    let mut prepared = connection.prepare_cached(&statement.sql.replace('$', "?"))?;
+    let mut rows = prepared.query(params_from_iter(&statement.values))?;
+    while let Some(row) = rows.next()? {
+        let names = row.as_ref().column_names().into_iter().enumerate();
+        let cells = names.map(|(index, name)| Ok((name.into(), value(row.get_ref(index)?))));
+        if take(Row(cells.collect::<Result<_>>()?)).is_break() {
+            break;
+        }
     }
     Ok(())
 }
 
-/// Makes a database private that was not, along with its side files.
-pub(super) fn restrict(database: &Path) {
-    for ending in ["", "-wal", "-shm", "-journal", "-lock"] {
-        private::restrict(&part(database, ending));
+fn value(cell: ValueRef<'_>) -> Value {
+    match cell {
+        ValueRef::Null => Value::Number(None),
+        ValueRef::Integer(number) => Value::Number(Some(number)),
+        ValueRef::Real(number) => Value::Number(Some(number as i64)),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
+            Value::Text(Some(String::from_utf8_lossy(bytes).into()))
+        }
     }
 }
 
-/// Keeps other servers out for as long as the file is held.
-pub(super) fn lock(database: &Path) -> Result<File, String> {
-    if database.is_dir() {
-        return Err("it is a folder; database.url must name a file".into());
-    }
-    let file = private::options().create(true).truncate(false).open(part(database, "-lock"));
-    let file = file.map_err(|error| format!("its folder must exist and be writable: {error}"))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(super::open::IN_USE.into()),
-        Err(TryLockError::Error(error)) => Err(format!("it cannot be locked: {error}")),
-    }
-}
-
-impl Link for SqliteConnection {
-    fn dialect(&self) -> &'static Dialect {
-        &DIALECT
-    }
-
-    fn run(&mut self, statement: Statement) -> BoxFuture<'_, sqlx::Result<u64>> {
-        statement.into_query(identity).execute(self).map_ok(|done| done.rows_affected()).boxed()
-    }
-
-    fn all(&mut self, statement: Statement) -> BoxFuture<'_, sqlx::Result<Vec<Row>>> {
-        let rows = statement.into_query(identity).fetch_all(self);
-        rows.map_ok(|rows| rows.into_iter().map(Row::Sqlite).collect()).boxed()
-    }
-
-    fn stream(&mut self, sql: SqlStr) -> BoxStream<'_, sqlx::Result<Row>> {
-        sqlx::query(sql).fetch(self).map_ok(Row::Sqlite).boxed()
-    }
-
-    fn script(&mut self, sql: SqlStr) -> BoxFuture<'_, sqlx::Result<()>> {
-        sqlx::raw_sql(sql).execute(self).map_ok(drop).boxed()
-    }
-
-    fn migrate(&mut self) -> BoxFuture<'_, Result<(), MigrateError>> {
-        // Not `run`, whose future cannot be sent between threads.
-        DIALECT.migrations.run_direct(None, self, false).boxed()
-    }
-
-    fn hang_up(self: Box<Self>) -> BoxFuture<'static, sqlx::Result<()>> {
-        self.close().boxed()
+impl ToSql for Value {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        match self {
+            Self::Number(number) => number.to_sql(),
+            Self::Text(text) => text.to_sql(),
+        }
     }
 }

@@ -8,8 +8,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::commit::{commit, last_number};
 use super::lag::{Lag, STEP_MS};
-use super::link::cause;
-use super::open::{Hold, Opened};
+use super::open::Opened;
 use super::pace::Pace;
 use super::{Job, Shared, society};
 use crate::records::{Answer, Health, Society};
@@ -29,10 +28,8 @@ impl Writer {
 
     /// What the hub starts with.
     pub async fn society(&mut self) -> Result<Society, String> {
-        let read = society::read(&mut *self.database.link).await;
-        read.map_err(|error| {
-            format!("cannot read the guilds, marriages and boards: {}", cause(&error))
-        })
+        let read = society::read(&mut self.database.db).await;
+        read.map_err(|error| format!("cannot read the guilds, marriages and boards: {error}"))
     }
 
     /// Runs until the store is closed. An error is a batch that can never commit: memory and
@@ -52,10 +49,9 @@ impl Writer {
                 self.acknowledge(jobs, answers);
             } else if is_closed {
                 // The last connection to close folds the journal into the file.
-                self.shared.reader.close().await;
-                self.database.express = None;
-                return self.database.link.hang_up().await.map_err(|error| cause(&error));
-            } else if let Hold::Sqlite { .. } = self.database.hold {
+                self.shared.reader.close().await?;
+                return self.database.close().await;
+            } else if !self.database.needs_a_heartbeat() {
                 self.shared.queued.notified().await;
             } else if timeout(HEARTBEAT, self.shared.queued.notified()).await.is_err() {
                 let shared = self.shared.clone();

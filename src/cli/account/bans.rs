@@ -5,14 +5,14 @@ use std::net::IpAddr;
 use clap::{ArgGroup, Args};
 
 use super::lists::ban_line;
-use super::{AUTHOR, Clerk, MAX_ROWS, Said, printable};
+use super::{AUTHOR, Context, MAX_ROWS, Output, printable};
 use crate::admin::moderation::line_of_chat;
 use crate::cli::WorldChoice;
 use crate::protocol::text;
 use crate::records::{Ban, Caller, Change};
 use crate::sim::hub::command::time_ms;
 use crate::sim::hub::limits::MACHINE_CHARS;
-use crate::store::registry::Bans;
+use crate::store::Bans;
 
 #[derive(Args)]
 struct Target {
@@ -32,7 +32,7 @@ struct Target {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("whom").required(true).multiple(true))]
-pub(in crate::cli) struct Sentence {
+pub(in crate::cli) struct BanArguments {
     #[command(flatten)]
     target: Target,
     /// How long, such as 90s, 10m, 2h, 3d or 1w [default: for good]
@@ -47,7 +47,7 @@ pub(in crate::cli) struct Sentence {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("whom").required(true))]
-pub(in crate::cli) struct Pardon {
+pub(in crate::cli) struct UnbanArguments {
     #[command(flatten)]
     target: Target,
     /// One ban, as `bans` numbers them
@@ -69,7 +69,7 @@ fn seconds(time: &str) -> Result<i64, String> {
 }
 
 impl Target {
-    /// With its account as it was typed, if it was.
+    /// Returns the parts that were typed. It does not look up a character's account.
     fn caller(&self) -> Caller {
         Caller {
             account: self.account.as_deref().unwrap_or_default().to_lowercase(),
@@ -79,8 +79,8 @@ impl Target {
     }
 }
 
-impl Clerk<'_> {
-    /// Where the target's account last logged in from. All is empty if it names no account.
+impl Context<'_> {
+    /// Returns where the target's account last logged in from, which is empty if it names none.
     async fn last_seen(&mut self, target: &Target) -> Result<Caller, String> {
         match (target.character.as_deref(), target.account.as_deref()) {
             (None, None) => Ok(Caller::default()),
@@ -89,11 +89,11 @@ impl Clerk<'_> {
     }
 
     async fn in_force(&mut self, which: Bans<'_>) -> Result<Vec<Ban>, String> {
-        self.registry.bans(which, self.now_ms, MAX_ROWS).await
+        self.transaction.bans(which, self.now_ms, MAX_ROWS).await
     }
 
-    pub(super) async fn ban(&mut self, sentence: &Sentence) -> Said {
-        let Sentence { target, seconds, reason, .. } = sentence;
+    pub(super) async fn ban(&mut self, arguments: &BanArguments) -> Output {
+        let BanArguments { target, seconds, reason, .. } = arguments;
         let ban = Ban {
             id: 0,
             of: Caller { account: self.last_seen(target).await?.account, ..target.caller() },
@@ -104,14 +104,17 @@ impl Clerk<'_> {
         };
         let words = printable(&ban.in_words(self.now_ms));
         let logged = words.replacen(&format!(", by {AUTHOR}"), "", 1);
-        self.record(Change::Ban(ban.into()), format!("ban {logged}")).await?;
+        self.apply_and_log(Change::Ban(ban.into()), format!("ban {logged}")).await?;
         Ok(format!(
             "Banned {words}\n\
              A running server disconnects anyone whom it covers."
         ))
     }
 
-    pub(super) async fn unban(&mut self, Pardon { target, number, .. }: &Pardon) -> Said {
+    pub(super) async fn unban(
+        &mut self,
+        UnbanArguments { target, number, .. }: &UnbanArguments,
+    ) -> Output {
         // An imported ban may name an account that is gone, so that is no error yet.
         let (last_seen, mut whom) = (self.last_seen(target).await, target.caller());
         if target.character.is_some() {
@@ -120,7 +123,7 @@ impl Clerk<'_> {
         let lifted = self.in_force(number.map_or(Bans::Against(&whom), Bans::Numbered)).await?;
         let mut lines = Vec::new();
         for ban in &lifted {
-            self.record(Change::Unban { id: ban.id }, format!("unban {}", ban.id)).await?;
+            self.apply_and_log(Change::Unban { id: ban.id }, format!("unban {}", ban.id)).await?;
             lines.push(format!("Lifted {}", ban_line(ban, self.now_ms)));
         }
         let others = self.in_force(Bans::Against(&last_seen.clone().unwrap_or_default())).await?;

@@ -3,13 +3,13 @@
 use chrono::DateTime;
 use serde_json::{Value, json};
 
-use super::{Clerk, MAX_ROWS, Owner, Said, printable};
+use super::{Context, MAX_ROWS, Output, Owner, printable};
 use crate::admin::accounts::{Account, BanRow, LogRow};
 use crate::cli::output::table;
 use crate::records::{AdminLogEntry, Ban, Caller, CharacterRecord};
-use crate::store::registry::{Bans, Officer};
+use crate::store::{AdminCharacter, Bans};
 
-fn moment(at_ms: i64) -> String {
+fn date_and_time(at_ms: i64) -> String {
     let time = DateTime::from_timestamp(at_ms / 1000, 0);
     time.map_or("an unknown time".into(), |time| time.to_string())
 }
@@ -28,23 +28,23 @@ fn character_line(character: &CharacterRecord, now_ms: i64) -> String {
         (*admin > 0).then(|| format!(", admin level {admin}")),
         repute.frozen.then(|| ", frozen".into()),
         (repute.muted_until_ms > now_ms)
-            .then(|| format!(", muted until {}", moment(repute.muted_until_ms))),
+            .then(|| format!(", muted until {}", date_and_time(repute.muted_until_ms))),
     ];
     let notes = String::from_iter(notes.into_iter().flatten());
     format!("{name}: level {}, on map {}{notes}", progress.level, standing.spot.map)
 }
 
-impl Clerk<'_> {
-    pub(super) async fn show(&mut self, owner: &Owner, as_json: bool) -> Said {
+impl Context<'_> {
+    pub(super) async fn show(&mut self, owner: &Owner, as_json: bool) -> Output {
         let (dossier, now_ms) = (self.owner(owner).await?, self.now_ms);
-        let bans = self.registry.bans(Bans::Against(&dossier.caller), now_ms, MAX_ROWS).await?;
+        let bans = self.transaction.bans(Bans::Against(&dossier.caller), now_ms, MAX_ROWS).await?;
         if as_json {
             let bans = Vec::from_iter(bans.iter().map(BanRow::from));
             let account = Account::new(&dossier, now_ms);
             return Ok(format!("{:#}", json!({ "account": account, "bans": bans })));
         }
         let Caller { account, address, machine } = &dossier.caller;
-        let login = Some(dossier.last_login_ms).filter(|at_ms| *at_ms > 0).map(moment);
+        let login = Some(dossier.last_login_ms).filter(|at_ms| *at_ms > 0).map(date_and_time);
         let facts = [
             ("Account", account.clone()),
             ("Last login", login.unwrap_or("none is known".into())),
@@ -58,10 +58,10 @@ impl Clerk<'_> {
         Ok(rows.map(|(label, value)| format!("{label:<12}{}\n", printable(&value))).collect())
     }
 
-    pub(super) async fn list_admins(&mut self, as_json: bool) -> Said {
-        let admins = self.registry.officers(MAX_ROWS).await?;
+    pub(super) async fn list_admins(&mut self, as_json: bool) -> Output {
+        let admins = self.transaction.admins(MAX_ROWS).await?;
         if as_json {
-            let row = |it: &Officer| json!({ "character": it.character, "account": it.account, "level": it.level });
+            let row = |it: &AdminCharacter| json!({ "character": it.character, "account": it.account, "level": it.level });
             return Ok(format!("{:#}", Value::from_iter(admins.iter().map(row))));
         }
         if admins.is_empty() {
@@ -74,25 +74,25 @@ impl Clerk<'_> {
         Ok(table(&Vec::from_iter([head].into_iter().chain(rows))))
     }
 
-    pub(super) async fn list_bans(&mut self, as_json: bool) -> Said {
-        let bans = self.registry.bans(Bans::All, self.now_ms, MAX_ROWS).await?;
+    pub(super) async fn list_bans(&mut self, as_json: bool) -> Output {
+        let bans = self.transaction.bans(Bans::All, self.now_ms, MAX_ROWS).await?;
         Ok(match as_json {
             true => format!("{:#}", json!(Vec::from_iter(bans.iter().map(BanRow::from)))),
             false => lines_or(bans.iter().map(|it| ban_line(it, self.now_ms)), "Nobody is banned."),
         })
     }
 
-    /// Oldest first, as logs are read.
-    pub(super) async fn list_deeds(&mut self, last: u32, as_json: bool) -> Said {
-        let deeds = self.registry.deeds(last).await?;
+    /// Lists the oldest entry first, as logs are read.
+    pub(super) async fn list_admin_log(&mut self, last: u32, as_json: bool) -> Output {
+        let entries = self.transaction.admin_log(last).await?;
         let line = |AdminLogEntry { at_ms, author, command, refusal }: &AdminLogEntry| {
             let refusal = Some(refusal).filter(|it| !it.is_empty());
             let refusal = refusal.map(|cause| format!(" (refused: {cause})")).unwrap_or_default();
-            printable(&format!("{}  {author}: {command}{refusal}", moment(*at_ms)))
+            printable(&format!("{}  {author}: {command}{refusal}", date_and_time(*at_ms)))
         };
         Ok(match as_json {
-            true => format!("{:#}", json!(Vec::from_iter(deeds.iter().rev().map(LogRow::from)))),
-            false => lines_or(deeds.iter().rev().map(line), "The admin log is empty."),
+            true => format!("{:#}", json!(Vec::from_iter(entries.iter().rev().map(LogRow::from)))),
+            false => lines_or(entries.iter().rev().map(line), "The admin log is empty."),
         })
     }
 }

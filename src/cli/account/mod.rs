@@ -1,4 +1,4 @@
-//! `account`: admins, passwords and bans, straight in the database.
+//! `account` changes admins, passwords and bans straight in the database.
 //!
 //! A running server notices each change, and applies it to those who are logged in.
 
@@ -13,18 +13,18 @@ use super::{Outcome, WorldChoice};
 use crate::content::commands::MAX_ADMIN;
 use crate::protocol::text;
 use crate::records::{AdminLogEntry, Change, Dossier};
-use crate::store::registry::{Desk, Registry, Visit, Whose};
+use crate::store::{Access, Transaction, Whose};
 
 const AUTHOR: &str = "command line";
 
-/// Of any list.
+/// No list prints more rows than this.
 const MAX_ROWS: u32 = 100_000;
 
-/// Of a line that holds stored text.
+/// A line that holds stored text is cut to this length.
 const MAX_LINE_CHARS: usize = 1000;
 
-/// What to print, or why not.
-type Said = Result<String, String>;
+/// The text to print, or the reason for a refusal.
+type Output = Result<String, String>;
 
 #[derive(Subcommand)]
 pub(super) enum Account {
@@ -57,9 +57,9 @@ pub(super) enum Account {
         world: WorldChoice,
     },
     /// Keep out an account, an address or a machine
-    Ban(bans::Sentence),
+    Ban(bans::BanArguments),
     /// Lift the bans of an account, an address or a machine, or one ban
-    Unban(bans::Pardon),
+    Unban(bans::UnbanArguments),
     /// List the bans in force, newest first
     Bans(Listing),
     /// Print the last rows of the admin log
@@ -92,13 +92,13 @@ pub(super) struct Owner {
 }
 
 /// A transaction, and the time of all that is done in it.
-struct Clerk<'a> {
-    registry: Registry<'a>,
+struct Context<'a> {
+    transaction: &'a mut Transaction,
     now_ms: i64,
 }
 
-impl Clerk<'_> {
-    /// Of the character if there is one, or else of the account.
+impl Context<'_> {
+    /// Finds the account of `character` if that is given, or else the one named `account`.
     async fn find(
         &mut self,
         character: Option<&str>,
@@ -115,8 +115,8 @@ impl Clerk<'_> {
                 (Whose::Account(&name), Whose::Character(&name), "a character; leave out --account")
             }
         };
-        match self.registry.dossier(wanted).await? {
-            Err(_) if self.registry.dossier(other).await?.is_ok() => {
+        match self.transaction.dossier(wanted).await? {
+            Err(_) if self.transaction.dossier(other).await?.is_ok() => {
                 Err(format!("{name:?} is {hint}"))
             }
             found => found,
@@ -128,24 +128,24 @@ impl Clerk<'_> {
     }
 
     /// Makes a change, and logs it as `command`.
-    async fn record(&mut self, change: Change, command: String) -> Result<(), String> {
-        let deed = AdminLogEntry {
+    async fn apply_and_log(&mut self, change: Change, command: String) -> Result<(), String> {
+        let entry = AdminLogEntry {
             at_ms: self.now_ms,
             author: AUTHOR.into(),
             command,
             refusal: String::new(),
         };
-        self.registry.apply(change).await?;
-        self.registry.apply(Change::AdminLog(deed)).await
+        self.transaction.apply(change).await?;
+        self.transaction.apply(Change::AdminLog(entry)).await
     }
 
-    async fn appoint(&mut self, name: &str, level: i32) -> Said {
+    async fn set_admin_level(&mut self, name: &str, level: i32) -> Output {
         let name = name.to_lowercase();
-        let dossier = self.registry.dossier(Whose::Character(&name)).await?;
+        let dossier = self.transaction.dossier(Whose::Character(&name)).await?;
         let characters = match dossier {
             Ok(dossier) => dossier.characters,
             Err(absence) => {
-                let account = self.registry.dossier(Whose::Account(&name)).await?;
+                let account = self.transaction.dossier(Whose::Account(&name)).await?;
                 let names = account.map_err(|_| absence)?.characters.into_iter().map(|it| it.name);
                 let names = Vec::from_iter(names);
                 return Err(format!(
@@ -160,7 +160,7 @@ impl Clerk<'_> {
         if was == level {
             return Ok(format!("{name} already has admin level {level}."));
         }
-        self.record(change, format!("admin {name} {level}")).await?;
+        self.apply_and_log(change, format!("admin {name} {level}")).await?;
         Ok(format!("{name} has admin level {level}, and had {was}."))
     }
 }
@@ -170,51 +170,49 @@ fn printable(line: &str) -> String {
     text::clean(line, MAX_LINE_CHARS)
 }
 
-/// Prints only once all is committed, so that a slow reader holds up no server.
-fn visit(
+/// Prints only once all is committed, so that a slow reader of the output holds up no server.
+fn transact(
     world: &WorldChoice,
-    visit: Visit,
-    work: impl AsyncFnOnce(&mut Clerk<'_>) -> Said,
+    access: Access,
+    work: impl AsyncFnOnce(&mut Context<'_>) -> Output,
 ) -> Outcome {
-    print(&world.with_database(async |database| {
-        let mut desk = Desk::open(database, visit).await?;
-        if desk.was_upgraded {
+    let work = async |transaction: &mut Transaction| {
+        if transaction.was_upgraded {
             output::note("the database was in an older format, and has been brought up to date");
         }
-        let now_ms = chrono::Utc::now().timestamp_millis();
-        let said = work(&mut Clerk { registry: desk.registry(), now_ms }).await;
-        desk.close(said).await
-    })?)
+        work(&mut Context { transaction, now_ms: chrono::Utc::now().timestamp_millis() }).await
+    };
+    print(&world.with_database(async |database| Transaction::run(database, access, work).await)?)
 }
 
 pub(super) fn run(command: &Account) -> Outcome {
-    use Visit::{Change, Look};
+    use Access::{Read, Write};
     match command {
         Account::Admin { character, level, world } => {
-            visit(world, Change, async |clerk| clerk.appoint(character, *level).await)
+            transact(world, Write, async |context| context.set_admin_level(character, *level).await)
         }
         Account::Admins(Listing { world, json }) => {
-            visit(world, Look, async |clerk| clerk.list_admins(*json).await)
+            transact(world, Read, async |context| context.list_admins(*json).await)
         }
         Account::Show { owner, listing: Listing { world, json } } => {
-            visit(world, Look, async |clerk| clerk.show(owner, *json).await)
+            transact(world, Read, async |context| context.show(owner, *json).await)
         }
         Account::Password { owner, stdin, world } => {
             // Typing and hashing are slow, so they come before the transaction.
-            let password = if *stdin { password::read()? } else { password::invent()? };
-            visit(world, Change, async |clerk| clerk.reset(owner, password).await)
+            let password = if *stdin { password::read()? } else { password::generate()? };
+            transact(world, Write, async |context| context.set_password(owner, password).await)
         }
-        Account::Ban(sentence) => {
-            visit(&sentence.world, Change, async |clerk| clerk.ban(sentence).await)
+        Account::Ban(arguments) => {
+            transact(&arguments.world, Write, async |context| context.ban(arguments).await)
         }
-        Account::Unban(pardon) => {
-            visit(&pardon.world, Change, async |clerk| clerk.unban(pardon).await)
+        Account::Unban(arguments) => {
+            transact(&arguments.world, Write, async |context| context.unban(arguments).await)
         }
         Account::Bans(Listing { world, json }) => {
-            visit(world, Look, async |clerk| clerk.list_bans(*json).await)
+            transact(world, Read, async |context| context.list_bans(*json).await)
         }
         Account::Log { last, listing: Listing { world, json } } => {
-            visit(world, Look, async |clerk| clerk.list_deeds(*last, *json).await)
+            transact(world, Read, async |context| context.list_admin_log(*last, *json).await)
         }
     }
 }

@@ -1,36 +1,36 @@
-//! `account password`. No argument holds one, since other users can read a process's arguments.
+//! `account password`. No argument holds a password, since other users can read a process's arguments.
 
 use std::io::{self, BufRead, IsTerminal, Read};
 
 use argon2::{Argon2, PasswordHasher};
 use rand::seq::IndexedRandom;
 
-use super::{Clerk, Owner, Said, printable};
+use super::{Context, Output, Owner, printable};
 use crate::cli::output;
 use crate::protocol::text;
 use crate::records::Change;
 use crate::sim::hub::limits::PASSWORD_CHARS;
 
-/// None can be taken for another.
+/// None of these characters can be mistaken for another.
 const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
-const INVENTED_CHARS: usize = 12;
+const GENERATED_CHARS: usize = 12;
 
 const MAX_LINE_BYTES: u64 = 1024;
 
 pub(super) struct Password {
     hash: String,
-    /// If the host does not know it yet.
+    /// The password itself, if the host does not know it yet.
     to_print: Option<String>,
 }
 
-/// With the crate's defaults, as the server does.
+/// Hashes with the defaults of the `argon2` crate, as the server does.
 fn hash(password: &str) -> Result<String, String> {
     let hash = Argon2::default().hash_password(password.as_bytes());
     hash.map(|hash| hash.to_string()).map_err(|error| format!("cannot hash the password: {error}"))
 }
 
-pub(super) fn invent() -> Result<Password, String> {
-    let letters = (0..INVENTED_CHARS).filter_map(|_| ALPHABET.choose(&mut rand::rng()));
+pub(super) fn generate() -> Result<Password, String> {
+    let letters = (0..GENERATED_CHARS).filter_map(|_| ALPHABET.choose(&mut rand::rng()));
     let password = String::from_iter(letters.copied().map(char::from));
     Ok(Password { hash: hash(&password)?, to_print: Some(password) })
 }
@@ -53,12 +53,12 @@ pub(super) fn read() -> Result<Password, String> {
     Ok(Password { hash: hash(password)?, to_print: None })
 }
 
-impl Clerk<'_> {
-    pub(super) async fn reset(&mut self, owner: &Owner, password: Password) -> Said {
+impl Context<'_> {
+    pub(super) async fn set_password(&mut self, owner: &Owner, password: Password) -> Output {
         let dossier = self.owner(owner).await?;
         let name = printable(&dossier.caller.account);
         let change = Change::Password { account: dossier.account, hash: password.hash };
-        self.record(change, format!("password --account {name}")).await?;
+        self.apply_and_log(change, format!("password --account {name}")).await?;
         let shown = password.to_print.map_or(".".into(), |password| format!(": {password}"));
         Ok(format!(
             "The account {name} has a new password{shown}\n\

@@ -1,16 +1,16 @@
-//! EOSERV's tables, in which most of what a character has is packed into text.
+//! Reads EOSERV's tables, in which most of what a character has is packed into text.
 
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 
-use super::person::{Columns, Keeping, Person};
-use super::roll::Roll;
-use super::table::{MAX_TIME_MS, Row, Tables, integer, shown};
+use super::character::{Character, Columns, Storage};
+use super::contents::Contents;
+use super::table::{MAX_TIME_MS, Row, Tables, excerpt, integer};
 use crate::import::world::database::OldServer;
 use crate::password;
 use crate::protocol::text;
+use crate::records::limits::{LABEL_CHARS, NAME_CHARS};
 use crate::records::{Ban, Caller, QuestProgress, Tally};
-use crate::sim::hub::limits::{LABEL_CHARS, NAME_CHARS};
 
 const COLUMNS: Columns = Columns {
     hair_style: "hairstyle",
@@ -28,64 +28,59 @@ const ADMIN_LEVELS: [i32; 5] = [0, 2, 3, 4, 5];
 
 const DAY_MS: i64 = 24 * 3600 * 1000;
 
-pub(super) async fn read(
-    tables: &mut Tables<'_>,
-    old: &OldServer,
-    salt: &[u8],
-    now_ms: i64,
-) -> Roll {
-    let (mut roll, mut accounts) = (Roll::default(), BTreeMap::new());
+pub(super) fn read(tables: &mut Tables<'_>, old: &OldServer, salt: &[u8], now_ms: i64) -> Contents {
+    let (mut contents, mut accounts) = (Contents::default(), BTreeMap::new());
 
     let columns = "username password fullname location email created hdid? lastip? lastused?";
     let take = |row: &mut Row<'_>| {
         let hash = password::of_eoserv(salt, &row.raw("username"), &row.raw("password"));
         let created_at_ms = time_ms(row, "created");
-        let account = roll.add_account(row, ["username", "fullname"], hash, created_at_ms);
+        let account = contents.add_account(row, ["username", "fullname"], hash, created_at_ms);
         account.last_address = row.text("lastip", LABEL_CHARS);
         account.last_machine = unsigned(row, "hdid").map(|id| id.to_string()).unwrap_or_default();
         account.last_login_ms = time_ms(row, "lastused");
         accounts.insert(account.record.name.clone(), account.record.id);
     };
-    tables.each("accounts", columns, take).await;
+    tables.each("accounts", columns, take);
 
     let take = |row: &mut Row<'_>| {
         let created_at_ms = time_ms(row, "created");
-        let tag = roll.add_guild(row, created_at_ms);
+        let tag = contents.add_guild(row, created_at_ms);
         for (name, index) in row.raw("ranks").split(',').zip(0..) {
             if !name.is_empty() {
-                roll.name_rank(row, Some(&tag), index, name);
+                contents.name_rank(row, Some(&tag), index, name);
             }
         }
     };
-    tables.each("guilds?", "tag name description created ranks bank", take).await;
+    tables.each("guilds?", "tag name description created ranks bank", take);
 
     let columns = COLUMNS.with("name account admin guild inventory bank paperdoll spells quest");
     let take = |row: &mut Row<'_>| {
-        let mut person = person(row, old);
-        person.account = accounts.get(&row.raw("account").to_lowercase()).copied();
+        let mut character = character(row, old);
+        character.account = accounts.get(&row.raw("account").to_lowercase()).copied();
         let tag = row.raw("guild").trim().to_ascii_uppercase();
         if !tag.is_empty() {
-            person.guild = roll.membership(row, Some(&tag));
+            character.guild = contents.membership(row, Some(&tag));
         }
-        roll.add_person(row, person);
+        contents.add_character(row, character);
     };
-    tables.each("characters", &columns, take).await;
+    tables.each("characters", &columns, take);
 
     let take = |row: &mut Row<'_>| {
         let ban = ban(row, now_ms);
-        roll.add_ban(row, ban);
+        contents.add_ban(row, ban);
     };
-    tables.each("bans?", "username ip hdid setter? expires", take).await;
-    roll
+    tables.each("bans?", "username ip hdid setter? expires", take);
+    contents
 }
 
 fn time_ms(row: &mut Row<'_>, column: &str) -> i64 {
-    row.big(column).saturating_mul(1000).clamp(0, MAX_TIME_MS)
+    row.long(column).saturating_mul(1000).clamp(0, MAX_TIME_MS)
 }
 
-/// EOSERV stores addresses and machine ids as signed 32-bit numbers. 0 is none.
+/// EOSERV stores addresses and machine ids as signed 32-bit numbers. It stores 0 for none.
 fn unsigned(row: &mut Row<'_>, column: &str) -> Option<u32> {
-    Some(row.big(column) as u32).filter(|number| *number != 0)
+    Some(row.long(column) as u32).filter(|number| *number != 0)
 }
 
 fn ban(row: &mut Row<'_>, now_ms: i64) -> Ban {
@@ -95,43 +90,43 @@ fn ban(row: &mut Row<'_>, now_ms: i64) -> Ban {
         address: address.unwrap_or_default(),
         machine: unsigned(row, "hdid").map(|id| id.to_string()).unwrap_or_default(),
     };
-    let until_ms = (row.big("expires") != 0).then(|| time_ms(row, "expires"));
+    let until_ms = (row.long("expires") != 0).then(|| time_ms(row, "expires"));
     Ban { of, author: row.text("setter", NAME_CHARS), at_ms: now_ms, until_ms, ..Ban::default() }
 }
 
-fn person(row: &mut Row<'_>, old: &OldServer) -> Person {
-    let mut person = Person::read(row, &COLUMNS);
+fn character(row: &mut Row<'_>, old: &OldServer) -> Character {
+    let mut character = Character::read(row, &COLUMNS);
     let level = row.number("admin", 4) as usize;
-    person.record.admin = ADMIN_LEVELS.get(level).copied().unwrap_or(0);
-    for (column, keeping) in [("inventory", Keeping::Carried), ("bank", Keeping::Locker)] {
+    character.record.admin = ADMIN_LEVELS.get(level).copied().unwrap_or(0);
+    for (column, storage) in [("inventory", Storage::Carried), ("bank", Storage::Locker)] {
         for (item, amount) in pairs(row, column) {
-            person.give(row, keeping, item, amount);
+            character.add_item(row, storage, item, amount);
         }
     }
     for (spell, level) in pairs(row, "spells") {
-        person.teach(row, spell, level);
+        character.add_spell(row, spell, level);
     }
     for (slot, item) in row.raw("paperdoll").split(',').enumerate() {
         match integer(item) {
-            Some(item) => person.wear(row, slot, item),
+            Some(item) => character.wear(row, slot, item),
             None if item.is_empty() => {}
             None => unreadable(row, "paperdoll", item),
         }
     }
     for entry in row.raw("quest").split_terminator(';') {
         match quest(entry, old) {
-            Some((id, progress)) => person.resume(row, id, progress),
+            Some((id, progress)) => character.add_quest(row, id, progress),
             None => unreadable(row, "quest", entry),
         }
     }
-    person
+    character
 }
 
 fn unreadable(row: &mut Row<'_>, column: &str, part: &str) {
-    row.warn(format!("{} in its {column} cannot be read, and is left out", shown(part)));
+    row.warn(format!("{} in its {column} cannot be read, and is left out", excerpt(part)));
 }
 
-/// `1,20;2,5;`
+/// Reads a list such as `1,20;2,5;`.
 fn pairs(row: &mut Row<'_>, column: &str) -> Vec<(i64, i64)> {
     let pair = |part: &str| {
         let (id, number) = part.split_once(',')?;
@@ -147,8 +142,8 @@ fn pairs(row: &mut Row<'_>, column: &str) -> Vec<(i64, i64)> {
     pairs
 }
 
-/// `7,hunt,{killednpcs/2=3,c=1,d=20000}`. Old releases wrote no counters, or a bare number,
-/// which EOSERV itself now drops.
+/// Reads an entry such as `7,hunt,{killednpcs/2=3,c=1,d=20000}`. Old releases wrote no counters,
+/// or a bare number, which EOSERV itself now drops.
 fn quest(entry: &str, old: &OldServer) -> Option<(i64, QuestProgress)> {
     let mut fields = entry.splitn(3, ',');
     let (id, state) = (integer(fields.next()?)?, fields.next()?.to_ascii_lowercase());
@@ -168,7 +163,7 @@ fn quest(entry: &str, old: &OldServer) -> Option<(i64, QuestProgress)> {
             }
         }
     }
-    // It is where a daily quest rests until it is begun again, unless the script has such a state.
+    // A daily quest rests in "done" until it is begun again, unless its script has such a state.
     let is_its_own = progress.done_today == 0
         && old.quest_states.get(&id).is_some_and(|states| states.contains(&state));
     if state != "done" || is_its_own {

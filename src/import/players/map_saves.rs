@@ -8,8 +8,8 @@ use eolib::data::decode_number;
 use eolib::protocol::Coords;
 use serde::Deserialize;
 
-use super::books::{Books, Of, Sum};
-use super::person::sendable;
+use super::audit::{Audit, Sum};
+use super::character::sendable;
 use crate::content::files::{list_folder, read_file};
 use crate::content::map::Map;
 use crate::content::report::Place;
@@ -17,13 +17,14 @@ use crate::content::{Content, rid};
 use crate::protocol::MAX_THREE;
 use crate::protocol::geometry::at;
 use crate::records::{Change, ChestTimer, GroundRecord};
+use crate::store::import::Quantity;
 
 #[derive(Deserialize)]
 struct Save {
     rid: [i32; 2],
     items: Vec<Stack>,
     chest_items: Vec<Stack>,
-    chest_spawns: Vec<Taking>,
+    chest_spawns: Vec<ChestSpawn>,
 }
 
 #[derive(Deserialize)]
@@ -32,13 +33,13 @@ struct Stack {
     y: i32,
     id: i64,
     amount: i64,
-    /// Of a chest's refills, from 1; 0 for what a player put there.
+    /// The chest's slot that refilled it, from 1. It is 0 for what a player put there.
     #[serde(default)]
     slot: i32,
 }
 
 #[derive(Deserialize)]
-struct Taking {
+struct ChestSpawn {
     x: i32,
     y: i32,
     slot: i32,
@@ -49,17 +50,17 @@ pub(super) fn read(
     folder: &Path,
     content: &Content,
     now_ms: i64,
-    books: &mut Books,
+    audit: &mut Audit,
 ) -> Vec<Change> {
     let mut changes = Vec::new();
-    books.place = Place::file(folder.display().to_string());
+    audit.place = Place::file(folder.display().to_string());
     let files =
-        list_folder(folder).map_err(|error| books.error(format!("cannot be read: {error}")));
+        list_folder(folder).map_err(|error| audit.error(format!("cannot be read: {error}")));
     for (name, path) in files.unwrap_or_default() {
-        books.place = Place::file(path.display().to_string());
+        audit.place = Place::file(path.display().to_string());
         let id = name.strip_suffix(".json").and_then(|id| id.parse::<i32>().ok());
         let Some(id) = id.filter(|id| name == format!("{id:05}.json")) else {
-            books.warn("is not named after a map, and is not imported".into());
+            audit.warn("is not named after a map, and is not imported".into());
             continue;
         };
         let save = read_file(&path).and_then(|bytes| {
@@ -67,16 +68,16 @@ pub(super) fn read(
         });
         match save {
             Ok(save) => {
-                changes.extend(of_map(&save, content.maps.get(&id).map(|it| &**it), now_ms, books))
+                changes.extend(of_map(&save, content.maps.get(&id).map(|it| &**it), now_ms, audit))
             }
             // reoserv goes on without it too.
-            Err(fault) => books.warn(format!("{fault}; its ground items and chests are left out")),
+            Err(fault) => audit.warn(format!("{fault}; its ground items and chests are left out")),
         }
     }
     changes
 }
 
-fn of_map(save: &Save, map: Option<&Map>, now_ms: i64, books: &mut Books) -> Vec<Change> {
+fn of_map(save: &Save, map: Option<&Map>, now_ms: i64, audit: &mut Audit) -> Vec<Change> {
     let is_current = |map: &&Map| {
         let [a, b, c, d] = rid::of(&map.file);
         save.rid == [decode_number(&[a, b]), decode_number(&[c, d])]
@@ -84,7 +85,8 @@ fn of_map(save: &Save, map: Option<&Map>, now_ms: i64, books: &mut Books) -> Vec
     let map = map.filter(is_current);
     let mut changes = Vec::new();
     for (stack, serial) in save.items.iter().zip(1..) {
-        if let Some((map, tile, item, amount)) = place(stack, map, Of::GroundItems, 0, books) {
+        if let Some((map, tile, item, amount)) = place(stack, map, Quantity::GroundItems, 0, audit)
+        {
             let (owner, protected_until_ms, dropped_at_ms) = (0, 0, now_ms);
             let item = GroundRecord {
                 serial,
@@ -101,7 +103,9 @@ fn of_map(save: &Save, map: Option<&Map>, now_ms: i64, books: &mut Books) -> Vec
     let mut chests = BTreeMap::new();
     for stack in &save.chest_items {
         let there = chests.entry((stack.x, stack.y, stack.id)).or_insert(0);
-        if let Some((map, tile, item, added)) = place(stack, map, Of::ChestItems, *there, books) {
+        if let Some((map, tile, item, added)) =
+            place(stack, map, Quantity::ChestItems, *there, audit)
+        {
             *there += added;
             changes.push(Change::ChestItem { map, tile, item, amount: *there });
         }
@@ -110,37 +114,37 @@ fn of_map(save: &Save, map: Option<&Map>, now_ms: i64, books: &mut Books) -> Vec
     changes
 }
 
-/// Its map, tile and item, and how many fit on the `there` that are there.
+/// Returns a stack's map, tile and item, and how much of it fits on top of the amount `there`.
 fn place(
     stack: &Stack,
     map: Option<&Map>,
-    of: Of,
+    quantity: Quantity,
     there: i32,
-    books: &mut Books,
+    audit: &mut Audit,
 ) -> Option<(i32, Coords, i32, i32)> {
     let Stack { x, y, id, amount, .. } = *stack;
     let (tile, fitting) = (at(x, y), amount.clamp(0, (MAX_THREE - there).into()) as i32);
     let map = map.filter(|map| map.contains(tile));
     let placed = map.zip(sendable(id)).filter(|_| fitting > 0);
     let kept = placed.map_or(0, |_| fitting);
-    books.found(of, amount);
+    audit.found(quantity, amount);
     if i64::from(kept) != amount {
-        books.left_out(of, Sum::from(amount) - Sum::from(kept));
+        audit.left_out(quantity, Sum::from(amount) - Sum::from(kept));
         let cause = match map {
             None => "the map is gone or has changed since",
             Some(_) => "no stack can be that",
         };
-        books.warn(format!("of {amount} of item {id} at ({x}, {y}), {kept} are kept: {cause}"));
+        audit.warn(format!("of {amount} of item {id} at ({x}, {y}), {kept} are kept: {cause}"));
     }
     placed.map(|(map, item)| (map.id, tile, item, kept))
 }
 
-/// Without these, every chest would refill at once, on top of the refill that it holds.
+/// Without its timers, every chest would refill at once, on top of the refill that it holds.
 fn timers(save: &Save, map: &Map, now_ms: i64) -> Vec<Change> {
     let stocked = save.chest_items.iter().map(|it| ((it.x, it.y, it.slot), it.id));
     let stocked = BTreeMap::from_iter(stocked);
     let mut taken = BTreeMap::new();
-    for Taking { x, y, slot, taken: time } in &save.chest_spawns {
+    for ChestSpawn { x, y, slot, taken: time } in &save.chest_spawns {
         let time = time.parse::<NaiveDateTime>().map(|time| time.and_utc().timestamp_millis());
         let latest = taken.entry((*x, *y, *slot)).or_insert(0);
         *latest = time.unwrap_or(0).clamp(*latest, now_ms.max(*latest));

@@ -1,21 +1,22 @@
-//! reoserv's tables.
+//! Reads reoserv's tables.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use chrono::NaiveDateTime;
 
-use super::books::{Books, Of};
-use super::person::{Columns, Keeping, Person};
-use super::roll::Roll;
-use super::table::{MAX_TIME_MS, Row, Tables, shown};
+use super::audit::Audit;
+use super::character::{Character, Columns, Storage};
+use super::contents::Contents;
+use super::table::{MAX_TIME_MS, Row, Tables, excerpt};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::settings::Rules;
 use crate::import::world::database::OldServer;
 use crate::password;
 use crate::protocol::text;
+use crate::records::limits::{BODY_CHARS, SUBJECT_CHARS};
 use crate::records::*;
-use crate::sim::hub::limits::{BODY_CHARS, SUBJECT_CHARS};
+use crate::store::import::Quantity;
 
 const COLUMNS: Columns = Columns {
     hair_style: "hair_style",
@@ -28,172 +29,173 @@ const COLUMNS: Columns = Columns {
     locker_upgrades: "bank_level",
 };
 
-/// In our order of slots.
+/// The columns of worn items, in our order of slots.
 const SLOTS: &str = "boots accessory gloves belt armor necklace hat shield weapon ring ring2 \
     armlet armlet2 bracer bracer2";
 
 const BOARDS: i64 = 8;
 
-/// What reoserv ships with.
+/// reoserv ships with reports on this board.
 const REPORT_BOARD: i64 = 5;
 
-/// How many the board of reports lists.
+/// The board of reports lists so many posts.
 const REPORTS: usize = 100;
 
-/// The roll, and what reoserv's ids stand for in it.
+/// The contents so far, and what reoserv's ids stand for in them.
 #[derive(Default)]
-struct Reading {
-    roll: Roll,
+struct Reader {
+    contents: Contents,
     accounts: BTreeMap<i64, i32>,
     guilds: BTreeMap<i64, String>,
-    people: BTreeMap<i64, i32>,
+    characters: BTreeMap<i64, i32>,
 }
 
-pub(super) async fn read(tables: &mut Tables<'_>, old: &OldServer, rules: &Rules) -> Roll {
-    let mut it = Reading::default();
+pub(super) fn read(tables: &mut Tables<'_>, old: &OldServer, rules: &Rules) -> Contents {
+    let mut it = Reader::default();
     let columns = "name id password_hash real_name location email hdid? created_at";
-    tables.each("accounts", columns, |row| it.account(row)).await;
-    tables.each("guilds", "tag id name description bank created_at", |row| it.guild(row)).await;
-    tables.each("guild_ranks", "guild_id id index rank", |row| it.rank(row)).await;
+    tables.each("accounts", columns, |row| it.account(row));
+    tables.each("guilds", "tag id name description bank created_at", |row| it.guild(row));
+    tables.each("guild_ranks", "guild_id id index rank", |row| it.rank(row));
     let columns = COLUMNS.with(&format!("name id account_id guild_id admin_level {SLOTS}"));
-    tables.each("characters", &columns, |row| it.character(row)).await;
+    tables.each("characters", &columns, |row| it.character(row));
 
-    for (table, keeping) in
-        [("character_inventory", Keeping::Carried), ("character_bank", Keeping::Locker)]
+    for (table, storage) in
+        [("character_inventory", Storage::Carried), ("character_bank", Storage::Locker)]
     {
         let take = |row: &mut Row<'_>| {
-            let (item, amount) = (row.big("item_id"), row.big("quantity"));
-            it.for_owner(row, |row, person| person.give(row, keeping, item, amount));
+            let (item, amount) = (row.long("item_id"), row.long("quantity"));
+            it.for_owner(row, |row, character| character.add_item(row, storage, item, amount));
         };
-        tables.each(table, "character_id item_id quantity", take).await;
+        tables.each(table, "character_id item_id quantity", take);
     }
     let take = |row: &mut Row<'_>| {
-        let (spell, level) = (row.big("spell_id"), row.big("level"));
-        it.for_owner(row, |row, person| person.teach(row, spell, level));
+        let (spell, level) = (row.long("spell_id"), row.long("level"));
+        it.for_owner(row, |row, character| character.add_spell(row, spell, level));
     };
-    tables.each("character_spells", "character_id spell_id level", take).await;
+    tables.each("character_spells", "character_id spell_id level", take);
     let take = |row: &mut Row<'_>| {
-        let id = row.big("quest_id");
+        let id = row.long("quest_id");
         let progress = quest(row, old.quest_states.get(&id));
-        it.for_owner(row, |row, person| person.resume(row, id, progress));
+        it.for_owner(row, |row, character| character.add_quest(row, id, progress));
     };
     let columns = "character_id quest_id state npc_kills player_kills done_at completions?";
-    tables.each("character_quest_progress", columns, take).await;
+    tables.each("character_quest_progress", columns, take);
 
-    tables.each("bans?", "account_id ip duration created_at", |row| it.ban(row)).await;
+    tables.each("bans?", "account_id ip duration created_at", |row| it.ban(row));
     let mut boards = BTreeMap::<i64, Vec<Post>>::new();
     let columns = "subject id board_id character_id body created_at";
-    tables.each("board_posts?", columns, |row| it.post(row, &mut boards)).await;
-    it.pin(boards, old.report_board.unwrap_or(REPORT_BOARD), rules, tables.books);
-    it.roll
+    tables.each("board_posts?", columns, |row| it.post(row, &mut boards));
+    it.add_posts(boards, old.report_board.unwrap_or(REPORT_BOARD), rules, tables.audit);
+    it.contents
 }
 
-/// `None` if it is NULL, or after a warning.
+/// Returns `None` if the cell is NULL, or is no time. It warns of the latter.
 fn time_ms(row: &mut Row<'_>, column: &str) -> Option<i64> {
     let raw = row.raw(column);
     let time = NaiveDateTime::parse_from_str(&raw.replace('T', " "), "%Y-%m-%d %H:%M:%S%.f");
     if time.is_err() && !raw.is_empty() {
-        row.warn(format!("{column} {} is no time, and is left out", shown(&raw)));
+        row.warn(format!("{column} {} is no time, and is left out", excerpt(&raw)));
     }
     Some(time.ok()?.and_utc().timestamp_millis().clamp(0, MAX_TIME_MS))
 }
 
-fn remember<T>(ids: &mut BTreeMap<i64, T>, row: &mut Row<'_>, ours: T) {
-    if ids.insert(row.big("id"), ours).is_some() {
+/// Notes what the row's id stands for in the new database.
+fn note_id<T>(ids: &mut BTreeMap<i64, T>, row: &mut Row<'_>, ours: T) {
+    if ids.insert(row.long("id"), ours).is_some() {
         row.error("an earlier row has its id, so there is no telling what belongs to which");
     }
 }
 
-impl Reading {
+impl Reader {
     fn account(&mut self, row: &mut Row<'_>) {
         let hash = password::of_reoserv(&row.raw("name"), &row.raw("password_hash"));
         let created_at_ms = time_ms(row, "created_at").unwrap_or(0);
-        let account = self.roll.add_account(row, ["name", "real_name"], hash, created_at_ms);
+        let account = self.contents.add_account(row, ["name", "real_name"], hash, created_at_ms);
         account.last_machine = text::clean(&row.raw("hdid"), 20);
-        remember(&mut self.accounts, row, account.record.id);
+        note_id(&mut self.accounts, row, account.record.id);
     }
 
     fn guild(&mut self, row: &mut Row<'_>) {
         let created_at_ms = time_ms(row, "created_at").unwrap_or(0);
-        let tag = self.roll.add_guild(row, created_at_ms);
-        remember(&mut self.guilds, row, tag);
+        let tag = self.contents.add_guild(row, created_at_ms);
+        note_id(&mut self.guilds, row, tag);
     }
 
     fn rank(&mut self, row: &mut Row<'_>) {
-        let tag = self.guilds.get(&row.big("guild_id")).map(String::as_str);
-        let (index, name) = (row.big("index"), row.raw("rank"));
-        self.roll.name_rank(row, tag, index, &name);
+        let tag = self.guilds.get(&row.long("guild_id")).map(String::as_str);
+        let (index, name) = (row.long("index"), row.raw("rank"));
+        self.contents.name_rank(row, tag, index, &name);
     }
 
     fn character(&mut self, row: &mut Row<'_>) {
-        let mut person = Person::read(row, &COLUMNS);
-        person.account = self.accounts.get(&row.big("account_id")).copied();
-        person.record.admin = row.number("admin_level", MAX_ADMIN);
+        let mut character = Character::read(row, &COLUMNS);
+        character.account = self.accounts.get(&row.long("account_id")).copied();
+        character.record.admin = row.number("admin_level", MAX_ADMIN);
         for (slot, column) in SLOTS.split_whitespace().enumerate() {
-            let item = row.big(column);
-            person.wear(row, slot, item);
+            let item = row.long(column);
+            character.wear(row, slot, item);
         }
         if !row.raw("guild_id").is_empty() {
-            let tag = self.guilds.get(&row.big("guild_id")).map(String::as_str);
-            person.guild = self.roll.membership(row, tag);
+            let tag = self.guilds.get(&row.long("guild_id")).map(String::as_str);
+            character.guild = self.contents.membership(row, tag);
         }
-        let id = self.roll.add_person(row, person);
-        remember(&mut self.people, row, id);
+        let id = self.contents.add_character(row, character);
+        note_id(&mut self.characters, row, id);
     }
 
-    fn owner(&mut self, row: &mut Row<'_>) -> Option<&mut Person> {
-        self.roll.people.get_mut(self.people.get(&row.big("character_id"))?)
+    fn owner(&mut self, row: &mut Row<'_>) -> Option<&mut Character> {
+        self.contents.characters.get_mut(self.characters.get(&row.long("character_id"))?)
     }
 
-    fn for_owner(&mut self, row: &mut Row<'_>, give: impl FnOnce(&mut Row<'_>, &mut Person)) {
-        if let Some(person) = self.owner(row) {
-            return give(row, person);
+    fn for_owner(&mut self, row: &mut Row<'_>, give: impl FnOnce(&mut Row<'_>, &mut Character)) {
+        if let Some(character) = self.owner(row) {
+            return give(row, character);
         }
         row.warn("its character does not exist, so it is left out");
-        let mut nobody = Person::default();
+        let mut nobody = Character::default();
         give(row, &mut nobody);
-        nobody.leave_out_belongings(row.books);
+        nobody.leave_out_belongings(row.audit);
     }
 
     fn ban(&mut self, row: &mut Row<'_>) {
-        let account = self.accounts.get(&row.big("account_id"));
-        let account = account.and_then(|id| self.roll.accounts.get(id));
+        let account = self.accounts.get(&row.long("account_id"));
+        let account = account.and_then(|id| self.contents.accounts.get(id));
         let address = row.raw("ip").parse().map(|ip: IpAddr| ip.to_canonical().to_string());
         let of = Caller {
             account: account.map(|it| it.record.name.clone()).unwrap_or_default(),
             address: address.unwrap_or_default(),
             machine: String::new(),
         };
-        let (at_ms, minutes) = (time_ms(row, "created_at").unwrap_or(0), row.big("duration"));
+        let (at_ms, minutes) = (time_ms(row, "created_at").unwrap_or(0), row.long("duration"));
         let until_ms = at_ms.saturating_add(minutes.saturating_mul(60_000)).clamp(0, MAX_TIME_MS);
         let until_ms = (minutes != 0).then_some(until_ms);
-        self.roll.add_ban(row, Ban { of, at_ms, until_ms, ..Ban::default() });
+        self.contents.add_ban(row, Ban { of, at_ms, until_ms, ..Ban::default() });
     }
 
     fn post(&mut self, row: &mut Row<'_>, boards: &mut BTreeMap<i64, Vec<Post>>) {
-        row.books.found(Of::Posts, 1);
-        let board = row.big("board_id");
-        let author = self.owner(row).filter(|person| person.account.is_some());
+        row.audit.found(Quantity::Posts, 1);
+        let board = row.long("board_id");
+        let author = self.owner(row).filter(|character| character.account.is_some());
         let Some(author) = author.filter(|_| (1..=BOARDS).contains(&board)) else {
-            row.books.left_out(Of::Posts, 1);
+            row.audit.left_out(Quantity::Posts, 1);
             return row.warn("its author or its board does not exist, so it is left out");
         };
         let body = row.raw("body");
         boards.entry(board).or_default().push(Post {
             author: author.record.name.clone(),
             subject: row.text("subject", SUBJECT_CHARS),
-            body: row.mended("body", &body, text::clean_lines(&body, BODY_CHARS)),
+            body: row.cleaned("body", &body, text::clean_lines(&body, BODY_CHARS)),
             at_ms: time_ms(row, "created_at").unwrap_or(0),
         });
     }
 
     /// Reports stay on a board that only admins read, whichever number ours has.
-    fn pin(
+    fn add_posts(
         &mut self,
         boards: BTreeMap<i64, Vec<Post>>,
         theirs: i64,
         rules: &Rules,
-        books: &mut Books,
+        audit: &mut Audit,
     ) {
         let ours = i64::from(rules.report_board);
         for (old, posts) in boards {
@@ -203,7 +205,7 @@ impl Reading {
                 _ => old,
             };
             if board != old {
-                books.warn(format!(
+                audit.warn(format!(
                     "the posts of board {old} go to board {board}, since reports were on board \
                      {theirs} and rules.report_board is {ours}"
                 ));
@@ -212,23 +214,23 @@ impl Reading {
             let room = if board == ours { REPORTS } else { rules.board_posts };
             let older = posts.len().saturating_sub(room);
             if older > 0 {
-                books.left_out(Of::Posts, older as i64);
-                books
+                audit.left_out(Quantity::Posts, older as i64);
+                audit
                     .warn(format!("board {old} keeps its newest {room} posts, of {}", posts.len()));
             }
             let numbered = posts.into_iter().skip(older).zip(1..);
-            self.roll.changes.extend(numbered.map(|(post, number)| {
+            self.contents.changes.extend(numbered.map(|(post, number)| {
                 Change::Society(SocietyChange::Post { board: board as i32, number, post })
             }));
         }
     }
 }
 
-/// `states` are the names of those in its script, if there is one.
+/// `states` are the names of the states in the quest's script, if it has one.
 fn quest(row: &mut Row<'_>, states: Option<&Vec<String>>) -> QuestProgress {
     let kills = row.raw("npc_kills");
     let npcs: BTreeMap<i32, i32> = serde_json::from_str(&kills).unwrap_or_else(|_| {
-        row.warn(format!("npc_kills {} cannot be read, and is left out", shown(&kills)));
+        row.warn(format!("npc_kills {} cannot be read, and is left out", excerpt(&kills)));
         BTreeMap::new()
     });
     let tallies = npcs.into_iter().map(|(npc, kills)| (Tally::NpcsKilled(npc), kills));
@@ -236,7 +238,7 @@ fn quest(row: &mut Row<'_>, states: Option<&Vec<String>>) -> QuestProgress {
     let tallies = tallies.filter(|(_, count)| *count > 0).map(|(it, count)| (it.key(), count));
     let tallies = BTreeMap::from_iter(tallies);
 
-    let (position, done_at_ms) = (row.big("state"), time_ms(row, "done_at"));
+    let (position, done_at_ms) = (row.long("state"), time_ms(row, "done_at"));
     let done_today = row.number("completions", i32::MAX);
     let name = states.and_then(|states| states.get(usize::try_from(position).ok()?));
     let state = match name {
@@ -248,7 +250,7 @@ fn quest(row: &mut Row<'_>, states: Option<&Vec<String>>) -> QuestProgress {
             let id = row.raw("quest_id");
             row.warn(format!(
                 "no script of quest {} has a state at position {position}; it is kept as {state:?}",
-                shown(&id)
+                excerpt(&id)
             ));
             state
         }

@@ -8,13 +8,11 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::SystemTime;
 
-use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{ConnectOptions, SqliteConnection, query_scalar};
+use rusqlite::Connection;
 use tempfile::TempDir;
 
 use crate::private;
-use crate::store::link::cause;
-use crate::store::sqlite::part;
+use crate::store::{side_file, sqlite_cause};
 
 const MAX_BYTES: u64 = 4 << 30;
 
@@ -22,24 +20,24 @@ const MAX_BYTES: u64 = 4 << 30;
 const PARTS: [&str; 3] = ["", "-wal", "-journal"];
 
 pub(super) struct Snapshot {
-    pub connection: SqliteConnection,
+    pub connection: Connection,
     _folder: TempDir,
 }
 
 impl Snapshot {
-    pub async fn take(path: &Path) -> Result<Self, String> {
+    pub fn take(path: &Path) -> Result<Self, String> {
         let folder =
             private_folder().map_err(|error| format!("there is no room to copy it: {error}"))?;
         let copy = folder.path().join("old");
         copy_parts(path, &copy).map_err(|error| format!("cannot be read: {error}"))?;
-        let connection = open(&copy).await.map_err(|cause| {
+        let connection = open(&copy).map_err(|cause| {
             format!("is no sound SQLite database of EOSERV's or reoserv's: {cause}")
         })?;
         Ok(Self { connection, _folder: folder })
     }
 }
 
-/// For files with password hashes in them, on a machine that others may use.
+/// Makes a folder for files that hold password hashes, on a machine that others may use.
 pub(super) fn private_folder() -> io::Result<TempDir> {
     let mut folder = tempfile::Builder::new();
     #[cfg(unix)]
@@ -49,14 +47,14 @@ pub(super) fn private_folder() -> io::Result<TempDir> {
 
 fn stamps(path: &Path) -> [Option<(u64, Option<SystemTime>)>; 3] {
     PARTS.map(|ending| {
-        fs::metadata(part(path, ending)).ok().map(|it| (it.len(), it.modified().ok()))
+        fs::metadata(side_file(path, ending)).ok().map(|it| (it.len(), it.modified().ok()))
     })
 }
 
 fn copy_parts(path: &Path, copy: &Path) -> io::Result<()> {
     let before = stamps(path);
     for ending in PARTS {
-        let from = part(path, ending);
+        let from = side_file(path, ending);
         let metadata = match fs::metadata(&from) {
             Err(error) if error.kind() == io::ErrorKind::NotFound && !ending.is_empty() => continue,
             other => other?,
@@ -67,10 +65,10 @@ fn copy_parts(path: &Path, copy: &Path) -> io::Result<()> {
         } else if metadata.len() > MAX_BYTES {
             return Err(io::Error::other(format!("it is over {} GiB", MAX_BYTES >> 30)));
         }
-        // Not `fs::copy`, which would make the copy read-only if the source is.
+        // `fs::copy` would make the copy read-only if the source is.
         io::copy(
             &mut File::open(from)?.take(MAX_BYTES),
-            &mut private::create_new(&part(copy, ending))?,
+            &mut private::create_new(&side_file(copy, ending))?,
         )?;
     }
     match stamps(path) == before {
@@ -79,16 +77,15 @@ fn copy_parts(path: &Path, copy: &Path) -> io::Result<()> {
     }
 }
 
-async fn open(copy: &Path) -> Result<SqliteConnection, String> {
-    let options = SqliteConnectOptions::new()
-        .filename(copy)
-        .pragma("trusted_schema", "OFF")
-        .pragma("query_only", "ON")
-        .disable_statement_logging();
-    let mut connection = options.connect().await.map_err(|error| cause(&error))?;
+fn open(copy: &Path) -> Result<Connection, String> {
+    let failed = |error| sqlite_cause(&error);
+    let connection = Connection::open(copy).map_err(failed)?;
+    connection
+        .execute_batch("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON")
+        .map_err(failed)?;
     for (question, sound) in [("PRAGMA quick_check(1)", "ok"), ("PRAGMA encoding", "UTF-8")] {
-        let answer = query_scalar(question).fetch_one(&mut connection).await;
-        let answer: String = answer.map_err(|error| cause(&error))?;
+        let answer: String =
+            connection.query_row(question, [], |row| row.get(0)).map_err(failed)?;
         if answer != sound {
             return Err(format!("{question} says {answer:?}"));
         }
@@ -96,18 +93,20 @@ async fn open(copy: &Path) -> Result<SqliteConnection, String> {
     Ok(connection)
 }
 
-/// Why the old server may still be running, if it seems to be.
-pub(super) fn sign_of_life(path: &Path) -> Option<String> {
-    if let Some(process) = holder(path) {
+/// Returns why the old server may still be running, if it seems to be.
+pub(super) fn sign_of_use(path: &Path) -> Option<String> {
+    if let Some(process) = process_using(path) {
         return Some(format!("process {process} has it open"));
     }
-    let is_in_use = |ending: &&str| fs::metadata(part(path, ending)).is_ok_and(|it| it.len() > 0);
+    let is_in_use =
+        |ending: &&str| fs::metadata(side_file(path, ending)).is_ok_and(|it| it.len() > 0);
     let ending = PARTS.into_iter().skip(1).find(is_in_use)?;
     Some(format!("a {ending} file lies beside it"))
 }
 
-/// An idle server holds no lock, so only the system knows, and only Linux says.
-fn holder(path: &Path) -> Option<u32> {
+/// Returns the id of a process that has the file open. An idle server holds no lock, so only the
+/// system knows that, and only Linux tells.
+fn process_using(path: &Path) -> Option<u32> {
     let path = fs::canonicalize(path).ok()?;
     fs::read_dir("/proc").ok()?.flatten().find_map(|process| {
         let id = process.file_name().to_str()?.parse().ok()?;

@@ -4,26 +4,24 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use futures_util::TryStreamExt;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{AssertSqlSafe, Row as _, SqliteConnection, query, query_as, query_scalar};
+use rusqlite::Connection;
 
-use super::books::Books;
+use super::audit::Audit;
 use crate::protocol::text;
-use crate::store::link::cause;
+use crate::store::sqlite_cause;
 
 const MAX_CELL_BYTES: usize = 1 << 20;
 
 /// Messages show this much of a cell.
-const SHOWN_CHARS: usize = 40;
+const EXCERPT_CHARS: usize = 40;
 
-/// The year 9999.
+/// This is the end of the year 9999.
 pub(super) const MAX_TIME_MS: i64 = 253_402_300_799_000;
 
 pub(super) struct Tables<'a> {
-    connection: &'a mut SqliteConnection,
-    pub books: &'a mut Books,
-    /// Those not read yet, by their names as they are written, with whether they have row ids.
+    connection: &'a Connection,
+    pub audit: &'a mut Audit,
+    /// The name of each table that has not been read yet, and whether it has row ids.
     unread: BTreeMap<String, bool>,
 }
 
@@ -32,53 +30,52 @@ fn quoted(name: &str) -> String {
 }
 
 impl<'a> Tables<'a> {
-    /// Views and virtual tables are passed over, since they are programs.
-    pub async fn list(
-        connection: &'a mut SqliteConnection,
-        books: &'a mut Books,
-    ) -> sqlx::Result<Self> {
-        let tables = query_as(
+    /// Leaves out views and virtual tables, since they are programs.
+    pub fn list(connection: &'a Connection, audit: &'a mut Audit) -> rusqlite::Result<Self> {
+        let mut select = connection.prepare(
             "SELECT name, NOT wr FROM pragma_table_list
              WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'",
-        );
-        let unread = tables.fetch_all(&mut *connection).await?.into_iter().collect();
-        Ok(Self { connection, books, unread })
+        )?;
+        let unread = select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+        Ok(Self { connection, audit, unread })
     }
 
     pub fn has(&self, table: &str) -> bool {
         self.unread.contains_key(table)
     }
 
-    /// In lower case. None for a table that is not there.
-    pub async fn columns(&mut self, table: &str) -> sqlx::Result<Vec<String>> {
-        let columns = query_scalar("SELECT lower(name) FROM pragma_table_info($1)").bind(table);
-        columns.fetch_all(&mut *self.connection).await
+    /// Returns the names of a table's columns in lower case. A missing table has none.
+    pub fn columns(&self, table: &str) -> rusqlite::Result<Vec<String>> {
+        let mut select =
+            self.connection.prepare("SELECT lower(name) FROM pragma_table_info(?1)")?;
+        select.query_map([table], |row| row.get(0))?.collect()
     }
 
     /// Gives each row to `take`, oldest first. `columns` has spaces between its names, and the
     /// first names the row in messages. A table or a column whose name ends in `?` may be absent,
     /// and its cells are then empty.
-    pub async fn each(&mut self, table: &str, columns: &str, take: impl FnMut(&mut Row<'_>)) {
+    pub fn each(&mut self, table: &str, columns: &str, take: impl FnMut(&mut Row<'_>)) {
         let name = table.trim_end_matches('?');
         match self.unread.remove(name) {
             Some(has_ids) => {
-                if let Err(error) = self.read(name, has_ids, columns, take).await {
-                    self.books.error(format!("table {name} cannot be read: {}", cause(&error)));
+                if let Err(error) = self.read(name, has_ids, columns, take) {
+                    self.audit
+                        .error(format!("table {name} cannot be read: {}", sqlite_cause(&error)));
                 }
             }
-            None if name == table => self.books.error(format!("it has no table {name}")),
+            None if name == table => self.audit.error(format!("it has no table {name}")),
             None => {}
         }
     }
 
-    async fn read(
+    fn read(
         &mut self,
         table: &str,
         has_ids: bool,
         wanted: &str,
         mut take: impl FnMut(&mut Row<'_>),
-    ) -> sqlx::Result<()> {
-        let mut spare = self.columns(table).await?;
+    ) -> rusqlite::Result<()> {
+        let mut spare = self.columns(table)?;
         let (mut columns, mut cells, mut missing) = (Vec::new(), Vec::new(), Vec::new());
         for written in wanted.split_whitespace() {
             let name = written.trim_end_matches('?');
@@ -92,11 +89,11 @@ impl<'a> Tables<'a> {
             }
         }
         if !missing.is_empty() {
-            self.books.error(format!("table {table} has no column {}", missing.join(", ")));
+            self.audit.error(format!("table {table} has no column {}", missing.join(", ")));
             return Ok(());
         }
         if !spare.is_empty() {
-            self.books.pass_over(format!("of table {table}, {}", spare.join(", ")));
+            self.audit.unused.push(format!("of table {table}, {}", spare.join(", ")));
         }
         let id = if has_ids { "_rowid_" } else { "row_number() OVER ()" };
         let sql = format!(
@@ -105,9 +102,10 @@ impl<'a> Tables<'a> {
             quoted(table),
             columns.len() + 1
         );
-        let mut rows = query(AssertSqlSafe(sql)).fetch(&mut *self.connection);
-        while let Some(cells) = rows.try_next().await? {
-            let mut row = Row { table, columns: &columns, cells, books: self.books };
+        let mut select = self.connection.prepare(&sql)?;
+        let mut rows = select.query([])?;
+        while let Some(cells) = rows.next()? {
+            let mut row = Row { table, columns: &columns, cells, audit: self.audit };
             for column in &columns {
                 if row.bytes(column).len() > MAX_CELL_BYTES {
                     row.error(format!("{column} is over {} MiB", MAX_CELL_BYTES >> 20));
@@ -119,12 +117,12 @@ impl<'a> Tables<'a> {
     }
 
     /// Lists the tables that nothing has read, unless they are empty.
-    pub async fn finish(self) -> sqlx::Result<()> {
+    pub fn finish(self) -> rusqlite::Result<()> {
         for table in self.unread.keys() {
-            let count = AssertSqlSafe(format!("SELECT count(*) FROM {}", quoted(table)));
-            let rows: i64 = query_scalar(count).fetch_one(&mut *self.connection).await?;
+            let count = format!("SELECT count(*) FROM {}", quoted(table));
+            let rows: i64 = self.connection.query_row(&count, [], |row| row.get(0))?;
             if rows > 0 {
-                self.books.pass_over(format!("table {table}"));
+                self.audit.unused.push(format!("table {table}"));
             }
         }
         Ok(())
@@ -134,14 +132,14 @@ impl<'a> Tables<'a> {
 pub(super) struct Row<'a> {
     table: &'a str,
     columns: &'a [&'a str],
-    cells: SqliteRow,
-    pub books: &'a mut Books,
+    cells: &'a rusqlite::Row<'a>,
+    pub audit: &'a mut Audit,
 }
 
-/// A cell's text, or a part of it, as messages quote it.
-pub(super) fn shown(text: &str) -> String {
-    let more = if text.chars().nth(SHOWN_CHARS).is_some() { "…" } else { "" };
-    format!("{:?}{more}", String::from_iter(text.chars().take(SHOWN_CHARS)))
+/// Quotes the start of a cell's text, for a message.
+pub(super) fn excerpt(text: &str) -> String {
+    let more = if text.chars().nth(EXCERPT_CHARS).is_some() { "…" } else { "" };
+    format!("{:?}{more}", String::from_iter(text.chars().take(EXCERPT_CHARS)))
 }
 
 /// SQLite keeps what does not fit 64 bits as a float.
@@ -154,24 +152,23 @@ impl Row<'_> {
     fn bytes(&self, column: &str) -> &[u8] {
         let index = self.columns.iter().position(|name| *name == column);
         debug_assert!(index.is_some(), "{column} was not asked for");
-        index.and_then(|index| self.cells.try_get_unchecked(index).ok()?).unwrap_or_default()
+        index.and_then(|index| self.cells.get_ref(index).ok()?.as_bytes().ok()).unwrap_or_default()
     }
 
     fn about(&self, fault: impl Display) -> String {
-        let id: i64 = self.cells.try_get_unchecked(self.columns.len()).unwrap_or(0);
-        let key = self
-            .columns
-            .first()
-            .map_or_else(String::new, |column| format!(" ({column} {})", shown(&self.raw(column))));
+        let id: i64 = self.cells.get(self.columns.len()).unwrap_or(0);
+        let key = self.columns.first().map_or_else(String::new, |column| {
+            format!(" ({column} {})", excerpt(&self.raw(column)))
+        });
         format!("{} row {id}{key}: {fault}", self.table)
     }
 
     pub fn warn(&mut self, fault: impl Display) {
-        self.books.warn(self.about(fault));
+        self.audit.warn(self.about(fault));
     }
 
     pub fn error(&mut self, fault: impl Display) {
-        self.books.error(self.about(fault));
+        self.audit.error(self.about(fault));
     }
 
     /// EOSERV stores the client's own Windows-1252, and reoserv UTF-8. NULL is empty.
@@ -180,33 +177,34 @@ impl Row<'_> {
         str::from_utf8(bytes).map_or_else(|_| text::from_bytes(bytes), str::to_owned)
     }
 
-    /// As clients can be sent it.
+    /// Reads a text as it can be sent to clients, and warns if that changes it.
     pub fn text(&mut self, column: &str, most_chars: usize) -> String {
         let raw = self.raw(column);
-        self.mended(column, &raw, text::clean(&raw, most_chars))
+        self.cleaned(column, &raw, text::clean(&raw, most_chars))
     }
 
-    pub fn mended(&mut self, what: &str, raw: &str, mended: String) -> String {
-        if mended != raw {
+    /// Returns `cleaned`, and warns if it differs from `raw`.
+    pub fn cleaned(&mut self, what: &str, raw: &str, cleaned: String) -> String {
+        if cleaned != raw {
             let fault = "is too long or has characters that clients cannot be sent";
-            self.warn(format!("{what} {} {fault}; it becomes {}", shown(raw), shown(&mended)));
+            self.warn(format!("{what} {} {fault}; it becomes {}", excerpt(raw), excerpt(&cleaned)));
         }
-        mended
+        cleaned
     }
 
-    /// NULL is 0.
-    pub fn big(&mut self, column: &str) -> i64 {
+    /// Reads a number. NULL is read as 0.
+    pub fn long(&mut self, column: &str) -> i64 {
         let raw = self.raw(column);
         integer(&raw).unwrap_or_else(|| {
             if !raw.is_empty() {
-                self.warn(format!("{column} {} is no number; it is read as 0", shown(&raw)));
+                self.warn(format!("{column} {} is no number; it is read as 0", excerpt(&raw)));
             }
             0
         })
     }
 
     pub fn number(&mut self, column: &str, most: i32) -> i32 {
-        let value = self.big(column);
+        let value = self.long(column);
         self.within(column, value, 0..=most)
     }
 

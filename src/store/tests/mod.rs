@@ -1,6 +1,5 @@
 #[path = "../../../tests/common/engine.rs"]
 mod engine;
-mod express;
 mod opening;
 mod postgresql;
 mod saves;
@@ -85,7 +84,7 @@ fn kill() -> Change {
     })
 }
 
-/// How many kills are logged, and ann's gold.
+/// Selects the number of logged kills, and ann's gold.
 const KILLS_AND_GOLD: &str =
     "SELECT (SELECT count(*) FROM kills), amount FROM inventory WHERE item_id = 1";
 
@@ -110,10 +109,10 @@ struct Fixture {
 impl Fixture {
     async fn new(engine: Engine) -> Self {
         let scratch = Scratch::new(engine);
-        Self::by_way_of(&scratch.url.clone(), scratch).await
+        Self::connecting_to(&scratch.url.clone(), scratch).await
     }
 
-    async fn by_way_of(url: &str, scratch: Scratch) -> Self {
+    async fn connecting_to(url: &str, scratch: Scratch) -> Self {
         let (store, writer) = Store::open(&database(url)).await.unwrap();
         let writer = tokio::spawn(writer.run());
         for query in [account("annie"), character("ann")] {
@@ -140,7 +139,7 @@ impl Fixture {
         (&mut self.writer).await.unwrap().unwrap();
     }
 
-    /// Why the writer stopped, and how many of the test's batches it had confirmed.
+    /// Returns why the writer stopped, and how many of the test's batches it had confirmed.
     async fn end(&mut self) -> (String, BatchNumber) {
         let cause = (&mut self.writer).await.unwrap().unwrap_err();
         (cause, *self.store.committed().borrow() - FIRST_BATCHES)

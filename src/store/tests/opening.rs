@@ -1,25 +1,22 @@
-//! Which databases open, and as what.
+//! Tests of opening, refusing and upgrading databases.
 
 use eolib::protocol::Direction;
 use sqlx::{Connection, SqliteConnection};
 
 use super::*;
-use crate::store::link::bound;
 use crate::store::open::open;
+use crate::store::statement::sql;
 
 #[tokio::test]
-async fn it_runs_in_wal_mode_with_full_sync_and_numbers_go_on_after_a_restart() {
+async fn sqlite_runs_in_wal_mode_with_full_sync_and_numbers_go_on_after_a_restart() {
     let mut fixture = Fixture::new(Engine::Sqlite).await;
     fixture.store.save(vec![gold(5)]);
     fixture.close().await;
     let mut opened = open(&database(&fixture.scratch.url)).await.unwrap();
-    let modes = bound!(
+    let modes = sql!(
         "SELECT synchronous FROM pragma_journal_mode, pragma_synchronous WHERE journal_mode = 'wal'"
     );
-    assert_eq!(
-        (modes.fetch_number(&mut *opened.link).await.unwrap(), opened.last_batch),
-        (2, FIRST_BATCHES + 1)
-    );
+    assert_eq!((opened.db.number(modes).await.unwrap(), opened.last_batch), (2, FIRST_BATCHES + 1));
 }
 
 #[tokio::test]
@@ -51,11 +48,11 @@ async fn a_database_that_is_in_use_newer_or_foreign_is_refused_with_the_cause_an
     let url = &fixture.scratch.url.clone();
     let in_use = format!("cannot use the database {}: another tilekeep is using it", database(url));
     assert_eq!(refusal(url).await, in_use);
-    // That did the first no harm.
+    // The refusal did the first store no harm.
     fixture.commit(vec![gold(5)]).await;
     fixture.close().await;
 
-    // Opening it would move the first past ann, and count a start.
+    // Opening it would move the counter of characters past ann, and count a start.
     let counters = "SELECT * FROM counters ORDER BY name";
     fixture.rows("UPDATE counters SET value = 0 WHERE name = 'character'").await;
     let before = fixture.rows(counters).await;

@@ -1,4 +1,4 @@
-//! What only a database server can do wrong, and moving to one.
+//! Tests of the failures that only a database server has, and of copying a world to one.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -9,41 +9,42 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
 
 use super::*;
-use crate::store::copy::{TABLES, copy};
-use crate::store::link::bound;
+use crate::store::copy::copy;
 use crate::store::open::open;
+use crate::store::schema::TABLES;
+use crate::store::statement::sql;
 
 /// The network between a store and its database.
 #[derive(Default)]
-struct Cable {
+struct Proxy {
     /// The next `COMMIT` arrives, and then the store's end breaks. The database never learns.
     breaks_at_commit: AtomicBool,
-    takes_no_calls: AtomicBool,
-    /// The next kill's row is held up until a call has been refused.
+    refuses_connections: AtomicBool,
+    /// The next kill's row is held up until a connection has been refused.
     stalls_at_a_kill: AtomicBool,
     refused: Notify,
 }
 
-impl Cable {
+impl Proxy {
     async fn fixture() -> (Fixture, Arc<Self>) {
-        let (scratch, cable) = (Scratch::new(Engine::Postgres), Arc::<Self>::default());
+        let (scratch, proxy) = (Scratch::new(Engine::Postgres), Arc::<Self>::default());
         let mut url = url::Url::parse(&scratch.url).unwrap();
         let (near, far) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), url.port().unwrap());
         url.set_port(Some(near.local_addr().unwrap().port())).unwrap();
-        let carrier = cable.clone();
+        let relay = proxy.clone();
         tokio::spawn(async move {
             while let Ok((store, _)) = near.accept().await {
-                if carrier.takes_no_calls.load(SeqCst) {
-                    carrier.refused.notify_waiters();
+                if relay.refuses_connections.load(SeqCst) {
+                    relay.refused.notify_waiters();
                 } else {
-                    tokio::spawn(carrier.clone().carry(store, far));
+                    tokio::spawn(relay.clone().forward(store, far));
                 }
             }
         });
-        (Fixture::by_way_of(url.as_str(), scratch).await, cable)
+        (Fixture::connecting_to(url.as_str(), scratch).await, proxy)
     }
 
-    async fn carry(self: Arc<Self>, mut store: TcpStream, port: u16) -> std::io::Result<()> {
+    async fn forward(self: Arc<Self>, mut store: TcpStream, port: u16) -> std::io::Result<()> {
         let mut database = TcpStream::connect(("127.0.0.1", port)).await?;
         loop {
             let (mut up, mut down) = (Vec::with_capacity(4096), Vec::with_capacity(4096));
@@ -70,12 +71,12 @@ impl Cable {
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn a_commit_whose_answer_is_lost_counts_once_and_keeps_its_answers() {
-    let (fixture, cable) = Cable::fixture().await;
-    cable.breaks_at_commit.store(true, SeqCst);
+    let (fixture, proxy) = Proxy::fixture().await;
+    proxy.breaks_at_commit.store(true, SeqCst);
     fixture.commit(vec![gold(5), kill(), Change::Played { character: 1, minutes: 3 }]).await;
-    assert!(!cable.breaks_at_commit.swap(true, SeqCst));
+    assert!(!proxy.breaks_at_commit.swap(true, SeqCst));
     assert_eq!(fixture.store.ask(account("bobby")).await, Ok(Answer::Done));
-    assert!(!cable.breaks_at_commit.load(SeqCst));
+    assert!(!proxy.breaks_at_commit.load(SeqCst));
     assert_eq!(fixture.rows(KILLS_AND_GOLD).await, ["1|5"]);
     assert_eq!(fixture.rows("SELECT played_minutes FROM characters").await, ["3"]);
     assert!(refusal(&fixture.scratch.url).await.ends_with("another tilekeep is using it"));
@@ -84,13 +85,13 @@ async fn a_commit_whose_answer_is_lost_counts_once_and_keeps_its_answers() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn a_connection_that_was_given_up_in_mid_transaction_is_not_used_when_it_comes_back() {
-    let (fixture, cable) = Cable::fixture().await;
-    cable.takes_no_calls.store(true, SeqCst);
-    cable.stalls_at_a_kill.store(true, SeqCst);
+    let (fixture, proxy) = Proxy::fixture().await;
+    proxy.refuses_connections.store(true, SeqCst);
+    proxy.stalls_at_a_kill.store(true, SeqCst);
     let let_it_reconnect = async {
-        cable.refused.notified().await;
+        proxy.refused.notified().await;
         tokio::time::sleep(std::time::Duration::from_secs(1)).await;
-        cable.takes_no_calls.store(false, SeqCst);
+        proxy.refuses_connections.store(false, SeqCst);
     };
     let batch = vec![Change::Played { character: 1, minutes: 3 }, kill()];
     tokio::join!(let_it_reconnect, fixture.commit(batch));
@@ -189,14 +190,14 @@ async fn a_crash_of_the_database_is_waited_out_and_the_lock_is_taken_again() {
 #[ignore = "needs PostgreSQL"]
 async fn a_server_that_was_cut_off_stops_if_another_has_been_there_even_with_nothing_to_save() {
     for has_a_save in [true, false] {
-        let (mut fixture, cable) = Cable::fixture().await;
+        let (mut fixture, proxy) = Proxy::fixture().await;
         fixture.commit(vec![gold(5)]).await;
-        cable.takes_no_calls.store(true, SeqCst);
+        proxy.refuses_connections.store(true, SeqCst);
         fixture.scratch.stop_postgres("fast");
         fixture.scratch.start_postgres();
         let _other = open(&database(&fixture.scratch.url)).await.unwrap();
         has_a_save.then(|| fixture.store.save(vec![gold(6)]));
-        cable.takes_no_calls.store(false, SeqCst);
+        proxy.refuses_connections.store(false, SeqCst);
         let (cause, confirmed) = fixture.end().await;
         assert!(cause.starts_with("another tilekeep has used the database"), "{cause}");
         assert_eq!((confirmed, fixture.rows(KILLS_AND_GOLD).await), (1, vec!["0|5".into()]));
@@ -207,13 +208,13 @@ async fn a_server_that_was_cut_off_stops_if_another_has_been_there_even_with_not
 #[ignore = "needs PostgreSQL"]
 async fn no_text_and_no_setting_of_the_database_can_cost_a_save() {
     let fixture = Fixture::new(Engine::Postgres).await;
-    let deed = AdminLogEntry {
+    let entry = AdminLogEntry {
         at_ms: 1,
         author: "a\0b".into(),
         command: "€".into(),
         refusal: String::new(),
     };
-    fixture.commit(vec![Change::AdminLog(deed)]).await;
+    fixture.commit(vec![Change::AdminLog(entry)]).await;
     assert_eq!(fixture.rows("SELECT author, command FROM admin_log").await, ["a\u{FFFD}b|€"]);
     assert_eq!(
         fixture.store.ask(Query::Account { name: "annie\0".into() }).await,
@@ -226,20 +227,20 @@ async fn no_text_and_no_setting_of_the_database_can_cost_a_save() {
         refusal(&latin).await.ends_with("its encoding is LATIN1; create it with ENCODING 'UTF8'")
     );
 
-    // A second world, beside the first.
+    // A second world can have another schema of the same database.
     let beside = format!("{}?options=-c%20search_path=beside", fixture.scratch.url);
     assert!(refusal(&beside).await.contains("search_path names no schema"));
     fixture.rows("CREATE SCHEMA beside; ALTER ROLE keeper SET synchronous_commit = off").await;
     let mut opened = open(&database(&beside)).await.unwrap();
-    let waits = bound!("SELECT (current_setting('synchronous_commit') = 'on')::int::bigint");
-    assert_eq!((waits.fetch_number(&mut *opened.link).await.unwrap(), opened.last_batch), (1, 0));
+    let waits = sql!("SELECT (current_setting('synchronous_commit') = 'on')::int::bigint");
+    assert_eq!((opened.db.number(waits).await.unwrap(), opened.last_batch), (1, 0));
 }
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn both_engines_have_the_same_columns_and_a_copy_takes_every_table_whole_or_nothing() {
     let (mut from, to) = (Fixture::new(Engine::Sqlite).await, Scratch::new(Engine::Postgres));
-    // More than one statement's worth.
+    // These take more than one statement to copy.
     from.commit(vec![kill(); 10_000]).await;
     from.close().await;
     from.rows(

@@ -5,7 +5,7 @@ use eolib::protocol::Direction;
 use super::*;
 use crate::content::Spot;
 
-async fn the_database_and_the_harnesss_store_give_the_same_answers(engine: Engine) {
+async fn the_database_and_the_memory_store_give_the_same_answers(engine: Engine) {
     let (fixture, mut memory) = (Fixture::new(engine).await, MemoryStore::default());
     [account("annie"), character("ann")].into_iter().for_each(|query| drop(memory.answer(query)));
     let standing = Standing {
@@ -110,7 +110,7 @@ async fn a_retried_commit_applies_nothing_twice(engine: Engine) {
     let mut opened = crate::store::open::open(&database(&fixture.scratch.url)).await.unwrap();
     let jobs = [crate::store::Job::Batch(FIRST_BATCHES + 1, vec![gold(1), kill()])];
     for _ in 0..2 {
-        // As if it had not heard that the first went through.
+        // The writer has not heard that the first commit went through.
         opened.last_batch = FIRST_BATCHES;
         crate::store::commit::commit(&mut opened, &jobs).await.unwrap();
     }
@@ -174,7 +174,7 @@ async fn history_keeps_the_last_200_edits(engine: Engine) {
 }
 
 on_each_engine!(
-    the_database_and_the_harnesss_store_give_the_same_answers,
+    the_database_and_the_memory_store_give_the_same_answers,
     a_kill_and_its_drop_are_logged_and_outlive_the_character,
     a_retried_commit_applies_nothing_twice,
     a_batch_that_cannot_commit_stops_the_writer_and_leaves_no_half,

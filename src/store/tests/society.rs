@@ -1,7 +1,7 @@
 //! What is saved of guilds, boards, marriages, quests and bans.
 
 use super::*;
-use crate::store::registry::{Desk, Visit};
+use crate::store::{Access, Transaction};
 
 const NASTY: &str = "'); DROP TABLE posts; -- é";
 
@@ -28,8 +28,8 @@ async fn agreed(fixture: &Fixture, memory: &mut MemoryStore, query: Query) -> An
 }
 
 async fn stored_society(fixture: &Fixture) -> Society {
-    let mut desk = Desk::open(&database(&fixture.scratch.url), Visit::Change).await.unwrap();
-    crate::store::society::read(&mut *desk.link).await.unwrap()
+    let read = async |it: &mut Transaction| Ok(crate::store::society::read(&mut it.db).await?);
+    Transaction::run(&database(&fixture.scratch.url), Access::Write, read).await.unwrap()
 }
 
 async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
@@ -92,7 +92,7 @@ async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
         );
     }
     agreed(&fixture, &mut memory, Query::DeleteCharacter { account: 1, character: 2 }).await;
-    // For one who is gone it does nothing, and does not stop the server.
+    // A change to a deleted character does nothing, and does not stop the server.
     fixture
         .commit(vec![Change::Society(member("bo", "OWL", 1)), Change::Society(wed("bo", "ann"))])
         .await;
@@ -102,7 +102,7 @@ async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
     );
 }
 
-async fn they_agree_on_a_characters_repute_and_quests(engine: Engine) {
+async fn the_database_and_the_memory_store_agree_on_a_characters_repute_and_quests(engine: Engine) {
     let (fixture, mut memory) = both(engine).await;
     let repute = Repute {
         karma: 3,
@@ -136,7 +136,7 @@ async fn they_agree_on_a_characters_repute_and_quests(engine: Engine) {
     );
 }
 
-async fn they_agree_that_each_part_of_a_ban_holds_by_itself_until_it_ends(engine: Engine) {
+async fn each_part_of_a_ban_holds_by_itself_until_it_ends(engine: Engine) {
     let (fixture, mut memory) = both(engine).await;
     let caller = |[account, address, machine]: [&str; 3]| Caller {
         account: account.into(),
@@ -189,9 +189,9 @@ async fn they_agree_that_each_part_of_a_ban_holds_by_itself_until_it_ends(engine
     assert_eq!((found.caller, found.last_login_ms), (caller(["annie", "192.0.2.1", "77"]), 200));
 }
 
-async fn deeds_are_logged_in_order_as_text(engine: Engine) {
+async fn admins_commands_are_logged_in_order_as_text(engine: Engine) {
     let fixture = Fixture::new(engine).await;
-    let deed = |command: &str| {
+    let entry = |command: &str| {
         Change::AdminLog(AdminLogEntry {
             at_ms: 1,
             author: "ann".into(),
@@ -199,7 +199,7 @@ async fn deeds_are_logged_in_order_as_text(engine: Engine) {
             refusal: String::new(),
         })
     };
-    fixture.commit(vec![deed("kick bo"), deed(NASTY)]).await;
+    fixture.commit(vec![entry("kick bo"), entry(NASTY)]).await;
     assert_eq!(
         fixture.rows("SELECT id, command FROM admin_log ORDER BY id").await,
         ["1|kick bo", &format!("2|{NASTY}")]
@@ -208,7 +208,7 @@ async fn deeds_are_logged_in_order_as_text(engine: Engine) {
 
 on_each_engine!(
     the_database_and_the_hub_agree_on_society,
-    they_agree_on_a_characters_repute_and_quests,
-    they_agree_that_each_part_of_a_ban_holds_by_itself_until_it_ends,
-    deeds_are_logged_in_order_as_text
+    the_database_and_the_memory_store_agree_on_a_characters_repute_and_quests,
+    each_part_of_a_ban_holds_by_itself_until_it_ends,
+    admins_commands_are_logged_in_order_as_text
 );

@@ -9,7 +9,7 @@ use crate::World;
 use crate::content::files::{Files, has_extension};
 use crate::editor::sheets;
 use crate::editor::{Draft, Fields, Key, Refusal};
-use crate::import::players::{Arrivals, bring};
+use crate::import::players::{self, Imported};
 use crate::import::world::database::OldServer;
 use crate::import::world::{Import, import};
 
@@ -41,15 +41,16 @@ pub(super) fn old_server(own: Files) -> Import {
     import
 }
 
-pub(super) fn players(files: &Files) -> Arrivals {
+pub(super) fn players(files: &Files) -> Imported {
     let folder = bundle::on_disk(files);
     let (path, old) = (folder.path().join(DATABASE), OldServer::read(folder.path()));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-    let arrivals = runtime.block_on(bring(&path, &old, Some(&FAIR.content), 1_800_000_000_000));
-    for error in &arrivals.report.errors {
+    let imported =
+        runtime.block_on(players::import(&path, &old, Some(&FAIR.content), 1_800_000_000_000));
+    for error in &imported.report.errors {
         assert!(!error.message.contains("report this as a bug"), "{error}");
     }
-    arrivals
+    imported
 }
 
 /// Applies sheets, or new keys for an NPC, to the fair. Returns the world that they make.

@@ -78,8 +78,8 @@ fn the_foreign_seeds_import_and_play() {
         assert_eq!(import.report.errors, []);
     }
     for seed in seeds::databases() {
-        let arrivals = foreign::players(&bundle::unpack(&seed));
-        assert!(arrivals.database.is_some(), "{:?}", arrivals.report);
+        let imported = foreign::players(&bundle::unpack(&seed));
+        assert!(imported.database.is_some(), "{:?}", imported.report);
     }
     for seed in seeds::edits() {
         let edited = foreign::edit(&bundle::unpack(&seed));

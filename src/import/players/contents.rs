@@ -1,50 +1,47 @@
-//! Everyone who comes along, and the rules that hold whichever server they come from.
+//! The contents of the new database, and the checks that apply to both kinds of old server.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::books::{Books, Of};
-use super::person::{Person, amount};
-use super::table::{Row, shown};
+use super::audit::Audit;
+use super::character::{Character, counted_number};
+use super::table::{Row, excerpt};
 use crate::content::Content;
 use crate::password;
 use crate::protocol::{count, text};
+use crate::records::limits::*;
 use crate::records::*;
-use crate::sim::hub::limits::*;
+use crate::store::import::{Entry, ImportedAccount, Quantity};
 
-/// What a login keeps of an account's name, and a new account of its details.
+/// A login keeps so much of an account's name, and a new account so much of each detail.
 const DETAIL_CHARS: usize = 64;
 
-/// What a client's menu shows, and what a login reads.
+/// A client's menu shows so many characters.
 const MENU_CHARACTERS: usize = 3;
-const MAX_CHARACTERS: usize = 100;
 
-/// How many unknown things of a kind a warning names.
+/// A warning names so many unknown things of a kind.
 const LISTED: usize = 10;
 
 #[derive(Debug, Default)]
-pub(super) struct Account {
-    pub record: AccountRecord,
-    pub last_address: String,
-    pub last_machine: String,
-    pub last_login_ms: i64,
-    characters: usize,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Roll {
-    /// By our ids.
-    pub accounts: BTreeMap<i32, Account>,
-    pub people: BTreeMap<i32, Person>,
+pub(super) struct Contents {
+    /// Accounts and characters are keyed by their new ids.
+    pub accounts: BTreeMap<i32, ImportedAccount>,
+    pub characters: BTreeMap<i32, Character>,
     pub guilds: BTreeMap<String, Guild>,
-    /// Bans, posts, and what lies on maps.
+    /// The bans, the posts, and what lies on maps.
     pub changes: Vec<Change>,
+    characters_by_account: BTreeMap<i32, usize>,
     account_names: BTreeSet<String>,
     character_names: BTreeSet<String>,
 }
 
-/// A name as logins and commands look it up. One that they could not tell from another, or
-/// never find, is the host's to change: only they know whose it is.
-fn claim(row: &mut Row<'_>, column: &str, most: usize, taken: &mut BTreeSet<String>) -> String {
+/// Returns a name as logins and commands look it up. A name that is repeated or could never be
+/// found is an error, since only the host knows whose it is.
+fn claim_name(
+    row: &mut Row<'_>,
+    column: &str,
+    most: usize,
+    taken: &mut BTreeSet<String>,
+) -> String {
     let name = row.raw(column).to_lowercase();
     let fault = if name.is_empty() || text::clean(&name, most) != name {
         format!("must be 1 to {most} characters that a client can send")
@@ -59,16 +56,16 @@ fn claim(row: &mut Row<'_>, column: &str, most: usize, taken: &mut BTreeSet<Stri
     name
 }
 
-impl Roll {
-    /// `columns` hold its name, and its owner's full name. `hash` is `None` if it is unusable.
+impl Contents {
+    /// `name` and `full_name` are columns. `hash` is `None` if the old hash is unusable.
     pub fn add_account(
         &mut self,
         row: &mut Row<'_>,
         [name, full_name]: [&str; 2],
         hash: Option<String>,
         created_at_ms: i64,
-    ) -> &mut Account {
-        row.books.found(Of::Accounts, 1);
+    ) -> &mut ImportedAccount {
+        row.audit.found(Quantity::Accounts, 1);
         if hash.is_none() {
             row.warn(
                 "its password hash is damaged or too costly to check; nobody can log in to it \
@@ -78,46 +75,47 @@ impl Roll {
         let id = count(self.accounts.len() + 1);
         let record = AccountRecord {
             id,
-            name: claim(row, name, DETAIL_CHARS, &mut self.account_names),
+            name: claim_name(row, name, DETAIL_CHARS, &mut self.account_names),
             password_hash: hash.unwrap_or(password::LOCKED.into()),
             full_name: row.text(full_name, DETAIL_CHARS),
             location: row.text("location", DETAIL_CHARS),
             email: row.text("email", DETAIL_CHARS),
             created_at_ms,
         };
-        self.accounts.entry(id).or_insert(Account { record, ..Account::default() })
+        self.accounts.entry(id).or_insert(ImportedAccount { record, ..Default::default() })
     }
 
-    /// Gives our id of it.
-    pub fn add_person(&mut self, row: &mut Row<'_>, mut person: Person) -> i32 {
-        let id = count(self.people.len() + 1);
-        person.record.id = id;
-        match person.account.and_then(|account| self.accounts.get_mut(&account)) {
+    /// Returns the character's new id.
+    pub fn add_character(&mut self, row: &mut Row<'_>, mut character: Character) -> i32 {
+        let id = count(self.characters.len() + 1);
+        character.record.id = id;
+        match character.account.and_then(|account| self.accounts.get(&account)) {
             None => row.warn("it has no account, so it is left out with all that it has"),
             Some(account) => {
-                person.record.name = claim(row, "name", NAME_CHARS, &mut self.character_names);
-                account.characters += 1;
+                character.record.name =
+                    claim_name(row, "name", NAME_CHARS, &mut self.character_names);
+                let number = self.characters_by_account.entry(account.record.id).or_default();
+                *number += 1;
                 let nth = format!(
-                    "it is character {} of account {}",
-                    account.characters,
-                    shown(&account.record.name)
+                    "it is character {number} of account {}",
+                    excerpt(&account.record.name)
                 );
-                if account.characters > MAX_CHARACTERS {
+                if *number > MAX_CHARACTERS {
                     row.error(format!("{nth}, and the limit is {MAX_CHARACTERS}"));
-                } else if account.characters > MENU_CHARACTERS {
+                } else if *number > MENU_CHARACTERS {
                     row.warn(format!(
                         "{nth}; it is kept, but a client's menu may show only {MENU_CHARACTERS}"
                     ));
                 }
             }
         }
-        self.people.insert(id, person);
+        self.characters.insert(id, character);
         id
     }
 
-    /// Gives its tag. Its ranks have no names yet.
+    /// Returns the guild's tag. Its ranks have no names yet.
     pub fn add_guild(&mut self, row: &mut Row<'_>, created_at_ms: i64) -> String {
-        row.books.found(Of::Guilds, 1);
+        row.audit.found(Quantity::Guilds, 1);
         let tag = row.raw("tag").trim().to_ascii_uppercase();
         let charter = Charter {
             name: row.text("name", GUILD_NAME_CHARS),
@@ -125,7 +123,11 @@ impl Roll {
             created_at_ms,
             ..Charter::default()
         };
-        let guild = Guild { charter, bank: amount(row, "bank", Of::GuildGold), ..Guild::default() };
+        let guild = Guild {
+            charter,
+            bank: counted_number(row, "bank", Quantity::GuildGold),
+            ..Guild::default()
+        };
         let is_repeated = self.guilds.insert(tag.clone(), guild).is_some();
         if is_repeated || tag.is_empty() || text::clean(&tag, 3) != tag {
             row.error(
@@ -140,20 +142,20 @@ impl Roll {
     pub fn name_rank(&mut self, row: &mut Row<'_>, tag: Option<&str>, index: i64, name: &str) {
         let guild = tag.and_then(|tag| self.guilds.get_mut(tag));
         match guild.and_then(|it| it.charter.ranks.get_mut(usize::try_from(index).ok()?)) {
-            Some(rank) => *rank = row.mended("the rank", name, text::clean(name, RANK_CHARS)),
-            None => row.warn(format!("{} is no rank of any guild, and is left out", shown(name))),
+            Some(rank) => *rank = row.cleaned("the rank", name, text::clean(name, RANK_CHARS)),
+            None => row.warn(format!("{} is no rank of any guild, and is left out", excerpt(name))),
         }
     }
 
-    /// The membership of a character that names a guild.
+    /// Returns the tag and the rank of a character whose row names a guild.
     pub fn membership(&self, row: &mut Row<'_>, tag: Option<&str>) -> Option<(String, i32)> {
-        row.books.found(Of::GuildMembers, 1);
+        row.audit.found(Quantity::GuildMembers, 1);
         let Some(tag) = tag.filter(|tag| self.guilds.contains_key(*tag)) else {
-            row.books.left_out(Of::GuildMembers, 1);
+            row.audit.left_out(Quantity::GuildMembers, 1);
             row.warn("its guild does not exist, so it is in none");
             return None;
         };
-        //  What is no rank gives no power.
+        // A damaged rank becomes the lowest, so that it gives no power.
         let rank = match row.raw("guild_rank").parse::<usize>() {
             Ok(rank @ ..=RANKS) => rank,
             _ => {
@@ -165,26 +167,54 @@ impl Roll {
     }
 
     pub fn add_ban(&mut self, row: &mut Row<'_>, ban: Ban) {
-        row.books.found(Of::Bans, 1);
+        row.audit.found(Quantity::Bans, 1);
         if ban.of == Caller::default() {
-            row.books.left_out(Of::Bans, 1);
+            row.audit.left_out(Quantity::Bans, 1);
             return row.warn("it names nobody, and is left out");
         }
         self.changes.push(Change::Ban(Box::new(Ban { reason: "imported".into(), ..ban })));
     }
 
-    /// Once everything is read.
-    pub fn leave_out_orphans(&mut self, books: &mut Books) {
-        for (_, orphan) in self.people.extract_if(.., |_, person| person.account.is_none()) {
-            orphan.leave_out(books);
+    /// Removes the characters that have no account. Call it once everything is read.
+    pub fn leave_out_orphans(&mut self, audit: &mut Audit) {
+        for (_, orphan) in
+            self.characters.extract_if(.., |_, character| character.account.is_none())
+        {
+            orphan.leave_out(audit);
         }
     }
 
-    /// Many of these mean that the database is another world's.
-    pub fn warn_of_the_unknown(&self, content: &Content, books: &mut Books) {
+    /// Returns all that the new database is to hold, each thing after those that it refers to.
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        let characters = self.characters.values().filter_map(|character| {
+            Some(Entry::Character { account: character.account?, record: &character.record })
+        });
+        let mut society = Vec::new();
+        for (tag, Guild { charter, bank, .. }) in &self.guilds {
+            society
+                .push(SocietyChange::Charter { tag: tag.clone(), charter: charter.clone().into() });
+            society.push(SocietyChange::GuildBank { tag: tag.clone(), change: *bank });
+        }
+        for Character { record, guild, marriage, .. } in self.characters.values() {
+            let (name, marriage) = (record.name.clone(), marriage.clone());
+            if let Some((tag, rank)) = guild.clone() {
+                society.push(SocietyChange::Member { name: name.clone(), tag, rank });
+            }
+            if marriage != Marriage::default() {
+                society.push(SocietyChange::Marriage { name, marriage });
+            }
+        }
+        let changes = society.into_iter().map(Change::Society).chain(self.changes.iter().cloned());
+        let accounts = self.accounts.values().map(Entry::Account);
+        accounts.chain(characters).chain(changes.map(Entry::Change))
+    }
+
+    /// Warns of the items, spells and homes that the world lacks. Many of them mean that the
+    /// database is another world's.
+    pub fn warn_of_the_unknown(&self, content: &Content, audit: &mut Audit) {
         let (mut items, mut spells) = (BTreeSet::<i32>::new(), BTreeSet::<i32>::new());
         let mut homes = BTreeSet::new();
-        for Person { record, .. } in self.people.values() {
+        for Character { record, .. } in self.characters.values() {
             let Belongings { locker, worn, spells: known, .. } = &record.belongings;
             items.extend(record.items.keys().chain(locker.keys()).chain(worn));
             spells.extend(known.keys());
@@ -194,12 +224,12 @@ impl Roll {
         spells.retain(|id| !content.spells.contains_key(id));
         homes.retain(|home| !home.is_empty() && content.town.home_called(home).is_none());
         let [items, spells] = [items, spells].map(|ids| ids.iter().map(i32::to_string).collect());
-        let homes = Vec::from_iter(homes.into_iter().map(shown));
+        let homes = Vec::from_iter(homes.into_iter().map(excerpt));
         for (what, mut unknown) in [("items", items), ("spells", spells), ("homes", homes)] {
             if !unknown.is_empty() {
                 let more = if unknown.len() > LISTED { " and more" } else { "" };
                 unknown.truncate(LISTED);
-                books.warn(format!(
+                audit.warn(format!(
                     "characters have {what} that the world does not, which are kept but hidden: \
                      {}{more}",
                     unknown.join(", ")

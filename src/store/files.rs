@@ -1,0 +1,46 @@
+//! The files of an SQLite database.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use super::open::IN_USE;
+use crate::private;
+
+/// Returns the path of a side file, such as the one that ends in `-wal`. If the database's path is
+/// a link, SQLite keeps those beside the file that it leads to.
+pub(crate) fn side_file(database: &Path, ending: &str) -> PathBuf {
+    let mut name = fs::canonicalize(database).unwrap_or(database.into()).into_os_string();
+    name.push(ending);
+    name.into()
+}
+
+/// SQLite would let every user read a new file. It gives side files the mode of their database.
+pub(super) fn create_if_missing(database: &Path) -> Result<(), String> {
+    // Closing a file that SQLite has open would drop its locks, so none that exists is opened.
+    if !database.exists() {
+        let created = private::options().create(true).truncate(false).open(database);
+        created.map_err(|error| format!("it cannot be created: {error}"))?;
+    }
+    Ok(())
+}
+
+/// Makes a database and its side files private.
+pub(super) fn restrict(database: &Path) {
+    for ending in ["", "-wal", "-shm", "-journal", "-lock"] {
+        private::restrict(&side_file(database, ending));
+    }
+}
+
+/// Keeps other servers out for as long as the returned file is open.
+pub(super) fn lock(database: &Path) -> Result<File, String> {
+    if database.is_dir() {
+        return Err("it is a folder; database.url must name a file".into());
+    }
+    let file = private::options().create(true).truncate(false).open(side_file(database, "-lock"));
+    let file = file.map_err(|error| format!("its folder must exist and be writable: {error}"))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(IN_USE.into()),
+        Err(TryLockError::Error(error)) => Err(format!("it cannot be locked: {error}")),
+    }
+}
