@@ -1,96 +1,150 @@
-//! What stands in for a server's channels and sockets: queues, and a session's ends of them.
+//! The queues that stand in for a server's channels and sockets, and a session's ends of them.
 
-use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::store::MemoryStore;
 use crate::bot::SharedClient;
-use crate::content::Content;
+use crate::content::settings::Settings;
+use crate::content::{Content, World};
 use crate::lock::lock;
 use crate::password::{Check, check};
-use crate::records::{Batch, BatchNumber, Health, Query};
+use crate::records::{Answer, Batch, BatchNumber, Health};
+use crate::server::Message;
 use crate::session::{Event, Job, Links, Outcome, Refused, Session};
-use crate::sim::hub::Hub;
+use crate::sim::hub::{Hub, Seat};
 use crate::sim::{Effects, Input, SessionId};
+use crate::store::STEP_MS;
+use crate::store::queue::{self, Queue};
 
-pub(super) enum StoreJob {
-    Batch(BatchNumber, Batch),
-    Query(SessionId, Query),
+/// Whoever waits for the answer to a query.
+pub(super) enum Asker {
+    Session(SessionId),
+    #[cfg(test)]
+    Map(i32),
 }
 
+type ToMaps = Vec<(i32, Message<SessionId>)>;
+type ToSessions = Vec<(SessionId, Event)>;
+
 /// Everything that is on its way somewhere, which is what a crash loses.
-#[derive(Default)]
 pub(super) struct Queues {
     pub now_ms: i64,
-    pub to_maps: VecDeque<(i32, Input)>,
-    pub to_sessions: VecDeque<(SessionId, Event)>,
-    /// Each with the time that it was queued.
-    pub to_store: VecDeque<(i64, StoreJob)>,
-    pub last_batch: BatchNumber,
+    to_maps: ToMaps,
+    pub to_sessions: ToSessions,
+    pub store: Queue<Asker>,
+    /// The jobs of the commit that is under way.
+    pub committing: Vec<queue::Job<Asker>>,
+    /// The time up to which that commit has been counted as lag.
+    counted_until_ms: i64,
+    /// The last batch that has been acknowledged.
+    pub committed: BatchNumber,
 }
 
 impl Queues {
-    pub fn save(&mut self, batch: Batch) -> BatchNumber {
-        self.last_batch += 1;
-        self.to_store.push_back((self.now_ms, StoreJob::Batch(self.last_batch, batch)));
-        self.last_batch
+    pub fn new(committed: BatchNumber, now_ms: i64) -> Self {
+        let (to_maps, to_sessions, committing) = Default::default();
+        let store = Queue::new(committed);
+        Self { now_ms, to_maps, to_sessions, store, committing, counted_until_ms: 0, committed }
     }
 
-    pub fn carry_out(&mut self, effects: Effects) {
-        let mut mail = Vec::new();
+    /// Moves the time on, which ages the unsaved jobs while a commit is under way.
+    pub fn advance_to(&mut self, now_ms: i64) {
+        self.now_ms = now_ms;
+        while !self.committing.is_empty() && self.counted_until_ms + STEP_MS <= now_ms {
+            self.counted_until_ms += STEP_MS;
+            self.store.count_step();
+        }
+    }
+
+    pub fn take_mail(&mut self) -> (ToMaps, ToSessions) {
+        (std::mem::take(&mut self.to_maps), std::mem::take(&mut self.to_sessions))
+    }
+
+    /// Carries out the hub's effects.
+    pub fn post(&mut self, effects: Effects) {
         effects.carry_out(
-            |batch| self.save(batch),
-            |session, letter| mail.push((session, Event::Mail(letter))),
+            |batch| self.store.save(batch),
+            |session, mail| self.to_sessions.push((session, Event::Mail(mail))),
         );
-        self.to_sessions.extend(mail);
     }
 
-    pub fn health(&self) -> Health {
-        Health::at_lag(self.to_store.front().map_or(0, |(queued_ms, _)| self.now_ms - queued_ms))
+    pub fn has_unsaved_jobs(&self) -> bool {
+        !self.committing.is_empty() || !self.store.waiting().is_empty()
+    }
+
+    pub fn begin_commit(&mut self, jobs: Vec<queue::Job<Asker>>) {
+        (self.committing, self.counted_until_ms) = (jobs, self.now_ms);
+    }
+
+    /// Confirms the batches of the commit, and returns each answer with its asker.
+    pub fn end_commit(&mut self, answers: Vec<Answer>) -> Vec<(Asker, Answer)> {
+        self.store.end_commit();
+        let (last, answers) = queue::acknowledge(std::mem::take(&mut self.committing), answers);
+        self.committed = last.unwrap_or(self.committed);
+        answers.collect()
+    }
+}
+
+/// What the sessions of one pretend server share.
+pub(super) struct Shared {
+    /// The content as of the last reload.
+    pub content: Mutex<Arc<Content>>,
+    pub hub: Mutex<Hub>,
+    queues: Mutex<Queues>,
+}
+
+impl Shared {
+    pub fn new(world: &World, store: &MemoryStore, last: BatchNumber, now_ms: i64) -> Arc<Self> {
+        Arc::new(Self {
+            content: Mutex::new(world.content.clone()),
+            hub: Mutex::new(Hub::new(world, store.society.clone(), now_ms)),
+            queues: Mutex::new(Queues::new(last, now_ms)),
+        })
+    }
+
+    pub fn queues(&self) -> MutexGuard<'_, Queues> {
+        lock(&self.queues)
     }
 }
 
 pub(super) struct PretendLinks {
-    pub session: SessionId,
-    pub hub: Arc<Mutex<Hub>>,
-    pub content: Arc<Mutex<Arc<Content>>>,
-    pub queues: Arc<Mutex<Queues>>,
+    session: SessionId,
+    shared: Arc<Shared>,
 }
 
 impl Links for PretendLinks {
     fn content(&self) -> Arc<Content> {
-        lock(&self.content).clone()
+        lock(&self.shared.content).clone()
     }
 
     fn hub(&self) -> MutexGuard<'_, Hub> {
-        lock(&self.hub)
+        lock(&self.shared.hub)
     }
 
     fn post(&self, effects: Effects) {
-        lock(&self.queues).carry_out(effects);
+        self.shared.queues().post(effects);
     }
 
     fn count(&self, _: Refused) {}
 
     fn store_health(&self) -> Health {
-        lock(&self.queues).health()
+        self.shared.queues().store.health()
     }
 
     fn save(&mut self, batch: Batch) -> BatchNumber {
-        lock(&self.queues).save(batch)
+        self.shared.queues().store.save(batch)
     }
 
     fn tell_map(&mut self, map: i32, input: Input) {
-        lock(&self.queues).to_maps.push_back((map, input));
+        let message = Message::Input { input, reply_to: Some(self.session) };
+        self.shared.queues().to_maps.push((map, message));
     }
 
     /// A password is its own hash here: nothing is kept, and Argon2 would take real time.
     fn start(&mut self, job: Job) {
-        let mut queues = lock(&self.queues);
+        let mut queues = self.shared.queues();
         let outcome = match job {
-            Job::Ask(query) => {
-                let now_ms = queues.now_ms;
-                return queues.to_store.push_back((now_ms, StoreJob::Query(self.session, query)));
-            }
+            Job::Ask(query) => return queues.store.ask(query, Asker::Session(self.session)),
             Job::Operate(..) => {
                 Outcome::Operated(Err("only its test can reload or stop a harness".into()))
             }
@@ -100,37 +154,62 @@ impl Links for PretendLinks {
                 Check::Slow { secret, hash } => secret == hash,
             }),
         };
-        queues.to_sessions.push_back((self.session, Event::Done(outcome)));
+        queues.to_sessions.push((self.session, Event::Done(outcome)));
     }
 }
 
 pub(super) struct Connection {
     pub session: Session<PretendLinks>,
-    /// `None` once either end has closed it.
-    pub line: Option<Arc<SharedClient>>,
+    /// It is `None` once either end has closed the connection.
+    pub client: Option<Arc<SharedClient>>,
 }
 
 impl Connection {
-    /// Moves bytes both ways, and does what is due. True if anything happened.
+    /// Starts a session for a client, unless the hub refuses it.
+    pub fn open(
+        shared: &Arc<Shared>,
+        client: Arc<SharedClient>,
+        settings: &Settings,
+        seed: u64,
+    ) -> Result<(Seat, Self), String> {
+        let seat = lock(&shared.hub).connect(None);
+        let seat = seat.map_err(|refusal| format!("the connection was refused: {refusal}"))?;
+        let links = PretendLinks { session: seat.session, shared: shared.clone() };
+        let now_ms = shared.queues().now_ms;
+        let session = Session::new(links, seat, settings, seed, now_ms);
+        Ok((seat, Self { session, client: Some(client) }))
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.client.is_some()
+    }
+
+    /// Closes the client's end, and tells the session nothing.
+    pub fn close(&mut self) {
+        if let Some(client) = self.client.take() {
+            client.close(None);
+        }
+    }
+
+    /// Moves bytes one way or does what is due, and says whether anything happened.
     pub fn exchange(&mut self, now_ms: i64, committed: BatchNumber) -> bool {
-        let Self { session, line: socket } = self;
+        let session = &mut self.session;
         if session.awaited_batch().is_some_and(|awaited| awaited <= committed) {
             session.handle(now_ms, Event::Committed(committed));
             return true;
         }
-        let Some(line) = socket else { return false };
-        let mut client = line.client();
+        let Some(shared_client) = &self.client else { return false };
+        let mut client = shared_client.client();
         if !client.output.is_empty() && session.wants_input() {
             session.input.extend_from_slice(&client.output.split());
             session.handle(now_ms, Event::Wake);
         } else if !session.output().is_empty() && !client.is_frozen {
             drop(client);
-            line.receive(&session.output().split(), now_ms);
+            shared_client.receive(&session.output().split(), now_ms);
         } else if session.is_closed() || client.has_hung_up {
             drop(client);
             session.handle(now_ms, Event::Close("the client hung up".into()));
-            line.close(None);
-            *socket = None;
+            self.close();
         } else if session.deadline_ms().is_some_and(|at_ms| at_ms <= now_ms) {
             session.handle(now_ms, Event::Wake);
         } else {

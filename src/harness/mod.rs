@@ -37,7 +37,8 @@ pub struct Harness {
 impl Harness {
     /// A harness with nobody in it and nothing saved.
     pub fn new(world: &World) -> Self {
-        let pretend = Pretend::new(|now_ms| Driver::new(world.clone(), now_ms));
+        let pretend =
+            Pretend::new(|now_ms| Driver::start(world.clone(), Default::default(), now_ms));
         let gateway = Gateway::new(pretend.clone());
         gateway.set_punctual(true);
         Self { gateway, pretend }
@@ -87,7 +88,7 @@ impl Harness {
     /// While this is on the store commits nothing, like a database that is out of reach.
     pub fn stall_store(&self, stalled: bool) {
         self.gateway.set_punctual(false);
-        lock(&self.pretend.driver).stall_store(stalled);
+        lock(&self.pretend.driver).is_stalled = stalled;
     }
 }
 

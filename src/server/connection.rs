@@ -12,7 +12,6 @@ use tokio::sync::watch;
 use tokio::time::{sleep_until, timeout};
 
 use super::line::{Line, Socket};
-use super::map_actor::Letter;
 use super::{Phase, Shared};
 use crate::lock::lock;
 use crate::records::BatchNumber;
@@ -85,8 +84,7 @@ impl Connection {
         handle(Event::Close("its connection panicked".into()));
         let map = self.line.end().session.links.last_map();
         if let Some(map) = map {
-            let input = Input::Leave(self.session);
-            self.shared.tell_map(map, Letter::Input { input, reply_to: None, _counted: None });
+            self.shared.tell_map(map, Input::Leave(self.session).into());
             // A map reads its letters in order, so it has let the character go when it answers.
             let _ = self.shared.look(map, |_| ()).await;
         }

@@ -14,7 +14,7 @@ use crate::content::settings::Settings;
 use crate::content::{World, notice};
 use crate::editor::Finding;
 use crate::lock::lock;
-use crate::recording::Feed;
+use crate::recording::{Feed, Tap};
 use crate::records::{AccountRecord, Answer, Health, Query};
 use crate::sim::MapSim;
 use crate::sim::hub::Hub;
@@ -87,14 +87,15 @@ impl Shared {
         read: impl FnOnce(&MapSim) -> T + Send + 'static,
     ) -> oneshot::Receiver<T> {
         let (reply, answer) = oneshot::channel();
-        self.tell_map(map, Letter::Look(Box::new(|sim| drop(reply.send(read(sim))))));
+        self.tell_map(map, Letter::Look(Box::new(|sim, _, _| drop(reply.send(read(sim))))));
         answer
     }
 
     /// Asks a map for a live feed of its inputs. The answer fails as that of `look` does.
     pub fn watch(&self, map: i32) -> oneshot::Receiver<Feed> {
         let (reply, answer) = oneshot::channel();
-        self.tell_map(map, Letter::Watch(reply));
+        let watch = |sim: &MapSim, tap: &mut Tap, now_ms| drop(reply.send(tap.watch(sim, now_ms)));
+        self.tell_map(map, Letter::Look(Box::new(watch)));
         answer
     }
 

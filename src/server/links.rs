@@ -6,9 +6,9 @@ use std::task::{Context, Poll, ready};
 use futures_util::future::BoxFuture;
 use tokio::sync::mpsc;
 
-use super::Shared;
 use super::line::Mailbox;
 use super::map_actor::Letter;
+use super::{Message, Shared};
 use crate::content::Content;
 use crate::lock::lock;
 use crate::records::{Batch, BatchNumber, Health};
@@ -83,7 +83,8 @@ impl Links for TaskLinks {
             return self.count(Refused::TooManyActions);
         }
         let reply_to = matches!(input, Input::Arrive(..)).then(|| self.mailbox.clone());
-        let letter = Letter::Input { input, reply_to, _counted: Some(self.queued_actions.clone()) };
+        let letter =
+            Letter::Message(Message::Input { input, reply_to }, Some(self.queued_actions.clone()));
         if self.map.as_ref().is_none_or(|(id, _)| *id != map) {
             self.map = lock(&self.shared.maps).get(&map).map(|actor| (map, actor.clone()));
         }

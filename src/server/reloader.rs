@@ -8,8 +8,8 @@ use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::timeout;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Shared;
-use super::map_actor::{Letter, MapActor};
+use super::map_actor::{self, Letter};
+use super::{MapRunner, Message, Shared};
 use crate::World;
 use crate::content::files::{decode_text, has_extension};
 use crate::content::pubs::schema::{NPCS, SCHEMAS};
@@ -89,8 +89,8 @@ impl Reloader {
         for map in crate::sim::MapSim::maps_of(&world.content) {
             lock(&self.shared.maps).entry(map.id).or_insert_with(|| {
                 let (sender, mailbox) = mpsc::unbounded_channel();
-                self.actors
-                    .spawn(MapActor::new(self.shared.clone(), world.clone(), map, mailbox).run());
+                let runner = MapRunner::new(world.clone(), map);
+                self.actors.spawn(map_actor::run(self.shared.clone(), runner, mailbox));
                 sender
             });
         }
@@ -152,8 +152,9 @@ impl Reloader {
         self.open_new_maps(world);
         self.shared.world.send_replace(world.clone());
         let (done, mut pending) = mpsc::channel::<()>(1);
+        let done = Arc::new(done);
         for actor in lock(&self.shared.maps).values() {
-            let _ = actor.send(Letter::Reload { world: world.clone(), _done: done.clone() });
+            let _ = actor.send(Letter::Message(Message::Reload(world.clone()), Some(done.clone())));
         }
         drop(done);
         let _ = timeout(PATIENCE, pending.recv()).await;

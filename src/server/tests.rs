@@ -15,9 +15,7 @@ use crate::testing::TestWorld;
 use crate::{Server, admin};
 
 async fn crash_map_1(server: &Server, victim: &mut Bot) -> bot::Result<()> {
-    server
-        .handle()
-        .tell_map(1, Letter::Input { input: Input::Panic, reply_to: None, _counted: None });
+    server.handle().tell_map(1, Input::Panic.into());
     victim.expect("to be disconnected", |view| !view.is_connected()).await
 }
 

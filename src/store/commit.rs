@@ -1,17 +1,15 @@
 //! Commits the writer's jobs in one transaction, and tries again until that goes through.
 
 use std::mem::take;
-use std::time::Duration;
 
 use tokio::time::sleep;
 
 use super::error::{Error, Result};
 use super::open::{Opened, counter};
+use super::queue::{RETRY, last_number, must_apply};
 use super::statement::{Statement, sql};
 use super::{Job, changes, queries};
 use crate::records::{Answer, BatchNumber};
-
-const RETRY: Duration = Duration::from_millis(250);
 
 /// Why an attempt to commit failed.
 pub(super) enum Failure {
@@ -35,13 +33,6 @@ enum Outcome {
     Committed,
     /// The database is not as this server left it.
     Diverged(Failure),
-}
-
-pub(super) fn last_number(jobs: &[Job]) -> Option<BatchNumber> {
-    jobs.iter().rev().find_map(|job| match job {
-        Job::Batch(number, _) => Some(*number),
-        Job::Query(..) => None,
-    })
 }
 
 /// Returns the answer to each query. An error means that these jobs can never be committed.
@@ -70,7 +61,7 @@ async fn attempt(
     database.reconnect_if_broken().await?;
     let last_batch = last_number(jobs).unwrap_or(database.last_batch);
     let outcome = match transact(database, jobs, last_batch, answers).await {
-        Err(Error::NoRow) => reconcile(database, last_batch).await,
+        Err(Error::NoRow) => reconcile(database, jobs, last_batch).await,
         other => other.map(|()| Outcome::Committed),
     };
     match outcome {
@@ -131,24 +122,25 @@ async fn transact(
 }
 
 /// Finds out why the counters are not as this server left them. The transaction is still open.
-async fn reconcile(database: &mut Opened, last_batch: BatchNumber) -> Result<Outcome> {
+async fn reconcile(
+    database: &mut Opened,
+    jobs: &[Job],
+    last_batch: BatchNumber,
+) -> Result<Outcome> {
     let (db, confirmed) = (&mut database.db, database.last_batch);
     if counter(db, "start").await? != database.start {
         return Ok(Outcome::Diverged(Failure::superseded()));
     }
-    match counter(db, "batch").await? {
+    match must_apply(jobs, counter(db, "batch").await?, confirmed) {
         // The counters are right, so it was a query that lacked its row.
-        saved if saved == confirmed => Err(Error::NoRow),
+        Ok(true) => Err(Error::NoRow),
         // An earlier attempt went through. The number is written again even so, since only a
         // write waits for a synchronous standby.
-        saved if saved == last_batch => {
+        Ok(false) => {
             db.run(vec![set_last_batch(last_batch), sql!("COMMIT")]).await?;
             Ok(Outcome::Committed)
         }
-        saved => Ok(Outcome::Diverged(Failure::Final(format!(
-            "the database is at save {saved}, but this server has confirmed {confirmed}; it has \
-             been restored or replaced, so the server stops"
-        )))),
+        Err(cause) => Ok(Outcome::Diverged(Failure::Final(cause))),
     }
 }
 

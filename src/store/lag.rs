@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 /// The writer ages the jobs in these steps and not by a clock, so that a stall of the whole process
 /// is not taken for an outage of the store.
-pub(super) const STEP_MS: i64 = 100;
+pub(crate) const STEP_MS: i64 = 100;
 
 /// The age of the first job of a commit.
 #[derive(Clone, Copy)]

@@ -19,6 +19,7 @@ mod open;
 mod pace;
 mod postgres;
 mod queries;
+pub(crate) mod queue;
 mod reader;
 mod row;
 mod schema;
@@ -36,8 +37,9 @@ use std::time::Duration;
 use tokio::sync::{Notify, oneshot, watch};
 
 pub(crate) use self::files::side_file;
-use self::lag::Lag;
+pub(crate) use self::lag::STEP_MS;
 pub(crate) use self::moderation::{Bans, Whose};
+use self::queue::{Job, Queue};
 pub(crate) use self::reader::Reader;
 pub(crate) use self::sqlite::cause as sqlite_cause;
 pub(crate) use self::transaction::{Access, AdminCharacter, Transaction};
@@ -45,35 +47,6 @@ pub(crate) use self::writer::Writer;
 use crate::content::settings::Database;
 use crate::lock::lock;
 use crate::records::{Answer, Batch, BatchNumber, Health, Query};
-
-enum Job {
-    Batch(BatchNumber, Batch),
-    Query(Query, oneshot::Sender<Answer>),
-}
-
-struct Queue {
-    jobs: Vec<Job>,
-    last_number: BatchNumber,
-    is_closed: bool,
-    lag: Lag,
-}
-
-impl Queue {
-    fn push(&mut self, job: Job) {
-        self.lag.add_job();
-        self.jobs.push(job);
-    }
-
-    fn is_urgent(&self) -> bool {
-        self.is_closed || self.jobs.iter().any(|job| matches!(job, Job::Query(..)))
-    }
-
-    fn push_batch(&mut self, batch: Batch) -> BatchNumber {
-        self.last_number += 1;
-        self.push(Job::Batch(self.last_number, batch));
-        self.last_number
-    }
-}
 
 struct Shared {
     /// This is a lock and not a channel, so that a batch gets its number and its place in one step.
@@ -108,12 +81,7 @@ impl Store {
     pub async fn open(database: &Database) -> Result<(Self, Writer), String> {
         let database = open::open(database).await?;
         let shared = Arc::new(Shared {
-            queue: Mutex::new(Queue {
-                jobs: Vec::new(),
-                last_number: database.last_batch,
-                is_closed: false,
-                lag: Lag::default(),
-            }),
+            queue: Mutex::new(Queue::new(database.last_batch)),
             queued: Notify::new(),
             urged: Notify::new(),
             committed: watch::Sender::new(database.last_batch),
@@ -124,7 +92,7 @@ impl Store {
     }
 
     pub fn save(&self, batch: Batch) -> BatchNumber {
-        let number = self.0.queue().push_batch(batch);
+        let number = self.0.queue().save(batch);
         self.0.queued.notify_one();
         number
     }
@@ -132,12 +100,7 @@ impl Store {
     /// The query takes its place at once. Its answer comes after the commit.
     pub fn ask(&self, query: Query) -> oneshot::Receiver<Answer> {
         let (reply, answer) = oneshot::channel();
-        let (mut queue, must_run_once) = (self.0.queue(), query.must_run_once());
-        queue.push(Job::Query(query, reply));
-        if must_run_once {
-            // A batch's number is how a retry knows that its transaction went through.
-            queue.push_batch(Vec::new());
-        }
+        self.0.queue().ask(query, reply);
         self.0.urge();
         answer
     }
@@ -153,7 +116,7 @@ impl Store {
 
     /// Returns the age of the oldest unsaved batch, or with none the age that the last one reached.
     pub fn lag(&self) -> Duration {
-        self.0.queue().lag.measured()
+        self.0.queue().lag()
     }
 
     pub fn reader(&self) -> &Reader {
@@ -162,7 +125,7 @@ impl Store {
 
     /// The writer ends once it has committed what is queued.
     pub fn close(&self) {
-        self.0.queue().is_closed = true;
+        self.0.queue().close();
         self.0.urge();
     }
 }

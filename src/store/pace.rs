@@ -4,28 +4,24 @@
 
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 const GAP: Duration = Duration::from_millis(50);
 
-/// Commits that can follow each other at once, after a quiet spell.
+/// This many commits can follow each other at once, after a quiet spell.
 const BURST: u32 = 4;
 
+/// Its times are counted from any fixed moment.
+#[derive(Default)]
 pub(super) struct Pace {
-    paid_until: Instant,
+    paid_until: Duration,
 }
 
 impl Pace {
-    pub fn new(now: Instant) -> Self {
-        Self { paid_until: now }
-    }
-
-    pub fn next_commit(&self) -> Instant {
-        self.paid_until.checked_sub(GAP * (BURST - 1)).unwrap_or(self.paid_until)
+    pub fn next_commit(&self) -> Duration {
+        self.paid_until.saturating_sub(GAP * (BURST - 1))
     }
 
     /// Commits that could not wait run up no debt, so no batch waits longer than one gap.
-    pub fn count(&mut self, now: Instant) {
+    pub fn count(&mut self, now: Duration) {
         self.paid_until = (self.paid_until.max(now) + GAP).min(now + GAP * BURST);
     }
 }
@@ -34,10 +30,10 @@ impl Pace {
 mod tests {
     use super::*;
 
-    /// The wait before each of these commits, in milliseconds, if each is made when it may be.
-    fn waits(pace: &mut Pace, now: &mut Instant, commits: usize) -> Vec<u128> {
+    /// Makes each commit as soon as it may be made, and returns the waits in milliseconds.
+    fn waits(pace: &mut Pace, now: &mut Duration, commits: usize) -> Vec<u128> {
         let commit = |_| {
-            let wait = pace.next_commit().saturating_duration_since(*now);
+            let wait = pace.next_commit().saturating_sub(*now);
             *now += wait;
             pace.count(*now);
             wait.as_millis()
@@ -47,8 +43,8 @@ mod tests {
 
     #[test]
     fn after_a_quiet_spell_four_go_at_once_and_then_one_a_tick() {
-        let mut now = Instant::now();
-        let mut pace = Pace::new(now);
+        let mut now = Duration::ZERO;
+        let mut pace = Pace::default();
         for _ in 0..2 {
             now += Duration::from_secs(1);
             assert_eq!(waits(&mut pace, &mut now, 7), [0, 0, 0, 0, 50, 50, 50]);
@@ -57,8 +53,8 @@ mod tests {
 
     #[test]
     fn a_rush_of_urgent_commits_delays_the_next_by_one_gap_at_most() {
-        let mut now = Instant::now();
-        let mut pace = Pace::new(now);
+        let mut now = Duration::ZERO;
+        let mut pace = Pace::default();
         (0..1000).for_each(|_| pace.count(now));
         assert_eq!(waits(&mut pace, &mut now, 2), [50, 50]);
     }

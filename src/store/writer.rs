@@ -1,4 +1,4 @@
-//! The one task that talks to the database.
+//! The one task that talks to the database. It waits and commits as [`Queue`] decides.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::commit::{commit, last_number};
-use super::lag::{Lag, STEP_MS};
+use super::commit::commit;
+use super::lag::STEP_MS;
 use super::open::Opened;
-use super::pace::Pace;
+use super::queue::{Next, Queue, acknowledge};
 use super::{Job, Shared, society};
 use crate::records::{Answer, Health, Society};
 
@@ -26,7 +26,7 @@ impl Writer {
         Self { shared, database }
     }
 
-    /// What the hub starts with.
+    /// Reads the guilds, marriages and boards that the hub starts with.
     pub async fn society(&mut self) -> Result<Society, String> {
         let read = society::read(&mut self.database.db).await;
         read.map_err(|error| format!("cannot read the guilds, marriages and boards: {error}"))
@@ -35,39 +35,37 @@ impl Writer {
     /// Runs until the store is closed. An error is a batch that can never commit: memory and
     /// disk have parted, so the server must stop, and no held packet is released.
     pub async fn run(mut self) -> Result<(), String> {
-        let mut pace = Pace::new(Instant::now());
+        let started = Instant::now();
         loop {
-            self.gather_until(pace.next_commit()).await;
-            let (jobs, is_closed) = {
-                let mut queue = self.shared.queue();
-                queue.lag.begin_commit();
-                (std::mem::take(&mut queue.jobs), queue.is_closed)
-            };
-            if !jobs.is_empty() {
-                pace.count(Instant::now());
-                let answers = self.commit_watching_lag(&jobs).await?;
-                self.acknowledge(jobs, answers);
-            } else if is_closed {
-                // The last connection to close folds the journal into the file.
-                self.shared.reader.close().await?;
-                return self.database.close().await;
-            } else if !self.database.needs_a_heartbeat() {
-                self.shared.queued.notified().await;
-            } else if timeout(HEARTBEAT, self.shared.queued.notified()).await.is_err() {
-                let shared = self.shared.clone();
-                tokio::select! {
-                    beat = self.commit_watching_lag(&[]) => drop(beat?),
-                    () = closed_with_nothing_to_save(&shared) => {}
+            let next = self.shared.queue().next(started.elapsed());
+            match next {
+                Next::Gather { until } => {
+                    let _ = timeout_at(started + until, self.shared.urged.notified()).await;
                 }
+                Next::Commit(jobs) => {
+                    let answers = self.commit_watching_lag(&jobs).await?;
+                    self.acknowledge(jobs, answers);
+                }
+                Next::Wait => self.wait_for_a_job().await?,
+                Next::Stop => break,
             }
         }
+        // The last connection to close folds the journal into the file.
+        self.shared.reader.close().await?;
+        self.database.close().await
     }
 
-    /// Lets batches pile up. A query or a stop ends the wait, since a login makes several in turn.
-    async fn gather_until(&mut self, deadline: Instant) {
-        while Instant::now() < deadline && !self.shared.queue().is_urgent() {
-            let _ = timeout_at(deadline, self.shared.urged.notified()).await;
+    async fn wait_for_a_job(&mut self) -> Result<(), String> {
+        let shared = self.shared.clone();
+        if !self.database.needs_a_heartbeat() {
+            shared.queued.notified().await;
+        } else if timeout(HEARTBEAT, shared.queued.notified()).await.is_err() {
+            tokio::select! {
+                beat = self.commit_watching_lag(&[]) => drop(beat?),
+                () = closed_with_nothing_to_save(&shared) => {}
+            }
         }
+        Ok(())
     }
 
     async fn commit_watching_lag(&mut self, jobs: &[Job]) -> Result<Vec<Answer>, String> {
@@ -78,13 +76,13 @@ impl Writer {
             tokio::select! {
                 biased;
                 result = &mut commit => {
-                    let health = health_after(&self.shared, Lag::end_commit);
+                    let health = health_after(&self.shared, Queue::end_commit);
                     report(&self.shared, if result.is_ok() { health } else { Health::Lost });
                     return result;
                 }
                 () = sleep(Duration::from_millis(STEP_MS as u64)) => {
                     taken_ms += STEP_MS;
-                    let health = health_after(&self.shared, Lag::count_step);
+                    let health = health_after(&self.shared, Queue::count_step);
                     report(&self.shared, health.max(Health::at_lag(taken_ms)));
                 }
             }
@@ -92,14 +90,11 @@ impl Writer {
     }
 
     fn acknowledge(&self, jobs: Vec<Job>, answers: Vec<Answer>) {
-        if let Some(number) = last_number(&jobs) {
+        let (confirmed, answers) = acknowledge(jobs, answers);
+        if let Some(number) = confirmed {
             self.shared.committed.send_replace(number);
         }
-        let replies = jobs.into_iter().filter_map(|job| match job {
-            Job::Query(_, reply) => Some(reply),
-            Job::Batch(..) => None,
-        });
-        for (reply, answer) in replies.zip(answers) {
+        for (reply, answer) in answers {
             // Whoever asked may have disconnected.
             let _ = reply.send(answer);
         }
@@ -109,17 +104,16 @@ impl Writer {
 async fn closed_with_nothing_to_save(shared: &Shared) {
     loop {
         shared.queued.notified().await;
-        let queue = shared.queue();
-        if queue.is_closed && queue.jobs.is_empty() {
+        if shared.queue().is_finished() {
             return;
         }
     }
 }
 
-fn health_after(shared: &Shared, change: fn(&mut Lag)) -> Health {
-    let lag = &mut shared.queue().lag;
-    change(lag);
-    Health::at_lag(lag.counted_ms())
+fn health_after(shared: &Shared, change: fn(&mut Queue)) -> Health {
+    let mut queue = shared.queue();
+    change(&mut queue);
+    queue.health()
 }
 
 fn report(shared: &Shared, health: Health) {

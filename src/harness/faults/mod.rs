@@ -3,15 +3,15 @@
 //! All that happens follows from one seed. `docs/simulator.md` says what is injected and checked.
 
 mod audit;
+mod database;
 mod luck;
 mod machine;
-mod map_actor;
+mod map_task;
 mod players;
 mod process;
 mod tally;
 mod tests;
 mod world;
-mod writer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, MutexGuard};

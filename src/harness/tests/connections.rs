@@ -154,7 +154,10 @@ fn a_client_that_reads_nothing_is_closed_at_the_outbound_cap() -> Result<()> {
 fn a_batch_that_cannot_be_applied_fails_the_scenario() {
     let harness = TestWorld::new().harness();
     lock(&harness.pretend.driver)
-        .queue(vec![crate::records::Change::Class { character: 7, class: 1 }]);
+        .shared
+        .queues()
+        .store
+        .save(vec![crate::records::Change::Class { character: 7, class: 1 }]);
     harness.run(async |_| {});
 }
 

@@ -44,7 +44,8 @@ impl TestWorld {
 impl Harness {
     /// Hands mail to a session, as if the hub had just posted it.
     pub(crate) fn post(&self, session: u64, mail: crate::sim::Mail) {
-        lock(&self.pretend.driver).post(crate::sim::SessionId(session), mail);
+        let letter = (crate::sim::SessionId(session), crate::session::Event::Mail(mail));
+        lock(&self.pretend.driver).shared.queues().to_sessions.push(letter);
     }
 
     /// A character as it is committed.

@@ -228,7 +228,10 @@ fn a_password_that_is_reset_during_a_login_lets_nobody_in() {
         bo.wait(SECOND / 2).await?;
         // It is saved after the old hash has been read, and before the account is taken.
         lock(&harness.pretend.driver)
-            .queue(vec![Change::Password { account: 2, hash: "sesame".into() }]);
+            .shared
+            .queues()
+            .store
+            .save(vec![Change::Password { account: 2, hash: "sesame".into() }]);
         harness.stall_store(false);
         let reply: LoginReplyServerPacket = bo.expect_packet().await?;
         assert_eq!(reply.reply_code, LoginReply::WrongUserPassword);

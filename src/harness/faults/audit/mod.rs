@@ -60,7 +60,7 @@ impl Auditor {
         self.books.balance(store, batch, made_ms, is_anyones);
     }
 
-    pub fn count_heads<'a>(names: impl Iterator<Item = &'a str>) {
+    pub fn check_nobody_is_twice<'a>(names: impl Iterator<Item = &'a str>) {
         let mut seen = BTreeSet::new();
         for name in names {
             assert!(seen.insert(name), "twice: there are two of {name}");

@@ -1,0 +1,169 @@
+//! A database that stalls and fails, and the task that feeds it as the store's own queue decides.
+
+use std::time::Duration;
+
+use super::Bug;
+use super::audit::Auditor;
+use super::luck::{Fault, Luck};
+use crate::harness::links::{Asker, Queues};
+use crate::harness::store::MemoryStore;
+use crate::records::{Answer, BatchNumber};
+use crate::store::queue::{Job, Next, RETRY, last_number, must_apply};
+
+/// All that outlasts a crash.
+#[derive(Default)]
+pub(super) struct Disk {
+    pub store: MemoryStore,
+    pub last_batch: BatchNumber,
+}
+
+/// What came of one step of the writer.
+pub(super) enum Written {
+    Nothing,
+    Underway,
+    Acknowledged(Vec<(Asker, Answer)>),
+    Crashed,
+}
+
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+enum Transaction {
+    #[default]
+    None,
+    Open,
+    /// It went through but reported failure, so it is tried again.
+    Doubled,
+    Committed,
+}
+
+#[derive(Default)]
+pub(super) struct WriterTask {
+    transaction: Transaction,
+    answers: Vec<Answer>,
+    pub busy_until_ms: i64,
+    /// A query ends this wait early, unlike that of `busy_until_ms`.
+    pub gathers_until_ms: Option<i64>,
+    /// For the auditor, each batch's time is kept at the index of its number.
+    batch_times_ms: Vec<i64>,
+}
+
+impl WriterTask {
+    /// Notes the time of each new batch. Call it before the clock moves.
+    pub fn date_new_batches(&mut self, queues: &Queues) {
+        let last = last_number(queues.store.waiting()).or(last_number(&queues.committing));
+        self.batch_times_ms.resize(last.unwrap_or(queues.committed) as usize + 1, queues.now_ms);
+    }
+
+    pub fn step(
+        &mut self,
+        queues: &mut Queues,
+        disk: &mut Disk,
+        luck: &mut Luck,
+        auditor: &mut Auditor,
+    ) -> Written {
+        let retry_ms = RETRY.as_millis() as i64;
+        let wait_ms;
+        self.gathers_until_ms = None;
+        (self.transaction, wait_ms) = match self.transaction {
+            Transaction::None => {
+                match queues.store.next(Duration::from_millis(queues.now_ms as u64)) {
+                    Next::Commit(jobs) => queues.begin_commit(jobs),
+                    Next::Gather { until } => {
+                        self.gathers_until_ms = Some(until.as_millis() as i64);
+                        return Written::Nothing;
+                    }
+                    Next::Wait | Next::Stop => return Written::Nothing,
+                }
+                (Transaction::Open, commit_ms(luck))
+            }
+            Transaction::Committed => return self.acknowledge(queues, luck),
+            _ if luck.strikes(Fault::CrashBeforeCommit, 1000) => return Written::Crashed,
+            attempt if luck.strikes(Fault::FailedCommit, 150) => (attempt, retry_ms),
+            attempt => {
+                let applies = must_apply(&queues.committing, disk.last_batch, queues.committed);
+                if applies.unwrap_or_else(|cause| panic!("stuck: {cause}"))
+                    || luck.bug == Some(Bug::RetryAppliesTwice)
+                {
+                    self.apply(queues, disk, luck, auditor);
+                }
+                match attempt == Transaction::Open && luck.strikes(Fault::DoubledCommit, 100) {
+                    true => (Transaction::Doubled, retry_ms),
+                    false => (Transaction::Committed, luck.between(0..4)),
+                }
+            }
+        };
+        self.busy_until_ms = queues.now_ms + wait_ms;
+        Written::Underway
+    }
+
+    /// The auditor looks after each job, since a transaction could have ended after any.
+    fn apply(&mut self, queues: &Queues, disk: &mut Disk, luck: &mut Luck, auditor: &mut Auditor) {
+        self.date_new_batches(queues);
+        self.answers.clear();
+        for job in &queues.committing {
+            match job {
+                Job::Batch(number, batch) => {
+                    for change in batch {
+                        let applied = disk.store.apply(change.clone());
+                        assert!(
+                            applied.is_some(),
+                            "totals: {change:?} is of something that is not saved"
+                        );
+                    }
+                    disk.last_batch = *number;
+                    luck.tally.batches += 1;
+                    auditor.inspect(&disk.store, batch, self.batch_times_ms[*number as usize]);
+                }
+                Job::Query(query, _) => {
+                    self.answers.push(disk.store.answer(query.clone()));
+                    auditor.inspect(&disk.store, &[], queues.now_ms);
+                }
+            }
+        }
+    }
+
+    fn acknowledge(&mut self, queues: &mut Queues, luck: &mut Luck) -> Written {
+        let is_between_batches = last_number(&queues.committing).is_some()
+            && last_number(queues.store.waiting()).is_some();
+        if luck.strikes(Fault::CrashBeforeAcknowledgement, 1000)
+            || is_between_batches && luck.strikes(Fault::CrashBetweenBatches, 100)
+        {
+            return Written::Crashed;
+        }
+        self.transaction = Transaction::None;
+        Written::Acknowledged(queues.end_commit(std::mem::take(&mut self.answers)))
+    }
+}
+
+fn commit_ms(luck: &mut Luck) -> i64 {
+    match () {
+        () if luck.strikes(Fault::ShortStall, 300) => luck.between(100..1900),
+        () if luck.strikes(Fault::LongStall, 800) => luck.between(2100..8000),
+        () if luck.strikes(Fault::Outage, 2500) => luck.between(30_100..35_000),
+        () => luck.between(0..20),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::records::Health;
+
+    #[test]
+    fn a_batch_keeps_its_age_when_the_commit_before_it_ends() {
+        let (mut queues, mut writer) = (Queues::new(0, 0), WriterTask::default());
+        let (mut disk, mut auditor) = Default::default();
+        let mut luck = Luck::of_seed(0, None);
+        luck.calm_down();
+        let mut step =
+            |queues: &mut Queues| writer.step(queues, &mut disk, &mut luck, &mut auditor);
+        for later_ms in [0, 2000] {
+            queues.store.save(Vec::new());
+            queues.advance_to(later_ms);
+            step(&mut queues);
+        }
+        for health in [Health::Behind, Health::Keeping] {
+            assert!((0..3).any(|_| matches!(step(&mut queues), Written::Acknowledged(_))));
+            assert_eq!(queues.store.health(), health);
+        }
+    }
+}
