@@ -1,346 +1,130 @@
 //! The family and action of each packet type that is in use; `eolib` does not pair them.
+//!
+//! A type's name is its family, its action and its side. So `Door: Open` in the first table stands
+//! for `DoorOpenClientPacket`.
 
 use eolib::protocol::net::{PacketAction, PacketFamily, client, server};
+use pastey::paste;
 
 use super::{ClientPacket, Packet, Raw, ServerPacket};
 
 macro_rules! packets {
-    ($side:ident $marker:ident: $($family:ident $action:ident $kind:ident,)*) => {
-        $(impl Packet for $side::$kind {
+    ($module:ident $side:ident, $($family:ident: $($action:ident)*;)*) => { paste! {
+        $($(impl Packet for $module::[<$family $action $side>] {
             const FAMILY: PacketFamily = PacketFamily::$family;
             const ACTION: PacketAction = PacketAction::$action;
         }
-        impl $marker for $side::$kind {})*
-    };
+        impl $side for $module::[<$family $action $side>] {})*)*
+    } };
 }
 
 macro_rules! server_packets {
-    ($($family:ident $action:ident $kind:ident,)*) => {
-        packets! { server ServerPacket: $($family $action $kind,)* }
+    ($($family:ident: $($action:ident)*;)*) => { paste! {
+        packets! { server ServerPacket, $($family: $($action)*;)* }
 
         pub(super) fn is_a_server_packet(raw: &Raw) -> bool {
-            $(raw.read::<server::$kind>().is_some())||*
+            $($(raw.read::<server::[<$family $action ServerPacket>]>().is_some())||*)||*
         }
 
         pub(super) fn describe_server_packet(raw: &Raw) -> Option<String> {
-            $(if let Some(packet) = raw.read::<server::$kind>() {
+            $($(if let Some(packet) = raw.read::<server::[<$family $action ServerPacket>]>() {
                 return Some(format!("{packet:?}"));
-            })*
+            })*)*
             None
         }
-    };
+    } };
 }
 
-packets! { client ClientPacket:
-    Init Init InitInitClientPacket,
-    Connection Accept ConnectionAcceptClientPacket,
-    Connection Ping ConnectionPingClientPacket,
-    Account Request AccountRequestClientPacket,
-    Account Create AccountCreateClientPacket,
-    Account Agree AccountAgreeClientPacket,
-    Character Request CharacterRequestClientPacket,
-    Character Create CharacterCreateClientPacket,
-    Character Take CharacterTakeClientPacket,
-    Character Remove CharacterRemoveClientPacket,
-    Login Request LoginRequestClientPacket,
-    Welcome Request WelcomeRequestClientPacket,
-    Welcome Msg WelcomeMsgClientPacket,
-    Welcome Agree WelcomeAgreeClientPacket,
-    Talk Report TalkReportClientPacket,
-    Talk Player TalkPlayerClientPacket,
-    Talk Use TalkUseClientPacket,
-    Attack Use AttackUseClientPacket,
-    Sit Request SitRequestClientPacket,
-    Emote Report EmoteReportClientPacket,
-    Face Player FacePlayerClientPacket,
-    Walk Admin WalkAdminClientPacket,
-    Walk Spec WalkSpecClientPacket,
-    Walk Player WalkPlayerClientPacket,
-    Item Drop ItemDropClientPacket,
-    Item Junk ItemJunkClientPacket,
-    Item Get ItemGetClientPacket,
-    Warp Accept WarpAcceptClientPacket,
-    Warp Take WarpTakeClientPacket,
-    Message Ping MessagePingClientPacket,
-    Players Request PlayersRequestClientPacket,
-    Players List PlayersListClientPacket,
-    Door Open DoorOpenClientPacket,
-    Refresh Request RefreshRequestClientPacket,
-    Range Request RangeRequestClientPacket,
-    PlayerRange Request PlayerRangeRequestClientPacket,
-    NpcRange Request NpcRangeRequestClientPacket,
-    Global Remove GlobalRemoveClientPacket,
-    Global Player GlobalPlayerClientPacket,
-    Global Open GlobalOpenClientPacket,
-    Global Close GlobalCloseClientPacket,
-    Talk Open TalkOpenClientPacket,
-    Talk Msg TalkMsgClientPacket,
-    Talk Tell TalkTellClientPacket,
-    Players Accept PlayersAcceptClientPacket,
-    Book Request BookRequestClientPacket,
-    Chair Request ChairRequestClientPacket,
-    Item Use ItemUseClientPacket,
-    Paperdoll Request PaperdollRequestClientPacket,
-    Paperdoll Add PaperdollAddClientPacket,
-    Paperdoll Remove PaperdollRemoveClientPacket,
-    Chest Open ChestOpenClientPacket,
-    Chest Add ChestAddClientPacket,
-    Chest Take ChestTakeClientPacket,
-    Shop Open ShopOpenClientPacket,
-    Shop Buy ShopBuyClientPacket,
-    Shop Sell ShopSellClientPacket,
-    Shop Create ShopCreateClientPacket,
-    Bank Open BankOpenClientPacket,
-    Bank Add BankAddClientPacket,
-    Bank Take BankTakeClientPacket,
-    Locker Open LockerOpenClientPacket,
-    Locker Add LockerAddClientPacket,
-    Locker Take LockerTakeClientPacket,
-    Locker Buy LockerBuyClientPacket,
-    Spell Request SpellRequestClientPacket,
-    Spell TargetSelf SpellTargetSelfClientPacket,
-    Spell TargetOther SpellTargetOtherClientPacket,
-    Spell TargetGroup SpellTargetGroupClientPacket,
-    Spell Use SpellUseClientPacket,
-    StatSkill Open StatSkillOpenClientPacket,
-    StatSkill Add StatSkillAddClientPacket,
-    StatSkill Take StatSkillTakeClientPacket,
-    StatSkill Remove StatSkillRemoveClientPacket,
-    StatSkill Junk StatSkillJunkClientPacket,
-    Party Request PartyRequestClientPacket,
-    Party Accept PartyAcceptClientPacket,
-    Party Remove PartyRemoveClientPacket,
-    Party Take PartyTakeClientPacket,
-    Trade Request TradeRequestClientPacket,
-    Trade Accept TradeAcceptClientPacket,
-    Trade Add TradeAddClientPacket,
-    Trade Remove TradeRemoveClientPacket,
-    Trade Agree TradeAgreeClientPacket,
-    Trade Close TradeCloseClientPacket,
-    AdminInteract Tell AdminInteractTellClientPacket,
-    AdminInteract Report AdminInteractReportClientPacket,
-    Talk Request TalkRequestClientPacket,
-    Talk Admin TalkAdminClientPacket,
-    Talk Announce TalkAnnounceClientPacket,
-    Barber Buy BarberBuyClientPacket,
-    Barber Open BarberOpenClientPacket,
-    Citizen Request CitizenRequestClientPacket,
-    Citizen Accept CitizenAcceptClientPacket,
-    Citizen Reply CitizenReplyClientPacket,
-    Citizen Remove CitizenRemoveClientPacket,
-    Citizen Open CitizenOpenClientPacket,
-    Board Remove BoardRemoveClientPacket,
-    Board Create BoardCreateClientPacket,
-    Board Take BoardTakeClientPacket,
-    Board Open BoardOpenClientPacket,
-    Jukebox Open JukeboxOpenClientPacket,
-    Jukebox Msg JukeboxMsgClientPacket,
-    Jukebox Use JukeboxUseClientPacket,
-    Guild Request GuildRequestClientPacket,
-    Guild Accept GuildAcceptClientPacket,
-    Guild Remove GuildRemoveClientPacket,
-    Guild Agree GuildAgreeClientPacket,
-    Guild Create GuildCreateClientPacket,
-    Guild Player GuildPlayerClientPacket,
-    Guild Take GuildTakeClientPacket,
-    Guild Use GuildUseClientPacket,
-    Guild Buy GuildBuyClientPacket,
-    Guild Open GuildOpenClientPacket,
-    Guild Tell GuildTellClientPacket,
-    Guild Report GuildReportClientPacket,
-    Guild Junk GuildJunkClientPacket,
-    Guild Kick GuildKickClientPacket,
-    Guild Rank GuildRankClientPacket,
-    Quest Use QuestUseClientPacket,
-    Quest Accept QuestAcceptClientPacket,
-    Quest List QuestListClientPacket,
-    Marriage Open MarriageOpenClientPacket,
-    Marriage Request MarriageRequestClientPacket,
-    Priest Accept PriestAcceptClientPacket,
-    Priest Open PriestOpenClientPacket,
-    Priest Request PriestRequestClientPacket,
-    Priest Use PriestUseClientPacket,
+packets! { client ClientPacket,
+    Account: Agree Create Request;
+    AdminInteract: Report Tell;
+    Attack: Use;
+    Bank: Add Open Take;
+    Barber: Buy Open;
+    Board: Create Open Remove Take;
+    Book: Request;
+    Chair: Request;
+    Character: Create Remove Request Take;
+    Chest: Add Open Take;
+    Citizen: Accept Open Remove Reply Request;
+    Connection: Accept Ping;
+    Door: Open;
+    Emote: Report;
+    Face: Player;
+    Global: Close Open Player Remove;
+    Guild: Accept Agree Buy Create Junk Kick Open Player Rank Remove Report Request Take Tell Use;
+    Init: Init;
+    Item: Drop Get Junk Use;
+    Jukebox: Msg Open Use;
+    Locker: Add Buy Open Take;
+    Login: Request;
+    Marriage: Open Request;
+    Message: Ping;
+    NpcRange: Request;
+    Paperdoll: Add Remove Request;
+    Party: Accept Remove Request Take;
+    PlayerRange: Request;
+    Players: Accept List Request;
+    Priest: Accept Open Request Use;
+    Quest: Accept List Use;
+    Range: Request;
+    Refresh: Request;
+    Shop: Buy Create Open Sell;
+    Sit: Request;
+    Spell: Request TargetGroup TargetOther TargetSelf Use;
+    StatSkill: Add Junk Open Remove Take;
+    Talk: Admin Announce Msg Open Player Report Request Tell Use;
+    Trade: Accept Add Agree Close Remove Request;
+    Walk: Admin Player Spec;
+    Warp: Accept Take;
+    Welcome: Agree Msg Request;
 }
 
 server_packets! {
-    Init Init InitInitServerPacket,
-    Connection Player ConnectionPlayerServerPacket,
-    Account Reply AccountReplyServerPacket,
-    Character Reply CharacterReplyServerPacket,
-    Character Player CharacterPlayerServerPacket,
-    Login Reply LoginReplyServerPacket,
-    Welcome Reply WelcomeReplyServerPacket,
-    Talk Player TalkPlayerServerPacket,
-    Talk Server TalkServerServerPacket,
-    Message Open MessageOpenServerPacket,
-    Message Pong MessagePongServerPacket,
-    Attack Player AttackPlayerServerPacket,
-    Sit Player SitPlayerServerPacket,
-    Sit Close SitCloseServerPacket,
-    Sit Remove SitRemoveServerPacket,
-    Sit Reply SitReplyServerPacket,
-    Emote Player EmotePlayerServerPacket,
-    Face Player FacePlayerServerPacket,
-    Avatar Remove AvatarRemoveServerPacket,
-    Players Agree PlayersAgreeServerPacket,
-    Range Reply RangeReplyServerPacket,
-    Refresh Reply RefreshReplyServerPacket,
-    Npc Agree NpcAgreeServerPacket,
-    Npc Reply NpcReplyServerPacket,
-    Npc Spec NpcSpecServerPacket,
-    Npc Accept NpcAcceptServerPacket,
-    Npc Dialog NpcDialogServerPacket,
-    Npc Junk NpcJunkServerPacket,
-    Npc Player NpcPlayerServerPacket,
-    Effect Player EffectPlayerServerPacket,
-    Effect Agree EffectAgreeServerPacket,
-    Walk Player WalkPlayerServerPacket,
-    Walk Reply WalkReplyServerPacket,
-    Item Drop ItemDropServerPacket,
-    Item Add ItemAddServerPacket,
-    Item Remove ItemRemoveServerPacket,
-    Item Junk ItemJunkServerPacket,
-    Item Get ItemGetServerPacket,
-    Item Spec ItemSpecServerPacket,
-    Item Accept ItemAcceptServerPacket,
-    Warp Request WarpRequestServerPacket,
-    Warp Agree WarpAgreeServerPacket,
-    Door Open DoorOpenServerPacket,
-    Door Close DoorCloseServerPacket,
-    Recover Player RecoverPlayerServerPacket,
-    Recover Reply RecoverReplyServerPacket,
-    Recover List RecoverListServerPacket,
-    Recover TargetGroup RecoverTargetGroupServerPacket,
-    Talk Open TalkOpenServerPacket,
-    Talk Msg TalkMsgServerPacket,
-    Talk Tell TalkTellServerPacket,
-    Talk Reply TalkReplyServerPacket,
-    Talk List TalkListServerPacket,
-    Players Ping PlayersPingServerPacket,
-    Players Pong PlayersPongServerPacket,
-    Players Net242 PlayersNet242ServerPacket,
-    Book Reply BookReplyServerPacket,
-    Chair Player ChairPlayerServerPacket,
-    Chair Reply ChairReplyServerPacket,
-    Chair Close ChairCloseServerPacket,
-    Chair Remove ChairRemoveServerPacket,
-    Item Reply ItemReplyServerPacket,
-    Item Agree ItemAgreeServerPacket,
-    Item Obtain ItemObtainServerPacket,
-    Item Kick ItemKickServerPacket,
-    Paperdoll Reply PaperdollReplyServerPacket,
-    Paperdoll Ping PaperdollPingServerPacket,
-    Paperdoll Agree PaperdollAgreeServerPacket,
-    Paperdoll Remove PaperdollRemoveServerPacket,
-    Avatar Agree AvatarAgreeServerPacket,
-    Avatar Reply AvatarReplyServerPacket,
-    Avatar Admin AvatarAdminServerPacket,
-    Chest Open ChestOpenServerPacket,
-    Chest Reply ChestReplyServerPacket,
-    Chest Get ChestGetServerPacket,
-    Chest Agree ChestAgreeServerPacket,
-    Chest Spec ChestSpecServerPacket,
-    Chest Close ChestCloseServerPacket,
-    Shop Open ShopOpenServerPacket,
-    Shop Buy ShopBuyServerPacket,
-    Shop Sell ShopSellServerPacket,
-    Shop Create ShopCreateServerPacket,
-    Bank Open BankOpenServerPacket,
-    Bank Reply BankReplyServerPacket,
-    Locker Open LockerOpenServerPacket,
-    Locker Reply LockerReplyServerPacket,
-    Locker Get LockerGetServerPacket,
-    Locker Buy LockerBuyServerPacket,
-    Locker Spec LockerSpecServerPacket,
-    Spell Request SpellRequestServerPacket,
-    Spell TargetSelf SpellTargetSelfServerPacket,
-    Spell TargetOther SpellTargetOtherServerPacket,
-    Spell TargetGroup SpellTargetGroupServerPacket,
-    Cast Reply CastReplyServerPacket,
-    Cast Spec CastSpecServerPacket,
-    Cast Accept CastAcceptServerPacket,
-    StatSkill Open StatSkillOpenServerPacket,
-    StatSkill Reply StatSkillReplyServerPacket,
-    StatSkill Take StatSkillTakeServerPacket,
-    StatSkill Remove StatSkillRemoveServerPacket,
-    StatSkill Player StatSkillPlayerServerPacket,
-    StatSkill Accept StatSkillAcceptServerPacket,
-    StatSkill Junk StatSkillJunkServerPacket,
-    Party Request PartyRequestServerPacket,
-    Party Reply PartyReplyServerPacket,
-    Party Create PartyCreateServerPacket,
-    Party Add PartyAddServerPacket,
-    Party Remove PartyRemoveServerPacket,
-    Party Close PartyCloseServerPacket,
-    Party List PartyListServerPacket,
-    Party Agree PartyAgreeServerPacket,
-    Party TargetGroup PartyTargetGroupServerPacket,
-    Trade Request TradeRequestServerPacket,
-    Trade Open TradeOpenServerPacket,
-    Trade Reply TradeReplyServerPacket,
-    Trade Admin TradeAdminServerPacket,
-    Trade Use TradeUseServerPacket,
-    Trade Spec TradeSpecServerPacket,
-    Trade Agree TradeAgreeServerPacket,
-    Trade Close TradeCloseServerPacket,
-    Recover Agree RecoverAgreeServerPacket,
-    Effect Use EffectUseServerPacket,
-    Effect TargetOther EffectTargetOtherServerPacket,
-    Effect Report EffectReportServerPacket,
-    Effect Spec EffectSpecServerPacket,
-    Effect Admin EffectAdminServerPacket,
-    AdminInteract Reply AdminInteractReplyServerPacket,
-    AdminInteract Remove AdminInteractRemoveServerPacket,
-    AdminInteract Agree AdminInteractAgreeServerPacket,
-    AdminInteract List AdminInteractListServerPacket,
-    AdminInteract Tell AdminInteractTellServerPacket,
-    Talk Request TalkRequestServerPacket,
-    Talk Admin TalkAdminServerPacket,
-    Talk Announce TalkAnnounceServerPacket,
-    Message Close MessageCloseServerPacket,
-    Message Accept MessageAcceptServerPacket,
-    Talk Spec TalkSpecServerPacket,
-    Walk Close WalkCloseServerPacket,
-    Walk Open WalkOpenServerPacket,
-    Barber Agree BarberAgreeServerPacket,
-    Barber Open BarberOpenServerPacket,
-    Citizen Reply CitizenReplyServerPacket,
-    Citizen Remove CitizenRemoveServerPacket,
-    Citizen Open CitizenOpenServerPacket,
-    Citizen Request CitizenRequestServerPacket,
-    Citizen Accept CitizenAcceptServerPacket,
-    Board Player BoardPlayerServerPacket,
-    Board Open BoardOpenServerPacket,
-    Jukebox Agree JukeboxAgreeServerPacket,
-    Jukebox Reply JukeboxReplyServerPacket,
-    Jukebox Open JukeboxOpenServerPacket,
-    Jukebox Msg JukeboxMsgServerPacket,
-    Jukebox Player JukeboxPlayerServerPacket,
-    Jukebox Use JukeboxUseServerPacket,
-    Guild Reply GuildReplyServerPacket,
-    Guild Request GuildRequestServerPacket,
-    Guild Create GuildCreateServerPacket,
-    Guild Take GuildTakeServerPacket,
-    Guild Rank GuildRankServerPacket,
-    Guild Sell GuildSellServerPacket,
-    Guild Buy GuildBuyServerPacket,
-    Guild Open GuildOpenServerPacket,
-    Guild Tell GuildTellServerPacket,
-    Guild Report GuildReportServerPacket,
-    Guild Agree GuildAgreeServerPacket,
-    Guild Accept GuildAcceptServerPacket,
-    Guild Kick GuildKickServerPacket,
-    Quest Report QuestReportServerPacket,
-    Quest Dialog QuestDialogServerPacket,
-    Quest List QuestListServerPacket,
-    Arena Drop ArenaDropServerPacket,
-    Arena Use ArenaUseServerPacket,
-    Arena Spec ArenaSpecServerPacket,
-    Arena Accept ArenaAcceptServerPacket,
-    Marriage Open MarriageOpenServerPacket,
-    Marriage Reply MarriageReplyServerPacket,
-    Priest Open PriestOpenServerPacket,
-    Priest Reply PriestReplyServerPacket,
-    Priest Request PriestRequestServerPacket,
-    Music Player MusicPlayerServerPacket,
+    Account: Reply;
+    AdminInteract: Agree List Remove Reply Tell;
+    Arena: Accept Drop Spec Use;
+    Attack: Player;
+    Avatar: Admin Agree Remove Reply;
+    Bank: Open Reply;
+    Barber: Agree Open;
+    Board: Open Player;
+    Book: Reply;
+    Cast: Accept Reply Spec;
+    Chair: Close Player Remove Reply;
+    Character: Player Reply;
+    Chest: Agree Close Get Open Reply Spec;
+    Citizen: Accept Open Remove Reply Request;
+    Connection: Player;
+    Door: Close Open;
+    Effect: Admin Agree Player Report Spec TargetOther Use;
+    Emote: Player;
+    Face: Player;
+    Guild: Accept Agree Buy Create Kick Open Rank Reply Report Request Sell Take Tell;
+    Init: Init;
+    Item: Accept Add Agree Drop Get Junk Kick Obtain Remove Reply Spec;
+    Jukebox: Agree Msg Open Player Reply Use;
+    Locker: Buy Get Open Reply Spec;
+    Login: Reply;
+    Marriage: Open Reply;
+    Message: Accept Close Open Pong;
+    Music: Player;
+    Npc: Accept Agree Dialog Junk Player Reply Spec;
+    Paperdoll: Agree Ping Remove Reply;
+    Party: Add Agree Close Create List Remove Reply Request TargetGroup;
+    Players: Agree Net242 Ping Pong;
+    Priest: Open Reply Request;
+    Quest: Dialog List Report;
+    Range: Reply;
+    Recover: Agree List Player Reply TargetGroup;
+    Refresh: Reply;
+    Shop: Buy Create Open Sell;
+    Sit: Close Player Remove Reply;
+    Spell: Request TargetGroup TargetOther TargetSelf;
+    StatSkill: Accept Junk Open Player Remove Reply Take;
+    Talk: Admin Announce List Msg Open Player Reply Request Server Spec Tell;
+    Trade: Admin Agree Close Open Reply Request Spec Use;
+    Walk: Close Open Player Reply;
+    Warp: Agree Request;
+    Welcome: Reply;
 }
