@@ -71,8 +71,8 @@ fn play(arguments: &Replay) -> Outcome {
     let played = play_through(&mut playback, arguments, &mut mismatch);
 
     let (rerun, hashes) = (&playback.rerun, playback.hashes);
-    if let Some(loose_end) = playback.loose_end().filter(|_| played.is_ok()) {
-        output::note(&loose_end);
+    if let Some(odd_ending) = playback.odd_ending().filter(|_| played.is_ok()) {
+        output::note(&odd_ending);
     }
     let missed = match (mismatch, played) {
         (Some(first), Err(later)) => return Err(format!("{first}; and {later}")),
@@ -98,7 +98,7 @@ fn play(arguments: &Replay) -> Outcome {
     })
 }
 
-/// Gives a moment that was asked for and never came, if there is one.
+/// Plays to the end, and returns any moment that was asked for and never came.
 fn play_through(
     playback: &mut Playback<impl Read>,
     arguments: &Replay,
@@ -143,7 +143,7 @@ fn play_through(
     Ok(time.or(ticks.first().map(|tick| format!("tick {tick}"))))
 }
 
-/// The world with this hash: the copy beside the recording, or the chosen world, or that
+/// Finds the world with this hash: the copy beside the recording, or the chosen world, or that
 /// world's own copy.
 fn find_world(arguments: &Replay, content: u64) -> Result<World, String> {
     let (choice, beside) = (&arguments.world, arguments.file.parent().unwrap_or(Path::new("")));

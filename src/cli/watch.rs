@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal, Read, Write};
-use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream, ToSocketAddrs};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -24,8 +24,11 @@ use crate::sim::replay::{Frame, printable};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const REDRAW_EVERY: Duration = Duration::from_millis(100);
 
-/// Lines of the story that a terminal keeps in view.
+/// A terminal keeps this many lines of the story in view.
 const STORY_LINES: usize = 6;
+
+const ENDED: &str =
+    "the connection ended: the server has stopped, or has dropped this viewer as too slow";
 
 #[derive(Args)]
 pub(super) struct Watch {
@@ -54,11 +57,20 @@ impl Read for Stream {
                     self.unread = bytes;
                     continue;
                 }
-                Ok(Message::Close(Some(goodbye))) if goodbye.code == CloseCode::Restart => { self.was_reloaded.set(true); return Ok(0) }
-Ok(Message::Close(Some(goodbye))) => format!("the server hung up: {}", printable(&goodbye.reason)),
+                Ok(Message::Close(Some(goodbye))) if goodbye.code == CloseCode::Restart => {
+                    self.was_reloaded.set(true);
+                    return Ok(0);
+                }
+                Ok(Message::Close(Some(goodbye))) => {
+                    format!("the server hung up: {}", printable(&goodbye.reason))
+                }
                 Ok(_) => continue,
-                Err(tungstenite::Error::Io(error)) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(_) => "the connection ended: the server has stopped, or has dropped this viewer as too slow".into(),
+                Err(tungstenite::Error::Io(error))
+                    if error.kind() == io::ErrorKind::Interrupted =>
+                {
+                    continue;
+                }
+                Err(_) => ENDED.into(),
             };
             return Err(io::Error::other(cause));
         }
@@ -77,14 +89,9 @@ fn connect(arguments: &Watch) -> Result<Stream, String> {
         let mut address =
             addresses.min_by_key(SocketAddr::is_ipv6).ok_or(io::ErrorKind::AddrNotAvailable)?;
         // A server that listens everywhere is found on this machine.
-        match address {
-            SocketAddr::V4(ref mut v4) if v4.ip().is_unspecified() => {
-                v4.set_ip(std::net::Ipv4Addr::LOCALHOST)
-            }
-            SocketAddr::V6(ref mut v6) if v6.ip().is_unspecified() => {
-                v6.set_ip(std::net::Ipv6Addr::LOCALHOST)
-            }
-            _ => {}
+        if address.ip().is_unspecified() {
+            let (v4, v6) = (Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into());
+            address.set_ip(if address.is_ipv4() { v4 } else { v6 });
         }
         let socket = TcpStream::connect_timeout(&address, CONNECT_TIMEOUT)?;
         socket.set_read_timeout(Some(3 * viewers::PING_EVERY))?;
@@ -188,7 +195,7 @@ impl Screen<'_> {
         }
         let (width, height) = terminal_size()
             .map_or((80, 24), |(width, height)| (width.0.into(), usize::from(height.0)));
-        // A title, a ruler, a status line and the cursor's own.
+        // Four lines go to the title, the ruler, the status and the cursor.
         let room = height.saturating_sub(4);
         let story_lines = STORY_LINES.min(room / 5);
         let rows = (room - story_lines) * 3 / 4;

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use crate::lock::lock;
 
-/// Any fixed moment will do.
+/// Pretend time starts here. Any fixed moment would do.
 const START_MS: i64 = 1_700_000_000_000;
 
 struct State {
     now_ms: i64,
-    /// By time, and then by the order in which they were set.
+    /// The alarms are sorted by time, and then by the order in which they were set.
     alarms: BTreeMap<(i64, u64), Waker>,
     last_alarm: u64,
 }

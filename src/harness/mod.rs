@@ -35,7 +35,7 @@ pub struct Harness {
 }
 
 impl Harness {
-    /// A harness with nobody in it and nothing saved.
+    /// Returns a harness with nobody in it and nothing saved.
     pub fn new(world: &World) -> Self {
         let pretend =
             Pretend::new(|now_ms| Driver::start(world.clone(), Default::default(), now_ms));
@@ -57,25 +57,25 @@ impl Harness {
         self.pretend.run(scenario(self.gateway.clone()))
     }
 
-    /// The pretend time that has passed.
+    /// Returns the pretend time that has passed.
     pub fn elapsed(&self) -> Duration {
         self.pretend.clock.elapsed()
     }
 
-    /// As `kill -9` and a restart: every connection breaks, and only what was committed is left.
-    /// It also ends a stall of the store.
+    /// Acts as `kill -9` and a restart: every connection breaks, and only what was committed is
+    /// left. It also ends a stall of the store.
     pub fn crash(&self) {
         lock(&self.pretend.driver).crash();
     }
 
-    /// As an admin's edit on a running server: the content and rules of `world` take over
+    /// Acts as an admin's edit on a running server: the content and rules of `world` take over
     /// between two ticks. Its other settings are ignored.
     pub fn reload(&self, world: &World) {
         lock(&self.pretend.driver).reload(world);
     }
 
-    /// As `tilekeep account admin`: a character has this admin level, of 0 to 5, at once.
-    /// False if there is no such character.
+    /// Acts as `tilekeep account admin`: a character has this admin level, of 0 to 5, at once.
+    /// Returns false if there is no such character.
     #[must_use]
     pub fn set_admin(&self, character: &str, level: u8) -> bool {
         let (mut driver, level) = (lock(&self.pretend.driver), i32::from(level).min(MAX_ADMIN));

@@ -13,7 +13,7 @@ use crate::lock::lock;
 
 /// A server in memory.
 pub(super) trait Drive: Send {
-    fn connect(&mut self, line: Arc<SharedClient>) -> Result<(), String>;
+    fn connect(&mut self, client: Arc<SharedClient>) -> Result<(), String>;
     fn next_deadline_ms(&self) -> Option<i64>;
     /// Runs everything that can happen at this moment.
     fn settle(&mut self, now_ms: i64);
@@ -26,7 +26,7 @@ pub(super) struct Pretend<D> {
 }
 
 impl<D: Drive> Pretend<D> {
-    /// `start` is given the time.
+    /// Starts the clock, and passes its time to `start`, which makes the server.
     pub fn new(start: impl FnOnce(i64) -> D) -> Arc<Self> {
         let clock = Clock::new();
         let driver = Mutex::new(start(clock.now_ms()));
@@ -69,8 +69,8 @@ impl<D: Drive> Pretend<D> {
 }
 
 impl<D: Drive> Route for Pretend<D> {
-    fn dial(&self, line: Arc<SharedClient>) -> BoxFuture<'_, Result<(), String>> {
-        Box::pin(std::future::ready(lock(&self.driver).connect(line)))
+    fn dial(&self, client: Arc<SharedClient>) -> BoxFuture<'_, Result<(), String>> {
+        Box::pin(std::future::ready(lock(&self.driver).connect(client)))
     }
 
     fn now_ms(&self) -> i64 {

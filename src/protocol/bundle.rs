@@ -5,7 +5,7 @@ use eolib::protocol::net::{PacketAction, PacketFamily};
 
 use super::Raw;
 
-/// Room that a bundle keeps between two letters. It is enough for a tick in a crowd.
+/// A bundle keeps this much room between two letters, which is enough for a tick in a crowd.
 const KEPT_BYTES: usize = 1024;
 
 /// A [`Raw`] whose body is borrowed.
@@ -38,7 +38,7 @@ impl Bundle {
         self.push_parts(raw.family, raw.action, &[&raw.body]);
     }
 
-    /// One packet, whose body is these parts joined.
+    /// Adds one packet, whose body is these parts joined.
     pub fn push_parts(&mut self, family: PacketFamily, action: PacketAction, parts: &[&[u8]]) {
         let length: usize = parts.iter().map(|part| part.len()).sum();
         let [a, b, c, d] = (length as u32).to_le_bytes();
@@ -50,12 +50,12 @@ impl Bundle {
         self.0.is_empty()
     }
 
-    /// Its packets take no more than this as frames.
+    /// Returns its size. As frames, its packets take no more than that.
     pub fn bytes(&self) -> usize {
         self.0.len()
     }
 
-    /// Leaves it empty, with its room unless a large packet made that.
+    /// Takes the packets out. The bundle keeps its room, unless a large packet made that.
     pub fn take(&mut self) -> Self {
         if self.0.capacity() > KEPT_BYTES {
             return std::mem::take(self);

@@ -2,10 +2,11 @@
 
 use eolib::protocol::{Coords, Direction};
 
-/// In the protocol's order.
+/// The four directions, in the protocol's order.
 pub(crate) const DIRECTIONS: [Direction; 4] =
     [Direction::Down, Direction::Left, Direction::Up, Direction::Right];
 
+/// A client sees this many steps in every direction.
 pub(crate) const VIEW: i32 = 11;
 
 /// The isometric screen shows further towards the lower right.
@@ -22,12 +23,13 @@ pub(crate) fn pair(tile: Coords) -> (i32, i32) {
     (tile.x, tile.y)
 }
 
-/// Manhattan distance.
+/// Returns the Manhattan distance.
 pub(crate) fn distance(a: Coords, b: Coords) -> i32 {
     (a.x - b.x).abs() + (a.y - b.y).abs()
 }
 
-/// Not symmetric: A can see B while B cannot see A.
+/// Says whether a tile is in a viewer's view. It is not symmetric: A can see B while B cannot see
+/// A.
 pub(crate) fn sees(viewer: Coords, other: Coords) -> bool {
     let lower_right = (other.x > viewer.x) & (other.y > viewer.y);
     distance(viewer, other) <= if lower_right { FURTHEST_VIEW } else { VIEW }
@@ -43,22 +45,22 @@ pub(crate) fn ahead(from: Coords, direction: Direction) -> Coords {
     }
 }
 
-/// The way to a neighbouring tile; `None` for any other.
+/// Returns the direction of a neighbouring tile, or `None` for any other tile.
 pub(crate) fn direction_to(from: Coords, to: Coords) -> Option<Direction> {
     DIRECTIONS.into_iter().find(|direction| ahead(from, *direction) == to)
 }
 
-/// The square of the straight-line distance, which compares exactly.
+/// Returns the square of the straight-line distance, which compares exactly.
 pub(crate) fn span_squared(a: Coords, b: Coords) -> i32 {
     (a.x - b.x).pow(2) + (a.y - b.y).pow(2)
 }
 
-/// Straight-line distance.
+/// Returns the straight-line distance.
 pub(crate) fn span(a: Coords, b: Coords) -> f64 {
     f64::from(span_squared(a, b)).sqrt()
 }
 
-/// The tiles within `radius` of `centre` along both axes, row by row.
+/// Returns the tiles within `radius` of `centre` along both axes, row by row.
 pub(crate) fn square(centre: Coords, radius: i32) -> impl Iterator<Item = Coords> {
     let row = move |dy| (-radius..=radius).map(move |dx| at(centre.x + dx, centre.y + dy));
     (-radius..=radius).flat_map(row)
@@ -68,7 +70,7 @@ pub(crate) fn neighbours(tile: Coords) -> [Coords; 4] {
     DIRECTIONS.map(|direction| ahead(tile, direction))
 }
 
-/// The way to look at a tile: along the longer gap, and vertical on a tie.
+/// Returns the direction in which to face a tile: along the longer gap, and vertical on a tie.
 pub(crate) fn towards(from: Coords, to: Coords) -> Direction {
     match (to.x - from.x, to.y - from.y) {
         (dx, dy) if dx > dy.abs() => Direction::Right,
@@ -78,8 +80,8 @@ pub(crate) fn towards(from: Coords, to: Coords) -> Direction {
     }
 }
 
-/// The steps of a walk in a straight line, `to` included. Where the line passes exactly through
-/// a corner, the way back goes by the other side of it.
+/// Returns the steps of a walk in a straight line, `to` included. Where the line passes exactly
+/// through a corner, the way back goes by the other side of it.
 pub(crate) fn line(from: Coords, to: Coords) -> impl Iterator<Item = Coords> {
     let (dx, dy) = (to.x - from.x, to.y - from.y);
     (0..distance(from, to)).scan((0, 0), move |(across, along), _| {

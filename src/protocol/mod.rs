@@ -51,7 +51,7 @@ pub(crate) const TIMESTAMPS_PER_DAY: i32 = 8_640_000;
 /// An `eolib` packet type, with the family and action that it travels under.
 /// It cannot be named outside the crate, which seals the two traits below.
 pub trait Packet: EoSerialize + fmt::Debug {
-    /// `Walk` in `Walk_Reply`.
+    /// The family is the first part of a packet's name, such as `Walk` in `Walk_Reply`.
     const FAMILY: PacketFamily;
     const ACTION: PacketAction;
 }
@@ -79,8 +79,8 @@ impl Raw {
         Ok(Self::with_body::<P>(serialize(packet)?))
     }
 
-    /// For the server's own packets, whose numbers were checked at load or at the edge.
-    /// One that still does not fit is a bug, which should cost a packet and not a map.
+    /// Serializes one of the server's own packets, whose numbers were checked at load or at the
+    /// edge. One that still does not fit is a bug, which should cost a packet and not a map.
     pub fn of<P: Packet>(packet: &P) -> Option<Self> {
         let raw = Self::try_of(packet);
         debug_assert!(raw.is_ok(), "cannot serialize {packet:?}");
@@ -94,7 +94,7 @@ impl Raw {
         (self.family, self.action) == (P::FAMILY, P::ACTION)
     }
 
-    /// The packet, if it is of this kind and parses.
+    /// Returns the packet, if it is of this kind and parses.
     pub fn read<P: Packet>(&self) -> Option<P> {
         self.is::<P>().then(|| self.read_body()).flatten()
     }
@@ -117,7 +117,7 @@ impl Raw {
         Malformed(format!("{self} {cause}"))
     }
 
-    /// The same packet with `bytes` written over its body at `offset`.
+    /// Returns the same packet with `bytes` written over its body at `offset`.
     pub fn patched(self, offset: usize, bytes: &[u8]) -> Self {
         let mut body = self.body.to_vec();
         body.iter_mut().skip(offset).zip(bytes).for_each(|(old, new)| *old = *new);
@@ -129,7 +129,7 @@ impl Raw {
         kinds::is_a_server_packet(self)
     }
 
-    /// The packet with its fields spelled out, when it is a kind that servers send.
+    /// Returns the packet with its fields spelled out, if it is a kind that servers send.
     pub fn describe(&self) -> String {
         kinds::describe_server_packet(self).unwrap_or_else(|| format!("{self} {:02x}", self.body))
     }
@@ -152,7 +152,7 @@ pub(crate) fn serialize(value: &impl EoSerialize) -> Result<Bytes, EoSerializeEr
     Ok(writer.to_byte_array())
 }
 
-/// A number in the protocol's encoding, held within what `N` bytes can carry.
+/// Encodes a number for the protocol, clamped to what `N` bytes can carry.
 pub(crate) fn encode<const N: usize>(number: i32) -> [u8; N] {
     let most = match N {
         1 => MAX_CHAR,
@@ -164,7 +164,7 @@ pub(crate) fn encode<const N: usize>(number: i32) -> [u8; N] {
     std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0xFE))
 }
 
-/// A length or count as a protocol number.
+/// Returns a length or a count as a protocol number.
 pub(crate) fn count(length: usize) -> i32 {
     i32::try_from(length).unwrap_or(i32::MAX)
 }

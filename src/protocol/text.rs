@@ -2,7 +2,7 @@
 
 use encoding_rs::WINDOWS_1252;
 
-/// Whether a client can be sent this character.
+/// Says whether a client can be sent this character.
 pub(crate) fn is_sendable(c: char) -> bool {
     if c.is_control() || c == 'ÿ' {
         return false;
@@ -10,7 +10,7 @@ pub(crate) fn is_sendable(c: char) -> bool {
     c.is_ascii() || !WINDOWS_1252.encode(c.encode_utf8(&mut [0; 4])).2
 }
 
-/// At most `most_chars` characters, each of them sendable.
+/// Cuts a text to `most_chars` characters, and replaces those that cannot be sent.
 pub(crate) fn clean(text: &str, most_chars: usize) -> String {
     let replace = |c: char| match c {
         'ÿ' => 'y',
@@ -21,14 +21,15 @@ pub(crate) fn clean(text: &str, most_chars: usize) -> String {
     text.chars().take(most_chars).map(replace).collect()
 }
 
-/// The same for a post, whose lines clients end with a carriage return or a line feed.
+/// Cleans a post as [`clean`] does, but keeps the carriage returns and line feeds that end its
+/// lines.
 pub(crate) fn clean_lines(text: &str, most_chars: usize) -> String {
     let kept = clean(text, most_chars);
     let keep = |(was, is)| if matches!(was, '\r' | '\n') { was } else { is };
     text.chars().zip(kept.chars()).map(keep).collect()
 }
 
-/// A character's name as clients show it.
+/// Returns a character's name as clients show it.
 pub(crate) fn capitalized(name: &str) -> String {
     let mut letters = name.chars();
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()

@@ -53,7 +53,8 @@ impl WebSocket {
         }
     }
 
-    /// Also gives its `X-Forwarded-For` headers as one list, which anybody may have written.
+    /// Accepts a WebSocket, and returns it with its `X-Forwarded-For` headers as one list. Anybody
+    /// may have written those.
     pub async fn accept(socket: TcpStream) -> io::Result<(Self, String)> {
         let mut forwarded = String::new();
         #[allow(clippy::result_large_err, reason = "the callback's type is tungstenite's")]

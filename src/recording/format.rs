@@ -21,17 +21,17 @@ const FORMAT: u32 = 1;
 
 const HEAD_BYTES: usize = 12;
 
-/// Room for the largest file of a world, with its name.
+/// An entry has room for the largest file of a world, with its name.
 const MAX_ENTRY_BYTES: u64 = MAX_FILE_BYTES + 65_536;
 
-/// Of the world that a viewer takes from a server.
+/// These limit the world that a viewer takes from a server.
 const MAX_WORLD_BYTES: u64 = 1 << 30;
 const MAX_WORLD_FILES: usize = 100_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Header {
     pub build: String,
-    /// [`World::content_hash`](crate::World::content_hash).
+    /// The world's [`content_hash`](crate::World::content_hash).
     pub content: u64,
     pub map: i32,
     pub started_ms: i64,
@@ -39,7 +39,7 @@ pub(crate) struct Header {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Entry<'a> {
-    /// Of the world. Only viewers are sent these, before the header.
+    /// A file of the world, with its name. Only viewers are sent these, before the header.
     File(String, Bytes),
     Header(Header),
     Snapshot(Box<Snapshot<'a>>),
@@ -55,7 +55,7 @@ pub(crate) type Frames = Result<Vec<u8>, EncodeError>;
 impl Entry<'_> {
     pub fn frame(&self) -> Frames {
         let body = match self {
-            // The frequent ones go without the names of their fields.
+            // Players' actions are frequent, so they go without the names of their fields.
             Self::Step(_, input) if matches!(**input, Input::Act(..)) => rmp_serde::to_vec(self),
             _ => rmp_serde::to_vec_named(self),
         }?;
@@ -66,7 +66,7 @@ impl Entry<'_> {
     }
 }
 
-/// A hash of the map's state, which a pause follows if the stream may end here.
+/// Returns a hash of the map's state, which a pause follows if the stream may end here.
 pub(super) fn checkpoint(sim: &MapSim, pauses: bool) -> Frames {
     let mut frames = Entry::Hash(sim.try_state_hash()?).frame()?;
     if pauses {
@@ -75,14 +75,15 @@ pub(super) fn checkpoint(sim: &MapSim, pauses: bool) -> Frames {
     Ok(frames)
 }
 
-/// The length is checked apart from the body, or a damaged length would pass for a cut.
+/// Adds a length and checksums to a body. The length is checked apart from the body, or a damaged
+/// length would pass for a cut.
 fn frame_of(body: &[u8]) -> Vec<u8> {
     let length = (body.len() as u32).to_le_bytes();
     let checks = [&length[..], body].map(|part| crc32fast::hash(part).to_le_bytes());
     [&length[..], checks.as_flattened(), body].concat()
 }
 
-/// A stream whose entries pass their checksums, whatever their bodies are.
+/// Returns a stream whose entries pass their checksums, whatever their bodies are.
 #[cfg(any(fuzzing, test))]
 pub(crate) fn sealed<'a>(bodies: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     Vec::from_iter([first_line()].into_iter().chain(bodies.map(frame_of))).concat()
@@ -92,14 +93,14 @@ pub(super) fn first_line() -> Vec<u8> {
     [SIGNATURE, format!("{FORMAT}\n").as_bytes()].concat()
 }
 
-/// What a stream of a map starts with, after its first line.
+/// Returns what a stream of a map starts with, after its first line.
 pub(super) fn opening(sim: &MapSim, content: u64, now_ms: i64) -> Frames {
     let header = Header { build: BUILD.into(), content, map: sim.map_id(), started_ms: now_ms };
     let snapshot = Entry::Snapshot(Box::new(sim.snapshot()));
     Ok([Entry::Header(header).frame()?, snapshot.frame()?, checkpoint(sim, false)?].concat())
 }
 
-/// The start of a viewer's stream.
+/// Returns the start of a viewer's stream, which is the world's files.
 pub(crate) fn world_frames(files: &Files) -> impl Iterator<Item = Frames> {
     let frames = files.iter().map(|(name, bytes)| Entry::File(name.clone(), bytes.clone()).frame());
     [Ok(first_line())].into_iter().chain(frames)
@@ -109,10 +110,10 @@ pub(crate) fn world_frames(files: &Files) -> impl Iterator<Item = Frames> {
 pub(crate) struct Reader<R> {
     source: R,
     offset: u64,
-    /// The size of the part of an entry that it ended in.
+    /// If the stream ended within an entry, this is how many bytes of that entry it had.
     pub(super) cut_bytes: usize,
     pub header: Header,
-    /// Empty unless the stream brought its world with it.
+    /// The world's files, if the stream brought them with it.
     pub files: Files,
 }
 
@@ -171,7 +172,7 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// `None` at the end, which may come in the middle of an entry.
+    /// Returns the next entry, or `None` at the end, which may come in the middle of an entry.
     pub(super) fn next(&mut self) -> Result<Option<Entry<'static>>, String> {
         let start = self.offset;
         let damaged = || format!("the entry at byte {start} is damaged: it fails its checksum");

@@ -9,13 +9,13 @@ use crate::sim::Input;
 use crate::sim::replay::Rerun;
 
 pub(crate) enum Event {
-    /// With the lines that it adds to the story.
+    /// An input was played, and adds these lines to the story.
     Step {
         is_tick: bool,
         story: Vec<String>,
     },
     Match,
-    /// Says when, and names the builds if they differ.
+    /// A hash differs. The text says when, and names the builds if they differ.
     Mismatch(String),
     Pause,
 }
@@ -27,13 +27,13 @@ pub(crate) struct Playback<R> {
     pub rerun: Rerun,
     pub hashes: u64,
     last_match_seconds: Option<f64>,
-    /// Steps since the last hash.
+    /// The number of steps since the last hash.
     unchecked_steps: u64,
     is_whole: bool,
 }
 
 impl<R: Read> Playback<R> {
-    /// `world` must be the one that the header names.
+    /// Starts from the stream's snapshot. `world` must be the one that the header names.
     pub fn start(mut reader: Reader<R>, world: &World) -> Result<Self, String> {
         let Some(Entry::Snapshot(snapshot)) = reader.next()? else {
             return Err("it is cut off before its snapshot, so there is nothing to play".into());
@@ -59,7 +59,7 @@ impl<R: Read> Playback<R> {
         })
     }
 
-    /// The time of the next entry, if that is a step.
+    /// Returns the time of the next entry, if that is a step.
     pub fn next_step_seconds(&mut self) -> Result<Option<f64>, String> {
         self.ahead = self.read()?;
         Ok(match self.ahead {
@@ -68,7 +68,7 @@ impl<R: Read> Playback<R> {
         })
     }
 
-    /// Plays one entry. `None` at the end.
+    /// Plays one entry, or returns `None` at the end.
     pub fn advance(&mut self) -> Result<Option<Event>, String> {
         let Some(entry) = self.read()? else { return Ok(None) };
         self.is_whole = matches!(entry, Entry::Pause);
@@ -121,8 +121,8 @@ impl<R: Read> Playback<R> {
         )))
     }
 
-    /// What is to be said of the end, once it is reached, unless that is as the server left it.
-    pub fn loose_end(&self) -> Option<String> {
+    /// Describes how a stream that has been played ended, unless the server closed it properly.
+    pub fn odd_ending(&self) -> Option<String> {
         let unchecked = match self.unchecked_steps {
             0 => String::new(),
             steps => format!("; no hash covers its last steps ({steps})"),

@@ -1,4 +1,4 @@
-//! Stands in the door of a map, and copies all that enters to its recording and its viewers.
+//! Copies each input of a map to its recording and its viewers.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -6,9 +6,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 use tokio::sync::broadcast;
 
+use super::folder::File;
 use super::format::{self, Entry, Frames};
 use super::recorder::Recorder;
-use super::shelf::File;
 use crate::World;
 use crate::sim::{Effects, Input, MapSim};
 
@@ -20,26 +20,28 @@ const MAX_BUFFER_BYTES: usize = 64 * 1024;
 /// A file is closed at this age, so that retention never waits on a quiet map.
 const MAX_FILE_MS: i64 = 3_600_000;
 
-/// After a file is lost, the time from its start to the next one's. It doubles while that goes on.
+/// After a file is lost, the next starts this long after it did. The wait doubles while files keep
+/// being lost.
 const RESTART_MS: i64 = 5000;
 const MAX_RESTART_MS: i64 = 300_000;
 
-/// Room for a hash after the last step, and for the entries that close a file.
+/// A file keeps this much room for a hash after the last step, and for the entries that close a
+/// file.
 const CLOSING_BYTES: u64 = 128;
 
-/// The ticks that a viewer may fall behind by. The map never waits for one.
+/// A viewer may fall this many ticks behind. The map never waits for one.
 pub(super) const MAX_VIEWER_LAG: usize = 128;
 
 /// What a viewer is given: the opening of a stream, and then a piece of it for each tick.
 pub(crate) struct Feed {
-    /// The hash of the world that it is of.
+    /// The content hash of the world that the map is running.
     pub content: u64,
     pub opening: Frames,
     pub ticks: broadcast::Receiver<Bytes>,
 }
 
-/// One map's files, one after the other.
-struct Reel {
+/// Records one map into a series of files.
+struct Recording {
     recorder: Recorder,
     file: Option<Arc<File>>,
     buffer: Vec<u8>,
@@ -49,7 +51,7 @@ struct Reel {
     bytes: u64,
 }
 
-impl Reel {
+impl Recording {
     /// An entry that failed to serialize ends the file, since none that follows could be played.
     fn add(&mut self, frames: &Frames) {
         let Some(file) = self.file.as_ref().filter(|file| !file.is_lost()) else { return };
@@ -104,25 +106,25 @@ impl Reel {
     }
 }
 
-impl Drop for Reel {
-    /// After a panic, this holds the step that caused it.
+impl Drop for Recording {
+    /// Writes the buffer, which after a panic holds the step that caused it.
     fn drop(&mut self) {
         self.flush();
     }
 }
 
-/// It lasts as long as its [`MapSim`], and costs nothing while nobody records or watches.
+/// A tap lasts as long as its [`MapSim`], and costs nothing while nobody records or watches.
 pub(crate) struct Tap {
     world: World,
-    reel: Option<Reel>,
-    /// With what has not been sent to them yet.
+    recording: Option<Recording>,
+    /// The viewers' channel, with the bytes that have not been sent to it yet.
     viewers: Option<(broadcast::Sender<Bytes>, Vec<u8>)>,
     next_hash_ms: i64,
 }
 
 impl Tap {
     pub fn new(world: &World, recorder: Option<Recorder>) -> Self {
-        let reel = recorder.map(|recorder| Reel {
+        let recording = recorder.map(|recorder| Recording {
             recorder,
             file: None,
             buffer: Vec::new(),
@@ -131,18 +133,18 @@ impl Tap {
             opening_bytes: 0,
             bytes: 0,
         });
-        Self { world: world.clone(), reel, viewers: None, next_hash_ms: 0 }
+        Self { world: world.clone(), recording, viewers: None, next_hash_ms: 0 }
     }
 
-    /// In place of [`MapSim::handle`].
+    /// Copies an input, and passes it to [`MapSim::handle`].
     pub fn handle(&mut self, sim: &mut MapSim, now_ms: i64, input: Input) -> Effects {
-        if self.reel.is_none() && self.viewers.is_none() || !sim.is_in_the_world() {
+        if self.recording.is_none() && self.viewers.is_none() || !sim.is_in_the_world() {
             return sim.handle(now_ms, input);
         }
         let (step, is_tick) =
             (Entry::Step(now_ms, Cow::Borrowed(&input)).frame(), matches!(input, Input::Tick));
-        if let Some(reel) = &mut self.reel {
-            reel.make_room(sim, now_ms, step.as_ref().map_or(0, Vec::len) as u64, &self.world);
+        if let Some(recording) = &mut self.recording {
+            recording.make_room(sim, now_ms, step.as_ref().map_or(0, Vec::len) as u64, &self.world);
         }
         self.add(&step);
         let effects = sim.handle(now_ms, input);
@@ -153,10 +155,12 @@ impl Tap {
             self.next_hash_ms = now_ms + HASH_EVERY_MS;
             self.add(&format::checkpoint(sim, is_asleep));
         }
-        if let Some(reel) =
-            self.reel.as_mut().filter(|reel| is_hashed || reel.buffer.len() > MAX_BUFFER_BYTES)
+        if let Some(recording) = self
+            .recording
+            .as_mut()
+            .filter(|recording| is_hashed || recording.buffer.len() > MAX_BUFFER_BYTES)
         {
-            reel.flush();
+            recording.flush();
         }
         if is_tick || is_asleep {
             self.tell_viewers();
@@ -164,18 +168,20 @@ impl Tap {
         effects
     }
 
-    /// A file or a feed is of one version of the world, so both end here.
+    /// Gives the map a new world. A file or a feed is of one version of the world, so both end
+    /// here.
     pub fn reload(&mut self, sim: &mut MapSim, now_ms: i64, world: &World) -> Effects {
-        if let Some(reel) = &mut self.reel {
-            reel.close(sim);
-            reel.restart_ms = 0;
+        if let Some(recording) = &mut self.recording {
+            recording.close(sim);
+            recording.restart_ms = 0;
         }
         self.tell_viewers();
         (self.viewers, self.world) = (None, world.clone());
         sim.handle(now_ms, Input::Reload(world.content.clone()))
     }
 
-    /// The feed ends when this is dropped or reloaded, or when its viewer falls too far behind.
+    /// Adds a viewer. Its feed ends when the tap is dropped or reloaded, or when its viewer falls
+    /// too far behind.
     pub fn watch(&mut self, sim: &MapSim, now_ms: i64) -> Feed {
         // What is unsent is already in the snapshot.
         self.tell_viewers();
@@ -190,8 +196,8 @@ impl Tap {
     }
 
     fn add(&mut self, frames: &Frames) {
-        if let Some(reel) = &mut self.reel {
-            reel.add(frames);
+        if let Some(recording) = &mut self.recording {
+            recording.add(frames);
         }
         match (&mut self.viewers, frames) {
             (Some((_, unsent)), Ok(frames)) => unsent.extend(frames),

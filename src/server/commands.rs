@@ -1,4 +1,4 @@
-//! What admins' commands need of the server itself.
+//! Does the parts of admins' commands that need the server itself, such as a reload or a stop.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,11 +13,11 @@ use crate::sim::hub::command::{Author, Case, Finding, Operation, Step, Verdict};
 use crate::sim::hub::{Hub, Moment};
 use crate::sim::moderation::REMINDERS;
 
-/// Of a reload's changes and notes.
+/// An admin is told this many lines of a reload's notes and changes.
 const TOLD_LINES: usize = 5;
 
 /// How long a command from outside the game waits for the database.
-const PATIENCE: Duration = Duration::from_secs(10);
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 
 fn with_first_error(refusal: &Refusal) -> String {
     let first = match refusal {
@@ -37,7 +37,7 @@ impl Shared {
         outcome
     }
 
-    /// For an author who is not in the game. It returns once what it did is saved.
+    /// Runs a command for an author who is not in the game, and returns once it is saved.
     pub(crate) async fn command(&self, author: Author, line: &str) -> Verdict {
         let steps = async {
             let mut step = self.with_hub(|hub| hub.command(author, line));
@@ -58,13 +58,13 @@ impl Shared {
             self.store.committed().wait_for(|last| *last >= number).await.ok()?;
             Some(verdict)
         };
-        let verdict = timeout(PATIENCE, steps).await.ok().flatten();
+        let verdict = timeout(COMMAND_TIMEOUT, steps).await.ok().flatten();
         verdict.unwrap_or(Err(
             "the database did not answer in time, so it is not known whether that was done".into(),
         ))
     }
 
-    /// It was logged as given, so a refusal is a row of its own.
+    /// Reloads or stops the server. The command is already logged, so a refusal gets its own row.
     pub(super) async fn operate(&self, operation: Operation, case: Case) -> Verdict {
         let verdict = self.try_to_operate(operation, &case.author.name).await;
         if let Err(cause) = &verdict {

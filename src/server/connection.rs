@@ -11,7 +11,7 @@ use tokio::io::{self, AsyncWriteExt};
 use tokio::sync::watch;
 use tokio::time::{sleep_until, timeout};
 
-use super::line::{Line, Socket};
+use super::peer::{Peer, Socket};
 use super::{Phase, Shared};
 use crate::lock::lock;
 use crate::records::BatchNumber;
@@ -22,14 +22,14 @@ use crate::sim::{Input, SessionId};
 /// How long a closing socket gets to take its last packets.
 const LINGER: Duration = Duration::from_secs(2);
 
-/// Past this many, a closed socket does not wait for its client to hang up.
+/// Once this many are waiting, a closed socket does not wait for its client to hang up.
 pub(super) const MAX_LINGERING: usize = 128;
 
 /// Dropping it gives up the session's seat and its account, however its task ends.
 struct Connection {
     shared: Arc<Shared>,
     session: SessionId,
-    line: Arc<Line>,
+    peer: Arc<Peer>,
     committed: watch::Receiver<BatchNumber>,
     phase: watch::Receiver<Phase>,
 }
@@ -40,14 +40,14 @@ pub(super) async fn serve(
     phase: watch::Receiver<Phase>,
     opening: impl Future<Output = Option<Socket>>,
 ) {
-    let line = Line::new(&shared, seat);
-    let mailbox = line.end().session.links.mailbox.clone();
+    let peer = Peer::new(&shared, seat);
+    let mailbox = peer.state().session.links.mailbox.clone();
     lock(&shared.mailboxes).insert(seat.session, mailbox);
     let (session, committed) = (seat.session, shared.store.committed());
-    let mut connection = Connection { shared, session, line, committed, phase };
+    let mut connection = Connection { shared, session, peer, committed, phase };
     if AssertUnwindSafe(connection.run(opening)).catch_unwind().await.is_err() {
         tracing::error!(session = session.0, "a connection panicked, and is closed");
-        connection.recall_the_character().await;
+        connection.save_after_a_panic().await;
     }
 }
 
@@ -66,40 +66,41 @@ impl Connection {
         };
         match socket {
             Some(socket) => {
-                self.line.end().socket = Some(socket);
-                self.converse().await;
+                self.peer.state().socket = Some(socket);
+                self.exchange_packets().await;
                 self.hang_up();
             }
-            None => self.line.end().handle(Event::Close("it never opened".into())),
+            None => self.peer.state().handle(Event::Close("it never opened".into())),
         }
         lock(&self.shared.mailboxes).remove(&self.session);
-        self.outlive_the_socket().await;
+        self.wait_for_the_last_save().await;
     }
 
     /// Takes the character off its map after a panic, and queues its last save, which a later
     /// login reads. It waits for nothing of the session, which may have stopped half way.
-    async fn recall_the_character(&self) {
-        let handle = |event| drop(catch_unwind(AssertUnwindSafe(|| self.line.end().handle(event))));
-        self.line.end().socket = None;
+    async fn save_after_a_panic(&self) {
+        let handle =
+            |event| drop(catch_unwind(AssertUnwindSafe(|| self.peer.state().handle(event))));
+        self.peer.state().socket = None;
         handle(Event::Close("its connection panicked".into()));
-        let map = self.line.end().session.links.last_map();
+        let map = self.peer.state().session.links.last_map();
         if let Some(map) = map {
             self.shared.tell_map(map, Input::Leave(self.session).into());
             // A map reads its letters in order, so it has let the character go when it answers.
             let _ = self.shared.look(map, |_| ()).await;
         }
-        while let Some(mail) = self.line.take_letter() {
+        while let Some(mail) = self.peer.take_letter() {
             handle(Event::Mail(mail));
         }
     }
 
-    async fn converse(&mut self) {
+    async fn exchange_packets(&mut self) {
         let shared = self.shared.clone();
         let mut phase = self.phase.clone();
         let mut stopping = pin!(phase.changed());
         let mut timer = pin!(sleep_until(shared.clock.instant(0)));
         loop {
-            let (deadline_ms, awaited) = match &self.line.end().session {
+            let (deadline_ms, awaited) = match &self.peer.state().session {
                 session if session.is_closed() => return,
                 session => (session.deadline_ms(), session.awaited_batch()),
             };
@@ -108,28 +109,29 @@ impl Connection {
             {
                 timer.as_mut().reset(deadline);
             }
-            // The socket goes before the timer, so that after a stall a ping's answer is read in time.
+            // The socket goes before the timer, so that after a stall a ping's answer is read in
+            // time.
             let event = tokio::select! {
                 biased;
                 _ = &mut stopping => Event::Stop,
                 number = commit_of(&mut self.committed, awaited) => Event::Committed(number),
-                () = poll_fn(|cx| self.line.poll_step(cx)) => continue,
+                () = poll_fn(|cx| self.peer.poll_step(cx)) => continue,
                 () = &mut timer => Event::Wake,
             };
-            self.line.end().handle(event);
+            self.peer.state().handle(event);
         }
     }
 
     fn hang_up(&self) {
-        let mut end = self.line.end();
-        end.session.links.drop_job();
-        let last_words = end.session.output().split();
-        let Some(mut socket) = end.socket.take() else { return };
+        let mut state = self.peer.state();
+        state.session.links.drop_job();
+        let unsent = state.session.output().split();
+        let Some(mut socket) = state.socket.take() else { return };
         let turn = self.shared.lingering.clone().try_acquire_owned().ok();
         tokio::spawn(async move {
             let parting = async {
                 let mut stream = socket.stream();
-                stream.write_all(&last_words).await?;
+                stream.write_all(&unsent).await?;
                 stream.shutdown().await?;
                 match turn {
                     Some(_) => io::copy(&mut stream, &mut io::sink()).await.map(drop),
@@ -145,18 +147,18 @@ impl Connection {
         });
     }
 
-    async fn outlive_the_socket(&mut self) {
+    async fn wait_for_the_last_save(&mut self) {
         loop {
-            let awaited = match &self.line.end().session {
+            let awaited = match &self.peer.state().session {
                 session if session.is_finished() => return,
                 session => session.awaited_batch(),
             };
             let number = tokio::select! {
-                () = poll_fn(|cx| self.line.poll_step(cx)) => continue,
+                () = poll_fn(|cx| self.peer.poll_step(cx)) => continue,
                 number = commit_of(&mut self.committed, awaited) => number,
                 _ = self.phase.wait_for(|phase| *phase == Phase::Gone) => return,
             };
-            self.line.end().handle(Event::Committed(number));
+            self.peer.state().handle(Event::Committed(number));
         }
     }
 }

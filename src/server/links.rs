@@ -6,8 +6,8 @@ use std::task::{Context, Poll, ready};
 use futures_util::future::BoxFuture;
 use tokio::sync::mpsc;
 
-use super::line::Mailbox;
 use super::map_actor::Letter;
+use super::peer::Mailbox;
 use super::{Message, Shared};
 use crate::content::Content;
 use crate::lock::lock;
@@ -16,13 +16,13 @@ use crate::session::{Job, Links, Outcome, Refused};
 use crate::sim::hub::Hub;
 use crate::sim::{Effects, Input, Mail};
 
-/// Actions of one player that may wait in a map's mailbox. Further ones are dropped.
+/// This many actions of one player may wait in a map's mailbox. Further ones are dropped.
 const MAX_QUEUED_ACTIONS: usize = 256;
 
 pub(super) struct TaskLinks {
     pub shared: Arc<Shared>,
     pub mailbox: Mailbox,
-    /// The map that it last wrote to, so that an action takes no lock.
+    /// The session's last map is kept here, so that an action takes no lock.
     map: Option<(i32, mpsc::UnboundedSender<Letter>)>,
     /// Each queued action holds a clone.
     queued_actions: Arc<()>,
@@ -34,14 +34,14 @@ impl TaskLinks {
         Self { shared, mailbox, map: None, queued_actions: Arc::new(()), job: None }
     }
 
-    /// With no job, it is never ready.
+    /// Polls the session's job. With no job, it is never ready.
     pub fn poll_job(&mut self, cx: &mut Context<'_>) -> Poll<Option<Outcome>> {
         let outcome = ready!(self.job.as_mut().map_or(Poll::Pending, |job| job.as_mut().poll(cx)));
         self.drop_job();
         Poll::Ready(outcome)
     }
 
-    /// The only map that can have its character.
+    /// Returns the only map that can have the session's character.
     pub fn last_map(&self) -> Option<i32> {
         self.map.as_ref().map(|(id, _)| *id)
     }
@@ -102,7 +102,7 @@ impl Links for TaskLinks {
             }
             Job::Operate(operation, case) => {
                 let shared = self.shared.clone();
-                // A task of its own, so that it goes on if its author leaves.
+                // It gets a task of its own, so that it goes on if its author leaves.
                 let verdict = tokio::spawn(async move { shared.operate(operation, case).await });
                 Box::pin(async { verdict.await.ok().map(Outcome::Operated) })
             }

@@ -9,14 +9,14 @@ use tokio::io::DuplexStream;
 use tokio::net::{TcpListener, TcpSocket, TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 
-use super::line::Socket;
+use super::peer::Socket;
 use super::{Phase, ServerError, Shared, connection};
 use crate::content::World;
 use crate::lock::lock;
 use crate::protocol::websocket::WebSocket;
 use crate::sim::hub::{Refusal, Seat};
 
-/// Connections that the system holds until they are accepted.
+/// The system holds this many connections until they are accepted.
 const BACKLOG: u32 = 1024;
 
 #[derive(Clone, Copy)]
@@ -85,7 +85,7 @@ pub(crate) async fn next_socket(listener: &TcpListener) -> (TcpStream, IpAddr) {
                 return (socket, peer.ip().to_canonical());
             }
             Err(error) => {
-                // Most often the limit on open files, which passes when someone leaves.
+                // The usual cause is the limit on open files, which passes when someone leaves.
                 tracing::warn!("cannot accept a connection: {error}");
                 sleep(Duration::from_millis(500)).await;
             }
@@ -108,7 +108,7 @@ pub(super) async fn accept(shared: Arc<Shared>, listener: TcpListener, transport
     }
 }
 
-/// One that comes through a `proxy` gets its address only now.
+/// Opens a WebSocket. A client that comes through a `proxy` gets its address only now.
 async fn upgrade(
     shared: Arc<Shared>,
     seat: Seat,
@@ -125,7 +125,8 @@ async fn upgrade(
     Some(Socket::other(stream))
 }
 
-/// Each proxy adds whom it heard from, so all before the last stranger is that stranger's word.
+/// Returns the last untrusted address of an `X-Forwarded-For` list. Each proxy adds the address
+/// that it heard from, so the client may have made up any earlier ones.
 pub(crate) fn client_of(forwarded: &str, trusted: &[IpAddr]) -> Option<IpAddr> {
     let address =
         |text: &str| text.parse().or_else(|_| text.parse().map(|it: SocketAddr| it.ip())).ok();

@@ -10,8 +10,8 @@ use tokio::task::yield_now;
 use tokio::time::sleep_until;
 
 use super::Shared;
-use super::line::Mailbox;
 use super::map_runner::{MAX_PANICS, MapRunner, Message};
+use super::peer::Mailbox;
 use crate::lock::lock;
 use crate::recording::Tap;
 use crate::records::Answer;

@@ -1,9 +1,9 @@
-//! How long ticks take.
+//! Measures how long the ticks of the last minute took.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// How far back it remembers.
+/// The meter remembers this many seconds.
 const SECONDS: i64 = 60;
 
 #[derive(Clone, Copy, Default)]

@@ -13,7 +13,7 @@ use crate::lock::lock;
 use crate::records::Health;
 use crate::session::Refused;
 
-/// Those that add up over a server's life. The rest are read when they are asked for.
+/// The metrics that add up over a server's life. The rest are read when they are asked for.
 pub(crate) struct Metrics {
     ticks: Histogram,
     refusals: Family<[(&'static str, &'static str); 1], Counter>,
@@ -22,10 +22,10 @@ pub(crate) struct Metrics {
 
 impl Metrics {
     pub fn new() -> Self {
-        // From 25 µs to past a whole tick.
+        // The buckets run from 25 µs to past a whole tick.
         let ticks = Histogram::new(exponential_buckets(25e-6, 2.0, 13));
         let metrics = Self { ticks, refusals: Family::default(), map_panics: Counter::default() };
-        // At 0 from the start, or a monitor would miss the first of each.
+        // Each counter is shown at 0 from the start, or a monitor would miss the first of each.
         Refused::ALL
             .iter()
             .for_each(|why| drop(metrics.refusals.get_or_create(&[("cause", why.label())])));
@@ -42,7 +42,7 @@ impl Metrics {
 }
 
 impl Shared {
-    /// In the OpenMetrics text format.
+    /// Returns every metric in the OpenMetrics text format.
     pub(crate) fn metrics_text(&self) -> String {
         let (players, connections) = {
             let hub = lock(&self.hub);

@@ -5,7 +5,6 @@ mod clock;
 mod commands;
 mod connection;
 mod handle;
-mod line;
 mod links;
 mod listener;
 mod map_actor;
@@ -13,6 +12,7 @@ mod map_runner;
 mod meter;
 mod metrics;
 mod passwords;
+mod peer;
 mod reloader;
 mod review;
 #[cfg(test)]
@@ -30,7 +30,6 @@ use tokio::time::timeout;
 
 use self::clock::Clock;
 pub(crate) use self::handle::Handle;
-use self::line::Mailbox;
 use self::listener::Transport;
 #[cfg(any(fuzzing, test))]
 pub(crate) use self::listener::client_of;
@@ -40,8 +39,9 @@ pub(crate) use self::map_runner::{MapRunner, Message};
 use self::meter::Meter;
 use self::metrics::Metrics;
 use self::passwords::Passwords;
+use self::peer::Mailbox;
 pub(crate) use self::reloader::Reloaded;
-use self::reloader::{Order, Reloader};
+use self::reloader::{ReloadRequest, Reloader};
 use crate::World;
 use crate::content::settings::{Database, Settings};
 use crate::editor::Finding;
@@ -55,7 +55,7 @@ use crate::store::Store;
 /// How long a stop waits for the database to take the last saves.
 const STOP_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// And then for the disk to take the last of the recordings.
+/// How long a stop then waits for the disk to take the last of the recordings.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Why a server could not start, or had to stop.
@@ -65,11 +65,11 @@ pub struct ServerError(pub(crate) String);
 
 /// What the tasks of one server share.
 pub(crate) struct Shared {
-    /// Those that it started with.
+    /// The settings that the server started with.
     settings: Arc<Settings>,
-    /// As of the last reload.
+    /// The world as of the last reload.
     world: watch::Sender<World>,
-    orders: mpsc::Sender<Order>,
+    reloads: mpsc::Sender<ReloadRequest>,
     /// Why the files on disk are not the ones being served, if they are not.
     reload_errors: Mutex<Vec<Finding>>,
     meter: Mutex<Meter>,
@@ -78,17 +78,19 @@ pub(crate) struct Shared {
     clock: Clock,
     store: Store,
     recorder: Option<Recorder>,
-    /// A lock and not an actor: every call is short, and none waits for anything.
+    /// The hub is behind a lock and not in a task, since every call is short, and none waits for
+    /// anything.
     hub: Mutex<Hub>,
-    /// Of the open connections, for the hub's letters. It is locked after the hub, never before.
+    /// The hub's letters reach open connections through these. Lock them after the hub, never
+    /// before.
     mailboxes: Mutex<BTreeMap<SessionId, Mailbox>>,
-    /// Unbounded, so that an arrival or a departure is never dropped. Each connection
-    /// limits its own player's actions.
+    /// The maps' mailboxes are unbounded, so that an arrival or a departure is never dropped. Each
+    /// connection limits its own player's actions.
     maps: Mutex<BTreeMap<i32, mpsc::UnboundedSender<Letter>>>,
     passwords: Passwords,
     /// Bounds the closed connections that are waiting for their clients to hang up.
     lingering: Arc<Semaphore>,
-    /// When an admin has ordered it to stop.
+    /// The time at which an admin has ordered the server to stop.
     stops_at_ms: watch::Sender<Option<i64>>,
     /// Each connection holds a receiver, so the last one's end is seen here too.
     phase: watch::Sender<Phase>,
@@ -117,7 +119,7 @@ impl Shared {
     }
 }
 
-/// A little at a time, so that no save waits long behind it.
+/// Removes old log rows a few at a time, so that no save waits long behind it.
 async fn prune_logs(shared: Arc<Shared>) {
     while let Some(before_ms) = shared.log_kept_from_ms()
         && shared.is_serving()
@@ -156,11 +158,11 @@ impl GameServer {
         let (society, clock) = (writer.society().await.map_err(ServerError)?, Clock::start());
         let recorder = Recorder::start(world).map_err(ServerError)?;
 
-        let (orders, orders_received) = mpsc::channel(reloader::MAX_ORDERS);
+        let (reloads, reloads_received) = mpsc::channel(reloader::MAX_REQUESTS);
         let shared = Arc::new(Shared {
             settings: settings.clone(),
             world: watch::Sender::new(world.clone()),
-            orders,
+            reloads,
             reload_errors: Mutex::default(),
             meter: Mutex::default(),
             metrics: Metrics::new(),
@@ -177,7 +179,7 @@ impl GameServer {
             phase: watch::Sender::new(Phase::Serving),
         });
         let mut tasks = JoinSet::new();
-        tasks.spawn(Reloader::start(shared.clone()).run(orders_received));
+        tasks.spawn(Reloader::start(shared.clone()).run(reloads_received));
         tasks.spawn(prune_logs(shared.clone()));
         tasks.spawn(commands::count_down(shared.clone()));
         if !matches!(settings.database, Database::Memory) {

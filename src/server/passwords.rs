@@ -1,4 +1,4 @@
-//! Argon2id, away from the threads that run the game.
+//! Hashes passwords with Argon2id, away from the threads that run the game.
 
 use std::sync::{Arc, Mutex, Weak};
 
@@ -20,19 +20,19 @@ type Memories = Mutex<Vec<Vec<Block>>>;
 #[derive(Clone)]
 pub(crate) struct Passwords {
     turns: Arc<Semaphore>,
-    /// Used again by those in the queue, and freed when the last of them is done.
+    /// The hashes in the queue reuse this memory, which is freed when the last of them is done.
     memories: Arc<Mutex<Weak<Memories>>>,
 }
 
 impl Passwords {
-    /// With 0 `turns`, the cores decide.
+    /// Allows `turns` hashes at once. With 0, the number of cores decides.
     pub fn new(turns: usize) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let turns = if turns == 0 { (cores / 2).clamp(1, 4) } else { turns };
         Self { turns: Arc::new(Semaphore::new(turns)), memories: Arc::default() }
     }
 
-    /// As a PHC string.
+    /// Returns a new hash of the password as a PHC string.
     pub async fn hash(&self, password: String) -> Option<String> {
         let recipe = PasswordHash {
             algorithm: Algorithm::Argon2id.ident(),
@@ -148,11 +148,11 @@ mod tests {
     #[tokio::test]
     async fn a_queue_shares_one_memory_which_is_freed_at_its_end() {
         let passwords = Passwords::new(1);
-        let last_in_line = passwords.join_the_queue();
+        let last_in_queue = passwords.join_the_queue();
         let hashes = tokio::join!(passwords.hash("one".into()), passwords.hash("two".into()));
         assert!(hashes.0.is_some() && hashes.1.is_some());
-        assert_eq!(last_in_line.lock().unwrap().len(), 1);
-        drop(last_in_line);
+        assert_eq!(last_in_queue.lock().unwrap().len(), 1);
+        drop(last_in_queue);
         assert!(passwords.memories.lock().unwrap().upgrade().is_none());
     }
 }

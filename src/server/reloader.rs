@@ -17,33 +17,33 @@ use crate::editor::{self, Draft, Refusal, changed_files, changes};
 use crate::lock::lock;
 use crate::records::{Change, EditRecord, FileEdit};
 
-/// Orders that may wait. Those who send more wait to send.
-pub(super) const MAX_ORDERS: usize = 16;
+/// This many requests may be queued. The sender of another waits for room.
+pub(super) const MAX_REQUESTS: usize = 16;
 
-/// Lines that one reload logs of its changes, of its errors and of its new warnings.
+/// One reload logs this many lines each of its changes, of its errors and of its new warnings.
 const LOGGED_LINES: usize = 20;
 
-/// Of one edit, the history keeps this many lines, and files up to this size in all.
+/// The history keeps this many lines of one edit, and files up to this size in all.
 const MAX_SUMMARY_LINES: usize = 200;
 const MAX_HISTORY_BYTES: usize = 8 << 20;
 
 /// How long an answer waits for the maps, and then for the history's row.
-const PATIENCE: Duration = Duration::from_secs(5);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(super) type Edit = Box<dyn FnOnce(&World, &mut Draft<'_>) -> Result<(), Refusal> + Send>;
 
-pub(super) struct Order {
-    /// For the log and the history.
+pub(super) struct ReloadRequest {
+    /// The log and the history name this as the cause.
     origin: String,
-    /// It changes the world that is being served. With none, the files are read as they are.
+    /// An edit changes the world that is being served. With none, the files are read as they are.
     edit: Option<Edit>,
     reply: oneshot::Sender<Result<Reloaded, Refusal>>,
 }
 
 pub(crate) struct Reloaded {
-    /// Empty if the files were as they are served.
+    /// This list is empty if the files were as they are served.
     pub changes: Vec<String>,
-    /// What has not taken effect yet.
+    /// Each note names something that has not taken effect yet.
     pub notes: Vec<String>,
 }
 
@@ -55,12 +55,12 @@ impl Shared {
         edit: Option<Edit>,
     ) -> Result<Reloaded, Refusal> {
         let (reply, answer) = oneshot::channel();
-        let _ = self.orders.send(Order { origin: origin.into(), edit, reply }).await;
+        let _ = self.reloads.send(ReloadRequest { origin: origin.into(), edit, reply }).await;
         answer.await.unwrap_or_else(|_| Err(Refusal::Impossible("the server is stopping".into())))
     }
 }
 
-/// It owns the actors of the maps, since a reload can add one.
+/// The reloader owns the maps' tasks, since a reload can add one.
 pub(super) struct Reloader {
     shared: Arc<Shared>,
     actors: JoinSet<()>,
@@ -68,20 +68,16 @@ pub(super) struct Reloader {
 
 impl Reloader {
     pub fn start(shared: Arc<Shared>) -> Self {
+        let (world, at_ms) = (shared.world(), shared.now_ms());
+        shared.store.save(vec![Change::Odds { fingerprints: fingerprints(&world), at_ms }]);
         let mut reloader = Self { shared, actors: JoinSet::new() };
-        let world = reloader.shared.world();
-        let at_ms = reloader.shared.clock.now_ms();
-        reloader
-            .shared
-            .store
-            .save(vec![Change::Odds { fingerprints: fingerprints(&world), at_ms }]);
         reloader.open_new_maps(&world);
         reloader
     }
 
-    pub async fn run(mut self, mut orders: mpsc::Receiver<Order>) {
-        while let Some(Order { origin, edit, reply }) = orders.recv().await {
-            let _ = reply.send(self.obey(origin, edit).await);
+    pub async fn run(mut self, mut reloads: mpsc::Receiver<ReloadRequest>) {
+        while let Some(ReloadRequest { origin, edit, reply }) = reloads.recv().await {
+            let _ = reply.send(self.reload(origin, edit).await);
         }
     }
 
@@ -96,14 +92,16 @@ impl Reloader {
         }
     }
 
-    async fn obey(&mut self, origin: String, edit: Option<Edit>) -> Result<Reloaded, Refusal> {
+    async fn reload(&mut self, origin: String, edit: Option<Edit>) -> Result<Reloaded, Refusal> {
         let (old, is_an_edit) = (self.shared.world(), edit.is_some());
         let loaded = spawn_blocking({
             let (old, origin) = (old.clone(), origin.clone());
             move || {
                 let new = load(&old, edit)?;
                 let waiting = if is_an_edit { new.changed_on_disk() } else { Vec::new() };
-                Ok((record(&old, &new, origin), fingerprints(&new), waiting, new))
+                let record = record(&old, &new, origin);
+                let odds = (!record.changes.is_empty()).then(|| fingerprints(&new));
+                Ok((record, odds, waiting, new))
             }
         });
         let failed = |_| Err(Refusal::Impossible("loading the world panicked".into()));
@@ -120,7 +118,8 @@ impl Reloader {
             Vec::from_iter(new.settings.changes_that_need_a_restart(&self.shared.settings));
         notes.extend(what_waits_on_disk(&waiting));
         let changes = edit.changes.clone();
-        if changes.is_empty() {
+        let Some(fingerprints) = fingerprints else {
+            // Nothing has changed.
             if was_broken {
                 tracing::info!("the files are again as they are being served");
             }
@@ -129,7 +128,7 @@ impl Reloader {
             }
             self.shared.world.send_replace(new);
             return Ok(Reloaded { changes, notes });
-        }
+        };
         notes.extend(what_clients_cache(&old, &new));
         self.swap(&new).await;
         log(&old, &new, &edit);
@@ -143,11 +142,12 @@ impl Reloader {
             vec![Change::Odds { fingerprints, at_ms: edit.at_ms }, Change::Edit(Box::new(edit))];
         let (number, mut committed) =
             (self.shared.store.save(batch), self.shared.store.committed());
-        let _ = timeout(PATIENCE, committed.wait_for(|last| *last >= number)).await;
+        let _ = timeout(ANSWER_TIMEOUT, committed.wait_for(|last| *last >= number)).await;
         Ok(Reloaded { changes, notes })
     }
 
-    /// New maps first, then what sessions see, then the maps, so that no warp leads nowhere.
+    /// Starts the new maps, then shows sessions the new world, and then gives it to every map. In
+    /// that order no warp leads nowhere.
     async fn swap(&mut self, world: &World) {
         self.open_new_maps(world);
         self.shared.world.send_replace(world.clone());
@@ -157,7 +157,7 @@ impl Reloader {
             let _ = actor.send(Letter::Message(Message::Reload(world.clone()), Some(done.clone())));
         }
         drop(done);
-        let _ = timeout(PATIENCE, pending.recv()).await;
+        let _ = timeout(ANSWER_TIMEOUT, pending.recv()).await;
     }
 
     fn report(&self, origin: &str, refusal: &Refusal) {
@@ -200,7 +200,8 @@ fn record(old: &World, new: &World, origin: String) -> EditRecord {
     EditRecord { at_ms: 0, origin, changes, can_undo: files.len() == names.len(), files }
 }
 
-/// The store notes the time for each NPC whose odds differ from those that it knows.
+/// Returns a hash of each NPC's drop odds. The store notes the time for each NPC whose odds differ
+/// from those that it knows.
 fn fingerprints(world: &World) -> Vec<(i32, i64)> {
     let content = &world.content;
     let fingerprints = content.npcs.values().filter(|kind| kind.fights()).map(|kind| {

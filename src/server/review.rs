@@ -21,7 +21,7 @@ pub(super) async fn run(shared: Arc<Shared>) {
         if changes == reviewed {
             continue;
         }
-        // Asked under the hub's lock, so that it follows all that the hub has saved.
+        // The query is queued under the hub's lock, so that it follows all that the hub has saved.
         let (answer, review) = shared.with_hub(|hub| {
             let (query, review) = hub.begin_review();
             (shared.store.ask(query), review)

@@ -1,4 +1,4 @@
-//! What needs a hand inside a running server. `tests/` has the rest.
+//! These tests reach inside a running server. `tests/` has the rest.
 
 use futures_util::future::{join_all, try_join_all};
 use futures_util::{SinkExt, StreamExt};
@@ -122,7 +122,7 @@ async fn the_admin_port_takes_32_viewers_and_another_when_one_goes() {
     }
     assert!(open().await.is_err());
 
-    // To speak is to leave.
+    // A viewer who sends a message is dropped.
     let mut talker = viewers.remove(0);
     talker.send(Message::text("attack ann")).await.unwrap();
     while let Some(Ok(_)) = talker.next().await {}

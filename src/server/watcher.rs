@@ -17,10 +17,11 @@ use crate::World;
 use crate::content::files::is_world_file;
 use crate::lock::lock;
 
-/// Editors write a file in pieces, and a checkout writes many, so a reload waits for this much quiet.
+/// Editors write a file in pieces, and a checkout writes many, so a reload waits for this much
+/// quiet.
 const QUIET: Duration = Duration::from_millis(120);
 
-/// Unless the writing goes on for this long.
+/// A reload stops waiting for quiet after this long.
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
 /// The config file is looked at rather than watched, since its folder has the database, whose
@@ -44,7 +45,7 @@ fn matters(path: &Path) -> bool {
 #[derive(Default)]
 struct Activity {
     saved: Notify,
-    /// Written to, and not closed yet. Only Linux tells of that.
+    /// These files have been written to, and are not closed yet. Only Linux tells of that.
     open: Mutex<BTreeSet<PathBuf>>,
 }
 
@@ -77,13 +78,13 @@ impl Activity {
     }
 }
 
-/// Those of its files that have anything in them.
+/// Returns the paths of the world's files that are not empty.
 fn paths(world: &World) -> impl Iterator<Item = PathBuf> {
     let filled = world.source().iter().filter(|(_, bytes)| !bytes.is_empty());
     filled.filter_map(|(name, _)| world.path_of(name).ok())
 }
 
-/// What no event tells of.
+/// Returns the paths whose changes cause no event. The last is the data folder.
 fn unwatched(world: &World) -> Vec<PathBuf> {
     let links = paths(world).filter(|path| path.is_symlink());
     links.chain(world.path_of("config.toml")).chain([world.settings.data.clone()]).collect()
@@ -93,7 +94,8 @@ fn stamps(paths: &[PathBuf]) -> Vec<Stamp> {
     paths.iter().map(|path| stamp(path)).collect()
 }
 
-/// A file that has just been emptied would load, and take its maps or NPCs out of the world.
+/// Waits until the files are whole. One that has just been emptied would load, and take its maps or
+/// NPCs out of the world.
 async fn until_written(world: &World, activity: &Activity, looked_at: &[PathBuf]) {
     loop {
         let before = stamps(looked_at);
@@ -110,7 +112,8 @@ async fn until_written(world: &World, activity: &Activity, looked_at: &[PathBuf]
     }
 }
 
-/// The work is on a thread of its own, so that a slow disk holds up no map. That ends with this task.
+/// Watches from a thread of its own, so that a slow disk holds up no map. The thread ends with this
+/// task.
 pub(super) async fn run(shared: Arc<Shared>) {
     let (_alive, ended) = oneshot::channel::<()>();
     let started = Builder::new_current_thread().enable_time().build().and_then(|runtime| {
@@ -127,11 +130,12 @@ pub(super) async fn run(shared: Arc<Shared>) {
     }
 }
 
-/// Its first reload catches a save made while the server was starting.
+/// Reloads after each save. The first reload catches a save made while the server was starting.
 async fn follow(shared: Arc<Shared>) {
     let (activity, mut has_warned) = (Arc::<Activity>::default(), false);
     loop {
-        // Afresh each time, since the folder may have been replaced, and before the files are read.
+        // The watch starts afresh before the files are read, since the folder may have been
+        // replaced.
         let world = shared.world();
         let (looked_at, folder) = (unwatched(&world), &world.settings.data);
         let (watcher, seen) = (activity.watch(folder), stamps(&looked_at));

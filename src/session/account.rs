@@ -31,7 +31,7 @@ pub(super) struct Account {
     pub characters: Vec<CharacterRecord>,
 }
 
-/// Counted for each connection.
+/// What one connection has tried so far.
 #[derive(Default)]
 pub(super) struct Attempts {
     wrong_passwords: u32,
@@ -45,8 +45,8 @@ pub(super) enum Purpose {
 }
 
 /// A request that is waiting for a job, with what its next step needs.
-pub(super) enum Errand {
-    ScreenForAccount(Box<(Errand, Job)>),
+pub(super) enum Pending {
+    CheckBansForAccount(Box<(Pending, Job)>),
     CheckName,
     HashForAccount(AccountRecord),
     CreateAccount,
@@ -55,7 +55,7 @@ pub(super) enum Errand {
     Renew(Box<Renewal>),
     HashForChange { account: i32 },
     SetPassword,
-    ScreenForLogin { name: String },
+    CheckBansForLogin { name: String },
     ConfirmPassword,
     ListCharacters,
     CreateCharacter,
@@ -68,7 +68,7 @@ fn stored_name(typed: &str) -> String {
     text::clean(typed, DETAIL_CHARS).to_lowercase()
 }
 
-/// The accounts of `serve --bots` have a `#` in their names, which this keeps for them.
+/// Allows no `#`, which keeps the names of the accounts of `serve --bots` for them.
 fn is_allowed_name(name: &str) -> bool {
     NAME_CHARS.contains(&name.len())
         && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
@@ -83,12 +83,12 @@ impl<L: Links> Session<L> {
         let name = stored_name(&request.username);
         match self.refusal_to_create(&name) {
             Some(refusal) => self.account_verdict(refusal),
-            None => self.unless_banned(Errand::CheckName, Job::Ask(Query::Account { name })),
+            None => self.unless_banned(Pending::CheckName, Job::Ask(Query::Account { name })),
         }
     }
 
-    fn unless_banned(&mut self, errand: Errand, job: Job) {
-        self.screen("", Errand::ScreenForAccount(Box::new((errand, job))));
+    fn unless_banned(&mut self, pending: Pending, job: Job) {
+        self.check_bans("", Pending::CheckBansForAccount(Box::new((pending, job))));
     }
 
     fn may_attempt(&self, attempt: Attempt) -> bool {
@@ -139,7 +139,7 @@ impl<L: Links> Session<L> {
             ..AccountRecord::default()
         };
         let job = Job::Hash { password: request.password };
-        self.unless_banned(Errand::HashForAccount(record), job);
+        self.unless_banned(Pending::HashForAccount(record), job);
         Ok(())
     }
 
@@ -151,8 +151,8 @@ impl<L: Links> Session<L> {
         if !self.may_attempt(Attempt::WrongPassword) {
             return self.login_verdict(LoginReply::Busy);
         }
-        let errand = Errand::FindAccount { password: request.password, purpose: Purpose::LogIn };
-        self.begin(errand, Job::Ask(Query::Account { name: stored_name(&request.username) }));
+        let pending = Pending::FindAccount { password: request.password, purpose: Purpose::LogIn };
+        self.begin(pending, Job::Ask(Query::Account { name: stored_name(&request.username) }));
     }
 
     /// eoweb offers a token that another server gave it, and forgets that once it is refused.
@@ -171,38 +171,38 @@ impl<L: Links> Session<L> {
         }
         let purpose = Purpose::Change { new_password: request.new_password };
         self.begin(
-            Errand::FindAccount { password: request.old_password, purpose },
+            Pending::FindAccount { password: request.old_password, purpose },
             Job::Ask(Query::Account { name }),
         );
     }
 
     /// Takes the next step of a request, now that its job is done.
-    pub(super) fn resume(&mut self, errand: Errand, outcome: Outcome) {
+    pub(super) fn resume(&mut self, pending: Pending, outcome: Outcome) {
         use Outcome::Answer as Store;
-        match (errand, outcome) {
-            (Errand::Command(case), Store(answer)) => {
+        match (pending, outcome) {
+            (Pending::Command(case), Store(answer)) => {
                 self.resume_command(case, Finding::Answer(answer))
             }
-            (Errand::Command(case), Outcome::Hash(hash)) => {
+            (Pending::Command(case), Outcome::Hash(hash)) => {
                 self.resume_command(case, Finding::Hash(hash))
             }
-            (Errand::Operate, Outcome::Operated(verdict)) => self.answer_admin(verdict),
+            (Pending::Operate, Outcome::Operated(verdict)) => self.answer_admin(verdict),
 
-            (errand, Store(Answer::Bans(bans))) => match (bans.first(), errand) {
+            (pending, Store(Answer::Bans(bans))) => match (bans.first(), pending) {
                 // EndlessClient takes any other kind of reply here for a broken connection.
-                (Some(_), Errand::ScreenForAccount(_)) => {
+                (Some(_), Pending::CheckBansForAccount(_)) => {
                     self.links.count(Refused::Banned);
                     self.account_verdict(AccountReply::RequestDenied)
                 }
-                (Some(ban), _) => self.turn_away(ban),
-                (None, Errand::ScreenForAccount(next)) => self.begin(next.0, next.1),
-                (None, Errand::ScreenForLogin { name }) => {
-                    self.begin(Errand::ConfirmPassword, Job::Ask(Query::Account { name }))
+                (Some(ban), _) => self.refuse_as_banned(ban),
+                (None, Pending::CheckBansForAccount(next)) => self.begin(next.0, next.1),
+                (None, Pending::CheckBansForLogin { name }) => {
+                    self.begin(Pending::ConfirmPassword, Job::Ask(Query::Account { name }))
                 }
                 _ => self.close("its request could not be carried out"),
             },
 
-            (Errand::CheckName, Store(Answer::Account(None))) => {
+            (Pending::CheckName, Store(Answer::Account(None))) => {
                 let data = AccountReplyServerPacketReplyCodeDataDefault {
                     sequence_start: self.wire.latest_start(),
                 };
@@ -212,71 +212,71 @@ impl<L: Links> Session<L> {
                     reply_code_data: Some(AccountData::Default(data)),
                 });
             }
-            (Errand::CheckName, Store(Answer::Account(Some(_))))
-            | (Errand::CreateAccount, Store(Answer::NameTaken)) => {
+            (Pending::CheckName, Store(Answer::Account(Some(_))))
+            | (Pending::CreateAccount, Store(Answer::NameTaken)) => {
                 self.account_verdict(AccountReply::Exists);
             }
-            (Errand::HashForAccount(record), Outcome::Hash(password_hash)) => {
+            (Pending::HashForAccount(record), Outcome::Hash(password_hash)) => {
                 self.begin(
-                    Errand::CreateAccount,
+                    Pending::CreateAccount,
                     Job::Ask(Query::CreateAccount(AccountRecord { password_hash, ..record })),
                 );
             }
-            (Errand::CreateAccount, Store(Answer::Done)) => {
+            (Pending::CreateAccount, Store(Answer::Done)) => {
                 self.account_verdict(AccountReply::Created)
             }
 
             // Guesses on many connections at once all begin within the allowance.
-            (Errand::FindAccount { purpose, .. } | Errand::Verify { purpose, .. }, _)
+            (Pending::FindAccount { purpose, .. } | Pending::Verify { purpose, .. }, _)
                 if !self.may_attempt(Attempt::WrongPassword) =>
             {
                 self.refuse_password(&purpose, LoginReply::Busy)
             }
-            (Errand::FindAccount { password, purpose }, Store(Answer::Account(Some(record)))) => {
+            (Pending::FindAccount { password, purpose }, Store(Answer::Account(Some(record)))) => {
                 let AccountRecord { id, name, password_hash: hash, .. } = record;
-                self.verify(id, password, hash, Errand::Verify { id, name, purpose });
+                self.verify(id, password, hash, Pending::Verify { id, name, purpose });
             }
-            (Errand::Renew(renewal), outcome) => self.renew(renewal, outcome),
-            (Errand::FindAccount { purpose, .. }, Store(Answer::Account(None))) => {
+            (Pending::Renew(renewal), outcome) => self.renew(renewal, outcome),
+            (Pending::FindAccount { purpose, .. }, Store(Answer::Account(None))) => {
                 self.wrong_password(&purpose, LoginReply::WrongUser)
             }
-            (Errand::Verify { purpose, .. }, Outcome::Verified(false)) => {
+            (Pending::Verify { purpose, .. }, Outcome::Verified(false)) => {
                 self.wrong_password(&purpose, LoginReply::WrongUserPassword)
             }
-            (Errand::Verify { id, name, purpose: Purpose::LogIn }, Outcome::Verified(true)) => {
+            (Pending::Verify { id, name, purpose: Purpose::LogIn }, Outcome::Verified(true)) => {
                 self.take_account(id, name)
             }
             (
-                Errand::Verify { id, purpose: Purpose::Change { new_password }, .. },
+                Pending::Verify { id, purpose: Purpose::Change { new_password }, .. },
                 Outcome::Verified(true),
             ) => {
                 self.begin(
-                    Errand::HashForChange { account: id },
+                    Pending::HashForChange { account: id },
                     Job::Hash { password: new_password },
                 );
             }
-            (Errand::HashForChange { account }, Outcome::Hash(hash)) => {
+            (Pending::HashForChange { account }, Outcome::Hash(hash)) => {
                 self.links.hub().accept_password(self.seat.session, &hash);
                 // It must not undo a reset that an admin has made since the old one was checked.
                 let old = self.password_hash.clone();
                 let query = Query::RenewPassword { account, old, hash };
-                self.begin(Errand::SetPassword, Job::Ask(query));
+                self.begin(Pending::SetPassword, Job::Ask(query));
             }
-            (Errand::SetPassword, Store(Answer::Done)) => {
+            (Pending::SetPassword, Store(Answer::Done)) => {
                 self.account_verdict(AccountReply::Changed)
             }
 
-            (Errand::ConfirmPassword, Store(Answer::Account(Some(record))))
+            (Pending::ConfirmPassword, Store(Answer::Account(Some(record))))
                 if record.password_hash == self.password_hash =>
             {
                 let query = Query::Characters { account: record.id };
-                self.begin(Errand::ListCharacters, Job::Ask(query))
+                self.begin(Pending::ListCharacters, Job::Ask(query))
             }
-            (Errand::ConfirmPassword, Store(Answer::Account(_))) => {
+            (Pending::ConfirmPassword, Store(Answer::Account(_))) => {
                 self.login_verdict(LoginReply::WrongUserPassword);
                 self.close("its password was reset as it logged in")
             }
-            (Errand::ListCharacters, Store(Answer::Characters(characters))) => {
+            (Pending::ListCharacters, Store(Answer::Characters(characters))) => {
                 let data = LoginReplyServerPacketReplyCodeDataOk {
                     characters: self.keep_characters(characters),
                 };
@@ -287,13 +287,13 @@ impl<L: Links> Session<L> {
                     reply_code_data: Some(LoginData::OK(data)),
                 });
             }
-            (Errand::CreateCharacter, Store(Answer::NameTaken)) => {
+            (Pending::CreateCharacter, Store(Answer::NameTaken)) => {
                 self.character_verdict(CharacterReply::Exists)
             }
-            (Errand::CreateCharacter, Store(Answer::Characters(characters))) => {
+            (Pending::CreateCharacter, Store(Answer::Characters(characters))) => {
                 self.character_created(characters)
             }
-            (Errand::DeleteCharacter, Store(Answer::Characters(characters))) => {
+            (Pending::DeleteCharacter, Store(Answer::Characters(characters))) => {
                 let entries = self.keep_characters(characters);
                 self.answer_deletion(entries)
             }
@@ -317,7 +317,7 @@ impl<L: Links> Session<L> {
                 LoginReply::Busy
             });
         }
-        self.screen(&name, Errand::ScreenForLogin { name: name.clone() });
+        self.check_bans(&name, Pending::CheckBansForLogin { name: name.clone() });
         self.account = Some(Account { id, name, characters: Vec::new() });
     }
 

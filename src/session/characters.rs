@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{CharacterReplyServerPacketReplyCodeData as Data, *};
 
-use super::account::Errand;
+use super::account::Pending;
 use super::{Job, Links, Session, Ticket};
 use crate::content::Content;
 use crate::protocol::{self, Malformed, Packet, Raw};
@@ -34,7 +34,8 @@ pub(super) fn listing(
     }
 }
 
-/// What any client's menu offers. EndlessClient's has two more skins, and a bald head.
+/// Says whether some client's menu offers this name and these looks. EndlessClient's has two more
+/// skins, and a bald head.
 fn is_allowed(name: &str, looks: Looks) -> bool {
     let Looks { gender, hair_style, hair_color, skin } = looks;
     let looks_fit = [(gender, 0..=1), (hair_style, 0..=20), (hair_color, 0..=9), (skin, 0..=5)]
@@ -50,7 +51,7 @@ impl<L: Links> Session<L> {
         self.account.as_ref().is_some_and(|account| account.characters.len() < MAX_CHARACTERS)
     }
 
-    /// A character of this account, with the account's id.
+    /// Returns the account's id, and its character of this id.
     pub(super) fn own_character(&self, id: i32) -> Result<(i32, &CharacterRecord), Malformed> {
         let found = self.account.as_ref().and_then(|account| {
             Some((account.id, account.characters.iter().find(|character| character.id == id)?))
@@ -85,7 +86,7 @@ impl<L: Links> Session<L> {
                     account: account.id,
                     character: Character::create(name, looks, &self.links.content()).into(),
                 };
-                self.begin(Errand::CreateCharacter, Job::Ask(query));
+                self.begin(Pending::CreateCharacter, Job::Ask(query));
             }
         }
         Ok(())
@@ -101,7 +102,7 @@ impl<L: Links> Session<L> {
         });
     }
 
-    /// Deleting it and making it again would be a way out.
+    /// Says whether a character is jailed, frozen or muted. Deleting it would be a way out.
     fn is_sanctioned(&self, CharacterRecord { repute, standing, .. }: &CharacterRecord) -> bool {
         self.links.content().is_jail(standing.spot.map)
             || repute.frozen
@@ -134,7 +135,7 @@ impl<L: Links> Session<L> {
         }
         self.with_hub(|hub| hub.forget(self.seat.session, &record.name));
         self.begin(
-            Errand::DeleteCharacter,
+            Pending::DeleteCharacter,
             Job::Ask(Query::DeleteCharacter { account, character }),
         );
         Ok(())
@@ -152,7 +153,7 @@ impl<L: Links> Session<L> {
         self.verdict::<CharacterReplyServerPacket>(code.into(), "NO");
     }
 
-    /// The shape of most menu replies: a code and two letters.
+    /// Sends a code and two letters, which is the shape of most menu replies.
     pub(super) fn verdict<P: Packet>(&mut self, code: i32, word: &str) {
         self.send_all([Raw::with_body::<P>(
             [&protocol::encode::<2>(code), word.as_bytes()].concat(),

@@ -1,4 +1,4 @@
-//! What needs no account: the handshake, pings and the online list.
+//! Handles the handshake, pings and the online list, which need no account.
 
 use eolib::encrypt::server_verification_hash;
 use eolib::protocol::net::Version;
@@ -13,7 +13,7 @@ use crate::sim::hub::Listing;
 use crate::sim::hub::limits::MACHINE_CHARS;
 use crate::sim::identity::icon;
 
-/// What a line of the online list takes besides its name and title.
+/// A line of the online list takes this many bytes besides its name and title.
 const LINE_BYTES: usize = 9;
 
 pub(super) fn init(reply_code: InitReply, data: Data) -> InitInitServerPacket {
@@ -35,10 +35,10 @@ impl<L: Links> Session<L> {
                 Data::OutOfDate(InitInitServerPacketReplyCodeDataOutOfDate { version: VERSION }),
             ));
             tracing::info!("refused a client of version {major}.{minor}.{patch}; it needs 0.0.28");
-            self.turn_out(Refused::WrongVersion, "it has another version");
+            self.refuse(Refused::WrongVersion, "it has another version");
             return Ok(());
         }
-        self.machine = text::clean(hdid.trim(), MACHINE_CHARS);
+        self.hardware_id = text::clean(hdid.trim(), MACHINE_CHARS);
         let keys = Keys {
             server_multiple: self.dice.random_range(6..=12),
             client_multiple: self.dice.random_range(6..=12),
@@ -60,7 +60,8 @@ impl<L: Links> Session<L> {
         Ok(())
     }
 
-    /// That it decrypts, in sequence, already proves the multiples that it echoes.
+    /// Ends the handshake. The multiples that the packet echoes need no check, since it could be
+    /// decrypted and is in sequence.
     pub(super) fn accept(&mut self, raw: &Raw) -> Result<(), Malformed> {
         if raw.parse::<ConnectionAcceptClientPacket>(6)?.player_id != self.seat.player_id {
             return Err(raw.malformed("echoes another player id"));
@@ -78,13 +79,13 @@ impl<L: Links> Session<L> {
             return;
         }
         if self.wire.ping_is_unanswered() {
-            return self.turn_out(Refused::TooSlow, "it did not answer a ping");
+            return self.refuse(Refused::TooSlow, "it did not answer a ping");
         }
         let start = self.dice.random_range(0..=MAX_SEQUENCE_START);
         // eoweb would lose a ping whose seq2 is 126.
         let seq2 = self.dice.random_range(0..126);
         self.wire.ping(start);
-        // It passes held packets, so that a slow store cannot make a client look dead.
+        // A ping passes held packets, so that a slow store cannot make a client look dead.
         if let Some(raw) = Raw::of(&ConnectionPlayerServerPacket { seq1: start + seq2, seq2 })
             && let Err(fault) = self.wire.write(&raw, &mut self.outbox.ready)
         {
@@ -99,41 +100,27 @@ impl<L: Links> Session<L> {
             bytes += LINE_BYTES + it.name.len() + it.profile.title.len();
             bytes <= MAX_FRAME_BYTES
         };
-        let online: Vec<Listing> = self
-            .links
-            .hub()
-            .online()
-            .filter(|it| !it.profile.hidden)
-            .take_while(fits)
-            .cloned()
-            .collect();
+        let hub = self.links.hub();
+        let online = hub.online().filter(|it| !it.profile.hidden).take_while(fits);
         let reply = if names_only {
-            let players_list = PlayersListFriends {
-                players: online.into_iter().map(|listing| listing.name).collect(),
-            };
-            init(
-                InitReply::PlayersListFriends,
-                Data::PlayersListFriends(InitInitServerPacketReplyCodeDataPlayersListFriends {
-                    players_list,
-                }),
-            )
+            let players = online.map(|listing| listing.name.clone()).collect();
+            let players_list = PlayersListFriends { players };
+            let data = InitInitServerPacketReplyCodeDataPlayersListFriends { players_list };
+            init(InitReply::PlayersListFriends, Data::PlayersListFriends(data))
         } else {
-            let players = online.into_iter().map(
-                |Listing { name, level, profile, party, guild_tag, .. }| OnlinePlayer {
-                    name,
-                    title: profile.title,
-                    level,
-                    icon: icon(profile.shown_admin, party.is_some()),
-                    class_id: content.shown_class(profile.class),
-                    guild_tag,
-                },
-            );
+            let players = online.map(|listing| OnlinePlayer {
+                name: listing.name.clone(),
+                title: listing.profile.title.clone(),
+                level: listing.level,
+                icon: icon(listing.profile.shown_admin, listing.party.is_some()),
+                class_id: content.shown_class(listing.profile.class),
+                guild_tag: listing.guild_tag.clone(),
+            });
             let players_list = PlayersList { players: players.collect() };
-            init(
-                InitReply::PlayersList,
-                Data::PlayersList(InitInitServerPacketReplyCodeDataPlayersList { players_list }),
-            )
+            let data = InitInitServerPacketReplyCodeDataPlayersList { players_list };
+            init(InitReply::PlayersList, Data::PlayersList(data))
         };
+        drop(hub);
         self.send(&reply);
     }
 }

@@ -16,7 +16,8 @@ const MAP_SWITCH_MS: i64 = 500;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Loading {
     pub until_ms: i64,
-    /// The wait is for the onlookers' sake, whose clients would erase one who came back too soon.
+    /// After a death the wait is for the onlookers' sake, whose clients would erase one who came
+    /// back too soon.
     is_dead: bool,
 }
 
@@ -43,7 +44,7 @@ impl Loading {
 }
 
 /// Says whether a client that is loading could not take a packet.
-pub(super) fn must_wait(raw: RawRef<'_>) -> bool {
+pub(super) fn is_too_early(raw: RawRef<'_>) -> bool {
     match (raw.family, raw.action) {
         (F::Init, _) => raw.body.first() == Some(&InitReply::MapMutation.into()),
         (F::Warp, A::Request) | (F::Refresh | F::Spell, _) | (F::Avatar, A::Admin) => true,

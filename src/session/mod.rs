@@ -1,4 +1,4 @@
-//! One connection's state machine: handshake, accounts, downloads, warps, limits, held packets.
+//! One connection's state hardware_id: handshake, accounts, downloads, warps, limits, held packets.
 //!
 //! It is synchronous, and reaches the rest of the server only through [`Links`].
 
@@ -23,7 +23,7 @@ use eolib::protocol::net::server::{MessagePongServerPacket, TalkServerServerPack
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use rand::RngExt;
 
-use self::account::{Account, Errand};
+use self::account::{Account, Pending};
 use self::outbox::Outbox;
 pub(crate) use self::refused::Refused;
 use self::travel::Visit;
@@ -40,7 +40,7 @@ use crate::sim::{Action, Character, Dice, Effects, Input, Mail, Order, dice};
 const SESSION_IDS: std::ops::RangeInclusive<i32> = 10..=MAX_SAFE_SHORT;
 
 /// How long a request may wait for the store or for a password hash.
-const ERRAND_MS: i64 = 60_000;
+const JOB_TIMEOUT_MS: i64 = 60_000;
 
 /// A second's packets can come at once. The rest wait in the socket.
 const PACKET_BURST_US: i64 = 1_000_000;
@@ -50,7 +50,7 @@ pub(crate) trait Links {
     fn hub(&self) -> MutexGuard<'_, Hub>;
     /// Carries out the hub's effects. It is called with the hub locked, to keep the order.
     fn post(&self, effects: Effects);
-    /// As of the last reload.
+    /// Returns the content as of the last reload.
     fn content(&self) -> Arc<Content>;
     fn store_health(&self) -> Health;
     fn count(&self, why: Refused);
@@ -89,17 +89,17 @@ pub(crate) enum Event {
 }
 
 enum Stage {
-    /// Before `Init_Init`.
+    /// The session waits for `Init_Init`.
     Greeting,
-    /// Before `Connection_Accept`.
+    /// The session waits for `Connection_Accept`.
     Accepting,
     Lobby,
-    /// Logged in.
+    /// The client has logged in.
     Menu,
-    /// Downloading, with a character chosen but on no map.
+    /// The client is downloading files. Its character is chosen, but is on no map.
     Chosen(Box<Character>),
     Playing(Visit),
-    /// Closed, and keeping the account until this batch is committed.
+    /// The session is closed, and keeps the account until this batch is committed.
     Saving(BatchNumber),
     Finished,
 }
@@ -125,7 +125,8 @@ pub(crate) struct Session<L> {
     /// Bytes from the client that are not handled yet.
     pub input: BytesMut,
     seat: Seat,
-    /// Taken afresh as a login or a warp begins, so that each sees one version to its end.
+    /// The content is taken afresh as a login or a warp begins, so that each sees one version to
+    /// its end.
     content: Arc<Content>,
     dice: Dice,
     now_ms: i64,
@@ -133,28 +134,29 @@ pub(crate) struct Session<L> {
     wire: ServerEnd,
     outbox: Outbox,
     stage: Stage,
-    /// What its handshake said that its hardware id is.
-    machine: String,
+    /// The hardware id that the client gave in its handshake.
+    hardware_id: String,
     account: Option<Account>,
     /// The stored hash that a password was last checked against.
     password_hash: String,
-    /// As the hub last said, for each map that the character comes to.
+    /// The party that the hub last named, which each map is told when the character arrives.
     party: Option<PartyId>,
-    /// From the hub, oldest first, until a map has obeyed them.
+    /// The hub's orders are kept here, oldest first, until a map has obeyed them.
     orders: VecDeque<Box<Order>>,
     entered_ms: i64,
-    /// The menu's tickets share it, so that a double click cannot leave the client with a stale id.
+    /// The menu's tickets share this id, so that a double click cannot leave the client with a
+    /// stale id.
     ticket_id: i32,
     tickets: Vec<Ticket>,
-    /// The request whose job is under way. Later packets wait, so they are handled in order.
-    errand: Option<Errand>,
-    errand_due_ms: Option<i64>,
+    /// The request whose job is under way, and its deadline. Later packets wait, so they are
+    /// handled in order.
+    pending: Option<(Pending, i64)>,
     attempts: account::Attempts,
     ping_ms: i64,
     next_ping_ms: i64,
-    /// In microseconds, since not every rate is a whole number of milliseconds apart.
+    /// This time is in microseconds, since not every rate is a whole number of milliseconds apart.
     packets_paid_until_us: i64,
-    /// When the connection is closed unless something has happened, and what.
+    /// The time at which the connection is closed unless the client has moved on, and the reason.
     overdue: Option<(i64, &'static str)>,
     is_closed: bool,
 }
@@ -175,7 +177,7 @@ impl<L: Links> Session<L> {
             wire: ServerEnd::new(limits.frame_bytes),
             outbox: Outbox::new(limits.outbound_bytes),
             stage: Stage::Greeting,
-            machine: String::new(),
+            hardware_id: String::new(),
             account: None,
             password_hash: String::new(),
             party: None,
@@ -183,8 +185,7 @@ impl<L: Links> Session<L> {
             entered_ms: now_ms,
             ticket_id,
             tickets: Vec::new(),
-            errand: None,
-            errand_due_ms: None,
+            pending: None,
             attempts: account::Attempts::default(),
             ping_ms,
             next_ping_ms: now_ms + ping_ms,
@@ -194,22 +195,22 @@ impl<L: Links> Session<L> {
         }
     }
 
-    /// Encrypted frames for the client. Remove what has been written.
+    /// Returns the encrypted frames for the client. The driver removes what it has written.
     pub fn output(&mut self) -> &mut BytesMut {
         &mut self.outbox.ready
     }
 
-    /// Frames for a driver to write by itself, unless the packets must take their turn. What it
-    /// cannot write goes to [`Session::output`].
-    pub fn seal_ahead(&self, packets: &Bundle) -> Option<BytesMut> {
-        (!self.is_closed).then(|| self.outbox.seal_ahead(packets, &self.wire))?
+    /// Returns frames for a driver to write by itself, unless the packets must take their turn.
+    /// What it cannot write goes to [`Session::output`].
+    pub fn encrypt_ahead(&self, packets: &Bundle) -> Option<BytesMut> {
+        (!self.is_closed).then(|| self.outbox.encrypt_ahead(packets, &self.wire))?
     }
 
     pub fn wants_input(&self) -> bool {
         !self.is_closed && self.input.len() < 2 * self.limits.frame_bytes
     }
 
-    /// The batch whose commit it is waiting to hear of.
+    /// Returns the batch whose commit the session is waiting to hear of.
     pub fn awaited_batch(&self) -> Option<BatchNumber> {
         match self.stage {
             Stage::Saving(number) => Some(number),
@@ -223,7 +224,7 @@ impl<L: Links> Session<L> {
             self.outbox.loading.map(|loading| loading.until_ms),
             Some(self.next_ping_ms),
             self.overdue.map(|(at_ms, _)| at_ms),
-            self.errand_due_ms,
+            self.job_due_ms(),
             throttled,
         ];
         deadlines.into_iter().flatten().min().filter(|_| !self.is_closed)
@@ -241,11 +242,10 @@ impl<L: Links> Session<L> {
         self.now_ms = now_ms;
         match event {
             Event::Wake => {}
-            Event::Mail(mail) => self.open_mail(mail),
+            Event::Mail(mail) => self.handle_mail(mail),
             Event::Done(outcome) => {
-                if let Some(errand) = self.errand.take() {
-                    self.errand_due_ms = None;
-                    self.resume(errand, outcome);
+                if let Some((pending, _)) = self.pending.take() {
+                    self.resume(pending, outcome);
                 }
             }
             Event::Committed(number) => self.committed(number),
@@ -262,12 +262,12 @@ impl<L: Links> Session<L> {
         self.end_loading_if(|loading| loading.until_ms <= now_ms);
         if let Err(malformed) = self.read_packets() {
             tracing::info!(session = self.seat.session.0, "closing a connection: {malformed}");
-            self.turn_out(Refused::Malformed, "it sent a malformed packet");
+            self.refuse(Refused::Malformed, "it sent a malformed packet");
         }
         match self.overdue {
             _ if self.is_closed => {}
-            Some((at_ms, reason)) if at_ms <= now_ms => self.turn_out(Refused::TooSlow, reason),
-            _ if self.errand_due_ms.is_some_and(|at_ms| at_ms <= now_ms) => {
+            Some((at_ms, reason)) if at_ms <= now_ms => self.refuse(Refused::TooSlow, reason),
+            _ if self.job_due_ms().is_some_and(|at_ms| at_ms <= now_ms) => {
                 self.close("its request waited too long")
             }
             _ if self.next_ping_ms <= now_ms => self.ping(),
@@ -290,14 +290,18 @@ impl<L: Links> Session<L> {
         (self.packets_paid_until_us - PACKET_BURST_US + 999) / 1000
     }
 
+    fn job_due_ms(&self) -> Option<i64> {
+        self.pending.as_ref().map(|(_, due_ms)| *due_ms)
+    }
+
     fn is_busy(&self) -> bool {
-        self.errand.is_some()
+        self.pending.is_some()
             || matches!(&self.stage, Stage::Playing(visit) if visit.is_leaving || visit.awaited_sanctions > 0)
     }
 
     fn route(&mut self, raw: &Raw) -> Result<(), Malformed> {
         use Stage::*;
-        if matches!(self.stage, Playing(_)) && self.take_command(raw).is_some() {
+        if matches!(self.stage, Playing(_)) && self.start_if_a_command(raw) {
             return Ok(());
         }
         let is_a_menu_request = matches!(raw.family, F::Account | F::Character | F::Welcome);
@@ -328,7 +332,7 @@ impl<L: Links> Session<L> {
             (Chosen(_), F::Welcome, A::Msg) => self.enter(raw.parse(4)?)?,
             (Playing(_), F::Warp, A::Take) => self.download_for_warp(raw.parse(4)?),
             (Playing(_), F::Warp, A::Accept) => self.accept_warp(raw.parse(4)?),
-            // It is to offers that the client has not been shown yet, and those will withdraw it.
+            // The client agrees before it has been shown a changed offer, which withdraws that.
             (Playing(_), F::Trade, A::Agree) if self.outbox.is_holding(changes_an_offer) => {}
             (Playing(visit), ..) => match Action::parse(raw)? {
                 Some(action) if action.is_empty() => {}
@@ -336,7 +340,7 @@ impl<L: Links> Session<L> {
                     self.links.tell_map(visit.map, Input::Act(self.seat.session, action))
                 }
                 None => match HubRequest::parse(raw)? {
-                    Some(request) => self.plead(request),
+                    Some(request) => self.tell_hub(request),
                     None => tracing::debug!(
                         session = self.seat.session.0,
                         "ignored {raw}: not supported"
@@ -369,7 +373,7 @@ impl<L: Links> Session<L> {
         outcome
     }
 
-    fn plead(&self, request: HubRequest) {
+    fn tell_hub(&self, request: HubRequest) {
         self.with_hub(|hub| hub.handle(self.seat.session, request));
     }
 
@@ -391,7 +395,7 @@ impl<L: Links> Session<L> {
         {
             tracing::warn!(session = self.seat.session.0, "closing a connection: {fault}");
             self.outbox.ready.clear();
-            self.turn_out(Refused::NotReading, "it could not be sent its packets");
+            self.refuse(Refused::NotReading, "it could not be sent its packets");
         }
     }
 
@@ -407,9 +411,8 @@ impl<L: Links> Session<L> {
         }
     }
 
-    fn begin(&mut self, errand: Errand, job: Job) {
-        self.errand = Some(errand);
-        self.errand_due_ms = Some(self.now_ms + ERRAND_MS);
+    fn begin(&mut self, pending: Pending, job: Job) {
+        self.pending = Some((pending, self.now_ms + JOB_TIMEOUT_MS));
         self.links.start(job);
     }
 
@@ -432,17 +435,17 @@ impl<L: Links> Session<L> {
         }
     }
 
-    fn turn_out(&mut self, why: Refused, reason: &str) {
+    fn refuse(&mut self, why: Refused, reason: &str) {
         self.links.count(why);
         self.close(reason);
     }
 
-    /// What the client sent but is not handled yet never runs.
+    /// Closes the session. Packets that have arrived but are not handled yet never run.
     fn close(&mut self, reason: &str) {
         if std::mem::replace(&mut self.is_closed, true) {
             return;
         }
-        self.errand = None;
+        self.pending = None;
         self.input.clear();
         match &self.stage {
             Stage::Playing(visit) => {

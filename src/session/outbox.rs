@@ -11,7 +11,7 @@ use crate::protocol::{Bundle, Raw, RawRef};
 use crate::records::BatchNumber;
 use crate::sim::MissingIds;
 
-/// What a held packet costs beyond its body.
+/// A held packet costs this many bytes beyond its body.
 const HELD_PACKET_BYTES: usize = size_of::<(BatchNumber, Raw)>();
 
 #[derive(Debug, thiserror::Error)]
@@ -24,17 +24,18 @@ pub(super) enum Fault {
 
 #[derive(Default)]
 pub(super) struct Outbox {
-    /// Unsent, held ones included.
+    /// The limit on unsent bytes, which counts held packets too.
     most_bytes: usize,
     pub ready: BytesMut,
-    /// In order, each with the batch that it waits for.
+    /// The held packets are in order, each with the batch that it waits for.
     held: VecDeque<(BatchNumber, Raw)>,
     held_bytes: usize,
     hold_until: BatchNumber,
     committed: BatchNumber,
-    /// What the client's files lack, once the world has any of it.
+    /// The ids that the client's files lack, once the world has any.
     pub missing: Option<Box<MissingIds>>,
-    /// Until it ends, the first packet that the client is not ready for waits, with all behind it.
+    /// While the client is loading, the first packet that the client is not ready for waits, with
+    /// all behind it.
     pub loading: Option<Loading>,
 }
 
@@ -65,9 +66,13 @@ impl Outbox {
         }
     }
 
+    /// Says whether a packet that is held for this batch cannot be sent yet.
+    fn must_wait(&self, number: BatchNumber, raw: RawRef<'_>) -> bool {
+        number > self.committed || self.loading.is_some() && loading::is_too_early(raw)
+    }
+
     fn queue(&mut self, raw: RawRef<'_>, wire: &ServerEnd) -> Result<(), Fault> {
-        let is_early = self.loading.is_some() && loading::must_wait(raw);
-        if self.hold_until > self.committed || is_early || !self.held.is_empty() {
+        if !self.held.is_empty() || self.must_wait(self.hold_until, raw) {
             self.held_bytes += HELD_PACKET_BYTES + raw.body.len();
             self.held.push_back((self.hold_until, raw.into()));
         } else {
@@ -80,27 +85,27 @@ impl Outbox {
         }
     }
 
-    /// `None` if anything is ahead of them, or if they might not fit or be fit to send.
-    pub fn seal_ahead(&self, packets: &Bundle, wire: &ServerEnd) -> Option<BytesMut> {
+    /// Returns the packets as frames, unless anything is ahead of them, they might not fit, or they
+    /// might need editing or holding.
+    pub fn encrypt_ahead(&self, packets: &Bundle, wire: &ServerEnd) -> Option<BytesMut> {
         let is_clear = self.ready.is_empty()
             && self.awaited_batch().is_none()
             && self.missing.is_none()
             && self.loading.is_none();
         let room = Some(packets.bytes()).filter(|room| is_clear && *room <= self.most_bytes)?;
         // Unlike `ready`, memory that was just freed is likely to be in the cache.
-        let mut sealed = BytesMut::with_capacity(room);
-        packets.iter().try_for_each(|raw| wire.write(raw, &mut sealed)).ok().map(|()| sealed)
+        let mut frames = BytesMut::with_capacity(room);
+        packets.iter().try_for_each(|raw| wire.write(raw, &mut frames)).ok().map(|()| frames)
     }
 
     pub fn release(&mut self, committed: BatchNumber, wire: &ServerEnd) -> Result<(), Fault> {
         self.committed = self.committed.max(committed);
-        let is_due = |(number, raw): &mut (BatchNumber, Raw)| {
-            *number <= self.committed
-                && !(self.loading.is_some() && loading::must_wait((&*raw).into()))
-        };
-        while let Some((_, raw)) = self.held.pop_front_if(is_due) {
+        while let Some((number, raw)) = self.held.front()
+            && !self.must_wait(*number, raw.into())
+        {
+            wire.write(raw, &mut self.ready)?;
             self.held_bytes -= HELD_PACKET_BYTES + raw.body.len();
-            wire.write(&raw, &mut self.ready)?;
+            self.held.pop_front();
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ macro_rules! causes {
         impl Refused {
             pub const ALL: &[Self] = &[$(Self::$cause,)*];
 
-            /// Monitors go by these, so they never change.
+            /// Returns the label in the metrics. Monitors go by these, so they never change.
             pub fn label(self) -> &'static str {
                 match self { $(Self::$cause => $label,)* }
             }

@@ -1,7 +1,7 @@
 //! Replaces an imported password hash with one of ours, at the one moment that the password is
 //! known: when its owner has just given it.
 
-use super::account::Errand;
+use super::account::Pending;
 use super::{Job, Links, Outcome, Session};
 use crate::password::is_imported;
 use crate::records::{Answer, Query};
@@ -11,15 +11,15 @@ pub(super) struct Renewal {
     password: String,
     /// The hash that is being saved.
     new: String,
-    /// What waits to hear whether the password is right.
-    then: Errand,
+    /// The request that waits to hear whether the password is right.
+    then: Pending,
 }
 
 impl<L: Links> Session<L> {
-    /// `then` is resumed with the verdict, once any new hash is committed.
-    pub(super) fn verify(&mut self, account: i32, password: String, hash: String, then: Errand) {
-        let errand = match is_imported(&hash) {
-            true => Errand::Renew(Box::new(Renewal {
+    /// Checks a password. `then` is resumed with the verdict, once any new hash is committed.
+    pub(super) fn verify(&mut self, account: i32, password: String, hash: String, then: Pending) {
+        let pending = match is_imported(&hash) {
+            true => Pending::Renew(Box::new(Renewal {
                 account,
                 password: password.clone(),
                 new: String::new(),
@@ -28,7 +28,7 @@ impl<L: Links> Session<L> {
             false => then,
         };
         self.password_hash.clone_from(&hash);
-        self.begin(errand, Job::Verify { password, hash });
+        self.begin(pending, Job::Verify { password, hash });
     }
 
     pub(super) fn renew(&mut self, mut renewal: Box<Renewal>, outcome: Outcome) {
@@ -49,6 +49,6 @@ impl<L: Links> Session<L> {
             }
             other => return self.resume(renewal.then, other),
         };
-        self.begin(Errand::Renew(renewal), job);
+        self.begin(Pending::Renew(renewal), job);
     }
 }

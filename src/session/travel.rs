@@ -14,7 +14,7 @@ use crate::records::{Batch, Change};
 use crate::sim::moderation::AdminAction;
 use crate::sim::{Arrival, Departure, Input, Mail, MissingIds, Order, Traveller};
 
-/// Time enough to download the map.
+/// A client has this long to accept a warp, which is enough to download the map.
 const WARP_MS: i64 = 30_000;
 
 /// Where `Warp_Request` has the map's revision id.
@@ -28,9 +28,11 @@ pub(super) struct Visit {
     pub is_leaving: bool,
     /// The session id and destination of a warp on offer. No packet can choose where it leads.
     warp: Option<(i32, Spot)>,
-    /// A warp that waits for that one. A second `Warp_Request` would disconnect EndlessClient.
+    /// A warp that waits for the one on offer. A second `Warp_Request` would disconnect
+    /// EndlessClient.
     next_warp: Option<Spot>,
-    /// The sanctions that came during its login, which the map must have before any action.
+    /// The number of sanctions that came during the login, which the map must have before any
+    /// action.
     pub awaited_sanctions: usize,
 }
 
@@ -66,7 +68,7 @@ impl<L: Links> Session<L> {
         }
     }
 
-    pub(super) fn open_mail(&mut self, mail: Mail) {
+    pub(super) fn handle_mail(&mut self, mail: Mail) {
         match mail {
             Mail::Packets(packets) => self.send_bundle(&packets),
             Mail::Hold(number) => self.outbox.hold_until(number),
@@ -80,8 +82,8 @@ impl<L: Links> Session<L> {
                 }
             }
             Mail::OldFiles(missing) => self.outbox.missing = Some(missing),
-            Mail::Departed(traveller, departure) => self.pass_on(traveller, departure),
-            Mail::Hub(request) => self.plead(request),
+            Mail::Departed(traveller, departure) => self.handle_departure(traveller, departure),
+            Mail::Hub(request) => self.tell_hub(request),
             Mail::Party(party) => {
                 self.party = party;
                 if let Stage::Playing(visit) = &self.stage {
@@ -136,7 +138,7 @@ impl<L: Links> Session<L> {
         self.send_all(raw);
     }
 
-    /// Where the warp with this session id leads.
+    /// Returns where the warp with this session id leads.
     fn destination(&self, session_id: i32) -> Option<Spot> {
         let Stage::Playing(visit) = &self.stage else { return None };
         visit.warp.filter(|(offered, _)| *offered == session_id).map(|(_, to)| to)
@@ -163,7 +165,7 @@ impl<L: Links> Session<L> {
         }
     }
 
-    fn pass_on(&mut self, mut traveller: Box<Traveller>, departure: Departure) {
+    fn handle_departure(&mut self, mut traveller: Box<Traveller>, departure: Departure) {
         let Stage::Playing(visit) = &self.stage else { return };
         let character = &mut traveller.character;
         let stays_in_jail = departure == Departure::Died
@@ -196,7 +198,7 @@ impl<L: Links> Session<L> {
         let home = character.home(&self.links.content());
         self.arrive(traveller, arrival);
         if arrival == Arrival::Death && !stays_in_jail {
-            // With no deadline: the dead may stay in Nirvana.
+            // This warp has no deadline, since the dead may stay in Nirvana.
             self.offer_warp(home);
         }
     }

@@ -12,7 +12,7 @@ use crate::sim::{Arrival, Character, Traveller};
 /// Where `Welcome_Reply` has the revision ids of the map and of the four pubs.
 const RID_OFFSETS: [usize; 5] = [10, 17, 23, 29, 35];
 
-/// A file inside `Init_Init`, behind its reply code and a pub's part number.
+/// Returns an `Init_Init` that carries a file, behind its reply code and a pub's part number.
 pub(super) fn file_packet(code: InitReply, part: &[u8], file: &[u8]) -> Raw {
     Raw::with_body::<InitInitServerPacket>([&[code.into()], part, file].concat())
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Bug;
 use super::audit::Auditor;
-use super::luck::{Fault, Luck};
+use super::injector::{Fault, Injector};
 use crate::harness::links::{Asker, Queues};
 use crate::harness::store::MemoryStore;
 use crate::records::{Answer, BatchNumber};
@@ -57,7 +57,7 @@ impl WriterTask {
         &mut self,
         queues: &mut Queues,
         disk: &mut Disk,
-        luck: &mut Luck,
+        injector: &mut Injector,
         auditor: &mut Auditor,
     ) -> Written {
         let retry_ms = RETRY.as_millis() as i64;
@@ -73,21 +73,21 @@ impl WriterTask {
                     }
                     Next::Wait | Next::Stop => return Written::Nothing,
                 }
-                (Transaction::Open, commit_ms(luck))
+                (Transaction::Open, commit_ms(injector))
             }
-            Transaction::Committed => return self.acknowledge(queues, luck),
-            _ if luck.strikes(Fault::CrashBeforeCommit, 1000) => return Written::Crashed,
-            attempt if luck.strikes(Fault::FailedCommit, 150) => (attempt, retry_ms),
+            Transaction::Committed => return self.acknowledge(queues, injector),
+            _ if injector.strikes(Fault::CrashBeforeCommit, 1000) => return Written::Crashed,
+            attempt if injector.strikes(Fault::FailedCommit, 150) => (attempt, retry_ms),
             attempt => {
                 let applies = must_apply(&queues.committing, disk.last_batch, queues.committed);
                 if applies.unwrap_or_else(|cause| panic!("stuck: {cause}"))
-                    || luck.bug == Some(Bug::RetryAppliesTwice)
+                    || injector.bug == Some(Bug::RetryAppliesTwice)
                 {
-                    self.apply(queues, disk, luck, auditor);
+                    self.apply(queues, disk, injector, auditor);
                 }
-                match attempt == Transaction::Open && luck.strikes(Fault::DoubledCommit, 100) {
+                match attempt == Transaction::Open && injector.strikes(Fault::DoubledCommit, 100) {
                     true => (Transaction::Doubled, retry_ms),
-                    false => (Transaction::Committed, luck.between(0..4)),
+                    false => (Transaction::Committed, injector.between(0..4)),
                 }
             }
         };
@@ -96,7 +96,13 @@ impl WriterTask {
     }
 
     /// The auditor looks after each job, since a transaction could have ended after any.
-    fn apply(&mut self, queues: &Queues, disk: &mut Disk, luck: &mut Luck, auditor: &mut Auditor) {
+    fn apply(
+        &mut self,
+        queues: &Queues,
+        disk: &mut Disk,
+        injector: &mut Injector,
+        auditor: &mut Auditor,
+    ) {
         self.date_new_batches(queues);
         self.answers.clear();
         for job in &queues.committing {
@@ -110,7 +116,7 @@ impl WriterTask {
                         );
                     }
                     disk.last_batch = *number;
-                    luck.tally.batches += 1;
+                    injector.tally.batches += 1;
                     auditor.inspect(&disk.store, batch, self.batch_times_ms[*number as usize]);
                 }
                 Job::Query(query, _) => {
@@ -121,11 +127,11 @@ impl WriterTask {
         }
     }
 
-    fn acknowledge(&mut self, queues: &mut Queues, luck: &mut Luck) -> Written {
+    fn acknowledge(&mut self, queues: &mut Queues, injector: &mut Injector) -> Written {
         let is_between_batches = last_number(&queues.committing).is_some()
             && last_number(queues.store.waiting()).is_some();
-        if luck.strikes(Fault::CrashBeforeAcknowledgement, 1000)
-            || is_between_batches && luck.strikes(Fault::CrashBetweenBatches, 100)
+        if injector.strikes(Fault::CrashBeforeAcknowledgement, 1000)
+            || is_between_batches && injector.strikes(Fault::CrashBetweenBatches, 100)
         {
             return Written::Crashed;
         }
@@ -134,12 +140,12 @@ impl WriterTask {
     }
 }
 
-fn commit_ms(luck: &mut Luck) -> i64 {
+fn commit_ms(injector: &mut Injector) -> i64 {
     match () {
-        () if luck.strikes(Fault::ShortStall, 300) => luck.between(100..1900),
-        () if luck.strikes(Fault::LongStall, 800) => luck.between(2100..8000),
-        () if luck.strikes(Fault::Outage, 2500) => luck.between(30_100..35_000),
-        () => luck.between(0..20),
+        () if injector.strikes(Fault::ShortStall, 300) => injector.between(100..1900),
+        () if injector.strikes(Fault::LongStall, 800) => injector.between(2100..8000),
+        () if injector.strikes(Fault::Outage, 2500) => injector.between(30_100..35_000),
+        () => injector.between(0..20),
     }
 }
 
@@ -152,10 +158,10 @@ mod tests {
     fn a_batch_keeps_its_age_when_the_commit_before_it_ends() {
         let (mut queues, mut writer) = (Queues::new(0, 0), WriterTask::default());
         let (mut disk, mut auditor) = Default::default();
-        let mut luck = Luck::of_seed(0, None);
-        luck.calm_down();
+        let mut injector = Injector::of_seed(0, None);
+        injector.stop_faults();
         let mut step =
-            |queues: &mut Queues| writer.step(queues, &mut disk, &mut luck, &mut auditor);
+            |queues: &mut Queues| writer.step(queues, &mut disk, &mut injector, &mut auditor);
         for later_ms in [0, 2000] {
             queues.store.save(Vec::new());
             queues.advance_to(later_ms);

@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::Bug;
 use super::audit::{Auditor, Witness};
 use super::database::{Disk, Written};
-use super::luck::{Fault, Luck};
+use super::injector::{Fault, Injector};
 use super::process::{Process, SessionTask, Task};
 use super::world::EDITIONS;
 use crate::bot::SharedClient;
@@ -24,7 +24,7 @@ use crate::sim::{Action, Input, Mail, MapSim, SessionId};
 const RESTART_MS: i64 = 5000;
 
 pub(super) struct Machine {
-    pub luck: Luck,
+    pub injector: Injector,
     pub disk: Disk,
     auditor: Auditor,
     process: Process,
@@ -33,14 +33,14 @@ pub(super) struct Machine {
 }
 
 impl Machine {
-    pub fn new(luck: Luck, now_ms: i64) -> Self {
+    pub fn new(injector: Injector, now_ms: i64) -> Self {
         let disk = Disk::default();
         let process = Process::start(&EDITIONS[0], &disk, now_ms);
-        Self { luck, disk, auditor: Auditor::default(), process, edition: 0, now_ms }
+        Self { injector, disk, auditor: Auditor::default(), process, edition: 0, now_ms }
     }
 
-    pub fn calm_down(&mut self) {
-        self.luck.calm_down();
+    pub fn stop_faults(&mut self) {
+        self.injector.stop_faults();
         if self.restart_due_ms().is_some() {
             self.crash();
         }
@@ -85,11 +85,11 @@ impl Machine {
     /// Breaks a connection, if it is open and the fault strikes.
     fn maybe_disconnect(&mut self, session: SessionId, fault: Fault, one_in: u32) {
         let Some(task) = self.process.sessions.get_mut(&session) else { return };
-        if !task.connection.is_open() || !self.luck.strikes(fault, one_in) {
+        if !task.connection.is_open() || !self.injector.strikes(fault, one_in) {
             return;
         }
         task.connection.close();
-        if self.luck.bug == Some(Bug::HangUpFreesTheAccount) {
+        if self.injector.bug == Some(Bug::HangUpFreesTheAccount) {
             lock(&self.process.shared.hub).disconnect(session);
             self.process.sessions.remove(&session);
             return;
@@ -134,7 +134,8 @@ impl Machine {
         let (connection, event) = (&mut task.connection, task.mailbox.pop_front());
         let is_warping = matches!(event, Some(Event::Mail(Mail::Warp(_) | Mail::Departed(..))));
         match event {
-            Some(Event::Mail(Mail::Hold(_))) if self.luck.bug == Some(Bug::ReplyBeforeCommit) => {}
+            Some(Event::Mail(Mail::Hold(_)))
+                if self.injector.bug == Some(Bug::ReplyBeforeCommit) => {}
             Some(event) => connection.session.handle(self.now_ms, event),
             None => {
                 let committed = self.process.shared.queues().committed;
@@ -144,16 +145,16 @@ impl Machine {
                 }
             }
         }
-        task.busy_until_ms = self.now_ms + self.luck.delay_ms();
+        task.busy_until_ms = self.now_ms + self.injector.delay_ms();
         if let Some(client) = &connection.client {
-            self.auditor.listen(&mut task.witness, client, &mut self.luck.tally);
+            self.auditor.listen(&mut task.witness, client, &mut self.injector.tally);
         } else if connection.session.is_finished() {
             self.process.sessions.remove(&session);
         }
         self.route();
         match is_warping {
-            true => self.maybe_disconnect(session, Fault::CutInWarp, 50),
-            false => self.maybe_disconnect(session, Fault::Cut, 6000),
+            true => self.maybe_disconnect(session, Fault::DisconnectInWarp, 50),
+            false => self.maybe_disconnect(session, Fault::Disconnect, 6000),
         }
         true
     }
@@ -167,23 +168,23 @@ impl Machine {
         let traders =
             task.runner.sim().filter(|_| is_trade).into_iter().flat_map(MapSim::occupants);
         let traders = Vec::from_iter(traders.filter(|it| it.2).map(|(session, ..)| session));
-        let sent = task.step(&mut self.process.shared.queues(), &mut self.luck);
-        task.busy_until_ms = self.now_ms + self.luck.delay_ms() / 2;
+        let sent = task.step(&mut self.process.shared.queues(), &mut self.injector);
+        task.busy_until_ms = self.now_ms + self.injector.delay_ms() / 2;
         // These connections break before their sessions have heard what came of the step.
         for session in traders {
-            self.maybe_disconnect(session, Fault::CutInTrade, 80);
+            self.maybe_disconnect(session, Fault::DisconnectInTrade, 80);
         }
         for (session, mail) in sent {
             if let Mail::Warp(_) | Mail::Departed(..) = mail {
-                self.maybe_disconnect(session, Fault::CutInWarp, 80);
+                self.maybe_disconnect(session, Fault::DisconnectInWarp, 80);
             }
             self.process.post(session, Event::Mail(mail));
         }
     }
 
     fn step_writer(&mut self) -> bool {
-        let Self { luck, disk, auditor, process, now_ms, .. } = self;
-        let written = process.writer.step(&mut process.shared.queues(), disk, luck, auditor);
+        let Self { injector, disk, auditor, process, now_ms, .. } = self;
+        let written = process.writer.step(&mut process.shared.queues(), disk, injector, auditor);
         match written {
             Written::Nothing => return false,
             Written::Underway => {}
@@ -192,9 +193,12 @@ impl Machine {
                 (Asker::Session(session), answer) => {
                     process.post(session, Event::Done(Outcome::Answer(answer)))
                 }
-                (Asker::Map(id), Answer::Map(saved)) => {
-                    process.maps.get_mut(&id).unwrap().runner.load(saved, luck.seed, None, *now_ms)
-                }
+                (Asker::Map(id), Answer::Map(saved)) => process
+                    .maps
+                    .get_mut(&id)
+                    .unwrap()
+                    .runner
+                    .load(saved, injector.seed, None, *now_ms),
                 (Asker::Map(id), answer) => panic!("map {id} was answered {answer:?}"),
             }),
         }
@@ -206,7 +210,7 @@ impl Machine {
 impl Drive for Machine {
     fn connect(&mut self, client: Arc<SharedClient>) -> Result<(), String> {
         let (shared, settings) = (&self.process.shared, &EDITIONS[0].settings);
-        let (seat, connection) = Connection::open(shared, client, settings, self.luck.seed)?;
+        let (seat, connection) = Connection::open(shared, client, settings, self.injector.seed)?;
         let (mailbox, witness) = (VecDeque::new(), Witness::new(seat.player_id));
         let task = SessionTask { connection, mailbox, witness, busy_until_ms: 0, is_idle: false };
         self.process.sessions.insert(seat.session, task);
@@ -229,17 +233,17 @@ impl Drive for Machine {
         self.process.shared.queues().advance_to(now_ms);
         self.now_ms = now_ms;
         if self.restart_due_ms().is_some_and(|at_ms| at_ms <= now_ms) {
-            self.luck.tally.note("restarts for a closed map");
+            self.injector.tally.note("restarts for a closed map");
             self.crash();
         }
         self.process.wake_sessions();
         let mut untried = self.process.ready_tasks(now_ms);
         while !untried.is_empty() {
-            let task = untried.swap_remove(self.luck.dice.random_range(0..untried.len()));
+            let task = untried.swap_remove(self.injector.dice.random_range(0..untried.len()));
             if self.step(task) {
-                if self.luck.strikes(Fault::Crash, 40_000) {
+                if self.injector.strikes(Fault::Crash, 40_000) {
                     self.crash();
-                } else if self.luck.strikes(Fault::Reload, 8000) {
+                } else if self.injector.strikes(Fault::Reload, 8000) {
                     self.reload();
                 }
                 untried = self.process.ready_tasks(now_ms);

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Bug;
-use super::luck::{Fault, Luck};
+use super::injector::{Fault, Injector};
 use crate::harness::links::{Asker, Queues};
 use crate::records::Batch;
 use crate::server::{MapRunner, Message};
@@ -38,7 +38,7 @@ impl MapTask {
     }
 
     /// Does what is due, reads one message, and returns the mail that results.
-    pub fn step(&mut self, queues: &mut Queues, luck: &mut Luck) -> Vec<(SessionId, Mail)> {
+    pub fn step(&mut self, queues: &mut Queues, injector: &mut Injector) -> Vec<(SessionId, Mail)> {
         let (now_ms, message, mut sent) = (queues.now_ms, self.mailbox.pop_front(), Vec::new());
         let mut deliver = |session: &SessionId, mail| sent.push((*session, mail));
         if self.closed_since_ms.is_some() {
@@ -46,11 +46,11 @@ impl MapTask {
             return sent;
         }
         for input in self.runner.inputs(now_ms, queues.store.health(), message) {
-            let splits = luck.bug == Some(Bug::TradeInTwoBatches)
+            let splits = injector.bug == Some(Bug::TradeInTwoBatches)
                 && matches!(input, Input::Act(_, Action::Trade(_)));
-            let panics_one_in = count(&input, luck);
+            let panics_one_in = count(&input, injector);
             let effects = self.runner.step(now_ms, input);
-            if luck.strikes(Fault::MapPanic, panics_one_in) {
+            if injector.strikes(Fault::MapPanic, panics_one_in) {
                 self.runner.recover(now_ms, &mut deliver);
                 self.load_or_close(queues);
                 break;
@@ -68,17 +68,17 @@ impl MapTask {
 }
 
 /// Adds an input to the tally, and returns how rarely it panics. Rarer kinds panic more often.
-fn count(input: &Input, luck: &mut Luck) -> u32 {
+fn count(input: &Input, injector: &mut Injector) -> u32 {
     match input {
         Input::Tick => return 20_000,
         Input::Act(_, Action::Identify { .. } | Action::Refresh) => return 2000,
         Input::Act(..) => {
-            luck.tally.actions += 1;
+            injector.tally.actions += 1;
             return 1500;
         }
-        Input::Arrive(.., Arrival::Login) => luck.tally.note("logins"),
-        Input::Arrive(.., Arrival::Warp { .. }) => luck.tally.note("warps"),
-        Input::Arrive(.., Arrival::Death) => luck.tally.note("deaths"),
+        Input::Arrive(.., Arrival::Login) => injector.tally.note("logins"),
+        Input::Arrive(.., Arrival::Warp { .. }) => injector.tally.note("warps"),
+        Input::Arrive(.., Arrival::Death) => injector.tally.note("deaths"),
         _ => {}
     }
     300

@@ -4,7 +4,7 @@
 
 mod audit;
 mod database;
-mod luck;
+mod injector;
 mod machine;
 mod map_task;
 mod players;
@@ -18,21 +18,22 @@ use std::sync::{Arc, MutexGuard};
 
 use futures_util::future::join_all;
 
-use self::luck::Luck;
+use self::injector::Injector;
 use self::machine::Machine;
-use self::players::{NAMES, Player, Wishes};
+use self::players::{Invitations, NAMES, Player};
 use self::tally::Tally;
 use super::pretend::Pretend;
 use crate::bot::Gateway;
 use crate::lock::lock;
 
-/// Players go on until their maps have handled this many.
+/// Players go on until their maps have handled this many actions.
 const ACTIONS: u64 = 1000;
 
-/// And until this many moves are told, so that a seed cannot pass by having everything refused.
+/// They also go on until this many moves are told, so that a seed cannot pass by having everything
+/// refused.
 const MOVES: u64 = 100;
 
-/// Of pretend time: for the whole game, and for each wait once the faults have stopped.
+/// These limit the pretend time of the whole game, and of each wait once the faults have stopped.
 const GAME_MS: i64 = 3_600_000;
 const RECOVERY_MS: i64 = 60_000;
 
@@ -52,8 +53,8 @@ struct Simulator {
 }
 
 impl Simulator {
-    fn new(luck: Luck) -> Self {
-        let pretend = Pretend::new(|now_ms| Machine::new(luck, now_ms));
+    fn new(injector: Injector) -> Self {
+        let pretend = Pretend::new(|now_ms| Machine::new(injector, now_ms));
         Self { gateway: Gateway::new(pretend.clone()), pretend }
     }
 
@@ -68,7 +69,7 @@ impl Simulator {
     fn is_over(&self) -> bool {
         let is_late = self.pretend.clock.elapsed().as_millis() > GAME_MS as u128;
         assert!(!is_late, "stuck: the players have not got through their actions in an hour");
-        let tally = &self.machine().luck.tally;
+        let tally = &self.machine().injector.tally;
         tally.actions >= ACTIONS && tally.moves() >= MOVES
     }
 
@@ -85,10 +86,11 @@ impl Simulator {
 
     /// Plays, stops the faults, and sees that the server comes to rest with nothing amiss.
     async fn play(&self, seed: u64) {
-        let wishes = Wishes::default();
-        let players = (0..NAMES.len()).map(|index| Player::new(self, &wishes, seed, index).play());
+        let invitations = Invitations::default();
+        let players =
+            (0..NAMES.len()).map(|index| Player::new(self, &invitations, seed, index).play());
         let bots = join_all(players).await;
-        self.machine().calm_down();
+        self.machine().stop_faults();
         self.recover(Machine::unfinished_save).await;
         drop(bots);
         self.recover(Machine::leftover).await;
@@ -98,12 +100,12 @@ impl Simulator {
     }
 }
 
-/// An error says what went wrong, and how to see it again.
+/// Runs one seed. An error says what went wrong, and how to see it again.
 fn simulate(seed: u64, bug: Option<Bug>) -> Result<Tally, String> {
-    let simulator = Simulator::new(Luck::of_seed(seed, bug));
+    let simulator = Simulator::new(Injector::of_seed(seed, bug));
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         simulator.pretend.run(simulator.play(seed));
-        let tally = std::mem::take(&mut simulator.machine().luck.tally);
+        let tally = std::mem::take(&mut simulator.machine().injector.tally);
         let is_enough = tally.actions >= ACTIONS && tally.moves() >= MOVES && tally.faults() >= 1;
         assert!(is_enough, "too little happened:\n{tally}");
         tally

@@ -15,7 +15,7 @@ use crate::bot::{Bot, Result, View};
 use crate::content::GOLD;
 use crate::sim::{Dice, dice};
 
-/// Of three letters, since each is also the tag of the guild that its bearer founds.
+/// The names have three letters, since each is also the tag of the guild that its bearer founds.
 pub(super) const NAMES: [&str; 6] = ["ann", "bob", "cyd", "dee", "eve", "fay"];
 
 const AMOUNTS: [i32; 7] = [1, 1, 1, 2, 3, 40, 700];
@@ -23,28 +23,33 @@ const AMOUNTS: [i32; 7] = [1, 1, 1, 2, 3, 40, 700];
 const PATIENCE: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Copy)]
-pub(super) enum Wish {
+pub(super) enum Invitation {
     Trade,
     Party,
     Guild,
 }
 
 /// What each player has been asked for, and will answer at their next turn.
-pub(super) type Wishes = RefCell<BTreeMap<String, Wish>>;
+pub(super) type Invitations = RefCell<BTreeMap<String, Invitation>>;
 
 pub(super) struct Player<'a> {
     simulator: &'a Simulator,
-    wishes: &'a Wishes,
+    invitations: &'a Invitations,
     name: &'static str,
     dice: Dice,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(simulator: &'a Simulator, wishes: &'a Wishes, seed: u64, index: usize) -> Self {
-        Self { simulator, wishes, name: NAMES[index], dice: dice(seed, b'p', index as u64) }
+    pub fn new(
+        simulator: &'a Simulator,
+        invitations: &'a Invitations,
+        seed: u64,
+        index: usize,
+    ) -> Self {
+        Self { simulator, invitations, name: NAMES[index], dice: dice(seed, b'p', index as u64) }
     }
 
-    /// Gives its bot, if it is in the game at the end.
+    /// Plays until the run is over, and returns the bot if it is in the game then.
     pub async fn play(mut self) -> Option<Bot> {
         let mut online = None::<Bot>;
         while !self.simulator.is_over() {
@@ -75,26 +80,26 @@ impl<'a> Player<'a> {
         *choices.choose(&mut self.dice).unwrap()
     }
 
-    /// Something that it carries, and an amount that may be more than it has.
+    /// Picks an item that the player carries, and an amount that may be more than it has.
     fn goods(&mut self, view: &View) -> (&'static str, i32) {
         let carried = GOODS.into_iter().filter(|item| view.holds(item) > 0);
         (carried.choose(&mut self.dice).unwrap_or("Gold"), self.pick(&AMOUNTS))
     }
 
     /// Picks a player in view, and leaves word for them.
-    fn approach(&mut self, view: &View, wish: Wish) -> Option<String> {
+    fn approach(&mut self, view: &View, invitation: Invitation) -> Option<String> {
         let other = view.players().choose(&mut self.dice)?.name.clone();
-        self.wishes.borrow_mut().insert(other.clone(), wish);
+        self.invitations.borrow_mut().insert(other.clone(), invitation);
         Some(other)
     }
 
     async fn turn(&mut self, bot: &mut Bot) -> Result<()> {
-        let (view, wish) = (bot.view(), self.wishes.borrow_mut().remove(self.name));
-        match wish {
-            _ if view.is_trading() => return self.haggle(bot).await,
-            Some(Wish::Trade) => return bot.accept_trade().await,
-            Some(Wish::Party) => return bot.accept_party().await,
-            Some(Wish::Guild) if view.guild().is_some() => return bot.recruit().await,
+        let (view, invitation) = (bot.view(), self.invitations.borrow_mut().remove(self.name));
+        match invitation {
+            _ if view.is_trading() => return self.trade(bot).await,
+            Some(Invitation::Trade) => return bot.accept_trade().await,
+            Some(Invitation::Party) => return bot.accept_party().await,
+            Some(Invitation::Guild) if view.guild().is_some() => return bot.recruit().await,
             _ => {}
         }
         let (item, amount) = self.goods(&view);
@@ -104,7 +109,7 @@ impl<'a> Player<'a> {
                 Some(stack) => bot.pick_up(&stack.name).await.map(drop),
                 None => Ok(()),
             },
-            7..=9 => self.flurry(bot),
+            7..=9 => self.send_a_burst(bot),
             10..=12 => match self.pick(&["Sword", "Ring"]) {
                 gear if view.wears(gear) => bot.unequip(gear).await,
                 gear => bot.equip(gear).await,
@@ -116,11 +121,11 @@ impl<'a> Player<'a> {
                 None => Ok(()),
             },
             18..=20 => {
-                let Some(other) = self.approach(&view, Wish::Trade) else { return Ok(()) };
+                let Some(other) = self.approach(&view, Invitation::Trade) else { return Ok(()) };
                 bot.ask_to_trade(&other).await?;
                 bot.expect("a trade", View::is_trading).await
             }
-            21 if view.party().is_empty() => match self.approach(&view, Wish::Party) {
+            21 if view.party().is_empty() => match self.approach(&view, Invitation::Party) {
                 Some(other) => bot.invite(&other).await,
                 None => Ok(()),
             },
@@ -128,7 +133,7 @@ impl<'a> Player<'a> {
                 let (x, y) = self.pick(exits(view.map()));
                 bot.walk_to(x, y).await
             }
-            _ if view.map() == TOWN => self.run_errand(bot, &view).await,
+            _ if view.map() == TOWN => self.use_a_service(bot, &view).await,
             25..=28 if view.map() != FIELD => match view.players().choose(&mut self.dice) {
                 Some(foe) => bot.attack_player(&foe.name).await.map(drop),
                 None => Ok(()),
@@ -141,8 +146,8 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// Requests that wait for no reply, so that several are on their way at once.
-    fn flurry(&mut self, bot: &mut Bot) -> Result<()> {
+    /// Sends requests without waiting for replies, so that several are on their way at once.
+    fn send_a_burst(&mut self, bot: &mut Bot) -> Result<()> {
         let stacks = Vec::from_iter(bot.view().ground().map(|stack| stack.uid));
         (0..self.dice.random_range(1..4)).try_for_each(|_| match self.dice.random_range(0..3) {
             0 => bot.send(&ItemJunkClientPacket { item: Item { id: FANG, amount: 1 } }),
@@ -156,13 +161,13 @@ impl<'a> Player<'a> {
         })
     }
 
-    async fn haggle(&mut self, bot: &mut Bot) -> Result<()> {
+    async fn trade(&mut self, bot: &mut Bot) -> Result<()> {
         for _ in 0..self.dice.random_range(0..3) {
             let (item, amount) = self.goods(&bot.view());
             bot.offer(item, amount).await?;
         }
         if self.dice.random_ratio(1, 3) {
-            self.flurry(bot)?;
+            self.send_a_burst(bot)?;
         }
         for _ in 0..3 {
             if bot.view().is_trading() && bot.agree(true).await.is_ok() {
@@ -172,7 +177,7 @@ impl<'a> Player<'a> {
         if bot.view().is_trading() { bot.cancel_trade().await } else { Ok(()) }
     }
 
-    async fn run_errand(&mut self, bot: &mut Bot, view: &View) -> Result<()> {
+    async fn use_a_service(&mut self, bot: &mut Bot, view: &View) -> Result<()> {
         let (item, amount) = self.goods(view);
         let ware = self.pick(&["Sword", "Rock", "Potion", "Scroll"]);
         match self.dice.random_range(0..16) {
@@ -192,7 +197,7 @@ impl<'a> Player<'a> {
                     .await?;
                 bot.found_guild("Master", "").await
             }
-            _ if view.guild().is_none() => match self.approach(view, Wish::Guild) {
+            _ if view.guild().is_none() => match self.approach(view, Invitation::Guild) {
                 Some(other) => bot.apply_to_guild("Master", &other, &other).await,
                 None => Ok(()),
             },
@@ -201,7 +206,7 @@ impl<'a> Player<'a> {
                 let session_id = bot.open_guild_window("Master").await?;
                 bot.send(&GuildBuyClientPacket { session_id, gold_amount: amount + 20 })?;
                 bot.wait(Duration::from_millis(self.dice.random_range(0..20))).await?;
-                self.flurry(bot)
+                self.send_a_burst(bot)
             }
         }
     }

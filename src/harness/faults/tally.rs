@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::luck::Fault;
+use super::injector::Fault;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Tally {
@@ -14,7 +14,7 @@ pub(super) struct Tally {
     pub moves: BTreeMap<&'static str, u64>,
     pub events: BTreeMap<&'static str, u64>,
     pub faults: BTreeMap<Fault, u64>,
-    /// Of every packet that reached a client, in order.
+    /// A hash of every packet that reached a client, in order.
     pub digest: u64,
 }
 

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::luck::Fault;
+use super::injector::Fault;
 use super::*;
 use crate::bot;
 use crate::records::Query;
@@ -8,7 +8,7 @@ use crate::records::Query;
 const KINDS_OF_MOVE: &str = "pick up,drop,junk,use,gear,shop,craft,bank,locker,locker upgrade,chest,trade,\
                      guild fee,guild bank,kill,party share";
 
-/// Stops at the fifth failure.
+/// Runs these seeds, and stops at the fifth failure.
 fn simulate_all(seeds: Range<u64>) -> Tally {
     let mut total = Tally::default();
     let failures =
@@ -85,7 +85,7 @@ fn an_account_that_is_freed_while_its_character_is_on_a_map_is_caught() {
 #[test]
 fn an_account_and_a_character_whose_commits_are_doubled_are_made_once_and_announced()
 -> bot::Result<()> {
-    let simulator = Simulator::new(Luck::always(Fault::DoubledCommit));
+    let simulator = Simulator::new(Injector::always(Fault::DoubledCommit));
     simulator.pretend.run(async {
         let mut bot = simulator.gateway.connect().await?;
         bot.create_account("annie", "secret").await?;
@@ -94,14 +94,14 @@ fn an_account_and_a_character_whose_commits_are_doubled_are_made_once_and_announ
         bot.enter("ann").await
     })?;
     let machine = simulator.machine();
-    assert!(machine.luck.tally.faults() > 2);
+    assert!(machine.injector.tally.faults() > 2);
     assert_eq!(machine.disk.store.characters.len(), 1);
     Ok(())
 }
 
 #[test]
 fn an_imported_password_whose_renewal_is_doubled_still_lets_its_owner_in() -> bot::Result<()> {
-    let simulator = Simulator::new(Luck::always(Fault::DoubledCommit));
+    let simulator = Simulator::new(Injector::always(Fault::DoubledCommit));
     simulator.pretend.run(async {
         let mut bot = simulator.gateway.connect().await?;
         bot.create_account("annie", "secret").await?;

@@ -7,7 +7,7 @@ use crate::World;
 pub(super) const TOWN: i32 = 1;
 pub(super) const FIELD: i32 = 2;
 
-/// What players deal in.
+/// The items that players deal in.
 pub(super) const GOODS: [&str; 8] =
     ["Gold", "Fang", "Rock", "Gem", "Sword", "Ring", "Potion", "Scroll"];
 
@@ -20,7 +20,7 @@ pub(super) const PERISHABLE: [i32; 3] = [FANG, 7, 8];
 /// chest less and one map more.
 pub(super) static EDITIONS: LazyLock<[World; 2]> = LazyLock::new(|| [false, true].map(edition));
 
-/// The tiles that lead off a map.
+/// Returns the tiles that lead off a map.
 pub(super) fn exits(map: i32) -> &'static [(i32, i32)] {
     match map {
         TOWN => &[(0, 2), (0, 2), (6, 2), (3, 5)],

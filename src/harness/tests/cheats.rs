@@ -5,7 +5,7 @@ use eolib::protocol::Gender;
 use super::*;
 use crate::protocol::geometry::at;
 
-/// Gives the session id for entering the game.
+/// Returns the session id for entering the game.
 async fn choose(bot: &mut Bot, character_id: i32) -> Result<i32> {
     bot.send(&WelcomeRequestClientPacket { character_id })?;
     match bot.expect_packet::<WelcomeReplyServerPacket>().await?.welcome_code_data {

@@ -35,7 +35,7 @@ impl TestWorld {
         Harness::new(&self.world())
     }
 
-    /// A pinata below the start tile, which comes straight back.
+    /// Returns a world with a pinata below the start tile, which comes straight back.
     fn with_pinata() -> Self {
         Self::new().spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 0")
     }
@@ -48,7 +48,7 @@ impl Harness {
         lock(&self.pretend.driver).shared.queues().to_sessions.push(letter);
     }
 
-    /// A character as it is committed.
+    /// Returns a character as it is committed.
     fn saved(&self, name: &str) -> CharacterRecord {
         lock(&self.pretend.driver)
             .store
@@ -83,13 +83,13 @@ async fn expect_closed(bot: &mut Bot) -> Result<()> {
     bot.expect("to be disconnected", |view| !view.is_connected()).await
 }
 
-/// Whether the server still answers.
+/// Checks that the server still answers.
 async fn expect_pong(bot: &mut Bot) -> Result<()> {
     bot.send(&MessagePingClientPacket {})?;
     bot.expect_packet::<MessagePongServerPacket>().await.map(drop)
 }
 
-/// A bot at the character menu of the account that `Gateway::join` made for `name`.
+/// Returns a bot at the character menu of the account that `Gateway::join` made for `name`.
 async fn at_menu(game: &Gateway, name: &str) -> Result<Bot> {
     let mut bot = game.connect().await?;
     bot.log_in(&format!("{name}bot"), "simulated").await?;

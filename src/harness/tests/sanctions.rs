@@ -3,7 +3,7 @@
 use super::*;
 use crate::records::{Ban, Caller, Change};
 
-/// Map 2 is the jail.
+/// Returns a world whose map 2 is the jail.
 fn setup() -> TestWorld {
     TestWorld::new().set("jail", "[2, 9, 9]")
 }
@@ -27,7 +27,7 @@ impl Harness {
     }
 }
 
-/// Bo's client, with the character chosen but not yet in the game.
+/// Returns Bo's client, with the character chosen but not yet in the game.
 async fn downloading(game: &Gateway) -> Result<Bot> {
     let mut bo = at_menu(game, "bo").await?;
     bo.send(&WelcomeRequestClientPacket { character_id: 2 })?;
@@ -38,7 +38,7 @@ fn finish_entering(bo: &mut Bot) -> Result<()> {
     bo.send(&WelcomeMsgClientPacket { session_id: bo.view().player_id(), character_id: 2 })
 }
 
-/// Bo offline, at the menu, downloading or in the game.
+/// Leaves Bo offline, at the menu, downloading or in the game.
 async fn bo_at(stage: usize, game: &Gateway) -> Result<Option<Bot>> {
     Ok(match stage {
         0 => None,

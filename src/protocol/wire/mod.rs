@@ -25,7 +25,7 @@ pub(crate) struct Keys {
     pub sequence_start: i32,
 }
 
-/// The size, prefix included, of the frame that `bytes` starts with.
+/// Returns the size, prefix included, of the frame that `bytes` starts with.
 pub(crate) fn frame_bytes(bytes: &[u8]) -> Option<usize> {
     let length = decode_number(bytes.get(..PREFIX_BYTES)?);
     Some(PREFIX_BYTES + usize::try_from(length).unwrap_or(0))
@@ -45,7 +45,7 @@ fn take_frame(input: &mut BytesMut, most_bytes: usize) -> Result<Option<BytesMut
     Ok(Some(input.split_to(length)))
 }
 
-fn open(mut frame: BytesMut, multiple: Option<u8>) -> Raw {
+fn read_frame(mut frame: BytesMut, multiple: Option<u8>) -> Raw {
     if let Some(multiple) = multiple {
         match &mut frame[..] {
             // eolib leaves a packet with no body alone, though clients do not.
@@ -61,7 +61,7 @@ fn open(mut frame: BytesMut, multiple: Option<u8>) -> Raw {
     Raw { family, action, body: frame.freeze() }
 }
 
-fn seal(
+fn write_frame(
     raw: RawRef<'_>,
     [sequence, spare]: [&[u8]; 2],
     multiple: Option<u8>,
@@ -83,7 +83,7 @@ fn seal(
     Ok(())
 }
 
-/// What eolib does, without its allocation for each packet to each player.
+/// Encrypts as eolib does, without its allocation for each packet to each player.
 fn encrypt(plain: &mut [u8], multiple: u8, output: &mut BytesMut) {
     if may_have_a_run(plain, multiple) {
         swap_multiples(plain, multiple);
@@ -94,8 +94,8 @@ fn encrypt(plain: &mut [u8], multiple: u8, output: &mut BytesMut) {
     for ((pair, front), back) in pairs.iter_mut().zip(&*plain).zip(plain.iter().rev()) {
         *pair = [flip(*front), flip(*back)];
     }
-    if let ([sealed], Some(byte)) = (middle, plain.get(pairs.len())) {
-        *sealed = flip(*byte);
+    if let ([encrypted], Some(byte)) = (middle, plain.get(pairs.len())) {
+        *encrypted = flip(*byte);
     }
 }
 
@@ -103,11 +103,11 @@ fn flip(byte: u8) -> u8 {
     if byte & 0x7F == 0 { byte } else { byte ^ 0x80 }
 }
 
-/// Whether two multiples may stand side by side, which few packets have. It takes no division and
-/// no branch for each byte, unlike the swap.
+/// Says whether two multiples may stand side by side, which few packets have. It takes no division
+/// and no branch for each byte, unlike the swap.
 fn may_have_a_run(plain: &[u8], multiple: u8) -> bool {
     let Some(most) = u16::MAX.checked_div(multiple.into()) else { return true };
-    // Lemire's test of divisibility.
+    // This is Lemire's test of divisibility.
     let divides = |byte: &u8| u16::from(*byte).wrapping_mul(most.wrapping_add(1)) <= most;
     let pairs = plain.iter().zip(plain.iter().skip(1));
     pairs.fold(false, |found, (left, right)| found | (divides(left) & divides(right)))
@@ -117,7 +117,8 @@ fn is_init(raw: RawRef<'_>) -> bool {
     (raw.family, raw.action) == (PacketFamily::Init, PacketAction::Init)
 }
 
-/// The counter after the client's `Init_Init`, which uses up a number without sending it.
+/// Returns the counter as it is after the client's `Init_Init`, which uses up a number without
+/// sending it.
 fn sequencer_after_init(start: i32) -> Sequencer {
     let mut sequencer = Sequencer::new(start);
     sequencer.next_sequence();
@@ -132,7 +133,7 @@ pub(crate) struct TooLarge(String);
 /// The server's end of a connection.
 #[derive(Debug)]
 pub(crate) struct ServerEnd {
-    /// The most that it reads.
+    /// The size of the largest frame that it reads.
     frame_bytes: usize,
     agreed: Option<(Keys, Sequencer)>,
     /// The start in an unanswered ping. Packets in flight still use the old one.
@@ -156,7 +157,7 @@ impl ServerEnd {
         self.ping_start.is_some()
     }
 
-    /// The start that the client will hold once it has read all that was sent so far.
+    /// Returns the start that the client will hold once it has read all that was sent so far.
     /// `Account_Reply` repeats it, so it cannot cross a ping or a packet in flight.
     pub fn latest_start(&self) -> i32 {
         let current = self.agreed.as_ref().map_or(0, |(_, sequencer)| sequencer.get_start());
@@ -165,8 +166,10 @@ impl ServerEnd {
 
     pub fn read(&mut self, input: &mut BytesMut) -> Result<Option<Raw>, Malformed> {
         let Some(frame) = take_frame(input, self.frame_bytes)? else { return Ok(None) };
-        let Some((keys, sequencer)) = &mut self.agreed else { return Ok(Some(open(frame, None))) };
-        let mut raw = open(frame, Some(keys.client_multiple));
+        let Some((keys, sequencer)) = &mut self.agreed else {
+            return Ok(Some(read_frame(frame, None)));
+        };
+        let mut raw = read_frame(frame, Some(keys.client_multiple));
         if (raw.family, raw.action) == (PacketFamily::Connection, PacketAction::Ping)
             && let Some(start) = self.ping_start.take()
         {
@@ -189,7 +192,12 @@ impl ServerEnd {
         let raw = raw.into();
         // eoweb does not decrypt a packet that ends in `7F`. Every client ignores a spare byte.
         let spare: &[u8] = if raw.body.ends_with(&[0x7F]) && !is_init(raw) { &[0xFE] } else { &[] };
-        seal(raw, [&[], spare], self.agreed.as_ref().map(|(keys, _)| keys.server_multiple), output)
+        write_frame(
+            raw,
+            [&[], spare],
+            self.agreed.as_ref().map(|(keys, _)| keys.server_multiple),
+            output,
+        )
     }
 }
 
@@ -212,21 +220,21 @@ impl ClientEnd {
 
     pub fn read(&self, input: &mut BytesMut) -> Result<Option<Raw>, Malformed> {
         let multiple = self.agreed.as_ref().map(|(keys, _)| keys.server_multiple);
-        Ok(take_frame(input, MAX_FRAME_BYTES)?.map(|frame| open(frame, multiple)))
+        Ok(take_frame(input, MAX_FRAME_BYTES)?.map(|frame| read_frame(frame, multiple)))
     }
 
     pub fn write(&mut self, raw: &Raw, output: &mut BytesMut) -> Result<(), TooLarge> {
         let raw = raw.into();
         let Some((keys, sequencer)) = &mut self.agreed else {
-            return seal(raw, [&[], &[]], None, output);
+            return write_frame(raw, [&[], &[]], None, output);
         };
         let multiple = Some(keys.client_multiple);
         // Other servers pick starts that take the number past one byte.
         match sequencer.next_sequence() {
             wide if wide > protocol::MAX_CHAR => {
-                seal(raw, [&protocol::encode::<2>(wide), &[]], multiple, output)
+                write_frame(raw, [&protocol::encode::<2>(wide), &[]], multiple, output)
             }
-            narrow => seal(raw, [&protocol::encode::<1>(narrow), &[]], multiple, output),
+            narrow => write_frame(raw, [&protocol::encode::<1>(narrow), &[]], multiple, output),
         }
     }
 }

@@ -1,5 +1,5 @@
+mod folder;
 mod playback;
-mod shelf;
 mod tap;
 
 use std::fs;
@@ -17,9 +17,9 @@ use crate::sim::Input;
 use crate::testing::TestWorld;
 
 /// A folder of recordings.
-struct Studio(TempDir);
+struct Recordings(TempDir);
 
-impl Studio {
+impl Recordings {
     fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
@@ -28,7 +28,7 @@ impl Studio {
         self.0.path().join("recordings").join(name)
     }
 
-    /// A hunter on its way to the start, and a pinata beside that.
+    /// Returns a world with a hunter on its way to the start, and a pinata beside that.
     fn setup(&self) -> TestWorld {
         TestWorld::new()
             .npc("name = 'Hound', type = 'aggressive', hp = 99, max_damage = 3, brain = 'hunter'")
@@ -37,7 +37,7 @@ impl Studio {
             .set("replay.dir", format!("{:?}", self.path("")))
     }
 
-    /// Of recordings, oldest first.
+    /// Returns the names of the recordings, oldest first.
     fn names(&self) -> Vec<String> {
         let entries = fs::read_dir(self.path("")).unwrap();
         let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -61,23 +61,23 @@ fn visit(harness: &Harness, seconds: u64) {
     harness.run(scenario).unwrap();
 }
 
-/// The world of a short visit, and its one recording.
+/// Returns the world of a short visit, and its one recording.
 fn recorded(seconds: u64) -> (World, Vec<u8>) {
-    let studio = Studio::new();
-    let world = studio.setup().world();
+    let recordings = Recordings::new();
+    let world = recordings.setup().world();
     visit(&Harness::new(&world), seconds);
-    let [bytes] = studio.files().try_into().unwrap();
+    let [bytes] = recordings.files().try_into().unwrap();
     (world, bytes)
 }
 
-/// After the header.
+/// Returns the header, and the entries after it.
 fn entries(bytes: &[u8]) -> (Header, Vec<Entry<'static>>) {
     let mut reader = Reader::open(bytes).unwrap();
     let entries = std::iter::from_fn(|| reader.next().unwrap()).collect();
     (reader.header, entries)
 }
 
-/// To its end, or to the first fault.
+/// Plays a recording to its end, or to the first fault.
 fn play<'a>(world: &World, bytes: &'a [u8]) -> Result<Playback<&'a [u8]>, String> {
     let mut playback = Playback::start(Reader::open(bytes)?, world)?;
     while let Some(event) = playback.advance()? {

@@ -1,6 +1,6 @@
 use super::*;
 
-/// With checksums that fit, so that only the rules can tell.
+/// Rewrites a recording with checksums that fit, so that only the rules can tell.
 fn forged(bytes: &[u8], edit: impl FnOnce(&mut Header, &mut Vec<Entry<'static>>)) -> Vec<u8> {
     let (mut header, mut entries) = entries(bytes);
     edit(&mut header, &mut entries);
@@ -19,9 +19,10 @@ fn without_the_swing(entries: &mut Vec<Entry<'static>>) {
 fn a_recording_plays_whole_with_a_hash_for_each_second() {
     let (world, bytes) = recorded(10);
     let playback = play(&world, &bytes).unwrap();
-    // One with the snapshot, one at the first tick, one each second, and one as the map falls asleep.
+    // There is a hash with the snapshot, one at the first tick, one each second, and one as the map
+    // falls asleep.
     assert_eq!(
-        (playback.hashes, playback.rerun.ticks() / 20, playback.loose_end()),
+        (playback.hashes, playback.rerun.ticks() / 20, playback.odd_ending()),
         (13, 10, None)
     );
     assert_eq!(recorded(10).1, bytes, "the same scenario gives the same bytes");
@@ -75,7 +76,7 @@ fn a_file_cut_at_any_byte_plays_to_its_last_whole_entry() {
         for cut in end..end + next.frame().unwrap().len() {
             let playback = play(&world, &bytes[..cut]).unwrap();
             assert_eq!((playback.rerun.ticks(), playback.hashes), (ticks, hashes), "at {cut}");
-            assert!(playback.loose_end().unwrap().contains("cut off"), "at {cut}");
+            assert!(playback.odd_ending().unwrap().contains("cut off"), "at {cut}");
         }
     }
     assert!(ticks >= 20 && hashes >= 2);

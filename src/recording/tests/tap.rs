@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 
 use tokio::sync::broadcast::error::TryRecvError;
 
-use super::super::recorder::{Job, MAX_QUEUED_BYTES, Way};
+use super::super::recorder::{Job, MAX_QUEUED_BYTES, Output};
 use super::super::tap::MAX_VIEWER_LAG;
 use super::*;
 use crate::sim::MapSim;
@@ -42,10 +42,14 @@ impl Rig {
     }
 }
 
-/// A recorder whose queue nobody reads, as when the disk hangs.
+/// Returns a recorder whose queue nobody reads, as when the disk hangs.
 fn stalled() -> (Recorder, mpsc::Receiver<Job>, Arc<AtomicUsize>) {
     let ((sender, jobs), queued) = (mpsc::channel(), Arc::<AtomicUsize>::default());
-    (Recorder { way: Way::Queue(sender, queued.clone()), max_file_bytes: 1 << 20 }, jobs, queued)
+    (
+        Recorder { output: Output::Queue(sender, queued.clone()), max_file_bytes: 1 << 20 },
+        jobs,
+        queued,
+    )
 }
 
 fn take_bytes(jobs: &mpsc::Receiver<Job>) -> Vec<u8> {

@@ -21,7 +21,7 @@ pub(super) fn replay(bytes: &[u8], is_bare: bool) -> u64 {
             Err(_) => return playback.hashes,
         }
     }
-    drop((playback.rerun.picture(&frame), playback.loose_end()));
+    drop((playback.rerun.picture(&frame), playback.odd_ending()));
     playback.hashes
 }
 

@@ -2,16 +2,16 @@
 //!
 //! It shares no code with the ledger. A finding is a panic, whose first word names the check.
 
-mod books;
 mod told;
+mod totals;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as Welcome, *};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use self::books::Books;
-use self::told::Estate;
+use self::told::Possessions;
+use self::totals::Count;
 use super::tally::Tally;
 use crate::bot::SharedClient;
 use crate::harness::store::MemoryStore;
@@ -22,7 +22,7 @@ use crate::records::{Change, Kill};
 pub(super) struct Witness {
     player_id: i32,
     packets: u64,
-    /// Its character, and the place in that one's history that it has been told of.
+    /// The connection's character, and the last place in its history that the client was told of.
     place: Option<(i32, usize)>,
 }
 
@@ -34,22 +34,23 @@ impl Witness {
 
 #[derive(Default)]
 pub(super) struct Auditor {
-    books: Books,
-    /// By character id: each different estate that has been committed, oldest first.
-    histories: BTreeMap<i32, Vec<Estate>>,
+    count: Count,
+    /// For each character id, every state of its possessions that was committed, oldest first.
+    histories: BTreeMap<i32, Vec<Possessions>>,
     /// Drops that are committed and not yet announced, as owner, item and amount.
     loot: Vec<(i32, i32, i32)>,
 }
 
 impl Auditor {
-    /// After a batch that was made at this time, or after a query.
+    /// Checks the database after a batch that was made at `made_ms`, or after a query.
     pub fn inspect(&mut self, store: &MemoryStore, batch: &[Change], made_ms: i64) {
-        let mut is_anyones = false;
+        let mut changed_a_character = false;
         for (id, (_, record)) in &store.characters {
-            let (history, estate) = (self.histories.entry(*id).or_default(), Estate::of(record));
-            if history.last() != Some(&estate) {
-                history.push(estate);
-                is_anyones = true;
+            let (history, possessions) =
+                (self.histories.entry(*id).or_default(), Possessions::of(record));
+            if history.last() != Some(&possessions) {
+                history.push(possessions);
+                changed_a_character = true;
             }
         }
         for change in batch {
@@ -57,7 +58,7 @@ impl Auditor {
                 self.loot.push((owner.character, stack.item, stack.amount));
             }
         }
-        self.books.balance(store, batch, made_ms, is_anyones);
+        self.count.balance(store, batch, made_ms, changed_a_character);
     }
 
     pub fn check_nobody_is_twice<'a>(names: impl Iterator<Item = &'a str>) {
@@ -68,8 +69,8 @@ impl Auditor {
     }
 
     /// Reads what has reached a client since the last call.
-    pub fn listen(&mut self, witness: &mut Witness, line: &SharedClient, tally: &mut Tally) {
-        for raw in line.packets_from(witness.packets) {
+    pub fn listen(&mut self, witness: &mut Witness, client: &SharedClient, tally: &mut Tally) {
+        for raw in client.packets_from(witness.packets) {
             witness.packets += 1;
             tally.digest = xxh3_64_with_seed(&raw.body, tally.digest);
             self.hear_of_the_menu(witness, &raw);
@@ -80,7 +81,7 @@ impl Auditor {
         }
     }
 
-    /// A login starts from the newest estate, which may have moves that a fault left unannounced.
+    /// A login starts from the newest state, which may have moves that a fault left unannounced.
     fn hear_of_the_menu(&self, witness: &mut Witness, raw: &Raw) {
         if let Some(WelcomeReplyServerPacket {
             welcome_code_data: Some(Welcome::SelectCharacter(data)),
@@ -94,19 +95,21 @@ impl Auditor {
         }
     }
 
-    fn hear_of_loot(&mut self, witness: &Witness, raw: &Raw) -> Option<()> {
+    fn hear_of_loot(&mut self, witness: &Witness, raw: &Raw) {
         let levelled = raw.read().map(|kill: NpcAcceptServerPacket| kill.npc_killed_data);
-        let kill = levelled.or(raw.read().map(|kill: NpcSpecServerPacket| kill.npc_killed_data))?;
-        if kill.killer_id == witness.player_id && kill.drop_id != 0 {
-            let drop = (witness.place?.0, kill.drop_id, kill.drop_amount);
+        let kill = levelled.or(raw.read().map(|kill: NpcSpecServerPacket| kill.npc_killed_data));
+        if let (Some(kill), Some((character, _))) = (kill, witness.place)
+            && kill.killer_id == witness.player_id
+            && kill.drop_id != 0
+        {
+            let drop = (character, kill.drop_id, kill.drop_amount);
             let saved = self.loot.iter().position(|saved| *saved == drop);
             self.loot.remove(saved.unwrap_or_else(|| panic!("told: of unsaved loot {drop:?}")));
         }
-        Some(())
     }
 
-    /// A player is told each committed estate in turn, and no other. So nothing is told that a
-    /// crash could take back, and nothing is saved that is half of a move. Gives the move's kind.
+    /// A player is told each committed state in turn, and no other. So nothing is told that a
+    /// crash could take back, and nothing is saved that is half of a move. Returns the move's kind.
     fn hear_of_holdings(&self, witness: &mut Witness, raw: &Raw) -> Option<&'static str> {
         let (character, place) = witness.place.as_mut()?;
         let history = &self.histories[character];

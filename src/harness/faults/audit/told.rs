@@ -8,7 +8,7 @@ use crate::protocol::Raw;
 use crate::records::{Amounts, CharacterRecord};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Estate {
+pub(super) struct Possessions {
     pub carried: Amounts,
     pub worn: Amounts,
     pub locker: Amounts,
@@ -36,7 +36,7 @@ fn listed(items: Vec<ThreeItem>) -> Amounts {
     items.into_iter().map(|item| (item.id, item.amount)).collect()
 }
 
-impl Estate {
+impl Possessions {
     pub fn of(CharacterRecord { items, belongings, progress, .. }: &CharacterRecord) -> Self {
         Self {
             carried: items.clone(),
@@ -48,15 +48,15 @@ impl Estate {
         }
     }
 
-    /// What a packet to this player makes of it, and by what kind of move. `None` if the packet
-    /// has nothing to say of it.
+    /// Returns the kind of move that a packet to this player reports, and the possessions after it.
+    /// Returns `None` if the packet says nothing of them.
     pub fn after(&self, raw: &Raw, player_id: i32) -> Option<(&'static str, Self)> {
         macro_rules! packets {
-            ($estate:ident; $($kind:literal $packet:ident: $type:ty => $change:expr,)*) => {
+            ($possessions:ident; $($kind:literal $packet:ident: $type:ty => $change:expr,)*) => {
                 $(if let Some($packet) = raw.read::<$type>() {
-                    let mut $estate = self.clone();
+                    let mut $possessions = self.clone();
                     $change;
-                    return Some(($kind, $estate));
+                    return Some(($kind, $possessions));
                 })*
             };
         }

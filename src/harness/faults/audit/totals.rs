@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::told::Estate;
+use super::told::Possessions;
 use crate::content::GOLD;
 use crate::harness::faults::world::{EDITIONS, PERISHABLE};
 use crate::harness::store::MemoryStore;
 use crate::records::{Change, GroundRecord, Kill};
 
-/// By item id. None is 0.
+/// An amount for each item id. An amount of 0 has no entry.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 struct Totals(BTreeMap<i32, i64>);
 
@@ -27,7 +27,7 @@ impl Totals {
         totals
     }
 
-    /// Whether one purchase, sale, craft, junk or use changes the totals by this much.
+    /// Says whether one purchase, sale, craft, junk or use changes the totals by this much.
     fn is_one_deal(&self) -> bool {
         let mut shops = EDITIONS.iter().flat_map(|world| &world.content.shops);
         let is_used_up = |item: &i32| *self == Self::of([(*item, -1)]);
@@ -49,53 +49,54 @@ impl Totals {
 
 /// A count of the database.
 #[derive(Default)]
-pub(super) struct Books {
+pub(super) struct Count {
     totals: Totals,
     characters: usize,
     upgrades: i32,
-    /// By map and serial.
+    /// The stacks on the ground, by map and serial.
     ground: BTreeMap<(i32, i64), GroundRecord>,
-    /// Each one's bank and number of members, by tag.
+    /// Each guild's bank and number of members, by tag.
     guilds: BTreeMap<String, (i32, usize)>,
 }
 
-impl Books {
-    fn count(store: &MemoryStore) -> Self {
-        let mut books = Self { characters: store.characters.len(), ..Self::default() };
+impl Count {
+    fn of(store: &MemoryStore) -> Self {
+        let mut count = Self { characters: store.characters.len(), ..Self::default() };
         let mut amounts = Vec::new();
         for (_, record) in store.characters.values() {
-            let Estate { carried, worn, locker, bank, upgrades, .. } = Estate::of(record);
+            let Possessions { carried, worn, locker, bank, upgrades, .. } = Possessions::of(record);
             amounts.extend(carried.into_iter().chain(worn).chain(locker).chain([(GOLD, bank)]));
-            books.upgrades += upgrades;
+            count.upgrades += upgrades;
         }
         for (map, record) in &store.maps {
             amounts.extend(record.chests.values().flat_map(|chest| chest.items.clone()));
             for stack in &record.ground {
-                let twin = books.ground.insert((*map, stack.serial), *stack);
+                let twin = count.ground.insert((*map, stack.serial), *stack);
                 assert!(twin.is_none(), "totals: map {map} has two of {stack:?}");
                 amounts.push((stack.item, stack.amount));
             }
         }
         for (tag, guild) in &store.society.guilds {
-            books.guilds.insert(tag.clone(), (guild.bank, guild.members.len()));
+            count.guilds.insert(tag.clone(), (guild.bank, guild.members.len()));
             amounts.push((GOLD, guild.bank));
         }
         for (item, amount) in amounts {
             assert!(amount >= 0, "totals: something holds {amount} of item {item}");
-            books.totals.add(item, amount);
+            count.totals.add(item, amount);
         }
-        books
+        count
     }
 
-    /// `is_anyones` says whether the batch changed what any character owns.
+    /// Counts again after a batch, and panics at a change that nothing explains.
+    /// `changed_a_character` says whether the batch changed what any character owns.
     pub fn balance(
         &mut self,
         store: &MemoryStore,
         batch: &[Change],
         made_ms: i64,
-        is_anyones: bool,
+        changed_a_character: bool,
     ) {
-        let old = std::mem::replace(self, Self::count(store));
+        let old = std::mem::replace(self, Self::of(store));
         let content = &EDITIONS[0].content;
         let (mut expected, rules) = (old.totals, &content.rules);
         for _ in old.characters..self.characters {
@@ -115,7 +116,7 @@ impl Books {
         }
         for (key, stack) in &old.ground {
             let is_stale = stack.dropped_at_ms + rules.item_expiry_ms <= made_ms;
-            if is_stale && !is_anyones && !self.ground.contains_key(key) {
+            if is_stale && !changed_a_character && !self.ground.contains_key(key) {
                 expected.add(stack.item, -stack.amount);
             }
         }
@@ -134,7 +135,7 @@ impl Books {
         let missing = expected.0.into_iter().map(|(item, amount)| (item, -amount));
         let rest = Totals::of(missing.chain(self.totals.0.clone()));
         assert!(
-            rest == Totals::default() || is_anyones && rest.is_one_deal(),
+            rest == Totals::default() || changed_a_character && rest.is_one_deal(),
             "totals: nothing explains a change of {:?}, by item, in {batch:?}",
             rest.0
         );

@@ -15,7 +15,7 @@ pub(in crate::server) trait Stream:
 impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 
 pub(in crate::server) enum Socket {
-    /// Apart and unboxed, so that a write reads less memory.
+    /// TCP is kept apart and unboxed, so that a write reads less memory.
     Tcp(TcpStream),
     Other(Box<dyn Stream>),
 }

@@ -24,63 +24,65 @@ use crate::session::{Event, Outcome, Session};
 use crate::sim::Mail;
 use crate::sim::hub::Seat;
 
-/// Room for letters that an empty inbox keeps.
+/// An empty inbox keeps room for this many letters.
 const KEPT_LETTERS: usize = 4;
 
-/// The way to one session, which outlives its stay on a map unless the server is going down.
+/// The address of one session, which outlives its stay on a map unless the server is going down.
 #[derive(Clone)]
-pub(super) struct Mailbox(Weak<Line>);
+pub(super) struct Mailbox(Weak<Peer>);
 
 impl Mailbox {
     pub fn send(&self, mail: Mail) {
-        if let Some(line) = self.0.upgrade() {
-            line.post(mail);
+        if let Some(peer) = self.0.upgrade() {
+            peer.post(mail);
         }
     }
 
-    /// As `send`, but packets with nothing ahead of them are written here and now.
+    /// Sends mail, but writes packets that have nothing ahead of them here and now.
     pub fn deliver(&self, mail: Mail) {
         match (self.0.upgrade(), mail) {
-            (Some(line), Mail::Packets(packets)) if line.write_at_once(&packets).is_some() => {}
-            (Some(line), mail) => line.post(mail),
+            (Some(peer), Mail::Packets(packets)) if peer.write_if_idle(&packets) => {}
+            (Some(peer), mail) => peer.post(mail),
             (None, _) => {}
         }
     }
 }
 
-/// One block of memory, since a channel would cost each write several reads from main memory.
-pub(super) struct Line {
-    /// Unbounded, so that a map never waits. The task always empties it, into a capped outbox.
+/// A session, its socket and its inbox. They are one block of memory, since a channel would cost
+/// each write several reads from main memory.
+pub(super) struct Peer {
+    /// The inbox is unbounded, so that a map never waits. The task always empties it, into a capped
+    /// outbox.
     inbox: Mutex<VecDeque<Mail>>,
     task: AtomicWaker,
-    end: Mutex<End>,
+    state: Mutex<PeerState>,
 }
 
-impl Line {
+impl Peer {
     pub fn new(shared: &Arc<Shared>, seat: Seat) -> Arc<Self> {
-        Arc::new_cyclic(|line| {
-            let links = TaskLinks::new(shared.clone(), Mailbox(line.clone()));
+        Arc::new_cyclic(|peer| {
+            let links = TaskLinks::new(shared.clone(), Mailbox(peer.clone()));
             let session =
                 Session::new(links, seat, &shared.settings, shared.seed, shared.clock.now_ms());
-            let end = Mutex::new(End { session, socket: None });
-            Self { inbox: Mutex::default(), task: AtomicWaker::new(), end }
+            let state = Mutex::new(PeerState { session, socket: None });
+            Self { inbox: Mutex::default(), task: AtomicWaker::new(), state }
         })
     }
 
-    pub fn end(&self) -> MutexGuard<'_, End> {
-        lock(&self.end)
+    pub fn state(&self) -> MutexGuard<'_, PeerState> {
+        lock(&self.state)
     }
 
     /// Handles the next event. A letter is taken and handled under one lock, so that no packet
     /// can slip past a hold. Mail goes before any write, so all that is waiting leaves in one.
     pub fn poll_step(&self, cx: &mut Context<'_>) -> Poll<()> {
-        let mut end = self.end();
+        let mut state = self.state();
         self.task.register(cx.waker());
         let event = match self.take_letter() {
             Some(mail) => Event::Mail(mail),
-            None => ready!(end.poll_event(cx)),
+            None => ready!(state.poll_event(cx)),
         };
-        end.handle(event);
+        state.handle(event);
         Poll::Ready(())
     }
 
@@ -97,26 +99,31 @@ impl Line {
         inbox.pop_front()
     }
 
-    /// `None` if they must go by mail.
-    fn write_at_once(&self, packets: &Bundle) -> Option<()> {
-        let mut end = self.end.try_lock().ok().filter(|_| lock(&self.inbox).is_empty())?;
-        let sealed = end.session.seal_ahead(packets)?;
-        let mut rest = &sealed[..];
-        if !end.socket.as_mut()?.write_now(&mut rest) {
-            end.session.output().extend_from_slice(rest);
+    /// Writes packets if nothing is ahead of them, and says whether it did.
+    fn write_if_idle(&self, packets: &Bundle) -> bool {
+        let Ok(mut state) = self.state.try_lock() else { return false };
+        if !lock(&self.inbox).is_empty() {
+            return false;
+        }
+        let PeerState { session, socket: Some(socket) } = &mut *state else { return false };
+        let Some(frames) = session.encrypt_ahead(packets) else { return false };
+        let mut rest = &frames[..];
+        if !socket.write_now(&mut rest) {
+            session.output().extend_from_slice(rest);
             self.task.wake();
         }
-        Some(())
+        true
     }
 }
 
-pub(super) struct End {
+/// The part of a peer that one thread uses at a time.
+pub(super) struct PeerState {
     pub session: Session<TaskLinks>,
-    /// `None` until it has opened, and after it has closed.
+    /// The socket is `None` until it has opened, and after it has closed.
     pub socket: Option<Socket>,
 }
 
-impl End {
+impl PeerState {
     pub fn handle(&mut self, event: Event) {
         self.session.handle(self.session.links.shared.clock.now_ms(), event);
     }
@@ -150,7 +157,8 @@ impl End {
         while !output.is_empty() {
             match ready!(socket.stream().poll_write(cx, output))? {
                 0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
-                // So that the next packet has the same place, which is likely to be in the cache.
+                // Clearing gives the next packet the same place, which is likely to be in the
+                // cache.
                 written if written == output.len() => output.clear(),
                 written => output.advance(written),
             }

@@ -34,48 +34,49 @@ faults! {
     ShortStall "stall under 2 s",
     LongStall "stall past 2 s",
     Outage "stall past 30 s",
-    Cut "disconnect at any step",
-    CutInWarp "disconnect in mid-warp",
-    CutInTrade "disconnect in mid-trade",
+    Disconnect "disconnect at any step",
+    DisconnectInWarp "disconnect in mid-warp",
+    DisconnectInTrade "disconnect in mid-trade",
     MapPanic "map panic",
     Reload "reload",
 }
 
-pub(super) struct Luck {
+pub(super) struct Injector {
     pub seed: u64,
     pub dice: Dice,
     pub bug: Option<Bug>,
     pub tally: Tally,
-    /// For each fault, how much more often than usual it strikes.
+    /// Each fault strikes this many times as often as usual.
     weights: Vec<u32>,
     /// The action after which the server crashes, whatever the weights are.
-    doomed_action: Option<u64>,
+    crash_action: Option<u64>,
 }
 
-impl Luck {
+impl Injector {
     /// Each seed leaves out some faults and has a glut of others, since one kind can hide another.
     pub fn of_seed(seed: u64, bug: Option<Bug>) -> Self {
         let mut dice = dice(seed, b'f', 0);
         let weights = Fault::ALL.iter().map(|_| *[0, 1, 1, 3].choose(&mut dice).unwrap()).collect();
-        let doomed_action = Some(dice.random_range(1..ACTIONS));
-        Self { seed, dice, bug, tally: Tally::default(), weights, doomed_action }
+        let crash_action = Some(dice.random_range(1..ACTIONS));
+        Self { seed, dice, bug, tally: Tally::default(), weights, crash_action }
     }
 
-    /// This fault at every chance, and no other.
+    /// Injects this fault at every chance, and no other.
     pub fn always(fault: Fault) -> Self {
         let weights = Fault::ALL.iter().map(|it| if *it == fault { u32::MAX } else { 0 });
-        Self { weights: weights.collect(), doomed_action: None, ..Self::of_seed(0, None) }
+        Self { weights: weights.collect(), crash_action: None, ..Self::of_seed(0, None) }
     }
 
-    pub fn calm_down(&mut self) {
+    pub fn stop_faults(&mut self) {
         self.weights.fill(0);
     }
 
-    /// Counts it, if it does.
+    /// Decides whether a fault strikes now, and counts it if it does.
     pub fn strikes(&mut self, fault: Fault, one_in: u32) -> bool {
-        let is_doomed = fault == Fault::Crash
-            && self.doomed_action.take_if(|action| *action <= self.tally.actions).is_some();
-        let strikes = is_doomed || self.dice.random_range(0..one_in) < self.weights[fault as usize];
+        let must_crash = fault == Fault::Crash
+            && self.crash_action.take_if(|action| *action <= self.tally.actions).is_some();
+        let strikes =
+            must_crash || self.dice.random_range(0..one_in) < self.weights[fault as usize];
         if strikes {
             *self.tally.faults.entry(fault).or_default() += 1;
         }
@@ -86,7 +87,7 @@ impl Luck {
         self.dice.random_range(ms)
     }
 
-    /// How long a task is kept from its next step, as by a busy machine. Mostly not at all.
+    /// Returns how long a busy machine keeps a task from its next step, which is mostly 0.
     pub fn delay_ms(&mut self) -> i64 {
         if self.dice.random_ratio(1, 12) { self.between(1..120) } else { 0 }
     }

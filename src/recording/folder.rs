@@ -20,7 +20,7 @@ const WORLDS: &str = "content";
 /// How often the ages of files are looked at.
 const PRUNE_EVERY: Duration = Duration::from_secs(600);
 
-/// Where the world with this hash is kept, for the recordings in `folder`.
+/// Returns where the world with this hash is kept, for the recordings in `folder`.
 pub(crate) fn stored_world(folder: &Path, content: u64) -> PathBuf {
     folder.join(WORLDS).join(format!("{content:016x}"))
 }
@@ -62,7 +62,7 @@ impl File {
     }
 }
 
-/// Whether a name is one that [`File`] gives. Nothing else is ever removed.
+/// Says whether a name is one that [`File`] gives. Nothing else is ever removed.
 fn is_ours(name: &str) -> bool {
     let stem =
         name.strip_prefix("map").and_then(|name| name.strip_suffix(EXTENSION)?.strip_suffix('.'));
@@ -74,47 +74,46 @@ fn is_ours(name: &str) -> bool {
         && parts.concat().bytes().all(|byte| byte.is_ascii_digit())
 }
 
-pub(super) struct Shelf {
-    folder: PathBuf,
-    /// Those that the server started with.
+pub(super) struct Folder {
+    path: PathBuf,
+    /// The limits that the server started with.
     limits: Replay,
-    /// The last to be stored.
+    /// The world that was stored last.
     world: World,
-    /// Of our recordings, as of the last look plus what was written since.
+    /// The size of our recordings at the last look, plus what was written since.
     total_bytes: u64,
     pruned_at: Instant,
 }
 
-impl Shelf {
-    /// `None` if the world does not record.
+impl Folder {
+    /// Prepares the folder, or returns `None` if the world does not record.
     pub fn open(world: &World) -> Result<Option<Self>, String> {
-        let Some((folder, _)) = world.settings.replay.dir.clone() else { return Ok(None) };
-        let mut shelf = Self {
-            folder,
+        let Some((path, _)) = world.settings.replay.dir.clone() else { return Ok(None) };
+        let mut folder = Self {
+            path,
             limits: world.settings.replay.clone(),
             world: world.clone(),
             total_bytes: 0,
             pruned_at: Instant::now(),
         };
-        shelf.restrict_old_files();
-        shelf.discard_if_damaged();
-        shelf.store_world(world).map_err(|error| {
-            format!("cannot record to {}: {error}; check replay.dir", shelf.folder.display())
+        folder.restrict_old_files();
+        folder.discard_if_damaged();
+        folder.store_world(world).map_err(|error| {
+            format!("cannot record to {}: {error}; check replay.dir", folder.path.display())
         })?;
-        shelf.prune();
-        Ok(Some(shelf))
+        folder.prune();
+        Ok(Some(folder))
     }
 
     /// Cleaners that go by age take files out of the copy of a world that seldom changes.
     fn discard_if_damaged(&self) {
-        let copy = stored_world(&self.folder, self.world.content_hash());
-        if files::read_folder(&copy.join("data"), files::MAX_FILE_BYTES, &mut Report::default())
-            .len()
-            + 1
-            != self.world.source().len()
-            || self
-                .world
-                .source()
+        let copy = stored_world(&self.path, self.world.content_hash());
+        let data =
+            files::read_folder(&copy.join("data"), files::MAX_FILE_BYTES, &mut Report::default());
+        let source = self.world.source();
+        // The one file outside `data` is `config.toml`.
+        if data.len() + 1 != source.len()
+            || source
                 .iter()
                 .any(|(name, bytes)| files::read_file(&copy.join(name)).as_ref() != Ok(bytes))
         {
@@ -122,11 +121,11 @@ impl Shelf {
         }
     }
 
-    /// Once for each version, and under another name until it is whole.
+    /// Stores each version of the world once, under another name until it is whole.
     fn store_world(&mut self, world: &World) -> io::Result<()> {
         let last = std::mem::replace(&mut self.world, world.clone());
         let [earlier, target] =
-            [&last, world].map(|world| stored_world(&self.folder, world.content_hash()));
+            [&last, world].map(|world| stored_world(&self.path, world.content_hash()));
         if target != earlier {
             self.discard_if_damaged();
         }
@@ -152,20 +151,20 @@ impl Shelf {
 
     /// A folder that is made here holds only recordings, so git is told to pass over all of it.
     fn create_folder(&self) -> io::Result<()> {
-        if !self.folder.is_dir() {
-            private::create_folders(&self.folder)?;
-            private::create_new(&self.folder.join(".gitignore"))?.write_all(b"*\n")?;
+        if !self.path.is_dir() {
+            private::create_folders(&self.path)?;
+            private::create_new(&self.path.join(".gitignore"))?.write_all(b"*\n")?;
         }
         Ok(())
     }
 
     /// Makes earlier recordings and their worlds private. The folder may hold the host's own files.
     fn restrict_old_files(&self) {
-        let names = list_folder(&self.folder).unwrap_or_default().into_iter();
+        let names = list_folder(&self.path).unwrap_or_default().into_iter();
         let recordings = names.filter(|(name, _)| files::has_extension(name, EXTENSION));
         recordings.for_each(|(_, path)| private::restrict(&path));
         for hash in self.stored_worlds().unwrap_or_default() {
-            private::restrict(&stored_world(&self.folder, hash));
+            private::restrict(&stored_world(&self.path, hash));
         }
     }
 
@@ -181,7 +180,7 @@ impl Shelf {
         if let Err(error) = opened.and_then(|mut opened| opened.write_all(bytes)) {
             file.is_broken.store(true, Ordering::Relaxed);
             file.lose(&error.to_string());
-            // Or a full disk would fill with empty files.
+            // An empty file is removed, or a full disk would fill with them.
             if let Some(path) =
                 file.path.get().filter(|path| path.metadata().is_ok_and(|facts| facts.len() == 0))
             {
@@ -197,7 +196,7 @@ impl Shelf {
         let mut copy = 1;
         loop {
             let suffix = if copy == 1 { String::new() } else { format!("-{copy}") };
-            let path = self.folder.join(format!("{}{suffix}.{EXTENSION}", file.stem));
+            let path = self.path.join(format!("{}{suffix}.{EXTENSION}", file.stem));
             match private::create_new(&path) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => copy += 1,
                 created => return created.inspect(|_| drop(file.path.set(path))),
@@ -215,7 +214,7 @@ impl Shelf {
     /// Removes what is too old, and then the oldest until a tenth of the room is free.
     fn prune(&mut self) {
         let limits = &self.limits;
-        let names = list_folder(&self.folder).unwrap_or_default().into_iter();
+        let names = list_folder(&self.path).unwrap_or_default().into_iter();
         let ours = names.filter(|(name, _)| is_ours(name)).filter_map(|(_, path)| {
             let facts = path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
             Some((facts.modified().ok()?, facts.len(), path))
@@ -228,7 +227,8 @@ impl Shelf {
         let wanted = if self.total_bytes > most { most - most / 10 } else { most };
         for (modified, bytes, path) in ours {
             if self.total_bytes > wanted || modified.elapsed().is_ok_and(|age| age > limits.keep) {
-                // Counted as gone either way, or one stubborn file would mean a look at every write.
+                // The file counts as gone either way, or one stubborn file would mean a look at
+                // every write.
                 self.total_bytes -= bytes;
                 if let Err(error) = fs::remove_file(&path) {
                     tracing::warn!("cannot remove the old recording {}: {error}", path.display());
@@ -240,10 +240,10 @@ impl Shelf {
     }
 
     fn stored_worlds(&self) -> io::Result<BTreeSet<u64>> {
-        let stored = list_folder(&self.folder.join(WORLDS))?.into_iter();
+        let stored = list_folder(&self.path.join(WORLDS))?.into_iter();
         let hashes = stored.filter_map(|(name, path)| {
             let hash = u64::from_str_radix(&name, 16).ok()?;
-            (path == stored_world(&self.folder, hash) && holds_only_a_world(&path)).then_some(hash)
+            (path == stored_world(&self.path, hash) && holds_only_a_world(&path)).then_some(hash)
         });
         Ok(hashes.collect())
     }
@@ -252,7 +252,7 @@ impl Shelf {
     fn prune_worlds(&self) -> io::Result<()> {
         let mut unused = self.stored_worlds()?;
         unused.remove(&self.world.content_hash());
-        for (_, path) in list_folder(&self.folder)?.iter().filter(|(_, path)| path.is_file()) {
+        for (_, path) in list_folder(&self.path)?.iter().filter(|(_, path)| path.is_file()) {
             if unused.is_empty() {
                 break;
             }
@@ -261,7 +261,7 @@ impl Shelf {
                 unused.remove(&Reader::open(file).map_err(io::Error::other)?.header.content);
             }
         }
-        unused.into_iter().try_for_each(|hash| fs::remove_dir_all(stored_world(&self.folder, hash)))
+        unused.into_iter().try_for_each(|hash| fs::remove_dir_all(stored_world(&self.path, hash)))
     }
 }
 

@@ -13,9 +13,9 @@ use crate::protocol::Raw;
 use crate::protocol::wire::ClientEnd;
 use crate::testing::TestWorld;
 
-/// A line with no task, so that whatever reaches the client was written by the sender.
+/// A peer with no task, so that whatever reaches the client was written by the sender.
 struct Rig {
-    line: Arc<Line>,
+    peer: Arc<Peer>,
     mailbox: Mailbox,
     client: DuplexStream,
     received: bytes::BytesMut,
@@ -26,10 +26,10 @@ impl Rig {
     async fn new(socket_bytes: usize) -> Self {
         let server = Server::start(&TestWorld::new().world()).await.unwrap();
         let seat = lock(&server.handle().hub).connect(None).unwrap();
-        let (line, (client, socket)) = (Line::new(&server.handle(), seat), duplex(socket_bytes));
-        line.end().socket = Some(Socket::other(socket));
-        let mailbox = line.end().session.links.mailbox.clone();
-        Self { line, mailbox, client, received: Default::default(), _server: server }
+        let (peer, (client, socket)) = (Peer::new(&server.handle(), seat), duplex(socket_bytes));
+        peer.state().socket = Some(Socket::other(socket));
+        let mailbox = peer.state().session.links.mailbox.clone();
+        Self { peer, mailbox, client, received: Default::default(), _server: server }
     }
 
     fn deliver(&self, number: u8) {
@@ -37,9 +37,9 @@ impl Rig {
         self.mailbox.deliver(Mail::Packets(Bundle::from_iter([packet])));
     }
 
-    /// Does what the task would. Gives how many events it had.
+    /// Does what the task would, and returns the number of events that it handled.
     fn run_task(&self) -> usize {
-        let step = || std::future::poll_fn(|cx| self.line.poll_step(cx));
+        let step = || std::future::poll_fn(|cx| self.peer.poll_step(cx));
         std::iter::from_fn(|| unconstrained(step()).now_or_never()).count()
     }
 
@@ -51,7 +51,7 @@ impl Rig {
 }
 
 #[tokio::test]
-async fn a_map_writes_to_an_idle_line_itself_however_often() {
+async fn a_map_writes_to_an_idle_peer_itself_however_often() {
     let mut rig = Rig::new(10_000).await;
     (0..=255).for_each(|number| rig.deliver(number));
     assert_eq!((rig.heard(), rig.run_task()), (Vec::from_iter(0..=255), 0));
@@ -66,16 +66,16 @@ async fn no_packet_passes_a_hold_whether_that_is_still_in_the_mail_or_in_force()
     rig.deliver(2);
     rig.run_task();
     assert!(rig.heard().is_empty());
-    rig.line.end().handle(Event::Committed(9));
+    rig.peer.state().handle(Event::Committed(9));
     rig.deliver(3);
     rig.run_task();
     assert_eq!(rig.heard(), [1, 2, 3]);
 }
 
 #[tokio::test]
-async fn a_map_never_waits_for_a_line_that_is_in_use_nor_passes_its_own_letter() {
+async fn a_map_never_waits_for_a_peer_that_is_in_use_nor_passes_its_own_letter() {
     let mut rig = Rig::new(10_000).await;
-    let in_use = rig.line.end();
+    let in_use = rig.peer.state();
     rig.deliver(1);
     drop(in_use);
     rig.deliver(2);
@@ -89,10 +89,10 @@ async fn what_a_full_socket_does_not_take_is_left_to_the_task_which_is_woken() {
     let mut rig = Rig::new(15).await;
     rig.run_task();
     rig.deliver(1);
-    assert!(rig.line.task.take().is_some(), "it was woken for nothing");
+    assert!(rig.peer.task.take().is_some(), "it was woken for nothing");
     rig.run_task();
     rig.deliver(2);
-    assert!(rig.line.task.take().is_none(), "it was not woken");
+    assert!(rig.peer.task.take().is_none(), "it was not woken");
     assert_eq!(rig.heard(), [1]);
     rig.run_task();
     assert_eq!(rig.heard(), [2]);
@@ -102,14 +102,14 @@ async fn what_a_full_socket_does_not_take_is_left_to_the_task_which_is_woken() {
 async fn a_tcp_socket_that_fills_up_loses_and_repeats_nothing() {
     let (rig, listener) = (Rig::new(1).await, TcpListener::bind("127.0.0.1:0").await.unwrap());
     let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
-    rig.line.end().socket = Some(Socket::Tcp(listener.accept().await.unwrap().0));
+    rig.peer.state().socket = Some(Socket::Tcp(listener.accept().await.unwrap().0));
     let (mut expected, wire) = (bytes::BytesMut::new(), crate::protocol::wire::ServerEnd::new(0));
     let mut past_full = 0;
     for number in (0..=255).cycle() {
         let packet = Raw::with_body::<TalkServerServerPacket>(vec![number; 9001]);
         wire.write(&packet, &mut expected).unwrap();
         rig.mailbox.deliver(Mail::Packets(Bundle::from_iter([packet])));
-        past_full += usize::from(!rig.line.end().session.output().is_empty());
+        past_full += usize::from(!rig.peer.state().session.output().is_empty());
         if past_full == 3 {
             break;
         }
@@ -117,7 +117,7 @@ async fn a_tcp_socket_that_fills_up_loses_and_repeats_nothing() {
     let mut received = vec![0; expected.len()];
     let task = async {
         loop {
-            std::future::poll_fn(|cx| rig.line.poll_step(cx)).await;
+            std::future::poll_fn(|cx| rig.peer.poll_step(cx)).await;
         }
     };
     tokio::select! {
@@ -142,11 +142,11 @@ async fn a_connection_that_panics_saves_its_character_and_frees_its_account() ->
     let game = Gateway::tcp(server.address());
     let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
     ann.walk_to(7, 5).await?;
-    let line = lock(&server.handle().mailboxes).values().next().unwrap().0.upgrade().unwrap();
+    let peer = lock(&server.handle().mailboxes).values().next().unwrap().0.upgrade().unwrap();
     // The real socket stays open, so that only the panic can end the session.
     let _socket =
-        line.end().socket.replace(Socket::other(tokio::io::join(Panicking, tokio::io::sink())));
-    line.task.wake();
+        peer.state().socket.replace(Socket::other(tokio::io::join(Panicking, tokio::io::sink())));
+    peer.task.wake();
     bo.expect("ann to go", |view| view.players().count() == 0).await?;
     assert_eq!(game.join("ann").await?.view().tile(), (7, 5));
     assert_eq!(lock(&server.handle().hub).connection_count(), 2);
