@@ -11,7 +11,7 @@ use crate::protocol::wire::{Keys, MAX_SEQUENCE_START};
 use crate::protocol::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION, text};
 use crate::sim::hub::Listing;
 use crate::sim::hub::limits::MACHINE_CHARS;
-use crate::sim::identity::icon;
+use crate::sim::icon;
 
 /// A line of the online list takes this many bytes besides its name and title.
 const LINE_BYTES: usize = 9;

@@ -11,7 +11,7 @@ use crate::content::map::NIRVANA;
 use crate::content::{Spot, rid};
 use crate::protocol::{self, Raw};
 use crate::records::{Batch, Change};
-use crate::sim::moderation::AdminAction;
+use crate::sim::AdminAction;
 use crate::sim::{Arrival, Departure, Input, Mail, MissingIds, Order, Traveller};
 
 /// A client has this long to accept a warp, which is enough to download the map.
@@ -43,7 +43,7 @@ impl<L: Links> Session<L> {
         let is_passing = self
             .orders
             .iter()
-            .any(|it| matches!(**it, Order::Command { deed: AdminAction::Warp(_), .. }));
+            .any(|it| matches!(**it, Order::Command { action: AdminAction::Warp(_), .. }));
         let awaited_sanctions =
             self.with_hub(|hub| hub.list(self.seat.session, character, is_passing));
         traveller.party = self.party;
@@ -192,7 +192,7 @@ impl<L: Links> Session<L> {
         // The map that it comes to must send it on, before it obeys any later order.
         if let Some(to) = visit.next_warp {
             self.orders
-                .push_front(Order::Command { author: None, deed: AdminAction::Warp(to) }.into());
+                .push_front(Order::Command { author: None, action: AdminAction::Warp(to) }.into());
         }
         self.overdue = None;
         let home = character.home(&self.links.content());

@@ -9,7 +9,7 @@ const CELL_TILES: i32 = 8;
 
 /// Keys by position. Each cell is sorted, so answers depend on the state and not on its history.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Grid<K> {
+pub struct Grid<K> {
     columns: i32,
     rows: i32,
     /// Cell after cell in one list, so that a row of cells is one stretch of memory.

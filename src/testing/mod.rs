@@ -6,6 +6,13 @@ pub mod benching;
 pub mod fuzzing;
 
 #[cfg(test)]
+pub(crate) mod realm;
+#[cfg(test)]
+pub(crate) mod stage;
+#[cfg(test)]
+pub(crate) mod town;
+
+#[cfg(test)]
 use std::collections::BTreeMap;
 
 #[cfg(test)]

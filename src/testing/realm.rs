@@ -5,21 +5,21 @@ use std::ops::{Deref, DerefMut};
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 
-use super::hub::command::Step;
-use super::hub::{Hub, HubRequest, Moment};
-use super::stage::{START_MS, Stage};
-use super::town::town;
-use super::{Action, Input, Mail, SessionId};
 use crate::protocol::{Packet, Raw};
 use crate::records::{Change, Society};
+use crate::sim::hub::command::Step;
+use crate::sim::hub::{Hub, HubRequest, Moment};
+use crate::sim::{Action, Input, Mail, SessionId};
+use crate::testing::stage::{START_MS, Stage};
+use crate::testing::town::town;
 use crate::testing::{GOLD, TestWorld};
 
 /// The index of the guild master.
 const MASTER: i32 = 4;
 
-pub(super) const PURSE: i32 = 100_000;
+pub(crate) const PURSE: i32 = 100_000;
 
-pub(super) struct Realm {
+pub(crate) struct Realm {
     stage: Stage,
     pub hub: Hub,
     /// While this is on, the hub's orders are on their way.
@@ -42,7 +42,7 @@ impl DerefMut for Realm {
 
 impl TestWorld {
     /// The town, with a guild master, boards 1 and 8, and map 2 for a jail.
-    pub(super) fn realm(self) -> Realm {
+    pub(crate) fn realm(self) -> Realm {
         let legend = "{ L.tile = 'bank_vault', h.tile = 'chair_down', 1.tile = 'board1', 8.tile = 'board8' }";
         let setup = town(self).map("legend", legend).draw('1', [(1, 1)]).draw('8', [(2, 1)]);
         let setup =
@@ -70,8 +70,11 @@ impl Realm {
     }
 
     pub fn with_hub<T>(&mut self, call: impl FnOnce(&mut Hub) -> T) -> T {
-        let moment =
-            Moment { content: self.map.content.clone(), now_ms: self.now_ms, store: self.store };
+        let moment = Moment {
+            content: self.map.scene().content.clone(),
+            now_ms: self.now_ms,
+            store: self.store,
+        };
         let (outcome, effects) = self.hub.at(moment, call);
         self.carry_out(effects);
         outcome
@@ -92,7 +95,7 @@ impl Realm {
         while let Some(position) = self.mail.iter().position(is_due) {
             match self.mail.remove(position) {
                 (session, Mail::Hub(request)) => {
-                    drop(self.with_hub(|hub| hub.handle(session, request)))
+                    self.with_hub(|hub| hub.handle(session, request));
                 }
                 (session, Mail::Order(order)) => self.input(Input::Order(session, order)),
                 _ => unreachable!(),
@@ -124,7 +127,8 @@ impl Realm {
             panic!("{line} needs more steps");
         };
         self.settle();
-        let own = verdict.unwrap_or_else(|cause| vec![super::moderation::refusal(&cause).message]);
+        let own =
+            verdict.unwrap_or_else(|cause| vec![crate::sim::moderation::refusal(&cause).message]);
         [self.heard(session), own].concat().join("\n")
     }
 

@@ -3,20 +3,22 @@
 use std::collections::BTreeMap;
 
 use eolib::protocol::Direction;
-use eolib::protocol::net::server::{NpcPlayerServerPacket, NpcUpdateAttack, NpcUpdatePosition};
+use eolib::protocol::net::server::{
+    NearbyInfo, NpcPlayerServerPacket, NpcUpdateAttack, NpcUpdatePosition,
+};
 
-use super::npc::Npc;
-use super::{Action, Arrival, Character, Effects, Input, Mail, MapSim, SessionId, Traveller};
 use crate::World;
 use crate::content::Spot;
 use crate::protocol::geometry::{ahead, at, direction_to, pair};
 use crate::protocol::{Packet, Raw, TIMESTAMPS_PER_DAY};
-use crate::records::{Batch, Change, CharacterRecord, Health, Looks, MapRecord};
+use crate::records::{Batch, Change, CharacterRecord, Health, Looks, MapRecord, QuestProgress};
+use crate::sim::internals::Npc;
+use crate::sim::{Action, Arrival, Character, Effects, Input, Mail, MapSim, SessionId, Traveller};
 use crate::testing::TestWorld;
 
-pub(super) const START_MS: i64 = 1_000_000;
+pub(crate) const START_MS: i64 = 1_000_000;
 
-pub(super) struct Stage {
+pub(crate) struct Stage {
     pub map: MapSim,
     pub now_ms: i64,
     pub store: Health,
@@ -32,11 +34,11 @@ pub(super) struct Stage {
 }
 
 impl TestWorld {
-    pub(super) fn stage(&self) -> Stage {
+    pub(crate) fn stage(&self) -> Stage {
         self.stage_with(MapRecord::default())
     }
 
-    pub(super) fn stage_with(&self, saved: MapRecord) -> Stage {
+    pub(crate) fn stage_with(&self, saved: MapRecord) -> Stage {
         Stage::new(&self.world(), saved)
     }
 }
@@ -119,14 +121,15 @@ impl Stage {
         (x, y): (i32, i32),
         edit: impl FnOnce(&mut CharacterRecord),
     ) -> SessionId {
-        let content = self.map.content.clone();
+        let content = self.map.scene().content.clone();
         let mut record = Character::create(name.into(), Looks::default(), &content);
         let next_id = self.characters.len() as i32 + 1;
         record.id = *self.characters.entry(name.into()).or_insert(next_id);
         record.standing.spot = Spot { map: 1, tile: at(x, y) };
         edit(&mut record);
-        let player_id =
-            (1..).find(|id| self.map.players.values().all(|player| player.id != *id)).unwrap();
+        let player_id = (1..)
+            .find(|id| self.map.scene().players.values().all(|player| player.id != *id))
+            .unwrap();
         let traveller = Traveller::new(
             player_id,
             Character::load(record, &content),
@@ -139,19 +142,40 @@ impl Stage {
     }
 
     pub fn id(&self, session: SessionId) -> i32 {
-        self.map.players[&session].id
+        self.map.scene().players[&session].id
     }
 
     pub fn character(&mut self, session: SessionId) -> &mut Character {
-        &mut self.map.players.get_mut(&session).unwrap().character
+        &mut self.map.parts_mut().0.players.get_mut(&session).unwrap().character
     }
 
     pub fn tile(&self, session: SessionId) -> (i32, i32) {
-        pair(self.map.players[&session].tile())
+        pair(self.map.scene().players[&session].tile())
     }
 
     pub fn npc(&mut self, index: i32) -> &mut Npc {
-        self.map.npcs.get_mut(index).unwrap()
+        self.map.parts_mut().1.get_mut(index).unwrap()
+    }
+
+    /// Takes an NPC off the map as if it had been killed, with no drop and no packet.
+    pub fn bury(&mut self, index: i32) {
+        let (scene, npcs) = self.map.parts_mut();
+        npcs.bury(scene, index);
+    }
+
+    /// Returns all that a player sees.
+    pub fn nearby(&mut self, session: SessionId) -> NearbyInfo {
+        let (scene, npcs) = self.map.parts_mut();
+        scene.in_view(npcs, session, |_| true).unwrap()
+    }
+
+    pub fn progress_in(&self, session: SessionId, quest: i32) -> Option<&QuestProgress> {
+        self.map.scene().holdings(session).ok()?.belongings().quests.get(&quest)
+    }
+
+    pub fn finished_quests(&self, session: SessionId) -> Vec<String> {
+        let scene = self.map.scene();
+        scene.character(session).unwrap().finished_quests(&scene.content)
     }
 
     pub fn npc_tile(&mut self, index: i32) -> (i32, i32) {
@@ -161,12 +185,12 @@ impl Stage {
     /// Puts a player on a tile, telling nobody.
     pub fn place(&mut self, session: SessionId, (x, y): (i32, i32)) {
         let from = std::mem::replace(&mut self.character(session).standing.spot.tile, at(x, y));
-        self.map.player_tiles.shift(session, from, at(x, y));
+        self.map.parts_mut().0.player_tiles.shift(session, from, at(x, y));
     }
 
     /// Makes a player an NPC's opponent from wherever they stand.
     pub fn provoke(&mut self, session: SessionId, index: i32, damage: i32) {
-        let (now_ms, recover_ms) = (self.now_ms, self.map.content.rules.npc_recover_ms);
+        let (now_ms, recover_ms) = (self.now_ms, self.map.scene().content.rules.npc_recover_ms);
         self.npc(index).suffer(session, damage, now_ms, recover_ms);
     }
 
@@ -176,7 +200,7 @@ impl Stage {
 
     /// A step now, however soon after the last.
     pub fn step(&mut self, session: SessionId, direction: Direction) {
-        let to = ahead(self.map.players[&session].tile(), direction);
+        let to = ahead(self.map.scene().players[&session].tile(), direction);
         self.act(
             session,
             Action::Walk { direction, to, timestamp: self.timestamp(), through_players: false },
@@ -192,7 +216,7 @@ impl Stage {
     /// A swing at a neighbouring NPC now.
     pub fn swing(&mut self, session: SessionId, index: i32) {
         let direction =
-            direction_to(self.map.players[&session].tile(), self.npc(index).tile).unwrap();
+            direction_to(self.map.scene().players[&session].tile(), self.npc(index).tile).unwrap();
         self.act(session, Action::Attack { direction, timestamp: self.timestamp() });
     }
 
@@ -249,6 +273,11 @@ impl Stage {
 
     /// Each stack on the ground as `(uid, item, amount)`, oldest first.
     pub fn ground(&self) -> Vec<(i32, i32, i32)> {
-        self.map.ground.oldest_first().map(|(uid, stack)| (uid, stack.item, stack.amount)).collect()
+        self.map
+            .scene()
+            .ground
+            .oldest_first()
+            .map(|(uid, stack)| (uid, stack.item, stack.amount))
+            .collect()
     }
 }

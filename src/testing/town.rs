@@ -2,27 +2,28 @@
 //!
 //! A player on (5, 5) has a chest to the left, a locker to the right and a chair above.
 
-pub(super) use eolib::protocol::net::server::*;
-pub(super) use eolib::protocol::{Coords, Direction};
+pub(crate) use eolib::protocol::net::server::*;
+pub(crate) use eolib::protocol::{Coords, Direction};
 
-use super::hub::PartyId;
-pub(super) use super::stage::Stage;
-pub(super) use super::{Action, SessionId};
-use super::{Input, Mail, bank, gear, magic, shop, trade, training};
 use crate::content::Spot;
-pub(super) use crate::protocol::geometry::at;
-pub(super) use crate::records::{Change, Health};
-pub(super) use crate::testing::{FANG, GOLD, KEY, RELIC, ROCK, TestWorld};
+pub(crate) use crate::protocol::geometry::at;
+pub(crate) use crate::records::{Change, Health};
+use crate::sim::hub::PartyId;
+use crate::sim::internals::{bank, gear, magic, shop, trade, training};
+pub(crate) use crate::sim::{Action, SessionId};
+use crate::sim::{Input, Mail};
+pub(crate) use crate::testing::stage::Stage;
+pub(crate) use crate::testing::{FANG, GOLD, KEY, RELIC, ROCK, TestWorld};
 
-pub(super) const SWORD: i32 = 6;
-pub(super) const BOW: i32 = 7;
-pub(super) const ARROWS: i32 = 8;
-pub(super) const RING: i32 = 9;
-pub(super) const CURSED_HAT: i32 = 10;
-pub(super) const POTION: i32 = 11;
-pub(super) const SCROLL: i32 = 12;
-pub(super) const CURE: i32 = 13;
-pub(super) const ROBE: i32 = 14;
+pub(crate) const SWORD: i32 = 6;
+pub(crate) const BOW: i32 = 7;
+pub(crate) const ARROWS: i32 = 8;
+pub(crate) const RING: i32 = 9;
+pub(crate) const CURSED_HAT: i32 = 10;
+pub(crate) const POTION: i32 = 11;
+pub(crate) const SCROLL: i32 = 12;
+pub(crate) const CURE: i32 = 13;
+pub(crate) const ROBE: i32 = 14;
 
 const ITEMS: &str = r#"
     { id = 6, name = "Sword", type = "weapon", min_damage = 4, max_damage = 4, weight = 5, spec1 = 11 },
@@ -36,9 +37,9 @@ const ITEMS: &str = r#"
     { id = 14, name = "Robe", type = "armor", level_requirement = 2, str_requirement = 3 },
 "#;
 
-pub(super) const MEND: i32 = 1;
-pub(super) const SPARK: i32 = 2;
-pub(super) const RALLY: i32 = 3;
+pub(crate) const MEND: i32 = 1;
+pub(crate) const SPARK: i32 = 2;
+pub(crate) const RALLY: i32 = 3;
 
 const SPELLS: &str = r#"[
     { id = 1, name = "Mend", type = "heal", target_restrict = "friendly", heal_hp = 100, tp_cost = 2, cast_time = 2 },
@@ -46,7 +47,7 @@ const SPELLS: &str = r#"[
     { id = 3, name = "Rally", type = "heal", target_type = "group", heal_hp = 100, tp_cost = 4, cast_time = 2 },
 ]"#;
 
-pub(super) const SHOP: &str = r#"[{ name = "Smithy", npcs = ["Smith"], trades = [
+pub(crate) const SHOP: &str = r#"[{ name = "Smithy", npcs = ["Smith"], trades = [
     { item = "Sword", buy = 100, sell = 20, max_amount = 4 },
     { item = "Rock", buy = 1 },
     { item = "Potion", buy = 2, sell = 1 },
@@ -60,21 +61,21 @@ const TRAINER: &str = r#"[{ name = "School", npcs = ["Sage"], skills = [
 ] }]"#;
 
 /// Indexes of NPCs. One that a test adds is the next.
-pub(super) const SMITH: i32 = 1;
-pub(super) const BANKER: i32 = 2;
-pub(super) const SAGE: i32 = 3;
-pub(super) const QUARRY: i32 = 4;
+pub(crate) const SMITH: i32 = 1;
+pub(crate) const BANKER: i32 = 2;
+pub(crate) const SAGE: i32 = 3;
+pub(crate) const QUARRY: i32 = 4;
 
-pub(super) const CHEST: Coords = at(4, 5);
-pub(super) const LOCKER: Coords = at(6, 5);
-pub(super) const CHAIR: Coords = at(5, 4);
+pub(crate) const CHEST: Coords = at(4, 5);
+pub(crate) const LOCKER: Coords = at(6, 5);
+pub(crate) const CHAIR: Coords = at(5, 4);
 
-pub(super) const NOT_OPEN: &str = "That is no longer open. Please open it again.";
-pub(super) const SHORT: &str = "You do not have enough for that.";
-pub(super) const BEHIND: &str = "The server cannot save just now. Try again in a moment.";
+pub(crate) const NOT_OPEN: &str = "That is no longer open. Please open it again.";
+pub(crate) const SHORT: &str = "You do not have enough for that.";
+pub(crate) const BEHIND: &str = "The server cannot save just now. Try again in a moment.";
 
 /// `^` draws spikes, and `~` timed ones.
-pub(super) fn town(setup: TestWorld) -> TestWorld {
+pub(crate) fn town(setup: TestWorld) -> TestWorld {
     let legend = "{ L.tile = 'bank_vault', h.tile = 'chair_down', '^'.tile = 'spikes', '~'.tile = 'timed_spikes' }";
     let keepers = [("Smith", "shop", 8), ("Banker", "bank", 9), ("Sage", "trainer", 10)];
     let setup = keepers.into_iter().fold(setup, |setup, (name, kind, x)| {
@@ -97,12 +98,12 @@ pub(super) fn town(setup: TestWorld) -> TestWorld {
 }
 
 impl TestWorld {
-    pub(super) fn town() -> Self {
+    pub(crate) fn town() -> Self {
         town(Self::new())
     }
 
     /// With Ann on (5, 5).
-    pub(super) fn with_ann(&self, items: &[(i32, i32)]) -> (Stage, SessionId) {
+    pub(crate) fn with_ann(&self, items: &[(i32, i32)]) -> (Stage, SessionId) {
         let mut stage = self.stage();
         let ann = stage.enter_holding("ann", (5, 5), items);
         (stage, ann)
@@ -123,7 +124,7 @@ impl Stage {
     }
 
     pub fn holds<const N: usize>(&self, session: SessionId, items: [i32; N]) -> [i32; N] {
-        items.map(|item| self.map.holdings(session).unwrap().amount(item))
+        items.map(|item| self.map.scene().holdings(session).unwrap().amount(item))
     }
 
     pub fn refusals(&mut self, session: SessionId) -> Vec<String> {
@@ -132,7 +133,7 @@ impl Stage {
 
     /// The id of the player's open dialog, or 0.
     pub fn dialog(&self, session: SessionId) -> i32 {
-        match self.map.players.get(&session).and_then(|player| player.dialog) {
+        match self.map.scene().players.get(&session).and_then(|player| player.dialog) {
             Some(dialog) => dialog.id,
             _ => 0,
         }

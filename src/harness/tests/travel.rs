@@ -196,14 +196,14 @@ fn nobody_is_told_of_a_blow_by_or_on_an_npc_that_they_cannot_see() -> Result<()>
 
 #[test]
 fn a_warp_that_is_ordered_as_another_is_accepted_is_offered_after_it() -> Result<()> {
-    use crate::sim::{Mail, Order, moderation::AdminAction};
+    use crate::sim::{AdminAction, Mail, Order};
     let harness = TestWorld::new().harness();
     let order = |map, x| {
         let deed = AdminAction::Warp(crate::content::Spot {
             map,
             tile: crate::protocol::geometry::at(x, 9),
         });
-        harness.post(1, Mail::Order(Order::Command { author: None, deed }.into()));
+        harness.post(1, Mail::Order(Order::Command { author: None, action: deed }.into()));
     };
     harness.run(async |game| {
         let mut ann = game.join("ann").await?;

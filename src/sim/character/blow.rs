@@ -6,8 +6,8 @@ use crate::content::formula::{Figures, Formulas, Scope, Var};
 use crate::protocol::MAX_THREE;
 use crate::sim::Dice;
 
-/// The damage done; 0 for a miss.
-pub(super) fn roll(
+/// Returns the damage done, which is 0 for a miss.
+pub fn roll(
     formulas: &Formulas,
     attacker: Figures,
     target: &Figures,

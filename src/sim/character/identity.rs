@@ -11,15 +11,15 @@ use crate::records::Worn;
 
 /// What an admin has a character pretend, until it logs out.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Guise {
-    /// Shown in place of what it wears, in the slots that are not 0.
+pub struct Guise {
+    /// The items that are shown in place of what it wears, in the slots that are not 0.
     pub costume: Worn,
     pub is_off_duty: bool,
 }
 
 /// What the hub needs to know of a character, and is told when it changes.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Profile {
+pub struct Profile {
     pub class: i32,
     pub title: String,
     pub admin: i32,
@@ -30,7 +30,7 @@ pub(crate) struct Profile {
     pub muted_until_ms: i64,
 }
 
-pub(crate) fn icon(shown_admin: i32, is_in_a_party: bool) -> CharacterIcon {
+pub fn icon(shown_admin: i32, is_in_a_party: bool) -> CharacterIcon {
     let [alone, in_a_party] = match shown_admin {
         0 => [CharacterIcon::Player, CharacterIcon::Party],
         MAX_ADMIN => [CharacterIcon::Hgm, CharacterIcon::HgmParty],
@@ -44,18 +44,18 @@ impl Character {
         content.town.home_of(&self.repute.home, self.holdings.progress().level)
     }
 
-    /// Where it respawns.
+    /// Returns where it respawns.
     pub fn home(&self, content: &Content) -> Spot {
         let Some(home) = self.hometown(content) else { return content.start };
         home.later_spawn.filter(|_| self.holdings.progress().level > 0).unwrap_or(home.spawn)
     }
 
-    /// A spy, at level 1, passes for a player.
-    pub(super) fn shown_admin(&self) -> i32 {
+    /// Returns the admin level that players see. A spy, at level 1, passes for a player.
+    pub fn shown_admin(&self) -> i32 {
         if self.guise.is_off_duty || self.admin == 1 { 0 } else { self.admin }
     }
 
-    pub(super) fn profile(&self) -> Profile {
+    pub fn profile(&self) -> Profile {
         Profile {
             class: self.class,
             title: self.repute.title.clone(),
@@ -67,8 +67,8 @@ impl Character {
         }
     }
 
-    /// What it is seen to wear.
-    pub(super) fn attire<'a>(&self, content: &'a Content) -> Outfit<'a> {
+    /// Returns what it is seen to wear.
+    pub fn attire<'a>(&self, content: &'a Content) -> Outfit<'a> {
         let mut worn = self.holdings.belongings().worn;
         for (worn, costume) in worn.iter_mut().zip(self.guise.costume).filter(|(_, it)| *it != 0) {
             *worn = costume;
@@ -76,7 +76,7 @@ impl Character {
         Outfit::new(&worn, content)
     }
 
-    pub(super) fn details(&self, player_id: i32, content: &Content) -> CharacterDetails {
+    pub fn details(&self, player_id: i32, content: &Content) -> CharacterDetails {
         let home =
             self.hometown(content).map_or(content.map_name(content.start.map), |home| &home.name);
         CharacterDetails {

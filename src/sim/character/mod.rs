@@ -1,25 +1,38 @@
 //! A character, and the numbers that follow from its class, level and belongings.
 
+pub mod blow;
+mod identity;
+pub mod outfit;
+pub mod seating;
+mod ties;
+
 use eolib::protocol::Coords;
 use eolib::protocol::net::Weight;
 use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::{EifRecord, ItemType};
 use serde::{Deserialize, Serialize};
 
-use super::dice;
-use super::gear::{Outfit, dressed};
-use super::hub::Ties;
-use super::identity::Guise;
-use super::ledger::Holdings;
-use super::movement::sit_state;
+use self::identity::Guise;
+use self::outfit::dressed;
+use self::seating::sit_state;
 use crate::content::commands::Verb;
 use crate::content::formula::{Expression, Figures, Scope, Var};
 use crate::content::map::{Map, NIRVANA};
 use crate::content::notice::{self, Notice};
+use crate::content::traits::Trait;
 use crate::content::{Content, FIRST_CLASS};
 use crate::protocol::geometry::neighbours;
 use crate::protocol::{MAX_CHAR, MAX_SHORT};
 use crate::records::{Belongings, CharacterRecord, Looks, Progress, Repute, Standing};
+use crate::sim::dice;
+use crate::sim::ledger::Holdings;
+
+pub use self::identity::{Profile, icon};
+pub use self::outfit::Outfit;
+pub use self::ties::{Membership, Ties};
+
+/// So many of the longest names still fit a packet.
+const MAX_FINISHED_QUESTS: usize = 900;
 
 /// The most that the client's weight display can show.
 const MAX_WEIGHT: i32 = 250;
@@ -37,7 +50,7 @@ const NEED_STAT: [fn(i32) -> Notice; 6] = [
 const STAT_VARS: [Var; 6] = [Var::Str, Var::Int, Var::Wis, Var::Agi, Var::Con, Var::Cha];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Stats {
+pub struct Stats {
     /// The six base stats with the bonuses of class and gear.
     pub primary: [i32; 6],
     pub max_hp: i32,
@@ -52,12 +65,12 @@ pub(crate) struct Stats {
 }
 
 impl Stats {
-    pub(super) fn base(&self) -> CharacterBaseStats {
+    pub fn base(&self) -> CharacterBaseStats {
         let [str, intl, wis, agi, con, cha] = self.primary;
         CharacterBaseStats { str, intl, wis, agi, con, cha }
     }
 
-    pub(super) fn update(&self) -> CharacterStatsUpdate {
+    pub fn update(&self) -> CharacterStatsUpdate {
         let Self { max_hp, max_tp, max_sp, max_weight, .. } = *self;
         CharacterStatsUpdate {
             base_stats: self.base(),
@@ -69,7 +82,7 @@ impl Stats {
         }
     }
 
-    pub(super) fn with_gear(&self) -> CharacterStatsEquipmentChange {
+    pub fn with_gear(&self) -> CharacterStatsEquipmentChange {
         let Self { max_hp, max_tp, .. } = *self;
         CharacterStatsEquipmentChange {
             max_hp,
@@ -86,7 +99,7 @@ impl Stats {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Character {
+pub struct Character {
     pub id: i32,
     pub name: String,
     pub class: i32,
@@ -99,10 +112,10 @@ pub(crate) struct Character {
     pub repute: Repute,
     #[serde(default)]
     pub admin: i32,
-    /// Before this login.
+    /// How long it had been played before this login.
     #[serde(default)]
     pub played_minutes: i32,
-    /// As the hub last said.
+    /// Its guild and marriage, as the hub last told of them.
     #[serde(default)]
     pub ties: Ties,
     #[serde(default)]
@@ -110,7 +123,7 @@ pub(crate) struct Character {
 }
 
 impl Character {
-    /// A new character, before the store gives it an id.
+    /// Makes a new character, before the store gives it an id.
     pub fn create(name: String, looks: Looks, content: &Content) -> CharacterRecord {
         let standing = Standing { spot: content.start, hp: 1, ..Standing::default() };
         let kit = &content.town.kit;
@@ -133,7 +146,7 @@ impl Character {
         record
     }
 
-    /// A stored character, put where it can enter the game: the dead respawn, one whose map
+    /// Puts a stored character where it can enter the game. The dead respawn, one whose map
     /// or tile is gone goes home, and one inside a wall steps out of it.
     pub fn load(record: CharacterRecord, content: &Content) -> Self {
         let CharacterRecord {
@@ -181,16 +194,16 @@ impl Character {
         character
     }
 
-    pub(super) fn revive(&mut self, content: &Content) {
+    pub fn revive(&mut self, content: &Content) {
         self.standing.hp = self.revived_hp(content);
         self.standing.sitting = false;
     }
 
-    pub(super) fn revived_hp(&self, content: &Content) -> i32 {
+    pub fn revived_hp(&self, content: &Content) -> i32 {
         share_of(self.stats.max_hp, content.rules.respawn_hp_share).max(1)
     }
 
-    pub(super) fn work_out_stats(&mut self, content: &Content) {
+    pub fn work_out_stats(&mut self, content: &Content) {
         let class = content.classes.get(&self.class);
         let outfit = self.outfit(content);
         let of_gear = outfit.records().map(|it| [it.str, it.intl, it.wis, it.agi, it.con, it.cha]);
@@ -235,8 +248,8 @@ impl Character {
         self.standing.tp = self.standing.tp.clamp(0, self.stats.max_tp);
     }
 
-    /// What a formula can know of it.
-    pub(super) fn figures(&self, content: &Content) -> Figures {
+    /// Returns what a formula can know of it.
+    pub fn figures(&self, content: &Content) -> Figures {
         let (progress, Self { stats, standing, looks, .. }) = (self.holdings.progress(), self);
         let numbers = [
             (Var::Level, progress.level),
@@ -277,31 +290,57 @@ impl Character {
             .with(STAT_VARS.into_iter().zip(stats.primary))
     }
 
+    pub fn number(&self, which: Trait) -> i32 {
+        let progress = self.holdings.progress();
+        match which {
+            Trait::Level => progress.level,
+            Trait::Experience => progress.experience,
+            Trait::Base(stat) => progress.base.get(stat).copied().unwrap_or(0),
+            Trait::StatPoints => progress.stat_points,
+            Trait::SkillPoints => progress.skill_points,
+            Trait::Karma => self.repute.karma,
+            Trait::Class => self.class,
+            Trait::Gender => self.looks.gender,
+            Trait::HairStyle => self.looks.hair_style,
+            Trait::HairColor => self.looks.hair_color,
+            Trait::Skin => self.looks.skin,
+        }
+    }
+
+    /// Returns the names of the finished quests that its book shows.
+    pub fn finished_quests(&self, content: &Content) -> Vec<String> {
+        let records = self.holdings.belongings().quests.iter();
+        let finished = records.filter(|(_, progress)| progress.is_finished);
+        let quests = finished.filter_map(|(id, _)| content.quests.playable(*id));
+        let shown = quests.filter(|quest| !quest.is_hidden_once_finished);
+        shown.take(MAX_FINISHED_QUESTS).map(|quest| quest.name.clone()).collect()
+    }
+
     pub fn outfit<'a>(&self, content: &'a Content) -> Outfit<'a> {
         Outfit::new(&self.holdings.belongings().worn, content)
     }
 
-    pub(super) fn hp_percentage(&self) -> i32 {
+    pub fn hp_percentage(&self) -> i32 {
         percentage(self.standing.hp, self.stats.max_hp)
     }
 
-    pub(super) fn knows(&self, spell: i32) -> bool {
+    pub fn knows(&self, spell: i32) -> bool {
         self.holdings.belongings().spells.contains_key(&spell)
     }
 
-    pub(super) fn has_key(&self, lock: i32, content: &Content) -> bool {
+    pub fn has_key(&self, lock: i32, content: &Content) -> bool {
         let mut carried = self.holdings.items().filter_map(|(item, _)| content.items.get(&item));
         carried.any(|item| item.r#type == ItemType::Key && item.spec1 == lock)
     }
 
-    /// Its own class will do, or that one's parent. Class 0 is any.
-    pub(super) fn is_of_class(&self, class: i32, content: &Content) -> bool {
+    /// Says whether a class is its own, or the parent of its own. Class 0 stands for any.
+    pub fn is_of_class(&self, class: i32, content: &Content) -> bool {
         [0, self.class, content.classes.get(&self.class).map_or(0, |own| own.parent_type)]
             .contains(&class)
     }
 
-    /// The first requirement that it does not meet. Bonuses count.
-    pub(super) fn lack(&self, level: i32, stats: [i32; 6]) -> Option<Notice> {
+    /// Returns the first requirement that it does not meet. Bonuses count.
+    pub fn unmet_requirement(&self, level: i32, stats: [i32; 6]) -> Option<Notice> {
         if self.holdings.progress().level < level {
             return Some(notice::need_level(level));
         }
@@ -310,15 +349,15 @@ impl Character {
         Some(need(least))
     }
 
-    /// Its experience, and all that a new level changes.
-    pub(super) fn earnings(&self) -> (i32, LevelUpStats) {
+    /// Returns its experience, and all that a new level changes.
+    pub fn earnings(&self) -> (i32, LevelUpStats) {
         let Progress { experience, level, stat_points, skill_points, .. } =
             *self.holdings.progress();
         let Stats { max_hp, max_tp, max_sp, .. } = self.stats;
         (experience, LevelUpStats { level, stat_points, skill_points, max_hp, max_tp, max_sp })
     }
 
-    pub(super) fn weight(&self, content: &Content) -> Weight {
+    pub fn weight(&self, content: &Content) -> Weight {
         Weight {
             current: self.holdings.weight(content).min(MAX_CHAR.into()) as i32,
             max: self.stats.max_weight,
@@ -326,7 +365,8 @@ impl Character {
     }
 }
 
-/// Where a character that was saved on a map enters it. `None` if it must go home instead.
+/// Returns the tile on which a character enters the map that it was saved on, or `None` if it must
+/// go home instead.
 fn login_tile(standing: &Standing, map: &Map, content: &Content) -> Option<Coords> {
     let Standing { spot, .. } = *standing;
     if map.is_walkable(spot.tile) || sit_state(standing, map) == SitState::Chair {
@@ -348,13 +388,19 @@ fn login_tile(standing: &Standing, map: &Map, content: &Content) -> Option<Coord
     }
 }
 
-/// A share of a whole, rounded down.
-pub(super) fn share_of(whole: i32, share: f64) -> i32 {
+/// Returns a share of a whole, rounded down.
+pub fn share_of(whole: i32, share: f64) -> i32 {
     (f64::from(whole) * share + 1e-9) as i32
 }
 
-/// HP as clients draw it. Only the dead show 0.
-pub(super) fn percentage(hp: i32, max_hp: i32) -> i32 {
+/// Returns the points after some turns of recovery, each of a share of the most and at least 1.
+pub fn recovered(points: i32, most: i32, share: f64, turns: i64) -> i32 {
+    let gain = share_of(most, share).max(i32::from(share > 0.0));
+    (i64::from(points) + i64::from(gain) * turns).min(most.into()) as i32
+}
+
+/// Returns HP as clients draw it. Only the dead show 0.
+pub fn percentage(hp: i32, max_hp: i32) -> i32 {
     let percent = i64::from(hp) * 100 / i64::from(max_hp.max(1));
     (percent as i32).clamp(i32::from(hp > 0), 100)
 }
@@ -366,7 +412,7 @@ mod tests {
     use crate::protocol::geometry::{at, distance, pair};
     use crate::testing::TestWorld;
 
-    /// Where one who was saved on a tile of map 1 enters the game.
+    /// Returns where one who was saved on a tile of map 1 enters the game.
     fn entry(setup: &TestWorld, (x, y): (i32, i32), sitting: bool) -> (i32, i32) {
         let content = setup.world().content;
         let mut record = Character::create("ann".into(), Looks::default(), &content);

@@ -13,25 +13,25 @@ const SLOTS: [T; 15] = [
     T::Ring, T::Ring, T::Armlet, T::Armlet, T::Bracer, T::Bracer,
 ];
 
-/// Arrows go here too.
-pub(in crate::sim) const SHIELD: usize = 7;
-pub(in crate::sim) const WEAPON: usize = 8;
-pub(in crate::sim) const ARMOR: usize = 4;
+/// The slot of a shield, which arrows use too.
+pub const SHIELD: usize = 7;
+pub const WEAPON: usize = 8;
+pub const ARMOR: usize = 4;
 
-/// Boots, armor, hat, shield and weapon.
+/// The slots that others see: boots, armor, hat, shield and weapon.
 const VISIBLE: [usize; 5] = [0, ARMOR, 6, SHIELD, WEAPON];
 
-pub(super) fn is_visible(slot: usize) -> bool {
+pub fn is_visible(slot: usize) -> bool {
     VISIBLE.contains(&slot)
 }
 
-pub(super) fn for_item(kind: T, side: i32) -> Option<usize> {
+pub fn for_item(kind: T, side: i32) -> Option<usize> {
     let mut slots = SLOTS.iter().enumerate().filter(|(_, slot)| **slot == kind);
     Some(slots.nth(side.try_into().ok()?)?.0)
 }
 
-/// Each item in the first free slot of its kind.
-pub(in crate::sim) fn dressed(items: &[i32], content: &Content) -> Worn {
+/// Puts each item in the first free slot of its kind.
+pub fn dressed(items: &[i32], content: &Content) -> Worn {
     let mut worn = Worn::default();
     for (item, record) in items.iter().filter_map(|item| Some((item, content.items.get(item)?))) {
         let mut free =
@@ -43,20 +43,20 @@ pub(in crate::sim) fn dressed(items: &[i32], content: &Content) -> Worn {
     worn
 }
 
-/// 1 for the second of a pair, and otherwise 0.
-pub(in crate::sim) fn side_of(slot: usize) -> i32 {
+/// Returns 1 for the second slot of a pair, and otherwise 0.
+pub fn side_of(slot: usize) -> i32 {
     SLOTS.get(slot).is_some_and(|kind| for_item(*kind, 0) != Some(slot)).into()
 }
 
-/// The slot and side where an item is worn; of a pair of the same, the side that is asked for.
-pub(super) fn holding(worn: &Worn, item: i32, side: i32) -> Option<(usize, i32)> {
+/// Finds the slot and side where an item is worn. If both of a pair hold it, `side` picks one.
+pub fn holding(worn: &Worn, item: i32, side: i32) -> Option<(usize, i32)> {
     let slots = worn.iter().enumerate().filter(|(_, worn)| **worn == item);
     slots.map(|(slot, _)| (slot, side_of(slot))).min_by_key(|(_, found)| *found != side)
 }
 
 /// What a character wears, without what the content no longer has.
 #[derive(Clone, Copy)]
-pub(crate) struct Outfit<'a>([Option<(i32, &'a EifRecord)>; 15]);
+pub struct Outfit<'a>([Option<(i32, &'a EifRecord)>; 15]);
 
 impl<'a> Outfit<'a> {
     pub fn new(worn: &Worn, content: &'a Content) -> Self {
@@ -66,16 +66,16 @@ impl<'a> Outfit<'a> {
         )
     }
 
-    pub(in crate::sim) fn records(self) -> impl Iterator<Item = &'a EifRecord> {
+    pub fn records(self) -> impl Iterator<Item = &'a EifRecord> {
         self.0.into_iter().flatten().map(|(_, record)| record)
     }
 
-    pub(in crate::sim) fn get(&self, slot: usize) -> Option<(i32, &'a EifRecord)> {
+    pub fn get(&self, slot: usize) -> Option<(i32, &'a EifRecord)> {
         *self.0.get(slot)?
     }
 
-    /// Slots and items.
-    pub(super) fn cursed(&self) -> Vec<(usize, i32)> {
+    /// Returns the slot and id of each cursed item.
+    pub fn cursed(&self) -> Vec<(usize, i32)> {
         let worn = (0..SLOTS.len()).filter_map(|slot| Some((slot, self.get(slot)?)));
         let cursed = worn.filter(|(_, (_, record))| record.special == ItemSpecial::Cursed);
         cursed.map(|(slot, (item, _))| (slot, item)).collect()
@@ -85,7 +85,7 @@ impl<'a> Outfit<'a> {
         VISIBLE.map(|slot| self.get(slot).map_or(0, |(_, record)| record.spec1.min(MAX_SHORT)))
     }
 
-    pub(super) fn paperdoll(&self) -> EquipmentPaperdoll {
+    pub fn paperdoll(&self) -> EquipmentPaperdoll {
         let [boots, accessory, gloves, belt, armor, necklace, hat, shield, weapon, pairs @ ..] =
             self.0.map(|worn| worn.map_or(0, |(item, _)| item));
         let [ring, armlet, bracer] =
@@ -142,13 +142,24 @@ impl<'a> Outfit<'a> {
         EquipmentCharacterSelect { boots, armor, hat, shield, weapon }
     }
 
-    pub(in crate::sim) fn on_the_map(&self) -> EquipmentMapInfo {
+    pub fn on_the_map(&self) -> EquipmentMapInfo {
         let [boots, armor, hat, shield, weapon] = self.graphics();
         EquipmentMapInfo { boots, armor, hat, shield, weapon }
     }
 
-    pub(super) fn change(&self) -> EquipmentChange {
+    pub fn change(&self) -> EquipmentChange {
         let [boots, armor, hat, shield, weapon] = self.graphics();
         EquipmentChange { boots, armor, hat, weapon, shield }
     }
+}
+
+pub fn stats_needed(item: &EifRecord) -> [i32; 6] {
+    [
+        item.str_requirement,
+        item.int_requirement,
+        item.wis_requirement,
+        item.agi_requirement,
+        item.con_requirement,
+        item.cha_requirement,
+    ]
 }

@@ -4,169 +4,182 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::ItemSubtype;
 use eolib::protocol::{Coords, Direction};
 
-use super::blow;
+use super::onlookers::show_between;
+use super::{Combat, party};
 use crate::content::formula::{Figures, Var};
 use crate::content::notice;
 use crate::protocol::Raw;
 use crate::protocol::geometry::{ahead, towards};
-use crate::sim::character::{percentage, share_of};
-use crate::sim::effects::Departure;
-use crate::sim::gear::{SHIELD, WEAPON};
-use crate::sim::movement::SWING;
-use crate::sim::quests::QuestEvent;
-use crate::sim::replay::StoryEvent;
-use crate::sim::{MapSim, SessionId};
+use crate::sim::SessionId;
+use crate::sim::character::outfit::{SHIELD, WEAPON};
+use crate::sim::character::{blow, percentage, share_of};
+use crate::sim::scene::pace::SWING;
+use crate::sim::scene::{Departure, Outcome, QuestEvent, Refusal, Scene, StoryEvent, refuse};
 
 /// What a player strikes with.
 #[derive(Debug, Clone, Copy, Default)]
-pub(in crate::sim) struct Force {
+pub(super) struct Strike {
     pub spell: Option<i32>,
-    /// Added to the player's own least and most.
+    /// The damage that is added to the player's own least and most.
     pub damage: [i32; 2],
 }
 
-impl MapSim {
-    pub(in crate::sim) fn attack(
-        &mut self,
-        session: SessionId,
-        direction: Direction,
-        timestamp: i32,
-    ) -> Option<()> {
-        let player =
-            self.players.get_mut(&session).filter(|player| !player.character.standing.sitting)?;
-        if !player.pace.allows(&SWING, timestamp, self.now_ms) {
-            return None;
-        }
-        (player.character.standing.direction, player.chant) = (direction, None);
-        let (player_id, mut tile, character) = (player.id, player.tile(), &player.character);
-        let outfit = character.outfit(&self.content);
-        let reach = self.content.reach_of(outfit.get(WEAPON).map_or(0, |(item, _)| item));
-        if character.holdings.weight(&self.content) > character.stats.max_weight.into() {
-            return self.refuse(session, notice::too_heavy_to_fight());
-        }
-        if reach.needs_arrows
-            && outfit.get(SHIELD).is_none_or(|(_, item)| item.subtype != ItemSubtype::Arrows)
-        {
-            return self.refuse(session, notice::need_arrows());
-        }
-        self.show_others(session, &AttackPlayerServerPacket { player_id, direction });
-        if self.knock_out(session, direction).is_some() {
-            return Some(());
-        }
+/// Checks and shows a player's swing, and returns how many tiles their weapon reaches.
+pub fn swing(
+    scene: &mut Scene,
+    session: SessionId,
+    direction: Direction,
+    timestamp: i32,
+) -> Outcome<i32> {
+    let player = scene.players.edit(session)?;
+    if player.character.standing.sitting || !player.pace.allows(&SWING, timestamp, scene.now_ms) {
+        return Err(Refusal::Ignored);
+    }
+    (player.character.standing.direction, player.chant) = (direction, None);
+    let (player_id, character, content) = (player.id, &player.character, &*scene.content);
+    let outfit = character.outfit(content);
+    let reach = content.reach_of(outfit.get(WEAPON).map_or(0, |(item, _)| item));
+    if character.holdings.weight(content) > character.stats.max_weight.into() {
+        return refuse(notice::too_heavy_to_fight());
+    }
+    let has_arrows = outfit.get(SHIELD).is_some_and(|(_, it)| it.subtype == ItemSubtype::Arrows);
+    if reach.needs_arrows && !has_arrows {
+        return refuse(notice::need_arrows());
+    }
+    scene.show_others(session, &AttackPlayerServerPacket { player_id, direction });
+    Ok(reach.tiles)
+}
 
-        for _ in 0..reach.tiles {
+impl Combat<'_> {
+    /// Lands a [`swing`] on the first NPC or foe within `reach` tiles ahead of the player.
+    pub fn land_swing(&mut self, session: SessionId, direction: Direction, reach: i32) -> Outcome {
+        let mut tile = self.scene.player(session)?.tile();
+        for _ in 0..reach {
             tile = ahead(tile, direction);
             let npc = self.npcs.tiles.on(tile).find(|index| self.can_aim_at(session, *index));
-            let foe = self.player_tiles.on(tile).find(|other| self.are_foes(session, *other));
+            let foe = self.scene.player_tiles.on(tile).find(|other| self.are_foes(session, *other));
             if let Some(index) = npc {
-                self.may_hurt_npc(session, index, Force::default())?;
-                return self.hit_npc(session, index, Force::default());
+                self.require_claim(session, index, Strike::default())?;
+                return self.hit_npc(session, index, Strike::default());
             }
             if let Some(foe) = foe {
-                self.or_explain(session, self.can_save())?;
-                return self.hit_player(session, foe, Force::default());
+                self.scene.can_save()?;
+                return self.hit_player(session, foe, Strike::default());
             }
-            if !self.map.is_walkable(tile) {
+            if !self.scene.map.is_walkable(tile) {
                 break;
             }
         }
-        None
+        Ok(())
     }
 
-    pub(in crate::sim) fn can_aim_at(&self, session: SessionId, index: i32) -> bool {
-        let both = self.players.get(&session).zip(self.npcs.get(index));
+    pub(super) fn can_aim_at(&self, session: SessionId, index: i32) -> bool {
+        let both = self.scene.players.get(&session).zip(self.npcs.get(index));
         both.is_some_and(|(player, npc)| {
             npc.is_alive() && npc.kind.fights() && player.knows_npc(npc.kind.id)
         })
     }
 
-    pub(in crate::sim) fn are_foes(&self, attacker: SessionId, victim: SessionId) -> bool {
-        self.map.fixtures.is_pk
-            && self.arena().is_none()
-            && !self.are_allies(attacker, victim)
-            && self.players.get(&victim).is_some_and(|player| player.is_eligible())
+    pub(super) fn are_foes(&self, attacker: SessionId, victim: SessionId) -> bool {
+        let Scene { map, content, players, .. } = &*self.scene;
+        map.fixtures.is_pk
+            && !content.town.arenas.contains_key(&map.id)
+            && !party::are_allies(players, attacker, victim)
+            && players.get(&victim).is_some_and(|player| player.is_eligible())
     }
 
-    /// Tells the player if not.
-    pub(in crate::sim) fn may_hurt_npc(
+    /// Refuses a blow at an NPC that somebody outside the player's party has just struck.
+    pub(super) fn require_claim(
         &mut self,
         session: SessionId,
         index: i32,
-        force: Force,
-    ) -> Option<()> {
+        strike: Strike,
+    ) -> Outcome {
         // Any blow may be a kill, which must be saved.
-        self.or_explain(session, self.can_save())?;
-        let lapse_ms = self.content.rules.kill_steal_protection_ms;
-        let claim = self.npcs.get(index)?.claim.filter(|(_, at_ms)| self.now_ms < at_ms + lapse_ms);
-        if claim.is_none_or(|(claimant, _)| self.are_allies(session, claimant)) {
-            return Some(());
+        self.scene.can_save()?;
+        let since_ms = self.scene.now_ms - self.scene.content.rules.kill_steal_protection_ms;
+        let claim = self.npcs.find(index)?.claim.filter(|(_, at_ms)| *at_ms > since_ms);
+        if claim
+            .is_none_or(|(claimant, _)| party::are_allies(&self.scene.players, session, claimant))
+        {
+            return Ok(());
         }
-        self.tell_hit(session, index, 0, force, NpcKillStealProtectionState::Protected).and(None)
+        self.tell_hit(session, index, 0, strike, NpcKillStealProtectionState::Protected)?;
+        Err(Refusal::Ignored)
     }
 
-    /// `facing` is the way that the target looks from its tile.
+    /// Rolls a player's damage to a target that stands on `tile`, and is `facing` that way.
     fn roll(
         &mut self,
         session: SessionId,
-        force: Force,
+        strike: Strike,
         target: &Figures,
         tile: Coords,
         facing: Direction,
-    ) -> Option<i32> {
-        let attacker = self.character(session)?;
+    ) -> Outcome<i32> {
+        let (attacker, content) = (self.scene.character(session)?, &self.scene.content);
         let critical = towards(tile, attacker.standing.spot.tile) != facing;
-        let [least, most] = force.damage;
-        let figures = attacker.figures(&self.content).with([
+        let [least, most] = strike.damage;
+        let figures = attacker.figures(content).with([
             (Var::MinDamage, attacker.stats.min_damage + least),
             (Var::MaxDamage, attacker.stats.max_damage + most),
         ]);
-        Some(blow::roll(&self.content.formulas, figures, target, critical, &mut self.dice))
+        Ok(blow::roll(&content.formulas, figures, target, critical, self.dice))
     }
 
-    pub(in crate::sim) fn hit_npc(
-        &mut self,
-        session: SessionId,
-        index: i32,
-        force: Force,
-    ) -> Option<()> {
-        let npc = self.npcs.get(index)?;
-        let blow = self.roll(session, force, &npc.figures(self.map.id), npc.tile, npc.direction)?;
-        let npc = self.npcs.get_mut(index)?;
+    pub(super) fn hit_npc(&mut self, session: SessionId, index: i32, strike: Strike) -> Outcome {
+        let (npc, now_ms) = (self.npcs.find(index)?, self.scene.now_ms);
+        let figures = npc.figures(self.scene.map.id);
+        let blow = self.roll(session, strike, &figures, npc.tile, npc.direction)?;
+        let npc = self.npcs.get_mut(index).ok_or(Refusal::Missing)?;
         let damage = blow.min(npc.hp);
-        npc.suffer(session, damage, self.now_ms, self.content.rules.npc_recover_ms);
+        npc.suffer(session, damage, now_ms, self.scene.content.rules.npc_recover_ms);
+        npc.claim = Some((session, now_ms));
         let hp = npc.hp;
-        npc.claim = Some((session, self.now_ms));
-        self.note(StoryEvent::Swung { player: session, npc: index, damage, hp });
-        self.rally(index, session);
+        self.scene.note(StoryEvent::Swung { player: session, npc: index, damage, hp });
+        self.npcs.rally(self.scene, index, session);
         if hp > 0 {
-            return self.tell_hit(
-                session,
-                index,
-                damage,
-                force,
-                NpcKillStealProtectionState::Unprotected,
-            );
+            let state = NpcKillStealProtectionState::Unprotected;
+            return self.tell_hit(session, index, damage, strike, state);
         }
-        self.kill(session, index, damage, force.spell);
-        self.bury_children_of(index);
-        Some(())
+        self.kill(session, index, damage, strike.spell)?;
+        self.npcs.bury_children_of(self.scene, index);
+        Ok(())
     }
 
-    /// Onlookers see only a blow that was allowed.
+    /// Tells the attacker of a blow. Onlookers see only one that was allowed.
     fn tell_hit(
         &mut self,
         session: SessionId,
         npc_index: i32,
         damage: i32,
-        force: Force,
+        strike: Strike,
         state: NpcKillStealProtectionState,
-    ) -> Option<()> {
-        let (player, npc) = (self.players.get(&session)?, self.npcs.get(npc_index)?);
-        let (player_id, shown_id) = (player.id, self.shown_id(session));
+    ) -> Outcome {
+        let (player, npc) = (self.scene.player(session)?, self.npcs.find(npc_index)?);
+        let (player_id, shown_id) = (player.id, self.scene.shown_id(session));
         let standing = player.character.standing;
         let hp_percentage = percentage(npc.hp, npc.kind.max_hp());
-        let seen_at = (state == NpcKillStealProtectionState::Unprotected).then_some(npc.tile);
-        let Some(spell_id) = force.spell else {
+        let is_allowed = state == NpcKillStealProtectionState::Unprotected;
+        let kill_steal_protection = Some(state);
+        if let Some(spell_id) = strike.spell {
+            let seen = CastReplyServerPacket {
+                spell_id,
+                caster_id: shown_id,
+                caster_direction: standing.direction,
+                npc_index,
+                damage,
+                hp_percentage,
+                caster_tp: None,
+                kill_steal_protection: None,
+            };
+            if is_allowed {
+                self.scene.show(npc.tile, Some(session), &seen);
+            }
+            let (caster_id, caster_tp) = (player_id, Some(standing.tp));
+            let own = CastReplyServerPacket { caster_id, caster_tp, kill_steal_protection, ..seen };
+            self.scene.send(session, &own);
+        } else {
             let seen = NpcReplyServerPacket {
                 player_id: shown_id,
                 player_direction: standing.direction,
@@ -175,56 +188,37 @@ impl MapSim {
                 hp_percentage,
                 kill_steal_protection: None,
             };
-            seen_at.and_then(|tile| self.show(tile, Some(session), &seen));
-            return self.send(
-                session,
-                &NpcReplyServerPacket { player_id, kill_steal_protection: Some(state), ..seen },
-            );
-        };
-        let seen = CastReplyServerPacket {
-            spell_id,
-            caster_id: shown_id,
-            caster_direction: standing.direction,
-            npc_index,
-            damage,
-            hp_percentage,
-            caster_tp: None,
-            kill_steal_protection: None,
-        };
-        seen_at.and_then(|tile| self.show(tile, Some(session), &seen));
-        self.send(
-            session,
-            &CastReplyServerPacket {
-                caster_id: player_id,
-                caster_tp: Some(standing.tp),
-                kill_steal_protection: Some(state),
-                ..seen
-            },
-        )
+            if is_allowed {
+                self.scene.show(npc.tile, Some(session), &seen);
+            }
+            self.scene
+                .send(session, &NpcReplyServerPacket { player_id, kill_steal_protection, ..seen });
+        }
+        Ok(())
     }
 
-    pub(in crate::sim) fn hit_player(
+    pub(super) fn hit_player(
         &mut self,
         session: SessionId,
         other: SessionId,
-        force: Force,
-    ) -> Option<()> {
-        let victim = self.character(other)?;
+        strike: Strike,
+    ) -> Outcome {
+        let victim = self.scene.character(other)?;
         let (tile, facing) = (victim.standing.spot.tile, victim.standing.direction);
-        let blow = self.roll(session, force, &victim.figures(&self.content), tile, facing)?;
-        let share = self.content.rules.pk_damage_share;
-        let victim = self.players.get_mut(&other)?;
+        let blow =
+            self.roll(session, strike, &victim.figures(&self.scene.content), tile, facing)?;
+        let scene = &mut *self.scene;
+        let (share, victim) = (scene.content.rules.pk_damage_share, scene.players.edit(other)?);
         // A blow that lands is never scaled down to a miss.
-        let damage = share_of(blow, share)
-            .max((blow > 0 && share > 0.0).into())
-            .min(victim.character.standing.hp);
+        let least = i32::from(blow > 0 && share > 0.0);
+        let damage = share_of(blow, share).max(least).min(victim.character.standing.hp);
         victim.character.standing.hp -= damage;
         let (victim_id, hp_percentage, vitals) =
             (victim.id, victim.character.hp_percentage(), victim.vitals());
-        let (direction, dead) = (self.character(session)?.standing.direction, vitals.hp == 0);
-        self.note(StoryEvent::Fought { player: session, victim: other, damage, hp: vitals.hp });
-        self.show_deed(session, other, |viewer| {
-            match force.spell.filter(|_| viewer.can_draw_spell) {
+        let (direction, dead) = (scene.character(session)?.standing.direction, vitals.hp == 0);
+        scene.note(StoryEvent::Fought { player: session, victim: other, damage, hp: vitals.hp });
+        show_between(scene, session, other, |viewer| {
+            match strike.spell.filter(|_| viewer.can_draw_spell) {
                 None => Raw::of(&AvatarReplyServerPacket {
                     player_id: viewer.actor_id,
                     victim_id,
@@ -243,11 +237,12 @@ impl MapSim {
                     spell_id,
                 }),
             }
-        });
-        self.send(other, &vitals);
-        dead.then(|| {
-            self.credit_feat(session, QuestEvent::KilledPlayer);
-            self.depart(other, Departure::Died);
-        })
+        })?;
+        scene.send(other, &vitals);
+        if dead {
+            scene.players.note_for_quests(session, QuestEvent::KilledPlayer);
+            scene.depart(other, Departure::Died);
+        }
+        Ok(())
     }
 }

@@ -10,28 +10,13 @@ use crate::content::settings::MAX_POSTS;
 use crate::protocol::{MAX_SAFE_SHORT, text};
 use crate::records::{Post, SocietyChange};
 use crate::sim::SessionId;
+use crate::sim::scene::BoardRequest;
 
 const RECENT_MS: i64 = 30 * 60_000;
 
 const KEPT_REPORTS: usize = 100;
 const REPORT_AGAIN_MS: i64 = 60_000;
 const REPORT_CHARS: usize = 500;
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) enum BoardRequest {
-    #[default]
-    List,
-    Read {
-        id: i32,
-    },
-    Remove {
-        id: i32,
-    },
-    Post {
-        subject: String,
-        body: String,
-    },
-}
 
 /// What clients know a post by.
 fn id_of(number: i64) -> i32 {

@@ -10,7 +10,7 @@ use crate::content::commands::Verb;
 use crate::content::notice;
 use crate::protocol::text;
 use crate::sim::SessionId;
-use crate::sim::chat::{cleaned, muted};
+use crate::sim::social::chat::{cleaned, muted};
 
 /// As many as the client's chat box shows.
 const BACKLOG_LINES: usize = 7;

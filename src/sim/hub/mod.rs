@@ -6,11 +6,9 @@ mod boards;
 mod chat;
 pub(crate) mod command;
 mod guild;
-pub(crate) mod limits;
 mod party;
 #[cfg(test)]
-pub(super) mod party_tests;
-mod request;
+pub(in crate::sim) mod party_tests;
 mod review;
 mod sanctions;
 mod seats;
@@ -25,20 +23,18 @@ use std::sync::Arc;
 use eolib::protocol::net::server::{MessageOpenServerPacket, TalkServerServerPacket};
 
 pub(crate) use self::attempts::Attempt;
-pub(crate) use self::boards::BoardRequest;
-pub(crate) use self::guild::GuildRequest;
-pub(crate) use self::party::PartyId;
-pub(crate) use self::request::{Channel, HubRequest};
 use self::seats::Connection;
 pub(crate) use self::seats::{Refusal, Seat};
-pub(crate) use self::ties::Ties;
-use super::identity::Profile;
 use super::{Character, Effects, Mail, Order, SessionId};
 use crate::content::notice::{self, Notice};
 use crate::content::settings::Limits;
 use crate::content::{Content, Spot, World};
 use crate::protocol::{Bundle, Packet, Raw};
 use crate::records::{Health, Sanction, Society};
+use crate::sim::character::Profile;
+pub(crate) use crate::sim::character::Ties;
+pub(crate) use crate::sim::scene::{Channel, HubRequest, PartyId};
+pub(crate) use crate::sim::social::limits;
 
 /// A line of the online list.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -203,7 +199,7 @@ impl Hub {
                 self.write_to_admins(session, about, &message)
             }
             HubRequest::QuakeWorld { strength } => {
-                self.send(self.everyone(), &super::hazards::quake_of(strength))
+                self.send(self.everyone(), &crate::sim::scene::quake(strength))
             }
             HubRequest::AskForParty { whom, kind } => {
                 self.may_ask(session)?;

@@ -2,18 +2,14 @@
 
 use eolib::protocol::net::PartyRequestType;
 use eolib::protocol::net::server::{PartyReplyServerPacketReplyCodeData as Data, *};
-use serde::{Deserialize, Serialize};
 
 use super::Hub;
 use crate::content::notice;
+use crate::sim::scene::PartyId;
 use crate::sim::{Mail, SessionId};
 
 /// A request lapses after this long.
 const ASK_MS: i64 = 60_000;
-
-/// Never reused.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct PartyId(pub(in crate::sim) u64);
 
 /// A request that has not been answered. Chat's limit bounds how many a player has.
 pub(super) struct Asked {

@@ -5,7 +5,7 @@
 
 use super::Hub;
 use crate::records::{Change, CharacterRecord, Sanction};
-use crate::sim::identity::Profile;
+use crate::sim::character::Profile;
 use crate::sim::{Order, SessionId};
 
 /// A character of an account that is logged in.

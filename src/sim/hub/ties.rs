@@ -1,39 +1,9 @@
-//! A character's guild and marriage, which the hub keeps and its map is told of.
-
-use serde::{Deserialize, Serialize};
+//! Changes guilds and marriages, and tells the maps of the players whom that concerns.
 
 use super::Hub;
-use super::guild::LEADER;
 use crate::records::{Change, Marriage, SocietyChange};
+use crate::sim::character::{Membership, Ties};
 use crate::sim::{Order, SessionId};
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Ties {
-    pub guild: Membership,
-    pub marriage: Marriage,
-}
-
-/// All empty for one who is in no guild.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Membership {
-    pub tag: String,
-    pub name: String,
-    pub rank: i32,
-    pub rank_name: String,
-}
-
-impl Membership {
-    /// As the member's own client is told it. eoweb lets only rank 0 lead.
-    pub fn own_rank(&self) -> i32 {
-        if self.rank <= LEADER { 0 } else { self.rank }
-    }
-
-    /// Packets give it exactly three bytes.
-    pub fn padded_tag(&self) -> String {
-        let ascii = self.tag.chars().map(|c| if c.is_ascii_graphic() { c } else { ' ' });
-        ascii.chain([' '; 3]).take(3).collect()
-    }
-}
 
 impl Hub {
     pub fn ties(&self, name: &str) -> Ties {

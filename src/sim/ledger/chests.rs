@@ -7,17 +7,17 @@ use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
 use super::holdings::add;
-use super::{Sink, Source, listed};
+use super::{Ledger, Sink, Source, listed};
 use crate::content::map::fixtures::Refill;
 use crate::protocol::geometry::pair;
 use crate::records::{Amounts, Change, ChestRecord, ChestTimer};
-use crate::sim::MapSim;
+use crate::sim::Dice;
 
 static UNTOUCHED: ChestRecord = ChestRecord { items: BTreeMap::new(), timers: BTreeMap::new() };
 
-/// By `(x, y)`, with chests that the map no longer has, in case they come back.
+/// The chests by `(x, y)`. Those that the map no longer has are kept, in case they come back.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(in crate::sim) struct Chests(BTreeMap<(i32, i32), ChestRecord>);
+pub struct Chests(BTreeMap<(i32, i32), ChestRecord>);
 
 impl Chests {
     pub fn new(saved: BTreeMap<(i32, i32), ChestRecord>) -> Self {
@@ -37,13 +37,13 @@ impl Chests {
     }
 }
 
-/// A time of 0 would make a chest a fountain.
+/// Returns at least a minute, since a time of 0 would give items without end.
 fn wait_ms(refill: &Refill) -> i64 {
     60_000 * i64::from(refill.minutes.max(1))
 }
 
-impl MapSim {
-    /// Those of the slots that are empty. What the content no longer has fills no slot.
+impl Ledger<'_> {
+    /// Returns the refills of the slots that are empty. What the content no longer has fills no slot.
     fn waiting_refills(&self, tile: Coords) -> impl Iterator<Item = &Refill> {
         let timers = &self.chests.get(tile).timers;
         let is_stocked = move |slot: i32| {
@@ -54,10 +54,10 @@ impl MapSim {
         refills.filter(move |refill| !is_stocked(refill.slot))
     }
 
-    /// For one more kind of item. Players cannot take the slots that refills wait for.
+    /// Says whether one more kind of item fits. Players cannot take the slots that refills wait for.
     pub(super) fn chest_has_a_slot(&self, tile: Coords) -> bool {
         let kept = BTreeSet::from_iter(self.waiting_refills(tile).map(|refill| refill.slot));
-        listed(self.chests.items(tile), &self.content).len() + kept.len()
+        listed(self.chests.items(tile), self.content).len() + kept.len()
             < self.content.rules.chest_slots
     }
 
@@ -68,17 +68,17 @@ impl MapSim {
         for key in Vec::from_iter(emptied.map(|(key, _)| *key)) {
             self.set_chest_timer(tile, key, ChestTimer { item: 0, taken_at_ms: self.now_ms });
         }
-        self.effects.save(Change::ChestItem { map: self.map.id, tile, item, amount }, []);
+        self.saves.save(Change::ChestItem { map: self.map.id, tile, item, amount }, []);
     }
 
     fn set_chest_timer(&mut self, tile: Coords, (slot, minutes): (i32, i32), timer: ChestTimer) {
         self.chests.0.entry(pair(tile)).or_default().timers.insert((slot, minutes), timer);
-        self.effects.save(Change::ChestTimer { map: self.map.id, tile, slot, minutes, timer }, []);
+        self.saves.save(Change::ChestTimer { map: self.map.id, tile, slot, minutes, timer }, []);
     }
 
     /// Puts in what has fallen due, and says whether anything did. Nobody can tell when that
     /// happens, so it waits until someone looks.
-    pub(in crate::sim) fn refill_chest(&mut self, tile: Coords) -> bool {
+    pub fn refill_chest(&mut self, tile: Coords, dice: &mut Dice) -> bool {
         let mut by_slot = BTreeMap::<i32, Vec<Refill>>::new();
         for refill in self.waiting_refills(tile) {
             by_slot.entry(refill.slot).or_default().push(*refill);
@@ -97,7 +97,7 @@ impl MapSim {
             let is_due =
                 |refill: &&Refill| is_rested && is_over((slot, refill.minutes), wait_ms(refill));
             let due = Vec::from_iter(refills.iter().filter(is_due));
-            if let Some(&&Refill { item, amount, minutes, .. }) = due.choose(&mut self.dice)
+            if let Some(&&Refill { item, amount, minutes, .. }) = due.choose(dice)
                 && self.transfer(item, amount, Source::Made, Sink::Chest(tile)).is_ok()
             {
                 self.set_chest_timer(tile, (slot, minutes), ChestTimer { item, taken_at_ms: 0 });

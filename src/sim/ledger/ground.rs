@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use eolib::protocol::Coords;
 use serde::{Deserialize, Serialize};
 
-use super::Refusal;
+use super::{Ledger, Refusal};
 use crate::content::Content;
 use crate::content::map::Map;
-use crate::content::settings::MAX_GROUND_ITEMS;
+use crate::content::settings::{MAX_GROUND_ITEMS, Rules};
 use crate::protocol::MAX_SAFE_SHORT;
 use crate::records::{Change, GroundRecord, MapRecord};
+use crate::sim::SessionId;
 use crate::sim::grid::Grid;
-use crate::sim::{MapSim, SessionId};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(in crate::sim) struct Ground {
-    /// By wire index.
+pub struct Ground {
+    /// The stacks, by the index that clients know them by.
     stacks: BTreeMap<i32, GroundRecord>,
-    /// Wire indexes by serial, so oldest first.
+    /// The indexes by serial, which puts the oldest first.
     #[serde(skip)]
     by_age: BTreeMap<i64, i32>,
     #[serde(skip)]
@@ -45,7 +45,7 @@ impl Ground {
         ground
     }
 
-    /// Says whether any stack came or went.
+    /// Fits the stacks to new content, and says whether any came or went.
     pub fn reload(&mut self, content: &Content, map: &Map) -> bool {
         let fits = |stack: &GroundRecord| {
             content.items.contains_key(&stack.item) && map.contains(stack.tile)
@@ -65,6 +65,10 @@ impl Ground {
 
     pub fn get(&self, uid: i32) -> Option<&GroundRecord> {
         self.stacks.get(&uid)
+    }
+
+    pub fn is_full(&self, rules: &Rules) -> bool {
+        self.stacks.len() >= rules.max_ground_items
     }
 
     pub fn tiles(&self) -> &Grid<i32> {
@@ -115,11 +119,7 @@ impl Ground {
     }
 }
 
-impl MapSim {
-    pub(in crate::sim) fn ground_is_full(&self) -> bool {
-        self.ground.stacks.len() >= self.content.rules.max_ground_items
-    }
-
+impl Ledger<'_> {
     pub(super) fn put_on_ground(
         &mut self,
         item: i32,
@@ -128,7 +128,7 @@ impl MapSim {
         owner: SessionId,
         protection_ms: i64,
     ) -> Result<(i32, GroundRecord), Refusal> {
-        let character = self.character(owner).ok_or(Refusal::Nothing)?.id;
+        let character = self.owner(owner)?.character;
         self.ground.last_serial += 1;
         let stack = GroundRecord {
             serial: self.ground.last_serial,
@@ -139,7 +139,7 @@ impl MapSim {
             protected_until_ms: self.now_ms + protection_ms,
             dropped_at_ms: self.now_ms,
         };
-        self.effects.save(Change::GroundPut { map: self.map.id, item: stack }, [owner]);
+        self.saves.save(Change::GroundPut { map: self.map.id, item: stack }, [owner]);
         Ok((self.ground.insert(stack), stack))
     }
 
@@ -158,7 +158,7 @@ impl MapSim {
             self.ground.by_age.remove(&serial);
             self.ground.tiles.remove(uid, tile);
         }
-        self.effects.save(Change::GroundAmount { map: self.map.id, serial, amount }, []);
+        self.saves.save(Change::GroundAmount { map: self.map.id, serial, amount }, []);
         Ok(before)
     }
 }

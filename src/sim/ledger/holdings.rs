@@ -1,18 +1,17 @@
 //! What one character owns: its inventory, what it wears, its bank account and its locker.
 
-use eolib::protocol::net::ThreeItem;
+use eolib::protocol::net::{Item, ThreeItem};
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_KINDS, MAX_STACK, Refusal};
+use super::{Ledger, MAX_KINDS, MAX_STACK, Refusal};
 use crate::content::Content;
 use crate::content::settings::Rules;
 use crate::protocol::MAX_THREE;
 use crate::records::{Amounts, Belongings, Change, Progress, set_amount};
-use crate::sim::quests::QuestEvent;
-use crate::sim::{MapSim, SessionId};
+use crate::sim::SessionId;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Holdings {
+pub struct Holdings {
     pub(super) progress: Progress,
     items: Amounts,
     #[serde(default)]
@@ -23,21 +22,21 @@ pub(super) fn amount(amounts: &Amounts, item: i32) -> i32 {
     amounts.get(&item).copied().unwrap_or(0)
 }
 
-/// Gives the new total.
+/// Changes an amount, and returns the new total.
 pub(super) fn add(amounts: &mut Amounts, item: i32, change: i32) -> i32 {
     let total = amount(amounts, item) + change;
     set_amount(amounts, item, total);
     total
 }
 
-/// A locker or a chest as clients see it, without the items that the content no longer has.
-pub(in crate::sim) fn listed(amounts: &Amounts, content: &Content) -> Vec<ThreeItem> {
+/// Lists a locker or a chest as clients see it, without the items that the content no longer has.
+pub fn listed(amounts: &Amounts, content: &Content) -> Vec<ThreeItem> {
     let known = amounts.iter().filter(|(id, _)| content.items.contains_key(id));
     known.map(|(&id, &amount)| ThreeItem { id, amount: amount.min(MAX_THREE) }).collect()
 }
 
 impl Holdings {
-    pub(in crate::sim) fn new(progress: Progress, items: Amounts, belongings: Belongings) -> Self {
+    pub fn new(progress: Progress, items: Amounts, belongings: Belongings) -> Self {
         Self { progress, items, belongings }
     }
 
@@ -49,22 +48,28 @@ impl Holdings {
         &self.belongings
     }
 
-    /// In the inventory.
-    pub(in crate::sim) fn amount(&self, item: i32) -> i32 {
+    /// Returns how many of an item are in the inventory.
+    pub fn amount(&self, item: i32) -> i32 {
         amount(&self.items, item)
     }
 
-    /// Ids and amounts, with those that the content no longer has.
-    pub(in crate::sim) fn items(&self) -> impl Iterator<Item = (i32, i32)> {
+    /// Returns the inventory's ids and amounts, with the items that the content no longer has.
+    pub fn items(&self) -> impl Iterator<Item = (i32, i32)> {
         self.items.iter().map(|(item, amount)| (*item, *amount))
     }
 
-    pub(in crate::sim) fn worn_in(&self, slot: usize) -> i32 {
+    /// Lists the inventory as clients see it, without the items that the content no longer has.
+    pub fn listed_items(&self, content: &Content) -> Vec<Item> {
+        let known = self.items().filter(|(id, _)| content.items.contains_key(id));
+        known.map(|(id, amount)| Item { id, amount }).collect()
+    }
+
+    pub fn worn_in(&self, slot: usize) -> i32 {
         self.belongings.worn.get(slot).copied().unwrap_or(0)
     }
 
-    /// Of all that it carries and wears.
-    pub(in crate::sim) fn weight(&self, content: &Content) -> i64 {
+    /// Returns the weight of all that is carried and worn.
+    pub fn weight(&self, content: &Content) -> i64 {
         let worn = self.belongings.worn.into_iter().filter(|item| *item != 0).map(|item| (item, 1));
         let weights = self.items().chain(worn).filter_map(|(item, amount)| {
             Some(i64::from(content.items.get(&item)?.weight) * i64::from(amount))
@@ -72,7 +77,7 @@ impl Holdings {
         weights.sum()
     }
 
-    /// In the inventory, weight aside.
+    /// Returns how many more of an item the inventory can hold, whatever they weigh.
     pub(super) fn room(&self, item: i32) -> i32 {
         match self.amount(item) {
             0 if self.items.len() >= MAX_KINDS => 0,
@@ -85,20 +90,16 @@ impl Holdings {
     }
 }
 
-impl MapSim {
-    pub(in crate::sim) fn holdings(&self, session: SessionId) -> Option<&Holdings> {
-        Some(&self.character(session)?.holdings)
-    }
-
+impl Ledger<'_> {
     /// Makes a change, which is given the character's id, and holds the player until it is saved.
     pub(super) fn change_holdings(
         &mut self,
         session: SessionId,
         change: impl FnOnce(&mut Holdings, i32) -> Change,
     ) -> Result<(), Refusal> {
-        let character = &mut self.players.get_mut(&session).ok_or(Refusal::Nothing)?.character;
-        self.effects.save(change(&mut character.holdings, character.id), [session]);
-        self.credit_feat(session, QuestEvent::Changed);
+        let (character, holdings) = self.owners.holdings_mut(session).ok_or(Refusal::Nothing)?;
+        self.saves.save(change(holdings, character), [session]);
+        self.owners.note_change(session);
         Ok(())
     }
 
@@ -151,7 +152,7 @@ impl MapSim {
         slot: usize,
         item: i32,
     ) -> Result<(), Refusal> {
-        let worn = self.holdings(session).and_then(|it| it.belongings.worn.get(slot));
+        let worn = self.holdings(session)?.belongings.worn.get(slot);
         let there = *worn.ok_or(Refusal::Nothing)?;
         if item != 0 && there != 0 {
             // Only an item that the content no longer has is ever in the way. It is kept.
@@ -163,8 +164,8 @@ impl MapSim {
         })
     }
 
-    pub(in crate::sim) fn buy_locker_upgrade(&mut self, session: SessionId) -> Result<(), Refusal> {
-        let bought = self.holdings(session).ok_or(Refusal::Nothing)?.belongings.locker_upgrades;
+    pub fn buy_locker_upgrade(&mut self, session: SessionId) -> Result<(), Refusal> {
+        let bought = self.holdings(session)?.belongings.locker_upgrades;
         let rules = &self.content.rules;
         if bought >= rules.locker_upgrades {
             return Err(Refusal::AtTheLimit);

@@ -1,7 +1,7 @@
 //! Everything of value, and the only code that can change it.
 //!
 //! The fields of [`Holdings`], [`Ground`] and [`Chests`] are private to this folder. Every item
-//! moves through [`MapSim::transfer`], which checks the move once, makes it on both sides, and
+//! moves through [`Ledger::transfer`], which checks the move once, makes it on both sides, and
 //! records it in the step's batch with its players held.
 
 mod chests;
@@ -9,6 +9,7 @@ mod ground;
 mod holdings;
 mod progress;
 mod refusal;
+mod saves;
 mod sides;
 #[cfg(test)]
 mod tests;
@@ -16,22 +17,24 @@ mod tests;
 use eolib::protocol::Coords;
 use eolib::protocol::r#pub::ItemSpecial;
 
-pub(super) use self::chests::Chests;
-pub(super) use self::ground::Ground;
-pub(super) use self::holdings::{Holdings, listed};
-pub(super) use self::refusal::Refusal;
-use super::{MapSim, SessionId};
-use crate::content::GOLD;
+pub use self::chests::Chests;
+pub use self::ground::Ground;
+pub use self::holdings::{Holdings, listed};
+pub use self::refusal::Refusal;
+pub use self::saves::Saves;
+use crate::content::map::Map;
+use crate::content::{Content, GOLD};
 use crate::protocol::MAX_THREE;
-use crate::records::{GroundRecord, Health};
+use crate::records::{Amounts, GroundRecord, Health};
+use crate::sim::SessionId;
 
-pub(super) const MAX_STACK: i32 = 2_000_000_000;
+pub const MAX_STACK: i32 = 2_000_000_000;
 
-/// Of items carried, and of spells known. Keeps both within the packet that enters the game.
+/// The most kinds of item carried, and of spells known. Both must fit the packet that enters the game.
 const MAX_KINDS: usize = 1000;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Source {
+pub enum Source {
     Inventory(SessionId),
     Worn(SessionId, usize),
     Bank(SessionId),
@@ -40,13 +43,13 @@ pub(super) enum Source {
     Ground {
         uid: i32,
     },
-    /// From nothing: a kill's drop, a shop's goods, a chest's refill.
+    /// The item is made from nothing, as a kill's drop, a shop's goods or a chest's refill is.
     Made,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Sink {
-    /// As far as the player can carry it.
+pub enum Sink {
+    /// The inventory, which takes only what the player can carry.
     Inventory(SessionId),
     /// The inventory, whatever that then weighs.
     Burden(SessionId),
@@ -64,7 +67,7 @@ pub(super) enum Sink {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Moved {
+pub struct Moved {
     pub amount: i32,
     /// The wire index and record of a new stack on the ground.
     pub landed: Option<(i32, GroundRecord)>,
@@ -72,7 +75,7 @@ pub(super) struct Moved {
 
 /// One part of a deal, between inventories. A side that is `None` is nowhere.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Part {
+pub struct Part {
     pub item: i32,
     pub amount: i32,
     pub from: Option<SessionId>,
@@ -89,33 +92,79 @@ impl Part {
     }
 }
 
-impl MapSim {
+/// What the ledger needs to know of a player.
+pub struct Owner<'a> {
+    pub character: i32,
+    pub holdings: &'a Holdings,
+    pub max_weight: i32,
+    /// What the player offers in a trade, and so cannot spend.
+    pub offer: Option<&'a Amounts>,
+}
+
+/// The players of a map, as the ledger sees them.
+pub trait Owners {
+    fn owner(&self, session: SessionId) -> Option<Owner<'_>>;
+
+    /// Returns a character's id and holdings.
+    fn holdings_mut(&mut self, session: SessionId) -> Option<(i32, &mut Holdings)>;
+
+    /// Notes that a player's holdings have changed, which a quest may be waiting for.
+    fn note_change(&mut self, session: SessionId);
+}
+
+/// All that is of value on one map, borrowed for a move.
+pub struct Ledger<'a> {
+    pub content: &'a Content,
+    pub map: &'a Map,
+    pub now_ms: i64,
+    pub store: Health,
+    pub owners: &'a mut dyn Owners,
+    pub ground: &'a mut Ground,
+    pub chests: &'a mut Chests,
+    pub saves: &'a mut Saves,
+}
+
+/// Refuses every move of value while the store is behind.
+pub fn can_save(store: Health) -> Result<(), Refusal> {
+    if store == Health::Keeping { Ok(()) } else { Err(Refusal::StoreBehind) }
+}
+
+impl Ledger<'_> {
+    fn owner(&self, session: SessionId) -> Result<Owner<'_>, Refusal> {
+        self.owners.owner(session).ok_or(Refusal::Nothing)
+    }
+
+    fn holdings(&self, session: SessionId) -> Result<&Holdings, Refusal> {
+        Ok(self.owner(session)?.holdings)
+    }
+
     /// Moves as much of `wanted` as the source has and the sink can take, or changes nothing.
-    pub(super) fn transfer(
+    pub fn transfer(
         &mut self,
         item: i32,
         wanted: i32,
         from: Source,
         to: Sink,
     ) -> Result<Moved, Refusal> {
-        let (amount, mark) = (self.movable(item, wanted, from, to)?, self.effects.mark());
+        let (amount, mark) = (self.movable(item, wanted, from, to)?, self.saves.mark());
         let refund = self.debit_from(item, amount, from)?;
         let landed = self.credit_to(item, amount, to);
         if landed.is_err() {
             self.refund(item, amount, refund)?;
-            self.effects.rewind(mark);
+            self.saves.rewind(mark);
         }
         Ok(Moved { amount, landed: landed? })
     }
 
     /// Moves every part in full, or changes nothing.
-    pub(super) fn deal(&mut self, parts: &[Part]) -> Result<(), Refusal> {
+    pub fn deal(&mut self, parts: &[Part]) -> Result<(), Refusal> {
         let mut dealers =
             Vec::from_iter(parts.iter().flat_map(|part| [part.from, part.to]).flatten());
         dealers.sort_unstable();
         dealers.dedup();
-        let before = dealers.into_iter().filter_map(|it| Some((it, self.holdings(it)?.clone())));
-        let (before, mark) = (Vec::from_iter(before), self.effects.mark());
+        let before =
+            dealers.into_iter().filter_map(|it| Some((it, self.holdings(it).ok()?.clone())));
+        let (before, mark) = (Vec::from_iter(before), self.saves.mark());
 
         let dealt = parts.iter().try_for_each(|&Part { item, amount, from, to }| {
             let source = from.map_or(Source::Made, Source::Inventory);
@@ -126,10 +175,10 @@ impl MapSim {
             if moved.amount == amount { Ok(()) } else { Err(Refusal::TooHeavy) }
         });
         if dealt.is_err() {
-            self.effects.rewind(mark);
+            self.saves.rewind(mark);
             for (session, holdings) in before {
-                if let Some(player) = self.players.get_mut(&session) {
-                    player.character.holdings = holdings;
+                if let Some((_, changed)) = self.owners.holdings_mut(session) {
+                    *changed = holdings;
                 }
             }
         }
@@ -137,28 +186,22 @@ impl MapSim {
     }
 
     /// Takes a price in full, which may be 0, or changes nothing.
-    pub(super) fn charge(&mut self, session: SessionId, price: i32) -> Result<(), Refusal> {
-        if price == 0 { self.can_save() } else { self.deal(&[Part::spent(session, GOLD, price)]) }
+    pub fn charge(&mut self, session: SessionId, price: i32) -> Result<(), Refusal> {
+        if price == 0 {
+            can_save(self.store)
+        } else {
+            self.deal(&[Part::spent(session, GOLD, price)])
+        }
     }
 
-    pub(super) fn can_save(&self) -> Result<(), Refusal> {
-        if self.store == Health::Keeping { Ok(()) } else { Err(Refusal::StoreBehind) }
-    }
-
-    /// What [`MapSim::transfer`] would move: at least 1, or a refusal.
-    pub(super) fn movable(
-        &self,
-        item: i32,
-        wanted: i32,
-        from: Source,
-        to: Sink,
-    ) -> Result<i32, Refusal> {
+    /// Returns how much [`Ledger::transfer`] would move, which is at least 1.
+    pub fn movable(&self, item: i32, wanted: i32, from: Source, to: Sink) -> Result<i32, Refusal> {
         let record = self.content.items.get(&item).ok_or(Refusal::Nothing)?;
         let amount = wanted.min(self.available(item, from)?);
         if amount <= 0 {
             return Err(Refusal::Nothing);
         }
-        self.can_save()?;
+        can_save(self.store)?;
         match (record.special, from, to) {
             (
                 ItemSpecial::Lore,
@@ -174,21 +217,22 @@ impl MapSim {
     }
 
     fn available(&self, item: i32, source: Source) -> Result<i32, Refusal> {
-        let owned = |session| self.holdings(session).ok_or(Refusal::Nothing);
         Ok(match source {
             Source::Inventory(session) => {
-                let (held, offered) = (owned(session)?.amount(item), self.on_offer(session, item));
+                let Owner { holdings, offer, .. } = self.owner(session)?;
+                let (held, offered) =
+                    (holdings.amount(item), offer.map_or(0, |offer| holdings::amount(offer, item)));
                 if offered > 0 && offered >= held {
                     return Err(Refusal::OnOffer);
                 }
                 held - offered
             }
-            Source::Worn(session, slot) => (owned(session)?.worn_in(slot) == item).into(),
-            Source::Bank(session) if item == GOLD => owned(session)?.belongings().bank_gold,
+            Source::Worn(session, slot) => (self.holdings(session)?.worn_in(slot) == item).into(),
+            Source::Bank(session) if item == GOLD => self.holdings(session)?.belongings().bank_gold,
             Source::Bank(_) => 0,
             // Their replies give the amount in three bytes.
             Source::Locker(session) => {
-                holdings::amount(&owned(session)?.belongings().locker, item).min(MAX_THREE)
+                holdings::amount(&self.holdings(session)?.belongings().locker, item).min(MAX_THREE)
             }
             Source::Chest(tile) => holdings::amount(self.chests.items(tile), item).min(MAX_THREE),
             Source::Ground { uid } => self
@@ -200,39 +244,40 @@ impl MapSim {
         })
     }
 
-    /// How much the sink can take: at least 1, or a refusal.
+    /// Returns how much the sink can take, which is at least 1.
     fn room(&self, item: i32, source: Source, sink: Sink) -> Result<i32, Refusal> {
-        let (content, rules) = (&*self.content, &self.content.rules);
-        let owned = |session| self.holdings(session).ok_or(Refusal::Nothing);
+        let (content, rules) = (self.content, &self.content.rules);
         let (room, refusal) = match sink {
             Sink::Gone => (i32::MAX, Refusal::Nothing),
             Sink::Ground { owner, .. } => {
-                owned(owner)?;
-                (if self.ground_is_full() { 0 } else { MAX_THREE }, Refusal::GroundFull)
+                self.holdings(owner)?;
+                (if self.ground.is_full(rules) { 0 } else { MAX_THREE }, Refusal::GroundFull)
             }
-            Sink::Burden(session) => (owned(session)?.room(item), Refusal::TooHeavy),
+            Sink::Burden(session) => (self.holdings(session)?.room(item), Refusal::TooHeavy),
             Sink::Inventory(session) => {
-                let character = self.character(session).ok_or(Refusal::Nothing)?;
-                let spare =
-                    i64::from(character.stats.max_weight) - character.holdings.weight(content);
+                let Owner { holdings, max_weight, .. } = self.owner(session)?;
+                let spare = i64::from(max_weight) - holdings.weight(content);
                 let each = content.items.get(&item).map_or(0, |record| record.weight);
                 let by_weight = spare.checked_div(each.into()).unwrap_or(i64::MAX);
-                (by_weight.clamp(0, character.holdings.room(item).into()) as i32, Refusal::TooHeavy)
+                (by_weight.clamp(0, holdings.room(item).into()) as i32, Refusal::TooHeavy)
             }
             Sink::Worn(session, slot) => {
-                let there = owned(session)?.worn_in(slot);
+                let there = self.holdings(session)?.worn_in(slot);
                 let is_hidden =
-                    !content.items.contains_key(&there) && owned(session)?.room(there) > 0;
+                    !content.items.contains_key(&there) && self.holdings(session)?.room(there) > 0;
                 ((there == 0 || is_hidden).into(), Refusal::SlotTaken)
             }
-            Sink::Bank(session) if item == GOLD => {
-                (rules.max_bank_gold - owned(session)?.belongings().bank_gold, Refusal::BankFull)
-            }
+            Sink::Bank(session) if item == GOLD => (
+                rules.max_bank_gold - self.holdings(session)?.belongings().bank_gold,
+                Refusal::BankFull,
+            ),
             Sink::Bank(_) => (0, Refusal::Nothing),
             Sink::Locker(_) if item == GOLD => (0, Refusal::GoldInLocker),
             Sink::Locker(session) => {
-                let (locker, slots) =
-                    (&owned(session)?.belongings().locker, owned(session)?.locker_slots(rules));
+                let (locker, slots) = (
+                    &self.holdings(session)?.belongings().locker,
+                    self.holdings(session)?.locker_slots(rules),
+                );
                 match holdings::amount(locker, item) {
                     0 if listed(locker, content).len() >= slots as usize => {
                         (0, Refusal::LockerFull { slots })

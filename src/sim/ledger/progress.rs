@@ -1,11 +1,11 @@
 //! Experience, levels, stat points, spells and quests.
 
-use super::{MAX_KINDS, Refusal};
+use super::{Ledger, MAX_KINDS, Refusal, can_save};
 use crate::content::settings::Rules;
 use crate::content::traits::{MAX_EXPERIENCE, MAX_LEVEL};
 use crate::protocol::MAX_SHORT;
 use crate::records::{Change, Progress, QuestProgress};
-use crate::sim::{MapSim, SessionId};
+use crate::sim::SessionId;
 
 fn experience_for(level: i32, rules: &Rules) -> f64 {
     (f64::from(level.pow(3)) * rules.level_experience).round()
@@ -20,12 +20,8 @@ fn spend_a_point(points: &mut i32, value: &mut i32, most: i32) -> Result<(), Ref
     Ok(())
 }
 
-impl MapSim {
-    pub(in crate::sim) fn set_progress(
-        &mut self,
-        session: SessionId,
-        progress: Progress,
-    ) -> Result<(), Refusal> {
+impl Ledger<'_> {
+    pub fn set_progress(&mut self, session: SessionId, progress: Progress) -> Result<(), Refusal> {
         self.change_holdings(session, |holdings, character| {
             holdings.progress = progress;
             Change::Progress { character, progress }
@@ -45,63 +41,58 @@ impl MapSim {
         })
     }
 
-    /// With no progress, it is forgotten.
-    pub(in crate::sim) fn set_quest(
+    /// Stores the progress in a quest, or forgets the quest if there is none.
+    pub fn set_quest(
         &mut self,
         session: SessionId,
         quest: i32,
         progress: Option<QuestProgress>,
-    ) -> Option<()> {
+    ) -> Result<(), Refusal> {
         self.change_holdings(session, |holdings, character| {
             holdings.belongings.quests.remove(&quest);
             holdings.belongings.quests.extend(progress.clone().map(|progress| (quest, progress)));
             Change::Quest { character, quest, progress }
         })
-        .ok()
     }
 
-    /// With the nearest experience that suits it, or the next kill would undo it. It gives no points.
-    pub(in crate::sim) fn set_level(&mut self, session: SessionId, level: i32) -> Option<()> {
+    /// Sets a level, and gives no points. The experience is brought in line with it, or else the
+    /// next kill would undo it.
+    pub fn set_level(&mut self, session: SessionId, level: i32) -> Result<(), Refusal> {
         let progress = self.holdings(session)?.progress;
         let [least, next] =
             [level, level + 1].map(|level| experience_for(level, &self.content.rules) as i32);
         let experience = progress.experience.min(next - 1).max(least).min(MAX_EXPERIENCE);
-        self.set_progress(session, Progress { level, experience, ..progress }).ok()
+        self.set_progress(session, Progress { level, experience, ..progress })
     }
 
     /// Teaches a spell, or changes its level.
-    pub(in crate::sim) fn grant_spell(
+    pub fn grant_spell(
         &mut self,
         session: SessionId,
         spell: i32,
         level: i32,
     ) -> Result<(), Refusal> {
-        self.can_save()?;
-        let spells = &self.holdings(session).ok_or(Refusal::Nothing)?.belongings.spells;
+        can_save(self.store)?;
+        let spells = &self.holdings(session)?.belongings.spells;
         if !spells.contains_key(&spell) && spells.len() >= MAX_KINDS {
             return Err(Refusal::AtTheLimit);
         }
         self.set_spell(session, spell, Some(level))
     }
 
-    /// A copy to change, if a change could be saved.
+    /// Returns a copy to change, if a change could be saved.
     fn progress_to_change(&self, session: SessionId) -> Result<Progress, Refusal> {
-        self.can_save()?;
-        Ok(self.holdings(session).ok_or(Refusal::Nothing)?.progress)
+        can_save(self.store)?;
+        Ok(self.holdings(session)?.progress)
     }
 
     fn level_of(&self, session: SessionId, spell: i32) -> Result<i32, Refusal> {
-        let level =
-            self.holdings(session).and_then(|holdings| holdings.belongings.spells.get(&spell));
+        let level = self.holdings(session)?.belongings.spells.get(&spell);
         level.copied().filter(|_| self.content.spells.contains_key(&spell)).ok_or(Refusal::Nothing)
     }
 
     /// Gives experience and the levels that it buys. Returns whether there was a new level.
-    pub(in crate::sim) fn award_experience(
-        &mut self,
-        session: SessionId,
-        gain: i32,
-    ) -> Option<bool> {
+    pub fn award_experience(&mut self, session: SessionId, gain: i32) -> Result<bool, Refusal> {
         let (mut progress, rules) = (self.holdings(session)?.progress, &self.content.rules);
         let old_level = progress.level;
         progress.experience =
@@ -116,31 +107,20 @@ impl MapSim {
             progress.skill_points =
                 (progress.skill_points + rules.skill_points_per_level).min(MAX_SHORT);
         }
-        self.set_progress(session, progress).ok()?;
-        if progress.level > old_level {
-            self.players.get_mut(&session)?.character.work_out_stats(&self.content);
-        }
-        Some(progress.level > old_level)
+        self.set_progress(session, progress)?;
+        Ok(progress.level > old_level)
     }
 
-    /// `stat` is a position in [`Progress::base`].
-    pub(in crate::sim) fn raise_stat(
-        &mut self,
-        session: SessionId,
-        stat: usize,
-    ) -> Result<(), Refusal> {
+    /// Spends a point on a stat, which is a position in [`Progress::base`].
+    pub fn raise_stat(&mut self, session: SessionId, stat: usize) -> Result<(), Refusal> {
         let mut progress = self.progress_to_change(session)?;
         let value = progress.base.get_mut(stat).ok_or(Refusal::Nothing)?;
         spend_a_point(&mut progress.stat_points, value, self.content.rules.max_stat)?;
         self.set_progress(session, progress)
     }
 
-    /// Gives its new level.
-    pub(in crate::sim) fn raise_spell(
-        &mut self,
-        session: SessionId,
-        spell: i32,
-    ) -> Result<i32, Refusal> {
+    /// Spends a point on a spell, and returns its new level.
+    pub fn raise_spell(&mut self, session: SessionId, spell: i32) -> Result<i32, Refusal> {
         let (mut progress, mut level) =
             (self.progress_to_change(session)?, self.level_of(session, spell)?);
         spend_a_point(&mut progress.skill_points, &mut level, self.content.rules.max_spell_level)?;
@@ -149,13 +129,8 @@ impl MapSim {
         Ok(level)
     }
 
-    pub(in crate::sim) fn buy_spell(
-        &mut self,
-        session: SessionId,
-        spell: i32,
-        price: i32,
-    ) -> Result<(), Refusal> {
-        let spells = &self.holdings(session).ok_or(Refusal::Nothing)?.belongings.spells;
+    pub fn buy_spell(&mut self, session: SessionId, spell: i32, price: i32) -> Result<(), Refusal> {
+        let spells = &self.holdings(session)?.belongings.spells;
         if spells.contains_key(&spell) || spells.len() >= MAX_KINDS {
             return Err(Refusal::AtTheLimit);
         }
@@ -163,21 +138,17 @@ impl MapSim {
         self.set_spell(session, spell, Some(0))
     }
 
-    pub(in crate::sim) fn forget_spell(
-        &mut self,
-        session: SessionId,
-        spell: i32,
-    ) -> Result<(), Refusal> {
-        self.can_save()?;
+    pub fn forget_spell(&mut self, session: SessionId, spell: i32) -> Result<(), Refusal> {
+        can_save(self.store)?;
         self.level_of(session, spell)?;
         self.set_spell(session, spell, None)
     }
 
-    /// Returns all that was spent, and at least what the levels gave, since points can go with a
+    /// Gives back all points that were spent, and at least what the levels gave, since points can go with a
     /// forgotten spell.
-    pub(in crate::sim) fn return_points(&mut self, session: SessionId) -> Result<(), Refusal> {
+    pub fn return_points(&mut self, session: SessionId) -> Result<(), Refusal> {
         let (mut progress, rules) = (self.progress_to_change(session)?, &self.content.rules);
-        let spells = self.holdings(session).ok_or(Refusal::Nothing)?.belongings.spells.clone();
+        let spells = self.holdings(session)?.belongings.spells.clone();
         let returned = |left: i32, spent: &mut dyn Iterator<Item = i32>, per_level: i32| {
             spent.fold(left, i32::saturating_add).max(progress.level * per_level).min(MAX_SHORT)
         };

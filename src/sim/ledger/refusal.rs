@@ -1,16 +1,12 @@
-//! Why value did not move, and how the player is told.
-
-use eolib::protocol::net::server::{ChestSpecServerPacket, LockerSpecServerPacket};
+//! Why value did not move.
 
 use crate::content::notice::{self, Notice};
-use crate::protocol::MAX_CHAR;
-use crate::sim::{MapSim, SessionId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::sim) enum Refusal {
+pub enum Refusal {
     /// There is no such item, or none of it to move.
     Nothing,
-    /// Less than a deal needs.
+    /// There is less than a deal needs.
     Short,
     Lore,
     Cursed,
@@ -32,7 +28,7 @@ pub(in crate::sim) enum Refusal {
 }
 
 impl Refusal {
-    /// `None` for those that need no words, or have a packet of their own.
+    /// Returns the words for it, unless it needs none or has a packet of its own.
     pub fn notice(self) -> Option<Notice> {
         Some(match self {
             Self::Nothing | Self::ChestFull | Self::LockerFull { .. } => return None,
@@ -51,27 +47,5 @@ impl Refusal {
             Self::AtTheLimit => notice::at_the_limit(),
             Self::StoreBehind => notice::cannot_save(),
         })
-    }
-}
-
-impl MapSim {
-    /// Tells the player why a move was refused, where a client would not know by itself.
-    pub(in crate::sim) fn or_explain<T>(
-        &mut self,
-        session: SessionId,
-        outcome: Result<T, Refusal>,
-    ) -> Option<T> {
-        match outcome {
-            Ok(value) => Some(value),
-            Err(Refusal::ChestFull) => {
-                // Neither eoweb nor EndlessClient knows this packet.
-                self.send(session, &ChestSpecServerPacket {});
-                self.refuse(session, notice::chest_full())
-            }
-            Err(Refusal::LockerFull { slots }) => self
-                .send(session, &LockerSpecServerPacket { locker_max_items: slots.min(MAX_CHAR) })
-                .and(None),
-            Err(refusal) => self.refuse(session, refusal.notice()?),
-        }
     }
 }

@@ -2,9 +2,8 @@
 
 use eolib::protocol::Coords;
 
-use super::{Refusal, Sink, Source};
+use super::{Ledger, Refusal, Sink, Source};
 use crate::records::{ChestRecord, GroundRecord};
-use crate::sim::MapSim;
 
 /// How to undo a debit.
 #[must_use]
@@ -16,7 +15,7 @@ pub(super) enum Refund {
     Stack(i32, GroundRecord),
 }
 
-impl MapSim {
+impl Ledger<'_> {
     pub(super) fn debit_from(
         &mut self,
         item: i32,

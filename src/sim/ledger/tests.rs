@@ -8,8 +8,9 @@ use rand::seq::IndexedRandom;
 use crate::World;
 use crate::harness::store::MemoryStore;
 use crate::records::{Belongings, CharacterRecord, MapRecord, Standing};
-use crate::sim::town::*;
-use crate::sim::{Character, Dice, bank, chests, dice, gear, shop, trade, training};
+use crate::sim::economy::{bank, chests, gear, shop, trade, training};
+use crate::sim::{Character, Dice, dice};
+use crate::testing::town::*;
 
 const NAMES: [&str; 3] = ["ann", "bo", "cy"];
 const ITEMS: [i32; 8] = [GOLD, GOLD, ROCK, RELIC, SWORD, RING, POTION, CURSED_HAT];
@@ -76,7 +77,7 @@ impl Game {
     /// Those who have left, died or been cut off come back as they were saved.
     fn log_in(&mut self) {
         for (n, name) in NAMES.into_iter().enumerate() {
-            if !self.stage.map.players.contains_key(&self.players[n]) {
+            if !self.stage.map.scene.players.contains_key(&self.players[n]) {
                 let saved = self.store.characters[&(n as i32 + 1)].1.clone();
                 self.players[n] = self.stage.enter_as(name, (5, 5), |record| {
                     *record =
@@ -90,7 +91,7 @@ impl Game {
         // What fell due is audited first, so that the next batch is this action's.
         self.stage.input(None);
         self.audit();
-        let id = self.stage.map.character(player).map(|character| character.id);
+        let id = self.stage.map.scene.character(player).ok().map(|character| character.id);
         let had = id.map(|id| self.store.characters[&id].1.items.clone()).unwrap_or_default();
         self.stage.act(player, action);
         let stage = &mut self.stage;
@@ -159,7 +160,7 @@ impl Game {
             assert_eq!(self.saved_totals(), self.expected);
         }
         assert_eq!(self.saved_totals(), self.expected);
-        for player in self.stage.map.players.values() {
+        for player in self.stage.map.scene.players.values() {
             let (saved, holdings) =
                 (&self.store.characters[&player.character.id].1, &player.character.holdings);
             assert_eq!(
@@ -214,6 +215,7 @@ impl Game {
                 self.stage.place(other, (5, if side == 0 && other != player { 6 } else { 5 }));
                 self.stage
                     .map
+                    .scene
                     .players
                     .values_mut()
                     .for_each(|player| player.character.standing.hp = 1);
@@ -249,7 +251,7 @@ impl Game {
 
 impl Stage {
     fn place_if_here(&mut self, session: SessionId, tile: (i32, i32)) {
-        if self.map.players.contains_key(&session) {
+        if self.map.scene.players.contains_key(&session) {
             self.place(session, tile);
         }
     }
@@ -299,10 +301,18 @@ fn a_transfer_whose_credit_fails_is_refused_and_leaves_its_source_as_it_was() {
         Source::Ground { uid: 1 },
         Source::Ground { uid: 2 },
     ] {
-        assert_eq!(stage.map.movable(GOLD, 1, source, no_such_slot), Ok(1), "{source:?}");
-        let refusal = stage.map.transfer(GOLD, 1, source, no_such_slot).unwrap_err();
-        assert_eq!((refusal, stage.map.effects.mark()), (Refusal::Nothing, (0, 0)), "{source:?}");
+        assert_eq!(
+            stage.map.scene.ledger().movable(GOLD, 1, source, no_such_slot),
+            Ok(1),
+            "{source:?}"
+        );
+        let refusal = stage.map.scene.ledger().transfer(GOLD, 1, source, no_such_slot).unwrap_err();
+        assert_eq!(
+            (refusal, stage.map.scene.ledger().saves.mark()),
+            (Refusal::Nothing, (0, 0)),
+            "{source:?}"
+        );
         assert_eq!(stage.map.state_hash(), before, "{source:?}");
-        assert_eq!(stage.map.ground.tiles().on(at(5, 5)).count(), 2, "{source:?}");
+        assert_eq!(stage.map.scene.ground.tiles().on(at(5, 5)).count(), 2, "{source:?}");
     }
 }

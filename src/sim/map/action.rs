@@ -1,89 +1,16 @@
-//! What a player can ask of their map, checked for shape as it comes off the wire.
+//! Reads a player's action from a packet, and checks its shape.
 
 use eolib::data::decode_number;
+use eolib::protocol::Direction;
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F, PartyRequestType};
-use eolib::protocol::{Coords, Direction, Emote};
-use serde::{Deserialize, Serialize};
 
-use super::{
-    bank, barber, board, chests, gear, guild, inn, magic, marriage, music, quests, shop, trade,
-    training,
-};
+use super::features::{self, Action};
 use crate::protocol::geometry::at;
 use crate::protocol::{MAX_CHAR, Malformed, Raw};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Action {
-    Walk {
-        direction: Direction,
-        to: Coords,
-        timestamp: i32,
-        through_players: bool,
-    },
-    Face(Direction),
-    Sit,
-    Stand,
-    OpenDoor(Coords),
-    Emote(Emote),
-    /// No rule reads the words, so recordings and viewers never get them.
-    Say(#[serde(skip)] String),
-    Attack {
-        direction: Direction,
-        timestamp: i32,
-    },
-    PickUp {
-        uid: i32,
-    },
-    /// With no tile, at the player's feet.
-    Drop {
-        item: i32,
-        amount: i32,
-        tile: Option<Coords>,
-    },
-    Junk {
-        item: i32,
-        amount: i32,
-    },
-    Refresh,
-    /// Who are these players and NPCs?
-    Identify {
-        player_ids: Vec<i32>,
-        npc_indexes: Vec<i32>,
-    },
-    IdentifyNpcs(Vec<i32>),
-    SitOnChair(Coords),
-    Use {
-        item: i32,
-    },
-    AskForParty {
-        player_id: i32,
-        kind: PartyRequestType,
-    },
-    Gear(gear::Request),
-    Shop(shop::Request),
-    Bank(bank::Request),
-    Chest(chests::Request),
-    Training(training::Request),
-    Magic(magic::Request),
-    Trade(trade::Request),
-    Inn(inn::Request),
-    Barber(barber::Request),
-    Music(music::Request),
-    Marriage(marriage::Request),
-    Quest(quests::Request),
-    Guild(guild::Request),
-    Board(board::Request),
-    /// A step through anything, for an admin, and an ordinary one for others.
-    Glide {
-        direction: Direction,
-        to: Coords,
-        timestamp: i32,
-    },
-}
-
 impl Action {
-    /// `None` for a packet that is not meant for a map.
+    /// Returns `None` for a packet that is not meant for a map.
     pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         let known = |direction| match direction {
             Direction::Unrecognized(_) => Err(raw.malformed("has no such direction")),
@@ -178,23 +105,7 @@ impl Action {
                     Self::AskForParty { player_id: request.player_id, kind: request.request_type }
                 }
             },
-            (F::Paperdoll | F::Book, _) => return Ok(gear::Request::parse(raw)?.map(Self::Gear)),
-            (F::Shop, _) => return Ok(shop::Request::parse(raw)?.map(Self::Shop)),
-            (F::Bank | F::Locker, _) => return Ok(bank::Request::parse(raw)?.map(Self::Bank)),
-            (F::Chest, _) => return Ok(chests::Request::parse(raw)?.map(Self::Chest)),
-            (F::StatSkill, _) => return Ok(training::Request::parse(raw)?.map(Self::Training)),
-            (F::Spell, _) => return Ok(magic::Request::parse(raw)?.map(Self::Magic)),
-            (F::Trade, _) => return Ok(trade::Request::parse(raw)?.map(Self::Trade)),
-            (F::Citizen, _) => return Ok(inn::Request::parse(raw)?.map(Self::Inn)),
-            (F::Barber, _) => return Ok(barber::Request::parse(raw)?.map(Self::Barber)),
-            (F::Jukebox, _) => return Ok(music::Request::parse(raw)?.map(Self::Music)),
-            (F::Marriage | F::Priest, _) => {
-                return Ok(marriage::Request::parse(raw)?.map(Self::Marriage));
-            }
-            (F::Quest, _) => return Ok(quests::Request::parse(raw)?.map(Self::Quest)),
-            (F::Guild, _) => return Ok(guild::Request::parse(raw)?.map(Self::Guild)),
-            (F::Board, _) => return Ok(board::Request::parse(raw)?.map(Self::Board)),
-            _ => return Ok(None),
+            _ => return features::parse(raw),
         };
         Ok(Some(action))
     }

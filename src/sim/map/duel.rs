@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use super::character::Stats;
-use super::{Action, Arrival, Character, Input, MapSim, SessionId, Traveller};
+use super::{Action, Input, MapSim};
 use crate::content::map::Map;
 use crate::content::npc::NpcKind;
 use crate::content::{Content, Spot};
 use crate::protocol::geometry::{ahead, at, distance, towards};
 use crate::protocol::{STEP_MS, SWING_MS, TIMESTAMPS_PER_DAY};
 use crate::records::{CharacterRecord, MapRecord};
+use crate::sim::SessionId;
+use crate::sim::character::{Character, Stats, recovered};
+use crate::sim::scene::{Arrival, Traveller, shift_ms};
 
 /// A fight that lasts this long is a draw.
-pub(crate) const MAX_FIGHT_MS: i64 = 300_000;
+pub const MAX_FIGHT_MS: i64 = 300_000;
 
 /// Room for an archer to give ground, and walls to corner it.
 const ROOM_TILES: i32 = 21;
@@ -20,14 +22,14 @@ const STARTING_GAP: i32 = 4;
 
 const PLAYER: SessionId = SessionId(1);
 
-pub(crate) struct Duel {
+pub struct Duel {
     content: Arc<Content>,
     room: Arc<Map>,
     pub character: Character,
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Tally {
+pub struct Tally {
     /// How long each win took.
     pub wins_ms: Vec<i64>,
     pub deaths: usize,
@@ -67,7 +69,7 @@ impl Duel {
             tally.deaths += usize::from(hp == 0);
             tally.draws += usize::from(hp > 0 && !has_won);
         }
-        let per_turn = super::presence::recovered(0, max_hp, rules.sitting_recover_share, 1);
+        let per_turn = recovered(0, max_hp, rules.sitting_recover_share, 1);
         let turns = hp_to_regain as f64 / f64::from(per_turn.max(1));
         tally.resting_ms =
             (per_turn > 0 || hp_to_regain == 0).then_some(turns * rules.recover_ms as f64);
@@ -77,7 +79,7 @@ impl Duel {
     /// It walks up and swings, at a client's pace. Gives the time, the HP left, and whether it won.
     fn fight(&self, seed: u64) -> (i64, i32, bool) {
         // On a tick, so that the map's id does not decide who strikes first.
-        let start_ms = super::map::shift_ms(self.room.id);
+        let start_ms = shift_ms(self.room.id);
         let mut sim = MapSim::new(
             self.content.clone(),
             self.room.clone(),
@@ -90,14 +92,15 @@ impl Duel {
         let next_recovery_ms = start_ms + self.content.rules.recover_ms;
         let traveller = Traveller::new(1, character, next_recovery_ms);
         drop(sim.handle(start_ms, Input::Arrive(PLAYER, Box::new(traveller), Arrival::Login)));
-        if let Some(player) = sim.players.get_mut(&PLAYER) {
+        if let Some(player) = sim.scene.players.get_mut(&PLAYER) {
             // Arriving works the stats out again, and these may have been given.
             (player.character.stats, player.character.standing.hp) = (stats, stats.max_hp);
         }
         let mut ready_ms = start_ms;
         loop {
-            let took_ms = sim.now_ms - start_ms;
-            let Some((player, tick_ms)) = sim.players.get(&PLAYER).zip(sim.next_tick_ms()) else {
+            let took_ms = sim.scene.now_ms - start_ms;
+            let Some((player, tick_ms)) = sim.scene.players.get(&PLAYER).zip(sim.next_tick_ms())
+            else {
                 return (took_ms, 0, false);
             };
             let (here, hp) = (player.tile(), player.character.standing.hp);

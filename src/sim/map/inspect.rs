@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::MapSim;
-use super::npc::{Intent, Npc};
-use super::presence::Player;
 use crate::protocol::geometry::{ahead, pair};
+use crate::sim::npc::Npc;
+use crate::sim::scene::Player;
+use crate::sim::scene::decision::Intent;
 
 /// Of a route, which in a maze can be thousands long.
 const MAX_SHOWN_STEPS: usize = 200;
@@ -18,26 +19,26 @@ impl MapSim {
                 "id": player.id,
                 "name": character.name,
                 "level": character.holdings.progress().level,
-                "map": self.map.id,
+                "map": self.scene.map.id,
                 "tile": pair(player.tile()),
                 "hp": character.standing.hp,
                 "max_hp": character.stats.max_hp,
             })
         };
-        self.players.values().map(row).collect()
+        self.scene.players.values().map(row).collect()
     }
 
     /// Each player's session, their character's name, and whether they are in a trade.
     #[cfg(test)]
-    pub fn occupants(&self) -> impl Iterator<Item = (super::SessionId, &str, bool)> {
-        let players = self.players.iter();
+    pub fn occupants(&self) -> impl Iterator<Item = (crate::sim::SessionId, &str, bool)> {
+        let players = self.scene.players.iter();
         players.map(|(session, it)| (*session, &*it.character.name, it.trade.is_some()))
     }
 
     /// Only the NPC with the index `chosen` has its opponents and its route.
     pub fn inspect(&self, chosen: Option<i32>) -> Value {
-        let ground = self.ground.oldest_first().map(|(_, stack)| {
-            let name = self.content.item_name(stack.item);
+        let ground = self.scene.ground.oldest_first().map(|(_, stack)| {
+            let name = self.scene.content.item_name(stack.item);
             json!({ "item": stack.item, "name": name, "amount": stack.amount, "tile": pair(stack.tile) })
         });
         let npcs = self.npcs.living().map(|npc| self.inspect_npc(npc, chosen == Some(npc.index)));
@@ -50,7 +51,7 @@ impl MapSim {
     }
 
     fn inspect_npc(&self, npc: &Npc, in_full: bool) -> Value {
-        let name = |session| Some(&self.players.get(&session)?.character.name);
+        let name = |session| Some(&self.scene.players.get(&session)?.character.name);
         let (rule, reason) = npc.decision.reason.explain();
         let opponents = npc.opponents.iter().rev();
         let opponents =

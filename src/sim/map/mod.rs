@@ -1,51 +1,55 @@
-//! One map, and the one door through which everything enters it.
+//! One map: it owns each feature's state, takes every input, and hands each feature what it needs.
+
+mod action;
+pub mod duel;
+mod features;
+mod hazards;
+mod inspect;
+mod movement;
+mod presence;
+mod reload;
+#[cfg(test)]
+mod tests;
+mod view;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::action::Action;
-use super::arena::Bout;
-use super::effects::{Departure, Effects, Mail};
-use super::grid::Grid;
-use super::hazards::Hazards;
-use super::hub::PartyId;
-use super::ledger::{Chests, Ground};
-use super::marriage::Chapel;
-use super::movement::{Doors, Gait};
-use super::music::Jukebox;
-use super::npc::{Npcs, Router};
-use super::presence::{Arrival, Players, Traveller};
-use super::quests::QuestEvent;
-use super::replay::StoryEvent;
-use super::{Dice, Order, SessionId, dice};
+pub use self::features::Action;
+pub use self::hazards::Hazards;
+pub use self::movement::Doors;
+use self::movement::{Walker, sitting};
 use crate::content::Content;
-use crate::content::commands::Verb;
 use crate::content::map::{Map, NIRVANA};
 use crate::records::{Health, MapRecord};
-
-pub(super) const TICK_MS: i64 = 50;
-
-/// Maps tick in this many shifts. Those of one share a wake-up, and a player's action seldom waits
-/// behind the ticks of more than one.
-const SHIFTS: i64 = 5;
-
-/// How long after map 1 a map ticks.
-pub(super) fn shift_ms(map: i32) -> i64 {
-    (i64::from(map) - 1).rem_euclid(SHIFTS) * (TICK_MS / SHIFTS)
-}
+use crate::sim::combat::Combat;
+use crate::sim::economy::trade::Invitations;
+use crate::sim::economy::{chests, items, usables};
+use crate::sim::npc::Npcs;
+use crate::sim::quests::QuestStates;
+use crate::sim::scene::{
+    Arrival, Departure, Effects, Mail, Order, Outcome, PartyId, Refusal, Scene, TICK_MS, Traveller,
+};
+use crate::sim::social::moderation::{self, Evacuation, Moderation};
+use crate::sim::social::{chat, orders, party};
+use crate::sim::town::arena::{Bout, Ring};
+use crate::sim::town::marriage::{Chapel, Weddings};
+use crate::sim::town::music::Jukebox;
+use crate::sim::town::quotes::Quotes;
+use crate::sim::{Dice, SessionId, combat, dice};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) enum Input {
+pub enum Input {
     Tick,
     Arrive(SessionId, Box<Traveller>, Arrival),
-    /// Answered by [`Mail::Departed`], unless the character has just died.
+    /// The map answers with [`Mail::Departed`], unless the character has just died.
     Leave(SessionId),
     Act(SessionId, Action),
     Store(Health),
     Party(SessionId, Option<PartyId>),
     Order(SessionId, Box<Order>),
-    /// Never recorded: a recording ends before it, and another starts after it.
+    /// A reload is never recorded. A recording ends before it, and another starts after it.
     #[serde(skip)]
     Reload(Arc<Content>),
     #[cfg(test)]
@@ -56,237 +60,255 @@ pub(crate) enum Input {
 ///
 /// To drive it: at [`MapSim::next_tick_ms`], and before any other input, handle what is
 /// [due](MapSim::due). Time must not go back. Carry out each step's [`Effects`] before the next.
-pub(crate) struct MapSim {
-    pub(super) content: Arc<Content>,
-    pub(super) map: Arc<Map>,
-    pub(super) now_ms: i64,
-    pub(super) next_tick_ms: i64,
-    pub(super) store: Health,
-    pub(super) dice: Dice,
-    /// Speech has its own stream, so that editing a line cannot change a fight.
-    pub(super) talk_dice: Dice,
-    pub(super) players: Players,
-    pub(super) player_tiles: Grid<SessionId>,
-    pub(super) npcs: Npcs,
-    pub(super) ground: Ground,
-    pub(super) chests: Chests,
-    pub(super) doors: Doors,
-    pub(super) hazards: Hazards,
-    pub(super) bout: Bout,
-    pub(super) chapel: Chapel,
-    pub(super) jukebox: Jukebox,
-    pub(super) evacuates_at_ms: Option<i64>,
-    /// Those of this step, which quests have yet to look at.
-    pub(super) feats: Vec<(SessionId, QuestEvent)>,
-    pub(super) effects: Effects,
-    pub(super) router: Router,
-    /// What has happened since it was last taken; `None` when nobody is listening.
-    pub(super) happenings: Option<Vec<StoryEvent>>,
+pub struct MapSim {
+    pub(in crate::sim) scene: Scene,
+    pub(in crate::sim) next_tick_ms: i64,
+    pub(in crate::sim) dice: Dice,
+    pub(in crate::sim) talk_dice: Dice,
+    pub(in crate::sim) npcs: Npcs,
+    pub(in crate::sim) doors: Doors,
+    pub(in crate::sim) hazards: Hazards,
+    pub(in crate::sim) quests: QuestStates,
+    pub(in crate::sim) trade_invitations: Invitations,
+    pub(in crate::sim) quotes: Quotes,
+    pub(in crate::sim) bout: Bout,
+    pub(in crate::sim) chapel: Chapel,
+    pub(in crate::sim) jukebox: Jukebox,
+    pub(in crate::sim) evacuation: Evacuation,
 }
 
 impl MapSim {
     pub fn new(
         content: Arc<Content>,
         map: Arc<Map>,
-        mut saved: MapRecord,
+        saved: MapRecord,
         seed: u64,
         now_ms: i64,
     ) -> Self {
         Self {
-            now_ms,
             next_tick_ms: now_ms,
-            store: Health::Keeping,
             dice: dice(seed, b'm', map.id as u64),
             talk_dice: dice(seed, b't', map.id as u64),
-            players: Players::default(),
-            player_tiles: Grid::new(&map),
             npcs: Npcs::new(&content, &map, &saved.respawns, now_ms),
-            chests: Chests::new(std::mem::take(&mut saved.chests)),
-            hazards: Hazards::default(),
-            ground: Ground::new(&content, &map, saved),
+            scene: Scene::new(content, map, saved, now_ms),
             doors: Doors::default(),
+            hazards: Hazards::default(),
+            quests: QuestStates::default(),
+            trade_invitations: Invitations::default(),
+            quotes: Quotes::default(),
             bout: Bout::default(),
             chapel: Chapel::default(),
             jukebox: Jukebox::default(),
-            evacuates_at_ms: None,
-            feats: Vec::new(),
-            effects: Effects::default(),
-            router: Router::default(),
-            happenings: None,
-            content,
-            map,
+            evacuation: Evacuation::default(),
         }
     }
 
-    /// The maps of a world, Nirvana first.
+    /// Returns the maps of a world, Nirvana first.
     pub fn maps_of(content: &Content) -> impl Iterator<Item = Arc<Map>> {
         [Arc::new(Map::nirvana())].into_iter().chain(content.maps.values().cloned())
     }
 
     pub fn map_id(&self) -> i32 {
-        self.map.id
+        self.scene.map.id
     }
 
-    /// `None` while the map is empty: it sleeps, and costs nothing.
+    /// Returns false once a reload has taken this map out of the world.
+    pub fn is_in_the_world(&self) -> bool {
+        reload::is_in_the_world(&self.scene)
+    }
+
+    /// Returns when the next tick is due. An empty map has none, and so costs nothing.
     pub fn next_tick_ms(&self) -> Option<i64> {
-        (!self.players.is_empty()).then_some(self.next_tick_ms)
+        (!self.scene.players.is_empty()).then_some(self.next_tick_ms)
     }
 
-    /// What must be handled now, before any input that is waiting.
+    /// Returns what must be handled now, before any input that is waiting.
     pub fn due(&self, now_ms: i64, store: Health) -> impl Iterator<Item = Input> + use<> {
         let tick = self.next_tick_ms().filter(|at_ms| *at_ms <= now_ms).map(|_| Input::Tick);
-        (store != self.store).then_some(Input::Store(store)).into_iter().chain(tick)
+        (store != self.scene.store).then_some(Input::Store(store)).into_iter().chain(tick)
     }
 
+    /// Takes one step. Nothing else changes a map.
     pub fn handle(&mut self, now_ms: i64, input: Input) -> Effects {
-        self.now_ms = now_ms;
+        self.scene.now_ms = now_ms;
         let actor = match input {
             Input::Arrive(session, ..) | Input::Act(session, _) | Input::Order(session, _) => {
                 Some(session)
             }
             _ => None,
         };
+        let outcome = self.take(input);
+        self.scene.explain(actor, outcome);
+        self.quests.advance(&mut self.scene, &mut self.dice);
+        self.forget_the_departed();
+
+        let scene = &mut self.scene;
+        if let Some(session) = actor {
+            scene.flush(session);
+        }
+        scene.players.update_idle_time();
+        if scene.store == Health::Lost {
+            for session in scene.players.keys() {
+                let reason = "the database has been out of reach for too long";
+                scene.effects.mail(*session, Mail::Kicked(reason));
+            }
+        }
+        std::mem::take(&mut scene.effects)
+    }
+
+    fn take(&mut self, input: Input) -> Outcome {
         match input {
-            Input::Tick => self.tick(),
+            Input::Tick => self.tick()?,
             Input::Arrive(session, traveller, arrival) => {
-                if self.players.is_empty() {
-                    (self.hazards, self.bout, self.chapel, self.evacuates_at_ms) =
-                        Default::default();
-                    self.send_npcs_home();
-                    self.settle();
-                }
-                self.arrive(session, *traveller, arrival);
-                self.show_unless_entitled(session);
+                self.arrive(session, *traveller, arrival)?
             }
-            Input::Leave(session) => self.depart(session, Departure::Left),
-            Input::Act(session, action) => {
-                self.act(session, action);
-            }
-            Input::Order(session, order) => {
-                self.obey(session, *order);
-            }
-            Input::Store(health) => self.store = health,
-            Input::Party(session, party) => {
-                if let Some(player) = self.players.get_mut(&session) {
-                    player.party = party;
-                }
-            }
-            Input::Reload(content) => {
-                self.reload(content);
-                for session in Vec::from_iter(self.players.keys().copied()) {
-                    self.show_unless_entitled(session);
-                }
-            }
+            Input::Leave(session) => self.scene.depart(session, Departure::Left),
+            // A player may have died or left while these were on their way.
+            Input::Act(session, _) | Input::Order(session, _) | Input::Party(session, _)
+                if !self.scene.players.contains_key(&session) => {}
+            Input::Act(session, action) => self.act(session, action)?,
+            Input::Order(session, order) => orders::obey(self.moderation(), session, *order)?,
+            Input::Party(session, party) => self.scene.players.edit(session)?.party = party,
+            Input::Store(health) => self.scene.store = health,
+            Input::Reload(content) => self.reload(content)?,
             #[cfg(test)]
             Input::Panic => panic!("planted by a test"),
         }
-        self.advance_quests();
-        if let Some(session) = actor {
-            self.flush(session);
-        }
-        self.players.calm_down();
-        if self.store == Health::Lost {
-            self.kick_everyone("the database has been out of reach for too long");
-        }
-        std::mem::take(&mut self.effects)
+        Ok(())
     }
 
-    pub(super) fn note(&mut self, happening: StoryEvent) {
-        if let Some(happenings) = &mut self.happenings {
-            happenings.push(happening);
+    fn arrive(&mut self, session: SessionId, traveller: Traveller, arrival: Arrival) -> Outcome {
+        if self.scene.players.is_empty() {
+            (self.hazards, self.bout, self.chapel, self.evacuation) = Default::default();
+            self.npcs.send_home(&self.scene, self.next_tick_ms - TICK_MS);
+            self.settle();
         }
+        let known_map = traveller.known_map;
+        presence::arrive(&mut self.scene, &self.npcs, session, traveller, arrival)?;
+        reload::catch_up(&mut self.ring(), session, known_map)?;
+        presence::finish_arriving(&mut self.scene, session, arrival)?;
+        moderation::show_unless_entitled(&mut self.scene, session)
     }
 
-    /// Ticks fall on a grid, so that lateness does not add up.
-    pub(super) fn tick_ms(&self) -> i64 {
-        self.now_ms - (self.now_ms - shift_ms(self.map.id)).rem_euclid(TICK_MS)
+    /// Drops what the features keep for players who have left in this step.
+    fn forget_the_departed(&mut self) {
+        for session in self.scene.players.departed.drain(..) {
+            self.npcs.forget(session);
+            self.quests.0.remove(&session);
+            self.trade_invitations.0.remove(&session);
+            self.quotes.0.remove(&session);
+        }
     }
 
     /// Does all that has fallen due by a deadline, which is all that waking needs.
     fn settle(&mut self) {
-        self.next_tick_ms = self.tick_ms() + TICK_MS;
-        self.expire_items();
-        self.tend_npcs();
+        self.next_tick_ms = self.scene.tick_ms() + TICK_MS;
+        items::expire_old(&mut self.scene);
+        self.npcs.tend(&mut self.scene, &mut self.dice);
     }
 
-    fn tick(&mut self) {
-        let is_a_new_second = self.tick_ms() / 1000 != (self.next_tick_ms - TICK_MS) / 1000;
+    fn tick(&mut self) -> Outcome {
+        let is_a_new_second = self.scene.tick_ms() / 1000 != (self.next_tick_ms - TICK_MS) / 1000;
         self.settle();
-        self.run_npcs();
-        self.run_hazards();
+        self.npcs.act(&mut self.scene, &mut self.dice, &mut self.talk_dice);
+        self.hazards.run(&mut self.scene, &mut self.dice)?;
         if is_a_new_second {
-            self.refill_open_chests();
-            self.pull_idlers_into_warps();
-            self.run_arena();
-            self.run_wedding();
-            self.run_evacuation();
+            chests::refill_open(&mut self.scene, &mut self.dice);
+            movement::pull_idlers_into_warps(&mut self.scene);
+            self.ring().run()?;
+            self.weddings().run();
+            self.evacuation.run(&mut self.scene)?;
         }
-        self.tend_players();
-        self.players.flush_all(&mut self.effects);
+        presence::tend(&mut self.scene, &self.npcs)?;
+        self.scene.players.flush_all(&mut self.scene.effects);
+        Ok(())
     }
 
-    fn act(&mut self, session: SessionId, action: Action) -> Option<()> {
-        let player = self.players.get(&session)?;
+    fn act(&mut self, session: SessionId, action: Action) -> Outcome {
+        let (scene, npcs) = (&mut self.scene, &self.npcs);
+        let player = scene.player(session)?;
         let (is_free, is_frozen) =
-            (!player.is_warping && self.map.id != NIRVANA, player.character.repute.frozen);
+            (!player.is_warping && scene.map.id != NIRVANA, player.character.repute.frozen);
         match action {
-            Action::Say(message) => self.say(session, &message),
-            Action::Emote(emote) => self.emote(session, emote),
-            Action::Refresh => self.refresh(session),
+            Action::Say(message) => chat::say(scene, session, &message),
+            Action::Emote(emote) => chat::emote(scene, session, emote),
+            Action::Refresh => scene.refresh(npcs, session),
             Action::Identify { player_ids, npc_indexes } => {
-                self.identify(session, &player_ids, &npc_indexes)
+                view::identify(scene, npcs, session, &player_ids, &npc_indexes)
             }
-            Action::IdentifyNpcs(indexes) => self.identify_npcs(session, &indexes),
+            Action::IdentifyNpcs(indexes) => view::identify_npcs(scene, npcs, session, &indexes),
             // The dead and those in mid-warp can look and talk, and no more.
-            _ if !is_free => None,
+            _ if !is_free => Err(Refusal::Ignored),
             // eoweb does not know that it is frozen, and has already moved.
-            Action::Walk { .. } | Action::Glide { .. } if is_frozen => self.refresh(session),
-            _ if is_frozen => None,
+            Action::Walk { .. } | Action::Glide { .. } if is_frozen => scene.refresh(npcs, session),
+            _ if is_frozen => Err(Refusal::Ignored),
             Action::Walk { direction, to, timestamp, through_players } => {
-                let gait = if through_players { Gait::ThroughPlayers } else { Gait::Plain };
-                self.walk(session, direction, to, timestamp, gait)
+                self.walker().walk(session, direction, to, timestamp, through_players)
             }
             Action::Glide { direction, to, timestamp } => {
-                let may = self.content.command_levels.allow(Verb::Warp, player.character.admin);
-                self.walk(
-                    session,
-                    direction,
-                    to,
-                    timestamp,
-                    if may { Gait::ThroughAnything } else { Gait::Plain },
-                )
+                self.walker().glide(session, direction, to, timestamp)
             }
-            Action::Face(direction) => self.face(session, direction),
-            Action::Sit => self.sit(session),
-            Action::Stand => self.stand(session),
-            Action::OpenDoor(tile) => self.open_door(session, tile),
-            Action::Attack { direction, timestamp } => self.attack(session, direction, timestamp),
-            Action::PickUp { uid } => self.pick_up(session, uid),
-            Action::Drop { item, amount, tile } => self.drop_item(session, item, amount, tile),
-            Action::Junk { item, amount } => self.junk(session, item, amount),
-            Action::SitOnChair(tile) => self.sit_on_chair(session, tile),
-            Action::Use { item } => self.use_item(session, item),
-            Action::AskForParty { player_id, kind } => self.ask_for_party(session, player_id, kind),
-            Action::Gear(request) => self.handle_gear(session, request),
-            Action::Shop(request) => self.handle_shop(session, request),
-            Action::Bank(request) => self.handle_bank(session, request),
-            Action::Chest(request) => self.handle_chest(session, request),
-            Action::Training(request) => self.handle_training(session, request),
-            Action::Magic(request) => self.handle_magic(session, request),
-            Action::Trade(request) => self.handle_trade(session, request),
-            Action::Inn(request) => self.handle_inn(session, request),
-            Action::Barber(request) => self.handle_barber(session, request),
-            Action::Music(request) => self.handle_music(session, request),
-            Action::Marriage(request) => self.handle_marriage(session, request),
-            Action::Quest(request) => self.handle_quests(session, request),
-            Action::Guild(request) => self.handle_guild(session, request),
-            Action::Board(request) => self.handle_board(session, request),
+            Action::Face(direction) => movement::face(scene, session, direction),
+            Action::Sit => sitting::sit(scene, session),
+            Action::SitOnChair(tile) => sitting::sit_on_chair(scene, npcs, session, tile),
+            Action::Stand => sitting::stand(scene, npcs, session),
+            Action::OpenDoor(tile) => self.doors.open(scene, session, tile),
+            Action::Attack { direction, timestamp } => {
+                let reach = combat::swing(scene, session, direction, timestamp)?;
+                match self.ring().opponent_ahead(session, direction) {
+                    Some(victim) => self.ring().knock_out(session, victim, direction),
+                    None => self.combat().land_swing(session, direction, reach),
+                }
+            }
+            Action::PickUp { uid } => items::pick_up(scene, session, uid),
+            Action::Drop { item, amount, tile } => items::drop(scene, session, item, amount, tile),
+            Action::Junk { item, amount } => items::junk(scene, session, item, amount),
+            Action::Use { item } => usables::use_item(scene, session, item),
+            Action::AskForParty { player_id, kind } => party::ask(scene, session, player_id, kind),
+            request => features::handle(self, session, request),
         }
     }
 
-    fn kick_everyone(&mut self, reason: &'static str) {
-        for session in self.players.keys() {
-            self.effects.mail(*session, Mail::Kicked(reason));
-        }
+    fn walker(&mut self) -> Walker<'_> {
+        let Self { scene, npcs, doors, quests, dice, .. } = self;
+        Walker { scene, npcs, doors, quests, dice }
+    }
+
+    #[cfg(test)]
+    pub(in crate::sim) fn quest_runner(
+        &mut self,
+        session: SessionId,
+    ) -> crate::sim::quests::QuestRunner<'_> {
+        self.quests.runner(&mut self.scene, &mut self.dice, session)
+    }
+
+    fn combat(&mut self) -> Combat<'_> {
+        Combat { scene: &mut self.scene, npcs: &mut self.npcs, dice: &mut self.dice }
+    }
+
+    pub(in crate::sim) fn ring(&mut self) -> Ring<'_> {
+        Ring { bout: &mut self.bout, scene: &mut self.scene, npcs: &self.npcs }
+    }
+
+    fn weddings(&mut self) -> Weddings<'_> {
+        let Self { chapel, scene, npcs, quotes, .. } = self;
+        Weddings { chapel, scene, npcs, quotes }
+    }
+
+    fn moderation(&mut self) -> Moderation<'_> {
+        let Self { scene, npcs, dice, quests, bout, evacuation, .. } = self;
+        Moderation { scene, npcs, dice, quests, bout, evacuation }
+    }
+}
+
+/// These let the test kit and the benchmarks reach inside a map.
+#[cfg(any(feature = "benches", test))]
+impl MapSim {
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn parts_mut(&mut self) -> (&mut Scene, &mut Npcs) {
+        (&mut self.scene, &mut self.npcs)
     }
 }

@@ -2,11 +2,12 @@
 
 use eolib::protocol::Coords;
 
+use super::brain::Surroundings;
 use super::{Npc, Npcs};
 use crate::content::npc::{Phase, Stance};
 use crate::protocol::geometry::span;
-use crate::sim::replay::StoryEvent;
-use crate::sim::{MapSim, SessionId};
+use crate::sim::SessionId;
+use crate::sim::scene::{Scene, StoryEvent};
 
 impl Npc {
     fn is_ally_of(&self, other: &Self) -> bool {
@@ -34,7 +35,7 @@ impl Npcs {
     }
 }
 
-impl MapSim {
+impl Surroundings<'_> {
     /// An NPC's living allies within a straight line of `radius` from a tile.
     pub(super) fn allies_near<'a>(
         &'a self,
@@ -50,16 +51,20 @@ impl MapSim {
     /// By its share of HP, among those in a clear line.
     pub(super) fn most_hurt_ally(&self, healer: &Npc, range: f64) -> Option<&Npc> {
         self.allies_near(healer, healer.tile, range)
-            .filter(|ally| ally.health() < 1.0 && self.map.has_clear_line(healer.tile, ally.tile))
+            .filter(|ally| {
+                ally.health() < 1.0 && self.scene.map.has_clear_line(healer.tile, ally.tile)
+            })
             .min_by_key(|ally| (ally.health().to_bits(), ally.index))
     }
+}
 
+impl Npcs {
     /// Makes a player who has attacked an NPC the opponent of its children, of the allies that
     /// it calls, and of the defenders who see it. Those who come do not call in turn.
-    pub(in crate::sim) fn rally(&mut self, index: i32, session: SessionId) -> Option<()> {
-        let victim = self.npcs.get(index)?;
-        if victim.kind.help_distance == 0 && !self.npcs.has_protectors {
-            return None;
+    pub fn rally(&mut self, scene: &mut Scene, index: i32, session: SessionId) {
+        let Some(victim) = self.get(index) else { return };
+        if victim.kind.help_distance == 0 && !self.has_protectors {
+            return;
         }
         let is_within = |helper: &Npc, tiles| span(helper.tile, victim.tile) <= f64::from(tiles);
         let comes = |helper: &&Npc| {
@@ -70,21 +75,21 @@ impl MapSim {
                     && victim.is_ally_of(helper)
                 || helper.is_guard() && is_within(helper, sight) && helper.is_ally_of(victim)
         };
-        let fighters = self.npcs.living().filter(|npc| npc.kind.fights());
+        let fighters = self.living().filter(|npc| npc.kind.fights());
         let helpers: Vec<i32> = fighters.filter(comes).map(|helper| helper.index).collect();
 
         let mut newcomers = 0;
         for helper in helpers {
-            let helper = self.npcs.get_mut(helper)?;
+            let Some(helper) = self.get_mut(helper) else { continue };
             newcomers += usize::from(!helper.has_opponent(session));
-            helper.oppose(session, 0, self.now_ms);
+            helper.oppose(session, 0, scene.now_ms);
             helper.mind.summons = helper.mind.target.is_none().then_some(session);
         }
-        if newcomers > 0 {
-            self.note(StoryEvent::Rallied { npc: index, against: session, helpers: newcomers });
-            let victim = self.npcs.get_mut(index)?;
+        if newcomers > 0
+            && let Some(victim) = self.get_mut(index)
+        {
+            scene.note(StoryEvent::Rallied { npc: index, against: session, helpers: newcomers });
             victim.outcry = victim.kind.help_call.clone().or(victim.outcry.take());
         }
-        Some(())
     }
 }

@@ -1,10 +1,9 @@
 //! Bosses: whose children are whose, how they fall together, and phases.
 
-use super::tactical::Bout;
+use super::tactical::Fight;
 use super::{Npc, Npcs};
 use crate::protocol::geometry::distance;
-use crate::sim::MapSim;
-use crate::sim::replay::StoryEvent;
+use crate::sim::scene::{Scene, StoryEvent};
 
 /// The indexes of the bosses that an NPC is a child of.
 ///
@@ -54,7 +53,7 @@ impl Npc {
         let is_later = due > self.phase;
         if due != self.phase {
             self.phase = due;
-            self.mind.bout = Bout::default();
+            self.mind.fight = Fight::default();
         }
         if is_later {
             self.outcry = self.phase().say.clone().or(self.outcry.take());
@@ -63,13 +62,13 @@ impl Npc {
     }
 }
 
-impl MapSim {
+impl Npcs {
     /// Children who fall with their boss were killed by nobody, so they leave nothing.
-    pub(in crate::sim) fn bury_children_of(&mut self, boss: i32) {
-        let children = self.npcs.living().filter(|npc| npc.bosses.contains(&boss));
-        let orphans = children.filter(|child| self.npcs.is_orphan(child));
+    pub fn bury_children_of(&mut self, scene: &mut Scene, boss: i32) {
+        let children = self.living().filter(|npc| npc.bosses.contains(&boss));
+        let orphans = children.filter(|child| self.is_orphan(child));
         let orphans = Vec::from_iter(orphans.map(|child| child.index));
-        self.vanish(&orphans);
-        orphans.into_iter().for_each(|npc| self.note(StoryEvent::Fell { npc, boss }));
+        self.vanish(scene, &orphans);
+        orphans.into_iter().for_each(|npc| scene.note(StoryEvent::Fell { npc, boss }));
     }
 }

@@ -1,31 +1,32 @@
-//! The door for brains: each reads the state at the start of the tick and returns an intent.
+//! What all brains share. Each reads the state at the start of the tick and returns an intent.
 
 use std::cmp::Reverse;
 
 use eolib::protocol::Coords;
 use serde::{Deserialize, Serialize};
 
-use super::decision::{Decision, Intent, Reason};
 use super::router::{OverCap, Router};
-use super::tactical::Bout;
+use super::tactical::Fight;
 use super::travel::Journey;
-use super::{Npc, classic, hunter, tactical};
+use super::{Npc, Npcs, classic, hunter, tactical};
 use crate::content::map::Terrain;
 use crate::content::npc::Brain;
 use crate::protocol::geometry::distance;
-use crate::sim::presence::Player;
-use crate::sim::{Dice, MapSim, SessionId};
+use crate::sim::scene::decision::{Decision, Intent, Reason};
+use crate::sim::scene::{Player, Scene};
+use crate::sim::{Dice, SessionId};
 
 /// What a brain remembers from one act to the next.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(in crate::sim) struct Mind {
+pub struct Mind {
     pub target: Option<SessionId>,
     /// Whom an ally has called it to fight since its last act.
     pub(super) summons: Option<SessionId>,
     /// After giving up, it takes only a target that it has a route to.
     pub(super) has_given_up: bool,
     pub journey: Journey,
-    pub(super) bout: Bout,
+    #[serde(rename = "bout")]
+    pub(super) fight: Fight,
     /// A tactical NPC counts its acts beside a player to hit, since its last attack landed.
     #[serde(default)]
     pub(super) acts_beside_prey: u8,
@@ -37,7 +38,7 @@ pub(in crate::sim) struct Mind {
 /// One NPC's act. The map is borrowed for reading and the mind is a copy, so a brain cannot see
 /// what another decided this tick, and an act that must wait for a search leaves no trace.
 pub(super) struct Turn<'a> {
-    pub map: &'a MapSim,
+    pub around: &'a Surroundings<'a>,
     pub npc: &'a Npc,
     pub mind: Mind,
     pub dice: &'a mut Dice,
@@ -51,14 +52,14 @@ pub(super) struct Turn<'a> {
 pub(super) type Choice = Result<(Intent, Reason), OverCap>;
 
 pub(super) fn decide(
-    map: &MapSim,
+    around: &Surroundings<'_>,
     npc: &Npc,
     dice: &mut Dice,
     router: &mut Router,
 ) -> Result<(Decision, Mind), OverCap> {
     router.begin_turn();
     let mind = npc.mind.clone();
-    let mut turn = Turn { map, npc, mind, dice, router, is_replanning: false, cause: None };
+    let mut turn = Turn { around, npc, mind, dice, router, is_replanning: false, cause: None };
     turn.review_blockers();
     let (intent, reason) = match &npc.phase().brain {
         Brain::Classic => classic::decide(&mut turn),
@@ -71,24 +72,38 @@ pub(super) fn decide(
 }
 
 /// A player whom an NPC may choose.
-pub(in crate::sim) type Target<'a> = (SessionId, &'a Player);
+pub type Target<'a> = (SessionId, &'a Player);
 
-impl MapSim {
+/// What an NPC can know of its map.
+pub struct Surroundings<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) npcs: &'a Npcs,
+}
+
+impl Npcs {
+    pub fn around<'a>(&'a self, scene: &'a Scene) -> Surroundings<'a> {
+        Surroundings { scene, npcs: self }
+    }
+}
+
+impl Surroundings<'_> {
     /// A hidden admin is no body, or an NPC that stopped short would give them away. Nor is a
     /// player who cannot see this kind of NPC, and who could pen it in at no risk.
     pub(super) fn has_body_on(&self, kind: i32, tile: Coords) -> bool {
-        let mut players = self.player_tiles.on(tile).filter_map(|it| self.players.get(&it));
+        let mut players =
+            self.scene.player_tiles.on(tile).filter_map(|it| self.scene.players.get(&it));
         self.npcs.tiles.is_taken(tile)
             || players.any(|it| !it.character.repute.hidden && it.knows_npc(kind))
     }
 
     pub(super) fn is_free_for(&self, kind: i32, tile: Coords) -> bool {
-        self.map.terrain(tile) == Terrain::Open && !self.has_body_on(kind, tile)
+        self.scene.map.terrain(tile) == Terrain::Open && !self.has_body_on(kind, tile)
     }
 
     /// A player whose client cannot draw the NPC is never hit, and would be a perfect decoy.
     pub(super) fn target(&self, npc: &Npc, session: SessionId) -> Option<Target<'_>> {
-        self.players
+        self.scene
+            .players
             .get(&session)
             .filter(|player| player.is_eligible() && player.knows_npc(npc.kind.id))
             .map(|player| (session, player))
@@ -99,16 +114,12 @@ impl MapSim {
         npc: &Npc,
         radius: i32,
     ) -> impl Iterator<Item = Target<'a>> {
-        let near = self.player_tiles.within(npc.tile, radius);
+        let near = self.scene.player_tiles.within(npc.tile, radius);
         near.filter_map(|(session, _)| self.target(npc, session))
     }
 
     /// Of the opponents at a `wanted` distance, the one who has dealt most. Ties go by name.
-    pub(in crate::sim) fn top_opponent(
-        &self,
-        npc: &Npc,
-        wanted: impl Fn(i32) -> bool,
-    ) -> Option<Target<'_>> {
+    pub fn top_opponent(&self, npc: &Npc, wanted: impl Fn(i32) -> bool) -> Option<Target<'_>> {
         let present = npc
             .opponents
             .iter()

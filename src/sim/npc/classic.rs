@@ -6,59 +6,69 @@ use rand::seq::IndexedRandom;
 use smallvec::SmallVec;
 
 use super::Npc;
-use super::brain::{Choice, Target, Turn};
-use super::decision::{Intent, Reason};
+use super::brain::{Choice, Surroundings, Target, Turn};
 use crate::protocol::geometry::{DIRECTIONS, ahead, distance};
-use crate::sim::{Dice, MapSim, SessionId};
+use crate::sim::scene::decision::{Intent, Reason};
+use crate::sim::{Dice, SessionId};
 
 pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
-    let (map, npc) = (turn.map, turn.npc);
-    let fight = fight(map, npc, turn.dice);
+    let (around, npc) = (turn.around, turn.npc);
+    let fight = fight(around, npc, turn.dice);
     turn.mind.target = fight.map(|(session, ..)| session);
     match fight {
         Some((_, intent, reason)) => Ok((intent, reason)),
-        None if npc.spawn.patrol.is_empty() => Ok((wander(map, npc, turn.dice), Reason::Wandering)),
+        None if npc.spawn.patrol.is_empty() => {
+            Ok((wander(around, npc, turn.dice), Reason::Wandering))
+        }
         None => turn.go_home(),
     }
 }
 
-fn fight(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Option<(SessionId, Intent, Reason)> {
-    if let Some(session) = neighbour_to_hit(map, npc, dice) {
+fn fight(
+    around: &Surroundings<'_>,
+    npc: &Npc,
+    dice: &mut Dice,
+) -> Option<(SessionId, Intent, Reason)> {
+    if let Some(session) = neighbour_to_hit(around, npc, dice) {
         return Some((session, Intent::Attack(session), Reason::Neighbour));
     }
-    let grudge = grudge(map, npc);
+    let grudge = grudge(around, npc);
     let (session, player) =
-        grudge.or_else(|| npc.kind.is_aggressive().then(|| closest(map, npc))?)?;
+        grudge.or_else(|| npc.kind.is_aggressive().then(|| closest(around, npc))?)?;
     let reason = if grudge.is_some() { Reason::Grudge } else { Reason::Closest };
-    Some((session, chase(map, npc, player.tile(), dice), reason))
+    Some((session, chase(around, npc, player.tile(), dice), reason))
 }
 
 /// Rule C2, which every brain follows. A player on the NPC's own tile is a neighbour too.
-pub(super) fn neighbour_to_hit(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Option<SessionId> {
-    if let Some((opponent, _)) = map.top_opponent(npc, |gap| gap <= 1) {
+pub(super) fn neighbour_to_hit(
+    around: &Surroundings<'_>,
+    npc: &Npc,
+    dice: &mut Dice,
+) -> Option<SessionId> {
+    if let Some((opponent, _)) = around.top_opponent(npc, |gap| gap <= 1) {
         return Some(opponent);
     }
-    if !npc.kind.is_aggressive() && grudge(map, npc).is_none() {
+    if !npc.kind.is_aggressive() && grudge(around, npc).is_none() {
         return None;
     }
-    let mut neighbours: SmallVec<[_; 5]> = map.targets_within(npc, 1).collect();
+    let mut neighbours: SmallVec<[_; 5]> = around.targets_within(npc, 1).collect();
     // By name, so that the roll does not depend on who connected first.
     neighbours.sort_by_key(|(_, player)| &player.character.name);
     neighbours.choose(dice).map(|(session, _)| *session)
 }
 
 /// Returns the opponent within chase distance who has dealt most damage.
-pub(super) fn grudge<'a>(map: &'a MapSim, npc: &Npc) -> Option<Target<'a>> {
-    map.top_opponent(npc, |gap| gap <= npc.kind.chase_distance)
+pub(super) fn grudge<'a>(around: &'a Surroundings<'_>, npc: &Npc) -> Option<Target<'a>> {
+    around.top_opponent(npc, |gap| gap <= npc.kind.chase_distance)
 }
 
-fn closest<'a>(map: &'a MapSim, npc: &Npc) -> Option<Target<'a>> {
-    let near = map.targets_within(npc, npc.kind.chase_distance);
+fn closest<'a>(around: &'a Surroundings<'_>, npc: &Npc) -> Option<Target<'a>> {
+    let near = around.targets_within(npc, npc.kind.chase_distance);
     near.min_by_key(|(_, player)| (distance(npc.tile, player.tile()), &player.character.name))
 }
 
 /// There is no path search: players expect to trap these NPCs.
-fn chase(map: &MapSim, npc: &Npc, goal: Coords, dice: &mut Dice) -> Intent {
+fn chase(around: &Surroundings<'_>, npc: &Npc, goal: Coords, dice: &mut Dice) -> Intent {
     let (dx, dy) = (goal.x - npc.tile.x, goal.y - npc.tile.y);
     let across = (dx != 0).then_some(if dx > 0 { Direction::Right } else { Direction::Left });
     let along = (dy != 0).then_some(if dy > 0 { Direction::Down } else { Direction::Up });
@@ -66,23 +76,23 @@ fn chase(map: &MapSim, npc: &Npc, goal: Coords, dice: &mut Dice) -> Intent {
     let direct = axes
         .into_iter()
         .flatten()
-        .find(|direction| map.is_free_for(npc.kind.id, ahead(npc.tile, *direction)));
-    step(map, npc, direct.unwrap_or_else(|| random_direction(dice)))
+        .find(|direction| around.is_free_for(npc.kind.id, ahead(npc.tile, *direction)));
+    step(around, npc, direct.unwrap_or_else(|| random_direction(dice)))
 }
 
-fn wander(map: &MapSim, npc: &Npc, dice: &mut Dice) -> Intent {
-    if map.now_ms < npc.rest_until_ms {
+fn wander(around: &Surroundings<'_>, npc: &Npc, dice: &mut Dice) -> Intent {
+    if around.scene.now_ms < npc.rest_until_ms {
         return Intent::Hold;
     }
-    let rules = &map.content.rules;
+    let rules = &around.scene.content.rules;
     match dice.random::<f64>() {
         roll if roll < rules.rest_chance => {
             Intent::Rest { ms: dice.random_range(0..=rules.max_rest_ms) }
         }
         roll if roll < rules.rest_chance + rules.turn_chance => {
-            step(map, npc, random_direction(dice))
+            step(around, npc, random_direction(dice))
         }
-        _ => step(map, npc, npc.direction),
+        _ => step(around, npc, npc.direction),
     }
 }
 
@@ -91,8 +101,8 @@ fn random_direction(dice: &mut Dice) -> Direction {
 }
 
 /// A blocked NPC does not turn either, since no packet could show it.
-fn step(map: &MapSim, npc: &Npc, direction: Direction) -> Intent {
-    if map.is_free_for(npc.kind.id, ahead(npc.tile, direction)) {
+fn step(around: &Surroundings<'_>, npc: &Npc, direction: Direction) -> Intent {
+    if around.is_free_for(npc.kind.id, ahead(npc.tile, direction)) {
         Intent::Step(direction)
     } else {
         Intent::Hold

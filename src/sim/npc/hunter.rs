@@ -2,10 +2,10 @@
 
 use super::brain::{Choice, Target, Turn};
 use super::classic::{grudge, neighbour_to_hit};
-use super::decision::{Intent, Reason};
 use super::router::{Goal, OverCap};
 use super::travel::leash;
 use crate::protocol::geometry::{distance, span, span_squared};
+use crate::sim::scene::decision::{Intent, Reason};
 
 /// The nearest players that one act considers, which bounds its work in a crowd.
 const MAX_CANDIDATES: usize = 8;
@@ -13,7 +13,7 @@ const MAX_CANDIDATES: usize = 8;
 pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
     // The chase is thought through first, so that it still notices a blocker and replans.
     let chase = chase(turn)?;
-    Ok(match neighbour_to_hit(turn.map, turn.npc, turn.dice).map(Intent::Attack) {
+    Ok(match neighbour_to_hit(turn.around, turn.npc, turn.dice).map(Intent::Attack) {
         Some(blow) if blow != chase.0 => (blow, Reason::Neighbour),
         _ => chase,
     })
@@ -45,7 +45,7 @@ impl<'a> Turn<'a> {
         let is_foe = |foe: &Target<'_>| {
             (npc.kind.is_aggressive() || npc.has_opponent(foe.0)) && is_in_bounds(foe)
         };
-        let near = self.map.targets_within(npc, (2 * radius * radius).isqrt());
+        let near = self.around.targets_within(npc, (2 * radius * radius).isqrt());
         let mut foes: Vec<_> =
             near.filter(|foe| gap(foe) <= radius * radius && is_foe(foe)).collect();
         foes.sort_by_key(|foe| (gap(foe), &foe.1.character.name));
@@ -58,16 +58,16 @@ impl<'a> Turn<'a> {
     fn candidates(&self, reach: f64) -> Vec<Target<'a>> {
         let mut foes = self.foes_within(self.npc.kind.sight, reach);
         if foes.is_empty() {
-            foes.extend(grudge(self.map, self.npc).filter(self.bounds(reach)));
+            foes.extend(grudge(self.around, self.npc).filter(self.bounds(reach)));
         }
         foes
     }
 
     /// H1 to H3, H6 and H7. `reach` is the longest range that it can attack from.
     pub fn keep_or_choose_target(&mut self, reach: f64) -> Result<Option<Target<'a>>, OverCap> {
-        let (map, is_in_bounds) = (self.map, self.bounds(reach));
-        let locked = self.mind.target.and_then(|session| map.target(self.npc, session));
-        let summons = self.mind.summons.take().and_then(|session| map.target(self.npc, session));
+        let (around, is_in_bounds) = (self.around, self.bounds(reach));
+        let locked = self.mind.target.and_then(|session| around.target(self.npc, session));
+        let summons = self.mind.summons.take().and_then(|session| around.target(self.npc, session));
         let summons = match summons.filter(&is_in_bounds) {
             Some(foe) if self.mind.has_given_up => self.first_with_a_route(&[foe], reach)?,
             summons => summons,
@@ -103,7 +103,7 @@ impl<'a> Turn<'a> {
     pub fn lock_on(&mut self, target: Option<Target<'_>>, cause: Reason) {
         let session = target.map(|(session, _)| session);
         if self.mind.target != session {
-            self.mind.bout.break_off();
+            self.mind.fight.break_off();
         }
         self.mind.has_given_up &= session.is_none();
         // A replan that changes nothing is only more waiting.
@@ -138,9 +138,12 @@ impl<'a> Turn<'a> {
         if let Some(target) = self.first_with_a_route(&foes, reach)? {
             return Ok((Some(target), Reason::Replanned));
         }
-        let stuck_ms =
-            self.mind.journey.stuck_since_ms.map_or(0, |since_ms| self.map.tick_ms() - since_ms);
-        if stuck_ms >= self.map.content.rules.give_up_ms {
+        let stuck_ms = self
+            .mind
+            .journey
+            .stuck_since_ms
+            .map_or(0, |since_ms| self.around.scene.tick_ms() - since_ms);
+        if stuck_ms >= self.around.scene.content.rules.give_up_ms {
             self.mind.has_given_up = true;
             return Ok((None, Reason::GaveUp));
         }

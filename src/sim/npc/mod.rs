@@ -5,15 +5,15 @@ mod act;
 mod allies;
 mod boss;
 mod brain;
-mod calm;
 mod classic;
-mod decision;
-mod footwork;
 mod hunter;
+mod idle;
 mod planner;
+mod positioning;
 mod reload;
 mod router;
 mod spawn;
+mod strike;
 mod summon;
 mod tactical;
 #[cfg(test)]
@@ -28,19 +28,23 @@ use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
 use self::brain::Mind;
-pub(super) use self::decision::{Aim, Decision, Intent, Mark, Reason};
-pub(super) use self::router::Router;
-use super::SessionId;
-use super::grid::Grid;
+use self::router::Router;
+pub use self::updates::drop_npcs_from_view;
 use crate::content::Content;
 use crate::content::formula::{Figures, Var};
 use crate::content::map::{Map, Spawn};
 use crate::content::npc::{Ability, NpcKind, Phase, Tactics};
+use crate::protocol::geometry::sees;
 use crate::records::Respawn;
+use crate::sim::SessionId;
+use crate::sim::grid::Grid;
+use crate::sim::scene::decision::{Aim, Decision, Intent};
+use crate::sim::scene::{NpcsInView, Outcome, Player, Refusal};
+use eolib::protocol::r#pub::NpcType;
 
 /// A player who has attacked an NPC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Opponent {
+pub struct Opponent {
     /// Never a player id, which the next login may inherit.
     pub session: SessionId,
     pub damage: i64,
@@ -48,7 +52,7 @@ pub(super) struct Opponent {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Npc {
+pub struct Npc {
     /// On the wire: 1 to 252, and the same for the life of the map.
     pub index: i32,
     #[serde(skip)]
@@ -201,7 +205,7 @@ fn position(index: i32) -> Option<usize> {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Npcs {
+pub struct Npcs {
     /// In index order.
     all: Vec<Npc>,
     /// Those whose act is held up by the cap on searches, longest first.
@@ -214,13 +218,19 @@ pub(super) struct Npcs {
     #[serde(skip)]
     pub tiles: Grid<i32>,
     #[serde(skip)]
-    lists: act::Lists,
+    buffers: act::Buffers,
     #[serde(skip)]
-    calm: calm::Calm,
+    router: Router,
+    #[serde(skip)]
+    idle: idle::IdleTimes,
     /// Whether any is a child or can be a guard, so that most blows need no search for helpers.
     #[serde(skip)]
     has_protectors: bool,
 }
+
+/// A snapshot holds other NPCs than its map spawns.
+#[derive(Debug)]
+pub struct OtherNpcs;
 
 impl Npcs {
     /// All start dead and due, so the first wake-up spawns them.
@@ -244,20 +254,28 @@ impl Npcs {
         let mut all: Vec<Npc> = all.collect();
         let bosses: Vec<_> = all.iter().map(|npc| boss::bosses_of(npc, &all)).collect();
         all.iter_mut().zip(bosses).for_each(|(npc, bosses)| npc.bosses = bosses);
-        let (waiting, absent, lists, calm, has_protectors) = Default::default();
-        let mut npcs =
-            Self { all, waiting, absent, tiles: Grid::new(map), lists, calm, has_protectors };
+        let (waiting, absent, buffers, router, idle, has_protectors) = Default::default();
+        let mut npcs = Self {
+            all,
+            waiting,
+            absent,
+            tiles: Grid::new(map),
+            buffers,
+            router,
+            idle,
+            has_protectors,
+        };
         npcs.note_protectors();
         npcs
     }
 
-    /// Takes the state of NPCs that were read from a snapshot. `None` if they are not this map's.
-    pub fn restore(&mut self, saved: Self, content: &Content) -> Option<()> {
+    /// Takes the state of NPCs that were read from a snapshot, unless they are not this map's.
+    pub fn restore(&mut self, saved: Self, content: &Content) -> Result<(), OtherNpcs> {
         self.all.extend(
             saved.all.iter().filter_map(|npc| Npc::summoned(content, npc.index, npc.summoned?)),
         );
         if !saved.all.iter().map(|npc| npc.index).eq(self.indexes()) {
-            return None;
+            return Err(OtherNpcs);
         }
         for (npc, saved) in self.all.iter_mut().zip(saved.all) {
             *npc = Npc { kind: npc.kind.clone(), spawn: npc.spawn.clone(), ..saved };
@@ -267,8 +285,8 @@ impl Npcs {
         }
         self.waiting = saved.waiting;
         self.note_protectors();
-        self.calm.stir_all();
-        Some(())
+        self.idle.wake_all();
+        Ok(())
     }
 
     pub fn living(&self) -> impl Iterator<Item = &Npc> {
@@ -279,8 +297,20 @@ impl Npcs {
         self.all.get(position(index)?)
     }
 
+    /// Returns an NPC that must be on the map.
+    pub fn find(&self, index: i32) -> Outcome<&Npc> {
+        self.get(index).ok_or(Refusal::Missing)
+    }
+
+    /// Returns the kind of the NPC with this index, if it is of this type and the player sees it.
+    pub fn to_talk_to(&self, player: &Player, index: i32, wanted: NpcType) -> Outcome<i32> {
+        let seen = self.get(index).filter(|npc| npc.is_alive() && sees(player.tile(), npc.tile));
+        let npc = seen.filter(|npc| npc.kind.record.r#type == wanted).ok_or(Refusal::Ignored)?;
+        Ok(npc.kind.id)
+    }
+
     pub fn get_mut(&mut self, index: i32) -> Option<&mut Npc> {
-        self.calm.stir(index);
+        self.idle.wake(index);
         self.all.get_mut(position(index)?)
     }
 
@@ -290,14 +320,21 @@ impl Npcs {
 
     /// Lets go of a player who has died or left.
     pub fn forget(&mut self, session: SessionId) {
-        self.calm.stir_all();
+        self.idle.wake_all();
         for Npc { opponents, mind, claim, .. } in &mut self.all {
             claim.take_if(|(claimant, _)| *claimant == session);
             opponents.retain(|opponent| opponent.session != session);
             mind.summons.take_if(|summons| *summons == session);
             if mind.target.take_if(|target| *target == session).is_some() {
-                mind.bout.break_off();
+                mind.fight.break_off();
             }
         }
+    }
+}
+
+impl NpcsInView for Npcs {
+    fn seen_where(&self, eye: Coords, wanted: impl Fn(Coords) -> bool) -> Vec<NpcMapInfo> {
+        let seen = self.tiles.seen_where(eye, wanted);
+        seen.filter_map(|(index, _)| Some(self.get(index)?.map_info())).collect()
     }
 }

@@ -3,12 +3,12 @@
 use eolib::protocol::{Coords, Direction};
 
 use super::brain::{Target, Turn};
-use super::decision::{Intent, Reason};
 use super::planner::Plan;
 use super::router::{Goal, OverCap, Route, has_shot};
-use super::travel::{Headway, leash};
+use super::travel::{Progress, leash};
 use crate::content::npc::Stance;
 use crate::protocol::geometry::*;
+use crate::sim::scene::decision::{Intent, Reason};
 
 /// How far in front of its ally a defender stands.
 const GUARD_STEPS: usize = 2;
@@ -26,16 +26,16 @@ impl<'a> Turn<'a> {
         accepts: impl Fn(Coords) -> bool,
         allows: impl Fn(Coords) -> bool,
     ) -> Result<Option<Route>, OverCap> {
-        let (map, is_within_leash) = (self.map, leash(self, 0.0));
+        let (around, is_within_leash) = (self.around, leash(self, 0.0));
         let allows = |tile| {
-            allows(tile) && is_within_leash(tile) && !map.has_body_on(self.npc.kind.id, tile)
+            allows(tile) && is_within_leash(tile) && !around.has_body_on(self.npc.kind.id, tile)
         };
-        self.router.nearest(&map.map, self.npc.tile, accepts, allows)
+        self.router.nearest(&around.scene.map, self.npc.tile, accepts, allows)
     }
 
     /// The tiles of all whom it could come within sight of as it runs.
     pub fn threats(&self, reach: f64) -> Vec<Coords> {
-        let target = self.mind.target.and_then(|session| self.map.target(self.npc, session));
+        let target = self.mind.target.and_then(|session| self.around.target(self.npc, session));
         let foes = self.foes_within(3 * self.npc.kind.sight, reach);
         foes.into_iter().chain(target).map(|(_, player)| player.tile()).collect()
     }
@@ -57,11 +57,11 @@ impl<'a> Turn<'a> {
         let away = steps.filter(|(_, tile)| {
             span_squared(*tile, threat) > span_squared(here, threat)
                 && is_within_leash(*tile)
-                && self.map.is_free_for(self.npc.kind.id, *tile)
+                && self.around.is_free_for(self.npc.kind.id, *tile)
         });
         let best = away.min_by_key(|(_, tile)| {
             let miss = (span(*tile, threat) - aim).abs();
-            (!has_shot(&self.map.map, *tile, threat), miss.to_bits())
+            (!has_shot(&self.around.scene.map, *tile, threat), miss.to_bits())
         });
         best.map(|(direction, _)| direction)
     }
@@ -73,13 +73,13 @@ impl<'a> Turn<'a> {
         target: Target<'_>,
         plan: Plan,
         reach: f64,
-    ) -> Result<Option<(Headway, Reason)>, OverCap> {
+    ) -> Result<Option<(Progress, Reason)>, OverCap> {
         Ok(match (stance, plan) {
             (Stance::Direct, _) | (Stance::Guard, Plan::Attack(_)) => None,
-            (Stance::Guard, _) => self.guard(target)?.map(|headway| (headway, Reason::Guarding)),
+            (Stance::Guard, _) => self.guard(target)?.map(|progress| (progress, Reason::Guarding)),
             (Stance::Flank, _) => {
                 let step = self.flank(target, reach)?;
-                step.map(|direction| (Headway::Step(direction), Reason::Flanking))
+                step.map(|direction| (Progress::Step(direction), Reason::Flanking))
             }
         })
     }
@@ -90,15 +90,15 @@ impl<'a> Turn<'a> {
         let (npc, last) = (self.npc, self.npc.decision);
         let is_at_post = (last.intent, last.reason) == (Intent::Hold, Reason::Guarding);
         let latest = npc.opponents.last().filter(|_| is_at_post)?;
-        self.map.target(npc, latest.session).filter(self.bounds(reach))
+        self.around.target(npc, latest.session).filter(self.bounds(reach))
     }
 
     /// `None` with no ally to guard, or no way to get between.
-    fn guard(&mut self, (session, player): Target<'_>) -> Result<Option<Headway>, OverCap> {
-        let (map, npc, attacker) = (self.map, self.npc, player.tile());
+    fn guard(&mut self, (session, player): Target<'_>) -> Result<Option<Progress>, OverCap> {
+        let (around, npc, attacker) = (self.around, self.npc, player.tile());
         let sight = f64::from(npc.kind.sight);
         // By its home and not its tile, so that its own steps never change its mind.
-        let ward = map
+        let ward = around
             .allies_near(npc, attacker, sight)
             .filter(|ally| !ally.is_guard())
             .min_by_key(|ally| {
@@ -111,27 +111,27 @@ impl<'a> Turn<'a> {
         let between = ward.into_iter().flat_map(|ward| line(ward.tile, attacker).take(GUARD_STEPS));
         let post = between
             .take_while(|tile| *tile != attacker)
-            .filter(|tile| *tile == npc.tile || map.is_free_for(self.npc.kind.id, *tile))
+            .filter(|tile| *tile == npc.tile || around.is_free_for(self.npc.kind.id, *tile))
             .last();
         let Some(post) = post.filter(|post| span(npc.tile, *post) <= sight) else {
             return Ok(None);
         };
         let route = self.dash(|tile| tile == post, |tile| span(tile, post) <= sight)?;
-        Ok(route.map(|route| route.steps().next().map_or(Headway::There, Headway::Step)))
+        Ok(route.map(|route| route.steps().next().map_or(Progress::There, Progress::Step)))
     }
 
     /// `None` once it is out of the target's eye, or if it cannot be soon.
     fn flank(&mut self, (_, player): Target<'_>, range: f64) -> Result<Option<Direction>, OverCap> {
-        let (map, there, facing) =
-            (&self.map.map, player.tile(), player.character.standing.direction);
+        let (around, there, facing) =
+            (&self.around.scene.map, player.tile(), player.character.standing.direction);
         let is_near = |tile| span(tile, there) <= range + FLANKING_ROOM;
         if !is_near(self.npc.tile) {
             return Ok(None);
         }
         let goal = Goal::within(there, range);
-        let route =
-            self.dash(|tile| goal.accepts(map, tile) && towards(there, tile) != facing, is_near)?;
-        let taken = &mut self.mind.bout.flanking_steps;
+        let route = self
+            .dash(|tile| goal.accepts(around, tile) && towards(there, tile) != facing, is_near)?;
+        let taken = &mut self.mind.fight.flanking_steps;
         let route = route.filter(|route| *taken + route.steps().count() <= MAX_FLANKING_STEPS);
         let step = route.and_then(|route| route.steps().next());
         *taken += usize::from(step.is_some());

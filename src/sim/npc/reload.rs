@@ -6,7 +6,7 @@ use super::{Npc, Npcs};
 use crate::content::map::{Map, Terrain};
 use crate::protocol::{MAX_CHAR, count};
 use crate::records::{Change, Respawn};
-use crate::sim::MapSim;
+use crate::sim::scene::Scene;
 
 impl Npc {
     /// Takes over the state of the one that it replaces.
@@ -34,7 +34,7 @@ impl Npc {
             ..old
         };
         if self.tactics() != old_tactics.as_ref() {
-            self.mind.bout = Default::default();
+            self.mind.fight = Default::default();
             self.decision.intent = Default::default();
         }
         if !self.kind.fights() {
@@ -43,30 +43,28 @@ impl Npc {
     }
 }
 
-impl MapSim {
-    /// Says whether clients must be shown the NPCs afresh.
-    pub(in crate::sim) fn reload_npcs(&mut self, old_map: &Map) -> bool {
-        let fresh = Npcs::new(&self.content, &self.map, &[], self.now_ms);
-        let Npcs { all: mut old, waiting, absent, .. } = std::mem::replace(&mut self.npcs, fresh);
+impl Npcs {
+    /// Fits the NPCs to new content, and says whether clients must be shown the NPCs afresh.
+    pub fn reload(&mut self, scene: &mut Scene, old_map: &Map) -> bool {
+        let fresh = Npcs::new(&scene.content, &scene.map, &[], scene.now_ms);
+        let Npcs { all: mut old, waiting, absent, .. } = std::mem::replace(self, fresh);
         let shown_before =
             Vec::from_iter(old.iter().filter(|npc| npc.is_alive()).map(Npc::map_info));
 
         old.retain(|npc| npc.summoned.is_none() || npc.is_alive());
         for summoned in
-            old.iter().filter_map(|npc| npc.summoned).filter(|(_, tile)| self.map.contains(*tile))
+            old.iter().filter_map(|npc| npc.summoned).filter(|(_, tile)| scene.map.contains(*tile))
         {
-            let index = Some(count(self.npcs.all.len()) + 1).filter(|index| *index <= MAX_CHAR);
-            self.npcs
-                .all
-                .extend(index.and_then(|index| Npc::summoned(&self.content, index, summoned)));
+            let index = Some(count(self.all.len()) + 1).filter(|index| *index <= MAX_CHAR);
+            self.all.extend(index.and_then(|index| Npc::summoned(&scene.content, index, summoned)));
         }
-        self.npcs.note_protectors();
+        self.note_protectors();
         old.extend(absent);
 
         // First by kind and spawn tile, so that a new spawn of a kind takes nobody's place.
-        let mut forebears = vec![None; self.npcs.all.len()];
+        let mut forebears = vec![None; self.all.len()];
         for by_tile in [true, false] {
-            for (npc, forebear) in self.npcs.all.iter().zip(&mut forebears) {
+            for (npc, forebear) in self.all.iter().zip(&mut forebears) {
                 let is_same = |other: &Npc| {
                     other.kind.id == npc.kind.id
                         && other.summoned == npc.summoned
@@ -82,37 +80,37 @@ impl MapSim {
             && (forebears.iter().zip(1..))
                 .all(|(forebear, index)| forebear.as_ref().is_none_or(|npc| npc.index == index));
         if keeps_indexes {
-            self.npcs.waiting = waiting;
+            self.waiting = waiting;
         }
 
         let due_later =
-            old.into_iter().filter(|npc| !npc.is_alive() && npc.respawn_at_ms > self.now_ms);
-        self.npcs.absent =
+            old.into_iter().filter(|npc| !npc.is_alive() && npc.respawn_at_ms > scene.now_ms);
+        self.absent =
             due_later.take(MAX_CHAR as usize).map(|npc| Npc { index: 0, ..npc }).collect();
 
         let mut displaced = Vec::new();
-        for (npc, forebear) in self.npcs.all.iter_mut().zip(forebears) {
+        for (npc, forebear) in self.all.iter_mut().zip(forebears) {
             let old_spawn = forebear.as_ref().map(|old| old.spawn.tile);
             if let Some(old) = forebear {
-                npc.succeed(old, self.now_ms);
+                npc.succeed(old, scene.now_ms);
             }
             if !keeps_indexes {
                 // A heal may be aimed at an index, and the store knows respawns by theirs.
-                npc.mind.bout.windup = None;
+                npc.mind.fight.windup = None;
                 if npc.spawn.respawn_ms() >= LONG_RESPAWN_MS {
                     let at_ms = if npc.is_alive() { 0 } else { npc.respawn_at_ms };
                     let respawn = Respawn { slot: npc.index, npc: npc.kind.id, at_ms };
-                    self.effects.save(Change::Respawn { map: self.map.id, respawn }, []);
+                    scene.effects.save(Change::Respawn { map: scene.map.id, respawn }, []);
                 }
             }
             let is_lost = |tile| {
-                !self.map.contains(tile)
+                !scene.map.contains(tile)
                     || old_map.terrain(tile) == Terrain::Open
-                        && self.map.terrain(tile) != Terrain::Open
+                        && scene.map.terrain(tile) != Terrain::Open
             };
             if old_spawn != Some(npc.spawn.tile) || is_lost(npc.mind.journey.home) {
                 npc.mind.journey = Journey::starting_at(npc.spawn.tile);
-            } else if old_map.file != self.map.file {
+            } else if old_map.file != scene.map.file {
                 npc.mind.journey.route = None;
             }
             let is_rooted =
@@ -129,12 +127,12 @@ impl MapSim {
             if npc.spawn.is_fixed() {
                 npc.direction = npc.spawn.facing();
             }
-            self.npcs.tiles.insert(npc.index, npc.tile);
+            self.tiles.insert(npc.index, npc.tile);
         }
         for index in displaced {
-            let Some(home) = self.npcs.get(index).map(|npc| npc.spawn.tile) else { continue };
-            self.place_npc_near(index, home);
+            let Some(home) = self.get(index).map(|npc| npc.spawn.tile) else { continue };
+            self.place_near(scene, index, home);
         }
-        !self.npcs.living().map(Npc::map_info).eq(shown_before)
+        !self.living().map(Npc::map_info).eq(shown_before)
     }
 }

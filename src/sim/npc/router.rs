@@ -12,13 +12,13 @@ use crate::protocol::geometry::*;
 
 /// Whether a player on `to` can be attacked from `from`, range apart. A client must never be hit
 /// by an NPC that it cannot see.
-pub(in crate::sim) fn has_shot(map: &Map, from: Coords, to: Coords) -> bool {
+pub fn has_shot(map: &Map, from: Coords, to: Coords) -> bool {
     sees(to, from) && map.has_clear_line(from, to)
 }
 
 /// The tiles on which a route may end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::sim) struct Goal {
+pub struct Goal {
     pub centre: Coords,
     /// 0 for the centre itself.
     reach_squared: i32,
@@ -48,7 +48,7 @@ impl Goal {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::sim) struct Route {
+pub struct Route {
     from: Coords,
     /// A direction to a byte, shared between copies of a mind.
     steps: Bytes,
@@ -105,8 +105,8 @@ struct Lead {
 }
 
 /// Working memory, and no part of a map's state. It is empty until the first search.
-#[derive(Default)]
-pub(in crate::sim) struct Router {
+#[derive(Clone, Default)]
+pub struct Router {
     /// Row by row, with a border.
     cells: Vec<Cell>,
     row_length: i32,
@@ -326,13 +326,12 @@ impl Router {
 }
 
 #[cfg(any(feature = "benches", test))]
-impl crate::sim::MapSim {
-    /// One search with no cap, for a benchmark.
-    pub fn steps_between(&mut self, from: Coords, to: Coords) -> Option<usize> {
+impl super::Npcs {
+    /// Makes one search with no cap, for a benchmark.
+    pub fn steps_between(&mut self, map: &Map, from: Coords, to: Coords) -> Option<usize> {
         self.router.begin_tick(usize::MAX);
         self.router.begin_turn();
-        let (_, route) =
-            self.router.route(&self.map, from, &[Goal::tile(to)], &[], |_| true).ok()??;
+        let (_, route) = self.router.route(map, from, &[Goal::tile(to)], &[], |_| true).ok()??;
         Some(route.steps.len())
     }
 }

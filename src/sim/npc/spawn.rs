@@ -6,19 +6,18 @@ use eolib::protocol::Coords;
 use eolib::protocol::net::server::{NpcAgreeServerPacket, NpcJunkServerPacket};
 use rand::seq::IndexedRandom;
 
-use super::Npc;
 use super::brain::Mind;
-use super::decision::Decision;
 use super::travel::Journey;
+use super::{Npc, Npcs, drop_npcs_from_view};
 use crate::content::map::Spawn;
 use crate::content::npc::Brain;
 use crate::protocol::BODY_FADES_MS;
 use crate::protocol::geometry::{DIRECTIONS, distance, square};
 use crate::records::{Change, Respawn};
-use crate::sim::MapSim;
-use crate::sim::map::TICK_MS;
-use crate::sim::presence::recovered;
-use crate::sim::replay::StoryEvent;
+use crate::sim::Dice;
+use crate::sim::character::recovered;
+use crate::sim::scene::decision::Decision;
+use crate::sim::scene::{Scene, StoryEvent, TICK_MS};
 
 /// How long an NPC with nowhere to appear waits before it looks again.
 const CROWDED_RETRY_MS: i64 = 1000;
@@ -35,14 +34,15 @@ impl Npc {
     }
 }
 
-impl MapSim {
-    pub(in crate::sim) fn tend_npcs(&mut self) {
-        let (now_ms, rules) = (self.now_ms, &self.content.rules);
-        if self.npcs.are_calm(now_ms) {
+impl Npcs {
+    /// Respawns, heals and changes the phase of those that are due, and lets them forget.
+    pub fn tend(&mut self, scene: &mut Scene, dice: &mut Dice) {
+        let (now_ms, rules) = (scene.now_ms, &scene.content.rules);
+        if self.are_idle(now_ms) {
             return;
         }
         let (mut due, mut changed) = (Vec::new(), Vec::new());
-        for npc in self.npcs.restless(now_ms) {
+        for npc in self.awake(now_ms) {
             if !npc.is_alive() {
                 due.extend(
                     (npc.respawn_at_ms <= now_ms && npc.summoned.is_none())
@@ -60,80 +60,79 @@ impl MapSim {
                 changed.push(StoryEvent::Phase { npc: npc.index, phase: npc.phase });
             }
         }
-        changed.into_iter().for_each(|happening| self.note(happening));
+        changed.into_iter().for_each(|event| scene.note(event));
         // Children last, so that they come with their boss.
         due.sort_unstable();
         for (_, index) in due {
-            self.respawn(index);
+            self.respawn(scene, dice, index);
         }
     }
 
-    pub(super) fn respawn(&mut self, index: i32) -> Option<()> {
-        let npc = self.npcs.get(index).filter(|npc| !self.npcs.is_orphan(npc))?;
-        let (spawn, tick_ms) = (npc.spawn.clone(), self.tick_ms());
+    pub(super) fn respawn(&mut self, scene: &mut Scene, dice: &mut Dice, index: i32) {
+        let Some(npc) = self.get(index).filter(|npc| !self.is_orphan(npc)) else { return };
+        let (spawn, tick_ms) = (npc.spawn.clone(), scene.tick_ms());
         let tile = if spawn.is_fixed() || !npc.kind.fights() {
             Some(spawn.tile)
         } else {
-            self.free_tile_near(&spawn)
+            self.free_tile_near(scene, dice, &spawn)
         };
-        let first_act_ms = self.first_act_ms(index)?;
-        let npc = self.npcs.get_mut(index)?;
+        let first_act_ms = npc.act_period_ms.map_or(tick_ms, |ms| self.first_act_ms(ms, tick_ms));
+        let Some(npc) = self.get_mut(index) else { return };
         let Some(tile) = tile else {
-            npc.respawn_at_ms = self.now_ms + CROWDED_RETRY_MS;
-            return None;
+            npc.respawn_at_ms = scene.now_ms + CROWDED_RETRY_MS;
+            return;
         };
         npc.hp = npc.kind.max_hp();
         npc.tile = tile;
-        npc.direction =
-            if spawn.is_fixed() { spawn.facing() } else { *DIRECTIONS.choose(&mut self.dice)? };
+        npc.direction = if spawn.is_fixed() {
+            spawn.facing()
+        } else {
+            DIRECTIONS.choose(dice).copied().unwrap_or_default()
+        };
         npc.next_act_ms = first_act_ms;
         npc.next_talk_ms = tick_ms + npc.kind.talk_ms;
-        npc.next_recovery_ms = tick_ms + self.content.rules.npc_recover_ms;
+        npc.next_recovery_ms = tick_ms + scene.content.rules.npc_recover_ms;
         npc.rest_until_ms = 0;
         npc.mind = Mind { journey: Journey::starting_at(tile), ..Mind::default() };
         (npc.decision, npc.phase, npc.outcry) = (Decision::default(), 0, None);
         let npcs = vec![npc.map_info()];
-        self.npcs.tiles.insert(index, tile);
-        self.note(StoryEvent::Spawned { npc: index });
-        self.show(tile, None, &NpcAgreeServerPacket { npcs })
+        self.tiles.insert(index, tile);
+        scene.note(StoryEvent::Spawned { npc: index });
+        scene.show(tile, None, &NpcAgreeServerPacket { npcs });
     }
 
     /// It falls in with the living of its pace, so that a viewer hears of them all in one packet.
     /// Its first act is one period away, give or take half of one.
-    fn first_act_ms(&self, index: i32) -> Option<i64> {
-        let Some(period_ms) = self.npcs.get(index)?.act_period_ms else {
-            return Some(self.tick_ms());
-        };
-        let usual_ms = self.tick_ms() + period_ms;
+    fn first_act_ms(&self, period_ms: i64, tick_ms: i64) -> i64 {
+        let usual_ms = tick_ms + period_ms;
         if period_ms > LONGEST_BEAT_MS {
-            return Some(usual_ms);
+            return usual_ms;
         }
         // A clock that is overdue is about to start afresh, and so gives no beat.
-        let fellow = self.npcs.living().find(|npc| {
-            npc.act_period_ms == Some(period_ms) && npc.next_act_ms > self.tick_ms() - TICK_MS
+        let fellow = self.living().find(|npc| {
+            npc.act_period_ms == Some(period_ms) && npc.next_act_ms > tick_ms - TICK_MS
         });
         let beat_ms = fellow.map_or(usual_ms, |fellow| fellow.next_act_ms);
         let soonest_ms = usual_ms - period_ms / 2;
-        Some(soonest_ms + (beat_ms - soonest_ms).checked_rem_euclid(period_ms)?)
+        soonest_ms + (beat_ms - soonest_ms).checked_rem_euclid(period_ms).unwrap_or(0)
     }
 
     /// Within the radius in steps if it can be. Maps were drawn for servers that use the whole
     /// square, so its corners serve when nothing else is free.
-    fn free_tile_near(&mut self, spawn: &Spawn) -> Option<Coords> {
-        let (centre, radius) = (spawn.tile, self.content.rules.spawn_radius);
+    fn free_tile_near(&self, scene: &Scene, dice: &mut Dice, spawn: &Spawn) -> Option<Coords> {
+        let (centre, radius) = (spawn.tile, scene.content.rules.spawn_radius);
         let (near, corners): (Vec<_>, Vec<_>) = square(centre, radius)
-            .filter(|tile| self.is_free_for(spawn.npc, *tile))
+            .filter(|tile| self.around(scene).is_free_for(spawn.npc, *tile))
             .partition(|tile| distance(centre, *tile) <= radius);
-        if near.is_empty() { corners } else { near }.choose(&mut self.dice).copied()
+        if near.is_empty() { corners } else { near }.choose(dice).copied()
     }
 
     /// H3 and C6: as a map wakes, before anyone can see it. One whose home is taken stands near it.
-    pub(in crate::sim) fn send_npcs_home(&mut self) {
+    pub fn send_home(&mut self, scene: &Scene, last_tick_ms: i64) {
         let mut away = Vec::new();
-        let last_tick_ms = self.next_tick_ms - TICK_MS;
-        let slept_long = self.now_ms - last_tick_ms >= self.content.rules.disperse_ms;
-        self.npcs.calm.stir_all();
-        for npc in self.npcs.all.iter_mut().filter(|npc| npc.is_alive()) {
+        let slept_long = scene.now_ms - last_tick_ms >= scene.content.rules.disperse_ms;
+        self.idle.wake_all();
+        for npc in self.all.iter_mut().filter(|npc| npc.is_alive()) {
             let keeps_a_home = npc.phase().brain != Brain::Classic || !npc.spawn.patrol.is_empty();
             if keeps_a_home || slept_long && npc.mind.was_lured {
                 npc.mind = Mind { journey: npc.mind.journey.afresh(), ..Mind::default() };
@@ -146,63 +145,67 @@ impl MapSim {
             }
         }
         // All leave before any arrives, since one may stand on another's home.
-        away.iter().for_each(|(index, tile, _)| self.npcs.tiles.remove(*index, *tile));
+        away.iter().for_each(|(index, tile, _)| self.tiles.remove(*index, *tile));
         away.sort_by_key(|(index, _, home)| {
-            self.npcs.get(*index).is_none_or(|npc| !self.is_free_for(npc.kind.id, *home))
+            self.get(*index).is_none_or(|npc| !self.around(scene).is_free_for(npc.kind.id, *home))
         });
         for (index, _, home) in away {
-            self.place_npc_near(index, home);
+            self.place_near(scene, index, home);
         }
     }
 
-    /// For a living NPC that has been taken off its tile.
-    pub(super) fn place_npc_near(&mut self, index: i32, home: Coords) -> Option<()> {
-        let kind = self.npcs.get(index)?.kind.id;
-        let free = self.map.npc_walk_from(home).find(|tile| self.is_free_for(kind, *tile));
-        let npc = self.npcs.get_mut(index)?;
-        npc.tile = free.unwrap_or(home);
-        self.npcs.tiles.insert(index, free.unwrap_or(home));
-        Some(())
+    /// Puts a living NPC that has been taken off its tile on the free one nearest to `home`.
+    pub(super) fn place_near(&mut self, scene: &Scene, index: i32, home: Coords) {
+        let Some(npc) = self.get(index) else { return };
+        let tile = self.first_free_tile(scene, npc.kind.id, home).unwrap_or(home);
+        if let Some(npc) = self.get_mut(index) {
+            npc.tile = tile;
+        }
+        self.tiles.insert(index, tile);
+    }
+
+    pub(super) fn first_free_tile(&self, scene: &Scene, kind: i32, from: Coords) -> Option<Coords> {
+        scene.map.npc_walk_from(from).find(|tile| self.around(scene).is_free_for(kind, *tile))
     }
 
     /// Buries NPCs that nobody killed, which leave nothing.
-    pub(super) fn vanish(&mut self, indexes: &[i32]) {
+    pub(super) fn vanish(&mut self, scene: &mut Scene, indexes: &[i32]) {
         let mut seen = BTreeMap::<_, Vec<i32>>::new();
-        for npc in indexes.iter().filter_map(|index| self.npcs.get(*index)) {
-            for viewer in self.player_tiles.seeing(npc.tile) {
+        for npc in indexes.iter().filter_map(|index| self.get(*index)) {
+            for viewer in scene.player_tiles.seeing(npc.tile) {
                 seen.entry((viewer, npc.kind.id)).or_default().push(npc.index);
             }
         }
         for index in indexes {
-            self.bury(*index);
+            self.bury(scene, *index);
         }
         for ((viewer, npc_id), gone) in seen {
-            let eye = self.players.get(&viewer).map(|player| player.tile());
-            let in_view = eye.into_iter().flat_map(|eye| self.npcs.tiles.seen_from(eye));
+            let eye = scene.players.get(&viewer).map(|player| player.tile());
+            let in_view = eye.into_iter().flat_map(|eye| self.tiles.seen_from(eye));
             // `Npc_Junk` clears every NPC of a kind, such as another boss's children.
-            if in_view.filter_map(|(index, _)| self.npcs.get(index)).any(|it| it.kind.id == npc_id)
-            {
-                self.drop_npcs_from_view(viewer, &gone);
+            if in_view.filter_map(|(index, _)| self.get(index)).any(|it| it.kind.id == npc_id) {
+                if let Some(pending) = scene.players.pending(viewer) {
+                    drop_npcs_from_view(pending, &gone);
+                }
             } else {
-                self.send(viewer, &NpcJunkServerPacket { npc_id });
+                scene.send(viewer, &NpcJunkServerPacket { npc_id });
             }
         }
     }
 
     /// Takes a slain NPC off the map until its spawn's time is up.
-    pub(in crate::sim) fn bury(&mut self, index: i32) -> Option<()> {
-        let npc = self.npcs.get_mut(index)?;
+    pub fn bury(&mut self, scene: &mut Scene, index: i32) {
+        let Some(npc) = self.get_mut(index) else { return };
         let wait_ms = npc.respawn_wait_ms();
         (npc.hp, npc.claim) = (0, None);
         npc.opponents.clear();
-        npc.respawn_at_ms = self.now_ms + wait_ms;
+        npc.respawn_at_ms = scene.now_ms + wait_ms;
         if wait_ms >= LONG_RESPAWN_MS {
             let respawn = Respawn { slot: index, npc: npc.kind.id, at_ms: npc.respawn_at_ms };
-            self.effects.save(Change::Respawn { map: self.map.id, respawn }, []);
+            scene.effects.save(Change::Respawn { map: scene.map.id, respawn }, []);
         }
         let tile = npc.tile;
-        self.npcs.tiles.remove(index, tile);
-        self.npcs.waiting.retain(|waiting| *waiting != index);
-        Some(())
+        self.tiles.remove(index, tile);
+        self.waiting.retain(|waiting| *waiting != index);
     }
 }

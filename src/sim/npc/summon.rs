@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use eolib::protocol::Coords;
 
-use super::Npc;
+use super::{Npc, Npcs};
 use crate::content::Content;
 use crate::content::map::{FIXED_SPEED, Spawn};
 use crate::protocol::{MAX_CHAR, count};
-use crate::sim::MapSim;
+use crate::sim::Dice;
+use crate::sim::scene::Scene;
 
 impl Npc {
     /// It starts dead, like any other. `None` if there is no such kind.
@@ -27,30 +28,32 @@ impl Npc {
     }
 }
 
-impl MapSim {
-    /// `None` if there is no room for it.
-    pub(in crate::sim) fn summon(&mut self, kind: i32, near: Coords) -> Option<()> {
-        let tile = self.map.npc_walk_from(near).find(|tile| self.is_free_for(kind, *tile))?;
+impl Npcs {
+    /// Makes an NPC near a tile, and says whether there was room for it.
+    pub fn summon(&mut self, scene: &mut Scene, dice: &mut Dice, kind: i32, near: Coords) -> bool {
         let is_spent = |npc: &Npc| {
-            npc.summoned.is_some() && !npc.is_alive() && npc.respawn_at_ms <= self.now_ms
+            npc.summoned.is_some() && !npc.is_alive() && npc.respawn_at_ms <= scene.now_ms
         };
-        let position = self.npcs.all.iter().position(is_spent).unwrap_or(self.npcs.all.len());
-        let index = Some(count(position) + 1).filter(|index| *index <= MAX_CHAR)?;
-        let npc = Npc::summoned(&self.content, index, (kind, tile))?;
-        match self.npcs.get_mut(index) {
+        let index = count(self.all.iter().position(is_spent).unwrap_or(self.all.len())) + 1;
+        let tile = self.first_free_tile(scene, kind, near).filter(|_| index <= MAX_CHAR);
+        let Some(npc) = tile.and_then(|tile| Npc::summoned(&scene.content, index, (kind, tile)))
+        else {
+            return false;
+        };
+        match self.get_mut(index) {
             Some(spent) => *spent = npc,
-            None => self.npcs.all.push(npc),
+            None => self.all.push(npc),
         }
-        self.npcs.note_protectors();
-        self.respawn(index);
-        self.npcs.get(index)?.is_alive().then_some(())
+        self.note_protectors();
+        self.respawn(scene, dice, index);
+        self.get(index).is_some_and(Npc::is_alive)
     }
 
-    /// Gives how many there were.
-    pub(in crate::sim) fn dismiss_summoned(&mut self) -> usize {
-        let summoned = self.npcs.living().filter(|npc| npc.summoned.is_some());
+    /// Removes the NPCs that admins have made, and returns how many there were.
+    pub fn dismiss_summoned(&mut self, scene: &mut Scene) -> usize {
+        let summoned = self.living().filter(|npc| npc.summoned.is_some());
         let summoned = Vec::from_iter(summoned.map(|npc| npc.index));
-        self.vanish(&summoned);
+        self.vanish(scene, &summoned);
         summoned.len()
     }
 }

@@ -5,17 +5,17 @@ use serde::{Deserialize, Serialize};
 
 use super::brain::{Choice, Mind, Target, Turn};
 use super::classic::neighbour_to_hit;
-use super::decision::{Aim, Intent, Mark, Reason};
 use super::planner::{self, Attack, MAX_STEPS_BACK, MELEE_REACH, Plan, Recent, Situation};
 use super::router::{Goal, OverCap, has_shot};
-use super::travel::Headway;
+use super::travel::Progress;
 use crate::content::npc::Tactics;
 use crate::protocol::geometry::{ahead, span};
 use crate::sim::SessionId;
+use crate::sim::scene::decision::{Aim, Intent, Mark, Reason};
 
 /// What it remembers of a fight.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Bout {
+pub(super) struct Fight {
     /// By ability.
     ready_at_ms: Vec<i64>,
     /// With the time that it lands.
@@ -29,7 +29,7 @@ pub(super) struct Bout {
     pub flanking_steps: usize,
 }
 
-impl Bout {
+impl Fight {
     /// Cooldowns run on.
     pub fn break_off(&mut self) {
         *self = Self { ready_at_ms: std::mem::take(&mut self.ready_at_ms), ..Self::default() };
@@ -37,16 +37,16 @@ impl Bout {
 }
 
 pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
-    let tick_ms = turn.map.tick_ms();
-    turn.mind.bout.ready_at_ms.resize(tactics.abilities.len(), 0);
-    if let Some((aim, _)) = turn.mind.bout.windup.take_if(|(_, at_ms)| *at_ms <= tick_ms) {
+    let tick_ms = turn.around.scene.tick_ms();
+    turn.mind.fight.ready_at_ms.resize(tactics.abilities.len(), 0);
+    if let Some((aim, _)) = turn.mind.fight.windup.take_if(|(_, at_ms)| *at_ms <= tick_ms) {
         return Ok((turn.land(tactics, aim), Reason::WindingUp));
     }
-    if turn.mind.bout.windup.is_some() && turn.is_out_of_patience() {
+    if turn.mind.fight.windup.is_some() && turn.is_out_of_patience() {
         return Ok((Intent::Hold, Reason::WindingUp));
     }
     let (target, threats) = choose_target(turn, tactics)?;
-    let Some(neighbour) = neighbour_to_hit(turn.map, turn.npc, turn.dice) else {
+    let Some(neighbour) = neighbour_to_hit(turn.around, turn.npc, turn.dice) else {
         return follow_plan(turn, tactics, target, &threats);
     };
     turn.mind.acts_beside_prey = turn.mind.acts_beside_prey.saturating_add(1);
@@ -54,7 +54,7 @@ pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
     let is_due = turn.is_out_of_patience() || turn.mind.target != Some(neighbour);
     // The plan is thought through first, so that it still notices a blocker and replans.
     let planned = follow_plan(turn, tactics, target, &threats)?;
-    let strikes_instead = before.bout.windup.is_none()
+    let strikes_instead = before.fight.windup.is_none()
         && match planned.0 {
             Intent::WindUp(aim) | Intent::Land(aim) => {
                 is_due && aim.mark != Mark::Player(neighbour)
@@ -117,9 +117,9 @@ fn follow_plan(
 
 fn fight(turn: &mut Turn<'_>, tactics: &Tactics, target: Target<'_>, threats: &[Coords]) -> Choice {
     let (here, there) = (turn.npc.tile, target.1.tile());
-    let bout = &mut turn.mind.bout;
-    if std::mem::replace(&mut bout.target_tile, there) != there {
-        (bout.recent.closed_in, bout.closing_to) = (false, None);
+    let fight = &mut turn.mind.fight;
+    if std::mem::replace(&mut fight.target_tile, there) != there {
+        (fight.recent.closed_in, fight.closing_to) = (false, None);
     }
     let attacks: Vec<_> = tactics
         .attacks()
@@ -127,14 +127,14 @@ fn fight(turn: &mut Turn<'_>, tactics: &Tactics, target: Target<'_>, threats: &[
         .collect();
     let mut situation = Situation {
         distance: span(here, there),
-        has_clear_line: has_shot(&turn.map.map, here, there),
+        has_clear_line: has_shot(&turn.around.scene.map, here, there),
         is_cornered: false,
         health: turn.npc.health(),
         flee_below: tactics.flee_below,
         spacing: tactics.spacing,
         panic: tactics.panic,
         attacks: &attacks,
-        recent: turn.mind.bout.recent,
+        recent: turn.mind.fight.recent,
     };
     // Twice at most, since a cornered NPC is never told to give ground.
     loop {
@@ -150,7 +150,7 @@ fn fight(turn: &mut Turn<'_>, tactics: &Tactics, target: Target<'_>, threats: &[
             _ => return stand_and_fight(turn, tactics, target, plan, situation.is_cornered),
         };
         if let Some(direction) = step {
-            turn.mind.bout.windup = None;
+            turn.mind.fight.windup = None;
             turn.remember(plan);
             return Ok((Intent::Step(direction), reason));
         }
@@ -167,12 +167,12 @@ fn stand_and_fight(
 ) -> Choice {
     let (session, player) = target;
     if let Plan::CloseIn { to } = plan {
-        turn.mind.bout.closing_to =
-            Some(turn.mind.bout.closing_to.map_or(to, |least| least.min(to)));
+        turn.mind.fight.closing_to =
+            Some(turn.mind.fight.closing_to.map_or(to, |least| least.min(to)));
     }
     let longest = tactics.longest_range();
-    let reach = turn.mind.bout.closing_to.or(longest).unwrap_or(MELEE_REACH);
-    let (headway, reason) = match (turn.take_stance(tactics.stance, target, plan, reach)?, plan) {
+    let reach = turn.mind.fight.closing_to.or(longest).unwrap_or(MELEE_REACH);
+    let (progress, reason) = match (turn.take_stance(tactics.stance, target, plan, reach)?, plan) {
         (Some(stance), _) => stance,
         (None, Plan::Attack(position)) => {
             let ability = tactics.attacks().nth(position).map_or(0, |(ability, _)| ability);
@@ -186,31 +186,35 @@ fn stand_and_fight(
             let goals = reaches.map(|reach| Goal::within(player.tile(), reach));
             (turn.travel(&goals, true)?, Reason::OutOfRange)
         }
-        (None, _) => (Headway::There, Reason::Cooling),
+        (None, _) => (Progress::There, Reason::Cooling),
     };
-    let has_moved = matches!(headway, Headway::Step(_));
+    let has_moved = matches!(progress, Progress::Step(_));
     turn.remember(if has_moved { Plan::CloseIn { to: MELEE_REACH } } else { Plan::Hold });
-    headway.choice(reason)
+    progress.choice(reason)
 }
 
 impl Turn<'_> {
     fn remember(&mut self, done: Plan) {
-        self.mind.bout.recent = self.mind.bout.recent.after(done);
+        self.mind.fight.recent = self.mind.fight.recent.after(done);
     }
 
     fn is_ready(&self, ability: usize) -> bool {
-        self.mind.bout.ready_at_ms.get(ability).is_some_and(|at_ms| *at_ms <= self.map.tick_ms())
+        self.mind
+            .fight
+            .ready_at_ms
+            .get(ability)
+            .is_some_and(|at_ms| *at_ms <= self.around.scene.tick_ms())
     }
 
     /// What comes before any plan but running: the wind-up that it is in, and then a heal.
     fn busy_or_healing(&mut self, tactics: &Tactics) -> Option<(Intent, Reason)> {
-        if self.mind.bout.windup.is_some() {
+        if self.mind.fight.windup.is_some() {
             return Some((Intent::Hold, Reason::WindingUp));
         }
         let heals = tactics.abilities.iter().enumerate();
         let aim = heals.filter(|(ability, heal)| heal.heals && self.is_ready(*ability)).find_map(
             |(ability, heal)| {
-                let ally = self.map.most_hurt_ally(self.npc, heal.range)?;
+                let ally = self.around.most_hurt_ally(self.npc, heal.range)?;
                 Some(Aim { ability, mark: Mark::Ally(ally.index) })
             },
         )?;
@@ -237,7 +241,7 @@ impl Turn<'_> {
         match tactics.abilities.get(aim.ability).map_or(0, |ability| ability.windup_ms) {
             0 => self.land(tactics, aim),
             windup_ms => {
-                self.mind.bout.windup = Some((aim, self.map.tick_ms() + windup_ms));
+                self.mind.fight.windup = Some((aim, self.around.scene.tick_ms() + windup_ms));
                 Intent::WindUp(aim)
             }
         }
@@ -245,11 +249,11 @@ impl Turn<'_> {
 
     /// The cooldown starts here, so a wind-up that was broken off costs none.
     fn land(&mut self, tactics: &Tactics, aim: Aim) -> Intent {
-        let ready_at_ms = self.mind.bout.ready_at_ms.get_mut(aim.ability);
+        let ready_at_ms = self.mind.fight.ready_at_ms.get_mut(aim.ability);
         if let Some((ready_at_ms, ability)) = ready_at_ms.zip(tactics.abilities.get(aim.ability)) {
-            *ready_at_ms = self.map.tick_ms() + ability.cooldown_ms;
+            *ready_at_ms = self.around.scene.tick_ms() + ability.cooldown_ms;
         }
-        self.mind.bout.flanking_steps = 0;
+        self.mind.fight.flanking_steps = 0;
         if let Mark::Player(_) = aim.mark {
             self.mind.acts_beside_prey = 0;
         }

@@ -4,9 +4,9 @@ use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
 use super::brain::{Choice, Mind, Turn};
-use super::decision::{Intent, Reason};
 use super::router::{Goal, OverCap, Route};
 use crate::protocol::geometry::{ahead, distance, span, square};
+use crate::sim::scene::decision::{Intent, Reason};
 
 /// The oldest is forgotten first.
 const MAX_AVOIDED: usize = 32;
@@ -15,7 +15,7 @@ const MAX_AVOIDED: usize = 32;
 const QUEUE_STEPS: i32 = 6;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(in crate::sim) struct Journey {
+pub struct Journey {
     /// Where it spawned, or where it left its patrol.
     pub home: Coords,
     pub route: Option<(Goal, Route)>,
@@ -42,13 +42,13 @@ impl Journey {
     }
 }
 
-pub(super) enum Headway {
+pub(super) enum Progress {
     Step(Direction),
     There,
     Stopped(Reason),
 }
 
-impl Headway {
+impl Progress {
     /// `reason` is why it set out.
     pub fn choice(self, reason: Reason) -> Choice {
         Ok(match self {
@@ -68,9 +68,11 @@ pub(super) fn leash(turn: &Turn<'_>, slack: f64) -> impl Fn(Coords) -> bool + us
 impl Turn<'_> {
     /// Forgets the blockers who have moved on, and ends a wait that is over.
     pub fn review_blockers(&mut self) {
-        let (map, here, journey) = (self.map, self.npc.tile, &mut self.mind.journey);
-        let is_blocked = |tile: &Coords| *tile != here && map.has_body_on(self.npc.kind.id, *tile);
-        self.is_replanning = journey.retry_at_ms.take_if(|at_ms| *at_ms <= map.tick_ms()).is_some();
+        let (around, here, journey) = (self.around, self.npc.tile, &mut self.mind.journey);
+        let is_blocked =
+            |tile: &Coords| *tile != here && around.has_body_on(self.npc.kind.id, *tile);
+        self.is_replanning =
+            journey.retry_at_ms.take_if(|at_ms| *at_ms <= around.scene.tick_ms()).is_some();
         let blocker =
             journey.avoided.last().copied().filter(|tile| self.is_replanning && is_blocked(tile));
         journey.avoided.retain(is_blocked);
@@ -85,9 +87,9 @@ impl Turn<'_> {
 
     /// Whether an NPC of a lower index stands on a tile, and wants this one's.
     fn must_give_way(&self, tile: Coords) -> bool {
-        let senior = self.map.npcs.tiles.on(tile).filter(|index| *index < self.npc.index);
+        let senior = self.around.npcs.tiles.on(tile).filter(|index| *index < self.npc.index);
         let routes =
-            senior.filter_map(|index| self.map.npcs.get(index)?.mind.journey.route.clone());
+            senior.filter_map(|index| self.around.npcs.get(index)?.mind.journey.route.clone());
         routes
             .filter_map(|(_, mut route)| route.follow(tile))
             .any(|step| ahead(tile, step) == self.npc.tile)
@@ -95,28 +97,28 @@ impl Turn<'_> {
 
     /// H5: the retry cooldown, and `extra_ms` more.
     fn wait(&mut self, extra_ms: i64) {
-        let wait_ms = self.map.content.rules.retry_ms + extra_ms;
-        self.mind.journey.retry_at_ms = Some(self.map.tick_ms() + wait_ms);
+        let wait_ms = self.around.scene.content.rules.retry_ms + extra_ms;
+        self.mind.journey.retry_at_ms = Some(self.around.scene.tick_ms() + wait_ms);
         self.mind.journey.route = None;
     }
 
     /// Waits as if blocked, since there is no route.
     pub fn stall(&mut self) {
         self.wait(0);
-        self.mind.journey.stuck_since_ms.get_or_insert(self.map.tick_ms());
+        self.mind.journey.stuck_since_ms.get_or_insert(self.around.scene.tick_ms());
     }
 
     /// Finds a route to the first of `goals` that has one, and gives that goal's position. A chase
     /// keeps within the leash, and settles for a place behind the NPCs that are in its way.
     pub fn plan_route(&mut self, goals: &[Goal], is_chase: bool) -> Result<Option<usize>, OverCap> {
-        let (map, here, is_within_leash) = (self.map, self.npc.tile, leash(self, 0.0));
+        let (around, here, is_within_leash) = (self.around, self.npc.tile, leash(self, 0.0));
         let allows = |tile| !is_chase || is_within_leash(tile);
         // Only an NPC that has found no way round tries the way through, so an act costs one search.
         let Mind { journey, has_given_up, .. } = &self.mind;
         let may_queue = is_chase && (journey.stuck_since_ms.is_some() || *has_given_up);
         let mut impassable = journey.avoided.clone();
-        impassable.retain(|tile| !may_queue || !map.npcs.tiles.is_taken(*tile));
-        let found = self.router.route(&map.map, here, goals, &impassable, allows)?;
+        impassable.retain(|tile| !may_queue || !around.npcs.tiles.is_taken(*tile));
+        let found = self.router.route(&around.scene.map, here, goals, &impassable, allows)?;
         let Some((position, mut route)) = found else { return Ok(None) };
         let queues = may_queue && route.tiles().any(|tile| journey.avoided.contains(&tile));
         if queues {
@@ -134,16 +136,16 @@ impl Turn<'_> {
     /// For a route that leads through other NPCs, finds the way to the free tile that is beside the
     /// furthest of its steps. The way is empty if it stands there already.
     fn way_to_queue(&mut self, route: &Route) -> Result<Option<Route>, OverCap> {
-        let (map, here, is_within_leash) = (self.map, self.npc.tile, leash(self, 0.0));
+        let (around, here, is_within_leash) = (self.around, self.npc.tile, leash(self, 0.0));
         let steps = route.tiles().take(QUEUE_STEPS as usize);
         let mut places = Vec::from_iter(steps.map(|tile| Goal::within(tile, 1.0)));
         places.reverse();
         let allows = |tile| {
             distance(here, tile) <= QUEUE_STEPS
                 && is_within_leash(tile)
-                && !map.has_body_on(self.npc.kind.id, tile)
+                && !around.has_body_on(self.npc.kind.id, tile)
         };
-        Ok(self.router.route(&map.map, here, &places, &[], allows)?.map(|(_, way)| way))
+        Ok(self.router.route(&around.scene.map, here, &places, &[], allows)?.map(|(_, way)| way))
     }
 
     fn next_step(&mut self, goals: &[Goal]) -> Option<Direction> {
@@ -152,46 +154,46 @@ impl Turn<'_> {
     }
 
     /// One act's progress towards the first of `goals` that it can get to.
-    pub fn travel(&mut self, goals: &[Goal], is_chase: bool) -> Result<Headway, OverCap> {
-        if goals.first().is_some_and(|goal| goal.accepts(&self.map.map, self.npc.tile)) {
-            return Ok(Headway::There);
+    pub fn travel(&mut self, goals: &[Goal], is_chase: bool) -> Result<Progress, OverCap> {
+        if goals.first().is_some_and(|goal| goal.accepts(&self.around.scene.map, self.npc.tile)) {
+            return Ok(Progress::There);
         }
         if self.mind.journey.retry_at_ms.is_some() {
-            return Ok(Headway::Stopped(Reason::Waiting));
+            return Ok(Progress::Stopped(Reason::Waiting));
         }
         if self.next_step(goals).is_none() && self.plan_route(goals, is_chase)?.is_none() {
             self.stall();
-            return Ok(Headway::Stopped(Reason::NoRoute));
+            return Ok(Progress::Stopped(Reason::NoRoute));
         }
-        let Some(direction) = self.next_step(goals) else { return Ok(Headway::There) };
+        let Some(direction) = self.next_step(goals) else { return Ok(Progress::There) };
         let next = ahead(self.npc.tile, direction);
-        if self.map.is_free_for(self.npc.kind.id, next) {
-            return Ok(Headway::Step(direction));
+        if self.around.is_free_for(self.npc.kind.id, next) {
+            return Ok(Progress::Step(direction));
         }
         self.mind.journey.avoided.retain(|tile| *tile != next);
         self.mind.journey.avoided.push(next);
         // Two that meet head on would otherwise step aside together for ever.
         let gives_way = self.must_give_way(next);
         self.wait(self.npc.act_period_ms.filter(|_| gives_way).unwrap_or(0));
-        Ok(Headway::Stopped(Reason::Blocked))
+        Ok(Progress::Stopped(Reason::Blocked))
     }
 
     /// A tile, or next to it while someone else stands there.
     fn on_or_beside(&self, tile: Coords) -> Goal {
-        match tile != self.npc.tile && self.map.has_body_on(self.npc.kind.id, tile) {
+        match tile != self.npc.tile && self.around.has_body_on(self.npc.kind.id, tile) {
             true => Goal::within(tile, 1.0),
             false => Goal::tile(tile),
         }
     }
 
     /// What it does with no target. A patrol goes on from where it was left, so that no
-    /// string of chases can carry home, and the leash with it, across the map.
+    /// string of chases can carry home, and the leash with it, across the around.
     pub fn go_home(&mut self) -> Choice {
         let has_patrol = !self.npc.spawn.patrol.is_empty();
         match self.travel(&[self.on_or_beside(self.mind.journey.home)], false)? {
-            Headway::There if has_patrol => self.patrol(),
-            Headway::There => Ok((Intent::Hold, Reason::AtHome)),
-            headway => headway.choice(Reason::GoingHome),
+            Progress::There if has_patrol => self.patrol(),
+            Progress::There => Ok((Intent::Hold, Reason::AtHome)),
+            progress => progress.choice(Reason::GoingHome),
         }
     }
 
@@ -201,15 +203,15 @@ impl Turn<'_> {
     }
 
     fn patrol(&mut self) -> Choice {
-        if self.waypoint().accepts(&self.map.map, self.npc.tile) {
+        if self.waypoint().accepts(&self.around.scene.map, self.npc.tile) {
             self.mind.journey.waypoint += 1;
         }
-        let headway = self.travel(&[self.waypoint()], false)?;
-        match headway {
-            Headway::Step(direction) => self.mind.journey.home = ahead(self.npc.tile, direction),
-            Headway::Stopped(Reason::NoRoute) => self.mind.journey.waypoint += 1,
+        let progress = self.travel(&[self.waypoint()], false)?;
+        match progress {
+            Progress::Step(direction) => self.mind.journey.home = ahead(self.npc.tile, direction),
+            Progress::Stopped(Reason::NoRoute) => self.mind.journey.waypoint += 1,
             _ => {}
         }
-        headway.choice(Reason::Patrol)
+        progress.choice(Reason::Patrol)
     }
 }

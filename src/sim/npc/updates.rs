@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 
 use eolib::protocol::Coords;
-use eolib::protocol::net::server::{NpcAgreeServerPacket, NpcPlayerServerPacket, NpcUpdateAttack};
+use eolib::protocol::net::server::{
+    NpcAgreeServerPacket, NpcPlayerServerPacket, NpcSpecServerPacket, NpcUpdateAttack,
+};
 use smallvec::SmallVec;
 
-use super::{Intent, Npc, Npcs};
-use crate::protocol::geometry::{FURTHEST_VIEW, sees};
+use super::{Npc, Npcs};
+use crate::protocol::geometry::{FURTHEST_VIEW, OUT_OF_VIEW, sees};
 use crate::protocol::{self, Bundle, Packet, encode, text};
 use crate::sim::SessionId;
 use crate::sim::grid::Grid;
-use crate::sim::presence::Players;
-use crate::sim::view::drop_npc_from_view;
+use crate::sim::scene::Players;
+use crate::sim::scene::decision::Intent;
 
 /// Leaves room in a frame for every NPC of a map to step or attack as well.
 const MAX_CHAT_BYTES: usize = 60_000;
@@ -138,6 +140,28 @@ impl Updates {
             });
         }
         killed
+    }
+}
+
+/// Takes an NPC from a view with no sign of a death. The step that this returns must follow in
+/// an `Npc_Player`.
+///
+/// EndlessClient drops an NPC in silence at an `Npc_Spec` that ends after the index. eoweb takes
+/// that for a death, unless a step comes before its next frame.
+fn drop_npc_from_view(pending: &mut Bundle, index: i32) -> [u8; 4] {
+    use NpcSpecServerPacket as Spec;
+    let no_killer = [&encode::<2>(0)[..], &encode::<1>(0), &encode::<2>(index)];
+    pending.push_parts(Spec::FAMILY, Spec::ACTION, &no_killer);
+    [index, OUT_OF_VIEW.x, OUT_OF_VIEW.y, 0].map(|number| encode::<1>(number)[0])
+}
+
+/// Takes NPCs from a player's view with no sign of a death.
+pub fn drop_npcs_from_view(pending: &mut Bundle, indexes: &[i32]) {
+    use NpcPlayerServerPacket as Acts;
+    if !indexes.is_empty() {
+        let steps: SmallVec<[_; 16]> =
+            indexes.iter().map(|index| drop_npc_from_view(pending, *index)).collect();
+        pending.push_parts(Acts::FAMILY, Acts::ACTION, &[steps.as_flattened(), &[0xFF; 3]]);
     }
 }
 

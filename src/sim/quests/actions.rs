@@ -3,115 +3,113 @@
 use eolib::protocol::net::server::*;
 use rand::RngExt;
 
-use super::turn::{Hitch, Outcome, Turn};
+use super::QuestRunner;
+use super::turn::{Obstacle, Turn, TurnResult};
 use crate::content::quest::{Action, Good, MAX_TEXT_CHARS, PLAYER_NAME, Price, Quest};
 use crate::content::traits::{Label, Trait};
 use crate::content::{Spot, notice};
 use crate::protocol::text;
 use crate::records::Tally;
-use crate::sim::effects::Mail;
-use crate::sim::hazards::quake_of;
-use crate::sim::hub::HubRequest;
-use crate::sim::{Character, MapSim};
+use crate::sim::character::Character;
+use crate::sim::scene::{HubRequest, Outcome, changes, quake, status};
 
 impl Character {
-    /// A script's text with its name filled in.
+    /// Returns a script's text with its name filled in.
     pub(super) fn addressed(&self, words: &str, most_chars: usize) -> String {
         text::clean(&words.replace(PLAYER_NAME, &text::capitalized(&self.name)), most_chars)
     }
 }
 
-impl MapSim {
+impl QuestRunner<'_> {
     pub(super) fn act_on_player<'c>(
         &mut self,
         turn: &mut Turn<'c>,
         quest: &'c Quest,
         action: &Action,
-    ) -> Outcome<'c> {
-        match *action {
+    ) -> TurnResult<'c> {
+        let outcome = match *action {
             Action::GiveItem { item, amount } => return self.reward(turn, quest, item, amount),
             Action::Warp(to) => return self.aim_warp(turn, quest, to),
             Action::RemoveItem { item, amount } => self.collect(turn, quest, item, amount),
             _ => self.act_unhindered(turn, quest, action),
         };
+        self.scene.explain(self.session, outcome);
         Ok(())
     }
 
-    fn act_unhindered(
-        &mut self,
-        turn: &mut Turn<'_>,
-        quest: &Quest,
-        action: &Action,
-    ) -> Option<()> {
-        let session = turn.session;
-        let player = self.players.get(&session)?;
+    /// Performs an action that cannot hold a turn up.
+    fn act_unhindered(&mut self, turn: &mut Turn<'_>, quest: &Quest, action: &Action) -> Outcome {
+        let (session, player) = (self.session, self.scene.player(self.session)?);
         let (character, player_id) = (&player.character, player.id);
         match *action {
             Action::Hint(ref words) => {
                 let message = character.addressed(words, MAX_TEXT_CHARS);
-                self.send(session, &MessageOpenServerPacket { message })
+                self.scene.send(session, &MessageOpenServerPacket { message });
             }
-            Action::Quake(strength) => self.show_everyone(&quake_of(strength)),
+            Action::Quake(strength) => self.scene.show_everyone(&quake(strength)),
             Action::QuakeWorld(strength) => {
-                self.effects.mail(session, Mail::Hub(HubRequest::QuakeWorld { strength }));
-                Some(())
+                self.scene.ask_hub(session, HubRequest::QuakeWorld { strength })
             }
             // There is no such sound, and EndlessClient would disconnect.
-            Action::Sound(0) => None,
-            Action::Sound(sound_id) => self.send(session, &MusicPlayerServerPacket { sound_id }),
+            Action::Sound(0) => {}
+            Action::Sound(sound_id) => {
+                self.scene.send(session, &MusicPlayerServerPacket { sound_id })
+            }
             Action::EffectOnPlayer(effect_id) => {
                 let effect = EffectPlayerServerPacket {
                     effects: vec![PlayerEffect { player_id, effect_id }],
                 };
-                self.show_others(session, &effect);
-                self.send(session, &effect)
+                self.scene.show_others(session, &effect);
+                self.scene.send(session, &effect);
             }
-            Action::EffectOnTile(effect_id, coords) => {
+            Action::EffectOnTile(effect_id, coords) if self.scene.map.contains(coords) => {
                 let effects = vec![TileEffect { coords, effect_id }];
-                self.map
-                    .contains(coords)
-                    .then(|| self.show(coords, None, &EffectAgreeServerPacket { effects }))?
+                self.scene.show(coords, None, &EffectAgreeServerPacket { effects });
             }
-            Action::GiveExperience(gain) if gain > 0 => self.give_experience(session, gain),
-            Action::Set(which, value) => self.alter_for_quest(turn, quest, which, value),
+            Action::GiveExperience(gain) if gain > 0 => {
+                let levelled = changes::award_experience(self.scene, session, gain)?;
+                status::tell_gains(self.scene, session, levelled)?;
+            }
+            Action::Set(which, value) => self.set_number(turn, quest, which, value)?,
             Action::Add(which, change) => {
                 let held = character.number(which);
                 if change < 0 {
                     let price = Price { good: Good::Number(which), amount: -change };
                     self.note_payment(turn, quest.id, price, held, held.min(-change));
                 }
-                self.alter_for_quest(turn, quest, which, held.saturating_add(change))
+                self.set_number(turn, quest, which, held.saturating_add(change))?;
             }
             Action::Name(label, ref words) => {
                 let words = character.addressed(words.trim(), MAX_TEXT_CHARS);
                 if label == Label::Home
                     && !words.is_empty()
-                    && self.content.town.home_called(&words).is_none()
+                    && self.scene.content.town.home_called(&words).is_none()
                 {
                     self.note_undelivered(turn, quest.id);
                 }
-                self.set_label(session, label, &words)
+                changes::set_label(self.scene, session, label, &words)?;
             }
             Action::Roll(sides) => {
                 let roll = self.dice.random_range(1..=sides);
-                self.change_progress(session, quest.id, |it| it.set_tally(Tally::Roll.key(), roll))
+                self.change_progress(quest.id, |it| it.set_tally(Tally::Roll.key(), roll));
             }
-            _ => None,
+            _ => {}
         }
+        Ok(())
     }
 
-    fn alter_for_quest(
+    fn set_number(
         &mut self,
         turn: &mut Turn<'_>,
         quest: &Quest,
         which: Trait,
         value: i32,
-    ) -> Option<()> {
-        if which == Trait::Class && value != 0 && !self.content.classes.contains_key(&value) {
+    ) -> Outcome {
+        if which == Trait::Class && value != 0 && !self.scene.content.classes.contains_key(&value) {
             self.note_undelivered(turn, quest.id);
-            return None;
+            return Ok(());
         }
-        self.set_number(turn.session, which, value)
+        changes::set_number(self.scene, self.session, which, value)
     }
 
     fn reward<'c>(
@@ -120,19 +118,19 @@ impl MapSim {
         quest: &'c Quest,
         item: i32,
         amount: i32,
-    ) -> Outcome<'c> {
+    ) -> TurnResult<'c> {
         if amount == 0 {
             return Ok(());
         }
-        if !self.content.items.contains_key(&item) {
+        if !self.scene.content.items.contains_key(&item) {
             self.note_undelivered(turn, quest.id);
             return Ok(());
         }
-        match self.give_item(turn.session, item, amount) {
+        match changes::give_item(self.scene, self.session, item, amount) {
             Ok(given) if given == amount => Ok(()),
-            _ => Err(Hitch::HeldUp(
+            _ => Err(Obstacle::HeldUp(
                 quest,
-                notice::quest_reward_too_big(self.content.item_name(item)),
+                notice::quest_reward_too_big(self.scene.content.item_name(item)),
             )),
         }
     }
@@ -144,28 +142,29 @@ impl MapSim {
         quest: &'c Quest,
         item: i32,
         amount: i32,
-    ) -> Option<()> {
-        let session = turn.session;
-        let held = self.holdings(session)?.amount(item);
-        if amount.min(held) > held - self.on_offer(session, item) {
-            self.cancel_trade(session);
+    ) -> Outcome {
+        let held = self.scene.holdings(self.session)?.amount(item);
+        let trade = self.scene.player(self.session)?.trade.as_ref();
+        let offered = trade.and_then(|trade| trade.offer.get(&item)).copied().unwrap_or(0);
+        if amount.min(held) > held - offered {
+            self.scene.cancel_trade(self.session);
         }
         // The ledger refuses only when it can take none, as of an item that the world lacks.
-        let taken = self.take_item(session, item, amount).unwrap_or(0);
+        let taken = changes::take_item(self.scene, self.session, item, amount).unwrap_or(0);
         self.note_payment(turn, quest.id, Price { good: Good::Item(item), amount }, held, taken);
-        Some(())
+        Ok(())
     }
 
-    fn aim_warp<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest, to: Spot) -> Outcome<'c> {
-        if !self.content.maps.get(&to.map).is_some_and(|map| map.contains(to.tile)) {
+    fn aim_warp<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest, to: Spot) -> TurnResult<'c> {
+        if !self.scene.has_spot(to) {
             self.note_undelivered(turn, quest.id);
             return Ok(());
         }
         // A warder can let a prisoner out, but a rule about some other place cannot.
-        let is_frozen = self.character(turn.session).is_some_and(|it| it.repute.frozen);
-        let escapes = is_frozen || self.is_the_jail() && to.map != self.map.id;
+        let is_frozen = self.scene.character(self.session).is_ok_and(|it| it.repute.frozen);
+        let escapes = is_frozen || self.scene.is_the_jail() && to.map != self.scene.map.id;
         if escapes && turn.prompted != Some(quest.id) {
-            return Err(Hitch::HeldUp(quest, notice::quest_must_wait()));
+            return Err(Obstacle::HeldUp(quest, notice::quest_must_wait()));
         }
         turn.sent_to = Some(to);
         Ok(())

@@ -5,27 +5,28 @@ use eolib::protocol::net::server::{
     QuestListServerPacketPageData as PageData, QuestRequirementIcon as Icon, *,
 };
 
-use super::progress::Station;
+use super::QuestRunner;
+use super::progress::Position;
 use super::rules::counted;
 use crate::content::quest::{Condition, MAX_DESCRIPTION_CHARS};
 use crate::protocol::{MAX_SHORT, count};
 use crate::records::Tally;
-use crate::sim::{Character, MapSim, SessionId};
+use crate::sim::character::Character;
+use crate::sim::scene::Outcome;
 
 /// So many of the longest entries still fit a packet.
 const MAX_IN_PROGRESS: usize = 200;
-const MAX_IN_HISTORY: usize = 900;
 
-/// An icon, how far the player has got, and how far there is to go.
+/// Returns an icon, how far the player has got, and how far there is to go.
 fn gauge(
     condition: &Condition,
-    station: Station<'_, '_>,
+    position: Position<'_, '_>,
     character: &Character,
 ) -> (Icon, i32, i32) {
     if let Some((tally, target)) = counted(condition) {
         let is_a_kill = matches!(tally, Tally::NpcsKilled(_) | Tally::PlayersKilled);
         let icon = if is_a_kill { Icon::Kill } else { Icon::Item };
-        return (icon, station.progress.tally(&tally.key()), target);
+        return (icon, position.progress.tally(&tally.key()), target);
     }
     match condition {
         Condition::Has { item, amount } => (Icon::Item, character.holdings.amount(*item), *amount),
@@ -38,10 +39,10 @@ fn gauge(
     }
 }
 
-fn entry(station: Station<'_, '_>, character: &Character) -> QuestProgressEntry {
-    let Station { quest, state, .. } = station;
+fn entry(position: Position<'_, '_>, character: &Character) -> QuestProgressEntry {
+    let Position { quest, state, .. } = position;
     let gauges =
-        Vec::from_iter(state.rules.iter().map(|it| gauge(&it.condition, station, character)));
+        Vec::from_iter(state.rules.iter().map(|it| gauge(&it.condition, position, character)));
     let counting = gauges.iter().position(|(.., target)| *target > 0);
     let goal = gauges.get(state.goal.or(counting).unwrap_or(0));
     let (icon, done, target) = goal.copied().unwrap_or((Icon::Talk, 0, 0));
@@ -58,37 +59,28 @@ fn entry(station: Station<'_, '_>, character: &Character) -> QuestProgressEntry 
     }
 }
 
-impl MapSim {
-    pub(super) fn list_progress(&mut self, session: SessionId) -> Option<()> {
-        let character = self.character(session)?;
-        let stations = character.stations(&self.content.quests);
-        let shown = stations.filter(|it| !it.progress.is_finished && !it.quest.is_hidden);
+impl QuestRunner<'_> {
+    pub(super) fn list_progress(&mut self) -> Outcome {
+        let character = self.scene.character(self.session)?;
+        let positions = character.positions(&self.scene.content.quests);
+        let shown = positions.filter(|it| !it.progress.is_finished && !it.quest.is_hidden);
         let entries = Vec::from_iter(shown.take(MAX_IN_PROGRESS).map(|it| entry(it, character)));
         let quests_count = count(entries.len());
         let data = QuestListServerPacketPageDataProgress { quest_progress_entries: entries };
         let page_data = Some(PageData::Progress(data));
-        self.send(
-            session,
-            &QuestListServerPacket { page: QuestPage::Progress, quests_count, page_data },
-        )
+        let list = QuestListServerPacket { page: QuestPage::Progress, quests_count, page_data };
+        self.scene.send(self.session, &list);
+        Ok(())
     }
 
-    pub(super) fn list_history(&mut self, session: SessionId) -> Option<()> {
-        let completed_quests = self.finished_quests(session);
+    pub(super) fn list_history(&mut self) -> Outcome {
+        let completed_quests =
+            self.scene.character(self.session)?.finished_quests(&self.scene.content);
         let quests_count = count(completed_quests.len());
         let page_data =
             Some(PageData::History(QuestListServerPacketPageDataHistory { completed_quests }));
-        self.send(
-            session,
-            &QuestListServerPacket { page: QuestPage::History, quests_count, page_data },
-        )
-    }
-
-    pub(in crate::sim) fn finished_quests(&self, session: SessionId) -> Vec<String> {
-        let records = self.holdings(session).into_iter().flat_map(|it| &it.belongings().quests);
-        let finished = records.filter(|(_, progress)| progress.is_finished);
-        let quests = finished.filter_map(|(id, _)| self.content.quests.playable(*id));
-        let shown = quests.filter(|quest| !quest.is_hidden_once_finished);
-        shown.take(MAX_IN_HISTORY).map(|quest| quest.name.clone()).collect()
+        let list = QuestListServerPacket { page: QuestPage::History, quests_count, page_data };
+        self.scene.send(self.session, &list);
+        Ok(())
     }
 }

@@ -14,23 +14,25 @@ mod talk;
 mod tests;
 mod turn;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::{PacketAction as A, QuestPage};
 use serde::{Deserialize, Serialize};
 
 use self::talk::Page;
-use self::turn::Cue;
-use super::{Arrival, MapSim, SessionId};
+use self::turn::Trigger;
 use crate::content::quest::FIRST_QUEST;
 use crate::content::report::choices;
 use crate::content::{Content, Spot, notice};
 use crate::protocol::{Malformed, Raw};
 use crate::records::Tally;
+use crate::sim::npc::Npcs;
+use crate::sim::scene::{Arrival, Outcome, QuestEvent, Scene};
+use crate::sim::{Dice, SessionId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub enum Request {
     /// A `quest` of 0 leaves the choice to the NPC.
     Talk {
         npc_index: i32,
@@ -47,7 +49,7 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         Ok(Some(match raw.action {
             A::Use => {
                 let QuestUseClientPacket { npc_index, quest_id } = raw.parse(4)?;
@@ -75,7 +77,7 @@ impl Request {
 /// What lasts only while a player stays on a map.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Questing {
+pub struct Questing {
     page: Option<Page>,
     pages_shown: i32,
     /// Quests whose scripts loop. Their rules are left alone, but for answers to a dialog.
@@ -87,86 +89,97 @@ pub(super) struct Questing {
     crossing: Option<Spot>,
 }
 
-/// Something that a player has done, or that has become of them, which a quest may be waiting for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum QuestEvent {
-    Arrived(Arrival),
-    Stepped,
-    KilledNpc(i32),
-    KilledPlayer,
-    UsedItem(i32),
-    UsedSpell(i32),
-    /// Anything that is saved.
-    Changed,
-}
+/// The passing state of each player's quests.
+#[derive(Default)]
+pub struct QuestStates(pub BTreeMap<SessionId, Questing>);
 
-impl MapSim {
-    pub(super) fn handle_quests(&mut self, session: SessionId, request: Request) -> Option<()> {
-        match request {
-            Request::Talk { npc_index, quest } => self.talk_of_quests(session, npc_index, quest),
-            Request::Answer { dialog, quest, link } => self.answer(session, dialog, quest, link),
-            Request::Progress => self.list_progress(session),
-            Request::History => self.list_history(session),
-        }
+impl QuestStates {
+    pub fn runner<'a>(
+        &'a mut self,
+        scene: &'a mut Scene,
+        dice: &'a mut Dice,
+        session: SessionId,
+    ) -> QuestRunner<'a> {
+        QuestRunner { scene, dice, session, questing: self.0.entry(session).or_default() }
     }
 
-    pub(super) fn credit_feat(&mut self, session: SessionId, feat: QuestEvent) {
-        self.feats.push((session, feat));
-    }
-
-    /// Nobody stands on a warp, so a rule about its tile is tried as the player steps onto it.
-    pub(super) fn cross(&mut self, session: SessionId, warp: Spot) -> Option<()> {
-        self.players.get_mut(&session)?.questing.crossing = Some(warp);
-        self.follow_rules(session);
-        self.players.get_mut(&session)?.questing.crossing = None;
-        Some(())
-    }
-
-    /// At the end of each step, so that a reward is in the batch of what earned it.
-    pub(super) fn advance_quests(&mut self) {
-        if self.feats.is_empty() {
+    /// Looks at the events of a step as it ends, so that a reward is in the batch of what earned it.
+    pub fn advance(&mut self, scene: &mut Scene, dice: &mut Dice) {
+        if scene.players.quest_events.is_empty() {
             return;
         }
-        let mut feats = std::mem::take(&mut self.feats);
-        feats.sort_by_key(|(session, _)| *session);
-        for own in feats.chunk_by(|a, b| a.0 == b.0) {
-            for &(session, feat) in own {
-                self.take_note_of(session, feat);
-            }
-            own.first().and_then(|(session, _)| self.follow_rules(*session));
+        let mut events = std::mem::take(&mut scene.players.quest_events);
+        events.retain(|(session, _)| scene.players.contains_key(session));
+        events.sort_by_key(|(session, _)| *session);
+        for own in events.chunk_by(|a, b| a.0 == b.0) {
+            let Some(&(session, _)) = own.first() else { continue };
+            let mut runner = self.runner(scene, dice, session);
+            own.iter().for_each(|(_, event)| runner.take_note_of(*event));
+            runner.follow_rules();
         }
-        // A turn goes on until no rule is left to notice what it did.
-        feats.clear();
-        self.feats = feats;
+        // A turn goes on until no rule is left to notice what it did, so its own events are dropped.
+        events.clear();
+        scene.players.quest_events = events;
     }
 
-    fn take_note_of(&mut self, session: SessionId, feat: QuestEvent) -> Option<()> {
-        let tally = match feat {
+    /// Closes each page whose script or NPC a reload has changed, since it may no longer mean what
+    /// it shows.
+    pub fn reload(&mut self, old: &Content, new: &Content) {
+        for questing in self.0.values_mut() {
+            questing.page.take_if(|page| page.source_in(old) != page.source_in(new));
+            questing.stopped.clear();
+        }
+    }
+}
+
+/// Runs the quests of one player, who is on the map.
+pub struct QuestRunner<'a> {
+    scene: &'a mut Scene,
+    dice: &'a mut Dice,
+    session: SessionId,
+    questing: &'a mut Questing,
+}
+
+impl QuestRunner<'_> {
+    pub fn handle(&mut self, npcs: &Npcs, request: Request) -> Outcome {
+        match request {
+            Request::Talk { npc_index, quest } => self.talk_of_quests(npcs, npc_index, quest),
+            Request::Answer { dialog, quest, link } => self.answer(dialog, quest, link),
+            Request::Progress => self.list_progress(),
+            Request::History => self.list_history(),
+        }
+    }
+
+    /// Tries the rules about a warp's tile as the player steps onto it, since nobody stands there.
+    pub fn cross(&mut self, warp: Spot) {
+        self.questing.crossing = Some(warp);
+        self.follow_rules();
+        self.questing.crossing = None;
+    }
+
+    fn take_note_of(&mut self, event: QuestEvent) {
+        let tally = match event {
             QuestEvent::KilledNpc(npc) => Tally::NpcsKilled(npc),
             QuestEvent::KilledPlayer => Tally::PlayersKilled,
             QuestEvent::UsedItem(item) => Tally::ItemsUsed(item),
             QuestEvent::UsedSpell(spell) => Tally::SpellsUsed(spell),
-            QuestEvent::Arrived(Arrival::Login) => return self.start_first_quest(session),
-            QuestEvent::Arrived(_) | QuestEvent::Stepped | QuestEvent::Changed => return None,
+            QuestEvent::Arrived(Arrival::Login) => return self.start_first_quest(),
+            QuestEvent::Arrived(_) | QuestEvent::Stepped | QuestEvent::Changed => return,
         };
-        self.count_towards_quests(session, tally)
+        self.count_towards_quests(tally);
     }
 
-    fn start_first_quest(&mut self, session: SessionId) -> Option<()> {
-        let start = self.content.quests.playable(FIRST_QUEST)?.start()?.name.clone();
-        // It is marked as due, since its actions may have to wait.
-        (!self.has_begun(session, FIRST_QUEST))
-            .then(|| self.put_off(session, FIRST_QUEST, &start))?
+    fn start_first_quest(&mut self) {
+        let start = self.scene.content.quests.playable(FIRST_QUEST).and_then(|quest| quest.start());
+        if let Some(start) = start.filter(|_| !self.has_begun(FIRST_QUEST)) {
+            // It is marked as due, since its actions may have to wait.
+            self.put_off(FIRST_QUEST, &start.name.clone());
+        }
     }
 
-    /// For an admin. The error says why not.
-    pub(super) fn force_quest_state(
-        &mut self,
-        session: SessionId,
-        quest: i32,
-        state: &str,
-    ) -> Result<(), String> {
-        let content = self.content.clone();
+    /// Moves a quest to a state at an admin's command. The error tells the admin why not.
+    pub fn force_state(&mut self, quest: i32, state: &str) -> Result<(), String> {
+        let content = self.scene.content.clone();
         let script = content.quests.get(quest).ok_or(format!("there is no quest {quest}"))?;
         if script.is_disabled {
             return Err(format!("quest {quest} is disabled"));
@@ -175,17 +188,9 @@ impl MapSim {
             let known = Vec::from_iter(script.states.iter().take(20).map(|it| it.name.as_str()));
             format!("quest {quest} has no state {state:?}{}", choices(state, &known))
         })?;
-        if !self.can_take_a_turn(session) {
-            return Err(self.words(&notice::quest_must_wait()));
+        if !self.can_take_a_turn() {
+            return Err(self.scene.words(&notice::quest_must_wait()));
         }
-        self.take_turn(session, Some((script, Cue::Enter(state)))).map_err(|why| self.words(&why))
-    }
-
-    /// After a reload. A page whose script or NPC has changed may no longer mean what it shows.
-    pub(super) fn close_outdated_pages(&mut self, old: &Content) {
-        for questing in self.players.values_mut().map(|player| &mut player.questing) {
-            questing.page.take_if(|page| page.source_in(old) != page.source_in(&self.content));
-            questing.stopped.clear();
-        }
+        self.take_turn(Some((script, Trigger::Enter(state)))).map_err(|why| self.scene.words(&why))
     }
 }

@@ -1,28 +1,28 @@
 //! How a quest goes from state to state within a turn.
 
+use super::QuestRunner;
 use super::progress::Mark;
 use super::rules::{counted, lingers};
-use super::turn::{Outcome, Turn};
+use super::turn::{Turn, TurnResult};
 use crate::content::quest::{Action, BEGIN, END, Quest, Rule, State};
-use crate::sim::MapSim;
 
-impl MapSim {
+impl QuestRunner<'_> {
     pub(super) fn fire<'c>(
         &mut self,
         turn: &mut Turn<'c>,
         quest: &'c Quest,
         rule: &'c Rule,
-    ) -> Outcome<'c> {
+    ) -> TurnResult<'c> {
         // A move to another state is counted as that is entered.
         turn.spend(quest, (!matches!(rule.action, Action::Goto(_))).into(), 0)?;
         if lingers(rule) {
-            self.mark(turn.session, quest.id, Mark::Fired(rule), 1);
+            self.mark(quest.id, Mark::Fired(rule), 1);
         } else if let Some((tally, _)) = counted(&rule.condition) {
-            self.change_progress(turn.session, quest.id, |it| it.set_tally(tally.key(), 0));
+            self.change_progress(quest.id, |it| it.set_tally(tally.key(), 0));
         }
         self.waive_price(turn, quest.id, &rule.condition, &rule.action);
-        let subject = self.subject(turn.session, turn.content, turn.sent_to);
-        let guards = subject.and_then(|it| it.guards_of(quest, rule)).unwrap_or_default();
+        let facts = self.facts(turn.content, turn.sent_to);
+        let guards = facts.and_then(|it| it.guards_of(quest, rule)).unwrap_or_default();
         let own = rule.condition.counts(true).filter(|_| rule.action.leads_on());
         for price in guards.into_iter().chain(own) {
             self.count_price(turn, quest.id, price);
@@ -35,19 +35,18 @@ impl MapSim {
         turn: &mut Turn<'c>,
         quest: &'c Quest,
         state: &'c State,
-    ) -> Outcome<'c> {
+    ) -> TurnResult<'c> {
         turn.spend(quest, 1, 0)?;
-        self.change_progress(turn.session, quest.id, |progress| progress.move_to(&state.name));
+        self.change_progress(quest.id, |progress| progress.move_to(&state.name));
         let mut has_held = false;
         for (position, step) in state.steps.iter().enumerate() {
             if step.is_alternative && has_held {
                 continue;
             }
             if let Some(condition) = &step.condition {
-                let progress =
-                    self.progress_in(turn.session, quest.id).cloned().unwrap_or_default();
-                let subject = self.subject(turn.session, turn.content, turn.sent_to);
-                has_held = subject.is_some_and(|subject| subject.meets(condition, &progress));
+                let progress = self.progress_in(quest.id).cloned().unwrap_or_default();
+                let facts = self.facts(turn.content, turn.sent_to);
+                has_held = facts.is_some_and(|facts| facts.meets(condition, &progress));
                 if let Some(price) = condition.counts(has_held)
                     && state.forks_at(position)
                 {
@@ -72,39 +71,36 @@ impl MapSim {
         turn: &mut Turn<'c>,
         quest: &'c Quest,
         action: &'c Action,
-    ) -> Outcome<'c> {
+    ) -> TurnResult<'c> {
         turn.spend(quest, 0, 1)?;
-        let (session, now_ms) = (turn.session, self.now_ms);
+        let now_ms = self.scene.now_ms;
         if !self.put_on_bill(turn, quest.id, action) {
             return Ok(());
         }
         match action {
             Action::Goto(state) => return self.lead(turn, quest.id, quest.id, Some(state)),
-            Action::StartQuest { quest: led, state } if !self.has_begun(session, *led) => {
+            Action::StartQuest { quest: led, state } if !self.has_begun(*led) => {
                 return self.lead(turn, quest.id, *led, state.as_deref());
             }
             Action::SetQuestState { quest: led, state }
-                if self.has_begun(session, *led) || turn.content.quests.get(*led).is_none() =>
+                if self.has_begun(*led) || turn.content.quests.get(*led).is_none() =>
             {
                 return self.lead(turn, quest.id, *led, Some(state));
             }
             Action::End => {
-                let is_there =
-                    self.progress_in(session, quest.id).is_some_and(|it| it.state == END);
+                let is_there = self.progress_in(quest.id).is_some_and(|it| it.state == END);
                 if let Some(end) = quest.state(END).filter(|_| !is_there) {
                     return self.enter(turn, quest, end);
                 }
-                self.change_progress(session, quest.id, |progress| {
+                self.change_progress(quest.id, |progress| {
                     progress.is_finished = true;
                     // The marks of rules that are still in force must stay.
                     progress.tallies.retain(|_, _| is_there);
                 })
             }
-            Action::Reset => self.change_progress(session, quest.id, |it| it.reset(now_ms)),
-            Action::ResetQuest(other) => {
-                self.change_progress(session, *other, |it| it.reset(now_ms))
-            }
-            Action::ResetDaily => self.change_progress(session, quest.id, |progress| {
+            Action::Reset => self.change_progress(quest.id, |it| it.reset(now_ms)),
+            Action::ResetQuest(other) => self.change_progress(*other, |it| it.reset(now_ms)),
+            Action::ResetDaily => self.change_progress(quest.id, |progress| {
                 progress.done_today = progress.done_on_the_day_of(now_ms).saturating_add(1);
                 progress.done_at_ms = now_ms;
                 progress.reset(now_ms);
@@ -121,7 +117,7 @@ impl MapSim {
         leader: i32,
         id: i32,
         state: Option<&str>,
-    ) -> Outcome<'c> {
+    ) -> TurnResult<'c> {
         let quest = turn.content.quests.get(id);
         let found = quest.and_then(|it| state.map_or(it.start(), |name| it.state(name)));
         let due = match (quest, found) {
@@ -137,7 +133,7 @@ impl MapSim {
                 return Ok(());
             }
         };
-        self.put_off(turn.session, id, due);
+        self.put_off(id, due);
         self.hand_over_bill(turn, leader, id);
         Ok(())
     }

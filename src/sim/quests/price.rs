@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::QuestRunner;
 use super::progress::{Mark, owed_key};
-use super::turn::{Hitch, Outcome, Turn};
+use super::turn::{Obstacle, Turn, TurnResult};
 use crate::content::notice::{self, Notice};
 use crate::content::quest::{Action, Condition, Good, Price};
-use crate::sim::MapSim;
 
 /// What a player has from an action, least first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,9 +53,9 @@ impl Bill {
     }
 }
 
-impl MapSim {
+impl QuestRunner<'_> {
     fn bill<'t>(&self, turn: &'t mut Turn<'_>, quest: i32) -> &'t mut Bill {
-        let progress = self.progress_in(turn.session, quest);
+        let progress = self.progress_in(quest);
         turn.bills.entry(quest).or_insert_with(|| Bill {
             marks: progress.map(|progress| progress.lasting_marks()).unwrap_or_default(),
             ..Bill::default()
@@ -71,9 +71,9 @@ impl MapSim {
     fn amend(&mut self, turn: &mut Turn<'_>, quest: i32, key: String, change: impl Fn(i32) -> i32) {
         let count = self.bill(turn, quest).marks.entry(key.clone()).or_default();
         *count = change(*count);
-        let progress = self.progress_in(turn.session, quest);
+        let progress = self.progress_in(quest);
         if progress.is_some_and(|it| !it.state.is_empty() && it.obeys_rules()) {
-            self.change_progress(turn.session, quest, |it| {
+            self.change_progress(quest, |it| {
                 let count = change(it.tally(&key));
                 it.set_tally(key, count);
             });
@@ -98,7 +98,7 @@ impl MapSim {
         };
         // `StatNot` also holds for one who has more.
         let has_it =
-            |which| self.character(turn.session).is_some_and(|it| it.number(which) >= amount);
+            |which| self.scene.character(self.session).is_ok_and(|it| it.number(which) >= amount);
         if !matches!(good, Good::Number(which) if has_it(which)) {
             self.lower_price(turn, quest, good, |old| if old >= amount { 0 } else { old });
         }
@@ -186,7 +186,7 @@ impl MapSim {
     }
 
     /// Refuses a turn in which any quest gives without its price, or takes and cannot give.
-    pub(super) fn settle_bills<'c>(&mut self, turn: &mut Turn<'c>) -> Outcome<'c> {
+    pub(super) fn settle_bills<'c>(&mut self, turn: &mut Turn<'c>) -> TurnResult<'c> {
         // This comes last, since a leader may take its price after it has started the other quest.
         for id in Vec::from_iter(turn.bills.keys().copied()) {
             let parties = self.parties(turn, id);
@@ -197,14 +197,14 @@ impl MapSim {
         for (id, bill) in std::mem::take(&mut turn.bills) {
             let Some(quest) = turn.content.quests.get(id) else { continue };
             if bill.is_undelivered && bill.count_of(Mark::Paid) > 0 {
-                return Err(Hitch::HeldUp(quest, notice::quest_lacks_content()));
+                return Err(Obstacle::HeldUp(quest, notice::quest_lacks_content()));
             }
             let Some(why) = bill.shortfall else { continue };
             // Giving up a quest must stay possible, whatever was lost, until it has rewarded.
-            match (self.has_begun(turn.session, id), bill.given) {
+            match (self.has_begun(id), bill.given) {
                 (false, Worth::Nothing) => {}
-                (false, Worth::Words) => return Err(Hitch::GivenUp(quest)),
-                _ => return Err(Hitch::HeldUp(quest, why)),
+                (false, Worth::Words) => return Err(Obstacle::GivenUp(quest)),
+                _ => return Err(Obstacle::HeldUp(quest, why)),
             }
         }
         Ok(())

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::QuestRunner;
 use super::rules::counted;
 use crate::content::quest::{BEGIN, END, Good, Quest, Quests, Rule, State};
 use crate::records::{QuestProgress, Tally};
-use crate::sim::{Character, MapSim, SessionId};
+use crate::sim::character::Character;
 
 const DAY_MS: i64 = 86_400_000;
 
@@ -99,13 +100,13 @@ impl QuestProgress {
 
 /// A quest that a character is in, at a state that its script has.
 #[derive(Clone, Copy)]
-pub(super) struct Station<'c, 'p> {
+pub(super) struct Position<'c, 'p> {
     pub quest: &'c Quest,
     pub state: &'c State,
     pub progress: &'p QuestProgress,
 }
 
-impl<'c, 'p> Station<'c, 'p> {
+impl<'c, 'p> Position<'c, 'p> {
     pub fn of(quest: &'c Quest, progress: &'p QuestProgress) -> Option<Self> {
         // `begin` stands for the start, whatever the script calls that now.
         let start = || quest.start().filter(|_| progress.state == BEGIN);
@@ -115,9 +116,12 @@ impl<'c, 'p> Station<'c, 'p> {
 
 impl Character {
     /// Progress in a quest or a state that the world lacks is passed over, and so kept.
-    pub(super) fn stations<'c>(&self, quests: &'c Quests) -> impl Iterator<Item = Station<'c, '_>> {
+    pub(super) fn positions<'c>(
+        &self,
+        quests: &'c Quests,
+    ) -> impl Iterator<Item = Position<'c, '_>> {
         let records = self.holdings.belongings().quests.iter();
-        records.filter_map(|(id, progress)| Station::of(quests.playable(*id)?, progress))
+        records.filter_map(|(id, progress)| Position::of(quests.playable(*id)?, progress))
     }
 
     /// Whether a quest in which this NPC has a part is under way, but its script or state is gone.
@@ -125,67 +129,65 @@ impl Character {
         let speaks = |quest: &Quest| quest.states.iter().any(|it| it.speakers().contains(&npc));
         self.holdings.belongings().quests.iter().any(|(id, progress)| {
             let is_under_way = !progress.is_finished && !progress.state.is_empty();
-            let station = quests.playable(*id).and_then(|quest| Station::of(quest, progress));
-            is_under_way && station.is_none() && (*id == npc || quests.get(*id).is_some_and(speaks))
+            let position = quests.playable(*id).and_then(|quest| Position::of(quest, progress));
+            is_under_way
+                && position.is_none()
+                && (*id == npc || quests.get(*id).is_some_and(speaks))
         })
     }
 }
 
-impl MapSim {
-    pub(super) fn progress_in(&self, session: SessionId, quest: i32) -> Option<&QuestProgress> {
-        self.holdings(session)?.belongings().quests.get(&quest)
+impl QuestRunner<'_> {
+    pub(super) fn progress_in(&self, quest: i32) -> Option<&QuestProgress> {
+        self.scene.holdings(self.session).ok()?.belongings().quests.get(&quest)
     }
 
-    pub(super) fn has_begun(&self, session: SessionId, quest: i32) -> bool {
-        self.progress_in(session, quest).is_some_and(|it| it.is_finished || !it.state.is_empty())
+    pub(super) fn has_begun(&self, quest: i32) -> bool {
+        self.progress_in(quest).is_some_and(|it| it.is_finished || !it.state.is_empty())
     }
 
-    /// Saves nothing unless it differs.
-    pub(super) fn change_progress(
-        &mut self,
-        session: SessionId,
-        quest: i32,
-        change: impl FnOnce(&mut QuestProgress),
-    ) -> Option<()> {
-        let old = self.progress_in(session, quest);
+    /// Changes the progress in a quest, and saves it if it now differs.
+    pub(super) fn change_progress(&mut self, quest: i32, change: impl FnOnce(&mut QuestProgress)) {
+        let old = self.progress_in(quest);
         let mut new = old.cloned().unwrap_or_default();
         change(&mut new);
         let new = Some(new).filter(|new| *new != QuestProgress::default());
         if old == new.as_ref() {
-            return Some(());
+            return;
         }
         if old.map(|old| &old.state) != new.as_ref().map(|new| &new.state) {
             // Its links mean something else in the new state.
-            self.players.get_mut(&session)?.questing.page.take_if(|page| page.quest == quest);
+            self.questing.page.take_if(|page| page.quest == quest);
         }
-        self.set_quest(session, quest, new)
+        let saved = self.scene.ledger().set_quest(self.session, quest, new);
+        self.scene.explain(self.session, saved.map_err(Into::into));
     }
 
-    pub(super) fn mark(&mut self, session: SessionId, quest: i32, mark: Mark<'_>, count: i32) {
-        self.change_progress(session, quest, |progress| progress.set_tally(mark.key(), count));
+    pub(super) fn mark(&mut self, quest: i32, mark: Mark<'_>, count: i32) {
+        self.change_progress(quest, |progress| progress.set_tally(mark.key(), count));
     }
 
     /// Moves a quest now, and leaves the state's actions until they can run.
-    pub(super) fn put_off(&mut self, session: SessionId, quest: i32, state: &str) -> Option<()> {
-        self.change_progress(session, quest, |progress| {
+    pub(super) fn put_off(&mut self, quest: i32, state: &str) {
+        self.change_progress(quest, |progress| {
             progress.move_to(state);
             progress.set_tally(Mark::Due.key(), 1);
         })
     }
 
-    /// In each quest with a rule that is waiting for more of it.
-    pub(super) fn count_towards_quests(&mut self, session: SessionId, tally: Tally) -> Option<()> {
-        let is_waiting = |Station { state, progress, .. }: &Station<'_, '_>| {
+    /// Counts one more of something in each quest with a rule that is waiting for more of it.
+    pub(super) fn count_towards_quests(&mut self, tally: Tally) {
+        let is_waiting = |Position { state, progress, .. }: &Position<'_, '_>| {
             let mut wanted = state.rules.iter().filter_map(|rule| counted(&rule.condition));
             progress.obeys_rules()
                 && wanted.any(|(it, count)| it == tally && progress.tally(&tally.key()) < count)
         };
-        let waiting = self.character(session)?.stations(&self.content.quests).filter(is_waiting);
-        for quest in Vec::from_iter(waiting.map(|station| station.quest.id)) {
-            self.change_progress(session, quest, |progress| {
+        let Ok(character) = self.scene.character(self.session) else { return };
+        let waiting = character.positions(&self.scene.content.quests).filter(is_waiting);
+        for quest in Vec::from_iter(waiting.map(|position| position.quest.id)) {
+            self.change_progress(quest, |progress| {
                 progress.set_tally(tally.key(), progress.tally(&tally.key()) + 1)
             });
         }
-        Some(())
     }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::progress::{Mark, Station};
-use super::turn::Cue;
+use super::QuestRunner;
+use super::progress::{Mark, Position};
+use super::turn::Trigger;
 use crate::content::formula::{Figures, Scope, Var};
 use crate::content::quest::{Action, Condition, Price, Quest, Rule};
 use crate::content::{Content, Spot};
 use crate::records::{QuestProgress, Tally};
-use crate::sim::presence::Player;
-use crate::sim::{Character, MapSim, SessionId};
+use crate::sim::character::Character;
 
 /// What a condition counts, and how many it wants.
 pub(super) fn counted(condition: &Condition) -> Option<(Tally, i32)> {
@@ -32,7 +32,7 @@ fn is_an_answer(rule: &Rule) -> bool {
 }
 
 /// A character, as conditions see it.
-pub(super) struct Subject<'c, 'p> {
+pub(super) struct Facts<'c, 'p> {
     content: &'c Content,
     pub character: &'p Character,
     /// Where it is, or where a script has just sent it.
@@ -40,20 +40,19 @@ pub(super) struct Subject<'c, 'p> {
     now_ms: i64,
 }
 
-impl MapSim {
-    pub(super) fn subject<'c>(
+impl QuestRunner<'_> {
+    pub(super) fn facts<'c>(
         &self,
-        session: SessionId,
         content: &'c Content,
         sent_to: Option<Spot>,
-    ) -> Option<Subject<'c, '_>> {
-        let Player { character, questing, .. } = self.players.get(&session)?;
-        let spot = sent_to.or(questing.crossing).unwrap_or(character.standing.spot);
-        Some(Subject { content, character, spot, now_ms: self.now_ms })
+    ) -> Option<Facts<'c, '_>> {
+        let character = self.scene.character(self.session).ok()?;
+        let spot = sent_to.or(self.questing.crossing).unwrap_or(character.standing.spot);
+        Some(Facts { content, character, spot, now_ms: self.scene.now_ms })
     }
 }
 
-impl<'c> Subject<'c, '_> {
+impl<'c> Facts<'c, '_> {
     pub fn meets(&self, condition: &Condition, progress: &QuestProgress) -> bool {
         let Self { content, character, spot, now_ms } = *self;
         let belongings = character.holdings.belongings();
@@ -100,7 +99,7 @@ impl<'c> Subject<'c, '_> {
     /// held. Every other rule is tried before an answer is heard.
     pub fn guards_of(&self, quest: &Quest, fired: &Rule) -> Option<Vec<Price>> {
         let progress = self.character.holdings.belongings().quests.get(&quest.id)?;
-        let rules = Station::of(quest, progress)?.state.rules.iter();
+        let rules = Position::of(quest, progress)?.state.rules.iter();
         let tried = rules.take_while(|rule| is_an_answer(fired) || rule.key != fired.key);
         let failed =
             tried.filter(|it| it.action.leads_on() && !self.meets(&it.condition, progress));
@@ -108,15 +107,18 @@ impl<'c> Subject<'c, '_> {
     }
 
     /// The first thing that any of its quests is ready to do, apart from those that are `resting`.
-    pub fn next_cue(&self, resting: &BTreeSet<i32>) -> Option<(&'c Quest, Cue<'c>)> {
-        let stations = self.character.stations(&self.content.quests);
-        let mut awake = stations.filter(|station| !resting.contains(&station.quest.id));
-        awake.find_map(|station| Some((station.quest, self.cue_at(station)?)))
+    pub fn next_trigger(&self, resting: &BTreeSet<i32>) -> Option<(&'c Quest, Trigger<'c>)> {
+        let positions = self.character.positions(&self.content.quests);
+        let mut awake = positions.filter(|position| !resting.contains(&position.quest.id));
+        awake.find_map(|position| Some((position.quest, self.trigger_at(position)?)))
     }
 
-    fn cue_at(&self, Station { state, progress, .. }: Station<'c, '_>) -> Option<Cue<'c>> {
+    fn trigger_at(
+        &self,
+        Position { state, progress, .. }: Position<'c, '_>,
+    ) -> Option<Trigger<'c>> {
         if progress.is_due() {
-            return Some(Cue::Enter(state));
+            return Some(Trigger::Enter(state));
         }
         let is_in_force = |rule: &&Rule| {
             !progress.is_finished || progress.obeys_rules() && rule.action != Action::End
@@ -124,8 +126,8 @@ impl<'c> Subject<'c, '_> {
         state.rules.iter().filter(is_in_force).find_map(|rule| {
             let has_fired = lingers(rule) && progress.tally(&Mark::Fired(rule).key()) > 0;
             match (self.meets(&rule.condition, progress), has_fired) {
-                (true, false) => Some(Cue::Fire(rule)),
-                (false, true) => Some(Cue::Rearm(rule)),
+                (true, false) => Some(Trigger::Fire(rule)),
+                (false, true) => Some(Trigger::Rearm(rule)),
                 _ => None,
             }
         })

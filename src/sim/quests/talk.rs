@@ -6,13 +6,15 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
-use super::progress::Station;
-use super::rules::Subject;
-use super::turn::Cue;
+use super::QuestRunner;
+use super::progress::Position;
+use super::rules::Facts;
+use super::turn::Trigger;
 use crate::content::quest::{Action, Condition, MAX_TEXT_CHARS, Price, Quest, Speech};
 use crate::content::{Content, notice};
 use crate::records::QuestProgress;
-use crate::sim::{MapSim, SessionId};
+use crate::sim::npc::Npcs;
+use crate::sim::scene::{Outcome, Refusal};
 
 /// In one NPC's list, so that it fits a packet beside the longest dialog.
 const MAX_LISTED: usize = 100;
@@ -20,14 +22,14 @@ const MAX_LISTED: usize = 100;
 /// The dialog that a player is looking at. It can be answered once.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Page {
-    host: Host,
+    host: Speaker,
     pub quest: i32,
     links: BTreeSet<i32>,
 }
 
 /// The NPC that is talked to.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Host {
+struct Speaker {
     index: i32,
     kind: i32,
     behavior: i32,
@@ -42,24 +44,24 @@ impl Page {
 }
 
 /// A line of a dialog that is on offer.
-struct Line<'c> {
+struct DialogLine<'c> {
     speech: Speech,
     words: &'c str,
     /// What the conditions that chose it have counted.
     prices: Vec<Price>,
 }
 
-impl Subject<'_, '_> {
+impl Facts<'_, '_> {
     /// What an NPC has to say. An `if` is tried now, so that no dialog need be stored.
-    fn lines<'c>(&self, station: Station<'c, '_>, speaker: i32) -> Vec<Line<'c>> {
+    fn lines<'c>(&self, position: Position<'c, '_>, speaker: i32) -> Vec<DialogLine<'c>> {
         let (mut lines, mut has_held, mut counted) = (Vec::new(), false, Vec::new());
-        for step in &station.state.steps {
+        for step in &position.state.steps {
             if step.is_alternative && has_held {
                 continue;
             }
             if let Some(condition) = &step.condition {
                 // Had it led elsewhere, the player would not be in this state.
-                has_held = !step.action.is_a_move() && self.meets(condition, station.progress);
+                has_held = !step.action.is_a_move() && self.meets(condition, position.progress);
                 counted.retain(|_| step.is_alternative);
                 counted.extend(condition.counts(has_held).filter(|_| !step.action.is_a_move()));
                 if !has_held {
@@ -71,102 +73,101 @@ impl Subject<'_, '_> {
             {
                 let is_guarded = step.condition.is_some() || step.is_alternative;
                 let prices = if is_guarded { counted.clone() } else { Vec::new() };
-                lines.push(Line { speech: *speech, words: text, prices });
+                lines.push(DialogLine { speech: *speech, words: text, prices });
             }
         }
         lines
     }
 
-    fn has_dialog(&self, station: Station<'_, '_>, speaker: i32) -> bool {
-        !station.progress.is_due()
-            && self.lines(station, speaker).iter().any(|line| line.speech != Speech::Chat)
+    fn has_dialog(&self, position: Position<'_, '_>, speaker: i32) -> bool {
+        !position.progress.is_due()
+            && self.lines(position, speaker).iter().any(|line| line.speech != Speech::Chat)
     }
 
     /// Returns what was counted to offer a link, or OK, or `None` if it is not on offer now.
     fn offer(
         &self,
-        station: Station<'_, '_>,
+        position: Position<'_, '_>,
         speaker: i32,
         link: Option<i32>,
     ) -> Option<Vec<Price>> {
         let wanted = link.map_or(Speech::Page, Speech::Link);
-        let mut lines = self.lines(station, speaker).into_iter().filter(|it| it.speech == wanted);
+        let mut lines = self.lines(position, speaker).into_iter().filter(|it| it.speech == wanted);
         let prices = match link {
             Some(_) => lines.next()?.prices,
             None => lines.flat_map(|line| line.prices).collect(),
         };
-        self.has_dialog(station, speaker).then_some(prices)
+        self.has_dialog(position, speaker).then_some(prices)
     }
 }
 
-impl MapSim {
-    pub(super) fn talk_of_quests(
-        &mut self,
-        session: SessionId,
-        index: i32,
-        wanted: i32,
-    ) -> Option<()> {
-        let kind = self.npc_to_talk_to(session, index, NpcType::Quest)?;
-        let content = self.content.clone();
-        let host = Host { index, kind, behavior: content.npcs.get(&kind)?.record.behavior_id };
-        let can_save = self.can_save();
-        self.or_explain(session, can_save)?;
-        self.follow_rules(session);
+impl QuestRunner<'_> {
+    pub(super) fn talk_of_quests(&mut self, npcs: &Npcs, index: i32, wanted: i32) -> Outcome {
+        let kind = npcs.to_talk_to(self.scene.player(self.session)?, index, NpcType::Quest)?;
+        let host = Speaker { index, kind, behavior: npcs.find(index)?.kind.record.behavior_id };
+        self.scene.can_save()?;
+        self.follow_rules();
+        let content = self.scene.content.clone();
         if let Some(own) =
             content.quests.offered_by(host.behavior).find(|it| it.id == host.behavior)
         {
-            self.start_in_person(session, own);
+            self.start_in_person(own);
         }
-        if self.character(session)?.is_stranded(&content.quests, host.behavior) {
-            self.refuse::<()>(session, notice::quest_lacks_content());
+        if self.scene.character(self.session)?.is_stranded(&content.quests, host.behavior) {
+            self.scene.notify(self.session, &notice::quest_lacks_content());
         }
-        let listed = self.quests_on_offer(session, host.behavior)?;
+        let listed = self.quests_on_offer(host.behavior)?;
         let preferred = Some(wanted).filter(|id| *id != 0 && listed.contains(id));
         let Some(quest) = preferred.or(listed.first().copied()) else {
-            return self.chat_of_quests(session, host, None);
+            return self.chat_of_quests(host, None);
         };
-        self.start_in_person(session, content.quests.playable(quest)?);
-        self.show_page(session, host, quest)
+        self.start_in_person(content.quests.playable(quest).ok_or(Refusal::Ignored)?);
+        self.show_page(host, quest)
     }
 
-    fn start_in_person(&mut self, session: SessionId, quest: &Quest) -> Option<()> {
-        if self.has_begun(session, quest.id) || !self.can_take_a_turn(session) {
-            return None;
+    fn start_in_person(&mut self, quest: &Quest) {
+        if !self.has_begun(quest.id)
+            && self.can_take_a_turn()
+            && let Some(start) = quest.start()
+            && let Err(why) = self.take_turn(Some((quest, Trigger::Enter(start))))
+        {
+            self.scene.notify(self.session, &why);
         }
-        let why = self.take_turn(session, Some((quest, Cue::Enter(quest.start()?)))).err()?;
-        self.refuse(session, why)
     }
 
-    /// Those for which an NPC has a dialog, or would once they began. The most pressing is first.
-    fn quests_on_offer(&self, session: SessionId, speaker: i32) -> Option<Vec<i32>> {
-        let (quests, subject) = (&self.content.quests, self.subject(session, &self.content, None)?);
+    /// Returns the quests for which an NPC has a dialog, or would once they began. The most pressing is first.
+    fn quests_on_offer(&self, speaker: i32) -> Outcome<Vec<i32>> {
+        let (quests, facts) = (
+            &self.scene.content.quests,
+            self.facts(&self.scene.content, None).ok_or(Refusal::Missing)?,
+        );
         let progress = &QuestProgress::default();
         // Its own has had its chance to begin.
-        let new = quests
-            .offered_by(speaker)
-            .filter(|it| it.id != speaker && !self.has_begun(session, it.id));
-        let new = new.filter_map(|quest| Some(Station { quest, state: quest.start()?, progress }));
-        let stations = subject.character.stations(quests).chain(new);
-        let mut listed = Vec::from_iter(stations.filter(|it| subject.has_dialog(*it, speaker)));
+        let new =
+            quests.offered_by(speaker).filter(|it| it.id != speaker && !self.has_begun(it.id));
+        let new = new.filter_map(|quest| Some(Position { quest, state: quest.start()?, progress }));
+        let positions = facts.character.positions(quests).chain(new);
+        let mut listed = Vec::from_iter(positions.filter(|it| facts.has_dialog(*it, speaker)));
         listed.sort_by_key(|it| (it.progress.is_finished, it.quest.id != speaker));
-        Some(listed.iter().take(MAX_LISTED).map(|station| station.quest.id).collect())
+        Ok(listed.iter().take(MAX_LISTED).map(|position| position.quest.id).collect())
     }
 
-    fn show_page(&mut self, session: SessionId, host: Host, quest: i32) -> Option<()> {
-        self.players.get(&session).filter(|player| !player.is_warping)?;
-        self.chat_of_quests(session, host, Some(quest));
-        let (quests, subject) = (&self.content.quests, self.subject(session, &self.content, None)?);
-        let station = Station::of(quests.playable(quest)?, self.progress_in(session, quest)?);
-        let mut lines = subject
-            .lines(station.filter(|it| subject.has_dialog(*it, host.behavior))?, host.behavior);
+    fn show_page(&mut self, host: Speaker, quest: i32) -> Outcome {
+        self.require_presence()?;
+        self.chat_of_quests(host, Some(quest))?;
+        let content = &self.scene.content;
+        let (quests, facts) = (&content.quests, self.facts(content, None).ok_or(Refusal::Missing)?);
+        let position = self.position_in(content, quest);
+        let position = position.filter(|it| facts.has_dialog(*it, host.behavior));
+        let mut lines = facts.lines(position.ok_or(Refusal::Ignored)?, host.behavior);
         // Clients show the links under the last page.
         lines.sort_by_key(|line| line.speech != Speech::Page);
         // EndlessClient disconnects at a dialog that has only links.
         if lines.first().is_none_or(|line| line.speech != Speech::Page) {
-            lines.insert(0, Line { speech: Speech::Page, words: "...", prices: Vec::new() });
+            lines.insert(0, DialogLine { speech: Speech::Page, words: "...", prices: Vec::new() });
         }
         let mut links = BTreeSet::new();
-        let entry = |Line { speech, words, .. }| {
+        let entry = |DialogLine { speech, words, .. }| {
             let (entry_type, entry_type_data) = match speech {
                 Speech::Page => (DialogEntryType::Text, None),
                 Speech::Link(link_id) if links.insert(link_id) => {
@@ -175,85 +176,83 @@ impl MapSim {
                 }
                 _ => return None,
             };
-            let line = subject.character.addressed(words, MAX_TEXT_CHARS);
+            let line = facts.character.addressed(words, MAX_TEXT_CHARS);
             Some(DialogEntry { entry_type, entry_type_data, line })
         };
         let dialog_entries = lines.into_iter().filter_map(entry).collect();
-        let others =
-            self.quests_on_offer(session, host.behavior)?.into_iter().filter(|id| *id != quest);
+        let others = self.quests_on_offer(host.behavior)?.into_iter().filter(|id| *id != quest);
         let listed = [quest].into_iter().chain(others).filter_map(|id| quests.get(id));
         let quest_entries = listed
             .map(|it| DialogQuestEntry { quest_id: it.id, quest_name: it.name.clone() })
             .collect();
 
-        let questing = &mut self.players.get_mut(&session)?.questing;
-        questing.page = Some(Page { host, quest, links });
-        questing.pages_shown = questing.pages_shown.wrapping_add(1);
-        let nth = questing.pages_shown;
+        self.questing.page = Some(Page { host, quest, links });
+        self.questing.pages_shown = self.questing.pages_shown.wrapping_add(1);
+        let nth = self.questing.pages_shown;
         let dialog = QuestDialogServerPacket {
             behavior_id: host.behavior,
             quest_id: quest,
-            session_id: self.open_nth_dialog(session, host.kind, nth)?,
+            session_id: self.scene.open_nth_dialog(self.session, host.kind, nth)?,
             dialog_id: 0,
             quest_entries,
             dialog_entries,
         };
-        self.send(session, &dialog)
+        self.scene.send(self.session, &dialog);
+        Ok(())
     }
 
-    /// Of one quest, or of the first that has any. It is for this player, so no other hears it.
-    fn chat_of_quests(&mut self, session: SessionId, host: Host, quest: Option<i32>) -> Option<()> {
-        let subject = self.subject(session, &self.content, None)?;
-        let chat = |station| {
-            let lines = subject.lines(station, host.behavior).into_iter();
+    /// Has an NPC say the chat lines of one quest, or of the first that has any, to this player alone.
+    fn chat_of_quests(&mut self, host: Speaker, quest: Option<i32>) -> Outcome {
+        let facts = self.facts(&self.scene.content, None).ok_or(Refusal::Missing)?;
+        let chat = |position| {
+            let lines = facts.lines(position, host.behavior).into_iter();
             let chat = lines.filter(|line| line.speech == Speech::Chat);
-            Vec::from_iter(chat.map(|line| subject.character.addressed(line.words, MAX_TEXT_CHARS)))
+            Vec::from_iter(chat.map(|line| facts.character.addressed(line.words, MAX_TEXT_CHARS)))
         };
-        let stations = subject.character.stations(&self.content.quests);
-        let stations = stations.filter(|station| quest.is_none_or(|id| id == station.quest.id));
-        let messages = stations.map(chat).find(|messages| !messages.is_empty())?;
-        // EndlessClient does not know `Quest_Report`.
-        messages.into_iter().try_for_each(|message| {
-            self.send(session, &NpcDialogServerPacket { npc_index: host.index, message })
-        })
+        let positions = facts.character.positions(&self.scene.content.quests);
+        let positions = positions.filter(|position| quest.is_none_or(|id| id == position.quest.id));
+        let messages = positions.map(chat).find(|messages| !messages.is_empty());
+        for message in messages.unwrap_or_default() {
+            // EndlessClient does not know `Quest_Report`.
+            self.scene
+                .send(self.session, &NpcDialogServerPacket { npc_index: host.index, message });
+        }
+        Ok(())
     }
 
-    pub(super) fn answer(
-        &mut self,
-        session: SessionId,
-        dialog: i32,
-        quest: i32,
-        link: Option<i32>,
-    ) -> Option<()> {
-        self.require_dialog(session, NpcType::Quest, Some(dialog))?;
-        let can_save = self.can_save();
-        self.or_explain(session, can_save)?;
+    pub(super) fn answer(&mut self, dialog: i32, quest: i32, link: Option<i32>) -> Outcome {
+        self.scene.require_dialog(self.session, NpcType::Quest, Some(dialog))?;
+        self.scene.can_save()?;
         // What fell due while the store was behind comes first, and may close the page.
-        self.follow_rules(session);
+        self.follow_rules();
+        self.require_presence()?;
         let is_asked =
             |page: &mut Page| page.quest == quest && link.is_none_or(|it| page.links.contains(&it));
-        let player = self.players.get_mut(&session).filter(|player| !player.is_warping)?;
-        let Some(Page { host, .. }) = player.questing.page.take_if(is_asked) else {
-            return self.refuse(session, notice::not_open());
-        };
-        let content = self.content.clone();
-        let progress = self.progress_in(session, quest).filter(|it| it.obeys_rules())?;
-        let station = Station::of(content.quests.playable(quest)?, progress)?;
-        let Station { quest: script, state, .. } = station;
-        let offer = self.subject(session, &content, None)?.offer(station, host.behavior, link);
-        let Some(prices) = offer else { return self.refuse(session, notice::not_open()) };
+        let Page { host, .. } =
+            self.questing.page.take_if(is_asked).ok_or_else(notice::not_open)?;
+        let content = self.scene.content.clone();
+        let position = self.position_in(&content, quest).filter(|it| it.progress.obeys_rules());
+        let position @ Position { quest: script, state, .. } = position.ok_or(Refusal::Ignored)?;
+        let facts = self.facts(&content, None).ok_or(Refusal::Missing)?;
+        let prices = facts.offer(position, host.behavior, link).ok_or_else(notice::not_open)?;
         let answer = link.map_or(Condition::TalkedTo(host.behavior), Condition::Link);
-        let rule = state.rules.iter().find(|rule| rule.condition == answer)?;
-        match self.take_turn(session, Some((script, Cue::Answer(rule, &prices)))) {
-            Err(why) => self.refuse(session, why),
-            // A rule that ends the quest where it stands has nothing new to say.
-            Ok(())
-                if rule.action == Action::End
-                    && self.progress_in(session, quest)?.state == state.name =>
-            {
-                None
-            }
-            Ok(()) => self.show_page(session, host, quest),
+        let rule = state.rules.iter().find(|it| it.condition == answer).ok_or(Refusal::Ignored)?;
+        self.take_turn(Some((script, Trigger::Answer(rule, &prices))))?;
+        // A rule that ends the quest where it stands has nothing new to say.
+        if rule.action == Action::End
+            && self.progress_in(quest).is_none_or(|it| it.state == state.name)
+        {
+            return Ok(());
         }
+        self.show_page(host, quest)
+    }
+
+    fn position_in<'c>(&self, content: &'c Content, quest: i32) -> Option<Position<'c, '_>> {
+        Position::of(content.quests.playable(quest)?, self.progress_in(quest)?)
+    }
+
+    /// Ends the talk with a player whom a script has sent elsewhere.
+    fn require_presence(&self) -> Outcome {
+        if self.scene.player(self.session)?.is_warping { Err(Refusal::Ignored) } else { Ok(()) }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs a map again from a snapshot and the inputs that followed it.
 
 mod picture;
+mod player;
 mod snapshot;
 mod story;
 #[cfg(test)]
@@ -8,16 +9,15 @@ mod tests;
 
 use std::sync::Arc;
 
-pub(crate) use self::picture::Frame;
-pub(crate) use self::snapshot::Snapshot;
+pub use self::picture::Frame;
+pub use self::snapshot::Snapshot;
 use self::story::Narrator;
-pub(super) use self::story::StoryEvent;
 use super::{Input, MapSim};
 use crate::content::Content;
 use crate::records::MapRecord;
 
 /// A copy of a map that is fed what the original was fed, and whose effects go nowhere.
-pub(crate) struct Rerun {
+pub struct Rerun {
     sim: MapSim,
     narrator: Narrator,
     started_ms: i64,
@@ -34,19 +34,17 @@ impl Rerun {
     ) -> Option<Self> {
         let map = MapSim::maps_of(&content).find(|candidate| candidate.id == map)?;
         let mut sim = MapSim::new(content, map, MapRecord::default(), 0, 0);
-        sim.restore(snapshot)?;
+        sim.restore(snapshot).ok()?;
         Some(Self { narrator: Narrator::new(&sim), sim, started_ms, ticks: 0 })
     }
 
     /// Gives the lines that the step adds to the story.
     pub fn step(&mut self, now_ms: i64, input: Input) -> Vec<String> {
         self.ticks += u64::from(matches!(input, Input::Tick));
-        self.sim.happenings = Some(Vec::new());
+        self.sim.scene.story = Some(Vec::new());
         drop(self.sim.handle(now_ms, input));
-        let (happenings, seconds) =
-            (self.sim.happenings.take().unwrap_or_default(), self.seconds());
-        let lines =
-            happenings.into_iter().filter_map(|happening| self.narrator.tell(&self.sim, happening));
+        let (events, seconds) = (self.sim.scene.story.take().unwrap_or_default(), self.seconds());
+        let lines = events.into_iter().filter_map(|event| self.narrator.tell(&self.sim, event));
         lines.map(|line| printable(&format!("{seconds:8.2} s  {line}"))).collect()
     }
 
@@ -73,7 +71,7 @@ impl Rerun {
 
     /// Of its last step.
     pub fn seconds(&self) -> f64 {
-        self.seconds_at(self.sim.now_ms)
+        self.seconds_at(self.sim.scene.now_ms)
     }
 
     pub fn seconds_at(&self, at_ms: i64) -> f64 {
@@ -82,7 +80,7 @@ impl Rerun {
 
     /// The map as lines of text.
     pub fn picture(&self, frame: &Frame<'_>) -> Vec<String> {
-        let (map, ticks) = (&self.sim.map, self.ticks);
+        let (map, ticks) = (&self.sim.scene.map, self.ticks);
         let title =
             format!("Map {} {:?} at {:.2} s, tick {ticks}", map.id, map.name, self.seconds());
         let lines = [title].into_iter().chain(picture::draw(&self.sim, &self.narrator, frame));
@@ -91,6 +89,6 @@ impl Rerun {
 }
 
 /// Names come from a file, and must not be able to drive the terminal.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "?")
 }

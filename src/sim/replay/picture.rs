@@ -10,14 +10,14 @@ use crate::content::map::Terrain;
 use crate::protocol::geometry::{at, distance, pair};
 
 use crate::sim::npc::Npc;
-use crate::sim::presence::Player;
+use crate::sim::scene::Player;
 use crate::sim::{MapSim, SessionId};
 
 /// Taken by the row numbers.
 const MARGIN: usize = 5;
 
 /// How much room a picture has.
-pub(crate) struct Frame<'a> {
+pub struct Frame<'a> {
     /// In characters.
     pub width: usize,
     /// Rows of tiles, and then lines about those on them.
@@ -29,8 +29,8 @@ pub(crate) struct Frame<'a> {
 
 pub(super) fn draw(sim: &MapSim, narrator: &Narrator, frame: &Frame<'_>) -> Vec<String> {
     let (centre, letters) = (focus(sim, frame.follow), letters(sim));
-    let columns = window(centre.x, frame.width.saturating_sub(MARGIN) / 2, sim.map.width);
-    let rows = window(centre.y, frame.rows, sim.map.height);
+    let columns = window(centre.x, frame.width.saturating_sub(MARGIN) / 2, sim.scene.map.width);
+    let rows = window(centre.y, frame.rows, sim.scene.map.height);
     let ruler = columns.clone().step_by(5).map(|x| format!("{x:<10}"));
     let mut lines = vec![format!("{:MARGIN$}{}", "", String::from_iter(ruler).trim_end())];
     lines.extend(rows.map(|y| {
@@ -38,16 +38,17 @@ pub(super) fn draw(sim: &MapSim, narrator: &Narrator, frame: &Frame<'_>) -> Vec<
         format!("{y:3}  {}", String::from_iter(tiles).trim_end())
     }));
 
-    let players = sim.players.iter().zip(letters.values()).map(|((session, player), letter)| {
-        let (hp, most) = (player.character.standing.hp, player.character.stats.max_hp);
-        let line = format!(
-            "@{letter} {} at {:?}, {hp} of {most} HP",
-            narrator.name(*session),
-            pair(player.tile())
-        );
-        let is_hunted = sim.npcs.living().any(|npc| npc.decision.target == Some(*session));
-        (!is_hunted && player.tile() != centre, distance(centre, player.tile()), line)
-    });
+    let players =
+        sim.scene.players.iter().zip(letters.values()).map(|((session, player), letter)| {
+            let (hp, most) = (player.character.standing.hp, player.character.stats.max_hp);
+            let line = format!(
+                "@{letter} {} at {:?}, {hp} of {most} HP",
+                narrator.name(*session),
+                pair(player.tile())
+            );
+            let is_hunted = sim.npcs.living().any(|npc| npc.decision.target == Some(*session));
+            (!is_hunted && player.tile() != centre, distance(centre, player.tile()), line)
+        });
     let npcs = sim.npcs.living().map(|npc| {
         (npc.decision.target.is_none(), distance(centre, npc.tile), describe(sim, narrator, npc))
     });
@@ -66,10 +67,13 @@ fn focus(sim: &MapSim, follow: Option<&str>) -> Coords {
     let is_followed = |player: &&Player| {
         follow.is_some_and(|name| name.eq_ignore_ascii_case(&player.character.name))
     };
-    let hunted = || sim.npcs.living().find_map(|npc| sim.players.get(&npc.decision.target?));
-    let player =
-        sim.players.values().find(is_followed).or_else(hunted).or(sim.players.values().next());
-    player.map_or(at(sim.map.width / 2, sim.map.height / 2), Player::tile)
+    let hunted = || sim.npcs.living().find_map(|npc| sim.scene.players.get(&npc.decision.target?));
+    let player = sim.scene.players.values().find(is_followed).or_else(hunted).or(sim
+        .scene
+        .players
+        .values()
+        .next());
+    player.map_or(at(sim.scene.map.width / 2, sim.scene.map.height / 2), Player::tile)
 }
 
 fn window(centre: i32, room: usize, length: i32) -> Range<i32> {
@@ -88,7 +92,7 @@ fn initial(name: &str) -> char {
 /// For each player, the first letter of their name that nobody before them has, or else any.
 fn letters(sim: &MapSim) -> BTreeMap<SessionId, char> {
     let mut letters = BTreeMap::new();
-    for (session, player) in sim.players.iter() {
+    for (session, player) in sim.scene.players.iter() {
         let own = player.character.name.chars().filter(char::is_ascii_alphabetic);
         let mut choices =
             own.map(|letter| letter.to_ascii_uppercase()).chain('A'..='Z').chain('a'..='z');
@@ -103,12 +107,12 @@ fn npc_symbol(npc: &Npc) -> String {
 }
 
 fn symbol(sim: &MapSim, letters: &BTreeMap<SessionId, char>, tile: Coords) -> String {
-    let player = sim.player_tiles.on(tile).find_map(|session| letters.get(&session));
+    let player = sim.scene.player_tiles.on(tile).find_map(|session| letters.get(&session));
     let npc = || sim.npcs.tiles.on(tile).find_map(|index| sim.npcs.get(index));
-    let ground = match sim.map.terrain(tile) {
-        _ if sim.ground.tiles().is_taken(tile) => "$ ",
+    let ground = match sim.scene.map.terrain(tile) {
+        _ if sim.scene.ground.tiles().is_taken(tile) => "$ ",
         Terrain::Solid => "##",
-        _ if sim.map.warp(tile).is_some() => "> ",
+        _ if sim.scene.map.warp(tile).is_some() => "> ",
         Terrain::PlayersOnly => ": ",
         Terrain::Open => ". ",
     };

@@ -6,27 +6,27 @@ use std::collections::BTreeMap;
 use rmp_serde::encode::Error as EncodeError;
 use serde::{Deserialize, Serialize};
 
+use super::player::SavedPlayer;
 use crate::records::Health;
-use crate::sim::arena::Bout;
-use crate::sim::hazards::Hazards;
 use crate::sim::ledger::{Chests, Ground};
-use crate::sim::marriage::Chapel;
-use crate::sim::movement::Doors;
-use crate::sim::music::Jukebox;
-use crate::sim::npc::Npcs;
-use crate::sim::presence::Player;
+use crate::sim::map::{Doors, Hazards};
+use crate::sim::npc::{Npcs, OtherNpcs};
+use crate::sim::social::moderation::Evacuation;
+use crate::sim::town::arena::Bout;
+use crate::sim::town::marriage::Chapel;
+use crate::sim::town::music::Jukebox;
 use crate::sim::{Dice, MapSim, SessionId};
 
 /// Old recordings must keep opening: give a new field, here or in any part, `#[serde(default)]`,
 /// and rename none. If it is skipped while at its default, their hashes still match too.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Snapshot<'a> {
+pub struct Snapshot<'a> {
     now_ms: i64,
     next_tick_ms: i64,
     store: Health,
     dice: Dice,
     talk_dice: Dice,
-    players: Cow<'a, BTreeMap<SessionId, Player>>,
+    players: BTreeMap<SessionId, SavedPlayer<'a>>,
     npcs: Cow<'a, Npcs>,
     ground: Cow<'a, Ground>,
     doors: Cow<'a, Doors>,
@@ -41,7 +41,7 @@ pub(crate) struct Snapshot<'a> {
     #[serde(default)]
     jukebox: Cow<'a, Jukebox>,
     #[serde(default)]
-    evacuates_at_ms: Option<i64>,
+    evacuates_at_ms: Evacuation,
 }
 
 pub(super) fn hash_of(state: &impl Serialize) -> Result<u64, EncodeError> {
@@ -52,45 +52,39 @@ impl MapSim {
     pub fn snapshot(&self) -> Snapshot<'_> {
         // Every field is named, so that a new one cannot be forgotten.
         let Self {
-            now_ms,
+            scene,
             next_tick_ms,
-            store,
             dice,
             talk_dice,
-            players,
             npcs,
-            ground,
             doors,
-            chests,
             hazards,
             bout,
             chapel,
             jukebox,
-            evacuates_at_ms,
-            feats: _,
-            content: _,
-            map: _,
-            player_tiles: _,
-            effects: _,
-            router: _,
-            happenings: _,
+            evacuation,
+            // Each player's part of these is saved with the player.
+            quests: _,
+            trade_invitations: _,
+            quotes: _,
         } = self;
+        let saved = |(&session, player)| (session, SavedPlayer::of(self, session, player));
         Snapshot {
-            now_ms: *now_ms,
+            now_ms: scene.now_ms,
             next_tick_ms: *next_tick_ms,
-            store: *store,
+            store: scene.store,
             dice: dice.clone(),
             talk_dice: talk_dice.clone(),
-            players: Cow::Borrowed(players),
+            players: scene.players.iter().map(saved).collect(),
             npcs: Cow::Borrowed(npcs),
-            ground: Cow::Borrowed(ground),
+            ground: Cow::Borrowed(&scene.ground),
             doors: Cow::Borrowed(doors),
-            chests: Cow::Borrowed(chests),
+            chests: Cow::Borrowed(&scene.chests),
             hazards: hazards.clone(),
             bout: Cow::Borrowed(bout),
             chapel: Cow::Borrowed(chapel),
             jukebox: Cow::Borrowed(jukebox),
-            evacuates_at_ms: *evacuates_at_ms,
+            evacuates_at_ms: *evacuation,
         }
     }
 
@@ -103,36 +97,21 @@ impl MapSim {
         self.try_state_hash().unwrap()
     }
 
-    /// For a map that is new and empty.
-    pub(in crate::sim) fn restore(&mut self, snapshot: Snapshot<'_>) -> Option<()> {
-        let Snapshot {
-            now_ms,
-            next_tick_ms,
-            store,
-            dice,
-            talk_dice,
-            players,
-            npcs,
-            ground,
-            doors,
-            chests,
-            hazards,
-            bout,
-            chapel,
-            jukebox,
-            evacuates_at_ms,
-        } = snapshot;
-        self.evacuates_at_ms = evacuates_at_ms;
-        (self.bout, self.chapel, self.jukebox) =
-            (bout.into_owned(), chapel.into_owned(), jukebox.into_owned());
-        (self.chests, self.hazards) = (chests.into_owned(), hazards);
-        (self.now_ms, self.next_tick_ms, self.store) = (now_ms, next_tick_ms, store);
-        (self.dice, self.talk_dice, self.doors) = (dice, talk_dice, doors.into_owned());
-        self.players = players.into_owned().into_iter().collect();
-        for (session, player) in self.players.iter() {
-            self.player_tiles.insert(*session, player.tile());
-        }
-        self.ground.restore(ground.into_owned());
-        self.npcs.restore(npcs.into_owned(), &self.content)
+    /// Fills a new and empty map from a snapshot.
+    pub(in crate::sim) fn restore(&mut self, saved: Snapshot<'_>) -> Result<(), OtherNpcs> {
+        (self.scene.now_ms, self.scene.store) = (saved.now_ms, saved.store);
+        (self.dice, self.talk_dice) = (saved.dice, saved.talk_dice);
+        self.next_tick_ms = saved.next_tick_ms;
+        self.doors = saved.doors.into_owned();
+        self.hazards = saved.hazards;
+        self.bout = saved.bout.into_owned();
+        self.chapel = saved.chapel.into_owned();
+        self.jukebox = saved.jukebox.into_owned();
+        self.evacuation = saved.evacuates_at_ms;
+        self.scene.chests = saved.chests.into_owned();
+        self.scene.ground.restore(saved.ground.into_owned());
+        saved.players.into_iter().for_each(|(session, player)| player.restore(self, session));
+        self.scene.index_players();
+        self.npcs.restore(saved.npcs.into_owned(), &self.scene.content)
     }
 }

@@ -2,37 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use eolib::protocol::Coords;
-
 use crate::protocol::geometry::pair;
-use crate::sim::npc::{Aim, Decision, Mark, Reason};
+use crate::sim::scene::StoryEvent;
+use crate::sim::scene::decision::{Aim, Decision, Mark, Reason};
 use crate::sim::{MapSim, SessionId};
 
 /// The names of those who have left are kept until there are this many.
 const MAX_NAMES: usize = 65_536;
-
-/// What a rule did. An `npc` is an index, and an `hp` what was left afterwards.
-pub(in crate::sim) enum StoryEvent {
-    Arrived { player: SessionId, tile: Coords },
-    Left { player: SessionId },
-    Swung { player: SessionId, npc: i32, damage: i32, hp: i32 },
-    Cast { player: SessionId, spell: i32 },
-    Fought { player: SessionId, victim: SessionId, damage: i32, hp: i32 },
-    Spiked { player: SessionId, damage: i32, hp: i32 },
-    PickedUp { player: SessionId, item: i32, amount: i32 },
-    Dropped { player: SessionId, item: i32, amount: i32 },
-    Spawned { npc: i32 },
-    Decided { npc: i32, former: Option<SessionId>, decision: Decision },
-    Struck { npc: i32, player: SessionId, aim: Option<Aim>, damage: i32, critical: bool, hp: i32 },
-    WoundUp { npc: i32, aim: Aim },
-    Fizzled { npc: i32, aim: Aim },
-    Healed { npc: i32, aim: Aim, amount: i32, hp: i32 },
-    Rallied { npc: i32, against: SessionId, helpers: usize },
-    Phase { npc: i32, phase: usize },
-    Cried { npc: i32, line: String },
-    Loot { npc: i32, owner: SessionId, item: i32, amount: i32 },
-    Fell { npc: i32, boss: i32 },
-}
 
 pub(super) struct Narrator {
     names: BTreeMap<SessionId, String>,
@@ -51,7 +27,7 @@ pub(super) fn because(reason: Reason) -> String {
 }
 
 /// What it does to its target for this reason, where no blow would tell of it.
-fn deed(reason: Reason) -> Option<&'static str> {
+fn verb_for(reason: Reason) -> Option<&'static str> {
     Some(match reason {
         Reason::Grudge | Reason::Closest | Reason::Route => "chases",
         Reason::NoRoute | Reason::Blocked => "stops short of",
@@ -69,15 +45,15 @@ fn deed(reason: Reason) -> Option<&'static str> {
 impl Narrator {
     pub fn new(sim: &MapSim) -> Self {
         let mut narrator = Self { names: BTreeMap::new(), last_told: BTreeMap::new() };
-        sim.players.keys().for_each(|session| narrator.meet(sim, *session));
+        sim.scene.players.keys().for_each(|session| narrator.meet(sim, *session));
         narrator
     }
 
     fn meet(&mut self, sim: &MapSim, session: SessionId) {
         if self.names.len() >= MAX_NAMES {
-            self.names.retain(|session, _| sim.players.contains_key(session));
+            self.names.retain(|session, _| sim.scene.players.contains_key(session));
         }
-        if let Some(player) = sim.players.get(&session) {
+        if let Some(player) = sim.scene.players.get(&session) {
             self.names.insert(session, crate::protocol::text::capitalized(&player.character.name));
         }
     }
@@ -98,11 +74,12 @@ impl Narrator {
     }
 
     /// `sim` is as the step left it. `None` for what is not worth a line.
-    pub fn tell(&mut self, sim: &MapSim, happening: StoryEvent) -> Option<String> {
+    pub fn tell(&mut self, sim: &MapSim, event: StoryEvent) -> Option<String> {
         let who = |index| npc_name(sim, index);
         let ability = |index, aim| Some(&sim.npcs.get(index)?.ability(aim)?.name);
-        let goods = |item, amount| Some(format!("{amount} {}", sim.content.items.get(&item)?.name));
-        Some(match happening {
+        let goods =
+            |item, amount| Some(format!("{amount} {}", sim.scene.content.items.get(&item)?.name));
+        Some(match event {
             StoryEvent::Arrived { player, tile } => {
                 self.meet(sim, player);
                 format!("{} arrives at {:?}", self.name(player), pair(tile))
@@ -112,7 +89,11 @@ impl Narrator {
                 blow(self.name(player), &who(npc), "", damage, hp)
             }
             StoryEvent::Cast { player, spell } => {
-                format!("{} casts {}", self.name(player), sim.content.spells.get(&spell)?.name)
+                format!(
+                    "{} casts {}",
+                    self.name(player),
+                    sim.scene.content.spells.get(&spell)?.name
+                )
             }
             StoryEvent::Fought { player, victim, damage, hp } => {
                 blow(self.name(player), self.name(victim), "", damage, hp)
@@ -191,7 +172,7 @@ impl Narrator {
                 format!("drops {} for {}", self.name(old), self.name(new))
             }
             _ if last_told == Some(reason) => return None,
-            (_, Some(same)) => format!("{} {}", deed(reason)?, self.name(same)),
+            (_, Some(same)) => format!("{} {}", verb_for(reason)?, self.name(same)),
             // Only after a fight, or every idle NPC would open the story.
             _ if last_told.is_some() && matches!(reason, Reason::AtHome | Reason::Patrol) => {
                 "is back".into()

@@ -1,8 +1,8 @@
 use eolib::protocol::Direction;
 
 use super::*;
-use crate::sim::stage::{START_MS, Stage};
 use crate::sim::{Action, SessionId};
+use crate::testing::stage::{START_MS, Stage};
 use crate::testing::{GOLD, TestWorld};
 
 const HOUND: &str = "name = 'Hound', type = 'aggressive', hp = 50, min_damage = 2, max_damage = 2, brain = 'hunter'";
@@ -14,7 +14,7 @@ const WHOLE: Frame<'_> =
 fn copy_of(stage: &Stage) -> Rerun {
     let bytes = rmp_serde::to_vec_named(&stage.map.snapshot()).unwrap();
     let snapshot = rmp_serde::from_slice(&bytes).unwrap();
-    Rerun::new(stage.map.content.clone(), 1, snapshot, START_MS).unwrap()
+    Rerun::new(stage.map.scene.content.clone(), 1, snapshot, START_MS).unwrap()
 }
 
 /// Plays on the stage, and gives the story that a copy tells of the same inputs.
@@ -93,7 +93,7 @@ fn the_hash_sees_each_part_of_the_state() {
 fn a_snapshot_fits_only_its_own_map() {
     let (stage, _) = melee();
     for map in [2, 3] {
-        let content = stage.map.content.clone();
+        let content = stage.map.scene.content.clone();
         assert!(Rerun::new(content, map, stage.map.snapshot(), START_MS).is_none());
     }
 }
@@ -217,8 +217,9 @@ fn a_name_cannot_drive_the_terminal() {
 
 #[test]
 fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
-    use crate::sim::town::{CHEST, SMITH, SPARK, SWORD};
-    use crate::sim::{chests, magic, shop, trade};
+    use crate::sim::combat::magic;
+    use crate::sim::economy::{chests, shop, trade};
+    use crate::testing::town::{CHEST, SMITH, SPARK, SWORD};
     let mut stage = TestWorld::town()
         .map("pk", true)
         .map("effect", "'quake4'")
@@ -266,7 +267,7 @@ fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
 #[test]
 fn a_state_that_fails_to_serialize_has_no_hash() {
     let map = TestWorld::new().stage().map;
-    let unserializable = Input::Reload(map.content.clone());
+    let unserializable = Input::Reload(map.scene.content.clone());
     assert!(super::snapshot::hash_of(&(map.snapshot(), Input::Tick)).is_ok());
     assert!(super::snapshot::hash_of(&(map.snapshot(), unserializable)).is_err());
 }

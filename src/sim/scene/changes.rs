@@ -1,220 +1,186 @@
-//! What quests, admins and townsfolk do to a character: each change is saved, and told to all
-//! who must know. The caller checks [`MapSim::can_save`], where no `Refusal` is given.
+//! What quests, admins and townsfolk do to a character.
+//!
+//! Each change is saved, and told to all who must know. Only those of items and spells check
+//! [`Scene::can_save`], so the caller checks it for the others.
 
 use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Spell, ThreeItem};
 
-use super::effects::Mail;
-use super::hub::HubRequest;
-use super::ledger::{Refusal, Sink, Source};
-use super::quests::QuestEvent;
-use super::{Character, MapSim, SessionId};
+use super::{HubRequest, Outcome, QuestEvent, Scene, refuse, status};
 use crate::content::GOLD;
 use crate::content::traits::{Label, MAX_LABEL_CHARS, Trait};
 use crate::protocol::{MAX_THREE, text};
 use crate::records::{Change, Looks, Marriage, Repute, SocietyChange};
+use crate::sim::SessionId;
+use crate::sim::character::Character;
+use crate::sim::ledger::{self, Sink, Source};
 
-impl Character {
-    pub(super) fn number(&self, which: Trait) -> i32 {
-        let progress = self.holdings.progress();
-        match which {
-            Trait::Level => progress.level,
-            Trait::Experience => progress.experience,
-            Trait::Base(stat) => progress.base.get(stat).copied().unwrap_or(0),
-            Trait::StatPoints => progress.stat_points,
-            Trait::SkillPoints => progress.skill_points,
-            Trait::Karma => self.repute.karma,
-            Trait::Class => self.class,
-            Trait::Gender => self.looks.gender,
-            Trait::HairStyle => self.looks.hair_style,
-            Trait::HairColor => self.looks.hair_color,
-            Trait::Skin => self.looks.skin,
+/// Sets one of a character's numbers, to the nearest value within its range.
+pub fn set_number(scene: &mut Scene, session: SessionId, which: Trait, value: i32) -> Outcome {
+    let value = value.clamp(*which.range().start(), *which.range().end());
+    let character = scene.character(session)?;
+    if character.number(which) == value {
+        return Ok(());
+    }
+    let (old_progress, old_looks) = (*character.holdings.progress(), character.looks);
+    let (mut progress, mut looks) = (old_progress, old_looks);
+    match which {
+        Trait::Level => scene.ledger().set_level(session, value)?,
+        Trait::Karma => change_repute(scene, session, |repute| repute.karma = value)?,
+        Trait::Class => change_character(scene, session, |character| {
+            character.class = value;
+            Change::Class { character: character.id, class: value }
+        })?,
+        Trait::Experience => progress.experience = value,
+        Trait::Base(stat) => *progress.base.get_mut(stat).ok_or(ledger::Refusal::Nothing)? = value,
+        Trait::StatPoints => progress.stat_points = value,
+        Trait::SkillPoints => progress.skill_points = value,
+        Trait::Gender => looks.gender = value,
+        Trait::HairStyle => looks.hair_style = value,
+        Trait::HairColor => looks.hair_color = value,
+        Trait::Skin => looks.skin = value,
+    }
+    if progress != old_progress {
+        scene.ledger().set_progress(session, progress)?;
+    }
+    if looks != old_looks {
+        set_looks(scene, session, looks)?;
+        scene.show_afresh(session)?;
+    }
+    scene.players.edit(session)?.character.work_out_stats(&scene.content);
+    status::tell_gains(scene, session, which == Trait::Level)?;
+    if matches!(which, Trait::StatPoints | Trait::SkillPoints) {
+        status::tell_points(scene, session)?;
+    }
+    status::tell_stats(scene, session)
+}
+
+/// Saves new looks. The caller shows them.
+pub fn set_looks(scene: &mut Scene, session: SessionId, looks: Looks) -> Outcome {
+    change_character(scene, session, |character| {
+        character.looks = looks;
+        Change::Looks { character: character.id, looks }
+    })
+}
+
+pub fn set_label(scene: &mut Scene, session: SessionId, label: Label, words: &str) -> Outcome {
+    let words = text::clean(words.trim(), MAX_LABEL_CHARS);
+    let marriage = scene.character(session)?.ties.marriage.clone();
+    match label {
+        Label::Title => change_repute(scene, session, |repute| repute.title = words),
+        Label::Home => {
+            let key = scene.content.town.home_called(&words).map_or(words, |home| home.key.clone());
+            change_repute(scene, session, |repute| repute.home = key)
+        }
+        Label::Fiance => {
+            set_marriage(scene, session, Marriage { fiance: words.to_lowercase(), ..marriage })
+        }
+        Label::Partner => {
+            set_marriage(scene, session, Marriage { partner: words.to_lowercase(), ..marriage })
         }
     }
 }
 
-impl MapSim {
-    /// Brings the value within the trait's range.
-    pub(super) fn set_number(
-        &mut self,
-        session: SessionId,
-        which: Trait,
-        value: i32,
-    ) -> Option<()> {
-        let value = value.clamp(*which.range().start(), *which.range().end());
-        let character = self.character(session).filter(|it| it.number(which) != value)?;
-        let (mut progress, mut looks) = (*character.holdings.progress(), character.looks);
-        match which {
-            Trait::Level => self.set_level(session, value)?,
-            Trait::Karma => self.change_repute(session, |repute| repute.karma = value)?,
-            Trait::Class => self.change_character(session, |character| {
-                character.class = value;
-                Change::Class { character: character.id, class: value }
-            })?,
-            Trait::Experience => progress.experience = value,
-            Trait::Base(stat) => *progress.base.get_mut(stat)? = value,
-            Trait::StatPoints => progress.stat_points = value,
-            Trait::SkillPoints => progress.skill_points = value,
-            Trait::Gender => looks.gender = value,
-            Trait::HairStyle => looks.hair_style = value,
-            Trait::HairColor => looks.hair_color = value,
-            Trait::Skin => looks.skin = value,
-        }
-        if matches!(
-            which,
-            Trait::Experience | Trait::Base(_) | Trait::StatPoints | Trait::SkillPoints
-        ) {
-            self.set_progress(session, progress).ok()?;
-        }
-        if looks != self.character(session)?.looks {
-            self.set_looks(session, looks);
-            self.show_afresh(session);
-        }
-        self.players.get_mut(&session)?.character.work_out_stats(&self.content);
-        self.tell_gains(session, which == Trait::Level);
-        if matches!(which, Trait::StatPoints | Trait::SkillPoints) {
-            self.tell_points(session);
-        }
-        self.tell_stats(session)
-    }
+pub fn change_repute(
+    scene: &mut Scene,
+    session: SessionId,
+    change: impl FnOnce(&mut Repute),
+) -> Outcome {
+    change_character(scene, session, |character| {
+        change(&mut character.repute);
+        Change::Repute { character: character.id, repute: character.repute.clone() }
+    })
+}
 
-    /// It tells nobody.
-    pub(super) fn set_looks(&mut self, session: SessionId, looks: Looks) -> Option<()> {
-        self.change_character(session, |character| {
-            character.looks = looks;
-            Change::Looks { character: character.id, looks }
-        })
+/// Makes a change, holds the player until it is saved, and keeps the hub up to date.
+fn change_character(
+    scene: &mut Scene,
+    session: SessionId,
+    change: impl FnOnce(&mut Character) -> Change,
+) -> Outcome {
+    let character = &mut scene.players.edit(session)?.character;
+    let before = character.profile();
+    scene.effects.save(change(character), [session]);
+    let after = character.profile();
+    if after != before {
+        scene.ask_hub(session, HubRequest::Describe(after));
     }
+    scene.players.note_for_quests(session, QuestEvent::Changed);
+    Ok(())
+}
 
-    pub(super) fn set_label(
-        &mut self,
-        session: SessionId,
-        label: Label,
-        words: &str,
-    ) -> Option<()> {
-        let words = text::clean(words.trim(), MAX_LABEL_CHARS);
-        let marriage = self.character(session)?.ties.marriage.clone();
-        match label {
-            Label::Title => self.change_repute(session, |repute| repute.title = words),
-            Label::Home => {
-                let key =
-                    self.content.town.home_called(&words).map_or(words, |home| home.key.clone());
-                self.change_repute(session, |repute| repute.home = key)
-            }
-            Label::Fiance => {
-                self.set_marriage(session, Marriage { fiance: words.to_lowercase(), ..marriage })
-            }
-            Label::Partner => {
-                self.set_marriage(session, Marriage { partner: words.to_lowercase(), ..marriage })
-            }
-        }
-    }
+pub fn set_marriage(scene: &mut Scene, session: SessionId, marriage: Marriage) -> Outcome {
+    let character = &mut scene.players.edit(session)?.character;
+    character.ties.marriage = marriage.clone();
+    let name = character.name.clone();
+    change_society(scene, session, SocietyChange::Marriage { name, marriage });
+    Ok(())
+}
 
-    pub(super) fn change_repute(
-        &mut self,
-        session: SessionId,
-        change: impl FnOnce(&mut Repute),
-    ) -> Option<()> {
-        self.change_character(session, |character| {
-            change(&mut character.repute);
-            Change::Repute { character: character.id, repute: character.repute.clone() }
-        })
-    }
+/// Ends a marriage on both sides, wherever the partner is.
+pub fn end_marriage(scene: &mut Scene, session: SessionId) -> Outcome {
+    let character = scene.character(session)?;
+    let (name, from) = (character.ties.marriage.partner.clone(), character.name.clone());
+    set_marriage(scene, session, Marriage::default())?;
+    change_society(scene, session, SocietyChange::Divorce { name, from });
+    Ok(())
+}
 
-    /// Makes a change, holds the player until it is saved, and keeps the hub up to date.
-    pub(super) fn change_character(
-        &mut self,
-        session: SessionId,
-        change: impl FnOnce(&mut Character) -> Change,
-    ) -> Option<()> {
-        let character = &mut self.players.get_mut(&session)?.character;
-        let before = character.profile();
-        self.effects.save(change(character), [session]);
-        if character.profile() != before {
-            self.effects.mail(session, Mail::Hub(HubRequest::Describe(character.profile())));
-        }
-        self.credit_feat(session, QuestEvent::Changed);
-        Some(())
-    }
+fn change_society(scene: &mut Scene, session: SessionId, change: SocietyChange) {
+    scene.effects.save(Change::Society(change.clone()), [session]);
+    scene.ask_hub(session, HubRequest::Note(change.into()));
+}
 
-    pub(super) fn set_marriage(&mut self, session: SessionId, marriage: Marriage) -> Option<()> {
-        let character = &mut self.players.get_mut(&session)?.character;
-        character.ties.marriage = marriage.clone();
-        let name = character.name.clone();
-        self.amend_society(session, SocietyChange::Marriage { name, marriage });
-        Some(())
+/// Gives an item whatever it weighs, and returns how many there was room for.
+pub fn give_item(scene: &mut Scene, session: SessionId, id: i32, wanted: i32) -> Outcome<i32> {
+    let amount = scene.ledger().transfer(id, wanted, Source::Made, Sink::Burden(session))?.amount;
+    let (_, weight) = status::carried(scene, session, id)?;
+    let item = ThreeItem { id, amount: amount.min(MAX_THREE) };
+    scene.send(session, &ItemObtainServerPacket { item, current_weight: weight.current });
+    if amount > MAX_THREE || scene.lacks_item(session, id) {
+        status::correct_count(scene, session, id)?;
     }
+    Ok(amount)
+}
 
-    /// Ends it on both sides, wherever the partner is.
-    pub(super) fn end_marriage(&mut self, session: SessionId) -> Option<()> {
-        let character = self.character(session)?;
-        let (name, from) = (character.ties.marriage.partner.clone(), character.name.clone());
-        self.set_marriage(session, Marriage::default());
-        self.amend_society(session, SocietyChange::Divorce { name, from });
-        Some(())
+/// Takes as many of an item as are `wanted` and there, and returns how many that was.
+pub fn take_item(scene: &mut Scene, session: SessionId, id: i32, wanted: i32) -> Outcome<i32> {
+    let amount =
+        scene.ledger().transfer(id, wanted, Source::Inventory(session), Sink::Gone)?.amount;
+    let (item, weight) = status::carried(scene, session, id)?;
+    scene.send(session, &ItemKickServerPacket { item, current_weight: weight.current });
+    if scene.lacks_item(session, id) {
+        status::correct_count(scene, session, id)?;
     }
+    Ok(amount)
+}
 
-    fn amend_society(&mut self, session: SessionId, change: SocietyChange) {
-        self.effects.save(Change::Society(change.clone()), [session]);
-        self.effects.mail(session, Mail::Hub(HubRequest::Note(change.into())));
+/// Gives experience, and returns whether it bought a new level. The caller tells the player.
+pub fn award_experience(scene: &mut Scene, session: SessionId, gain: i32) -> Outcome<bool> {
+    let levelled = scene.ledger().award_experience(session, gain)?;
+    if levelled {
+        scene.players.edit(session)?.character.work_out_stats(&scene.content);
     }
+    Ok(levelled)
+}
 
-    /// Whatever it weighs. Gives how many there was room for.
-    pub(super) fn give_item(
-        &mut self,
-        session: SessionId,
-        id: i32,
-        wanted: i32,
-    ) -> Result<i32, Refusal> {
-        let amount = self.transfer(id, wanted, Source::Made, Sink::Burden(session))?.amount;
-        let (_, weight) = self.left_with(session, id).ok_or(Refusal::Nothing)?;
-        let item = ThreeItem { id, amount: amount.min(MAX_THREE) };
-        self.send(session, &ItemObtainServerPacket { item, current_weight: weight.current });
-        if amount > MAX_THREE || self.lacks_item(session, id) {
-            self.correct_count(session, id);
-        }
-        Ok(amount)
+/// Teaches a spell, or changes its level.
+pub fn teach(scene: &mut Scene, session: SessionId, id: i32, level: i32) -> Outcome {
+    if !scene.content.spells.contains_key(&id) {
+        return refuse(ledger::Refusal::Nothing);
     }
-
-    /// Gives how many there were.
-    pub(super) fn take_item(
-        &mut self,
-        session: SessionId,
-        id: i32,
-        wanted: i32,
-    ) -> Result<i32, Refusal> {
-        let amount = self.transfer(id, wanted, Source::Inventory(session), Sink::Gone)?.amount;
-        let (item, weight) = self.left_with(session, id).ok_or(Refusal::Nothing)?;
-        self.send(session, &ItemKickServerPacket { item, current_weight: weight.current });
-        if self.lacks_item(session, id) {
-            self.correct_count(session, id);
-        }
-        Ok(amount)
+    let character = scene.character(session)?;
+    let (is_new, gold_amount) = (!character.knows(id), character.holdings.amount(GOLD));
+    let skill_points = character.holdings.progress().skill_points;
+    scene.ledger().grant_spell(session, id, level)?;
+    if is_new {
+        scene.send(session, &StatSkillTakeServerPacket { spell_id: id, gold_amount });
     }
-
-    pub(super) fn give_experience(&mut self, session: SessionId, gain: i32) -> Option<()> {
-        let levelled = self.award_experience(session, gain)?;
-        self.tell_gains(session, levelled);
-        Some(())
+    if level > 0 || !is_new {
+        scene.send(
+            session,
+            &StatSkillAcceptServerPacket { skill_points, spell: Spell { id, level } },
+        );
     }
-
-    pub(super) fn teach(&mut self, session: SessionId, id: i32, level: i32) -> Result<(), Refusal> {
-        let character = self
-            .character(session)
-            .filter(|_| self.content.spells.contains_key(&id))
-            .ok_or(Refusal::Nothing)?;
-        let (is_new, gold_amount) = (!character.knows(id), character.holdings.amount(GOLD));
-        let skill_points = character.holdings.progress().skill_points;
-        self.grant_spell(session, id, level)?;
-        if is_new {
-            self.send(session, &StatSkillTakeServerPacket { spell_id: id, gold_amount });
-        }
-        if level > 0 || !is_new {
-            self.send(
-                session,
-                &StatSkillAcceptServerPacket { skill_points, spell: Spell { id, level } },
-            );
-        }
-        Ok(())
-    }
+    Ok(())
 }

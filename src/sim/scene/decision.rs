@@ -7,7 +7,7 @@ use crate::sim::SessionId;
 
 /// An NPC's last choice, kept so that tools can show it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::sim) struct Decision {
+pub struct Decision {
     pub intent: Intent,
     pub target: Option<SessionId>,
     /// What changed its target, if anything did, or else what chose the intent.
@@ -16,10 +16,10 @@ pub(in crate::sim) struct Decision {
 
 /// What an NPC means to do with one act. It is checked again when it is carried out.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::sim) enum Intent {
+pub enum Intent {
     #[default]
     Hold,
-    /// Stop wandering for this long.
+    /// It stops wandering for this long.
     Rest {
         ms: i64,
     },
@@ -31,13 +31,13 @@ pub(in crate::sim) enum Intent {
 
 /// An ability, by its place in the NPC's list, and who it is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::sim) struct Aim {
+pub struct Aim {
     pub ability: usize,
     pub mark: Mark,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(in crate::sim) enum Mark {
+pub enum Mark {
     Player(SessionId),
     Ally(i32),
 }
@@ -45,14 +45,14 @@ pub(in crate::sim) enum Mark {
 macro_rules! reasons {
     ($first:ident $first_rule:literal $first_words:literal, $($name:ident $rule:literal $words:literal,)*) => {
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-        pub(in crate::sim) enum Reason {
+        pub enum Reason {
             #[default]
             $first,
             $($name,)*
         }
 
         impl Reason {
-            /// The label of the rule in `docs/rules.md`, and the cause in a few words.
+            /// Returns the label of the rule in `docs/rules.md`, and the cause in a few words.
             pub fn explain(self) -> (&'static str, &'static str) {
                 match self {
                     Self::$first => ($first_rule, $first_words),

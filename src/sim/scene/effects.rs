@@ -1,14 +1,14 @@
 //! What a step of a map, or of the hub, asks of the world outside it.
 
-use super::hub::{HubRequest, PartyId};
-use super::presence::{MissingIds, Traveller};
-use super::{Order, SessionId};
+use super::{HubRequest, MissingIds, Order, PartyId, Traveller};
 use crate::content::Spot;
 use crate::protocol::Bundle;
 use crate::records::{Batch, BatchNumber, Change};
+use crate::sim::SessionId;
+use crate::sim::ledger::Saves;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Departure {
+pub enum Departure {
     /// Its session asked for it.
     Left,
     Died,
@@ -16,7 +16,7 @@ pub(crate) enum Departure {
 
 /// A map's or the hub's message to a session.
 #[derive(Debug)]
-pub(crate) enum Mail {
+pub enum Mail {
     Packets(Bundle),
     /// Whatever follows must wait until this batch is committed.
     Hold(BatchNumber),
@@ -30,11 +30,11 @@ pub(crate) enum Mail {
     Kicked(&'static str),
     /// The map lost its memory, the character included. What was saved stands.
     Lost,
-    /// For the session to pass on to the hub, since a map never waits on it.
+    /// The session passes this on to the hub, since a map never waits on it.
     Hub(HubRequest),
-    /// From the hub, for the session to pass on to its map.
+    /// The hub names the player's party, and the session passes that on to its map.
     Party(Option<PartyId>),
-    /// The same.
+    /// The hub gives an order, and the session passes it on to its map.
     Order(Box<Order>),
     /// The map has carried out the oldest order that it was given.
     Obeyed,
@@ -47,34 +47,22 @@ pub(crate) enum Mail {
 /// tell a player of something that a crash would take back.
 #[derive(Debug, Default)]
 #[must_use]
-pub(crate) struct Effects {
-    batch: Batch,
-    held: Vec<SessionId>,
+pub struct Effects {
+    pub(super) saves: Saves,
     mail: Vec<(SessionId, Mail)>,
 }
 
 impl Effects {
     /// Records a change, holding the packets of those `concerned` until it is committed.
-    pub(super) fn save(&mut self, change: Change, concerned: impl IntoIterator<Item = SessionId>) {
-        self.batch.push(change);
-        for session in concerned {
-            if !self.held.contains(&session) {
-                self.held.push(session);
-            }
-        }
+    pub(in crate::sim) fn save(
+        &mut self,
+        change: Change,
+        concerned: impl IntoIterator<Item = SessionId>,
+    ) {
+        self.saves.save(change, concerned);
     }
 
-    /// How far it has got, for a deal that may have to be taken back.
-    pub(super) fn mark(&self) -> (usize, usize) {
-        (self.batch.len(), self.held.len())
-    }
-
-    pub(super) fn rewind(&mut self, (changes, held): (usize, usize)) {
-        self.batch.truncate(changes);
-        self.held.truncate(held);
-    }
-
-    pub(super) fn mail(&mut self, session: SessionId, mail: Mail) {
+    pub(in crate::sim) fn mail(&mut self, session: SessionId, mail: Mail) {
         self.mail.push((session, mail));
     }
 
@@ -92,9 +80,10 @@ impl Effects {
         queue: impl FnOnce(Batch) -> BatchNumber,
         mut deliver: impl FnMut(SessionId, Mail),
     ) {
-        if !self.batch.is_empty() {
-            let number = queue(self.batch);
-            self.held.into_iter().for_each(|session| deliver(session, Mail::Hold(number)));
+        let (batch, held) = self.saves.into_parts();
+        if !batch.is_empty() {
+            let number = queue(batch);
+            held.into_iter().for_each(|session| deliver(session, Mail::Hold(number)));
         }
         self.mail.into_iter().for_each(|(session, mail)| deliver(session, mail));
     }

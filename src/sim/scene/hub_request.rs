@@ -3,15 +3,19 @@
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F, PartyRequestType};
 
-use super::{BoardRequest, GuildRequest};
 use crate::content::Spot;
 use crate::protocol::{Malformed, Raw};
-use crate::records::SocietyChange;
+use crate::records::{RANKS, SocietyChange};
 use crate::sim::SessionId;
-use crate::sim::identity::Profile;
+use crate::sim::character::Profile;
+use serde::{Deserialize, Serialize};
+
+/// A party's id, which is never reused.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PartyId(pub u64);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Channel {
+pub enum Channel {
     Party,
     Guild,
     Global,
@@ -21,40 +25,40 @@ pub(crate) enum Channel {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum HubRequest {
-    /// From the map, when either has changed.
+pub enum HubRequest {
+    /// The map reports that the player's level or share of HP has changed.
     Report {
         level: i32,
         hp_percentage: i32,
     },
-    /// From the map, when it has changed.
+    /// The map reports that the player's profile has changed.
     Describe(Profile),
-    /// From the map, which has saved it.
+    /// The map has saved this change.
     Note(Box<SocietyChange>),
-    /// From the map, which has told the player.
+    /// The map has dealt with an order to pay, and has told the player.
     Billed {
         is_paid: bool,
     },
-    /// From the map, which has carried out an [`Order::Sanction`](crate::sim::Order::Sanction).
+    /// The map has carried out an [`Order::Sanction`](crate::sim::Order::Sanction).
     Sanctioned,
-    /// From the map, for a quest.
+    /// A quest shakes every map.
     QuakeWorld {
         strength: i32,
     },
-    /// From the map, for an admin who is elsewhere.
+    /// The map answers an admin, who may be elsewhere.
     Relay {
         to: SessionId,
         packets: Vec<Raw>,
     },
-    /// From the map, for an admin: send them to this player's tile.
+    /// An admin wants `whom` sent to this player's tile.
     Fetch {
         whom: SessionId,
         to: Spot,
     },
     Guild(GuildRequest),
-    /// From the map, which has checked that this board is open.
+    /// The map has checked that this board is open.
     Board(i32, BoardRequest),
-    /// From the map, which has checked that they are in view.
+    /// The map has checked that `whom` is in view.
     AskForParty {
         whom: SessionId,
         kind: PartyRequestType,
@@ -63,13 +67,13 @@ pub(crate) enum HubRequest {
         asker_id: i32,
         kind: PartyRequestType,
     },
-    /// Oneself, to leave it.
+    /// A player leaves a party by removing their own id.
     RemoveFromParty {
         player_id: i32,
     },
     ListParty,
     Say(Channel, String),
-    /// For help, or about a player.
+    /// The player asks for help, or reports another.
     WriteToAdmins {
         about: Option<String>,
         message: String,
@@ -80,7 +84,7 @@ pub(crate) enum HubRequest {
 }
 
 impl HubRequest {
-    /// `None` for a packet that is not meant for the hub.
+    /// Returns `None` for a packet that is not meant for the hub.
     pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         Ok(Some(match (raw.family, raw.action) {
             (F::Party, A::Accept) => {
@@ -130,4 +134,63 @@ impl HubRequest {
             _ => return Ok(None),
         }))
     }
+}
+
+/// A request about a guild. All but `Second` and `Recruit` come through the guild master's window.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum GuildRequest {
+    Propose {
+        tag: String,
+        name: String,
+    },
+    /// The player agrees to be one of the founders.
+    Second {
+        leader_id: i32,
+    },
+    Found {
+        description: String,
+    },
+    Apply {
+        tag: String,
+        recruiter: String,
+    },
+    Recruit {
+        player_id: i32,
+    },
+    /// The default only stands in for what a recording leaves out.
+    #[default]
+    Leave,
+    Disband,
+    Expel {
+        name: String,
+    },
+    Rank {
+        name: String,
+        rank: i32,
+    },
+    Read(GuildInfoType),
+    Describe(String),
+    NameRanks(Box<[String; RANKS]>),
+    Deposit {
+        gold: i32,
+    },
+    /// This and `LookUp` name the guild by its tag or its name.
+    ListMembers(String),
+    LookUp(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum BoardRequest {
+    #[default]
+    List,
+    Read {
+        id: i32,
+    },
+    Remove {
+        id: i32,
+    },
+    Post {
+        subject: String,
+        body: String,
+    },
 }

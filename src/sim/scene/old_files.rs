@@ -4,16 +4,15 @@
 
 use std::collections::BTreeMap;
 
-use eolib::protocol::net::server::TalkServerServerPacket;
 use serde::{Deserialize, Serialize};
 
-use super::Player;
+use super::{Mail, Player, Scene};
 use crate::content::{Content, notice};
-use crate::sim::{Mail, MapSim, SessionId};
+use crate::sim::SessionId;
 
 /// The runs of ids that a pub has no record for, each as its first and last.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Gaps(Vec<(i32, i32)>);
+pub struct Gaps(Vec<(i32, i32)>);
 
 impl Gaps {
     fn of<T>(records: &BTreeMap<i32, T>) -> Self {
@@ -36,7 +35,7 @@ impl Gaps {
 
 /// The ids that a client's files lack. By default they lack none.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct MissingIds {
+pub struct MissingIds {
     pub items: Gaps,
     pub npcs: Gaps,
     pub spells: Gaps,
@@ -46,7 +45,7 @@ pub(crate) struct MissingIds {
 }
 
 impl MissingIds {
-    /// Returns those of a client that has the files of this content.
+    /// Returns the missing ids of a client that has the files of this content.
     pub fn of(content: &Content) -> Self {
         Self {
             items: Gaps::of(&content.items),
@@ -72,15 +71,15 @@ impl Player {
     }
 }
 
-impl MapSim {
+impl Scene {
     /// Says whether an item is newer than a player's files.
-    pub(in crate::sim) fn lacks_item(&self, session: SessionId, id: i32) -> bool {
+    pub fn lacks_item(&self, session: SessionId, id: i32) -> bool {
         self.players.get(&session).is_some_and(|player| player.missing.items.contains(id))
     }
 
     /// Has the session leave out what the client lacks. It returns true the first time that the
     /// world has any such thing.
-    pub(in crate::sim) fn note_old_files(&mut self, session: SessionId) -> bool {
+    pub fn note_old_files(&mut self, session: SessionId) -> bool {
         let Some(Player { missing, .. }) = self.players.get_mut(&session) else { return false };
         let is_news = !missing.are_in_use && missing.hide_any_of(&self.content);
         if is_news {
@@ -90,7 +89,7 @@ impl MapSim {
         is_news
     }
 
-    pub(in crate::sim) fn tell_of_old_files(&mut self, session: SessionId) {
-        self.send(session, &TalkServerServerPacket { message: self.words(&notice::old_files()) });
+    pub fn tell_of_old_files(&mut self, session: SessionId) {
+        self.say_as_server(session, &notice::old_files());
     }
 }

@@ -4,21 +4,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::protocol::TIMESTAMPS_PER_DAY;
 
-pub(in crate::sim) struct Gait {
+pub struct MoveCost {
     /// Hundredths of a second that the client's own clock must show since its last move.
     least_gap: i32,
-    /// A little less than a real client takes.
-    cost_ms: i64,
+    /// How long the move lasts, which is a little less than a real client takes.
+    duration_ms: i64,
     /// How far a client may run ahead, since the network bunches packets.
     slack_ms: i64,
 }
 
-pub(in crate::sim) const STEP: Gait = Gait { least_gap: 36, cost_ms: 440, slack_ms: 1000 };
+pub const STEP: MoveCost = MoveCost { least_gap: 36, duration_ms: 440, slack_ms: 1000 };
 /// eoweb can swing 460 ms after a step, since its ticks fall on frames.
-pub(in crate::sim) const SWING: Gait = Gait { least_gap: 44, cost_ms: 500, slack_ms: 499 };
+pub const SWING: MoveCost = MoveCost { least_gap: 44, duration_ms: 500, slack_ms: 499 };
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(in crate::sim) struct Pace {
+pub struct Pace {
     last_timestamp: Option<i32>,
     /// The client chooses its timestamps, so the server's clock has a say too.
     busy_until_ms: i64,
@@ -34,10 +34,10 @@ impl Pace {
     }
 
     /// Takes the time for a move, unless it comes too soon.
-    pub fn allows(&mut self, gait: &Gait, timestamp: i32, now_ms: i64) -> bool {
+    pub fn allows(&mut self, cost: &MoveCost, timestamp: i32, now_ms: i64) -> bool {
         let gap = self.last_timestamp.map(|last| (timestamp - last).rem_euclid(TIMESTAMPS_PER_DAY));
         let is_allowed =
-            gap.is_none_or(|gap| gap >= gait.least_gap) && self.take_time(gait, now_ms);
+            gap.is_none_or(|gap| gap >= cost.least_gap) && self.take_time(cost, now_ms);
         if is_allowed {
             self.last_timestamp = Some(timestamp);
         }
@@ -49,10 +49,10 @@ impl Pace {
         self.take_time(&SWING, now_ms)
     }
 
-    fn take_time(&mut self, gait: &Gait, now_ms: i64) -> bool {
-        let is_free = self.busy_until_ms <= now_ms + gait.slack_ms;
+    fn take_time(&mut self, cost: &MoveCost, now_ms: i64) -> bool {
+        let is_free = self.busy_until_ms <= now_ms + cost.slack_ms;
         if is_free {
-            self.busy_until_ms = self.busy_until_ms.max(now_ms) + gait.cost_ms;
+            self.busy_until_ms = self.busy_until_ms.max(now_ms) + cost.duration_ms;
         }
         is_free
     }

@@ -5,23 +5,27 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use super::Player;
+use super::{Effects, Mail, Outcome, Player, QuestEvent, Refusal};
 use crate::protocol::Bundle;
 use crate::sim::SessionId;
-use crate::sim::effects::{Effects, Mail};
+use crate::sim::ledger::{Holdings, Owner, Owners};
 
-/// It reads as a map by session. A change goes through here, so that the next tick knows of it.
+/// The players by session. A change goes through here, so that the next tick knows of it.
 #[derive(Default)]
-pub(in crate::sim) struct Players {
+pub struct Players {
     all: BTreeMap<SessionId, Player>,
     /// The keys of `all`.
     sessions: Vec<SessionId>,
-    /// For each of `sessions`.
+    /// The packets that wait for each of `sessions`.
     pending: Vec<Bundle>,
-    /// Those who may have changed since `calm_until_ms` took them in.
-    stirred: Vec<SessionId>,
+    /// The players who may have changed since `idle_until_ms` was worked out.
+    changed: Vec<SessionId>,
     /// No tick before this has anything to do for a player. It changes no outcome.
-    calm_until_ms: i64,
+    idle_until_ms: i64,
+    /// What players have done in this step, which quests have yet to look at.
+    pub quest_events: Vec<(SessionId, QuestEvent)>,
+    /// Who has left in this step, and so must be forgotten by the features.
+    pub departed: Vec<SessionId>,
 }
 
 impl Deref for Players {
@@ -32,14 +36,6 @@ impl Deref for Players {
     }
 }
 
-impl FromIterator<(SessionId, Player)> for Players {
-    fn from_iter<I: IntoIterator<Item = (SessionId, Player)>>(all: I) -> Self {
-        let mut players = Self::default();
-        all.into_iter().for_each(|(session, player)| players.insert(session, player));
-        players
-    }
-}
-
 impl Players {
     pub fn insert(&mut self, session: SessionId, player: Player) {
         if let Err(place) = self.sessions.binary_search(&session) {
@@ -47,44 +43,54 @@ impl Players {
             self.pending.insert(place, Bundle::default());
         }
         self.all.insert(session, player);
-        self.calm_until_ms = i64::MIN;
+        self.idle_until_ms = i64::MIN;
     }
 
-    /// What is pending for them leaves first.
+    /// Removes a player, after sending what is pending for them.
     pub fn remove(&mut self, session: SessionId, effects: &mut Effects) -> Option<Player> {
         self.flush(session, effects);
         let place = self.sessions.binary_search(&session).ok()?;
         self.sessions.remove(place);
         self.pending.remove(place);
+        self.departed.push(session);
         self.all.remove(&session)
     }
 
     pub fn get_mut(&mut self, session: &SessionId) -> Option<&mut Player> {
-        if self.stirred.last() != Some(session) {
-            self.stirred.push(*session);
+        if self.changed.last() != Some(session) {
+            self.changed.push(*session);
         }
         self.all.get_mut(session)
     }
 
+    /// Returns a player who must be on the map, to change them.
+    pub fn edit(&mut self, session: SessionId) -> Outcome<&mut Player> {
+        self.get_mut(&session).ok_or(Refusal::Missing)
+    }
+
+    pub fn note_for_quests(&mut self, session: SessionId, event: QuestEvent) {
+        self.quest_events.push((session, event));
+    }
+
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Player> {
-        self.calm_until_ms = i64::MIN;
+        self.idle_until_ms = i64::MIN;
         self.all.values_mut()
     }
 
     /// Takes in the changes of a step, while those players are still in the cache.
-    pub fn calm_down(&mut self) {
-        let stirred = self.stirred.drain(..).filter_map(|session| self.all.get(&session));
-        self.calm_until_ms = stirred.map(Player::calm_until_ms).fold(self.calm_until_ms, i64::min);
+    pub fn update_idle_time(&mut self) {
+        let changed = self.changed.drain(..).filter_map(|session| self.all.get(&session));
+        self.idle_until_ms = changed.map(Player::idle_until_ms).fold(self.idle_until_ms, i64::min);
     }
 
     /// Calls `tend` for each player, unless none has anything due.
     pub fn tend(&mut self, now_ms: i64, mut tend: impl FnMut(SessionId, &mut Player, &mut Bundle)) {
-        self.calm_down();
-        if self.calm_until_ms <= now_ms {
-            self.calm_until_ms = i64::MAX;
+        self.update_idle_time();
+        if self.idle_until_ms <= now_ms {
+            self.idle_until_ms = i64::MAX;
             for ((session, player), pending) in self.all.iter_mut().zip(&mut self.pending) {
                 tend(*session, player, pending);
-                self.calm_until_ms = self.calm_until_ms.min(player.calm_until_ms());
+                self.idle_until_ms = self.idle_until_ms.min(player.idle_until_ms());
             }
         }
     }
@@ -109,5 +115,26 @@ impl Players {
         for (session, pending) in all.filter(|(_, pending)| !pending.is_empty()) {
             effects.mail(*session, Mail::Packets(pending.take()));
         }
+    }
+}
+
+impl Owners for Players {
+    fn owner(&self, session: SessionId) -> Option<Owner<'_>> {
+        let Player { character, trade, .. } = self.get(&session)?;
+        Some(Owner {
+            character: character.id,
+            holdings: &character.holdings,
+            max_weight: character.stats.max_weight,
+            offer: trade.as_ref().map(|trade| &trade.offer),
+        })
+    }
+
+    fn holdings_mut(&mut self, session: SessionId) -> Option<(i32, &mut Holdings)> {
+        let character = &mut self.get_mut(&session)?.character;
+        Some((character.id, &mut character.holdings))
+    }
+
+    fn note_change(&mut self, session: SessionId) {
+        self.note_for_quests(session, QuestEvent::Changed);
     }
 }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use eolib::protocol::net::server::TalkServerServerPacket;
 use serde::{Deserialize, Serialize};
 
 use crate::content::settings::Rules;
 use crate::content::{GOLD, notice};
-use crate::sim::{Character, MapSim, SessionId};
+use crate::sim::SessionId;
+use crate::sim::character::Character;
+use crate::sim::scene::{Outcome, Scene, refuse};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(in crate::sim) enum Service {
+pub enum Service {
     Sleep,
     Haircut,
     Track,
@@ -32,53 +33,68 @@ impl Service {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(in crate::sim) struct Quotes(BTreeMap<Service, i32>);
+/// The prices that one player has been quoted.
+pub type Prices = BTreeMap<Service, i32>;
 
-impl MapSim {
-    /// Notes today's price, and gives it.
-    pub(super) fn quote(&mut self, session: SessionId, service: Service) -> Option<i32> {
-        let price = service.price(&self.content.rules, self.character(session)?);
-        self.players.get_mut(&session)?.quotes.0.insert(service, price);
-        Some(price)
-    }
+#[derive(Default)]
+pub struct Quotes(pub BTreeMap<SessionId, Prices>);
 
-    /// For a window whose price is built into clients, as our default: any other is said in chat.
-    pub(in crate::sim) fn name_price(
+impl Quotes {
+    /// Notes today's price, and returns it.
+    pub(super) fn quote(
         &mut self,
+        scene: &Scene,
         session: SessionId,
         service: Service,
-    ) -> Option<()> {
-        let price = self.quote(session, service)?;
+    ) -> Outcome<i32> {
+        let price = service.price(&scene.content.rules, scene.character(session)?);
+        self.0.entry(session).or_default().insert(service, price);
+        Ok(price)
+    }
+
+    /// Quotes a price that clients have built in, as our default. Any other price is said in chat.
+    pub(super) fn name_price(
+        &mut self,
+        scene: &mut Scene,
+        session: SessionId,
+        service: Service,
+    ) -> Outcome {
+        let price = self.quote(scene, session, service)?;
         let notice = match service {
-            _ if price == service.price(&Rules::default(), self.character(session)?) => None,
-            Service::Sleep => None,
-            Service::Haircut => Some(notice::haircut_price(price)),
-            Service::Track => Some(notice::track_price(price)),
-            Service::Engagement => Some(notice::engagement_price(price)),
-            Service::Divorce => Some(notice::divorce_price(price)),
+            _ if price == service.price(&Rules::default(), scene.character(session)?) => {
+                return Ok(());
+            }
+            Service::Sleep => return Ok(()),
+            Service::Haircut => notice::haircut_price(price),
+            Service::Track => notice::track_price(price),
+            Service::Engagement => notice::engagement_price(price),
+            Service::Divorce => notice::divorce_price(price),
         };
-        self.send(session, &TalkServerServerPacket { message: self.words(&notice?) })
+        scene.say_as_server(session, &notice);
+        Ok(())
     }
 
-    /// Today's price, if it is the one that was quoted. If not, it is quoted now.
-    pub(in crate::sim) fn agreed_price(
+    /// Returns today's price if it is the one that was quoted, and otherwise quotes it and refuses.
+    pub(super) fn agreed_price(
         &mut self,
+        scene: &Scene,
         session: SessionId,
         service: Service,
-    ) -> Option<i32> {
-        let quoted = self.players.get(&session)?.quotes.0.get(&service).copied();
-        let price = self.quote(session, service)?;
-        quoted
-            .filter(|quoted| *quoted == price)
-            .or_else(|| self.refuse(session, notice::price_has_changed(price)))
+    ) -> Outcome<i32> {
+        let quoted = self.0.get(&session).and_then(|prices| prices.get(&service)).copied();
+        let price = self.quote(scene, session, service)?;
+        if quoted == Some(price) { Ok(price) } else { refuse(notice::price_has_changed(price)) }
     }
 
-    /// Gives the gold that is left, or else says why it was not paid.
-    pub(in crate::sim) fn pay_for(&mut self, session: SessionId, service: Service) -> Option<i32> {
-        let price = self.agreed_price(session, service)?;
-        let charged = self.charge(session, price);
-        self.or_explain(session, charged)?;
-        Some(self.holdings(session)?.amount(GOLD))
+    /// Takes the agreed price, and returns the gold that is left.
+    pub(super) fn pay_for(
+        &mut self,
+        scene: &mut Scene,
+        session: SessionId,
+        service: Service,
+    ) -> Outcome<i32> {
+        let price = self.agreed_price(scene, session, service)?;
+        scene.ledger().charge(session, price)?;
+        Ok(scene.holdings(session)?.amount(GOLD))
     }
 }

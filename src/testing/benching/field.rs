@@ -110,6 +110,7 @@ impl Field {
 
     /// Returns the length of a shortest route from one corner of the map to the other.
     pub fn search(&mut self) -> usize {
-        self.sim.steps_between(at(0, 0), at(SIDE - 1, SIDE - 1)).unwrap()
+        let (scene, npcs) = self.sim.parts_mut();
+        npcs.steps_between(&scene.map, at(0, 0), at(SIDE - 1, SIDE - 1)).unwrap()
     }
 }

@@ -1,5 +1,5 @@
 use super::{Request, Target};
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 const SHEEP: Target = Target::Npc { index: QUARRY };
 

@@ -1,6 +1,6 @@
-use crate::sim::magic::Target;
-use crate::sim::town::*;
+use crate::sim::combat::magic::Target;
 use crate::sim::{Departure, Mail};
+use crate::testing::town::*;
 
 fn sheep_at(setup: TestWorld, y: i32) -> TestWorld {
     setup.spawn_with("Sheep", (5, y), "speed = 7")

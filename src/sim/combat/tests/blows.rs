@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use super::*;
 use crate::content::formula::{Figures, Formulas, Var};
 use crate::records::Health;
-use crate::sim::combat::blow;
+use crate::sim::character::blow;
 
 fn blows(attacker: [(Var, i32); 3], target: [(Var, i32); 2], critical: bool) -> Vec<i32> {
     let (formulas, mut dice) = (Formulas::default(), crate::sim::dice(1, 0, 0));
@@ -171,7 +171,7 @@ fn a_player_at_0_hp_leaves_the_map_after_all_have_seen_the_blow() {
         matches!(to_ann[..], [.., Mail::Packets(_), Mail::Departed(traveller, Departure::Died)] if traveller.character.standing.hp == 0)
     );
     assert_eq!(stage.hits(ann)[0].damage, 1000);
-    assert_eq!(stage.map.nearby(bo).unwrap().characters.len(), 1);
+    assert_eq!(stage.nearby(bo).characters.len(), 1);
 }
 
 #[test]

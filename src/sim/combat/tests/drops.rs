@@ -4,7 +4,7 @@ use super::*;
 use crate::content::drops::{DropRow, DropTable};
 use crate::records::{Credit, Kill};
 use crate::sim::combat::kill::winning_row;
-use crate::sim::stage::START_MS;
+use crate::testing::stage::START_MS;
 use crate::testing::{FANG, GOLD};
 
 fn table(rates: &[i32]) -> DropTable {
@@ -170,14 +170,19 @@ fn a_level_needs_its_cube_times_133_1() {
         (133_100, 10),
         (2_000_000_000, 246),
     ] {
-        stage.map.award_experience(ann, experience - std::mem::replace(&mut total, experience));
+        crate::sim::scene::changes::award_experience(
+            &mut stage.map.scene,
+            ann,
+            experience - std::mem::replace(&mut total, experience),
+        )
+        .unwrap();
         let progress = *stage.character(ann).holdings.progress();
         assert_eq!(
             (progress.level, progress.stat_points, progress.skill_points),
             (level, 3 * level, 4 * level)
         );
     }
-    stage.map.award_experience(ann, i32::MAX);
+    crate::sim::scene::changes::award_experience(&mut stage.map.scene, ann, i32::MAX).unwrap();
     assert_eq!(stage.character(ann).holdings.progress().experience, 2_000_000_000);
 }
 

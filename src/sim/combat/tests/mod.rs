@@ -6,6 +6,6 @@ use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
 
 use crate::records::Change;
-use crate::sim::stage::Stage;
 use crate::sim::{Action, Departure, Mail, SessionId};
+use crate::testing::stage::Stage;
 use crate::testing::{TestWorld, assert_about};

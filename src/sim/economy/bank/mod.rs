@@ -12,14 +12,16 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Sink, Source, listed};
-use super::{MapSim, SessionId};
 use crate::content::GOLD;
 
 use crate::protocol::{Malformed, Raw};
+use crate::sim::SessionId;
+use crate::sim::ledger::{Sink, Source, listed};
+use crate::sim::npc::Npcs;
+use crate::sim::scene::{Outcome, Refusal, Scene, status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub enum Request {
     Open { npc_index: i32 },
     Deposit { dialog: i32, gold: i32 },
     Withdraw { dialog: i32, gold: i32 },
@@ -30,7 +32,7 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         Ok(Some(match (raw.family, raw.action) {
             (F::Bank, A::Open) => {
                 Self::Open { npc_index: raw.parse::<BankOpenClientPacket>(2)?.npc_index }
@@ -64,101 +66,89 @@ impl Request {
     }
 }
 
-impl MapSim {
-    pub(super) fn handle_bank(&mut self, session: SessionId, request: Request) -> Option<()> {
-        match request {
-            Request::Open { npc_index } => self.open_bank(session, npc_index),
-            Request::Deposit { dialog, gold } => self.move_gold(
-                session,
-                dialog,
-                gold,
-                Source::Inventory(session),
-                Sink::Bank(session),
-            ),
-            Request::Withdraw { dialog, gold } => self.move_gold(
-                session,
-                dialog,
-                gold,
-                Source::Bank(session),
-                Sink::Inventory(session),
-            ),
-            Request::Upgrade => self.upgrade_locker(session),
-            Request::OpenLocker(tile) => self.open_locker(session, tile),
-            Request::Put { tile, item, amount } => self.put_in_locker(session, tile, item, amount),
-            Request::Take { tile, item } => self.take_from_locker(session, tile, item),
+pub fn handle(scene: &mut Scene, npcs: &Npcs, session: SessionId, request: Request) -> Outcome {
+    match request {
+        Request::Open { npc_index } => {
+            let banker = npcs.to_talk_to(scene.player(session)?, npc_index, NpcType::Bank)?;
+            open_bank(scene, session, banker)
+        }
+        Request::Deposit { dialog, gold } => {
+            scene.require_dialog(session, NpcType::Bank, Some(dialog))?;
+            scene.ledger().transfer(GOLD, gold, Source::Inventory(session), Sink::Bank(session))?;
+            tell_balance(scene, session)
+        }
+        Request::Withdraw { dialog, gold } => {
+            scene.require_dialog(session, NpcType::Bank, Some(dialog))?;
+            scene.ledger().transfer(GOLD, gold, Source::Bank(session), Sink::Inventory(session))?;
+            tell_balance(scene, session)
+        }
+        Request::Upgrade => upgrade_locker(scene, session),
+        Request::OpenLocker(tile) => open_locker(scene, session, tile),
+        Request::Put { tile, item, amount } => {
+            scene.require_container(session, tile, MapTileSpec::BankVault)?;
+            put_in_locker(scene, session, item, amount)
+        }
+        Request::Take { tile, item } => {
+            scene.require_container(session, tile, MapTileSpec::BankVault)?;
+            take_from_locker(scene, session, item)
         }
     }
+}
 
-    fn open_bank(&mut self, session: SessionId, npc_index: i32) -> Option<()> {
-        let session_id =
-            self.open_dialog(session, self.npc_to_talk_to(session, npc_index, NpcType::Bank)?)?;
-        let belongings = self.holdings(session)?.belongings();
-        let (gold_bank, locker_upgrades) = (belongings.bank_gold, belongings.locker_upgrades);
-        self.send(session, &BankOpenServerPacket { gold_bank, session_id, locker_upgrades })
-    }
+fn open_bank(scene: &mut Scene, session: SessionId, banker: i32) -> Outcome {
+    let session_id = scene.open_dialog(session, banker)?;
+    let belongings = scene.holdings(session)?.belongings();
+    let (gold_bank, locker_upgrades) = (belongings.bank_gold, belongings.locker_upgrades);
+    scene.send(session, &BankOpenServerPacket { gold_bank, session_id, locker_upgrades });
+    Ok(())
+}
 
-    fn move_gold(
-        &mut self,
-        session: SessionId,
-        dialog: i32,
-        gold: i32,
-        from: Source,
-        to: Sink,
-    ) -> Option<()> {
-        self.require_dialog(session, NpcType::Bank, Some(dialog))?;
-        let moved = self.transfer(GOLD, gold, from, to);
-        self.or_explain(session, moved)?;
-        let holdings = self.holdings(session)?;
-        let (gold_inventory, gold_bank) = (holdings.amount(GOLD), holdings.belongings().bank_gold);
-        self.send(session, &BankReplyServerPacket { gold_inventory, gold_bank })
-    }
+fn tell_balance(scene: &mut Scene, session: SessionId) -> Outcome {
+    let holdings = scene.holdings(session)?;
+    let (gold_inventory, gold_bank) = (holdings.amount(GOLD), holdings.belongings().bank_gold);
+    scene.send(session, &BankReplyServerPacket { gold_inventory, gold_bank });
+    Ok(())
+}
 
-    fn upgrade_locker(&mut self, session: SessionId) -> Option<()> {
-        self.require_dialog(session, NpcType::Bank, None)?;
-        let bought = self.buy_locker_upgrade(session);
-        self.or_explain(session, bought)?;
-        let holdings = self.holdings(session)?;
-        let (gold_amount, locker_upgrades) =
-            (holdings.amount(GOLD), holdings.belongings().locker_upgrades);
-        self.send(session, &LockerBuyServerPacket { gold_amount, locker_upgrades })
-    }
+fn upgrade_locker(scene: &mut Scene, session: SessionId) -> Outcome {
+    scene.require_dialog(session, NpcType::Bank, None)?;
+    scene.ledger().buy_locker_upgrade(session)?;
+    let holdings = scene.holdings(session)?;
+    let (gold_amount, locker_upgrades) =
+        (holdings.amount(GOLD), holdings.belongings().locker_upgrades);
+    scene.send(session, &LockerBuyServerPacket { gold_amount, locker_upgrades });
+    Ok(())
+}
 
-    fn locker_items(&self, session: SessionId) -> Option<Vec<ThreeItem>> {
-        Some(listed(&self.holdings(session)?.belongings().locker, &self.content))
-    }
+fn locker_items(scene: &Scene, session: SessionId) -> Outcome<Vec<ThreeItem>> {
+    Ok(listed(&scene.holdings(session)?.belongings().locker, &scene.content))
+}
 
-    fn open_locker(&mut self, session: SessionId, locker_coords: Coords) -> Option<()> {
-        self.map.fixtures.spec(locker_coords).filter(|spec| *spec == MapTileSpec::BankVault)?;
-        self.open_container(session, locker_coords)?;
-        self.send(
-            session,
-            &LockerOpenServerPacket { locker_coords, locker_items: self.locker_items(session)? },
-        )
+fn open_locker(scene: &mut Scene, session: SessionId, locker_coords: Coords) -> Outcome {
+    if scene.map.fixtures.spec(locker_coords) != Some(MapTileSpec::BankVault) {
+        return Err(Refusal::Ignored);
     }
+    scene.open_container(session, locker_coords)?;
+    let locker_items = locker_items(scene, session)?;
+    scene.send(session, &LockerOpenServerPacket { locker_coords, locker_items });
+    Ok(())
+}
 
-    fn put_in_locker(
-        &mut self,
-        session: SessionId,
-        tile: Coords,
-        item: i32,
-        amount: i32,
-    ) -> Option<()> {
-        self.require_container(session, tile, MapTileSpec::BankVault)?;
-        let moved = self.transfer(item, amount, Source::Inventory(session), Sink::Locker(session));
-        self.or_explain(session, moved)?;
-        let ((deposited_item, weight), locker_items) =
-            (self.left_with(session, item)?, self.locker_items(session)?);
-        self.send(session, &LockerReplyServerPacket { deposited_item, weight, locker_items });
-        // That gave what is left, which eoweb takes for what went in.
-        self.correct_count(session, item)
-    }
+fn put_in_locker(scene: &mut Scene, session: SessionId, item: i32, amount: i32) -> Outcome {
+    scene.ledger().transfer(item, amount, Source::Inventory(session), Sink::Locker(session))?;
+    let (deposited_item, weight) = status::carried(scene, session, item)?;
+    let locker_items = locker_items(scene, session)?;
+    scene.send(session, &LockerReplyServerPacket { deposited_item, weight, locker_items });
+    // That packet gave what is left, which eoweb takes for what went in.
+    status::correct_count(scene, session, item)
+}
 
-    fn take_from_locker(&mut self, session: SessionId, tile: Coords, id: i32) -> Option<()> {
-        self.require_container(session, tile, MapTileSpec::BankVault)?;
-        let moved = self.transfer(id, i32::MAX, Source::Locker(session), Sink::Inventory(session));
-        let taken_item = ThreeItem { id, amount: self.or_explain(session, moved)?.amount };
-        let ((_, weight), locker_items) =
-            (self.left_with(session, id)?, self.locker_items(session)?);
-        self.send(session, &LockerGetServerPacket { taken_item, weight, locker_items })
-    }
+fn take_from_locker(scene: &mut Scene, session: SessionId, id: i32) -> Outcome {
+    let (from, to) = (Source::Locker(session), Sink::Inventory(session));
+    let taken_item =
+        ThreeItem { id, amount: scene.ledger().transfer(id, i32::MAX, from, to)?.amount };
+    let (_, weight) = status::carried(scene, session, id)?;
+    let locker_items = locker_items(scene, session)?;
+    scene.send(session, &LockerGetServerPacket { taken_item, weight, locker_items });
+    Ok(())
 }

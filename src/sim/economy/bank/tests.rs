@@ -1,6 +1,6 @@
 use super::Request;
 use crate::sim::ledger::MAX_STACK;
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 fn put(item: i32, amount: i32) -> Action {
     Action::Bank(Request::Put { tile: LOCKER, item, amount })
@@ -86,7 +86,7 @@ fn a_locker_stays_open_beside_the_bankers_window_and_a_chest_is_no_locker() {
     stage.act(ann, OPEN);
     stage.talk(ann, BANKER);
     stage.act(ann, put(FANG, 1));
-    stage.act(ann, Action::Chest(crate::sim::chests::Request::Open(CHEST)));
+    stage.act(ann, Action::Chest(crate::sim::economy::chests::Request::Open(CHEST)));
     stage.act(ann, Action::Bank(Request::Put { tile: CHEST, item: FANG, amount: 1 }));
     assert_eq!((stage.holds(ann, [FANG]), stage.refusals(ann)), ([1], vec![NOT_OPEN.into()]));
 }

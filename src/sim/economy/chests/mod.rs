@@ -11,20 +11,21 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Sink, Source, listed};
-use super::{MapSim, SessionId};
-
+use crate::content::GOLD;
 use crate::protocol::{Malformed, Raw};
+use crate::sim::ledger::{Sink, Source, listed};
+use crate::sim::scene::{Outcome, Refusal, Scene, status};
+use crate::sim::{Dice, SessionId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub enum Request {
     Open(Coords),
     Put { tile: Coords, item: i32, amount: i32 },
     Take { tile: Coords, item: i32 },
 }
 
 impl Request {
-    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         Ok(Some(match (raw.family, raw.action) {
             (F::Chest, A::Open) => Self::Open(raw.parse::<ChestOpenClientPacket>(2)?.coords),
             (F::Chest, A::Add) => {
@@ -40,87 +41,76 @@ impl Request {
     }
 }
 
-impl MapSim {
-    pub(super) fn handle_chest(&mut self, session: SessionId, request: Request) -> Option<()> {
-        let (Request::Open(tile) | Request::Put { tile, .. } | Request::Take { tile, .. }) =
-            request;
-        let key = self.map.fixtures.chest(tile)?.key;
-        if key > 0 && !self.character(session)?.has_key(key, &self.content) {
-            return self.send(session, &ChestCloseServerPacket { key: Some(key) });
-        }
-        match request {
-            Request::Open(_) => self.open_chest(session, tile),
-            Request::Put { item, amount, .. } => self.put_in_chest(session, tile, item, amount),
-            Request::Take { item, .. } => self.take_from_chest(session, tile, item),
+pub fn handle(scene: &mut Scene, dice: &mut Dice, session: SessionId, request: Request) -> Outcome {
+    let (Request::Open(tile) | Request::Put { tile, .. } | Request::Take { tile, .. }) = request;
+    let key = scene.map.fixtures.chest(tile).ok_or(Refusal::Ignored)?.key;
+    if key > 0 && !scene.character(session)?.has_key(key, &scene.content) {
+        return Err(Refusal::reply(&ChestCloseServerPacket { key: Some(key) }));
+    }
+    match request {
+        Request::Open(_) => open(scene, dice, session, tile),
+        Request::Put { item, amount, .. } => put(scene, session, tile, item, amount),
+        Request::Take { item, .. } => take(scene, session, tile, item),
+    }
+}
+
+/// Refills the chests that somebody is looking into.
+pub fn refill_open(scene: &mut Scene, dice: &mut Dice) {
+    for tile in Vec::from_iter(scene.players.values().filter_map(|player| player.container)) {
+        if scene.ledger().refill_chest(tile, dice) {
+            show(scene, tile, None);
         }
     }
+}
 
-    fn chest_items(&self, tile: Coords) -> Vec<ThreeItem> {
-        listed(self.chests.items(tile), &self.content)
+fn items(scene: &Scene, tile: Coords) -> Vec<ThreeItem> {
+    listed(scene.chests.items(tile), &scene.content)
+}
+
+fn open(scene: &mut Scene, dice: &mut Dice, session: SessionId, coords: Coords) -> Outcome {
+    scene.open_container(session, coords)?;
+    if scene.ledger().refill_chest(coords, dice) {
+        show(scene, coords, Some(session));
     }
+    scene.send(session, &ChestOpenServerPacket { coords, items: items(scene, coords) });
+    Ok(())
+}
 
-    fn open_chest(&mut self, session: SessionId, coords: Coords) -> Option<()> {
-        self.open_container(session, coords)?;
-        if self.refill_chest(coords) {
-            self.show_chest(coords, Some(session));
-        }
-        self.send(session, &ChestOpenServerPacket { coords, items: self.chest_items(coords) })
+fn put(scene: &mut Scene, session: SessionId, tile: Coords, item: i32, amount: i32) -> Outcome {
+    scene.require_container(session, tile, MapTileSpec::Chest)?;
+    scene.ledger().transfer(item, amount, Source::Inventory(session), Sink::Chest(tile))?;
+    let (left, weight) = status::carried(scene, session, item)?;
+    let reply = ChestReplyServerPacket {
+        added_item_id: item,
+        remaining_amount: left.amount,
+        weight,
+        items: items(scene, tile),
+    };
+    scene.send(session, &reply);
+    if item == GOLD && left.amount == 0 {
+        status::correct_count(scene, session, item)?;
     }
+    show(scene, tile, Some(session));
+    Ok(())
+}
 
-    fn put_in_chest(
-        &mut self,
-        session: SessionId,
-        tile: Coords,
-        item: i32,
-        amount: i32,
-    ) -> Option<()> {
-        self.require_container(session, tile, MapTileSpec::Chest)?;
-        let moved = self.transfer(item, amount, Source::Inventory(session), Sink::Chest(tile));
-        self.or_explain(session, moved)?;
-        let ((left, weight), items) = (self.left_with(session, item)?, self.chest_items(tile));
-        self.send(
-            session,
-            &ChestReplyServerPacket {
-                added_item_id: item,
-                remaining_amount: left.amount,
-                weight,
-                items,
-            },
-        );
-        if item == crate::content::GOLD && left.amount == 0 {
-            self.correct_count(session, item);
-        }
-        self.show_chest(tile, Some(session))
-    }
+fn take(scene: &mut Scene, session: SessionId, tile: Coords, id: i32) -> Outcome {
+    scene.require_container(session, tile, MapTileSpec::Chest)?;
+    let (from, to) = (Source::Chest(tile), Sink::Inventory(session));
+    let taken_item =
+        ThreeItem { id, amount: scene.ledger().transfer(id, i32::MAX, from, to)?.amount };
+    let (_, weight) = status::carried(scene, session, id)?;
+    scene.send(session, &ChestGetServerPacket { taken_item, weight, items: items(scene, tile) });
+    show(scene, tile, Some(session));
+    Ok(())
+}
 
-    fn take_from_chest(&mut self, session: SessionId, tile: Coords, id: i32) -> Option<()> {
-        self.require_container(session, tile, MapTileSpec::Chest)?;
-        let moved = self.transfer(id, i32::MAX, Source::Chest(tile), Sink::Inventory(session));
-        let taken_item = ThreeItem { id, amount: self.or_explain(session, moved)?.amount };
-        let ((_, weight), items) = (self.left_with(session, id)?, self.chest_items(tile));
-        self.send(session, &ChestGetServerPacket { taken_item, weight, items });
-        self.show_chest(tile, Some(session))
-    }
-
-    /// To those who have it open. The packet does not say which chest it is of.
-    fn show_chest(&mut self, tile: Coords, except: Option<SessionId>) -> Option<()> {
-        let contents = Raw::of(&ChestAgreeServerPacket { items: self.chest_items(tile) })?;
-        for (session, _) in
-            self.player_tiles.within(tile, 1).filter(|(session, _)| Some(*session) != except)
-        {
-            if self.players.get(&session)?.container == Some(tile) {
-                self.players.pending(session)?.push(&contents);
-            }
-        }
-        Some(())
-    }
-
-    pub(super) fn refill_open_chests(&mut self) {
-        let open = self.players.values().filter_map(|player| player.container);
-        for tile in Vec::from_iter(open) {
-            if self.refill_chest(tile) {
-                self.show_chest(tile, None);
-            }
-        }
+/// Shows a chest only to those who have it open, since the packet does not say which chest it is.
+fn show(scene: &mut Scene, tile: Coords, except: Option<SessionId>) {
+    let contents = ChestAgreeServerPacket { items: items(scene, tile) };
+    let near = scene.player_tiles.within(tile, 1).map(|(session, _)| session);
+    let has_it_open = |it: &_| scene.player(*it).is_ok_and(|it| it.container == Some(tile));
+    for viewer in Vec::from_iter(near.filter(|it| Some(*it) != except).filter(has_it_open)) {
+        scene.send(viewer, &contents);
     }
 }

@@ -1,6 +1,6 @@
 use super::Request;
 use crate::harness::store::MemoryStore;
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 const OPEN: Action = Action::Chest(Request::Open(CHEST));
 

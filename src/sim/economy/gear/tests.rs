@@ -1,5 +1,5 @@
 use super::Request;
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 fn take_off(stage: &mut Stage, session: SessionId, item: i32, side: i32) {
     stage.act(session, Action::Gear(Request::TakeOff { item, side }));
@@ -14,8 +14,11 @@ fn a_weapon_adds_its_damage_keeps_its_weight_and_is_seen() {
     let worn = stage.one::<PaperdollAgreeServerPacket>(ann);
     assert_eq!((worn.remaining_amount, worn.stats.secondary_stats.min_damage), (1, 4));
     assert_eq!(stage.one::<AvatarAgreeServerPacket>(bo).change, worn.change);
-    assert_eq!(stage.map.nearby(bo).unwrap().characters[1].equipment.weapon, 11);
-    assert_eq!(stage.map.left_with(ann, SWORD).unwrap().1.current, 10);
+    assert_eq!(stage.nearby(bo).characters[1].equipment.weapon, 11);
+    assert_eq!(
+        crate::sim::scene::status::carried(&stage.map.scene, ann, SWORD).unwrap().1.current,
+        10
+    );
 
     stage.wear(ann, SWORD);
     assert_eq!(stage.refusals(ann), ["You already wear something there."]);
@@ -94,7 +97,7 @@ fn a_cursed_item_stays_on_until_a_cure_destroys_it() {
 fn a_worn_item_that_the_world_has_lost_is_hidden_and_kept() {
     let mut stage = TestWorld::town().stage();
     let ann = stage.enter_as("ann", (5, 5), |record| {
-        (record.belongings.worn[super::WEAPON], record.items) = (999, [(SWORD, 1)].into());
+        (record.belongings.worn[super::outfit::WEAPON], record.items) = (999, [(SWORD, 1)].into());
     });
     stage.act(ann, Action::Gear(Request::Paperdoll { player_id: 1 }));
     assert_eq!(stage.one::<PaperdollReplyServerPacket>(ann).equipment.weapon, 0);

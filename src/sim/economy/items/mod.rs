@@ -4,151 +4,118 @@
 mod tests;
 
 use eolib::protocol::Coords;
+use eolib::protocol::net::ThreeItem;
 use eolib::protocol::net::server::*;
-use eolib::protocol::net::{Item, ThreeItem, Weight};
 
-use super::ledger::{Moved, Sink, Source};
-use super::replay::StoryEvent;
-use super::{MapSim, SessionId};
 use crate::content::notice;
 use crate::protocol::MAX_THREE;
 use crate::protocol::geometry::distance;
-use crate::records::GroundRecord;
+use crate::sim::SessionId;
+use crate::sim::ledger::{self, Sink, Source};
+use crate::sim::scene::{Outcome, Refusal, Scene, StoryEvent, appearance, refuse, status};
 
-impl MapSim {
-    pub(super) fn pick_up(&mut self, session: SessionId, uid: i32) -> Option<()> {
-        let (player, stack) = (self.players.get(&session)?, *self.ground.get(uid)?);
-        if distance(player.tile(), stack.tile) > self.content.rules.reach {
-            return self.refuse(session, notice::too_far());
-        }
-        if self.now_ms < stack.protected_until_ms && stack.owner != player.character.id {
-            // Neither eoweb nor EndlessClient knows this packet.
-            self.send(session, &ItemSpecServerPacket {});
-            return self.refuse(session, notice::protected_item());
-        }
-        let moved = self.transfer(
-            stack.item,
-            stack.amount,
-            Source::Ground { uid },
-            Sink::Inventory(session),
-        );
-        let Moved { amount, .. } = self.or_explain(session, moved)?;
-        self.note(StoryEvent::PickedUp { player: session, item: stack.item, amount });
-        let (_, weight) = self.left_with(session, stack.item)?;
-        self.send(
-            session,
-            &ItemGetServerPacket {
-                taken_item_index: uid,
-                taken_item: ThreeItem { id: stack.item, amount },
-                weight,
-            },
-        );
-        self.show(stack.tile, Some(session), &ItemRemoveServerPacket { item_index: uid });
-        // Clients have just removed the whole stack, so what is left is shown afresh.
-        let rest = *self.ground.get(uid)?;
-        self.show(stack.tile, None, &appearance(uid, &rest))
+pub fn pick_up(scene: &mut Scene, session: SessionId, uid: i32) -> Outcome {
+    let (player, stack) = (scene.player(session)?, *scene.ground.get(uid).ok_or(Refusal::Ignored)?);
+    if distance(player.tile(), stack.tile) > scene.content.rules.reach {
+        return refuse(notice::too_far());
     }
+    if scene.now_ms < stack.protected_until_ms && stack.owner != player.character.id {
+        // Neither eoweb nor EndlessClient knows this packet.
+        scene.send(session, &ItemSpecServerPacket {});
+        return refuse(notice::protected_item());
+    }
+    let (from, to) = (Source::Ground { uid }, Sink::Inventory(session));
+    let amount = scene.ledger().transfer(stack.item, stack.amount, from, to)?.amount;
+    scene.note(StoryEvent::PickedUp { player: session, item: stack.item, amount });
+    let (_, weight) = status::carried(scene, session, stack.item)?;
+    let taken_item = ThreeItem { id: stack.item, amount };
+    scene.send(session, &ItemGetServerPacket { taken_item_index: uid, taken_item, weight });
+    scene.show(stack.tile, Some(session), &ItemRemoveServerPacket { item_index: uid });
+    // Clients have just removed the whole stack, so what is left is shown afresh.
+    if let Some(rest) = scene.ground.get(uid) {
+        scene.show(stack.tile, None, &appearance(uid, rest));
+    }
+    Ok(())
+}
 
-    pub(super) fn drop_item(
-        &mut self,
-        session: SessionId,
-        item: i32,
-        amount: i32,
-        tile: Option<Coords>,
-    ) -> Option<()> {
-        self.require_liberty(session)?;
-        let feet = self.players.get(&session)?.tile();
-        let tile = tile.unwrap_or(feet);
-        if distance(feet, tile) > self.content.rules.reach {
-            return self.refuse(session, notice::too_far());
+/// Drops an item on a tile, or at the player's feet if there is none.
+pub fn drop(
+    scene: &mut Scene,
+    session: SessionId,
+    item: i32,
+    amount: i32,
+    tile: Option<Coords>,
+) -> Outcome {
+    scene.require_liberty()?;
+    let feet = scene.player(session)?.tile();
+    let tile = tile.unwrap_or(feet);
+    if distance(feet, tile) > scene.content.rules.reach {
+        return refuse(notice::too_far());
+    }
+    if !scene.map.is_walkable(tile) {
+        return Err(Refusal::Ignored);
+    }
+    let protection_ms = scene.content.rules.player_drop_protection_ms;
+    let ground = Sink::Ground { tile, owner: session, protection_ms };
+    let moved = scene.ledger().transfer(item, amount, Source::Inventory(session), ground)?;
+    let (uid, stack) = moved.landed.ok_or(Refusal::Missing)?;
+    scene.note(StoryEvent::Dropped { player: session, item, amount: stack.amount });
+    let (left, weight) = status::carried(scene, session, item)?;
+    let dropped = ItemDropServerPacket {
+        dropped_item: ThreeItem { id: item, amount: stack.amount },
+        remaining_amount: left.amount,
+        item_index: uid,
+        coords: tile,
+        weight,
+    };
+    scene.send(session, &dropped);
+    scene.show(tile, Some(session), &appearance(uid, &stack));
+    Ok(())
+}
+
+pub fn junk(scene: &mut Scene, session: SessionId, id: i32, amount: i32) -> Outcome {
+    let from = Source::Inventory(session);
+    let amount = scene.ledger().transfer(id, amount.min(MAX_THREE), from, Sink::Gone)?.amount;
+    let (left, weight) = status::carried(scene, session, id)?;
+    let junked_item = ThreeItem { id, amount };
+    scene.send(
+        session,
+        &ItemJunkServerPacket { junked_item, remaining_amount: left.amount, weight },
+    );
+    Ok(())
+}
+
+/// Removes the stacks that have lain too long, and are no longer protected.
+pub fn expire_old(scene: &mut Scene) {
+    let (now_ms, expiry_ms) = (scene.now_ms, scene.content.rules.item_expiry_ms);
+    if expiry_ms == 0 {
+        return;
+    }
+    let stacks = scene.ground.oldest_first();
+    let old = stacks.take_while(|(_, it)| it.dropped_at_ms.saturating_add(expiry_ms) <= now_ms);
+    let due = old.filter(|(_, stack)| stack.protected_until_ms <= now_ms).map(|(uid, _)| uid);
+    for uid in Vec::from_iter(due) {
+        // While the store is behind, they wait for a later tick.
+        if expire(scene, uid).is_err() {
+            break;
         }
-        self.map.is_walkable(tile).then_some(())?;
-        let ground = Sink::Ground {
-            tile,
-            owner: session,
-            protection_ms: self.content.rules.player_drop_protection_ms,
-        };
-        let moved = self.transfer(item, amount, Source::Inventory(session), ground);
-        let (uid, stack) = self.or_explain(session, moved)?.landed?;
-        self.note(StoryEvent::Dropped { player: session, item, amount: stack.amount });
-        let (Item { amount: remaining_amount, .. }, weight) = self.left_with(session, item)?;
-        let dropped_item = ThreeItem { id: item, amount: stack.amount };
-        self.send(
-            session,
-            &ItemDropServerPacket {
-                dropped_item,
-                remaining_amount,
-                item_index: uid,
-                coords: tile,
-                weight,
-            },
-        );
-        self.show(tile, Some(session), &appearance(uid, &stack))
-    }
-
-    pub(super) fn junk(&mut self, session: SessionId, item: i32, amount: i32) -> Option<()> {
-        let moved =
-            self.transfer(item, amount.min(MAX_THREE), Source::Inventory(session), Sink::Gone);
-        let Moved { amount, .. } = self.or_explain(session, moved)?;
-        let (Item { amount: remaining_amount, .. }, weight) = self.left_with(session, item)?;
-        self.send(
-            session,
-            &ItemJunkServerPacket {
-                junked_item: ThreeItem { id: item, amount },
-                remaining_amount,
-                weight,
-            },
-        )
-    }
-
-    pub(super) fn expire_items(&mut self) {
-        let expiry_ms = self.content.rules.item_expiry_ms;
-        if expiry_ms == 0 {
-            return;
-        }
-        let due = self
-            .ground
-            .oldest_first()
-            .take_while(|(_, stack)| stack.dropped_at_ms.saturating_add(expiry_ms) <= self.now_ms);
-        let due: Vec<i32> = due
-            .filter(|(_, stack)| stack.protected_until_ms <= self.now_ms)
-            .map(|(uid, _)| uid)
-            .collect();
-        for uid in due {
-            self.expire(uid);
-        }
-    }
-
-    /// Loot keeps its odds on a full map: the oldest unclaimed stack expires early instead.
-    pub(super) fn make_room_for_loot(&mut self) -> Option<()> {
-        while self.ground_is_full() {
-            let (uid, _) = self
-                .ground
-                .oldest_first()
-                .find(|(_, stack)| stack.protected_until_ms <= self.now_ms)?;
-            self.expire(uid)?;
-        }
-        Some(())
-    }
-
-    fn expire(&mut self, uid: i32) -> Option<()> {
-        let stack = *self.ground.get(uid)?;
-        self.transfer(stack.item, stack.amount, Source::Ground { uid }, Sink::Gone).ok()?;
-        self.show(stack.tile, None, &ItemRemoveServerPacket { item_index: uid })
-    }
-
-    /// What a player now carries of an item, and in all.
-    pub(super) fn left_with(&self, session: SessionId, id: i32) -> Option<(Item, Weight)> {
-        let character = self.character(session)?;
-        Some((Item { id, amount: character.holdings.amount(id) }, character.weight(&self.content)))
     }
 }
 
-pub(super) fn appearance(uid: i32, stack: &GroundRecord) -> ItemAddServerPacket {
-    ItemAddServerPacket {
-        item_id: stack.item,
-        item_index: uid,
-        item_amount: stack.amount,
-        coords: stack.tile,
+/// Expires the oldest unprotected stacks of a full map early, so that loot keeps its odds.
+pub fn make_room_for_loot(scene: &mut Scene) -> Outcome {
+    while scene.ground.is_full(&scene.content.rules) {
+        let oldest =
+            scene.ground.oldest_first().find(|(_, it)| it.protected_until_ms <= scene.now_ms);
+        let (uid, _) = oldest.ok_or(ledger::Refusal::GroundFull)?;
+        expire(scene, uid)?;
     }
+    Ok(())
+}
+
+fn expire(scene: &mut Scene, uid: i32) -> Outcome {
+    let stack = *scene.ground.get(uid).ok_or(Refusal::Missing)?;
+    scene.ledger().transfer(stack.item, stack.amount, Source::Ground { uid }, Sink::Gone)?;
+    scene.show(stack.tile, None, &ItemRemoveServerPacket { item_index: uid });
+    Ok(())
 }

@@ -5,8 +5,8 @@ use crate::protocol::MAX_THREE;
 use crate::protocol::geometry::at;
 use crate::records::{Change, GroundRecord, Health, MapRecord};
 use crate::sim::ledger::MAX_STACK;
-use crate::sim::stage::{START_MS, Stage};
 use crate::sim::{Action, Mail, SessionId};
+use crate::testing::stage::{START_MS, Stage};
 use crate::testing::{GOLD, RELIC, ROCK, TestWorld, seeded};
 
 fn drop_here(item: i32, amount: i32) -> Action {
@@ -156,7 +156,7 @@ fn of_two_who_grab_one_stack_in_a_tick_one_gets_it_and_both_see_it_go() {
 fn when_indexes_wrap_a_drop_gets_one_that_no_stack_has() {
     let mut stage = with_stack(GOLD, 5);
     let ann = stage.enter_holding("ann", (5, 6), &[(GOLD, 1)]);
-    stage.map.ground.skip_to_last_uid();
+    stage.map.scene.ground.skip_to_last_uid();
     stage.act(ann, drop_here(GOLD, 1));
     assert_eq!(stage.ground(), [(1, GOLD, 5), (2, GOLD, 1)]);
 }

@@ -1,6 +1,6 @@
 use super::Request;
 use crate::sim::ledger::MAX_STACK;
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 fn buy(dialog: i32, item: i32, amount: i32) -> Action {
     Action::Shop(Request::Buy { dialog, item, amount })

@@ -1,7 +1,8 @@
 use super::Request::*;
+use crate::sim::Mail;
+use crate::sim::economy::{bank, chests, gear, shop, training};
 use crate::sim::ledger::MAX_STACK;
-use crate::sim::town::*;
-use crate::sim::{Mail, bank, chests, gear, shop, training};
+use crate::testing::town::*;
 
 /// Ann offers all her 100 gold and her sword, for Bo's 2 fangs.
 fn haggling(bos_gold: i32) -> (Stage, SessionId, SessionId) {
@@ -153,7 +154,10 @@ fn a_refused_offer_leaves_the_old_one_standing() {
     for (item, amount) in [(RELIC, 1), (GOLD, 0), (GOLD, -1), (FANG, 1), (999, 1)] {
         stage.trade(ann, Offer { item, amount });
     }
-    assert_eq!(stage.map.trade(ann).unwrap().offer, [(GOLD, 100), (SWORD, 1)].into());
+    assert_eq!(
+        stage.map.scene.players[&ann].trade.as_ref().unwrap().offer,
+        [(GOLD, 100), (SWORD, 1)].into()
+    );
     assert_eq!(stage.refusals(ann), ["That item cannot be given up."]);
 }
 
@@ -169,6 +173,9 @@ fn a_trade_opens_only_for_two_free_players_in_view_of_whom_one_has_just_asked() 
     stage.trade(cy, Ask { player_id: stage.id(di) });
     stage.run(60_000);
     stage.trade(di, Accept { player_id: stage.id(cy) });
-    assert_eq!([cy, di, far].map(|player| stage.map.trade(player).is_some()), [false; 3]);
-    assert_eq!(stage.map.trade(ann).unwrap().partner, bo);
+    assert_eq!(
+        [cy, di, far].map(|player| stage.map.scene.players[&player].trade.as_ref().is_some()),
+        [false; 3]
+    );
+    assert_eq!(stage.map.scene.players[&ann].trade.as_ref().unwrap().partner, bo);
 }

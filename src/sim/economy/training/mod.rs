@@ -10,16 +10,18 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
-use super::gear::stats_needed;
-use super::{MapSim, SessionId};
 use crate::content::GOLD;
 use crate::content::notice;
 use crate::content::services::{Skill, Trainer};
 use crate::protocol::{Malformed, Raw};
+use crate::sim::SessionId;
+use crate::sim::character::outfit::stats_needed;
+use crate::sim::npc::Npcs;
+use crate::sim::scene::{Outcome, Refusal, Scene, refuse, status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
-    /// From 0, in the order of the base stats.
+pub enum Request {
+    /// Stats count from 0, in the order of the base stats.
     RaiseStat(usize),
     RaiseSpell(i32),
     Open {
@@ -39,7 +41,7 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         Ok(Some(match (raw.family, raw.action) {
             (F::StatSkill, A::Add) => {
                 match raw.parse::<StatSkillAddClientPacket>(3)?.action_type_data {
@@ -86,123 +88,117 @@ fn listing(skill: &Skill) -> SkillLearn {
     }
 }
 
-impl MapSim {
-    pub(super) fn handle_training(&mut self, session: SessionId, request: Request) -> Option<()> {
-        let npc = match request {
-            Request::RaiseStat(stat) => return self.train_stat(session, stat),
-            Request::RaiseSpell(spell) => return self.train_spell(session, spell),
-            Request::Open { npc_index } => {
-                self.npc_to_talk_to(session, npc_index, NpcType::Trainer)?
-            }
-            Request::Learn { dialog, .. }
-            | Request::Forget { dialog, .. }
-            | Request::Reset { dialog } => {
-                self.require_dialog(session, NpcType::Trainer, Some(dialog))?
-            }
-        };
-        let content = self.content.clone();
-        let Some(trainer) = content.trainer_of(npc) else {
-            return self.refuse(session, notice::nothing_to_teach());
-        };
-        match request {
-            Request::Learn { spell, .. } => self.learn(session, trainer, spell),
-            Request::Forget { spell: spell_id, .. } => {
-                let forgotten = self.forget_spell(session, spell_id);
-                self.or_explain(session, forgotten)?;
-                self.send(session, &StatSkillRemoveServerPacket { spell_id })
-            }
-            Request::Reset { .. } => self.reset(session),
-            _ => {
-                self.require_patron(session, trainer.patrons)?;
-                let (session_id, shop_name) =
-                    (self.open_dialog(session, npc)?, trainer.name.clone());
-                let skills = trainer.skills.iter().map(listing).collect();
-                self.send(session, &StatSkillOpenServerPacket { session_id, shop_name, skills })
-            }
+pub fn handle(scene: &mut Scene, npcs: &Npcs, session: SessionId, request: Request) -> Outcome {
+    let npc = match request {
+        Request::RaiseStat(stat) => return raise_stat(scene, session, stat),
+        Request::RaiseSpell(spell) => return raise_spell(scene, session, spell),
+        Request::Open { npc_index } => {
+            npcs.to_talk_to(scene.player(session)?, npc_index, NpcType::Trainer)?
         }
+        Request::Learn { dialog, .. }
+        | Request::Forget { dialog, .. }
+        | Request::Reset { dialog } => {
+            scene.require_dialog(session, NpcType::Trainer, Some(dialog))?
+        }
+    };
+    let content = scene.content.clone();
+    let trainer = content.trainer_of(npc).ok_or_else(notice::nothing_to_teach)?;
+    match request {
+        Request::Learn { spell, .. } => learn(scene, session, trainer, spell),
+        Request::Forget { spell: spell_id, .. } => {
+            scene.ledger().forget_spell(session, spell_id)?;
+            scene.send(session, &StatSkillRemoveServerPacket { spell_id });
+            Ok(())
+        }
+        Request::Reset { .. } => reset(scene, session),
+        _ => open(scene, session, npc, trainer),
     }
+}
 
-    fn train_stat(&mut self, session: SessionId, stat: usize) -> Option<()> {
-        let raised = self.raise_stat(session, stat);
-        self.or_explain(session, raised)?;
-        let character = &mut self.players.get_mut(&session)?.character;
-        character.work_out_stats(&self.content);
-        let (stat_points, stats) =
-            (character.holdings.progress().stat_points, character.stats.update());
-        self.send(session, &StatSkillPlayerServerPacket { stat_points, stats })
-    }
+fn open(scene: &mut Scene, session: SessionId, npc: i32, trainer: &Trainer) -> Outcome {
+    scene.require_patron(session, trainer.patrons)?;
+    let (session_id, shop_name) = (scene.open_dialog(session, npc)?, trainer.name.clone());
+    let skills = trainer.skills.iter().map(listing).collect();
+    scene.send(session, &StatSkillOpenServerPacket { session_id, shop_name, skills });
+    Ok(())
+}
 
-    fn train_spell(&mut self, session: SessionId, id: i32) -> Option<()> {
-        let raised = self.raise_spell(session, id);
-        let spell = Spell { id, level: self.or_explain(session, raised)? };
-        let skill_points = self.holdings(session)?.progress().skill_points;
-        self.send(session, &StatSkillAcceptServerPacket { skill_points, spell })
-    }
+fn raise_stat(scene: &mut Scene, session: SessionId, stat: usize) -> Outcome {
+    scene.ledger().raise_stat(session, stat)?;
+    let character = &mut scene.players.edit(session)?.character;
+    character.work_out_stats(&scene.content);
+    let (stat_points, stats) =
+        (character.holdings.progress().stat_points, character.stats.update());
+    scene.send(session, &StatSkillPlayerServerPacket { stat_points, stats });
+    Ok(())
+}
 
-    fn learn(&mut self, session: SessionId, trainer: &Trainer, spell_id: i32) -> Option<()> {
-        let Some(skill) = trainer.skills.iter().find(|skill| skill.spell == spell_id) else {
-            return self.refuse(session, notice::not_taught_here());
+fn raise_spell(scene: &mut Scene, session: SessionId, id: i32) -> Outcome {
+    let spell = Spell { id, level: scene.ledger().raise_spell(session, id)? };
+    let skill_points = scene.holdings(session)?.progress().skill_points;
+    scene.send(session, &StatSkillAcceptServerPacket { skill_points, spell });
+    Ok(())
+}
+
+fn learn(scene: &mut Scene, session: SessionId, trainer: &Trainer, spell_id: i32) -> Outcome {
+    let skill = trainer.skills.iter().find(|skill| skill.spell == spell_id);
+    let (skill, character) =
+        (skill.ok_or_else(notice::not_taught_here)?, scene.character(session)?);
+    if !character.is_of_class(skill.class, &scene.content) {
+        // EndlessClient looks the class up, and disconnects if there is none.
+        let class_id @ 1.. = scene.content.shown_class(character.class) else {
+            return refuse(notice::another_class());
         };
-        let character = self.character(session)?;
-        if !character.is_of_class(skill.class, &self.content) {
-            // EndlessClient looks the class up, and disconnects if there is none.
-            let class_id @ 1.. = self.content.shown_class(character.class) else {
-                return self.refuse(session, notice::another_class());
-            };
-            let data = StatSkillReplyServerPacketReplyCodeDataWrongClass { class_id };
-            let reply_code_data = Some(StatSkillReplyServerPacketReplyCodeData::WrongClass(data));
-            return self.send(
-                session,
-                &StatSkillReplyServerPacket {
-                    reply_code: SkillMasterReply::WrongClass,
-                    reply_code_data,
-                },
-            );
-        }
-        let unknown = skill.needs.iter().find(|spell| !character.knows(**spell)).map(|spell| {
-            notice::need_spell(self.content.spells.get(spell).map_or("?", |it| &it.name))
-        });
-        let known = character.knows(spell_id).then(notice::spell_already_known);
-        if let Some(cause) = known.or(character.lack(skill.level, skill.stats)).or(unknown) {
-            return self.refuse(session, cause);
-        }
-        let bought = self.buy_spell(session, spell_id, skill.price);
-        self.or_explain(session, bought)?;
-        let gold_amount = self.holdings(session)?.amount(GOLD);
-        self.send(session, &StatSkillTakeServerPacket { spell_id, gold_amount })
+        let data = StatSkillReplyServerPacketReplyCodeDataWrongClass { class_id };
+        return Err(Refusal::reply(&StatSkillReplyServerPacket {
+            reply_code: SkillMasterReply::WrongClass,
+            reply_code_data: Some(StatSkillReplyServerPacketReplyCodeData::WrongClass(data)),
+        }));
     }
+    if character.knows(spell_id) {
+        return refuse(notice::spell_already_known());
+    }
+    if let Some(unmet) = character.unmet_requirement(skill.level, skill.stats) {
+        return refuse(unmet);
+    }
+    if let Some(needed) = skill.needs.iter().find(|spell| !character.knows(**spell)) {
+        return refuse(notice::need_spell(
+            scene.content.spells.get(needed).map_or("?", |it| &it.name),
+        ));
+    }
+    scene.ledger().buy_spell(session, spell_id, skill.price)?;
+    let gold_amount = scene.holdings(session)?.amount(GOLD);
+    scene.send(session, &StatSkillTakeServerPacket { spell_id, gold_amount });
+    Ok(())
+}
 
-    fn reset(&mut self, session: SessionId) -> Option<()> {
-        // Or one set of points could earn the gear of every build in turn.
-        if self
-            .character(session)?
-            .outfit(&self.content)
-            .records()
-            .any(|item| stats_needed(item) != [0; 6])
-        {
-            let reply_code = SkillMasterReply::RemoveItems;
-            return self
-                .send(session, &StatSkillReplyServerPacket { reply_code, reply_code_data: None });
-        }
-        let returned = self.return_points(session);
-        self.or_explain(session, returned)?;
-        let character = &mut self.players.get_mut(&session)?.character;
-        let before = character.stats;
-        character.work_out_stats(&self.content);
-        let (progress, standing, now) =
-            (character.holdings.progress(), character.standing, character.stats);
-        let stats = CharacterStatsReset {
-            stat_points: progress.stat_points,
-            skill_points: progress.skill_points,
-            hp: standing.hp,
-            max_hp: now.max_hp,
-            tp: standing.tp,
-            max_tp: now.max_tp,
-            max_sp: now.max_sp,
-            base: now.base(),
-            secondary: now.secondary(),
-        };
-        self.send(session, &StatSkillJunkServerPacket { stats });
-        self.tell_what_the_reply_lacks(session, before)
+fn reset(scene: &mut Scene, session: SessionId) -> Outcome {
+    // Gear that needs stats comes off first, or one set of points could earn that of every build.
+    let outfit = scene.character(session)?.outfit(&scene.content);
+    if outfit.records().any(|item| stats_needed(item) != [0; 6]) {
+        let reply_code = SkillMasterReply::RemoveItems;
+        return Err(Refusal::reply(&StatSkillReplyServerPacket {
+            reply_code,
+            reply_code_data: None,
+        }));
     }
+    scene.ledger().return_points(session)?;
+    let character = &mut scene.players.edit(session)?.character;
+    let before = character.stats;
+    character.work_out_stats(&scene.content);
+    let (progress, standing, now) =
+        (character.holdings.progress(), character.standing, character.stats);
+    let stats = CharacterStatsReset {
+        stat_points: progress.stat_points,
+        skill_points: progress.skill_points,
+        hp: standing.hp,
+        max_hp: now.max_hp,
+        tp: standing.tp,
+        max_tp: now.max_tp,
+        max_sp: now.max_sp,
+        base: now.base(),
+        secondary: now.secondary(),
+    };
+    scene.send(session, &StatSkillJunkServerPacket { stats });
+    status::tell_max_weight(scene, session, before)
 }

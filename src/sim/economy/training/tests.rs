@@ -1,5 +1,5 @@
 use super::Request;
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 fn pupil(level: i32, points: i32) -> (Stage, SessionId, i32) {
     let mut stage = TestWorld::town().stage();
@@ -74,7 +74,10 @@ fn a_reset_returns_every_point_once_gear_that_needs_stats_is_off() {
         stage.one::<StatSkillReplyServerPacket>(ann).reply_code,
         SkillMasterReply::RemoveItems
     );
-    stage.act(ann, Action::Gear(crate::sim::gear::Request::TakeOff { item: ROBE, side: 0 }));
+    stage.act(
+        ann,
+        Action::Gear(crate::sim::economy::gear::Request::TakeOff { item: ROBE, side: 0 }),
+    );
     ask(&mut stage, ann, &[reset, reset]);
     // It had one stat point more than its levels gave, and one skill point less.
     let stats = stage.take::<StatSkillJunkServerPacket>(ann).remove(1).stats;

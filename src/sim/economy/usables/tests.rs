@@ -1,5 +1,5 @@
 use crate::content::Spot;
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 #[test]
 fn a_potion_stops_at_the_maximum_is_taken_once_and_is_saved_with_its_effect() {

@@ -10,10 +10,10 @@ use crate::content::traits::{Label, MAX_LABEL_CHARS, Trait};
 use crate::content::{Content, Spot};
 use crate::protocol::geometry::at;
 use crate::protocol::{MAX_SHORT, MAX_THREE};
-use crate::sim::board::BOARDS;
 use crate::sim::hub::Hub;
 use crate::sim::ledger::MAX_STACK;
-use crate::sim::moderation::{AdminAction, Sheet};
+use crate::sim::scene::{AdminAction, Sheet};
+use crate::sim::social::board::BOARDS;
 use crate::sim::{Order, SessionId};
 
 const LABELS: [(&str, Label); 4] = [
@@ -159,6 +159,6 @@ impl Hub {
     }
 
     pub(in crate::sim::hub) fn fetch(&mut self, whom: SessionId, to: Spot) -> Option<()> {
-        self.order(whom, Order::Command { author: None, deed: AdminAction::Warp(to) })
+        self.order(whom, Order::Command { author: None, action: AdminAction::Warp(to) })
     }
 }

@@ -20,7 +20,7 @@ use crate::content::commands::{COMMANDS, Command, MAX_ADMIN, Verb};
 use crate::content::notice;
 use crate::protocol::text;
 use crate::records::{AdminLogEntry, Answer, Change, Health, Query};
-use crate::sim::moderation::AdminAction;
+use crate::sim::scene::AdminAction;
 use crate::sim::{Order, SessionId};
 
 const MAX_LINE_CHARS: usize = 256;
@@ -228,7 +228,7 @@ impl Hub {
             }
             Save => {
                 for session in self.everyone() {
-                    self.order(session, Order::Command { author: None, deed: AdminAction::Save });
+                    self.order(session, Order::Command { author: None, action: AdminAction::Save });
                 }
                 say("Saving where everybody stands. All else is already saved.")
             }
@@ -277,7 +277,7 @@ impl Hub {
 
     /// The player's map answers the author.
     fn have_done(&mut self, author: &Author, on: SessionId, deed: AdminAction) -> Progress {
-        self.order(on, Order::Command { author: author.session, deed });
+        self.order(on, Order::Command { author: author.session, action: deed });
         Ok(Next::Say(Vec::new()))
     }
 }

@@ -7,8 +7,8 @@ use super::{Author, Next, Progress, Sequel, say};
 use crate::content::commands::Verb;
 use crate::content::{Spot, notice};
 use crate::records::{Dossier, Query, Sanction};
-use crate::sim::chat::cleaned;
 use crate::sim::hub::Hub;
+use crate::sim::social::chat::cleaned;
 use crate::sim::{Character, Mail, SessionId};
 
 /// How long EndlessClient keeps quiet when it is told to, which nothing can cut short.

@@ -4,8 +4,8 @@ use eolib::protocol::net::server::*;
 use super::words::spell_time;
 use super::*;
 use crate::sim::Mail;
-use crate::sim::realm::Realm;
 use crate::testing::TestWorld;
+use crate::testing::realm::Realm;
 
 /// With Ann, an admin of level 5, and Bo, a player.
 fn realm() -> (Realm, SessionId, SessionId) {

@@ -6,66 +6,23 @@ mod pages;
 #[cfg(test)]
 mod tests;
 
-use eolib::protocol::net::client::GuildInfoType;
 use eolib::protocol::net::server::*;
 
 pub(super) use self::founding::Founding;
 pub(super) use self::members::Application;
 use super::Hub;
 use crate::content::notice::{self, Notice};
-use crate::records::{RANKS, SocietyChange};
+use crate::records::SocietyChange;
+use crate::sim::scene::GuildRequest;
 use crate::sim::{Order, SessionId};
 
 /// A leader whom other leaders cannot touch. It bears the name of rank 1.
 const FOUNDER: i32 = 0;
-pub(super) const LEADER: i32 = 1;
+const LEADER: i32 = crate::sim::character::Membership::LEADER;
 const RECRUITER: i32 = 2;
 const NEWCOMER: i32 = 9;
 
 const MAX_BANK: i32 = 2_000_000_000;
-
-/// All but `Second` and `Recruit` come through the guild master's window.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) enum GuildRequest {
-    Propose {
-        tag: String,
-        name: String,
-    },
-    /// Agrees to be one of the founders.
-    Second {
-        leader_id: i32,
-    },
-    Found {
-        description: String,
-    },
-    Apply {
-        tag: String,
-        recruiter: String,
-    },
-    Recruit {
-        player_id: i32,
-    },
-    /// The default only stands in for what a recording leaves out.
-    #[default]
-    Leave,
-    Disband,
-    Expel {
-        name: String,
-    },
-    Rank {
-        name: String,
-        rank: i32,
-    },
-    Read(GuildInfoType),
-    Describe(String),
-    NameRanks(Box<[String; RANKS]>),
-    Deposit {
-        gold: i32,
-    },
-    /// Each by a tag or a name.
-    ListMembers(String),
-    LookUp(String),
-}
 
 /// A reservation: what a player's map has been asked to take gold for. Until it answers, the
 /// guild's tag and name stay free, or the guild stays, with room in its bank.

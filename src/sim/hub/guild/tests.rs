@@ -3,9 +3,9 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{GuildReply::*, *};
 
 use crate::records::{Change, Health, SocietyChange};
-use crate::sim::realm::{PURSE, Realm};
-use crate::sim::town::{BEHIND, NOT_OPEN, SHORT};
 use crate::sim::{Mail, SessionId};
+use crate::testing::realm::{PURSE, Realm};
+use crate::testing::town::{BEHIND, NOT_OPEN, SHORT};
 use crate::testing::{GOLD, TestWorld};
 
 const PRICE: i32 = 50_000;

@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use eolib::protocol::map::{MapTileSpec, MapTimedEffect};
@@ -10,28 +11,27 @@ use eolib::protocol::net::server::{EffectSpecServerPacketMapDamageTypeData as Ha
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::character::share_of;
-use super::effects::Departure;
-use super::replay::StoryEvent;
-use super::{MapSim, SessionId};
 use crate::protocol::MAX_CHAR;
+use crate::sim::character::share_of;
+use crate::sim::scene::{Departure, Outcome, Player, Scene, StoryEvent, quake, status};
+use crate::sim::{Dice, SessionId};
 
-/// When each is next due; `None` until the map's first tick with a player on it.
+/// When each hazard is next due. It is `None` until the map's first tick with a player on it.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Hazards {
+pub struct Hazards {
     spikes_ms: Option<i64>,
     effect_ms: Option<i64>,
 }
 
-/// Whether a clock is due. One that is due or unset is wound to a period from now.
+/// Says whether a clock is due. One that is due or unset is wound to a period from now.
 fn strikes(next_ms: &mut Option<i64>, now_ms: i64, period_ms: impl FnOnce() -> i64) -> bool {
     let is_due = next_ms.take_if(|at_ms| *at_ms <= now_ms).is_some();
     next_ms.get_or_insert_with(|| now_ms + period_ms());
     is_due
 }
 
-/// The seconds between two quakes, and their strength.
-fn quake(effect: MapTimedEffect) -> Option<(RangeInclusive<i64>, RangeInclusive<i32>)> {
+/// Returns the seconds between two quakes, and their strength.
+fn quakes_of(effect: MapTimedEffect) -> Option<(RangeInclusive<i64>, RangeInclusive<i32>)> {
     match effect {
         MapTimedEffect::Quake1 => Some((20..=60, 0..=1)),
         MapTimedEffect::Quake2 => Some((30..=60, 0..=2)),
@@ -41,157 +41,106 @@ fn quake(effect: MapTimedEffect) -> Option<(RangeInclusive<i64>, RangeInclusive<
     }
 }
 
-impl MapSim {
-    pub(super) fn run_hazards(&mut self) {
+impl Hazards {
+    pub(super) fn run(&mut self, scene: &mut Scene, dice: &mut Dice) -> Outcome {
         let (now_ms, effect, rules) =
-            (self.tick_ms(), self.map.fixtures.effect, &self.content.rules);
+            (scene.tick_ms(), scene.map.fixtures.effect, &scene.content.rules);
         let (spike_ms, drain_ms) = (rules.spike_ms, rules.drain_ms);
-        if self.map.fixtures.has_timed_spikes
-            && strikes(&mut self.hazards.spikes_ms, now_ms, || spike_ms)
+        if scene.map.fixtures.has_timed_spikes && strikes(&mut self.spikes_ms, now_ms, || spike_ms)
         {
-            self.raise_spikes();
-        }
-        let quake = quake(effect);
-        let period_ms = || {
-            quake.clone().map_or(drain_ms, |(seconds, _)| 1000 * self.dice.random_range(seconds))
-        };
-        if effect == MapTimedEffect::None
-            || !strikes(&mut self.hazards.effect_ms, now_ms, period_ms)
-        {
-            return;
-        }
-        match (effect, quake) {
-            (MapTimedEffect::HpDrain, _) => self.drain_hp(),
-            (MapTimedEffect::TpDrain, _) => self.drain_tp(),
-            (_, Some((_, strengths))) => {
-                let strength = self.dice.random_range(strengths);
-                self.show_everyone(&quake_of(strength))
-            }
-            _ => None,
-        };
-    }
-
-    /// None while the store is behind, since nobody could drink a potion.
-    fn victims(&self) -> Vec<SessionId> {
-        self.players.keys().copied().filter(|session| self.can_be_hurt(*session)).collect()
-    }
-
-    fn raise_spikes(&mut self) {
-        self.show_everyone(&EffectReportServerPacket {});
-        for session in self.victims() {
-            self.spike_if(session, &[MapTileSpec::TimedSpikes]);
-        }
-    }
-
-    pub(super) fn tread(&mut self, session: SessionId) -> Option<()> {
-        self.spike_if(session, &[MapTileSpec::Spikes, MapTileSpec::HiddenSpikes])
-    }
-
-    fn spike_if(&mut self, session: SessionId, specs: &[MapTileSpec]) -> Option<()> {
-        let spec = self.map.fixtures.spec(self.players.get(&session)?.tile())?;
-        if !specs.contains(&spec) || !self.can_be_hurt(session) {
-            return None;
-        }
-        let player = self.players.get_mut(&session)?;
-        let (max_hp, standing) = (player.character.stats.max_hp, &mut player.character.standing);
-        let damage = share_of(max_hp, self.content.rules.spike_damage_share).min(standing.hp);
-        standing.hp -= damage;
-        let hp = standing.hp;
-        let seen = EffectAdminServerPacket {
-            player_id: player.id,
-            hp_percentage: player.character.hp_percentage(),
-            died: hp == 0,
-            damage,
-        };
-        let felt = Harm::Spikes(EffectSpecServerPacketMapDamageTypeDataSpikes {
-            hp_damage: damage,
-            hp,
-            max_hp,
-        });
-        self.note(StoryEvent::Spiked { player: session, damage, hp });
-        self.send(
-            session,
-            &EffectSpecServerPacket {
-                map_damage_type: MapDamageType::Spikes,
-                map_damage_type_data: Some(felt),
-            },
-        );
-        self.show_others(session, &seen);
-        (hp == 0).then(|| self.depart(session, Departure::Died))
-    }
-
-    /// It never kills.
-    fn drain_hp(&mut self) -> Option<()> {
-        let mut drained = std::collections::BTreeMap::new();
-        for session in self.victims() {
-            let player = self.players.get_mut(&session)?;
-            let (max_hp, standing) =
-                (player.character.stats.max_hp, &mut player.character.standing);
-            let damage = share_of(max_hp, self.content.rules.hp_drain_share).min(standing.hp - 1);
-            standing.hp -= damage;
-            drained.insert(
-                session,
-                MapDrainDamageOther {
-                    player_id: player.id,
-                    hp_percentage: player.character.hp_percentage(),
-                    damage,
-                },
-            );
-        }
-        for (session, own) in &drained {
-            let player = self.players.get(session)?;
-            let seen =
-                self.player_tiles.seen_from(player.tile()).filter(|(other, _)| other != session);
-            let others = seen
-                .filter_map(|(other, _)| drained.get(&other).cloned())
-                .take(MAX_CHAR as usize)
-                .collect();
-            let (vitals, max_hp) = (player.vitals(), player.character.stats.max_hp);
-            self.send(
-                *session,
-                &EffectTargetOtherServerPacket {
-                    damage: own.damage,
-                    hp: vitals.hp,
-                    max_hp,
-                    others,
-                },
-            );
-            // eoweb does not know that packet.
-            self.send(*session, &vitals);
-        }
-        Some(())
-    }
-
-    fn drain_tp(&mut self) -> Option<()> {
-        for session in self.victims() {
-            let character = &mut self.players.get_mut(&session)?.character;
-            let (max_tp, standing) = (character.stats.max_tp, &mut character.standing);
-            let tp_damage = share_of(max_tp, self.content.rules.tp_drain_share).min(standing.tp);
-            standing.tp -= tp_damage;
-            let felt = Harm::TpDrain(EffectSpecServerPacketMapDamageTypeDataTpDrain {
-                tp_damage,
-                tp: standing.tp,
-                max_tp,
-            });
-            if tp_damage > 0 {
-                self.send(
-                    session,
-                    &EffectSpecServerPacket {
-                        map_damage_type: MapDamageType::TpDrain,
-                        map_damage_type_data: Some(felt),
-                    },
-                );
+            scene.show_everyone(&EffectReportServerPacket {});
+            for session in victims(scene) {
+                spike_if_on(scene, session, &[MapTileSpec::TimedSpikes])?;
             }
         }
-        Some(())
+        let quakes = quakes_of(effect);
+        let period_ms =
+            || quakes.clone().map_or(drain_ms, |(seconds, _)| 1000 * dice.random_range(seconds));
+        if effect == MapTimedEffect::None || !strikes(&mut self.effect_ms, now_ms, period_ms) {
+            return Ok(());
+        }
+        match (effect, quakes) {
+            (MapTimedEffect::HpDrain, _) => drain_hp(scene)?,
+            (MapTimedEffect::TpDrain, _) => drain_tp(scene)?,
+            (_, Some((_, strengths))) => scene.show_everyone(&quake(dice.random_range(strengths))),
+            _ => {}
+        }
+        Ok(())
     }
 }
 
-/// Clients know strengths up to 8.
-pub(super) fn quake_of(strength: i32) -> EffectUseServerPacket {
-    let data = EffectUseServerPacketEffectDataQuake { quake_strength: strength.clamp(0, 8) };
-    EffectUseServerPacket {
-        effect: MapEffect::Quake,
-        effect_data: Some(EffectUseServerPacketEffectData::Quake(data)),
+fn victims(scene: &Scene) -> Vec<SessionId> {
+    scene.players.keys().copied().filter(|session| scene.can_be_hurt(*session)).collect()
+}
+
+/// Hurts a player who has just stepped onto spikes.
+pub(super) fn tread(scene: &mut Scene, session: SessionId) -> Outcome {
+    spike_if_on(scene, session, &[MapTileSpec::Spikes, MapTileSpec::HiddenSpikes])
+}
+
+fn spike_if_on(scene: &mut Scene, session: SessionId, specs: &[MapTileSpec]) -> Outcome {
+    let spec = scene.map.fixtures.spec(scene.player(session)?.tile());
+    if !spec.is_some_and(|spec| specs.contains(&spec)) || !scene.can_be_hurt(session) {
+        return Ok(());
     }
+    let Player { id, character, .. } = scene.players.edit(session)?;
+    let (max_hp, standing) = (character.stats.max_hp, &mut character.standing);
+    let damage = share_of(max_hp, scene.content.rules.spike_damage_share).min(standing.hp);
+    standing.hp -= damage;
+    let (hp, hp_percentage) = (standing.hp, character.hp_percentage());
+    let seen = EffectAdminServerPacket { player_id: *id, hp_percentage, died: hp == 0, damage };
+    let felt = EffectSpecServerPacketMapDamageTypeDataSpikes { hp_damage: damage, hp, max_hp };
+    scene.note(StoryEvent::Spiked { player: session, damage, hp });
+    scene.send(session, &harm(MapDamageType::Spikes, Harm::Spikes(felt)));
+    scene.show_others(session, &seen);
+    if hp == 0 {
+        scene.depart(session, Departure::Died);
+    }
+    Ok(())
+}
+
+/// Drains everybody's HP, but never the last point.
+fn drain_hp(scene: &mut Scene) -> Outcome {
+    let mut drained = BTreeMap::new();
+    for session in victims(scene) {
+        let Player { id, character, .. } = scene.players.edit(session)?;
+        let (max_hp, standing) = (character.stats.max_hp, &mut character.standing);
+        let damage = share_of(max_hp, scene.content.rules.hp_drain_share).min(standing.hp - 1);
+        standing.hp -= damage;
+        let hp_percentage = character.hp_percentage();
+        drained.insert(session, MapDrainDamageOther { player_id: *id, hp_percentage, damage });
+    }
+    for (&session, own) in &drained {
+        let player = scene.player(session)?;
+        let seen = scene.player_tiles.seen_from(player.tile()).filter(|(it, _)| *it != session);
+        let others = seen.filter_map(|(other, _)| drained.get(&other).cloned());
+        let others = others.take(MAX_CHAR as usize).collect();
+        let (hp, max_hp) = (player.character.standing.hp, player.character.stats.max_hp);
+        scene.send(
+            session,
+            &EffectTargetOtherServerPacket { damage: own.damage, hp, max_hp, others },
+        );
+        // eoweb does not know that packet.
+        status::tell_vitals(scene, session)?;
+    }
+    Ok(())
+}
+
+fn drain_tp(scene: &mut Scene) -> Outcome {
+    for session in victims(scene) {
+        let character = &mut scene.players.edit(session)?.character;
+        let (max_tp, standing) = (character.stats.max_tp, &mut character.standing);
+        let tp_damage = share_of(max_tp, scene.content.rules.tp_drain_share).min(standing.tp);
+        standing.tp -= tp_damage;
+        let felt =
+            EffectSpecServerPacketMapDamageTypeDataTpDrain { tp_damage, tp: standing.tp, max_tp };
+        if tp_damage > 0 {
+            scene.send(session, &harm(MapDamageType::TpDrain, Harm::TpDrain(felt)));
+        }
+    }
+    Ok(())
+}
+
+fn harm(map_damage_type: MapDamageType, data: Harm) -> EffectSpecServerPacket {
+    EffectSpecServerPacket { map_damage_type, map_damage_type_data: Some(data) }
 }

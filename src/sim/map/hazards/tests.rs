@@ -1,5 +1,5 @@
-use crate::sim::town::*;
 use crate::sim::{Departure, Mail};
+use crate::testing::town::*;
 
 #[test]
 fn spikes_hurt_on_each_step_onto_them_and_can_kill() {

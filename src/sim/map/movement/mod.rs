@@ -1,9 +1,8 @@
 //! Walking, facing, doors and warps.
 
-mod pace;
 #[cfg(test)]
 mod place_tests;
-mod sitting;
+pub(super) mod sitting;
 #[cfg(test)]
 mod tests;
 
@@ -14,15 +13,17 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::pace::{Pace, SWING};
-pub(super) use self::sitting::sit_state;
-use super::effects::Mail;
-use super::quests::QuestEvent;
-use super::{MapSim, SessionId};
+use super::{hazards, view};
 use crate::content::Spot;
+use crate::content::commands::Verb;
 use crate::content::notice;
 use crate::protocol::MAX_CHAR;
 use crate::protocol::geometry::{ahead, neighbours, sees};
+use crate::sim::npc::Npcs;
+use crate::sim::quests::QuestStates;
+use crate::sim::scene::pace::STEP;
+use crate::sim::scene::{Outcome, QuestEvent, Refusal, Scene};
+use crate::sim::{Dice, SessionId};
 
 /// Clients close a door after 3 s; the rest is for a step that is already on its way.
 const DOOR_OPEN_MS: i64 = 4000;
@@ -32,153 +33,169 @@ const GHOST_WAIT_MS: i64 = 3500;
 
 /// When each door that has been opened closes, by `(x, y)`.
 #[derive(Default, Clone, Serialize, Deserialize)]
-pub(super) struct Doors(BTreeMap<(i32, i32), i64>);
+pub struct Doors(BTreeMap<(i32, i32), i64>);
 
+/// What a step can pass through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Gait {
-    Plain,
-    ThroughPlayers,
-    ThroughAnything,
+enum Passes {
+    Nothing,
+    Players,
+    Anything,
 }
 
-impl MapSim {
-    pub(super) fn walk(
+impl Doors {
+    pub(super) fn open(
         &mut self,
+        scene: &mut Scene,
+        session: SessionId,
+        coords: Coords,
+    ) -> Outcome {
+        let player = scene.player(session)?;
+        let door = scene.map.warp(coords).filter(|it| it.door > 0 && sees(player.tile(), coords));
+        let lock = door.ok_or(Refusal::Ignored)?.door;
+        if lock > 1 && !player.character.has_key(lock, &scene.content) {
+            return Err(Refusal::reply(&DoorCloseServerPacket { key: lock.min(MAX_CHAR) }));
+        }
+        self.0.insert((coords.x, coords.y), scene.now_ms + DOOR_OPEN_MS);
+        scene.show(coords, None, &DoorOpenServerPacket { coords });
+        Ok(())
+    }
+
+    fn is_open(&self, tile: Coords, now_ms: i64) -> bool {
+        self.0.get(&(tile.x, tile.y)).is_some_and(|closes_ms| now_ms < *closes_ms)
+    }
+}
+
+/// The parts of a map that a step needs. A step onto a warp can move a quest on.
+pub(super) struct Walker<'a> {
+    pub scene: &'a mut Scene,
+    pub npcs: &'a Npcs,
+    pub doors: &'a Doors,
+    pub quests: &'a mut QuestStates,
+    pub dice: &'a mut Dice,
+}
+
+impl Walker<'_> {
+    pub fn walk(
+        self,
         session: SessionId,
         direction: Direction,
         to: Coords,
         timestamp: i32,
-        gait: Gait,
-    ) -> Option<()> {
+        through_players: bool,
+    ) -> Outcome {
+        let passes = if through_players { Passes::Players } else { Passes::Nothing };
+        self.step(session, direction, to, timestamp, passes)
+    }
+
+    /// Takes a step that passes through anything, if the player may use `$warp`.
+    pub fn glide(
+        self,
+        session: SessionId,
+        direction: Direction,
+        to: Coords,
+        timestamp: i32,
+    ) -> Outcome {
+        let admin = self.scene.character(session)?.admin;
+        let may = self.scene.content.command_levels.allow(Verb::Warp, admin);
+        let passes = if may { Passes::Anything } else { Passes::Nothing };
+        self.step(session, direction, to, timestamp, passes)
+    }
+
+    fn step(
+        self,
+        session: SessionId,
+        direction: Direction,
+        to: Coords,
+        timestamp: i32,
+        passes: Passes,
+    ) -> Outcome {
+        let Self { scene, npcs, doors, quests, dice } = self;
         // Even a step that is refused has closed the client's windows.
-        self.interrupt(session);
-        let warp = self.map.warp(to).copied();
-        let player = self.players.get(&session)?;
-        let (from, player_id) = (player.tile(), player.id);
-        let passes_all = gait == Gait::ThroughAnything && self.map.contains(to);
-        let is_clear = passes_all
-            || match warp {
-                Some(warp) => {
-                    let is_open = warp.door <= 0
-                        || self
-                            .doors
-                            .0
-                            .get(&(to.x, to.y))
-                            .is_some_and(|closes_ms| self.now_ms < *closes_ms);
-                    is_open && player.character.holdings.progress().level >= warp.level
-                }
-                None => {
-                    let passes_players = gait == Gait::ThroughPlayers
-                        && player.pace.idle_ms(self.now_ms) >= GHOST_WAIT_MS;
-                    !self.npcs.tiles.is_taken(to) && (passes_players || self.looks_free(to))
-                }
-            };
-        let player = self.players.get_mut(&session)?;
+        scene.interrupt(session);
+        let (player, warp, now_ms) =
+            (scene.player(session)?, scene.map.warp(to).copied(), scene.now_ms);
+        let (from, player_id, level) =
+            (player.tile(), player.id, player.character.holdings.progress().level);
+        let passes_all = passes == Passes::Anything && scene.map.contains(to);
+        let is_clear = match warp {
+            _ if passes_all => true,
+            Some(warp) => (warp.door <= 0 || doors.is_open(to, now_ms)) && level >= warp.level,
+            None => {
+                let passes_players =
+                    passes == Passes::Players && player.pace.idle_ms(now_ms) >= GHOST_WAIT_MS;
+                !npcs.tiles.is_taken(to) && (passes_players || looks_free(scene, to))
+            }
+        };
+        let player = scene.players.edit(session)?;
         let is_step = to == ahead(from, direction)
-            && (passes_all || self.map.is_walkable(to))
+            && (passes_all || scene.map.is_walkable(to))
             && !player.character.standing.sitting;
-        if !(is_step && is_clear && player.pace.allows(&pace::STEP, timestamp, self.now_ms)) {
-            let level = player.character.holdings.progress().level;
+        if !(is_step && is_clear && player.pace.allows(&STEP, timestamp, now_ms)) {
             if let Some(warp) = warp.filter(|warp| is_step && level < warp.level) {
-                self.refuse::<()>(session, notice::need_level_to_enter(warp.level));
+                scene.notify(session, &notice::need_level_to_enter(warp.level));
             }
             // The client has already moved, so silence would leave it on the wrong tile.
-            return self.refresh(session);
+            return scene.refresh(npcs, session);
         }
         player.character.standing.direction = direction;
         if let Some(warp) = warp {
-            self.cross(session, Spot { map: self.map.id, tile: to });
-            // A quest may have sent them elsewhere.
-            self.players.get(&session).filter(|player| !player.is_warping)?;
-            return self.begin_warp(session, warp.to);
+            let crossed = Spot { map: scene.map.id, tile: to };
+            quests.runner(scene, dice, session).cross(crossed);
+            // A quest may have sent the player elsewhere.
+            if !scene.player(session)?.is_warping {
+                scene.begin_warp(session, warp.to);
+            }
+            return Ok(());
         }
-        self.move_player(session, to);
-        self.show_move(session, from, &WalkPlayerServerPacket { player_id, direction, coords: to });
-        self.credit_feat(session, QuestEvent::Stepped);
-        self.reveal(session, from);
-        self.tread(session)
+        step_to(scene, session, to)?;
+        let step = WalkPlayerServerPacket { player_id, direction, coords: to };
+        view::show_move(scene, session, from, &step)?;
+        scene.players.note_for_quests(session, QuestEvent::Stepped);
+        view::reveal(scene, npcs, session, from)?;
+        hazards::tread(scene, session)
     }
+}
 
-    /// Of players, since those who hide are in nobody's way.
-    fn looks_free(&self, tile: Coords) -> bool {
-        self.player_tiles.on(tile).all(|other| self.is_hidden(other))
-    }
+/// Says whether no player is seen on a tile. Those who hide are in nobody's way.
+fn looks_free(scene: &Scene, tile: Coords) -> bool {
+    scene.player_tiles.on(tile).all(|other| scene.is_hidden(other))
+}
 
-    fn move_player(&mut self, session: SessionId, to: Coords) -> Option<()> {
-        let player = self.players.get_mut(&session)?;
-        player.has_just_warped = false;
-        let from = std::mem::replace(&mut player.character.standing.spot.tile, to);
-        self.player_tiles.shift(session, from, to);
-        Some(())
-    }
+fn step_to(scene: &mut Scene, session: SessionId, to: Coords) -> Outcome {
+    scene.players.edit(session)?.has_just_warped = false;
+    scene.move_player(session, to)
+}
 
-    /// Ends all that a player does standing still. Clients close their windows without a word.
-    pub(super) fn interrupt(&mut self, session: SessionId) -> Option<()> {
-        let player = self.players.get_mut(&session)?;
-        (player.dialog, player.container, player.board, player.chant) = (None, None, None, None);
-        self.cancel_trade(session)
+/// Pulls idle players into a warp beside them, so that nobody can block a doorway.
+pub(super) fn pull_idlers_into_warps(scene: &mut Scene) {
+    let wait_ms = scene.content.rules.warp_pull_ms;
+    let idlers = scene.players.iter().filter(|(_, player)| {
+        wait_ms > 0
+            && player.is_eligible()
+            && !player.has_just_warped
+            && player.pace.idle_ms(scene.now_ms) >= wait_ms
+    });
+    let pulled = idlers.filter_map(|(session, player)| {
+        let level = player.character.holdings.progress().level;
+        let mut warps = neighbours(player.tile())
+            .into_iter()
+            .filter(|tile| scene.map.is_walkable(*tile))
+            .filter_map(|tile| scene.map.warp(tile));
+        Some((*session, warps.find(|warp| warp.door <= 1 && warp.level <= level)?.to))
+    });
+    for (session, to) in Vec::from_iter(pulled) {
+        scene.begin_warp(session, to);
     }
+}
 
-    /// The player keeps their tile, so that a logout in mid-warp is never saved on the warp.
-    pub(super) fn begin_warp(&mut self, session: SessionId, to: Spot) -> Option<()> {
-        self.interrupt(session);
-        self.players.get_mut(&session)?.is_warping = true;
-        self.flush(session);
-        self.effects.mail(session, Mail::Warp(to));
-        Some(())
+pub(super) fn face(scene: &mut Scene, session: SessionId, direction: Direction) -> Outcome {
+    let player = scene.players.edit(session)?;
+    if player.character.standing.sitting {
+        return Err(Refusal::Ignored);
     }
-
-    /// Unlike a step onto a warp, it cannot be undone by logging out. `None` if there is no such tile.
-    pub(super) fn send_to(
-        &mut self,
-        session: SessionId,
-        to: Spot,
-        effect: WarpEffect,
-    ) -> Option<()> {
-        self.content.maps.get(&to.map).filter(|map| map.contains(to.tile))?;
-        let player = self.players.get_mut(&session)?;
-        (player.scroll_to, player.warp_effect) = (Some(to), Some(effect));
-        player.save_standing(self.now_ms, &mut self.effects);
-        self.begin_warp(session, to)
-    }
-
-    /// So that nobody can block a doorway by standing in it.
-    pub(super) fn pull_idlers_into_warps(&mut self) {
-        let wait_ms = self.content.rules.warp_pull_ms;
-        let idlers = self.players.iter().filter(|(_, player)| {
-            wait_ms > 0
-                && player.is_eligible()
-                && !player.has_just_warped
-                && player.pace.idle_ms(self.now_ms) >= wait_ms
-        });
-        let pulled = idlers.filter_map(|(session, player)| {
-            let level = player.character.holdings.progress().level;
-            let mut warps = neighbours(player.tile())
-                .into_iter()
-                .filter(|tile| self.map.is_walkable(*tile))
-                .filter_map(|tile| self.map.warp(tile));
-            Some((*session, warps.find(|warp| warp.door <= 1 && warp.level <= level)?.to))
-        });
-        for (session, to) in Vec::from_iter(pulled) {
-            self.begin_warp(session, to);
-        }
-    }
-
-    pub(super) fn face(&mut self, session: SessionId, direction: Direction) -> Option<()> {
-        let player =
-            self.players.get_mut(&session).filter(|player| !player.character.standing.sitting)?;
-        player.character.standing.direction = direction;
-        let player_id = player.id;
-        self.show_others(session, &FacePlayerServerPacket { player_id, direction })
-    }
-
-    pub(super) fn open_door(&mut self, session: SessionId, coords: Coords) -> Option<()> {
-        let player = self.players.get(&session).filter(|player| sees(player.tile(), coords))?;
-        let lock = self.map.warp(coords).filter(|warp| warp.door > 0)?.door;
-        if lock > 1 && !player.character.has_key(lock, &self.content) {
-            return self.send(session, &DoorCloseServerPacket { key: lock.min(MAX_CHAR) });
-        }
-        self.doors.0.insert((coords.x, coords.y), self.now_ms + DOOR_OPEN_MS);
-        self.show(coords, None, &DoorOpenServerPacket { coords })
-    }
+    player.character.standing.direction = direction;
+    let player_id = player.id;
+    scene.show_others(session, &FacePlayerServerPacket { player_id, direction });
+    Ok(())
 }

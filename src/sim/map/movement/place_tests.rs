@@ -1,6 +1,6 @@
 //! Chairs, and warps that act by themselves.
 
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 #[test]
 fn a_chair_is_entered_from_the_side_that_it_faces_by_one_at_a_time() {
@@ -14,14 +14,14 @@ fn a_chair_is_entered_from_the_side_that_it_faces_by_one_at_a_time() {
         [behind, far, ann, second].map(|player| stage.tile(player)),
         [(5, 3), (5, 6), (5, 4), (5, 5)]
     );
-    assert_eq!(stage.map.nearby(ann).unwrap().characters[0].sit_state, SitState::Chair);
+    assert_eq!(stage.nearby(ann).characters[0].sit_state, SitState::Chair);
     stage.act(ann, Action::Stand);
     stage.run(50);
     assert_eq!(
         (stage.one::<ChairRemoveServerPacket>(far).coords, stage.tile(ann)),
         (at(5, 5), (5, 5))
     );
-    assert!(!stage.map.player_tiles.is_taken(CHAIR));
+    assert!(!stage.map.scene.player_tiles.is_taken(CHAIR));
 }
 
 #[test]

@@ -4,8 +4,8 @@ use eolib::protocol::net::server::*;
 use crate::content::Spot;
 use crate::protocol::TIMESTAMPS_PER_DAY;
 use crate::protocol::geometry::{ahead, at};
-use crate::sim::stage::Stage;
 use crate::sim::{Action, Mail, SessionId};
+use crate::testing::stage::Stage;
 use crate::testing::{GOLD, KEY, TestWorld};
 
 fn claim(

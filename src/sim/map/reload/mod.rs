@@ -7,109 +7,118 @@ use std::sync::Arc;
 
 use eolib::protocol::net::server::*;
 
-use super::grid::Grid;
-use super::movement::sit_state;
-use super::quests::QuestEvent;
-use super::{MapSim, SessionId};
+use super::MapSim;
 use crate::content::map::{Map, NIRVANA};
 use crate::content::{Content, Spot};
 use crate::protocol::geometry::ahead;
 use crate::protocol::{BODY_FADES_MS, Raw};
 use crate::records::Standing;
+use crate::sim::SessionId;
+use crate::sim::character::seating::sit_state;
+use crate::sim::scene::{Outcome, QuestEvent, Scene, status};
+use crate::sim::social::moderation;
+use crate::sim::town::arena::Ring;
 
 impl MapSim {
-    /// False once a reload has taken this map out of the world.
-    pub fn is_in_the_world(&self) -> bool {
-        self.map.id == NIRVANA || self.content.maps.contains_key(&self.map.id)
-    }
-
-    pub(super) fn reload(&mut self, content: Arc<Content>) {
-        let old_map = self.map.clone();
-        self.map = content.maps.get(&old_map.id).unwrap_or(&old_map).clone();
-        let old_content = std::mem::replace(&mut self.content, content);
+    pub(super) fn reload(&mut self, content: Arc<Content>) -> Outcome {
+        let scene = &mut self.scene;
+        let old_map = scene.map.clone();
+        scene.map = content.maps.get(&old_map.id).unwrap_or(&old_map).clone();
+        let old_content = std::mem::replace(&mut scene.content, content);
+        scene.index_players();
+        scene.close_outdated_dialogs(&old_content);
+        self.quests.reload(&old_content, &scene.content);
         self.hazards = Default::default();
-        self.router = Default::default();
-        self.player_tiles = Grid::new(&self.map);
-        for (session, player) in self.players.iter() {
-            self.player_tiles.insert(*session, player.tile());
-        }
-        let outdated = (self.map.file != old_map.file).then(|| old_map.checksum());
-        self.close_outdated_dialogs(&old_content);
-        let looks_different = self.reload_npcs(&old_map)
-            | self.ground.reload(&self.content, &self.map)
+        let outdated = (scene.map.file != old_map.file).then(|| old_map.checksum());
+        let looks_different = self.npcs.reload(scene, &old_map)
+            | scene.ground.reload(&scene.content, &scene.map)
             | outdated.is_some();
 
-        let standings = self.players.iter().map(|(session, it)| (*session, it.character.standing));
-        for (session, standing) in Vec::from_iter(standings) {
-            if self.note_old_files(session) {
-                self.tell_of_old_files(session);
+        let standings = scene.players.iter().map(|(session, it)| (*session, it.character.standing));
+        let standings = Vec::from_iter(standings);
+        for (session, standing) in standings.iter().copied() {
+            let scene = &mut self.scene;
+            if scene.note_old_files(session) {
+                scene.tell_of_old_files(session);
             }
-            self.update_stats(session);
-            self.credit_feat(session, QuestEvent::Changed);
+            status::update_stats(scene, session)?;
+            scene.players.note_for_quests(session, QuestEvent::Changed);
             if let Some(outdated) = outdated {
-                self.push_map(session, outdated);
+                push_map(scene, session, outdated)?;
             }
-            if looks_different && let Some(player) = self.players.get_mut(&session) {
-                player.repeat_npcs_ms = Some(self.now_ms + BODY_FADES_MS);
-                self.refresh(session);
+            if looks_different {
+                scene.players.edit(session)?.repeat_npcs_ms = Some(scene.now_ms + BODY_FADES_MS);
+                scene.refresh(&self.npcs, session)?;
             }
             // Some warps lead into walls on purpose, so only a new wall moves anyone.
-            self.rescue(session, has_footing(&old_map, &standing));
+            rescue(&mut self.ring(), session, has_footing(&old_map, &standing))?;
         }
-    }
-
-    /// For one who set out before a reload, with the checksum of the map that they were given.
-    pub(super) fn catch_up(&mut self, session: SessionId, known_map: Option<u32>) {
-        let outdated = known_map.filter(|known| *known != self.map.checksum());
-        if let Some(outdated) = outdated {
-            self.push_map(session, outdated);
-            self.refresh(session);
+        for (session, _) in standings {
+            moderation::show_unless_entitled(&mut self.scene, session)?;
         }
-        self.update_stats(session);
-        self.rescue(session, outdated.is_some());
-    }
-
-    fn push_map(&mut self, session: SessionId, outdated: u32) -> Option<()> {
-        let player = self.players.get_mut(&session)?;
-        // eoweb would store the file as that of the map that it is warping to.
-        if player.is_warping {
-            player.outdated_map.get_or_insert(outdated);
-            return None;
-        }
-        let file = Some(self.map.download()).filter(|_| self.map.can_be_downloaded())?;
-        let body = [&[InitReply::MapMutation.into()], &file[..]].concat();
-        self.send(session, &Raw::with_body::<InitInitServerPacket>(body))
-    }
-
-    /// Warps a player whose map or tile is gone, or who with `from_walls` has no footing. They are
-    /// saved at the new place, so that a logout or a crash on the way leaves them in no wall.
-    fn rescue(&mut self, session: SessionId, from_walls: bool) -> Option<()> {
-        let character = &self.players.get(&session).filter(|player| !player.is_warping)?.character;
-        let (standing, home) = (character.standing, character.home(&self.content));
-        let is_stranded = !self.map.contains(standing.spot.tile)
-            || from_walls && !has_footing(&self.map, &standing);
-        let here = match self.is_in_the_world() {
-            true if !is_stranded => return None,
-            // The nearest tile would be in the ring, with no way out.
-            true if self.let_out(session).is_some() => return None,
-            // The nearest tile might be outside the cell.
-            true => {
-                self.content.town.jail.filter(|it| it.map == self.map.id).or(Some(standing.spot))
-            }
-            false => None,
-        };
-        let open = here.into_iter().chain([home]).find_map(|spot| self.open_spot_near(spot));
-        self.send_to(session, open.unwrap_or(self.content.start), WarpEffect::None)
-    }
-
-    fn open_spot_near(&self, spot: Spot) -> Option<Spot> {
-        let map = self.content.maps.get(&spot.map)?;
-        let tile = Some(spot.tile).filter(|tile| map.is_walkable(*tile));
-        Some(Spot { tile: tile.or_else(|| map.refuge(spot.tile, self.content.start))?, ..spot })
+        Ok(())
     }
 }
 
-/// Whether a player is on a walkable tile, or on a chair with one to get up onto.
+pub(super) fn is_in_the_world(scene: &Scene) -> bool {
+    scene.map.id == NIRVANA || scene.content.maps.contains_key(&scene.map.id)
+}
+
+/// Brings up to date a player who set out before a reload. `known_map` is the checksum of the map
+/// that their client was given.
+pub(super) fn catch_up(ring: &mut Ring<'_>, session: SessionId, known_map: Option<u32>) -> Outcome {
+    let outdated = known_map.filter(|known| *known != ring.scene.map.checksum());
+    if let Some(outdated) = outdated {
+        push_map(ring.scene, session, outdated)?;
+        ring.scene.refresh(ring.npcs, session)?;
+    }
+    status::update_stats(ring.scene, session)?;
+    rescue(ring, session, outdated.is_some())
+}
+
+fn push_map(scene: &mut Scene, session: SessionId, outdated: u32) -> Outcome {
+    let player = scene.players.edit(session)?;
+    if player.is_warping {
+        // eoweb would store the file as that of the map that it is warping to.
+        player.outdated_map.get_or_insert(outdated);
+    } else if scene.map.can_be_downloaded() {
+        let body = [&[InitReply::MapMutation.into()], &scene.map.download()[..]].concat();
+        scene.send(session, &Raw::with_body::<InitInitServerPacket>(body));
+    }
+    Ok(())
+}
+
+/// Warps a player whose map or tile is gone, or who with `from_walls` has no footing. They are
+/// saved at the new place, so that a logout or a crash on the way leaves them in no wall.
+fn rescue(ring: &mut Ring<'_>, session: SessionId, from_walls: bool) -> Outcome {
+    let (player, map) = (ring.scene.player(session)?, &ring.scene.map);
+    let (standing, home) = (player.character.standing, player.character.home(&ring.scene.content));
+    let is_stranded =
+        !map.contains(standing.spot.tile) || from_walls && !has_footing(map, &standing);
+    let here = match is_in_the_world(ring.scene) {
+        _ if player.is_warping => return Ok(()),
+        true if !is_stranded => return Ok(()),
+        // The nearest tile would be in the ring, with no way out.
+        true if ring.let_out(session)? => return Ok(()),
+        // The nearest tile might be outside the cell.
+        true => {
+            let cell = ring.scene.content.town.jail.filter(|it| it.map == ring.scene.map.id);
+            cell.or(Some(standing.spot))
+        }
+        false => None,
+    };
+    let content = &ring.scene.content;
+    let open = here.into_iter().chain([home]).find_map(|spot| open_spot_near(content, spot));
+    ring.scene.send_to(session, open.unwrap_or(content.start), WarpEffect::None)
+}
+
+fn open_spot_near(content: &Content, spot: Spot) -> Option<Spot> {
+    let map = content.maps.get(&spot.map)?;
+    let tile = Some(spot.tile).filter(|tile| map.is_walkable(*tile));
+    Some(Spot { tile: tile.or_else(|| map.refuge(spot.tile, content.start))?, ..spot })
+}
+
+/// Says whether a player is on a walkable tile, or on a chair with one to get up onto.
 fn has_footing(map: &Map, standing: &Standing) -> bool {
     map.is_walkable(match sit_state(standing, map) {
         SitState::Chair => ahead(standing.spot.tile, standing.direction),

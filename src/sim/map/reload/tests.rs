@@ -4,8 +4,8 @@ use super::*;
 use crate::protocol::geometry::{at, pair};
 
 use crate::records::{Change, MapRecord};
-use crate::sim::stage::Stage;
 use crate::sim::{Action, Input};
+use crate::testing::stage::Stage;
 use crate::testing::{FANG, GOLD, TestWorld};
 
 impl Stage {
@@ -207,8 +207,8 @@ fn a_seated_player_is_moved_when_the_chair_or_the_way_off_it_is_built_over() {
         let warps = stage.warps();
         assert_eq!(warps.len(), usize::from(is_moved), "{after:?}");
         stage.act(ann, Action::Stand);
-        let tile = warps.first().map_or(stage.map.players[&ann].tile(), |to| to.tile);
-        assert!(stage.map.map.is_walkable(tile), "{after:?}");
+        let tile = warps.first().map_or(stage.map.scene.players[&ann].tile(), |to| to.tile);
+        assert!(stage.map.scene.map.is_walkable(tile), "{after:?}");
     }
 }
 

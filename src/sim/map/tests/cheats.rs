@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use eolib::protocol::net::client::*;
 
-use super::stage::START_MS;
-use super::town::*;
-use super::{Input, MapSim, bank, chests, gear, magic, shop, trade, training};
 use crate::content::map::Map;
 use crate::protocol::{self, Raw};
+use crate::sim::combat::magic;
+use crate::sim::economy::{bank, chests, gear, shop, trade, training};
+use crate::sim::{Input, MapSim};
+use crate::testing::stage::START_MS;
+use crate::testing::town::*;
 
 const DOOR: Coords = at(7, 7);
 
@@ -110,12 +112,13 @@ fn the_dead_and_those_in_mid_warp_can_do_nothing() {
         let works = ["alive", "warping", "dead"].map(|state| {
             let mut stage = town_with_bo();
             if state == "dead" {
-                let (content, nirvana) = (stage.map.content.clone(), Arc::new(Map::nirvana()));
+                let (content, nirvana) =
+                    (stage.map.scene.content.clone(), Arc::new(Map::nirvana()));
                 stage.map = MapSim::new(content, nirvana, Default::default(), 0, START_MS);
             }
             let ann = enter_wounded(&mut stage, if state == "dead" { (0, 0) } else { (5, 5) });
             if state == "warping" {
-                stage.map.begin_warp(ann, stage.map.content.start);
+                stage.map.scene.begin_warp(ann, stage.map.scene.content.start);
             }
             changes_the_map(&mut stage, ann, &action)
         });

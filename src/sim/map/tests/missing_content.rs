@@ -1,8 +1,8 @@
 //! Outside quests too, an item or a map that is gone neither pays nor charges.
 
-use super::town::*;
-use super::{bank, chests, shop, trade, training};
 use crate::World;
+use crate::sim::economy::{bank, chests, shop, trade, training};
+use crate::testing::town::*;
 
 const TOKEN: i32 = 20;
 
@@ -86,7 +86,7 @@ fn a_key_that_is_gone_opens_nothing() {
 }
 
 #[test]
-fn a_scroll_to_a_map_that_is_gone_is_kept_and_a_scroll_that_is_gone_leads_nowhere() {
+fn a_bound_for_a_map_that_is_gone_is_kept_and_a_scroll_that_is_gone_leads_nowhere() {
     let (mut stage, ann) = with_token("type = 'teleport', spec1 = 9");
     stage.act(ann, Action::Use { item: TOKEN });
     assert_eq!((stage.holds(ann, [TOKEN]), stage.warps()), ([2], vec![]));

@@ -191,8 +191,8 @@ fn a_client_that_neither_asks_nor_forgets_has_just_the_players_in_view() {
                     removals += 1;
                 }
             }
-            let (me, eye) = (stage.id(*session), stage.map.players[session].tile());
-            let all = stage.map.players.values().map(|player| (player.id, player.tile()));
+            let (me, eye) = (stage.id(*session), stage.map.scene.players[session].tile());
+            let all = stage.map.scene.players.values().map(|player| (player.id, player.tile()));
             known.remove(&me);
             assert_eq!(*known, all.filter(|(id, tile)| *id != me && sees(eye, *tile)).collect());
         }

@@ -80,7 +80,7 @@ fn a_healer_needs_no_target_and_cannot_raise_the_dead() {
         stage.enter("ann", (35, 35));
         stage.npc(2).hp = 10;
         assert_eq!(stage.next_act(1).1, Reason::Healing);
-        dies.then(|| stage.map.bury(2));
+        dies.then(|| stage.bury(2));
         stage.run(500);
         assert_eq!(stage.npc(2).hp, if dies { 0 } else { 30 });
     }
@@ -195,7 +195,7 @@ fn a_summoned_defender_comes_to_an_ally_even_after_a_reload() {
         let (mut stage, content) = (setup.stage(), setup.world().content);
         let ann = stage.enter("ann", (21, 20));
         let ram = content.npcs.values().find(|kind| kind.record.name == "Ram").unwrap().id;
-        stage.map.summon(ram, at(15, 20));
+        assert!(stage.map.npcs.summon(&mut stage.map.scene, &mut stage.map.dice, ram, at(15, 20)));
         stage.input(reloads.then_some(crate::sim::Input::Reload(content)));
         stage.swing(ann, 1);
         assert_eq!((stage.next_act(2).1, stage.target(2)), (Reason::Called, Some(ann)));

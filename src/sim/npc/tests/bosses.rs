@@ -168,7 +168,7 @@ fn a_heal_does_not_undo_a_phase_until_the_fight_is_over_and_a_respawn_does() {
     stage.leave(ann);
     stage.run(100);
     assert_eq!(stage.npc(1).phase, 1);
-    stage.map.bury(1);
+    stage.bury(1);
     stage.run(32_000);
     assert_eq!((stage.npc(1).hp, stage.npc(1).phase), (100, 0));
 }

@@ -12,7 +12,14 @@ fn opponents(stage: &mut Stage) -> Vec<(SessionId, i64)> {
 fn intents(stage: &Stage, rolls: usize) -> Vec<Intent> {
     let mut dice = crate::sim::dice(1, 0, 0);
     let (npc, mut router) = (stage.map.npcs.get(1).unwrap(), Router::default());
-    (0..rolls).map(|_| decide(&stage.map, npc, &mut dice, &mut router).unwrap().0.intent).collect()
+    (0..rolls)
+        .map(|_| {
+            decide(&stage.map.npcs.around(&stage.map.scene), npc, &mut dice, &mut router)
+                .unwrap()
+                .0
+                .intent
+        })
+        .collect()
 }
 
 #[test]

@@ -160,7 +160,7 @@ fn a_search_over_the_cap_waits_its_turn_and_none_loses_its_act() {
         (vec![2, 3], Reason::SearchWaits)
     );
     for _ in 0..15 {
-        assert!(stage.map.router.spent() <= 100);
+        assert!(stage.map.npcs.router.spent() <= 100);
         stage.run(50);
     }
     let steps = stage.timed::<NpcPlayerServerPacket>(ann).into_iter();
@@ -404,6 +404,6 @@ fn those_who_find_a_target_surrounded_do_not_search_the_whole_map() {
     stage.until(1, Reason::Blocked);
     for _ in 0..30 {
         stage.next_act(1);
-        assert!(stage.map.router.spent() < 50, "{} tiles", stage.map.router.spent());
+        assert!(stage.map.npcs.router.spent() < 50, "{} tiles", stage.map.npcs.router.spent());
     }
 }

@@ -28,7 +28,7 @@ fn passing_over_calm_npcs_and_players_changes_no_state_at_any_tick() {
     for tick in 0..2000 {
         let (way, swings) = (DIRECTIONS[luck.random_range(0..4)], luck.random_ratio(1, 12));
         for stage in &mut stages {
-            let ann = stage.map.players.keys().next().copied();
+            let ann = stage.map.scene.players.keys().next().copied();
             let ann = ann.unwrap_or_else(|| stage.enter("ann", (5, 5)));
             if swings {
                 stage.act(ann, Action::Attack { direction: way, timestamp: stage.timestamp() });
@@ -36,8 +36,8 @@ fn passing_over_calm_npcs_and_players_changes_no_state_at_any_tick() {
                 stage.input(Input::Leave(ann));
             }
         }
-        stages[1].map.npcs.calm.stir_all();
-        stages[1].map.players.values_mut().for_each(drop);
+        stages[1].map.npcs.idle.wake_all();
+        stages[1].map.scene.players.values_mut().for_each(drop);
         stages.iter_mut().for_each(|stage| stage.run(50));
         assert_eq!(stages[0].map.state_hash(), stages[1].map.state_hash(), "at tick {tick}");
     }
@@ -50,7 +50,7 @@ fn an_npc_is_looked_at_only_when_it_acts() {
     stage.enter("ann", (5, 5));
     let is_calm = |_: &i32| {
         stage.run(50);
-        stage.map.npcs.calm.lasts(1, stage.map.now_ms + 50)
+        stage.map.npcs.idle.is_idle(1, stage.map.scene.now_ms + 50)
     };
     assert_eq!((0..100).filter(is_calm).count(), 100 - 8);
 }

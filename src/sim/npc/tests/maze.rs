@@ -109,10 +109,16 @@ impl Maze {
     /// Each player takes a step down the passage, so that every route to them is stale.
     fn move_players(&mut self) {
         for (session, heading) in &mut self.players {
-            let here = self.stage.map.players[session].tile();
+            let here = self.stage.map.scene.players[session].tile();
             let mut ways: Vec<_> = DIRECTIONS
                 .into_iter()
-                .filter(|way| self.stage.map.is_free_for(1, ahead(here, *way)))
+                .filter(|way| {
+                    self.stage
+                        .map
+                        .npcs
+                        .around(&self.stage.map.scene)
+                        .is_free_for(1, ahead(here, *way))
+                })
                 .collect();
             let turn = self.dice.random_range(0..ways.len().max(1));
             ways.rotate_left(turn);
@@ -135,7 +141,7 @@ impl Maze {
             self.stage.run(50);
             tally.tick_ms.push(started.elapsed().as_secs_f64() * 1000.0);
             let map = &self.stage.map;
-            assert!(map.router.spent() <= map.content.rules.search_tiles);
+            assert!(map.npcs.router.spent() <= map.scene.content.rules.search_tiles);
 
             let hunters = map.npcs.living().skip(TRAPPED as usize);
             for (npc, (tile, retry_at_ms, stood_ms)) in hunters.zip(&mut watched) {
@@ -145,8 +151,11 @@ impl Maze {
                     < journey.retry_at_ms
                     && !journey.avoided.is_empty();
                 let is_held = was_just_blocked
-                    || journey.avoided.iter().any(|tile| map.has_body_on(npc.kind.id, *tile))
-                    || matches!(npc.decision.intent, Intent::Step(step) if map.has_body_on(npc.kind.id, ahead(*tile, step)))
+                    || journey
+                        .avoided
+                        .iter()
+                        .any(|tile| map.npcs.around(&map.scene).has_body_on(npc.kind.id, *tile))
+                    || matches!(npc.decision.intent, Intent::Step(step) if map.npcs.around(&map.scene).has_body_on(npc.kind.id, ahead(*tile, step)))
                     || matches!(npc.decision.intent, Intent::Attack(_));
                 let has_moved = replace(tile, npc.tile) != npc.tile;
                 tally.steps += usize::from(has_moved);

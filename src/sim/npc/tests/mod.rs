@@ -1,9 +1,9 @@
 mod archetypes;
 mod bosses;
-mod calm;
 mod classic;
 mod help;
 mod hunter;
+mod idle;
 mod maze;
 mod neighbours;
 mod patrol;
@@ -17,10 +17,10 @@ mod time;
 use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
 
-use super::{Intent, Reason};
 use crate::protocol::geometry::{at, distance, pair, span};
-use crate::sim::stage::{START_MS, Stage};
+use crate::sim::scene::decision::{Intent, Reason};
 use crate::sim::{Action, Departure, Mail, SessionId};
+use crate::testing::stage::{START_MS, Stage};
 use crate::testing::{TestWorld, assert_about};
 
 /// Long enough for one act at speed 0, and too short for two.
@@ -71,7 +71,7 @@ impl Stage {
     }
 
     fn gap(&mut self, index: i32, session: SessionId) -> f64 {
-        span(self.npc(index).tile, self.map.players[&session].tile())
+        span(self.npc(index).tile, self.map.scene.players[&session].tile())
     }
 
     /// Runs up to and through an NPC's next act.

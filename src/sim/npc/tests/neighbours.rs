@@ -96,7 +96,14 @@ fn a_player_whose_files_lack_an_npc_is_no_decoy_for_it() {
         stage.next_act(1);
         assert_eq!(stage.target(1), Some(bo), "{brain}");
         let kind = stage.npc(1).kind.id;
-        assert!(stage.map.is_free_for(kind, stage.map.players[&ann].tile()), "nor in its way");
+        assert!(
+            stage
+                .map
+                .npcs
+                .around(&stage.map.scene)
+                .is_free_for(kind, stage.map.scene.players[&ann].tile()),
+            "nor in its way"
+        );
     }
 }
 
@@ -137,7 +144,16 @@ fn would_attack_as_classic(stage: &Stage, twin: i32) -> Option<SessionId> {
     let [npc, twin] = [1, twin].map(|index| stage.map.npcs.get(index).unwrap());
     let classic = Npc { kind: twin.kind.clone(), mind: Mind::default(), ..npc.clone() };
     let mut dice = crate::sim::dice(0, 0, 0);
-    match decide(&stage.map, &classic, &mut dice, &mut Router::default()).unwrap().0.intent {
+    match decide(
+        &stage.map.npcs.around(&stage.map.scene),
+        &classic,
+        &mut dice,
+        &mut Router::default(),
+    )
+    .unwrap()
+    .0
+    .intent
+    {
         Intent::Attack(session) => Some(session),
         _ => None,
     }
@@ -176,7 +192,7 @@ proptest! {
         for (act, side) in sides.into_iter().enumerate() {
             let here = stage.npc(1).tile;
             let beside = neighbours(here).get(side).copied();
-            stage.place(bo, pair(beside.filter(|it| stage.map.map.is_walkable(*it)).unwrap_or(here)));
+            stage.place(bo, pair(beside.filter(|it| stage.map.scene.map.is_walkable(*it)).unwrap_or(here)));
             stage.place(ann, baits[act / 5 % baits.len()]);
             stage.provoke(ann, 1, 0);
             if bo_attacks {

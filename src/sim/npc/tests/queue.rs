@@ -39,7 +39,7 @@ fn the_next_in_the_queue_takes_the_gap_when_the_first_dies() {
     stage.run(30_000);
     for left in [vec![0, 1, 2], vec![0, 1], vec![0]] {
         let first = stage.map.npcs.tiles.on(at(20, 10)).next().unwrap();
-        stage.map.bury(first);
+        stage.bury(first);
         stage.hits(ann);
         stage.run(8 * ACT);
         assert!(steps_from_the_gap(&stage) == left && !stage.hits(ann).is_empty());

@@ -29,7 +29,7 @@ fn it_comes_back_on_any_free_walkable_tile_within_two() {
     let tiles: BTreeSet<_> = (0..300)
         .map(|_| {
             stage.npc(1).hp = 0;
-            stage.map.bury(1);
+            stage.bury(1);
             stage.run(1000);
             stage.npc_tile(1)
         })
@@ -70,7 +70,7 @@ fn with_no_room_an_npc_waits_and_then_takes_the_tile_that_frees() {
         .stage();
     let ann = stage.enter("ann", (13, 12));
     stage.npc(1).hp = 0;
-    stage.map.bury(1);
+    stage.bury(1);
     stage.walk(ann, Direction::Left);
     stage.run(60_000);
     assert!(!stage.npc(1).is_alive());
@@ -89,7 +89,7 @@ fn a_sleeping_map_settles_its_respawns_before_anyone_looks() {
         stage.leave(ann);
         stage.run(away_ms);
         let ann = stage.enter("ann", (5, 5));
-        assert_eq!(stage.map.nearby(ann).unwrap().npcs.len(), npcs);
+        assert_eq!(stage.nearby(ann).npcs.len(), npcs);
     }
 }
 

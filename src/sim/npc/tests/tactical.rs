@@ -52,7 +52,7 @@ fn a_wind_up_is_checked_again_when_it_lands() {
         (false, |stage, ann| stage.character(ann).repute.hidden = true),
         (false, |stage, ann| stage.character(ann).standing.hp = 0),
         (false, |stage, ann| stage.leave(ann)),
-        (false, |stage, _| assert!(stage.map.bury(1).is_some())),
+        (false, |stage, _| stage.bury(1)),
     ];
     for (case, (lands, change)) in changes.into_iter().enumerate() {
         let mut stage =
@@ -245,7 +245,7 @@ proptest! {
         let hp = stage.character(ann).standing.hp;
         prop_assert_eq!(stage.trail(1, 20), []);
 
-        let is_joined = stage.map.map.npc_walk_from(at(npc.0, npc.1)).any(|tile| span(tile, at(player.0, player.1)) == 1.0);
+        let is_joined = stage.map.scene.map.npc_walk_from(at(npc.0, npc.1)).any(|tile| span(tile, at(player.0, player.1)) == 1.0);
         prop_assert!(flees || !is_joined || stage.character(ann).standing.hp < hp);
         let updates = stage.timed::<NpcPlayerServerPacket>(ann);
         prop_assert!(updates.iter().all(|(_, update)| update.attacks.is_empty() || update.positions.is_empty()));

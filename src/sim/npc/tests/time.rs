@@ -26,7 +26,7 @@ fn an_occupied_map_ticks_every_50_ms_and_an_empty_one_sleeps() {
 fn maps_tick_in_shifts_and_each_keeps_its_own_through_a_stall() {
     let shifts_ms = [1, 2, 5, 6, 0].map(|id| {
         let mut stage = TestWorld::new().stage();
-        std::sync::Arc::make_mut(&mut stage.map.map).id = id;
+        std::sync::Arc::make_mut(&mut stage.map.scene.map).id = id;
         stage.enter("ann", (5, 5));
         let first_ms = stage.map.next_tick_ms().unwrap();
         drop(stage.map.handle(first_ms + 1049, crate::sim::Input::Tick));
@@ -291,7 +291,11 @@ fn a_hit_is_checked_again_when_it_lands() {
             TestWorld::new().spawn("Wolf", (5, 6)).warp((5, 4), "to = [2, 1, 1]").stage();
         let ann = stage.enter("ann", (5, 5));
         change(&mut stage, ann);
-        assert_eq!(stage.map.strike_player(1, ann).is_some(), lands, "case {case}");
+        let crate::sim::MapSim { scene, npcs, dice, .. } = &mut stage.map;
+        scene.story = Some(Vec::new());
+        crate::sim::npc::act::Tick { scene, npcs, dice, updates: &mut Default::default() }
+            .strike(1, ann);
+        assert_eq!(scene.story.take().is_some_and(|blows| !blows.is_empty()), lands, "case {case}");
     }
 }
 
@@ -355,7 +359,7 @@ fn one_that_respawns_falls_in_with_the_living_of_its_pace() {
         let mut stage = setup.spawn_with("Wolf", (5, 6), "respawn_seconds = 1").stage();
         let ann = stage.enter("ann", (5, 5));
         stage.run(delay_ms);
-        stage.map.bury(2);
+        stage.bury(2);
         stage.run(1000);
         stage.names(ann);
         stage.run(5000);

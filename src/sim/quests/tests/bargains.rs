@@ -8,8 +8,10 @@ use proptest::sample::{select, subsequence};
 
 use super::*;
 use crate::content::traits::Trait;
+use crate::sim::economy::training;
 use crate::sim::hub::HubRequest;
-use crate::sim::{Input, Mail, training};
+use crate::sim::scene::{Refusal, changes};
+use crate::sim::{Input, Mail};
 use crate::testing::seeded;
 
 /// Two items, either of which a reload can take out of the world.
@@ -384,7 +386,7 @@ impl Market {
         }
         let has_new_page = self.read_page();
         assert!(is_a_sale || has_new_page == turns_the_page);
-        if self.stage.map.players[&self.ann].is_warping {
+        if self.stage.map.scene.players[&self.ann].is_warping {
             self.relog();
         }
     }
@@ -408,10 +410,13 @@ impl Market {
     fn earn(&mut self, which: usize) {
         let (coin, price) = (self.bargains[which].coin, self.bargains[which].price());
         let held = *self.wealth().purse(coin);
-        match coin {
-            Coin::Item(item) => self.stage.map.give_item(self.ann, item, price).ok().map(drop),
-            Coin::Points => self.stage.map.set_number(self.ann, Trait::StatPoints, held + price),
+        let scene = &mut self.stage.map.scene;
+        let earned = match coin {
+            Coin::Item(item) => changes::give_item(scene, self.ann, item, price).map(drop),
+            Coin::Points => changes::set_number(scene, self.ann, Trait::StatPoints, held + price),
         };
+        // A store that is behind, or a full purse, earns nothing.
+        assert!(matches!(earned, Ok(()) | Err(Refusal::Ledger(_))));
         self.stage.act(self.ann, Action::Refresh);
     }
 

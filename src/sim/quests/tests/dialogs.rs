@@ -36,10 +36,7 @@ fn a_dialog_leads_from_npc_to_npc_and_a_finished_quest_keeps_its_last_words() {
     assert_eq!(stage.pages(ann), ["From Ada?", "Thanks"]);
     stage.hail(ann, ADA);
     assert_eq!((stage.pages(ann), stage.state(ann, 1)), (vec![], "last"));
-    assert_eq!(
-        (stage.map.finished_quests(ann), book(&mut stage, ann)),
-        (vec!["Q1".into()], vec![])
-    );
+    assert_eq!((stage.finished_quests(ann), book(&mut stage, ann)), (vec!["Q1".into()], vec![]));
 }
 
 #[test]
@@ -92,7 +89,7 @@ fn the_book_shows_each_goal_and_leaves_out_what_is_hidden() {
     let gauges = Vec::from_iter(entries.iter().map(|it| (it.icon, it.progress, it.target)));
     use QuestRequirementIcon::{Item, Step};
     assert_eq!(gauges, [(Item, 3, 5), (Step, 0, 0), (Item, 32_004, 64_008)]);
-    assert_eq!((&*entries[0].description, stage.map.finished_quests(ann).len()), ("For Ann", 0));
+    assert_eq!((&*entries[0].description, stage.finished_quests(ann).len()), ("For Ann", 0));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 use super::*;
 use crate::content::traits::Trait;
+use crate::sim::Mail;
+use crate::sim::combat::magic;
 use crate::sim::hub::HubRequest;
-use crate::sim::{Mail, magic};
 
 #[test]
 fn each_rule_about_the_character_holds_only_when_it_should() {
@@ -147,7 +148,7 @@ fn a_state_called_end_runs_once() {
         );
         let (mut stage, ann) = begun(&script, &[]);
         stage.hail(ann, ADA);
-        assert_eq!((stage.holds(ann, [GOLD]), stage.map.finished_quests(ann).len()), ([1], 1));
+        assert_eq!((stage.holds(ann, [GOLD]), stage.finished_quests(ann).len()), ([1], 1));
     }
 }
 
@@ -191,9 +192,9 @@ fn an_admin_can_force_a_state_or_is_told_why_not() {
     for (quest, state, cause) in
         [(9, "a", "no quest 9"), (2, "a", "disabled"), (1, "pad", "\"paid\"?")]
     {
-        assert!(stage.map.force_quest_state(ann, quest, state).unwrap_err().contains(cause));
+        assert!(stage.map.quest_runner(ann).force_state(quest, state).unwrap_err().contains(cause));
     }
-    assert_eq!(stage.map.force_quest_state(ann, 1, "PAID"), Ok(()));
+    assert_eq!(stage.map.quest_runner(ann).force_state(1, "PAID"), Ok(()));
     assert_eq!((stage.state(ann, 1), stage.holds(ann, [GOLD])), ("paid", [1]));
 }
 

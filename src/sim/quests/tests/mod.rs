@@ -4,10 +4,10 @@ mod language;
 mod prices;
 mod safety;
 
-use super::{Cue, Request};
+use super::{Request, Trigger};
 use crate::content::Spot;
 use crate::records::QuestProgress;
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 /// The indexes of two quest NPCs, whose behaviour ids are 1 and 2.
 const ADA: i32 = QUARRY;
@@ -38,7 +38,7 @@ fn with_speakers(scripts: &[(i32, &str)], behaviors: [i32; 2]) -> TestWorld {
 /// Ann, who has talked to Ada and so begun this script as quest 1.
 fn begun(script: &str, items: &[(i32, i32)]) -> (Stage, SessionId) {
     let (mut stage, ann) = setup(&[(1, script)]).with_ann(items);
-    assert!(stage.map.content.quests.playable(1).is_some(), "{script}");
+    assert!(stage.map.scene.content.quests.playable(1).is_some(), "{script}");
     stage.hail(ann, ADA);
     (stage, ann)
 }
@@ -63,7 +63,7 @@ impl Stage {
     }
 
     fn state(&self, session: SessionId, quest: i32) -> &str {
-        self.map.progress_in(session, quest).map_or("", |progress| &progress.state)
+        self.progress_in(session, quest).map_or("", |progress| &progress.state)
     }
 
     /// A step down and a step back.

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::content::traits::Trait;
+use crate::sim::economy::training;
 use crate::sim::ledger::MAX_STACK;
-use crate::sim::training;
 
 const NEEDS_GOLD: &str = "You need 100 Gold to go on with this quest.";
 const LACKS: &str = "This quest needs something that the world lacks. Please tell an admin.";
@@ -106,7 +106,7 @@ fn a_quest_is_given_up_without_its_price_but_also_without_its_hint() {
     stage.junk(ann, GOLD, 1);
     stage.reply(ann, Some(1));
     assert_eq!((stage.refusals(ann), stage.holds(ann, [GOLD])), (vec![], [0]));
-    assert_eq!(stage.map.progress_in(ann, 1), None);
+    assert_eq!(stage.progress_in(ann, 1), None);
 }
 
 #[test]
@@ -253,7 +253,8 @@ fn points_that_were_counted_and_then_spent_buy_nothing() {
         let script = OFFER.replace("GotItems(1, 100)", rule)
             + r#"state Pay { action RemoveStat("statpoints", 2) action GiveItem(2) }"#;
         let (mut stage, ann) = setup(&[(1, &script)]).with_ann(&[]);
-        stage.map.set_number(ann, Trait::StatPoints, 2);
+        crate::sim::scene::changes::set_number(&mut stage.map.scene, ann, Trait::StatPoints, 2)
+            .unwrap();
         stage.hail(ann, ADA);
         stage.act(ann, Action::Training(training::Request::RaiseStat(0)));
         let refusals = stage.reply_in_vain(ann, Some(1));
@@ -347,11 +348,11 @@ fn a_step_that_is_held_up_leaves_no_trace_on_the_map_or_with_an_onlooker() {
     stage.junk(ann, GOLD, 1);
     stage.act(bo, Action::Refresh);
     stage.packets(bo);
-    let (before, content) = (stage.map.state_hash(), stage.map.content.clone());
+    let (before, content) = (stage.map.state_hash(), stage.map.scene.content.clone());
     let quest = content.quests.get(1).unwrap();
-    let pay = Cue::Enter(quest.state("pay").unwrap());
-    assert!(stage.map.take_turn(ann, Some((quest, pay))).is_err());
+    let pay = Trigger::Enter(quest.state("pay").unwrap());
+    assert!(stage.map.quest_runner(ann).take_turn(Some((quest, pay))).is_err());
     assert_eq!(stage.map.state_hash(), before);
-    stage.map.flush(bo);
-    assert!(!stage.map.effects.has_mail());
+    stage.map.scene.flush(bo);
+    assert!(!stage.map.scene.effects.has_mail());
 }

@@ -1,6 +1,7 @@
 use super::*;
+use crate::sim::Mail;
+use crate::sim::economy::trade;
 use crate::sim::ledger::MAX_STACK;
-use crate::sim::{Mail, trade};
 
 const LOOPS: &str = "This quest has a fault and cannot go on. Please tell an admin.";
 
@@ -47,7 +48,7 @@ fn an_answer_sent_twice_counts_once_even_if_the_next_page_has_the_same_link() {
 fn an_answer_after_a_warp_a_step_or_another_dialog_is_refused() {
     let leave: [fn(&mut Stage, SessionId); 3] = [
         |stage, ann| {
-            stage.map.send_to(ann, spot(2, 1, 1), WarpEffect::None);
+            stage.map.scene.send_to(ann, spot(2, 1, 1), WarpEffect::None).unwrap();
         },
         |stage, ann| stage.walk(ann, Direction::Down),
         |stage, ann| assert_ne!(stage.talk(ann, SMITH), 0),
@@ -84,7 +85,7 @@ fn items_dropped_after_they_were_counted_earn_nothing_but_the_quest_can_be_given
     assert_eq!((stage.holds(ann, [GOLD, FANG]), stage.batches.len()), ([1, 2], 0));
     stage.hail(ann, ADA);
     stage.reply(ann, Some(2));
-    assert_eq!((stage.holds(ann, [GOLD, FANG]), stage.map.progress_in(ann, 1)), ([1, 0], None));
+    assert_eq!((stage.holds(ann, [GOLD, FANG]), stage.progress_in(ann, 1)), ([1, 0], None));
 }
 
 #[test]
@@ -160,7 +161,10 @@ fn a_script_that_loops_gives_nothing_however_often_it_is_met() {
             assert_eq!((stage.holds(ann, [GOLD]), stage.warps()), ([0], vec![]), "{scripts:?}");
             ann = stage.relog(ann);
         }
-        assert!(!stage.map.content.quests.get(0).unwrap().is_first_loop(), "it has been logged");
+        assert!(
+            !stage.map.scene.content.quests.get(0).unwrap().is_first_loop(),
+            "it has been logged"
+        );
     }
 }
 

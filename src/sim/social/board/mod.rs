@@ -8,27 +8,26 @@ use eolib::protocol::net::PacketAction as A;
 use eolib::protocol::net::client::*;
 use serde::{Deserialize, Serialize};
 
-use super::effects::Mail;
-use super::hub::{BoardRequest, HubRequest};
-use super::{MapSim, SessionId};
 use crate::content::commands::Verb;
 use crate::content::notice;
 use crate::protocol::geometry::sees;
 use crate::protocol::{Malformed, Raw};
+use crate::sim::SessionId;
+use crate::sim::scene::{BoardRequest, HubRequest, Outcome, Refusal, Scene, refuse};
 
-pub(super) const BOARDS: std::ops::RangeInclusive<i32> = 1..=8;
+pub const BOARDS: std::ops::RangeInclusive<i32> = 1..=8;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub enum Request {
     Open {
         board: i32,
     },
-    /// Of the board that is open, since clients differ in how they number it.
+    /// This is about the board that is open, since clients differ in how they number it.
     Ask(#[serde(skip)] BoardRequest),
 }
 
 impl Request {
-    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         Ok(Some(match raw.action {
             A::Open => Self::Open { board: raw.parse::<BoardOpenClientPacket>(2)?.board_id + 1 },
             A::Take => {
@@ -46,34 +45,37 @@ impl Request {
     }
 }
 
-impl MapSim {
-    pub(super) fn handle_board(&mut self, session: SessionId, request: Request) -> Option<()> {
-        let player = self.players.get(&session)?;
-        match (request, player.board) {
-            (Request::Open { board }, _) if BOARDS.contains(&board) => {
-                let wanted = MapTileSpec::from(i32::from(MapTileSpec::Board1) + board - 1);
-                self.map
-                    .fixtures
-                    .specs()
-                    .find(|(tile, spec)| *spec == wanted && sees(player.tile(), *tile))?;
-                if board == self.content.rules.report_board
-                    && !self.content.command_levels.allow(Verb::Board, player.character.admin)
-                {
-                    return self.refuse(session, notice::board_for_admins());
-                }
-                self.open_board(session, board)
+pub fn handle(scene: &mut Scene, session: SessionId, request: Request) -> Outcome {
+    let player = scene.player(session)?;
+    match request {
+        Request::Open { board } if BOARDS.contains(&board) => {
+            let wanted = MapTileSpec::from(i32::from(MapTileSpec::Board1) + board - 1);
+            if !scene
+                .map
+                .fixtures
+                .specs()
+                .any(|(tile, it)| it == wanted && sees(player.tile(), tile))
+            {
+                return Err(Refusal::Ignored);
             }
-            (Request::Open { .. }, _) => None,
-            (Request::Ask(_), None) => self.refuse(session, notice::not_open()),
-            (Request::Ask(request), Some(board)) => {
-                self.effects.mail(session, Mail::Hub(HubRequest::Board(board, request)));
-                Some(())
+            if board == scene.content.rules.report_board
+                && !scene.content.command_levels.allow(Verb::Board, player.character.admin)
+            {
+                return refuse(notice::board_for_admins());
             }
+            open(scene, session, board)
+        }
+        Request::Open { .. } => Err(Refusal::Ignored),
+        Request::Ask(request) => {
+            let board = player.board.ok_or_else(notice::not_open)?;
+            scene.ask_hub(session, HubRequest::Board(board, request));
+            Ok(())
         }
     }
+}
 
-    pub(super) fn open_board(&mut self, session: SessionId, board: i32) -> Option<()> {
-        self.players.get_mut(&session)?.board = Some(board);
-        self.handle_board(session, Request::Ask(BoardRequest::List))
-    }
+pub(super) fn open(scene: &mut Scene, session: SessionId, board: i32) -> Outcome {
+    scene.players.edit(session)?.board = Some(board);
+    scene.ask_hub(session, HubRequest::Board(board, BoardRequest::List));
+    Ok(())
 }

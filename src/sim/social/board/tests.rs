@@ -4,9 +4,9 @@ use eolib::protocol::net::server::*;
 
 use crate::records::Change;
 use crate::sim::SessionId;
-use crate::sim::realm::Realm;
-use crate::sim::town::NOT_OPEN;
 use crate::testing::TestWorld;
+use crate::testing::realm::Realm;
+use crate::testing::town::NOT_OPEN;
 
 const HALF_AN_HOUR_MS: i64 = 1_800_000;
 

@@ -6,41 +6,38 @@ mod tests;
 use eolib::protocol::Emote;
 use eolib::protocol::net::server::{EmotePlayerServerPacket, TalkPlayerServerPacket};
 
-use super::hub::limits::CHAT_CHARS;
-use super::{MapSim, SessionId};
+use super::limits::CHAT_CHARS;
 use crate::content::notice::{self, Notice};
 use crate::protocol::text;
+use crate::sim::SessionId;
+use crate::sim::scene::{Outcome, Refusal, Scene, refuse};
 
-/// A line as it is passed on; `None` for a blank one.
-pub(super) fn cleaned(message: &str) -> Option<String> {
+/// Returns a line as it is passed on, or `None` if it is blank.
+pub fn cleaned(message: &str) -> Option<String> {
     Some(text::clean(message, CHAT_CHARS)).filter(|message| !message.trim().is_empty())
 }
 
-/// What to tell one who is muted until then, if that is still to come.
-pub(super) fn muted(until_ms: i64, now_ms: i64) -> Option<Notice> {
+/// Returns what to tell a player who is muted until `until_ms`, if that is still to come.
+pub fn muted(until_ms: i64, now_ms: i64) -> Option<Notice> {
     (now_ms < until_ms).then(|| notice::muted((until_ms - now_ms - 1) / 1000 + 1))
 }
 
-impl MapSim {
-    pub(super) fn say(&mut self, session: SessionId, message: &str) -> Option<()> {
-        if let Some(notice) = muted(self.character(session)?.repute.muted_until_ms, self.now_ms) {
-            return self.refuse(session, notice);
-        }
-        let message = cleaned(message)?;
-        self.show_others(
-            session,
-            &TalkPlayerServerPacket { player_id: self.players.get(&session)?.id, message },
-        )
+pub fn say(scene: &mut Scene, session: SessionId, message: &str) -> Outcome {
+    let player = scene.player(session)?;
+    if let Some(notice) = muted(player.character.repute.muted_until_ms, scene.now_ms) {
+        return refuse(notice);
     }
+    let message = cleaned(message).ok_or(Refusal::Ignored)?;
+    scene.show_others(session, &TalkPlayerServerPacket { player_id: player.id, message });
+    Ok(())
+}
 
-    pub(super) fn emote(&mut self, session: SessionId, emote: Emote) -> Option<()> {
-        // These would pass for something that did not happen.
-        if matches!(emote, Emote::LevelUp | Emote::Trade | Emote::Bard | Emote::Unrecognized(_)) {
-            return None;
-        }
-        self.show_others(
-            session,
-            &EmotePlayerServerPacket { player_id: self.players.get(&session)?.id, emote },
-        )
+pub fn emote(scene: &mut Scene, session: SessionId, emote: Emote) -> Outcome {
+    // These would pass for something that did not happen.
+    if matches!(emote, Emote::LevelUp | Emote::Trade | Emote::Bard | Emote::Unrecognized(_)) {
+        return Err(Refusal::Ignored);
     }
+    let player_id = scene.player(session)?.id;
+    scene.show_others(session, &EmotePlayerServerPacket { player_id, emote });
+    Ok(())
 }

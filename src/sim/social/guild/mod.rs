@@ -8,19 +8,19 @@ use eolib::protocol::net::server::{
 use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
-use super::effects::Mail;
-use super::hub::{GuildRequest, HubRequest};
-use super::{MapSim, SessionId};
 use crate::content::{GOLD, notice};
 use crate::protocol::{Malformed, Raw};
 use crate::records::SocietyChange;
+use crate::sim::SessionId;
+use crate::sim::npc::Npcs;
+use crate::sim::scene::{GuildRequest, HubRequest, Outcome, Scene, refuse};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub enum Request {
     Open {
         npc_index: i32,
     },
-    /// To gather founders, which the map checks that the player could pay for.
+    /// The player gathers founders. The map checks that they could pay for the guild.
     Propose {
         dialog: i32,
         #[serde(skip)]
@@ -34,7 +34,7 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         let (dialog, request) = match raw.action {
             A::Open => {
                 return Ok(Some(Self::Open {
@@ -101,49 +101,47 @@ impl Request {
     }
 }
 
-impl MapSim {
-    pub(super) fn handle_guild(&mut self, session: SessionId, request: Request) -> Option<()> {
-        let (dialog, request, price) = match request {
-            Request::Open { npc_index } => {
-                let session_id = self.open_dialog(
-                    session,
-                    self.npc_to_talk_to(session, npc_index, NpcType::Guild)?,
-                )?;
-                return self.send(session, &GuildOpenServerPacket { session_id });
-            }
-            Request::Propose { dialog, request } => {
-                (dialog, request, self.content.rules.guild_price)
-            }
-            Request::Ask { dialog, request } => (dialog, request, 0),
-        };
-        self.require_dialog(session, NpcType::Guild, Some(dialog))?;
-        if self.holdings(session)?.amount(GOLD) < price {
-            return self.refuse(session, notice::not_enough());
+pub fn handle(scene: &mut Scene, npcs: &Npcs, session: SessionId, request: Request) -> Outcome {
+    let (dialog, request, price) = match request {
+        Request::Open { npc_index } => {
+            let npc = npcs.to_talk_to(scene.player(session)?, npc_index, NpcType::Guild)?;
+            let session_id = scene.open_dialog(session, npc)?;
+            scene.send(session, &GuildOpenServerPacket { session_id });
+            return Ok(());
         }
-        self.effects.mail(session, Mail::Hub(HubRequest::Guild(*request)));
-        Some(())
+        Request::Propose { dialog, request } => (dialog, request, scene.content.rules.guild_price),
+        Request::Ask { dialog, request } => (dialog, request, 0),
+    };
+    scene.require_dialog(session, NpcType::Guild, Some(dialog))?;
+    if scene.holdings(session)?.amount(GOLD) < price {
+        return refuse(notice::not_enough());
     }
+    scene.ask_hub(session, HubRequest::Guild(*request));
+    Ok(())
+}
 
-    /// It sets the client's gold, so it must keep its place among the map's other packets. From
-    /// the hub it could come after a later move, and undo that on the player's screen.
-    pub(super) fn send_guild_receipt(
-        &mut self,
-        session: SessionId,
-        purchase: &[SocietyChange],
-    ) -> Option<()> {
-        let gold_amount = self.holdings(session)?.amount(GOLD);
-        let [SocietyChange::Charter { tag, charter }, SocietyChange::Member { rank, .. }] =
-            purchase
-        else {
-            return self.send(session, &GuildBuyServerPacket { gold_amount });
-        };
+/// Tells a player what they have paid for.
+///
+/// It sets the client's gold, so it must keep its place among the map's other packets. From
+/// the hub it could come after a later move, and undo that on the player's screen.
+pub(super) fn send_receipt(
+    scene: &mut Scene,
+    session: SessionId,
+    purchase: &[SocietyChange],
+) -> Outcome {
+    let gold_amount = scene.holdings(session)?.amount(GOLD);
+    if let [SocietyChange::Charter { tag, charter }, SocietyChange::Member { rank, .. }] = purchase
+    {
         let founded = GuildCreateServerPacket {
-            leader_player_id: self.players.get(&session)?.id,
+            leader_player_id: scene.player(session)?.id,
             guild_tag: tag.clone(),
             guild_name: charter.name.clone(),
             rank_name: charter.rank_name(*rank).into(),
             gold_amount,
         };
-        self.send(session, &founded)
+        scene.send(session, &founded);
+    } else {
+        scene.send(session, &GuildBuyServerPacket { gold_amount });
     }
+    Ok(())
 }

@@ -6,328 +6,296 @@ mod sheets;
 mod tests;
 
 use eolib::protocol::net::server::*;
-use serde::{Deserialize, Serialize};
 
-pub(crate) use self::evacuation::REMINDERS;
-pub(crate) use self::sheets::Sheet;
-use super::effects::Mail;
-use super::gear::{dressed, side_of};
-use super::hazards::quake_of;
-use super::hub::HubRequest;
-use super::ledger::{Refusal, Sink, Source};
-use super::quests::QuestEvent;
-use super::{MapSim, SessionId};
+pub use self::evacuation::{Evacuation, REMINDERS};
+use super::{board, chat};
 use crate::content::commands::Verb;
 use crate::content::map::NIRVANA;
-use crate::content::traits::{Label, Trait};
-use crate::content::{Spot, notice};
+use crate::content::notice;
 use crate::protocol::{REFUSED, Raw, text};
+use crate::sim::character::outfit::{dressed, side_of};
+use crate::sim::economy::gear;
+use crate::sim::ledger::{Sink, Source};
+use crate::sim::npc::Npcs;
+use crate::sim::quests::QuestStates;
+use crate::sim::scene::{
+    AdminAction, HubRequest, Outcome, QuestEvent, Refusal, Scene, appearance, changes, quake,
+};
+use crate::sim::town::arena::{Bout, Ring};
+use crate::sim::{Dice, SessionId};
 
-/// Of an answer to an admin.
+/// The longest answer to an admin.
 const MAX_ANSWER_CHARS: usize = 400;
 
-/// It is done to the player who is given the order, or on their tile or map.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum AdminAction {
-    Warp(Spot),
-    /// Only old recordings have it.
-    SendHome,
-    /// Has another player sent to this one.
-    Fetch(SessionId),
-    /// With `None`, whichever it is not.
-    Hide(Option<bool>),
-    ToggleDuty,
-    Evacuate {
-        seconds: i32,
-    },
-    Mute {
-        until_ms: i64,
-    },
-    Freeze(bool),
-    Show(Sheet),
-    OpenBoard(i32),
-    MakeItem {
-        item: i32,
-        amount: i32,
-        on_the_ground: bool,
-    },
-    Summon {
-        npc: i32,
-        amount: i32,
-    },
-    Dismiss,
-    Learn {
-        spell: i32,
-        level: i32,
-    },
-    QuestState {
-        quest: i32,
-        state: String,
-    },
-    SetNumber(Trait, i32),
-    SetLabel(Label, String),
-    SetAdmin(i32),
-    Strip,
-    /// With `None`, as it really is.
-    Dress(Option<i32>),
-    Quake(i32),
-    LaunchArena,
-    Save,
-}
+const NO_ROOM_FOR_NPCS: &str =
+    "there is no free tile here, or the map has all the NPCs that it can";
 
-pub(crate) fn answer(line: &str) -> TalkServerServerPacket {
+pub fn answer(line: &str) -> TalkServerServerPacket {
     TalkServerServerPacket { message: text::clean(line, MAX_ANSWER_CHARS) }
 }
 
-pub(crate) fn refusal(cause: &str) -> TalkServerServerPacket {
+pub fn refusal(cause: &str) -> TalkServerServerPacket {
     answer(&format!("{REFUSED}{cause}"))
 }
 
-impl MapSim {
+/// The parts of a map that an admin's command can change.
+pub struct Moderation<'a> {
+    pub scene: &'a mut Scene,
+    pub npcs: &'a mut Npcs,
+    pub dice: &'a mut Dice,
+    pub quests: &'a mut QuestStates,
+    pub bout: &'a mut Bout,
+    pub evacuation: &'a mut Evacuation,
+}
+
+/// Why a command was not carried out.
+enum Failure {
+    /// The admin is told this.
+    Because(String),
+    Refused(Refusal),
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl Moderation<'_> {
+    /// Does an action to a player, and has the hub pass the result on to its author.
     pub(super) fn carry_out(
         &mut self,
         session: SessionId,
         author: Option<SessionId>,
-        deed: AdminAction,
-    ) -> Option<()> {
-        let reply = match deed {
-            AdminAction::Show(sheet) => self.sheet(session, sheet),
-            deed => Vec::from_iter(Raw::of(
-                &self
-                    .do_deed(session, deed)?
-                    .map_or_else(|cause| refusal(&cause), |line| answer(&line)),
-            )),
+        action: AdminAction,
+    ) -> Outcome {
+        let packets = match action {
+            AdminAction::Save => {
+                let Scene { players, now_ms, effects, .. } = &mut *self.scene;
+                players.edit(session)?.save_standing(*now_ms, effects);
+                return Ok(());
+            }
+            AdminAction::Show(sheet) => {
+                sheets::packets(self.scene.player(session)?, sheet, &self.scene.content)
+            }
+            action => Vec::from_iter(Raw::of(&match self.act(session, action) {
+                Ok(line) => answer(&line),
+                Err(Failure::Because(cause)) => refusal(&cause),
+                Err(Failure::Refused(Refusal::Ledger(why))) => match why.notice() {
+                    Some(notice) => refusal(&self.scene.words(&notice)),
+                    None => refusal("there is no such thing"),
+                },
+                Err(Failure::Refused(other)) => return Err(other),
+            })),
         };
-        // Behind what the deed has sent, which the author may be waiting to see.
-        self.flush(session);
-        self.effects.mail(session, Mail::Hub(HubRequest::Relay { to: author?, packets: reply }));
-        Some(())
+        // The answer goes behind what the action has sent, which the author may be waiting to see.
+        self.scene.flush(session);
+        if let Some(to) = author {
+            self.scene.ask_hub(session, HubRequest::Relay { to, packets });
+        }
+        Ok(())
     }
 
-    /// What to tell the author, or why it was not done.
-    fn do_deed(&mut self, session: SessionId, deed: AdminAction) -> Option<Result<String, String>> {
-        let character = self.character(session)?;
+    /// Does an action, and returns what to tell its author.
+    fn act(&mut self, session: SessionId, action: AdminAction) -> Result<String, Failure> {
+        use AdminAction::*;
+        let scene = &mut *self.scene;
+        let character = scene.character(session)?;
         let (name, here) = (character.name.clone(), character.standing.spot);
         let needs_a_place = matches!(
-            deed,
-            AdminAction::Fetch(_)
-                | AdminAction::Evacuate { .. }
-                | AdminAction::MakeItem { .. }
-                | AdminAction::Summon { .. }
-                | AdminAction::QuestState { .. }
+            action,
+            Fetch(_) | Evacuate { .. } | MakeItem { .. } | Summon { .. } | QuestState { .. }
         );
-        if needs_a_place && self.map.id == NIRVANA {
-            return Some(Err(format!("{name} is dead")));
+        let because = |cause: &str| Err(Failure::Because(cause.into()));
+        if needs_a_place && scene.map.id == NIRVANA {
+            return because(&format!("{name} is dead"));
         }
-        let done = |line: String| Some(Ok(line));
-        match deed {
-            AdminAction::Warp(to) => Some(
-                self.send_to(session, to, WarpEffect::Admin)
-                    .map(|()| format!("Sent {name} to {to}."))
-                    .ok_or(format!("{to} is gone")),
-            ),
-            AdminAction::SendHome => {
-                self.do_deed(session, AdminAction::Warp(character.home(&self.content)))
+        Ok(match action {
+            Warp(to) if !scene.has_spot(to) => return because(&format!("{to} is gone")),
+            Warp(to) => {
+                scene.send_to(session, to, WarpEffect::Admin)?;
+                format!("Sent {name} to {to}.")
             }
-            AdminAction::Fetch(whom) => {
-                self.effects.mail(session, Mail::Hub(HubRequest::Fetch { whom, to: here }));
-                done(format!("To {name}, on {here}."))
+            SendHome => {
+                let home = character.home(&scene.content);
+                self.act(session, Warp(home))?
             }
-            AdminAction::Hide(hides) => {
+            Fetch(whom) => {
+                scene.ask_hub(session, HubRequest::Fetch { whom, to: here });
+                format!("To {name}, on {here}.")
+            }
+            Hide(hides) => {
                 let hides = hides.unwrap_or(!character.repute.hidden)
-                    && self.content.command_levels.allow(Verb::Hide, character.admin);
-                self.hide(session, hides);
-                done(if hides { "You are hidden." } else { "You can be seen." }.into())
+                    && scene.content.command_levels.allow(Verb::Hide, character.admin);
+                hide(scene, session, hides)?;
+                if hides { "You are hidden." } else { "You can be seen." }.into()
             }
-            AdminAction::ToggleDuty => {
-                let character = &mut self.players.get_mut(&session)?.character;
+            ToggleDuty => {
+                let character = &mut scene.players.edit(session)?.character;
                 character.guise.is_off_duty ^= true;
-                self.effects.mail(session, Mail::Hub(HubRequest::Describe(character.profile())));
-                done(
-                    if character.guise.is_off_duty {
-                        "You pass for a player."
-                    } else {
-                        "You are on duty."
-                    }
-                    .into(),
+                let (is_off_duty, profile) = (character.guise.is_off_duty, character.profile());
+                scene.ask_hub(session, HubRequest::Describe(profile));
+                if is_off_duty { "You pass for a player." } else { "You are on duty." }.into()
+            }
+            Evacuate { seconds } => self.evacuation.toggle(scene, seconds).into(),
+            Mute { until_ms } => {
+                changes::change_repute(scene, session, |repute| repute.muted_until_ms = until_ms)?;
+                let notice = chat::muted(until_ms, scene.now_ms);
+                let state = if notice.is_some() { "muted" } else { "not muted" };
+                scene.notify(session, &notice.unwrap_or_else(notice::you_are_unmuted));
+                format!("{name} is {state}.")
+            }
+            Freeze(freezes) => {
+                freeze(scene, session, freezes)?;
+                format!("{name} is {}.", if freezes { "frozen" } else { "not frozen" })
+            }
+            OpenBoard(number) => {
+                board::open(scene, session, number)?;
+                format!("Board {number}.")
+            }
+            MakeItem { item, amount, on_the_ground } => {
+                let make = if on_the_ground { make_on_the_ground } else { changes::give_item };
+                format!(
+                    "Made {} {}.",
+                    make(scene, session, item, amount)?,
+                    scene.content.item_name(item)
                 )
             }
-            AdminAction::Evacuate { seconds } => done(self.toggle_evacuation(seconds).into()),
-            AdminAction::Mute { until_ms } => {
-                self.change_repute(session, |repute| repute.muted_until_ms = until_ms);
-                let notice = super::chat::muted(until_ms, self.now_ms);
-                let line =
-                    format!("{name} is {}.", if notice.is_some() { "muted" } else { "not muted" });
-                self.refuse::<()>(session, notice.unwrap_or_else(notice::you_are_unmuted));
-                done(line)
+            Summon { npc, amount } => {
+                let made =
+                    (0..amount).take_while(|_| self.npcs.summon(scene, self.dice, npc, here.tile));
+                match made.count() {
+                    0 => return because(NO_ROOM_FOR_NPCS),
+                    made => format!("Made {made}."),
+                }
             }
-            AdminAction::Freeze(freezes) => {
-                self.freeze(session, freezes);
-                done(format!("{name} is {}.", if freezes { "frozen" } else { "not frozen" }))
+            Dismiss => format!("Removed {}.", self.npcs.dismiss_summoned(scene)),
+            Learn { spell, level } => {
+                changes::teach(scene, session, spell, level)?;
+                "Learned.".into()
             }
-            AdminAction::OpenBoard(board) => {
-                self.open_board(session, board).and(done(format!("Board {board}.")))
+            QuestState { quest, state } => {
+                let mut runner = self.quests.runner(scene, self.dice, session);
+                runner.force_state(quest, &state).map_err(Failure::Because)?;
+                format!("Quest {quest} is in {state}.")
             }
-            AdminAction::MakeItem { item, amount, on_the_ground } => {
-                let made = if on_the_ground {
-                    self.litter(session, item, amount)
-                } else {
-                    self.give_item(session, item, amount)
-                };
-                Some(
-                    self.or_cause(made)
-                        .map(|amount| format!("Made {amount} {}.", self.content.item_name(item))),
-                )
+            SetNumber(which, value) => {
+                changes::set_number(scene, session, which, value)?;
+                format!("Changed {name}.")
             }
-            AdminAction::Summon { npc, amount } => {
-                Some(match (0..amount).map_while(|_| self.summon(npc, here.tile)).count() {
-                    0 => Err("there is no free tile here, or the map has all the NPCs that it can"
-                        .into()),
-                    made => Ok(format!("Made {made}.")),
-                })
+            SetLabel(label, words) => {
+                changes::set_label(scene, session, label, &words)?;
+                format!("Changed {name}.")
             }
-            AdminAction::Dismiss => done(format!("Removed {}.", self.dismiss_summoned())),
-            AdminAction::Learn { spell, level } => {
-                let taught = self.teach(session, spell, level);
-                Some(self.or_cause(taught).map(|()| "Learned.".into()))
-            }
-            AdminAction::QuestState { quest, state } => Some(
-                self.force_quest_state(session, quest, &state)
-                    .map(|()| format!("Quest {quest} is in {state}.")),
-            ),
-            AdminAction::SetNumber(which, value) => {
-                self.set_number(session, which, value);
-                done(format!("Changed {name}."))
-            }
-            AdminAction::SetLabel(label, words) => {
-                self.set_label(session, label, &words).and(done(format!("Changed {name}.")))
-            }
-            AdminAction::SetAdmin(level) => {
-                // It is saved already, and a second save could undo a newer level.
-                let character = &mut self.players.get_mut(&session)?.character;
-                character.admin = level;
-                self.effects.mail(session, Mail::Hub(HubRequest::Describe(character.profile())));
-                self.credit_feat(session, QuestEvent::Changed);
-                self.show_unless_entitled(session);
-                done(format!(
+            SetAdmin(level) => {
+                set_admin(scene, session, level)?;
+                format!(
                     "{name} has admin level {level}. Their client learns of it at their next login."
-                ))
+                )
             }
-            AdminAction::Strip => done(format!("Took {} items off {name}.", self.strip(session)?)),
-            AdminAction::Dress(item) => Some(
-                self.dress(session, item)
-                    .map(|()| format!("Changed how {name} looks."))
-                    .ok_or("that cannot be worn".into()),
-            ),
-            AdminAction::Quake(strength) => {
-                self.show_everyone(&quake_of(strength)).and(done("Shaken.".into()))
+            Strip => format!("Took {} items off {name}.", strip(scene, session)?),
+            Dress(item) => {
+                dress(scene, session, item)?;
+                format!("Changed how {name} looks.")
             }
-            AdminAction::LaunchArena => Some(
-                self.launch_arena()
-                    .map(|()| "Started the arena.".into())
-                    .ok_or("this map has no arena".into()),
-            ),
-            AdminAction::Save => {
-                self.players.get_mut(&session)?.save_standing(self.now_ms, &mut self.effects);
-                None
+            Quake(strength) => {
+                scene.show_everyone(&quake(strength));
+                "Shaken.".into()
             }
-            AdminAction::Show(_) => None,
-        }
-    }
-
-    pub(super) fn is_the_jail(&self) -> bool {
-        self.content.is_jail(self.map.id)
-    }
-
-    /// Tells a player in jail that nothing can be handed on from there.
-    pub(super) fn require_liberty(&mut self, session: SessionId) -> Option<()> {
-        if self.is_the_jail() { self.refuse(session, notice::not_in_jail()) } else { Some(()) }
-    }
-
-    fn or_cause<T>(&self, outcome: Result<T, Refusal>) -> Result<T, String> {
-        outcome.map_err(|refusal| {
-            refusal.notice().map_or("there is no such thing".into(), |notice| self.words(&notice))
+            LaunchArena => {
+                let mut ring = Ring { bout: self.bout, scene, npcs: self.npcs };
+                if ring.arena().is_none() {
+                    return because("this map has no arena");
+                }
+                ring.launch()?;
+                "Started the arena.".into()
+            }
+            Save | Show(_) => return Err(Refusal::Ignored.into()),
         })
     }
+}
 
-    /// Ends the hiding of a player whose level may not use `$hide`.
-    pub(super) fn show_unless_entitled(&mut self, session: SessionId) {
-        let levels = &self.content.command_levels;
-        if self.character(session).is_some_and(|it| !levels.allow(Verb::Hide, it.admin)) {
-            self.hide(session, false);
-        }
-    }
+/// Ends the hiding of a player whose level may not use `$hide`.
+pub fn show_unless_entitled(scene: &mut Scene, session: SessionId) -> Outcome {
+    let may_hide = scene.content.command_levels.allow(Verb::Hide, scene.character(session)?.admin);
+    if may_hide { Ok(()) } else { hide(scene, session, false) }
+}
 
-    fn hide(&mut self, session: SessionId, hides: bool) -> Option<()> {
-        let player_id =
-            self.players.get(&session).filter(|it| it.character.repute.hidden != hides)?.id;
-        if hides {
-            self.interrupt(session);
-            self.show_others(session, &AvatarRemoveServerPacket { player_id, warp_effect: None });
-        }
-        self.change_repute(session, |repute| repute.hidden = hides);
-        if hides {
-            return self.send(session, &AdminInteractRemoveServerPacket { player_id });
-        }
-        self.show_afresh(session);
-        self.show(
-            self.players.get(&session)?.tile(),
-            None,
-            &AdminInteractAgreeServerPacket { player_id },
-        )
+fn hide(scene: &mut Scene, session: SessionId, hides: bool) -> Outcome {
+    let player = scene.player(session)?;
+    let (player_id, tile) = (player.id, player.tile());
+    if player.character.repute.hidden == hides {
+        return Ok(());
     }
+    if hides {
+        scene.interrupt(session);
+        scene.show_others(session, &AvatarRemoveServerPacket { player_id, warp_effect: None });
+    }
+    changes::change_repute(scene, session, |repute| repute.hidden = hides)?;
+    if hides {
+        scene.send(session, &AdminInteractRemoveServerPacket { player_id });
+    } else {
+        scene.show_afresh(session)?;
+        scene.show(tile, None, &AdminInteractAgreeServerPacket { player_id });
+    }
+    Ok(())
+}
 
-    fn freeze(&mut self, session: SessionId, freezes: bool) -> Option<()> {
-        self.interrupt(session);
-        self.change_repute(session, |repute| repute.frozen = freezes);
-        match freezes {
-            true => self
-                .send(session, &WalkCloseServerPacket {})
-                .and(self.refuse(session, notice::you_are_frozen())),
-            false => self
-                .send(session, &WalkOpenServerPacket {})
-                .and(self.refuse(session, notice::you_are_unfrozen())),
-        }
+fn freeze(scene: &mut Scene, session: SessionId, freezes: bool) -> Outcome {
+    scene.interrupt(session);
+    changes::change_repute(scene, session, |repute| repute.frozen = freezes)?;
+    if freezes {
+        scene.send(session, &WalkCloseServerPacket {});
+        scene.notify(session, &notice::you_are_frozen());
+    } else {
+        scene.send(session, &WalkOpenServerPacket {});
+        scene.notify(session, &notice::you_are_unfrozen());
     }
+    Ok(())
+}
 
-    /// Makes a stack at a player's feet, which anybody can take.
-    fn litter(&mut self, session: SessionId, item: i32, amount: i32) -> Result<i32, Refusal> {
-        let tile = self.players.get(&session).ok_or(Refusal::Nothing)?.tile();
-        let moved = self.transfer(
-            item,
-            amount,
-            Source::Made,
-            Sink::Ground { tile, owner: session, protection_ms: 0 },
-        )?;
-        let (uid, stack) = moved.landed.ok_or(Refusal::Nothing)?;
-        self.show(tile, None, &super::items::appearance(uid, &stack));
-        Ok(moved.amount)
-    }
+/// Sets an admin level that is saved already. A second save could undo a newer level.
+fn set_admin(scene: &mut Scene, session: SessionId, level: i32) -> Outcome {
+    scene.players.edit(session)?.character.admin = level;
+    scene.ask_hub(session, HubRequest::Describe(scene.character(session)?.profile()));
+    scene.players.note_for_quests(session, QuestEvent::Changed);
+    show_unless_entitled(scene, session)
+}
 
-    /// Gives how many came off. A curse holds even against this.
-    fn strip(&mut self, session: SessionId) -> Option<usize> {
-        let worn = self.holdings(session)?.belongings().worn;
-        for (slot, item) in worn.into_iter().enumerate().filter(|(_, item)| *item != 0) {
-            self.take_off(session, item, side_of(slot));
-        }
-        Some(
-            worn.iter()
-                .zip(self.holdings(session)?.belongings().worn)
-                .filter(|(was, is)| *was != is)
-                .count(),
-        )
-    }
+/// Makes a stack at a player's feet that anybody can take, and returns its amount.
+fn make_on_the_ground(
+    scene: &mut Scene,
+    session: SessionId,
+    item: i32,
+    amount: i32,
+) -> Outcome<i32> {
+    let tile = scene.player(session)?.tile();
+    let ground = Sink::Ground { tile, owner: session, protection_ms: 0 };
+    let moved = scene.ledger().transfer(item, amount, Source::Made, ground)?;
+    let (uid, stack) = moved.landed.ok_or(Refusal::Missing)?;
+    scene.show(tile, None, &appearance(uid, &stack));
+    Ok(moved.amount)
+}
 
-    fn dress(&mut self, session: SessionId, item: Option<i32>) -> Option<()> {
-        let costume = &mut self.players.get_mut(&session)?.character.guise.costume;
-        match item {
-            Some(item) => {
-                *costume
-                    .get_mut(dressed(&[item], &self.content).iter().position(|it| *it == item)?)? =
-                    item
-            }
-            None => *costume = Default::default(),
-        }
-        self.show_afresh(session)
+/// Takes off all that a player wears, and returns how many items came off. A curse holds even here.
+fn strip(scene: &mut Scene, session: SessionId) -> Outcome<usize> {
+    let worn = scene.holdings(session)?.belongings().worn;
+    for (slot, item) in worn.into_iter().enumerate().filter(|(_, item)| *item != 0) {
+        let taken_off = gear::take_off(scene, session, item, side_of(slot));
+        scene.explain(session, taken_off);
     }
+    let left = scene.holdings(session)?.belongings().worn;
+    Ok(worn.into_iter().zip(left).filter(|(was, is)| was != is).count())
+}
+
+fn dress(scene: &mut Scene, session: SessionId, item: Option<i32>) -> Result<(), Failure> {
+    let costume = &mut scene.players.edit(session)?.character.guise.costume;
+    if let Some(item) = item {
+        let mut slots = costume.iter_mut().zip(dressed(&[item], &scene.content));
+        let slot = slots.find(|(_, worn)| *worn == item);
+        *slot.ok_or_else(|| Failure::Because("that cannot be worn".into()))?.0 = item;
+    } else {
+        *costume = Default::default();
+    }
+    Ok(scene.show_afresh(session)?)
 }

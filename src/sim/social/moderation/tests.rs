@@ -5,9 +5,10 @@ use eolib::protocol::net::server::*;
 use crate::content::Spot;
 use crate::protocol::geometry::at;
 use crate::records::Change;
-use crate::sim::realm::{PURSE, Realm};
-use crate::sim::town::{CURSED_HAT, RING, SPARK, SWORD};
-use crate::sim::{Action, MapSim, SessionId, trade};
+use crate::sim::economy::trade;
+use crate::sim::{Action, MapSim, SessionId};
+use crate::testing::realm::{PURSE, Realm};
+use crate::testing::town::{CURSED_HAT, RING, SPARK, SWORD};
 use crate::testing::{GOLD, TestWorld};
 
 /// With Ann, an admin of level 5, on (6, 2), and Bo on (7, 2).
@@ -54,7 +55,7 @@ fn no_client_is_told_of_one_who_hides_and_nobody_bumps_into_them() {
     realm.walk(ann, Direction::Down);
     realm.walk(ann, Direction::Up);
     realm.place(ann, (5, 5));
-    realm.act(ann, Action::SitOnChair(crate::sim::town::CHAIR));
+    realm.act(ann, Action::SitOnChair(crate::testing::town::CHAIR));
     assert_eq!(realm.tile(ann), (5, 4));
     realm.act(ann, Action::Stand);
     realm.place(ann, (6, 2));
@@ -96,7 +97,10 @@ fn the_frozen_can_talk_but_not_act_and_are_not_attacked() {
     realm.act(bo, Action::Junk { item: GOLD, amount: 1 });
     realm.send(bo, &TalkReportClientPacket { message: "why".into() });
     assert_eq!(realm.names(bo), ["Walk_Close", "Message_Open", "Refresh_Reply"]);
-    assert_eq!((realm.tile(bo), realm.gold(bo), realm.map.can_be_hurt(bo)), ((7, 2), PURSE, false));
+    assert_eq!(
+        (realm.tile(bo), realm.gold(bo), realm.map.scene.can_be_hurt(bo)),
+        ((7, 2), PURSE, false)
+    );
     realm.one::<TalkPlayerServerPacket>(ann);
     realm.command(ann, "unfreeze bo");
     realm.walk(bo, Direction::Down);
@@ -107,11 +111,11 @@ fn the_frozen_can_talk_but_not_act_and_are_not_attacked() {
 fn nothing_is_dropped_traded_or_read_in_jail() {
     let (mut stage, ann) = TestWorld::town()
         .set("jail", "[1, 9, 9]")
-        .with_ann(&[(GOLD, 5), (crate::sim::town::SCROLL, 1)]);
+        .with_ann(&[(GOLD, 5), (crate::testing::town::SCROLL, 1)]);
     let bo = stage.enter("bo", (5, 6));
     stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None });
     stage.trade(ann, trade::Request::Ask { player_id: stage.id(bo) });
-    stage.act(ann, Action::Use { item: crate::sim::town::SCROLL });
+    stage.act(ann, Action::Use { item: crate::testing::town::SCROLL });
     assert_eq!(
         stage.refusals(ann),
         ["You cannot do that in jail.", "You cannot do that in jail.", "Scrolls do not work here."]
@@ -143,9 +147,9 @@ fn an_evacuation_counts_down_spares_admins_and_can_be_called_off() {
 #[test]
 fn a_late_tick_of_a_late_shift_repeats_no_reminder() {
     let mut stage = TestWorld::new().stage();
-    std::sync::Arc::make_mut(&mut stage.map.map).id = 5;
+    std::sync::Arc::make_mut(&mut stage.map.scene.map).id = 5;
     let ann = stage.enter("ann", (5, 5));
-    stage.map.toggle_evacuation(11);
+    stage.map.evacuation.toggle(&mut stage.map.scene, 11);
     for _ in 0..30 {
         stage.now_ms = stage.map.next_tick_ms().unwrap() + 15;
         let effects = stage.map.handle(stage.now_ms, crate::sim::Input::Tick);
@@ -312,14 +316,14 @@ fn a_made_npc_outlasts_a_reload_and_a_snapshot() {
     realm.command(ann, "snpc sheep");
     realm.provoke(ann, 5, 40);
     let snapshot = rmp_serde::to_vec_named(&realm.map.snapshot()).unwrap();
-    let (content, map) = (realm.map.content.clone(), realm.map.map.clone());
+    let (content, map) = (realm.map.scene.content.clone(), realm.map.scene.map.clone());
     let mut copy = MapSim::new(content, map, Default::default(), 0, 0);
     copy.restore(rmp_serde::from_slice(&snapshot).unwrap()).unwrap();
     assert_eq!(
         (copy.state_hash(), &*copy.npcs.get(5).unwrap().kind.record.name),
         (realm.map.state_hash(), "Sheep")
     );
-    let content = TestWorld::new().spawn("Sheep", (30, 30)).realm().map.content.clone();
+    let content = TestWorld::new().spawn("Sheep", (30, 30)).realm().map.scene.content.clone();
     realm.input(crate::sim::Input::Reload(content));
     realm.run(100);
     assert_eq!(
@@ -339,8 +343,9 @@ fn guilds_boards_and_commands_replay_alike_with_no_players_words_recorded() {
     {
         realm.command(ann, line);
     }
-    let (content, map) = (realm.map.content.clone(), realm.map.map.clone());
-    let mut copy = MapSim::new(content, map, Default::default(), 0, crate::sim::stage::START_MS);
+    let (content, map) = (realm.map.scene.content.clone(), realm.map.scene.map.clone());
+    let mut copy =
+        MapSim::new(content, map, Default::default(), 0, crate::testing::stage::START_MS);
     for (at_ms, input) in &realm.inputs {
         let recorded = rmp_serde::to_vec_named(input).unwrap();
         let text = String::from_utf8_lossy(&recorded);

@@ -1,5 +1,6 @@
-use super::{HubRequest, Mail, PartyRequestType};
-use crate::sim::town::*;
+use super::{HubRequest, PartyRequestType};
+use crate::sim::Mail;
+use crate::testing::town::*;
 
 #[test]
 fn only_the_member_who_levels_gets_new_stats_and_onlookers_see_who() {
@@ -40,7 +41,7 @@ fn shares_are_rounded_up_and_go_only_to_members_who_are_here() {
                 stage.enter_as(name, (5, 5), |record| record.progress.level = level)
             });
         stage.form_party(&players[..4]);
-        stage.map.players.get_mut(&players[3]).unwrap().is_warping = true;
+        stage.map.scene.players.get_mut(&players[3]).unwrap().is_warping = true;
         stage.strike(players[0], Direction::Down);
         players.map(|player| stage.character(player).holdings.progress().experience)
     };

@@ -12,16 +12,17 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
-use super::movement::Pace;
-use super::quests::QuestEvent;
-use super::{MapSim, SessionId};
 use crate::content::Spot;
-use crate::content::notice::{self, Notice};
+use crate::content::notice;
 use crate::content::town::Arena;
 use crate::protocol::count;
 use crate::protocol::geometry::ahead;
+use crate::sim::SessionId;
+use crate::sim::npc::Npcs;
+use crate::sim::scene::pace::Pace;
+use crate::sim::scene::{Outcome, QuestEvent, Refusal, Scene};
 
-/// So that two who will not fight cannot block the ring.
+/// A bout ends after this long, so that two who will not fight cannot block the ring.
 const MAX_BOUT_MS: i64 = 600_000;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -31,132 +32,159 @@ struct Fighter {
     kills: i32,
 }
 
+/// The fight in a map's arena.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Bout {
+pub struct Bout {
     fighters: BTreeMap<SessionId, Fighter>,
     /// When the wait for the next launch began.
     waiting_since_ms: Option<i64>,
 }
 
-impl MapSim {
-    pub(super) fn arena(&self) -> Option<&Arena> {
-        self.content.town.arenas.get(&self.map.id)
+/// A map's arena, with what it needs to move fighters and to show them afresh.
+pub struct Ring<'a> {
+    pub bout: &'a mut Bout,
+    pub scene: &'a mut Scene,
+    pub npcs: &'a Npcs,
+}
+
+impl Ring<'_> {
+    pub fn arena(&self) -> Option<&Arena> {
+        self.scene.content.town.arenas.get(&self.scene.map.id)
     }
 
-    /// Once a second.
-    pub(super) fn run_arena(&mut self) {
-        self.thin_ring();
-        let Some(&Arena { period_ms, block, .. }) = self.arena() else { return };
-        if self.tick_ms() < *self.bout.waiting_since_ms.get_or_insert(self.tick_ms()) + period_ms {
-            return;
+    /// Ends what is over, and launches a bout when one is due. It is called once a second.
+    pub fn run(&mut self) -> Outcome {
+        self.let_out_the_finished()?;
+        let Some(&Arena { period_ms, block, .. }) = self.arena() else { return Ok(()) };
+        let tick_ms = self.scene.tick_ms();
+        if tick_ms < *self.bout.waiting_since_ms.get_or_insert(tick_ms) + period_ms {
+            return Ok(());
         }
-        self.bout.waiting_since_ms = Some(self.tick_ms());
+        self.bout.waiting_since_ms = Some(tick_ms);
         if self.bout.fighters.len() < block {
-            self.launch_arena();
+            self.launch()?;
         } else if !self.entrants().is_empty() {
-            self.show_everyone(&ArenaDropServerPacket {});
+            self.scene.show_everyone(&ArenaDropServerPacket {});
         }
+        Ok(())
     }
 
-    /// Sends in those who wait, unless one would be alone. `None` if this map has no arena.
-    pub(super) fn launch_arena(&mut self) -> Option<()> {
-        let way_out = self.arena()?.exit.or(self.map.relog);
-        self.thin_ring();
+    /// Sends in those who wait, unless one would be alone. It is ignored on a map with no arena.
+    pub fn launch(&mut self) -> Outcome {
+        let way_out = self.arena().ok_or(Refusal::Ignored)?.exit.or(self.scene.map.relog);
+        self.let_out_the_finished()?;
         let entrants = self.entrants();
         if entrants.is_empty() || entrants.len() + self.bout.fighters.len() < 2 {
-            return Some(());
+            return Ok(());
         }
         for &(session, (from, to)) in &entrants {
-            let exit = Spot { map: self.map.id, tile: way_out.unwrap_or(from) };
-            self.bout.fighters.insert(session, Fighter { exit, since_ms: self.now_ms, kills: 0 });
-            self.set_down(session, to, Some(exit));
+            let exit = Spot { map: self.scene.map.id, tile: way_out.unwrap_or(from) };
+            let fighter = Fighter { exit, since_ms: self.scene.now_ms, kills: 0 };
+            self.bout.fighters.insert(session, fighter);
+            self.set_down(session, to, Some(exit))?;
         }
-        self.show_everyone(&ArenaUseServerPacket { players_count: count(entrants.len()) })
+        self.scene.show_everyone(&ArenaUseServerPacket { players_count: count(entrants.len()) });
+        Ok(())
     }
 
-    /// One from each waiting tile, with its gate.
+    /// Returns one player from each waiting tile, with their gate.
     fn entrants(&self) -> Vec<(SessionId, (Coords, Coords))> {
         let can_enter = |session: &SessionId| {
             !self.bout.fighters.contains_key(session)
-                && self.players.get(session).is_some_and(|player| player.is_eligible())
+                && self.scene.player(*session).is_ok_and(|player| player.is_eligible())
         };
         let gates = self.arena().into_iter().flat_map(|arena| &arena.gates);
-        gates
-            .filter_map(|gate| Some((self.player_tiles.on(gate.0).find(can_enter)?, *gate)))
-            .collect()
+        let waiting = |tile| self.scene.player_tiles.on(tile).find(can_enter);
+        gates.filter_map(|gate| Some((waiting(gate.0)?, *gate))).collect()
     }
 
-    /// Even a warp within the map ends it, since whoever arrives is bound for no exit.
+    /// Even a warp within the map ends a player's fight, since they arrive bound for no exit.
     fn is_fighting(&self, session: SessionId) -> bool {
-        let both = self.bout.fighters.get(&session).zip(self.players.get(&session));
-        both.is_some_and(|(it, player)| player.is_eligible() && player.scroll_to == Some(it.exit))
+        let both = self.bout.fighters.get(&session).zip(self.scene.players.get(&session));
+        both.is_some_and(|(it, player)| player.is_eligible() && player.bound_for == Some(it.exit))
     }
 
     /// Lets out those who have left, are out of time, or have no arena or opponent any more.
-    fn thin_ring(&mut self) {
+    fn let_out_the_finished(&mut self) -> Outcome {
         for (session, Fighter { since_ms, .. }) in self.bout.fighters.clone() {
-            let is_over = self.arena().is_none() || self.now_ms >= since_ms + MAX_BOUT_MS;
             if !self.is_fighting(session) {
-                self.let_out(session);
-            } else if is_over {
-                self.dismiss(session, notice::bout_is_over());
+                self.let_out(session)?;
+            } else if self.arena().is_none() || self.scene.now_ms >= since_ms + MAX_BOUT_MS {
+                self.scene.say_as_server(session, &notice::bout_is_over());
+                self.let_out(session)?;
             }
         }
         if let [last] = Vec::from_iter(self.bout.fighters.keys().copied())[..] {
-            self.dismiss(last, notice::no_opponent_left());
+            self.scene.say_as_server(last, &notice::no_opponent_left());
+            self.let_out(last)?;
         }
+        Ok(())
     }
 
-    fn dismiss(&mut self, session: SessionId, why: Notice) {
-        self.send(session, &TalkServerServerPacket { message: self.words(&why) });
-        self.let_out(session);
-    }
-
-    /// One who is on their way elsewhere, or has arrived there, is left alone.
-    pub(super) fn let_out(&mut self, session: SessionId) -> Option<()> {
-        let exit = self.bout.fighters.remove(&session)?.exit;
-        self.players.get(&session).filter(|it| !it.is_warping && it.scroll_to == Some(exit))?;
+    /// Ends a player's fight, and says whether that moved them. One who is on their way elsewhere,
+    /// or has arrived there, is left alone.
+    pub fn let_out(&mut self, session: SessionId) -> Outcome<bool> {
+        let Some(Fighter { exit, .. }) = self.bout.fighters.remove(&session) else {
+            return Ok(false);
+        };
+        let Scene { players, map, content, .. } = &*self.scene;
+        let player =
+            players.get(&session).filter(|it| !it.is_warping && it.bound_for == Some(exit));
+        let Some(player) = player else { return Ok(false) };
         // A reload may have built over the exit.
-        let tile = Some(exit.tile).filter(|tile| self.map.is_walkable(*tile));
-        let tile = tile.or_else(|| self.map.refuge(exit.tile, self.content.start));
-        self.set_down(session, tile.unwrap_or(self.players.get(&session)?.tile()), None)
+        let tile = Some(exit.tile).filter(|tile| map.is_walkable(*tile));
+        let tile = tile.or_else(|| map.refuge(exit.tile, content.start));
+        self.set_down(session, tile.unwrap_or(player.tile()), None)?;
+        Ok(true)
     }
 
-    /// With an `exit`, the player is saved there, so that no logout or crash leaves them in the ring.
-    fn set_down(&mut self, session: SessionId, to: Coords, exit: Option<Spot>) -> Option<()> {
-        self.interrupt(session);
-        let player = self.players.get_mut(&session)?;
-        let from = std::mem::replace(&mut player.character.standing.spot.tile, to);
-        (player.scroll_to, player.warp_effect) = (exit, exit.map(|_| WarpEffect::None));
-        player.pace = Pace::new(self.now_ms);
-        let player_id = player.id;
+    /// Moves a player at once. With an `exit` they are saved there, so that no logout or crash
+    /// leaves them in the ring.
+    fn set_down(&mut self, session: SessionId, to: Coords, exit: Option<Spot>) -> Outcome {
+        let scene = &mut *self.scene;
+        scene.interrupt(session);
+        let player = scene.players.edit(session)?;
+        (player.bound_for, player.warp_effect) = (exit, exit.map(|_| WarpEffect::None));
+        player.pace = Pace::new(scene.now_ms);
+        let (player_id, from) = (player.id, player.tile());
         // EndlessClient takes only its own tile from a refresh.
         if std::mem::take(&mut player.character.standing.sitting) {
-            self.send(session, &SitCloseServerPacket { player_id, coords: from });
+            scene.send(session, &SitCloseServerPacket { player_id, coords: from });
         }
-        let gone = AvatarRemoveServerPacket { player_id, warp_effect: None };
-        self.player_tiles.shift(session, from, to);
-        if !self.is_hidden(session) {
-            self.show(from, Some(session), &gone);
+        scene.move_player(session, to)?;
+        if !scene.is_hidden(session) {
+            scene.show(
+                from,
+                Some(session),
+                &AvatarRemoveServerPacket { player_id, warp_effect: None },
+            );
         }
-        self.show_others(session, &self.entrance(session)?);
-        self.credit_feat(session, QuestEvent::Stepped);
-        self.refresh(session)
+        scene.show_others(session, &scene.entrance(session)?);
+        scene.players.note_for_quests(session, QuestEvent::Stepped);
+        scene.refresh(self.npcs, session)
     }
 
-    /// Puts out the fighter on the next tile. `None` if this is no blow between fighters.
-    pub(super) fn knock_out(&mut self, session: SessionId, direction: Direction) -> Option<()> {
-        let player = self.players.get(&session).filter(|_| self.is_fighting(session))?;
-        let (player_id, killer_name) = (player.id, player.character.name.clone());
-        let mut next = self.player_tiles.on(ahead(player.tile(), direction));
-        let victim = next.find(|other| self.is_fighting(*other))?;
-        drop(next);
-        let victim_name = self.character(victim)?.name.clone();
-        let fighter = self.bout.fighters.get_mut(&session)?;
+    /// Returns the fighter whom a swing of this one would hit.
+    pub fn opponent_ahead(&self, session: SessionId, direction: Direction) -> Option<SessionId> {
+        let player = self.scene.players.get(&session).filter(|_| self.is_fighting(session))?;
+        let mut next = self.scene.player_tiles.on(ahead(player.tile(), direction));
+        next.find(|other| self.is_fighting(*other))
+    }
+
+    pub fn knock_out(
+        &mut self,
+        session: SessionId,
+        victim: SessionId,
+        direction: Direction,
+    ) -> Outcome {
+        let (killer, victim_name) =
+            (self.scene.player(session)?, self.scene.character(victim)?.name.clone());
+        let (player_id, killer_name) = (killer.id, killer.character.name.clone());
+        let fighter = self.bout.fighters.get_mut(&session).ok_or(Refusal::Missing)?;
         fighter.kills += 1;
         let kills_count = fighter.kills;
-        self.let_out(victim);
+        self.let_out(victim)?;
         if self.bout.fighters.keys().any(|other| *other != session && self.is_fighting(*other)) {
             let blow = ArenaSpecServerPacket {
                 player_id,
@@ -165,15 +193,14 @@ impl MapSim {
                 killer_name,
                 victim_name,
             };
-            return self.show_everyone(&blow);
+            self.scene.show_everyone(&blow);
+        } else {
+            self.let_out(session)?;
+            let winner_name = killer_name.clone();
+            let win =
+                ArenaAcceptServerPacket { winner_name, kills_count, killer_name, victim_name };
+            self.scene.show_everyone(&win);
         }
-        self.let_out(session);
-        let winner_name = killer_name.clone();
-        self.show_everyone(&ArenaAcceptServerPacket {
-            winner_name,
-            kills_count,
-            killer_name,
-            victim_name,
-        })
+        Ok(())
     }
 }

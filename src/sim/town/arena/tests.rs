@@ -1,6 +1,6 @@
 use super::*;
-use crate::sim::town::*;
 use crate::sim::{Arrival, Input, Mail};
+use crate::testing::town::*;
 
 const EXIT: (i32, i32) = (9, 9);
 
@@ -42,16 +42,16 @@ fn one_hit_puts_a_fighter_out_unhurt_and_the_last_one_wins() {
 #[test]
 fn nobody_is_sent_in_alone_or_into_a_full_ring_but_an_admin_can_force_the_latter() {
     let (mut stage, [ann]) = bout(&ring(""));
-    assert_eq!((stage.map.launch_arena(), stage.tile(ann)), (Some(()), (1, 1)));
+    assert_eq!((stage.map.ring().launch(), stage.tile(ann)), (Ok(()), (1, 1)));
     stage.enter("bo", (2, 1));
     stage.run(10_000);
     let cy = stage.enter("cy", (3, 1));
     stage.run(10_000);
     stage.one::<ArenaDropServerPacket>(cy);
     assert_eq!((stage.tile(ann), stage.tile(cy)), ((21, 20), (3, 1)));
-    stage.map.launch_arena();
+    stage.map.ring().launch().unwrap();
     assert_eq!(stage.tile(cy), (23, 20));
-    assert_eq!(TestWorld::new().stage().map.launch_arena(), None);
+    assert_eq!(TestWorld::new().stage().map.ring().launch(), Err(Refusal::Ignored));
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn a_fighter_who_is_built_over_leaves_by_the_exit() {
 fn a_fighter_who_dies_in_the_ring_leaves_it_dead_and_so_is_revived() {
     let (mut stage, [ann, _]) = bout(&ring(""));
     stage.character(ann).standing.hp = 0;
-    stage.map.depart(ann, crate::sim::Departure::Died);
+    stage.map.scene.depart(ann, crate::sim::Departure::Died);
     stage.run(50);
     assert_eq!(departed(&stage).character.standing.hp, 0);
 }

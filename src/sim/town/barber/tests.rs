@@ -1,6 +1,6 @@
 use super::*;
-use crate::sim::inn::tests::{BARBER, village};
-use crate::sim::town::*;
+use crate::sim::town::inn::tests::{BARBER, village};
+use crate::testing::town::*;
 
 /// With 1,000 gold, hair dyed 200, and the barber's dialog open.
 fn customer(setup: TestWorld, level: i32) -> (Stage, SessionId) {
@@ -18,7 +18,7 @@ fn buy(stage: &mut Stage, session: SessionId, style: i32, color: i32) {
         .act(session, Action::Barber(Request::Buy { dialog: stage.dialog(session), style, color }));
 }
 
-pub(in crate::sim) fn cost_of_style_20_at_level_2(setup: TestWorld) -> i64 {
+pub fn cost_of_style_20_at_level_2(setup: TestWorld) -> i64 {
     let (mut stage, ann) = customer(setup, 2);
     buy(&mut stage, ann, 20, 0);
     (1000 - stage.holds(ann, [GOLD])[0]).into()

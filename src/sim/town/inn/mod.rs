@@ -1,8 +1,7 @@
 //! Citizenship, and sleeping at inns.
 
-mod quotes;
 #[cfg(test)]
-pub(super) mod tests;
+pub mod tests;
 
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
@@ -10,18 +9,21 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::quotes::{Quotes, Service};
-use super::{MapSim, SessionId};
+use super::quotes::{Quotes, Service};
+use crate::content::Spot;
 use crate::content::notice;
 use crate::content::town::{Home, QUESTIONS};
 use crate::protocol::{MAX_CHAR, Malformed, Raw, count, text};
+use crate::sim::SessionId;
+use crate::sim::npc::Npcs;
+use crate::sim::scene::{Outcome, Scene, changes, refuse};
 
 /// What clients are told the open inn is. They only compare it with the player's home, for which
 /// a real behaviour id might be too big.
 const THIS_INN: i32 = 1;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub enum Request {
     Open { npc_index: i32 },
     Join { dialog: i32, answers: [String; QUESTIONS] },
     Leave,
@@ -30,7 +32,7 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         Ok(Some(match (raw.family, raw.action) {
             (F::Citizen, A::Open) => {
                 Self::Open { npc_index: raw.parse::<CitizenOpenClientPacket>(2)?.npc_index }
@@ -52,99 +54,94 @@ impl Request {
     }
 }
 
-impl MapSim {
-    pub(super) fn handle_inn(&mut self, session: SessionId, request: Request) -> Option<()> {
-        let npc = match request {
-            Request::Open { npc_index } => self.npc_to_talk_to(session, npc_index, NpcType::Inn)?,
-            Request::Leave => self.require_dialog(session, NpcType::Inn, None)?,
-            Request::Join { dialog, .. }
-            | Request::AskForBed { dialog }
-            | Request::Sleep { dialog } => {
-                self.require_dialog(session, NpcType::Inn, Some(dialog))?
-            }
-        };
-        let content = self.content.clone();
-        let Some(home) = content.town.inn_of(npc) else {
-            return self.refuse(session, notice::inn_is_closed());
-        };
-        let own = content.town.home_called(&self.character(session)?.repute.home);
-        let is_citizen = own == Some(home);
-        match request {
-            Request::Open { .. } => self.open_inn(session, npc, home, is_citizen),
-            Request::Join { answers, .. } => self.join_town(session, home, &answers),
-            Request::Leave => self.leave_town(session, is_citizen),
-            Request::AskForBed { .. } => {
-                self.require_bed(session, home)?;
-                let cost = self.quote(session, Service::Sleep)?;
-                self.send(session, &CitizenRequestServerPacket { cost })
-            }
-            Request::Sleep { .. } => self.sleep(session, home),
+pub fn handle(
+    scene: &mut Scene,
+    npcs: &Npcs,
+    quotes: &mut Quotes,
+    session: SessionId,
+    request: Request,
+) -> Outcome {
+    let npc = match request {
+        Request::Open { npc_index } => {
+            npcs.to_talk_to(scene.player(session)?, npc_index, NpcType::Inn)?
         }
-    }
-
-    /// A citizen of another town is shown as of none, or clients would not let them move here.
-    fn open_inn(
-        &mut self,
-        session: SessionId,
-        npc: i32,
-        home: &Home,
-        is_citizen: bool,
-    ) -> Option<()> {
-        let question =
-            |number| home.questions.get(number).map(|(ask, _): &(String, _)| ask.clone());
-        let open = CitizenOpenServerPacket {
-            behavior_id: THIS_INN,
-            current_home_id: if is_citizen { THIS_INN } else { 0 },
-            session_id: self.open_dialog(session, npc)?,
-            questions: std::array::from_fn(|number| question(number).unwrap_or_default()),
-        };
-        self.send(session, &open)
-    }
-
-    fn join_town(&mut self, session: SessionId, home: &Home, answers: &[String]) -> Option<()> {
-        let plain = |answer: &str| answer.trim().to_lowercase();
-        let pairs = home.questions.iter().zip(answers);
-        let wrong = pairs.filter(|((_, right), given)| plain(right) != plain(given)).count();
-        if wrong == 0 {
-            self.or_explain(session, self.can_save())?;
-            self.change_repute(session, |repute| repute.home.clone_from(&home.key));
+        Request::Leave => scene.require_dialog(session, NpcType::Inn, None)?,
+        Request::Join { dialog, .. }
+        | Request::AskForBed { dialog }
+        | Request::Sleep { dialog } => scene.require_dialog(session, NpcType::Inn, Some(dialog))?,
+    };
+    let content = scene.content.clone();
+    let home = content.town.inn_of(npc).ok_or_else(notice::inn_is_closed)?;
+    let is_citizen = content.town.home_called(&scene.character(session)?.repute.home) == Some(home);
+    match request {
+        Request::Open { .. } => open(scene, session, npc, home, is_citizen),
+        Request::Join { answers, .. } => join_town(scene, session, home, &answers),
+        Request::Leave => leave_town(scene, session, is_citizen),
+        Request::AskForBed { .. } => {
+            require_bed(scene, session, home)?;
+            let cost = quotes.quote(scene, session, Service::Sleep)?;
+            scene.send(session, &CitizenRequestServerPacket { cost });
+            Ok(())
         }
-        self.send(session, &CitizenReplyServerPacket { questions_wrong: count(wrong) })
+        Request::Sleep { .. } => sleep(scene, quotes, session, home),
     }
+}
 
-    fn leave_town(&mut self, session: SessionId, is_citizen: bool) -> Option<()> {
-        let mut reply_code = InnUnsubscribeReply::NotCitizen;
-        if is_citizen {
-            self.or_explain(session, self.can_save())?;
-            self.change_repute(session, |repute| repute.home.clear());
-            reply_code = InnUnsubscribeReply::Unsubscribed;
-        }
-        self.send(session, &CitizenRemoveServerPacket { reply_code })
-    }
+fn open(scene: &mut Scene, session: SessionId, npc: i32, home: &Home, is_citizen: bool) -> Outcome {
+    let question = |number| home.questions.get(number).map(|(ask, _): &(String, _)| ask.clone());
+    let open = CitizenOpenServerPacket {
+        behavior_id: THIS_INN,
+        // A citizen of another town is shown as of none, or clients would not let them move here.
+        current_home_id: if is_citizen { THIS_INN } else { 0 },
+        session_id: scene.open_dialog(session, npc)?,
+        questions: std::array::from_fn(|number| question(number).unwrap_or_default()),
+    };
+    scene.send(session, &open);
+    Ok(())
+}
 
-    /// Those whose home it is by their level may sleep too.
-    fn require_bed(&mut self, session: SessionId, home: &Home) -> Option<()> {
-        let guest = self.character(session)?;
-        let own = self.content.town.home_of(&guest.repute.home, guest.holdings.progress().level);
-        if home.room.is_none() {
-            self.refuse(session, notice::no_beds())
-        } else if own != Some(home) {
-            self.refuse(session, notice::beds_are_for_citizens(&home.name))
-        } else if (guest.standing.hp, guest.standing.tp) == (guest.stats.max_hp, guest.stats.max_tp)
-        {
-            self.refuse(session, notice::no_need())
-        } else {
-            Some(())
-        }
+fn join_town(scene: &mut Scene, session: SessionId, home: &Home, answers: &[String]) -> Outcome {
+    let plain = |answer: &str| answer.trim().to_lowercase();
+    let pairs = home.questions.iter().zip(answers);
+    let wrong = pairs.filter(|((_, right), given)| plain(right) != plain(given)).count();
+    if wrong == 0 {
+        scene.can_save()?;
+        changes::change_repute(scene, session, |repute| repute.home.clone_from(&home.key))?;
     }
+    scene.send(session, &CitizenReplyServerPacket { questions_wrong: count(wrong) });
+    Ok(())
+}
 
-    fn sleep(&mut self, session: SessionId, home: &Home) -> Option<()> {
-        self.require_bed(session, home)?;
-        let gold_amount = self.pay_for(session, Service::Sleep)?;
-        let guest = &mut self.players.get_mut(&session)?.character;
-        (guest.standing.hp, guest.standing.tp) = (guest.stats.max_hp, guest.stats.max_tp);
-        self.send(session, &CitizenAcceptServerPacket { gold_amount });
-        // This saves the HP and TP too, in the batch of the price.
-        self.send_to(session, home.room?, WarpEffect::None)
+fn leave_town(scene: &mut Scene, session: SessionId, is_citizen: bool) -> Outcome {
+    let mut reply_code = InnUnsubscribeReply::NotCitizen;
+    if is_citizen {
+        scene.can_save()?;
+        changes::change_repute(scene, session, |repute| repute.home.clear())?;
+        reply_code = InnUnsubscribeReply::Unsubscribed;
     }
+    scene.send(session, &CitizenRemoveServerPacket { reply_code });
+    Ok(())
+}
+
+/// Returns the room, for a citizen or for one whose home this is by their level.
+fn require_bed(scene: &Scene, session: SessionId, home: &Home) -> Outcome<Spot> {
+    let (room, guest) = (home.room.ok_or_else(notice::no_beds)?, scene.character(session)?);
+    let own = scene.content.town.home_of(&guest.repute.home, guest.holdings.progress().level);
+    if own != Some(home) {
+        refuse(notice::beds_are_for_citizens(&home.name))
+    } else if (guest.standing.hp, guest.standing.tp) == (guest.stats.max_hp, guest.stats.max_tp) {
+        refuse(notice::no_need())
+    } else {
+        Ok(room)
+    }
+}
+
+fn sleep(scene: &mut Scene, quotes: &mut Quotes, session: SessionId, home: &Home) -> Outcome {
+    let room = require_bed(scene, session, home)?;
+    let gold_amount = quotes.pay_for(scene, session, Service::Sleep)?;
+    let guest = &mut scene.players.edit(session)?.character;
+    (guest.standing.hp, guest.standing.tp) = (guest.stats.max_hp, guest.stats.max_tp);
+    scene.send(session, &CitizenAcceptServerPacket { gold_amount });
+    // This saves the HP and TP too, in the batch of the price.
+    scene.send_to(session, room, WarpEffect::None)
 }

@@ -1,16 +1,16 @@
 use super::*;
 use crate::content::Spot;
-use crate::sim::town::*;
+use crate::testing::town::*;
 
 /// Indexes of NPCs.
 const HOST: i32 = 1;
-pub(in crate::sim) const BARBER: i32 = 2;
-pub(in crate::sim) const LAWYER: i32 = 3;
-pub(in crate::sim) const PRIEST: i32 = 4;
+pub const BARBER: i32 = 2;
+pub const LAWYER: i32 = 3;
+pub const PRIEST: i32 = 4;
 
-pub(in crate::sim) const HARP: i32 = 6;
-pub(in crate::sim) const BAND: i32 = 7;
-pub(in crate::sim) const GOWN: i32 = 8;
+pub const HARP: i32 = 6;
+pub const BAND: i32 = 7;
+pub const GOWN: i32 = 8;
 
 const HOMES: &str = r#"[
     { key = "port", name = "Port", spawn = [2, 9, 9], room = [2, 3, 3], npcs = ["Host"], questions = [
@@ -20,7 +20,7 @@ const HOMES: &str = r#"[
 ]"#;
 
 /// A player on (5, 5) sees all its townsfolk, and has a jukebox to the left.
-pub(in crate::sim) fn village(setup: TestWorld) -> TestWorld {
+pub fn village(setup: TestWorld) -> TestWorld {
     let folk = [("Host", "inn"), ("Barber", "barber"), ("Lawyer", "lawyer"), ("Priest", "priest")];
     let setup = folk.into_iter().zip(4..).fold(setup, |setup, ((name, kind), x)| {
         let setup = setup.npc(&format!("name = '{name}', type = '{kind}'"));
@@ -60,7 +60,7 @@ fn guest(setup: TestWorld, home: &str) -> (Stage, SessionId, i32) {
     (stage, ann, dialog)
 }
 
-pub(in crate::sim) fn cost_of_a_night(setup: TestWorld) -> i64 {
+pub fn cost_of_a_night(setup: TestWorld) -> i64 {
     let (mut stage, ann, dialog) = guest(setup, "port");
     stage.inn(ann, Request::AskForBed { dialog });
     stage.inn(ann, Request::Sleep { dialog });

@@ -3,77 +3,91 @@
 use std::ops::RangeInclusive;
 
 use eolib::protocol::net::server::*;
-use eolib::protocol::r#pub::NpcType;
 
+use super::player_called;
 use crate::content::{GOLD, notice};
 use crate::records::Marriage;
-use crate::sim::inn::Service;
-use crate::sim::{MapSim, SessionId};
+use crate::sim::SessionId;
+use crate::sim::scene::{Outcome, Refusal, Scene, changes, refuse};
+use crate::sim::town::quotes::{Quotes, Service};
 
 /// Nobody pays for a name that no character can have.
 const NAME_LETTERS: RangeInclusive<usize> = 2..=12;
 
-impl MapSim {
-    pub(super) fn open_law(&mut self, session: SessionId, npc_index: i32) -> Option<()> {
-        let npc = self.npc_to_talk_to(session, npc_index, NpcType::Lawyer)?;
-        let session_id = self.open_dialog(session, npc)?;
-        self.send(session, &MarriageOpenServerPacket { session_id });
-        self.name_price(session, Service::Engagement);
-        self.name_price(session, Service::Divorce)
-    }
+pub fn lawyers_reply(reply_code: MarriageReply) -> MarriageReplyServerPacket {
+    MarriageReplyServerPacket { reply_code, reply_code_data: None }
+}
 
-    pub(super) fn engage(&mut self, session: SessionId, fiance: String) -> Option<()> {
-        let character = self.character(session)?;
-        let is_a_name = NAME_LETTERS.contains(&fiance.len())
-            && fiance.bytes().all(|byte| byte.is_ascii_lowercase());
-        if !character.ties.marriage.partner.is_empty() {
-            return self.lawyer_says(session, MarriageReply::AlreadyMarried);
-        }
-        if !is_a_name || fiance == character.name {
-            return self.lawyer_says(session, MarriageReply::WrongName);
-        }
-        if fiance == character.ties.marriage.fiance {
-            return self.refuse(session, notice::already_engaged(fiance));
-        }
-        self.pay_lawyer(session, Service::Engagement)?;
-        self.set_marriage(session, Marriage { fiance, partner: String::new() })
-    }
+fn lawyer_refuses(why: MarriageReply) -> Outcome {
+    Err(Refusal::reply(&lawyers_reply(why)))
+}
 
-    pub(super) fn divorce(&mut self, session: SessionId, name: &str) -> Option<()> {
-        let character = self.character(session)?;
-        let own_name = character.name.clone();
-        match character.ties.marriage.partner.as_str() {
-            "" => return self.lawyer_says(session, MarriageReply::NotMarried),
-            partner if partner != name => {
-                return self.lawyer_says(session, MarriageReply::WrongName);
-            }
-            _ => self.pay_lawyer(session, Service::Divorce)?,
-        }
-        self.end_marriage(session);
-        // The hub will say the same, but a partner who is here could pay again before it does.
-        let other = self.player_called(name)?;
-        let marriage = &self.character(other)?.ties.marriage;
-        let fiance = Some(marriage).filter(|it| it.partner == own_name)?.fiance.clone();
-        self.set_marriage(other, Marriage { fiance, partner: String::new() });
-        self.lawyer_says(other, MarriageReply::DivorceNotification)
-    }
+pub(super) fn open(
+    scene: &mut Scene,
+    quotes: &mut Quotes,
+    session: SessionId,
+    npc: i32,
+) -> Outcome {
+    let session_id = scene.open_dialog(session, npc)?;
+    scene.send(session, &MarriageOpenServerPacket { session_id });
+    quotes.name_price(scene, session, Service::Engagement)?;
+    quotes.name_price(scene, session, Service::Divorce)
+}
 
-    fn pay_lawyer(&mut self, session: SessionId, service: Service) -> Option<()> {
-        if self.agreed_price(session, service)? > self.holdings(session)?.amount(GOLD) {
-            return self.lawyer_says(session, MarriageReply::NotEnoughGold).and(None);
-        }
-        let gold_amount = self.pay_for(session, service)?;
-        let paid = MarriageReplyServerPacketReplyCodeDataSuccess { gold_amount };
-        let reply_code_data = Some(MarriageReplyServerPacketReplyCodeData::Success(paid));
-        let reply_code = MarriageReply::Success;
-        self.send(session, &MarriageReplyServerPacket { reply_code, reply_code_data })
+pub(super) fn engage(
+    scene: &mut Scene,
+    quotes: &mut Quotes,
+    session: SessionId,
+    fiance: String,
+) -> Outcome {
+    let character = scene.character(session)?;
+    let is_a_name = NAME_LETTERS.contains(&fiance.len())
+        && fiance.bytes().all(|byte| byte.is_ascii_lowercase());
+    if !character.ties.marriage.partner.is_empty() {
+        return lawyer_refuses(MarriageReply::AlreadyMarried);
     }
+    if !is_a_name || fiance == character.name {
+        return lawyer_refuses(MarriageReply::WrongName);
+    }
+    if fiance == character.ties.marriage.fiance {
+        return refuse(notice::already_engaged(fiance));
+    }
+    pay(scene, quotes, session, Service::Engagement)?;
+    changes::set_marriage(scene, session, Marriage { fiance, partner: String::new() })
+}
 
-    pub(in crate::sim) fn lawyer_says(
-        &mut self,
-        session: SessionId,
-        reply_code: MarriageReply,
-    ) -> Option<()> {
-        self.send(session, &MarriageReplyServerPacket { reply_code, reply_code_data: None })
+pub(super) fn divorce(
+    scene: &mut Scene,
+    quotes: &mut Quotes,
+    session: SessionId,
+    name: &str,
+) -> Outcome {
+    let character = scene.character(session)?;
+    let own_name = character.name.clone();
+    match character.ties.marriage.partner.as_str() {
+        "" => return lawyer_refuses(MarriageReply::NotMarried),
+        partner if partner != name => return lawyer_refuses(MarriageReply::WrongName),
+        _ => pay(scene, quotes, session, Service::Divorce)?,
     }
+    changes::end_marriage(scene, session)?;
+    // The hub will say the same, but a partner who is here could pay again before it does.
+    let Some(other) = player_called(scene, name) else { return Ok(()) };
+    let Marriage { fiance, partner } = scene.character(other)?.ties.marriage.clone();
+    if partner == own_name {
+        changes::set_marriage(scene, other, Marriage { fiance, partner: String::new() })?;
+        scene.send(other, &lawyers_reply(MarriageReply::DivorceNotification));
+    }
+    Ok(())
+}
+
+fn pay(scene: &mut Scene, quotes: &mut Quotes, session: SessionId, service: Service) -> Outcome {
+    if quotes.agreed_price(scene, session, service)? > scene.holdings(session)?.amount(GOLD) {
+        return lawyer_refuses(MarriageReply::NotEnoughGold);
+    }
+    let gold_amount = quotes.pay_for(scene, session, service)?;
+    let paid = MarriageReplyServerPacketReplyCodeDataSuccess { gold_amount };
+    let reply_code_data = Some(MarriageReplyServerPacketReplyCodeData::Success(paid));
+    let reply_code = MarriageReply::Success;
+    scene.send(session, &MarriageReplyServerPacket { reply_code, reply_code_data });
+    Ok(())
 }

@@ -4,7 +4,7 @@ mod ceremony;
 mod law;
 mod priest;
 #[cfg(test)]
-pub(super) mod tests;
+pub mod tests;
 
 use std::collections::BTreeMap;
 
@@ -14,15 +14,19 @@ use eolib::protocol::r#pub::NpcType;
 use serde::{Deserialize, Serialize};
 
 use self::ceremony::Ceremony;
+pub use self::law::lawyers_reply;
 use self::priest::Proposal;
 
-use super::{MapSim, SessionId};
+use super::quotes::Quotes;
 use crate::content::traits::MAX_LABEL_CHARS;
 use crate::protocol::{Malformed, Raw, text};
+use crate::sim::SessionId;
+use crate::sim::npc::Npcs;
+use crate::sim::scene::{Outcome, Scene};
 
 /// Names are in lower case.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub enum Request {
     OpenLaw { npc_index: i32 },
     Engage { dialog: i32, name: String },
     Divorce { dialog: i32, name: String },
@@ -33,7 +37,7 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         let plain = |name: &str| text::clean(name.trim(), MAX_LABEL_CHARS).to_ascii_lowercase();
         Ok(Some(match (raw.family, raw.action) {
             (F::Marriage, A::Open) => {
@@ -68,30 +72,44 @@ impl Request {
     }
 }
 
+/// The weddings of a map, asked for and under way.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Chapel {
-    /// By the one who is asked. They keep no other couple waiting.
+pub struct Chapel {
+    /// The proposals, by the player who is asked. They keep no other couple waiting.
     proposals: BTreeMap<SessionId, Proposal>,
     /// A map has one wedding at a time.
     ceremony: Option<Ceremony>,
 }
 
-impl MapSim {
-    pub(super) fn handle_marriage(&mut self, session: SessionId, request: Request) -> Option<()> {
+/// A map's weddings, with the priests who speak at them.
+pub struct Weddings<'a> {
+    pub chapel: &'a mut Chapel,
+    pub scene: &'a mut Scene,
+    pub npcs: &'a mut Npcs,
+    pub quotes: &'a mut Quotes,
+}
+
+impl Weddings<'_> {
+    pub fn handle(&mut self, session: SessionId, request: Request) -> Outcome {
+        let (scene, quotes) = (&mut *self.scene, &mut *self.quotes);
         match request {
-            Request::OpenLaw { npc_index } => self.open_law(session, npc_index),
+            Request::OpenLaw { npc_index } => {
+                let npc =
+                    self.npcs.to_talk_to(scene.player(session)?, npc_index, NpcType::Lawyer)?;
+                law::open(scene, quotes, session, npc)
+            }
             Request::Engage { dialog, name } => {
-                self.require_dialog(session, NpcType::Lawyer, Some(dialog))?;
-                self.engage(session, name)
+                scene.require_dialog(session, NpcType::Lawyer, Some(dialog))?;
+                law::engage(scene, quotes, session, name)
             }
             Request::Divorce { dialog, name } => {
-                self.require_dialog(session, NpcType::Lawyer, Some(dialog))?;
-                self.divorce(session, &name)
+                scene.require_dialog(session, NpcType::Lawyer, Some(dialog))?;
+                law::divorce(scene, quotes, session, &name)
             }
             Request::OpenPriest { npc_index } => self.open_priest(session, npc_index),
             Request::Propose { dialog, name } => {
-                let priest = self.require_dialog(session, NpcType::Priest, Some(dialog))?;
+                let priest = scene.require_dialog(session, NpcType::Priest, Some(dialog))?;
                 self.propose(session, priest, dialog, &name)
             }
             Request::Accept { proposal } => self.accept_proposal(session, proposal),
@@ -99,13 +117,13 @@ impl MapSim {
         }
     }
 
-    /// Once a second.
-    pub(super) fn run_wedding(&mut self) {
-        self.chapel.proposals.retain(|_, proposal| self.now_ms < proposal.lapses_ms);
+    /// Lets proposals lapse, and moves the ceremony on. It is called once a second.
+    pub fn run(&mut self) {
+        self.chapel.proposals.retain(|_, proposal| self.scene.now_ms < proposal.lapses_ms);
         self.run_ceremony();
     }
+}
 
-    fn player_called(&self, name: &str) -> Option<SessionId> {
-        self.players.iter().find(|(_, it)| it.character.name == name).map(|(session, _)| *session)
-    }
+fn player_called(scene: &Scene, name: &str) -> Option<SessionId> {
+    scene.players.iter().find(|(_, it)| it.character.name == name).map(|(session, _)| *session)
 }

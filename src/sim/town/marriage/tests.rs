@@ -1,8 +1,8 @@
 use super::*;
 use crate::records::{Marriage, SocietyChange};
-use crate::sim::gear::ARMOR;
-use crate::sim::inn::tests::{BAND, GOWN, LAWYER, PRIEST, village};
-use crate::sim::town::*;
+use crate::sim::character::outfit::ARMOR;
+use crate::sim::town::inn::tests::{BAND, GOWN, LAWYER, PRIEST, village};
+use crate::testing::town::*;
 
 const OFF: &str = "The wedding is called off.";
 
@@ -82,14 +82,14 @@ fn at_the_altar() -> (Stage, [SessionId; 2]) {
     (stage, [ann, bo])
 }
 
-pub(in crate::sim) fn lawyers_fee(setup: TestWorld, divorce: bool) -> i64 {
+pub fn lawyers_fee(setup: TestWorld, divorce: bool) -> i64 {
     let mut stage = chapel(setup).stage();
     let ann = stage.enter_suitor("ann", 5, marriage("", if divorce { "bo" } else { "" }));
     stage.see_lawyer(ann, divorce, "bo");
     (20_000 - stage.holds(ann, [GOLD])[0]).into()
 }
 
-pub(in crate::sim) fn proposals_at_level_5(setup: TestWorld) -> i64 {
+pub fn proposals_at_level_5(setup: TestWorld) -> i64 {
     let (mut stage, [ann, bo]) = engaged(setup);
     stage.propose(ann, "bo");
     stage.run(50);
@@ -147,7 +147,10 @@ fn of_two_who_divorce_at_once_only_the_first_pays() {
 fn a_priest_says_what_stands_in_the_way() {
     use PriestReply::*;
     let gown = |stage: &mut Stage, it| {
-        stage.act(it, Action::Gear(crate::sim::gear::Request::TakeOff { item: GOWN, side: 0 }))
+        stage.act(
+            it,
+            Action::Gear(crate::sim::economy::gear::Request::TakeOff { item: GOWN, side: 0 }),
+        )
     };
     type Spoil<'a> = &'a dyn Fn(&mut Stage, [SessionId; 2]);
     let cases: [(Spoil<'_>, _); 7] = [

@@ -1,7 +1,7 @@
 //! Jukeboxes and bards.
 
 #[cfg(test)]
-pub(super) mod tests;
+pub mod tests;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -13,12 +13,13 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use eolib::protocol::r#pub::SkillType;
 use serde::{Deserialize, Serialize};
 
-use super::gear::WEAPON;
-use super::inn::Service;
-use super::{MapSim, SessionId};
+use super::quotes::{Quotes, Service};
 use crate::content::notice;
 use crate::protocol::geometry::neighbours;
 use crate::protocol::{MAX_CHAR, Malformed, Raw};
+use crate::sim::SessionId;
+use crate::sim::character::outfit::WEAPON;
+use crate::sim::scene::{Outcome, Refusal, Scene, refuse};
 
 /// The three octaves that clients have sounds for.
 const NOTES: RangeInclusive<i32> = 1..=36;
@@ -29,7 +30,7 @@ const NOTE_MS: i64 = 125;
 const NOTE_SLACK_MS: i64 = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub enum Request {
     Open,
     /// Tracks count from 0.
     PlayTrack(i32),
@@ -37,7 +38,7 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(super) fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
+    pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         Ok(Some(match (raw.family, raw.action) {
             // eoweb names the jukebox that was clicked, which need not be the one in reach.
             (F::Jukebox, A::Open) => Self::Open,
@@ -53,80 +54,90 @@ impl Request {
 /// All of a map's jukeboxes are one.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Jukebox {
+pub struct Jukebox {
     /// Who paid for the last track, and when.
     last_track: Option<(String, i64)>,
     /// When the notes that each bard has played are over.
     playing_until_ms: BTreeMap<SessionId, i64>,
 }
 
-impl MapSim {
-    pub(super) fn handle_music(&mut self, session: SessionId, request: Request) -> Option<()> {
+impl Jukebox {
+    pub fn handle(
+        &mut self,
+        scene: &mut Scene,
+        quotes: &mut Quotes,
+        session: SessionId,
+        request: Request,
+    ) -> Outcome {
         match request {
-            Request::Open => self.open_jukebox(session),
-            Request::PlayTrack(track) => self.play_track(session, track),
-            Request::PlayNote(note) => self.play_note(session, note),
+            Request::Open => self.open(scene, quotes, session),
+            Request::PlayTrack(track) => self.play_track(scene, quotes, session, track),
+            Request::PlayNote(note) => self.play_note(scene, session, note),
         }
     }
 
-    /// Whose track keeps the jukebox busy.
-    fn jukebox_patron(&self) -> Option<&String> {
-        let (name, since_ms) = self.jukebox.last_track.as_ref()?;
-        (self.now_ms < since_ms + self.content.rules.jukebox_ms).then_some(name)
+    /// Returns the name of the player whose track keeps the jukebox busy.
+    fn patron(&self, scene: &Scene) -> Option<&String> {
+        let (name, since_ms) = self.last_track.as_ref()?;
+        (scene.now_ms < since_ms + scene.content.rules.jukebox_ms).then_some(name)
     }
 
-    fn open_jukebox(&mut self, session: SessionId) -> Option<()> {
-        let mut around = neighbours(self.players.get(&session)?.tile()).into_iter();
-        let tile =
-            around.find(|tile| self.map.fixtures.spec(*tile) == Some(MapTileSpec::Jukebox))?;
-        self.open_container(session, tile)?;
-        let jukebox_player = self.jukebox_patron().cloned().unwrap_or_default();
-        self.send(session, &JukeboxOpenServerPacket { map_id: self.map.id, jukebox_player });
-        self.name_price(session, Service::Track)
+    fn open(&self, scene: &mut Scene, quotes: &mut Quotes, session: SessionId) -> Outcome {
+        let mut around = neighbours(scene.player(session)?.tile()).into_iter();
+        let tile = around.find(|tile| scene.map.fixtures.spec(*tile) == Some(MapTileSpec::Jukebox));
+        scene.open_container(session, tile.ok_or(Refusal::Ignored)?)?;
+        let jukebox_player = self.patron(scene).cloned().unwrap_or_default();
+        scene.send(session, &JukeboxOpenServerPacket { map_id: scene.map.id, jukebox_player });
+        quotes.name_price(scene, session, Service::Track)
     }
 
-    fn play_track(&mut self, session: SessionId, track: i32) -> Option<()> {
-        let tile = self.players.get(&session)?.container.unwrap_or_default();
-        self.require_container(session, tile, MapTileSpec::Jukebox)?;
-        if !(0..self.content.rules.jukebox_tracks).contains(&track) {
-            return self.refuse(session, notice::no_such_track());
+    fn play_track(
+        &mut self,
+        scene: &mut Scene,
+        quotes: &mut Quotes,
+        session: SessionId,
+        track: i32,
+    ) -> Outcome {
+        let tile = scene.player(session)?.container.unwrap_or_default();
+        scene.require_container(session, tile, MapTileSpec::Jukebox)?;
+        if !(0..scene.content.rules.jukebox_tracks).contains(&track) {
+            return refuse(notice::no_such_track());
         }
-        if self.jukebox_patron().is_some() {
-            return self.send(session, &JukeboxReplyServerPacket {});
+        if self.patron(scene).is_some() {
+            return Err(Refusal::reply(&JukeboxReplyServerPacket {}));
         }
-        let gold_amount = self.pay_for(session, Service::Track)?;
-        let patron = if self.is_hidden(session) { "?" } else { &self.character(session)?.name };
-        self.jukebox.last_track = Some((patron.into(), self.now_ms));
-        self.send(session, &JukeboxAgreeServerPacket { gold_amount });
-        self.show_everyone(&JukeboxUseServerPacket { track_id: track + 1 })
+        let gold_amount = quotes.pay_for(scene, session, Service::Track)?;
+        let patron = if scene.is_hidden(session) { "?" } else { &scene.character(session)?.name };
+        self.last_track = Some((patron.into(), scene.now_ms));
+        scene.send(session, &JukeboxAgreeServerPacket { gold_amount });
+        scene.show_everyone(&JukeboxUseServerPacket { track_id: track + 1 });
+        Ok(())
     }
 
-    /// The sound is that of the instrument in hand, whatever the client claims. It plays its own.
-    fn play_note(&mut self, session: SessionId, note_id: i32) -> Option<()> {
-        let playing = &mut self.jukebox.playing_until_ms;
-        playing.retain(|_, until_ms| *until_ms > self.now_ms);
-        let until_ms = playing.entry(session).or_insert(self.now_ms);
-        if *until_ms > self.now_ms + NOTE_SLACK_MS || !NOTES.contains(&note_id) {
-            return None;
+    /// Plays a note to others on the instrument in hand, whichever the client claims.
+    fn play_note(&mut self, scene: &mut Scene, session: SessionId, note_id: i32) -> Outcome {
+        self.playing_until_ms.retain(|_, until_ms| *until_ms > scene.now_ms);
+        let until_ms = self.playing_until_ms.entry(session).or_insert(scene.now_ms);
+        if *until_ms > scene.now_ms + NOTE_SLACK_MS || !NOTES.contains(&note_id) {
+            return Err(Refusal::Ignored);
         }
         *until_ms += NOTE_MS;
 
-        let (player, content) = (self.players.get(&session)?, &*self.content);
+        let (player, content) = (scene.player(session)?, &*scene.content);
         let spells = player.character.holdings.belongings().spells.keys();
         if !spells.filter_map(|id| content.spells.get(id)).any(|it| it.r#type == SkillType::Bard) {
-            return self.refuse(session, notice::not_a_bard());
+            return refuse(notice::not_a_bard());
         }
         let held = player.character.outfit(content).get(WEAPON);
-        let Some((_, instrument)) = held.filter(|(id, _)| content.town.instruments.contains(id))
-        else {
-            return self.refuse(session, notice::need_an_instrument());
-        };
+        let instrument = held.filter(|(id, _)| content.town.instruments.contains(id));
+        let (_, instrument) = instrument.ok_or_else(notice::need_an_instrument)?;
         let note = JukeboxMsgServerPacket {
             player_id: player.id,
             direction: player.character.standing.direction,
             instrument_id: instrument.spec1.min(MAX_CHAR),
             note_id,
         };
-        self.show_others(session, &note)
+        scene.show_others(session, &note);
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 use super::*;
-use crate::sim::inn::tests::{HARP, village};
-use crate::sim::town::*;
+use crate::sim::town::inn::tests::{HARP, village};
+use crate::testing::town::*;
 
 fn play(stage: &mut Stage, session: SessionId, track: i32) {
     stage.act(session, Action::Music(Request::Open));
@@ -8,7 +8,7 @@ fn play(stage: &mut Stage, session: SessionId, track: i32) {
 }
 
 /// By one who asks for the twentieth track every 10 s.
-pub(in crate::sim) fn spent_in_100_s(setup: TestWorld) -> i64 {
+pub fn spent_in_100_s(setup: TestWorld) -> i64 {
     let (mut stage, ann) = village(setup).with_ann(&[(GOLD, 1000)]);
     for _ in 0..10 {
         play(&mut stage, ann, 19);

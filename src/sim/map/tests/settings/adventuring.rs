@@ -1,10 +1,10 @@
 //! The cases for points, fights between players, parties, containers and map effects.
 
 use super::Case;
+use crate::sim::combat::magic::Target;
+use crate::sim::economy::{bank, chests, trade, training};
 use crate::sim::hub::party_tests::Crowd;
-use crate::sim::magic::Target;
-use crate::sim::town::*;
-use crate::sim::{bank, chests, trade, training};
+use crate::testing::town::*;
 
 pub(super) const CASES: [Case; 22] = [
     ("rules.max_stat", "2", |setup| points_spent(setup, training::Request::RaiseStat(0)), 150, 2),
@@ -95,7 +95,7 @@ fn kinds_in_a_chest(setup: TestWorld) -> i64 {
     for item in [FANG, POTION] {
         stage.act(ann, Action::Chest(chests::Request::Put { tile: CHEST, item, amount: 1 }));
     }
-    stage.map.chests.items(CHEST).len() as i64
+    stage.map.scene.chests.items(CHEST).len() as i64
 }
 
 fn gold_deposited(setup: TestWorld) -> i64 {

@@ -6,9 +6,9 @@ mod town;
 
 use eolib::protocol::net::server::*;
 
-use super::stage::Stage;
-use super::{Action, SessionId};
 use crate::content::settings::KEYS;
+use crate::sim::{Action, SessionId};
+use crate::testing::stage::Stage;
 use crate::testing::{GOLD, TestWorld};
 
 type Measure = fn(TestWorld) -> i64;
@@ -148,7 +148,7 @@ fn directions_taken(setup: TestWorld) -> i64 {
 fn npcs_on_one_spawn(setup: TestWorld) -> i64 {
     let mut stage = setup.spawn_with("Sheep", (9, 9), "amount = 50").stage();
     let ann = stage.enter("ann", (5, 5));
-    stage.map.nearby(ann).unwrap().npcs.len() as i64
+    stage.nearby(ann).npcs.len() as i64
 }
 
 fn npc_hp_after_110_s(setup: TestWorld) -> i64 {

@@ -4,8 +4,8 @@ use eolib::protocol::net::client::AdminInteractTellClientPacket;
 
 use super::Case;
 use crate::sim::SessionId;
-use crate::sim::realm::{PURSE, Realm};
 use crate::testing::TestWorld;
+use crate::testing::realm::{PURSE, Realm};
 
 pub(super) const CASES: [Case; 10] = [
     ("rules.guild_founders", "2", |setup| founded(setup, 1).0.saved().guilds.len() as i64, 0, 1),

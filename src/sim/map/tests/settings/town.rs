@@ -1,10 +1,10 @@
 //! The cases for inns, barbers, jukeboxes and marriage.
 
 use super::Case;
-use crate::sim::barber::tests::cost_of_style_20_at_level_2;
-use crate::sim::inn::tests::cost_of_a_night;
-use crate::sim::marriage::tests::{lawyers_fee, proposals_at_level_5};
-use crate::sim::music::tests::spent_in_100_s;
+use crate::sim::town::barber::tests::cost_of_style_20_at_level_2;
+use crate::sim::town::inn::tests::cost_of_a_night;
+use crate::sim::town::marriage::tests::{lawyers_fee, proposals_at_level_5};
+use crate::sim::town::music::tests::spent_in_100_s;
 
 pub(super) const CASES: [Case; 9] = [
     ("rules.sleep_price", "3", cost_of_a_night, 30, 90),

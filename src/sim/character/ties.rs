@@ -1,0 +1,36 @@
+//! A character's guild and marriage, which the hub keeps and its map is told of.
+
+use serde::{Deserialize, Serialize};
+
+use crate::records::Marriage;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ties {
+    pub guild: Membership,
+    pub marriage: Marriage,
+}
+
+/// A character's place in a guild. It is all empty for one who is in none.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Membership {
+    pub tag: String,
+    pub name: String,
+    pub rank: i32,
+    pub rank_name: String,
+}
+
+impl Membership {
+    /// The lowest rank that leads. Rank 0 is the founder.
+    pub const LEADER: i32 = 1;
+
+    /// Returns the rank that the member's own client is told, since eoweb lets only rank 0 lead.
+    pub fn own_rank(&self) -> i32 {
+        if self.rank <= Self::LEADER { 0 } else { self.rank }
+    }
+
+    /// Returns the tag in the three bytes that packets give it.
+    pub fn padded_tag(&self) -> String {
+        let ascii = self.tag.chars().map(|c| if c.is_ascii_graphic() { c } else { ' ' });
+        ascii.chain([' '; 3]).take(3).collect()
+    }
+}

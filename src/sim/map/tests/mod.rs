@@ -1,0 +1,5 @@
+//! Tests of what no one feature owns.
+
+mod cheats;
+mod missing_content;
+mod settings;

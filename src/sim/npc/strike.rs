@@ -1,0 +1,73 @@
+//! An NPC's blow at a player.
+
+use eolib::protocol::net::server::{NpcUpdateAttack, PlayerKilledState};
+
+use super::act::Tick;
+use crate::content::formula::Var;
+use crate::protocol::geometry::{distance, towards};
+use crate::sim::SessionId;
+use crate::sim::character::blow;
+use crate::sim::scene::StoryEvent;
+use crate::sim::scene::decision::Aim;
+
+impl Tick<'_> {
+    /// Lands an NPC's plain blow, if its target is still in reach.
+    pub(super) fn strike(&mut self, index: i32, session: SessionId) {
+        let both = self.npcs.get(index).zip(self.scene.players.get(&session));
+        let Some((npc, _)) = both.filter(|(npc, it)| distance(npc.tile, it.tile()) <= 1) else {
+            return;
+        };
+        let (tile, damage) = (npc.tile, [npc.kind.record.min_damage, npc.kind.record.max_damage]);
+        if let Some(hit) = self.hurt_player(index, session, damage, None) {
+            self.updates.attack(&self.scene.player_tiles, tile, session, &hit);
+        }
+    }
+
+    /// Rolls an NPC's blow or ability, if the player can still be hit. One whom it kills stays
+    /// on the map, at 0 HP, until all have seen that.
+    pub(super) fn hurt_player(
+        &mut self,
+        index: i32,
+        session: SessionId,
+        [least, most]: [i32; 2],
+        aim: Option<Aim>,
+    ) -> Option<NpcUpdateAttack> {
+        let Self { scene, npcs, dice, .. } = self;
+        let is_fair = scene.can_be_hurt(session);
+        let player = scene.players.get_mut(&session).filter(|_| is_fair)?;
+        let npc =
+            npcs.get_mut(index).filter(|npc| npc.is_alive() && player.knows_npc(npc.kind.id))?;
+        // Two on one tile cannot face each other, so the NPC strikes the way that it looks.
+        let is_apart = npc.tile != player.tile();
+        if is_apart {
+            npc.direction = towards(npc.tile, player.tile());
+        }
+        let critical =
+            !is_apart || towards(player.tile(), npc.tile) != player.character.standing.direction;
+        let victim = &mut player.character;
+        let blow = blow::roll(
+            &scene.content.formulas,
+            npc.figures(scene.map.id).with([(Var::MinDamage, least), (Var::MaxDamage, most)]),
+            &victim.figures(&scene.content),
+            critical,
+            dice,
+        );
+        let damage = blow.min(victim.standing.hp);
+        victim.standing.hp -= damage;
+        let hit = NpcUpdateAttack {
+            npc_index: index,
+            killed: if victim.standing.hp == 0 {
+                PlayerKilledState::Killed
+            } else {
+                PlayerKilledState::Alive
+            },
+            direction: npc.direction,
+            player_id: player.id,
+            damage,
+            hp_percentage: victim.hp_percentage(),
+        };
+        let hp = victim.standing.hp;
+        scene.note(StoryEvent::Struck { npc: index, player: session, aim, damage, critical, hp });
+        Some(hit)
+    }
+}

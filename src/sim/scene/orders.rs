@@ -1,0 +1,93 @@
+//! What the hub asks of a player's map.
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::Spot;
+use crate::content::traits::{Label, Trait};
+use crate::records::{Sanction, SocietyChange};
+use crate::sim::SessionId;
+use crate::sim::character::Ties;
+
+/// The player's session keeps each order until a map has obeyed it, so that none is lost in a warp.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Order {
+    Ties(Ties),
+    /// Takes gold, and saves what it buys in the same batch. The map answers with
+    /// [`Billed`](super::HubRequest::Billed).
+    Pay {
+        gold: i32,
+        /// A map's state does not depend on it, and it may hold a player's words.
+        #[serde(skip)]
+        purchase: Vec<SocietyChange>,
+    },
+    /// Carries out an admin's command, and tells its author, if any, what came of it.
+    Command {
+        author: Option<SessionId>,
+        #[serde(rename = "deed")]
+        action: AdminAction,
+    },
+    /// Applies a sanction that the hub has already saved. The map answers with
+    /// [`Sanctioned`](super::HubRequest::Sanctioned).
+    Sanction {
+        author: Option<SessionId>,
+        sanction: Sanction,
+    },
+}
+
+/// What an admin's command does to the player who is given the order, or on their tile or map.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AdminAction {
+    Warp(Spot),
+    /// Only old recordings have it.
+    SendHome,
+    /// Has another player sent to this one.
+    Fetch(SessionId),
+    /// Hides or shows the player. `None` switches between the two.
+    Hide(Option<bool>),
+    ToggleDuty,
+    Evacuate {
+        seconds: i32,
+    },
+    Mute {
+        until_ms: i64,
+    },
+    Freeze(bool),
+    Show(Sheet),
+    OpenBoard(i32),
+    MakeItem {
+        item: i32,
+        amount: i32,
+        on_the_ground: bool,
+    },
+    Summon {
+        npc: i32,
+        amount: i32,
+    },
+    Dismiss,
+    Learn {
+        spell: i32,
+        level: i32,
+    },
+    QuestState {
+        quest: i32,
+        state: String,
+    },
+    SetNumber(Trait, i32),
+    SetLabel(Label, String),
+    SetAdmin(i32),
+    Strip,
+    /// Shows the player in an item. `None` shows what they really wear.
+    Dress(Option<i32>),
+    Quake(i32),
+    LaunchArena,
+    Save,
+}
+
+/// What an admin can be shown of a player.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sheet {
+    Stats,
+    Inventory,
+    Paperdoll,
+    Book,
+}
