@@ -11,13 +11,13 @@ use crate::content::drops::{DropRow, Haunt, Odds, kills_needed, rounded_percent}
 use crate::content::npc::NpcKind;
 use crate::sim::{dice, roll_drop};
 
-/// The maps that one line names.
+/// One line names at most this many maps.
 const NAMED_MAPS: usize = 4;
 
 #[derive(Subcommand)]
 pub(super) enum Drops {
     /// Show the true chance of each of an NPC's drops
-    Odds(Quarry),
+    Odds(NpcChoice),
     /// Show who drops an item and the kills that it takes, and the shops, recipes and chests that give it
     Who {
         /// An item's name or id
@@ -31,7 +31,7 @@ pub(super) enum Drops {
     /// Roll an NPC's drops many times, and hold the counts against the odds
     Simulate {
         #[command(flatten)]
-        quarry: Quarry,
+        choice: NpcChoice,
         /// How many kills to roll
         #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..=1_000_000_000))]
         kills: u32,
@@ -42,7 +42,7 @@ pub(super) enum Drops {
 }
 
 #[derive(Args)]
-pub(super) struct Quarry {
+pub(super) struct NpcChoice {
     /// An NPC's name or id
     pub npc: String,
     /// The map that it is killed on [default: where it spawns]
@@ -55,7 +55,7 @@ pub(super) struct Quarry {
     pub json: bool,
 }
 
-impl Quarry {
+impl NpcChoice {
     fn haunts<'a>(
         &self,
         content: &'a Content,
@@ -70,7 +70,7 @@ impl Quarry {
         }
     }
 
-    /// The one that was asked for, or else the first.
+    /// Returns the loot on the map that was asked for, or else on the first of the NPC's maps.
     pub fn haunt<'a>(&self, content: &'a Content, kind: &'a NpcKind) -> Result<Haunt<'a>, String> {
         let mut haunts = self.haunts(content, kind)?.into_iter();
         let first = haunts.next().ok_or("it has no odds")?;
@@ -86,9 +86,9 @@ impl Quarry {
 
 pub(super) fn run(command: &Drops) -> Outcome {
     match command {
-        Drops::Odds(quarry) => odds(quarry),
+        Drops::Odds(choice) => odds(choice),
         Drops::Who { item, world, json } => who(&world.load_saying_which()?.content, item, *json),
-        Drops::Simulate { quarry, kills, seed } => simulate(quarry, *kills, *seed),
+        Drops::Simulate { choice, kills, seed } => simulate(choice, *kills, *seed),
     }
 }
 
@@ -124,12 +124,12 @@ fn percent(chance: f64) -> String {
     format!("{:.4}%", chance * 100.0)
 }
 
-fn odds(quarry: &Quarry) -> Outcome {
-    let content = quarry.world.load_saying_which()?.content;
-    let kind = content.find_npc(&quarry.npc)?;
-    if quarry.json {
+fn odds(choice: &NpcChoice) -> Outcome {
+    let content = choice.world.load_saying_which()?.content;
+    let kind = content.find_npc(&choice.npc)?;
+    if choice.json {
         return print_json(
-            quarry
+            choice
                 .haunt(&content, kind)?
                 .loot
                 .odds()
@@ -138,9 +138,9 @@ fn odds(quarry: &Quarry) -> Outcome {
                 .collect(),
         );
     }
-    let haunts = quarry.haunts(&content, kind)?;
+    let haunts = choice.haunts(&content, kind)?;
     for haunt in &haunts {
-        let place = (haunts.len() > 1 || quarry.map.is_some())
+        let place = (haunts.len() > 1 || choice.map.is_some())
             .then(|| format!(" on {}", places(&content, haunt)));
         print(&odds_table(
             &content,
@@ -237,10 +237,10 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
     ))
 }
 
-fn simulate(quarry: &Quarry, kills: u32, seed: u64) -> Outcome {
-    let content = quarry.world.load_saying_which()?.content;
-    let kind = content.find_npc(&quarry.npc)?;
-    let haunt = quarry.haunt(&content, kind)?;
+fn simulate(choice: &NpcChoice, kills: u32, seed: u64) -> Outcome {
+    let content = choice.world.load_saying_which()?.content;
+    let kind = content.find_npc(&choice.npc)?;
+    let haunt = choice.haunt(&content, kind)?;
     let mut counts = Vec::from_iter(haunt.loot.odds().into_iter().map(|odds| (odds, 0_u32, 0_i64)));
     let mut dice = dice(seed, b'd', kind.id as u64);
     for (row, amount) in (0..kills).filter_map(|_| roll_drop(&haunt.loot.table, &mut dice)) {
@@ -254,7 +254,7 @@ fn simulate(quarry: &Quarry, kills: u32, seed: u64) -> Outcome {
         let spread = (expected * (1.0 - odds.chance)).sqrt();
         (expected, if spread > 0.0 { (f64::from(drops) - expected) / spread } else { 0.0 })
     };
-    if quarry.json {
+    if choice.json {
         let rows = counts.iter().map(|(odds, drops, total)| {
             let (DropRow { item, min, max, .. }, (expected, deviations)) =
                 (odds.row, judge(odds, *drops));

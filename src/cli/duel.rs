@@ -7,7 +7,7 @@ use clap::builder::RangedI64ValueParser;
 use serde_json::{Value, json};
 
 use super::Outcome;
-use super::drops::{Quarry, item, title};
+use super::drops::{NpcChoice, item, title};
 use super::output::{counted, note, print, print_json, table};
 use crate::World;
 use crate::content::map::Spawn;
@@ -27,7 +27,7 @@ fn from(least: i64) -> RangedI64ValueParser<i32> {
 #[derive(Args)]
 pub(super) struct Duel {
     #[command(flatten)]
-    quarry: Quarry,
+    choice: NpcChoice,
     /// How many fights
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     fights: u32,
@@ -134,13 +134,14 @@ impl Fighter {
     }
 }
 
-/// Each with its map.
+/// Returns each spawn of a kind of NPC, with its map.
 fn spawns<'a>(content: &'a Content, kind: &NpcKind) -> impl Iterator<Item = (i32, &'a Spawn)> {
     let all = content.maps.values().flat_map(|map| map.spawns.iter().map(|spawn| (map.id, spawn)));
     all.filter(|(_, spawn)| spawn.npc == kind.id)
 }
 
-/// That of its first spawn on the map, or else anywhere. It can decide a fight, so others are noted.
+/// Returns the speed of the NPC's first spawn on the map, or else anywhere. Speed can decide a
+/// fight, so any other speeds are noted.
 fn usual_speed(content: &Content, kind: &NpcKind, map: i32) -> i32 {
     let first = spawns(content, kind).min_by_key(|(id, _)| *id != map);
     let speed = first.map_or(1, |(_, spawn)| spawn.speed);
@@ -156,16 +157,16 @@ fn usual_speed(content: &Content, kind: &NpcKind, map: i32) -> i32 {
     speed
 }
 
-pub(super) fn duel(Duel { quarry, fights, seed, speed, fighter }: &Duel) -> Outcome {
-    let world = quarry.world.load_saying_which()?;
-    let (content, kind) = (&world.content, world.content.find_npc(&quarry.npc)?);
+pub(super) fn duel(Duel { choice, fights, seed, speed, fighter }: &Duel) -> Outcome {
+    let world = choice.world.load_saying_which()?;
+    let (content, kind) = (&world.content, world.content.find_npc(&choice.npc)?);
     if !kind.fights() {
         return Err(format!(
             "{} is neither passive nor aggressive, so it cannot be fought",
             title(kind)
         ));
     }
-    let haunt = quarry.haunt(content, kind)?;
+    let haunt = choice.haunt(content, kind)?;
     let map = haunt.maps.first().map(|(map, _)| map).or(content.maps.keys().next());
     let map = *map.ok_or("this world has no maps")?;
     let speed = speed.unwrap_or_else(|| usual_speed(content, kind, map));
@@ -195,7 +196,7 @@ pub(super) fn duel(Duel { quarry, fights, seed, speed, fighter }: &Duel) -> Outc
     });
     let supply = supply.reduce(|sum, kills| sum + kills);
 
-    if quarry.json {
+    if choice.json {
         let hour = |kills: f64| {
             let loot = odds
                 .iter()

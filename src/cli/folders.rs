@@ -16,7 +16,7 @@ pub(super) fn how_to_serve(folder: &Path) -> String {
 
 pub(super) fn init(folder: &Path) -> Outcome {
     require_empty(folder)?;
-    write_new(folder, &starter::files())?;
+    write_new(folder, &starter::files(), &[])?;
     print(&format!("Wrote the starter world to {}.\n{}", folder.display(), how_to_serve(folder)))
 }
 

@@ -10,7 +10,7 @@ use super::Outcome;
 use super::folders::how_to_serve;
 use super::output::{self, counted, print, print_json};
 use crate::World;
-use crate::content::files::{is_inside, require_empty, write_new_with_secrets};
+use crate::content::files::{is_inside, require_empty, write_new};
 use crate::content::report::{Place, Report};
 use crate::import::players::{self, Imported, Total};
 use crate::import::world::database::{Database, OldServer};
@@ -52,9 +52,10 @@ pub(super) fn import(arguments: &Arguments) -> Outcome {
             if !arguments.no_players {
                 totals = add_players(&mut import, arguments);
             }
-            import.files.as_ref().map_or(Ok(false), |files| {
-                write_new_with_secrets(target, files, &[DATABASE]).map(|()| true)
-            })
+            import
+                .files
+                .as_ref()
+                .map_or(Ok(false), |files| write_new(target, files, &[DATABASE]).map(|()| true))
         });
     let is_written = import.report.ok(&Place::file("--into"), written).unwrap_or(false);
     if arguments.json {
@@ -109,7 +110,7 @@ fn add_players(import: &mut Import, arguments: &Arguments) -> Vec<Total> {
     imported.totals
 }
 
-/// The database that the old server's settings name, if it can be read.
+/// Returns the database that the old server's settings name, if it can be read.
 fn named(old: &OldServer, report: &mut Report) -> Option<PathBuf> {
     if old.salt.is_some() && old.database.is_none() {
         report.warn(

@@ -33,12 +33,12 @@ pub(super) fn fail(message: &str) -> ExitCode {
     ExitCode::FAILURE
 }
 
-/// "1 map", "2 maps".
+/// Writes a count with its noun, such as "1 map" or "2 maps".
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// A failure's message: every error, and then what came of them.
+/// Writes a failure's message, which has every error and then what came of them.
 pub(super) fn failure(errors: &[impl Display], consequence: &str) -> String {
     let lines: String = errors.iter().map(|error| format!("{error}\nerror: ")).collect();
     format!("{lines}{consequence} ({})", counted(errors.len(), "error"))
@@ -56,7 +56,7 @@ fn count_of(counts: &Counts, key: &str) -> usize {
     counts.iter().find(|(known, _)| *known == key).map_or(0, |(_, count)| *count)
 }
 
-/// "2 of 3 quests run".
+/// Writes a line such as "2 of 3 quests run".
 pub(super) fn running_quests(counts: &Counts) -> String {
     let [running, all] = ["running_quests", "quests"].map(|key| count_of(counts, key));
     format!("{running} of {all} quests run")
@@ -75,7 +75,7 @@ pub(super) fn headline(counts: &Counts) -> String {
     format!("{maps}, {npcs} of {kinds}, {items}, {drops}")
 }
 
-/// The shape that `check` and `import` share.
+/// Returns the JSON report that `check` and `import` share.
 pub(super) fn json_report(counts: &Counts, report: &Report) -> String {
     let counts: Map<String, Value> =
         counts.iter().map(|(key, count)| ((*key).into(), (*count).into())).collect();
@@ -86,7 +86,7 @@ pub(super) fn json_report(counts: &Counts, report: &Report) -> String {
     )
 }
 
-/// The first column to the left, and the rest to the right.
+/// Lays rows out as a table, with the first column aligned left and the rest right.
 pub(super) fn table<const N: usize>(rows: &[[String; N]]) -> String {
     let widths: [usize; N] = std::array::from_fn(|column| {
         rows.iter()

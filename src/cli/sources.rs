@@ -13,7 +13,7 @@ pub(super) struct Source {
     pub json: Value,
 }
 
-/// Shops, cheapest first, then recipes, then chests.
+/// Lists the shops that sell an item, cheapest first, then its recipes, then its chests.
 pub(super) fn of(content: &Content, item: i32) -> Vec<Source> {
     let mut trades = Vec::from_iter(content.open_shops().filter_map(|shop| {
         Some((shop.trades.iter().find(|trade| trade.item == item && trade.buy > 0)?.buy, shop))

@@ -114,7 +114,7 @@ fn read(paths: &[PathBuf]) -> Result<Vec<(String, Bytes)>, String> {
     Ok(sheets)
 }
 
-/// The changes and the warnings, or else the errors.
+/// Returns the changes and the warnings, or else the errors.
 fn import(
     world: &World,
     paths: &[PathBuf],

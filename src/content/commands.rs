@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::document::Table;
-use super::report::{Report, suggestion};
+use super::report::{Report, hint};
 
 /// The protocol's highest admin level. 0 is a player.
 pub(crate) const MAX_ADMIN: i32 = 5;
@@ -13,7 +13,7 @@ pub(crate) struct Command {
     pub verb: Verb,
     /// The least admin level, unless the world gives another.
     level: i32,
-    /// Its own and then its aliases, with spaces between.
+    /// The command's own name and then its aliases, with spaces between.
     names: &'static str,
     pub arguments: &'static str,
     pub purpose: &'static str,
@@ -84,16 +84,13 @@ commands! {
 }
 
 impl Command {
-    /// By any of its names. The error has a suggestion.
+    /// Finds a command by any of its names. The error has a suggestion.
     pub fn called(word: &str) -> Result<&'static Self, String> {
         let is_called =
             |command: &&Self| command.names().any(|name| name.eq_ignore_ascii_case(word));
         COMMANDS.iter().find(is_called).ok_or_else(|| {
             let long_names = COMMANDS.iter().flat_map(Self::names).filter(|name| name.len() > 2);
-            format!(
-                "there is no command {word:?}{}",
-                suggestion(word, long_names).unwrap_or_default()
-            )
+            format!("there is no command {word:?}{}", hint(word, long_names))
         })
     }
 
@@ -113,8 +110,9 @@ impl Levels {
     pub(super) fn read(table: Table<'_>, report: &mut Report) -> Self {
         let mut levels = BTreeMap::new();
         for node in table.into_entries() {
-            let command = report.ok(&node.place(), Command::called(node.key));
-            // Never 0, since a player's line that starts with `$` is chat. 6 turns one off.
+            let command = report.ok(&node, Command::called(node.key));
+            // A level is never 0, since a player's line that starts with `$` is chat. Level 6 turns
+            // a command off.
             if let Some((command, level)) = command.zip(node.integer(report, 1..=MAX_ADMIN + 1))
                 && levels.insert(command.verb, level).is_some()
             {
@@ -123,7 +121,7 @@ impl Levels {
                     node.key,
                     command.name()
                 );
-                report.error(node.place(), message);
+                report.error(node, message);
             }
         }
         Self(levels)

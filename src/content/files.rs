@@ -9,16 +9,21 @@ use bytes::Bytes;
 use tempfile::NamedTempFile;
 use unicode_normalization::UnicodeNormalization;
 
-use super::report::{Place, Report};
+use super::report::Report;
 use crate::private;
-use crate::protocol::text;
+use crate::protocol::{MAX_SHORT, text};
 
 /// The most that `limits.content_file_mb` can be, and the limit for files that are not content.
 pub(crate) const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 const MAX_FOLDER_DEPTH: usize = 4;
 
-/// Contents by relative path, with `/` between folders on every system.
+/// Files' contents by relative path, with `/` between folders on every system.
 pub(crate) type Files = BTreeMap<String, Bytes>;
+
+/// Renames the files of a data folder as files of the whole world.
+pub(crate) fn in_data_folder(data: Files) -> Files {
+    data.into_iter().map(|(name, bytes)| (format!("data/{name}"), bytes)).collect()
+}
 
 pub(crate) fn read_file(path: &Path) -> Result<Bytes, String> {
     let bytes = read_start(path, MAX_FILE_BYTES + 1)?;
@@ -41,7 +46,7 @@ fn read_start(path: &Path, length: u64) -> Result<Bytes, String> {
     read().map_err(|error: io::Error| format!("cannot be read: {error}"))
 }
 
-/// Text as editors save it: UTF-8 or UTF-16 with or without a mark, or else Windows-1252.
+/// Decodes text as editors save it: UTF-8 or UTF-16 with or without a mark, or else Windows-1252.
 pub(crate) fn decode_text(bytes: &[u8]) -> String {
     let text = match encoding_rs::Encoding::for_bom(bytes) {
         Some((encoding, _)) => encoding.decode(bytes).0.into_owned(),
@@ -51,7 +56,7 @@ pub(crate) fn decode_text(bytes: &[u8]) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect()
 }
 
-/// Text in the encoding and with the line ends that `original` has.
+/// Encodes text in the encoding and with the line ends that `original` has.
 pub(crate) fn encode_like(original: &[u8], text: &str) -> Bytes {
     let has_returns = original.contains(&b'\r');
     let text = if has_returns { text.replace('\n', "\r\n") } else { text.into() };
@@ -69,7 +74,7 @@ pub(crate) fn encode_like(original: &[u8], text: &str) -> Bytes {
     }
 }
 
-/// The entries of a folder in name order, without hidden ones such as `.git`.
+/// Lists the entries of a folder in name order, without hidden ones such as `.git`.
 pub(crate) fn list_folder(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder)? {
@@ -87,6 +92,19 @@ pub(crate) fn has_extension(name: &str, extension: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
 }
 
+/// Returns the id that a name such as `00012.emf` gives its map or quest.
+pub(crate) fn id_in_name(name: &str, extension: &str) -> Option<i32> {
+    let (stem, _) = name.rsplit_once('.').filter(|_| has_extension(name, extension))?;
+    let id = stem.parse().ok().filter(|_| stem.bytes().all(|byte| byte.is_ascii_digit()));
+    id.filter(|id| *id <= MAX_SHORT)
+}
+
+/// Returns the entries of a folder, and none after reporting that it cannot be read.
+pub(crate) fn list_or_report(folder: &Path, report: &mut Report) -> Vec<(String, PathBuf)> {
+    let listing = list_folder(folder).map_err(|error| format!("cannot be read: {error}"));
+    report.ok(folder, listing).unwrap_or_default()
+}
+
 pub(crate) fn is_world_file(name: &str) -> bool {
     ["toml", "eqf", "emf", "eif", "enf", "esf", "ecf"].iter().any(|kind| has_extension(name, kind))
 }
@@ -97,28 +115,21 @@ pub(crate) fn read_folder(root: &Path, most_bytes: u64, report: &mut Report) -> 
     let mut files = Files::new();
     let mut folders = vec![(root.to_owned(), String::new(), 0)];
     while let Some((folder, prefix, depth)) = folders.pop() {
-        let listing = list_folder(&folder).map_err(|error| format!("cannot be read: {error}"));
-        for (name, path) in
-            report.ok(&Place::file(folder.display().to_string()), listing).unwrap_or_default()
-        {
-            let place = Place::file(path.display().to_string());
+        for (name, path) in list_or_report(&folder, report) {
             if path.is_dir() && depth == MAX_FOLDER_DEPTH {
-                report.error(place, format!("is more than {MAX_FOLDER_DEPTH} folders deep"));
+                report.error(path, format!("is more than {MAX_FOLDER_DEPTH} folders deep"));
             } else if path.is_dir() {
                 folders.push((path, format!("{prefix}{name}/"), depth + 1));
             } else if is_world_file(&name) {
-                files.extend(
-                    report
-                        .ok(&place, read_start(&path, most_bytes + 1))
-                        .map(|bytes| (format!("{prefix}{name}"), bytes)),
-                );
+                let bytes = report.ok(&path, read_start(&path, most_bytes + 1));
+                files.extend(bytes.map(|bytes| (format!("{prefix}{name}"), bytes)));
             }
         }
     }
     files
 }
 
-/// The real place of a path that may not exist yet.
+/// Returns the real place of a path that may not exist yet.
 fn real_path(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     let (real, rest) = path
@@ -144,17 +155,9 @@ pub(crate) fn require_empty(target: &Path) -> Result<(), String> {
     }
 }
 
-/// Writes files that must not exist yet. On failure it takes back those that it wrote.
-pub(crate) fn write_new(target: &Path, files: &Files) -> Result<(), String> {
-    write_new_with_secrets(target, files, &[])
-}
-
-/// As [`write_new`], but only their owner can read the files that `secrets` names.
-pub(crate) fn write_new_with_secrets(
-    target: &Path,
-    files: &Files,
-    secrets: &[&str],
-) -> Result<(), String> {
+/// Writes files that must not exist yet. Only their owner can read those that `secrets` names.
+/// On failure it takes back the files that it wrote.
+pub(crate) fn write_new(target: &Path, files: &Files, secrets: &[&str]) -> Result<(), String> {
     let mut written = Vec::new();
     for (name, bytes) in files {
         let path = target.join(name);
@@ -182,7 +185,7 @@ pub(crate) fn write_new_with_secrets(
 /// New contents for a file, on disk beside it, which then take its place in one step.
 pub(crate) struct Replacement {
     target: PathBuf,
-    /// `None` to remove the file.
+    /// The new contents, or `None` to remove the file.
     draft: Option<NamedTempFile>,
 }
 
@@ -200,7 +203,8 @@ impl Replacement {
             Some(draft) => draft.persist(&self.target).map(drop).map_err(|failed| failed.error),
             None => fs::remove_file(&self.target),
         };
-        // So that the new name outlasts a power cut. Not every system can open a folder.
+        // Syncing the folder lets the new name outlast a power cut. Not every system can open a
+        // folder.
         let _ = self.target.parent().map(|folder| fs::File::open(folder)?.sync_all());
         done.map_err(|error| format!("cannot write {}: {error}", self.target.display()))
     }
@@ -212,7 +216,7 @@ fn draft_beside(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
         return Err(io::Error::other("it is marked read-only"));
     }
     fs::create_dir_all(folder)?;
-    // Its name is hidden, so no load reads it.
+    // The draft's name is hidden, so no load reads it.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;

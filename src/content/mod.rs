@@ -1,4 +1,4 @@
-//! Loads, checks, imports and exports a world, and yields one immutable [`Content`].
+//! Loads and checks a world's files, and yields one immutable [`Content`].
 
 pub(crate) mod commands;
 pub(crate) mod document;
@@ -85,7 +85,7 @@ pub(crate) struct Content {
     pub npcs: BTreeMap<i32, Arc<NpcKind>>,
     pub archetypes: Vec<String>,
     pub drop_tables: Vec<SharedTable>,
-    /// By kind of NPC: how many spawn on each map.
+    /// For each kind of NPC, how many spawn on each map.
     pub spawned: BTreeMap<i32, BTreeMap<i32, i32>>,
     pub classes: BTreeMap<i32, EcfRecord>,
     pub spells: BTreeMap<i32, EsfRecord>,
@@ -95,16 +95,16 @@ pub(crate) struct Content {
     pub quests: Quests,
     pub command_levels: Levels,
     pub wording: Wording,
-    /// By item, for the weapons that say how far they reach.
+    /// The reach of each weapon whose entry gives one, by item.
     reaches: BTreeMap<i32, Reach>,
-    /// Without Nirvana.
+    /// Every map but Nirvana.
     pub maps: BTreeMap<i32, Arc<Map>>,
-    /// In the order of [`SCHEMAS`].
+    /// The pubs, in the order of [`SCHEMAS`].
     pub pubs: [Pub; 4],
 }
 
 impl Content {
-    /// Empty for an item that the world does not have.
+    /// Returns an item's name, which is empty if the world has no such item.
     pub fn item_name(&self, id: i32) -> &str {
         self.items.get(&id).map_or("", |item| &item.name)
     }
@@ -130,7 +130,7 @@ impl Content {
         self.trainers.iter().find(|trainer| trainer.npcs.contains(&npc))
     }
 
-    /// Of a weapon, or of bare hands for item 0.
+    /// Returns the reach of a weapon, or of bare hands for item 0.
     pub fn reach_of(&self, weapon: i32) -> Reach {
         let usual = || self.items.get(&weapon).map_or(Reach::MELEE, Reach::usual);
         self.reaches.get(&weapon).copied().unwrap_or_else(usual)
@@ -144,7 +144,7 @@ impl Content {
         Names::new("NPC", self.npcs.iter().map(|(id, kind)| (*id, kind.record.name.as_str())))
     }
 
-    /// By an id or a name, as on the command line.
+    /// Finds a kind of NPC by an id or a name, as on the command line.
     pub fn find_npc(&self, text: &str) -> Result<&Arc<NpcKind>, String> {
         let id = self.npc_names().find(text)?;
         self.npcs.get(&id).ok_or(format!("there is no NPC {id}"))
@@ -157,18 +157,18 @@ impl Content {
             self.drop_tables.iter().map(|table| table.drops.rows().len()).sum();
         let mut counts = vec![
             ("maps", self.maps.len()),
-            ("emf_files", maps(|map| map.tally.is_emf.into())),
+            ("emf_files", maps(|map| map.is_emf.into())),
             ("highest_map_id", self.maps.keys().next_back().map_or(0, |id| *id as usize)),
             ("items", self.items.len()),
             ("npcs", self.npcs.len()),
             ("spells", self.spells.len()),
             ("classes", self.classes.len()),
-            ("spawn_rows", maps(|map| map.tally.spawn_rows)),
-            ("npcs_spawned", maps(|map| map.tally.npcs_spawned)),
-            ("warps", maps(|map| map.tally.warps)),
-            ("doors", maps(|map| map.tally.doors)),
-            ("chest_item_rows", maps(|map| map.tally.chest_item_rows)),
-            ("signs", maps(|map| map.tally.signs)),
+            ("spawn_rows", maps(|map| map.counts.spawn_rows)),
+            ("npcs_spawned", maps(|map| map.counts.npcs_spawned)),
+            ("warps", maps(|map| map.counts.warps)),
+            ("doors", maps(|map| map.counts.doors)),
+            ("chest_item_rows", maps(|map| map.counts.chest_item_rows)),
+            ("signs", maps(|map| map.counts.signs)),
             ("npcs_with_drops", npcs(|kind| (!kind.drops.rows().is_empty()).into())),
             ("drop_rows", npcs(|kind| kind.drops.rows().len()) + shared_rows),
             ("shops", self.shops.len()),
@@ -185,17 +185,16 @@ impl Content {
         counts
     }
 
-    /// The pubs and maps, as clients and other servers read them.
+    /// Returns the pubs and maps, as clients and other servers read them.
     pub fn export(&self) -> Files {
-        let pubs = SCHEMAS.iter().zip(&self.pubs).flat_map(|(schema, built)| {
-            built
-                .files
-                .iter()
-                .zip(1..)
-                .map(|(file, part)| (format!("pub/{}", schema.file_name(part)), file.clone()))
-        });
-        pubs.chain(self.maps.values().map(|map| (map_file_name(map.id), map.file.clone())))
-            .collect()
+        let maps = self.maps.values().map(|map| (map_file_name(map.id), map.file.clone()));
+        let mut files = Files::from_iter(maps);
+        for (schema, built) in SCHEMAS.iter().zip(&self.pubs) {
+            for (part, file) in (1..).zip(&built.files) {
+                files.insert(format!("pub/{}", schema.file_name(part)), file.clone());
+            }
+        }
+        files
     }
 }
 
@@ -203,10 +202,7 @@ pub(crate) fn map_file_name(id: i32) -> String {
     format!("maps/{id:05}.emf")
 }
 
-/// The id that a name such as `00012.emf` gives a map.
+/// Returns the id that a name such as `00012.emf` gives a map.
 pub(crate) fn map_id_of(file_name: &str) -> Option<i32> {
-    let (stem, _) =
-        file_name.rsplit_once('.').filter(|_| files::has_extension(file_name, "emf"))?;
-    let id = stem.parse().ok().filter(|_| stem.bytes().all(|byte| byte.is_ascii_digit()));
-    id.filter(|id| (1..=crate::protocol::MAX_SHORT).contains(id))
+    files::id_in_name(file_name, "emf").filter(|id| *id != map::NIRVANA)
 }

@@ -2,28 +2,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::document::Node;
-use super::report::{Report, suggestion};
+use super::document::{Node, Table};
+use super::report::{Report, hint};
 
+#[derive(Default)]
 pub(crate) struct Names {
-    /// "item" or "NPC".
+    /// What messages call an entry, such as "item" or "NPC".
     kind: &'static str,
     ids: BTreeSet<i32>,
-    /// By lower-case name: the name as first written, and all who bear it.
-    bearers: BTreeMap<String, (String, Vec<i32>)>,
+    /// For each name in lower case, its first spelling and every id that has it.
+    by_name: BTreeMap<String, (String, Vec<i32>)>,
+    /// Whether a file that may define more did not parse. Values are then neither read nor reported.
+    pub is_partial: bool,
 }
 
 impl Names {
     pub fn new<'a>(kind: &'static str, entries: impl IntoIterator<Item = (i32, &'a str)>) -> Self {
-        let mut names = Self { kind, ids: BTreeSet::new(), bearers: BTreeMap::new() };
+        let mut names = Self { kind, ..Self::default() };
         for (id, name) in entries {
             names.ids.insert(id);
-            names
-                .bearers
-                .entry(name.trim().to_lowercase())
-                .or_insert_with(|| (name.into(), Vec::new()))
-                .1
-                .push(id);
+            let by_name = names.by_name.entry(name.trim().to_lowercase());
+            by_name.or_insert_with(|| (name.into(), Vec::new())).1.push(id);
         }
         names
     }
@@ -35,52 +34,73 @@ impl Names {
             .ok_or_else(|| format!("there is no {} {id}", self.kind))
     }
 
+    /// Returns every id that has this name, in any letter case.
+    pub fn ids_of(&self, name: &str) -> &[i32] {
+        self.by_name.get(&name.trim().to_lowercase()).map_or(&[], |(_, ids)| ids)
+    }
+
     pub fn by_name(&self, name: &str) -> Result<i32, String> {
         let kind = self.kind;
-        match self.bearers.get(&name.trim().to_lowercase()).map(|(_, ids)| ids.as_slice()) {
-            Some([id]) => Ok(*id),
-            Some(ids) => {
-                let ids: Vec<String> = ids.iter().map(i32::to_string).collect();
-                Err(format!(
-                    "more than one {kind} is named {name:?}; use one of the ids {}",
-                    ids.join(", ")
-                ))
+        Err(match self.ids_of(name) {
+            [id] => return Ok(*id),
+            [] if name.trim().parse().is_ok_and(|id| self.ids.contains(&id)) => {
+                format!("there is no {kind} named {name:?}; write an id without quotes")
             }
-            None if name.trim().parse().is_ok_and(|id| self.ids.contains(&id)) => {
-                Err(format!("there is no {kind} named {name:?}; write an id without quotes"))
+            [] => {
+                let hint = hint(name, self.by_name.values().map(|(name, _)| name.as_str()));
+                format!("there is no {kind} named {name:?}{hint}")
             }
-            None => {
-                let hint = suggestion(name, self.bearers.values().map(|(name, _)| name.as_str()));
-                Err(format!("there is no {kind} named {name:?}{}", hint.unwrap_or_default()))
+            ids => {
+                let ids = Vec::from_iter(ids.iter().map(i32::to_string)).join(", ");
+                format!("more than one {kind} is named {name:?}; use one of the ids {ids}")
             }
-        }
+        })
     }
 
-    pub fn is_called(&self, id: i32, name: &str) -> bool {
-        self.bearers.get(&name.trim().to_lowercase()).is_some_and(|(_, ids)| ids.contains(&id))
+    /// Whether exactly one entry has this name, so that a file can refer to it by that.
+    pub fn is_unique(&self, name: &str) -> bool {
+        !name.trim().is_empty() && self.ids_of(name).len() == 1
     }
 
-    pub fn is_shared(&self, name: &str) -> bool {
-        self.bearers.get(&name.trim().to_lowercase()).is_some_and(|(_, ids)| ids.len() > 1)
-    }
-
-    /// For the command line, where a number is an id.
+    /// Finds an id from the command line, where a number is an id and other text is a name.
     pub fn find(&self, text: &str) -> Result<i32, String> {
         text.trim().parse().map_or_else(|_| self.by_name(text), |id| self.by_id(id))
     }
 
-    /// `None` after reporting a value that is neither a name nor an id.
-    pub fn read(&self, node: Node<'_>, report: &mut Report) -> Option<Result<i32, String>> {
-        let found = node
-            .as_integer()
-            .map(|id| self.by_id(id))
-            .or(node.as_str().map(|name| self.by_name(name)));
-        found.or_else(|| node.expected(report, "a name in quotes or an id"))
-    }
-
-    /// Like `read`, where one that is not found is an error.
+    /// Reads a name or an id. One that is not found is an error.
     pub fn require(&self, node: Node<'_>, report: &mut Report) -> Option<i32> {
         let found = self.read(node, report)?;
-        report.ok(&node.place(), found)
+        report.ok(&node, found)
+    }
+
+    /// Reads the key of a table that must hold a name or an id.
+    pub fn require_key(
+        &self,
+        table: &mut Table<'_>,
+        key: &'static str,
+        report: &mut Report,
+    ) -> Option<i32> {
+        self.require(table.require(report, key)?, report)
+    }
+
+    /// Reads what a grid map names. As in a map file, a missing one is only a warning, which says
+    /// the `outcome`. A name that several share is still an error.
+    pub fn find_or_warn(&self, node: Node<'_>, outcome: &str, report: &mut Report) -> Option<i32> {
+        let is_shared = self.ids_of(node.as_str().unwrap_or_default()).len() > 1;
+        match self.read(node, report)? {
+            Ok(id) => return Some(id),
+            Err(cause) if is_shared => report.error(node, cause),
+            Err(cause) => report.warn(node, format!("{outcome} here: {cause}")),
+        }
+        None
+    }
+
+    fn read(&self, node: Node<'_>, report: &mut Report) -> Option<Result<i32, String>> {
+        match (node.as_integer(), node.as_str()) {
+            _ if self.is_partial => None,
+            (Some(id), _) => Some(self.by_id(id)),
+            (_, Some(name)) => Some(self.by_name(name)),
+            _ => node.expected(report, "a name in quotes or an id"),
+        }
     }
 }

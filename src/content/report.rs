@@ -1,13 +1,14 @@
 //! Problems found in a world's files, each with its place.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 /// A file, and a line of it when it is text.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place {
     pub file: String,
     pub line: Option<usize>,
-    /// Of a value in the decoded text, which tells apart those on one line.
+    /// The offset of a value in the decoded text, which tells apart those on one line.
     pub offset: Option<usize>,
 }
 
@@ -18,6 +19,40 @@ impl Place {
 
     pub fn line(file: impl Into<String>, line: usize) -> Self {
         Self { file: file.into(), line: Some(line), offset: None }
+    }
+
+    /// Returns the place of another line of the same file, or this place if there is no line.
+    pub fn on_line(&self, line: Option<usize>) -> Self {
+        Self { line: line.or(self.line), ..self.clone() }
+    }
+}
+
+/// Something that a problem can be reported at, such as a path or a TOML value.
+pub(crate) trait Located {
+    fn place(&self) -> Place;
+}
+
+impl Located for Place {
+    fn place(&self) -> Place {
+        self.clone()
+    }
+}
+
+impl Located for Path {
+    fn place(&self) -> Place {
+        Place::file(self.display().to_string())
+    }
+}
+
+impl Located for PathBuf {
+    fn place(&self) -> Place {
+        self.as_path().place()
+    }
+}
+
+impl<T: Located + ?Sized> Located for &T {
+    fn place(&self) -> Place {
+        T::place(self)
     }
 }
 
@@ -57,21 +92,21 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub fn error(&mut self, place: Place, message: impl Into<String>) {
-        self.errors.push(Problem { place, message: message.into() });
+    pub fn error(&mut self, at: impl Located, message: impl Into<String>) {
+        self.errors.push(Problem { place: at.place(), message: message.into() });
     }
 
-    pub fn warn(&mut self, place: Place, message: impl Into<String>) {
-        self.warnings.push(Problem { place, message: message.into() });
+    pub fn warn(&mut self, at: impl Located, message: impl Into<String>) {
+        self.warnings.push(Problem { place: at.place(), message: message.into() });
     }
 
-    pub fn fault(&mut self, place: Place, message: impl Into<String>) {
-        self.faults.push(Problem { place, message: message.into() });
+    pub fn fault(&mut self, at: impl Located, message: impl Into<String>) {
+        self.faults.push(Problem { place: at.place(), message: message.into() });
     }
 
-    /// The value, or else the failure as an error at `place`.
-    pub fn ok<T>(&mut self, place: &Place, result: Result<T, String>) -> Option<T> {
-        result.map_err(|message| self.error(place.clone(), message)).ok()
+    /// Returns the value, or else reports the failure as an error.
+    pub fn ok<T>(&mut self, at: &(impl Located + ?Sized), result: Result<T, String>) -> Option<T> {
+        result.map_err(|message| self.error(at, message)).ok()
     }
 
     /// Puts problems in the order that someone fixing them reads.
@@ -83,12 +118,17 @@ impl Report {
     }
 }
 
-/// `; did you mean "x"?` when one of `known` is close to `word`.
+/// Returns `; did you mean "x"?` when one of `known` is close to `word`.
 pub(crate) fn suggestion<'a>(
     word: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
     closest(word, known).map(|best| format!("; did you mean {best:?}?"))
+}
+
+/// Returns a suggestion, or nothing if no known word is close.
+pub(crate) fn hint<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    suggestion(word, known).unwrap_or_default()
 }
 
 pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -103,7 +143,7 @@ pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     (score >= 0.8).then_some(best)
 }
 
-/// A suggestion, or else the whole list.
+/// Returns a suggestion, or else the whole list.
 pub(crate) fn choices(word: &str, known: &[&str]) -> String {
     suggestion(word, known.iter().copied())
         .unwrap_or_else(|| format!("; use one of: {}", known.join(", ")))

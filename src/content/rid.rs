@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use crate::protocol::{self, MAX_SHORT};
 
-/// Raw, since real maps have ids that two shorts cannot hold.
+/// Returns the id as raw bytes, since real maps have ids that two shorts cannot hold.
 pub(crate) fn of(file: &[u8]) -> [u8; 4] {
     file.get(3..7).and_then(|rid| rid.try_into().ok()).unwrap_or_default()
 }

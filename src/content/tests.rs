@@ -40,7 +40,7 @@ fn the_starter_world_is_clean_and_shows_the_rules() {
 }
 
 #[test]
-fn the_entry_in_the_contract_loads() {
+fn an_npc_with_drops_by_name_and_by_id_loads() {
     let wolf = r#"
         item = [{ id = 1, name = "Gold" }, { id = 2, name = "Fang" }]
         [[npc]]

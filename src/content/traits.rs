@@ -28,7 +28,7 @@ pub(crate) enum Trait {
 }
 
 impl Trait {
-    /// As EOSERV and reoserv call them.
+    /// The names that EOSERV and reoserv give the traits.
     pub const NAMES: [(&str, Self); 19] = [
         ("level", Self::Level),
         ("exp", Self::Experience),

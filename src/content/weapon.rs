@@ -9,7 +9,7 @@ pub(crate) const MAX_RANGE: i32 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Reach {
-    /// 1 to 10.
+    /// A weapon reaches 1 to 10 tiles.
     pub tiles: i32,
     pub needs_arrows: bool,
 }
@@ -18,12 +18,12 @@ impl Reach {
     pub const MELEE: Self = Self { tiles: 1, needs_arrows: false };
     pub const BOW: Self = Self { tiles: 5, needs_arrows: true };
 
-    /// Of an item that does not say.
+    /// Returns the reach of an item whose entry gives none.
     pub(crate) fn usual(item: &EifRecord) -> Self {
         if item.subtype == ItemSubtype::Ranged { Self::BOW } else { Self::MELEE }
     }
 
-    /// `None` if an item's entry has neither key.
+    /// Reads `range` and `needs_arrows`. Returns `None` if an item's entry has neither.
     pub(super) fn read(
         item: &EifRecord,
         table: &mut Table<'_>,
@@ -32,10 +32,7 @@ impl Reach {
         let (range, arrows) = (table.get("range"), table.get("needs_arrows"));
         let first = range.or(arrows)?;
         if item.r#type != ItemType::Weapon {
-            report.warn(
-                first.place(),
-                format!("{} does nothing without type = \"weapon\"", first.key),
-            );
+            report.warn(first, format!("{} does nothing without type = \"weapon\"", first.key));
         }
         let usual = Self::usual(item);
         Some(Self {

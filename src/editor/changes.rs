@@ -12,14 +12,14 @@ use crate::content::files::has_extension;
 /// A value is cut at this many characters.
 const SHOWN_CHARS: usize = 120;
 
-/// The names of the files that differ, or that only one of them has.
+/// Returns the names of the files that differ, or that only one of them has.
 pub(crate) fn changed_files<'a>(old: &'a World, new: &'a World) -> Vec<&'a str> {
     let (old, new) = (old.source(), new.source());
     let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     names.into_iter().filter(|name| old.get(*name) != new.get(*name)).map(String::as_str).collect()
 }
 
-/// A line for each key that changed. None holds a control character.
+/// Returns a line for each key that changed. No line holds a control character.
 pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
     let (before, after) = (old.entries(), new.entries());
     let mut lines = compare(&before.loose, &after.loose);
@@ -31,14 +31,10 @@ pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
                 lines.extend(changed.map(|line| format!("{}: {line}", is.title(key))));
             }
             (_, Some(is)) => {
-                let shown = is.fields.iter().filter(|(field, _)| {
-                    ["npc", "shop", "trainer"].contains(&key.list())
-                        && !["id", "name"].contains(&field.as_str())
-                });
-                let keys = compare(
-                    &Fields::new(),
-                    &shown.map(|(field, value)| (field.clone(), value.clone())).collect(),
-                );
+                let lists_keys = ["npc", "shop", "trainer"].contains(&key.list());
+                let mut shown = is.fields.clone();
+                shown.retain(|field, _| lists_keys && !["id", "name"].contains(&field.as_str()));
+                let keys = compare(&Fields::new(), &shown);
                 lines.push(format!("{} is new", is.title(key)));
                 lines.extend(keys.iter().map(|line| format!("{}: {line}", is.title(key))));
             }
@@ -108,12 +104,12 @@ fn compare_lists(key: &str, old: &[Value], new: &[Value]) -> Vec<String> {
     if lines.is_empty() { vec![format!("{key} reordered")] } else { lines }
 }
 
-/// What makes a row the same row after an edit.
+/// Returns what makes a row the same row after an edit.
 fn subject_of(row: &Value) -> Option<&Value> {
     row.get("item").or(row.get("spell")).or(row.get("at").filter(|_| row.get("npc").is_none()))
 }
 
-/// "5-20 Gold at 60%".
+/// Describes a row of drops, such as "5-20 Gold at 60%". Returns `None` for any other value.
 fn drop_in_words(row: &Value) -> Option<String> {
     let item = row.get("item")?;
     let item = item.as_str().map_or(format!("item {item}"), String::from);

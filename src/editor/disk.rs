@@ -16,21 +16,21 @@ impl Draft<'_> {
     /// edit by hand, or keep one from loading.
     pub fn write(self) -> Result<(), Refusal> {
         let (rendered, mut replacements) = (self.rendered(), Vec::new());
-        for ((file, page), bytes) in self.pages.iter().zip(rendered.values()) {
-            if *bytes != page.original {
+        for ((file, draft), bytes) in self.files.iter().zip(rendered.values()) {
+            if *bytes != draft.original {
                 let replacement = Replacement::prepare(&self.path(file)?, bytes.as_deref());
-                replacements.push((file, page, replacement.map_err(Refusal::Impossible)?));
+                replacements.push((file, draft, replacement.map_err(Refusal::Impossible)?));
             }
         }
-        if self.world.changed_on_disk().iter().any(|file| !self.pages.contains_key(file))
+        if self.world.changed_on_disk().iter().any(|file| !self.files.contains_key(file))
             && let Ok(Err(error)) = self.world.read_again(&rendered)
             && reload(self.world).is_ok()
         {
             return Err(broken(self.world, &rendered, &error));
         }
-        // Last of all, which leaves another writer the least time to come between.
-        for (file, page, _) in &replacements {
-            if files::read_file(&self.path(file)?).ok() != page.original {
+        // This check comes last, which leaves another writer the least time to come between.
+        for (file, draft, _) in &replacements {
+            if files::read_file(&self.path(file)?).ok() != draft.original {
                 let cause = "has changed on disk, so it was not overwritten; reload the files, and try again";
                 return Err(stale(file, cause));
             }

@@ -16,11 +16,11 @@ pub(crate) struct Finding {
     pub problem: Problem,
     pub is_error: bool,
     pub entry: Option<Key>,
-    /// Such as `drops.1.chance`; empty for the entry as a whole.
+    /// The path to the field, such as `drops.1.chance`. It is empty for the entry as a whole.
     pub field: String,
 }
 
-/// Errors first. Only problems in the `edited` files get an entry.
+/// Returns the errors and then the warnings. Only problems in the `edited` files get an entry.
 pub(super) fn findings(
     world: &World,
     edited: &Edits,
@@ -29,40 +29,33 @@ pub(super) fn findings(
 ) -> Vec<Finding> {
     let problems = errors.iter().map(|error| (error, true));
     let problems = problems.chain(warnings.iter().map(|warning| (warning, false)));
-    let mut findings: Vec<_> = problems
-        .map(|(problem, is_error)| Finding {
-            problem: problem.clone(),
-            is_error,
-            entry: None,
-            field: String::new(),
-        })
-        .collect();
+    // Only the files that have problems are parsed.
+    let mut fields_by_file = BTreeMap::new();
     for (file, bytes) in edited.iter().filter(|(file, _)| has_extension(file, "toml")) {
         let shown = world.path_of(file).unwrap_or_default().display().to_string();
-        let mut here =
-            findings.iter_mut().filter(|finding| finding.problem.place.file == shown).peekable();
-        if let Some(bytes) = bytes.as_ref().filter(|_| here.peek().is_some()) {
-            let fields = fields_by_offset(&decode_text(bytes));
-            for finding in here {
-                if let Some((key, field)) =
-                    finding.problem.place.offset.and_then(|at| fields.get(&at))
-                {
-                    (finding.entry, finding.field) = (Some(key.clone()), field.clone());
-                }
-            }
+        let has_problems = problems.clone().any(|(problem, _)| problem.place.file == shown);
+        if let Some(bytes) = bytes.as_ref().filter(|_| has_problems) {
+            fields_by_file.insert(shown, fields_by_offset(&decode_text(bytes)));
         }
     }
-    findings
+    let findings = problems.map(|(problem, is_error)| {
+        let fields = fields_by_file.get(&problem.place.file);
+        let found = fields.and_then(|fields| fields.get(&problem.place.offset?));
+        let (entry, field) = found.cloned().unzip();
+        Finding { problem: problem.clone(), is_error, entry, field: field.unwrap_or_default() }
+    });
+    findings.collect()
 }
 
-fn fields_by_offset(text: &str) -> BTreeMap<usize, (Key, String)> {
+/// The entry and the field of the value that starts at each offset of a file.
+type FieldsByOffset = BTreeMap<usize, (Key, String)>;
+
+fn fields_by_offset(text: &str) -> FieldsByOffset {
     let mut fields = BTreeMap::new();
     for (list, entries) in DeTable::parse_recoverable(text).0.get_ref() {
         for entry in entries.get_ref().as_array().into_iter().flatten() {
             let Some(key) = key_of(list.get_ref(), entry.get_ref()) else { continue };
-            walk(entry, String::new(), &mut |offset, field| {
-                drop(fields.insert(offset, (key.clone(), field)))
-            });
+            add_fields(entry, &key, String::new(), &mut fields);
         }
     }
     fields
@@ -75,26 +68,19 @@ fn key_of(list: &str, entry: &DeValue<'_>) -> Option<Key> {
     });
     let name = get("name").and_then(DeValue::as_str);
     let naming = [("id", id.map(Into::into)), ("name", name.map(Into::into))];
-    Key::of(
-        list,
-        &Fields::from_iter(
-            naming.into_iter().filter_map(|(key, value)| Some((key.into(), value?))),
-        ),
-    )
+    let given = naming.into_iter().filter_map(|(key, value)| Some((key.into(), value?)));
+    Key::of(list, &Fields::from_iter(given))
 }
 
-/// Parents come before their children, which may start at the same offset.
-fn walk(value: &Spanned<DeValue<'_>>, path: String, visit: &mut impl FnMut(usize, String)) {
-    visit(value.span().start, path.clone());
+/// Adds a value and all within it. Parents come before their children, which may start at the same
+/// offset.
+fn add_fields(value: &Spanned<DeValue<'_>>, key: &Key, path: String, fields: &mut FieldsByOffset) {
+    fields.insert(value.span().start, (key.clone(), path.clone()));
     let join = |step: &str| if path.is_empty() { step.into() } else { format!("{path}.{step}") };
-    match value.get_ref() {
-        DeValue::Array(rows) => rows
-            .iter()
-            .enumerate()
-            .for_each(|(row, value)| walk(value, join(&row.to_string()), visit)),
-        DeValue::Table(table) => {
-            table.iter().for_each(|(key, value)| walk(value, join(key.get_ref()), visit))
-        }
-        _ => {}
+    for (row, child) in value.get_ref().as_array().into_iter().flatten().enumerate() {
+        add_fields(child, key, join(&row.to_string()), fields);
+    }
+    for (name, child) in value.get_ref().as_table().into_iter().flatten() {
+        add_fields(child, key, join(name.get_ref()), fields);
     }
 }

@@ -39,7 +39,7 @@ pub(crate) enum Refusal {
     /// The files are not as the edit's author saw them.
     Stale(String),
     Impossible(String),
-    /// With at least one error.
+    /// The edited world would not load. At least one finding is an error.
     Broken(Vec<Finding>),
 }
 
@@ -58,10 +58,10 @@ pub(crate) fn version(world: &World, file: &str) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
 }
 
-struct Page {
-    /// `None` for a new file.
+struct DraftFile {
+    /// What the file held when the world was loaded. A new file has none.
     original: Option<Bytes>,
-    /// `None` to remove the file.
+    /// What the file will hold, or `None` to remove it.
     text: Option<DocumentMut>,
 }
 
@@ -69,30 +69,30 @@ struct Page {
 /// edited by hand since then is neither taken in nor written over.
 pub(crate) struct Draft<'a> {
     world: &'a World,
-    pages: BTreeMap<String, Page>,
+    files: BTreeMap<String, DraftFile>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(world: &'a World) -> Self {
-        Self { world, pages: BTreeMap::new() }
+        Self { world, files: BTreeMap::new() }
     }
 
     fn path(&self, file: &str) -> Result<PathBuf, Refusal> {
         self.world.path_of(file).map_err(Refusal::Impossible)
     }
 
-    fn page(&mut self, file: &str) -> Result<&mut Page, Refusal> {
+    fn open(&mut self, file: &str) -> Result<&mut DraftFile, Refusal> {
         self.path(file)?;
-        if !self.pages.contains_key(file) {
+        if !self.files.contains_key(file) {
             let original = self.world.as_loaded(file);
             let text = parse(file, &decode_text(&original.clone().unwrap_or_default()))?;
-            self.pages.insert(file.into(), Page { original, text: Some(text) });
+            self.files.insert(file.into(), DraftFile { original, text: Some(text) });
         }
-        self.pages.get_mut(file).ok_or_else(|| stale(file, "is gone"))
+        self.files.get_mut(file).ok_or_else(|| stale(file, "is gone"))
     }
 
     fn document(&mut self, file: &str) -> Result<&mut DocumentMut, Refusal> {
-        Ok(self.page(file)?.text.get_or_insert_default())
+        Ok(self.open(file)?.text.get_or_insert_default())
     }
 
     /// Sets keys of an entry, and removes those that are null.
@@ -101,7 +101,8 @@ impl<'a> Draft<'a> {
         self.amend_all([(key.clone(), changed.clone())].into())
     }
 
-    /// An NPC that the world does not have is added. Whatever names a renamed one follows it.
+    /// Amends several entries, and adds each NPC that the world lacks. Whatever names a renamed NPC
+    /// follows it.
     pub fn amend_all(&mut self, mut changes: BTreeMap<Key, Fields>) -> Result<(), Refusal> {
         renames::follow(self.world, &mut changes);
         changes.iter().try_for_each(|(key, fields)| match entry(self.world, key) {
@@ -131,7 +132,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// After the NPC with the highest id.
+    /// Adds an NPC to the file of the one with the highest id.
     fn add_npc(&mut self, fields: &Fields) -> Result<(), Refusal> {
         let mut npcs = self.world.entries().by_key.range(Key::Npc(0)..=Key::Npc(i32::MAX));
         let file = npcs.next_back().map_or(NPC_FILE, |(_, entry)| &entry.file);
@@ -201,21 +202,19 @@ impl<'a> Draft<'a> {
             }
             _ => return Err(overtaken()),
         };
-        self.page(file)?.text = text.map(|text| parse(file, &text)).transpose()?;
+        self.open(file)?.text = text.map(|text| parse(file, &text)).transpose()?;
         Ok(())
     }
 
     fn rendered(&self) -> Edits {
-        let render = |page: &Page| {
-            Some(encode_like(
-                page.original.as_deref().unwrap_or_default(),
-                &page.text.as_ref()?.to_string(),
-            ))
+        let render = |draft: &DraftFile| {
+            let original = draft.original.as_deref().unwrap_or_default();
+            Some(encode_like(original, &draft.text.as_ref()?.to_string()))
         };
-        self.pages.iter().map(|(file, page)| (file.clone(), render(page))).collect()
+        self.files.iter().map(|(file, draft)| (file.clone(), render(draft))).collect()
     }
 
-    /// The world as it would be, and its warnings.
+    /// Loads the world as it would be, and returns it with its warnings.
     pub fn check(&self) -> Result<(World, Vec<Finding>), Refusal> {
         let rendered = self.rendered();
         let world = self.world.edited(&rendered).map_err(Refusal::Impossible)?;
@@ -245,7 +244,7 @@ fn entries_in(file: &str, text: &str) -> Entries {
     Entries::read(&[(file.into(), text.to_owned().into())].into())
 }
 
-/// The entries that differ between two texts of a file.
+/// Returns the entries that differ between two texts of a file.
 fn touched(file: &str, old: &str, new: &str) -> BTreeSet<Key> {
     let [old, new] = [old, new].map(|text| entries_in(file, text).by_key);
     let differs = |key: &&Key| {

@@ -24,7 +24,7 @@ fn in_order(fields: &Fields) -> Vec<(&String, &Json)> {
     pairs
 }
 
-/// On one line. `None` for a null, which TOML does not have.
+/// Converts JSON to a TOML value on one line. Returns `None` for a null, which TOML does not have.
 pub(super) fn inline(json: &Json) -> Option<Value> {
     Some(match json {
         Json::Null => return None,
@@ -105,13 +105,13 @@ pub(super) fn set(table: &mut dyn TableLike, key: &str, json: &Json, is_inline: 
     }
 }
 
-/// The lines of some text that are comments and no more, each after a line break.
+/// Returns the lines of some text that are comments and no more, each after a line break.
 fn comment_lines(text: &str) -> String {
     let comments = text.lines().filter(|line| line.trim_start().starts_with('#'));
     comments.map(|line| format!("\n{line}")).collect()
 }
 
-/// The comments above a key, on its line and between its rows stay where it was.
+/// Removes a key. The comments above it, on its line and between its rows stay where it was.
 pub(super) fn remove(table: &mut dyn TableLike, key: &str, is_inline: bool) {
     let above = text(table.key(key).and_then(|key| key.leaf_decor().prefix()));
     let value = table.get(key).and_then(Item::as_value);
@@ -121,21 +121,17 @@ pub(super) fn remove(table: &mut dyn TableLike, key: &str, is_inline: bool) {
     let comments = [&above, &within, beside.trim()].map(comment_lines).concat();
     let place = table.iter().position(|(other, _)| other == key).unwrap_or(0);
     table.remove(key);
-    match table
-        .iter_mut()
-        .nth(place.saturating_sub(1))
-        .filter(|_| !is_inline && !comments.is_empty())
-    {
+    if is_inline || comments.is_empty() {
+        return;
+    }
+    match table.iter_mut().nth(place.saturating_sub(1)) {
         Some((_, Item::Value(before))) if place > 0 => {
             let suffix = text(before.decor().suffix()) + &comments;
             before.decor_mut().set_suffix(suffix);
         }
         Some((mut after, _)) => {
-            let prefix = format!(
-                "{}\n{}",
-                comments.trim_start_matches('\n'),
-                text(after.leaf_decor().prefix())
-            );
+            let (comments, own) = (comments.trim_start_matches('\n'), after.leaf_decor().prefix());
+            let prefix = format!("{comments}\n{}", text(own));
             after.leaf_decor_mut().set_prefix(prefix);
         }
         None => {}
@@ -163,8 +159,8 @@ fn rewrite_value(value: &mut Value, json: &Json) {
     }
 }
 
-/// For each new row, the old one that it carries on: an equal one, or else one of the same item
-/// or name, or else the one that stood in its place.
+/// Returns, for each new row, the old one that it carries on: an equal one, or else one of the same
+/// item or name, or else the one that stood in its place.
 fn align(old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
     fn subject(row: &Json) -> Option<&Json> {
         row.get("item").or(row.get("name"))
@@ -189,7 +185,8 @@ fn align(old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
     origins
 }
 
-/// What lies before each row and before the bracket: the end of the earlier line, and the rest.
+/// Returns what lies before each row and before the bracket: the end of the earlier line, and the
+/// rest.
 fn gaps(list: &Array) -> Vec<(String, String)> {
     let suffixes =
         [String::new()].into_iter().chain(list.iter().map(|row| text(row.decor().suffix())));
@@ -203,8 +200,8 @@ fn gaps(list: &Array) -> Vec<(String, String)> {
     gaps.collect()
 }
 
-/// A list of several lines. A comment above a row or at the end of its line goes where the row
-/// goes. Those above a removed row stay, since one may be another row that is commented out.
+/// Rewrites a list of several lines. A comment above a row or at the end of its line goes where the
+/// row goes. Those above a removed row stay, since one may be another row that is commented out.
 fn rewrite_lines(list: &mut Array, rows: &[Json]) {
     let origins = align(&Vec::from_iter(list.iter().map(json_of_value)), rows);
     let (mut gaps, mut orphans) = (gaps(list), String::new());
@@ -238,7 +235,7 @@ fn rewrite_lines(list: &mut Array, rows: &[Json]) {
     *list = rebuilt;
 }
 
-/// A list that is written as `[[npc.phases]]`.
+/// Rewrites a list that is written as `[[npc.phases]]`.
 fn rewrite_tables(tables: &mut ArrayOfTables, rows: &[Json]) {
     let old = Vec::from_iter(tables.iter().map(|table| json_of_table(table)));
     let origins = align(&old, rows);

@@ -52,16 +52,16 @@ drops = [{ item = "Gold", rate = 64 }]
 "#;
 
 /// A world on disk.
-pub(crate) struct Desk(TempDir);
+pub(crate) struct WorldOnDisk(TempDir);
 
-impl Desk {
+impl WorldOnDisk {
     pub fn new(npcs: impl AsRef<[u8]>) -> Self {
-        let desk = Self(TempDir::new().unwrap());
-        fs::create_dir(desk.path("data")).unwrap();
-        fs::write(desk.path(CONFIG), "# Mine.\n[rules] # Tuned.\nsight = 9 # Short.\n").unwrap();
-        fs::write(desk.path("data/items.toml"), ITEMS).unwrap();
-        fs::write(desk.path(NPC_FILE), npcs).unwrap();
-        desk
+        let disk = Self(TempDir::new().unwrap());
+        fs::create_dir(disk.path("data")).unwrap();
+        fs::write(disk.path(CONFIG), "# Mine.\n[rules] # Tuned.\nsight = 9 # Short.\n").unwrap();
+        fs::write(disk.path("data/items.toml"), ITEMS).unwrap();
+        fs::write(disk.path(NPC_FILE), npcs).unwrap();
+        disk
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -93,13 +93,13 @@ impl Desk {
 
 #[track_caller]
 fn assert_rewrite(original: &str, id: i32, fields: Value, replacements: &[(&str, &str)]) {
-    let desk = Desk::new(original);
-    desk.amend(id, fields).unwrap();
+    let disk = WorldOnDisk::new(original);
+    disk.amend(id, fields).unwrap();
     let expected = replacements.iter().fold(original.to_owned(), |text, (old, new)| {
         assert_eq!(text.matches(old).count(), 1, "{old}");
         text.replace(old, new)
     });
-    assert_eq!(desk.text(), expected);
+    assert_eq!(disk.text(), expected);
 }
 
 fn drops(order: &[usize]) -> Vec<Value> {
@@ -186,19 +186,19 @@ fn a_file_keeps_its_encoding_and_line_ends() {
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     for encode in encodings {
-        let desk = Desk::new(encode(NPCS));
-        desk.amend(8, json!({ "name": "Liché" })).unwrap();
-        assert_eq!(fs::read(desk.path(NPC_FILE)).unwrap(), encode(&NPCS.replace("Lich", "Liché")));
+        let disk = WorldOnDisk::new(encode(NPCS));
+        disk.amend(8, json!({ "name": "Liché" })).unwrap();
+        assert_eq!(fs::read(disk.path(NPC_FILE)).unwrap(), encode(&NPCS.replace("Lich", "Liché")));
     }
 }
 
 #[test]
 fn a_broken_edit_writes_nothing_and_each_problem_names_its_field() {
-    let desk = Desk::new(NPCS);
+    let disk = WorldOnDisk::new(NPCS);
     let rows =
         json!([{ "item": "Hat", "chance": "1%" }, { "item": 1, "chance": "x" }, { "item": 1 }]);
     let Err(Refusal::Broken(findings)) =
-        desk.amend(7, json!({ "hp": -1, "drops": rows, "hue": 1 }))
+        disk.amend(7, json!({ "hp": -1, "drops": rows, "hue": 1 }))
     else {
         panic!()
     };
@@ -206,20 +206,20 @@ fn a_broken_edit_writes_nothing_and_each_problem_names_its_field() {
     assert!(errors.clone().all(|error| error.entry == Some(Key::Npc(7))));
     let fields = Vec::from_iter(errors.map(|error| error.field.as_str()));
     assert_eq!(fields, ["hp", "drops.0.item", "drops.1.chance", "drops.2", "hue"]);
-    assert!(matches!(desk.amend(7, json!({ "id": 9 })), Err(Refusal::Impossible(_))));
-    assert!(matches!(desk.amend(9, json!({})), Err(Refusal::Missing(_))));
-    assert_eq!(desk.text(), NPCS);
+    assert!(matches!(disk.amend(7, json!({ "id": 9 })), Err(Refusal::Impossible(_))));
+    assert!(matches!(disk.amend(9, json!({})), Err(Refusal::Missing(_))));
+    assert_eq!(disk.text(), NPCS);
 }
 
 #[test]
 fn a_file_that_changed_meanwhile_is_not_overwritten() {
-    let (desk, theirs) = (Desk::new(NPCS), NPCS.replace("Lich", "Witch"));
-    let refusal = desk.edit(|draft| {
-        fs::write(desk.path(NPC_FILE), &theirs).unwrap();
+    let (disk, theirs) = (WorldOnDisk::new(NPCS), NPCS.replace("Lich", "Witch"));
+    let refusal = disk.edit(|draft| {
+        fs::write(disk.path(NPC_FILE), &theirs).unwrap();
         draft.amend(&Key::Npc(7), json!({ "hp": 1 }).as_object().unwrap())
     });
     assert!(matches!(refusal, Err(Refusal::Stale(_))));
-    assert_eq!((desk.text(), fs::read_dir(desk.path("data")).unwrap().count()), (theirs, 2));
+    assert_eq!((disk.text(), fs::read_dir(disk.path("data")).unwrap().count()), (theirs, 2));
 }
 
 #[cfg(unix)]
@@ -227,27 +227,27 @@ fn a_file_that_changed_meanwhile_is_not_overwritten() {
 fn a_link_stays_a_link_a_mode_stays_and_a_read_only_file_is_refused() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    let desk = Desk::new(NPCS);
-    let real = desk.path("elsewhere.toml");
-    fs::rename(desk.path(NPC_FILE), &real).unwrap();
-    symlink(&real, desk.path(NPC_FILE)).unwrap();
+    let disk = WorldOnDisk::new(NPCS);
+    let real = disk.path("elsewhere.toml");
+    fs::rename(disk.path(NPC_FILE), &real).unwrap();
+    symlink(&real, disk.path(NPC_FILE)).unwrap();
     fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
-    desk.amend(8, json!({ "hp": 1234 })).unwrap();
-    assert!(desk.path(NPC_FILE).is_symlink() && desk.text().contains("1234"));
+    disk.amend(8, json!({ "hp": 1234 })).unwrap();
+    assert!(disk.path(NPC_FILE).is_symlink() && disk.text().contains("1234"));
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     fs::set_permissions(&real, PermissionsExt::from_mode(0o440)).unwrap();
-    assert!(desk.amend(8, json!({ "hp": 1 })).unwrap_err().summary().ends_with("read-only"));
+    assert!(disk.amend(8, json!({ "hp": 1 })).unwrap_err().summary().ends_with("read-only"));
 }
 
 #[test]
 fn an_undo_keeps_later_edits_elsewhere_and_refuses_to_cross_one() {
     let first = NPCS.replace("hp = 90", "hp = 91");
     let undo = |draft: &mut Draft<'_>| draft.undo(NPC_FILE, Some(NPCS), Some(&first));
-    let desk = Desk::new(first.replace("0x28", "41"));
-    desk.edit(undo).unwrap();
-    assert_eq!(desk.text(), NPCS.replace("0x28", "41"));
-    let desk = Desk::new(NPCS.replace("hp = 90", "hp = 92"));
-    assert!(matches!(desk.edit(undo), Err(Refusal::Stale(_))));
+    let disk = WorldOnDisk::new(first.replace("0x28", "41"));
+    disk.edit(undo).unwrap();
+    assert_eq!(disk.text(), NPCS.replace("0x28", "41"));
+    let disk = WorldOnDisk::new(NPCS.replace("hp = 90", "hp = 92"));
+    assert!(matches!(disk.edit(undo), Err(Refusal::Stale(_))));
 }
 
 #[test]
@@ -255,9 +255,9 @@ fn an_undo_never_lands_on_another_entry_that_looks_the_same() {
     let npc =
         |id, hp| format!("[[npc]]\nid = {id}\nname = 'Twin'\nlevel = 1\narmor = 1\nhp = {hp}\n\n");
     let (before, after) = (npc(1, 5) + &npc(2, 9), npc(1, 9) + &npc(2, 9));
-    let desk = Desk::new(npc(2, 9) + &npc(1, 9));
+    let disk = WorldOnDisk::new(npc(2, 9) + &npc(1, 9));
     assert!(matches!(
-        desk.edit(|draft| draft.undo(NPC_FILE, Some(&before), Some(&after))),
+        disk.edit(|draft| draft.undo(NPC_FILE, Some(&before), Some(&after))),
         Err(Refusal::Stale(_))
     ));
 }
@@ -318,40 +318,40 @@ fn changes_to_shops_trainers_and_ranges_are_told_key_by_key() {
 
 #[test]
 fn an_undo_removes_a_new_file_and_brings_back_a_lost_one_but_only_in_the_data_folder() {
-    let desk = Desk::new(NPCS);
-    desk.edit(|draft| draft.undo(NPC_FILE, None, Some(NPCS))).unwrap();
-    assert!(!desk.path(NPC_FILE).exists());
-    desk.edit(|draft| draft.undo(NPC_FILE, Some(NPCS), None)).unwrap();
-    assert_eq!(desk.text(), NPCS);
-    assert!(desk.edit(|draft| draft.undo("data/../x.toml", Some(""), None)).is_err());
+    let disk = WorldOnDisk::new(NPCS);
+    disk.edit(|draft| draft.undo(NPC_FILE, None, Some(NPCS))).unwrap();
+    assert!(!disk.path(NPC_FILE).exists());
+    disk.edit(|draft| draft.undo(NPC_FILE, Some(NPCS), None)).unwrap();
+    assert_eq!(disk.text(), NPCS);
+    assert!(disk.edit(|draft| draft.undo("data/../x.toml", Some(""), None)).is_err());
 }
 
 #[test]
 fn a_setting_is_written_among_the_config_files_comments_and_undone_by_its_key() {
-    let desk = Desk::new(NPCS);
-    let (config, before) = (|| fs::read_to_string(desk.path(CONFIG)).unwrap(), desk.world());
+    let disk = WorldOnDisk::new(NPCS);
+    let (config, before) = (|| fs::read_to_string(disk.path(CONFIG)).unwrap(), disk.world());
     let original = config();
     let after =
-        desk.edit(|draft| draft.configure("rules.drop_multiplier", Some(&json!(1.5)))).unwrap();
+        disk.edit(|draft| draft.configure("rules.drop_multiplier", Some(&json!(1.5)))).unwrap();
     assert_eq!(config(), format!("{original}drop_multiplier = 1.5\n"));
     let [before, after] = [before, after].map(|world| decode_text(&world.source()[CONFIG]));
-    desk.edit(|draft| draft.undo(CONFIG, Some(&before), Some(&after))).unwrap();
+    disk.edit(|draft| draft.undo(CONFIG, Some(&before), Some(&after))).unwrap();
     assert_eq!(config(), original);
 
-    let fixed = World::load(desk.path(CONFIG), &["rules.drop_multiplier=3"]).unwrap();
+    let fixed = World::load(disk.path(CONFIG), &["rules.drop_multiplier=3"]).unwrap();
     assert!(Draft::new(&fixed).configure("rules.drop_multiplier", None).is_err());
 }
 
 #[test]
 fn changes_are_listed_by_entry_and_key() {
-    let desk = Desk::new(NPCS);
-    let before = desk.world();
-    desk.amend(7, json!({ "hp": 50, "level": 2, "talk": null, "drops": drops(&[4, 2, 3]) }))
+    let disk = WorldOnDisk::new(NPCS);
+    let before = disk.world();
+    disk.amend(7, json!({ "hp": 50, "level": 2, "talk": null, "drops": drops(&[4, 2, 3]) }))
         .unwrap();
-    fs::write(desk.path(CONFIG), "rules.sight = 4").unwrap();
-    fs::write(desk.path("data/more.toml"), "item = [{ id = 9, name = 'Orb' }]").unwrap();
+    fs::write(disk.path(CONFIG), "rules.sight = 4").unwrap();
+    fs::write(disk.path("data/more.toml"), "item = [{ id = 9, name = 'Orb' }]").unwrap();
     assert_eq!(
-        changes(&before, &desk.world()),
+        changes(&before, &disk.world()),
         [
             "rules.sight 9 -> 4",
             "Wolf (NPC 7): drops 1-2 Fang at 1/40 -> Fang at 5%",
@@ -363,7 +363,7 @@ fn changes_are_listed_by_entry_and_key() {
             "Orb (item 9) is new",
         ]
     );
-    let commented = Desk::new(format!("{NPCS}# More.")).world();
+    let commented = WorldOnDisk::new(format!("{NPCS}# More.")).world();
     assert_eq!(changes(&before, &commented), ["data/npcs.toml: comments or layout changed"]);
 }
 
@@ -379,20 +379,20 @@ proptest! {
             prop::option::of(prop::sample::subsequence(vec!["90%", "50%", "20%", "10%"], 0..=4)),
         ), 1..4),
     ) {
-        let desk = Desk::new(NPCS);
+        let disk = WorldOnDisk::new(NPCS);
         let fields = |world: &World| Vec::from_iter(world.entries().by_key.iter().map(|(key, entry)| (key.clone(), entry.fields.clone())));
-        let mut expected = BTreeMap::from_iter(fields(&desk.world()));
+        let mut expected = BTreeMap::from_iter(fields(&disk.world()));
         for (id, talk, order, phases) in edits {
             let phases = phases.map(|phases| Value::from_iter(phases.iter().map(|below| json!({ "below": below }))));
             let changed = json!({ "talk": talk, "drops": order.map(|order| drops(&order)), "phases": phases });
             let entry = expected.get_mut(&Key::Npc(id)).unwrap();
             entry.extend(changed.as_object().unwrap().clone());
             entry.retain(|_, value| !value.is_null());
-            desk.amend(id, changed).unwrap();
-            prop_assert_eq!(&BTreeMap::from_iter(fields(&desk.world())), &expected);
+            disk.amend(id, changed).unwrap();
+            prop_assert_eq!(&BTreeMap::from_iter(fields(&disk.world())), &expected);
         }
         for comment in ["# The beasts.", "# Howls.", "# Not a dog.", "# Forty.", "# The end."] {
-            prop_assert!(desk.text().contains(comment));
+            prop_assert!(disk.text().contains(comment));
         }
     }
 }

@@ -5,25 +5,33 @@ mod nesting;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use eolib::protocol::Coords;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub(crate) use self::nesting::{MAX_NESTING, check_nesting};
 use super::Spot;
-use super::report::{Place, Report, choices};
+use super::report::{Located, Place, Report, choices};
 use crate::protocol::geometry::at;
 use crate::protocol::{MAX_CHAR, MAX_SHORT, text};
+
+/// A type that a TOML integer can be read as.
+pub(crate) trait Whole:
+    TryFrom<i64> + PartialOrd + std::fmt::Display + Copy + 'static
+{
+}
+impl<T: TryFrom<i64> + PartialOrd + std::fmt::Display + Copy + 'static> Whole for T {}
 
 pub(crate) struct Document<'a> {
     file: String,
     text: &'a str,
-    /// Where each line after the first starts; `None` for text from the command line.
+    /// The offset of each line after the first. Text from the command line has no lines.
     line_starts: Option<Vec<usize>>,
     root: Spanned<DeValue<'a>>,
 }
 
 impl<'a> Document<'a> {
-    /// `None` after reporting syntax errors, since what is read past one cannot be trusted.
+    /// Returns `None` after reporting syntax errors, since what is read past one cannot be trusted.
     pub fn parse(
         file: &str,
         text: &'a str,
@@ -56,11 +64,11 @@ impl<'a> Document<'a> {
         errors.is_empty().then_some(document)
     }
 
-    pub fn root(&self) -> Node<'_> {
-        Node { document: self, key: "the file", value: &self.root }
+    pub fn root(&self) -> Table<'_> {
+        Table::of(Node { document: self, key: "the file", value: &self.root })
     }
 
-    /// Problems will name the file alone, as suits text from the command line.
+    /// Makes problems name the file alone, as suits text from the command line.
     pub fn without_lines(self) -> Self {
         Self { line_starts: None, ..self }
     }
@@ -76,7 +84,8 @@ impl<'a> Document<'a> {
     }
 }
 
-/// A value, with the key that it stands under. Each reader reports a wrong value and gives `None`.
+/// A value, with the key that it stands under. Each reader reports a wrong value and returns
+/// `None`.
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'a> {
     document: &'a Document<'a>,
@@ -84,16 +93,18 @@ pub(crate) struct Node<'a> {
     value: &'a Spanned<DeValue<'a>>,
 }
 
-impl<'a> Node<'a> {
-    pub fn place(&self) -> Place {
+impl Located for Node<'_> {
+    fn place(&self) -> Place {
         self.document.place(self.value.span().start)
     }
+}
 
+impl<'a> Node<'a> {
     pub fn last_line(&self) -> Option<usize> {
         self.document.place(self.value.span().end).line
     }
 
-    /// The value as it was written.
+    /// Returns the value as it was written.
     pub fn source(&self) -> &'a str {
         self.document.text.get(self.value.span()).unwrap_or_default()
     }
@@ -129,18 +140,11 @@ impl<'a> Node<'a> {
         self.value.get_ref().is_array()
     }
 
-    pub fn integer<T>(&self, report: &mut Report, range: RangeInclusive<T>) -> Option<T>
-    where
-        T: TryFrom<i64> + PartialOrd + std::fmt::Display,
-    {
+    pub fn integer<T: Whole>(&self, report: &mut Report, range: RangeInclusive<T>) -> Option<T> {
         let number =
             self.as_integer().and_then(|n| T::try_from(n).ok()).filter(|n| range.contains(n));
-        number.or_else(|| {
-            self.expected(
-                report,
-                &format!("a whole number from {} to {}", range.start(), range.end()),
-            )
-        })
+        let (least, most) = range.into_inner();
+        number.or_else(|| self.expected(report, &format!("a whole number from {least} to {most}")))
     }
 
     pub fn number(&self, report: &mut Report, range: RangeInclusive<f64>) -> Option<f64> {
@@ -159,28 +163,19 @@ impl<'a> Node<'a> {
         self.as_str().or_else(|| self.expected(report, "text in quotes"))
     }
 
-    /// Text that clients will be sent.
+    /// Reads text that clients will be sent.
     pub fn game_text(&self, report: &mut Report, most_chars: usize) -> Option<String> {
         let string = self.string(report)?;
-        if let Some(c) = string.chars().find(|c| !text::is_sendable(*c)) {
-            return self.fail(
-                report,
-                format!(
-                    "{} holds {c:?}, which clients cannot show; keep to Windows-1252",
-                    self.key
-                ),
-            );
-        }
-        match string.chars().count() {
-            length if length > most_chars => self.fail(
-                report,
-                format!("{} is {length} characters long; clients take {most_chars}", self.key),
-            ),
-            _ => Some(string.to_owned()),
-        }
+        let fault = match (string.chars().find(|c| !text::is_sendable(*c)), string.chars().count())
+        {
+            (Some(c), _) => format!("holds {c:?}, which clients cannot show; keep to Windows-1252"),
+            (None, length) if length <= most_chars => return Some(string.to_owned()),
+            (None, length) => format!("is {length} characters long; clients take {most_chars}"),
+        };
+        self.fail(report, format!("{} {fault}", self.key))
     }
 
-    /// The position of a word among `words`, in any letter case.
+    /// Returns the position of a word among `words`, in any letter case.
     pub fn word(&self, report: &mut Report, words: &[&str]) -> Option<usize> {
         let word = self.string(report)?;
         let known: Vec<&str> = words.iter().copied().filter(|known| !known.is_empty()).collect();
@@ -197,7 +192,7 @@ impl<'a> Node<'a> {
         Some(options.get(self.word(report, &words)?)?.1)
     }
 
-    /// One of an enum's words, or its number for the values that have none.
+    /// Reads one of an enum's words, or its number for the values that have none.
     pub fn word_or_number(&self, report: &mut Report, words: &[&str], most: i32) -> Option<i32> {
         match self.as_str() {
             Some(_) => self.word(report, words).map(crate::protocol::count),
@@ -205,12 +200,12 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// A probability written as `"2.5%"` or `"1/40"`.
+    /// Reads a probability written as `"2.5%"` or `"1/40"`.
     pub fn chance(&self, report: &mut Report) -> Option<f64> {
         self.share(report, 1)
     }
 
-    /// A part of a whole, or of up to `most` wholes, written like a chance.
+    /// Reads a part of a whole, or of up to `most` wholes, written like a chance.
     pub fn share(&self, report: &mut Report, most: u8) -> Option<f64> {
         self.as_str()
             .and_then(parse_share)
@@ -221,7 +216,7 @@ impl<'a> Node<'a> {
             })
     }
 
-    /// A whole number, or `[min, max]`.
+    /// Reads a whole number, or `[min, max]`.
     pub fn bounds(&self, report: &mut Report, range: RangeInclusive<i32>) -> Option<[i32; 2]> {
         if !self.is_list() {
             return self.integer(report, range).map(|number| [number; 2]);
@@ -235,11 +230,11 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// A list of no more than `most` values.
+    /// Reads a list of no more than `most` values.
     pub fn short_list(&self, report: &mut Report, most: usize) -> Vec<Node<'a>> {
         let mut nodes = self.list(report);
         if let Some(extra) = nodes.get(most) {
-            report.error(extra.place(), format!("{} holds at most {most} entries", self.key));
+            report.error(extra, format!("{} holds at most {most} entries", self.key));
         }
         nodes.truncate(most);
         nodes
@@ -254,7 +249,7 @@ impl<'a> Node<'a> {
         items.into_iter().flatten().map(|value| Node { value, ..*self }).collect()
     }
 
-    /// A list of exactly `N` whole numbers, such as `[map, x, y]`.
+    /// Reads a list of exactly `N` whole numbers, such as `[map, x, y]`.
     pub fn integers<const N: usize>(
         &self,
         report: &mut Report,
@@ -269,6 +264,12 @@ impl<'a> Node<'a> {
         numbers.try_into().ok()
     }
 
+    /// Reads `[x, y]`. A message calls it `shape`.
+    pub fn tile(&self, report: &mut Report, shape: &str) -> Option<Coords> {
+        let [x, y] = self.integers(report, shape, [0..=MAX_CHAR, 0..=MAX_CHAR])?;
+        Some(at(x, y))
+    }
+
     pub fn spot(&self, report: &mut Report) -> Option<Spot> {
         let ranges = [1..=MAX_SHORT, 0..=MAX_CHAR, 0..=MAX_CHAR];
         let [map, x, y] = self.integers(report, "[map, x, y]", ranges)?;
@@ -276,13 +277,11 @@ impl<'a> Node<'a> {
     }
 
     pub fn table(&self, report: &mut Report) -> Option<Table<'a>> {
-        let table = self.value.get_ref().as_table().or_else(|| self.expected(report, "a table"))?;
-        let document = self.document;
-        let entries = table.iter().map(|(key, value)| Node { document, key: key.get_ref(), value });
-        Some(Table { node: *self, unread: entries.collect(), known: Vec::new() })
+        let is_table = self.value.get_ref().is_table();
+        if is_table { Some(Table::of(*self)) } else { self.expected(report, "a table") }
     }
 
-    /// The entries of `[[key]]`.
+    /// Reads the entries of `[[key]]`.
     pub fn tables(&self, report: &mut Report) -> Vec<Table<'a>> {
         if self.value.get_ref().is_table() {
             report.error(
@@ -295,7 +294,8 @@ impl<'a> Node<'a> {
     }
 }
 
-/// Take each key with `get` or `require`, then `finish` to report those left over.
+/// A TOML table. Take each key with `get` or `require`, then call `finish` to report those left
+/// over.
 pub(crate) struct Table<'a> {
     pub node: Node<'a>,
     unread: Vec<Node<'a>>,
@@ -303,18 +303,24 @@ pub(crate) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
+    fn of(node: Node<'a>) -> Self {
+        let entries = node.value.get_ref().as_table().into_iter().flatten();
+        let unread = entries.map(|(key, value)| Node { key: key.get_ref(), value, ..node });
+        Self { node, unread: unread.collect(), known: Vec::new() }
+    }
+
     pub fn get(&mut self, key: &'static str) -> Option<Node<'a>> {
         self.known.push(key);
         self.take(key)
     }
 
-    /// Like `get`, for a key that is never to be suggested.
+    /// Takes a key as `get` does, but never suggests it for a misspelt one.
     pub fn take(&mut self, key: &str) -> Option<Node<'a>> {
         let position = self.unread.iter().position(|node| node.key == key)?;
         Some(self.unread.remove(position))
     }
 
-    /// The first of these keys that is there, which stays unread.
+    /// Returns the first of these keys that is there, and leaves it unread.
     pub fn peek(&self, keys: &[&str]) -> Option<Node<'a>> {
         self.unread.iter().find(|node| keys.contains(&node.key)).copied()
     }
@@ -325,25 +331,44 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// An optional whole number.
-    pub fn integer<T>(
+    pub fn integer<T: Whole>(
         &mut self,
         report: &mut Report,
         key: &'static str,
         range: RangeInclusive<T>,
-    ) -> Option<T>
-    where
-        T: TryFrom<i64> + PartialOrd + std::fmt::Display,
-    {
+    ) -> Option<T> {
         self.get(key)?.integer(report, range)
     }
 
-    /// The entries of an optional list of tables.
+    pub fn flag(&mut self, report: &mut Report, key: &'static str) -> Option<bool> {
+        self.get(key)?.flag(report)
+    }
+
+    pub fn chance(&mut self, report: &mut Report, key: &'static str) -> Option<f64> {
+        self.get(key)?.chance(report)
+    }
+
+    pub fn text(&mut self, report: &mut Report, key: &'static str, most: usize) -> Option<String> {
+        self.get(key)?.game_text(report, most)
+    }
+
+    /// Returns the values of a list of at most `most`, and none if the key is absent.
+    pub fn list(&mut self, report: &mut Report, key: &'static str, most: usize) -> Vec<Node<'a>> {
+        self.get(key).map(|node| node.short_list(report, most)).unwrap_or_default()
+    }
+
+    /// Returns the entries of `[[key]]`, and none if the key is absent.
     pub fn tables(&mut self, report: &mut Report, key: &'static str) -> Vec<Table<'a>> {
         self.get(key).map(|node| node.tables(report)).unwrap_or_default()
     }
 
-    /// For a table whose keys are the admin's own.
+    /// Returns the values of the inner table `key`, whose own keys are not known beforehand.
+    pub fn entries(&mut self, report: &mut Report, key: &'static str) -> Vec<Node<'a>> {
+        let inner = self.get(key).and_then(|node| node.table(report));
+        inner.map(Self::into_entries).unwrap_or_default()
+    }
+
+    /// Returns every unread value, for a table whose keys are not known beforehand.
     pub fn into_entries(self) -> Vec<Node<'a>> {
         self.unread
     }
@@ -351,14 +376,27 @@ impl<'a> Table<'a> {
     pub fn finish(self, report: &mut Report) {
         for node in self.unread {
             report.error(
-                node.place(),
+                node,
                 format!("unknown key {:?}{}", node.key, choices(node.key, &self.known)),
             );
         }
     }
 }
 
-/// `"2.5%"` or `"1/40"`.
+/// Keeps the first `most` of a world's entries of one kind, and reports the one after them.
+pub(super) fn at_most<'a>(
+    mut entries: Vec<Table<'a>>,
+    most: usize,
+    report: &mut Report,
+) -> Vec<Table<'a>> {
+    if let Some(Table { node, .. }) = entries.get(most) {
+        report.error(node, format!("a world has at most {most} {}s", node.key));
+    }
+    entries.truncate(most);
+    entries
+}
+
+/// Reads a share written as `"2.5%"` or `"1/40"`.
 pub(crate) fn parse_share(text: &str) -> Option<f64> {
     let number =
         |text: &str| text.trim().parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0);
@@ -368,7 +406,7 @@ pub(crate) fn parse_share(text: &str) -> Option<f64> {
     }
 }
 
-/// Text as a one-line TOML string.
+/// Writes text as a one-line TOML string.
 pub(crate) fn quoted(text: &str) -> String {
     // JSON's escapes are a subset of TOML's, apart from DEL, which JSON leaves bare.
     serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")

@@ -9,7 +9,8 @@ use toml_parser::{Source, Span};
 /// The most that `limits.content_nesting` can be, and the limit for TOML that is not content.
 pub(crate) const MAX_NESTING: usize = 64;
 
-/// Each key and each list on the way to a value is a level. A fault comes with its line.
+/// Refuses text that nests over `most` levels, with the line and the cause. Each key and each list
+/// on the way to a value is a level.
 pub(crate) fn check_nesting(text: &str, most: usize) -> Result<(), (usize, String)> {
     let Some(span) = first_beyond(text, most) else { return Ok(()) };
     let line = 1 + text.bytes().take(span.start()).filter(|byte| *byte == b'\n').count();
@@ -27,7 +28,8 @@ pub(crate) fn check_nesting(text: &str, most: usize) -> Result<(), (usize, Strin
 }
 
 fn first_beyond(text: &str, most: usize) -> Option<Span> {
-    // The depth of the last [header], and that within each bracket that is open.
+    // `section` is the depth of the last [header], and `open` has the depth within each open
+    // bracket.
     let (mut section, mut open) = (0, Vec::new());
     let (mut depth, mut found) = (0, None);
     let mut follow = |event: Event| {

@@ -7,7 +7,7 @@ use crate::content::Content;
 use crate::content::npc::NpcKind;
 use crate::content::report::Report;
 
-/// The rows that a warning spells out.
+/// A warning spells out at most this many rows.
 const SHOWN_ROWS: usize = 8;
 
 /// The one table that is rolled for a kill.
@@ -22,20 +22,20 @@ pub(crate) struct Loot<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Odds<'a> {
     pub row: DropRow,
-    /// Per kill.
+    /// The true chance per kill.
     pub chance: f64,
     pub source: Option<&'a str>,
 }
 
 impl Odds<'_> {
-    /// The mean amount per kill.
+    /// Returns the mean amount per kill.
     pub fn per_kill(&self) -> f64 {
         self.chance * (f64::from(self.row.min) + f64::from(self.row.max)) / 2.0
     }
 }
 
 impl<'a> Loot<'a> {
-    /// In the order that they are rolled.
+    /// Returns the rows with their odds, in the order that they are rolled.
     pub fn odds(&self) -> Vec<Odds<'a>> {
         let rows = self.table.odds().into_iter().zip(&self.sources);
         rows.map(|((row, chance), source)| Odds { row, chance, source: *source }).collect()
@@ -48,13 +48,14 @@ impl<'a> Loot<'a> {
 
 /// Maps on which a kind of NPC has the same loot.
 pub(crate) struct Haunt<'a> {
-    /// With the number that spawn there. Empty for a kind that spawns nowhere.
+    /// Each map with the number that spawn there. A kind that spawns nowhere has none.
     pub maps: Vec<(i32, i32)>,
     pub loot: Loot<'a>,
 }
 
 impl Content {
-    /// Positions in `drop_tables`. Each applies once, however many ways it is reached.
+    /// Returns the positions in `drop_tables` of those that apply. Each applies once, however many
+    /// ways it is reached.
     fn tables_for(&self, kind: &NpcKind, map: Option<i32>) -> Vec<usize> {
         let tables = self.drop_tables.iter().enumerate().filter(|(position, table)| {
             let is_ambient = table.is_global || map.is_some_and(|map| table.maps.contains(&map));
@@ -63,7 +64,7 @@ impl Content {
         tables.map(|(position, _)| position).collect()
     }
 
-    /// With no map, the tables of maps are left out.
+    /// Returns what a kind of NPC drops on a map. With no map, the tables of maps are left out.
     pub fn loot<'a>(&'a self, kind: &'a NpcKind, map: Option<i32>) -> Loot<'a> {
         let positions = self.tables_for(kind, map).into_iter();
         let shared = positions.filter_map(|position| self.drop_tables.get(position));
@@ -72,7 +73,7 @@ impl Content {
         self.combine(parts)
     }
 
-    /// Tables as one, with the multiplier. Each comes with its name, if it is shared.
+    /// Joins tables into one, with the multiplier. Each shared table comes with its name.
     pub fn combine<'a>(&self, mut parts: Vec<(Option<&'a str>, &DropTable)>) -> Loot<'a> {
         parts.retain(|(_, table)| !table.rows().is_empty());
         let multiplier = self.rules.drop_multiplier;
@@ -95,7 +96,8 @@ impl Content {
         Loot { table: DropTable(rows), sources, wanted }
     }
 
-    /// At least one, in the order of their first maps.
+    /// Groups the maps of a kind of NPC by its loot there, in the order of their first maps. There
+    /// is always at least one group.
     pub fn haunts<'a>(&'a self, kind: &'a NpcKind) -> Vec<Haunt<'a>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (&map, &amount) in self.spawned.get(&kind.id).into_iter().flatten() {
@@ -115,7 +117,7 @@ impl Content {
         let named: BTreeSet<_> = self.npcs.values().flat_map(|kind| &kind.drop_tables).collect();
         for (position, table) in self.drop_tables.iter().enumerate() {
             let mut warn = |cause: &str| {
-                report.warn(table.place.clone(), format!("drop table {:?} {cause}", table.name))
+                report.warn(&table.place, format!("drop table {:?} {cause}", table.name))
             };
             if let Some(map) = table.maps.iter().find(|map| !self.maps.contains_key(map)) {
                 warn(&format!("names map {map}, which is missing"));
@@ -152,7 +154,8 @@ impl Content {
     }
 }
 
-/// The fewest kills that give at least this chance of one drop or more. `None` for never.
+/// Returns the fewest kills that give at least `certainty` of one drop or more, or `None` if no
+/// number does.
 pub(crate) fn kills_needed(chance: f64, certainty: f64) -> Option<u64> {
     // The slack forgives rounding where the answer is exact, as 50% of one kill at 50%.
     let kills = (1.0 - certainty).ln() / (-chance.min(1.0)).ln_1p() - 1e-9;

@@ -15,7 +15,7 @@ use crate::protocol::MAX_THREE;
 /// A rate is a chance out of this.
 pub(crate) const RATE_SCALE: i32 = 64_000;
 
-/// Forgives the rounding in chances such as three of "33.3334%".
+/// Chances may add up to this, which forgives the rounding in three of "33.3334%".
 pub(crate) const CERTAIN: f64 = 1.000_01;
 
 pub(crate) const MAX_ROWS: usize = 1000;
@@ -28,7 +28,7 @@ pub(crate) struct DropRow {
     pub rate: i32,
 }
 
-/// Rows in the order they are rolled: rarest first, equal rates as written.
+/// Drop rows in the order that they are rolled: rarest first, and equal rates as written.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct DropTable(Vec<DropRow>);
 
@@ -47,7 +47,7 @@ impl DropTable {
         &self.0
     }
 
-    /// Each row with its true chance per kill.
+    /// Returns each row with its true chance per kill.
     pub fn odds(&self) -> Vec<(DropRow, f64)> {
         let mut reached = 1.0;
         let odds = self.0.iter().map(|row| {
@@ -58,10 +58,10 @@ impl DropTable {
         odds.collect()
     }
 
-    pub(super) fn read(node: Node<'_>, items: Option<&Names>, report: &mut Report) -> Self {
+    pub(super) fn read(node: Node<'_>, items: &Names, report: &mut Report) -> Self {
         let tables = node.tables(report);
         if tables.len() > MAX_ROWS {
-            report.error(node.place(), format!("a drop table holds at most {MAX_ROWS} rows"));
+            report.error(node, format!("a drop table holds at most {MAX_ROWS} rows"));
         }
         let rows: Vec<_> =
             tables.into_iter().filter_map(|table| read_row(table, items, report)).collect();
@@ -71,14 +71,11 @@ impl DropTable {
             return Self::from_rates(rows.into_iter().map(|(row, _)| row).collect());
         }
         if chances.len() < rows.len() {
-            report.error(
-                node.place(),
-                "this table mixes chance and rate; give every row the same one",
-            );
+            report.error(node, "this table mixes chance and rate; give every row the same one");
         }
         let total: f64 = chances.iter().map(|(_, chance)| chance).sum();
         if total > CERTAIN {
-            report.error(node.place(), format!("these chances add up to {}, but a kill drops at most one item; lower them to 100% in all", percent(total)));
+            report.error(node, format!("these chances add up to {}, but a kill drops at most one item; lower them to 100% in all", percent(total)));
         }
         Self::from_chances(chances)
     }
@@ -98,22 +95,19 @@ fn rated<T>(mut rows: Vec<(DropRow, f64, T)>) -> Vec<(DropRow, T)> {
     rated.collect()
 }
 
-/// `items` is `None` when a file that may define items did not parse.
+/// Returns the row, with its true chance if that is given in place of a rate.
 fn read_row(
     mut table: Table<'_>,
-    items: Option<&Names>,
+    items: &Names,
     report: &mut Report,
 ) -> Option<(DropRow, Option<f64>)> {
-    let item = table.require(report, "item").and_then(|node| items?.require(node, report));
+    let item = items.require_key(&mut table, "item", report);
     let amount =
         table.get("amount").map_or(Some([1, 1]), |node| node.bounds(report, 1..=MAX_THREE));
     let odds = match (table.get("chance"), table.get("rate")) {
         (Some(node), None) => node.chance(report).map(|chance| {
             if chance > 0.0 && chance < 0.75 / f64::from(RATE_SCALE) {
-                report.warn(
-                    node.place(),
-                    "the rarest drop is 1/64000, and this one will drop that often",
-                );
+                report.warn(node, "the rarest drop is 1/64000, and this one will drop that often");
             }
             (0, Some(chance))
         }),
@@ -128,12 +122,12 @@ fn read_row(
     Some((DropRow { item: item?, min, max, rate }, chance))
 }
 
-/// A chance as text that reads back as the same rate: `0.025` is `2.5%`.
+/// Writes a chance as text that reads back as the same rate: `0.025` is `2.5%`.
 pub(crate) fn percent(chance: f64) -> String {
     format!("{}%", format!("{:.9}", chance * 100.0).trim_end_matches('0').trim_end_matches('.'))
 }
 
-/// For reading: to two places, or to four where two would hide it.
+/// Writes a chance for people to read: to two places, or to four where two would hide it.
 pub(crate) fn rounded_percent(chance: f64) -> String {
     let scale = if chance < 0.01 || (1.0..1.01).contains(&chance) { 1e6 } else { 1e4 };
     percent((chance * scale).round() / scale)

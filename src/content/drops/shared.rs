@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::DropTable;
 use crate::content::document::{Node, Table};
 use crate::content::names::Names;
-use crate::content::report::{Place, Report, suggestion};
+use crate::content::report::{Located, Place, Report, hint};
 use crate::protocol::MAX_SHORT;
 
 const MAX_TABLES: usize = 1000;
@@ -15,7 +15,7 @@ const NAME_CHARS: usize = 64;
 pub(crate) struct SharedTable {
     pub name: String,
     pub drops: DropTable,
-    /// It applies to every kill on these, or with `is_global` anywhere.
+    /// The table applies to every kill on these maps, or anywhere if it is global.
     pub maps: BTreeSet<i32>,
     pub is_global: bool,
     pub(super) place: Place,
@@ -23,7 +23,7 @@ pub(crate) struct SharedTable {
 
 pub(in crate::content) fn read_all(
     entries: Vec<Table<'_>>,
-    items: Option<&Names>,
+    items: &Names,
     report: &mut Report,
 ) -> Vec<SharedTable> {
     let mut tables: Vec<SharedTable> = Vec::new();
@@ -41,9 +41,9 @@ pub(in crate::content) fn read_all(
             }
         });
         let drops = entry.get("drops").map(|node| DropTable::read(node, items, report));
-        let maps = entry.get("maps").map(|node| node.list(report)).unwrap_or_default();
+        let maps = entry.list(report, "maps", usize::MAX);
         let maps = maps.iter().filter_map(|node| node.integer(report, 1..=MAX_SHORT)).collect();
-        let is_global = entry.get("global").and_then(|node| node.flag(report)).unwrap_or(false);
+        let is_global = entry.flag(report, "global").unwrap_or(false);
         entry.finish(report);
         if tables.len() == MAX_TABLES {
             report.error(place, format!("a world has at most {MAX_TABLES} drop tables"));
@@ -55,7 +55,7 @@ pub(in crate::content) fn read_all(
     tables
 }
 
-/// Of the table with a name, in any letter case.
+/// Returns the position of the table with this name, in any letter case.
 pub(crate) fn position(tables: &[SharedTable], name: &str) -> Option<usize> {
     let name = name.trim().to_lowercase();
     tables.iter().position(|table| table.name.trim().to_lowercase() == name)
@@ -63,12 +63,12 @@ pub(crate) fn position(tables: &[SharedTable], name: &str) -> Option<usize> {
 
 pub(crate) fn find(tables: &[SharedTable], name: &str) -> Result<usize, String> {
     position(tables, name).ok_or_else(|| {
-        let hint = suggestion(name, tables.iter().map(|table| table.name.as_str()));
-        format!("there is no drop table named {name:?}{}", hint.unwrap_or_default())
+        let hint = hint(name, tables.iter().map(|table| table.name.as_str()));
+        format!("there is no drop table named {name:?}{hint}")
     })
 }
 
-/// The positions of the tables that an NPC's `drop_tables` names.
+/// Returns the positions of the tables that an NPC's `drop_tables` names.
 pub(in crate::content) fn read_names(
     node: Node<'_>,
     tables: &[SharedTable],
@@ -76,7 +76,7 @@ pub(in crate::content) fn read_names(
 ) -> BTreeSet<usize> {
     let found = node.list(report).into_iter().filter_map(|node| {
         let found = find(tables, node.string(report)?);
-        report.ok(&node.place(), found)
+        report.ok(&node, found)
     });
     found.collect()
 }

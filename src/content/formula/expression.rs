@@ -23,10 +23,10 @@ impl Default for Expression {
 pub(crate) struct Operation {
     pub name: &'static str,
     pub symbol: &'static str,
-    /// For an operator between two values: the higher binds first.
+    /// Of two operators between values, the one with the higher precedence binds first.
     pub precedence: u8,
     pub arity: usize,
-    /// Its arguments, then a random number.
+    /// Works out the value from the arguments. The third argument of `rand` is a random number.
     apply: fn(f64, f64, f64) -> f64,
 }
 
@@ -105,7 +105,7 @@ pub(super) static OPERATIONS: [Operation; 35] = [
 ];
 
 impl Expression {
-    /// May be infinite or not a number; callers clamp it.
+    /// Works the formula out. The value may be infinite or not a number, so callers clamp it.
     pub fn value(&self, scope: &mut Scope<'_>) -> f64 {
         match self {
             Self::Number(number) => *number,
@@ -119,7 +119,7 @@ impl Expression {
         }
     }
 
-    /// The value rounded down, within `0..=most`.
+    /// Returns the value rounded down, within `0..=most`.
     pub fn whole(&self, scope: &mut Scope<'_>, most: i32) -> i32 {
         ((self.value(scope) + SLACK).floor() as i32).clamp(0, most)
     }
@@ -134,7 +134,7 @@ impl Expression {
     }
 }
 
-/// As infix text that compiles to the same formula.
+/// Writes infix text that compiles to the same formula.
 impl fmt::Display for Expression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (operation, arguments) = match self {

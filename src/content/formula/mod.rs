@@ -11,12 +11,14 @@ use std::collections::BTreeMap;
 pub(crate) use self::expression::Expression;
 pub(crate) use self::parse::{Dialect, parse};
 pub(crate) use self::variables::{Figures, Scope, Var};
-use super::document::{Node, Table};
+use super::document::Table;
 use super::report::Report;
+use crate::protocol::MAX_CHAR;
 
 pub(crate) const KEYS: [&str; 6] = ["hp", "tp", "sp", "weight", "hit_rate", "damage"];
 pub(crate) const GROUP_KEYS: [&str; 4] = ["damage", "accuracy", "evade", "armor"];
 
+/// The default of each of [`KEYS`].
 const DEFAULTS: [&str; 6] = [
     "10 + 2.5 * level + 2.5 * con",
     "10 + 2.5 * level + 2.5 * int + 1.5 * wis",
@@ -26,7 +28,7 @@ const DEFAULTS: [&str; 6] = [
     "iif(critical, 1.5, 1) * max(1, iif(damage >= 2 * target_armor, damage, damage * pow(damage / (2 * target_armor), 2)))",
 ];
 
-/// Melee, rogue, caster and archer. Any other stat group adds nothing.
+/// The stat groups melee, rogue, caster and archer. Any other group adds nothing.
 const GROUP_DEFAULTS: [[&str; 4]; 4] = [
     ["str / 3", "agi / 3", "agi / 5", "con / 4"],
     ["str / 5", "agi / 3", "agi / 3", "con / 4"],
@@ -59,50 +61,37 @@ pub(crate) struct Formulas {
 impl Default for Formulas {
     fn default() -> Self {
         let compile = |text| parse(text, Dialect::Infix).unwrap_or_default();
-        let [hp, tp, sp, weight, hit_rate, damage] = DEFAULTS.map(compile);
         let groups = GROUP_DEFAULTS.map(|texts| {
             let [damage, accuracy, evade, armor] = texts.map(compile);
             Group { damage, accuracy, evade, armor }
         });
-        Self {
-            hp,
-            tp,
-            sp,
-            weight,
-            hit_rate,
-            damage,
-            modifier: 1.0,
-            groups: (0..).zip(groups).collect(),
-        }
+        let groups = (0..).zip(groups).collect();
+        let [hp, tp, sp, weight, hit_rate, damage] = DEFAULTS.map(compile);
+        Self { hp, tp, sp, weight, hit_rate, damage, modifier: 1.0, groups }
     }
 }
 
 impl Formulas {
-    /// Replaces the defaults with what a `[formulas]` table gives.
-    pub fn read(&mut self, mut table: Table<'_>, report: &mut Report) {
-        let Self { hp, tp, sp, weight, hit_rate, damage, modifier, groups } = self;
+    /// Reads a `[formulas]` table. What it leaves out keeps its default.
+    pub(super) fn read(mut table: Table<'_>, report: &mut Report) -> Self {
+        let mut formulas = Self::default();
+        let Self { hp, tp, sp, weight, hit_rate, damage, modifier, groups } = &mut formulas;
         replace(&mut table, KEYS, [hp, tp, sp, weight, hit_rate, damage], report);
-        *modifier = table
-            .get("modifier")
-            .and_then(|node| node.number(report, 0.0..=1e6))
-            .unwrap_or(*modifier);
-        let entries =
-            table.get("group").and_then(|node| node.table(report)).map(Table::into_entries);
-        for node in entries.unwrap_or_default() {
-            let id =
-                node.key.parse().ok().filter(|id| (0..=crate::protocol::MAX_CHAR).contains(id));
-            let id = id.or_else(|| {
-                node.fail(
-                    report,
-                    format!("a stat group is a number from 0 to 252, not {:?}", node.key),
-                )
-            });
+        let given = table.get("modifier").and_then(|node| node.number(report, 0.0..=1e6));
+        *modifier = given.unwrap_or(*modifier);
+        for node in table.entries(report, "group") {
+            let id = node.key.parse().ok().filter(|id| (0..=MAX_CHAR).contains(id));
+            if id.is_none() {
+                let message = format!("a stat group is a number from 0 to 252, not {:?}", node.key);
+                report.error(node, message);
+            }
             let (Some(id), Some(mut group)) = (id, node.table(report)) else { continue };
             let Group { damage, accuracy, evade, armor } = groups.entry(id).or_default();
             replace(&mut group, GROUP_KEYS, [damage, accuracy, evade, armor], report);
             group.finish(report);
         }
         table.finish(report);
+        formulas
     }
 }
 
@@ -113,16 +102,13 @@ fn replace<const N: usize>(
     report: &mut Report,
 ) {
     for (key, slot) in keys.into_iter().zip(slots) {
-        if let Some(expression) = table.get(key).and_then(|node| compile(node, report)) {
-            *slot = expression;
+        let Some(node) = table.get(key) else { continue };
+        match node.string(report).map(|text| parse(text, Dialect::Infix)) {
+            Some(Ok(expression)) => *slot = expression,
+            Some(Err(cause)) => {
+                report.error(node, format!("the {key} formula does not compile: {cause}"))
+            }
+            None => {}
         }
     }
-}
-
-fn compile(node: Node<'_>, report: &mut Report) -> Option<Expression> {
-    let compiled = parse(node.string(report)?, Dialect::Infix);
-    report.ok(
-        &node.place(),
-        compiled.map_err(|cause| format!("the {} formula does not compile: {cause}", node.key)),
-    )
 }

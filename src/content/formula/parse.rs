@@ -5,18 +5,18 @@ use std::vec::IntoIter;
 
 use super::expression::{Expression, OPERATIONS, Operation};
 use super::variables::{VARIABLES, Var};
-use crate::content::report::suggestion;
+use crate::content::report::hint;
 
 /// Bounds the depth of a formula, and with it the stack that working it out takes.
 const MAX_TOKENS: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
-    /// Ours, which is also EOSERV's version 2.
+    /// Our own syntax, which is also EOSERV's version 2.
     Infix,
     /// EOSERV's version 1: postfix, with the first operand on top of the stack.
     Rpn,
-    /// Infix, but `^` is a power and whole numbers divide to a whole number.
+    /// reoserv's syntax is infix, but `^` is a power and whole numbers divide to a whole number.
     Reoserv { whole_variables: bool },
 }
 
@@ -86,7 +86,7 @@ fn value(token: &str) -> Result<Expression, String> {
             VARIABLES.iter().map(|(name, _)| format!("target_{name}")).collect();
         let names =
             VARIABLES.iter().map(|(name, _)| *name).chain(targets.iter().map(String::as_str));
-        format!("unknown name {token:?}{}", suggestion(token, names).unwrap_or_default())
+        format!("unknown name {token:?}{}", hint(token, names))
     })
 }
 
@@ -95,12 +95,10 @@ fn postfix(tokens: &[&str]) -> Result<Expression, String> {
     for token in tokens {
         let next = match with_symbol(token, 2).or(with_symbol(token, 1)).or(named(token)) {
             Some(operation) => {
-                let arguments: Option<Vec<_>> = (0..operation.arity).map(|_| stack.pop()).collect();
-                Expression::Call(
-                    operation,
-                    arguments
-                        .ok_or(format!("{token:?} needs {} values before it", operation.arity))?,
-                )
+                let first = stack.len().checked_sub(operation.arity);
+                let first =
+                    first.ok_or(format!("{token:?} needs {} values before it", operation.arity))?;
+                Expression::Call(operation, stack.drain(first..).rev().collect())
             }
             None => match token.strip_suffix('%').map(value) {
                 Some(Ok(Expression::Number(percent))) => Expression::Number(percent / 100.0),
@@ -170,12 +168,8 @@ impl Parser<'_> {
             return Ok(Term { expression, is_whole });
         }
         let functions = OPERATIONS.iter().map(|operation| operation.name);
-        let operation = named(token).ok_or_else(|| {
-            format!(
-                "unknown function {token:?}{}",
-                suggestion(token, functions).unwrap_or_default()
-            )
-        })?;
+        let unknown = || format!("unknown function {token:?}{}", hint(token, functions));
+        let operation = named(token).ok_or_else(unknown)?;
         let arguments = self.arguments()?;
         match arguments.len() {
             given if given == operation.arity => Ok(self.call(operation, arguments)),
@@ -184,7 +178,7 @@ impl Parser<'_> {
     }
 
     fn arguments(&mut self) -> Result<Vec<Term>, String> {
-        // reoserv's own damage formula wraps them twice: `math::pow((a, b))`.
+        // reoserv's own damage formula wraps its arguments twice: `math::pow((a, b))`.
         let doubled = self.wraps_a_list();
         if doubled {
             self.tokens.next();

@@ -7,7 +7,7 @@ use eolib::data::{EoReader, EoSerialize, decode_number, decode_string};
 use eolib::protocol::map::{Emf, MapItem, MapTileSpec, MapType};
 
 use super::fixtures::{Chest, Refill, Sign};
-use super::{FIXED_SPEED, Map, Spawn, Tally, Terrain, Warp};
+use super::{FIXED_SPEED, Map, Spawn, Terrain, Warp, spawn_title};
 use crate::content::report::{Place, Report};
 use crate::content::{Spot, rid};
 use crate::protocol::geometry::{at, pair};
@@ -15,56 +15,59 @@ use crate::protocol::{MAX_CHAR, count, encode, text};
 
 const HEADER_BYTES: usize = 46;
 
-/// Where the header has the revision id, and the type.
+/// The header has the revision id and the map's type at these offsets.
 const RID: std::ops::Range<usize> = 3..7;
 const TYPE_OFFSET: usize = 31;
 
 /// Walks a file's sections, because eolib reads zeros past the end and trusts every count.
 struct Walk<'a>(&'a [u8]);
 
-impl Walk<'_> {
-    fn number(&mut self, bytes: usize) -> Option<usize> {
-        usize::try_from(decode_number(self.0.split_off(..bytes)?)).ok()
+/// The file ends within the section that is being walked.
+struct CutShort;
+
+impl<'a> Walk<'a> {
+    fn bytes(&mut self, length: usize) -> Result<&'a [u8], CutShort> {
+        self.0.split_off(..length).ok_or(CutShort)
     }
 
-    fn skip(&mut self, bytes: usize) -> Option<()> {
-        self.0.split_off(..bytes).map(drop)
+    fn number(&mut self, bytes: usize) -> Result<usize, CutShort> {
+        usize::try_from(decode_number(self.bytes(bytes)?)).or(Err(CutShort))
     }
 
-    fn list(&mut self, entry_bytes: usize) -> Option<()> {
+    fn list(&mut self, entry_bytes: usize) -> Result<(), CutShort> {
         let entries = self.number(1)?;
-        self.skip(entries * entry_bytes)
+        self.bytes(entries * entry_bytes).map(drop)
     }
 
-    fn rows(&mut self, tile_bytes: usize) -> Option<()> {
-        (0..self.number(1)?).try_for_each(|_| self.skip(1).and_then(|()| self.list(tile_bytes)))
+    fn rows(&mut self, tile_bytes: usize) -> Result<(), CutShort> {
+        (0..self.number(1)?).try_for_each(|_| self.bytes(1).and_then(|_| self.list(tile_bytes)))
     }
 
+    /// The error names the section that is cut short.
     fn up_to_signs(&mut self) -> Result<(), &'static str> {
-        self.skip(HEADER_BYTES).ok_or("header")?;
-        self.list(8).ok_or("NPC spawns")?;
-        self.list(4).ok_or("door keys")?;
-        self.list(12).ok_or("chest items")?;
-        self.rows(2).ok_or("tiles")?;
-        self.rows(8).ok_or("warps")?;
-        (0..9).try_for_each(|_| self.rows(3)).ok_or("graphics")
+        self.bytes(HEADER_BYTES).or(Err("header"))?;
+        self.list(8).or(Err("NPC spawns"))?;
+        self.list(4).or(Err("door keys"))?;
+        self.list(12).or(Err("chest items"))?;
+        self.rows(2).or(Err("tiles"))?;
+        self.rows(8).or(Err("warps"))?;
+        (0..9).try_for_each(|_| self.rows(3)).or(Err("graphics"))
     }
 
     /// Maps from before signs existed end without them.
-    fn signs(&mut self) -> Option<Vec<((i32, i32), Sign)>> {
+    fn signs(&mut self) -> Result<Vec<((i32, i32), Sign)>, CutShort> {
         let signs = if self.0.is_empty() { 0 } else { self.number(1)? };
         (0..signs).map(|_| self.sign()).collect()
     }
 
-    fn sign(&mut self) -> Option<((i32, i32), Sign)> {
-        let tile = self.0.split_off(..2)?.iter().map(|byte| decode_number(&[*byte]));
-        let [x, y] = Vec::from_iter(tile).try_into().ok()?;
+    fn sign(&mut self) -> Result<((i32, i32), Sign), CutShort> {
+        let tile = (decode_number(self.bytes(1)?), decode_number(self.bytes(1)?));
         let length = self.number(2)?.saturating_sub(1);
-        let mut words = self.0.split_off(..length)?.to_vec();
+        let mut words = self.bytes(length)?.to_vec();
         decode_string(&mut words);
-        let title_length = decode_number(self.0.split_off(..1)?).clamp(0, count(length));
-        let (title, rest) = words.split_at_checked(title_length as usize)?;
-        Some(((x, y), Sign { title: text::from_bytes(title), text: text::from_bytes(rest) }))
+        let title_length = decode_number(self.bytes(1)?).clamp(0, count(length));
+        let (title, rest) = words.split_at(title_length as usize);
+        Ok((tile, Sign { title: text::from_bytes(title), text: text::from_bytes(rest) }))
     }
 }
 
@@ -82,7 +85,8 @@ fn terrain(spec: MapTileSpec) -> Terrain {
 }
 
 impl Map {
-    /// Oddities go into the report as warnings; an error says why the file is no map.
+    /// Reads a map file. Oddities go into the report as warnings, and an error says why the file is
+    /// no map.
     pub fn from_emf(
         id: i32,
         file: Bytes,
@@ -96,23 +100,20 @@ impl Map {
         walk.up_to_signs().map_err(|section| format!("is cut short in its {section}"))?;
         // eolib panics on an empty sign.
         let before_signs = file.slice(..file.len() - walk.0.len());
-        let signs = walk.signs().ok_or("is cut short in its signs")?;
+        let signs = walk.signs().or(Err("is cut short in its signs"))?;
         let emf =
             Emf::deserialize(&EoReader::new(before_signs)).map_err(|error| error.to_string())?;
         if !(0..=MAX_CHAR).contains(&emf.width) || !(0..=MAX_CHAR).contains(&emf.height) {
             return Err(format!("has an impossible size, {} by {}", emf.width + 1, emf.height + 1));
         }
-        let mut warn = |message: String| report.warn(place.clone(), message);
+        let mut warn = |message: String| report.warn(&place, message);
         if !walk.0.is_empty() {
             warn(format!("has {} spare bytes after the map; they are kept", walk.0.len()));
         }
         let mut map = Self::blank(id, emf.name.trim().into(), emf.width + 1, emf.height + 1);
-        map.tally = Tally {
-            is_emf: true,
-            signs: signs.len(),
-            chest_item_rows: emf.items.len(),
-            ..Tally::default()
-        };
+        map.is_emf = true;
+        map.counts.signs = signs.len();
+        map.counts.chest_item_rows = emf.items.len();
         map.fixtures.signs = signs.into_iter().collect();
         map.fixtures.is_pk = emf.r#type == MapType::Pk;
         map.fixtures.forbids_scrolls = !emf.can_scroll;
@@ -127,7 +128,8 @@ impl Map {
         Ok(Self { place, ..map })
     }
 
-    /// In the file too, since clients will not aim a spell at a player otherwise.
+    /// Makes this a PK map. The file says so too, since clients will not aim a spell at a player
+    /// otherwise.
     pub(in crate::content) fn make_pk(&mut self) {
         let mut file = self.file.to_vec();
         if let Some(kind) = file.get_mut(TYPE_OFFSET).filter(|_| !self.fixtures.is_pk) {
@@ -148,7 +150,7 @@ impl Map {
                 match cell.tile_spec {
                     MapTileSpec::Wall | MapTileSpec::NpcBoundary => {}
                     MapTileSpec::Unrecognized(spec) => {
-                        unknown.entry(spec).or_insert((tile, 0)).1 += 1
+                        unknown.entry(spec).or_insert((pair(tile), 0)).1 += 1
                     }
                     spec => drop(self.fixtures.specs.insert(pair(tile), spec)),
                 }
@@ -158,8 +160,7 @@ impl Map {
             self.fixtures.specs.values().any(|spec| *spec == MapTileSpec::TimedSpikes);
         for (spec, (first, tiles)) in unknown {
             warn(format!(
-                "unknown tile spec {spec} on {tiles} tiles, the first at ({}, {}); they act as plain tiles",
-                first.x, first.y
+                "unknown tile spec {spec} on {tiles} tiles, the first at {first:?}; they act as plain tiles"
             ));
         }
     }
@@ -169,10 +170,10 @@ impl Map {
         self.fixtures.chests = tiles.map(|(tile, _)| (pair(tile), Chest::default())).collect();
         for (item, row) in emf.items.iter().zip(1..) {
             let MapItem { coords, key, chest_slot, item_id, spawn_time, amount } = *item;
-            let Some(chest) = self.fixtures.chests.get_mut(&pair(coords)) else {
+            let tile = pair(coords);
+            let Some(chest) = self.fixtures.chests.get_mut(&tile) else {
                 warn(format!(
-                    "chest item {row} is at ({}, {}), where there is no chest; it does nothing",
-                    coords.x, coords.y
+                    "chest item {row} is at {tile:?}, where there is no chest; it does nothing"
                 ));
                 continue;
             };
@@ -187,41 +188,30 @@ impl Map {
         for row in &emf.warp_rows {
             for cell in &row.tiles {
                 let (tile, warp) = (at(cell.x, row.y), &cell.warp);
-                self.tally.warps += 1;
-                self.tally.doors += usize::from(warp.door > 0);
+                self.counts.warps += 1;
+                self.counts.doors += usize::from(warp.door > 0);
                 if self.is_walkable(tile) {
                     self.set_terrain(tile, Terrain::PlayersOnly);
                 }
                 let to = Spot { map: warp.destination_map, tile: warp.destination_coords };
-                self.warps.insert(
-                    (tile.x, tile.y),
-                    Warp { to, level: warp.level_required, door: warp.door, line: None },
-                );
+                let (level, door) = (warp.level_required, warp.door);
+                self.warps.insert(pair(tile), Warp { to, level, door, line: None });
             }
         }
     }
 
     fn read_spawns(&mut self, emf: &Emf, warn: &mut impl FnMut(String)) {
-        for (npc, row) in emf.npcs.iter().zip(1..) {
-            let mut speed = npc.spawn_type;
+        for (spawn, row) in emf.npcs.iter().zip(1..) {
+            let (npc, tile, mut speed) = (spawn.id, spawn.coords, spawn.spawn_type);
             if !(0..=FIXED_SPEED).contains(&speed) {
-                warn(format!(
-                    "spawn {row}, of NPC {} at ({}, {}), has speed {speed}; it acts as speed 7",
-                    npc.id, npc.coords.x, npc.coords.y
-                ));
+                let subject = spawn_title(row, npc, tile);
+                warn(format!("{subject} has speed {speed}; it acts as speed 7"));
                 speed = FIXED_SPEED;
             }
-            let (seconds, amount) = (npc.spawn_time.max(0), npc.amount.max(0));
-            self.tally.spawn_rows += 1;
-            self.tally.npcs_spawned += amount as usize;
-            self.spawns.push(Spawn {
-                npc: npc.id,
-                tile: npc.coords,
-                speed,
-                seconds,
-                amount,
-                ..Spawn::default()
-            });
+            let (seconds, amount) = (spawn.spawn_time.max(0), spawn.amount.max(0));
+            self.counts.spawn_rows += 1;
+            self.counts.npcs_spawned += amount as usize;
+            self.spawns.push(Spawn { npc, tile, speed, seconds, amount, ..Spawn::default() });
         }
     }
 }

@@ -9,13 +9,14 @@ use crate::protocol::geometry::{at, pair};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Chest {
-    /// The number of the key that it needs; 0 for none.
+    /// The number of the key that the chest needs, or 0 if it needs none.
     pub key: i32,
     pub refills: Vec<Refill>,
     pub(super) line: Option<usize>,
 }
 
-/// What comes back to a chest's slot once that is empty. Of several for one slot, any may.
+/// What comes back to a chest's slot once that is empty. If a slot has several refills, any one may
+/// come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Refill {
     pub slot: i32,
@@ -32,12 +33,12 @@ pub(crate) struct Sign {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Fixtures {
-    /// Players can hurt each other.
+    /// Whether players can hurt each other.
     pub is_pk: bool,
     pub forbids_scrolls: bool,
     pub effect: MapTimedEffect,
     pub has_timed_spikes: bool,
-    /// Each by `(x, y)`. Walls and NPC boundaries are left to the terrain.
+    /// The special tiles by `(x, y)`. Walls and NPC boundaries are left to the terrain.
     pub(super) specs: BTreeMap<(i32, i32), MapTileSpec>,
     pub(super) chests: BTreeMap<(i32, i32), Chest>,
     pub(super) signs: BTreeMap<(i32, i32), Sign>,

@@ -10,13 +10,13 @@ use eolib::protocol::map::{
 };
 
 use super::fixtures::Sign;
-use super::furnish::{self, Placed, keep_on_grid, read_placed};
+use super::placed::{self, Placed, keep_on_grid, read_placed, read_tile};
 use super::{FIXED_SPEED, MAX_DOWNLOAD_BYTES, Map, Patrol};
 use crate::content::document::{Node, Table};
 use crate::content::names::Names;
 use crate::content::npc::Known;
-use crate::content::report::{Place, Report};
-use crate::content::rid;
+use crate::content::report::{Located, Report};
+use crate::content::{Spot, rid};
 use crate::protocol::geometry::at;
 use crate::protocol::{self, MAX_CHAR, MAX_SHORT, text};
 
@@ -46,15 +46,13 @@ struct Symbol {
 }
 
 impl Symbol {
-    /// It keeps its own look if it has one.
+    /// Makes the tile a chest. A tile that has an object of its own keeps that look.
     fn with_chest(mut self) -> Self {
         self.spec = Some(MapTileSpec::Chest);
         self.graphics[1].get_or_insert(CHEST);
         self
     }
 }
-
-type Line = Option<usize>;
 
 pub(in crate::content) fn read(
     mut table: Table<'_>,
@@ -63,9 +61,8 @@ pub(in crate::content) fn read(
 ) -> Option<Map> {
     let place = table.node.place();
     let id = table.require(report, "id").and_then(|node| node.integer(report, 1..=MAX_SHORT));
-    let name =
-        table.get("name").and_then(|node| node.game_text(report, NAME_BYTES)).unwrap_or_default();
-    let [pk, scrolls] = ["pk", "scrolls"].map(|key| table.get(key)?.flag(report));
+    let name = table.text(report, "name", NAME_BYTES).unwrap_or_default();
+    let [pk, scrolls] = ["pk", "scrolls"].map(|key| table.flag(report, key));
     let effect = table.get("effect").and_then(|node| node.word(report, &EFFECTS));
     let mut emf = Emf {
         r#type: if pk == Some(true) { MapType::Pk } else { MapType::Normal },
@@ -76,27 +73,23 @@ pub(in crate::content) fn read(
         can_scroll: scrolls.unwrap_or(true),
         ..Emf::default()
     };
-    let legend = read_legend(table.get("legend"), report);
+    let legend = read_legend(table.entries(report, "legend"), report);
     let mut chests = read_placed(&mut table, "chests", report, |chest, tile, report| {
-        Some(furnish::read_chest(chest, tile, known.items.as_ref(), report))
+        Some(placed::read_chest(chest, tile, &known.items, report))
     });
-    let drawn = table
-        .require(report, "grid")
-        .and_then(|node| draw(node, &legend, &chests, &mut emf, report));
-    let spawns = table
-        .tables(report, "spawns")
-        .into_iter()
-        .filter_map(|spawn| read_spawn(spawn, known.npcs.as_ref(), report));
-    let (spawns, extras): (Vec<_>, Vec<_>) = spawns.unzip();
+    let grid = table.require(report, "grid");
+    let last_tile = grid.and_then(|node| draw(node, &legend, &chests, &mut emf, report));
+    let spawns = table.tables(report, "spawns").into_iter();
+    let (spawns, extras): (Vec<_>, Vec<_>) =
+        spawns.filter_map(|spawn| read_spawn(spawn, &known.npcs, report)).unzip();
     emf.npcs = spawns;
     let mut warps =
         read_placed(&mut table, "warps", report, |warp, _, report| read_warp(warp, report));
-    let mut signs = read_placed(&mut table, "signs", report, |sign, _, report| {
-        furnish::read_sign(sign, report)
-    });
+    let mut signs =
+        read_placed(&mut table, "signs", report, |sign, _, report| placed::read_sign(sign, report));
     table.finish(report);
 
-    let last_tile = drawn.map(|()| at(emf.width, emf.height))?;
+    let last_tile = last_tile?;
     keep_on_grid(&mut warps, "warp", last_tile, report);
     keep_on_grid(&mut chests, "chest", last_tile, report);
     keep_on_grid(&mut signs, "sign", last_tile, report);
@@ -105,7 +98,7 @@ pub(in crate::content) fn read(
     let file = report.ok(&place, encode(&emf, &name, &signs))?;
     let map = Map::from_emf(id?, file.into(), place.clone(), report);
     let mut map = report.ok(&place, map)?;
-    map.tally.is_emf = false;
+    map.is_emf = false;
     for (spawn, extra) in map.spawns.iter_mut().zip(extras) {
         (spawn.line, spawn.patrol) = extra;
     }
@@ -118,19 +111,17 @@ pub(in crate::content) fn read(
     Some(map)
 }
 
-fn read_legend(node: Option<Node<'_>>, report: &mut Report) -> BTreeMap<char, Symbol> {
+fn read_legend(entries: Vec<Node<'_>>, report: &mut Report) -> BTreeMap<char, Symbol> {
     let mut wall = Symbol { spec: Some(MapTileSpec::Wall), ..Symbol::default() };
     wall.graphics[1] = Some(BOULDER);
     let boundary = Symbol { spec: Some(MapTileSpec::NpcBoundary), ..Symbol::default() };
     let mut legend = BTreeMap::from([('.', Symbol::default()), ('#', wall), (':', boundary)]);
-    for entry in
-        node.and_then(|node| node.table(report)).map(Table::into_entries).unwrap_or_default()
-    {
+    for entry in entries {
         let key = entry.key.parse::<char>().ok().filter(|c| !c.is_whitespace());
-        let key = key.or_else(|| {
-            entry
-                .fail(report, format!("a legend key is one visible character, not {:?}", entry.key))
-        });
+        if key.is_none() {
+            let message = format!("a legend key is one visible character, not {:?}", entry.key);
+            report.error(entry, message);
+        }
         let Some(mut table) = entry.table(report) else { continue };
         let spec = table.get("tile").and_then(|node| node.word_or_number(report, &TILES, MAX_CHAR));
         let graphics = LAYERS.map(|layer| table.integer(report, layer, 0..=MAX_SHORT));
@@ -140,13 +131,14 @@ fn read_legend(node: Option<Node<'_>>, report: &mut Report) -> BTreeMap<char, Sy
     legend
 }
 
+/// Puts a grid's tiles and graphics into `emf`. Returns its last tile, or `None` if it is faulty.
 fn draw(
     node: Node<'_>,
     legend: &BTreeMap<char, Symbol>,
     chests: &Placed<Vec<MapItem>>,
     emf: &mut Emf,
     report: &mut Report,
-) -> Option<()> {
+) -> Option<Coords> {
     let lines: Vec<&str> = node.string(report)?.split('\n').map(str::trim).collect();
     let errors_before = report.errors.len();
     let rows: Vec<(usize, &str)> =
@@ -160,23 +152,17 @@ fn draw(
     }
     (emf.width, emf.height) = (protocol::count(width) - 1, protocol::count(rows.len()) - 1);
     for (&(index, row), y) in rows.iter().zip(0..) {
-        // Counted from the end, since TOML drops a line break after the opening quotes.
-        let line = node
-            .last_line()
-            .map(|last| (last + index + 1).saturating_sub(lines.len()))
-            .max(node.place().line);
-        let mut fail = |message: String| report.error(Place { line, ..node.place() }, message);
-        if row.chars().count() != width {
-            fail(format!(
-                "this row is {} tiles wide, but the first is {width}",
-                row.chars().count()
-            ));
+        // The line is counted from the end, since TOML drops a line break after the opening quotes.
+        let line = node.last_line().map(|last| (last + index + 1).saturating_sub(lines.len()));
+        let place = node.place().on_line(line.max(node.place().line));
+        let tiles = row.chars().count();
+        if tiles != width {
+            let message = format!("this row is {tiles} tiles wide, but the first is {width}");
+            report.error(&place, message);
         }
         if let Some(c) = row.chars().find(|c| !legend.contains_key(c)) {
-            fail(format!(
-                "{c:?} is not in the legend, which has {}",
-                String::from_iter(legend.keys())
-            ));
+            let known = String::from_iter(legend.keys());
+            report.error(&place, format!("{c:?} is not in the legend, which has {known}"));
         }
         let symbol = |(x, c)| {
             let symbol = *legend.get(&c)?;
@@ -196,59 +182,33 @@ fn draw(
             layer.graphic_rows.extend((!tiles.is_empty()).then_some(MapGraphicRow { y, tiles }));
         }
     }
-    (report.errors.len() == errors_before).then_some(())
+    (report.errors.len() == errors_before).then_some(at(emf.width, emf.height))
 }
 
-pub(super) fn read_tile(table: &mut Table<'_>, report: &mut Report) -> Option<Coords> {
-    let [x, y] =
-        table.require(report, "at")?.integers(report, "[x, y]", [0..=MAX_CHAR, 0..=MAX_CHAR])?;
-    Some(at(x, y))
-}
-
-/// What a map names may be missing, as in a map file, but may not be in doubt.
-pub(super) fn find_or_warn(
-    node: Node<'_>,
-    names: &Names,
-    outcome: &str,
-    report: &mut Report,
-) -> Option<i32> {
-    match names.read(node, report)? {
-        Err(cause) if names.is_shared(node.as_str().unwrap_or_default()) => {
-            node.fail(report, cause)
-        }
-        found => found
-            .map_err(|cause| report.warn(node.place(), format!("{outcome} here: {cause}")))
-            .ok(),
-    }
-}
-
-/// With what the map file has no room for.
+/// Reads a spawn, with its line and its patrol, which the map file has no room for.
 fn read_spawn(
     mut table: Table<'_>,
-    npcs: Option<&Names>,
+    npcs: &Names,
     report: &mut Report,
-) -> Option<(MapNpc, (Line, Patrol))> {
+) -> Option<(MapNpc, (Option<usize>, Patrol))> {
     let place = table.node.place();
     let npc = table.require(report, "npc");
-    let npc = npc.and_then(|node| find_or_warn(node, npcs?, "nothing spawns", report));
+    let npc = npc.and_then(|node| npcs.find_or_warn(node, "nothing spawns", report));
     let coords = read_tile(&mut table, report);
     let amount = table.integer(report, "amount", 1..=MAX_CHAR).unwrap_or(1);
     let speed = table.integer(report, "speed", 0..=FIXED_SPEED).unwrap_or(1);
     let mut seconds = table.integer(report, "respawn_seconds", 0..=MAX_SHORT - 4).unwrap_or(32);
     if let Some(node) = table.get("facing") {
         if speed != FIXED_SPEED {
-            report.error(
-                node.place(),
-                "facing needs speed = 7, since any other NPC turns as it walks",
-            );
+            report.error(node, "facing needs speed = 7, since any other NPC turns as it walks");
         }
-        // The file format keeps it in the low two bits of the respawn time.
+        // The file format keeps the facing in the low two bits of the respawn time.
         seconds = seconds & !3
             | protocol::count(node.word(report, &["down", "left", "up", "right"]).unwrap_or(0));
     }
     let patrol = table.get("patrol");
     if let Some(node) = patrol.filter(|_| speed == FIXED_SPEED) {
-        report.error(node.place(), "patrol needs a speed below 7, at which an NPC never moves");
+        report.error(node, "patrol needs a speed below 7, at which an NPC never moves");
     }
     let patrol = Patrol::read(patrol, false, report);
     table.finish(report);
@@ -261,14 +221,10 @@ fn read_spawn(
 fn read_warp(table: &mut Table<'_>, report: &mut Report) -> Option<MapWarp> {
     let to = table.require(report, "to").and_then(|node| node.spot(report));
     let level_required = table.integer(report, "level", 0..=MAX_CHAR).unwrap_or(0);
-    let door = table.get("door").and_then(|node| node.flag(report)).map_or(0, i32::from);
+    let door = table.flag(report, "door").map_or(0, i32::from);
     let door = table.integer(report, "key", 2..=MAX_CHAR).unwrap_or(door);
-    to.map(|to| MapWarp {
-        destination_map: to.map,
-        destination_coords: to.tile,
-        level_required,
-        door,
-    })
+    let Spot { map, tile } = to?;
+    Some(MapWarp { destination_map: map, destination_coords: tile, level_required, door })
 }
 
 /// Each row's tiles stay as they were written, since their order is part of the revision id.
@@ -293,9 +249,9 @@ fn encode(emf: &Emf, name: &str, signs: &Placed<Sign>) -> Result<Vec<u8>, String
     let mut name = text::to_bytes(name);
     name.resize(NAME_BYTES, 0xFF);
     encode_string(&mut name);
-    // The last byte is its count of no signs.
+    // The last byte is eolib's count of no signs.
     let body = nameless.get(7 + NAME_BYTES..nameless.len() - 1).unwrap_or_default();
-    let content = [&name, body, &furnish::encode_signs(signs)].concat();
+    let content = [&name, body, &placed::encode_signs(signs)].concat();
     match [b"EMF", &rid::derive(&content)[..], &content].concat() {
         file if file.len() > MAX_DOWNLOAD_BYTES => Err(format!(
             "this map would be {} bytes, and a download holds {MAX_DOWNLOAD_BYTES}; make it smaller, or its commonest tile the plain ground",

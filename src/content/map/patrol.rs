@@ -7,26 +7,26 @@ use eolib::protocol::Coords;
 use super::{Map, Spawn, Terrain};
 use crate::content::document::Node;
 use crate::content::npc::NpcKind;
-use crate::content::report::{Place, Report};
-use crate::protocol::MAX_CHAR;
-use crate::protocol::geometry::{at, line, neighbours, pair, square};
+use crate::content::report::{Located, Place, Report};
+use crate::protocol::geometry::{line, neighbours, pair, square};
 
 const MAX_WAYPOINTS: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct Waypoint {
-    /// `None` for whichever map the NPC is on.
+    /// The waypoint's map, or `None` for whichever map the NPC is on.
     map: Option<i32>,
     tile: Coords,
     place: Place,
 }
 
-/// A loop of waypoints, with a straight line from each to the next. Empty for no patrol.
+/// A loop of waypoints, with a straight line from each to the next. An NPC with no patrol has an
+/// empty one.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Patrol(Vec<Waypoint>);
 
 impl Patrol {
-    /// With `any_map`, a waypoint may name its map.
+    /// Reads a patrol. With `any_map`, a waypoint may name its map.
     pub(in crate::content) fn read(
         node: Option<Node<'_>>,
         any_map: bool,
@@ -38,9 +38,7 @@ impl Patrol {
             let (map, tile) = if any_map && node.is_list() && node.list(report).len() == 3 {
                 node.spot(report).map(|spot| (Some(spot.map), spot.tile))?
             } else {
-                let shape = "a list of waypoints, each written [x, y]";
-                let [x, y] = node.integers(report, shape, [0..=MAX_CHAR, 0..=MAX_CHAR])?;
-                (None, at(x, y))
+                (None, node.tile(report, "a list of waypoints, each written [x, y]")?)
             };
             Some(Waypoint { map, tile, place: node.place() })
         });
@@ -53,7 +51,7 @@ impl Patrol {
         self.0.is_empty()
     }
 
-    /// The tile of a waypoint, counting round and round.
+    /// Returns the tile of a waypoint, counting round and round.
     pub fn tile(&self, number: usize) -> Option<Coords> {
         Some(self.0.get(number.checked_rem(self.0.len())?)?.tile)
     }
@@ -69,26 +67,18 @@ impl Patrol {
             Terrain::Solid => "a wall",
             _ => "a warp or an NPC boundary",
         };
-        let (first, id) = (self.0.first()?, map.id);
-        let Some(last) =
-            self.0.last().filter(|_| self.0.iter().any(|point| point.tile != first.tile))
-        else {
-            let cause = format!(
-                "a patrol needs two different waypoints or more, and this has one on map {id}"
-            );
-            return Some((first.place.clone(), cause));
-        };
-        if let Some(Waypoint { tile, place, .. }) = self.0.iter().find(|point| closed(&point.tile))
-        {
-            let cause =
-                format!("the waypoint {:?} is {} on map {id}", pair(*tile), obstacle(*tile));
-            return Some((place.clone(), cause));
+        let (first, last, id) = (self.0.first()?, self.0.last()?, map.id);
+        if self.0.iter().all(|point| point.tile == first.tile) {
+            let cause = "a patrol needs two different waypoints or more, and this has one on map";
+            return Some((first.place.clone(), format!("{cause} {id}")));
         }
-        let legs = self
-            .0
-            .iter()
-            .zip(self.0.iter().skip(1))
-            .map(|leg| (leg, "add a waypoint that goes round it"));
+        if let Some(point) = self.0.iter().find(|point| closed(&point.tile)) {
+            let (tile, obstacle) = (pair(point.tile), obstacle(point.tile));
+            let cause = format!("the waypoint {tile:?} is {obstacle} on map {id}");
+            return Some((point.place.clone(), cause));
+        }
+        let legs = self.0.iter().zip(self.0.iter().skip(1));
+        let legs = legs.map(|leg| (leg, "add a waypoint that goes round it"));
         let way_back =
             ((last, first), "a patrol is a loop, so list the waypoints of the way back too");
         for ((from, to), hint) in legs.chain([way_back]) {
@@ -105,17 +95,16 @@ impl Patrol {
         }
         let near: BTreeSet<_> =
             square(spawn.tile, radius).chain(neighbours(spawn.tile)).map(pair).collect();
-        (!map.npc_walk_from(first.tile).any(|tile| near.contains(&pair(tile)))).then(|| {
-            let cause = format!(
-                "the spawn at {:?} on map {id} has no way to this patrol",
-                pair(spawn.tile)
-            );
-            (first.place.clone(), cause)
-        })
+        if map.npc_walk_from(first.tile).any(|tile| near.contains(&pair(tile))) {
+            return None;
+        }
+        let cause =
+            format!("the spawn at {:?} on map {id} has no way to this patrol", pair(spawn.tile));
+        Some((first.place.clone(), cause))
     }
 }
 
-/// Gives each spawn that has no patrol of its own that of its kind, and checks them all.
+/// Gives its kind's patrol to each spawn that has none of its own, and checks every patrol.
 pub(in crate::content) fn assign(
     maps: &mut BTreeMap<i32, Map>,
     kinds: &BTreeMap<i32, NpcKind>,
@@ -141,7 +130,7 @@ pub(in crate::content) fn assign(
         {
             let there = point.map.map(|map| format!(" on map {map}")).unwrap_or_default();
             let message = format!("no spawn of NPC {}{there} walks this patrol", kind.id);
-            report.warn(point.place.clone(), message);
+            report.warn(&point.place, message);
         }
     }
 }

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::World;
 use crate::content::pubs::tests::parse;
+use crate::content::report::Report;
 use crate::content::rid;
 use crate::content::tests::{errors, warnings};
 use crate::testing::seeded;

@@ -18,36 +18,38 @@ pub(crate) use self::wording::Wording;
 
 /// A notice's key, the names of its blanks, and its English text.
 #[derive(Debug, PartialEq, Eq)]
-struct Form {
+struct Template {
     key: &'static str,
     blanks: &'static [&'static str],
     english: &'static str,
 }
 
-fn forms() -> impl Iterator<Item = &'static Form> {
-    [adventuring::FORMS, quests::FORMS, society::FORMS, town::FORMS].into_iter().flatten()
+fn templates() -> impl Iterator<Item = &'static Template> {
+    [adventuring::TEMPLATES, quests::TEMPLATES, society::TEMPLATES, town::TEMPLATES]
+        .into_iter()
+        .flatten()
 }
 
 /// Something to tell a player, which [`Wording::of`] puts into words.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Notice {
-    form: &'static Form,
-    /// One for each blank.
+    template: &'static Template,
+    /// The value of each blank.
     values: Vec<String>,
 }
 
 /// Makes a function of each notice, with an argument for each blank.
 macro_rules! notices {
     ($($key:ident($($blank:ident),*) = $english:literal;)*) => {
-        pub(super) const FORMS: &[super::Form] = &[$(super::notices!(form $key $english $($blank)*),)*];
+        pub(super) const TEMPLATES: &[super::Template] = &[$(super::notices!(template $key $english $($blank)*),)*];
 
         $(pub(crate) fn $key($($blank: impl std::fmt::Display),*) -> super::Notice {
-            let form = &super::notices!(form $key $english $($blank)*);
-            super::Notice { form, values: vec![$($blank.to_string()),*] }
+            let template = &super::notices!(template $key $english $($blank)*);
+            super::Notice { template, values: vec![$($blank.to_string()),*] }
         })*
     };
-    (form $key:ident $english:literal $($blank:ident)*) => {
-        super::Form { key: stringify!($key), blanks: &[$(stringify!($blank)),*], english: $english }
+    (template $key:ident $english:literal $($blank:ident)*) => {
+        super::Template { key: stringify!($key), blanks: &[$(stringify!($blank)),*], english: $english }
     };
 }
 use notices;

@@ -11,10 +11,10 @@ fn world(wording: &str) -> Result<World, String> {
 #[test]
 fn each_notice_has_its_own_key_and_uses_just_its_blanks() {
     let mut keys = BTreeSet::new();
-    for form in forms() {
-        assert!(keys.insert(form.key), "{} is there twice", form.key);
-        let used = BTreeSet::from_iter(pieces(form.english).filter_map(|(_, blank)| blank));
-        assert_eq!(used, form.blanks.iter().copied().collect(), "{}", form.key);
+    for template in templates() {
+        assert!(keys.insert(template.key), "{} is there twice", template.key);
+        let used = BTreeSet::from_iter(pieces(template.english).filter_map(|(_, blank)| blank));
+        assert_eq!(used, template.blanks.iter().copied().collect(), "{}", template.key);
     }
 }
 
@@ -43,6 +43,6 @@ fn a_mistake_is_named_with_its_line() {
 #[test]
 fn the_listing_loads_and_says_the_same() {
     let listing = world("wording.no_need = 'Nee \"dank\" je'").unwrap().content.wording.to_toml();
-    assert_eq!(listing.lines().count(), 1 + forms().count());
+    assert_eq!(listing.lines().count(), 1 + templates().count());
     assert_eq!(world(&listing).unwrap().content.wording.to_toml(), listing);
 }

@@ -16,13 +16,13 @@ const MAX_COOLDOWN_MS: i64 = 3_600_000;
 const MAX_WINDUP_MS: i64 = 60_000;
 const NAME_CHARS: usize = 40;
 
-/// A slash and a green glow, in the stock client's files.
+/// These are a slash and a green glow in the stock client's files.
 const SHOT_GRAPHIC: i32 = 6;
 const HEAL_GRAPHIC: i32 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Amount {
-    /// Of the NPC's own damage, or of the healed ally's maximum HP.
+    /// A share of the NPC's own damage, or of the healed ally's maximum HP.
     Share(f64),
     Between([i32; 2]),
 }
@@ -30,23 +30,22 @@ pub(crate) enum Amount {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Ability {
     pub name: String,
-    /// In a straight line.
+    /// How far it reaches in a straight line.
     pub range: f64,
     pub cooldown_ms: i64,
     pub windup_ms: i64,
     pub heals: bool,
     pub amount: Amount,
-    /// Shown where it lands. Numbered as a spell's graphic is, so 0 is none.
+    /// The graphic that is shown where it lands. It is numbered as a spell's is, so 0 is none.
     pub graphic: i32,
-    /// Shown on the NPC's tile as it winds up.
+    /// The graphic that is shown on the NPC's tile as it winds up.
     pub windup_graphic: i32,
 }
 
 /// The spells that abilities can name.
 #[derive(Default)]
 pub(in crate::content) struct Spells {
-    /// `None` when a file that may define some did not parse.
-    pub names: Option<Names>,
+    pub names: Names,
     pub records: BTreeMap<i32, EsfRecord>,
 }
 
@@ -64,7 +63,7 @@ fn read_amount(node: Node<'_>, most_shares: u8, report: &mut Report) -> Option<A
     }
 }
 
-/// Whether a spell heals, and its amount, if it has one.
+/// Returns whether a spell heals and by how much it heals or hurts, if it has an amount.
 fn effect_of(spell: &EsfRecord) -> Option<(bool, Amount)> {
     let (heals, [a, b]) = match spell.r#type {
         SkillType::Heal => (true, [spell.hp_heal; 2]),
@@ -75,10 +74,9 @@ fn effect_of(spell: &EsfRecord) -> Option<(bool, Amount)> {
 
 impl Ability {
     pub(super) fn read(mut table: Table<'_>, spells: &Spells, report: &mut Report) -> Option<Self> {
-        let spell = table
-            .get("spell")
-            .and_then(|node| spells.records.get(&spells.names.as_ref()?.require(node, report)?));
-        let name = table.get("name").and_then(|node| node.game_text(report, NAME_CHARS));
+        let spell = table.get("spell").and_then(|node| spells.names.require(node, report));
+        let spell = spell.and_then(|id| spells.records.get(&id));
+        let name = table.text(report, "name", NAME_CHARS);
         let range =
             table.require(report, "range").and_then(|node| node.number(report, 1.0..=MAX_RANGE));
         let effect = match (table.get("damage"), table.get("heal"), spell) {
@@ -90,7 +88,7 @@ impl Ability {
             (.., Some(spell)) if spell.r#type == SkillType::Heal => {
                 effect_of(spell).or_else(|| {
                     let cause = format!(r#"the spell {:?} has type "heal" and no heal_hp; give it type = "attack", or give the ability a heal"#, spell.name);
-table.node.fail(report, cause)
+                    table.node.fail(report, cause)
                 })
             }
             (.., spell) => spell.and_then(effect_of).or(Some((false, Amount::Share(1.0)))),
@@ -98,7 +96,7 @@ table.node.fail(report, cause)
         let cooldown_ms = table.integer(report, "cooldown_ms", 0..=MAX_COOLDOWN_MS).unwrap_or(0);
         let windup_ms = table.integer(report, "windup_ms", 0..=MAX_WINDUP_MS).unwrap_or(0);
         if let Some(node) = table.peek(&["windup_graphic"]).filter(|_| windup_ms == 0) {
-            report.warn(node.place(), "windup_graphic is never shown without a windup_ms");
+            report.warn(node, "windup_graphic is never shown without a windup_ms");
         }
         let [graphic, windup_graphic] =
             ["graphic", "windup_graphic"].map(|key| table.integer(report, key, 0..=MAX_SAFE_SHORT));

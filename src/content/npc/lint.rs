@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Brain, NpcKind, Phase};
 use crate::content::document::Table;
 use crate::content::map::Map;
-use crate::content::report::{Place, Report};
+use crate::content::report::{Located, Place, Report};
 
 const KEYS: [&str; 11] = [
     "drops",
@@ -21,7 +21,7 @@ const KEYS: [&str; 11] = [
     "phases",
 ];
 
-/// Where an entry has the keys that may be warned of.
+/// Returns where an entry has the keys that may be warned of.
 pub(super) fn places(table: &Table<'_>) -> BTreeMap<&'static str, Place> {
     KEYS.into_iter().filter_map(|key| Some((key, table.peek(&[key])?.place()))).collect()
 }
@@ -33,7 +33,9 @@ pub(in crate::content) fn warn_of_idle_keys(
 ) {
     let mut problems = BTreeSet::new();
     for kind in kinds.values() {
-        problems.extend(alone(kind).into_iter().filter_map(|(key, cause)| kind.blame(key, cause)));
+        problems.extend(
+            idle_keys(kind).into_iter().filter_map(|(key, cause)| kind.warning_at(key, cause)),
+        );
     }
     for map in maps.values() {
         for spawn in &map.spawns {
@@ -43,13 +45,13 @@ pub(in crate::content) fn warn_of_idle_keys(
                     "does nothing for its spawn of speed 7 on map {}, which never acts; to keep it in place, use leash = 0",
                     map.id
                 );
-                problems.extend(kind.blame("brain", &cause));
+                problems.extend(kind.warning_at("brain", &cause));
             }
             let children = kind.children.as_ref().filter(|children| !children.is_empty());
             if children.is_some_and(|ids| !map.spawns.iter().any(|other| ids.contains(&other.npc)))
             {
                 let cause = format!("spawns nobody, and map {} has no spawn of them", map.id);
-                problems.extend(kind.blame("children", &cause));
+                problems.extend(kind.warning_at("children", &cause));
             }
         }
     }
@@ -57,14 +59,14 @@ pub(in crate::content) fn warn_of_idle_keys(
 }
 
 impl NpcKind {
-    /// `None` if its entry does not have the key.
-    fn blame(&self, key: &str, cause: &str) -> Option<(Place, String)> {
+    /// Returns a warning at one of the entry's keys, or `None` if the entry lacks that key.
+    fn warning_at(&self, key: &str, cause: &str) -> Option<(Place, String)> {
         Some((self.places.get(key)?.clone(), format!("{key} {cause}")))
     }
 }
 
-/// Each key that would be idle, with the cause.
-fn alone(kind: &NpcKind) -> Vec<(&'static str, &'static str)> {
+/// Returns each key that would be idle, with the cause.
+fn idle_keys(kind: &NpcKind) -> Vec<(&'static str, &'static str)> {
     let is_classic = |phase: &Phase| phase.brain == Brain::Classic;
     let (always_classic, ever_classic) =
         (kind.phases().all(is_classic), kind.phases().any(is_classic));

@@ -21,7 +21,7 @@ use super::document::Table;
 use super::drops::{DropTable, SharedTable, shared};
 use super::map::Patrol;
 use super::names::Names;
-use super::report::{Place, Report};
+use super::report::{Located, Place, Report};
 use super::settings::{ACT_MS, MAX_SECONDS, Rules};
 use crate::protocol::MAX_CHAR;
 
@@ -31,38 +31,39 @@ const DEFAULT_TALK_CHANCE: f64 = 0.25;
 pub(crate) struct NpcKind {
     pub id: i32,
     pub record: EnfRecord,
-    /// How it is at full health.
+    /// How the NPC behaves at full health.
     pub first_phase: Phase,
     pub later_phases: Vec<Phase>,
     pub drops: DropTable,
-    /// Positions among the world's shared tables.
+    /// The positions of its tables among the world's shared ones.
     pub drop_tables: BTreeSet<usize>,
     pub talk_chance: f64,
     pub talk_ms: i64,
-    /// Replaces the period of any speed but 7.
+    /// This replaces the time between acts at any speed but 7.
     pub act_ms: Option<i64>,
     pub chase_distance: i32,
     pub forget_ms: i64,
     pub sight: i32,
     /// How far from home it will go after a target.
     pub leash: Option<i32>,
-    /// How far its call for help carries; 0 if it never calls.
+    /// How far its call for help carries. With 0 it never calls.
     pub help_distance: i32,
     pub help_call: Option<String>,
-    /// Kinds, where it names them.
+    /// The kinds that are its allies, if its entry names them.
     allies: Option<BTreeSet<i32>>,
     pub children: Option<BTreeSet<i32>>,
     pub(super) patrol: Patrol,
     pub(super) place: Place,
-    /// Of the keys that a later check may blame.
+    /// The place of each key that a later check may blame.
     pub(super) places: BTreeMap<&'static str, Place>,
 }
 
-/// What an NPC's entry can name. A list is `None` when a file that may add to it did not parse.
+/// What an NPC's entry can name.
 pub(super) struct Known {
-    pub items: Option<Names>,
-    pub npcs: Option<Names>,
+    pub items: Names,
+    pub npcs: Names,
     pub spells: Spells,
+    pub classes: Names,
     pub archetypes: Archetypes,
     pub drop_tables: Vec<SharedTable>,
 }
@@ -85,13 +86,11 @@ pub(super) fn read_all(
     }
     // A child waits for its boss to be alive, so a ring of them would never spawn.
     let children = |id: &i32| kinds.get(id).and_then(|kind| kind.children.as_ref());
-    for (id, place) in
-        kinds.iter().filter_map(|(id, kind)| Some((id, kind.places.get("children")?)))
-    {
-        let is_parent = |child: &&i32| children(child).is_some_and(|own| !own.is_empty());
-        if let Some(child) = children(id).into_iter().flatten().find(is_parent) {
-            report
-                .error(place.clone(), format!("NPC {child} has children, so it cannot be a child"));
+    let is_parent = |child: &&i32| children(child).is_some_and(|own| !own.is_empty());
+    for (id, kind) in &kinds {
+        let parent = children(id).into_iter().flatten().find(is_parent);
+        if let Some((child, place)) = parent.zip(kind.places.get("children")) {
+            report.error(place, format!("NPC {child} has children, so it cannot be a child"));
         }
     }
     kinds
@@ -110,12 +109,12 @@ impl NpcKind {
         self.record.hp.max(1)
     }
 
-    /// What a kill gives, rounded down.
+    /// Returns the experience that a kill gives, rounded down.
     pub fn experience(&self, rules: &Rules) -> i32 {
         (f64::from(self.record.experience) * rules.experience_multiplier + 1e-9) as i32
     }
 
-    /// From the first, which is number 0.
+    /// Returns every phase in order. The first is number 0.
     pub fn phases(&self) -> impl Iterator<Item = &Phase> {
         [&self.first_phase].into_iter().chain(&self.later_phases)
     }
@@ -145,7 +144,7 @@ impl NpcKind {
 
         let [allies, children] = ["allies", "children"].map(|key| {
             let names = table.get(key)?.list(report).into_iter();
-            Some(names.filter_map(|node| known.npcs.as_ref()?.require(node, report)).collect())
+            Some(names.filter_map(|node| known.npcs.require(node, report)).collect())
         });
         let mut kind = Self {
             id,
@@ -154,17 +153,14 @@ impl NpcKind {
             first_phase,
             drops: table
                 .get("drops")
-                .map(|node| DropTable::read(node, known.items.as_ref(), report))
+                .map(|node| DropTable::read(node, &known.items, report))
                 .unwrap_or_default(),
             drop_tables: table
                 .get("drop_tables")
-                .filter(|_| known.items.is_some())
+                .filter(|_| !known.items.is_partial)
                 .map(|node| shared::read_names(node, &known.drop_tables, report))
                 .unwrap_or_default(),
-            talk_chance: table
-                .get("talk_chance")
-                .and_then(|node| node.chance(report))
-                .unwrap_or(DEFAULT_TALK_CHANCE),
+            talk_chance: table.chance(report, "talk_chance").unwrap_or(DEFAULT_TALK_CHANCE),
             talk_ms: table.integer(report, "talk_ms", ACT_MS).unwrap_or(rules.talk_ms),
             act_ms: table.integer(report, "act_ms", ACT_MS),
             chase_distance: table
@@ -176,17 +172,14 @@ impl NpcKind {
             sight: table.integer(report, "sight", 1..=MAX_CHAR).unwrap_or(rules.sight),
             leash: table.integer(report, "leash", 0..=MAX_CHAR),
             help_distance: table.integer(report, "help_distance", 0..=MAX_CHAR).unwrap_or(0),
-            help_call: table
-                .get("help_call")
-                .and_then(|node| node.game_text(report, MAX_CHAR as usize)),
+            help_call: table.text(report, "help_call", MAX_CHAR as usize),
             allies,
             children,
             patrol: Patrol::read(table.get("patrol"), true, report),
             place: table.node.place(),
             places,
         };
-        let mut warn =
-            |message: String| report.warn(table.node.place(), format!("NPC {id} {message}"));
+        let mut warn = |message: String| report.warn(table.node, format!("NPC {id} {message}"));
         let EnfRecord { min_damage, max_damage, .. } = &mut kind.record;
         if min_damage > max_damage {
             warn(format!(

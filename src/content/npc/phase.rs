@@ -28,11 +28,11 @@ impl Brain {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Phase {
-    /// It begins when the NPC's share of HP is at or below this.
+    /// The phase begins when the NPC's share of HP is at or below this.
     pub below: f64,
     pub brain: Brain,
     pub talk: Vec<String>,
-    /// Said once, as it begins.
+    /// The NPC says this once, as the phase begins.
     pub say: Option<String>,
 }
 
@@ -44,14 +44,14 @@ impl Phase {
         }
     }
 
-    /// How an NPC is at full health, from its own keys.
+    /// Reads how an NPC behaves at full health, from its own keys.
     pub(super) fn read_first(table: &mut Table<'_>, known: &Known, report: &mut Report) -> Self {
         let mut first = Self { below: 1.0, ..Self::default() };
         first.amend(table, false, known, report);
         first
     }
 
-    /// Each of an NPC's `phases` keeps what it does not change of the one before.
+    /// Reads an NPC's `phases`. Each keeps what it does not change of the one before.
     pub(super) fn read_later(
         &self,
         npc: &mut Table<'_>,
@@ -59,22 +59,18 @@ impl Phase {
         report: &mut Report,
     ) -> Vec<Self> {
         let mut phases: Vec<Self> = Vec::new();
-        let entries = npc.get("phases").map(|node| node.short_list(report, MAX_PHASES));
-        for entry in entries.unwrap_or_default() {
+        for entry in npc.list(report, "phases", MAX_PHASES) {
             let Some(mut table) = entry.table(report) else { continue };
             let mut phase = phases.last().unwrap_or(self).clone();
             let below = table.require(report, "below").and_then(|node| {
                 let cause =
                     r#"below must be above "0%", under "100%", and lower than in the phase before"#;
                 let below = node.chance(report)?;
-                if below > 0.0 && below < phase.below {
-                    Some(below)
-                } else {
-                    node.fail(report, cause)
-                }
+                let falls = below > 0.0 && below < phase.below;
+                if falls { Some(below) } else { node.fail(report, cause) }
             });
             phase.below = below.unwrap_or(phase.below);
-            phase.say = table.get("say").and_then(|node| node.game_text(report, MAX_CHAR as usize));
+            phase.say = table.text(report, "say", MAX_CHAR as usize);
             phase.amend(&mut table, true, known, report);
             table.finish(report);
             phases.push(phase);
@@ -82,7 +78,8 @@ impl Phase {
         phases
     }
 
-    /// With `tactics_suffice`, a tactical key makes the brain tactical.
+    /// Replaces what a table gives. With `tactics_suffice`, any tactical key makes the brain
+    /// tactical.
     fn amend(
         &mut self,
         table: &mut Table<'_>,
@@ -98,7 +95,7 @@ impl Phase {
         let (named, tactical_key) = (table.get("brain"), table.peek(&tactics::KEYS));
         let mut tactics = self.tactics().cloned().unwrap_or_else(|| known.archetypes.melee());
         // A file that did not parse may define the archetype.
-        let archetype = table.get("archetype").filter(|_| known.spells.names.is_some());
+        let archetype = table.get("archetype").filter(|_| !known.spells.names.is_partial);
         if let Some(archetype) = archetype.and_then(|node| known.archetypes.named(node, report)) {
             tactics.clone_from(archetype);
         }
@@ -112,7 +109,7 @@ impl Phase {
             _ => self.brain = Brain::Tactical(tactics),
         }
         if let Some(node) = tactical_key.filter(|_| self.tactics().is_none()) {
-            report.error(node.place(), format!(r#"{} needs brain = "tactical""#, node.key));
+            report.error(node, format!(r#"{} needs brain = "tactical""#, node.key));
         }
     }
 }

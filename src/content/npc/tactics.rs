@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::ability::{Ability, Spells};
 use crate::content::document::{Document, MAX_NESTING, Node, Table};
-use crate::content::report::Report;
+use crate::content::report::{Located, Report};
 use crate::protocol::MAX_CHAR;
 
 const MAX_ABILITIES: usize = 8;
@@ -20,7 +20,7 @@ pub(super) const KEYS: [&str; 7] = [
     "abilities",
 ];
 
-/// Where it goes when the plan lets it move.
+/// Where an NPC goes when the plan lets it move.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Stance {
     #[default]
@@ -28,6 +28,9 @@ pub(crate) enum Stance {
     Guard,
     Flank,
 }
+
+const STANCES: [(&str, Stance); 3] =
+    [("direct", Stance::Direct), ("guard", Stance::Guard), ("flank", Stance::Flank)];
 
 /// How far from its target an NPC likes to be, and how near it can bear.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -37,7 +40,7 @@ pub(crate) struct Spacing {
 }
 
 impl Spacing {
-    /// A1: without the distances that it could not attack from.
+    /// Returns the spacing without the distances that the NPC could not attack from.
     pub fn within(self, longest_range: Option<f64>) -> Self {
         let Some(range) = longest_range else { return self };
         Self {
@@ -50,18 +53,18 @@ impl Spacing {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Tactics {
     pub stance: Stance,
-    /// As written.
+    /// The spacing as it was written, before it is fitted to the abilities.
     pub spacing: Spacing,
     /// The share of its comfort distance within which it only runs.
     pub panic: f64,
-    /// The share of its HP at which it flees; 0 if it never does.
+    /// The share of its HP at which it flees. With 0 it never does.
     pub flee_below: f64,
-    /// Of those that it could use, it takes the first.
+    /// The NPC takes the first of these that it can use.
     pub abilities: Vec<Ability>,
 }
 
 impl Tactics {
-    /// Its abilities that hurt, with their places in the list.
+    /// Returns the abilities that hurt, with their positions in the list.
     pub fn attacks(&self) -> impl Iterator<Item = (usize, &Ability)> {
         self.abilities.iter().enumerate().filter(|(_, ability)| !ability.heals)
     }
@@ -72,19 +75,10 @@ impl Tactics {
 
     /// Replaces what a table gives, and keeps the rest.
     pub(super) fn amend(&mut self, table: &mut Table<'_>, spells: &Spells, report: &mut Report) {
-        let (errors_before, spaced) = (
-            report.errors.len(),
-            table.peek(&["preferred_distance", "comfort_distance", "abilities"]),
-        );
+        let errors_before = report.errors.len();
+        let spaced = table.peek(&["preferred_distance", "comfort_distance", "abilities"]);
         let (stance, panic) = (table.get("stance"), table.peek(&["panic"]));
-        if let Some(word) = stance.and_then(|node| node.word(report, &["direct", "guard", "flank"]))
-        {
-            self.stance = match word {
-                0 => Stance::Direct,
-                1 => Stance::Guard,
-                _ => Stance::Flank,
-            };
-        }
+        self.stance = stance.and_then(|node| node.choice(report, &STANCES)).unwrap_or(self.stance);
         let Spacing { preferred, comfort } = &mut self.spacing;
         for (key, slot) in [("preferred_distance", preferred), ("comfort_distance", comfort)] {
             if let Some(tiles) =
@@ -94,13 +88,13 @@ impl Tactics {
             }
         }
         for (key, slot) in [("panic", &mut self.panic), ("flee_below", &mut self.flee_below)] {
-            *slot = table.get(key).and_then(|node| node.chance(report)).unwrap_or(*slot);
+            *slot = table.chance(report, key).unwrap_or(*slot);
         }
         if let Some(node) = table.get("abilities") {
             self.abilities = read_abilities(node, spells, report);
         }
         if let Some(node) = panic.filter(|_| self.panic > 0.0 && self.spacing.comfort.is_none()) {
-            report.warn(node.place(), "panic does nothing without a comfort_distance");
+            report.warn(node, "panic does nothing without a comfort_distance");
         }
         if let Some(node) = spaced.filter(|_| report.errors.len() == errors_before) {
             self.check_spacing(node, report);
@@ -113,7 +107,7 @@ impl Tactics {
             let message = format!(
                 "it would back away from where it wants to be, since its own or its archetype's comfort_distance is {comfort}; make preferred_distance at least that, or set a lower comfort_distance"
             );
-            return report.error(node.place(), message);
+            return report.error(node, message);
         }
         let Some(range) = self.longest_range() else { return };
         let fitted = self.spacing.within(Some(range));
@@ -124,7 +118,7 @@ impl Tactics {
                 "its longest attack has range {range}, so preferred_distance {preferred} is cut to that{}",
                 dropped.unwrap_or_default()
             );
-            report.warn(node.place(), message);
+            report.warn(node, message);
         }
     }
 }
@@ -134,16 +128,13 @@ fn read_abilities(node: Node<'_>, spells: &Spells, report: &mut Report) -> Vec<A
     for entry in node.short_list(report, MAX_ABILITIES) {
         if let Some(name) = entry.as_str() {
             report.error(
-                entry.place(),
+                entry,
                 format!("an ability is written like {{ spell = {name:?}, range = 6 }}"),
             );
             continue;
         }
-        let Some(ability) =
-            entry.table(report).and_then(|table| Ability::read(table, spells, report))
-        else {
-            continue;
-        };
+        let ability = entry.table(report).and_then(|table| Ability::read(table, spells, report));
+        let Some(ability) = ability else { continue };
         let always_wins = |earlier: &&Ability| {
             earlier.heals == ability.heals
                 && earlier.cooldown_ms == 0
@@ -154,32 +145,27 @@ fn read_abilities(node: Node<'_>, spells: &Spells, report: &mut Report) -> Vec<A
                 "{:?} is never used, since {:?} comes before it and has no cooldown_ms; list it first",
                 ability.name, earlier.name
             );
-            report.warn(entry.place(), message);
+            report.warn(entry, message);
         }
         abilities.push(ability);
     }
     if abilities.is_empty() && report.errors.len() == errors_before {
-        report.warn(node.place(), "abilities is empty, so it never attacks");
+        report.warn(node, "abilities is empty, so it never attacks");
     }
     abilities
 }
 
-/// By lower-case name.
+/// The tactics of each archetype, by its name in lower case.
 #[derive(Default)]
 pub(in crate::content) struct Archetypes(BTreeMap<String, Tactics>);
 
 impl Archetypes {
-    /// The shipped ones, and then a world's own `entries`.
+    /// Reads the built-in archetypes, and then a world's own `entries`.
     pub fn read(entries: Vec<Table<'_>>, spells: &Spells, report: &mut Report) -> Self {
         let mut archetypes = Self::default();
-        let shipped = Document::parse(
-            "built-in archetypes",
-            include_str!("archetypes.toml"),
-            MAX_NESTING,
-            report,
-        );
-        if let Some(mut root) = shipped.as_ref().and_then(|shipped| shipped.root().table(report)) {
-            archetypes.add(root.tables(report, "archetype"), spells, report);
+        let text = include_str!("archetypes.toml");
+        if let Some(shipped) = Document::parse("built-in archetypes", text, MAX_NESTING, report) {
+            archetypes.add(shipped.root().tables(report, "archetype"), spells, report);
         }
         archetypes.add(entries, spells, report);
         archetypes
@@ -195,19 +181,14 @@ impl Archetypes {
             let mut tactics = Tactics::default();
             tactics.amend(&mut table, spells, report);
             table.finish(report);
-            let Some((node, name)) = name.and_then(|node| Some((node, node.string(report)?)))
-            else {
-                continue;
-            };
+            let Some(node) = name else { continue };
+            let Some(name) = node.string(report) else { continue };
             let key = name.to_ascii_lowercase();
             if key.trim().is_empty() {
-                report.error(node.place(), "an archetype's name cannot be empty");
+                report.error(node, "an archetype's name cannot be empty");
             }
             if let Some(first) = places.insert(key.clone(), node.place()) {
-                report.error(
-                    node.place(),
-                    format!("archetype {name:?} is already defined at {first}"),
-                );
+                report.error(node, format!("archetype {name:?} is already defined at {first}"));
             }
             self.0.insert(key, tactics);
         }
@@ -222,7 +203,7 @@ impl Archetypes {
         self.0.keys().cloned().collect()
     }
 
-    /// What a tactical NPC is when it names no archetype.
+    /// Returns the tactics of an NPC that names no archetype.
     pub(super) fn melee(&self) -> Tactics {
         self.0.get("melee").cloned().unwrap_or_default()
     }

@@ -11,10 +11,10 @@ const SPELLS: &str = r#"spell = [
     { id = 3, name = "Dud", type = "heal" },
 ]"#;
 
-/// A wall at (2, 1), a boundary at (4, 1), and a closed cell from (6, 0).
+/// This map has a wall at (2, 1), a boundary at (4, 1), and a closed cell from (6, 0).
 const MAP: &str = "[[map]]\nid = 1\ngrid = '''\n.....#..\n..#.:###\n........\n'''\n";
 
-/// NPC 1, whose `keys` start on line 6 of its file, spawned at (0, 0).
+/// Loads NPC 1, whose `keys` start on line 6 of its file, spawned at (0, 0).
 fn wolf(keys: &str) -> Result<World, crate::WorldError> {
     let npc = format!("[[npc]]\nid = 1\nname = 'Wolf'\ntype = 'aggressive'\nhp = 9\n{keys}");
     let map = format!("{MAP}spawns = [{{ npc = 1, at = [0, 0] }}]");
@@ -251,7 +251,7 @@ fn a_key_replaces_its_part_of_the_archetype_and_no_other() {
 
 const ARCHETYPES: [&str; 6] = ["melee", "ranged", "caster", "healer", "defender", "rogue"];
 
-/// The shipped archetypes that some of these kinds have, unchanged.
+/// Returns the shipped archetypes that some of these kinds have, unchanged.
 fn archetypes_among(kinds: &[&NpcKind]) -> Vec<&'static str> {
     let is_shown = |name: &&str| {
         let shipped = tactics(&format!("archetype = '{name}'"));

@@ -20,14 +20,14 @@ use crate::protocol::{self, MAX_FRAME_BYTES};
 const HEADER_BYTES: usize = 10;
 const RECORDS_PER_PART: usize = 900;
 
-/// A frame, less the packet's id, reply code and part number.
+/// A part holds one frame, less the packet's id, reply code and part number.
 const MAX_PART_BYTES: usize = MAX_FRAME_BYTES - 4;
 
 /// A pub as it was found on disk.
 #[derive(Debug, Clone)]
 pub(crate) struct Original {
     pub files: Vec<Bytes>,
-    /// Without the closing `eof`.
+    /// The records, without the closing `eof`.
     pub rows: Vec<Row>,
     /// The bytes of every record, `eof` included.
     records: Vec<Bytes>,
@@ -35,22 +35,14 @@ pub(crate) struct Original {
 }
 
 impl Original {
-    /// Reads a pub's numbered files in order; `None` if there are none or one is broken.
+    /// Reads a pub's numbered files in order. Returns `None` if there are none or one is broken.
     pub fn read(schema: &Schema, files: Vec<(Place, Bytes)>, report: &mut Report) -> Option<Self> {
         let (mut rows, mut records) = (Vec::new(), Vec::new());
         for (place, file) in &files {
-            let Some(mut rest) =
-                file.get(HEADER_BYTES..).filter(|_| file.starts_with(schema.magic.as_bytes()))
-            else {
-                report.error(
-                    place.clone(),
-                    format!(
-                        "is not a pub of {}: it lacks the 10-byte {} header",
-                        schema.plural, schema.magic
-                    ),
-                );
-                return None;
-            };
+            let Schema { plural, magic, .. } = schema;
+            let body = file.get(HEADER_BYTES..).filter(|_| file.starts_with(magic.as_bytes()));
+            let fault = format!("is not a pub of {plural}: it lacks the 10-byte {magic} header");
+            let mut rest = report.ok(place, body.ok_or(fault))?;
             while !rest.is_empty() {
                 let start = file.len() - rest.len();
                 let row = Row::decode(schema, &mut rest)
@@ -61,26 +53,18 @@ impl Original {
         }
         let (place, first) = files.first()?;
         let header = *first.first_chunk()?;
-        let stated = announced_length(&header);
-        if stated != protocol::count(rows.len()) {
-            report.warn(
-                place.clone(),
-                format!(
-                    "its header counts {stated} records but it holds {}; the records are used",
-                    rows.len()
-                ),
-            );
+        let (stated, held) = (announced_length(&header), protocol::count(rows.len()));
+        if stated != held {
+            let fault = format!("its header counts {stated} records but it holds {held}");
+            report.warn(place, format!("{fault}; the records are used"));
         }
         rows.pop_if(|row| row.name().eq_ignore_ascii_case("eof"));
-        Some(Self {
-            files: files.into_iter().map(|(_, file)| file).collect(),
-            rows,
-            records,
-            header,
-        })
+        let files = files.into_iter().map(|(_, file)| file).collect();
+        Some(Self { files, rows, records, header })
     }
 
-    /// EndlessClient cannot log in with a pub whose header miscounts its records.
+    /// Returns the header with the true count, since EndlessClient cannot log in with a pub that
+    /// miscounts its records.
     fn true_header(&self) -> [u8; HEADER_BYTES] {
         let mut header = self.header;
         [header[7], header[8]] = protocol::encode(protocol::count(self.records.len()));
@@ -109,7 +93,8 @@ pub(crate) struct Pub {
 }
 
 impl Pub {
-    /// While `rows` are those of the original, its bytes go out, so that players' caches stay valid.
+    /// Builds a pub. While `rows` are those of the original, its bytes go out, so that players'
+    /// caches stay valid.
     pub fn build(
         schema: &Schema,
         rows: &BTreeMap<i32, Row>,

@@ -1,7 +1,5 @@
 //! One record of a client pub, as bytes and as TOML.
 
-use std::fmt::Write;
-
 use eolib::data::{EoReader, EoSerialize, decode_number};
 
 use super::schema::{Kind, Schema};
@@ -9,7 +7,7 @@ use crate::content::document::{Table, quoted};
 use crate::content::report::Report;
 use crate::protocol::{self, MAX_CHAR, text};
 
-/// Its texts and numbers are in the order of a [`Schema`].
+/// One record, whose texts and numbers are in the order of a [`Schema`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Row {
     pub texts: Vec<String>,
@@ -30,8 +28,8 @@ impl Row {
         self.texts.first().map_or("", String::as_str)
     }
 
-    /// Takes one record off the front of `bytes`; `None` if it is cut short.
-    /// What no client could show or hold is brought into range.
+    /// Takes one record off the front of `bytes`, or returns `None` if it is cut short. What no
+    /// client could show or hold is brought into range.
     pub fn decode(schema: &Schema, bytes: &mut &[u8]) -> Option<Self> {
         let lengths = bytes.split_off(..schema.texts.len())?;
         let texts = lengths.iter().map(|length| {
@@ -46,11 +44,9 @@ impl Row {
     }
 
     pub fn encode(&self, schema: &Schema) -> Vec<u8> {
-        let texts: Vec<Vec<u8>> = self.texts.iter().map(|string| text::to_bytes(string)).collect();
-        let mut bytes: Vec<u8> = texts
-            .iter()
-            .flat_map(|text| protocol::encode::<1>(protocol::count(text.len())))
-            .collect();
+        let texts = Vec::from_iter(self.texts.iter().map(|string| text::to_bytes(string)));
+        let lengths = texts.iter().map(|text| protocol::count(text.len()));
+        let mut bytes = Vec::from_iter(lengths.flat_map(protocol::encode::<1>));
         bytes.extend(texts.concat());
         for (field, number) in schema.fields.iter().zip(&self.numbers) {
             bytes.extend(protocol::encode::<3>(*number).iter().take(field.bytes));
@@ -58,7 +54,7 @@ impl Row {
         bytes
     }
 
-    /// As the `eolib` record that the rules read.
+    /// Converts the row to the `eolib` record that the rules read.
     pub fn record<R: EoSerialize + Default>(&self, schema: &Schema) -> R {
         R::deserialize(&EoReader::new(self.encode(schema).into())).unwrap_or_default()
     }
@@ -83,26 +79,19 @@ impl Row {
         row
     }
 
-    /// As a TOML entry, without the fields that have their default.
+    /// Writes the row as a TOML entry, without the fields that have their default.
     pub fn to_toml(&self, schema: &Schema, id: i32) -> String {
         let mut toml = format!("[[{}]]\nid = {id}\n", schema.entry);
         for (key, text) in schema.texts.iter().zip(&self.texts) {
-            let _ = writeln!(toml, "{key} = {}", quoted(text));
+            toml += &format!("{key} = {}\n", quoted(text));
         }
         for (field, &number) in schema.fields.iter().zip(&self.numbers) {
-            let word = |words: &[&str]| {
-                words
-                    .get(usize::try_from(number).ok()?)
-                    .filter(|word| !word.is_empty())
-                    .map(|word| quoted(word))
-            };
-            let value = match field.kind {
+            let value = match (field.kind, field.word(number)) {
                 _ if number == field.default && field.key != "type" => continue,
-                Kind::Flag if number == 1 => Some("true".into()),
-                Kind::Words(words) => word(words),
-                Kind::Flag | Kind::Number => None,
+                (Kind::Flag, _) if number == 1 => "true".into(),
+                (_, word) => word.map_or(number.to_string(), quoted),
             };
-            let _ = writeln!(toml, "{} = {}", field.key, value.unwrap_or(number.to_string()));
+            toml += &format!("{} = {value}\n", field.key);
         }
         toml
     }

@@ -15,16 +15,17 @@ pub(crate) struct Schema {
 }
 
 impl Schema {
-    /// A field's value as a word, or else as its number.
+    /// Returns a field's value as a word, or else as its number.
     pub fn word(&self, key: &str, number: i32) -> String {
-        let words = self.fields.iter().find_map(|field| match field.kind {
-            Kind::Words(words) if field.key == key => words.get(usize::try_from(number).ok()?),
-            _ => None,
-        });
-        words.filter(|word| !word.is_empty()).map_or(number.to_string(), ToString::to_string)
+        let word = self.field(key).and_then(|field| field.word(number));
+        word.map_or(number.to_string(), String::from)
     }
 
-    /// Parts count from 1.
+    pub fn field(&self, key: &str) -> Option<&'static Field> {
+        self.fields.iter().find(|field| field.key == key)
+    }
+
+    /// Returns the name of one of the pub's files. Parts count from 1.
     pub fn file_name(&self, part: usize) -> String {
         format!("{}{part:03}.{}", self.prefix, self.magic.to_lowercase())
     }
@@ -40,7 +41,7 @@ pub(crate) enum Kind {
 
 pub(crate) struct Field {
     pub key: &'static str,
-    /// Its name in reoserv's JSON; empty if it has none.
+    /// The field's name in reoserv's JSON, which is empty if it has none there.
     pub json: &'static str,
     pub bytes: usize,
     pub kind: Kind,
@@ -54,6 +55,11 @@ impl Field {
             2 => MAX_SHORT,
             _ => MAX_THREE,
         }
+    }
+
+    pub fn word(&self, number: i32) -> Option<&'static str> {
+        let Kind::Words(words) = self.kind else { return None };
+        words.get(usize::try_from(number).ok()?).copied().filter(|word| !word.is_empty())
     }
 
     const fn json(self, json: &'static str) -> Self {
@@ -159,5 +165,5 @@ pub(crate) static CLASSES: Schema = Schema {
     ],
 };
 
-/// In the order that `Welcome_Reply` announces them.
+/// The four pubs, in the order that `Welcome_Reply` announces them.
 pub(crate) static SCHEMAS: [&Schema; 4] = [&ITEMS, &NPCS, &SPELLS, &CLASSES];

@@ -8,7 +8,7 @@ use eolib::protocol::r#pub::NpcType;
 
 use crate::content::files::Files;
 use crate::content::pubs::schema::NPCS;
-use crate::content::services::{MAX_INGREDIENTS, MAX_NEEDS, Patrons};
+use crate::content::services::{MAX_INGREDIENTS, MAX_NEEDS, Patrons, Skill, Trade};
 use crate::content::town::{Home, QUESTIONS};
 use crate::content::{Content, Spot};
 use crate::protocol::{self, MAX_CHAR, count, text};
@@ -16,7 +16,7 @@ use crate::protocol::{self, MAX_CHAR, count, text};
 struct Writer(Vec<u8>);
 
 impl Writer {
-    /// Each number with its width in bytes.
+    /// Writes each number in the width in bytes that comes with it.
     fn numbers(&mut self, numbers: impl IntoIterator<Item = (usize, i32)>) {
         for (bytes, number) in numbers {
             self.0.extend(protocol::encode::<4>(number).iter().take(bytes));
@@ -29,13 +29,13 @@ impl Writer {
         self.0.extend(bytes);
     }
 
-    /// Map 0 is none.
+    /// Writes a spot, with map 0 for none.
     fn spot(&mut self, spot: Option<Spot>) {
         let Spot { map, tile } = spot.unwrap_or_default();
         self.numbers([(2, map), (1, tile.x), (1, tile.y)]);
     }
 
-    fn front(&mut self, behavior: i32, name: &str, patrons: Patrons) {
+    fn heading(&mut self, behavior: i32, name: &str, patrons: Patrons) {
         self.numbers([(2, behavior)]);
         self.text(name);
         self.numbers([patrons.min_level, patrons.max_level, patrons.class].map(|it| (1, it)));
@@ -47,7 +47,7 @@ fn padded<T: Copy + Default>(list: &[T], length: usize) -> impl Iterator<Item = 
 }
 
 impl Content {
-    /// With a line for each thing that those files cannot say.
+    /// Returns the five server pubs, with a line for each thing that those files cannot say.
     pub fn server_pubs(&self) -> (Files, Vec<String>) {
         let mut losses = Vec::new();
         let files = [
@@ -57,10 +57,8 @@ impl Content {
             ("din001.eid", self.inn_pub(&mut losses)),
             ("ttd001.etf", self.talk_pub(&mut losses)),
         ];
-        (
-            files.into_iter().map(|(name, file)| (format!("pub/{name}"), file.0.into())).collect(),
-            losses,
-        )
+        let files = files.map(|(name, file)| (format!("pub/{name}"), file.0.into()));
+        (files.into(), losses)
     }
 
     fn drop_pub(&self, losses: &mut Vec<String>) -> Writer {
@@ -105,15 +103,10 @@ impl Content {
         for (behavior, shop) in
             self.by_behavior(&self.shops, NpcType::Shop, |it| (&it.name, &it.npcs), losses)
         {
-            file.front(behavior, &shop.name, shop.patrons);
+            file.heading(behavior, &shop.name, shop.patrons);
             file.numbers([(2, count(shop.trades.len())), (1, count(shop.crafts.len()))]);
-            for trade in &shop.trades {
-                file.numbers([
-                    (2, trade.item),
-                    (3, trade.buy),
-                    (3, trade.sell),
-                    (1, trade.max_amount),
-                ]);
+            for &Trade { item, buy, sell, max_amount } in &shop.trades {
+                file.numbers([(2, item), (3, buy), (3, sell), (1, max_amount)]);
             }
             for craft in &shop.crafts {
                 let parts = padded(&craft.ingredients, MAX_INGREDIENTS);
@@ -129,16 +122,11 @@ impl Content {
         for (behavior, trainer) in
             self.by_behavior(&self.trainers, NpcType::Trainer, |it| (&it.name, &it.npcs), losses)
         {
-            file.front(behavior, &trainer.name, trainer.patrons);
+            file.heading(behavior, &trainer.name, trainer.patrons);
             file.numbers([(2, count(trainer.skills.len()))]);
-            for skill in &trainer.skills {
-                file.numbers([
-                    (2, skill.spell),
-                    (1, skill.level),
-                    (1, skill.class),
-                    (4, skill.price),
-                ]);
-                file.numbers(padded(&skill.needs, MAX_NEEDS).chain(skill.stats).map(|it| (2, it)));
+            for &Skill { spell, price, level, class, ref needs, stats } in &trainer.skills {
+                file.numbers([(2, spell), (1, level), (1, class), (4, price)]);
+                file.numbers(padded(needs, MAX_NEEDS).chain(stats).map(|it| (2, it)));
             }
         }
         file
@@ -168,17 +156,18 @@ impl Content {
         file
     }
 
-    /// Of the tables whose NPCs share a behaviour id, the first gets it.
+    /// Files tables under their NPCs' behaviour ids. If several share an id, the first table gets
+    /// it.
     fn by_behavior<'a, T>(
         &self,
         tables: &'a [T],
         wanted: NpcType,
-        front: fn(&T) -> (&String, &BTreeSet<i32>),
+        heading: fn(&T) -> (&String, &BTreeSet<i32>),
         losses: &mut Vec<String>,
     ) -> BTreeMap<i32, &'a T> {
         let (what, mut keyed) = (NPCS.word("type", wanted.into()), BTreeMap::new());
         for table in tables {
-            let (name, npcs) = front(table);
+            let (name, npcs) = heading(table);
             if npcs.is_empty() {
                 losses.push(format!("{what} {name:?} has no NPC, and so no behavior to be filed under; it is left out"));
             }
@@ -188,7 +177,7 @@ impl Content {
         }
         for (id, kind) in self.npcs.iter().filter(|(_, kind)| kind.record.r#type == wanted) {
             let behavior = kind.record.behavior_id;
-            let opened = keyed.get(&behavior).map(|table| front(table));
+            let opened = keyed.get(&behavior).map(|table| heading(table));
             if let Some((name, _)) = opened.filter(|(_, npcs)| !npcs.contains(id)) {
                 losses.push(format!(
                     "NPC {id} shares behavior {behavior} with the keeper of {what} {name:?}, so on other servers it opens that {what}; give it a behavior of its own"

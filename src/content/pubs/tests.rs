@@ -21,7 +21,7 @@ fn read(schema: &Schema, files: &[Bytes], report: &mut Report) -> Option<Origina
     )
 }
 
-/// Each field's position as its value, to be looked for under its name in eolib's own record.
+/// Sets each field to its position, and looks for that value under its name in eolib's own record.
 fn assert_agrees_with_eolib<R: EoSerialize + Default + serde::Serialize>(schema: &Schema) {
     let mut row = Row::named(schema, "Name");
     for ((field, number), position) in schema

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::lex::shortened;
 use super::parse::{Block, Call, Entry, parse};
-use super::script::{Action, BEGIN, Line, PLAYER_NAME, Quest, Rule, Speech, State, Step};
-use super::words::{self, Misuse};
+use super::script::{Action, BEGIN, Ignored, PLAYER_NAME, Quest, Rule, Speech, State, Step};
+use super::words::{self, CallError};
 use super::{Fault, MAX_DESCRIPTION_CHARS, MAX_TEXT_CHARS};
 use crate::content::report::suggestion;
 use crate::protocol::text;
@@ -15,10 +15,11 @@ const MAX_STATES: usize = 1000;
 const MAX_STATE_ENTRIES: usize = 200;
 const MAX_NAME_CHARS: usize = 64;
 
-/// Of all that one NPC says in one state, which leaves room in a packet for the list of quests.
+/// The limit on all that one NPC says in one state. It leaves room in a packet for the list of
+/// quests.
 const MAX_DIALOG_BYTES: usize = 32_000;
 
-/// Of those that disable one script. It also bounds the search for hints.
+/// At most this many faults of one script are reported. That also bounds the search for hints.
 const MAX_FAULTS: usize = 50;
 
 #[derive(Default)]
@@ -28,7 +29,7 @@ pub(super) struct Findings {
     pub remarks: Vec<Fault>,
     /// Whether the script itself says `disabled`, so that its faults are only warnings.
     pub is_marked_disabled: bool,
-    /// By name, since one mention of each is enough.
+    /// The unknown words that have been reported, since one mention of each is enough.
     unknown_words: BTreeSet<String>,
 }
 
@@ -51,7 +52,7 @@ pub(super) fn compile(id: i32, script: &str) -> (Quest, Findings) {
     (quest, findings)
 }
 
-/// Reads no further than a script may go.
+/// Whether a script says `disabled`. This reads no further than a script may go.
 pub(super) fn is_marked_disabled(script: &str) -> bool {
     let (start, _) = script.split_at(script.floor_char_boundary(MAX_SCRIPT_BYTES));
     parse(start, &mut Vec::new()).disabled
@@ -120,7 +121,8 @@ impl Findings {
 
     fn state(&mut self, quest: i32, block: Block) -> State {
         let Block { name, line, description, entries } = block;
-        let mut state = State { name: name.to_lowercase(), line: Line(line), ..State::default() };
+        let mut state =
+            State { name: name.to_lowercase(), line: Ignored(line), ..State::default() };
         if let Some((description, line)) = description {
             state.description = self.shown(&description, MAX_DESCRIPTION_CHARS, line);
         }
@@ -137,15 +139,12 @@ impl Findings {
         for entry in entries {
             match entry {
                 Entry::Step { condition, is_alternative, action } => {
-                    let line = Line(action.line);
+                    let line = Ignored(action.line);
                     let condition = condition.map(|call| self.word(&call, words::condition));
-                    // Kept even if its condition is faulty, so that where it leads is known.
-                    let step = |action| Step {
-                        condition: condition.flatten(),
-                        is_alternative,
-                        action,
-                        line,
-                    };
+                    // The step is kept even if its condition is faulty, so that where it leads is
+                    // known.
+                    let condition = condition.flatten();
+                    let step = |action| Step { condition, is_alternative, action, line };
                     state.steps.extend(self.action(quest, &action).map(step));
                 }
                 Entry::Rule { condition: call, action, is_goal } => {
@@ -159,7 +158,7 @@ impl Findings {
                     let nth = uses.entry(written.clone()).and_modify(|nth| *nth += 1).or_insert(1);
                     let key = format!("{written} {nth}");
                     state.goal = is_goal.then_some(state.rules.len()).or(state.goal);
-                    state.rules.push(Rule { condition, action, key, line: Line(call.line) });
+                    state.rules.push(Rule { condition, action, key, line: Ignored(call.line) });
                 }
             }
         }
@@ -167,11 +166,11 @@ impl Findings {
         state
     }
 
-    fn word<T>(&mut self, call: &Call, read: fn(&Call) -> Result<T, Misuse>) -> Option<T> {
+    fn word<T>(&mut self, call: &Call, read: fn(&Call) -> Result<T, CallError>) -> Option<T> {
         let message = match read(call) {
             Ok(word) => return Some(word),
-            Err(Misuse::Arguments(message)) => message,
-            Err(Misuse::Unknown(message)) => {
+            Err(CallError::Arguments(message)) => message,
+            Err(CallError::Unknown(message)) => {
                 self.unknown_words.insert(call.name.to_lowercase()).then_some(message)?
             }
         };
@@ -191,7 +190,7 @@ impl Findings {
         })
     }
 
-    /// Text as clients can show it.
+    /// Returns text as clients can show it.
     fn shown(&mut self, words: &str, most_chars: usize, line: usize) -> String {
         if let Some(c) = words.chars().find(|c| !c.is_control() && !text::is_sendable(*c)) {
             let message =
@@ -212,7 +211,7 @@ impl Findings {
             // A player's name can be of any length that the text has room for.
             let chars =
                 if text.contains(PLAYER_NAME) { MAX_TEXT_CHARS } else { text.chars().count() };
-            // A type, a link's id and a separator.
+            // Each line also takes a type, a link's id and a separator.
             *size += chars + 5;
             if *size > MAX_DIALOG_BYTES {
                 let message = format!(

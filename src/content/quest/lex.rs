@@ -12,6 +12,16 @@ pub(super) enum Token<'a> {
     Sign(char),
 }
 
+impl<'a> Token<'a> {
+    pub fn word(&self) -> Option<&'a str> {
+        if let Self::Word(word) = self { Some(word) } else { None }
+    }
+
+    pub fn is_one_of(&self, keywords: &[&str]) -> bool {
+        self.word().is_some_and(|word| keywords.iter().any(|it| it.eq_ignore_ascii_case(word)))
+    }
+}
+
 impl fmt::Display for Token<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -25,7 +35,7 @@ impl fmt::Display for Token<'_> {
     }
 }
 
-/// For a message.
+/// Cuts text to a length that suits a message.
 pub(super) fn shortened(text: &str) -> String {
     text.chars().take(40).collect()
 }
@@ -34,7 +44,7 @@ fn is_in_a_word(c: char) -> bool {
     c.is_alphanumeric() || "_$.-".contains(c)
 }
 
-/// Each with its line. Semicolons mean nothing, and are left out.
+/// Returns each token with its line. Semicolons mean nothing, and are left out.
 pub(super) fn tokens<'a>(script: &'a str, faults: &mut Vec<Fault>) -> Vec<(Token<'a>, usize)> {
     let (mut tokens, mut rest, mut line) = (Vec::new(), script, 1);
     while let Some(first) = rest.chars().next() {
@@ -71,7 +81,7 @@ pub(super) fn tokens<'a>(script: &'a str, faults: &mut Vec<Fault>) -> Vec<(Token
     tokens
 }
 
-/// The text that starts at a quote, how many bytes it takes up, and whether it is closed.
+/// Returns the text that starts at a quote, how many bytes it takes up, and whether it is closed.
 fn quoted(script: &str) -> (String, usize, bool) {
     let (mut text, mut is_escaped) = (String::new(), false);
     for (offset, c) in script.char_indices().skip(1) {

@@ -1,12 +1,12 @@
-//! What a script names that the world lacks, and what in it can never happen.
-//! None of this disables a quest.
+//! Warns of what a script names that the world lacks, and of what in it can never happen. None of
+//! this disables a quest.
 
 use std::collections::BTreeSet;
 
 use eolib::protocol::r#pub::NpcType;
 
 use super::lex::shortened;
-use super::script::{Action, Condition, END, Line, Quest, Speech, State};
+use super::script::{Action, Condition, END, LineNumber, Quest, Speech, State};
 use super::{FIRST_QUEST, Fault, Quests};
 use crate::content::traits::{Label, Trait};
 use crate::content::{Content, Spot};
@@ -16,7 +16,7 @@ pub(super) struct Linter<'a> {
     content: &'a Content,
     /// The behaviour ids of quest NPCs.
     speakers: BTreeSet<i32>,
-    /// Each quest that a script starts or moves, with the state; `None` for its start.
+    /// Each quest that a script starts or moves, with the state, or `None` for its start.
     entrances: BTreeSet<(i32, Option<&'a str>)>,
 }
 
@@ -34,8 +34,9 @@ impl<'a> Linter<'a> {
 
     pub fn check(&self, quest: &Quest) -> Vec<Fault> {
         let mut found = Vec::new();
-        let mut note =
-            |line: Line, message: Option<String>| found.extend(message.map(|it| (line.0, it)));
+        let mut note = |line: LineNumber, message: Option<String>| {
+            found.extend(message.map(|it| (line.0, it)))
+        };
         let (reached, looping) = (self.reached(quest), looping_states(quest));
         for state in &quest.states {
             let name = &state.name;
@@ -57,12 +58,8 @@ impl<'a> Linter<'a> {
                     && !step.is_alternative
                     && !links.insert((npc, link))
                 {
-                    note(
-                        step.line,
-                        Some(format!(
-                            "the state {name:?} has link {link} twice; this one is not shown"
-                        )),
-                    );
+                    let fault = format!("the state {name:?} has link {link} twice");
+                    note(step.line, Some(format!("{fault}; this one is not shown")));
                 }
             }
             for rule in &state.rules {
@@ -73,11 +70,8 @@ impl<'a> Linter<'a> {
             }
         }
         if let Some(start) = quest.start().filter(|_| !self.can_start(quest)) {
-            let id = quest.id;
-            note(
-                start.line,
-                Some(format!("nothing starts this quest; give a quest NPC the behaviour id {id}")),
-            );
+            let advice = format!("give a quest NPC the behaviour id {}", quest.id);
+            note(start.line, Some(format!("nothing starts this quest; {advice}")));
         }
         let mut said = BTreeSet::new();
         found.sort_by_key(|(line, _)| *line);
@@ -150,7 +144,7 @@ impl<'a> Linter<'a> {
         match condition {
             Condition::Not(condition) => self.of_condition(condition),
             Condition::OnMap(map) => lack("map", *map, content.maps.contains_key(map)),
-            Condition::OnTile(spot) => self.spot(*spot).or_else(|| self.footing(*spot)),
+            Condition::OnTile(spot) => self.spot(*spot).or_else(|| self.wall(*spot)),
             Condition::KilledNpcs { npc, .. } => lack("NPC", *npc, content.npcs.contains_key(npc)),
             Condition::UsedItem { item, .. }
             | Condition::Has { item, .. }
@@ -182,7 +176,7 @@ impl<'a> Linter<'a> {
         (!map.contains(tile)).then(|| format!("map {id} has no tile ({}, {})", tile.x, tile.y))
     }
 
-    fn footing(&self, spot: Spot) -> Option<String> {
+    fn wall(&self, spot: Spot) -> Option<String> {
         let map = self.content.maps.get(&spot.map)?;
         (!map.is_walkable(spot.tile)).then(|| format!("{spot} is a wall, so no step ends there"))
     }
@@ -215,7 +209,7 @@ fn unanswerable(state: &State, condition: &Condition) -> Option<String> {
     }
 }
 
-/// Where a state leads whatever the player has or does.
+/// Returns where a state leads whatever the player has or does.
 fn forced_move<'q>(quest: &'q Quest, state: &State) -> Option<&'q State> {
     let action = match state.steps.iter().find(|step| step.action.is_a_move()) {
         Some(step) => (step.condition.is_none() && !step.is_alternative).then_some(&step.action)?,
@@ -224,7 +218,7 @@ fn forced_move<'q>(quest: &'q Quest, state: &State) -> Option<&'q State> {
     if let Action::Goto(name) = action { quest.state(name) } else { None }
 }
 
-/// One state of each ring of forced moves.
+/// Returns one state of each ring of forced moves.
 fn looping_states(quest: &Quest) -> BTreeSet<&str> {
     let (mut seen, mut looping) = (BTreeSet::new(), BTreeSet::new());
     for first in &quest.states {

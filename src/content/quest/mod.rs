@@ -16,16 +16,17 @@ use std::path::Path;
 
 pub(crate) use self::disable::disable_if_faulty;
 use self::lint::Linter;
+use self::script::Ignored;
 pub(crate) use self::script::{
     Action, BEGIN, Condition, END, Good, PLAYER_NAME, Price, Quest, Rule, Speech, State,
 };
 use super::document::Table;
-use super::files::{Files, decode_text, has_extension};
-use super::report::{Place, Report};
+use super::files::{Files, decode_text, has_extension, id_in_name};
+use super::report::{Located, Place, Report};
 use super::{Content, Counts};
 use crate::protocol::MAX_SHORT;
 
-/// It starts for everyone at login.
+/// This quest starts for everyone at login.
 pub(crate) const FIRST_QUEST: i32 = 0;
 
 pub(crate) const MAX_TEXT_CHARS: usize = 1000;
@@ -33,7 +34,7 @@ pub(crate) const MAX_DESCRIPTION_CHARS: usize = 200;
 
 const MAX_QUESTS: usize = 2000;
 
-/// Of those about one script that do not disable it.
+/// At most this many warnings that do not disable a script are reported for it.
 const MAX_REMARKS: usize = 50;
 
 /// A line of a script, and what is wrong there.
@@ -41,22 +42,13 @@ type Fault = (usize, String);
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Quests {
-    /// With those that are disabled.
+    /// Every quest, disabled ones included.
     by_id: BTreeMap<i32, Quest>,
-    /// By an NPC's behaviour id: the quests that talking to it can start.
+    /// For each NPC's behaviour id, the quests that talking to it can start.
     offers: BTreeMap<i32, Vec<i32>>,
     started_by_scripts: BTreeSet<i32>,
-    places: Places,
-}
-
-/// Where each script begins. Moving one changes nothing, so all are equal.
-#[derive(Debug, Default)]
-struct Places(BTreeMap<i32, Place>);
-
-impl PartialEq for Places {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
+    /// The place of each script's first line.
+    places: Ignored<BTreeMap<i32, Place>>,
 }
 
 fn place(first: &Place, line: usize) -> Place {
@@ -65,13 +57,6 @@ fn place(first: &Place, line: usize) -> Place {
 
 /// A script's text, and the place of its first line.
 type Sources = BTreeMap<i32, (String, Place)>;
-
-/// The id that a name such as `00012.eqf` gives a quest.
-pub(crate) fn quest_id_of(file_name: &str) -> Option<i32> {
-    let (stem, _) = file_name.rsplit_once('.').filter(|_| has_extension(file_name, "eqf"))?;
-    let id = stem.parse().ok().filter(|_| stem.bytes().all(|byte| byte.is_ascii_digit()));
-    id.filter(|id| *id <= MAX_SHORT)
-}
 
 impl Quests {
     /// Reads `quests/` of a data folder and its `[[quest]]` entries, after its other content.
@@ -116,7 +101,7 @@ impl Quests {
         vec![("quests", self.by_id.len()), ("running_quests", running), ("quest_states", states)]
     }
 
-    /// Even if it is disabled.
+    /// Returns a quest even if it is disabled.
     pub fn get(&self, quest: i32) -> Option<&Quest> {
         self.by_id.get(&quest)
     }
@@ -125,7 +110,7 @@ impl Quests {
         self.get(quest).filter(|quest| !quest.is_disabled)
     }
 
-    /// The quests that talking to an NPC with this behaviour id can start.
+    /// Returns the quests that talking to an NPC with this behaviour id can start.
     pub fn offered_by(&self, npc: i32) -> impl Iterator<Item = &Quest> {
         self.offers.get(&npc).into_iter().flatten().filter_map(|quest| self.playable(*quest))
     }
@@ -148,8 +133,9 @@ impl Quests {
         }
     }
 
-    /// For EOSERV it is the NPC with the quest's id, and for reoserv any that speaks at its start.
-    /// The second would open a sequel too soon, so it holds only where the first makes no sense.
+    /// Returns the NPCs that start a quest. In EOSERV that is the NPC with the quest's id, and in
+    /// reoserv any that speaks at its start. reoserv's rule would open a follow-up quest too soon,
+    /// so it holds only where EOSERV's makes no sense.
     fn givers_of(&self, quest: &Quest) -> BTreeSet<i32> {
         let speakers = quest.start().map(State::speakers).unwrap_or_default();
         let goes_by_id = speakers.is_empty()
@@ -162,8 +148,8 @@ impl Quests {
 fn sources(entries: Vec<Table<'_>>, files: &Files, folder: &Path, report: &mut Report) -> Sources {
     let mut found = Vec::new();
     for (name, bytes) in files.iter().filter(|(name, _)| has_extension(name, "eqf")) {
-        let place = Place::file(folder.join(name).display().to_string());
-        match name.strip_prefix("quests/").and_then(quest_id_of) {
+        let place = folder.join(name).place();
+        match name.strip_prefix("quests/").and_then(|name| id_in_name(name, "eqf")) {
             Some(id) => found.push((id, decode_text(bytes), place)),
             None => report
                 .warn(place, "is not loaded: a quest is named by its id, such as quests/00001.eqf"),

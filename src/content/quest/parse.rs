@@ -7,6 +7,7 @@ use super::Fault;
 use super::lex::{Token, shortened, tokens};
 use crate::content::report::choices;
 
+const BLOCK_WORDS: [&str; 2] = ["main", "state"];
 const MAIN_WORDS: [&str; 5] = ["questname", "version", "hidden", "hidden_end", "disabled"];
 const STATE_WORDS: [&str; 7] = ["desc", "action", "rule", "goal", "if", "elseif", "else"];
 
@@ -19,7 +20,7 @@ pub(super) struct Outline {
     pub blocks: Vec<Block>,
 }
 
-/// A state.
+/// One state, as it is written.
 #[derive(Default)]
 pub(super) struct Block {
     pub name: String,
@@ -35,18 +36,18 @@ pub(super) enum Entry {
 
 pub(super) struct Call {
     pub name: String,
-    /// Numbers too, since EOSERV takes either for the other.
+    /// Numbers are kept as text too, since EOSERV takes either for the other.
     pub arguments: Vec<String>,
     pub line: usize,
 }
 
-/// After a fault it goes on at the next line, so that one run finds them all.
+/// Parses a script. After a fault it goes on at the next line, so that one run finds them all.
 pub(super) fn parse(script: &str, faults: &mut Vec<Fault>) -> Outline {
     let tokens = tokens(script, faults).into_iter().peekable();
     let mut parser = Parser { tokens, line: 1, faults };
     let (mut outline, mut has_main) = (Outline::default(), false);
     while parser.tokens.peek().is_some() {
-        let read = parser.keyword(&["main", "state"]).and_then(|word| match word {
+        let read = parser.keyword(&BLOCK_WORDS).and_then(|word| match word {
             "main" if std::mem::replace(&mut has_main, true) => {
                 Err((parser.line, "a script has only one main block".into()))
             }
@@ -68,7 +69,7 @@ pub(super) fn parse(script: &str, faults: &mut Vec<Fault>) -> Outline {
 
 struct Parser<'a, 'f> {
     tokens: Peekable<IntoIter<(Token<'a>, usize)>>,
-    /// Of the last token taken.
+    /// The line of the last token that was taken.
     line: usize,
     faults: &'f mut Vec<Fault>,
 }
@@ -86,11 +87,12 @@ impl<'a> Parser<'a, '_> {
         Some(picked)
     }
 
+    /// Takes the next token if it is this sign, and says whether it was.
     fn sign(&mut self, sign: char) -> bool {
-        self.take(|token| (*token == Token::Sign(sign)).then_some(())).is_some()
+        self.take(|token| (*token == Token::Sign(sign)).then_some(sign)).is_some()
     }
 
-    /// What is missing belongs on the line of what it should follow.
+    /// Returns the fault of a missing token, on the line of what it should follow.
     fn expected(&mut self, wanted: &str) -> Fault {
         let found = match self.tokens.peek() {
             Some((token, line)) if *line == self.line => token.to_string(),
@@ -101,9 +103,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn word(&mut self, wanted: &str) -> Result<&'a str, Fault> {
-        let word =
-            self.take(|token| if let Token::Word(word) = token { Some(*word) } else { None });
-        word.ok_or_else(|| self.expected(wanted))
+        self.take(Token::word).ok_or_else(|| self.expected(wanted))
     }
 
     fn text(&mut self) -> Result<(String, usize), Fault> {
@@ -112,7 +112,7 @@ impl<'a> Parser<'a, '_> {
         text.map(|text| (text, self.line)).ok_or_else(|| self.expected("text in quotes"))
     }
 
-    /// It always takes a token, so no loop stands still.
+    /// Reads one of the `known` keywords. It always takes a token, so no loop stands still.
     fn keyword(&mut self, known: &[&'static str]) -> Result<&'static str, Fault> {
         let message = match self.next() {
             Some(Token::Word(word)) => {
@@ -130,8 +130,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn is_at_a_block(&mut self) -> bool {
-        matches!(self.tokens.peek(), Some((Token::Word(word), _))
-            if word.eq_ignore_ascii_case("state") || word.eq_ignore_ascii_case("main"))
+        self.tokens.peek().is_some_and(|(token, _)| token.is_one_of(&BLOCK_WORDS))
     }
 
     fn block(
@@ -169,10 +168,7 @@ impl<'a> Parser<'a, '_> {
 
     fn number(&mut self) -> Option<String> {
         let is_numeric = |word: &str| word.chars().all(|c| c.is_ascii_digit() || ".-".contains(c));
-        self.take(|token| match token {
-            Token::Word(word) if is_numeric(word) => Some(word.to_string()),
-            _ => None,
-        })
+        self.take(|token| token.word().filter(|word| is_numeric(word))).map(String::from)
     }
 
     fn state(&mut self, outline: &mut Outline) -> Result<(), Fault> {
@@ -205,9 +201,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn action(&mut self) -> Result<Call, Fault> {
-        let is_goto =
-            |it: &Token<'_>| matches!(it, Token::Word(word) if word.eq_ignore_ascii_case("goto"));
-        if self.take(|token| is_goto(token).then_some(())).is_none() {
+        if self.take(|token| token.word().filter(|_| token.is_one_of(&["goto"]))).is_none() {
             return self.call("goto or an action");
         }
         let arguments = vec![self.word("a state's name after goto")?.into()];
@@ -216,13 +210,8 @@ impl<'a> Parser<'a, '_> {
 
     fn call(&mut self, wanted: &str) -> Result<Call, Fault> {
         // A keyword starts the next entry, which should not be lost with this one.
-        let name = self.take(|token| match token {
-            Token::Word(word) if !STATE_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word)) => {
-                Some(shortened(word))
-            }
-            _ => None,
-        });
-        let name = name.ok_or_else(|| self.expected(wanted))?;
+        let name = self.take(|token| token.word().filter(|_| !token.is_one_of(&STATE_WORDS)));
+        let name = shortened(name.ok_or_else(|| self.expected(wanted))?);
         let mut call = Call { name, arguments: Vec::new(), line: self.line };
         if !self.sign('(') {
             return Err(self.expected(&format!("( after {}", call.name)));

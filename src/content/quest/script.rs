@@ -16,7 +16,7 @@ pub(crate) const BEGIN: &str = "begin";
 /// A quest in a state of this name is finished.
 pub(crate) const END: &str = "end";
 
-/// Stands for the player's name in any text.
+/// This stands for the player's name in any text.
 pub(crate) const PLAYER_NAME: &str = "[name]";
 
 #[derive(Debug, Default, PartialEq)]
@@ -25,67 +25,61 @@ pub(crate) struct Quest {
     pub name: String,
     pub is_hidden: bool,
     pub is_hidden_once_finished: bool,
-    /// By its author, or for a fault. Then it may lack lines.
+    /// Whether its author or a fault has disabled the quest. Such a quest may lack lines.
     pub is_disabled: bool,
-    /// In file order.
+    /// The states, in the order of the file.
     pub states: Vec<State>,
-    /// By name.
+    /// The position of each state, by its name.
     pub(super) positions: BTreeMap<String, usize>,
-    pub(super) has_looped: LogFlag,
+    pub(super) has_looped: Ignored<AtomicBool>,
 }
 
-/// No rule reads it, so it is no part of what a script is.
-#[derive(Debug, Default)]
-pub(super) struct LogFlag(AtomicBool);
+/// A value that is no part of what a script means, so that all of its kind compare as equal.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Ignored<T>(pub T);
 
-impl PartialEq for LogFlag {
+impl<T> PartialEq for Ignored<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
+/// The line on which something is written. Moving it changes nothing.
+pub(super) type LineNumber = Ignored<usize>;
+
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct State {
-    /// In lower case.
+    /// The state's name, in lower case.
     pub name: String,
     pub description: String,
     pub steps: Vec<Step>,
     pub rules: Vec<Rule>,
-    /// A position in `rules`.
+    /// The position in `rules` of the state's goal.
     pub goal: Option<usize>,
-    pub(super) line: Line,
-}
-
-/// Where something is written. Moving it changes nothing, so all lines are equal.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Line(pub usize);
-
-impl PartialEq for Line {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
+    pub(super) line: LineNumber,
 }
 
 /// An `action`, `if`, `elseif` or `else` line.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Step {
     pub condition: Option<Condition>,
-    /// Skipped if the last condition that was tried held.
+    /// Whether the step is skipped if the last condition that was tried held.
     pub is_alternative: bool,
     pub action: Action,
-    pub(super) line: Line,
+    pub(super) line: LineNumber,
 }
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Rule {
     pub condition: Condition,
     pub action: Action,
-    /// Tells it from its state's other rules, and outlasts edits to all but its condition.
+    /// This tells the rule from its state's other rules, and outlasts edits to all but its
+    /// condition.
     pub key: String,
-    pub(super) line: Line,
+    pub(super) line: LineNumber,
 }
 
-/// An `npc` that speaks is a behaviour id.
+/// What a step or a rule does. An `npc` that speaks is a behaviour id.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Action {
     Goto(String),
@@ -116,7 +110,7 @@ pub(crate) enum Action {
 pub(crate) enum Speech {
     Page,
     Link(i32),
-    /// Over the NPC's head.
+    /// The text appears over the NPC's head.
     Chat,
 }
 
@@ -124,7 +118,7 @@ pub(crate) enum Speech {
 pub(crate) enum Condition {
     Always,
     Link(i32),
-    /// By behaviour id.
+    /// The player has talked to an NPC with this behaviour id.
     TalkedTo(i32),
     DoneDaily(i32),
     OnMap(i32),
@@ -152,7 +146,8 @@ pub(crate) enum Condition {
         level: i32,
     },
     Is(Trait, i32),
-    /// Only of numbers that a script can also take as a price.
+    /// A number is in a range. This is used only for numbers that a script can also take as a
+    /// price.
     Within(Trait, RangeInclusive<i32>),
     CitizenOf(String),
     Rolled {
@@ -212,12 +207,12 @@ impl Action {
 }
 
 impl Quest {
-    /// By a name in lower case.
+    /// Finds a state by its name in lower case.
     pub fn state(&self, name: &str) -> Option<&State> {
         self.states.get(*self.positions.get(name)?)
     }
 
-    /// True once, so that a loop is logged once however many players meet it.
+    /// Returns true only once, so that a loop is logged once however many players meet it.
     pub fn is_first_loop(&self) -> bool {
         !self.has_looped.0.swap(true, Ordering::Relaxed)
     }
@@ -235,13 +230,13 @@ impl State {
         branches.any(|(_, step)| step.action.leads_on())
     }
 
-    /// With the line of each.
-    pub(super) fn actions(&self) -> impl Iterator<Item = (&Action, Line)> {
+    /// Returns the actions of the steps and the rules, each with its line.
+    pub(super) fn actions(&self) -> impl Iterator<Item = (&Action, LineNumber)> {
         let steps = self.steps.iter().map(|step| (&step.action, step.line));
         steps.chain(self.rules.iter().map(|rule| (&rule.action, rule.line)))
     }
 
-    /// The NPCs for which it has a dialog.
+    /// Returns the NPCs for which the state has a dialog.
     pub fn speakers(&self) -> BTreeSet<i32> {
         let speaker = |step: &Step| match step.action {
             Action::Say { npc, speech, .. } if speech != Speech::Chat => Some(npc),

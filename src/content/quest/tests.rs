@@ -42,7 +42,7 @@ fn sound(script: &str) -> Quest {
     quest
 }
 
-/// Of a state whose first line is line 2.
+/// Returns the faults of a state whose first line is line 2.
 fn faults(state: &str) -> Vec<Fault> {
     let (quest, findings) = compile(1, &format!("main {{}} state Begin {{\n{state}\n}}"));
     assert_eq!(quest.is_disabled, !findings.faults.is_empty());
@@ -353,7 +353,7 @@ fn a_script_in_toml_is_reported_by_the_line_of_that_file() {
 }
 
 #[test]
-fn a_sequel_is_not_offered_by_the_npc_that_speaks_at_its_start() {
+fn a_follow_up_quest_is_not_offered_by_the_npc_that_speaks_at_its_start() {
     let speaks = br#"main {} state A { action AddNpcText(1, "Hi") }"#;
     let first = br#"main {} state A { action StartQuest(8) }"#;
     let world = world(&[("1.eqf", first), ("7.eqf", speaks), ("8.eqf", speaks)]);

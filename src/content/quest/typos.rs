@@ -1,7 +1,7 @@
 //! Typos that make a sound world, and show only beside the version that is running.
 
-use super::{Quests, place, quest_id_of};
-use crate::content::files::Files;
+use super::{Quests, place};
+use crate::content::files::{Files, id_in_name};
 use crate::content::report::{Report, closest};
 
 impl Quests {
@@ -31,7 +31,7 @@ impl Quests {
         report: &mut Report,
     ) {
         for (file, script) in files {
-            let id = file.strip_prefix("data/quests/").and_then(quest_id_of);
+            let id = file.strip_prefix("data/quests/").and_then(|name| id_in_name(name, "eqf"));
             let id = id.filter(|id| self.playable(*id).is_some() && next.get(*id).is_none());
             let Some((id, place)) = id.and_then(|id| self.places.0.get_key_value(&id)) else {
                 continue;
@@ -42,7 +42,7 @@ impl Quests {
                     "quest {id} would stop, since its file is now {name}; name it as it was, or \
                      first add `disabled` to its main"
                 );
-                report.error(place.clone(), message);
+                report.error(&place, message);
             }
         }
     }

@@ -110,16 +110,16 @@ const OF_FORKS: [(&str, &str); 16] = [
     ("Warp", "SetCoord"),
 ];
 
-pub(super) enum Misuse {
+pub(super) enum CallError {
     Unknown(String),
     Arguments(String),
 }
 
-pub(super) fn action(call: &Call) -> Result<Action, Misuse> {
+pub(super) fn action(call: &Call) -> Result<Action, CallError> {
     read(call, "action", ACTIONS, find(RULES, &call.name).map(|_| "a rule"))
 }
 
-pub(super) fn condition(call: &Call) -> Result<Condition, Misuse> {
+pub(super) fn condition(call: &Call) -> Result<Condition, CallError> {
     read(call, "rule", RULES, find(ACTIONS, &call.name).map(|_| "an action"))
 }
 
@@ -127,7 +127,12 @@ fn find<'a, T>(words: &'a [Word<T>], name: &str) -> Option<&'a Word<T>> {
     words.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))
 }
 
-fn read<T>(call: &Call, kind: &str, words: &[Word<T>], really: Option<&str>) -> Result<T, Misuse> {
+fn read<T>(
+    call: &Call,
+    kind: &str,
+    words: &[Word<T>],
+    really: Option<&str>,
+) -> Result<T, CallError> {
     let Some((name, usage, build)) = find(words, &call.name) else {
         let fork = OF_FORKS.iter().find(|(known, _)| known.eq_ignore_ascii_case(&call.name));
         let hint = match (really, fork) {
@@ -137,7 +142,7 @@ fn read<T>(call: &Call, kind: &str, words: &[Word<T>], really: Option<&str>) -> 
             _ => suggestion(&call.name, words.iter().map(|(name, ..)| *name))
                 .unwrap_or("; docs/quests.md lists them all".into()),
         };
-        return Err(Misuse::Unknown(format!("unknown {kind} {:?}{hint}", call.name)));
+        return Err(CallError::Unknown(format!("unknown {kind} {:?}{hint}", call.name)));
     };
     let names = Vec::from_iter(usage.split(", ").filter(|name| !name.is_empty()));
     let least = names.iter().filter(|name| !name.starts_with('[')).count();
@@ -148,7 +153,7 @@ fn read<T>(call: &Call, kind: &str, words: &[Word<T>], really: Option<&str>) -> 
         1 => Err("it is given 1 argument".into()),
         given => Err(format!("it is given {given} arguments")),
     };
-    built.map_err(|cause| Misuse::Arguments(format!("in {name}({usage}), {cause}")))
+    built.map_err(|cause| CallError::Arguments(format!("in {name}({usage}), {cause}")))
 }
 
 fn not(condition: Condition) -> Result<Condition, String> {
@@ -230,7 +235,7 @@ impl Arguments<'_> {
         })
     }
 
-    /// A number or the name of one.
+    /// Reads a number or the name of one.
     fn operand(&mut self) -> Result<String, String> {
         let word = self.text()?.trim().to_lowercase();
         match word.as_str() {
@@ -261,7 +266,8 @@ impl Arguments<'_> {
     }
 }
 
-/// The six base stats are compared with their bonuses, which no script can take.
+/// Returns the stat if a script can take it as a price. The six base stats are compared with their
+/// bonuses, which no script can take.
 fn price(stat: &str) -> Option<Trait> {
     Trait::named(stat).filter(|which| !matches!(which, Trait::Base(_)))
 }

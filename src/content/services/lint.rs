@@ -9,7 +9,7 @@ use super::{Shop, Skill, Trainer};
 use crate::content::report::Report;
 use crate::content::{Content, GOLD};
 
-/// The least gold that gets an item, where, and whether by a recipe.
+/// The least gold that gets an item, the shop where it does, and whether that is by a recipe.
 type Cost<'a> = (i64, &'a Shop, bool);
 
 impl Content {
@@ -23,33 +23,28 @@ impl Content {
         let trainers = self.trainers.iter().map(|it| ("trainer", &it.name, &it.npcs, &it.places));
         for (what, name, _, places) in shops.chain(trainers).filter(|table| table.2.is_empty()) {
             let message = format!("no NPC opens {what} {name:?}; name one in its npcs");
-            report.warn(places.entry.clone(), message);
+            report.warn(&places.entry, message);
         }
         for (id, kind) in &self.npcs {
-            let what = match kind.record.r#type {
-                NpcType::Shop if self.shop_of(*id).is_none() => "shop",
-                NpcType::Trainer if self.trainer_of(*id).is_none() => "trainer",
+            let (what, entry) = match kind.record.r#type {
+                NpcType::Shop if self.shop_of(*id).is_none() => ("shop", "shop"),
+                NpcType::Trainer if self.trainer_of(*id).is_none() => ("trainer", "trainer"),
+                NpcType::Inn if self.town.inn_of(*id).is_none() => ("inn", "home"),
                 _ => continue,
             };
-            report.warn(
-                kind.place.clone(),
-                format!("NPC {id} is of type {what}, but has nothing to offer; name it in the npcs of a [[{what}]]"),
-            );
+            let fault = format!("NPC {id} is of type {what}, but has nothing to offer");
+            report.warn(&kind.place, format!("{fault}; name it in the npcs of a [[{entry}]]"));
         }
         for shop in &self.shops {
             for trade in shop.trades.iter().filter(|trade| trade.buy == 0 && trade.sell == 0) {
-                report.warn(
-                    shop.places.of_row("trades", trade.item),
-                    format!(
-                        "item {} is neither bought nor sold; give it a buy or a sell price",
-                        trade.item
-                    ),
-                );
+                let fault = format!("item {} is neither bought nor sold", trade.item);
+                let place = shop.places.of_row("trades", trade.item);
+                report.warn(place, format!("{fault}; give it a buy or a sell price"));
             }
         }
     }
 
-    /// Those that some NPC opens.
+    /// Returns the shops that some NPC opens.
     pub fn open_shops(&self) -> impl Iterator<Item = &Shop> + Clone {
         self.shops.iter().filter(|shop| !shop.npcs.is_empty())
     }
@@ -119,7 +114,7 @@ impl Content {
     }
 }
 
-/// The spells that wait on themselves at every trainer that teaches them.
+/// Returns the spells that wait on themselves at every trainer that teaches them.
 pub(crate) fn spells_in_rings(skills: &[&Skill]) -> BTreeSet<i32> {
     let mut stuck = BTreeMap::<i32, Vec<&Skill>>::new();
     skills.iter().for_each(|skill| stuck.entry(skill.spell).or_default().push(skill));

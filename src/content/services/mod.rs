@@ -12,10 +12,10 @@ pub(super) use self::read::Reader;
 use super::report::Place;
 use crate::protocol::{MAX_CHAR, MAX_FRAME_BYTES};
 
-/// Of shops, and of trainers.
+/// A world has at most this many shops, and as many trainers.
 pub(super) const MAX_TABLES: usize = 5000;
 pub(crate) const MAX_TRADES: usize = 1000;
-/// The classic pub counts them in one byte.
+/// The classic pub counts a shop's recipes in one byte.
 pub(crate) const MAX_CRAFTS: usize = MAX_CHAR as usize;
 pub(crate) const MAX_SKILLS: usize = 1000;
 pub(super) const MAX_INGREDIENTS: usize = 4;
@@ -33,7 +33,7 @@ pub(crate) const STATS: [&str; 6] = ["str", "int", "wis", "agi", "con", "cha"];
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Places {
     pub entry: Place,
-    /// By the list's key, and the row's item or spell.
+    /// The place of each row, by its list's key and its item or spell.
     rows: BTreeMap<(&'static str, i32), Place>,
 }
 
@@ -47,7 +47,7 @@ impl Places {
     }
 }
 
-/// Who a shop or a trainer will serve. A limit of 0 is none.
+/// Whom a shop or a trainer will serve. A limit of 0 is no limit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Patrons {
     pub min_level: i32,
@@ -66,7 +66,8 @@ pub(crate) struct Shop {
     pub places: Places,
 }
 
-/// Prices are in gold, as the player sees them. One of 0 means that the shop does not deal that way.
+/// One item of a shop. Prices are in gold, as the player sees them. A price of 0 means that the
+/// shop does not deal that way.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Trade {
     pub item: i32,
@@ -98,7 +99,7 @@ pub(crate) struct Skill {
     pub spell: i32,
     pub price: i32,
     pub level: i32,
-    /// 0 for any.
+    /// The class that may learn the spell, or 0 for any.
     pub class: i32,
     /// Up to four spells that must be known first.
     pub needs: Vec<i32>,

@@ -9,28 +9,26 @@ use super::{
     MAX_TRADES, Patrons, Places, STATS, Shop, Skill, Trade, Trainer,
 };
 use crate::content::GOLD;
-use crate::content::document::{Node, Table};
-use crate::content::names::Names;
+use crate::content::document::{Node, Table, at_most};
 use crate::content::npc::{Known, NpcKind};
 use crate::content::pubs::schema::NPCS;
-use crate::content::report::{Place, Report};
+use crate::content::report::{Located, Place, Report};
 use crate::protocol::{MAX_CHAR, MAX_SHORT, MAX_THREE};
 
 pub(in crate::content) struct Reader<'a> {
     pub known: &'a Known,
-    pub classes: Option<Names>,
     pub npcs: &'a BTreeMap<i32, NpcKind>,
     pub report: &'a mut Report,
 }
 
-/// By NPC, where it was first given a table.
+/// For each NPC, the place where it was first given a shop or a trainer.
 type Keepers = BTreeMap<i32, Place>;
 
 impl Reader<'_> {
     pub fn shops(&mut self, entries: Vec<Table<'_>>) -> Vec<Shop> {
         self.read_all(entries, |reader, entry, keepers| {
             let mut places = Places::of_entry(entry.node.place());
-            let (name, npcs, patrons) = reader.front(entry, NpcType::Shop, keepers);
+            let (name, npcs, patrons) = reader.heading(entry, NpcType::Shop, keepers);
             let trades = reader.rows(entry, "trades", MAX_TRADES, &mut places, Self::trade);
             let crafts = reader.rows(entry, "crafts", MAX_CRAFTS, &mut places, Self::craft);
             Shop { name, npcs, patrons, trades, crafts, places }
@@ -40,7 +38,7 @@ impl Reader<'_> {
     pub fn trainers(&mut self, entries: Vec<Table<'_>>) -> Vec<Trainer> {
         self.read_all(entries, |reader, entry, keepers| {
             let mut places = Places::of_entry(entry.node.place());
-            let (name, npcs, patrons) = reader.front(entry, NpcType::Trainer, keepers);
+            let (name, npcs, patrons) = reader.heading(entry, NpcType::Trainer, keepers);
             let skills = reader.rows(entry, "skills", MAX_SKILLS, &mut places, Self::skill);
             Trainer { name, npcs, patrons, skills, places }
         })
@@ -51,21 +49,17 @@ impl Reader<'_> {
         entries: Vec<Table<'_>>,
         read: impl Fn(&mut Self, &mut Table<'_>, &mut Keepers) -> T,
     ) -> Vec<T> {
-        if let Some(Table { node, .. }) = entries.get(MAX_TABLES) {
-            let message = format!("a world has at most {MAX_TABLES} {}s", node.key);
-            self.report.error(node.place(), message);
-        }
-        let mut keepers = Keepers::new();
+        let (entries, mut keepers) = (at_most(entries, MAX_TABLES, self.report), Keepers::new());
         let read = |mut entry: Table<'_>| {
             let table = read(self, &mut entry, &mut keepers);
             entry.finish(self.report);
             table
         };
-        entries.into_iter().take(MAX_TABLES).map(read).collect()
+        entries.into_iter().map(read).collect()
     }
 
-    /// The keys that shops and trainers share.
-    fn front(
+    /// Reads the keys that shops and trainers share.
+    fn heading(
         &mut self,
         entry: &mut Table<'_>,
         wanted: NpcType,
@@ -79,19 +73,15 @@ impl Reader<'_> {
         let [min_level, max_level] = ["min_level", "max_level"]
             .map(|key| entry.integer(self.report, key, 0..=MAX_CHAR).unwrap_or(0));
         if (1..min_level).contains(&max_level) {
-            self.report.error(
-                entry.node.place(),
-                format!(
-                    "min_level {min_level} is above max_level {max_level}, so nobody is served"
-                ),
-            );
+            let fault = format!("min_level {min_level} is above max_level {max_level}");
+            self.report.error(entry.node, format!("{fault}, so nobody is served"));
         }
         let patrons = Patrons { min_level, max_level, class: self.class(entry) };
         (name.unwrap_or_default(), npcs, patrons)
     }
 
     fn keeper(&mut self, node: Node<'_>, wanted: NpcType, keepers: &mut Keepers) -> Option<i32> {
-        let id = self.known.npcs.as_ref()?.require(node, self.report)?;
+        let id = self.known.npcs.require(node, self.report)?;
         let found = self.npcs.get(&id)?.record.r#type;
         let [is, service] = [found, wanted].map(|kind| NPCS.word("type", kind.into()));
         let fault = match keepers.get(&id) {
@@ -109,10 +99,11 @@ impl Reader<'_> {
 
     fn class(&mut self, table: &mut Table<'_>) -> i32 {
         let node = table.get("class").filter(|node| node.as_integer() != Some(0));
-        node.and_then(|node| self.classes.as_ref()?.require(node, self.report)).unwrap_or(0)
+        node.and_then(|node| self.known.classes.require(node, self.report)).unwrap_or(0)
     }
 
-    /// `read` gives each row with the item or spell by which clients ask for it.
+    /// Reads a list of rows. `read` returns each with the item or spell by which clients ask for
+    /// it.
     fn rows<T>(
         &mut self,
         entry: &mut Table<'_>,
@@ -121,7 +112,7 @@ impl Reader<'_> {
         places: &mut Places,
         read: fn(&mut Self, &mut Table<'_>) -> Option<(i32, T)>,
     ) -> Vec<T> {
-        let nodes = entry.get(key).map(|node| node.short_list(self.report, most));
+        let nodes = entry.list(self.report, key, most);
         let read = |node: Node<'_>| {
             let mut table = node.table(self.report)?;
             let row = read(self, &mut table);
@@ -136,16 +127,11 @@ impl Reader<'_> {
             places.rows.insert((key, id), node.place());
             Some(row)
         };
-        nodes.into_iter().flatten().filter_map(read).collect()
+        nodes.into_iter().filter_map(read).collect()
     }
 
-    fn item(&mut self, row: &mut Table<'_>) -> Option<i32> {
-        let node = row.require(self.report, "item")?;
-        self.known.items.as_ref()?.require(node, self.report)
-    }
-
-    fn ware(&mut self, row: &mut Table<'_>) -> Option<i32> {
-        match self.item(row)? {
+    fn item_for_sale(&mut self, row: &mut Table<'_>) -> Option<i32> {
+        match self.known.items.require_key(row, "item", self.report)? {
             GOLD => row.node.fail(
                 self.report,
                 "item 1 is the money that prices are in, so a shop cannot deal in it or make it",
@@ -155,7 +141,7 @@ impl Reader<'_> {
     }
 
     fn trade(&mut self, row: &mut Table<'_>) -> Option<(i32, Trade)> {
-        let item = self.ware(row);
+        let item = self.item_for_sale(row);
         let [buy, sell] =
             ["buy", "sell"].map(|key| row.integer(self.report, key, 0..=MAX_THREE).unwrap_or(0));
         let max_amount = row.integer(self.report, "max_amount", 1..=MAX_CHAR).unwrap_or(MAX_CHAR);
@@ -163,21 +149,21 @@ impl Reader<'_> {
     }
 
     fn craft(&mut self, row: &mut Table<'_>) -> Option<(i32, Craft)> {
-        let item = self.ware(row);
+        let item = self.item_for_sale(row);
         let from = row.require(self.report, "from")?;
         let nodes = from.short_list(self.report, MAX_INGREDIENTS);
         if from.is_list() && nodes.is_empty() {
-            self.report.error(from.place(), "a recipe needs an ingredient, or its item is free");
+            self.report.error(from, "a recipe needs an ingredient, or its item is free");
         }
         let mut ingredients: Vec<(i32, i32)> = Vec::new();
         for node in nodes {
             let Some(mut table) = node.table(self.report) else { continue };
-            let part = self.item(&mut table);
+            let part = self.known.items.require_key(&mut table, "item", self.report);
             let amount = table.integer(self.report, "amount", 1..=MAX_CHAR).unwrap_or(1);
             table.finish(self.report);
             match part {
                 Some(part) if ingredients.iter().any(|(other, _)| *other == part) => self.report.error(
-                    node.place(),
+                    node,
                     format!("item {part} is in this recipe twice; list it once, with the whole amount"),
                 ),
                 part => ingredients.extend(part.map(|part| (part, amount))),
@@ -186,15 +172,12 @@ impl Reader<'_> {
         item.map(|item| (item, Craft { item, ingredients }))
     }
 
-    fn spell(&mut self, node: Node<'_>) -> Option<i32> {
-        self.known.spells.names.as_ref()?.require(node, self.report)
-    }
-
     fn skill(&mut self, row: &mut Table<'_>) -> Option<(i32, Skill)> {
-        let spell = row.require(self.report, "spell").and_then(|node| self.spell(node));
-        let needs = row.get("needs").map(|node| node.short_list(self.report, MAX_NEEDS));
+        let spells = &self.known.spells.names;
+        let spell = spells.require_key(row, "spell", self.report);
+        let needs = row.list(self.report, "needs", MAX_NEEDS).into_iter();
         let skill = Skill {
-            needs: needs.into_iter().flatten().filter_map(|node| self.spell(node)).collect(),
+            needs: needs.filter_map(|node| spells.require(node, self.report)).collect(),
             price: row.integer(self.report, "price", 0..=MAX_SKILL_PRICE).unwrap_or(0),
             level: row.integer(self.report, "level", 0..=MAX_CHAR).unwrap_or(0),
             class: self.class(row),

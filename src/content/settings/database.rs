@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
-/// The driver would log any other, with its value.
+/// Only these options are allowed, since the driver would log any other with its value.
 const POSTGRES_OPTIONS: [&str; 9] =
     ["sslmode", "sslrootcert", "sslcert", "sslkey", "host", "port", "user", "password", "options"];
 
-/// Neither `Display` nor `Debug` shows a password.
+/// The database to use. Neither `Display` nor `Debug` shows a password.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Database {
     Memory,

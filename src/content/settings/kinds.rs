@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Database, is_token};
 use crate::content::Spot;
-use crate::content::document::{Node, quoted};
-use crate::content::report::{Place, Report};
+use crate::content::document::{Node, Whole, quoted};
+use crate::content::report::{Located, Place, Report};
 
 type Reader<T> = Box<dyn Fn(Node<'_>, &mut Report) -> Option<T>>;
 
@@ -58,10 +58,7 @@ fn span<T: Display>(range: &RangeInclusive<T>) -> String {
     format!("{} to {}", range.start(), range.end())
 }
 
-pub(super) fn whole<T>(default: T, range: RangeInclusive<T>) -> Kind<T>
-where
-    T: TryFrom<i64> + PartialOrd + Display + Copy + 'static,
-{
+pub(super) fn whole<T: Whole>(default: T, range: RangeInclusive<T>) -> Kind<T> {
     Kind::new(default, default, span(&range), move |node, report| {
         node.integer(report, range.clone())
     })
@@ -123,7 +120,7 @@ pub(super) fn database(folder: &Path, file: &str) -> Kind<Database> {
     let (folder, url) = (folder.to_owned(), quoted(&format!("sqlite://{file}")));
     Kind::new(Database::File(folder.join(file)), url, "a URL", move |node, report| {
         let database = Database::parse(node.string(report)?, &folder);
-        report.ok(&node.place(), database.map_err(|fault| format!("database.url {fault}")))
+        report.ok(&node, database.map_err(|fault| format!("database.url {fault}")))
     })
 }
 

@@ -91,18 +91,19 @@ impl Default for Rules {
     }
 }
 
-/// With the limits on content, without which a copy of the world might not load.
+/// Whether a key shapes the game. The limits on content count, since without them a copy of the
+/// world might not load.
 fn is_of_the_game(key: &str) -> bool {
     key.starts_with("rules.") || key.starts_with("limits.content_") || key == "world.start"
 }
 
-/// It travels in an HTTP header.
+/// Whether text can be the admin's token, which travels in an HTTP header.
 pub(crate) fn is_token(text: &str) -> bool {
     (1..=256).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
-/// The key that an unknown one was likely meant as. It goes by the part after the dot, since a
-/// line is easily put under the wrong section.
+/// Returns the key that an unknown one was likely meant as. It goes by the part after the dot,
+/// since a line is easily put under the wrong section.
 fn meant(key: &str) -> Option<&'static str> {
     let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
     let mut known = KEYS.iter().map(|(known, _)| *known);
@@ -115,13 +116,13 @@ fn meant(key: &str) -> Option<&'static str> {
 }
 
 impl Settings {
-    /// The keys that shape the game, as TOML. They hold no secret, and a reload applies them.
+    /// Writes the keys that shape the game as TOML. They hold no secret, and a reload applies them.
     pub(super) fn of_the_game(&self) -> String {
         let keys = self.written.iter().filter(|(key, _)| is_of_the_game(key));
         keys.map(|(key, value)| format!("{key} = {value}\n")).collect()
     }
 
-    /// Names no value, since one may be a secret.
+    /// Says which changed keys need a restart. It names no value, since one may be a secret.
     pub fn changes_that_need_a_restart(&self, running: &Self) -> Option<String> {
         let keys = KEYS.iter().map(|(key, _)| *key).filter(|key| {
             !is_of_the_game(key)
@@ -134,13 +135,12 @@ impl Settings {
         (!keys.is_empty()).then(|| format!("a change to {keys} takes effect at the next start"))
     }
 
-    /// A config file's settings, with `overrides` as `--set` takes them.
+    /// Reads a config file's settings, with `overrides` as `--set` takes them.
     pub fn parse(config: &Path, text: &[u8], overrides: &[&str], report: &mut Report) -> Self {
         let (folder, text) = (config.parent().unwrap_or(Path::new("")), decode_text(text));
         let mut settings = Self::new(folder);
         let document = Document::parse(&config.display().to_string(), &text, MAX_NESTING, report);
-        if let Some(mut root) = document.as_ref().and_then(|document| document.root().table(report))
-        {
+        if let Some(mut root) = document.as_ref().map(Document::root) {
             settings.read(&mut root, folder, report);
             root.finish(report);
         }
@@ -151,8 +151,7 @@ impl Settings {
     /// Takes the sections that hold settings out of a file's top level.
     pub(super) fn read(&mut self, root: &mut Table<'_>, folder: &Path, report: &mut Report) {
         for section in SECTIONS {
-            let table = root.get(section).and_then(|node| node.table(report));
-            for node in table.map(Table::into_entries).unwrap_or_default() {
+            for node in root.entries(report, section) {
                 self.apply(&format!("{section}.{}", node.key), node, folder, report);
             }
         }
@@ -173,8 +172,7 @@ impl Settings {
         else {
             return;
         };
-        let document = document.without_lines();
-        for node in document.root().table(report).map(Table::into_entries).unwrap_or_default() {
+        for node in document.without_lines().root().into_entries() {
             self.apply(key, node, Path::new(""), report);
         }
     }
@@ -191,7 +189,7 @@ impl Settings {
             let hint = meant(key).map_or("; docs/configuration.md lists the keys".into(), |key| {
                 format!("; did you mean {key:?}?")
             });
-            report.error(node.place(), format!("unknown key {key:?}{hint}"));
+            report.error(node, format!("unknown key {key:?}{hint}"));
         }
     }
 }

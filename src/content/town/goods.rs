@@ -11,8 +11,8 @@ use crate::content::names::Names;
 use crate::content::pubs::schema::ITEMS;
 use crate::protocol::MAX_CHAR;
 
-/// Why one of `gender` cannot put an item on, who wears items of the types `worn`.
-pub(crate) fn misfit(item: &EifRecord, gender: i32, worn: &[ItemType]) -> Option<String> {
+/// Says why a character of `gender`, who wears items of the types `worn`, cannot put an item on.
+pub(crate) fn wear_fault(item: &EifRecord, gender: i32, worn: &[ItemType]) -> Option<String> {
     use ItemType::*;
     let slots = match item.r#type {
         Ring | Armlet | Bracer => 2,
@@ -30,12 +30,12 @@ pub(crate) fn misfit(item: &EifRecord, gender: i32, worn: &[ItemType]) -> Option
     }
 }
 
-/// Why an item is not the armor of a bride (0) or a groom (1).
-pub(crate) fn unfit_to_wed(item: &EifRecord, gender: i32) -> Option<String> {
+/// Says why an item is not the armor of a bride (0) or a groom (1).
+pub(crate) fn wedding_clothes_fault(item: &EifRecord, gender: i32) -> Option<String> {
     let kind = ITEMS.word("type", item.r#type.into());
     let other_type =
         (item.r#type != ItemType::Armor).then(|| format!("is of type {kind}, not armor"));
-    other_type.or_else(|| misfit(item, gender, &[]))
+    other_type.or_else(|| wear_fault(item, gender, &[]))
 }
 
 impl Reader<'_> {
@@ -51,21 +51,20 @@ impl Reader<'_> {
         }
     }
 
-    fn rows<'a>(&mut self, node: Option<Node<'a>>) -> Vec<Node<'a>> {
-        node.map(|node| node.short_list(self.report, MAX_KIT_ROWS)).unwrap_or_default()
-    }
-
     pub(super) fn kit(&mut self, mut table: Table<'_>) -> Kit {
-        let items = self.rows(table.get("items")).into_iter().filter_map(|node| self.stack(node));
+        let items = table
+            .list(self.report, "items", MAX_KIT_ROWS)
+            .into_iter()
+            .filter_map(|node| self.stack(node));
         let items = BTreeMap::from_iter(items);
         let spells = self.content.spells.iter().map(|(id, spell)| (*id, spell.name.as_str()));
         let names = Names::new("spell", spells);
-        let spells = self.rows(table.get("spells")).into_iter();
+        let spells = table.list(self.report, "spells", MAX_KIT_ROWS).into_iter();
         let spells = spells.filter_map(|node| names.require(node, self.report)).collect();
         let worn = [("female_wears", 0), ("male_wears", 1)].map(|(key, gender)| {
-            let (nodes, mut types) = (self.rows(table.get(key)), Vec::new());
+            let (nodes, mut types) = (table.list(self.report, key, MAX_KIT_ROWS), Vec::new());
             let put_on = |node| {
-                let id = self.suitable(node, |item| misfit(item, gender, &types))?;
+                let id = self.suitable(node, |item| wear_fault(item, gender, &types))?;
                 types.push(self.content.items.get(&id)?.r#type);
                 Some(id)
             };
@@ -77,20 +76,19 @@ impl Reader<'_> {
 
     fn stack(&mut self, node: Node<'_>) -> Option<(i32, i32)> {
         let mut row = node.table(self.report)?;
-        let item = row.require(self.report, "item");
-        let item = item.and_then(|node| self.items.require(node, self.report));
+        let item = self.items.require_key(&mut row, "item", self.report);
         let amount = row.integer(self.report, "amount", 1..=MAX_KIT_AMOUNT).unwrap_or(1);
         row.finish(self.report);
         let hint = "list it once, with the whole amount";
-        self.claim(node, format!("item {} is in the kit", item?), hint)?;
-        Some((item?, amount))
+        self.is_first(node, format!("item {} is in the kit", item?), hint)
+            .then_some((item?, amount))
     }
 
     pub(super) fn wedding(&mut self, mut table: Table<'_>) -> Wedding {
         let ring = table.get("ring").and_then(|node| self.items.require(node, self.report));
         let clothes = [("dress", 0), ("suit", 1)].map(|(key, gender)| {
             let node = table.get(key);
-            node.and_then(|node| self.suitable(node, |item| unfit_to_wed(item, gender)))
+            node.and_then(|node| self.suitable(node, |item| wedding_clothes_fault(item, gender)))
                 .unwrap_or(0)
         });
         let music = table.integer(self.report, "music", 0..=MAX_CHAR).unwrap_or(0);

@@ -9,23 +9,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::Coords;
 
-pub(crate) use self::goods::{misfit, unfit_to_wed};
+pub(crate) use self::goods::{wear_fault, wedding_clothes_fault};
 pub(super) use self::read::Entries;
 use super::Spot;
 
 pub(crate) const MAX_HOMES: usize = 1000;
-/// Clients ask this many, and send as many answers.
+/// Clients ask this many questions, and send as many answers.
 pub(crate) const QUESTIONS: usize = 3;
 pub(crate) const MAX_GATES: usize = 100;
 pub(crate) const MAX_ARENA_SECONDS: i64 = 86_400;
-/// Of each of the kit's lists.
+/// Each of the kit's lists has at most this many rows.
 pub(crate) const MAX_KIT_ROWS: usize = 100;
 pub(crate) const MAX_KIT_AMOUNT: i32 = 2_000_000_000;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Town {
     pub homes: Vec<Home>,
-    /// By map.
+    /// The arena of each map that has one.
     pub arenas: BTreeMap<i32, Arena>,
     pub kit: Kit,
     pub wedding: Wedding,
@@ -42,11 +42,11 @@ pub(crate) struct Home {
     pub spawn: Spot,
     /// Where those above level 0 respawn instead.
     pub later_spawn: Option<Spot>,
-    /// From this level on it is the home of those who are citizens of none.
+    /// From this level on, this is the home of characters who are citizens of none.
     pub from_level: Option<i32>,
     /// The kinds of NPC that keep its inn.
     pub npcs: BTreeSet<i32>,
-    /// Up to three, each with its answer.
+    /// Up to three questions, each with its answer.
     pub questions: Vec<(String, String)>,
     /// Where a citizen wakes after sleeping; with none, the inn has no beds.
     pub room: Option<Spot>,
@@ -68,21 +68,21 @@ pub(crate) struct Arena {
 pub(crate) struct Kit {
     pub items: BTreeMap<i32, i32>,
     pub spells: BTreeSet<i32>,
-    /// By gender: items that fit its slots together.
+    /// For each gender, the items that a new character wears.
     pub worn: [Vec<i32>; 2],
 }
 
-/// An item or a tune of 0 is none.
+/// What a wedding needs and plays. An item or a tune of 0 means that there is none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Wedding {
     pub ring: i32,
-    /// By gender: the armor that must be worn.
+    /// For each gender, the armor that must be worn.
     pub clothes: [i32; 2],
     pub music: i32,
 }
 
 impl Town {
-    /// By its key, or else by its name, in any letter case.
+    /// Finds a home by its key, or else by its name, in any letter case.
     pub fn home_called(&self, text: &str) -> Option<&Home> {
         let find = |word: fn(&Home) -> &str| {
             self.homes.iter().find(|home| word(home).eq_ignore_ascii_case(text))
@@ -90,7 +90,7 @@ impl Town {
         find(|home| &home.key).or(find(|home| &home.name)).filter(|_| !text.is_empty())
     }
 
-    /// Of a citizen of `key`, which may be empty or unknown.
+    /// Returns the home of a citizen of `key`. If the key is empty or unknown, the level decides.
     pub fn home_of(&self, key: &str, level: i32) -> Option<&Home> {
         self.home_called(key).or_else(|| {
             let open = self

@@ -6,14 +6,13 @@ use eolib::protocol::Coords;
 use eolib::protocol::r#pub::NpcType;
 
 use super::{Arena, Home, MAX_ARENA_SECONDS, MAX_GATES, MAX_HOMES, QUESTIONS, Town};
-use crate::content::document::{Node, Table};
+use crate::content::document::{Node, Table, at_most};
+use crate::content::map::spot_fault;
 use crate::content::names::Names;
 use crate::content::pubs::schema::NPCS;
-use crate::content::report::{Place, Report};
+use crate::content::report::{Located, Place, Report};
 use crate::content::traits::{MAX_LABEL_CHARS, MAX_LEVEL};
-use crate::content::world::load::start_fault;
 use crate::content::{Content, Spot};
-use crate::protocol::geometry::at;
 use crate::protocol::{MAX_CHAR, MAX_SHORT};
 
 /// What the world's files say of its towns.
@@ -35,33 +34,37 @@ pub(super) struct Reader<'a> {
     claims: BTreeMap<String, Place>,
 }
 
-impl Entries<'_> {
-    pub fn read(self, content: &Content, report: &mut Report) -> Town {
+impl Town {
+    /// Reads the town's entries, once the rest of the content has been read.
+    pub(in crate::content) fn read(
+        entries: Entries<'_>,
+        content: &Content,
+        report: &mut Report,
+    ) -> Self {
+        let Entries { homes, arenas, kit, wedding, instruments, jail } = entries;
         let (items, npcs) = (content.item_names(), content.npc_names());
         let mut reader = Reader { content, items, npcs, report, claims: BTreeMap::new() };
-        if let Some(Table { node, .. }) = self.homes.get(MAX_HOMES) {
-            reader.report.error(node.place(), format!("a world has at most {MAX_HOMES} homes"));
-        }
-        let homes = self.homes.into_iter().take(MAX_HOMES);
-        Town {
+        let homes = at_most(homes, MAX_HOMES, reader.report).into_iter();
+        Self {
             homes: homes.filter_map(|entry| reader.home(entry)).collect(),
-            arenas: self.arenas.into_iter().filter_map(|entry| reader.arena(entry)).collect(),
-            kit: self.kit.map(|table| reader.kit(table)).unwrap_or_default(),
-            wedding: self.wedding.map(|table| reader.wedding(table)).unwrap_or_default(),
-            instruments: self.instruments.map(|node| reader.instruments(node)).unwrap_or_default(),
-            jail: self.jail.and_then(|node| reader.jail(node)),
+            arenas: arenas.into_iter().filter_map(|entry| reader.arena(entry)).collect(),
+            kit: kit.map(|table| reader.kit(table)).unwrap_or_default(),
+            wedding: wedding.map(|table| reader.wedding(table)).unwrap_or_default(),
+            instruments: instruments.map(|node| reader.instruments(node)).unwrap_or_default(),
+            jail: jail.and_then(|node| reader.jail(node)),
         }
     }
 }
 
 impl Reader<'_> {
-    /// `None` after reporting that `what` was given before.
-    pub fn claim(&mut self, node: Node<'_>, what: String, hint: &str) -> Option<()> {
+    /// Whether `what` is given here for the first time. If it is not, that is reported.
+    pub fn is_first(&mut self, node: Node<'_>, what: String, hint: &str) -> bool {
         if let Some(first) = self.claims.get(&what) {
-            return node.fail(self.report, format!("{what} already, at {first}; {hint}"));
+            self.report.error(node, format!("{what} already, at {first}; {hint}"));
+            return false;
         }
         self.claims.insert(what, node.place());
-        Some(())
+        true
     }
 
     fn spot(&mut self, node: Node<'_>) -> Option<Spot> {
@@ -69,16 +72,17 @@ impl Reader<'_> {
         self.check(node, spot)
     }
 
-    /// A wall is only warned of, since a player can step off one. Tables without maps pass.
+    /// Checks that a spot is on a map. A wall is only warned of, since a player can step off one.
+    /// In a world without maps, every spot passes.
     fn check(&mut self, node: Node<'_>, spot: Spot) -> Option<Spot> {
         let map = self.content.maps.get(&spot.map).map(AsRef::as_ref);
-        let fault = start_fault(spot, map).filter(|_| !self.content.maps.is_empty());
+        let fault = spot_fault(spot, map).filter(|_| !self.content.maps.is_empty());
         let Some(fault) = fault else { return Some(spot) };
         let message = format!("{} is {spot}, but {fault}", node.key);
         if !map.is_some_and(|map| map.contains(spot.tile)) {
             return node.fail(self.report, message);
         }
-        self.report.warn(node.place(), message);
+        self.report.warn(node, message);
         Some(spot)
     }
 
@@ -98,23 +102,22 @@ impl Reader<'_> {
         };
         let key = key.and_then(|(key, node)| {
             let what = format!("there is a home with the key {:?}", key.to_ascii_lowercase());
-            self.claim(node, what, "give each a key of its own").map(|()| key)
+            self.is_first(node, what, "give each a key of its own").then_some(key)
         });
         let spawn = entry.require(self.report, "spawn").and_then(|node| self.spot(node));
         let [later_spawn, room] = ["later_spawn", "room"].map(|key| self.spot(entry.get(key)?));
         let from_level = entry.get("from_level").and_then(|node| {
             let level = node.integer(self.report, 0..=MAX_LEVEL)?;
             let what = format!("there is a home from level {level}");
-            self.claim(node, what, "keep one").map(|()| level)
+            self.is_first(node, what, "keep one").then_some(level)
         });
-        let keepers = entry.get("npcs").map(|node| node.list(self.report)).unwrap_or_default();
+        let keepers = entry.list(self.report, "npcs", usize::MAX);
         let npcs = BTreeSet::from_iter(keepers.iter().filter_map(|node| self.innkeeper(*node)));
-        let asked = entry.get("questions").map(|node| node.short_list(self.report, QUESTIONS));
-        let questions =
-            Vec::from_iter(asked.into_iter().flatten().filter_map(|node| self.question(node)));
+        let asked = entry.list(self.report, "questions", QUESTIONS).into_iter();
+        let questions = Vec::from_iter(asked.filter_map(|node| self.question(node)));
         if keepers.is_empty() && !questions.is_empty() {
             let message = "nobody asks this home's questions; name an innkeeper in its npcs";
-            self.report.warn(entry.node.place(), message);
+            self.report.warn(entry.node, message);
         }
         entry.finish(self.report);
         let (key, name, spawn) = (key?, name?, spawn?);
@@ -128,7 +131,7 @@ impl Reader<'_> {
             let is = NPCS.word("type", kind.into());
             return node.fail(self.report, format!("NPC {id} is of type {is}, so clients will not ask it for an inn; give it type = \"inn\""));
         }
-        self.claim(node, format!("NPC {id} keeps an inn"), "an NPC keeps only one").map(|()| id)
+        self.is_first(node, format!("NPC {id} keeps an inn"), "an NPC keeps only one").then_some(id)
     }
 
     fn question(&mut self, node: Node<'_>) -> Option<(String, String)> {
@@ -145,7 +148,8 @@ impl Reader<'_> {
             if !self.content.maps.is_empty() && !self.content.maps.contains_key(&id) {
                 return node.fail(self.report, format!("there is no map {id}"));
             }
-            self.claim(node, format!("map {id} has an arena"), "a map has only one").map(|()| id)
+            self.is_first(node, format!("map {id} has an arena"), "a map has only one")
+                .then_some(id)
         });
         let seconds = entry.integer(self.report, "seconds", 1..=MAX_ARENA_SECONDS).unwrap_or(90);
         let block = entry.integer(self.report, "block", 1..=MAX_GATES).unwrap_or(2);
@@ -153,7 +157,7 @@ impl Reader<'_> {
         let nodes = listed.map(|node| node.short_list(self.report, MAX_GATES)).unwrap_or_default();
         if let Some(node) = listed.filter(|node| node.is_list() && nodes.is_empty()) {
             let message = "an arena needs a gate, such as { from = [1, 5], to = [3, 2] }";
-            self.report.error(node.place(), message);
+            self.report.error(node, message);
         }
         let gates = nodes.into_iter().filter_map(|node| self.gate(node, map)).collect();
         let exit = entry.get("exit").and_then(|node| self.tile(node, map)).map(|spot| spot.tile);
@@ -162,8 +166,8 @@ impl Reader<'_> {
     }
 
     fn tile(&mut self, node: Node<'_>, map: Option<i32>) -> Option<Spot> {
-        let [x, y] = node.integers(self.report, "[x, y]", [0..=MAX_CHAR, 0..=MAX_CHAR])?;
-        self.check(node, Spot { map: map?, tile: at(x, y) })
+        let tile = node.tile(self.report, "[x, y]")?;
+        self.check(node, Spot { map: map?, tile })
     }
 
     fn gate(&mut self, node: Node<'_>, map: Option<i32>) -> Option<(Coords, Coords)> {
@@ -173,29 +177,17 @@ impl Reader<'_> {
             self.tile(node, map)
         });
         table.finish(self.report);
-        self.claim(node, format!("{} has a gate", from?), "a tile leads to one place")?;
-        Some((from?.tile, to?.tile))
+        let is_first =
+            self.is_first(node, format!("{} has a gate", from?), "a tile leads to one place");
+        is_first.then_some((from?.tile, to?.tile))
     }
 
     fn jail(&mut self, node: Node<'_>) -> Option<Spot> {
         let jail = self.spot(node)?;
         if jail.map == self.content.start.map {
             let message = "the jail is on the map where characters start, so scrolls will not work there; give it a map of its own";
-            self.report.warn(node.place(), message);
+            self.report.warn(node, message);
         }
         Some(jail)
-    }
-}
-
-impl Content {
-    pub(in crate::content) fn warn_of_idle_innkeepers(&self, report: &mut Report) {
-        for (id, kind) in &self.npcs {
-            if kind.record.r#type == NpcType::Inn && self.town.inn_of(*id).is_none() {
-                report.warn(
-                    kind.place.clone(),
-                    format!("NPC {id} is of type inn, but has nothing to offer; name it in the npcs of a [[home]]"),
-                );
-            }
-        }
     }
 }

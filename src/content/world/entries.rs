@@ -15,14 +15,14 @@ pub(crate) type Fields = serde_json::Map<String, Value>;
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
     Npc(i32),
-    /// By its name as written.
+    /// A drop table, by its name as written.
     DropTable(String),
-    /// The list that it is in, and its id or name.
+    /// Any other entry, by the list that it is in and its id or name.
     Other(String, String),
 }
 
 impl Key {
-    /// With the name as the table itself spells it.
+    /// Returns a table's key, with the name as the table itself spells it.
     pub fn of_drop_table(content: &Content, name: &str) -> Result<Self, String> {
         let table = content.drop_tables.get(shared::find(&content.drop_tables, name)?);
         Ok(Self::DropTable(table.map_or(name, |table| &table.name).into()))
@@ -62,15 +62,15 @@ impl fmt::Display for Key {
 }
 
 pub(crate) struct Entry {
-    /// Its name among the world's files.
+    /// The name of the entry's file, among the world's files.
     pub file: String,
-    /// In that file's list.
+    /// The entry's position in that file's list.
     pub position: usize,
     pub fields: Fields,
 }
 
 impl Entry {
-    /// Such as `Wolf (NPC 7)`.
+    /// Returns a title such as `Wolf (NPC 7)`.
     pub fn title(&self, key: &Key) -> String {
         let name = self.fields.get("name").and_then(Value::as_str);
         match name.filter(|_| self.fields.contains_key("id")) {
@@ -88,7 +88,7 @@ pub(crate) struct Entries {
 }
 
 impl Entries {
-    /// Of a world that has loaded, so every file parses.
+    /// Reads the files of a world that has loaded, so every file parses.
     pub(crate) fn read(files: &Files) -> Self {
         let mut entries = Self::default();
         for (file, bytes) in files.iter().filter(|(name, _)| has_extension(name, "toml")) {
@@ -99,7 +99,7 @@ impl Entries {
         entries
     }
 
-    /// Shops may share a name, so later ones are numbered.
+    /// Returns a key that no entry has yet. Shops may share a name, so later ones are numbered.
     fn unused(&self, key: Key) -> Key {
         let Key::Other(list, name) = &key else { return key };
         let numbered = (2..).map(|number| Key::Other(list.clone(), format!("{name} #{number}")));

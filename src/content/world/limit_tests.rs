@@ -8,13 +8,14 @@ use crate::content::formula::{Dialect, Figures, Scope, parse};
 use crate::content::tests::{errors, load};
 use crate::content::*;
 
-/// A top-level key with `levels` levels in all.
+/// Returns a top-level key with `levels` levels in all.
 fn nested(levels: usize) -> String {
     format!("\nx = {}1{}", "{ a = ".repeat(levels - 1), " }".repeat(levels - 1))
 }
 
-/// As deep as the `toml` crate lets brackets and dotted keys go together: about 6,000 levels.
-pub(crate) fn abyss() -> String {
+/// Returns TOML as deep as the `toml` crate lets brackets and dotted keys go together: about 6,000
+/// levels.
+pub(crate) fn deepest_toml() -> String {
     format!("x = {}1{}", format!("{{ {}a = ", "a.".repeat(77)).repeat(78), "}".repeat(78))
 }
 
@@ -63,7 +64,9 @@ fn nesting_over_the_limit_is_refused_at_its_line() {
 
 #[test]
 fn no_toml_overflows_the_stack() {
-    for text in [abyss(), format!("x = {}", "[".repeat(100_000)), "a.".repeat(100_000) + "a = 1"] {
+    for text in
+        [deepest_toml(), format!("x = {}", "[".repeat(100_000)), "a.".repeat(100_000) + "a = 1"]
+    {
         for world in [
             load(&[("config.toml", "limits.content_nesting = 64"), ("data/a.toml", &text)]),
             load(&[("config.toml", &text)]),
@@ -72,7 +75,7 @@ fn no_toml_overflows_the_stack() {
             assert!(errors(world)[0].contains(":1: keys and lists nest over 64 deep"));
         }
     }
-    assert!(errors(World::starter(&[&abyss()]))[0].starts_with("--set x: "));
+    assert!(errors(World::starter(&[&deepest_toml()]))[0].starts_with("--set x: "));
 }
 
 #[test]

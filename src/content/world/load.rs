@@ -11,15 +11,15 @@ use crate::content::document::{Document, Node, Table};
 use crate::content::drops::shared;
 use crate::content::files::{Files, decode_text, has_extension};
 use crate::content::formula::Formulas;
-use crate::content::map::{self, Map};
+use crate::content::map::{self, Map, links, spot_fault, walkable_start};
 use crate::content::names::Names;
 use crate::content::notice::Wording;
-use crate::content::npc::{self, Archetypes, Known, NpcKind, Spells};
+use crate::content::npc::{self, Archetypes, Known, Spells};
 use crate::content::pubs::schema::{CLASSES, ITEMS, NPCS, SCHEMAS, SPELLS, Schema};
 use crate::content::pubs::{Original, Pub, Row};
 use crate::content::quest::Quests;
-use crate::content::report::{Place, Report};
-use crate::content::services::{self, Shop, Trainer};
+use crate::content::report::{Located, Place, Report};
+use crate::content::services;
 use crate::content::settings::{Limits, SECTIONS, Settings};
 use crate::content::town::{self, Town};
 use crate::content::weapon::Reach;
@@ -54,28 +54,23 @@ pub(super) fn from_files(
         .iter()
         .filter_map(|(file, text)| Document::parse(file, text, content_nesting, report))
         .collect();
-    let roots = documents.iter().filter_map(|document| document.root().table(report)).collect();
+    let roots = documents.iter().map(Document::root).collect();
     let all_parsed = large.is_empty() && documents.len() == texts.len();
     Loader { roots, all_parsed, files: &files, folder, report }.load(settings)
 }
 
 /// Loads a world that is one TOML file, whose settings have been taken out.
 pub(super) fn from_table(root: Table<'_>, settings: &Settings, report: &mut Report) -> Content {
-    let folder = root.node.place().file;
-    Loader {
-        roots: vec![root],
-        all_parsed: true,
-        files: &Files::new(),
-        folder: Path::new(&folder),
-        report,
-    }
-    .load(settings)
+    let (folder, files) = (root.node.place().file, &Files::new());
+    let folder = Path::new(&folder);
+    Loader { roots: vec![root], all_parsed: true, files, folder, report }.load(settings)
 }
 
 struct Loader<'a, 'r> {
     /// The top level of each TOML file. Any file may hold any kind of entry.
     roots: Vec<Table<'a>>,
-    /// When false, a missing name may only be unread, and is not worth a message.
+    /// Whether every file parsed. If one did not, a missing name may only be unread, and is not
+    /// worth a message.
     all_parsed: bool,
     files: &'r Files,
     folder: &'r Path,
@@ -104,31 +99,25 @@ impl<'a> Loader<'a, '_> {
         let mut npc_entries = Vec::new();
         let npc_rows =
             self.rows(&NPCS, |id, row, table, _| npc_entries.push((id, row.record(&NPCS), table)));
-        let known = self.known(&items, &npc_rows, &spells);
-        let npcs = npc::read_all(npc_entries, &known, &settings.rules, self.report);
-        let (shops, trainers) = self.services(&known, &npcs, &classes);
+        let (known, rules) = (self.known([&items, &npc_rows, &spells, &classes]), &settings.rules);
+        let npcs = npc::read_all(npc_entries, &known, rules, self.report);
+        let (shops, trainers) = (self.entries("shop"), self.entries("trainer"));
+        let mut reader = services::Reader { known: &known, npcs: &npcs, report: self.report };
+        let (shops, trainers) = (reader.shops(shops), reader.trainers(trainers));
         let item_records = records(&ITEMS, &items);
-        let mut maps = self.maps(&npc_rows, &known);
+        let mut maps = self.maps(&known);
         if self.all_parsed {
-            map::items::link(
-                &mut maps,
-                &item_records,
-                &item_places,
-                settings.rules.chest_slots,
-                self.report,
-            );
-            map::patrol::assign(&mut maps, &npcs, settings.rules.spawn_radius, self.report);
-            npc::warn_of_idle_keys(&npcs, &maps, self.report);
+            let report = &mut *self.report;
+            links::check_warps_and_spawns(&mut maps, |id| npc_rows.contains_key(&id), report);
+            links::check_items(&mut maps, &item_records, &item_places, rules.chest_slots, report);
+            map::patrol::assign(&mut maps, &npcs, rules.spawn_radius, report);
+            npc::warn_of_idle_keys(&npcs, &maps, report);
         }
-
-        if settings.rules.pk_everywhere {
+        if rules.pk_everywhere {
             maps.values_mut().for_each(Map::make_pk);
         }
 
-        let mut formulas = Formulas::default();
-        if let Some(table) = self.table("formulas") {
-            formulas.read(table, self.report);
-        }
+        let formulas = self.read_table("formulas", Formulas::read);
         let mut rows = [&items, &npc_rows, &spells, &classes].into_iter();
         let mut content = Content {
             rules: settings.rules.clone(),
@@ -139,21 +128,15 @@ impl<'a> Loader<'a, '_> {
             npcs: npcs.into_iter().map(|(id, kind)| (id, Arc::new(kind))).collect(),
             archetypes: known.archetypes.names(),
             drop_tables: known.drop_tables,
-            spawned: map::census(&maps),
+            spawned: map::spawn_counts(&maps),
             classes: records(&CLASSES, &classes),
             spells: records(&SPELLS, &spells),
             shops,
             trainers,
             town: Town::default(),
             quests: Quests::default(),
-            command_levels: self
-                .table("commands")
-                .map(|table| Levels::read(table, self.report))
-                .unwrap_or_default(),
-            wording: self
-                .table("wording")
-                .map(|table| Wording::read(table, self.report))
-                .unwrap_or_default(),
+            command_levels: self.read_table("commands", Levels::read),
+            wording: self.read_table("wording", Wording::read),
             reaches,
             maps: maps.into_iter().map(|(id, map)| (id, Arc::new(map))).collect(),
             pubs: SCHEMAS.map(|schema| {
@@ -170,7 +153,7 @@ impl<'a> Loader<'a, '_> {
             jail: self.single("jail"),
         };
         if self.all_parsed {
-            content.town = town.read(&content, self.report);
+            content.town = Town::read(town, &content, self.report);
             content.quests = Quests::load(quests, self.files, self.folder, &content, self.report);
             content.warn_of_drops(self.report);
             content.check_needs(self.report);
@@ -178,12 +161,11 @@ impl<'a> Loader<'a, '_> {
         // A row that was refused would make others look idle.
         if self.report.errors.is_empty() {
             content.warn_of_services(self.report);
-            content.warn_of_idle_innkeepers(self.report);
         }
         for mut root in self.roots {
             for node in SECTIONS.iter().filter_map(|section| root.take(section)) {
                 self.report.error(
-                    node.place(),
+                    node,
                     format!("[{}] belongs in config.toml, outside the data folder", node.key),
                 );
             }
@@ -192,24 +174,16 @@ impl<'a> Loader<'a, '_> {
         content
     }
 
-    fn place(&self, name: &str) -> Place {
-        Place::file(self.folder.join(name).display().to_string())
-    }
-
-    fn whole_folder(&self) -> Place {
-        Place::file(self.folder.display().to_string())
-    }
-
     fn entries(&mut self, key: &'static str) -> Vec<Table<'a>> {
         self.roots.iter_mut().flat_map(|root| root.tables(self.report, key)).collect()
     }
 
-    /// A key that only one file may have.
+    /// Takes a key that only one file may have.
     fn single(&mut self, key: &'static str) -> Option<Node<'a>> {
         let mut nodes = self.roots.iter_mut().filter_map(|root| root.get(key));
         let first = nodes.next()?;
         nodes.for_each(|node| {
-            self.report.error(node.place(), format!("{key} is already given at {}", first.place()))
+            self.report.error(node, format!("{key} is already given at {}", first.place()))
         });
         Some(first)
     }
@@ -218,12 +192,21 @@ impl<'a> Loader<'a, '_> {
         self.single(key)?.table(self.report)
     }
 
+    /// Reads a table that only one file may have, or else returns the defaults.
+    fn read_table<T: Default>(
+        &mut self,
+        key: &'static str,
+        read: fn(Table<'_>, &mut Report) -> T,
+    ) -> T {
+        self.table(key).map(|table| read(table, self.report)).unwrap_or_default()
+    }
+
     fn check_format(&mut self) {
         let Some(node) = self.single("format") else { return };
         if let Some(format) =
             node.integer(self.report, 1..=i32::MAX).filter(|format| *format > FORMAT)
         {
-            self.report.error(node.place(), format!("this world is in format {format}, and this release reads up to {FORMAT}; upgrade tilekeep"));
+            self.report.error(node, format!("this world is in format {format}, and this release reads up to {FORMAT}; upgrade tilekeep"));
         }
     }
 
@@ -253,33 +236,18 @@ impl<'a> Loader<'a, '_> {
         rows
     }
 
-    fn names(&self, kind: &'static str, rows: &Rows) -> Option<Names> {
-        self.all_parsed.then(|| Names::new(kind, rows.iter().map(|(id, row)| (*id, row.name()))))
-    }
-
-    fn known(&mut self, items: &Rows, npcs: &Rows, spells: &Rows) -> Known {
-        let spells =
-            Spells { names: self.names("spell", spells), records: records(&SPELLS, spells) };
-        let items = self.names("item", items);
-        Known {
-            drop_tables: shared::read_all(self.entries("drop_table"), items.as_ref(), self.report),
-            items,
-            npcs: self.names("NPC", npcs),
-            archetypes: Archetypes::read(self.entries("archetype"), &spells, self.report),
-            spells,
-        }
-    }
-
-    fn services(
-        &mut self,
-        known: &Known,
-        npcs: &BTreeMap<i32, NpcKind>,
-        classes: &Rows,
-    ) -> (Vec<Shop>, Vec<Trainer>) {
-        let (shops, trainers) = (self.entries("shop"), self.entries("trainer"));
-        let classes = self.names("class", classes);
-        let mut reader = services::Reader { known, classes, npcs, report: self.report };
-        (reader.shops(shops), reader.trainers(trainers))
+    fn known(&mut self, [items, npcs, spells, classes]: [&Rows; 4]) -> Known {
+        let names = |kind, rows: &Rows| {
+            let mut names = Names::new(kind, rows.iter().map(|(id, row)| (*id, row.name())));
+            names.is_partial = !self.all_parsed;
+            names
+        };
+        let spells = Spells { names: names("spell", spells), records: records(&SPELLS, spells) };
+        let (items, npcs, classes) =
+            (names("item", items), names("NPC", npcs), names("class", classes));
+        let drop_tables = shared::read_all(self.entries("drop_table"), &items, self.report);
+        let archetypes = Archetypes::read(self.entries("archetype"), &spells, self.report);
+        Known { items, npcs, spells, classes, archetypes, drop_tables }
     }
 
     fn require_first_class(&mut self, classes: &mut Rows) {
@@ -287,21 +255,19 @@ impl<'a> Loader<'a, '_> {
             classes.insert(FIRST_CLASS, Row::named(&CLASSES, "Peasant"));
         } else if !classes.contains_key(&FIRST_CLASS) && self.all_parsed {
             self.report.warn(
-                self.whole_folder(),
+                self.folder,
                 "there is no class 1, which new characters have; it will give no stats",
             );
         }
     }
 
-    fn maps(&mut self, npcs: &Rows, known: &Known) -> BTreeMap<i32, Map> {
+    fn maps(&mut self, known: &Known) -> BTreeMap<i32, Map> {
         let errors_before = self.report.errors.len();
-        let mut found: Vec<Map> = self
-            .entries("map")
-            .into_iter()
-            .filter_map(|table| map::read_grid(table, known, self.report))
-            .collect();
+        let grids = self.entries("map").into_iter();
+        let mut found =
+            Vec::from_iter(grids.filter_map(|grid| map::read_grid(grid, known, self.report)));
         for (name, file) in self.files.iter().filter(|(name, _)| has_extension(name, "emf")) {
-            let place = self.place(name);
+            let place = self.folder.join(name).place();
             let Some(id) = name.strip_prefix("maps/").and_then(map_id_of) else {
                 self.report
                     .warn(place, "is not loaded: a map is named by its id, such as maps/00001.emf");
@@ -321,9 +287,6 @@ impl<'a> Loader<'a, '_> {
             }
         }
         self.all_parsed &= self.report.errors.len() == errors_before;
-        if self.all_parsed {
-            map::link(&mut maps, |id| npcs.contains_key(&id), self.report);
-        }
         maps
     }
 
@@ -333,17 +296,17 @@ impl<'a> Loader<'a, '_> {
         }
         if maps.is_empty() {
             self.report.warn(
-                self.whole_folder(),
+                self.folder,
                 "this world has no maps, so it cannot be served until it gets some",
             );
             return Spot::default();
         }
         let Some((start, place)) = &settings.start else {
             let start = walkable_start(maps.values()).ok_or("no map has a tile to start on".into());
-            return self.report.ok(&self.whole_folder(), start).unwrap_or_default();
+            return self.report.ok(self.folder, start).unwrap_or_default();
         };
-        if let Some(fault) = start_fault(*start, maps.get(&start.map)) {
-            self.report.error(place.clone(), format!("world.start is {start}, but {fault}"));
+        if let Some(fault) = spot_fault(*start, maps.get(&start.map)) {
+            self.report.error(&place, format!("world.start is {start}, but {fault}"));
         }
         *start
     }
@@ -351,8 +314,7 @@ impl<'a> Loader<'a, '_> {
     fn news(&mut self) -> Vec<String> {
         let lines = self.single("news").map(|node| node.list(self.report)).unwrap_or_default();
         if let Some(extra) = lines.get(NEWS_LINES) {
-            self.report
-                .error(extra.place(), format!("clients show {NEWS_LINES} lines of news at most"));
+            self.report.error(extra, format!("clients show {NEWS_LINES} lines of news at most"));
         }
         lines.iter().filter_map(|line| line.game_text(self.report, NEWS_CHARS)).collect()
     }
@@ -360,29 +322,16 @@ impl<'a> Loader<'a, '_> {
     fn build_pub(&mut self, schema: &Schema, rows: &Rows) -> Option<Pub> {
         let names = (1..).map(|part| imported(schema, part));
         let files = names
-            .map_while(|name| Some((self.place(&name), self.files.get(&name)?.clone())))
+            .map_while(|name| {
+                Some((self.folder.join(&name).place(), self.files.get(&name)?.clone()))
+            })
             .collect();
         let original = Original::read(schema, files, self.report);
-        self.report.ok(&self.whole_folder(), Pub::build(schema, rows, original.as_ref()))
+        self.report.ok(self.folder, Pub::build(schema, rows, original.as_ref()))
     }
 }
 
-/// Where `import` keeps an original pub.
+/// Returns where `import` keeps an original pub.
 pub(crate) fn imported(schema: &Schema, part: usize) -> String {
     format!("imported/{}", schema.file_name(part))
-}
-
-/// The middle of the first map that has room.
-pub(crate) fn walkable_start<'a>(maps: impl IntoIterator<Item = &'a Map>) -> Option<Spot> {
-    maps.into_iter().find_map(|map| Some(Spot { map: map.id, tile: map.central_tile()? }))
-}
-
-pub(crate) fn start_fault(start: Spot, map: Option<&Map>) -> Option<String> {
-    match map {
-        None => Some("there is no such map".into()),
-        Some(map) if !map.contains(start.tile) => {
-            Some(format!("that map is {} by {} tiles", map.width, map.height))
-        }
-        Some(map) => (!map.is_walkable(start.tile)).then(|| "nobody can stand on that tile".into()),
-    }
 }

@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::Xxh3;
 pub(crate) use self::entries::{Entries, Entry, Fields, Key};
 pub(crate) use self::versions::{CONFIG, Edits};
 use crate::content::document::{Document, MAX_NESTING, check_nesting};
-use crate::content::files::{self, Files};
+use crate::content::files::{self, Files, in_data_folder};
 use crate::content::report::{Place, Problem, Report};
 use crate::content::settings::{Database, SECTIONS, Settings};
 use crate::content::{Content, starter};
@@ -37,11 +37,11 @@ pub struct World {
     /// Why each quest that should run cannot.
     pub(crate) faults: Arc<[Problem]>,
     source: Arc<Source>,
-    /// `None` unless it was loaded from disk.
+    /// Only a world that was loaded from disk has an origin.
     origin: Option<Arc<Origin>>,
 }
 
-/// Its files, and what is worked out from them when first asked for.
+/// A world's files, and what is worked out from them when first asked for.
 #[derive(Default)]
 struct Source {
     files: Files,
@@ -69,7 +69,7 @@ impl World {
         Self::read(&origin, &BTreeMap::new(), read_data_folder)
     }
 
-    /// With each of `edits` in place of that file; `None` for no such file.
+    /// Loads a world from `origin`, with `edits` in place of those files.
     fn read(
         origin: &Origin,
         edits: &Edits,
@@ -78,7 +78,7 @@ impl World {
         let (config, mut report) = (&origin.config, Report::default());
         let text =
             edits.get(CONFIG).cloned().flatten().map_or_else(|| files::read_file(config), Ok);
-        let Some(text) = report.ok(&Place::file(config.display().to_string()), text) else {
+        let Some(text) = report.ok(config, text) else {
             return Err(WorldError(report));
         };
         let overrides = Vec::from_iter(origin.overrides.iter().map(String::as_str));
@@ -113,15 +113,15 @@ impl World {
         self.source.entries.get_or_init(|| Entries::read(self.source()))
     }
 
-    /// The world that is built into the program, with its database in the current folder.
+    /// Loads the world that is built into the program, with its database in the current folder.
     pub fn starter(overrides: &[&str]) -> Result<Self, WorldError> {
         Self::from_memory(&starter::files(), overrides)
     }
 
-    /// A world written as one TOML text, which holds both settings and content.
+    /// Loads a world written as one TOML text, which holds both settings and content.
     ///
-    /// Its defaults suit a test: any free port, a database in memory, no limit per address,
-    /// and seed 0.
+    /// Its defaults suit a test: any free port, a database in memory, no limit per address, and
+    /// seed 0.
     pub fn inline(toml: &str) -> Result<Self, WorldError> {
         let mut report = Report::default();
         let mut settings = Settings {
@@ -133,28 +133,29 @@ impl World {
         };
         settings.admin.token_file = None;
         let Some(document) = Document::parse(INLINE, toml, MAX_NESTING, &mut report) else {
-            return Self::conclude(settings, None, Files::new(), report);
+            report.sort();
+            return Err(WorldError(report));
         };
-        let content = document.root().table(&mut report).map(|mut root| {
-            settings.read(&mut root, Path::new(""), &mut report);
-            if let Err((line, cause)) = check_nesting(toml, settings.limits.content_nesting) {
-                report.error(Place::line(INLINE, line), cause);
-            }
-            load::from_table(root, &settings, &mut report)
-        });
+        let mut root = document.root();
+        settings.read(&mut root, Path::new(""), &mut report);
+        if let Err((line, cause)) = check_nesting(toml, settings.limits.content_nesting) {
+            report.error(Place::line(INLINE, line), cause);
+        }
+        let content = load::from_table(root, &settings, &mut report);
         let mut data = toml.parse::<toml::Table>().unwrap_or_default();
         data.retain(|key, _| !SECTIONS.contains(&key));
         let files = Files::from([("world.toml".into(), data.to_string().into())]);
-        Self::conclude(settings, content, files, report)
+        Self::unless_refused(settings, content, files, report)
     }
 
-    /// The same world with another `world.seed`.
+    /// Returns the same world with another `world.seed`.
     pub fn with_seed(mut self, seed: u64) -> Self {
         Arc::make_mut(&mut self.settings).seed = Some(seed);
         self
     }
 
-    /// A world folder that gives the same content: its data, and only the settings of the game.
+    /// Returns a world folder that gives the same content: its data, and only the settings of the
+    /// game.
     pub(crate) fn source(&self) -> &Files {
         &self.source.files
     }
@@ -174,23 +175,17 @@ impl World {
     /// Loads `config.toml` and `data/` from files that are not on disk.
     pub(crate) fn from_memory(files: &Files, overrides: &[&str]) -> Result<Self, WorldError> {
         let config = files.get(CONFIG).cloned().unwrap_or_default();
-        Self::assemble(
-            Path::new(CONFIG),
-            &config,
-            overrides,
-            Report::default(),
-            |settings, report| {
-                if settings.data != Path::new("data") {
-                    return read_data_folder(settings, report);
-                }
-                files
-                    .iter()
-                    .filter_map(|(name, bytes)| {
-                        Some((name.strip_prefix("data/")?.into(), bytes.clone()))
-                    })
-                    .collect()
-            },
-        )
+        let read_data = |settings: &Settings, report: &mut Report| {
+            if settings.data != Path::new("data") {
+                return read_data_folder(settings, report);
+            }
+            let name_within = |name: &str| name.strip_prefix("data/").map(String::from);
+            files
+                .iter()
+                .filter_map(|(name, bytes)| Some((name_within(name)?, bytes.clone())))
+                .collect()
+        };
+        Self::assemble(Path::new(CONFIG), &config, overrides, Report::default(), read_data)
     }
 
     fn assemble(
@@ -204,38 +199,34 @@ impl World {
         if let Some((dir, place)) = &settings.replay.dir
             && files::is_inside(dir, &settings.data)
         {
-            report.error( place.clone(),
-                "replay.dir is inside the data folder, where the worlds that it keeps would be loaded; name a folder outside it",
-            );
+            let fault = "is inside the data folder, where the worlds that it keeps would be loaded";
+            report.error(place, format!("replay.dir {fault}; name a folder outside it"));
         }
         let files = read_data(&settings, &mut report);
         let content = load::from_files(&files, &settings.data, &settings, &mut report);
-        Self::conclude(settings, Some(content), files, report)
+        Self::unless_refused(settings, content, files, report)
     }
 
-    fn conclude(
+    fn unless_refused(
         settings: Settings,
-        content: Option<Content>,
+        content: Content,
         data: Files,
         mut report: Report,
     ) -> Result<Self, WorldError> {
         report.sort();
-        let config = (CONFIG.into(), settings.of_the_game().into());
-        let data = data.into_iter().map(|(name, bytes)| (format!("data/{name}"), bytes));
-        match content {
-            Some(content) if report.errors.is_empty() => Ok(Self {
-                settings: settings.into(),
-                content: content.into(),
-                warnings: report.warnings.into(),
-                faults: report.faults.into(),
-                source: Arc::new(Source {
-                    files: data.chain([config]).collect(),
-                    ..Source::default()
-                }),
-                origin: None,
-            }),
-            _ => Err(WorldError(report)),
+        if !report.errors.is_empty() {
+            return Err(WorldError(report));
         }
+        let mut files = in_data_folder(data);
+        files.insert(CONFIG.into(), settings.of_the_game().into());
+        Ok(Self {
+            settings: settings.into(),
+            content: content.into(),
+            warnings: report.warnings.into(),
+            faults: report.faults.into(),
+            source: Arc::new(Source { files, ..Source::default() }),
+            origin: None,
+        })
     }
 }
 
@@ -259,7 +250,7 @@ impl fmt::Display for WorldError {
     }
 }
 
-/// As it is displayed, since `unwrap` and `?` in a test print this form.
+/// Writes the error as it is displayed, since `unwrap` and `?` in a test print this form.
 impl fmt::Debug for WorldError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\n{self}")

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::{Origin, World, WorldError, read_data_folder};
-use crate::content::files::{self, Files};
+use crate::content::files::{self, Files, in_data_folder};
 use crate::content::report::{Problem, Report};
 
 /// The name of the config file among a world's files, whatever it is called on disk.
@@ -24,7 +24,7 @@ impl World {
         })
     }
 
-    /// From the files that it was loaded from, as they are now.
+    /// Loads the world again from its files as they are now, with `edits` in their place.
     pub(crate) fn read_again(&self, edits: &Edits) -> Result<Result<Self, WorldError>, String> {
         Ok(self.refuse_new_faults(Self::read(self.origin()?, edits, read_data_folder)))
     }
@@ -44,9 +44,8 @@ impl World {
         }
     }
 
-    /// Refuses a next version in which a quest has a fault that it does not have in this one.
-    /// So is one with a typo that would strand its players.
-    /// Known faults pass, or they would stand in the way of every other edit.
+    /// Refuses a next version in which a quest has a new fault, or a typo that would strand its
+    /// players. Known faults pass, or they would stand in the way of every other edit.
     fn refuse_new_faults(&self, next: Result<Self, WorldError>) -> Result<Self, WorldError> {
         let known = BTreeSet::from_iter(self.faults.iter().map(|fault| &fault.message));
         let mut report = Self::report_of(&next);
@@ -60,19 +59,13 @@ impl World {
         if report.errors.is_empty() { next } else { Err(WorldError(report)) }
     }
 
-    /// Where a file of its [source](Self::source) is on disk.
+    /// Returns where a file of its [source](Self::source) is on disk.
     pub(crate) fn path_of(&self, file: &str) -> Result<PathBuf, String> {
         let config = &self.origin()?.config;
-        match file.strip_prefix("data/") {
-            None => Ok(config.clone()),
-            Some(name)
-                if Path::new(name)
-                    .components()
-                    .all(|part| matches!(part, Component::Normal(_))) =>
-            {
-                Ok(self.settings.data.join(name))
-            }
-            Some(_) => Err(format!("{file:?} is outside the data folder")),
+        let Some(name) = file.strip_prefix("data/") else { return Ok(config.clone()) };
+        match Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+            true => Ok(self.settings.data.join(name)),
+            false => Err(format!("{file:?} is outside the data folder")),
         }
     }
 
@@ -81,7 +74,8 @@ impl World {
         overrides.any(|assignment| assignment.split('=').next().unwrap_or_default().trim() == key)
     }
 
-    /// By their words, since an edit moves the lines of the rest.
+    /// Returns the warnings that `other` lacks. They are compared by their words, since an edit
+    /// moves lines.
     pub(crate) fn warnings_not_in(&self, other: &Self) -> impl Iterator<Item = &Problem> {
         let known =
             BTreeSet::from_iter(other.warnings.iter().map(|warning| warning.message.clone()));
@@ -90,10 +84,7 @@ impl World {
 
     /// Returns the files that have been changed, added or removed since it was loaded.
     pub(crate) fn changed_on_disk(&self) -> Vec<String> {
-        let data = read_data_folder(&self.settings, &mut Report::default());
-        let mut now = BTreeMap::from_iter(
-            data.into_iter().map(|(name, bytes)| (format!("data/{name}"), bytes)),
-        );
+        let mut now = in_data_folder(read_data_folder(&self.settings, &mut Report::default()));
         let config = self.path_of(CONFIG).and_then(|path| files::read_file(&path));
         now.extend(config.map(|bytes| (CONFIG.to_owned(), bytes)));
         let names = BTreeSet::from_iter(now.keys().chain(self.source().keys())).into_iter();

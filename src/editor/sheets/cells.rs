@@ -1,15 +1,18 @@
 //! Single cells: kept from running as formulas, and read as spreadsheets write them.
 
-/// Where a cell begins, also for a spreadsheet that splits at another mark than the file's.
-fn starts(text: &str) -> impl Iterator<Item = usize> {
-    [0].into_iter().chain(text.match_indices([',', ';', '\t', '\n']).map(|(at, _)| at + 1))
+/// Returns the text from each place where a cell may begin, last first, with its offset.
+/// A spreadsheet may split at another mark than the file's.
+fn starts(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let marks = text.rmatch_indices([',', ';', '\t', '\n']).map(|(at, _)| at + 1);
+    marks.chain([0]).map(|at| (at, text.split_at(at).1))
 }
 
 fn is_formula(text: &str) -> bool {
     text.trim_start_matches(['\'', '"', ' ']).starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
 
-/// Such as `#NAME?`, in any language: what a spreadsheet saves for a formula that failed.
+/// Whether a cell is what a spreadsheet saves for a formula that failed, such as `#NAME?` in any
+/// language.
 pub(super) fn is_error_value(cell: &str) -> bool {
     let is_shouted =
         cell.starts_with('#') && !cell.contains(|c: char| c.is_lowercase() || c == ' ');
@@ -21,24 +24,23 @@ pub(super) fn is_error_value(cell: &str) -> bool {
 /// Puts an apostrophe before whatever a spreadsheet would run.
 pub(super) fn guard(text: &str) -> String {
     let mut guarded = text.to_owned();
-    for at in
-        Vec::from_iter(starts(text).filter(|at| is_formula(text.split_at(*at).1))).into_iter().rev()
-    {
+    for (at, _) in starts(text).filter(|(_, cell)| is_formula(cell)) {
         guarded.insert(at, '\'');
     }
     guarded
 }
 
 pub(super) fn unguard(text: &str) -> String {
-    let is_guard = |at: &usize| text.split_at(*at).1.strip_prefix('\'').is_some_and(is_formula);
+    let is_guarded = |cell: &str| cell.strip_prefix('\'').is_some_and(is_formula);
     let mut plain = text.to_owned();
-    for at in Vec::from_iter(starts(text).filter(is_guard)).into_iter().rev() {
+    for (at, _) in starts(text).filter(|(_, cell)| is_guarded(cell)) {
         plain.remove(at);
     }
     plain
 }
 
-/// With `has_commas`, the file is split by commas, so its numbers have a decimal point.
+/// Reads a whole number. With `has_commas`, the file is split by commas, so its numbers have a
+/// decimal point.
 pub(super) fn whole_number(cell: &str, has_commas: bool) -> Result<i64, String> {
     let wrong = || format!("must be a whole number, not {cell:?}");
     let (sign, digits) =
@@ -72,7 +74,7 @@ pub(super) fn whole_number(cell: &str, has_commas: bool) -> Result<i64, String> 
     number.map(|number| sign * i64::from(number)).ok_or_else(wrong)
 }
 
-/// A chance from 0 to 1. With `is_percent`, the column's name says what a bare number is.
+/// Reads a chance from 0 to 1. With `is_percent`, the column's name says what a bare number is.
 pub(super) fn chance(cell: &str, is_percent: bool) -> Result<f64, String> {
     // No chance is above 100, so a comma is never for thousands.
     let number =
@@ -102,9 +104,10 @@ pub(super) fn chance(cell: &str, is_percent: bool) -> Result<f64, String> {
     }
 }
 
-/// Forgives the digits that a spreadsheet does not show, which are far below what a roll can tell.
-pub(super) fn is_same_chance(a: f64, b: f64) -> bool {
-    (a - b).abs() < 1e-8 && (a == 0.0) == (b == 0.0)
+/// Compares chances. It forgives the digits that a spreadsheet does not show, which are far below
+/// what a roll can tell.
+pub(super) fn is_same_chance(a: Option<f64>, b: Option<f64>) -> bool {
+    a.zip(b).map_or(a == b, |(a, b)| (a - b).abs() < 1e-8 && (a == 0.0) == (b == 0.0))
 }
 
 /// Text that is copied from a web page has no-break spaces, which look like the plain ones.

@@ -13,51 +13,42 @@ pub(super) const COLUMNS: [&str; 9] =
     ["npc_id", "npc", "table", "item_id", "item", "min", "max", "chance_percent", "rate"];
 
 #[derive(Clone, Copy)]
-pub(super) struct Drop {
+pub(super) struct WrittenDrop {
     pub item: i32,
     amount: [i64; 2],
     chance: Option<f64>,
     rate: Option<i64>,
 }
 
-impl Drop {
-    /// From a row of a world that has loaded.
-    pub fn written(row: &Value, items: &Names) -> Option<Self> {
-        let item = row.get("item")?;
-        let item = item
-            .as_i64()
-            .map(|id| items.by_id(id))
-            .or(item.as_str().map(|name| items.by_name(name)));
+impl WrittenDrop {
+    /// Reads a row of drops of a world that has loaded.
+    pub fn read(row: &Value, items: &Names) -> Option<Self> {
+        let item = match row.get("item")? {
+            Value::String(name) => items.by_name(name),
+            id => items.by_id(id.as_i64()?),
+        };
         let amount = row.get("amount");
         let end = |place| {
             amount.and_then(|amount| amount.get(place).unwrap_or(amount).as_i64()).unwrap_or(1)
         };
         Some(Self {
-            item: item?.ok()?,
+            item: item.ok()?,
             amount: [end(0), end(1)],
             chance: row.get("chance").and_then(chance_in),
             rate: row.get("rate").and_then(Value::as_i64),
         })
     }
 
-    /// The cells from `item_id` on.
+    /// Returns the cells from `item_id` on.
     pub fn cells(&self, content: &Content) -> [Cell; 6] {
         let [min, max] = self.amount.map(Cell::of);
         let rate = Cell::of(self.rate.map(|rate| rate.to_string()).unwrap_or_default());
-        [
-            Cell::of(self.item),
-            Cell::of(content.item_name(self.item)),
-            min,
-            max,
-            Cell::Percent(self.chance),
-            rate,
-        ]
+        let name = Cell::of(content.item_name(self.item));
+        [Cell::of(self.item), name, min, max, Cell::Percent(self.chance), rate]
     }
 
     fn has_odds_of(&self, other: &Self) -> bool {
-        self.rate == other.rate
-            && self.chance.is_some() == other.chance.is_some()
-            && self.chance.zip(other.chance).is_none_or(|(a, b)| is_same_chance(a, b))
+        self.rate == other.rate && is_same_chance(self.chance, other.chance)
     }
 
     pub fn is(&self, other: &Self) -> bool {
@@ -69,16 +60,15 @@ impl Drop {
     }
 
     /// Returns its row for a world's file, spelt as the row `before` wherever that says the same.
-    pub fn spelt(
+    pub fn to_row(
         &self,
         before: Option<(&Self, &Value)>,
         content: &Content,
         items: &Names,
     ) -> Value {
         let name = content.item_name(self.item);
-        let is_unique = !name.trim().is_empty() && items.by_name(name).is_ok();
         let fresh = json!({
-            "item": if is_unique { json!(name) } else { json!(self.item) },
+            "item": if items.is_unique(name) { json!(name) } else { json!(self.item) },
             "amount": match self.amount {
                 [1, 1] => Value::Null,
                 [min, max] if min == max => json!(min),
@@ -113,7 +103,7 @@ pub(super) struct SheetDrop {
 }
 
 impl SheetDrop {
-    /// `None` for a row with no drop in it, which stands for an empty table.
+    /// Returns `None` for a row with no drop in it, which stands for an empty table.
     pub fn read(row: &Row, items: &Names) -> Result<Option<Self>, String> {
         let (min, max) = (row.number("min")?, row.number("max")?);
         let (chance, rate) = (row.chance("chance")?, row.number("rate")?);
@@ -142,8 +132,8 @@ impl SheetDrop {
     }
 
     /// Returns the drop that it makes of `old`, or makes anew.
-    pub fn over(&self, old: Option<&Drop>) -> Result<Drop, &'static str> {
-        let drop = Drop {
+    pub fn over(&self, old: Option<&WrittenDrop>) -> Result<WrittenDrop, &'static str> {
+        let drop = WrittenDrop {
             item: self.item,
             amount: self.amount.or(old.map(|old| old.amount)).unwrap_or([1, 1]),
             chance: self.chance.unwrap_or(old.and_then(|old| old.chance)),
@@ -153,22 +143,23 @@ impl SheetDrop {
     }
 }
 
-/// By the column `KIND_id` or the column `KIND`. If both are filled in they must agree.
+/// Finds an id by the column `KIND_id` or the column `KIND`. If both are filled in, they must
+/// agree.
 pub(super) fn identify(row: &Row, kind: &str, names: &Names) -> Result<Option<i32>, String> {
     match (row.number(&format!("{kind}_id"))?, row.filled(kind)) {
         (None, None) => Ok(None),
         (None, Some(name)) => {
             names.find(name).or_else(|_| names.find(&with_plain_spaces(name))).map(Some)
         }
-        (Some(id), name) => match (names.by_id(id)?, name) {
-            (id, Some(name))
-                if ![name, &with_plain_spaces(name)]
-                    .iter()
-                    .any(|name| names.is_called(id, name)) =>
-            {
-                Err(format!("{kind}_id {id} is not named {name:?}; empty the cell that is wrong"))
+        (Some(id), name) => {
+            let id = names.by_id(id)?;
+            let fits = |name: &str| names.ids_of(name).contains(&id);
+            match name.filter(|name| !fits(name) && !fits(&with_plain_spaces(name))) {
+                Some(name) => Err(format!(
+                    "{kind}_id {id} is not named {name:?}; empty the cell that is wrong"
+                )),
+                None => Ok(Some(id)),
             }
-            (id, _) => Ok(Some(id)),
-        },
+        }
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Missing;
-use super::drops::{Drop, SheetDrop};
+use super::drops::{SheetDrop, WrittenDrop};
 
 /// A drop of the merged table.
 pub(super) struct Merged {
-    pub drop: Drop,
+    pub drop: WrittenDrop,
     /// Its position in the old table, unless it is new.
     pub old: Option<usize>,
     /// Its position among the sheet's rows, unless the sheet lacks it.
@@ -22,7 +22,7 @@ const WHICH_ROW: &str = "this item is in more than one row of its table, and the
 /// Old drops keep their order and new ones come last. Equal rates are rolled as they are written,
 /// so sorting a sheet must not move them.
 pub(super) fn merge(
-    old: &[Drop],
+    old: &[WrittenDrop],
     rows: &[SheetDrop],
     missing: Missing,
 ) -> Result<Vec<Merged>, Refused> {
@@ -50,11 +50,11 @@ pub(super) fn merge(
 /// For the rows of one item, returns the position of each with that of the old drop that it stands
 /// for: an equal one, or else the only one with its amount or its odds, or else the next one left.
 fn pair(
-    mut old: Vec<(usize, &Drop)>,
+    mut old: Vec<(usize, &WrittenDrop)>,
     mut rows: Vec<(usize, &SheetDrop)>,
     missing: Missing,
 ) -> Result<Vec<(usize, usize)>, Refused> {
-    let differ = |drops: &[(usize, &Drop)]| {
+    let differ = |drops: &[(usize, &WrittenDrop)]| {
         drops.first().is_some_and(|(_, first)| drops.iter().any(|(_, drop)| !drop.is(first)))
     };
     let vague = rows.iter().find(|(_, given)| !given.is_whole() && differ(&old)).map(|row| row.0);

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use serde_json::Value;
 
-use self::drops::{Drop, SheetDrop};
+use self::drops::{SheetDrop, WrittenDrop};
 use self::read::{Row, Subject};
 use crate::content::World;
 use crate::content::document::parse_share;
@@ -27,7 +27,8 @@ use crate::editor::{self, Draft, Fields, Finding, Key, Refusal};
 #[derive(PartialEq)]
 enum Cell {
     Text(String),
-    /// Written with no sign, since a spreadsheet would save `0.004%` again as `0.00%`.
+    /// A chance is written with no % sign, since a spreadsheet would save `0.004%` again as
+    /// `0.00%`.
     Percent(Option<f64>),
 }
 
@@ -45,23 +46,21 @@ fn drops_of(entry: &Entry) -> &[Value] {
     entry.fields.get("drops").and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
-/// With `semicolons`, as spreadsheets write where the decimal mark is a comma.
+/// Writes both sheets. With `semicolons`, they suit a spreadsheet whose decimal mark is a comma.
 pub(crate) fn export(world: &World, semicolons: bool) -> Result<Files, csv::Error> {
     let (content, items) = (&world.content, world.content.item_names());
     let (columns, mut npc_rows, mut drop_rows) = (npcs::columns(), Vec::new(), Vec::new());
     for (key, entry) in &world.entries().by_key {
         let (owner, can_drop) = match key {
             Key::Npc(id) => {
-                npc_rows.push(Vec::from_iter(
-                    columns.iter().map(|column| npcs::cell(&entry.fields, column)),
-                ));
+                npc_rows.push(columns.iter().map(|key| npcs::cell(&entry.fields, key)).collect());
                 let Some(kind) = content.npcs.get(id) else { continue };
                 ([id.to_string(), kind.record.name.clone(), String::new()], kind.fights())
             }
             Key::DropTable(name) => ([String::new(), String::new(), name.clone()], true),
             Key::Other(..) => continue,
         };
-        let drops = drops_of(entry).iter().filter_map(|row| Drop::written(row, &items));
+        let drops = drops_of(entry).iter().filter_map(|row| WrittenDrop::read(row, &items));
         let mut rows = Vec::from_iter(drops.map(|drop| drop.cells(content)));
         rows.extend((rows.is_empty() && can_drop).then(|| [""; 6].map(Cell::of)));
         drop_rows.extend(
@@ -113,38 +112,29 @@ pub(crate) struct Kept {
 }
 
 /// What some sheets would change.
+#[derive(Default)]
 pub(crate) struct Import {
     changes: BTreeMap<Key, Fields>,
     /// The row of each NPC, and that of each drop of a table unless the sheet lacks it.
     npc_places: BTreeMap<Key, Place>,
     drop_places: BTreeMap<Key, Vec<Option<Place>>>,
-    /// For the lines that are another row on a spreadsheet's screen.
+    /// The row number on a spreadsheet's screen of each line for which that differs.
     row_numbers: BTreeMap<Place, usize>,
     pub kept: Kept,
 }
 
 impl Import {
-    /// Each of `files` is a name to show and its bytes.
+    /// Reads sheets. Each of `files` is a name to show and its bytes.
     pub fn read(
         world: &World,
         files: &[(String, Bytes)],
         missing: Missing,
     ) -> Result<Self, Report> {
-        let mut import = Self {
-            changes: BTreeMap::new(),
-            npc_places: BTreeMap::new(),
-            drop_places: BTreeMap::new(),
-            row_numbers: BTreeMap::new(),
-            kept: Kept::default(),
-        };
-        let mut report = Report::default();
-        let sheets = Vec::from_iter(
-            files.iter().filter_map(|(name, bytes)| read::read(name, bytes, &mut report)),
-        );
-        let shifted = sheets
-            .iter()
-            .flat_map(|(_, rows)| rows)
-            .filter(|row| row.place.line != Some(row.number_on_screen));
+        let (mut import, mut report) = (Self::default(), Report::default());
+        let sheets = files.iter().filter_map(|(name, bytes)| read::read(name, bytes, &mut report));
+        let sheets = Vec::from_iter(sheets);
+        let rows = sheets.iter().flat_map(|(_, rows)| rows);
+        let shifted = rows.filter(|row| row.place.line != Some(row.number_on_screen));
         import.row_numbers = shifted.map(|row| (row.place.clone(), row.number_on_screen)).collect();
         let of = |wanted| {
             sheets.iter().filter(move |(subject, _)| *subject == wanted).map(|(_, rows)| rows)
@@ -184,20 +174,18 @@ impl Import {
         Ok(())
     }
 
-    /// Under their old names and their new ones.
+    /// Returns the NPCs under both their old names and their new ones.
     fn npc_names(&self, world: &World) -> Names {
         let old = world.content.npcs.values().map(|kind| (kind.id, kind.record.name.as_str()));
         let new = self.changes.iter().filter_map(|(key, fields)| match key {
             Key::Npc(id) => Some((*id, fields.get("name")?.as_str()?)),
             _ => None,
         });
-        let renamed =
-            new.filter(|(id, name)| {
-                world.content.npcs.get(id).is_none_or(|kind| {
-                    kind.record.name.trim().to_lowercase() != name.to_lowercase()
-                })
-            });
-        Names::new("NPC", old.chain(renamed))
+        let is_old_name = |id, name: &str| {
+            let kind = world.content.npcs.get(&id);
+            kind.is_some_and(|kind| kind.record.name.trim().to_lowercase() == name.to_lowercase())
+        };
+        Names::new("NPC", old.chain(new.filter(|(id, name)| !is_old_name(*id, name))))
     }
 
     fn take_drops(&mut self, world: &World, rows: &[Row], missing: Missing, report: &mut Report) {
@@ -220,21 +208,20 @@ impl Import {
         for (key, rows) in tables {
             let (rows, places): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
             let written = editor::entry(world, &key).map(drops_of).unwrap_or_default();
-            let (old, written): (Vec<_>, Vec<_>) =
-                written.iter().filter_map(|row| Some((Drop::written(row, &items)?, row))).unzip();
+            let (old, written): (Vec<_>, Vec<_>) = written
+                .iter()
+                .filter_map(|row| Some((WrittenDrop::read(row, &items)?, row)))
+                .unzip();
             let merged = match merge::merge(&old, &rows, missing) {
                 Ok(merged) => merged,
                 Err((row, cause)) => {
-                    places
-                        .get(row)
-                        .into_iter()
-                        .for_each(|place| report.error(place.clone(), cause));
+                    report.error(places.get(row).cloned().unwrap_or_default(), cause);
                     continue;
                 }
             };
             let new = Vec::from_iter(merged.iter().map(|merged| {
                 let before = merged.old.and_then(|at| Some((old.get(at)?, *written.get(at)?)));
-                merged.drop.spelt(before, content, &items)
+                merged.drop.to_row(before, content, &items)
             }));
             if !new.iter().eq(written) {
                 let new = if new.is_empty() { Value::Null } else { new.into() };
@@ -253,7 +240,7 @@ impl Import {
         Ok(draft)
     }
 
-    /// A problem of the edited world, at the row that brought it if one did.
+    /// Describes a problem of the edited world, at the row that brought it if one did.
     pub fn trace(&self, finding: &Finding) -> String {
         let (mut problem, mut steps) = (finding.problem.clone(), finding.field.split('.'));
         let place = finding.entry.as_ref().and_then(|key| match steps.next() {
@@ -275,10 +262,8 @@ impl Import {
     }
 
     fn name_row(&self, problem: &mut Problem) {
-        problem.message.extend(
-            self.row_numbers
-                .get(&problem.place)
-                .map(|row| format!(" (row {row} in a spreadsheet)")),
-        );
+        if let Some(row) = self.row_numbers.get(&problem.place) {
+            problem.message += &format!(" (row {row} in a spreadsheet)");
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::cells::{flag, is_error_value, is_same_chance, with_plain_spaces};
 use super::read::Row;
 use super::{Cell, chance_in};
 use crate::content::drops::percent;
-use crate::content::pubs::schema::{Field, Kind, NPCS};
+use crate::content::pubs::schema::{Kind, NPCS};
 use crate::editor::Fields;
 
 const FIRST: [&str; 15] = [
@@ -34,14 +34,11 @@ pub(super) fn columns() -> Vec<&'static str> {
     FIRST.into_iter().chain(rest).chain(LAST).collect()
 }
 
-fn pub_field(column: &str) -> Option<&'static Field> {
-    NPCS.fields.iter().find(|field| field.key == column)
-}
-
-/// A field of the pub is never empty, since it has a value even where it is not written.
+/// Returns an NPC's cell. A field of the pub is never empty, since it has a value even where it is
+/// not written.
 pub(super) fn cell(fields: &Fields, column: &str) -> Cell {
     let text = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
-    let (value, kind) = (fields.get(column), pub_field(column).map(|field| field.kind));
+    let (value, kind) = (fields.get(column), NPCS.field(column).map(|field| field.kind));
     Cell::Text(match (value, kind) {
         _ if column == TALK_CHANCE => {
             return Cell::Percent(fields.get("talk_chance").and_then(chance_in));
@@ -57,23 +54,18 @@ pub(super) fn cell(fields: &Fields, column: &str) -> Cell {
     })
 }
 
-/// The keys that a row changes, with null for one that it clears.
+/// Returns the keys that a row changes, with null for one that it clears.
 pub(super) fn changes(row: &Row, old: Option<&Fields>) -> Result<Fields, String> {
     let (mut changed, blank) = (Fields::new(), Fields::new());
     for column in columns().into_iter().filter(|column| *column != "id") {
         let shown = match cell(old.unwrap_or(&blank), column) {
             Cell::Text(shown) => shown,
             Cell::Percent(before) => {
-                let (after, is_given) = (
-                    row.chance("talk_chance")?,
-                    row.cell(column).or(row.cell("talk_chance")).is_some(),
-                );
-                let is_same =
-                    before.zip(after).map_or(before == after, |(a, b)| is_same_chance(a, b));
-                changed.extend(
-                    (is_given && !is_same)
-                        .then(|| ("talk_chance".into(), after.map(percent).into())),
-                );
+                let after = row.chance("talk_chance")?;
+                let is_given = row.cell(column).or(row.cell("talk_chance")).is_some();
+                if is_given && !is_same_chance(before, after) {
+                    changed.insert("talk_chance".into(), after.map(percent).into());
+                }
                 continue;
             }
         };
@@ -84,18 +76,14 @@ pub(super) fn changes(row: &Row, old: Option<&Fields>) -> Result<Fields, String>
                 "{column} is {cell:?}, the spreadsheet's own error; put an apostrophe before text that starts with = + - or @"
             ));
         }
-        let value = match value(row, column, cell, &shown)? {
-            // More likely a slip, or a sheet of changes only, than a wish for 0.
-            Value::Null if pub_field(column).is_some() => match Cell::Text(shown)
-                == self::cell(&blank, column)
-            {
-                true => continue,
-                false => {
-                    return Err(format!("{column} is empty; fill it in, or leave the column out"));
-                }
-            },
-            value => value,
-        };
+        let value = value(row, column, cell, &shown)?;
+        // An emptied field of the pub is more likely a slip, or a sheet of changes only, than a wish for 0.
+        if value.is_null() && NPCS.field(column).is_some() {
+            if Cell::Text(shown) == self::cell(&blank, column) {
+                continue;
+            }
+            return Err(format!("{column} is empty; fill it in, or leave the column out"));
+        }
         let fields = Fields::from_iter((!value.is_null()).then(|| (column.into(), value.clone())));
         let [before, after] =
             [old.unwrap_or(&blank), &fields].map(|fields| self::cell(fields, column));
@@ -108,9 +96,9 @@ pub(super) fn changes(row: &Row, old: Option<&Fields>) -> Result<Fields, String>
     Ok(changed)
 }
 
-/// `shown` is the cell as it was exported.
+/// Reads a changed cell. `shown` is the cell as it was exported.
 fn value(row: &Row, column: &str, cell: &str, shown: &str) -> Result<Value, String> {
-    Ok(match (column, pub_field(column).map(|field| field.kind)) {
+    Ok(match (column, NPCS.field(column).map(|field| field.kind)) {
         _ if cell.is_empty() => Value::Null,
         ("name", _) => cell.into(),
         ("talk" | "drop_tables", _) => {

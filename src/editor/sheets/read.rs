@@ -13,7 +13,7 @@ const HEADER_WITHIN: usize = 20;
 /// A column whose heading starts with one of these is not read. Any other may be a misspelt one.
 const IGNORED: [&str; 3] = ["note", "comment", "remark"];
 
-/// Added at the end, where only a quote that is never closed can swallow it.
+/// This is added at the end of a file, where only a quote that is never closed can swallow it.
 const END: &str = "\u{1}";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,9 +24,9 @@ pub(super) enum Subject {
 
 pub(super) struct Row {
     pub place: Place,
-    /// As a spreadsheet counts, for which a cell of several lines is one row.
+    /// The row's number in a spreadsheet, for which a cell of several lines is one row.
     pub number_on_screen: usize,
-    /// Trimmed, by the column's own name. One that the file lacks is absent.
+    /// The trimmed cells, by their columns' own names. A column that the file lacks is absent.
     cells: BTreeMap<&'static str, String>,
     has_commas: bool,
 }
@@ -40,13 +40,13 @@ impl Row {
         self.cell(column).filter(|cell| !cell.is_empty())
     }
 
-    /// `None` for an empty cell.
+    /// Reads a whole number, or `None` from an empty cell.
     pub fn number(&self, column: &str) -> Result<Option<i64>, String> {
         let number = self.filled(column).map(|cell| cells::whole_number(cell, self.has_commas));
         number.transpose().map_err(|cause| format!("{column} {cause}"))
     }
 
-    /// From the column of this name, or from the one with `_percent` after it.
+    /// Reads a chance from the column of this name, or from the one with `_percent` after it.
     pub fn chance(&self, name: &str) -> Result<Option<f64>, String> {
         let percent = format!("{name}_percent");
         let (column, cell) = match (self.filled(&percent), self.filled(name)) {
@@ -59,12 +59,14 @@ impl Row {
     }
 }
 
-/// So that "Min damage", "minDamage" and "chance (%)" are all found.
+/// Reduces a heading to letters and digits, so that "Min damage", "minDamage" and "chance (%)" are
+/// all found.
 fn squash(heading: &str) -> String {
     heading.replace('%', "percent").to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
-/// A quote after a space, as people type it, is not taken off by the CSV reader.
+/// Trims and unguards a cell. It also takes off quotes that follow a space, as people type them,
+/// which the CSV reader leaves on.
 fn tidy(cell: &str) -> String {
     let quoted =
         cell.strip_prefix(' ').and_then(|rest| rest.trim().strip_prefix('"')?.strip_suffix('"'));
@@ -73,7 +75,7 @@ fn tidy(cell: &str) -> String {
 
 type Record = (usize, Vec<String>);
 
-/// Each with its line, and without the blank ones.
+/// Returns each record that is not blank, with its line.
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     let mut reader = csv::ReaderBuilder::new();
     let reader =
@@ -139,17 +141,13 @@ pub(super) fn read(file: &str, bytes: &[u8], report: &mut Report) -> Option<(Sub
         }
         let named =
             columns.iter().zip(cells).filter_map(|(column, cell)| Some(((*column)?, cell.clone())));
-        rows.push(Row {
-            place,
-            number_on_screen,
-            cells: named.collect(),
-            has_commas: delimiter == b',',
-        });
+        let has_commas = delimiter == b',';
+        rows.push(Row { place, number_on_screen, cells: named.collect(), has_commas });
     }
     Some((subject, rows))
 }
 
-/// `None` for a column that is not read.
+/// Returns the column of each heading, or `None` for one that is not read.
 fn columns(
     subject: Subject,
     header: &[String],
@@ -165,24 +163,19 @@ fn columns(
         let name = squash(heading);
         let column = known.iter().copied().find(|known| squash(known) == name);
         if column.is_some() && columns.contains(&column) {
-            report.error(place.clone(), format!("there are two columns {heading:?}"));
+            report.error(&place, format!("there are two columns {heading:?}"));
         } else if column.is_none()
             && !heading.is_empty()
             && !IGNORED.iter().any(|word| name.starts_with(word))
         {
-            let hint = choices(heading, &known);
-            report.error(
-                place.clone(),
-                format!(
-                    "unknown column {heading:?}{hint} (one that starts with \"note\" is ignored)"
-                ),
-            );
+            let fault = format!("unknown column {heading:?}{}", choices(heading, &known));
+            report.error(place, format!("{fault} (one that starts with \"note\" is ignored)"));
         }
         columns.push(column);
     }
     for (one, other) in [("min", "max"), ("max", "min")] {
         if columns.contains(&Some(one)) && !columns.contains(&Some(other)) {
-            report.error(place.clone(), format!("drops need a column {other} beside {one}"));
+            report.error(&place, format!("drops need a column {other} beside {one}"));
         }
     }
     (report.errors.len() == errors_before).then_some(columns)

@@ -3,20 +3,20 @@ use proptest::prelude::*;
 use super::*;
 use crate::content::files::decode_text;
 use crate::editor::changes;
-use crate::editor::tests::{Desk, NPCS};
+use crate::editor::tests::{NPCS, WorldOnDisk};
 use crate::testing::seeded;
 
-/// The changes that some sheets make, or else the errors.
-fn import(desk: &Desk, sheets: &[&[u8]]) -> Result<Vec<String>, Vec<String>> {
-    import_with(desk, sheets, Missing::Keep)
+/// Returns the changes that some sheets make, or else the errors.
+fn import(disk: &WorldOnDisk, sheets: &[&[u8]]) -> Result<Vec<String>, Vec<String>> {
+    import_with(disk, sheets, Missing::Keep)
 }
 
 fn import_with(
-    desk: &Desk,
+    disk: &WorldOnDisk,
     sheets: &[&[u8]],
     missing: Missing,
 ) -> Result<Vec<String>, Vec<String>> {
-    let world = desk.world();
+    let world = disk.world();
     let files = Vec::from_iter(sheets.iter().map(|bytes| ("x.csv".into(), bytes.to_vec().into())));
     let import = Import::read(&world, &files, missing)
         .map_err(|report| Vec::from_iter(report.errors.iter().map(ToString::to_string)))?;
@@ -30,20 +30,20 @@ fn import_with(
 }
 
 fn tried(sheet: impl AsRef<[u8]>) -> Result<Vec<String>, Vec<String>> {
-    import(&Desk::new(NPCS), &[sheet.as_ref()])
+    import(&WorldOnDisk::new(NPCS), &[sheet.as_ref()])
 }
 
 #[test]
 fn an_export_imports_again_as_no_change_in_either_dialect() {
-    let desk = Desk::new(NPCS);
+    let disk = WorldOnDisk::new(NPCS);
     for semicolons in [false, true] {
-        let sheets = export(&desk.world(), semicolons).unwrap();
-        assert_eq!(import(&desk, &[&sheets["npcs.csv"], &sheets["drops.csv"]]), Ok(vec![]));
+        let sheets = export(&disk.world(), semicolons).unwrap();
+        assert_eq!(import(&disk, &[&sheets["npcs.csv"], &sheets["drops.csv"]]), Ok(vec![]));
         let row =
             if semicolons { "7;Wolf;;2;Fang;1;2;2,5;\n" } else { "7,Wolf,,2,Fang,1,2,2.5,\n" };
         assert!(decode_text(&sheets["drops.csv"]).contains(row));
     }
-    assert_eq!(desk.text(), NPCS);
+    assert_eq!(disk.text(), NPCS);
 }
 
 #[test]
@@ -75,10 +75,10 @@ const DROPS: &str = "npc_id,npc,table,item_id,item,min,max,chance_percent,rate\n
 
 #[test]
 fn on_request_a_table_of_drops_is_replaced_by_its_rows_and_keeps_their_spelling() {
-    let desk = Desk::new(NPCS);
+    let disk = WorldOnDisk::new(NPCS);
     let rows = "7,,,,fang,1,3,2.5,\n,wolf,,3,Hat,,,10,\n7,Wolf,,4,,2,2,1e-1,\n,,spoils,,,,,,";
     assert_eq!(
-        import_with(&desk, &[format!("{DROPS}{rows}").as_bytes()], Missing::Delete).unwrap(),
+        import_with(&disk, &[format!("{DROPS}{rows}").as_bytes()], Missing::Delete).unwrap(),
         [
             "Wolf (NPC 7): drops 1-2 Fang at 1/40 -> 1-3 Fang at 1/40",
             "Wolf (NPC 7): drops + 2 item 4 at 0.1%",
@@ -86,22 +86,22 @@ fn on_request_a_table_of_drops_is_replaced_by_its_rows_and_keeps_their_spelling(
             "drop table \"Spoils\": drops - Gold at rate 64",
         ]
     );
-    assert!(desk.text().contains(
+    assert!(disk.text().contains(
         "chance = \"1/40\" }, # Keep it rare.\n    { item = 3, chance = \"10%\" }, # Hat\n"
     ));
 }
 
 #[test]
 fn a_filtered_sheet_changes_its_own_rows_and_keeps_every_other() {
-    let desk = Desk::new(NPCS);
+    let disk = WorldOnDisk::new(NPCS);
     let sheet = format!("{DROPS}7,Wolf,,1,Gold,5,20,55,\n,,Spoils,,,,,,");
-    let read = Import::read(&desk.world(), &[("x".into(), sheet.clone().into())], Missing::Keep);
+    let read = Import::read(&disk.world(), &[("x".into(), sheet.clone().into())], Missing::Keep);
     let spoils = Key::DropTable("Spoils".into());
     let drops = vec![(Key::Npc(7), 2), (Key::Npc(7), 3), (spoils, 1)];
     assert_eq!(read.unwrap().kept, Kept { drops, ..Kept::default() });
-    import(&desk, &[sheet.as_bytes(), b"id,hp\n8,91"]).unwrap();
+    import(&disk, &[sheet.as_bytes(), b"id,hp\n8,91"]).unwrap();
     let expected = NPCS.replace("\"60%\" }", "\"55%\" },").replace("hp = 90", "hp = 91");
-    assert_eq!(desk.text(), expected);
+    assert_eq!(disk.text(), expected);
 }
 
 #[test]
@@ -137,9 +137,9 @@ fn a_row_of_an_item_that_is_listed_twice_changes_its_own_drop_or_is_refused() {
     const RAT: &str = "npc = [{ id = 1, name = 'Rat', drops = [
         { item = 1, amount = 5, rate = 10 }, { item = 2, rate = 10 }, { item = 1, amount = 90, rate = 20 }] }]";
     let after = |sheet: &str, missing| {
-        let desk = Desk::new(RAT);
-        import_with(&desk, &[sheet.as_bytes()], missing)?;
-        let world = desk.world();
+        let disk = WorldOnDisk::new(RAT);
+        import_with(&disk, &[sheet.as_bytes()], missing)?;
+        let world = disk.world();
         let rows = drops_of(editor::entry(&world, &Key::Npc(1)).unwrap()).iter();
         Ok(Vec::from_iter(
             rows.map(|row| ["amount", "rate"].map(|key| row[key].as_i64().unwrap_or(1))),
@@ -175,37 +175,37 @@ fn a_row_of_an_item_that_is_listed_twice_changes_its_own_drop_or_is_refused() {
 
 #[test]
 fn a_no_break_space_in_a_name_and_a_column_of_remarks_change_nothing() {
-    let desk = Desk::new(NPCS.replace("Wolf", "Grey Wolf"));
+    let disk = WorldOnDisk::new(NPCS.replace("Wolf", "Grey Wolf"));
     let npcs = "id,name,Remarks\n7,Grey\u{a0}Wolf,Mine";
     let drops = "npc_id,npc,item,Comments\n7,Grey\u{a0}Wolf,Gold,Mine\n,Grey\u{a0}Wolf,Fang,";
-    assert_eq!(import(&desk, &[npcs.as_bytes(), drops.as_bytes()]), Ok(vec![]));
+    assert_eq!(import(&disk, &[npcs.as_bytes(), drops.as_bytes()]), Ok(vec![]));
 }
 
 #[test]
 fn sorting_a_sheet_does_not_change_which_of_two_equal_rates_is_rolled_first() {
     let rat = "npc = [{ id = 1, name = 'Rat', drops = [{ item = 1, rate = 32000 }, { item = 2, rate = 32000 }] }]";
-    let desk = Desk::new(rat);
-    import(&desk, &[format!("{DROPS}1,,,2,,2,2,,32000\n1,,,1,,1,1,,32000").as_bytes()]).unwrap();
+    let disk = WorldOnDisk::new(rat);
+    import(&disk, &[format!("{DROPS}1,,,2,,2,2,,32000\n1,,,1,,1,1,,32000").as_bytes()]).unwrap();
     let rolled = Vec::from_iter(
-        desk.world().content.npcs[&1].drops.rows().iter().map(|row| (row.item, row.max)),
+        disk.world().content.npcs[&1].drops.rows().iter().map(|row| (row.item, row.max)),
     );
     assert_eq!(rolled, [(1, 1), (2, 2)]);
 }
 
 #[test]
 fn a_new_npc_comes_with_its_drops_and_a_table_with_no_rows_is_left_alone() {
-    let desk = Desk::new(NPCS);
+    let disk = WorldOnDisk::new(NPCS);
     let (npcs, drops) = (
         "id,name,type,hp,level,talk\n9,Bat,passive,3,0,\"Eek\nEek!\"",
         format!("{DROPS},Bat,,1,,,,5,"),
     );
     assert_eq!(
-        import(&desk, &[drops.as_bytes(), npcs.as_bytes()]).unwrap()[..3],
+        import(&disk, &[drops.as_bytes(), npcs.as_bytes()]).unwrap()[..3],
         ["Bat (NPC 9) is new", "Bat (NPC 9): drops + Gold at 5%", "Bat (NPC 9): hp unset -> 3"]
     );
     let written = "\n[[npc]]\nid = 9\nname = \"Bat\"\ntype = \"passive\"\nhp = 3\ndrops = [\n  { item = \"Gold\", chance = \"5%\" },\n]\ntalk = [\n  \"Eek\",\n  \"Eek!\",\n]\n";
-    assert_eq!(desk.text().replace(written, ""), NPCS);
-    let read = Import::read(&desk.world(), &[("x".into(), drops.into())], Missing::Keep).unwrap();
+    assert_eq!(disk.text().replace(written, ""), NPCS);
+    let read = Import::read(&disk.world(), &[("x".into(), drops.into())], Missing::Keep).unwrap();
     assert_eq!(read.kept.tables, [Key::Npc(7), Key::DropTable("Spoils".into())]);
 }
 
@@ -268,27 +268,27 @@ proptest! {
     ) {
         let rows = drops.iter().map(|(item, amount, rate)| format!("{{ item = {item}, amount = {amount}, rate = {rate} }},"));
         let text = format!("npc = [{{ id = 1, name = 'Rat', drops = [{}] }}]", String::from_iter(rows));
-        let (desk, hidden) = (Desk::new(&text), hidden.concat());
-        let whole = decode_text(&export(&desk.world(), false).unwrap()["drops.csv"]);
+        let (disk, hidden) = (WorldOnDisk::new(&text), hidden.concat());
+        let whole = decode_text(&export(&disk.world(), false).unwrap()["drops.csv"]);
         let lines = Vec::from_iter(whole.lines());
         let lines = [&lines[0]].into_iter().chain(shown.iter().filter_map(|row| lines.get(row + 1)));
         let sheet = String::from_iter(lines.map(|line| {
             let cells = line.split(',').enumerate().filter(|(column, _)| !hidden.contains(column));
             Vec::from_iter(cells.map(|(_, cell)| cell)).join(",") + "\n"
         }));
-        prop_assert_eq!(import(&desk, &[sheet.as_bytes()]), Ok(vec![]), "{}", sheet);
-        prop_assert_eq!(desk.text(), text);
+        prop_assert_eq!(import(&disk, &[sheet.as_bytes()]), Ok(vec![]), "{}", sheet);
+        prop_assert_eq!(disk.text(), text);
     }
 
     #[test]
     fn no_exported_cell_is_a_formula_at_any_separator_and_the_text_comes_back(name in "[-=+@'\",; a]{0,7}[ab]") {
         let text = format!("npc = [{{ id = 7, name = {0}, talk = ['x', {0}] }}]", Value::from(name.trim()));
-        let source = Desk::new(text).world();
+        let source = WorldOnDisk::new(text).world();
         let sheet = &export(&source, false).unwrap()["npcs.csv"];
         for piece in decode_text(sheet).split([',', ';', '\n']) {
             prop_assert!(!piece.trim_start_matches(['"', ' ']).starts_with(['=', '+', '-', '@']), "{}", piece);
         }
-        let target = Desk::new("npc = [{ id = 7, name = 'other' }]");
+        let target = WorldOnDisk::new("npc = [{ id = 7, name = 'other' }]");
         import(&target, &[sheet]).unwrap();
         let fields = |world: &World| editor::entry(world, &Key::Npc(7)).unwrap().fields.clone();
         prop_assert_eq!(fields(&target.world()), fields(&source));

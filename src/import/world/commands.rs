@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::ini::Ini;
+use super::formats::ini::Ini;
 use super::setup::Setup;
-use super::source::{Source, child, place};
+use super::source::{Source, child};
 use crate::content::commands::{Command, MAX_ADMIN};
 
 /// reoserv's names for the protocol's levels, from 0.
@@ -28,12 +28,13 @@ struct Row {
 /// A file, and its commands with our levels.
 type Found = (PathBuf, Vec<(String, i32)>);
 
-/// The `[commands]` table, or nothing. Where several of theirs are one of ours, the strictest counts.
+/// Returns the `[commands]` table, or nothing. Where several of their commands are one of ours, the
+/// strictest level counts.
 pub(super) fn read(source: &mut Source, setup: &Setup) -> String {
     let Some((path, rows)) = of_eoserv(source).or_else(|| of_reoserv(source, setup)) else {
         return String::new();
     };
-    let (mut levels, mut strangers) = (BTreeMap::new(), Vec::new());
+    let (mut levels, mut unknown) = (BTreeMap::new(), Vec::new());
     for (name, level) in &rows {
         let ours = match name.as_str() {
             "dress2" => "dress",
@@ -45,16 +46,16 @@ pub(super) fn read(source: &mut Source, setup: &Setup) -> String {
                 let strictest = levels.entry(command.name()).or_insert(1);
                 *strictest = (*level).clamp(*strictest, MAX_ADMIN + 1);
             }
-            Err(_) => strangers.push(name.as_str()),
+            Err(_) => unknown.push(name.as_str()),
         }
     }
-    // Neither has it, and those who could not ban must not come to lift bans.
+    // Neither server has `unban`, and those who could not ban must not come to lift bans.
     if let Some(&ban) = levels.get("ban") {
         levels.entry("unban").or_insert(ban);
     }
-    if !strangers.is_empty() {
-        let message = format!("these have no level to set here: {}", strangers.join(", "));
-        source.report.warn(place(&path), message);
+    if !unknown.is_empty() {
+        let message = format!("these have no level to set here: {}", unknown.join(", "));
+        source.report.warn(&path, message);
     }
     if levels.is_empty() {
         return String::new();
@@ -74,16 +75,14 @@ fn of_eoserv(source: &mut Source) -> Option<Found> {
     Some((path, rows.collect()))
 }
 
-/// An overlay's list replaces the other whole.
 fn of_reoserv(source: &mut Source, setup: &Setup) -> Option<Found> {
-    let layers = setup.ron::<Ron>(source, "Commands").into_iter();
-    let (path, rows) = layers.rev().find_map(|(path, _, ron)| Some((path, ron.commands?)))?;
+    let (path, rows) = setup.ron_list(source, "Commands", |ron: Ron| ron.commands)?;
     let read = |Row { name, admin_level }| {
         let level = (0..).zip(LEVELS).find(|(_, known)| known.eq_ignore_ascii_case(&admin_level));
         if level.is_none() {
             let message =
                 format!("{name:?} has the unknown level {admin_level:?}; it keeps our default");
-            source.report.warn(place(&path), message);
+            source.report.warn(&path, message);
         }
         Some((name, level?.0))
     };

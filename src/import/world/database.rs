@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::ini::{Entry, Ini};
+use super::formats::ini::{Entry, Ini};
 use super::setup::parse_toml;
-use super::source::{Outside, Source, child, place};
+use super::source::{Outside, Source, child};
 use crate::content::files::{decode_text, has_extension, list_folder, read_file};
-use crate::content::report::Place;
+use crate::content::report::{Located, Place};
 use crate::protocol::text;
 
 /// What EOSERV hashes with when its settings name no salt.
@@ -15,9 +15,9 @@ const DEFAULT_SALT: &[u8] = b"ChangeMe";
 
 #[derive(Debug, Default)]
 pub(crate) struct OldServer {
-    /// With the setting that says so.
+    /// The old database, with the place of the setting that names it.
     pub database: Option<(Place, Database)>,
-    /// `None` without EOSERV's settings.
+    /// The salt of passwords, which only EOSERV's settings give.
     pub salt: Option<Vec<u8>>,
     /// Where EOSERV's `SeoseCompat` is turned on.
     pub seose_compat: Option<Place>,
@@ -25,14 +25,15 @@ pub(crate) struct OldServer {
     pub map_saves: Option<PathBuf>,
     /// The board on which reoserv kept reports.
     pub report_board: Option<i64>,
-    /// By quest, in lower case and in their script's order, which is how reoserv numbers them.
+    /// The names of each quest's states, in lower case and in their script's order, which is how
+    /// reoserv numbers them.
     pub quest_states: BTreeMap<i64, Vec<String>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Database {
     Found(PathBuf),
-    /// These two hold the path as it is written.
+    /// This and `Outside` hold the path as it is written.
     Missing(String),
     Outside(String),
     /// Another engine, by its name.
@@ -96,7 +97,7 @@ fn reoserv_setting(source: &Source, section: &str, key: &str) -> Option<(Place, 
         let path = child(&folder, name)?;
         let table = parse_toml(&decode_text(&read_file(&path).ok()?)).ok()?;
         let value = table.get(section)?.get(key)?;
-        Some((place(&path), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+        Some((path.place(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
     })
 }
 
@@ -121,7 +122,8 @@ fn quest_states(source: &Source) -> BTreeMap<i64, Vec<String>> {
     states.collect()
 }
 
-/// It does not parse the script, so that a quest which we disable keeps its players' places.
+/// Finds the names of a script's states without parsing it, so that a quest which we disable keeps
+/// its players' places.
 fn state_names(script: &str) -> Vec<String> {
     let mut code = String::new();
     for line in script.lines() {

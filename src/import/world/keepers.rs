@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use eolib::protocol::r#pub::{EnfRecord, NpcType};
 
-use super::tables::Tables;
-use crate::content::pubs::schema::NPCS;
+use super::pubs::Pubs;
 use crate::content::report::{Place, Report};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -17,16 +16,15 @@ pub(super) enum Keyed {
     InDoubt,
 }
 
-/// For each table's key, if it has one, the NPCs that open it. Of two with one key, the old
+/// Returns the NPCs that open each table, by the table's key. Of two tables with one key, the old
 /// servers use the first.
 pub(super) fn keepers(
     keys: &[(Option<i32>, Keyed, &Place)],
     wanted: NpcType,
-    tables: &Tables,
+    pubs: &Pubs,
     report: &mut Report,
 ) -> Vec<BTreeSet<i32>> {
-    let records =
-        (1..).zip(&tables.npcs().rows).map(|(id, row)| (id, row.record::<EnfRecord>(&NPCS)));
+    let records = pubs.npcs.records::<EnfRecord>();
     let npcs = Vec::from_iter(records.filter(|(_, record)| record.r#type == wanted));
     let [by_npc, by_behavior] = [Keyed::ByNpc, Keyed::ByBehavior].map(|keyed| {
         let mut free = npcs.clone();
@@ -43,7 +41,7 @@ pub(super) fn keepers(
         Some((_, Keyed::ByNpc, _)) => by_npc,
         Some((_, Keyed::InDoubt, place)) if as_npcs > as_behaviors => {
             report.warn(
-                Place::clone(place),
+                place,
                 format!("its keys match {as_npcs} NPCs by id and {as_behaviors} by behaviour id, so they are read as NPC ids, although reoserv would not"),
             );
             by_npc

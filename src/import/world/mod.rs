@@ -3,20 +3,16 @@
 mod commands;
 pub(crate) mod database;
 mod drops;
+mod formats;
 mod formulas;
-mod ini;
-mod json;
 mod keepers;
 mod maps;
-mod odds;
-mod quests;
+mod pubs;
 mod rules;
-mod server_pubs;
 mod services;
 mod setup;
 mod source;
 mod speech;
-mod tables;
 #[cfg(test)]
 mod tests;
 mod town;
@@ -25,18 +21,24 @@ mod write;
 
 use std::path::Path;
 
+use self::maps::Maps;
+use self::pubs::Pubs;
 use self::setup::Setup;
 use self::source::Source;
 use self::town::Town;
-use crate::content::files::Files;
-use crate::content::report::{Place, Report};
-use crate::content::{Counts, World};
+use crate::content::document::quoted;
+use crate::content::files::{Files, id_in_name, in_data_folder};
+use crate::content::quest::disable_if_faulty;
+use crate::content::report::Report;
+use crate::content::world::load::{NEWS_CHARS, NEWS_LINES};
+use crate::content::{Counts, FORMAT, World, map_file_name, starter};
+use crate::protocol::text;
 
 /// What came of reading a source.
 #[derive(Debug, Default)]
 pub(crate) struct Import {
-    /// The new world's folder; `None` if the source is refused. There can be errors even with
-    /// files, since a broken map costs only that map.
+    /// The new world's folder, unless the source is refused. There can be errors even with files,
+    /// since a broken map costs only that map.
     pub files: Option<Files>,
     /// What the source holds, faulty rows included.
     pub counts: Counts,
@@ -47,66 +49,22 @@ pub(crate) struct Import {
     pub left: Vec<String>,
 }
 
-/// `target` only names the new files in messages. `drop_mode` replaces the source's own.
+/// Imports the world in `folder`. `target` only names the new files in messages, and `drop_mode`
+/// replaces the source's own.
 pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Import {
-    let mut source = match Source::open(folder) {
-        Ok(source) => source,
-        Err(cause) => {
-            let mut refused = Import::default();
-            refused.report.error(Place::file(folder.display().to_string()), cause);
-            return refused;
-        }
-    };
-    let setup = Setup::read(&mut source, drop_mode);
-    let tables = tables::read(&mut source, &setup);
-    let drops = drops::read(&mut source, &setup, &tables);
-    let speech = speech::read(&mut source, &setup, &tables);
-    let services = services::read(&mut source, &setup, &tables);
-    let reaches = weapons::read(&mut source, &setup, &tables);
-    let formulas = formulas::read(&mut source, &setup);
-    let town = Town::read(&mut source, &setup, &tables);
-    let commands = commands::read(&mut source, &setup);
-    let is_refused = !source.report.errors.is_empty();
-    let maps = maps::read(&mut source, &setup);
-    let start = maps::start(&mut source, setup.start.clone().or(town.first_home()), &maps);
-    let news = write::news(&mut source, &setup);
-    let quests = quests::read(&mut source, &setup);
-
     let mut import = Import::default();
-    if !is_refused {
-        let files = write::files(&write::Parts {
-            setup: &setup,
-            tables: &tables,
-            drops: &drops,
-            speech: &speech,
-            services: &services,
-            reaches,
-            formulas,
-            maps: &maps,
-            start,
-            news,
-            quests: &quests,
-            town: town.to_toml(&mut source, &setup, &tables, &maps, start),
-            commands,
-        });
+    let Some(mut source) = import.report.ok(folder, Source::open(folder)) else { return import };
+    if let Some((files, maps)) = convert(&mut source, drop_mode) {
         match World::from_memory(&files, &[]) {
             Ok(world) => {
-                let own_counts = [("emf_files", maps.emf_files)]
-                    .into_iter()
-                    .chain(drops.counts)
-                    .chain(services.counts)
-                    .chain(speech.counts)
-                    .chain(town.counts());
-                import.counts = with_source_counts(world.content.counts(), own_counts.collect());
-                import.files = Some(files);
-                // Those about the imported pubs and the lack of maps have been given already.
+                let counts = world.content.counts().into_iter();
+                let as_found = |(key, count)| (key, *source.counts.get(key).unwrap_or(&count));
+                (import.counts, import.files) = (counts.map(as_found).collect(), Some(files));
+                // The warnings about the imported pubs and the lack of maps have been given already.
                 let warnings = world.warnings.iter().chain(&*world.faults).filter(|warning| {
                     warning.place.file.contains('.') && !warning.place.file.contains("imported")
                 });
-                source
-                    .report
-                    .warnings
-                    .extend(warnings.map(|warning| maps.locate(warning.clone(), target)));
+                source.report.warnings.extend(warnings.map(|it| maps.locate(it.clone(), target)));
             }
             Err(refusal) => source.report.errors.extend(refusal.0.errors),
         }
@@ -115,9 +73,82 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
     Import { left: source.unused(), taken: source.taken, report: source.report, ..import }
 }
 
-fn with_source_counts(counts: Counts, own: Counts) -> Counts {
-    counts
-        .into_iter()
-        .map(|count| own.iter().copied().find(|(key, _)| *key == count.0).unwrap_or(count))
-        .collect()
+/// Returns the new world's files and its maps, or `None` if the source is refused.
+fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> {
+    let setup = &Setup::read(source, drop_mode);
+    let pubs = &Pubs::read(source, setup);
+    let drops = drops::read(source, setup, pubs);
+    let speech = speech::read(source, setup, pubs);
+    let [shops, trainers] = services::read(source, setup, pubs);
+    let reaches = weapons::read(source, setup, pubs);
+    let formulas = formulas::read(source, setup);
+    let town = Town::read(source, setup, pubs);
+    let commands = commands::read(source, setup);
+    // A broken map or quest costs only itself, so later errors refuse nothing.
+    let is_refused = !source.report.errors.is_empty();
+    let maps = Maps::read(source, setup);
+    let start = maps.start(source, setup.start.clone().or(town.first_home()));
+    let news = news(source, setup);
+    let mut data = quests(source, setup);
+    if is_refused {
+        return None;
+    }
+
+    let town = town.to_toml(source, setup, pubs, &maps, start);
+    let world = format!("# The version of this folder's layout.\nformat = {FORMAT}\n\n{news}");
+    data.insert("world.toml".into(), world.into());
+    data.extend(formulas.map(|toml| ("formulas.toml".into(), toml.into())));
+    data.extend(maps.by_id.values().map(|map| (map_file_name(map.id), map.file.clone())));
+    pubs.items.write(&[reaches], &mut data);
+    pubs.npcs.write(&[speech, drops], &mut data);
+    pubs.spells.write(&[], &mut data);
+    pubs.classes.write(&[], &mut data);
+    for (name, page, toml) in [
+        ("shops.toml", "shops", shops),
+        ("trainers.toml", "shops", trainers),
+        ("town.toml", "towns", town),
+        ("commands.toml", "moderation", commands),
+    ] {
+        if !toml.is_empty() {
+            data.insert(name.into(), format!("# docs/{page}.md lists the keys.\n{toml}").into());
+        }
+    }
+    let mut files = starter::top_files(setup.config_file(start));
+    files.extend(in_data_folder(data));
+    Some((files, maps))
+}
+
+/// Returns the key `news` as TOML.
+fn news(source: &mut Source, setup: &Setup) -> String {
+    let mut lines = String::new();
+    if let Some(path) = setup.data_path(source, "NewsFile", "news.txt") {
+        let text = source.read_text(&path).unwrap_or_default();
+        if text.trim_end().lines().count() > NEWS_LINES {
+            let message = format!(
+                "only its first {NEWS_LINES} lines are imported, since clients show no more"
+            );
+            source.report.warn(&path, message);
+        }
+        source.took("the news", &path);
+        for line in text.trim_end().lines().take(NEWS_LINES) {
+            lines += &format!("  {},\n", quoted(&text::clean(line.trim_end(), NEWS_CHARS)));
+        }
+    }
+    format!("news = [\n{lines}]\n")
+}
+
+/// Returns the quest scripts as they are, but for a mark on those that cannot run. Their faults are
+/// reported when the new world is checked.
+fn quests(source: &mut Source, setup: &Setup) -> Files {
+    let mut scripts = Files::new();
+    let Some(folder) = setup.data_path(source, "QuestDir", "quests") else { return scripts };
+    for (name, path) in source.numbered_files(&folder, "eqf") {
+        let name = id_in_name(&name, "eqf").map(|id| format!("quests/{id:05}.eqf"));
+        let Some(name) = name.filter(|name| !scripts.contains_key(name)) else { continue };
+        scripts.extend(source.read(&path).map(|script| (name, disable_if_faulty(script))));
+    }
+    if !scripts.is_empty() {
+        source.took("quests", &folder);
+    }
+    scripts
 }

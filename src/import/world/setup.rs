@@ -3,39 +3,40 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::ini::{Entry, Ini};
+use super::formats::ini::{Entry, Ini};
 use super::rules::{self, Rule};
-use super::source::{Outside, Source, child, place};
-use super::weapons;
+use super::source::{Outside, Source, child};
+use super::{weapons, write};
 use crate::content::Spot;
 use crate::content::document::{MAX_NESTING, check_nesting};
-use crate::content::report::{Place, Report};
-use crate::content::settings::Settings;
+use crate::content::report::{Located, Place, Report};
+use crate::content::settings::{Settings, config_file};
 use crate::content::weapon::Reach;
 use crate::protocol::MAX_CHAR;
 use crate::protocol::geometry::at;
+use serde::de::DeserializeOwned;
 
 #[derive(Default)]
 pub(super) struct Setup {
-    /// Its main file.
+    /// The place of the server's main settings file.
     pub place: Place,
     pub eoserv: Ini,
     /// reoserv's settings, the overlay first.
     layers: Vec<toml::Table>,
     /// reoserv's `config` folder.
     pub reoserv: Option<PathBuf>,
-    /// `None` if neither the host nor the source says.
+    /// EOSERV's `DropRateMode`, if the host or the source gives one.
     pub drop_mode: Option<u8>,
     pub drop_rate: f64,
     pub mob_rate: Option<f64>,
     pub highest_map: Option<i32>,
     pub max_shop_buy: Option<i32>,
     pub ranged_distance: Option<i32>,
-    /// Where reoserv lists them, no other weapon is ranged.
+    /// The ranged weapons, if reoserv lists them. No other weapon is then ranged.
     pub weapon_ranges: Option<BTreeMap<i32, Reach>>,
     pub generate_pub: bool,
     pub start: Option<(Spot, Place)>,
-    /// For `[rules]`.
+    /// The keys that go under `[rules]`.
     pub rules: Vec<Rule>,
 }
 
@@ -59,7 +60,7 @@ impl Setup {
             })
         {
             source.report.warn(
-                place(above),
+                above,
                 "holds a server's settings, which are not read; import that folder to use them",
             );
         }
@@ -71,42 +72,49 @@ impl Setup {
         setup
     }
 
-    /// The file or folder that an EOSERV key names, or else `default` in `folder`.
+    /// Returns the new world's config file, with the source's start point and rules.
+    pub fn config_file(&self, start: Option<Spot>) -> String {
+        let start = start.map(|start| ("world.start".into(), write::spot(start)));
+        let rules = self.rules.iter().map(|(key, value)| (format!("rules.{key}"), value.clone()));
+        config_file(&Vec::from_iter(rules.chain(start)))
+    }
+
+    /// Returns the file or folder that an EOSERV key names, or else `fallback`.
     pub fn path(
         &self,
         source: &mut Source,
         key: &str,
-        folder: &Path,
-        default: &str,
+        fallback: Option<PathBuf>,
     ) -> Option<PathBuf> {
-        let Some(Entry { value, place }) = self.eoserv.get(key) else {
-            return child(folder, default);
-        };
+        let Some(Entry { value, place, .. }) = self.eoserv.get(key) else { return fallback };
         let fault = match source.resolve(value) {
             Ok(Some(path)) => return Some(path),
             Ok(None) => "is missing",
             Err(Outside) => "is outside the world's folder",
         };
-        let fallback = child(folder, default);
-        let instead =
-            fallback.as_ref().map(|path| format!("; {} is used instead", source.short(path)));
-        source.report.warn(
-            place.clone(),
-            format!("{key} names {value:?}, which {fault}{}", instead.unwrap_or_default()),
+        let mut message = format!("{key} names {value:?}, which {fault}");
+        message.extend(
+            fallback.iter().map(|path| format!("; {} is used instead", source.short(path))),
         );
+        source.report.warn(place, message);
         fallback
     }
 
-    /// The same for an ini file of the data folder.
-    pub fn data_ini(
+    /// Returns the file or folder that an EOSERV key names, or else `name` in the data folder.
+    pub fn data_path(&self, source: &mut Source, key: &str, name: &str) -> Option<PathBuf> {
+        self.path(source, key, child(&source.data, name))
+    }
+
+    /// Reads the ini file that an EOSERV key names, or else `name` in the data folder.
+    pub fn data_ini<T>(
         &self,
         source: &mut Source,
-        key: &str,
-        default: &str,
-    ) -> Option<(PathBuf, Ini)> {
-        let path = self.path(source, key, &source.data.clone(), default)?;
+        [key, name]: [&str; 2],
+        read: impl FnOnce(&Ini, &mut Report) -> T,
+    ) -> Option<(PathBuf, T)> {
+        let path = self.data_path(source, key, name)?;
         let ini = Ini::read(source, &path);
-        Some((path, ini))
+        Some((path, read(&ini, &mut source.report)))
     }
 
     fn read_eoserv(&mut self, source: &mut Source, path: &Path) {
@@ -116,7 +124,7 @@ impl Setup {
             self.drop_mode = Some(entry.number(report) as u8).filter(|mode| (1..=3).contains(mode));
             if self.drop_mode.is_none() {
                 report.warn(
-                    entry.place.clone(),
+                    &entry.place,
                     format!("DropRateMode is {:?}, not 1, 2 or 3", entry.value),
                 );
             }
@@ -127,14 +135,11 @@ impl Setup {
         self.max_shop_buy =
             ini.number("MaxShopBuy", report).map(|most| (most as i32).clamp(1, MAX_CHAR));
         self.ranged_distance = ini.number("RangedDistance", report).map(|tiles| tiles as i32);
-        let start = spot(
-            ["StartMap", "StartX", "StartY"].map(|key| ini.number(key, report).unwrap_or(0.0)),
-        );
+        let start = ["StartMap", "StartX", "StartY"].map(|key| ini.number(key, report));
+        let start = spot(start.map(Option::unwrap_or_default));
         // Map 0 means the first home.
-        self.start = ini
-            .get("StartMap")
-            .filter(|_| start.map != 0)
-            .map(|entry| (start, entry.place.clone()));
+        let entry = ini.get("StartMap").filter(|_| start.map != 0);
+        self.start = entry.map(|entry| (start, entry.place.clone()));
         let rules = rules::of_eoserv(&ini, report);
         self.take_rules(rules, source, path);
         self.eoserv = ini;
@@ -142,28 +147,29 @@ impl Setup {
 
     fn read_reoserv(&mut self, source: &mut Source, path: &Path, folder: PathBuf) {
         let paths = [child(&folder, "Config.local.toml"), Some(path.into())];
-        self.layers = paths.iter().flatten().filter_map(|path| read_toml(source, path)).collect();
+        for path in paths.iter().flatten() {
+            let Some(text) = source.read_text(path) else { continue };
+            self.layers.extend(or_report(parse_toml(&text), path, &mut source.report));
+        }
         self.generate_pub =
             self.text(["server", "generate_pub"]).is_some_and(|flag| flag == "true");
-        if let [Some(map), Some(x), Some(y)] =
-            ["spawn_map", "spawn_x", "spawn_y"].map(|key| self.number(["new_character", key]))
-        {
-            self.start = Some((spot([map, x, y]), place(path)));
-        }
+        let start = self.spot("new_character", ["spawn_map", "spawn_x", "spawn_y"]);
+        self.start = start.map(|start| (start, path.place()));
         let ranges = self.value(["combat", "weapon_ranges"]).and_then(toml::Value::as_array);
         self.weapon_ranges =
-            ranges.map(|rows| weapons::of_reoserv(rows, &place(path), &mut source.report));
-        let rules = rules::of_reoserv(|key| self.number(key), &place(path), &mut source.report);
+            ranges.map(|rows| weapons::of_reoserv(rows, &path.place(), &mut source.report));
+        let rules = rules::of_reoserv(|key| self.number(key), &path.place(), &mut source.report);
         self.take_rules(rules, source, path);
         self.reoserv = Some(folder);
     }
 
-    /// One of reoserv's settings.
+    /// Returns one of reoserv's settings.
     pub fn value(&self, [section, key]: [&str; 2]) -> Option<&toml::Value> {
         self.layers.iter().find_map(|layer| layer.get(section)?.get(key))
     }
 
-    /// reoserv takes a number or a flag in quotes as well.
+    /// Returns one of reoserv's settings as text, since reoserv takes a number or a flag in quotes
+    /// as well.
     pub fn text(&self, key: [&str; 2]) -> Option<String> {
         self.value(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
     }
@@ -172,61 +178,67 @@ impl Setup {
         self.text(key)?.parse::<f64>().ok().filter(|number| number.is_finite())
     }
 
+    /// Reads the spot that three of reoserv's settings give.
+    pub fn spot(&self, section: &str, keys: [&str; 3]) -> Option<Spot> {
+        let [map, x, y] = keys.map(|key| self.number([section, key]));
+        Some(spot([map?, x?, y?]))
+    }
+
     fn take_rules(&mut self, rules: Vec<Rule>, source: &mut Source, path: &Path) {
-        self.place = place(path);
+        self.place = path.place();
+        let mut settings = Settings::new(path);
         for (key, value) in rules {
             let mut trial = Report::default();
-            Settings::new(path).set(&format!("rules.{key}={value}"), &mut trial);
-            match trial.errors.first() {
-                Some(error) => source.report.warn(
-                    place(path),
-                    format!("a setting is left at our default: {}", error.message),
-                ),
+            settings.set(&format!("rules.{key}={value}"), &mut trial);
+            match trial.errors.first().map(|error| &error.message) {
+                Some(cause) => {
+                    source.report.warn(path, format!("a setting is left at our default: {cause}"))
+                }
                 None => self.rules.push((key, value)),
             }
         }
-        let keys: Vec<&str> = self.rules.iter().map(|(key, _)| *key).collect();
-        source.took(
-            format!(
-                "only these settings: {}",
-                if keys.is_empty() { "none".into() } else { keys.join(", ") }
-            ),
-            path,
-        );
+        let keys = Vec::from_iter(self.rules.iter().map(|(key, _)| *key)).join(", ");
+        let keys = if keys.is_empty() { "none" } else { &keys };
+        source.took(format!("only these settings: {keys}"), path);
     }
 
-    /// One of reoserv's `.ron` files, and then its `.local.ron` overlay, each with its text.
-    pub fn ron<T: serde::de::DeserializeOwned>(
+    /// Reads one of reoserv's `.ron` files and then its `.local.ron` overlay, each with its text.
+    pub fn ron<T: DeserializeOwned>(
         &self,
         source: &mut Source,
         stem: &str,
     ) -> Vec<(PathBuf, String, T)> {
-        let paths = ["ron", "local.ron"]
-            .into_iter()
-            .filter_map(|extension| child(self.reoserv.as_ref()?, &format!("{stem}.{extension}")));
         let options = ron::Options::default()
             .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
-        let read = |path: PathBuf| {
+        let read = |extension| {
+            let path = child(self.reoserv.as_ref()?, &format!("{stem}.{extension}"))?;
             let text = source.read_text(&path)?;
-            let parsed = options.from_str(&text).map_err(|error| {
-                source.report.error(
-                    Place::line(path.display().to_string(), error.span.start.line),
-                    format!("not valid RON: {}", error.code),
-                );
-            });
-            let value = parsed.ok()?;
+            let parsed = options.from_str(&text);
+            let parsed = parsed
+                .map_err(|error| (error.span.start.line, format!("not valid RON: {}", error.code)));
+            let value = or_report(parsed, &path, &mut source.report)?;
             Some((path, text, value))
         };
-        paths.filter_map(read).collect()
+        ["ron", "local.ron"].into_iter().filter_map(read).collect()
+    }
+
+    /// Reads the list of a `.ron` file. An overlay's list replaces the other whole.
+    pub fn ron_list<T: DeserializeOwned, R>(
+        &self,
+        source: &mut Source,
+        stem: &str,
+        list: fn(T) -> Option<Vec<R>>,
+    ) -> Option<(PathBuf, Vec<R>)> {
+        self.ron(source, stem).into_iter().rev().find_map(|(path, _, ron)| Some((path, list(ron)?)))
     }
 }
 
-/// The line that a byte of a text is on.
+/// Returns the line that a byte of a text is on.
 pub(super) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
 
-/// A fault comes with its line.
+/// Parses TOML. A fault comes with its line.
 pub(super) fn parse_toml(text: &str) -> Result<toml::Table, (usize, String)> {
     check_nesting(text, MAX_NESTING)?;
     text.parse().map_err(|error: toml::de::Error| {
@@ -235,9 +247,6 @@ pub(super) fn parse_toml(text: &str) -> Result<toml::Table, (usize, String)> {
     })
 }
 
-fn read_toml(source: &mut Source, path: &Path) -> Option<toml::Table> {
-    let parsed = parse_toml(&source.read_text(path)?).map_err(|(line, cause)| {
-        source.report.error(Place::line(path.display().to_string(), line), cause);
-    });
-    parsed.ok()
+fn or_report<T>(parsed: Result<T, (usize, String)>, path: &Path, report: &mut Report) -> Option<T> {
+    parsed.map_err(|(line, cause)| report.error(path.place().on_line(Some(line)), cause)).ok()
 }

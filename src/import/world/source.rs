@@ -1,36 +1,32 @@
 //! The folder being imported: finds its files, and remembers which were used.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
-use crate::content::files::{self, decode_text, list_folder};
-use crate::content::report::{Place, Report};
+use crate::content::files::{self, decode_text, has_extension, list_folder};
+use crate::content::report::Report;
 
+#[derive(Default)]
 pub(super) struct Source {
     pub root: PathBuf,
-    /// The root itself, when that is a data folder.
+    /// The data folder, which may be the root itself.
     pub data: PathBuf,
     pub pubs: PathBuf,
     pub report: Report,
     pub taken: Vec<String>,
+    /// What it holds, faulty rows included, where that may differ from the new world.
+    pub counts: BTreeMap<&'static str, usize>,
     used: BTreeSet<PathBuf>,
 }
 
-pub(super) fn place(path: &Path) -> Place {
-    Place::file(path.display().to_string())
-}
-
-/// The entry of a folder, in any letter case, since most worlds come from Windows.
+/// Finds the entry of a folder, in any letter case, since most worlds come from Windows.
 pub(super) fn child(folder: &Path, name: &str) -> Option<PathBuf> {
     let exact = Some(folder.join(name)).filter(|path| path.exists());
     exact.or_else(|| {
-        list_folder(folder)
-            .ok()?
-            .into_iter()
-            .find(|(found, _)| found.eq_ignore_ascii_case(name))
-            .map(|(_, path)| path)
+        let mut entries = list_folder(folder).ok()?.into_iter();
+        entries.find_map(|(found, path)| found.eq_ignore_ascii_case(name).then_some(path))
     })
 }
 
@@ -42,14 +38,7 @@ impl Source {
         list_folder(root).map_err(|error| format!("cannot be read as a folder: {error}"))?;
         let data = child(root, "data").filter(|path| path.is_dir()).unwrap_or(root.into());
         let pubs = child(&data, "pub").unwrap_or(data.clone());
-        Ok(Self {
-            root: root.into(),
-            data,
-            pubs,
-            report: Report::default(),
-            taken: Vec::new(),
-            used: BTreeSet::new(),
-        })
+        Ok(Self { root: root.into(), data, pubs, ..Self::default() })
     }
 
     /// Finds a path that is relative to where the old server ran.
@@ -78,22 +67,27 @@ impl Source {
         }
     }
 
-    /// `None` after reporting a file that cannot be read.
+    /// Reads a file and notes that it was used. Returns `None` after reporting one that cannot be
+    /// read.
     pub fn read(&mut self, path: &Path) -> Option<Bytes> {
         self.used.insert(path.into());
-        self.report.ok(&place(path), files::read_file(path))
+        self.report.ok(&path, files::read_file(path))
     }
 
     pub fn read_text(&mut self, path: &Path) -> Option<String> {
         self.read(path).map(|bytes| decode_text(&bytes))
     }
 
-    /// Puts a file that was read back among those that are not imported.
-    pub fn pass_over(&mut self, path: &Path) {
-        self.used.remove(path);
+    /// Lists a folder's maps or quests. Of two names for one id, the five-digit one comes first,
+    /// since that is what the old server loaded.
+    pub fn numbered_files(&mut self, folder: &Path, extension: &str) -> Vec<(String, PathBuf)> {
+        let mut files = files::list_or_report(folder, &mut self.report);
+        files.retain(|(name, _)| has_extension(name, extension));
+        files.sort_by_key(|(name, _)| name.len() != "00000.emf".len());
+        files
     }
 
-    /// A path as the summary shows it.
+    /// Returns a path as the summary shows it.
     pub fn short(&self, path: &Path) -> String {
         path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
     }
@@ -102,28 +96,28 @@ impl Source {
         self.taken.push(format!("{what}, from {}", self.short(path)));
     }
 
-    /// Of a table's possible homes, in order, the first that has rows. They are never merged.
-    pub fn first_with_rows<T>(&mut self, what: &str, homes: Vec<(PathBuf, Vec<T>)>) -> Vec<T> {
+    /// A source may have a table in several formats. Returns the first of those `copies` that has
+    /// rows, and counts the others as not imported. They are never merged.
+    pub fn first_with_rows<T>(&mut self, what: &str, copies: Vec<(PathBuf, Vec<T>)>) -> Vec<T> {
         let mut chosen: Option<(PathBuf, Vec<T>)> = None;
-        for (path, rows) in homes {
-            match &chosen {
-                None if !rows.is_empty() => chosen = Some((path, rows)),
-                Some((first, _)) if !rows.is_empty() => {
-                    self.report.warn(
-                        place(&path),
-                        format!("its {what} are skipped, because {} has some", self.short(first)),
-                    );
-                    self.pass_over(&path);
-                }
-                _ => self.pass_over(&path),
+        for (path, rows) in copies {
+            if chosen.is_none() && !rows.is_empty() {
+                chosen = Some((path, rows));
+                continue;
             }
+            if let Some((first, _)) = chosen.as_ref().filter(|_| !rows.is_empty()) {
+                let message =
+                    format!("its {what} are skipped, because {} has some", self.short(first));
+                self.report.warn(&path, message);
+            }
+            self.used.remove(&path);
         }
         let Some((path, rows)) = chosen else { return Vec::new() };
         self.took(what, &path);
         rows
     }
 
-    /// A folder stands for all that is in it when none of that was used.
+    /// Lists what was not used. A folder stands for all that is in it when none of that was used.
     pub fn unused(&self) -> Vec<String> {
         let mut unused = Vec::new();
         let mut folders = vec![self.root.clone()];

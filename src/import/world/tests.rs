@@ -19,7 +19,7 @@ impl Folder {
         Self::of(tables)
     }
 
-    /// With the pubs of another world.
+    /// Makes a folder with the pubs of another world.
     pub fn of(tables: &str) -> Self {
         let folder =
             Self(TempDir::new().unwrap()).with("data/maps/00003.emf", serialize(&yard()).unwrap());
@@ -65,7 +65,7 @@ impl Imported {
         &self.world.as_ref().unwrap_or_else(|| panic!("{:?}", self.errors)).content
     }
 
-    /// The rat's rows as `(item, min, max, rate)`, in the order that they are rolled.
+    /// Returns the rat's rows as `(item, min, max, rate)`, in the order that they are rolled.
     fn rows(&self) -> Vec<(i32, i32, i32, i32)> {
         self.content().npcs[&1]
             .drops
@@ -396,8 +396,8 @@ fn speech_that_would_go_unheard_is_reported() {
 
 #[test]
 fn settings_that_nest_too_deep_are_refused() {
-    let folder =
-        Folder::new().with("config/Config.toml", crate::content::world::limit_tests::abyss());
+    let folder = Folder::new()
+        .with("config/Config.toml", crate::content::world::limit_tests::deepest_toml());
     let [error] = folder.import(None).errors.try_into().unwrap();
     assert!(error.starts_with("config/Config.toml:1: keys and lists nest over 64 deep"), "{error}");
     assert_eq!(database::OldServer::read(folder.0.path()).database, None);

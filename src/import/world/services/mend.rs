@@ -10,11 +10,11 @@ use crate::content::services::{
     Craft, MAX_CRAFTS, MAX_SKILL_PRICE, MAX_SKILLS, MAX_TRADES, Patrons, Places, Shop, Skill,
     Trade, Trainer,
 };
-use crate::import::world::tables::Tables;
+use crate::import::world::pubs::Pubs;
 use crate::protocol::{MAX_CHAR, MAX_SHORT, MAX_THREE, text};
 
 pub(super) struct Mender<'a> {
-    pub tables: &'a Tables,
+    pub pubs: &'a Pubs,
     pub report: &'a mut Report,
     /// Where the table or row in hand is, and how a warning names it.
     pub subject: (Place, String),
@@ -23,7 +23,7 @@ pub(super) struct Mender<'a> {
 impl Mender<'_> {
     pub fn shop(&mut self, found: &Found, npcs: BTreeSet<i32>) -> Option<Shop> {
         let title = format!("shop {}", found.key);
-        let (name, patrons) = self.front(found, &title)?;
+        let (name, patrons) = self.heading(found, &title)?;
         let trades =
             self.rows(&found.trades, &format!("{title} trades item"), MAX_TRADES, Self::trade);
         let crafts =
@@ -33,17 +33,17 @@ impl Mender<'_> {
 
     pub fn trainer(&mut self, found: &Found, npcs: BTreeSet<i32>) -> Option<Trainer> {
         let title = format!("skill master {}", found.key);
-        let (name, patrons) = self.front(found, &title)?;
+        let (name, patrons) = self.heading(found, &title)?;
         let skills =
             self.rows(&found.skills, &format!("{title} teaches spell"), MAX_SKILLS, Self::skill);
-        // Every home has all of a trainer's skills in one place, which an ini's name is not in.
+        // Every format has all of a trainer's skills in one place. An ini has its name in another.
         let place = found.skills.first().map_or(&found.place, |(place, _)| place);
         Some(Trainer { name, npcs, patrons, skills, places: Places::of_entry(place.clone()) })
     }
 
     fn warn(&mut self, message: &str) {
         let (place, subject) = &self.subject;
-        self.report.warn(place.clone(), format!("{subject} {message}"));
+        self.report.warn(&place, format!("{subject} {message}"));
     }
 
     fn leave_out<T>(&mut self, fault: &str) -> Option<T> {
@@ -62,10 +62,10 @@ impl Mender<'_> {
     }
 
     fn lacks_class(&self, class: i32) -> bool {
-        class != 0 && self.tables.classes().row(class).is_none()
+        class != 0 && !self.pubs.classes.has(class)
     }
 
-    fn front(&mut self, found: &Found, title: &str) -> Option<(String, Patrons)> {
+    fn heading(&mut self, found: &Found, title: &str) -> Option<(String, Patrons)> {
         self.subject = (found.place.clone(), title.into());
         let name = text::clean(&found.name, MAX_CHAR as usize);
         if name != found.name {
@@ -88,7 +88,7 @@ impl Mender<'_> {
         Some((name, Patrons { min_level, max_level, class }))
     }
 
-    /// `mend` is given the rows kept so far.
+    /// Mends a list of rows. `mend` is given the rows kept so far.
     fn rows<T, const N: usize>(
         &mut self,
         rows: &[(Place, [i32; N])],
@@ -109,16 +109,16 @@ impl Mender<'_> {
         kept
     }
 
-    fn ware(&mut self, item: i32) -> Option<i32> {
-        match self.tables.items().row(item) {
-            None => self.leave_out("that the pub does not have"),
-            Some(_) if item == GOLD => self.leave_out("that is gold itself"),
-            Some(_) => Some(item),
+    fn item_for_sale(&mut self, item: i32) -> Option<i32> {
+        match item {
+            _ if !self.pubs.items.has(item) => self.leave_out("that the pub does not have"),
+            GOLD => self.leave_out("that is gold itself"),
+            _ => Some(item),
         }
     }
 
     fn trade(&mut self, [item, buy, sell, most]: [i32; 4], kept: &mut [Trade]) -> Option<Trade> {
-        let item = self.ware(item)?;
+        let item = self.item_for_sale(item)?;
         let [buy, sell] = [buy, sell].map(|price| self.fit("a price", price, 0..=MAX_THREE));
         if let Some(first) = kept.iter_mut().find(|first| first.item == item) {
             self.warn("twice; the first price each way is kept");
@@ -136,7 +136,7 @@ impl Mender<'_> {
     }
 
     fn craft(&mut self, [item, parts @ ..]: [i32; 9], kept: &mut [Craft]) -> Option<Craft> {
-        let item = self.ware(item)?;
+        let item = self.item_for_sale(item)?;
         if kept.iter().any(|first| first.item == item) {
             return self.leave_out("a second way, which clients cannot ask for");
         }
@@ -144,7 +144,7 @@ impl Mender<'_> {
         for &[part, amount] in
             parts.as_chunks().0.iter().filter(|[part, amount]| *part != 0 && *amount > 0)
         {
-            if self.tables.items().row(part).is_none() {
+            if !self.pubs.items.has(part) {
                 return self.leave_out(&format!("from item {part}, which the pub does not have"));
             }
             match ingredients.iter_mut().find(|(other, _)| *other == part) {
@@ -168,7 +168,7 @@ impl Mender<'_> {
     fn skill(&mut self, row: [i32; 14], kept: &mut [Skill]) -> Option<Skill> {
         let [spell, price, level, class, a, b, c, d, stats @ ..] = row;
         let needs = Vec::from_iter([a, b, c, d].into_iter().filter(|need| *need != 0));
-        let is_unknown = |spell: &i32| self.tables.spells().row(*spell).is_none();
+        let is_unknown = |spell: &i32| !self.pubs.spells.has(*spell);
         let fault = match needs.iter().copied().find(is_unknown) {
             _ if is_unknown(&spell) => "that the pub does not have".into(),
             _ if kept.iter().any(|first| first.spell == spell) => "a second time".into(),

@@ -1,24 +1,23 @@
 //! Shops and trainers from any of their homes, each with the NPCs that open it.
 
-mod homes;
 mod mend;
+mod read;
 #[cfg(test)]
 mod tests;
-mod text;
+mod write;
 
 use std::collections::BTreeSet;
 
 use eolib::protocol::r#pub::NpcType;
 
 use self::mend::Mender;
+use super::formats::server_pubs;
 use super::keepers::{Keyed, keepers};
+use super::pubs::Pubs;
 use super::setup::Setup;
-use super::source::{Source, child};
-use super::tables::Tables;
-use super::{json, server_pubs};
-use crate::content::Counts;
+use super::source::Source;
 use crate::content::report::{Place, Report};
-use crate::content::services::{Trainer, spells_in_rings};
+use crate::content::services::{Skill, Trainer, spells_in_rings};
 
 /// EOSERV's `MaxShopBuy`, where the source does not give it.
 const USUAL_MAX_BUY: i32 = 4;
@@ -43,43 +42,38 @@ struct Found {
     skills: Vec<(Place, [i32; 14])>,
 }
 
-pub(super) struct Services {
-    /// Entries, by the stem of the file that they go in.
-    pub toml: [(&'static str, String); 2],
-    pub counts: Counts,
-}
-
-pub(super) fn read(source: &mut Source, setup: &Setup, tables: &Tables) -> Services {
+/// Returns the `[[shop]]` entries and the `[[trainer]]` entries.
+pub(super) fn read(source: &mut Source, setup: &Setup, pubs: &Pubs) -> [String; 2] {
     let [mut shops, mut trainers] =
-        [Service::Shop, Service::Trainer].map(|service| find(source, setup, tables, service));
-    let counts = vec![
+        [Service::Shop, Service::Trainer].map(|service| find(source, setup, pubs, service));
+    source.counts.extend([
         ("shops", shops.len()),
         ("trade_rows", shops.iter().map(|shop| shop.trades.len()).sum()),
         ("craft_rows", shops.iter().map(|shop| shop.crafts.len()).sum()),
         ("skill_masters", trainers.len()),
         ("skill_rows", trainers.iter().map(|trainer| trainer.skills.len()).sum()),
-    ];
+    ]);
     // Without the pubs every row would look faulty, and the import is refused anyway.
     if !source.report.errors.is_empty() {
         (shops, trainers) = Default::default();
     }
     let report = &mut source.report;
-    let shops = shops.iter().zip(keepers_of(&shops, NpcType::Shop, tables, report));
-    let trainers = trainers.iter().zip(keepers_of(&trainers, NpcType::Trainer, tables, report));
-    let mut mender = Mender { tables, report, subject: Default::default() };
+    let shops = shops.iter().zip(keepers_of(&shops, NpcType::Shop, pubs, report));
+    let trainers = trainers.iter().zip(keepers_of(&trainers, NpcType::Trainer, pubs, report));
+    let mut mender = Mender { pubs, report, subject: Default::default() };
     let shops = Vec::from_iter(shops.filter_map(|(found, npcs)| mender.shop(found, npcs)));
     let mut trainers =
         Vec::from_iter(trainers.filter_map(|(found, npcs)| mender.trainer(found, npcs)));
     break_rings(&mut trainers, report);
 
-    let mut writer = text::Writer::new(tables);
+    let mut writer = write::Writer { pubs, notes: Vec::new() };
     let shops = shops.iter().map(|shop| writer.shop(shop)).collect();
     let trainers = trainers.iter().map(|trainer| writer.trainer(trainer)).collect();
-    Services { toml: [("shops", shops), ("trainers", trainers)], counts }
+    [shops, trainers]
 }
 
-fn find(source: &mut Source, setup: &Setup, tables: &Tables, service: Service) -> Vec<Found> {
-    let (folder, [setting, ini], pubs, magics) = match service {
+fn find(source: &mut Source, setup: &Setup, pubs: &Pubs, service: Service) -> Vec<Found> {
+    let (folder, ini, names, magics) = match service {
         Service::Shop => {
             ("shops", ["ShopsFile", "shops.ini"], ["serv_shops.epf", "dts001.esf"], ["ESF"; 2])
         }
@@ -90,50 +84,40 @@ fn find(source: &mut Source, setup: &Setup, tables: &Tables, service: Service) -
             ["ETF", "EMF"],
         ),
     };
-    let mut homes = Vec::new();
-    if let Some((path, ini)) = setup.data_ini(source, setting, ini) {
-        let max_buy = setup.max_shop_buy.unwrap_or(USUAL_MAX_BUY);
-        homes.push((path, homes::from_ini(&ini, service, max_buy, &mut source.report)));
-    }
-    let uses_json = setup.generate_pub || tables.npcs().json.is_some();
-    if let Some(path) = child(&source.pubs, folder).filter(|_| uses_json) {
-        let records = json::read_folder(source, &path);
-        let found =
-            records.iter().map(|record| homes::from_json(record, service, &mut source.report));
-        homes.push((path, found.collect()));
-    }
-    homes.extend(server_pubs::read(source, pubs, magics, |cursor, dialect, place| {
-        homes::from_pub(cursor, dialect, place, service)
+    let max_buy = setup.max_shop_buy.unwrap_or(USUAL_MAX_BUY);
+    let from_ini = |ini: &_, report: &mut _| read::from_ini(ini, service, max_buy, report);
+    let mut copies = Vec::from_iter(setup.data_ini(source, ini, from_ini));
+    copies.extend(pubs.read_json(source, setup, folder, |record, report| {
+        read::from_json(record, service, report)
+    }));
+    copies.extend(server_pubs::read(source, names, magics, |cursor, dialect, place| {
+        read::from_pub(cursor, dialect, place, service)
     }));
     let has_rows = |it: &Found| it.trades.len() + it.crafts.len() + it.skills.len() > 0;
-    for (_, found) in homes.iter_mut().filter(|(_, found)| !found.iter().any(has_rows)) {
+    for (_, found) in copies.iter_mut().filter(|(_, found)| !found.iter().any(has_rows)) {
         found.clear();
     }
-    source.first_with_rows(&folder.replace('_', " "), homes)
+    source.first_with_rows(&folder.replace('_', " "), copies)
 }
 
 fn keepers_of(
     found: &[Found],
     wanted: NpcType,
-    tables: &Tables,
+    pubs: &Pubs,
     report: &mut Report,
 ) -> Vec<BTreeSet<i32>> {
     let keys = Vec::from_iter(found.iter().map(|it| (Some(it.key), it.keyed, &it.place)));
-    keepers(&keys, wanted, tables, report)
+    keepers(&keys, wanted, pubs, report)
 }
 
-/// Nobody could learn these on the old server either.
+/// Leaves out the spells whose needs lead back to them. Nobody could learn these on the old server
+/// either.
 fn break_rings(trainers: &mut [Trainer], report: &mut Report) {
     let ringed = spells_in_rings(&Vec::from_iter(trainers.iter().flat_map(|it| &it.skills)));
     for Trainer { name, skills, places, .. } in trainers {
-        for skill in skills.extract_if(.., |skill| ringed.contains(&skill.spell)) {
-            report.warn(
-                places.entry.clone(),
-                format!(
-                    "{name:?} teaches spell {}, whose needs lead back to it; it is left out",
-                    skill.spell
-                ),
-            );
+        for Skill { spell, .. } in skills.extract_if(.., |skill| ringed.contains(&skill.spell)) {
+            let fault = format!("{name:?} teaches spell {spell}, whose needs lead back to it");
+            report.warn(&places.entry, format!("{fault}; it is left out"));
         }
     }
 }

@@ -1,18 +1,17 @@
 //! Arenas, from `arenas.ini` or `Arenas.ron`.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use serde::Deserialize;
 
-use super::fault;
 use crate::content::Spot;
-use crate::content::report::{Place, Report};
+use crate::content::report::{Located, Place, Report};
 use crate::content::town::{MAX_ARENA_SECONDS, MAX_GATES};
-use crate::import::world::ini::Ini;
+use crate::import::world::formats::ini::Ini;
 use crate::import::world::maps::Maps;
 use crate::import::world::setup::Setup;
-use crate::import::world::source::{Source, place};
+use crate::import::world::source::Source;
+use crate::import::world::write;
 use crate::protocol::geometry::at;
 
 const OFF: [&str; 5] = ["no", "false", "disabled", "0", ""];
@@ -29,11 +28,11 @@ struct Gate {
     to: Tile,
 }
 
-/// With reoserv's names.
+/// An arena as the source has it. The fields have reoserv's names.
 #[derive(Deserialize)]
 pub(super) struct Found {
     map: i32,
-    /// In seconds.
+    /// The seconds between two bouts.
     rate: i64,
     block: i64,
     spawns: Vec<Gate>,
@@ -47,41 +46,30 @@ struct Ron {
 }
 
 pub(super) fn find(source: &mut Source, setup: &Setup) -> Vec<Found> {
-    let mut sources = Vec::new();
-    if let Some((path, ini)) = setup.data_ini(source, "ArenasFile", "arenas.ini") {
-        sources.push((path, from_ini(&ini, &mut source.report)));
+    let mut copies = Vec::from_iter(setup.data_ini(source, ["ArenasFile", "arenas.ini"], from_ini));
+    if let Some((path, mut arenas)) = setup.ron_list(source, "Arenas", |ron: Ron| ron.arenas) {
+        arenas.iter_mut().for_each(|arena| arena.place = path.place());
+        copies.push((path, arenas));
     }
-    // An overlay's list replaces the other whole.
-    let mut layers = setup.ron::<Ron>(source, "Arenas").into_iter();
-    if let Some((path, _, ron)) = layers.rfind(|(.., ron)| ron.arenas.is_some()) {
-        let arenas = ron.arenas.into_iter().flatten();
-        let arenas = arenas.map(|arena| Found { place: place(&path), ..arena }).collect();
-        sources.push((path, arenas));
-    }
-    source.first_with_rows("arenas", sources)
+    source.first_with_rows("arenas", copies)
 }
 
 fn from_ini(ini: &Ini, report: &mut Report) -> Vec<Found> {
     let mut arenas = Vec::new();
-    for (name, entry) in &ini.entries {
-        let parts = name.split_once('.').and_then(|(id, field)| {
-            Some((id.parse::<i32>().ok().filter(|map| map.to_string() == id)?, field))
-        });
-        match parts {
+    for entry in ini.entries.values() {
+        match entry.id_and_field() {
             Some((map, "enabled")) if entry.is_on() => {
                 arenas.push(ini_arena(ini, map, &entry.place, report))
             }
             Some((_, "enabled")) if OFF.iter().any(|it| entry.value.eq_ignore_ascii_case(it)) => {}
-            Some((_, "enabled")) => report.warn(
-                entry.place.clone(),
-                format!(
-                    "{:?} is neither yes nor no; the arena is left out, as EOSERV leaves it off",
-                    entry.value
-                ),
-            ),
+            Some((_, "enabled")) => {
+                let fault =
+                    format!("{:?} is neither yes nor no; the arena is left out", entry.value);
+                report.warn(&entry.place, format!("{fault}, as EOSERV leaves it off"))
+            }
             Some((map, "time" | "block" | "spawns"))
                 if ini.entries.contains_key(&format!("{map}.enabled")) => {}
-            _ => report.warn(entry.place.clone(), format!("the key {name:?} is not imported")),
+            _ => entry.warn_of_unknown_key(report),
         }
     }
     arenas.sort_by_key(|arena| arena.map);
@@ -92,18 +80,9 @@ fn ini_arena(ini: &Ini, map: i32, place: &Place, report: &mut Report) -> Found {
     let [rate, block] = ["time", "block"]
         .map(|field| ini.number(&format!("{map}.{field}"), report).unwrap_or(0.0) as i64);
     let entry = ini.get(&format!("{map}.spawns"));
-    let numbers = entry.map(|entry| entry.numbers(report)).unwrap_or_default();
     let place = entry.map_or(place, |entry| &entry.place).clone();
-    let (mut rows, spare) = numbers.as_chunks::<4>();
-    if !spare.is_empty() {
-        report.warn(
-            place.clone(),
-            format!("{map}.spawns has {} numbers, not whole rows of 4; they are skipped, as EOSERV skips them", numbers.len()),
-        );
-        rows = &[];
-    }
-    let tile = |x: f64, y: f64| Tile { x: x as i32, y: y as i32 };
-    let spawns = rows.iter().map(|&[a, b, x, y]| Gate { from: tile(a, b), to: tile(x, y) });
+    let rows = entry.map(|entry| entry.rows(report)).unwrap_or_default().into_iter();
+    let spawns = rows.map(|[a, b, x, y]| Gate { from: Tile { x: a, y: b }, to: Tile { x, y } });
     Found { map, rate, block, spawns: spawns.collect(), place }
 }
 
@@ -112,8 +91,8 @@ pub(super) fn to_toml(found: &[Found], maps: &Maps, report: &mut Report) -> Stri
     let entries = found.iter().filter_map(|arena| {
         let Found { map, place, .. } = arena;
         let mut warn =
-            |fault: String| report.warn(place.clone(), format!("the arena of map {map} {fault}"));
-        let fault = match fault(Spot { map: *map, ..Spot::default() }, maps) {
+            |fault: String| report.warn(&place, format!("the arena of map {map} {fault}"));
+        let fault = match maps.fault(Spot { map: *map, ..Spot::default() }) {
             Some(_) => "has no such map",
             None if !taken.insert(map) => "is its second",
             None => match entry(arena, maps, &mut warn) {
@@ -128,9 +107,9 @@ pub(super) fn to_toml(found: &[Found], maps: &Maps, report: &mut Report) -> Stri
 }
 
 fn entry(arena: &Found, maps: &Maps, warn: &mut impl FnMut(String)) -> Option<String> {
-    let (mut gates, mut waiting_tiles) = (String::new(), BTreeSet::new());
+    let (mut gates, mut waiting_tiles) = (Vec::new(), BTreeSet::new());
     for Gate { from, to } in &arena.spawns {
-        let off = |tile: &Tile| fault(Spot { map: arena.map, tile: at(tile.x, tile.y) }, maps);
+        let off = |tile: &Tile| maps.fault(Spot { map: arena.map, tile: at(tile.x, tile.y) });
         let is_full = waiting_tiles.len() == MAX_GATES;
         let fault = off(from)
             .or(off(to))
@@ -142,7 +121,7 @@ fn entry(arena: &Found, maps: &Maps, warn: &mut impl FnMut(String)) -> Option<St
         let gate = format!("{{ from = [{}, {}], to = [{}, {}] }}", from.x, from.y, to.x, to.y);
         match fault {
             Some(fault) => warn(format!("has the gate {gate}, but {fault}; that is left out")),
-            None => drop(writeln!(gates, "  {gate},")),
+            None => gates.push(gate + ",\n"),
         }
     }
     waiting_tiles.first()?;
@@ -155,8 +134,6 @@ fn entry(arena: &Found, maps: &Maps, warn: &mut impl FnMut(String)) -> Option<St
         }
         fitted
     });
-    let map = arena.map;
-    Some(format!(
-        "\n[[arena]]\nmap = {map}\nseconds = {seconds}\nblock = {block}\ngates = [\n{gates}]\n"
-    ))
+    let (map, gates) = (arena.map, write::list("gates", gates));
+    Some(format!("\n[[arena]]\nmap = {map}\nseconds = {seconds}\nblock = {block}\n{gates}"))
 }

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 
 use eolib::protocol::r#pub::{EifRecord, ItemType};
 
-use crate::content::pubs::schema::ITEMS;
 use crate::content::report::{Place, Report};
-use crate::content::town::{MAX_KIT_AMOUNT, MAX_KIT_ROWS, misfit, unfit_to_wed};
-use crate::import::world::ini::Entry;
+use crate::content::town::{MAX_KIT_AMOUNT, MAX_KIT_ROWS, wear_fault, wedding_clothes_fault};
+use crate::import::world::formats::ini::Entry;
+use crate::import::world::pubs::Pubs;
 use crate::import::world::setup::Setup;
 use crate::import::world::source::Source;
-use crate::import::world::tables::Tables;
-use crate::import::world::write::Labels;
+use crate::import::world::write;
 use crate::protocol::MAX_CHAR;
 
 /// The harp's and the guitar's pictures, which are all that clients have sounds for.
@@ -19,14 +18,12 @@ const USUAL_INSTRUMENTS: [i32; 2] = [49, 50];
 
 struct Goods<'a> {
     setup: &'a Setup,
-    tables: &'a Tables,
-    items: Labels<'a>,
+    pubs: &'a Pubs,
     report: &'a mut Report,
 }
 
-pub(super) fn to_toml(source: &mut Source, setup: &Setup, tables: &Tables) -> String {
-    let mut goods =
-        Goods { setup, tables, items: Labels::new(tables.items()), report: &mut source.report };
+pub(super) fn to_toml(source: &mut Source, setup: &Setup, pubs: &Pubs) -> String {
+    let mut goods = Goods { setup, pubs, report: &mut source.report };
     let table = |name: &str, keys: String| {
         if keys.is_empty() { keys } else { format!("\n[{name}]\n{keys}") }
     };
@@ -45,34 +42,35 @@ impl Goods<'_> {
             Some(numbers.filter_map(|number| number.try_into().ok()).collect())
         });
         let pictures = of_eoserv.or(of_reoserv).unwrap_or(USUAL_INSTRUMENTS.into());
-        let instruments = (1..).zip(&self.tables.items().rows).filter(|(_, row)| {
-            let item: EifRecord = row.record(&ITEMS);
-            item.r#type == ItemType::Weapon && pictures.contains(&item.spec1)
-        });
-        self.items.list("instruments", instruments.map(|(id, _)| id))
+        let items = self.pubs.items.records::<EifRecord>();
+        let instruments =
+            items.filter(|(_, it)| it.r#type == ItemType::Weapon && pictures.contains(&it.spec1));
+        self.pubs.items.list("instruments", instruments.map(|(id, _)| id))
     }
 
-    /// `None` after a warning.
+    /// Returns an item that suits its use, or else `None` after a warning.
     fn suitable(
         &mut self,
         (key, place): (&str, &Place),
         id: i32,
         fault: impl FnOnce(&EifRecord) -> Option<String>,
     ) -> Option<EifRecord> {
-        let item = self.tables.items().row(id).map(|row| row.record(&ITEMS));
+        let item = self.pubs.items.record(id);
         let Some(fault) = item.as_ref().map_or(Some("is not in the pub".into()), fault) else {
             return item;
         };
-        self.report.warn(place.clone(), format!("item {id} in {key} {fault}; it is left out"));
+        self.report.warn(&place, format!("item {id} in {key} {fault}; it is left out"));
         None
     }
 
-    /// A list such as `1,100;2,5`.
+    /// Reads a list such as `1,100;2,5`.
     fn pairs(&mut self, key: &str) -> Vec<([i32; 2], Place)> {
-        let Some(Entry { value, place }) = self.setup.eoserv.get(key) else { return Vec::new() };
+        let Some(entry @ Entry { value, place, .. }) = self.setup.eoserv.get(key) else {
+            return Vec::new();
+        };
         let mut pairs = Vec::new();
         for part in value.split(';').filter(|part| !part.trim().is_empty()) {
-            let numbers = Entry { value: part.into(), place: place.clone() }.numbers(self.report);
+            let numbers = Entry { value: part.into(), ..entry.clone() }.numbers(self.report);
             let fault = match numbers[..] {
                 _ if pairs.len() == MAX_KIT_ROWS => format!("is past the limit of {MAX_KIT_ROWS}"),
                 [id, number] => {
@@ -81,7 +79,7 @@ impl Goods<'_> {
                 }
                 _ => "is not two numbers".into(),
             };
-            self.report.warn(place.clone(), format!("{part:?} in {key} {fault}; it is left out"));
+            self.report.warn(&place, format!("{part:?} in {key} {fault}; it is left out"));
         }
         pairs
     }
@@ -95,31 +93,29 @@ impl Goods<'_> {
                 *total = total.saturating_add(amount).min(MAX_KIT_AMOUNT);
             }
         }
-        let rows = String::from_iter(amounts.into_iter().map(|(id, amount)| {
-            self.items.line(id, |item| format!("  {{ item = {item}, amount = {amount} }},"))
-        }));
-        if rows.is_empty() { rows } else { format!("items = [\n{rows}]\n") }
+        let items = &self.pubs.items;
+        let line = |(id, amount)| {
+            items.line(id, |item| format!("{{ item = {item}, amount = {amount} }},"))
+        };
+        write::list("items", amounts.into_iter().map(line))
     }
 
     fn kit_spells(&mut self) -> String {
         let mut spells = Vec::new();
         for ([id, level], place) in self.pairs("StartSpells") {
-            if self.tables.spells().row(id).is_none() {
-                self.report.warn(
-                    place,
-                    format!("spell {id} in StartSpells is not in the pub; it is left out"),
-                );
+            let mut warn = |fault: &str| {
+                self.report.warn(&place, format!("spell {id} in StartSpells {fault}"))
+            };
+            if !self.pubs.spells.has(id) {
+                warn("is not in the pub; it is left out");
                 continue;
             }
             if level != 0 {
-                self.report.warn(
-                    place,
-                    format!("spell {id} in StartSpells is at level {level}; here it starts at 0"),
-                );
+                warn(&format!("is at level {level}; here it starts at 0"));
             }
             spells.push(id);
         }
-        Labels::new(self.tables.spells()).list("spells", spells)
+        self.pubs.spells.list("spells", spells)
     }
 
     fn kit_clothes(&mut self) -> String {
@@ -131,13 +127,13 @@ impl Goods<'_> {
             for id in
                 entry.numbers(self.report).into_iter().map(|id| id as i32).filter(|id| *id != 0)
             {
-                let fault = |item: &_| misfit(item, gender, &types);
+                let fault = |item: &_| wear_fault(item, gender, &types);
                 if let Some(item) = self.suitable((theirs, &entry.place), id, fault) {
                     worn.push(id);
                     types.push(item.r#type);
                 }
             }
-            toml += &self.items.list(ours, worn);
+            toml += &self.pubs.items.list(ours, worn);
         }
         toml
     }
@@ -152,17 +148,15 @@ impl Goods<'_> {
         ];
         for (theirs, ours, gender) in keys {
             let Some(id) = number(theirs) else { continue };
-            if self
-                .suitable((theirs, &setup.place), id, |item| unfit_to_wed(item, gender?))
-                .is_some()
-            {
-                toml += &self.items.line(id, |item| format!("{ours} = {item}"));
+            let fault = |item: &_| wedding_clothes_fault(item, gender?);
+            if self.suitable((theirs, &setup.place), id, fault).is_some() {
+                toml += &self.pubs.items.line(id, |item| format!("{ours} = {item}"));
             }
         }
         match number("mfx_id") {
             Some(music @ ..=MAX_CHAR) => toml += &format!("music = {music}\n"),
             Some(music) => self.report.warn(
-                setup.place.clone(),
+                &setup.place,
                 format!("mfx_id is {music}, which clients cannot be sent; it is left out"),
             ),
             None => {}

@@ -4,19 +4,20 @@ use std::path::PathBuf;
 
 use eolib::data::decode_number;
 
-use super::source::{Source, child, place};
-use crate::content::report::Place;
+use crate::content::report::{Located, Place};
+use crate::import::world::source::{Source, child};
+use crate::protocol::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
-    /// After a 10-byte pub header.
+pub(crate) enum Dialect {
+    /// The records follow a 10-byte pub header.
     Epf,
-    /// Straight after the magic.
+    /// The records follow straight after the magic.
     Classic,
 }
 
-/// Unlike eolib's reader, it notices the end of a file.
-pub(super) struct Cursor<'a>(&'a [u8]);
+/// A reader of a file's bytes. Unlike eolib's, it notices the end of the file.
+pub(crate) struct Cursor<'a>(&'a [u8]);
 
 impl<'a> Cursor<'a> {
     pub fn bytes(&mut self, length: i32) -> Option<&'a [u8]> {
@@ -27,14 +28,20 @@ impl<'a> Cursor<'a> {
         self.bytes(bytes).map(|bytes| decode_number(bytes).max(0))
     }
 
-    /// A number for each of the widths.
+    /// Reads a text that follows its length.
+    pub fn text(&mut self) -> Option<String> {
+        let length = self.number(1)?;
+        self.bytes(length).map(text::from_bytes)
+    }
+
+    /// Reads a number for each of the widths.
     pub fn numbers<const N: usize>(&mut self, widths: [i32; N]) -> Option<[i32; N]> {
         widths.iter().map(|bytes| self.number(*bytes)).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 }
 
-/// The records of a table's epf file and of its classic file, for those that exist.
-pub(super) fn read<T>(
+/// Reads the records of a table's epf file and of its classic file, for those that exist.
+pub(crate) fn read<T>(
     source: &mut Source,
     [epf, classic]: [&str; 2],
     [epf_magic, classic_magic]: [&str; 2],
@@ -42,7 +49,7 @@ pub(super) fn read<T>(
 ) -> Vec<(PathBuf, Vec<T>)> {
     let read_file = |(name, magic, dialect): (_, &str, _)| {
         let path = child(&source.pubs, name)?;
-        let (file, place) = (source.read(&path)?, place(&path));
+        let (file, place) = (source.read(&path)?, path.place());
         let body = file
             .get(if dialect == Dialect::Epf { 10 } else { 3 }..)
             .filter(|_| file.starts_with(magic.as_bytes()));

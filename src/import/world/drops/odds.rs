@@ -2,16 +2,16 @@
 
 use crate::content::drops::CERTAIN;
 
-/// `written` is each row's percentage over 100. `drop_rate` counts only in modes 1 and 2.
+/// Returns each row's true chance. `written` is each row's percentage over 100, and `drop_rate`
+/// counts only in modes 1 and 2.
 pub(super) fn true_odds(written: &[f64], mode: u8, drop_rate: f64) -> Vec<f64> {
     let rolled: Vec<f64> =
         written.iter().map(|chance| (chance * drop_rate).clamp(0.0, 1.0)).collect();
     match mode {
-        1 => rolled
-            .iter()
-            .enumerate()
-            .map(|(row, chance)| chance * share_among_winners(&rolled, row))
-            .collect(),
+        1 => {
+            let rows = rolled.iter().enumerate();
+            rows.map(|(row, chance)| chance * share_among_winners(&rolled, row)).collect()
+        }
         2 => {
             let first_winner = |reached: &mut f64, chance: &f64| {
                 Some(chance * std::mem::replace(reached, *reached * (1.0 - chance)))
@@ -20,17 +20,15 @@ pub(super) fn true_odds(written: &[f64], mode: u8, drop_rate: f64) -> Vec<f64> {
         }
         _ => {
             let total: f64 = written.iter().sum();
-            written
-                .iter()
-                .map(|chance| (chance / if total > CERTAIN { total } else { 1.0 }).min(1.0))
-                .collect()
+            let scale = if total > CERTAIN { total } else { 1.0 };
+            written.iter().map(|chance| (chance / scale).min(1.0)).collect()
         }
     }
 }
 
-/// The chance that a row which has won its roll is the one picked from all that won.
+/// Returns the chance that a row which has won its roll is the one picked from all that won.
 fn share_among_winners(rolled: &[f64], row: usize) -> f64 {
-    // By the number of other rows that win.
+    // This holds the chance of each number of other rows winning.
     let mut odds = vec![1.0];
     for (_, chance) in rolled.iter().enumerate().filter(|(other, _)| *other != row) {
         let (loses, wins) = (odds.iter().chain(&[0.0]), [0.0].iter().chain(&odds));

@@ -4,20 +4,17 @@ use std::collections::BTreeSet;
 
 use crate::content::document::quoted;
 use crate::content::services::{Craft, Patrons, STATS, Shop, Skill, Trade, Trainer};
-use crate::import::world::tables::Tables;
-use crate::import::world::write::{Labels, noted};
+use crate::import::world::pubs::Pubs;
+use crate::import::world::write::{list, noted};
 use crate::protocol::MAX_CHAR;
 
 pub(super) struct Writer<'a> {
-    items: Labels<'a>,
-    npcs: Labels<'a>,
-    spells: Labels<'a>,
-    classes: Labels<'a>,
+    pub pubs: &'a Pubs,
     /// The names of what the line in hand has to give by id.
-    notes: Vec<&'a str>,
+    pub notes: Vec<&'a str>,
 }
 
-/// Those that are not 0.
+/// Writes the keys whose numbers are not 0.
 fn numbers<'a>(pairs: impl IntoIterator<Item = (&'a str, i32)>) -> Vec<String> {
     let given = pairs.into_iter().filter(|(_, number)| *number != 0);
     given.map(|(key, number)| format!("{key} = {number}")).collect()
@@ -27,29 +24,30 @@ fn inline(keys: &[String]) -> String {
     format!("{{ {} }}", keys.join(", "))
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(tables: &'a Tables) -> Self {
-        let [items, npcs, spells, classes] = tables.0.each_ref().map(Labels::new);
-        Self { items, npcs, spells, classes, notes: Vec::new() }
-    }
-
+impl Writer<'_> {
     pub fn shop(&mut self, shop: &Shop) -> String {
-        self.front("shop", &shop.name, &shop.npcs, shop.patrons)
+        self.heading("shop", &shop.name, &shop.npcs, shop.patrons)
             + &self.list("trades", &shop.trades, Self::trade)
             + &self.list("crafts", &shop.crafts, Self::craft)
     }
 
     pub fn trainer(&mut self, trainer: &Trainer) -> String {
-        self.front("trainer", &trainer.name, &trainer.npcs, trainer.patrons)
+        self.heading("trainer", &trainer.name, &trainer.npcs, trainer.patrons)
             + &self.list("skills", &trainer.skills, Self::skill)
     }
 
     fn line(&mut self, text: &str) -> String {
-        noted(text.into(), &std::mem::take(&mut self.notes))
+        noted(text, &std::mem::take(&mut self.notes))
     }
 
-    fn front(&mut self, entry: &str, name: &str, npcs: &BTreeSet<i32>, patrons: Patrons) -> String {
-        let npcs = Vec::from_iter(npcs.iter().map(|id| self.npcs.of(*id, &mut self.notes)));
+    fn heading(
+        &mut self,
+        entry: &str,
+        name: &str,
+        npcs: &BTreeSet<i32>,
+        patrons: Patrons,
+    ) -> String {
+        let npcs = Vec::from_iter(npcs.iter().map(|id| self.pubs.npcs.label(*id, &mut self.notes)));
         let mut toml = format!("\n[[{entry}]]\nname = {}\n", quoted(name));
         toml += &self.line(&format!("npcs = [{}]", npcs.join(", ")));
         let levels = numbers([("min_level", patrons.min_level), ("max_level", patrons.max_level)]);
@@ -59,19 +57,19 @@ impl<'a> Writer<'a> {
     }
 
     fn list<T>(&mut self, key: &str, rows: &[T], keys: fn(&mut Self, &T) -> Vec<String>) -> String {
-        let lines = String::from_iter(rows.iter().map(|row| {
+        let line = |row| {
             let row = inline(&keys(self, row));
-            self.line(&format!("  {row},"))
-        }));
-        if lines.is_empty() { lines } else { format!("{key} = [\n{lines}]\n") }
+            self.line(&format!("{row},"))
+        };
+        list(key, rows.iter().map(line))
     }
 
     fn class(&mut self, id: i32) -> Option<String> {
-        (id != 0).then(|| format!("class = {}", self.classes.of(id, &mut self.notes)))
+        (id != 0).then(|| format!("class = {}", self.pubs.classes.label(id, &mut self.notes)))
     }
 
     fn item(&mut self, id: i32) -> Vec<String> {
-        vec![format!("item = {}", self.items.of(id, &mut self.notes))]
+        vec![format!("item = {}", self.pubs.items.label(id, &mut self.notes))]
     }
 
     fn trade(&mut self, trade: &Trade) -> Vec<String> {
@@ -90,11 +88,13 @@ impl<'a> Writer<'a> {
     }
 
     fn skill(&mut self, skill: &Skill) -> Vec<String> {
-        let mut keys = vec![format!("spell = {}", self.spells.of(skill.spell, &mut self.notes))];
+        let mut keys =
+            vec![format!("spell = {}", self.pubs.spells.label(skill.spell, &mut self.notes))];
         keys.extend(numbers([("price", skill.price), ("level", skill.level)]));
         keys.extend(self.class(skill.class));
-        let needs =
-            Vec::from_iter(skill.needs.iter().map(|id| self.spells.of(*id, &mut self.notes)));
+        let needs = Vec::from_iter(
+            skill.needs.iter().map(|id| self.pubs.spells.label(*id, &mut self.notes)),
+        );
         keys.extend((!needs.is_empty()).then(|| format!("needs = [{}]", needs.join(", "))));
         keys.extend(numbers(STATS.into_iter().zip(skill.stats)));
         keys

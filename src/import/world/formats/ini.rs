@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::source::{Outside, Source};
-use crate::content::report::{Place, Report};
+use crate::content::report::{Located, Place, Report};
+use crate::import::world::source::{Outside, Source};
 
-/// Files that one ini may pull in, repeats included.
+/// One ini may pull in this many files, repeats included.
 const MAX_INCLUDES: usize = 200;
 
+const NO_EQUALS_SIGN: &str = "this line has no \"=\"; it is skipped, as EOSERV skips it";
+
 #[derive(Debug, Clone)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
+    pub key: String,
     pub value: String,
     pub place: Place,
 }
@@ -27,32 +30,55 @@ impl Entry {
             || number(&self.value).0 != 0.0
     }
 
-    /// A flat list. An empty field is 0.
+    /// Reads a flat list of numbers. An empty field is 0.
     pub fn numbers(&self, report: &mut Report) -> Vec<f64> {
         self.value.split(',').map(|field| self.read_number(field, report)).collect()
+    }
+
+    /// Reads rows of `N` whole numbers. A list that does not end with a whole row gives none.
+    pub fn rows<const N: usize>(&self, report: &mut Report) -> Vec<[i32; N]> {
+        let numbers = self.numbers(report);
+        let (rows, spare) = numbers.as_chunks::<N>();
+        if spare.is_empty() {
+            return rows.iter().map(|row| row.map(|number| number as i32)).collect();
+        }
+        if !self.value.is_empty() {
+            let fault =
+                format!("{} has {} numbers, not whole rows of {N}", self.key, numbers.len());
+            report.warn(&self.place, format!("{fault}; they are skipped, as EOSERV skips them"));
+        }
+        Vec::new()
+    }
+
+    /// Splits a key such as `12.name`.
+    pub fn id_and_field(&self) -> Option<(i32, &str)> {
+        let (id, field) = self.key.split_once('.')?;
+        Some((plain_id(id)?, field))
+    }
+
+    pub fn warn_of_unknown_key(&self, report: &mut Report) {
+        report.warn(&self.place, format!("the key {:?} is not imported", self.key));
     }
 
     fn read_number(&self, text: &str, report: &mut Report) -> f64 {
         let (number, is_plain) = number(text);
         if !is_plain {
-            let hint = if text.contains(['#', ';']) {
-                ", for which a comment needs a line of its own"
-            } else {
-                ""
-            };
-            report.warn(
-                self.place.clone(),
-                format!(
-                    "{:?} is not a plain number; it is read as {number}, as EOSERV reads it{hint}",
-                    text.trim()
-                ),
-            );
+            let fault = format!("{:?} is not a plain number; it is read as {number}", text.trim());
+            let has_comment = text.contains(['#', ';']);
+            let hint =
+                if has_comment { ", for which a comment needs a line of its own" } else { "" };
+            report.warn(&self.place, format!("{fault}, as EOSERV reads it{hint}"));
         }
         number
     }
 }
 
-/// The sum of a text's parts, such as `1m30s`, and whether it held nothing else.
+/// Reads an id only in the form in which EOSERV looks it up, so not `012` or `+12`.
+pub(crate) fn plain_id(text: &str) -> Option<i32> {
+    text.parse().ok().filter(|id: &i32| id.to_string() == text)
+}
+
+/// Returns the sum of a text's parts, such as `1m30s`, and whether it held nothing else.
 fn number(text: &str) -> (f64, bool) {
     const UNITS: [(&str, f64); 7] = [
         ("ms", 0.001),
@@ -87,9 +113,9 @@ fn number(text: &str) -> (f64, bool) {
     (if text.contains('-') { -total } else { total }, is_plain)
 }
 
-/// Keys mind their case, and the last of a repeated key wins.
+/// The entries of an ini file. Keys mind their case, and the last of a repeated key wins.
 #[derive(Debug, Default)]
-pub(super) struct Ini {
+pub(crate) struct Ini {
     pub entries: BTreeMap<String, Entry>,
     includes: usize,
 }
@@ -109,26 +135,35 @@ impl Ini {
         Some(self.get(key)?.number(report))
     }
 
+    pub fn is_on(&self, key: &str) -> bool {
+        self.get(key).is_some_and(Entry::is_on)
+    }
+
+    /// Whether a data file is in the format of before `Version = 2`.
+    pub fn is_version_1(&self, report: &mut Report) -> bool {
+        self.number("Version", report).unwrap_or(1.0) < 2.0
+    }
+
+    /// Returns a data file's entries, less its version.
+    pub fn data(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.values().filter(|entry| entry.key != "Version")
+    }
+
     /// `open` holds the files that are pulling this one in.
     fn read_file(&mut self, source: &mut Source, path: &Path, open: &mut Vec<PathBuf>) {
         let Some(text) = source.read_text(path) else { return };
         open.push(path.canonicalize().unwrap_or(path.into()));
-        for (line, number) in text
-            .lines()
-            .map(str::trim)
-            .zip(1..)
-            .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
-        {
-            let place = Place::line(path.display().to_string(), number);
+        for (line, number) in text.lines().map(str::trim).zip(1..) {
+            let place = path.place().on_line(Some(number));
             match line.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
-                None => source
-                    .report
-                    .warn(place, "this line has no \"=\"; it is skipped, as EOSERV skips it"),
+                _ if line.is_empty() || line.starts_with('#') => {}
+                None => source.report.warn(place, NO_EQUALS_SIGN),
                 Some((key @ ("INCLUDE" | "INCLUDE_NOWARN" | "REQUIRE"), name)) => {
                     self.include(source, key, name, place, open)
                 }
                 Some((key, value)) => {
-                    drop(self.entries.insert(key.into(), Entry { value: unescape(value), place }))
+                    let entry = Entry { key: key.into(), value: unescape(value), place };
+                    self.entries.insert(key.into(), entry);
                 }
             }
         }

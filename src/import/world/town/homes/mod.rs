@@ -1,12 +1,12 @@
 //! Makes the source's homes into entries that load, with a warning for each change.
 
+mod read;
+
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use eolib::protocol::r#pub::NpcType;
 
-use super::fault;
-use super::inns::Found;
+pub(super) use self::read::{Found, find};
 use crate::content::Spot;
 use crate::content::document::quoted;
 use crate::content::report::Report;
@@ -14,51 +14,49 @@ use crate::content::town::{Home, MAX_HOMES, QUESTIONS};
 use crate::content::traits::{MAX_LABEL_CHARS, MAX_LEVEL};
 use crate::import::world::keepers::keepers;
 use crate::import::world::maps::Maps;
-use crate::import::world::setup::{Setup, spot};
-use crate::import::world::tables::Tables;
-use crate::import::world::write::{self, Labels};
+use crate::import::world::pubs::{Pub, Pubs};
+use crate::import::world::setup::Setup;
+use crate::import::world::write;
 use crate::protocol::{MAX_CHAR, text};
 
 pub(super) fn to_toml(
     found: &[Found],
     setup: &Setup,
-    tables: &Tables,
+    pubs: &Pubs,
     maps: &Maps,
     start: Option<Spot>,
     report: &mut Report,
 ) -> String {
     let has_default = found.iter().any(|found| found.home.from_level.is_some());
-    let rescue = rescue(setup).filter(|it| !has_default && fault(it.home.spawn, maps).is_none());
+    let rescue = rescue(setup).filter(|it| !has_default && maps.fault(it.home.spawn).is_none());
     let mut found = Vec::from_iter(found.iter().chain(&rescue));
     if let Some(extra) = found.get(MAX_HOMES) {
         let message = format!("a world has at most {MAX_HOMES} homes; the rest are left out");
-        report.warn(extra.place.clone(), message);
+        report.warn(&extra.place, message);
     }
     found.truncate(MAX_HOMES);
     let keys = Vec::from_iter(found.iter().map(|it| (it.keeper, it.keyed, &it.place)));
-    let keepers = keepers(&keys, NpcType::Inn, tables, report);
-    let (labels, mut taken) = (Labels::new(tables.npcs()), BTreeSet::new());
+    let keepers = keepers(&keys, NpcType::Inn, pubs, report);
+    let mut taken = BTreeSet::new();
     let entries = found.iter().zip(keepers).map(|(Found { home, place, .. }, npcs)| {
-        let mut warn =
-            |fault: String| report.warn(place.clone(), format!("home {:?} {fault}", home.key));
+        let mut warn = |fault: String| report.warn(&place, format!("home {:?} {fault}", home.key));
         let mut home = Home { npcs, ..home.clone() };
         mend_words(&mut home, &mut taken, &mut warn);
         mend_places(&mut home, maps, start, &mut warn);
-        entry(&home, &labels)
+        entry(&home, &pubs.npcs)
     });
     entries.collect()
 }
 
-/// Where reoserv respawns those whose home is no inn's name.
+/// Returns the home where reoserv respawns those whose home is no inn's name.
 fn rescue(setup: &Setup) -> Option<Found> {
     let name = setup.text(["new_character", "home"])?;
-    let [map, x, y] = ["map", "x", "y"].map(|key| setup.number(["rescue", key]));
-    let spawn = spot([map?, x?, y?]);
+    let spawn = setup.spot("rescue", ["map", "x", "y"])?;
     let home = Home { key: name.clone(), name, spawn, from_level: Some(0), ..Home::default() };
     Some(Found { home, place: setup.place.clone(), ..Found::default() })
 }
 
-/// `taken` has the keys so far, in lower case.
+/// Mends a home's key, name and questions. `taken` has the keys so far, in lower case.
 fn mend_words(home: &mut Home, taken: &mut BTreeSet<String>, warn: &mut impl FnMut(String)) {
     home.questions.retain(|(ask, answer)| !ask.is_empty() || !answer.is_empty());
     let before = home.clone();
@@ -85,13 +83,13 @@ fn mend_words(home: &mut Home, taken: &mut BTreeSet<String>, warn: &mut impl FnM
 
 /// A home is never left out for a bad tile, since it may have citizens.
 fn mend_places(home: &mut Home, maps: &Maps, start: Option<Spot>, warn: &mut impl FnMut(String)) {
-    if let Some(fault) = fault(home.spawn, maps) {
+    if let Some(fault) = maps.fault(home.spawn) {
         let instead = start.unwrap_or(Spot { map: 1, ..Spot::default() });
         warn(format!("is on {}, but {fault}; it moves to {instead}", home.spawn));
         home.spawn = instead;
     }
     for (what, spot) in [("later spawn", &mut home.later_spawn), ("room", &mut home.room)] {
-        if let Some((lost, fault)) = spot.and_then(|spot| Some((spot, fault(spot, maps)?))) {
+        if let Some((lost, fault)) = spot.and_then(|spot| Some((spot, maps.fault(spot)?))) {
             warn(format!("has its {what} on {lost}, but {fault}; that is left out"));
             *spot = None;
         }
@@ -101,7 +99,7 @@ fn mend_places(home: &mut Home, maps: &Maps, start: Option<Spot>, warn: &mut imp
     }
 }
 
-fn entry(home: &Home, labels: &Labels<'_>) -> String {
+fn entry(home: &Home, npcs: &Pub) -> String {
     let (key, name) = (quoted(&home.key), quoted(&home.name));
     let mut toml = format!("\n[[home]]\nkey = {key}\nname = {name}\n");
     let spots =
@@ -110,13 +108,9 @@ fn entry(home: &Home, labels: &Labels<'_>) -> String {
         toml.extend(spot.map(|spot| format!("{key} = {}\n", write::spot(spot))));
     }
     toml.extend(home.from_level.map(|level| format!("from_level = {level}\n")));
-    toml += &labels.list("npcs", home.npcs.iter().copied());
-    if !home.questions.is_empty() {
-        toml += "questions = [\n";
-        for (ask, answer) in &home.questions {
-            let _ = writeln!(toml, "  {{ ask = {}, answer = {} }},", quoted(ask), quoted(answer));
-        }
-        toml += "]\n";
-    }
-    toml
+    toml += &npcs.list("npcs", home.npcs.iter().copied());
+    let questions = home.questions.iter().map(|(ask, answer)| {
+        format!("{{ ask = {}, answer = {} }},\n", quoted(ask), quoted(answer))
+    });
+    toml + &write::list("questions", questions)
 }

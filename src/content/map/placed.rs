@@ -7,19 +7,22 @@ use eolib::protocol::Coords;
 use eolib::protocol::map::MapItem;
 
 use super::fixtures::Sign;
-use super::grid::{find_or_warn, read_tile};
 use crate::content::document::Table;
 use crate::content::names::Names;
-use crate::content::report::{Place, Report};
+use crate::content::report::{Located, Place, Report};
 use crate::protocol::geometry::pair;
 use crate::protocol::{self, MAX_CHAR, MAX_SHORT, MAX_THREE, text};
 
 const SIGN_CHARS: usize = 1000;
 
-/// By `(x, y)`.
+/// Entries by `(x, y)`, each with the place where it is written.
 pub(super) type Placed<T> = BTreeMap<(i32, i32), (Place, T)>;
 
-/// The entries under `key`, each on a tile of its own.
+pub(super) fn read_tile(table: &mut Table<'_>, report: &mut Report) -> Option<Coords> {
+    table.require(report, "at")?.tile(report, "[x, y]")
+}
+
+/// Reads the entries under `key`, each of which needs a tile of its own.
 pub(super) fn read_placed<T>(
     map: &mut Table<'_>,
     key: &'static str,
@@ -40,7 +43,7 @@ pub(super) fn read_placed<T>(
     placed
 }
 
-/// Takes out, with an error, those beyond the last tile.
+/// Takes out the entries that lie beyond the last tile, with an error for each.
 pub(super) fn keep_on_grid<T>(
     placed: &mut Placed<T>,
     what: &str,
@@ -56,27 +59,22 @@ pub(super) fn keep_on_grid<T>(
 pub(super) fn read_chest(
     table: &mut Table<'_>,
     coords: Coords,
-    items: Option<&Names>,
+    items: &Names,
     report: &mut Report,
 ) -> Vec<MapItem> {
     let key = table.integer(report, "key", 1..=MAX_SHORT).unwrap_or(0);
     let mut rows = Vec::new();
     for (mut refill, position) in table.tables(report, "refills").into_iter().zip(0..) {
         let item = refill.require(report, "item");
-        let item = item.and_then(|node| find_or_warn(node, items?, "nothing refills", report));
+        let item = item.and_then(|node| items.find_or_warn(node, "nothing refills", report));
         let amount = refill.integer(report, "amount", 1..=MAX_THREE).unwrap_or(1);
         let minutes = refill.require(report, "minutes");
         let minutes = minutes.and_then(|node| node.integer(report, 0..=MAX_SHORT));
         let chest_slot = refill.integer(report, "slot", 0..=MAX_CHAR).unwrap_or(position);
         refill.finish(report);
-        rows.extend(item.zip(minutes).map(|(item_id, spawn_time)| MapItem {
-            coords,
-            key,
-            chest_slot,
-            item_id,
-            spawn_time,
-            amount,
-        }));
+        if let Some((item_id, spawn_time)) = item.zip(minutes) {
+            rows.push(MapItem { coords, key, chest_slot, item_id, spawn_time, amount });
+        }
     }
     // The file keeps a chest's key only in its rows.
     if rows.is_empty() && key > 0 {
@@ -97,7 +95,7 @@ pub(super) fn read_sign(table: &mut Table<'_>, report: &mut Report) -> Option<Si
     Some(Sign { title: title.unwrap_or_default(), text: text? })
 }
 
-/// The last section of a map file. eolib would count its lengths in UTF-8.
+/// Writes the last section of a map file. eolib would count its lengths in UTF-8.
 pub(super) fn encode_signs(signs: &Placed<Sign>) -> Vec<u8> {
     let mut bytes = Vec::from(protocol::encode::<1>(protocol::count(signs.len())));
     for (&(x, y), (_, sign)) in signs {

@@ -2,58 +2,43 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-
 use crate::content::Spot;
 use crate::content::report::{Place, Report};
 use crate::content::town::{Home, QUESTIONS};
-use crate::import::world::ini::{Entry, Ini};
-use crate::import::world::json::{self, Record};
+use crate::import::world::formats::ini::{Entry, Ini};
+use crate::import::world::formats::json::{self, Record, padded};
+use crate::import::world::formats::server_pubs::{self, Cursor, Dialect};
 use crate::import::world::keepers::Keyed;
-use crate::import::world::server_pubs::{self, Cursor, Dialect};
+use crate::import::world::pubs::Pubs;
 use crate::import::world::setup::{Setup, spot};
-use crate::import::world::source::{Source, child};
-use crate::import::world::tables::Tables;
+use crate::import::world::source::Source;
 use crate::protocol::geometry::at;
-use crate::protocol::text;
 
 #[derive(Clone, Default)]
-pub(super) struct Found {
-    /// Without its NPCs.
+pub(crate) struct Found {
+    /// The home, still without its NPCs.
     pub home: Home,
     pub keeper: Option<i32>,
     pub keyed: Keyed,
     pub place: Place,
 }
 
-pub(super) fn find(source: &mut Source, setup: &Setup, tables: &Tables) -> Vec<Found> {
-    let mut sources = Vec::new();
-    if let Some((path, ini)) = setup.data_ini(source, "HomeFile", "home.ini") {
-        sources.push((path, from_ini(&ini, &mut source.report)));
-    }
-    let uses_json = setup.generate_pub || tables.npcs().json.is_some();
-    let mut of_inns = Vec::new();
-    if let Some(path) = child(&source.pubs, "inns").filter(|_| uses_json) {
-        let records = json::read_folder(source, &path);
-        of_inns.push((path, records.iter().map(|it| from_json(it, &mut source.report)).collect()));
-    }
-    of_inns.extend(server_pubs::read(
-        source,
-        ["serv_inns.epf", "din001.eid"],
-        ["EID"; 2],
-        from_pub,
-    ));
+pub(crate) fn find(source: &mut Source, setup: &Setup, pubs: &Pubs) -> Vec<Found> {
+    let mut copies = Vec::from_iter(setup.data_ini(source, ["HomeFile", "home.ini"], from_ini));
+    let mut of_inns = Vec::from_iter(pubs.read_json(source, setup, "inns", from_json));
+    let names = ["serv_inns.epf", "din001.eid"];
+    of_inns.extend(server_pubs::read(source, names, ["EID"; 2], from_pub));
     for (_, inns) in &mut of_inns {
         // Pub editors start a file with one blank record.
         inns.retain(|inn| !inn.home.name.is_empty() || inn.home.spawn.map != 0);
         choose_default(inns, setup);
     }
-    sources.extend(of_inns);
-    source.first_with_rows("homes", sources)
+    copies.extend(of_inns);
+    source.first_with_rows("homes", copies)
 }
 
-/// The one that reoserv gives new characters. Without its settings, the one that the pub files
-/// under 0, or else the one with the usual name.
+/// Marks the home that reoserv gives new characters. Without its settings, that is the one that the
+/// pub files under 0, or else the one with the usual name.
 fn choose_default(inns: &mut [Found], setup: &Setup) {
     let named = |name: &str| inns.iter().position(|inn| inn.home.name == name);
     let position = match setup.text(["new_character", "home"]) {
@@ -66,11 +51,10 @@ fn choose_default(inns: &mut [Found], setup: &Setup) {
 }
 
 fn from_ini(ini: &Ini, report: &mut Report) -> Vec<Found> {
-    let version = ini.number("Version", report).unwrap_or(1.0);
-    let keyed = if version < 2.0 { Keyed::ByNpc } else { Keyed::ByBehavior };
+    let keyed = if ini.is_version_1(report) { Keyed::ByNpc } else { Keyed::ByBehavior };
     let (mut places, mut levels) = (BTreeMap::new(), BTreeMap::new());
-    for (name, entry) in ini.entries.iter().filter(|(name, _)| *name != "Version") {
-        match name.split_once('.') {
+    for entry in ini.data() {
+        match entry.key.split_once('.') {
             Some(("level", level)) if level.parse::<u32>().is_ok() => {
                 levels.insert(level.parse().unwrap_or(i32::MAX), entry);
             }
@@ -79,13 +63,13 @@ fn from_ini(ini: &Ini, report: &mut Report) -> Vec<Found> {
                 "name" | "location" | "innkeeper" | "sleep" | "question1" | "question2"
                 | "question3" | "answer1" | "answer2" | "answer3",
             )) => drop(places.insert(key, &entry.place)),
-            _ => report.warn(entry.place.clone(), format!("the key {name:?} is not imported")),
+            _ => entry.warn_of_unknown_key(report),
         }
     }
     let homes = places.into_iter().map(|(key, place)| ini_home(ini, key, keyed, place, report));
     let mut homes = Vec::from_iter(homes);
     homes.sort_by_key(|found| found.place.line);
-    for (level, Entry { value, place }) in levels {
+    for (level, Entry { value, place, .. }) in levels {
         let fault = match homes.iter_mut().find(|found| found.home.key == *value) {
             None => "is no home's key",
             Some(found) if found.home.from_level.is_some() => {
@@ -96,7 +80,7 @@ fn from_ini(ini: &Ini, report: &mut Report) -> Vec<Found> {
                 continue;
             }
         };
-        report.warn(place.clone(), format!("{value:?} {fault}; this line is skipped"));
+        report.warn(&place, format!("{value:?} {fault}; this line is skipped"));
     }
     homes
 }
@@ -104,10 +88,8 @@ fn from_ini(ini: &Ini, report: &mut Report) -> Vec<Found> {
 fn ini_home(ini: &Ini, key: &str, keyed: Keyed, place: &Place, report: &mut Report) -> Found {
     let get = |field: &str| ini.get(&format!("{key}.{field}"));
     let words = |field: &str| get(field).map(|entry| entry.value.clone()).unwrap_or_default();
-    let [spawn, sleep] = ["location", "sleep"].map(|field| {
-        let mut numbers = get(field)?.numbers(report).into_iter();
-        Some(spot(std::array::from_fn(|_| numbers.next().unwrap_or(0.0))))
-    });
+    let [spawn, sleep] =
+        ["location", "sleep"].map(|field| Some(spot(padded(get(field)?.numbers(report)))));
     let keeper = get("innkeeper").map(|entry| entry.number(report) as i32);
     let question =
         |number| (words(&format!("question{number}")), words(&format!("answer{number}")));
@@ -123,54 +105,32 @@ fn ini_home(ini: &Ini, key: &str, keyed: Keyed, place: &Place, report: &mut Repo
     Found { home, keeper, keyed, place: get("location").map_or(place, |it| &it.place).clone() }
 }
 
-/// Its citizens are saved with its name. Of the spawn, the room and the later spawn, map 0 is none.
-fn inn(
-    name: String,
-    spots: [[i32; 3]; 3],
-    has_later: bool,
-    questions: Vec<(String, String)>,
-) -> Home {
+/// Makes a home whose citizens are saved with its name. `spots` are the spawn, the room and the
+/// later spawn, and map 0 is none.
+fn inn(name: String, spots: [[i32; 3]; 3], questions: Vec<(String, String)>) -> Home {
     let [spawn, room, later] = spots.map(|[map, x, y]| Spot { map, tile: at(x, y) });
-    let [room, later] = [room, later].map(|spot| Some(spot).filter(|spot| spot.map != 0));
-    let later_spawn = later.filter(|_| has_later);
+    let [room, later_spawn] = [room, later].map(|spot| Some(spot).filter(|spot| spot.map != 0));
     Home { key: name.clone(), name, spawn, later_spawn, room, questions, ..Home::default() }
 }
 
 fn from_json(record: &Record, report: &mut Report) -> Found {
     let Record { place, value } = record;
-    let words =
-        |value: &Value, key| value.get(key).and_then(Value::as_str).unwrap_or_default().into();
-    let has_later = value.get("alternate_spawn_enabled") == Some(&Value::Bool(true));
-    let mut numbers = |keys: &[&str]| {
-        json::numbers(
-            value,
-            &Vec::from_iter(keys.iter().map(|key| (*key, i32::MAX))),
-            place,
-            report,
-        )
-    };
-    let keeper = numbers(&["behavior_id"]).pop();
-    let spots = [("spawn", true), ("sleep", true), ("alternate_spawn", has_later)].map(
-        |(stem, is_read)| {
-            let keys = ["map", "x", "y"].map(|axis| format!("{stem}_{axis}"));
-            let read = is_read.then(|| numbers(&keys.each_ref().map(String::as_str)));
-            read.and_then(|numbers| numbers.try_into().ok()).unwrap_or_default()
-        },
-    );
+    let has_later = record.is_true("alternate_spawn_enabled");
+    let [keeper] = record.numbers(value, ["behavior_id"], report);
+    let spawn = record.numbers(value, ["spawn_map", "spawn_x", "spawn_y"], report);
+    let room = record.numbers(value, ["sleep_map", "sleep_x", "sleep_y"], report);
+    let keys = ["alternate_spawn_map", "alternate_spawn_x", "alternate_spawn_y"];
+    let later = if has_later { record.numbers(value, keys, report) } else { [0; 3] };
     let questions = record.list("questions").iter();
-    let questions = questions.map(|row| (words(row, "question"), words(row, "answer"))).collect();
-    let home = inn(words(value, "name"), spots, has_later, questions);
-    Found { home, keeper, keyed: Keyed::ByBehavior, place: place.clone() }
-}
-
-fn pub_text(cursor: &mut Cursor<'_>) -> Option<String> {
-    let length = cursor.number(1)?;
-    cursor.bytes(length).map(text::from_bytes)
+    let questions =
+        questions.map(|row| (json::string(row, "question"), json::string(row, "answer")));
+    let home = inn(json::string(value, "name"), [spawn, room, later], questions.collect());
+    Found { home, keeper: Some(keeper), keyed: Keyed::ByBehavior, place: place.clone() }
 }
 
 fn from_pub(cursor: &mut Cursor<'_>, dialect: Dialect, place: &Place) -> Option<Found> {
     const SPOT: [i32; 3] = [2, 1, 1];
-    let (keeper, name) = (cursor.number(2)?, pub_text(cursor)?);
+    let (keeper, name) = (cursor.number(2)?, cursor.text()?);
     let (spawn, room, has_later, keyed) = match dialect {
         Dialect::Classic => {
             (cursor.numbers(SPOT)?, cursor.numbers(SPOT)?, cursor.number(1)?, Keyed::ByBehavior)
@@ -182,8 +142,9 @@ fn from_pub(cursor: &mut Cursor<'_>, dialect: Dialect, place: &Place) -> Option<
         }
     };
     let later = cursor.numbers(SPOT)?;
+    let later = if has_later == 0 { [0; 3] } else { later };
     let asked = if dialect == Dialect::Epf { cursor.number(1)? as usize } else { QUESTIONS };
-    let questions = (0..asked).map(|_| Some((pub_text(cursor)?, pub_text(cursor)?)));
-    let home = inn(name, [spawn, room, later], has_later != 0, questions.collect::<Option<_>>()?);
+    let questions = (0..asked).map(|_| Some((cursor.text()?, cursor.text()?)));
+    let home = inn(name, [spawn, room, later], questions.collect::<Option<_>>()?);
     Some(Found { home, keeper: Some(keeper), keyed, place: place.clone() })
 }
