@@ -12,7 +12,7 @@ use super::world::Outcome;
 use super::{State, in_background};
 use crate::World;
 use crate::content::Content;
-use crate::content::drops::Haunt;
+use crate::content::drops::LootGroup;
 use crate::content::npc::NpcKind;
 use crate::content::pubs::schema::NPCS;
 use crate::editor::{self, Draft, Fields, Key, Refusal, version};
@@ -116,7 +116,7 @@ fn loot(content: &Content, key: &Key) -> Vec<Loot> {
             let tables = content.drop_tables.iter();
             let named = tables.filter(|table| Key::DropTable(table.name.clone()) == *key);
             let alone = named.map(|table| content.combine(vec![(None, &table.drops)]));
-            alone.map(|loot| Haunt { maps: Vec::new(), loot }).collect()
+            alone.map(|loot| LootGroup { maps: Vec::new(), loot }).collect()
         }
     };
     groups.iter().map(|group| Loot::new(content, group)).collect()

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::content::Content;
-use crate::content::drops::{DropRow, Haunt, Odds};
+use crate::content::drops::{DropRow, LootGroup, Odds};
 
 /// The odds on a set of maps that share the same tables.
 #[derive(Serialize)]
@@ -16,7 +16,7 @@ pub(super) struct Loot {
 }
 
 impl Loot {
-    pub fn new(content: &Content, group: &Haunt<'_>) -> Self {
+    pub fn new(content: &Content, group: &LootGroup<'_>) -> Self {
         let loot = &group.loot;
         let named = |odds: Odds<'_>| DropOdds {
             name: Some(content.item_name(odds.row.item).into()),

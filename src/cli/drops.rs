@@ -7,7 +7,7 @@ use super::output::{self, counted, print, print_json, table};
 use super::{Outcome, WorldChoice, sources};
 use crate::admin::odds::{DropOdds, SpawnMap};
 use crate::content::Content;
-use crate::content::drops::{DropRow, Haunt, Odds, kills_needed, rounded_percent};
+use crate::content::drops::{DropRow, LootGroup, Odds, kills_needed, rounded_percent};
 use crate::content::npc::NpcKind;
 use crate::sim::{dice, roll_drop};
 
@@ -56,26 +56,30 @@ pub(super) struct NpcChoice {
 }
 
 impl NpcChoice {
-    fn haunts<'a>(
+    fn groups<'a>(
         &self,
         content: &'a Content,
         kind: &'a NpcKind,
-    ) -> Result<Vec<Haunt<'a>>, String> {
+    ) -> Result<Vec<LootGroup<'a>>, String> {
         match self.map {
             None => Ok(content.haunts(kind)),
             Some(map) if !content.maps.contains_key(&map) => Err(format!("there is no map {map}")),
             Some(map) => {
-                Ok(vec![Haunt { maps: vec![(map, 0)], loot: content.loot(kind, Some(map)) }])
+                Ok(vec![LootGroup { maps: vec![(map, 0)], loot: content.loot(kind, Some(map)) }])
             }
         }
     }
 
     /// Returns the loot on the map that was asked for, or else on the first of the NPC's maps.
-    pub fn haunt<'a>(&self, content: &'a Content, kind: &'a NpcKind) -> Result<Haunt<'a>, String> {
-        let mut haunts = self.haunts(content, kind)?.into_iter();
-        let first = haunts.next().ok_or("it has no odds")?;
-        if let Some(other) = haunts.next() {
-            let [here, there] = [&first, &other].map(|haunt| places(content, haunt));
+    pub fn group<'a>(
+        &self,
+        content: &'a Content,
+        kind: &'a NpcKind,
+    ) -> Result<LootGroup<'a>, String> {
+        let mut groups = self.groups(content, kind)?.into_iter();
+        let first = groups.next().ok_or("it has no odds")?;
+        if let Some(other) = groups.next() {
+            let [here, there] = [&first, &other].map(|group| places(content, group));
             output::note(&format!(
                 "this is on {here}; its odds differ on {there}, so choose with --map"
             ));
@@ -96,18 +100,13 @@ pub(super) fn title(kind: &NpcKind) -> String {
     format!("{} (NPC {})", kind.record.name, kind.id)
 }
 
-fn places(content: &Content, haunt: &Haunt<'_>) -> String {
+fn places(content: &Content, group: &LootGroup<'_>) -> String {
     let names =
-        haunt.maps.iter().take(NAMED_MAPS).map(|(map, _)| sources::map_title(content, *map));
+        group.maps.iter().take(NAMED_MAPS).map(|(map, _)| sources::map_title(content, *map));
     let mut names = Vec::from_iter(names);
-    names.extend(
-        haunt
-            .maps
-            .len()
-            .checked_sub(NAMED_MAPS)
-            .filter(|more| *more > 0)
-            .map(|more| format!("{more} more")),
-    );
+    if group.maps.len() > NAMED_MAPS {
+        names.push(format!("{} more", group.maps.len() - NAMED_MAPS));
+    }
     if names.is_empty() { "no map".into() } else { names.join(", ") }
 }
 
@@ -130,7 +129,7 @@ fn odds(choice: &NpcChoice) -> Outcome {
     if choice.json {
         return print_json(
             choice
-                .haunt(&content, kind)?
+                .group(&content, kind)?
                 .loot
                 .odds()
                 .iter()
@@ -138,21 +137,21 @@ fn odds(choice: &NpcChoice) -> Outcome {
                 .collect(),
         );
     }
-    let haunts = choice.haunts(&content, kind)?;
-    for haunt in &haunts {
-        let place = (haunts.len() > 1 || choice.map.is_some())
-            .then(|| format!(" on {}", places(&content, haunt)));
+    let groups = choice.groups(&content, kind)?;
+    for group in &groups {
+        let place = (groups.len() > 1 || choice.map.is_some())
+            .then(|| format!(" on {}", places(&content, group)));
         print(&odds_table(
             &content,
             format!("{}{}", title(kind), place.unwrap_or_default()),
-            haunt,
+            group,
         ))?;
     }
     Ok(())
 }
 
-fn odds_table(content: &Content, title: String, haunt: &Haunt<'_>) -> String {
-    let odds = haunt.loot.odds();
+fn odds_table(content: &Content, title: String, group: &LootGroup<'_>) -> String {
+    let odds = group.loot.odds();
     if odds.is_empty() {
         return format!("{title} drops nothing.");
     }
@@ -172,8 +171,8 @@ fn odds_table(content: &Content, title: String, haunt: &Haunt<'_>) -> String {
     rows.push(["nothing".into(), String::new(), percent(nothing), one_in(nothing), String::new()]);
     let multiplier = Some(content.rules.drop_multiplier).filter(|multiplier| *multiplier != 1.0);
     let multiplier = multiplier.map(|multiplier| format!(", with the multiplier of {multiplier}"));
-    let scaled = haunt.loot.is_scaled().then(|| {
-        format!("These came to {}, and are scaled to 100%.", rounded_percent(haunt.loot.wanted))
+    let scaled = group.loot.is_scaled().then(|| {
+        format!("These came to {}, and are scaled to 100%.", rounded_percent(group.loot.wanted))
     });
     format!(
         "{title}, per kill{}:\n{}{}",
@@ -187,8 +186,8 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
     let id = content.item_names().find(wanted)?;
     let mut found = Vec::new();
     for kind in content.npcs.values().filter(|kind| kind.fights()) {
-        for haunt in content.haunts(kind) {
-            let rows = haunt
+        for group in content.haunts(kind) {
+            let rows = group
                 .loot
                 .odds()
                 .into_iter()
@@ -196,18 +195,18 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
             let total = rows.map(|odds| (odds.row, odds.chance)).reduce(|(a, sum), (b, chance)| {
                 (DropRow { min: a.min.min(b.min), max: a.max.max(b.max), ..a }, sum + chance)
             });
-            found.extend(total.map(|(row, chance)| (kind, haunt, row, chance)));
+            found.extend(total.map(|(row, chance)| (kind, group, row, chance)));
         }
     }
     found.sort_by(|a, b| a.1.maps.is_empty().cmp(&b.1.maps.is_empty()).then(b.3.total_cmp(&a.3)));
     let kills = |chance| [0.5, 0.95].map(|certainty| kills_needed(chance, certainty));
     let others = sources::of(content, id);
     if as_json {
-        let rows = found.iter().map(|(kind, haunt, row, chance)| {
+        let rows = found.iter().map(|(kind, group, row, chance)| {
             let [kills_50, kills_95] = kills(*chance);
             json!({
                 "npc": kind.id, "name": kind.record.name, "min": row.min, "max": row.max, "chance": chance,
-                "kills_50": kills_50, "kills_95": kills_95, "maps": SpawnMap::list(content, &haunt.maps),
+                "kills_50": kills_50, "kills_95": kills_95, "maps": SpawnMap::list(content, &group.maps),
             })
         });
         return print_json(rows.chain(others.into_iter().map(|other| other.json)).collect());
@@ -223,10 +222,10 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
             kills(*chance).map(|kills| kills.map_or("never".into(), |kills| kills.to_string()));
         [format!("{} ({})", kind.record.name, kind.id), amount(*row), percent(*chance), half, most]
     }));
-    let spawns = found.iter().map(|(_, haunt, ..)| {
-        match haunt.maps.iter().map(|(_, count)| count).sum::<i32>() {
+    let spawns = found.iter().map(|(_, group, ..)| {
+        match group.maps.iter().map(|(_, count)| count).sum::<i32>() {
             0 => "none".into(),
-            count => format!("{count} on {}", places(content, haunt)),
+            count => format!("{count} on {}", places(content, group)),
         }
     });
     let table = table(&rows);
@@ -240,10 +239,10 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
 fn simulate(choice: &NpcChoice, kills: u32, seed: u64) -> Outcome {
     let content = choice.world.load_saying_which()?.content;
     let kind = content.find_npc(&choice.npc)?;
-    let haunt = choice.haunt(&content, kind)?;
-    let mut counts = Vec::from_iter(haunt.loot.odds().into_iter().map(|odds| (odds, 0_u32, 0_i64)));
+    let group = choice.group(&content, kind)?;
+    let mut counts = Vec::from_iter(group.loot.odds().into_iter().map(|odds| (odds, 0_u32, 0_i64)));
     let mut dice = dice(seed, b'd', kind.id as u64);
-    for (row, amount) in (0..kills).filter_map(|_| roll_drop(&haunt.loot.table, &mut dice)) {
+    for (row, amount) in (0..kills).filter_map(|_| roll_drop(&group.loot.table, &mut dice)) {
         if let Some((_, drops, total)) = counts.get_mut(row) {
             (*drops, *total) = (*drops + 1, *total + i64::from(amount));
         }
@@ -263,7 +262,7 @@ fn simulate(choice: &NpcChoice, kills: u32, seed: u64) -> Outcome {
                 "expected": expected, "count": drops, "amount": total, "deviations": deviations,
             })
         });
-        let map = haunt.maps.first().map(|(map, _)| map);
+        let map = group.maps.first().map(|(map, _)| map);
         return print_json(
             json!({ "npc": kind.id, "map": map, "kills": kills, "seed": seed, "nothing": nothing, "drops": Value::from_iter(rows) }),
         );

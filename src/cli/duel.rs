@@ -166,8 +166,8 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, fighter }: &Duel) -> Outc
             title(kind)
         ));
     }
-    let haunt = choice.haunt(content, kind)?;
-    let map = haunt.maps.first().map(|(map, _)| map).or(content.maps.keys().next());
+    let group = choice.group(content, kind)?;
+    let map = group.maps.first().map(|(map, _)| map).or(content.maps.keys().next());
     let map = *map.ok_or("this world has no maps")?;
     let speed = speed.unwrap_or_else(|| usual_speed(content, kind, map));
     let mut duel = duel::Duel::new(content.clone(), kind, map, speed, fighter.record(&world)?);
@@ -189,7 +189,7 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, fighter }: &Duel) -> Outc
             wins as f64 * 3_600_000.0 / (tally.fighting_ms as f64 + rest_ms).max(1.0)
         })
     });
-    let (experience, odds) = (f64::from(kind.experience(&content.rules)), haunt.loot.odds());
+    let (experience, odds) = (f64::from(kind.experience(&content.rules)), group.loot.odds());
 
     let supply = spawns(content, kind).filter(|(id, _)| *id == map).map(|(_, spawn)| {
         f64::from(spawn.amount) * 3600.0 / (f64::from(spawn.seconds) + mean.unwrap_or(0.0)).max(1.0)

@@ -27,7 +27,7 @@ pub(super) fn check(choice: &WorldChoice, json: bool) -> Outcome {
     report.errors.append(&mut report.faults);
     report.sort();
     if json {
-        print(&output::json_report(&counts, &report))?;
+        output::print_json(output::json_report(&counts, &report))?;
     } else if report.errors.is_empty() {
         let name = choice
             .config()

@@ -76,24 +76,18 @@ pub(super) fn headline(counts: &Counts) -> String {
 }
 
 /// Returns the JSON report that `check` and `import` share.
-pub(super) fn json_report(counts: &Counts, report: &Report) -> String {
+pub(super) fn json_report(counts: &Counts, report: &Report) -> Value {
     let counts: Map<String, Value> =
         counts.iter().map(|(key, count)| ((*key).into(), (*count).into())).collect();
     let lines = |problems: &[Problem]| problems.iter().map(Problem::to_string).collect::<Vec<_>>();
-    format!(
-        "{:#}",
-        json!({ "counts": counts, "warnings": lines(&report.warnings), "errors": lines(&report.errors) })
-    )
+    json!({ "counts": counts, "warnings": lines(&report.warnings), "errors": lines(&report.errors) })
 }
 
 /// Lays rows out as a table, with the first column aligned left and the rest right.
 pub(super) fn table<const N: usize>(rows: &[[String; N]]) -> String {
     let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
-            .max()
-            .unwrap_or(0)
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
     });
     let line = |row: &[String; N]| {
         let cells = row.iter().zip(widths).enumerate();

@@ -112,7 +112,7 @@ fn note_the_first(errors: &[Error], noun: &str) {
 
 fn make_world(folder: &Path) -> Outcome {
     require_empty(folder)?;
-    write_new(folder, &benchmark_world())?;
+    write_new(folder, &benchmark_world(), &[])?;
     let advice = how_to_serve(folder);
     output::print(&format!("Wrote the benchmark world to {}.\n{advice}", folder.display()))
 }

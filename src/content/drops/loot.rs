@@ -47,7 +47,7 @@ impl<'a> Loot<'a> {
 }
 
 /// Maps on which a kind of NPC has the same loot.
-pub(crate) struct Haunt<'a> {
+pub(crate) struct LootGroup<'a> {
     /// Each map with the number that spawn there. A kind that spawns nowhere has none.
     pub maps: Vec<(i32, i32)>,
     pub loot: Loot<'a>,
@@ -98,7 +98,7 @@ impl Content {
 
     /// Groups the maps of a kind of NPC by its loot there, in the order of their first maps. There
     /// is always at least one group.
-    pub fn haunts<'a>(&'a self, kind: &'a NpcKind) -> Vec<Haunt<'a>> {
+    pub fn haunts<'a>(&'a self, kind: &'a NpcKind) -> Vec<LootGroup<'a>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (&map, &amount) in self.spawned.get(&kind.id).into_iter().flatten() {
             groups.entry(self.tables_for(kind, Some(map))).or_default().push((map, amount));
@@ -106,11 +106,11 @@ impl Content {
         let mut groups: Vec<_> = groups.into_values().collect();
         groups.sort();
         groups.resize(groups.len().max(1), Vec::new());
-        let haunt = |maps: Vec<(i32, i32)>| Haunt {
+        let group = |maps: Vec<(i32, i32)>| LootGroup {
             loot: self.loot(kind, maps.first().map(|(map, _)| *map)),
             maps,
         };
-        groups.into_iter().map(haunt).collect()
+        groups.into_iter().map(group).collect()
     }
 
     pub(in crate::content) fn warn_of_drops(&self, report: &mut Report) {
@@ -128,14 +128,14 @@ impl Content {
             }
         }
         for kind in self.npcs.values() {
-            for haunt in self.haunts(kind).iter().filter(|haunt| haunt.loot.is_scaled()) {
-                self.warn_of_scaling(kind, haunt, report);
+            for group in self.haunts(kind).iter().filter(|group| group.loot.is_scaled()) {
+                self.warn_of_scaling(kind, group, report);
             }
         }
     }
 
-    fn warn_of_scaling(&self, kind: &NpcKind, haunt: &Haunt<'_>, report: &mut Report) {
-        let (odds, map) = (haunt.loot.odds(), haunt.maps.first().map(|(map, _)| *map));
+    fn warn_of_scaling(&self, kind: &NpcKind, group: &LootGroup<'_>, report: &mut Report) {
+        let (odds, map) = (group.loot.odds(), group.maps.first().map(|(map, _)| *map));
         let rows = odds.iter().rev().take(SHOWN_ROWS).map(|odds| {
             format!("{} {}", self.item_name(odds.row.item), rounded_percent(odds.chance))
         });
@@ -143,7 +143,7 @@ impl Content {
             "the drops of NPC {}{} come to {} with its tables and the multiplier, and are scaled to 100%: {}{}",
             kind.id,
             map.map(|map| format!(" on map {map}")).unwrap_or_default(),
-            rounded_percent(haunt.loot.wanted),
+            rounded_percent(group.loot.wanted),
             Vec::from_iter(rows).join(", "),
             if odds.len() > SHOWN_ROWS { " and rarer ones" } else { "" }
         );

@@ -5,7 +5,7 @@ pub(crate) mod shared;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::loot::{Haunt, Odds, kills_needed};
+pub(crate) use self::loot::{LootGroup, Odds, kills_needed};
 pub(crate) use self::shared::SharedTable;
 use super::document::{Node, Table};
 use super::names::Names;

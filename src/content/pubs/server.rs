@@ -64,12 +64,12 @@ impl Content {
     fn drop_pub(&self, losses: &mut Vec<String>) -> Writer {
         let mut file = Writer(b"EDF".into());
         for (&id, kind) in &self.npcs {
-            let haunts = self.haunts(kind);
-            let Some(haunt) = haunts.first() else { continue };
-            if let Some((map, _)) = haunt.maps.first().filter(|_| haunts.len() > 1) {
+            let groups = self.haunts(kind);
+            let Some(group) = groups.first() else { continue };
+            if let Some((map, _)) = group.maps.first().filter(|_| groups.len() > 1) {
                 losses.push(format!("NPC {id} drops differently from map to map, but a pub has one table for it; those of map {map} are written"));
             }
-            let rows = haunt.loot.table.rows();
+            let rows = group.loot.table.rows();
             if !rows.is_empty() {
                 file.numbers([(2, id), (2, count(rows.len()))]);
                 file.numbers(

@@ -6,7 +6,7 @@ use std::net::Ipv4Addr;
 use super::character::{Character, Columns, Storage};
 use super::contents::Contents;
 use super::table::{MAX_TIME_MS, Row, Tables, excerpt, integer};
-use crate::import::world::database::OldServer;
+use crate::import::world::OldServer;
 use crate::password;
 use crate::protocol::text;
 use crate::records::limits::{LABEL_CHARS, NAME_CHARS};

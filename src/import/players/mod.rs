@@ -23,7 +23,7 @@ use self::table::Tables;
 use crate::content::Content;
 use crate::content::report::{Place, Report};
 use crate::content::settings::{Database, Rules};
-use crate::import::world::database::OldServer;
+use crate::import::world::OldServer;
 use crate::store;
 
 /// The result of importing an old database.

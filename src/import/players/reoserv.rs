@@ -11,7 +11,7 @@ use super::contents::Contents;
 use super::table::{MAX_TIME_MS, Row, Tables, excerpt};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::settings::Rules;
-use crate::import::world::database::OldServer;
+use crate::import::world::OldServer;
 use crate::password;
 use crate::protocol::text;
 use crate::records::limits::{BODY_CHARS, SUBJECT_CHARS};

@@ -7,7 +7,7 @@ use super::formats::ini::{Entry, Ini};
 use super::setup::parse_toml;
 use super::source::{Outside, Source, child};
 use crate::content::files::{decode_text, has_extension, list_folder, read_file};
-use crate::content::report::{Located, Place};
+use crate::content::report::{Located, Place, Report};
 use crate::protocol::text;
 
 /// What EOSERV hashes with when its settings name no salt.
@@ -48,6 +48,35 @@ impl OldServer {
             Some(path) => Self::of_eoserv(&Ini::read(&mut source, &path), &source),
             None => Self::of_reoserv(&source),
         }
+    }
+
+    /// Returns the database that the settings name, or reports why it cannot be read.
+    pub fn database_file(&self, report: &mut Report) -> Option<&Path> {
+        if self.salt.is_some() && self.database.is_none() {
+            let advice = "so no players come along; --database names an SQLite file of them";
+            report.warn(Place::file("config.ini"), format!("it gives no DBType, {advice}"));
+        }
+        let (place, database) = self.database.as_ref()?;
+        let advice = "with --database, or leave the players out with --no-players";
+        match database {
+            Database::Found(path) => return Some(path),
+            Database::Missing(name) => {
+                let advice = "so no players come along; --database names one";
+                report.warn(place, format!("there is no database {name:?}, {advice}"))
+            }
+            Database::Outside(name) => {
+                let fault = format!("the database {name:?} is outside the source");
+                report.error(place, format!("{fault}; name it {advice}"))
+            }
+            Database::Server(engine) => {
+                let fault = format!("the players are in {engine:?}, and only SQLite is read");
+                report.error(
+                    place,
+                    format!("{fault}; copy its tables to an SQLite file and name that {advice}"),
+                )
+            }
+        }
+        None
     }
 
     fn of_eoserv(ini: &Ini, source: &Source) -> Self {

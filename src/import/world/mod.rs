@@ -1,7 +1,7 @@
 //! Reads an EOSERV or reoserv folder into the files of a world of ours. It writes nothing.
 
 mod commands;
-pub(crate) mod database;
+mod database;
 mod drops;
 mod formats;
 mod formulas;
@@ -21,33 +21,19 @@ mod write;
 
 use std::path::Path;
 
+pub(crate) use self::database::OldServer;
 use self::maps::Maps;
 use self::pubs::Pubs;
 use self::setup::Setup;
 use self::source::Source;
 use self::town::Town;
+use super::Import;
 use crate::content::document::quoted;
 use crate::content::files::{Files, id_in_name, in_data_folder};
 use crate::content::quest::disable_if_faulty;
-use crate::content::report::Report;
 use crate::content::world::load::{NEWS_CHARS, NEWS_LINES};
-use crate::content::{Counts, FORMAT, World, map_file_name, starter};
+use crate::content::{FORMAT, World, map_file_name, starter};
 use crate::protocol::text;
-
-/// What came of reading a source.
-#[derive(Debug, Default)]
-pub(crate) struct Import {
-    /// The new world's folder, unless the source is refused. There can be errors even with files,
-    /// since a broken map costs only that map.
-    pub files: Option<Files>,
-    /// What the source holds, faulty rows included.
-    pub counts: Counts,
-    pub report: Report,
-    /// What was taken, and from where.
-    pub taken: Vec<String>,
-    /// Files and folders of the source that were not used.
-    pub left: Vec<String>,
-}
 
 /// Imports the world in `folder`. `target` only names the new files in messages, and `drop_mode`
 /// replaces the source's own.

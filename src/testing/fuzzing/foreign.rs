@@ -9,9 +9,10 @@ use crate::World;
 use crate::content::files::{Files, has_extension};
 use crate::editor::sheets;
 use crate::editor::{Draft, Fields, Key, Refusal};
+use crate::import::Import;
 use crate::import::players::{self, Imported};
-use crate::import::world::database::OldServer;
-use crate::import::world::{Import, import};
+use crate::import::world::OldServer;
+use crate::import::world::import;
 
 pub(super) const DATABASE: &str = "players.db";
 pub(super) const EDIT: &str = "edit.json";
