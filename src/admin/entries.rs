@@ -57,7 +57,7 @@ pub(super) struct NpcRow {
 }
 
 fn npc_row(content: &Content, kind: &NpcKind) -> NpcRow {
-    let (record, groups) = (&kind.record, content.haunts(kind));
+    let (record, groups) = (&kind.record, content.loot_groups(kind));
     let first_odds = groups.first().map(|group| group.loot.odds()).unwrap_or_default();
     let rows = groups.iter().flat_map(|group| group.loot.table.rows());
     NpcRow {
@@ -111,7 +111,9 @@ pub(super) async fn list_drop_tables(admin: State) -> Json<Vec<TableRow>> {
 /// Returns an entry's true odds, for each set of maps that has its own.
 fn loot(content: &Content, key: &Key) -> Vec<Loot> {
     let groups = match key {
-        Key::Npc(id) => content.npcs.get(id).map(|kind| content.haunts(kind)).unwrap_or_default(),
+        Key::Npc(id) => {
+            content.npcs.get(id).map(|kind| content.loot_groups(kind)).unwrap_or_default()
+        }
         _ => {
             let tables = content.drop_tables.iter();
             let named = tables.filter(|table| Key::DropTable(table.name.clone()) == *key);

@@ -62,7 +62,7 @@ impl NpcChoice {
         kind: &'a NpcKind,
     ) -> Result<Vec<LootGroup<'a>>, String> {
         match self.map {
-            None => Ok(content.haunts(kind)),
+            None => Ok(content.loot_groups(kind)),
             Some(map) if !content.maps.contains_key(&map) => Err(format!("there is no map {map}")),
             Some(map) => {
                 Ok(vec![LootGroup { maps: vec![(map, 0)], loot: content.loot(kind, Some(map)) }])
@@ -186,7 +186,7 @@ fn who(content: &Content, wanted: &str, as_json: bool) -> Outcome {
     let id = content.item_names().find(wanted)?;
     let mut found = Vec::new();
     for kind in content.npcs.values().filter(|kind| kind.fights()) {
-        for group in content.haunts(kind) {
+        for group in content.loot_groups(kind) {
             let rows = group
                 .loot
                 .odds()

@@ -205,7 +205,7 @@ fn record(old: &World, new: &World, origin: String) -> EditRecord {
 fn fingerprints(world: &World) -> Vec<(i32, i64)> {
     let content = &world.content;
     let fingerprints = content.npcs.values().filter(|kind| kind.fights()).map(|kind| {
-        let haunts = content.haunts(kind);
+        let haunts = content.loot_groups(kind);
         let rows = haunts.iter().flat_map(|haunt| {
             let maps = haunt.maps.iter().map(|(map, _)| *map).filter(|_| haunts.len() > 1);
             haunt.loot.table.rows().iter().flat_map(|row| [row.item, row.rate]).chain(maps)

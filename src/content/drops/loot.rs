@@ -98,7 +98,7 @@ impl Content {
 
     /// Groups the maps of a kind of NPC by its loot there, in the order of their first maps. There
     /// is always at least one group.
-    pub fn haunts<'a>(&'a self, kind: &'a NpcKind) -> Vec<LootGroup<'a>> {
+    pub fn loot_groups<'a>(&'a self, kind: &'a NpcKind) -> Vec<LootGroup<'a>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (&map, &amount) in self.spawned.get(&kind.id).into_iter().flatten() {
             groups.entry(self.tables_for(kind, Some(map))).or_default().push((map, amount));
@@ -128,7 +128,7 @@ impl Content {
             }
         }
         for kind in self.npcs.values() {
-            for group in self.haunts(kind).iter().filter(|group| group.loot.is_scaled()) {
+            for group in self.loot_groups(kind).iter().filter(|group| group.loot.is_scaled()) {
                 self.warn_of_scaling(kind, group, report);
             }
         }

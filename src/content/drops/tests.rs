@@ -80,7 +80,7 @@ fn each_table_that_applies_keeps_its_true_chances_and_applies_once() {
         [&everywhere[..3], &["Gem 20.00% Cave"], &everywhere[3..]].concat()
     );
     assert_eq!((odds(&world, 2, 2), warnings(&world)), (vec![], vec![]));
-    let groups = world.content.haunts(&world.content.npcs[&1]).into_iter();
+    let groups = world.content.loot_groups(&world.content.npcs[&1]).into_iter();
     assert_eq!(
         Vec::from_iter(groups.map(|group| group.maps)),
         [vec![(1, 1), (3, 3)], vec![(2, 2)]]

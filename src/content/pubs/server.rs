@@ -64,7 +64,7 @@ impl Content {
     fn drop_pub(&self, losses: &mut Vec<String>) -> Writer {
         let mut file = Writer(b"EDF".into());
         for (&id, kind) in &self.npcs {
-            let groups = self.haunts(kind);
+            let groups = self.loot_groups(kind);
             let Some(group) = groups.first() else { continue };
             if let Some((map, _)) = group.maps.first().filter(|_| groups.len() > 1) {
                 losses.push(format!("NPC {id} drops differently from map to map, but a pub has one table for it; those of map {map} are written"));

@@ -32,7 +32,7 @@ fn matching<'a>(named: impl Iterator<Item = (i32, &'a str)>, part: &str) -> Prog
 
 /// Each drop's item, true chance and line, with its map where maps differ.
 fn drops(content: &Content, kind: &NpcKind) -> Vec<(i32, f64, String)> {
-    let haunts = content.haunts(kind);
+    let haunts = content.loot_groups(kind);
     let rows = haunts.iter().flat_map(|haunt| {
         let map = haunt
             .maps
