@@ -152,7 +152,7 @@ impl<L: Links> Session<L> {
             return self.login_verdict(LoginReply::Busy);
         }
         let pending = Pending::FindAccount { password: request.password, purpose: Purpose::LogIn };
-        self.begin(pending, Job::Ask(Query::Account { name: stored_name(&request.username) }));
+        self.ask(pending, Query::Account { name: stored_name(&request.username) });
     }
 
     /// eoweb offers a token that another server gave it, and forgets that once it is refused.
@@ -170,9 +170,9 @@ impl<L: Links> Session<L> {
             return self.account_verdict(AccountReply::ChangeFailed);
         }
         let purpose = Purpose::Change { new_password: request.new_password };
-        self.begin(
+        self.ask(
             Pending::FindAccount { password: request.old_password, purpose },
-            Job::Ask(Query::Account { name }),
+            Query::Account { name },
         );
     }
 
@@ -197,7 +197,7 @@ impl<L: Links> Session<L> {
                 (Some(ban), _) => self.refuse_as_banned(ban),
                 (None, Pending::CheckBansForAccount(next)) => self.begin(next.0, next.1),
                 (None, Pending::CheckBansForLogin { name }) => {
-                    self.begin(Pending::ConfirmPassword, Job::Ask(Query::Account { name }))
+                    self.ask(Pending::ConfirmPassword, Query::Account { name })
                 }
                 _ => self.close("its request could not be carried out"),
             },
@@ -217,9 +217,9 @@ impl<L: Links> Session<L> {
                 self.account_verdict(AccountReply::Exists);
             }
             (Pending::HashForAccount(record), Outcome::Hash(password_hash)) => {
-                self.begin(
+                self.ask(
                     Pending::CreateAccount,
-                    Job::Ask(Query::CreateAccount(AccountRecord { password_hash, ..record })),
+                    Query::CreateAccount(AccountRecord { password_hash, ..record }),
                 );
             }
             (Pending::CreateAccount, Store(Answer::Done)) => {
@@ -260,7 +260,7 @@ impl<L: Links> Session<L> {
                 // It must not undo a reset that an admin has made since the old one was checked.
                 let old = self.password_hash.clone();
                 let query = Query::RenewPassword { account, old, hash };
-                self.begin(Pending::SetPassword, Job::Ask(query));
+                self.ask(Pending::SetPassword, query);
             }
             (Pending::SetPassword, Store(Answer::Done)) => {
                 self.account_verdict(AccountReply::Changed)
@@ -270,7 +270,7 @@ impl<L: Links> Session<L> {
                 if record.password_hash == self.password_hash =>
             {
                 let query = Query::Characters { account: record.id };
-                self.begin(Pending::ListCharacters, Job::Ask(query))
+                self.ask(Pending::ListCharacters, query)
             }
             (Pending::ConfirmPassword, Store(Answer::Account(_))) => {
                 self.login_verdict(LoginReply::WrongUserPassword);

@@ -6,7 +6,7 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{CharacterReplyServerPacketReplyCodeData as Data, *};
 
 use super::account::Pending;
-use super::{Job, Links, Session, Ticket};
+use super::{Links, Session, Ticket};
 use crate::content::Content;
 use crate::protocol::{self, Malformed, Packet, Raw};
 use crate::records::{CharacterRecord, Looks, Query};
@@ -86,7 +86,7 @@ impl<L: Links> Session<L> {
                     account: account.id,
                     character: Character::create(name, looks, &self.links.content()).into(),
                 };
-                self.begin(Pending::CreateCharacter, Job::Ask(query));
+                self.ask(Pending::CreateCharacter, query);
             }
         }
         Ok(())
@@ -134,10 +134,7 @@ impl<L: Links> Session<L> {
             return Ok(());
         }
         self.with_hub(|hub| hub.forget(self.seat.session, &record.name));
-        self.begin(
-            Pending::DeleteCharacter,
-            Job::Ask(Query::DeleteCharacter { account, character }),
-        );
+        self.ask(Pending::DeleteCharacter, Query::DeleteCharacter { account, character });
         Ok(())
     }
 

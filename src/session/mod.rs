@@ -411,9 +411,14 @@ impl<L: Links> Session<L> {
         }
     }
 
+    /// Starts a job. Its outcome resumes `pending`.
     fn begin(&mut self, pending: Pending, job: Job) {
         self.pending = Some((pending, self.now_ms + JOB_TIMEOUT_MS));
         self.links.start(job);
+    }
+
+    fn ask(&mut self, pending: Pending, query: Query) {
+        self.begin(pending, Job::Ask(query));
     }
 
     fn issue(&mut self, ticket: Ticket) -> i32 {

@@ -18,7 +18,7 @@ impl<L: Links> Session<L> {
     /// Asks the store whether the client is banned. `account` is empty before a login.
     pub(super) fn check_bans(&mut self, account: &str, then: Pending) {
         let caller = self.links.hub().caller(self.seat.session, account, &self.hardware_id);
-        self.begin(then, Job::Ask(Query::Admit { caller, at_ms: self.now_ms }));
+        self.ask(then, Query::Admit { caller, at_ms: self.now_ms });
     }
 
     /// Tells a client of its ban. Unlike a login's refusal, this reply can say for how long, up to
@@ -64,7 +64,7 @@ impl<L: Links> Session<L> {
     fn take_step(&mut self, step: Step) {
         match step {
             Step::Done(verdict) => self.answer_admin(verdict),
-            Step::Ask(query, case) => self.begin(Pending::Command(case), Job::Ask(query)),
+            Step::Ask(query, case) => self.ask(Pending::Command(case), query),
             Step::Hash { password, case } => {
                 self.begin(Pending::Command(case), Job::Hash { password })
             }

@@ -193,12 +193,10 @@ impl Machine {
                 (Asker::Session(session), answer) => {
                     process.post(session, Event::Done(Outcome::Answer(answer)))
                 }
-                (Asker::Map(id), Answer::Map(saved)) => process
-                    .maps
-                    .get_mut(&id)
-                    .unwrap()
-                    .runner
-                    .load(saved, injector.seed, None, *now_ms),
+                (Asker::Map(id), Answer::Map(saved)) => {
+                    let task = process.maps.get_mut(&id).unwrap();
+                    task.runner.load(saved, injector.seed, None, *now_ms)
+                }
                 (Asker::Map(id), answer) => panic!("map {id} was answered {answer:?}"),
             }),
         }
