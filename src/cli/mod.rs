@@ -170,7 +170,7 @@ impl WorldChoice {
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T, String>>) -> Result<T, String> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = serve::runtime(1);
     runtime.map_err(|error| format!("cannot start the runtime: {error}"))?.block_on(work)
 }
 

@@ -70,7 +70,7 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
     outcome
 }
 
-fn runtime(threads: usize) -> io::Result<Runtime> {
+pub(super) fn runtime(threads: usize) -> io::Result<Runtime> {
     match threads {
         // With no other to wake or to steal from.
         1 => Builder::new_current_thread().enable_all().build(),
