@@ -14,7 +14,7 @@ use crate::content::commands::MAX_ADMIN;
 use crate::protocol::text;
 use crate::records::{CharacterRecord, MAX_BANS_LISTED};
 use crate::sim::hub::command::Author;
-use crate::sim::hub::limits::CHAT_CHARS;
+use crate::sim::limits::CHAT_CHARS;
 use crate::store::Bans;
 
 /// A ban with an end lasts at most a century.

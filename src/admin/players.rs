@@ -12,8 +12,8 @@ use super::{Admin, State};
 use crate::content::Content;
 use crate::protocol::geometry::pair;
 use crate::records::{Amounts, Belongings, CharacterRecord, Dossier};
-use crate::sim::MapSim;
-use crate::sim::hub::{Listing, Ties};
+use crate::sim::hub::Listing;
+use crate::sim::{MapSim, Ties};
 use crate::store::{Bans, Whose};
 
 #[derive(Serialize)]

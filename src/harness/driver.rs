@@ -13,7 +13,7 @@ use crate::recording::Recorder;
 use crate::records::{Answer, Change};
 use crate::server::{MapRunner, Message};
 use crate::session::{Event, Outcome};
-use crate::sim::hub::Moment;
+use crate::sim::hub::Context;
 use crate::sim::{MapSim, SessionId};
 use crate::store::queue::Job;
 
@@ -81,8 +81,8 @@ impl Driver {
         let is_applied = self.store.apply(change).is_some();
         let mut queues = self.shared.queues();
         let (content, now_ms) = (self.world.content.clone(), queues.now_ms);
-        let moment = Moment { content, now_ms, store: queues.store.health() };
-        let (review, effects) = lock(&self.shared.hub).at(moment, |hub| {
+        let context = Context { content, now_ms, store: queues.store.health() };
+        let (review, effects) = lock(&self.shared.hub).at(context, |hub| {
             let (query, review) = hub.begin_review();
             hub.finish_review(review, self.store.answer(query))
         });
@@ -150,8 +150,8 @@ impl Drive for Driver {
         }
         self.recorder.as_ref()?;
         let seed = settings.seed.unwrap_or(0);
-        let (seat, connection) = Connection::open(&self.shared, client, settings, seed)?;
-        self.connections.insert(seat.session, connection);
+        let (ids, connection) = Connection::open(&self.shared, client, settings, seed)?;
+        self.connections.insert(ids.session, connection);
         Ok(())
     }
 

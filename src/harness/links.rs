@@ -11,7 +11,7 @@ use crate::password::{Check, check};
 use crate::records::{Answer, Batch, BatchNumber, Health};
 use crate::server::Message;
 use crate::session::{Event, Job, Links, Outcome, Refused, Session};
-use crate::sim::hub::{Hub, Seat};
+use crate::sim::hub::{ConnectionIds, Hub};
 use crate::sim::{Effects, Input, SessionId};
 use crate::store::STEP_MS;
 use crate::store::queue::{self, Queue};
@@ -171,13 +171,13 @@ impl Connection {
         client: Arc<SharedClient>,
         settings: &Settings,
         seed: u64,
-    ) -> Result<(Seat, Self), String> {
-        let seat = lock(&shared.hub).connect(None);
-        let seat = seat.map_err(|refusal| format!("the connection was refused: {refusal}"))?;
-        let links = PretendLinks { session: seat.session, shared: shared.clone() };
+    ) -> Result<(ConnectionIds, Self), String> {
+        let ids = lock(&shared.hub).connect(None);
+        let ids = ids.map_err(|refusal| format!("the connection was refused: {refusal}"))?;
+        let links = PretendLinks { session: ids.session, shared: shared.clone() };
         let now_ms = shared.queues().now_ms;
-        let session = Session::new(links, seat, settings, seed, now_ms);
-        Ok((seat, Self { session, client: Some(client) }))
+        let session = Session::new(links, ids, settings, seed, now_ms);
+        Ok((ids, Self { session, client: Some(client) }))
     }
 
     pub fn is_open(&self) -> bool {

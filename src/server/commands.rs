@@ -9,8 +9,8 @@ use super::{Phase, Shared};
 use crate::content::notice;
 use crate::editor::Refusal;
 use crate::lock::lock;
-use crate::sim::hub::command::{Author, Case, Finding, Operation, Step, Verdict};
-use crate::sim::hub::{Hub, Moment};
+use crate::sim::hub::command::{Author, CommandReply, Operation, RunningCommand, Step, StepResult};
+use crate::sim::hub::{Context, Hub};
 use crate::sim::moderation::REMINDERS;
 
 /// An admin is told this many lines of a reload's notes and changes.
@@ -30,50 +30,58 @@ fn with_first_error(refusal: &Refusal) -> String {
 impl Shared {
     pub(super) fn with_hub<T>(&self, call: impl FnOnce(&mut Hub) -> T) -> T {
         let content = self.world.borrow().content.clone();
-        let moment = Moment { content, now_ms: self.clock.now_ms(), store: self.store.health() };
+        let context = Context { content, now_ms: self.clock.now_ms(), store: self.store.health() };
         let mut hub = lock(&self.hub);
-        let (outcome, effects) = hub.at(moment, call);
+        let (outcome, effects) = hub.at(context, call);
         self.post(effects);
         outcome
     }
 
     /// Runs a command for an author who is not in the game, and returns once it is saved.
-    pub(crate) async fn command(&self, author: Author, line: &str) -> Verdict {
+    pub(crate) async fn command(&self, author: Author, line: &str) -> CommandReply {
         let steps = async {
             let mut step = self.with_hub(|hub| hub.command(author, line));
-            let verdict = loop {
-                let (case, finding) = match step {
-                    Step::Done(verdict) => break verdict,
-                    Step::Operate(operation, case) => break self.operate(operation, case).await,
-                    Step::Ask(query, case) => {
-                        (case, Finding::Answer(self.store.ask(query).await.ok()?))
+            let reply = loop {
+                let (running, result) = match step {
+                    Step::Done(reply) => break reply,
+                    Step::Operate(operation, running) => {
+                        break self.operate(operation, running).await;
                     }
-                    Step::Hash { password, case } => {
-                        (case, Finding::Hash(self.passwords.hash(password).await?))
+                    Step::Ask(query, running) => {
+                        (running, StepResult::Answer(self.store.ask(query).await.ok()?))
+                    }
+                    Step::Hash { password, running } => {
+                        (running, StepResult::Hash(self.passwords.hash(password).await?))
                     }
                 };
-                step = self.with_hub(|hub| hub.resume(case, finding));
+                step = self.with_hub(|hub| hub.resume(running, result));
             };
             let number = self.store.save(Vec::new());
             self.store.committed().wait_for(|last| *last >= number).await.ok()?;
-            Some(verdict)
+            Some(reply)
         };
-        let verdict = timeout(COMMAND_TIMEOUT, steps).await.ok().flatten();
-        verdict.unwrap_or(Err(
+        let reply = timeout(COMMAND_TIMEOUT, steps).await.ok().flatten();
+        reply.unwrap_or(Err(
             "the database did not answer in time, so it is not known whether that was done".into(),
         ))
     }
 
     /// Reloads or stops the server. The command is already logged, so a refusal gets its own row.
-    pub(super) async fn operate(&self, operation: Operation, case: Case) -> Verdict {
-        let verdict = self.try_to_operate(operation, &case.author.name).await;
-        if let Err(cause) = &verdict {
-            self.with_hub(|hub| hub.log_deed(&case.author, case.line, Some(cause.clone())));
+    pub(super) async fn operate(
+        &self,
+        operation: Operation,
+        running: RunningCommand,
+    ) -> CommandReply {
+        let reply = self.try_to_operate(operation, &running.author.name).await;
+        if let Err(cause) = &reply {
+            self.with_hub(|hub| {
+                hub.log_command(&running.author, running.line, Some(cause.clone()))
+            });
         }
-        verdict
+        reply
     }
 
-    async fn try_to_operate(&self, operation: Operation, by: &str) -> Verdict {
+    async fn try_to_operate(&self, operation: Operation, by: &str) -> CommandReply {
         let line = match operation {
             Operation::Reload => {
                 let reloaded = self

@@ -16,7 +16,7 @@ use super::{Phase, Shared};
 use crate::lock::lock;
 use crate::records::BatchNumber;
 use crate::session::Event;
-use crate::sim::hub::Seat;
+use crate::sim::hub::ConnectionIds;
 use crate::sim::{Input, SessionId};
 
 /// How long a closing socket gets to take its last packets.
@@ -25,7 +25,7 @@ const LINGER: Duration = Duration::from_secs(2);
 /// Once this many are waiting, a closed socket does not wait for its client to hang up.
 pub(super) const MAX_LINGERING: usize = 128;
 
-/// Dropping it gives up the session's seat and its account, however its task ends.
+/// Dropping it gives up the session's ids and its account, however its task ends.
 struct Connection {
     shared: Arc<Shared>,
     session: SessionId,
@@ -36,14 +36,14 @@ struct Connection {
 
 pub(super) async fn serve(
     shared: Arc<Shared>,
-    seat: Seat,
+    ids: ConnectionIds,
     phase: watch::Receiver<Phase>,
     opening: impl Future<Output = Option<Socket>>,
 ) {
-    let peer = Peer::new(&shared, seat);
+    let peer = Peer::new(&shared, ids);
     let mailbox = peer.state().session.links.mailbox.clone();
-    lock(&shared.mailboxes).insert(seat.session, mailbox);
-    let (session, committed) = (seat.session, shared.store.committed());
+    lock(&shared.mailboxes).insert(ids.session, mailbox);
+    let (session, committed) = (ids.session, shared.store.committed());
     let mut connection = Connection { shared, session, peer, committed, phase };
     if AssertUnwindSafe(connection.run(opening)).catch_unwind().await.is_err() {
         tracing::error!(session = session.0, "a connection panicked, and is closed");

@@ -100,11 +100,11 @@ impl Links for TaskLinks {
                 let answer = self.shared.store.ask(query);
                 Box::pin(async { answer.await.ok().map(Outcome::Answer) })
             }
-            Job::Operate(operation, case) => {
+            Job::Operate(operation, running) => {
                 let shared = self.shared.clone();
                 // It gets a task of its own, so that it goes on if its author leaves.
-                let verdict = tokio::spawn(async move { shared.operate(operation, case).await });
-                Box::pin(async { verdict.await.ok().map(Outcome::Operated) })
+                let reply = tokio::spawn(async move { shared.operate(operation, running).await });
+                Box::pin(async { reply.await.ok().map(Outcome::Operated) })
             }
             Job::Hash { password } => {
                 Box::pin(async move { passwords.hash(password).await.map(Outcome::Hash) })

@@ -14,7 +14,7 @@ use super::{Phase, ServerError, Shared, connection};
 use crate::content::World;
 use crate::lock::lock;
 use crate::protocol::websocket::WebSocket;
-use crate::sim::hub::{Refusal, Seat};
+use crate::sim::hub::{ConnectionIds, EntryRefusal};
 
 /// The system holds this many connections until they are accepted.
 const BACKLOG: u32 = 1024;
@@ -100,8 +100,8 @@ pub(super) async fn accept(shared: Arc<Shared>, listener: TcpListener, transport
             Transport::Tcp => admit(&shared, Some(peer), |_| async { Some(Socket::Tcp(socket)) }),
             Transport::WebSocket => {
                 let is_a_proxy = shared.settings.trusted_proxies.contains(&peer);
-                admit(&shared, (!is_a_proxy).then_some(peer), |seat| {
-                    upgrade(shared.clone(), seat, socket, is_a_proxy.then_some(peer))
+                admit(&shared, (!is_a_proxy).then_some(peer), |ids| {
+                    upgrade(shared.clone(), ids, socket, is_a_proxy.then_some(peer))
                 })
             }
         }
@@ -111,7 +111,7 @@ pub(super) async fn accept(shared: Arc<Shared>, listener: TcpListener, transport
 /// Opens a WebSocket. A client that comes through a `proxy` gets its address only now.
 async fn upgrade(
     shared: Arc<Shared>,
-    seat: Seat,
+    ids: ConnectionIds,
     socket: TcpStream,
     proxy: Option<IpAddr>,
 ) -> Option<Socket> {
@@ -119,7 +119,7 @@ async fn upgrade(
     let (stream, forwarded) = timeout(patience, WebSocket::accept(socket)).await.ok()?.ok()?;
     if let Some(proxy) = proxy {
         let address = client_of(&forwarded, &shared.settings.trusted_proxies).unwrap_or(proxy);
-        let located = lock(&shared.hub).locate(seat.session, address);
+        let located = lock(&shared.hub).set_address(ids.session, address);
         located.map_err(|refusal| note_refusal(&shared, Some(address), refusal)).ok()?;
     }
     Some(Socket::other(stream))
@@ -134,7 +134,7 @@ pub(crate) fn client_of(forwarded: &str, trusted: &[IpAddr]) -> Option<IpAddr> {
     hops.find(|hop| hop.is_none_or(|hop| !trusted.contains(&hop)))?
 }
 
-fn note_refusal(shared: &Shared, address: Option<IpAddr>, refusal: Refusal) {
+fn note_refusal(shared: &Shared, address: Option<IpAddr>, refusal: EntryRefusal) {
     shared.metrics.count(refusal.into());
     tracing::info!(
         address = address.map(tracing::field::display),
@@ -147,7 +147,7 @@ pub(super) fn admit_local(shared: &Arc<Shared>, stream: DuplexStream) {
 }
 
 /// The limits are checked before `opening` runs, so a refusal costs next to nothing.
-fn admit<F>(shared: &Arc<Shared>, address: Option<IpAddr>, opening: impl FnOnce(Seat) -> F)
+fn admit<F>(shared: &Arc<Shared>, address: Option<IpAddr>, opening: impl FnOnce(ConnectionIds) -> F)
 where
     F: Future<Output = Option<Socket>> + Send + 'static,
 {
@@ -155,11 +155,11 @@ where
     if *phase.borrow() != Phase::Serving {
         return;
     }
-    let seat = lock(&shared.hub).connect(address);
-    match seat {
-        Ok(seat) => {
-            tracing::debug!(session = seat.session.0, ?address, "connected");
-            tokio::spawn(connection::serve(shared.clone(), seat, phase, opening(seat)));
+    let ids = lock(&shared.hub).connect(address);
+    match ids {
+        Ok(ids) => {
+            tracing::debug!(session = ids.session.0, ?address, "connected");
+            tokio::spawn(connection::serve(shared.clone(), ids, phase, opening(ids)));
         }
         Err(refusal) => note_refusal(shared, address, refusal),
     }

@@ -13,9 +13,9 @@ use super::renewal::Renewal;
 use super::{Job, Links, Outcome, Refused, Session, Stage, Ticket};
 use crate::protocol::{Malformed, text};
 use crate::records::{AccountRecord, Answer, CharacterRecord, Health, Query};
-use crate::sim::hub::command::{Case, Finding};
-use crate::sim::hub::limits::PASSWORD_CHARS;
-use crate::sim::hub::{Attempt, Refusal};
+use crate::sim::hub::command::{RunningCommand, StepResult};
+use crate::sim::hub::{Attempt, EntryRefusal};
+use crate::sim::limits::PASSWORD_CHARS;
 
 const NAME_CHARS: RangeInclusive<usize> = 4..=16;
 
@@ -60,7 +60,7 @@ pub(super) enum Pending {
     ListCharacters,
     CreateCharacter,
     DeleteCharacter,
-    Command(Case),
+    Command(RunningCommand),
     Operate,
 }
 
@@ -92,7 +92,7 @@ impl<L: Links> Session<L> {
     }
 
     fn may_attempt(&self, attempt: Attempt) -> bool {
-        let may = self.with_hub(|hub| hub.may_attempt(self.seat.session, attempt));
+        let may = self.with_hub(|hub| hub.may_attempt(self.ids.session, attempt));
         if !may {
             self.links.count(Refused::TooManyAttempts);
         }
@@ -100,7 +100,7 @@ impl<L: Links> Session<L> {
     }
 
     fn note_attempt(&self, attempt: Attempt) {
-        if let Some(address) = self.with_hub(|hub| hub.note_attempt(self.seat.session, attempt)) {
+        if let Some(address) = self.with_hub(|hub| hub.note_attempt(self.ids.session, attempt)) {
             tracing::info!(%address, "an address has reached {}", attempt.key());
         }
     }
@@ -180,13 +180,13 @@ impl<L: Links> Session<L> {
     pub(super) fn resume(&mut self, pending: Pending, outcome: Outcome) {
         use Outcome::Answer as Store;
         match (pending, outcome) {
-            (Pending::Command(case), Store(answer)) => {
-                self.resume_command(case, Finding::Answer(answer))
+            (Pending::Command(running), Store(answer)) => {
+                self.resume_command(running, StepResult::Answer(answer))
             }
-            (Pending::Command(case), Outcome::Hash(hash)) => {
-                self.resume_command(case, Finding::Hash(hash))
+            (Pending::Command(running), Outcome::Hash(hash)) => {
+                self.resume_command(running, StepResult::Hash(hash))
             }
-            (Pending::Operate, Outcome::Operated(verdict)) => self.answer_admin(verdict),
+            (Pending::Operate, Outcome::Operated(reply)) => self.answer_admin(reply),
 
             (pending, Store(Answer::Bans(bans))) => match (bans.first(), pending) {
                 // EndlessClient takes any other kind of reply here for a broken connection.
@@ -256,7 +256,7 @@ impl<L: Links> Session<L> {
                 );
             }
             (Pending::HashForChange { account }, Outcome::Hash(hash)) => {
-                self.links.hub().accept_password(self.seat.session, &hash);
+                self.links.hub().accept_password(self.ids.session, &hash);
                 // It must not undo a reset that an admin has made since the old one was checked.
                 let old = self.password_hash.clone();
                 let query = Query::RenewPassword { account, old, hash };
@@ -305,13 +305,13 @@ impl<L: Links> Session<L> {
     /// the hub passes on any change to them.
     fn take_account(&mut self, id: i32, name: String) {
         let lease = {
-            let (mut hub, session) = (self.links.hub(), self.seat.session);
+            let (mut hub, session) = (self.links.hub(), self.ids.session);
             hub.lease(session, id).map(|()| hub.accept_password(session, &self.password_hash))
         };
         if let Err(refusal) = lease {
             tracing::info!(account = name, "refused a login: {refusal}");
             self.links.count(refusal.into());
-            return self.login_verdict(if refusal == Refusal::LoggedIn {
+            return self.login_verdict(if refusal == EntryRefusal::LoggedIn {
                 LoginReply::LoggedIn
             } else {
                 LoginReply::Busy
@@ -341,7 +341,7 @@ impl<L: Links> Session<L> {
     /// Takes in the sanctions that have come since the characters were read.
     pub(super) fn update_menu(&mut self) {
         if let Some(account) = &mut self.account {
-            self.links.hub().update_menu(self.seat.session, &mut account.characters);
+            self.links.hub().update_menu(self.ids.session, &mut account.characters);
         }
     }
 

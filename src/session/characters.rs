@@ -133,7 +133,7 @@ impl<L: Links> Session<L> {
             self.answer_deletion(self.menu_entries());
             return Ok(());
         }
-        self.with_hub(|hub| hub.forget(self.seat.session, &record.name));
+        self.with_hub(|hub| hub.forget(self.ids.session, &record.name));
         self.ask(Pending::DeleteCharacter, Query::DeleteCharacter { account, character });
         Ok(())
     }

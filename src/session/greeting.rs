@@ -10,8 +10,8 @@ use super::{Links, Refused, Session, Stage};
 use crate::protocol::wire::{Keys, MAX_SEQUENCE_START};
 use crate::protocol::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION, text};
 use crate::sim::hub::Listing;
-use crate::sim::hub::limits::MACHINE_CHARS;
 use crate::sim::icon;
+use crate::sim::limits::MACHINE_CHARS;
 
 /// A line of the online list takes this many bytes besides its name and title.
 const LINE_BYTES: usize = 9;
@@ -50,7 +50,7 @@ impl<L: Links> Session<L> {
             seq2: (coded_start % 7) as u8,
             server_encryption_multiple: keys.server_multiple,
             client_encryption_multiple: keys.client_multiple,
-            player_id: self.seat.player_id,
+            player_id: self.ids.player_id,
             // Challenges above what real clients draw can hash below zero.
             challenge_response: server_verification_hash(challenge).max(0),
         };
@@ -63,7 +63,7 @@ impl<L: Links> Session<L> {
     /// Ends the handshake. The multiples that the packet echoes need no check, since it could be
     /// decrypted and is in sequence.
     pub(super) fn accept(&mut self, raw: &Raw) -> Result<(), Malformed> {
-        if raw.parse::<ConnectionAcceptClientPacket>(6)?.player_id != self.seat.player_id {
+        if raw.parse::<ConnectionAcceptClientPacket>(6)?.player_id != self.ids.player_id {
             return Err(raw.malformed("echoes another player id"));
         }
         self.stage = Stage::Lobby;

@@ -32,9 +32,9 @@ use crate::content::{Content, notice};
 use crate::protocol::wire::ServerEnd;
 use crate::protocol::{Bundle, MAX_SAFE_SHORT, Malformed, Packet, Raw, RawRef};
 use crate::records::{Answer, Batch, BatchNumber, Health, Query};
-use crate::sim::hub::command::{Case, Operation, Verdict};
-use crate::sim::hub::{Hub, HubRequest, Moment, PartyId, Seat};
-use crate::sim::{Action, Character, Dice, Effects, Input, Mail, Order, dice};
+use crate::sim::hub::command::{CommandReply, Operation, RunningCommand};
+use crate::sim::hub::{ConnectionIds, Context, Hub};
+use crate::sim::{Action, Character, Dice, Effects, HubRequest, Input, Mail, Order, PartyId, dice};
 
 /// Below 10, a session id would read as a verdict.
 const SESSION_IDS: std::ops::RangeInclusive<i32> = 10..=MAX_SAFE_SHORT;
@@ -65,14 +65,14 @@ pub(crate) enum Job {
     Ask(Query),
     Hash { password: String },
     Verify { password: String, hash: String },
-    Operate(Operation, Case),
+    Operate(Operation, RunningCommand),
 }
 
 pub(crate) enum Outcome {
     Answer(Answer),
     Hash(String),
     Verified(bool),
-    Operated(Verdict),
+    Operated(CommandReply),
     Failed,
 }
 
@@ -124,7 +124,7 @@ pub(crate) struct Session<L> {
     pub links: L,
     /// Bytes from the client that are not handled yet.
     pub input: BytesMut,
-    seat: Seat,
+    ids: ConnectionIds,
     /// The content is taken afresh as a login or a warp begins, so that each sees one version to
     /// its end.
     content: Arc<Content>,
@@ -162,15 +162,15 @@ pub(crate) struct Session<L> {
 }
 
 impl<L: Links> Session<L> {
-    pub fn new(links: L, seat: Seat, settings: &Settings, seed: u64, now_ms: i64) -> Self {
+    pub fn new(links: L, ids: ConnectionIds, settings: &Settings, seed: u64, now_ms: i64) -> Self {
         let Settings { ping_ms, limits, .. } = *settings;
-        let mut dice = dice(seed, b's', seat.session.0);
+        let mut dice = dice(seed, b's', ids.session.0);
         let ticket_id = dice.random_range(SESSION_IDS);
         Self {
             content: links.content(),
             links,
             input: BytesMut::new(),
-            seat,
+            ids,
             dice,
             now_ms,
             limits,
@@ -261,7 +261,7 @@ impl<L: Links> Session<L> {
         }
         self.end_loading_if(|loading| loading.until_ms <= now_ms);
         if let Err(malformed) = self.read_packets() {
-            tracing::info!(session = self.seat.session.0, "closing a connection: {malformed}");
+            tracing::info!(session = self.ids.session.0, "closing a connection: {malformed}");
             self.refuse(Refused::Malformed, "it sent a malformed packet");
         }
         match self.overdue {
@@ -337,18 +337,18 @@ impl<L: Links> Session<L> {
             (Playing(visit), ..) => match Action::parse(raw)? {
                 Some(action) if action.is_empty() => {}
                 Some(action) => {
-                    self.links.tell_map(visit.map, Input::Act(self.seat.session, action))
+                    self.links.tell_map(visit.map, Input::Act(self.ids.session, action))
                 }
                 None => match HubRequest::parse(raw)? {
                     Some(request) => self.tell_hub(request),
                     None => tracing::debug!(
-                        session = self.seat.session.0,
+                        session = self.ids.session.0,
                         "ignored {raw}: not supported"
                     ),
                 },
             },
             _ => tracing::debug!(
-                session = self.seat.session.0,
+                session = self.ids.session.0,
                 "ignored {raw}: not supported outside the game"
             ),
         }
@@ -362,19 +362,19 @@ impl<L: Links> Session<L> {
     }
 
     fn with_hub<T>(&self, call: impl FnOnce(&mut Hub) -> T) -> T {
-        let moment = Moment {
+        let context = Context {
             content: self.links.content(),
             now_ms: self.now_ms,
             store: self.links.store_health(),
         };
         let mut hub = self.links.hub();
-        let (outcome, effects) = hub.at(moment, call);
+        let (outcome, effects) = hub.at(context, call);
         self.links.post(effects);
         outcome
     }
 
     fn tell_hub(&self, request: HubRequest) {
-        self.with_hub(|hub| hub.handle(self.seat.session, request));
+        self.with_hub(|hub| hub.handle(self.ids.session, request));
     }
 
     fn send(&mut self, packet: &impl Packet) {
@@ -393,7 +393,7 @@ impl<L: Links> Session<L> {
         if !self.is_closed
             && let Err(fault) = self.outbox.push(raw, &self.wire)
         {
-            tracing::warn!(session = self.seat.session.0, "closing a connection: {fault}");
+            tracing::warn!(session = self.ids.session.0, "closing a connection: {fault}");
             self.outbox.ready.clear();
             self.refuse(Refused::NotReading, "it could not be sent its packets");
         }
@@ -430,7 +430,7 @@ impl<L: Links> Session<L> {
 
     fn id_of(&self, ticket: Ticket) -> i32 {
         // EndlessClient files its own paperdoll under the id that it enters with.
-        if ticket == Ticket::Enter { self.seat.player_id } else { self.ticket_id }
+        if ticket == Ticket::Enter { self.ids.player_id } else { self.ticket_id }
     }
 
     fn check_ticket(&self, ticket: Ticket, id: i32) -> Result<(), Malformed> {
@@ -458,7 +458,7 @@ impl<L: Links> Session<L> {
                 self.leave_map();
             }
             _ => {
-                tracing::debug!(session = self.seat.session.0, "closed: {reason}");
+                tracing::debug!(session = self.ids.session.0, "closed: {reason}");
                 self.finish();
             }
         }
@@ -466,6 +466,6 @@ impl<L: Links> Session<L> {
 
     fn finish(&mut self) {
         self.stage = Stage::Finished;
-        self.with_hub(|hub| hub.disconnect(self.seat.session));
+        self.with_hub(|hub| hub.disconnect(self.ids.session));
     }
 }

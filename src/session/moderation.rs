@@ -10,14 +10,14 @@ use super::greeting::init;
 use super::{Job, Links, Refused, Session};
 use crate::protocol::{Raw, text};
 use crate::records::{Ban, Query};
-use crate::sim::hub::HubRequest;
-use crate::sim::hub::command::{Case, Finding, Step, Verdict};
+use crate::sim::HubRequest;
+use crate::sim::hub::command::{CommandReply, RunningCommand, Step, StepResult};
 use crate::sim::moderation::{answer, refusal};
 
 impl<L: Links> Session<L> {
     /// Asks the store whether the client is banned. `account` is empty before a login.
     pub(super) fn check_bans(&mut self, account: &str, then: Pending) {
-        let caller = self.links.hub().caller(self.seat.session, account, &self.hardware_id);
+        let caller = self.links.hub().caller(self.ids.session, account, &self.hardware_id);
         self.ask(then, Query::Admit { caller, at_ms: self.now_ms });
     }
 
@@ -50,37 +50,37 @@ impl<L: Links> Session<L> {
         let is_chat = matches!((raw.family, raw.action), (F::Talk, A::Report | A::Player | A::Use));
         let Some(line) = raw.body.strip_prefix(b"$").filter(|_| is_chat) else { return false };
         let line = text::from_bytes(line);
-        let step = self.with_hub(|hub| Some(hub.command(hub.author(self.seat.session)?, &line)));
+        let step = self.with_hub(|hub| Some(hub.command(hub.author(self.ids.session)?, &line)));
         let Some(step) = step else { return false };
         self.take_step(step);
         true
     }
 
-    pub(super) fn resume_command(&mut self, case: Case, finding: Finding) {
-        let step = self.with_hub(|hub| hub.resume(case, finding));
+    pub(super) fn resume_command(&mut self, running: RunningCommand, result: StepResult) {
+        let step = self.with_hub(|hub| hub.resume(running, result));
         self.take_step(step);
     }
 
     fn take_step(&mut self, step: Step) {
         match step {
-            Step::Done(verdict) => self.answer_admin(verdict),
-            Step::Ask(query, case) => self.ask(Pending::Command(case), query),
-            Step::Hash { password, case } => {
-                self.begin(Pending::Command(case), Job::Hash { password })
+            Step::Done(reply) => self.answer_admin(reply),
+            Step::Ask(query, running) => self.ask(Pending::Command(running), query),
+            Step::Hash { password, running } => {
+                self.begin(Pending::Command(running), Job::Hash { password })
             }
-            Step::Operate(operation, case) => {
-                self.begin(Pending::Operate, Job::Operate(operation, case))
+            Step::Operate(operation, running) => {
+                self.begin(Pending::Operate, Job::Operate(operation, running))
             }
         }
     }
 
     /// Answers by way of the hub, which puts the answer behind the hold for the command's batch.
-    pub(super) fn answer_admin(&mut self, verdict: Verdict) {
-        let lines = verdict.map_or_else(
+    pub(super) fn answer_admin(&mut self, reply: CommandReply) {
+        let lines = reply.map_or_else(
             |cause| vec![refusal(&cause)],
             |lines| lines.iter().map(|line| answer(line)).collect(),
         );
         let packets = lines.iter().filter_map(Raw::of).collect();
-        self.tell_hub(HubRequest::Relay { to: self.seat.session, packets });
+        self.tell_hub(HubRequest::Relay { to: self.ids.session, packets });
     }
 }

@@ -1,6 +1,6 @@
 //! The ways in which a client is turned away, as they are counted.
 
-use crate::sim::hub::Refusal;
+use crate::sim::hub::EntryRefusal;
 
 macro_rules! causes {
     ($($cause:ident $label:literal,)*) => {
@@ -33,12 +33,12 @@ causes! {
     TooManyActions "too_many_actions",
 }
 
-impl From<Refusal> for Refused {
-    fn from(refusal: Refusal) -> Self {
+impl From<EntryRefusal> for Refused {
+    fn from(refusal: EntryRefusal) -> Self {
         match refusal {
-            Refusal::Full => Self::ServerFull,
-            Refusal::CrowdedAddress => Self::CrowdedAddress,
-            Refusal::LoggedIn => Self::LoggedIn,
+            EntryRefusal::Full => Self::ServerFull,
+            EntryRefusal::CrowdedAddress => Self::CrowdedAddress,
+            EntryRefusal::LoggedIn => Self::LoggedIn,
         }
     }
 }

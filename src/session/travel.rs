@@ -11,8 +11,7 @@ use crate::content::map::NIRVANA;
 use crate::content::{Spot, rid};
 use crate::protocol::{self, Raw};
 use crate::records::{Batch, Change};
-use crate::sim::AdminAction;
-use crate::sim::{Arrival, Departure, Input, Mail, MissingIds, Order, Traveller};
+use crate::sim::{AdminAction, Arrival, Departure, Input, Mail, MissingIds, Order, Traveller};
 
 /// A client has this long to accept a warp, which is enough to download the map.
 const WARP_MS: i64 = 30_000;
@@ -45,7 +44,7 @@ impl<L: Links> Session<L> {
             .iter()
             .any(|it| matches!(**it, Order::Command { action: AdminAction::Warp(_), .. }));
         let awaited_sanctions =
-            self.with_hub(|hub| hub.list(self.seat.session, character, is_passing));
+            self.with_hub(|hub| hub.note_arrival(self.ids.session, character, is_passing));
         traveller.party = self.party;
         if arrival != (Arrival::Warp { same_map: true }) {
             traveller.known_map = self.content.maps.get(&map).map(|map| map.checksum());
@@ -62,9 +61,9 @@ impl<L: Links> Session<L> {
             next_warp: None,
             awaited_sanctions,
         });
-        self.links.tell_map(map, Input::Arrive(self.seat.session, traveller, arrival));
+        self.links.tell_map(map, Input::Arrive(self.ids.session, traveller, arrival));
         for order in &self.orders {
-            self.links.tell_map(map, Input::Order(self.seat.session, order.clone()));
+            self.links.tell_map(map, Input::Order(self.ids.session, order.clone()));
         }
     }
 
@@ -87,7 +86,7 @@ impl<L: Links> Session<L> {
             Mail::Party(party) => {
                 self.party = party;
                 if let Stage::Playing(visit) = &self.stage {
-                    self.links.tell_map(visit.map, Input::Party(self.seat.session, party));
+                    self.links.tell_map(visit.map, Input::Party(self.ids.session, party));
                 }
             }
             Mail::Order(order) => {
@@ -95,7 +94,7 @@ impl<L: Links> Session<L> {
                     if let Order::Sanction { .. } = *order {
                         visit.awaited_sanctions = visit.awaited_sanctions.saturating_sub(1);
                     }
-                    self.links.tell_map(visit.map, Input::Order(self.seat.session, order.clone()));
+                    self.links.tell_map(visit.map, Input::Order(self.ids.session, order.clone()));
                     self.orders.push_back(order);
                 }
             }
@@ -161,7 +160,7 @@ impl<L: Links> Session<L> {
         if let Stage::Playing(visit) = &mut self.stage
             && !std::mem::replace(&mut visit.is_leaving, true)
         {
-            self.links.tell_map(visit.map, Input::Leave(self.seat.session));
+            self.links.tell_map(visit.map, Input::Leave(self.ids.session));
         }
     }
 
@@ -169,7 +168,7 @@ impl<L: Links> Session<L> {
         let Stage::Playing(visit) = &self.stage else { return };
         let character = &mut traveller.character;
         let stays_in_jail = departure == Departure::Died
-            && self.with_hub(|hub| hub.keep_in_jail(self.seat.session, visit.map));
+            && self.with_hub(|hub| hub.keep_in_jail(self.ids.session, visit.map));
         let arrival = match (departure, visit.warp.filter(|_| !self.is_closed)) {
             (Departure::Died, _) => {
                 character.standing.spot = Spot { map: NIRVANA, ..Spot::default() };

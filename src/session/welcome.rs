@@ -133,7 +133,7 @@ impl<L: Links> Session<L> {
             );
             (self.entered_ms, self.overdue) = (self.now_ms, None);
             let next_recovery_ms = self.now_ms + self.content.rules.recover_ms;
-            let traveller = Traveller::new(self.seat.player_id, *character, next_recovery_ms);
+            let traveller = Traveller::new(self.ids.player_id, *character, next_recovery_ms);
             self.arrive(Box::new(traveller), Arrival::Login);
         }
         Ok(())

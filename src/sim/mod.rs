@@ -25,13 +25,14 @@ mod town;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::character::{Character, Outfit, icon};
+pub(crate) use self::character::{Character, Outfit, Ties, icon};
 pub(crate) use self::combat::roll_drop;
 pub(crate) use self::map::{Action, Input, MapSim, duel};
 pub(crate) use self::scene::{
-    AdminAction, Arrival, Departure, Effects, Mail, MissingIds, Order, Traveller,
+    AdminAction, Arrival, Departure, Effects, HubRequest, Mail, MissingIds, Order, PartyId,
+    Traveller,
 };
-pub(crate) use self::social::moderation;
+pub(crate) use self::social::{limits, moderation};
 
 /// The parts that the test kit needs to set a map up and to look inside it.
 #[cfg(test)]

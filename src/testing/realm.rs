@@ -8,8 +8,8 @@ use eolib::protocol::net::server::*;
 use crate::protocol::{Packet, Raw};
 use crate::records::{Change, Society};
 use crate::sim::hub::command::Step;
-use crate::sim::hub::{Hub, HubRequest, Moment};
-use crate::sim::{Action, Input, Mail, SessionId};
+use crate::sim::hub::{Context, Hub};
+use crate::sim::{Action, HubRequest, Input, Mail, SessionId};
 use crate::testing::stage::{START_MS, Stage};
 use crate::testing::town::town;
 use crate::testing::{GOLD, TestWorld};
@@ -60,22 +60,22 @@ impl Realm {
     }
 
     pub fn join_as(&mut self, name: &str, admin: i32) -> SessionId {
-        let seat = self.hub.connect(None).unwrap();
-        let tile = (5 + seat.player_id % 5, 2 + seat.player_id / 5);
+        let ids = self.hub.connect(None).unwrap();
+        let tile = (5 + ids.player_id % 5, 2 + ids.player_id / 5);
         let session = self.enter_as(name, tile, |record| {
             (record.admin, record.items) = (admin, [(GOLD, PURSE)].into())
         });
-        self.hub.list(session, self.stage.character(session), false);
+        self.hub.note_arrival(session, self.stage.character(session), false);
         session
     }
 
     pub fn with_hub<T>(&mut self, call: impl FnOnce(&mut Hub) -> T) -> T {
-        let moment = Moment {
+        let context = Context {
             content: self.map.scene().content.clone(),
             now_ms: self.now_ms,
             store: self.store,
         };
-        let (outcome, effects) = self.hub.at(moment, call);
+        let (outcome, effects) = self.hub.at(context, call);
         self.carry_out(effects);
         outcome
     }
@@ -121,14 +121,14 @@ impl Realm {
     /// One that needs no store. Gives all that its author is told.
     pub fn command(&mut self, session: SessionId, line: &str) -> String {
         self.heard(session);
-        let Step::Done(verdict) =
+        let Step::Done(reply) =
             self.with_hub(|hub| hub.command(hub.author(session).unwrap(), line))
         else {
             panic!("{line} needs more steps");
         };
         self.settle();
         let own =
-            verdict.unwrap_or_else(|cause| vec![crate::sim::moderation::refusal(&cause).message]);
+            reply.unwrap_or_else(|cause| vec![crate::sim::moderation::refusal(&cause).message]);
         [self.heard(session), own].concat().join("\n")
     }
 

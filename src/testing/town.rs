@@ -8,10 +8,9 @@ pub(crate) use eolib::protocol::{Coords, Direction};
 use crate::content::Spot;
 pub(crate) use crate::protocol::geometry::at;
 pub(crate) use crate::records::{Change, Health};
-use crate::sim::hub::PartyId;
 use crate::sim::internals::{bank, gear, magic, shop, trade, training};
 pub(crate) use crate::sim::{Action, SessionId};
-use crate::sim::{Input, Mail};
+use crate::sim::{Input, Mail, PartyId};
 pub(crate) use crate::testing::stage::Stage;
 pub(crate) use crate::testing::{FANG, GOLD, KEY, RELIC, ROCK, TestWorld};
 

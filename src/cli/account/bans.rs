@@ -11,7 +11,7 @@ use crate::cli::WorldChoice;
 use crate::protocol::text;
 use crate::records::{Ban, Caller, Change};
 use crate::sim::hub::command::time_ms;
-use crate::sim::hub::limits::MACHINE_CHARS;
+use crate::sim::limits::MACHINE_CHARS;
 use crate::store::Bans;
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ use super::{Context, Output, Owner, printable};
 use crate::cli::output;
 use crate::protocol::text;
 use crate::records::Change;
-use crate::sim::hub::limits::PASSWORD_CHARS;
+use crate::sim::limits::PASSWORD_CHARS;
 
 /// None of these characters can be mistaken for another.
 const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";

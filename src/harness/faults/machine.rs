@@ -56,10 +56,11 @@ impl Machine {
 
     /// Describes any session or character that is left after every client has gone.
     pub fn leftover(&self) -> Option<String> {
-        let seats = lock(&self.process.shared.hub).connection_count();
+        let connections = lock(&self.process.shared.hub).connection_count();
         let characters = Vec::from_iter(self.process.characters());
-        (seats > 0 || !characters.is_empty())
-            .then(|| format!("stuck: {seats} sessions and {characters:?} outlast their clients"))
+        (connections > 0 || !characters.is_empty()).then(|| {
+            format!("stuck: {connections} sessions and {characters:?} outlast their clients")
+        })
     }
 
     fn restart_due_ms(&self) -> Option<i64> {
@@ -208,10 +209,10 @@ impl Machine {
 impl Drive for Machine {
     fn connect(&mut self, client: Arc<SharedClient>) -> Result<(), String> {
         let (shared, settings) = (&self.process.shared, &EDITIONS[0].settings);
-        let (seat, connection) = Connection::open(shared, client, settings, self.injector.seed)?;
-        let (mailbox, witness) = (VecDeque::new(), Witness::new(seat.player_id));
+        let (ids, connection) = Connection::open(shared, client, settings, self.injector.seed)?;
+        let (mailbox, witness) = (VecDeque::new(), Witness::new(ids.player_id));
         let task = SessionTask { connection, mailbox, witness, busy_until_ms: 0, is_idle: false };
-        self.process.sessions.insert(seat.session, task);
+        self.process.sessions.insert(ids.session, task);
         Ok(())
     }
 

@@ -22,7 +22,7 @@ use crate::lock::lock;
 use crate::protocol::Bundle;
 use crate::session::{Event, Outcome, Session};
 use crate::sim::Mail;
-use crate::sim::hub::Seat;
+use crate::sim::hub::ConnectionIds;
 
 /// An empty inbox keeps room for this many letters.
 const KEPT_LETTERS: usize = 4;
@@ -59,11 +59,11 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub fn new(shared: &Arc<Shared>, seat: Seat) -> Arc<Self> {
+    pub fn new(shared: &Arc<Shared>, ids: ConnectionIds) -> Arc<Self> {
         Arc::new_cyclic(|peer| {
             let links = TaskLinks::new(shared.clone(), Mailbox(peer.clone()));
             let session =
-                Session::new(links, seat, &shared.settings, shared.seed, shared.clock.now_ms());
+                Session::new(links, ids, &shared.settings, shared.seed, shared.clock.now_ms());
             let state = Mutex::new(PeerState { session, socket: None });
             Self { inbox: Mutex::default(), task: AtomicWaker::new(), state }
         })

@@ -25,8 +25,8 @@ struct Rig {
 impl Rig {
     async fn new(socket_bytes: usize) -> Self {
         let server = Server::start(&TestWorld::new().world()).await.unwrap();
-        let seat = lock(&server.handle().hub).connect(None).unwrap();
-        let (peer, (client, socket)) = (Peer::new(&server.handle(), seat), duplex(socket_bytes));
+        let ids = lock(&server.handle().hub).connect(None).unwrap();
+        let (peer, (client, socket)) = (Peer::new(&server.handle(), ids), duplex(socket_bytes));
         peer.state().socket = Some(Socket::other(socket));
         let mailbox = peer.state().session.links.mailbox.clone();
         Self { peer, mailbox, client, received: Default::default(), _server: server }

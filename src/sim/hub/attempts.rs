@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use super::Hub;
-use super::seats::line_of;
+use super::connections::network_of;
 use crate::sim::SessionId;
 
 const HOUR_MS: i64 = 3_600_000;
@@ -34,7 +34,7 @@ pub(super) struct Attempts(BTreeMap<(IpAddr, Attempt), i64>);
 
 impl Hub {
     /// Whose allowance it comes from, and how long it takes to come back. `None` if it is free.
-    fn toll(&self, session: SessionId, attempt: Attempt) -> Option<((IpAddr, Attempt), i64)> {
+    fn cost_of(&self, session: SessionId, attempt: Attempt) -> Option<((IpAddr, Attempt), i64)> {
         let address = self.connections.get(&session)?.address?;
         let per_hour = match attempt {
             Attempt::WrongPassword => self.limits.wrong_passwords_per_hour,
@@ -42,19 +42,19 @@ impl Hub {
             Attempt::NewAccount if self.max_per_address == 0 => return None,
             Attempt::NewAccount => self.limits.accounts_per_hour,
         };
-        Some(((line_of(address), attempt), HOUR_MS / per_hour))
+        Some(((network_of(address), attempt), HOUR_MS / per_hour))
     }
 
     pub fn may_attempt(&self, session: SessionId, attempt: Attempt) -> bool {
         let owed = self
-            .toll(session, attempt)
-            .and_then(|(key, toll_ms)| Some(self.attempts.0.get(&key)? + toll_ms));
-        owed.is_none_or(|until_ms| until_ms <= self.moment.now_ms + HOUR_MS)
+            .cost_of(session, attempt)
+            .and_then(|(key, cost_ms)| Some(self.attempts.0.get(&key)? + cost_ms));
+        owed.is_none_or(|until_ms| until_ms <= self.context.now_ms + HOUR_MS)
     }
 
     /// Gives the address, if that was the last of its allowance.
     pub fn note_attempt(&mut self, session: SessionId, attempt: Attempt) -> Option<IpAddr> {
-        let ((key, toll_ms), now_ms) = (self.toll(session, attempt)?, self.moment.now_ms);
+        let ((key, cost_ms), now_ms) = (self.cost_of(session, attempt)?, self.context.now_ms);
         let Attempts(whole_at) = &mut self.attempts;
         if whole_at.len() >= MAX_REMEMBERED {
             let mut times = Vec::from_iter(whole_at.values().copied());
@@ -62,7 +62,7 @@ impl Hub {
             whole_at.retain(|_, at_ms| *at_ms > now_ms.max(median_ms));
         }
         let at_ms = whole_at.entry(key).or_default();
-        *at_ms = now_ms.max(*at_ms) + toll_ms;
+        *at_ms = now_ms.max(*at_ms) + cost_ms;
         (!self.may_attempt(session, attempt)).then_some(key.0)
     }
 }
@@ -103,7 +103,7 @@ mod tests {
         ]
         .map(|it| it.parse().unwrap());
         assert_eq!(addresses.map(|address| made(&mut limited, address)), [4, 0, 4, 4, 0, 4]);
-        limited.moment.now_ms += HOUR_MS / 2;
+        limited.context.now_ms += HOUR_MS / 2;
         assert_eq!(
             (made(&mut limited, addresses[0]), made(&mut hub(TestWorld::new()), addresses[0])),
             (2, 10)

@@ -3,13 +3,13 @@
 use eolib::protocol::net::server::{AdminInteractReplyServerPacketMessageTypeData as Data, *};
 
 use super::Hub;
-use super::limits::{BODY_CHARS, NAME_CHARS, SUBJECT_CHARS};
 use crate::content::commands::Verb;
 use crate::content::notice;
 use crate::content::settings::MAX_POSTS;
 use crate::protocol::{MAX_SAFE_SHORT, text};
 use crate::records::{Post, SocietyChange};
 use crate::sim::SessionId;
+use crate::sim::limits::{BODY_CHARS, NAME_CHARS, SUBJECT_CHARS};
 use crate::sim::scene::BoardRequest;
 
 const RECENT_MS: i64 = 30 * 60_000;
@@ -69,11 +69,11 @@ impl Hub {
             return self.refuse(session, notice::not_your_post());
         }
         self.can_save(session)?;
-        self.amend(session, SocietyChange::Unpost { board, number });
+        self.save_change(session, SocietyChange::Unpost { board, number });
         if !is_own {
             let line =
                 format!("take down {:?} by {} from board {board}", post.subject, post.author);
-            self.log_deed(&self.author(session)?, line, None);
+            self.log_command(&self.author(session)?, line, None);
         }
         Some(())
     }
@@ -89,7 +89,7 @@ impl Hub {
         self.may_ask(session)?;
         self.can_save(session)?;
         let (author, now_ms, rules) =
-            (self.name(session)?, self.moment.now_ms, &self.moment.content.rules);
+            (self.name(session)?, self.context.now_ms, &self.context.content.rules);
         let own = Vec::from_iter(
             self.posts(board).filter(|(_, post)| post.author == author).map(|(_, post)| post.at_ms),
         );
@@ -107,7 +107,7 @@ impl Hub {
 
     /// Pushes the oldest off a full board.
     fn pin(&mut self, session: SessionId, board: i32, subject: String, body: String) -> Option<()> {
-        let (at_ms, rules) = (self.moment.now_ms, &self.moment.content.rules);
+        let (at_ms, rules) = (self.context.now_ms, &self.context.content.rules);
         let most = if board == rules.report_board { KEPT_REPORTS } else { rules.board_posts };
         let numbers = Vec::from_iter(self.posts(board).map(|(number, _)| number));
         // By the clock, so that a new post does not take the id of one just taken down.
@@ -115,10 +115,10 @@ impl Hub {
         let number =
             (first..i64::MAX).find(|new| numbers.iter().all(|old| id_of(*old) != id_of(*new)))?;
         for &number in numbers.iter().rev().skip(most - 1) {
-            self.amend(session, SocietyChange::Unpost { board, number });
+            self.save_change(session, SocietyChange::Unpost { board, number });
         }
         let post = Post { author: self.name(session)?.into(), subject, body, at_ms };
-        self.amend(session, SocietyChange::Post { board, number, post });
+        self.save_change(session, SocietyChange::Post { board, number, post });
         Some(())
     }
 
@@ -129,8 +129,8 @@ impl Hub {
         about: Option<String>,
         message: &str,
     ) -> Option<()> {
-        let (player_name, now_ms) = (self.name(session)?.to_owned(), self.moment.now_ms);
-        let board = self.moment.content.rules.report_board;
+        let (player_name, now_ms) = (self.name(session)?.to_owned(), self.context.now_ms);
+        let board = self.context.content.rules.report_board;
         if self.posts(board).any(|(_, post)| {
             post.author == player_name
                 && (now_ms - REPORT_AGAIN_MS + 1..=now_ms).contains(&post.at_ms)

@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 
 use eolib::protocol::net::server::*;
 
-use super::limits::NAME_CHARS;
-use super::{Channel, Hub, Member};
+use super::{Hub, Member};
 use crate::content::commands::Verb;
 use crate::content::notice;
 use crate::protocol::text;
 use crate::sim::SessionId;
+use crate::sim::limits::NAME_CHARS;
+use crate::sim::scene::Channel;
 use crate::sim::social::chat::{cleaned, muted};
 
 /// As many as the client's chat box shows.
@@ -29,7 +30,7 @@ pub(super) struct Backlog {
 impl Hub {
     /// Tells the player if it is too soon.
     pub(super) fn may_ask(&mut self, session: SessionId) -> Option<()> {
-        let now_ms = self.moment.now_ms;
+        let now_ms = self.context.now_ms;
         let paid_until_ms = &mut self.members.get_mut(&session)?.paid_until_ms;
         if *paid_until_ms > now_ms + BURST_MS {
             return self.refuse(session, notice::too_fast());
@@ -40,7 +41,7 @@ impl Hub {
 
     /// Tells the player if they are muted.
     pub(super) fn require_a_voice(&mut self, session: SessionId) -> Option<()> {
-        match muted(self.members.get(&session)?.listing.profile.muted_until_ms, self.moment.now_ms)
+        match muted(self.members.get(&session)?.listing.profile.muted_until_ms, self.context.now_ms)
         {
             Some(notice) => self.refuse(session, notice),
             None => Some(()),
@@ -92,7 +93,7 @@ impl Hub {
             }
             Channel::Announcement if self.may_use(session, Verb::Announce) => {
                 let author = self.author(session)?;
-                self.log_deed(&author, format!("announce {message}"), None);
+                self.log_command(&author, format!("announce {message}"), None);
                 let player_name = self.public_name(&author);
                 self.send(
                     but_own(self.everyone()),

@@ -5,13 +5,13 @@ mod attempts;
 mod boards;
 mod chat;
 pub(crate) mod command;
+mod connections;
 mod guild;
 mod party;
 #[cfg(test)]
 pub(in crate::sim) mod party_tests;
 mod review;
 mod sanctions;
-mod seats;
 #[cfg(test)]
 mod tests;
 mod ties;
@@ -23,8 +23,8 @@ use std::sync::Arc;
 use eolib::protocol::net::server::{MessageOpenServerPacket, TalkServerServerPacket};
 
 pub(crate) use self::attempts::Attempt;
-use self::seats::Connection;
-pub(crate) use self::seats::{Refusal, Seat};
+use self::connections::Connection;
+pub(crate) use self::connections::{ConnectionIds, EntryRefusal};
 use super::{Character, Effects, Mail, Order, SessionId};
 use crate::content::notice::{self, Notice};
 use crate::content::settings::Limits;
@@ -32,9 +32,7 @@ use crate::content::{Content, Spot, World};
 use crate::protocol::{Bundle, Packet, Raw};
 use crate::records::{Health, Sanction, Society};
 use crate::sim::character::Profile;
-pub(crate) use crate::sim::character::Ties;
-pub(crate) use crate::sim::scene::{Channel, HubRequest, PartyId};
-pub(crate) use crate::sim::social::limits;
+use crate::sim::scene::{HubRequest, PartyId};
 
 /// A line of the online list.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -70,7 +68,7 @@ struct Member {
 
 /// What the hub must be told before a call, since it has no clock and no store.
 #[derive(Clone)]
-pub(crate) struct Moment {
+pub(crate) struct Context {
     pub content: Arc<Content>,
     pub now_ms: i64,
     pub store: Health,
@@ -100,9 +98,9 @@ pub(crate) struct Hub {
     /// At most one for each player.
     bills: BTreeMap<SessionId, guild::Bill>,
     started_ms: i64,
-    moment: Moment,
+    context: Context,
     effects: Effects,
-    last: Seat,
+    last: ConnectionIds,
 }
 
 impl Hub {
@@ -127,20 +125,20 @@ impl Hub {
             society,
             bills: BTreeMap::new(),
             started_ms: now_ms,
-            moment: Moment { content: world.content.clone(), now_ms, store: Health::Keeping },
+            context: Context { content: world.content.clone(), now_ms, store: Health::Keeping },
             effects: Effects::default(),
-            last: Seat { session: SessionId(0), player_id: 0 },
+            last: ConnectionIds { session: SessionId(0), player_id: 0 },
         }
     }
 
-    pub fn at<T>(&mut self, moment: Moment, call: impl FnOnce(&mut Self) -> T) -> (T, Effects) {
-        self.moment = moment;
+    pub fn at<T>(&mut self, context: Context, call: impl FnOnce(&mut Self) -> T) -> (T, Effects) {
+        self.context = context;
         (call(self), std::mem::take(&mut self.effects))
     }
 
     /// Notes a character's arrival on a map, and gives it its ties. With `is_passing` it is bound
     /// for another. Returns how many sanctions its session has just been sent.
-    pub fn list(
+    pub fn note_arrival(
         &mut self,
         session: SessionId,
         character: &mut Character,
@@ -155,7 +153,7 @@ impl Hub {
             let listing = Listing { name: character.name.clone(), ..Listing::default() };
             Member { listing, lines_missed: self.backlog.count, ..Member::default() }
         });
-        (member.character, member.home) = (character.id, character.home(&self.moment.content));
+        (member.character, member.home) = (character.id, character.home(&self.context.content));
         member.bound_for.take_if(|_| !is_being_moved);
         let Listing { guild_tag, map, .. } = &mut member.listing;
         (*guild_tag, *map) = (character.ties.guild.padded_tag(), character.standing.spot.map);
@@ -172,7 +170,7 @@ impl Hub {
     }
 
     pub fn handle(&mut self, session: SessionId, request: HubRequest) -> Option<()> {
-        let (now_ms, most) = (self.moment.now_ms, self.moment.content.rules.max_party_size);
+        let (now_ms, most) = (self.context.now_ms, self.context.content.rules.max_party_size);
         match request {
             HubRequest::Report { level, hp_percentage } => {
                 self.report(session, level, hp_percentage)
@@ -184,7 +182,7 @@ impl Hub {
             HubRequest::Sanctioned => self.confirm_sanction(session),
             // Saved again, so that of two that cross the database ends on the same one as the hub.
             HubRequest::Note(change) => {
-                self.amend(session, *change);
+                self.save_change(session, *change);
                 Some(())
             }
             HubRequest::Billed { is_paid } => self.settle_bill(session, is_paid),
@@ -254,7 +252,7 @@ impl Hub {
     }
 
     fn words(&self, notice: &Notice) -> String {
-        self.moment.content.wording.of(notice)
+        self.context.content.wording.of(notice)
     }
 
     /// Always `None`, so that the caller can return it.
@@ -273,7 +271,7 @@ impl Hub {
 
     /// Tells the player if not.
     fn can_save(&mut self, session: SessionId) -> Option<()> {
-        if self.moment.store == Health::Keeping {
+        if self.context.store == Health::Keeping {
             Some(())
         } else {
             self.refuse(session, notice::cannot_save())

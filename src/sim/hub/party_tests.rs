@@ -20,7 +20,7 @@ impl Crowd {
         for name in ["ann", "bo", "cy", "di"] {
             let session = hub.connect(None).unwrap().session;
             let record = Character::create(name.into(), Default::default(), &world.content);
-            hub.list(session, &mut Character::load(record, &world.content), false);
+            hub.note_arrival(session, &mut Character::load(record, &world.content), false);
         }
         Self { hub, now_ms: 0 }
     }
@@ -42,7 +42,7 @@ impl Crowd {
 
     /// Who is sent what.
     fn plead(&mut self, from: u64, request: HubRequest) -> String {
-        self.hub.moment.now_ms = self.now_ms;
+        self.hub.context.now_ms = self.now_ms;
         self.hub.handle(SessionId(from), request);
         self.told()
     }
@@ -163,7 +163,7 @@ fn global_chat_takes_ten_lines_at_once_and_a_newcomer_gets_the_last_seven() {
 
     let (content, late) =
         (TestWorld::new().world().content, crowd.hub.connect(None).unwrap().session);
-    crowd.hub.list(late, &mut Character::load(Default::default(), &content), false);
+    crowd.hub.note_arrival(late, &mut Character::load(Default::default(), &content), false);
     crowd.hub.send_backlog(late);
     let lines = crowd.packets()[0].1.read::<TalkListServerPacket>().unwrap().messages;
     assert_eq!(String::from_iter(lines.into_iter().map(|line| line.message)), "3456789");

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Hub;
-use super::seats::Connection;
+use super::connections::Connection;
 use crate::records::{Answer, Caller, Clearance, Query, Sanction};
 use crate::sim::{Mail, SessionId};
 
@@ -37,7 +37,7 @@ impl Hub {
     pub fn begin_review(&self) -> (Query, Review) {
         let accounts = self.leases.keys().copied().collect();
         let review = Review { sessions: self.leases.clone(), levels_given: self.levels_given };
-        (Query::Clearances { accounts, at_ms: self.moment.now_ms }, review)
+        (Query::Clearances { accounts, at_ms: self.context.now_ms }, review)
     }
 
     pub fn finish_review(&mut self, review: Review, answer: Answer) -> Result<(), Outdated> {

@@ -135,13 +135,13 @@ impl Hub {
     /// A player counts as jailed from the command on, though their client may put off the warp.
     pub(super) fn is_jailed(&self, session: SessionId) -> bool {
         self.members.get(&session).is_some_and(|member| {
-            self.moment.content.is_jail(member.bound_for.unwrap_or(member.listing.map))
+            self.context.content.is_jail(member.bound_for.unwrap_or(member.listing.map))
         })
     }
 
     /// Has a player who died on `map` respawn in jail, if that is the jail. Returns whether it is.
     pub fn keep_in_jail(&mut self, session: SessionId, map: i32) -> bool {
-        let cell = self.moment.content.town.jail.filter(|jail| jail.map == map);
+        let cell = self.context.content.town.jail.filter(|jail| jail.map == map);
         let character = self.members.get(&session).map(|member| member.character);
         cell.zip(character).is_some_and(|(cell, character)| {
             self.impose(None, character, Sanction::Move(cell), None)

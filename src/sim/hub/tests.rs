@@ -11,7 +11,7 @@ fn hub(setup: TestWorld) -> Hub {
 fn an_account_has_one_holder_at_a_time() {
     let mut hub = hub(TestWorld::new());
     let [first, second] = [(); 2].map(|()| hub.connect(None).unwrap().session);
-    assert_eq!((hub.lease(first, 7), hub.lease(second, 7)), (Ok(()), Err(Refusal::LoggedIn)));
+    assert_eq!((hub.lease(first, 7), hub.lease(second, 7)), (Ok(()), Err(EntryRefusal::LoggedIn)));
     hub.disconnect(first);
     assert_eq!(hub.lease(second, 7), Ok(()));
 }
@@ -20,11 +20,11 @@ fn an_account_has_one_holder_at_a_time() {
 fn players_and_connections_have_limits() {
     let mut hub =
         hub(TestWorld::new().set("server.max_players", 1).set("limits.lobby_connections", 7));
-    let seats: Vec<Seat> = std::iter::from_fn(|| hub.connect(None).ok()).collect();
-    assert_eq!(seats.len(), 1 + 7);
+    let connections: Vec<ConnectionIds> = std::iter::from_fn(|| hub.connect(None).ok()).collect();
+    assert_eq!(connections.len(), 1 + 7);
     assert_eq!(
-        (hub.lease(seats[0].session, 1), hub.lease(seats[1].session, 2)),
-        (Ok(()), Err(Refusal::Full))
+        (hub.lease(connections[0].session, 1), hub.lease(connections[1].session, 2)),
+        (Ok(()), Err(EntryRefusal::Full))
     );
 }
 
@@ -32,11 +32,11 @@ fn players_and_connections_have_limits() {
 fn each_address_has_its_own_limit() {
     let mut hub = hub(TestWorld::new().set("server.max_connections_per_ip", 2));
     let [here, there] = [1, 2].map(|last| Some(IpAddr::from([127, 0, 0, last])));
-    let seats = [here, here, there].map(|address| hub.connect(address).unwrap());
-    assert_eq!(hub.connect(here), Err(Refusal::CrowdedAddress));
-    hub.disconnect(seats[0].session);
+    let connections = [here, here, there].map(|address| hub.connect(address).unwrap());
+    assert_eq!(hub.connect(here), Err(EntryRefusal::CrowdedAddress));
+    hub.disconnect(connections[0].session);
     assert!(hub.connect(here).is_ok());
-    assert_eq!(hub.connect(here), Err(Refusal::CrowdedAddress));
+    assert_eq!(hub.connect(here), Err(EntryRefusal::CrowdedAddress));
 }
 
 #[test]
@@ -44,13 +44,13 @@ fn player_ids_go_round_past_those_in_use_and_session_ids_never_repeat() {
     let mut hub = hub(TestWorld::new());
     assert_eq!(hub.connect(None).unwrap().player_id, 1);
     for id in 2..=MAX_SAFE_SHORT {
-        let seat = hub.connect(None).unwrap();
-        assert_eq!(seat.player_id, id);
-        hub.disconnect(seat.session);
+        let ids = hub.connect(None).unwrap();
+        assert_eq!(ids.player_id, id);
+        hub.disconnect(ids.session);
     }
     assert_eq!(
         hub.connect(None),
-        Ok(Seat { session: SessionId(MAX_SAFE_SHORT as u64 + 1), player_id: 2 })
+        Ok(ConnectionIds { session: SessionId(MAX_SAFE_SHORT as u64 + 1), player_id: 2 })
     );
 }
 
@@ -59,10 +59,10 @@ fn an_ipv6_network_counts_as_one_address() {
     let mut hub = hub(TestWorld::new().set("server.max_connections_per_ip", 1));
     let [first, neighbour, stranger] =
         ["2001:db8::1", "2001:db8::2", "2001:db8:0:1::1"].map(|address| address.parse().ok());
-    let seat = hub.connect(first).unwrap();
-    assert_eq!(hub.connect(neighbour), Err(Refusal::CrowdedAddress));
+    let ids = hub.connect(first).unwrap();
+    assert_eq!(hub.connect(neighbour), Err(EntryRefusal::CrowdedAddress));
     assert!(hub.connect(stranger).is_ok());
-    hub.disconnect(seat.session);
+    hub.disconnect(ids.session);
     assert!(hub.connect(neighbour).is_ok());
 }
 

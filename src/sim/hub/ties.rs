@@ -21,8 +21,8 @@ impl Hub {
     pub fn forget(&mut self, author: SessionId, name: &str) {
         self.part_from_guild(author, name.into());
         if let Some(Marriage { partner, .. }) = self.society.marriages.get(name).cloned() {
-            self.amend(author, SocietyChange::Divorce { name: partner, from: name.into() });
-            self.amend(
+            self.save_change(author, SocietyChange::Divorce { name: partner, from: name.into() });
+            self.save_change(
                 author,
                 SocietyChange::Marriage { name: name.into(), marriage: Marriage::default() },
             );
@@ -30,7 +30,7 @@ impl Hub {
     }
 
     /// Saves a change, and holds `author` and all whom it changes until it is committed.
-    pub(super) fn amend(&mut self, author: SessionId, change: SocietyChange) {
+    pub(super) fn save_change(&mut self, author: SessionId, change: SocietyChange) {
         let concerned = self.note(change.clone());
         self.effects.save(Change::Society(change), concerned.into_iter().chain([author]));
     }

@@ -13,8 +13,7 @@ use crate::password::{self, Check};
 use crate::protocol::wire::{ClientEnd, Keys, MAX_SEQUENCE_START, ServerEnd};
 use crate::protocol::{MAX_FRAME_BYTES, Malformed, Raw};
 use crate::server::client_of;
-use crate::sim::Action;
-use crate::sim::hub::HubRequest;
+use crate::sim::{Action, HubRequest};
 
 type Parser = fn(&[u8]);
 

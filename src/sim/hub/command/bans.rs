@@ -1,13 +1,13 @@
 //! Bans and passwords, which reach accounts that are offline too.
 
-use super::words::{Words, spell_time};
-use super::{Author, Finding, Next, Progress, Sequel, say};
+use super::arguments::{Arguments, format_time};
+use super::{Author, FollowUp, Next, NextResult, StepResult, say};
 use crate::content::commands::Verb;
 use crate::content::notice;
 use crate::records::{Answer, Ban, Caller, Change, Dossier, Query};
 use crate::sim::Mail;
 use crate::sim::hub::Hub;
-use crate::sim::hub::limits::PASSWORD_CHARS;
+use crate::sim::limits::PASSWORD_CHARS;
 
 const LISTED_BANS: usize = 10;
 
@@ -21,17 +21,17 @@ pub(super) struct Terms {
     is_announced: bool,
 }
 
-fn terms(mut words: Words<'_>, is_announced: bool) -> Result<Terms, String> {
-    let for_ms = if words.take_word("forever") { None } else { words.optional_time()? };
+fn terms(mut arguments: Arguments<'_>, is_announced: bool) -> Result<Terms, String> {
+    let for_ms = if arguments.take_word("forever") { None } else { arguments.optional_time()? };
     let mut terms = Terms { for_ms, is_announced, ..Terms::default() };
     loop {
         match () {
-            () if words.take_word("address") => terms.of_address = true,
-            () if words.take_word("machine") => terms.of_machine = true,
+            () if arguments.take_word("address") => terms.of_address = true,
+            () if arguments.take_word("machine") => terms.of_machine = true,
             () => {
                 // What follows `--` is the reason, whatever it starts with.
-                words.take_word("--");
-                return Ok(Terms { reason: words.rest().into(), ..terms });
+                arguments.take_word("--");
+                return Ok(Terms { reason: arguments.rest().into(), ..terms });
             }
         }
     }
@@ -50,7 +50,7 @@ impl Ban {
         );
         let time = self
             .until_ms
-            .map_or("good".into(), |until_ms| spell_time(until_ms.saturating_sub(now_ms)));
+            .map_or("good".into(), |until_ms| format_time(until_ms.saturating_sub(now_ms)));
         let reason =
             if self.reason.is_empty() { String::new() } else { format!(": {}", self.reason) };
         format!("{} for {time}, by {}{reason}", parts.join(" and "), self.author)
@@ -67,24 +67,24 @@ fn subordinate(author: &Author, name: &str, found: Option<Dossier>) -> Result<Do
 }
 
 impl Hub {
-    pub(super) fn ask_the_store(&mut self, verb: Verb, mut words: Words<'_>) -> Progress {
+    pub(super) fn ask_the_store(&mut self, verb: Verb, mut arguments: Arguments<'_>) -> NextResult {
         if verb == Verb::Bans {
-            let all_bans = Query::Bans { account: String::new(), at_ms: self.moment.now_ms };
-            return words.end().map(|()| Next::Ask(all_bans, Sequel::ListBans));
+            let all_bans = Query::Bans { account: String::new(), at_ms: self.context.now_ms };
+            return arguments.end().map(|()| Next::Ask(all_bans, FollowUp::ListBans));
         }
-        let name = words.word()?.to_ascii_lowercase();
+        let name = arguments.word()?.to_ascii_lowercase();
         let query = Query::Dossier { character: name.clone() };
-        let sequel = match verb {
+        let follow_up = match verb {
             Verb::Unban => {
-                words.end()?;
+                arguments.end()?;
                 match name.trim_start_matches('#').parse() {
-                    Ok(id) => return Ok(Next::Ask(Query::Ban { id }, Sequel::Unban)),
-                    Err(_) => Sequel::FindBans { name },
+                    Ok(id) => return Ok(Next::Ask(Query::Ban { id }, FollowUp::Unban)),
+                    Err(_) => FollowUp::FindBans { name },
                 }
             }
-            Verb::Password => match words.text()? {
+            Verb::Password => match arguments.text()? {
                 password if PASSWORD_CHARS.contains(&password.chars().count()) => {
-                    Sequel::HashPassword { name, password: password.into() }
+                    FollowUp::HashPassword { name, password: password.into() }
                 }
                 _ => {
                     return Err(format!(
@@ -94,31 +94,31 @@ impl Hub {
                     ));
                 }
             },
-            _ => Sequel::Ban { name, terms: terms(words, verb == Verb::Ban)? },
+            _ => FollowUp::Ban { name, terms: terms(arguments, verb == Verb::Ban)? },
         };
-        Ok(Next::Ask(query, sequel))
+        Ok(Next::Ask(query, follow_up))
     }
 
     pub(super) fn follow_up(
         &mut self,
         author: &Author,
-        sequel: Sequel,
-        finding: Finding,
-    ) -> Progress {
-        use Finding::Answer as Store;
-        let now_ms = self.moment.now_ms;
-        match (sequel, finding) {
-            (Sequel::Ban { name, terms }, Store(Answer::Dossier(found))) => {
+        follow_up: FollowUp,
+        result: StepResult,
+    ) -> NextResult {
+        use StepResult::Answer as Store;
+        let now_ms = self.context.now_ms;
+        match (follow_up, result) {
+            (FollowUp::Ban { name, terms }, Store(Answer::Dossier(found))) => {
                 self.ban(author, &name, subordinate(author, &name, found)?, terms)
             }
-            (Sequel::Sanction { name, sentence }, Store(Answer::Dossier(found))) => {
-                self.sentence_found(author, name, sentence, found)
+            (FollowUp::Sanction { name, request }, Store(Answer::Dossier(found))) => {
+                self.sanction_offline(author, name, request, found)
             }
-            (Sequel::FindBans { name }, Store(Answer::Dossier(found))) => {
+            (FollowUp::FindBans { name }, Store(Answer::Dossier(found))) => {
                 let account = found.ok_or(format!("there is no character {name}"))?.caller.account;
-                Ok(Next::Ask(Query::Bans { account, at_ms: now_ms }, Sequel::Unban))
+                Ok(Next::Ask(Query::Bans { account, at_ms: now_ms }, FollowUp::Unban))
             }
-            (Sequel::Unban, Store(Answer::Bans(bans))) => {
+            (FollowUp::Unban, Store(Answer::Bans(bans))) => {
                 bans.first().ok_or("there is no such ban; $bans lists them")?;
                 bans.iter().for_each(|ban| self.effects.save(Change::Unban { id: ban.id }, []));
                 Ok(Next::Say(
@@ -128,7 +128,7 @@ impl Hub {
                         .collect(),
                 ))
             }
-            (Sequel::ListBans, Store(Answer::Bans(bans))) => {
+            (FollowUp::ListBans, Store(Answer::Bans(bans))) => {
                 let lines = bans
                     .iter()
                     .take(LISTED_BANS)
@@ -142,11 +142,11 @@ impl Hub {
                 };
                 Ok(Next::Say(lines.chain(last).collect()))
             }
-            (Sequel::HashPassword { name, password }, Store(Answer::Dossier(found))) => {
+            (FollowUp::HashPassword { name, password }, Store(Answer::Dossier(found))) => {
                 let Dossier { account, caller, .. } = subordinate(author, &name, found)?;
-                Ok(Next::Hash(password, Sequel::SetPassword { account, name: caller.account }))
+                Ok(Next::Hash(password, FollowUp::SetPassword { account, name: caller.account }))
             }
-            (Sequel::SetPassword { account, name }, Finding::Hash(hash)) => {
+            (FollowUp::SetPassword { account, name }, StepResult::Hash(hash)) => {
                 self.effects.save(Change::Password { account, hash }, []);
                 if let Some(&session) = self.leases.get(&account) {
                     self.effects.mail(session, Mail::Kicked("its password was reset"));
@@ -157,7 +157,7 @@ impl Hub {
         }
     }
 
-    fn ban(&mut self, author: &Author, name: &str, dossier: Dossier, terms: Terms) -> Progress {
+    fn ban(&mut self, author: &Author, name: &str, dossier: Dossier, terms: Terms) -> NextResult {
         let Dossier { account, caller: last, .. } = dossier;
         let part = |is_wanted, part: String, what| match is_wanted {
             true if part.is_empty() => Err(format!("the {what} of {name} is not known")),
@@ -184,7 +184,7 @@ impl Hub {
                 admin.name
             ));
         }
-        let at_ms = self.moment.now_ms;
+        let at_ms = self.context.now_ms;
         let ban = Ban {
             id: 0,
             of,

@@ -1,7 +1,7 @@
 //! Questions about the world's content.
 
-use super::words::{Words, spell_time};
-use super::{Next, Progress, say};
+use super::arguments::{Arguments, format_time};
+use super::{Next, NextResult, say};
 use crate::content::Content;
 use crate::content::commands::Verb;
 use crate::content::drops::rounded_percent;
@@ -11,7 +11,7 @@ use crate::sim::hub::Hub;
 /// A client's chat box shows few more.
 const MAX_LINES: usize = 10;
 
-fn listed(mut lines: Vec<String>, none: String) -> Progress {
+fn listed(mut lines: Vec<String>, none: String) -> NextResult {
     match lines.len() {
         0 => lines.push(none),
         1..=MAX_LINES => {}
@@ -20,7 +20,7 @@ fn listed(mut lines: Vec<String>, none: String) -> Progress {
     Ok(Next::Say(lines))
 }
 
-fn matching<'a>(named: impl Iterator<Item = (i32, &'a str)>, part: &str) -> Progress {
+fn matching<'a>(named: impl Iterator<Item = (i32, &'a str)>, part: &str) -> NextResult {
     let lower = part.to_lowercase();
     let found =
         named.filter(|(id, name)| name.to_lowercase().contains(&lower) || part.parse() == Ok(*id));
@@ -59,27 +59,28 @@ fn drops(content: &Content, kind: &NpcKind) -> Vec<(i32, f64, String)> {
     rows.collect()
 }
 
-fn likeliest(mut drops: Vec<(i32, f64, String)>, none: &str) -> Progress {
+fn likeliest(mut drops: Vec<(i32, f64, String)>, none: &str) -> NextResult {
     drops.sort_by(|a, b| b.1.total_cmp(&a.1));
     listed(drops.into_iter().map(|(.., line)| line).collect(), none.into())
 }
 
 impl Hub {
-    pub(super) fn look_up(&self, verb: Verb, words: Words<'_>) -> Progress {
-        let content = &*self.moment.content;
+    pub(super) fn look_up(&self, verb: Verb, arguments: Arguments<'_>) -> NextResult {
+        let content = &*self.context.content;
         match verb {
-            Verb::FindItem => {
-                matching(content.items.iter().map(|(id, item)| (*id, &*item.name)), words.text()?)
-            }
+            Verb::FindItem => matching(
+                content.items.iter().map(|(id, item)| (*id, &*item.name)),
+                arguments.text()?,
+            ),
             Verb::FindNpc => matching(
                 content.npcs.iter().map(|(id, kind)| (*id, &*kind.record.name)),
-                words.text()?,
+                arguments.text()?,
             ),
             Verb::Odds => {
-                likeliest(drops(content, content.find_npc(words.text()?)?), "It drops nothing.")
+                likeliest(drops(content, content.find_npc(arguments.text()?)?), "It drops nothing.")
             }
             Verb::WhoDrops => {
-                let item = content.item_names().find(words.text()?)?;
+                let item = content.item_names().find(arguments.text()?)?;
                 let all = content
                     .npcs
                     .values()
@@ -91,10 +92,10 @@ impl Hub {
                 )
             }
             _ => {
-                words.end()?;
+                arguments.end()?;
                 say(format!(
                     "Up for {}, with {} in the game.",
-                    spell_time(self.moment.now_ms - self.started_ms),
+                    format_time(self.context.now_ms - self.started_ms),
                     self.members.len()
                 ))
             }

@@ -3,18 +3,18 @@
 //! A command may need the store, a password hash or the server itself, so it is a series of
 //! [`Step`]s: whoever gave it does what each asks, and calls [`Hub::resume`].
 
+mod arguments;
 mod bans;
 mod lookup;
-mod making;
+mod on_map;
 mod sanctions;
 #[cfg(test)]
 mod tests;
-mod words;
 
+use self::arguments::Arguments;
+pub(crate) use self::arguments::time_ms;
 use self::bans::Terms;
-use self::sanctions::Sentence;
-use self::words::Words;
-pub(crate) use self::words::time_ms;
+use self::sanctions::SanctionRequest;
 use super::Hub;
 use crate::content::commands::{COMMANDS, Command, MAX_ADMIN, Verb};
 use crate::content::notice;
@@ -35,21 +35,21 @@ pub(crate) struct Author {
 }
 
 /// The lines to answer with, or why it is refused.
-pub(crate) type Verdict = Result<Vec<String>, String>;
+pub(crate) type CommandReply = Result<Vec<String>, String>;
 
 pub(crate) enum Step {
-    Done(Verdict),
-    Ask(Query, Case),
+    Done(CommandReply),
+    Ask(Query, RunningCommand),
     Hash {
         password: String,
-        case: Case,
+        running: RunningCommand,
     },
     /// It has been logged, and has no further step.
-    Operate(Operation, Case),
+    Operate(Operation, RunningCommand),
 }
 
 /// What came of a step.
-pub(crate) enum Finding {
+pub(crate) enum StepResult {
     Answer(Answer),
     Hash(String),
 }
@@ -63,17 +63,17 @@ pub(crate) enum Operation {
 }
 
 /// A command that is under way.
-pub(crate) struct Case {
+pub(crate) struct RunningCommand {
     pub author: Author,
     /// As it is logged.
     pub line: String,
-    sequel: Sequel,
+    follow_up: FollowUp,
 }
 
-enum Sequel {
+enum FollowUp {
     None,
     Ban { name: String, terms: Terms },
-    Sanction { name: String, sentence: Sentence },
+    Sanction { name: String, request: SanctionRequest },
     FindBans { name: String },
     Unban,
     ListBans,
@@ -83,14 +83,14 @@ enum Sequel {
 
 enum Next {
     Say(Vec<String>),
-    Ask(Query, Sequel),
-    Hash(String, Sequel),
+    Ask(Query, FollowUp),
+    Hash(String, FollowUp),
     Operate(Operation),
 }
 
-type Progress = Result<Next, String>;
+type NextResult = Result<Next, String>;
 
-fn say(line: impl Into<String>) -> Progress {
+fn say(line: impl Into<String>) -> NextResult {
     Ok(Next::Say(vec![line.into()]))
 }
 
@@ -120,7 +120,7 @@ impl Hub {
 
     pub(super) fn may_use(&self, session: SessionId, verb: Verb) -> bool {
         self.author(session)
-            .is_some_and(|author| self.moment.content.command_levels.allow(verb, author.level))
+            .is_some_and(|author| self.context.content.command_levels.allow(verb, author.level))
     }
 
     /// What players are told that an author is called, which must not give away one who hides.
@@ -140,57 +140,76 @@ impl Hub {
             Ok(_) => usize::MAX,
             Err(_) => 2,
         };
-        let progress = parts
-            .and_then(|(command, rest)| self.begin(&author, command, Words::new(command, rest)));
+        let next = parts.and_then(|(command, rest)| {
+            self.begin(&author, command, Arguments::new(command, rest))
+        });
         // A line that is refused may be a mistyped `$password`.
-        let kept_words = if progress.is_ok() { kept_words } else { kept_words.min(3) - 1 };
+        let kept_words = if next.is_ok() { kept_words } else { kept_words.min(3) - 1 };
         self.advance(
             author,
             Vec::from_iter(line.split_whitespace().take(kept_words)).join(" "),
-            progress,
+            next,
         )
     }
 
-    pub fn resume(&mut self, Case { author, line, sequel }: Case, finding: Finding) -> Step {
-        let progress = self.follow_up(&author, sequel, finding);
-        self.advance(author, line, progress)
+    pub fn resume(
+        &mut self,
+        RunningCommand { author, line, follow_up }: RunningCommand,
+        result: StepResult,
+    ) -> Step {
+        let next = self.follow_up(&author, follow_up, result);
+        self.advance(author, line, next)
     }
 
-    fn advance(&mut self, author: Author, line: String, progress: Progress) -> Step {
-        let step = match progress {
-            Ok(Next::Ask(query, sequel)) => return Step::Ask(query, Case { author, line, sequel }),
-            Ok(Next::Hash(password, sequel)) => {
-                return Step::Hash { password, case: Case { author, line, sequel } };
+    fn advance(&mut self, author: Author, line: String, next: NextResult) -> Step {
+        let step = match next {
+            Ok(Next::Ask(query, follow_up)) => {
+                return Step::Ask(query, RunningCommand { author, line, follow_up });
+            }
+            Ok(Next::Hash(password, follow_up)) => {
+                return Step::Hash {
+                    password,
+                    running: RunningCommand { author, line, follow_up },
+                };
             }
             Ok(Next::Operate(operation)) => Step::Operate(
                 operation,
-                Case { author: author.clone(), line: line.clone(), sequel: Sequel::None },
+                RunningCommand {
+                    author: author.clone(),
+                    line: line.clone(),
+                    follow_up: FollowUp::None,
+                },
             ),
             Ok(Next::Say(lines)) => Step::Done(Ok(lines)),
             Err(cause) => Step::Done(Err(cause)),
         };
         let refusal = if let Step::Done(Err(cause)) = &step { Some(cause.clone()) } else { None };
-        self.log_deed(&author, line, refusal);
+        self.log_command(&author, line, refusal);
         step
     }
 
     /// The author is answered once it is saved, unless that would be long in coming.
-    pub fn log_deed(&mut self, author: &Author, command: String, refusal: Option<String>) {
-        let deed = AdminLogEntry {
-            at_ms: self.moment.now_ms,
+    pub fn log_command(&mut self, author: &Author, command: String, refusal: Option<String>) {
+        let action = AdminLogEntry {
+            at_ms: self.context.now_ms,
             author: author.name.clone(),
             command,
             refusal: refusal.unwrap_or_default(),
         };
         self.effects.save(
-            Change::AdminLog(deed),
-            author.session.filter(|_| self.moment.store == Health::Keeping),
+            Change::AdminLog(action),
+            author.session.filter(|_| self.context.store == Health::Keeping),
         );
     }
 
-    fn begin(&mut self, author: &Author, command: &Command, mut words: Words<'_>) -> Progress {
+    fn begin(
+        &mut self,
+        author: &Author,
+        command: &Command,
+        mut arguments: Arguments<'_>,
+    ) -> NextResult {
         use Verb::*;
-        let (verb, least) = (command.verb, self.moment.content.command_levels.of(command));
+        let (verb, least) = (command.verb, self.context.content.command_levels.of(command));
         if author.level < least {
             return Err(format!(
                 "${} needs admin level {least}, and you have {}",
@@ -203,28 +222,30 @@ impl Hub {
             .and_then(|session| self.members.get(&session))
             .map(|it| &it.listing.profile);
         if author.level < MAX_ADMIN
-            && own.is_some_and(|own| own.frozen || self.moment.now_ms < own.muted_until_ms)
+            && own.is_some_and(|own| own.frozen || self.context.now_ms < own.muted_until_ms)
         {
             return Err("you are muted or frozen".into());
         }
         match verb {
-            Help => self.help(author, words),
-            Uptime | FindItem | FindNpc | Odds | WhoDrops => self.look_up(verb, words),
-            Kick | QuietKick | Announce | Global => self.keep_order(author, verb, words),
-            Reload => words.end().map(|()| Next::Operate(Operation::Reload)),
-            Shutdown if words.take_word("cancel") => {
-                words.end().map(|()| Next::Operate(Operation::KeepRunning))
+            Help => self.help(author, arguments),
+            Uptime | FindItem | FindNpc | Odds | WhoDrops => self.look_up(verb, arguments),
+            Kick | QuietKick | Announce | Global => {
+                self.kick_or_control_chat(author, verb, arguments)
+            }
+            Reload => arguments.end().map(|()| Next::Operate(Operation::Reload)),
+            Shutdown if arguments.take_word("cancel") => {
+                arguments.end().map(|()| Next::Operate(Operation::KeepRunning))
             }
             Shutdown => {
-                let seconds = words.optional_number(0..=3600)?.unwrap_or(10).into();
-                words.end().map(|()| Next::Operate(Operation::Stop { seconds }))
+                let seconds = arguments.optional_number(0..=3600)?.unwrap_or(10).into();
+                arguments.end().map(|()| Next::Operate(Operation::Stop { seconds }))
             }
-            _ if self.moment.store != Health::Keeping => {
+            _ if self.context.store != Health::Keeping => {
                 Err("the database is behind; try again in a moment".into())
             }
-            Ban | QuietBan | Unban | Bans | Password => self.ask_the_store(verb, words),
+            Ban | QuietBan | Unban | Bans | Password => self.ask_the_store(verb, arguments),
             Jail | QuietJail | Free | Mute | QuietMute | Unmute | Freeze | Unfreeze => {
-                self.sanction(author, verb, words)
+                self.parse_sanction(author, verb, arguments)
             }
             Save => {
                 for session in self.everyone() {
@@ -232,13 +253,13 @@ impl Hub {
                 }
                 say("Saving where everybody stands. All else is already saved.")
             }
-            _ => self.pass_to_a_map(author, verb, words),
+            _ => self.pass_to_a_map(author, verb, arguments),
         }
     }
 
-    fn help(&self, author: &Author, mut words: Words<'_>) -> Progress {
-        let levels = &self.moment.content.command_levels;
-        let Some(word) = words.optional() else {
+    fn help(&self, author: &Author, mut arguments: Arguments<'_>) -> NextResult {
+        let levels = &self.context.content.command_levels;
+        let Some(word) = arguments.optional() else {
             let usable = COMMANDS.iter().filter(|command| levels.of(command) <= author.level);
             let names = Vec::from_iter(usable.map(Command::name));
             let lines = names.chunks(12).map(|names| names.join(", "));
@@ -249,13 +270,13 @@ impl Hub {
             String::from_iter(command.names().skip(1).map(|alias| format!(", also ${alias}")));
         let mut lines = vec![format!(
             "{}: {} (level {}{aliases})",
-            words::usage(command),
+            arguments::usage(command),
             command.purpose,
             levels.of(command)
         )];
         lines.extend(
             (command.verb == Verb::Set)
-                .then(|| format!("PROPERTY: {}", making::properties().join(", "))),
+                .then(|| format!("PROPERTY: {}", on_map::properties().join(", "))),
         );
         Ok(Next::Say(lines))
     }
@@ -276,8 +297,8 @@ impl Hub {
     }
 
     /// The player's map answers the author.
-    fn have_done(&mut self, author: &Author, on: SessionId, deed: AdminAction) -> Progress {
-        self.order(on, Order::Command { author: author.session, action: deed });
+    fn have_done(&mut self, author: &Author, on: SessionId, action: AdminAction) -> NextResult {
+        self.order(on, Order::Command { author: author.session, action: action });
         Ok(Next::Say(Vec::new()))
     }
 }

@@ -2,8 +2,8 @@
 
 use eolib::protocol::net::server::{TalkAnnounceServerPacket, TalkSpecServerPacket};
 
-use super::words::Words;
-use super::{Author, Next, Progress, Sequel, say};
+use super::arguments::Arguments;
+use super::{Author, FollowUp, Next, NextResult, say};
 use crate::content::commands::Verb;
 use crate::content::{Spot, notice};
 use crate::records::{Dossier, Query, Sanction};
@@ -16,7 +16,7 @@ const CLIENT_MUTE_MS: i64 = 300_000;
 
 /// What a command asks for, before it is known where its character is.
 #[derive(Clone, Copy)]
-pub(super) enum Sentence {
+pub(super) enum SanctionRequest {
     Jail { is_announced: bool },
     Free,
     Mute { for_ms: i64, is_announced: bool },
@@ -26,7 +26,7 @@ pub(super) enum Sentence {
 }
 
 /// The character that a sentence is passed on.
-struct Subject {
+struct Target {
     name: String,
     id: i32,
     /// It is needed only to find a character that is not in the game.
@@ -39,10 +39,15 @@ struct Subject {
 
 impl Hub {
     /// Those that save nothing but their log.
-    pub(super) fn keep_order(&mut self, author: &Author, verb: Verb, words: Words<'_>) -> Progress {
+    pub(super) fn kick_or_control_chat(
+        &mut self,
+        author: &Author,
+        verb: Verb,
+        arguments: Arguments<'_>,
+    ) -> NextResult {
         match verb {
             Verb::Announce => {
-                let message = cleaned(words.text()?).unwrap_or_default();
+                let message = cleaned(arguments.text()?).unwrap_or_default();
                 self.send(
                     self.everyone(),
                     &TalkAnnounceServerPacket { player_name: self.public_name(author), message },
@@ -50,7 +55,7 @@ impl Hub {
                 say("Announced.")
             }
             Verb::Global => {
-                words.end()?;
+                arguments.end()?;
                 self.is_global_locked ^= true;
                 let news = if self.is_global_locked {
                     notice::global_locked(self.public_name(author))
@@ -61,7 +66,7 @@ impl Hub {
                 say(if self.is_global_locked { "Locked." } else { "Unlocked." })
             }
             _ => {
-                let name = words.only()?.to_ascii_lowercase();
+                let name = arguments.only()?.to_ascii_lowercase();
                 let session = self.logged_in_subordinate(author, &name)?;
                 let is_seen = self.members.contains_key(&session) && !self.is_hidden(session);
                 if verb == Verb::Kick && is_seen {
@@ -85,36 +90,43 @@ impl Hub {
         }
     }
 
-    pub(super) fn sanction(
+    pub(super) fn parse_sanction(
         &mut self,
         author: &Author,
         verb: Verb,
-        mut words: Words<'_>,
-    ) -> Progress {
-        let name = words.word()?;
-        let sentence = match verb {
-            Verb::Jail | Verb::QuietJail => Sentence::Jail { is_announced: verb == Verb::Jail },
-            Verb::Free => Sentence::Free,
-            Verb::Mute | Verb::QuietMute => Sentence::Mute {
-                for_ms: words.optional_time()?.unwrap_or(self.moment.content.rules.mute_ms),
+        mut arguments: Arguments<'_>,
+    ) -> NextResult {
+        let name = arguments.word()?;
+        let request = match verb {
+            Verb::Jail | Verb::QuietJail => {
+                SanctionRequest::Jail { is_announced: verb == Verb::Jail }
+            }
+            Verb::Free => SanctionRequest::Free,
+            Verb::Mute | Verb::QuietMute => SanctionRequest::Mute {
+                for_ms: arguments.optional_time()?.unwrap_or(self.context.content.rules.mute_ms),
                 is_announced: verb == Verb::Mute,
             },
-            Verb::Unmute => Sentence::Unmute,
-            _ => Sentence::Freeze(verb == Verb::Freeze),
+            Verb::Unmute => SanctionRequest::Unmute,
+            _ => SanctionRequest::Freeze(verb == Verb::Freeze),
         };
-        words.end()?;
-        self.sentence(author, name, sentence)
+        arguments.end()?;
+        self.sanction_named(author, name, request)
     }
 
     /// Passes a sentence on a character that is in the game, or else looks it up in the store.
-    pub(super) fn sentence(&mut self, author: &Author, name: &str, sentence: Sentence) -> Progress {
+    pub(super) fn sanction_named(
+        &mut self,
+        author: &Author,
+        name: &str,
+        request: SanctionRequest,
+    ) -> NextResult {
         let name = name.to_ascii_lowercase();
         let Some(member) = self.names.get(&name).and_then(|it| self.members.get(it)) else {
             let query = Query::Dossier { character: name.clone() };
-            return Ok(Next::Ask(query, Sequel::Sanction { name, sentence }));
+            return Ok(Next::Ask(query, FollowUp::Sanction { name, request }));
         };
         let session = self.subordinate(author, &name)?;
-        let subject = Subject {
+        let target = Target {
             name,
             id: member.character,
             account: None,
@@ -122,19 +134,19 @@ impl Hub {
             is_jailed: self.is_jailed(session),
             home: member.home,
         };
-        self.pass_sentence(author, subject, sentence)
+        self.apply_sanction(author, target, request)
     }
 
-    pub(super) fn sentence_found(
+    pub(super) fn sanction_offline(
         &mut self,
         author: &Author,
         name: String,
-        sentence: Sentence,
+        request: SanctionRequest,
         found: Option<Dossier>,
-    ) -> Progress {
+    ) -> NextResult {
         // It may have entered the game while the store was looking.
         if self.names.contains_key(&name) {
-            return self.sentence(author, &name, sentence);
+            return self.sanction_named(author, &name, request);
         }
         let Dossier { account, characters, .. } = found.unwrap_or_default();
         let record = characters.into_iter().find(|record| record.name == name);
@@ -142,8 +154,8 @@ impl Hub {
         if record.admin >= author.level {
             return Err(format!("you do not outrank {name}"));
         }
-        let content = &self.moment.content;
-        let subject = Subject {
+        let content = &self.context.content;
+        let target = Target {
             name,
             id: record.id,
             account: Some(account),
@@ -151,40 +163,45 @@ impl Hub {
             is_jailed: content.is_jail(record.standing.spot.map),
             home: Character::load(record, content).home(content),
         };
-        self.pass_sentence(author, subject, sentence)
+        self.apply_sanction(author, target, request)
     }
 
-    fn pass_sentence(&mut self, author: &Author, subject: Subject, sentence: Sentence) -> Progress {
-        let Subject { name, id, account, session, is_jailed, home } = subject;
-        let (admin_name, jail) = (self.public_name(author), self.moment.content.town.jail);
+    fn apply_sanction(
+        &mut self,
+        author: &Author,
+        target: Target,
+        request: SanctionRequest,
+    ) -> NextResult {
+        let Target { name, id, account, session, is_jailed, home } = target;
+        let (admin_name, jail) = (self.public_name(author), self.context.content.town.jail);
         let is_own = session.is_some() && session == author.session;
-        let sanction = match sentence {
-            Sentence::Jail { is_announced } => {
+        let sanction = match request {
+            SanctionRequest::Jail { is_announced } => {
                 let cell = jail.ok_or("this world has no jail; give it jail = [map, x, y]")?;
                 if is_announced {
                     self.tell_everyone(&notice::was_jailed(&name, admin_name));
                 }
                 Sanction::Move(cell)
             }
-            Sentence::Free if !is_jailed => return Err(format!("{name} is not in jail")),
-            Sentence::Free
+            SanctionRequest::Free if !is_jailed => return Err(format!("{name} is not in jail")),
+            SanctionRequest::Free
                 if is_own && session.is_some_and(|own| !self.may_use(own, Verb::Warp)) =>
             {
                 return Err("you cannot free yourself".into());
             }
-            Sentence::Free => Sanction::Move(home),
-            Sentence::Mute { for_ms, is_announced } => {
+            SanctionRequest::Free => Sanction::Move(home),
+            SanctionRequest::Mute { for_ms, is_announced } => {
                 if for_ms >= CLIENT_MUTE_MS {
                     self.send(session, &TalkSpecServerPacket { admin_name: admin_name.clone() });
                 }
                 if is_announced {
                     self.tell_everyone(&notice::was_muted(&name, admin_name));
                 }
-                Sanction::Mute { until_ms: self.moment.now_ms + for_ms }
+                Sanction::Mute { until_ms: self.context.now_ms + for_ms }
             }
-            Sentence::Unmute => Sanction::Mute { until_ms: 0 },
-            Sentence::Freeze(freezes) => Sanction::Freeze(freezes),
-            Sentence::Level(level) => Sanction::Level(level),
+            SanctionRequest::Unmute => Sanction::Mute { until_ms: 0 },
+            SanctionRequest::Freeze(freezes) => Sanction::Freeze(freezes),
+            SanctionRequest::Level(level) => Sanction::Level(level),
         };
         match self.impose(account, id, sanction, author.session) {
             true => Ok(Next::Say(Vec::new())),

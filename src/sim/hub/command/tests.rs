@@ -1,7 +1,7 @@
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::*;
 
-use super::words::spell_time;
+use super::arguments::format_time;
 use super::*;
 use crate::sim::Mail;
 use crate::testing::TestWorld;
@@ -15,10 +15,10 @@ fn realm() -> (Realm, SessionId, SessionId) {
 }
 
 fn log(realm: &Realm) -> Vec<String> {
-    let deeds = realm
-        .changes()
-        .filter_map(|change| if let Change::AdminLog(deed) = change { Some(deed) } else { None });
-    deeds.map(|deed| format!("{}|{}|{}", deed.author, deed.command, deed.refusal)).collect()
+    let deeds = realm.changes().filter_map(|change| {
+        if let Change::AdminLog(action) = change { Some(action) } else { None }
+    });
+    deeds.map(|action| format!("{}|{}|{}", action.author, action.command, action.refusal)).collect()
 }
 
 fn step(realm: &mut Realm, session: SessionId, line: &str) -> Step {
@@ -44,7 +44,7 @@ fn the_manual_lists_every_command_with_its_level() {
         (include_str!("../../../../docs/moderation.md"), TestWorld::new().world().content);
     for command in COMMANDS {
         let row =
-            format!("| `{}` | {} |", words::usage(command), content.command_levels.of(command));
+            format!("| `{}` | {} |", arguments::usage(command), content.command_levels.of(command));
         assert!(manual.contains(&row), "{row}");
     }
 }
@@ -64,14 +64,14 @@ fn a_command_needs_its_level_which_the_host_can_change() {
 
 #[test]
 fn a_mistake_in_the_table_of_levels_is_named() {
-    for (table, words) in [
+    for (table, arguments) in [
         ("kik = 2", "did you mean \"kick\"?"),
         ("kick = 0", "1 to 6"),
         ("kick = 2, k = 3", "another name for kick"),
     ] {
         let error =
             crate::World::inline(&format!("commands = {{ {table} }}")).unwrap_err().to_string();
-        assert!(error.contains(":1: ") && error.contains(words), "{error}");
+        assert!(error.contains(":1: ") && error.contains(arguments), "{error}");
     }
 }
 
@@ -130,7 +130,9 @@ fn no_words_after_any_command_bring_the_server_down() {
     let words = ["", "bo", "0", "1", "é", "2147483647"];
     let mut lines = 0;
     for command in COMMANDS {
-        for (first, second) in words.iter().flat_map(|first| words.map(|second| (first, second))) {
+        for (first, second) in
+            arguments.iter().flat_map(|first| arguments.map(|second| (first, second)))
+        {
             if let Step::Done(_) | Step::Operate(..) =
                 step(&mut realm, ann, &format!("{} {first} {second}", command.name()))
             {
@@ -177,8 +179,8 @@ fn the_log_has_each_use_and_refusal_and_never_a_password() {
     ] {
         realm.command(ann, line);
     }
-    let Step::Ask(_, case) = step(&mut realm, ann, "password zed secret1") else { panic!() };
-    realm.with_hub(|hub| hub.resume(case, Finding::Answer(Answer::Dossier(None))));
+    let Step::Ask(_, running) = step(&mut realm, ann, "password zed secret1") else { panic!() };
+    realm.with_hub(|hub| hub.resume(running, StepResult::Answer(Answer::Dossier(None))));
     realm.send(ann, &TalkAnnounceClientPacket { message: "hello".into() });
     let log = log(&realm);
     assert_eq!(
@@ -275,7 +277,7 @@ fn look_ups_give_ids_and_true_odds() {
         "5 Pinata: 10 Gold, 100%\n6 Big Rat: 1 to 3 Gold, 37.5%"
     );
     assert_eq!(realm.command(ann, "uptime"), "Up for 4s, with 1 in the game.");
-    assert_eq!([999, 61_000, 90_061_000].map(spell_time), ["0s", "1m 1s", "1d 1h"]);
+    assert_eq!([999, 61_000, 90_061_000].map(format_time), ["0s", "1m 1s", "1d 1h"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::protocol::text;
 use crate::records::{Charter, SocietyChange};
 use crate::sim::SessionId;
 use crate::sim::hub::Hub;
-use crate::sim::hub::limits::{DESCRIPTION_CHARS, GUILD_NAME_CHARS};
+use crate::sim::limits::{DESCRIPTION_CHARS, GUILD_NAME_CHARS};
 
 /// Each proposal puts a question on every screen of the map.
 const PROPOSE_AGAIN_MS: i64 = 30_000;
@@ -62,7 +62,7 @@ impl Hub {
     }
 
     fn founders_needed(&self) -> usize {
-        self.moment.content.rules.guild_founders - 1
+        self.context.content.rules.guild_founders - 1
     }
 
     pub(super) fn propose_guild(
@@ -77,7 +77,7 @@ impl Hub {
             return self.refuse(session, notice::not_while_hidden());
         }
         self.may_found(session, &tag, &name)?;
-        let (leader, now_ms) = (self.members.get(&session)?, self.moment.now_ms);
+        let (leader, now_ms) = (self.members.get(&session)?, self.context.now_ms);
         if leader.founding.as_ref().is_some_and(|it| now_ms < it.proposed_ms + PROPOSE_AGAIN_MS) {
             return self.guild_reply(session, GuildReply::Busy);
         }
@@ -104,7 +104,7 @@ impl Hub {
 
     fn founding(&mut self, leader: SessionId) -> Option<&mut Founding> {
         let founding = self.members.get_mut(&leader)?.founding.as_mut();
-        founding.filter(|founding| self.moment.now_ms < founding.proposed_ms + LAPSE_MS)
+        founding.filter(|founding| self.context.now_ms < founding.proposed_ms + LAPSE_MS)
     }
 
     /// Those who agreed, and still could join.
@@ -162,7 +162,7 @@ impl Hub {
             name,
             description: text::clean(description, DESCRIPTION_CHARS),
             ranks: FIRST_RANKS.map(String::from),
-            created_at_ms: self.moment.now_ms,
+            created_at_ms: self.context.now_ms,
         });
         let purchase = vec![
             SocietyChange::Charter { tag: tag.clone(), charter },
@@ -172,14 +172,18 @@ impl Hub {
                 rank: FOUNDER,
             },
         ];
-        self.bill(session, self.moment.content.rules.guild_price, tag, purchase)
+        self.bill(session, self.context.content.rules.guild_price, tag, purchase)
     }
 
     /// Once it is paid for.
     pub(super) fn open_guild(&mut self, leader: SessionId, tag: &str) -> Option<()> {
-        let room =
-            self.moment.content.rules.max_guild_size.max(self.moment.content.rules.guild_founders)
-                - 1;
+        let room = self
+            .context
+            .content
+            .rules
+            .max_guild_size
+            .max(self.context.content.rules.guild_founders)
+            - 1;
         for founder in self.founders(leader).into_iter().take(room) {
             self.enrol(founder, tag, leader);
         }

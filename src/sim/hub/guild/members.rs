@@ -53,7 +53,7 @@ impl Hub {
     ) -> Option<()> {
         let (player_id, member) = (self.player_id(session)?, self.members.get_mut(&session)?);
         member.application =
-            Some(Application { recruiter, tag, lapses_ms: self.moment.now_ms + LAPSE_MS });
+            Some(Application { recruiter, tag, lapses_ms: self.context.now_ms + LAPSE_MS });
         let data = GuildReplyServerPacketReplyCodeDataJoinRequest {
             player_id,
             name: member.listing.name.clone(),
@@ -66,7 +66,7 @@ impl Hub {
     }
 
     pub(super) fn recruit(&mut self, session: SessionId, player_id: i32) -> Option<()> {
-        let (tag, now_ms) = (self.require_rank(session, RECRUITER)?, self.moment.now_ms);
+        let (tag, now_ms) = (self.require_rank(session, RECRUITER)?, self.context.now_ms);
         let applicant = self.player_ids.get(&player_id).copied().filter(|applicant| {
             let is_this = |it: &mut Application| {
                 it.recruiter == session && it.tag == tag && now_ms < it.lapses_ms
@@ -79,7 +79,7 @@ impl Hub {
         let Some(applicant) = applicant.filter(|applicant| self.is_guildless(*applicant)) else {
             return self.refuse(session, notice::no_longer_asking());
         };
-        let (guild, rules) = (self.society.guilds.get(&tag)?, &self.moment.content.rules);
+        let (guild, rules) = (self.society.guilds.get(&tag)?, &self.context.content.rules);
         let price = rules.guild_recruit_price;
         if guild.members.len() >= rules.max_guild_size {
             return self.refuse(session, notice::guild_full());
@@ -87,7 +87,7 @@ impl Hub {
         if guild.bank < price {
             return self.guild_reply(session, GuildReply::AccountLow);
         }
-        self.amend(session, SocietyChange::GuildBank { tag: tag.clone(), change: -price });
+        self.save_change(session, SocietyChange::GuildBank { tag: tag.clone(), change: -price });
         self.tell_guild(&tag, &notice::guild_joined(self.name(applicant)?));
         self.enrol(applicant, &tag, session);
         self.guild_reply(session, GuildReply::Accepted)
@@ -100,7 +100,7 @@ impl Hub {
         recruiter: SessionId,
     ) -> Option<()> {
         let name = self.name(session)?.to_owned();
-        self.amend(
+        self.save_change(
             recruiter,
             SocietyChange::Member { name: name.clone(), tag: tag.into(), rank: NEWCOMER },
         );
@@ -130,7 +130,7 @@ impl Hub {
         name: String,
     ) -> Option<()> {
         let tag = self.society.guild_of(&name)?.0.to_owned();
-        self.amend(author, SocietyChange::Leave { name: name.clone() });
+        self.save_change(author, SocietyChange::Leave { name: name.clone() });
         self.send(self.names.get(&name).copied(), &GuildKickServerPacket {});
         self.tell_guild(&tag, &notice::guild_left(name));
         match self.society.guilds.get(&tag)?.members.iter().min_by_key(|(_, rank)| **rank) {
@@ -147,7 +147,7 @@ impl Hub {
     /// A deposit that is on its way keeps it until then.
     pub(super) fn end_if_empty(&mut self, author: SessionId, tag: String) -> Option<()> {
         (self.society.guilds.get(&tag)?.members.is_empty() && !self.is_reserved(&tag))
-            .then(|| self.amend(author, SocietyChange::Disband { tag }))
+            .then(|| self.save_change(author, SocietyChange::Disband { tag }))
     }
 
     pub(super) fn disband_guild(&mut self, session: SessionId) -> Option<()> {
@@ -160,7 +160,7 @@ impl Hub {
             return self.guild_reply(session, GuildReply::Busy);
         }
         let mates = self.guild_mates(&tag);
-        self.amend(session, SocietyChange::Disband { tag });
+        self.save_change(session, SocietyChange::Disband { tag });
         self.proclaim(mates.clone(), &notice::guild_disbanded(self.name(session)?));
         self.send(mates, &GuildKickServerPacket {})
     }
@@ -208,7 +208,10 @@ impl Hub {
     }
 
     fn set_rank(&mut self, author: SessionId, name: String, tag: &str, rank: i32) -> Option<()> {
-        self.amend(author, SocietyChange::Member { name: name.clone(), tag: tag.into(), rank });
+        self.save_change(
+            author,
+            SocietyChange::Member { name: name.clone(), tag: tag.into(), rank },
+        );
         let rank = self.ties(&name).guild.own_rank();
         self.send(self.names.get(&name).copied(), &GuildAcceptServerPacket { rank })
     }

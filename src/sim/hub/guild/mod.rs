@@ -130,7 +130,7 @@ impl Hub {
 
     fn deposit(&mut self, session: SessionId, gold: i32) -> Option<()> {
         let (tag, least) =
-            (self.require_rank(session, NEWCOMER)?, self.moment.content.rules.guild_min_deposit);
+            (self.require_rank(session, NEWCOMER)?, self.context.content.rules.guild_min_deposit);
         let on_its_way = self.reserved().map(|change| match change {
             SocietyChange::GuildBank { tag: other, change } if *other == tag => *change,
             _ => 0,

@@ -9,7 +9,7 @@ use crate::protocol::text;
 use crate::records::{Charter, Guild, RANKS, SocietyChange};
 use crate::sim::SessionId;
 use crate::sim::hub::Hub;
-use crate::sim::hub::limits::{DESCRIPTION_CHARS, RANK_CHARS};
+use crate::sim::limits::{DESCRIPTION_CHARS, RANK_CHARS};
 
 /// Highest rank first, and no more than a packet holds.
 fn roll(guild: &Guild) -> Vec<(i32, &String)> {
@@ -52,7 +52,7 @@ impl Hub {
         self.may_ask(session)?;
         let mut charter = Box::new(self.society.guilds.get(&tag)?.charter.clone());
         rewrite(&mut charter);
-        self.amend(session, SocietyChange::Charter { tag, charter });
+        self.save_change(session, SocietyChange::Charter { tag, charter });
         Some(())
     }
 

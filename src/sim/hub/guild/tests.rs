@@ -196,7 +196,7 @@ fn a_deposit_moves_what_it_names_in_one_batch_or_nothing() {
 fn a_deposit_on_its_way_keeps_its_guild_and_its_room_in_the_bank() {
     let (mut realm, [ann, bo, ..]) = owls();
     let nearly_full = SocietyChange::GuildBank { tag: "OWL".into(), change: 2_000_000_000 - 1500 };
-    realm.with_hub(|hub| hub.amend(ann, nearly_full));
+    realm.with_hub(|hub| hub.save_change(ann, nearly_full));
     realm.delays_orders = true;
     realm.deposit(bo, 1000);
     realm.deposit(ann, 1000);

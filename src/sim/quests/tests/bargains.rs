@@ -9,9 +9,8 @@ use proptest::sample::{select, subsequence};
 use super::*;
 use crate::content::traits::Trait;
 use crate::sim::economy::training;
-use crate::sim::hub::HubRequest;
 use crate::sim::scene::{Refusal, changes};
-use crate::sim::{Input, Mail};
+use crate::sim::{HubRequest, Input, Mail};
 use crate::testing::seeded;
 
 /// Two items, either of which a reload can take out of the world.

@@ -1,8 +1,7 @@
 use super::*;
 use crate::content::traits::Trait;
-use crate::sim::Mail;
 use crate::sim::combat::magic;
-use crate::sim::hub::HubRequest;
+use crate::sim::{HubRequest, Mail};
 
 #[test]
 fn each_rule_about_the_character_holds_only_when_it_should() {

@@ -3,8 +3,7 @@
 use eolib::protocol::net::{PacketAction, PacketFamily};
 
 use crate::protocol::{Malformed, Raw};
-use crate::sim::Action;
-use crate::sim::hub::HubRequest;
+use crate::sim::{Action, HubRequest};
 use crate::testing::fuzzing::parsers;
 
 #[test]

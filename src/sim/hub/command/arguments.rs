@@ -11,7 +11,7 @@ const UNITS_MS: [(&str, i64); 5] =
 /// A century, so that no time overflows.
 const MAX_TIME_MS: i64 = 36_500 * 86_400_000;
 
-pub(super) struct Words<'a> {
+pub(super) struct Arguments<'a> {
     command: &'a Command,
     rest: &'a str,
 }
@@ -21,7 +21,7 @@ pub(super) fn usage(command: &Command) -> String {
 }
 
 /// In its two largest units, such as `2d 3h`.
-pub(super) fn spell_time(mut ms: i64) -> String {
+pub(super) fn format_time(mut ms: i64) -> String {
     let mut parts = Vec::new();
     for (unit, each) in UNITS_MS.into_iter().skip(1) {
         parts.extend((ms >= each && parts.len() < 2).then(|| format!("{}{unit}", ms / each)));
@@ -51,12 +51,12 @@ pub(super) fn number(word: &str, range: RangeInclusive<i32>) -> Result<i32, Stri
     number.ok_or(format!("{word:?} is not a number from {} to {}", range.start(), range.end()))
 }
 
-impl<'a> Words<'a> {
+impl<'a> Arguments<'a> {
     pub fn new(command: &'a Command, rest: &'a str) -> Self {
         Self { command, rest: rest.trim() }
     }
 
-    fn misuse(&self) -> String {
+    fn usage_error(&self) -> String {
         format!("write it as {}", usage(self.command))
     }
 
@@ -71,7 +71,7 @@ impl<'a> Words<'a> {
     }
 
     pub fn word(&mut self) -> Result<&'a str, String> {
-        self.optional().ok_or_else(|| self.misuse())
+        self.optional().ok_or_else(|| self.usage_error())
     }
 
     /// The last word.
@@ -108,7 +108,7 @@ impl<'a> Words<'a> {
 
     /// All that is left, which must be something.
     pub fn text(self) -> Result<&'a str, String> {
-        if self.rest.is_empty() { Err(self.misuse()) } else { Ok(self.rest) }
+        if self.rest.is_empty() { Err(self.usage_error()) } else { Ok(self.rest) }
     }
 
     /// An id or a name, which may have spaces, and then perhaps a number.
@@ -129,6 +129,6 @@ impl<'a> Words<'a> {
     }
 
     pub fn end(self) -> Result<(), String> {
-        if self.rest.is_empty() { Ok(()) } else { Err(self.misuse()) }
+        if self.rest.is_empty() { Ok(()) } else { Err(self.usage_error()) }
     }
 }

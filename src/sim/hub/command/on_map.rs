@@ -1,8 +1,8 @@
 //! The commands that a map carries out: moving, looking, making things and editing characters.
 
-use super::sanctions::Sentence;
-use super::words::{Words, number};
-use super::{Author, Progress};
+use super::arguments::{Arguments, number};
+use super::sanctions::SanctionRequest;
+use super::{Author, NextResult};
 use crate::content::commands::{MAX_ADMIN, Verb};
 use crate::content::names::Names;
 use crate::content::report::suggestion;
@@ -35,11 +35,11 @@ pub(super) fn properties() -> Vec<&'static str> {
         .collect()
 }
 
-fn destination(content: &Content, mut words: Words<'_>) -> Result<Spot, String> {
-    let id = number(words.word()?, 1..=MAX_SHORT)?;
+fn destination(content: &Content, mut arguments: Arguments<'_>) -> Result<Spot, String> {
+    let id = number(arguments.word()?, 1..=MAX_SHORT)?;
     let map = content.maps.get(&id).ok_or(format!("there is no map {id}"))?;
-    let tile = match words.optional_number(0..=map.width - 1)? {
-        Some(x) => at(x, number(words.only()?, 0..=map.height - 1)?),
+    let tile = match arguments.optional_number(0..=map.width - 1)? {
+        Some(x) => at(x, number(arguments.only()?, 0..=map.height - 1)?),
         None => map.central_tile().unwrap_or_default(),
     };
     Ok(Spot { map: id, tile })
@@ -74,12 +74,16 @@ fn setting(content: &Content, property: &str, value: &str) -> Result<AdminAction
 }
 
 /// One that is about the author, or the author's map.
-fn own_deed(content: &Content, verb: Verb, mut words: Words<'_>) -> Result<AdminAction, String> {
-    let deed = match verb {
-        Verb::Warp => return destination(content, words).map(AdminAction::Warp),
+fn own_action(
+    content: &Content,
+    verb: Verb,
+    mut arguments: Arguments<'_>,
+) -> Result<AdminAction, String> {
+    let action = match verb {
+        Verb::Warp => return destination(content, arguments).map(AdminAction::Warp),
         Verb::SpawnItem | Verb::DropItem => {
             let on_the_ground = verb == Verb::DropItem;
-            let (item, amount) = words.thing_and_number(
+            let (item, amount) = arguments.thing_and_number(
                 &content.item_names(),
                 1..=if on_the_ground { MAX_THREE } else { MAX_STACK },
             )?;
@@ -87,27 +91,27 @@ fn own_deed(content: &Content, verb: Verb, mut words: Words<'_>) -> Result<Admin
         }
         Verb::SpawnNpc => {
             let (npc, amount) =
-                words.thing_and_number(&content.npc_names(), 1..=MAX_NPCS_AT_ONCE)?;
+                arguments.thing_and_number(&content.npc_names(), 1..=MAX_NPCS_AT_ONCE)?;
             return Ok(AdminAction::Summon { npc, amount: amount.unwrap_or(1) });
         }
         Verb::Learn => {
             let spells =
                 Names::new("spell", content.spells.iter().map(|(id, it)| (*id, &*it.name)));
             let (spell, level) =
-                words.thing_and_number(&spells, 0..=content.rules.max_spell_level)?;
+                arguments.thing_and_number(&spells, 0..=content.rules.max_spell_level)?;
             return Ok(AdminAction::Learn { spell, level: level.unwrap_or(0) });
         }
         Verb::QuestState => AdminAction::QuestState {
-            quest: number(words.word()?, 0..=MAX_SHORT)?,
-            state: words.word()?.into(),
+            quest: number(arguments.word()?, 0..=MAX_SHORT)?,
+            state: arguments.word()?.into(),
         },
         Verb::Evacuate => {
-            AdminAction::Evacuate { seconds: words.optional_number(0..=3600)?.unwrap_or(30) }
+            AdminAction::Evacuate { seconds: arguments.optional_number(0..=3600)?.unwrap_or(30) }
         }
         Verb::Board => AdminAction::OpenBoard(
-            words.optional_number(BOARDS)?.unwrap_or(content.rules.report_board),
+            arguments.optional_number(BOARDS)?.unwrap_or(content.rules.report_board),
         ),
-        Verb::Quake => AdminAction::Quake(words.optional_number(1..=8)?.unwrap_or(5)),
+        Verb::Quake => AdminAction::Quake(arguments.optional_number(1..=8)?.unwrap_or(5)),
         Verb::Hide => AdminAction::Hide(None),
         Verb::Show => AdminAction::Hide(Some(false)),
         Verb::Duty => AdminAction::ToggleDuty,
@@ -115,7 +119,7 @@ fn own_deed(content: &Content, verb: Verb, mut words: Words<'_>) -> Result<Admin
         Verb::Arena => AdminAction::LaunchArena,
         _ => return Err("no map can do that".into()),
     };
-    words.end().map(|()| deed)
+    arguments.end().map(|()| action)
 }
 
 impl Hub {
@@ -123,39 +127,45 @@ impl Hub {
         &mut self,
         author: &Author,
         verb: Verb,
-        mut words: Words<'_>,
-    ) -> Progress {
-        let content = self.moment.content.clone();
+        mut arguments: Arguments<'_>,
+    ) -> NextResult {
+        let content = self.context.content.clone();
         let own = author.session.ok_or("only an admin who is in the game can do that");
-        let (on, deed) = match verb {
-            Verb::WarpMeTo => (self.online_named(words.only()?)?, AdminAction::Fetch(own?)),
-            Verb::WarpToMe => (own?, AdminAction::Fetch(self.subordinate(author, words.only()?)?)),
-            Verb::Player => (self.online_named(words.only()?)?, AdminAction::Show(Sheet::Stats)),
+        let (on, action) = match verb {
+            Verb::WarpMeTo => (self.online_named(arguments.only()?)?, AdminAction::Fetch(own?)),
+            Verb::WarpToMe => {
+                (own?, AdminAction::Fetch(self.subordinate(author, arguments.only()?)?))
+            }
+            Verb::Player => {
+                (self.online_named(arguments.only()?)?, AdminAction::Show(Sheet::Stats))
+            }
             Verb::Inventory => {
-                (self.online_named(words.only()?)?, AdminAction::Show(Sheet::Inventory))
+                (self.online_named(arguments.only()?)?, AdminAction::Show(Sheet::Inventory))
             }
             Verb::Paperdoll => {
-                (self.online_named(words.only()?)?, AdminAction::Show(Sheet::Paperdoll))
+                (self.online_named(arguments.only()?)?, AdminAction::Show(Sheet::Paperdoll))
             }
-            Verb::Book => (self.online_named(words.only()?)?, AdminAction::Show(Sheet::Book)),
-            Verb::Strip => (self.subordinate(author, words.only()?)?, AdminAction::Strip),
-            Verb::Undress => (self.subordinate(author, words.only()?)?, AdminAction::Dress(None)),
+            Verb::Book => (self.online_named(arguments.only()?)?, AdminAction::Show(Sheet::Book)),
+            Verb::Strip => (self.subordinate(author, arguments.only()?)?, AdminAction::Strip),
+            Verb::Undress => {
+                (self.subordinate(author, arguments.only()?)?, AdminAction::Dress(None))
+            }
             Verb::Dress => (
-                self.subordinate(author, words.word()?)?,
-                AdminAction::Dress(Some(content.item_names().find(words.text()?)?)),
+                self.subordinate(author, arguments.word()?)?,
+                AdminAction::Dress(Some(content.item_names().find(arguments.text()?)?)),
             ),
             Verb::Set => {
-                let (property, name) = (words.word()?, words.word()?);
+                let (property, name) = (arguments.word()?, arguments.word()?);
                 if RANK.iter().any(|rank| rank.eq_ignore_ascii_case(property)) {
                     // A peer could not be demoted again, so those come from the command line.
-                    let level = number(words.rest(), 0..=(author.level - 1).min(MAX_ADMIN))?;
-                    return self.sentence(author, name, Sentence::Level(level));
+                    let level = number(arguments.rest(), 0..=(author.level - 1).min(MAX_ADMIN))?;
+                    return self.sanction_named(author, name, SanctionRequest::Level(level));
                 }
-                (self.subordinate(author, name)?, setting(&content, property, words.rest())?)
+                (self.subordinate(author, name)?, setting(&content, property, arguments.rest())?)
             }
-            _ => (own?, own_deed(&content, verb, words)?),
+            _ => (own?, own_action(&content, verb, arguments)?),
         };
-        self.have_done(author, on, deed)
+        self.have_done(author, on, action)
     }
 
     pub(in crate::sim::hub) fn fetch(&mut self, whom: SessionId, to: Spot) -> Option<()> {

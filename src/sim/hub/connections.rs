@@ -10,14 +10,14 @@ use crate::sim::SessionId;
 
 /// A connection's place in the world.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Seat {
+pub(crate) struct ConnectionIds {
     pub session: SessionId,
     /// On the wire, from the handshake on.
     pub player_id: i32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Refusal {
+pub(crate) enum EntryRefusal {
     #[error("the server is full (server.max_players)")]
     Full,
     #[error("its address has too many connections (server.max_connections_per_ip)")]
@@ -48,7 +48,7 @@ impl Connection {
 }
 
 /// What limits count by. With IPv6, one line is given a whole /64.
-pub(super) fn line_of(address: IpAddr) -> IpAddr {
+pub(super) fn network_of(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,
@@ -57,32 +57,33 @@ pub(super) fn line_of(address: IpAddr) -> IpAddr {
 
 impl Hub {
     /// A connection from inside the process has no address, and no limit by address.
-    pub fn connect(&mut self, address: Option<IpAddr>) -> Result<Seat, Refusal> {
+    pub fn connect(&mut self, address: Option<IpAddr>) -> Result<ConnectionIds, EntryRefusal> {
         if self.connections.len() >= self.max_players + self.limits.lobby_connections {
-            return Err(Refusal::Full);
+            return Err(EntryRefusal::Full);
         }
         // Ids go round, so a freed one rests while clients may still remember it.
-        let mut ids = (self.last.player_id + 1..=MAX_SAFE_SHORT).chain(1..=self.last.player_id);
-        let player_id = ids.find(|id| !self.player_ids.contains_key(id)).ok_or(Refusal::Full)?;
+        let mut next = (self.last.player_id + 1..=MAX_SAFE_SHORT).chain(1..=self.last.player_id);
+        let player_id =
+            next.find(|id| !self.player_ids.contains_key(id)).ok_or(EntryRefusal::Full)?;
         address.map_or(Ok(()), |address| self.count_against(address))?;
-        self.last = Seat { session: SessionId(self.last.session.0 + 1), player_id };
+        self.last = ConnectionIds { session: SessionId(self.last.session.0 + 1), player_id };
         self.player_ids.insert(player_id, self.last.session);
         self.connections
             .insert(self.last.session, Connection { player_id, address, ..Connection::default() });
         Ok(self.last)
     }
 
-    fn count_against(&mut self, address: IpAddr) -> Result<(), Refusal> {
-        let count = self.per_address.entry(line_of(address)).or_default();
+    fn count_against(&mut self, address: IpAddr) -> Result<(), EntryRefusal> {
+        let count = self.per_address.entry(network_of(address)).or_default();
         if self.max_per_address > 0 && *count >= self.max_per_address {
-            return Err(Refusal::CrowdedAddress);
+            return Err(EntryRefusal::CrowdedAddress);
         }
         *count += 1;
         Ok(())
     }
 
     /// For one that was connected with no address, since its proxy had yet to give it.
-    pub fn locate(&mut self, session: SessionId, address: IpAddr) -> Result<(), Refusal> {
+    pub fn set_address(&mut self, session: SessionId, address: IpAddr) -> Result<(), EntryRefusal> {
         self.count_against(address)?;
         self.connections.entry(session).and_modify(|connection| connection.address = Some(address));
         Ok(())
@@ -108,13 +109,13 @@ impl Hub {
     }
 
     /// Gives a session the sole use of an account, until [`Hub::disconnect`].
-    pub fn lease(&mut self, session: SessionId, account: i32) -> Result<(), Refusal> {
+    pub fn lease(&mut self, session: SessionId, account: i32) -> Result<(), EntryRefusal> {
         if self.leases.contains_key(&account) {
-            return Err(Refusal::LoggedIn);
+            return Err(EntryRefusal::LoggedIn);
         }
         let connection =
             self.connections.get_mut(&session).filter(|_| self.leases.len() < self.max_players);
-        connection.ok_or(Refusal::Full)?.account = Some(account);
+        connection.ok_or(EntryRefusal::Full)?.account = Some(account);
         self.leases.insert(account, session);
         Ok(())
     }
@@ -136,7 +137,7 @@ impl Hub {
         if let Some(account) = account {
             self.leases.remove(&account);
         }
-        if let Some(address) = address.map(line_of)
+        if let Some(address) = address.map(network_of)
             && let Some(count) = self.per_address.remove(&address).filter(|count| *count > 1)
         {
             self.per_address.insert(address, count - 1);
