@@ -5,7 +5,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::*;
-use crate::testing::seeded;
+use crate::testing::kit::seeded;
 
 const ITEMS: &str = r#"item = [
     { id = 1, name = "Gold" }, { id = 2, name = "Fang" }, { id = 3, name = "Hat" }, { id = 4, name = "Hat" },

@@ -11,7 +11,7 @@ use super::*;
 use crate::bot::{self, Bot, Gateway};
 use crate::records::{Answer, Query};
 use crate::sim::Input;
-use crate::testing::TestWorld;
+use crate::testing::kit::TestWorld;
 use crate::{Server, admin};
 
 async fn crash_map_1(server: &Server, victim: &mut Bot) -> bot::Result<()> {

@@ -3,7 +3,7 @@ use eolib::protocol::net::Item;
 use super::*;
 use crate::protocol::Packet;
 use crate::protocol::geometry::at;
-use crate::testing::TestWorld;
+use crate::testing::kit::TestWorld;
 
 fn raw(packet: &impl Packet) -> Raw {
     Raw::of(packet).unwrap()

@@ -11,7 +11,7 @@ use crate::bot::view::View;
 use crate::content::Spot;
 use crate::protocol::Raw;
 use crate::protocol::geometry::{OUT_OF_VIEW, ahead, at, pair};
-use crate::testing::TestWorld;
+use crate::testing::kit::TestWorld;
 
 const ACT: Duration = Duration::from_millis(625);
 

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::World;
 use crate::content::tests::{errors, warnings};
-use crate::testing::seeded;
+use crate::testing::kit::seeded;
 
 fn table(chances: &[f64]) -> DropTable {
     let row = |item| DropRow { item, min: 1, max: 1, rate: 0 };

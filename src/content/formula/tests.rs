@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::seeded;
+use crate::testing::kit::seeded;
 
 fn value(text: &str, dialect: Dialect) -> f64 {
     let own = Figures::NONE.with([(Var::Str, 10), (Var::Level, 25), (Var::Critical, 1)]);

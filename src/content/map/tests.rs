@@ -7,7 +7,7 @@ use crate::content::pubs::tests::parse;
 use crate::content::report::Report;
 use crate::content::rid;
 use crate::content::tests::{errors, warnings};
-use crate::testing::seeded;
+use crate::testing::kit::seeded;
 
 const RAT: &str = "npc = [{ id = 1, name = 'Rat' }]";
 
@@ -276,7 +276,8 @@ fn refills_keys_and_scrolls_that_cannot_work_are_warned_of() {
 #[test]
 fn pk_everywhere_gives_clients_pk_maps_under_another_revision() {
     let file = |everywhere| {
-        let world = crate::testing::TestWorld::new().set("rules.pk_everywhere", everywhere).world();
+        let world =
+            crate::testing::kit::TestWorld::new().set("rules.pk_everywhere", everywhere).world();
         let map = &world.content.maps[&1];
         assert_eq!(map.checksum(), crc32fast::hash(&map.file));
         map.file.clone()
@@ -291,8 +292,9 @@ fn a_chest_with_more_refill_slots_than_the_rule_is_warned_of() {
     let count = |slots: i32| {
         let chests =
             "[{ at = [1, 1], refills = [{ item = 1, minutes = 1 }, { item = 2, minutes = 1 }] }]";
-        let setup =
-            crate::testing::TestWorld::new().set("rules.chest_slots", slots).map("chests", chests);
+        let setup = crate::testing::kit::TestWorld::new()
+            .set("rules.chest_slots", slots)
+            .map("chests", chests);
         warnings(&setup.world()).iter().filter(|it| it.contains("(1, 1) refills 2 slots")).count()
     };
     assert_eq!([1, 2].map(count), [1, 0]);

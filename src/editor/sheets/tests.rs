@@ -4,7 +4,7 @@ use super::*;
 use crate::content::files::decode_text;
 use crate::editor::changes;
 use crate::editor::tests::{NPCS, WorldOnDisk};
-use crate::testing::seeded;
+use crate::testing::kit::seeded;
 
 /// Returns the changes that some sheets make, or else the errors.
 fn import(disk: &WorldOnDisk, sheets: &[&[u8]]) -> Result<Vec<String>, Vec<String>> {

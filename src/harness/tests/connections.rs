@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::seeded;
+use crate::testing::kit::seeded;
 
 #[test]
 fn sequence_numbers_and_the_player_id_hold_through_many_pings() -> Result<()> {

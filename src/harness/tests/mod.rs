@@ -26,7 +26,7 @@ use super::Harness;
 use crate::bot::{Bot, Gateway, Result, View};
 use crate::lock::lock;
 use crate::records::CharacterRecord;
-use crate::testing::{GOLD, TestWorld};
+use crate::testing::kit::{GOLD, TestWorld};
 
 const SECOND: Duration = Duration::from_secs(1);
 

@@ -3,7 +3,7 @@ use eolib::protocol::net::server::InitInitServerPacket;
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::seeded;
+use crate::testing::kit::seeded;
 
 const KEYS: Keys = Keys { server_multiple: 7, client_multiple: 10, sequence_start: 240 };
 

@@ -14,7 +14,7 @@ use crate::World;
 use crate::bot::{self, Gateway};
 use crate::harness::Harness;
 use crate::sim::Input;
-use crate::testing::TestWorld;
+use crate::testing::kit::TestWorld;
 
 /// A folder of recordings.
 struct Recordings(TempDir);

@@ -11,7 +11,7 @@ use crate::Server;
 use crate::bot::{self, Gateway};
 use crate::protocol::Raw;
 use crate::protocol::wire::ClientEnd;
-use crate::testing::TestWorld;
+use crate::testing::kit::TestWorld;
 
 /// A peer with no task, so that whatever reaches the client was written by the sender.
 struct Rig {

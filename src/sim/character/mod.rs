@@ -410,7 +410,7 @@ mod tests {
     use super::*;
     use crate::content::Spot;
     use crate::protocol::geometry::{at, distance, pair};
-    use crate::testing::TestWorld;
+    use crate::testing::kit::TestWorld;
 
     /// Returns where one who was saved on a tile of map 1 enters the game.
     fn entry(setup: &TestWorld, (x, y): (i32, i32), sitting: bool) -> (i32, i32) {

@@ -70,7 +70,7 @@ impl Hub {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::TestWorld;
+    use crate::testing::kit::TestWorld;
 
     fn hub(setup: TestWorld) -> Hub {
         Hub::new(&setup.set("limits.accounts_per_hour", 4).world(), Default::default(), 0)

@@ -9,7 +9,7 @@ mod connections;
 mod guild;
 mod party;
 #[cfg(test)]
-pub(in crate::sim) mod party_tests;
+mod party_tests;
 mod review;
 mod sanctions;
 #[cfg(test)]

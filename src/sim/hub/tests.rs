@@ -1,7 +1,7 @@
 use super::*;
 use crate::protocol::MAX_SAFE_SHORT;
 use crate::records::Answer;
-use crate::testing::TestWorld;
+use crate::testing::kit::TestWorld;
 
 fn hub(setup: TestWorld) -> Hub {
     Hub::new(&setup.world(), Society::default(), 0)

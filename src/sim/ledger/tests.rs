@@ -10,7 +10,7 @@ use crate::harness::store::MemoryStore;
 use crate::records::{Belongings, CharacterRecord, MapRecord, Standing};
 use crate::sim::economy::{bank, chests, gear, shop, trade, training};
 use crate::sim::{Character, Dice, dice};
-use crate::testing::town::*;
+use crate::testing::kit::prelude::*;
 
 const NAMES: [&str; 3] = ["ann", "bo", "cy"];
 const ITEMS: [i32; 8] = [GOLD, GOLD, ROCK, RELIC, SWORD, RING, POTION, CURSED_HAT];
@@ -19,9 +19,9 @@ const REFILL: i64 = 50;
 
 type Totals = BTreeMap<i32, i64>;
 
-struct Game {
+struct Auditor {
     world: World,
-    stage: Stage,
+    game: TestGame,
     players: [SessionId; 3],
     dice: Dice,
     store: MemoryStore,
@@ -37,7 +37,7 @@ fn everything(record: &CharacterRecord) -> impl Iterator<Item = (i32, i32)> {
     record.items.clone().into_iter().chain(locker).chain(worn).chain([(GOLD, bank_gold)])
 }
 
-impl Game {
+impl Auditor {
     fn new(world: &World, seed: u64) -> Self {
         let mut store = MemoryStore::default();
         for (name, id) in NAMES.into_iter().zip(1..) {
@@ -47,17 +47,17 @@ impl Game {
             let record = Character::create(name.into(), Default::default(), &world.content);
             store.characters.insert(id, (id, CharacterRecord { id, items, ..record }));
         }
-        let mut game = Self {
+        let mut auditor = Self {
             world: world.clone(),
-            stage: Stage::new(world, MapRecord::default()),
+            game: TestGame::new(world, MapRecord::default()),
             players: [SessionId(0); 3],
             dice: dice(seed, 0, 0),
             store,
             expected: Totals::new(),
             seen: BTreeSet::new(),
         };
-        game.expected = game.saved_totals();
-        game
+        auditor.expected = auditor.saved_totals();
+        auditor
     }
 
     fn saved_totals(&self) -> Totals {
@@ -77,9 +77,9 @@ impl Game {
     /// Those who have left, died or been cut off come back as they were saved.
     fn log_in(&mut self) {
         for (n, name) in NAMES.into_iter().enumerate() {
-            if !self.stage.map.scene.players.contains_key(&self.players[n]) {
+            if !self.game.map.scene.players.contains_key(&self.players[n]) {
                 let saved = self.store.characters[&(n as i32 + 1)].1.clone();
-                self.players[n] = self.stage.enter_as(name, (5, 5), |record| {
+                self.players[n] = self.game.enter_as(name, (5, 5), |record| {
                     *record =
                         CharacterRecord { standing: Standing { hp: 2, ..record.standing }, ..saved }
                 });
@@ -89,53 +89,52 @@ impl Game {
 
     fn act(&mut self, player: SessionId, action: Action) {
         // What fell due is audited first, so that the next batch is this action's.
-        self.stage.input(None);
+        self.game.input(None);
         self.audit();
-        let id = self.stage.map.scene.character(player).ok().map(|character| character.id);
+        let id = self.game.map.scene.character(player).ok().map(|character| character.id);
         let had = id.map(|id| self.store.characters[&id].1.items.clone()).unwrap_or_default();
-        self.stage.act(player, action);
-        let stage = &mut self.stage;
+        self.game.act(player, action);
+        let game = &mut self.game;
         let mut changes: Vec<(&str, i32, i64)> = Vec::new();
         let price =
             |item| self.world.content.shops[0].trades.iter().find(|it| it.item == item).unwrap();
-        for ShopBuyServerPacket { bought_item: it, .. } in stage.take(player) {
+        for ShopBuyServerPacket { bought_item: it, .. } in game.take(player) {
             changes.extend([
                 ("buy", it.id, it.amount.into()),
                 ("buy", GOLD, -i64::from(it.amount * price(it.id).buy)),
             ]);
         }
-        for ShopSellServerPacket { sold_item: left, .. } in stage.take(player) {
+        for ShopSellServerPacket { sold_item: left, .. } in game.take(player) {
             let amount = i64::from(had[&left.id] - left.amount);
             changes.extend([
                 ("sell", left.id, -amount),
                 ("sell", GOLD, amount * i64::from(price(left.id).sell)),
             ]);
         }
-        for ShopCreateServerPacket { .. } in stage.take(player) {
+        for ShopCreateServerPacket { .. } in game.take(player) {
             changes.extend([("craft", RING, 1), ("craft", POTION, -2), ("craft", GOLD, -5)]);
         }
-        for ItemJunkServerPacket { junked_item: it, .. } in stage.take(player) {
+        for ItemJunkServerPacket { junked_item: it, .. } in game.take(player) {
             changes.push(("junk", it.id, (-it.amount).into()));
         }
-        let uses = stage
+        let uses = game
             .take::<ItemReplyServerPacket>(player)
             .into_iter()
             .filter(|it| it.item_type_data.is_some());
         changes.extend(uses.map(|it| ("use", it.used_item.id, -1)));
         changes.extend(
-            stage.take(player).iter().map(|_: &StatSkillTakeServerPacket| ("learn", GOLD, -10)),
+            game.take(player).iter().map(|_: &StatSkillTakeServerPacket| ("learn", GOLD, -10)),
         );
-        changes.extend(stage.take(player).iter().map(|it: &LockerBuyServerPacket| {
+        changes.extend(game.take(player).iter().map(|it: &LockerBuyServerPacket| {
             ("upgrade", GOLD, -1000 * i64::from(it.locker_upgrades))
         }));
-        let kills = stage
+        let kills = game
             .take::<NpcSpecServerPacket>(player)
             .into_iter()
             .filter(|it| it.experience.is_some());
         changes.extend(kills.map(|it| ("loot", GOLD, it.npc_killed_data.drop_amount.into())));
         changes.extend(
-            stage
-                .take(player)
+            game.take(player)
                 .iter()
                 .filter(|it: &&AvatarReplyServerPacket| it.dead)
                 .map(|_| ("death", GOLD, 0)),
@@ -144,13 +143,13 @@ impl Game {
             self.seen.insert(cause.into());
             *self.expected.entry(item).or_default() += change;
         }
-        self.seen.extend(self.stage.names(player));
+        self.seen.extend(self.game.names(player));
         self.audit();
     }
 
     /// After each batch, since a crash may come after any.
     fn audit(&mut self) {
-        for batch in std::mem::take(&mut self.stage.batches) {
+        for batch in std::mem::take(&mut self.game.batches) {
             for change in batch {
                 if matches!(change, Change::ChestTimer { timer, .. } if timer.item == GOLD) {
                     *self.expected.entry(GOLD).or_default() += REFILL;
@@ -160,7 +159,7 @@ impl Game {
             assert_eq!(self.saved_totals(), self.expected);
         }
         assert_eq!(self.saved_totals(), self.expected);
-        for player in self.stage.map.scene.players.values() {
+        for player in self.game.map.scene.players.values() {
             let (saved, holdings) =
                 (&self.store.characters[&player.character.id].1, &player.character.holdings);
             assert_eq!(
@@ -175,20 +174,20 @@ impl Game {
         let dice = &mut self.dice;
         let [player, other] = [(); 2].map(|()| *self.players.choose(dice).unwrap());
         let (item, amount) = (*ITEMS.choose(dice).unwrap(), *AMOUNTS.choose(dice).unwrap());
-        let (side, timestamp) = (dice.random_range(0..2), self.stage.timestamp());
-        let uid = self.stage.ground().choose(dice).map_or(0, |stack| stack.0);
+        let (side, timestamp) = (dice.random_range(0..2), self.game.timestamp());
+        let uid = self.game.ground().choose(dice).map_or(0, |stack| stack.0);
         let (roll, opens) = (dice.random_range(0..28), dice.random_bool(0.8));
         // Now and then the window is not the one that the request needs.
         let dialog = match (roll, opens) {
-            (0..=2, true) => self.stage.talk(player, SMITH),
-            (3..=5, true) => self.stage.talk(player, BANKER),
-            (6, true) => self.stage.talk(player, SAGE),
+            (0..=2, true) => self.game.talk(player, SMITH),
+            (3..=5, true) => self.game.talk(player, BANKER),
+            (6, true) => self.game.talk(player, SAGE),
             (7..=8, true) => {
                 (self.act(player, Action::Bank(bank::Request::OpenLocker(LOCKER))), 0).1
             }
             (9..=10, true) => (self.act(player, Action::Chest(chests::Request::Open(CHEST))), 0).1,
-            (17..=20, true) => (self.stage.open_trade(other, player), 0).1,
-            _ => self.stage.dialog(player),
+            (17..=20, true) => (self.game.open_trade(other, player), 0).1,
+            _ => self.game.dialog(player),
         };
         let action = match roll {
             0 => Action::Shop(shop::Request::Buy { dialog, item, amount }),
@@ -212,8 +211,8 @@ impl Game {
             20 => Action::Trade(trade::Request::Retract { item }),
             21..=24 => Action::Trade(trade::Request::Agree(true)),
             25..=26 => {
-                self.stage.place(other, (5, if side == 0 && other != player { 6 } else { 5 }));
-                self.stage
+                self.game.place(other, (5, if side == 0 && other != player { 6 } else { 5 }));
+                self.game
                     .map
                     .scene
                     .players
@@ -224,8 +223,8 @@ impl Game {
             _ => return self.disturb(player),
         };
         self.act(player, action);
-        self.stage.place_if_here(other, (5, 5));
-        self.stage.now_ms += 1000;
+        self.game.place_if_here(other, (5, 5));
+        self.game.now_ms += 1000;
     }
 
     fn disturb(&mut self, player: SessionId) {
@@ -233,23 +232,25 @@ impl Game {
         self.seen.insert(trouble.to_string());
         self.audit();
         match *trouble {
-            "disconnect" => self.stage.leave(player),
+            "disconnect" => self.game.leave(player),
             "crash" => {
-                let now_ms = self.stage.now_ms;
-                self.stage =
-                    Stage::new(&self.world, self.store.maps.get(&1).cloned().unwrap_or_default());
-                (self.stage.now_ms, self.players) = (now_ms, [SessionId(0); 3]);
+                let now_ms = self.game.now_ms;
+                self.game = TestGame::new(
+                    &self.world,
+                    self.store.maps.get(&1).cloned().unwrap_or_default(),
+                );
+                (self.game.now_ms, self.players) = (now_ms, [SessionId(0); 3]);
             }
             _ => {
-                self.stage.store = Health::Behind;
+                self.game.store = Health::Behind;
                 (0..5).for_each(|_| self.turn());
-                self.stage.store = Health::Keeping;
+                self.game.store = Health::Keeping;
             }
         }
     }
 }
 
-impl Stage {
+impl TestGame {
     fn place_if_here(&mut self, session: SessionId, tile: (i32, i32)) {
         if self.map.scene.players.contains_key(&session) {
             self.place(session, tile);
@@ -269,9 +270,9 @@ fn every_total_changes_only_by_what_was_spawned_bought_crafted_or_destroyed() {
     let mut seen = BTreeSet::new();
     for seed in 0..40 {
         println!("seed {seed}");
-        let mut game = Game::new(&world, seed);
-        (0..500).for_each(|_| game.turn());
-        seen.extend(game.seen);
+        let mut auditor = Auditor::new(&world, seed);
+        (0..500).for_each(|_| auditor.turn());
+        seen.extend(auditor.seen);
     }
     let covered = "buy sell craft junk use learn upgrade loot death disconnect crash stall Trade_Use Item_Drop Item_Get \
                    Bank_Reply Locker_Reply Locker_Get Chest_Reply Chest_Get Paperdoll_Agree Paperdoll_Remove";
@@ -282,16 +283,16 @@ fn every_total_changes_only_by_what_was_spawned_bought_crafted_or_destroyed() {
 fn a_transfer_whose_credit_fails_is_refused_and_leaves_its_source_as_it_was() {
     use super::{Refusal, Sink, Source};
     let refill = "[{ at = [4, 5], refills = [{ item = 'Gold', amount = 1, minutes = 1 }] }]";
-    let mut stage = TestWorld::town().map("chests", refill).stage();
-    let ann = stage.enter_as("ann", (5, 5), |record| {
+    let mut game = TestWorld::town().map("chests", refill).start();
+    let ann = game.enter_as("ann", (5, 5), |record| {
         (record.items, record.belongings.locker) = ([(GOLD, 9)].into(), [(GOLD, 1)].into());
         (record.belongings.bank_gold, record.belongings.worn[0]) = (1, GOLD);
     });
-    stage.act(ann, Action::Chest(chests::Request::Open(CHEST)));
+    game.act(ann, Action::Chest(chests::Request::Open(CHEST)));
     for amount in [1, 2] {
-        stage.act(ann, Action::Drop { item: GOLD, amount, tile: None });
+        game.act(ann, Action::Drop { item: GOLD, amount, tile: None });
     }
-    let (before, no_such_slot) = (stage.map.state_hash(), Sink::Worn(ann, 99));
+    let (before, no_such_slot) = (game.map.state_hash(), Sink::Worn(ann, 99));
     for source in [
         Source::Inventory(ann),
         Source::Worn(ann, 0),
@@ -302,17 +303,17 @@ fn a_transfer_whose_credit_fails_is_refused_and_leaves_its_source_as_it_was() {
         Source::Ground { uid: 2 },
     ] {
         assert_eq!(
-            stage.map.scene.ledger().movable(GOLD, 1, source, no_such_slot),
+            game.map.scene.ledger().movable(GOLD, 1, source, no_such_slot),
             Ok(1),
             "{source:?}"
         );
-        let refusal = stage.map.scene.ledger().transfer(GOLD, 1, source, no_such_slot).unwrap_err();
+        let refusal = game.map.scene.ledger().transfer(GOLD, 1, source, no_such_slot).unwrap_err();
         assert_eq!(
-            (refusal, stage.map.scene.ledger().saves.mark()),
+            (refusal, game.map.scene.ledger().saves.mark()),
             (Refusal::Nothing, (0, 0)),
             "{source:?}"
         );
-        assert_eq!(stage.map.state_hash(), before, "{source:?}");
-        assert_eq!(stage.map.scene.ground.tiles().on(at(5, 5)).count(), 2, "{source:?}");
+        assert_eq!(game.map.state_hash(), before, "{source:?}");
+        assert_eq!(game.map.scene.ground.tiles().on(at(5, 5)).count(), 2, "{source:?}");
     }
 }

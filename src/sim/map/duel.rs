@@ -135,7 +135,7 @@ impl Duel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{TestWorld, assert_about};
+    use crate::testing::kit::{TestWorld, assert_about};
 
     fn duel(setup: TestWorld, npc: &str, fights: u32, seed: u64) -> Tally {
         let content = setup.world().content;

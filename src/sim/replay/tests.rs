@@ -2,8 +2,8 @@ use eolib::protocol::Direction;
 
 use super::*;
 use crate::sim::{Action, SessionId};
-use crate::testing::stage::{START_MS, Stage};
-use crate::testing::{GOLD, TestWorld};
+use crate::testing::game::{START_MS, TestGame};
+use crate::testing::kit::{GOLD, TestWorld};
 
 const HOUND: &str = "name = 'Hound', type = 'aggressive', hp = 50, min_damage = 2, max_damage = 2, brain = 'hunter'";
 
@@ -11,24 +11,24 @@ const WHOLE: Frame<'_> =
     Frame { width: usize::MAX, rows: usize::MAX, list_lines: usize::MAX, follow: None };
 
 /// A rerun from a snapshot that has been through bytes.
-fn copy_of(stage: &Stage) -> Rerun {
-    let bytes = rmp_serde::to_vec_named(&stage.map.snapshot()).unwrap();
+fn copy_of(game: &TestGame) -> Rerun {
+    let bytes = rmp_serde::to_vec_named(&game.map.snapshot()).unwrap();
     let snapshot = rmp_serde::from_slice(&bytes).unwrap();
-    Rerun::new(stage.map.scene.content.clone(), 1, snapshot, START_MS).unwrap()
+    Rerun::new(game.map.scene.content.clone(), 1, snapshot, START_MS).unwrap()
 }
 
 /// Plays on the stage, and gives the story that a copy tells of the same inputs.
-fn story_of(stage: &mut Stage, play: impl FnOnce(&mut Stage)) -> Vec<String> {
-    let (mut copy, played) = (copy_of(stage), stage.inputs.len());
-    play(stage);
-    let inputs = stage.inputs[played..].iter().cloned();
+fn story_of(game: &mut TestGame, play: impl FnOnce(&mut TestGame)) -> Vec<String> {
+    let (mut copy, played) = (copy_of(game), game.inputs.len());
+    play(game);
+    let inputs = game.inputs[played..].iter().cloned();
     let story: Vec<_> = inputs.flat_map(|(at_ms, input)| copy.step(at_ms, input)).collect();
-    assert_eq!(copy.state_hash(), stage.map.state_hash());
+    assert_eq!(copy.state_hash(), game.map.state_hash());
     story.iter().map(|line| line.trim_start().to_owned()).collect()
 }
 
 /// Every brain and archetype round a wall, with real dice.
-fn melee() -> (Stage, [SessionId; 2]) {
+fn melee() -> (TestGame, [SessionId; 2]) {
     let real = ["rules.spawn_radius", "rules.rest_chance", "formulas.hit_rate", "formulas.damage"];
     let mut setup = TestWorld::new().unset(&real).draw('#', (3..9).map(|y| (8, y)));
     for (name, y) in ["melee", "ranged", "caster", "healer", "defender", "rogue"].iter().zip(3..) {
@@ -37,33 +37,33 @@ fn melee() -> (Stage, [SessionId; 2]) {
         setup = setup.spawn(name, (12, y));
     }
     let setup = setup.npc(HOUND).spawn("Hound", (11, 5)).spawn("Wolf", (2, 2));
-    let mut stage = setup.spawn("Pinata", (5, 9)).spawn("Crier", (1, 1)).stage();
-    let players = [stage.enter_holding("ann", (5, 5), &[(GOLD, 99)]), stage.enter("bo", (6, 9))];
-    (stage, players)
+    let mut game = setup.spawn("Pinata", (5, 9)).spawn("Crier", (1, 1)).start();
+    let players = [game.enter_holding("ann", (5, 5), &[(GOLD, 99)]), game.enter("bo", (6, 9))];
+    (game, players)
 }
 
-fn play_round(stage: &mut Stage, [ann, bo]: [SessionId; 2], round: usize) {
+fn play_round(game: &mut TestGame, [ann, bo]: [SessionId; 2], round: usize) {
     let direction = [Direction::Up, Direction::Left, Direction::Down, Direction::Right][round % 4];
-    stage.act(ann, Action::Attack { direction, timestamp: stage.timestamp() });
-    stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None });
-    stage.walk(bo, direction);
-    stage.run(130);
+    game.act(ann, Action::Attack { direction, timestamp: game.timestamp() });
+    game.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None });
+    game.walk(bo, direction);
+    game.run(130);
 }
 
 #[test]
 fn a_snapshot_from_any_moment_of_a_fight_leads_to_the_same_end() {
     const ROUNDS: usize = 40;
-    let (mut stage, players) = melee();
+    let (mut game, players) = melee();
     let mut copies = Vec::new();
     for round in 0..ROUNDS {
-        copies.push((copy_of(&stage), stage.inputs.len()));
-        play_round(&mut stage, players, round);
+        copies.push((copy_of(&game), game.inputs.len()));
+        play_round(&mut game, players, round);
     }
     let mut story = String::new();
     for (mut copy, played) in copies {
-        let inputs = stage.inputs[played..].iter().cloned();
+        let inputs = game.inputs[played..].iter().cloned();
         story.extend(inputs.flat_map(|(at_ms, input)| copy.step(at_ms, input)));
-        assert_eq!(copy.state_hash(), stage.map.state_hash(), "from input {played}");
+        assert_eq!(copy.state_hash(), game.map.state_hash(), "from input {played}");
     }
     for deed in ["winds up", "with Arrow", "Ann hits", "heals", "H5", "puts down"] {
         assert!(story.contains(deed), "the fight has no {deed:?}");
@@ -72,45 +72,45 @@ fn a_snapshot_from_any_moment_of_a_fight_leads_to_the_same_end() {
 
 #[test]
 fn the_hash_sees_each_part_of_the_state() {
-    let changes: [fn(&mut Stage, SessionId); 6] = [
-        |stage, ann| stage.character(ann).standing.hp -= 1,
-        |stage, _| stage.npc(1).hp -= 1,
-        |stage, ann| stage.npc(7).mind.target = Some(ann),
-        |stage, _| stage.map.dice.advance(1),
-        |stage, _| stage.map.talk_dice.advance(1),
-        |stage, ann| stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None }),
+    let changes: [fn(&mut TestGame, SessionId); 6] = [
+        |game, ann| game.character(ann).standing.hp -= 1,
+        |game, _| game.npc(1).hp -= 1,
+        |game, ann| game.npc(7).mind.target = Some(ann),
+        |game, _| game.map.dice.advance(1),
+        |game, _| game.map.talk_dice.advance(1),
+        |game, ann| game.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None }),
     ];
     let untouched = melee().0.map.state_hash();
     assert_eq!(melee().0.map.state_hash(), untouched);
     for (number, change) in changes.into_iter().enumerate() {
-        let (mut stage, [ann, _]) = melee();
-        change(&mut stage, ann);
-        assert_ne!(stage.map.state_hash(), untouched, "change {number}");
+        let (mut game, [ann, _]) = melee();
+        change(&mut game, ann);
+        assert_ne!(game.map.state_hash(), untouched, "change {number}");
     }
 }
 
 #[test]
 fn a_snapshot_fits_only_its_own_map() {
-    let (stage, _) = melee();
+    let (game, _) = melee();
     for map in [2, 3] {
-        let content = stage.map.scene.content.clone();
-        assert!(Rerun::new(content, map, stage.map.snapshot(), START_MS).is_none());
+        let content = game.map.scene.content.clone();
+        assert!(Rerun::new(content, map, game.map.snapshot(), START_MS).is_none());
     }
 }
 
 #[test]
 fn the_story_says_what_an_npc_chose_and_by_which_rule() {
     let passage = (0..12).flat_map(|x| [(x, 4), (x, 6)]);
-    let mut stage = TestWorld::new().npc(HOUND).spawn("Hound", (8, 5)).draw('#', passage).stage();
-    let story = story_of(&mut stage, |stage| {
-        let ann = stage.enter("ann", (2, 5));
-        stage.run(700);
-        let bo = stage.enter("bo", (5, 5));
-        stage.run(2000);
-        stage.swing(bo, 1);
-        stage.leave(bo);
-        stage.run(700);
-        stage.leave(ann);
+    let mut game = TestWorld::new().npc(HOUND).spawn("Hound", (8, 5)).draw('#', passage).start();
+    let story = story_of(&mut game, |game| {
+        let ann = game.enter("ann", (2, 5));
+        game.run(700);
+        let bo = game.enter("bo", (5, 5));
+        game.run(2000);
+        game.swing(bo, 1);
+        game.leave(bo);
+        game.run(700);
+        game.leave(ann);
     });
     assert_eq!(
         story,
@@ -137,13 +137,13 @@ fn the_story_tells_of_kills_loot_and_a_bosss_fall() {
         help_call = 'Guards!', phases = [{ below = '50%' }], \
         drops = [{ item = 'Gold', amount = 3, chance = '100%' }]";
     let setup = TestWorld::new().npc(boss).spawn_with("Queen", (5, 6), "speed = 7");
-    let mut stage = setup.spawn_with("Sheep", (9, 9), "speed = 7").stage();
-    let ann = stage.enter("ann", (5, 5));
-    let story = story_of(&mut stage, |stage| {
-        stage.swing(ann, 1);
-        stage.run(600);
-        stage.swing(ann, 1);
-        stage.act(ann, Action::PickUp { uid: stage.ground()[0].0 });
+    let mut game = setup.spawn_with("Sheep", (9, 9), "speed = 7").start();
+    let ann = game.enter("ann", (5, 5));
+    let story = story_of(&mut game, |game| {
+        game.swing(ann, 1);
+        game.run(600);
+        game.swing(ann, 1);
+        game.act(ann, Action::PickUp { uid: game.ground()[0].0 });
     });
     assert_eq!(
         story,
@@ -163,12 +163,12 @@ fn the_story_tells_of_kills_loot_and_a_bosss_fall() {
 #[test]
 fn a_picture_shows_the_tiles_and_each_npcs_last_decision() {
     let setup = TestWorld::new().draw('#', [(2, 0), (2, 1)]).draw(':', [(0, 2)]);
-    let mut stage = setup.warp((5, 0), "to = [2, 1, 1]").npc(HOUND).spawn("Hound", (4, 1)).stage();
-    let ann = stage.enter_holding("ann", (1, 0), &[(GOLD, 1)]);
-    stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: Some(Default::default()) });
-    stage.run(1300);
+    let mut game = setup.warp((5, 0), "to = [2, 1, 1]").npc(HOUND).spawn("Hound", (4, 1)).start();
+    let ann = game.enter_holding("ann", (1, 0), &[(GOLD, 1)]);
+    game.act(ann, Action::Drop { item: GOLD, amount: 1, tile: Some(Default::default()) });
+    game.run(1300);
     assert_eq!(
-        copy_of(&stage).picture(&Frame { width: 17, rows: 3, ..WHOLE }),
+        copy_of(&game).picture(&Frame { width: 17, rows: 3, ..WHOLE }),
         [
             "Map 1 \"\" at 1.30 s, tick 0",
             "     0         5",
@@ -183,12 +183,12 @@ fn a_picture_shows_the_tiles_and_each_npcs_last_decision() {
 
 #[test]
 fn a_small_frame_follows_a_player_and_cuts_the_list() {
-    let mut stage = TestWorld::new().spawn("Sheep", (9, 9)).spawn("Sheep", (9, 8)).stage();
-    stage.enter("bea", (1, 1));
-    stage.enter("bo", (39, 30));
+    let mut game = TestWorld::new().spawn("Sheep", (9, 9)).spawn("Sheep", (9, 8)).start();
+    game.enter("bea", (1, 1));
+    game.enter("bo", (39, 30));
     let frame = Frame { width: 11, rows: 3, list_lines: 3, follow: Some("BO") };
     assert_eq!(
-        copy_of(&stage).picture(&frame)[1..],
+        copy_of(&game).picture(&frame)[1..],
         [
             "     37",
             " 29  . . .",
@@ -200,27 +200,27 @@ fn a_small_frame_follows_a_player_and_cuts_the_list() {
         ]
     );
     assert_eq!(
-        copy_of(&stage).picture(&Frame { width: 0, rows: 0, list_lines: 0, ..frame }).len(),
+        copy_of(&game).picture(&Frame { width: 0, rows: 0, list_lines: 0, ..frame }).len(),
         4
     );
 }
 
 #[test]
 fn a_name_cannot_drive_the_terminal() {
-    let mut stage = TestWorld::new().stage();
-    let story = story_of(&mut stage, |stage| {
-        stage.enter("a\x1b[2J\nb", (1, 1));
+    let mut game = TestWorld::new().start();
+    let story = story_of(&mut game, |game| {
+        game.enter("a\x1b[2J\nb", (1, 1));
     });
     assert_eq!(story, ["0.00 s  A?[2J?b arrives at (1, 1)"]);
-    assert!(!copy_of(&stage).picture(&WHOLE).concat().contains(char::is_control));
+    assert!(!copy_of(&game).picture(&WHOLE).concat().contains(char::is_control));
 }
 
 #[test]
 fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
     use crate::sim::combat::magic;
     use crate::sim::economy::{chests, shop, trade};
-    use crate::testing::town::{CHEST, SMITH, SPARK, SWORD};
-    let mut stage = TestWorld::town()
+    use crate::testing::kit::{CHEST, SMITH, SPARK, SWORD};
+    let mut game = TestWorld::town()
         .map("pk", true)
         .map("effect", "'quake4'")
         .map(
@@ -228,12 +228,12 @@ fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
             "[{ at = [4, 5], refills = [{ item = 'Gold', amount = 500, minutes = 1 }] }]",
         )
         .draw('~', [(5, 6)])
-        .stage();
-    let (ann, bo) = (stage.enter_mage("ann", (5, 5)), stage.enter("bo", (5, 6)));
+        .start();
+    let (ann, bo) = (game.enter_mage("ann", (5, 5)), game.enter("bo", (5, 6)));
     let buy =
-        Action::Shop(shop::Request::Buy { dialog: stage.talk(ann, SMITH), item: SWORD, amount: 1 });
-    stage.open_trade(ann, bo);
-    let (target, timestamp) = (magic::Target::Player { id: stage.id(bo) }, 999);
+        Action::Shop(shop::Request::Buy { dialog: game.talk(ann, SMITH), item: SWORD, amount: 1 });
+    game.open_trade(ann, bo);
+    let (target, timestamp) = (magic::Target::Player { id: game.id(bo) }, 999);
     let mut copies = Vec::new();
     for (player, action) in [
         (ann, Action::Chest(chests::Request::Open(CHEST))),
@@ -245,17 +245,17 @@ fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
         (ann, Action::Magic(magic::Request::Chant { spell: SPARK, timestamp: 0 })),
         (ann, Action::Magic(magic::Request::Cast { spell: SPARK, target, timestamp })),
     ] {
-        stage.act(player, action);
-        copies.push((copy_of(&stage), stage.inputs.len()));
-        stage.run(if copies.len() == 4 || copies.len() == 7 { 1000 } else { 100 });
+        game.act(player, action);
+        copies.push((copy_of(&game), game.inputs.len()));
+        game.run(if copies.len() == 4 || copies.len() == 7 { 1000 } else { 100 });
     }
-    stage.strike(bo, Direction::Up);
-    assert_eq!(stage.holds(bo, [SWORD]), [1]);
+    game.strike(bo, Direction::Up);
+    assert_eq!(game.holds(bo, [SWORD]), [1]);
     let mut story = String::new();
     for (mut copy, played) in copies {
-        let inputs = stage.inputs[played..].iter().cloned();
+        let inputs = game.inputs[played..].iter().cloned();
         story.extend(inputs.flat_map(|(at_ms, input)| copy.step(at_ms, input)));
-        assert_eq!(copy.state_hash(), stage.map.state_hash(), "from input {played}");
+        assert_eq!(copy.state_hash(), game.map.state_hash(), "from input {played}");
     }
     for deed in
         ["A spike hits Bo for 200", "Ann casts Spark", "Ann hits Bo for 7", "Bo hits Ann for 1"]
@@ -266,7 +266,7 @@ fn a_snapshot_in_mid_trade_chant_or_dialog_leads_to_the_same_end() {
 
 #[test]
 fn a_state_that_fails_to_serialize_has_no_hash() {
-    let map = TestWorld::new().stage().map;
+    let map = TestWorld::new().start().map;
     let unserializable = Input::Reload(map.scene.content.clone());
     assert!(super::snapshot::hash_of(&(map.snapshot(), Input::Tick)).is_ok());
     assert!(super::snapshot::hash_of(&(map.snapshot(), unserializable)).is_err());

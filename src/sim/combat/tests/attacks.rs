@@ -1,6 +1,6 @@
 use crate::sim::combat::magic::Target;
 use crate::sim::{Departure, Mail};
-use crate::testing::town::*;
+use crate::testing::kit::prelude::*;
 
 fn sheep_at(setup: TestWorld, y: i32) -> TestWorld {
     setup.spawn_with("Sheep", (5, y), "speed = 7")
@@ -9,10 +9,10 @@ fn sheep_at(setup: TestWorld, y: i32) -> TestWorld {
 #[test]
 fn a_bow_reaches_five_tiles_needs_arrows_and_stops_at_a_wall() {
     let damage = |setup: TestWorld, gear: &[i32]| {
-        let (mut stage, ann) = setup.with_ann(&Vec::from_iter(gear.iter().map(|item| (*item, 1))));
-        gear.iter().for_each(|item| stage.wear(ann, *item));
-        stage.strike(ann, Direction::Down);
-        100 - stage.npc(QUARRY).hp
+        let (mut game, ann) = setup.with_ann(&Vec::from_iter(gear.iter().map(|item| (*item, 1))));
+        gear.iter().for_each(|item| game.wear(ann, *item));
+        game.strike(ann, Direction::Down);
+        100 - game.npc(NEXT_NPC).hp
     };
     let (town, archer) = (TestWorld::town, &[BOW, ARROWS]);
     assert_eq!([10, 11].map(|y| damage(sheep_at(town(), y), archer)), [1, 0]);
@@ -27,59 +27,63 @@ fn a_bow_reaches_five_tiles_needs_arrows_and_stops_at_a_wall() {
 
 #[test]
 fn nobody_fights_overweight() {
-    let (mut stage, ann) = sheep_at(TestWorld::town(), 6).with_ann(&[(ROCK, 3), (SWORD, 3)]);
-    stage.strike(ann, Direction::Down);
-    stage.act(ann, Action::Junk { item: SWORD, amount: 1 });
-    stage.strike(ann, Direction::Down);
+    let (mut game, ann) = sheep_at(TestWorld::town(), 6).with_ann(&[(ROCK, 3), (SWORD, 3)]);
+    game.strike(ann, Direction::Down);
+    game.act(ann, Action::Junk { item: SWORD, amount: 1 });
+    game.strike(ann, Direction::Down);
     assert_eq!(
-        (stage.npc(QUARRY).hp, stage.refusals(ann)),
+        (game.npc(NEXT_NPC).hp, game.refusals(ann)),
         (99, vec!["You carry too much to fight.".into()])
     );
 }
 
 #[test]
 fn a_claimed_npc_is_safe_from_a_strangers_blow_shot_and_spell_until_the_claim_lapses() {
-    let (mut stage, ann) =
+    let (mut game, ann) =
         sheep_at(TestWorld::town().set("rules.kill_steal_protection_seconds", 10), 6).with_ann(&[]);
-    let (ally, mage) = (stage.enter("al", (4, 6)), stage.enter_mage("bo", (6, 6)));
-    let archer = stage.enter_holding("cy", (5, 9), &[(BOW, 1), (ARROWS, 1)]);
-    [BOW, ARROWS].into_iter().for_each(|item| stage.wear(archer, item));
-    stage.form_party(&[ann, ally]);
-    stage.form_party(&[mage, archer]);
-    let steal = |stage: &mut Stage| {
-        stage.strike(mage, Direction::Left);
-        stage.strike(archer, Direction::Up);
-        stage.cast(mage, SPARK, Target::Npc { index: QUARRY });
-        (stage.npc(QUARRY).hp, stage.character(mage).standing.tp, stage.npc(QUARRY).opponents.len())
+    let (ally, mage) = (game.enter("al", (4, 6)), game.enter_mage("bo", (6, 6)));
+    let archer = game.enter_holding("cy", (5, 9), &[(BOW, 1), (ARROWS, 1)]);
+    [BOW, ARROWS].into_iter().for_each(|item| game.wear(archer, item));
+    game.form_party(&[ann, ally]);
+    game.form_party(&[mage, archer]);
+    let steal = |game: &mut TestGame| {
+        game.strike(mage, Direction::Left);
+        game.strike(archer, Direction::Up);
+        game.cast(mage, SPARK, Target::Npc { index: NEXT_NPC });
+        (
+            game.npc(NEXT_NPC).hp,
+            game.character(mage).standing.tp,
+            game.npc(NEXT_NPC).opponents.len(),
+        )
     };
-    stage.strike(ann, Direction::Down);
-    stage.strike(ally, Direction::Right);
-    assert_eq!(steal(&mut stage), (98, 10, 2));
-    stage.run(10_000 - 600 - 2210);
-    assert_eq!(steal(&mut stage), (86, 7, 4));
+    game.strike(ann, Direction::Down);
+    game.strike(ally, Direction::Right);
+    assert_eq!(steal(&mut game), (98, 10, 2));
+    game.run(10_000 - 600 - 2210);
+    assert_eq!(steal(&mut game), (86, 7, 4));
 }
 
 #[test]
 fn a_claim_ends_when_its_holder_leaves() {
-    let (mut stage, ann) =
+    let (mut game, ann) =
         sheep_at(TestWorld::town().set("rules.kill_steal_protection_seconds", 10), 6).with_ann(&[]);
-    stage.strike(ann, Direction::Down);
-    stage.leave(ann);
-    let bo = stage.enter("bo", (5, 5));
-    stage.strike(bo, Direction::Down);
-    assert_eq!(stage.npc(QUARRY).hp, 98);
+    game.strike(ann, Direction::Down);
+    game.leave(ann);
+    let bo = game.enter("bo", (5, 5));
+    game.strike(bo, Direction::Down);
+    assert_eq!(game.npc(NEXT_NPC).hp, 98);
 }
 
 #[test]
 fn players_hurt_each_other_only_on_a_pk_map_and_never_within_a_party() {
     let left = |is_pk, are_allies| {
-        let mut stage = TestWorld::town().map("pk", is_pk).stage();
-        let (ann, bo) = (stage.enter_mage("ann", (5, 5)), stage.enter("bo", (5, 6)));
-        stage.form_party(&[ann, if are_allies { bo } else { ann }]);
-        stage.strike(ann, Direction::Down);
-        stage.cast(ann, SPARK, Target::Player { id: stage.id(bo) });
-        stage.cast(ann, SPARK, Target::Player { id: stage.id(ann) });
-        (stage.hp(ann), stage.hp(bo))
+        let mut game = TestWorld::town().map("pk", is_pk).start();
+        let (ann, bo) = (game.enter_mage("ann", (5, 5)), game.enter("bo", (5, 6)));
+        game.form_party(&[ann, if are_allies { bo } else { ann }]);
+        game.strike(ann, Direction::Down);
+        game.cast(ann, SPARK, Target::Player { id: game.id(bo) });
+        game.cast(ann, SPARK, Target::Player { id: game.id(ann) });
+        (game.hp(ann), game.hp(bo))
     };
     assert_eq!(
         [left(true, false), left(false, false), left(true, true)],
@@ -89,16 +93,13 @@ fn players_hurt_each_other_only_on_a_pk_map_and_never_within_a_party() {
 
 #[test]
 fn a_player_killed_by_another_is_told_and_leaves_with_all_that_they_had() {
-    let (mut stage, ann) = TestWorld::town().map("pk", true).with_ann(&[]);
-    let bo = stage.enter_holding("bo", (5, 6), &[(GOLD, 5)]);
-    stage.character(bo).standing.hp = 1;
-    stage.strike(ann, Direction::Down);
-    assert_eq!(
-        [ann, bo].map(|player| stage.one::<AvatarReplyServerPacket>(player).dead),
-        [true; 2]
-    );
+    let (mut game, ann) = TestWorld::town().map("pk", true).with_ann(&[]);
+    let bo = game.enter_holding("bo", (5, 6), &[(GOLD, 5)]);
+    game.character(bo).standing.hp = 1;
+    game.strike(ann, Direction::Down);
+    assert_eq!([ann, bo].map(|player| game.one::<AvatarReplyServerPacket>(player).dead), [true; 2]);
     let is_bos_death = |mail: &Mail| matches!(mail, Mail::Departed(it, Departure::Died) if it.character.holdings.amount(GOLD) == 5);
-    assert!(stage.mail.iter().any(|(_, mail)| is_bos_death(mail)));
+    assert!(game.mail.iter().any(|(_, mail)| is_bos_death(mail)));
 }
 
 #[test]
@@ -106,11 +107,11 @@ fn a_shopkeeper_takes_no_harm_from_a_blow_or_a_shot() {
     for (kind, damage) in [("shop", 0), ("passive", 1)] {
         for (gear, y) in [(&[][..], 6), (&[BOW, ARROWS], 8)] {
             let setup = TestWorld::town().npc(&format!("name = 'Sam', type = '{kind}', hp = 100"));
-            let (mut stage, ann) =
+            let (mut game, ann) =
                 setup.spawn_with("Sam", (5, y), "speed = 7").with_ann(&[(BOW, 1), (ARROWS, 1)]);
-            gear.iter().for_each(|item| stage.wear(ann, *item));
-            stage.strike(ann, Direction::Down);
-            assert_eq!(100 - stage.npc(QUARRY).hp, damage, "{kind}");
+            gear.iter().for_each(|item| game.wear(ann, *item));
+            game.strike(ann, Direction::Down);
+            assert_eq!(100 - game.npc(NEXT_NPC).hp, damage, "{kind}");
         }
     }
 }

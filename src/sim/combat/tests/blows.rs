@@ -45,13 +45,13 @@ fn hit_chance_follows_accuracy_and_evade() {
 
 #[test]
 fn an_npc_never_misses_a_sitting_player() {
-    let mut stage = TestWorld::new().unset(&["formulas.hit_rate"]).spawn("Wolf", (5, 6)).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.run(25_000);
-    assert!(stage.hits(ann).iter().any(|hit| hit.damage == 0));
-    stage.act(ann, Action::Sit);
-    stage.run(25_000);
-    assert_eq!(stage.hits(ann).iter().map(|hit| hit.damage).collect::<Vec<_>>(), [1; 40]);
+    let mut game = TestWorld::new().unset(&["formulas.hit_rate"]).spawn("Wolf", (5, 6)).start();
+    let ann = game.enter("ann", (5, 5));
+    game.run(25_000);
+    assert!(game.hits(ann).iter().any(|hit| hit.damage == 0));
+    game.act(ann, Action::Sit);
+    game.run(25_000);
+    assert_eq!(game.hits(ann).iter().map(|hit| hit.damage).collect::<Vec<_>>(), [1; 40]);
 }
 
 #[test]
@@ -81,28 +81,28 @@ fn damage_is_rolled_softened_by_armor_and_raised_by_a_critical() {
 fn a_blow_is_critical_unless_its_target_faces_the_attacker() {
     let ogre = r#"name = "Ogre", type = "aggressive", hp = 100, min_damage = 4, max_damage = 4"#;
     for (facing, damage) in [(Direction::Up, 4), (Direction::Left, 6), (Direction::Down, 6)] {
-        let mut stage = real_damage().npc(ogre).spawn("Ogre", (5, 6)).stage();
-        let ann = stage.enter_as("ann", (5, 5), |record| record.progress.base[0] = 12);
-        stage.npc(1).direction = facing;
-        stage.swing(ann, 1);
+        let mut game = real_damage().npc(ogre).spawn("Ogre", (5, 6)).start();
+        let ann = game.enter_as("ann", (5, 5), |record| record.progress.base[0] = 12);
+        game.npc(1).direction = facing;
+        game.swing(ann, 1);
         assert_eq!(
-            stage.one::<NpcReplyServerPacket>(ann).damage,
+            game.one::<NpcReplyServerPacket>(ann).damage,
             damage,
             "an NPC facing {facing:?}"
         );
-        stage.act(ann, Action::Face(Direction::from((i32::from(facing) + 2) % 4)));
-        stage.run(650);
-        assert_eq!(stage.hits(ann)[0].damage, damage);
+        game.act(ann, Action::Face(Direction::from((i32::from(facing) + 2) % 4)));
+        game.run(650);
+        assert_eq!(game.hits(ann)[0].damage, damage);
     }
 }
 
 #[test]
 fn stats_follow_level_and_class() {
-    let mut stage = real_damage().set("class", "[{ id = 1, name = 'Squire', con = 1 }]").stage();
-    let ann = stage.enter_as("ann", (5, 5), |record| {
+    let mut game = real_damage().set("class", "[{ id = 1, name = 'Squire', con = 1 }]").start();
+    let ann = game.enter_as("ann", (5, 5), |record| {
         (record.progress.level, record.progress.base) = (3, [10, 4, 2, 15, 7, 0])
     });
-    let stats = stage.character(ann).stats;
+    let stats = game.character(ann).stats;
     assert_eq!((stats.max_hp, stats.max_tp, stats.max_sp, stats.max_weight), (37, 30, 26, 80));
     assert_eq!(
         (stats.min_damage, stats.max_damage, stats.accuracy, stats.evade, stats.armor),
@@ -112,9 +112,9 @@ fn stats_follow_level_and_class() {
 
 #[test]
 fn a_new_character_is_class_1_with_10_hp_and_blows_of_1() {
-    let mut stage = real_damage().stage();
-    let ann = stage.enter("ann", (5, 5));
-    let ann = stage.character(ann);
+    let mut game = real_damage().start();
+    let ann = game.enter("ann", (5, 5));
+    let ann = game.character(ann);
     assert_eq!(
         (ann.class, ann.standing.hp, ann.stats.max_hp, ann.stats.min_damage, ann.stats.max_damage),
         (1, 10, 10, 1, 1)
@@ -124,118 +124,118 @@ fn a_new_character_is_class_1_with_10_hp_and_blows_of_1() {
 #[test]
 fn a_hosts_formulas_replace_the_defaults_and_cannot_leave_the_range() {
     for (formula, damage) in [("'target_maxhp / 4 + maxtp'", 35), ("'0 / 0'", 0), ("'-5'", 0)] {
-        let mut stage =
-            TestWorld::new().set("formulas.damage", formula).spawn("Sheep", (5, 6)).stage();
-        let ann = stage.enter("ann", (5, 5));
-        stage.swing(ann, 1);
-        assert_eq!(stage.one::<NpcReplyServerPacket>(ann).damage, damage);
+        let mut game =
+            TestWorld::new().set("formulas.damage", formula).spawn("Sheep", (5, 6)).start();
+        let ann = game.enter("ann", (5, 5));
+        game.swing(ann, 1);
+        assert_eq!(game.one::<NpcReplyServerPacket>(ann).damage, damage);
     }
-    let mut stage = TestWorld::new().set("formulas.hp", "'1 / 0'").stage();
-    let ann = stage.enter("ann", (5, 5));
-    assert_eq!(stage.character(ann).stats.max_hp, 64_008);
+    let mut game = TestWorld::new().set("formulas.hp", "'1 / 0'").start();
+    let ann = game.enter("ann", (5, 5));
+    assert_eq!(game.character(ann).stats.max_hp, 64_008);
 }
 
 #[test]
 fn everyone_in_view_sees_a_hit_and_only_the_victim_gets_their_hp() {
-    let mut stage = TestWorld::new().set("formulas.hp", "'10'").spawn("Wolf", (20, 6)).stage();
+    let mut game = TestWorld::new().set("formulas.hp", "'10'").spawn("Wolf", (20, 6)).start();
     let [ann, near, far] =
-        [("ann", 19), ("bo", 31), ("cy", 32)].map(|(name, x)| stage.enter(name, (x, 6)));
-    stage.run(650);
+        [("ann", 19), ("bo", 31), ("cy", 32)].map(|(name, x)| game.enter(name, (x, 6)));
+    game.run(650);
     let hit = NpcUpdateAttack {
         npc_index: 1,
         killed: PlayerKilledState::Alive,
         direction: Direction::Left,
-        player_id: stage.id(ann),
+        player_id: game.id(ann),
         damage: 1,
         hp_percentage: 90,
     };
     let seen = NpcPlayerServerPacket { attacks: vec![hit], ..Default::default() };
-    assert_eq!(stage.take::<NpcPlayerServerPacket>(far), []);
-    assert_eq!(stage.one::<NpcPlayerServerPacket>(near), seen);
+    assert_eq!(game.take::<NpcPlayerServerPacket>(far), []);
+    assert_eq!(game.one::<NpcPlayerServerPacket>(near), seen);
     assert_eq!(
-        stage.one::<NpcPlayerServerPacket>(ann),
+        game.one::<NpcPlayerServerPacket>(ann),
         NpcPlayerServerPacket { hp: Some(9), tp: Some(10), ..seen }
     );
 }
 
 #[test]
 fn a_player_at_0_hp_leaves_the_map_after_all_have_seen_the_blow() {
-    let mut stage = TestWorld::new().spawn("Reaper", (5, 6)).stage();
-    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (12, 5)));
-    stage.names(bo);
-    stage.run(650);
-    assert_eq!(stage.names(bo), ["Npc_Player", "Avatar_Remove"]);
+    let mut game = TestWorld::new().spawn("Reaper", (5, 6)).start();
+    let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (12, 5)));
+    game.names(bo);
+    game.run(650);
+    assert_eq!(game.names(bo), ["Npc_Player", "Avatar_Remove"]);
     let to_ann: Vec<&Mail> =
-        stage.mail.iter().filter(|(session, _)| *session == ann).map(|(_, mail)| mail).collect();
+        game.mail.iter().filter(|(session, _)| *session == ann).map(|(_, mail)| mail).collect();
     assert!(
         matches!(to_ann[..], [.., Mail::Packets(_), Mail::Departed(traveller, Departure::Died)] if traveller.character.standing.hp == 0)
     );
-    assert_eq!(stage.hits(ann)[0].damage, 1000);
-    assert_eq!(stage.nearby(bo).characters.len(), 1);
+    assert_eq!(game.hits(ann)[0].damage, 1000);
+    assert_eq!(game.nearby(bo).characters.len(), 1);
 }
 
 #[test]
 fn onlookers_see_a_swing_and_its_damage() {
-    let mut stage = TestWorld::new().spawn("Sheep", (5, 6)).stage();
-    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (8, 5)));
-    stage.swing(ann, 1);
-    stage.run(50);
-    assert_eq!(stage.one::<AttackPlayerServerPacket>(bo).direction, Direction::Down);
-    let hit = stage.one::<NpcReplyServerPacket>(bo);
+    let mut game = TestWorld::new().spawn("Sheep", (5, 6)).start();
+    let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (8, 5)));
+    game.swing(ann, 1);
+    game.run(50);
+    assert_eq!(game.one::<AttackPlayerServerPacket>(bo).direction, Direction::Down);
+    let hit = game.one::<NpcReplyServerPacket>(bo);
     assert_eq!(
         (hit.player_id, hit.npc_index, hit.damage, hit.hp_percentage),
-        (stage.id(ann), 1, 1, 99)
+        (game.id(ann), 1, 1, 99)
     );
 }
 
 #[test]
 fn swings_that_come_too_fast_do_no_damage_whatever_their_timestamps() {
-    let mut stage = TestWorld::new().spawn_with("Sheep", (5, 6), "speed = 7").stage();
-    let ann = stage.enter("ann", (5, 5));
+    let mut game = TestWorld::new().spawn_with("Sheep", (5, 6), "speed = 7").start();
+    let ann = game.enter("ann", (5, 5));
     for swing in 0..100 {
-        stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: swing * 100 });
-        stage.run(50);
+        game.act(ann, Action::Attack { direction: Direction::Down, timestamp: swing * 100 });
+        game.run(50);
     }
-    assert_eq!(stage.npc(1).hp, 89, "one swing in 500 ms, and one ahead");
-    stage.run(5000);
-    stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: 20_000 });
-    stage.run(5000);
-    stage.act(ann, Action::Attack { direction: Direction::Down, timestamp: 20_043 });
-    assert_eq!(stage.npc(1).hp, 88, "the client's own clock must agree too");
+    assert_eq!(game.npc(1).hp, 89, "one swing in 500 ms, and one ahead");
+    game.run(5000);
+    game.act(ann, Action::Attack { direction: Direction::Down, timestamp: 20_000 });
+    game.run(5000);
+    game.act(ann, Action::Attack { direction: Direction::Down, timestamp: 20_043 });
+    assert_eq!(game.npc(1).hp, 88, "the client's own clock must agree too");
 }
 
 #[test]
 fn a_swing_counts_as_soon_after_a_step_as_eoweb_can_make_it() {
-    let mut stage = TestWorld::new().spawn_with("Sheep", (5, 7), "speed = 7").stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.step(ann, Direction::Down);
-    stage.run(460);
-    stage.swing(ann, 1);
-    assert_eq!(stage.npc(1).hp, 99);
+    let mut game = TestWorld::new().spawn_with("Sheep", (5, 7), "speed = 7").start();
+    let ann = game.enter("ann", (5, 5));
+    game.step(ann, Direction::Down);
+    game.run(460);
+    game.swing(ann, 1);
+    assert_eq!(game.npc(1).hp, 99);
 }
 
 #[test]
 fn nobody_strikes_from_afar_or_sitting_or_while_the_store_is_behind() {
-    let mut stage = TestWorld::new().spawn_with("Sheep", (5, 7), "speed = 7").stage();
+    let mut game = TestWorld::new().spawn_with("Sheep", (5, 7), "speed = 7").start();
     let (far, sitter, near) =
-        (stage.enter("ann", (5, 5)), stage.enter("bo", (4, 7)), stage.enter("cy", (6, 7)));
-    stage.act(far, Action::Attack { direction: Direction::Down, timestamp: 0 });
-    stage.act(sitter, Action::Sit);
-    stage.swing(sitter, 1);
-    stage.store = Health::Behind;
-    stage.swing(near, 1);
-    assert_eq!(stage.npc(1).hp, 100);
-    assert!(stage.one::<MessageOpenServerPacket>(near).message.contains("cannot save"));
+        (game.enter("ann", (5, 5)), game.enter("bo", (4, 7)), game.enter("cy", (6, 7)));
+    game.act(far, Action::Attack { direction: Direction::Down, timestamp: 0 });
+    game.act(sitter, Action::Sit);
+    game.swing(sitter, 1);
+    game.store = Health::Behind;
+    game.swing(near, 1);
+    assert_eq!(game.npc(1).hp, 100);
+    assert!(game.one::<MessageOpenServerPacket>(near).message.contains("cannot save"));
 }
 
 #[test]
 fn npcs_hold_their_blows_while_players_cannot_hit_back() {
-    let mut stage = TestWorld::new().spawn("Wolf", (5, 6)).stage();
-    let ann = stage.enter("ann", (5, 5));
+    let mut game = TestWorld::new().spawn("Wolf", (5, 6)).start();
+    let ann = game.enter("ann", (5, 5));
     for (health, hits) in [(Health::Behind, 0), (Health::Keeping, 2)] {
-        stage.store = health;
-        stage.run(1250);
-        assert_eq!(stage.hits(ann).len(), hits);
+        game.store = health;
+        game.run(1250);
+        assert_eq!(game.hits(ann).len(), hits);
     }
 }
 
@@ -243,9 +243,9 @@ fn npcs_hold_their_blows_while_players_cannot_hit_back() {
 fn the_modifier_is_turned_over_for_an_npcs_blow() {
     let setup =
         TestWorld::new().set("formulas.modifier", 2).set("formulas.damage", "'8 * modifier'");
-    let mut stage = setup.spawn("Wolf", (5, 6)).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.swing(ann, 1);
-    stage.run(650);
-    assert_eq!((stage.one::<NpcReplyServerPacket>(ann).damage, stage.hits(ann)[0].damage), (16, 4));
+    let mut game = setup.spawn("Wolf", (5, 6)).start();
+    let ann = game.enter("ann", (5, 5));
+    game.swing(ann, 1);
+    game.run(650);
+    assert_eq!((game.one::<NpcReplyServerPacket>(ann).damage, game.hits(ann)[0].damage), (16, 4));
 }

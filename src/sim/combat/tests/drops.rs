@@ -4,8 +4,8 @@ use super::*;
 use crate::content::drops::{DropRow, DropTable};
 use crate::records::{Credit, Kill};
 use crate::sim::combat::kill::winning_row;
-use crate::testing::stage::START_MS;
-use crate::testing::{FANG, GOLD};
+use crate::testing::game::START_MS;
+use crate::testing::kit::{FANG, GOLD};
 
 fn table(rates: &[i32]) -> DropTable {
     DropTable::from_rates(
@@ -28,18 +28,17 @@ fn winner(rates: &[i32], rolls: &[i32]) -> Option<i32> {
 
 /// An ox of 10 HP and 1,100 experience, with ann and bo beside it and cy looking on.
 /// Ann has dealt 9 of the damage.
-fn wounded_ox(setup: TestWorld) -> (Stage, [SessionId; 3]) {
+fn wounded_ox(setup: TestWorld) -> (TestGame, [SessionId; 3]) {
     let ox = r#"name = "Ox", type = "passive", hp = 10, experience = 1100, drops = [{ item = "Fang", amount = 3, rate = 64000 }]"#;
-    let mut stage = setup.npc(ox).spawn_with("Ox", (5, 6), "speed = 7").stage();
+    let mut game = setup.npc(ox).spawn_with("Ox", (5, 6), "speed = 7").start();
     let players = [("ann", (5, 5)), ("bo", (4, 6)), ("cy", (9, 6))]
-        .map(|(name, tile)| stage.enter(name, tile));
-    stage.provoke(players[0], 1, 9);
-    (stage, players)
+        .map(|(name, tile)| game.enter(name, tile));
+    game.provoke(players[0], 1, 9);
+    (game, players)
 }
 
-fn kills(stage: &Stage) -> Vec<Kill> {
-    stage
-        .changes()
+fn kills(game: &TestGame) -> Vec<Kill> {
+    game.changes()
         .filter_map(
             |change| if let Change::Kill(kill) = change { Some(kill.clone()) } else { None },
         )
@@ -68,25 +67,25 @@ fn kills_drop_one_item_at_the_odds_that_are_shown() {
     let setup = TestWorld::new()
         .set("rules.item_expiry_seconds", 40)
         .npc(&format!(r#"name = "Bag", type = "passive", hp = 1, drops = {drops}"#));
-    let mut stage = setup.spawn_with("Bag", (5, 6), "speed = 7, respawn_seconds = 0").stage();
-    let ann = stage.enter("ann", (5, 5));
+    let mut game = setup.spawn_with("Bag", (5, 6), "speed = 7, respawn_seconds = 0").start();
+    let ann = game.enter("ann", (5, 5));
     for _ in 0..4000 {
-        stage.swing(ann, 1);
-        stage.run(1000);
+        game.swing(ann, 1);
+        game.run(1000);
     }
-    let stacks: Vec<_> = kills(&stage)
+    let stacks: Vec<_> = kills(&game)
         .iter()
         .filter_map(|kill| kill.drop.as_ref().map(|(stack, _)| (stack.item, stack.amount)))
         .collect();
     assert_eq!(
-        stage.changes().filter(|change| matches!(change, Change::GroundPut { .. })).count(),
+        game.changes().filter(|change| matches!(change, Change::GroundPut { .. })).count(),
         stacks.len()
     );
     assert_eq!(
         BTreeSet::from_iter(stacks.clone()),
         BTreeSet::from([(GOLD, 2), (GOLD, 3), (GOLD, 4), (FANG, 1)])
     );
-    for ((row, shown), written) in stage.npc(1).kind.drops.odds().into_iter().zip([0.25, 0.5]) {
+    for ((row, shown), written) in game.npc(1).kind.drops.odds().into_iter().zip([0.25, 0.5]) {
         assert!((shown - written).abs() < 1e-5);
         assert_about(stacks.iter().filter(|(item, _)| *item == row.item).count(), 4000, written);
     }
@@ -95,44 +94,44 @@ fn kills_drop_one_item_at_the_odds_that_are_shown() {
 
 #[test]
 fn the_drop_is_the_top_damagers_and_the_experience_the_killers() {
-    let (mut stage, [ann, bo, cy]) = wounded_ox(TestWorld::new());
-    stage.swing(bo, 1);
-    stage.run(50);
+    let (mut game, [ann, bo, cy]) = wounded_ox(TestWorld::new());
+    game.swing(bo, 1);
+    game.run(50);
     for player in [ann, bo, cy] {
-        let NpcSpecServerPacket { npc_killed_data: kill, experience } = stage.one(player);
+        let NpcSpecServerPacket { npc_killed_data: kill, experience } = game.one(player);
         assert_eq!(
             (kill.killer_id, kill.drop_id, kill.drop_amount, experience),
-            (stage.id(ann), FANG, 3, None)
+            (game.id(ann), FANG, 3, None)
         );
     }
-    let gain = stage.one::<RecoverReplyServerPacket>(bo);
+    let gain = game.one::<RecoverReplyServerPacket>(bo);
     assert_eq!(
         (gain.experience, gain.level_up, gain.stat_points, gain.skill_points),
         (1100, Some(2), Some(6), Some(8))
     );
-    assert_eq!(stage.one::<RecoverTargetGroupServerPacket>(bo).max_tp, 15);
+    assert_eq!(game.one::<RecoverTargetGroupServerPacket>(bo).max_tp, 15);
     assert_eq!(
-        [ann, cy].map(|player| stage.one::<ItemAcceptServerPacket>(player).player_id),
-        [stage.id(bo); 2]
+        [ann, cy].map(|player| game.one::<ItemAcceptServerPacket>(player).player_id),
+        [game.id(bo); 2]
     );
-    assert_eq!(stage.character(ann).holdings.progress().experience, 0);
+    assert_eq!(game.character(ann).holdings.progress().experience, 0);
 }
 
 #[test]
 fn a_host_can_give_the_drop_to_the_killer() {
-    let (mut stage, [_, bo, _]) = wounded_ox(TestWorld::new().set("rules.drop_owner", "'killer'"));
-    stage.swing(bo, 1);
-    assert_eq!(stage.one::<NpcAcceptServerPacket>(bo).npc_killed_data.killer_id, stage.id(bo));
+    let (mut game, [_, bo, _]) = wounded_ox(TestWorld::new().set("rules.drop_owner", "'killer'"));
+    game.swing(bo, 1);
+    assert_eq!(game.one::<NpcAcceptServerPacket>(bo).npc_killed_data.killer_id, game.id(bo));
 }
 
 #[test]
 fn a_top_damager_who_has_logged_out_gets_nothing() {
-    let (mut stage, [ann, bo, _]) = wounded_ox(TestWorld::new());
-    stage.leave(ann);
-    stage.enter("heir", (5, 5));
-    stage.swing(bo, 1);
-    assert_eq!(stage.one::<NpcAcceptServerPacket>(bo).npc_killed_data.killer_id, stage.id(bo));
-    assert_eq!(kills(&stage)[0].drop.as_ref().unwrap().1.name, "bo");
+    let (mut game, [ann, bo, _]) = wounded_ox(TestWorld::new());
+    game.leave(ann);
+    game.enter("heir", (5, 5));
+    game.swing(bo, 1);
+    assert_eq!(game.one::<NpcAcceptServerPacket>(bo).npc_killed_data.killer_id, game.id(bo));
+    assert_eq!(kills(&game)[0].drop.as_ref().unwrap().1.name, "bo");
 }
 
 #[test]
@@ -140,25 +139,25 @@ fn for_30_s_only_the_owner_can_take_it_even_across_a_relogin() {
     for (taker, wait_ms, amount) in
         [("bo", 29_999, 0), ("bo", 30_000, 3), ("heir", 1000, 0), ("ann", 1000, 3)]
     {
-        let (mut stage, [ann, bo, _]) = wounded_ox(TestWorld::new());
-        stage.swing(bo, 1);
-        stage.leave(ann);
-        stage.run(wait_ms);
-        let player = if taker == "bo" { bo } else { stage.enter(taker, (5, 5)) };
-        stage.act(player, Action::PickUp { uid: stage.ground()[0].0 });
+        let (mut game, [ann, bo, _]) = wounded_ox(TestWorld::new());
+        game.swing(bo, 1);
+        game.leave(ann);
+        game.run(wait_ms);
+        let player = if taker == "bo" { bo } else { game.enter(taker, (5, 5)) };
+        game.act(player, Action::PickUp { uid: game.ground()[0].0 });
         assert_eq!(
-            stage.character(player).holdings.amount(FANG),
+            game.character(player).holdings.amount(FANG),
             amount,
             "{taker} after {wait_ms} ms"
         );
-        assert_eq!(stage.take::<ItemSpecServerPacket>(player).len(), usize::from(amount == 0));
+        assert_eq!(game.take::<ItemSpecServerPacket>(player).len(), usize::from(amount == 0));
     }
 }
 
 #[test]
 fn a_level_needs_its_cube_times_133_1() {
-    let mut stage = TestWorld::new().stage();
-    let ann = stage.enter("ann", (5, 5));
+    let mut game = TestWorld::new().start();
+    let ann = game.enter("ann", (5, 5));
     let mut total = 0;
     for (experience, level) in [
         (132, 0),
@@ -171,27 +170,27 @@ fn a_level_needs_its_cube_times_133_1() {
         (2_000_000_000, 246),
     ] {
         crate::sim::scene::changes::award_experience(
-            &mut stage.map.scene,
+            &mut game.map.scene,
             ann,
             experience - std::mem::replace(&mut total, experience),
         )
         .unwrap();
-        let progress = *stage.character(ann).holdings.progress();
+        let progress = *game.character(ann).holdings.progress();
         assert_eq!(
             (progress.level, progress.stat_points, progress.skill_points),
             (level, 3 * level, 4 * level)
         );
     }
-    crate::sim::scene::changes::award_experience(&mut stage.map.scene, ann, i32::MAX).unwrap();
-    assert_eq!(stage.character(ann).holdings.progress().experience, 2_000_000_000);
+    crate::sim::scene::changes::award_experience(&mut game.map.scene, ann, i32::MAX).unwrap();
+    assert_eq!(game.character(ann).holdings.progress().experience, 2_000_000_000);
 }
 
 #[test]
 fn only_the_killers_copy_of_a_kill_has_the_new_total_and_levels() {
-    let (mut stage, [ann, _, cy]) = wounded_ox(TestWorld::new().unset(&["formulas.hp"]));
-    stage.swing(ann, 1);
-    stage.run(50);
-    let own = stage.one::<NpcAcceptServerPacket>(ann);
+    let (mut game, [ann, _, cy]) = wounded_ox(TestWorld::new().unset(&["formulas.hp"]));
+    game.swing(ann, 1);
+    game.run(50);
+    let own = game.one::<NpcAcceptServerPacket>(ann);
     let level = LevelUpStats {
         level: 2,
         stat_points: 6,
@@ -202,28 +201,28 @@ fn only_the_killers_copy_of_a_kill_has_the_new_total_and_levels() {
     };
     assert_eq!((own.experience, own.level_up.clone()), (Some(1100), Some(level)));
     let seen = NpcSpecServerPacket { npc_killed_data: own.npc_killed_data, experience: None };
-    assert_eq!(stage.one::<NpcSpecServerPacket>(cy), seen);
-    assert_eq!(stage.one::<ItemAcceptServerPacket>(cy).player_id, stage.id(ann));
-    assert_eq!(stage.take::<NpcAcceptServerPacket>(cy), []);
+    assert_eq!(game.one::<NpcSpecServerPacket>(cy), seen);
+    assert_eq!(game.one::<ItemAcceptServerPacket>(cy).player_id, game.id(ann));
+    assert_eq!(game.take::<NpcAcceptServerPacket>(cy), []);
 }
 
 #[test]
 fn experience_above_a_short_arrives_whole() {
     let dragon = r#"name = "Dragon", type = "passive", hp = 1, experience = 16194276"#;
-    let mut stage = TestWorld::new().npc(dragon).spawn("Dragon", (5, 6)).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.swing(ann, 1);
-    let kill = stage.one::<NpcAcceptServerPacket>(ann);
+    let mut game = TestWorld::new().npc(dragon).spawn("Dragon", (5, 6)).start();
+    let ann = game.enter("ann", (5, 5));
+    game.swing(ann, 1);
+    let kill = game.one::<NpcAcceptServerPacket>(ann);
     assert_eq!((kill.experience, kill.npc_killed_data.drop_index), (Some(16_194_276), 0));
 }
 
 #[test]
 fn a_kill_its_drop_and_its_experience_are_one_batch_that_holds_killer_and_owner() {
-    let (mut stage, [ann, bo, _]) = wounded_ox(TestWorld::new());
-    stage.batches.clear();
-    stage.mail.clear();
-    stage.swing(bo, 1);
-    let [batch] = &stage.batches[..] else { panic!("{:?}", stage.batches) };
+    let (mut game, [ann, bo, _]) = wounded_ox(TestWorld::new());
+    game.batches.clear();
+    game.mail.clear();
+    game.swing(bo, 1);
+    let [batch] = &game.batches[..] else { panic!("{:?}", game.batches) };
     let [Change::GroundPut { item, .. }, Change::Progress { character: 2, .. }, Change::Kill(kill)] =
         &batch[..]
     else {
@@ -241,22 +240,19 @@ fn a_kill_its_drop_and_its_experience_are_one_batch_that_holds_killer_and_owner(
             drop: Some((*item, credit(1, "ann")))
         }
     );
-    let mail: Vec<_> = stage
-        .mail
-        .iter()
-        .map(|(session, mail)| (*session, matches!(mail, Mail::Hold(1))))
-        .collect();
+    let mail: Vec<_> =
+        game.mail.iter().map(|(session, mail)| (*session, matches!(mail, Mail::Hold(1)))).collect();
     assert_eq!(mail, [(ann, true), (bo, true), (bo, false)]);
 }
 
 #[test]
 fn it_is_damage_that_decides_and_not_who_struck_first_or_last() {
-    let (mut stage, [ann, bo, cy]) = wounded_ox(TestWorld::new());
-    stage.npc(1).hp = 21;
-    stage.provoke(cy, 1, 20);
-    stage.swing(bo, 1);
-    stage.run(50);
-    assert_eq!(stage.one::<NpcSpecServerPacket>(ann).npc_killed_data.killer_id, stage.id(cy));
+    let (mut game, [ann, bo, cy]) = wounded_ox(TestWorld::new());
+    game.npc(1).hp = 21;
+    game.provoke(cy, 1, 20);
+    game.swing(bo, 1);
+    game.run(50);
+    assert_eq!(game.one::<NpcSpecServerPacket>(ann).npc_killed_data.killer_id, game.id(cy));
 }
 
 #[test]
@@ -275,14 +271,14 @@ fn a_chance_of_0_never_drops_and_a_lone_100_always_does_at_either_end_of_the_rol
 
 #[test]
 fn the_drop_of_a_top_damager_who_has_gone_is_the_next_ones_and_every_packet_says_so() {
-    let (mut stage, [ann, bo, cy]) = wounded_ox(TestWorld::new());
-    stage.npc(1).hp = 6;
-    stage.provoke(cy, 1, 5);
-    stage.leave(ann);
-    stage.swing(bo, 1);
-    stage.run(50);
-    assert_eq!(kills(&stage)[0].drop.as_ref().unwrap().1.name, "cy");
+    let (mut game, [ann, bo, cy]) = wounded_ox(TestWorld::new());
+    game.npc(1).hp = 6;
+    game.provoke(cy, 1, 5);
+    game.leave(ann);
+    game.swing(bo, 1);
+    game.run(50);
+    assert_eq!(kills(&game)[0].drop.as_ref().unwrap().1.name, "cy");
     let named =
-        [bo, cy].map(|player| stage.one::<NpcSpecServerPacket>(player).npc_killed_data.killer_id);
-    assert_eq!(named, [stage.id(cy); 2]);
+        [bo, cy].map(|player| game.one::<NpcSpecServerPacket>(player).npc_killed_data.killer_id);
+    assert_eq!(named, [game.id(cy); 2]);
 }

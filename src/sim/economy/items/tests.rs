@@ -6,19 +6,19 @@ use crate::protocol::geometry::at;
 use crate::records::{Change, GroundRecord, Health, MapRecord};
 use crate::sim::ledger::MAX_STACK;
 use crate::sim::{Action, Mail, SessionId};
-use crate::testing::stage::{START_MS, Stage};
-use crate::testing::{GOLD, RELIC, ROCK, TestWorld, seeded};
+use crate::testing::game::{START_MS, TestGame};
+use crate::testing::kit::{GOLD, RELIC, ROCK, TestWorld, seeded};
 
 fn drop_here(item: i32, amount: i32) -> Action {
     Action::Drop { item, amount, tile: None }
 }
 
-fn amount(stage: &mut Stage, session: SessionId, item: i32) -> i32 {
-    stage.character(session).holdings.amount(item)
+fn amount(game: &mut TestGame, session: SessionId, item: i32) -> i32 {
+    game.character(session).holdings.amount(item)
 }
 
 /// A map with one unprotected stack at (5, 5), whose index is 1.
-fn with_stack(item: i32, amount: i32) -> Stage {
+fn with_stack(item: i32, amount: i32) -> TestGame {
     let stack = GroundRecord {
         serial: 7,
         item,
@@ -28,7 +28,7 @@ fn with_stack(item: i32, amount: i32) -> Stage {
         protected_until_ms: 0,
         dropped_at_ms: START_MS,
     };
-    TestWorld::new().stage_with(MapRecord {
+    TestWorld::new().start_with(MapRecord {
         last_serial: 9,
         ground: vec![stack],
         ..MapRecord::default()
@@ -37,61 +37,61 @@ fn with_stack(item: i32, amount: i32) -> Stage {
 
 #[test]
 fn both_sides_of_a_move_are_one_batch_and_only_the_mover_is_held() {
-    let mut stage = with_stack(GOLD, 5);
-    let (ann, bo) = (stage.enter_holding("ann", (5, 6), &[(GOLD, 10)]), stage.enter("bo", (6, 5)));
-    stage.batches.clear();
-    stage.mail.clear();
-    stage.act(ann, drop_here(GOLD, 4));
-    stage.act(bo, Action::PickUp { uid: 1 });
+    let mut game = with_stack(GOLD, 5);
+    let (ann, bo) = (game.enter_holding("ann", (5, 6), &[(GOLD, 10)]), game.enter("bo", (6, 5)));
+    game.batches.clear();
+    game.mail.clear();
+    game.act(ann, drop_here(GOLD, 4));
+    game.act(bo, Action::PickUp { uid: 1 });
     assert!(matches!(
-        stage.batches[0][..],
+        game.batches[0][..],
         [
             Change::Holding { character: 1, amount: 6, .. },
             Change::GroundPut { item: GroundRecord { serial: 10, amount: 4, .. }, .. }
         ]
     ));
     assert!(matches!(
-        stage.batches[1][..],
+        game.batches[1][..],
         [
             Change::GroundAmount { serial: 7, amount: 0, .. },
             Change::Holding { character: 2, amount: 5, .. }
         ]
     ));
     assert!(
-        matches!(stage.mail[..], [(a, Mail::Hold(1)), (_, Mail::Packets(_)), (b, Mail::Hold(2)), (_, Mail::Packets(_))] if (a, b) == (ann, bo))
+        matches!(game.mail[..], [(a, Mail::Hold(1)), (_, Mail::Packets(_)), (b, Mail::Hold(2)), (_, Mail::Packets(_))] if (a, b) == (ann, bo))
     );
 }
 
 #[test]
 fn a_drop_is_shown_protected_for_5_s_and_then_anyones() {
-    let mut stage = TestWorld::new().stage();
-    let (ann, bo) = (stage.enter_holding("ann", (5, 5), &[(ROCK, 3)]), stage.enter("bo", (7, 5)));
-    stage.act(ann, Action::Drop { item: ROCK, amount: 2, tile: Some(at(6, 5)) });
-    let reply = stage.one::<ItemDropServerPacket>(ann);
+    let mut game = TestWorld::new().start();
+    let (ann, bo) = (game.enter_holding("ann", (5, 5), &[(ROCK, 3)]), game.enter("bo", (7, 5)));
+    game.act(ann, Action::Drop { item: ROCK, amount: 2, tile: Some(at(6, 5)) });
+    let reply = game.one::<ItemDropServerPacket>(ann);
     assert_eq!(
         (reply.dropped_item.amount, reply.remaining_amount, reply.weight.current, reply.coords),
         (2, 1, 20, at(6, 5))
     );
     for (wait_ms, held) in [(4999, 0), (1, 2)] {
-        stage.run(wait_ms);
-        stage.act(bo, Action::PickUp { uid: reply.item_index });
-        assert_eq!(amount(&mut stage, bo, ROCK), held);
+        game.run(wait_ms);
+        game.act(bo, Action::PickUp { uid: reply.item_index });
+        assert_eq!(amount(&mut game, bo, ROCK), held);
     }
-    assert_eq!(stage.one::<ItemAddServerPacket>(bo).item_index, reply.item_index);
+    assert_eq!(game.one::<ItemAddServerPacket>(bo).item_index, reply.item_index);
 }
 
 #[test]
 fn nothing_is_dropped_or_taken_out_of_reach_or_into_a_wall() {
-    let mut stage = TestWorld::new().draw('#', [(1, 1)]).stage();
-    let (ann, bo) = (stage.enter_holding("ann", (0, 0), &[(GOLD, 10)]), stage.enter("bo", (3, 2)));
+    let mut game = TestWorld::new().draw('#', [(1, 1)]).start();
+    let (ann, bo) = (game.enter_holding("ann", (0, 0), &[(GOLD, 10)]), game.enter("bo", (3, 2)));
     for tile in [at(3, 0), at(1, 1), at(-1, 0), at(254, 254)] {
-        stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: Some(tile) });
+        game.act(ann, Action::Drop { item: GOLD, amount: 1, tile: Some(tile) });
     }
-    assert_eq!(stage.ground(), []);
-    stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: Some(at(2, 0)) });
-    stage.run(5000);
-    stage.act(bo, Action::PickUp { uid: 1 });
-    assert_eq!(stage.ground(), [(1, GOLD, 1)]);
+    assert_eq!(game.ground(), []);
+    game.act(ann, Action::Drop { item: GOLD, amount: 1, tile: Some(at(2, 0)) });
+    game.run(5000);
+    game.act(bo, Action::PickUp { uid: 1 });
+    assert_eq!(game.ground(), [(1, GOLD, 1)]);
 }
 
 #[test]
@@ -104,18 +104,17 @@ fn an_amount_is_refused_or_cut_to_what_is_legal() {
         (10, i32::MAX, 10),
         (MAX_STACK, MAX_STACK, MAX_THREE),
     ] {
-        let mut stage = TestWorld::new().stage();
-        let [ann, bo] =
-            ["ann", "bo"].map(|name| stage.enter_holding(name, (5, 5), &[(GOLD, held)]));
-        stage.act(ann, drop_here(GOLD, asked));
-        stage.act(bo, Action::Junk { item: GOLD, amount: asked });
+        let mut game = TestWorld::new().start();
+        let [ann, bo] = ["ann", "bo"].map(|name| game.enter_holding(name, (5, 5), &[(GOLD, held)]));
+        game.act(ann, drop_here(GOLD, asked));
+        game.act(bo, Action::Junk { item: GOLD, amount: asked });
         assert_eq!(
-            [ann, bo].map(|player| amount(&mut stage, player, GOLD)),
+            [ann, bo].map(|player| amount(&mut game, player, GOLD)),
             [held - moved; 2],
             "{asked} of {held}"
         );
-        assert_eq!(stage.ground(), Vec::from_iter((moved > 0).then_some((1, GOLD, moved))));
-        let junked = stage.take::<ItemJunkServerPacket>(bo);
+        assert_eq!(game.ground(), Vec::from_iter((moved > 0).then_some((1, GOLD, moved))));
+        let junked = game.take::<ItemJunkServerPacket>(bo);
         assert_eq!(
             junked.first().map(|reply| (reply.junked_item.amount, reply.remaining_amount)),
             (moved > 0).then_some((moved, held - moved))
@@ -126,17 +125,17 @@ fn an_amount_is_refused_or_cut_to_what_is_legal() {
 #[test]
 fn what_cannot_be_carried_stays_on_the_ground() {
     for (item, held) in [(ROCK, 0), (GOLD, MAX_STACK - 3)] {
-        let mut stage = with_stack(item, 10);
-        let ann = stage.enter_as("ann", (5, 6), |record| {
+        let mut game = with_stack(item, 10);
+        let ann = game.enter_as("ann", (5, 6), |record| {
             record.items.extend((held > 0).then_some((item, held)))
         });
-        stage.act(ann, Action::PickUp { uid: 1 });
-        assert_eq!(stage.one::<ItemGetServerPacket>(ann).taken_item.amount, 3);
-        assert_eq!(stage.one::<ItemAddServerPacket>(ann).item_amount, 7);
-        stage.act(ann, Action::PickUp { uid: 1 });
-        assert_eq!((amount(&mut stage, ann, item), stage.ground()), (held + 3, vec![(1, item, 7)]));
+        game.act(ann, Action::PickUp { uid: 1 });
+        assert_eq!(game.one::<ItemGetServerPacket>(ann).taken_item.amount, 3);
+        assert_eq!(game.one::<ItemAddServerPacket>(ann).item_amount, 7);
+        game.act(ann, Action::PickUp { uid: 1 });
+        assert_eq!((amount(&mut game, ann, item), game.ground()), (held + 3, vec![(1, item, 7)]));
         assert_eq!(
-            stage.one::<MessageOpenServerPacket>(ann).message,
+            game.one::<MessageOpenServerPacket>(ann).message,
             "You cannot carry any more of that."
         );
     }
@@ -144,103 +143,99 @@ fn what_cannot_be_carried_stays_on_the_ground() {
 
 #[test]
 fn of_two_who_grab_one_stack_in_a_tick_one_gets_it_and_both_see_it_go() {
-    let mut stage = with_stack(GOLD, 5);
-    let players = [stage.enter("ann", (5, 6)), stage.enter("bo", (6, 5))];
-    players.into_iter().for_each(|player| stage.act(player, Action::PickUp { uid: 1 }));
-    assert_eq!(players.map(|player| amount(&mut stage, player, GOLD)), [5, 0]);
-    assert_eq!(stage.one::<ItemGetServerPacket>(players[0]).taken_item_index, 1);
-    assert_eq!(stage.one::<ItemRemoveServerPacket>(players[1]).item_index, 1);
+    let mut game = with_stack(GOLD, 5);
+    let players = [game.enter("ann", (5, 6)), game.enter("bo", (6, 5))];
+    players.into_iter().for_each(|player| game.act(player, Action::PickUp { uid: 1 }));
+    assert_eq!(players.map(|player| amount(&mut game, player, GOLD)), [5, 0]);
+    assert_eq!(game.one::<ItemGetServerPacket>(players[0]).taken_item_index, 1);
+    assert_eq!(game.one::<ItemRemoveServerPacket>(players[1]).item_index, 1);
 }
 
 #[test]
 fn when_indexes_wrap_a_drop_gets_one_that_no_stack_has() {
-    let mut stage = with_stack(GOLD, 5);
-    let ann = stage.enter_holding("ann", (5, 6), &[(GOLD, 1)]);
-    stage.map.scene.ground.skip_to_last_uid();
-    stage.act(ann, drop_here(GOLD, 1));
-    assert_eq!(stage.ground(), [(1, GOLD, 5), (2, GOLD, 1)]);
+    let mut game = with_stack(GOLD, 5);
+    let ann = game.enter_holding("ann", (5, 6), &[(GOLD, 1)]);
+    game.map.scene.ground.skip_to_last_uid();
+    game.act(ann, drop_here(GOLD, 1));
+    assert_eq!(game.ground(), [(1, GOLD, 5), (2, GOLD, 1)]);
 }
 
 #[test]
 fn on_a_full_map_a_drop_stays_in_the_inventory_but_loot_still_falls() {
-    let mut stage =
-        TestWorld::new().set("rules.max_ground_items", 2).spawn("Pinata", (5, 6)).stage();
-    let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, 3)]);
-    (0..3).for_each(|_| stage.act(ann, drop_here(GOLD, 1)));
-    assert_eq!((amount(&mut stage, ann, GOLD), stage.ground().len()), (1, 2));
-    stage.run(5000);
-    stage.swing(ann, 1);
-    assert_eq!(stage.ground(), [(2, GOLD, 1), (3, GOLD, 10)]);
+    let mut game =
+        TestWorld::new().set("rules.max_ground_items", 2).spawn("Pinata", (5, 6)).start();
+    let ann = game.enter_holding("ann", (5, 5), &[(GOLD, 3)]);
+    (0..3).for_each(|_| game.act(ann, drop_here(GOLD, 1)));
+    assert_eq!((amount(&mut game, ann, GOLD), game.ground().len()), (1, 2));
+    game.run(5000);
+    game.swing(ann, 1);
+    assert_eq!(game.ground(), [(2, GOLD, 1), (3, GOLD, 10)]);
 }
 
 #[test]
 fn a_lore_item_can_be_picked_up_and_junked_but_not_dropped() {
-    let mut stage = with_stack(RELIC, 1);
-    let ann = stage.enter("ann", (5, 6));
-    stage.act(ann, Action::PickUp { uid: 1 });
-    stage.act(ann, drop_here(RELIC, 1));
-    assert_eq!((amount(&mut stage, ann, RELIC), stage.ground()), (1, vec![]));
-    stage.act(ann, Action::Junk { item: RELIC, amount: 1 });
-    assert_eq!(amount(&mut stage, ann, RELIC), 0);
+    let mut game = with_stack(RELIC, 1);
+    let ann = game.enter("ann", (5, 6));
+    game.act(ann, Action::PickUp { uid: 1 });
+    game.act(ann, drop_here(RELIC, 1));
+    assert_eq!((amount(&mut game, ann, RELIC), game.ground()), (1, vec![]));
+    game.act(ann, Action::Junk { item: RELIC, amount: 1 });
+    assert_eq!(amount(&mut game, ann, RELIC), 0);
 }
 
 #[test]
 fn no_value_moves_while_the_store_is_behind() {
-    let mut stage = with_stack(GOLD, 5);
-    let ann = stage.enter_holding("ann", (5, 6), &[(GOLD, 1)]);
-    stage.batches.clear();
-    stage.store = Health::Behind;
+    let mut game = with_stack(GOLD, 5);
+    let ann = game.enter_holding("ann", (5, 6), &[(GOLD, 1)]);
+    game.batches.clear();
+    game.store = Health::Behind;
     for action in
         [Action::PickUp { uid: 1 }, drop_here(GOLD, 1), Action::Junk { item: GOLD, amount: 1 }]
     {
-        stage.act(ann, action);
+        game.act(ann, action);
     }
-    stage.run(700_000);
-    assert_eq!((stage.batches.len(), stage.take::<MessageOpenServerPacket>(ann).len()), (0, 3));
-    stage.store = Health::Keeping;
-    stage.run(50);
-    assert_eq!(stage.ground(), [], "the expiry that fell due meanwhile");
+    game.run(700_000);
+    assert_eq!((game.batches.len(), game.take::<MessageOpenServerPacket>(ann).len()), (0, 3));
+    game.store = Health::Keeping;
+    game.run(50);
+    assert_eq!(game.ground(), [], "the expiry that fell due meanwhile");
 }
 
 #[test]
 fn an_untouched_stack_expires_from_every_screen_and_from_the_store() {
-    let mut stage = with_stack(GOLD, 5);
-    let players = [stage.enter("ann", (5, 6)), stage.enter("bo", (12, 5))];
-    stage.run(599_950);
-    assert_eq!(stage.ground().len(), 1);
-    stage.run(50);
-    assert_eq!(
-        players.map(|player| stage.one::<ItemRemoveServerPacket>(player).item_index),
-        [1, 1]
-    );
+    let mut game = with_stack(GOLD, 5);
+    let players = [game.enter("ann", (5, 6)), game.enter("bo", (12, 5))];
+    game.run(599_950);
+    assert_eq!(game.ground().len(), 1);
+    game.run(50);
+    assert_eq!(players.map(|player| game.one::<ItemRemoveServerPacket>(player).item_index), [1, 1]);
     assert!(
-        stage
-            .changes()
+        game.changes()
             .any(|change| *change == Change::GroundAmount { map: 1, serial: 7, amount: 0 })
     );
 }
 
 #[test]
 fn a_sleeping_map_settles_its_expiries_before_anyone_looks() {
-    let mut stage = with_stack(GOLD, 5);
-    stage.run(600_000);
-    let ann = stage.enter("ann", (5, 6));
-    assert_eq!((stage.ground(), stage.names(ann)), (vec![], vec!["Welcome_Reply".into()]));
+    let mut game = with_stack(GOLD, 5);
+    game.run(600_000);
+    let ann = game.enter("ann", (5, 6));
+    assert_eq!((game.ground(), game.names(ann)), (vec![], vec!["Welcome_Reply".into()]));
 }
 
 #[test]
 fn items_that_the_content_lacks_are_hidden_and_left_in_the_store() {
-    let mut stage = with_stack(99, 5);
-    let ann = stage.enter_holding("ann", (5, 6), &[(GOLD, 1), (99, 4)]);
+    let mut game = with_stack(99, 5);
+    let ann = game.enter_holding("ann", (5, 6), &[(GOLD, 1), (99, 4)]);
     let Some(WelcomeReplyServerPacketWelcomeCodeData::EnterGame(arrival)) =
-        stage.one::<WelcomeReplyServerPacket>(ann).welcome_code_data
+        game.one::<WelcomeReplyServerPacket>(ann).welcome_code_data
     else {
         panic!()
     };
     assert_eq!((arrival.items.len(), arrival.nearby.items.len()), (1, 0));
-    stage.act(ann, Action::Junk { item: 99, amount: 4 });
-    stage.run(700_000);
-    assert!(stage.changes().all(|change| matches!(change, Change::Standing { .. })));
+    game.act(ann, Action::Junk { item: 99, amount: 4 });
+    game.run(700_000);
+    assert!(game.changes().all(|change| matches!(change, Change::Standing { .. })));
 }
 
 proptest! {
@@ -248,14 +243,14 @@ proptest! {
 
     #[test]
     fn drops_and_pickups_in_any_order_keep_the_total(moves in prop::collection::vec((0..3usize, any::<bool>(), -2..40i32), 1..60)) {
-        let mut stage = TestWorld::new().set("rules.player_drop_protection_seconds", 0).set("rules.max_ground_items", 8).stage();
-        let players = ["ann", "bo", "cy"].map(|name| stage.enter_holding(name, (5, 5), &[(ROCK, 3), (GOLD, 30)]));
+        let mut game = TestWorld::new().set("rules.player_drop_protection_seconds", 0).set("rules.max_ground_items", 8).start();
+        let players = ["ann", "bo", "cy"].map(|name| game.enter_holding(name, (5, 5), &[(ROCK, 3), (GOLD, 30)]));
         for (player, drops, number) in moves {
             let item = if number % 2 == 0 { GOLD } else { ROCK };
-            stage.act(players[player], if drops { drop_here(item, number) } else { Action::PickUp { uid: number / 2 } });
+            game.act(players[player], if drops { drop_here(item, number) } else { Action::PickUp { uid: number / 2 } });
             for (item, total) in [(GOLD, 90), (ROCK, 9)] {
-                let on_ground: i32 = stage.ground().iter().filter(|stack| stack.1 == item).map(|stack| stack.2).sum();
-                let held: i32 = players.iter().map(|player| amount(&mut stage, *player, item)).sum();
+                let on_ground: i32 = game.ground().iter().filter(|stack| stack.1 == item).map(|stack| stack.2).sum();
+                let held: i32 = players.iter().map(|player| amount(&mut game, *player, item)).sum();
                 prop_assert_eq!(on_ground + held, total);
             }
         }

@@ -1,6 +1,6 @@
 use super::Request;
 use crate::sim::ledger::MAX_STACK;
-use crate::testing::town::*;
+use crate::testing::kit::prelude::*;
 
 fn buy(dialog: i32, item: i32, amount: i32) -> Action {
     Action::Shop(Request::Buy { dialog, item, amount })
@@ -8,10 +8,10 @@ fn buy(dialog: i32, item: i32, amount: i32) -> Action {
 
 /// What Ann then has of gold and of the item.
 fn after(items: &[(i32, i32)], item: i32, request: impl Fn(i32) -> Request) -> [i32; 2] {
-    let (mut stage, ann) = TestWorld::town().with_ann(items);
-    let dialog = stage.talk(ann, SMITH);
-    stage.act(ann, Action::Shop(request(dialog)));
-    stage.holds(ann, [GOLD, item])
+    let (mut game, ann) = TestWorld::town().with_ann(items);
+    let dialog = game.talk(ann, SMITH);
+    game.act(ann, Action::Shop(request(dialog)));
+    game.holds(ann, [GOLD, item])
 }
 
 #[test]
@@ -43,38 +43,36 @@ fn a_sale_is_cut_to_what_is_held_and_to_what_the_purse_takes() {
 
 #[test]
 fn a_recipe_takes_all_its_ingredients_in_one_batch_or_none() {
-    let (mut stage, ann) = TestWorld::town().with_ann(&[(POTION, 5), (GOLD, 9)]);
-    let dialog = stage.talk(ann, SMITH);
-    stage.batches.clear();
-    stage.act(ann, Action::Shop(Request::Craft { dialog, item: RING }));
-    stage.act(ann, Action::Shop(Request::Craft { dialog, item: RING }));
+    let (mut game, ann) = TestWorld::town().with_ann(&[(POTION, 5), (GOLD, 9)]);
+    let dialog = game.talk(ann, SMITH);
+    game.batches.clear();
+    game.act(ann, Action::Shop(Request::Craft { dialog, item: RING }));
+    game.act(ann, Action::Shop(Request::Craft { dialog, item: RING }));
     let left =
-        stage.one::<ShopCreateServerPacket>(ann).ingredients.map(|item| (item.id, item.amount));
+        game.one::<ShopCreateServerPacket>(ann).ingredients.map(|item| (item.id, item.amount));
     assert_eq!(left, [(POTION, 3), (GOLD, 4), (0, 0), (0, 0)]);
     assert_eq!(
-        (stage.holds(ann, [POTION, GOLD, RING]), stage.refusals(ann)),
-        ([3, 4, 1], vec![SHORT.into()])
+        (game.holds(ann, [POTION, GOLD, RING]), game.refusals(ann)),
+        ([3, 4, 1], vec![NOT_ENOUGH.into()])
     );
-    assert_eq!(Vec::from_iter(stage.batches.iter().map(Vec::len)), [3]);
+    assert_eq!(Vec::from_iter(game.batches.iter().map(Vec::len)), [3]);
 }
 
 #[test]
 fn a_shop_is_closed_by_a_step_a_warp_another_dialog_and_a_change_of_price() {
-    let endings: [fn(&mut Stage, SessionId) -> SessionId; 4] = [
-        |stage, ann| (stage.walk(ann, Direction::Down), ann).1,
-        |stage, ann| (stage.leave(ann), stage.enter_holding("ann", (5, 5), &[(GOLD, 100)])).1,
-        |stage, ann| (stage.talk(ann, BANKER), ann).1,
-        |stage, ann| {
-            (stage.reload(&TestWorld::town().set("shop", SHOP.replace("100", "99"))), ann).1
-        },
+    let endings: [fn(&mut TestGame, SessionId) -> SessionId; 4] = [
+        |game, ann| (game.walk(ann, Direction::Down), ann).1,
+        |game, ann| (game.leave(ann), game.enter_holding("ann", (5, 5), &[(GOLD, 100)])).1,
+        |game, ann| (game.talk(ann, BANKER), ann).1,
+        |game, ann| (game.reload(&TestWorld::town().set("shop", SHOP.replace("100", "99"))), ann).1,
     ];
     for ending in endings {
-        let (mut stage, ann) = TestWorld::town().with_ann(&[(GOLD, 100)]);
-        let dialog = stage.talk(ann, SMITH);
-        let ann = ending(&mut stage, ann);
-        stage.act(ann, buy(dialog, SWORD, 1));
+        let (mut game, ann) = TestWorld::town().with_ann(&[(GOLD, 100)]);
+        let dialog = game.talk(ann, SMITH);
+        let ann = ending(&mut game, ann);
+        game.act(ann, buy(dialog, SWORD, 1));
         assert_eq!(
-            (stage.holds(ann, [GOLD, SWORD]), stage.refusals(ann)),
+            (game.holds(ann, [GOLD, SWORD]), game.refusals(ann)),
             ([100, 0], vec![NOT_OPEN.into()])
         );
     }
@@ -82,23 +80,23 @@ fn a_shop_is_closed_by_a_step_a_warp_another_dialog_and_a_change_of_price() {
 
 #[test]
 fn a_shop_needs_its_own_id_and_outlasts_a_reload_that_leaves_it_alone() {
-    let (mut stage, ann) = TestWorld::town().with_ann(&[(GOLD, 200)]);
-    let dialog = stage.talk(ann, SMITH);
-    stage.act(ann, buy(dialog + 1, SWORD, 1));
-    stage.reload(&TestWorld::town().set("rules.reach", 1));
-    stage.act(ann, buy(dialog, SWORD, 1));
-    assert_eq!(stage.holds(ann, [GOLD, SWORD]), [100, 1]);
+    let (mut game, ann) = TestWorld::town().with_ann(&[(GOLD, 200)]);
+    let dialog = game.talk(ann, SMITH);
+    game.act(ann, buy(dialog + 1, SWORD, 1));
+    game.reload(&TestWorld::town().set("rules.reach", 1));
+    game.act(ann, buy(dialog, SWORD, 1));
+    assert_eq!(game.holds(ann, [GOLD, SWORD]), [100, 1]);
 }
 
 #[test]
 fn a_shop_opens_only_in_view_and_for_its_patrons() {
     let opens = |limits: &str, tile, npc_index| {
-        let mut stage = TestWorld::town()
+        let mut game = TestWorld::town()
             .set("shop", SHOP.replace("npcs =", &format!("{limits} npcs =")))
-            .stage();
-        let ann = stage.enter_as("ann", tile, |record| record.progress.level = 2);
-        stage.act(ann, Action::Shop(Request::Open { npc_index }));
-        stage.take::<ShopOpenServerPacket>(ann).len() == 1
+            .start();
+        let ann = game.enter_as("ann", tile, |record| record.progress.level = 2);
+        game.act(ann, Action::Shop(Request::Open { npc_index }));
+        game.take::<ShopOpenServerPacket>(ann).len() == 1
     };
     assert!(opens("min_level = 2, max_level = 2, class = 1,", (8, 13), SMITH));
     assert!(!opens("", (8, 14), SMITH) && !opens("", (5, 5), BANKER) && !opens("", (5, 5), -1));

@@ -2,121 +2,118 @@ use super::Request::*;
 use crate::sim::Mail;
 use crate::sim::economy::{bank, chests, gear, shop, training};
 use crate::sim::ledger::MAX_STACK;
-use crate::testing::town::*;
+use crate::testing::kit::prelude::*;
 
 /// Ann offers all her 100 gold and her sword, for Bo's 2 fangs.
-fn haggling(bos_gold: i32) -> (Stage, SessionId, SessionId) {
-    let (mut stage, ann) = TestWorld::town().with_ann(&[(GOLD, 100), (SWORD, 1), (RELIC, 1)]);
-    let bo = stage.enter_holding("bo", (5, 6), &[(FANG, 2), (GOLD, bos_gold)]);
-    stage.open_trade(ann, bo);
-    stage.trade(ann, Offer { item: GOLD, amount: i32::MAX });
-    stage.trade(ann, Offer { item: SWORD, amount: 1 });
-    stage.trade(bo, Offer { item: FANG, amount: 2 });
-    stage.run(1000);
-    (stage, ann, bo)
+fn haggling(bos_gold: i32) -> (TestGame, SessionId, SessionId) {
+    let (mut game, ann) = TestWorld::town().with_ann(&[(GOLD, 100), (SWORD, 1), (RELIC, 1)]);
+    let bo = game.enter_holding("bo", (5, 6), &[(FANG, 2), (GOLD, bos_gold)]);
+    game.open_trade(ann, bo);
+    game.trade(ann, Offer { item: GOLD, amount: i32::MAX });
+    game.trade(ann, Offer { item: SWORD, amount: 1 });
+    game.trade(bo, Offer { item: FANG, amount: 2 });
+    game.run(1000);
+    (game, ann, bo)
 }
 
 const GOODS: [i32; 3] = [GOLD, SWORD, FANG];
 
 #[test]
 fn a_swap_is_one_batch_and_both_wait_for_it() {
-    let (mut stage, ann, bo) = haggling(1);
-    stage.trade(ann, Agree(true));
-    (stage.batches, stage.mail) = Default::default();
-    stage.trade(bo, Agree(true));
-    stage.run(50);
-    assert_eq!((stage.holds(ann, GOODS), stage.holds(bo, GOODS)), ([0, 0, 2], [101, 1, 0]));
-    assert_eq!(Vec::from_iter(stage.batches.iter().map(Vec::len)), [6]);
-    assert!(matches!(stage.mail[..2], [(a, Mail::Hold(1)), (b, Mail::Hold(1))] if a != b));
-    assert_eq!([ann, bo].map(|player| stage.take::<TradeUseServerPacket>(player).len()), [1, 1]);
+    let (mut game, ann, bo) = haggling(1);
+    game.trade(ann, Agree(true));
+    (game.batches, game.mail) = Default::default();
+    game.trade(bo, Agree(true));
+    game.run(50);
+    assert_eq!((game.holds(ann, GOODS), game.holds(bo, GOODS)), ([0, 0, 2], [101, 1, 0]));
+    assert_eq!(Vec::from_iter(game.batches.iter().map(Vec::len)), [6]);
+    assert!(matches!(game.mail[..2], [(a, Mail::Hold(1)), (b, Mail::Hold(1))] if a != b));
+    assert_eq!([ann, bo].map(|player| game.take::<TradeUseServerPacket>(player).len()), [1, 1]);
 }
 
 #[test]
 fn what_is_on_offer_cannot_be_spent_by_any_route() {
-    let (mut stage, ann, bo) = haggling(1);
-    let spend: [fn(&mut Stage, SessionId) -> Action; 10] = [
+    let (mut game, ann, bo) = haggling(1);
+    let spend: [fn(&mut TestGame, SessionId) -> Action; 10] = [
         |_, _| Action::Drop { item: GOLD, amount: 1, tile: None },
         |_, _| Action::Junk { item: GOLD, amount: 1 },
         |_, _| Action::Gear(gear::Request::Wear { item: SWORD, side: 0 }),
-        |stage, ann| {
-            Action::Bank(bank::Request::Deposit { dialog: stage.talk(ann, BANKER), gold: 1 })
+        |game, ann| {
+            Action::Bank(bank::Request::Deposit { dialog: game.talk(ann, BANKER), gold: 1 })
         },
-        |stage, ann| {
+        |game, ann| {
             Action::Shop(shop::Request::Buy {
-                dialog: stage.talk(ann, SMITH),
+                dialog: game.talk(ann, SMITH),
                 item: ROCK,
                 amount: 1,
             })
         },
-        |stage, ann| {
+        |game, ann| {
             Action::Shop(shop::Request::Sell {
-                dialog: stage.talk(ann, SMITH),
+                dialog: game.talk(ann, SMITH),
                 item: SWORD,
                 amount: 1,
             })
         },
-        |stage, ann| {
-            stage.act(ann, Action::Chest(chests::Request::Open(CHEST)));
+        |game, ann| {
+            game.act(ann, Action::Chest(chests::Request::Open(CHEST)));
             Action::Chest(chests::Request::Put { tile: CHEST, item: GOLD, amount: 1 })
         },
-        |stage, ann| {
-            stage.act(ann, Action::Bank(bank::Request::OpenLocker(LOCKER)));
+        |game, ann| {
+            game.act(ann, Action::Bank(bank::Request::OpenLocker(LOCKER)));
             Action::Bank(bank::Request::Put { tile: LOCKER, item: SWORD, amount: 1 })
         },
-        |stage, ann| (stage.talk(ann, BANKER), Action::Bank(bank::Request::Upgrade)).1,
-        |stage, ann| {
-            Action::Training(training::Request::Learn {
-                dialog: stage.talk(ann, SAGE),
-                spell: MEND,
-            })
+        |game, ann| (game.talk(ann, BANKER), Action::Bank(bank::Request::Upgrade)).1,
+        |game, ann| {
+            Action::Training(training::Request::Learn { dialog: game.talk(ann, SAGE), spell: MEND })
         },
     ];
     for route in spend {
-        let action = route(&mut stage, ann);
-        stage.act(ann, action);
+        let action = route(&mut game, ann);
+        game.act(ann, action);
     }
-    assert_eq!(stage.refusals(ann), ["That is on offer in your trade."; 10]);
-    [ann, bo].into_iter().for_each(|player| stage.trade(player, Agree(true)));
-    assert_eq!((stage.holds(ann, GOODS), stage.holds(bo, GOODS)), ([0, 0, 2], [101, 1, 0]));
+    assert_eq!(game.refusals(ann), ["That is on offer in your trade."; 10]);
+    [ann, bo].into_iter().for_each(|player| game.trade(player, Agree(true)));
+    assert_eq!((game.holds(ann, GOODS), game.holds(bo, GOODS)), ([0, 0, 2], [101, 1, 0]));
 }
 
 #[test]
 fn a_change_withdraws_the_agreement_and_one_that_crosses_it_does_not_count() {
     for change in [Offer { item: GOLD, amount: 1 }, Retract { item: SWORD }] {
-        let (mut stage, ann, bo) = haggling(1);
-        stage.trade(bo, Agree(true));
-        stage.trade(ann, change);
-        stage.trade(ann, Agree(true));
-        stage.run(950);
-        stage.trade(bo, Agree(true));
+        let (mut game, ann, bo) = haggling(1);
+        game.trade(bo, Agree(true));
+        game.trade(ann, change);
+        game.trade(ann, Agree(true));
+        game.run(950);
+        game.trade(bo, Agree(true));
         assert_eq!(
-            (stage.holds(bo, GOODS), stage.take::<TradeAdminServerPacket>(bo).len()),
+            (game.holds(bo, GOODS), game.take::<TradeAdminServerPacket>(bo).len()),
             ([1, 0, 2], 1)
         );
-        stage.run(50);
-        stage.trade(bo, Agree(true));
-        assert_eq!(stage.holds(bo, [FANG]), [0]);
+        game.run(50);
+        game.trade(bo, Agree(true));
+        assert_eq!(game.holds(bo, [FANG]), [0]);
     }
 }
 
 #[test]
 fn leaving_walking_or_closing_ends_it_for_both_and_frees_the_offer() {
-    let endings: [fn(&mut Stage, SessionId); 4] = [
-        Stage::leave,
+    let endings: [fn(&mut TestGame, SessionId); 4] = [
+        TestGame::leave,
         // Ann is in the way of this one.
-        |stage, bo| stage.step(bo, Direction::Up),
-        |stage, bo| stage.step(bo, Direction::Down),
-        |stage, bo| stage.trade(bo, Close),
+        |game, bo| game.step(bo, Direction::Up),
+        |game, bo| game.step(bo, Direction::Down),
+        |game, bo| game.trade(bo, Close),
     ];
     for ending in endings {
-        let (mut stage, ann, bo) = haggling(1);
-        stage.trade(bo, Agree(true));
-        ending(&mut stage, bo);
-        stage.trade(ann, Agree(true));
-        stage.act(ann, Action::Junk { item: GOLD, amount: 1 });
-        assert_eq!(stage.holds(ann, GOODS), [99, 1, 0]);
+        let (mut game, ann, bo) = haggling(1);
+        game.trade(bo, Agree(true));
+        ending(&mut game, bo);
+        game.trade(ann, Agree(true));
+        game.act(ann, Action::Junk { item: GOLD, amount: 1 });
+        assert_eq!(game.holds(ann, GOODS), [99, 1, 0]);
         assert_eq!(
-            [ann, bo].map(|player| stage.take::<TradeCloseServerPacket>(player).len()),
+            [ann, bo].map(|player| game.take::<TradeCloseServerPacket>(player).len()),
             [1, 1]
         );
     }
@@ -124,25 +121,25 @@ fn leaving_walking_or_closing_ends_it_for_both_and_frees_the_offer() {
 
 #[test]
 fn a_swap_that_cannot_be_finished_or_saved_moves_nothing() {
-    let troubles: [fn(&mut Stage, SessionId); 2] = [
-        |stage, _| stage.store = Health::Behind,
+    let troubles: [fn(&mut TestGame, SessionId); 2] = [
+        |game, _| game.store = Health::Behind,
         // Bo's purse fills up after the offer was made.
-        |stage, bo| stage.act(bo, Action::PickUp { uid: 1 }),
+        |game, bo| game.act(bo, Action::PickUp { uid: 1 }),
     ];
     for trouble in troubles {
-        let (mut stage, ann, bo) = haggling(MAX_STACK - 100);
-        let cy = stage.enter_holding("cy", (5, 7), &[(GOLD, 1)]);
-        stage.act(cy, Action::Drop { item: GOLD, amount: 1, tile: None });
-        stage.run(5000);
-        trouble(&mut stage, bo);
-        stage.batches.clear();
-        [ann, bo].into_iter().for_each(|player| stage.trade(player, Agree(true)));
+        let (mut game, ann, bo) = haggling(MAX_STACK - 100);
+        let cy = game.enter_holding("cy", (5, 7), &[(GOLD, 1)]);
+        game.act(cy, Action::Drop { item: GOLD, amount: 1, tile: None });
+        game.run(5000);
+        trouble(&mut game, bo);
+        game.batches.clear();
+        [ann, bo].into_iter().for_each(|player| game.trade(player, Agree(true)));
         assert_eq!(
-            (stage.holds(ann, GOODS), stage.holds(bo, [SWORD, FANG]), stage.batches.len()),
+            (game.holds(ann, GOODS), game.holds(bo, [SWORD, FANG]), game.batches.len()),
             ([100, 1, 0], [0, 2], 0)
         );
         assert_eq!(
-            (stage.refusals(bo).len(), stage.take::<TradeCloseServerPacket>(bo).len()),
+            (game.refusals(bo).len(), game.take::<TradeCloseServerPacket>(bo).len()),
             (1, 1)
         );
     }
@@ -150,32 +147,32 @@ fn a_swap_that_cannot_be_finished_or_saved_moves_nothing() {
 
 #[test]
 fn a_refused_offer_leaves_the_old_one_standing() {
-    let (mut stage, ann, _) = haggling(1);
+    let (mut game, ann, _) = haggling(1);
     for (item, amount) in [(RELIC, 1), (GOLD, 0), (GOLD, -1), (FANG, 1), (999, 1)] {
-        stage.trade(ann, Offer { item, amount });
+        game.trade(ann, Offer { item, amount });
     }
     assert_eq!(
-        stage.map.scene.players[&ann].trade.as_ref().unwrap().offer,
+        game.map.scene.players[&ann].trade.as_ref().unwrap().offer,
         [(GOLD, 100), (SWORD, 1)].into()
     );
-    assert_eq!(stage.refusals(ann), ["That item cannot be given up."]);
+    assert_eq!(game.refusals(ann), ["That item cannot be given up."]);
 }
 
 #[test]
 fn a_trade_opens_only_for_two_free_players_in_view_of_whom_one_has_just_asked() {
-    let (mut stage, ann, bo) = haggling(1);
+    let (mut game, ann, bo) = haggling(1);
     let [cy, di, far] = [("cy", (6, 6)), ("di", (7, 7)), ("ed", (30, 30))]
-        .map(|(name, tile)| stage.enter(name, tile));
+        .map(|(name, tile)| game.enter(name, tile));
     for other in [ann, cy, far] {
-        stage.open_trade(cy, other);
+        game.open_trade(cy, other);
     }
-    stage.trade(di, Accept { player_id: stage.id(cy) });
-    stage.trade(cy, Ask { player_id: stage.id(di) });
-    stage.run(60_000);
-    stage.trade(di, Accept { player_id: stage.id(cy) });
+    game.trade(di, Accept { player_id: game.id(cy) });
+    game.trade(cy, Ask { player_id: game.id(di) });
+    game.run(60_000);
+    game.trade(di, Accept { player_id: game.id(cy) });
     assert_eq!(
-        [cy, di, far].map(|player| stage.map.scene.players[&player].trade.as_ref().is_some()),
+        [cy, di, far].map(|player| game.map.scene.players[&player].trade.as_ref().is_some()),
         [false; 3]
     );
-    assert_eq!(stage.map.scene.players[&ann].trade.as_ref().unwrap().partner, bo);
+    assert_eq!(game.map.scene.players[&ann].trade.as_ref().unwrap().partner, bo);
 }

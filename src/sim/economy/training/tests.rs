@@ -1,40 +1,36 @@
 use super::Request;
-use crate::testing::town::*;
+use crate::testing::kit::prelude::*;
 
-fn pupil(level: i32, points: i32) -> (Stage, SessionId, i32) {
-    let mut stage = TestWorld::town().stage();
-    let ann = stage.enter_as("ann", (5, 5), |record| {
+fn pupil(level: i32, points: i32) -> (TestGame, SessionId, i32) {
+    let mut game = TestWorld::town().start();
+    let ann = game.enter_as("ann", (5, 5), |record| {
         (record.progress.level, record.progress.stat_points, record.progress.skill_points) =
             (level, points, points);
         record.items = [(GOLD, 15), (ROBE, 1)].into();
     });
-    let dialog = stage.talk(ann, SAGE);
-    (stage, ann, dialog)
+    let dialog = game.talk(ann, SAGE);
+    (game, ann, dialog)
 }
 
-fn ask(stage: &mut Stage, session: SessionId, requests: &[Request]) {
-    requests.iter().for_each(|request| stage.act(session, Action::Training(*request)));
+fn ask(game: &mut TestGame, session: SessionId, requests: &[Request]) {
+    requests.iter().for_each(|request| game.act(session, Action::Training(*request)));
 }
 
 #[test]
 fn a_point_buys_a_stat_or_a_level_of_a_known_spell() {
-    let (mut stage, ann, dialog) = pupil(0, 1);
+    let (mut game, ann, dialog) = pupil(0, 1);
     let (stat, spell) = (Request::RaiseStat(0), Request::RaiseSpell(MEND));
-    ask(
-        &mut stage,
-        ann,
-        &[stat, stat, spell, Request::Learn { dialog, spell: MEND }, spell, spell],
-    );
+    ask(&mut game, ann, &[stat, stat, spell, Request::Learn { dialog, spell: MEND }, spell, spell]);
     let (raised, trained) = (
-        stage.one::<StatSkillPlayerServerPacket>(ann),
-        stage.one::<StatSkillAcceptServerPacket>(ann),
+        game.one::<StatSkillPlayerServerPacket>(ann),
+        game.one::<StatSkillAcceptServerPacket>(ann),
     );
     assert_eq!(
         (raised.stat_points, raised.stats.base_stats.str, raised.stats.max_weight),
         (0, 1, 71)
     );
     assert_eq!((trained.skill_points, trained.spell.level), (0, 1));
-    assert_eq!(stage.refusals(ann), ["You have no points to spend."; 2]);
+    assert_eq!(game.refusals(ann), ["You have no points to spend."; 2]);
 }
 
 #[test]
@@ -46,61 +42,61 @@ fn learning_checks_price_level_class_stats_and_earlier_spells() {
         ann,
         &[spark, rally, mend, mend, Request::Forget { dialog, spell: MEND }, mend],
     );
-    assert_eq!(novice.refusals(ann), ["You need level 1.", "You know that already.", SHORT]);
+    assert_eq!(novice.refusals(ann), ["You need level 1.", "You know that already.", NOT_ENOUGH]);
     assert_eq!(
         novice.one::<StatSkillReplyServerPacket>(ann).reply_code,
         SkillMasterReply::WrongClass
     );
     assert_eq!((novice.holds(ann, [GOLD]), novice.character(ann).knows(MEND)), ([5], false));
 
-    let (mut stage, ann, _) = pupil(1, 1);
-    ask(&mut stage, ann, &[spark, Request::RaiseStat(2), spark, mend, spark]);
-    assert_eq!(stage.refusals(ann), ["You need 1 wisdom.", "You must know Mend first."]);
-    assert!(stage.character(ann).knows(SPARK));
+    let (mut game, ann, _) = pupil(1, 1);
+    ask(&mut game, ann, &[spark, Request::RaiseStat(2), spark, mend, spark]);
+    assert_eq!(game.refusals(ann), ["You need 1 wisdom.", "You must know Mend first."]);
+    assert!(game.character(ann).knows(SPARK));
 }
 
 #[test]
 fn a_reset_returns_every_point_once_gear_that_needs_stats_is_off() {
-    let (mut stage, ann, dialog) = pupil(2, 7);
+    let (mut game, ann, dialog) = pupil(2, 7);
     let (str, reset) = (Request::RaiseStat(0), Request::Reset { dialog });
     ask(
-        &mut stage,
+        &mut game,
         ann,
         &[str, str, str, Request::Learn { dialog, spell: MEND }, Request::RaiseSpell(MEND)],
     );
-    stage.wear(ann, ROBE);
-    ask(&mut stage, ann, &[reset]);
+    game.wear(ann, ROBE);
+    ask(&mut game, ann, &[reset]);
     assert_eq!(
-        stage.one::<StatSkillReplyServerPacket>(ann).reply_code,
+        game.one::<StatSkillReplyServerPacket>(ann).reply_code,
         SkillMasterReply::RemoveItems
     );
-    stage.act(
+    game.act(
         ann,
         Action::Gear(crate::sim::economy::gear::Request::TakeOff { item: ROBE, side: 0 }),
     );
-    ask(&mut stage, ann, &[reset, reset]);
+    ask(&mut game, ann, &[reset, reset]);
     // It had one stat point more than its levels gave, and one skill point less.
-    let stats = stage.take::<StatSkillJunkServerPacket>(ann).remove(1).stats;
+    let stats = game.take::<StatSkillJunkServerPacket>(ann).remove(1).stats;
     assert_eq!(
-        (stats.stat_points, stats.skill_points, stats.base.str, stage.character(ann).knows(MEND)),
+        (stats.stat_points, stats.skill_points, stats.base.str, game.character(ann).knows(MEND)),
         (7, 8, 0, false)
     );
 }
 
 #[test]
 fn nothing_changes_while_the_store_is_behind_or_after_walking_off() {
-    let (mut stage, ann, dialog) = pupil(2, 7);
+    let (mut game, ann, dialog) = pupil(2, 7);
     let requests = [
         Request::Learn { dialog, spell: MEND },
         Request::Forget { dialog, spell: MEND },
         Request::Reset { dialog },
     ];
-    stage.store = Health::Behind;
-    stage.batches.clear();
-    ask(&mut stage, ann, &[&requests[..], &[Request::RaiseStat(0)]].concat());
-    assert_eq!(stage.refusals(ann), [BEHIND; 4]);
-    stage.store = Health::Keeping;
-    stage.step(ann, Direction::Down);
-    ask(&mut stage, ann, &requests);
-    assert_eq!((stage.refusals(ann), stage.batches.len()), (vec![NOT_OPEN.into(); 3], 0));
+    game.store = Health::Behind;
+    game.batches.clear();
+    ask(&mut game, ann, &[&requests[..], &[Request::RaiseStat(0)]].concat());
+    assert_eq!(game.refusals(ann), [CANNOT_SAVE; 4]);
+    game.store = Health::Keeping;
+    game.step(ann, Direction::Down);
+    ask(&mut game, ann, &requests);
+    assert_eq!((game.refusals(ann), game.batches.len()), (vec![NOT_OPEN.into(); 3], 0));
 }

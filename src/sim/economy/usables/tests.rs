@@ -1,30 +1,30 @@
 use crate::content::Spot;
-use crate::testing::town::*;
+use crate::testing::kit::prelude::*;
 
 #[test]
 fn a_potion_stops_at_the_maximum_is_taken_once_and_is_saved_with_its_effect() {
-    let (mut stage, ann) = TestWorld::town().with_ann(&[(POTION, 3)]);
-    let bo = stage.enter("bo", (5, 6));
-    stage.character(ann).standing.hp = 997;
-    stage.run(10_000);
-    stage.batches.clear();
-    stage.act(ann, Action::Use { item: POTION });
-    stage.act(ann, Action::Use { item: POTION });
-    stage.run(50);
-    assert_eq!((stage.hp(ann), stage.holds(ann, [POTION])), (1000, [2]));
-    assert_eq!(stage.one::<RecoverAgreeServerPacket>(bo).heal_hp, 3);
+    let (mut game, ann) = TestWorld::town().with_ann(&[(POTION, 3)]);
+    let bo = game.enter("bo", (5, 6));
+    game.character(ann).standing.hp = 997;
+    game.run(10_000);
+    game.batches.clear();
+    game.act(ann, Action::Use { item: POTION });
+    game.act(ann, Action::Use { item: POTION });
+    game.run(50);
+    assert_eq!((game.hp(ann), game.holds(ann, [POTION])), (1000, [2]));
+    assert_eq!(game.one::<RecoverAgreeServerPacket>(bo).heal_hp, 3);
     assert!(
-        matches!(stage.batches[0][..], [Change::Holding { amount: 2, .. }, Change::Standing { standing, .. }] if standing.hp == 1000)
+        matches!(game.batches[0][..], [Change::Holding { amount: 2, .. }, Change::Standing { standing, .. }] if standing.hp == 1000)
     );
 }
 
 #[test]
 fn a_scroll_is_used_up_only_when_it_warps() {
     let read = |setup: TestWorld, item| {
-        let (mut stage, ann) = setup.with_ann(&[(item, 2)]);
-        stage.act(ann, Action::Use { item });
-        stage.act(ann, Action::Use { item });
-        (stage.holds(ann, [item]), stage.warps())
+        let (mut game, ann) = setup.with_ann(&[(item, 2)]);
+        game.act(ann, Action::Use { item });
+        game.act(ann, Action::Use { item });
+        (game.holds(ann, [item]), game.warps())
     };
     let scroll = |keys| {
         TestWorld::town().items(&format!("{{ id = 15, name = 'S', type = 'teleport', {keys} }},"))
@@ -46,13 +46,13 @@ fn the_other_kinds_work_with_the_largest_number_that_a_pub_holds() {
     ] {
         let setup = TestWorld::town()
             .items(&format!("{{ id = 15, name = 'X', type = '{kind}', spec1 = 16194276 }},"));
-        let (mut stage, ann) = setup.with_ann(&[(15, 2)]);
-        let bo = stage.enter("bo", (5, 6));
-        stage.names(bo);
-        stage.act(ann, Action::Use { item: 15 });
-        stage.run(50);
+        let (mut game, ann) = setup.with_ann(&[(15, 2)]);
+        let bo = game.enter("bo", (5, 6));
+        game.names(bo);
+        game.act(ann, Action::Use { item: 15 });
+        game.run(50);
         assert_eq!(
-            (stage.one::<ItemReplyServerPacket>(ann).used_item.amount, stage.names(bo)),
+            (game.one::<ItemReplyServerPacket>(ann).used_item.amount, game.names(bo)),
             (1, Vec::from_iter(seen.iter().map(ToString::to_string)))
         );
     }
@@ -60,28 +60,28 @@ fn the_other_kinds_work_with_the_largest_number_that_a_pub_holds() {
 
 #[test]
 fn what_is_not_held_or_not_usable_or_cannot_be_saved_is_not_used() {
-    let (mut stage, ann) = TestWorld::town().with_ann(&[(ROCK, 1), (SCROLL, 1)]);
-    stage.store = Health::Behind;
+    let (mut game, ann) = TestWorld::town().with_ann(&[(ROCK, 1), (SCROLL, 1)]);
+    game.store = Health::Behind;
     for item in [-254, 64_516, POTION, ROCK, SCROLL] {
-        stage.act(ann, Action::Use { item });
+        game.act(ann, Action::Use { item });
     }
-    assert_eq!(stage.one::<ItemAgreeServerPacket>(ann).item_id, POTION);
-    assert_eq!(stage.refusals(ann), ["That cannot be used.", BEHIND]);
-    assert_eq!((stage.holds(ann, [ROCK, SCROLL]), stage.warps()), ([1, 1], vec![]));
+    assert_eq!(game.one::<ItemAgreeServerPacket>(ann).item_id, POTION);
+    assert_eq!(game.refusals(ann), ["That cannot be used.", CANNOT_SAVE]);
+    assert_eq!((game.holds(ann, [ROCK, SCROLL]), game.warps()), ([1, 1], vec![]));
 }
 
 #[test]
 fn a_scroll_is_saved_with_its_destination_and_no_later_save_takes_that_back() {
-    let (mut stage, ann) = TestWorld::town().with_ann(&[(SCROLL, 1)]);
-    stage.batches.clear();
-    stage.act(ann, Action::Use { item: SCROLL });
-    stage.run(20_000);
-    stage.leave(ann);
+    let (mut game, ann) = TestWorld::town().with_ann(&[(SCROLL, 1)]);
+    game.batches.clear();
+    game.act(ann, Action::Use { item: SCROLL });
+    game.run(20_000);
+    game.leave(ann);
     let there = Spot { map: 2, tile: at(3, 4) };
     assert!(
-        matches!(stage.batches[..], [ref batch] if matches!(batch[..], [Change::Holding { .. }, Change::Standing { standing, .. }] if standing.spot == there))
+        matches!(game.batches[..], [ref batch] if matches!(batch[..], [Change::Holding { .. }, Change::Standing { standing, .. }] if standing.spot == there))
     );
     assert!(
-        matches!(stage.mail.last(), Some((_, crate::sim::Mail::Departed(it, _))) if it.character.standing.spot == there)
+        matches!(game.mail.last(), Some((_, crate::sim::Mail::Departed(it, _))) if it.character.standing.spot == there)
     );
 }

@@ -4,36 +4,36 @@ use eolib::protocol::net::server::*;
 use super::arguments::format_time;
 use super::*;
 use crate::sim::Mail;
-use crate::testing::TestWorld;
-use crate::testing::realm::Realm;
+use crate::testing::game::TestGame;
+use crate::testing::kit::TestWorld;
 
 /// With Ann, an admin of level 5, and Bo, a player.
-fn realm() -> (Realm, SessionId, SessionId) {
-    let mut realm = TestWorld::new().realm();
-    let (ann, bo) = (realm.join_as("ann", 5), realm.join_as("bo", 0));
-    (realm, ann, bo)
+fn new_game() -> (TestGame, SessionId, SessionId) {
+    let mut game = TestWorld::new().with_guild_hall().start_with_hub();
+    let (ann, bo) = (game.join_as("ann", 5), game.join_as("bo", 0));
+    (game, ann, bo)
 }
 
-fn log(realm: &Realm) -> Vec<String> {
-    let deeds = realm.changes().filter_map(|change| {
+fn log(game: &TestGame) -> Vec<String> {
+    let deeds = game.changes().filter_map(|change| {
         if let Change::AdminLog(action) = change { Some(action) } else { None }
     });
     deeds.map(|action| format!("{}|{}|{}", action.author, action.command, action.refusal)).collect()
 }
 
-fn step(realm: &mut Realm, session: SessionId, line: &str) -> Step {
-    realm.with_hub(|hub| hub.command(hub.author(session).unwrap(), line))
+fn step(game: &mut TestGame, session: SessionId, line: &str) -> Step {
+    game.with_hub(|hub| hub.command(hub.author(session).unwrap(), line))
 }
 
 #[test]
 fn every_name_is_of_one_command_and_help_explains_each() {
-    let (mut realm, ann, _) = realm();
-    let help = realm.command(ann, "help");
+    let (mut game, ann, _) = new_game();
+    let help = game.command(ann, "help");
     for command in COMMANDS {
         assert!(help.split([',', ' ', '\n']).any(|word| word == command.name()), "{command:?}");
         for name in command.names() {
             assert_eq!(split(&name.to_uppercase()).unwrap().0, command);
-            assert!(realm.command(ann, &format!("help {name}")).contains(command.purpose));
+            assert!(game.command(ann, &format!("help {name}")).contains(command.purpose));
         }
     }
 }
@@ -51,15 +51,18 @@ fn the_manual_lists_every_command_with_its_level() {
 
 #[test]
 fn a_command_needs_its_level_which_the_host_can_change() {
-    let mut realm = TestWorld::new().set("commands", "{ k = 1, uptime = 6 }").realm();
-    let (spy, _) = (realm.join_as("spy", 1), realm.join_as("bo", 0));
+    let mut game = TestWorld::new()
+        .set("commands", "{ k = 1, uptime = 6 }")
+        .with_guild_hall()
+        .start_with_hub();
+    let (spy, _) = (game.join_as("spy", 1), game.join_as("bo", 0));
     assert_eq!(
-        realm.command(spy, "si gold"),
+        game.command(spy, "si gold"),
         "Not done: $spawnitem needs admin level 4, and you have 1"
     );
-    assert!(realm.command(spy, "uptime").contains("needs admin level 6"));
-    assert!(realm.command(spy, "help").starts_with("help, kick, player,"));
-    assert_eq!(realm.command(spy, "kick BO"), "bo has been kicked by spy.\nKicked bo.");
+    assert!(game.command(spy, "uptime").contains("needs admin level 6"));
+    assert!(game.command(spy, "help").starts_with("help, kick, player,"));
+    assert_eq!(game.command(spy, "kick BO"), "bo has been kicked by spy.\nKicked bo.");
 }
 
 #[test]
@@ -77,8 +80,8 @@ fn a_mistake_in_the_table_of_levels_is_named() {
 
 #[test]
 fn a_bad_command_gets_its_cause_and_changes_nothing() {
-    let (mut realm, ann, _) = realm();
-    realm.batches.clear();
+    let (mut game, ann, _) = new_game();
+    game.batches.clear();
     let cases = [
         ("", "there is no command"),
         ("wrap 1", "did you mean \"warp\"?"),
@@ -113,41 +116,40 @@ fn a_bad_command_gets_its_cause_and_changes_nothing() {
         ("shutdown soon", "from 0 to 3600"),
     ];
     for (line, cause) in cases {
-        let answer = realm.command(ann, line);
+        let answer = game.command(ann, line);
         assert!(answer.starts_with("Not done: ") && answer.contains(cause), "{line}: {answer}");
     }
-    assert_eq!(log(&realm).len(), cases.len());
+    assert_eq!(log(&game).len(), cases.len());
     assert!(
-        realm
-            .changes()
+        game.changes()
             .all(|change| matches!(change, Change::AdminLog(_) | Change::Standing { .. }))
     );
 }
 
 #[test]
 fn no_words_after_any_command_bring_the_server_down() {
-    let (mut realm, ann, _) = realm();
-    let words = ["", "bo", "0", "1", "é", "2147483647"];
+    let (mut game, ann, _) = new_game();
+    let arguments = ["", "bo", "0", "1", "é", "2147483647"];
     let mut lines = 0;
     for command in COMMANDS {
         for (first, second) in
             arguments.iter().flat_map(|first| arguments.map(|second| (first, second)))
         {
             if let Step::Done(_) | Step::Operate(..) =
-                step(&mut realm, ann, &format!("{} {first} {second}", command.name()))
+                step(&mut game, ann, &format!("{} {first} {second}", command.name()))
             {
                 lines += 1;
             }
         }
-        realm.settle();
+        game.settle();
     }
-    assert_eq!(log(&realm).len(), lines);
+    assert_eq!(log(&game).len(), lines);
 }
 
 #[test]
 fn nobody_acts_on_an_equal_or_a_better() {
-    let (mut realm, _, _) = realm();
-    let (gm, _) = (realm.join_as("gm", 4), realm.join_as("peer", 4));
+    let (mut game, _, _) = new_game();
+    let (gm, _) = (game.join_as("gm", 4), game.join_as("peer", 4));
     for line in [
         "kick ann",
         "jail peer",
@@ -158,16 +160,16 @@ fn nobody_acts_on_an_equal_or_a_better() {
         "strip ann",
         "dress ann sword",
     ] {
-        assert!(realm.command(gm, line).starts_with("Not done: you do not outrank"), "{line}");
+        assert!(game.command(gm, line).starts_with("Not done: you do not outrank"), "{line}");
     }
-    assert!(realm.command(gm, "setadmin gm 5").contains("from 0 to 3"));
-    assert!(realm.command(gm, "info ann").starts_with("ann: level 0, admin level 5"));
-    assert!(!realm.mail.iter().any(|(_, mail)| matches!(mail, Mail::Kicked(_) | Mail::Warp(_))));
+    assert!(game.command(gm, "setadmin gm 5").contains("from 0 to 3"));
+    assert!(game.command(gm, "info ann").starts_with("ann: level 0, admin level 5"));
+    assert!(!game.mail.iter().any(|(_, mail)| matches!(mail, Mail::Kicked(_) | Mail::Warp(_))));
 }
 
 #[test]
 fn the_log_has_each_use_and_refusal_and_never_a_password() {
-    let (mut realm, ann, _) = realm();
+    let (mut game, ann, _) = new_game();
     for line in [
         "skick  bo",
         "password secret1",
@@ -177,12 +179,12 @@ fn the_log_has_each_use_and_refusal_and_never_a_password() {
         "set password bo secret1",
         "p bo secret1",
     ] {
-        realm.command(ann, line);
+        game.command(ann, line);
     }
-    let Step::Ask(_, running) = step(&mut realm, ann, "password zed secret1") else { panic!() };
-    realm.with_hub(|hub| hub.resume(running, StepResult::Answer(Answer::Dossier(None))));
-    realm.send(ann, &TalkAnnounceClientPacket { message: "hello".into() });
-    let log = log(&realm);
+    let Step::Ask(_, running) = step(&mut game, ann, "password zed secret1") else { panic!() };
+    game.with_hub(|hub| hub.resume(running, StepResult::Answer(Answer::Dossier(None))));
+    game.send(ann, &TalkAnnounceClientPacket { message: "hello".into() });
+    let log = log(&game);
     assert_eq!(
         [&log[0], &log[7], &log[8]],
         ["ann|skick bo|", "ann|password zed|there is no character zed", "ann|announce hello|"]
@@ -192,70 +194,67 @@ fn the_log_has_each_use_and_refusal_and_never_a_password() {
 
 #[test]
 fn while_the_store_is_behind_an_admin_can_still_kick_and_is_answered() {
-    let (mut realm, ann, bo) = realm();
-    realm.store = Health::Behind;
-    realm.mail.clear();
-    assert!(realm.command(ann, "si gold").contains("the database is behind"));
-    realm.command(ann, "kick bo");
-    assert!(realm.mail.iter().any(|(to, mail)| *to == bo && matches!(mail, Mail::Kicked(_))));
-    assert!(!realm.mail.iter().any(|(_, mail)| matches!(mail, Mail::Hold(_))));
+    let (mut game, ann, bo) = new_game();
+    game.store = Health::Behind;
+    game.mail.clear();
+    assert!(game.command(ann, "si gold").contains("the database is behind"));
+    game.command(ann, "kick bo");
+    assert!(game.mail.iter().any(|(to, mail)| *to == bo && matches!(mail, Mail::Kicked(_))));
+    assert!(!game.mail.iter().any(|(_, mail)| matches!(mail, Mail::Hold(_))));
 }
 
 #[test]
 fn a_mute_holds_on_every_channel_until_it_ends() {
-    let (mut realm, ann, bo) = realm();
-    let talk = |realm: &mut Realm| {
-        realm.names(ann);
+    let (mut game, ann, bo) = new_game();
+    let talk = |game: &mut TestGame| {
+        game.names(ann);
         let message = String::from("hi");
-        realm.send(bo, &TalkReportClientPacket { message: message.clone() });
-        realm.send(bo, &TalkMsgClientPacket { message: message.clone() });
-        realm.send(bo, &TalkTellClientPacket { name: "ann".into(), message });
-        realm.post(bo, "hi");
-        (realm.names(ann).len(), realm.saved().boards.len())
+        game.send(bo, &TalkReportClientPacket { message: message.clone() });
+        game.send(bo, &TalkMsgClientPacket { message: message.clone() });
+        game.send(bo, &TalkTellClientPacket { name: "ann".into(), message });
+        game.post(bo, "hi");
+        (game.names(ann).len(), game.saved().boards.len())
     };
-    realm.command(ann, "smute bo 1m20s");
-    assert_eq!((talk(&mut realm), realm.take::<TalkSpecServerPacket>(bo).len()), ((0, 0), 0));
+    game.command(ann, "smute bo 1m20s");
+    assert_eq!((talk(&mut game), game.take::<TalkSpecServerPacket>(bo).len()), ((0, 0), 0));
     assert_eq!(
-        realm.refusals(bo)[..2],
+        game.refusals(bo)[..2],
         ["You are muted for another 80 seconds.", "You are muted for another 79 seconds."]
     );
-    realm.now_ms += 75_000;
-    assert_eq!(talk(&mut realm), (3, 1));
-    assert_eq!(realm.command(ann, "mute bo 5m"), "bo has been muted by ann.\nbo is muted.");
+    game.now_ms += 75_000;
+    assert_eq!(talk(&mut game), (3, 1));
+    assert_eq!(game.command(ann, "mute bo 5m"), "bo has been muted by ann.\nbo is muted.");
     assert_eq!(
-        (talk(&mut realm).0, realm.one::<TalkSpecServerPacket>(bo).admin_name),
+        (talk(&mut game).0, game.one::<TalkSpecServerPacket>(bo).admin_name),
         (0, "ann".into())
     );
-    realm.command(ann, "unmute bo");
-    assert_eq!(talk(&mut realm).0, 3);
+    game.command(ann, "unmute bo");
+    assert_eq!(talk(&mut game).0, 3);
 }
 
 #[test]
 fn admin_chat_announcements_and_locked_global_chat_are_for_admins() {
-    let (mut realm, ann, bo) = realm();
-    let spy = realm.join_as("spy", 1);
-    realm.command(ann, "global");
+    let (mut game, ann, bo) = new_game();
+    let spy = game.join_as("spy", 1);
+    game.command(ann, "global");
     for speaker in [bo, spy, ann] {
-        let message = realm.character(speaker).name.clone();
-        realm.send(speaker, &TalkAdminClientPacket { message: message.clone() });
-        realm.send(speaker, &TalkAnnounceClientPacket { message: message.clone() });
-        realm.send(speaker, &TalkMsgClientPacket { message });
+        let message = game.character(speaker).name.clone();
+        game.send(speaker, &TalkAdminClientPacket { message: message.clone() });
+        game.send(speaker, &TalkAnnounceClientPacket { message: message.clone() });
+        game.send(speaker, &TalkMsgClientPacket { message });
     }
     assert_eq!(
-        realm.refusals(bo),
+        game.refusals(bo),
         ["Only admins can do that.", "Only admins can do that.", "Global chat is locked."]
     );
     assert_eq!(
-        (
-            realm.take::<TalkAdminServerPacket>(bo).len(),
-            realm.take::<TalkMsgServerPacket>(bo).len()
-        ),
+        (game.take::<TalkAdminServerPacket>(bo).len(), game.take::<TalkMsgServerPacket>(bo).len()),
         (0, 2)
     );
     assert_eq!(
         (
-            realm.one::<TalkAdminServerPacket>(ann).message,
-            realm.one::<TalkAnnounceServerPacket>(bo).message
+            game.one::<TalkAdminServerPacket>(ann).message,
+            game.one::<TalkAnnounceServerPacket>(bo).message
         ),
         ("spy".into(), "ann".into())
     );
@@ -264,34 +263,34 @@ fn admin_chat_announcements_and_locked_global_chat_are_for_admins() {
 #[test]
 fn look_ups_give_ids_and_true_odds() {
     let setup = TestWorld::new().npc("name = 'Big Rat', type = 'passive', hp = 1, drops = [{ item = 'Gold', amount = [1, 3], rate = 32000 }, { item = 'Fang', rate = 16000 }]");
-    let mut realm = setup.realm();
-    let ann = realm.join_as("ann", 1);
-    assert_eq!(realm.command(ann, "item RO"), "3 Rock\n8 Arrows\n12 Scroll\n14 Robe");
-    assert_eq!(realm.command(ann, "npc g r"), "6 Big Rat");
+    let mut game = setup.with_guild_hall().start_with_hub();
+    let ann = game.join_as("ann", 1);
+    assert_eq!(game.command(ann, "item RO"), "3 Rock\n8 Arrows\n12 Scroll\n14 Robe");
+    assert_eq!(game.command(ann, "npc g r"), "6 Big Rat");
     assert_eq!(
-        realm.command(ann, "odds big rat"),
+        game.command(ann, "odds big rat"),
         "6 Big Rat: 1 to 3 Gold, 37.5%\n6 Big Rat: 1 Fang, 25%"
     );
     assert_eq!(
-        realm.command(ann, "whodrops gold"),
+        game.command(ann, "whodrops gold"),
         "5 Pinata: 10 Gold, 100%\n6 Big Rat: 1 to 3 Gold, 37.5%"
     );
-    assert_eq!(realm.command(ann, "uptime"), "Up for 4s, with 1 in the game.");
+    assert_eq!(game.command(ann, "uptime"), "Up for 4s, with 1 in the game.");
     assert_eq!([999, 61_000, 90_061_000].map(format_time), ["0s", "1m 1s", "1d 1h"]);
 }
 
 #[test]
 fn an_admin_cannot_undo_their_own_sanction() {
-    let mut realm = TestWorld::new().realm();
-    let (ann, guide) = (realm.join_as("ann", 5), realm.join_as("guide", 2));
+    let mut game = TestWorld::new().with_guild_hall().start_with_hub();
+    let (ann, guide) = (game.join_as("ann", 5), game.join_as("guide", 2));
     for sanction in ["mute", "freeze"] {
-        realm.command(ann, &format!("{sanction} guide"));
+        game.command(ann, &format!("{sanction} guide"));
         assert_eq!(
-            realm.command(guide, &format!("un{sanction} guide")),
+            game.command(guide, &format!("un{sanction} guide")),
             "Not done: you are muted or frozen"
         );
-        realm.command(ann, &format!("un{sanction} guide"));
+        game.command(ann, &format!("un{sanction} guide"));
     }
-    realm.hub.members.get_mut(&guide).unwrap().listing.map = 2;
-    assert_eq!(realm.command(guide, "free guide"), "Not done: you cannot free yourself");
+    game.hub().members.get_mut(&guide).unwrap().listing.map = 2;
+    assert_eq!(game.command(guide, "free guide"), "Not done: you cannot free yourself");
 }

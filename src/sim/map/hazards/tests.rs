@@ -1,47 +1,47 @@
 use crate::sim::{Departure, Mail};
-use crate::testing::town::*;
+use crate::testing::kit::prelude::*;
 
 #[test]
 fn spikes_hurt_on_each_step_onto_them_and_can_kill() {
-    let (mut stage, ann) = TestWorld::town().draw('^', (6..=10).map(|y| (5, y))).with_ann(&[]);
-    let bo = stage.enter("bo", (7, 7));
-    stage.walk(ann, Direction::Down);
-    stage.run(5000);
-    assert_eq!(stage.hp(ann), 800);
-    (0..4).for_each(|_| stage.walk(ann, Direction::Down));
+    let (mut game, ann) = TestWorld::town().draw('^', (6..=10).map(|y| (5, y))).with_ann(&[]);
+    let bo = game.enter("bo", (7, 7));
+    game.walk(ann, Direction::Down);
+    game.run(5000);
+    assert_eq!(game.hp(ann), 800);
+    (0..4).for_each(|_| game.walk(ann, Direction::Down));
     assert_eq!(
-        Vec::from_iter(stage.take::<EffectAdminServerPacket>(bo).iter().map(|it| it.died)),
+        Vec::from_iter(game.take::<EffectAdminServerPacket>(bo).iter().map(|it| it.died)),
         [false, false, false, false, true]
     );
-    assert!(stage.mail.iter().any(|(_, mail)| matches!(mail, Mail::Departed(_, Departure::Died))));
+    assert!(game.mail.iter().any(|(_, mail)| matches!(mail, Mail::Departed(_, Departure::Died))));
 }
 
 #[test]
 fn timed_spikes_keep_their_beat_never_burst_and_wait_for_the_store() {
-    let (mut stage, ann) = TestWorld::town().draw('~', [(5, 5)]).with_ann(&[]);
-    let bo = stage.enter("bo", (7, 7));
-    stage.run(3100);
+    let (mut game, ann) = TestWorld::town().draw('~', [(5, 5)]).with_ann(&[]);
+    let bo = game.enter("bo", (7, 7));
+    game.run(3100);
     assert_eq!(
-        Vec::from_iter(stage.timed::<EffectReportServerPacket>(bo).iter().map(|it| it.0)),
+        Vec::from_iter(game.timed::<EffectReportServerPacket>(bo).iter().map(|it| it.0)),
         [1550, 3050]
     );
-    stage.now_ms += 60_000;
-    stage.run(100);
-    stage.store = Health::Behind;
-    stage.run(10_000);
-    assert_eq!((stage.hp(ann), stage.hp(bo)), (400, 1000));
+    game.now_ms += 60_000;
+    game.run(100);
+    game.store = Health::Behind;
+    game.run(10_000);
+    assert_eq!((game.hp(ann), game.hp(bo)), (400, 1000));
 }
 
 #[test]
 fn a_drain_of_hp_leaves_one_and_a_drain_of_tp_leaves_none() {
     let drained = |effect| {
-        let (mut stage, ann) = TestWorld::town()
+        let (mut game, ann) = TestWorld::town()
             .set("rules.recover_seconds", 9999)
             .map("effect", effect)
             .with_ann(&[]);
         [15_050, 200_000].map(|ms| {
-            stage.run(ms);
-            (stage.hp(ann), stage.character(ann).standing.tp)
+            game.run(ms);
+            (game.hp(ann), game.character(ann).standing.tp)
         })
     };
     assert_eq!(drained("'hp_drain'"), [(900, 10), (1, 10)]);
@@ -51,13 +51,13 @@ fn a_drain_of_hp_leaves_one_and_a_drain_of_tp_leaves_none() {
 #[test]
 fn each_quake_has_its_strengths() {
     for (number, strengths) in [(1, 0..=1), (2, 0..=2), (3, 3..=5), (4, 6..=8)] {
-        let (mut stage, ann) =
+        let (mut game, ann) =
             TestWorld::new().map("effect", format!("'quake{number}'")).with_ann(&[]);
         for _ in 0..60 {
-            stage.now_ms += 60_000;
-            stage.run(50);
+            game.now_ms += 60_000;
+            game.run(50);
         }
-        let felt = stage
+        let felt = game
             .take::<EffectUseServerPacket>(ann)
             .into_iter()
             .filter_map(|quake| quake.effect_data);

@@ -5,66 +5,66 @@ use crate::content::Spot;
 use crate::protocol::geometry::at;
 use crate::records::{Change, Health, Looks};
 use crate::sim::{Action, Character, Mail};
-use crate::testing::TestWorld;
+use crate::testing::kit::TestWorld;
 
 #[test]
 fn others_see_a_player_arrive_and_leave() {
-    let mut stage = TestWorld::new().stage();
-    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (8, 5)));
-    let id = stage.id(bo);
-    stage.leave(bo);
-    stage.leave(bo);
-    stage.run(50);
-    assert_eq!(stage.one::<PlayersAgreeServerPacket>(ann).nearby.characters[0].player_id, id);
-    assert_eq!(stage.one::<AvatarRemoveServerPacket>(ann).player_id, id);
-    assert_eq!(stage.mail.iter().filter(|(_, mail)| matches!(mail, Mail::Departed(..))).count(), 1);
+    let mut game = TestWorld::new().start();
+    let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (8, 5)));
+    let id = game.id(bo);
+    game.leave(bo);
+    game.leave(bo);
+    game.run(50);
+    assert_eq!(game.one::<PlayersAgreeServerPacket>(ann).nearby.characters[0].player_id, id);
+    assert_eq!(game.one::<AvatarRemoveServerPacket>(ann).player_id, id);
+    assert_eq!(game.mail.iter().filter(|(_, mail)| matches!(mail, Mail::Departed(..))).count(), 1);
 }
 
 #[test]
 fn hp_and_tp_recover_every_90_s_and_twice_as_fast_sitting() {
-    let mut stage = TestWorld::new().stage();
+    let mut game = TestWorld::new().start();
     let hurt = |hp, sitting| {
         move |record: &mut crate::records::CharacterRecord| {
             (record.standing.hp, record.standing.tp, record.standing.sitting) = (hp, 0, sitting)
         }
     };
     let players = [("ann", 100, false), ("bo", 100, true), ("cy", 950, false)]
-        .map(|(name, hp, sitting)| stage.enter_as(name, (5, 5), hurt(hp, sitting)));
-    let whole = stage.enter("di", (5, 5));
-    stage.run(179_950);
-    let recoveries = players.map(|player| stage.timed::<RecoverPlayerServerPacket>(player));
+        .map(|(name, hp, sitting)| game.enter_as(name, (5, 5), hurt(hp, sitting)));
+    let whole = game.enter("di", (5, 5));
+    game.run(179_950);
+    let recoveries = players.map(|player| game.timed::<RecoverPlayerServerPacket>(player));
     assert_eq!(
         recoveries,
         [(200, 1), (300, 2), (1000, 1)]
             .map(|(hp, tp)| vec![(90_000, RecoverPlayerServerPacket { hp, tp })])
     );
-    assert_eq!(stage.take::<RecoverPlayerServerPacket>(whole), []);
+    assert_eq!(game.take::<RecoverPlayerServerPacket>(whole), []);
 }
 
 #[test]
 fn a_position_is_saved_within_10_s_and_holds_nothing_back() {
-    let mut stage = TestWorld::new().stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.batches.clear();
-    stage.walk(ann, Direction::Right);
-    stage.walk(ann, Direction::Right);
-    stage.run(9100);
+    let mut game = TestWorld::new().start();
+    let ann = game.enter("ann", (5, 5));
+    game.batches.clear();
+    game.walk(ann, Direction::Right);
+    game.walk(ann, Direction::Right);
+    game.run(9100);
     assert!(
-        matches!(stage.changes().collect::<Vec<_>>()[..], [Change::Standing { standing, .. }] if standing.spot.tile == at(7, 5))
+        matches!(game.changes().collect::<Vec<_>>()[..], [Change::Standing { standing, .. }] if standing.spot.tile == at(7, 5))
     );
-    stage.run(60_000);
-    assert_eq!(stage.batches.len(), 1, "nothing has changed since");
-    assert!(!stage.mail.iter().any(|(_, mail)| matches!(mail, Mail::Hold(_))));
+    game.run(60_000);
+    assert_eq!(game.batches.len(), 1, "nothing has changed since");
+    assert!(!game.mail.iter().any(|(_, mail)| matches!(mail, Mail::Hold(_))));
 }
 
 #[test]
 fn players_are_told_to_go_when_the_store_is_lost() {
-    let mut stage = TestWorld::new().stage();
-    let ann = stage.enter("ann", (5, 5));
+    let mut game = TestWorld::new().start();
+    let ann = game.enter("ann", (5, 5));
     for (health, kicks) in [(Health::Behind, false), (Health::Lost, true)] {
-        stage.store = health;
-        stage.act(ann, Action::Refresh);
-        assert_eq!(stage.mail.iter().any(|(_, mail)| matches!(mail, Mail::Kicked(_))), kicks);
+        game.store = health;
+        game.act(ann, Action::Refresh);
+        assert_eq!(game.mail.iter().any(|(_, mail)| matches!(mail, Mail::Kicked(_))), kicks);
     }
 }
 

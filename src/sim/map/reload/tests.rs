@@ -5,10 +5,10 @@ use crate::protocol::geometry::{at, pair};
 
 use crate::records::{Change, MapRecord};
 use crate::sim::{Action, Input};
-use crate::testing::stage::Stage;
-use crate::testing::{FANG, GOLD, TestWorld};
+use crate::testing::game::TestGame;
+use crate::testing::kit::{FANG, GOLD, TestWorld};
 
-impl Stage {
+impl TestGame {
     /// Name, tile and HP. Each must be on its own tile in the grid, and nobody else on any.
     fn living(&self) -> Vec<(&str, (i32, i32), i32)> {
         let npcs = &self.map.npcs;
@@ -29,14 +29,14 @@ fn a_reload_that_changes_nothing_leaves_a_fight_exactly_as_it_was() {
         .spawn("Wolf", (9, 9))
         .spawn("Pinata", (4, 5))
         .unset(&["rules.rest_chance"]);
-    let [mut plain, mut reloaded] = [setup.stage(), setup.stage()];
-    for (stage, reloads) in [(&mut plain, false), (&mut reloaded, true)] {
-        let ann = stage.enter("ann", (5, 5));
+    let [mut plain, mut reloaded] = [setup.start(), setup.start()];
+    for (game, reloads) in [(&mut plain, false), (&mut reloaded, true)] {
+        let ann = game.enter("ann", (5, 5));
         for (index, round) in [1, 3].into_iter().zip([3, 30]) {
-            stage.swing(ann, index);
+            game.swing(ann, index);
             for _ in 0..round {
-                stage.run(200);
-                reloads.then(|| stage.reload(&setup));
+                game.run(200);
+                reloads.then(|| game.reload(&setup));
             }
         }
     }
@@ -46,20 +46,20 @@ fn a_reload_that_changes_nothing_leaves_a_fight_exactly_as_it_was() {
 
 #[test]
 fn new_stats_and_drops_apply_in_mid_fight_and_the_grudge_and_wound_carry_over() {
-    let mut stage = ogre("hp = 4, min_damage = 1, max_damage = 1").stage();
-    let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, 7)]);
-    stage.provoke(ann, 1, 2);
-    stage.run(700);
-    stage.reload(&ogre(
+    let mut game = ogre("hp = 4, min_damage = 1, max_damage = 1").start();
+    let ann = game.enter_holding("ann", (5, 5), &[(GOLD, 7)]);
+    game.provoke(ann, 1, 2);
+    game.run(700);
+    game.reload(&ogre(
         "hp = 2, min_damage = 9, max_damage = 9, drops = [{ item = 'Fang', chance = '100%' }]",
     ));
-    assert_eq!(stage.living(), [("Ogre", (5, 6), 1)]);
-    stage.run(600);
-    assert_eq!(Vec::from_iter(stage.hits(ann).iter().map(|hit| hit.damage)), [1, 9]);
-    stage.swing(ann, 1);
-    assert_eq!(stage.ground(), [(1, FANG, 1)]);
+    assert_eq!(game.living(), [("Ogre", (5, 6), 1)]);
+    game.run(600);
+    assert_eq!(Vec::from_iter(game.hits(ann).iter().map(|hit| hit.damage)), [1, 9]);
+    game.swing(ann, 1);
+    assert_eq!(game.ground(), [(1, FANG, 1)]);
     assert_eq!(
-        (stage.character(ann).holdings.amount(GOLD), stage.character(ann).standing.hp),
+        (game.character(ann).holdings.amount(GOLD), game.character(ann).standing.hp),
         (7, 990)
     );
 }
@@ -67,26 +67,26 @@ fn new_stats_and_drops_apply_in_mid_fight_and_the_grudge_and_wound_carry_over() 
 #[test]
 fn npcs_keep_their_lives_when_spawns_come_go_and_change_places_in_the_list() {
     let long = "speed = 7, respawn_seconds = 100";
-    let mut stage = TestWorld::new()
+    let mut game = TestWorld::new()
         .spawn_with("Pinata", (5, 6), long)
         .spawn("Sheep", (8, 8))
         .spawn("Wolf", (30, 30))
-        .stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.swing(ann, 1);
-    stage.npc(2).hp = 50;
-    stage.reload(&TestWorld::new().spawn("Sheep", (7, 7)).spawn("Sheep", (8, 8)).spawn_with(
+        .start();
+    let ann = game.enter("ann", (5, 5));
+    game.swing(ann, 1);
+    game.npc(2).hp = 50;
+    game.reload(&TestWorld::new().spawn("Sheep", (7, 7)).spawn("Sheep", (8, 8)).spawn_with(
         "Pinata",
         (5, 6),
         long,
     ));
-    stage.run(50);
-    assert_eq!(stage.living(), [("Sheep", (7, 7), 100), ("Sheep", (8, 8), 50)]);
-    let shown = stage.one::<RefreshReplyServerPacket>(ann).nearby.npcs;
+    game.run(50);
+    assert_eq!(game.living(), [("Sheep", (7, 7), 100), ("Sheep", (8, 8), 50)]);
+    let shown = game.one::<RefreshReplyServerPacket>(ann).nearby.npcs;
     assert_eq!(Vec::from_iter(shown.iter().map(|npc| npc.index)), [2]);
 
-    let slots = stage.changes().filter_map(|change| match change {
-        Change::Respawn { respawn, .. } => Some((respawn.slot, respawn.at_ms - stage.now_ms)),
+    let slots = game.changes().filter_map(|change| match change {
+        Change::Respawn { respawn, .. } => Some((respawn.slot, respawn.at_ms - game.now_ms)),
         _ => None,
     });
     assert_eq!(
@@ -94,35 +94,35 @@ fn npcs_keep_their_lives_when_spawns_come_go_and_change_places_in_the_list() {
         [(1, 99_950), (3, 99_950)],
         "a restart must not bring it back"
     );
-    stage.run(100_000);
-    assert_eq!(stage.living().len(), 3);
+    game.run(100_000);
+    assert_eq!(game.living().len(), 3);
 }
 
 #[test]
 fn a_shorter_wait_takes_effect_at_once() {
     let setup = |act_ms| ogre(&format!("hp = 9, act_ms = {act_ms}"));
-    let mut stage = setup(600_000).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.provoke(ann, 1, 1);
-    stage.reload(&setup(500));
-    stage.run(500);
-    assert_eq!(stage.hits(ann).len(), 1);
+    let mut game = setup(600_000).start();
+    let ann = game.enter("ann", (5, 5));
+    game.provoke(ann, 1, 1);
+    game.reload(&setup(500));
+    game.run(500);
+    assert_eq!(game.hits(ann).len(), 1);
 }
 
 #[test]
 fn a_new_wall_is_pushed_to_clients_and_nobody_stays_in_it() {
     let setup = ogre("hp = 9, brain = 'hunter'");
-    let mut stage = setup.stage();
-    let (ann, bo) = (stage.enter("ann", (0, 0)), stage.enter("bo", (2, 2)));
+    let mut game = setup.start();
+    let (ann, bo) = (game.enter("ann", (0, 0)), game.enter("bo", (2, 2)));
     let walled = setup.draw('#', [(0, 0), (0, 1), (5, 6), (3, 2)]);
-    stage.reload(&walled);
-    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(1, 0) }]);
-    assert_eq!(stage.living(), [("Ogre", (5, 7), 9)]);
-    stage.step(bo, Direction::Right);
-    assert_eq!(stage.tile(bo), (2, 2));
+    game.reload(&walled);
+    assert_eq!(game.warps(), [Spot { map: 1, tile: at(1, 0) }]);
+    assert_eq!(game.living(), [("Ogre", (5, 7), 9)]);
+    game.step(bo, Direction::Right);
+    assert_eq!(game.tile(bo), (2, 2));
     for session in [ann, bo] {
         let Some(InitInitServerPacketReplyCodeData::MapMutation(data)) =
-            stage.one::<InitInitServerPacket>(session).reply_code_data
+            game.one::<InitInitServerPacket>(session).reply_code_data
         else {
             panic!()
         };
@@ -132,12 +132,12 @@ fn a_new_wall_is_pushed_to_clients_and_nobody_stays_in_it() {
 
 #[test]
 fn new_formulas_give_players_new_stats_and_tell_them() {
-    let mut stage = TestWorld::new().stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.reload(&TestWorld::new().set("formulas.hp", "'30'"));
-    stage.run(50);
-    assert_eq!(stage.one::<RecoverListServerPacket>(ann).stats.max_hp, 30);
-    assert_eq!(stage.one::<RecoverPlayerServerPacket>(ann).hp, 30);
+    let mut game = TestWorld::new().start();
+    let ann = game.enter("ann", (5, 5));
+    game.reload(&TestWorld::new().set("formulas.hp", "'30'"));
+    game.run(50);
+    assert_eq!(game.one::<RecoverListServerPacket>(ann).stats.max_hp, 30);
+    assert_eq!(game.one::<RecoverPlayerServerPacket>(ann).hp, 30);
 }
 
 #[test]
@@ -147,42 +147,42 @@ fn an_item_that_the_world_loses_for_a_while_is_kept_on_the_ground_and_in_the_bag
             .unwrap()
     };
     let (with, without) = (world("{ id = 1, name = 'Gold' }"), world(""));
-    let mut stage = Stage::new(&with, MapRecord::default());
-    let ann = stage.enter_holding("ann", (0, 0), &[(GOLD, 7)]);
-    stage.act(ann, Action::Drop { item: GOLD, amount: 3, tile: None });
-    let saved = stage.changes().count();
-    stage.input(Input::Reload(without.content));
-    stage.run(50);
+    let mut game = TestGame::new(&with, MapRecord::default());
+    let ann = game.enter_holding("ann", (0, 0), &[(GOLD, 7)]);
+    game.act(ann, Action::Drop { item: GOLD, amount: 3, tile: None });
+    let saved = game.changes().count();
+    game.input(Input::Reload(without.content));
+    game.run(50);
     assert!(
-        stage.ground().is_empty()
-            && stage.one::<RefreshReplyServerPacket>(ann).nearby.items.is_empty()
+        game.ground().is_empty()
+            && game.one::<RefreshReplyServerPacket>(ann).nearby.items.is_empty()
     );
-    stage.input(Input::Reload(with.content));
-    assert_eq!(stage.changes().count(), saved);
-    stage.act(ann, Action::PickUp { uid: stage.ground()[0].0 });
-    assert_eq!((stage.character(ann).holdings.amount(GOLD), stage.ground()), (7, vec![]));
+    game.input(Input::Reload(with.content));
+    assert_eq!(game.changes().count(), saved);
+    game.act(ann, Action::PickUp { uid: game.ground()[0].0 });
+    assert_eq!((game.character(ann).holdings.amount(GOLD), game.ground()), (7, vec![]));
 }
 
 #[test]
 fn a_spawn_that_is_missing_for_one_reload_does_not_bring_its_npc_back_early() {
     let setup = TestWorld::new().spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 100");
-    let mut stage = setup.stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.swing(ann, 1);
-    stage.reload(&TestWorld::new());
-    stage.reload(&setup);
-    stage.run(99_000);
-    assert_eq!(stage.living(), []);
-    stage.run(1000);
-    assert_eq!(stage.living().len(), 1);
+    let mut game = setup.start();
+    let ann = game.enter("ann", (5, 5));
+    game.swing(ann, 1);
+    game.reload(&TestWorld::new());
+    game.reload(&setup);
+    game.run(99_000);
+    assert_eq!(game.living(), []);
+    game.run(1000);
+    assert_eq!(game.living().len(), 1);
 }
 
 #[test]
 fn a_player_in_a_new_wall_is_not_put_on_its_sealed_side() {
-    let mut stage = TestWorld::new().stage();
-    stage.enter("ann", (9, 1));
-    stage.reload(&TestWorld::new().draw('#', (0..40).map(|x| (x, 1))));
-    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(9, 2) }]);
+    let mut game = TestWorld::new().start();
+    game.enter("ann", (9, 1));
+    game.reload(&TestWorld::new().draw('#', (0..40).map(|x| (x, 1))));
+    assert_eq!(game.warps(), [Spot { map: 1, tile: at(9, 2) }]);
 }
 
 fn parlour(tiles: &[(char, (i32, i32))]) -> TestWorld {
@@ -199,34 +199,34 @@ fn a_seated_player_is_moved_when_the_chair_or_the_way_off_it_is_built_over() {
         (vec![('#', (9, 9))], true),
         (vec![chair, ('#', (9, 10))], true),
     ] {
-        let mut stage = parlour(&[chair]).stage();
-        let ann = stage.enter("ann", (9, 10));
-        stage.act(ann, Action::SitOnChair(at(9, 9)));
-        assert_eq!(stage.tile(ann), (9, 9));
-        stage.reload(&parlour(&after));
-        let warps = stage.warps();
+        let mut game = parlour(&[chair]).start();
+        let ann = game.enter("ann", (9, 10));
+        game.act(ann, Action::SitOnChair(at(9, 9)));
+        assert_eq!(game.tile(ann), (9, 9));
+        game.reload(&parlour(&after));
+        let warps = game.warps();
         assert_eq!(warps.len(), usize::from(is_moved), "{after:?}");
-        stage.act(ann, Action::Stand);
-        let tile = warps.first().map_or(stage.map.scene.players[&ann].tile(), |to| to.tile);
-        assert!(stage.map.scene.map.is_walkable(tile), "{after:?}");
+        game.act(ann, Action::Stand);
+        let tile = warps.first().map_or(game.map.scene.players[&ann].tile(), |to| to.tile);
+        assert!(game.map.scene.map.is_walkable(tile), "{after:?}");
     }
 }
 
 #[test]
 fn a_player_who_stands_where_a_chair_is_put_is_moved_and_one_who_warped_into_a_wall_is_not() {
-    let mut stage = parlour(&[('#', (20, 20))]).stage();
-    stage.enter("ann", (0, 0));
-    stage.enter("bo", (20, 20));
-    stage.reload(&parlour(&[('#', (20, 20)), ('h', (0, 0)), ('#', (0, 1))]));
-    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(1, 0) }]);
+    let mut game = parlour(&[('#', (20, 20))]).start();
+    game.enter("ann", (0, 0));
+    game.enter("bo", (20, 20));
+    game.reload(&parlour(&[('#', (20, 20)), ('h', (0, 0)), ('#', (0, 1))]));
+    assert_eq!(game.warps(), [Spot { map: 1, tile: at(1, 0) }]);
 }
 
 #[test]
 fn a_player_in_a_new_wall_is_saved_outside_it_before_the_warp_is_answered() {
-    let mut stage = TestWorld::new().stage();
-    stage.enter("ann", (0, 0));
-    stage.reload(&TestWorld::new().draw('#', [(0, 0), (0, 1)]));
-    let saved = stage.changes().filter_map(|change| match change {
+    let mut game = TestWorld::new().start();
+    game.enter("ann", (0, 0));
+    game.reload(&TestWorld::new().draw('#', [(0, 0), (0, 1)]));
+    let saved = game.changes().filter_map(|change| match change {
         Change::Standing { standing, .. } => Some(standing.spot.tile),
         _ => None,
     });
@@ -239,22 +239,22 @@ fn inline(text: &str) -> Arc<Content> {
 
 #[test]
 fn a_player_beyond_the_edge_of_a_shrunken_map_is_moved_to_the_nearest_open_tile() {
-    let mut stage = TestWorld::new().stage();
-    stage.enter("ann", (30, 30));
-    stage.input(Input::Reload(inline("world.start = [1, 0, 0]\nmap = [{ id = 1, grid = '..#' }]")));
-    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(1, 0) }]);
+    let mut game = TestWorld::new().start();
+    game.enter("ann", (30, 30));
+    game.input(Input::Reload(inline("world.start = [1, 0, 0]\nmap = [{ id = 1, grid = '..#' }]")));
+    assert_eq!(game.warps(), [Spot { map: 1, tile: at(1, 0) }]);
 }
 
 #[test]
 fn a_player_whose_map_is_gone_or_solid_is_not_sent_into_a_wall_at_home() {
     for first_map in ["", "{ id = 1, grid = '#' },"] {
-        let mut stage = TestWorld::new().stage();
-        stage.enter("ann", (0, 0));
-        stage.input(Input::Reload(inline(&format!(
+        let mut game = TestWorld::new().start();
+        game.enter("ann", (0, 0));
+        game.input(Input::Reload(inline(&format!(
             "world.start = [2, 0, 0]\nhome = [{{ name = 'Inn', from_level = 0, spawn = [2, 3, 0] }}]
              map = [{first_map} {{ id = 2, grid = '...#' }}]"
         ))));
-        assert_eq!(stage.warps(), [Spot { map: 2, tile: at(2, 0) }], "{first_map}");
+        assert_eq!(game.warps(), [Spot { map: 2, tile: at(2, 0) }], "{first_map}");
     }
 }
 
@@ -266,8 +266,8 @@ fn a_new_wall_lets_no_prisoner_out_of_the_cell() {
              {{ id = 1, grid = '{cell}#..', warps = [{{ at = [4, 0], to = [2, 0, 0] }}] }}]"
         )
     };
-    let mut stage = Stage::new(&crate::World::inline(&jail("..")).unwrap(), MapRecord::default());
-    stage.enter("ann", (1, 0));
-    stage.input(Input::Reload(inline(&jail(".#"))));
-    assert_eq!(stage.warps(), [Spot { map: 1, tile: at(0, 0) }]);
+    let mut game = TestGame::new(&crate::World::inline(&jail("..")).unwrap(), MapRecord::default());
+    game.enter("ann", (1, 0));
+    game.input(Input::Reload(inline(&jail(".#"))));
+    assert_eq!(game.warps(), [Spot { map: 1, tile: at(0, 0) }]);
 }

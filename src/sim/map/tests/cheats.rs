@@ -9,35 +9,35 @@ use crate::protocol::{self, Raw};
 use crate::sim::combat::magic;
 use crate::sim::economy::{bank, chests, gear, shop, trade, training};
 use crate::sim::{Input, MapSim};
-use crate::testing::stage::START_MS;
-use crate::testing::town::*;
+use crate::testing::game::START_MS;
+use crate::testing::kit::prelude::*;
 
 const DOOR: Coords = at(7, 7);
 
 const KIT: [(i32, i32); 3] = [(GOLD, 100), (SWORD, 1), (POTION, 1)];
 
 /// Bo is player 1, and has dropped stack 1 within reach of (5, 5).
-fn town_with_bo() -> Stage {
+fn town_with_bo() -> TestGame {
     let setup = TestWorld::town().warp((7, 7), "to = [2, 3, 3], door = true");
-    let mut stage = setup.set("rules.player_drop_protection_seconds", 0).stage();
-    let bo = stage.enter_holding("bo", (6, 6), &KIT);
-    stage.act(bo, Action::Drop { item: GOLD, amount: 1, tile: None });
-    stage
+    let mut game = setup.set("rules.player_drop_protection_seconds", 0).start();
+    let bo = game.enter_holding("bo", (6, 6), &KIT);
+    game.act(bo, Action::Drop { item: GOLD, amount: 1, tile: None });
+    game
 }
 
-fn enter_wounded(stage: &mut Stage, tile: (i32, i32)) -> SessionId {
-    stage.enter_as("ann", tile, |record| {
+fn enter_wounded(game: &mut TestGame, tile: (i32, i32)) -> SessionId {
+    game.enter_as("ann", tile, |record| {
         (record.items, record.belongings.spells) = (KIT.into(), [(MEND, 0)].into());
         record.standing.hp = 1;
     })
 }
 
-fn changes_the_map(stage: &mut Stage, session: SessionId, action: &Action) -> bool {
+fn changes_the_map(game: &mut TestGame, session: SessionId, action: &Action) -> bool {
     // This changes nothing but the map's time, which the hash covers.
-    stage.input(Input::Store(Health::Keeping));
-    let before = stage.map.state_hash();
-    stage.act(session, action.clone());
-    stage.map.state_hash() != before
+    game.input(Input::Store(Health::Keeping));
+    let before = game.map.state_hash();
+    game.act(session, action.clone());
+    game.map.state_hash() != before
 }
 
 /// Each works from (5, 5).
@@ -60,9 +60,9 @@ fn dealings_nearby() -> [Action; 10] {
 fn nothing_is_taken_opened_or_asked_for_from_a_distance() {
     for action in dealings_nearby() {
         let works = [(5, 5), (20, 20)].map(|tile| {
-            let mut stage = town_with_bo();
-            let ann = enter_wounded(&mut stage, tile);
-            changes_the_map(&mut stage, ann, &action)
+            let mut game = town_with_bo();
+            let ann = enter_wounded(&mut game, tile);
+            changes_the_map(&mut game, ann, &action)
         });
         assert_eq!(works, [true, false], "{action:?}");
     }
@@ -84,10 +84,10 @@ fn a_chest_or_a_locker_cannot_be_used_after_walking_off() {
     ];
     for [open, put] in uses {
         let works = [0, 1].map(|steps| {
-            let (mut stage, ann) = TestWorld::town().with_ann(&KIT);
-            stage.act(ann, open.clone());
-            (0..steps).for_each(|_| stage.walk(ann, Direction::Down));
-            changes_the_map(&mut stage, ann, &put)
+            let (mut game, ann) = TestWorld::town().with_ann(&KIT);
+            game.act(ann, open.clone());
+            (0..steps).for_each(|_| game.walk(ann, Direction::Down));
+            changes_the_map(&mut game, ann, &put)
         });
         assert_eq!(works, [true, false], "{put:?}");
     }
@@ -110,17 +110,16 @@ fn the_dead_and_those_in_mid_warp_can_do_nothing() {
     ];
     for action in anywhere.into_iter().chain(dealings_nearby()) {
         let works = ["alive", "warping", "dead"].map(|state| {
-            let mut stage = town_with_bo();
+            let mut game = town_with_bo();
             if state == "dead" {
-                let (content, nirvana) =
-                    (stage.map.scene.content.clone(), Arc::new(Map::nirvana()));
-                stage.map = MapSim::new(content, nirvana, Default::default(), 0, START_MS);
+                let (content, nirvana) = (game.map.scene.content.clone(), Arc::new(Map::nirvana()));
+                game.map = MapSim::new(content, nirvana, Default::default(), 0, START_MS);
             }
-            let ann = enter_wounded(&mut stage, if state == "dead" { (0, 0) } else { (5, 5) });
+            let ann = enter_wounded(&mut game, if state == "dead" { (0, 0) } else { (5, 5) });
             if state == "warping" {
-                stage.map.scene.begin_warp(ann, stage.map.scene.content.start);
+                game.map.scene.begin_warp(ann, game.map.scene.content.start);
             }
-            changes_the_map(&mut stage, ann, &action)
+            changes_the_map(&mut game, ann, &action)
         });
         assert_eq!(works, [true, false, false], "{action:?}");
     }
@@ -145,12 +144,12 @@ fn no_kind_of_step_passes_a_wall_a_chest_an_npc_or_a_shut_door_or_skips_a_tile()
     ];
     let world = setup.world();
     for (step, (from, to, is_open)) in steps.into_iter().flat_map(|it| ways.map(|way| (it, way))) {
-        let mut stage = Stage::new(&world, Default::default());
-        let ann = stage.enter("ann", from);
+        let mut game = TestGame::new(&world, Default::default());
+        let ann = game.enter("ann", from);
         // Long enough to be let through another player.
-        stage.run(5000);
-        stage.act(ann, step(Direction::Down, to));
-        assert_eq!((stage.tile(ann) != from, stage.warps()), (is_open, vec![]), "to {to:?}");
+        game.run(5000);
+        game.act(ann, step(Direction::Down, to));
+        assert_eq!((game.tile(ann) != from, game.warps()), (is_open, vec![]), "to {to:?}");
     }
 }
 
@@ -163,10 +162,9 @@ fn a_window_answers_only_to_the_id_that_it_was_opened_with() {
         (SAGE, |dialog| Action::Training(training::Request::Learn { dialog, spell: MEND })),
     ];
     for (npc, request) in requests {
-        let (mut stage, ann) = TestWorld::town().with_ann(&KIT);
-        let dialog = stage.talk(ann, npc);
-        let works =
-            [dialog + 1, 0, dialog].map(|id| changes_the_map(&mut stage, ann, &request(id)));
+        let (mut game, ann) = TestWorld::town().with_ann(&KIT);
+        let dialog = game.talk(ann, npc);
+        let works = [dialog + 1, 0, dialog].map(|id| changes_the_map(&mut game, ann, &request(id)));
         assert_eq!(works, [false, false, true], "{:?}", request(dialog));
     }
 }
@@ -188,11 +186,11 @@ fn an_amount_above_2_to_the_31_on_the_wire_moves_nothing() {
         protocol::encode(POTION)
     }
     for (npc, request) in requests {
-        let (mut stage, ann) = TestWorld::town().with_ann(&KIT);
-        let dialog = protocol::encode::<4>(stage.talk(ann, npc));
+        let (mut game, ann) = TestWorld::town().with_ann(&KIT);
+        let dialog = protocol::encode::<4>(game.talk(ann, npc));
         let works = [[253; 4], [1, 1, 1, 140], protocol::encode(1)].map(|amount| {
             let action = Action::parse(&request(&amount, &dialog)).unwrap().unwrap();
-            changes_the_map(&mut stage, ann, &action)
+            changes_the_map(&mut game, ann, &action)
         });
         assert_eq!(works, [false, false, true], "{}", request(&[], &dialog));
     }

@@ -2,12 +2,12 @@
 
 use crate::World;
 use crate::sim::economy::{bank, chests, shop, trade, training};
-use crate::testing::town::*;
+use crate::testing::kit::prelude::*;
 
 const TOKEN: i32 = 20;
 
 /// Returns Ann and her map, with a token that the bare town lacks.
-fn with_token(row: &str) -> (Stage, SessionId) {
+fn with_token(row: &str) -> (TestGame, SessionId) {
     let setup = TestWorld::town().items(&format!("{{ id = 20, name = 'Token', {row} }},"));
     setup.with_ann(&[(TOKEN, 2), (GOLD, 500)])
 }
@@ -34,18 +34,18 @@ fn a_world_is_refused_while_anything_that_has_a_price_names_what_it_lacks() {
 
 #[test]
 fn a_trade_whose_item_is_gone_by_its_end_moves_nothing() {
-    let (mut stage, ann) = with_token("");
-    let bo = stage.enter_holding("bo", (5, 6), &[(GOLD, 9)]);
-    stage.open_trade(ann, bo);
-    stage.trade(ann, trade::Request::Offer { item: TOKEN, amount: 1 });
-    stage.trade(bo, trade::Request::Offer { item: GOLD, amount: 9 });
-    stage.run(1000);
-    stage.trade(ann, trade::Request::Agree(true));
-    stage.reload(&TestWorld::town());
-    stage.trade(bo, trade::Request::Agree(true));
-    stage.run(50);
-    assert_eq!([ann, bo].map(|it| stage.holds(it, [GOLD, TOKEN])), [[500, 2], [9, 0]]);
-    assert_eq!([ann, bo].map(|it| stage.take::<TradeCloseServerPacket>(it).len()), [1, 1]);
+    let (mut game, ann) = with_token("");
+    let bo = game.enter_holding("bo", (5, 6), &[(GOLD, 9)]);
+    game.open_trade(ann, bo);
+    game.trade(ann, trade::Request::Offer { item: TOKEN, amount: 1 });
+    game.trade(bo, trade::Request::Offer { item: GOLD, amount: 9 });
+    game.run(1000);
+    game.trade(ann, trade::Request::Agree(true));
+    game.reload(&TestWorld::town());
+    game.trade(bo, trade::Request::Agree(true));
+    game.run(50);
+    assert_eq!([ann, bo].map(|it| game.holds(it, [GOLD, TOKEN])), [[500, 2], [9, 0]]);
+    assert_eq!([ann, bo].map(|it| game.take::<TradeCloseServerPacket>(it).len()), [1, 1]);
 }
 
 #[test]
@@ -61,14 +61,14 @@ fn an_open_chest_or_locker_neither_takes_nor_gives_an_item_that_is_gone() {
         bank::Request::Take { tile: LOCKER, item: TOKEN },
     ];
     for [open, put, take] in [chest.map(Action::Chest), locker.map(Action::Bank)] {
-        let (mut stage, ann) = with_token("");
-        stage.act(ann, open);
-        stage.act(ann, put.clone());
-        stage.reload(&TestWorld::town());
-        stage.batches.clear();
-        stage.act(ann, put);
-        stage.act(ann, take);
-        assert_eq!((stage.holds(ann, [TOKEN]), stage.batches.len()), ([1], 0));
+        let (mut game, ann) = with_token("");
+        game.act(ann, open);
+        game.act(ann, put.clone());
+        game.reload(&TestWorld::town());
+        game.batches.clear();
+        game.act(ann, put);
+        game.act(ann, take);
+        assert_eq!((game.holds(ann, [TOKEN]), game.batches.len()), ([1], 0));
     }
 }
 
@@ -76,24 +76,24 @@ fn an_open_chest_or_locker_neither_takes_nor_gives_an_item_that_is_gone() {
 fn a_key_that_is_gone_opens_nothing() {
     let locked = TestWorld::town().map("chests", "[{ at = [4, 5], key = 7 }]");
     let key = "{ id = 20, name = 'Token', type = 'key', spec1 = 7 },";
-    let (mut stage, ann) = locked.clone().items(key).with_ann(&[(TOKEN, 1), (GOLD, 5)]);
-    stage.act(ann, Action::Chest(chests::Request::Open(CHEST)));
-    stage.one::<ChestOpenServerPacket>(ann);
-    stage.reload(&locked);
-    stage.act(ann, Action::Chest(chests::Request::Put { tile: CHEST, item: GOLD, amount: 5 }));
-    assert_eq!(stage.one::<ChestCloseServerPacket>(ann).key, Some(7));
-    assert_eq!(stage.holds(ann, [GOLD]), [5]);
+    let (mut game, ann) = locked.clone().items(key).with_ann(&[(TOKEN, 1), (GOLD, 5)]);
+    game.act(ann, Action::Chest(chests::Request::Open(CHEST)));
+    game.one::<ChestOpenServerPacket>(ann);
+    game.reload(&locked);
+    game.act(ann, Action::Chest(chests::Request::Put { tile: CHEST, item: GOLD, amount: 5 }));
+    assert_eq!(game.one::<ChestCloseServerPacket>(ann).key, Some(7));
+    assert_eq!(game.holds(ann, [GOLD]), [5]);
 }
 
 #[test]
 fn a_bound_for_a_map_that_is_gone_is_kept_and_a_scroll_that_is_gone_leads_nowhere() {
-    let (mut stage, ann) = with_token("type = 'teleport', spec1 = 9");
-    stage.act(ann, Action::Use { item: TOKEN });
-    assert_eq!((stage.holds(ann, [TOKEN]), stage.warps()), ([2], vec![]));
-    let (mut stage, ann) = with_token("type = 'teleport', spec1 = 2");
-    stage.reload(&TestWorld::town());
-    stage.act(ann, Action::Use { item: TOKEN });
-    assert_eq!((stage.holds(ann, [TOKEN]), stage.warps()), ([2], vec![]));
+    let (mut game, ann) = with_token("type = 'teleport', spec1 = 9");
+    game.act(ann, Action::Use { item: TOKEN });
+    assert_eq!((game.holds(ann, [TOKEN]), game.warps()), ([2], vec![]));
+    let (mut game, ann) = with_token("type = 'teleport', spec1 = 2");
+    game.reload(&TestWorld::town());
+    game.act(ann, Action::Use { item: TOKEN });
+    assert_eq!((game.holds(ann, [TOKEN]), game.warps()), ([2], vec![]));
 }
 
 #[test]
@@ -108,15 +108,15 @@ fn in_a_world_that_has_lost_its_gold_nothing_is_bought_sold_or_taught_for_it() {
         id = 1
         grid = "....."
         spawns = [{ npc = 1, at = [0, 0], speed = 7 }, { npc = 2, at = [4, 0], speed = 7 }]"#;
-    let mut stage = Stage::new(&World::inline(town).unwrap(), Default::default());
-    let ann = stage.enter_holding("ann", (2, 0), &[(GOLD, 50), (FANG, 1)]);
-    stage.batches.clear();
-    let dialog = stage.talk(ann, SMITH);
-    stage.act(ann, Action::Shop(shop::Request::Buy { dialog, item: FANG, amount: 1 }));
-    stage.act(ann, Action::Shop(shop::Request::Sell { dialog, item: FANG, amount: 1 }));
-    stage.act(ann, Action::Training(training::Request::Open { npc_index: 2 }));
-    let dialog = stage.one::<StatSkillOpenServerPacket>(ann).session_id;
-    stage.act(ann, Action::Training(training::Request::Learn { dialog, spell: 1 }));
-    stage.one::<ShopOpenServerPacket>(ann);
-    assert_eq!((stage.holds(ann, [GOLD, FANG]), stage.batches.len()), ([50, 1], 0));
+    let mut game = TestGame::new(&World::inline(town).unwrap(), Default::default());
+    let ann = game.enter_holding("ann", (2, 0), &[(GOLD, 50), (FANG, 1)]);
+    game.batches.clear();
+    let dialog = game.talk(ann, SMITH);
+    game.act(ann, Action::Shop(shop::Request::Buy { dialog, item: FANG, amount: 1 }));
+    game.act(ann, Action::Shop(shop::Request::Sell { dialog, item: FANG, amount: 1 }));
+    game.act(ann, Action::Training(training::Request::Open { npc_index: 2 }));
+    let dialog = game.one::<StatSkillOpenServerPacket>(ann).session_id;
+    game.act(ann, Action::Training(training::Request::Learn { dialog, spell: 1 }));
+    game.one::<ShopOpenServerPacket>(ann);
+    assert_eq!((game.holds(ann, [GOLD, FANG]), game.batches.len()), ([50, 1], 0));
 }

@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use crate::protocol::geometry::*;
 use crate::sim::{Action, Mail, dice};
-use crate::testing::{GOLD, TestWorld};
+use crate::testing::kit::{GOLD, TestWorld};
 
 #[test]
 fn a_player_sees_11_tiles_or_14_towards_the_lower_right() {
@@ -19,13 +19,13 @@ fn a_player_sees_11_tiles_or_14_towards_the_lower_right() {
         ((27, 28), false),
         ((20, 32), false),
     ] {
-        let mut stage = TestWorld::new().spawn("Crier", tile).stage();
-        let ann = stage.enter("ann", (20, 20));
-        let bo = stage.enter_holding("bo", tile, &[(GOLD, 1)]);
-        stage.act(bo, Action::Drop { item: GOLD, amount: 1, tile: None });
-        stage.act(ann, Action::Refresh);
+        let mut game = TestWorld::new().spawn("Crier", tile).start();
+        let ann = game.enter("ann", (20, 20));
+        let bo = game.enter_holding("bo", tile, &[(GOLD, 1)]);
+        game.act(bo, Action::Drop { item: GOLD, amount: 1, tile: None });
+        game.act(ann, Action::Refresh);
         let NearbyInfo { characters, npcs, items } =
-            stage.one::<RefreshReplyServerPacket>(ann).nearby;
+            game.one::<RefreshReplyServerPacket>(ann).nearby;
         assert_eq!(
             [characters.len() - 1, npcs.len(), items.len()],
             [usize::from(is_seen); 3],
@@ -36,22 +36,22 @@ fn a_player_sees_11_tiles_or_14_towards_the_lower_right() {
 
 #[test]
 fn a_step_reveals_only_what_it_brings_into_view() {
-    let mut stage = TestWorld::new().spawn("Crier", (17, 5)).spawn("Crier", (9, 5)).stage();
-    let bo = stage.enter_holding("bo", (17, 5), &[(GOLD, 1)]);
-    stage.act(bo, Action::Drop { item: GOLD, amount: 1, tile: None });
-    let ann = stage.enter("ann", (5, 5));
-    stage.walk(ann, Direction::Right);
-    assert_eq!(stage.one::<PlayersAgreeServerPacket>(ann).nearby.characters[0].name, "bo");
-    assert_eq!(stage.one::<NpcAgreeServerPacket>(ann).npcs, [stage.npc(1).map_info()]);
-    assert_eq!(stage.one::<ItemAddServerPacket>(ann).coords, at(17, 5));
+    let mut game = TestWorld::new().spawn("Crier", (17, 5)).spawn("Crier", (9, 5)).start();
+    let bo = game.enter_holding("bo", (17, 5), &[(GOLD, 1)]);
+    game.act(bo, Action::Drop { item: GOLD, amount: 1, tile: None });
+    let ann = game.enter("ann", (5, 5));
+    game.walk(ann, Direction::Right);
+    assert_eq!(game.one::<PlayersAgreeServerPacket>(ann).nearby.characters[0].name, "bo");
+    assert_eq!(game.one::<NpcAgreeServerPacket>(ann).npcs, [game.npc(1).map_info()]);
+    assert_eq!(game.one::<ItemAddServerPacket>(ann).coords, at(17, 5));
 }
 
 #[test]
 fn players_are_given_to_each_other_as_they_meet_and_taken_away_as_they_part() {
-    let mut stage = TestWorld::new().stage();
-    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (17, 5)));
-    stage.packets(ann);
-    stage.packets(bo);
+    let mut game = TestWorld::new().start();
+    let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (17, 5)));
+    game.packets(ann);
+    game.packets(bo);
     for (way, walker_hears, other_hears) in [
         (
             Direction::Right,
@@ -63,91 +63,91 @@ fn players_are_given_to_each_other_as_they_meet_and_taken_away_as_they_part() {
         (Direction::Left, &["Avatar_Remove", "Walk_Reply"], &["Avatar_Remove"]),
         (Direction::Left, &["Walk_Reply"], &[]),
     ] {
-        stage.walk(ann, way);
-        assert_eq!([stage.names(ann), stage.names(bo)], [walker_hears, other_hears]);
+        game.walk(ann, way);
+        assert_eq!([game.names(ann), game.names(bo)], [walker_hears, other_hears]);
     }
-    stage.place(ann, (6, 5));
-    stage.walk(ann, Direction::Left);
+    game.place(ann, (6, 5));
+    game.walk(ann, Direction::Left);
     for (viewer, gone) in [(ann, bo), (bo, ann)] {
-        let removal = AvatarRemoveServerPacket { player_id: stage.id(gone), warp_effect: None };
-        assert_eq!(stage.one::<AvatarRemoveServerPacket>(viewer), removal);
+        let removal = AvatarRemoveServerPacket { player_id: game.id(gone), warp_effect: None };
+        assert_eq!(game.one::<AvatarRemoveServerPacket>(viewer), removal);
     }
 }
 
 #[test]
 fn nobody_is_given_or_told_to_drop_a_player_who_hides() {
-    let mut stage = TestWorld::new().stage();
-    let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (17, 5)));
-    stage.character(ann).repute.hidden = true;
-    stage.packets(bo);
-    [Direction::Right, Direction::Left].into_iter().for_each(|way| stage.walk(ann, way));
-    [Direction::Left, Direction::Right].into_iter().for_each(|way| stage.walk(bo, way));
-    assert_eq!(stage.names(bo), ["Walk_Reply"; 2]);
+    let mut game = TestWorld::new().start();
+    let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (17, 5)));
+    game.character(ann).repute.hidden = true;
+    game.packets(bo);
+    [Direction::Right, Direction::Left].into_iter().for_each(|way| game.walk(ann, way));
+    [Direction::Left, Direction::Right].into_iter().for_each(|way| game.walk(bo, way));
+    assert_eq!(game.names(bo), ["Walk_Reply"; 2]);
 }
 
 #[test]
 fn an_npc_is_given_whole_just_before_its_step_into_view() {
-    let mut stage =
-        TestWorld::new().spawn_with("Sheep", (17, 5), "patrol = [[17, 5], [14, 5]]").stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.packets(ann);
-    while stage.npc_tile(1) != (16, 5) {
-        stage.run(50);
+    let mut game =
+        TestWorld::new().spawn_with("Sheep", (17, 5), "patrol = [[17, 5], [14, 5]]").start();
+    let ann = game.enter("ann", (5, 5));
+    game.packets(ann);
+    while game.npc_tile(1) != (16, 5) {
+        game.run(50);
     }
-    assert_eq!(stage.one::<NpcAgreeServerPacket>(ann).npcs, [stage.npc(1).map_info()]);
-    assert_eq!(stage.steps(ann).len(), 1);
-    while stage.npc_tile(1) != (14, 5) {
-        stage.run(50);
+    assert_eq!(game.one::<NpcAgreeServerPacket>(ann).npcs, [game.npc(1).map_info()]);
+    assert_eq!(game.steps(ann).len(), 1);
+    while game.npc_tile(1) != (14, 5) {
+        game.run(50);
     }
-    assert_eq!(stage.names(ann), ["Npc_Player"; 2]);
+    assert_eq!(game.names(ann), ["Npc_Player"; 2]);
 }
 
 #[test]
 fn an_npc_that_is_met_in_mid_step_comes_with_that_step() {
     let setup = TestWorld::new().spawn_with("Sheep", (16, 5), "patrol = [[16, 5], [30, 5]]");
     for (wait_ms, steps) in [(0, 1), (300, 0)] {
-        let mut stage = setup.stage();
-        let ann = stage.enter("ann", (5, 5));
-        while stage.npc_tile(1) != (17, 5) {
-            stage.run(50);
+        let mut game = setup.start();
+        let ann = game.enter("ann", (5, 5));
+        while game.npc_tile(1) != (17, 5) {
+            game.run(50);
         }
-        assert_eq!(stage.steps(ann)[0].coords, OUT_OF_VIEW);
-        stage.run(wait_ms);
-        stage.step(ann, Direction::Right);
-        assert_eq!(stage.steps(ann).iter().filter(|it| it.coords == at(17, 5)).count(), steps);
+        assert_eq!(game.steps(ann)[0].coords, OUT_OF_VIEW);
+        game.run(wait_ms);
+        game.step(ann, Direction::Right);
+        assert_eq!(game.steps(ann).iter().filter(|it| it.coords == at(17, 5)).count(), steps);
     }
 }
 
 #[test]
 fn range_requests_tell_only_of_what_is_in_view() {
-    let mut stage = TestWorld::new().spawn("Crier", (9, 5)).spawn("Crier", (30, 5)).stage();
-    let [ann, ..] = [("ann", 5), ("bo", 8), ("cy", 30)].map(|(name, x)| stage.enter(name, (x, 5)));
-    stage.act(
+    let mut game = TestWorld::new().spawn("Crier", (9, 5)).spawn("Crier", (30, 5)).start();
+    let [ann, ..] = [("ann", 5), ("bo", 8), ("cy", 30)].map(|(name, x)| game.enter(name, (x, 5)));
+    game.act(
         ann,
         Action::Identify { player_ids: vec![2, 3, 999], npc_indexes: vec![-1, 0, 1, 2, 252] },
     );
-    let nearby = stage.one::<RangeReplyServerPacket>(ann).nearby;
+    let nearby = game.one::<RangeReplyServerPacket>(ann).nearby;
     assert_eq!(
         (nearby.characters.len(), &*nearby.characters[0].name, nearby.npcs),
-        (1, "bo", vec![stage.npc(1).map_info()])
+        (1, "bo", vec![game.npc(1).map_info()])
     );
-    stage.act(ann, Action::IdentifyNpcs(vec![1, 2]));
-    assert_eq!(stage.one::<NpcAgreeServerPacket>(ann).npcs.len(), 1);
+    game.act(ann, Action::IdentifyNpcs(vec![1, 2]));
+    assert_eq!(game.one::<NpcAgreeServerPacket>(ann).npcs.len(), 1);
 }
 
 #[test]
 fn a_reply_leaves_at_once_behind_what_is_pending_and_the_rest_waits_for_the_tick() {
-    let mut stage = TestWorld::new().stage();
+    let mut game = TestWorld::new().start();
     let [ann, bo, cy] =
-        [("ann", 5), ("bo", 8), ("cy", 11)].map(|(name, x)| stage.enter(name, (x, 5)));
-    stage.run(50);
-    stage.names(bo);
-    stage.mail.clear();
-    stage.act(ann, Action::Say("hi".into()));
-    stage.step(bo, Direction::Down);
-    assert_eq!(stage.names(bo), ["Talk_Player", "Walk_Reply"]);
-    stage.run(50);
-    let deliveries: Vec<_> = stage
+        [("ann", 5), ("bo", 8), ("cy", 11)].map(|(name, x)| game.enter(name, (x, 5)));
+    game.run(50);
+    game.names(bo);
+    game.mail.clear();
+    game.act(ann, Action::Say("hi".into()));
+    game.step(bo, Direction::Down);
+    assert_eq!(game.names(bo), ["Talk_Player", "Walk_Reply"]);
+    game.run(50);
+    let deliveries: Vec<_> = game
         .mail
         .iter()
         .filter(|(_, mail)| matches!(mail, Mail::Packets(_)))
@@ -158,27 +158,27 @@ fn a_reply_leaves_at_once_behind_what_is_pending_and_the_rest_waits_for_the_tick
 
 #[test]
 fn a_view_of_a_crowd_lists_252_characters_and_always_the_player() {
-    let mut stage = TestWorld::new().stage();
-    let crowd: Vec<_> = (0..260).map(|number| stage.enter(&format!("p{number}"), (5, 5))).collect();
+    let mut game = TestWorld::new().start();
+    let crowd: Vec<_> = (0..260).map(|number| game.enter(&format!("p{number}"), (5, 5))).collect();
     let last = crowd[259];
-    stage.act(last, Action::Refresh);
-    let characters = stage.one::<RefreshReplyServerPacket>(last).nearby.characters;
-    assert_eq!((characters.len(), characters[0].player_id), (252, stage.id(last)));
+    game.act(last, Action::Refresh);
+    let characters = game.one::<RefreshReplyServerPacket>(last).nearby.characters;
+    assert_eq!((characters.len(), characters[0].player_id), (252, game.id(last)));
 }
 
 #[test]
 fn a_client_that_neither_asks_nor_forgets_has_just_the_players_in_view() {
-    let (mut stage, mut luck) = (TestWorld::new().stage(), dice(0, b'v', 0));
+    let (mut game, mut luck) = (TestWorld::new().start(), dice(0, b'v', 0));
     let tiles = [(8, 8), (20, 8), (8, 20), (15, 15), (22, 22), (14, 3)];
     let crowd =
-        Vec::from_iter(('a'..).zip(tiles).map(|(it, tile)| stage.enter(&format!("p{it}"), tile)));
-    crowd.iter().for_each(|session| stage.act(*session, Action::Refresh));
+        Vec::from_iter(('a'..).zip(tiles).map(|(it, tile)| game.enter(&format!("p{it}"), tile)));
+    crowd.iter().for_each(|session| game.act(*session, Action::Refresh));
     let (mut beliefs, mut removals) = (BTreeMap::<_, BTreeMap<_, _>>::new(), 0);
     for _ in 0..1000 {
-        stage.walk(crowd[luck.random_range(0..6)], DIRECTIONS[luck.random_range(0..4)]);
+        game.walk(crowd[luck.random_range(0..6)], DIRECTIONS[luck.random_range(0..4)]);
         for session in &crowd {
             let known = beliefs.entry(*session).or_default();
-            for raw in stage.packets(*session) {
+            for raw in game.packets(*session) {
                 let refresh = raw.read().map(|RefreshReplyServerPacket { nearby }| nearby);
                 let entrance = raw.read().map(|PlayersAgreeServerPacket { nearby }| nearby);
                 for it in refresh.or(entrance).into_iter().flat_map(|nearby| nearby.characters) {
@@ -191,8 +191,8 @@ fn a_client_that_neither_asks_nor_forgets_has_just_the_players_in_view() {
                     removals += 1;
                 }
             }
-            let (me, eye) = (stage.id(*session), stage.map.scene.players[session].tile());
-            let all = stage.map.scene.players.values().map(|player| (player.id, player.tile()));
+            let (me, eye) = (game.id(*session), game.map.scene.players[session].tile());
+            let all = game.map.scene.players.values().map(|player| (player.id, player.tile()));
             known.remove(&me);
             assert_eq!(*known, all.filter(|(id, tile)| *id != me && sees(eye, *tile)).collect());
         }

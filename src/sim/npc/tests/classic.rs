@@ -4,17 +4,17 @@ use super::*;
 use crate::sim::npc::Router;
 use crate::sim::npc::brain::decide;
 
-fn opponents(stage: &mut Stage) -> Vec<(SessionId, i64)> {
-    stage.npc(1).opponents.iter().map(|opponent| (opponent.session, opponent.damage)).collect()
+fn opponents(game: &mut TestGame) -> Vec<(SessionId, i64)> {
+    game.npc(1).opponents.iter().map(|opponent| (opponent.session, opponent.damage)).collect()
 }
 
 /// What NPC 1 would do, over many rolls.
-fn intents(stage: &Stage, rolls: usize) -> Vec<Intent> {
+fn intents(game: &TestGame, rolls: usize) -> Vec<Intent> {
     let mut dice = crate::sim::dice(1, 0, 0);
-    let (npc, mut router) = (stage.map.npcs.get(1).unwrap(), Router::default());
+    let (npc, mut router) = (game.map.npcs.get(1).unwrap(), Router::default());
     (0..rolls)
         .map(|_| {
-            decide(&stage.map.npcs.around(&stage.map.scene), npc, &mut dice, &mut router)
+            decide(&game.map.npcs.around(&game.map.scene), npc, &mut dice, &mut router)
                 .unwrap()
                 .0
                 .intent
@@ -24,98 +24,98 @@ fn intents(stage: &Stage, rolls: usize) -> Vec<Intent> {
 
 #[test]
 fn even_a_miss_makes_an_opponent() {
-    let mut stage =
-        TestWorld::new().set("formulas.hit_rate", "'npc'").spawn("Sheep", (5, 6)).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.swing(ann, 1);
+    let mut game =
+        TestWorld::new().set("formulas.hit_rate", "'npc'").spawn("Sheep", (5, 6)).start();
+    let ann = game.enter("ann", (5, 5));
+    game.swing(ann, 1);
     assert_eq!(
-        (stage.one::<NpcReplyServerPacket>(ann).damage, opponents(&mut stage)),
+        (game.one::<NpcReplyServerPacket>(ann).damage, opponents(&mut game)),
         (0, vec![(ann, 0)])
     );
-    stage.run(ACT);
-    assert_eq!(stage.victims(ann), [stage.id(ann)]);
+    game.run(ACT);
+    assert_eq!(game.victims(ann), [game.id(ann)]);
 }
 
 #[test]
 fn damage_adds_up_and_is_forgotten_30_s_after_the_last_attack() {
-    let mut stage = TestWorld::new().spawn("Sheep", (5, 6)).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.swing(ann, 1);
-    stage.run(20_000);
-    stage.swing(ann, 1);
-    stage.run(29_950);
-    assert_eq!(opponents(&mut stage), [(ann, 2)]);
-    stage.run(50);
-    assert_eq!(opponents(&mut stage), []);
-    stage.hits(ann);
-    stage.run(5000);
-    assert_eq!(stage.hits(ann), []);
+    let mut game = TestWorld::new().spawn("Sheep", (5, 6)).start();
+    let ann = game.enter("ann", (5, 5));
+    game.swing(ann, 1);
+    game.run(20_000);
+    game.swing(ann, 1);
+    game.run(29_950);
+    assert_eq!(opponents(&mut game), [(ann, 2)]);
+    game.run(50);
+    assert_eq!(opponents(&mut game), []);
+    game.hits(ann);
+    game.run(5000);
+    assert_eq!(game.hits(ann), []);
 }
 
 #[test]
 fn the_dead_and_the_departed_are_forgotten_and_their_id_inherits_nothing() {
     for dies in [true, false] {
-        let mut stage = TestWorld::new().spawn("Sheep", (5, 6)).stage();
-        let (ann, bo) = (stage.enter("ann", (5, 5)), stage.enter("bo", (9, 6)));
-        let ann_id = stage.id(ann);
-        stage.provoke(ann, 1, 50);
-        stage.provoke(bo, 1, 1);
+        let mut game = TestWorld::new().spawn("Sheep", (5, 6)).start();
+        let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (9, 6)));
+        let ann_id = game.id(ann);
+        game.provoke(ann, 1, 50);
+        game.provoke(bo, 1, 1);
         if dies {
-            stage.character(ann).standing.hp = 1;
-            stage.run(ACT);
+            game.character(ann).standing.hp = 1;
+            game.run(ACT);
         } else {
-            stage.leave(ann);
+            game.leave(ann);
         }
-        assert_eq!(opponents(&mut stage), [(bo, 1)]);
-        let heir = stage.enter("cy", (2, 6));
-        assert_eq!(stage.id(heir), ann_id);
-        stage.run(ACT);
-        assert_eq!(stage.npc_tile(1), (6, 6));
+        assert_eq!(opponents(&mut game), [(bo, 1)]);
+        let heir = game.enter("cy", (2, 6));
+        assert_eq!(game.id(heir), ann_id);
+        game.run(ACT);
+        assert_eq!(game.npc_tile(1), (6, 6));
     }
 }
 
 #[test]
 fn only_passive_and_aggressive_npcs_can_be_hit() {
-    let mut stage = TestWorld::new().spawn("Crier", (5, 6)).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.names(ann);
-    stage.swing(ann, 1);
-    stage.run(2000);
-    assert_eq!((stage.names(ann), opponents(&mut stage), stage.npc(1).hp), (vec![], vec![], 1));
+    let mut game = TestWorld::new().spawn("Crier", (5, 6)).start();
+    let ann = game.enter("ann", (5, 5));
+    game.names(ann);
+    game.swing(ann, 1);
+    game.run(2000);
+    assert_eq!((game.names(ann), opponents(&mut game), game.npc(1).hp), (vec![], vec![], 1));
 }
 
 #[test]
 fn the_neighbour_who_dealt_most_is_attacked() {
-    let mut stage = TestWorld::new().spawn("Sheep", (10, 10)).stage();
+    let mut game = TestWorld::new().spawn("Sheep", (10, 10)).start();
     let players =
         [("ann", (9, 10), 2), ("bo", (11, 10), 7), ("cy", (10, 9), 3), ("di", (11, 11), 20)].map(
             |(name, tile, damage)| {
-                let player = stage.enter(name, tile);
-                stage.provoke(player, 1, damage);
+                let player = game.enter(name, tile);
+                game.provoke(player, 1, damage);
                 player
             },
         );
-    stage.run(3 * ACT);
-    assert_eq!(stage.victims(players[0]), [stage.id(players[1]); 3]);
+    game.run(3 * ACT);
+    assert_eq!(game.victims(players[0]), [game.id(players[1]); 3]);
 }
 
 #[test]
 fn a_body_blocker_is_hit_while_an_opponent_is_within_chase_distance() {
     for (gap, is_hit) in [(10, true), (11, false)] {
-        let mut stage = TestWorld::new().spawn("Sheep", (10, 10)).stage();
-        let (blocker, archer) = (stage.enter("ann", (11, 10)), stage.enter("bo", (10 + gap, 10)));
-        stage.provoke(archer, 1, 5);
-        stage.run(ACT);
-        assert_eq!(stage.victims(blocker), Vec::from_iter(is_hit.then(|| stage.id(blocker))));
+        let mut game = TestWorld::new().spawn("Sheep", (10, 10)).start();
+        let (blocker, archer) = (game.enter("ann", (11, 10)), game.enter("bo", (10 + gap, 10)));
+        game.provoke(archer, 1, 5);
+        game.run(ACT);
+        assert_eq!(game.victims(blocker), Vec::from_iter(is_hit.then(|| game.id(blocker))));
     }
 }
 
 #[test]
 fn an_aggressive_npc_hits_a_random_neighbour_and_never_diagonally() {
-    let mut stage = TestWorld::new().spawn("Wolf", (10, 10)).stage();
+    let mut game = TestWorld::new().spawn("Wolf", (10, 10)).start();
     let players = [("ann", (9, 10)), ("bo", (10, 11)), ("cy", (11, 11))]
-        .map(|(name, tile)| stage.enter(name, tile));
-    let intents = intents(&stage, 2000);
+        .map(|(name, tile)| game.enter(name, tile));
+    let intents = intents(&game, 2000);
     let hits = players
         .map(|player| intents.iter().filter(|intent| **intent == Intent::Attack(player)).count());
     assert_about(hits[0], 2000, 0.5);
@@ -124,22 +124,22 @@ fn an_aggressive_npc_hits_a_random_neighbour_and_never_diagonally() {
 
 #[test]
 fn a_passive_npc_without_opponents_attacks_nobody() {
-    let mut stage = TestWorld::new().spawn("Sheep", (5, 6)).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.run(60_000);
-    assert_eq!(stage.hits(ann), []);
+    let mut game = TestWorld::new().spawn("Sheep", (5, 6)).start();
+    let ann = game.enter("ann", (5, 5));
+    game.run(60_000);
+    assert_eq!(game.hits(ann), []);
 }
 
 #[test]
 fn the_top_damager_within_chase_distance_is_chased_not_the_nearest() {
     for (gap, expected) in [(10, (21, 10)), (11, (19, 10))] {
-        let mut stage = TestWorld::new().spawn("Wolf", (20, 10)).stage();
-        let (near, top) = (stage.enter("ann", (17, 10)), stage.enter("bo", (20 + gap, 10)));
-        stage.enter("bystander", (20, 12));
-        stage.provoke(near, 1, 1);
-        stage.provoke(top, 1, 9);
-        stage.run(ACT);
-        assert_eq!(stage.npc_tile(1), expected);
+        let mut game = TestWorld::new().spawn("Wolf", (20, 10)).start();
+        let (near, top) = (game.enter("ann", (17, 10)), game.enter("bo", (20 + gap, 10)));
+        game.enter("bystander", (20, 12));
+        game.provoke(near, 1, 1);
+        game.provoke(top, 1, 9);
+        game.run(ACT);
+        assert_eq!(game.npc_tile(1), expected);
     }
 }
 
@@ -155,11 +155,11 @@ fn with_no_opponent_only_an_aggressive_npc_takes_the_closest_in_range() {
         ("Mole", 4, 20),
         ("Mole", 3, 21),
     ] {
-        let mut stage = setup.clone().spawn(npc, (20, 10)).stage();
-        stage.enter("ann", (20 - gap - 1, 10));
-        stage.enter("zed", (20 + gap, 10));
-        stage.run(ACT);
-        assert_eq!(stage.npc_tile(1), (expected, 10), "{npc} at {gap}");
+        let mut game = setup.clone().spawn(npc, (20, 10)).start();
+        game.enter("ann", (20 - gap - 1, 10));
+        game.enter("zed", (20 + gap, 10));
+        game.run(ACT);
+        assert_eq!(game.npc_tile(1), (expected, 10), "{npc} at {gap}");
     }
 }
 
@@ -172,18 +172,17 @@ fn a_chase_takes_the_longer_axis_then_the_other() {
         ((14, 12), vec![(11, 10)], Direction::Down),
         ((7, 13), vec![(10, 11)], Direction::Left),
     ] {
-        let mut stage = TestWorld::new().draw('#', walls).spawn("Wolf", (10, 10)).stage();
-        stage.enter("ann", target);
-        assert_eq!(intents(&stage, 20), [Intent::Step(expected); 20], "{target:?}");
+        let mut game = TestWorld::new().draw('#', walls).spawn("Wolf", (10, 10)).start();
+        game.enter("ann", target);
+        assert_eq!(intents(&game, 20), [Intent::Step(expected); 20], "{target:?}");
     }
 }
 
 #[test]
 fn blocked_on_both_axes_it_tries_a_random_direction() {
-    let mut stage =
-        TestWorld::new().draw('#', [(11, 10), (10, 11)]).spawn("Wolf", (10, 10)).stage();
-    stage.enter("ann", (14, 12));
-    let intents = intents(&stage, 4000);
+    let mut game = TestWorld::new().draw('#', [(11, 10), (10, 11)]).spawn("Wolf", (10, 10)).start();
+    game.enter("ann", (14, 12));
+    let intents = intents(&game, 4000);
     for (intent, chance) in [
         (Intent::Step(Direction::Left), 0.25),
         (Intent::Step(Direction::Up), 0.25),
@@ -196,20 +195,20 @@ fn blocked_on_both_axes_it_tries_a_random_direction() {
 #[test]
 fn there_is_no_path_search_so_a_cup_of_walls_traps_it() {
     let cup = (7..=13).map(|x| (x, 9)).chain((9..=13).flat_map(|y| [(7, y), (13, y)]));
-    let mut stage = TestWorld::new().draw('#', cup).spawn("Wolf", (10, 10)).stage();
-    let ann = stage.enter("ann", (10, 6));
-    stage.run(60_000);
-    let visited: BTreeSet<_> = stage.steps(ann).iter().map(|step| pair(step.coords)).collect();
+    let mut game = TestWorld::new().draw('#', cup).spawn("Wolf", (10, 10)).start();
+    let ann = game.enter("ann", (10, 6));
+    game.run(60_000);
+    let visited: BTreeSet<_> = game.steps(ann).iter().map(|step| pair(step.coords)).collect();
     assert_eq!(visited, BTreeSet::from([(9, 10), (10, 10), (11, 10), (10, 11)]));
 }
 
 #[test]
 fn a_wanderer_rests_turns_or_steps_ahead_at_the_stated_odds() {
     for npc in ["Sheep", "Wolf"] {
-        let mut stage = TestWorld::new().unset(&["rules.rest_chance"]).spawn(npc, (30, 30)).stage();
-        stage.enter("ann", (1, 1));
-        stage.npc(1).direction = Direction::Left;
-        let intents = intents(&stage, 20_000);
+        let mut game = TestWorld::new().unset(&["rules.rest_chance"]).spawn(npc, (30, 30)).start();
+        game.enter("ann", (1, 1));
+        game.npc(1).direction = Direction::Left;
+        let intents = intents(&game, 20_000);
         let rests: Vec<i64> = intents
             .iter()
             .filter_map(|intent| if let Intent::Rest { ms } = intent { Some(*ms) } else { None })
@@ -236,15 +235,15 @@ fn a_wanderer_rests_turns_or_steps_ahead_at_the_stated_odds() {
 fn a_resting_npc_stays_put_but_still_fights_back() {
     let setup =
         TestWorld::new().set("rules.max_rest_seconds", 100_000).set("rules.rest_chance", "'50%'");
-    let mut stage = setup.spawn("Sheep", (10, 10)).stage();
-    let ann = stage.enter("ann", (5, 10));
-    stage.run(20_000);
-    stage.steps(ann);
-    stage.run(20_000);
-    assert_eq!(stage.steps(ann), []);
-    stage.provoke(ann, 1, 1);
-    stage.run(ACT);
-    assert_eq!(stage.steps(ann).len(), 1);
+    let mut game = setup.spawn("Sheep", (10, 10)).start();
+    let ann = game.enter("ann", (5, 10));
+    game.run(20_000);
+    game.steps(ann);
+    game.run(20_000);
+    assert_eq!(game.steps(ann), []);
+    game.provoke(ann, 1, 1);
+    game.run(ACT);
+    assert_eq!(game.steps(ann).len(), 1);
 }
 
 #[test]
@@ -253,16 +252,16 @@ fn lured_npcs_are_back_at_their_spawns_after_a_sleep_of_20_s_and_not_before() {
     for (sleep_ms, have_dispersed) in [(19_900, false), (20_000, true), (25_000, true)] {
         let setup =
             spawns.into_iter().fold(TestWorld::new(), |setup, tile| setup.spawn("Wolf", tile));
-        let mut stage = setup.stage();
-        let ann = stage.enter("ann", (5, 5));
-        stage.run(15_020);
-        let lured = [1, 2, 3].map(|index| stage.npc_tile(index));
+        let mut game = setup.start();
+        let ann = game.enter("ann", (5, 5));
+        game.run(15_020);
+        let lured = [1, 2, 3].map(|index| game.npc_tile(index));
         assert!(lured.iter().all(|(x, _)| *x < 8), "{lured:?}");
-        stage.leave(ann);
-        stage.run(sleep_ms);
-        let bo = stage.enter("bo", (5, 5));
+        game.leave(ann);
+        game.run(sleep_ms);
+        let bo = game.enter("bo", (5, 5));
         let Some(WelcomeReplyServerPacketWelcomeCodeData::EnterGame(game)) =
-            stage.one::<WelcomeReplyServerPacket>(bo).welcome_code_data
+            game.one::<WelcomeReplyServerPacket>(bo).welcome_code_data
         else {
             panic!()
         };
@@ -273,12 +272,12 @@ fn lured_npcs_are_back_at_their_spawns_after_a_sleep_of_20_s_and_not_before() {
 
 #[test]
 fn an_npc_that_has_only_wandered_stays_where_it_is_through_a_sleep() {
-    let mut stage = TestWorld::new().unset(&["rules.rest_chance"]).spawn("Sheep", (20, 20)).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.run(20_000);
-    stage.leave(ann);
-    let tile = stage.npc_tile(1);
-    stage.run(60_000);
-    stage.enter("bo", (5, 5));
-    assert!(stage.npc_tile(1) == tile && tile != (20, 20));
+    let mut game = TestWorld::new().unset(&["rules.rest_chance"]).spawn("Sheep", (20, 20)).start();
+    let ann = game.enter("ann", (5, 5));
+    game.run(20_000);
+    game.leave(ann);
+    let tile = game.npc_tile(1);
+    game.run(60_000);
+    game.enter("bo", (5, 5));
+    assert!(game.npc_tile(1) == tile && tile != (20, 20));
 }

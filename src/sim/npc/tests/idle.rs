@@ -5,7 +5,7 @@ use crate::protocol::geometry::DIRECTIONS;
 use crate::sim::{Input, dice};
 
 /// Every kind of deadline, and most of them off the beat of any act.
-fn brawl() -> Stage {
+fn brawl() -> TestGame {
     let real = ["rules.spawn_radius", "rules.rest_chance", "formulas.hit_rate", "formulas.damage"];
     let mut setup = TestWorld::new()
         .unset(&real)
@@ -19,7 +19,7 @@ fn brawl() -> Stage {
         setup = setup.spawn_with(name, (8, y), "respawn_seconds = 2");
     }
     setup = setup.npc(&format!("name = 'Post', type = 'passive', hp = 4, {talker}, {phases}"));
-    setup.spawn_with("Post", (5, 4), "speed = 7").spawn("Wolf", (2, 2)).stage()
+    setup.spawn_with("Post", (5, 4), "speed = 7").spawn("Wolf", (2, 2)).start()
 }
 
 #[test]
@@ -27,18 +27,18 @@ fn passing_over_calm_npcs_and_players_changes_no_state_at_any_tick() {
     let (mut stages, mut luck) = ([brawl(), brawl()], dice(1, b'c', 0));
     for tick in 0..2000 {
         let (way, swings) = (DIRECTIONS[luck.random_range(0..4)], luck.random_ratio(1, 12));
-        for stage in &mut stages {
-            let ann = stage.map.scene.players.keys().next().copied();
-            let ann = ann.unwrap_or_else(|| stage.enter("ann", (5, 5)));
+        for game in &mut stages {
+            let ann = game.map.scene.players.keys().next().copied();
+            let ann = ann.unwrap_or_else(|| game.enter("ann", (5, 5)));
             if swings {
-                stage.act(ann, Action::Attack { direction: way, timestamp: stage.timestamp() });
+                game.act(ann, Action::Attack { direction: way, timestamp: game.timestamp() });
             } else if tick % 500 == 499 {
-                stage.input(Input::Leave(ann));
+                game.input(Input::Leave(ann));
             }
         }
         stages[1].map.npcs.idle.wake_all();
         stages[1].map.scene.players.values_mut().for_each(drop);
-        stages.iter_mut().for_each(|stage| stage.run(50));
+        stages.iter_mut().for_each(|game| game.run(50));
         assert_eq!(stages[0].map.state_hash(), stages[1].map.state_hash(), "at tick {tick}");
     }
     assert!(stages[0].changes().count() > 10, "nothing was killed");
@@ -46,11 +46,11 @@ fn passing_over_calm_npcs_and_players_changes_no_state_at_any_tick() {
 
 #[test]
 fn an_npc_is_looked_at_only_when_it_acts() {
-    let mut stage = TestWorld::new().spawn("Wolf", (5, 6)).stage();
-    stage.enter("ann", (5, 5));
+    let mut game = TestWorld::new().spawn("Wolf", (5, 6)).start();
+    game.enter("ann", (5, 5));
     let is_calm = |_: &i32| {
-        stage.run(50);
-        stage.map.npcs.idle.is_idle(1, stage.map.scene.now_ms + 50)
+        game.run(50);
+        game.map.npcs.idle.is_idle(1, game.map.scene.now_ms + 50)
     };
     assert_eq!((0..100).filter(is_calm).count(), 100 - 8);
 }

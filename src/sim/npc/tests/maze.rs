@@ -46,7 +46,7 @@ enum Barrier {
 }
 
 struct Maze {
-    stage: Stage,
+    game: TestGame,
     players: Vec<(SessionId, Direction)>,
     dice: Dice,
 }
@@ -95,28 +95,28 @@ impl Maze {
                 spawns += &format!("{{ npc = 2, at = [{}, {}], speed = 7 }}", gate.x, gate.y)
             }
         }
-        let mut stage = Stage::new(&world(&rows, &spawns), Default::default());
+        let mut game = TestGame::new(&world(&rows, &spawns), Default::default());
         let tiles = near.into_iter().take(players).zip(b'a'..);
         let players = tiles
-            .map(|(tile, letter)| (stage.enter(&format!("p{letter}"), pair(tile)), Direction::Down))
+            .map(|(tile, letter)| (game.enter(&format!("p{letter}"), pair(tile)), Direction::Down))
             .collect();
         if let Barrier::Body = barrier {
-            (1..=TRAPPED).for_each(|index| stage.npc(index).mind.journey.avoided.push(gate));
+            (1..=TRAPPED).for_each(|index| game.npc(index).mind.journey.avoided.push(gate));
         }
-        Self { stage, players, dice }
+        Self { game, players, dice }
     }
 
     /// Each player takes a step down the passage, so that every route to them is stale.
     fn move_players(&mut self) {
         for (session, heading) in &mut self.players {
-            let here = self.stage.map.scene.players[session].tile();
+            let here = self.game.map.scene.players[session].tile();
             let mut ways: Vec<_> = DIRECTIONS
                 .into_iter()
                 .filter(|way| {
-                    self.stage
+                    self.game
                         .map
                         .npcs
-                        .around(&self.stage.map.scene)
+                        .around(&self.game.map.scene)
                         .is_free_for(1, ahead(here, *way))
                 })
                 .collect();
@@ -125,22 +125,22 @@ impl Maze {
             ways.sort_by_key(|way| ahead(ahead(here, *way), *heading) == here);
             if let Some(way) = ways.first() {
                 *heading = *way;
-                self.stage.step(*session, *way);
+                self.game.step(*session, *way);
             }
         }
     }
 
     fn run(&mut self, ticks: usize, tally: &mut Tally) {
         let mut watched: Vec<_> =
-            (TRAPPED + 1..=HUNTERS).map(|index| (self.stage.npc(index).tile, None, 0)).collect();
+            (TRAPPED + 1..=HUNTERS).map(|index| (self.game.npc(index).tile, None, 0)).collect();
         for tick in 0..ticks {
             if tick % 10 == 9 {
                 self.move_players();
             }
             let started = Instant::now();
-            self.stage.run(50);
+            self.game.run(50);
             tally.tick_ms.push(started.elapsed().as_secs_f64() * 1000.0);
-            let map = &self.stage.map;
+            let map = &self.game.map;
             assert!(map.npcs.router.spent() <= map.scene.content.rules.search_tiles);
 
             let hunters = map.npcs.living().skip(TRAPPED as usize);
@@ -163,7 +163,7 @@ impl Maze {
                 *stood_ms = if is_held || has_moved { 0 } else { *stood_ms + 50 };
             }
         }
-        let mut hunters = self.stage.map.npcs.living().take(HUNTERS as usize);
+        let mut hunters = self.game.map.npcs.living().take(HUNTERS as usize);
         assert!(hunters.all(|npc| npc.decision.target.is_some()));
     }
 }
@@ -183,7 +183,7 @@ fn in_a_maze_hunters_with_no_route_do_not_hold_up_those_with_one() {
     maze.run(40, &mut tally);
     assert!((700..=1250).contains(&tally.longest_stand_ms), "{} ms", tally.longest_stand_ms);
     let moved = |npc: &&crate::sim::npc::Npc| npc.tile != npc.mind.journey.home;
-    let moved: Vec<_> = maze.stage.map.npcs.living().filter(moved).map(|npc| npc.index).collect();
+    let moved: Vec<_> = maze.game.map.npcs.living().filter(moved).map(|npc| npc.index).collect();
     assert!(moved.iter().filter(|index| **index > TRAPPED).count() > 110, "{moved:?}");
 }
 

@@ -20,15 +20,15 @@ use eolib::protocol::net::server::*;
 use crate::protocol::geometry::{at, distance, pair, span};
 use crate::sim::scene::decision::{Intent, Reason};
 use crate::sim::{Action, Departure, Mail, SessionId};
-use crate::testing::stage::{START_MS, Stage};
-use crate::testing::{TestWorld, assert_about};
+use crate::testing::game::{START_MS, TestGame};
+use crate::testing::kit::{TestWorld, assert_about};
 
 /// Long enough for one act at speed 0, and too short for two.
 const ACT: i64 = 650;
 
 /// When a player saw NPCs attack.
-fn attack_times(stage: &mut Stage, session: SessionId) -> Vec<i64> {
-    let updates = stage.timed::<NpcPlayerServerPacket>(session).into_iter();
+fn attack_times(game: &mut TestGame, session: SessionId) -> Vec<i64> {
+    let updates = game.timed::<NpcPlayerServerPacket>(session).into_iter();
     updates.flat_map(|(at_ms, update)| vec![at_ms; update.attacks.len()]).collect()
 }
 
@@ -60,7 +60,7 @@ fn ring((x, y): Tile) -> impl Iterator<Item = Tile> {
     crate::protocol::geometry::square(at(x, y), 1).map(pair).filter(move |tile| *tile != (x, y))
 }
 
-impl Stage {
+impl TestGame {
     fn target(&mut self, index: i32) -> Option<SessionId> {
         self.npc(index).decision.target
     }

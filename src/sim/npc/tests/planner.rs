@@ -171,7 +171,7 @@ fn duel((spacing, panic, kit): &Numbers, start: u32, chase: u32) -> Vec<(Plan, u
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, ..crate::testing::seeded() })]
+    #![proptest_config(ProptestConfig { cases: 1000, ..crate::testing::kit::seeded() })]
 
     #[test]
     fn any_numbers_give_an_intent_that_can_be_carried_out(

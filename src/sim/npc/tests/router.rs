@@ -11,7 +11,7 @@ fn tile() -> impl Strategy<Value = Tile> {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(crate::testing::kit::seeded())]
 
     /// Against a plain search from another crate.
     #[test]

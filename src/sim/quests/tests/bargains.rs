@@ -11,7 +11,7 @@ use crate::content::traits::Trait;
 use crate::sim::economy::training;
 use crate::sim::scene::{Refusal, changes};
 use crate::sim::{HubRequest, Input, Mail};
-use crate::testing::seeded;
+use crate::testing::kit::seeded;
 
 /// Two items, either of which a reload can take out of the world.
 const TOKEN: i32 = 20;
@@ -301,7 +301,7 @@ impl Wealth {
 
 struct Market {
     bargains: [Bargain; 2],
-    stage: Stage,
+    game: TestGame,
     ann: SessionId,
     /// The item that the world lacks just now.
     lacking: Option<i32>,
@@ -314,13 +314,13 @@ struct Market {
 
 impl Market {
     fn wealth(&mut self) -> Wealth {
-        let Self { stage, ann, .. } = self;
-        self.secrets += stage.refusals(*ann).iter().filter(|it| *it == "Secret").count();
-        let [gold, tokens, prizes, sequels] = stage.holds(*ann, [GOLD, TOKEN, PRIZE, ARROWS]);
+        let Self { game, ann, .. } = self;
+        self.secrets += game.refusals(*ann).iter().filter(|it| *it == "Secret").count();
+        let [gold, tokens, prizes, sequels] = game.holds(*ann, [GOLD, TOKEN, PRIZE, ARROWS]);
         let [points, experience, karma] = [Trait::StatPoints, Trait::Experience, Trait::Karma]
-            .map(|which| stage.character(*ann).number(which));
+            .map(|which| game.character(*ann).number(which));
         let is_a_quake = |it: &&(_, Mail)| matches!(it.1, Mail::Hub(HubRequest::QuakeWorld { .. }));
-        let (voyages, quakes) = (stage.warps().len(), stage.mail.iter().filter(is_a_quake).count());
+        let (voyages, quakes) = (game.warps().len(), game.mail.iter().filter(is_a_quake).count());
         let secrets = self.secrets;
         Wealth {
             gold,
@@ -347,7 +347,7 @@ impl Market {
 
     fn answer(&mut self, which: usize, link: Option<i32>, is_stale: bool) {
         let (bargain, quest) = (self.bargains[which].clone(), which as i32 + 1);
-        let dialog = self.stage.dialog(self.ann) - i32::from(is_stale);
+        let dialog = self.game.dialog(self.ann) - i32::from(is_stale);
         // A page has at most one link, which follows its text.
         let was_shown = |page: &mut QuestDialogServerPacket| {
             let has_link = link.is_none() || link == Some(1) && page.dialog_entries.len() > 1;
@@ -378,30 +378,30 @@ impl Market {
         self.sales += usize::from(is_a_sale);
         self.cheats_foiled += usize::from(is_last && !can_pay);
 
-        self.stage.act(self.ann, Action::Quest(Request::Answer { dialog, quest, link }));
+        self.game.act(self.ann, Action::Quest(Request::Answer { dialog, quest, link }));
         assert_eq!(self.wealth(), expected);
         if is_last && !is_a_sale {
-            assert_eq!(self.stage.state(self.ann, quest).is_empty(), can_give_up);
+            assert_eq!(self.game.state(self.ann, quest).is_empty(), can_give_up);
         }
         let has_new_page = self.read_page();
         assert!(is_a_sale || has_new_page == turns_the_page);
-        if self.stage.map.scene.players[&self.ann].is_warping {
+        if self.game.map.scene.players[&self.ann].is_warping {
             self.relog();
         }
     }
 
     fn read_page(&mut self) -> bool {
-        let page = self.stage.take::<QuestDialogServerPacket>(self.ann).pop();
+        let page = self.game.take::<QuestDialogServerPacket>(self.ann).pop();
         page.map(|page| self.page = Some(page)).is_some()
     }
 
     fn relog(&mut self) {
-        (self.ann, self.page) = (self.stage.relog(self.ann), None);
+        (self.ann, self.page) = (self.game.relog(self.ann), None);
     }
 
     fn hail(&mut self, which: usize) {
         let before = self.wealth();
-        self.stage.hail(self.ann, [ADA, BEN][which]);
+        self.game.hail(self.ann, [ADA, BEN][which]);
         assert_eq!(self.wealth(), before);
         self.read_page();
     }
@@ -409,14 +409,14 @@ impl Market {
     fn earn(&mut self, which: usize) {
         let (coin, price) = (self.bargains[which].coin, self.bargains[which].price());
         let held = *self.wealth().purse(coin);
-        let scene = &mut self.stage.map.scene;
+        let scene = &mut self.game.map.scene;
         let earned = match coin {
             Coin::Item(item) => changes::give_item(scene, self.ann, item, price).map(drop),
             Coin::Points => changes::set_number(scene, self.ann, Trait::StatPoints, held + price),
         };
         // A store that is behind, or a full purse, earns nothing.
         assert!(matches!(earned, Ok(()) | Err(Refusal::Ledger(_))));
-        self.stage.act(self.ann, Action::Refresh);
+        self.game.act(self.ann, Action::Refresh);
     }
 
     fn squander(&mut self, which: usize, amount: i32) {
@@ -424,7 +424,7 @@ impl Market {
             Coin::Item(item) => Action::Junk { item, amount: 1 },
             Coin::Points => Action::Training(training::Request::RaiseStat(0)),
         };
-        (0..amount).for_each(|_| self.stage.act(self.ann, action.clone()));
+        (0..amount).for_each(|_| self.game.act(self.ann, action.clone()));
     }
 }
 
@@ -438,10 +438,10 @@ fn play(bargains: [Bargain; 2], removable: i32, moves: Vec<Move>) -> [usize; 2] 
     let [whole, lesser] = [lesser.clone().items(&row(removable)), lesser].map(|it| it.world());
     assert_eq!(*whole.faults, []);
 
-    let mut stage = Stage::new(&whole, Default::default());
-    let ann = stage.enter("ann", (5, 5));
+    let mut game = TestGame::new(&whole, Default::default());
+    let ann = game.enter("ann", (5, 5));
     let (lacking, page, secrets, sales, cheats_foiled) = Default::default();
-    let mut market = Market { bargains, stage, ann, lacking, page, secrets, sales, cheats_foiled };
+    let mut market = Market { bargains, game, ann, lacking, page, secrets, sales, cheats_foiled };
     for next in moves {
         match next {
             Move::Hail(which) => market.hail(which),
@@ -456,7 +456,7 @@ fn play(bargains: [Bargain; 2], removable: i32, moves: Vec<Move>) -> [usize; 2] 
             Move::Reload => {
                 market.lacking = market.lacking.xor(Some(removable));
                 let world = if market.lacking.is_some() { &lesser } else { &whole };
-                market.stage.input(Input::Reload(world.content.clone()));
+                market.game.input(Input::Reload(world.content.clone()));
             }
         }
     }

@@ -31,13 +31,13 @@ fn each_rule_about_the_character_holds_only_when_it_should() {
     ];
     for (holds, fails) in rules {
         let script = format!("state A {{ rule {fails} goto A rule {holds} goto B }} state B {{}}");
-        let mut stage = setup(&[(0, &script)]).stage();
-        let ann = stage.enter_as("ann", (5, 5), |record| {
+        let mut game = setup(&[(0, &script)]).start();
+        let ann = game.enter_as("ann", (5, 5), |record| {
             (record.progress.level, record.repute.home) = (3, "aeven".into());
             (record.items, record.belongings.spells) = ([(FANG, 3)].into(), [(MEND, 2)].into());
             record.belongings.worn[8] = SWORD;
         });
-        assert_eq!(stage.state(ann, 0), "b", "{holds} and {fails}");
+        assert_eq!(game.state(ann, 0), "b", "{holds} and {fails}");
     }
 }
 
@@ -48,34 +48,34 @@ fn kills_and_uses_count_only_in_the_state_that_asks_for_them() {
          state C {{ rule UsedSpell({MEND}) goto D }} state D {{ rule KilledPlayers(1) goto E }} state E {{}}"
     );
     let setup = setup(&[(0, &script)]).map("pk", true).set("formulas.damage", "'9999'");
-    let mut stage = setup.spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 1").stage();
-    let ann = stage.enter_as("ann", (5, 5), |record| {
+    let mut game = setup.spawn_with("Pinata", (5, 6), "speed = 7, respawn_seconds = 1").start();
+    let ann = game.enter_as("ann", (5, 5), |record| {
         (record.items, record.belongings.spells) = ([(POTION, 2)].into(), [(MEND, 0)].into());
     });
     for state in ["a", "b"] {
-        stage.strike(ann, Direction::Down);
-        stage.run(2000);
-        stage.character(ann).standing.hp = 1;
-        stage.act(ann, Action::Use { item: POTION });
-        assert_eq!(stage.state(ann, 0), state);
+        game.strike(ann, Direction::Down);
+        game.run(2000);
+        game.character(ann).standing.hp = 1;
+        game.act(ann, Action::Use { item: POTION });
+        assert_eq!(game.state(ann, 0), state);
     }
     for state in ["b", "c"] {
-        stage.batches.clear();
-        stage.strike(ann, Direction::Down);
+        game.batches.clear();
+        game.strike(ann, Direction::Down);
         let has_both = |batch: &Vec<Change>| {
             batch.iter().any(|it| matches!(it, Change::Kill(_)))
                 && batch.iter().any(|it| matches!(it, Change::Quest { .. }))
         };
-        assert!(stage.state(ann, 0) == state && stage.batches.iter().any(has_both));
-        stage.run(2000);
+        assert!(game.state(ann, 0) == state && game.batches.iter().any(has_both));
+        game.run(2000);
     }
-    stage.cast(ann, MEND, magic::Target::Caster);
-    assert_eq!(stage.state(ann, 0), "d");
-    stage.place(ann, (20, 20));
-    stage.enter("bo", (20, 21));
-    stage.run(1000);
-    stage.strike(ann, Direction::Down);
-    assert_eq!(stage.state(ann, 0), "e");
+    game.cast(ann, MEND, magic::Target::Caster);
+    assert_eq!(game.state(ann, 0), "d");
+    game.place(ann, (20, 20));
+    game.enter("bo", (20, 21));
+    game.run(1000);
+    game.strike(ann, Direction::Down);
+    assert_eq!(game.state(ann, 0), "e");
 }
 
 #[test]
@@ -87,10 +87,10 @@ fn actions_change_the_character() {
         action SetTitle("[name] the Bold") action SetHome("aeven") action SetFiance("Bo") action SetPartner("Cy")
         action Roll(6) if Rolled(1, 6) GiveItem(5) if StatGreater("level", 0) GiveItem(4) }"#;
     let setup = setup(&[(1, script)]).set("home", "[{ name = 'aeven', spawn = [2, 9, 9] }]");
-    let (mut stage, ann) = setup.with_ann(&[(FANG, 2)]);
-    stage.hail(ann, ADA);
-    assert_eq!(stage.holds(ann, [GOLD, FANG, KEY, RELIC]), [50, 0, 1, 1]);
-    let character = stage.character(ann);
+    let (mut game, ann) = setup.with_ann(&[(FANG, 2)]);
+    game.hail(ann, ADA);
+    assert_eq!(game.holds(ann, [GOLD, FANG, KEY, RELIC]), [50, 0, 1, 1]);
+    let character = game.character(ann);
     let traits = [
         Trait::Experience,
         Trait::Class,
@@ -111,18 +111,18 @@ fn actions_change_the_character() {
 fn shows_are_sent_once_to_those_whom_they_concern() {
     let script = r#"state A { action ShowHint("Hi [name]") action PlaySound(4) action Quake(99) action QuakeWorld()
         action EffectOnPlayer(3) action EffectOnCoord(2, 6, 6) }"#;
-    let (mut stage, ann) = setup(&[(1, script)]).with_ann(&[]);
-    let bo = stage.enter("bo", (7, 7));
-    stage.run(50);
-    stage.names(bo);
-    stage.hail(ann, ADA);
-    stage.run(50);
-    assert_eq!(stage.names(bo), ["Effect_Use", "Effect_Player", "Effect_Agree"]);
+    let (mut game, ann) = setup(&[(1, script)]).with_ann(&[]);
+    let bo = game.enter("bo", (7, 7));
+    game.run(50);
+    game.names(bo);
+    game.hail(ann, ADA);
+    game.run(50);
+    assert_eq!(game.names(bo), ["Effect_Use", "Effect_Player", "Effect_Agree"]);
     assert_eq!(
-        (stage.refusals(ann), stage.one::<MusicPlayerServerPacket>(ann).sound_id),
+        (game.refusals(ann), game.one::<MusicPlayerServerPacket>(ann).sound_id),
         (vec!["Hi Ann".into()], 4)
     );
-    let quakes = stage
+    let quakes = game
         .mail
         .iter()
         .filter(|it| matches!(it.1, Mail::Hub(HubRequest::QuakeWorld { strength: 5 })));
@@ -134,8 +134,8 @@ fn one_branch_of_an_if_runs_and_one_that_leaves_guards_what_follows() {
     let script = "state A { if GotItems(2, 3) goto B elseif GotItems(2, 2) GiveItem(1, 20)
         elseif GotItems(2) GiveItem(1, 10) else GiveItem(1, 5) action End() action GiveItem(1, 100) } state B {}";
     for (fangs, gold) in [(3, 0), (2, 120), (1, 110), (0, 105)] {
-        let (stage, ann) = begun(script, &[(FANG, fangs)]);
-        assert_eq!(stage.holds(ann, [GOLD]), [gold]);
+        let (game, ann) = begun(script, &[(FANG, fangs)]);
+        assert_eq!(game.holds(ann, [GOLD]), [gold]);
     }
 }
 
@@ -145,9 +145,9 @@ fn a_state_called_end_runs_once() {
         let script = format!(
             "state A {{ {first} }} state End {{ action GiveItem(1) action End() rule Always() End() }}"
         );
-        let (mut stage, ann) = begun(&script, &[]);
-        stage.hail(ann, ADA);
-        assert_eq!((stage.holds(ann, [GOLD]), stage.finished_quests(ann).len()), ([1], 1));
+        let (mut game, ann) = begun(&script, &[]);
+        game.hail(ann, ADA);
+        assert_eq!((game.holds(ann, [GOLD]), game.finished_quests(ann).len()), ([1], 1));
     }
 }
 
@@ -156,23 +156,23 @@ fn quests_start_move_and_reset_each_other() {
     let first = r#"state A { action SetQuestState(3, "B") action StartQuest(2) action StartQuest(2, "B")
         rule EnterCoord(1, 5, 6) SetQuestState(2, "B") rule EnterCoord(1, 5, 7) ResetQuest(2) }"#;
     let other = "state A { action GiveItem(1) } state B { action GiveItem(2) }";
-    let (mut stage, ann) = setup(&[(0, first), (2, other), (3, other)]).with_ann(&[]);
+    let (mut game, ann) = setup(&[(0, first), (2, other), (3, other)]).with_ann(&[]);
     for state in ["a", "b", ""] {
-        assert_eq!((stage.state(ann, 2), stage.state(ann, 3)), (state, ""));
-        stage.walk(ann, Direction::Down);
+        assert_eq!((game.state(ann, 2), game.state(ann, 3)), (state, ""));
+        game.walk(ann, Direction::Down);
     }
-    assert_eq!(stage.holds(ann, [GOLD, FANG]), [1, 1]);
+    assert_eq!(game.holds(ann, [GOLD, FANG]), [1, 1]);
 }
 
 #[test]
 fn a_daily_limit_outlasts_a_reset_and_a_login_and_ends_at_midnight_utc() {
     let script = "state A { if DoneDaily(2) Reset() action GiveItem(1) action ResetDaily() }";
-    let (mut stage, ann) = begun(script, &[]);
-    let ann = stage.relog(ann);
+    let (mut game, ann) = begun(script, &[]);
+    let ann = game.relog(ann);
     for (now_ms, gold) in [(2_000_000, 2), (3_000_000, 2), (86_399_999, 2), (86_400_000, 3)] {
-        stage.now_ms = now_ms;
-        stage.hail(ann, ADA);
-        assert_eq!(stage.holds(ann, [GOLD]), [gold]);
+        game.now_ms = now_ms;
+        game.hail(ann, ADA);
+        assert_eq!(game.holds(ann, [GOLD]), [gold]);
     }
 }
 
@@ -180,21 +180,21 @@ fn a_daily_limit_outlasts_a_reset_and_a_login_and_ends_at_midnight_utc() {
 fn rules_see_a_warp_at_once_and_only_the_last_is_made() {
     let script = "state A { action SetCoord(2, 1, 1) rule EnterMap(1) goto A rule EnterCoord(2, 1, 1) goto B }
         state B { action SetMap(2, 3, 4) action SetCoord(9, 1, 1) }";
-    let (stage, ann) = begun(script, &[]);
-    assert_eq!((stage.warps(), stage.state(ann, 1)), (vec![spot(2, 3, 4)], "b"));
+    let (game, ann) = begun(script, &[]);
+    assert_eq!((game.warps(), game.state(ann, 1)), (vec![spot(2, 3, 4)], "b"));
 }
 
 #[test]
 fn an_admin_can_force_a_state_or_is_told_why_not() {
     let scripts = [(1, "state A {} state Paid { action GiveItem(1) }"), (2, "state {")];
-    let (mut stage, ann) = setup(&scripts).with_ann(&[]);
+    let (mut game, ann) = setup(&scripts).with_ann(&[]);
     for (quest, state, cause) in
         [(9, "a", "no quest 9"), (2, "a", "disabled"), (1, "pad", "\"paid\"?")]
     {
-        assert!(stage.map.quest_runner(ann).force_state(quest, state).unwrap_err().contains(cause));
+        assert!(game.map.quest_runner(ann).force_state(quest, state).unwrap_err().contains(cause));
     }
-    assert_eq!(stage.map.quest_runner(ann).force_state(1, "PAID"), Ok(()));
-    assert_eq!((stage.state(ann, 1), stage.holds(ann, [GOLD])), ("paid", [1]));
+    assert_eq!(game.map.quest_runner(ann).force_state(1, "PAID"), Ok(()));
+    assert_eq!((game.state(ann, 1), game.holds(ann, [GOLD])), ("paid", [1]));
 }
 
 #[test]
@@ -203,11 +203,11 @@ fn a_step_onto_a_warp_enters_its_tile_and_a_scripts_warp_goes_before_the_maps() 
         let script = format!(
             "state begin {{ action AddNpcText(1, \"Go\") rule EnterCoord(1, 5, 6) goto There }} state There {{ action {action} }}"
         );
-        let (mut stage, ann) = setup(&[(1, &script)]).warp((5, 6), "to = [2, 1, 1]").with_ann(&[]);
-        stage.hail(ann, ADA);
-        stage.walk(ann, Direction::Down);
+        let (mut game, ann) = setup(&[(1, &script)]).warp((5, 6), "to = [2, 1, 1]").with_ann(&[]);
+        game.hail(ann, ADA);
+        game.walk(ann, Direction::Down);
         assert_eq!(
-            (stage.state(ann, 1), stage.warps()),
+            (game.state(ann, 1), game.warps()),
             ("there", vec![Spot { map: 2, tile: at(to.0, to.1) }])
         );
     }

@@ -7,11 +7,11 @@ mod safety;
 use super::{Request, Trigger};
 use crate::content::Spot;
 use crate::records::QuestProgress;
-use crate::testing::town::*;
+use crate::testing::kit::prelude::*;
 
 /// The indexes of two quest NPCs, whose behaviour ids are 1 and 2.
-const ADA: i32 = QUARRY;
-const BEN: i32 = QUARRY + 1;
+const ADA: i32 = NEXT_NPC;
+const BEN: i32 = NEXT_NPC + 1;
 
 /// A kind that dies at a blow.
 const PINATA: i32 = 5;
@@ -36,14 +36,14 @@ fn with_speakers(scripts: &[(i32, &str)], behaviors: [i32; 2]) -> TestWorld {
 }
 
 /// Ann, who has talked to Ada and so begun this script as quest 1.
-fn begun(script: &str, items: &[(i32, i32)]) -> (Stage, SessionId) {
-    let (mut stage, ann) = setup(&[(1, script)]).with_ann(items);
-    assert!(stage.map.scene.content.quests.playable(1).is_some(), "{script}");
-    stage.hail(ann, ADA);
-    (stage, ann)
+fn begun(script: &str, items: &[(i32, i32)]) -> (TestGame, SessionId) {
+    let (mut game, ann) = setup(&[(1, script)]).with_ann(items);
+    assert!(game.map.scene.content.quests.playable(1).is_some(), "{script}");
+    game.hail(ann, ADA);
+    (game, ann)
 }
 
-impl Stage {
+impl TestGame {
     fn hail(&mut self, session: SessionId, npc_index: i32) {
         self.act(session, Action::Quest(Request::Talk { npc_index, quest: 0 }));
     }

@@ -16,7 +16,7 @@ const TOKEN_ROW: &str = "{ id = 20, name = 'Token' },";
 const OFFER: &str = r#"state Begin { rule GotItems(1, 100) goto Offer }
     state Offer { action AddNpcInput(1, 1, "Buy") rule InputNpc(1) goto Pay }"#;
 
-impl Stage {
+impl TestGame {
     fn junk(&mut self, session: SessionId, item: i32, amount: i32) {
         self.act(session, Action::Junk { item, amount });
     }
@@ -36,23 +36,23 @@ impl Stage {
 #[test]
 fn a_guarded_link_sells_only_to_one_who_still_has_the_gold() {
     let script = include_str!("scripts/guarded-link.eqf");
-    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
-    stage.act(ann, Action::Drop { item: GOLD, amount: 100, tile: None });
-    assert_eq!(stage.reply_in_vain(ann, Some(1)), [NOT_OPEN]);
-    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
-    stage.reply(ann, Some(1));
-    assert_eq!(stage.holds(ann, [GOLD, FANG]), [0, 1]);
+    let (mut game, ann) = begun(script, &[(GOLD, 100)]);
+    game.act(ann, Action::Drop { item: GOLD, amount: 100, tile: None });
+    assert_eq!(game.reply_in_vain(ann, Some(1)), [NOT_OPEN]);
+    let (mut game, ann) = begun(script, &[(GOLD, 100)]);
+    game.reply(ann, Some(1));
+    assert_eq!(game.holds(ann, [GOLD, FANG]), [0, 1]);
 }
 
 #[test]
 fn a_ferry_takes_only_one_who_still_has_the_fare() {
     let script = include_str!("scripts/unpaid-warp.eqf");
-    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
-    stage.act(ann, Action::Drop { item: GOLD, amount: 100, tile: None });
-    assert_eq!(stage.reply_in_vain(ann, Some(1)), [NEEDS_GOLD]);
-    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
-    stage.reply(ann, Some(1));
-    assert_eq!((stage.holds(ann, [GOLD]), stage.warps()), ([0], vec![spot(2, 1, 1)]));
+    let (mut game, ann) = begun(script, &[(GOLD, 100)]);
+    game.act(ann, Action::Drop { item: GOLD, amount: 100, tile: None });
+    assert_eq!(game.reply_in_vain(ann, Some(1)), [NEEDS_GOLD]);
+    let (mut game, ann) = begun(script, &[(GOLD, 100)]);
+    game.reply(ann, Some(1));
+    assert_eq!((game.holds(ann, [GOLD]), game.warps()), ([0], vec![spot(2, 1, 1)]));
 }
 
 #[test]
@@ -60,17 +60,17 @@ fn a_bounty_pays_nothing_for_an_item_that_the_world_has_lost_and_pays_once_when_
     let script = include_str!("scripts/item-gone.eqf").replace("(2, 1)", "(20, 1)");
     let without = setup(&[(1, &script)]);
     let with = without.clone().items(TOKEN_ROW);
-    let (mut stage, ann) = with.with_ann(&[(TOKEN, 1)]);
-    stage.reload(&without);
+    let (mut game, ann) = with.with_ann(&[(TOKEN, 1)]);
+    game.reload(&without);
     for _ in 0..3 {
-        stage.hail(ann, ADA);
-        assert_eq!(stage.reply_in_vain(ann, Some(1)), [LACKS]);
+        game.hail(ann, ADA);
+        assert_eq!(game.reply_in_vain(ann, Some(1)), [LACKS]);
     }
-    stage.reload(&with);
+    game.reload(&with);
     for _ in 0..3 {
-        stage.hail(ann, ADA);
-        stage.reply(ann, Some(1));
-        assert_eq!(stage.holds(ann, [GOLD, TOKEN]), [50, 0]);
+        game.hail(ann, ADA);
+        game.reply(ann, Some(1));
+        assert_eq!(game.holds(ann, [GOLD, TOKEN]), [50, 0]);
     }
 }
 
@@ -92,21 +92,21 @@ fn a_step_whose_counted_price_is_gone_does_nothing_whatever_it_would_give() {
         let script = format!(
             "{OFFER} state Pay {{ action {reward} action RemoveItem(1, 100) action Reset() }}"
         );
-        let (mut stage, ann) = setup(&[(1, &script), (2, "state A {}")]).with_ann(&[(GOLD, 100)]);
-        stage.hail(ann, ADA);
-        stage.junk(ann, GOLD, 1);
-        assert_eq!(stage.reply_in_vain(ann, Some(1)), [NEEDS_GOLD], "{reward}");
+        let (mut game, ann) = setup(&[(1, &script), (2, "state A {}")]).with_ann(&[(GOLD, 100)]);
+        game.hail(ann, ADA);
+        game.junk(ann, GOLD, 1);
+        assert_eq!(game.reply_in_vain(ann, Some(1)), [NEEDS_GOLD], "{reward}");
     }
 }
 
 #[test]
 fn a_quest_is_given_up_without_its_price_but_also_without_its_hint() {
     let pay = r#"state Pay { action RemoveItem(1, 100) action ShowHint("Psst") action Reset() }"#;
-    let (mut stage, ann) = begun(&format!("{OFFER} {pay}"), &[(GOLD, 100)]);
-    stage.junk(ann, GOLD, 1);
-    stage.reply(ann, Some(1));
-    assert_eq!((stage.refusals(ann), stage.holds(ann, [GOLD])), (vec![], [0]));
-    assert_eq!(stage.progress_in(ann, 1), None);
+    let (mut game, ann) = begun(&format!("{OFFER} {pay}"), &[(GOLD, 100)]);
+    game.junk(ann, GOLD, 1);
+    game.reply(ann, Some(1));
+    assert_eq!((game.refusals(ann), game.holds(ann, [GOLD])), (vec![], [0]));
+    assert_eq!(game.progress_in(ann, 1), None);
 }
 
 #[test]
@@ -114,10 +114,10 @@ fn giving_up_takes_back_what_was_lent_though_a_counted_item_is_gone() {
     let script = r#"state Begin { action GiveItem(3) action GiveItem(2) rule GotItems(2) goto Go }
         state Go { action AddNpcInput(1, 1, "Quit") rule InputNpc(1) goto Quit }
         state Quit { action RemoveItem(3) action RemoveItem(2) action ShowHint("Bye") action Reset() }"#;
-    let (mut stage, ann) = begun(script, &[]);
-    stage.junk(ann, FANG, 1);
-    stage.reply(ann, Some(1));
-    assert_eq!((stage.holds(ann, [ROCK]), stage.state(ann, 1)), ([0], ""));
+    let (mut game, ann) = begun(script, &[]);
+    game.junk(ann, FANG, 1);
+    game.reply(ann, Some(1));
+    assert_eq!((game.holds(ann, [ROCK]), game.state(ann, 1)), ([0], ""));
 }
 
 #[test]
@@ -126,12 +126,12 @@ fn a_quest_that_has_rewarded_a_promise_cannot_be_given_up_until_that_is_paid() {
         r#"{OFFER} state Pay {{ action GiveItem(2) action AddNpcText(1, "Pay") rule TalkedToNpc(1) goto Till }}
         state Till {{ action RemoveItem(1, 100) action Reset() }}"#
     );
-    let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
-    stage.reply(ann, Some(1));
-    stage.junk(ann, GOLD, 1);
-    let ann = stage.relog(ann);
-    stage.hail(ann, ADA);
-    assert_eq!(stage.reply_in_vain(ann, None), [NEEDS_GOLD]);
+    let (mut game, ann) = begun(&script, &[(GOLD, 100)]);
+    game.reply(ann, Some(1));
+    game.junk(ann, GOLD, 1);
+    let ann = game.relog(ann);
+    game.hail(ann, ADA);
+    assert_eq!(game.reply_in_vain(ann, None), [NEEDS_GOLD]);
 }
 
 #[test]
@@ -141,11 +141,11 @@ fn a_reward_that_was_paid_for_does_not_bar_giving_up_at_a_later_price() {
         state More {{ action AddNpcText(1, "Quit?") rule TalkedToNpc(1) goto Quit }}
         state Quit {{ action RemoveItem(1, 100) action Reset() }}"#
     );
-    let (mut stage, ann) = begun(&script, &[(GOLD, 200)]);
-    stage.reply(ann, Some(1));
-    stage.junk(ann, GOLD, 1);
-    stage.reply(ann, None);
-    assert_eq!((stage.holds(ann, [GOLD, FANG]), stage.state(ann, 1)), ([0, 1], ""));
+    let (mut game, ann) = begun(&script, &[(GOLD, 200)]);
+    game.reply(ann, Some(1));
+    game.junk(ann, GOLD, 1);
+    game.reply(ann, None);
+    assert_eq!((game.holds(ann, [GOLD, FANG]), game.state(ann, 1)), ([0, 1], ""));
 }
 
 #[test]
@@ -155,11 +155,11 @@ fn a_rule_that_would_have_turned_the_poor_away_counts_the_price() {
     for rules in [format!("{poor} rule Always() goto Offer"), format!("{ok} {poor}")] {
         let script = OFFER.replace("rule GotItems(1, 100) goto Offer", &rules)
             + "state Poor {} state Pay { action RemoveItem(1, 100) action GiveItem(2) }";
-        let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
-        stage.reply(ann, None);
-        stage.junk(ann, GOLD, 1);
-        stage.hail(ann, ADA);
-        assert_eq!(stage.reply_in_vain(ann, Some(1)), [NEEDS_GOLD], "{rules}");
+        let (mut game, ann) = begun(&script, &[(GOLD, 100)]);
+        game.reply(ann, None);
+        game.junk(ann, GOLD, 1);
+        game.hail(ann, ADA);
+        assert_eq!(game.reply_in_vain(ann, Some(1)), [NEEDS_GOLD], "{rules}");
     }
 }
 
@@ -170,10 +170,10 @@ fn a_quest_that_was_paid_for_through_its_starter_waits_for_its_reward() {
         ["RemoveItem(1, 100) action StartQuest(7)", "StartQuest(7) action RemoveItem(1, 100)"]
     {
         let first = format!("state A {{ action {pay} action End() }}");
-        let (mut stage, ann) = setup(&[(1, &first), (7, sequel)]).with_ann(&[(GOLD, 100)]);
-        stage.hail(ann, ADA);
-        stage.walk(ann, Direction::Down);
-        assert_eq!((stage.refusals(ann), stage.state(ann, 7)), (vec![LACKS.into()], "a"), "{pay}");
+        let (mut game, ann) = setup(&[(1, &first), (7, sequel)]).with_ann(&[(GOLD, 100)]);
+        game.hail(ann, ADA);
+        game.walk(ann, Direction::Down);
+        assert_eq!((game.refusals(ann), game.state(ann, 7)), (vec![LACKS.into()], "a"), "{pay}");
     }
 }
 
@@ -182,21 +182,21 @@ fn a_player_whose_state_or_script_is_gone_is_told_so_by_its_npcs() {
     let script = r#"state A { action AddNpcText(2, "Hi") action AddNpcText(1, "Ho") }"#;
     let renamed = script.replace("state A", "state B");
     for (scripts, npc) in [(&[][..], ADA), (&[(1, &*renamed)], BEN)] {
-        let (mut stage, ann) = begun(script, &[]);
-        stage.reload(&setup(scripts));
-        stage.hail(ann, npc);
-        assert_eq!(stage.refusals(ann), [LACKS]);
+        let (mut game, ann) = begun(script, &[]);
+        game.reload(&setup(scripts));
+        game.hail(ann, npc);
+        assert_eq!(game.refusals(ann), [LACKS]);
     }
 }
 
 #[test]
 fn a_player_at_begin_goes_on_from_the_start_whatever_that_is_now_called() {
     let script = r#"state Begin { action GiveItem(1) action AddNpcText(1, "Hi") rule TalkedToNpc(1) goto B } state B {}"#;
-    let (mut stage, ann) = begun(script, &[]);
-    stage.reload(&setup(&[(1, &script.replace("Begin", "Begn"))]));
-    stage.hail(ann, ADA);
-    stage.reply(ann, None);
-    assert_eq!((stage.state(ann, 1), stage.holds(ann, [GOLD])), ("b", [1]));
+    let (mut game, ann) = begun(script, &[]);
+    game.reload(&setup(&[(1, &script.replace("Begin", "Begn"))]));
+    game.hail(ann, ADA);
+    game.reply(ann, None);
+    assert_eq!((game.state(ann, 1), game.holds(ann, [GOLD])), ("b", [1]));
 }
 
 #[test]
@@ -208,12 +208,12 @@ fn one_quest_that_is_given_up_does_not_excuse_another_its_price() {
         )
     };
     let (first, second) = (script("goto D"), script("Reset()"));
-    let (mut stage, ann) = setup(&[(1, &first), (2, &second)]).with_ann(&[(GOLD, 100)]);
-    stage.hail(ann, ADA);
-    stage.hail(ann, BEN);
-    stage.junk(ann, GOLD, 100);
-    stage.walk(ann, Direction::Down);
-    assert_eq!([stage.state(ann, 1), stage.state(ann, 2)], ["b", ""]);
+    let (mut game, ann) = setup(&[(1, &first), (2, &second)]).with_ann(&[(GOLD, 100)]);
+    game.hail(ann, ADA);
+    game.hail(ann, BEN);
+    game.junk(ann, GOLD, 100);
+    game.walk(ann, Direction::Down);
+    assert_eq!([game.state(ann, 1), game.state(ann, 2)], ["b", ""]);
 }
 
 #[test]
@@ -221,8 +221,8 @@ fn a_price_that_nothing_counted_takes_whatever_is_carried() {
     for (carried, left) in [(0, 0), (40, 0), (130, 30)] {
         let script =
             "state A { action RemoveItem(1, 100) action SetCoord(2, 1, 1) action Reset() }";
-        let (stage, ann) = begun(script, &[(GOLD, carried)]);
-        assert_eq!((stage.holds(ann, [GOLD]), stage.warps().len()), ([left], 1));
+        let (game, ann) = begun(script, &[(GOLD, carried)]);
+        assert_eq!((game.holds(ann, [GOLD]), game.warps().len()), ([left], 1));
     }
 }
 
@@ -234,11 +234,11 @@ fn a_script_that_sees_its_price_gone_may_go_on_without_it_but_not_for_a_larger_o
             state C {{ action AddNpcText(1, "Well?") rule TalkedToNpc(1) goto D }}
             state D {{ action RemoveItem(1, 100) action GiveItem(2) }}"#
         );
-        let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
-        stage.junk(ann, GOLD, 1);
-        stage.hail(ann, ADA);
-        stage.reply(ann, None);
-        assert_eq!(stage.holds(ann, [FANG]), [fangs]);
+        let (mut game, ann) = begun(&script, &[(GOLD, 100)]);
+        game.junk(ann, GOLD, 1);
+        game.hail(ann, ADA);
+        game.reply(ann, None);
+        assert_eq!(game.holds(ann, [FANG]), [fangs]);
     }
 }
 
@@ -252,12 +252,12 @@ fn points_that_were_counted_and_then_spent_buy_nothing() {
     ] {
         let script = OFFER.replace("GotItems(1, 100)", rule)
             + r#"state Pay { action RemoveStat("statpoints", 2) action GiveItem(2) }"#;
-        let (mut stage, ann) = setup(&[(1, &script)]).with_ann(&[]);
-        crate::sim::scene::changes::set_number(&mut stage.map.scene, ann, Trait::StatPoints, 2)
+        let (mut game, ann) = setup(&[(1, &script)]).with_ann(&[]);
+        crate::sim::scene::changes::set_number(&mut game.map.scene, ann, Trait::StatPoints, 2)
             .unwrap();
-        stage.hail(ann, ADA);
-        stage.act(ann, Action::Training(training::Request::RaiseStat(0)));
-        let refusals = stage.reply_in_vain(ann, Some(1));
+        game.hail(ann, ADA);
+        game.act(ann, Action::Training(training::Request::RaiseStat(0)));
+        let refusals = game.reply_in_vain(ann, Some(1));
         assert_eq!(refusals, ["You need 2 statpoints to go on with this quest."], "{rule}");
     }
 }
@@ -267,29 +267,29 @@ fn a_quest_that_has_to_wait_still_asks_the_price_that_its_starter_counted() {
     let first = OFFER.replace("goto Pay", "StartQuest(7)");
     let till = "state A { action RemoveItem(1, 100) action GiveItem(2) }";
     let setup = setup(&[(1, &first), (7, till)]);
-    let (mut stage, ann) = setup.with_ann(&[(GOLD, 100), (FANG, MAX_STACK)]);
-    stage.hail(ann, ADA);
-    stage.reply(ann, Some(1));
-    stage.junk(ann, GOLD, 1);
-    stage.junk(ann, FANG, 1);
-    assert_eq!((stage.state(ann, 7), stage.holds(ann, [GOLD, FANG])), ("a", [99, MAX_STACK - 1]));
+    let (mut game, ann) = setup.with_ann(&[(GOLD, 100), (FANG, MAX_STACK)]);
+    game.hail(ann, ADA);
+    game.reply(ann, Some(1));
+    game.junk(ann, GOLD, 1);
+    game.junk(ann, FANG, 1);
+    assert_eq!((game.state(ann, 7), game.holds(ann, [GOLD, FANG])), ("a", [99, MAX_STACK - 1]));
 }
 
 #[test]
 fn ok_counts_only_while_the_npc_has_a_dialog() {
     let script =
         r#"state A { if GotItems(2) AddNpcText(1, "A fang!") rule TalkedToNpc(1) GiveItem(1) }"#;
-    let (mut stage, ann) = begun(script, &[(FANG, 1)]);
-    stage.junk(ann, FANG, 1);
-    assert_eq!(stage.reply_in_vain(ann, None), [NOT_OPEN]);
+    let (mut game, ann) = begun(script, &[(FANG, 1)]);
+    game.junk(ann, FANG, 1);
+    assert_eq!(game.reply_in_vain(ann, None), [NOT_OPEN]);
 }
 
 #[test]
 fn a_reload_closes_the_page_of_an_npc_that_is_now_another_speaker() {
     let script = format!("{OFFER} state Pay {{}}");
-    let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
-    stage.reload(&with_speakers(&[(1, &script)], [9, 2]));
-    assert_eq!(stage.reply_in_vain(ann, Some(1)), [NOT_OPEN]);
+    let (mut game, ann) = begun(&script, &[(GOLD, 100)]);
+    game.reload(&with_speakers(&[(1, &script)], [9, 2]));
+    assert_eq!(game.reply_in_vain(ann, Some(1)), [NOT_OPEN]);
 }
 
 #[test]
@@ -305,12 +305,12 @@ fn nothing_is_charged_for_what_the_world_lacks_and_a_free_step_goes_on_without_i
     ] {
         for price in ["RemoveItem(1, 100)", "RemoveItem(2)", "RemoveKarma(1)"] {
             let script = format!("{OFFER} state Pay {{ action {reward} action {price} }}");
-            let (mut stage, ann) = begun(&script, &[(GOLD, 100), (FANG, 1)]);
-            assert_eq!(stage.reply_in_vain(ann, Some(1)), [LACKS], "{reward} for {price}");
+            let (mut game, ann) = begun(&script, &[(GOLD, 100), (FANG, 1)]);
+            assert_eq!(game.reply_in_vain(ann, Some(1)), [LACKS], "{reward} for {price}");
         }
         let script = format!("state A {{ action {reward} action GiveItem(1) }}");
-        let (stage, ann) = begun(&script, &[]);
-        assert_eq!(stage.holds(ann, [GOLD]), [1], "{reward}");
+        let (game, ann) = begun(&script, &[]);
+        assert_eq!(game.holds(ann, [GOLD]), [1], "{reward}");
     }
 }
 
@@ -318,22 +318,22 @@ fn nothing_is_charged_for_what_the_world_lacks_and_a_free_step_goes_on_without_i
 fn a_reward_that_was_paid_for_earlier_waits_until_the_world_has_it() {
     let script = r#"state A { action RemoveItem(1, 100) action AddNpcText(1, "Here")
         rule TalkedToNpc(1) goto B } state B { action End() action GiveItem(20) }"#;
-    let (mut stage, ann) = begun(script, &[(GOLD, 100)]);
-    let ann = stage.relog(ann);
-    stage.hail(ann, ADA);
-    assert_eq!(stage.reply_in_vain(ann, None), [LACKS]);
-    stage.reload(&setup(&[(1, script)]).items(TOKEN_ROW));
-    stage.hail(ann, ADA);
-    stage.reply(ann, None);
-    assert_eq!(stage.holds(ann, [GOLD, TOKEN]), [0, 1]);
+    let (mut game, ann) = begun(script, &[(GOLD, 100)]);
+    let ann = game.relog(ann);
+    game.hail(ann, ADA);
+    assert_eq!(game.reply_in_vain(ann, None), [LACKS]);
+    game.reload(&setup(&[(1, script)]).items(TOKEN_ROW));
+    game.hail(ann, ADA);
+    game.reply(ann, None);
+    assert_eq!(game.holds(ann, [GOLD, TOKEN]), [0, 1]);
 }
 
 #[test]
 fn an_uncounted_item_that_the_world_lacks_holds_up_only_those_who_carry_it() {
     for (tokens, gold) in [(0, 1), (1, 0)] {
-        let (stage, ann) =
+        let (game, ann) =
             begun("state A { action RemoveItem(20) action GiveItem(1) }", &[(TOKEN, tokens)]);
-        assert_eq!(stage.holds(ann, [GOLD, TOKEN]), [gold, tokens]);
+        assert_eq!(game.holds(ann, [GOLD, TOKEN]), [gold, tokens]);
     }
 }
 
@@ -343,16 +343,16 @@ fn a_step_that_is_held_up_leaves_no_trace_on_the_map_or_with_an_onlooker() {
         "{OFFER} state Pay {{ action Roll(6) action SetRace(3) action GiveExp(9999) action Quake()
             action EffectOnCoord(1, 5, 5) action RemoveItem(1, 100) }}"
     );
-    let (mut stage, ann) = begun(&script, &[(GOLD, 100)]);
-    let bo = stage.enter("bo", (5, 6));
-    stage.junk(ann, GOLD, 1);
-    stage.act(bo, Action::Refresh);
-    stage.packets(bo);
-    let (before, content) = (stage.map.state_hash(), stage.map.scene.content.clone());
+    let (mut game, ann) = begun(&script, &[(GOLD, 100)]);
+    let bo = game.enter("bo", (5, 6));
+    game.junk(ann, GOLD, 1);
+    game.act(bo, Action::Refresh);
+    game.packets(bo);
+    let (before, content) = (game.map.state_hash(), game.map.scene.content.clone());
     let quest = content.quests.get(1).unwrap();
     let pay = Trigger::Enter(quest.state("pay").unwrap());
-    assert!(stage.map.quest_runner(ann).take_turn(Some((quest, pay))).is_err());
-    assert_eq!(stage.map.state_hash(), before);
-    stage.map.scene.flush(bo);
-    assert!(!stage.map.scene.effects.has_mail());
+    assert!(game.map.quest_runner(ann).take_turn(Some((quest, pay))).is_err());
+    assert_eq!(game.map.state_hash(), before);
+    game.map.scene.flush(bo);
+    assert!(!game.map.scene.effects.has_mail());
 }

@@ -8,8 +8,8 @@ use eolib::protocol::net::server::*;
 
 use crate::content::settings::KEYS;
 use crate::sim::{Action, SessionId};
-use crate::testing::stage::Stage;
-use crate::testing::{GOLD, TestWorld};
+use crate::testing::game::TestGame;
+use crate::testing::kit::{GOLD, TestWorld};
 
 type Measure = fn(TestWorld) -> i64;
 
@@ -107,130 +107,130 @@ fn each_rule_changes_the_game_as_documented() {
     }
 }
 
-fn beside(setup: TestWorld, npc: &str) -> (Stage, SessionId) {
-    let mut stage = setup.spawn_with(npc, (5, 6), "speed = 0, respawn_seconds = 9999").stage();
-    let ann = stage.enter_holding("ann", (5, 5), &[(GOLD, 1)]);
-    (stage, ann)
+fn beside(setup: TestWorld, npc: &str) -> (TestGame, SessionId) {
+    let mut game = setup.spawn_with(npc, (5, 6), "speed = 0, respawn_seconds = 9999").start();
+    let ann = game.enter_holding("ann", (5, 5), &[(GOLD, 1)]);
+    (game, ann)
 }
 
 fn hits(setup: TestWorld, npc: &str, ms: i64) -> i64 {
-    let (mut stage, ann) = beside(setup, npc);
-    stage.swing(ann, 1);
-    stage.run(ms);
-    stage.hits(ann).len() as i64
+    let (mut game, ann) = beside(setup, npc);
+    game.swing(ann, 1);
+    game.run(ms);
+    game.hits(ann).len() as i64
 }
 
 fn lines_in_10_s(setup: TestWorld) -> i64 {
-    let mut stage = setup.spawn_with("Crier", (5, 7), "amount = 5").stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.run(10_000);
-    stage.take::<NpcPlayerServerPacket>(ann).iter().map(|update| update.chats.len() as i64).sum()
+    let mut game = setup.spawn_with("Crier", (5, 7), "amount = 5").start();
+    let ann = game.enter("ann", (5, 5));
+    game.run(10_000);
+    game.take::<NpcPlayerServerPacket>(ann).iter().map(|update| update.chats.len() as i64).sum()
 }
 
 fn steps(setup: TestWorld, npc: &str, gap: i32) -> i64 {
-    let mut stage = setup.spawn(npc, (5 + gap, 5)).stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.run(10_000);
-    stage.steps(ann).len() as i64
+    let mut game = setup.spawn(npc, (5 + gap, 5)).start();
+    let ann = game.enter("ann", (5, 5));
+    game.run(10_000);
+    game.steps(ann).len() as i64
 }
 
 fn directions_taken(setup: TestWorld) -> i64 {
     let pen = (17..=23).flat_map(|n| [(n, 17), (n, 23), (17, n), (23, n)]);
-    let mut stage = setup.draw(':', pen).spawn("Sheep", (20, 20)).stage();
-    let ann = stage.enter("ann", (17, 20));
-    stage.run(300_000);
+    let mut game = setup.draw(':', pen).spawn("Sheep", (20, 20)).start();
+    let ann = game.enter("ann", (17, 20));
+    game.run(300_000);
     std::collections::BTreeSet::from_iter(
-        stage.steps(ann).iter().map(|step| i32::from(step.direction)),
+        game.steps(ann).iter().map(|step| i32::from(step.direction)),
     )
     .len() as i64
 }
 
 fn npcs_on_one_spawn(setup: TestWorld) -> i64 {
-    let mut stage = setup.spawn_with("Sheep", (9, 9), "amount = 50").stage();
-    let ann = stage.enter("ann", (5, 5));
-    stage.nearby(ann).npcs.len() as i64
+    let mut game = setup.spawn_with("Sheep", (9, 9), "amount = 50").start();
+    let ann = game.enter("ann", (5, 5));
+    game.nearby(ann).npcs.len() as i64
 }
 
 fn npc_hp_after_110_s(setup: TestWorld) -> i64 {
-    let (mut stage, ann) = beside(setup, "Sheep");
-    stage.provoke(ann, 1, 50);
-    stage.run(110_000);
-    stage.npc(1).hp.into()
+    let (mut game, ann) = beside(setup, "Sheep");
+    game.provoke(ann, 1, 50);
+    game.run(110_000);
+    game.npc(1).hp.into()
 }
 
 fn hp_from_death(setup: TestWorld, sits: bool, ms: i64) -> i64 {
-    let mut stage = setup.stage();
-    let ann = stage.enter_as("ann", (5, 5), |record| record.standing.hp = 0);
-    stage.character(ann).standing.sitting = sits;
-    stage.run(ms);
-    stage.character(ann).standing.hp.into()
+    let mut game = setup.start();
+    let ann = game.enter_as("ann", (5, 5), |record| record.standing.hp = 0);
+    game.character(ann).standing.sitting = sits;
+    game.run(ms);
+    game.character(ann).standing.hp.into()
 }
 
 fn owners_id(setup: TestWorld) -> i64 {
-    let (mut stage, ann) = beside(setup, "Pinata");
-    stage.npc(1).hp = 9;
-    stage.provoke(ann, 1, 8);
-    let bo = stage.enter("bo", (4, 6));
-    stage.swing(bo, 1);
-    stage.one::<NpcSpecServerPacket>(bo).npc_killed_data.killer_id.into()
+    let (mut game, ann) = beside(setup, "Pinata");
+    game.npc(1).hp = 9;
+    game.provoke(ann, 1, 8);
+    let bo = game.enter("bo", (4, 6));
+    game.swing(bo, 1);
+    game.one::<NpcSpecServerPacket>(bo).npc_killed_data.killer_id.into()
 }
 
 /// Ann's loot lies there as stack 1, and her own gold as stack 2.
-fn littered(setup: TestWorld) -> (Stage, SessionId) {
-    let (mut stage, ann) = beside(setup, "Pinata");
-    stage.swing(ann, 1);
-    stage.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None });
-    (stage, ann)
+fn littered(setup: TestWorld) -> (TestGame, SessionId) {
+    let (mut game, ann) = beside(setup, "Pinata");
+    game.swing(ann, 1);
+    game.act(ann, Action::Drop { item: GOLD, amount: 1, tile: None });
+    (game, ann)
 }
 
 fn seconds_protected(setup: TestWorld, uid: i32) -> i64 {
-    let (mut stage, _) = littered(setup);
-    let bo = stage.enter("bo", (4, 5));
+    let (mut game, _) = littered(setup);
+    let bo = game.enter("bo", (4, 5));
     for _ in 0..60 {
-        stage.act(bo, Action::PickUp { uid });
-        stage.run(1000);
+        game.act(bo, Action::PickUp { uid });
+        game.run(1000);
     }
-    stage.take::<ItemSpecServerPacket>(bo).len() as i64
+    game.take::<ItemSpecServerPacket>(bo).len() as i64
 }
 
 fn stacks_after(setup: TestWorld, ms: i64) -> i64 {
-    let (mut stage, _) = littered(setup);
-    stage.run(ms);
-    stage.ground().len() as i64
+    let (mut game, _) = littered(setup);
+    game.run(ms);
+    game.ground().len() as i64
 }
 
 fn gold_from_the_next_tile(setup: TestWorld) -> i64 {
-    let (mut stage, ann) = littered(setup);
-    stage.act(ann, Action::PickUp { uid: 1 });
-    stage.character(ann).holdings.amount(GOLD).into()
+    let (mut game, ann) = littered(setup);
+    game.act(ann, Action::PickUp { uid: 1 });
+    game.character(ann).holdings.amount(GOLD).into()
 }
 
 fn progress(setup: TestWorld) -> crate::records::Progress {
-    let (mut stage, ann) = littered(setup);
-    *stage.character(ann).holdings.progress()
+    let (mut game, ann) = littered(setup);
+    *game.character(ann).holdings.progress()
 }
 
-fn hunt(setup: TestWorld, ms: i64) -> (Stage, SessionId) {
+fn hunt(setup: TestWorld, ms: i64) -> (TestGame, SessionId) {
     let setup = setup.npc("name = 'Hound', type = 'aggressive', hp = 1, brain = 'hunter'");
-    let mut stage = setup.spawn("Hound", (10, 10)).stage();
-    let ann = stage.enter("ann", (14, 10));
-    stage.run(ms);
-    (stage, ann)
+    let mut game = setup.spawn("Hound", (10, 10)).start();
+    let ann = game.enter("ann", (14, 10));
+    game.run(ms);
+    (game, ann)
 }
 
 fn lured_wolfs_column_after_10_empty_s(setup: TestWorld) -> i64 {
-    let mut stage = setup.spawn("Wolf", (10, 10)).stage();
-    let ann = stage.enter("ann", (15, 10));
-    stage.run(5000);
-    stage.leave(ann);
-    stage.run(10_000);
-    stage.enter("bo", (39, 39));
-    stage.npc_tile(1).0.into()
+    let mut game = setup.spawn("Wolf", (10, 10)).start();
+    let ann = game.enter("ann", (15, 10));
+    game.run(5000);
+    game.leave(ann);
+    game.run(10_000);
+    game.enter("bo", (39, 39));
+    game.npc_tile(1).0.into()
 }
 
 fn hunters_walk(setup: TestWorld, ms: i64) -> i64 {
-    let (mut stage, ann) = hunt(setup, ms);
-    stage.steps(ann).len() as i64
+    let (mut game, ann) = hunt(setup, ms);
+    game.steps(ann).len() as i64
 }
 
 fn hunters_targets(setup: TestWorld) -> i64 {

@@ -4,8 +4,8 @@ use eolib::protocol::net::client::AdminInteractTellClientPacket;
 
 use super::Case;
 use crate::sim::SessionId;
-use crate::testing::TestWorld;
-use crate::testing::realm::{PURSE, Realm};
+use crate::testing::game::{PURSE, TestGame};
+use crate::testing::kit::TestWorld;
 
 pub(super) const CASES: [Case; 10] = [
     ("rules.guild_founders", "2", |setup| founded(setup, 1).0.saved().guilds.len() as i64, 0, 1),
@@ -13,8 +13,8 @@ pub(super) const CASES: [Case; 10] = [
         "rules.guild_price",
         "7",
         |setup| {
-            let (realm, ann) = founded(setup, 9);
-            (PURSE - realm.gold(ann)).into()
+            let (game, ann) = founded(setup, 9);
+            (PURSE - game.gold(ann)).into()
         },
         50_000,
         7,
@@ -29,48 +29,48 @@ pub(super) const CASES: [Case; 10] = [
     ("rules.mute_seconds", "5", seconds_muted, 90, 5),
 ];
 
-fn crowd(realm: &mut Realm, size: usize) -> Vec<SessionId> {
-    (0..size).map(|number| realm.join_as(&format!("p{number}"), 0)).collect()
+fn crowd(game: &mut TestGame, size: usize) -> Vec<SessionId> {
+    (0..size).map(|number| game.join_as(&format!("p{number}"), 0)).collect()
 }
 
-fn founded(setup: TestWorld, others: usize) -> (Realm, SessionId) {
-    let mut realm = setup.realm();
-    let ([ann], founders) = (realm.join(["ann"]), crowd(&mut realm, others));
-    realm.found(ann, &founders);
-    (realm, ann)
+fn founded(setup: TestWorld, others: usize) -> (TestGame, SessionId) {
+    let mut game = setup.with_guild_hall().start_with_hub();
+    let ([ann], founders) = (game.join(["ann"]), crowd(&mut game, others));
+    game.found(ann, &founders);
+    (game, ann)
 }
 
 /// After a deposit, and an application.
 fn bank_and_size(setup: TestWorld, gold: i32) -> (i64, i64) {
-    let (mut realm, ann) = founded(setup, 9);
-    let [bo] = realm.join(["bo"]);
-    realm.deposit(ann, gold);
-    realm.apply(bo, "owl", "ann");
-    realm.recruit(ann, bo);
-    let guild = &realm.saved().guilds["OWL"];
+    let (mut game, ann) = founded(setup, 9);
+    let [bo] = game.join(["bo"]);
+    game.deposit(ann, gold);
+    game.apply(bo, "owl", "ann");
+    game.recruit(ann, bo);
+    let guild = &game.saved().guilds["OWL"];
     (guild.bank.into(), guild.members.len() as i64)
 }
 
 /// After each author has tried seven times.
 fn posts(setup: TestWorld, authors: usize, gap_ms: i64) -> i64 {
-    let mut realm = setup.realm();
-    for author in crowd(&mut realm, authors).repeat(7) {
-        realm.post(author, "hi");
-        realm.now_ms += gap_ms;
+    let mut game = setup.with_guild_hall().start_with_hub();
+    for author in crowd(&mut game, authors).repeat(7) {
+        game.post(author, "hi");
+        game.now_ms += gap_ms;
     }
-    realm.saved().boards[&1].len() as i64
+    game.saved().boards[&1].len() as i64
 }
 
 fn board_of_a_report(setup: TestWorld) -> i64 {
-    let mut realm = setup.realm();
-    let [ann] = realm.join(["ann"]);
-    realm.send(ann, &AdminInteractTellClientPacket { message: "help".into() });
-    realm.saved().boards.into_keys().sum::<i32>().into()
+    let mut game = setup.with_guild_hall().start_with_hub();
+    let [ann] = game.join(["ann"]);
+    game.send(ann, &AdminInteractTellClientPacket { message: "help".into() });
+    game.saved().boards.into_keys().sum::<i32>().into()
 }
 
 fn seconds_muted(setup: TestWorld) -> i64 {
-    let mut realm = setup.realm();
-    let (ann, now_ms) = (realm.join_as("ann", 5), realm.now_ms);
-    realm.command(ann, "mute ann");
-    (realm.character(ann).repute.muted_until_ms - now_ms) / 1000
+    let mut game = setup.with_guild_hall().start_with_hub();
+    let (ann, now_ms) = (game.join_as("ann", 5), game.now_ms);
+    game.command(ann, "mute ann");
+    (game.character(ann).repute.muted_until_ms - now_ms) / 1000
 }
