@@ -9,8 +9,8 @@ use crate::sim::SessionId;
 
 const HOUR_MS: i64 = 3_600_000;
 
-/// Past this, the addresses whose allowance is whole again are forgotten, or else the half
-/// that have used least of it.
+/// Past this many entries, the addresses whose allowance is whole again are forgotten, or else the
+/// half that have used least of it.
 const MAX_REMEMBERED: usize = 100_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,12 +28,13 @@ impl Attempt {
     }
 }
 
-/// When each allowance will be whole again.
+/// The time at which each allowance will be whole again.
 #[derive(Default)]
 pub(super) struct Attempts(BTreeMap<(IpAddr, Attempt), i64>);
 
 impl Hub {
-    /// Whose allowance it comes from, and how long it takes to come back. `None` if it is free.
+    /// Returns the allowance that an attempt uses, and how long that takes to come back. It returns
+    /// `None` if the attempt is free.
     fn cost_of(&self, session: SessionId, attempt: Attempt) -> Option<((IpAddr, Attempt), i64)> {
         let address = self.connections.get(&session)?.address?;
         let per_hour = match attempt {
@@ -52,7 +53,7 @@ impl Hub {
         owed.is_none_or(|until_ms| until_ms <= self.context.now_ms + HOUR_MS)
     }
 
-    /// Gives the address, if that was the last of its allowance.
+    /// Counts an attempt, and returns the address if that was the last of its allowance.
     pub fn note_attempt(&mut self, session: SessionId, attempt: Attempt) -> Option<IpAddr> {
         let ((key, cost_ms), now_ms) = (self.cost_of(session, attempt)?, self.context.now_ms);
         let Attempts(whole_at) = &mut self.attempts;
@@ -76,7 +77,7 @@ mod tests {
         Hub::new(&setup.set("limits.accounts_per_hour", 4).world(), Default::default(), 0)
     }
 
-    /// How many of ten it is let make, each from a new connection.
+    /// Tries to make ten accounts, each from a new connection, and returns how many were allowed.
     fn made(hub: &mut Hub, address: IpAddr) -> usize {
         let tries = (0..10).filter(|_| {
             let session = hub.connect(Some(address)).unwrap().session;

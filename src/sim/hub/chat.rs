@@ -10,10 +10,10 @@ use crate::content::notice;
 use crate::protocol::text;
 use crate::sim::SessionId;
 use crate::sim::limits::NAME_CHARS;
-use crate::sim::scene::Channel;
+use crate::sim::scene::{Channel, Outcome, Refusal, refuse};
 use crate::sim::social::chat::{cleaned, muted};
 
-/// As many as the client's chat box shows.
+/// The backlog has as many lines as the client's chat box shows.
 const BACKLOG_LINES: usize = 7;
 
 /// Lines, posts and requests are taken at one a second, after a burst of ten.
@@ -28,27 +28,23 @@ pub(super) struct Backlog {
 }
 
 impl Hub {
-    /// Tells the player if it is too soon.
-    pub(super) fn may_ask(&mut self, session: SessionId) -> Option<()> {
+    /// Counts a line, a post or a request against a player's rate, and refuses one that is too soon.
+    pub(super) fn limit_rate(&mut self, session: SessionId) -> Outcome {
         let now_ms = self.context.now_ms;
-        let paid_until_ms = &mut self.members.get_mut(&session)?.paid_until_ms;
-        if *paid_until_ms > now_ms + BURST_MS {
-            return self.refuse(session, notice::too_fast());
+        let rate_limit_ms = &mut self.member_mut(session)?.rate_limit_ms;
+        if *rate_limit_ms > now_ms + BURST_MS {
+            return refuse(notice::too_fast());
         }
-        *paid_until_ms = now_ms.max(*paid_until_ms) + LINE_COST_MS;
-        Some(())
+        *rate_limit_ms = now_ms.max(*rate_limit_ms) + LINE_COST_MS;
+        Ok(())
     }
 
-    /// Tells the player if they are muted.
-    pub(super) fn require_a_voice(&mut self, session: SessionId) -> Option<()> {
-        match muted(self.members.get(&session)?.listing.profile.muted_until_ms, self.context.now_ms)
-        {
-            Some(notice) => self.refuse(session, notice),
-            None => Some(()),
-        }
+    pub(super) fn require_unmuted(&self, session: SessionId) -> Outcome {
+        let until_ms = self.member(session)?.listing.profile.muted_until_ms;
+        muted(until_ms, self.context.now_ms).map_or(Ok(()), refuse)
     }
 
-    /// A name as a packet can carry it, and whose it is. Only admins find one who hides.
+    /// Returns a name as a packet can carry it, and its player. Only admins find one who hides.
     pub(super) fn named(
         &self,
         asker: SessionId,
@@ -56,107 +52,100 @@ impl Hub {
     ) -> (String, Option<(SessionId, &Member)>) {
         let name = text::clean(name.trim(), NAME_CHARS);
         let session = self.names.get(&name.to_ascii_lowercase());
-        let found = session.and_then(|session| Some((*session, self.members.get(session)?)));
-        (
-            name,
-            found.filter(|(_, member)| {
-                !member.listing.profile.hidden || self.author(asker).is_some()
-            }),
-        )
+        let session = session.filter(|it| !self.is_hidden(**it) || self.is_admin(asker));
+        (name, session.and_then(|session| Some((*session, self.members.get(session)?))))
     }
 
-    pub(super) fn say(
-        &mut self,
-        session: SessionId,
-        channel: Channel,
-        message: &str,
-    ) -> Option<()> {
-        self.require_a_voice(session)?;
-        self.may_ask(session)?;
-        let (player_name, message) = (self.name(session)?.to_owned(), cleaned(message)?);
-        let but_own = |all: Vec<SessionId>| all.into_iter().filter(move |other| *other != session);
+    pub(super) fn say(&mut self, session: SessionId, channel: Channel, message: &str) -> Outcome {
+        self.require_unmuted(session)?;
+        self.limit_rate(session)?;
+        let player_name = self.name(session)?.to_owned();
+        let message = cleaned(message).ok_or(Refusal::Ignored)?;
+        let others = |all: Vec<SessionId>| all.into_iter().filter(move |other| *other != session);
         match channel {
-            Channel::Party => self.send(
-                self.fellows(session),
-                &TalkOpenServerPacket { player_id: self.player_id(session)?, message },
-            ),
-            Channel::Guild => self.say_to_guild(session, message),
+            Channel::Party => {
+                let line = TalkOpenServerPacket { player_id: self.player_id(session)?, message };
+                self.send(self.party_mates(session), &line);
+            }
+            Channel::Guild => {
+                let mates = self.guild_mates(&self.require_guild(session)?);
+                self.send(others(mates), &TalkRequestServerPacket { player_name, message });
+            }
             Channel::Global => {
                 self.add_to_global(session, &player_name, &message)?;
-                self.send(but_own(self.everyone()), &TalkMsgServerPacket { player_name, message })
+                self.send(others(self.everyone()), &TalkMsgServerPacket { player_name, message });
             }
             Channel::Whisper { to } => {
-                self.whisper(session, &to, &TalkTellServerPacket { player_name, message })
+                let listener = self.whisper_target(session, &to)?;
+                self.send([listener], &TalkTellServerPacket { player_name, message });
             }
-            Channel::Admins if self.author(session).is_some() => {
-                self.send(but_own(self.admins()), &TalkAdminServerPacket { player_name, message })
+            Channel::Admins if self.is_admin(session) => {
+                self.send(others(self.admins()), &TalkAdminServerPacket { player_name, message });
             }
-            Channel::Announcement if self.may_use(session, Verb::Announce) => {
-                let author = self.author(session)?;
+            Channel::Admins => return refuse(notice::only_admins()),
+            Channel::Announcement => {
+                let author =
+                    self.author_of(session, Verb::Announce).ok_or_else(notice::only_admins)?;
                 self.log_command(&author, format!("announce {message}"), None);
-                let player_name = self.public_name(&author);
-                self.send(
-                    but_own(self.everyone()),
-                    &TalkAnnounceServerPacket { player_name, message },
-                )
+                let line =
+                    TalkAnnounceServerPacket { player_name: self.public_name(&author), message };
+                self.send(others(self.everyone()), &line);
             }
-            Channel::Admins | Channel::Announcement => self.refuse(session, notice::only_admins()),
         }
+        Ok(())
     }
 
-    fn whisper(
-        &mut self,
-        session: SessionId,
-        name: &str,
-        line: &TalkTellServerPacket,
-    ) -> Option<()> {
+    fn whisper_target(&self, session: SessionId, name: &str) -> Outcome<SessionId> {
         match self.named(session, name) {
-            (name, None) => self
-                .send([session], &TalkReplyServerPacket { reply_code: TalkReply::NotFound, name }),
-            (name, Some((_, member)))
-                if member.refuses_whispers && self.author(session).is_none() =>
-            {
-                self.refuse(session, notice::no_whispers(name))
+            (name, None) => Err(Refusal::reply(&TalkReplyServerPacket {
+                reply_code: TalkReply::NotFound,
+                name,
+            })),
+            (name, Some((_, member))) if member.refuses_whispers && !self.is_admin(session) => {
+                refuse(notice::no_whispers(name))
             }
-            (_, Some((other, _))) => self.send([other], line),
+            (_, Some((other, _))) => Ok(other),
         }
     }
 
-    /// Tells the player if they may not.
-    fn add_to_global(&mut self, session: SessionId, name: &str, message: &str) -> Option<()> {
-        if self.author(session).is_none() {
+    /// Adds a line to the backlog of global chat, if the player may speak there.
+    fn add_to_global(&mut self, session: SessionId, name: &str, message: &str) -> Outcome {
+        if !self.is_admin(session) {
             if self.is_global_locked {
-                return self.refuse(session, notice::global_is_locked());
+                return refuse(notice::global_is_locked());
             }
             if self.is_jailed(session) {
-                return self.refuse(session, notice::not_in_jail());
+                return refuse(notice::not_in_jail());
             }
         }
         let Backlog { lines, count } = &mut self.backlog;
+        let line = GlobalBackfillMessage { player_name: name.into(), message: message.into() };
         lines.pop_front_if(|_| *count >= BACKLOG_LINES as u64);
-        lines.push_back((
-            *count,
-            GlobalBackfillMessage { player_name: name.into(), message: message.into() },
-        ));
+        lines.push_back((*count, line));
         *count += 1;
-        Some(())
+        Ok(())
     }
 
-    /// Once, with the lines from before the player came.
-    pub(super) fn send_backlog(&mut self, session: SessionId) -> Option<()> {
-        let missed = std::mem::take(&mut self.members.get_mut(&session)?.lines_missed);
+    /// Sends a player, once, the lines of global chat from before they came.
+    pub(super) fn send_backlog(&mut self, session: SessionId) -> Outcome {
+        let missed = std::mem::take(&mut self.member_mut(session)?.lines_missed);
         let lines = self.backlog.lines.iter().filter(|(number, _)| *number < missed);
         let messages = Vec::from_iter(lines.map(|(_, line)| line.clone()));
-        (!messages.is_empty()).then(|| self.send([session], &TalkListServerPacket { messages }))?
+        if !messages.is_empty() {
+            self.send([session], &TalkListServerPacket { messages });
+        }
+        Ok(())
     }
 
-    pub(super) fn find(&mut self, session: SessionId, name: &str) -> Option<()> {
-        let (here, (name, found)) =
-            (self.members.get(&session)?.listing.map, self.named(session, name));
+    /// Tells a player whether another is offline, on their map, or elsewhere.
+    pub(super) fn find(&mut self, session: SessionId, name: &str) -> Outcome {
+        let here = self.member(session)?.listing.map;
+        let (name, found) = self.named(session, name);
         match found.map(|(_, member)| member.listing.map == here) {
             None => self.send([session], &PlayersPingServerPacket { name }),
             Some(true) => self.send([session], &PlayersPongServerPacket { name }),
             Some(false) => self.send([session], &PlayersNet242ServerPacket { name }),
         }
+        Ok(())
     }
 }

@@ -8,14 +8,15 @@ use crate::protocol::MAX_SAFE_SHORT;
 use crate::records::{Caller, Sanction};
 use crate::sim::SessionId;
 
-/// A connection's place in the world.
+/// The two ids that the hub gives a connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct ConnectionIds {
     pub session: SessionId,
-    /// On the wire, from the handshake on.
+    /// The id that packets carry, from the handshake on.
     pub player_id: i32,
 }
 
+/// Why a connection or a login is turned away.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum EntryRefusal {
     #[error("the server is full (server.max_players)")]
@@ -33,10 +34,10 @@ pub(super) struct Connection {
     pub account: Option<i32>,
     account_name: String,
     machine: String,
-    /// The newest is first.
+    /// The hashes that the session may hold its account with, newest first.
     pub password_hashes: Vec<String>,
     pub characters: Vec<Playable>,
-    /// Oldest first, each with the id of its character.
+    /// The sanctions that the session has yet to apply, oldest first, each with its character's id.
     pub pending: Vec<(i32, Sanction)>,
 }
 
@@ -47,7 +48,7 @@ impl Connection {
     }
 }
 
-/// What limits count by. With IPv6, one line is given a whole /64.
+/// Returns the address that limits count by. With IPv6, one subscriber is given a whole /64.
 pub(super) fn network_of(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
@@ -56,7 +57,7 @@ pub(super) fn network_of(address: IpAddr) -> IpAddr {
 }
 
 impl Hub {
-    /// A connection from inside the process has no address, and no limit by address.
+    /// Admits a connection. One from inside the process has no address, and no limit by address.
     pub fn connect(&mut self, address: Option<IpAddr>) -> Result<ConnectionIds, EntryRefusal> {
         if self.connections.len() >= self.max_players + self.limits.lobby_connections {
             return Err(EntryRefusal::Full);
@@ -82,7 +83,7 @@ impl Hub {
         Ok(())
     }
 
-    /// For one that was connected with no address, since its proxy had yet to give it.
+    /// Notes the address of a connection that was admitted before its proxy had given it.
     pub fn set_address(&mut self, session: SessionId, address: IpAddr) -> Result<(), EntryRefusal> {
         self.count_against(address)?;
         self.connections.entry(session).and_modify(|connection| connection.address = Some(address));
@@ -101,7 +102,7 @@ impl Hub {
         self.connections.len()
     }
 
-    /// Whether anybody in the game has come from outside the process.
+    /// Says whether anybody in the game has come from outside the process.
     pub fn has_visitors(&self) -> bool {
         self.members
             .keys()
@@ -120,7 +121,8 @@ impl Hub {
         Ok(())
     }
 
-    /// Call it only once the session's last batch is committed, so that the next login reads it.
+    /// Forgets a session. Call it only once the session's last batch is committed, so that the next
+    /// login reads that batch.
     pub fn disconnect(&mut self, session: SessionId) {
         self.leave_party(session);
         self.settle_bill(session, false);

@@ -1,4 +1,4 @@
-//! What spans maps: who is connected, who holds each account, who is in the game,
+//! The hub holds what spans maps: who is connected, who holds each account, who is in the game,
 //! their parties, guilds, boards and chat, and the commands of admins.
 
 mod attempts;
@@ -32,7 +32,7 @@ use crate::content::{Content, Spot, World};
 use crate::protocol::{Bundle, Packet, Raw};
 use crate::records::{Health, Sanction, Society};
 use crate::sim::character::Profile;
-use crate::sim::scene::{HubRequest, PartyId};
+use crate::sim::scene::{AdminAction, HubRequest, Outcome, PartyId, Refusal, quake, refuse};
 
 /// A line of the online list.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub(crate) struct Listing {
     pub name: String,
     pub level: i32,
     pub profile: Profile,
-    /// Padded.
+    /// The tag is padded to three characters, as packets carry it.
     pub guild_tag: String,
     pub map: i32,
     pub hp_percentage: i32,
@@ -57,10 +57,11 @@ struct Member {
     home: Spot,
     /// The map that a sanction is sending them to.
     bound_for: Option<i32>,
-    asked: Vec<party::Asked>,
+    party_requests: Vec<party::PartyRequest>,
     refuses_whispers: bool,
-    paid_until_ms: i64,
-    /// How many lines of global chat there had been when they came.
+    /// The time by which their lines and requests so far would have kept to the rate limit.
+    rate_limit_ms: i64,
+    /// How many lines of global chat there had been when the player came.
     lines_missed: u64,
     founding: Option<guild::Founding>,
     application: Option<guild::Application>,
@@ -74,7 +75,8 @@ pub(crate) struct Context {
     pub store: Health,
 }
 
-/// To drive it: make each call through [`Hub::at`], and carry out the effects before the next.
+/// The state that all maps share. Make each call through [`Hub::at`], and carry out its effects
+/// before the next.
 pub(crate) struct Hub {
     max_players: usize,
     max_per_address: usize,
@@ -82,20 +84,20 @@ pub(crate) struct Hub {
     attempts: attempts::Attempts,
     connections: BTreeMap<SessionId, Connection>,
     per_address: BTreeMap<IpAddr, usize>,
-    /// Who holds each account.
+    /// The session that holds each account.
     leases: BTreeMap<i32, SessionId>,
-    /// How many admin levels it has saved, by which a review knows that it is outdated.
+    /// How many admin levels the hub has saved. A review knows by this that it is outdated.
     levels_given: u64,
     player_ids: BTreeMap<i32, SessionId>,
     members: BTreeMap<SessionId, Member>,
     names: BTreeMap<String, SessionId>,
-    /// The members of each, its leader first.
+    /// The members of each party, its leader first.
     parties: BTreeMap<PartyId, Vec<SessionId>>,
     last_party: PartyId,
     backlog: chat::Backlog,
     is_global_locked: bool,
     society: Society,
-    /// At most one for each player.
+    /// The payments that maps have yet to confirm, at most one for each player.
     bills: BTreeMap<SessionId, guild::Bill>,
     started_ms: i64,
     context: Context,
@@ -160,8 +162,8 @@ impl Hub {
         if is_entering {
             self.deliver_pending(session);
         }
-        self.describe(session, character.profile());
-        self.report(session, character.holdings.progress().level, character.hp_percentage());
+        self.update_profile(session, character.profile());
+        self.update_vitals(session, character.holdings.progress().level, character.hp_percentage());
         if is_entering { self.pending(session).count() } else { 0 }
     }
 
@@ -169,51 +171,65 @@ impl Hub {
         self.members.values().map(|member| &member.listing)
     }
 
-    pub fn handle(&mut self, session: SessionId, request: HubRequest) -> Option<()> {
-        let (now_ms, most) = (self.context.now_ms, self.context.content.rules.max_party_size);
+    /// Carries out a request, or tells the player why not.
+    pub fn handle(&mut self, session: SessionId, request: HubRequest) {
+        let outcome = self.try_to_handle(session, request);
+        self.explain(session, outcome);
+    }
+
+    fn try_to_handle(&mut self, session: SessionId, request: HubRequest) -> Outcome {
         match request {
             HubRequest::Report { level, hp_percentage } => {
-                self.report(session, level, hp_percentage)
+                self.update_vitals(session, level, hp_percentage)
             }
-            HubRequest::Describe(profile) => {
-                self.describe(session, profile);
-                Some(())
-            }
+            HubRequest::Describe(profile) => self.update_profile(session, profile),
             HubRequest::Sanctioned => self.confirm_sanction(session),
-            // Saved again, so that of two that cross the database ends on the same one as the hub.
-            HubRequest::Note(change) => {
-                self.save_change(session, *change);
-                Some(())
-            }
+            // It is saved again, so that when two changes cross, the database and the hub end alike.
+            HubRequest::Note(change) => self.save_change(session, *change),
             HubRequest::Billed { is_paid } => self.settle_bill(session, is_paid),
-            HubRequest::Relay { to, packets } => self
-                .members
-                .contains_key(&to)
-                .then(|| self.effects.mail(to, Mail::Packets(Bundle::from_iter(packets)))),
-            HubRequest::Fetch { whom, to } => self.fetch(whom, to),
-            HubRequest::Guild(request) => self.handle_guild(session, request),
-            HubRequest::Board(board, request) => self.handle_board(session, board, request),
+            HubRequest::Relay { to, packets } => {
+                if self.members.contains_key(&to) {
+                    self.effects.mail(to, Mail::Packets(Bundle::from_iter(packets)));
+                }
+            }
+            HubRequest::Fetch { whom, to } => {
+                self.order(whom, Order::Command { author: None, action: AdminAction::Warp(to) })
+            }
+            HubRequest::Guild(request) => self.handle_guild(session, request)?,
+            HubRequest::Board(board, request) => self.handle_board(session, board, request)?,
             HubRequest::WriteToAdmins { about, message } => {
-                self.write_to_admins(session, about, &message)
+                self.write_to_admins(session, about, &message)?
             }
-            HubRequest::QuakeWorld { strength } => {
-                self.send(self.everyone(), &crate::sim::scene::quake(strength))
-            }
-            HubRequest::AskForParty { whom, kind } => {
-                self.may_ask(session)?;
-                self.ask_for_party(session, whom, kind, most, now_ms)
-            }
+            HubRequest::QuakeWorld { strength } => self.send(self.everyone(), &quake(strength)),
+            HubRequest::AskForParty { whom, kind } => self.ask_for_party(session, whom, kind)?,
             HubRequest::AcceptParty { asker_id, kind } => {
-                self.accept_party(session, asker_id, kind, most, now_ms)
+                self.accept_party(session, asker_id, kind)?
             }
-            HubRequest::RemoveFromParty { player_id } => self.remove_from_party(session, player_id),
+            HubRequest::RemoveFromParty { player_id } => {
+                self.remove_from_party(session, player_id)?
+            }
             HubRequest::ListParty => self.list_party(session),
-            HubRequest::Say(channel, message) => self.say(session, channel, &message),
+            HubRequest::Say(channel, message) => self.say(session, channel, &message)?,
             HubRequest::AllowWhispers(allows) => {
-                self.members.get_mut(&session).map(|member| member.refuses_whispers = !allows)
+                self.member_mut(session)?.refuses_whispers = !allows
             }
-            HubRequest::OpenGlobal => self.send_backlog(session),
-            HubRequest::Find(name) => self.find(session, &name),
+            HubRequest::OpenGlobal => self.send_backlog(session)?,
+            HubRequest::Find(name) => self.find(session, &name)?,
+        }
+        Ok(())
+    }
+
+    /// Tells a player why their request was refused, if it was.
+    fn explain(&mut self, session: SessionId, outcome: Outcome) {
+        match outcome {
+            Ok(()) | Err(Refusal::Ignored) => {}
+            Err(Refusal::Notice(notice)) => self.notify([session], &notice),
+            Err(Refusal::Reply(packet)) => self.send_raw([session], &packet),
+            // The hub has no ledger, so either of these is a bug.
+            Err(refusal @ (Refusal::Missing | Refusal::Ledger(_))) => {
+                tracing::error!("a rule of the hub failed: {refusal:?}");
+                debug_assert!(false, "a rule of the hub failed: {refusal:?}");
+            }
         }
     }
 
@@ -221,60 +237,70 @@ impl Hub {
         self.members.keys().copied().collect()
     }
 
-    fn name(&self, session: SessionId) -> Option<&str> {
-        Some(&self.members.get(&session)?.listing.name)
+    /// Returns a player who is in the game. A request from or about any other is ignored.
+    fn member(&self, session: SessionId) -> Outcome<&Member> {
+        self.members.get(&session).ok_or(Refusal::Ignored)
+    }
+
+    fn member_mut(&mut self, session: SessionId) -> Outcome<&mut Member> {
+        self.members.get_mut(&session).ok_or(Refusal::Ignored)
+    }
+
+    fn name(&self, session: SessionId) -> Outcome<&str> {
+        Ok(&self.member(session)?.listing.name)
+    }
+
+    fn player_id(&self, session: SessionId) -> Outcome<i32> {
+        Ok(self.connections.get(&session).ok_or(Refusal::Ignored)?.player_id)
     }
 
     fn is_hidden(&self, session: SessionId) -> bool {
-        self.members.get(&session).is_some_and(|member| member.listing.profile.hidden)
+        self.member(session).is_ok_and(|member| member.listing.profile.hidden)
     }
 
-    fn order(&mut self, session: SessionId, order: Order) -> Option<()> {
-        self.members.get(&session)?;
-        self.effects.mail(session, Mail::Order(order.into()));
-        Some(())
+    fn require_visible(&self, session: SessionId) -> Outcome {
+        if self.is_hidden(session) { refuse(notice::not_while_hidden()) } else { Ok(()) }
     }
 
-    fn player_id(&self, session: SessionId) -> Option<i32> {
-        Some(self.connections.get(&session)?.player_id)
+    /// Refuses while the store is behind.
+    fn can_save(&self) -> Outcome {
+        if self.context.store == Health::Keeping { Ok(()) } else { refuse(notice::cannot_save()) }
     }
 
-    fn send(
-        &mut self,
-        to: impl IntoIterator<Item = SessionId>,
-        packet: &impl Packet,
-    ) -> Option<()> {
-        let raw = Raw::of(packet)?;
+    /// Gives an order to a player's map, if they are still in the game.
+    fn order(&mut self, session: SessionId, order: Order) {
+        if self.members.contains_key(&session) {
+            self.effects.mail(session, Mail::Order(order.into()));
+        }
+    }
+
+    fn send(&mut self, to: impl IntoIterator<Item = SessionId>, packet: &impl Packet) {
+        if let Some(raw) = Raw::of(packet) {
+            self.send_raw(to, &raw);
+        }
+    }
+
+    fn send_raw(&mut self, to: impl IntoIterator<Item = SessionId>, raw: &Raw) {
         for session in to {
             self.effects.mail(session, Mail::Packets(Bundle::from_iter([raw.clone()])));
         }
-        Some(())
     }
 
     fn words(&self, notice: &Notice) -> String {
         self.context.content.wording.of(notice)
     }
 
-    /// Always `None`, so that the caller can return it.
-    fn refuse<T>(&mut self, session: SessionId, notice: Notice) -> Option<T> {
-        self.send([session], &MessageOpenServerPacket { message: self.words(&notice) }).and(None)
+    /// Shows a notice in the status bar.
+    fn notify(&mut self, to: impl IntoIterator<Item = SessionId>, notice: &Notice) {
+        self.send(to, &MessageOpenServerPacket { message: self.words(notice) });
     }
 
-    /// As a line of chat from the server.
-    fn proclaim(&mut self, to: impl IntoIterator<Item = SessionId>, notice: &Notice) -> Option<()> {
-        self.send(to, &TalkServerServerPacket { message: self.words(notice) })
+    /// Sends a notice as a line of chat from the server.
+    fn tell(&mut self, to: impl IntoIterator<Item = SessionId>, notice: &Notice) {
+        self.send(to, &TalkServerServerPacket { message: self.words(notice) });
     }
 
     pub fn tell_everyone(&mut self, notice: &Notice) {
-        self.proclaim(self.everyone(), notice);
-    }
-
-    /// Tells the player if not.
-    fn can_save(&mut self, session: SessionId) -> Option<()> {
-        if self.context.store == Health::Keeping {
-            Some(())
-        } else {
-            self.refuse(session, notice::cannot_save())
-        }
+        self.tell(self.everyone(), notice);
     }
 }

@@ -3,22 +3,22 @@
 use eolib::protocol::net::PartyRequestType;
 use eolib::protocol::net::server::{PartyReplyServerPacketReplyCodeData as Data, *};
 
-use super::Hub;
+use super::{Hub, Member};
 use crate::content::notice;
-use crate::sim::scene::PartyId;
+use crate::sim::scene::{Outcome, PartyId, Refusal, refuse};
 use crate::sim::{Mail, SessionId};
 
 /// A request lapses after this long.
 const ASK_MS: i64 = 60_000;
 
-/// A request that has not been answered. Chat's limit bounds how many a player has.
-pub(super) struct Asked {
+/// A request that has not been answered. The rate limit bounds how many a player has.
+pub(super) struct PartyRequest {
     whom: SessionId,
     kind: PartyRequestType,
     lapses_ms: i64,
 }
 
-/// The one whose party it is, or will be, and the newcomer.
+/// Returns the player whose party it is, or will be, and then the newcomer.
 fn host_and_guest(
     asker: SessionId,
     whom: SessionId,
@@ -32,21 +32,25 @@ impl Hub {
         self.members.get(&session)?.listing.party
     }
 
-    /// The members of a player's party, its leader first.
-    fn roll(&self, session: SessionId) -> &[SessionId] {
+    /// Returns the members of a player's party, its leader first.
+    fn party_members(&self, session: SessionId) -> &[SessionId] {
         self.party_of(session).and_then(|party| self.parties.get(&party)).map_or(&[], Vec::as_slice)
     }
 
-    /// The other members of a player's party.
-    pub(super) fn fellows(&self, session: SessionId) -> Vec<SessionId> {
-        self.roll(session).iter().copied().filter(|member| *member != session).collect()
+    /// Returns the other members of a player's party.
+    pub(super) fn party_mates(&self, session: SessionId) -> Vec<SessionId> {
+        self.party_members(session).iter().copied().filter(|member| *member != session).collect()
     }
 
-    fn entry(&self, session: SessionId) -> Option<PartyMember> {
-        let listing = &self.members.get(&session)?.listing;
-        Some(PartyMember {
+    fn leads_party(&self, session: SessionId) -> bool {
+        self.party_members(session).first() == Some(&session)
+    }
+
+    fn entry(&self, session: SessionId) -> Outcome<PartyMember> {
+        let listing = &self.member(session)?.listing;
+        Ok(PartyMember {
             player_id: self.player_id(session)?,
-            leader: self.roll(session).first() == Some(&session),
+            leader: self.leads_party(session),
             level: listing.level,
             hp_percentage: listing.hp_percentage,
             name: listing.name.clone(),
@@ -54,45 +58,37 @@ impl Hub {
     }
 
     fn entries(&self, session: SessionId) -> Vec<PartyMember> {
-        self.roll(session).iter().filter_map(|member| self.entry(*member)).collect()
+        self.party_members(session).iter().filter_map(|member| self.entry(*member).ok()).collect()
     }
 
-    /// Tells `actor` if the guest cannot join.
-    fn may_join(
-        &mut self,
-        actor: SessionId,
-        (host, guest): (SessionId, SessionId),
-        most: usize,
-    ) -> Option<()> {
+    /// Refuses `actor`, who is one of the two, if the guest cannot join the host's party.
+    fn may_join(&mut self, actor: SessionId, (host, guest): (SessionId, SessionId)) -> Outcome {
         let other = if actor == host { guest } else { host };
-        if self.is_hidden(actor) {
-            return self.refuse(actor, notice::not_while_hidden());
+        self.require_visible(actor)?;
+        if self.is_hidden(other) {
+            return Err(Refusal::Ignored);
         }
-        let player_name = self.name(other).filter(|_| !self.is_hidden(other))?.to_owned();
+        let player_name = self.name(other)?.to_owned();
+        let is_full = self.party_members(host).len() >= self.context.content.rules.max_party_size;
         let (reply_code, reply_code_data) = match self.party_of(guest) {
-            Some(party) if self.party_of(host) == Some(party) => (
-                PartyReplyCode::AlreadyInYourParty,
-                Some(Data::AlreadyInYourParty(
-                    PartyReplyServerPacketReplyCodeDataAlreadyInYourParty { player_name },
-                )),
-            ),
-            Some(_) if actor == guest => return self.refuse(actor, notice::leave_party_first()),
-            Some(_) => (
-                PartyReplyCode::AlreadyInAnotherParty,
-                Some(Data::AlreadyInAnotherParty(
-                    PartyReplyServerPacketReplyCodeDataAlreadyInAnotherParty { player_name },
-                )),
-            ),
-            None if self.roll(host).len() >= most => (PartyReplyCode::PartyIsFull, None),
-            None => return Some(()),
+            Some(party) if self.party_of(host) == Some(party) => {
+                let data = PartyReplyServerPacketReplyCodeDataAlreadyInYourParty { player_name };
+                (PartyReplyCode::AlreadyInYourParty, Some(Data::AlreadyInYourParty(data)))
+            }
+            Some(_) if actor == guest => return refuse(notice::leave_party_first()),
+            Some(_) => {
+                let data = PartyReplyServerPacketReplyCodeDataAlreadyInAnotherParty { player_name };
+                (PartyReplyCode::AlreadyInAnotherParty, Some(Data::AlreadyInAnotherParty(data)))
+            }
+            None if is_full => (PartyReplyCode::PartyIsFull, None),
+            None => return Ok(()),
         };
-        // EndlessClient does not know this packet.
+        // EndlessClient does not know this packet, so the refusal is given in words as well.
         self.send([actor], &PartyReplyServerPacket { reply_code, reply_code_data });
-        let is_full = reply_code == PartyReplyCode::PartyIsFull;
-        self.refuse(
-            actor,
-            if is_full { notice::party_full() } else { notice::already_in_a_party() },
-        )
+        match reply_code {
+            PartyReplyCode::PartyIsFull => refuse(notice::party_full()),
+            _ => refuse(notice::already_in_a_party()),
+        }
     }
 
     pub(super) fn ask_for_party(
@@ -100,18 +96,19 @@ impl Hub {
         asker: SessionId,
         whom: SessionId,
         kind: PartyRequestType,
-        most: usize,
-        now_ms: i64,
-    ) -> Option<()> {
-        self.may_join(asker, host_and_guest(asker, whom, kind), most)?;
-        let (inviter_player_id, member) = (self.player_id(asker)?, self.members.get_mut(&asker)?);
-        member.asked.retain(|asked| asked.whom != whom && now_ms < asked.lapses_ms);
-        member.asked.push(Asked { whom, kind, lapses_ms: now_ms + ASK_MS });
+    ) -> Outcome {
+        self.limit_rate(asker)?;
+        self.may_join(asker, host_and_guest(asker, whom, kind))?;
+        let (inviter_player_id, now_ms) = (self.player_id(asker)?, self.context.now_ms);
+        let member = self.member_mut(asker)?;
+        member.party_requests.retain(|it| it.whom != whom && now_ms < it.lapses_ms);
+        member.party_requests.push(PartyRequest { whom, kind, lapses_ms: now_ms + ASK_MS });
         let player_name = member.listing.name.clone();
         self.send(
             [whom],
             &PartyRequestServerPacket { request_type: kind, inviter_player_id, player_name },
-        )
+        );
+        Ok(())
     }
 
     pub(super) fn accept_party(
@@ -119,22 +116,19 @@ impl Hub {
         whom: SessionId,
         asker_id: i32,
         kind: PartyRequestType,
-        most: usize,
-        now_ms: i64,
-    ) -> Option<()> {
-        let is_this = |asked: &mut Asked| {
-            (asked.whom, asked.kind) == (whom, kind) && now_ms < asked.lapses_ms
+    ) -> Outcome {
+        let asker = *self.player_ids.get(&asker_id).ok_or_else(notice::no_longer_asking)?;
+        let member = self.members.get_mut(&asker).ok_or_else(notice::no_longer_asking)?;
+        let is_this = |it: &mut PartyRequest| {
+            (it.whom, it.kind) == (whom, kind) && self.context.now_ms < it.lapses_ms
         };
-        let asker = self.player_ids.get(&asker_id).copied().filter(|asker| {
-            self.members
-                .get_mut(asker)
-                .is_some_and(|member| member.asked.extract_if(.., is_this).count() > 0)
-        });
-        let Some(asker) = asker else {
-            return self.refuse(whom, notice::no_longer_asking());
-        };
+        member
+            .party_requests
+            .extract_if(.., is_this)
+            .next()
+            .ok_or_else(notice::no_longer_asking)?;
         let (host, guest) = host_and_guest(asker, whom, kind);
-        self.may_join(whom, (host, guest), most)?;
+        self.may_join(whom, (host, guest))?;
         let (party, newcomers) = match self.party_of(host) {
             Some(party) => (party, vec![guest]),
             None => {
@@ -142,72 +136,71 @@ impl Hub {
                 (self.last_party, vec![host, guest])
             }
         };
-        let earlier = self.roll(host).to_vec();
+        let earlier = self.party_members(host).to_vec();
         self.parties.entry(party).or_default().extend(&newcomers);
-        for member in &newcomers {
-            self.set_party(*member, Some(party));
-        }
+        self.set_party(&newcomers, Some(party));
         self.send(earlier, &PartyAddServerPacket { member: self.entry(guest)? });
-        self.send(newcomers, &PartyCreateServerPacket { members: self.entries(guest) })
+        self.send(newcomers, &PartyCreateServerPacket { members: self.entries(guest) });
+        Ok(())
     }
 
-    fn set_party(&mut self, session: SessionId, party: Option<PartyId>) -> Option<()> {
-        self.members.get_mut(&session)?.listing.party = party;
-        self.effects.mail(session, Mail::Party(party));
-        Some(())
-    }
-
-    pub(super) fn remove_from_party(&mut self, session: SessionId, player_id: i32) -> Option<()> {
-        let (roll, other) = (self.roll(session), self.player_ids.get(&player_id).copied());
-        match other.filter(|other| roll.contains(other))? {
-            other if other == session || roll.first() == Some(&session) => self.leave_party(other),
-            _ => self.refuse(session, notice::only_the_leader()),
+    fn set_party(&mut self, sessions: &[SessionId], party: Option<PartyId>) {
+        for session in sessions {
+            if let Some(member) = self.members.get_mut(session) {
+                member.listing.party = party;
+                self.effects.mail(*session, Mail::Party(party));
+            }
         }
     }
 
-    /// A party ends with its leader, or when one member would be left.
-    pub(super) fn leave_party(&mut self, session: SessionId) -> Option<()> {
-        let (party, player_id, fellows) =
-            (self.party_of(session)?, self.player_id(session)?, self.fellows(session));
-        let leavers = if fellows.len() < 2 || self.roll(session).first() == Some(&session) {
-            self.parties.remove(&party)?
+    pub(super) fn remove_from_party(&mut self, session: SessionId, player_id: i32) -> Outcome {
+        let other = self.player_ids.get(&player_id);
+        let other =
+            *other.filter(|it| self.party_members(session).contains(it)).ok_or(Refusal::Ignored)?;
+        if other != session && !self.leads_party(session) {
+            return refuse(notice::only_the_leader());
+        }
+        self.leave_party(other);
+        Ok(())
+    }
+
+    /// Takes a player out of any party. A party ends with its leader, or when one member would be left.
+    pub(super) fn leave_party(&mut self, session: SessionId) {
+        let (Some(party), Ok(player_id)) = (self.party_of(session), self.player_id(session)) else {
+            return;
+        };
+        let mates = self.party_mates(session);
+        let leavers = if mates.len() < 2 || self.leads_party(session) {
+            self.parties.remove(&party).unwrap_or_default()
         } else {
-            self.parties.insert(party, fellows.clone());
-            self.send(fellows, &PartyRemoveServerPacket { player_id });
+            self.parties.insert(party, mates.clone());
+            self.send(mates, &PartyRemoveServerPacket { player_id });
             vec![session]
         };
-        for leaver in &leavers {
-            self.set_party(*leaver, None);
+        self.set_party(&leavers, None);
+        self.send(leavers, &PartyCloseServerPacket {});
+    }
+
+    pub(super) fn list_party(&mut self, session: SessionId) {
+        if self.party_of(session).is_some() {
+            self.send([session], &PartyListServerPacket { members: self.entries(session) });
         }
-        self.send(leavers, &PartyCloseServerPacket {})
     }
 
-    pub(super) fn list_party(&mut self, session: SessionId) -> Option<()> {
-        self.party_of(session)?;
-        self.send([session], &PartyListServerPacket { members: self.entries(session) })
-    }
-
-    pub(super) fn report(
-        &mut self,
-        session: SessionId,
-        level: i32,
-        hp_percentage: i32,
-    ) -> Option<()> {
-        let listing = &mut self.members.get_mut(&session)?.listing;
+    /// Notes a player's level and share of HP, and tells their party of a change.
+    pub(super) fn update_vitals(&mut self, session: SessionId, level: i32, hp_percentage: i32) {
+        let Some(Member { listing, .. }) = self.members.get_mut(&session) else { return };
         let has_levelled = std::mem::replace(&mut listing.level, level) != level;
         let has_changed =
             std::mem::replace(&mut listing.hp_percentage, hp_percentage) != hp_percentage;
-        let roll = self.roll(session).to_vec();
-        match () {
-            () if roll.is_empty() => None,
-            () if has_levelled => {
-                self.send(roll, &PartyListServerPacket { members: self.entries(session) })
-            }
-            () if has_changed => self.send(
-                roll,
-                &PartyAgreeServerPacket { player_id: self.player_id(session)?, hp_percentage },
-            ),
-            () => None,
+        let party = self.party_members(session).to_vec();
+        if party.is_empty() {
+            return;
+        }
+        if has_levelled {
+            self.send(party, &PartyListServerPacket { members: self.entries(session) });
+        } else if has_changed && let Ok(player_id) = self.player_id(session) {
+            self.send(party, &PartyAgreeServerPacket { player_id, hp_percentage });
         }
     }
 }

@@ -37,9 +37,7 @@ impl TestGame {
     }
 
     fn request(&mut self, from: u64, request: HubRequest) -> String {
-        self.told(|hub| {
-            hub.handle(SessionId(from), request);
-        })
+        self.told(|hub| hub.handle(SessionId(from), request))
     }
 
     fn ask_party(&mut self, from: u64, whom: u64, kind: PartyRequestType) -> String {
@@ -58,9 +56,7 @@ fn a_party_forms_by_invitation_or_by_asking_and_its_host_leads() {
     assert_eq!(game.accept_party(1, 2, Join), "1 Party_Create, 2 Party_Create");
     game.ask_party(2, 3, Invite);
     assert_eq!(game.accept_party(3, 2, Invite), "1 Party_Add, 2 Party_Add, 3 Party_Create");
-    let sent = game.hub_packets(|hub| {
-        hub.handle(SessionId(3), HubRequest::ListParty);
-    });
+    let sent = game.hub_packets(|hub| hub.handle(SessionId(3), HubRequest::ListParty));
     let members = sent[0].1.read::<PartyListServerPacket>().unwrap().members;
     assert_eq!(
         Vec::from_iter(members.iter().map(|it| (it.name.as_str(), it.leader))),
@@ -149,9 +145,7 @@ fn global_chat_takes_ten_lines_at_once_and_a_newcomer_gets_the_last_seven() {
     assert_eq!(game.request(2, HubRequest::OpenGlobal), "");
 
     let [late] = game.join(["eve"]);
-    let sent = game.hub_packets(|hub| {
-        hub.handle(late, HubRequest::OpenGlobal);
-    });
+    let sent = game.hub_packets(|hub| hub.handle(late, HubRequest::OpenGlobal));
     let lines = sent[0].1.read::<TalkListServerPacket>().unwrap().messages;
     assert_eq!(String::from_iter(lines.into_iter().map(|line| line.message)), "3456789");
     assert_eq!(game.request(late.0, HubRequest::OpenGlobal), "");

@@ -1,5 +1,5 @@
-//! Holds those who are logged in against the bans, passwords and levels in the database, which
-//! `tilekeep account` changes without the hub's knowledge.
+//! Checks the sessions that are logged in against the bans, passwords and levels in the database,
+//! which `tilekeep account` changes without the hub's knowledge.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,7 +10,8 @@ use crate::sim::{Mail, SessionId};
 
 /// A review that is waiting for the store's answer.
 pub(crate) struct Review {
-    /// By account. A later login reads the database for itself.
+    /// The session of each account when the review began. A later login reads the database for
+    /// itself.
     sessions: BTreeMap<i32, SessionId>,
     levels_given: u64,
 }

@@ -58,7 +58,7 @@ impl Hub {
                     member.bound_for = Some(to.map);
                 }
                 let profile = member.listing.profile.clone();
-                self.describe(session, profile);
+                self.update_profile(session, profile);
                 self.order(session, Order::Sanction { author, sanction });
             }
         }
@@ -75,7 +75,7 @@ impl Hub {
         connection.characters = records.iter().map(playable).collect();
     }
 
-    /// The session that holds a character's account, if it has not entered the game yet.
+    /// Returns the session that holds a character's account, if it has not entered the game yet.
     pub fn menu_of(&self, name: &str) -> Option<SessionId> {
         let mut at_menus = self.connections.iter().filter(|(it, _)| !self.members.contains_key(it));
         let found = at_menus.find(|(_, it)| it.characters.iter().any(|it| it.name == name));
@@ -95,8 +95,9 @@ impl Hub {
         pending.map(|(_, sanction)| *sanction)
     }
 
-    /// Takes a map's word of a character, with the sanctions that the map has yet to hear of.
-    pub(super) fn describe(&mut self, session: SessionId, mut profile: Profile) {
+    /// Notes a profile that a map reports, and applies the sanctions that the map has yet to hear
+    /// of.
+    pub(super) fn update_profile(&mut self, session: SessionId, mut profile: Profile) {
         for sanction in self.pending(session) {
             match sanction {
                 Sanction::Mute { until_ms } => profile.muted_until_ms = until_ms,
@@ -110,19 +111,22 @@ impl Hub {
         member.listing.profile = profile;
         // To other players, hiding must look like logging out.
         if vanishes {
-            member.asked.clear();
+            member.party_requests.clear();
             (member.founding, member.application) = (None, None);
             self.leave_party(session);
         }
     }
 
-    /// The map has carried out the oldest pending sanction.
-    pub(super) fn confirm_sanction(&mut self, session: SessionId) -> Option<()> {
-        let pending = &mut self.connections.get_mut(&session)?.pending;
-        (!pending.is_empty()).then(|| _ = pending.remove(0))
+    /// Notes that the map has carried out the oldest pending sanction.
+    pub(super) fn confirm_sanction(&mut self, session: SessionId) {
+        if let Some(connection) = self.connections.get_mut(&session)
+            && !connection.pending.is_empty()
+        {
+            connection.pending.remove(0);
+        }
     }
 
-    /// Saves again what a character left the game without, behind its last save.
+    /// Saves again the sanctions that a character left the game without, behind its last save.
     pub(super) fn save_pending(&mut self, pending: Vec<(i32, Sanction)>) {
         // No map saves a level, and the command line may have given a newer one.
         for (character, sanction) in
@@ -132,7 +136,8 @@ impl Hub {
         }
     }
 
-    /// A player counts as jailed from the command on, though their client may put off the warp.
+    /// Says whether a player is in jail. That counts from the command on, though their client may
+    /// put off the warp.
     pub(super) fn is_jailed(&self, session: SessionId) -> bool {
         self.members.get(&session).is_some_and(|member| {
             self.context.content.is_jail(member.bound_for.unwrap_or(member.listing.map))

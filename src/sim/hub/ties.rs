@@ -19,7 +19,7 @@ impl Hub {
 
     /// Cuts the ties of a character that is about to be deleted, so that its name is clean.
     pub fn forget(&mut self, author: SessionId, name: &str) {
-        self.part_from_guild(author, name.into());
+        self.remove_from_guild(author, name.into());
         if let Some(Marriage { partner, .. }) = self.society.marriages.get(name).cloned() {
             self.save_change(author, SocietyChange::Divorce { name: partner, from: name.into() });
             self.save_change(
@@ -31,12 +31,12 @@ impl Hub {
 
     /// Saves a change, and holds `author` and all whom it changes until it is committed.
     pub(super) fn save_change(&mut self, author: SessionId, change: SocietyChange) {
-        let concerned = self.note(change.clone());
+        let concerned = self.apply_change(change.clone());
         self.effects.save(Change::Society(change), concerned.into_iter().chain([author]));
     }
 
-    /// Takes in a change that is being saved. Gives the players whose ties it touches.
-    pub(super) fn note(&mut self, change: SocietyChange) -> Vec<SessionId> {
+    /// Applies a change that is being saved, and returns the players whose ties it touches.
+    pub(super) fn apply_change(&mut self, change: SocietyChange) -> Vec<SessionId> {
         let concerned = match &change {
             SocietyChange::Charter { tag, .. } | SocietyChange::Disband { tag } => {
                 self.guild_mates(tag)
@@ -56,13 +56,13 @@ impl Hub {
         concerned
     }
 
-    fn tell_ties(&mut self, session: SessionId) -> Option<()> {
-        let ties = self.ties(self.name(session)?);
-        self.members.get_mut(&session)?.listing.guild_tag = ties.guild.padded_tag();
-        self.order(session, Order::Ties(ties))
+    fn tell_ties(&mut self, session: SessionId) {
+        let Ok(ties) = self.name(session).map(|name| self.ties(name)) else { return };
+        self.members.entry(session).and_modify(|it| it.listing.guild_tag = ties.guild.padded_tag());
+        self.order(session, Order::Ties(ties));
     }
 
-    /// The members of a guild who are in the game.
+    /// Returns the members of a guild who are in the game.
     pub(super) fn guild_mates(&self, tag: &str) -> Vec<SessionId> {
         let members =
             self.society.guilds.get(tag).into_iter().flat_map(|guild| guild.members.keys());

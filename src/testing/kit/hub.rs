@@ -70,9 +70,7 @@ impl TestGame {
         };
         while let Some(position) = self.mail.iter().position(is_due) {
             match self.mail.remove(position) {
-                (session, Mail::Hub(request)) => {
-                    self.with_hub(|hub| hub.handle(session, request));
-                }
+                (session, Mail::Hub(request)) => self.with_hub(|hub| hub.handle(session, request)),
                 (session, Mail::Order(order)) => self.input(Input::Order(session, order)),
                 _ => unreachable!(),
             }

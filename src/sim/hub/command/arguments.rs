@@ -8,7 +8,7 @@ use crate::content::names::Names;
 const UNITS_MS: [(&str, i64); 5] =
     [("w", 604_800_000), ("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000)];
 
-/// A century, so that no time overflows.
+/// A time is at most a century, so that no sum overflows.
 const MAX_TIME_MS: i64 = 36_500 * 86_400_000;
 
 pub(super) struct Arguments<'a> {
@@ -20,7 +20,7 @@ pub(super) fn usage(command: &Command) -> String {
     format!("${} {}", command.name(), command.arguments).trim_end().into()
 }
 
-/// In its two largest units, such as `2d 3h`.
+/// Writes a time in its two largest units, such as `2d 3h`.
 pub(super) fn format_time(mut ms: i64) -> String {
     let mut parts = Vec::new();
     for (unit, each) in UNITS_MS.into_iter().skip(1) {
@@ -30,7 +30,7 @@ pub(super) fn format_time(mut ms: i64) -> String {
     if parts.is_empty() { "0s".into() } else { parts.join(" ") }
 }
 
-/// Of a time such as `1d12h`.
+/// Reads a time such as `1d12h`, in milliseconds.
 pub(crate) fn time_ms(word: &str) -> Result<i64, String> {
     let part = |part: &str| {
         let (count, each) =
@@ -74,13 +74,13 @@ impl<'a> Arguments<'a> {
         self.optional().ok_or_else(|| self.usage_error())
     }
 
-    /// The last word.
+    /// Takes the next word, which must be the last.
     pub fn only(mut self) -> Result<&'a str, String> {
         let word = self.word()?;
         self.end().map(|()| word)
     }
 
-    /// Whether the next one was this.
+    /// Takes the next word if it is `wanted`, and says whether it was.
     pub fn take_word(&mut self, wanted: &str) -> bool {
         self.peek().is_some_and(|word| word.eq_ignore_ascii_case(wanted))
             && self.optional().is_some()
@@ -90,7 +90,7 @@ impl<'a> Arguments<'a> {
         self.optional().map(|word| number(word, range)).transpose()
     }
 
-    /// In milliseconds, if the next word starts as a number does.
+    /// Takes a time, in milliseconds, if the next word starts as a number does.
     pub fn optional_time(&mut self) -> Result<Option<i64>, String> {
         let Some(word) =
             self.peek().filter(|word| word.starts_with(|c: char| c.is_ascii_digit() || c == '-'))
@@ -101,17 +101,17 @@ impl<'a> Arguments<'a> {
         time_ms(word).map(Some)
     }
 
-    /// All that is left, which may be nothing.
+    /// Returns the rest of the line, which may be empty.
     pub fn rest(self) -> &'a str {
         self.rest
     }
 
-    /// All that is left, which must be something.
+    /// Returns the rest of the line, which must not be empty.
     pub fn text(self) -> Result<&'a str, String> {
         if self.rest.is_empty() { Err(self.usage_error()) } else { Ok(self.rest) }
     }
 
-    /// An id or a name, which may have spaces, and then perhaps a number.
+    /// Reads an id or a name, which may have spaces, and then an optional number.
     pub fn thing_and_number(
         self,
         names: &Names,

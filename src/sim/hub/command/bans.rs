@@ -13,7 +13,7 @@ const LISTED_BANS: usize = 10;
 
 #[derive(Default)]
 pub(super) struct Terms {
-    /// `None` for good.
+    /// This is `None` for a ban that never ends.
     for_ms: Option<i64>,
     of_address: bool,
     of_machine: bool,
@@ -38,7 +38,7 @@ fn terms(mut arguments: Arguments<'_>, is_announced: bool) -> Result<Terms, Stri
 }
 
 impl Ban {
-    /// "annbot and 192.0.2.7 for 2d 3h, by bo: spam".
+    /// Describes the ban, as in "annbot and 192.0.2.7 for 2d 3h, by bo: spam".
     pub fn in_words(&self, now_ms: i64) -> String {
         let Caller { account, address, machine } = &self.of;
         let machine = if machine.is_empty() { String::new() } else { format!("machine {machine}") };
@@ -57,7 +57,7 @@ impl Ban {
     }
 }
 
-/// An account that the author outranks with all its characters.
+/// Returns the account that was found, if the author outranks all its characters.
 fn subordinate(author: &Author, name: &str, found: Option<Dossier>) -> Result<Dossier, String> {
     let dossier = found.ok_or(format!("there is no character {name}"))?;
     match dossier.characters.iter().all(|character| character.admin < author.level) {
@@ -99,7 +99,7 @@ impl Hub {
         Ok(Next::Ask(query, follow_up))
     }
 
-    pub(super) fn follow_up(
+    pub(super) fn continue_command(
         &mut self,
         author: &Author,
         follow_up: FollowUp,

@@ -30,7 +30,8 @@ fn matching<'a>(named: impl Iterator<Item = (i32, &'a str)>, part: &str) -> Next
     )
 }
 
-/// Each drop's item, true chance and line, with its map where maps differ.
+/// Returns each drop's item, true chance and line of text. The line names the map where maps
+/// differ.
 fn drops(content: &Content, kind: &NpcKind) -> Vec<(i32, f64, String)> {
     let haunts = content.loot_groups(kind);
     let rows = haunts.iter().flat_map(|haunt| {

@@ -25,16 +25,16 @@ use crate::sim::{Order, SessionId};
 
 const MAX_LINE_CHARS: usize = 256;
 
-/// Who gives a command.
+/// The admin who gives a command.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Author {
-    /// `None` for one who is not in the game.
+    /// This is `None` for an admin who is not in the game.
     pub session: Option<SessionId>,
     pub name: String,
     pub level: i32,
 }
 
-/// The lines to answer with, or why it is refused.
+/// The lines that answer a command, or the reason why it is refused.
 pub(crate) type CommandReply = Result<Vec<String>, String>;
 
 pub(crate) enum Step {
@@ -44,7 +44,7 @@ pub(crate) enum Step {
         password: String,
         running: RunningCommand,
     },
-    /// It has been logged, and has no further step.
+    /// The server must do this. The command has been logged, and has no further step.
     Operate(Operation, RunningCommand),
 }
 
@@ -65,11 +65,12 @@ pub(crate) enum Operation {
 /// A command that is under way.
 pub(crate) struct RunningCommand {
     pub author: Author,
-    /// As it is logged.
+    /// The command as the log shows it.
     pub line: String,
     follow_up: FollowUp,
 }
 
+/// What a running command does with the result of its step.
 enum FollowUp {
     None,
     Ban { name: String, terms: Terms },
@@ -94,7 +95,7 @@ fn say(line: impl Into<String>) -> NextResult {
     Ok(Next::Say(vec![line.into()]))
 }
 
-/// Its first word is the command, except that `setlevel` is `set level`.
+/// Splits a line into its command and its arguments. `setlevel` is read as `set level`.
 fn split(line: &str) -> Result<(&'static Command, &str), String> {
     let word = line.split(' ').next().unwrap_or_default();
     let word = word.get(..3).filter(|start| start.eq_ignore_ascii_case("set")).unwrap_or(word);
@@ -102,10 +103,9 @@ fn split(line: &str) -> Result<(&'static Command, &str), String> {
 }
 
 impl Hub {
-    /// `None` for a player who is no admin.
+    /// Returns a player as the author of commands, or `None` if they are no admin.
     pub fn author(&self, session: SessionId) -> Option<Author> {
-        let listing =
-            &self.members.get(&session).filter(|it| it.listing.profile.admin > 0)?.listing;
+        let listing = &self.members.get(&session).filter(|_| self.is_admin(session))?.listing;
         Some(Author {
             session: Some(session),
             name: listing.name.clone(),
@@ -118,12 +118,18 @@ impl Hub {
         admins.map(|(session, _)| *session).collect()
     }
 
-    pub(super) fn may_use(&self, session: SessionId, verb: Verb) -> bool {
-        self.author(session)
-            .is_some_and(|author| self.context.content.command_levels.allow(verb, author.level))
+    pub(super) fn is_admin(&self, session: SessionId) -> bool {
+        self.member(session).is_ok_and(|member| member.listing.profile.admin > 0)
     }
 
-    /// What players are told that an author is called, which must not give away one who hides.
+    /// Returns a player as an author, if they may use this command.
+    pub(super) fn author_of(&self, session: SessionId, verb: Verb) -> Option<Author> {
+        let levels = &self.context.content.command_levels;
+        self.author(session).filter(|author| levels.allow(verb, author.level))
+    }
+
+    /// Returns the name that players are told for an author, which must not give away one who
+    /// hides.
     pub(super) fn public_name(&self, author: &Author) -> String {
         match author.session.is_some_and(|session| self.is_hidden(session)) {
             true => self.words(&notice::an_admin()),
@@ -131,7 +137,7 @@ impl Hub {
         }
     }
 
-    /// `line` is without its `$`.
+    /// Begins a command. `line` comes without its `$`.
     pub fn command(&mut self, author: Author, line: &str) -> Step {
         let line = text::clean(line.trim(), MAX_LINE_CHARS);
         let parts = split(&line);
@@ -157,7 +163,7 @@ impl Hub {
         RunningCommand { author, line, follow_up }: RunningCommand,
         result: StepResult,
     ) -> Step {
-        let next = self.follow_up(&author, follow_up, result);
+        let next = self.continue_command(&author, follow_up, result);
         self.advance(author, line, next)
     }
 
@@ -188,7 +194,7 @@ impl Hub {
         step
     }
 
-    /// The author is answered once it is saved, unless that would be long in coming.
+    /// Logs a command. Its author is answered once that is saved, unless the store is behind.
     pub fn log_command(&mut self, author: &Author, command: String, refusal: Option<String>) {
         let action = AdminLogEntry {
             at_ms: self.context.now_ms,
@@ -285,7 +291,7 @@ impl Hub {
         self.names.get(&name.to_ascii_lowercase()).copied().ok_or(format!("{name} is not online"))
     }
 
-    /// A player in the game whom the author outranks, or the author.
+    /// Finds a player in the game who is the author, or whom the author outranks.
     fn subordinate(&self, author: &Author, name: &str) -> Result<SessionId, String> {
         let session = self.online_named(name)?;
         match self.author(session) {
@@ -294,11 +300,5 @@ impl Hub {
             }
             _ => Ok(session),
         }
-    }
-
-    /// The player's map answers the author.
-    fn have_done(&mut self, author: &Author, on: SessionId, action: AdminAction) -> NextResult {
-        self.order(on, Order::Command { author: author.session, action: action });
-        Ok(Next::Say(Vec::new()))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::arguments::{Arguments, number};
 use super::sanctions::SanctionRequest;
-use super::{Author, NextResult};
+use super::{Author, Next, NextResult};
 use crate::content::commands::{MAX_ADMIN, Verb};
 use crate::content::names::Names;
 use crate::content::report::suggestion;
@@ -10,11 +10,11 @@ use crate::content::traits::{Label, MAX_LABEL_CHARS, Trait};
 use crate::content::{Content, Spot};
 use crate::protocol::geometry::at;
 use crate::protocol::{MAX_SHORT, MAX_THREE};
+use crate::sim::Order;
 use crate::sim::hub::Hub;
 use crate::sim::ledger::MAX_STACK;
 use crate::sim::scene::{AdminAction, Sheet};
 use crate::sim::social::board::BOARDS;
-use crate::sim::{Order, SessionId};
 
 const LABELS: [(&str, Label); 4] = [
     ("title", Label::Title),
@@ -73,7 +73,7 @@ fn setting(content: &Content, property: &str, value: &str) -> Result<AdminAction
     Ok(AdminAction::SetNumber(which, value))
 }
 
-/// One that is about the author, or the author's map.
+/// Reads a command that is about the author, or the author's map.
 fn own_action(
     content: &Content,
     verb: Verb,
@@ -157,7 +157,7 @@ impl Hub {
             Verb::Set => {
                 let (property, name) = (arguments.word()?, arguments.word()?);
                 if RANK.iter().any(|rank| rank.eq_ignore_ascii_case(property)) {
-                    // A peer could not be demoted again, so those come from the command line.
+                    // An equal could not be demoted again, so only the command line makes one.
                     let level = number(arguments.rest(), 0..=(author.level - 1).min(MAX_ADMIN))?;
                     return self.sanction_named(author, name, SanctionRequest::Level(level));
                 }
@@ -165,10 +165,8 @@ impl Hub {
             }
             _ => (own?, own_action(&content, verb, arguments)?),
         };
-        self.have_done(author, on, action)
-    }
-
-    pub(in crate::sim::hub) fn fetch(&mut self, whom: SessionId, to: Spot) -> Option<()> {
-        self.order(whom, Order::Command { author: None, action: AdminAction::Warp(to) })
+        // The player's map answers the author.
+        self.order(on, Order::Command { author: author.session, action });
+        Ok(Next::Say(Vec::new()))
     }
 }

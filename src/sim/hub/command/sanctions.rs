@@ -25,11 +25,11 @@ pub(super) enum SanctionRequest {
     Level(i32),
 }
 
-/// The character that a sentence is passed on.
+/// The character that a sanction is for.
 struct Target {
     name: String,
     id: i32,
-    /// It is needed only to find a character that is not in the game.
+    /// The account is needed only to find a character that is not in the game.
     account: Option<i32>,
     /// The session that is playing it.
     session: Option<SessionId>,
@@ -38,7 +38,7 @@ struct Target {
 }
 
 impl Hub {
-    /// Those that save nothing but their log.
+    /// Runs `$announce`, `$global` or a kick, which save nothing but their log entry.
     pub(super) fn kick_or_control_chat(
         &mut self,
         author: &Author,
@@ -78,8 +78,8 @@ impl Hub {
         }
     }
 
-    /// The session that plays a character, or that is at the menu of its account. The author must
-    /// outrank every character that it could still enter as.
+    /// Finds the session that plays a character, or that is at the menu of its account. The author
+    /// must outrank every character that it could still enter as.
     fn logged_in_subordinate(&self, author: &Author, name: &str) -> Result<SessionId, String> {
         let Some(session) = self.menu_of(name) else { return self.subordinate(author, name) };
         let mut characters =
@@ -113,7 +113,7 @@ impl Hub {
         self.sanction_named(author, name, request)
     }
 
-    /// Passes a sentence on a character that is in the game, or else looks it up in the store.
+    /// Sanctions a character that is in the game, or else looks it up in the store.
     pub(super) fn sanction_named(
         &mut self,
         author: &Author,
@@ -185,7 +185,8 @@ impl Hub {
             }
             SanctionRequest::Free if !is_jailed => return Err(format!("{name} is not in jail")),
             SanctionRequest::Free
-                if is_own && session.is_some_and(|own| !self.may_use(own, Verb::Warp)) =>
+                if is_own
+                    && session.is_some_and(|own| self.author_of(own, Verb::Warp).is_none()) =>
             {
                 return Err("you cannot free yourself".into());
             }

@@ -9,6 +9,7 @@ use crate::records::{Charter, SocietyChange};
 use crate::sim::SessionId;
 use crate::sim::hub::Hub;
 use crate::sim::limits::{DESCRIPTION_CHARS, GUILD_NAME_CHARS};
+use crate::sim::scene::{Outcome, refuse};
 
 /// Each proposal puts a question on every screen of the map.
 const PROPOSE_AGAIN_MS: i64 = 30_000;
@@ -20,9 +21,9 @@ pub(in crate::sim::hub) struct Founding {
     tag: String,
     name: String,
     proposed_ms: i64,
-    /// Those who have not answered yet.
+    /// The players who have not answered yet.
     invited: Vec<SessionId>,
-    /// Without the leader.
+    /// The players who have agreed, not counting the leader.
     founders: Vec<SessionId>,
 }
 
@@ -36,50 +37,41 @@ fn is_allowed(tag: &str, name: &str) -> bool {
 }
 
 impl Hub {
-    /// Tells the player if not.
-    fn may_found(&mut self, session: SessionId, tag: &str, name: &str) -> Option<()> {
+    /// Refuses unless the player is free to found a guild, and the tag and name are proper and free.
+    fn may_found(&self, session: SessionId, tag: &str, name: &str) -> Outcome {
+        if self.bills.contains_key(&session) {
+            return refuse(GuildReply::Busy);
+        }
+        if !self.is_guildless(session) {
+            return refuse(GuildReply::AlreadyMember);
+        }
+        if !is_allowed(tag, name) {
+            return refuse(GuildReply::NotApproved);
+        }
         let reserved = self.reserved().filter_map(|change| match change {
             SocietyChange::Charter { charter, .. } => Some(&**charter),
             _ => None,
         });
-        let is_named = self
-            .society
-            .guilds
-            .values()
-            .map(|guild| &guild.charter)
-            .chain(reserved)
-            .any(|charter| charter.name.eq_ignore_ascii_case(name));
-        let refusal = match () {
-            () if self.bills.contains_key(&session) => GuildReply::Busy,
-            () if !self.is_guildless(session) => GuildReply::AlreadyMember,
-            () if !is_allowed(tag, name) => GuildReply::NotApproved,
-            () if is_named || self.society.guilds.contains_key(tag) || self.is_reserved(tag) => {
-                GuildReply::Exists
-            }
-            () => return Some(()),
-        };
-        self.guild_reply(session, refusal)
+        let mut charters = self.society.guilds.values().map(|guild| &guild.charter).chain(reserved);
+        let is_named = charters.any(|charter| charter.name.eq_ignore_ascii_case(name));
+        if is_named || self.society.guilds.contains_key(tag) || self.is_reserved(tag) {
+            return refuse(GuildReply::Exists);
+        }
+        Ok(())
     }
 
     fn founders_needed(&self) -> usize {
         self.context.content.rules.guild_founders - 1
     }
 
-    pub(super) fn propose_guild(
-        &mut self,
-        session: SessionId,
-        tag: &str,
-        name: &str,
-    ) -> Option<()> {
+    pub(super) fn propose_guild(&mut self, session: SessionId, tag: &str, name: &str) -> Outcome {
         let (tag, name) = (tag.trim().to_ascii_uppercase(), name.trim().to_ascii_lowercase());
-        self.require_a_voice(session)?;
-        if self.is_hidden(session) {
-            return self.refuse(session, notice::not_while_hidden());
-        }
+        self.require_unmuted(session)?;
+        self.require_visible(session)?;
         self.may_found(session, &tag, &name)?;
-        let (leader, now_ms) = (self.members.get(&session)?, self.context.now_ms);
+        let (leader, now_ms) = (self.member(session)?, self.context.now_ms);
         if leader.founding.as_ref().is_some_and(|it| now_ms < it.proposed_ms + PROPOSE_AGAIN_MS) {
-            return self.guild_reply(session, GuildReply::Busy);
+            return refuse(GuildReply::Busy);
         }
         let here = self.members.iter().filter(|(other, member)| {
             **other != session
@@ -89,17 +81,20 @@ impl Hub {
         let invited =
             Vec::from_iter(here.map(|(other, _)| *other).filter(|other| self.is_guildless(*other)));
         if invited.len() < self.founders_needed() {
-            return self.guild_reply(session, GuildReply::NoCandidates);
+            return refuse(GuildReply::NoCandidates);
         }
         let invitation = GuildRequestServerPacket {
             player_id: self.player_id(session)?,
             guild_identity: format!("{name} ({tag})"),
         };
-        self.guild_reply::<()>(session, GuildReply::CreateBegin);
+        self.send_guild_reply(session, GuildReply::CreateBegin);
         self.send(invited.clone(), &invitation);
-        self.members.get_mut(&session)?.founding =
+        self.member_mut(session)?.founding =
             Some(Founding { tag, name, proposed_ms: now_ms, invited, founders: Vec::new() });
-        (self.founders_needed() == 0).then(|| self.tell_of_founder(session, String::new(), true))?
+        if self.founders_needed() == 0 {
+            self.tell_of_founder(session, String::new(), true);
+        }
+        Ok(())
     }
 
     fn founding(&mut self, leader: SessionId) -> Option<&mut Founding> {
@@ -107,7 +102,7 @@ impl Hub {
         founding.filter(|founding| self.context.now_ms < founding.proposed_ms + LAPSE_MS)
     }
 
-    /// Those who agreed, and still could join.
+    /// Returns the players who agreed to found a leader's guild, and still could join.
     fn founders(&mut self, leader: SessionId) -> Vec<SessionId> {
         let agreed = self.founding(leader).map(|founding| founding.founders.clone());
         let could_join =
@@ -115,48 +110,41 @@ impl Hub {
         agreed.into_iter().flatten().filter(could_join).collect()
     }
 
-    pub(super) fn second_guild(&mut self, session: SessionId, leader_id: i32) -> Option<()> {
+    pub(super) fn join_founders(&mut self, session: SessionId, leader_id: i32) -> Outcome {
         if !self.is_guildless(session) {
-            return self.guild_reply(session, GuildReply::AlreadyMember);
+            return refuse(GuildReply::AlreadyMember);
         }
-        if self.is_hidden(session) {
-            return self.refuse(session, notice::not_while_hidden());
-        }
+        self.require_visible(session)?;
         let leader = self.player_ids.get(&leader_id).copied().and_then(|leader| {
             let Founding { invited, founders, .. } = self.founding(leader)?;
             founders.push(invited.extract_if(.., |invited| *invited == session).next()?);
             Some(leader)
         });
-        let Some(leader) = leader else { return self.refuse(session, notice::no_longer_asking()) };
+        let leader = leader.ok_or_else(notice::no_longer_asking)?;
         let is_enough = self.founders(leader).len() == self.founders_needed();
-        self.tell_of_founder(leader, self.name(session)?.into(), is_enough)
+        self.tell_of_founder(leader, self.name(session)?.into(), is_enough);
+        Ok(())
     }
 
-    fn tell_of_founder(&mut self, leader: SessionId, name: String, is_enough: bool) -> Option<()> {
-        let (reply_code, data) = match is_enough {
-            true => (
-                GuildReply::CreateAddConfirm,
-                Data::CreateAddConfirm(GuildReplyServerPacketReplyCodeDataCreateAddConfirm {
-                    name,
-                }),
-            ),
-            false => (
-                GuildReply::CreateAdd,
-                Data::CreateAdd(GuildReplyServerPacketReplyCodeDataCreateAdd { name }),
-            ),
+    fn tell_of_founder(&mut self, leader: SessionId, name: String, is_enough: bool) {
+        let (reply_code, data) = if is_enough {
+            let data = GuildReplyServerPacketReplyCodeDataCreateAddConfirm { name };
+            (GuildReply::CreateAddConfirm, Data::CreateAddConfirm(data))
+        } else {
+            let data = GuildReplyServerPacketReplyCodeDataCreateAdd { name };
+            (GuildReply::CreateAdd, Data::CreateAdd(data))
         };
-        self.send([leader], &GuildReplyServerPacket { reply_code, reply_code_data: Some(data) })
+        self.send([leader], &GuildReplyServerPacket { reply_code, reply_code_data: Some(data) });
     }
 
-    /// It has the tag and name that the founders agreed to, whatever the packet says.
-    pub(super) fn found_guild(&mut self, session: SessionId, description: &str) -> Option<()> {
-        let proposed =
-            self.founding(session).map(|founding| (founding.tag.clone(), founding.name.clone()));
-        let Some((tag, name)) =
-            proposed.filter(|_| self.founders(session).len() >= self.founders_needed())
-        else {
-            return self.guild_reply(session, GuildReply::NoCandidates);
-        };
+    /// Bills the leader for the guild. It gets the tag and name that the founders agreed to,
+    /// whatever the packet says.
+    pub(super) fn found_guild(&mut self, session: SessionId, description: &str) -> Outcome {
+        let founding = self.founding(session).ok_or(GuildReply::NoCandidates)?;
+        let (tag, name) = (founding.tag.clone(), founding.name.clone());
+        if self.founders(session).len() < self.founders_needed() {
+            return refuse(GuildReply::NoCandidates);
+        }
         self.may_found(session, &tag, &name)?;
         let charter = Box::new(Charter {
             name,
@@ -175,19 +163,13 @@ impl Hub {
         self.bill(session, self.context.content.rules.guild_price, tag, purchase)
     }
 
-    /// Once it is paid for.
-    pub(super) fn open_guild(&mut self, leader: SessionId, tag: &str) -> Option<()> {
-        let room = self
-            .context
-            .content
-            .rules
-            .max_guild_size
-            .max(self.context.content.rules.guild_founders)
-            - 1;
+    /// Enrols the founders of a guild that has just been paid for.
+    pub(super) fn open_guild(&mut self, leader: SessionId, tag: &str) {
+        let rules = &self.context.content.rules;
+        let room = rules.max_guild_size.max(rules.guild_founders) - 1;
         for founder in self.founders(leader).into_iter().take(room) {
             self.enrol(founder, tag, leader);
         }
-        self.members.get_mut(&leader)?.founding = None;
-        Some(())
+        self.members.entry(leader).and_modify(|member| member.founding = None);
     }
 }

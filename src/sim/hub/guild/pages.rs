@@ -3,31 +3,32 @@
 use eolib::protocol::net::client::GuildInfoType;
 use eolib::protocol::net::server::*;
 
-use super::{LEADER, NEWCOMER, RECRUITER};
+use super::{LEADER, RECRUITER};
 use crate::content::settings::MAX_GUILD_SIZE;
 use crate::protocol::text;
 use crate::records::{Charter, Guild, RANKS, SocietyChange};
 use crate::sim::SessionId;
 use crate::sim::hub::Hub;
 use crate::sim::limits::{DESCRIPTION_CHARS, RANK_CHARS};
+use crate::sim::scene::Outcome;
 
-/// Highest rank first, and no more than a packet holds.
-fn roll(guild: &Guild) -> Vec<(i32, &String)> {
+/// Returns the members, highest rank first, and no more than a packet holds.
+fn members_by_rank(guild: &Guild) -> Vec<(i32, &String)> {
     let mut members = Vec::from_iter(guild.members.iter().map(|(name, rank)| (*rank, name)));
     members.sort_unstable();
     members.truncate(MAX_GUILD_SIZE);
     members
 }
 
-/// A packet cannot be empty.
+/// Returns the description, or a space, since a packet cannot be empty.
 fn description(charter: &Charter) -> String {
     format!("{:1}", charter.description)
 }
 
 impl Hub {
-    pub(super) fn read_guild(&mut self, session: SessionId, page: GuildInfoType) -> Option<()> {
-        let tag = self.require_rank(session, NEWCOMER)?;
-        let Guild { charter, bank, .. } = self.society.guilds.get(&tag)?;
+    pub(super) fn read_guild(&mut self, session: SessionId, page: GuildInfoType) -> Outcome {
+        let tag = self.require_guild(session)?;
+        let Guild { charter, bank, .. } = self.guild(&tag)?;
         match page {
             GuildInfoType::Description => {
                 self.send([session], &GuildTakeServerPacket { description: description(charter) })
@@ -38,65 +39,67 @@ impl Hub {
             GuildInfoType::Bank => {
                 self.send([session], &GuildSellServerPacket { gold_amount: *bank })
             }
-            GuildInfoType::Unrecognized(_) => None,
+            GuildInfoType::Unrecognized(_) => {}
         }
+        Ok(())
     }
 
     fn rewrite_charter(
         &mut self,
         session: SessionId,
         rewrite: impl FnOnce(&mut Charter),
-    ) -> Option<()> {
+    ) -> Outcome {
         let tag = self.require_rank(session, LEADER)?;
-        self.require_a_voice(session)?;
-        self.may_ask(session)?;
-        let mut charter = Box::new(self.society.guilds.get(&tag)?.charter.clone());
+        self.require_unmuted(session)?;
+        self.limit_rate(session)?;
+        let mut charter = Box::new(self.guild(&tag)?.charter.clone());
         rewrite(&mut charter);
         self.save_change(session, SocietyChange::Charter { tag, charter });
-        Some(())
+        Ok(())
     }
 
-    pub(super) fn describe_guild(&mut self, session: SessionId, words: &str) -> Option<()> {
+    pub(super) fn describe_guild(&mut self, session: SessionId, words: &str) -> Outcome {
         self.rewrite_charter(session, |charter| {
             charter.description = text::clean(words, DESCRIPTION_CHARS)
         })?;
-        self.guild_reply(session, GuildReply::Updated)
+        self.send_guild_reply(session, GuildReply::Updated);
+        Ok(())
     }
 
-    pub(super) fn name_ranks(&mut self, session: SessionId, names: &[String; RANKS]) -> Option<()> {
+    pub(super) fn name_ranks(&mut self, session: SessionId, names: &[String; RANKS]) -> Outcome {
         self.rewrite_charter(session, |charter| {
             charter.ranks = names.each_ref().map(|name| text::clean(name.trim(), RANK_CHARS))
         })?;
-        self.guild_reply(session, GuildReply::RanksUpdated)
+        self.send_guild_reply(session, GuildReply::RanksUpdated);
+        Ok(())
     }
 
-    /// The tag of the guild with this tag or name. Tells the player if there is none.
-    fn find_guild(&mut self, session: SessionId, words: &str) -> Option<String> {
-        self.may_ask(session)?;
+    /// Returns the tag of the guild with this tag or name.
+    fn find_guild(&mut self, session: SessionId, words: &str) -> Outcome<String> {
+        self.limit_rate(session)?;
         let (guilds, words) = (&self.society.guilds, words.trim());
         let found = guilds.get_key_value(&words.to_ascii_uppercase()).or_else(|| {
             guilds.iter().find(|(_, guild)| guild.charter.name.eq_ignore_ascii_case(words))
         });
-        found
-            .map(|(tag, _)| tag.clone())
-            .or_else(|| self.guild_reply(session, GuildReply::NotFound))
+        Ok(found.ok_or(GuildReply::NotFound)?.0.clone())
     }
 
-    pub(super) fn list_members(&mut self, session: SessionId, words: &str) -> Option<()> {
+    pub(super) fn list_members(&mut self, session: SessionId, words: &str) -> Outcome {
         let tag = self.find_guild(session, words)?;
-        let guild = self.society.guilds.get(&tag)?;
-        let members = roll(guild).into_iter().map(|(rank, name)| GuildMember {
+        let guild = self.guild(&tag)?;
+        let members = members_by_rank(guild).into_iter().map(|(rank, name)| GuildMember {
             rank,
             name: name.clone(),
             rank_name: guild.charter.rank_name(rank).into(),
         });
-        self.send([session], &GuildTellServerPacket { members: members.collect() })
+        self.send([session], &GuildTellServerPacket { members: members.collect() });
+        Ok(())
     }
 
-    pub(super) fn look_up_guild(&mut self, session: SessionId, words: &str) -> Option<()> {
+    pub(super) fn look_up_guild(&mut self, session: SessionId, words: &str) -> Outcome {
         let tag = self.find_guild(session, words)?;
-        let guild @ Guild { charter, bank, .. } = self.society.guilds.get(&tag)?;
-        let staff = roll(guild).into_iter().filter(|(rank, _)| *rank <= RECRUITER);
+        let guild @ Guild { charter, bank, .. } = self.guild(&tag)?;
+        let staff = members_by_rank(guild).into_iter().filter(|(rank, _)| *rank <= RECRUITER);
         let founded =
             chrono::DateTime::from_timestamp_millis(charter.created_at_ms).unwrap_or_default();
         let report = GuildReportServerPacket {
@@ -104,13 +107,14 @@ impl Hub {
             create_date: founded.date_naive().to_string(),
             description: description(charter),
             wealth: bank.to_string(),
-            // Both peers pad these to four letters for the classic client.
+            // EOSERV and reoserv both pad these to four letters for the classic client.
             ranks: charter.ranks.each_ref().map(|rank| format!("{rank:4}")),
             staff: staff
                 .map(|(rank, name)| GuildStaff { rank: rank.max(LEADER), name: name.clone() })
                 .collect(),
             tag,
         };
-        self.send([session], &report)
+        self.send([session], &report);
+        Ok(())
     }
 }
