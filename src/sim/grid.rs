@@ -7,12 +7,13 @@ use crate::protocol::geometry::{FURTHEST_VIEW, VIEW, distance, sees};
 
 const CELL_TILES: i32 = 8;
 
-/// Keys by position. Each cell is sorted, so answers depend on the state and not on its history.
+/// An index of keys by their tiles. Each cell is sorted, so answers depend on the state and not on
+/// its history.
 #[derive(Debug, Clone, Default)]
 pub struct Grid<K> {
     columns: i32,
     rows: i32,
-    /// Cell after cell in one list, so that a row of cells is one stretch of memory.
+    /// The entries of all cells are in one list, so that a row of cells is one stretch of memory.
     entries: Vec<(K, Coords)>,
     /// Where each cell starts in `entries`, and then where the last one ends.
     starts: Vec<u32>,
@@ -39,14 +40,14 @@ impl<K: Ord + Copy> Grid<K> {
         (self.row(tile.y) * self.columns + self.column(tile.x)) as usize
     }
 
-    /// Where the cells from `first` to `last` start, and what they hold.
+    /// Returns where the cells from `first` to `last` start in `entries`, and what they hold.
     fn stretch(&self, first: usize, last: usize) -> (usize, &[(K, Coords)]) {
         let [start, end] =
             [first, last + 1].map(|cell| self.starts.get(cell).map_or(0, |start| *start as usize));
         (start, self.entries.get(start..end).unwrap_or_default())
     }
 
-    /// Where a key is in `entries`, or else where it would go.
+    /// Returns where a key is in `entries`, or else where it would go.
     fn place(&self, key: K, cell: usize) -> Result<usize, usize> {
         let (start, entries) = self.stretch(cell, cell);
         let found = entries.binary_search_by_key(&key, |(key, _)| *key);
@@ -79,7 +80,8 @@ impl<K: Ord + Copy> Grid<K> {
         }
     }
 
-    /// All in the cells that reach so many tiles up and left of `centre`, and so many down and right.
+    /// Returns the entries of the cells that reach `before` tiles up and left of `centre`, and
+    /// `after` tiles down and right.
     fn around(&self, centre: Coords, before: i32, after: i32) -> impl Iterator<Item = (K, Coords)> {
         let (left, right) = (self.column(centre.x - before), self.column(centre.x + after));
         let rows = self.row(centre.y - before)..self.row(centre.y + after) + 1;
@@ -113,7 +115,8 @@ impl<K: Ord + Copy> Grid<K> {
         self.seen_where(viewer, |_| true)
     }
 
-    /// Both tests are made as one, since a crowd makes either alone a branch that is hard to predict.
+    /// Returns the entries that `viewer` sees on a `wanted` tile. Both tests are made as one, since
+    /// a crowd makes either alone a branch that is hard to predict.
     pub fn seen_where(
         &self,
         viewer: Coords,
@@ -151,7 +154,7 @@ mod tests {
                 Some(from) if dice.random_ratio(3, 4) => grid.shift(key, from, to),
                 Some(from) => {
                     tiles.remove(&key);
-                    // The second finds nothing.
+                    // The second removal finds nothing.
                     (0..2).for_each(|_| grid.remove(key, from));
                 }
             }

@@ -133,7 +133,7 @@ impl Combat<'_> {
         let blow = self.roll(session, strike, &figures, npc.tile, npc.direction)?;
         let npc = self.npcs.get_mut(index).ok_or(Refusal::Missing)?;
         let damage = blow.min(npc.hp);
-        npc.suffer(session, damage, now_ms, self.scene.content.rules.npc_recover_ms);
+        npc.take_hit(session, damage, now_ms, self.scene.content.rules.npc_recover_ms);
         npc.claim = Some((session, now_ms));
         let hp = npc.hp;
         self.scene.note(StoryEvent::Swung { player: session, npc: index, damage, hp });
@@ -143,7 +143,7 @@ impl Combat<'_> {
             return self.tell_hit(session, index, damage, strike, state);
         }
         self.kill(session, index, damage, strike.spell)?;
-        self.npcs.bury_children_of(self.scene, index);
+        self.npcs.despawn_children_of(self.scene, index);
         Ok(())
     }
 

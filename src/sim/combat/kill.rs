@@ -53,7 +53,7 @@ impl Combat<'_> {
         let npc = self.npcs.find(index)?;
         let (npc_id, tile) = (npc.kind.id, npc.tile);
         let experience = npc.kind.experience(&self.scene.content.rules);
-        self.npcs.bury(self.scene, index);
+        self.npcs.despawn(self.scene, index);
         let share = party::share_experience(self.scene, killer, experience)?;
         let levelled = changes::award_experience(self.scene, killer, share)?;
 

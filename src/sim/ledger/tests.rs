@@ -25,9 +25,9 @@ struct Auditor {
     players: [SessionId; 3],
     dice: Dice,
     store: MemoryStore,
-    /// What there should be of each item.
+    /// The amount that there should be of each item.
     expected: Totals,
-    /// Which of the things that it is meant to cover have happened.
+    /// The cases that the test is meant to cover, and that have happened.
     seen: BTreeSet<String>,
 }
 
@@ -74,7 +74,7 @@ impl Auditor {
         totals
     }
 
-    /// Those who have left, died or been cut off come back as they were saved.
+    /// Logs in again, as they were saved, the players who have left, died or been cut off.
     fn log_in(&mut self) {
         for (n, name) in NAMES.into_iter().enumerate() {
             if !self.game.map.scene.players.contains_key(&self.players[n]) {
@@ -147,7 +147,7 @@ impl Auditor {
         self.audit();
     }
 
-    /// After each batch, since a crash may come after any.
+    /// Checks the totals after each batch, since a crash may come after any.
     fn audit(&mut self) {
         for batch in std::mem::take(&mut self.game.batches) {
             for change in batch {

@@ -1,4 +1,4 @@
-//! One character against one NPC in an empty room, many times over.
+//! Fights one character against one NPC in an empty room, many times over.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::sim::scene::{Arrival, Traveller, shift_ms};
 /// A fight that lasts this long is a draw.
 pub const MAX_FIGHT_MS: i64 = 300_000;
 
-/// Room for an archer to give ground, and walls to corner it.
+/// The room lets an archer give ground, and has walls to corner it.
 const ROOM_TILES: i32 = 21;
 const STARTING_GAP: i32 = 4;
 
@@ -34,10 +34,11 @@ pub struct Tally {
     pub wins_ms: Vec<i64>,
     pub deaths: usize,
     pub draws: usize,
-    /// In the wins.
+    /// The HP lost in all the wins together.
     pub hp_lost: i64,
-    /// Of all the fights, and of sitting to be at full HP for the next. `None` if sitting heals nothing.
+    /// The time that all the fights took.
     pub fighting_ms: i64,
+    /// The time spent sitting to be at full HP for each next fight, or `None` if that heals nothing.
     pub resting_ms: Option<f64>,
 }
 
@@ -76,9 +77,10 @@ impl Duel {
         tally
     }
 
-    /// It walks up and swings, at a client's pace. Gives the time, the HP left, and whether it won.
+    /// Has the character walk up and swing, at a client's pace. Returns the time taken, the HP
+    /// left, and whether it won.
     fn fight(&self, seed: u64) -> (i64, i32, bool) {
-        // On a tick, so that the map's id does not decide who strikes first.
+        // The fight starts on a tick, so that the map's id does not decide who strikes first.
         let start_ms = shift_ms(self.room.id);
         let mut sim = MapSim::new(
             self.content.clone(),

@@ -204,7 +204,7 @@ impl MapSim {
     fn settle(&mut self) {
         self.next_tick_ms = self.scene.tick_ms() + TICK_MS;
         items::expire_old(&mut self.scene);
-        self.npcs.tend(&mut self.scene, &mut self.dice);
+        self.npcs.update_timers(&mut self.scene, &mut self.dice);
     }
 
     fn tick(&mut self) -> Outcome {

@@ -29,12 +29,12 @@ fn is_due(next_ms: &mut i64, period_ms: i64, tick_ms: i64) -> bool {
 #[derive(Clone, Default)]
 pub(super) struct Buffers {
     due: Vec<i32>,
-    outcomes: Vec<(i32, Outcome)>,
+    outcomes: Vec<(i32, Decided)>,
     intents: Vec<(i32, Intent)>,
     updates: Updates,
 }
 
-type Outcome = Result<(Decision, Mind), OverCap>;
+type Decided = Result<(Decision, Mind), OverCap>;
 
 /// What the NPCs of a map can change as they carry out their intents.
 pub(super) struct Tick<'a> {
@@ -83,7 +83,7 @@ impl Npcs {
     }
 
     /// Lists the NPCs that act now. Those whose search has waited go first, longest wait first.
-    fn list_the_due(&mut self, scene: &Scene, due: &mut Vec<i32>) {
+    fn list_due(&mut self, scene: &Scene, due: &mut Vec<i32>) {
         let tick_ms = scene.tick_ms();
         due.append(&mut self.waiting);
         let waited = due.len();
@@ -105,7 +105,7 @@ impl Npcs {
     /// Has each NPC that is due decide, and lists the intents in index order.
     fn decide_all(&mut self, scene: &mut Scene, dice: &mut Dice, buffers: &mut Buffers) {
         let Buffers { due, outcomes, intents, .. } = buffers;
-        self.list_the_due(scene, due);
+        self.list_due(scene, due);
         let mut router = std::mem::take(&mut self.router);
         router.begin_tick(scene.content.rules.search_tiles);
         let around = self.around(scene);

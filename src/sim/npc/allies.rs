@@ -21,7 +21,7 @@ impl Npc {
         self.tactics().is_some_and(|tactics| tactics.stance == Stance::Guard)
     }
 
-    /// Whether it can ever come to another's aid without being called.
+    /// Says whether it can ever come to another's aid without being called.
     fn may_protect(&self) -> bool {
         let mut tactics = self.kind.phases().filter_map(Phase::tactics);
         !self.bosses.is_empty() || tactics.any(|tactics| tactics.stance == Stance::Guard)
@@ -29,14 +29,14 @@ impl Npc {
 }
 
 impl Npcs {
-    /// Call it whenever one is added.
+    /// Works out `has_protectors`. Call it whenever an NPC is added.
     pub(super) fn note_protectors(&mut self) {
         self.has_protectors = self.all.iter().any(Npc::may_protect);
     }
 }
 
 impl Surroundings<'_> {
-    /// An NPC's living allies within a straight line of `radius` from a tile.
+    /// Returns an NPC's living allies within a straight line of `radius` from a tile.
     pub(super) fn allies_near<'a>(
         &'a self,
         npc: &Npc,
@@ -48,7 +48,7 @@ impl Surroundings<'_> {
             .filter(move |other| span(centre, other.tile) <= radius && npc.is_ally_of(other))
     }
 
-    /// By its share of HP, among those in a clear line.
+    /// Returns the hurt ally with the lowest share of HP, among those in range and in a clear line.
     pub(super) fn most_hurt_ally(&self, healer: &Npc, range: f64) -> Option<&Npc> {
         self.allies_near(healer, healer.tile, range)
             .filter(|ally| {
@@ -83,7 +83,7 @@ impl Npcs {
             let Some(helper) = self.get_mut(helper) else { continue };
             newcomers += usize::from(!helper.has_opponent(session));
             helper.oppose(session, 0, scene.now_ms);
-            helper.mind.summons = helper.mind.target.is_none().then_some(session);
+            helper.mind.called_against = helper.mind.target.is_none().then_some(session);
         }
         if newcomers > 0
             && let Some(victim) = self.get_mut(index)

@@ -1,11 +1,11 @@
-//! Bosses: whose children are whose, how they fall together, and phases.
+//! The rules of bosses: which children are theirs, how those die with them, and their phases.
 
 use super::tactical::Fight;
 use super::{Npc, Npcs};
 use crate::protocol::geometry::distance;
 use crate::sim::scene::{Scene, StoryEvent};
 
-/// The indexes of the bosses that an NPC is a child of.
+/// Returns the indexes of the bosses that an NPC is a child of.
 ///
 /// A named child belongs to the nearest spawn that names it. The pub's flags know no more than
 /// the map, so their children belong to all of its bosses. No child is ever a boss.
@@ -30,7 +30,7 @@ pub(super) fn bosses_of(child: &Npc, all: &[Npc]) -> Vec<i32> {
 }
 
 impl Npcs {
-    /// Whether it is a child with no boss alive, which cannot live either.
+    /// Says whether an NPC is a child with no boss alive, which cannot live either.
     pub(super) fn is_orphan(&self, npc: &Npc) -> bool {
         !npc.bosses.is_empty()
             && !npc.bosses.iter().filter_map(|boss| self.get(*boss)).any(Npc::is_alive)
@@ -38,8 +38,8 @@ impl Npcs {
 }
 
 impl Npc {
-    /// The one that its health calls for. In a fight it never goes back, so a heal cannot replay
-    /// a phase.
+    /// Returns the phase that its health calls for. In a fight it never goes back, so a heal cannot
+    /// replay a phase.
     pub(super) fn due_phase(&self) -> usize {
         let begun =
             self.kind.later_phases.iter().filter(|phase| self.health() <= phase.below).count();
@@ -63,8 +63,8 @@ impl Npc {
 }
 
 impl Npcs {
-    /// Children who fall with their boss were killed by nobody, so they leave nothing.
-    pub fn bury_children_of(&mut self, scene: &mut Scene, boss: i32) {
+    /// Removes the children that die with a boss. Nobody killed them, so they leave nothing.
+    pub fn despawn_children_of(&mut self, scene: &mut Scene, boss: i32) {
         let children = self.living().filter(|npc| npc.bosses.contains(&boss));
         let orphans = children.filter(|child| self.is_orphan(child));
         let orphans = Vec::from_iter(orphans.map(|child| child.index));

@@ -20,8 +20,9 @@ use crate::sim::{Dice, SessionId};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Mind {
     pub target: Option<SessionId>,
-    /// Whom an ally has called it to fight since its last act.
-    pub(super) summons: Option<SessionId>,
+    /// The player whom an ally has called it to fight since its last act.
+    #[serde(rename = "summons")]
+    pub(super) called_against: Option<SessionId>,
     /// After giving up, it takes only a target that it has a route to.
     pub(super) has_given_up: bool,
     pub journey: Journey,
@@ -30,7 +31,7 @@ pub struct Mind {
     /// A tactical NPC counts its acts beside a player to hit, since its last attack landed.
     #[serde(default)]
     pub(super) acts_beside_prey: u8,
-    /// It has had a target since it was last put at home.
+    /// Whether it has had a target since it was last put at home.
     #[serde(default)]
     pub(super) was_lured: bool,
 }
@@ -43,7 +44,7 @@ pub(super) struct Turn<'a> {
     pub mind: Mind,
     pub dice: &'a mut Dice,
     pub router: &'a mut Router,
-    /// Its wait after being blocked has just ended.
+    /// Whether its wait after being blocked has just ended.
     pub is_replanning: bool,
     /// Why its target was chosen or dropped in this act.
     pub cause: Option<Reason>,
@@ -87,8 +88,9 @@ impl Npcs {
 }
 
 impl Surroundings<'_> {
-    /// A hidden admin is no body, or an NPC that stopped short would give them away. Nor is a
-    /// player who cannot see this kind of NPC, and who could pen it in at no risk.
+    /// Says whether anybody blocks a tile for this kind of NPC. A hidden admin does not, or an NPC
+    /// that stopped short would give them away. Nor does a player who cannot see this kind, and who
+    /// could pen it in at no risk.
     pub(super) fn has_body_on(&self, kind: i32, tile: Coords) -> bool {
         let mut players =
             self.scene.player_tiles.on(tile).filter_map(|it| self.scene.players.get(&it));
@@ -100,7 +102,8 @@ impl Surroundings<'_> {
         self.scene.map.terrain(tile) == Terrain::Open && !self.has_body_on(kind, tile)
     }
 
-    /// A player whose client cannot draw the NPC is never hit, and would be a perfect decoy.
+    /// Returns a player if the NPC may choose them. One whose client cannot draw the NPC is never
+    /// hit, and would be a perfect decoy.
     pub(super) fn target(&self, npc: &Npc, session: SessionId) -> Option<Target<'_>> {
         self.scene
             .players
@@ -118,7 +121,7 @@ impl Surroundings<'_> {
         near.filter_map(|(session, _)| self.target(npc, session))
     }
 
-    /// Of the opponents at a `wanted` distance, the one who has dealt most. Ties go by name.
+    /// Returns the opponent at a `wanted` distance who has dealt most damage. Ties go by name.
     pub fn top_opponent(&self, npc: &Npc, wanted: impl Fn(i32) -> bool) -> Option<Target<'_>> {
         let present = npc
             .opponents

@@ -32,14 +32,16 @@ fn fight(
     if let Some(session) = neighbour_to_hit(around, npc, dice) {
         return Some((session, Intent::Attack(session), Reason::Neighbour));
     }
-    let grudge = grudge(around, npc);
+    let grudge = opponent_to_chase(around, npc);
     let (session, player) =
         grudge.or_else(|| npc.kind.is_aggressive().then(|| closest(around, npc))?)?;
     let reason = if grudge.is_some() { Reason::Grudge } else { Reason::Closest };
     Some((session, chase(around, npc, player.tile(), dice), reason))
 }
 
-/// Rule C2, which every brain follows. A player on the NPC's own tile is a neighbour too.
+/// Picks the neighbour to hit, as every brain does (C2). That is the adjacent opponent who has
+/// dealt most, or else any neighbour of an NPC that is aggressive or provoked. A player on the
+/// NPC's own tile is a neighbour too.
 pub(super) fn neighbour_to_hit(
     around: &Surroundings<'_>,
     npc: &Npc,
@@ -48,17 +50,17 @@ pub(super) fn neighbour_to_hit(
     if let Some((opponent, _)) = around.top_opponent(npc, |gap| gap <= 1) {
         return Some(opponent);
     }
-    if !npc.kind.is_aggressive() && grudge(around, npc).is_none() {
+    if !npc.kind.is_aggressive() && opponent_to_chase(around, npc).is_none() {
         return None;
     }
     let mut neighbours: SmallVec<[_; 5]> = around.targets_within(npc, 1).collect();
-    // By name, so that the roll does not depend on who connected first.
+    // They are sorted by name, so that the roll does not depend on who connected first.
     neighbours.sort_by_key(|(_, player)| &player.character.name);
     neighbours.choose(dice).map(|(session, _)| *session)
 }
 
 /// Returns the opponent within chase distance who has dealt most damage.
-pub(super) fn grudge<'a>(around: &'a Surroundings<'_>, npc: &Npc) -> Option<Target<'a>> {
+pub(super) fn opponent_to_chase<'a>(around: &'a Surroundings<'_>, npc: &Npc) -> Option<Target<'a>> {
     around.top_opponent(npc, |gap| gap <= npc.kind.chase_distance)
 }
 
@@ -67,7 +69,7 @@ fn closest<'a>(around: &'a Surroundings<'_>, npc: &Npc) -> Option<Target<'a>> {
     near.min_by_key(|(_, player)| (distance(npc.tile, player.tile()), &player.character.name))
 }
 
-/// There is no path search: players expect to trap these NPCs.
+/// Steps straight towards a tile. There is no path search, since players expect to trap these NPCs.
 fn chase(around: &Surroundings<'_>, npc: &Npc, goal: Coords, dice: &mut Dice) -> Intent {
     let (dx, dy) = (goal.x - npc.tile.x, goal.y - npc.tile.y);
     let across = (dx != 0).then_some(if dx > 0 { Direction::Right } else { Direction::Left });
@@ -100,7 +102,7 @@ fn random_direction(dice: &mut Dice) -> Direction {
     DIRECTIONS.choose(dice).copied().unwrap_or_default()
 }
 
-/// A blocked NPC does not turn either, since no packet could show it.
+/// Steps if the tile is free. A blocked NPC does not turn either, since no packet could show it.
 fn step(around: &Surroundings<'_>, npc: &Npc, direction: Direction) -> Intent {
     if around.is_free_for(npc.kind.id, ahead(npc.tile, direction)) {
         Intent::Step(direction)

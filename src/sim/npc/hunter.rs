@@ -1,13 +1,13 @@
 //! The hunter brain, and the way of choosing targets that the tactical brain shares.
 
 use super::brain::{Choice, Target, Turn};
-use super::classic::{grudge, neighbour_to_hit};
+use super::classic::{neighbour_to_hit, opponent_to_chase};
 use super::router::{Goal, OverCap};
 use super::travel::leash;
 use crate::protocol::geometry::{distance, span, span_squared};
 use crate::sim::scene::decision::{Intent, Reason};
 
-/// The nearest players that one act considers, which bounds its work in a crowd.
+/// One act considers only this many of the nearest players, which bounds its work in a crowd.
 const MAX_CANDIDATES: usize = 8;
 
 pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
@@ -29,8 +29,9 @@ fn chase(turn: &mut Turn<'_>) -> Choice {
 }
 
 impl<'a> Turn<'a> {
-    /// Tells whether its leash lets it fight a player. Beyond the leash it only defends itself.
-    pub fn bounds(&self, reach: f64) -> impl Fn(&Target<'_>) -> bool + use<'a> {
+    /// Returns a test of whether its leash lets it fight a player. Beyond the leash it only defends
+    /// itself.
+    pub fn leash_allows(&self, reach: f64) -> impl Fn(&Target<'_>) -> bool + use<'a> {
         let (npc, is_within_leash) = (self.npc, leash(self, reach));
         move |(session, player)| match is_within_leash(npc.tile) {
             true => is_within_leash(player.tile()),
@@ -38,9 +39,9 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// Those whom it would fight within a straight line of `radius`, nearest first.
+    /// Returns the players whom it would fight within a straight line of `radius`, nearest first.
     pub fn foes_within(&self, radius: i32, reach: f64) -> Vec<Target<'a>> {
-        let (npc, is_in_bounds) = (self.npc, self.bounds(reach));
+        let (npc, is_in_bounds) = (self.npc, self.leash_allows(reach));
         let gap = |(_, player): &Target<'_>| span_squared(npc.tile, player.tile());
         let is_foe = |foe: &Target<'_>| {
             (npc.kind.is_aggressive() || npc.has_opponent(foe.0)) && is_in_bounds(foe)
@@ -58,21 +59,24 @@ impl<'a> Turn<'a> {
     fn candidates(&self, reach: f64) -> Vec<Target<'a>> {
         let mut foes = self.foes_within(self.npc.kind.sight, reach);
         if foes.is_empty() {
-            foes.extend(grudge(self.around, self.npc).filter(self.bounds(reach)));
+            foes.extend(opponent_to_chase(self.around, self.npc).filter(self.leash_allows(reach)));
         }
         foes
     }
 
-    /// H1 to H3, H6 and H7. `reach` is the longest range that it can attack from.
+    /// Keeps its target until they are gone or beyond its leash, and otherwise takes the nearest
+    /// foe (H1 to H3). After being blocked it chooses afresh (H6, H7). `reach` is the longest range
+    /// that it can attack from.
     pub fn keep_or_choose_target(&mut self, reach: f64) -> Result<Option<Target<'a>>, OverCap> {
-        let (around, is_in_bounds) = (self.around, self.bounds(reach));
+        let (around, is_in_bounds) = (self.around, self.leash_allows(reach));
         let locked = self.mind.target.and_then(|session| around.target(self.npc, session));
-        let summons = self.mind.summons.take().and_then(|session| around.target(self.npc, session));
-        let summons = match summons.filter(&is_in_bounds) {
+        let called =
+            self.mind.called_against.take().and_then(|session| around.target(self.npc, session));
+        let called = match called.filter(&is_in_bounds) {
             Some(foe) if self.mind.has_given_up => self.first_with_a_route(&[foe], reach)?,
-            summons => summons,
+            called => called,
         };
-        let (target, cause) = match (locked.filter(is_in_bounds), summons) {
+        let (target, cause) = match (locked.filter(is_in_bounds), called) {
             (Some(target), _) if !self.is_replanning => return Ok(Some(target)),
             (Some(_), _) => self.replan(reach)?,
             (None, Some(target)) => (Some(target), Reason::Called),
@@ -130,8 +134,8 @@ impl<'a> Turn<'a> {
         Ok(self.plan_route(&goals, true)?.and_then(|position| foes.get(position).copied()))
     }
 
-    /// The nearest in sight wins, among those that it can get at. Otherwise one player out of
-    /// reach could hold it still for another to kill.
+    /// Chooses the nearest foe in sight that it has a route to. Otherwise one player out of reach
+    /// could hold it still for another to kill.
     fn replan(&mut self, reach: f64) -> Result<(Option<Target<'a>>, Reason), OverCap> {
         let foes = self.candidates(reach);
         let Some(nearest) = foes.first() else { return Ok((None, Reason::NobodyInSight)) };

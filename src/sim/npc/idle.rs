@@ -1,15 +1,15 @@
-//! Which NPCs a tick can pass over. Most have nothing to do at most ticks, and merely looking at
-//! one costs several reads from main memory.
+//! Tracks which NPCs a tick can pass over. Most have nothing to do at most ticks, and merely
+//! looking at one costs several reads from main memory.
 
 use super::{Npc, Npcs, position};
 
-/// It changes no outcome, so it is not in snapshots. Whatever changes an NPC must stir it, as
-/// [`Npcs::get_mut`] does.
+/// These times change no outcome, so they are not in snapshots. Whatever changes an NPC must wake
+/// it, as [`Npcs::get_mut`] does.
 #[derive(Clone, Default)]
 pub(super) struct IdleTimes {
-    /// For each NPC, a time before which no tick changes it.
+    /// Each NPC has a time before which no tick changes it.
     until_ms: Vec<i64>,
-    /// The least of those. `None` once one has been stirred.
+    /// The earliest of those times, or `None` once an NPC has been woken.
     soonest_ms: Option<i64>,
 }
 
@@ -32,19 +32,19 @@ impl IdleTimes {
 }
 
 impl Npcs {
-    /// Whether this tick can pass over them all.
+    /// Says whether this tick can pass over every NPC.
     pub(super) fn are_idle(&self, now_ms: i64) -> bool {
         self.waiting.is_empty() && self.idle.soonest_ms.is_some_and(|ms| ms > now_ms)
     }
 
-    /// Those that this tick may change.
+    /// Returns the NPCs that this tick may change.
     pub(super) fn awake(&mut self, now_ms: i64) -> impl Iterator<Item = &mut Npc> {
         self.idle.until_ms.resize(self.all.len(), i64::MIN);
         let all = self.all.iter_mut().zip(&self.idle.until_ms);
         all.filter(move |(_, ms)| **ms <= now_ms).map(|(npc, _)| npc)
     }
 
-    /// As a tick ends, while those that it looked at are still in the cache.
+    /// Works out new times as a tick ends, while the NPCs that it looked at are still in the cache.
     pub(super) fn update_idle_times(&mut self, now_ms: i64) {
         let IdleTimes { until_ms, soonest_ms } = &mut self.idle;
         until_ms.resize(self.all.len(), i64::MIN);
@@ -57,7 +57,7 @@ impl Npcs {
 }
 
 impl Npc {
-    /// The first of all its deadlines.
+    /// Returns the earliest of its deadlines.
     fn idle_until_ms(&self) -> i64 {
         if !self.is_alive() {
             return self.respawn_at_ms;

@@ -24,6 +24,7 @@ mod updates;
 use std::sync::Arc;
 
 use eolib::protocol::net::server::NpcMapInfo;
+use eolib::protocol::r#pub::NpcType;
 use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
@@ -40,12 +41,11 @@ use crate::sim::SessionId;
 use crate::sim::grid::Grid;
 use crate::sim::scene::decision::{Aim, Decision, Intent};
 use crate::sim::scene::{NpcsInView, Outcome, Player, Refusal};
-use eolib::protocol::r#pub::NpcType;
 
 /// A player who has attacked an NPC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opponent {
-    /// Never a player id, which the next login may inherit.
+    /// This is not a player id, which the next login may inherit.
     pub session: SessionId,
     pub damage: i64,
     last_attack_ms: i64,
@@ -53,26 +53,27 @@ pub struct Opponent {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Npc {
-    /// On the wire: 1 to 252, and the same for the life of the map.
+    /// The index that packets carry. It is from 1 to 252, and stays the same for the life of the
+    /// map.
     pub index: i32,
     #[serde(skip)]
     pub kind: Arc<NpcKind>,
     #[serde(skip)]
     pub spawn: Arc<Spawn>,
-    /// 0 while it is dead.
+    /// This is 0 while the NPC is dead.
     pub hp: i32,
     pub tile: Coords,
     pub direction: Direction,
     pub opponents: Vec<Opponent>,
     pub mind: Mind,
     pub decision: Decision,
-    /// 0 until its health has begun a later one.
+    /// The phase is 0 until a loss of health has begun a later one.
     pub phase: usize,
-    /// For a child, the indexes of those that it lives and dies with.
+    /// The indexes of the bosses that a child lives and dies with.
     bosses: Vec<i32>,
     /// A line that it says at the next tick, whatever its talk clock.
     pub outcry: Option<String>,
-    /// `None` if it never acts.
+    /// The time between its acts, or `None` if it never acts.
     act_period_ms: Option<i64>,
     talks: bool,
     respawn_at_ms: i64,
@@ -80,16 +81,16 @@ pub struct Npc {
     next_talk_ms: i64,
     next_recovery_ms: i64,
     rest_until_ms: i64,
-    /// Who last struck it, and when.
+    /// The player who last struck it, and when.
     #[serde(default)]
     pub claim: Option<(SessionId, i64)>,
-    /// For one that an admin made: its kind and tile, which no map gives.
+    /// The kind and tile of an NPC that an admin made, since no map gives them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     summoned: Option<(i32, Coords)>,
 }
 
 impl Npc {
-    /// A dead one, which is this `member` of its spawn.
+    /// Makes the NPC that is this `member` of its spawn. It starts dead.
     fn of(
         content: &Content,
         kind: &Arc<NpcKind>,
@@ -114,7 +115,7 @@ impl Npc {
         self.hp > 0
     }
 
-    /// Its share of HP.
+    /// Returns its HP as a share of the maximum.
     fn health(&self) -> f64 {
         f64::from(self.hp) / f64::from(self.kind.max_hp())
     }
@@ -131,7 +132,7 @@ impl Npc {
         self.tactics()?.abilities.get(aim.ability)
     }
 
-    /// Of its last decision.
+    /// Describes the intent of its last decision.
     pub fn intent_in_words(&self) -> String {
         let ability = |aim| self.ability(aim).map_or("an ability", |ability| &ability.name);
         match self.decision.intent {
@@ -157,7 +158,7 @@ impl Npc {
         }
     }
 
-    /// What a formula can know of it.
+    /// Returns the numbers that a formula can read of it.
     pub fn figures(&self, map: i32) -> Figures {
         let record = &self.kind.record;
         Figures::NONE.with([
@@ -178,7 +179,7 @@ impl Npc {
     }
 
     /// Takes a blow, which makes an opponent even when it misses.
-    pub fn suffer(&mut self, session: SessionId, damage: i32, now_ms: i64, recover_ms: i64) {
+    pub fn take_hit(&mut self, session: SessionId, damage: i32, now_ms: i64, recover_ms: i64) {
         self.hp -= damage;
         self.next_recovery_ms = now_ms + recover_ms;
         self.oppose(session, damage, now_ms);
@@ -199,19 +200,19 @@ impl Npc {
     }
 }
 
-/// Where the NPC of this index is in a list of them all.
+/// Returns where the NPC of this index is in a list of them all.
 fn position(index: i32) -> Option<usize> {
     usize::try_from(index).ok()?.checked_sub(1)
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Npcs {
-    /// In index order.
+    /// Every NPC, living or dead, in index order.
     all: Vec<Npc>,
-    /// Those whose act is held up by the cap on searches, longest first.
+    /// The NPCs whose act is held up by the cap on searches, longest wait first.
     waiting: Vec<i32>,
-    /// The dead whose spawns a reload has taken away, with index 0. If those come back, as when a
-    /// slip is put right, they wait out their time.
+    /// The dead NPCs whose spawns a reload has taken away, with index 0. If the spawns come back,
+    /// as when a mistake is put right, these still wait out their time.
     #[serde(skip)]
     absent: Vec<Npc>,
     /// The indexes of the living.
@@ -223,7 +224,8 @@ pub struct Npcs {
     router: Router,
     #[serde(skip)]
     idle: idle::IdleTimes,
-    /// Whether any is a child or can be a guard, so that most blows need no search for helpers.
+    /// Whether any NPC is a child or can be a guard. If none is, most blows need no search for
+    /// helpers.
     #[serde(skip)]
     has_protectors: bool,
 }
@@ -233,7 +235,7 @@ pub struct Npcs {
 pub struct OtherNpcs;
 
 impl Npcs {
-    /// All start dead and due, so the first wake-up spawns them.
+    /// Makes a map's NPCs. All start dead and due, so the map spawns them when it first wakes.
     pub fn new(content: &Content, map: &Map, respawns: &[Respawn], now_ms: i64) -> Self {
         let spawns =
             map.spawns.iter().filter_map(|spawn| Some((spawn, content.npcs.get(&spawn.npc)?)));
@@ -324,7 +326,7 @@ impl Npcs {
         for Npc { opponents, mind, claim, .. } in &mut self.all {
             claim.take_if(|(claimant, _)| *claimant == session);
             opponents.retain(|opponent| opponent.session != session);
-            mind.summons.take_if(|summons| *summons == session);
+            mind.called_against.take_if(|foe| *foe == session);
             if mind.target.take_if(|target| *target == session).is_some() {
                 mind.fight.break_off();
             }

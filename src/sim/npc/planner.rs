@@ -22,13 +22,13 @@ pub(super) struct Attack {
     pub is_ready: bool,
 }
 
-/// What its last acts were.
+/// What an NPC's last acts were.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Recent {
     pub moved: bool,
     pub attacked: bool,
     pub steps_back: u8,
-    /// It has closed in since the target last moved. Backing off now would only undo that.
+    /// Whether it has closed in since the target last moved. Backing off now would only undo that.
     pub closed_in: bool,
 }
 
@@ -49,15 +49,15 @@ impl Recent {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Situation<'a> {
-    /// To the target.
+    /// The distance to the target.
     pub distance: f64,
     pub has_clear_line: bool,
-    /// It has found no way to flee or to step back.
+    /// Whether it has found no way to flee or to step back.
     pub is_cornered: bool,
-    /// Shares of its maximum HP. At a `flee_below` of 0 it never flees.
+    /// This and `flee_below` are shares of its maximum HP. At a `flee_below` of 0 it never flees.
     pub health: f64,
     pub flee_below: f64,
-    /// As written.
+    /// The spacing as the content gives it, before it is cut to the attacks' ranges.
     pub spacing: Spacing,
     pub panic: f64,
     pub attacks: &'a [Attack],
@@ -75,7 +75,7 @@ pub(super) enum Plan {
     BackAway {
         to: f64,
     },
-    /// With the attack at this position.
+    /// It uses the attack at this position in [`Situation::attacks`].
     Attack(usize),
     CloseIn {
         to: f64,
@@ -83,12 +83,13 @@ pub(super) enum Plan {
     Hold,
 }
 
-/// A2.
+/// Returns the distance at which it fights: the preferred one, or else melee reach (A2).
 pub(super) fn engage_distance(spacing: Spacing) -> f64 {
     spacing.preferred.unwrap_or(MELEE_REACH)
 }
 
-/// A3.
+/// Returns how near it comes for an attack: just within range, and no further out than it prefers.
+/// For melee it closes all the way (A3).
 pub(super) fn approach_distance(spacing: Spacing, range: f64) -> f64 {
     if range < SHORTEST_SHOT {
         return MELEE_REACH;
@@ -100,12 +101,12 @@ pub(super) fn wants_to_flee(health: f64, flee_below: f64) -> bool {
     flee_below > 0.0 && health <= flee_below
 }
 
-/// How far off an attack that has begun can still land.
+/// Returns how far off an attack that has begun can still land.
 pub(super) fn landing_range(range: f64) -> f64 {
     range * RANGE_HYSTERESIS
 }
 
-/// A4: the first match wins.
+/// Chooses what to do. The first case that matches wins, as in the manual's table (A4).
 pub(super) fn plan(situation: &Situation<'_>) -> Plan {
     let Situation { distance, has_clear_line, is_cornered, attacks, recent, .. } = *situation;
     if wants_to_flee(situation.health, situation.flee_below) && !is_cornered {

@@ -20,8 +20,8 @@ const MAX_FLANKING_STEPS: usize = 6;
 const FLANKING_ROOM: f64 = 2.0;
 
 impl<'a> Turn<'a> {
-    /// A short way round bodies as well as walls, found afresh at each act.
-    fn dash(
+    /// Finds a short way round bodies as well as walls. It is found afresh at each act.
+    fn short_route(
         &mut self,
         accepts: impl Fn(Coords) -> bool,
         allows: impl Fn(Coords) -> bool,
@@ -33,7 +33,7 @@ impl<'a> Turn<'a> {
         self.router.nearest(&around.scene.map, self.npc.tile, accepts, allows)
     }
 
-    /// The tiles of all whom it could come within sight of as it runs.
+    /// Returns the tiles of all the foes that it could come within sight of as it runs.
     pub fn threats(&self, reach: f64) -> Vec<Coords> {
         let target = self.mind.target.and_then(|session| self.around.target(self.npc, session));
         let foes = self.foes_within(3 * self.npc.kind.sight, reach);
@@ -46,11 +46,11 @@ impl<'a> Turn<'a> {
 
     pub fn flee(&mut self, threats: &[Coords]) -> Result<Option<Direction>, OverCap> {
         let sight = self.npc.kind.sight;
-        let route = self.dash(|tile| is_out_of_sight(threats, sight, tile), |_| true)?;
+        let route = self.short_route(|tile| is_out_of_sight(threats, sight, tile), |_| true)?;
         Ok(route.and_then(|route| route.steps().next()))
     }
 
-    /// A step that widens the gap, if it can to a tile that it can still shoot from.
+    /// Returns a step that widens the gap, if possible to a tile that it can still shoot from.
     pub fn step_back(&self, threat: Coords, aim: f64) -> Option<Direction> {
         let (here, is_within_leash) = (self.npc.tile, leash(self, 0.0));
         let steps = DIRECTIONS.into_iter().map(|direction| (direction, ahead(here, direction)));
@@ -66,7 +66,7 @@ impl<'a> Turn<'a> {
         best.map(|(direction, _)| direction)
     }
 
-    /// Where its stance puts it, in place of what the plan says.
+    /// Returns the move that its stance calls for in place of the plan, if there is one.
     pub fn take_stance(
         &mut self,
         stance: Stance,
@@ -84,21 +84,23 @@ impl<'a> Turn<'a> {
         })
     }
 
-    /// For a defender that stands at its post, the last to attack it or an ally. Nothing blocks
-    /// it there, so it would otherwise face a bystander for ever.
+    /// Returns the last player to attack a defender that stands at its post, or its ally. Nothing
+    /// blocks the defender there, so it would otherwise face a bystander for ever.
     pub fn attacker_of_post(&self, reach: f64) -> Option<Target<'a>> {
         let (npc, last) = (self.npc, self.npc.decision);
         let is_at_post = (last.intent, last.reason) == (Intent::Hold, Reason::Guarding);
         let latest = npc.opponents.last().filter(|_| is_at_post)?;
-        self.around.target(npc, latest.session).filter(self.bounds(reach))
+        self.around.target(npc, latest.session).filter(self.leash_allows(reach))
     }
 
-    /// `None` with no ally to guard, or no way to get between.
+    /// Moves between a player and an ally. Returns `None` with no ally to guard, or no way to get
+    /// between.
     fn guard(&mut self, (session, player): Target<'_>) -> Result<Option<Progress>, OverCap> {
         let (around, npc, attacker) = (self.around, self.npc, player.tile());
         let sight = f64::from(npc.kind.sight);
-        // By its home and not its tile, so that its own steps never change its mind.
-        let ward = around
+        // The ally is chosen by the defender's home and not its tile, so that its own steps never
+        // change its mind.
+        let protected = around
             .allies_near(npc, attacker, sight)
             .filter(|ally| !ally.is_guard())
             .min_by_key(|ally| {
@@ -108,7 +110,8 @@ impl<'a> Turn<'a> {
                     ally.index,
                 )
             });
-        let between = ward.into_iter().flat_map(|ward| line(ward.tile, attacker).take(GUARD_STEPS));
+        let between =
+            protected.into_iter().flat_map(|ally| line(ally.tile, attacker).take(GUARD_STEPS));
         let post = between
             .take_while(|tile| *tile != attacker)
             .filter(|tile| *tile == npc.tile || around.is_free_for(self.npc.kind.id, *tile))
@@ -116,21 +119,24 @@ impl<'a> Turn<'a> {
         let Some(post) = post.filter(|post| span(npc.tile, *post) <= sight) else {
             return Ok(None);
         };
-        let route = self.dash(|tile| tile == post, |tile| span(tile, post) <= sight)?;
+        let route = self.short_route(|tile| tile == post, |tile| span(tile, post) <= sight)?;
         Ok(route.map(|route| route.steps().next().map_or(Progress::There, Progress::Step)))
     }
 
-    /// `None` once it is out of the target's eye, or if it cannot be soon.
+    /// Returns a step round the target, or `None` once the target faces another way, or if no short
+    /// way leads there.
     fn flank(&mut self, (_, player): Target<'_>, range: f64) -> Result<Option<Direction>, OverCap> {
-        let (around, there, facing) =
+        let (map, there, facing) =
             (&self.around.scene.map, player.tile(), player.character.standing.direction);
         let is_near = |tile| span(tile, there) <= range + FLANKING_ROOM;
         if !is_near(self.npc.tile) {
             return Ok(None);
         }
         let goal = Goal::within(there, range);
-        let route = self
-            .dash(|tile| goal.accepts(around, tile) && towards(there, tile) != facing, is_near)?;
+        let route = self.short_route(
+            |tile| goal.accepts(map, tile) && towards(there, tile) != facing,
+            is_near,
+        )?;
         let taken = &mut self.mind.fight.flanking_steps;
         let route = route.filter(|route| *taken + route.steps().count() <= MAX_FLANKING_STEPS);
         let step = route.and_then(|route| route.steps().next());

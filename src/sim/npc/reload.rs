@@ -9,8 +9,8 @@ use crate::records::{Change, Respawn};
 use crate::sim::scene::Scene;
 
 impl Npc {
-    /// Takes over the state of the one that it replaces.
-    fn succeed(&mut self, old: Self, now_ms: i64) {
+    /// Takes over the state of the NPC that it replaces.
+    fn take_over_from(&mut self, old: Self, now_ms: i64) {
         let (kind, health) = (self.kind.clone(), old.health());
         let hp = match kind.max_hp() {
             most if most == old.kind.max_hp() || !old.is_alive() => old.hp,
@@ -38,7 +38,7 @@ impl Npc {
             self.decision.intent = Default::default();
         }
         if !self.kind.fights() {
-            (self.opponents, self.mind.target, self.mind.summons) = (Vec::new(), None, None);
+            (self.opponents, self.mind.target, self.mind.called_against) = (Vec::new(), None, None);
         }
     }
 }
@@ -61,24 +61,26 @@ impl Npcs {
         self.note_protectors();
         old.extend(absent);
 
-        // First by kind and spawn tile, so that a new spawn of a kind takes nobody's place.
-        let mut forebears = vec![None; self.all.len()];
+        // NPCs are matched first by kind and spawn tile, so that a new spawn of a kind takes
+        // nobody's place.
+        let mut predecessors = vec![None; self.all.len()];
         for by_tile in [true, false] {
-            for (npc, forebear) in self.all.iter().zip(&mut forebears) {
+            for (npc, predecessor) in self.all.iter().zip(&mut predecessors) {
                 let is_same = |other: &Npc| {
                     other.kind.id == npc.kind.id
                         && other.summoned == npc.summoned
                         && (!by_tile || other.spawn.tile == npc.spawn.tile)
                 };
-                if let Some(position) = old.iter().position(is_same).filter(|_| forebear.is_none())
+                if let Some(position) =
+                    old.iter().position(is_same).filter(|_| predecessor.is_none())
                 {
-                    *forebear = Some(old.remove(position));
+                    *predecessor = Some(old.remove(position));
                 }
             }
         }
         let keeps_indexes = old.iter().all(|npc| npc.index == 0)
-            && (forebears.iter().zip(1..))
-                .all(|(forebear, index)| forebear.as_ref().is_none_or(|npc| npc.index == index));
+            && (predecessors.iter().zip(1..))
+                .all(|(old, index)| old.as_ref().is_none_or(|npc| npc.index == index));
         if keeps_indexes {
             self.waiting = waiting;
         }
@@ -89,10 +91,10 @@ impl Npcs {
             due_later.take(MAX_CHAR as usize).map(|npc| Npc { index: 0, ..npc }).collect();
 
         let mut displaced = Vec::new();
-        for (npc, forebear) in self.all.iter_mut().zip(forebears) {
-            let old_spawn = forebear.as_ref().map(|old| old.spawn.tile);
-            if let Some(old) = forebear {
-                npc.succeed(old, scene.now_ms);
+        for (npc, predecessor) in self.all.iter_mut().zip(predecessors) {
+            let old_spawn = predecessor.as_ref().map(|old| old.spawn.tile);
+            if let Some(old) = predecessor {
+                npc.take_over_from(old, scene.now_ms);
             }
             if !keeps_indexes {
                 // A heal may be aimed at an index, and the store knows respawns by theirs.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::content::map::{Map, Terrain};
 use crate::protocol::geometry::*;
 
-/// Whether a player on `to` can be attacked from `from`, range apart. A client must never be hit
-/// by an NPC that it cannot see.
+/// Says whether a player on `to` can be attacked from `from`, whatever the range. A client must
+/// never be hit by an NPC that it cannot see.
 pub fn has_shot(map: &Map, from: Coords, to: Coords) -> bool {
     sees(to, from) && map.has_clear_line(from, to)
 }
@@ -20,7 +20,7 @@ pub fn has_shot(map: &Map, from: Coords, to: Coords) -> bool {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Goal {
     pub centre: Coords,
-    /// 0 for the centre itself.
+    /// This is 0 if only the centre will do.
     reach_squared: i32,
 }
 
@@ -29,7 +29,7 @@ impl Goal {
         Self { centre, reach_squared: 0 }
     }
 
-    /// Wherever there is a shot at `centre` of no more than `reach`.
+    /// Makes a goal of every tile within `reach` of `centre` that has a shot at it.
     pub fn within(centre: Coords, reach: f64) -> Self {
         Self { centre, reach_squared: ((reach * reach) as i32).max(1) }
     }
@@ -39,7 +39,8 @@ impl Goal {
             && (self.reach_squared == 0 || has_shot(map, tile, self.centre))
     }
 
-    /// Every tile on which a walk to it might end. A walk towards a player ends before their tile.
+    /// Returns every tile on which a walk to the goal might end. A walk towards a player ends
+    /// before their tile.
     fn area(&self) -> impl Iterator<Item = Coords> + use<> {
         let Self { centre, reach_squared } = *self;
         square(centre, reach_squared.isqrt())
@@ -50,7 +51,7 @@ impl Goal {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route {
     from: Coords,
-    /// A direction to a byte, shared between copies of a mind.
+    /// Each byte is one direction. Copies of a mind share them.
     steps: Bytes,
 }
 
@@ -67,7 +68,8 @@ impl Route {
         })
     }
 
-    /// The next step for an NPC that has or has not taken the last. `None` off the route.
+    /// Returns the next step, whether or not the NPC took the last one, or `None` if it is off the
+    /// route.
     pub fn follow(&mut self, here: Coords) -> Option<Direction> {
         if self.steps().next().is_some_and(|step| ahead(self.from, step) == here) {
             self.from = here;
@@ -83,40 +85,43 @@ pub(super) struct OverCap;
 
 #[derive(Clone, Copy, Default)]
 struct Cell {
-    /// Tiles that an NPC can walk between share a number. 0 where it cannot stand.
+    /// Tiles that an NPC can walk between share a number. It is 0 where no NPC can stand.
     region: u16,
     steps: u16,
     /// The search that `steps` and `entered_by` belong to.
     search: u16,
-    /// A bit for each direction with an open tile.
+    /// One bit is set for each direction with an open tile.
     exits: u8,
-    /// A direction's number. Its opposite differs in the second bit.
+    /// The number of the direction that led here. Its opposite differs in the second bit.
     entered_by: u8,
 }
 
 /// A tile that a search has reached, with all that it takes to go on from there.
 #[derive(Clone, Copy)]
-struct Lead {
+struct Node {
     tile: Coords,
     index: u32,
     steps: u16,
-    /// Without the way back, so that a passage leaves no choice.
+    /// The exits leave out the way back, so that a passage leaves no choice.
     exits: u8,
 }
 
-/// Working memory, and no part of a map's state. It is empty until the first search.
+/// The working memory of searches, which is no part of a map's state. It is empty until the first
+/// search.
 #[derive(Clone, Default)]
 pub struct Router {
-    /// Row by row, with a border.
+    /// The map's tiles row by row, with a border.
     cells: Vec<Cell>,
     row_length: i32,
     search: u16,
-    /// By the least length of a route through them, modulo 4. No two differ by more than 2.
-    stacks: [Vec<Lead>; 4],
+    /// The open nodes, by the least length of a route through them, modulo 4. No two of those
+    /// lengths differ by more than 2.
+    stacks: [Vec<Node>; 4],
     cap: usize,
-    /// Tiles looked at in this tick.
+    /// The number of tiles looked at in this tick.
     spent: usize,
-    /// This turn began with the whole cap, so waiting for another tick would gain nothing.
+    /// Whether this turn began with the whole cap, so that waiting for another tick would gain
+    /// nothing.
     is_first: bool,
 }
 
@@ -134,7 +139,8 @@ impl Router {
         self.spent
     }
 
-    /// A shortest route to the first of `goals` that has one, and that goal's position.
+    /// Finds a shortest route to the first of `goals` that has one, and returns it with that goal's
+    /// position.
     pub(super) fn route(
         &mut self,
         map: &Map,
@@ -175,7 +181,7 @@ impl Router {
         Ok(None)
     }
 
-    /// A shortest route to any tile that it `accepts`.
+    /// Finds a shortest route to any tile that it `accepts`.
     pub(super) fn nearest(
         &mut self,
         map: &Map,
@@ -187,7 +193,8 @@ impl Router {
         Ok(self.explore(from, |_| 0, accepts, allows)?.map(|end| self.trace(from, end)))
     }
 
-    /// False for a turn that even a whole tick's cap is too small for.
+    /// Counts tiles against the cap. Returns false for a turn that even a whole tick's cap is too
+    /// small for.
     fn spend(&mut self, tiles: usize) -> Result<bool, OverCap> {
         let fits = self.spent + tiles <= self.cap;
         self.spent = self.cap.min(self.spent + tiles);
@@ -208,13 +215,15 @@ impl Router {
         self.cells.get_mut(index)
     }
 
-    /// `None` for the start and for avoided tiles too.
+    /// Returns the steps to a tile that the search has reached. The start and avoided tiles give
+    /// `None`.
     fn steps_to(&self, tile: Coords) -> Option<u16> {
         let cell = self.cell(tile);
         (cell.search == self.search && cell.steps > 0).then_some(cell.steps)
     }
 
-    /// By its neighbours, since a spawn can put an NPC where none could walk.
+    /// Says whether terrain joins two tiles. It goes by the neighbours of `from`, since a spawn can
+    /// put an NPC where none could walk.
     fn are_joined(&self, from: Coords, to: Coords) -> bool {
         let region = self.cell(to).region;
         region != 0 && neighbours(from).iter().any(|tile| self.cell(*tile).region == region)
@@ -222,7 +231,7 @@ impl Router {
 
     fn begin_search(&mut self, map: &Map, from: Coords, avoided: &[Coords]) {
         if self.cells.is_empty() || self.search == u16::MAX {
-            self.survey(map);
+            self.number_regions(map);
         }
         self.search += 1;
         let search = self.search;
@@ -235,7 +244,7 @@ impl Router {
     }
 
     /// Numbers the regions, so that a goal behind walls is known without a search.
-    fn survey(&mut self, map: &Map) {
+    fn number_regions(&mut self, map: &Map) {
         (self.row_length, self.search) = (map.width + 2, 0);
         self.cells = vec![Cell::default(); (self.row_length * (map.height + 2)) as usize];
         let (mut region, mut stack) = (1, Vec::new());
@@ -256,7 +265,8 @@ impl Router {
         }
     }
 
-    /// `estimate` must change by no more than 1 from a tile to its neighbour.
+    /// Searches for a tile that it `accepts`. `estimate` must change by no more than 1 from a tile
+    /// to its neighbour.
     fn explore(
         &mut self,
         from: Coords,
@@ -270,17 +280,17 @@ impl Router {
         let (cells, stacks) = (&mut self.cells[..], &mut self.stacks);
         stacks.iter_mut().for_each(Vec::clear);
         let (mut lowest, mut looked) = (estimate(from), 0);
-        // The best lead stays out of the stacks, so a passage is followed without touching them.
-        let mut best = Some(Lead { tile: from, index, steps: 0, exits });
+        // The best node stays out of the stacks, so a passage is followed without touching them.
+        let mut best = Some(Node { tile: from, index, steps: 0, exits });
         let end = loop {
             let next = best.take().or_else(|| {
                 (0..3).find_map(|above| {
-                    let lead = stacks.get_mut((lowest + above) as usize % 4)?.pop()?;
+                    let node = stacks.get_mut((lowest + above) as usize % 4)?.pop()?;
                     lowest += above;
-                    Some(lead)
+                    Some(node)
                 })
             });
-            let Some(Lead { tile, index, steps, mut exits }) = next else { break None };
+            let Some(Node { tile, index, steps, mut exits }) = next else { break None };
             if cells.get(index as usize).is_none_or(|cell| cell.steps < steps) {
                 // It was reached again by a shorter way, and has been looked at.
                 continue;
@@ -299,14 +309,14 @@ impl Router {
                 };
                 if (cell.search != search || steps < cell.steps) && allows(tile) {
                     (cell.search, cell.steps, cell.entered_by) = (search, steps, way);
-                    let mut lead =
-                        Some(Lead { tile, index, steps, exits: cell.exits & !(1 << (way ^ 2)) });
+                    let mut node =
+                        Some(Node { tile, index, steps, exits: cell.exits & !(1 << (way ^ 2)) });
                     let length = i32::from(steps) + estimate(tile);
                     if length == lowest {
-                        std::mem::swap(&mut best, &mut lead);
+                        std::mem::swap(&mut best, &mut node);
                     }
-                    if let Some((lead, stack)) = lead.zip(stacks.get_mut(length as usize % 4)) {
-                        stack.push(lead);
+                    if let Some((node, stack)) = node.zip(stacks.get_mut(length as usize % 4)) {
+                        stack.push(node);
                     }
                 }
             }

@@ -22,7 +22,8 @@ use crate::sim::scene::{Scene, StoryEvent, TICK_MS};
 /// How long an NPC with nowhere to appear waits before it looks again.
 const CROWDED_RETRY_MS: i64 = 1000;
 
-/// Slower NPCs send too little to be worth a wait for their fellows.
+/// Only NPCs of this period or less act in step with each other. Slower ones send too little for it
+/// to matter.
 const LONGEST_BEAT_MS: i64 = 1250;
 
 /// Respawns this long are saved, so that a restart cannot bring a boss back early.
@@ -35,8 +36,8 @@ impl Npc {
 }
 
 impl Npcs {
-    /// Respawns, heals and changes the phase of those that are due, and lets them forget.
-    pub fn tend(&mut self, scene: &mut Scene, dice: &mut Dice) {
+    /// Respawns and heals the NPCs that are due, changes their phases, and drops old opponents.
+    pub fn update_timers(&mut self, scene: &mut Scene, dice: &mut Dice) {
         let (now_ms, rules) = (scene.now_ms, &scene.content.rules);
         if self.are_idle(now_ms) {
             return;
@@ -61,7 +62,7 @@ impl Npcs {
             }
         }
         changed.into_iter().for_each(|event| scene.note(event));
-        // Children last, so that they come with their boss.
+        // Children respawn last, so that they come with their boss.
         due.sort_unstable();
         for (_, index) in due {
             self.respawn(scene, dice, index);
@@ -101,24 +102,24 @@ impl Npcs {
         scene.show(tile, None, &NpcAgreeServerPacket { npcs });
     }
 
-    /// It falls in with the living of its pace, so that a viewer hears of them all in one packet.
-    /// Its first act is one period away, give or take half of one.
+    /// Returns when a new NPC first acts: one period away, give or take half of one. That puts it
+    /// in step with the others of its pace, so that a viewer hears of them all in one packet.
     fn first_act_ms(&self, period_ms: i64, tick_ms: i64) -> i64 {
         let usual_ms = tick_ms + period_ms;
         if period_ms > LONGEST_BEAT_MS {
             return usual_ms;
         }
         // A clock that is overdue is about to start afresh, and so gives no beat.
-        let fellow = self.living().find(|npc| {
+        let same_pace = self.living().find(|npc| {
             npc.act_period_ms == Some(period_ms) && npc.next_act_ms > tick_ms - TICK_MS
         });
-        let beat_ms = fellow.map_or(usual_ms, |fellow| fellow.next_act_ms);
+        let beat_ms = same_pace.map_or(usual_ms, |npc| npc.next_act_ms);
         let soonest_ms = usual_ms - period_ms / 2;
         soonest_ms + (beat_ms - soonest_ms).checked_rem_euclid(period_ms).unwrap_or(0)
     }
 
-    /// Within the radius in steps if it can be. Maps were drawn for servers that use the whole
-    /// square, so its corners serve when nothing else is free.
+    /// Picks a free tile, if possible within the spawn radius in steps. Maps were drawn for servers
+    /// that use the whole square, so its corners serve when nothing else is free.
     fn free_tile_near(&self, scene: &Scene, dice: &mut Dice, spawn: &Spawn) -> Option<Coords> {
         let (centre, radius) = (spawn.tile, scene.content.rules.spawn_radius);
         let (near, corners): (Vec<_>, Vec<_>) = square(centre, radius)
@@ -127,7 +128,8 @@ impl Npcs {
         if near.is_empty() { corners } else { near }.choose(dice).copied()
     }
 
-    /// H3 and C6: as a map wakes, before anyone can see it. One whose home is taken stands near it.
+    /// Puts NPCs back at home as a map wakes, before anyone can see it (H3, C6). A classic NPC goes
+    /// only if it was lured away and the map slept long. One whose home is taken stands near it.
     pub fn send_home(&mut self, scene: &Scene, last_tick_ms: i64) {
         let mut away = Vec::new();
         let slept_long = scene.now_ms - last_tick_ms >= scene.content.rules.disperse_ms;
@@ -168,7 +170,7 @@ impl Npcs {
         scene.map.npc_walk_from(from).find(|tile| self.around(scene).is_free_for(kind, *tile))
     }
 
-    /// Buries NPCs that nobody killed, which leave nothing.
+    /// Removes NPCs that nobody killed, which leave nothing.
     pub(super) fn vanish(&mut self, scene: &mut Scene, indexes: &[i32]) {
         let mut seen = BTreeMap::<_, Vec<i32>>::new();
         for npc in indexes.iter().filter_map(|index| self.get(*index)) {
@@ -177,7 +179,7 @@ impl Npcs {
             }
         }
         for index in indexes {
-            self.bury(scene, *index);
+            self.despawn(scene, *index);
         }
         for ((viewer, npc_id), gone) in seen {
             let eye = scene.players.get(&viewer).map(|player| player.tile());
@@ -194,7 +196,7 @@ impl Npcs {
     }
 
     /// Takes a slain NPC off the map until its spawn's time is up.
-    pub fn bury(&mut self, scene: &mut Scene, index: i32) {
+    pub fn despawn(&mut self, scene: &mut Scene, index: i32) {
         let Some(npc) = self.get_mut(index) else { return };
         let wait_ms = npc.respawn_wait_ms();
         (npc.hp, npc.claim) = (0, None);

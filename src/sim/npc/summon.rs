@@ -12,7 +12,8 @@ use crate::sim::Dice;
 use crate::sim::scene::Scene;
 
 impl Npc {
-    /// It starts dead, like any other. `None` if there is no such kind.
+    /// Makes an admin's NPC, which starts dead like any other. Returns `None` if there is no such
+    /// kind.
     pub(super) fn summoned(
         content: &Content,
         index: i32,

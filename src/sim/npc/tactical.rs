@@ -13,24 +13,24 @@ use crate::protocol::geometry::{ahead, span};
 use crate::sim::SessionId;
 use crate::sim::scene::decision::{Aim, Intent, Mark, Reason};
 
-/// What it remembers of a fight.
+/// What a tactical NPC remembers of a fight.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Fight {
-    /// By ability.
+    /// The time at which each ability is ready.
     ready_at_ms: Vec<i64>,
-    /// With the time that it lands.
+    /// The ability that it is winding up, and the time at which that lands.
     pub windup: Option<(Aim, i64)>,
     recent: Recent,
     target_tile: Coords,
     /// The least distance that it has set out for since the target last moved. Attacks that
     /// come ready in turn would otherwise pull it two ways round a wall.
     closing_to: Option<f64>,
-    /// Steps round its target since it last attacked.
+    /// The number of steps that it has taken round its target since it last attacked.
     pub flanking_steps: usize,
 }
 
 impl Fight {
-    /// Cooldowns run on.
+    /// Forgets the fight, except for its cooldowns.
     pub fn break_off(&mut self) {
         *self = Self { ready_at_ms: std::mem::take(&mut self.ready_at_ms), ..Self::default() };
     }
@@ -72,7 +72,7 @@ pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
     Ok(planned)
 }
 
-/// Also returns the tiles of those whom it runs from, if it is afraid.
+/// Returns the target and, if the NPC is afraid, the tiles of the players whom it runs from.
 fn choose_target<'a>(
     turn: &mut Turn<'a>,
     tactics: &Tactics,
@@ -136,7 +136,7 @@ fn fight(turn: &mut Turn<'_>, tactics: &Tactics, target: Target<'_>, threats: &[
         attacks: &attacks,
         recent: turn.mind.fight.recent,
     };
-    // Twice at most, since a cornered NPC is never told to give ground.
+    // This runs twice at most, since a cornered NPC is never told to give ground.
     loop {
         let plan = planner::plan(&situation);
         let is_urgent = matches!(plan, Plan::Flee | Plan::Retreat { .. });
@@ -206,7 +206,8 @@ impl Turn<'_> {
             .is_some_and(|at_ms| *at_ms <= self.around.scene.tick_ms())
     }
 
-    /// What comes before any plan but running: the wind-up that it is in, and then a heal.
+    /// Holds a wind-up that is under way, or else begins a heal. Both come before any plan but
+    /// running.
     fn busy_or_healing(&mut self, tactics: &Tactics) -> Option<(Intent, Reason)> {
         if self.mind.fight.windup.is_some() {
             return Some((Intent::Hold, Reason::WindingUp));
@@ -222,7 +223,8 @@ impl Turn<'_> {
         Some((self.begin(tactics, aim), Reason::Healing))
     }
 
-    /// It has fled, healed or side-stepped for so long beside a player that it must attack.
+    /// Says whether it has fled, healed or side-stepped for so long beside a player that it must
+    /// attack.
     fn is_out_of_patience(&self) -> bool {
         self.mind.acts_beside_prey > MAX_STEPS_BACK
     }
@@ -247,7 +249,7 @@ impl Turn<'_> {
         }
     }
 
-    /// The cooldown starts here, so a wind-up that was broken off costs none.
+    /// Uses an ability. The cooldown starts here, so a wind-up that was broken off costs none.
     fn land(&mut self, tactics: &Tactics, aim: Aim) -> Intent {
         let ready_at_ms = self.mind.fight.ready_at_ms.get_mut(aim.ability);
         if let Some((ready_at_ms, ability)) = ready_at_ms.zip(tactics.abilities.get(aim.ability)) {

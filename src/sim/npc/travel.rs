@@ -8,7 +8,7 @@ use super::router::{Goal, OverCap, Route};
 use crate::protocol::geometry::{ahead, distance, span, square};
 use crate::sim::scene::decision::{Intent, Reason};
 
-/// The oldest is forgotten first.
+/// An NPC avoids at most this many tiles, and forgets the oldest first.
 const MAX_AVOIDED: usize = 32;
 
 /// An NPC that others keep from its target looks this many steps ahead for a nearer place.
@@ -22,7 +22,7 @@ pub struct Journey {
     /// The tiles of those who have blocked it, for as long as someone stands there.
     pub avoided: Vec<Coords>,
     pub retry_at_ms: Option<i64>,
-    /// Since when it has had no route.
+    /// The time since which it has had no route.
     pub(super) stuck_since_ms: Option<i64>,
     waypoint: usize,
 }
@@ -32,7 +32,7 @@ impl Journey {
         Self { home, ..Self::default() }
     }
 
-    /// With nothing in its way any more.
+    /// Returns the journey with its home and waypoint, and with no route or blockers.
     pub(super) fn afresh(&self) -> Self {
         Self { waypoint: self.waypoint, ..Self::starting_at(self.home) }
     }
@@ -49,7 +49,7 @@ pub(super) enum Progress {
 }
 
 impl Progress {
-    /// `reason` is why it set out.
+    /// Turns the progress into an intent. `reason` is why the NPC set out.
     pub fn choice(self, reason: Reason) -> Choice {
         Ok(match self {
             Self::Step(direction) => (Intent::Step(direction), reason),
@@ -59,7 +59,7 @@ impl Progress {
     }
 }
 
-/// Tells whether a tile is within `slack` of an NPC's leash, if it has one.
+/// Returns a test of whether a tile is within `slack` of an NPC's leash, if it has one.
 pub(super) fn leash(turn: &Turn<'_>, slack: f64) -> impl Fn(Coords) -> bool + use<> {
     let (home, length) = (turn.mind.journey.home, turn.npc.kind.leash);
     move |tile| length.is_none_or(|length| span(home, tile) <= f64::from(length) + slack)
@@ -76,7 +76,7 @@ impl Turn<'_> {
         let blocker =
             journey.avoided.last().copied().filter(|tile| self.is_replanning && is_blocked(tile));
         journey.avoided.retain(is_blocked);
-        // Those beside the blocker count too, or it would try a crowd one body at a time.
+        // The bodies beside the blocker count too, or it would try a crowd one body at a time.
         for tile in blocker.into_iter().flat_map(|tile| square(tile, 2)).filter(is_blocked) {
             if !journey.avoided.contains(&tile) {
                 journey.avoided.insert(journey.avoided.len().saturating_sub(1), tile);
@@ -85,7 +85,7 @@ impl Turn<'_> {
         journey.avoided.drain(..journey.avoided.len().saturating_sub(MAX_AVOIDED));
     }
 
-    /// Whether an NPC of a lower index stands on a tile, and wants this one's.
+    /// Says whether an NPC of a lower index stands on a tile, and wants to step onto this NPC's.
     fn must_give_way(&self, tile: Coords) -> bool {
         let senior = self.around.npcs.tiles.on(tile).filter(|index| *index < self.npc.index);
         let routes =
@@ -95,7 +95,7 @@ impl Turn<'_> {
             .any(|step| ahead(tile, step) == self.npc.tile)
     }
 
-    /// H5: the retry cooldown, and `extra_ms` more.
+    /// Drops the route, and waits `rules.retry_ms` and `extra_ms` more before it plans again (H5).
     fn wait(&mut self, extra_ms: i64) {
         let wait_ms = self.around.scene.content.rules.retry_ms + extra_ms;
         self.mind.journey.retry_at_ms = Some(self.around.scene.tick_ms() + wait_ms);
@@ -153,7 +153,7 @@ impl Turn<'_> {
         route.filter(|(goal, _)| goals.contains(goal))?.1.follow(self.npc.tile)
     }
 
-    /// One act's progress towards the first of `goals` that it can get to.
+    /// Makes one act's progress towards the first of `goals` that it can get to.
     pub fn travel(&mut self, goals: &[Goal], is_chase: bool) -> Result<Progress, OverCap> {
         if goals.first().is_some_and(|goal| goal.accepts(&self.around.scene.map, self.npc.tile)) {
             return Ok(Progress::There);
@@ -178,7 +178,7 @@ impl Turn<'_> {
         Ok(Progress::Stopped(Reason::Blocked))
     }
 
-    /// A tile, or next to it while someone else stands there.
+    /// Makes a goal of a tile, or of its neighbours while someone else stands there.
     fn on_or_beside(&self, tile: Coords) -> Goal {
         match tile != self.npc.tile && self.around.has_body_on(self.npc.kind.id, tile) {
             true => Goal::within(tile, 1.0),
@@ -186,8 +186,8 @@ impl Turn<'_> {
         }
     }
 
-    /// What it does with no target. A patrol goes on from where it was left, so that no
-    /// string of chases can carry home, and the leash with it, across the around.
+    /// Walks home or on patrol, as an NPC with no target does. A patrol goes on from where it was
+    /// left, so that no string of chases can carry its home, and the leash with it, across the map.
     pub fn go_home(&mut self) -> Choice {
         let has_patrol = !self.npc.spawn.patrol.is_empty();
         match self.travel(&[self.on_or_beside(self.mind.journey.home)], false)? {

@@ -16,17 +16,17 @@ use crate::sim::grid::Grid;
 use crate::sim::scene::Players;
 use crate::sim::scene::decision::Intent;
 
-/// Leaves room in a frame for every NPC of a map to step or attack as well.
+/// This limit leaves room in a frame for every NPC of a map to step or attack as well.
 const MAX_CHAT_BYTES: usize = 60_000;
 
 /// An NPC as `Npc_Agree` lists it.
 type Entrance = [u8; 6];
 
 #[derive(Clone, Default)]
-struct Seen {
-    /// Of those that step into view, which the client would otherwise have to ask about.
+struct ViewerUpdate {
+    /// The NPCs that step into view, which the client would otherwise have to ask about.
     entrances: SmallVec<[Entrance; 8]>,
-    /// The indexes of those that step out of view.
+    /// The indexes of the NPCs that step out of view.
     exits: SmallVec<[i32; 8]>,
     steps: Vec<u8>,
     attacks: Vec<u8>,
@@ -34,7 +34,7 @@ struct Seen {
     was_attacked: bool,
 }
 
-impl Seen {
+impl ViewerUpdate {
     fn tell(&mut self, pending: &mut Bundle, vitals: &[u8]) {
         use {NpcAgreeServerPacket as Agree, NpcPlayerServerPacket as Acts};
         let Self { entrances, exits, steps, attacks, chats, .. } = self;
@@ -49,7 +49,7 @@ impl Seen {
         }
     }
 
-    /// Keeps the lists' room.
+    /// Empties the buffers, and keeps their memory.
     fn clear(&mut self) {
         let Self { entrances, exits, steps, attacks, chats, was_attacked } = self;
         entrances.clear();
@@ -59,16 +59,16 @@ impl Seen {
     }
 }
 
-/// Each record is encoded once, and copied to those who see it. That is done by hand, since
-/// eolib would allocate for each.
+/// What each viewer is to be told of a tick. Each record is encoded once, and copied to those who
+/// see it. That is done by hand, since eolib would allocate for each.
 #[derive(Clone, Default)]
 pub(super) struct Updates {
-    viewers: BTreeMap<SessionId, Seen>,
+    viewers: BTreeMap<SessionId, ViewerUpdate>,
     has_news: bool,
 }
 
 impl Updates {
-    fn seen_by(&mut self, viewer: SessionId) -> &mut Seen {
+    fn seen_by(&mut self, viewer: SessionId) -> &mut ViewerUpdate {
         self.has_news = true;
         self.viewers.entry(viewer).or_default()
     }
@@ -119,7 +119,7 @@ impl Updates {
         }
     }
 
-    /// Returns the players who were killed.
+    /// Queues each viewer's packets, and returns the players who were killed.
     pub fn deliver(&mut self, players: &mut Players) -> Vec<SessionId> {
         let mut killed = Vec::new();
         if std::mem::take(&mut self.has_news) {

@@ -14,8 +14,8 @@ use crate::sim::character::Character;
 use crate::sim::scene::{HubRequest, Outcome, changes, quake, status};
 
 impl Character {
-    /// Returns a script's text with its name filled in.
-    pub(super) fn addressed(&self, words: &str, most_chars: usize) -> String {
+    /// Returns a script's text with the character's name filled in.
+    pub(super) fn personalize(&self, words: &str, most_chars: usize) -> String {
         text::clean(&words.replace(PLAYER_NAME, &text::capitalized(&self.name)), most_chars)
     }
 }
@@ -28,22 +28,22 @@ impl QuestRunner<'_> {
         action: &Action,
     ) -> TurnResult<'c> {
         let outcome = match *action {
-            Action::GiveItem { item, amount } => return self.reward(turn, quest, item, amount),
-            Action::Warp(to) => return self.aim_warp(turn, quest, to),
-            Action::RemoveItem { item, amount } => self.collect(turn, quest, item, amount),
-            _ => self.act_unhindered(turn, quest, action),
+            Action::GiveItem { item, amount } => return self.give_item(turn, quest, item, amount),
+            Action::Warp(to) => return self.plan_warp(turn, quest, to),
+            Action::RemoveItem { item, amount } => self.take_item(turn, quest, item, amount),
+            _ => self.perform_simple(turn, quest, action),
         };
         self.scene.explain(self.session, outcome);
         Ok(())
     }
 
     /// Performs an action that cannot hold a turn up.
-    fn act_unhindered(&mut self, turn: &mut Turn<'_>, quest: &Quest, action: &Action) -> Outcome {
+    fn perform_simple(&mut self, turn: &mut Turn<'_>, quest: &Quest, action: &Action) -> Outcome {
         let (session, player) = (self.session, self.scene.player(self.session)?);
         let (character, player_id) = (&player.character, player.id);
         match *action {
             Action::Hint(ref words) => {
-                let message = character.addressed(words, MAX_TEXT_CHARS);
+                let message = character.personalize(words, MAX_TEXT_CHARS);
                 self.scene.send(session, &MessageOpenServerPacket { message });
             }
             Action::Quake(strength) => self.scene.show_everyone(&quake(strength)),
@@ -80,7 +80,7 @@ impl QuestRunner<'_> {
                 self.set_number(turn, quest, which, held.saturating_add(change))?;
             }
             Action::Name(label, ref words) => {
-                let words = character.addressed(words.trim(), MAX_TEXT_CHARS);
+                let words = character.personalize(words.trim(), MAX_TEXT_CHARS);
                 if label == Label::Home
                     && !words.is_empty()
                     && self.scene.content.town.home_called(&words).is_none()
@@ -112,7 +112,7 @@ impl QuestRunner<'_> {
         changes::set_number(self.scene, self.session, which, value)
     }
 
-    fn reward<'c>(
+    fn give_item<'c>(
         &mut self,
         turn: &mut Turn<'c>,
         quest: &'c Quest,
@@ -135,8 +135,8 @@ impl QuestRunner<'_> {
         }
     }
 
-    /// Takes as many as there are, since real scripts ask for more to mean all.
-    fn collect<'c>(
+    /// Takes up to `amount` of an item, since real scripts ask for more than there is to mean all.
+    fn take_item<'c>(
         &mut self,
         turn: &mut Turn<'c>,
         quest: &'c Quest,
@@ -155,12 +155,13 @@ impl QuestRunner<'_> {
         Ok(())
     }
 
-    fn aim_warp<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest, to: Spot) -> TurnResult<'c> {
+    fn plan_warp<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest, to: Spot) -> TurnResult<'c> {
         if !self.scene.has_spot(to) {
             self.note_undelivered(turn, quest.id);
             return Ok(());
         }
-        // A warder can let a prisoner out, but a rule about some other place cannot.
+        // An NPC that a prisoner talks to can let them out, but a rule about some other place
+        // cannot.
         let is_frozen = self.scene.character(self.session).is_ok_and(|it| it.repute.frozen);
         let escapes = is_frozen || self.scene.is_the_jail() && to.map != self.scene.map.id;
         if escapes && turn.prompted != Some(quest.id) {

@@ -14,11 +14,11 @@ use crate::records::Tally;
 use crate::sim::character::Character;
 use crate::sim::scene::Outcome;
 
-/// So many of the longest entries still fit a packet.
+/// This many of the longest entries still fit a packet.
 const MAX_IN_PROGRESS: usize = 200;
 
 /// Returns an icon, how far the player has got, and how far there is to go.
-fn gauge(
+fn progress_bar(
     condition: &Condition,
     position: Position<'_, '_>,
     character: &Character,
@@ -41,18 +41,20 @@ fn gauge(
 
 fn entry(position: Position<'_, '_>, character: &Character) -> QuestProgressEntry {
     let Position { quest, state, .. } = position;
-    let gauges =
-        Vec::from_iter(state.rules.iter().map(|it| gauge(&it.condition, position, character)));
-    let counting = gauges.iter().position(|(.., target)| *target > 0);
-    let goal = gauges.get(state.goal.or(counting).unwrap_or(0));
+    let bars = Vec::from_iter(
+        state.rules.iter().map(|it| progress_bar(&it.condition, position, character)),
+    );
+    let counting = bars.iter().position(|(.., target)| *target > 0);
+    let goal = bars.get(state.goal.or(counting).unwrap_or(0));
     let (icon, done, target) = goal.copied().unwrap_or((Icon::Talk, 0, 0));
-    // Scaled down together, so that a sum of gold does not look gathered before it is.
+    // Both numbers are scaled down together, so that a sum of gold does not look gathered before it
+    // is.
     let shown = |number: i32| {
         (i64::from(number) * i64::from(MAX_SHORT) / i64::from(target.max(MAX_SHORT))) as i32
     };
     QuestProgressEntry {
         name: quest.name.clone(),
-        description: character.addressed(&state.description, MAX_DESCRIPTION_CHARS),
+        description: character.personalize(&state.description, MAX_DESCRIPTION_CHARS),
         icon,
         progress: shown(done.min(target)),
         target: shown(target),

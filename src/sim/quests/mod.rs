@@ -74,22 +74,22 @@ impl Request {
     }
 }
 
-/// What lasts only while a player stays on a map.
+/// The state of a player's quests that lasts only while they stay on a map.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Questing {
     page: Option<Page>,
     pages_shown: i32,
-    /// Quests whose scripts loop. Their rules are left alone, but for answers to a dialog.
+    /// The quests whose scripts loop. Their rules are left alone, except for answers to a dialog.
     stopped: BTreeSet<i32>,
-    /// Quests that the player has been told are held up, so that no step tells them again.
+    /// The quests that the player has been told are held up, so that no step tells them again.
     held_up: BTreeSet<i32>,
     /// The warp that rules take the player to be on, within one step.
     #[serde(skip)]
     crossing: Option<Spot>,
 }
 
-/// The passing state of each player's quests.
+/// The unsaved state of each player's quests.
 #[derive(Default)]
 pub struct QuestStates(pub BTreeMap<SessionId, Questing>);
 
@@ -143,7 +143,7 @@ pub struct QuestRunner<'a> {
 impl QuestRunner<'_> {
     pub fn handle(&mut self, npcs: &Npcs, request: Request) -> Outcome {
         match request {
-            Request::Talk { npc_index, quest } => self.talk_of_quests(npcs, npc_index, quest),
+            Request::Talk { npc_index, quest } => self.talk(npcs, npc_index, quest),
             Request::Answer { dialog, quest, link } => self.answer(dialog, quest, link),
             Request::Progress => self.list_progress(),
             Request::History => self.list_history(),
@@ -173,7 +173,7 @@ impl QuestRunner<'_> {
         let start = self.scene.content.quests.playable(FIRST_QUEST).and_then(|quest| quest.start());
         if let Some(start) = start.filter(|_| !self.has_begun(FIRST_QUEST)) {
             // It is marked as due, since its actions may have to wait.
-            self.put_off(FIRST_QUEST, &start.name.clone());
+            self.move_later(FIRST_QUEST, &start.name.clone());
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::QuestRunner;
 use super::progress::Mark;
-use super::rules::{counted, lingers};
+use super::rules::{counted, stays_true};
 use super::turn::{Turn, TurnResult};
 use crate::content::quest::{Action, BEGIN, END, Quest, Rule, State};
 
@@ -15,7 +15,7 @@ impl QuestRunner<'_> {
     ) -> TurnResult<'c> {
         // A move to another state is counted as that is entered.
         turn.spend(quest, (!matches!(rule.action, Action::Goto(_))).into(), 0)?;
-        if lingers(rule) {
+        if stays_true(rule) {
             self.mark(quest.id, Mark::Fired(rule), 1);
         } else if let Some((tally, _)) = counted(&rule.condition) {
             self.change_progress(quest.id, |it| it.set_tally(tally.key(), 0));
@@ -121,9 +121,10 @@ impl QuestRunner<'_> {
         let quest = turn.content.quests.get(id);
         let found = quest.and_then(|it| state.map_or(it.start(), |name| it.state(name)));
         let due = match (quest, found) {
-            // Or a script that is off for a while would cost the player this quest for good.
+            // The state is left due, or a script that is off for a while would cost the player this
+            // quest for good.
             (Some(quest), _) if quest.is_disabled => state.unwrap_or(BEGIN),
-            (_, Some(state)) if turn.resting.contains(&id) => &state.name,
+            (_, Some(state)) if turn.skipped.contains(&id) => &state.name,
             (Some(quest), Some(state)) => {
                 self.share_bill(turn, leader, id);
                 return self.enter(turn, quest, state);
@@ -133,7 +134,7 @@ impl QuestRunner<'_> {
                 return Ok(());
             }
         };
-        self.put_off(id, due);
+        self.move_later(id, due);
         self.hand_over_bill(turn, leader, id);
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! Nothing without its price: what a quest has counted, taken and given, and whether that is fair.
+//! Tracks what a quest has counted, taken and given in a turn, so that no reward comes without its
+//! price.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,7 +20,7 @@ enum Worth {
 }
 
 impl Worth {
-    /// Whatever is not known to be worthless is a reward.
+    /// Rates an action. Whatever is not known to be worthless is a reward.
     fn of(action: &Action) -> Self {
         match action {
             Action::Goto(_)
@@ -41,9 +42,9 @@ pub(super) struct Bill {
     /// The quests that started or moved this one in this turn. It charges and gives for them too.
     leaders: BTreeSet<i32>,
     given: Worth,
-    /// Set if a price could not be taken in full.
+    /// What to tell the player if a price could not be taken in full.
     shortfall: Option<Notice>,
-    /// Set if a reward is something that the world lacks.
+    /// Whether a reward is something that the world lacks.
     is_undelivered: bool,
 }
 
@@ -63,12 +64,18 @@ impl QuestRunner<'_> {
     }
 
     /// Returns the quest and its leaders.
-    fn parties(&self, turn: &mut Turn<'_>, quest: i32) -> BTreeSet<i32> {
+    fn with_leaders(&self, turn: &mut Turn<'_>, quest: i32) -> BTreeSet<i32> {
         self.bill(turn, quest).leaders.iter().copied().chain([quest]).collect()
     }
 
     /// Changes a mark on the bill, and in the stored progress if the quest can still act.
-    fn amend(&mut self, turn: &mut Turn<'_>, quest: i32, key: String, change: impl Fn(i32) -> i32) {
+    fn change_mark(
+        &mut self,
+        turn: &mut Turn<'_>,
+        quest: i32,
+        key: String,
+        change: impl Fn(i32) -> i32,
+    ) {
         let count = self.bill(turn, quest).marks.entry(key.clone()).or_default();
         *count = change(*count);
         let progress = self.progress_in(quest);
@@ -82,10 +89,13 @@ impl QuestRunner<'_> {
 
     /// Notes that the quest has seen this much, which must then be there when it comes to take it.
     pub(super) fn count_price(&mut self, turn: &mut Turn<'_>, quest: i32, price: Price) {
-        self.amend(turn, quest, Mark::Promised(price.good).key(), |old| old.max(price.amount));
+        self.change_mark(turn, quest, Mark::Promised(price.good).key(), |old| {
+            old.max(price.amount)
+        });
     }
 
-    /// A script that sees a counted price gone, and goes elsewhere for it, no longer expects it.
+    /// Drops a counted price when the script sees that it is gone, and goes to another state for
+    /// that.
     pub(super) fn waive_price(
         &mut self,
         turn: &mut Turn<'_>,
@@ -112,12 +122,12 @@ impl QuestRunner<'_> {
         lower: impl Fn(i32) -> i32,
     ) {
         for mark in [Mark::Promised(good), Mark::Owed(good)] {
-            self.amend(turn, quest, mark.key(), &lower);
+            self.change_mark(turn, quest, mark.key(), &lower);
         }
     }
 
-    /// Called before each action, while the stored marks are still there to be read.
-    /// Returns whether the action is to be performed.
+    /// Notes an action, and returns whether it is to be performed. Call it before the action, while
+    /// the stored marks are still there to be read.
     pub(super) fn put_on_bill(&mut self, turn: &mut Turn<'_>, quest: i32, action: &Action) -> bool {
         let worth = Worth::of(action);
         if worth == Worth::Words && turn.quitting.contains(&quest) {
@@ -129,23 +139,24 @@ impl QuestRunner<'_> {
             let promises =
                 bill.marks.iter().filter_map(|(key, count)| Some((owed_key(key)?, *count)));
             for (key, count) in Vec::from_iter(promises) {
-                self.amend(turn, quest, key, |_| count);
+                self.change_mark(turn, quest, key, |_| count);
             }
         }
         true
     }
 
     pub(super) fn share_bill(&self, turn: &mut Turn<'_>, leader: i32, led: i32) {
-        let parties = self.parties(turn, leader);
-        self.bill(turn, led).leaders.extend(parties);
+        let quests = self.with_leaders(turn, leader);
+        self.bill(turn, led).leaders.extend(quests);
     }
 
-    /// For a quest whose actions must wait for a later turn, in which it has no leader.
+    /// Copies the leaders' marks to a quest whose actions must wait for a later turn, in which it
+    /// has no leader.
     pub(super) fn hand_over_bill(&mut self, turn: &mut Turn<'_>, leader: i32, led: i32) {
         self.share_bill(turn, leader, led);
-        for party in self.parties(turn, leader) {
-            for (key, count) in self.bill(turn, party).marks.clone() {
-                self.amend(turn, led, key, |old| old.max(count));
+        for each in self.with_leaders(turn, leader) {
+            for (key, count) in self.bill(turn, each).marks.clone() {
+                self.change_mark(turn, led, key, |old| old.max(count));
             }
         }
     }
@@ -160,9 +171,9 @@ impl QuestRunner<'_> {
         held: i32,
         taken: i32,
     ) {
-        for party in self.parties(turn, quest) {
+        for each in self.with_leaders(turn, quest) {
             let name = good.name(turn.content);
-            let bill = self.bill(turn, party);
+            let bill = self.bill(turn, each);
             let due = bill.count_of(Mark::Promised(good)).max(held).min(amount);
             if taken < due {
                 let needs = |name| notice::quest_needs_items(due, name);
@@ -171,17 +182,17 @@ impl QuestRunner<'_> {
                     bill.given = Worth::Reward;
                 }
             }
-            self.lower_price(turn, party, good, |old| (old - due).max(0));
+            self.lower_price(turn, each, good, |old| (old - due).max(0));
             if taken > 0 {
-                self.amend(turn, party, Mark::Paid.key(), |_| 1);
+                self.change_mark(turn, each, Mark::Paid.key(), |_| 1);
             }
         }
     }
 
     /// Notes a reward that the world lacks, which only a quest that has taken nothing may skip.
     pub(super) fn note_undelivered(&self, turn: &mut Turn<'_>, quest: i32) {
-        for party in self.parties(turn, quest) {
-            self.bill(turn, party).is_undelivered = true;
+        for each in self.with_leaders(turn, quest) {
+            self.bill(turn, each).is_undelivered = true;
         }
     }
 
@@ -189,9 +200,9 @@ impl QuestRunner<'_> {
     pub(super) fn settle_bills<'c>(&mut self, turn: &mut Turn<'c>) -> TurnResult<'c> {
         // This comes last, since a leader may take its price after it has started the other quest.
         for id in Vec::from_iter(turn.bills.keys().copied()) {
-            let parties = self.parties(turn, id);
-            if parties.into_iter().any(|party| self.bill(turn, party).count_of(Mark::Paid) > 0) {
-                self.amend(turn, id, Mark::Paid.key(), |_| 1);
+            let quests = self.with_leaders(turn, id);
+            if quests.into_iter().any(|each| self.bill(turn, each).count_of(Mark::Paid) > 0) {
+                self.change_mark(turn, id, Mark::Paid.key(), |_| 1);
             }
         }
         for (id, bill) in std::mem::take(&mut turn.bills) {

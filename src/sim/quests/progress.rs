@@ -10,7 +10,7 @@ use crate::sim::character::Character;
 
 const DAY_MS: i64 = 86_400_000;
 
-/// What is kept among a quest's tallies beside them. The keys are stored, so they never change.
+/// A note that is stored among a quest's tallies. The keys are stored, so they never change.
 #[derive(Clone, Copy)]
 pub(super) enum Mark<'a> {
     /// The state's actions have yet to run.
@@ -67,7 +67,7 @@ impl QuestProgress {
         !self.tallies.is_empty() && self.tally(&Mark::Due.key()) > 0
     }
 
-    /// A day ends at midnight UTC.
+    /// Returns how often the quest was done on the day of `now_ms`. A day ends at midnight UTC.
     pub(super) fn done_on_the_day_of(&self, now_ms: i64) -> i32 {
         if self.done_at_ms.div_euclid(DAY_MS) == now_ms.div_euclid(DAY_MS) {
             self.done_today
@@ -76,7 +76,8 @@ impl QuestProgress {
         }
     }
 
-    /// Only a state called `end` has rules that outlive the quest.
+    /// Says whether the state's rules apply. Only a state called `end` has rules that outlive the
+    /// quest.
     pub(super) fn obeys_rules(&self) -> bool {
         !self.is_finished || self.state == END
     }
@@ -115,7 +116,8 @@ impl<'c, 'p> Position<'c, 'p> {
 }
 
 impl Character {
-    /// Progress in a quest or a state that the world lacks is passed over, and so kept.
+    /// Returns where the character is in each quest. Progress in a quest or a state that the world
+    /// lacks is passed over, and so kept.
     pub(super) fn positions<'c>(
         &self,
         quests: &'c Quests,
@@ -124,8 +126,9 @@ impl Character {
         records.filter_map(|(id, progress)| Position::of(quests.playable(*id)?, progress))
     }
 
-    /// Whether a quest in which this NPC has a part is under way, but its script or state is gone.
-    pub(super) fn is_stranded(&self, quests: &Quests, npc: i32) -> bool {
+    /// Says whether a quest in which this NPC has a part is under way, but its script or state is
+    /// gone.
+    pub(super) fn has_lost_quest(&self, quests: &Quests, npc: i32) -> bool {
         let speaks = |quest: &Quest| quest.states.iter().any(|it| it.speakers().contains(&npc));
         self.holdings.belongings().quests.iter().any(|(id, progress)| {
             let is_under_way = !progress.is_finished && !progress.state.is_empty();
@@ -168,7 +171,7 @@ impl QuestRunner<'_> {
     }
 
     /// Moves a quest now, and leaves the state's actions until they can run.
-    pub(super) fn put_off(&mut self, quest: i32, state: &str) {
+    pub(super) fn move_later(&mut self, quest: i32, state: &str) {
         self.change_progress(quest, |progress| {
             progress.move_to(state);
             progress.set_tally(Mark::Due.key(), 1);

@@ -1,4 +1,4 @@
-//! Whether a condition holds, and so what a quest has to do next.
+//! Decides whether a condition holds, and so what a quest has to do next.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::content::{Content, Spot};
 use crate::records::{QuestProgress, Tally};
 use crate::sim::character::Character;
 
-/// What a condition counts, and how many it wants.
+/// Returns what a condition counts, and how many it wants.
 pub(super) fn counted(condition: &Condition) -> Option<(Tally, i32)> {
     match *condition {
         Condition::KilledNpcs { npc, count } => Some((Tally::NpcsKilled(npc), count)),
@@ -22,8 +22,9 @@ pub(super) fn counted(condition: &Condition) -> Option<(Tally, i32)> {
     }
 }
 
-/// Whether firing leaves it holding in the same state, so that it must not fire again yet.
-pub(super) fn lingers(rule: &Rule) -> bool {
+/// Says whether a rule still holds in the same state after it fires, so that it must not fire again
+/// yet.
+pub(super) fn stays_true(rule: &Rule) -> bool {
     !rule.action.is_a_move() && !is_an_answer(rule) && counted(&rule.condition).is_none()
 }
 
@@ -31,11 +32,11 @@ fn is_an_answer(rule: &Rule) -> bool {
     matches!(rule.condition, Condition::Link(_) | Condition::TalkedTo(_))
 }
 
-/// A character, as conditions see it.
+/// The facts about a character that conditions are tested against.
 pub(super) struct Facts<'c, 'p> {
     content: &'c Content,
     pub character: &'p Character,
-    /// Where it is, or where a script has just sent it.
+    /// The spot where the character is, or where a script has just sent it.
     spot: Spot,
     now_ms: i64,
 }
@@ -106,11 +107,12 @@ impl<'c> Facts<'c, '_> {
         Some(failed.filter_map(|rule| rule.condition.counts(false)).collect())
     }
 
-    /// The first thing that any of its quests is ready to do, apart from those that are `resting`.
-    pub fn next_trigger(&self, resting: &BTreeSet<i32>) -> Option<(&'c Quest, Trigger<'c>)> {
+    /// Returns the first thing that any of the character's quests is ready to do, apart from the
+    /// quests that are `skipped`.
+    pub fn next_trigger(&self, skipped: &BTreeSet<i32>) -> Option<(&'c Quest, Trigger<'c>)> {
         let positions = self.character.positions(&self.content.quests);
-        let mut awake = positions.filter(|position| !resting.contains(&position.quest.id));
-        awake.find_map(|position| Some((position.quest, self.trigger_at(position)?)))
+        let mut active = positions.filter(|position| !skipped.contains(&position.quest.id));
+        active.find_map(|position| Some((position.quest, self.trigger_at(position)?)))
     }
 
     fn trigger_at(
@@ -124,7 +126,7 @@ impl<'c> Facts<'c, '_> {
             !progress.is_finished || progress.obeys_rules() && rule.action != Action::End
         };
         state.rules.iter().filter(is_in_force).find_map(|rule| {
-            let has_fired = lingers(rule) && progress.tally(&Mark::Fired(rule).key()) > 0;
+            let has_fired = stays_true(rule) && progress.tally(&Mark::Fired(rule).key()) > 0;
             match (self.meets(&rule.condition, progress), has_fired) {
                 (true, false) => Some(Trigger::Fire(rule)),
                 (false, true) => Some(Trigger::Rearm(rule)),

@@ -16,13 +16,14 @@ use crate::records::QuestProgress;
 use crate::sim::npc::Npcs;
 use crate::sim::scene::{Outcome, Refusal};
 
-/// In one NPC's list, so that it fits a packet beside the longest dialog.
+/// An NPC lists at most this many quests, so that they fit a packet beside the longest dialog.
 const MAX_LISTED: usize = 100;
 
 /// The dialog that a player is looking at. It can be answered once.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Page {
-    host: Speaker,
+    #[serde(rename = "host")]
+    speaker: Speaker,
     pub quest: i32,
     links: BTreeSet<i32>,
 }
@@ -38,7 +39,7 @@ struct Speaker {
 impl Page {
     /// Returns its script and its NPC's behaviour id, as a version of the world has them.
     pub fn source_in<'c>(&self, content: &'c Content) -> (Option<&'c Quest>, Option<i32>) {
-        let behavior = content.npcs.get(&self.host.kind).map(|kind| kind.record.behavior_id);
+        let behavior = content.npcs.get(&self.speaker.kind).map(|kind| kind.record.behavior_id);
         (content.quests.get(self.quest), behavior)
     }
 }
@@ -47,13 +48,13 @@ impl Page {
 struct DialogLine<'c> {
     speech: Speech,
     words: &'c str,
-    /// What the conditions that chose it have counted.
+    /// The prices counted by the conditions that chose this line.
     prices: Vec<Price>,
 }
 
 impl Facts<'_, '_> {
-    /// What an NPC has to say. An `if` is tried now, so that no dialog need be stored.
-    fn lines<'c>(&self, position: Position<'c, '_>, speaker: i32) -> Vec<DialogLine<'c>> {
+    /// Returns what an NPC has to say. An `if` is tried now, so that no dialog need be stored.
+    fn lines<'c>(&self, position: Position<'c, '_>, behavior: i32) -> Vec<DialogLine<'c>> {
         let (mut lines, mut has_held, mut counted) = (Vec::new(), false, Vec::new());
         for step in &position.state.steps {
             if step.is_alternative && has_held {
@@ -69,7 +70,7 @@ impl Facts<'_, '_> {
                 }
             }
             if let Action::Say { npc, speech, text } = &step.action
-                && *npc == speaker
+                && *npc == behavior
             {
                 let is_guarded = step.condition.is_some() || step.is_alternative;
                 let prices = if is_guarded { counted.clone() } else { Vec::new() };
@@ -79,50 +80,50 @@ impl Facts<'_, '_> {
         lines
     }
 
-    fn has_dialog(&self, position: Position<'_, '_>, speaker: i32) -> bool {
+    fn has_dialog(&self, position: Position<'_, '_>, behavior: i32) -> bool {
         !position.progress.is_due()
-            && self.lines(position, speaker).iter().any(|line| line.speech != Speech::Chat)
+            && self.lines(position, behavior).iter().any(|line| line.speech != Speech::Chat)
     }
 
     /// Returns what was counted to offer a link, or OK, or `None` if it is not on offer now.
     fn offer(
         &self,
         position: Position<'_, '_>,
-        speaker: i32,
+        behavior: i32,
         link: Option<i32>,
     ) -> Option<Vec<Price>> {
         let wanted = link.map_or(Speech::Page, Speech::Link);
-        let mut lines = self.lines(position, speaker).into_iter().filter(|it| it.speech == wanted);
+        let mut lines = self.lines(position, behavior).into_iter().filter(|it| it.speech == wanted);
         let prices = match link {
             Some(_) => lines.next()?.prices,
             None => lines.flat_map(|line| line.prices).collect(),
         };
-        self.has_dialog(position, speaker).then_some(prices)
+        self.has_dialog(position, behavior).then_some(prices)
     }
 }
 
 impl QuestRunner<'_> {
-    pub(super) fn talk_of_quests(&mut self, npcs: &Npcs, index: i32, wanted: i32) -> Outcome {
+    pub(super) fn talk(&mut self, npcs: &Npcs, index: i32, wanted: i32) -> Outcome {
         let kind = npcs.to_talk_to(self.scene.player(self.session)?, index, NpcType::Quest)?;
-        let host = Speaker { index, kind, behavior: npcs.find(index)?.kind.record.behavior_id };
+        let speaker = Speaker { index, kind, behavior: npcs.find(index)?.kind.record.behavior_id };
         self.scene.can_save()?;
         self.follow_rules();
         let content = self.scene.content.clone();
         if let Some(own) =
-            content.quests.offered_by(host.behavior).find(|it| it.id == host.behavior)
+            content.quests.offered_by(speaker.behavior).find(|it| it.id == speaker.behavior)
         {
             self.start_in_person(own);
         }
-        if self.scene.character(self.session)?.is_stranded(&content.quests, host.behavior) {
+        if self.scene.character(self.session)?.has_lost_quest(&content.quests, speaker.behavior) {
             self.scene.notify(self.session, &notice::quest_lacks_content());
         }
-        let listed = self.quests_on_offer(host.behavior)?;
+        let listed = self.quests_on_offer(speaker.behavior)?;
         let preferred = Some(wanted).filter(|id| *id != 0 && listed.contains(id));
         let Some(quest) = preferred.or(listed.first().copied()) else {
-            return self.chat_of_quests(host, None);
+            return self.say_chat_lines(speaker, None);
         };
         self.start_in_person(content.quests.playable(quest).ok_or(Refusal::Ignored)?);
-        self.show_page(host, quest)
+        self.show_page(speaker, quest)
     }
 
     fn start_in_person(&mut self, quest: &Quest) {
@@ -135,31 +136,32 @@ impl QuestRunner<'_> {
         }
     }
 
-    /// Returns the quests for which an NPC has a dialog, or would once they began. The most pressing is first.
-    fn quests_on_offer(&self, speaker: i32) -> Outcome<Vec<i32>> {
+    /// Returns the quests for which an NPC has a dialog, or would once they began. The most
+    /// pressing is first.
+    fn quests_on_offer(&self, behavior: i32) -> Outcome<Vec<i32>> {
         let (quests, facts) = (
             &self.scene.content.quests,
             self.facts(&self.scene.content, None).ok_or(Refusal::Missing)?,
         );
         let progress = &QuestProgress::default();
-        // Its own has had its chance to begin.
+        // The quest with the NPC's own id has already had its chance to begin.
         let new =
-            quests.offered_by(speaker).filter(|it| it.id != speaker && !self.has_begun(it.id));
+            quests.offered_by(behavior).filter(|it| it.id != behavior && !self.has_begun(it.id));
         let new = new.filter_map(|quest| Some(Position { quest, state: quest.start()?, progress }));
         let positions = facts.character.positions(quests).chain(new);
-        let mut listed = Vec::from_iter(positions.filter(|it| facts.has_dialog(*it, speaker)));
-        listed.sort_by_key(|it| (it.progress.is_finished, it.quest.id != speaker));
+        let mut listed = Vec::from_iter(positions.filter(|it| facts.has_dialog(*it, behavior)));
+        listed.sort_by_key(|it| (it.progress.is_finished, it.quest.id != behavior));
         Ok(listed.iter().take(MAX_LISTED).map(|position| position.quest.id).collect())
     }
 
-    fn show_page(&mut self, host: Speaker, quest: i32) -> Outcome {
+    fn show_page(&mut self, speaker: Speaker, quest: i32) -> Outcome {
         self.require_presence()?;
-        self.chat_of_quests(host, Some(quest))?;
+        self.say_chat_lines(speaker, Some(quest))?;
         let content = &self.scene.content;
         let (quests, facts) = (&content.quests, self.facts(content, None).ok_or(Refusal::Missing)?);
         let position = self.position_in(content, quest);
-        let position = position.filter(|it| facts.has_dialog(*it, host.behavior));
-        let mut lines = facts.lines(position.ok_or(Refusal::Ignored)?, host.behavior);
+        let position = position.filter(|it| facts.has_dialog(*it, speaker.behavior));
+        let mut lines = facts.lines(position.ok_or(Refusal::Ignored)?, speaker.behavior);
         // Clients show the links under the last page.
         lines.sort_by_key(|line| line.speech != Speech::Page);
         // EndlessClient disconnects at a dialog that has only links.
@@ -176,23 +178,23 @@ impl QuestRunner<'_> {
                 }
                 _ => return None,
             };
-            let line = facts.character.addressed(words, MAX_TEXT_CHARS);
+            let line = facts.character.personalize(words, MAX_TEXT_CHARS);
             Some(DialogEntry { entry_type, entry_type_data, line })
         };
         let dialog_entries = lines.into_iter().filter_map(entry).collect();
-        let others = self.quests_on_offer(host.behavior)?.into_iter().filter(|id| *id != quest);
+        let others = self.quests_on_offer(speaker.behavior)?.into_iter().filter(|id| *id != quest);
         let listed = [quest].into_iter().chain(others).filter_map(|id| quests.get(id));
         let quest_entries = listed
             .map(|it| DialogQuestEntry { quest_id: it.id, quest_name: it.name.clone() })
             .collect();
 
-        self.questing.page = Some(Page { host, quest, links });
+        self.questing.page = Some(Page { speaker, quest, links });
         self.questing.pages_shown = self.questing.pages_shown.wrapping_add(1);
         let nth = self.questing.pages_shown;
         let dialog = QuestDialogServerPacket {
-            behavior_id: host.behavior,
+            behavior_id: speaker.behavior,
             quest_id: quest,
-            session_id: self.scene.open_nth_dialog(self.session, host.kind, nth)?,
+            session_id: self.scene.open_nth_dialog(self.session, speaker.kind, nth)?,
             dialog_id: 0,
             quest_entries,
             dialog_entries,
@@ -202,12 +204,12 @@ impl QuestRunner<'_> {
     }
 
     /// Has an NPC say the chat lines of one quest, or of the first that has any, to this player alone.
-    fn chat_of_quests(&mut self, host: Speaker, quest: Option<i32>) -> Outcome {
+    fn say_chat_lines(&mut self, speaker: Speaker, quest: Option<i32>) -> Outcome {
         let facts = self.facts(&self.scene.content, None).ok_or(Refusal::Missing)?;
         let chat = |position| {
-            let lines = facts.lines(position, host.behavior).into_iter();
+            let lines = facts.lines(position, speaker.behavior).into_iter();
             let chat = lines.filter(|line| line.speech == Speech::Chat);
-            Vec::from_iter(chat.map(|line| facts.character.addressed(line.words, MAX_TEXT_CHARS)))
+            Vec::from_iter(chat.map(|line| facts.character.personalize(line.words, MAX_TEXT_CHARS)))
         };
         let positions = facts.character.positions(&self.scene.content.quests);
         let positions = positions.filter(|position| quest.is_none_or(|id| id == position.quest.id));
@@ -215,7 +217,7 @@ impl QuestRunner<'_> {
         for message in messages.unwrap_or_default() {
             // EndlessClient does not know `Quest_Report`.
             self.scene
-                .send(self.session, &NpcDialogServerPacket { npc_index: host.index, message });
+                .send(self.session, &NpcDialogServerPacket { npc_index: speaker.index, message });
         }
         Ok(())
     }
@@ -228,14 +230,14 @@ impl QuestRunner<'_> {
         self.require_presence()?;
         let is_asked =
             |page: &mut Page| page.quest == quest && link.is_none_or(|it| page.links.contains(&it));
-        let Page { host, .. } =
+        let Page { speaker, .. } =
             self.questing.page.take_if(is_asked).ok_or_else(notice::not_open)?;
         let content = self.scene.content.clone();
         let position = self.position_in(&content, quest).filter(|it| it.progress.obeys_rules());
         let position @ Position { quest: script, state, .. } = position.ok_or(Refusal::Ignored)?;
         let facts = self.facts(&content, None).ok_or(Refusal::Missing)?;
-        let prices = facts.offer(position, host.behavior, link).ok_or_else(notice::not_open)?;
-        let answer = link.map_or(Condition::TalkedTo(host.behavior), Condition::Link);
+        let prices = facts.offer(position, speaker.behavior, link).ok_or_else(notice::not_open)?;
+        let answer = link.map_or(Condition::TalkedTo(speaker.behavior), Condition::Link);
         let rule = state.rules.iter().find(|it| it.condition == answer).ok_or(Refusal::Ignored)?;
         self.take_turn(Some((script, Trigger::Answer(rule, &prices))))?;
         // A rule that ends the quest where it stands has nothing new to say.
@@ -244,7 +246,7 @@ impl QuestRunner<'_> {
         {
             return Ok(());
         }
-        self.show_page(host, quest)
+        self.show_page(speaker, quest)
     }
 
     fn position_in<'c>(&self, content: &'c Content, quest: i32) -> Option<Position<'c, '_>> {

@@ -16,20 +16,20 @@ use crate::content::quest::{Price, Quest, Rule, State};
 use crate::content::{Content, Spot};
 use crate::sim::scene::Scene;
 
-/// States entered and rules fired. It also bounds the depth of the stack.
+/// A turn may enter states and fire rules this many times. That also bounds the depth of the stack.
 const MAX_MOVES: usize = 200;
 const MAX_ACTIONS: usize = 2000;
 
-/// Each leaves out the quests that spoilt the one before.
+/// A turn is rehearsed at most this often, each time without the quests that spoilt the last try.
 const MAX_REHEARSALS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) enum Trigger<'c> {
     Enter(&'c State),
     Fire(&'c Rule),
-    /// With what was counted to put that answer on offer.
+    /// The player has answered a dialog. The prices are those counted to put that answer on offer.
     Answer(&'c Rule, &'c [Price]),
-    /// One that has fired no longer holds, and so may fire again.
+    /// A rule that has fired no longer holds, and so may fire again.
     Rearm(&'c Rule),
 }
 
@@ -37,7 +37,8 @@ pub(super) enum Trigger<'c> {
 pub(super) enum Obstacle<'c> {
     Loop(Vec<&'c Quest>),
     HeldUp(&'c Quest, Notice),
-    /// Its price is gone, and its step only takes, speaks and resets. It is made without the words.
+    /// The quest's price is gone, and its step only takes, speaks and resets. The step is made
+    /// without its hints and sounds.
     GivenUp(&'c Quest),
 }
 
@@ -45,17 +46,18 @@ pub(super) type TurnResult<'c> = Result<(), Obstacle<'c>>;
 
 pub(super) struct Turn<'c> {
     pub content: &'c Content,
-    pub resting: &'c BTreeSet<i32>,
+    /// The quests that this turn leaves alone, since they loop or are held up.
+    pub skipped: &'c BTreeSet<i32>,
     /// The quests that are being given up without their price, and so show no hint or sound.
     pub quitting: &'c BTreeSet<i32>,
     /// The quest that the player is dealing with in person.
     pub prompted: Option<i32>,
-    /// By quest.
+    /// How many moves each quest has made.
     moves: BTreeMap<i32, usize>,
     actions: usize,
     /// Only the last warp is made, but rules see each at once, as in EOSERV.
     pub sent_to: Option<Spot>,
-    /// By quest.
+    /// What each quest has counted, taken and given.
     pub bills: BTreeMap<i32, Bill>,
 }
 
@@ -66,7 +68,7 @@ impl<'c> Turn<'c> {
         if self.moves.values().sum::<usize>() <= MAX_MOVES && self.actions <= MAX_ACTIONS {
             return Ok(());
         }
-        // Those that merely set the loop off have made few of the moves.
+        // The quests that merely set the loop off have made few of the moves.
         let most = self.moves.values().copied().max().unwrap_or(0);
         let busy = self.moves.iter().filter(|(_, moves)| **moves * 4 >= most);
         Err(Obstacle::Loop(busy.filter_map(|(id, _)| self.content.quests.get(*id)).collect()))
@@ -74,7 +76,8 @@ impl<'c> Turn<'c> {
 }
 
 impl QuestRunner<'_> {
-    /// Whatever has to wait is still there to be found at the player's next step.
+    /// Says whether quests can move now. Whatever has to wait is found again at the player's next
+    /// step.
     pub(super) fn can_take_a_turn(&self) -> bool {
         let is_here = self.scene.player(self.session).is_ok_and(|player| !player.is_warping);
         is_here && self.scene.map.id != NIRVANA && self.scene.can_save().is_ok()
@@ -97,12 +100,12 @@ impl QuestRunner<'_> {
         prompt: Option<(&Quest, Trigger<'_>)>,
     ) -> Result<(), Notice> {
         let (content, prompted) = (self.scene.content.clone(), prompt.map(|(quest, _)| quest.id));
-        let mut resting = self.questing.stopped.clone();
-        resting.retain(|quest| Some(*quest) != prompted);
+        let mut skipped = self.questing.stopped.clone();
+        skipped.retain(|quest| Some(*quest) != prompted);
         let mut quitting = BTreeSet::new();
         for _ in 0..MAX_REHEARSALS {
             let play =
-                |runner: &mut QuestRunner<'_>| runner.play(&content, &resting, &quitting, prompt);
+                |runner: &mut QuestRunner<'_>| runner.play(&content, &skipped, &quitting, prompt);
             let (quests, why, is_a_loop) = match self.rehearse(play) {
                 Some(Obstacle::Loop(quests)) => (quests, notice::quest_loops(), true),
                 Some(Obstacle::HeldUp(quest, why)) => (vec![quest], why, false),
@@ -113,7 +116,7 @@ impl QuestRunner<'_> {
                 None => {
                     let played = play(self);
                     debug_assert!(played.is_ok(), "a turn went otherwise than its rehearsal");
-                    self.conclude(&resting, played.ok().flatten());
+                    self.conclude(&skipped, played.ok().flatten());
                     return Ok(());
                 }
             };
@@ -129,7 +132,7 @@ impl QuestRunner<'_> {
                 return Err(why);
             }
             self.hold_up(&quests, &why, is_a_loop);
-            resting.extend(quests);
+            skipped.extend(quests);
         }
         Err(notice::quest_must_wait())
     }
@@ -143,9 +146,9 @@ impl QuestRunner<'_> {
         }
     }
 
-    fn conclude(&mut self, resting: &BTreeSet<i32>, sent_to: Option<Spot>) {
-        self.questing.stopped.retain(|quest| resting.contains(quest));
-        self.questing.held_up.retain(|quest| resting.contains(quest));
+    fn conclude(&mut self, skipped: &BTreeSet<i32>, sent_to: Option<Spot>) {
+        self.questing.stopped.retain(|quest| skipped.contains(quest));
+        self.questing.held_up.retain(|quest| skipped.contains(quest));
         if let Some(to) = sent_to {
             let sent = self.scene.send_to(self.session, to, WarpEffect::None);
             self.scene.explain(self.session, sent);
@@ -174,13 +177,13 @@ impl QuestRunner<'_> {
     fn play<'c>(
         &mut self,
         content: &'c Content,
-        resting: &'c BTreeSet<i32>,
+        skipped: &'c BTreeSet<i32>,
         quitting: &'c BTreeSet<i32>,
         mut prompt: Option<(&'c Quest, Trigger<'c>)>,
     ) -> Result<Option<Spot>, Obstacle<'c>> {
         let mut turn = Turn {
             content,
-            resting,
+            skipped,
             quitting,
             prompted: prompt.map(|(quest, _)| quest.id),
             moves: BTreeMap::new(),
@@ -189,7 +192,7 @@ impl QuestRunner<'_> {
             bills: BTreeMap::new(),
         };
         while let Some((quest, trigger)) =
-            prompt.take().or_else(|| self.facts(content, turn.sent_to)?.next_trigger(resting))
+            prompt.take().or_else(|| self.facts(content, turn.sent_to)?.next_trigger(skipped))
         {
             match trigger {
                 Trigger::Enter(state) => self.enter(&mut turn, quest, state)?,

@@ -25,7 +25,8 @@ pub struct Rerun {
 }
 
 impl Rerun {
-    /// Its time counts from `started_ms`. `None` if the snapshot is not of this map and content.
+    /// Restores a map, whose time counts from `started_ms`. Returns `None` if the snapshot is not
+    /// of this map and content.
     pub fn new(
         content: Arc<Content>,
         map: i32,
@@ -38,7 +39,7 @@ impl Rerun {
         Some(Self { narrator: Narrator::new(&sim), sim, started_ms, ticks: 0 })
     }
 
-    /// Gives the lines that the step adds to the story.
+    /// Handles an input, and returns the lines that it adds to the story.
     pub fn step(&mut self, now_ms: i64, input: Input) -> Vec<String> {
         self.ticks += u64::from(matches!(input, Input::Tick));
         self.sim.scene.story = Some(Vec::new());
@@ -69,7 +70,7 @@ impl Rerun {
         self.ticks
     }
 
-    /// Of its last step.
+    /// Returns the time of the last step, in seconds from the start.
     pub fn seconds(&self) -> f64 {
         self.seconds_at(self.sim.scene.now_ms)
     }
@@ -78,7 +79,7 @@ impl Rerun {
         at_ms.saturating_sub(self.started_ms).max(0) as f64 / 1000.0
     }
 
-    /// The map as lines of text.
+    /// Draws the map as lines of text.
     pub fn picture(&self, frame: &Frame<'_>) -> Vec<String> {
         let (map, ticks) = (&self.sim.scene.map, self.ticks);
         let title =
@@ -88,7 +89,7 @@ impl Rerun {
     }
 }
 
-/// Names come from a file, and must not be able to drive the terminal.
+/// Replaces control characters, since names come from a file and must not drive the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "?")
 }

@@ -1,26 +1,25 @@
-//! A map as text: two characters to a tile, and a line for everyone on it.
+//! Draws a map as text, with two characters to a tile and a line for everyone on it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use eolib::protocol::Coords;
 
-use super::story::{Narrator, because, npc_name};
+use super::story::{Narrator, npc_name, reason_in_words};
 use crate::content::map::Terrain;
 use crate::protocol::geometry::{at, distance, pair};
-
 use crate::sim::npc::Npc;
 use crate::sim::scene::Player;
 use crate::sim::{MapSim, SessionId};
 
-/// Taken by the row numbers.
+/// The row numbers take this many characters.
 const MARGIN: usize = 5;
 
 /// How much room a picture has.
 pub struct Frame<'a> {
-    /// In characters.
+    /// The width in characters.
     pub width: usize,
-    /// Rows of tiles, and then lines about those on them.
+    /// The most rows of tiles. `list_lines` is the most lines about those who stand on them.
     pub rows: usize,
     pub list_lines: usize,
     /// The character to keep in the middle, where the map is larger than the frame.
@@ -62,7 +61,7 @@ pub(super) fn draw(sim: &MapSim, narrator: &Narrator, frame: &Frame<'_>) -> Vec<
     lines
 }
 
-/// The one who is followed, or else someone in a fight, or else anyone.
+/// Returns the tile of the followed player, or else of one in a fight, or else of any.
 fn focus(sim: &MapSim, follow: Option<&str>) -> Coords {
     let is_followed = |player: &&Player| {
         follow.is_some_and(|name| name.eq_ignore_ascii_case(&player.character.name))
@@ -89,7 +88,8 @@ fn initial(name: &str) -> char {
         .map_or('?', |letter| letter.to_ascii_uppercase())
 }
 
-/// For each player, the first letter of their name that nobody before them has, or else any.
+/// Gives each player the first letter of their name that nobody before them has, or else any free
+/// one.
 fn letters(sim: &MapSim) -> BTreeMap<SessionId, char> {
     let mut letters = BTreeMap::new();
     for (session, player) in sim.scene.players.iter() {
@@ -133,6 +133,6 @@ fn describe(sim: &MapSim, narrator: &Narrator, npc: &Npc) -> String {
         npc.hp,
         npc.kind.max_hp(),
         target.unwrap_or_default(),
-        because(npc.decision.reason)
+        reason_in_words(npc.decision.reason)
     )
 }

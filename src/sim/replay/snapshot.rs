@@ -17,8 +17,9 @@ use crate::sim::town::marriage::Chapel;
 use crate::sim::town::music::Jukebox;
 use crate::sim::{Dice, MapSim, SessionId};
 
-/// Old recordings must keep opening: give a new field, here or in any part, `#[serde(default)]`,
-/// and rename none. If it is skipped while at its default, their hashes still match too.
+/// The state of a map. Old recordings must keep opening, so give a new field, here or in any part,
+/// `#[serde(default)]`, and rename none. If it is skipped while at its default, their hashes still
+/// match too.
 #[derive(Serialize, Deserialize)]
 pub struct Snapshot<'a> {
     now_ms: i64,

@@ -1,4 +1,4 @@
-//! A fight in words.
+//! Tells what happens on a map in words.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ const MAX_NAMES: usize = 65_536;
 
 pub(super) struct Narrator {
     names: BTreeMap<SessionId, String>,
-    /// By NPC, so that what it goes on doing is told once.
+    /// The reason last told of each NPC, so that what it goes on doing is told once.
     last_told: BTreeMap<i32, Reason>,
 }
 
@@ -20,13 +20,13 @@ pub(super) fn npc_name(sim: &MapSim, index: i32) -> String {
     format!("{} {index}", sim.npcs.get(index).map_or("NPC", |npc| &npc.kind.record.name))
 }
 
-/// "blocked, H6".
-pub(super) fn because(reason: Reason) -> String {
+/// Words a reason with the label of its rule, as in "blocked, H6".
+pub(super) fn reason_in_words(reason: Reason) -> String {
     let (rule, words) = reason.explain();
     format!("{words}, {rule}")
 }
 
-/// What it does to its target for this reason, where no blow would tell of it.
+/// Returns what an NPC does to its target for this reason, where no blow would tell of it.
 fn verb_for(reason: Reason) -> Option<&'static str> {
     Some(match reason {
         Reason::Grudge | Reason::Closest | Reason::Route => "chases",
@@ -73,7 +73,7 @@ impl Narrator {
         }
     }
 
-    /// `sim` is as the step left it. `None` for what is not worth a line.
+    /// Words an event, or returns `None` if it is not worth a line. `sim` is as the step left it.
     pub fn tell(&mut self, sim: &MapSim, event: StoryEvent) -> Option<String> {
         let who = |index| npc_name(sim, index);
         let ability = |index, aim| Some(&sim.npcs.get(index)?.ability(aim)?.name);
@@ -116,7 +116,7 @@ impl Narrator {
                     "{} {}: {}",
                     who(npc),
                     self.news(npc, former, decision)?,
-                    because(decision.reason)
+                    reason_in_words(decision.reason)
                 )
             }
             StoryEvent::Struck { npc, player, aim, damage, critical, hp } => {
@@ -173,7 +173,7 @@ impl Narrator {
             }
             _ if last_told == Some(reason) => return None,
             (_, Some(same)) => format!("{} {}", verb_for(reason)?, self.name(same)),
-            // Only after a fight, or every idle NPC would open the story.
+            // This is told only after a fight, or every idle NPC would open the story.
             _ if last_told.is_some() && matches!(reason, Reason::AtHome | Reason::Patrol) => {
                 "is back".into()
             }

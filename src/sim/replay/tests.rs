@@ -2,22 +2,22 @@ use eolib::protocol::Direction;
 
 use super::*;
 use crate::sim::{Action, SessionId};
-use crate::testing::game::{START_MS, TestGame};
 use crate::testing::kit::{GOLD, TestWorld};
+use crate::testing::kit::{START_MS, TestGame};
 
 const HOUND: &str = "name = 'Hound', type = 'aggressive', hp = 50, min_damage = 2, max_damage = 2, brain = 'hunter'";
 
 const WHOLE: Frame<'_> =
     Frame { width: usize::MAX, rows: usize::MAX, list_lines: usize::MAX, follow: None };
 
-/// A rerun from a snapshot that has been through bytes.
+/// Makes a rerun from a snapshot that has been through bytes.
 fn copy_of(game: &TestGame) -> Rerun {
     let bytes = rmp_serde::to_vec_named(&game.map.snapshot()).unwrap();
     let snapshot = rmp_serde::from_slice(&bytes).unwrap();
     Rerun::new(game.map.scene.content.clone(), 1, snapshot, START_MS).unwrap()
 }
 
-/// Plays on the stage, and gives the story that a copy tells of the same inputs.
+/// Plays a game, and returns the story that a copy tells of the same inputs.
 fn story_of(game: &mut TestGame, play: impl FnOnce(&mut TestGame)) -> Vec<String> {
     let (mut copy, played) = (copy_of(game), game.inputs.len());
     play(game);
@@ -27,7 +27,7 @@ fn story_of(game: &mut TestGame, play: impl FnOnce(&mut TestGame)) -> Vec<String
     story.iter().map(|line| line.trim_start().to_owned()).collect()
 }
 
-/// Every brain and archetype round a wall, with real dice.
+/// Starts a fight with every brain and archetype round a wall, and real dice.
 fn melee() -> (TestGame, [SessionId; 2]) {
     let real = ["rules.spawn_radius", "rules.rest_chance", "formulas.hit_rate", "formulas.damage"];
     let mut setup = TestWorld::new().unset(&real).draw('#', (3..9).map(|y| (8, y)));

@@ -16,15 +16,15 @@ impl TestGame {
     }
 
     /// Takes an NPC off the map as if it had been killed, with no drop and no packet.
-    pub fn bury(&mut self, index: i32) {
+    pub fn despawn(&mut self, index: i32) {
         let (scene, npcs) = self.map.parts_mut();
-        npcs.bury(scene, index);
+        npcs.despawn(scene, index);
     }
 
     /// Makes a player an NPC's opponent from wherever they stand.
     pub fn provoke(&mut self, session: SessionId, index: i32, damage: i32) {
         let (now_ms, recover_ms) = (self.now_ms, self.map.scene().content.rules.npc_recover_ms);
-        self.npc(index).suffer(session, damage, now_ms, recover_ms);
+        self.npc(index).take_hit(session, damage, now_ms, recover_ms);
     }
 
     pub fn form_party(&mut self, members: &[SessionId]) {

@@ -46,7 +46,8 @@ fn a_kill_by_a_spell_gives_experience_and_a_drop() {
 
 #[test]
 fn a_cast_that_is_early_by_either_clock_stale_unchanted_or_broken_off_does_nothing() {
-    // By the client's clock and the server's, and what happens in between.
+    // Each case gives the wait by the client's clock and by the server's, and what happens in
+    // between.
     let damage = |claimed_ms: i32, real_ms, meanwhile: fn(&mut TestGame, SessionId)| {
         let (mut game, ann, _) = mage(TestWorld::town());
         game.act(ann, Action::Magic(Request::Chant { spell: SPARK, timestamp: 0 }));

@@ -20,7 +20,7 @@ fn blows(attacker: [(Var, i32); 3], target: [(Var, i32); 2], critical: bool) -> 
         .collect()
 }
 
-/// With the real formulas for damage and HP, and no misses.
+/// Builds a world with the real formulas for damage and HP, and no misses.
 fn real_damage() -> TestWorld {
     TestWorld::new().unset(&["formulas.damage", "formulas.hp"])
 }

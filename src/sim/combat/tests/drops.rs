@@ -4,7 +4,7 @@ use super::*;
 use crate::content::drops::{DropRow, DropTable};
 use crate::records::{Credit, Kill};
 use crate::sim::combat::kill::winning_row;
-use crate::testing::game::START_MS;
+use crate::testing::kit::START_MS;
 use crate::testing::kit::{FANG, GOLD};
 
 fn table(rates: &[i32]) -> DropTable {
@@ -26,8 +26,8 @@ fn winner(rates: &[i32], rolls: &[i32]) -> Option<i32> {
     winning_row(&table(rates), roll).map(|row| row.item)
 }
 
-/// An ox of 10 HP and 1,100 experience, with ann and bo beside it and cy looking on.
-/// Ann has dealt 9 of the damage.
+/// Starts a game with an ox of 10 HP and 1,100 experience. Ann and Bo are beside it, and Cy looks
+/// on. Ann has dealt 9 of the damage.
 fn wounded_ox(setup: TestWorld) -> (TestGame, [SessionId; 3]) {
     let ox = r#"name = "Ox", type = "passive", hp = 10, experience = 1100, drops = [{ item = "Fang", amount = 3, rate = 64000 }]"#;
     let mut game = setup.npc(ox).spawn_with("Ox", (5, 6), "speed = 7").start();
@@ -155,7 +155,7 @@ fn for_30_s_only_the_owner_can_take_it_even_across_a_relogin() {
 }
 
 #[test]
-fn a_level_needs_its_cube_times_133_1() {
+fn a_level_needs_its_cube_times_133_point_1() {
     let mut game = TestWorld::new().start();
     let ann = game.enter("ann", (5, 5));
     let mut total = 0;

@@ -7,5 +7,5 @@ use eolib::protocol::net::server::*;
 
 use crate::records::Change;
 use crate::sim::{Action, Departure, Mail, SessionId};
-use crate::testing::game::TestGame;
+use crate::testing::kit::TestGame;
 use crate::testing::kit::{TestWorld, assert_about};

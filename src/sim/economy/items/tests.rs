@@ -6,8 +6,8 @@ use crate::protocol::geometry::at;
 use crate::records::{Change, GroundRecord, Health, MapRecord};
 use crate::sim::ledger::MAX_STACK;
 use crate::sim::{Action, Mail, SessionId};
-use crate::testing::game::{START_MS, TestGame};
 use crate::testing::kit::{GOLD, RELIC, ROCK, TestWorld, seeded};
+use crate::testing::kit::{START_MS, TestGame};
 
 fn drop_here(item: i32, amount: i32) -> Action {
     Action::Drop { item, amount, tile: None }
@@ -17,7 +17,7 @@ fn amount(game: &mut TestGame, session: SessionId, item: i32) -> i32 {
     game.character(session).holdings.amount(item)
 }
 
-/// A map with one unprotected stack at (5, 5), whose index is 1.
+/// Starts a map with one unprotected stack at (5, 5), whose index is 1.
 fn with_stack(item: i32, amount: i32) -> TestGame {
     let stack = GroundRecord {
         serial: 7,

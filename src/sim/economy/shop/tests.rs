@@ -6,7 +6,7 @@ fn buy(dialog: i32, item: i32, amount: i32) -> Action {
     Action::Shop(Request::Buy { dialog, item, amount })
 }
 
-/// What Ann then has of gold and of the item.
+/// Makes a request of the shop, and returns what Ann then has of gold and of the item.
 fn after(items: &[(i32, i32)], item: i32, request: impl Fn(i32) -> Request) -> [i32; 2] {
     let (mut game, ann) = TestWorld::town().with_ann(items);
     let dialog = game.talk(ann, SMITH);

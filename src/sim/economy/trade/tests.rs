@@ -5,7 +5,7 @@ use crate::sim::ledger::MAX_STACK;
 use crate::testing::kit::prelude::*;
 
 /// Ann offers all her 100 gold and her sword, for Bo's 2 fangs.
-fn haggling(bos_gold: i32) -> (TestGame, SessionId, SessionId) {
+fn open_offers(bos_gold: i32) -> (TestGame, SessionId, SessionId) {
     let (mut game, ann) = TestWorld::town().with_ann(&[(GOLD, 100), (SWORD, 1), (RELIC, 1)]);
     let bo = game.enter_holding("bo", (5, 6), &[(FANG, 2), (GOLD, bos_gold)]);
     game.open_trade(ann, bo);
@@ -20,7 +20,7 @@ const GOODS: [i32; 3] = [GOLD, SWORD, FANG];
 
 #[test]
 fn a_swap_is_one_batch_and_both_wait_for_it() {
-    let (mut game, ann, bo) = haggling(1);
+    let (mut game, ann, bo) = open_offers(1);
     game.trade(ann, Agree(true));
     (game.batches, game.mail) = Default::default();
     game.trade(bo, Agree(true));
@@ -33,7 +33,7 @@ fn a_swap_is_one_batch_and_both_wait_for_it() {
 
 #[test]
 fn what_is_on_offer_cannot_be_spent_by_any_route() {
-    let (mut game, ann, bo) = haggling(1);
+    let (mut game, ann, bo) = open_offers(1);
     let spend: [fn(&mut TestGame, SessionId) -> Action; 10] = [
         |_, _| Action::Drop { item: GOLD, amount: 1, tile: None },
         |_, _| Action::Junk { item: GOLD, amount: 1 },
@@ -80,7 +80,7 @@ fn what_is_on_offer_cannot_be_spent_by_any_route() {
 #[test]
 fn a_change_withdraws_the_agreement_and_one_that_crosses_it_does_not_count() {
     for change in [Offer { item: GOLD, amount: 1 }, Retract { item: SWORD }] {
-        let (mut game, ann, bo) = haggling(1);
+        let (mut game, ann, bo) = open_offers(1);
         game.trade(bo, Agree(true));
         game.trade(ann, change);
         game.trade(ann, Agree(true));
@@ -106,7 +106,7 @@ fn leaving_walking_or_closing_ends_it_for_both_and_frees_the_offer() {
         |game, bo| game.trade(bo, Close),
     ];
     for ending in endings {
-        let (mut game, ann, bo) = haggling(1);
+        let (mut game, ann, bo) = open_offers(1);
         game.trade(bo, Agree(true));
         ending(&mut game, bo);
         game.trade(ann, Agree(true));
@@ -127,7 +127,7 @@ fn a_swap_that_cannot_be_finished_or_saved_moves_nothing() {
         |game, bo| game.act(bo, Action::PickUp { uid: 1 }),
     ];
     for trouble in troubles {
-        let (mut game, ann, bo) = haggling(MAX_STACK - 100);
+        let (mut game, ann, bo) = open_offers(MAX_STACK - 100);
         let cy = game.enter_holding("cy", (5, 7), &[(GOLD, 1)]);
         game.act(cy, Action::Drop { item: GOLD, amount: 1, tile: None });
         game.run(5000);
@@ -147,7 +147,7 @@ fn a_swap_that_cannot_be_finished_or_saved_moves_nothing() {
 
 #[test]
 fn a_refused_offer_leaves_the_old_one_standing() {
-    let (mut game, ann, _) = haggling(1);
+    let (mut game, ann, _) = open_offers(1);
     for (item, amount) in [(RELIC, 1), (GOLD, 0), (GOLD, -1), (FANG, 1), (999, 1)] {
         game.trade(ann, Offer { item, amount });
     }
@@ -160,7 +160,7 @@ fn a_refused_offer_leaves_the_old_one_standing() {
 
 #[test]
 fn a_trade_opens_only_for_two_free_players_in_view_of_whom_one_has_just_asked() {
-    let (mut game, ann, bo) = haggling(1);
+    let (mut game, ann, bo) = open_offers(1);
     let [cy, di, far] = [("cy", (6, 6)), ("di", (7, 7)), ("ed", (30, 30))]
         .map(|(name, tile)| game.enter(name, tile));
     for other in [ann, cy, far] {

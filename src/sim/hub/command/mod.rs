@@ -37,6 +37,7 @@ pub(crate) struct Author {
 /// The lines that answer a command, or the reason why it is refused.
 pub(crate) type CommandReply = Result<Vec<String>, String>;
 
+/// What the giver of a command must do next.
 pub(crate) enum Step {
     Done(CommandReply),
     Ask(Query, RunningCommand),

@@ -4,10 +4,10 @@ use eolib::protocol::net::server::*;
 use super::arguments::format_time;
 use super::*;
 use crate::sim::Mail;
-use crate::testing::game::TestGame;
+use crate::testing::kit::TestGame;
 use crate::testing::kit::TestWorld;
 
-/// With Ann, an admin of level 5, and Bo, a player.
+/// Starts a game with Ann, an admin of level 5, and Bo, a player.
 fn new_game() -> (TestGame, SessionId, SessionId) {
     let mut game = TestWorld::new().with_guild_hall().start_with_hub();
     let (ann, bo) = (game.join_as("ann", 5), game.join_as("bo", 0));

@@ -4,8 +4,8 @@ use eolib::protocol::net::server::{GuildReply::*, *};
 
 use crate::records::{Change, Health, SocietyChange};
 use crate::sim::{Mail, SessionId};
-use crate::testing::game::{PURSE, TestGame};
 use crate::testing::kit::{CANNOT_SAVE, GOLD, NOT_ENOUGH, NOT_OPEN, TestWorld};
+use crate::testing::kit::{PURSE, TestGame};
 
 const PRICE: i32 = 50_000;
 
@@ -24,7 +24,7 @@ fn owls() -> (TestGame, [SessionId; 4]) {
 }
 
 impl TestGame {
-    /// As saved, which must be as the hub has it.
+    /// Describes the guilds, after checking that the hub has them as they were saved.
     #[track_caller]
     fn guilds(&mut self) -> String {
         assert_eq!(self.saved(), self.hub().society);

@@ -5,7 +5,7 @@ use crate::content::Spot;
 use crate::protocol::TIMESTAMPS_PER_DAY;
 use crate::protocol::geometry::{ahead, at};
 use crate::sim::{Action, Mail, SessionId};
-use crate::testing::game::TestGame;
+use crate::testing::kit::TestGame;
 use crate::testing::kit::{GOLD, KEY, TestWorld};
 
 fn claim(

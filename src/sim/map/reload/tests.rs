@@ -5,11 +5,12 @@ use crate::protocol::geometry::{at, pair};
 
 use crate::records::{Change, MapRecord};
 use crate::sim::{Action, Input};
-use crate::testing::game::TestGame;
+use crate::testing::kit::TestGame;
 use crate::testing::kit::{FANG, GOLD, TestWorld};
 
 impl TestGame {
-    /// Name, tile and HP. Each must be on its own tile in the grid, and nobody else on any.
+    /// Returns each living NPC's name, tile and HP. Each must be on its own tile in the grid, and
+    /// nobody else on any.
     fn living(&self) -> Vec<(&str, (i32, i32), i32)> {
         let npcs = &self.map.npcs;
         let mut placed = Vec::from_iter(npcs.tiles.within(at(0, 0), 999));

@@ -9,7 +9,7 @@ use crate::protocol::{self, Raw};
 use crate::sim::combat::magic;
 use crate::sim::economy::{bank, chests, gear, shop, trade, training};
 use crate::sim::{Input, MapSim};
-use crate::testing::game::START_MS;
+use crate::testing::kit::START_MS;
 use crate::testing::kit::prelude::*;
 
 const DOOR: Coords = at(7, 7);
@@ -40,7 +40,7 @@ fn changes_the_map(game: &mut TestGame, session: SessionId, action: &Action) -> 
     game.map.state_hash() != before
 }
 
-/// Each works from (5, 5).
+/// Returns requests that each work from (5, 5).
 fn dealings_nearby() -> [Action; 10] {
     [
         Action::PickUp { uid: 1 },
@@ -146,7 +146,7 @@ fn no_kind_of_step_passes_a_wall_a_chest_an_npc_or_a_shut_door_or_skips_a_tile()
     for (step, (from, to, is_open)) in steps.into_iter().flat_map(|it| ways.map(|way| (it, way))) {
         let mut game = TestGame::new(&world, Default::default());
         let ann = game.enter("ann", from);
-        // Long enough to be let through another player.
+        // This wait is long enough to be let through another player.
         game.run(5000);
         game.act(ann, step(Direction::Down, to));
         assert_eq!((game.tile(ann) != from, game.warps()), (is_open, vec![]), "to {to:?}");

@@ -80,7 +80,7 @@ fn a_healer_needs_no_target_and_cannot_raise_the_dead() {
         game.enter("ann", (35, 35));
         game.npc(2).hp = 10;
         assert_eq!(game.next_act(1).1, Reason::Healing);
-        dies.then(|| game.bury(2));
+        dies.then(|| game.despawn(2));
         game.run(500);
         assert_eq!(game.npc(2).hp, if dies { 0 } else { 30 });
     }

@@ -15,7 +15,7 @@ fn slay(game: &mut TestGame, session: SessionId, index: i32) {
     game.run(500);
 }
 
-/// The indexes of the NPCs that a player was told are dead.
+/// Returns the indexes of the NPCs that a player was told are dead.
 fn deaths(game: &mut TestGame, session: SessionId) -> Vec<i32> {
     game.take::<NpcSpecServerPacket>(session)
         .iter()
@@ -23,8 +23,8 @@ fn deaths(game: &mut TestGame, session: SessionId) -> Vec<i32> {
         .collect()
 }
 
-/// Imps 1 and 2 beside king 3, and imp 4 beside king 5.
-fn two_courts(king: &str, imp: &str) -> TestWorld {
+/// Puts imps 1 and 2 beside king 3, and imp 4 beside king 5.
+fn two_bosses(king: &str, imp: &str) -> TestWorld {
     let setup = TestWorld::new()
         .npc(&format!("{IMP}{imp}"))
         .npc(&format!("name = 'King', type = 'passive', hp = 100{king}"));
@@ -42,7 +42,7 @@ fn two_courts(king: &str, imp: &str) -> TestWorld {
 
 #[test]
 fn each_living_child_of_that_boss_dies_once_and_leaves_nothing() {
-    let mut game = two_courts(", children = ['Imp']", "").start();
+    let mut game = two_bosses(", children = ['Imp']", "").start();
     let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (12, 12)));
     slay(&mut game, ann, 1);
     slay(&mut game, ann, 3);
@@ -57,7 +57,7 @@ fn each_living_child_of_that_boss_dies_once_and_leaves_nothing() {
 
 #[test]
 fn children_stay_dead_while_their_boss_is_and_come_back_with_it_once() {
-    let mut game = two_courts(", children = ['Imp']", "").start();
+    let mut game = two_bosses(", children = ['Imp']", "").start();
     let ann = game.enter("ann", (5, 5));
     slay(&mut game, ann, 3);
     game.run(200_000);
@@ -70,7 +70,7 @@ fn children_stay_dead_while_their_boss_is_and_come_back_with_it_once() {
 
 #[test]
 fn children_stay_dead_across_a_restart_with_their_boss() {
-    let setup = two_courts(", children = ['Imp']", "");
+    let setup = two_bosses(", children = ['Imp']", "");
     let mut game = setup.start();
     let ann = game.enter("ann", (5, 5));
     slay(&mut game, ann, 3);
@@ -87,7 +87,7 @@ fn children_stay_dead_across_a_restart_with_their_boss() {
 
 #[test]
 fn by_the_pubs_flags_children_die_with_the_maps_last_boss() {
-    let mut game = two_courts(", boss = true", ", child = true").spawn("Sheep", (20, 20)).start();
+    let mut game = two_bosses(", boss = true", ", child = true").spawn("Sheep", (20, 20)).start();
     let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (12, 12)));
     slay(&mut game, ann, 3);
     assert_eq!(living(&game), [1, 2, 4, 5, 6]);
@@ -99,7 +99,7 @@ fn by_the_pubs_flags_children_die_with_the_maps_last_boss() {
 #[test]
 fn a_list_of_children_replaces_the_flags_and_a_child_with_no_boss_is_a_plain_npc() {
     for king in [", boss = true, children = []", ""] {
-        let mut game = two_courts(king, ", child = true").start();
+        let mut game = two_bosses(king, ", child = true").start();
         let ann = game.enter("ann", (5, 5));
         slay(&mut game, ann, 3);
         slay(&mut game, ann, 5);
@@ -110,7 +110,7 @@ fn a_list_of_children_replaces_the_flags_and_a_child_with_no_boss_is_a_plain_npc
 #[test]
 fn children_join_their_own_bosss_fight() {
     for brain in ["", ", brain = 'hunter', sight = 1"] {
-        let mut game = two_courts(", children = ['Imp']", brain).start();
+        let mut game = two_bosses(", children = ['Imp']", brain).start();
         let ann = game.enter("ann", (9, 10));
         game.swing(ann, 3);
         game.run(ACT);
@@ -132,7 +132,8 @@ fn lich(brain: &str) -> (TestGame, SessionId) {
     (game, ann)
 }
 
-/// What it says, how far off it ends up, and its last blow, in 10 s after losing some HP.
+/// Takes HP from the boss and runs 10 s. Returns what it says, how far off it ends up, and its last
+/// blow.
 fn after_losing(game: &mut TestGame, ann: SessionId, hp: i32) -> (Vec<String>, f64, i32) {
     game.provoke(ann, 1, hp);
     game.run(10_000);
@@ -164,7 +165,7 @@ fn a_heal_does_not_undo_a_phase_until_the_fight_is_over_and_a_respawn_does() {
     game.leave(ann);
     game.run(100);
     assert_eq!(game.npc(1).phase, 1);
-    game.bury(1);
+    game.despawn(1);
     game.run(32_000);
     assert_eq!((game.npc(1).hp, game.npc(1).phase), (100, 0));
 }

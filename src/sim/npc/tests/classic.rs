@@ -8,7 +8,7 @@ fn opponents(game: &mut TestGame) -> Vec<(SessionId, i64)> {
     game.npc(1).opponents.iter().map(|opponent| (opponent.session, opponent.damage)).collect()
 }
 
-/// What NPC 1 would do, over many rolls.
+/// Returns what NPC 1 would do, over many rolls.
 fn intents(game: &TestGame, rolls: usize) -> Vec<Intent> {
     let mut dice = crate::sim::dice(1, 0, 0);
     let (npc, mut router) = (game.map.npcs.get(1).unwrap(), Router::default());

@@ -4,7 +4,7 @@ fn hound(keys: &str, tile: Tile) -> TestWorld {
     with(TestWorld::new(), "Hound", &format!("brain = 'hunter', {keys}"), tile)
 }
 
-/// A shopkeeper, who never moves.
+/// Adds a shopkeeper, who never moves.
 fn blocker(setup: TestWorld, tile: Tile) -> TestWorld {
     setup.spawn_with("Crier", tile, "speed = 7")
 }
@@ -125,7 +125,7 @@ fn it_follows_a_shortest_route_out_of_a_trap_that_holds_a_classic_npc() {
     let cup = || column(12, 7..=13).chain(row(8..=12, 7)).chain(row(8..=12, 13));
     let mut game = hound("sight = 10", (10, 10)).draw('#', cup()).start();
     let ann = game.enter("ann", (14, 10));
-    // 3 back, 4 to the side, 7 on, and 3 in.
+    // The route goes 3 back, 4 to the side, 7 on, and 3 in.
     assert_eq!(game.trail(1, 20).len(), 17);
     assert_eq!(game.victims(ann).len(), 3);
 
@@ -237,7 +237,7 @@ fn blocked_it_stops_remembers_the_blocker_and_waits_before_it_replans() {
         assert!(matches!(game.npc(1).decision.intent, Intent::Step(_)));
         game.now_ms - since_ms
     };
-    // The first act after 3 s, whatever the dice.
+    // This is the first act after 3 s, whatever the dice.
     assert_eq!([1, 2, 3].map(blocked), [3150; 3]);
 }
 

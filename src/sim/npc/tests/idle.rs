@@ -4,8 +4,8 @@ use super::*;
 use crate::protocol::geometry::DIRECTIONS;
 use crate::sim::{Input, dice};
 
-/// Every kind of deadline, and most of them off the beat of any act.
-fn brawl() -> TestGame {
+/// Starts a fight with every kind of deadline, most of which fall between acts.
+fn busy_fight() -> TestGame {
     let real = ["rules.spawn_radius", "rules.rest_chance", "formulas.hit_rate", "formulas.damage"];
     let mut setup = TestWorld::new()
         .unset(&real)
@@ -23,11 +23,11 @@ fn brawl() -> TestGame {
 }
 
 #[test]
-fn passing_over_calm_npcs_and_players_changes_no_state_at_any_tick() {
-    let (mut stages, mut luck) = ([brawl(), brawl()], dice(1, b'c', 0));
+fn passing_over_idle_npcs_and_players_changes_no_state_at_any_tick() {
+    let (mut games, mut rolls) = ([busy_fight(), busy_fight()], dice(1, b'c', 0));
     for tick in 0..2000 {
-        let (way, swings) = (DIRECTIONS[luck.random_range(0..4)], luck.random_ratio(1, 12));
-        for game in &mut stages {
+        let (way, swings) = (DIRECTIONS[rolls.random_range(0..4)], rolls.random_ratio(1, 12));
+        for game in &mut games {
             let ann = game.map.scene.players.keys().next().copied();
             let ann = ann.unwrap_or_else(|| game.enter("ann", (5, 5)));
             if swings {
@@ -36,12 +36,12 @@ fn passing_over_calm_npcs_and_players_changes_no_state_at_any_tick() {
                 game.input(Input::Leave(ann));
             }
         }
-        stages[1].map.npcs.idle.wake_all();
-        stages[1].map.scene.players.values_mut().for_each(drop);
-        stages.iter_mut().for_each(|game| game.run(50));
-        assert_eq!(stages[0].map.state_hash(), stages[1].map.state_hash(), "at tick {tick}");
+        games[1].map.npcs.idle.wake_all();
+        games[1].map.scene.players.values_mut().for_each(drop);
+        games.iter_mut().for_each(|game| game.run(50));
+        assert_eq!(games[0].map.state_hash(), games[1].map.state_hash(), "at tick {tick}");
     }
-    assert!(stages[0].changes().count() > 10, "nothing was killed");
+    assert!(games[0].changes().count() > 10, "nothing was killed");
 }
 
 #[test]

@@ -17,7 +17,7 @@ const HUNTERS: i32 = 250;
 /// Hunters 1 to this cannot reach the players. Their searches come first, which is the worst case.
 const TRAPPED: i32 = HUNTERS / 2;
 
-/// Passages one tile wide on the odd rows and columns, with one way between any two places.
+/// Carves passages one tile wide on the odd rows and columns, with one way between any two places.
 fn carve(dice: &mut Dice) -> Vec<Vec<u8>> {
     let mut rows = vec![vec![b'#'; SIZE]; SIZE];
     let mut path = vec![(1, 1)];
@@ -40,8 +40,8 @@ fn carve(dice: &mut Dice) -> Vec<Vec<u8>> {
 #[derive(Debug, Clone, Copy)]
 enum Barrier {
     Wall,
-    /// An NPC that never moves, in the one passage. Terrain does not show that, so each replan
-    /// searches all that the hunter can reach before it fails, or else for the way through.
+    /// An NPC that never moves stands in the one passage. Terrain does not show that, so each
+    /// replan searches all that the hunter can reach before it fails, or else for the way through.
     Body,
 }
 
@@ -171,7 +171,7 @@ impl Maze {
 #[derive(Default)]
 struct Tally {
     tick_ms: Vec<f64>,
-    /// Of a hunter with a route while nobody was in its way, on the game's clock.
+    /// The longest wait of a hunter that had a route and nobody in its way, on the game's clock.
     longest_stand_ms: i64,
     steps: usize,
 }

@@ -20,13 +20,13 @@ use eolib::protocol::net::server::*;
 use crate::protocol::geometry::{at, distance, pair, span};
 use crate::sim::scene::decision::{Intent, Reason};
 use crate::sim::{Action, Departure, Mail, SessionId};
-use crate::testing::game::{START_MS, TestGame};
+use crate::testing::kit::{START_MS, TestGame};
 use crate::testing::kit::{TestWorld, assert_about};
 
-/// Long enough for one act at speed 0, and too short for two.
+/// This is long enough for one act at speed 0, and too short for two.
 const ACT: i64 = 650;
 
-/// When a player saw NPCs attack.
+/// Returns the times at which a player saw NPCs attack.
 fn attack_times(game: &mut TestGame, session: SessionId) -> Vec<i64> {
     let updates = game.timed::<NpcPlayerServerPacket>(session).into_iter();
     updates.flat_map(|(at_ms, update)| vec![at_ms; update.attacks.len()]).collect()
@@ -55,7 +55,7 @@ fn row(columns: std::ops::RangeInclusive<i32>, y: i32) -> impl Iterator<Item = T
     columns.map(move |x| (x, y))
 }
 
-/// The eight tiles round one.
+/// Returns the eight tiles round a tile.
 fn ring((x, y): Tile) -> impl Iterator<Item = Tile> {
     crate::protocol::geometry::square(at(x, y), 1).map(pair).filter(move |tile| *tile != (x, y))
 }
@@ -65,7 +65,7 @@ impl TestGame {
         self.npc(index).decision.target
     }
 
-    /// The label of the rule behind an NPC's last decision.
+    /// Returns the label of the rule behind an NPC's last decision.
     fn rule(&mut self, index: i32) -> &'static str {
         self.npc(index).decision.reason.explain().0
     }
@@ -90,7 +90,7 @@ impl TestGame {
         assert!((0..100).any(|_| self.next_act(index).1 == reason), "never {reason:?}");
     }
 
-    /// The tiles that an NPC steps onto in this many acts.
+    /// Returns the tiles that an NPC steps onto in this many acts.
     fn trail(&mut self, index: i32, acts: usize) -> Vec<Tile> {
         let mut trail = vec![self.npc_tile(index)];
         for _ in 0..acts {

@@ -138,7 +138,7 @@ fn a_hunter_that_is_shot_from_out_of_sight_comes_as_far_as_a_classic_npc_would()
     }
 }
 
-/// Whether an NPC would attack now if its brain were the classic one of `twin`.
+/// Returns whom an NPC would attack now if its brain were the classic one of `twin`.
 fn would_attack_as_classic(game: &TestGame, twin: i32) -> Option<SessionId> {
     let [npc, twin] = [1, twin].map(|index| game.map.npcs.get(index).unwrap());
     let classic = Npc { kind: twin.kind.clone(), mind: Mind::default(), ..npc.clone() };

@@ -17,7 +17,8 @@ const STOOD: Recent = Recent { moved: false, attacked: false, steps_back: 0, clo
 const MOVED: Recent = Recent { moved: true, ..STOOD };
 const ATTACKED: Recent = Recent { attacked: true, ..STOOD };
 
-/// An archer that prefers 20, is uneasy within 10, panics within 5 and flees at a quarter.
+/// Describes an archer that prefers 20, is uneasy within 10, panics within 5 and flees at a
+/// quarter.
 fn archer(distance: f64, attacks: &[Attack], recent: Recent) -> Situation<'_> {
     Situation {
         distance,
@@ -131,7 +132,7 @@ fn a_target_strafing_along_the_edge_of_its_range_is_attacked_every_time() {
     }
 }
 
-/// Spacing, panic, and each attack's range and cooldown in acts.
+/// An NPC's spacing and panic, and each attack's range and cooldown in acts.
 type Numbers = (Spacing, f64, Vec<(f64, u32)>);
 
 fn numbers(attacks: std::ops::Range<usize>) -> impl Strategy<Value = Numbers> {
@@ -141,7 +142,8 @@ fn numbers(attacks: std::ops::Range<usize>) -> impl Strategy<Value = Numbers> {
     (spacing, 0.0..=1.0, prop::collection::vec((1.0..30.0, 0..6u32), attacks))
 }
 
-/// A fight along a line, a tile to a step. `chase` is how far the target walks up at each act.
+/// Plays a fight along a line, a tile to a step. `chase` is how far the target walks up at each
+/// act.
 fn duel((spacing, panic, kit): &Numbers, start: u32, chase: u32) -> Vec<(Plan, u32)> {
     let (mut distance, mut recent, mut waits) = (start, STOOD, vec![0; kit.len()]);
     let mut act = || {

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// A pack west of a wall whose one gap is at (20, 10).
+/// Puts a pack west of a wall whose one gap is at (20, 10).
 fn pack(setup: TestWorld, keys: &str, size: i32) -> TestWorld {
     let walls = column(20, 0..=39).filter(|tile| *tile != (20, 10));
     let setup = with(setup.draw('#', walls), "Hound", keys, (16, 8));
@@ -39,7 +39,7 @@ fn the_next_in_the_queue_takes_the_gap_when_the_first_dies() {
     game.run(30_000);
     for left in [vec![0, 1, 2], vec![0, 1], vec![0]] {
         let first = game.map.npcs.tiles.on(at(20, 10)).next().unwrap();
-        game.bury(first);
+        game.despawn(first);
         game.hits(ann);
         game.run(8 * ACT);
         assert!(steps_from_the_gap(&game) == left && !game.hits(ann).is_empty());

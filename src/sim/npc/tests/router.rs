@@ -13,7 +13,7 @@ fn tile() -> impl Strategy<Value = Tile> {
 proptest! {
     #![proptest_config(crate::testing::kit::seeded())]
 
-    /// Against a plain search from another crate.
+    /// Routes are checked against a plain search from another crate.
     #[test]
     fn a_route_is_a_shortest_one_to_the_first_goal_that_has_any(
         walls in prop::collection::vec(tile(), 0..90),

@@ -29,7 +29,7 @@ fn it_comes_back_on_any_free_walkable_tile_within_two() {
     let tiles: BTreeSet<_> = (0..300)
         .map(|_| {
             game.npc(1).hp = 0;
-            game.bury(1);
+            game.despawn(1);
             game.run(1000);
             game.npc_tile(1)
         })
@@ -69,7 +69,7 @@ fn with_no_room_an_npc_waits_and_then_takes_the_tile_that_frees() {
         .start();
     let ann = game.enter("ann", (13, 12));
     game.npc(1).hp = 0;
-    game.bury(1);
+    game.despawn(1);
     game.walk(ann, Direction::Left);
     game.run(60_000);
     assert!(!game.npc(1).is_alive());

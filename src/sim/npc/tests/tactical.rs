@@ -52,13 +52,13 @@ fn a_wind_up_is_checked_again_when_it_lands() {
         (false, |game, ann| game.character(ann).repute.hidden = true),
         (false, |game, ann| game.character(ann).standing.hp = 0),
         (false, |game, ann| game.leave(ann)),
-        (false, |game, _| game.bury(1)),
+        (false, |game, _| game.despawn(1)),
     ];
     for (case, (lands, change)) in changes.into_iter().enumerate() {
         let mut game =
             tactical(&format!("sight = 6, {BOLT}"), (10, 10)).draw('#', [(10, 8)]).start();
         let (ann, bo) = (game.enter("ann", (15, 10)), game.enter("bo", (10, 18)));
-        // After its last act before the blow, so that only the landing can notice.
+        // The change comes after its last act before the blow, so that only the landing can notice.
         game.run(2600);
         change(&mut game, ann);
         game.run(100);
@@ -112,7 +112,7 @@ fn it_shoots_across_a_boundary_from_the_end_of_its_range() {
 
 #[test]
 fn it_never_hits_a_player_who_cannot_see_it() {
-    // 9.9 in a line, but 14 steps to the upper left, where a client sees 11.
+    // The gap is 9.9 in a line, but 14 steps to the upper left, where a client sees 11.
     let mut game = tactical("abilities = [{ range = 10 }]", (10, 10)).start();
     let ann = game.enter("ann", (17, 17));
     assert_eq!((game.trail(1, 3).len(), game.character(ann).standing.hp), (3, 1000));
@@ -200,7 +200,7 @@ fn a_target_strafing_along_the_edge_of_its_range_does_not_make_it_step() {
     assert_eq!((game.npc_tile(1), game.hits(ann).len()), ((10, 10), 24));
 }
 
-/// The keys of a tactical NPC that loads, and has a way to attack.
+/// Generates the keys of a tactical NPC that loads, and has a way to attack.
 fn kit() -> impl Strategy<Value = String> {
     let ability = (10..=100, 0..4000, prop::sample::select(&[0, 0, 300, 1400])).prop_map(
         |(tenths, cooldown_ms, windup_ms)| {
@@ -225,7 +225,7 @@ proptest! {
     #![proptest_config(crate::testing::kit::seeded())]
 
     #[test]
-    fn among_walls_any_kit_settles_attacks_and_never_steps_as_it_hits(
+    fn among_walls_any_set_of_abilities_settles_attacks_and_never_steps_as_it_hits(
         kit in kit(),
         walls in prop::collection::vec((4..18, 4..18), 0..50),
         (npc, player) in ((4..18, 4..18), (4..18, 4..18)),

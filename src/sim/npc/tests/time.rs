@@ -359,7 +359,7 @@ fn one_that_respawns_falls_in_with_the_living_of_its_pace() {
         let mut game = setup.spawn_with("Wolf", (5, 6), "respawn_seconds = 1").start();
         let ann = game.enter("ann", (5, 5));
         game.run(delay_ms);
-        game.bury(2);
+        game.despawn(2);
         game.run(1000);
         game.names(ann);
         game.run(5000);

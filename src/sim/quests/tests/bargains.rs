@@ -13,7 +13,7 @@ use crate::sim::scene::{Refusal, changes};
 use crate::sim::{HubRequest, Input, Mail};
 use crate::testing::kit::seeded;
 
-/// Two items, either of which a reload can take out of the world.
+/// A price is paid in one of two items, either of which a reload can take out of the world.
 const TOKEN: i32 = 20;
 const PRIZE: i32 = 21;
 
@@ -200,7 +200,7 @@ impl Bargain {
         actions.into_iter().map(|(action, _)| action).collect()
     }
 
-    /// The quest, and its till.
+    /// Returns the script of the quest, and that of the other quest which can take its price.
     fn scripts(&self, id: i32) -> [(i32, String); 2] {
         let rich = self.rich(self.price());
         let begin = match self.gate {
@@ -229,7 +229,7 @@ impl Bargain {
 #[derive(Debug, Clone, Copy)]
 enum Move {
     Hail(usize),
-    /// The answer that leads on, to the last page.
+    /// The customer gives each answer that leads on, up to the last page.
     Agree,
     Answer {
         bargain: usize,
@@ -399,9 +399,9 @@ impl Market {
         (self.ann, self.page) = (self.game.relog(self.ann), None);
     }
 
-    fn hail(&mut self, which: usize) {
+    fn talk_to(&mut self, which: usize) {
         let before = self.wealth();
-        self.game.hail(self.ann, [ADA, BEN][which]);
+        self.game.talk_to(self.ann, [ADA, BEN][which]);
         assert_eq!(self.wealth(), before);
         self.read_page();
     }
@@ -444,7 +444,7 @@ fn play(bargains: [Bargain; 2], removable: i32, moves: Vec<Move>) -> [usize; 2] 
     let mut market = Market { bargains, game, ann, lacking, page, secrets, sales, cheats_foiled };
     for next in moves {
         match next {
-            Move::Hail(which) => market.hail(which),
+            Move::Hail(which) => market.talk_to(which),
             Move::Agree => {
                 let which = market.page.as_ref().map_or(0, |page| page.quest_id as usize - 1);
                 market.answer(which, market.bargains[which].link, false);

@@ -30,11 +30,11 @@ fn a_dialog_leads_from_npc_to_npc_and_a_finished_quest_keeps_its_last_words() {
     game.reply(ann, Some(1));
     game.reply(ann, None);
     assert_eq!(game.pages(ann), ["See Ben"]);
-    game.hail(ann, BEN);
+    game.talk_to(ann, BEN);
     game.reply(ann, None);
     game.reply(ann, None);
     assert_eq!(game.pages(ann), ["From Ada?", "Thanks"]);
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     assert_eq!((game.pages(ann), game.state(ann, 1)), (vec![], "last"));
     assert_eq!((game.finished_quests(ann), book(&mut game, ann)), (vec!["Q1".into()], vec![]));
 }
@@ -52,9 +52,9 @@ fn only_a_link_that_was_shown_can_be_chosen() {
 #[test]
 fn an_npc_out_of_view_or_of_another_kind_starts_nothing() {
     let (mut game, ann) = setup(&[(1, GREETING)]).with_ann(&[]);
-    game.hail(ann, SMITH);
+    game.talk_to(ann, SMITH);
     game.place(ann, (39, 39));
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     assert_eq!((game.pages(ann).len(), game.saves_of_quests()), (0, 0));
 }
 
@@ -105,7 +105,7 @@ fn the_longest_dialog_and_the_fullest_book_each_fit_a_packet() {
         let progress = |id| (id, QuestProgress { is_finished: id > 250, ..at_state("a") });
         record.belongings.quests = (1..=1200).map(progress).collect();
     });
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     game.act(ann, Action::Quest(Request::Progress));
     game.act(ann, Action::Quest(Request::History));
     let mut packets = vec![Raw::of(&game.one::<QuestDialogServerPacket>(ann))];

@@ -88,7 +88,7 @@ fn actions_change_the_character() {
         action Roll(6) if Rolled(1, 6) GiveItem(5) if StatGreater("level", 0) GiveItem(4) }"#;
     let setup = setup(&[(1, script)]).set("home", "[{ name = 'aeven', spawn = [2, 9, 9] }]");
     let (mut game, ann) = setup.with_ann(&[(FANG, 2)]);
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     assert_eq!(game.holds(ann, [GOLD, FANG, KEY, RELIC]), [50, 0, 1, 1]);
     let character = game.character(ann);
     let traits = [
@@ -108,14 +108,14 @@ fn actions_change_the_character() {
 }
 
 #[test]
-fn shows_are_sent_once_to_those_whom_they_concern() {
+fn effects_are_sent_once_to_those_whom_they_concern() {
     let script = r#"state A { action ShowHint("Hi [name]") action PlaySound(4) action Quake(99) action QuakeWorld()
         action EffectOnPlayer(3) action EffectOnCoord(2, 6, 6) }"#;
     let (mut game, ann) = setup(&[(1, script)]).with_ann(&[]);
     let bo = game.enter("bo", (7, 7));
     game.run(50);
     game.names(bo);
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     game.run(50);
     assert_eq!(game.names(bo), ["Effect_Use", "Effect_Player", "Effect_Agree"]);
     assert_eq!(
@@ -146,7 +146,7 @@ fn a_state_called_end_runs_once() {
             "state A {{ {first} }} state End {{ action GiveItem(1) action End() rule Always() End() }}"
         );
         let (mut game, ann) = begun(&script, &[]);
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         assert_eq!((game.holds(ann, [GOLD]), game.finished_quests(ann).len()), ([1], 1));
     }
 }
@@ -171,7 +171,7 @@ fn a_daily_limit_outlasts_a_reset_and_a_login_and_ends_at_midnight_utc() {
     let ann = game.relog(ann);
     for (now_ms, gold) in [(2_000_000, 2), (3_000_000, 2), (86_399_999, 2), (86_400_000, 3)] {
         game.now_ms = now_ms;
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         assert_eq!(game.holds(ann, [GOLD]), [gold]);
     }
 }
@@ -204,7 +204,7 @@ fn a_step_onto_a_warp_enters_its_tile_and_a_scripts_warp_goes_before_the_maps() 
             "state begin {{ action AddNpcText(1, \"Go\") rule EnterCoord(1, 5, 6) goto There }} state There {{ action {action} }}"
         );
         let (mut game, ann) = setup(&[(1, &script)]).warp((5, 6), "to = [2, 1, 1]").with_ann(&[]);
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         game.walk(ann, Direction::Down);
         assert_eq!(
             (game.state(ann, 1), game.warps()),

@@ -13,10 +13,10 @@ use crate::testing::kit::prelude::*;
 const ADA: i32 = NEXT_NPC;
 const BEN: i32 = NEXT_NPC + 1;
 
-/// A kind that dies at a blow.
+/// The id of a kind of NPC that dies at a blow.
 const PINATA: i32 = 5;
 
-/// The town, with these quests. A script without a main block gets one.
+/// Builds the town with these quests. A script without a main block gets one.
 fn setup(scripts: &[(i32, &str)]) -> TestWorld {
     with_speakers(scripts, [1, 2])
 }
@@ -35,26 +35,26 @@ fn with_speakers(scripts: &[(i32, &str)], behaviors: [i32; 2]) -> TestWorld {
     })
 }
 
-/// Ann, who has talked to Ada and so begun this script as quest 1.
+/// Starts a game in which Ann has talked to Ada, and so begun this script as quest 1.
 fn begun(script: &str, items: &[(i32, i32)]) -> (TestGame, SessionId) {
     let (mut game, ann) = setup(&[(1, script)]).with_ann(items);
     assert!(game.map.scene.content.quests.playable(1).is_some(), "{script}");
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     (game, ann)
 }
 
 impl TestGame {
-    fn hail(&mut self, session: SessionId, npc_index: i32) {
+    fn talk_to(&mut self, session: SessionId, npc_index: i32) {
         self.act(session, Action::Quest(Request::Talk { npc_index, quest: 0 }));
     }
 
-    /// To the open dialog of quest 1.
+    /// Answers the open dialog of quest 1.
     fn reply(&mut self, session: SessionId, link: Option<i32>) {
         let dialog = self.dialog(session);
         self.act(session, Action::Quest(Request::Answer { dialog, quest: 1, link }));
     }
 
-    /// The lines of each dialog that has arrived.
+    /// Takes the lines of each dialog that has arrived.
     fn pages(&mut self, session: SessionId) -> Vec<String> {
         let lines = |dialog: QuestDialogServerPacket| {
             Vec::from_iter(dialog.dialog_entries.into_iter().map(|entry| entry.line)).join("|")
@@ -66,7 +66,7 @@ impl TestGame {
         self.progress_in(session, quest).map_or("", |progress| &progress.state)
     }
 
-    /// A step down and a step back.
+    /// Walks a step down and a step back.
     fn pace(&mut self, session: SessionId) {
         self.walk(session, Direction::Down);
         self.walk(session, Direction::Up);

@@ -12,7 +12,7 @@ const LACKS: &str = "This quest needs something that the world lacks. Please tel
 const TOKEN: i32 = 20;
 const TOKEN_ROW: &str = "{ id = 20, name = 'Token' },";
 
-/// It counts 100 gold, and link 1 leads to the state `Pay`.
+/// This script counts 100 gold, and its link 1 leads to the state `Pay`.
 const OFFER: &str = r#"state Begin { rule GotItems(1, 100) goto Offer }
     state Offer { action AddNpcInput(1, 1, "Buy") rule InputNpc(1) goto Pay }"#;
 
@@ -23,7 +23,7 @@ impl TestGame {
 
     /// Answers quest 1, and returns the refusals. Nothing else may be saved, mailed or sent.
     #[track_caller]
-    fn reply_in_vain(&mut self, session: SessionId, link: Option<i32>) -> Vec<String> {
+    fn refused_reply(&mut self, session: SessionId, link: Option<i32>) -> Vec<String> {
         self.packets(session);
         (self.batches, self.mail) = Default::default();
         self.reply(session, link);
@@ -38,7 +38,7 @@ fn a_guarded_link_sells_only_to_one_who_still_has_the_gold() {
     let script = include_str!("scripts/guarded-link.eqf");
     let (mut game, ann) = begun(script, &[(GOLD, 100)]);
     game.act(ann, Action::Drop { item: GOLD, amount: 100, tile: None });
-    assert_eq!(game.reply_in_vain(ann, Some(1)), [NOT_OPEN]);
+    assert_eq!(game.refused_reply(ann, Some(1)), [NOT_OPEN]);
     let (mut game, ann) = begun(script, &[(GOLD, 100)]);
     game.reply(ann, Some(1));
     assert_eq!(game.holds(ann, [GOLD, FANG]), [0, 1]);
@@ -49,7 +49,7 @@ fn a_ferry_takes_only_one_who_still_has_the_fare() {
     let script = include_str!("scripts/unpaid-warp.eqf");
     let (mut game, ann) = begun(script, &[(GOLD, 100)]);
     game.act(ann, Action::Drop { item: GOLD, amount: 100, tile: None });
-    assert_eq!(game.reply_in_vain(ann, Some(1)), [NEEDS_GOLD]);
+    assert_eq!(game.refused_reply(ann, Some(1)), [NEEDS_GOLD]);
     let (mut game, ann) = begun(script, &[(GOLD, 100)]);
     game.reply(ann, Some(1));
     assert_eq!((game.holds(ann, [GOLD]), game.warps()), ([0], vec![spot(2, 1, 1)]));
@@ -63,12 +63,12 @@ fn a_bounty_pays_nothing_for_an_item_that_the_world_has_lost_and_pays_once_when_
     let (mut game, ann) = with.with_ann(&[(TOKEN, 1)]);
     game.reload(&without);
     for _ in 0..3 {
-        game.hail(ann, ADA);
-        assert_eq!(game.reply_in_vain(ann, Some(1)), [LACKS]);
+        game.talk_to(ann, ADA);
+        assert_eq!(game.refused_reply(ann, Some(1)), [LACKS]);
     }
     game.reload(&with);
     for _ in 0..3 {
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         game.reply(ann, Some(1));
         assert_eq!(game.holds(ann, [GOLD, TOKEN]), [50, 0]);
     }
@@ -93,9 +93,9 @@ fn a_step_whose_counted_price_is_gone_does_nothing_whatever_it_would_give() {
             "{OFFER} state Pay {{ action {reward} action RemoveItem(1, 100) action Reset() }}"
         );
         let (mut game, ann) = setup(&[(1, &script), (2, "state A {}")]).with_ann(&[(GOLD, 100)]);
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         game.junk(ann, GOLD, 1);
-        assert_eq!(game.reply_in_vain(ann, Some(1)), [NEEDS_GOLD], "{reward}");
+        assert_eq!(game.refused_reply(ann, Some(1)), [NEEDS_GOLD], "{reward}");
     }
 }
 
@@ -130,8 +130,8 @@ fn a_quest_that_has_rewarded_a_promise_cannot_be_given_up_until_that_is_paid() {
     game.reply(ann, Some(1));
     game.junk(ann, GOLD, 1);
     let ann = game.relog(ann);
-    game.hail(ann, ADA);
-    assert_eq!(game.reply_in_vain(ann, None), [NEEDS_GOLD]);
+    game.talk_to(ann, ADA);
+    assert_eq!(game.refused_reply(ann, None), [NEEDS_GOLD]);
 }
 
 #[test]
@@ -158,8 +158,8 @@ fn a_rule_that_would_have_turned_the_poor_away_counts_the_price() {
         let (mut game, ann) = begun(&script, &[(GOLD, 100)]);
         game.reply(ann, None);
         game.junk(ann, GOLD, 1);
-        game.hail(ann, ADA);
-        assert_eq!(game.reply_in_vain(ann, Some(1)), [NEEDS_GOLD], "{rules}");
+        game.talk_to(ann, ADA);
+        assert_eq!(game.refused_reply(ann, Some(1)), [NEEDS_GOLD], "{rules}");
     }
 }
 
@@ -171,7 +171,7 @@ fn a_quest_that_was_paid_for_through_its_starter_waits_for_its_reward() {
     {
         let first = format!("state A {{ action {pay} action End() }}");
         let (mut game, ann) = setup(&[(1, &first), (7, sequel)]).with_ann(&[(GOLD, 100)]);
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         game.walk(ann, Direction::Down);
         assert_eq!((game.refusals(ann), game.state(ann, 7)), (vec![LACKS.into()], "a"), "{pay}");
     }
@@ -184,7 +184,7 @@ fn a_player_whose_state_or_script_is_gone_is_told_so_by_its_npcs() {
     for (scripts, npc) in [(&[][..], ADA), (&[(1, &*renamed)], BEN)] {
         let (mut game, ann) = begun(script, &[]);
         game.reload(&setup(scripts));
-        game.hail(ann, npc);
+        game.talk_to(ann, npc);
         assert_eq!(game.refusals(ann), [LACKS]);
     }
 }
@@ -194,7 +194,7 @@ fn a_player_at_begin_goes_on_from_the_start_whatever_that_is_now_called() {
     let script = r#"state Begin { action GiveItem(1) action AddNpcText(1, "Hi") rule TalkedToNpc(1) goto B } state B {}"#;
     let (mut game, ann) = begun(script, &[]);
     game.reload(&setup(&[(1, &script.replace("Begin", "Begn"))]));
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     game.reply(ann, None);
     assert_eq!((game.state(ann, 1), game.holds(ann, [GOLD])), ("b", [1]));
 }
@@ -209,8 +209,8 @@ fn one_quest_that_is_given_up_does_not_excuse_another_its_price() {
     };
     let (first, second) = (script("goto D"), script("Reset()"));
     let (mut game, ann) = setup(&[(1, &first), (2, &second)]).with_ann(&[(GOLD, 100)]);
-    game.hail(ann, ADA);
-    game.hail(ann, BEN);
+    game.talk_to(ann, ADA);
+    game.talk_to(ann, BEN);
     game.junk(ann, GOLD, 100);
     game.walk(ann, Direction::Down);
     assert_eq!([game.state(ann, 1), game.state(ann, 2)], ["b", ""]);
@@ -236,7 +236,7 @@ fn a_script_that_sees_its_price_gone_may_go_on_without_it_but_not_for_a_larger_o
         );
         let (mut game, ann) = begun(&script, &[(GOLD, 100)]);
         game.junk(ann, GOLD, 1);
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         game.reply(ann, None);
         assert_eq!(game.holds(ann, [FANG]), [fangs]);
     }
@@ -255,9 +255,9 @@ fn points_that_were_counted_and_then_spent_buy_nothing() {
         let (mut game, ann) = setup(&[(1, &script)]).with_ann(&[]);
         crate::sim::scene::changes::set_number(&mut game.map.scene, ann, Trait::StatPoints, 2)
             .unwrap();
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         game.act(ann, Action::Training(training::Request::RaiseStat(0)));
-        let refusals = game.reply_in_vain(ann, Some(1));
+        let refusals = game.refused_reply(ann, Some(1));
         assert_eq!(refusals, ["You need 2 statpoints to go on with this quest."], "{rule}");
     }
 }
@@ -268,7 +268,7 @@ fn a_quest_that_has_to_wait_still_asks_the_price_that_its_starter_counted() {
     let till = "state A { action RemoveItem(1, 100) action GiveItem(2) }";
     let setup = setup(&[(1, &first), (7, till)]);
     let (mut game, ann) = setup.with_ann(&[(GOLD, 100), (FANG, MAX_STACK)]);
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     game.reply(ann, Some(1));
     game.junk(ann, GOLD, 1);
     game.junk(ann, FANG, 1);
@@ -281,7 +281,7 @@ fn ok_counts_only_while_the_npc_has_a_dialog() {
         r#"state A { if GotItems(2) AddNpcText(1, "A fang!") rule TalkedToNpc(1) GiveItem(1) }"#;
     let (mut game, ann) = begun(script, &[(FANG, 1)]);
     game.junk(ann, FANG, 1);
-    assert_eq!(game.reply_in_vain(ann, None), [NOT_OPEN]);
+    assert_eq!(game.refused_reply(ann, None), [NOT_OPEN]);
 }
 
 #[test]
@@ -289,7 +289,7 @@ fn a_reload_closes_the_page_of_an_npc_that_is_now_another_speaker() {
     let script = format!("{OFFER} state Pay {{}}");
     let (mut game, ann) = begun(&script, &[(GOLD, 100)]);
     game.reload(&with_speakers(&[(1, &script)], [9, 2]));
-    assert_eq!(game.reply_in_vain(ann, Some(1)), [NOT_OPEN]);
+    assert_eq!(game.refused_reply(ann, Some(1)), [NOT_OPEN]);
 }
 
 #[test]
@@ -306,7 +306,7 @@ fn nothing_is_charged_for_what_the_world_lacks_and_a_free_step_goes_on_without_i
         for price in ["RemoveItem(1, 100)", "RemoveItem(2)", "RemoveKarma(1)"] {
             let script = format!("{OFFER} state Pay {{ action {reward} action {price} }}");
             let (mut game, ann) = begun(&script, &[(GOLD, 100), (FANG, 1)]);
-            assert_eq!(game.reply_in_vain(ann, Some(1)), [LACKS], "{reward} for {price}");
+            assert_eq!(game.refused_reply(ann, Some(1)), [LACKS], "{reward} for {price}");
         }
         let script = format!("state A {{ action {reward} action GiveItem(1) }}");
         let (game, ann) = begun(&script, &[]);
@@ -320,10 +320,10 @@ fn a_reward_that_was_paid_for_earlier_waits_until_the_world_has_it() {
         rule TalkedToNpc(1) goto B } state B { action End() action GiveItem(20) }"#;
     let (mut game, ann) = begun(script, &[(GOLD, 100)]);
     let ann = game.relog(ann);
-    game.hail(ann, ADA);
-    assert_eq!(game.reply_in_vain(ann, None), [LACKS]);
+    game.talk_to(ann, ADA);
+    assert_eq!(game.refused_reply(ann, None), [LACKS]);
     game.reload(&setup(&[(1, script)]).items(TOKEN_ROW));
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     game.reply(ann, None);
     assert_eq!(game.holds(ann, [GOLD, TOKEN]), [0, 1]);
 }

@@ -5,7 +5,7 @@ use crate::sim::ledger::MAX_STACK;
 
 const LOOPS: &str = "This quest has a fault and cannot go on. Please tell an admin.";
 
-/// It has no `LostItems`, as many real scripts do not.
+/// This script has no `LostItems` rule, as many real scripts do not.
 const FETCH: &str = r#"
     state Begin { rule GotItems(2, 3) goto Give }
     state Give { action AddNpcInput(1, 1, "Here") action AddNpcInput(1, 2, "I quit")
@@ -77,12 +77,12 @@ fn items_dropped_after_they_were_counted_earn_nothing_but_the_quest_can_be_given
     let (mut game, ann) = fetched(1);
     game.act(ann, Action::Drop { item: FANG, amount: 1, tile: None });
     let ann = game.relog(ann);
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     game.batches.clear();
     game.reply(ann, Some(1));
     assert_eq!(game.refusals(ann), ["You need 3 Fang to go on with this quest."]);
     assert_eq!((game.holds(ann, [GOLD, FANG]), game.batches.len()), ([1, 2], 0));
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     game.reply(ann, Some(2));
     assert_eq!((game.holds(ann, [GOLD, FANG]), game.progress_in(ann, 1)), ([1, 0], None));
 }
@@ -96,7 +96,7 @@ fn taking_what_is_on_offer_closes_the_trade() {
     game.trade(bo, trade::Request::Offer { item: GOLD, amount: 9 });
     game.run(1000);
     game.trade(ann, trade::Request::Agree(true));
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     game.reply(ann, Some(1));
     game.trade(bo, trade::Request::Agree(true));
     assert_eq!([ann, bo].map(|it| game.holds(it, [GOLD, FANG])), [[101, 0], [9, 0]]);
@@ -109,7 +109,7 @@ fn a_reward_that_does_not_fit_waits_whole_and_says_so_once() {
     let mut game = setup(&[(0, script), (1, "state A { action GiveItem(5) }")]).start();
     let ann = game.enter_holding("ann", (5, 5), &[(GOLD, MAX_STACK - 1)]);
     game.pace(ann);
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     assert_eq!(game.refusals(ann), ["You have no room for the Gold that this quest gives."]);
     assert_eq!(game.holds(ann, [GOLD, ROCK, KEY]), [MAX_STACK - 1, 0, 1]);
     game.act(ann, Action::Junk { item: GOLD, amount: 1 });
@@ -197,7 +197,7 @@ fn neither_a_login_nor_a_reload_nor_a_step_runs_a_state_again_or_saves_anything(
     let ann = game.relog(ann);
     game.reload(&setup(&[(1, &script.replace("Hi", "Ho"))]));
     game.pace(ann);
-    game.hail(ann, ADA);
+    game.talk_to(ann, ADA);
     assert_eq!(
         (game.pages(ann), game.holds(ann, [GOLD]), game.saves_of_quests()),
         (vec!["Ho".into()], [1], 0)
@@ -222,17 +222,17 @@ fn progress_outlasts_a_missing_or_broken_script_and_a_missing_state() {
         game.batches.clear();
         game.reload(&setup(scripts));
         let ann = game.relog(ann);
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         assert_eq!((game.pages(ann).len(), game.saves_of_quests()), (0, 0));
         game.reload(&setup(&[(1, FETCH)]));
-        game.hail(ann, ADA);
+        game.talk_to(ann, ADA);
         game.reply(ann, Some(1));
         assert_eq!(game.holds(ann, [GOLD, FANG]), [101, 0]);
     }
 }
 
 #[test]
-fn a_sequel_that_was_broken_when_it_was_earned_begins_once_it_is_mended() {
+fn a_following_quest_that_was_broken_when_it_was_earned_begins_once_it_is_mended() {
     let scripts =
         |sequel| setup(&[(0, "state A { action StartQuest(7) action End() }"), (7, sequel)]);
     let (mut game, ann) = scripts("stat One {}").with_ann(&[]);

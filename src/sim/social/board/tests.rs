@@ -4,7 +4,7 @@ use eolib::protocol::net::server::*;
 
 use crate::records::Change;
 use crate::sim::SessionId;
-use crate::testing::game::TestGame;
+use crate::testing::kit::TestGame;
 use crate::testing::kit::{NOT_OPEN, TestWorld};
 
 const HALF_AN_HOUR_MS: i64 = 1_800_000;

@@ -7,10 +7,10 @@ use crate::protocol::geometry::at;
 use crate::records::Change;
 use crate::sim::economy::trade;
 use crate::sim::{Action, MapSim, SessionId};
-use crate::testing::game::{PURSE, TestGame};
 use crate::testing::kit::{CURSED_HAT, GOLD, RING, SPARK, SWORD, TestWorld};
+use crate::testing::kit::{PURSE, TestGame};
 
-/// With Ann, an admin of level 5, on (6, 2), and Bo on (7, 2).
+/// Starts a game with Ann, an admin of level 5, on (6, 2), and Bo on (7, 2).
 fn game_of(setup: TestWorld) -> (TestGame, SessionId, SessionId) {
     let mut game = setup.with_guild_hall().start_with_hub();
     let (ann, bo) = (game.join_as("ann", 5), game.join_as("bo", 0));
@@ -342,7 +342,7 @@ fn guilds_boards_and_commands_replay_alike_with_no_players_words_recorded() {
         game.command(ann, line);
     }
     let (content, map) = (game.map.scene.content.clone(), game.map.scene.map.clone());
-    let mut copy = MapSim::new(content, map, Default::default(), 0, crate::testing::game::START_MS);
+    let mut copy = MapSim::new(content, map, Default::default(), 0, crate::testing::kit::START_MS);
     for (at_ms, input) in &game.inputs {
         let recorded = rmp_serde::to_vec_named(input).unwrap();
         let text = String::from_utf8_lossy(&recorded);

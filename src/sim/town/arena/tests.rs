@@ -4,7 +4,7 @@ use crate::testing::kit::prelude::*;
 
 const EXIT: (i32, i32) = (9, 9);
 
-/// Three gates, from (1, 1), (2, 1) and (3, 1) to a row from (21, 20).
+/// Adds an arena with three gates, from (1, 1), (2, 1) and (3, 1) to a row from (21, 20).
 fn ring(keys: &str) -> TestWorld {
     let gates =
         String::from_iter((1..=3).map(|x| format!("{{ from = [{x}, 1], to = [2{x}, 20] }},")));

@@ -1,7 +1,7 @@
 use super::*;
 use crate::testing::kit::prelude::*;
 
-/// With 1,000 gold, hair dyed 200, and the barber's dialog open.
+/// Starts a game in which Ann has 1,000 gold, hair dyed 200, and the barber's dialog open.
 fn customer(setup: TestWorld, level: i32) -> (TestGame, SessionId) {
     let mut game = setup.with_village().start();
     let ann = game.enter_as("ann", (5, 5), |record| {

@@ -8,7 +8,7 @@ impl TestGame {
     }
 }
 
-/// With 100 gold, 30 HP missing, and the inn's dialog open.
+/// Starts a game in which Ann has 100 gold, lacks 30 HP, and has the inn's dialog open.
 fn guest(setup: TestWorld, home: &str) -> (TestGame, SessionId, i32) {
     let mut game = setup.with_village().start();
     let ann = game.enter_as("ann", (5, 5), |record| {

@@ -18,8 +18,8 @@ impl TestGame {
         self.act(session, Action::Marriage(request));
     }
 
-    /// At level 5, in a gown, with 20,000 gold.
-    fn enter_suitor(&mut self, name: &str, x: i32, ties: Marriage) -> SessionId {
+    /// Logs in a character of level 5, in a gown, with 20,000 gold.
+    fn enter_partner(&mut self, name: &str, x: i32, ties: Marriage) -> SessionId {
         let session = self.enter_as(name, (x, 5), |record| {
             (record.progress.level, record.belongings.worn[ARMOR]) = (5, GOWN);
             record.items.insert(GOLD, 20_000);
@@ -39,7 +39,7 @@ impl TestGame {
         self.ask(session, request);
     }
 
-    fn verdicts(&mut self, session: SessionId) -> Vec<MarriageReply> {
+    fn lawyers_replies(&mut self, session: SessionId) -> Vec<MarriageReply> {
         self.take::<MarriageReplyServerPacket>(session).iter().map(|it| it.reply_code).collect()
     }
 
@@ -47,7 +47,7 @@ impl TestGame {
         self.take::<PriestReplyServerPacket>(session).iter().map(|it| it.reply_code).collect()
     }
 
-    /// Gives the proposal's id.
+    /// Proposes, and returns the proposal's id.
     fn propose(&mut self, session: SessionId, name: &str) -> i32 {
         self.ask(session, Request::OpenPriest { npc_index: PRIEST });
         let dialog = self.dialog(session);
@@ -64,8 +64,8 @@ impl TestGame {
 
 fn engaged(setup: TestWorld) -> (TestGame, [SessionId; 2]) {
     let mut game = chapel(setup).start();
-    let ann = game.enter_suitor("ann", 5, marriage("bo", ""));
-    let bo = game.enter_suitor("bo", 6, marriage("ann", ""));
+    let ann = game.enter_partner("ann", 5, marriage("bo", ""));
+    let bo = game.enter_partner("bo", 6, marriage("ann", ""));
     (game, [ann, bo])
 }
 
@@ -83,7 +83,7 @@ fn at_the_altar() -> (TestGame, [SessionId; 2]) {
 
 pub fn lawyers_fee(setup: TestWorld, divorce: bool) -> i64 {
     let mut game = chapel(setup).start();
-    let ann = game.enter_suitor("ann", 5, marriage("", if divorce { "bo" } else { "" }));
+    let ann = game.enter_partner("ann", 5, marriage("", if divorce { "bo" } else { "" }));
     game.see_lawyer(ann, divorce, "bo");
     (20_000 - game.holds(ann, [GOLD])[0]).into()
 }
@@ -105,7 +105,7 @@ fn approval_is_saved_with_its_price_and_nothing_else_is_charged_for() {
     game.see_lawyer(ann, true, "bo");
     use MarriageReply::*;
     assert_eq!(
-        game.verdicts(ann),
+        game.lawyers_replies(ann),
         [WrongName, WrongName, WrongName, Success, NotEnoughGold, NotMarried]
     );
     assert_eq!(game.refusals(ann), ["You already have approval to marry bo."]);
@@ -130,15 +130,15 @@ fn a_lawyer_does_nothing_after_a_step_or_while_the_store_is_behind() {
 #[test]
 fn of_two_who_divorce_at_once_only_the_first_pays() {
     let mut game = chapel(TestWorld::new()).start();
-    let ann = game.enter_suitor("ann", 5, marriage("", "bo"));
-    let bo = game.enter_suitor("bo", 6, marriage("", "ann"));
+    let ann = game.enter_partner("ann", 5, marriage("", "bo"));
+    let bo = game.enter_partner("bo", 6, marriage("", "ann"));
     game.see_lawyer(ann, false, "cy");
     game.see_lawyer(ann, true, "cy");
     game.see_lawyer(ann, true, "bo");
     game.see_lawyer(bo, true, "ann");
     use MarriageReply::*;
-    assert_eq!(game.verdicts(ann), [AlreadyMarried, WrongName, Success]);
-    assert_eq!(game.verdicts(bo), [DivorceNotification, NotMarried]);
+    assert_eq!(game.lawyers_replies(ann), [AlreadyMarried, WrongName, Success]);
+    assert_eq!(game.lawyers_replies(bo), [DivorceNotification, NotMarried]);
     assert_eq!([ann, bo].map(|it| game.holds(it, [GOLD])), [[10_000], [20_000]]);
 }
 
@@ -171,7 +171,7 @@ fn a_priest_says_what_stands_in_the_way() {
         assert_eq!(game.priests_replies(ann), [reply]);
     }
     let (mut game, _) = at_the_altar();
-    let cy = game.enter_suitor("cy", 7, marriage("di", ""));
+    let cy = game.enter_partner("cy", 7, marriage("di", ""));
     game.propose(cy, "di");
     assert_eq!(game.priests_replies(cy), [Busy]);
 }

@@ -6,7 +6,7 @@ fn play(game: &mut TestGame, session: SessionId, track: i32) {
     game.act(session, Action::Music(Request::PlayTrack(track)));
 }
 
-/// By one who asks for the twentieth track every 10 s.
+/// Returns what is spent by a player who asks for the twentieth track every 10 s.
 pub fn spent_in_100_s(setup: TestWorld) -> i64 {
     let (mut game, ann) = setup.with_village().with_ann(&[(GOLD, 1000)]);
     for _ in 0..10 {

@@ -8,7 +8,7 @@ use eolib::protocol::net::server::*;
 
 use crate::content::settings::KEYS;
 use crate::sim::{Action, SessionId};
-use crate::testing::game::TestGame;
+use crate::testing::kit::TestGame;
 use crate::testing::kit::{GOLD, TestWorld};
 
 type Measure = fn(TestWorld) -> i64;

@@ -4,8 +4,8 @@ use eolib::protocol::net::client::AdminInteractTellClientPacket;
 
 use super::Case;
 use crate::sim::SessionId;
-use crate::testing::game::{PURSE, TestGame};
 use crate::testing::kit::TestWorld;
+use crate::testing::kit::{PURSE, TestGame};
 
 pub(super) const CASES: [Case; 10] = [
     ("rules.guild_founders", "2", |setup| founded(setup, 1).0.saved().guilds.len() as i64, 0, 1),
