@@ -72,14 +72,15 @@ impl Admin {
     }
 
     /// Returns a link that signs a browser in. Without `shows_token` it holds a code that works
-    /// once, and for a short while.
-    pub fn sign_in_link(&self, shows_token: bool) -> String {
+    /// once, and for a short while. With `opens_map` it leads to the live map.
+    pub fn sign_in_link(&self, shows_token: bool, opens_map: bool) -> String {
         let mut address = self.address;
         if address.ip().is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
+        let query = if opens_map { "?screen=map" } else { "" };
         // Browsers send no fragment, so no proxy can log the secret.
-        format!("http://{address}/#{}", self.secrets.fragment(shows_token))
+        format!("http://{address}/{query}#{}", self.secrets.fragment(shows_token))
     }
 }
 

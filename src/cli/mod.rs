@@ -25,7 +25,7 @@ use crate::content::report::Report;
 use crate::content::settings::{Database, Settings};
 use crate::{World, WorldError};
 
-/// A failure's message, for standard error.
+/// The result of a command. An error is a message for standard error.
 type Outcome = Result<(), String>;
 
 /// A server for tile-based MMO worlds that speaks the Endless Online protocol (v0.0.28).
@@ -98,7 +98,8 @@ enum Command {
 struct Serve {
     #[command(flatten)]
     world: WorldChoice,
-    /// Fill the world with this many simulated players, who fight and loot
+    /// Fill the world with this many simulated players, who fight and loot, and print a link to
+    /// the live map
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=1000))]
     bots: u16,
 }
@@ -114,7 +115,7 @@ struct WorldChoice {
 }
 
 impl WorldChoice {
-    /// `None` for the built-in world.
+    /// Returns the path of the config file, or `None` for the built-in world.
     fn config(&self) -> Option<PathBuf> {
         let beside = |folder: &Path| folder.join("config.toml");
         let given = self
@@ -128,7 +129,7 @@ impl WorldChoice {
         self.overrides.iter().map(String::as_str).collect()
     }
 
-    /// Without the content, which may be in the middle of an edit.
+    /// Loads the settings without the content, which may be in the middle of an edit.
     fn settings(&self) -> Result<Settings, String> {
         let (config, mut report) = (self.config(), Report::default());
         let text = config.as_deref().map(|path| {
@@ -156,7 +157,8 @@ impl WorldChoice {
             .map_or_else(|| World::starter(&overrides), |config| World::load(config, &overrides))
     }
 
-    /// For commands whose output would not show which world it is about.
+    /// Loads the world, and notes if it is the built-in one. Commands use this when their output
+    /// would not show which world it is about.
     fn load_saying_which(&self) -> Result<World, String> {
         if self.config().is_none() {
             output::note("there is no config.toml here, so this is the built-in starter world");

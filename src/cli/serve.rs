@@ -1,6 +1,8 @@
 //! `serve`: logs, the start-up line and signals.
 
 use std::io::{self, IsTerminal};
+use std::net::Ipv4Addr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -11,19 +13,25 @@ use tracing_subscriber::filter::LevelFilter;
 
 use super::output::{self, counted};
 use super::{Outcome, Serve, WorldChoice, bots};
+use crate::admin::token;
 use crate::content::commands::MAX_ADMIN;
-use crate::content::settings::Database;
+use crate::content::settings::{Admin, Database};
 use crate::server::Handle;
 use crate::{Server, World};
 
-/// A real world has dozens of oddities, which would bury the start-up line.
+/// Only this many are logged, since a real world has dozens of warnings, which would bury the
+/// start-up line.
 const LOGGED_WARNINGS: usize = 5;
 
-/// For work on other threads, since a commit to a disk that hangs would keep the process for ever.
+/// Work on other threads gets this long to end, since a commit to a disk that hangs would keep the
+/// process for ever.
 const LAST_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) fn serve(arguments: &Serve) -> Outcome {
-    let world = arguments.world.load()?;
+    let mut world = arguments.world.load()?;
+    if arguments.bots > 0 {
+        turn_on_the_page(&mut Arc::make_mut(&mut world.settings).admin);
+    }
     let filter =
         EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
     let logs = tracing_subscriber::fmt()
@@ -43,14 +51,15 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
         .map_err(|error| format!("cannot start the runtime: {error}"))?;
     let outcome = runtime.block_on(async {
         let stop = stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
-        let hang_ups = hang_ups().map_err(|error| format!("cannot listen for signals: {error}"))?;
+        let reload_on_sighup =
+            reload_on_sighup().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let server = Server::start(&world).await.map_err(|error| error.to_string())?;
-        output::print(&start_up_line(&server, &world, arguments.world.config().is_none()))?;
-        // The command cannot reach a database in memory.
+        output::print(&start_up_line(&server, &world, arguments))?;
+        // `tilekeep account` cannot reach a database in memory.
         if world.settings.database != Database::Memory && server.handle().lacks_an_admin().await {
             tracing::info!("{}", how_to_make_an_admin(&arguments.world));
         }
-        tokio::spawn(hang_ups(server.handle()));
+        tokio::spawn(reload_on_sighup(server.handle()));
         let bots = tokio::spawn(bots::run(server.handle(), arguments.bots));
         let handle = server.handle();
         let signal = async {
@@ -70,9 +79,20 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
     outcome
 }
 
+/// Serves the admin page on a free port, so that bots can be watched. It does nothing if the host
+/// has set `admin.port`.
+fn turn_on_the_page(admin: &mut Admin) {
+    if admin.port.is_none() {
+        // The host did not ask for a page, so it stays on loopback and leaves no token file behind.
+        admin.host = Ipv4Addr::LOCALHOST.to_string();
+        admin.port = Some(0);
+        admin.token.get_or_insert_with(token::random);
+    }
+}
+
 pub(super) fn runtime(threads: usize) -> io::Result<Runtime> {
     match threads {
-        // With no other to wake or to steal from.
+        // A single thread needs no scheduler that wakes other threads or steals their work.
         1 => Builder::new_current_thread().enable_all().build(),
         _ => Builder::new_multi_thread().worker_threads(threads).enable_all().build(),
     }
@@ -87,7 +107,7 @@ fn log_faults(world: &World) {
 }
 
 fn log_warnings(world: &World) {
-    // Those about settings go first, since the host has just typed them.
+    // Warnings about settings go first, since the host has just typed them.
     let mut warnings: Vec<_> = world.warnings.iter().collect();
     warnings.sort_by_key(|warning| {
         warning.place.file.starts_with(&world.settings.data.display().to_string())
@@ -106,30 +126,24 @@ fn how_to_make_an_admin(world: &WorldChoice) -> String {
     )
 }
 
-fn start_up_line(server: &Server, world: &World, is_built_in: bool) -> String {
-    let websocket = server
-        .websocket_address()
-        .map(|address| format!(" and ws://{address}"))
-        .unwrap_or_default();
-    let database = &world.settings.database;
-    let name = if is_built_in { "the built-in world, with " } else { "" };
-    let (version, counts) = (env!("CARGO_PKG_VERSION"), output::headline(&world.content.counts()));
-    let recording = world
-        .settings
-        .replay
-        .dir
-        .as_ref()
-        .map(|(dir, _)| format!("; recording to {}", dir.display()));
-    // Anything but a terminal may be a log, which must not hold the token.
-    let admin = server
-        .admin()
-        .map(|admin| format!("; admin page {}", admin.sign_in_link(io::stdout().is_terminal())));
-    format!(
-        "tilekeep {version} is listening on {}{websocket}: {name}{counts}; saving to {database}{}{}",
-        server.address(),
-        recording.unwrap_or_default(),
-        admin.unwrap_or_default()
-    )
+fn start_up_line(server: &Server, world: &World, arguments: &Serve) -> String {
+    let version = env!("CARGO_PKG_VERSION");
+    let mut line = format!("tilekeep {version} is listening on {}", server.address());
+    if let Some(address) = server.websocket_address() {
+        line += &format!(" and ws://{address}");
+    }
+    let name = if arguments.world.config().is_none() { "the built-in world, with " } else { "" };
+    let counts = output::headline(&world.content.counts());
+    line += &format!(": {name}{counts}; saving to {}", world.settings.database);
+    if let Some((dir, _)) = &world.settings.replay.dir {
+        line += &format!("; recording to {}", dir.display());
+    }
+    if let Some(admin) = server.admin() {
+        // Anything but a terminal may be a log, which must not hold the token.
+        let link = admin.sign_in_link(io::stdout().is_terminal(), arguments.bots > 0);
+        line += &format!("; admin page {link}");
+    }
+    line
 }
 
 /// Listens from now on, so that a signal during start-up is not lost.
@@ -148,7 +162,7 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 
 /// Listens from now on, since a SIGHUP that nobody takes ends the process.
 #[cfg(unix)]
-fn hang_ups() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
+fn reload_on_sighup() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
     let mut hang_up = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
     Ok(|handle: Handle| {
         FutureExt::boxed(async move {
@@ -160,7 +174,7 @@ fn hang_ups() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
 }
 
 #[cfg(not(unix))]
-fn hang_ups() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
+fn reload_on_sighup() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
     Ok(|_| std::future::ready(()).boxed())
 }
 

@@ -298,3 +298,30 @@ async fn an_admin_looks_a_player_up_kicks_and_bans_them_and_lifts_the_ban() {
     })
     .await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a browser"]
+async fn the_link_for_bots_opens_the_live_map_which_follows_the_crowd() {
+    let host = Host::with_a_rat();
+    let den = host.read("data/world.toml").replace("\"..#\"", r#""..\n..""#);
+    let yard =
+        "warps = [{ at = [0, 1], to = [2, 0, 0] }]\n[[map]]\nid = 2\nname = 'Yard'\ngrid = '.'";
+    host.write("data/world.toml", &format!("{den}{yard}"));
+    let served = host.serve(&["--bots", "1"]);
+    with_page(&served, async |page| {
+        page.see("select option:checked", "Den (1) · 1 online").await;
+        page.see(".live .toolbar", "1 player").await;
+        let address = page.0.current_url().await.unwrap();
+        assert_eq!(address.as_str(), format!("http://{}/#/map", served.admin_address()));
+
+        let mut crowd = Vec::new();
+        for name in ["ann", "bo", "cy"] {
+            let mut player = Gateway::tcp(served.address).join(name).await.unwrap();
+            player.walk_to(0, 1).await.unwrap();
+            crowd.push(player);
+        }
+        page.see("select option:checked", "Yard (2) · 3 online").await;
+        page.see(".live .toolbar", "3 players, 0 NPCs").await;
+    })
+    .await;
+}

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod balancing;
+mod bots;
 mod hosting;
 mod quests;
 mod reload_and_shutdown;

@@ -141,7 +141,8 @@ async function followLink() {
   const link = new URLSearchParams(location.hash.slice(1));
   const [token, code] = [link.get("token"), link.get("code")];
   if (token || code) {
-    history.replaceState(null, "", "#/npcs");
+    const screen = new URLSearchParams(location.search).get("screen") ?? "npcs";
+    history.replaceState(null, "", `${location.origin}${location.pathname}#/${screen}`);
     /** @type {{ token: string }} */
     const traded = token ? { token } : await api("sign-in", "POST", { code });
     setToken(traded.token);

@@ -37,11 +37,24 @@ function facts({ hp, max_hp, tile, target, decision, opponents, route }) {
   return pairs.flatMap(([term, value]) => [h("dt", {}, term), h("dd", {}, value)]);
 }
 
+/** @param {number} map */
+const crowdOn = (map) => known.status.online.filter((player) => player.map === map).length;
+
+/** Returns the map with the most players, or the start map if nobody is online. */
+function busiestMap() {
+  const crowds = [...Map.groupBy(known.status.online, (player) => player.map)];
+  return crowds.sort((a, b) => b[1].length - a[1].length)[0]?.[0] ?? known.world.start_map;
+}
+
 /** @returns {View} */
 export function mapView() {
   /** @type {Terrain | undefined} */
   let terrain;
+  /** @type {number | string | undefined} */
+  let wanted;
   let chosen = 0;
+  /** The view follows the crowd until a map is chosen. */
+  let followsCrowd = false;
   /** @param {number} index */
   const choose = (index) => {
     chosen = index;
@@ -113,20 +126,43 @@ export function mapView() {
     setTimeout(() => element.isConnected && look(), LOOK_EVERY_MS);
   }
 
+  function labelMaps() {
+    const crowds = Map.groupBy(known.status.online, (player) => player.map);
+    for (const option of select.options) {
+      const id = Number(option.value);
+      const crowd = crowds.get(id)?.length;
+      const label = mapName(id) + (crowd ? ` · ${crowd} online` : "");
+      if (option.textContent !== label) {
+        fill(option, label);
+      }
+    }
+  }
+
   /** @param {number | string} id */
   async function load(id) {
-    const crowds = Map.groupBy(known.status.online, (player) => player.map);
-    const options = [...known.world.maps.map((map) => map.id), 0].map((value) => {
-      const crowd = crowds.get(value)?.length;
-      return h(
-        "option",
-        { value, selected: `${value}` === `${id}` },
-        mapName(value),
-        crowd ? ` · ${crowd} online` : "",
-      );
-    });
+    wanted = id;
+    const options = [...known.world.maps.map((map) => map.id), 0].map((value) =>
+      h("option", { value, selected: `${value}` === `${id}` }),
+    );
     fill(select, options);
-    terrain = await api(`maps/${encodeURIComponent(id)}`);
+    labelMaps();
+    const loaded = await api(`maps/${encodeURIComponent(id)}`);
+    // Another map may have been asked for meanwhile.
+    if (wanted === id) {
+      terrain = loaded;
+    }
+  }
+
+  function tick() {
+    // An open list of maps must not change under the pointer.
+    if (document.activeElement === select) {
+      return;
+    }
+    labelMaps();
+    // The margin keeps the view from flipping between two maps that are about as busy.
+    if (followsCrowd && !chosen && crowdOn(busiestMap()) > 2 * crowdOn(Number(wanted))) {
+      load(busiestMap());
+    }
   }
 
   const legend = LEGEND.map(([kind, label]) => h("span", { class: `key ${kind}` }, label));
@@ -152,12 +188,10 @@ export function mapView() {
     element,
     open(subject) {
       choose(0);
-      const crowds = [...Map.groupBy(known.status.online, (player) => player.map)];
-      const [busiest] = crowds.sort((a, b) => b[1].length - a[1].length)[0] ?? [
-        known.world.start_map,
-      ];
-      return load(subject || busiest);
+      followsCrowd = !subject;
+      return load(subject || busiestMap());
     },
+    tick,
     refresh: () => load(terrain?.id ?? known.world.start_map),
   };
 }
