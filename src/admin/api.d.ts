@@ -1,215 +1,200 @@
-// The shapes that the API sends, for checking the page's scripts.
+// biome-ignore-all format: this file is generated from the API's replies.
+// To remake it, run: REMAKE_API_TYPES=1 cargo test --lib admin::
 
 export type Json = string | number | boolean | null | Json[] | Fields;
 export type Fields = { [key: string]: Json | undefined };
-export type Tile = [number, number];
 
-export interface Named {
-  id: number;
-  name: string;
-}
+/**
+ * An account, with the address and the machine of its last login.
+ */
+export type Account = { name: string, last_login_ms: number | null, address: string | null, machine: string | null, characters: Array<AccountCharacter>, };
 
-export interface World {
-  read_only: string | null;
-  start_map: number;
-  drop_multiplier: number;
-  items: Named[];
-  maps: Named[];
-  drop_tables: string[];
-  archetypes: string[];
-  words: Record<string, string[]>;
-}
+export type AccountCharacter = { name: string, level: number, admin: number, map: number, frozen: boolean, muted_until_ms: number | null, };
 
-export interface Problem {
-  level: "error" | "warning";
-  file: string;
-  line: number | null;
-  field: string | null;
-  message: string;
-}
+export type BanRow = { id: number, account: string | null, address: string | null, machine: string | null, author: string, reason: string, at_ms: number,
+/**
+ * A ban with no end is for good.
+ */
+until_ms: number | null, };
 
-export interface Body extends Named {
-  tile: Tile;
-  hp: number;
-  max_hp: number;
-}
+export type Character = { name: string, online: boolean,
+/**
+ * Whether the account is logged in, but not yet in the game.
+ */
+at_menu: boolean, account: Account, admin: number, level: number, experience: number, class: Named, title: string | null, home: string | null, played_minutes: number, map: Named, tile: [number, number], guild: Guild | null, partner: string | null, fiance: string | null, hidden: boolean, frozen: boolean, muted_until_ms: number | null, inventory: Array<Stack>, gear: Array<Named>, bank: number, locker: Array<Stack>, quests: Array<Quest>,
+/**
+ * The bans against the account, or against its last address or machine.
+ */
+bans: Array<BanRow>, };
 
-export interface Player extends Body {
-  level: number;
-  map: number;
-}
+/**
+ * The lines with which the game answered a command.
+ */
+export type CommandAnswer = { answer: Array<string>, };
 
-export interface Status {
-  release: string;
-  content: string;
-  online: Player[];
-  ticks: { count: number; mean_ms: number; max_ms: number };
-  save_lag_ms: number;
-  problems: Problem[];
-}
+export type DropOdds = { item: number,
+/**
+ * The item's name, which only the API gives.
+ */
+name?: string, min: number, max: number, rate: number, chance: number,
+/**
+ * The shared table that the row comes from.
+ */
+table?: string, };
 
-export interface NpcRow extends Named {
-  type: string;
-  brain: string;
-  level: number;
-  hp: number;
-  min_damage: number;
-  max_damage: number;
-  experience: number;
-  spawned: number;
-  drop_chance: number;
-  items: string[];
-}
+/**
+ * What has dropped, as an amount for each `step_ms` after `from_ms`.
+ */
+export type Economy = { from_ms: number, step_ms: number, gold: Array<number>, items: Array<number>, top: Array<ItemTotal>, };
 
-export interface TableRow {
-  name: string;
-  global: boolean;
-  maps: number[];
-  npcs: number[];
-  rows: number;
-}
+export type Edit = { id: number, at_ms: number, origin: string, changes: Array<string>, can_undo: boolean,
+/**
+ * The changed files, which a list of edits leaves out.
+ */
+files: Array<FileDiff> | null, };
 
-export interface Loot {
-  maps: (Named & { count: number })[];
-  scaled_from: number | null;
-  drops: { name: string; min: number; max: number; chance: number; table?: string }[];
-}
+export type Entry = { file: string,
+/**
+ * The version of the whole file, which a save must repeat.
+ */
+version: string, fields: Fields, loot: Array<Loot>, };
 
-export interface Entry {
-  file: string;
-  version: string;
-  fields: Fields;
-  loot: Loot[];
-}
+export type Failure = { error: string,
+/**
+ * The problems of an edit that would break the world.
+ */
+problems?: Array<Problem>, };
 
-export interface Preview {
-  ok: boolean;
-  loot: Loot[] | null;
-  problems: Problem[];
-}
+export type FileDiff = { name: string, diff: string, };
 
-export interface Outcome {
-  changes: string[];
-  notes: string[];
-}
+export type Guild = { tag: string, name: string, rank: number, rank_name: string, };
 
-export interface Observed {
-  since_ms: number;
-  kills: number;
-  items: { name: string; expected: number; observed: number; low: number; high: number }[];
-}
+export type ItemTotal = { item: number, name: string, amount: number, };
 
-export interface Economy {
-  from_ms: number;
-  step_ms: number;
-  gold: number[];
-  items: number[];
-  top: { name: string; amount: number }[];
-}
+export type LastDecision = { intent: string, reason: string, rule: string, };
 
-export interface Edit {
-  id: number;
-  at_ms: number;
-  origin: string;
-  changes: string[];
-  can_undo: boolean;
-  files: { name: string; diff: string }[] | null;
-}
+export type Level = "error" | "warning";
 
-export interface Terrain extends Named {
-  width: number;
-  height: number;
-  rows: string[];
-}
+/**
+ * A map as it is now.
+ */
+export type Live = { asleep: boolean, players: Array<LivePlayer>, npcs: Array<LiveNpc>, ground: Array<LiveStack>, };
 
-export interface LiveNpc extends Body {
-  index: number;
-  fights: boolean;
-  target: string | null;
-  decision: { intent: string; reason: string; rule: string };
-  opponents: { name: string | null; damage: number }[] | null;
-  route: Tile[] | null;
-}
+/**
+ * An NPC on its map. Only the chosen one has its `opponents` and its `route`.
+ */
+export type LiveNpc = { index: number, id: number, name: string, fights: boolean, tile: [number, number], hp: number, max_hp: number, target: string | null, decision: LastDecision, opponents: Array<LiveOpponent> | null, route: Array<[number, number]> | null, };
 
-export interface Live {
-  asleep: boolean;
-  players: Player[];
-  npcs: LiveNpc[];
-  ground: { name: string; amount: number; tile: Tile }[];
-}
+export type LiveOpponent = {
+/**
+ * A player who has left the map has no name here.
+ */
+name: string | null, damage: number, };
 
-export interface Listing {
-  name: string;
-  level: number;
-  map: number;
-  guild: string | null;
-  admin: number;
-  hidden: boolean;
-  muted_until_ms: number | null;
-}
+export type LivePlayer = { id: number, name: string, level: number, map: number, tile: [number, number], hp: number, max_hp: number, };
 
-export interface Ban {
-  id: number;
-  account: string | null;
-  address: string | null;
-  machine: string | null;
-  author: string;
-  reason: string;
-  at_ms: number;
-  until_ms: number | null;
-}
+export type LiveStack = { item: number, name: string, amount: number, tile: [number, number], };
 
-export interface Deed {
-  at_ms: number;
-  author: string;
-  command: string;
-  refusal: string | null;
-}
+export type LogRow = { at_ms: number, author: string, command: string, refusal: string | null, };
 
-export interface Stack extends Named {
-  amount: number;
-}
+/**
+ * The odds on a set of maps that share the same tables.
+ */
+export type Loot = { maps: Array<SpawnMap>,
+/**
+ * The total of the chances, if it passed 100% and they were scaled to fit.
+ */
+scaled_from: number | null, drops: Array<DropOdds>, };
 
-export interface Character {
-  name: string;
-  online: boolean;
-  at_menu: boolean;
-  account: {
-    name: string;
-    last_login_ms: number | null;
-    address: string | null;
-    machine: string | null;
-    characters: { name: string }[];
-  };
-  admin: number;
-  level: number;
-  experience: number;
-  class: Named;
-  title: string | null;
-  home: string | null;
-  played_minutes: number;
-  map: Named;
-  tile: Tile;
-  guild: { tag: string; name: string; rank: number; rank_name: string } | null;
-  partner: string | null;
-  fiance: string | null;
-  hidden: boolean;
-  frozen: boolean;
-  muted_until_ms: number | null;
-  inventory: Stack[];
-  gear: Named[];
-  bank: number;
-  locker: Stack[];
-  quests: (Named & { state: string; finished: boolean })[];
-  bans: Ban[];
-}
+export type MapGrid = { id: number, name: string, width: number, height: number,
+/**
+ * The tiles are `.` (open), `#` (solid), `:` (NPC boundary) and `>` (warp).
+ */
+rows: Array<string>, };
 
-/** One of the page's screens. `open` is given the rest of the address, at first and as it changes. */
-export interface View {
-  element: HTMLElement;
-  open?(subject: string): Promise<void> | void;
-  /** The world has been reloaded. */
-  refresh?(): Promise<void>;
-  /** A new status has come. */
-  tick?(): void;
-}
+export type Named = { id: number, name: string, };
+
+export type NpcRow = { id: number, name: string, type: string, brain: string, level: number, hp: number, min_damage: number, max_damage: number, experience: number, spawned: number,
+/**
+ * The chance of any drop, on the first map where it spawns.
+ */
+drop_chance: number, items: Array<string>, };
+
+/**
+ * The drops of one kind of NPC since its odds last changed.
+ */
+export type Observed = { since_ms: number, kills: number, items: Array<ObservedItem>, };
+
+/**
+ * One item's drops, with the 95% range of its chance from `low` to `high`.
+ */
+export type ObservedItem = { item: number, name: string, expected: number, observed: number, low: number, high: number, };
+
+/**
+ * What a reload or an edit changed.
+ */
+export type Outcome = { changes: Array<string>,
+/**
+ * The notes say what has not taken effect yet.
+ */
+notes: Array<string>, };
+
+export type PlayerRow = { name: string, level: number, map: number,
+/**
+ * The guild's tag.
+ */
+guild: string | null, admin: number, hidden: boolean, muted_until_ms: number | null, };
+
+export type Preview = { ok: boolean,
+/**
+ * The odds that the edit would give, unless it has errors.
+ */
+loot: Array<Loot> | null, problems: Array<Problem>, };
+
+export type Problem = { level: Level, file: string, line: number | null,
+/**
+ * A path such as `drops.1.chance`, if the problem is in the entry that was sent.
+ */
+field: string | null, message: string, };
+
+export type Quest = { id: number, name: string, state: string, finished: boolean, };
+
+export type SignedIn = { token: string, };
+
+/**
+ * A map, and the number of NPCs of one kind that spawn there.
+ */
+export type SpawnMap = { id: number, name: string, count: number, };
+
+export type Stack = { id: number, name: string, amount: number, };
+
+export type Status = { release: string,
+/**
+ * A hash of the world's files.
+ */
+content: string, online: Array<LivePlayer>, ticks: TickTimes, save_lag_ms: number,
+/**
+ * The errors for which the files on disk are not being served.
+ */
+problems: Array<Problem>, };
+
+export type TableRow = { name: string, global: boolean, maps: Array<number>,
+/**
+ * The NPCs that name this table.
+ */
+npcs: Array<number>, rows: number, };
+
+/**
+ * The ticks of all maps in the last minute.
+ */
+export type TickTimes = { count: number, mean_ms: number, max_ms: number, };
+
+export type WorldSummary = {
+/**
+ * The reason why the world cannot be edited, if there is one.
+ */
+read_only: string | null, start_map: number, drop_multiplier: number, items: Array<Named>, maps: Array<Named>, drop_tables: Array<string>, archetypes: Array<string>,
+/**
+ * The words that each of an NPC's keys takes.
+ */
+words: { [key in string]: Array<string> }, };

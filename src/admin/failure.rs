@@ -19,7 +19,8 @@ pub(super) struct Failure {
     status: StatusCode,
     error: String,
     /// The problems of an edit that would break the world.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     problems: Option<Vec<Problem>>,
 }
 

@@ -8,7 +8,7 @@ use super::State;
 use super::failure::{Failure, Reply};
 use crate::content::map::Terrain;
 use crate::protocol::geometry::at;
-use crate::sim::MapSim;
+use crate::sim::{Live, MapSim};
 
 pub(super) fn no_map(id: i32) -> Failure {
     Failure::not_found(format!("there is no map {id}"))
@@ -48,7 +48,7 @@ pub(super) async fn live(
     admin: State,
     Path(id): Path<i32>,
     Query(chosen): Query<ChosenNpc>,
-) -> Reply<serde_json::Value> {
+) -> Reply<Live> {
     let seen =
         admin.server.look(id, move |sim| sim.is_in_the_world().then(|| sim.inspect(chosen.npc)));
     seen.await.ok().flatten().map(Json).ok_or_else(|| no_map(id))

@@ -14,6 +14,8 @@ pub(crate) mod moderation;
 mod monitoring;
 pub(crate) mod odds;
 mod players;
+#[cfg(test)]
+mod tests;
 pub(crate) mod token;
 pub(crate) mod viewers;
 mod world;

@@ -51,14 +51,16 @@ impl SpawnMap {
 pub(crate) struct DropOdds {
     item: i32,
     /// The item's name, which only the API gives.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     name: Option<String>,
     min: i32,
     max: i32,
     rate: i32,
     chance: f64,
     /// The shared table that the row comes from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     table: Option<String>,
 }
 

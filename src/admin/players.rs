@@ -129,9 +129,7 @@ pub(super) async fn show(admin: State, Path(name): Path<String>) -> Reply<Charac
         Some(map) => admin.server.look(map, MapSim::roster).await.unwrap_or_default(),
         None => Vec::new(),
     };
-    let row = roster.iter().find(|row| row.get("name").is_some_and(|other| other == name));
-    let live =
-        live_map.zip(row.and_then(|row| serde::Deserialize::deserialize(row.get("tile")?).ok()));
+    let live = roster.iter().find(|row| row.name == *name).map(|row| (row.map, row.tile));
     let (map, tile) = live.unwrap_or((standing.spot.map, pair(standing.spot.tile)));
 
     let (content, now_ms) = (admin.server.world().content, admin.server.now_ms());

@@ -14,7 +14,7 @@ use crate::World;
 use crate::content::pubs::schema::{Kind, NPCS};
 use crate::editor::Draft;
 use crate::server::Reloaded;
-use crate::sim::MapSim;
+use crate::sim::{LivePlayer, MapSim};
 
 /// What a reload or an edit changed.
 #[derive(Serialize)]
@@ -84,8 +84,7 @@ pub(super) struct Status {
     release: &'static str,
     /// A hash of the world's files.
     content: String,
-    #[cfg_attr(test, ts(skip))]
-    online: Vec<Value>,
+    online: Vec<LivePlayer>,
     ticks: TickTimes,
     save_lag_ms: f64,
     /// The errors for which the files on disk are not being served.

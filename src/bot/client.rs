@@ -216,9 +216,8 @@ impl Client {
             if let Some(timer) = &mut self.timer {
                 timer.observe(&raw, Instant::now());
             }
-            while self.log.len()
-                >= if self.timer.is_some() { KEPT_IN_A_SWARM } else { KEPT_PACKETS }
-            {
+            let kept = if self.timer.is_some() { KEPT_IN_A_SWARM } else { KEPT_PACKETS };
+            while self.log.len() >= kept {
                 self.log.pop_front();
                 self.forgotten += 1;
             }

@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::character::{Character, Outfit, Ties, icon};
 pub(crate) use self::combat::roll_drop;
-pub(crate) use self::map::{Action, Input, MapSim, duel};
+pub(crate) use self::map::{Action, Input, Live, LivePlayer, MapSim, duel};
 pub(crate) use self::scene::{
     AdminAction, Arrival, Departure, Effects, HubRequest, Mail, MissingIds, Order, PartyId,
     Traveller,

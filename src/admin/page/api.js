@@ -1,24 +1,24 @@
 // Talks to the server, and holds what all screens share.
 
-/** @import { Problem, Status, World } from "../api" */
+/** @import { Failure, Problem, Status, WorldSummary } from "../api" */
 
 const TOKEN = "tilekeep-token";
 
 export class Refusal extends Error {
   /**
-   * @param {number} status 0 if the server did not answer.
-   * @param {{ error: string, problems?: Problem[] }} body
+   * @param {number} status The HTTP status, or 0 if the server did not answer.
+   * @param {Failure} body
    */
   constructor(status, body) {
-    // A file's name keeps its letter case.
+    // The first word is capitalised, unless it is a file's name.
     super(body.error.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
     this.status = status;
     this.problems = body.problems ?? [];
   }
 }
 
-/** Both are set before any screen is shown. */
-export const known = /** @type {{ world: World, status: Status }} */ ({});
+/** The latest world and status. Both are set before any screen is shown. */
+export const known = /** @type {{ world: WorldSummary, status: Status }} */ ({});
 
 export const hasToken = () => localStorage.getItem(TOKEN) !== null;
 

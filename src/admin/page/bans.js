@@ -1,9 +1,9 @@
 // Bans: the list of them, and the form that makes one.
 
-/** @import { Ban, Character } from "../api" */
+/** @import { BanRow, Character } from "../api" */
 import { api } from "./api.js";
 import { button, h, hint, moment } from "./dom.js";
-import { relay } from "./toast.js";
+import { showAnswer } from "./toast.js";
 import { keptForm } from "./unsaved.js";
 
 const HOUR = 3600;
@@ -19,16 +19,16 @@ const TERMS = [
 ];
 
 /**
- * Gives a command, and has all that it may have changed read again.
+ * Sends an admin's command, and tells the screen to read its lists again.
  * @param {string} path
  * @param {object} [body]
  */
 export async function command(path, body) {
-  relay(await api(path, "POST", body));
+  showAnswer(await api(path, "POST", body));
   window.dispatchEvent(new Event("moderated"));
 }
 
-/** @param {Ban[]} bans */
+/** @param {BanRow[]} bans */
 export function banList(bans) {
   const entries = bans.map(({ id, account, address, machine, author, reason, at_ms, until_ms }) => {
     const whom = [account, address, machine && `machine ${machine}`].filter(Boolean).join(", ");

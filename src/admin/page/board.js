@@ -1,34 +1,37 @@
 // Draws a map on a canvas, with everyone gliding between their tiles.
 
-/** @import { Body, Live, Terrain, Tile } from "../api" */
+/** @import { Live, LiveNpc, LivePlayer, MapGrid } from "../api" */
 import { h } from "./dom.js";
+
+/** @typedef {[number, number]} Tile */
+/** @typedef {LivePlayer | LiveNpc} Body */
 
 const [LEAST_TILE_PX, MOST_TILE_PX] = [8, 40];
 
 /** In a larger crowd the names would hide the map. */
 const MOST_NAMES = 40;
 
-/** A little faster than a player walks. */
+/** Bodies glide a little faster than a player walks. */
 const TILES_PER_MS = 1 / 300;
 
 /** @type {Record<string, string | undefined>} */
 const TILE_COLORS = { "#": "--wall", ":": "--boundary", ">": "--warp" };
 
-/** @param {(index: number) => void} choose Is told of a click on an NPC. */
+/** @param {(index: number) => void} choose It is called with the index of a clicked NPC. */
 export function board(choose) {
   const canvas = h("canvas", {
     role: "img",
     "aria-label": "The map. The list beside it has the same NPCs.",
     onclick,
   });
-  // The canvas joins it once it is drawn, since a click on a blank one could choose nothing.
+  // The canvas is added once it is drawn, since a click on a blank one could choose nothing.
   const element = h("div", { class: "board" });
   const floor = h("canvas");
   /** @type {Map<string, Tile>} */
   let places = new Map();
-  /** @type {{ terrain: Terrain, live: Live, chosen: number } | undefined} */
+  /** @type {{ terrain: MapGrid, live: Live, chosen: number } | undefined} */
   let scene;
-  /** @type {Terrain | undefined} */
+  /** @type {MapGrid | undefined} */
   let floored;
   let [size, drawnAt] = [0, 0];
 
@@ -46,7 +49,7 @@ export function board(choose) {
     choose(nearest?.index ?? 0);
   }
 
-  /** @param {Terrain} terrain */
+  /** @param {MapGrid} terrain */
   function drawFloor({ width, height, rows }) {
     const pixels = size * devicePixelRatio;
     for (const surface of [canvas, floor]) {
@@ -67,7 +70,12 @@ export function board(choose) {
     }
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {Tile[]} points @param {string} stroke @param {number[]} dashes */
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Tile[]} points
+   * @param {string} stroke
+   * @param {number[]} dashes
+   */
   function drawLine(pen, points, stroke, dashes) {
     pen.beginPath();
     for (const [x, y] of points) {
@@ -79,7 +87,12 @@ export function board(choose) {
     pen.setLineDash([]);
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {Body} body @param {Tile} tile @param {string} paint */
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Body} body
+   * @param {Tile} tile
+   * @param {string} paint
+   */
   function drawBody(pen, { name, hp, max_hp }, [x, y], paint, isChosen = false) {
     const [left, top] = [x * size, y * size];
     pen.beginPath();
@@ -106,7 +119,10 @@ export function board(choose) {
     }
   }
 
-  /** @param {Live} live @param {number} reach How far anyone may have moved since the last frame. */
+  /**
+   * @param {Live} live
+   * @param {number} reach The distance that anyone may have moved since the last frame.
+   */
   function glide(live, reach) {
     /** @param {string} key @param {Tile} goal @returns {[string, Tile]} */
     const step = (key, goal) => {
@@ -192,7 +208,7 @@ export function board(choose) {
 
   return {
     element,
-    /** @param {Terrain} terrain @param {Live} live @param {number} chosen */
+    /** @param {MapGrid} terrain @param {Live} live @param {number} chosen */
     show(terrain, live, chosen) {
       scene = { terrain, live, chosen };
     },

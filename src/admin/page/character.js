@@ -12,7 +12,10 @@ export const playerLink = (name) => h("a", { href: `#/players/${encodeURICompone
 /** @param {string} text @param {string} [kind] */
 const tag = (text, kind) => h("span", { class: "tag", "data-kind": kind }, text);
 
-/** @param {{ admin: number, hidden: boolean, muted_until_ms: number | null, frozen?: boolean }} player */
+/**
+ * @param {{ admin: number, hidden: boolean, muted_until_ms: number | null, frozen?: boolean }}
+ * player
+ */
 export const tags = ({ admin, hidden, muted_until_ms, frozen }) => [
   admin > 0 && tag(`admin ${admin}`, "passive"),
   hidden && tag("hidden"),
@@ -20,11 +23,17 @@ export const tags = ({ admin, hidden, muted_until_ms, frozen }) => [
   frozen && tag("frozen", "aggressive"),
 ];
 
-/** It has no name if the world has lost it. @param {Named} thing */
+/**
+ * Shows a name and an id. The name is empty if the world no longer has that id.
+ * @param {Named} thing
+ */
 const named = ({ id, name }) =>
   h("span", {}, name || "(not in this world)", h("small", {}, `#${id}`));
 
-/** Rows with no value are left out. @param {[label: string, value: Child][]} rows */
+/**
+ * Lists labelled values, and leaves out rows with no value.
+ * @param {[label: string, value: Child][]} rows
+ */
 function facts(rows) {
   const known = rows.filter(([, value]) => value);
   return h(
@@ -89,10 +98,10 @@ function belongings({ inventory, gear, bank, locker, quests }) {
 }
 
 /**
- * The form is made once, so that no update takes away what is being typed.
+ * Builds a character's pane. Its form is made once, so that no update loses what is being typed.
  * @param {Character} first
  */
-function sheet(first) {
+function details(first) {
   const path = `players/${encodeURIComponent(first.name)}`;
   const [header, bans] = [h("header"), h("div")];
   const [upper, lower] = [h("div", { class: "pair" }), h("div", { class: "pair" })];
@@ -128,24 +137,27 @@ function sheet(first) {
 
 export function characterPane() {
   const element = h("section", { class: "pane", hidden: true });
-  /** @type {ReturnType<typeof sheet> | undefined} */
+  /** @type {ReturnType<typeof details> | undefined} */
   let shown;
   let chosen = "";
 
-  /** @returns {Promise<Character | false>} False if another has been chosen meanwhile. */
+  /**
+   * @returns {Promise<Character | false>} It is false if another character has been chosen
+   * meanwhile.
+   */
   async function read(name = chosen) {
     const character = await api(`players/${encodeURIComponent(name)}`);
     return name === chosen && character;
   }
   return {
     element,
-    /** @param {string} name Empty closes it. */
+    /** @param {string} name An empty name closes the pane. */
     async open(name) {
       [chosen, shown] = [name, undefined];
       try {
         const character = name && (await read());
         if (character) {
-          shown = sheet(character);
+          shown = details(character);
           fill(element, shown.element).hidden = false;
           shown.title.focus();
         }

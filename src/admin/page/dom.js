@@ -51,8 +51,8 @@ export function fill(element, ...children) {
 }
 
 /**
- * Gives a function that fills an element only if the data has changed, since drawing it again
- * would take the keyboard's place in it.
+ * Returns a function that fills an element only if the data has changed, since drawing it again
+ * would lose the keyboard's focus.
  * @template T
  * @param {Element} element
  * @param {(data: T) => Child | Child[]} draw
@@ -68,7 +68,10 @@ export function redrawn(element, draw) {
   };
 }
 
-/** Gives a function that does nothing while its last call is under way. @param {() => unknown} act */
+/**
+ * Returns a function that does nothing while its last call is under way.
+ * @param {() => unknown} act
+ */
 function oneAtATime(act) {
   let isBusy = false;
   return async () => {
@@ -94,7 +97,7 @@ export function button(label, act, attributes = {}) {
 
 /**
  * @param {Attributes} attributes
- * @param {() => unknown} act As for a button.
+ * @param {() => unknown} act Until a promise that it returns has settled, submitting does nothing.
  * @param {...(Child | Child[])} children
  */
 export function form(attributes, act, ...children) {
@@ -108,7 +111,7 @@ export function form(attributes, act, ...children) {
 }
 
 /**
- * A stretch of a track, between two shares of its width.
+ * Returns the part of a bar that lies between two fractions of its width.
  * @param {string} kind
  * @param {number} from
  * @param {number} to
@@ -126,7 +129,7 @@ export function bar(share, kind = "") {
 }
 
 /**
- * @param {string[]} headings One that starts with ">" is of numbers.
+ * @param {string[]} headings A heading that starts with ">" marks a column of numbers.
  * @param {Child[][]} rows
  */
 export function table(headings, rows) {

@@ -2,10 +2,10 @@
 
 /** @import { Entry, Fields, Json, Outcome } from "../api" */
 import { api, Refusal } from "./api.js";
-import { celebrate } from "./toast.js";
+import { showOutcome } from "./toast.js";
 
 /** Writes a value with its keys sorted, since their order means nothing. @param {unknown} value */
-const spelling = (value) =>
+const canonical = (value) =>
   JSON.stringify(value, (_, part) =>
     part?.constructor === Object
       ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
@@ -13,7 +13,7 @@ const spelling = (value) =>
   );
 
 /** @param {unknown} a @param {unknown} b */
-const same = (a, b) => spelling(a) === spelling(b);
+const same = (a, b) => canonical(a) === canonical(b);
 
 /** @param {Fields} old @param {Fields} now */
 const changedKeys = (old, now) =>
@@ -39,13 +39,13 @@ function joined(base = [], mine = [], theirs = []) {
   return withRowsOf(theirs, mine) ?? withRowsOf(mine, theirs);
 }
 
-/** Every entry that has been opened, by path. @type {Map<string, Draft>} */
+/** The draft of every entry that has been opened, by path. @type {Map<string, Draft>} */
 export const drafts = new Map();
 
 export class Draft {
   /** Values that the form has taken out of `fields`, and may put back. @type {Fields} */
   setAside = {};
-  /** Why the last save was refused, if the entry had changed on the server. */
+  /** The reason why the last save was refused, if the entry had changed on the server. */
   outdated = "";
   /** Tells the editor of a change, with the keys whose values it must draw again. */
   onchange = (/** @type {string[]} */ _keys) => {};
@@ -58,11 +58,14 @@ export class Draft {
   constructor(path, entry) {
     this.path = path;
     this.entry = entry;
-    /** The form changes these in place. */
+    /** The form changes these fields in place. */
     this.fields = structuredClone(entry.fields);
   }
 
-  /** The keys that differ from the entry's, with null for one that is gone. @returns {Fields} */
+  /**
+   * Returns the keys that differ from the entry's, with null for a removed key.
+   * @returns {Fields}
+   */
   get edits() {
     const keys = changedKeys(this.entry.fields, this.fields);
     return Object.fromEntries(keys.map((key) => [key, this.fields[key] ?? null]));
@@ -72,7 +75,7 @@ export class Draft {
     return !same(this.entry.fields, this.fields);
   }
 
-  /** The keys that someone else changed too. Nothing is saved until each has an answer. */
+  /** Returns the keys that someone else changed too. Nothing is saved until each is settled. */
   get clashes() {
     return Object.keys(this.edits).filter((key) => this.#clashes.has(key));
   }
@@ -105,12 +108,12 @@ export class Draft {
     });
   }
 
-  /** Puts the server's version under the edits. */
+  /** Loads the server's version, and applies the edits on top of it. */
   loadAgain() {
     return this.#inTurn(async () => this.#rebase(await api(this.path)));
   }
 
-  /** Whatever is typed while the save is on its way stays as an edit. */
+  /** Saves the edits. Whatever is typed while the save is on its way stays as an edit. */
   save() {
     return this.#inTurn(async () => {
       if (!this.isUnsaved || this.clashes.length > 0) {
@@ -121,14 +124,14 @@ export class Draft {
       const outcome = await this.#send(structuredClone(this.edits));
       this.entry = { ...this.entry, fields: sent };
       this.#clashes.clear();
-      celebrate("Saved, and live", outcome);
+      showOutcome("Saved, and live", outcome);
       this.onchange([]);
       this.#rebase(await api(this.path));
     });
   }
 
   /**
-   * A version is a whole file's, so a refusal may be for a change to another entry in it.
+   * Sends edits. A version covers a whole file, so it tries again if only another entry changed.
    * @param {Fields} fields
    * @returns {Promise<Outcome>}
    */
@@ -150,7 +153,10 @@ export class Draft {
     }
   }
 
-  /** Changes only the keys that the server has changed, since the form holds the others' rows. @param {Entry} fresh */
+  /**
+   * Takes in only the keys that the server has changed, since the form holds the rows of the rest.
+   * @param {Entry} fresh
+   */
   #rebase(fresh) {
     const [base, theirs, taken] = [this.entry.fields, fresh.fields, /** @type {string[]} */ ([])];
     for (const key of changedKeys(base, theirs)) {
@@ -180,7 +186,10 @@ export class Draft {
     }
   }
 
-  /** Requests take turns, so that no late answer undoes a newer one. @param {() => Promise<void>} work */
+  /**
+   * Requests take turns, so that no late answer undoes a newer one.
+   * @param {() => Promise<void>} work
+   */
   #inTurn(work) {
     const done = this.#turn.then(work);
     this.#turn = done.catch(() => {});

@@ -1,7 +1,7 @@
 // The rows of a drop table, with items picked by name.
 
 /** @import { Fields } from "../api" */
-/** @import { Sheet } from "./editor.js" */
+/** @import { FormContext } from "./editor.js" */
 /** @import { Kind } from "./fields.js" */
 import { known } from "./api.js";
 import { card, h, hint } from "./dom.js";
@@ -31,11 +31,14 @@ function itemPicker() {
   return { kind, datalist: h("datalist", { id: "items" }, options) };
 }
 
-/** @param {Sheet} sheet @param {...(HTMLElement | false)} more Shown below the rows. */
-export function dropsCards(sheet, ...more) {
+/**
+ * @param {FormContext} context
+ * @param {...(HTMLElement | false)} more These are shown below the rows.
+ */
+export function dropsCards(context, ...more) {
   const { kind, datalist } = itemPicker();
-  const hasRates = /** @type {Fields[]} */ (sheet.saved.drops ?? []).some((row) => "rate" in row);
-  const editor = rows(sheet, "drops", "a drop", [
+  const hasRates = /** @type {Fields[]} */ (context.saved.drops ?? []).some((row) => "rate" in row);
+  const editor = rows(context, "drops", "a drop", [
     { key: "item", label: "Item", kind, hint: "Type a name", wide: true },
     { key: "amount", label: "Amount", kind: AMOUNT, hint: "1" },
     hasRates
@@ -47,6 +50,6 @@ export function dropsCards(sheet, ...more) {
     "div",
     { class: "pair" },
     card("Drops", editor, datalist, help, more),
-    card("True odds per kill", sheet.odds),
+    card("True odds per kill", context.odds),
   );
 }

@@ -10,13 +10,13 @@ import { showOdds } from "./odds.js";
 const TYPING_PAUSE_MS = 120;
 
 /**
- * What a form is given. It changes `draft` in place, and then calls `changed`.
- * @typedef {{ path: string, saved: Fields, draft: Fields, setAside: Fields, changed(): void, odds: HTMLElement }} Sheet
- * @typedef {(sheet: Sheet) => HTMLElement[]} Form
+ * A form is given this context. The form changes `draft` in place, and then calls `changed`.
+ * @typedef {{ path: string, saved: Fields, draft: Fields, setAside: Fields, changed(): void, odds: HTMLElement }} FormContext
+ * @typedef {(context: FormContext) => HTMLElement[]} Form
  */
 
 /**
- * Puts each problem beside its field, or the nearest that holds that, and gives the rest.
+ * Shows each problem beside its field or an enclosing one, and returns the problems left over.
  * @param {HTMLElement} form
  * @param {Problem[]} problems
  */
@@ -43,7 +43,7 @@ function place(form, problems) {
   });
 }
 
-/** What must be answered before a draft can be saved. @param {Draft} draft */
+/** Returns the questions that must be answered before a draft can be saved. @param {Draft} draft */
 function questions(draft) {
   const clashes = draft.clashes.map((key) => {
     const theirs = JSON.stringify(draft.entry.fields[key]) ?? "nothing";
@@ -108,7 +108,7 @@ function editor(draft, layout, back) {
     showState();
   }
 
-  /** One request at a time, and an answer to an older draft is not shown. */
+  /** Previews the edits, one request at a time. An answer to an older draft is not shown. */
   async function preview() {
     isBehind = isTrying;
     if (isTrying || read_only) {
@@ -136,7 +136,10 @@ function editor(draft, layout, back) {
     timer = setTimeout(preview, TYPING_PAUSE_MS);
   }
 
-  /** A refusal is a toast unless this editor can show it beside the fields. @param {unknown} error */
+  /**
+   * A refusal is a toast unless this editor can show it beside the fields.
+   * @param {unknown} error
+   */
   function refused(error) {
     showState();
     const problems = error instanceof Refusal ? error.problems : [];
@@ -208,10 +211,10 @@ const isTextBox = (element) =>
   element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
 
 /**
- * Gives the keyboard to the control that has replaced `old`, with the caret where it was.
+ * Moves the focus to the control that has replaced `old`, with the caret where it was.
  * @param {Element} old
  * @param {ReturnType<typeof editor>} next
- * @param {string[]} keys Those with new values. Any other keeps its text as it was typed.
+ * @param {string[]} keys The keys with new values. Any other key keeps its text as it was typed.
  */
 function carryFocus(old, next, keys) {
   const name = old.getAttribute("name") ?? "";
@@ -226,7 +229,10 @@ function carryFocus(old, next, keys) {
   }
 }
 
-/** Holds the editor of whichever entry is open. @param {string} back The address with none open. */
+/**
+ * Holds the editor of whichever entry is open.
+ * @param {string} back The address with no editor open.
+ */
 export function editorPane(back) {
   const element = h("section", { class: "pane", hidden: true });
   /** @type {Draft | undefined} */
@@ -265,7 +271,7 @@ export function editorPane(back) {
 
   return {
     element,
-    /** @param {string} path Empty to close. @param {Form} layout */
+    /** @param {string} path An empty path closes the editor. @param {Form} layout */
     async open(path, layout) {
       wanted = path;
       /** @type {Draft | undefined} */

@@ -2,16 +2,16 @@
 // server's own check says what is wrong with it.
 
 /** @import { Fields, Json } from "../api" */
-/** @import { Sheet } from "./editor.js" */
+/** @import { FormContext } from "./editor.js" */
 import { button, fill, h, hint } from "./dom.js";
 
 /**
- * How a value is shown in a box, and read from one that is not empty.
+ * A kind says how a value is shown in a box, and how it is read from a box that is not empty.
  * @typedef {{ show(value: Json): string, read(text: string): Json, numeric?: boolean, list?: string }} Kind
  * @typedef {{ key: string, label: string, kind: Kind, hint?: string, wide?: boolean }} Field
  */
 
-/** Such as 2.000, which some write for two thousand. @param {string} text */
+/** Detects a number such as 2.000, which some write for two thousand. @param {string} text */
 const isAmbiguous = (text) => /^[1-9]\d{0,2}[.,]\d{3}$/.test(text.trim());
 
 /** @param {string} text */
@@ -27,7 +27,7 @@ export const TEXT = { show: String, read: (text) => text };
 /** @type {Kind} */
 export const NUMBER = { show: String, read: numberOrText, numeric: true };
 
-/** A bare number is a percentage. @type {Kind} */
+/** A chance, in which a bare number is a percentage. @type {Kind} */
 export const CHANCE = {
   show: String,
   read(text) {
@@ -53,7 +53,7 @@ export const AMOUNT = {
   },
 };
 
-/** Names or ids, between commas. @type {Kind} */
+/** A list of names or ids, separated by commas. @type {Kind} */
 export const LIST = {
   show: (value) => listOf(value).join(", "),
   read: (text) =>
@@ -77,30 +77,33 @@ export const WAYPOINTS = {
 };
 
 /**
- * @param {Sheet} sheet
+ * @param {FormContext} context
  * @param {Fields} owner
  * @param {string} key
  * @param {Json | undefined} value
  */
-export function set(sheet, owner, key, value) {
+export function set(context, owner, key, value) {
   if (value === undefined) {
     delete owner[key];
   } else {
     owner[key] = value;
   }
-  sheet.changed();
+  context.changed();
 }
 
-/** Where the problems of a field and of its parts are shown. @param {string} field */
+/**
+ * Returns the element that shows the problems of a field and of its parts.
+ * @param {string} field
+ */
 export const slot = (field) => h("div", { "data-problems": field, id: `problems-${field}` });
 
 /**
- * @param {Sheet} sheet
+ * @param {FormContext} context
  * @param {Fields} owner
  * @param {Field} field
- * @param {string} [row] The path of the row that it is in.
+ * @param {string} [row] The path of the row that holds the input.
  */
-function input(sheet, owner, { key, label, kind, hint: placeholder }, row) {
+function input(context, owner, { key, label, kind, hint: placeholder }, row) {
   const value = owner[key];
   const shown = value === undefined ? "" : kind.show(value);
   const element = h("input", {
@@ -113,7 +116,7 @@ function input(sheet, owner, { key, label, kind, hint: placeholder }, row) {
     "aria-describedby": `problems-${row ?? key}`,
     oninput() {
       const read = () => (element.value.trim() ? kind.read(element.value) : undefined);
-      set(sheet, owner, key, element.value === shown ? value : read());
+      set(context, owner, key, element.value === shown ? value : read());
     },
   });
   return element;
@@ -133,30 +136,30 @@ function labelled(label, key, control, wide = false) {
   );
 }
 
-/** @param {Sheet} sheet @param {Field} field */
-export function box(sheet, field) {
-  return labelled(field.label, field.key, input(sheet, sheet.draft, field), field.wide);
+/** @param {FormContext} context @param {Field} field */
+export function box(context, field) {
+  return labelled(field.label, field.key, input(context, context.draft, field), field.wide);
 }
 
 /**
- * The first word is the default.
- * @param {Sheet} sheet
+ * Returns a drop-down list of words, of which the first is the default.
+ * @param {FormContext} context
  * @param {string} key
  * @param {string} label
  * @param {string[]} words
  * @param {() => void} [then]
  */
-export function choice(sheet, key, label, words, then) {
+export function choice(context, key, label, words, then) {
   /** @param {Json | undefined} value */
   const wordFor = (value) => `${value ?? words[0]}`.toLowerCase();
-  const now = wordFor(sheet.draft[key]);
+  const now = wordFor(context.draft[key]);
   const options = [...new Set([...words, now])].map((word) =>
     h("option", { selected: word === now }, word),
   );
   const onchange = () => {
-    const isAsSaved = select.value === wordFor(sheet.saved[key]);
+    const isAsSaved = select.value === wordFor(context.saved[key]);
     const word = select.value === "default" ? undefined : numberOrText(select.value);
-    set(sheet, sheet.draft, key, isAsSaved ? sheet.saved[key] : word);
+    set(context, context.draft, key, isAsSaved ? context.saved[key] : word);
     then?.();
   };
   const select = h("select", { name: key, onchange }, options);
@@ -174,48 +177,53 @@ export function tick(label, checked, change) {
   return h("label", { class: "tick" }, element, label);
 }
 
-/** @param {Sheet} sheet @param {string} key @param {string} label */
-export function flag(sheet, key, label) {
+/** @param {FormContext} context @param {string} key @param {string} label */
+export function flag(context, key, label) {
   /** @param {boolean} isOn */
   function change(isOn) {
-    const saved = sheet.saved[key];
-    set(sheet, sheet.draft, key, isOn === Boolean(saved) ? saved : isOn || undefined);
+    const saved = context.saved[key];
+    set(context, context.draft, key, isOn === Boolean(saved) ? saved : isOn || undefined);
   }
-  return h("div", { class: "field" }, tick(label, Boolean(sheet.draft[key]), change), slot(key));
+  return h("div", { class: "field" }, tick(label, Boolean(context.draft[key]), change), slot(key));
 }
 
-/** A list of text, one to a line. @param {Sheet} sheet @param {string} key @param {string} label */
-export function lines(sheet, key, label) {
+/**
+ * Returns a text area for a list of strings, one to a line.
+ * @param {FormContext} context
+ * @param {string} key
+ * @param {string} label
+ */
+export function lines(context, key, label) {
   const oninput = () => {
     const written = area.value.split("\n").filter((line) => line.trim());
-    set(sheet, sheet.draft, key, written.length > 0 ? written : undefined);
+    set(context, context.draft, key, written.length > 0 ? written : undefined);
   };
   const area = h(
     "textarea",
     { name: key, rows: 4, oninput },
-    listOf(sheet.draft[key] ?? []).join("\n"),
+    listOf(context.draft[key] ?? []).join("\n"),
   );
   return labelled(label, key, area, true);
 }
 
 /**
- * A list of tables, such as drops. A row keeps any keys that have no column.
- * @param {Sheet} sheet
+ * Returns an editor for a list of rows, such as drops. A row keeps any keys that have no column.
+ * @param {FormContext} context
  * @param {string} key
  * @param {string} noun
  * @param {Field[]} columns
  */
-export function rows(sheet, key, noun, columns) {
-  const list = /** @type {Fields[]} */ (sheet.draft[key] ?? []);
+export function rows(context, key, noun, columns) {
+  const list = /** @type {Fields[]} */ (context.draft[key] ?? []);
   const element = h("div", { class: "rows" });
   const widths = columns.map((column) =>
     column.wide ? "minmax(7rem, 2fr)" : "minmax(4.5rem, 1fr)",
   );
   element.style.setProperty("--columns", `${widths.join(" ")} 2rem`);
 
-  /** @param {number} focused The row to go to afterwards. */
+  /** @param {number} focused The row that gets the focus afterwards. */
   function update(focused) {
-    set(sheet, sheet.draft, key, list.length > 0 ? list : undefined);
+    set(context, context.draft, key, list.length > 0 ? list : undefined);
     draw();
     (element.querySelectorAll(".row")[focused]?.querySelector("input") ?? add).focus();
   }
@@ -231,7 +239,7 @@ export function rows(sheet, key, noun, columns) {
     return h(
       "div",
       { class: "row" },
-      columns.map((column) => input(sheet, row, column, `${key}.${place}`)),
+      columns.map((column) => input(context, row, column, `${key}.${place}`)),
       button("×", remove, { class: "quiet", "aria-label": `Remove row ${place + 1}` }),
       unshown.length > 0 &&
         hint(`This row also has ${unshown.join(", ")}, which only its file can change.`),

@@ -1,9 +1,10 @@
 // Every change to the running world, with its diff and an undo.
 
-/** @import { Edit, View } from "../api" */
+/** @import { Edit, FileDiff } from "../api" */
+/** @import { View } from "./main.js" */
 import { api } from "./api.js";
 import { button, card, counted, fill, h, hint, moment } from "./dom.js";
-import { celebrate } from "./toast.js";
+import { showOutcome } from "./toast.js";
 
 const SHOWN_CHANGES = 8;
 const SHOWN_DIFF_LINES = 2000;
@@ -11,7 +12,7 @@ const SHOWN_DIFF_LINES = 2000;
 /** @type {Record<string, string | undefined>} */
 const LINE_KINDS = { "+": "added", "-": "removed", "@": "hunk" };
 
-/** @param {{ name: string, diff: string }} file */
+/** @param {FileDiff} file */
 function showDiff({ name, diff }) {
   const lines = diff.trimEnd().split("\n").slice(2);
   const shown = lines
@@ -36,7 +37,7 @@ function showEdit({ id, at_ms, origin, changes, can_undo }) {
     const { files } = await api(`history/${id}`);
     fill(diffs, files?.length ? files.map(showDiff) : hint("No text was kept for this edit."));
   }
-  const undo = async () => celebrate("Undone, and live", await api(`history/${id}/undo`, "POST"));
+  const undo = async () => showOutcome("Undone, and live", await api(`history/${id}/undo`, "POST"));
   const more = changes.length > SHOWN_CHANGES && h("li", {}, "…");
   return h(
     "article",

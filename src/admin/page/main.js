@@ -1,6 +1,6 @@
 // Signs in, draws the frame, and switches between screens.
 
-/** @import { Status, View } from "../api" */
+/** @import { SignedIn, Status } from "../api" */
 import { api, hasToken, known, located, Refusal, setToken } from "./api.js";
 import { button, counted, fill, form, h, hint } from "./dom.js";
 import { historyView } from "./history.js";
@@ -10,8 +10,18 @@ import { overview } from "./overview.js";
 import { playersView } from "./players.js";
 import { stopRepeats } from "./repeats.js";
 import { tablesView } from "./tables.js";
-import { celebrate, complain, toasts } from "./toast.js";
+import { showOutcome, showError, toasts } from "./toast.js";
 import { mayLeave } from "./unsaved.js";
+
+/**
+ * One of the page's screens.
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {(subject: string) => Promise<void> | void} [open] It is called with the rest of the
+ *   address, at first and whenever that changes.
+ * @property {() => Promise<void>} [refresh] It is called when the world has been reloaded.
+ * @property {() => void} [tick] It is called when a new status has come.
+ */
 
 const STATUS_EVERY_MS = 1000;
 
@@ -115,7 +125,7 @@ function showSignIn(cause = "") {
 }
 
 function showFrame() {
-  const reload = async () => celebrate("Reloaded", await api("reload", "POST"));
+  const reload = async () => showOutcome("Reloaded", await api("reload", "POST"));
   const signOut = () => {
     if (mayLeave("Sign out")) {
       setToken(null);
@@ -136,14 +146,14 @@ function showFrame() {
   route();
 }
 
-/** A sign-in link's secret is taken out of the address at once. */
+/** Signs in with a link, whose secret is taken out of the address at once. */
 async function followLink() {
   const link = new URLSearchParams(location.hash.slice(1));
   const [token, code] = [link.get("token"), link.get("code")];
   if (token || code) {
     const screen = new URLSearchParams(location.search).get("screen") ?? "npcs";
     history.replaceState(null, "", `${location.origin}${location.pathname}#/${screen}`);
-    /** @type {{ token: string }} */
+    /** @type {SignedIn} */
     const traded = token ? { token } : await api("sign-in", "POST", { code });
     setToken(traded.token);
   }
@@ -162,7 +172,7 @@ async function start() {
   }
 }
 
-window.addEventListener("unhandledrejection", (event) => complain(event.reason));
+window.addEventListener("unhandledrejection", (event) => showError(event.reason));
 window.addEventListener("hashchange", () =>
   /^#(token|code)=/.test(location.hash) ? start() : main.isConnected && route(),
 );

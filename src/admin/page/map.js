@@ -1,6 +1,7 @@
-// A map as it is now, and what the chosen NPC is up to.
+// A map as it is now, and what the chosen NPC is doing.
 
-/** @import { Live, LiveNpc, Terrain, View } from "../api" */
+/** @import { Live, LiveNpc, MapGrid } from "../api" */
+/** @import { View } from "./main.js" */
 import { api, known, mapName } from "./api.js";
 import { board } from "./board.js";
 import { bar, button, card, counted, fill, h, hint, whole } from "./dom.js";
@@ -48,7 +49,7 @@ function busiestMap() {
 
 /** @returns {View} */
 export function mapView() {
-  /** @type {Terrain | undefined} */
+  /** @type {MapGrid | undefined} */
   let terrain;
   /** @type {number | string | undefined} */
   let wanted;
@@ -67,7 +68,10 @@ export function mapView() {
   });
   const [state, list] = [h("span", { class: "hint" }), h("div", { class: "roll" })];
   const [title, details, link] = [h("h3"), h("dl"), h("a")];
-  /** Kept from one look to the next, so that the keyboard keeps its place. @type {Map<number, HTMLButtonElement>} */
+  /**
+   * The buttons are kept between updates, so that the keyboard's focus stays.
+   * @type {Map<number, HTMLButtonElement>}
+   */
   const buttons = new Map();
 
   /** @param {LiveNpc[]} npcs */
@@ -95,7 +99,7 @@ export function mapView() {
     }
   }
 
-  /** @param {Terrain} shown @param {Live} live */
+  /** @param {MapGrid} shown @param {Live} live */
   function show(shown, live) {
     canvas.show(shown, live, chosen);
     showList(live.npcs);

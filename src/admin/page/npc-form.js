@@ -1,7 +1,7 @@
 // The fields of an NPC.
 
 /** @import { Field } from "./fields.js" */
-/** @import { Form, Sheet } from "./editor.js" */
+/** @import { Form, FormContext } from "./editor.js" */
 import { known } from "./api.js";
 import { card, fill, h, hint } from "./dom.js";
 import { dropsCards } from "./drops.js";
@@ -94,10 +94,10 @@ const TACTICAL_KEYS = ["archetype", "stance", "abilities", ...TACTICS.map((field
 /** @param {...(HTMLElement | false | (HTMLElement | false)[])} fields */
 const grid = (...fields) => h("div", { class: "grid" }, ...fields);
 
-/** @param {Sheet} sheet */
-function brain(sheet) {
+/** @param {FormContext} context */
+function brain(context) {
   const element = h("div");
-  const { draft, setAside } = sheet;
+  const { draft, setAside } = context;
   const name = () => `${draft.brain ?? "classic"}`.toLowerCase();
 
   /** Only a tactical brain may have these keys, so they go and come back with it. */
@@ -106,7 +106,7 @@ function brain(sheet) {
       const isBack = name() === "tactical";
       const value = draft[key] ?? setAside[key];
       setAside[key] = isBack ? undefined : value;
-      set(sheet, draft, key, isBack ? value : undefined);
+      set(context, draft, key, isBack ? value : undefined);
     }
     draw().querySelector("select")?.focus();
   }
@@ -123,32 +123,32 @@ function brain(sheet) {
     return fill(
       element,
       grid(
-        choice(sheet, "brain", "Brain", Object.keys(BY_BRAIN), switched),
+        choice(context, "brain", "Brain", Object.keys(BY_BRAIN), switched),
         isTactical && [
-          choice(sheet, "archetype", "Archetype", ["melee", ...known.world.archetypes]),
-          choice(sheet, "stance", "Stance", ["default", "direct", "guard", "flank"]),
+          choice(context, "archetype", "Archetype", ["melee", ...known.world.archetypes]),
+          choice(context, "stance", "Stance", ["default", "direct", "guard", "flank"]),
         ],
-        [...fields, ...COMPANY].map((field) => box(sheet, field)),
+        [...fields, ...COMPANY].map((field) => box(context, field)),
       ),
       isTactical && [
-        rows(sheet, "abilities", "an ability", ABILITY),
+        rows(context, "abilities", "an ability", ABILITY),
         hint("Any abilities here replace all of the archetype's."),
       ],
-      rows(sheet, "phases", "a phase", PHASE),
+      rows(context, "phases", "a phase", PHASE),
     );
   }
   return draw();
 }
 
-/** @param {Sheet} sheet */
-function sharedTables(sheet) {
-  const names = () => /** @type {string[]} */ (sheet.draft.drop_tables ?? []);
+/** @param {FormContext} context */
+function sharedTables(context) {
+  const names = () => /** @type {string[]} */ (context.draft.drop_tables ?? []);
   const ticks = known.world.drop_tables.map((table) => {
     /** @param {string} name */
     const isThis = (name) => name.trim().toLowerCase() === table.trim().toLowerCase();
     return tick(table, names().some(isThis), (isOn) => {
       const chosen = [...names().filter((name) => !isThis(name)), ...(isOn ? [table] : [])];
-      set(sheet, sheet.draft, "drop_tables", chosen.length > 0 ? chosen : undefined);
+      set(context, context.draft, "drop_tables", chosen.length > 0 ? chosen : undefined);
     });
   });
   return (
@@ -158,20 +158,20 @@ function sharedTables(sheet) {
 }
 
 /** @type {Form} */
-export function npcForm(sheet) {
+export function npcForm(context) {
   const stats = grid(
-    box(sheet, { key: "name", label: "Name", kind: TEXT, wide: true }),
-    choice(sheet, "type", "Type", known.world.words.type ?? []),
-    STATS.map((field) => box(sheet, field)),
-    flag(sheet, "boss", "Boss"),
-    flag(sheet, "child", "Child"),
+    box(context, { key: "name", label: "Name", kind: TEXT, wide: true }),
+    choice(context, "type", "Type", known.world.words.type ?? []),
+    STATS.map((field) => box(context, field)),
+    flag(context, "boss", "Boss"),
+    flag(context, "child", "Child"),
   );
-  const speech = grid(SPEECH.map((field) => box(sheet, field)));
+  const speech = grid(SPEECH.map((field) => box(context, field)));
   return [
     card("Stats", stats),
-    dropsCards(sheet, sharedTables(sheet)),
-    observedCard(sheet.path),
-    card("Brain", brain(sheet)),
-    card("Speech", lines(sheet, "talk", "Lines, one to a row"), speech),
+    dropsCards(context, sharedTables(context)),
+    observedCard(context.path),
+    card("Brain", brain(context)),
+    card("Speech", lines(context, "talk", "Lines, one to a row"), speech),
   ];
 }

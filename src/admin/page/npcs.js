@@ -1,6 +1,7 @@
 // The table of NPCs, with the editor of one beside it.
 
-/** @import { NpcRow, View } from "../api" */
+/** @import { NpcRow } from "../api" */
+/** @import { View } from "./main.js" */
 import { api } from "./api.js";
 import { bar, button, counted, fill, h, percent, whole } from "./dom.js";
 import { drafts } from "./drafts.js";

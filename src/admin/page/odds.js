@@ -19,7 +19,11 @@ import {
 const NAMED_MAPS = 3;
 const OBSERVE_EVERY_MS = 5000;
 
-/** @param {(Node | string | false | undefined)[]} label @param {number} chance @param {string} kind */
+/**
+ * @param {(Node | string | false | undefined)[]} label
+ * @param {number} chance
+ * @param {string} kind
+ */
 function line(label, chance, kind) {
   const oneIn = chance > 0 && chance < 0.1 && h("small", {}, `1 in ${whole(1 / chance)}`);
   return h(
@@ -68,7 +72,10 @@ function group({ maps, drops, scaled_from }) {
   );
 }
 
-/** @param {HTMLElement} element @param {Loot[] | null} loot Null leaves the last that could be worked out. */
+/**
+ * @param {HTMLElement} element
+ * @param {Loot[] | null} loot With null, the last odds stay on show.
+ */
 export function showOdds(element, loot) {
   const multiplier = known.world.drop_multiplier;
   if (loot) {
@@ -120,7 +127,10 @@ function comparison({ kills, since_ms, items }) {
   ];
 }
 
-/** It keeps itself up to date for as long as it is on the page. @param {string} path */
+/**
+ * Returns a card that keeps itself up to date for as long as it is on the page.
+ * @param {string} path
+ */
 export function observedCard(path) {
   const body = h("div", { class: "observed" }, hint("Reading the log…"));
   /** @param {Error} error */

@@ -1,6 +1,7 @@
 // How the server is running, who is on it, and what is entering the world.
 
-/** @import { Economy, View } from "../api" */
+/** @import { Economy } from "../api" */
+/** @import { View } from "./main.js" */
 import { api, known, mapName } from "./api.js";
 import { button, card, counted, fill, h, hint, moment, svg, table, whole } from "./dom.js";
 
@@ -114,7 +115,7 @@ export function overview() {
       players.length,
       shown.map(({ name, level, map }) => [name, level, map]),
     ]);
-    // Drawing it again would take the keyboard's place in it.
+    // Drawing the list again would lose the keyboard's focus.
     if (facts !== listed && !online.contains(document.activeElement)) {
       listed = facts;
       const rows = shown.map(({ name, level, map }) => [

@@ -1,6 +1,7 @@
 // Who is online, who is banned and what admins have done, with one character beside them.
 
-/** @import { Ban, Deed, Listing, View } from "../api" */
+/** @import { BanRow, LogRow, PlayerRow } from "../api" */
+/** @import { View } from "./main.js" */
 import { api, known, mapName } from "./api.js";
 import { banList, command } from "./bans.js";
 import { characterPane, playerLink, tags } from "./character.js";
@@ -15,7 +16,7 @@ const LOAD_EVERY_MS = 5000;
 const more = (all, shown, advice) =>
   all.length > shown && hint(`and ${whole(all.length - shown)} more; ${advice}`);
 
-/** @param {Listing[]} players */
+/** @param {PlayerRow[]} players */
 function drawOnline(players) {
   const rows = players
     .slice(0, SHOWN_PLAYERS)
@@ -31,15 +32,15 @@ function drawOnline(players) {
   ];
 }
 
-/** @param {Ban[]} bans */
+/** @param {BanRow[]} bans */
 const drawBans = (bans) => [
   bans.length > 0 ? banList(bans.slice(0, SHOWN_BANS)) : hint("Nobody is banned."),
   more(bans, SHOWN_BANS, "look up a character for the bans against it."),
 ];
 
-/** @param {Deed[]} deeds */
-function drawLog(deeds) {
-  const entries = deeds.map(({ at_ms, author, command, refusal }) =>
+/** @param {LogRow[]} log */
+function drawLog(log) {
+  const entries = log.map(({ at_ms, author, command, refusal }) =>
     h(
       "li",
       {},
@@ -52,7 +53,7 @@ function drawLog(deeds) {
       ),
     ),
   );
-  return deeds.length > 0 ? h("ul", { class: "entries" }, entries) : hint("Nothing yet.");
+  return log.length > 0 ? h("ul", { class: "entries" }, entries) : hint("Nothing yet.");
 }
 
 function announcementParts() {
@@ -68,7 +69,7 @@ function announcementParts() {
   return { parts: [text, h("button", {}, "Announce")], send };
 }
 
-/** Reads again whatever screen of players is showing. @type {() => unknown} */
+/** Reloads the players' screen that is showing. @type {() => unknown} */
 let reload = () => {};
 window.addEventListener("moderated", () => reload());
 
@@ -79,7 +80,7 @@ export function playersView() {
   const showOnline = redrawn(online, drawOnline);
   const showBans = redrawn(bans, drawBans);
   const showLog = redrawn(log, drawLog);
-  /** @type {Listing[]} */
+  /** @type {PlayerRow[]} */
   let players = [];
   let [loadedAt, loadedCount] = [0, 0];
 
@@ -105,8 +106,8 @@ export function playersView() {
   }
   async function load() {
     [loadedAt, loadedCount] = [Date.now(), known.status.online.length];
-    /** @type {[Listing[], Ban[], Deed[], unknown]} */
-    const [listed, banned, deeds] = await Promise.all([
+    /** @type {[PlayerRow[], BanRow[], LogRow[], unknown]} */
+    const [listed, banned, logged] = await Promise.all([
       api("players"),
       api("bans"),
       api("admin-log"),
@@ -115,7 +116,7 @@ export function playersView() {
     players = listed;
     filter();
     showBans(banned);
-    showLog(deeds);
+    showLog(logged);
   }
   function tick() {
     if (Date.now() - loadedAt > LOAD_EVERY_MS || known.status.online.length !== loadedCount) {

@@ -1,28 +1,29 @@
 // The drop tables that are shared, and the multiplier.
 
-/** @import { TableRow, View } from "../api" */
+/** @import { TableRow } from "../api" */
+/** @import { View } from "./main.js" */
 /** @import { Form } from "./editor.js" */
 import { api, known, mapName } from "./api.js";
 import { card, counted, fill, h, hint, table } from "./dom.js";
 import { dropsCards } from "./drops.js";
 import { editorPane } from "./editor.js";
 import { box, flag, LIST, NUMBER } from "./fields.js";
-import { celebrate } from "./toast.js";
+import { showOutcome } from "./toast.js";
 import { keptForm } from "./unsaved.js";
 
 /** @type {Form} */
-function tableForm(sheet) {
-  const maps = box(sheet, {
+function tableForm(context) {
+  const maps = box(context, {
     key: "maps",
     label: "Every kill on these maps",
     kind: LIST,
     hint: "ids, such as 4, 5",
     wide: true,
   });
-  const scope = h("div", { class: "grid" }, maps, flag(sheet, "global", "Every kill"));
+  const scope = h("div", { class: "grid" }, maps, flag(context, "global", "Every kill"));
   return [
     card("Applies to", scope, hint("An NPC takes a table in its own editor.")),
-    dropsCards(sheet),
+    dropsCards(context),
   ];
 }
 
@@ -44,7 +45,7 @@ function multiplierParts() {
   async function send() {
     const text = multiplier.value;
     const value = NUMBER.read(text.replace(/,(?!\d{3})/, "."));
-    celebrate("Saved, and live", await api("drop-multiplier", "PUT", { value }));
+    showOutcome("Saved, and live", await api("drop-multiplier", "PUT", { value }));
     multiplier.defaultValue = text;
   }
   const parts = [

@@ -1,6 +1,6 @@
 // Says how an action went.
 
-/** @import { Outcome } from "../api" */
+/** @import { CommandAnswer, Outcome } from "../api" */
 import { located, Refusal } from "./api.js";
 import { button, fill, h } from "./dom.js";
 
@@ -12,7 +12,7 @@ export const toasts = h("div", { class: "toasts", role: "status" });
 window.addEventListener("hashchange", () => fill(toasts));
 
 /**
- * @param {"good" | "bad"} kind A bad one stays until it is dismissed.
+ * @param {"good" | "bad"} kind A bad toast stays until it is dismissed.
  * @param {string} title
  * @param {string[]} lines
  */
@@ -36,19 +36,19 @@ function toast(kind, title, lines) {
  * @param {string} title
  * @param {Outcome} outcome
  */
-export function celebrate(title, { changes, notes }) {
+export function showOutcome(title, { changes, notes }) {
   const lines = [...notes.map((note) => `Note: ${note}.`), ...changes];
   toast("good", changes.length > 0 ? title : "Nothing has changed", lines);
   window.dispatchEvent(new Event("reloaded"));
 }
 
-/** @param {{ answer: string[] }} verdict What the game said to a command. */
-export function relay({ answer: [first = "Done", ...rest] }) {
+/** @param {CommandAnswer} reply The game's answer to a command. */
+export function showAnswer({ answer: [first = "Done", ...rest] }) {
   toast("good", first, rest);
 }
 
 /** @param {unknown} error */
-export function complain(error) {
+export function showError(error) {
   const lines = error instanceof Refusal ? error.problems.map(located) : [];
   toast("bad", error instanceof Error ? error.message : String(error), lines);
 }

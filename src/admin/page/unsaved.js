@@ -20,8 +20,8 @@ const hasText = (element) =>
 /**
  * Returns a small form, which is made once so that it holds its text from one visit to the next.
  * It is reset when it has been sent, unless more was typed meanwhile.
- * @param {string} title What it holds, for the question before signing out.
- * @param {string} kind Its class.
+ * @param {string} title The words for its contents in the question before signing out.
+ * @param {string} kind The form's CSS class.
  * @param {() => { parts: HTMLElement[], send(): Promise<void> }} make
  */
 export function keptForm(title, kind, make) {
@@ -51,7 +51,10 @@ function titles() {
   ];
 }
 
-/** Asks, if anything would be lost. After a yes, the browser does not ask again. @param {string} action */
+/**
+ * Asks before an action that would lose edits. After a yes, the browser does not ask again.
+ * @param {string} action
+ */
 export function mayLeave(action) {
   const lost = titles();
   hasAgreed = lost.length === 0 || confirm(`${action}, and lose ${lost.join(", ")}?`);

@@ -1,6 +1,6 @@
 //! A map as plain data, for the admin's page.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::MapSim;
 use crate::protocol::geometry::{ahead, pair};
@@ -8,54 +8,118 @@ use crate::sim::npc::Npc;
 use crate::sim::scene::Player;
 use crate::sim::scene::decision::Intent;
 
-/// Of a route, which in a maze can be thousands long.
+/// Only the start of a route is shown, since in a maze it can be thousands of steps long.
 const MAX_SHOWN_STEPS: usize = 200;
 
+/// A map as it is now.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Live {
+    asleep: bool,
+    players: Vec<LivePlayer>,
+    npcs: Vec<LiveNpc>,
+    ground: Vec<LiveStack>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LivePlayer {
+    id: i32,
+    pub name: String,
+    level: i32,
+    pub map: i32,
+    pub tile: (i32, i32),
+    hp: i32,
+    max_hp: i32,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct LiveStack {
+    item: i32,
+    name: String,
+    amount: i32,
+    tile: (i32, i32),
+}
+
+/// An NPC on its map. Only the chosen one has its `opponents` and its `route`.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct LiveNpc {
+    index: i32,
+    id: i32,
+    name: String,
+    fights: bool,
+    tile: (i32, i32),
+    hp: i32,
+    max_hp: i32,
+    target: Option<String>,
+    decision: LastDecision,
+    opponents: Option<Vec<LiveOpponent>>,
+    route: Option<Vec<(i32, i32)>>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct LastDecision {
+    intent: String,
+    reason: &'static str,
+    rule: &'static str,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct LiveOpponent {
+    /// A player who has left the map has no name here.
+    name: Option<String>,
+    damage: i64,
+}
+
 impl MapSim {
-    pub fn roster(&self) -> Vec<Value> {
-        let row = |player: &Player| {
-            let character = &player.character;
-            json!({
-                "id": player.id,
-                "name": character.name,
-                "level": character.holdings.progress().level,
-                "map": self.scene.map.id,
-                "tile": pair(player.tile()),
-                "hp": character.standing.hp,
-                "max_hp": character.stats.max_hp,
-            })
+    /// Lists the players on the map.
+    pub fn roster(&self) -> Vec<LivePlayer> {
+        let row = |player: &Player| LivePlayer {
+            id: player.id,
+            name: player.character.name.clone(),
+            level: player.character.holdings.progress().level,
+            map: self.scene.map.id,
+            tile: pair(player.tile()),
+            hp: player.character.standing.hp,
+            max_hp: player.character.stats.max_hp,
         };
         self.scene.players.values().map(row).collect()
     }
 
-    /// Each player's session, their character's name, and whether they are in a trade.
+    /// Lists each player's session, their character's name, and whether they are in a trade.
     #[cfg(test)]
     pub fn occupants(&self) -> impl Iterator<Item = (crate::sim::SessionId, &str, bool)> {
         let players = self.scene.players.iter();
         players.map(|(session, it)| (*session, &*it.character.name, it.trade.is_some()))
     }
 
-    /// Only the NPC with the index `chosen` has its opponents and its route.
-    pub fn inspect(&self, chosen: Option<i32>) -> Value {
-        let ground = self.scene.ground.oldest_first().map(|(_, stack)| {
-            let name = self.scene.content.item_name(stack.item);
-            json!({ "item": stack.item, "name": name, "amount": stack.amount, "tile": pair(stack.tile) })
+    /// Describes the map. Only the NPC with the index `chosen` has its opponents and its route.
+    pub fn inspect(&self, chosen: Option<i32>) -> Live {
+        let ground = self.scene.ground.oldest_first().map(|(_, stack)| LiveStack {
+            item: stack.item,
+            name: self.scene.content.item_name(stack.item).into(),
+            amount: stack.amount,
+            tile: pair(stack.tile),
         });
         let npcs = self.npcs.living().map(|npc| self.inspect_npc(npc, chosen == Some(npc.index)));
-        json!({
-            "asleep": self.next_tick_ms().is_none(),
-            "players": self.roster(),
-            "npcs": Vec::from_iter(npcs),
-            "ground": Vec::from_iter(ground),
-        })
+        Live {
+            asleep: self.next_tick_ms().is_none(),
+            players: self.roster(),
+            npcs: npcs.collect(),
+            ground: ground.collect(),
+        }
     }
 
-    fn inspect_npc(&self, npc: &Npc, in_full: bool) -> Value {
-        let name = |session| Some(&self.scene.players.get(&session)?.character.name);
+    fn inspect_npc(&self, npc: &Npc, is_chosen: bool) -> LiveNpc {
+        let name = |session| Some(self.scene.players.get(&session)?.character.name.clone());
         let (rule, reason) = npc.decision.reason.explain();
         let opponents = npc.opponents.iter().rev();
         let opponents =
-            opponents.map(|it| json!({ "name": name(it.session), "damage": it.damage }));
+            opponents.map(|it| LiveOpponent { name: name(it.session), damage: it.damage });
         let route = || {
             let (_, mut route) = npc.mind.journey.route.clone()?;
             // A route outlasts the chase that it was for.
@@ -66,18 +130,18 @@ impl MapSim {
             });
             Some(Vec::from_iter(tiles))
         };
-        json!({
-            "index": npc.index,
-            "id": npc.kind.id,
-            "name": npc.kind.record.name,
-            "fights": npc.kind.fights(),
-            "tile": pair(npc.tile),
-            "hp": npc.hp,
-            "max_hp": npc.kind.max_hp(),
-            "target": npc.decision.target.and_then(name),
-            "decision": { "intent": npc.intent_in_words(), "reason": reason, "rule": rule },
-            "opponents": in_full.then(|| Vec::from_iter(opponents)),
-            "route": in_full.then(|| route().unwrap_or_default()),
-        })
+        LiveNpc {
+            index: npc.index,
+            id: npc.kind.id,
+            name: npc.kind.record.name.clone(),
+            fights: npc.kind.fights(),
+            tile: pair(npc.tile),
+            hp: npc.hp,
+            max_hp: npc.kind.max_hp(),
+            target: npc.decision.target.and_then(name),
+            decision: LastDecision { intent: npc.intent_in_words(), reason, rule },
+            opponents: is_chosen.then(|| opponents.collect()),
+            route: is_chosen.then(|| route().unwrap_or_default()),
+        }
     }
 }

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::features::Action;
 pub use self::hazards::Hazards;
+pub use self::inspect::{Live, LivePlayer};
 pub use self::movement::Doors;
 use self::movement::{Walker, sitting};
 use crate::content::Content;
