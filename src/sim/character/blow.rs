@@ -17,7 +17,7 @@ pub fn roll(
     let [least, most] = [Var::MinDamage, Var::MaxDamage].map(|var| attacker.get(var) as i32);
     let rolled = dice.random_range(least..=most.max(least));
     let aim: f64 = dice.random();
-    // As in EOSERV, where it says how much easier NPCs are.
+    // As in EOSERV, the modifier says how much easier NPCs are.
     let is_npc = attacker.get(Var::Npc) != 0.0;
     let modifier = if is_npc { formulas.modifier.recip() } else { formulas.modifier };
     let own = attacker

@@ -31,7 +31,7 @@ pub use self::identity::{Profile, icon};
 pub use self::outfit::Outfit;
 pub use self::ties::{Membership, Ties};
 
-/// So many of the longest names still fit a packet.
+/// The book lists at most this many finished quests, so that it fits a packet.
 const MAX_FINISHED_QUESTS: usize = 900;
 
 /// The most that the client's weight display can show.

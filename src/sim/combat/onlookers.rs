@@ -38,7 +38,7 @@ fn can_draw_spell(scene: &Scene, viewer: SessionId, caster: SessionId, target: S
     })
 }
 
-/// Sends what `packet` makes for them to all who see the target, who may be the actor.
+/// Sends each player who sees the target what `packet` makes for them. The target may be the actor.
 pub(super) fn show_between(
     scene: &mut Scene,
     actor: SessionId,

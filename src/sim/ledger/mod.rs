@@ -230,7 +230,7 @@ impl Ledger<'_> {
             Source::Worn(session, slot) => (self.holdings(session)?.worn_in(slot) == item).into(),
             Source::Bank(session) if item == GOLD => self.holdings(session)?.belongings().bank_gold,
             Source::Bank(_) => 0,
-            // Their replies give the amount in three bytes.
+            // The replies of lockers and chests give the amount in three bytes.
             Source::Locker(session) => {
                 holdings::amount(&self.holdings(session)?.belongings().locker, item).min(MAX_THREE)
             }

@@ -138,7 +138,7 @@ impl MapSim {
             }
             _ => None,
         };
-        let outcome = self.take(input);
+        let outcome = self.dispatch(input);
         self.scene.explain(actor, outcome);
         self.quests.advance(&mut self.scene, &mut self.dice);
         self.forget_the_departed();
@@ -157,7 +157,7 @@ impl MapSim {
         std::mem::take(&mut scene.effects)
     }
 
-    fn take(&mut self, input: Input) -> Outcome {
+    fn dispatch(&mut self, input: Input) -> Outcome {
         match input {
             Input::Tick => self.tick()?,
             Input::Arrive(session, traveller, arrival) => {
@@ -165,7 +165,7 @@ impl MapSim {
             }
             Input::Leave(session) => self.scene.depart(session, Departure::Left),
             // A player may have died or left while these were on their way.
-            Input::Act(session, _) | Input::Order(session, _) | Input::Party(session, _)
+            Input::Order(session, _) | Input::Party(session, _)
                 if !self.scene.players.contains_key(&session) => {}
             Input::Act(session, action) => self.act(session, action)?,
             Input::Order(session, order) => orders::obey(self.moderation(), session, *order)?,
@@ -182,7 +182,7 @@ impl MapSim {
         if self.scene.players.is_empty() {
             (self.hazards, self.bout, self.chapel, self.evacuation) = Default::default();
             self.npcs.send_home(&self.scene, self.next_tick_ms - TICK_MS);
-            self.settle();
+            self.run_deadlines();
         }
         let known_map = traveller.known_map;
         presence::arrive(&mut self.scene, &self.npcs, session, traveller, arrival)?;
@@ -202,7 +202,7 @@ impl MapSim {
     }
 
     /// Does all that has fallen due by a deadline, which is all that waking needs.
-    fn settle(&mut self) {
+    fn run_deadlines(&mut self) {
         self.next_tick_ms = self.scene.tick_ms() + TICK_MS;
         items::expire_old(&mut self.scene);
         self.npcs.update_timers(&mut self.scene, &mut self.dice);
@@ -210,7 +210,7 @@ impl MapSim {
 
     fn tick(&mut self) -> Outcome {
         let is_a_new_second = self.scene.tick_ms() / 1000 != (self.next_tick_ms - TICK_MS) / 1000;
-        self.settle();
+        self.run_deadlines();
         self.npcs.act(&mut self.scene, &mut self.dice, &mut self.talk_dice);
         self.hazards.run(&mut self.scene, &mut self.dice)?;
         if is_a_new_second {
@@ -227,7 +227,8 @@ impl MapSim {
 
     fn act(&mut self, session: SessionId, action: Action) -> Outcome {
         let (scene, npcs) = (&mut self.scene, &self.npcs);
-        let player = scene.player(session)?;
+        // The player may have died or left while the action was on its way.
+        let player = scene.players.get(&session).ok_or(Refusal::Ignored)?;
         let (is_free, is_frozen) =
             (!player.is_warping && scene.map.id != NIRVANA, player.character.repute.frozen);
         match action {

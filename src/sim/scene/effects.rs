@@ -9,7 +9,7 @@ use crate::sim::ledger::Saves;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Departure {
-    /// Its session asked for it.
+    /// The player's session asked to leave.
     Left,
     Died,
 }

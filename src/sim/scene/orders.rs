@@ -16,7 +16,8 @@ pub enum Order {
     /// [`Billed`](super::HubRequest::Billed).
     Pay {
         gold: i32,
-        /// A map's state does not depend on it, and it may hold a player's words.
+        /// Recordings leave the purchase out, since no map's state depends on it and it may hold
+        /// a player's words.
         #[serde(skip)]
         purchase: Vec<SocietyChange>,
     },

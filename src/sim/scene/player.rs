@@ -27,7 +27,7 @@ pub struct Traveller {
     pub known_map: Option<u32>,
     #[serde(default)]
     pub party: Option<PartyId>,
-    /// How it is seen to arrive.
+    /// The effect with which the character is seen to arrive.
     #[serde(default)]
     pub warp_effect: Option<WarpEffect>,
     /// When its last step or swing is over, so that a warp is no way to go faster.

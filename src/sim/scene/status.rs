@@ -53,7 +53,7 @@ pub fn tell_gains(scene: &mut Scene, session: SessionId, levelled: bool) -> Outc
     show_new_level(scene, session)
 }
 
-/// Shows a new level. It can change any stat, and no packet for one has more than the maximums.
+/// Shows a new level, and sends all stats, since the packets for a level carry only the maximums.
 pub fn show_new_level(scene: &mut Scene, session: SessionId) -> Outcome {
     tell_stats(scene, session)?;
     let player_id = scene.player(session)?.id;

@@ -52,7 +52,7 @@ impl Quotes {
         Ok(price)
     }
 
-    /// Quotes a price that clients have built in, as our default. Any other price is said in chat.
+    /// Quotes a price, and says it in chat if it is not the default that clients have built in.
     pub(super) fn name_price(
         &mut self,
         scene: &mut Scene,

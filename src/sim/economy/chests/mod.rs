@@ -107,7 +107,7 @@ fn take(scene: &mut Scene, session: SessionId, tile: Coords, id: i32) -> Outcome
 
 /// Shows a chest only to those who have it open, since the packet does not say which chest it is.
 fn show(scene: &mut Scene, tile: Coords, except: Option<SessionId>) {
-    let contents = ChestAgreeServerPacket { items: items(scene, tile) };
+    let contents = Raw::of(&ChestAgreeServerPacket { items: items(scene, tile) });
     let near = scene.player_tiles.within(tile, 1).map(|(session, _)| session);
     let has_it_open = |it: &_| scene.player(*it).is_ok_and(|it| it.container == Some(tile));
     for viewer in Vec::from_iter(near.filter(|it| Some(*it) != except).filter(has_it_open)) {

@@ -173,7 +173,7 @@ fn learn(scene: &mut Scene, session: SessionId, trainer: &Trainer, spell_id: i32
 }
 
 fn reset(scene: &mut Scene, session: SessionId) -> Outcome {
-    // Gear that needs stats comes off first, or one set of points could earn that of every build.
+    // Gear that needs stats comes off first, or one set of points could earn the gear of every build.
     let outfit = scene.character(session)?.outfit(&scene.content);
     if outfit.records().any(|item| stats_needed(item) != [0; 6]) {
         let reply_code = SkillMasterReply::RemoveItems;

@@ -109,7 +109,10 @@ fn rescue(ring: &mut Ring<'_>, session: SessionId, from_walls: bool) -> Outcome 
     };
     let content = &ring.scene.content;
     let open = here.into_iter().chain([home]).find_map(|spot| open_spot_near(content, spot));
-    ring.scene.send_to(session, open.unwrap_or(content.start), WarpEffect::None)
+    let sent = ring.scene.send_to(session, open.unwrap_or(content.start), WarpEffect::None);
+    // One player who cannot be sent must not end the reload for the others.
+    ring.scene.explain(session, sent);
+    Ok(())
 }
 
 fn open_spot_near(content: &Content, spot: Spot) -> Option<Spot> {

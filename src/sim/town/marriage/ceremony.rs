@@ -21,7 +21,7 @@ enum Step {
     Sermon,
     /// The priest asks the first or the second of the couple.
     Ask(usize),
-    /// Their "I do" skips it; if it falls due, the wedding is off.
+    /// The priest waits for an answer. "I do" skips this step, and if it falls due the wedding is off.
     Wait(usize),
     Marry,
 }
