@@ -1,4 +1,4 @@
-//! What a busy server spends its time on. `docs/performance.md` has the figures.
+//! What a busy server spends its time on. `docs/hosts/performance.md` has the figures.
 
 use divan::Bencher;
 use tilekeep::testing::benching::{Field, Saves};

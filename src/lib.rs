@@ -3,7 +3,7 @@
 //! Load a [`World`], and serve it with [`Server`] or play it in memory with a
 //! [`Harness`](harness::Harness). Either way, [`bot`] gives you clients to drive it with.
 //!
-#![doc = include_str!("../docs/simulated-clients.md")]
+#![doc = include_str!("../docs/testers/simulated-clients.md")]
 
 mod admin;
 pub mod bot;

@@ -1,4 +1,4 @@
-//! Real faults against the real binary, under simulated players. `docs/faults.md` describes each.
+//! Real faults against the real binary, under simulated players. `docs/contributors/faults.md` describes each.
 //!
 //! It starts its own servers on loopback, touches no other, and panics when a promise is broken.
 

@@ -1,4 +1,4 @@
-//! The admin port: the web page, its JSON API, and viewers. `docs/api.md` lists the routes.
+//! The admin port: the web page, its JSON API, and viewers. `docs/admins/api.md` lists the routes.
 //!
 //! Each reply is a struct beside its handler. The page's types in `api.d.ts` are generated from
 //! those structs by a test.

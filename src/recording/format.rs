@@ -1,4 +1,4 @@
-//! The bytes of a recording. `docs/replay.md` describes them.
+//! The bytes of a recording. `docs/testers/replay.md` describes them.
 
 use std::borrow::Cow;
 use std::io::{self, Read};

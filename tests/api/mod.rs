@@ -21,8 +21,9 @@ fn every_route_in_the_manual_exists_and_needs_the_token() {
     host.write("data/more.toml", "drop_table = [{ name = '1', global = true }]");
     let served = host.serve(&ADMIN);
     patch(&served, "npcs/1", json!({ "level": 1 }));
-    let rows =
-        include_str!("../../docs/api.md").lines().filter_map(|line| line.strip_prefix("| `"));
+    let rows = include_str!("../../docs/admins/api.md")
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `"));
     let routes = rows.filter_map(|row| row.split(['`', '?']).next()?.split_once(" /api/"));
     let routes = Vec::from_iter(routes.filter(|(_, route)| *route != "sign-in"));
     assert_eq!(routes.len(), 28);

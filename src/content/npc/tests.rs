@@ -275,7 +275,7 @@ fn the_starter_dungeon_shows_every_brain_and_archetype_and_a_boss() {
 
 #[test]
 fn each_example_in_the_manual_can_be_pasted_into_the_starter_world() {
-    let manual = include_str!("../../../docs/npcs.md");
+    let manual = include_str!("../../../docs/admins/npcs.md");
     let mut shown = BTreeSet::new();
     for block in manual.split("```toml").skip(1) {
         let (mut files, example) = (starter::files(), block.split("```").next().unwrap());

@@ -362,7 +362,7 @@ fn a_follow_up_quest_is_not_offered_by_the_npc_that_speaks_at_its_start() {
 
 #[test]
 fn the_manual_has_every_action_and_rule_and_a_sound_example() {
-    let manual = include_str!("../../../docs/quests.md");
+    let manual = include_str!("../../../docs/admins/quests.md");
     let actions = words::ACTIONS.iter().map(|(name, usage, _)| (name, usage));
     for (name, usage) in actions.chain(words::RULES.iter().map(|(name, usage, _)| (name, usage))) {
         assert!(manual.contains(&format!("`{name}({usage})`")), "{name}");

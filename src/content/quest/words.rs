@@ -140,7 +140,7 @@ fn read<T>(
             (_, Some((_, ""))) => ", which only a fork of EOSERV has; take it out".into(),
             (_, Some((_, other))) => format!(", which only a fork of EOSERV has; try {other}"),
             _ => suggestion(&call.name, words.iter().map(|(name, ..)| *name))
-                .unwrap_or("; docs/quests.md lists them all".into()),
+                .unwrap_or("; docs/admins/quests.md lists them all".into()),
         };
         return Err(CallError::Unknown(format!("unknown {kind} {:?}{hint}", call.name)));
     };

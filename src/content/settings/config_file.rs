@@ -3,7 +3,7 @@
 use super::KEYS;
 
 const HEADER: &str = "\
-# tilekeep's settings. A commented line shows a default; docs/configuration.md has the ranges.
+# tilekeep's settings. A commented line shows a default; docs/hosts/configuration.md has the ranges.
 # Paths are relative to this file. Any key can be overridden with --set KEY=VALUE.
 ";
 

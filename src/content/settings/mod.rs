@@ -186,9 +186,10 @@ impl Settings {
             self.rules.take(key, node, folder, report);
             self.written.insert(key, node.source().into());
         } else {
-            let hint = meant(key).map_or("; docs/configuration.md lists the keys".into(), |key| {
-                format!("; did you mean {key:?}?")
-            });
+            let hint = meant(key)
+                .map_or("; docs/hosts/configuration.md lists the keys".into(), |key| {
+                    format!("; did you mean {key:?}?")
+                });
             report.error(node, format!("unknown key {key:?}{hint}"));
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use super::*;
 use crate::content::starter;
 
-const MANUAL: &str = "docs/configuration.md";
+const MANUAL: &str = "docs/hosts/configuration.md";
 const BEGIN: &str =
     "<!-- Made from src/content/settings/keys.rs. Edit that, not these tables. -->\n";
 const END: &str = "<!-- End of the tables. -->\n";

@@ -1,6 +1,6 @@
 //! The fault simulator: random players on a server that keeps breaking, watched by an auditor.
 //!
-//! All that happens follows from one seed. `docs/simulator.md` says what is injected and checked.
+//! All that happens follows from one seed. `docs/contributors/simulator.md` says what is injected and checked.
 
 mod audit;
 mod database;

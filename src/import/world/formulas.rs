@@ -71,7 +71,7 @@ fn from_ron(path: &Path, text: &str, ron: Ron, report: &mut Report) -> Formulas 
 
 fn to_toml(formulas: &Formulas, modifier: Option<f64>) -> String {
     let mut toml = String::from(
-        "# Each replaces a default; docs/formulas.md lists those, and the names to use.\n\n[formulas]\n",
+        "# Each replaces a default; docs/admins/formulas.md lists those, and the names to use.\n\n[formulas]\n",
     );
     toml.extend(modifier.map(|modifier| format!("modifier = {modifier}\n")));
     let mut section = None;

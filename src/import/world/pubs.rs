@@ -122,7 +122,8 @@ impl Pub {
 
     /// Adds its TOML file and its original files to the new data folder.
     pub fn write(&self, extras: &[ExtraKeys], data: &mut Files) {
-        let mut toml = String::from("# docs/content.md lists the keys. Those left out are 0.\n");
+        let mut toml =
+            String::from("# docs/admins/content.md lists the keys. Those left out are 0.\n");
         for (id, row) in (1..).zip(&self.found.rows) {
             toml += &format!("\n{}", row.to_toml(self.schema, id));
             toml.extend(extras.iter().filter_map(|keys| keys.get(&id).map(String::as_str)));

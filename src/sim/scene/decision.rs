@@ -52,7 +52,7 @@ macro_rules! reasons {
         }
 
         impl Reason {
-            /// Returns the label of the rule in `docs/rules.md`, and the cause in a few words.
+            /// Returns the label of the rule in `docs/admins/rules.md`, and the cause in a few words.
             pub fn explain(self) -> (&'static str, &'static str) {
                 match self {
                     Self::$first => ($first_rule, $first_words),

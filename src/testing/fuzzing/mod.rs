@@ -1,4 +1,4 @@
-//! The entry points of the fuzz targets in `fuzz/`. `docs/fuzzing.md` says how to run them.
+//! The entry points of the fuzz targets in `fuzz/`. `docs/contributors/fuzzing.md` says how to run them.
 //!
 //! Each takes any bytes, and panics only on a fault of ours. No ordinary build has this module.
 

@@ -41,7 +41,7 @@ fn every_name_is_of_one_command_and_help_explains_each() {
 #[test]
 fn the_manual_lists_every_command_with_its_level() {
     let (manual, content) =
-        (include_str!("../../../../docs/moderation.md"), TestWorld::new().world().content);
+        (include_str!("../../../../docs/admins/moderation.md"), TestWorld::new().world().content);
     for command in COMMANDS {
         let row =
             format!("| `{}` | {} |", arguments::usage(command), content.command_levels.of(command));

@@ -70,7 +70,7 @@ pub(super) fn parsers() -> Seeds {
     }
     let foreign =
         ["80% 0.5 critical ? 3 str / min", "if(level > 1, math::pow((2 ^ -con, 2)), 5 / 2)"];
-    for formula in quoted_in("docs/formulas.md").iter().map(String::as_str).chain(foreign) {
+    for formula in quoted_in("docs/admins/formulas.md").iter().map(String::as_str).chain(foreign) {
         add("formula", formula.as_bytes());
     }
     for (_, script) in starter::files().iter().filter(|(name, _)| name.ends_with(".eqf")) {
@@ -93,7 +93,7 @@ pub(super) fn parsers() -> Seeds {
 /// Returns two scripts for each call that the manual shows, which try it as an action and as a
 /// rule.
 fn scripts() -> impl Iterator<Item = String> {
-    quoted_in("docs/quests.md").into_iter().flat_map(|call| {
+    quoted_in("docs/admins/quests.md").into_iter().flat_map(|call| {
         let Some((name, usage)) = call.strip_suffix(')').and_then(|it| it.split_once('(')) else {
             return Vec::new();
         };
