@@ -22,6 +22,9 @@ const TYPE_OFFSET: usize = 31;
 /// Walks a file's sections, because eolib reads zeros past the end and trusts every count.
 struct Walk<'a>(&'a [u8]);
 
+/// A sign with its `(x, y)`.
+type PlacedSign = ((i32, i32), Sign);
+
 /// The file ends within the section that is being walked.
 struct CutShort;
 
@@ -55,12 +58,12 @@ impl<'a> Walk<'a> {
     }
 
     /// Maps from before signs existed end without them.
-    fn signs(&mut self) -> Result<Vec<((i32, i32), Sign)>, CutShort> {
+    fn signs(&mut self) -> Result<Vec<PlacedSign>, CutShort> {
         let signs = if self.0.is_empty() { 0 } else { self.number(1)? };
         (0..signs).map(|_| self.sign()).collect()
     }
 
-    fn sign(&mut self) -> Result<((i32, i32), Sign), CutShort> {
+    fn sign(&mut self) -> Result<PlacedSign, CutShort> {
         let tile = (decode_number(self.bytes(1)?), decode_number(self.bytes(1)?));
         let length = self.number(2)?.saturating_sub(1);
         let mut words = self.bytes(length)?.to_vec();

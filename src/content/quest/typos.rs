@@ -42,7 +42,7 @@ impl Quests {
                     "quest {id} would stop, since its file is now {name}; name it as it was, or \
                      first add `disabled` to its main"
                 );
-                report.error(&place, message);
+                report.error(place, message);
             }
         }
     }

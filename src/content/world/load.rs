@@ -306,7 +306,7 @@ impl<'a> Loader<'a, '_> {
             return self.report.ok(self.folder, start).unwrap_or_default();
         };
         if let Some(fault) = spot_fault(*start, maps.get(&start.map)) {
-            self.report.error(&place, format!("world.start is {start}, but {fault}"));
+            self.report.error(place, format!("world.start is {start}, but {fault}"));
         }
         *start
     }

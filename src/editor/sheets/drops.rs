@@ -60,12 +60,7 @@ impl WrittenDrop {
     }
 
     /// Returns its row for a world's file, spelt as the row `before` wherever that says the same.
-    pub fn to_row(
-        &self,
-        before: Option<(&Self, &Value)>,
-        content: &Content,
-        items: &Names,
-    ) -> Value {
+    pub fn row(&self, before: Option<(&Self, &Value)>, content: &Content, items: &Names) -> Value {
         let name = content.item_name(self.item);
         let fresh = json!({
             "item": if items.is_unique(name) { json!(name) } else { json!(self.item) },

@@ -221,7 +221,7 @@ impl Import {
             };
             let new = Vec::from_iter(merged.iter().map(|merged| {
                 let before = merged.old.and_then(|at| Some((old.get(at)?, *written.get(at)?)));
-                merged.drop.to_row(before, content, &items)
+                merged.drop.row(before, content, &items)
             }));
             if !new.iter().eq(written) {
                 let new = if new.is_empty() { Value::Null } else { new.into() };

@@ -163,7 +163,7 @@ fn columns(
         let name = squash(heading);
         let column = known.iter().copied().find(|known| squash(known) == name);
         if column.is_some() && columns.contains(&column) {
-            report.error(&place, format!("there are two columns {heading:?}"));
+            report.error(place, format!("there are two columns {heading:?}"));
         } else if column.is_none()
             && !heading.is_empty()
             && !IGNORED.iter().any(|word| name.starts_with(word))
@@ -175,7 +175,7 @@ fn columns(
     }
     for (one, other) in [("min", "max"), ("max", "min")] {
         if columns.contains(&Some(one)) && !columns.contains(&Some(other)) {
-            report.error(&place, format!("drops need a column {other} beside {one}"));
+            report.error(place, format!("drops need a column {other} beside {one}"));
         }
     }
     (report.errors.len() == errors_before).then_some(columns)

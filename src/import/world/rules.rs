@@ -145,7 +145,7 @@ pub(super) fn of_reoserv(
     ];
     for (key, ours, outcome) in fixed {
         if let Some(theirs) = number(key).filter(|theirs| *theirs != ours) {
-            report.warn(&place, format!("{} = {theirs} {outcome}", key.join(".")));
+            report.warn(place, format!("{} = {theirs} {outcome}", key.join(".")));
         }
     }
     let tick_ms = number(["world", "tick_rate"]).unwrap_or(125.0);

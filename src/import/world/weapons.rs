@@ -28,7 +28,7 @@ pub(super) fn of_reoserv(
     let warn = |row: &toml::Value| {
         let reach = read(row);
         if reach.is_none() {
-            report.warn(&place, format!("the weapon_ranges row {row} needs whole numbers as its weapon and range; it is left out"));
+            report.warn(place, format!("the weapon_ranges row {row} needs whole numbers as its weapon and range; it is left out"));
         }
         reach
     };

@@ -43,7 +43,7 @@ impl Mender<'_> {
 
     fn warn(&mut self, message: &str) {
         let (place, subject) = &self.subject;
-        self.report.warn(&place, format!("{subject} {message}"));
+        self.report.warn(place, format!("{subject} {message}"));
     }
 
     fn leave_out<T>(&mut self, fault: &str) -> Option<T> {

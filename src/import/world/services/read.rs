@@ -58,7 +58,7 @@ pub(super) fn from_json(record: &Record, service: Service, report: &mut Report) 
         value.get(key).is_some_and(|it| if *key == "name" { it.is_string() } else { it.is_array() })
     };
     for key in lists.iter().copied().chain(["name"]).filter(|key| !is_there(key)) {
-        report.warn(&place, format!("{key} is missing or of the wrong kind, and so read as empty"));
+        report.warn(place, format!("{key} is missing or of the wrong kind, and so read as empty"));
     }
     let name = json::string(value, "name");
     let mut found = Found { key, name, patrons, place: place.clone(), ..Found::default() };
@@ -83,7 +83,7 @@ pub(super) fn from_json(record: &Record, service: Service, report: &mut Report) 
 fn json_four<'a>(row: &'a Value, key: &str, place: &Place, report: &mut Report) -> &'a [Value] {
     let list = json::list(row, key);
     if list.len() > 4 {
-        report.warn(&place, format!("{key} has {} entries; the first 4 are read", list.len()));
+        report.warn(place, format!("{key} has {} entries; the first 4 are read", list.len()));
     }
     list.get(..4).unwrap_or(list)
 }
@@ -101,7 +101,7 @@ fn json_skill(record: &Record, row: &Value, report: &mut Report) -> [i32; 14] {
         let spell = need.as_u64().and_then(|spell| spell.try_into().ok());
         if spell.is_none() {
             report.warn(
-                &place,
+                place,
                 format!("skill_requirements has {need}, which is no spell's id; it is left out"),
             );
         }

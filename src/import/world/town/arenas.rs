@@ -91,7 +91,7 @@ pub(super) fn to_toml(found: &[Found], maps: &Maps, report: &mut Report) -> Stri
     let entries = found.iter().filter_map(|arena| {
         let Found { map, place, .. } = arena;
         let mut warn =
-            |fault: String| report.warn(&place, format!("the arena of map {map} {fault}"));
+            |fault: String| report.warn(place, format!("the arena of map {map} {fault}"));
         let fault = match maps.fault(Spot { map: *map, ..Spot::default() }) {
             Some(_) => "has no such map",
             None if !taken.insert(map) => "is its second",

@@ -59,7 +59,7 @@ impl Goods<'_> {
         let Some(fault) = item.as_ref().map_or(Some("is not in the pub".into()), fault) else {
             return item;
         };
-        self.report.warn(&place, format!("item {id} in {key} {fault}; it is left out"));
+        self.report.warn(place, format!("item {id} in {key} {fault}; it is left out"));
         None
     }
 
@@ -79,7 +79,7 @@ impl Goods<'_> {
                 }
                 _ => "is not two numbers".into(),
             };
-            self.report.warn(&place, format!("{part:?} in {key} {fault}; it is left out"));
+            self.report.warn(place, format!("{part:?} in {key} {fault}; it is left out"));
         }
         pairs
     }

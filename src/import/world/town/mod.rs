@@ -71,7 +71,7 @@ fn jail(source: &mut Source, setup: &Setup, maps: &Maps) -> Option<Spot> {
         source.report.warn(&source.root, message);
     } else if let Some(fault) = maps.fault(jail) {
         let place = setup.eoserv.get("JailMap").map_or(&setup.place, |entry| &entry.place);
-        source.report.warn(&place, format!("the jail is {jail}, but {fault}; it is left out"));
+        source.report.warn(place, format!("the jail is {jail}, but {fault}; it is left out"));
         return None;
     }
     Some(jail)

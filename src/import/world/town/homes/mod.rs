@@ -39,7 +39,7 @@ pub(super) fn to_toml(
     let keepers = keepers(&keys, NpcType::Inn, pubs, report);
     let mut taken = BTreeSet::new();
     let entries = found.iter().zip(keepers).map(|(Found { home, place, .. }, npcs)| {
-        let mut warn = |fault: String| report.warn(&place, format!("home {:?} {fault}", home.key));
+        let mut warn = |fault: String| report.warn(place, format!("home {:?} {fault}", home.key));
         let mut home = Home { npcs, ..home.clone() };
         mend_words(&mut home, &mut taken, &mut warn);
         mend_places(&mut home, maps, start, &mut warn);

@@ -80,7 +80,7 @@ fn from_ini(ini: &Ini, report: &mut Report) -> Vec<Found> {
                 continue;
             }
         };
-        report.warn(&place, format!("{value:?} {fault}; this line is skipped"));
+        report.warn(place, format!("{value:?} {fault}; this line is skipped"));
     }
     homes
 }
