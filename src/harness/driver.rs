@@ -78,7 +78,7 @@ impl Driver {
     /// Makes a change as `tilekeep account` would, and lets the hub know as a server would.
     /// Says whether the change could be made.
     pub fn change_from_outside(&mut self, change: Change) -> bool {
-        let is_applied = self.store.apply(change).is_some();
+        let is_applied = self.store.apply(change).is_ok();
         let mut queues = self.shared.queues();
         let (content, now_ms) = (self.world.content.clone(), queues.now_ms);
         let context = Context { content, now_ms, store: queues.store.health() };
@@ -189,7 +189,7 @@ fn apply(store: &mut MemoryStore, jobs: &[Job<Asker>]) -> Vec<Answer> {
             Job::Batch(number, batch) => {
                 for change in batch {
                     let applied = store.apply(change.clone());
-                    assert!(applied.is_some(), "batch {number} cannot be saved: {change:?}");
+                    assert!(applied.is_ok(), "batch {number} cannot be saved: {change:?}");
                 }
             }
             Job::Query(query, _) => answers.push(store.answer(query.clone())),

@@ -1,4 +1,4 @@
-//! What is stored of bans, of sanctions and of admins' deeds.
+//! What is stored of bans, of sanctions and of admins' commands.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +12,9 @@ pub(crate) enum Sanction {
         until_ms: i64,
     },
     Freeze(bool),
-    /// Into jail, or out of it.
+    /// Moves the character into jail, or out of it.
     Move(Spot),
-    /// A new admin level.
+    /// Gives the character a new admin level.
     Level(i32),
 }
 
@@ -29,7 +29,7 @@ impl Sanction {
     }
 }
 
-/// What lets an account stay logged in, and with what powers.
+/// The password and the admin levels of an account, against which its login is checked again.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Clearance {
     pub account: i32,
@@ -38,10 +38,10 @@ pub(crate) struct Clearance {
     pub levels: Vec<(i32, i32)>,
 }
 
-/// Who is at the door. A part that is empty is not known.
+/// Somebody who connects or logs in, as bans know them. A part that is empty is not known.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Caller {
-    /// Its name.
+    /// The account's name.
     pub account: String,
     pub address: String,
     /// What the client says that its hardware id is.
@@ -50,19 +50,19 @@ pub(crate) struct Caller {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Ban {
-    /// 0 until it is stored. Never reused.
+    /// The id is 0 until the ban is stored, and is never reused.
     pub id: i32,
     /// Each part that is not empty is kept out by itself.
     pub of: Caller,
     pub author: String,
     pub reason: String,
     pub at_ms: i64,
-    /// `None` for good.
+    /// A permanent ban has no end.
     pub until_ms: Option<i64>,
 }
 
 impl Caller {
-    /// Each part that is known, with a number that keeps the kinds apart.
+    /// Returns each part that is known, with a number that keeps the kinds apart.
     pub fn known_parts(&self) -> impl Iterator<Item = (usize, &str)> {
         let parts = [&*self.account, &self.address, &self.machine].into_iter().enumerate();
         parts.filter(|(_, part)| !part.is_empty())
@@ -78,17 +78,17 @@ impl Caller {
 pub(crate) struct AdminLogEntry {
     pub at_ms: i64,
     pub author: String,
-    /// It never holds a password.
+    /// The command, from which any password has been removed.
     pub command: String,
-    /// Empty if it was not refused.
+    /// Why the command was refused. It is empty if the command was carried out.
     pub refusal: String,
 }
 
-/// An account, as found by one of its characters.
+/// An account and its characters, as an admin looks them up.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Dossier {
     pub account: i32,
-    /// As of its last login.
+    /// The account's name, with the address and the machine of its last login.
     pub caller: Caller,
     pub last_login_ms: i64,
     pub characters: Vec<CharacterRecord>,

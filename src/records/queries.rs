@@ -2,7 +2,7 @@
 
 use super::{AccountRecord, Ban, Caller, CharacterRecord, Clearance, Dossier, MapRecord};
 
-/// Answered in order with batches, so an answer reflects all that was queued before it.
+/// A query is answered in order with batches, so its answer reflects all that was queued earlier.
 #[derive(Debug, Clone)]
 pub(crate) enum Query {
     Account {
@@ -13,7 +13,7 @@ pub(crate) enum Query {
         account: i32,
         hash: String,
     },
-    /// Unless it has been changed since `old` was read.
+    /// Replaces a password's hash, unless that has been changed since `old` was read.
     RenewPassword {
         account: i32,
         old: String,
@@ -33,12 +33,12 @@ pub(crate) enum Query {
     Map {
         id: i32,
     },
-    /// Gives the ban that keeps a caller out for longest, or else notes an account's login.
+    /// Finds the ban that keeps a caller out for longest, or else notes an account's login.
     Admit {
         caller: Caller,
         at_ms: i64,
     },
-    /// Those in force, newest first: of one account, or of any if that is empty.
+    /// Lists an account's bans in force, newest first. With an empty name it lists everybody's.
     Bans {
         account: String,
         at_ms: i64,
@@ -49,7 +49,7 @@ pub(crate) enum Query {
     Dossier {
         character: String,
     },
-    /// Gives the clearance of each account, and whom the bans in force keep out.
+    /// Finds the clearance of each account, and whom the bans in force keep out.
     Clearances {
         accounts: Vec<i32>,
         at_ms: i64,
@@ -57,14 +57,14 @@ pub(crate) enum Query {
 }
 
 impl Query {
-    /// Whether it would have another answer or effect if it were run again.
+    /// Returns whether it would have another answer or effect if it were run again.
     pub fn must_run_once(&self) -> bool {
         use Query::*;
         matches!(self, CreateAccount(_) | CreateCharacter { .. } | RenewPassword { .. })
     }
 }
 
-/// The most that [`Query::Bans`] gives.
+/// [`Query::Bans`] lists at most this many.
 pub(crate) const MAX_BANS_LISTED: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,7 +75,7 @@ pub(crate) enum Answer {
     Map(MapRecord),
     Bans(Vec<Ban>),
     Dossier(Option<Dossier>),
-    /// Both are in order of id.
+    /// Both lists are in order of id.
     Clearances {
         accounts: Vec<Clearance>,
         banned: Vec<Caller>,

@@ -1,4 +1,4 @@
-//! What is stored of a character's way through one quest.
+//! What is stored of a character's progress in one quest.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct QuestProgress {
-    /// Its name in lower case. Empty after a reset, when only the daily count is left.
+    /// The state's name in lower case. It is empty after a reset, which keeps only the daily count.
     pub state: String,
     pub is_finished: bool,
-    /// By [`Tally::key`]. None is 0.
+    /// The counts, by [`Tally::key`]. A count of 0 has no entry.
     pub tallies: BTreeMap<String, i32>,
-    /// How often it was done on the day of `done_at_ms`.
+    /// How often the quest was done on the day of `done_at_ms`.
     pub done_today: i32,
     pub done_at_ms: i64,
 }
@@ -28,7 +28,7 @@ pub(crate) enum Tally {
 }
 
 impl Tally {
-    /// These are stored, so they never change.
+    /// Returns the name under which the count is stored, which must never change.
     pub fn key(self) -> String {
         match self {
             Self::NpcsKilled(id) => format!("npc {id}"),

@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) const RANKS: usize = 9;
 
+/// All that describes a guild, besides its bank and its members.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Charter {
     pub name: String,
     pub description: String,
-    /// From the leaders' down. None has a line break.
+    /// The names of the ranks, from the leaders' down. No name has a line break.
     pub ranks: [String; RANKS],
     pub created_at_ms: i64,
 }
@@ -21,11 +22,11 @@ pub(crate) struct Charter {
 pub(crate) struct Guild {
     pub charter: Charter,
     pub bank: i32,
-    /// Each one's rank: 1 to 9, or 0 for a founder.
+    /// Each member's rank, which is 1 to 9, or 0 for a founder.
     pub members: BTreeMap<String, i32>,
 }
 
-/// A name is empty for nobody.
+/// The names of a character's fiance and partner. A name is empty if there is none.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Marriage {
     pub fiance: String,
@@ -48,7 +49,7 @@ pub(crate) enum SocietyChange {
         tag: String,
         charter: Box<Charter>,
     },
-    /// A difference and not a total, since maps and the hub both make them.
+    /// Adds to a guild's bank. It is not a total, since maps and the hub both make such changes.
     GuildBank {
         tag: String,
         change: i32,
@@ -86,61 +87,83 @@ pub(crate) enum SocietyChange {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Society {
-    /// By tag, in upper case.
+    /// The guilds, by their tags in upper case.
     pub guilds: BTreeMap<String, Guild>,
     /// The tag of each member's guild.
     tags: BTreeMap<String, String>,
     pub marriages: BTreeMap<String, Marriage>,
-    /// By board, and then by number.
+    /// The posts, by board and then by number.
     pub boards: BTreeMap<i32, BTreeMap<i64, Post>>,
 }
 
 impl Society {
-    pub fn apply(&mut self, change: SocietyChange) -> Option<()> {
+    /// Returns whether the guild, member, partner or board that a change refers to is there.
+    pub fn can_apply(&self, change: &SocietyChange) -> bool {
+        use SocietyChange::*;
+        match change {
+            Charter { .. } | Marriage { .. } | Post { .. } => true,
+            GuildBank { tag, .. } | Disband { tag } | Member { tag, .. } => {
+                self.guilds.contains_key(tag)
+            }
+            Leave { name } => self.tags.contains_key(name),
+            Divorce { name, from } => {
+                self.marriages.get(name).is_some_and(|it| it.partner == *from)
+            }
+            Unpost { board, .. } => self.boards.contains_key(board),
+        }
+    }
+
+    /// A change to something that is not there does nothing.
+    pub fn apply(&mut self, change: SocietyChange) {
         match change {
             SocietyChange::Charter { tag, charter } => {
                 self.guilds.entry(tag).or_default().charter = *charter
             }
             SocietyChange::GuildBank { tag, change } => {
-                let bank = &mut self.guilds.get_mut(&tag)?.bank;
-                *bank = bank.saturating_add(change);
+                let Some(guild) = self.guilds.get_mut(&tag) else { return };
+                guild.bank = guild.bank.saturating_add(change);
             }
             SocietyChange::Disband { tag } => {
-                for name in self.guilds.remove(&tag)?.members.keys() {
+                for name in self.guilds.remove(&tag).unwrap_or_default().members.keys() {
                     self.tags.remove(name);
                 }
             }
             SocietyChange::Member { name, tag, rank } => {
                 self.apply(SocietyChange::Leave { name: name.clone() });
-                self.guilds.get_mut(&tag)?.members.insert(name.clone(), rank);
+                let Some(guild) = self.guilds.get_mut(&tag) else { return };
+                guild.members.insert(name.clone(), rank);
                 self.tags.insert(name, tag);
             }
             SocietyChange::Leave { name } => {
-                self.guilds.get_mut(&self.tags.remove(&name)?)?.members.remove(&name);
+                if let Some(guild) =
+                    self.tags.remove(&name).and_then(|tag| self.guilds.get_mut(&tag))
+                {
+                    guild.members.remove(&name);
+                }
+            }
+            SocietyChange::Marriage { name, marriage } if marriage == Marriage::default() => {
+                self.marriages.remove(&name);
             }
             SocietyChange::Marriage { name, marriage } => {
-                self.marriages.remove(&name);
-                self.marriages
-                    .extend((marriage != Marriage::default()).then_some((name, marriage)));
+                self.marriages.insert(name, marriage);
             }
             SocietyChange::Divorce { name, from } => {
-                let fiance =
-                    self.marriages.get(&name).filter(|it| it.partner == from)?.fiance.clone();
-                let marriage = Marriage { fiance, partner: String::new() };
-                self.apply(SocietyChange::Marriage { name, marriage });
+                if let Some(old) = self.marriages.get(&name).filter(|it| it.partner == from) {
+                    let marriage = Marriage { fiance: old.fiance.clone(), partner: String::new() };
+                    self.apply(SocietyChange::Marriage { name, marriage });
+                }
             }
             SocietyChange::Post { board, number, post } => {
                 self.boards.entry(board).or_default().insert(number, post);
             }
             SocietyChange::Unpost { board, number } => {
-                self.boards.get_mut(&board)?.remove(&number);
+                self.boards.entry(board).or_default().remove(&number);
                 self.boards.retain(|_, posts| !posts.is_empty());
             }
         }
-        Some(())
     }
 
-    /// A member's tag, guild and rank.
+    /// Returns a member's tag, guild and rank.
     pub fn guild_of(&self, name: &str) -> Option<(&str, &Guild, i32)> {
         let (tag, guild) = self.guilds.get_key_value(self.tags.get(name)?)?;
         Some((tag, guild, *guild.members.get(name)?))

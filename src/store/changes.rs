@@ -33,67 +33,79 @@ pub(super) fn write(change: &Change, key: Key, out: &mut Vec<Statement>) {
             let upgrades = ("locker_upgrades", locker_upgrades.value());
             set(character, vec![("bank_gold", gold.value()), upgrades])
         }
-        Change::Played { character, minutes } => sql!(
-            "UPDATE characters SET played_minutes = played_minutes + $2 WHERE id = $1",
-            character, minutes,
-        ),
-        Change::Holding { character, item, amount } => INVENTORY.set(character, item, unless_zero(amount)),
-        Change::Locker { character, item, amount } => LOCKERS.set(character, item, unless_zero(amount)),
-        Change::Worn { character, slot, item } => EQUIPMENT.set(character, count(slot), unless_zero(item)),
+        Change::Played { character, minutes } => {
+            let update = "UPDATE characters SET played_minutes = played_minutes + $2 WHERE id = $1";
+            sql!(update, character, minutes)
+        }
+        Change::Holding { character, item, amount } => {
+            INVENTORY.set(character, item, unless_zero(amount))
+        }
+        Change::Locker { character, item, amount } => {
+            LOCKERS.set(character, item, unless_zero(amount))
+        }
+        Change::Worn { character, slot, item } => {
+            EQUIPMENT.set(character, count(slot), unless_zero(item))
+        }
         Change::Spell { character, spell, level } => SPELLS.set(character, spell, level),
-        Change::Quest { character, quest, ref progress } => set_quest(character, quest, progress.as_ref()),
+        Change::Quest { character, quest, ref progress } => {
+            set_quest(character, quest, progress.as_ref())
+        }
         Change::Society(ref change) => society::statement(change),
         Change::Password { account, ref hash } => set_password(account, hash),
         Change::Ban(ref ban) => return insert_ban(ban, out),
         Change::Unban { id } => sql!("DELETE FROM bans WHERE id = $1", id),
-        Change::AdminLog(AdminLogEntry { at_ms, ref author, ref command, ref refusal }) => sql!(
-            "INSERT INTO admin_log (id, at_ms, author, command, refusal)
-             SELECT coalesce(max(id), 0) + 1, $1, $2, $3, $4 FROM admin_log",
-            at_ms, author, command, refusal,
-        ),
+        Change::AdminLog(AdminLogEntry { at_ms, ref author, ref command, ref refusal }) => {
+            let insert = "INSERT INTO admin_log (id, at_ms, author, command, refusal)
+                          SELECT coalesce(max(id), 0) + 1, $1, $2, $3, $4 FROM admin_log";
+            sql!(insert, at_ms, author, command, refusal)
+        }
         Change::Prune { before_ms } => return prune(before_ms, out),
         Change::GroundPut { map, item } => {
-            out.push(sql!(
-                "INSERT INTO ground_serials (map_id, last_serial) VALUES ($1, $2)
-                 ON CONFLICT (map_id) DO UPDATE SET last_serial = excluded.last_serial",
-                map, item.serial,
-            ));
+            let upsert = "INSERT INTO ground_serials (map_id, last_serial) VALUES ($1, $2)
+                          ON CONFLICT (map_id) DO UPDATE SET last_serial = $2";
+            out.push(sql!(upsert, map, item.serial));
             Statement::insert("ground_items", &[("map_id", map)], item.cells())
         }
         Change::GroundAmount { map, serial, amount: 0 } => {
             sql!("DELETE FROM ground_items WHERE map_id = $1 AND serial = $2", map, serial)
         }
-        Change::GroundAmount { map, serial, amount } => sql!(
-            "UPDATE ground_items SET amount = $3 WHERE map_id = $1 AND serial = $2",
-            map, serial, amount,
-        ),
-        Change::ChestItem { map, tile, item, amount: 0 } => sql!(
-            "DELETE FROM chest_items WHERE map_id = $1 AND x = $2 AND y = $3 AND item_id = $4",
-            map, tile.x, tile.y, item,
-        ),
-        Change::ChestItem { map, tile, item, amount } => sql!(
-            "INSERT INTO chest_items (map_id, x, y, item_id, amount) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (map_id, x, y, item_id) DO UPDATE SET amount = excluded.amount",
-            map, tile.x, tile.y, item, amount,
-        ),
-        Change::ChestTimer { map, tile, slot, minutes, timer } => sql!(
-            "INSERT INTO chest_timers (map_id, x, y, slot, minutes, item_id, taken_at_ms)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (map_id, x, y, slot, minutes)
-             DO UPDATE SET item_id = excluded.item_id, taken_at_ms = excluded.taken_at_ms",
-            map, tile.x, tile.y, slot, minutes, timer.item, timer.taken_at_ms,
-        ),
-        Change::Respawn { map, respawn: Respawn { slot, npc, at_ms } } => sql!(
-            "INSERT INTO respawns (map_id, slot, npc_id, at_ms) VALUES ($1, $2, $3, $4)
-             ON CONFLICT (map_id, slot) DO UPDATE SET npc_id = excluded.npc_id, at_ms = excluded.at_ms",
-            map, slot, npc, at_ms,
-        ),
+        Change::GroundAmount { map, serial, amount } => {
+            let update = "UPDATE ground_items SET amount = $3 WHERE map_id = $1 AND serial = $2";
+            sql!(update, map, serial, amount)
+        }
+        Change::ChestItem { map, tile, item, amount: 0 } => {
+            let delete =
+                "DELETE FROM chest_items WHERE map_id = $1 AND x = $2 AND y = $3 AND item_id = $4";
+            sql!(delete, map, tile.x, tile.y, item)
+        }
+        Change::ChestItem { map, tile, item, amount } => {
+            let upsert = "INSERT INTO chest_items (map_id, x, y, item_id, amount)
+                          VALUES ($1, $2, $3, $4, $5)
+                          ON CONFLICT (map_id, x, y, item_id) DO UPDATE SET amount = $5";
+            sql!(upsert, map, tile.x, tile.y, item, amount)
+        }
+        Change::ChestTimer { map, tile, slot, minutes, timer } => {
+            let upsert = "INSERT INTO chest_timers
+                          (map_id, x, y, slot, minutes, item_id, taken_at_ms)
+                          VALUES ($1, $2, $3, $4, $5, $6, $7)
+                          ON CONFLICT (map_id, x, y, slot, minutes)
+                          DO UPDATE SET item_id = $6, taken_at_ms = $7";
+            sql!(upsert, map, tile.x, tile.y, slot, minutes, timer.item, timer.taken_at_ms)
+        }
+        Change::Respawn { map, respawn: Respawn { slot, npc, at_ms } } => {
+            let upsert = "INSERT INTO respawns (map_id, slot, npc_id, at_ms)
+                          VALUES ($1, $2, $3, $4)
+                          ON CONFLICT (map_id, slot) DO UPDATE SET npc_id = $3, at_ms = $4";
+            sql!(upsert, map, slot, npc, at_ms)
+        }
         Change::Kill(ref kill) => return insert_kill(kill, key, out),
         Change::Edit(ref edit) => return insert_edit(edit, out),
         Change::Odds { ref fingerprints, at_ms } => {
             let upsert = "INSERT INTO odds (npc_id, fingerprint, since_ms) VALUES ($1, $2, $3)
                           ON CONFLICT (npc_id) DO UPDATE SET fingerprint = $2, since_ms = $3
                           WHERE odds.fingerprint <> $2";
-            return out.extend(fingerprints.iter().map(|(npc, hash)| sql!(upsert, npc, hash, at_ms)));
+            out.extend(fingerprints.iter().map(|(npc, hash)| sql!(upsert, npc, hash, at_ms)));
+            return;
         }
     };
     out.push(statement);

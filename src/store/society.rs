@@ -10,37 +10,47 @@ use crate::records::*;
 /// A change that names a deleted character does nothing.
 pub(super) fn statement(change: &SocietyChange) -> Statement {
     match change {
-        SocietyChange::Charter { tag, charter } => sql!(
-            "INSERT INTO guilds (tag, name, description, ranks, bank, created_at_ms) VALUES ($1, $2, $3, $4, 0, $5)
-             ON CONFLICT (tag) DO UPDATE SET name = $2, description = $3, ranks = $4",
-            tag, &charter.name, &charter.description, charter.ranks.join("\n"), charter.created_at_ms,
-        ),
-        SocietyChange::GuildBank { tag, change } => sql!("UPDATE guilds SET bank = bank + $2 WHERE tag = $1", tag, change),
+        SocietyChange::Charter { tag, charter } => {
+            let Charter { name, description, ranks, created_at_ms } = &**charter;
+            let upsert = "INSERT INTO guilds (tag, name, description, ranks, bank, created_at_ms)
+                          VALUES ($1, $2, $3, $4, 0, $5)
+                          ON CONFLICT (tag) DO UPDATE SET name = $2, description = $3, ranks = $4";
+            sql!(upsert, tag, name, description, ranks.join("\n"), created_at_ms)
+        }
+        SocietyChange::GuildBank { tag, change } => {
+            sql!("UPDATE guilds SET bank = bank + $2 WHERE tag = $1", tag, change)
+        }
         SocietyChange::Disband { tag } => sql!("DELETE FROM guilds WHERE tag = $1", tag),
-        SocietyChange::Member { name, tag, rank } => sql!(
-            "INSERT INTO guild_members (character_id, tag, rank) SELECT id, $2, $3 FROM characters WHERE name = $1
-             ON CONFLICT (character_id) DO UPDATE SET tag = $2, rank = $3",
-            name, tag, rank,
-        ),
-        SocietyChange::Leave { name } => sql!(
-            "DELETE FROM guild_members WHERE character_id = (SELECT id FROM characters WHERE name = $1)",
-            name,
-        ),
-        SocietyChange::Marriage { name, marriage: Marriage { fiance, partner } } => sql!(
-            "INSERT INTO marriages (character_id, fiance, partner) SELECT id, $2, $3 FROM characters WHERE name = $1
-             ON CONFLICT (character_id) DO UPDATE SET fiance = $2, partner = $3",
-            name, fiance, partner,
-        ),
-        SocietyChange::Divorce { name, from } => sql!(
-            "UPDATE marriages SET partner = ''
-             WHERE partner = $2 AND character_id = (SELECT id FROM characters WHERE name = $1)",
-            name, from,
-        ),
-        SocietyChange::Post { board, number, post: Post { author, subject, body, at_ms } } => sql!(
-            "INSERT INTO posts (board, number, author, subject, body, at_ms) VALUES ($1, $2, $3, $4, $5, $6)",
-            board, number, author, subject, body, at_ms,
-        ),
-        SocietyChange::Unpost { board, number } => sql!("DELETE FROM posts WHERE board = $1 AND number = $2", board, number),
+        SocietyChange::Member { name, tag, rank } => {
+            let upsert = "INSERT INTO guild_members (character_id, tag, rank)
+                          SELECT id, $2, $3 FROM characters WHERE name = $1
+                          ON CONFLICT (character_id) DO UPDATE SET tag = $2, rank = $3";
+            sql!(upsert, name, tag, rank)
+        }
+        SocietyChange::Leave { name } => {
+            let delete = "DELETE FROM guild_members
+                          WHERE character_id = (SELECT id FROM characters WHERE name = $1)";
+            sql!(delete, name)
+        }
+        SocietyChange::Marriage { name, marriage: Marriage { fiance, partner } } => {
+            let upsert = "INSERT INTO marriages (character_id, fiance, partner)
+                          SELECT id, $2, $3 FROM characters WHERE name = $1
+                          ON CONFLICT (character_id) DO UPDATE SET fiance = $2, partner = $3";
+            sql!(upsert, name, fiance, partner)
+        }
+        SocietyChange::Divorce { name, from } => {
+            let update = "UPDATE marriages SET partner = '' WHERE partner = $2
+                          AND character_id = (SELECT id FROM characters WHERE name = $1)";
+            sql!(update, name, from)
+        }
+        SocietyChange::Post { board, number, post: Post { author, subject, body, at_ms } } => {
+            let insert = "INSERT INTO posts (board, number, author, subject, body, at_ms)
+                          VALUES ($1, $2, $3, $4, $5, $6)";
+            sql!(insert, board, number, author, subject, body, at_ms)
+        }
+        SocietyChange::Unpost { board, number } => {
+            sql!("DELETE FROM posts WHERE board = $1 AND number = $2", board, number)
+        }
     }
 }
 

@@ -111,7 +111,7 @@ impl WriterTask {
                     for change in batch {
                         let applied = disk.store.apply(change.clone());
                         assert!(
-                            applied.is_some(),
+                            applied.is_ok(),
                             "totals: {change:?} is of something that is not saved"
                         );
                     }

@@ -7,12 +7,14 @@ mod society;
 
 use std::path::Path;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::task::JoinHandle;
 
 use self::engine::{Engine, Outsider, Scratch, on_each_engine, rows};
 use super::Store;
 use crate::content::settings::Database;
-use crate::harness::store::MemoryStore;
 use crate::protocol::geometry::at;
 use crate::records::*;
 
@@ -26,6 +28,29 @@ const STACK: GroundRecord = GroundRecord {
     dropped_at_ms: 20,
 };
 
+/// Returns a record whose fields all have new values, so that one with no column fails a test.
+fn filled<T: Default + Serialize + DeserializeOwned>() -> T {
+    fn fill(value: &mut Value, last: &mut i32) {
+        match value {
+            Value::Array(values) => values.iter_mut().for_each(|value| fill(value, last)),
+            Value::Object(values) => values.values_mut().for_each(|value| fill(value, last)),
+            Value::Bool(flag) => *flag = true,
+            Value::String(text) if text.is_empty() => {
+                *last += 1;
+                *text = format!("text {last}");
+            }
+            Value::Number(_) => {
+                *last += 1;
+                *value = (*last).into();
+            }
+            _ => {}
+        }
+    }
+    let mut value = serde_json::json!(T::default());
+    fill(&mut value, &mut 0);
+    serde_json::from_value(value).unwrap()
+}
+
 fn account(name: &str) -> Query {
     Query::CreateAccount(AccountRecord {
         name: name.into(),
@@ -36,13 +61,12 @@ fn account(name: &str) -> Query {
 }
 
 fn character(name: &str) -> Query {
-    let looks = Looks { gender: 1, hair_style: 2, hair_color: 3, skin: 4 };
     Query::CreateCharacter {
         account: 1,
         character: CharacterRecord {
             name: name.into(),
             class: 1,
-            looks,
+            looks: Looks { gender: 1, ..filled() },
             items: [(5, 6)].into(),
             belongings: Belongings {
                 worn: std::array::from_fn(|slot| slot as i32),

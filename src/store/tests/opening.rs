@@ -105,3 +105,47 @@ on_each_engine!(
     a_database_that_is_in_use_newer_or_foreign_is_refused_with_the_cause_and_untouched,
     new_ids_go_on_past_rows_that_a_host_has_added
 );
+
+#[tokio::test]
+async fn a_cell_of_the_wrong_type_is_read_as_sqlite_would_convert_it() {
+    let mut opened = open(&Database::Memory).await.unwrap();
+    for cell in ["'12 rats'", "' -7.9'", "'+3'", "'left'", "''", "2.9", "-1e30", "x'3432'", "NULL"]
+    {
+        let select = sql!(format!("SELECT {cell}, CAST({cell} AS INTEGER)"));
+        let row = opened.db.one_row(select).await.unwrap();
+        assert_eq!(row.optional_long(0).unwrap(), row.optional_long(1).unwrap(), "{cell}");
+    }
+}
+
+#[tokio::test]
+async fn sqlx_accepts_the_list_of_migrations_in_a_new_file() {
+    let mut fixture = Fixture::new(Engine::Sqlite).await;
+    fixture.close().await;
+    let mut file = SqliteConnection::connect(&fixture.scratch.url).await.unwrap();
+    let mut released = sqlx::migrate!("migrations/sqlite");
+    released.set_ignore_missing(true).run(&mut file).await.unwrap();
+    let first = "SELECT description, success FROM _sqlx_migrations WHERE version = 1";
+    assert_eq!(fixture.rows(first).await, ["world|1"]);
+}
+
+#[tokio::test]
+async fn the_reader_shares_a_database_in_memory_and_outlasts_a_cancelled_read() {
+    let (store, writer) = Store::open(&Database::Memory).await.unwrap();
+    tokio::spawn(writer.run());
+    for _ in 0..3 {
+        let (begun, has_begun) = tokio::sync::oneshot::channel();
+        let endless = store.reader().read::<()>(async |it| {
+            begun.send(it.admins(1).await?.len()).unwrap();
+            std::future::pending().await
+        });
+        tokio::select! {
+            outcome = endless => panic!("{outcome:?}"),
+            admins = has_begun => assert_eq!(admins, Ok(0)),
+        }
+    }
+    let number = store.save(vec![kill()]);
+    store.committed().wait_for(|committed| *committed >= number).await.unwrap();
+    assert_eq!(store.reader().observed(7, 0).await.unwrap().kills, [(3, 1)]);
+    let write = store.reader().read(async |it| it.apply(Change::Unban { id: 1 }).await).await;
+    assert!(write.unwrap_err().contains("readonly"));
+}

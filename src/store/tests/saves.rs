@@ -1,35 +1,19 @@
-//! Batches and queries, and what becomes of them when the database fails.
+//! Tests of batches and queries, and of what becomes of them when the database fails.
 
 use eolib::protocol::Direction;
 
 use super::*;
-use crate::content::Spot;
 
 async fn the_database_and_the_memory_store_give_the_same_answers(engine: Engine) {
     let (fixture, mut memory) = (Fixture::new(engine).await, MemoryStore::default());
     [account("annie"), character("ann")].into_iter().for_each(|query| drop(memory.answer(query)));
-    let standing = Standing {
-        spot: Spot { map: 3, tile: at(4, 5) },
-        direction: Direction::Up,
-        sitting: true,
-        hp: 6,
-        tp: 7,
-    };
+    let standing = Standing { direction: Direction::Up, ..filled() };
     let timer = ChestTimer { item: 3, taken_at_ms: 7 };
     let batch = vec![
         gold(10),
         gold(7),
         Change::Holding { character: 1, item: 5, amount: 0 },
-        Change::Progress {
-            character: 1,
-            progress: Progress {
-                level: 1,
-                experience: 2,
-                stat_points: 3,
-                skill_points: 4,
-                base: [5, 6, 7, 8, 9, 10],
-            },
-        },
+        Change::Progress { character: 1, progress: filled() },
         Change::Standing { character: 1, standing },
         Change::Worn { character: 1, slot: 14, item: 0 },
         Change::Worn { character: 1, slot: 2, item: 9 },
@@ -40,7 +24,7 @@ async fn the_database_and_the_memory_store_give_the_same_answers(engine: Engine)
         Change::Spell { character: 1, spell: 2, level: Some(3) },
         Change::Looks {
             character: 1,
-            looks: Looks { gender: 0, hair_style: 5, hair_color: 6, skin: 7 },
+            looks: Looks { gender: 0, hair_style: 5, skin: 7, ..filled() },
         },
         Change::ChestItem { map: 3, tile: at(1, 2), item: 3, amount: 4 },
         Change::ChestItem { map: 3, tile: at(2, 2), item: 3, amount: 4 },

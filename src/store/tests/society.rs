@@ -1,4 +1,4 @@
-//! What is saved of guilds, boards, marriages, quests and bans.
+//! Tests of what is saved of guilds, boards, marriages, quests and bans.
 
 use super::*;
 use crate::store::{Access, Transaction};
@@ -16,7 +16,7 @@ async fn both(engine: Engine) -> (Fixture, MemoryStore) {
 
 async fn commit(fixture: &Fixture, memory: &mut MemoryStore, batch: Batch) {
     for change in &batch {
-        memory.apply(change.clone());
+        memory.apply(change.clone()).unwrap();
     }
     fixture.commit(batch).await;
 }
@@ -104,14 +104,7 @@ async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
 
 async fn the_database_and_the_memory_store_agree_on_a_characters_repute_and_quests(engine: Engine) {
     let (fixture, mut memory) = both(engine).await;
-    let repute = Repute {
-        karma: 3,
-        title: NASTY.into(),
-        home: "inn".into(),
-        hidden: true,
-        frozen: true,
-        muted_until_ms: 8,
-    };
+    let repute = Repute { title: NASTY.into(), ..filled() };
     let progress = QuestProgress { state: NASTY.into(), ..Default::default() };
     let batch = vec![
         Change::Class { character: 1, class: 4 },

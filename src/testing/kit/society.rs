@@ -45,7 +45,8 @@ impl TestGame {
         let mut society = Society::default();
         for change in self.changes() {
             if let Change::Society(change) = change {
-                society.apply(change.clone()).unwrap();
+                assert!(society.can_apply(change), "{change:?}");
+                society.apply(change.clone());
             }
         }
         society
