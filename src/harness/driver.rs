@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use super::links::{Asker, Connection, Queues, Shared};
 use super::pretend::Drive;
-use super::store::MemoryStore;
 use crate::bot::SharedClient;
 use crate::content::World;
 use crate::lock::lock;
 use crate::recording::Recorder;
-use crate::records::{Answer, Change};
+use crate::records::{Answer, Change, MemoryStore};
 use crate::server::{MapRunner, Message};
 use crate::session::{Event, Outcome};
 use crate::sim::hub::Context;

@@ -2,13 +2,12 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::store::MemoryStore;
 use crate::bot::SharedClient;
 use crate::content::settings::Settings;
 use crate::content::{Content, World};
 use crate::lock::lock;
 use crate::password::{Check, check};
-use crate::records::{Answer, Batch, BatchNumber, Health};
+use crate::records::{Answer, Batch, BatchNumber, Health, MemoryStore};
 use crate::server::Message;
 use crate::session::{Event, Job, Links, Outcome, Refused, Session};
 use crate::sim::hub::{ConnectionIds, Hub};

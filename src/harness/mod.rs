@@ -10,7 +10,7 @@ mod driver;
 mod faults;
 mod links;
 mod pretend;
-pub(crate) mod store;
+mod store;
 #[cfg(test)]
 mod tests;
 

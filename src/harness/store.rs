@@ -1,7 +1,6 @@
 //! Answers queries from records in memory, as the database would. The store's tests compare the two.
 
 use crate::protocol::count;
-pub(crate) use crate::records::MemoryStore;
 use crate::records::*;
 
 impl MemoryStore {

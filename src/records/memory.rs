@@ -1,4 +1,4 @@
-//! What each change means, said on plain records. The store's tests hold its SQL to this.
+//! Applies changes to records in memory. The store's tests check that its SQL does the same.
 
 use std::collections::BTreeMap;
 

@@ -2,7 +2,8 @@
 //!
 //! To save a new field, add it to its record, add a line for it here, and add its column in a new
 //! file of `migrations/`. Saving, loading and importing follow from that line, and `db copy` takes
-//! every column that the database has.
+//! every column that the database has. A field of a record that recordings hold also needs
+//! `#[serde(default)]`.
 
 use std::collections::BTreeMap;
 

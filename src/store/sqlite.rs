@@ -135,7 +135,7 @@ fn for_each_row(
     let mut prepared = connection.prepare_cached(&statement.sql.replace('$', "?"))?;
     let mut rows = prepared.query(params_from_iter(&statement.values))?;
     while let Some(row) = rows.next()? {
-        let names = row.as_ref().column_names().into_iter().enumerate();
+        let names = row.as_ref().column_names().enumerate();
         let cells = names.map(|(index, name)| Ok((name.into(), value(row.get_ref(index)?))));
         if take(Row(cells.collect::<Result<_>>()?)).is_break() {
             break;

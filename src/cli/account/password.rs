@@ -1,4 +1,4 @@
-//! `account password`. No argument holds a password, since other users can read a process's arguments.
+//! `account password` takes no password as an argument, since other users can read those.
 
 use std::io::{self, BufRead, IsTerminal, Read};
 

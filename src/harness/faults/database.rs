@@ -6,8 +6,7 @@ use super::Bug;
 use super::audit::Auditor;
 use super::injector::{Fault, Injector};
 use crate::harness::links::{Asker, Queues};
-use crate::harness::store::MemoryStore;
-use crate::records::{Answer, BatchNumber};
+use crate::records::{Answer, BatchNumber, MemoryStore};
 use crate::store::queue::{Job, Next, RETRY, last_number, must_apply};
 
 /// All that outlasts a crash.

@@ -1,6 +1,6 @@
 //! Brings the players of an EOSERV or reoserv database into a new database of ours.
 //!
-//! What can be cleaned, or was out of its owner's reach already, is a warning and shows in the
+//! What can be mended, or was out of its owner's reach already, is a warning and shows in the
 //! totals. What only the host can decide is an error, and then there is no new database.
 
 mod audit;

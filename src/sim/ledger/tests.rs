@@ -6,8 +6,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use crate::World;
-use crate::harness::store::MemoryStore;
-use crate::records::{Belongings, CharacterRecord, MapRecord, Standing};
+use crate::records::{Belongings, CharacterRecord, MapRecord, MemoryStore, Standing};
 use crate::sim::economy::{bank, chests, gear, shop, trade, training};
 use crate::sim::{Character, Dice, dice};
 use crate::testing::kit::prelude::*;

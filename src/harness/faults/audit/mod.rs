@@ -14,9 +14,8 @@ use self::told::Possessions;
 use self::totals::Count;
 use super::tally::Tally;
 use crate::bot::SharedClient;
-use crate::harness::store::MemoryStore;
 use crate::protocol::Raw;
-use crate::records::{Change, Kill};
+use crate::records::{Change, Kill, MemoryStore};
 
 /// What one connection has been told.
 pub(super) struct Witness {

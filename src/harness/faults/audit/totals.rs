@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use super::told::Possessions;
 use crate::content::GOLD;
 use crate::harness::faults::world::{EDITIONS, PERISHABLE};
-use crate::harness::store::MemoryStore;
-use crate::records::{Change, GroundRecord, Kill};
+use crate::records::{Change, GroundRecord, Kill, MemoryStore};
 
 /// An amount for each item id. An amount of 0 has no entry.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

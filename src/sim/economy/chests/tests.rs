@@ -1,5 +1,5 @@
 use super::Request;
-use crate::harness::store::MemoryStore;
+use crate::records::MemoryStore;
 use crate::testing::kit::prelude::*;
 
 const OPEN: Action = Action::Chest(Request::Open(CHEST));

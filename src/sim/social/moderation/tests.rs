@@ -190,7 +190,7 @@ fn set_changes_and_saves_each_property() {
     ] {
         assert!(!game.command(ann, line).starts_with("Not done"), "{line}");
     }
-    let mut store = crate::harness::store::MemoryStore::default();
+    let mut store = crate::records::MemoryStore::default();
     store.characters.insert(2, (1, Default::default()));
     store.characters.insert(1, (1, Default::default()));
     for change in game.changes() {
