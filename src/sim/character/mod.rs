@@ -13,7 +13,7 @@ use eolib::protocol::r#pub::{EifRecord, ItemType};
 use serde::{Deserialize, Serialize};
 
 use self::identity::Guise;
-use self::outfit::dressed;
+use self::outfit::fill_slots;
 use self::seating::sit_state;
 use crate::content::commands::Verb;
 use crate::content::formula::{Expression, Figures, Scope, Var};
@@ -135,7 +135,7 @@ impl Character {
             standing,
             items: kit.items.clone(),
             belongings: Belongings {
-                worn: dressed(clothes.map_or(&[], Vec::as_slice), content),
+                worn: fill_slots(clothes.map_or(&[], Vec::as_slice), content),
                 spells: kit.spells.iter().map(|spell| (*spell, 0)).collect(),
                 ..Belongings::default()
             },
@@ -350,7 +350,7 @@ impl Character {
     }
 
     /// Returns its experience, and all that a new level changes.
-    pub fn earnings(&self) -> (i32, LevelUpStats) {
+    pub fn experience_and_level(&self) -> (i32, LevelUpStats) {
         let Progress { experience, level, stat_points, skill_points, .. } =
             *self.holdings.progress();
         let Stats { max_hp, max_tp, max_sp, .. } = self.stats;

@@ -31,7 +31,7 @@ pub fn for_item(kind: T, side: i32) -> Option<usize> {
 }
 
 /// Puts each item in the first free slot of its kind.
-pub fn dressed(items: &[i32], content: &Content) -> Worn {
+pub fn fill_slots(items: &[i32], content: &Content) -> Worn {
     let mut worn = Worn::default();
     for (item, record) in items.iter().filter_map(|item| Some((item, content.items.get(item)?))) {
         let mut free =
@@ -49,7 +49,7 @@ pub fn side_of(slot: usize) -> i32 {
 }
 
 /// Finds the slot and side where an item is worn. If both of a pair hold it, `side` picks one.
-pub fn holding(worn: &Worn, item: i32, side: i32) -> Option<(usize, i32)> {
+pub fn slot_of_worn(worn: &Worn, item: i32, side: i32) -> Option<(usize, i32)> {
     let slots = worn.iter().enumerate().filter(|(_, worn)| **worn == item);
     slots.map(|(slot, _)| (slot, side_of(slot))).min_by_key(|(_, found)| *found != side)
 }

@@ -59,7 +59,7 @@ impl Combat<'_> {
             let npc = self.npcs.tiles.on(tile).find(|index| self.can_aim_at(session, *index));
             let foe = self.scene.player_tiles.on(tile).find(|other| self.are_foes(session, *other));
             if let Some(index) = npc {
-                self.require_claim(session, index, Strike::default())?;
+                self.require_unclaimed(session, index, Strike::default())?;
                 return self.hit_npc(session, index, Strike::default());
             }
             if let Some(foe) = foe {
@@ -89,7 +89,7 @@ impl Combat<'_> {
     }
 
     /// Refuses a blow at an NPC that somebody outside the player's party has just struck.
-    pub(super) fn require_claim(
+    pub(super) fn require_unclaimed(
         &mut self,
         session: SessionId,
         index: i32,

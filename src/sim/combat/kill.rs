@@ -129,7 +129,7 @@ fn death(
     killer: Option<(&Character, bool)>,
 ) -> Option<Raw> {
     let (killer, levelled) = killer.unzip();
-    let (experience, level_up) = killer.map(Character::earnings).unzip();
+    let (experience, level_up) = killer.map(Character::experience_and_level).unzip();
     let caster_tp = killer.map(|killer| killer.standing.tp);
     match (spell, levelled.unwrap_or(false)) {
         (None, false) => Raw::of(&NpcSpecServerPacket { npc_killed_data, experience }),

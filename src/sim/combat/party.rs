@@ -51,7 +51,7 @@ fn give_share(scene: &mut Scene, member: SessionId, share: i32) -> Outcome {
     let had = scene.holdings(member)?.progress().experience;
     let levelled = changes::award_experience(scene, member, share)?;
     let player = scene.player(member)?;
-    let (total, new) = player.character.earnings();
+    let (total, new) = player.character.experience_and_level();
     let level_up = if levelled { new.level } else { 0 };
     let gain = PartyExpShare { player_id: player.id, experience: total - had, level_up };
     scene.send(member, &PartyTargetGroupServerPacket { gains: vec![gain] });

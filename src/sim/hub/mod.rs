@@ -182,10 +182,10 @@ impl Hub {
             HubRequest::Report { level, hp_percentage } => {
                 self.update_vitals(session, level, hp_percentage)
             }
-            HubRequest::Describe(profile) => self.update_profile(session, profile),
+            HubRequest::ProfileChanged(profile) => self.update_profile(session, profile),
             HubRequest::Sanctioned => self.confirm_sanction(session),
             // It is saved again, so that when two changes cross, the database and the hub end alike.
-            HubRequest::Note(change) => self.save_change(session, *change),
+            HubRequest::SocietyChanged(change) => self.save_change(session, *change),
             HubRequest::Billed { is_paid } => self.settle_bill(session, is_paid),
             HubRequest::Relay { to, packets } => {
                 if self.members.contains_key(&to) {

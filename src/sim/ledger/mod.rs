@@ -51,8 +51,7 @@ pub enum Source {
 pub enum Sink {
     /// The inventory, which takes only what the player can carry.
     Inventory(SessionId),
-    /// The inventory, whatever that then weighs.
-    Burden(SessionId),
+    InventoryIgnoringWeight(SessionId),
     Worn(SessionId, usize),
     Bank(SessionId),
     Locker(SessionId),
@@ -171,7 +170,12 @@ impl Ledger<'_> {
             if self.available(item, source)? < amount {
                 return Err(Refusal::Short);
             }
-            let moved = self.transfer(item, amount, source, to.map_or(Sink::Gone, Sink::Burden))?;
+            let moved = self.transfer(
+                item,
+                amount,
+                source,
+                to.map_or(Sink::Gone, Sink::InventoryIgnoringWeight),
+            )?;
             if moved.amount == amount { Ok(()) } else { Err(Refusal::TooHeavy) }
         });
         if dealt.is_err() {
@@ -253,7 +257,9 @@ impl Ledger<'_> {
                 self.holdings(owner)?;
                 (if self.ground.is_full(rules) { 0 } else { MAX_THREE }, Refusal::GroundFull)
             }
-            Sink::Burden(session) => (self.holdings(session)?.room(item), Refusal::TooHeavy),
+            Sink::InventoryIgnoringWeight(session) => {
+                (self.holdings(session)?.room(item), Refusal::TooHeavy)
+            }
             Sink::Inventory(session) => {
                 let Owner { holdings, max_weight, .. } = self.owner(session)?;
                 let spare = i64::from(max_weight) - holdings.weight(content);

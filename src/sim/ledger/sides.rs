@@ -23,9 +23,10 @@ impl Ledger<'_> {
         from: Source,
     ) -> Result<Refund, Refusal> {
         let (taken, back) = match from {
-            Source::Inventory(session) => {
-                (self.add_to_inventory(session, item, -amount), Sink::Burden(session))
-            }
+            Source::Inventory(session) => (
+                self.add_to_inventory(session, item, -amount),
+                Sink::InventoryIgnoringWeight(session),
+            ),
             Source::Worn(session, slot) => {
                 (self.set_worn(session, slot, 0), Sink::Worn(session, slot))
             }
@@ -54,7 +55,7 @@ impl Ledger<'_> {
         to: Sink,
     ) -> Result<Option<(i32, GroundRecord)>, Refusal> {
         match to {
-            Sink::Inventory(session) | Sink::Burden(session) => {
+            Sink::Inventory(session) | Sink::InventoryIgnoringWeight(session) => {
                 self.add_to_inventory(session, item, amount)?
             }
             Sink::Worn(session, slot) => self.set_worn(session, slot, item)?,

@@ -188,7 +188,7 @@ impl MapSim {
         presence::arrive(&mut self.scene, &self.npcs, session, traveller, arrival)?;
         reload::catch_up(&mut self.ring(), session, known_map)?;
         presence::finish_arriving(&mut self.scene, session, arrival)?;
-        moderation::show_unless_entitled(&mut self.scene, session)
+        moderation::unhide_unless_allowed(&mut self.scene, session)
     }
 
     /// Drops what the features keep for players who have left in this step.

@@ -103,7 +103,7 @@ fn change_character(
     scene.effects.save(change(character), [session]);
     let after = character.profile();
     if after != before {
-        scene.ask_hub(session, HubRequest::Describe(after));
+        scene.ask_hub(session, HubRequest::ProfileChanged(after));
     }
     scene.players.note_for_quests(session, QuestEvent::Changed);
     Ok(())
@@ -128,12 +128,15 @@ pub fn end_marriage(scene: &mut Scene, session: SessionId) -> Outcome {
 
 fn change_society(scene: &mut Scene, session: SessionId, change: SocietyChange) {
     scene.effects.save(Change::Society(change.clone()), [session]);
-    scene.ask_hub(session, HubRequest::Note(change.into()));
+    scene.ask_hub(session, HubRequest::SocietyChanged(change.into()));
 }
 
 /// Gives an item whatever it weighs, and returns how many there was room for.
 pub fn give_item(scene: &mut Scene, session: SessionId, id: i32, wanted: i32) -> Outcome<i32> {
-    let amount = scene.ledger().transfer(id, wanted, Source::Made, Sink::Burden(session))?.amount;
+    let amount = scene
+        .ledger()
+        .transfer(id, wanted, Source::Made, Sink::InventoryIgnoringWeight(session))?
+        .amount;
     let (_, weight) = status::carried(scene, session, id)?;
     let item = ThreeItem { id, amount: amount.min(MAX_THREE) };
     scene.send(session, &ItemObtainServerPacket { item, current_weight: weight.current });

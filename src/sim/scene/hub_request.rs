@@ -32,9 +32,9 @@ pub enum HubRequest {
         hp_percentage: i32,
     },
     /// The map reports that the player's profile has changed.
-    Describe(Profile),
+    ProfileChanged(Profile),
     /// The map has saved this change.
-    Note(Box<SocietyChange>),
+    SocietyChanged(Box<SocietyChange>),
     /// The map has dealt with an order to pay, and has told the player.
     Billed {
         is_paid: bool,
@@ -123,7 +123,7 @@ impl HubRequest {
                 let AdminInteractReportClientPacket { reportee, message } = raw.parse(0)?;
                 Self::WriteToAdmins { about: Some(reportee), message }
             }
-            (F::Guild, A::Accept) => Self::Guild(GuildRequest::Second {
+            (F::Guild, A::Accept) => Self::Guild(GuildRequest::AgreeToFound {
                 leader_id: raw.parse::<GuildAcceptClientPacket>(6)?.inviter_player_id,
             }),
             (F::Guild, A::Use) => Self::Guild(GuildRequest::Recruit {
@@ -136,7 +136,7 @@ impl HubRequest {
     }
 }
 
-/// A request about a guild. All but `Second` and `Recruit` come through the guild master's window.
+/// A request about a guild. All but `AgreeToFound` and `Recruit` come through the guild master's window.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum GuildRequest {
     Propose {
@@ -144,7 +144,7 @@ pub enum GuildRequest {
         name: String,
     },
     /// The player agrees to be one of the founders.
-    Second {
+    AgreeToFound {
         leader_id: i32,
     },
     Found {

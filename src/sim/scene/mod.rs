@@ -126,7 +126,7 @@ impl Scene {
     }
 
     /// Refuses in jail, from where nothing can be handed on.
-    pub fn require_liberty(&self) -> Outcome {
+    pub fn require_not_in_jail(&self) -> Outcome {
         if self.is_the_jail() { refuse(notice::not_in_jail()) } else { Ok(()) }
     }
 

@@ -39,7 +39,7 @@ pub fn tell_vitals(scene: &mut Scene, session: SessionId) -> Outcome {
 /// Tells of experience that no kill packet carries, and of the new level if there is one.
 pub fn tell_gains(scene: &mut Scene, session: SessionId, levelled: bool) -> Outcome {
     let character = scene.character(session)?;
-    let ((experience, new), karma) = (character.earnings(), character.repute.karma);
+    let ((experience, new), karma) = (character.experience_and_level(), character.repute.karma);
     // EndlessClient takes points from this packet alone, and a level of 0 means no new one.
     let level_up = Some(if levelled { new.level } else { 0 });
     let (stat_points, skill_points) = (Some(new.stat_points), Some(new.skill_points));
@@ -63,7 +63,7 @@ pub fn show_new_level(scene: &mut Scene, session: SessionId) -> Outcome {
 
 pub fn tell_points(scene: &mut Scene, session: SessionId) -> Outcome {
     let (_, LevelUpStats { stat_points, skill_points, max_hp, max_tp, max_sp, .. }) =
-        scene.character(session)?.earnings();
+        scene.character(session)?.experience_and_level();
     let points =
         RecoverTargetGroupServerPacket { stat_points, skill_points, max_hp, max_tp, max_sp };
     scene.send(session, &points);

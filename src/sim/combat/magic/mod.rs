@@ -142,7 +142,7 @@ impl Combat<'_> {
         let strike = Strike { spell: Some(spell_id), damage: [spell.min_damage, spell.max_damage] };
         let aim = match effect {
             Effect::HurtNpc(index) => {
-                self.require_claim(session, index, strike)?;
+                self.require_unclaimed(session, index, strike)?;
                 self.npcs.find(index)?.tile
             }
             Effect::HurtPlayer(other) => {

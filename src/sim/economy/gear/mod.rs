@@ -98,8 +98,13 @@ fn wear(scene: &mut Scene, session: SessionId, item_id: i32, sub_loc: i32) -> Ou
 
 pub fn take_off(scene: &mut Scene, session: SessionId, item_id: i32, side: i32) -> Outcome {
     let worn = &scene.holdings(session)?.belongings().worn;
-    let (slot, sub_loc) = outfit::holding(worn, item_id, side).ok_or(Refusal::Ignored)?;
-    scene.ledger().transfer(item_id, 1, Source::Worn(session, slot), Sink::Burden(session))?;
+    let (slot, sub_loc) = outfit::slot_of_worn(worn, item_id, side).ok_or(Refusal::Ignored)?;
+    scene.ledger().transfer(
+        item_id,
+        1,
+        Source::Worn(session, slot),
+        Sink::InventoryIgnoringWeight(session),
+    )?;
     show_change(scene, session, outfit::is_visible(slot), |change, stats| {
         PaperdollRemoveServerPacket { change, item_id, sub_loc, stats }
     })

@@ -46,7 +46,7 @@ pub fn drop(
     amount: i32,
     tile: Option<Coords>,
 ) -> Outcome {
-    scene.require_liberty()?;
+    scene.require_not_in_jail()?;
     let feet = scene.player(session)?.tile();
     let tile = tile.unwrap_or(feet);
     if distance(feet, tile) > scene.content.rules.reach {

@@ -53,7 +53,7 @@ impl Request {
 }
 
 /// Returns the ingredients as packets list them, which is always four.
-fn four(craft: &Craft) -> [(i32, i32); 4] {
+fn padded_ingredients(craft: &Craft) -> [(i32, i32); 4] {
     std::array::from_fn(|n| craft.ingredients.get(n).copied().unwrap_or_default())
 }
 
@@ -98,7 +98,7 @@ fn open(scene: &mut Scene, session: SessionId, npc: i32, shop: &Shop) -> Outcome
     });
     let crafts = shop.crafts.iter().map(|craft| ShopCraftItem {
         item_id: craft.item,
-        ingredients: four(craft).map(|(id, amount)| CharItem { id, amount }),
+        ingredients: padded_ingredients(craft).map(|(id, amount)| CharItem { id, amount }),
     });
     let open = ShopOpenServerPacket {
         session_id: scene.open_dialog(session, npc)?,
@@ -124,7 +124,8 @@ fn buy(scene: &mut Scene, session: SessionId, trade: &Trade, wanted: i32) -> Out
 fn sell(scene: &mut Scene, session: SessionId, trade: &Trade, wanted: i32) -> Outcome {
     let (id, mut ledger) = (trade.item, scene.ledger());
     let held = ledger.movable(id, wanted, Source::Inventory(session), Sink::Gone)?;
-    let purse = ledger.movable(GOLD, i32::MAX, Source::Made, Sink::Burden(session))?;
+    let purse =
+        ledger.movable(GOLD, i32::MAX, Source::Made, Sink::InventoryIgnoringWeight(session))?;
     // If the purse has no room for even one, the deal refuses it.
     let sold = held.min(purse / trade.sell).max(1);
     ledger
@@ -142,7 +143,8 @@ fn craft(scene: &mut Scene, session: SessionId, recipe: &Craft) -> Outcome {
     scene.ledger().deal(&Vec::from_iter(spent.chain([Part::gained(session, item, 1)])))?;
     let (holdings, (_, weight)) =
         (scene.holdings(session)?, status::carried(scene, session, item)?);
-    let ingredients = four(recipe).map(|(id, _)| Item { id, amount: holdings.amount(id) });
+    let ingredients =
+        padded_ingredients(recipe).map(|(id, _)| Item { id, amount: holdings.amount(id) });
     scene.send(session, &ShopCreateServerPacket { craft_item_id: item, weight, ingredients });
     // Clients both set an ingredient and add the product, and EndlessClient unlists spent gold.
     for &(id, _) in recipe.ingredients.iter().filter(|(id, _)| [item, GOLD].contains(id)) {

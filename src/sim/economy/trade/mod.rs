@@ -136,7 +136,7 @@ fn side_mut(scene: &mut Scene, session: SessionId) -> Outcome<&mut Trade> {
 
 /// Finds the player with this id, if `session` could begin to trade with them.
 fn partner(scene: &Scene, session: SessionId, player_id: i32) -> Outcome<SessionId> {
-    scene.require_liberty()?;
+    scene.require_not_in_jail()?;
     // One may see the other without being seen, and either will do.
     let eye = scene.player(session)?.tile();
     let near = scene.player_tiles.within(eye, FURTHEST_VIEW);
@@ -158,9 +158,12 @@ fn offer(scene: &mut Scene, session: SessionId, item: i32, wanted: i32) -> Outco
     // The earlier offer is taken out first, or the ledger would count it as spent.
     let (partner, earlier) = (trade.partner, trade.offer.remove(&item));
     let movable = match trade.offer.len() < slots {
-        true => {
-            scene.ledger().movable(item, wanted, Source::Inventory(session), Sink::Burden(partner))
-        }
+        true => scene.ledger().movable(
+            item,
+            wanted,
+            Source::Inventory(session),
+            Sink::InventoryIgnoringWeight(partner),
+        ),
         false => Err(ledger::Refusal::AtTheLimit),
     };
     side_mut(scene, session)?.offer.extend(movable.ok().or(earlier).map(|amount| (item, amount)));

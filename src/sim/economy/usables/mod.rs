@@ -98,7 +98,7 @@ fn read_scroll(scene: &mut Scene, session: SessionId, item: i32, record: &EifRec
 fn claim_experience(scene: &mut Scene, session: SessionId, item: i32, gain: i32) -> Outcome {
     use_up(scene, session, item)?;
     let levelled = changes::award_experience(scene, session, gain)?;
-    let (experience, new) = scene.character(session)?.earnings();
+    let (experience, new) = scene.character(session)?.experience_and_level();
     let data = ItemReplyServerPacketItemTypeDataExpReward {
         experience,
         level_up: if levelled { new.level } else { 0 },

@@ -46,7 +46,7 @@ impl Hub {
         }
         match request {
             GuildRequest::Propose { tag, name } => self.propose_guild(session, &tag, &name),
-            GuildRequest::Second { leader_id } => self.join_founders(session, leader_id),
+            GuildRequest::AgreeToFound { leader_id } => self.join_founders(session, leader_id),
             GuildRequest::Found { description } => self.found_guild(session, &description),
             GuildRequest::Apply { tag, recruiter } => {
                 self.apply_to_guild(session, &tag, &recruiter)

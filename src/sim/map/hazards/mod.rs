@@ -23,11 +23,11 @@ pub struct Hazards {
     effect_ms: Option<i64>,
 }
 
-/// Says whether a clock is due. One that is due or unset is wound to a period from now.
-fn strikes(next_ms: &mut Option<i64>, now_ms: i64, period_ms: impl FnOnce() -> i64) -> bool {
-    let is_due = next_ms.take_if(|at_ms| *at_ms <= now_ms).is_some();
+/// Says whether a clock is due. One that is due or unset is set to a period from now.
+fn is_due(next_ms: &mut Option<i64>, now_ms: i64, period_ms: impl FnOnce() -> i64) -> bool {
+    let has_come = next_ms.take_if(|at_ms| *at_ms <= now_ms).is_some();
     next_ms.get_or_insert_with(|| now_ms + period_ms());
-    is_due
+    has_come
 }
 
 /// Returns the seconds between two quakes, and their strength.
@@ -46,8 +46,7 @@ impl Hazards {
         let (now_ms, effect, rules) =
             (scene.tick_ms(), scene.map.fixtures.effect, &scene.content.rules);
         let (spike_ms, drain_ms) = (rules.spike_ms, rules.drain_ms);
-        if scene.map.fixtures.has_timed_spikes && strikes(&mut self.spikes_ms, now_ms, || spike_ms)
-        {
+        if scene.map.fixtures.has_timed_spikes && is_due(&mut self.spikes_ms, now_ms, || spike_ms) {
             scene.show_everyone(&EffectReportServerPacket {});
             for session in victims(scene) {
                 spike_if_on(scene, session, &[MapTileSpec::TimedSpikes])?;
@@ -56,7 +55,7 @@ impl Hazards {
         let quakes = quakes_of(effect);
         let period_ms =
             || quakes.clone().map_or(drain_ms, |(seconds, _)| 1000 * dice.random_range(seconds));
-        if effect == MapTimedEffect::None || !strikes(&mut self.effect_ms, now_ms, period_ms) {
+        if effect == MapTimedEffect::None || !is_due(&mut self.effect_ms, now_ms, period_ms) {
             return Ok(());
         }
         match (effect, quakes) {
@@ -74,7 +73,7 @@ fn victims(scene: &Scene) -> Vec<SessionId> {
 }
 
 /// Hurts a player who has just stepped onto spikes.
-pub(super) fn tread(scene: &mut Scene, session: SessionId) -> Outcome {
+pub(super) fn step_on_spikes(scene: &mut Scene, session: SessionId) -> Outcome {
     spike_if_on(scene, session, &[MapTileSpec::Spikes, MapTileSpec::HiddenSpikes])
 }
 

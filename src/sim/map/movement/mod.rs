@@ -153,7 +153,7 @@ impl Walker<'_> {
         view::show_move(scene, session, from, &step)?;
         scene.players.note_for_quests(session, QuestEvent::Stepped);
         view::reveal(scene, npcs, session, from)?;
-        hazards::tread(scene, session)
+        hazards::step_on_spikes(scene, session)
     }
 }
 

@@ -54,7 +54,7 @@ impl MapSim {
             rescue(&mut self.ring(), session, has_footing(&old_map, &standing))?;
         }
         for (session, _) in standings {
-            moderation::show_unless_entitled(&mut self.scene, session)?;
+            moderation::unhide_unless_allowed(&mut self.scene, session)?;
         }
         Ok(())
     }

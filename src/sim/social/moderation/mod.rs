@@ -13,7 +13,7 @@ use crate::content::commands::Verb;
 use crate::content::map::NIRVANA;
 use crate::content::notice;
 use crate::protocol::{REFUSED, Raw, text};
-use crate::sim::character::outfit::{dressed, side_of};
+use crate::sim::character::outfit::{fill_slots, side_of};
 use crate::sim::economy::gear;
 use crate::sim::ledger::{Sink, Source};
 use crate::sim::npc::Npcs;
@@ -134,7 +134,7 @@ impl Moderation<'_> {
                 let character = &mut scene.players.edit(session)?.character;
                 character.guise.is_off_duty ^= true;
                 let (is_off_duty, profile) = (character.guise.is_off_duty, character.profile());
-                scene.ask_hub(session, HubRequest::Describe(profile));
+                scene.ask_hub(session, HubRequest::ProfileChanged(profile));
                 if is_off_duty { "You pass for a player." } else { "You are on duty." }.into()
             }
             Evacuate { seconds } => self.evacuation.toggle(scene, seconds).into(),
@@ -216,7 +216,7 @@ impl Moderation<'_> {
 }
 
 /// Ends the hiding of a player whose level may not use `$hide`.
-pub fn show_unless_entitled(scene: &mut Scene, session: SessionId) -> Outcome {
+pub fn unhide_unless_allowed(scene: &mut Scene, session: SessionId) -> Outcome {
     let may_hide = scene.content.command_levels.allow(Verb::Hide, scene.character(session)?.admin);
     if may_hide { Ok(()) } else { hide(scene, session, false) }
 }
@@ -257,9 +257,9 @@ fn freeze(scene: &mut Scene, session: SessionId, freezes: bool) -> Outcome {
 /// Sets an admin level that is saved already. A second save could undo a newer level.
 fn set_admin(scene: &mut Scene, session: SessionId, level: i32) -> Outcome {
     scene.players.edit(session)?.character.admin = level;
-    scene.ask_hub(session, HubRequest::Describe(scene.character(session)?.profile()));
+    scene.ask_hub(session, HubRequest::ProfileChanged(scene.character(session)?.profile()));
     scene.players.note_for_quests(session, QuestEvent::Changed);
-    show_unless_entitled(scene, session)
+    unhide_unless_allowed(scene, session)
 }
 
 /// Makes a stack at a player's feet that anybody can take, and returns its amount.
@@ -291,7 +291,7 @@ fn strip(scene: &mut Scene, session: SessionId) -> Outcome<usize> {
 fn dress(scene: &mut Scene, session: SessionId, item: Option<i32>) -> Result<(), Failure> {
     let costume = &mut scene.players.edit(session)?.character.guise.costume;
     if let Some(item) = item {
-        let mut slots = costume.iter_mut().zip(dressed(&[item], &scene.content));
+        let mut slots = costume.iter_mut().zip(fill_slots(&[item], &scene.content));
         let slot = slots.find(|(_, worn)| *worn == item);
         *slot.ok_or_else(|| Failure::Because("that cannot be worn".into()))?.0 = item;
     } else {

@@ -82,7 +82,7 @@ impl Ring<'_> {
             let exit = Spot { map: self.scene.map.id, tile: way_out.unwrap_or(from) };
             let fighter = Fighter { exit, since_ms: self.scene.now_ms, kills: 0 };
             self.bout.fighters.insert(session, fighter);
-            self.set_down(session, to, Some(exit))?;
+            self.move_at_once(session, to, Some(exit))?;
         }
         self.scene.show_everyone(&ArenaUseServerPacket { players_count: count(entrants.len()) });
         Ok(())
@@ -135,13 +135,13 @@ impl Ring<'_> {
         // A reload may have built over the exit.
         let tile = Some(exit.tile).filter(|tile| map.is_walkable(*tile));
         let tile = tile.or_else(|| map.refuge(exit.tile, content.start));
-        self.set_down(session, tile.unwrap_or(player.tile()), None)?;
+        self.move_at_once(session, tile.unwrap_or(player.tile()), None)?;
         Ok(true)
     }
 
     /// Moves a player at once. With an `exit` they are saved there, so that no logout or crash
     /// leaves them in the ring.
-    fn set_down(&mut self, session: SessionId, to: Coords, exit: Option<Spot>) -> Outcome {
+    fn move_at_once(&mut self, session: SessionId, to: Coords, exit: Option<Spot>) -> Outcome {
         let scene = &mut *self.scene;
         scene.interrupt(session);
         let player = scene.players.edit(session)?;

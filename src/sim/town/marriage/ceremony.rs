@@ -110,11 +110,11 @@ impl Weddings<'_> {
             }
         };
         self.preach(priest, &words);
-        self.go_on(ceremony);
+        self.advance(ceremony);
         Ok(())
     }
 
-    fn go_on(&mut self, ceremony: Ceremony) {
+    fn advance(&mut self, ceremony: Ceremony) {
         let next = Ceremony { step: ceremony.step + 1, since_ms: self.scene.now_ms, ..ceremony };
         self.chapel.ceremony = Some(next);
     }
@@ -124,7 +124,7 @@ impl Weddings<'_> {
             Some((_, Step::Wait(whom))) => ceremony.couple.get(*whom) == Some(&session),
             _ => false,
         };
-        self.go_on(self.chapel.ceremony.filter(is_asked).ok_or_else(notice::not_open)?);
+        self.advance(self.chapel.ceremony.filter(is_asked).ok_or_else(notice::not_open)?);
         let (player, message) =
             (self.scene.player(session)?, self.scene.words(&notice::wedding_answer()));
         let answer = TalkPlayerServerPacket { player_id: player.id, message };
@@ -137,8 +137,9 @@ impl Weddings<'_> {
         let scene = &mut *self.scene;
         let ring = Some(scene.content.town.wedding.ring).filter(|ring| *ring != 0);
         for session in couple {
-            let room =
-                ring.map(|it| scene.ledger().movable(it, 1, Source::Made, Sink::Burden(session)));
+            let room = ring.map(|it| {
+                scene.ledger().movable(it, 1, Source::Made, Sink::InventoryIgnoringWeight(session))
+            });
             if let Err(refusal) = room.transpose().map_err(Refusal::from).and(scene.can_save()) {
                 scene.explain(session, Err(refusal));
                 return Err(CalledOff);

@@ -77,7 +77,7 @@ impl Jukebox {
     }
 
     /// Returns the name of the player whose track keeps the jukebox busy.
-    fn patron(&self, scene: &Scene) -> Option<&String> {
+    fn payer(&self, scene: &Scene) -> Option<&String> {
         let (name, since_ms) = self.last_track.as_ref()?;
         (scene.now_ms < since_ms + scene.content.rules.jukebox_ms).then_some(name)
     }
@@ -86,7 +86,7 @@ impl Jukebox {
         let mut around = neighbours(scene.player(session)?.tile()).into_iter();
         let tile = around.find(|tile| scene.map.fixtures.spec(*tile) == Some(MapTileSpec::Jukebox));
         scene.open_container(session, tile.ok_or(Refusal::Ignored)?)?;
-        let jukebox_player = self.patron(scene).cloned().unwrap_or_default();
+        let jukebox_player = self.payer(scene).cloned().unwrap_or_default();
         scene.send(session, &JukeboxOpenServerPacket { map_id: scene.map.id, jukebox_player });
         quotes.name_price(scene, session, Service::Track)
     }
@@ -103,12 +103,12 @@ impl Jukebox {
         if !(0..scene.content.rules.jukebox_tracks).contains(&track) {
             return refuse(notice::no_such_track());
         }
-        if self.patron(scene).is_some() {
+        if self.payer(scene).is_some() {
             return Err(Refusal::reply(&JukeboxReplyServerPacket {}));
         }
         let gold_amount = quotes.pay_for(scene, session, Service::Track)?;
-        let patron = if scene.is_hidden(session) { "?" } else { &scene.character(session)?.name };
-        self.last_track = Some((patron.into(), scene.now_ms));
+        let payer = if scene.is_hidden(session) { "?" } else { &scene.character(session)?.name };
+        self.last_track = Some((payer.into(), scene.now_ms));
         scene.send(session, &JukeboxAgreeServerPacket { gold_amount });
         scene.show_everyone(&JukeboxUseServerPacket { track_id: track + 1 });
         Ok(())
