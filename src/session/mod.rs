@@ -1,4 +1,4 @@
-//! One connection's state hardware_id: handshake, accounts, downloads, warps, limits, held packets.
+//! One connection's state machine: handshake, accounts, downloads, warps, limits, held packets.
 //!
 //! It is synchronous, and reaches the rest of the server only through [`Links`].
 

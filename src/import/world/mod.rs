@@ -96,7 +96,10 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
         ("commands.toml", "moderation", commands),
     ] {
         if !toml.is_empty() {
-            data.insert(name.into(), format!("# docs/{page}.md lists the keys.\n{toml}").into());
+            data.insert(
+                name.into(),
+                format!("# docs/admins/{page}.md lists the keys.\n{toml}").into(),
+            );
         }
     }
     let mut files = starter::top_files(setup.config_file(start));
