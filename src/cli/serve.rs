@@ -29,7 +29,9 @@ const LAST_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) fn serve(arguments: &Serve) -> Outcome {
     let mut world = arguments.world.load()?;
-    if arguments.bots > 0 {
+    // Output that is no terminal may be a log, and a host's world has not asked for a link there.
+    let is_for_show = io::stdout().is_terminal() || arguments.world.config().is_none();
+    if arguments.bots > 0 && is_for_show {
         turn_on_the_page(&mut Arc::make_mut(&mut world.settings).admin);
     }
     let filter =

@@ -1,12 +1,14 @@
 //! A connection to either engine.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::BoxStream;
 use sqlx::PgConnection;
 use sqlx::migrate::Migrator;
 use sqlx::postgres::PgConnectOptions;
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::error::{Error, Result};
 use super::row::Row;
@@ -63,6 +65,13 @@ impl Connection {
         match self {
             Self::Sqlite(_) => &sqlite::DIALECT,
             Self::Postgres(_) => &postgres::DIALECT,
+        }
+    }
+
+    /// Has a statement that outlives its cancelled caller keep a permit. Only SQLite's can.
+    pub fn set_permit(&mut self, permit: Option<Arc<OwnedSemaphorePermit>>) {
+        if let Self::Sqlite(connection) = self {
+            connection.permit = permit;
         }
     }
 

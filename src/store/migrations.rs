@@ -40,6 +40,12 @@ pub(super) async fn due(db: &mut Connection) -> Result<Vec<&'static Migration>, 
     if let Some((version, _)) = applied.get(ours.len()) {
         return Err(format!("a newer release made it (migration {version}); upgrade tilekeep"));
     }
+    if !applied.is_empty() {
+        let unfinished = sql!("SELECT version FROM _sqlx_migrations WHERE NOT success");
+        if let Some(version) = db.list(unfinished, |row| row.long(0)).await?.first() {
+            return Err(format!("migration {version} is partially applied; restore a backup"));
+        }
+    }
     Ok(ours.split_off(applied.len()))
 }
 

@@ -14,7 +14,7 @@ use crate::records::BatchNumber;
 
 pub(super) const IN_USE: &str = "another tilekeep is using it";
 
-/// The writer waits so long for a lock, and then logs that and tries again.
+/// The writer waits this long for a lock, and then logs that and tries again.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// The writer's connection, with the lock that keeps other servers out. Two servers on one

@@ -16,7 +16,7 @@ use super::open::IN_USE;
 use super::row::Row;
 use super::statement::{Statement, Value, sql};
 
-/// A connection that has been silent for so long is given up, since a dead network says nothing.
+/// A connection that has been silent for this long is given up, since a dead network says nothing.
 const SILENCE: Duration = Duration::from_secs(20);
 
 /// Makes the two halves of an advisory lock's key. A database may hold a world in each schema.

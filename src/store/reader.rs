@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::connection::{Address, Connection};
@@ -16,7 +16,7 @@ use crate::records::{EditRecord, FileEdit};
 
 const MAX_CONNECTIONS: u32 = 2;
 
-/// A connection that nobody has used for so long is closed.
+/// A connection that nobody has used for this long is closed.
 const MAX_IDLE: Duration = Duration::from_secs(60);
 
 fn failed(cause: impl ToString) -> String {
@@ -34,14 +34,15 @@ pub(crate) struct Observed {
 
 pub(crate) struct Reader {
     address: Arc<Address>,
-    permits: Semaphore,
+    permits: Arc<Semaphore>,
     /// The connections that are not in use, each with the time of its last use.
     idle: Arc<Mutex<Vec<(Connection, Instant)>>>,
 }
 
 impl Reader {
     pub(super) fn new(address: Arc<Address>) -> Self {
-        Self { address, permits: Semaphore::new(MAX_CONNECTIONS as usize), idle: Arc::default() }
+        let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+        Self { address, permits, idle: Arc::default() }
     }
 
     /// Waits for the reads that are under way, and refuses any more.
@@ -60,9 +61,11 @@ impl Reader {
         &self,
         work: impl AsyncFnOnce(&mut Transaction) -> Result<T, String>,
     ) -> Result<T, String> {
-        let permit = timeout(PATIENCE, self.permits.acquire()).await;
-        let _permit = permit.map_err(|_| failed("no connection is free"))?.map_err(failed)?;
-        let db = self.begin().await.map_err(failed)?;
+        let begun = timeout(PATIENCE, async {
+            let permit = Arc::new(self.permits.clone().acquire_owned().await.map_err(failed)?);
+            Ok::<_, String>((self.begin(&permit).await.map_err(failed)?, permit))
+        });
+        let (db, _permit) = begun.await.map_err(|_| failed("no connection is free"))??;
         let mut transaction = Transaction { db, was_upgraded: false };
         let outcome = work(&mut transaction).await;
         if transaction.db.script("ROLLBACK").await.is_ok() {
@@ -71,15 +74,17 @@ impl Reader {
         outcome
     }
 
-    async fn begin(&self) -> Result<Connection> {
+    async fn begin(&self, permit: &Arc<OwnedSemaphorePermit>) -> Result<Connection> {
         let idle = lock(&self.idle).pop();
-        // An idle connection may have broken, as when PostgreSQL restarts.
-        if let Some((mut db, _)) = idle
-            && db.script(db.dialect().begin_reading).await.is_ok()
-        {
-            return Ok(db);
+        if let Some((mut db, _)) = idle {
+            db.set_permit(Some(permit.clone()));
+            // An idle connection may have broken, as when PostgreSQL restarts.
+            if db.script(db.dialect().begin_reading).await.is_ok() {
+                return Ok(db);
+            }
         }
         let mut db = self.address.connect(PATIENCE).await?;
+        db.set_permit(Some(permit.clone()));
         if let Connection::Sqlite(_) = db {
             db.script("PRAGMA query_only = true").await?;
         }
@@ -88,7 +93,8 @@ impl Reader {
     }
 
     /// Keeps a connection for the next read, unless that is long in coming.
-    fn keep(&self, db: Connection) {
+    fn keep(&self, mut db: Connection) {
+        db.set_permit(None);
         lock(&self.idle).push((db, Instant::now()));
         let idle = Arc::downgrade(&self.idle);
         tokio::spawn(async move {

@@ -6,13 +6,14 @@
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt, future};
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql, params_from_iter};
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use tokio::task::spawn_blocking;
 
 use super::connection::Dialect;
@@ -56,8 +57,12 @@ pub(super) fn new_path_in_memory() -> PathBuf {
     format!("file:tilekeep-{:x}?mode=memory&cache=shared", rand::random::<u128>()).into()
 }
 
-/// It holds nothing while a call has taken the connection to another thread.
-pub(super) struct SqliteConnection(Option<Box<rusqlite::Connection>>);
+pub(super) struct SqliteConnection {
+    /// This is `None` while a call has taken the connection to another thread.
+    inner: Option<Box<rusqlite::Connection>>,
+    /// A call goes on after its caller is cancelled, and keeps this permit until it has ended.
+    pub permit: Option<Arc<OwnedSemaphorePermit>>,
+}
 
 /// Opens a database that exists already, or one in memory.
 pub(super) async fn connect(path: &Path, patience: Duration) -> Result<SqliteConnection> {
@@ -68,7 +73,7 @@ pub(super) async fn connect(path: &Path, patience: Duration) -> Result<SqliteCon
         connection.busy_timeout(patience)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
-        Ok(SqliteConnection(Some(Box::new(connection))))
+        Ok(SqliteConnection { inner: Some(Box::new(connection)), permit: None })
     });
     connected.await.map_err(|_| Error::Closed)?
 }
@@ -79,10 +84,11 @@ impl SqliteConnection {
         &mut self,
         work: impl FnOnce(&rusqlite::Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let connection = self.0.take().ok_or(Error::Closed)?;
-        let done = spawn_blocking(move || (work(&connection), connection));
-        let (result, connection) = done.await.map_err(|_| Error::Closed)?;
-        self.0 = Some(connection);
+        let (connection, permit) = (self.inner.take().ok_or(Error::Closed)?, self.permit.clone());
+        // If nobody takes the result, the connection is closed before the permit is given back.
+        let done = spawn_blocking(move || (work(&connection), connection, permit));
+        let (result, connection, _) = done.await.map_err(|_| Error::Closed)?;
+        self.inner = Some(connection);
         result
     }
 
@@ -120,7 +126,7 @@ impl SqliteConnection {
     }
 
     pub async fn close(self) -> Result<()> {
-        let connection = self.0.ok_or(Error::Closed)?;
+        let connection = self.inner.ok_or(Error::Closed)?;
         let closed = spawn_blocking(|| connection.close().map_err(|(_, error)| error.into()));
         closed.await.map_err(|_| Error::Closed)?
     }

@@ -14,7 +14,7 @@ use crate::content::report::suggestion;
 use crate::content::settings::Database;
 use crate::records::{AdminLogEntry, Ban, Change, Dossier};
 
-/// A transaction waits so long for the server's writer to finish a commit.
+/// A transaction waits this long for the server's writer to finish a commit.
 pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A suggestion is chosen from at most this many names.

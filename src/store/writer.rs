@@ -51,7 +51,9 @@ impl Writer {
             }
         }
         // The last connection to close folds the journal into the file.
-        self.shared.reader.close().await?;
+        if let Err(error) = self.shared.reader.close().await {
+            tracing::warn!("cannot close a connection that only reads: {error}");
+        }
         self.database.close().await
     }
 

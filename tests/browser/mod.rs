@@ -307,7 +307,7 @@ async fn the_link_for_bots_opens_the_live_map_which_follows_the_crowd() {
     let yard =
         "warps = [{ at = [0, 1], to = [2, 0, 0] }]\n[[map]]\nid = 2\nname = 'Yard'\ngrid = '.'";
     host.write("data/world.toml", &format!("{den}{yard}"));
-    let served = host.serve(&["--bots", "1"]);
+    let served = host.serve(&["--bots", "1", "--set", "admin.port=0"]);
     with_page(&served, async |page| {
         page.see("select option:checked", "Den (1) · 1 online").await;
         page.see(".live .toolbar", "1 player").await;

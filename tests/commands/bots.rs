@@ -15,7 +15,7 @@ fn sign_in(served: &Served) -> String {
 
 #[test]
 fn bots_turn_on_the_page_on_loopback_behind_a_token_for_that_run() {
-    let host = Host::with_a_rat();
+    let host = Host::new();
     // A host who has set no port has not asked for the page on another address.
     let arguments = ["--bots", "1", "--set", "admin.host=127.0.0.2"];
     let served = host.serve(&arguments);
@@ -27,7 +27,6 @@ fn bots_turn_on_the_page_on_loopback_behind_a_token_for_that_run() {
     let bearer = format!("Bearer {token}");
     let call = |method, path| served.http(method, path, &[("Authorization", &bearer)], "").1;
     assert!(eventually(|| call("GET", "/api/maps/1/live").contains("botash")));
-    assert_eq!(call("POST", "/api/reload"), r#"{"changes":[],"notes":[]}"#);
     assert!(!served.line.contains(&token) && !served.log().contains(&token));
     assert!(!host.path("admin-token").exists());
 
@@ -38,7 +37,8 @@ fn bots_turn_on_the_page_on_loopback_behind_a_token_for_that_run() {
 #[test]
 fn a_hosts_own_port_and_token_win_over_those_for_bots() {
     let host = Host::with_a_rat();
-    assert_eq!(sign_in(&host.serve(&["--bots", "1", "--set", "admin.token=sesame"])), "sesame");
+    let with_a_token = ["--bots", "1", "--set", "admin.token=sesame"];
+    assert_eq!(sign_in(&Host::new().serve(&with_a_token)), "sesame");
 
     let served = host.serve(&["--bots", "1", "--set", "admin.port=0"]);
     assert_eq!(sign_in(&served), host.read("admin-token").trim());
@@ -52,8 +52,9 @@ fn a_hosts_own_port_and_token_win_over_those_for_bots() {
 }
 
 #[test]
-fn without_bots_the_page_stays_off() {
-    let host = Host::with_a_rat();
-    let served = host.serve(&["--bots", "0"]);
-    assert!(!served.line.contains("admin page"), "{}", served.line);
+fn the_page_stays_off_without_bots_and_for_a_hosts_world_that_prints_to_a_log() {
+    for (host, bots) in [(Host::new(), "0"), (Host::with_a_rat(), "1")] {
+        let served = host.serve(&["--bots", bots]);
+        assert!(!served.line.contains("admin page"), "{}", served.line);
+    }
 }

@@ -12,13 +12,13 @@ use crate::records::limits::*;
 use crate::records::*;
 use crate::store::import::{Entry, ImportedAccount, Quantity};
 
-/// A login keeps so much of an account's name, and a new account so much of each detail.
+/// A login keeps this much of an account's name, and a new account this much of each detail.
 const DETAIL_CHARS: usize = 64;
 
-/// A client's menu shows so many characters.
+/// A client's menu shows this many characters.
 const MENU_CHARACTERS: usize = 3;
 
-/// A warning names so many unknown things of a kind.
+/// A warning names this many unknown things of a kind.
 const LISTED: usize = 10;
 
 #[derive(Debug, Default)]

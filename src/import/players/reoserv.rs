@@ -38,7 +38,7 @@ const BOARDS: i64 = 8;
 /// reoserv ships with reports on this board.
 const REPORT_BOARD: i64 = 5;
 
-/// The board of reports lists so many posts.
+/// The board of reports lists this many posts.
 const REPORTS: usize = 100;
 
 /// The contents so far, and what reoserv's ids stand for in them.

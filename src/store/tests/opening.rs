@@ -149,3 +149,31 @@ async fn the_reader_shares_a_database_in_memory_and_outlasts_a_cancelled_read() 
     let write = store.reader().read(async |it| it.apply(Change::Unban { id: 1 }).await).await;
     assert!(write.unwrap_err().contains("readonly"));
 }
+
+#[tokio::test]
+async fn a_migration_that_is_marked_as_failed_is_refused() {
+    let mut fixture = Fixture::new(Engine::Sqlite).await;
+    fixture.close().await;
+    fixture.rows("UPDATE _sqlx_migrations SET success = 0 WHERE version = 4").await;
+    assert!(refusal(&fixture.scratch.url).await.contains("migration 4 is partially applied"));
+}
+
+#[tokio::test]
+async fn a_stop_waits_for_a_cancelled_read_and_leaves_every_save_in_the_one_file() {
+    let mut fixture = Fixture::new(Engine::Sqlite).await;
+    fixture.commit(vec![gold(5)]).await;
+    let slow = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000000)
+                SELECT count(*) FROM n, counters";
+    let (begun, has_begun) = tokio::sync::oneshot::channel();
+    let read = fixture.store.reader().read(async |it| {
+        begun.send(()).unwrap();
+        Ok(it.db.number(sql!(slow)).await?)
+    });
+    tokio::select! {
+        _ = read => panic!("the read was not cancelled"),
+        _ = has_begun => {}
+    }
+    fixture.close().await;
+    let Database::File(path) = database(&fixture.scratch.url) else { panic!() };
+    assert!(!Path::new(&format!("{}-wal", path.display())).exists());
+}

@@ -11,7 +11,7 @@ use crate::sim::combat::onlookers::show_between;
 use crate::sim::combat::party::members_here;
 use crate::sim::scene::{Outcome, Player, Scene, status};
 
-/// Heals a player by at `most` so much. Returns what they gained, and how they are now.
+/// Heals a player by up to `most` HP. Returns what they gained, and how they are now.
 fn heal(scene: &mut Scene, session: SessionId, most: i32) -> Outcome<(i32, GroupHealTargetPlayer)> {
     let Player { id, character, .. } = scene.players.edit(session)?;
     let gain = most.min(character.stats.max_hp - character.standing.hp);
