@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::World;
 
-pub(crate) const GOLD: i32 = 1;
+pub(crate) use crate::content::GOLD;
+
 pub(crate) const FANG: i32 = 2;
 pub(crate) const ROCK: i32 = 3;
 pub(crate) const RELIC: i32 = 4;
