@@ -60,7 +60,7 @@ pub(crate) fn is_imported(stored: &str) -> bool {
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Check {
     Decided(bool),
-    /// The password matches if `hash` is the driver's own kind of hash of `secret`.
+    /// A slow check is needed. The password matches if the driver verifies `secret` against `hash`.
     Slow {
         secret: String,
         hash: String,

@@ -1,6 +1,6 @@
 //! Makes files and folders that only their owner can read, since they hold players' data.
 //!
-//! Other systems than Unix have no modes, so there a file has the rights of its folder.
+//! Only Unix has modes. On other systems a file has the rights of its folder.
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;
@@ -28,8 +28,8 @@ pub(crate) fn create_folders(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// Leaves a file, or a folder with all that is in it, to its owner if every user has rights to it.
-/// Rights that only the group has are the host's choice, and stay. Links are not followed.
+/// Makes a file, or a folder and its contents, private to its owner if every user has rights to it.
+/// Rights that only the group has are the host's choice, and are kept. Links are not followed.
 #[cfg(unix)]
 pub(crate) fn restrict(path: &Path) {
     use std::fs;

@@ -55,7 +55,7 @@ pub(super) async fn observed(admin: State, Path(id): Path<i32>) -> Reply<Observe
         admin.server.reader().observed(id, kept_from_ms).await.map_err(Failure::unavailable)?;
     let kills: i64 = log.kills.iter().map(|(_, kills)| kills).sum();
 
-    // Each item has its expected drops and its observed ones.
+    // Maps each item id to its expected and observed numbers of drops.
     let mut items = BTreeMap::<i32, (f64, i64)>::new();
     for (map, kills) in &log.kills {
         for odds in content.loot(kind, Some(*map)).odds() {

@@ -108,7 +108,7 @@ pub(super) async fn list_drop_tables(admin: State) -> Json<Vec<TableRow>> {
     Json(rows.collect())
 }
 
-/// Returns an entry's true odds, for each set of maps that has its own.
+/// Returns an entry's true odds, once for each group of maps on which they are the same.
 fn loot(content: &Content, key: &Key) -> Vec<Loot> {
     let groups = match key {
         Key::Npc(id) => {

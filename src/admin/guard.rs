@@ -22,7 +22,7 @@ const CODE_LIFE: Duration = Duration::from_secs(600);
 
 /// The time for a request's body to arrive and its answer to be made.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
-/// A request without the token gets less time.
+/// The shorter timeout for a request that has no token.
 const OPEN_REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
 const HEADERS: [(HeaderName, &str); 4] = [
@@ -41,7 +41,8 @@ pub(super) struct ReachedAt(pub IpAddr);
 
 pub(super) struct Secrets {
     token: String,
-    /// The code of the last sign-in link, and when it was made. It is traded for the token once.
+    /// The code of the last sign-in link, and when it was made. A code can be exchanged for the
+    /// token once.
     code: Mutex<Option<(String, Instant)>>,
 }
 

@@ -1,4 +1,4 @@
-//! The edits that a world has had, and taking one back.
+//! The history of a world's edits, and reverting an edit.
 
 use axum::Json;
 use axum::extract::Path;

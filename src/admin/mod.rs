@@ -73,8 +73,9 @@ impl Admin {
         }
     }
 
-    /// Returns a link that signs a browser in. Without `shows_token` it holds a code that works
-    /// once, and for a short while. With `opens_map` it leads to the live map.
+    /// Returns a link that signs a browser in. Unless `shows_token` is true, the link holds a
+    /// short-lived, single-use code instead of the token. If `opens_map` is true, the link leads to
+    /// the live map.
     pub fn sign_in_link(&self, shows_token: bool, opens_map: bool) -> String {
         let mut address = self.address;
         if address.ip().is_unspecified() {
@@ -167,6 +168,7 @@ pub(super) async fn serve(
     let service = TowerToHyperService::new(router(admin).layer(Extension(ReachedAt(local))));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
-    // An error here is a client that broke off or sent no valid HTTP, and costs only that client.
+    // An error means that the client disconnected or sent invalid HTTP. It affects only that
+    // client.
     let _ = http.serve_connection(TokioIo::new(stream), service).with_upgrades().await;
 }

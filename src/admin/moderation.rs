@@ -37,7 +37,7 @@ pub(crate) fn line_of_chat<'a>(what: &str, text: &'a str) -> Result<&'a str, Str
 /// Returns the name of an existing character, if it can be one word of a command.
 async fn name_in_command(admin: &Admin, name: &str) -> Result<String, Failure> {
     let (CharacterRecord { name, .. }, _) = players::find(admin, name).await?;
-    // Only an import or an edit of the database can give a name a space.
+    // A name can contain a space only after an import or an edit of the database.
     match name.contains(char::is_whitespace) {
         true => Err(Failure::bad_request(format!(
             "commands cannot name {name:?}, which has a space; `tilekeep account ban` can"
@@ -68,7 +68,8 @@ pub(super) async fn kick(admin: State, Path(name): Path<String>) -> Reply<Comman
     command(&admin, format!("kick {}", name_in_command(&admin, &name).await?)).await
 }
 
-/// Unknown keys are refused, so that a mistyped `seconds` cannot make a ban one for good.
+/// The terms of a ban. Unknown keys are refused, so that a mistyped `seconds` cannot make a ban
+/// permanent.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct BanTerms {

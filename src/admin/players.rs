@@ -124,7 +124,8 @@ pub(super) async fn show(admin: State, Path(name): Path<String>) -> Reply<Charac
         let listing = hub.online().find(|listing| listing.name == *name);
         (hub.ties(name), listing.map(|listing| listing.map), hub.menu_of(name).is_some())
     };
-    // A character's tile is the one thing that is not saved as it changes, so its map is asked.
+    // A character's tile is the only thing that is not saved on every change, so ask the map for
+    // it.
     let roster = match live_map {
         Some(map) => admin.server.look(map, MapSim::roster).await.unwrap_or_default(),
         None => Vec::new(),

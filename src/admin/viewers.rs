@@ -64,7 +64,7 @@ pub(super) async fn watch(
     let server = admin.server.clone();
     tokio::spawn(async move {
         let Ok(stream) = hyper::upgrade::on(request).await else { return };
-        // A viewer has nothing to say but pongs and goodbye.
+        // A viewer sends only pongs and a close frame, so small limits are enough.
         let config = WebSocketConfig::default()
             .read_buffer_size(256)
             .max_message_size(Some(256))
@@ -86,7 +86,7 @@ async fn stream_map(
     socket: &mut Socket,
     map: i32,
 ) -> Result<std::convert::Infallible, &'static str> {
-    // The world goes first, so that a long download does not count as falling behind.
+    // Send the world first, so that a long download does not count as falling behind.
     let mut worlds = server.worlds();
     let world = worlds.borrow_and_update().clone();
     for frame in world_frames(world.source()) {
@@ -100,7 +100,7 @@ async fn stream_map(
     drop(world);
     send(socket, opening.map_err(|_| UNSERIALIZABLE)?.into()).await?;
     let (mut pings, mut is_answered) = (interval_at(Instant::now() + PING_EVERY, PING_EVERY), true);
-    // A late ping must not bring the next one with it.
+    // After a late ping, the next one must still wait a full interval.
     pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         tokio::select! {
@@ -116,7 +116,7 @@ async fn stream_map(
             },
             message = socket.next() => match message {
                 Some(Ok(Message::Pong(_))) => is_answered = true,
-                // Answering here finds out a viewer that pings and never reads.
+                // Sending the pong here detects a viewer that pings but never reads.
                 Some(Ok(Message::Ping(bytes))) => send_message(socket, Message::Pong(bytes)).await?,
                 _ => return Err("the viewer left"),
             },

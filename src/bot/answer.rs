@@ -7,7 +7,8 @@ use super::client::Client;
 use super::{Bot, ClientPacket, Result, ServerPacket};
 use crate::protocol::Raw;
 
-/// What the packets so far say of a request: nothing yet, its outcome, or why it was refused.
+/// The state of a request: `None` while it is unanswered, and then its outcome or the reason for
+/// its refusal.
 pub(super) type Verdict<T> = Option<std::result::Result<T, String>>;
 
 /// Returns the reason if a packet refuses a request of this family.
@@ -103,7 +104,7 @@ impl Bot {
         let answer = self.until(&what, |client| {
             let refused = || client.find(mark, |raw| refusal(R::FAMILY, raw)).map(Err);
             match verdict(client) {
-                // The server's own words say more than the bot's.
+                // Prefer the server's reason, which is more informative than the bot's.
                 Some(Err(cause)) => refused().or(Some(Err(cause))),
                 verdict => verdict.or_else(refused),
             }

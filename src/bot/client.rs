@@ -125,7 +125,7 @@ pub(crate) struct Client {
     pub(super) log: VecDeque<Received>,
     pub(super) files: Arc<FileCache>,
     pub(super) timer: Option<PacketTimer>,
-    /// The reason for which a strict bot hung up. It is kept until the scenario has been told.
+    /// The reason why a strict bot hung up. It is kept until the scenario has been told.
     pub(super) objection: Option<String>,
     strict: Option<Strict>,
     /// The number of packets that have left the front of the log.

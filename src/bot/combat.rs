@@ -12,7 +12,8 @@ use super::{Bot, Result, SWING_MS};
 use crate::protocol::Raw;
 use crate::protocol::geometry::direction_to;
 
-/// Misses do not count against a bot's patience, but a fight with what cannot be hurt must end.
+/// The most misses in one fight. Misses do not use up a bot's patience, so this limit ends a fight
+/// with an NPC that cannot be hurt.
 const MAX_MISSES: u32 = 100;
 
 /// Returns the index of the NPC that a packet says is dead.

@@ -90,7 +90,7 @@ impl Bot {
             let is_in_reach = |tile: &&Coords| {
                 distance(view.tile, **tile) <= 1 || Path::find(view, **tile, 1).is_some()
             };
-            // Whoever blocks the way to all of them may yet move.
+            // If none is reachable, try the first anyway, since whoever blocks the way may move.
             tiles.iter().find(is_in_reach).or(tiles.first()).copied()
         });
         let tile = tile.ok_or_else(|| self.fail(format!("its map has no {name}")))?;

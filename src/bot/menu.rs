@@ -30,7 +30,7 @@ pub(super) const JOIN_PASSWORD: &str = "simulated";
 /// The pause between logins while the account's last connection is still being saved.
 const RELOGIN_MS: i64 = 200;
 
-/// Below this, a reply code is a verdict and not a session id.
+/// The lowest session id. A lower reply code is a verdict.
 const FIRST_SESSION_ID: i32 = 10;
 
 pub(super) fn account_of(character: &str) -> String {
@@ -136,8 +136,8 @@ impl Bot {
         self.fail(format!("the server sent what a real client cannot take: {what}"))
     }
 
-    /// Sends a menu's request. Like EndlessClient, it takes the next reply of any menu for the
-    /// answer.
+    /// Sends a menu request. Like EndlessClient, the bot treats the next menu reply of any kind as
+    /// the answer.
     async fn ask_in_menu<P: ServerPacket>(&mut self, request: &impl ClientPacket) -> Result<P> {
         let mark = self.begin(request, 0)?;
         let is_of_a_menu = |raw: &Raw| {

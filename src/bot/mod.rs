@@ -193,7 +193,8 @@ impl Bot {
     fn fail(&self, message: impl fmt::Display) -> Error {
         let name =
             self.look(|view| if view.name.is_empty() { "a bot".into() } else { view.name.clone() });
-        // The crate's own tests ignore some errors, and must not miss this one.
+        // Clear the objection, since this error reports it. The crate's own tests keep it, because
+        // they ignore some errors and must not miss an objection.
         if !cfg!(test) {
             self.with_client(|client| client.objection.take());
         }
@@ -277,7 +278,7 @@ impl Bot {
 impl Drop for Bot {
     fn drop(&mut self) {
         self.shared.change(|client| client.has_hung_up = true);
-        // A scenario may never act again with a bot that only looks on.
+        // Report any objection now, since a bot that only watches may never run another verb.
         let objection = self.with_client(|client| client.objection.take());
         if let Some(objection) = objection.filter(|_| !std::thread::panicking()) {
             panic!("{:?}", self.fail(objection));

@@ -100,7 +100,7 @@ impl Bot {
         while self.look(|view| distance(view.tile, goal) > reach) {
             let progress = self.advance(|_| Some(goal), reach).await?;
             match progress {
-                // What happens on the other side of a warp is no part of the walk.
+                // Stop at the warp, since what happens on the other side is not part of the walk.
                 Progress::Stepped(1) if is_warp => break,
                 _ if self.look(View::deaths) != deaths => {
                     return Err(self.fail(format!("died on the way to ({}, {})", goal.x, goal.y)));
@@ -148,7 +148,8 @@ impl Bot {
         if self.step(direction).await? {
             return Ok(Progress::Stepped(left));
         }
-        // A body in the way may move, but a lock or a level limit will not.
+        // Fail on a refusal. A player or NPC in the way may move, but a lock or a level limit will
+        // not change.
         self.check_refusal(&format!("the step to ({}, {})", to.x, to.y), PacketFamily::Walk, mark)?;
         Ok(Progress::Blocked)
     }

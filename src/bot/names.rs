@@ -2,8 +2,8 @@
 
 use super::{Bot, Result};
 
-/// Picks one of the records that share a name, preferring one that is at hand. If none is, it still
-/// returns an id, so that the refusal is the server's.
+/// Picks one of the ids that share a name, preferring one that `is_at_hand` accepts. If it accepts
+/// none, an id is still returned, so that the server gets to refuse the request.
 fn prefer(ids: impl Iterator<Item = i32>, is_at_hand: impl Fn(i32) -> bool) -> Option<i32> {
     ids.min_by_key(|id| !is_at_hand(*id))
 }

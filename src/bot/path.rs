@@ -8,8 +8,8 @@ use pathfinding::directed::bfs::bfs;
 use super::view::{View, coords};
 use crate::protocol::geometry::{DIRECTIONS, ahead, direction_to, distance, pair};
 
-/// A bot keeps to its path until that is blocked. Planning afresh at each step would have it
-/// shuttle for ever beside an obstacle at the edge of its view.
+/// A planned route, which a bot follows until it is blocked. If the bot planned again at each step,
+/// it would walk back and forth for ever beside an obstacle at the edge of its view.
 pub(super) struct Path {
     map: i32,
     goal: Coords,

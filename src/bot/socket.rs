@@ -37,7 +37,7 @@ impl Socket {
     }
 
     async fn connect(&self, address: SocketAddr) -> io::Result<TcpStream> {
-        // Only Linux has all of 127.0.0.0/8 without being set up for it.
+        // Only Linux treats all of 127.0.0.0/8 as loopback without extra configuration.
         let is_possible =
             cfg!(target_os = "linux") && address.is_ipv4() && address.ip().is_loopback();
         let Some(sources) = self.sources.as_ref().filter(|_| is_possible) else {

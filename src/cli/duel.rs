@@ -1,4 +1,4 @@
-//! `duel`: who is fighting, and what came of it.
+//! `duel`: sets up the fighters, and reports the results.
 
 use std::collections::BTreeSet;
 

@@ -49,7 +49,8 @@ pub(super) fn check(choice: &WorldChoice, json: bool) -> Outcome {
     }
 }
 
-/// Replaces the files of an earlier export, since they are only ever made from the world.
+/// Writes a world's pubs and maps. It overwrites an earlier export, since those files are only ever
+/// generated from the world.
 pub(super) fn export(target: &Path, choice: &WorldChoice) -> Outcome {
     let world = choice.load_saying_which()?;
     if choice.config().is_some() && is_inside(target, &world.settings.data) {
@@ -66,7 +67,7 @@ pub(super) fn export(target: &Path, choice: &WorldChoice) -> Outcome {
             .and_then(|()| fs::write(&path, bytes));
         written.map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     }
-    // A later part from a longer pub would be read as more of this one.
+    // Remove the extra parts of an earlier, longer pub. They would be read as part of the new pub.
     for (schema, built) in SCHEMAS.iter().zip(&world.content.pubs) {
         let mut stale =
             (built.files.len() + 1..).map(|part| target.join("pub").join(schema.file_name(part)));

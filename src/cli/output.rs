@@ -10,7 +10,7 @@ use super::Outcome;
 use crate::content::Counts;
 use crate::content::report::{Problem, Report};
 
-/// Prints lines. A reader that has seen enough, such as `head`, is no failure.
+/// Prints lines. It is not an error if the reader closes the pipe early, as `head` does.
 pub(super) fn print(text: &str) -> Outcome {
     match writeln!(io::stdout(), "{}", text.trim_end()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -38,7 +38,7 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Writes a failure's message, which has every error and then what came of them.
+/// Formats a failure's message, which lists every error and then the consequence.
 pub(super) fn failure(errors: &[impl Display], consequence: &str) -> String {
     let lines: String = errors.iter().map(|error| format!("{error}\nerror: ")).collect();
     format!("{lines}{consequence} ({})", counted(errors.len(), "error"))

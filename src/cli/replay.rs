@@ -98,7 +98,7 @@ fn play(arguments: &Replay) -> Outcome {
     })
 }
 
-/// Plays to the end, and returns any moment that was asked for and never came.
+/// Plays the recording to its end, and returns any requested moment that it never reached.
 fn play_through(
     playback: &mut Playback<impl Read>,
     arguments: &Replay,
@@ -114,7 +114,8 @@ fn play_through(
     let (mut times, mut ticks) = (arguments.at.clone(), arguments.tick.clone());
     loop {
         let next_seconds = playback.next_step_seconds()?;
-        // Times are printed in hundredths, and one that is typed back must include its step.
+        // Times are printed in hundredths of a second. Allow for that rounding, so that a time
+        // copied from the output includes its step.
         let is_past = |time: &mut f64| next_seconds.is_some_and(|next| next > *time + 0.005);
         let due = times.extract_if(.., is_past).count()
             + ticks.extract_if(.., |tick| *tick == playback.rerun.ticks()).count();
@@ -125,7 +126,8 @@ fn play_through(
             Some(Event::Step { story, .. }) if arguments.story => {
                 story.iter().try_for_each(|line| print(line))?
             }
-            // Another release's recording still opens whole, so this plays on.
+            // Keep playing after a mismatch, so that a recording from another release can still be
+            // viewed to its end.
             Some(Event::Mismatch(cause)) if mismatch.is_none() => {
                 if arguments.story || !times.is_empty() || !ticks.is_empty() {
                     print("HASH MISMATCH: what follows may not be what happened on the server.")?;
@@ -203,7 +205,7 @@ fn does_not_load(refusal: &WorldError) -> String {
 
 fn differences(chosen: &World, copy: &World) -> String {
     let mut names = changed_files(chosen, copy);
-    // Only a few are shown, so those that the user can open come first.
+    // Only a few names are shown, so list the files that the user can open first.
     names.sort_by_key(|name| !chosen.source().contains_key(*name));
     let mut changed = names.iter().map(|name| format!("{name:?}"));
     let first: Vec<String> = changed.by_ref().take(5).collect();

@@ -19,17 +19,18 @@ use crate::content::settings::{Admin, Database};
 use crate::server::Handle;
 use crate::{Server, World};
 
-/// Only this many are logged, since a real world has dozens of warnings, which would bury the
+/// The most warnings that are logged at start-up. A real world has dozens, which would bury the
 /// start-up line.
 const LOGGED_WARNINGS: usize = 5;
 
-/// Work on other threads gets this long to end, since a commit to a disk that hangs would keep the
-/// process for ever.
+/// How long work on other threads gets to finish. Without a limit, a commit to a hung disk would
+/// keep the process alive for ever.
 const LAST_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) fn serve(arguments: &Serve) -> Outcome {
     let mut world = arguments.world.load()?;
-    // Output that is no terminal may be a log, and a host's world has not asked for a link there.
+    // Output that is not a terminal may be a log, so a host's own world gets no unrequested link
+    // there.
     let is_for_show = io::stdout().is_terminal() || arguments.world.config().is_none();
     if arguments.bots > 0 && is_for_show {
         turn_on_the_page(&mut Arc::make_mut(&mut world.settings).admin);
@@ -57,7 +58,7 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
             reload_on_sighup().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let server = Server::start(&world).await.map_err(|error| error.to_string())?;
         output::print(&start_up_line(&server, &world, arguments))?;
-        // `tilekeep account` cannot reach a database in memory.
+        // Skip the hint for a database in memory, which `tilekeep account` cannot reach.
         if world.settings.database != Database::Memory && server.handle().lacks_an_admin().await {
             tracing::info!("{}", how_to_make_an_admin(&arguments.world));
         }
@@ -148,7 +149,8 @@ fn start_up_line(server: &Server, world: &World, arguments: &Serve) -> String {
     line
 }
 
-/// Listens from now on, so that a signal during start-up is not lost.
+/// Returns a future that waits for a stop signal. It listens at once, so that a signal during
+/// start-up is not lost.
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
@@ -162,7 +164,8 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Listens from now on, since a SIGHUP that nobody takes ends the process.
+/// Returns a task that reloads on SIGHUP. It listens at once, since an unhandled SIGHUP ends the
+/// process.
 #[cfg(unix)]
 fn reload_on_sighup() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
     let mut hang_up = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;

@@ -96,7 +96,7 @@ fn read(paths: &[PathBuf]) -> Result<Vec<(String, Bytes)>, String> {
         if path.is_dir() {
             let listed =
                 files::list_folder(path).map_err(|error| format!("{}: {error}", path.display()))?;
-            // Excel keeps a lock file of that kind beside one that is open.
+            // Skip the `~$` lock file that Excel keeps beside an open file.
             let wanted = listed
                 .into_iter()
                 .filter(|(name, _)| has_extension(name, "csv") && !name.starts_with("~$"));

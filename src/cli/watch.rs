@@ -42,7 +42,8 @@ pub(super) struct Watch {
     world: WorldChoice,
 }
 
-/// A server's messages as one stream of bytes. Any end but a reload is an error that says why.
+/// A server's messages as one stream of bytes. Unless a reload ends the stream, its end is an error
+/// that gives the cause.
 struct Stream {
     was_reloaded: Rc<Cell<bool>>,
     socket: WebSocket<TcpStream>,
@@ -88,7 +89,7 @@ fn connect(arguments: &Watch) -> Result<Stream, String> {
         let addresses = (host.as_str(), port).to_socket_addrs()?;
         let mut address =
             addresses.min_by_key(SocketAddr::is_ipv6).ok_or(io::ErrorKind::AddrNotAvailable)?;
-        // A server that listens everywhere is found on this machine.
+        // If the server listens on every address, connect over loopback.
         if address.ip().is_unspecified() {
             let (v4, v6) = (Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into());
             address.set_ip(if address.is_ipv4() { v4 } else { v6 });
@@ -179,7 +180,7 @@ struct Screen<'a> {
 }
 
 impl Screen<'_> {
-    /// A terminal is drawn over. Anything else gets the map once, and then the story.
+    /// Redraws the screen on a terminal. Any other output gets the map once, and then the story.
     fn draw(&mut self, playback: &Playback<Stream>) -> io::Result<()> {
         let (is_first, mut out) = (self.drawn_at.replace(Instant::now()).is_none(), io::stdout());
         let picture = |width, rows, list_lines| {

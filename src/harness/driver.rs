@@ -105,7 +105,7 @@ impl Driver {
         is_busy
     }
 
-    /// Commits all that waits, with no pacing. In a stall the commit begins, and does not end.
+    /// Commits all waiting jobs, with no pacing. During a stall the commit begins but does not end.
     fn commit(&mut self) -> bool {
         let mut queues = self.shared.queues();
         let is_busy = queues.has_unsaved_jobs() && !self.is_stalled;

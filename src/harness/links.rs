@@ -15,7 +15,7 @@ use crate::sim::{Effects, Input, SessionId};
 use crate::store::STEP_MS;
 use crate::store::queue::{self, Queue};
 
-/// Whoever waits for the answer to a query.
+/// The recipient of a query's answer.
 pub(super) enum Asker {
     Session(SessionId),
     #[cfg(test)]
@@ -25,7 +25,7 @@ pub(super) enum Asker {
 type ToMaps = Vec<(i32, Message<SessionId>)>;
 type ToSessions = Vec<(SessionId, Event)>;
 
-/// Everything that is on its way somewhere, which is what a crash loses.
+/// All messages and jobs in transit. A crash loses them.
 pub(super) struct Queues {
     pub now_ms: i64,
     to_maps: ToMaps,
@@ -139,7 +139,8 @@ impl Links for PretendLinks {
         self.shared.queues().to_maps.push((map, message));
     }
 
-    /// A password is its own hash here: nothing is kept, and Argon2 would take real time.
+    /// Starts a job. The harness uses a password as its own hash, since nothing is kept and Argon2
+    /// would take real time.
     fn start(&mut self, job: Job) {
         let mut queues = self.shared.queues();
         let outcome = match job {
@@ -159,7 +160,7 @@ impl Links for PretendLinks {
 
 pub(super) struct Connection {
     pub session: Session<PretendLinks>,
-    /// It is `None` once either end has closed the connection.
+    /// The client, or `None` once either end has closed the connection.
     pub client: Option<Arc<SharedClient>>,
 }
 

@@ -44,15 +44,16 @@ impl Harness {
         Self { gateway, pretend }
     }
 
-    /// Runs a scenario to its end. The world, and any bots that it returns, last until the next.
+    /// Runs a scenario to its end. The world, and any bots that the scenario returns, can be used
+    /// in the next run.
     ///
     /// To have bots act at once, join their futures; there is nothing to spawn them on.
     ///
     /// # Panics
     ///
-    /// If the scenario waits for something that is not a bot, such as a real timer, or if the
-    /// game saves a change that cannot be applied. Its bots panic if they are awaited outside
-    /// this call.
+    /// Panics if the scenario waits for something that is not a bot, such as a real timer, or if
+    /// the game saves a change that cannot be applied. The harness's bots panic if they are awaited
+    /// outside this call.
     pub fn run<T>(&self, scenario: impl AsyncFnOnce(Gateway) -> T) -> T {
         self.pretend.run(scenario(self.gateway.clone()))
     }
@@ -85,7 +86,7 @@ impl Harness {
         change.is_some_and(|change| driver.change_from_outside(change))
     }
 
-    /// While this is on the store commits nothing, like a database that is out of reach.
+    /// While `stalled` is true, the store commits nothing, like an unreachable database.
     pub fn stall_store(&self, stalled: bool) {
         self.gateway.set_punctual(false);
         lock(&self.pretend.driver).is_stalled = stalled;

@@ -60,7 +60,8 @@ impl<D: Drive> Pretend<D> {
                     .chain(lock(driver).next_deadline_ms())
                     .min()
                     .unwrap_or_default();
-                // The server goes first, so that a bot wakes to all that happened at that moment.
+                // Run the server first, so that a bot wakes up to everything that happened at that
+                // moment.
                 lock(driver).settle(next_ms.max(clock.now_ms()));
                 clock.advance_to(next_ms);
             }

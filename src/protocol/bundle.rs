@@ -5,7 +5,7 @@ use eolib::protocol::net::{PacketAction, PacketFamily};
 
 use super::Raw;
 
-/// A bundle keeps this much room between two letters, which is enough for a tick in a crowd.
+/// The capacity that a bundle keeps between two letters. It is enough for a tick in a crowd.
 const KEPT_BYTES: usize = 1024;
 
 /// A [`Raw`] whose body is borrowed.
@@ -28,8 +28,8 @@ impl From<RawRef<'_>> for Raw {
     }
 }
 
-/// Each packet is its family, its action, its length and its body. Most bodies are a few bytes,
-/// which cost less to copy than to share.
+/// A sequence of packets, each stored as its family, action, length and body. Most bodies are a few
+/// bytes, which cost less to copy than to share.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Bundle(Vec<u8>);
 
@@ -50,12 +50,14 @@ impl Bundle {
         self.0.is_empty()
     }
 
-    /// Returns its size. As frames, its packets take no more than that.
+    /// Returns the bundle's size in bytes, which is an upper bound on the size of its packets as
+    /// frames.
     pub fn bytes(&self) -> usize {
         self.0.len()
     }
 
-    /// Takes the packets out. The bundle keeps its room, unless a large packet made that.
+    /// Takes the packets out. The bundle keeps its capacity, unless that has grown past
+    /// `KEPT_BYTES`.
     pub fn take(&mut self) -> Self {
         if self.0.capacity() > KEPT_BYTES {
             return std::mem::take(self);

@@ -1,4 +1,4 @@
-//! What every part shares of the protocol: packet ids, number ranges, text and view geometry.
+//! The shared parts of the protocol: packet ids, number ranges, text and view geometry.
 
 mod bundle;
 pub(crate) mod geometry;
@@ -17,7 +17,8 @@ pub(crate) use self::bundle::{Bundle, RawRef};
 
 pub(crate) const VERSION: Version = Version { major: 0, minor: 0, patch: 28 };
 
-// eolib accepts one more than each of these, and writes it as 0.
+// The largest values of the protocol's number types. eolib accepts one more than each, and writes
+// it as 0.
 pub(crate) const MAX_CHAR: i32 = 252;
 pub(crate) const MAX_SHORT: i32 = 64_008;
 pub(crate) const MAX_THREE: i32 = 16_194_276;
@@ -25,7 +26,7 @@ pub(crate) const MAX_THREE: i32 = 16_194_276;
 /// The most bytes that can follow a frame's length prefix.
 pub(crate) const MAX_FRAME_BYTES: usize = MAX_SHORT as usize;
 
-/// Most bodies fit, so that writing one allocates once.
+/// The initial capacity for a packet's body. Most bodies fit, so writing one allocates once.
 const USUAL_BODY_BYTES: usize = 64;
 
 /// Short ids stay at or below this, so that no packet ends in byte `7F` where a spare byte would
@@ -39,10 +40,11 @@ pub(crate) const SWING_MS: i64 = 600;
 /// eoweb erases a dead NPC or player up to 840 ms after the blow, even one that has come back.
 pub(crate) const BODY_FADES_MS: i64 = 1000;
 
-/// An agreement this soon after the partner changed their offer may be to the old one.
+/// An agreement that comes this soon after the partner changed their offer may be meant for the old
+/// offer.
 pub(crate) const TRADE_SETTLE_MS: i64 = 1000;
 
-/// How the answer to an admin's command starts when it is refused.
+/// The prefix of the answer to an admin's command that was refused.
 pub(crate) const REFUSED: &str = "Not done: ";
 
 /// Client timestamps are hundredths of a second since midnight.
@@ -79,8 +81,9 @@ impl Raw {
         Ok(Self::with_body::<P>(serialize(packet)?))
     }
 
-    /// Serializes one of the server's own packets, whose numbers were checked at load or at the
-    /// edge. One that still does not fit is a bug, which should cost a packet and not a map.
+    /// Serializes one of the server's own packets, whose numbers were checked at load or on input.
+    /// A number that still does not fit is a bug. Returning `None` loses only the packet, where a
+    /// panic would lose the map.
     pub fn of<P: Packet>(packet: &P) -> Option<Self> {
         let raw = Self::try_of(packet);
         debug_assert!(raw.is_ok(), "cannot serialize {packet:?}");
@@ -141,7 +144,7 @@ impl fmt::Display for Raw {
     }
 }
 
-/// Why a client's bytes cannot be understood. It costs that client its connection.
+/// The reason why a client's bytes cannot be understood. The client is disconnected.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct Malformed(pub String);

@@ -25,14 +25,15 @@ const IDLE_MESSAGE_BURST: Duration = Duration::from_secs(10);
 pub(crate) struct WebSocket {
     inner: WebSocketStream<TcpStream>,
     unread: Bytes,
-    /// Idle messages are paid for with time, since no session sees them to slow them down.
+    /// The rate limit for pings, pongs and empty messages, which no session sees and so no session
+    /// can slow down. Each such message moves this time forward.
     idle_paid_until: Instant,
 }
 
 fn config() -> Option<WebSocketConfig> {
     let most_bytes = Some(MAX_FRAME_BYTES + 2);
     let config = WebSocketConfig::default().read_buffer_size(4096).write_buffer_size(16 * 1024);
-    // The cap is for pongs; our own frames wait in the session.
+    // This cap limits queued pongs. Our own frames wait in the session.
     let config = config.max_write_buffer_size(256 * 1024);
     Some(config.max_message_size(most_bytes).max_frame_size(most_bytes))
 }
@@ -53,8 +54,8 @@ impl WebSocket {
         }
     }
 
-    /// Accepts a WebSocket, and returns it with its `X-Forwarded-For` headers as one list. Anybody
-    /// may have written those.
+    /// Accepts a WebSocket, and returns it with its `X-Forwarded-For` headers as one list. The
+    /// headers are untrusted, since anybody can write them.
     pub async fn accept(socket: TcpStream) -> io::Result<(Self, String)> {
         let mut forwarded = String::new();
         #[allow(clippy::result_large_err, reason = "the callback's type is tungstenite's")]

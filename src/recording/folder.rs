@@ -30,9 +30,10 @@ pub(super) struct File {
     world: World,
     stem: String,
     path: OnceLock<PathBuf>,
-    /// Its map must start another, since bytes after a gap would be of no use.
+    /// Whether the file is missing bytes. If so, its map must start a new file, since bytes after a
+    /// gap cannot be played.
     is_lost: AtomicBool,
-    /// A write failed, so even what is queued must not follow.
+    /// Whether a write has failed. If so, the bytes that are already queued must not be written.
     is_broken: AtomicBool,
 }
 
@@ -105,7 +106,8 @@ impl Folder {
         Ok(Some(folder))
     }
 
-    /// Cleaners that go by age take files out of the copy of a world that seldom changes.
+    /// Discards the stored copy of the world if it is damaged. Tools that delete old files can
+    /// remove parts of a copy that seldom changes.
     fn discard_if_damaged(&self) {
         let copy = stored_world(&self.path, self.world.content_hash());
         let data =
@@ -121,7 +123,7 @@ impl Folder {
         }
     }
 
-    /// Stores each version of the world once, under another name until it is whole.
+    /// Stores each version of the world once. The copy has a temporary name until it is complete.
     fn store_world(&mut self, world: &World) -> io::Result<()> {
         let last = std::mem::replace(&mut self.world, world.clone());
         let [earlier, target] =
@@ -149,7 +151,7 @@ impl Folder {
         stored.inspect_err(|_| drop(fs::remove_dir_all(&draft)))
     }
 
-    /// A folder that is made here holds only recordings, so git is told to pass over all of it.
+    /// Creates the folder. A new folder holds only recordings, so git is told to ignore all of it.
     fn create_folder(&self) -> io::Result<()> {
         if !self.path.is_dir() {
             private::create_folders(&self.path)?;
@@ -227,8 +229,8 @@ impl Folder {
         let wanted = if self.total_bytes > most { most - most / 10 } else { most };
         for (modified, bytes, path) in ours {
             if self.total_bytes > wanted || modified.elapsed().is_ok_and(|age| age > limits.keep) {
-                // The file counts as gone either way, or one stubborn file would mean a look at
-                // every write.
+                // Count the file as gone either way. Otherwise a file that cannot be removed would
+                // cause a scan at every write.
                 self.total_bytes -= bytes;
                 if let Err(error) = fs::remove_file(&path) {
                     tracing::warn!("cannot remove the old recording {}: {error}", path.display());
@@ -248,7 +250,8 @@ impl Folder {
         Ok(hashes.collect())
     }
 
-    /// Keeps this server's world, and those of all recordings here, whatever their names.
+    /// Removes stored worlds, except this server's and those that any recording in the folder
+    /// needs, whatever the recording's name.
     fn prune_worlds(&self) -> io::Result<()> {
         let mut unused = self.stored_worlds()?;
         unused.remove(&self.world.content_hash());

@@ -24,7 +24,7 @@ const HEAD_BYTES: usize = 12;
 /// An entry has room for the largest file of a world, with its name.
 const MAX_ENTRY_BYTES: u64 = MAX_FILE_BYTES + 65_536;
 
-/// These limit the world that a viewer takes from a server.
+/// The limits on the world that a viewer accepts from a server.
 const MAX_WORLD_BYTES: u64 = 1 << 30;
 const MAX_WORLD_FILES: usize = 100_000;
 
@@ -39,13 +39,15 @@ pub(crate) struct Header {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Entry<'a> {
-    /// A file of the world, with its name. Only viewers are sent these, before the header.
+    /// A file of the world, with its name. These entries are sent only to viewers, before the
+    /// header.
     File(String, Bytes),
     Header(Header),
     Snapshot(Box<Snapshot<'a>>),
     Step(i64, Cow<'a, Input>),
     Hash(u64),
-    /// Nothing is missing up to here: the map fell asleep, or the file was full.
+    /// Marks that the stream is complete up to here, because the map fell asleep or the file was
+    /// full.
     Pause,
 }
 
@@ -66,7 +68,8 @@ impl Entry<'_> {
     }
 }
 
-/// Returns a hash of the map's state, which a pause follows if the stream may end here.
+/// Returns an entry with a hash of the map's state. If `pauses` is true, a pause follows it, so
+/// that the stream may end here.
 pub(super) fn checkpoint(sim: &MapSim, pauses: bool) -> Frames {
     let mut frames = Entry::Hash(sim.try_state_hash()?).frame()?;
     if pauses {
@@ -75,8 +78,8 @@ pub(super) fn checkpoint(sim: &MapSim, pauses: bool) -> Frames {
     Ok(frames)
 }
 
-/// Adds a length and checksums to a body. The length is checked apart from the body, or a damaged
-/// length would pass for a cut.
+/// Adds a length and checksums to a body. The length has its own checksum, so that a damaged length
+/// is not mistaken for a truncated stream.
 fn frame_of(body: &[u8]) -> Vec<u8> {
     let length = (body.len() as u32).to_le_bytes();
     let checks = [&length[..], body].map(|part| crc32fast::hash(part).to_le_bytes());

@@ -80,7 +80,8 @@ impl<R: Read> Playback<R> {
         }))
     }
 
-    /// A map that panicked has its last step recorded, and so panics here too.
+    /// Plays one input. If the map panicked on the server, the step that caused it was recorded, so
+    /// it panics here too.
     fn step(&mut self, at_ms: i64, input: Input) -> Result<Event, String> {
         let is_tick = matches!(input, Input::Tick);
         self.unchecked_steps += 1;

@@ -20,8 +20,8 @@ const MAX_BUFFER_BYTES: usize = 64 * 1024;
 /// A file is closed at this age, so that retention never waits on a quiet map.
 const MAX_FILE_MS: i64 = 3_600_000;
 
-/// After a file is lost, the next starts this long after it did. The wait doubles while files keep
-/// being lost.
+/// After a file is lost, the next file starts this long after the lost one started. The wait
+/// doubles while files keep being lost.
 const RESTART_MS: i64 = 5000;
 const MAX_RESTART_MS: i64 = 300_000;
 
@@ -52,7 +52,8 @@ struct Recording {
 }
 
 impl Recording {
-    /// An entry that failed to serialize ends the file, since none that follows could be played.
+    /// Adds entries to the file. An entry that failed to serialize ends the file, since later
+    /// entries could not be played.
     fn add(&mut self, frames: &Frames) {
         let Some(file) = self.file.as_ref().filter(|file| !file.is_lost()) else { return };
         match frames {
@@ -82,7 +83,7 @@ impl Recording {
         self.file = None;
     }
 
-    /// Sees that a file is open that can take a step of this size.
+    /// Ensures that a file is open and has room for a step of this size.
     fn make_room(&mut self, sim: &MapSim, now_ms: i64, step_bytes: u64, world: &World) {
         let (age_ms, most_bytes) =
             (now_ms.saturating_sub(self.started_ms), self.recorder.max_file_bytes);
@@ -183,7 +184,8 @@ impl Tap {
     /// Adds a viewer. Its feed ends when the tap is dropped or reloaded, or when its viewer falls
     /// too far behind.
     pub fn watch(&mut self, sim: &MapSim, now_ms: i64) -> Feed {
-        // What is unsent is already in the snapshot.
+        // Send the pending bytes to the existing viewers first, since the new viewer's snapshot
+        // already includes their effect.
         self.tell_viewers();
         let (sender, _) = self
             .viewers

@@ -66,7 +66,8 @@ impl Shared {
         ))
     }
 
-    /// Reloads or stops the server. The command is already logged, so a refusal gets its own row.
+    /// Reloads or stops the server. The command is already in the admin log, so a refusal adds a
+    /// second row.
     pub(super) async fn operate(
         &self,
         operation: Operation,

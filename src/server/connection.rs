@@ -22,10 +22,11 @@ use crate::sim::{Input, SessionId};
 /// How long a closing socket gets to take its last packets.
 const LINGER: Duration = Duration::from_secs(2);
 
-/// Once this many are waiting, a closed socket does not wait for its client to hang up.
+/// The most closed sockets that may wait for their clients to hang up. Further ones do not wait.
 pub(super) const MAX_LINGERING: usize = 128;
 
-/// Dropping it gives up the session's ids and its account, however its task ends.
+/// One session's connection. Dropping it releases the session's ids and its account, however its
+/// task ends.
 struct Connection {
     shared: Arc<Shared>,
     session: SessionId,
@@ -86,7 +87,8 @@ impl Connection {
         let map = self.peer.state().session.links.last_map();
         if let Some(map) = map {
             self.shared.tell_map(map, Input::Leave(self.session).into());
-            // A map reads its letters in order, so it has let the character go when it answers.
+            // A map reads its letters in order, so it has released the character by the time it
+            // answers.
             let _ = self.shared.look(map, |_| ()).await;
         }
         while let Some(mail) = self.peer.take_letter() {
@@ -109,7 +111,7 @@ impl Connection {
             {
                 timer.as_mut().reset(deadline);
             }
-            // The socket goes before the timer, so that after a stall a ping's answer is read in
+            // Poll the socket before the timer, so that after a stall a ping's answer is read in
             // time.
             let event = tokio::select! {
                 biased;

@@ -40,7 +40,7 @@ impl Shared {
         self.world.subscribe()
     }
 
-    /// Returns the errors for which the files on disk are not being served.
+    /// Returns the errors that keep the files on disk from being served.
     pub fn reload_errors(&self) -> Vec<Finding> {
         lock(&self.reload_errors).clone()
     }
@@ -80,7 +80,8 @@ impl Shared {
         (days > 0).then(|| self.now_ms() - days * 86_400_000)
     }
 
-    /// Reads a map between two of its steps. The answer fails if the map is closed or not there.
+    /// Reads a map between two of its steps. The receiver gets an error if the map is closed or
+    /// does not exist.
     pub fn look<T: Send + 'static>(
         &self,
         map: i32,
@@ -91,7 +92,8 @@ impl Shared {
         answer
     }
 
-    /// Asks a map for a live feed of its inputs. The answer fails as that of `look` does.
+    /// Asks a map for a live feed of its inputs. The receiver gets an error if the map is closed or
+    /// does not exist.
     pub fn watch(&self, map: i32) -> oneshot::Receiver<Feed> {
         let (reply, answer) = oneshot::channel();
         let watch = |sim: &MapSim, tap: &mut Tap, now_ms| drop(reply.send(tap.watch(sim, now_ms)));
@@ -141,7 +143,7 @@ impl Shared {
         (self.store.ask(query).await.ok()? == Answer::Done).then_some(password)
     }
 
-    /// Says whether no character is an admin. It says no if the database cannot be read.
+    /// Returns whether no character is an admin, or false if the database cannot be read.
     pub async fn lacks_an_admin(&self) -> bool {
         let admins = self.reader().read(async |it| it.admins(1).await).await;
         admins.is_ok_and(|admins| admins.is_empty())

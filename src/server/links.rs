@@ -24,7 +24,7 @@ pub(super) struct TaskLinks {
     pub mailbox: Mailbox,
     /// The session's last map is kept here, so that an action takes no lock.
     map: Option<(i32, mpsc::UnboundedSender<Letter>)>,
-    /// Each queued action holds a clone.
+    /// Counts the queued actions, each of which holds a clone.
     queued_actions: Arc<()>,
     job: Option<BoxFuture<'static, Option<Outcome>>>,
 }
@@ -102,7 +102,7 @@ impl Links for TaskLinks {
             }
             Job::Operate(operation, running) => {
                 let shared = self.shared.clone();
-                // It gets a task of its own, so that it goes on if its author leaves.
+                // The operation gets its own task, so that it continues if its author leaves.
                 let reply = tokio::spawn(async move { shared.operate(operation, running).await });
                 Box::pin(async { reply.await.ok().map(Outcome::Operated) })
             }

@@ -85,7 +85,7 @@ pub(crate) async fn next_socket(listener: &TcpListener) -> (TcpStream, IpAddr) {
                 return (socket, peer.ip().to_canonical());
             }
             Err(error) => {
-                // The usual cause is the limit on open files, which passes when someone leaves.
+                // The usual cause is the limit on open files, which clears when someone leaves.
                 tracing::warn!("cannot accept a connection: {error}");
                 sleep(Duration::from_millis(500)).await;
             }
@@ -108,7 +108,7 @@ pub(super) async fn accept(shared: Arc<Shared>, listener: TcpListener, transport
     }
 }
 
-/// Opens a WebSocket. A client that comes through a `proxy` gets its address only now.
+/// Opens a WebSocket. If the client comes through a `proxy`, its address is first known here.
 async fn upgrade(
     shared: Arc<Shared>,
     ids: ConnectionIds,
@@ -146,7 +146,8 @@ pub(super) fn admit_local(shared: &Arc<Shared>, stream: DuplexStream) {
     admit(shared, None, |_| async { Some(Socket::other(stream)) });
 }
 
-/// The limits are checked before `opening` runs, so a refusal costs next to nothing.
+/// Starts a connection if the limits allow it. They are checked before `opening` runs, so a refusal
+/// is cheap.
 fn admit<F>(shared: &Arc<Shared>, address: Option<IpAddr>, opening: impl FnOnce(ConnectionIds) -> F)
 where
     F: Future<Output = Option<Socket>> + Send + 'static,

@@ -17,10 +17,11 @@ use crate::recording::Tap;
 use crate::records::Answer;
 use crate::sim::{Input, MapSim};
 
-/// It is dropped once the map has handled a message, which the sender can count or wait for.
+/// A token that is dropped once the map has handled a message. The sender can count its tokens or
+/// wait for the drop.
 type Receipt = Arc<dyn Send + Sync>;
 
-/// It reads a map between two steps, and is given the time.
+/// A closure that reads a map between two steps. Its last argument is the time.
 type Look = Box<dyn FnOnce(&MapSim, &mut Tap, i64) + Send>;
 
 pub(super) enum Letter {
@@ -92,8 +93,9 @@ async fn play_until_a_panic(
             };
             let rules_took = tick_started.map(|started| started.elapsed());
             if is_on_the_timer && effects.has_mail() {
-                // Many maps tick together. If they all run their rules and then all write, the
-                // kernel's code and the rules' do not keep pushing each other out of the cache.
+                // Many maps tick together. Yielding lets them all run their rules before any of
+                // them writes, so that the kernel's code and the rules' code do not keep evicting
+                // each other from the cache.
                 yield_now().await;
             }
             let timing = rules_took.map(|took| (took, Instant::now()));
@@ -105,7 +107,7 @@ async fn play_until_a_panic(
             }
         }
         if let Some(look) = look {
-            // A look changes nothing in the map, so its panic costs only its own answer.
+            // A look changes nothing in the map, so a panic in it loses only its own answer.
             drop(catch_unwind(AssertUnwindSafe(|| runner.look(|sim, tap| look(sim, tap, now_ms)))));
         }
     }

@@ -17,7 +17,8 @@ const PANIC_MEMORY_MS: i64 = 600_000;
 
 /// What a map is sent. `A` is the address of a session.
 pub(crate) enum Message<A> {
-    /// An arrival must have a `reply_to`, which gets the session's mail from then on.
+    /// An input for the rules. An arrival must have a `reply_to`, which gets the session's mail
+    /// from then on.
     Input {
         input: Input,
         reply_to: Option<A>,
@@ -25,14 +26,16 @@ pub(crate) enum Message<A> {
     Reload(World),
 }
 
-/// To drive it, ask the store its [`query`](Self::query) and [`load`](Self::load) the answer.
+/// Runs one map for a driver.
+///
+/// To drive it, send its [`query`](Self::query) to the store and [`load`](Self::load) the answer.
 /// Then, for each message and whenever a tick is due, [`step`](Self::step) each of the
 /// [`inputs`](Self::inputs) and [`carry_out`](Self::carry_out) its effects. If a step panics,
 /// [`recover`](Self::recover) and start again.
 pub(crate) struct MapRunner<A> {
     world: World,
     map: Arc<Map>,
-    /// It is `None` until the map has loaded, and after a panic.
+    /// The map and its tap, or `None` until the map has loaded and after a panic.
     running: Option<(MapSim, Tap)>,
     occupants: BTreeMap<SessionId, A>,
     panics_ms: Vec<i64>,

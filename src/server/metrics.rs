@@ -25,7 +25,7 @@ impl Metrics {
         // The buckets run from 25 µs to past a whole tick.
         let ticks = Histogram::new(exponential_buckets(25e-6, 2.0, 13));
         let metrics = Self { ticks, refusals: Family::default(), map_panics: Counter::default() };
-        // Each counter is shown at 0 from the start, or a monitor would miss the first of each.
+        // Each counter is shown at 0 from the start, or a monitor would miss its first increment.
         Refused::ALL
             .iter()
             .for_each(|why| drop(metrics.refusals.get_or_create(&[("cause", why.label())])));

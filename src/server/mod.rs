@@ -81,8 +81,8 @@ pub(crate) struct Shared {
     /// The hub is behind a lock and not in a task, since every call is short, and none waits for
     /// anything.
     hub: Mutex<Hub>,
-    /// The hub's letters reach open connections through these. Lock them after the hub, never
-    /// before.
+    /// The mailboxes through which the hub's letters reach open connections. Lock them after the
+    /// hub, never before.
     mailboxes: Mutex<BTreeMap<SessionId, Mailbox>>,
     /// The maps' mailboxes are unbounded, so that an arrival or a departure is never dropped. Each
     /// connection limits its own player's actions.
@@ -92,7 +92,8 @@ pub(crate) struct Shared {
     lingering: Arc<Semaphore>,
     /// The time at which an admin has ordered the server to stop.
     stops_at_ms: watch::Sender<Option<i64>>,
-    /// Each connection holds a receiver, so the last one's end is seen here too.
+    /// The server's phase. Each connection holds a receiver, so this also shows when the last
+    /// connection has ended.
     phase: watch::Sender<Phase>,
 }
 

@@ -50,7 +50,8 @@ impl Passwords {
             Check::Slow { secret, hash } => (secret, hash),
             Check::Decided(true) => return true,
             Check::Decided(false) => {
-                // A guess at an old, fast hash takes as long as any other guess.
+                // Hash anyway, so that a wrong guess at an old, fast hash takes as long as any
+                // other guess.
                 self.hash(password).await;
                 return false;
             }
@@ -71,12 +72,12 @@ impl Passwords {
         let memories = self.join_the_queue();
         let turn = self.turns.clone().acquire_owned().await.ok()?;
         let work = move || {
-            // The turn goes with the work, which a disconnect cannot cancel.
+            // Move the permit into the work, since a disconnect cannot cancel the work.
             let _turn = turn;
             let used = lock(&memories).pop();
             let mut memory = used.unwrap_or_else(|| Vec::with_capacity(RESERVED_BLOCKS));
             let output = compute(&password, &recipe, &mut memory);
-            // One costly hash does not leave its memory to a whole queue.
+            // Do not keep the extra memory of an unusually costly hash for the rest of the queue.
             if memory.len() <= Params::default().block_count() {
                 lock(&memories).push(memory);
             }

@@ -20,7 +20,7 @@ use crate::records::{Change, EditRecord, FileEdit};
 /// This many requests may be queued. The sender of another waits for room.
 pub(super) const MAX_REQUESTS: usize = 16;
 
-/// One reload logs this many lines each of its changes, of its errors and of its new warnings.
+/// The most lines that one reload logs in each of three lists: changes, errors and new warnings.
 const LOGGED_LINES: usize = 20;
 
 /// The history keeps this many lines of one edit, and files up to this size in all.
@@ -33,15 +33,16 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 pub(super) type Edit = Box<dyn FnOnce(&World, &mut Draft<'_>) -> Result<(), Refusal> + Send>;
 
 pub(super) struct ReloadRequest {
-    /// The log and the history name this as the cause.
+    /// The cause of the reload, as the log and the history name it.
     origin: String,
-    /// An edit changes the world that is being served. With none, the files are read as they are.
+    /// An edit to apply to the world that is being served. If it is `None`, the files are read from
+    /// disk.
     edit: Option<Edit>,
     reply: oneshot::Sender<Result<Reloaded, Refusal>>,
 }
 
 pub(crate) struct Reloaded {
-    /// This list is empty if the files were as they are served.
+    /// The changes, which are empty if the files matched the world that was being served.
     pub changes: Vec<String>,
     /// Each note names something that has not taken effect yet.
     pub notes: Vec<String>,
@@ -60,7 +61,7 @@ impl Shared {
     }
 }
 
-/// The reloader owns the maps' tasks, since a reload can add one.
+/// The state of the reload task. It owns the maps' tasks, since a reload can add a map.
 pub(super) struct Reloader {
     shared: Arc<Shared>,
     actors: JoinSet<()>,
@@ -111,7 +112,7 @@ impl Reloader {
                     self.report(&origin, refusal);
                 }
             })?;
-        // An edit reads no file, so it cannot tell that a broken one has been mended.
+        // An edit does not reread the files, so it cannot tell that a broken file has been fixed.
         let was_broken =
             !is_an_edit && !std::mem::take(&mut *lock(&self.shared.reload_errors)).is_empty();
         let mut notes =
@@ -146,8 +147,8 @@ impl Reloader {
         Ok(Reloaded { changes, notes })
     }
 
-    /// Starts the new maps, then shows sessions the new world, and then gives it to every map. In
-    /// that order no warp leads nowhere.
+    /// Starts the new maps, then shows sessions the new world, and then gives it to every map. This
+    /// order ensures that every warp leads to a running map.
     async fn swap(&mut self, world: &World) {
         self.open_new_maps(world);
         self.shared.world.send_replace(world.clone());

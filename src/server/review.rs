@@ -8,7 +8,7 @@ use crate::lock::lock;
 
 const PERIOD: Duration = Duration::from_secs(1);
 
-/// Reads one number each period, and nothing while nobody is logged in.
+/// Polls the count of outside changes once each period, except while nobody is logged in.
 pub(super) async fn run(shared: Arc<Shared>) {
     let mut reviewed = 0;
     loop {

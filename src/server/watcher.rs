@@ -24,8 +24,8 @@ const QUIET: Duration = Duration::from_millis(120);
 /// A reload stops waiting for quiet after this long.
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
-/// The config file is looked at rather than watched, since its folder has the database, whose
-/// every commit would be an event. So are links, and the data folder itself.
+/// How often the config file, links and the data folder itself are polled. The config file is not
+/// watched because its folder holds the database, whose every commit would be an event.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 type Stamp = Option<(PathBuf, Option<SystemTime>, u64)>;
@@ -35,17 +35,18 @@ fn stamp(path: &Path) -> Stamp {
     Some((path.canonicalize().ok()?, facts.modified().ok(), facts.len()))
 }
 
-/// A path with no extension may be a folder.
+/// Returns whether a change at this path could affect the world. A path with no extension may be a
+/// folder, so it counts.
 fn matters(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     !name.starts_with('.') && (is_world_file(&name) || path.extension().is_none())
 }
 
-/// What the system has reported.
+/// The file events that the operating system has reported.
 #[derive(Default)]
 struct Activity {
     saved: Notify,
-    /// These files have been written to, and are not closed yet. Only Linux tells of that.
+    /// The files that have been written to and are not closed yet. Only Linux reports this.
     open: Mutex<BTreeSet<PathBuf>>,
 }
 
@@ -94,8 +95,8 @@ fn stamps(paths: &[PathBuf]) -> Vec<Stamp> {
     paths.iter().map(|path| stamp(path)).collect()
 }
 
-/// Waits until the files are whole. One that has just been emptied would load, and take its maps or
-/// NPCs out of the world.
+/// Waits until the files are completely written. A file that has just been emptied would load
+/// without error, and remove its maps or NPCs from the world.
 async fn until_written(world: &World, activity: &Activity, looked_at: &[PathBuf]) {
     loop {
         let before = stamps(looked_at);

@@ -68,7 +68,8 @@ fn stored_name(typed: &str) -> String {
     text::clean(typed, DETAIL_CHARS).to_lowercase()
 }
 
-/// Allows no `#`, which keeps the names of the accounts of `serve --bots` for them.
+/// Returns whether a client may register this account name. `#` is reserved for the accounts of
+/// `serve --bots`.
 fn is_allowed_name(name: &str) -> bool {
     NAME_CHARS.contains(&name.len())
         && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
@@ -155,7 +156,8 @@ impl<L: Links> Session<L> {
         self.ask(pending, Query::Account { name: stored_name(&request.username) });
     }
 
-    /// eoweb offers a token that another server gave it, and forgets that once it is refused.
+    /// Refuses a login token. eoweb offers a token that another server gave it, and forgets the
+    /// token once it is refused.
     pub(super) fn refuse_token(&mut self) {
         self.login_verdict(LoginReply::WrongUserPassword);
     }
@@ -226,7 +228,8 @@ impl<L: Links> Session<L> {
                 self.account_verdict(AccountReply::Created)
             }
 
-            // Guesses on many connections at once all begin within the allowance.
+            // Check the limit again, since simultaneous guesses on many connections all pass the
+            // first check.
             (Pending::FindAccount { purpose, .. } | Pending::Verify { purpose, .. }, _)
                 if !self.may_attempt(Attempt::WrongPassword) =>
             {
@@ -257,7 +260,8 @@ impl<L: Links> Session<L> {
             }
             (Pending::HashForChange { account }, Outcome::Hash(hash)) => {
                 self.links.hub().accept_password(self.ids.session, &hash);
-                // It must not undo a reset that an admin has made since the old one was checked.
+                // The change must not undo a reset that an admin has made since the old password
+                // was checked.
                 let old = self.password_hash.clone();
                 let query = Query::RenewPassword { account, old, hash };
                 self.ask(Pending::SetPassword, query);

@@ -59,7 +59,8 @@ impl<L: Links> Session<L> {
         found.ok_or_else(|| Malformed(format!("character {id} is not of its account")))
     }
 
-    /// EndlessClient takes any reply for a session id, so only the second step can refuse.
+    /// Answers the first step of creating a character. EndlessClient treats any reply as a session
+    /// id, so only the second step can refuse.
     pub(super) fn offer_character(&mut self) {
         let session_id = self.issue(Ticket::CreateCharacter);
         self.verdict::<CharacterReplyServerPacket>(session_id, "OK");
@@ -109,7 +110,8 @@ impl<L: Links> Session<L> {
             || self.now_ms < repute.muted_until_ms
     }
 
-    /// EndlessClient hangs up on any other reply, so only the second step can refuse.
+    /// Answers the first step of deleting a character. EndlessClient hangs up on any other reply,
+    /// so only the second step can refuse.
     pub(super) fn offer_deletion(
         &mut self,
         request: CharacterTakeClientPacket,
@@ -129,7 +131,8 @@ impl<L: Links> Session<L> {
         self.update_menu();
         let (account, record) = self.own_character(character)?;
         if self.is_sanctioned(record) {
-            // EndlessClient hangs up on a refusal. Both clients show the list, which still has it.
+            // EndlessClient hangs up on a refusal, so reply with the list, which still has the
+            // character. Both clients show that list.
             self.answer_deletion(self.menu_entries());
             return Ok(());
         }

@@ -9,7 +9,7 @@ use crate::protocol::{Raw, count};
 pub(super) fn in_packets(raw: &Raw) -> i64 {
     match (raw.family, raw.action) {
         (F::Refresh, _) | (F::Players, A::Request | A::List) => 25,
-        // A refused step is answered with the whole view.
+        // A step is costly because a refused one is answered with the whole view.
         (F::Walk | F::Face | F::Attack | F::Sit | F::Chair | F::Emote, _)
         | (F::Spell, A::Request)
         | (F::Talk, A::Report)

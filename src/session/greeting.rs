@@ -85,7 +85,7 @@ impl<L: Links> Session<L> {
         // eoweb would lose a ping whose seq2 is 126.
         let seq2 = self.dice.random_range(0..126);
         self.wire.ping(start);
-        // A ping passes held packets, so that a slow store cannot make a client look dead.
+        // A ping skips ahead of held packets, so that a slow store cannot make a client look dead.
         if let Some(raw) = Raw::of(&ConnectionPlayerServerPacket { seq1: start + seq2, seq2 })
             && let Err(fault) = self.wire.write(&raw, &mut self.outbox.ready)
         {

@@ -7,17 +7,19 @@ use super::{Links, Session};
 use crate::protocol::{BODY_FADES_MS, Raw, RawRef};
 use crate::sim::Arrival;
 
-/// EndlessClient builds its screen a second after it enters, and disconnects if it needs it sooner.
+/// The loading time after a login. EndlessClient builds its screen a second after it enters, and
+/// disconnects if a packet needs the screen sooner.
 const LOGIN_MS: i64 = 2000;
 
-/// eoweb loads a map after `Warp_Agree`, and would mix it up with one that is named meanwhile.
+/// The loading time after a warp to another map. eoweb loads the map after `Warp_Agree`, and would
+/// confuse it with any map that a packet names meanwhile.
 const MAP_SWITCH_MS: i64 = 500;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Loading {
     pub until_ms: i64,
-    /// After a death the wait is for the onlookers' sake, whose clients would erase one who came
-    /// back too soon.
+    /// Whether the arrival follows a death. The wait is then for the onlookers, whose clients would
+    /// erase a player who came back too soon.
     is_dead: bool,
 }
 
@@ -32,7 +34,8 @@ impl Loading {
         Some(Self { until_ms: now_ms + wait_ms, is_dead: arrival == Arrival::Death })
     }
 
-    /// Says whether a packet shows that the client is ready. It sends the others by itself.
+    /// Returns whether a packet shows that the client is ready. Packets that a client sends
+    /// automatically do not count.
     pub fn is_ended_by(&self, raw: &Raw) -> bool {
         let is_automatic = matches!(
             (raw.family, raw.action),

@@ -36,13 +36,13 @@ use crate::sim::hub::command::{CommandReply, Operation, RunningCommand};
 use crate::sim::hub::{ConnectionIds, Context, Hub};
 use crate::sim::{Action, Character, Dice, Effects, HubRequest, Input, Mail, Order, PartyId, dice};
 
-/// Below 10, a session id would read as a verdict.
+/// The range of session ids. A client would read an id below 10 as a verdict.
 const SESSION_IDS: std::ops::RangeInclusive<i32> = 10..=MAX_SAFE_SHORT;
 
 /// How long a request may wait for the store or for a password hash.
 const JOB_TIMEOUT_MS: i64 = 60_000;
 
-/// A second's packets can come at once. The rest wait in the socket.
+/// A client may send one second's allowance of packets at once. The rest wait in the socket.
 const PACKET_BURST_US: i64 = 1_000_000;
 
 /// What a session needs from its driver.
@@ -117,9 +117,11 @@ fn changes_an_offer(raw: &Raw) -> bool {
     matches!((raw.family, raw.action), (F::Trade, A::Reply | A::Admin))
 }
 
-/// To drive it: pass each [`Event`] to [`Session::handle`], and write out [`Session::output`].
-/// Once it [is closed](Session::is_closed) drop the socket, but go on passing mail and commits
-/// until it [is finished](Session::is_finished): it outlives the socket until the last save.
+/// One connection's state machine.
+///
+/// To drive it, pass each [`Event`] to [`Session::handle`], and write out [`Session::output`]. Once
+/// it [is closed](Session::is_closed), drop the socket, but go on passing mail and commits until it
+/// [is finished](Session::is_finished). A session outlives its socket until the last save.
 pub(crate) struct Session<L> {
     pub links: L,
     /// Bytes from the client that are not handled yet.
@@ -332,7 +334,8 @@ impl<L: Links> Session<L> {
             (Chosen(_), F::Welcome, A::Msg) => self.enter(raw.parse(4)?)?,
             (Playing(_), F::Warp, A::Take) => self.download_for_warp(raw.parse(4)?),
             (Playing(_), F::Warp, A::Accept) => self.accept_warp(raw.parse(4)?),
-            // The client agrees before it has been shown a changed offer, which withdraws that.
+            // The client agreed before it was shown a changed offer. The change withdraws any
+            // agreement, so ignore this one.
             (Playing(_), F::Trade, A::Agree) if self.outbox.is_holding(changes_an_offer) => {}
             (Playing(visit), ..) => match Action::parse(raw)? {
                 Some(action) if action.is_empty() => {}
@@ -355,7 +358,8 @@ impl<L: Links> Session<L> {
         Ok(())
     }
 
-    /// A client answers pings by itself, so they do not show that anybody is there.
+    /// Restarts the menu's idle timeout. Pings do not count as activity, since a client answers
+    /// them automatically.
     fn restart_menu_timeout(&mut self) {
         let reason = "it was left idle at the menu (limits.login_seconds)";
         self.overdue = Some((self.now_ms + self.limits.login_ms, reason));

@@ -1,4 +1,4 @@
-//! Keeps out the banned, and does what the steps of an admin's command need.
+//! Refuses banned clients, and carries out the steps of an admin's command.
 
 use eolib::protocol::net::server::{
     InitInitServerPacketReplyCodeDataBannedBanTypeData as BanData, *,

@@ -26,7 +26,8 @@ impl Draft {
         self.replace(|packet| names_one(packet).then_some(None))
     }
 
-    /// Leaves the packet as it is if `other` returns `None`.
+    /// Replaces a packet of one kind with the result of `other`. The packet is unchanged if `other`
+    /// returns `None`.
     fn replace<P: Packet>(self, other: impl FnOnce(P) -> Option<Option<Raw>>) -> Self {
         self.0.as_ref().and_then(Raw::read).and_then(other).map_or(self, Self)
     }
@@ -89,7 +90,7 @@ fn surroundings(draft: Draft, missing: &MissingIds) -> Draft {
         .edit(|it: &mut CastAcceptServerPacket| loot(&mut it.npc_killed_data))
 }
 
-/// What a player is given stays theirs, and shows at their next login.
+/// Leaves out missing items. A player still owns such an item, and sees it at their next login.
 fn items(draft: Draft, missing: &MissingIds) -> Draft {
     let lacks = |id| missing.items.contains(id);
     let stored = |list: &mut Vec<eolib::protocol::net::ThreeItem>| list.retain(|it| !lacks(it.id));

@@ -93,7 +93,8 @@ impl Outbox {
             && self.missing.is_none()
             && self.loading.is_none();
         let room = Some(packets.bytes()).filter(|room| is_clear && *room <= self.most_bytes)?;
-        // Unlike `ready`, memory that was just freed is likely to be in the cache.
+        // Use a new buffer rather than `ready`, since memory that was just freed is likely to be in
+        // the cache.
         let mut frames = BytesMut::with_capacity(room);
         packets.iter().try_for_each(|raw| wire.write(raw, &mut frames)).ok().map(|()| frames)
     }

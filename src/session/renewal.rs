@@ -43,7 +43,7 @@ impl<L: Links> Session<L> {
                 self.password_hash = renewal.new;
                 return self.resume(renewal.then, Outcome::Verified(true));
             }
-            // It was reset meanwhile, so this is no longer the password.
+            // The password was reset meanwhile, so the one that was given is no longer right.
             Outcome::Answer(Answer::Outdated) => {
                 return self.resume(renewal.then, Outcome::Verified(false));
             }

@@ -102,7 +102,8 @@ impl<L: Links> Session<L> {
             Mail::Kicked(reason) => self.close(reason),
             Mail::Lost => {
                 self.close("its map stopped");
-                // An empty batch still marks when all of the map's earlier ones are in.
+                // Save an empty batch, whose commit shows that all of the map's earlier batches are
+                // saved.
                 self.save_last(Batch::new());
             }
         }
@@ -188,7 +189,7 @@ impl<L: Links> Session<L> {
                 Change::Played { character, minutes },
             ]);
         };
-        // The map that it comes to must send it on, before it obeys any later order.
+        // The next map must carry out the pending warp before it obeys any later order.
         if let Some(to) = visit.next_warp {
             self.orders
                 .push_front(Order::Command { author: None, action: AdminAction::Warp(to) }.into());

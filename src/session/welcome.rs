@@ -100,7 +100,7 @@ impl<L: Links> Session<L> {
         let [items, npcs, spells, classes] = &self.content.pubs;
         let (code, file, part) = match request.file_type_data {
             Some(Wanted::Emf(_)) => {
-                // Whatever id it names, a client gets only the map that it is on.
+                // Whatever id the request names, a client gets only the map that it is on.
                 self.send_all([file_packet(
                     InitReply::FileEmf,
                     &[],

@@ -12,7 +12,7 @@ const KEPT_EDITS: i64 = 200;
 
 const PRUNED_AT_ONCE: i64 = 10_000;
 
-/// The number of a change's batch, and its position in that batch.
+/// The number of a change's batch, and the change's position in that batch.
 pub(super) type Key = (BatchNumber, i32);
 
 /// Only a kill stores its key, so any other change can do without one.
@@ -141,7 +141,8 @@ fn insert_ban(ban: &Ban, out: &mut Vec<Statement>) {
     out.push(sql!(insert, account, address, machine, author, reason, at_ms, until_ms));
 }
 
-/// The first rows by key are the oldest, so no index is needed.
+/// Deletes some log rows from before `before_ms`. The first rows by key are the oldest, so no index
+/// is needed.
 fn prune(before_ms: i64, out: &mut Vec<Statement>) {
     for (table, key) in [("drops", "batch, entry"), ("kills", "batch, entry"), ("admin_log", "id")]
     {

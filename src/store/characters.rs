@@ -55,7 +55,7 @@ pub(super) const EQUIPMENT: NumberTable = number_table!("equipment", "slot", "it
 pub(super) const SPELLS: NumberTable = number_table!("spells", "spell_id", "level");
 
 impl NumberTable {
-    /// With no number, the key's row is deleted.
+    /// Returns the statement that sets a key's number, or deletes its row if `number` is `None`.
     pub fn set(&self, character: i32, key: i32, number: Option<i32>) -> Statement {
         match number {
             Some(number) => sql!(self.upsert, character, key, number),
@@ -93,7 +93,7 @@ pub(super) fn insert_belongings(record: &CharacterRecord) -> Vec<Statement> {
     statements
 }
 
-/// With no progress, the quest's row is deleted.
+/// Returns the statement that saves a quest's progress, or deletes its row if `progress` is `None`.
 pub(super) fn set_quest(id: i32, quest: i32, progress: Option<&QuestProgress>) -> Statement {
     let key = [("character_id", id), ("quest_id", quest)];
     match progress {

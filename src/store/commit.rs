@@ -14,7 +14,7 @@ use crate::records::{Answer, BatchNumber};
 /// Why an attempt to commit failed.
 pub(super) enum Failure {
     Outage(String),
-    /// No retry can cure it.
+    /// The failure is permanent, so a retry would not help.
     Final(String),
 }
 
@@ -112,7 +112,7 @@ async fn transact(
             }
         }
     }
-    // These stand if the commit reports failure and has gone through all the same.
+    // Keep the answers now. They are used if the commit reports failure but has in fact succeeded.
     *answers = new_answers;
     if last_batch != database.last_batch {
         statements.push(set_last_batch(last_batch));
@@ -132,7 +132,7 @@ async fn reconcile(
         return Ok(Outcome::Diverged(Failure::superseded()));
     }
     match must_apply(jobs, counter(db, "batch").await?, confirmed) {
-        // The counters are right, so it was a query that lacked its row.
+        // The counters are right, so the missing row was a query's.
         Ok(true) => Err(Error::NoRow),
         // An earlier attempt went through. The number is written again even so, since only a
         // write waits for a synchronous standby.

@@ -37,7 +37,7 @@ pub(super) enum Address {
 }
 
 impl Address {
-    /// Each call for a database in memory names a new one.
+    /// Returns the address of a database. For a database in memory, each call names a new one.
     pub fn of(database: &Database) -> Result<Self> {
         Ok(match database {
             Database::Memory => Self::Sqlite(sqlite::new_path_in_memory()),
@@ -46,7 +46,7 @@ impl Address {
         })
     }
 
-    /// The connection will wait for `patience` when another holds a lock that it needs.
+    /// Opens a connection, which waits up to `patience` for a lock that another connection holds.
     pub async fn connect(&self, patience: Duration) -> Result<Connection> {
         match self {
             Self::Sqlite(path) => sqlite::connect(path, patience).await.map(Connection::Sqlite),
@@ -68,7 +68,8 @@ impl Connection {
         }
     }
 
-    /// Has a statement that outlives its cancelled caller keep a permit. Only SQLite's can.
+    /// Sets the permit that a statement holds if it outlives its cancelled caller. Only SQLite's
+    /// statements can do so.
     pub fn set_permit(&mut self, permit: Option<Arc<OwnedSemaphorePermit>>) {
         if let Self::Sqlite(connection) = self {
             connection.permit = permit;
@@ -91,7 +92,7 @@ impl Connection {
         }
     }
 
-    /// Selects more rows than memory should hold.
+    /// Streams the rows of a query whose result is too large to hold in memory.
     pub fn stream(&mut self, sql: String) -> BoxStream<'_, Result<Row>> {
         match self {
             Self::Sqlite(connection) => connection.stream(sql),
@@ -99,7 +100,8 @@ impl Connection {
         }
     }
 
-    /// The last connection to an SQLite file folds the journal into it as it closes.
+    /// Closes the connection. The last connection to an SQLite file folds the journal into the
+    /// file.
     pub async fn close(self) -> Result<()> {
         match self {
             Self::Sqlite(connection) => connection.close().await,

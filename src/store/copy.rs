@@ -23,14 +23,14 @@ pub(crate) struct Copied {
     pub left: Vec<String>,
 }
 
-/// The source is not changed, and its server must be stopped.
+/// Copies a database. The source is not changed, and its server must be stopped.
 pub(crate) async fn copy(from: &Database, to: &Database) -> Result<Copied, String> {
     let (Database::File(path), Database::Postgres(_)) = (from, to) else {
         return Err(format!(
             "db copy goes from an SQLite file to PostgreSQL, not from {from} to {to}"
         ));
     };
-    // What players did after the copy was taken would be left behind.
+    // Lock the source, since anything that players did during or after the copy would be lost.
     let lock = path.is_file().then(|| files::lock(path)).transpose();
     let _lock =
         lock.map_err(|why| open::refusal(from, &format!("{why}; stop its server first")))?;
@@ -48,7 +48,7 @@ async fn fill(source: &mut Connection, target: &mut Connection) -> Result<Copied
     if target.number(sql!("SELECT count(*) FROM accounts")).await? > 0 {
         return Err("it has accounts already; name an empty database".into());
     }
-    // A server that was tried on it has left its bookkeeping.
+    // Clear the rows that a server leaves if it was ever started on the target.
     target.script(format!("TRUNCATE {}", TABLES.join(", "))).await?;
     let mut tables = Vec::new();
     for &name in TABLES {
@@ -132,7 +132,7 @@ impl Table {
         Ok(checksum)
     }
 
-    /// `rows` are JSON objects, each followed by a comma.
+    /// Inserts `rows`, which are JSON objects that are each followed by a comma.
     async fn insert(&self, target: &mut Connection, rows: &str) -> Result<()> {
         let insert = format!(
             "INSERT INTO {0} SELECT * FROM json_populate_recordset(NULL::{0}, $1::json)",

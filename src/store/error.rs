@@ -4,7 +4,7 @@ use super::{postgres, sqlite};
 
 pub(super) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// It is displayed in the database's own words, without the driver's wrapping.
+/// A database error. It displays the database's own message, without the driver's wrapping.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Error {
     #[error("{}", sqlite::cause(.0))]
@@ -21,7 +21,7 @@ pub(super) enum Error {
 }
 
 impl Error {
-    /// Returns whether waiting could cure it.
+    /// Returns whether the error may go away after a wait.
     pub fn is_outage(&self) -> bool {
         match self {
             Self::Sqlite(error) => sqlite::is_outage(error),

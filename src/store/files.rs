@@ -14,9 +14,11 @@ pub(crate) fn side_file(database: &Path, ending: &str) -> PathBuf {
     name.into()
 }
 
-/// SQLite would let every user read a new file. It gives side files the mode of their database.
+/// Creates a missing database file as private, since SQLite would let every user read it. SQLite
+/// gives side files the mode of their database.
 pub(super) fn create_if_missing(database: &Path) -> Result<(), String> {
-    // Closing a file that SQLite has open would drop its locks, so none that exists is opened.
+    // Never open an existing file here, since closing it would drop any locks that SQLite holds on
+    // it.
     if !database.exists() {
         let created = private::options().create(true).truncate(false).open(database);
         created.map_err(|error| format!("it cannot be created: {error}"))?;

@@ -1,4 +1,4 @@
-//! What an import of players needs: it fills a new database, and counts what that then holds.
+//! Fills a new database with imported players, and counts what it then holds.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use super::{changes, characters};
 use crate::content::settings::Database;
 use crate::records::{AccountRecord, Change, CharacterRecord};
 
-/// So many statements are run in one trip to SQLite's thread.
+/// The number of statements that are run in one trip to SQLite's thread.
 const STATEMENTS_AT_ONCE: usize = 2000;
 
 #[derive(Debug, Default)]
@@ -60,7 +60,7 @@ pub(crate) async fn create(
 
 macro_rules! quantities {
     ($($variant:ident $key:literal $sql:literal,)*) => {
-        /// Something of which an import accounts for every one.
+        /// A kind of thing that an import counts, so that it can account for every one.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub(crate) enum Quantity { $($variant),* }
 

@@ -46,7 +46,8 @@ impl Lag {
         self.committing.or(self.waiting).map_or(0, |age| age.counted_ms)
     }
 
-    /// Returns the oldest job's age by the clock, or with no job the last one's.
+    /// Returns the oldest job's age by the clock. If there is no job, returns the age that the last
+    /// one reached.
     pub fn measured(&self) -> Duration {
         self.committing.or(self.waiting).map_or(self.last, |age| age.since.elapsed())
     }

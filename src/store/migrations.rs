@@ -6,7 +6,7 @@ use super::connection::Connection;
 use super::error::{Error, Result};
 use super::statement::sql;
 
-/// These follow each engine's own first migrations.
+/// The migrations that both engines share. They follow each engine's own first migrations.
 static SHARED: Migrator = sqlx::migrate!("./migrations");
 
 /// This table lists the migrations that have been applied.
@@ -20,8 +20,9 @@ pub(super) async fn tables(db: &mut Connection) -> Result<Vec<String>> {
     db.list(sql!(db.dialect().tables), |row| row.text(0)).await
 }
 
-/// Returns the migrations that the database lacks, and changes nothing. It refuses a database of a
-/// newer release or of another program, since a host may well name their old server's.
+/// Returns the migrations that the database lacks, and changes nothing. It refuses the database of
+/// a newer release or of another program, since a host may name their old server's database by
+/// mistake.
 pub(super) async fn due(db: &mut Connection) -> Result<Vec<&'static Migration>, String> {
     let (mut ours, tables) = (all(db), tables(db).await?);
     let mut applied = Vec::new();
@@ -64,7 +65,8 @@ pub(super) async fn apply(db: &mut Connection, due: Vec<&Migration>) -> Result<(
     })
 }
 
-/// Keeps the list as sqlx does, which migrated the files of earlier releases.
+/// Applies migrations to SQLite. It records them as sqlx does, since sqlx migrated the files of
+/// earlier releases.
 async fn apply_to_sqlite(db: &mut Connection, due: Vec<&Migration>) -> Result<()> {
     let create_list = "CREATE TABLE IF NOT EXISTS _sqlx_migrations (
         version BIGINT PRIMARY KEY, description TEXT NOT NULL,

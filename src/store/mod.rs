@@ -53,7 +53,7 @@ struct Shared {
     /// It needs no cap: when the writer falls behind, [`Health`] stops what fills it.
     queue: Mutex<Queue>,
     queued: Notify,
-    /// Only a query or a stop notifies this, so a writer that is gathering is not woken by batches.
+    /// Wakes a writer that is gathering batches. Only a query or a stop notifies it.
     urged: Notify,
     committed: watch::Sender<BatchNumber>,
     health: watch::Sender<Health>,
@@ -71,7 +71,7 @@ impl Shared {
     }
 }
 
-/// The way in to the writer. Nothing here waits for the database.
+/// A handle to the writer. Queueing work never waits for the database.
 #[derive(Clone)]
 pub(crate) struct Store(Arc<Shared>);
 
@@ -97,7 +97,7 @@ impl Store {
         number
     }
 
-    /// The query takes its place at once. Its answer comes after the commit.
+    /// Queues a query at once. Its answer comes after the commit.
     pub fn ask(&self, query: Query) -> oneshot::Receiver<Answer> {
         let (reply, answer) = oneshot::channel();
         self.0.queue().ask(query, reply);
@@ -114,7 +114,8 @@ impl Store {
         *self.0.health.borrow()
     }
 
-    /// Returns the age of the oldest unsaved batch, or with none the age that the last one reached.
+    /// Returns the age of the oldest unsaved batch. If there is none, returns the age that the last
+    /// one reached.
     pub fn lag(&self) -> Duration {
         self.0.queue().lag()
     }
@@ -123,7 +124,7 @@ impl Store {
         &self.0.reader
     }
 
-    /// The writer ends once it has committed what is queued.
+    /// Tells the writer to end once it has committed what is queued.
     pub fn close(&self) {
         self.0.queue().close();
         self.0.urge();

@@ -24,8 +24,9 @@ pub(super) struct Opened {
     pub address: Arc<Address>,
     lock: Lock,
     pub last_batch: BatchNumber,
-    /// How many times the database has been opened. PostgreSQL's lock goes with a broken
-    /// connection, so this is how a server learns that another has been here meanwhile.
+    /// The number of times that the database has been opened. PostgreSQL's lock is lost when a
+    /// connection breaks, so a server uses this to learn that another server has opened the
+    /// database meanwhile.
     pub start: i64,
 }
 
@@ -79,7 +80,7 @@ async fn connect_and_lock(
 async fn prepare(db: &mut Connection, database: &Database) -> Result<(BatchNumber, i64), String> {
     let due = migrations::due(db).await?;
     if let Database::File(path) = database {
-        // Both changes stay with the file, so they wait until it is known to be ours.
+        // Both changes are permanent, so they are made only once the file is known to be ours.
         files::restrict(path);
         db.execute(sql!("PRAGMA journal_mode = WAL")).await?;
     }
@@ -121,7 +122,8 @@ impl Opened {
         }
     }
 
-    /// Leaves a connection that holds the lock and has no transaction open.
+    /// Reconnects if the connection is broken. Afterwards the connection holds the lock and has no
+    /// open transaction.
     pub async fn reconnect_if_broken(&mut self) -> Result<(), Failure> {
         let Lock::Postgres { connection_id, is_broken: true } = self.lock else { return Ok(()) };
         let db = self.address.connect(PATIENCE).await;

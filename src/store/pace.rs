@@ -9,7 +9,7 @@ const GAP: Duration = Duration::from_millis(50);
 /// This many commits can follow each other at once, after a quiet spell.
 const BURST: u32 = 4;
 
-/// Its times are counted from any fixed moment.
+/// The rate limit on commits. Its times are measured from any fixed moment.
 #[derive(Default)]
 pub(super) struct Pace {
     paid_until: Duration,
@@ -20,7 +20,8 @@ impl Pace {
         self.paid_until.saturating_sub(GAP * (BURST - 1))
     }
 
-    /// Commits that could not wait run up no debt, so no batch waits longer than one gap.
+    /// Counts a commit. Urgent commits beyond the burst add no further delay, so no batch waits
+    /// longer than one gap.
     pub fn count(&mut self, now: Duration) {
         self.paid_until = (self.paid_until.max(now) + GAP).min(now + GAP * BURST);
     }

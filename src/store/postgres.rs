@@ -53,7 +53,7 @@ pub(super) fn cause(error: &sqlx::Error) -> String {
 }
 
 pub(super) fn needs_a_new_connection(error: &Error) -> bool {
-    // With no code it was the network that failed, and even a `ROLLBACK` would wait in vain.
+    // An error with no code is a network failure, after which even a `ROLLBACK` would hang.
     error.postgres_code().is_none_or(|code| code == READ_ONLY || code == STALE_PLAN)
 }
 
@@ -123,7 +123,7 @@ pub(super) async fn lock(db: &mut Connection, former: Option<i64>) -> Result<i64
     })
 }
 
-/// PostgreSQL refuses a text that holds NUL.
+/// Replaces each NUL with U+FFFD, since PostgreSQL refuses a text that holds NUL.
 pub(super) fn without_nul(text: String) -> String {
     if text.contains('\0') { text.replace('\0', "\u{FFFD}") } else { text }
 }
@@ -138,7 +138,7 @@ pub(super) async fn run(db: &mut PgConnection, statements: Vec<Statement>) -> Re
     for Statement { sql, values, needs_a_row } in statements {
         let sql = AssertSqlSafe(sql);
         let fetched = if values.is_empty() {
-            // Unlike a prepared statement, this may hold several.
+            // Unlike a prepared statement, raw SQL may hold several statements.
             db.fetch_all(sqlx::raw_sql(sql))
         } else {
             db.fetch_all(values.into_iter().fold(sqlx::query(sql), |query, value| match value {
@@ -173,7 +173,8 @@ fn convert(row: &PgRow) -> Result<Row> {
     Ok(Row(cells))
 }
 
-/// Every transaction has ended by now, so a connection that has broken since is no failure.
+/// Closes the connection. Every transaction has ended by now, so a broken connection is not an
+/// error.
 pub(super) async fn close(db: PgConnection) {
     let _ = in_time(db.close()).await;
 }

@@ -100,7 +100,7 @@ async fn map(db: &mut Connection, id: i32) -> Result<MapRecord> {
     }
     let ground = sql!("SELECT * FROM ground_items WHERE map_id = $1 ORDER BY serial", id);
     map.ground = db.list(ground, GroundRecord::read).await?;
-    // A host may have added a stack without counting its serial.
+    // A host may have added a stack without updating the map's last serial.
     let counted =
         db.number(sql!("SELECT max(last_serial) FROM ground_serials WHERE map_id = $1", id));
     map.last_serial = counted.await?.max(map.ground.last().map_or(0, |stack| stack.serial));

@@ -61,7 +61,7 @@ impl<A> Queue<A> {
         let must_run_once = query.must_run_once();
         self.push(Job::Query(query, asker));
         if must_run_once {
-            // A batch's number is how a retry knows that its transaction went through.
+            // Add an empty batch, whose number tells a retry whether the transaction went through.
             self.save(Vec::new());
         }
     }
@@ -98,7 +98,8 @@ impl<A> Queue<A> {
         }
     }
 
-    /// A query is urgent because a login makes several, one after the other.
+    /// Returns whether the writer must commit without waiting. A query is urgent because a login
+    /// makes several, one after the other.
     fn is_urgent(&self) -> bool {
         self.is_closed || self.jobs.iter().any(|job| matches!(job, Job::Query(..)))
     }
@@ -122,7 +123,8 @@ impl<A> Queue<A> {
         Health::at_lag(self.lag.counted_ms())
     }
 
-    /// Returns the age of the oldest unsaved job, or with none the age that the last one reached.
+    /// Returns the age of the oldest unsaved job. If there is none, returns the age that the last
+    /// one reached.
     pub fn lag(&self) -> Duration {
         self.lag.measured()
     }
@@ -135,9 +137,9 @@ pub(crate) fn last_number<A>(jobs: &[Job<A>]) -> Option<BatchNumber> {
     })
 }
 
-/// Says whether an attempt must apply its jobs, given the last batch that the database holds and
-/// the last that the writer has confirmed. If not, an attempt that reported failure went through,
-/// and its answers stand. An error means that the writer must give up.
+/// Returns whether an attempt must apply its jobs, given the last batch that the database holds and
+/// the last that the writer has confirmed. False means that an earlier attempt succeeded although
+/// it reported failure, so its answers are valid. An error means that the writer must give up.
 pub(crate) fn must_apply<A>(
     jobs: &[Job<A>],
     stored: BatchNumber,

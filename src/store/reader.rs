@@ -92,7 +92,7 @@ impl Reader {
         Ok(db)
     }
 
-    /// Keeps a connection for the next read, unless that is long in coming.
+    /// Keeps a connection for the next read, and closes it if it stays unused for `MAX_IDLE`.
     fn keep(&self, mut db: Connection) {
         db.set_permit(None);
         lock(&self.idle).push((db, Instant::now()));

@@ -18,7 +18,7 @@ use crate::protocol::{MAX_CHAR, MAX_SHORT, MAX_THREE};
 use crate::records::limits::{LABEL_CHARS, NAME_CHARS};
 use crate::records::*;
 
-/// Each table comes after those that it refers to.
+/// All of our tables. Each comes after the tables that it refers to.
 pub(super) const TABLES: &[&str] = &[
     "counters",
     "accounts",

@@ -29,7 +29,7 @@ pub(super) static DIALECT: Dialect = Dialect {
     begin_writing: "BEGIN IMMEDIATE",
 };
 
-/// The writer has fewer kinds of statement than this.
+/// The size of the statement cache. The writer has fewer kinds of statement than this.
 const CACHED_STATEMENTS: usize = 100;
 
 /// How far a stream reads ahead of whoever takes its rows.
@@ -137,7 +137,7 @@ fn for_each_row(
     statement: &Statement,
     mut take: impl FnMut(Row) -> ControlFlow<()>,
 ) -> Result<()> {
-    // To SQLite `$2` is only a name. It writes the second value as `?2`.
+    // SQLite treats `$2` as a name and not a position. Its form for the second value is `?2`.
     let mut prepared = connection.prepare_cached(&statement.sql.replace('$', "?"))?;
     let mut rows = prepared.query(params_from_iter(&statement.values))?;
     while let Some(row) = rows.next()? {

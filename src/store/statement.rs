@@ -4,7 +4,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-/// PostgreSQL wants a type even for NULL.
+/// A value for a statement. Each variant has its own NULL, since PostgreSQL needs a type even for
+/// NULL.
 pub(super) enum Value {
     Number(Option<i64>),
     Text(Option<String>),
@@ -39,10 +40,11 @@ impl<T: ToValue> ToValue for &T {
 }
 
 pub(super) struct Statement {
-    /// It is made only of our own text and of numbers. A user's text is always a value.
+    /// The SQL, which is made only of our own text and of numbers. A user's text is always a value.
     pub sql: Cow<'static, str>,
     pub values: Vec<Value>,
-    /// If this is set and it returns no row, it fails, and the statements after it do not run.
+    /// Whether the statement fails if it returns no row. The statements after a failed one do not
+    /// run.
     pub needs_a_row: bool,
 }
 

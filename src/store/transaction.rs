@@ -40,10 +40,10 @@ pub(crate) struct AdminCharacter {
     pub level: i32,
 }
 
-/// Keep it short, since a server's saves wait for a transaction that writes.
+/// An open transaction. Keep it short, since a server's saves wait for a transaction that writes.
 pub(crate) struct Transaction {
     pub(super) db: Connection,
-    /// Whether an older release had left the database, and it is now in this one's format.
+    /// Whether the database was in an older release's format, and has just been upgraded.
     pub was_upgraded: bool,
 }
 
@@ -64,7 +64,7 @@ impl Transaction {
             Ok(value)
         }
         .await;
-        // Closing rolls back what has failed, and cannot change the outcome.
+        // Closing rolls back a failed transaction. An error in closing cannot change the outcome.
         let _ = transaction.db.close().await;
         outcome
     }
@@ -85,14 +85,16 @@ impl Transaction {
         let (dialect, only_reads) = (self.db.dialect(), access == Access::Read && due.is_empty());
         let begin = if only_reads { dialect.begin_reading } else { dialect.begin_writing };
         self.db.script(begin).await.map_err(failed)?;
-        // These are rolled back, so the older release can still use the database afterwards.
+        // These migrations are rolled back, so the older release can still use the database
+        // afterwards.
         for migration in due {
             self.db.script(migration.sql.as_str()).await.map_err(failed)?;
         }
         Ok(())
     }
 
-    /// The inner error says that there is no such account, and suggests a name.
+    /// Looks up an account. The inner error says that there is no such account, and suggests a
+    /// name.
     pub async fn dossier(&mut self, whose: Whose<'_>) -> Result<Result<Dossier, String>, String> {
         match moderation::dossier(&mut self.db, whose).await.map_err(failed)? {
             Some(dossier) => Ok(Ok(dossier)),
@@ -106,7 +108,7 @@ impl Transaction {
             Whose::Character(name) => ("character", name),
         };
         let name = String::from_iter(name.chars().take(MAX_NAME_CHARS));
-        // One slip of the hand leaves either the first letter or the last as it was.
+        // A single typo leaves either the first letter or the last unchanged.
         let alike = format!(
             "SELECT name FROM {kind}s WHERE substr(name, 1, 1) = substr($1, 1, 1)
              OR substr(name, length(name)) = substr($1, length($1)) LIMIT $2"

@@ -13,7 +13,8 @@ use super::queue::{Next, Queue, acknowledge};
 use super::{Job, Shared, society};
 use crate::records::{Answer, Health, Society};
 
-/// PostgreSQL's lock goes with a broken connection, so an idle writer checks that it has one.
+/// How often an idle writer checks its connection. PostgreSQL's lock is lost if the connection
+/// breaks.
 const HEARTBEAT: Duration = Duration::from_secs(5);
 
 pub(crate) struct Writer {
@@ -32,8 +33,8 @@ impl Writer {
         read.map_err(|error| format!("cannot read the guilds, marriages and boards: {error}"))
     }
 
-    /// Runs until the store is closed. An error is a batch that can never commit: memory and
-    /// disk have parted, so the server must stop, and no held packet is released.
+    /// Runs until the store is closed. An error means that a batch can never commit. Memory and
+    /// disk then disagree, so the server must stop, and no held packet is released.
     pub async fn run(mut self) -> Result<(), String> {
         let started = Instant::now();
         loop {
@@ -72,7 +73,8 @@ impl Writer {
 
     async fn commit_watching_lag(&mut self, jobs: &[Job]) -> Result<Vec<Answer>, String> {
         let mut commit = pin!(commit(&mut self.database, jobs));
-        // A heartbeat has no job to grow old, and must show an outage all the same.
+        // Time the commit itself too, since a heartbeat has no job to age and must still show an
+        // outage.
         let mut taken_ms = 0;
         loop {
             tokio::select! {

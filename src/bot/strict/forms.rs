@@ -1,4 +1,4 @@
-//! Checks what one packet must hold, given the view that receives it.
+//! Checks the contents of one packet against the view that receives it.
 
 use eolib::protocol::net::server::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};

@@ -73,7 +73,7 @@ pub(super) struct Strict {
     /// The number of records in the pub of classes, which a bot does not download.
     classes: i32,
     is_warping: bool,
-    /// Whether the next `Walk_Reply` is for a move onto a chair or off one.
+    /// Whether the next `Walk_Reply` is for a move onto or off a chair.
     is_at_a_chair: bool,
     /// Whether the bot has sent a step as a raw packet, so that its view may have the wrong tile.
     is_lost: bool,
@@ -95,7 +95,7 @@ impl Strict {
         self.owed.retain(|follow_up| !follow_up.is_met_by(raw));
         self.owed.extend(follow_ups::of(raw, view));
         let timing = self.timing.check(raw, view, now_ms);
-        // A bot that has entered by raw packets has no map, and no other file either.
+        // A bot that entered with raw packets has no map or pubs, so its ids are not checked.
         forms::check(raw, view)
             .and(view.map.as_ref().map_or(Ok(()), |_| ids::check(raw, &view.pubs, self.classes)))
             .and(self.check_warp(raw))
@@ -104,7 +104,8 @@ impl Strict {
             .map_err(|why| format!("{raw} {why}"))
     }
 
-    /// EndlessClient keeps all that fits its window, so the server must remove what leaves the view.
+    /// Checks that the server has removed everything that left the view. EndlessClient would
+    /// otherwise keep whatever fits in its window.
     pub fn check_for_ghosts(&self, raw: &Raw, view: &View) -> Verdict {
         if !moves_somebody(raw) || !self.knows_its_place(view) {
             return Ok(());

@@ -18,7 +18,7 @@ const NO_SCREEN_MS: i64 = 1000;
 /// eoweb reads a map from its cache within this long.
 const MAP_LOAD_MS: i64 = 250;
 
-/// EndlessClient draws a player in the frame after the one that told it of them.
+/// The length of one frame. EndlessClient draws a player one frame after it learns of them.
 const FRAME_MS: i64 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -13,13 +13,14 @@ use crate::bot::menu::{JOIN_PASSWORD, account_of};
 use crate::bot::{Bot, Gateway, Result, View};
 use crate::protocol::STEP_MS;
 
-/// A login waits for the password hashes of all who came before it.
+/// How long a login may take. It waits for the password hashes of all earlier logins.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// Some servers turn a login away when they are busy.
+/// The number of attempts to log in. Some servers refuse a login when they are busy.
 const TRIES: u64 = 4;
 
-/// EOSERV hangs up on a request that comes before it has got round to the handshake's last packet.
+/// The pause after the handshake. EOSERV hangs up on a request that arrives before it has handled
+/// the handshake's last packet.
 const TITLE_SCREEN_MS: i64 = 500;
 
 const STEP_TRIES: u32 = 50;
@@ -73,7 +74,7 @@ impl Layout {
     }
 }
 
-/// A server may ignore a step onto a warp while somebody else is passing through it.
+/// Steps onto a warp. A server may ignore the step while somebody else is passing through.
 async fn take_warp(bot: &mut Bot, direction: Direction) -> Result<()> {
     let (from, to, mark) =
         bot.with_client(|it| (it.view.tile, it.view.ahead(direction), it.mark()));
@@ -94,7 +95,8 @@ async fn take_warp(bot: &mut Bot, direction: Direction) -> Result<()> {
     bot.until("a warp of the hub", has_warped).await
 }
 
-/// Each layout has characters of its own, since no field has a way out.
+/// Returns the name of player `n`. Each layout has its own characters, since a character cannot
+/// leave a field.
 fn name(prefix: &str, n: usize) -> String {
     let letters = [17_576, 676, 26, 1].map(|place| char::from(b'a' + (n / place % 26) as u8));
     prefix.chars().chain(letters).collect()

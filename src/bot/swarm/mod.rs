@@ -71,7 +71,8 @@ impl Swarm {
         Ok(())
     }
 
-    /// Makes the accounts and characters for a rush, so that it is of logins alone.
+    /// Creates the accounts and characters for a rush in advance, so that the rush measures only
+    /// logins.
     pub async fn make_accounts(
         &self,
         players: usize,

@@ -14,7 +14,8 @@ use crate::lock::lock;
 use crate::protocol::Raw;
 use crate::protocol::geometry::OUT_OF_VIEW;
 
-/// Durations to three figures, in memory that does not grow with their count.
+/// A histogram of durations, to three significant figures. Its memory does not grow with the number
+/// of durations.
 pub(crate) struct Timings(Option<Histogram<u64>>);
 
 impl Timings {
@@ -24,7 +25,7 @@ impl Timings {
 
     fn add(&mut self, duration: Duration) {
         if let Some(histogram) = &mut self.0 {
-            // It grows to hold any value, so this cannot fail.
+            // The histogram grows to hold any value, so this cannot fail.
             let _ = histogram.record(duration.as_micros() as u64);
         }
     }
@@ -74,7 +75,8 @@ pub(in crate::bot) struct PacketTimer {
     readings: Arc<Mutex<Readings>>,
     /// When the player sent the step that has had no answer yet.
     pub(super) stepped_at: Option<Instant>,
-    /// Whether the player has asked for the view, so that a view that comes is no refusal.
+    /// Whether the player has asked for a refresh. If so, the view that arrives does not mean that
+    /// the step was refused.
     pub(super) has_given_up: bool,
     /// When each NPC last acted, by its index.
     acted_at: BTreeMap<i32, Instant>,

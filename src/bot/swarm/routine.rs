@@ -1,4 +1,4 @@
-//! What a swarm's player does: about two things a second, whatever the server makes of them.
+//! The routine of a swarm's player: about two actions a second, however the server responds.
 
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
@@ -103,7 +103,7 @@ fn neighbour(view: &View) -> Option<(i32, Direction)> {
         .min_by_key(|(_, way)| *way != view.direction)
 }
 
-/// Plays until its connection ends, and says why it did.
+/// Plays until the bot's connection ends, and returns the cause.
 pub(super) async fn play(mut bot: Bot, seed: u64, readings: Arc<Mutex<Readings>>) -> Error {
     bot.with_client(|client| client.timer = Some(PacketTimer::new(readings.clone())));
     let Err(why) = bot.keep_to_routine(Pcg64Mcg::seed_from_u64(seed), &readings).await;
@@ -151,7 +151,7 @@ impl Bot {
         let is_unanswered =
             |bot: &Self| bot.with_timer(|timer| timer.stepped_at.is_some()) == Some(true);
         lock(readings).late_walks += u64::from(is_unanswered(self));
-        // A further step would have this one's reply timed as its own.
+        // Do not step again yet, or this step's reply would be timed as the next step's.
         while is_unanswered(self) {
             self.with_timer(|timer| timer.has_given_up = true);
             self.begin(&RefreshRequestClientPacket {}, REFRESH_MS)?;

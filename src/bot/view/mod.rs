@@ -118,7 +118,7 @@ pub struct View {
     heard: Vec<String>,
     kills: Vec<i32>,
     loot: Vec<Stack>,
-    /// The kind of NPC in the last packet, if that was a kill without experience, and whether the
+    /// Set if the last packet was a kill without experience. It holds the NPC's id, and whether the
     /// packet named this player.
     just_killed: Option<(i32, bool)>,
 }

@@ -80,7 +80,8 @@ impl Target {
 }
 
 impl Context<'_> {
-    /// Returns where the target's account last logged in from, which is empty if it names none.
+    /// Returns the account, address and machine of the target's last login. The result is empty if
+    /// the target names no account.
     async fn last_seen(&mut self, target: &Target) -> Result<Caller, String> {
         match (target.character.as_deref(), target.account.as_deref()) {
             (None, None) => Ok(Caller::default()),
@@ -115,7 +116,8 @@ impl Context<'_> {
         &mut self,
         UnbanArguments { target, number, .. }: &UnbanArguments,
     ) -> Output {
-        // An imported ban may name an account that is gone, so that is no error yet.
+        // An imported ban may name an account that no longer exists, so a failed lookup is not an
+        // error yet.
         let (last_seen, mut whom) = (self.last_seen(target).await, target.caller());
         if target.character.is_some() {
             whom.account = last_seen.clone()?.account;

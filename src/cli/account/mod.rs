@@ -165,12 +165,14 @@ impl Context<'_> {
     }
 }
 
-/// Stored text can hold anything, which a terminal must not obey.
+/// Cleans a line for printing. Stored text may hold control characters, which must not reach a
+/// terminal.
 fn printable(line: &str) -> String {
     text::clean(line, MAX_LINE_CHARS)
 }
 
-/// Prints only once all is committed, so that a slow reader of the output holds up no server.
+/// Runs `work` in a transaction, and prints its output after the commit, so that a slow reader of
+/// the output cannot block a server.
 fn transact(
     world: &WorldChoice,
     access: Access,

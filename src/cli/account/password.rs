@@ -1,4 +1,5 @@
-//! `account password` takes no password as an argument, since other users can read those.
+//! `account password`. The password is never an argument, since other users can read a process's
+//! arguments.
 
 use std::io::{self, BufRead, IsTerminal, Read};
 
@@ -11,7 +12,7 @@ use crate::protocol::text;
 use crate::records::Change;
 use crate::sim::limits::PASSWORD_CHARS;
 
-/// None of these characters can be mistaken for another.
+/// The characters of a generated password. None can be mistaken for another.
 const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
 const GENERATED_CHARS: usize = 12;
 

@@ -20,7 +20,7 @@ use crate::bot::swarm::{Layout, Swarm, benchmark_world};
 use crate::bot::{Error, Gateway};
 use crate::content::files::{require_empty, write_new};
 
-/// When the swarm uses more of its one core than this, its own delays are much of what it times.
+/// The share of one core above which the swarm's own delays make up much of what it measures.
 const BUSY: f64 = 0.8;
 
 #[derive(Args)]
@@ -132,7 +132,7 @@ pub(super) fn swarm(arguments: &Arguments) -> Outcome {
 async fn measure(arguments: &Arguments) -> Result<Figures, String> {
     let (players, logins) = (arguments.players.into(), arguments.logins.into());
     let read_server = || arguments.pid.map(Usage::read).transpose();
-    // A wrong process id is reported before the wait.
+    // Read once now, so that a wrong process id is reported before the wait.
     read_server()?;
     let gateway = Gateway::from_many_addresses(arguments.address()?, arguments.websocket);
     let mut swarm = Swarm::new(gateway, Duration::from_millis(arguments.act_ms));
@@ -153,7 +153,7 @@ async fn measure(arguments: &Arguments) -> Result<Figures, String> {
     let (server, own, started) = (read_server()?, Usage::read(std::process::id()), Instant::now());
     swarm.take_readings();
     let rush = swarm.rush(logins).await;
-    // Quiet seconds would thin out what a rush costs the players.
+    // Stop measuring when a rush ends, since quiet seconds would dilute its cost to the players.
     if logins == 0 {
         sleep(Duration::from_secs(arguments.seconds)).await;
     }

@@ -1,4 +1,4 @@
-//! A database that stalls and fails, and the task that feeds it as the store's own queue decides.
+//! A database that stalls and fails, and its writer task, which follows the real store's queue.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use crate::harness::links::{Asker, Queues};
 use crate::records::{Answer, BatchNumber, MemoryStore};
 use crate::store::queue::{Job, Next, RETRY, last_number, must_apply};
 
-/// All that outlasts a crash.
+/// The state that survives a crash.
 #[derive(Default)]
 pub(super) struct Disk {
     pub store: MemoryStore,
@@ -29,7 +29,7 @@ enum Transaction {
     #[default]
     None,
     Open,
-    /// It went through but reported failure, so it is tried again.
+    /// The commit succeeded but reported failure, so it is tried again.
     Doubled,
     Committed,
 }
@@ -39,7 +39,8 @@ pub(super) struct WriterTask {
     transaction: Transaction,
     answers: Vec<Answer>,
     pub busy_until_ms: i64,
-    /// A query ends this wait early, unlike that of `busy_until_ms`.
+    /// The time until which the writer gathers batches. A query ends this wait early, but not the
+    /// wait for `busy_until_ms`.
     pub gathers_until_ms: Option<i64>,
     /// For the auditor, each batch's time is kept at the index of its number.
     batch_times_ms: Vec<i64>,
@@ -94,7 +95,8 @@ impl WriterTask {
         Written::Underway
     }
 
-    /// The auditor looks after each job, since a transaction could have ended after any.
+    /// Applies jobs. The auditor checks the database after each job, since a transaction could have
+    /// ended there.
     fn apply(
         &mut self,
         queues: &Queues,

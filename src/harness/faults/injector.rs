@@ -53,7 +53,8 @@ pub(super) struct Injector {
 }
 
 impl Injector {
-    /// Each seed leaves out some faults and has a glut of others, since one kind can hide another.
+    /// Returns the injector for a seed. Each seed omits some faults and makes others frequent,
+    /// since one kind of fault can hide another.
     pub fn of_seed(seed: u64, bug: Option<Bug>) -> Self {
         let mut dice = dice(seed, b'f', 0);
         let weights = Fault::ALL.iter().map(|_| *[0, 1, 1, 3].choose(&mut dice).unwrap()).collect();

@@ -171,7 +171,7 @@ impl Machine {
         let traders = Vec::from_iter(traders.filter(|it| it.2).map(|(session, ..)| session));
         let sent = task.step(&mut self.process.shared.queues(), &mut self.injector);
         task.busy_until_ms = self.now_ms + self.injector.delay_ms() / 2;
-        // These connections break before their sessions have heard what came of the step.
+        // Break these connections before their sessions hear the result of the step.
         for session in traders {
             self.maybe_disconnect(session, Fault::DisconnectInTrade, 80);
         }

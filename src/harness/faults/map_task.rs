@@ -67,7 +67,8 @@ impl MapTask {
     }
 }
 
-/// Adds an input to the tally, and returns how rarely it panics. Rarer kinds panic more often.
+/// Adds an input to the tally, and returns `n` for a one-in-`n` chance that it panics. Rarer kinds
+/// of input panic more often.
 fn count(input: &Input, injector: &mut Injector) -> u32 {
     match input {
         Input::Tick => return 20_000,

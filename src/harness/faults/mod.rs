@@ -29,11 +29,11 @@ use crate::lock::lock;
 /// Players go on until their maps have handled this many actions.
 const ACTIONS: u64 = 1000;
 
-/// They also go on until this many moves are told, so that a seed cannot pass by having everything
-/// refused.
+/// Players also go on until they have been told of this many moves, so that a seed cannot pass by
+/// having everything refused.
 const MOVES: u64 = 100;
 
-/// These limit the pretend time of the whole game, and of each wait once the faults have stopped.
+/// The limits on pretend time: for the whole game, and for each wait after the faults have stopped.
 const GAME_MS: i64 = 3_600_000;
 const RECOVERY_MS: i64 = 60_000;
 
@@ -41,7 +41,7 @@ const RECOVERY_MS: i64 = 60_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Bug {
     ReplyBeforeCommit,
-    /// Each half balances, so no total shows it.
+    /// A trade is saved in two batches. Each batch balances, so the totals do not reveal the bug.
     TradeInTwoBatches,
     RetryAppliesTwice,
     HangUpFreesTheAccount,
@@ -84,7 +84,7 @@ impl Simulator {
         panic!("{}", fault(&self.machine()).unwrap_or_default());
     }
 
-    /// Plays, stops the faults, and sees that the server comes to rest with nothing amiss.
+    /// Plays, stops the faults, and checks that the server settles into a correct state.
     async fn play(&self, seed: u64) {
         let invitations = Invitations::default();
         let players =

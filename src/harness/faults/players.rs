@@ -1,4 +1,4 @@
-//! Bots that do what comes into their heads, and come back whenever they are cut off.
+//! Bots that act at random, and reconnect whenever they are disconnected.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use crate::bot::{Bot, Result, View};
 use crate::content::GOLD;
 use crate::sim::{Dice, dice};
 
-/// The names have three letters, since each is also the tag of the guild that its bearer founds.
+/// The players' names. Each has three letters, since it is also the tag of that player's guild.
 pub(super) const NAMES: [&str; 6] = ["ann", "bob", "cyd", "dee", "eve", "fay"];
 
 const AMOUNTS: [i32; 7] = [1, 1, 1, 2, 3, 40, 700];
@@ -67,7 +67,7 @@ impl<'a> Player<'a> {
                 self.simulator.sleep(self.dice.random_range(100..2000)).await;
                 continue;
             };
-            // A refusal is as good an outcome as any: the auditor judges, and not the player.
+            // Ignore refusals, since only the auditor judges the run.
             let _ = self.turn(bot).await;
             if bot.wait(Duration::from_millis(self.dice.random_range(1..30))).await.is_err() {
                 online = None;
@@ -86,7 +86,7 @@ impl<'a> Player<'a> {
         (carried.choose(&mut self.dice).unwrap_or("Gold"), self.pick(&AMOUNTS))
     }
 
-    /// Picks a player in view, and leaves word for them.
+    /// Picks a player in view, records an invitation for them, and returns their name.
     fn approach(&mut self, view: &View, invitation: Invitation) -> Option<String> {
         let other = view.players().choose(&mut self.dice)?.name.clone();
         self.invitations.borrow_mut().insert(other.clone(), invitation);

@@ -1,4 +1,4 @@
-//! The world that is played in: small, so that players keep meeting, and in two editions.
+//! The simulator's world. It is small, so that players keep meeting, and it has two editions.
 
 use std::sync::LazyLock;
 
@@ -13,11 +13,11 @@ pub(super) const GOODS: [&str; 8] =
 
 pub(super) const FANG: i32 = 2;
 
-/// All that players ever junk or use up: fangs, potions and scrolls.
+/// The only items that players junk or use up: fangs, potions and scrolls.
 pub(super) const PERISHABLE: [i32; 3] = [FANG, 7, 8];
 
-/// A reload swaps one for the other. The second has other prices, a new wall, fewer rats, one
-/// chest less and one map more.
+/// The two editions of the world, between which each reload switches. The second has other prices,
+/// a new wall, fewer rats, one chest fewer and one more map.
 pub(super) static EDITIONS: LazyLock<[World; 2]> = LazyLock::new(|| [false, true].map(edition));
 
 /// Returns the tiles that lead off a map.

@@ -48,7 +48,7 @@ fn take_frame(input: &mut BytesMut, most_bytes: usize) -> Result<Option<BytesMut
 fn read_frame(mut frame: BytesMut, multiple: Option<u8>) -> Raw {
     if let Some(multiple) = multiple {
         match &mut frame[..] {
-            // eolib leaves a packet with no body alone, though clients do not.
+            // eolib does not decrypt a packet with no body, although clients encrypt it.
             [action, family] => {
                 (*action, *family) = (flip(*action), flip(*family));
                 swap_multiples(&mut frame, multiple);
@@ -103,8 +103,8 @@ fn flip(byte: u8) -> u8 {
     if byte & 0x7F == 0 { byte } else { byte ^ 0x80 }
 }
 
-/// Says whether two multiples may stand side by side, which few packets have. It takes no division
-/// and no branch for each byte, unlike the swap.
+/// Returns whether two adjacent bytes may both be divisible by `multiple`, which is true of few
+/// packets. Unlike the swap, this test needs no division or branch for each byte.
 fn may_have_a_run(plain: &[u8], multiple: u8) -> bool {
     let Some(most) = u16::MAX.checked_div(multiple.into()) else { return true };
     // This is Lemire's test of divisibility.
@@ -133,10 +133,10 @@ pub(crate) struct TooLarge(String);
 /// The server's end of a connection.
 #[derive(Debug)]
 pub(crate) struct ServerEnd {
-    /// The size of the largest frame that it reads.
+    /// The size of the largest frame that this end accepts.
     frame_bytes: usize,
     agreed: Option<(Keys, Sequencer)>,
-    /// The start in an unanswered ping. Packets in flight still use the old one.
+    /// The sequence start in an unanswered ping. Packets in flight still use the old start.
     ping_start: Option<i32>,
 }
 

@@ -27,7 +27,8 @@ use crate::sim::hub::ConnectionIds;
 /// An empty inbox keeps room for this many letters.
 const KEPT_LETTERS: usize = 4;
 
-/// The address of one session, which outlives its stay on a map unless the server is going down.
+/// The address of one session. The session outlives its stay on a map, unless the server is
+/// stopping.
 #[derive(Clone)]
 pub(super) struct Mailbox(Weak<Peer>);
 
@@ -38,7 +39,7 @@ impl Mailbox {
         }
     }
 
-    /// Sends mail, but writes packets that have nothing ahead of them here and now.
+    /// Sends mail. Packets are written to the socket at once if nothing is queued ahead of them.
     pub fn deliver(&self, mail: Mail) {
         match (self.0.upgrade(), mail) {
             (Some(peer), Mail::Packets(packets)) if peer.write_if_idle(&packets) => {}
@@ -73,8 +74,9 @@ impl Peer {
         lock(&self.state)
     }
 
-    /// Handles the next event. A letter is taken and handled under one lock, so that no packet
-    /// can slip past a hold. Mail goes before any write, so all that is waiting leaves in one.
+    /// Handles the next event. A letter is taken and handled under one lock, so that no packet can
+    /// slip past a hold. Mail is handled before any write, so that all waiting packets leave in one
+    /// write.
     pub fn poll_step(&self, cx: &mut Context<'_>) -> Poll<()> {
         let mut state = self.state();
         self.task.register(cx.waker());
@@ -157,7 +159,7 @@ impl PeerState {
         while !output.is_empty() {
             match ready!(socket.stream().poll_write(cx, output))? {
                 0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
-                // Clearing gives the next packet the same place, which is likely to be in the
+                // Clearing lets the next packet reuse the same memory, which is likely to be in the
                 // cache.
                 written if written == output.len() => output.clear(),
                 written => output.advance(written),

@@ -32,8 +32,8 @@ impl Socket {
         })
     }
 
-    /// Writes what it can without waiting, and takes that off `bytes`. Says whether all has left.
-    /// If not, an ordinary write must follow, which also finds any error.
+    /// Writes as much as it can without waiting, and removes that from `bytes`. Returns whether
+    /// everything was written. If not, an ordinary write must follow, which also finds any error.
     pub fn write_now(&mut self, bytes: &mut &[u8]) -> bool {
         match self {
             Self::Tcp(stream) => {
@@ -43,7 +43,7 @@ impl Socket {
             }
             Self::Other(stream) => {
                 let write = async { stream.write_all_buf(bytes).await.and(stream.flush().await) };
-                // A crowd is more writes than the runtime would let one task make in a turn.
+                // A crowd needs more writes than tokio's budget lets one task make in a turn.
                 matches!(unconstrained(write).now_or_never(), Some(Ok(())))
             }
         }

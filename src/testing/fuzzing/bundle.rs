@@ -24,8 +24,8 @@ pub(super) fn unpack(input: &[u8]) -> Files {
     pieces(input, MARK).skip(1).filter_map(file).collect()
 }
 
-/// Writes the files to a new folder. One that cannot be written, as when another has its folder's
-/// name, is left out.
+/// Writes the files to a new folder. It skips a file that cannot be written, as when another file
+/// has the name of its folder.
 pub(super) fn on_disk(files: &Files) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, bytes) in files {

@@ -21,7 +21,7 @@ pub use self::session::session;
 pub use self::world::world;
 use crate::World;
 
-/// A small world that has something for every packet to be about.
+/// A small world in which every kind of packet has something to act on.
 static FAIR: LazyLock<World> = LazyLock::new(|| World::inline(include_str!("fair.toml")).unwrap());
 
 /// Returns the pieces of `bytes` between its separators.

@@ -45,7 +45,7 @@ pub(super) fn keys(byte: u8) -> Keys {
     }
 }
 
-/// However a stream is cut into reads, it gives the same packets and the same fault.
+/// Checks that a stream gives the same packets and the same fault, however it is cut into reads.
 fn frames(input: &[u8]) {
     let [agreed, cut, stream @ ..] = input else { return };
     let read = |read_bytes: usize| {
@@ -71,7 +71,7 @@ fn frames(input: &[u8]) {
     while let Ok(Some(_)) = client.read(&mut buffer) {}
 }
 
-/// What one end writes the other reads, and then the packet is parsed as in the game.
+/// Checks that one end reads what the other writes, and then parses the packet as the game does.
 fn packet(input: &[u8]) {
     let [agreed, family, action, body @ ..] = input else { return };
     let raw =
@@ -80,8 +80,8 @@ fn packet(input: &[u8]) {
     client.agree(keys(*agreed));
     server.agree(keys(*agreed));
     let mut buffer = BytesMut::new();
-    // The protocol leaves in the clear what starts with two FF bytes, and has no way to tell
-    // that from a packet that only does so once it is encrypted.
+    // The protocol does not encrypt a packet that starts with two FF bytes. It cannot tell such a
+    // packet from one whose encrypted form starts with them.
     if client.write(&raw, &mut buffer).is_ok() && buffer.get(2..4) != Some(&[0xFF, 0xFF]) {
         assert_eq!(server.read(&mut buffer), Ok(Some(raw.clone())));
     }
@@ -132,7 +132,7 @@ fn formula(input: &[u8]) {
     }
 }
 
-/// No script may refuse a world.
+/// Checks that a world still loads, whatever its quest script holds.
 fn quest(input: &[u8]) {
     let world = "item = [{ id = 1, name = 'Gold' }]\nmap = [{ id = 1, grid = '..' }]
         npc = [{ id = 1, name = 'Ada', type = 'quest', behavior = 1 }]";

@@ -15,8 +15,8 @@ use crate::protocol::{Raw, encode};
 
 pub(super) const STEP: &[u8] = b"\0\n";
 
-/// No fuzzer could guess these two. In a body, the first stands for the last id of a session or a
-/// post that its sender was given, and the second for a timestamp.
+/// Placeholders for values that no fuzzer could guess. In a body, `ID` stands for the last id of a
+/// session or a post that the sender was given, and `NOW` for a timestamp.
 pub(super) const ID: &[u8] = b"\0I";
 pub(super) const NOW: &[u8] = b"\0T";
 
@@ -28,7 +28,8 @@ pub(super) const WAITS_MS: [u64; 8] = [0, 50, 200, 500, 1000, 2000, 5000, 20_000
 pub(super) const EVENTS: [&str; 8] =
     ["leave", "crash", "stall", "resume", "hold_warps", "take_warps", "reload", "bytes"];
 
-/// Long enough for a wedding and for pings. It also keeps an input from passing for a hang.
+/// The limit on pretend time for one input. It is long enough for a wedding and for pings, and
+/// short enough that an input is not mistaken for a hang.
 const MAX_PLAY: Duration = Duration::from_secs(150);
 
 /// Plays the steps in the fair.
@@ -36,12 +37,13 @@ pub fn session(input: &[u8]) {
     play(&FAIR, input, |_, _| {});
 }
 
-/// `hear` is given each packet that anybody receives, with the number of the step before it.
+/// Plays the steps in `world`. `hear` is given each packet that anybody receives, with the number
+/// of the step before it.
 pub(super) fn play(world: &World, input: &[u8], mut hear: impl FnMut(usize, &Raw)) {
     let harness = Harness::new(world);
     harness.run(async |gateway| {
         let mut game = Game { harness: &harness, world, gateway, players: Default::default() };
-        // In this order, so that their player ids are 2 and 3.
+        // Connect the players in this order, so that their player ids are 2 and 3.
         game.player(0).await;
         game.player(1).await;
         for (number, step) in pieces(input, STEP).enumerate() {
@@ -150,7 +152,8 @@ impl Player {
             self.session_id = session_id(raw).unwrap_or(self.session_id);
             hear(raw);
         }
-        // A bot says "no client" of a frame, a map or an answer that it could not make sense of.
+        // A bot's error contains "no client" if it could not make sense of a frame, a map or an
+        // answer.
         assert!(closed.as_ref().is_none_or(|cause| !cause.contains("no client")), "{closed:?}");
         closed.is_none()
     }

@@ -31,7 +31,7 @@ pub fn world(input: &[u8]) {
 pub(super) fn load(input: &[u8]) -> Result<World, WorldError> {
     match bundle::unpack(input) {
         files if files.is_empty() => World::inline(&String::from_utf8_lossy(input)),
-        // Any other folder would be read from the disk.
+        // Override the data folder, since any other folder would be read from the disk.
         files => World::from_memory(&files, &["world.data=data"]),
     }
 }

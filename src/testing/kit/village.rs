@@ -2,7 +2,7 @@
 
 use super::TestWorld;
 
-// These are the indexes of its NPCs.
+// The indexes of the village's NPCs.
 pub(crate) const HOST: i32 = 1;
 pub(crate) const BARBER: i32 = 2;
 pub(crate) const LAWYER: i32 = 3;

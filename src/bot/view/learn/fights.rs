@@ -50,7 +50,7 @@ impl View {
         }
     }
 
-    /// eoweb has no handler for the HP drain's `Effect_TargetOther`.
+    /// Applies damage. eoweb has no handler for the HP drain's `Effect_TargetOther`.
     pub(super) fn learn_of_wounds(&mut self, raw: &Raw, strangers: &mut Strangers) {
         if let Some(hit) = raw.read::<AvatarReplyServerPacket>() {
             self.ask_about(hit.victim_id, strangers);
@@ -73,7 +73,8 @@ impl View {
         }
     }
 
-    /// eoweb takes an optional HP or TP for its own, whoever the packet is about.
+    /// Applies healing. eoweb treats an optional HP or TP as the player's own, whoever the packet
+    /// is about.
     pub(super) fn learn_of_heals(&mut self, raw: &Raw, strangers: &mut Strangers) {
         if let Some(SpellTargetSelfServerPacket { player_id, hp, tp, .. }) = raw.read() {
             (self.hp, self.tp) = (nonzero(hp).unwrap_or(self.hp), nonzero(tp).unwrap_or(self.tp));
@@ -98,7 +99,7 @@ impl View {
     fn wound(&mut self, player_id: i32, damage: i32, is_fatal: bool) {
         if player_id == self.player_id {
             self.hp = self.hp.saturating_sub(damage).max(0);
-            // Spikes can tell of one death in two packets.
+            // A death on spikes can be reported in two packets, so count it once.
             self.deaths += u32::from(is_fatal && !self.is_dead);
             self.is_dead |= is_fatal;
         } else if is_fatal {

@@ -66,7 +66,8 @@ impl View {
         }
     }
 
-    /// eoweb counts the item itself, and drops a packet that does not fit its paperdoll.
+    /// Applies a change of equipment. eoweb adjusts the item's count itself, and ignores a packet
+    /// that does not match its paperdoll.
     pub(super) fn learn_of_equipment(&mut self, raw: &Raw) {
         if let Some(PaperdollAgreeServerPacket { item_id, sub_loc, stats, .. }) = raw.read() {
             let slots = self.slots_for(item_id);

@@ -24,7 +24,7 @@ fn remember<T>(events: &mut Vec<T>, event: T) {
     events.push(event);
 }
 
-/// Drops a 0 from an optional field, since eoweb takes that for no value at all.
+/// Turns a 0 in an optional field into `None`, as eoweb does.
 fn nonzero(number: Option<i32>) -> Option<i32> {
     number.filter(|number| *number != 0)
 }

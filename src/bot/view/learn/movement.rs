@@ -57,7 +57,8 @@ impl View {
         } else {
             return;
         };
-        // All eight start alike, and those for standing up end before the direction.
+        // All eight packets start with the same fields. The packets for standing up end before the
+        // direction.
         let Some(ChairPlayerServerPacket { player_id, coords, direction }) = raw.read_body() else {
             return;
         };

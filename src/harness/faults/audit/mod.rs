@@ -80,7 +80,8 @@ impl Auditor {
         }
     }
 
-    /// A login starts from the newest state, which may have moves that a fault left unannounced.
+    /// Checks a menu packet. A login starts from the newest committed state, which may include
+    /// moves that a fault left unannounced.
     fn hear_of_the_menu(&self, witness: &mut Witness, raw: &Raw) {
         if let Some(WelcomeReplyServerPacket {
             welcome_code_data: Some(Welcome::SelectCharacter(data)),
@@ -107,8 +108,9 @@ impl Auditor {
         }
     }
 
-    /// A player is told each committed state in turn, and no other. So nothing is told that a
-    /// crash could take back, and nothing is saved that is half of a move. Returns the move's kind.
+    /// Checks that a player is told each committed state in order, and no other state. This shows
+    /// that a crash cannot undo what was told, and that no half of a move is saved alone. Returns
+    /// the kind of move.
     fn hear_of_holdings(&self, witness: &mut Witness, raw: &Raw) -> Option<&'static str> {
         let (character, place) = witness.place.as_mut()?;
         let history = &self.histories[character];

@@ -1,4 +1,4 @@
-//! All that a character owns, and what each packet says has become of it.
+//! A character's possessions, and how each packet says that they have changed.
 
 use eolib::protocol::net::server::{WelcomeReplyServerPacketWelcomeCodeData as Welcome, *};
 use eolib::protocol::net::{Item, ThreeItem};

@@ -1,4 +1,4 @@
-//! Counts every item in the database, and wants a cause for each change in a total.
+//! Counts every item in the database, and requires a cause for each change in a total.
 
 use std::collections::BTreeMap;
 
@@ -127,7 +127,7 @@ impl Count {
                 Some(_) => {}
             }
         }
-        // A guild's bank ends with it.
+        // A guild's bank disappears when the guild is disbanded.
         let ended = old.guilds.iter().filter(|(tag, _)| !self.guilds.contains_key(*tag));
         ended.for_each(|(_, (bank, _))| expected.add(GOLD, -bank));
 
