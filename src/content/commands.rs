@@ -11,7 +11,7 @@ pub(crate) const MAX_ADMIN: i32 = 5;
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Command {
     pub verb: Verb,
-    /// The least admin level, unless the world gives another.
+    /// The lowest admin level that may use the command, unless the world sets another.
     level: i32,
     /// The command's own name and then its aliases, with spaces between.
     names: &'static str,
@@ -84,7 +84,7 @@ commands! {
 }
 
 impl Command {
-    /// Finds a command by any of its names. The error has a suggestion.
+    /// Finds a command by any of its names. The error suggests a similar name.
     pub fn called(word: &str) -> Result<&'static Self, String> {
         let is_called =
             |command: &&Self| command.names().any(|name| name.eq_ignore_ascii_case(word));

@@ -13,14 +13,15 @@ use super::report::Report;
 use crate::private;
 use crate::protocol::{MAX_SHORT, text};
 
-/// The most that `limits.content_file_mb` can be, and the limit for files that are not content.
+/// The highest size that `limits.content_file_mb` can allow, and the limit for files that are not
+/// content.
 pub(crate) const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 const MAX_FOLDER_DEPTH: usize = 4;
 
 /// Files' contents by relative path, with `/` between folders on every system.
 pub(crate) type Files = BTreeMap<String, Bytes>;
 
-/// Renames the files of a data folder as files of the whole world.
+/// Prefixes the paths of a data folder's files with `data/`, making them relative to the world.
 pub(crate) fn in_data_folder(data: Files) -> Files {
     data.into_iter().map(|(name, bytes)| (format!("data/{name}"), bytes)).collect()
 }
@@ -46,7 +47,8 @@ fn read_start(path: &Path, length: u64) -> Result<Bytes, String> {
     read().map_err(|error: io::Error| format!("cannot be read: {error}"))
 }
 
-/// Decodes text as editors save it: UTF-8 or UTF-16 with or without a mark, or else Windows-1252.
+/// Decodes text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, or else
+/// Windows-1252.
 pub(crate) fn decode_text(bytes: &[u8]) -> String {
     let text = match encoding_rs::Encoding::for_bom(bytes) {
         Some((encoding, _)) => encoding.decode(bytes).0.into_owned(),
@@ -99,7 +101,7 @@ pub(crate) fn id_in_name(name: &str, extension: &str) -> Option<i32> {
     id.filter(|id| *id <= MAX_SHORT)
 }
 
-/// Returns the entries of a folder, and none after reporting that it cannot be read.
+/// Returns the entries of a folder. If it cannot be read, reports that and returns an empty list.
 pub(crate) fn list_or_report(folder: &Path, report: &mut Report) -> Vec<(String, PathBuf)> {
     let listing = list_folder(folder).map_err(|error| format!("cannot be read: {error}"));
     report.ok(folder, listing).unwrap_or_default()
@@ -109,8 +111,8 @@ pub(crate) fn is_world_file(name: &str) -> bool {
     ["toml", "eqf", "emf", "eif", "enf", "esf", "ecf"].iter().any(|kind| has_extension(name, kind))
 }
 
-/// Reads the files below `root` that a world can be made of. One that is over `most_bytes` is
-/// cut a byte past that, which is enough for a load to refuse it.
+/// Reads the files below `root` that can be part of a world. A file larger than `most_bytes` is cut
+/// one byte past that limit, which is enough for the loader to refuse it.
 pub(crate) fn read_folder(root: &Path, most_bytes: u64, report: &mut Report) -> Files {
     let mut files = Files::new();
     let mut folders = vec![(root.to_owned(), String::new(), 0)];
@@ -129,7 +131,7 @@ pub(crate) fn read_folder(root: &Path, most_bytes: u64, report: &mut Report) -> 
     files
 }
 
-/// Returns the real place of a path that may not exist yet.
+/// Resolves the links in a path that may not exist yet.
 fn real_path(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     let (real, rest) = path
@@ -155,8 +157,8 @@ pub(crate) fn require_empty(target: &Path) -> Result<(), String> {
     }
 }
 
-/// Writes files that must not exist yet. Only their owner can read those that `secrets` names.
-/// On failure it takes back the files that it wrote.
+/// Writes files that must not exist yet. The files named in `secrets` are readable only by their
+/// owner. On failure, the files already written are removed.
 pub(crate) fn write_new(target: &Path, files: &Files, secrets: &[&str]) -> Result<(), String> {
     let mut written = Vec::new();
     for (name, bytes) in files {
@@ -182,7 +184,8 @@ pub(crate) fn write_new(target: &Path, files: &Files, secrets: &[&str]) -> Resul
     Ok(())
 }
 
-/// New contents for a file, on disk beside it, which then take its place in one step.
+/// A file's new contents, written to a temporary file beside it so that they can replace it in one
+/// step.
 pub(crate) struct Replacement {
     target: PathBuf,
     /// The new contents, or `None` to remove the file.
@@ -191,7 +194,7 @@ pub(crate) struct Replacement {
 
 impl Replacement {
     pub fn prepare(path: &Path, bytes: Option<&[u8]>) -> Result<Self, String> {
-        // A link stays a link.
+        // Replace the target of a symbolic link, so that the link itself survives.
         let target = path.canonicalize().unwrap_or(path.into());
         let draft = bytes.map(|bytes| draft_beside(&target, bytes)).transpose();
         let draft = draft.map_err(|error| format!("cannot write {}: {error}", path.display()))?;
@@ -216,7 +219,7 @@ fn draft_beside(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
         return Err(io::Error::other("it is marked read-only"));
     }
     fs::create_dir_all(folder)?;
-    // The draft's name is hidden, so no load reads it.
+    // The draft has a hidden name, so loading a world never reads it.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;

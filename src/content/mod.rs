@@ -70,7 +70,7 @@ impl fmt::Display for Spot {
     }
 }
 
-/// What a world holds, by name, in the order that it is shown.
+/// The number of each kind of thing in a world, with its label, in display order.
 pub(crate) type Counts = Vec<(&'static str, usize)>;
 
 /// Everything that the rules read and never change.
@@ -109,7 +109,8 @@ impl Content {
         self.items.get(&id).map_or("", |item| &item.name)
     }
 
-    /// Returns 0 for a class that the world lacks, whose id would disconnect EndlessClient.
+    /// Returns the class id to send to clients. A class that the world lacks becomes 0, since its
+    /// id would disconnect EndlessClient.
     pub fn shown_class(&self, id: i32) -> i32 {
         if self.classes.contains_key(&id) { id } else { 0 }
     }

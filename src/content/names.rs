@@ -12,7 +12,8 @@ pub(crate) struct Names {
     ids: BTreeSet<i32>,
     /// For each name in lower case, its first spelling and every id that has it.
     by_name: BTreeMap<String, (String, Vec<i32>)>,
-    /// Whether a file that may define more did not parse. Values are then neither read nor reported.
+    /// Whether a file that might define more names failed to parse. If so, references are neither
+    /// resolved nor reported.
     pub is_partial: bool,
 }
 
@@ -57,7 +58,7 @@ impl Names {
         })
     }
 
-    /// Whether exactly one entry has this name, so that a file can refer to it by that.
+    /// Whether exactly one entry has this name, so that a file can refer to the entry by name.
     pub fn is_unique(&self, name: &str) -> bool {
         !name.trim().is_empty() && self.ids_of(name).len() == 1
     }
@@ -67,13 +68,13 @@ impl Names {
         text.trim().parse().map_or_else(|_| self.by_name(text), |id| self.by_id(id))
     }
 
-    /// Reads a name or an id. One that is not found is an error.
+    /// Reads a name or an id, and reports an error if no entry has it.
     pub fn require(&self, node: Node<'_>, report: &mut Report) -> Option<i32> {
         let found = self.read(node, report)?;
         report.ok(&node, found)
     }
 
-    /// Reads the key of a table that must hold a name or an id.
+    /// Reads a table's required key, whose value is a name or an id.
     pub fn require_key(
         &self,
         table: &mut Table<'_>,
@@ -83,8 +84,8 @@ impl Names {
         self.require(table.require(report, key)?, report)
     }
 
-    /// Reads what a grid map names. As in a map file, a missing one is only a warning, which says
-    /// the `outcome`. A name that several share is still an error.
+    /// Reads a name or an id in a grid map. As in a map file, an unknown entry is only a warning,
+    /// which includes `outcome`. A name that several entries share is still an error.
     pub fn find_or_warn(&self, node: Node<'_>, outcome: &str, report: &mut Report) -> Option<i32> {
         let is_shared = self.ids_of(node.as_str().unwrap_or_default()).len() > 1;
         match self.read(node, report)? {

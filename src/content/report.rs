@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 pub(crate) struct Place {
     pub file: String,
     pub line: Option<usize>,
-    /// The offset of a value in the decoded text, which tells apart those on one line.
+    /// The offset of a value in the decoded text, which distinguishes values on the same line.
     pub offset: Option<usize>,
 }
 
@@ -21,7 +21,7 @@ impl Place {
         Self { file: file.into(), line: Some(line), offset: None }
     }
 
-    /// Returns the place of another line of the same file, or this place if there is no line.
+    /// Returns the place of another line in the same file, or this place if `line` is `None`.
     pub fn on_line(&self, line: Option<usize>) -> Self {
         Self { line: line.or(self.line), ..self.clone() }
     }
@@ -87,7 +87,8 @@ impl fmt::Display for Problem {
 pub(crate) struct Report {
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
-    /// Errors that keep only a quest from running. A server starts with them, but takes no new one.
+    /// Errors that only disable a quest. A server starts despite them, but refuses a reload or an
+    /// edit that adds one.
     pub faults: Vec<Problem>,
 }
 
@@ -109,7 +110,7 @@ impl Report {
         result.map_err(|message| self.error(at, message)).ok()
     }
 
-    /// Puts problems in the order that someone fixing them reads.
+    /// Sorts the problems by file and line, the order in which someone would fix them.
     pub fn sort(&mut self) {
         for problems in [&mut self.errors, &mut self.warnings, &mut self.faults] {
             problems
@@ -143,7 +144,7 @@ pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     (score >= 0.8).then_some(best)
 }
 
-/// Returns a suggestion, or else the whole list.
+/// Returns a suggestion, or the whole list of known words if none is close.
 pub(crate) fn choices(word: &str, known: &[&str]) -> String {
     suggestion(word, known.iter().copied())
         .unwrap_or_else(|| format!("; use one of: {}", known.join(", ")))

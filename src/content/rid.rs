@@ -1,4 +1,4 @@
-//! The revision id at bytes 3 to 6 of a map or pub, by which clients tell a stale copy.
+//! The revision id at bytes 3 to 6 of a map or pub, which clients use to detect a stale copy.
 
 use bytes::Bytes;
 

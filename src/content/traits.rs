@@ -15,7 +15,8 @@ pub(crate) const MAX_LABEL_CHARS: usize = 32;
 pub(crate) enum Trait {
     Level,
     Experience,
-    /// A position among strength, intelligence, wisdom, agility, constitution and charisma.
+    /// A base stat, by its index among strength, intelligence, wisdom, agility, constitution and
+    /// charisma.
     Base(usize),
     StatPoints,
     SkillPoints,

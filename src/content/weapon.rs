@@ -9,7 +9,7 @@ pub(crate) const MAX_RANGE: i32 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Reach {
-    /// A weapon reaches 1 to 10 tiles.
+    /// The reach in tiles, from 1 to 10.
     pub tiles: i32,
     pub needs_arrows: bool,
 }

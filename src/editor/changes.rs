@@ -12,7 +12,7 @@ use crate::content::files::has_extension;
 /// A value is cut at this many characters.
 const SHOWN_CHARS: usize = 120;
 
-/// Returns the names of the files that differ, or that only one of them has.
+/// Returns the names of the files that differ, or that only one of the two worlds has.
 pub(crate) fn changed_files<'a>(old: &'a World, new: &'a World) -> Vec<&'a str> {
     let (old, new) = (old.source(), new.source());
     let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
@@ -89,7 +89,8 @@ fn compare_lists(key: &str, old: &[Value], new: &[Value]) -> Vec<String> {
         let before =
             gone.iter().position(|other| subject.is_some() && subject_of(other) == subject);
         match (before.map(|position| gone.remove(position)), value) {
-            // A whole row would be cut before the part that changed.
+            // List only the changed keys, since a whole row could be truncated before the part that
+            // changed.
             (Some(Value::Object(was)), Value::Object(is)) if drop_in_words(value).is_none() => {
                 let changed = compare(was, is).into_iter();
                 lines.extend(changed.map(|line| format!("{key} {}: {line}", shown(subject))));
@@ -104,7 +105,7 @@ fn compare_lists(key: &str, old: &[Value], new: &[Value]) -> Vec<String> {
     if lines.is_empty() { vec![format!("{key} reordered")] } else { lines }
 }
 
-/// Returns what makes a row the same row after an edit.
+/// Returns the value that identifies a row across an edit: its item, spell or tile.
 fn subject_of(row: &Value) -> Option<&Value> {
     row.get("item").or(row.get("spell")).or(row.get("at").filter(|_| row.get("npc").is_none()))
 }

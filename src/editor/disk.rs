@@ -12,8 +12,8 @@ pub(crate) fn reload(world: &World) -> Result<World, Refusal> {
 }
 
 impl Draft<'_> {
-    /// Writes a draft that has been [checked](Self::check). It is refused if it would overwrite an
-    /// edit by hand, or keep one from loading.
+    /// Writes a draft that has been [checked](Self::check). The write is refused if it would
+    /// overwrite a manual edit, or keep a manual edit from loading.
     pub fn write(self) -> Result<(), Refusal> {
         let (rendered, mut replacements) = (self.rendered(), Vec::new());
         for ((file, draft), bytes) in self.files.iter().zip(rendered.values()) {
@@ -28,7 +28,7 @@ impl Draft<'_> {
         {
             return Err(broken(self.world, &rendered, &error));
         }
-        // This check comes last, which leaves another writer the least time to come between.
+        // This check comes last, to give another writer the least time to change a file unnoticed.
         for (file, draft, _) in &replacements {
             if files::read_file(&self.path(file)?).ok() != draft.original {
                 let cause = "has changed on disk, so it was not overwritten; reload the files, and try again";

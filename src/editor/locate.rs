@@ -72,8 +72,8 @@ fn key_of(list: &str, entry: &DeValue<'_>) -> Option<Key> {
     Key::of(list, &Fields::from_iter(given))
 }
 
-/// Adds a value and all within it. Parents come before their children, which may start at the same
-/// offset.
+/// Adds a value and everything nested in it. Parents come before their children, which may start at
+/// the same offset.
 fn add_fields(value: &Spanned<DeValue<'_>>, key: &Key, path: String, fields: &mut FieldsByOffset) {
     fields.insert(value.span().start, (key.clone(), path.clone()));
     let join = |step: &str| if path.is_empty() { step.into() } else { format!("{path}.{step}") };

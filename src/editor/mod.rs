@@ -36,7 +36,7 @@ const NPC_FILE: &str = "data/npcs.toml";
 #[derive(Debug)]
 pub(crate) enum Refusal {
     Missing(String),
-    /// The files are not as the edit's author saw them.
+    /// The files have changed since the edit's author saw them.
     Stale(String),
     Impossible(String),
     /// The edited world would not load. At least one finding is an error.
@@ -52,7 +52,7 @@ impl Refusal {
     }
 }
 
-/// Names the state of a file, so that an edit can say which it was made from.
+/// Returns a hash of a file's contents, so that an edit can say which version it is based on.
 pub(crate) fn version(world: &World, file: &str) -> String {
     let bytes = world.source().get(file).map_or(&[][..], |bytes| bytes);
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
@@ -65,8 +65,8 @@ struct DraftFile {
     text: Option<DocumentMut>,
 }
 
-/// Edits that are not on disk yet. They change the world as it was loaded, so a file that has been
-/// edited by hand since then is neither taken in nor written over.
+/// Edits that are not on disk yet. They apply to the world as it was loaded, so later manual edits
+/// to a file are neither included nor overwritten.
 pub(crate) struct Draft<'a> {
     world: &'a World,
     files: BTreeMap<String, DraftFile>,
@@ -101,8 +101,8 @@ impl<'a> Draft<'a> {
         self.amend_all([(key.clone(), changed.clone())].into())
     }
 
-    /// Amends several entries, and adds each NPC that the world lacks. Whatever names a renamed NPC
-    /// follows it.
+    /// Amends several entries, and adds each NPC that the world lacks. References to a renamed NPC
+    /// are updated.
     pub fn amend_all(&mut self, mut changes: BTreeMap<Key, Fields>) -> Result<(), Refusal> {
         renames::follow(self.world, &mut changes);
         changes.iter().try_for_each(|(key, fields)| match entry(self.world, key) {
@@ -132,7 +132,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// Adds an NPC to the file of the one with the highest id.
+    /// Adds an NPC to the file that holds the NPC with the highest id.
     fn add_npc(&mut self, fields: &Fields) -> Result<(), Refusal> {
         let mut npcs = self.world.entries().by_key.range(Key::Npc(0)..=Key::Npc(i32::MAX));
         let file = npcs.next_back().map_or(NPC_FILE, |(_, entry)| &entry.file);
@@ -169,7 +169,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// Takes back what turned `before` into `after`, and keeps what has changed since.
+    /// Reverts the edit that turned `before` into `after`, and keeps any later changes.
     pub fn undo(
         &mut self,
         file: &str,
@@ -196,7 +196,8 @@ impl<'a> Draft<'a> {
             (_, after, now) if after == now => before.map(String::from),
             (Some(before), Some(after), Some(now)) => {
                 let merged = diffy::merge(after, now, before).map_err(|_| overtaken())?;
-                // Lines are merged by their looks, and entries that have moved can look alike.
+                // The merge compares only text, and moved entries can look alike, so check that it
+                // changed the same entries as the edit did.
                 let is_faithful = touched(file, now, &merged) == touched(file, after, before);
                 Some(is_faithful.then_some(merged).ok_or_else(overtaken)?)
             }

@@ -1,4 +1,4 @@
-//! Keeps spawns, allies, children, shops and trainers with an NPC whose name changes.
+//! Updates the references in spawns, allies, children, shops and trainers when an NPC is renamed.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use super::{Fields, Key};
 use crate::content::World;
 use crate::content::names::Names;
 
-/// Adds to `changes` those that its renames call for.
+/// Adds the edits to `changes` that update references to the NPCs that it renames.
 pub(super) fn follow(world: &World, changes: &mut BTreeMap<Key, Fields>) {
     let new_name = |id: i32| changes.get(&Key::Npc(id))?.get("name")?.as_str();
     let kinds = world.content.npcs.values();

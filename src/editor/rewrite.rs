@@ -1,4 +1,5 @@
-//! Makes TOML say what some JSON says, and leaves alone all that already does, comments included.
+//! Updates TOML to match JSON values. Comments and the parts that already match are left as they
+//! are.
 
 use serde_json::Value as Json;
 use toml_edit::{
@@ -12,7 +13,7 @@ use crate::content::document::quoted;
 const FIRST_KEYS: [&str; 9] =
     ["id", "name", "below", "item", "amount", "graphic", "type", "brain", "range"];
 
-/// Lists that are written a row to a line.
+/// The lists that are written with one row per line.
 const LONG_LISTS: [&str; 4] = ["drops", "talk", "abilities", "phases"];
 
 fn in_order(fields: &Fields) -> Vec<(&String, &Json)> {
@@ -105,7 +106,7 @@ pub(super) fn set(table: &mut dyn TableLike, key: &str, json: &Json, is_inline: 
     }
 }
 
-/// Returns the lines of some text that are comments and no more, each after a line break.
+/// Returns the lines of `text` that hold only a comment, each preceded by a line break.
 fn comment_lines(text: &str) -> String {
     let comments = text.lines().filter(|line| line.trim_start().starts_with('#'));
     comments.map(|line| format!("\n{line}")).collect()
@@ -159,8 +160,8 @@ fn rewrite_value(value: &mut Value, json: &Json) {
     }
 }
 
-/// Returns, for each new row, the old one that it carries on: an equal one, or else one of the same
-/// item or name, or else the one that stood in its place.
+/// Matches each new row to an old row: an equal row, or else one with the same item or name, or
+/// else the row that was at its position.
 fn align(old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
     fn subject(row: &Json) -> Option<&Json> {
         row.get("item").or(row.get("name"))
@@ -185,8 +186,8 @@ fn align(old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
     origins
 }
 
-/// Returns what lies before each row and before the bracket: the end of the earlier line, and the
-/// rest.
+/// Returns the whitespace and comments before each row and before the closing bracket. Each gap is
+/// split into the end of the previous line and the rest.
 fn gaps(list: &Array) -> Vec<(String, String)> {
     let suffixes =
         [String::new()].into_iter().chain(list.iter().map(|row| text(row.decor().suffix())));
@@ -200,8 +201,8 @@ fn gaps(list: &Array) -> Vec<(String, String)> {
     gaps.collect()
 }
 
-/// Rewrites a list of several lines. A comment above a row or at the end of its line goes where the
-/// row goes. Those above a removed row stay, since one may be another row that is commented out.
+/// Rewrites a list of several lines. A comment above a row or at the end of its line moves with the
+/// row. Comments above a removed row stay, since they may be other rows that are commented out.
 fn rewrite_lines(list: &mut Array, rows: &[Json]) {
     let origins = align(&Vec::from_iter(list.iter().map(json_of_value)), rows);
     let (mut gaps, mut orphans) = (gaps(list), String::new());

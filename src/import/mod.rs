@@ -1,6 +1,6 @@
-//! Brings over what another server has: its [`world`]'s files, and its database of [`players`].
+//! Imports another server's [`world`] files and its database of [`players`].
 //!
-//! Each half only reads. [`run`] joins them, and writes the new folder.
+//! Those two modules only read the source. [`run`] joins their results and writes the new folder.
 
 pub(crate) mod players;
 pub(crate) mod world;
@@ -21,18 +21,18 @@ pub(crate) struct Options<'a> {
     pub source: &'a Path,
     pub target: &'a Path,
     pub with_players: bool,
-    /// This and the next two replace what the source's own settings say.
+    /// This and the next two fields override the source's own settings.
     pub drop_mode: Option<u8>,
     pub database: Option<&'a Path>,
     pub password_salt: Option<&'a [u8]>,
     pub now_ms: i64,
 }
 
-/// What came of reading a source.
+/// The result of reading a source.
 #[derive(Debug, Default)]
 pub(crate) struct Import {
-    /// The new world's folder, unless the source is refused. There can be errors even with files,
-    /// since a broken map costs only that map.
+    /// The new world's files, or `None` if the source is refused. There can be errors even with
+    /// files, since a broken map is just left out.
     pub files: Option<Files>,
     /// What the source holds, faulty rows included.
     pub counts: Counts,
@@ -41,11 +41,11 @@ pub(crate) struct Import {
     pub taken: Vec<String>,
     /// Files and folders of the source that were not used.
     pub left: Vec<String>,
-    /// How much of each thing the players had, and how much of it came along.
+    /// How much of each thing the players had, and how much of it was imported.
     pub totals: Vec<Total>,
 }
 
-/// Imports the source. Returns what came of it, and whether the new folder was written.
+/// Imports the source. Returns the result, and whether the new folder was written.
 pub(crate) fn run(options: &Options<'_>) -> (Import, bool) {
     let (mut import, into) = (Import::default(), Place::file("--into"));
     if let Err(fault) = check_target(options) {
@@ -105,7 +105,7 @@ impl Import {
         Ok(runtime.block_on(players::import(path, old, content, now_ms)))
     }
 
-    /// Moves the players' files from the list of what was left to that of what was taken.
+    /// Moves the players' files from `left` to `taken`.
     fn note_sources(&mut self, root: &Path, path: &Path, old: &OldServer, players: &Imported) {
         let short = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
         let saves = old.map_saves.as_deref().filter(|_| players.took_map_saves);

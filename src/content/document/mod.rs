@@ -31,7 +31,8 @@ pub(crate) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// Returns `None` after reporting syntax errors, since what is read past one cannot be trusted.
+    /// Parses a TOML file. Returns `None` after reporting syntax errors, since whatever follows a
+    /// syntax error cannot be trusted.
     pub fn parse(
         file: &str,
         text: &'a str,
@@ -68,7 +69,7 @@ impl<'a> Document<'a> {
         Table::of(Node { document: self, key: "the file", value: &self.root })
     }
 
-    /// Makes problems name the file alone, as suits text from the command line.
+    /// Leaves line numbers out of problems, which suits text from the command line.
     pub fn without_lines(self) -> Self {
         Self { line_starts: None, ..self }
     }
@@ -84,8 +85,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// A value, with the key that it stands under. Each reader reports a wrong value and returns
-/// `None`.
+/// A TOML value with its key. The methods that read it report a wrong value and return `None`.
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'a> {
     document: &'a Document<'a>,
@@ -192,7 +192,7 @@ impl<'a> Node<'a> {
         Some(options.get(self.word(report, &words)?)?.1)
     }
 
-    /// Reads one of an enum's words, or its number for the values that have none.
+    /// Reads an enum value as one of `words`, or as a number, since some values have no word.
     pub fn word_or_number(&self, report: &mut Report, words: &[&str], most: i32) -> Option<i32> {
         match self.as_str() {
             Some(_) => self.word(report, words).map(crate::protocol::count),
@@ -205,7 +205,7 @@ impl<'a> Node<'a> {
         self.share(report, 1)
     }
 
-    /// Reads a part of a whole, or of up to `most` wholes, written like a chance.
+    /// Reads a share written as `"2.5%"` or `"1/40"`. It may be up to `most` times 100%.
     pub fn share(&self, report: &mut Report, most: u8) -> Option<f64> {
         self.as_str()
             .and_then(parse_share)
@@ -264,7 +264,7 @@ impl<'a> Node<'a> {
         numbers.try_into().ok()
     }
 
-    /// Reads `[x, y]`. A message calls it `shape`.
+    /// Reads a tile written as `[x, y]`. `shape` describes the expected form in error messages.
     pub fn tile(&self, report: &mut Report, shape: &str) -> Option<Coords> {
         let [x, y] = self.integers(report, shape, [0..=MAX_CHAR, 0..=MAX_CHAR])?;
         Some(at(x, y))
@@ -314,7 +314,7 @@ impl<'a> Table<'a> {
         self.take(key)
     }
 
-    /// Takes a key as `get` does, but never suggests it for a misspelt one.
+    /// Takes a key as `get` does, but never suggests this key as the fix for a misspelt one.
     pub fn take(&mut self, key: &str) -> Option<Node<'a>> {
         let position = self.unread.iter().position(|node| node.key == key)?;
         Some(self.unread.remove(position))
@@ -352,12 +352,13 @@ impl<'a> Table<'a> {
         self.get(key)?.game_text(report, most)
     }
 
-    /// Returns the values of a list of at most `most`, and none if the key is absent.
+    /// Returns the values of the list `key`, which may have up to `most`. An absent key gives an
+    /// empty list.
     pub fn list(&mut self, report: &mut Report, key: &'static str, most: usize) -> Vec<Node<'a>> {
         self.get(key).map(|node| node.short_list(report, most)).unwrap_or_default()
     }
 
-    /// Returns the entries of `[[key]]`, and none if the key is absent.
+    /// Returns the entries of `[[key]]`. An absent key gives an empty list.
     pub fn tables(&mut self, report: &mut Report, key: &'static str) -> Vec<Table<'a>> {
         self.get(key).map(|node| node.tables(report)).unwrap_or_default()
     }
@@ -383,7 +384,7 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Keeps the first `most` of a world's entries of one kind, and reports the one after them.
+/// Keeps the first `most` entries of one kind, and reports an error at the first extra entry.
 pub(super) fn at_most<'a>(
     mut entries: Vec<Table<'a>>,
     most: usize,

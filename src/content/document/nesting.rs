@@ -1,12 +1,12 @@
 //! Measures how deep a TOML text nests, before any tree is built from it.
 //!
-//! The `toml` crate bounds brackets and dotted keys only apart, so together they can still go
-//! thousands deep, and whatever walks such a tree overflows the stack.
+//! The `toml` crate limits brackets and dotted keys separately. Combined, they can still nest
+//! thousands deep, and code that walks such a tree overflows the stack.
 
 use toml_parser::parser::{Event, EventKind, RecursionGuard, parse_document};
 use toml_parser::{Source, Span};
 
-/// The most that `limits.content_nesting` can be, and the limit for TOML that is not content.
+/// The highest value of `limits.content_nesting`, and the limit for TOML that is not content.
 pub(crate) const MAX_NESTING: usize = 64;
 
 /// Refuses text that nests over `most` levels, with the line and the cause. Each key and each list

@@ -13,7 +13,7 @@ const SHOWN_ROWS: usize = 8;
 /// The one table that is rolled for a kill.
 pub(crate) struct Loot<'a> {
     pub table: DropTable,
-    /// For each row, the shared table that it came from.
+    /// For each row, the name of the shared table that it came from, if any.
     sources: Vec<Option<&'a str>>,
     /// What the chances added up to, before they were scaled to fit.
     pub wanted: f64,
@@ -46,16 +46,16 @@ impl<'a> Loot<'a> {
     }
 }
 
-/// Maps on which a kind of NPC has the same loot.
+/// A group of maps on which a kind of NPC has the same loot.
 pub(crate) struct LootGroup<'a> {
-    /// Each map with the number that spawn there. A kind that spawns nowhere has none.
+    /// Each map's id, with how many of the NPC spawn there. This is empty if it spawns nowhere.
     pub maps: Vec<(i32, i32)>,
     pub loot: Loot<'a>,
 }
 
 impl Content {
-    /// Returns the positions in `drop_tables` of those that apply. Each applies once, however many
-    /// ways it is reached.
+    /// Returns the positions in `drop_tables` of the shared tables that apply to a kill. Each table
+    /// applies once, even if it matches in several ways.
     fn tables_for(&self, kind: &NpcKind, map: Option<i32>) -> Vec<usize> {
         let tables = self.drop_tables.iter().enumerate().filter(|(position, table)| {
             let is_ambient = table.is_global || map.is_some_and(|map| table.maps.contains(&map));
@@ -73,7 +73,8 @@ impl Content {
         self.combine(parts)
     }
 
-    /// Joins tables into one, with the multiplier. Each shared table comes with its name.
+    /// Joins tables into one and applies the drop multiplier. In `parts`, each shared table is
+    /// paired with its name.
     pub fn combine<'a>(&self, mut parts: Vec<(Option<&'a str>, &DropTable)>) -> Loot<'a> {
         parts.retain(|(_, table)| !table.rows().is_empty());
         let multiplier = self.rules.drop_multiplier;
@@ -84,7 +85,7 @@ impl Content {
         }
         let wanted: f64 = rows.iter().map(|(_, chance, _)| chance).sum();
         let (rows, sources) = match parts[..] {
-            // A table alone keeps the rates that were written.
+            // A single table with no multiplier keeps its rates as they were written.
             [_] if multiplier == 1.0 => {
                 rows.into_iter().map(|(row, _, source)| (row, source)).unzip()
             }
@@ -157,7 +158,8 @@ impl Content {
 /// Returns the fewest kills that give at least `certainty` of one drop or more, or `None` if no
 /// number does.
 pub(crate) fn kills_needed(chance: f64, certainty: f64) -> Option<u64> {
-    // The slack forgives rounding where the answer is exact, as 50% of one kill at 50%.
+    // The 1e-9 absorbs rounding error when the answer is a whole number. For example, a 50% drop
+    // needs exactly one kill for 50% certainty.
     let kills = (1.0 - certainty).ln() / (-chance.min(1.0)).ln_1p() - 1e-9;
     (chance > 1e-12).then(|| (kills.ceil() as u64).max(1))
 }

@@ -12,10 +12,11 @@ use super::names::Names;
 use super::report::Report;
 use crate::protocol::MAX_THREE;
 
-/// A rate is a chance out of this.
+/// The denominator of a drop rate: a row with this rate always drops.
 pub(crate) const RATE_SCALE: i32 = 64_000;
 
-/// Chances may add up to this, which forgives the rounding in three of "33.3334%".
+/// The most that a table's chances may add up to. It is just over 1 to allow for rounding, as in
+/// three rows of "33.3334%".
 pub(crate) const CERTAIN: f64 = 1.000_01;
 
 pub(crate) const MAX_ROWS: usize = 1000;
@@ -95,7 +96,7 @@ fn rated<T>(mut rows: Vec<(DropRow, f64, T)>) -> Vec<(DropRow, T)> {
     rated.collect()
 }
 
-/// Returns the row, with its true chance if that is given in place of a rate.
+/// Reads a drop row. Also returns its true chance, if the row gives a chance instead of a rate.
 fn read_row(
     mut table: Table<'_>,
     items: &Names,
@@ -127,7 +128,8 @@ pub(crate) fn percent(chance: f64) -> String {
     format!("{}%", format!("{:.9}", chance * 100.0).trim_end_matches('0').trim_end_matches('.'))
 }
 
-/// Writes a chance for people to read: to two places, or to four where two would hide it.
+/// Writes a chance for people to read. The percentage has two decimal places, or four if it is
+/// under 1% or just over 100%.
 pub(crate) fn rounded_percent(chance: f64) -> String {
     let scale = if chance < 0.01 || (1.0..1.01).contains(&chance) { 1e6 } else { 1e4 };
     percent((chance * scale).round() / scale)

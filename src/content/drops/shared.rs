@@ -15,7 +15,7 @@ const NAME_CHARS: usize = 64;
 pub(crate) struct SharedTable {
     pub name: String,
     pub drops: DropTable,
-    /// The table applies to every kill on these maps, or anywhere if it is global.
+    /// The maps on which the table applies to every kill. A global table applies on all maps.
     pub maps: BTreeSet<i32>,
     pub is_global: bool,
     pub(super) place: Place,

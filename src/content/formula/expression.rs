@@ -57,7 +57,7 @@ fn truth(holds: bool) -> f64 {
     f64::from(u8::from(holds))
 }
 
-/// Comparisons forgive rounding, so that `0.1 * 3 == 0.3`.
+/// The tolerance of comparisons, which allows for rounding so that `0.1 * 3 == 0.3`.
 const SLACK: f64 = 1e-9;
 
 // `libm` gives the same bits on every machine, which the standard library does not promise.

@@ -18,7 +18,7 @@ use crate::protocol::MAX_CHAR;
 pub(crate) const KEYS: [&str; 6] = ["hp", "tp", "sp", "weight", "hit_rate", "damage"];
 pub(crate) const GROUP_KEYS: [&str; 4] = ["damage", "accuracy", "evade", "armor"];
 
-/// The default of each of [`KEYS`].
+/// The default formula for each of [`KEYS`].
 const DEFAULTS: [&str; 6] = [
     "10 + 2.5 * level + 2.5 * con",
     "10 + 2.5 * level + 2.5 * int + 1.5 * wis",
@@ -28,7 +28,8 @@ const DEFAULTS: [&str; 6] = [
     "iif(critical, 1.5, 1) * max(1, iif(damage >= 2 * target_armor, damage, damage * pow(damage / (2 * target_armor), 2)))",
 ];
 
-/// The stat groups melee, rogue, caster and archer. Any other group adds nothing.
+/// The default formulas of the melee, rogue, caster and archer stat groups. Any other group adds
+/// nothing.
 const GROUP_DEFAULTS: [[&str; 4]; 4] = [
     ["str / 3", "agi / 3", "agi / 5", "con / 4"],
     ["str / 5", "agi / 3", "agi / 3", "con / 4"],
@@ -72,7 +73,7 @@ impl Default for Formulas {
 }
 
 impl Formulas {
-    /// Reads a `[formulas]` table. What it leaves out keeps its default.
+    /// Reads a `[formulas]` table. A formula that the table omits keeps its default.
     pub(super) fn read(mut table: Table<'_>, report: &mut Report) -> Self {
         let mut formulas = Self::default();
         let Self { hp, tp, sp, weight, hit_rate, damage, modifier, groups } = &mut formulas;

@@ -7,7 +7,7 @@ use super::expression::{Expression, OPERATIONS, Operation};
 use super::variables::{VARIABLES, Var};
 use crate::content::report::hint;
 
-/// Bounds the depth of a formula, and with it the stack that working it out takes.
+/// The most tokens in a formula. This bounds its depth, and so the stack needed to evaluate it.
 const MAX_TOKENS: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -116,7 +116,7 @@ fn postfix(tokens: &[&str]) -> Result<Expression, String> {
 
 struct Term {
     expression: Expression,
-    /// Whether reoserv holds it as a whole number.
+    /// Whether reoserv would treat the value as an integer.
     is_whole: bool,
 }
 
@@ -193,7 +193,7 @@ impl Parser<'_> {
         self.close().map(|()| arguments)
     }
 
-    /// Whether a bracket opens next and holds a comma of its own.
+    /// Whether the next token opens a bracket that directly contains a comma.
     fn wraps_a_list(&self) -> bool {
         let mut depth = 0;
         for token in self.tokens.clone() {

@@ -33,7 +33,7 @@ impl Var {
     }
 }
 
-/// One fighter's numbers. Those not set are 0.
+/// The values of one fighter's variables. A variable that is not set is 0.
 #[derive(Debug, Clone)]
 pub(crate) struct Figures([f64; VARIABLES.len()]);
 
@@ -54,10 +54,10 @@ impl Figures {
     }
 }
 
-/// What a formula is worked out on.
+/// The inputs with which a formula is evaluated.
 pub(crate) struct Scope<'a> {
     pub own: &'a Figures,
     pub target: &'a Figures,
-    /// Draws from 0 up to 1, for `rand`.
+    /// Returns a random number from 0 up to 1, for `rand`.
     pub random: &'a mut dyn FnMut() -> f64,
 }

@@ -19,13 +19,14 @@ const HEADER_BYTES: usize = 46;
 const RID: std::ops::Range<usize> = 3..7;
 const TYPE_OFFSET: usize = 31;
 
-/// Walks a file's sections, because eolib reads zeros past the end and trusts every count.
+/// A cursor that checks a file's sections, because eolib reads zeros past the end and trusts every
+/// count.
 struct Walk<'a>(&'a [u8]);
 
 /// A sign with its `(x, y)`.
 type PlacedSign = ((i32, i32), Sign);
 
-/// The file ends within the section that is being walked.
+/// The error for a file that ends in the middle of a section.
 struct CutShort;
 
 impl<'a> Walk<'a> {
@@ -46,7 +47,7 @@ impl<'a> Walk<'a> {
         (0..self.number(1)?).try_for_each(|_| self.bytes(1).and_then(|_| self.list(tile_bytes)))
     }
 
-    /// The error names the section that is cut short.
+    /// Skips the sections before the signs. The error names the section that is cut short.
     fn up_to_signs(&mut self) -> Result<(), &'static str> {
         self.bytes(HEADER_BYTES).or(Err("header"))?;
         self.list(8).or(Err("NPC spawns"))?;
@@ -57,7 +58,7 @@ impl<'a> Walk<'a> {
         (0..9).try_for_each(|_| self.rows(3)).or(Err("graphics"))
     }
 
-    /// Maps from before signs existed end without them.
+    /// Reads the signs. A map made before signs existed ends without this section.
     fn signs(&mut self) -> Result<Vec<PlacedSign>, CutShort> {
         let signs = if self.0.is_empty() { 0 } else { self.number(1)? };
         (0..signs).map(|_| self.sign()).collect()
@@ -88,8 +89,8 @@ fn terrain(spec: MapTileSpec) -> Terrain {
 }
 
 impl Map {
-    /// Reads a map file. Oddities go into the report as warnings, and an error says why the file is
-    /// no map.
+    /// Reads a map file. Oddities go into the report as warnings. An error says why the file is not
+    /// a valid map.
     pub fn from_emf(
         id: i32,
         file: Bytes,
@@ -131,8 +132,8 @@ impl Map {
         Ok(Self { place, ..map })
     }
 
-    /// Makes this a PK map. The file says so too, since clients will not aim a spell at a player
-    /// otherwise.
+    /// Makes this a PK map. This changes the map's file too, since otherwise clients will not aim a
+    /// spell at a player.
     pub(in crate::content) fn make_pk(&mut self) {
         let mut file = self.file.to_vec();
         if let Some(kind) = file.get_mut(TYPE_OFFSET).filter(|_| !self.fixtures.is_pk) {

@@ -15,8 +15,8 @@ pub(crate) struct Chest {
     pub(super) line: Option<usize>,
 }
 
-/// What comes back to a chest's slot once that is empty. If a slot has several refills, any one may
-/// come.
+/// An item that reappears in a chest's slot once the slot is empty. If a slot has several refills,
+/// any one of them may appear.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Refill {
     pub slot: i32,

@@ -46,7 +46,7 @@ struct Symbol {
 }
 
 impl Symbol {
-    /// Makes the tile a chest. A tile that has an object of its own keeps that look.
+    /// Makes the tile a chest. A tile that already has an object graphic keeps that graphic.
     fn with_chest(mut self) -> Self {
         self.spec = Some(MapTileSpec::Chest);
         self.graphics[1].get_or_insert(CHEST);
@@ -131,7 +131,8 @@ fn read_legend(entries: Vec<Node<'_>>, report: &mut Report) -> BTreeMap<char, Sy
     legend
 }
 
-/// Puts a grid's tiles and graphics into `emf`. Returns its last tile, or `None` if it is faulty.
+/// Puts a grid's tiles and graphics into `emf`. Returns the grid's last tile, or `None` if the grid
+/// is faulty.
 fn draw(
     node: Node<'_>,
     legend: &BTreeMap<char, Symbol>,
@@ -185,7 +186,7 @@ fn draw(
     (report.errors.len() == errors_before).then_some(at(emf.width, emf.height))
 }
 
-/// Reads a spawn, with its line and its patrol, which the map file has no room for.
+/// Reads a spawn. Also returns its line and its patrol, which a map file cannot store.
 fn read_spawn(
     mut table: Table<'_>,
     npcs: &Names,
@@ -227,7 +228,8 @@ fn read_warp(table: &mut Table<'_>, report: &mut Report) -> Option<MapWarp> {
     Some(MapWarp { destination_map: map, destination_coords: tile, level_required, door })
 }
 
-/// Each row's tiles stay as they were written, since their order is part of the revision id.
+/// Groups warps into a map file's rows. Each row's tiles keep their written order, since that order
+/// affects the revision id.
 fn warp_rows(warps: &Placed<MapWarp>) -> Vec<MapWarpRow> {
     let mut written = Vec::from_iter(warps);
     written.sort_by_key(|(_, (place, _))| place);
@@ -249,7 +251,7 @@ fn encode(emf: &Emf, name: &str, signs: &Placed<Sign>) -> Result<Vec<u8>, String
     let mut name = text::to_bytes(name);
     name.resize(NAME_BYTES, 0xFF);
     encode_string(&mut name);
-    // The last byte is eolib's count of no signs.
+    // Drop the last byte, which is the sign count of 0 that eolib wrote.
     let body = nameless.get(7 + NAME_BYTES..nameless.len() - 1).unwrap_or_default();
     let content = [&name, body, &placed::encode_signs(signs)].concat();
     match [b"EMF", &rid::derive(&content)[..], &content].concat() {

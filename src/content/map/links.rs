@@ -1,6 +1,6 @@
-//! Checks what maps say of each other, of NPCs and of items.
+//! Checks the references from maps to other maps, to NPCs and to items.
 //!
-//! A row that could not work is warned of and taken out of the rules. The map's file keeps it.
+//! A row that cannot work gets a warning, and the rules ignore it. It stays in the map's file.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -59,7 +59,8 @@ pub(in crate::content) fn check_warps_and_spawns(
     }
 }
 
-/// In a grid, a warp on a wall is a slip of one tile. Map editors put them there on purpose.
+/// Warns of warps in grid maps that lie on a wall or land in one, which is usually an off-by-one
+/// mistake. Map files are skipped, since map editors put warps there on purpose.
 fn warn_of_walled_warps(maps: &BTreeMap<i32, Map>, report: &mut Report) {
     let is_wall = |Spot { map, tile }| {
         maps.get(&map).is_some_and(|map| map.contains(tile) && !map.is_walkable(tile))
@@ -102,7 +103,7 @@ pub(in crate::content) fn check_items(
         }
     }
     warn_of_lost_keys(maps, items, report);
-    // A world of tables alone has been told that it has no maps.
+    // A world without maps has already had a warning about that, so skip its scrolls.
     for (id, item) in items.iter().filter(|_| !maps.is_empty()) {
         if let Some((fault, place)) = scroll_fault(item, maps).zip(item_places.get(id)) {
             report.warn(place, format!("item {id} is a scroll to {fault}; it does nothing"));
@@ -110,7 +111,7 @@ pub(in crate::content) fn check_items(
     }
 }
 
-/// Says why a scroll leads nowhere, if it does. Map 0 stands for the reader's home.
+/// Says why a scroll leads nowhere, if it does. Map 0 stands for the home of the scroll's user.
 fn scroll_fault(item: &EifRecord, maps: &BTreeMap<i32, Map>) -> Option<String> {
     let EifRecord { spec1: id, spec2: x, spec3: y, .. } = *item;
     match maps.get(&id) {
@@ -122,7 +123,8 @@ fn scroll_fault(item: &EifRecord, maps: &BTreeMap<i32, Map>) -> Option<String> {
     }
 }
 
-/// Warns once of each key that no item is, however many locks take it.
+/// Warns of each key that locks need but no item provides. Each key gets one warning, however many
+/// locks need it.
 fn warn_of_lost_keys(
     maps: &BTreeMap<i32, Map>,
     items: &BTreeMap<i32, EifRecord>,

@@ -29,13 +29,13 @@ pub(crate) const NIRVANA: i32 = 0;
 /// The speed at which an NPC never acts.
 pub(crate) const FIXED_SPEED: i32 = 7;
 
-/// A download holds one frame, less the packet's id and reply code.
+/// The largest map file that can be downloaded: one frame, minus the packet's id and reply code.
 const MAX_DOWNLOAD_BYTES: usize = MAX_FRAME_BYTES - 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Terrain {
     Open,
-    /// An NPC boundary or a warp.
+    /// A tile that NPCs cannot enter: an NPC boundary or a warp.
     PlayersOnly,
     Solid,
 }
@@ -90,7 +90,7 @@ pub(crate) struct RowCounts {
 pub(crate) struct Map {
     pub id: i32,
     pub name: String,
-    /// The width and the height count tiles.
+    /// The width in tiles. The height is in tiles too.
     pub width: i32,
     pub height: i32,
     /// The map's file, exactly as it was read.
@@ -100,7 +100,7 @@ pub(crate) struct Map {
     /// Where a character who logged out here comes back.
     pub relog: Option<Coords>,
     pub fixtures: Fixtures,
-    /// Whether it was loaded from a map file, and not drawn as a grid.
+    /// Whether the map was loaded from a map file rather than drawn as a grid.
     pub is_emf: bool,
     pub counts: RowCounts,
     pub place: Place,
@@ -140,7 +140,7 @@ impl Map {
         self.index(tile).is_some()
     }
 
-    /// Beyond the edge everything is solid.
+    /// Returns the terrain of a tile. Every tile beyond the map's edge is solid.
     pub fn terrain(&self, tile: Coords) -> Terrain {
         *self.index(tile).and_then(|index| self.terrain.get(index)).unwrap_or(&Terrain::Solid)
     }
@@ -149,13 +149,13 @@ impl Map {
         self.terrain(tile) != Terrain::Solid
     }
 
-    /// Whether nothing solid lies between two tiles. Bodies do not count.
+    /// Whether no solid terrain lies between two tiles. Players and NPCs do not block the line.
     pub fn has_clear_line(&self, a: Coords, b: Coords) -> bool {
         let is_clear = |from, to| line(from, to).all(|tile| tile == to || self.is_walkable(tile));
         is_clear(a, b) || is_clear(b, a)
     }
 
-    /// Returns a tile and all that an NPC can walk to from it, nearest first.
+    /// Returns `start` and every tile that an NPC can walk to from there, nearest first.
     pub fn npc_walk_from(&self, start: Coords) -> impl Iterator<Item = Coords> {
         let open_around = |&(x, y): &(i32, i32)| {
             neighbours(at(x, y))
@@ -179,8 +179,8 @@ impl Map {
         self.open_tile_near(at(self.width / 2, self.height / 2))
     }
 
-    /// Returns the nearest open tile that is not sealed off from the map's warps and from the
-    /// start.
+    /// Returns the open tile nearest to `wanted` from which a player can walk to a warp or to
+    /// `start`. If there is no such tile, returns the nearest open tile.
     pub fn refuge(&self, wanted: Coords, start: Spot) -> Option<Coords> {
         let exits =
             self.warps.keys().copied().chain((start.map == self.id).then_some(pair(start.tile)));
@@ -242,7 +242,7 @@ fn spawn_title(row: usize, npc: i32, tile: Coords) -> String {
     format!("spawn {row}, of NPC {npc} at {:?},", pair(tile))
 }
 
-/// Returns the middle of the first map that has room.
+/// Returns the open tile nearest the middle of the first map that has an open tile.
 pub(crate) fn walkable_start<'a>(maps: impl IntoIterator<Item = &'a Map>) -> Option<Spot> {
     maps.into_iter().find_map(|map| Some(Spot { map: map.id, tile: map.central_tile()? }))
 }

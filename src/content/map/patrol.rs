@@ -1,4 +1,4 @@
-//! Patrol routes: reading them, and holding each against the map that it is walked on.
+//! Reads patrol routes, and checks each against the map on which it is walked.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -43,7 +43,7 @@ impl Patrol {
             Some(Waypoint { map, tile, place: node.place() })
         });
         let waypoints = waypoints.collect();
-        // What is left of a broken route would only give false faults.
+        // Discard a broken route, since checking its remaining waypoints would report false faults.
         Self(if report.errors.len() == errors_before { waypoints } else { Vec::new() })
     }
 
@@ -51,7 +51,7 @@ impl Patrol {
         self.0.is_empty()
     }
 
-    /// Returns the tile of a waypoint, counting round and round.
+    /// Returns the tile of waypoint `number`, which wraps around at the end of the route.
     pub fn tile(&self, number: usize) -> Option<Coords> {
         Some(self.0.get(number.checked_rem(self.0.len())?)?.tile)
     }
@@ -104,7 +104,7 @@ impl Patrol {
     }
 }
 
-/// Gives its kind's patrol to each spawn that has none of its own, and checks every patrol.
+/// Gives each spawn without a patrol the patrol of its NPC kind, and checks every patrol.
 pub(in crate::content) fn assign(
     maps: &mut BTreeMap<i32, Map>,
     kinds: &BTreeMap<i32, NpcKind>,

@@ -76,7 +76,7 @@ pub(super) fn read_chest(
             rows.push(MapItem { coords, key, chest_slot, item_id, spawn_time, amount });
         }
     }
-    // The file keeps a chest's key only in its rows.
+    // A map file stores a chest's key only in its item rows, so an empty chest needs a blank row.
     if rows.is_empty() && key > 0 {
         rows.push(MapItem { coords, key, ..MapItem::default() });
     }
@@ -95,7 +95,7 @@ pub(super) fn read_sign(table: &mut Table<'_>, report: &mut Report) -> Option<Si
     Some(Sign { title: title.unwrap_or_default(), text: text? })
 }
 
-/// Writes the last section of a map file. eolib would count its lengths in UTF-8.
+/// Writes the signs, the last section of a map file. eolib would count their lengths in UTF-8.
 pub(super) fn encode_signs(signs: &Placed<Sign>) -> Vec<u8> {
     let mut bytes = Vec::from(protocol::encode::<1>(protocol::count(signs.len())));
     for (&(x, y), (_, sign)) in signs {

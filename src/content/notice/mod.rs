@@ -30,7 +30,7 @@ fn templates() -> impl Iterator<Item = &'static Template> {
         .flatten()
 }
 
-/// Something to tell a player, which [`Wording::of`] puts into words.
+/// A message for a player, which [`Wording::of`] turns into text.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Notice {
     template: &'static Template,
@@ -38,7 +38,7 @@ pub(crate) struct Notice {
     values: Vec<String>,
 }
 
-/// Makes a function of each notice, with an argument for each blank.
+/// Defines a function for each notice, with an argument for each blank.
 macro_rules! notices {
     ($($key:ident($($blank:ident),*) = $english:literal;)*) => {
         pub(super) const TEMPLATES: &[super::Template] = &[$(super::notices!(template $key $english $($blank)*),)*];

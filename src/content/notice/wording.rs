@@ -13,7 +13,8 @@ const MAX_CHARS: usize = 250;
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Wording(BTreeMap<&'static str, String>);
 
-/// Returns each stretch of plain text, with the name of the blank that follows it, if one does.
+/// Splits a text into pieces of plain text, each with the name of the blank that follows it, if
+/// any.
 pub(super) fn pieces(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
     text.split_inclusive('}').map(|piece| {
         let blank = piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{'));

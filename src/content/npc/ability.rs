@@ -9,14 +9,14 @@ use crate::content::names::Names;
 use crate::content::report::Report;
 use crate::protocol::{MAX_SAFE_SHORT, MAX_THREE};
 
-/// Clients see about 11 tiles.
+/// The longest range of an ability. Clients see about 11 tiles.
 const MAX_RANGE: f64 = 10.0;
 
 const MAX_COOLDOWN_MS: i64 = 3_600_000;
 const MAX_WINDUP_MS: i64 = 60_000;
 const NAME_CHARS: usize = 40;
 
-/// These are a slash and a green glow in the stock client's files.
+/// The default graphics. In the stock client's files, they are a slash and a green glow.
 const SHOT_GRAPHIC: i32 = 6;
 const HEAL_GRAPHIC: i32 = 10;
 
@@ -30,13 +30,13 @@ pub(crate) enum Amount {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Ability {
     pub name: String,
-    /// How far it reaches in a straight line.
+    /// How far the ability reaches in a straight line.
     pub range: f64,
     pub cooldown_ms: i64,
     pub windup_ms: i64,
     pub heals: bool,
     pub amount: Amount,
-    /// The graphic that is shown where it lands. It is numbered as a spell's is, so 0 is none.
+    /// The graphic shown where the ability lands. It is numbered like a spell's, so 0 means none.
     pub graphic: i32,
     /// The graphic that is shown on the NPC's tile as it winds up.
     pub windup_graphic: i32,
@@ -63,7 +63,8 @@ fn read_amount(node: Node<'_>, most_shares: u8, report: &mut Report) -> Option<A
     }
 }
 
-/// Returns whether a spell heals and by how much it heals or hurts, if it has an amount.
+/// Returns whether a spell heals, and its amount of healing or damage. Returns `None` if it has no
+/// amount.
 fn effect_of(spell: &EsfRecord) -> Option<(bool, Amount)> {
     let (heals, [a, b]) = match spell.r#type {
         SkillType::Heal => (true, [spell.hp_heal; 2]),

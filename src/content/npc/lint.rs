@@ -1,4 +1,4 @@
-//! Warns of keys that load, but will not do what they seem to.
+//! Warns of NPC keys that are valid but will not do what they seem to.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,7 +21,7 @@ const KEYS: [&str; 11] = [
     "phases",
 ];
 
-/// Returns where an entry has the keys that may be warned of.
+/// Returns the places of an entry's keys that a warning may point to.
 pub(super) fn places(table: &Table<'_>) -> BTreeMap<&'static str, Place> {
     KEYS.into_iter().filter_map(|key| Some((key, table.peek(&[key])?.place()))).collect()
 }
@@ -65,7 +65,7 @@ impl NpcKind {
     }
 }
 
-/// Returns each key that would be idle, with the cause.
+/// Returns each key that would have no effect on this kind of NPC, with the reason.
 fn idle_keys(kind: &NpcKind) -> Vec<(&'static str, &'static str)> {
     let is_classic = |phase: &Phase| phase.brain == Brain::Classic;
     let (always_classic, ever_classic) =

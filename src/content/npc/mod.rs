@@ -1,4 +1,4 @@
-//! A kind of NPC: its pub record, and what only the server knows of it.
+//! A kind of NPC: its pub record, and the data that only the server has.
 
 mod ability;
 mod lint;
@@ -35,30 +35,30 @@ pub(crate) struct NpcKind {
     pub first_phase: Phase,
     pub later_phases: Vec<Phase>,
     pub drops: DropTable,
-    /// The positions of its tables among the world's shared ones.
+    /// The positions of the NPC's shared drop tables in the world's list of them.
     pub drop_tables: BTreeSet<usize>,
     pub talk_chance: f64,
     pub talk_ms: i64,
-    /// This replaces the time between acts at any speed but 7.
+    /// The time between the NPC's acts, which overrides any spawn speed except 7 (fixed).
     pub act_ms: Option<i64>,
     pub chase_distance: i32,
     pub forget_ms: i64,
     pub sight: i32,
-    /// How far from home it will go after a target.
+    /// How far from home the NPC will chase a target.
     pub leash: Option<i32>,
-    /// How far its call for help carries. With 0 it never calls.
+    /// How far the NPC's call for help carries. With 0 it never calls.
     pub help_distance: i32,
     pub help_call: Option<String>,
-    /// The kinds that are its allies, if its entry names them.
+    /// The kinds of NPC that are this kind's allies, if its entry names them.
     allies: Option<BTreeSet<i32>>,
     pub children: Option<BTreeSet<i32>>,
     pub(super) patrol: Patrol,
     pub(super) place: Place,
-    /// The place of each key that a later check may blame.
+    /// The place of each key that a later check may report.
     pub(super) places: BTreeMap<&'static str, Place>,
 }
 
-/// What an NPC's entry can name.
+/// The things that an NPC's entry can refer to by name.
 pub(super) struct Known {
     pub items: Names,
     pub npcs: Names,
@@ -72,7 +72,7 @@ pub(crate) fn fights(record: &EnfRecord) -> bool {
     matches!(record.r#type, NpcType::Passive | NpcType::Aggressive)
 }
 
-/// Reads what is left of each entry once its pub fields are taken.
+/// Reads the keys that remain in each NPC's entry after its pub fields have been read.
 pub(super) fn read_all(
     entries: Vec<(i32, EnfRecord, Table<'_>)>,
     known: &Known,
@@ -123,7 +123,7 @@ impl NpcKind {
         self.phases().nth(number).unwrap_or(&self.first_phase)
     }
 
-    /// Whether it calls on, heals and guards NPCs of another kind.
+    /// Whether this kind treats `other` as an ally, which it calls for help, heals and guards.
     pub fn is_ally_of(&self, other: &Self) -> bool {
         match &self.allies {
             Some(allies) => allies.contains(&other.id),

@@ -1,4 +1,4 @@
-//! What an NPC thinks with and says, which can change as its health falls.
+//! An NPC's brain and speech, which can change as its health falls.
 
 use super::Known;
 use super::tactics::{self, Tactics};
@@ -51,7 +51,7 @@ impl Phase {
         first
     }
 
-    /// Reads an NPC's `phases`. Each keeps what it does not change of the one before.
+    /// Reads an NPC's `phases`. Each phase inherits from the previous one whatever it does not set.
     pub(super) fn read_later(
         &self,
         npc: &mut Table<'_>,
@@ -78,8 +78,8 @@ impl Phase {
         phases
     }
 
-    /// Replaces what a table gives. With `tactics_suffice`, any tactical key makes the brain
-    /// tactical.
+    /// Overrides the phase with the keys that `table` sets. With `tactics_suffice`, any tactical
+    /// key makes the brain tactical.
     fn amend(
         &mut self,
         table: &mut Table<'_>,

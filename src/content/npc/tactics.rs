@@ -32,7 +32,7 @@ pub(crate) enum Stance {
 const STANCES: [(&str, Stance); 3] =
     [("direct", Stance::Direct), ("guard", Stance::Guard), ("flank", Stance::Flank)];
 
-/// How far from its target an NPC likes to be, and how near it can bear.
+/// The distance that an NPC prefers to keep from its target, and the closest that it tolerates.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Spacing {
     pub preferred: Option<f64>,
@@ -40,7 +40,7 @@ pub(crate) struct Spacing {
 }
 
 impl Spacing {
-    /// Returns the spacing without the distances that the NPC could not attack from.
+    /// Limits the spacing to distances from which the NPC can still attack.
     pub fn within(self, longest_range: Option<f64>) -> Self {
         let Some(range) = longest_range else { return self };
         Self {
@@ -55,11 +55,11 @@ pub(crate) struct Tactics {
     pub stance: Stance,
     /// The spacing as it was written, before it is fitted to the abilities.
     pub spacing: Spacing,
-    /// The share of its comfort distance within which it only runs.
+    /// The share of the comfort distance within which the NPC does nothing but run away.
     pub panic: f64,
-    /// The share of its HP at which it flees. With 0 it never does.
+    /// The share of its HP at which the NPC flees. With 0 it never flees.
     pub flee_below: f64,
-    /// The NPC takes the first of these that it can use.
+    /// The abilities in order of preference. The NPC takes the first that it can use.
     pub abilities: Vec<Ability>,
 }
 
@@ -73,7 +73,7 @@ impl Tactics {
         self.attacks().map(|(_, ability)| ability.range).reduce(f64::max)
     }
 
-    /// Replaces what a table gives, and keeps the rest.
+    /// Overrides the tactics with the keys that `table` sets, and keeps the rest.
     pub(super) fn amend(&mut self, table: &mut Table<'_>, spells: &Spells, report: &mut Report) {
         let errors_before = report.errors.len();
         let spaced = table.peek(&["preferred_distance", "comfort_distance", "abilities"]);

@@ -20,7 +20,8 @@ use crate::protocol::{self, MAX_FRAME_BYTES};
 const HEADER_BYTES: usize = 10;
 const RECORDS_PER_PART: usize = 900;
 
-/// A part holds one frame, less the packet's id, reply code and part number.
+/// The largest part that can be downloaded: one frame, minus the packet's id, reply code and part
+/// number.
 const MAX_PART_BYTES: usize = MAX_FRAME_BYTES - 4;
 
 /// A pub as it was found on disk.
@@ -35,7 +36,8 @@ pub(crate) struct Original {
 }
 
 impl Original {
-    /// Reads a pub's numbered files in order. Returns `None` if there are none or one is broken.
+    /// Reads a pub's numbered files in order. Returns `None` if there are no files or one is
+    /// broken.
     pub fn read(schema: &Schema, files: Vec<(Place, Bytes)>, report: &mut Report) -> Option<Self> {
         let (mut rows, mut records) = (Vec::new(), Vec::new());
         for (place, file) in &files {
@@ -71,7 +73,7 @@ impl Original {
         header
     }
 
-    /// Whether another part could follow it.
+    /// Whether the records exactly fill one part, so that another part could follow.
     pub fn fills_a_part(&self) -> bool {
         self.rows.len() == RECORDS_PER_PART
     }
@@ -81,20 +83,20 @@ fn announced_length(file: &[u8]) -> i32 {
     decode_number(file.get(7..9).unwrap_or_default()).clamp(0, protocol::MAX_SHORT)
 }
 
-/// A pub as it goes out.
+/// A pub in the form in which it is sent to clients and exported.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Pub {
-    /// What `export` writes.
+    /// The files that `export` writes.
     pub files: Vec<Bytes>,
-    /// What clients download, each within one frame.
+    /// The parts that clients download. Each fits in one frame.
     pub parts: Vec<Bytes>,
     /// The record count that is announced.
     pub length: i32,
 }
 
 impl Pub {
-    /// Builds a pub. While `rows` are those of the original, its bytes go out, so that players'
-    /// caches stay valid.
+    /// Builds a pub. If `rows` equal the original's rows, the original's bytes are reused, so that
+    /// players' caches stay valid.
     pub fn build(
         schema: &Schema,
         rows: &BTreeMap<i32, Row>,

@@ -28,8 +28,8 @@ impl Row {
         self.texts.first().map_or("", String::as_str)
     }
 
-    /// Takes one record off the front of `bytes`, or returns `None` if it is cut short. What no
-    /// client could show or hold is brought into range.
+    /// Takes one record off the front of `bytes`, or returns `None` if it is cut short. Texts are
+    /// cleaned and numbers are clamped to what clients can show and hold.
     pub fn decode(schema: &Schema, bytes: &mut &[u8]) -> Option<Self> {
         let lengths = bytes.split_off(..schema.texts.len())?;
         let texts = lengths.iter().map(|length| {

@@ -1,6 +1,7 @@
-//! The fields of the four client pubs, in file order, with the keys that our text gives them.
+//! The fields of the four client pubs, in file order, with their TOML keys.
 //!
-//! `eolib`'s records drop the fields that it takes for constants, so they cannot be written back.
+//! `eolib`'s records drop the fields that `eolib` treats as constants, so those records cannot be
+//! written back.
 
 use crate::protocol::{MAX_CHAR, MAX_SHORT, MAX_THREE};
 

@@ -16,7 +16,7 @@ use crate::protocol::{self, MAX_CHAR, count, text};
 struct Writer(Vec<u8>);
 
 impl Writer {
-    /// Writes each number in the width in bytes that comes with it.
+    /// Writes numbers, each given as `(width in bytes, value)`.
     fn numbers(&mut self, numbers: impl IntoIterator<Item = (usize, i32)>) {
         for (bytes, number) in numbers {
             self.0.extend(protocol::encode::<4>(number).iter().take(bytes));
@@ -47,7 +47,7 @@ fn padded<T: Copy + Default>(list: &[T], length: usize) -> impl Iterator<Item = 
 }
 
 impl Content {
-    /// Returns the five server pubs, with a line for each thing that those files cannot say.
+    /// Returns the five server pubs, and a message for each thing that their format cannot express.
     pub fn server_pubs(&self) -> (Files, Vec<String>) {
         let mut losses = Vec::new();
         let files = [
@@ -133,7 +133,7 @@ impl Content {
     }
 
     fn inn_pub(&self, losses: &mut Vec<String>) -> Writer {
-        // A pub has one default home, which it files under behaviour 0.
+        // A pub has only one default home, which is stored under behaviour id 0.
         let (default, others): (Vec<&Home>, Vec<_>) = (self.town.homes.iter())
             .partition(|home| home.from_level == Some(0) && home.npcs.is_empty());
         for Home { name, from_level, .. } in others.iter().filter(|home| !home.npcs.is_empty()) {
@@ -156,8 +156,7 @@ impl Content {
         file
     }
 
-    /// Files tables under their NPCs' behaviour ids. If several share an id, the first table gets
-    /// it.
+    /// Indexes tables by their NPCs' behaviour ids. If several tables share an id, the first wins.
     fn by_behavior<'a, T>(
         &self,
         tables: &'a [T],

@@ -1,4 +1,4 @@
-//! Turns one script into a [`Quest`], finding all that is wrong within it.
+//! Compiles one script into a [`Quest`], and finds every fault that the script alone reveals.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,7 +24,7 @@ const MAX_FAULTS: usize = 50;
 
 #[derive(Default)]
 pub(super) struct Findings {
-    /// These disable the quest.
+    /// The problems that disable the quest.
     pub faults: Vec<Fault>,
     pub remarks: Vec<Fault>,
     /// Whether the script itself says `disabled`, so that its faults are only warnings.
@@ -43,7 +43,8 @@ pub(super) fn compile(id: i32, script: &str) -> (Quest, Findings) {
         }
         false => findings.read(script, &mut quest),
     }
-    // What else is wrong with a line tends to follow from its first fault.
+    // Keep only a line's first fault and its unknown words, since its other faults tend to follow
+    // from the first.
     let is_unknown = |fault: &Fault| fault.1.starts_with("unknown");
     findings.faults.sort_by_key(|(line, _)| *line);
     findings.faults.dedup_by(|later, first| later.0 == first.0 && !is_unknown(later));
@@ -52,7 +53,7 @@ pub(super) fn compile(id: i32, script: &str) -> (Quest, Findings) {
     (quest, findings)
 }
 
-/// Whether a script says `disabled`. This reads no further than a script may go.
+/// Whether a script says `disabled`. Text beyond the size limit for scripts is not read.
 pub(super) fn is_marked_disabled(script: &str) -> bool {
     let (start, _) = script.split_at(script.floor_char_boundary(MAX_SCRIPT_BYTES));
     parse(start, &mut Vec::new()).disabled
@@ -81,14 +82,15 @@ impl Findings {
             }
             quest.states.push(state);
         }
-        // After bad syntax, a state that seems to be missing may only be unread.
+        // After a syntax error, a state that seems to be missing may just not have been parsed.
         if is_whole {
             self.require_states(quest);
             self.check_start(quest);
         }
     }
 
-    /// A misspelt `Begin` is a fault if the quest would start elsewhere and never come to it.
+    /// Reports a state that looks like a misspelt `Begin`. That is a fault if the quest would start
+    /// in another state and never reach this one.
     fn check_start(&mut self, quest: &Quest) {
         let is_misspelt = |it: &&State| strsim::damerau_levenshtein(&it.name, BEGIN) == 1;
         let meant = quest.states.iter().find(is_misspelt).filter(|_| quest.state(BEGIN).is_none());
@@ -208,7 +210,7 @@ impl Findings {
         for step in &state.steps {
             let Action::Say { npc, speech, text } = &step.action else { continue };
             let size = sizes.entry((*npc, *speech == Speech::Chat)).or_default();
-            // A player's name can be of any length that the text has room for.
+            // The player's name is not known yet, so assume that the text grows to its limit.
             let chars =
                 if text.contains(PLAYER_NAME) { MAX_TEXT_CHARS } else { text.chars().count() };
             // Each line also takes a type, a link's id and a separator.

@@ -1,5 +1,5 @@
-//! Warns of what a script names that the world lacks, and of what in it can never happen. None of
-//! this disables a quest.
+//! Warns where a script names something that the world lacks, or has a part that can never run.
+//! These warnings never disable a quest.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +16,8 @@ pub(super) struct Linter<'a> {
     content: &'a Content,
     /// The behaviour ids of quest NPCs.
     speakers: BTreeSet<i32>,
-    /// Each quest that a script starts or moves, with the state, or `None` for its start.
+    /// Each quest that a script starts or moves, with the state that it enters. `None` stands for
+    /// the quest's starting state.
     entrances: BTreeSet<(i32, Option<&'a str>)>,
 }
 
@@ -209,7 +210,7 @@ fn unanswerable(state: &State, condition: &Condition) -> Option<String> {
     }
 }
 
-/// Returns where a state leads whatever the player has or does.
+/// Returns the state that `state` always moves to, whatever the player has or does.
 fn forced_move<'q>(quest: &'q Quest, state: &State) -> Option<&'q State> {
     let action = match state.steps.iter().find(|step| step.action.is_a_move()) {
         Some(step) => (step.condition.is_none() && !step.is_alternative).then_some(&step.action)?,

@@ -1,4 +1,4 @@
-//! EO+ quest scripts. One that has a fault is off, and costs no other quest.
+//! EO+ quest scripts. A script with a fault is disabled, and other quests are not affected.
 
 mod compile;
 mod disable;
@@ -34,7 +34,7 @@ pub(crate) const MAX_DESCRIPTION_CHARS: usize = 200;
 
 const MAX_QUESTS: usize = 2000;
 
-/// At most this many warnings that do not disable a script are reported for it.
+/// The most warnings that are reported for one script, not counting the faults that disable it.
 const MAX_REMARKS: usize = 50;
 
 /// A line of a script, and what is wrong there.
@@ -59,7 +59,8 @@ fn place(first: &Place, line: usize) -> Place {
 type Sources = BTreeMap<i32, (String, Place)>;
 
 impl Quests {
-    /// Reads `quests/` of a data folder and its `[[quest]]` entries, after its other content.
+    /// Reads a data folder's `quests/` and its `[[quest]]` entries. Call this after the other
+    /// content has loaded.
     pub(super) fn load(
         entries: Vec<Table<'_>>,
         files: &Files,
@@ -133,9 +134,10 @@ impl Quests {
         }
     }
 
-    /// Returns the NPCs that start a quest. In EOSERV that is the NPC with the quest's id, and in
-    /// reoserv any that speaks at its start. reoserv's rule would open a follow-up quest too soon,
-    /// so it holds only where EOSERV's makes no sense.
+    /// Returns the behaviour ids of the NPCs that start a quest. In EOSERV that is the NPC with the
+    /// quest's id, and in reoserv any NPC that speaks in its first state. reoserv's rule would open
+    /// a follow-up quest too soon, so it is used only if the first state has speakers, none has the
+    /// quest's id, and no script starts the quest.
     fn givers_of(&self, quest: &Quest) -> BTreeSet<i32> {
         let speakers = quest.start().map(State::speakers).unwrap_or_default();
         let goes_by_id = speakers.is_empty()

@@ -1,4 +1,4 @@
-//! The grammar of EO+. It knows no action or rule by name.
+//! The grammar of EO+. The parser does not know the names of actions or rules.
 
 use std::iter::Peekable;
 use std::vec::IntoIter;
@@ -36,12 +36,13 @@ pub(super) enum Entry {
 
 pub(super) struct Call {
     pub name: String,
-    /// Numbers are kept as text too, since EOSERV takes either for the other.
+    /// The arguments as text. Numbers are text too, since EOSERV accepts either form for the other.
     pub arguments: Vec<String>,
     pub line: usize,
 }
 
-/// Parses a script. After a fault it goes on at the next line, so that one run finds them all.
+/// Parses a script. After a fault, parsing resumes at the next line, so that one run finds every
+/// fault.
 pub(super) fn parse(script: &str, faults: &mut Vec<Fault>) -> Outline {
     let tokens = tokens(script, faults).into_iter().peekable();
     let mut parser = Parser { tokens, line: 1, faults };
@@ -92,7 +93,7 @@ impl<'a> Parser<'a, '_> {
         self.take(|token| (*token == Token::Sign(sign)).then_some(sign)).is_some()
     }
 
-    /// Returns the fault of a missing token, on the line of what it should follow.
+    /// Returns the fault for a missing token, placed on the line of the token before it.
     fn expected(&mut self, wanted: &str) -> Fault {
         let found = match self.tokens.peek() {
             Some((token, line)) if *line == self.line => token.to_string(),
@@ -112,7 +113,8 @@ impl<'a> Parser<'a, '_> {
         text.map(|text| (text, self.line)).ok_or_else(|| self.expected("text in quotes"))
     }
 
-    /// Reads one of the `known` keywords. It always takes a token, so no loop stands still.
+    /// Reads one of the `known` keywords. This always consumes a token, so callers' loops make
+    /// progress.
     fn keyword(&mut self, known: &[&'static str]) -> Result<&'static str, Fault> {
         let message = match self.next() {
             Some(Token::Word(word)) => {
@@ -209,7 +211,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn call(&mut self, wanted: &str) -> Result<Call, Fault> {
-        // A keyword starts the next entry, which should not be lost with this one.
+        // Leave a keyword unread, since it starts the next entry, which should still be parsed.
         let name = self.take(|token| token.word().filter(|_| !token.is_one_of(&STATE_WORDS)));
         let name = shortened(name.ok_or_else(|| self.expected(wanted))?);
         let mut call = Call { name, arguments: Vec::new(), line: self.line };

@@ -10,7 +10,7 @@ use crate::content::formula::Expression;
 use crate::content::traits::{Label, Trait};
 use crate::content::{Content, Spot};
 
-/// Where a quest starts, if it has such a state.
+/// The name of the state in which a quest starts, if the quest has such a state.
 pub(crate) const BEGIN: &str = "begin";
 
 /// A quest in a state of this name is finished.
@@ -34,7 +34,7 @@ pub(crate) struct Quest {
     pub(super) has_looped: Ignored<AtomicBool>,
 }
 
-/// A value that is no part of what a script means, so that all of its kind compare as equal.
+/// A wrapper whose values all compare as equal, for data that does not affect a script's meaning.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Ignored<T>(pub T);
 
@@ -44,7 +44,7 @@ impl<T> PartialEq for Ignored<T> {
     }
 }
 
-/// The line on which something is written. Moving it changes nothing.
+/// A line number in a script. Comparisons ignore it, so moving a line is not a change.
 pub(super) type LineNumber = Ignored<usize>;
 
 #[derive(Debug, Default, PartialEq)]
@@ -63,7 +63,8 @@ pub(crate) struct State {
 #[derive(Debug, PartialEq)]
 pub(crate) struct Step {
     pub condition: Option<Condition>,
-    /// Whether the step is skipped if the last condition that was tried held.
+    /// Whether this is an `elseif` or an `else`, which is skipped if the last condition tried was
+    /// true.
     pub is_alternative: bool,
     pub action: Action,
     pub(super) line: LineNumber,
@@ -73,13 +74,13 @@ pub(crate) struct Step {
 pub(crate) struct Rule {
     pub condition: Condition,
     pub action: Action,
-    /// This tells the rule from its state's other rules, and outlasts edits to all but its
-    /// condition.
+    /// Identifies the rule among its state's rules. The key survives any edit except one to the
+    /// rule's condition.
     pub key: String,
     pub(super) line: LineNumber,
 }
 
-/// What a step or a rule does. An `npc` that speaks is a behaviour id.
+/// What a step or a rule does. In an action that makes an NPC speak, `npc` is a behaviour id.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Action {
     Goto(String),
@@ -146,8 +147,8 @@ pub(crate) enum Condition {
         level: i32,
     },
     Is(Trait, i32),
-    /// A number is in a range. This is used only for numbers that a script can also take as a
-    /// price.
+    /// One of the player's numbers is in a range. This is used only for numbers that a script can
+    /// also take as a price.
     Within(Trait, RangeInclusive<i32>),
     CitizenOf(String),
     Rolled {
@@ -172,7 +173,7 @@ pub(crate) struct Price {
 }
 
 impl Good {
-    /// Returns `None` for an item that the world lacks.
+    /// Returns the good's name, or `None` for an item that the world lacks.
     pub fn name(self, content: &Content) -> Option<&str> {
         match self {
             Self::Item(item) => content.items.get(&item).map(|record| record.name.as_str()),
@@ -182,7 +183,7 @@ impl Good {
 }
 
 impl Condition {
-    /// Returns what the player is known to have, given whether this held.
+    /// Returns what the player is known to have, given whether the condition was true.
     pub fn counts(&self, has_held: bool) -> Option<Price> {
         let (good, amount) = match *self {
             Self::Has { item, amount } => (Good::Item(item), amount),
@@ -195,12 +196,12 @@ impl Condition {
 }
 
 impl Action {
-    /// Whether it decides what this quest or another does next.
+    /// Whether the action decides what this quest or another does next.
     pub fn leads_on(&self) -> bool {
         self.is_a_move() || matches!(self, Self::StartQuest { .. } | Self::SetQuestState { .. })
     }
 
-    /// Whether it takes its own quest out of the state that it is in.
+    /// Whether the action moves its own quest out of the current state.
     pub fn is_a_move(&self) -> bool {
         matches!(self, Self::Goto(_) | Self::Reset | Self::ResetDaily | Self::End)
     }
@@ -212,7 +213,8 @@ impl Quest {
         self.states.get(*self.positions.get(name)?)
     }
 
-    /// Returns true only once, so that a loop is logged once however many players meet it.
+    /// Returns true only on the first call, so that a loop is logged once however many players hit
+    /// it.
     pub fn is_first_loop(&self) -> bool {
         !self.has_looped.0.swap(true, Ordering::Relaxed)
     }

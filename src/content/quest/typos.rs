@@ -1,11 +1,12 @@
-//! Typos that make a sound world, and show only beside the version that is running.
+//! Finds typos that still give a valid world, and show up only in a comparison with the running
+//! version.
 
 use super::{Quests, place};
 use crate::content::files::{Files, id_in_name};
 use crate::content::report::{Report, closest};
 
 impl Quests {
-    /// Reports each state of a running quest that `next` has only under a name much like it.
+    /// Reports each state of a running quest that `next` replaces with a similarly named state.
     pub(in crate::content) fn refuse_misspelt_states(&self, next: &Self, report: &mut Report) {
         for (id, first) in &next.places.0 {
             let Some((old, new)) = self.playable(*id).zip(next.playable(*id)) else { continue };

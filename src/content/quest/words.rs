@@ -90,7 +90,7 @@ pub(super) const RULES: &[Word<Condition>] = &[
     ("StatRPN", "formula", |it| compiled(&it.text()?)),
 ];
 
-/// Words of EOSERV's forks that real worlds use, with what to write instead.
+/// Actions and rules from EOSERV's forks that real worlds use, each with what to write instead.
 const OF_FORKS: [(&str, &str); 16] = [
     ("AddNpcBox", "ShowHint"),
     ("AddNpcPM", "ShowHint"),
@@ -162,7 +162,7 @@ fn not(condition: Condition) -> Result<Condition, String> {
 
 fn compiled(postfix: &str) -> Result<Condition, String> {
     let postfix = postfix.to_lowercase();
-    // Rules are tried after every step, so a chance would soon come up.
+    // Rules are tried after every step, so a random condition would soon come true.
     if postfix.split_whitespace().any(|word| word == "rand") {
         return Err("a rule cannot use rand; use Roll and Rolled".into());
     }
@@ -235,7 +235,7 @@ impl Arguments<'_> {
         })
     }
 
-    /// Reads a number or the name of one.
+    /// Reads a number, or the name of a variable.
     fn operand(&mut self) -> Result<String, String> {
         let word = self.text()?.trim().to_lowercase();
         match word.as_str() {

@@ -9,7 +9,8 @@ use super::{Shop, Skill, Trainer};
 use crate::content::report::Report;
 use crate::content::{Content, GOLD};
 
-/// The least gold that gets an item, the shop where it does, and whether that is by a recipe.
+/// The lowest price in gold of an item, the shop with that price, and whether the item is crafted
+/// there.
 type Cost<'a> = (i64, &'a Shop, bool);
 
 impl Content {
@@ -114,7 +115,8 @@ impl Content {
     }
 }
 
-/// Returns the spells that wait on themselves at every trainer that teaches them.
+/// Returns the spells that can never be learned because, at every trainer that teaches them, their
+/// prerequisites lead back to them.
 pub(crate) fn spells_in_rings(skills: &[&Skill]) -> BTreeSet<i32> {
     let mut stuck = BTreeMap::<i32, Vec<&Skill>>::new();
     skills.iter().for_each(|skill| stuck.entry(skill.spell).or_default().push(skill));

@@ -47,7 +47,7 @@ impl Places {
     }
 }
 
-/// Whom a shop or a trainer will serve. A limit of 0 is no limit.
+/// The players whom a shop or a trainer will serve. A limit of 0 means no limit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Patrons {
     pub min_level: i32,
@@ -58,7 +58,7 @@ pub(crate) struct Patrons {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Shop {
     pub name: String,
-    /// The kinds of NPC that open it.
+    /// The kinds of NPC that open the shop.
     pub npcs: BTreeSet<i32>,
     pub patrons: Patrons,
     pub trades: Vec<Trade>,
@@ -66,8 +66,8 @@ pub(crate) struct Shop {
     pub places: Places,
 }
 
-/// One item of a shop. Prices are in gold, as the player sees them. A price of 0 means that the
-/// shop does not deal that way.
+/// One item of a shop. Prices are in gold, from the player's point of view. A price of 0 means that
+/// the item cannot be bought, or cannot be sold.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Trade {
     pub item: i32,
@@ -87,7 +87,7 @@ pub(crate) struct Craft {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Trainer {
     pub name: String,
-    /// The kinds of NPC that open it.
+    /// The kinds of NPC that act as this trainer.
     pub npcs: BTreeSet<i32>,
     pub patrons: Patrons,
     pub skills: Vec<Skill>,

@@ -102,8 +102,8 @@ impl Reader<'_> {
         node.and_then(|node| self.known.classes.require(node, self.report)).unwrap_or(0)
     }
 
-    /// Reads a list of rows. `read` returns each with the item or spell by which clients ask for
-    /// it.
+    /// Reads a list of rows. `read` returns each row with the id of the item or spell that clients
+    /// use to ask for it.
     fn rows<T>(
         &mut self,
         entry: &mut Table<'_>,

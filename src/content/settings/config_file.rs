@@ -12,7 +12,8 @@ const ALWAYS_WRITTEN: [&str; 3] = ["server.host", "server.port", "database.url"]
 
 const COLUMNS: usize = 100;
 
-/// Returns a file that explains every key, and sets those of `given` to their TOML values.
+/// Returns a config file that explains every key, and sets the keys in `given` to their TOML
+/// values.
 pub(crate) fn config_file(given: &[(String, String)]) -> String {
     let (mut file, mut last_section) = (HEADER.to_owned(), "");
     for (key, declare) in KEYS {

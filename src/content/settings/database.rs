@@ -1,4 +1,4 @@
-//! What `database.url` names.
+//! The database that `database.url` names.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,8 @@ pub(crate) enum Database {
 }
 
 impl Database {
-    /// No error echoes the URL, since a mistyped one may hold a password.
+    /// Parses a database URL. Errors never include the URL, since a mistyped one may hold a
+    /// password.
     pub fn parse(url: &str, folder: &Path) -> Result<Self, String> {
         match url.split_once("://") {
             _ if ["sqlite://:memory:", "sqlite::memory:"].contains(&url) => Ok(Self::Memory),
@@ -34,7 +35,7 @@ impl Database {
 }
 
 fn postgres(url: &str) -> Result<Url, String> {
-    // With a bare / or # in it, the rest of a password would pass for the database's name.
+    // If a password has an unescaped / or #, its remainder would be taken for the database's name.
     let url =
         Url::parse(url).ok().filter(|url| !url.path().contains('@') && url.fragment().is_none());
     let url = url.ok_or(

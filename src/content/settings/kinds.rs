@@ -14,12 +14,12 @@ type Reader<T> = Box<dyn Fn(Node<'_>, &mut Report) -> Option<T>>;
 
 pub(super) struct Kind<T> {
     pub default: T,
-    /// Reports a wrong value, and then returns `None`.
+    /// Reads a value, or reports a wrong one and returns `None`.
     pub read: Reader<T>,
     pub shown: Shown,
 }
 
-/// What hosts are told of a setting's values.
+/// The description of a setting's values that hosts see.
 pub(crate) struct Shown {
     /// The default as TOML, or an example for a setting that is unset by default.
     pub value: String,
@@ -85,7 +85,7 @@ pub(super) fn flag(default: bool) -> Kind<bool> {
     Kind::new(default, default, "true or false", |node, report| node.flag(report))
 }
 
-/// The first word is the default.
+/// A choice between two words, of which the first is the default.
 pub(super) fn choice<T: Copy + 'static>(options: [(&'static str, T); 2]) -> Kind<T> {
     let [(word, default), (other, _)] = options;
     Kind::new(default, quoted(word), format!("{word} or {other}"), move |node, report| {

@@ -26,9 +26,10 @@ pub(crate) enum DropOwner {
     Killer,
 }
 
-/// What hosts are told of one setting.
+/// The description of one setting that hosts see.
 pub(crate) struct Declaration {
-    /// The heading of the manual that starts at this setting. It is empty for most.
+    /// The heading of the manual's section that starts at this setting. It is empty for most
+    /// settings.
     #[cfg_attr(not(test), expect(dead_code, reason = "a test writes the manual's tables"))]
     topic: &'static str,
     meaning: &'static str,
@@ -37,8 +38,8 @@ pub(crate) struct Declaration {
 
 type Declare = fn(&Path) -> Declaration;
 
-/// Makes each struct with its defaults and its reader, and [`KEYS`] from them all.
-/// The fields after `and` have no key. Paths are relative to `$folder`.
+/// Defines each settings struct with its defaults and its reader, and builds [`KEYS`] from all the
+/// structs. The fields after `and` have no key. Paths are relative to `$folder`.
 macro_rules! settings {
     ($folder:ident; $(
         $(#[$attribute:meta])*
@@ -85,14 +86,15 @@ use settings;
 
 impl Default for Rules {
     fn default() -> Self {
-        // The rules ask for the default prices in play, so the declarations are run only once.
+        // The rules ask for the default prices during play, so the defaults are built once and
+        // cached.
         static DEFAULTS: LazyLock<Rules> = LazyLock::new(|| Rules::new(Path::new("")));
         DEFAULTS.clone()
     }
 }
 
-/// Whether a key shapes the game. The limits on content count, since without them a copy of the
-/// world might not load.
+/// Whether a key affects the game. The limits on content are included, since without them a copy of
+/// the world might not load.
 fn is_of_the_game(key: &str) -> bool {
     key.starts_with("rules.") || key.starts_with("limits.content_") || key == "world.start"
 }
@@ -102,14 +104,14 @@ pub(crate) fn is_token(text: &str) -> bool {
     (1..=256).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
-/// Returns the key that an unknown one was likely meant as. It goes by the part after the dot,
-/// since a line is easily put under the wrong section.
+/// Returns the known key that an unknown key was probably meant to be. Only the part after the dot
+/// is compared, since a line is easily put under the wrong section.
 fn meant(key: &str) -> Option<&'static str> {
     let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
     let mut known = KEYS.iter().map(|(known, _)| *known);
     let names: Vec<String> = known.clone().map(name).collect();
     let nearest = closest(&name(key), names.iter().map(String::as_str))?;
-    // Two sections have a port, so the one that was written goes first.
+    // Two sections have a `port`, so prefer the section in which the key was written.
     let in_place = key.rsplit_once('.').map(|(section, _)| format!("{section}.{nearest}"));
     let exact = known.clone().find(|known| Some(*known) == in_place.as_deref());
     exact.or_else(|| known.find(|known| name(known) == nearest))
@@ -157,7 +159,8 @@ impl Settings {
         }
     }
 
-    /// Applies `KEY=VALUE` from the command line: TOML if it reads as that, or else a string.
+    /// Applies `KEY=VALUE` from the command line. The value is read as TOML if possible, or else as
+    /// a string.
     pub fn set(&mut self, assignment: &str, report: &mut Report) {
         let Some((key, value)) = assignment.split_once('=') else {
             return report

@@ -11,7 +11,8 @@ use crate::content::names::Names;
 use crate::content::pubs::schema::ITEMS;
 use crate::protocol::MAX_CHAR;
 
-/// Says why a character of `gender`, who wears items of the types `worn`, cannot put an item on.
+/// Says why a character of `gender` cannot put an item on. `worn` lists the types of the items that
+/// the character already wears.
 pub(crate) fn wear_fault(item: &EifRecord, gender: i32, worn: &[ItemType]) -> Option<String> {
     use ItemType::*;
     let slots = match item.r#type {

@@ -36,19 +36,19 @@ pub(crate) struct Town {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Home {
-    /// What its citizens are saved with, so that its name can change.
+    /// The key that is saved with the home's citizens, so that the home's name can change.
     pub key: String,
     pub name: String,
     pub spawn: Spot,
-    /// Where those above level 0 respawn instead.
+    /// Where characters above level 0 respawn, if not at `spawn`.
     pub later_spawn: Option<Spot>,
-    /// From this level on, this is the home of characters who are citizens of none.
+    /// From this level on, this is the default home of characters who have no citizenship.
     pub from_level: Option<i32>,
-    /// The kinds of NPC that keep its inn.
+    /// The kinds of NPC that are the home's innkeepers.
     pub npcs: BTreeSet<i32>,
     /// Up to three questions, each with its answer.
     pub questions: Vec<(String, String)>,
-    /// Where a citizen wakes after sleeping; with none, the inn has no beds.
+    /// Where a citizen wakes after sleeping. `None` means that the inn has no beds.
     pub room: Option<Spot>,
 }
 
@@ -90,7 +90,8 @@ impl Town {
         find(|home| &home.key).or(find(|home| &home.name)).filter(|_| !text.is_empty())
     }
 
-    /// Returns the home of a citizen of `key`. If the key is empty or unknown, the level decides.
+    /// Returns the home with this key. If the key is empty or unknown, returns the default home for
+    /// `level`.
     pub fn home_of(&self, key: &str, level: i32) -> Option<&Home> {
         self.home_called(key).or_else(|| {
             let open = self

@@ -30,7 +30,7 @@ pub(super) struct Reader<'a> {
     pub items: Names,
     npcs: Names,
     pub report: &'a mut Report,
-    /// What only one entry may have, and where each was first given.
+    /// The things that only one entry may have, each with the place where it was first given.
     claims: BTreeMap<String, Place>,
 }
 
@@ -57,7 +57,7 @@ impl Town {
 }
 
 impl Reader<'_> {
-    /// Whether `what` is given here for the first time. If it is not, that is reported.
+    /// Returns whether `what` is given here for the first time, and reports an error if it is not.
     pub fn is_first(&mut self, node: Node<'_>, what: String, hint: &str) -> bool {
         if let Some(first) = self.claims.get(&what) {
             self.report.error(node, format!("{what} already, at {first}; {hint}"));
@@ -72,8 +72,8 @@ impl Reader<'_> {
         self.check(node, spot)
     }
 
-    /// Checks that a spot is on a map. A wall is only warned of, since a player can step off one.
-    /// In a world without maps, every spot passes.
+    /// Checks that a spot is on a map. A spot in a wall gets only a warning, since a player can
+    /// step off it. In a world without maps, every spot passes.
     fn check(&mut self, node: Node<'_>, spot: Spot) -> Option<Spot> {
         let map = self.content.maps.get(&spot.map).map(AsRef::as_ref);
         let fault = spot_fault(spot, map).filter(|_| !self.content.maps.is_empty());

@@ -88,7 +88,7 @@ pub(crate) struct Entries {
 }
 
 impl Entries {
-    /// Reads the files of a world that has loaded, so every file parses.
+    /// Reads the entries from a world's files. The world must have loaded, so every file parses.
     pub(crate) fn read(files: &Files) -> Self {
         let mut entries = Self::default();
         for (file, bytes) in files.iter().filter(|(name, _)| has_extension(name, "toml")) {
@@ -99,7 +99,8 @@ impl Entries {
         entries
     }
 
-    /// Returns a key that no entry has yet. Shops may share a name, so later ones are numbered.
+    /// Returns a key that no entry has yet. Shops may share a name, so a repeated name gets a
+    /// number.
     fn unused(&self, key: Key) -> Key {
         let Key::Other(list, name) = &key else { return key };
         let numbered = (2..).map(|number| Key::Other(list.clone(), format!("{name} #{number}")));

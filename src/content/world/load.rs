@@ -29,7 +29,7 @@ use crate::protocol::{MAX_CHAR, MAX_SHORT};
 pub(crate) const NEWS_LINES: usize = 9;
 pub(crate) const NEWS_CHARS: usize = 1000;
 
-/// Loads a data folder. Problems name its files as lying in `folder`.
+/// Loads a data folder. In problems, the files' names are prefixed with `folder`.
 pub(super) fn from_files(
     files: &Files,
     folder: &Path,
@@ -69,8 +69,8 @@ pub(super) fn from_table(root: Table<'_>, settings: &Settings, report: &mut Repo
 struct Loader<'a, 'r> {
     /// The top level of each TOML file. Any file may hold any kind of entry.
     roots: Vec<Table<'a>>,
-    /// Whether every file parsed. If one did not, a missing name may only be unread, and is not
-    /// worth a message.
+    /// Whether every file parsed. If one did not, a missing name may be defined in that file, so it
+    /// is not reported.
     all_parsed: bool,
     files: &'r Files,
     folder: &'r Path,
@@ -158,7 +158,8 @@ impl<'a> Loader<'a, '_> {
             content.warn_of_drops(self.report);
             content.check_needs(self.report);
         }
-        // A row that was refused would make others look idle.
+        // Skip these warnings after an error, since a refused row would make other rows look
+        // unused.
         if self.report.errors.is_empty() {
             content.warn_of_services(self.report);
         }

@@ -22,7 +22,7 @@ use crate::content::report::{Place, Problem, Report};
 use crate::content::settings::{Database, SECTIONS, Settings};
 use crate::content::{Content, starter};
 
-/// What problems call the text of an inline world.
+/// The file name that problems show for an inline world.
 const INLINE: &str = "inline world";
 
 /// A world and its settings, loaded and checked. Clones share the content.
@@ -34,14 +34,14 @@ pub struct World {
     pub(crate) settings: Arc<Settings>,
     pub(crate) content: Arc<Content>,
     pub(crate) warnings: Arc<[Problem]>,
-    /// Why each quest that should run cannot.
+    /// The faults of the quests that are meant to run but cannot.
     pub(crate) faults: Arc<[Problem]>,
     source: Arc<Source>,
-    /// Only a world that was loaded from disk has an origin.
+    /// Where the world was loaded from. This is `None` unless it came from disk.
     origin: Option<Arc<Origin>>,
 }
 
-/// A world's files, and what is worked out from them when first asked for.
+/// A world's files, and the data that is computed from them on first use.
 #[derive(Default)]
 struct Source {
     files: Files,
@@ -69,7 +69,7 @@ impl World {
         Self::read(&origin, &BTreeMap::new(), read_data_folder)
     }
 
-    /// Loads a world from `origin`, with `edits` in place of those files.
+    /// Loads a world from `origin`. The files in `edits` replace those of the same name.
     fn read(
         origin: &Origin,
         edits: &Edits,
@@ -154,13 +154,14 @@ impl World {
         self
     }
 
-    /// Returns a world folder that gives the same content: its data, and only the settings of the
-    /// game.
+    /// Returns the files of a world folder that would give the same content: the data, and only
+    /// those settings that affect the game.
     pub(crate) fn source(&self) -> &Files {
         &self.source.files
     }
 
-    /// Names a version of the content. Recordings hold it, so how it is made must never change.
+    /// Returns a hash that identifies this version of the content. Recordings store it, so the way
+    /// it is computed must never change.
     pub(crate) fn content_hash(&self) -> u64 {
         *self.source.hash.get_or_init(|| {
             let mut hasher = Xxh3::new();

@@ -24,12 +24,13 @@ impl World {
         })
     }
 
-    /// Loads the world again from its files as they are now, with `edits` in their place.
+    /// Loads the world again from its files as they are now on disk, with `edits` applied.
     pub(crate) fn read_again(&self, edits: &Edits) -> Result<Result<Self, WorldError>, String> {
         Ok(self.refuse_new_faults(Self::read(self.origin()?, edits, read_data_folder)))
     }
 
-    /// Loads its files as they were, with `edits` in their place. It reads nothing from disk.
+    /// Loads the world from its files as they were loaded, with `edits` applied. Nothing is read
+    /// from disk.
     pub(crate) fn edited(&self, edits: &Edits) -> Result<Result<Self, WorldError>, String> {
         let loaded = self.source().keys().map(|file| (file.clone(), self.as_loaded(file)));
         let files = loaded.chain(edits.clone()).collect();
@@ -45,7 +46,7 @@ impl World {
     }
 
     /// Refuses a next version in which a quest has a new fault, or a typo that would strand its
-    /// players. Known faults pass, or they would stand in the way of every other edit.
+    /// players. Existing faults are allowed, since they would otherwise block every other edit.
     fn refuse_new_faults(&self, next: Result<Self, WorldError>) -> Result<Self, WorldError> {
         let known = BTreeSet::from_iter(self.faults.iter().map(|fault| &fault.message));
         let mut report = Self::report_of(&next);
@@ -59,7 +60,7 @@ impl World {
         if report.errors.is_empty() { next } else { Err(WorldError(report)) }
     }
 
-    /// Returns where a file of its [source](Self::source) is on disk.
+    /// Returns the path on disk of a file in the world's [source](Self::source).
     pub(crate) fn path_of(&self, file: &str) -> Result<PathBuf, String> {
         let config = &self.origin()?.config;
         let Some(name) = file.strip_prefix("data/") else { return Ok(config.clone()) };
@@ -74,7 +75,7 @@ impl World {
         overrides.any(|assignment| assignment.split('=').next().unwrap_or_default().trim() == key)
     }
 
-    /// Returns the warnings that `other` lacks. They are compared by their words, since an edit
+    /// Returns the warnings that `other` lacks. Warnings are compared by their text, since an edit
     /// moves lines.
     pub(crate) fn warnings_not_in(&self, other: &Self) -> impl Iterator<Item = &Problem> {
         let known =
@@ -82,7 +83,7 @@ impl World {
         self.warnings.iter().filter(move |warning| !known.contains(&warning.message))
     }
 
-    /// Returns the files that have been changed, added or removed since it was loaded.
+    /// Returns the files that have been changed, added or removed since the world was loaded.
     pub(crate) fn changed_on_disk(&self) -> Vec<String> {
         let mut now = in_data_folder(read_data_folder(&self.settings, &mut Report::default()));
         let config = self.path_of(CONFIG).and_then(|path| files::read_file(&path));

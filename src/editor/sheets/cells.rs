@@ -1,7 +1,7 @@
-//! Single cells: kept from running as formulas, and read as spreadsheets write them.
+//! Escapes cells so that they do not run as formulas, and reads cells as spreadsheets write them.
 
-/// Returns the text from each place where a cell may begin, last first, with its offset.
-/// A spreadsheet may split at another mark than the file's.
+/// Returns each offset at which a cell may begin, last first, with the text from there on. A
+/// spreadsheet may split at a different delimiter than the file uses.
 fn starts(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let marks = text.rmatch_indices([',', ';', '\t', '\n']).map(|(at, _)| at + 1);
     marks.chain([0]).map(|at| (at, text.split_at(at).1))
@@ -21,7 +21,7 @@ pub(super) fn is_error_value(cell: &str) -> bool {
         || cell.starts_with("Err:5")
 }
 
-/// Puts an apostrophe before whatever a spreadsheet would run.
+/// Puts an apostrophe before anything that a spreadsheet would run as a formula.
 pub(super) fn guard(text: &str) -> String {
     let mut guarded = text.to_owned();
     for (at, _) in starts(text).filter(|(_, cell)| is_formula(cell)) {
@@ -74,7 +74,7 @@ pub(super) fn whole_number(cell: &str, has_commas: bool) -> Result<i64, String> 
     number.map(|number| sign * i64::from(number)).ok_or_else(wrong)
 }
 
-/// Reads a chance from 0 to 1. With `is_percent`, the column's name says what a bare number is.
+/// Reads a chance from 0 to 1. With `is_percent`, a bare number is a percentage.
 pub(super) fn chance(cell: &str, is_percent: bool) -> Result<f64, String> {
     // No chance is above 100, so a comma is never for thousands.
     let number =
@@ -104,13 +104,14 @@ pub(super) fn chance(cell: &str, is_percent: bool) -> Result<f64, String> {
     }
 }
 
-/// Compares chances. It forgives the digits that a spreadsheet does not show, which are far below
-/// what a roll can tell.
+/// Compares chances, ignoring the digits that a spreadsheet does not show. Those are far too small
+/// to affect a roll.
 pub(super) fn is_same_chance(a: Option<f64>, b: Option<f64>) -> bool {
     a.zip(b).map_or(a == b, |(a, b)| (a - b).abs() < 1e-8 && (a == 0.0) == (b == 0.0))
 }
 
-/// Text that is copied from a web page has no-break spaces, which look like the plain ones.
+/// Replaces no-break spaces with plain ones. Text copied from a web page has them, and they look
+/// the same.
 pub(super) fn with_plain_spaces(text: &str) -> String {
     text.replace('\u{a0}', " ")
 }

@@ -1,4 +1,4 @@
-//! The sheet of drops: a row for each, of an NPC's own table or of a shared one.
+//! The sheet of drops. It has a row for each drop in an NPC's own table or in a shared table.
 
 use serde_json::{Value, json};
 
@@ -21,7 +21,7 @@ pub(super) struct WrittenDrop {
 }
 
 impl WrittenDrop {
-    /// Reads a row of drops of a world that has loaded.
+    /// Reads a drop row from the files of a world that has loaded.
     pub fn read(row: &Value, items: &Names) -> Option<Self> {
         let item = match row.get("item")? {
             Value::String(name) => items.by_name(name),
@@ -59,7 +59,8 @@ impl WrittenDrop {
         self.amount == other.amount || self.has_odds_of(other)
     }
 
-    /// Returns its row for a world's file, spelt as the row `before` wherever that says the same.
+    /// Returns the drop as a row for a world's file. Values that are unchanged from `before` keep
+    /// their spelling.
     pub fn row(&self, before: Option<(&Self, &Value)>, content: &Content, items: &Names) -> Value {
         let name = content.item_name(self.item);
         let fresh = json!({
@@ -88,7 +89,7 @@ impl WrittenDrop {
 
 const NEEDS_ODDS: &str = "give a drop either a chance_percent or a rate";
 
-/// What a row of a sheet says of a drop. It says nothing of a column that the sheet lacks.
+/// A drop as a sheet's row gives it. The fields of columns that the sheet lacks are unset.
 pub(super) struct SheetDrop {
     pub item: i32,
     amount: Option<[i64; 2]>,
@@ -98,7 +99,7 @@ pub(super) struct SheetDrop {
 }
 
 impl SheetDrop {
-    /// Returns `None` for a row with no drop in it, which stands for an empty table.
+    /// Reads a sheet's row. Returns `None` for a row with no drop, which stands for an empty table.
     pub fn read(row: &Row, items: &Names) -> Result<Option<Self>, String> {
         let (min, max) = (row.number("min")?, row.number("max")?);
         let (chance, rate) = (row.chance("chance")?, row.number("rate")?);
@@ -126,7 +127,8 @@ impl SheetDrop {
         self.amount.is_some() && self.chance.is_some() && self.rate.is_some()
     }
 
-    /// Returns the drop that it makes of `old`, or makes anew.
+    /// Returns the drop that results from applying this row to `old`, or a new drop if there is no
+    /// `old`.
     pub fn over(&self, old: Option<&WrittenDrop>) -> Result<WrittenDrop, &'static str> {
         let drop = WrittenDrop {
             item: self.item,

@@ -1,4 +1,4 @@
-//! Lays a sheet's rows over one table of drops, of which the sheet may show only a part.
+//! Merges a sheet's rows into one drop table. The sheet may list only a part of the table.
 
 use std::collections::BTreeMap;
 
@@ -8,19 +8,19 @@ use super::drops::{SheetDrop, WrittenDrop};
 /// A drop of the merged table.
 pub(super) struct Merged {
     pub drop: WrittenDrop,
-    /// Its position in the old table, unless it is new.
+    /// The drop's position in the old table, or `None` if it is new.
     pub old: Option<usize>,
-    /// Its position among the sheet's rows, unless the sheet lacks it.
+    /// The drop's position among the sheet's rows, or `None` if the sheet lacks it.
     pub row: Option<usize>,
 }
 
-/// Why the row at a position cannot be taken.
+/// The position of a refused row, and the reason.
 pub(super) type Refused = (usize, &'static str);
 
 const WHICH_ROW: &str = "this item is in more than one row of its table, and the sheet does not tell which of them this is; keep all of those rows in the sheet, with all their columns";
 
-/// Old drops keep their order and new ones come last. Equal rates are rolled as they are written,
-/// so sorting a sheet must not move them.
+/// Merges a sheet's rows into a table. Old drops keep their order and new ones come last. Equal
+/// rates are rolled in written order, so sorting a sheet must not move them.
 pub(super) fn merge(
     old: &[WrittenDrop],
     rows: &[SheetDrop],
@@ -47,8 +47,8 @@ pub(super) fn merge(
     Ok(merged)
 }
 
-/// For the rows of one item, returns the position of each with that of the old drop that it stands
-/// for: an equal one, or else the only one with its amount or its odds, or else the next one left.
+/// Pairs the sheet's rows for one item with the old drops, by position. A row matches an equal
+/// drop, or else the only drop with its amount or its odds, or else the next unmatched drop.
 fn pair(
     mut old: Vec<(usize, &WrittenDrop)>,
     mut rows: Vec<(usize, &SheetDrop)>,
@@ -65,7 +65,8 @@ fn pair(
         pairs.extend(equal.map(|at| (*row, old.remove(at).0)));
         equal.is_none()
     });
-    // Without all its columns, a row may have been taken for its twin, so neither may change.
+    // A row that lacks columns may have been matched to the wrong drop of the same item, so refuse
+    // to change any of that item's drops.
     if let Some(row) = vague
         && (!rows.is_empty() || missing == Missing::Delete && !old.is_empty())
     {

@@ -1,4 +1,4 @@
-//! The NPC and drop tables as CSV, out to a spreadsheet and back.
+//! Exports the NPC and drop tables as CSV for a spreadsheet, and imports them again.
 
 mod cells;
 mod drops;
@@ -74,7 +74,7 @@ pub(crate) fn export(world: &World, semicolons: bool) -> Result<Files, csv::Erro
 }
 
 fn write(header: &[&str], rows: Vec<Vec<Cell>>, semicolons: bool) -> Result<Bytes, csv::Error> {
-    // Without the mark, Excel takes the file for Windows-1252.
+    // Without a byte order mark, Excel reads the file as Windows-1252.
     let mut bytes = Vec::from("\u{feff}");
     let (delimiter, decimal_mark) = if semicolons { (b';', ",") } else { (b',', ".") };
     let mut builder = csv::WriterBuilder::new();
@@ -111,14 +111,15 @@ pub(crate) struct Kept {
     pub drops: Vec<(Key, i32)>,
 }
 
-/// What some sheets would change.
+/// The changes that importing some sheets would make.
 #[derive(Default)]
 pub(crate) struct Import {
     changes: BTreeMap<Key, Fields>,
-    /// The row of each NPC, and that of each drop of a table unless the sheet lacks it.
+    /// The place of each NPC's row. `drop_places` has the same for each drop of a table, with
+    /// `None` for a drop that the sheet lacks.
     npc_places: BTreeMap<Key, Place>,
     drop_places: BTreeMap<Key, Vec<Option<Place>>>,
-    /// The row number on a spreadsheet's screen of each line for which that differs.
+    /// The row number that a spreadsheet shows, for each row where it differs from the line number.
     row_numbers: BTreeMap<Place, usize>,
     pub kept: Kept,
 }
@@ -240,7 +241,7 @@ impl Import {
         Ok(draft)
     }
 
-    /// Describes a problem of the edited world, at the row that brought it if one did.
+    /// Describes a problem in the edited world, pointing to the sheet's row that caused it, if any.
     pub fn trace(&self, finding: &Finding) -> String {
         let (mut problem, mut steps) = (finding.problem.clone(), finding.field.split('.'));
         let place = finding.entry.as_ref().and_then(|key| match steps.next() {

@@ -77,7 +77,8 @@ pub(super) fn changes(row: &Row, old: Option<&Fields>) -> Result<Fields, String>
             ));
         }
         let value = value(row, column, cell, &shown)?;
-        // An emptied field of the pub is more likely a slip, or a sheet of changes only, than a wish for 0.
+        // An emptied pub field probably does not mean 0. It is more likely a mistake, or a sheet
+        // that lists only changes.
         if value.is_null() && NPCS.field(column).is_some() {
             if Cell::Text(shown) == self::cell(&blank, column) {
                 continue;

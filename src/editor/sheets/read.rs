@@ -10,10 +10,12 @@ use crate::content::report::{Place, Report, choices};
 /// Titles and notes may come first, up to this many rows of them.
 const HEADER_WITHIN: usize = 20;
 
-/// A column whose heading starts with one of these is not read. Any other may be a misspelt one.
+/// A column whose heading starts with one of these is ignored. Any other unknown heading may be a
+/// typo.
 const IGNORED: [&str; 3] = ["note", "comment", "remark"];
 
-/// This is added at the end of a file, where only a quote that is never closed can swallow it.
+/// A marker that is appended to a file. If it is not read back as the last record, the file has an
+/// unclosed quote.
 const END: &str = "\u{1}";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +26,7 @@ pub(super) enum Subject {
 
 pub(super) struct Row {
     pub place: Place,
-    /// The row's number in a spreadsheet, for which a cell of several lines is one row.
+    /// The row's number in a spreadsheet, where a cell of several lines takes only one row.
     pub number_on_screen: usize,
     /// The trimmed cells, by their columns' own names. A column that the file lacks is absent.
     cells: BTreeMap<&'static str, String>,
@@ -65,8 +67,8 @@ fn squash(heading: &str) -> String {
     heading.replace('%', "percent").to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
-/// Trims and unguards a cell. It also takes off quotes that follow a space, as people type them,
-/// which the CSV reader leaves on.
+/// Trims a cell and undoes `guard`. It also removes quotes that follow a space, which people type
+/// and the CSV reader leaves on.
 fn tidy(cell: &str) -> String {
     let quoted =
         cell.strip_prefix(' ').and_then(|rest| rest.trim().strip_prefix('"')?.strip_suffix('"'));
@@ -81,7 +83,7 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     let reader =
         reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let records = reader.into_records().map_while(Result::ok).map(|record| {
-        // A position is where the record before ended, ahead of any empty lines.
+        // The reader gives the position where the previous record ended, before any empty lines.
         let (line, byte) =
             record.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
         let skipped = text.bytes().skip(byte).take_while(|byte| *byte == b'\n').count();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::content::report::{Place, Report};
 use crate::store::import::{Count, Quantity};
 
-/// After these many warnings and errors, the database is refused.
+/// The database is refused after this many warnings and errors.
 const MAX_FAULTS: usize = 100_000;
 
 /// This is wide enough for any sum of 64-bit amounts.
@@ -15,7 +15,7 @@ pub(super) type Sum = i128;
 pub(crate) struct Total {
     pub key: &'static str,
     pub source: Sum,
-    /// All that is left out has had a warning.
+    /// The amount that was not imported. Everything counted here has had a warning.
     pub left_out: Sum,
     pub imported: Sum,
 }

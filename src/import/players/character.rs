@@ -28,7 +28,8 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    /// Lists all the columns of a character, beginning with those that are one server's `own`.
+    /// Lists all the columns of a character, starting with `own`, the columns specific to one
+    /// server.
     pub fn with(&self, own: &str) -> String {
         let Self { hair_style, hair_color, experience, stat_points, skill_points, .. } = self;
         let Self { base, bank_gold, locker_upgrades, .. } = self;
@@ -42,11 +43,11 @@ impl Columns {
 
 #[derive(Debug, Default)]
 pub(super) struct Character {
-    /// The new id of its account. A character with no account is left out.
+    /// The new id of the character's account. A character with no account is left out.
     pub account: Option<i32>,
     pub record: CharacterRecord,
     pub marriage: Marriage,
-    /// The tag of its guild, and its rank there.
+    /// The tag of the character's guild, and the character's rank in it.
     pub guild: Option<(String, i32)>,
 }
 
@@ -117,7 +118,7 @@ impl Character {
         Self { record, marriage: Marriage { fiance, partner }, ..Self::default() }
     }
 
-    /// Two stacks of one item become one.
+    /// Adds a stack of items. Two stacks of the same item are merged.
     pub fn add_item(&mut self, row: &mut Row<'_>, storage: Storage, item: i64, amount: i64) {
         let (total, amounts) = (storage.quantity(item), self.amounts(storage));
         row.audit.found(total, amount);

@@ -12,13 +12,14 @@ use crate::records::limits::*;
 use crate::records::*;
 use crate::store::import::{Entry, ImportedAccount, Quantity};
 
-/// A login keeps this much of an account's name, and a new account this much of each detail.
+/// The most characters that a login keeps of an account's name, and that a new account keeps of
+/// each detail.
 const DETAIL_CHARS: usize = 64;
 
 /// A client's menu shows this many characters.
 const MENU_CHARACTERS: usize = 3;
 
-/// A warning names this many unknown things of a kind.
+/// A warning lists at most this many unknown things of one kind.
 const LISTED: usize = 10;
 
 #[derive(Debug, Default)]
@@ -34,8 +35,8 @@ pub(super) struct Contents {
     character_names: BTreeSet<String>,
 }
 
-/// Returns a name as logins and commands look it up. A name that is repeated or could never be
-/// found is an error, since only the host knows whose it is.
+/// Reads a name in the form that logins and commands look up. A repeated or unusable name is an
+/// error, since only the host can decide who should have it.
 fn claim_name(
     row: &mut Row<'_>,
     column: &str,
@@ -57,7 +58,8 @@ fn claim_name(
 }
 
 impl Contents {
-    /// `name` and `full_name` are columns. `hash` is `None` if the old hash is unusable.
+    /// Adds an account. `name` and `full_name` are column names. `hash` is `None` if the old hash
+    /// is unusable.
     pub fn add_account(
         &mut self,
         row: &mut Row<'_>,
@@ -85,7 +87,7 @@ impl Contents {
         self.accounts.entry(id).or_insert(ImportedAccount { record, ..Default::default() })
     }
 
-    /// Returns the character's new id.
+    /// Adds a character and returns its new id.
     pub fn add_character(&mut self, row: &mut Row<'_>, mut character: Character) -> i32 {
         let id = count(self.characters.len() + 1);
         character.record.id = id;
@@ -113,7 +115,7 @@ impl Contents {
         id
     }
 
-    /// Returns the guild's tag. Its ranks have no names yet.
+    /// Adds a guild and returns its tag. The guild's ranks have no names yet.
     pub fn add_guild(&mut self, row: &mut Row<'_>, created_at_ms: i64) -> String {
         row.audit.found(Quantity::Guilds, 1);
         let tag = row.raw("tag").trim().to_ascii_uppercase();
@@ -138,7 +140,7 @@ impl Contents {
         tag
     }
 
-    /// `index` counts from 0.
+    /// Names one of a guild's ranks. `index` counts from 0.
     pub fn name_rank(&mut self, row: &mut Row<'_>, tag: Option<&str>, index: i64, name: &str) {
         let guild = tag.and_then(|tag| self.guilds.get_mut(tag));
         match guild.and_then(|it| it.charter.ranks.get_mut(usize::try_from(index).ok()?)) {
@@ -184,7 +186,8 @@ impl Contents {
         }
     }
 
-    /// Returns all that the new database is to hold, each thing after those that it refers to.
+    /// Returns the entries of the new database, ordered so that each follows the entries it refers
+    /// to.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         let characters = self.characters.values().filter_map(|character| {
             Some(Entry::Character { account: character.account?, record: &character.record })
@@ -209,8 +212,8 @@ impl Contents {
         accounts.chain(characters).chain(changes.map(Entry::Change))
     }
 
-    /// Warns of the items, spells and homes that the world lacks. Many of them mean that the
-    /// database is another world's.
+    /// Warns of the items, spells and homes that the world lacks. If there are many, the database
+    /// probably belongs to another world.
     pub fn warn_of_the_unknown(&self, content: &Content, audit: &mut Audit) {
         let (mut items, mut spells) = (BTreeSet::<i32>::new(), BTreeSet::<i32>::new());
         let mut homes = BTreeSet::new();

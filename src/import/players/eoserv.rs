@@ -78,7 +78,7 @@ fn time_ms(row: &mut Row<'_>, column: &str) -> i64 {
     row.long(column).saturating_mul(1000).clamp(0, MAX_TIME_MS)
 }
 
-/// EOSERV stores addresses and machine ids as signed 32-bit numbers. It stores 0 for none.
+/// Reads an address or a machine id. EOSERV stores these as signed 32-bit numbers, with 0 for none.
 fn unsigned(row: &mut Row<'_>, column: &str) -> Option<u32> {
     Some(row.long(column) as u32).filter(|number| *number != 0)
 }
@@ -163,7 +163,8 @@ fn quest(entry: &str, old: &OldServer) -> Option<(i64, QuestProgress)> {
             }
         }
     }
-    // A daily quest rests in "done" until it is begun again, unless its script has such a state.
+    // EOSERV parks a daily quest in the state "done" until it is begun again. Keep that state only
+    // if it is a real state of the script.
     let is_its_own = progress.done_today == 0
         && old.quest_states.get(&id).is_some_and(|states| states.contains(&state));
     if state != "done" || is_its_own {

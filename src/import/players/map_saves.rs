@@ -1,4 +1,4 @@
-//! The ground items and chests that reoserv saves beside its database, a JSON file to a map.
+//! The ground items and chests that reoserv saves beside its database, in one JSON file per map.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -33,7 +33,8 @@ struct Stack {
     y: i32,
     id: i64,
     amount: i64,
-    /// The chest's slot that refilled it, from 1. It is 0 for what a player put there.
+    /// The chest slot whose refill produced the stack, from 1. It is 0 if a player put the stack
+    /// there.
     #[serde(default)]
     slot: i32,
 }
@@ -70,7 +71,7 @@ pub(super) fn read(
             Ok(save) => {
                 changes.extend(of_map(&save, content.maps.get(&id).map(|it| &**it), now_ms, audit))
             }
-            // reoserv goes on without it too.
+            // reoserv also carries on without a save that it cannot read.
             Err(fault) => audit.warn(format!("{fault}; its ground items and chests are left out")),
         }
     }
@@ -139,7 +140,8 @@ fn place(
     placed.map(|(map, item)| (map.id, tile, item, kept))
 }
 
-/// Without its timers, every chest would refill at once, on top of the refill that it holds.
+/// Returns the refill timers of a map's chests. Without them, every chest would refill at once, on
+/// top of the refill that it already holds.
 fn timers(save: &Save, map: &Map, now_ms: i64) -> Vec<Change> {
     let stocked = save.chest_items.iter().map(|it| ((it.x, it.y, it.slot), it.id));
     let stocked = BTreeMap::from_iter(stocked);

@@ -1,7 +1,7 @@
-//! Brings the players of an EOSERV or reoserv database into a new database of ours.
+//! Imports the players of an EOSERV or reoserv database into a new tilekeep database.
 //!
-//! What can be mended, or was out of its owner's reach already, is a warning and shows in the
-//! totals. What only the host can decide is an error, and then there is no new database.
+//! Data that can be mended, or that its owner already could not reach, gets a warning and shows in
+//! the totals. A problem that only the host can resolve is an error, and then no database is made.
 
 mod audit;
 mod character;
@@ -38,7 +38,7 @@ pub(crate) struct Imported {
     pub took_map_saves: bool,
 }
 
-/// Imports the database at `path`. If the world was refused there is no `content`, and this only
+/// Imports the database at `path`. If the world was refused, `content` is `None` and this only
 /// looks for faults.
 pub(crate) async fn import(
     path: &Path,
@@ -77,8 +77,8 @@ pub(crate) async fn import(
     Imported { report: audit.report, left: audit.unused, ..imported }
 }
 
-/// Reads the old database, and also returns whether it is reoserv's. Its tables tell that, since
-/// the settings may be absent.
+/// Reads the old database, and also returns whether it is reoserv's. That is detected from its
+/// tables, since the settings may be absent.
 fn read(
     path: &Path,
     old: &OldServer,
@@ -110,7 +110,8 @@ fn read(
     Ok((contents, !is_eoserv))
 }
 
-/// After an error the rows are still read, for their own faults.
+/// Returns EOSERV's password salt. It returns one even after reporting an error, so that the rows
+/// can still be checked for their own faults.
 fn eoserv_salt<'a>(old: &'a OldServer, audit: &mut Audit) -> &'a [u8] {
     if let Some(place) = &old.seose_compat {
         audit.report.error(
@@ -138,7 +139,8 @@ async fn write(
     let folder = snapshot::private_folder()?;
     let (new, whole) = (folder.path().join("new"), folder.path().join("whole"));
     store::import::create(&new, contents.entries()).await?;
-    // Under a new name it has no log beside it, so what is counted is what the host gets.
+    // Renaming the file separates it from its write-ahead log, so the totals count exactly what the
+    // host gets.
     std::fs::rename(&new, &whole)?;
     let totals = audit.compare(store::import::count(&Database::File(whole.clone())).await?);
     Ok((std::fs::read(whole)?, totals))

@@ -89,7 +89,7 @@ pub(super) fn read(tables: &mut Tables<'_>, old: &OldServer, rules: &Rules) -> C
     it.contents
 }
 
-/// Returns `None` if the cell is NULL, or is no time. It warns of the latter.
+/// Reads a time. Returns `None` if the cell is NULL or not a valid time, and warns of the latter.
 fn time_ms(row: &mut Row<'_>, column: &str) -> Option<i64> {
     let raw = row.raw(column);
     let time = NaiveDateTime::parse_from_str(&raw.replace('T', " "), "%Y-%m-%d %H:%M:%S%.f");
@@ -189,7 +189,8 @@ impl Reader {
         });
     }
 
-    /// Reports stay on a board that only admins read, whichever number ours has.
+    /// Adds the boards' posts. Reports move from board `theirs` to our report board, so that only
+    /// admins can read them.
     fn add_posts(
         &mut self,
         boards: BTreeMap<i64, Vec<Post>>,
@@ -226,7 +227,7 @@ impl Reader {
     }
 }
 
-/// `states` are the names of the states in the quest's script, if it has one.
+/// Reads a quest's progress. `states` names the states in the quest's script, if there is a script.
 fn quest(row: &mut Row<'_>, states: Option<&Vec<String>>) -> QuestProgress {
     let kills = row.raw("npc_kills");
     let npcs: BTreeMap<i32, i32> = serde_json::from_str(&kills).unwrap_or_else(|_| {
@@ -257,7 +258,7 @@ fn quest(row: &mut Row<'_>, states: Option<&Vec<String>>) -> QuestProgress {
     };
     QuestProgress {
         state,
-        // A daily quest has a time too, but then also a count.
+        // A daily quest also has a completion time, but its count for the day is not 0.
         is_finished: done_at_ms.is_some() && position != 0 && done_today == 0,
         tallies,
         done_today,

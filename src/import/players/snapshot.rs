@@ -1,7 +1,8 @@
 //! A private copy of the old database.
 //!
-//! SQLite writes even to what it opens read-only: it makes a `-shm` file beside a log, and cannot
-//! read at all past a journal that it may not roll back. So it only ever sees the copy.
+//! SQLite writes even when it opens a database read-only: it makes a `-shm` file beside a log. It
+//! also cannot read a database whose journal it may not roll back. So SQLite only ever opens the
+//! copy.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -37,7 +38,7 @@ impl Snapshot {
     }
 }
 
-/// Makes a folder for files that hold password hashes, on a machine that others may use.
+/// Makes a private folder for files that hold password hashes, since others may use the machine.
 pub(super) fn private_folder() -> io::Result<TempDir> {
     let mut folder = tempfile::Builder::new();
     #[cfg(unix)]
@@ -104,8 +105,8 @@ pub(super) fn sign_of_use(path: &Path) -> Option<String> {
     Some(format!("a {ending} file lies beside it"))
 }
 
-/// Returns the id of a process that has the file open. An idle server holds no lock, so only the
-/// system knows that, and only Linux tells.
+/// Returns the id of a process that has the file open. An idle server holds no lock, so this has to
+/// ask the operating system, and it works only on Linux.
 fn process_using(path: &Path) -> Option<u32> {
     let path = fs::canonicalize(path).ok()?;
     fs::read_dir("/proc").ok()?.flatten().find_map(|process| {

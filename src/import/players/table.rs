@@ -15,7 +15,7 @@ const MAX_CELL_BYTES: usize = 1 << 20;
 /// Messages show this much of a cell.
 const EXCERPT_CHARS: usize = 40;
 
-/// This is the end of the year 9999.
+/// The latest time that is accepted: the end of the year 9999.
 pub(super) const MAX_TIME_MS: i64 = 253_402_300_799_000;
 
 pub(super) struct Tables<'a> {
@@ -30,7 +30,8 @@ fn quoted(name: &str) -> String {
 }
 
 impl<'a> Tables<'a> {
-    /// Leaves out views and virtual tables, since they are programs.
+    /// Lists the database's tables. Views and virtual tables are left out, since reading one runs
+    /// code.
     pub fn list(connection: &'a Connection, audit: &'a mut Audit) -> rusqlite::Result<Self> {
         let mut select = connection.prepare(
             "SELECT name, NOT wr FROM pragma_table_list
@@ -51,9 +52,9 @@ impl<'a> Tables<'a> {
         select.query_map([table], |row| row.get(0))?.collect()
     }
 
-    /// Gives each row to `take`, oldest first. `columns` has spaces between its names, and the
-    /// first names the row in messages. A table or a column whose name ends in `?` may be absent,
-    /// and its cells are then empty.
+    /// Passes each row to `take`, oldest first. `columns` is a list of names separated by spaces,
+    /// and the first column identifies the row in messages. A table or a column whose name ends in
+    /// `?` may be absent, and its cells are then empty.
     pub fn each(&mut self, table: &str, columns: &str, take: impl FnMut(&mut Row<'_>)) {
         let name = table.trim_end_matches('?');
         match self.unread.remove(name) {
@@ -142,7 +143,8 @@ pub(super) fn excerpt(text: &str) -> String {
     format!("{:?}{more}", String::from_iter(text.chars().take(EXCERPT_CHARS)))
 }
 
-/// SQLite keeps what does not fit 64 bits as a float.
+/// Parses an integer. A float is accepted too, since SQLite stores a number that does not fit 64
+/// bits as a float.
 pub(super) fn integer(text: &str) -> Option<i64> {
     let float = || text.trim().parse().ok().filter(|float: &f64| float.is_finite());
     text.trim().parse().ok().or_else(|| Some(float()? as i64))
@@ -171,7 +173,8 @@ impl Row<'_> {
         self.audit.error(self.about(fault));
     }
 
-    /// EOSERV stores the client's own Windows-1252, and reoserv UTF-8. NULL is empty.
+    /// Returns a cell's text, which is empty for NULL. EOSERV stores the client's Windows-1252, and
+    /// reoserv stores UTF-8.
     pub fn raw(&self, column: &str) -> String {
         let bytes = self.bytes(column);
         str::from_utf8(bytes).map_or_else(|_| text::from_bytes(bytes), str::to_owned)

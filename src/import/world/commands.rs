@@ -25,11 +25,11 @@ struct Row {
     admin_level: String,
 }
 
-/// A file, and its commands with our levels.
+/// The path of the source's file, and its commands with their levels converted to ours.
 type Found = (PathBuf, Vec<(String, i32)>);
 
-/// Returns the `[commands]` table, or nothing. Where several of their commands are one of ours, the
-/// strictest level counts.
+/// Returns the `[commands]` table, or an empty string. If several old commands map to one of ours,
+/// the strictest level is used.
 pub(super) fn read(source: &mut Source, setup: &Setup) -> String {
     let Some((path, rows)) = of_eoserv(source).or_else(|| of_reoserv(source, setup)) else {
         return String::new();
@@ -49,7 +49,8 @@ pub(super) fn read(source: &mut Source, setup: &Setup) -> String {
             Err(_) => unknown.push(name.as_str()),
         }
     }
-    // Neither server has `unban`, and those who could not ban must not come to lift bans.
+    // Neither server has `unban`. It gets the level of `ban`, so that admins who could not ban
+    // cannot lift bans.
     if let Some(&ban) = levels.get("ban") {
         levels.entry("unban").or_insert(ban);
     }
@@ -65,7 +66,7 @@ pub(super) fn read(source: &mut Source, setup: &Setup) -> String {
     format!("[commands]\n{}", String::from_iter(lines))
 }
 
-/// EOSERV has no spy, so each of its levels is one below ours.
+/// Reads `admin.ini`. EOSERV has no spy level, so each of its levels is one below ours.
 fn of_eoserv(source: &mut Source) -> Option<Found> {
     let path = child(&source.root, "admin.ini")?;
     let entries = Ini::read(source, &path).entries.into_iter();

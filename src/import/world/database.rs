@@ -10,7 +10,7 @@ use crate::content::files::{decode_text, has_extension, list_folder, read_file};
 use crate::content::report::{Located, Place, Report};
 use crate::protocol::text;
 
-/// What EOSERV hashes with when its settings name no salt.
+/// The salt that EOSERV uses when its settings give none.
 const DEFAULT_SALT: &[u8] = b"ChangeMe";
 
 #[derive(Debug, Default)]
@@ -19,7 +19,7 @@ pub(crate) struct OldServer {
     pub database: Option<(Place, Database)>,
     /// The salt of passwords, which only EOSERV's settings give.
     pub salt: Option<Vec<u8>>,
-    /// Where EOSERV's `SeoseCompat` is turned on.
+    /// The place of EOSERV's `SeoseCompat` setting, if it is turned on.
     pub seose_compat: Option<Place>,
     /// reoserv's folder of ground items and chests.
     pub map_saves: Option<PathBuf>,
@@ -33,15 +33,16 @@ pub(crate) struct OldServer {
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Database {
     Found(PathBuf),
-    /// This and `Outside` hold the path as it is written.
+    /// The file does not exist. This variant and `Outside` hold the path as it was written.
     Missing(String),
     Outside(String),
-    /// Another engine, by its name.
+    /// A database engine other than SQLite, by its name.
     Server(String),
 }
 
 impl OldServer {
-    /// Faults in the settings are left for the import of the world to report.
+    /// Reads the old server's settings. Faults in them are left for the import of the world to
+    /// report.
     pub fn read(folder: &Path) -> Self {
         let Ok(mut source) = Source::open(folder) else { return Self::default() };
         match child(&source.root, "config.ini") {
@@ -84,7 +85,7 @@ impl OldServer {
             Some(file) => (file.place.clone(), find(source, &engine.value, &file.value)),
             None => (engine.place.clone(), find(source, &engine.value, "localhost")),
         });
-        // An empty salt is a salt, which `Ini::get` would pass over.
+        // An empty salt is valid, but `Ini::get` would treat it as absent.
         let salt = ini.entries.get("PasswordSalt").map_or(DEFAULT_SALT.into(), bytes_as_written);
         let seose_compat = ini.get("SeoseCompat").filter(|entry| entry.is_on());
         Self {
@@ -111,7 +112,8 @@ impl OldServer {
     }
 }
 
-/// EOSERV hashes the bytes of its file, whichever encoding they are in.
+/// Returns a value's original bytes, since EOSERV hashes the bytes of its file in whatever
+/// encoding.
 fn bytes_as_written(entry: &Entry) -> Vec<u8> {
     let file = read_file(entry.place.file.as_ref());
     match file.is_ok_and(|bytes| str::from_utf8(&bytes).is_err()) {
@@ -151,8 +153,8 @@ fn quest_states(source: &Source) -> BTreeMap<i64, Vec<String>> {
     states.collect()
 }
 
-/// Finds the names of a script's states without parsing it, so that a quest which we disable keeps
-/// its players' places.
+/// Finds the names of a script's states without parsing it, so that players keep their progress
+/// even in a quest that we disable.
 fn state_names(script: &str) -> Vec<String> {
     let mut code = String::new();
     for line in script.lines() {

@@ -10,7 +10,8 @@ use crate::content::document::quoted;
 use crate::content::formula::{self, Dialect, GROUP_KEYS, KEYS};
 use crate::content::report::{Located, Place, Report};
 
-/// A formula's stat group, or `None` for the whole world, and its position in that list of keys.
+/// Identifies a formula by its stat group (`None` for a world-wide formula) and its position in the
+/// matching list of keys.
 type Slot = (Option<u8>, usize);
 
 type Formulas = BTreeMap<Slot, String>;

@@ -12,7 +12,8 @@ pub(super) enum Keyed {
     ByNpc,
     #[default]
     ByBehavior,
-    /// reoserv reads epf files by behaviour id, but their editors wrote NPC ids.
+    /// The key may be either kind of id. reoserv reads an epf file's keys as behaviour ids, but the
+    /// editors of those files wrote NPC ids.
     InDoubt,
 }
 

@@ -23,7 +23,7 @@ impl Maps {
         for (name, path) in files {
             let Some(id) = map_id_of(&name).filter(|id| !by_id.contains_key(id)) else { continue };
             let Some(file) = source.read(&path) else { continue };
-            // Its oddities are reported when the new world is checked.
+            // Discard the map's warnings, since they are reported when the new world is checked.
             match Map::from_emf(id, file, path.place(), &mut Report::default()) {
                 Ok(map) => drop(by_id.insert(id, map)),
                 Err(cause) => source.report.error(path, format!("{cause}; this map is left out")),
@@ -41,7 +41,8 @@ impl Maps {
         Self { by_id }
     }
 
-    /// Chooses where characters start. `given` is the spot that the source names, and where it does.
+    /// Chooses where characters start. `given` is the source's start point, with the place of that
+    /// setting.
     pub fn start(&self, source: &mut Source, given: Option<(Spot, Place)>) -> Option<Spot> {
         let fallback = walkable_start(self.by_id.values())?;
         let Some((start, place)) = given else {
@@ -60,8 +61,8 @@ impl Maps {
         Some(fallback)
     }
 
-    /// Says why the new world would refuse a spot. It only warns of a wall, and without maps it
-    /// cannot tell.
+    /// Says why the new world would refuse a spot. A spot in a wall is accepted, since loading only
+    /// warns of it. If there are no maps, any spot within the protocol's limits is accepted.
     pub fn fault(&self, spot: Spot) -> Option<String> {
         let map = self.by_id.get(&spot.map);
         let could_be = (1..=MAX_SHORT).contains(&spot.map)
@@ -70,7 +71,8 @@ impl Maps {
         spot_fault(spot, map).filter(|_| !is_there)
     }
 
-    /// Moves a problem in the new world to the map that was copied, or else into `target`.
+    /// Rewrites the place of a problem in the new world. A map's problem points to the source's map
+    /// file, and any other to the file under `target`.
     pub fn locate(&self, problem: Problem, target: &Path) -> Problem {
         let Place { file, line, .. } = &problem.place;
         let id = file.rsplit(['/', '\\']).next().and_then(map_id_of);

@@ -35,8 +35,8 @@ use crate::content::world::load::{NEWS_CHARS, NEWS_LINES};
 use crate::content::{FORMAT, World, map_file_name, starter};
 use crate::protocol::text;
 
-/// Imports the world in `folder`. `target` only names the new files in messages, and `drop_mode`
-/// replaces the source's own.
+/// Imports the world in `folder`. `target` is used only to name the new files in messages, and
+/// `drop_mode` overrides the source's setting.
 pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Import {
     let mut import = Import::default();
     let Some(mut source) = import.report.ok(folder, Source::open(folder)) else { return import };
@@ -70,7 +70,7 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
     let formulas = formulas::read(source, setup);
     let town = Town::read(source, setup, pubs);
     let commands = commands::read(source, setup);
-    // A broken map or quest costs only itself, so later errors refuse nothing.
+    // Only the errors so far refuse the import, since a broken map or quest affects nothing else.
     let is_refused = !source.report.errors.is_empty();
     let maps = Maps::read(source, setup);
     let start = maps.start(source, setup.start.clone().or(town.first_home()));
@@ -126,8 +126,8 @@ fn news(source: &mut Source, setup: &Setup) -> String {
     format!("news = [\n{lines}]\n")
 }
 
-/// Returns the quest scripts as they are, but for a mark on those that cannot run. Their faults are
-/// reported when the new world is checked.
+/// Returns the quest scripts unchanged, except that those that cannot run are marked `disabled`.
+/// Their faults are reported when the new world is checked.
 fn quests(source: &mut Source, setup: &Setup) -> Files {
     let mut scripts = Files::new();
     let Some(folder) = setup.data_path(source, "QuestDir", "quests") else { return scripts };

@@ -48,7 +48,7 @@ impl Pubs {
         Some((folder, records.iter().map(|record| read(record, &mut source.report)).collect()))
     }
 
-    /// Reads what else each NPC's JSON file holds, if the NPCs came from such files.
+    /// Reads the extra data in each NPC's JSON file, if the NPCs came from such files.
     pub fn read_npc_json<T>(
         &self,
         mut read: impl FnMut(i32, &Record) -> T,
@@ -70,7 +70,8 @@ struct Found {
     rows: Vec<Row>,
     /// The pub's files, if it has any.
     files: Vec<Bytes>,
-    /// The folder and the records that the rows came from, if they did not come from those files.
+    /// The JSON folder and records that the rows came from, if they did not come from the pub's
+    /// files.
     json: Option<(PathBuf, Vec<Record>)>,
 }
 
@@ -95,8 +96,8 @@ impl Pub {
         (1..).zip(self.found.rows.iter().map(|row| row.record(self.schema)))
     }
 
-    /// Returns how the new files refer to a row. That is by its name, or by its id if the name is
-    /// shared, and then the name goes into `notes`.
+    /// Returns how the new files refer to a row: by its name if that is unique, or else by its id.
+    /// In the latter case, the name is added to `notes`.
     pub fn label<'a>(&'a self, id: i32, notes: &mut Vec<&'a str>) -> String {
         if self.names.is_unique(self.name(id)) {
             return quoted(self.name(id));
@@ -120,7 +121,7 @@ impl Pub {
         }
     }
 
-    /// Adds its TOML file and its original files to the new data folder.
+    /// Adds the pub's TOML file and its original files to the new data folder.
     pub fn write(&self, extras: &[ExtraKeys], data: &mut Files) {
         let mut toml =
             String::from("# docs/admins/content.md lists the keys. Those left out are 0.\n");
@@ -146,7 +147,7 @@ fn find(source: &mut Source, setup: &Setup, schema: &Schema) -> Option<Found> {
     {
         source.took(format!("{plural} ({})", records.len()), &folder);
         let rows = records.iter().map(|record| record.row(schema, &mut source.report)).collect();
-        // The pub that reoserv made of them is what its players have cached.
+        // Keep the pub that reoserv generated from the records, since its players have that cached.
         let files = first.and_then(|first| pub_files(source, &first));
         let generated =
             files.and_then(|files| Original::read(schema, files, &mut Report::default()));

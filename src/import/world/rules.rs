@@ -1,4 +1,4 @@
-//! The old server's settings that have a twin under our `[rules]`.
+//! The old server's settings that have an equivalent in our `[rules]`.
 
 use super::formats::ini::Ini;
 use crate::content::document::quoted;
@@ -9,7 +9,7 @@ use crate::content::settings::{MAX_GUILD_SIZE, MAX_SECONDS};
 /// Our key and its value as TOML.
 pub(super) type Rule = (&'static str, String);
 
-/// Each of our keys with EOSERV's and with reoserv's. A server that has no such key has "".
+/// Each of our keys, with EOSERV's key and reoserv's key. "" means that the server has no such key.
 const KEYS: [(&str, &str, &str); 46] = [
     ("experience_multiplier", "ExpRate", "world.exp_multiplier"),
     ("stat_points_per_level", "StatPerLevel", "world.stat_points_per_level"),
@@ -97,7 +97,7 @@ pub(super) fn of_eoserv(ini: &Ini, report: &mut Report) -> Vec<Rule> {
     rules.extend(ini.number("SpikeTime", report).map(|seconds| rule("spike_ms", seconds * 1000.0)));
     if ini.is_on("ItemDespawn") {
         let seconds = ini.number("ItemDespawnRate", report).unwrap_or(USUAL_DESPAWN_SECONDS);
-        // In EOSERV 0 is at once, and here it is never.
+        // A value of 0 means "at once" in EOSERV but "never" here, so use at least 1.
         rules.push(rule(ITEM_EXPIRY, seconds.clamp(1.0, MAX_SECONDS as f64)));
     }
     match ini.number("PartyShareMode", report) {

@@ -21,7 +21,7 @@ pub(super) struct Setup {
     /// The place of the server's main settings file.
     pub place: Place,
     pub eoserv: Ini,
-    /// reoserv's settings, the overlay first.
+    /// reoserv's settings files, with the local overlay first.
     layers: Vec<toml::Table>,
     /// reoserv's `config` folder.
     pub reoserv: Option<PathBuf>,
@@ -222,7 +222,7 @@ impl Setup {
         ["ron", "local.ron"].into_iter().filter_map(read).collect()
     }
 
-    /// Reads the list of a `.ron` file. An overlay's list replaces the other whole.
+    /// Reads the list in a `.ron` file. An overlay's list replaces the base file's list entirely.
     pub fn ron_list<T: DeserializeOwned, R>(
         &self,
         source: &mut Source,
@@ -238,7 +238,7 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
 
-/// Parses TOML. A fault comes with its line.
+/// Parses TOML. The error holds a line number and a message.
 pub(super) fn parse_toml(text: &str) -> Result<toml::Table, (usize, String)> {
     check_nesting(text, MAX_NESTING)?;
     text.parse().map_err(|error: toml::de::Error| {

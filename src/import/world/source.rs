@@ -16,7 +16,8 @@ pub(super) struct Source {
     pub pubs: PathBuf,
     pub report: Report,
     pub taken: Vec<String>,
-    /// What it holds, faulty rows included, where that may differ from the new world.
+    /// How many of each thing the source holds, faulty rows included. Only counts that may differ
+    /// from the new world's are kept here.
     pub counts: BTreeMap<&'static str, usize>,
     used: BTreeSet<PathBuf>,
 }
@@ -30,7 +31,7 @@ pub(super) fn child(folder: &Path, name: &str) -> Option<PathBuf> {
     })
 }
 
-/// A path in the source's own configuration that leads out of its folder.
+/// The error for a path in the source's configuration that leads out of the source's folder.
 pub(super) struct Outside;
 
 impl Source {
@@ -67,8 +68,8 @@ impl Source {
         }
     }
 
-    /// Reads a file and notes that it was used. Returns `None` after reporting one that cannot be
-    /// read.
+    /// Reads a file and notes that it was used. If it cannot be read, reports that and returns
+    /// `None`.
     pub fn read(&mut self, path: &Path) -> Option<Bytes> {
         self.used.insert(path.into());
         self.report.ok(&path, files::read_file(path))
@@ -96,8 +97,8 @@ impl Source {
         self.taken.push(format!("{what}, from {}", self.short(path)));
     }
 
-    /// A source may have a table in several formats. Returns the first of those `copies` that has
-    /// rows, and counts the others as not imported. They are never merged.
+    /// Returns the rows of the first of `copies` that has any, since a source may have one table in
+    /// several formats. The other copies count as not imported, and are never merged.
     pub fn first_with_rows<T>(&mut self, what: &str, copies: Vec<(PathBuf, Vec<T>)>) -> Vec<T> {
         let mut chosen: Option<(PathBuf, Vec<T>)> = None;
         for (path, rows) in copies {
@@ -117,7 +118,8 @@ impl Source {
         rows
     }
 
-    /// Lists what was not used. A folder stands for all that is in it when none of that was used.
+    /// Lists the files that were not used. A folder with no used files is listed instead of its
+    /// contents.
     pub fn unused(&self) -> Vec<String> {
         let mut unused = Vec::new();
         let mut folders = vec![self.root.clone()];

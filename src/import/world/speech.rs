@@ -1,4 +1,4 @@
-//! What NPCs say, from any of its formats.
+//! Imports what NPCs say, from any of the old formats.
 
 use super::formats::ini::{Entry, Ini};
 use super::formats::json::Record;

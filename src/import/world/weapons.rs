@@ -36,7 +36,7 @@ pub(super) fn of_reoserv(
     rows.iter().rev().filter_map(warn).collect()
 }
 
-/// Returns the keys of each weapon that does not reach as its subtype would here.
+/// Returns the extra keys for each weapon whose old reach differs from our default for its subtype.
 pub(super) fn read(source: &mut Source, setup: &Setup, pubs: &Pubs) -> ExtraKeys {
     let mut warn = |fault| source.report.warn(&source.root, format!("its settings give {fault}"));
     let bow_tiles = setup.ranged_distance.unwrap_or(Reach::BOW.tiles);

@@ -11,13 +11,13 @@ pub(super) fn spot(Spot { map, tile }: Spot) -> String {
     format!("[{map}, {}, {}]", tile.x, tile.y)
 }
 
-/// Writes a list with one of `lines` for each row, or nothing if there are none.
+/// Writes a TOML list whose rows are `lines`, or nothing if there are no lines.
 pub(super) fn list(key: &str, lines: impl IntoIterator<Item = String>) -> String {
     let lines = String::from_iter(lines.into_iter().map(|line| format!("  {line}")));
     if lines.is_empty() { lines } else { format!("{key} = [\n{lines}]\n") }
 }
 
-/// Ends a line, with a comment that has the names of what it gives by id.
+/// Ends a line, adding a comment with `names`, the names of the things that the line gives by id.
 pub(super) fn noted(line: &str, names: &[&str]) -> String {
     match names.join(", ") {
         names if names.is_empty() => format!("{line}\n"),

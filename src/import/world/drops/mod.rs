@@ -1,4 +1,4 @@
-//! Drop tables from any of their formats, with every item keeping its true odds.
+//! Imports drop tables from any of the old formats, keeping each item's true odds.
 
 mod odds;
 
@@ -24,7 +24,8 @@ struct Found {
     npc: i32,
     place: Place,
     rows: Vec<DropRow>,
-    /// Each row's percentage over 100, for an ini table, whose rows have no rates.
+    /// Each row's percentage divided by 100. Only an ini table has these, since its rows have no
+    /// rates.
     written: Option<Vec<f64>>,
 }
 
@@ -125,7 +126,8 @@ fn from_pub(cursor: &mut Cursor<'_>, dialect: Dialect, place: &Place) -> Option<
     Some(Found { npc, place: place.clone(), rows, written: None })
 }
 
-/// Adds reoserv's global rows to the table of every NPC that can be killed, ahead of equal rates.
+/// Adds reoserv's global rows to the table of every NPC that can be killed. They are rolled before
+/// the NPC's own rows of the same rate.
 fn add_global_rows(source: &mut Source, setup: &Setup, pubs: &Pubs, found: &mut Vec<Found>) {
     #[derive(Deserialize)]
     struct Global {
@@ -147,7 +149,7 @@ fn add_global_rows(source: &mut Source, setup: &Setup, pubs: &Pubs, found: &mut 
         item: row.item_id,
         min: row.min_amount.min(row.max_amount),
         max: row.max_amount,
-        // Alone among its rates, reoserv reads these as percentages.
+        // Unlike its other rates, reoserv reads the global ones as percentages.
         rate: row.rate.clamp(0, 100) * (RATE_SCALE / 100),
     };
     let rows = Vec::from_iter(rows.iter().map(row));
@@ -162,8 +164,8 @@ fn add_global_rows(source: &mut Source, setup: &Setup, pubs: &Pubs, found: &mut 
     source.took(format!("{} global drop rows, added to each NPC that fights", rows.len()), &path);
 }
 
-/// Writes an NPC's `drops`. It works out the odds first and leaves faulty rows out second, so that
-/// the others keep theirs.
+/// Writes an NPC's `drops`. The odds are worked out before faulty rows are left out, so that the
+/// remaining rows keep their odds.
 fn convert(table: &Found, setup: &Setup, pubs: &Pubs, warn: &mut impl FnMut(String)) -> String {
     let mode = setup.drop_mode.unwrap_or(3);
     let odds: Vec<(DropRow, f64)> = match &table.written {

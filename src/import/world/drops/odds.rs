@@ -2,8 +2,8 @@
 
 use crate::content::drops::CERTAIN;
 
-/// Returns each row's true chance. `written` is each row's percentage over 100, and `drop_rate`
-/// counts only in modes 1 and 2.
+/// Returns each row's true chance. `written` is each row's percentage divided by 100, and
+/// `drop_rate` applies only in modes 1 and 2.
 pub(super) fn true_odds(written: &[f64], mode: u8, drop_rate: f64) -> Vec<f64> {
     let rolled: Vec<f64> =
         written.iter().map(|chance| (chance * drop_rate).clamp(0.0, 1.0)).collect();
@@ -28,7 +28,7 @@ pub(super) fn true_odds(written: &[f64], mode: u8, drop_rate: f64) -> Vec<f64> {
 
 /// Returns the chance that a row which has won its roll is the one picked from all that won.
 fn share_among_winners(rolled: &[f64], row: usize) -> f64 {
-    // This holds the chance of each number of other rows winning.
+    // `odds[n]` is the chance that exactly `n` other rows win.
     let mut odds = vec![1.0];
     for (_, chance) in rolled.iter().enumerate().filter(|(other, _)| *other != row) {
         let (loses, wins) = (odds.iter().chain(&[0.0]), [0.0].iter().chain(&odds));

@@ -35,7 +35,7 @@ impl Entry {
         self.value.split(',').map(|field| self.read_number(field, report)).collect()
     }
 
-    /// Reads rows of `N` whole numbers. A list that does not end with a whole row gives none.
+    /// Reads rows of `N` whole numbers. Returns no rows if the last row is incomplete.
     pub fn rows<const N: usize>(&self, report: &mut Report) -> Vec<[i32; N]> {
         let numbers = self.numbers(report);
         let (rows, spare) = numbers.as_chunks::<N>();
@@ -113,7 +113,7 @@ fn number(text: &str) -> (f64, bool) {
     (if text.contains('-') { -total } else { total }, is_plain)
 }
 
-/// The entries of an ini file. Keys mind their case, and the last of a repeated key wins.
+/// The entries of an ini file. Keys are case-sensitive, and the last of a repeated key wins.
 #[derive(Debug, Default)]
 pub(crate) struct Ini {
     pub entries: BTreeMap<String, Entry>,
@@ -139,17 +139,18 @@ impl Ini {
         self.get(key).is_some_and(Entry::is_on)
     }
 
-    /// Whether a data file is in the format of before `Version = 2`.
+    /// Whether a data file has the format that preceded `Version = 2`.
     pub fn is_version_1(&self, report: &mut Report) -> bool {
         self.number("Version", report).unwrap_or(1.0) < 2.0
     }
 
-    /// Returns a data file's entries, less its version.
+    /// Returns a data file's entries, except for its version.
     pub fn data(&self) -> impl Iterator<Item = &Entry> {
         self.entries.values().filter(|entry| entry.key != "Version")
     }
 
-    /// `open` holds the files that are pulling this one in.
+    /// Reads a file and the files that it includes. `open` holds the chain of files that include
+    /// it.
     fn read_file(&mut self, source: &mut Source, path: &Path, open: &mut Vec<PathBuf>) {
         let Some(text) = source.read_text(path) else { return };
         open.push(path.canonicalize().unwrap_or(path.into()));

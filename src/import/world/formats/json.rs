@@ -1,4 +1,4 @@
-//! reoserv's JSON records, one to a file.
+//! reoserv's JSON records, one per file.
 
 use std::path::Path;
 
@@ -39,7 +39,7 @@ pub(crate) fn read_folder(source: &mut Source, folder: &Path) -> Vec<Record> {
 
 impl Record {
     /// Reads the whole numbers under `keys` of `row`, which is part of this record. Each key comes
-    /// with its maximum. reoserv silently makes 0 of a value that is missing or is no such number.
+    /// with its maximum. reoserv silently reads a missing or invalid value as 0.
     fn bounded(&self, row: &Value, keys: &[(&str, i32)], report: &mut Report) -> Vec<i32> {
         let (mut numbers, mut missing) = (Vec::new(), Vec::new());
         for &(key, most) in keys {

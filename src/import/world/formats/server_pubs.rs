@@ -40,7 +40,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Reads the records of a table's epf file and of its classic file, for those that exist.
+/// Reads a table's records from its epf file and from its classic file, where those exist.
 pub(crate) fn read<T>(
     source: &mut Source,
     [epf, classic]: [&str; 2],

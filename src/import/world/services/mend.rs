@@ -1,4 +1,4 @@
-//! Makes the source's rows into ones that load, with a warning for each change.
+//! Mends the source's rows so that they load, with a warning for each change.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -16,7 +16,7 @@ use crate::protocol::{MAX_CHAR, MAX_SHORT, MAX_THREE, text};
 pub(super) struct Mender<'a> {
     pub pubs: &'a Pubs,
     pub report: &'a mut Report,
-    /// Where the table or row in hand is, and how a warning names it.
+    /// The place of the current table or row, and its name in warnings.
     pub subject: (Place, String),
 }
 
@@ -36,7 +36,8 @@ impl Mender<'_> {
         let (name, patrons) = self.heading(found, &title)?;
         let skills =
             self.rows(&found.skills, &format!("{title} teaches spell"), MAX_SKILLS, Self::skill);
-        // Every format has all of a trainer's skills in one place. An ini has its name in another.
+        // Use the first skill's place. Every format keeps a trainer's skills together, but an ini
+        // has the trainer's name elsewhere.
         let place = found.skills.first().map_or(&found.place, |(place, _)| place);
         Some(Trainer { name, npcs, patrons, skills, places: Places::of_entry(place.clone()) })
     }
@@ -83,7 +84,7 @@ impl Mender<'_> {
             ));
             (min, max) = (max, min);
         }
-        // No character is above the highest level, so a greater maximum says the same.
+        // No character is above the highest level, so a greater maximum can be lowered silently.
         let (min_level, max_level) = (self.fit("a level", min, 0..=MAX_CHAR), max.min(MAX_CHAR));
         Some((name, Patrons { min_level, max_level, class }))
     }

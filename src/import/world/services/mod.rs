@@ -1,4 +1,4 @@
-//! Shops and trainers from any of their homes, each with the NPCs that open it.
+//! Imports shops and trainers from any of the old formats, each with the NPCs that open it.
 
 mod mend;
 mod read;
@@ -28,14 +28,15 @@ enum Service {
     Trainer,
 }
 
-/// One table as the source has it. Rows are in the ini's order; a trade ends in its maximum amount.
+/// One shop or trainer as the source has it. Each row's numbers are in the ini's order, and a
+/// trade's last number is its maximum amount.
 #[derive(Default)]
 struct Found {
     key: i32,
     keyed: Keyed,
     place: Place,
     name: String,
-    /// The least level, the highest and the class.
+    /// The lowest level, the highest level and the class of the players who are served.
     patrons: [i32; 3],
     trades: Vec<(Place, [i32; 4])>,
     crafts: Vec<(Place, [i32; 9])>,
@@ -110,8 +111,8 @@ fn keepers_of(
     keepers(&keys, wanted, pubs, report)
 }
 
-/// Leaves out the spells whose needs lead back to them. Nobody could learn these on the old server
-/// either.
+/// Leaves out the spells whose prerequisites lead back to them. Nobody could learn these on the old
+/// server either.
 fn break_rings(trainers: &mut [Trainer], report: &mut Report) {
     let ringed = spells_in_rings(&Vec::from_iter(trainers.iter().flat_map(|it| &it.skills)));
     for Trainer { name, skills, places, .. } in trainers {

@@ -47,7 +47,8 @@ fn ini_rows<const N: usize>(entry: &Entry, report: &mut Report) -> Vec<(Place, [
     entry.rows(report).into_iter().map(|row| (entry.place.clone(), row)).collect()
 }
 
-/// Ranges are left to the mending, which all formats share.
+/// Reads a shop or a trainer from JSON. Ranges are checked later by `mend`, which all formats
+/// share.
 pub(super) fn from_json(record: &Record, service: Service, report: &mut Report) -> Found {
     let Record { place, value } = record;
     let head = ["behavior_id", "min_level", "max_level", "class_requirement"];

@@ -10,7 +10,7 @@ use crate::protocol::MAX_CHAR;
 
 pub(super) struct Writer<'a> {
     pub pubs: &'a Pubs,
-    /// The names of what the line in hand has to give by id.
+    /// The names of the things that the current line has to give by id.
     pub notes: Vec<&'a str>,
 }
 

@@ -1,4 +1,5 @@
-//! The items that the old servers name in their settings: instruments, the kit and a wedding's.
+//! The items that the old servers name in their settings: instruments, the starting kit and wedding
+//! items.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +14,7 @@ use crate::import::world::source::Source;
 use crate::import::world::write;
 use crate::protocol::MAX_CHAR;
 
-/// The harp's and the guitar's pictures, which are all that clients have sounds for.
+/// The graphic ids of the harp and the guitar, the only instruments that clients have sounds for.
 const USUAL_INSTRUMENTS: [i32; 2] = [49, 50];
 
 struct Goods<'a> {
@@ -32,7 +33,8 @@ pub(super) fn to_toml(source: &mut Source, setup: &Setup, pubs: &Pubs) -> String
 }
 
 impl Goods<'_> {
-    /// Both servers list pictures, and we list the weapons that have them.
+    /// Writes `instruments`. Both old servers list graphic ids, but we list the weapons that have
+    /// them.
     fn instruments(&mut self) -> String {
         let of_eoserv = self.setup.eoserv.get("InstrumentItems").map(|entry| {
             Vec::from_iter(entry.numbers(self.report).into_iter().map(|number| number as i32))

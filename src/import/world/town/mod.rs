@@ -14,7 +14,7 @@ use super::write;
 use crate::content::Spot;
 use crate::content::report::Place;
 
-/// Both old servers have this jail, unless they are told of another.
+/// The default jail of both old servers, as map, x and y.
 const USUAL_JAIL: [f64; 3] = [76.0, 6.0, 7.0];
 
 /// The homes and arenas as the source has them, faulty rows included.

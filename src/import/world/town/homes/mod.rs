@@ -1,4 +1,4 @@
-//! Makes the source's homes into entries that load, with a warning for each change.
+//! Mends the source's homes so that they load, with a warning for each change.
 
 mod read;
 
@@ -48,7 +48,7 @@ pub(super) fn to_toml(
     entries.collect()
 }
 
-/// Returns the home where reoserv respawns those whose home is no inn's name.
+/// Returns the home where reoserv respawns characters whose home matches no inn.
 fn rescue(setup: &Setup) -> Option<Found> {
     let name = setup.text(["new_character", "home"])?;
     let spawn = setup.spot("rescue", ["map", "x", "y"])?;
@@ -81,7 +81,7 @@ fn mend_words(home: &mut Home, taken: &mut BTreeSet<String>, warn: &mut impl FnM
     }
 }
 
-/// A home is never left out for a bad tile, since it may have citizens.
+/// Mends a home's tiles. A home is never left out for a bad tile, since it may have citizens.
 fn mend_places(home: &mut Home, maps: &Maps, start: Option<Spot>, warn: &mut impl FnMut(String)) {
     if let Some(fault) = maps.fault(home.spawn) {
         let instead = start.unwrap_or(Spot { map: 1, ..Spot::default() });

@@ -37,8 +37,8 @@ pub(crate) fn find(source: &mut Source, setup: &Setup, pubs: &Pubs) -> Vec<Found
     source.first_with_rows("homes", copies)
 }
 
-/// Marks the home that reoserv gives new characters. Without its settings, that is the one that the
-/// pub files under 0, or else the one with the usual name.
+/// Marks the home that reoserv gives new characters. If the settings name none, it is the home with
+/// keeper id 0, or else the one named "Wanderer".
 fn choose_default(inns: &mut [Found], setup: &Setup) {
     let named = |name: &str| inns.iter().position(|inn| inn.home.name == name);
     let position = match setup.text(["new_character", "home"]) {
@@ -97,7 +97,7 @@ fn ini_home(ini: &Ini, key: &str, keyed: Keyed, place: &Place, report: &mut Repo
         key: key.into(),
         name: get("name").map_or(key, |entry| &entry.value).into(),
         spawn: spawn.unwrap_or_default(),
-        // `sleep` is a fork's key, and this is its default there.
+        // The key `sleep` comes from a fork of EOSERV, in which it defaults to the spawn.
         room: sleep.or(spawn.filter(|_| keeper.is_some())),
         questions: (1..=QUESTIONS).map(question).collect(),
         ..Home::default()
@@ -105,8 +105,8 @@ fn ini_home(ini: &Ini, key: &str, keyed: Keyed, place: &Place, report: &mut Repo
     Found { home, keeper, keyed, place: get("location").map_or(place, |it| &it.place).clone() }
 }
 
-/// Makes a home whose citizens are saved with its name. `spots` are the spawn, the room and the
-/// later spawn, and map 0 is none.
+/// Makes a home whose key is its name. `spots` are the spawn, the room and the later spawn. For the
+/// last two, map 0 means none.
 fn inn(name: String, spots: [[i32; 3]; 3], questions: Vec<(String, String)>) -> Home {
     let [spawn, room, later] = spots.map(|[map, x, y]| Spot { map, tile: at(x, y) });
     let [room, later_spawn] = [room, later].map(|spot| Some(spot).filter(|spot| spot.map != 0));
@@ -136,7 +136,7 @@ fn from_pub(cursor: &mut Cursor<'_>, dialect: Dialect, place: &Place) -> Option<
             (cursor.numbers(SPOT)?, cursor.numbers(SPOT)?, cursor.number(1)?, Keyed::ByBehavior)
         }
         Dialect::Epf => {
-            // First comes a price, which no server reads.
+            // The first number is a price, which no server reads.
             let [_, room @ ..] = cursor.numbers([3, 2, 1, 1])?;
             (cursor.numbers(SPOT)?, room, cursor.number(2)?, Keyed::InDoubt)
         }
