@@ -65,7 +65,7 @@ pub(crate) struct Progress {
 pub(crate) struct Repute {
     pub karma: i32,
     pub title: String,
-    /// The key of the home that it is a citizen of. It is empty if there is none.
+    /// The key of the home that the character is a citizen of, or empty if there is none.
     pub home: String,
     pub hidden: bool,
     pub frozen: bool,

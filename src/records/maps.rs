@@ -41,7 +41,8 @@ pub(crate) struct Respawn {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ChestRecord {
     pub items: Amounts,
-    /// The key is a slot and a refill's minutes, so that a slot's rare refill keeps its own time.
+    /// The refill timers, by slot and refill period in minutes, so that a slot's rare refill keeps
+    /// its own time.
     pub timers: BTreeMap<(i32, i32), ChestTimer>,
 }
 
@@ -63,7 +64,7 @@ pub(crate) struct Kill {
     pub drop: Option<(GroundRecord, Credit)>,
 }
 
-/// A character as the logs name it, which outlives its deletion.
+/// A character's id and name as the logs record them. They are kept after the character is deleted.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Credit {
     pub character: i32,

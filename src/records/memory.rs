@@ -70,7 +70,7 @@ impl MemoryStore {
                     sanction.apply(record);
                 }
             }
-            // The partner may have been deleted or have remarried since, which is no fault.
+            // The partner may have been deleted or have remarried since, which is not an error.
             Change::Society(divorce @ SocietyChange::Divorce { .. }) => self.society.apply(divorce),
             Change::Society(change) if self.society.can_apply(&change) => {
                 self.society.apply(change)

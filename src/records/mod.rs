@@ -34,7 +34,7 @@ pub(crate) enum Change {
         item: i32,
         amount: i32,
     },
-    /// Item 0 empties the slot.
+    /// Sets the item that a character wears in a slot. Item 0 empties the slot.
     Worn {
         character: i32,
         slot: usize,
@@ -51,7 +51,7 @@ pub(crate) enum Change {
         gold: i32,
         locker_upgrades: i32,
     },
-    /// With no level, the spell is forgotten.
+    /// Sets a spell's level. A `level` of `None` removes the spell.
     Spell {
         character: i32,
         spell: i32,
@@ -78,7 +78,8 @@ pub(crate) enum Change {
         character: i32,
         sanction: Sanction,
     },
-    /// The level is saved by itself, so that no other save undoes what `tilekeep account` has set.
+    /// Sets the admin level. It is saved separately, so that no other save undoes what `tilekeep
+    /// account` has set.
     Admin {
         character: i32,
         level: i32,
@@ -92,7 +93,7 @@ pub(crate) enum Change {
         character: i32,
         minutes: i32,
     },
-    /// With no progress, the quest is forgotten.
+    /// Sets the progress in a quest. A `progress` of `None` removes the quest.
     Quest {
         character: i32,
         quest: i32,
@@ -169,7 +170,7 @@ pub(crate) struct FileEdit {
     pub after: Option<String>,
 }
 
-/// How far the store is keeping up with the game.
+/// How well the store is keeping up with the game.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Health {
     #[default]

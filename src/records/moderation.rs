@@ -38,7 +38,7 @@ pub(crate) struct Clearance {
     pub levels: Vec<(i32, i32)>,
 }
 
-/// Somebody who connects or logs in, as bans know them. A part that is empty is not known.
+/// The details by which a ban can match a client. An empty field is unknown.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Caller {
     /// The account's name.
@@ -52,7 +52,7 @@ pub(crate) struct Caller {
 pub(crate) struct Ban {
     /// The id is 0 until the ban is stored, and is never reused.
     pub id: i32,
-    /// Each part that is not empty is kept out by itself.
+    /// Who is banned. A caller is kept out if it matches any one field that is not empty.
     pub of: Caller,
     pub author: String,
     pub reason: String,
@@ -62,7 +62,8 @@ pub(crate) struct Ban {
 }
 
 impl Caller {
-    /// Returns each part that is known, with a number that keeps the kinds apart.
+    /// Returns each field that is known, with its position, so that different fields never compare
+    /// equal.
     pub fn known_parts(&self) -> impl Iterator<Item = (usize, &str)> {
         let parts = [&*self.account, &self.address, &self.machine].into_iter().enumerate();
         parts.filter(|(_, part)| !part.is_empty())

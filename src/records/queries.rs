@@ -33,7 +33,7 @@ pub(crate) enum Query {
     Map {
         id: i32,
     },
-    /// Finds the ban that keeps a caller out for longest, or else notes an account's login.
+    /// Finds the caller's longest ban. If there is none, it records the account's login.
     Admit {
         caller: Caller,
         at_ms: i64,
@@ -57,14 +57,14 @@ pub(crate) enum Query {
 }
 
 impl Query {
-    /// Returns whether it would have another answer or effect if it were run again.
+    /// Returns whether running the query again would give a different answer or effect.
     pub fn must_run_once(&self) -> bool {
         use Query::*;
         matches!(self, CreateAccount(_) | CreateCharacter { .. } | RenewPassword { .. })
     }
 }
 
-/// [`Query::Bans`] lists at most this many.
+/// The most bans that [`Query::Bans`] lists.
 pub(crate) const MAX_BANS_LISTED: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -49,7 +49,8 @@ pub(crate) enum SocietyChange {
         tag: String,
         charter: Box<Charter>,
     },
-    /// Adds to a guild's bank. It is not a total, since maps and the hub both make such changes.
+    /// Adds to a guild's bank. The amount is relative, since both the maps and the hub change the
+    /// balance.
     GuildBank {
         tag: String,
         change: i32,
@@ -69,7 +70,7 @@ pub(crate) enum SocietyChange {
         name: String,
         marriage: Marriage,
     },
-    /// Leaves `name` with no partner, if `from` is theirs.
+    /// Clears the partner of `name`, if that partner is `from`.
     Divorce {
         name: String,
         from: String,
@@ -113,7 +114,7 @@ impl Society {
         }
     }
 
-    /// A change to something that is not there does nothing.
+    /// Applies a change. Does nothing if what the change refers to does not exist.
     pub fn apply(&mut self, change: SocietyChange) {
         match change {
             SocietyChange::Charter { tag, charter } => {

@@ -115,8 +115,8 @@ impl<K: Ord + Copy> Grid<K> {
         self.seen_where(viewer, |_| true)
     }
 
-    /// Returns the entries that `viewer` sees on a `wanted` tile. Both tests are made as one, since
-    /// a crowd makes either alone a branch that is hard to predict.
+    /// Returns the entries that `viewer` sees on a `wanted` tile. The two tests share one branch,
+    /// since in a crowd each is hard to predict by itself.
     pub fn seen_where(
         &self,
         viewer: Coords,

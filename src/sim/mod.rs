@@ -42,7 +42,7 @@ pub(crate) mod internals {
     pub(crate) use super::npc::Npc;
 }
 
-/// One connection, for as long as the process runs. It is never reused, unlike a player id.
+/// The id of one connection. Unlike a player id, it is never reused while the process runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SessionId(pub u64);
 

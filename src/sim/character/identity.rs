@@ -9,21 +9,21 @@ use crate::content::town::Home;
 use crate::content::{Content, Spot};
 use crate::records::Worn;
 
-/// What an admin has a character pretend, until it logs out.
+/// A disguise that an admin has given a character. It lasts until logout.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Guise {
-    /// The items that are shown in place of what it wears, in the slots that are not 0.
+    /// The items shown in place of the real equipment. A slot with 0 shows the real item.
     pub costume: Worn,
     pub is_off_duty: bool,
 }
 
-/// What the hub needs to know of a character, and is told when it changes.
+/// The details of a character that the hub needs. The hub is told whenever they change.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Profile {
     pub class: i32,
     pub title: String,
     pub admin: i32,
-    /// The level that players can see.
+    /// The admin level that players can see.
     pub shown_admin: i32,
     pub hidden: bool,
     pub frozen: bool,
@@ -44,7 +44,7 @@ impl Character {
         content.town.home_of(&self.repute.home, self.holdings.progress().level)
     }
 
-    /// Returns where it respawns.
+    /// Returns where the character respawns.
     pub fn home(&self, content: &Content) -> Spot {
         let Some(home) = self.hometown(content) else { return content.start };
         home.later_spawn.filter(|_| self.holdings.progress().level > 0).unwrap_or(home.spawn)
@@ -67,7 +67,7 @@ impl Character {
         }
     }
 
-    /// Returns what it is seen to wear.
+    /// Returns the equipment that the character is seen to wear, including any costume.
     pub fn attire<'a>(&self, content: &'a Content) -> Outfit<'a> {
         let mut worn = self.holdings.belongings().worn;
         for (worn, costume) in worn.iter_mut().zip(self.guise.costume).filter(|(_, it)| *it != 0) {

@@ -112,10 +112,10 @@ pub struct Character {
     pub repute: Repute,
     #[serde(default)]
     pub admin: i32,
-    /// How long it had been played before this login.
+    /// How long the character had been played before this login.
     #[serde(default)]
     pub played_minutes: i32,
-    /// Its guild and marriage, as the hub last told of them.
+    /// The character's guild and marriage, as last reported by the hub.
     #[serde(default)]
     pub ties: Ties,
     #[serde(default)]
@@ -146,8 +146,9 @@ impl Character {
         record
     }
 
-    /// Puts a stored character where it can enter the game. The dead respawn, one whose map
-    /// or tile is gone goes home, and one inside a wall steps out of it.
+    /// Loads a stored character and places it where it can enter the game. A dead character
+    /// respawns. A character goes home if its map or tile is gone, and is moved out if it is inside
+    /// a wall.
     pub fn load(record: CharacterRecord, content: &Content) -> Self {
         let CharacterRecord {
             id,
@@ -248,7 +249,7 @@ impl Character {
         self.standing.tp = self.standing.tp.clamp(0, self.stats.max_tp);
     }
 
-    /// Returns what a formula can know of it.
+    /// Returns the character's values for use in formulas.
     pub fn figures(&self, content: &Content) -> Figures {
         let (progress, Self { stats, standing, looks, .. }) = (self.holdings.progress(), self);
         let numbers = [
@@ -307,7 +308,7 @@ impl Character {
         }
     }
 
-    /// Returns the names of the finished quests that its book shows.
+    /// Returns the names of the finished quests that the character's book shows.
     pub fn finished_quests(&self, content: &Content) -> Vec<String> {
         let records = self.holdings.belongings().quests.iter();
         let finished = records.filter(|(_, progress)| progress.is_finished);
@@ -333,13 +334,15 @@ impl Character {
         carried.any(|item| item.r#type == ItemType::Key && item.spec1 == lock)
     }
 
-    /// Says whether a class is its own, or the parent of its own. Class 0 stands for any.
+    /// Returns whether `class` is the character's class or that class's parent. Class 0 matches
+    /// any.
     pub fn is_of_class(&self, class: i32, content: &Content) -> bool {
         [0, self.class, content.classes.get(&self.class).map_or(0, |own| own.parent_type)]
             .contains(&class)
     }
 
-    /// Returns the first requirement that it does not meet. Bonuses count.
+    /// Returns a notice for the first requirement that the character does not meet. Stat bonuses
+    /// count.
     pub fn unmet_requirement(&self, level: i32, stats: [i32; 6]) -> Option<Notice> {
         if self.holdings.progress().level < level {
             return Some(notice::need_level(level));
@@ -349,7 +352,7 @@ impl Character {
         Some(need(least))
     }
 
-    /// Returns its experience, and all that a new level changes.
+    /// Returns the character's experience, and the stats that a new level changes.
     pub fn experience_and_level(&self) -> (i32, LevelUpStats) {
         let Progress { experience, level, stat_points, skill_points, .. } =
             *self.holdings.progress();
@@ -393,13 +396,14 @@ pub fn share_of(whole: i32, share: f64) -> i32 {
     (f64::from(whole) * share + 1e-9) as i32
 }
 
-/// Returns the points after some turns of recovery, each of a share of the most and at least 1.
+/// Returns `points` after `turns` recoveries. Each restores `share` of `most`, and at least 1
+/// unless `share` is 0.
 pub fn recovered(points: i32, most: i32, share: f64, turns: i64) -> i32 {
     let gain = share_of(most, share).max(i32::from(share > 0.0));
     (i64::from(points) + i64::from(gain) * turns).min(most.into()) as i32
 }
 
-/// Returns HP as clients draw it. Only the dead show 0.
+/// Returns HP as the percentage that clients draw. It is 0 only when `hp` is.
 pub fn percentage(hp: i32, max_hp: i32) -> i32 {
     let percent = i64::from(hp) * 100 / i64::from(max_hp.max(1));
     (percent as i32).clamp(i32::from(hp > 0), 100)
@@ -412,7 +416,7 @@ mod tests {
     use crate::protocol::geometry::{at, distance, pair};
     use crate::testing::kit::TestWorld;
 
-    /// Returns where one who was saved on a tile of map 1 enters the game.
+    /// Returns where a character that was saved on a tile of map 1 enters the game.
     fn entry(setup: &TestWorld, (x, y): (i32, i32), sitting: bool) -> (i32, i32) {
         let content = setup.world().content;
         let mut record = Character::create("ann".into(), Looks::default(), &content);

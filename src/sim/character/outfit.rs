@@ -1,4 +1,4 @@
-//! The fifteen slots, and the five orders in which packets list them.
+//! The fifteen equipment slots, and the five orders in which packets list them.
 
 use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::{EifRecord, ItemSpecial, ItemType as T};
@@ -48,13 +48,14 @@ pub fn side_of(slot: usize) -> i32 {
     SLOTS.get(slot).is_some_and(|kind| for_item(*kind, 0) != Some(slot)).into()
 }
 
-/// Finds the slot and side where an item is worn. If both of a pair hold it, `side` picks one.
+/// Finds the slot and side where an item is worn. If both slots of a pair hold the item, `side`
+/// picks one.
 pub fn slot_of_worn(worn: &Worn, item: i32, side: i32) -> Option<(usize, i32)> {
     let slots = worn.iter().enumerate().filter(|(_, worn)| **worn == item);
     slots.map(|(slot, _)| (slot, side_of(slot))).min_by_key(|(_, found)| *found != side)
 }
 
-/// What a character wears, without what the content no longer has.
+/// The items that a character wears, leaving out any that the content no longer has.
 #[derive(Clone, Copy)]
 pub struct Outfit<'a>([Option<(i32, &'a EifRecord)>; 15]);
 

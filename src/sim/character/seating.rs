@@ -16,7 +16,7 @@ pub fn sides(map: &Map, tile: Coords) -> &'static [Direction] {
         Some(MapTileSpec::ChairRight) => &[Right],
         Some(MapTileSpec::ChairUp) => &[Up],
         Some(MapTileSpec::ChairDownRight) => &[Down, Right],
-        // eoweb enters this one from the right.
+        // eoweb enters this chair from the right.
         Some(MapTileSpec::ChairUpLeft) => &[Up, Left, Right],
         Some(MapTileSpec::ChairAll) => &[Down, Left, Up, Right],
         _ => &[],

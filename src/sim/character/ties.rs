@@ -1,4 +1,4 @@
-//! A character's guild and marriage, which the hub keeps and its map is told of.
+//! A character's guild and marriage. The hub keeps them, and sends a copy to the character's map.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ pub struct Ties {
     pub marriage: Marriage,
 }
 
-/// A character's place in a guild. It is all empty for one who is in none.
+/// A character's place in a guild. Every field is empty if the character has no guild.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Membership {
     pub tag: String,

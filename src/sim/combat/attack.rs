@@ -20,7 +20,7 @@ use crate::sim::scene::{Departure, Outcome, QuestEvent, Refusal, Scene, StoryEve
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Strike {
     pub spell: Option<i32>,
-    /// The damage that is added to the player's own least and most.
+    /// The amounts added to the player's minimum and maximum damage.
     pub damage: [i32; 2],
 }
 
@@ -108,7 +108,7 @@ impl Combat<'_> {
         Err(Refusal::Ignored)
     }
 
-    /// Rolls a player's damage to a target that stands on `tile`, and is `facing` that way.
+    /// Rolls a player's damage to a target that stands on `tile` and looks towards `facing`.
     fn roll(
         &mut self,
         session: SessionId,
@@ -147,7 +147,7 @@ impl Combat<'_> {
         Ok(())
     }
 
-    /// Tells the attacker of a blow. Onlookers see only one that was allowed.
+    /// Tells the attacker of a blow. Onlookers are told only if kill-steal protection allowed it.
     fn tell_hit(
         &mut self,
         session: SessionId,

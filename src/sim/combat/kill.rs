@@ -17,7 +17,8 @@ use crate::sim::ledger::{Sink, Source};
 use crate::sim::scene::{Outcome, QuestEvent, StoryEvent, changes, status};
 use crate::sim::{Dice, SessionId};
 
-/// More damage than this could end an onlooker's packet in byte `7F`, whose spare byte would read as experience.
+/// The most damage that a kill packet shows. A larger number could end an onlooker's packet in byte
+/// `7F`, and the spare byte after that would be read as experience.
 const MOST_DAMAGE_SHOWN: i32 = 8_000_000;
 
 /// Returns the first row, rarest first, whose roll in `0..64000` is below its rate.
@@ -28,7 +29,7 @@ pub(super) fn winning_row(
     table.rows().iter().find(|row| roll(0..RATE_SCALE) < row.rate)
 }
 
-/// Rolls what one kill drops, and returns the position of a row, and an amount.
+/// Rolls the drop for one kill. Returns the index of the winning row, and the amount.
 pub fn roll_drop(table: &DropTable, dice: &mut Dice) -> Option<(usize, i32)> {
     let row = winning_row(table, |range| dice.random_range(range))?;
     Some((table.rows().element_offset(row)?, dice.random_range(row.min..=row.max)))
@@ -95,7 +96,7 @@ impl Combat<'_> {
         if levelled { status::show_new_level(scene, killer) } else { Ok(()) }
     }
 
-    /// Rolls an NPC's drop, and puts it on the ground. A ground that stays full gets none.
+    /// Rolls an NPC's drop, and puts it on the ground. Nothing drops if no room can be made there.
     fn drop_loot(&mut self, killer: SessionId, index: i32) -> Option<Loot> {
         let (npc, content) = (self.npcs.get(index)?, &self.scene.content);
         let owner = match content.rules.drop_owner {
@@ -121,8 +122,8 @@ fn credit(character: &Character) -> Credit {
     Credit { character: character.id, name: character.name.clone() }
 }
 
-/// Makes the packet for a kill. Clients take its last fields for their own, so only the killer's
-/// copy has them. EndlessClient needs a level in every `Npc_Accept` and `Cast_Accept`.
+/// Makes the packet for a kill. Clients apply its last fields to their own character, so only the
+/// killer's copy has them. EndlessClient needs a level in every `Npc_Accept` and `Cast_Accept`.
 fn death(
     npc_killed_data: NpcKilledData,
     spell: Option<i32>,

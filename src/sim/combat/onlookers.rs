@@ -7,27 +7,28 @@ use crate::protocol::geometry::{VIEW, distance};
 use crate::sim::SessionId;
 use crate::sim::scene::{Outcome, Scene};
 
-/// A client has drawn a player this long after it was told of them.
+/// The time allowed for a client to draw a player after it is told of them.
 const DRAWN_MS: i64 = 100;
 
-/// One who is this near was in view before both took their last step. The classic screen ends here.
+/// A player within this distance was already in view before either player's last step. The classic
+/// client's screen also ends at this distance.
 const WELL_IN_VIEW: i32 = VIEW - 2;
 
 /// What one viewer can be told of a spell or a blow between players.
 pub(super) struct Viewer {
     pub session: SessionId,
-    /// It is 0 if the actor hides from this viewer.
+    /// The actor's player id, or 0 if the actor is hidden from this viewer.
     pub actor_id: i32,
     pub can_draw_spell: bool,
 }
 
 fn can_draw_spell(scene: &Scene, viewer: SessionId, caster: SessionId, target: SessionId) -> bool {
     let Some(eye) = scene.players.get(&viewer) else { return false };
-    // A caster has drawn the target that they chose.
+    // The caster's client has already drawn the target, since the caster chose it.
     if viewer == caster {
         return true;
     }
-    // EndlessClient drops all of a spell whose caster it does not know.
+    // EndlessClient ignores a spell entirely if it does not know the caster.
     if scene.is_hidden(caster) {
         return false;
     }

@@ -1,4 +1,5 @@
-//! What one address may try in an hour, however often it connects.
+//! Limits how many wrong passwords and new accounts one address may try in an hour, across all its
+//! connections.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
@@ -9,8 +10,8 @@ use crate::sim::SessionId;
 
 const HOUR_MS: i64 = 3_600_000;
 
-/// Past this many entries, the addresses whose allowance is whole again are forgotten, or else the
-/// half that have used least of it.
+/// The most allowances that are tracked. At this limit, the hub forgets those that have fully
+/// recovered, and at least the less used half.
 const MAX_REMEMBERED: usize = 100_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,13 +29,13 @@ impl Attempt {
     }
 }
 
-/// The time at which each allowance will be whole again.
+/// The time at which each allowance will have fully recovered.
 #[derive(Default)]
 pub(super) struct Attempts(BTreeMap<(IpAddr, Attempt), i64>);
 
 impl Hub {
-    /// Returns the allowance that an attempt uses, and how long that takes to come back. It returns
-    /// `None` if the attempt is free.
+    /// Returns the key of the allowance that an attempt uses, and how long one attempt takes to
+    /// recover. Returns `None` if the attempt is not limited.
     fn cost_of(&self, session: SessionId, attempt: Attempt) -> Option<((IpAddr, Attempt), i64)> {
         let address = self.connections.get(&session)?.address?;
         let per_hour = match attempt {

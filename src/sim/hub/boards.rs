@@ -131,7 +131,8 @@ impl Hub {
         Ok(())
     }
 
-    /// Sends a request for help, or with `about` a report of a player. Even the muted may send one.
+    /// Sends the admins a request for help, or a report of the player that `about` names. Muted
+    /// players may send one too.
     pub(super) fn write_to_admins(
         &mut self,
         session: SessionId,

@@ -1,4 +1,4 @@
-//! Chat that reaches other maps. The sender's client shows its own.
+//! Chat that reaches other maps. A line is not echoed to its sender, whose client already shows it.
 
 use std::collections::VecDeque;
 
@@ -44,7 +44,8 @@ impl Hub {
         muted(until_ms, self.context.now_ms).map_or(Ok(()), refuse)
     }
 
-    /// Returns a name as a packet can carry it, and its player. Only admins find one who hides.
+    /// Returns `name` cleaned for use in a packet, and the online player of that name. Only admins
+    /// can find a hidden player.
     pub(super) fn named(
         &self,
         asker: SessionId,

@@ -34,7 +34,7 @@ pub(super) struct Connection {
     pub account: Option<i32>,
     account_name: String,
     machine: String,
-    /// The hashes that the session may hold its account with, newest first.
+    /// The password hashes that are valid for this session's login, newest first.
     pub password_hashes: Vec<String>,
     pub characters: Vec<Playable>,
     /// The sanctions that the session has yet to apply, oldest first, each with its character's id.
@@ -62,7 +62,8 @@ impl Hub {
         if self.connections.len() >= self.max_players + self.limits.lobby_connections {
             return Err(EntryRefusal::Full);
         }
-        // Ids go round, so a freed one rests while clients may still remember it.
+        // Ids are assigned in rotation, so a freed id is not reused while clients may still
+        // remember it.
         let mut next = (self.last.player_id + 1..=MAX_SAFE_SHORT).chain(1..=self.last.player_id);
         let player_id =
             next.find(|id| !self.player_ids.contains_key(id)).ok_or(EntryRefusal::Full)?;
@@ -90,8 +91,8 @@ impl Hub {
         Ok(())
     }
 
-    /// Notes a client's account and what it says its machine is. Returns all that a ban could
-    /// know it by.
+    /// Records a client's account and the machine id that it claims. Returns every detail that a
+    /// ban could match.
     pub fn caller(&mut self, session: SessionId, account: &str, machine: &str) -> Caller {
         let Some(connection) = self.connections.get_mut(&session) else { return Caller::default() };
         (connection.account_name, connection.machine) = (account.into(), machine.into());

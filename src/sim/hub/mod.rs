@@ -59,7 +59,8 @@ struct Member {
     bound_for: Option<i32>,
     party_requests: Vec<party::PartyRequest>,
     refuses_whispers: bool,
-    /// The time by which their lines and requests so far would have kept to the rate limit.
+    /// The rate limiter's clock. Each line or request moves it forward, and is refused if it is too
+    /// far ahead of the present.
     rate_limit_ms: i64,
     /// How many lines of global chat there had been when the player came.
     lines_missed: u64,
@@ -86,7 +87,8 @@ pub(crate) struct Hub {
     per_address: BTreeMap<IpAddr, usize>,
     /// The session that holds each account.
     leases: BTreeMap<i32, SessionId>,
-    /// How many admin levels the hub has saved. A review knows by this that it is outdated.
+    /// How many admin level changes the hub has saved. A review is outdated if this changes while
+    /// it runs.
     levels_given: u64,
     player_ids: BTreeMap<i32, SessionId>,
     members: BTreeMap<SessionId, Member>,
@@ -138,8 +140,9 @@ impl Hub {
         (call(self), std::mem::take(&mut self.effects))
     }
 
-    /// Notes a character's arrival on a map, and gives it its ties. With `is_passing` it is bound
-    /// for another. Returns how many sanctions its session has just been sent.
+    /// Records a character's arrival on a map, and fills in its guild and marriage. `is_passing`
+    /// means that the character is on its way to another map. Returns how many sanctions its
+    /// session has just been sent.
     pub fn note_arrival(
         &mut self,
         session: SessionId,
@@ -184,7 +187,8 @@ impl Hub {
             }
             HubRequest::ProfileChanged(profile) => self.update_profile(session, profile),
             HubRequest::Sanctioned => self.confirm_sanction(session),
-            // It is saved again, so that when two changes cross, the database and the hub end alike.
+            // The hub saves the change again, so that the database and the hub still agree when two
+            // changes race.
             HubRequest::SocietyChanged(change) => self.save_change(session, *change),
             HubRequest::Billed { is_paid } => self.settle_bill(session, is_paid),
             HubRequest::Relay { to, packets } => {
@@ -237,7 +241,7 @@ impl Hub {
         self.members.keys().copied().collect()
     }
 
-    /// Returns a player who is in the game. A request from or about any other is ignored.
+    /// Returns a player who is in the game. A request from or about anyone else is ignored.
     fn member(&self, session: SessionId) -> Outcome<&Member> {
         self.members.get(&session).ok_or(Refusal::Ignored)
     }

@@ -61,7 +61,8 @@ impl Hub {
         self.party_members(session).iter().filter_map(|member| self.entry(*member).ok()).collect()
     }
 
-    /// Refuses `actor`, who is one of the two, if the guest cannot join the host's party.
+    /// Checks that the guest can join the host's party. A refusal goes to `actor`, who is either
+    /// the host or the guest.
     fn may_join(&mut self, actor: SessionId, (host, guest): (SessionId, SessionId)) -> Outcome {
         let other = if actor == host { guest } else { host };
         self.require_visible(actor)?;

@@ -25,8 +25,8 @@ impl Hub {
         !self.leases.is_empty()
     }
 
-    /// Notes a hash that a session may hold its account with: the one that its owner has proved,
-    /// or one that it is about to save. A review may read either, so the last two are kept.
+    /// Records a password hash as valid for a session: either the one that the login matched, or
+    /// one that the session is about to save. A review may read either, so the last two are kept.
     pub fn accept_password(&mut self, session: SessionId, hash: &str) {
         if let Some(Connection { password_hashes, .. }) = self.connections.get_mut(&session) {
             password_hashes.truncate(1);
@@ -34,7 +34,7 @@ impl Hub {
         }
     }
 
-    /// Begins a review. Ask the query, and give its answer to [`Hub::finish_review`].
+    /// Begins a review. The caller runs the query, and gives its answer to [`Hub::finish_review`].
     pub fn begin_review(&self) -> (Query, Review) {
         let accounts = self.leases.keys().copied().collect();
         let review = Review { sessions: self.leases.clone(), levels_given: self.levels_given };

@@ -1,7 +1,7 @@
 //! Brings a sanction to a character, whether it is in the game, at the menu or offline.
 //!
-//! The hub saves each at once. A session or a map that holds a copy of the character could save
-//! over it, so the hub also keeps it as pending until that copy has it.
+//! The hub saves each sanction at once. A session or a map that holds a copy of the character could
+//! overwrite that save, so the sanction also stays pending until it is applied to the copy.
 
 use super::Hub;
 use crate::records::{Change, CharacterRecord, Sanction};
@@ -50,7 +50,7 @@ impl Hub {
         }
         match self.members.get_mut(&session) {
             None => connection.pending.push((character, sanction)),
-            // A session never goes back to the menu, so its other characters are as if offline.
+            // A session never returns to the menu, so its other characters count as offline.
             Some(member) if member.character != character => {}
             Some(member) => {
                 connection.pending.push((character, sanction));
@@ -64,7 +64,8 @@ impl Hub {
         }
     }
 
-    /// Brings the records at a session's menu up to date, and notes whose they are.
+    /// Applies pending sanctions to the records at a session's menu, and remembers which characters
+    /// the session has.
     pub fn update_menu(&mut self, session: SessionId, records: &mut [CharacterRecord]) {
         let Some(connection) = self.connections.get_mut(&session) else { return };
         for (character, sanction) in connection.pending.drain(..) {
@@ -126,7 +127,8 @@ impl Hub {
         }
     }
 
-    /// Saves again the sanctions that a character left the game without, behind its last save.
+    /// Saves again the sanctions that were still pending when a character left, so that they are
+    /// committed after its last save.
     pub(super) fn save_pending(&mut self, pending: Vec<(i32, Sanction)>) {
         // No map saves a level, and the command line may have given a newer one.
         for (character, sanction) in
@@ -136,15 +138,16 @@ impl Hub {
         }
     }
 
-    /// Says whether a player is in jail. That counts from the command on, though their client may
-    /// put off the warp.
+    /// Returns whether a player is in jail. A player counts as jailed as soon as the command is
+    /// given, even if their client delays the warp.
     pub(super) fn is_jailed(&self, session: SessionId) -> bool {
         self.members.get(&session).is_some_and(|member| {
             self.context.content.is_jail(member.bound_for.unwrap_or(member.listing.map))
         })
     }
 
-    /// Has a player who died on `map` respawn in jail, if that is the jail. Returns whether it is.
+    /// If `map` is the jail, makes a player who died there respawn in the cell. Returns whether it
+    /// did so.
     pub fn keep_in_jail(&mut self, session: SessionId, map: i32) -> bool {
         let cell = self.context.content.town.jail.filter(|jail| jail.map == map);
         let character = self.members.get(&session).map(|member| member.character);

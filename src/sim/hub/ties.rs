@@ -17,7 +17,8 @@ impl Hub {
         Ties { guild: guild.unwrap_or_default(), marriage: marriage.unwrap_or_default() }
     }
 
-    /// Cuts the ties of a character that is about to be deleted, so that its name is clean.
+    /// Removes a character that is about to be deleted from its guild and marriage, so that a new
+    /// character of that name inherits neither.
     pub fn forget(&mut self, author: SessionId, name: &str) {
         self.remove_from_guild(author, name.into());
         if let Some(Marriage { partner, .. }) = self.society.marriages.get(name).cloned() {
@@ -29,7 +30,8 @@ impl Hub {
         }
     }
 
-    /// Saves a change, and holds `author` and all whom it changes until it is committed.
+    /// Saves a change. Packets to `author` and to every affected player are held until it is
+    /// committed.
     pub(super) fn save_change(&mut self, author: SessionId, change: SocietyChange) {
         let concerned = self.apply_change(change.clone());
         self.effects.save(Change::Society(change), concerned.into_iter().chain([author]));

@@ -37,13 +37,14 @@ impl Chests {
     }
 }
 
-/// Returns at least a minute, since a time of 0 would give items without end.
+/// Returns a refill's wait. It is at least a minute, since a wait of 0 would give unlimited items.
 fn wait_ms(refill: &Refill) -> i64 {
     60_000 * i64::from(refill.minutes.max(1))
 }
 
 impl Ledger<'_> {
-    /// Returns the refills of the slots that are empty. What the content no longer has fills no slot.
+    /// Returns the refills of the slots that are empty. A slot counts as empty if the content no
+    /// longer has its item.
     fn waiting_refills(&self, tile: Coords) -> impl Iterator<Item = &Refill> {
         let timers = &self.chests.get(tile).timers;
         let is_stocked = move |slot: i32| {
@@ -54,7 +55,8 @@ impl Ledger<'_> {
         refills.filter(move |refill| !is_stocked(refill.slot))
     }
 
-    /// Says whether one more kind of item fits. Players cannot take the slots that refills wait for.
+    /// Returns whether one more kind of item fits. Slots that are waiting for a refill are
+    /// reserved.
     pub(super) fn chest_has_a_slot(&self, tile: Coords) -> bool {
         let kept = BTreeSet::from_iter(self.waiting_refills(tile).map(|refill| refill.slot));
         listed(self.chests.items(tile), self.content).len() + kept.len()
@@ -76,8 +78,8 @@ impl Ledger<'_> {
         self.saves.save(Change::ChestTimer { map: self.map.id, tile, slot, minutes, timer }, []);
     }
 
-    /// Puts in what has fallen due, and says whether anything did. Nobody can tell when that
-    /// happens, so it waits until someone looks.
+    /// Adds the refills that are due, and returns whether there were any. Players cannot see a
+    /// closed chest refill, so this runs only when somebody looks inside.
     pub fn refill_chest(&mut self, tile: Coords, dice: &mut Dice) -> bool {
         let mut by_slot = BTreeMap::<i32, Vec<Refill>>::new();
         for refill in self.waiting_refills(tile) {

@@ -23,8 +23,8 @@ pub struct Ground {
     by_age: BTreeMap<i64, i32>,
     #[serde(skip)]
     tiles: Grid<i32>,
-    /// Stacks of an item or on a tile that the content does not have. They stay in the store,
-    /// and come back if a reload allows. No recording spans a reload.
+    /// The stacks whose item or tile the content does not have. They stay in the store, and return
+    /// if a reload restores what they need. Snapshots skip them, since no recording spans a reload.
     #[serde(skip)]
     unseen: Vec<GroundRecord>,
     last_serial: i64,
@@ -79,8 +79,8 @@ impl Ground {
         self.by_age.values().filter_map(|uid| Some((*uid, self.get(*uid)?)))
     }
 
-    /// Indexes go round, so a freed one rests while clients may still remember it.
-    /// There are far more of them than stacks.
+    /// Adds a stack, and returns its index. Indexes are assigned in rotation, so a freed index is
+    /// not reused while clients may still remember it. There are far more indexes than stacks.
     fn insert(&mut self, stack: GroundRecord) -> i32 {
         loop {
             self.last_uid = self.last_uid % MAX_SAFE_SHORT + 1;
@@ -143,7 +143,7 @@ impl Ledger<'_> {
         Ok((self.ground.insert(stack), stack))
     }
 
-    /// Returns the stack as it was.
+    /// Takes `amount` from a stack, and returns the stack as it was before.
     pub(super) fn take_from_ground(
         &mut self,
         uid: i32,

@@ -53,7 +53,7 @@ impl Holdings {
         amount(&self.items, item)
     }
 
-    /// Returns the inventory's ids and amounts, with the items that the content no longer has.
+    /// Returns the inventory's ids and amounts, including items that the content no longer has.
     pub fn items(&self) -> impl Iterator<Item = (i32, i32)> {
         self.items.iter().map(|(item, amount)| (*item, *amount))
     }
@@ -91,7 +91,8 @@ impl Holdings {
 }
 
 impl Ledger<'_> {
-    /// Makes a change, which is given the character's id, and holds the player until it is saved.
+    /// Calls `change` with a character's holdings and id, and holds the player's packets until the
+    /// result is saved.
     pub(super) fn change_holdings(
         &mut self,
         session: SessionId,
@@ -155,7 +156,8 @@ impl Ledger<'_> {
         let worn = self.holdings(session)?.belongings.worn.get(slot);
         let there = *worn.ok_or(Refusal::Nothing)?;
         if item != 0 && there != 0 {
-            // Only an item that the content no longer has is ever in the way. It is kept.
+            // The slot can only be occupied by an item that the content no longer has. That item
+            // moves to the inventory.
             self.add_to_inventory(session, there, 1)?;
         }
         self.change_holdings(session, |holdings, character| {

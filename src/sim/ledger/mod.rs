@@ -30,7 +30,8 @@ use crate::sim::SessionId;
 
 pub const MAX_STACK: i32 = 2_000_000_000;
 
-/// The most kinds of item carried, and of spells known. Both must fit the packet that enters the game.
+/// The most kinds of item that a character can carry, and the most spells that it can know. Both
+/// lists must fit in the packet sent on entering the game.
 const MAX_KINDS: usize = 1000;
 
 #[derive(Debug, Clone, Copy)]
@@ -72,7 +73,8 @@ pub struct Moved {
     pub landed: Option<(i32, GroundRecord)>,
 }
 
-/// One part of a deal, between inventories. A side that is `None` is nowhere.
+/// One transfer in a deal between inventories. The item is created if `from` is `None`, and
+/// destroyed if `to` is `None`.
 #[derive(Debug, Clone, Copy)]
 pub struct Part {
     pub item: i32,

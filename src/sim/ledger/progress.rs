@@ -80,7 +80,7 @@ impl Ledger<'_> {
         self.set_spell(session, spell, Some(level))
     }
 
-    /// Returns a copy to change, if a change could be saved.
+    /// Returns a copy of a player's progress to edit. Refuses while the store is behind.
     fn progress_to_change(&self, session: SessionId) -> Result<Progress, Refusal> {
         can_save(self.store)?;
         Ok(self.holdings(session)?.progress)
@@ -144,8 +144,8 @@ impl Ledger<'_> {
         self.set_spell(session, spell, None)
     }
 
-    /// Gives back all points that were spent, and at least what the levels gave, since points can go with a
-    /// forgotten spell.
+    /// Resets stats and spells, and refunds the points spent on them. The player ends with at least
+    /// the points that their levels gave, since forgetting a spell loses its points.
     pub fn return_points(&mut self, session: SessionId) -> Result<(), Refusal> {
         let (mut progress, rules) = (self.progress_to_change(session)?, &self.content.rules);
         let spells = self.holdings(session)?.belongings.spells.clone();

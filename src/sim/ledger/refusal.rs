@@ -1,4 +1,4 @@
-//! Why value did not move.
+//! The reasons why the ledger refuses a change.
 
 use crate::content::notice::{self, Notice};
 
@@ -28,7 +28,7 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    /// Returns the words for it, unless it needs none or has a packet of its own.
+    /// Returns the notice for this refusal, or `None` if it needs none or has a packet of its own.
     pub fn notice(self) -> Option<Notice> {
         Some(match self {
             Self::Nothing | Self::ChestFull | Self::LockerFull { .. } => return None,

@@ -47,7 +47,7 @@ impl Ledger<'_> {
         taken.map(|()| Refund::To(back))
     }
 
-    /// Returns the wire index and record of a new stack on the ground.
+    /// Adds an item to a sink. For the ground, returns the new stack's wire index and record.
     pub(super) fn credit_to(
         &mut self,
         item: i32,
@@ -70,7 +70,7 @@ impl Ledger<'_> {
         Ok(None)
     }
 
-    /// Puts the map's memory right. The caller takes the debit out of the batch.
+    /// Undoes a debit in memory. The caller removes the debit from the batch.
     pub(super) fn refund(&mut self, item: i32, amount: i32, refund: Refund) -> Result<(), Refusal> {
         match refund {
             Refund::To(sink) => return self.credit_to(item, amount, sink).map(drop),

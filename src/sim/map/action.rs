@@ -110,7 +110,8 @@ impl Action {
         Ok(Some(action))
     }
 
-    /// eoweb asks about nobody after every step, which need not trouble a map.
+    /// Returns whether this is an `Identify` request with no ids. eoweb sends one after every step,
+    /// and the map need not see it.
     pub fn is_empty(&self) -> bool {
         matches!(self, Self::Identify { player_ids, npc_indexes } if player_ids.is_empty() && npc_indexes.is_empty())
     }

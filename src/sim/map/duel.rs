@@ -16,7 +16,8 @@ use crate::sim::scene::{Arrival, Traveller, shift_ms};
 /// A fight that lasts this long is a draw.
 pub const MAX_FIGHT_MS: i64 = 300_000;
 
-/// The room lets an archer give ground, and has walls to corner it.
+/// The room's size. It leaves space for an archer to retreat, and has walls to corner the archer
+/// against.
 const ROOM_TILES: i32 = 21;
 const STARTING_GAP: i32 = 4;
 
@@ -38,7 +39,7 @@ pub struct Tally {
     pub hp_lost: i64,
     /// The time that all the fights took.
     pub fighting_ms: i64,
-    /// The time spent sitting to be at full HP for each next fight, or `None` if that heals nothing.
+    /// The time spent sitting to regain full HP between fights, or `None` if sitting does not heal.
     pub resting_ms: Option<f64>,
 }
 
@@ -95,7 +96,7 @@ impl Duel {
         let traveller = Traveller::new(1, character, next_recovery_ms);
         drop(sim.handle(start_ms, Input::Arrive(PLAYER, Box::new(traveller), Arrival::Login)));
         if let Some(player) = sim.scene.players.get_mut(&PLAYER) {
-            // Arriving works the stats out again, and these may have been given.
+            // Arriving recalculates the stats, which would discard any that the caller has set.
             (player.character.stats, player.character.standing.hp) = (stats, stats.max_hp);
         }
         let mut ready_ms = start_ms;
@@ -176,7 +177,7 @@ mod tests {
     #[test]
     fn a_death_and_a_draw_are_told_apart_and_a_death_costs_rest() {
         let lost = duel(TestWorld::new(), "Reaper", 2, 0);
-        // Half of its HP, at a fifth each 90 s, twice.
+        // The character regains half of its HP twice, at a fifth every 90 s.
         assert_eq!((lost.deaths, lost.draws, lost.resting_ms), (2, 0, Some(450_000.0)));
         let drawn = duel(dummy(9999), "Dummy", 1, 0);
         assert_eq!((drawn.deaths, drawn.draws, drawn.fighting_ms), (0, 1, MAX_FIGHT_MS));

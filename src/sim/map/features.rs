@@ -12,7 +12,8 @@ use crate::sim::{SessionId, combat, economy, quests, social, town};
 /// Makes [`Action`] with a variant for each feature, and the code that reads and handles those.
 macro_rules! features {
     (|$sim:ident, $session:ident, $request:ident| $($name:ident($type:ty) for $($family:ident)|+ => $handle:expr,)*) => {
-        /// Recordings hold these by name, so no variant or field is ever renamed.
+        /// A player's request to their map. Recordings store actions by name, so never rename a
+        /// variant or a field.
         #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Action {
             Walk { direction: Direction, to: Coords, timestamp: i32, through_players: bool },
@@ -58,7 +59,7 @@ macro_rules! features {
     };
 }
 
-// Each entry names a feature's requests and their packet families, and hands it what it needs.
+// Each entry gives a feature's request type, its packet families, and the call to its handler.
 features! { |sim, who, request|
     Gear(economy::gear::Request) for Paperdoll | Book =>
         economy::gear::handle(&mut sim.scene, who, request),

@@ -1,4 +1,4 @@
-//! One map: it owns each feature's state, takes every input, and hands each feature what it needs.
+//! The simulation of one map. It owns each feature's state, and routes every input to its feature.
 
 mod action;
 pub mod duel;
@@ -164,7 +164,7 @@ impl MapSim {
                 self.arrive(session, *traveller, arrival)?
             }
             Input::Leave(session) => self.scene.depart(session, Departure::Left),
-            // A player may have died or left while these were on their way.
+            // The player may have died or left while the input was on its way.
             Input::Order(session, _) | Input::Party(session, _)
                 if !self.scene.players.contains_key(&session) => {}
             Input::Act(session, action) => self.act(session, action)?,
@@ -201,7 +201,7 @@ impl MapSim {
         }
     }
 
-    /// Does all that has fallen due by a deadline, which is all that waking needs.
+    /// Runs the item and NPC timers that are due. A map that wakes needs nothing more to catch up.
     fn run_deadlines(&mut self) {
         self.next_tick_ms = self.scene.tick_ms() + TICK_MS;
         items::expire_old(&mut self.scene);
@@ -239,7 +239,7 @@ impl MapSim {
                 view::identify(scene, npcs, session, &player_ids, &npc_indexes)
             }
             Action::IdentifyNpcs(indexes) => view::identify_npcs(scene, npcs, session, &indexes),
-            // The dead and those in mid-warp can look and talk, and no more.
+            // Players who are dead or warping can only look and talk.
             _ if !is_free => Err(Refusal::Ignored),
             // eoweb does not know that it is frozen, and has already moved.
             Action::Walk { .. } | Action::Glide { .. } if is_frozen => scene.refresh(npcs, session),

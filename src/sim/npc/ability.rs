@@ -95,7 +95,8 @@ impl Tick<'_> {
         let amount = amount.min(most - patient.hp);
         patient.hp += amount;
         self.scene.note(StoryEvent::Healed { npc: index, aim, amount, hp: patient.hp });
-        // No packet heals an NPC, so its bar is right again at the next blow.
+        // No packet can show an NPC being healed, so its health bar is out of date until the next
+        // blow.
         self.show_effect_under(ally, ability.graphic);
         Ok(())
     }

@@ -15,8 +15,8 @@ use crate::sim::scene::{Departure, Scene, StoryEvent, TICK_MS};
 
 /// Says whether a clock is due, and moves it on if so.
 ///
-/// The remainder carries over, so that the mean gap is the period although ticks are coarser.
-/// A clock that is later than a tick explains starts afresh, and never bursts to catch up.
+/// The remainder carries over, so the mean gap equals the period even though ticks are coarser. A
+/// clock that is two or more ticks late restarts from now, and does not catch up in a burst.
 fn is_due(next_ms: &mut i64, period_ms: i64, tick_ms: i64) -> bool {
     if tick_ms < *next_ms {
         return false;
@@ -25,7 +25,7 @@ fn is_due(next_ms: &mut i64, period_ms: i64, tick_ms: i64) -> bool {
     true
 }
 
-/// A tick's buffers, which are empty between ticks. They are kept so that it need not allocate.
+/// The buffers that a tick uses. They are empty between ticks, and are kept to avoid allocating.
 #[derive(Clone, Default)]
 pub(super) struct Buffers {
     due: Vec<i32>,
@@ -82,7 +82,8 @@ impl Npcs {
         self.update_idle_times(now_ms);
     }
 
-    /// Lists the NPCs that act now. Those whose search has waited go first, longest wait first.
+    /// Lists the NPCs that act now. NPCs whose route search was deferred go first, longest wait
+    /// first.
     fn list_due(&mut self, scene: &Scene, due: &mut Vec<i32>) {
         let tick_ms = scene.tick_ms();
         due.append(&mut self.waiting);
@@ -93,7 +94,8 @@ impl Npcs {
             let has_waited = due.iter().take(waited).any(|index| *index == npc.index);
             let lands = npc.mind.fight.windup.is_some_and(|(_, at_ms)| at_ms <= tick_ms);
             if has_waited || lands {
-                // An act off the beat starts the clock again, or the next would come too soon.
+                // An act outside the usual schedule restarts the clock, or the next act would come
+                // too soon.
                 npc.next_act_ms = tick_ms;
             }
             if is_due(&mut npc.next_act_ms, period_ms, tick_ms) && !has_waited {

@@ -1,4 +1,4 @@
-//! Who is on whose side, and who comes when one of them is attacked.
+//! Decides which NPCs are allies, and which come to help when one is attacked.
 
 use eolib::protocol::Coords;
 
@@ -21,7 +21,7 @@ impl Npc {
         self.tactics().is_some_and(|tactics| tactics.stance == Stance::Guard)
     }
 
-    /// Says whether it can ever come to another's aid without being called.
+    /// Returns whether the NPC can ever come to another's aid without being called.
     fn may_protect(&self) -> bool {
         let mut tactics = self.kind.phases().filter_map(Phase::tactics);
         !self.bosses.is_empty() || tactics.any(|tactics| tactics.stance == Stance::Guard)
@@ -59,8 +59,8 @@ impl Surroundings<'_> {
 }
 
 impl Npcs {
-    /// Makes a player who has attacked an NPC the opponent of its children, of the allies that
-    /// it calls, and of the defenders who see it. Those who come do not call in turn.
+    /// Turns an NPC's helpers against the player who attacked it. The helpers are its children, the
+    /// allies that it calls, and the defenders that see it. They do not call for more help.
     pub fn rally(&mut self, scene: &mut Scene, index: i32, session: SessionId) {
         let Some(victim) = self.get(index) else { return };
         if victim.kind.help_distance == 0 && !self.has_protectors {

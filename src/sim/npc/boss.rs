@@ -1,4 +1,5 @@
-//! The rules of bosses: which children are theirs, how those die with them, and their phases.
+//! The rules of bosses: which children belong to them, how the children die with them, and their
+//! phases.
 
 use super::tactical::Fight;
 use super::{Npc, Npcs};
@@ -7,8 +8,9 @@ use crate::sim::scene::{Scene, StoryEvent};
 
 /// Returns the indexes of the bosses that an NPC is a child of.
 ///
-/// A named child belongs to the nearest spawn that names it. The pub's flags know no more than
-/// the map, so their children belong to all of its bosses. No child is ever a boss.
+/// A child that bosses list by kind belongs to the nearest such spawn. The pub file's flags do not
+/// say which boss a child has, so a flagged child belongs to every flagged boss on the map. No
+/// child is ever a boss.
 pub(super) fn bosses_of(child: &Npc, all: &[Npc]) -> Vec<i32> {
     let names = |boss: &Npc, npc: &Npc| {
         boss.kind.children.as_ref().is_some_and(|kinds| kinds.contains(&npc.kind.id))
@@ -30,7 +32,7 @@ pub(super) fn bosses_of(child: &Npc, all: &[Npc]) -> Vec<i32> {
 }
 
 impl Npcs {
-    /// Says whether an NPC is a child with no boss alive, which cannot live either.
+    /// Returns whether an NPC is a child whose bosses are all dead. Such a child cannot be alive.
     pub(super) fn is_orphan(&self, npc: &Npc) -> bool {
         !npc.bosses.is_empty()
             && !npc.bosses.iter().filter_map(|boss| self.get(*boss)).any(Npc::is_alive)
@@ -38,8 +40,8 @@ impl Npcs {
 }
 
 impl Npc {
-    /// Returns the phase that its health calls for. In a fight it never goes back, so a heal cannot
-    /// replay a phase.
+    /// Returns the phase that the NPC's health calls for. The phase never goes back during a fight,
+    /// so a heal cannot replay one.
     pub(super) fn due_phase(&self) -> usize {
         let begun =
             self.kind.later_phases.iter().filter(|phase| self.health() <= phase.below).count();
@@ -63,7 +65,7 @@ impl Npc {
 }
 
 impl Npcs {
-    /// Removes the children that die with a boss. Nobody killed them, so they leave nothing.
+    /// Removes the children that die with a boss. Nobody killed them, so they drop nothing.
     pub fn despawn_children_of(&mut self, scene: &mut Scene, boss: i32) {
         let children = self.living().filter(|npc| npc.bosses.contains(&boss));
         let orphans = children.filter(|child| self.is_orphan(child));

@@ -1,4 +1,5 @@
-//! What all brains share. Each reads the state at the start of the tick and returns an intent.
+//! The code that all NPC brains share. A brain reads the state at the start of the tick and returns
+//! an intent.
 
 use std::cmp::Reverse;
 
@@ -20,18 +21,19 @@ use crate::sim::{Dice, SessionId};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Mind {
     pub target: Option<SessionId>,
-    /// The player whom an ally has called it to fight since its last act.
+    /// The player that an ally has called this NPC to fight since its last act.
     #[serde(rename = "summons")]
     pub(super) called_against: Option<SessionId>,
-    /// After giving up, it takes only a target that it has a route to.
+    /// Whether the NPC has given up a chase. If so, it takes only a target that it has a route to.
     pub(super) has_given_up: bool,
     pub journey: Journey,
     #[serde(rename = "bout")]
     pub(super) fight: Fight,
-    /// A tactical NPC counts its acts beside a player to hit, since its last attack landed.
+    /// How many acts a tactical NPC has spent next to a player that it could hit, since its last
+    /// attack landed.
     #[serde(default)]
     pub(super) acts_beside_prey: u8,
-    /// Whether it has had a target since it was last put at home.
+    /// Whether the NPC has had a target since it was last put at home.
     #[serde(default)]
     pub(super) was_lured: bool,
 }
@@ -44,9 +46,9 @@ pub(super) struct Turn<'a> {
     pub mind: Mind,
     pub dice: &'a mut Dice,
     pub router: &'a mut Router,
-    /// Whether its wait after being blocked has just ended.
+    /// Whether the NPC's wait after being blocked has just ended.
     pub is_replanning: bool,
-    /// Why its target was chosen or dropped in this act.
+    /// Why the NPC's target was chosen or dropped in this act.
     pub cause: Option<Reason>,
 }
 
@@ -88,9 +90,9 @@ impl Npcs {
 }
 
 impl Surroundings<'_> {
-    /// Says whether anybody blocks a tile for this kind of NPC. A hidden admin does not, or an NPC
-    /// that stopped short would give them away. Nor does a player who cannot see this kind, and who
-    /// could pen it in at no risk.
+    /// Returns whether a player or an NPC blocks a tile for this kind of NPC. A hidden admin does
+    /// not block, since an NPC that stopped short would reveal them. A player whose client cannot
+    /// draw this kind does not block either, since they could trap the NPC at no risk.
     pub(super) fn has_body_on(&self, kind: i32, tile: Coords) -> bool {
         let mut players =
             self.scene.player_tiles.on(tile).filter_map(|it| self.scene.players.get(&it));
@@ -102,8 +104,8 @@ impl Surroundings<'_> {
         self.scene.map.terrain(tile) == Terrain::Open && !self.has_body_on(kind, tile)
     }
 
-    /// Returns a player if the NPC may choose them. One whose client cannot draw the NPC is never
-    /// hit, and would be a perfect decoy.
+    /// Returns a player if the NPC may target them. A player whose client cannot draw the NPC is
+    /// excluded: they are never hit, and so would be a perfect decoy.
     pub(super) fn target(&self, npc: &Npc, session: SessionId) -> Option<Target<'_>> {
         self.scene
             .players

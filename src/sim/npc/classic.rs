@@ -39,9 +39,9 @@ fn fight(
     Some((session, chase(around, npc, player.tile(), dice), reason))
 }
 
-/// Picks the neighbour to hit, as every brain does (C2). That is the adjacent opponent who has
-/// dealt most, or else any neighbour of an NPC that is aggressive or provoked. A player on the
-/// NPC's own tile is a neighbour too.
+/// Picks the adjacent player to hit, for every brain (C2). It prefers the opponent who has dealt
+/// the most damage. Failing that, an aggressive or provoked NPC picks a neighbour at random. A
+/// player on the NPC's own tile counts as a neighbour.
 pub(super) fn neighbour_to_hit(
     around: &Surroundings<'_>,
     npc: &Npc,
@@ -54,7 +54,7 @@ pub(super) fn neighbour_to_hit(
         return None;
     }
     let mut neighbours: SmallVec<[_; 5]> = around.targets_within(npc, 1).collect();
-    // They are sorted by name, so that the roll does not depend on who connected first.
+    // The neighbours are sorted by name, so that the roll does not depend on who connected first.
     neighbours.sort_by_key(|(_, player)| &player.character.name);
     neighbours.choose(dice).map(|(session, _)| *session)
 }

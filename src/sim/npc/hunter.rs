@@ -11,7 +11,7 @@ use crate::sim::scene::decision::{Intent, Reason};
 const MAX_CANDIDATES: usize = 8;
 
 pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
-    // The chase is thought through first, so that it still notices a blocker and replans.
+    // The chase is planned first, so that the NPC still notices a blocker and replans.
     let chase = chase(turn)?;
     Ok(match neighbour_to_hit(turn.around, turn.npc, turn.dice).map(Intent::Attack) {
         Some(blow) if blow != chase.0 => (blow, Reason::Neighbour),
@@ -29,8 +29,8 @@ fn chase(turn: &mut Turn<'_>) -> Choice {
 }
 
 impl<'a> Turn<'a> {
-    /// Returns a test of whether its leash lets it fight a player. Beyond the leash it only defends
-    /// itself.
+    /// Returns a test of whether the NPC's leash lets it fight a player. Beyond the leash, the NPC
+    /// only defends itself.
     pub fn leash_allows(&self, reach: f64) -> impl Fn(&Target<'_>) -> bool + use<'a> {
         let (npc, is_within_leash) = (self.npc, leash(self, reach));
         move |(session, player)| match is_within_leash(npc.tile) {
@@ -39,7 +39,7 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// Returns the players whom it would fight within a straight line of `radius`, nearest first.
+    /// Returns the players that the NPC would fight within a straight-line `radius`, nearest first.
     pub fn foes_within(&self, radius: i32, reach: f64) -> Vec<Target<'a>> {
         let (npc, is_in_bounds) = (self.npc, self.leash_allows(reach));
         let gap = |(_, player): &Target<'_>| span_squared(npc.tile, player.tile());
@@ -54,8 +54,8 @@ impl<'a> Turn<'a> {
         foes
     }
 
-    /// Returns the foes in sight. With none, it is the opponent that a classic NPC would chase,
-    /// since a bow could otherwise kill it from out of sight.
+    /// Returns the foes in sight. If there are none, returns the opponent that a classic NPC would
+    /// chase, since an archer could otherwise kill the NPC from out of sight.
     fn candidates(&self, reach: f64) -> Vec<Target<'a>> {
         let mut foes = self.foes_within(self.npc.kind.sight, reach);
         if foes.is_empty() {
@@ -64,9 +64,9 @@ impl<'a> Turn<'a> {
         foes
     }
 
-    /// Keeps its target until they are gone or beyond its leash, and otherwise takes the nearest
-    /// foe (H1 to H3). After being blocked it chooses afresh (H6, H7). `reach` is the longest range
-    /// that it can attack from.
+    /// Keeps the NPC's target until they are gone or beyond its leash, and otherwise takes the
+    /// nearest foe (H1 to H3). After being blocked, the NPC chooses again (H6, H7). `reach` is its
+    /// longest attack range.
     pub fn keep_or_choose_target(&mut self, reach: f64) -> Result<Option<Target<'a>>, OverCap> {
         let (around, is_in_bounds) = (self.around, self.leash_allows(reach));
         let locked = self.mind.target.and_then(|session| around.target(self.npc, session));
@@ -110,7 +110,7 @@ impl<'a> Turn<'a> {
             self.mind.fight.break_off();
         }
         self.mind.has_given_up &= session.is_none();
-        // A replan that changes nothing is only more waiting.
+        // A replan that changes nothing counts as more waiting, and is not reported as a new cause.
         let is_news = self.mind.target != session || self.mind.journey.retry_at_ms.is_none();
         (self.mind.target, self.cause) = (session, is_news.then_some(cause));
     }
@@ -134,8 +134,8 @@ impl<'a> Turn<'a> {
         Ok(self.plan_route(&goals, true)?.and_then(|position| foes.get(position).copied()))
     }
 
-    /// Chooses the nearest foe in sight that it has a route to. Otherwise one player out of reach
-    /// could hold it still for another to kill.
+    /// Chooses the nearest foe in sight that the NPC has a route to. Otherwise an unreachable
+    /// player could keep the NPC still while another kills it.
     fn replan(&mut self, reach: f64) -> Result<(Option<Target<'a>>, Reason), OverCap> {
         let foes = self.candidates(reach);
         let Some(nearest) = foes.first() else { return Ok((None, Reason::NobodyInSight)) };

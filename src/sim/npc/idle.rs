@@ -3,11 +3,11 @@
 
 use super::{Npc, Npcs, position};
 
-/// These times change no outcome, so they are not in snapshots. Whatever changes an NPC must wake
-/// it, as [`Npcs::get_mut`] does.
+/// How long each NPC can be skipped. These times affect no outcome, so they are not in snapshots.
+/// Any code that changes an NPC must wake it, as [`Npcs::get_mut`] does.
 #[derive(Clone, Default)]
 pub(super) struct IdleTimes {
-    /// Each NPC has a time before which no tick changes it.
+    /// For each NPC, the time before which no tick changes it.
     until_ms: Vec<i64>,
     /// The earliest of those times, or `None` once an NPC has been woken.
     soonest_ms: Option<i64>,
@@ -57,7 +57,7 @@ impl Npcs {
 }
 
 impl Npc {
-    /// Returns the earliest of its deadlines.
+    /// Returns the earliest of the NPC's deadlines.
     fn idle_until_ms(&self) -> i64 {
         if !self.is_alive() {
             return self.respawn_at_ms;

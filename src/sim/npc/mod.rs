@@ -1,4 +1,4 @@
-//! The NPCs of a map: their state here, and their rules in the files beside it.
+//! The state of a map's NPCs. The submodules hold their rules.
 
 mod ability;
 mod act;
@@ -45,7 +45,7 @@ use crate::sim::scene::{NpcsInView, Outcome, Player, Refusal};
 /// A player who has attacked an NPC.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opponent {
-    /// This is not a player id, which the next login may inherit.
+    /// The player's session. A player id is not used, since a later login may inherit it.
     pub session: SessionId,
     pub damage: i64,
     last_attack_ms: i64,
@@ -71,9 +71,9 @@ pub struct Npc {
     pub phase: usize,
     /// The indexes of the bosses that a child lives and dies with.
     bosses: Vec<i32>,
-    /// A line that it says at the next tick, whatever its talk clock.
+    /// A line that the NPC says at the next tick, regardless of its talk timer.
     pub outcry: Option<String>,
-    /// The time between its acts, or `None` if it never acts.
+    /// The time between the NPC's acts, or `None` if it never acts.
     act_period_ms: Option<i64>,
     talks: bool,
     respawn_at_ms: i64,
@@ -81,7 +81,7 @@ pub struct Npc {
     next_talk_ms: i64,
     next_recovery_ms: i64,
     rest_until_ms: i64,
-    /// The player who last struck it, and when.
+    /// The player who last struck the NPC, and when.
     #[serde(default)]
     pub claim: Option<(SessionId, i64)>,
     /// The kind and tile of an NPC that an admin made, since no map gives them.
@@ -90,7 +90,7 @@ pub struct Npc {
 }
 
 impl Npc {
-    /// Makes the NPC that is this `member` of its spawn. It starts dead.
+    /// Makes NPC number `member` of a spawn. The NPC starts dead.
     fn of(
         content: &Content,
         kind: &Arc<NpcKind>,
@@ -115,7 +115,7 @@ impl Npc {
         self.hp > 0
     }
 
-    /// Returns its HP as a share of the maximum.
+    /// Returns the NPC's HP as a share of its maximum.
     fn health(&self) -> f64 {
         f64::from(self.hp) / f64::from(self.kind.max_hp())
     }
@@ -132,7 +132,7 @@ impl Npc {
         self.tactics()?.abilities.get(aim.ability)
     }
 
-    /// Describes the intent of its last decision.
+    /// Describes the intent of the NPC's last decision.
     pub fn intent_in_words(&self) -> String {
         let ability = |aim| self.ability(aim).map_or("an ability", |ability| &ability.name);
         match self.decision.intent {
@@ -158,7 +158,7 @@ impl Npc {
         }
     }
 
-    /// Returns the numbers that a formula can read of it.
+    /// Returns the NPC's values for use in formulas.
     pub fn figures(&self, map: i32) -> Figures {
         let record = &self.kind.record;
         Figures::NONE.with([
@@ -178,7 +178,7 @@ impl Npc {
         ])
     }
 
-    /// Takes a blow, which makes an opponent even when it misses.
+    /// Applies a player's blow. The player becomes an opponent even if the blow misses.
     pub fn take_hit(&mut self, session: SessionId, damage: i32, now_ms: i64, recover_ms: i64) {
         self.hp -= damage;
         self.next_recovery_ms = now_ms + recover_ms;
@@ -211,11 +211,11 @@ pub struct Npcs {
     all: Vec<Npc>,
     /// The NPCs whose act is held up by the cap on searches, longest wait first.
     waiting: Vec<i32>,
-    /// The dead NPCs whose spawns a reload has taken away, with index 0. If the spawns come back,
-    /// as when a mistake is put right, these still wait out their time.
+    /// The dead NPCs whose spawns a reload has removed. Each has index 0. If a later reload
+    /// restores the spawns, these NPCs still wait out their respawn time.
     #[serde(skip)]
     absent: Vec<Npc>,
-    /// The indexes of the living.
+    /// The indexes of the living NPCs, by tile.
     #[serde(skip)]
     pub tiles: Grid<i32>,
     #[serde(skip)]
@@ -230,7 +230,7 @@ pub struct Npcs {
     has_protectors: bool,
 }
 
-/// A snapshot holds other NPCs than its map spawns.
+/// The NPCs in a snapshot do not match the ones that its map spawns.
 #[derive(Debug)]
 pub struct OtherNpcs;
 
@@ -247,7 +247,8 @@ impl Npcs {
             let saved =
                 respawns.iter().find(|respawn| (respawn.slot, respawn.npc) == (index, kind.id));
             Npc {
-                // Never longer than a whole respawn, in case the clock or the spawn has changed.
+                // The wait is capped at one respawn period, in case the clock or the spawn has
+                // changed.
                 respawn_at_ms: saved
                     .map_or(now_ms, |saved| saved.at_ms.min(now_ms + spawn.respawn_ms())),
                 ..Npc::of(content, kind, spawn, index, member)

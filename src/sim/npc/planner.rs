@@ -13,7 +13,8 @@ pub(super) const MELEE_REACH: f64 = 1.0;
 /// An ability of a shorter range than this is melee.
 const SHORTEST_SHOT: f64 = 2.0;
 
-/// After this many steps back with no attack it cannot get away, and so is cornered.
+/// An NPC that steps back this many times without attacking cannot get away, and counts as
+/// cornered.
 pub(super) const MAX_STEPS_BACK: u8 = 6;
 
 #[derive(Debug, Clone, Copy)]
@@ -28,7 +29,8 @@ pub(super) struct Recent {
     pub moved: bool,
     pub attacked: bool,
     pub steps_back: u8,
-    /// Whether it has closed in since the target last moved. Backing off now would only undo that.
+    /// Whether the NPC has closed in since the target last moved. Backing off now would only undo
+    /// that.
     pub closed_in: bool,
 }
 
@@ -52,9 +54,10 @@ pub(super) struct Situation<'a> {
     /// The distance to the target.
     pub distance: f64,
     pub has_clear_line: bool,
-    /// Whether it has found no way to flee or to step back.
+    /// Whether the NPC has found no way to flee or to step back.
     pub is_cornered: bool,
-    /// This and `flee_below` are shares of its maximum HP. At a `flee_below` of 0 it never flees.
+    /// The NPC's HP as a share of its maximum. `flee_below` is a share too, and 0 there means that
+    /// the NPC never flees.
     pub health: f64,
     pub flee_below: f64,
     /// The spacing as the content gives it, before it is cut to the attacks' ranges.
@@ -68,14 +71,14 @@ pub(super) struct Situation<'a> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Plan {
     Flee,
-    /// This breaks off a wind-up.
+    /// Backs away urgently, which cancels any wind-up.
     Retreat {
         to: f64,
     },
     BackAway {
         to: f64,
     },
-    /// It uses the attack at this position in [`Situation::attacks`].
+    /// Uses the attack at this position in [`Situation::attacks`].
     Attack(usize),
     CloseIn {
         to: f64,
@@ -83,13 +86,13 @@ pub(super) enum Plan {
     Hold,
 }
 
-/// Returns the distance at which it fights: the preferred one, or else melee reach (A2).
+/// Returns the distance at which an NPC fights: the preferred one, or else melee reach (A2).
 pub(super) fn engage_distance(spacing: Spacing) -> f64 {
     spacing.preferred.unwrap_or(MELEE_REACH)
 }
 
-/// Returns how near it comes for an attack: just within range, and no further out than it prefers.
-/// For melee it closes all the way (A3).
+/// Returns how near an NPC comes for an attack: just within range, and no further out than it
+/// prefers. For melee it closes all the way (A3).
 pub(super) fn approach_distance(spacing: Spacing, range: f64) -> f64 {
     if range < SHORTEST_SHOT {
         return MELEE_REACH;
@@ -121,7 +124,7 @@ pub(super) fn plan(situation: &Situation<'_>) -> Plan {
         .position(|attack| attack.is_ready && has_clear_line && distance <= attack.range * slack);
 
     let is_outrun = recent.steps_back >= MAX_STEPS_BACK && !attacks.is_empty();
-    // With a wall between them it is in no danger, and must come out to attack.
+    // With a wall between it and the target, the NPC is in no danger and must come out to attack.
     let gives_ground = has_clear_line && !is_cornered && !is_outrun && !recent.closed_in;
     if gives_ground && distance < comfort * situation.panic {
         return Plan::Retreat { to: engage };
@@ -134,7 +137,8 @@ pub(super) fn plan(situation: &Situation<'_>) -> Plan {
     if let Some(attack) = reaching {
         return Plan::Attack(attack);
     }
-    // It never walks inside its comfort distance for an attack, only to back out again.
+    // The NPC never walks inside its comfort distance to attack, since it would only back out
+    // again.
     let worth_closing = attacks.iter().filter(|attack| attack.is_ready && attack.range >= comfort);
     match worth_closing.map(|attack| attack.range).reduce(f64::max) {
         Some(range) => Plan::CloseIn { to: approach_distance(spacing, range) },

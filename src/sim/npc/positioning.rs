@@ -20,7 +20,8 @@ const MAX_FLANKING_STEPS: usize = 6;
 const FLANKING_ROOM: f64 = 2.0;
 
 impl<'a> Turn<'a> {
-    /// Finds a short way round bodies as well as walls. It is found afresh at each act.
+    /// Finds a short route that avoids players and NPCs as well as walls. The route is recomputed
+    /// at each act.
     fn short_route(
         &mut self,
         accepts: impl Fn(Coords) -> bool,
@@ -33,7 +34,7 @@ impl<'a> Turn<'a> {
         self.router.nearest(&around.scene.map, self.npc.tile, accepts, allows)
     }
 
-    /// Returns the tiles of all the foes that it could come within sight of as it runs.
+    /// Returns the tiles of all the foes that the NPC could come within sight of as it flees.
     pub fn threats(&self, reach: f64) -> Vec<Coords> {
         let target = self.mind.target.and_then(|session| self.around.target(self.npc, session));
         let foes = self.foes_within(3 * self.npc.kind.sight, reach);
@@ -50,7 +51,7 @@ impl<'a> Turn<'a> {
         Ok(route.and_then(|route| route.steps().next()))
     }
 
-    /// Returns a step that widens the gap, if possible to a tile that it can still shoot from.
+    /// Returns a step away from `threat`, if possible to a tile that the NPC can still shoot from.
     pub fn step_back(&self, threat: Coords, aim: f64) -> Option<Direction> {
         let (here, is_within_leash) = (self.npc.tile, leash(self, 0.0));
         let steps = DIRECTIONS.into_iter().map(|direction| (direction, ahead(here, direction)));
@@ -66,7 +67,7 @@ impl<'a> Turn<'a> {
         best.map(|(direction, _)| direction)
     }
 
-    /// Returns the move that its stance calls for in place of the plan, if there is one.
+    /// Returns the move that the NPC's stance calls for in place of the plan, if there is one.
     pub fn take_stance(
         &mut self,
         stance: Stance,
@@ -84,8 +85,9 @@ impl<'a> Turn<'a> {
         })
     }
 
-    /// Returns the last player to attack a defender that stands at its post, or its ally. Nothing
-    /// blocks the defender there, so it would otherwise face a bystander for ever.
+    /// If this defender is at its post, returns the last player to attack it or its ally. Nothing
+    /// blocks a defender there, so it would otherwise never replan and would face a bystander for
+    /// ever.
     pub fn attacker_of_post(&self, reach: f64) -> Option<Target<'a>> {
         let (npc, last) = (self.npc, self.npc.decision);
         let is_at_post = (last.intent, last.reason) == (Intent::Hold, Reason::Guarding);
@@ -93,8 +95,8 @@ impl<'a> Turn<'a> {
         self.around.target(npc, latest.session).filter(self.leash_allows(reach))
     }
 
-    /// Moves between a player and an ally. Returns `None` with no ally to guard, or no way to get
-    /// between.
+    /// Moves the NPC between a player and an ally. Returns `None` if there is no ally to guard, or
+    /// no way to get between them.
     fn guard(&mut self, (session, player): Target<'_>) -> Result<Option<Progress>, OverCap> {
         let (around, npc, attacker) = (self.around, self.npc, player.tile());
         let sight = f64::from(npc.kind.sight);

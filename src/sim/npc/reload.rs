@@ -61,8 +61,8 @@ impl Npcs {
         self.note_protectors();
         old.extend(absent);
 
-        // NPCs are matched first by kind and spawn tile, so that a new spawn of a kind takes
-        // nobody's place.
+        // NPCs are matched first by kind and spawn tile, so that a new spawn does not take the
+        // state of an existing NPC of its kind.
         let mut predecessors = vec![None; self.all.len()];
         for by_tile in [true, false] {
             for (npc, predecessor) in self.all.iter().zip(&mut predecessors) {
@@ -97,7 +97,8 @@ impl Npcs {
                 npc.take_over_from(old, scene.now_ms);
             }
             if !keeps_indexes {
-                // A heal may be aimed at an index, and the store knows respawns by theirs.
+                // Indexes have changed. A heal may be aimed at an old index, and the store keys
+                // respawns by index.
                 npc.mind.fight.windup = None;
                 if npc.spawn.respawn_ms() >= LONG_RESPAWN_MS {
                     let at_ms = if npc.is_alive() { 0 } else { npc.respawn_at_ms };

@@ -1,7 +1,8 @@
 //! Shortest routes over a map's terrain, within a cap on the work done in one tick.
 //!
-//! This is A* on flat arrays. Every step costs 1, so a few stacks take the place of a heap, and
-//! no tile is hashed: several times faster than a general search, which a tick has no time for.
+//! This is A* on flat arrays. Every step costs 1, so a few stacks replace the heap, and no tile is
+//! hashed. That makes it several times faster than a general search, which would be too slow for a
+//! tick.
 
 use bytes::{Buf, Bytes};
 use eolib::protocol::{Coords, Direction};
@@ -51,7 +52,7 @@ impl Goal {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route {
     from: Coords,
-    /// Each byte is one direction. Copies of a mind share them.
+    /// The steps, one direction to a byte. Copies of a `Mind` share the buffer.
     steps: Bytes,
 }
 
@@ -68,8 +69,8 @@ impl Route {
         })
     }
 
-    /// Returns the next step, whether or not the NPC took the last one, or `None` if it is off the
-    /// route.
+    /// Returns the next step for an NPC at `here`, whether or not it took the previous step.
+    /// Returns `None` if the NPC is off the route.
     pub fn follow(&mut self, here: Coords) -> Option<Direction> {
         if self.steps().next().is_some_and(|step| ahead(self.from, step) == here) {
             self.from = here;
@@ -102,7 +103,7 @@ struct Node {
     tile: Coords,
     index: u32,
     steps: u16,
-    /// The exits leave out the way back, so that a passage leaves no choice.
+    /// The open directions, except the way back, so that a corridor has only one exit.
     exits: u8,
 }
 
@@ -114,8 +115,8 @@ pub struct Router {
     cells: Vec<Cell>,
     row_length: i32,
     search: u16,
-    /// The open nodes, by the least length of a route through them, modulo 4. No two of those
-    /// lengths differ by more than 2.
+    /// The open nodes, grouped by the estimated length of a route through them, modulo 4. No two
+    /// estimates differ by more than 2.
     stacks: [Vec<Node>; 4],
     cap: usize,
     /// The number of tiles looked at in this tick.
@@ -160,7 +161,8 @@ impl Router {
             }
             let mut ends = goal.area();
             let end = if has_searched {
-                // The search that failed has been everywhere, so the rest need none.
+                // The failed search visited every reachable tile, so the remaining goals need no
+                // search.
                 let reached = ends.filter_map(|tile| Some((self.steps_to(tile)?, tile)));
                 let accepted = reached.filter(|(_, tile)| goal.accepts(map, *tile));
                 accepted.min_by_key(|(steps, _)| *steps).map(|(_, tile)| tile)
@@ -181,7 +183,7 @@ impl Router {
         Ok(None)
     }
 
-    /// Finds a shortest route to any tile that it `accepts`.
+    /// Finds a shortest route to any tile for which `accepts` is true.
     pub(super) fn nearest(
         &mut self,
         map: &Map,
@@ -193,8 +195,9 @@ impl Router {
         Ok(self.explore(from, |_| 0, accepts, allows)?.map(|end| self.trace(from, end)))
     }
 
-    /// Counts tiles against the cap. Returns false for a turn that even a whole tick's cap is too
-    /// small for.
+    /// Counts tiles against the tick's cap, and returns whether they fit. If they do not, the
+    /// result is `OverCap`, so that the NPC retries at a later tick. It is `Ok(false)` instead if
+    /// the turn began with the whole cap, since a retry could not help.
     fn spend(&mut self, tiles: usize) -> Result<bool, OverCap> {
         let fits = self.spent + tiles <= self.cap;
         self.spent = self.cap.min(self.spent + tiles);
@@ -236,7 +239,7 @@ impl Router {
         self.search += 1;
         let search = self.search;
         for tile in avoided.iter().chain([&from]) {
-            // No route can better 0 steps, so none enters.
+            // No route can be shorter than 0 steps, so the search never enters these tiles.
             if let Some(cell) = self.cell_mut(*tile) {
                 (cell.search, cell.steps) = (search, 0);
             }
@@ -265,8 +268,8 @@ impl Router {
         }
     }
 
-    /// Searches for a tile that it `accepts`. `estimate` must change by no more than 1 from a tile
-    /// to its neighbour.
+    /// Searches for a tile for which `accepts` is true. `estimate` must change by no more than 1
+    /// from a tile to its neighbour.
     fn explore(
         &mut self,
         from: Coords,
@@ -292,7 +295,7 @@ impl Router {
             });
             let Some(Node { tile, index, steps, mut exits }) = next else { break None };
             if cells.get(index as usize).is_none_or(|cell| cell.steps < steps) {
-                // It was reached again by a shorter way, and has been looked at.
+                // This tile was since reached by a shorter route, and has already been expanded.
                 continue;
             }
             looked += 1;

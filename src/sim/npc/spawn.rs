@@ -22,11 +22,11 @@ use crate::sim::scene::{Scene, StoryEvent, TICK_MS};
 /// How long an NPC with nowhere to appear waits before it looks again.
 const CROWDED_RETRY_MS: i64 = 1000;
 
-/// Only NPCs of this period or less act in step with each other. Slower ones send too little for it
-/// to matter.
+/// The longest act period at which NPCs are synchronized with each other. Slower NPCs send too few
+/// packets for that to matter.
 const LONGEST_BEAT_MS: i64 = 1250;
 
-/// Respawns this long are saved, so that a restart cannot bring a boss back early.
+/// Respawns at least this long are saved, so that a restart cannot bring a boss back early.
 pub(super) const LONG_RESPAWN_MS: i64 = 60_000;
 
 impl Npc {
@@ -109,7 +109,7 @@ impl Npcs {
         if period_ms > LONGEST_BEAT_MS {
             return usual_ms;
         }
-        // A clock that is overdue is about to start afresh, and so gives no beat.
+        // An overdue clock is about to restart, so it is no use for synchronizing.
         let same_pace = self.living().find(|npc| {
             npc.act_period_ms == Some(period_ms) && npc.next_act_ms > tick_ms - TICK_MS
         });
@@ -119,7 +119,8 @@ impl Npcs {
     }
 
     /// Picks a free tile, if possible within the spawn radius in steps. Maps were drawn for servers
-    /// that use the whole square, so its corners serve when nothing else is free.
+    /// that use the whole square around a spawn, so the square's corners are used when nothing else
+    /// is free.
     fn free_tile_near(&self, scene: &Scene, dice: &mut Dice, spawn: &Spawn) -> Option<Coords> {
         let (centre, radius) = (spawn.tile, scene.content.rules.spawn_radius);
         let (near, corners): (Vec<_>, Vec<_>) = square(centre, radius)
@@ -128,8 +129,9 @@ impl Npcs {
         if near.is_empty() { corners } else { near }.choose(dice).copied()
     }
 
-    /// Puts NPCs back at home as a map wakes, before anyone can see it (H3, C6). A classic NPC goes
-    /// only if it was lured away and the map slept long. One whose home is taken stands near it.
+    /// Puts NPCs back at home as a map wakes, before anyone can see it (H3, C6). A classic NPC with
+    /// no patrol is moved only if it was lured away and the map slept long. An NPC whose home tile
+    /// is taken stands near it.
     pub fn send_home(&mut self, scene: &Scene, last_tick_ms: i64) {
         let mut away = Vec::new();
         let slept_long = scene.now_ms - last_tick_ms >= scene.content.rules.disperse_ms;
@@ -146,7 +148,7 @@ impl Npcs {
                 )));
             }
         }
-        // All leave before any arrives, since one may stand on another's home.
+        // Every NPC is removed before any is placed, since one may stand on another's home.
         away.iter().for_each(|(index, tile, _)| self.tiles.remove(*index, *tile));
         away.sort_by_key(|(index, _, home)| {
             self.get(*index).is_none_or(|npc| !self.around(scene).is_free_for(npc.kind.id, *home))
@@ -170,7 +172,7 @@ impl Npcs {
         scene.map.npc_walk_from(from).find(|tile| self.around(scene).is_free_for(kind, *tile))
     }
 
-    /// Removes NPCs that nobody killed, which leave nothing.
+    /// Removes NPCs that nobody killed. They drop nothing.
     pub(super) fn vanish(&mut self, scene: &mut Scene, indexes: &[i32]) {
         let mut seen = BTreeMap::<_, Vec<i32>>::new();
         for npc in indexes.iter().filter_map(|index| self.get(*index)) {

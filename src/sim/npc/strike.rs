@@ -23,8 +23,8 @@ impl Tick<'_> {
         }
     }
 
-    /// Rolls an NPC's blow or ability, if the player can still be hit. One whom it kills stays
-    /// on the map, at 0 HP, until all have seen that.
+    /// Rolls an NPC's blow or ability, if the player can still be hit. A player who is killed stays
+    /// on the map at 0 HP until every viewer has been sent the blow.
     pub(super) fn hurt_player(
         &mut self,
         index: i32,
@@ -37,7 +37,7 @@ impl Tick<'_> {
         let player = scene.players.get_mut(&session).filter(|_| is_fair)?;
         let npc =
             npcs.get_mut(index).filter(|npc| npc.is_alive() && player.knows_npc(npc.kind.id))?;
-        // Two on one tile cannot face each other, so the NPC strikes the way that it looks.
+        // An NPC cannot face a player on its own tile, so it keeps its direction.
         let is_apart = npc.tile != player.tile();
         if is_apart {
             npc.direction = towards(npc.tile, player.tile());

@@ -1,4 +1,5 @@
-//! NPCs that an admin makes. They follow the map's own, never respawn, and are not saved.
+//! NPCs that an admin summons. Their indexes come after those of the map's own NPCs. They never
+//! respawn, and are not saved.
 
 use std::sync::Arc;
 

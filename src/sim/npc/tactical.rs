@@ -18,14 +18,14 @@ use crate::sim::scene::decision::{Aim, Intent, Mark, Reason};
 pub(super) struct Fight {
     /// The time at which each ability is ready.
     ready_at_ms: Vec<i64>,
-    /// The ability that it is winding up, and the time at which that lands.
+    /// The ability that the NPC is winding up, and the time at which it lands.
     pub windup: Option<(Aim, i64)>,
     recent: Recent,
     target_tile: Coords,
-    /// The least distance that it has set out for since the target last moved. Attacks that
-    /// come ready in turn would otherwise pull it two ways round a wall.
+    /// The shortest distance that the NPC has tried to close to since the target last moved.
+    /// Without it, attacks that become ready in turn would pull the NPC two ways round a wall.
     closing_to: Option<f64>,
-    /// The number of steps that it has taken round its target since it last attacked.
+    /// The number of steps that the NPC has taken round its target since it last attacked.
     pub flanking_steps: usize,
 }
 
@@ -52,7 +52,7 @@ pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
     turn.mind.acts_beside_prey = turn.mind.acts_beside_prey.saturating_add(1);
     let before = turn.mind.clone();
     let is_due = turn.is_out_of_patience() || turn.mind.target != Some(neighbour);
-    // The plan is thought through first, so that it still notices a blocker and replans.
+    // The plan is made first, so that the NPC still notices a blocker and replans.
     let planned = follow_plan(turn, tactics, target, &threats)?;
     let strikes_instead = before.fight.windup.is_none()
         && match planned.0 {
@@ -107,7 +107,7 @@ fn follow_plan(
         return Ok(choice);
     }
     match turn.go_home()? {
-        // It would only have to run again.
+        // This step leads into a threat's sight, where the NPC would only have to flee again.
         (Intent::Step(step), _) if !turn.is_safe(threats, ahead(turn.npc.tile, step)) => {
             Ok((Intent::Hold, Reason::Escaped))
         }
@@ -206,8 +206,8 @@ impl Turn<'_> {
             .is_some_and(|at_ms| *at_ms <= self.around.scene.tick_ms())
     }
 
-    /// Holds a wind-up that is under way, or else begins a heal. Both come before any plan but
-    /// running.
+    /// Continues a wind-up that is under way, or else begins a heal. Both take priority over any
+    /// plan except fleeing or retreating.
     fn busy_or_healing(&mut self, tactics: &Tactics) -> Option<(Intent, Reason)> {
         if self.mind.fight.windup.is_some() {
             return Some((Intent::Hold, Reason::WindingUp));
@@ -223,8 +223,8 @@ impl Turn<'_> {
         Some((self.begin(tactics, aim), Reason::Healing))
     }
 
-    /// Says whether it has fled, healed or side-stepped for so long beside a player that it must
-    /// attack.
+    /// Returns whether the NPC has spent so long fleeing, healing or side-stepping next to a player
+    /// that it must attack.
     fn is_out_of_patience(&self) -> bool {
         self.mind.acts_beside_prey > MAX_STEPS_BACK
     }

@@ -1,4 +1,4 @@
-//! Walking a route: past blockers, back home, and round a patrol.
+//! Moves NPCs along routes: past blockers, back home, and round a patrol.
 
 use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
@@ -11,18 +11,18 @@ use crate::sim::scene::decision::{Intent, Reason};
 /// An NPC avoids at most this many tiles, and forgets the oldest first.
 const MAX_AVOIDED: usize = 32;
 
-/// An NPC that others keep from its target looks this many steps ahead for a nearer place.
+/// How many steps ahead an NPC looks for a nearer tile when other NPCs block the way to its target.
 const QUEUE_STEPS: i32 = 6;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Journey {
-    /// Where it spawned, or where it left its patrol.
+    /// Where the NPC spawned, or where it left its patrol.
     pub home: Coords,
     pub route: Option<(Goal, Route)>,
-    /// The tiles of those who have blocked it, for as long as someone stands there.
+    /// The tiles where the NPC was blocked. Each is kept for as long as someone stands on it.
     pub avoided: Vec<Coords>,
     pub retry_at_ms: Option<i64>,
-    /// The time since which it has had no route.
+    /// The time since which the NPC has had no route.
     pub(super) stuck_since_ms: Option<i64>,
     waypoint: usize,
 }
@@ -76,7 +76,8 @@ impl Turn<'_> {
         let blocker =
             journey.avoided.last().copied().filter(|tile| self.is_replanning && is_blocked(tile));
         journey.avoided.retain(is_blocked);
-        // The bodies beside the blocker count too, or it would try a crowd one body at a time.
+        // Occupied tiles near the blocker are avoided too, or the NPC would try a crowd one tile at
+        // a time.
         for tile in blocker.into_iter().flat_map(|tile| square(tile, 2)).filter(is_blocked) {
             if !journey.avoided.contains(&tile) {
                 journey.avoided.insert(journey.avoided.len().saturating_sub(1), tile);
@@ -113,7 +114,8 @@ impl Turn<'_> {
     pub fn plan_route(&mut self, goals: &[Goal], is_chase: bool) -> Result<Option<usize>, OverCap> {
         let (around, here, is_within_leash) = (self.around, self.npc.tile, leash(self, 0.0));
         let allows = |tile| !is_chase || is_within_leash(tile);
-        // Only an NPC that has found no way round tries the way through, so an act costs one search.
+        // An NPC plans a route through other NPCs only after finding none around them, so that an
+        // act costs one search.
         let Mind { journey, has_given_up, .. } = &self.mind;
         let may_queue = is_chase && (journey.stuck_since_ms.is_some() || *has_given_up);
         let mut impassable = journey.avoided.clone();
@@ -133,8 +135,8 @@ impl Turn<'_> {
         Ok(Some(position))
     }
 
-    /// For a route that leads through other NPCs, finds the way to the free tile that is beside the
-    /// furthest of its steps. The way is empty if it stands there already.
+    /// Given a route that leads through other NPCs, finds the way to a free tile beside the
+    /// furthest step that it can reach. The result is empty if the NPC already stands there.
     fn way_to_queue(&mut self, route: &Route) -> Result<Option<Route>, OverCap> {
         let (around, here, is_within_leash) = (self.around, self.npc.tile, leash(self, 0.0));
         let steps = route.tiles().take(QUEUE_STEPS as usize);
@@ -153,7 +155,7 @@ impl Turn<'_> {
         route.filter(|(goal, _)| goals.contains(goal))?.1.follow(self.npc.tile)
     }
 
-    /// Makes one act's progress towards the first of `goals` that it can get to.
+    /// Makes one act's progress towards the first of `goals` that the NPC can reach.
     pub fn travel(&mut self, goals: &[Goal], is_chase: bool) -> Result<Progress, OverCap> {
         if goals.first().is_some_and(|goal| goal.accepts(&self.around.scene.map, self.npc.tile)) {
             return Ok(Progress::There);
@@ -172,7 +174,7 @@ impl Turn<'_> {
         }
         self.mind.journey.avoided.retain(|tile| *tile != next);
         self.mind.journey.avoided.push(next);
-        // Two that meet head on would otherwise step aside together for ever.
+        // Two NPCs that meet head on would otherwise step aside together for ever.
         let gives_way = self.must_give_way(next);
         self.wait(self.npc.act_period_ms.filter(|_| gives_way).unwrap_or(0));
         Ok(Progress::Stopped(Reason::Blocked))
@@ -186,8 +188,8 @@ impl Turn<'_> {
         }
     }
 
-    /// Walks home or on patrol, as an NPC with no target does. A patrol goes on from where it was
-    /// left, so that no string of chases can carry its home, and the leash with it, across the map.
+    /// Walks home or on patrol, as an NPC with no target does. A patrol resumes where it was left,
+    /// so that repeated chases cannot drag the NPC's home and leash across the map.
     pub fn go_home(&mut self) -> Choice {
         let has_patrol = !self.npc.spawn.patrol.is_empty();
         match self.travel(&[self.on_or_beside(self.mind.journey.home)], false)? {

@@ -59,8 +59,8 @@ impl ViewerUpdate {
     }
 }
 
-/// What each viewer is to be told of a tick. Each record is encoded once, and copied to those who
-/// see it. That is done by hand, since eolib would allocate for each.
+/// What each viewer is to be told of a tick. Each record is encoded once, and copied to every
+/// viewer who sees it. The encoding is done by hand, since eolib would allocate for each record.
 #[derive(Clone, Default)]
 pub(super) struct Updates {
     viewers: BTreeMap<SessionId, ViewerUpdate>,
@@ -146,8 +146,8 @@ impl Updates {
 /// Takes an NPC from a view with no sign of a death. The step that this returns must follow in
 /// an `Npc_Player`.
 ///
-/// EndlessClient drops an NPC in silence at an `Npc_Spec` that ends after the index. eoweb takes
-/// that for a death, unless a step comes before its next frame.
+/// EndlessClient silently removes an NPC when an `Npc_Spec` ends after the index. eoweb treats that
+/// packet as a death, unless a step arrives before its next frame.
 fn drop_npc_from_view(pending: &mut Bundle, index: i32) -> [u8; 4] {
     use NpcSpecServerPacket as Spec;
     let no_killer = [&encode::<2>(0)[..], &encode::<1>(0), &encode::<2>(index)];

@@ -135,7 +135,8 @@ impl QuestRunner<'_> {
         }
     }
 
-    /// Takes up to `amount` of an item, since real scripts ask for more than there is to mean all.
+    /// Takes up to `amount` of an item. Real scripts ask for more than the player has in order to
+    /// take all of it.
     fn take_item<'c>(
         &mut self,
         turn: &mut Turn<'c>,
@@ -149,7 +150,7 @@ impl QuestRunner<'_> {
         if amount.min(held) > held - offered {
             self.scene.cancel_trade(self.session);
         }
-        // The ledger refuses only when it can take none, as of an item that the world lacks.
+        // The ledger refuses only when it can take nothing, as when the world lacks the item.
         let taken = changes::take_item(self.scene, self.session, item, amount).unwrap_or(0);
         self.note_payment(turn, quest.id, Price { good: Good::Item(item), amount }, held, taken);
         Ok(())
@@ -160,8 +161,8 @@ impl QuestRunner<'_> {
             self.note_undelivered(turn, quest.id);
             return Ok(());
         }
-        // An NPC that a prisoner talks to can let them out, but a rule about some other place
-        // cannot.
+        // A quest may warp a jailed or frozen player away only if it prompted this turn, as when
+        // they talk to its NPC. A rule that fires by itself must wait.
         let is_frozen = self.scene.character(self.session).is_ok_and(|it| it.repute.frozen);
         let escapes = is_frozen || self.scene.is_the_jail() && to.map != self.scene.map.id;
         if escapes && turn.prompted != Some(quest.id) {

@@ -14,7 +14,8 @@ use crate::records::Tally;
 use crate::sim::character::Character;
 use crate::sim::scene::Outcome;
 
-/// This many of the longest entries still fit a packet.
+/// The most quests in progress that the book lists. This many fit in a packet even at their
+/// longest.
 const MAX_IN_PROGRESS: usize = 200;
 
 /// Returns an icon, how far the player has got, and how far there is to go.
@@ -47,8 +48,8 @@ fn entry(position: Position<'_, '_>, character: &Character) -> QuestProgressEntr
     let counting = bars.iter().position(|(.., target)| *target > 0);
     let goal = bars.get(state.goal.or(counting).unwrap_or(0));
     let (icon, done, target) = goal.copied().unwrap_or((Icon::Talk, 0, 0));
-    // Both numbers are scaled down together, so that a sum of gold does not look gathered before it
-    // is.
+    // Both numbers are scaled down together, so that a large gold target does not look complete too
+    // early.
     let shown = |number: i32| {
         (i64::from(number) * i64::from(MAX_SHORT) / i64::from(target.max(MAX_SHORT))) as i32
     };

@@ -1,7 +1,8 @@
 //! Quests: dialogs, rules, rewards and the quest book.
 //!
-//! All that a character knows of a quest is its [`QuestProgress`](crate::records::QuestProgress),
-//! which names its state. So a login or a reload has nothing to rebuild, and runs no action again.
+//! A character's only saved state for a quest is its
+//! [`QuestProgress`](crate::records::QuestProgress), which names the current state. So a login or a
+//! reload has nothing to rebuild, and runs no action again.
 
 mod actions;
 mod book;
@@ -33,12 +34,12 @@ use crate::sim::{Dice, SessionId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
-    /// A `quest` of 0 leaves the choice to the NPC.
+    /// The player talks to an NPC. If `quest` is 0, the NPC chooses the quest.
     Talk {
         npc_index: i32,
         quest: i32,
     },
-    /// With no link, it is the OK button.
+    /// The player answers a dialog. A `link` of `None` means the OK button.
     Answer {
         dialog: i32,
         quest: i32,
@@ -82,9 +83,11 @@ pub struct Questing {
     pages_shown: i32,
     /// The quests whose scripts loop. Their rules are left alone, except for answers to a dialog.
     stopped: BTreeSet<i32>,
-    /// The quests that the player has been told are held up, so that no step tells them again.
+    /// The held-up quests that the player has been told about, so that the notice is not repeated
+    /// at every step.
     held_up: BTreeSet<i32>,
-    /// The warp that rules take the player to be on, within one step.
+    /// The warp tile that the player is stepping onto. During that step, rules treat it as the
+    /// player's position.
     #[serde(skip)]
     crossing: Option<Spot>,
 }
@@ -103,7 +106,8 @@ impl QuestStates {
         QuestRunner { scene, dice, session, questing: self.0.entry(session).or_default() }
     }
 
-    /// Looks at the events of a step as it ends, so that a reward is in the batch of what earned it.
+    /// Processes a step's quest events as the step ends, so that a reward is saved in the same
+    /// batch as the action that earned it.
     pub fn advance(&mut self, scene: &mut Scene, dice: &mut Dice) {
         if scene.players.quest_events.is_empty() {
             return;
@@ -117,13 +121,14 @@ impl QuestStates {
             own.iter().for_each(|(_, event)| runner.take_note_of(*event));
             runner.follow_rules();
         }
-        // A turn goes on until no rule is left to notice what it did, so its own events are dropped.
+        // A turn runs until no more rules fire, so the events that the turn itself raised can be
+        // dropped.
         events.clear();
         scene.players.quest_events = events;
     }
 
-    /// Closes each page whose script or NPC a reload has changed, since it may no longer mean what
-    /// it shows.
+    /// Closes each dialog page whose script or NPC a reload has changed, since its links may now
+    /// mean something else.
     pub fn reload(&mut self, old: &Content, new: &Content) {
         for questing in self.0.values_mut() {
             questing.page.take_if(|page| page.source_in(old) != page.source_in(new));
@@ -150,7 +155,8 @@ impl QuestRunner<'_> {
         }
     }
 
-    /// Tries the rules about a warp's tile as the player steps onto it, since nobody stands there.
+    /// Runs the rules for a warp's tile as the player steps onto it, since players never stand on a
+    /// warp.
     pub fn cross(&mut self, warp: Spot) {
         self.questing.crossing = Some(warp);
         self.follow_rules();
@@ -172,7 +178,7 @@ impl QuestRunner<'_> {
     fn start_first_quest(&mut self) {
         let start = self.scene.content.quests.playable(FIRST_QUEST).and_then(|quest| quest.start());
         if let Some(start) = start.filter(|_| !self.has_begun(FIRST_QUEST)) {
-            // It is marked as due, since its actions may have to wait.
+            // The start state is marked as due, since its actions may have to wait.
             self.move_later(FIRST_QUEST, &start.name.clone());
         }
     }

@@ -13,7 +13,7 @@ impl QuestRunner<'_> {
         quest: &'c Quest,
         rule: &'c Rule,
     ) -> TurnResult<'c> {
-        // A move to another state is counted as that is entered.
+        // A `Goto` is not counted here, since `enter` counts it.
         turn.spend(quest, (!matches!(rule.action, Action::Goto(_))).into(), 0)?;
         if stays_true(rule) {
             self.mark(quest.id, Mark::Fired(rule), 1);
@@ -94,7 +94,7 @@ impl QuestRunner<'_> {
                 }
                 self.change_progress(quest.id, |progress| {
                     progress.is_finished = true;
-                    // The marks of rules that are still in force must stay.
+                    // The `end` state's rules still apply, so their marks are kept.
                     progress.tallies.retain(|_, _| is_there);
                 })
             }
@@ -121,8 +121,8 @@ impl QuestRunner<'_> {
         let quest = turn.content.quests.get(id);
         let found = quest.and_then(|it| state.map_or(it.start(), |name| it.state(name)));
         let due = match (quest, found) {
-            // The state is left due, or a script that is off for a while would cost the player this
-            // quest for good.
+            // The state is marked as due. Otherwise, disabling a script for a while would lose the
+            // player this quest for good.
             (Some(quest), _) if quest.is_disabled => state.unwrap_or(BEGIN),
             (_, Some(state)) if turn.skipped.contains(&id) => &state.name,
             (Some(quest), Some(state)) => {

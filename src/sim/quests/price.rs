@@ -9,12 +9,12 @@ use super::turn::{Obstacle, Turn, TurnResult};
 use crate::content::notice::{self, Notice};
 use crate::content::quest::{Action, Condition, Good, Price};
 
-/// What a player has from an action, least first.
+/// What an action is worth to the player, in ascending order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Worth {
     #[default]
     Nothing,
-    /// A hint or a sound, as scripts give to those who quit.
+    /// A hint or a sound, such as scripts give to a player who quits a quest.
     Words,
     Reward,
 }
@@ -37,9 +37,11 @@ impl Worth {
 /// One quest's dealings with the player in one turn.
 #[derive(Default)]
 pub(super) struct Bill {
-    /// The quest's marks of counts and payments. Unlike the stored ones, these outlast its end.
+    /// The quest's marks of counted prices and payments. Unlike the stored marks, these remain
+    /// after the quest ends.
     marks: BTreeMap<String, i32>,
-    /// The quests that started or moved this one in this turn. It charges and gives for them too.
+    /// The quests that started or moved this quest in this turn. Its payments and undelivered
+    /// rewards count on their bills too.
     leaders: BTreeSet<i32>,
     given: Worth,
     /// What to tell the player if a price could not be taken in full.
@@ -87,15 +89,16 @@ impl QuestRunner<'_> {
         }
     }
 
-    /// Notes that the quest has seen this much, which must then be there when it comes to take it.
+    /// Records that the quest has checked for this price. The player must still have it when the
+    /// quest takes it.
     pub(super) fn count_price(&mut self, turn: &mut Turn<'_>, quest: i32, price: Price) {
         self.change_mark(turn, quest, Mark::Promised(price.good).key(), |old| {
             old.max(price.amount)
         });
     }
 
-    /// Drops a counted price when the script sees that it is gone, and goes to another state for
-    /// that.
+    /// Drops a counted price if the script finds that the player no longer has it, and goes to
+    /// another state as a result.
     pub(super) fn waive_price(
         &mut self,
         turn: &mut Turn<'_>,
@@ -106,7 +109,7 @@ impl QuestRunner<'_> {
         let (Some(Price { good, amount }), Action::Goto(_)) = (held.counts(false), action) else {
             return;
         };
-        // `StatNot` also holds for one who has more.
+        // `StatNot` also holds for a player who has more than the amount.
         let has_it =
             |which| self.scene.character(self.session).is_ok_and(|it| it.number(which) >= amount);
         if !matches!(good, Good::Number(which) if has_it(which)) {
@@ -161,8 +164,9 @@ impl QuestRunner<'_> {
         }
     }
 
-    /// Notes that an action has asked for a price, of which the player `held` so much and so
-    /// much was `taken`. It is paid if all that was counted or held is taken, up to its amount.
+    /// Records an action's attempt to take a price. The player had `held`, and `taken` was removed.
+    /// The amount due is the larger of what was counted and `held`, up to the price's amount.
+    /// Taking less than that is a shortfall.
     pub(super) fn note_payment(
         &mut self,
         turn: &mut Turn<'_>,
@@ -189,14 +193,16 @@ impl QuestRunner<'_> {
         }
     }
 
-    /// Notes a reward that the world lacks, which only a quest that has taken nothing may skip.
+    /// Records a reward that the world lacks. A quest may skip such a reward only if it has taken
+    /// nothing.
     pub(super) fn note_undelivered(&self, turn: &mut Turn<'_>, quest: i32) {
         for each in self.with_leaders(turn, quest) {
             self.bill(turn, each).is_undelivered = true;
         }
     }
 
-    /// Refuses a turn in which any quest gives without its price, or takes and cannot give.
+    /// Refuses a turn in which any quest gives a reward without its price, or takes a price and
+    /// cannot give its reward.
     pub(super) fn settle_bills<'c>(&mut self, turn: &mut Turn<'c>) -> TurnResult<'c> {
         // This comes last, since a leader may take its price after it has started the other quest.
         for id in Vec::from_iter(turn.bills.keys().copied()) {
@@ -211,7 +217,8 @@ impl QuestRunner<'_> {
                 return Err(Obstacle::HeldUp(quest, notice::quest_lacks_content()));
             }
             let Some(why) = bill.shortfall else { continue };
-            // Giving up a quest must stay possible, whatever was lost, until it has rewarded.
+            // Until a quest has given a reward, the player can always give it up, even if they have
+            // lost its price.
             match (self.has_begun(id), bill.given) {
                 (false, Worth::Nothing) => {}
                 (false, Worth::Words) => return Err(Obstacle::GivenUp(quest)),

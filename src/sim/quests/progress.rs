@@ -1,4 +1,4 @@
-//! Reading and changing what is stored of a character's quests.
+//! Reads and changes a character's stored quest progress.
 
 use std::collections::BTreeMap;
 
@@ -126,8 +126,8 @@ impl Character {
         records.filter_map(|(id, progress)| Position::of(quests.playable(*id)?, progress))
     }
 
-    /// Says whether a quest in which this NPC has a part is under way, but its script or state is
-    /// gone.
+    /// Returns whether the character has a quest under way that involves this NPC, but whose script
+    /// or state no longer exists.
     pub(super) fn has_lost_quest(&self, quests: &Quests, npc: i32) -> bool {
         let speaks = |quest: &Quest| quest.states.iter().any(|it| it.speakers().contains(&npc));
         self.holdings.belongings().quests.iter().any(|(id, progress)| {
@@ -159,7 +159,7 @@ impl QuestRunner<'_> {
             return;
         }
         if old.map(|old| &old.state) != new.as_ref().map(|new| &new.state) {
-            // Its links mean something else in the new state.
+            // The open page's links would mean something else in the new state.
             self.questing.page.take_if(|page| page.quest == quest);
         }
         let saved = self.scene.ledger().set_quest(self.session, quest, new);
@@ -178,7 +178,7 @@ impl QuestRunner<'_> {
         })
     }
 
-    /// Counts one more of something in each quest with a rule that is waiting for more of it.
+    /// Adds one to `tally` in each quest that has a rule waiting for a higher count of it.
     pub(super) fn count_towards_quests(&mut self, tally: Tally) {
         let is_waiting = |Position { state, progress, .. }: &Position<'_, '_>| {
             let mut wanted = state.rules.iter().filter_map(|rule| counted(&rule.condition));

@@ -96,8 +96,9 @@ impl<'c> Facts<'c, '_> {
         }
     }
 
-    /// Returns what is counted by the rules that would have led elsewhere before `fired`, had they
-    /// held. Every other rule is tried before an answer is heard.
+    /// Returns the prices checked by the rules that were tried before `fired`, did not hold, and
+    /// would have led elsewhere. If `fired` answers a dialog, every other rule counts as tried
+    /// before it.
     pub fn guards_of(&self, quest: &Quest, fired: &Rule) -> Option<Vec<Price>> {
         let progress = self.character.holdings.belongings().quests.get(&quest.id)?;
         let rules = Position::of(quest, progress)?.state.rules.iter();

@@ -37,7 +37,7 @@ struct Speaker {
 }
 
 impl Page {
-    /// Returns its script and its NPC's behaviour id, as a version of the world has them.
+    /// Returns the page's quest script and its NPC's behaviour id, as `content` defines them.
     pub fn source_in<'c>(&self, content: &'c Content) -> (Option<&'c Quest>, Option<i32>) {
         let behavior = content.npcs.get(&self.speaker.kind).map(|kind| kind.record.behavior_id);
         (content.quests.get(self.quest), behavior)
@@ -53,7 +53,8 @@ struct DialogLine<'c> {
 }
 
 impl Facts<'_, '_> {
-    /// Returns what an NPC has to say. An `if` is tried now, so that no dialog need be stored.
+    /// Returns an NPC's dialog lines. Each `if` is evaluated now, so that no dialog needs to be
+    /// stored.
     fn lines<'c>(&self, position: Position<'c, '_>, behavior: i32) -> Vec<DialogLine<'c>> {
         let (mut lines, mut has_held, mut counted) = (Vec::new(), false, Vec::new());
         for step in &position.state.steps {
@@ -61,7 +62,8 @@ impl Facts<'_, '_> {
                 continue;
             }
             if let Some(condition) = &step.condition {
-                // Had it led elsewhere, the player would not be in this state.
+                // A condition that leads to another state cannot have held, or the player would not
+                // be in this state.
                 has_held = !step.action.is_a_move() && self.meets(condition, position.progress);
                 counted.retain(|_| step.is_alternative);
                 counted.extend(condition.counts(has_held).filter(|_| !step.action.is_a_move()));
@@ -85,7 +87,9 @@ impl Facts<'_, '_> {
             && self.lines(position, behavior).iter().any(|line| line.speech != Speech::Chat)
     }
 
-    /// Returns what was counted to offer a link, or OK, or `None` if it is not on offer now.
+    /// Returns the prices that the dialog's conditions checked in order to offer an answer. The
+    /// answer is `link`, or the OK button if `link` is `None`. Returns `None` if that answer is not
+    /// on offer now.
     fn offer(
         &self,
         position: Position<'_, '_>,
@@ -225,7 +229,7 @@ impl QuestRunner<'_> {
     pub(super) fn answer(&mut self, dialog: i32, quest: i32, link: Option<i32>) -> Outcome {
         self.scene.require_dialog(self.session, NpcType::Quest, Some(dialog))?;
         self.scene.can_save()?;
-        // What fell due while the store was behind comes first, and may close the page.
+        // Rules that became due while the store was behind run first, and may close the page.
         self.follow_rules();
         self.require_presence()?;
         let is_asked =

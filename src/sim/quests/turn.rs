@@ -1,7 +1,7 @@
 //! A turn: one trigger, and all that follows from it until none of the player's quests can move.
 //!
-//! It happens whole or not at all. Each is first rehearsed in a scene of its own, so that a loop,
-//! a price that is gone or a reward that does not fit is found before anything has been given.
+//! A turn happens completely or not at all. Each turn is first rehearsed in a scratch scene, so
+//! that a loop, a missing price or a reward that does not fit is found before anything is given.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,8 +37,8 @@ pub(super) enum Trigger<'c> {
 pub(super) enum Obstacle<'c> {
     Loop(Vec<&'c Quest>),
     HeldUp(&'c Quest, Notice),
-    /// The quest's price is gone, and its step only takes, speaks and resets. The step is made
-    /// without its hints and sounds.
+    /// The player no longer has the quest's price, and the quest's step only takes items, speaks
+    /// and resets. The step runs without its hints and sounds.
     GivenUp(&'c Quest),
 }
 
@@ -55,7 +55,8 @@ pub(super) struct Turn<'c> {
     /// How many moves each quest has made.
     moves: BTreeMap<i32, usize>,
     actions: usize,
-    /// Only the last warp is made, but rules see each at once, as in EOSERV.
+    /// The destination of the turn's latest warp. Only the last warp is made, but rules see each
+    /// one at once, as in EOSERV.
     pub sent_to: Option<Spot>,
     /// What each quest has counted, taken and given.
     pub bills: BTreeMap<i32, Bill>,
@@ -68,7 +69,8 @@ impl<'c> Turn<'c> {
         if self.moves.values().sum::<usize>() <= MAX_MOVES && self.actions <= MAX_ACTIONS {
             return Ok(());
         }
-        // The quests that merely set the loop off have made few of the moves.
+        // Blame only the quests that made many moves. A quest that merely started the loop made
+        // few.
         let most = self.moves.values().copied().max().unwrap_or(0);
         let busy = self.moves.iter().filter(|(_, moves)| **moves * 4 >= most);
         Err(Obstacle::Loop(busy.filter_map(|(id, _)| self.content.quests.get(*id)).collect()))
@@ -163,7 +165,7 @@ impl QuestRunner<'_> {
         let (session, Scene { content, map, now_ms, store, players, .. }) =
             (self.session, &*self.scene);
         let mut player = players.get(&session)?.clone();
-        // The copy has no partner, and a real turn closes the trade if that is in the way.
+        // The copied player has no trade partner. A real turn closes the trade if it is in the way.
         player.trade = None;
         // No script reads the ground, so the scene is made without it.
         let mut scene = Scene::new(content.clone(), map.clone(), Default::default(), *now_ms);

@@ -19,7 +19,7 @@ const MARGIN: usize = 5;
 pub struct Frame<'a> {
     /// The width in characters.
     pub width: usize,
-    /// The most rows of tiles. `list_lines` is the most lines about those who stand on them.
+    /// The most rows of tiles. `list_lines` is the most lines in the list of players and NPCs.
     pub rows: usize,
     pub list_lines: usize,
     /// The character to keep in the middle, where the map is larger than the frame.
@@ -51,7 +51,7 @@ pub(super) fn draw(sim: &MapSim, narrator: &Narrator, frame: &Frame<'_>) -> Vec<
     let npcs = sim.npcs.living().map(|npc| {
         (npc.decision.target.is_none(), distance(centre, npc.tile), describe(sim, narrator, npc))
     });
-    // Those in no fight come last, so they are the ones that do not fit.
+    // Players and NPCs that are not fighting come last, so they are the first to be cut.
     let mut list: Vec<_> = players.chain(npcs).collect();
     list.sort_by_key(|(is_idle, gap, _)| (*is_idle, *gap));
     let shown =

@@ -15,7 +15,7 @@ use crate::sim::scene::{Chant, Dialog, MissingIds, PartyId, Player, Trade};
 use crate::sim::town::quotes::Prices;
 use crate::sim::{MapSim, SessionId};
 
-/// Recordings hold these fields by name, and hash them in this order.
+/// A player's saved state. Recordings store these fields by name, and hash them in this order.
 #[derive(Serialize, Deserialize)]
 pub(super) struct SavedPlayer<'a> {
     id: i32,

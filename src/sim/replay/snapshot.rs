@@ -17,9 +17,9 @@ use crate::sim::town::marriage::Chapel;
 use crate::sim::town::music::Jukebox;
 use crate::sim::{Dice, MapSim, SessionId};
 
-/// The state of a map. Old recordings must keep opening, so give a new field, here or in any part,
-/// `#[serde(default)]`, and rename none. If it is skipped while at its default, their hashes still
-/// match too.
+/// The state of a map. Old recordings must keep opening, so never rename a field, here or in any
+/// nested type, and give each new field `#[serde(default)]`. If a new field is also skipped while
+/// at its default, the hashes in old recordings still match.
 #[derive(Serialize, Deserialize)]
 pub struct Snapshot<'a> {
     now_ms: i64,

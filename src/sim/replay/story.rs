@@ -7,12 +7,12 @@ use crate::sim::scene::StoryEvent;
 use crate::sim::scene::decision::{Aim, Decision, Mark, Reason};
 use crate::sim::{MapSim, SessionId};
 
-/// The names of those who have left are kept until there are this many.
+/// The names of players who have left are kept until there are this many names.
 const MAX_NAMES: usize = 65_536;
 
 pub(super) struct Narrator {
     names: BTreeMap<SessionId, String>,
-    /// The reason last told of each NPC, so that what it goes on doing is told once.
+    /// The last reason reported for each NPC, so that an ongoing activity is reported only once.
     last_told: BTreeMap<i32, Reason>,
 }
 
@@ -20,13 +20,14 @@ pub(super) fn npc_name(sim: &MapSim, index: i32) -> String {
     format!("{} {index}", sim.npcs.get(index).map_or("NPC", |npc| &npc.kind.record.name))
 }
 
-/// Words a reason with the label of its rule, as in "blocked, H6".
+/// Formats a reason with the label of its rule, as in "blocked, H6".
 pub(super) fn reason_in_words(reason: Reason) -> String {
     let (rule, words) = reason.explain();
     format!("{words}, {rule}")
 }
 
-/// Returns what an NPC does to its target for this reason, where no blow would tell of it.
+/// Returns the verb for what an NPC does to its target. Returns `None` for a reason that needs no
+/// line, such as one that leads to a blow.
 fn verb_for(reason: Reason) -> Option<&'static str> {
     Some(match reason {
         Reason::Grudge | Reason::Closest | Reason::Route => "chases",
@@ -73,7 +74,8 @@ impl Narrator {
         }
     }
 
-    /// Words an event, or returns `None` if it is not worth a line. `sim` is as the step left it.
+    /// Describes an event, or returns `None` if it is not worth a line. `sim` is the map after the
+    /// step.
     pub fn tell(&mut self, sim: &MapSim, event: StoryEvent) -> Option<String> {
         let who = |index| npc_name(sim, index);
         let ability = |index, aim| Some(&sim.npcs.get(index)?.ability(aim)?.name);

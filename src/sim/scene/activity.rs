@@ -13,7 +13,7 @@ use crate::sim::SessionId;
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Chant {
     pub spell: i32,
-    /// When it began by the client's clock.
+    /// When the chant began, by the client's clock.
     pub timestamp: i32,
     pub began_ms: i64,
 }
@@ -24,12 +24,13 @@ pub struct Trade {
     pub partner: SessionId,
     pub offer: Amounts,
     pub has_agreed: bool,
-    /// When an agreement can first be to the partner's offer as it now stands.
+    /// The earliest time at which this player can agree to the partner's current offer.
     pub settled_ms: i64,
 }
 
 impl Scene {
-    /// Ends all that a player does standing still. Clients close their windows without a word.
+    /// Ends a player's open windows, chant and trade. Clients close their windows without telling
+    /// the server.
     pub fn interrupt(&mut self, session: SessionId) {
         let Some(player) = self.players.get_mut(&session) else { return };
         (player.dialog, player.container, player.board, player.chant) = (None, None, None, None);

@@ -1,7 +1,7 @@
 //! What quests, admins and townsfolk do to a character.
 //!
-//! Each change is saved, and told to all who must know. Only those of items and spells check
-//! [`Scene::can_save`], so the caller checks it for the others.
+//! Each change is saved, and sent to everyone who must know of it. Only changes to items and spells
+//! check [`Scene::can_save`], so the caller must check it for the others.
 
 use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Spell, ThreeItem};
@@ -146,7 +146,7 @@ pub fn give_item(scene: &mut Scene, session: SessionId, id: i32, wanted: i32) ->
     Ok(amount)
 }
 
-/// Takes as many of an item as are `wanted` and there, and returns how many that was.
+/// Takes up to `wanted` of an item from the inventory, and returns how many were taken.
 pub fn take_item(scene: &mut Scene, session: SessionId, id: i32, wanted: i32) -> Outcome<i32> {
     let amount =
         scene.ledger().transfer(id, wanted, Source::Inventory(session), Sink::Gone)?.amount;

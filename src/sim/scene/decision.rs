@@ -10,7 +10,7 @@ use crate::sim::SessionId;
 pub struct Decision {
     pub intent: Intent,
     pub target: Option<SessionId>,
-    /// What changed its target, if anything did, or else what chose the intent.
+    /// Why the NPC's target changed, if it did, and otherwise why the intent was chosen.
     pub reason: Reason,
 }
 
@@ -19,7 +19,7 @@ pub struct Decision {
 pub enum Intent {
     #[default]
     Hold,
-    /// It stops wandering for this long.
+    /// The NPC stops wandering for this long.
     Rest {
         ms: i64,
     },

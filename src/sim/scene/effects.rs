@@ -28,7 +28,7 @@ pub enum Mail {
     OldFiles(Box<MissingIds>),
     /// The player must go, for this reason. Their character is still on the map.
     Kicked(&'static str),
-    /// The map lost its memory, the character included. What was saved stands.
+    /// The map lost its in-memory state, including the character. What was already saved is kept.
     Lost,
     /// The session passes this on to the hub, since a map never waits on it.
     Hub(HubRequest),

@@ -6,7 +6,7 @@ use super::Arrival;
 use super::decision::{Aim, Decision};
 use crate::sim::SessionId;
 
-/// Something that a player has done, or that has become of them, which a quest may be waiting for.
+/// Something that a player did, or that happened to them, which a quest may be waiting for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum QuestEvent {
     Arrived(Arrival),
@@ -19,7 +19,8 @@ pub enum QuestEvent {
     Changed,
 }
 
-/// What a rule did, for the story of a replay. An `npc` is an index, and an `hp` what was left afterwards.
+/// What a rule did, for the story of a replay. Each `npc` is an NPC's index, and each `hp` is the
+/// HP left afterwards.
 pub enum StoryEvent {
     Arrived { player: SessionId, tile: Coords },
     Left { player: SessionId },

@@ -157,7 +157,8 @@ pub enum GuildRequest {
     Recruit {
         player_id: i32,
     },
-    /// The default only stands in for what a recording leaves out.
+    /// Leaves the guild. This is the default only as a placeholder, since recordings omit guild
+    /// requests.
     #[default]
     Leave,
     Disband,

@@ -41,8 +41,8 @@ use crate::sim::ledger::{self, Chests, Ground, Holdings, Ledger};
 
 pub const TICK_MS: i64 = 50;
 
-/// Maps tick in this many shifts. Those of one share a wake-up, and a player's action seldom waits
-/// behind the ticks of more than one.
+/// Maps tick in this many staggered shifts. The maps of one shift share a wake-up, and a player's
+/// action seldom waits behind more than one shift's ticks.
 const SHIFTS: i64 = 5;
 
 /// Returns how long after map 1 a map ticks.
@@ -116,7 +116,8 @@ impl Scene {
         Ok(ledger::can_save(self.store)?)
     }
 
-    /// Nobody can be hurt while the store is behind, since nobody could hit back or drink a potion.
+    /// Returns whether a player can take damage. Nobody can while the store is behind, since they
+    /// could not hit back or drink a potion.
     pub fn can_be_hurt(&self, session: SessionId) -> bool {
         self.can_save().is_ok() && self.players.get(&session).is_some_and(Player::is_eligible)
     }
@@ -125,7 +126,7 @@ impl Scene {
         self.content.is_jail(self.map.id)
     }
 
-    /// Refuses in jail, from where nothing can be handed on.
+    /// Refuses on the jail map, where players may not pass items to others.
     pub fn require_not_in_jail(&self) -> Outcome {
         if self.is_the_jail() { refuse(notice::not_in_jail()) } else { Ok(()) }
     }

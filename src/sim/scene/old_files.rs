@@ -40,7 +40,8 @@ pub struct MissingIds {
     pub npcs: Gaps,
     pub spells: Gaps,
     pub classes: Gaps,
-    /// The world has some of them, and the player has been told so.
+    /// Whether the world now uses any of the missing ids. The player is told when this becomes
+    /// true.
     are_in_use: bool,
 }
 
@@ -65,7 +66,8 @@ impl MissingIds {
 }
 
 impl Player {
-    /// Says whether its client can draw a kind of NPC. If not, neither can fight the other.
+    /// Returns whether the player's client can draw a kind of NPC. If not, the player and the NPC
+    /// cannot fight each other.
     pub fn knows_npc(&self, kind: i32) -> bool {
         !self.missing.npcs.contains(kind)
     }
@@ -77,8 +79,8 @@ impl Scene {
         self.players.get(&session).is_some_and(|player| player.missing.items.contains(id))
     }
 
-    /// Has the session leave out what the client lacks. It returns true the first time that the
-    /// world has any such thing.
+    /// Tells the session to leave out of its packets the ids that the client lacks, once the world
+    /// uses any of them. Returns true only the first time that this happens.
     pub fn note_old_files(&mut self, session: SessionId) -> bool {
         let Some(Player { missing, .. }) = self.players.get_mut(&session) else { return false };
         let is_news = !missing.are_in_use && missing.hide_any_of(&self.content);

@@ -8,7 +8,8 @@ use crate::records::{Sanction, SocietyChange};
 use crate::sim::SessionId;
 use crate::sim::character::Ties;
 
-/// The player's session keeps each order until a map has obeyed it, so that none is lost in a warp.
+/// An order from the hub to a player's map. The player's session keeps each order until a map has
+/// obeyed it, so that none is lost in a warp.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {
     Ties(Ties),
@@ -39,9 +40,9 @@ pub enum Order {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AdminAction {
     Warp(Spot),
-    /// Only old recordings have it.
+    /// Sends the player home. Only old recordings contain this action.
     SendHome,
-    /// Has another player sent to this one.
+    /// Warps another player to this player's tile.
     Fetch(SessionId),
     /// Hides or shows the player. `None` switches between the two.
     Hide(Option<bool>),
@@ -77,7 +78,7 @@ pub enum AdminAction {
     SetLabel(Label, String),
     SetAdmin(i32),
     Strip,
-    /// Shows the player in an item. `None` shows what they really wear.
+    /// Shows the player as wearing an item. `None` shows what they really wear.
     Dress(Option<i32>),
     Quake(i32),
     LaunchArena,

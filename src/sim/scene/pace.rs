@@ -14,13 +14,14 @@ pub struct MoveCost {
 }
 
 pub const STEP: MoveCost = MoveCost { least_gap: 36, duration_ms: 440, slack_ms: 1000 };
-/// eoweb can swing 460 ms after a step, since its ticks fall on frames.
+/// The cost of a swing. eoweb can swing 460 ms after a step, since its ticks fall on frames.
 pub const SWING: MoveCost = MoveCost { least_gap: 44, duration_ms: 500, slack_ms: 499 };
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Pace {
     last_timestamp: Option<i32>,
-    /// The client chooses its timestamps, so the server's clock has a say too.
+    /// When the last move ends by the server's clock. This is checked too, since a client can forge
+    /// its timestamps.
     busy_until_ms: i64,
 }
 
@@ -33,7 +34,7 @@ impl Pace {
         self.busy_until_ms
     }
 
-    /// Takes the time for a move, unless it comes too soon.
+    /// Returns whether a move is allowed now, and charges its time if so.
     pub fn allows(&mut self, cost: &MoveCost, timestamp: i32, now_ms: i64) -> bool {
         let gap = self.last_timestamp.map(|last| (timestamp - last).rem_euclid(TIMESTAMPS_PER_DAY));
         let is_allowed =
@@ -44,7 +45,8 @@ impl Pace {
         is_allowed
     }
 
-    /// A cast costs a swing's time. Its chant has already been held to the client's clock.
+    /// Returns whether a cast is allowed now, and charges a swing's time if so. The chant has
+    /// already been checked against the client's clock.
     pub fn allows_cast(&mut self, now_ms: i64) -> bool {
         self.take_time(&SWING, now_ms)
     }

@@ -20,7 +20,8 @@ const LAZY_SAVE_MS: i64 = 10_000;
 pub struct Traveller {
     pub player_id: i32,
     pub character: Character,
-    /// The time of the next recovery travels too, so that changing maps neither hastens nor delays recovery.
+    /// The time of the next recovery. It is carried along so that changing maps neither hastens nor
+    /// delays recovery.
     pub next_recovery_ms: i64,
     /// The checksum of the map that its client was given, which a reload may have outdated.
     #[serde(default)]
@@ -30,7 +31,7 @@ pub struct Traveller {
     /// The effect with which the character is seen to arrive.
     #[serde(default)]
     pub warp_effect: Option<WarpEffect>,
-    /// When its last step or swing is over, so that a warp is no way to go faster.
+    /// When the character's last step or swing ends, so that warping is no way to move faster.
     #[serde(default)]
     pub busy_until_ms: i64,
     #[serde(default)]
@@ -85,16 +86,18 @@ pub struct Player {
     /// Where a scroll, an inn, a quest or an admin is sending the player, or their way out of an
     /// arena. They are saved there even if they never arrive.
     pub bound_for: Option<Spot>,
-    /// How they are seen to go there, if not as by a scroll.
+    /// The effect shown when the player leaves for `bound_for`. `None` means a scroll's effect.
     pub warp_effect: Option<WarpEffect>,
-    /// They came by a warp and have not moved since, so no warp beside them pulls them back.
+    /// Whether the player came by a warp and has not moved since. If so, no adjacent warp pulls
+    /// them back.
     pub has_just_warped: bool,
     /// The checksum of the map that their client has, if a reload changed the map during a warp.
     pub outdated_map: Option<u32>,
     pub missing: MissingIds,
-    /// When clients last began to draw them afresh, or their own client to draw everybody afresh.
+    /// When other clients last began to redraw this player, or this player's client began to redraw
+    /// everybody.
     pub appeared_ms: i64,
-    /// When they are to be told again of the NPCs in view.
+    /// When the player is to be told again of the NPCs in view.
     pub repeat_npcs_ms: Option<i64>,
     /// The level and share of HP that the hub has been told of.
     pub reported: (i32, i32),
@@ -184,7 +187,8 @@ impl Player {
         self.bound_for.map_or(standing, |spot| Standing { spot, sitting: false, ..standing })
     }
 
-    /// Saves the place, HP and TP, and holds no packet back. A crash may cost a few steps, but nothing of value.
+    /// Saves the player's position, HP and TP without holding their packets. A crash may lose a few
+    /// steps, but nothing of value.
     pub fn save_standing(&mut self, now_ms: i64, effects: &mut Effects) {
         let standing = self.standing_to_save();
         self.next_save_ms = now_ms - now_ms % LAZY_SAVE_MS + LAZY_SAVE_MS;

@@ -1,4 +1,4 @@
-//! The players of a map, and the packets that have not left for them yet.
+//! The players of a map, and the packets that are waiting to be sent to them.
 //!
 //! A [`Player`] is large, so a broadcast and a tick both do their work without looking at one.
 
@@ -20,7 +20,8 @@ pub struct Players {
     pending: Vec<Bundle>,
     /// The players who may have changed since `idle_until_ms` was worked out.
     changed: Vec<SessionId>,
-    /// No tick before this has anything to do for a player. It changes no outcome.
+    /// No tick before this time has anything to do for any player. This only saves work, and
+    /// affects no outcome.
     idle_until_ms: i64,
     /// What players have done in this step, which quests have yet to look at.
     pub quest_events: Vec<(SessionId, QuestEvent)>,
@@ -77,7 +78,8 @@ impl Players {
         self.all.values_mut()
     }
 
-    /// Takes in the changes of a step, while those players are still in the cache.
+    /// Updates `idle_until_ms` for the players who changed in this step, while they are still in
+    /// the CPU cache.
     pub fn update_idle_time(&mut self) {
         let changed = self.changed.drain(..).filter_map(|session| self.all.get(&session));
         self.idle_until_ms = changed.map(Player::idle_until_ms).fold(self.idle_until_ms, i64::min);

@@ -13,7 +13,7 @@ pub type Outcome<T = ()> = Result<T, Refusal>;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub enum Refusal {
-    /// The request needs no answer, since it was overtaken or no stock client sends it.
+    /// The request needs no answer, since it came too late or no stock client sends it.
     Ignored,
     /// The player is told why in words.
     Notice(Notice),

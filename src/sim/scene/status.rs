@@ -1,4 +1,5 @@
-//! Keeps what a client shows of its own character true: stats, experience, points and inventory.
+//! Keeps a client's display of its own character up to date: stats, experience, points and
+//! inventory.
 
 use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Item, Weight};
@@ -9,7 +10,7 @@ use crate::content::GOLD;
 use crate::sim::SessionId;
 use crate::sim::character::Stats;
 
-/// Works out a player's stats again, and tells them if the formulas or the class now give others.
+/// Recalculates a player's stats, and sends them to the player if they have changed.
 pub fn update_stats(scene: &mut Scene, session: SessionId) -> Outcome {
     let character = &mut scene.players.edit(session)?.character;
     let before = character.stats;
@@ -17,7 +18,8 @@ pub fn update_stats(scene: &mut Scene, session: SessionId) -> Outcome {
     if character.stats == before { Ok(()) } else { tell_stats(scene, session) }
 }
 
-/// Tells of a change in what a player can carry, which the replies to gear and to a reset leave out.
+/// Sends a player their stats if their maximum weight has changed, since the replies to an
+/// equipment change and to a reset leave it out.
 pub fn tell_max_weight(scene: &mut Scene, session: SessionId, before: Stats) -> Outcome {
     let is_same = scene.character(session)?.stats.max_weight == before.max_weight;
     if is_same { Ok(()) } else { tell_stats(scene, session) }
@@ -82,7 +84,8 @@ pub fn correct_count(scene: &mut Scene, session: SessionId, item: i32) -> Outcom
     let item = if scene.lacks_item(session, item) { GOLD } else { item };
     let (left, weight) = carried(scene, session, item)?;
     if item == GOLD && left.amount == 0 {
-        // EndlessClient disconnects if gold is not in its list, and only this packet lists none.
+        // EndlessClient disconnects if gold is not in its item list, and only this packet can list
+        // an amount of 0.
         scene.send(session, &ItemKickServerPacket { item: left, current_weight: weight.current });
     } else {
         let item_type = ItemType::General;

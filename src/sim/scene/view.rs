@@ -1,4 +1,4 @@
-//! What each player is shown, and when it leaves.
+//! What each player is shown, and when their packets are sent.
 //!
 //! Every packet joins its player's pending list. The list goes out as soon as the player's own
 //! action is done, and otherwise at the next tick, so a crowd costs one write a player a tick.
@@ -15,7 +15,7 @@ use crate::protocol::{MAX_CHAR, Packet, Raw};
 use crate::records::GroundRecord;
 use crate::sim::SessionId;
 
-/// A packet, or one of several kinds that has been serialized already.
+/// A typed packet, or a packet that has already been serialized.
 pub trait Sendable {
     fn to_raw(&self) -> Option<Raw>;
 }
@@ -46,7 +46,7 @@ pub trait NpcsInView {
 }
 
 impl Scene {
-    /// Sends a packet to a player. One who has left the map gets nothing.
+    /// Sends a packet to a player. Does nothing if the player has left the map.
     pub fn send(&mut self, session: SessionId, packet: &impl Sendable) {
         if let Some(pending) = self.players.pending(session) {
             pending.extend(packet.to_raw());
@@ -83,14 +83,15 @@ impl Scene {
         }
     }
 
-    /// Shows what a player does to everyone else who sees them. No client is told of one who hides.
+    /// Shows what a player does to everyone else who sees them. Nothing is sent for a hidden
+    /// player.
     pub fn show_others(&mut self, session: SessionId, packet: &impl Sendable) {
         if let Some(player) = self.players.get(&session).filter(|it| !it.character.repute.hidden) {
             self.show(player.tile(), Some(session), packet);
         }
     }
 
-    /// Lets a player's pending packets leave with this step.
+    /// Sends a player's pending packets at the end of this step.
     pub fn flush(&mut self, session: SessionId) {
         self.players.flush(session, &mut self.effects);
     }
@@ -99,13 +100,14 @@ impl Scene {
         self.character(session).is_ok_and(|character| character.repute.hidden)
     }
 
-    /// Returns the id by which others are told of what a player does. It is 0 for one who hides.
+    /// Returns the id by which others are told of what a player does. It is 0 for a hidden player.
     pub fn shown_id(&self, session: SessionId) -> i32 {
         let player = self.players.get(&session).filter(|player| !player.character.repute.hidden);
         player.map_or(0, |player| player.id)
     }
 
-    /// Finds the player with this id whom `session` sees and can act on. It may be that player.
+    /// Finds the player with this id whom `session` sees and can act on. The result may be
+    /// `session` itself.
     pub fn player_in_view(&self, session: SessionId, player_id: i32) -> Option<SessionId> {
         let eye = self.players.get(&session)?.tile();
         self.player_among(self.player_tiles.seen_from(eye), player_id)
@@ -153,8 +155,8 @@ impl Scene {
         Ok(())
     }
 
-    /// Returns what a player sees on the tiles that are `wanted`. A list holds 252 characters, so
-    /// in a larger crowd it has the nearest, and always the player.
+    /// Returns what a player sees on the tiles that are `wanted`. A packet lists at most 252
+    /// characters, so in a larger crowd the list has the player and the nearest others.
     pub fn in_view(
         &self,
         npcs: &impl NpcsInView,

@@ -1,5 +1,5 @@
-//! The windows that a player has open: one NPC's, and one chest or locker. Every request in one
-//! is checked against it.
+//! The windows that a player has open: at most one NPC's, and one chest or locker. Every request
+//! made in a window is checked against the one that is open.
 
 use eolib::protocol::Coords;
 use eolib::protocol::map::MapTileSpec;
@@ -31,7 +31,7 @@ impl Scene {
 
     /// Opens one of a run of pages, whose ids must differ even within one millisecond.
     pub fn open_nth_dialog(&mut self, session: SessionId, npc: i32, nth: i32) -> Outcome<i32> {
-        // The id takes no dice, so that shopping cannot change a fight.
+        // The id is not drawn from the dice, so that shopping cannot change a fight.
         let id = 1 + (self.now_ms + i64::from(nth)).rem_euclid(MAX_SAFE_SHORT.into()) as i32;
         self.players.edit(session)?.dialog = Some(Dialog { npc, id });
         Ok(id)

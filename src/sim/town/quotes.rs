@@ -40,7 +40,7 @@ pub type Prices = BTreeMap<Service, i32>;
 pub struct Quotes(pub BTreeMap<SessionId, Prices>);
 
 impl Quotes {
-    /// Notes today's price, and returns it.
+    /// Records the current price as quoted to a player, and returns it.
     pub(super) fn quote(
         &mut self,
         scene: &Scene,
@@ -74,7 +74,8 @@ impl Quotes {
         Ok(())
     }
 
-    /// Returns today's price if it is the one that was quoted, and otherwise quotes it and refuses.
+    /// Returns the current price if it is the one that was quoted. Otherwise quotes the new price
+    /// and refuses.
     pub(super) fn agreed_price(
         &mut self,
         scene: &Scene,

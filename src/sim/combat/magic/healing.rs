@@ -11,7 +11,7 @@ use crate::sim::combat::onlookers::show_between;
 use crate::sim::combat::party::members_here;
 use crate::sim::scene::{Outcome, Player, Scene, status};
 
-/// Heals a player by up to `most` HP. Returns what they gained, and how they are now.
+/// Heals a player by up to `most` HP. Returns the HP gained, and the player's new health.
 fn heal(scene: &mut Scene, session: SessionId, most: i32) -> Outcome<(i32, GroupHealTargetPlayer)> {
     let Player { id, character, .. } = scene.players.edit(session)?;
     let gain = most.min(character.stats.max_hp - character.standing.hp);
@@ -60,7 +60,7 @@ pub(super) fn other(
         };
         Raw::of(&heal).filter(|_| viewer.can_draw_spell)
     })?;
-    // EndlessClient ignores a heal by one whom it does not see.
+    // EndlessClient ignores a heal if it cannot see the caster.
     status::tell_vitals(scene, other)
 }
 
@@ -76,7 +76,7 @@ pub(super) fn party(
     }
     let caster = scene.player(session)?;
     let (own_id, caster_tp) = (caster.id, caster.character.standing.tp);
-    // Members may be far apart, so each viewer is told of those whom they see.
+    // Members may be far apart, so each viewer is told only of the members in their view.
     let viewers = healed.iter().flat_map(|(tile, ..)| scene.player_tiles.seeing(*tile));
     for viewer in BTreeSet::from_iter(viewers) {
         let eye = scene.player(viewer)?.tile();

@@ -20,7 +20,7 @@ use crate::protocol::{Malformed, Raw};
 use crate::sim::SessionId;
 use crate::sim::scene::{Chant, Outcome, QuestEvent, StoryEvent, refuse, status};
 
-/// How much sooner than its client's clock says a cast may arrive, since the network bunches packets.
+/// How early a cast may arrive by the server's clock, since the network bunches packets.
 const JITTER_MS: i64 = 250;
 
 /// A chant that is not cast within this long of its end is lost.
@@ -168,11 +168,11 @@ impl Combat<'_> {
             Effect::HurtPlayer(other) => self.hit_player(session, other, strike),
             Effect::HurtNpc(index) => self.hit_npc(session, index, strike),
         }?;
-        // Some of those packets have no TP, and eoweb ignores a 0 in the others.
+        // Some spell packets carry no TP, and eoweb ignores a TP of 0 in the others.
         status::tell_vitals(self.scene, session)
     }
 
-    /// Returns what a spell would do to a target, or `None` if it cannot be cast on that.
+    /// Returns what a spell would do to a target, or `None` if the target is not valid for it.
     fn effect_of(&self, session: SessionId, spell: &EsfRecord, target: Target) -> Option<Effect> {
         use {SkillTargetRestrict as Only, SkillTargetType as On};
         let eye = self.scene.players.get(&session)?.tile();

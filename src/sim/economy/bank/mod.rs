@@ -139,7 +139,8 @@ fn put_in_locker(scene: &mut Scene, session: SessionId, item: i32, amount: i32) 
     let (deposited_item, weight) = status::carried(scene, session, item)?;
     let locker_items = locker_items(scene, session)?;
     scene.send(session, &LockerReplyServerPacket { deposited_item, weight, locker_items });
-    // That packet gave what is left, which eoweb takes for what went in.
+    // `Locker_Reply` carries the amount left in the inventory, but eoweb reads it as the amount
+    // deposited.
     status::correct_count(scene, session, item)
 }
 

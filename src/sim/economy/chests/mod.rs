@@ -1,4 +1,4 @@
-//! Opening chests, and keeping all who look into one up to date.
+//! Handles chests, and updates every player who has one open.
 
 #[cfg(test)]
 mod tests;

@@ -138,7 +138,7 @@ pub(super) fn show_change<P: Packet>(
     Ok(())
 }
 
-/// Uses up a cure, and destroys all that is worn and cursed.
+/// Uses up a cure, and destroys every cursed item that the player wears.
 pub(super) fn lift_curses(scene: &mut Scene, session: SessionId, cure: i32) -> Outcome {
     let cursed = scene.character(session)?.outfit(&scene.content).cursed();
     if cursed.is_empty() {
@@ -152,7 +152,7 @@ pub(super) fn lift_curses(scene: &mut Scene, session: SessionId, cure: i32) -> O
     Ok(())
 }
 
-/// Finds a player on the map who is not hidden, or else the one who asks.
+/// Finds the visible player with this id on the map. Falls back to the player who is asking.
 fn look_up(scene: &Scene, session: SessionId, player_id: i32) -> Outcome<&Player> {
     let named = scene.players.values().find(|it| it.id == player_id && !it.character.repute.hidden);
     named.map_or_else(|| scene.player(session), Ok)

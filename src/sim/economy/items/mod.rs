@@ -38,7 +38,7 @@ pub fn pick_up(scene: &mut Scene, session: SessionId, uid: i32) -> Outcome {
     Ok(())
 }
 
-/// Drops an item on a tile, or at the player's feet if there is none.
+/// Drops an item on `tile`, or at the player's feet if `tile` is `None`.
 pub fn drop(
     scene: &mut Scene,
     session: SessionId,
@@ -95,7 +95,7 @@ pub fn expire_old(scene: &mut Scene) {
     let old = stacks.take_while(|(_, it)| it.dropped_at_ms.saturating_add(expiry_ms) <= now_ms);
     let due = old.filter(|(_, stack)| stack.protected_until_ms <= now_ms).map(|(uid, _)| uid);
     for uid in Vec::from_iter(due) {
-        // While the store is behind, they wait for a later tick.
+        // While the store is behind, the remaining stacks wait for a later tick.
         if expire(scene, uid).is_err() {
             break;
         }

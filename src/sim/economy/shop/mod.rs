@@ -52,7 +52,7 @@ impl Request {
     }
 }
 
-/// Returns the ingredients as packets list them, which is always four.
+/// Returns the ingredients, padded to the four entries that packets always carry.
 fn padded_ingredients(craft: &Craft) -> [(i32, i32); 4] {
     std::array::from_fn(|n| craft.ingredients.get(n).copied().unwrap_or_default())
 }
@@ -126,7 +126,7 @@ fn sell(scene: &mut Scene, session: SessionId, trade: &Trade, wanted: i32) -> Ou
     let held = ledger.movable(id, wanted, Source::Inventory(session), Sink::Gone)?;
     let purse =
         ledger.movable(GOLD, i32::MAX, Source::Made, Sink::InventoryIgnoringWeight(session))?;
-    // If the purse has no room for even one, the deal refuses it.
+    // If the player cannot hold the gold for even one item, `deal` refuses the sale.
     let sold = held.min(purse / trade.sell).max(1);
     ledger
         .deal(&[Part::spent(session, id, sold), Part::gained(session, GOLD, sold * trade.sell)])?;
@@ -146,7 +146,8 @@ fn craft(scene: &mut Scene, session: SessionId, recipe: &Craft) -> Outcome {
     let ingredients =
         padded_ingredients(recipe).map(|(id, _)| Item { id, amount: holdings.amount(id) });
     scene.send(session, &ShopCreateServerPacket { craft_item_id: item, weight, ingredients });
-    // Clients both set an ingredient and add the product, and EndlessClient unlists spent gold.
+    // Clients miscount an item that is both an ingredient and the product, since they set its
+    // amount and then add to it. EndlessClient also removes spent gold from its list.
     for &(id, _) in recipe.ingredients.iter().filter(|(id, _)| [item, GOLD].contains(id)) {
         status::correct_count(scene, session, id)?;
     }

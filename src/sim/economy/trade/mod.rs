@@ -1,4 +1,4 @@
-//! Two players swapping items. An offer stays in its owner's inventory, where nothing can spend it.
+//! Trades between two players. An offered item stays in its owner's inventory, but cannot be spent.
 
 #[cfg(test)]
 mod tests;
@@ -125,7 +125,8 @@ fn id_and_name(scene: &Scene, session: SessionId) -> Outcome<(i32, String)> {
     scene.player(session).map(|player| (player.id, player.character.name.clone()))
 }
 
-/// Returns a player's side of their trade. With none open, the request came too late to matter.
+/// Returns a player's side of their trade. If no trade is open, the request came too late and is
+/// ignored.
 fn side(scene: &Scene, session: SessionId) -> Outcome<&Trade> {
     scene.player(session)?.trade.as_ref().ok_or(Refusal::Ignored)
 }
@@ -137,7 +138,7 @@ fn side_mut(scene: &mut Scene, session: SessionId) -> Outcome<&mut Trade> {
 /// Finds the player with this id, if `session` could begin to trade with them.
 fn partner(scene: &Scene, session: SessionId, player_id: i32) -> Outcome<SessionId> {
     scene.require_not_in_jail()?;
-    // One may see the other without being seen, and either will do.
+    // Sight is not symmetric, so it is enough that either player sees the other.
     let eye = scene.player(session)?.tile();
     let near = scene.player_tiles.within(eye, FURTHEST_VIEW);
     let in_view = near.filter(|(_, tile)| sees(eye, *tile) || sees(*tile, eye));
@@ -203,7 +204,7 @@ fn agree(scene: &mut Scene, session: SessionId, agrees: bool) -> Outcome {
     let objection = match () {
         () if !agrees => None,
         () if own.offer.is_empty() && theirs.offer.is_empty() => Some(notice::nothing_on_offer()),
-        // The agreement may have left the client before the change got there.
+        // The client may have sent its agreement before it received the changed offer.
         () if scene.now_ms < own.settled_ms => Some(notice::offer_just_changed()),
         () if theirs.has_agreed => return swap(scene, session, partner),
         () => None,

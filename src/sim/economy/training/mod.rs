@@ -21,7 +21,7 @@ use crate::sim::scene::{Outcome, Refusal, Scene, refuse, status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
-    /// Stats count from 0, in the order of the base stats.
+    /// Raises the base stat at this index, counting from 0.
     RaiseStat(usize),
     RaiseSpell(i32),
     Open {

@@ -66,7 +66,7 @@ fn drink(scene: &mut Scene, session: SessionId, item: i32, record: &EifRecord) -
     let standing = &mut player.character.standing;
     (standing.hp, standing.tp) = (standing.hp + hp_gain, standing.tp + tp_gain);
     let data = ItemReplyServerPacketItemTypeDataHeal { hp_gain, hp: standing.hp, tp: standing.tp };
-    // The HP is saved with the potion, so that a crash cannot take back the one and not the other.
+    // The HP is saved with the potion's use, so that a crash cannot undo only one of them.
     player.save_standing(scene.now_ms, &mut scene.effects);
     let (player_id, hp_percentage) = (player.id, player.character.hp_percentage());
     tell_used(scene, session, item, ItemType::Heal, Some(Data::Heal(data)))?;

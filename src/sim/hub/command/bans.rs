@@ -57,7 +57,7 @@ impl Ban {
     }
 }
 
-/// Returns the account that was found, if the author outranks all its characters.
+/// Returns the account that was found, if the author outranks all of the account's characters.
 fn subordinate(author: &Author, name: &str, found: Option<Dossier>) -> Result<Dossier, String> {
     let dossier = found.ok_or(format!("there is no character {name}"))?;
     match dossier.characters.iter().all(|character| character.admin < author.level) {

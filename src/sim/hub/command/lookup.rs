@@ -8,7 +8,7 @@ use crate::content::drops::rounded_percent;
 use crate::content::npc::NpcKind;
 use crate::sim::hub::Hub;
 
-/// A client's chat box shows few more.
+/// The most results in one answer. A client's chat box cannot show many more lines.
 const MAX_LINES: usize = 10;
 
 fn listed(mut lines: Vec<String>, none: String) -> NextResult {
@@ -30,8 +30,8 @@ fn matching<'a>(named: impl Iterator<Item = (i32, &'a str)>, part: &str) -> Next
     )
 }
 
-/// Returns each drop's item, true chance and line of text. The line names the map where maps
-/// differ.
+/// Returns each drop's item, true chance and line of text. The line names the map if the NPC's
+/// drops differ between maps.
 fn drops(content: &Content, kind: &NpcKind) -> Vec<(i32, f64, String)> {
     let haunts = content.loot_groups(kind);
     let rows = haunts.iter().flat_map(|haunt| {

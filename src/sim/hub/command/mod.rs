@@ -37,7 +37,7 @@ pub(crate) struct Author {
 /// The lines that answer a command, or the reason why it is refused.
 pub(crate) type CommandReply = Result<Vec<String>, String>;
 
-/// What the giver of a command must do next.
+/// What the caller that runs a command must do next.
 pub(crate) enum Step {
     Done(CommandReply),
     Ask(Query, RunningCommand),
@@ -45,7 +45,8 @@ pub(crate) enum Step {
         password: String,
         running: RunningCommand,
     },
-    /// The server must do this. The command has been logged, and has no further step.
+    /// The server must perform this operation. The command has been logged, and has no further
+    /// step.
     Operate(Operation, RunningCommand),
 }
 
@@ -55,7 +56,7 @@ pub(crate) enum StepResult {
     Hash(String),
 }
 
-/// What only the server can do.
+/// An operation that only the server can perform.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Operation {
     Reload,
@@ -104,7 +105,7 @@ fn split(line: &str) -> Result<(&'static Command, &str), String> {
 }
 
 impl Hub {
-    /// Returns a player as the author of commands, or `None` if they are no admin.
+    /// Returns a player as the author of commands, or `None` if they are not an admin.
     pub fn author(&self, session: SessionId) -> Option<Author> {
         let listing = &self.members.get(&session).filter(|_| self.is_admin(session))?.listing;
         Some(Author {
@@ -129,8 +130,7 @@ impl Hub {
         self.author(session).filter(|author| levels.allow(verb, author.level))
     }
 
-    /// Returns the name that players are told for an author, which must not give away one who
-    /// hides.
+    /// Returns the author's name as shown to players. A hidden admin is not named.
     pub(super) fn public_name(&self, author: &Author) -> String {
         match author.session.is_some_and(|session| self.is_hidden(session)) {
             true => self.words(&notice::an_admin()),

@@ -157,7 +157,8 @@ impl Hub {
             Verb::Set => {
                 let (property, name) = (arguments.word()?, arguments.word()?);
                 if RANK.iter().any(|rank| rank.eq_ignore_ascii_case(property)) {
-                    // An equal could not be demoted again, so only the command line makes one.
+                    // An admin cannot demote an equal, so only the command line can raise someone
+                    // to the author's own level.
                     let level = number(arguments.rest(), 0..=(author.level - 1).min(MAX_ADMIN))?;
                     return self.sanction_named(author, name, SanctionRequest::Level(level));
                 }

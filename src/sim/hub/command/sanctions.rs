@@ -1,4 +1,4 @@
-//! Kicks, jail, mutes and freezes, and the admins' hold on chat.
+//! Commands that kick, jail, mute and freeze players, and that control chat.
 
 use eolib::protocol::net::server::{TalkAnnounceServerPacket, TalkSpecServerPacket};
 
@@ -11,10 +11,10 @@ use crate::sim::hub::Hub;
 use crate::sim::social::chat::cleaned;
 use crate::sim::{Character, Mail, SessionId};
 
-/// How long EndlessClient keeps quiet when it is told to, which nothing can cut short.
+/// How long EndlessClient mutes itself when told to. Nothing can end that mute early.
 const CLIENT_MUTE_MS: i64 = 300_000;
 
-/// What a command asks for, before it is known where its character is.
+/// A sanction as a command requests it, before the target character has been looked up.
 #[derive(Clone, Copy)]
 pub(super) enum SanctionRequest {
     Jail { is_announced: bool },
@@ -31,7 +31,7 @@ struct Target {
     id: i32,
     /// The account is needed only to find a character that is not in the game.
     account: Option<i32>,
-    /// The session that is playing it.
+    /// The session that is playing the character, if any.
     session: Option<SessionId>,
     is_jailed: bool,
     home: Spot,
@@ -78,8 +78,8 @@ impl Hub {
         }
     }
 
-    /// Finds the session that plays a character, or that is at the menu of its account. The author
-    /// must outrank every character that it could still enter as.
+    /// Finds the session that is playing a character, or that is at the menu of the character's
+    /// account. At the menu, the author must outrank every character of the account.
     fn logged_in_subordinate(&self, author: &Author, name: &str) -> Result<SessionId, String> {
         let Some(session) = self.menu_of(name) else { return self.subordinate(author, name) };
         let mut characters =
@@ -144,7 +144,7 @@ impl Hub {
         request: SanctionRequest,
         found: Option<Dossier>,
     ) -> NextResult {
-        // It may have entered the game while the store was looking.
+        // The character may have entered the game during the store's lookup.
         if self.names.contains_key(&name) {
             return self.sanction_named(author, &name, request);
         }

@@ -11,7 +11,7 @@ use crate::sim::hub::Hub;
 use crate::sim::limits::{DESCRIPTION_CHARS, GUILD_NAME_CHARS};
 use crate::sim::scene::{Outcome, refuse};
 
-/// Each proposal puts a question on every screen of the map.
+/// The wait between a player's proposals, since each one prompts every guildless player on the map.
 const PROPOSE_AGAIN_MS: i64 = 30_000;
 const LAPSE_MS: i64 = 600_000;
 
@@ -137,7 +137,7 @@ impl Hub {
         self.send([leader], &GuildReplyServerPacket { reply_code, reply_code_data: Some(data) });
     }
 
-    /// Bills the leader for the guild. It gets the tag and name that the founders agreed to,
+    /// Bills the leader for the guild. The guild gets the tag and name that the founders agreed to,
     /// whatever the packet says.
     pub(super) fn found_guild(&mut self, session: SessionId, description: &str) -> Outcome {
         let founding = self.founding(session).ok_or(GuildReply::NoCandidates)?;

@@ -104,8 +104,9 @@ impl Hub {
         Ok(())
     }
 
-    /// Takes a character out of any guild. This is never refused, since clients have already left.
-    /// So the highest in rank succeeds the last leader, and the guild ends with its last member.
+    /// Removes a character from its guild, if any. This is never refused, since the client already
+    /// assumes that it has left. If the last leader leaves, the highest-ranked member takes over.
+    /// If the last member leaves, the guild is disbanded.
     pub(in crate::sim::hub) fn remove_from_guild(&mut self, author: SessionId, name: String) {
         let Some(tag) = self.society.guild_of(&name).map(|(tag, ..)| tag.to_owned()) else {
             return;

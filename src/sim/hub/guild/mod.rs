@@ -24,8 +24,9 @@ const NEWCOMER: i32 = 9;
 
 const MAX_BANK: i32 = 2_000_000_000;
 
-/// A purchase that a player's map has been asked to take gold for. Until the map answers, the
-/// guild's tag and name are reserved, or the guild is kept, with room in its bank.
+/// A purchase that a player's map has been asked to charge for. Until the map answers, a new
+/// guild's tag and name are reserved. For a deposit, the guild cannot be disbanded, and room is
+/// reserved in its bank.
 pub(super) struct Bill {
     tag: String,
     purchase: Vec<SocietyChange>,
@@ -40,7 +41,8 @@ impl From<GuildReply> for Refusal {
 impl Hub {
     pub(super) fn handle_guild(&mut self, session: SessionId, request: GuildRequest) -> Outcome {
         use GuildRequest::{Disband, Leave, ListMembers, LookUp, Read};
-        // Clients take it that they have left or disbanded, so those two cannot be refused.
+        // Clients assume that leaving and disbanding succeed, so neither is refused while the store
+        // is behind.
         if !matches!(request, Read(_) | ListMembers(_) | LookUp(_) | Leave | Disband) {
             self.can_save()?;
         }
@@ -79,7 +81,7 @@ impl Hub {
         self.require_rank(session, NEWCOMER)
     }
 
-    /// Returns a guild that the rule has already found.
+    /// Returns a guild that the caller already knows to exist.
     fn guild(&self, tag: &str) -> Outcome<&Guild> {
         self.society.guilds.get(tag).ok_or(Refusal::Missing)
     }

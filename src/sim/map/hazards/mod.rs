@@ -23,7 +23,7 @@ pub struct Hazards {
     effect_ms: Option<i64>,
 }
 
-/// Says whether a clock is due. One that is due or unset is set to a period from now.
+/// Returns whether a timer is due. A timer that is due or unset is set to one period from now.
 fn is_due(next_ms: &mut Option<i64>, now_ms: i64, period_ms: impl FnOnce() -> i64) -> bool {
     let has_come = next_ms.take_if(|at_ms| *at_ms <= now_ms).is_some();
     next_ms.get_or_insert_with(|| now_ms + period_ms());

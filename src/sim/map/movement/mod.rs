@@ -25,10 +25,12 @@ use crate::sim::scene::pace::STEP;
 use crate::sim::scene::{Outcome, QuestEvent, Refusal, Scene};
 use crate::sim::{Dice, SessionId};
 
-/// Clients close a door after 3 s; the rest is for a step that is already on its way.
+/// How long a door stays open. Clients close it after 3 s, and the extra time allows for a step
+/// that is already on its way.
 const DOOR_OPEN_MS: i64 = 4000;
 
-/// Standing still this long, a step's own time included, lets a player step through another.
+/// How long a player must stand still before they can step through another. It includes the time of
+/// the step itself.
 const GHOST_WAIT_MS: i64 = 3500;
 
 /// When each door that has been opened closes, by `(x, y)`.
@@ -157,7 +159,7 @@ impl Walker<'_> {
     }
 }
 
-/// Says whether no player is seen on a tile. Those who hide are in nobody's way.
+/// Returns whether a tile has no visible player. Hidden players block nobody.
 fn looks_free(scene: &Scene, tile: Coords) -> bool {
     scene.player_tiles.on(tile).all(|other| scene.is_hidden(other))
 }

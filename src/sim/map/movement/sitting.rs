@@ -1,4 +1,4 @@
-//! Sitting on the floor and on chairs.
+//! Lets players sit on the floor and on chairs.
 
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::*;

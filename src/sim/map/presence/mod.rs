@@ -1,4 +1,4 @@
-//! Being on a map: arriving, recovering and being saved.
+//! Handles a player's arrival on a map, their HP and TP recovery, and their periodic saves.
 
 #[cfg(test)]
 mod tests;
@@ -29,7 +29,7 @@ pub(super) fn arrive(
     let Traveller { mut character, warp_effect, .. } = traveller;
     let now_ms = scene.now_ms;
     character.standing.sitting &= arrival == Arrival::Login;
-    // The session told the hub of these before any revival.
+    // The session reported this level and HP to the hub before any revival.
     let reported = (character.holdings.progress().level, character.hp_percentage());
     let respawns = character.standing.hp == 0 && arrival != Arrival::Death;
     if respawns {
@@ -79,7 +79,7 @@ pub(super) fn arrive(
     if respawns { status::tell_vitals(scene, session) } else { Ok(()) }
 }
 
-/// Does what must come after any new map file that an arriving player is sent.
+/// Finishes an arrival. Call it after sending the player any new map file.
 pub(super) fn finish_arriving(scene: &mut Scene, session: SessionId, arrival: Arrival) -> Outcome {
     if scene.character(session)?.repute.frozen {
         scene.send(session, &WalkCloseServerPacket {});

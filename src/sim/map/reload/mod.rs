@@ -1,4 +1,4 @@
-//! Taking new content between two ticks, with players on the map.
+//! Applies new content to a map between two ticks, while players are on it.
 
 #[cfg(test)]
 mod tests;
@@ -64,8 +64,8 @@ pub(super) fn is_in_the_world(scene: &Scene) -> bool {
     scene.map.id == NIRVANA || scene.content.maps.contains_key(&scene.map.id)
 }
 
-/// Brings up to date a player who set out before a reload. `known_map` is the checksum of the map
-/// that their client was given.
+/// Updates a player whose login or warp began before a reload. `known_map` is the checksum of the
+/// map that their client was given.
 pub(super) fn catch_up(ring: &mut Ring<'_>, session: SessionId, known_map: Option<u32>) -> Outcome {
     let outdated = known_map.filter(|known| *known != ring.scene.map.checksum());
     if let Some(outdated) = outdated {
@@ -79,7 +79,7 @@ pub(super) fn catch_up(ring: &mut Ring<'_>, session: SessionId, known_map: Optio
 fn push_map(scene: &mut Scene, session: SessionId, outdated: u32) -> Outcome {
     let player = scene.players.edit(session)?;
     if player.is_warping {
-        // eoweb would store the file as that of the map that it is warping to.
+        // eoweb would save this file as the map that it is warping to.
         player.outdated_map.get_or_insert(outdated);
     } else if scene.map.can_be_downloaded() {
         let body = [&[InitReply::MapMutation.into()], &scene.map.download()[..]].concat();
@@ -88,8 +88,9 @@ fn push_map(scene: &mut Scene, session: SessionId, outdated: u32) -> Outcome {
     Ok(())
 }
 
-/// Warps a player whose map or tile is gone, or who with `from_walls` has no footing. They are
-/// saved at the new place, so that a logout or a crash on the way leaves them in no wall.
+/// Warps a player whose map or tile is gone. With `from_walls`, it also warps a player who has no
+/// footing. The new place is saved at once, so that a logout or a crash cannot leave them in a
+/// wall.
 fn rescue(ring: &mut Ring<'_>, session: SessionId, from_walls: bool) -> Outcome {
     let (player, map) = (ring.scene.player(session)?, &ring.scene.map);
     let (standing, home) = (player.character.standing, player.character.home(&ring.scene.content));
@@ -98,7 +99,7 @@ fn rescue(ring: &mut Ring<'_>, session: SessionId, from_walls: bool) -> Outcome 
     let here = match is_in_the_world(ring.scene) {
         _ if player.is_warping => return Ok(()),
         true if !is_stranded => return Ok(()),
-        // The nearest tile would be in the ring, with no way out.
+        // The nearest tile would be inside the arena, with no way out.
         true if ring.let_out(session)? => return Ok(()),
         // The nearest tile might be outside the cell.
         true => {
@@ -121,7 +122,7 @@ fn open_spot_near(content: &Content, spot: Spot) -> Option<Spot> {
     Some(Spot { tile: tile.or_else(|| map.refuge(spot.tile, content.start))?, ..spot })
 }
 
-/// Says whether a player is on a walkable tile, or on a chair with one to get up onto.
+/// Returns whether a player is on a walkable tile, or on a chair that faces a walkable tile.
 fn has_footing(map: &Map, standing: &Standing) -> bool {
     map.is_walkable(match sit_state(standing, map) {
         SitState::Chair => ahead(standing.spot.tile, standing.direction),

@@ -18,7 +18,8 @@ use crate::sim::SessionId;
 use crate::sim::npc::{Npcs, drop_npcs_from_view};
 use crate::sim::scene::{Outcome, Refusal, Scene, appearance};
 
-/// eoweb applies a step up to 120 ms after it arrives. The rest is for the network.
+/// The time allowed for a client to apply a step. eoweb takes up to 120 ms, and the rest allows for
+/// the network.
 const STEP_APPLIED_MS: i64 = 250;
 
 /// Takes a player from a view. The packet is written by hand, since eolib would allocate for each.
@@ -27,7 +28,8 @@ fn drop_from_view(pending: &mut Bundle, player_id: i32) {
     pending.push_parts(Remove::FAMILY, Remove::ACTION, &[&encode::<2>(player_id)]);
 }
 
-/// Shows a move of one tile, which has been made, as `packet`.
+/// Sends `packet` to show a one-tile move that has already been made, and updates who can see the
+/// player.
 pub(super) fn show_move(
     scene: &mut Scene,
     session: SessionId,
@@ -59,12 +61,13 @@ pub(super) fn show_move(
     Ok(())
 }
 
-/// Answers a step with what it took out of view, and what it brought in.
+/// Tells a player who has stepped what has left their view, and what has entered it.
 pub(super) fn reveal(scene: &mut Scene, npcs: &Npcs, session: SessionId, from: Coords) -> Outcome {
     drop_what_is_behind(scene, npcs, session, from)?;
     let NearbyInfo { characters, npcs: new_npcs, items } =
         scene.in_view(npcs, session, |tile| !sees(from, tile))?;
-    // A client that is still drawing an NPC's step out of view must draw the true one instead.
+    // The client may still be drawing an NPC's step out of view, so it is sent the NPC's real last
+    // step to draw instead.
     let since_ms = scene.now_ms - STEP_APPLIED_MS;
     let walking = new_npcs.iter().filter(|npc| npcs.has_stepped(npc.index, since_ms));
     let positions = Vec::from_iter(walking.map(|npc| NpcUpdatePosition {
@@ -152,8 +155,8 @@ pub(super) fn identify_npcs(
 
 /// Tells a client again of the NPCs that stand in its view.
 ///
-/// eoweb ends a death or a step by index, even once a warp or a reload has given that index to
-/// another NPC. One that walks sets that right by itself.
+/// eoweb finishes a death or a step by NPC index, even after a warp or a reload has given that
+/// index to another NPC. A walking NPC corrects this with its next step.
 pub(super) fn repeat_npcs(scene: &mut Scene, npcs: &Npcs, session: SessionId) -> Outcome {
     let player = scene.player(session)?;
     if player.is_warping {

@@ -1,4 +1,5 @@
-//! Standing at a board. The hub keeps the posts.
+//! The map's side of message boards: it checks that a player has a board open. The hub keeps the
+//! posts.
 
 #[cfg(test)]
 mod tests;
@@ -22,7 +23,8 @@ pub enum Request {
     Open {
         board: i32,
     },
-    /// This is about the board that is open, since clients differ in how they number it.
+    /// A request about the open board. The packet's board number is ignored, since clients differ
+    /// in how they number boards.
     Ask(#[serde(skip)] BoardRequest),
 }
 

@@ -1,4 +1,4 @@
-//! Local chat and emotes. The sender's client shows its own.
+//! Local chat and emotes. Neither is echoed to the sender, whose client already shows it.
 
 #[cfg(test)]
 mod tests;
@@ -33,7 +33,7 @@ pub fn say(scene: &mut Scene, session: SessionId, message: &str) -> Outcome {
 }
 
 pub fn emote(scene: &mut Scene, session: SessionId, emote: Emote) -> Outcome {
-    // These would pass for something that did not happen.
+    // These emotes would fake an event, such as a new level or a trade.
     if matches!(emote, Emote::LevelUp | Emote::Trade | Emote::Bard | Emote::Unrecognized(_)) {
         return Err(Refusal::Ignored);
     }

@@ -122,8 +122,9 @@ pub fn handle(scene: &mut Scene, npcs: &Npcs, session: SessionId, request: Reque
 
 /// Tells a player what they have paid for.
 ///
-/// It sets the client's gold, so it must keep its place among the map's other packets. From
-/// the hub it could come after a later move, and undo that on the player's screen.
+/// The receipt sets the client's gold, so it must stay in order with the map's other packets. If
+/// the hub sent it, it could arrive after a later change of gold, and undo that on the player's
+/// screen.
 pub(super) fn send_receipt(
     scene: &mut Scene,
     session: SessionId,

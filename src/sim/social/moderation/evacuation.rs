@@ -1,4 +1,4 @@
-//! Clearing a map of its players, after a countdown.
+//! Clears a map of its players after a countdown.
 
 use eolib::protocol::net::server::{TalkServerServerPacket, WarpEffect};
 
@@ -21,7 +21,7 @@ impl Evacuation {
             announce(scene, &notice::evacuation_off());
             return "The evacuation is off.";
         }
-        // It ends on a whole second, which is when it is looked at.
+        // The countdown ends on a whole second, since it is checked once a second.
         self.0 = Some(1000 * (scene.now_ms / 1000 + i64::from(seconds)));
         announce(scene, &notice::evacuation(seconds));
         "Evacuating. The same command calls it off."

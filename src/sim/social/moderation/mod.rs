@@ -50,7 +50,7 @@ pub struct Moderation<'a> {
 
 /// Why a command was not carried out.
 enum Failure {
-    /// The admin is told this.
+    /// The reason to give the admin.
     Because(String),
     Refused(Refusal),
 }
@@ -88,7 +88,8 @@ impl Moderation<'_> {
                 Err(Failure::Refused(other)) => return Err(other),
             })),
         };
-        // The answer goes behind what the action has sent, which the author may be waiting to see.
+        // The action's own packets are sent before the answer, since the author may be waiting to
+        // see them.
         self.scene.flush(session);
         if let Some(to) = author {
             self.scene.ask_hub(session, HubRequest::Relay { to, packets });
@@ -277,7 +278,7 @@ fn make_on_the_ground(
     Ok(moved.amount)
 }
 
-/// Takes off all that a player wears, and returns how many items came off. A curse holds even here.
+/// Takes off all that a player wears, and returns how many items came off. Cursed items stay on.
 fn strip(scene: &mut Scene, session: SessionId) -> Outcome<usize> {
     let worn = scene.holdings(session)?.belongings().worn;
     for (slot, item) in worn.into_iter().enumerate().filter(|(_, item)| *item != 0) {

@@ -9,7 +9,7 @@ use crate::sim::character::Character;
 use crate::sim::ledger::listed;
 use crate::sim::scene::{Player, Sheet};
 
-/// The words for one inventory name this many kinds of item at most.
+/// The most kinds of item that the text form of an inventory names.
 const NAMED_ITEMS: usize = 60;
 
 /// Returns a sheet's packets. Stats and inventory also come in words, since eoweb has no windows

@@ -1,4 +1,5 @@
-//! Asking for a party. The hub keeps its members, and tells each one's map.
+//! Passes party invitations and join requests to the hub. The hub keeps each party's members, and
+//! tells their maps.
 
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,9 @@
-//! Arenas: those on the waiting tiles are sent in, one hit puts a fighter out, and the last wins.
+//! Arenas. Players on the waiting tiles are sent into the ring, one hit puts a fighter out, and the
+//! last fighter wins.
 //!
-//! Fighters are moved at once and shown afresh, not warped. A warp waits for its client, which
-//! could then not be hit, and takes it off the map, which sleeps if all are on their way.
+//! Fighters are moved directly and redrawn, not warped. A warp waits for the client, and the
+//! fighter could not be hit meanwhile. It also takes the player off the map, which would sleep if
+//! every player were warping.
 
 #[cfg(test)]
 mod tests;
@@ -22,7 +24,7 @@ use crate::sim::npc::Npcs;
 use crate::sim::scene::pace::Pace;
 use crate::sim::scene::{Outcome, QuestEvent, Refusal, Scene};
 
-/// A bout ends after this long, so that two who will not fight cannot block the ring.
+/// A bout ends after this long, so that two players who will not fight cannot block the ring.
 const MAX_BOUT_MS: i64 = 600_000;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -53,7 +55,8 @@ impl Ring<'_> {
         self.scene.content.town.arenas.get(&self.scene.map.id)
     }
 
-    /// Ends what is over, and launches a bout when one is due. It is called once a second.
+    /// Lets out the fighters who are finished, and launches a bout when one is due. It is called
+    /// once a second.
     pub fn run(&mut self) -> Outcome {
         self.let_out_the_finished()?;
         let Some(&Arena { period_ms, block, .. }) = self.arena() else { return Ok(()) };
@@ -70,7 +73,8 @@ impl Ring<'_> {
         Ok(())
     }
 
-    /// Sends in those who wait, unless one would be alone. It is ignored on a map with no arena.
+    /// Sends the waiting players into the ring, unless that would leave one fighter alone. It is
+    /// ignored on a map with no arena.
     pub fn launch(&mut self) -> Outcome {
         let way_out = self.arena().ok_or(Refusal::Ignored)?.exit.or(self.scene.map.relog);
         self.let_out_the_finished()?;
@@ -99,13 +103,15 @@ impl Ring<'_> {
         gates.filter_map(|gate| Some((waiting(gate.0)?, *gate))).collect()
     }
 
-    /// Even a warp within the map ends a player's fight, since they arrive bound for no exit.
+    /// Returns whether a player is still in the bout. Even a warp within the map ends their fight,
+    /// since arriving clears `bound_for`.
     fn is_fighting(&self, session: SessionId) -> bool {
         let both = self.bout.fighters.get(&session).zip(self.scene.players.get(&session));
         both.is_some_and(|(it, player)| player.is_eligible() && player.bound_for == Some(it.exit))
     }
 
-    /// Lets out those who have left, are out of time, or have no arena or opponent any more.
+    /// Lets out the fighters who have left, are out of time, or no longer have an arena or an
+    /// opponent.
     fn let_out_the_finished(&mut self) -> Outcome {
         for (session, Fighter { since_ms, .. }) in self.bout.fighters.clone() {
             if !self.is_fighting(session) {
@@ -122,8 +128,8 @@ impl Ring<'_> {
         Ok(())
     }
 
-    /// Ends a player's fight, and says whether that moved them. One who is on their way elsewhere,
-    /// or has arrived there, is left alone.
+    /// Ends a player's fight, and returns whether that moved them. A player who is warping
+    /// elsewhere, or has already done so, is not moved.
     pub fn let_out(&mut self, session: SessionId) -> Outcome<bool> {
         let Some(Fighter { exit, .. }) = self.bout.fighters.remove(&session) else {
             return Ok(false);
@@ -165,7 +171,7 @@ impl Ring<'_> {
         scene.refresh(self.npcs, session)
     }
 
-    /// Returns the fighter whom a swing of this one would hit.
+    /// Returns the fighter that this player's swing in `direction` would hit.
     pub fn opponent_ahead(&self, session: SessionId, direction: Direction) -> Option<SessionId> {
         let player = self.scene.players.get(&session).filter(|_| self.is_fighting(session))?;
         let mut next = self.scene.player_tiles.on(ahead(player.tile(), direction));

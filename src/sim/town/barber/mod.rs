@@ -62,7 +62,8 @@ pub fn handle(
     }
 }
 
-/// Style 0 is bald. A style or a dye that the barber does not offer can still be kept.
+/// Sells a haircut. Style 0 is bald. A player may keep a style or a colour that the barber does not
+/// offer.
 fn cut_hair(
     scene: &mut Scene,
     quotes: &mut Quotes,

@@ -18,8 +18,8 @@ use crate::sim::SessionId;
 use crate::sim::npc::Npcs;
 use crate::sim::scene::{Outcome, Scene, changes, refuse};
 
-/// What clients are told the open inn is. They only compare it with the player's home, for which
-/// a real behaviour id might be too big.
+/// The id that clients are given for the open inn. They only compare it with the id of the player's
+/// home, and a real behaviour id might be too big for that field.
 const THIS_INN: i32 = 1;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,7 +91,8 @@ fn open(scene: &mut Scene, session: SessionId, npc: i32, home: &Home, is_citizen
     let question = |number| home.questions.get(number).map(|(ask, _): &(String, _)| ask.clone());
     let open = CitizenOpenServerPacket {
         behavior_id: THIS_INN,
-        // A citizen of another town is shown as of none, or clients would not let them move here.
+        // A citizen of another town is shown as having no home, or clients would not let them move
+        // here.
         current_home_id: if is_citizen { THIS_INN } else { 0 },
         session_id: scene.open_dialog(session, npc)?,
         questions: std::array::from_fn(|number| question(number).unwrap_or_default()),
@@ -123,7 +124,8 @@ fn leave_town(scene: &mut Scene, session: SessionId, is_citizen: bool) -> Outcom
     Ok(())
 }
 
-/// Returns the room, for a citizen or for one whose home this is by their level.
+/// Returns the inn's room if the player needs rest and this is their home, either by citizenship or
+/// by level.
 fn require_bed(scene: &Scene, session: SessionId, home: &Home) -> Outcome<Spot> {
     let (room, guest) = (home.room.ok_or_else(notice::no_beds)?, scene.character(session)?);
     let own = scene.content.town.home_of(&guest.repute.home, guest.holdings.progress().level);

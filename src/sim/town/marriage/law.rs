@@ -11,7 +11,7 @@ use crate::sim::SessionId;
 use crate::sim::scene::{Outcome, Refusal, Scene, changes, refuse};
 use crate::sim::town::quotes::{Quotes, Service};
 
-/// Nobody pays for a name that no character can have.
+/// The lengths that a character's name can have, so that nobody pays for an impossible name.
 const NAME_LETTERS: RangeInclusive<usize> = 2..=12;
 
 pub fn lawyers_reply(reply_code: MarriageReply) -> MarriageReplyServerPacket {
@@ -70,7 +70,8 @@ pub(super) fn divorce(
         _ => pay(scene, quotes, session, Service::Divorce)?,
     }
     changes::end_marriage(scene, session)?;
-    // The hub will say the same, but a partner who is here could pay again before it does.
+    // The hub will divorce the partner too, but a partner on this map could pay for a second
+    // divorce before then.
     let Some(other) = player_called(scene, name) else { return Ok(()) };
     let Marriage { fiance, partner } = scene.character(other)?.ties.marriage.clone();
     if partner == own_name {

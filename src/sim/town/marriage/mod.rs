@@ -24,7 +24,7 @@ use crate::sim::SessionId;
 use crate::sim::npc::Npcs;
 use crate::sim::scene::{Outcome, Scene};
 
-/// Names are in lower case.
+/// A request to a lawyer or a priest. Names are in lower case.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
     OpenLaw { npc_index: i32 },
@@ -65,7 +65,8 @@ impl Request {
             (F::Priest, A::Accept) => {
                 Self::Accept { proposal: raw.parse::<PriestAcceptClientPacket>(2)?.session_id }
             }
-            // Its id is not read, since eoweb overwrites it on talking to a lawyer.
+            // The packet's session id is not read, since eoweb overwrites it when the player talks
+            // to a lawyer.
             (F::Priest, A::Use) => Self::SayIDo,
             _ => return Ok(None),
         }))
@@ -76,7 +77,7 @@ impl Request {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Chapel {
-    /// The proposals, by the player who is asked. They keep no other couple waiting.
+    /// The proposals, by the player who is asked. A proposal does not block other couples.
     proposals: BTreeMap<SessionId, Proposal>,
     /// A map has one wedding at a time.
     ceremony: Option<Ceremony>,

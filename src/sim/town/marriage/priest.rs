@@ -1,4 +1,4 @@
-//! Asking a priest for a wedding, and who may have one.
+//! Handles wedding proposals made at a priest, and checks who may marry.
 
 use eolib::protocol::net::server::*;
 use eolib::protocol::r#pub::NpcType;
@@ -65,7 +65,7 @@ impl Weddings<'_> {
         Ok(())
     }
 
-    /// Finds a priest of this kind whom both see, if both can take part.
+    /// Finds a priest of this kind that both players see, if both can take part in a wedding.
     pub(super) fn priest_before(&self, couple: [SessionId; 2], kind: i32) -> Option<&Npc> {
         let [one, other] =
             couple.map(|it| self.scene.players.get(&it).filter(|it| it.is_eligible()));

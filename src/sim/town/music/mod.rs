@@ -51,7 +51,7 @@ impl Request {
     }
 }
 
-/// All of a map's jukeboxes are one.
+/// The state of a map's music. All the jukeboxes on a map share it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Jukebox {
@@ -114,7 +114,8 @@ impl Jukebox {
         Ok(())
     }
 
-    /// Plays a note to others on the instrument in hand, whichever the client claims.
+    /// Plays a note to other players. It uses the equipped instrument, and ignores the one that the
+    /// client names.
     fn play_note(&mut self, scene: &mut Scene, session: SessionId, note_id: i32) -> Outcome {
         self.playing_until_ms.retain(|_, until_ms| *until_ms > scene.now_ms);
         let until_ms = self.playing_until_ms.entry(session).or_insert(scene.now_ms);
