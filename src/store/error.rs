@@ -15,7 +15,9 @@ pub(super) enum Error {
     NoRow,
     #[error("no column found for name: {0}")]
     NoColumn(String),
-    /// A call to SQLite was cancelled or has panicked, and took the connection with it.
+    #[error("cannot start a thread: {0}")]
+    NoThread(std::io::Error),
+    /// The thread of an SQLite connection has ended.
     #[error("the connection is closed")]
     Closed,
 }
@@ -26,7 +28,7 @@ impl Error {
         match self {
             Self::Sqlite(error) => sqlite::is_outage(error),
             Self::Postgres(error) => postgres::is_outage(error),
-            Self::NoRow | Self::NoColumn(_) | Self::Closed => false,
+            Self::NoRow | Self::NoColumn(_) | Self::NoThread(_) | Self::Closed => false,
         }
     }
 

@@ -13,8 +13,7 @@ use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt, future};
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql, params_from_iter};
-use tokio::sync::{OwnedSemaphorePermit, mpsc};
-use tokio::task::spawn_blocking;
+use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 
 use super::connection::Dialect;
 use super::error::{Error, Result};
@@ -57,39 +56,65 @@ pub(super) fn new_path_in_memory() -> PathBuf {
     format!("file:tilekeep-{:x}?mode=memory&cache=shared", rand::random::<u128>()).into()
 }
 
+type Job = Box<dyn FnOnce(&mut Worker) + Send>;
+
+/// The state of a connection's thread. Its fields are dropped in this order.
+struct Worker {
+    /// This is `None` before the connection is opened, and after it is closed.
+    connection: Option<rusqlite::Connection>,
+    /// The permit of a call whose caller was cancelled, which is kept until the connection closes.
+    abandoned: Option<Arc<OwnedSemaphorePermit>>,
+}
+
+/// Each connection has one thread. In tokio's pool the calls would go round several, each of which
+/// keeps memory of its own.
 pub(super) struct SqliteConnection {
-    /// This is `None` while a call has taken the connection to another thread.
-    inner: Option<Box<rusqlite::Connection>>,
+    jobs: std::sync::mpsc::Sender<Job>,
     /// A call goes on after its caller is cancelled, and keeps this permit until it has ended.
     pub permit: Option<Arc<OwnedSemaphorePermit>>,
 }
 
 /// Opens a database that exists already, or one in memory.
 pub(super) async fn connect(path: &Path, patience: Duration) -> Result<SqliteConnection> {
-    let path = path.to_owned();
-    let connected = spawn_blocking(move || {
+    let (jobs, queue) = std::sync::mpsc::channel::<Job>();
+    let work = move || {
+        let mut worker = Worker { connection: None, abandoned: None };
+        queue.into_iter().for_each(|job| job(&mut worker));
+    };
+    std::thread::Builder::new().name("sqlite".into()).spawn(work).map_err(Error::NoThread)?;
+    let (path, db) = (path.to_owned(), SqliteConnection { jobs, permit: None });
+    let open = move |slot: &mut Option<_>| {
         let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
-        let connection = rusqlite::Connection::open_with_flags(path, flags)?;
+        let connection = slot.insert(rusqlite::Connection::open_with_flags(path, flags)?);
         connection.busy_timeout(patience)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
-        Ok(SqliteConnection { inner: Some(Box::new(connection)), permit: None })
-    });
-    connected.await.map_err(|_| Error::Closed)?
+        Ok(connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?)
+    };
+    db.on_thread(open).await?;
+    Ok(db)
 }
 
 impl SqliteConnection {
-    /// Does `work` on a thread that may block.
+    async fn on_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Option<rusqlite::Connection>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let ((reply, result), permit) = (oneshot::channel(), self.permit.clone());
+        let job = move |worker: &mut Worker| {
+            if reply.send(work(&mut worker.connection)).is_err() {
+                worker.abandoned = permit;
+            }
+        };
+        self.jobs.send(Box::new(job)).map_err(|_| Error::Closed)?;
+        result.await.map_err(|_| Error::Closed)?
+    }
+
+    /// Does `work` with the open connection.
     async fn call<T: Send + 'static>(
-        &mut self,
+        &self,
         work: impl FnOnce(&rusqlite::Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (connection, permit) = (self.inner.take().ok_or(Error::Closed)?, self.permit.clone());
-        // If nobody takes the result, the connection is closed before the permit is given back.
-        let done = spawn_blocking(move || (work(&connection), connection, permit));
-        let (result, connection, _) = done.await.map_err(|_| Error::Closed)?;
-        self.inner = Some(connection);
-        result
+        self.on_thread(|connection| work(connection.as_ref().ok_or(Error::Closed)?)).await
     }
 
     pub async fn run(&mut self, statements: Vec<Statement>) -> Result<Vec<Row>> {
@@ -126,9 +151,10 @@ impl SqliteConnection {
     }
 
     pub async fn close(self) -> Result<()> {
-        let connection = self.inner.ok_or(Error::Closed)?;
-        let closed = spawn_blocking(|| connection.close().map_err(|(_, error)| error.into()));
-        closed.await.map_err(|_| Error::Closed)?
+        let close = |connection: &mut Option<rusqlite::Connection>| {
+            connection.take().ok_or(Error::Closed)?.close().map_err(|(_, error)| error.into())
+        };
+        self.on_thread(close).await
     }
 }
 
