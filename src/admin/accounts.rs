@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::records::{AdminLogEntry, Ban, CharacterRecord, Dossier};
+use crate::records::{AccountSummary, AdminLogEntry, Ban, CharacterRecord};
 
 /// Returns `None` for empty text, which is how the database stores an unknown value.
 pub(super) fn non_empty(text: &str) -> Option<String> {
@@ -82,7 +82,7 @@ struct AccountCharacter {
 }
 
 impl Account {
-    pub fn new(saved: &Dossier, now_ms: i64) -> Self {
+    pub fn new(saved: &AccountSummary, now_ms: i64) -> Self {
         let character = |record: &CharacterRecord| AccountCharacter {
             name: record.name.clone(),
             level: record.progress.level,

@@ -11,7 +11,7 @@ use super::world::Named;
 use super::{Admin, State};
 use crate::content::Content;
 use crate::protocol::geometry::pair;
-use crate::records::{Amounts, Belongings, CharacterRecord, Dossier};
+use crate::records::{AccountSummary, Amounts, Belongings, CharacterRecord};
 use crate::sim::hub::Listing;
 use crate::sim::{MapSim, Ties};
 use crate::store::{Bans, Whose};
@@ -46,15 +46,18 @@ pub(super) async fn list(admin: State) -> Json<Vec<PlayerRow>> {
 }
 
 /// Returns a character as it is saved, and its account.
-pub(super) async fn find(admin: &Admin, name: &str) -> Result<(CharacterRecord, Dossier), Failure> {
+pub(super) async fn find(
+    admin: &Admin,
+    name: &str,
+) -> Result<(CharacterRecord, AccountSummary), Failure> {
     let name = name.to_lowercase();
     let found =
-        admin.server.reader().read(async |it| it.dossier(Whose::Character(&name)).await).await;
-    let dossier = found.map_err(Failure::unavailable)?.map_err(Failure::not_found)?;
-    let character = dossier.characters.iter().find(|character| character.name == name).cloned();
+        admin.server.reader().read(async |it| it.summary(Whose::Character(&name)).await).await;
+    let summary = found.map_err(Failure::unavailable)?.map_err(Failure::not_found)?;
+    let character = summary.characters.iter().find(|character| character.name == name).cloned();
     let unplayable =
         || Failure::not_found(format!("{name:?} is not a name that a client can send"));
-    Ok((character.ok_or_else(unplayable)?, dossier))
+    Ok((character.ok_or_else(unplayable)?, summary))
 }
 
 #[derive(Serialize)]
@@ -116,8 +119,8 @@ struct Quest {
 }
 
 pub(super) async fn show(admin: State, Path(name): Path<String>) -> Reply<Character> {
-    let (character, dossier) = find(&admin, &name).await?;
-    let bans = bans(&admin, Bans::Against(&dossier.caller)).await?;
+    let (character, summary) = find(&admin, &name).await?;
+    let bans = bans(&admin, Bans::Against(&summary.caller)).await?;
     let CharacterRecord { name, class, progress, standing, repute, .. } = &character;
     let (Ties { guild, marriage }, live_map, at_menu) = {
         let hub = admin.server.hub();
@@ -140,7 +143,7 @@ pub(super) async fn show(admin: State, Path(name): Path<String>) -> Reply<Charac
         name: name.clone(),
         online: live_map.is_some(),
         at_menu,
-        account: Account::new(&dossier, now_ms),
+        account: Account::new(&summary, now_ms),
         admin: character.admin,
         level: progress.level,
         experience: progress.experience,

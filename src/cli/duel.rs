@@ -90,9 +90,9 @@ fn saved(world: &World, name: &str) -> Result<CharacterRecord, String> {
         return Err("this world has no database yet, so it has no saved characters".into());
     }
     let found = super::block_on(Transaction::run(database, Access::Read, async |it| {
-        it.dossier(Whose::Character(&name.to_lowercase())).await
+        it.summary(Whose::Character(&name.to_lowercase())).await
     }));
-    let mut characters = found?.into_iter().flat_map(|dossier| dossier.characters);
+    let mut characters = found?.into_iter().flat_map(|summary| summary.characters);
     let found = characters.find(|character| character.name == name.to_lowercase());
     found.ok_or_else(|| format!("{database} has no character named {name:?}"))
 }

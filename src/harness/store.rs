@@ -55,7 +55,9 @@ impl MemoryStore {
                     self.bans.iter().filter(|ban| ban.id == id).cloned().collect(),
                 );
             }
-            Query::Dossier { character } => return Answer::Dossier(self.dossier(&character)),
+            Query::AccountSummary { character } => {
+                return Answer::AccountSummary(self.summary(&character));
+            }
             Query::Clearances { accounts, at_ms } => {
                 let banned = self.bans_at(at_ms).map(|ban| ban.of.clone()).collect();
                 let accounts = accounts.into_iter().filter_map(|id| self.clearance(id)).collect();
@@ -104,12 +106,17 @@ impl MemoryStore {
         self.bans.iter().filter(move |ban| ban.until_ms.is_none_or(|until_ms| at_ms < until_ms))
     }
 
-    fn dossier(&self, character: &str) -> Option<Dossier> {
+    fn summary(&self, character: &str) -> Option<AccountSummary> {
         let (account, _) =
             *self.characters.values().find(|(_, record)| record.name == character)?;
         let name = self.accounts.values().find(|record| record.id == account)?.name.clone();
         let (caller, last_login_ms) = self.logins.get(&name).cloned().unwrap_or_default();
         let caller = Caller { account: name, ..caller };
-        Some(Dossier { account, caller, last_login_ms, characters: self.characters_of(account) })
+        Some(AccountSummary {
+            account,
+            caller,
+            last_login_ms,
+            characters: self.characters_of(account),
+        })
     }
 }

@@ -87,7 +87,7 @@ pub(crate) struct AdminLogEntry {
 
 /// An account and its characters, as an admin looks them up.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Dossier {
+pub(crate) struct AccountSummary {
     pub account: i32,
     /// The account's name, with the address and the machine of its last login.
     pub caller: Caller,

@@ -1,6 +1,6 @@
 //! The questions that can be asked of the store.
 
-use super::{AccountRecord, Ban, Caller, CharacterRecord, Clearance, Dossier, MapRecord};
+use super::{AccountRecord, AccountSummary, Ban, Caller, CharacterRecord, Clearance, MapRecord};
 
 /// A query is answered in order with batches, so its answer reflects all that was queued earlier.
 #[derive(Debug, Clone)]
@@ -46,7 +46,7 @@ pub(crate) enum Query {
     Ban {
         id: i32,
     },
-    Dossier {
+    AccountSummary {
         character: String,
     },
     /// Finds the clearance of each account, and whom the bans in force keep out.
@@ -74,7 +74,7 @@ pub(crate) enum Answer {
     Characters(Vec<CharacterRecord>),
     Map(MapRecord),
     Bans(Vec<Ban>),
-    Dossier(Option<Dossier>),
+    AccountSummary(Option<AccountSummary>),
     /// Both lists are in order of id.
     Clearances {
         accounts: Vec<Clearance>,

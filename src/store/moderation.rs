@@ -6,7 +6,7 @@ use super::error::Result;
 use super::row::Row;
 use super::statement::sql;
 use crate::content::commands::MAX_ADMIN;
-use crate::records::{Ban, Caller, Clearance, Dossier};
+use crate::records::{AccountSummary, Ban, Caller, Clearance};
 
 /// An account, by its own name or by one of its characters'. Names are in lower case.
 #[derive(Debug, Clone, Copy)]
@@ -95,7 +95,10 @@ pub(super) async fn clearances(db: &mut Connection, accounts: &[i32]) -> Result<
     Ok(clearances)
 }
 
-pub(super) async fn dossier(db: &mut Connection, whose: Whose<'_>) -> Result<Option<Dossier>> {
+pub(super) async fn summary(
+    db: &mut Connection,
+    whose: Whose<'_>,
+) -> Result<Option<AccountSummary>> {
     let select = match whose {
         Whose::Account(name) => sql!("SELECT * FROM accounts WHERE name = $1", name),
         Whose::Character(name) => sql!(
@@ -105,7 +108,7 @@ pub(super) async fn dossier(db: &mut Connection, whose: Whose<'_>) -> Result<Opt
     };
     let Some(row) = db.first_row(select).await? else { return Ok(None) };
     let account = row.int("id")?;
-    Ok(Some(Dossier {
+    Ok(Some(AccountSummary {
         account,
         caller: Caller {
             account: row.text("name")?,

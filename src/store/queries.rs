@@ -59,8 +59,8 @@ pub(super) async fn answer(db: &mut Connection, query: &Query) -> Result<Answer>
             let select = sql!("SELECT * FROM bans WHERE id = $1", id);
             Answer::Bans(db.list(select, moderation::read_ban).await?)
         }
-        Query::Dossier { ref character } => {
-            Answer::Dossier(moderation::dossier(db, Whose::Character(character)).await?)
+        Query::AccountSummary { ref character } => {
+            Answer::AccountSummary(moderation::summary(db, Whose::Character(character)).await?)
         }
         Query::Clearances { ref accounts, at_ms } => {
             let accounts = moderation::clearances(db, accounts).await?;

@@ -12,7 +12,7 @@ use super::{changes, migrations};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::report::suggestion;
 use crate::content::settings::Database;
-use crate::records::{AdminLogEntry, Ban, Change, Dossier};
+use crate::records::{AccountSummary, AdminLogEntry, Ban, Change};
 
 /// A transaction waits this long for the server's writer to finish a commit.
 pub(super) const PATIENCE: Duration = Duration::from_secs(10);
@@ -95,9 +95,12 @@ impl Transaction {
 
     /// Looks up an account. The inner error says that there is no such account, and suggests a
     /// name.
-    pub async fn dossier(&mut self, whose: Whose<'_>) -> Result<Result<Dossier, String>, String> {
-        match moderation::dossier(&mut self.db, whose).await.map_err(failed)? {
-            Some(dossier) => Ok(Ok(dossier)),
+    pub async fn summary(
+        &mut self,
+        whose: Whose<'_>,
+    ) -> Result<Result<AccountSummary, String>, String> {
+        match moderation::summary(&mut self.db, whose).await.map_err(failed)? {
+            Some(summary) => Ok(Ok(summary)),
             None => self.explain_absence(whose).await.map(Err).map_err(failed),
         }
     }

@@ -157,12 +157,12 @@ export function board(choose) {
     }
     pen.restore();
     for (const other of live.npcs) {
-      const calm = other.fights ? "--fighter" : "--muted";
+      const idleColour = other.fights ? "--fighter" : "--muted";
       drawBody(
         pen,
         other,
         places.get(`n${other.index}`) ?? other.tile,
-        other.target ? "--bad" : calm,
+        other.target ? "--bad" : idleColour,
         other === npc,
       );
     }

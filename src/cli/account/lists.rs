@@ -36,15 +36,15 @@ fn character_line(character: &CharacterRecord, now_ms: i64) -> String {
 
 impl Context<'_> {
     pub(super) async fn show(&mut self, owner: &Owner, as_json: bool) -> Output {
-        let (dossier, now_ms) = (self.owner(owner).await?, self.now_ms);
-        let bans = self.transaction.bans(Bans::Against(&dossier.caller), now_ms, MAX_ROWS).await?;
+        let (summary, now_ms) = (self.owner(owner).await?, self.now_ms);
+        let bans = self.transaction.bans(Bans::Against(&summary.caller), now_ms, MAX_ROWS).await?;
         if as_json {
             let bans = Vec::from_iter(bans.iter().map(BanRow::from));
-            let account = Account::new(&dossier, now_ms);
+            let account = Account::new(&summary, now_ms);
             return Ok(format!("{:#}", json!({ "account": account, "bans": bans })));
         }
-        let Caller { account, address, machine } = &dossier.caller;
-        let login = Some(dossier.last_login_ms).filter(|at_ms| *at_ms > 0).map(date_and_time);
+        let Caller { account, address, machine } = &summary.caller;
+        let login = Some(summary.last_login_ms).filter(|at_ms| *at_ms > 0).map(date_and_time);
         let facts = [
             ("Account", account.clone()),
             ("Last login", login.unwrap_or("none is known".into())),
@@ -52,7 +52,7 @@ impl Context<'_> {
             ("Machine", machine.clone()),
         ];
         let characters =
-            dossier.characters.iter().map(|it| ("Character", character_line(it, now_ms)));
+            summary.characters.iter().map(|it| ("Character", character_line(it, now_ms)));
         let bans = bans.iter().map(|ban| ("Ban", ban_line(ban, now_ms)));
         let rows = facts.into_iter().chain(characters).chain(bans).filter(|(_, it)| !it.is_empty());
         Ok(rows.map(|(label, value)| format!("{label:<12}{}\n", printable(&value))).collect())

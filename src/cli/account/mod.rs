@@ -12,7 +12,7 @@ use super::output::{self, print};
 use super::{Outcome, WorldChoice};
 use crate::content::commands::MAX_ADMIN;
 use crate::protocol::text;
-use crate::records::{AdminLogEntry, Change, Dossier};
+use crate::records::{AccountSummary, AdminLogEntry, Change};
 use crate::store::{Access, Transaction, Whose};
 
 const AUTHOR: &str = "command line";
@@ -103,7 +103,7 @@ impl Context<'_> {
         &mut self,
         character: Option<&str>,
         account: Option<&str>,
-    ) -> Result<Dossier, String> {
+    ) -> Result<AccountSummary, String> {
         let name = character.or(account).unwrap_or_default().to_lowercase();
         let (wanted, other, hint) = match character {
             Some(_) => (
@@ -115,15 +115,15 @@ impl Context<'_> {
                 (Whose::Account(&name), Whose::Character(&name), "a character; leave out --account")
             }
         };
-        match self.transaction.dossier(wanted).await? {
-            Err(_) if self.transaction.dossier(other).await?.is_ok() => {
+        match self.transaction.summary(wanted).await? {
+            Err(_) if self.transaction.summary(other).await?.is_ok() => {
                 Err(format!("{name:?} is {hint}"))
             }
             found => found,
         }
     }
 
-    async fn owner(&mut self, owner: &Owner) -> Result<Dossier, String> {
+    async fn owner(&mut self, owner: &Owner) -> Result<AccountSummary, String> {
         self.find(owner.character.as_deref(), owner.account.as_deref()).await
     }
 
@@ -141,11 +141,11 @@ impl Context<'_> {
 
     async fn set_admin_level(&mut self, name: &str, level: i32) -> Output {
         let name = name.to_lowercase();
-        let dossier = self.transaction.dossier(Whose::Character(&name)).await?;
-        let characters = match dossier {
-            Ok(dossier) => dossier.characters,
+        let summary = self.transaction.summary(Whose::Character(&name)).await?;
+        let characters = match summary {
+            Ok(summary) => summary.characters,
             Err(absence) => {
-                let account = self.transaction.dossier(Whose::Account(&name)).await?;
+                let account = self.transaction.summary(Whose::Account(&name)).await?;
                 let names = account.map_err(|_| absence)?.characters.into_iter().map(|it| it.name);
                 let names = Vec::from_iter(names);
                 return Err(format!(

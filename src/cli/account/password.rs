@@ -56,9 +56,9 @@ pub(super) fn read() -> Result<Password, String> {
 
 impl Context<'_> {
     pub(super) async fn set_password(&mut self, owner: &Owner, password: Password) -> Output {
-        let dossier = self.owner(owner).await?;
-        let name = printable(&dossier.caller.account);
-        let change = Change::Password { account: dossier.account, hash: password.hash };
+        let summary = self.owner(owner).await?;
+        let name = printable(&summary.caller.account);
+        let change = Change::Password { account: summary.account, hash: password.hash };
         self.apply_and_log(change, format!("password --account {name}")).await?;
         let shown = password.to_print.map_or(".".into(), |password| format!(": {password}"));
         Ok(format!(

@@ -306,6 +306,7 @@ impl MapSim {
 /// These let the test kit and the benchmarks reach inside a map.
 #[cfg(any(feature = "benches", test))]
 impl MapSim {
+    #[cfg(test)]
     pub fn scene(&self) -> &Scene {
         &self.scene
     }

@@ -171,11 +171,11 @@ async fn each_part_of_a_ban_holds_by_itself_until_it_ends(engine: Engine) {
         agreed(&fixture, &mut memory, Query::Bans { account: account.into(), at_ms }).await;
     }
     assert_eq!(
-        agreed(&fixture, &mut memory, Query::Dossier { character: "cy".into() }).await,
-        Answer::Dossier(None)
+        agreed(&fixture, &mut memory, Query::AccountSummary { character: "cy".into() }).await,
+        Answer::AccountSummary(None)
     );
-    let Answer::Dossier(Some(found)) =
-        agreed(&fixture, &mut memory, Query::Dossier { character: "bo".into() }).await
+    let Answer::AccountSummary(Some(found)) =
+        agreed(&fixture, &mut memory, Query::AccountSummary { character: "bo".into() }).await
     else {
         panic!()
     };

@@ -4,7 +4,7 @@ use super::arguments::{Arguments, format_time};
 use super::{Author, FollowUp, Next, NextResult, StepResult, say};
 use crate::content::commands::Verb;
 use crate::content::notice;
-use crate::records::{Answer, Ban, Caller, Change, Dossier, Query};
+use crate::records::{AccountSummary, Answer, Ban, Caller, Change, Query};
 use crate::sim::Mail;
 use crate::sim::hub::Hub;
 use crate::sim::limits::PASSWORD_CHARS;
@@ -58,10 +58,14 @@ impl Ban {
 }
 
 /// Returns the account that was found, if the author outranks all of the account's characters.
-fn subordinate(author: &Author, name: &str, found: Option<Dossier>) -> Result<Dossier, String> {
-    let dossier = found.ok_or(format!("there is no character {name}"))?;
-    match dossier.characters.iter().all(|character| character.admin < author.level) {
-        true => Ok(dossier),
+fn subordinate(
+    author: &Author,
+    name: &str,
+    found: Option<AccountSummary>,
+) -> Result<AccountSummary, String> {
+    let summary = found.ok_or(format!("there is no character {name}"))?;
+    match summary.characters.iter().all(|character| character.admin < author.level) {
+        true => Ok(summary),
         false => Err(format!("you do not outrank the account of {name}")),
     }
 }
@@ -73,7 +77,7 @@ impl Hub {
             return arguments.end().map(|()| Next::Ask(all_bans, FollowUp::ListBans));
         }
         let name = arguments.word()?.to_ascii_lowercase();
-        let query = Query::Dossier { character: name.clone() };
+        let query = Query::AccountSummary { character: name.clone() };
         let follow_up = match verb {
             Verb::Unban => {
                 arguments.end()?;
@@ -108,13 +112,13 @@ impl Hub {
         use StepResult::Answer as Store;
         let now_ms = self.context.now_ms;
         match (follow_up, result) {
-            (FollowUp::Ban { name, terms }, Store(Answer::Dossier(found))) => {
+            (FollowUp::Ban { name, terms }, Store(Answer::AccountSummary(found))) => {
                 self.ban(author, &name, subordinate(author, &name, found)?, terms)
             }
-            (FollowUp::Sanction { name, request }, Store(Answer::Dossier(found))) => {
+            (FollowUp::Sanction { name, request }, Store(Answer::AccountSummary(found))) => {
                 self.sanction_offline(author, name, request, found)
             }
-            (FollowUp::FindBans { name }, Store(Answer::Dossier(found))) => {
+            (FollowUp::FindBans { name }, Store(Answer::AccountSummary(found))) => {
                 let account = found.ok_or(format!("there is no character {name}"))?.caller.account;
                 Ok(Next::Ask(Query::Bans { account, at_ms: now_ms }, FollowUp::Unban))
             }
@@ -142,8 +146,8 @@ impl Hub {
                 };
                 Ok(Next::Say(lines.chain(last).collect()))
             }
-            (FollowUp::HashPassword { name, password }, Store(Answer::Dossier(found))) => {
-                let Dossier { account, caller, .. } = subordinate(author, &name, found)?;
+            (FollowUp::HashPassword { name, password }, Store(Answer::AccountSummary(found))) => {
+                let AccountSummary { account, caller, .. } = subordinate(author, &name, found)?;
                 Ok(Next::Hash(password, FollowUp::SetPassword { account, name: caller.account }))
             }
             (FollowUp::SetPassword { account, name }, StepResult::Hash(hash)) => {
@@ -157,8 +161,14 @@ impl Hub {
         }
     }
 
-    fn ban(&mut self, author: &Author, name: &str, dossier: Dossier, terms: Terms) -> NextResult {
-        let Dossier { account, caller: last, .. } = dossier;
+    fn ban(
+        &mut self,
+        author: &Author,
+        name: &str,
+        summary: AccountSummary,
+        terms: Terms,
+    ) -> NextResult {
+        let AccountSummary { account, caller: last, .. } = summary;
         let part = |is_wanted, part: String, what| match is_wanted {
             true if part.is_empty() => Err(format!("the {what} of {name} is not known")),
             true => Ok(part),

@@ -6,7 +6,7 @@ use super::arguments::Arguments;
 use super::{Author, FollowUp, Next, NextResult, say};
 use crate::content::commands::Verb;
 use crate::content::{Spot, notice};
-use crate::records::{Dossier, Query, Sanction};
+use crate::records::{AccountSummary, Query, Sanction};
 use crate::sim::hub::Hub;
 use crate::sim::social::chat::cleaned;
 use crate::sim::{Character, Mail, SessionId};
@@ -122,7 +122,7 @@ impl Hub {
     ) -> NextResult {
         let name = name.to_ascii_lowercase();
         let Some(member) = self.names.get(&name).and_then(|it| self.members.get(it)) else {
-            let query = Query::Dossier { character: name.clone() };
+            let query = Query::AccountSummary { character: name.clone() };
             return Ok(Next::Ask(query, FollowUp::Sanction { name, request }));
         };
         let session = self.subordinate(author, &name)?;
@@ -142,13 +142,13 @@ impl Hub {
         author: &Author,
         name: String,
         request: SanctionRequest,
-        found: Option<Dossier>,
+        found: Option<AccountSummary>,
     ) -> NextResult {
         // The character may have entered the game during the store's lookup.
         if self.names.contains_key(&name) {
             return self.sanction_named(author, &name, request);
         }
-        let Dossier { account, characters, .. } = found.unwrap_or_default();
+        let AccountSummary { account, characters, .. } = found.unwrap_or_default();
         let record = characters.into_iter().find(|record| record.name == name);
         let record = record.ok_or(format!("there is no character {name}"))?;
         if record.admin >= author.level {

@@ -182,7 +182,7 @@ fn the_log_has_each_use_and_refusal_and_never_a_password() {
         game.command(ann, line);
     }
     let Step::Ask(_, running) = step(&mut game, ann, "password zed secret1") else { panic!() };
-    game.with_hub(|hub| hub.resume(running, StepResult::Answer(Answer::Dossier(None))));
+    game.with_hub(|hub| hub.resume(running, StepResult::Answer(Answer::AccountSummary(None))));
     game.send(ann, &TalkAnnounceClientPacket { message: "hello".into() });
     let log = log(&game);
     assert_eq!(
