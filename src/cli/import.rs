@@ -22,9 +22,10 @@ pub(super) struct Arguments {
     /// EOSERV's DropRateMode [default: the source's, or else 3]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=3))]
     drop_mode: Option<u8>,
-    /// The SQLite database to take players from [default: the one that the source's settings name]
-    #[arg(long, value_name = "FILE")]
-    database: Option<PathBuf>,
+    /// Where the players are: an SQLite file, a mysqldump file, or mysql://USER@HOST:PORT/NAME with
+    /// the password in MYSQL_PWD [default: the database that the source's settings name]
+    #[arg(long, value_name = "FILE|URL")]
+    database: Option<OsString>,
     /// EOSERV's PasswordSalt [default: the source's]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     password_salt: Option<OsString>,

@@ -5,6 +5,7 @@
 pub(crate) mod players;
 pub(crate) mod world;
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use self::players::{Imported, Total};
@@ -23,7 +24,8 @@ pub(crate) struct Options<'a> {
     pub with_players: bool,
     /// This and the next two fields override the source's own settings.
     pub drop_mode: Option<u8>,
-    pub database: Option<&'a Path>,
+    /// An SQLite file, a `mysqldump` file or a `mysql://` URL, which may hold a password.
+    pub database: Option<&'a OsStr>,
     pub password_salt: Option<&'a [u8]>,
     pub now_ms: i64,
 }
@@ -43,6 +45,19 @@ pub(crate) struct Import {
     pub left: Vec<String>,
     /// How much of each thing the players had, and how much of it was imported.
     pub totals: Vec<Total>,
+    pub players: PlayersOutcome,
+}
+
+/// What became of the source's players. No text in it holds a secret.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub(crate) enum PlayersOutcome {
+    /// The source shows no sign of players, or the import was refused.
+    #[default]
+    NoneFound,
+    /// `from` is a phrase such as `players.sdb`. `locked` names the accounts that no password opens.
+    Brought { from: String, locked: Vec<String> },
+    /// `why` and `how` to bring them are clauses, with no capital and no full stop.
+    LeftBehind { why: String, how: String },
 }
 
 /// Imports the source. Returns the result, and whether the new folder was written.
@@ -55,6 +70,11 @@ pub(crate) fn run(options: &Options<'_>) -> (Import, bool) {
     import = world::import(options.source, options.target, options.drop_mode);
     if options.with_players {
         import.add_players(options);
+    } else if OldServer::read(options.source).database.is_some() {
+        import.players = PlayersOutcome::LeftBehind {
+            why: "--no-players was given".into(),
+            how: "import again into a new folder, without --no-players".into(),
+        };
     }
     let written = import.files.as_ref().map(|files| write_new(options.target, files, &[DATABASE]));
     let is_written = written.is_some_and(|written| import.report.ok(&into, written).is_some());
@@ -76,7 +96,8 @@ impl Import {
         let mut old = OldServer::read(options.source);
         old.salt = options.password_salt.map(Vec::from).or(old.salt);
         let mut players = Imported::default();
-        if let Some(path) = options.database.or_else(|| old.database_file(&mut players.report)) {
+        let named = options.database.map(Path::new);
+        if let Some(path) = named.or_else(|| old.database_file(&mut players.report)) {
             match self.read_players(path, &old, options.now_ms) {
                 Ok(read) => players = read,
                 Err(fault) => players.report.error(path, fault),
@@ -114,6 +135,9 @@ impl Import {
             let names = ["", "/", "-wal", "-shm", "-journal"].map(|end| name.clone() + end);
             self.left.retain(|left| !names.contains(left));
             self.taken.push(format!("{what}, from {name}"));
+        }
+        if players.database.is_some() {
+            self.players = PlayersOutcome::Brought { from: short(path), locked: Vec::new() };
         }
         self.left.extend(players.left.iter().map(|part| format!("{}: {part}", short(path))));
     }
