@@ -16,7 +16,7 @@ const COLUMNS: usize = 100;
 /// values.
 pub(crate) fn config_file(given: &[(String, String)]) -> String {
     let (mut file, mut last_section) = (HEADER.to_owned(), "");
-    for (key, declare) in KEYS {
+    for (key, declare) in KEYS.iter() {
         let (section, name) = key.split_once('.').unwrap_or_default();
         let declaration = declare("".as_ref());
         file += "\n";

@@ -1,4 +1,4 @@
-//! Every setting, declared once.
+//! Every setting, declared once, here or in a file for its part of the game.
 //!
 //! A declaration is a sentence for hosts, a key, the field that the code reads, and a
 //! [kind](super::kinds) with the default and the range. `config.toml` and the manual's tables are
@@ -11,22 +11,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::kinds::*;
-use super::{Database, DropOwner, settings};
+use super::{Database, DropOwner, EconomyRules, HazardRules, SocietyRules, settings};
 use crate::content::Spot;
 use crate::content::document::{MAX_NESTING, Node};
 use crate::content::files::MAX_FILE_BYTES;
 use crate::content::report::{Place, Report};
-use crate::protocol::{MAX_CHAR, MAX_FRAME_BYTES, MAX_SAFE_SHORT, MAX_SHORT, MAX_THREE};
+use crate::protocol::{MAX_CHAR, MAX_FRAME_BYTES, MAX_SAFE_SHORT, MAX_SHORT};
 
 /// A view of this many stacks still fits in one packet.
 pub(crate) const MAX_GROUND_ITEMS: usize = 3000;
-/// A list of this many members, or of this many posts, still fits in one packet.
-pub(crate) const MAX_GUILD_SIZE: usize = 1500;
-pub(crate) const MAX_POSTS: usize = 250;
 
 pub(crate) const MAX_SECONDS: i64 = 365 * 24 * 3600;
 pub(crate) const ACT_MS: RangeInclusive<i64> = 50..=3_600_000;
-const MAX_GOLD: i32 = 2_000_000_000;
 
 settings! {
     folder;
@@ -237,75 +233,9 @@ settings! {
         "rules.max_party_size" => max_party_size: usize = whole(9, 2..=50);
         /// Whether a party splits a kill's experience into "equal" shares, or by "level".
         "rules.party_share" => party_shares_by_level: bool = choice([("equal", false), ("level", true)]);
-        /// How many kinds of item each side of a trade can offer.
-        "rules.trade_slots" => trade_slots: usize = whole(10, 1..=100);
-        /// How many kinds of item a chest holds.
-        "rules.chest_slots" => chest_slots: usize = whole(5, 1..=100);
-        /// How much gold one character's bank account holds.
-        "rules.max_bank_gold" => max_bank_gold: i32 = whole(MAX_GOLD, 0..=MAX_GOLD);
-        /// How many kinds of item a locker with no upgrades holds.
-        "rules.locker_slots" => locker_slots: i32 = whole(25, 0..=MAX_CHAR);
-        /// How many of one item a locker holds.
-        "rules.locker_stack" => locker_stack: i32 = whole(200, 1..=MAX_THREE);
-        /// How many locker upgrades a character can buy.
-        "rules.locker_upgrades" => locker_upgrades: i32 = whole(7, 0..=100);
-        /// How many slots each locker upgrade adds.
-        "rules.locker_upgrade_slots" => locker_upgrade_slots: i32 = whole(5, 1..=50);
-        /// The price of the first locker upgrade.
-        "rules.locker_upgrade_price" => locker_upgrade_price: i32 = whole(1000, 0..=10_000_000);
-        /// How much more each locker upgrade costs than the one before.
-        "rules.locker_upgrade_step" => locker_upgrade_step: i32 = whole(1000, 0..=10_000_000);
-        /// The share of maximum HP that spikes take.
-        "rules.spike_damage" => spike_damage_share: f64 = percent(20);
-        /// How often timed spikes rise.
-        "rules.spike_ms" => spike_ms: i64 = whole(1500, ACT_MS);
-        /// How often a map drains HP or TP.
-        "rules.drain_seconds" => drain_ms: i64 = seconds(15, 1..=MAX_SECONDS);
-        /// The share of maximum HP that a drain takes.
-        "rules.hp_drain" => hp_drain_share: f64 = percent(10);
-        /// The share of maximum TP that a drain takes.
-        "rules.tp_drain" => tp_drain_share: f64 = percent(10);
-        /// How long a player can idle beside a warp before it pulls them in. 0 is off.
-        "rules.warp_pull_seconds" => warp_pull_ms: i64 = seconds(15, 0..=MAX_SECONDS);
-
-        topic "Society"
-        /// How many players, the leader included, it takes to found a guild.
-        "rules.guild_founders" => guild_founders: usize = whole(10, 1..=100);
-        /// What founding a guild costs.
-        "rules.guild_price" => guild_price: i32 = whole(50_000, 0..=MAX_GOLD);
-        /// What a guild's bank pays for each new member.
-        "rules.guild_recruit_price" => guild_recruit_price: i32 = whole(1000, 0..=MAX_GOLD);
-        /// The least gold that can be paid into a guild's bank.
-        "rules.guild_min_deposit" => guild_min_deposit: i32 = whole(1000, 1..=MAX_GOLD);
-        /// How many members a guild can have.
-        "rules.max_guild_size" => max_guild_size: usize = whole(1000, 1..=MAX_GUILD_SIZE);
-        /// How many posts a board holds. A new post pushes the oldest off.
-        "rules.board_posts" => board_posts: usize = whole(20, 1..=MAX_POSTS);
-        /// How many posts one character can have on one board.
-        "rules.board_posts_per_author" => board_posts_per_author: usize = whole(6, 1..=MAX_POSTS);
-        /// How many posts one character can make on one board within half an hour.
-        "rules.board_posts_per_half_hour" => board_recent_posts: usize = whole(2, 1..=MAX_POSTS);
-        /// The board that keeps the last 100 reports, and that only admins can open.
-        "rules.report_board" => report_board: i32 = whole(8, 1..=8);
-        /// How long a mute lasts when the admin names no time.
-        "rules.mute_seconds" => mute_ms: i64 = seconds(90, 1..=MAX_SECONDS);
-        /// What an inn charges for each missing HP and TP.
-        "rules.sleep_price" => sleep_price: i32 = whole(1, 0..=10_000);
-        /// What a barber charges for each level of the customer, and at least once.
-        "rules.barber_price" => barber_price: i32 = whole(200, 0..=1_000_000);
-        /// How many hair styles a barber offers.
-        "rules.hair_styles" => hair_styles: i32 = whole(20, 1..=MAX_CHAR);
-        /// What a jukebox charges for one track.
-        "rules.jukebox_price" => jukebox_price: i32 = whole(25, 0..=MAX_GOLD);
-        /// How many tracks a jukebox has.
-        "rules.jukebox_tracks" => jukebox_tracks: i32 = whole(20, 1..=MAX_CHAR);
-        /// How long a track keeps the map's jukebox busy.
-        "rules.jukebox_seconds" => jukebox_ms: i64 = seconds(90, 0..=MAX_SECONDS);
-        /// What approval to marry costs.
-        "rules.engagement_price" => engagement_price: i32 = whole(500, 0..=MAX_GOLD);
-        /// What a divorce costs.
-        "rules.divorce_price" => divorce_price: i32 = whole(10_000, 0..=MAX_GOLD);
-        /// The least level that a priest will marry.
-        "rules.wedding_level" => wedding_level: i32 = whole(5, 0..=MAX_CHAR);
+    } and {
+        economy: EconomyRules = EconomyRules::new(folder);
+        hazards: HazardRules = HazardRules::new(folder);
+        society: SocietyRules = SocietyRules::new(folder);
     }
 }

@@ -30,7 +30,7 @@ pub(crate) struct Shown {
 }
 
 impl<T: 'static> Kind<T> {
-    fn new(
+    pub fn new(
         default: T,
         value: impl Display,
         allowed: impl Display,
@@ -85,12 +85,13 @@ pub(super) fn flag(default: bool) -> Kind<bool> {
     Kind::new(default, default, "true or false", |node, report| node.flag(report))
 }
 
-/// A choice between two words, of which the first is the default.
-pub(super) fn choice<T: Copy + 'static>(options: [(&'static str, T); 2]) -> Kind<T> {
-    let [(word, default), (other, _)] = options;
-    Kind::new(default, quoted(word), format!("{word} or {other}"), move |node, report| {
-        node.choice(report, &options)
-    })
+/// A choice between two or more words, of which the first is the default.
+pub(super) fn choice<T: Copy + 'static, const N: usize>(
+    options: [(&'static str, T); N],
+) -> Kind<T> {
+    let ((word, default), words) = (options[0], options.map(|(word, _)| word));
+    let allowed = format!("{} or {}", words[..N - 1].join(", "), words[N - 1]);
+    Kind::new(default, quoted(word), allowed, move |node, report| node.choice(report, &options))
 }
 
 pub(super) fn text(default: &str) -> Kind<String> {

@@ -2,8 +2,11 @@
 
 mod config_file;
 mod database;
+mod economy;
+mod hazards;
 mod keys;
 mod kinds;
+mod society;
 #[cfg(test)]
 mod tests;
 
@@ -12,7 +15,10 @@ use std::sync::LazyLock;
 
 pub(crate) use self::config_file::config_file;
 pub(crate) use self::database::Database;
+pub(crate) use self::economy::{EconomyRules, MAX_GOLD};
+pub(crate) use self::hazards::HazardRules;
 pub(crate) use self::keys::*;
+pub(crate) use self::society::{MAX_GUILD_SIZE, MAX_POSTS, SocietyRules};
 use super::document::{Document, MAX_NESTING, Node, Table, check_nesting, quoted};
 use super::files::decode_text;
 use super::report::{Place, Report, closest};
@@ -38,8 +44,13 @@ pub(crate) struct Declaration {
 
 type Declare = fn(&Path) -> Declaration;
 
-/// Defines each settings struct with its defaults and its reader, and builds [`KEYS`] from all the
-/// structs. The fields after `and` have no key. Paths are relative to `$folder`.
+/// Every key, in the order of the config file and the manual.
+pub(crate) static KEYS: LazyLock<Vec<(&str, Declare)>> = LazyLock::new(|| {
+    [keys::DECLARED, economy::DECLARED, hazards::DECLARED, society::DECLARED].concat()
+});
+
+/// Defines each settings struct with its defaults and its reader, and lists their keys for
+/// [`KEYS`]. The fields after `and` have no key. Paths are relative to `$folder`.
 macro_rules! settings {
     ($folder:ident; $(
         $(#[$attribute:meta])*
@@ -74,7 +85,7 @@ macro_rules! settings {
         )*
 
         #[allow(unused_variables, reason = "only some settings are paths")]
-        pub(crate) const KEYS: &[(&str, super::Declare)] = &[$($(
+        pub(super) const DECLARED: &[(&str, super::Declare)] = &[$($(
             ($key, |$folder| {
                 let kind: Kind<$type> = $kind;
                 super::Declaration { topic: concat!($($topic)?), meaning: concat!($($meaning),+), shown: kind.shown }
@@ -187,6 +198,9 @@ impl Settings {
             self.admin.take(key, node, folder, report);
             self.replay.take(key, node, folder, report);
             self.rules.take(key, node, folder, report);
+            self.rules.economy.take(key, node, folder, report);
+            self.rules.hazards.take(key, node, folder, report);
+            self.rules.society.take(key, node, folder, report);
             self.written.insert(key, node.source().into());
         } else {
             let hint = meant(key)

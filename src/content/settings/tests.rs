@@ -11,7 +11,7 @@ const END: &str = "<!-- End of the tables. -->\n";
 
 fn tables() -> String {
     let mut tables = String::new();
-    for (key, declare) in KEYS {
+    for (key, declare) in KEYS.iter() {
         let Declaration { topic, meaning, shown } = declare(Path::new(""));
         if !topic.is_empty() {
             tables += &format!(
@@ -45,7 +45,7 @@ fn the_committed_config_file_and_manual_say_what_the_declarations_do() {
 #[test]
 fn each_value_that_the_config_file_shows_reads_back_as_the_default() {
     let folder = Path::new("world");
-    for (key, declare) in KEYS {
+    for (key, declare) in KEYS.iter() {
         let (shown, mut report) = (declare(folder).shown, Report::default());
         let file = config_file(&[(key.to_string(), shown.value.clone())]);
         let mut read =

@@ -109,7 +109,13 @@ impl<'a> Loader<'a, '_> {
         if self.all_parsed {
             let report = &mut *self.report;
             links::check_warps_and_spawns(&mut maps, |id| npc_rows.contains_key(&id), report);
-            links::check_items(&mut maps, &item_records, &item_places, rules.chest_slots, report);
+            links::check_items(
+                &mut maps,
+                &item_records,
+                &item_places,
+                rules.economy.chest_slots,
+                report,
+            );
             map::patrol::assign(&mut maps, &npcs, rules.spawn_radius, report);
             npc::warn_of_idle_keys(&npcs, &maps, report);
         }

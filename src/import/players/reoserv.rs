@@ -198,7 +198,7 @@ impl Reader {
         rules: &Rules,
         audit: &mut Audit,
     ) {
-        let ours = i64::from(rules.report_board);
+        let ours = i64::from(rules.society.report_board);
         for (old, posts) in boards {
             let board = match old {
                 _ if old == theirs => ours,
@@ -212,7 +212,7 @@ impl Reader {
                 ));
             }
             // reoserv never deletes a post; it only stops listing it.
-            let room = if board == ours { REPORTS } else { rules.board_posts };
+            let room = if board == ours { REPORTS } else { rules.society.board_posts };
             let older = posts.len().saturating_sub(room);
             if older > 0 {
                 audit.left_out(Quantity::Posts, older as i64);

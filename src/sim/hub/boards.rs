@@ -92,13 +92,13 @@ impl Hub {
         let own = Vec::from_iter(
             self.posts(board).filter(|(_, post)| post.author == author).map(|(_, post)| post.at_ms),
         );
-        let waits_for = own.iter().rev().nth(rules.board_recent_posts - 1);
+        let waits_for = own.iter().rev().nth(rules.society.board_recent_posts - 1);
         let wait_ms = waits_for.map_or(0, |at_ms| at_ms.saturating_add(RECENT_MS - now_ms));
         let subject = text::clean(subject.trim(), SUBJECT_CHARS);
         if subject.trim().is_empty() {
             return refuse(notice::post_is_empty());
         }
-        if own.len() >= rules.board_posts_per_author {
+        if own.len() >= rules.society.board_posts_per_author {
             return refuse(notice::too_many_posts(own.len()));
         }
         if wait_ms > 0 {
@@ -116,7 +116,11 @@ impl Hub {
         body: String,
     ) -> Outcome {
         let (at_ms, rules) = (self.context.now_ms, &self.context.content.rules);
-        let most = if board == rules.report_board { KEPT_REPORTS } else { rules.board_posts };
+        let most = if board == rules.society.report_board {
+            KEPT_REPORTS
+        } else {
+            rules.society.board_posts
+        };
         let numbers = Vec::from_iter(self.posts(board).map(|(number, _)| number));
         // Numbers follow the clock, so that a new post does not take the id of one just taken down.
         let first = numbers.last().map_or(0, |last| last.saturating_add(1)).max(at_ms);
@@ -140,7 +144,7 @@ impl Hub {
         message: &str,
     ) -> Outcome {
         let (player_name, now_ms) = (self.name(session)?.to_owned(), self.context.now_ms);
-        let board = self.context.content.rules.report_board;
+        let board = self.context.content.rules.society.report_board;
         if self.posts(board).any(|(_, post)| {
             post.author == player_name
                 && (now_ms - REPORT_AGAIN_MS + 1..=now_ms).contains(&post.at_ms)

@@ -60,7 +60,7 @@ impl Ledger<'_> {
     pub(super) fn chest_has_a_slot(&self, tile: Coords) -> bool {
         let kept = BTreeSet::from_iter(self.waiting_refills(tile).map(|refill| refill.slot));
         listed(self.chests.items(tile), self.content).len() + kept.len()
-            < self.content.rules.chest_slots
+            < self.content.rules.economy.chest_slots
     }
 
     pub(super) fn add_to_chest(&mut self, tile: Coords, item: i32, change: i32) {

@@ -86,7 +86,8 @@ impl Holdings {
     }
 
     pub(super) fn locker_slots(&self, rules: &Rules) -> i32 {
-        rules.locker_slots + self.belongings.locker_upgrades * rules.locker_upgrade_slots
+        rules.economy.locker_slots
+            + self.belongings.locker_upgrades * rules.economy.locker_upgrade_slots
     }
 }
 
@@ -169,10 +170,13 @@ impl Ledger<'_> {
     pub fn buy_locker_upgrade(&mut self, session: SessionId) -> Result<(), Refusal> {
         let bought = self.holdings(session)?.belongings.locker_upgrades;
         let rules = &self.content.rules;
-        if bought >= rules.locker_upgrades {
+        if bought >= rules.economy.locker_upgrades {
             return Err(Refusal::AtTheLimit);
         }
-        self.charge(session, rules.locker_upgrade_price + bought * rules.locker_upgrade_step)?;
+        self.charge(
+            session,
+            rules.economy.locker_upgrade_price + bought * rules.economy.locker_upgrade_step,
+        )?;
         self.add_to_bank(session, 0, 1)
     }
 }

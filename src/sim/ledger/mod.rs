@@ -276,7 +276,7 @@ impl Ledger<'_> {
                 ((there == 0 || is_hidden).into(), Refusal::SlotTaken)
             }
             Sink::Bank(session) if item == GOLD => (
-                rules.max_bank_gold - self.holdings(session)?.belongings().bank_gold,
+                rules.economy.max_bank_gold - self.holdings(session)?.belongings().bank_gold,
                 Refusal::BankFull,
             ),
             Sink::Bank(_) => (0, Refusal::Nothing),
@@ -290,7 +290,7 @@ impl Ledger<'_> {
                     0 if listed(locker, content).len() >= slots as usize => {
                         (0, Refusal::LockerFull { slots })
                     }
-                    there => (rules.locker_stack - there, Refusal::StackFull),
+                    there => (rules.economy.locker_stack - there, Refusal::StackFull),
                 }
             }
             Sink::Chest(tile) => match holdings::amount(self.chests.items(tile), item) {

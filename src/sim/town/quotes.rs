@@ -24,11 +24,13 @@ impl Service {
         let Character { stats, standing, holdings, .. } = customer;
         let missing = stats.max_hp - standing.hp + stats.max_tp - standing.tp;
         match self {
-            Self::Sleep => rules.sleep_price.saturating_mul(missing),
-            Self::Haircut => rules.barber_price.saturating_mul(holdings.progress().level.max(1)),
-            Self::Track => rules.jukebox_price,
-            Self::Engagement => rules.engagement_price,
-            Self::Divorce => rules.divorce_price,
+            Self::Sleep => rules.society.sleep_price.saturating_mul(missing),
+            Self::Haircut => {
+                rules.society.barber_price.saturating_mul(holdings.progress().level.max(1))
+            }
+            Self::Track => rules.society.jukebox_price,
+            Self::Engagement => rules.society.engagement_price,
+            Self::Divorce => rules.society.divorce_price,
         }
     }
 }

@@ -119,11 +119,13 @@ impl Count {
                 expected.add(stack.item, -stack.amount);
             }
         }
-        expected.add(GOLD, (old.upgrades - self.upgrades) * rules.locker_upgrade_price);
+        expected.add(GOLD, (old.upgrades - self.upgrades) * rules.economy.locker_upgrade_price);
         for (tag, (_, members)) in &self.guilds {
             match old.guilds.get(tag) {
-                None => expected.add(GOLD, -rules.guild_price),
-                Some((_, had)) if had < members => expected.add(GOLD, -rules.guild_recruit_price),
+                None => expected.add(GOLD, -rules.society.guild_price),
+                Some((_, had)) if had < members => {
+                    expected.add(GOLD, -rules.society.guild_recruit_price)
+                }
                 Some(_) => {}
             }
         }

@@ -124,7 +124,10 @@ fn reoservs_json_wins_over_its_pubs_and_its_settings_give_ranges_and_rules() {
     let far = Reach { tiles: 10, needs_arrows: true };
     assert_eq!([2, 3].map(|id| content.reach_of(id)), [far, Reach::MELEE]);
     let rules = &content.rules;
-    assert_eq!((rules.spike_ms, rules.spike_damage_share, rules.locker_slots), (1000, 0.5, 30));
+    assert_eq!(
+        (rules.hazards.spike_ms, rules.hazards.spike_damage_share, rules.economy.locker_slots),
+        (1000, 0.5, 30)
+    );
 }
 
 #[test]
@@ -138,8 +141,8 @@ fn eoservs_settings_give_bows_and_its_gun_their_range_and_set_the_rules() {
     let reaches = [true, false].map(|needs_arrows| Reach { tiles: 7, needs_arrows });
     assert_eq!([2, 365].map(|id| imported.content().reach_of(id)), reaches);
     let rules = &imported.content().rules;
-    assert_eq!((rules.max_bank_gold, rules.pk_damage_share), (1_000_000, 0.5));
-    assert_eq!((rules.spike_ms, rules.warp_pull_ms), (2500, 0));
+    assert_eq!((rules.economy.max_bank_gold, rules.pk_damage_share), (1_000_000, 0.5));
+    assert_eq!((rules.hazards.spike_ms, rules.hazards.warp_pull_ms), (2500, 0));
     assert!(rules.pk_everywhere && rules.party_shares_by_level);
     assert!(!imported.warnings.iter().any(|it| it.starts_with("config.ini")));
 

@@ -106,7 +106,12 @@ fn eoservs_settings_give_the_kit_the_jail_the_rules_and_the_levels_of_commands()
     let kit = Kit { items: [(1, 105)].into(), spells: [1].into(), worn: [vec![3], vec![5]] };
     assert_eq!((&town.kit, &town.instruments, town.jail), (&kit, &[5].into(), Some(spot(2, 0))));
     assert_eq!(
-        (rules.max_guild_size, rules.guild_price, rules.jukebox_ms, rules.report_board),
+        (
+            rules.society.max_guild_size,
+            rules.society.guild_price,
+            rules.society.jukebox_ms,
+            rules.society.report_board
+        ),
         (1500, 60_000, 70_000, 3)
     );
     assert_eq!(
@@ -157,7 +162,10 @@ fn a_reoserv_folder_gives_its_inns_arenas_wedding_and_the_levels_of_commands() {
     assert_eq!(town.home_of("", 0).map(|it| (&*it.name, it.spawn)), Some(("Wanderer", spot(2, 0))));
     assert_eq!((town.arenas[&3].period_ms, town.arenas[&3].block), (20_000, 4));
     assert_eq!(town.wedding, Wedding { ring: 1, clothes: [3, 0], music: 40 });
-    assert_eq!((rules.jukebox_price, rules.wedding_level, &town.instruments), (7, 9, &[2].into()));
+    assert_eq!(
+        (rules.society.jukebox_price, rules.society.wedding_level, &town.instruments),
+        (7, 9, &[2].into())
+    );
     assert_eq!(levels(&imported, ["kick"]), [4]);
     imported.assert_warns("config/Config.toml: item 3 in male_armor_id is armor for gender 0");
     imported.assert_warns("config/Config.toml: barber.base_cost = 1 has no twin here");

@@ -154,7 +154,7 @@ fn partner(scene: &Scene, session: SessionId, player_id: i32) -> Outcome<Session
 
 /// Offers an amount of an item, in place of any that was on offer.
 fn offer(scene: &mut Scene, session: SessionId, item: i32, wanted: i32) -> Outcome {
-    let slots = scene.content.rules.trade_slots;
+    let slots = scene.content.rules.economy.trade_slots;
     let trade = scene.players.edit(session)?.trade.as_mut().ok_or_else(notice::not_trading)?;
     // The earlier offer is taken out first, or the ledger would count it as spent.
     let (partner, earlier) = (trade.partner, trade.offer.remove(&item));

@@ -109,7 +109,7 @@ fn own_action(
             AdminAction::Evacuate { seconds: arguments.optional_number(0..=3600)?.unwrap_or(30) }
         }
         Verb::Board => AdminAction::OpenBoard(
-            arguments.optional_number(BOARDS)?.unwrap_or(content.rules.report_board),
+            arguments.optional_number(BOARDS)?.unwrap_or(content.rules.society.report_board),
         ),
         Verb::Quake => AdminAction::Quake(arguments.optional_number(1..=8)?.unwrap_or(5)),
         Verb::Hide => AdminAction::Hide(None),

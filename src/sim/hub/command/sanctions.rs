@@ -103,7 +103,9 @@ impl Hub {
             }
             Verb::Free => SanctionRequest::Free,
             Verb::Mute | Verb::QuietMute => SanctionRequest::Mute {
-                for_ms: arguments.optional_time()?.unwrap_or(self.context.content.rules.mute_ms),
+                for_ms: arguments
+                    .optional_time()?
+                    .unwrap_or(self.context.content.rules.society.mute_ms),
                 is_announced: verb == Verb::Mute,
             },
             Verb::Unmute => SanctionRequest::Unmute,

@@ -61,7 +61,7 @@ impl Hub {
     }
 
     fn founders_needed(&self) -> usize {
-        self.context.content.rules.guild_founders - 1
+        self.context.content.rules.society.guild_founders - 1
     }
 
     pub(super) fn propose_guild(&mut self, session: SessionId, tag: &str, name: &str) -> Outcome {
@@ -160,13 +160,13 @@ impl Hub {
                 rank: FOUNDER,
             },
         ];
-        self.bill(session, self.context.content.rules.guild_price, tag, purchase)
+        self.bill(session, self.context.content.rules.society.guild_price, tag, purchase)
     }
 
     /// Enrols the founders of a guild that has just been paid for.
     pub(super) fn open_guild(&mut self, leader: SessionId, tag: &str) {
         let rules = &self.context.content.rules;
-        let room = rules.max_guild_size.max(rules.guild_founders) - 1;
+        let room = rules.society.max_guild_size.max(rules.society.guild_founders) - 1;
         for founder in self.founders(leader).into_iter().take(room) {
             self.enrol(founder, tag, leader);
         }

@@ -71,8 +71,8 @@ impl Hub {
             return refuse(notice::no_longer_asking());
         }
         let (guild, rules) = (self.guild(&tag)?, &self.context.content.rules);
-        let price = rules.guild_recruit_price;
-        if guild.members.len() >= rules.max_guild_size {
+        let price = rules.society.guild_recruit_price;
+        if guild.members.len() >= rules.society.max_guild_size {
             return refuse(notice::guild_full());
         }
         if guild.bank < price {

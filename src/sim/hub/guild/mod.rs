@@ -137,7 +137,7 @@ impl Hub {
 
     fn deposit(&mut self, session: SessionId, gold: i32) -> Outcome {
         let (tag, least) =
-            (self.require_guild(session)?, self.context.content.rules.guild_min_deposit);
+            (self.require_guild(session)?, self.context.content.rules.society.guild_min_deposit);
         let on_its_way = self.reserved().map(|change| match change {
             SocietyChange::GuildBank { tag: other, change } if *other == tag => *change,
             _ => 0,

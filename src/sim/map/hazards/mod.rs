@@ -45,7 +45,7 @@ impl Hazards {
     pub(super) fn run(&mut self, scene: &mut Scene, dice: &mut Dice) -> Outcome {
         let (now_ms, effect, rules) =
             (scene.tick_ms(), scene.map.fixtures.effect, &scene.content.rules);
-        let (spike_ms, drain_ms) = (rules.spike_ms, rules.drain_ms);
+        let (spike_ms, drain_ms) = (rules.hazards.spike_ms, rules.hazards.drain_ms);
         if scene.map.fixtures.has_timed_spikes && is_due(&mut self.spikes_ms, now_ms, || spike_ms) {
             scene.show_everyone(&EffectReportServerPacket {});
             for session in victims(scene) {
@@ -84,7 +84,7 @@ fn spike_if_on(scene: &mut Scene, session: SessionId, specs: &[MapTileSpec]) -> 
     }
     let Player { id, character, .. } = scene.players.edit(session)?;
     let (max_hp, standing) = (character.stats.max_hp, &mut character.standing);
-    let damage = share_of(max_hp, scene.content.rules.spike_damage_share).min(standing.hp);
+    let damage = share_of(max_hp, scene.content.rules.hazards.spike_damage_share).min(standing.hp);
     standing.hp -= damage;
     let (hp, hp_percentage) = (standing.hp, character.hp_percentage());
     let seen = EffectAdminServerPacket { player_id: *id, hp_percentage, died: hp == 0, damage };
@@ -104,7 +104,8 @@ fn drain_hp(scene: &mut Scene) -> Outcome {
     for session in victims(scene) {
         let Player { id, character, .. } = scene.players.edit(session)?;
         let (max_hp, standing) = (character.stats.max_hp, &mut character.standing);
-        let damage = share_of(max_hp, scene.content.rules.hp_drain_share).min(standing.hp - 1);
+        let damage =
+            share_of(max_hp, scene.content.rules.hazards.hp_drain_share).min(standing.hp - 1);
         standing.hp -= damage;
         let hp_percentage = character.hp_percentage();
         drained.insert(session, MapDrainDamageOther { player_id: *id, hp_percentage, damage });
@@ -129,7 +130,8 @@ fn drain_tp(scene: &mut Scene) -> Outcome {
     for session in victims(scene) {
         let character = &mut scene.players.edit(session)?.character;
         let (max_tp, standing) = (character.stats.max_tp, &mut character.standing);
-        let tp_damage = share_of(max_tp, scene.content.rules.tp_drain_share).min(standing.tp);
+        let tp_damage =
+            share_of(max_tp, scene.content.rules.hazards.tp_drain_share).min(standing.tp);
         standing.tp -= tp_damage;
         let felt =
             EffectSpecServerPacketMapDamageTypeDataTpDrain { tp_damage, tp: standing.tp, max_tp };

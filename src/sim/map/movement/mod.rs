@@ -171,7 +171,7 @@ fn step_to(scene: &mut Scene, session: SessionId, to: Coords) -> Outcome {
 
 /// Pulls idle players into a warp beside them, so that nobody can block a doorway.
 pub(super) fn pull_idlers_into_warps(scene: &mut Scene) {
-    let wait_ms = scene.content.rules.warp_pull_ms;
+    let wait_ms = scene.content.rules.hazards.warp_pull_ms;
     let idlers = scene.players.iter().filter(|(_, player)| {
         wait_ms > 0
             && player.is_eligible()

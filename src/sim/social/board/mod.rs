@@ -60,7 +60,7 @@ pub fn handle(scene: &mut Scene, session: SessionId, request: Request) -> Outcom
             {
                 return Err(Refusal::Ignored);
             }
-            if board == scene.content.rules.report_board
+            if board == scene.content.rules.society.report_board
                 && !scene.content.command_levels.allow(Verb::Board, player.character.admin)
             {
                 return refuse(notice::board_for_admins());

@@ -109,7 +109,9 @@ pub fn handle(scene: &mut Scene, npcs: &Npcs, session: SessionId, request: Reque
             scene.send(session, &GuildOpenServerPacket { session_id });
             return Ok(());
         }
-        Request::Propose { dialog, request } => (dialog, request, scene.content.rules.guild_price),
+        Request::Propose { dialog, request } => {
+            (dialog, request, scene.content.rules.society.guild_price)
+        }
         Request::Ask { dialog, request } => (dialog, request, 0),
     };
     scene.require_dialog(session, NpcType::Guild, Some(dialog))?;

@@ -73,7 +73,7 @@ fn cut_hair(
 ) -> Outcome {
     let player = scene.player(session)?;
     let (player_id, old) = (player.id, player.character.looks);
-    let has_style = (0..=scene.content.rules.hair_styles).contains(&hair_style);
+    let has_style = (0..=scene.content.rules.society.hair_styles).contains(&hair_style);
     let has_color = (0..HAIR_COLORS).contains(&hair_color);
     let looks = Looks { hair_style, hair_color, ..old };
     if !(has_style || hair_style == old.hair_style) || !(has_color || hair_color == old.hair_color)

@@ -93,7 +93,7 @@ impl Weddings<'_> {
     }
 
     fn is_of_age(&self, character: &Character) -> bool {
-        character.holdings.progress().level >= self.scene.content.rules.wedding_level
+        character.holdings.progress().level >= self.scene.content.rules.society.wedding_level
     }
 
     fn require_readiness(&mut self, session: SessionId) -> Outcome {
@@ -125,7 +125,7 @@ impl Weddings<'_> {
             }
             Some(_) if !self.are_engaged(couple) => PriestReply::NoPermission,
             Some(other) if !self.is_of_age(other) => {
-                let level = self.scene.content.rules.wedding_level;
+                let level = self.scene.content.rules.society.wedding_level;
                 return refuse(notice::fiance_needs_level(&other.name, level));
             }
             Some(other) if !self.is_dressed(other) => PriestReply::PartnerNotDressed,

@@ -79,7 +79,7 @@ impl Jukebox {
     /// Returns the name of the player whose track keeps the jukebox busy.
     fn payer(&self, scene: &Scene) -> Option<&String> {
         let (name, since_ms) = self.last_track.as_ref()?;
-        (scene.now_ms < since_ms + scene.content.rules.jukebox_ms).then_some(name)
+        (scene.now_ms < since_ms + scene.content.rules.society.jukebox_ms).then_some(name)
     }
 
     fn open(&self, scene: &mut Scene, quotes: &mut Quotes, session: SessionId) -> Outcome {
@@ -100,7 +100,7 @@ impl Jukebox {
     ) -> Outcome {
         let tile = scene.player(session)?.container.unwrap_or_default();
         scene.require_container(session, tile, MapTileSpec::Jukebox)?;
-        if !(0..scene.content.rules.jukebox_tracks).contains(&track) {
+        if !(0..scene.content.rules.society.jukebox_tracks).contains(&track) {
             return refuse(notice::no_such_track());
         }
         if self.payer(scene).is_some() {

@@ -4,6 +4,8 @@ mod adventuring;
 mod society;
 mod town;
 
+use std::collections::BTreeSet;
+
 use eolib::protocol::net::server::*;
 
 use crate::content::settings::KEYS;
@@ -97,7 +99,8 @@ fn each_rule_changes_the_game_as_documented() {
     let rules = KEYS.iter().map(|(key, _)| *key).filter(|key| key.starts_with("rules."));
     let cases =
         CASES.into_iter().chain(adventuring::CASES).chain(society::CASES).chain(town::CASES);
-    assert!(rules.eq(cases.clone().map(|case| case.0)), "every rule needs a case");
+    let tested = BTreeSet::from_iter(cases.clone().map(|case| case.0));
+    assert_eq!(BTreeSet::from_iter(rules), tested, "every rule needs a case");
     for (key, value, measure, before, after) in cases {
         assert_eq!(
             (measure(TestWorld::new()), measure(TestWorld::new().set(key, value))),
@@ -139,10 +142,7 @@ fn directions_taken(setup: TestWorld) -> i64 {
     let mut game = setup.draw(':', pen).spawn("Sheep", (20, 20)).start();
     let ann = game.enter("ann", (17, 20));
     game.run(300_000);
-    std::collections::BTreeSet::from_iter(
-        game.steps(ann).iter().map(|step| i32::from(step.direction)),
-    )
-    .len() as i64
+    BTreeSet::from_iter(game.steps(ann).iter().map(|step| i32::from(step.direction))).len() as i64
 }
 
 fn npcs_on_one_spawn(setup: TestWorld) -> i64 {
