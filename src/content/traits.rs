@@ -9,6 +9,7 @@ use crate::protocol::{MAX_CHAR, MAX_SHORT};
 pub(crate) const MAX_EXPERIENCE: i32 = 2_000_000_000;
 pub(crate) const MAX_LEVEL: i32 = 250;
 pub(crate) const MAX_KARMA: i32 = 2000;
+pub(crate) const MAX_FAME: i32 = 99_999;
 pub(crate) const MAX_LABEL_CHARS: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,11 +27,12 @@ pub(crate) enum Trait {
     HairStyle,
     HairColor,
     Skin,
+    Fame,
 }
 
 impl Trait {
-    /// The names that EOSERV and reoserv give the traits.
-    pub const NAMES: [(&str, Self); 19] = [
+    /// The names that other servers give the traits.
+    pub const NAMES: [(&str, Self); 20] = [
         ("level", Self::Level),
         ("exp", Self::Experience),
         ("experience", Self::Experience),
@@ -43,6 +45,7 @@ impl Trait {
         ("statpoints", Self::StatPoints),
         ("skillpoints", Self::SkillPoints),
         ("karma", Self::Karma),
+        ("fame", Self::Fame),
         ("class", Self::Class),
         ("gender", Self::Gender),
         ("hairstyle", Self::HairStyle),
@@ -66,6 +69,7 @@ impl Trait {
             Self::Experience => MAX_EXPERIENCE,
             Self::Base(_) | Self::StatPoints | Self::SkillPoints => MAX_SHORT,
             Self::Karma => MAX_KARMA,
+            Self::Fame => MAX_FAME,
             Self::Gender => 1,
             Self::Class | Self::HairStyle | Self::HairColor | Self::Skin => MAX_CHAR,
         }

@@ -60,7 +60,7 @@ pub(crate) struct Progress {
     pub base: [i32; 6],
 }
 
-/// A character's karma, title and home, and what admins have done to it.
+/// A character's karma, fame, title and home, and what admins have done to it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Repute {
     pub karma: i32,
@@ -70,6 +70,13 @@ pub(crate) struct Repute {
     pub hidden: bool,
     pub frozen: bool,
     pub muted_until_ms: i64,
+    /// A count that quests give and take. A snapshot leaves out a 0, so that old hashes match.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub fame: i32,
+}
+
+fn is_zero(number: &i32) -> bool {
+    *number == 0
 }
 
 impl Default for Repute {
@@ -82,6 +89,7 @@ impl Default for Repute {
             hidden: false,
             frozen: false,
             muted_until_ms: 0,
+            fame: 0,
         }
     }
 }

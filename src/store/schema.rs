@@ -13,7 +13,7 @@ use super::error::Result;
 use super::row::Row;
 use super::statement::{Cells, ToValue, Value};
 use crate::content::commands::MAX_ADMIN;
-use crate::content::traits::MAX_KARMA;
+use crate::content::traits::{MAX_FAME, MAX_KARMA};
 use crate::protocol::{MAX_CHAR, MAX_SHORT, MAX_THREE};
 use crate::records::limits::{LABEL_CHARS, NAME_CHARS};
 use crate::records::*;
@@ -129,6 +129,7 @@ columns!(Standing {
 
 columns!(Repute {
     "karma" => karma: up_to(MAX_KARMA),
+    "fame" => fame: up_to(MAX_FAME),
     "title" => title: game_text(LABEL_CHARS),
     "home" => home: text,
     "hidden" => hidden: is_positive,

@@ -18,7 +18,7 @@ variables! {
     BaseAgi "base_agi" BaseCon "base_con" BaseCha "base_cha"
     Class "class" Gender "gender" Skin "race" HairStyle "hairstyle" HairColor "haircolor" Karma "karma"
     Map "mapid" X "x" Y "y" Direction "direction" Sitting "sitting" Hidden "hidden" Npc "npc"
-    Admin "admin" Bot "bot" Usage "usage" Whispers "whispers" GoldBank "goldbank"
+    Admin "admin" Bot "bot" Usage "usage" Whispers "whispers" GoldBank "goldbank" Fame "fame"
     Damage "damage" Critical "critical" Modifier "modifier"
 }
 

@@ -27,6 +27,7 @@ pub fn set_number(scene: &mut Scene, session: SessionId, which: Trait, value: i3
     match which {
         Trait::Level => scene.ledger().set_level(session, value)?,
         Trait::Karma => change_repute(scene, session, |repute| repute.karma = value)?,
+        Trait::Fame => change_repute(scene, session, |repute| repute.fame = value)?,
         Trait::Class => change_character(scene, session, |character| {
             character.class = value;
             Change::Class { character: character.id, class: value }

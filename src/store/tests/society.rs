@@ -104,7 +104,7 @@ async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
 
 async fn the_database_and_the_memory_store_agree_on_a_characters_repute_and_quests(engine: Engine) {
     let (fixture, mut memory) = both(engine).await;
-    let repute = Repute { title: NASTY.into(), ..filled() };
+    let repute = Repute { title: NASTY.into(), fame: 99_999, ..filled() };
     let progress = QuestProgress { state: NASTY.into(), ..Default::default() };
     let batch = vec![
         Change::Class { character: 1, class: 4 },

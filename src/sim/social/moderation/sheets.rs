@@ -88,10 +88,12 @@ fn inventory_in_words(character: &Character, content: &Content) -> Vec<String> {
         .collect()
 }
 
-fn stats_in_words(Character { name, standing, stats, holdings, admin, .. }: &Character) -> String {
+fn stats_in_words(character: &Character) -> String {
+    let Character { name, standing, stats, holdings, admin, repute, .. } = character;
     let (level, spot) = (holdings.progress().level, standing.spot);
+    let fame = if repute.fame > 0 { format!(", {} fame", repute.fame) } else { String::new() };
     format!(
-        "{name}: level {level}, admin level {admin}, {} of {} HP, on {spot}.",
+        "{name}: level {level}{fame}, admin level {admin}, {} of {} HP, on {spot}.",
         standing.hp, stats.max_hp
     )
 }
