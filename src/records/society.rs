@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) const RANKS: usize = 9;
+pub(crate) use crate::content::settings::RANKS;
 
 /// All that describes a guild, besides its bank and its members.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -1,7 +1,5 @@
 //! Creating an account, logging in and changing a password.
 
-use std::ops::RangeInclusive;
-
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{
     AccountReplyServerPacketReplyCodeData as AccountData,
@@ -11,13 +9,11 @@ use eolib::protocol::net::server::{
 use super::characters::listing;
 use super::renewal::Renewal;
 use super::{Job, Links, Outcome, Refused, Session, Stage, Ticket};
-use crate::protocol::{Malformed, text};
+use crate::content::settings::AccountRules;
+use crate::protocol::{Malformed, count, text};
 use crate::records::{AccountRecord, Answer, CharacterRecord, Health, Query};
 use crate::sim::hub::command::{RunningCommand, StepResult};
 use crate::sim::hub::{Attempt, EntryRefusal};
-use crate::sim::limits::PASSWORD_CHARS;
-
-const NAME_CHARS: RangeInclusive<usize> = 4..=16;
 
 const DETAIL_CHARS: usize = 64;
 
@@ -70,16 +66,23 @@ fn stored_name(typed: &str) -> String {
 
 /// Returns whether a client may register this account name. `#` is reserved for the accounts of
 /// `serve --bots`.
-fn is_allowed_name(name: &str) -> bool {
-    NAME_CHARS.contains(&name.len())
-        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
-}
-
-fn is_allowed_password(password: &str) -> bool {
-    PASSWORD_CHARS.contains(&password.chars().count())
+fn is_allowed_name(name: &str, rules: &AccountRules) -> bool {
+    let is_allowed = |c| matches!(c, 'a'..='z' | '0'..='9') || c == ' ' && rules.names_have_spaces;
+    rules.name_length.contains(&count(name.len()))
+        && name.chars().all(is_allowed)
+        && name.trim() == name
 }
 
 impl<L: Links> Session<L> {
+    fn is_allowed_password(&self, password: &str) -> bool {
+        self.links
+            .content()
+            .rules
+            .accounts
+            .password_length
+            .contains(&count(password.chars().count()))
+    }
+
     pub(super) fn check_account_name(&mut self, request: AccountRequestClientPacket) {
         let name = stored_name(&request.username);
         match self.refusal_to_create(&name) {
@@ -113,7 +116,8 @@ impl<L: Links> Session<L> {
         {
             return Some(AccountReply::RequestDenied);
         }
-        (!is_allowed_name(name)).then_some(AccountReply::NotApproved)
+        (!is_allowed_name(name, &self.links.content().rules.accounts))
+            .then_some(AccountReply::NotApproved)
     }
 
     pub(super) fn create_account(
@@ -122,7 +126,8 @@ impl<L: Links> Session<L> {
     ) -> Result<(), Malformed> {
         self.check_ticket(Ticket::CreateAccount, request.session_id)?;
         let name = stored_name(&request.username);
-        let weak = (!is_allowed_password(&request.password)).then_some(AccountReply::NotApproved);
+        let weak =
+            (!self.is_allowed_password(&request.password)).then_some(AccountReply::NotApproved);
         if let Some(refusal) = self.refusal_to_create(&name).or(weak) {
             self.account_verdict(refusal);
             return Ok(());
@@ -166,7 +171,7 @@ impl<L: Links> Session<L> {
         let name = stored_name(&request.username);
         let is_own = self.account.as_ref().is_some_and(|account| account.name == name);
         if !is_own
-            || !is_allowed_password(&request.new_password)
+            || !self.is_allowed_password(&request.new_password)
             || !self.may_attempt(Attempt::WrongPassword)
         {
             return self.account_verdict(AccountReply::ChangeFailed);

@@ -1,19 +1,15 @@
 //! Creating and deleting characters.
 
-use std::ops::RangeInclusive;
-
 use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{CharacterReplyServerPacketReplyCodeData as Data, *};
 
 use super::account::Pending;
 use super::{Links, Session, Ticket};
 use crate::content::Content;
+use crate::content::settings::AccountRules;
 use crate::protocol::{self, Malformed, Packet, Raw};
 use crate::records::{CharacterRecord, Looks, Query};
 use crate::sim::{Character, Outfit};
-
-const MAX_CHARACTERS: usize = 3;
-const NAME_LETTERS: RangeInclusive<usize> = 2..=12;
 
 pub(super) fn listing(
     character: &CharacterRecord,
@@ -34,21 +30,19 @@ pub(super) fn listing(
     }
 }
 
-/// Says whether some client's menu offers this name and these looks. EndlessClient's has two more
-/// skins, and a bald head.
-fn is_allowed(name: &str, looks: Looks) -> bool {
-    let Looks { gender, hair_style, hair_color, skin } = looks;
-    let looks_fit = [(gender, 0..=1), (hair_style, 0..=20), (hair_color, 0..=9), (skin, 0..=5)]
-        .iter()
-        .all(|(value, range)| range.contains(value));
-    looks_fit
-        && NAME_LETTERS.contains(&name.len())
+fn is_allowed(name: &str, looks: Looks, rules: &AccountRules) -> bool {
+    (0..=1).contains(&looks.gender)
+        && rules.hair_styles.contains(&looks.hair_style)
+        && rules.hair_colors.contains(&looks.hair_color)
+        && rules.skins.contains(&looks.skin)
+        && rules.character_name_length.contains(&protocol::count(name.len()))
         && name.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 impl<L: Links> Session<L> {
     fn has_room_for_a_character(&self) -> bool {
-        self.account.as_ref().is_some_and(|account| account.characters.len() < MAX_CHARACTERS)
+        let most = self.links.content().rules.accounts.max_characters;
+        self.account.as_ref().is_some_and(|account| account.characters.len() < most)
     }
 
     /// Returns the account's id, and its character of this id.
@@ -79,7 +73,7 @@ impl<L: Links> Session<L> {
         );
         match self.account.as_ref().filter(|_| self.has_room_for_a_character()) {
             None => self.character_verdict(CharacterReply::Full),
-            Some(_) if !is_allowed(&name, looks) => {
+            Some(_) if !is_allowed(&name, looks, &self.links.content().rules.accounts) => {
                 self.character_verdict(CharacterReply::NotApproved)
             }
             Some(account) => {

@@ -10,8 +10,8 @@ use super::{Links, Refused, Session, Stage};
 use crate::protocol::wire::{Keys, MAX_SEQUENCE_START};
 use crate::protocol::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION, text};
 use crate::sim::hub::Listing;
-use crate::sim::icon;
 use crate::sim::limits::MACHINE_CHARS;
+use crate::sim::{icon, name_tag};
 
 /// A line of the online list takes this many bytes besides its name and title.
 const LINE_BYTES: usize = 9;
@@ -114,7 +114,7 @@ impl<L: Links> Session<L> {
                 level: listing.level,
                 icon: icon(listing.profile.shown_admin, listing.party.is_some()),
                 class_id: content.shown_class(listing.profile.class),
-                guild_tag: listing.guild_tag.clone(),
+                guild_tag: name_tag(listing.guild_tag.clone(), listing.level, &content),
             });
             let players_list = PlayersList { players: players.collect() };
             let data = InitInitServerPacketReplyCodeDataPlayersList { players_list };

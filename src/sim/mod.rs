@@ -25,7 +25,7 @@ mod town;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::character::{Character, Outfit, Ties, icon};
+pub(crate) use self::character::{Character, Outfit, Ties, icon, name_tag};
 pub(crate) use self::combat::roll_drop;
 pub(crate) use self::map::{Action, Input, Live, LivePlayer, MapSim, duel};
 pub(crate) use self::scene::{

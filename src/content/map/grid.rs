@@ -205,7 +205,7 @@ fn read_spawn(
         }
         // The file format keeps the facing in the low two bits of the respawn time.
         seconds = seconds & !3
-            | protocol::count(node.word(report, &["down", "left", "up", "right"]).unwrap_or(0));
+            | protocol::count(node.word(report, &crate::content::town::FACINGS).unwrap_or(0));
     }
     let patrol = table.get("patrol");
     if let Some(node) = patrol.filter(|_| speed == FIXED_SPEED) {

@@ -3,6 +3,8 @@
 super::notices! {
     not_in_a_guild() = "You are in no guild.";
     only_guild_leaders() = "Only a leader of the guild can do that.";
+    no_new_guilds() = "No guild can be founded here.";
+    guild_founded_on(year, month, day) = "{year}-{month}-{day}";
     guild_full() = "The guild is full.";
     guild_bank_full() = "The guild's bank cannot hold that much.";
     guild_deposit_too_small(gold) = "The guild's bank takes no less than {gold} gold.";
@@ -17,6 +19,15 @@ super::notices! {
     not_your_post() = "You can take down only your own posts.";
     too_many_posts(posts) = "You already have {posts} posts on this board.";
     posted_too_soon(minutes) = "You can post here again in {minutes} minutes.";
+    just_now() = "just now";
+    a_minute_ago() = "1 minute ago";
+    minutes_ago(minutes) = "{minutes} minutes ago";
+    an_hour_ago() = "1 hour ago";
+    hours_ago(hours) = "{hours} hours ago";
+    a_day_ago() = "1 day ago";
+    days_ago(days) = "{days} days ago";
+    a_week_ago() = "1 week ago";
+    weeks_ago(weeks) = "{weeks} weeks ago";
     report_sent() = "The admins will read your message.";
     report_too_soon() = "Wait a minute before you write to the admins again.";
     report_came(name) = "{name} has written to the admins.";

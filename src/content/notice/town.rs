@@ -9,6 +9,7 @@ super::notices! {
     inn_is_closed() = "This inn is closed.";
     no_beds() = "This inn has no beds.";
     beds_are_for_citizens(home) = "Only citizens of {home} can sleep here.";
+    citizen_elsewhere(home) = "Give up your citizenship of {home} first.";
     no_such_hair() = "This barber does not offer that.";
     same_hair() = "You have that hair already.";
     no_such_track() = "This jukebox does not have that track.";
@@ -16,6 +17,7 @@ super::notices! {
     need_an_instrument() = "You need an instrument in your hand.";
     no_opponent_left() = "The bout is over, since nobody is left to fight.";
     bout_is_over() = "Your bout is over.";
+    no_marriage() = "Nobody can marry or divorce here.";
     already_engaged(name) = "You already have approval to marry {name}.";
     already_married() = "You are married already.";
     fiance_needs_level(name, level) = "{name} needs level {level} to marry.";

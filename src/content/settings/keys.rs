@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::kinds::*;
-use super::{Database, DropOwner, EconomyRules, HazardRules, SocietyRules, settings};
+use super::{AccountRules, Database, DropOwner, EconomyRules, HazardRules, SocietyRules, settings};
 use crate::content::Spot;
 use crate::content::document::{MAX_NESTING, Node};
 use crate::content::files::MAX_FILE_BYTES;
@@ -237,5 +237,6 @@ settings! {
         economy: EconomyRules = EconomyRules::new(folder);
         hazards: HazardRules = HazardRules::new(folder);
         society: SocietyRules = SocietyRules::new(folder);
+        accounts: AccountRules = AccountRules::new(folder);
     }
 }

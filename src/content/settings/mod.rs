@@ -1,5 +1,6 @@
 //! The settings of `config.toml`. [`keys`] declares them, and this file reads them.
 
+mod accounts;
 mod config_file;
 mod database;
 mod economy;
@@ -13,12 +14,15 @@ mod tests;
 use std::path::Path;
 use std::sync::LazyLock;
 
+pub(crate) use self::accounts::AccountRules;
 pub(crate) use self::config_file::config_file;
 pub(crate) use self::database::Database;
 pub(crate) use self::economy::{EconomyRules, MAX_GOLD};
-pub(crate) use self::hazards::HazardRules;
+pub(crate) use self::hazards::{HazardRules, Quake};
 pub(crate) use self::keys::*;
-pub(crate) use self::society::{MAX_GUILD_SIZE, MAX_POSTS, SocietyRules};
+pub(crate) use self::society::{
+    BanCover, Guests, MAX_GUILD_SIZE, MAX_POSTS, RANK_CHARS, RANKS, SocietyRules,
+};
 use super::document::{Document, MAX_NESTING, Node, Table, check_nesting, quoted};
 use super::files::decode_text;
 use super::report::{Place, Report, closest};
@@ -46,7 +50,8 @@ type Declare = fn(&Path) -> Declaration;
 
 /// Every key, in the order of the config file and the manual.
 pub(crate) static KEYS: LazyLock<Vec<(&str, Declare)>> = LazyLock::new(|| {
-    [keys::DECLARED, economy::DECLARED, hazards::DECLARED, society::DECLARED].concat()
+    [keys::DECLARED, economy::DECLARED, hazards::DECLARED, society::DECLARED, accounts::DECLARED]
+        .concat()
 });
 
 /// Defines each settings struct with its defaults and its reader, and lists their keys for
@@ -201,6 +206,7 @@ impl Settings {
             self.rules.economy.take(key, node, folder, report);
             self.rules.hazards.take(key, node, folder, report);
             self.rules.society.take(key, node, folder, report);
+            self.rules.accounts.take(key, node, folder, report);
             self.written.insert(key, node.source().into());
         } else {
             let hint = meant(key)

@@ -1,15 +1,15 @@
-//! Reads `[kit]`, `[wedding]` and `instruments`, whose items must suit their use.
+//! Reads `[kit]`, `[wedding]` and the lists of special items, which must suit their use.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::r#pub::{EifRecord, ItemType};
 
 use super::read::Reader;
-use super::{Kit, MAX_KIT_AMOUNT, MAX_KIT_ROWS, Wedding};
+use super::{FACINGS, Kit, MAX_KIT_AMOUNT, MAX_KIT_ROWS, MAX_WEDDING_WAIT_SECONDS, Wedding};
 use crate::content::document::{Node, Table};
 use crate::content::names::Names;
 use crate::content::pubs::schema::ITEMS;
-use crate::protocol::MAX_CHAR;
+use crate::protocol::{MAX_CHAR, MAX_SHORT, count};
 
 /// Says why a character of `gender` cannot put an item on. `worn` lists the types of the items that
 /// the character already wears.
@@ -61,7 +61,7 @@ impl Reader<'_> {
         let spells = self.content.spells.iter().map(|(id, spell)| (*id, spell.name.as_str()));
         let names = Names::new("spell", spells);
         let spells = table.list(self.report, "spells", MAX_KIT_ROWS).into_iter();
-        let spells = spells.filter_map(|node| names.require(node, self.report)).collect();
+        let spells = spells.filter_map(|node| self.spell(node, &names)).collect();
         let worn = [("female_wears", 0), ("male_wears", 1)].map(|(key, gender)| {
             let (nodes, mut types) = (table.list(self.report, key, MAX_KIT_ROWS), Vec::new());
             let put_on = |node| {
@@ -71,8 +71,30 @@ impl Reader<'_> {
             };
             nodes.into_iter().filter_map(put_on).collect()
         });
+        let class = table.get("class").and_then(|node| self.class(node));
+        let facing = table.get("facing").and_then(|node| node.word(self.report, &FACINGS));
         table.finish(self.report);
-        Kit { items, spells, worn }
+        let usual = Kit::default();
+        let facing = facing.map_or(usual.facing, |position| count(position).into());
+        Kit { items, spells, worn, class: class.unwrap_or(usual.class), facing }
+    }
+
+    /// Reads a spell alone, or a table of a spell and its level.
+    fn spell(&mut self, node: Node<'_>, names: &Names) -> Option<(i32, i32)> {
+        if node.as_str().is_some() || node.as_integer().is_some() {
+            return Some((names.require(node, self.report)?, 0));
+        }
+        let mut row = node.table(self.report)?;
+        let spell = names.require_key(&mut row, "spell", self.report);
+        let level = row.integer(self.report, "level", 0..=MAX_SHORT).unwrap_or(0);
+        row.finish(self.report);
+        Some((spell?, level))
+    }
+
+    fn class(&mut self, node: Node<'_>) -> Option<i32> {
+        let classes = self.content.classes.iter().map(|(id, class)| (*id, class.name.as_str()));
+        let none = (node.as_integer() == Some(0)).then_some(0);
+        none.or_else(|| Names::new("class", classes).require(node, self.report))
     }
 
     fn stack(&mut self, node: Node<'_>) -> Option<(i32, i32)> {
@@ -88,13 +110,25 @@ impl Reader<'_> {
     pub(super) fn wedding(&mut self, mut table: Table<'_>) -> Wedding {
         let ring = table.get("ring").and_then(|node| self.items.require(node, self.report));
         let clothes = [("dress", 0), ("suit", 1)].map(|(key, gender)| {
-            let node = table.get(key);
-            node.and_then(|node| self.suitable(node, |item| wedding_clothes_fault(item, gender)))
-                .unwrap_or(0)
+            let nodes = match table.get(key) {
+                Some(node) if node.is_list() => node.short_list(self.report, MAX_KIT_ROWS),
+                node => Vec::from_iter(node),
+            };
+            let fault = |item: &EifRecord| wedding_clothes_fault(item, gender);
+            nodes.into_iter().filter_map(|node| self.suitable(node, fault)).collect()
         });
-        let music = table.integer(self.report, "music", 0..=MAX_CHAR).unwrap_or(0);
+        let usual = Wedding::default();
+        let music = table.integer(self.report, "music", 0..=MAX_CHAR).unwrap_or(usual.music);
+        let effect = table.integer(self.report, "effect", 0..=MAX_SHORT).unwrap_or(usual.effect);
+        let wait_seconds = table.integer(self.report, "wait_seconds", 0..=MAX_WEDDING_WAIT_SECONDS);
         table.finish(self.report);
-        Wedding { ring: ring.unwrap_or(0), clothes, music }
+        let wait_seconds = wait_seconds.unwrap_or(usual.wait_seconds);
+        Wedding { ring: ring.unwrap_or(0), clothes, music, effect, wait_seconds }
+    }
+
+    pub(super) fn item_list(&mut self, node: Option<Node<'_>>) -> BTreeSet<i32> {
+        let nodes = node.map(|node| node.list(self.report)).unwrap_or_default();
+        nodes.into_iter().filter_map(|node| self.items.require(node, self.report)).collect()
     }
 
     pub(super) fn instruments(&mut self, node: Node<'_>) -> BTreeSet<i32> {

@@ -1,4 +1,5 @@
-//! What a world's towns have: homes and their inns, arenas, weddings, a jail and a starting kit.
+//! What a world's towns have: homes and their inns, arenas, weddings, a jail, a starting kit,
+//! and the items that have rules of their own.
 
 mod goods;
 mod read;
@@ -7,11 +8,11 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eolib::protocol::Coords;
+use eolib::protocol::{Coords, Direction};
 
 pub(crate) use self::goods::{wear_fault, wedding_clothes_fault};
 pub(super) use self::read::Entries;
-use super::Spot;
+use super::{FIRST_CLASS, Spot};
 
 pub(crate) const MAX_HOMES: usize = 1000;
 /// Clients ask this many questions, and send as many answers.
@@ -20,6 +21,9 @@ pub(crate) const MAX_GATES: usize = 100;
 pub(crate) const MAX_ARENA_SECONDS: i64 = 86_400;
 /// Each of the kit's lists has at most this many rows.
 pub(crate) const MAX_KIT_ROWS: usize = 100;
+pub(crate) const MAX_WEDDING_WAIT_SECONDS: i64 = 600;
+/// The words for directions, in the protocol's order.
+pub(crate) const FACINGS: [&str; 4] = ["down", "left", "up", "right"];
 pub(crate) const MAX_KIT_AMOUNT: i32 = 2_000_000_000;
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -31,7 +35,13 @@ pub(crate) struct Town {
     pub wedding: Wedding,
     /// The weapons on which a bard can play.
     pub instruments: BTreeSet<i32>,
+    /// The items that are not used up.
+    pub reusable_items: BTreeSet<i32>,
+    /// The items that cannot be dropped, junked or traded.
+    pub bound_items: BTreeSet<i32>,
     pub jail: Option<Spot>,
+    /// Where a freed player goes, if not home.
+    pub jail_exit: Option<Spot>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -64,21 +74,43 @@ pub(crate) struct Arena {
 }
 
 /// What a new character has.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Kit {
     pub items: BTreeMap<i32, i32>,
-    pub spells: BTreeSet<i32>,
+    /// Each spell, with its level.
+    pub spells: BTreeMap<i32, i32>,
     /// For each gender, the items that a new character wears.
     pub worn: [Vec<i32>; 2],
+    /// A class of 0 is none.
+    pub class: i32,
+    pub facing: Direction,
+}
+
+impl Default for Kit {
+    fn default() -> Self {
+        let (items, spells, worn) = Default::default();
+        Self { items, spells, worn, class: FIRST_CLASS, facing: Direction::Down }
+    }
 }
 
 /// What a wedding needs and plays. An item or a tune of 0 means that there is none.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Wedding {
     pub ring: i32,
-    /// For each gender, the armor that must be worn.
-    pub clothes: [i32; 2],
+    /// For each gender, the armors of which one must be worn. With none, anything will do.
+    pub clothes: [Vec<i32>; 2],
     pub music: i32,
+    /// The effect that is shown on the couple.
+    pub effect: i32,
+    /// How long guests have to gather before the priest begins.
+    pub wait_seconds: i64,
+}
+
+impl Default for Wedding {
+    fn default() -> Self {
+        // Effect 1 is hearts, in the client's own files.
+        Self { ring: 0, clothes: Default::default(), music: 0, effect: 1, wait_seconds: 15 }
+    }
 }
 
 impl Town {

@@ -22,7 +22,10 @@ pub(in crate::content) struct Entries<'a> {
     pub kit: Option<Table<'a>>,
     pub wedding: Option<Table<'a>>,
     pub instruments: Option<Node<'a>>,
+    pub reusable_items: Option<Node<'a>>,
+    pub bound_items: Option<Node<'a>>,
     pub jail: Option<Node<'a>>,
+    pub jail_exit: Option<Node<'a>>,
 }
 
 pub(super) struct Reader<'a> {
@@ -41,7 +44,7 @@ impl Town {
         content: &Content,
         report: &mut Report,
     ) -> Self {
-        let Entries { homes, arenas, kit, wedding, instruments, jail } = entries;
+        let Entries { homes, arenas, kit, wedding, instruments, jail, .. } = entries;
         let (items, npcs) = (content.item_names(), content.npc_names());
         let mut reader = Reader { content, items, npcs, report, claims: BTreeMap::new() };
         let homes = at_most(homes, MAX_HOMES, reader.report).into_iter();
@@ -51,7 +54,10 @@ impl Town {
             kit: kit.map(|table| reader.kit(table)).unwrap_or_default(),
             wedding: wedding.map(|table| reader.wedding(table)).unwrap_or_default(),
             instruments: instruments.map(|node| reader.instruments(node)).unwrap_or_default(),
+            reusable_items: reader.item_list(entries.reusable_items),
+            bound_items: reader.item_list(entries.bound_items),
             jail: jail.and_then(|node| reader.jail(node)),
+            jail_exit: entries.jail_exit.and_then(|node| reader.spot(node)),
         }
     }
 }

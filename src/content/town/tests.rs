@@ -28,7 +28,9 @@ const TOWN: &str = r#"
     arena = [{ map = 1, seconds = 30, block = 3, exit = [1, 0], gates = [{ from = [0, 0], to = [4, 0] }] }]
     [kit]
     items = [{ item = "Gold", amount = 50 }, { item = "Harp" }]
-    spells = ["Bard"]
+    spells = [{ spell = "Bard", level = 3 }]
+    class = 0
+    facing = "up"
     female_wears = ["Gown", "Band", "Band"]
     male_wears = ["Tux"]
     [[home]]
@@ -72,8 +74,20 @@ fn a_town_loads_whole() {
     let gates = vec![(at(0, 0), at(4, 0))];
     assert_eq!(town.arenas[&1], Arena { period_ms: 30_000, block: 3, gates, exit: Some(at(1, 0)) });
     let worn = [vec![3, 5, 5], vec![4]];
-    assert_eq!(town.kit, Kit { items: [(1, 50), (2, 1)].into(), spells: [1].into(), worn });
-    assert_eq!(town.wedding, Wedding { ring: 5, clothes: [3, 4], music: 40 });
+    assert_eq!(
+        town.kit,
+        Kit {
+            items: [(1, 50), (2, 1)].into(),
+            spells: [(1, 3)].into(),
+            worn,
+            class: 0,
+            facing: 2.into()
+        }
+    );
+    assert_eq!(
+        town.wedding,
+        Wedding { ring: 5, clothes: [vec![3], vec![4]], music: 40, effect: 1, wait_seconds: 15 }
+    );
     assert_eq!((town.jail.unwrap().map, &town.instruments), (2, &[2].into()));
     let specs = world.content.maps[&1].fixtures.specs().map(|(_, spec)| spec);
     assert_eq!(

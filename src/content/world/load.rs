@@ -156,7 +156,10 @@ impl<'a> Loader<'a, '_> {
             kit: self.table("kit"),
             wedding: self.table("wedding"),
             instruments: self.single("instruments"),
+            reusable_items: self.single("reusable_items"),
+            bound_items: self.single("bound_items"),
             jail: self.single("jail"),
+            jail_exit: self.single("jail_exit"),
         };
         if self.all_parsed {
             content.town = Town::read(town, &content, self.report);

@@ -39,6 +39,15 @@ pub fn icon(shown_admin: i32, is_in_a_party: bool) -> CharacterIcon {
     if is_in_a_party { in_a_party } else { alone }
 }
 
+/// Returns the three characters that are shown beside a name. `guild_tag` is padded already.
+pub fn name_tag(guild_tag: String, level: i32, content: &Content) -> String {
+    match level {
+        _ if !content.rules.society.tags_show_levels => guild_tag,
+        ..100 => format!("L{level:<2}"),
+        _ => level.to_string(),
+    }
+}
+
 impl Character {
     fn hometown<'a>(&self, content: &'a Content) -> Option<&'a Home> {
         content.town.home_of(&self.repute.home, self.holdings.progress().level)

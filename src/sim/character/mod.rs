@@ -15,19 +15,19 @@ use serde::{Deserialize, Serialize};
 use self::identity::Guise;
 use self::outfit::fill_slots;
 use self::seating::sit_state;
+use crate::content::Content;
 use crate::content::commands::Verb;
 use crate::content::formula::{Expression, Figures, Scope, Var};
 use crate::content::map::{Map, NIRVANA};
 use crate::content::notice::{self, Notice};
 use crate::content::traits::Trait;
-use crate::content::{Content, FIRST_CLASS};
 use crate::protocol::geometry::neighbours;
 use crate::protocol::{MAX_CHAR, MAX_SHORT};
 use crate::records::{Belongings, CharacterRecord, Looks, Progress, Repute, Standing};
 use crate::sim::dice;
 use crate::sim::ledger::Holdings;
 
-pub use self::identity::{Profile, icon};
+pub use self::identity::{Profile, icon, name_tag};
 pub use self::outfit::Outfit;
 pub use self::ties::{Membership, Ties};
 
@@ -125,18 +125,19 @@ pub struct Character {
 impl Character {
     /// Makes a new character, before the store gives it an id.
     pub fn create(name: String, looks: Looks, content: &Content) -> CharacterRecord {
-        let standing = Standing { spot: content.start, hp: 1, ..Standing::default() };
         let kit = &content.town.kit;
+        let standing =
+            Standing { spot: content.start, direction: kit.facing, hp: 1, ..Standing::default() };
         let clothes = kit.worn.get(looks.gender as usize);
         let mut record = CharacterRecord {
             name,
-            class: FIRST_CLASS,
+            class: kit.class,
             looks,
             standing,
             items: kit.items.clone(),
             belongings: Belongings {
                 worn: fill_slots(clothes.map_or(&[], Vec::as_slice), content),
-                spells: kit.spells.iter().map(|spell| (*spell, 0)).collect(),
+                spells: kit.spells.clone(),
                 ..Belongings::default()
             },
             ..CharacterRecord::default()

@@ -8,7 +8,7 @@ use eolib::protocol::net::server::{
 
 use super::Hub;
 use crate::content::commands::Verb;
-use crate::content::notice;
+use crate::content::notice::{self, Notice};
 use crate::content::settings::MAX_POSTS;
 use crate::protocol::{MAX_SAFE_SHORT, text};
 use crate::records::{Post, SocietyChange};
@@ -16,7 +16,8 @@ use crate::sim::SessionId;
 use crate::sim::limits::{BODY_CHARS, NAME_CHARS, SUBJECT_CHARS};
 use crate::sim::scene::{BoardRequest, Outcome, Refusal, refuse};
 
-const RECENT_MS: i64 = 30 * 60_000;
+/// A post's age is cut to this length, so that a full board fits in a packet in any wording.
+const AGE_CHARS: usize = 32;
 
 const KEPT_REPORTS: usize = 100;
 const REPORT_AGAIN_MS: i64 = 60_000;
@@ -25,6 +26,23 @@ const REPORT_CHARS: usize = 500;
 /// Returns the id by which clients know a post.
 fn id_of(number: i64) -> i32 {
     1 + number.rem_euclid(MAX_SAFE_SHORT.into()) as i32
+}
+
+/// Says a post's age in its largest unit.
+fn age(ms: i64) -> Notice {
+    let minutes = ms / 60_000;
+    let (hours, days, weeks) = (minutes / 60, minutes / (24 * 60), minutes / (7 * 24 * 60));
+    match (weeks, days, hours, minutes) {
+        (2.., ..) => notice::weeks_ago(weeks),
+        (1, ..) => notice::a_week_ago(),
+        (_, 2.., ..) => notice::days_ago(days),
+        (_, 1, ..) => notice::a_day_ago(),
+        (.., 2.., _) => notice::hours_ago(hours),
+        (.., 1, _) => notice::an_hour_ago(),
+        (.., 2..) => notice::minutes_ago(minutes),
+        (.., 1) => notice::a_minute_ago(),
+        _ => notice::just_now(),
+    }
 }
 
 impl Hub {
@@ -50,10 +68,18 @@ impl Hub {
         let posts = newest.map(|(number, post)| BoardPostListing {
             post_id: id_of(number),
             author: post.author.clone(),
-            subject: post.subject.clone(),
+            subject: self.listed_subject(post),
         });
         self.send([session], &BoardOpenServerPacket { board_id: board, posts: posts.collect() });
         Ok(())
+    }
+
+    fn listed_subject(&self, Post { subject, at_ms, .. }: &Post) -> String {
+        if !self.rules().board_shows_ages {
+            return subject.clone();
+        }
+        let age = self.words(&age(self.context.now_ms.saturating_sub(*at_ms)));
+        format!("{subject} ({})", text::clean(&age, AGE_CHARS))
     }
 
     /// Returns a board's posts, oldest first, each with its number.
@@ -87,18 +113,18 @@ impl Hub {
         self.require_unmuted(session)?;
         self.limit_rate(session)?;
         self.can_save()?;
-        let (author, now_ms, rules) =
-            (self.name(session)?, self.context.now_ms, &self.context.content.rules);
+        let (author, now_ms, rules) = (self.name(session)?, self.context.now_ms, self.rules());
         let own = Vec::from_iter(
             self.posts(board).filter(|(_, post)| post.author == author).map(|(_, post)| post.at_ms),
         );
-        let waits_for = own.iter().rev().nth(rules.society.board_recent_posts - 1);
-        let wait_ms = waits_for.map_or(0, |at_ms| at_ms.saturating_add(RECENT_MS - now_ms));
+        let waits_for = own.iter().rev().nth(rules.board_recent_posts - 1);
+        let wait_ms =
+            waits_for.map_or(0, |at_ms| at_ms.saturating_add(rules.board_recent_ms - now_ms));
         let subject = text::clean(subject.trim(), SUBJECT_CHARS);
         if subject.trim().is_empty() {
             return refuse(notice::post_is_empty());
         }
-        if own.len() >= rules.society.board_posts_per_author {
+        if own.len() >= rules.board_posts_per_author {
             return refuse(notice::too_many_posts(own.len()));
         }
         if wait_ms > 0 {
@@ -115,12 +141,8 @@ impl Hub {
         subject: String,
         body: String,
     ) -> Outcome {
-        let (at_ms, rules) = (self.context.now_ms, &self.context.content.rules);
-        let most = if board == rules.society.report_board {
-            KEPT_REPORTS
-        } else {
-            rules.society.board_posts
-        };
+        let (at_ms, rules) = (self.context.now_ms, self.rules());
+        let most = if board == rules.report_board { KEPT_REPORTS } else { rules.board_posts };
         let numbers = Vec::from_iter(self.posts(board).map(|(number, _)| number));
         // Numbers follow the clock, so that a new post does not take the id of one just taken down.
         let first = numbers.last().map_or(0, |last| last.saturating_add(1)).max(at_ms);
@@ -144,7 +166,7 @@ impl Hub {
         message: &str,
     ) -> Outcome {
         let (player_name, now_ms) = (self.name(session)?.to_owned(), self.context.now_ms);
-        let board = self.context.content.rules.society.report_board;
+        let board = self.rules().report_board;
         if self.posts(board).any(|(_, post)| {
             post.author == player_name
                 && (now_ms - REPORT_AGAIN_MS + 1..=now_ms).contains(&post.at_ms)

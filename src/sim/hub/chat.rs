@@ -13,9 +13,6 @@ use crate::sim::limits::NAME_CHARS;
 use crate::sim::scene::{Channel, Outcome, Refusal, refuse};
 use crate::sim::social::chat::{cleaned, muted};
 
-/// The backlog has as many lines as the client's chat box shows.
-const BACKLOG_LINES: usize = 7;
-
 /// Lines, posts and requests are taken at one a second, after a burst of ten.
 const LINE_COST_MS: i64 = 1000;
 const BURST_MS: i64 = 9000;
@@ -61,7 +58,7 @@ impl Hub {
         self.require_unmuted(session)?;
         self.limit_rate(session)?;
         let player_name = self.name(session)?.to_owned();
-        let message = cleaned(message).ok_or(Refusal::Ignored)?;
+        let message = cleaned(message, self.rules()).ok_or(Refusal::Ignored)?;
         let others = |all: Vec<SessionId>| all.into_iter().filter(move |other| *other != session);
         match channel {
             Channel::Party => {
@@ -119,10 +116,11 @@ impl Hub {
                 return refuse(notice::not_in_jail());
             }
         }
+        let most = self.rules().global_backlog;
         let Backlog { lines, count } = &mut self.backlog;
         let line = GlobalBackfillMessage { player_name: name.into(), message: message.into() };
-        lines.pop_front_if(|_| *count >= BACKLOG_LINES as u64);
         lines.push_back((*count, line));
+        lines.drain(..lines.len().saturating_sub(most));
         *count += 1;
         Ok(())
     }

@@ -27,7 +27,7 @@ use self::connections::Connection;
 pub(crate) use self::connections::{ConnectionIds, EntryRefusal};
 use super::{Character, Effects, Mail, Order, SessionId};
 use crate::content::notice::{self, Notice};
-use crate::content::settings::Limits;
+use crate::content::settings::{Limits, SocietyRules};
 use crate::content::{Content, Spot, World};
 use crate::protocol::{Bundle, Packet, Raw};
 use crate::records::{Health, Sanction, Society};
@@ -235,6 +235,10 @@ impl Hub {
                 debug_assert!(false, "a rule of the hub failed: {refusal:?}");
             }
         }
+    }
+
+    fn rules(&self) -> &SocietyRules {
+        &self.context.content.rules.society
     }
 
     fn everyone(&self) -> Vec<SessionId> {

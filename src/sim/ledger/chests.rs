@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::Coords;
 use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use super::holdings::add;
 use super::{Ledger, Sink, Source, listed};
 use crate::content::map::fixtures::Refill;
+use crate::content::settings::EconomyRules;
 use crate::protocol::geometry::pair;
 use crate::records::{Amounts, Change, ChestRecord, ChestTimer};
 use crate::sim::Dice;
@@ -40,6 +42,14 @@ impl Chests {
 /// Returns a refill's wait. It is at least a minute, since a wait of 0 would give unlimited items.
 fn wait_ms(refill: &Refill) -> i64 {
     60_000 * i64::from(refill.minutes.max(1))
+}
+
+/// Returns when a wait that began with `timer` is over. Its random delay is drawn from the moment
+/// at which it began, so that neither another look nor a restart draws it again.
+fn due_ms(timer: &ChestTimer, wait_ms: i64, rules: &EconomyRules) -> i64 {
+    let longest_ms = rules.chest_delay_ms + (wait_ms as f64 * rules.chest_delay_share) as i64;
+    let delay_ms = Dice::seed_from_u64(timer.taken_at_ms as u64).random_range(0..=longest_ms);
+    timer.taken_at_ms.saturating_add(wait_ms + delay_ms)
 }
 
 impl Ledger<'_> {
@@ -90,7 +100,7 @@ impl Ledger<'_> {
             let timers = &self.chests.get(tile).timers;
             let is_over = |key, wait_ms| {
                 timers.get(&key).is_none_or(|timer: &ChestTimer| {
-                    timer.taken_at_ms.saturating_add(wait_ms) <= self.now_ms
+                    due_ms(timer, wait_ms, &self.content.rules.economy) <= self.now_ms
                 })
             };
             // A slot stays empty for its shortest time, whichever refill was taken.

@@ -67,6 +67,10 @@ impl Ground {
         self.stacks.get(&uid)
     }
 
+    pub fn stack_count(&self) -> usize {
+        self.stacks.len()
+    }
+
     pub fn is_full(&self, rules: &Rules) -> bool {
         self.stacks.len() >= rules.max_ground_items
     }

@@ -3,7 +3,7 @@
 use eolib::protocol::net::{Item, ThreeItem};
 use serde::{Deserialize, Serialize};
 
-use super::{Ledger, MAX_KINDS, MAX_STACK, Refusal};
+use super::{Ledger, MAX_KINDS, Refusal};
 use crate::content::Content;
 use crate::content::settings::Rules;
 use crate::protocol::MAX_THREE;
@@ -78,10 +78,10 @@ impl Holdings {
     }
 
     /// Returns how many more of an item the inventory can hold, whatever they weigh.
-    pub(super) fn room(&self, item: i32) -> i32 {
+    pub(super) fn room(&self, item: i32, rules: &Rules) -> i32 {
         match self.amount(item) {
             0 if self.items.len() >= MAX_KINDS => 0,
-            held => (MAX_STACK - held).max(0),
+            held => (rules.economy.inventory_stack - held).max(0),
         }
     }
 

@@ -23,12 +23,13 @@ pub use self::holdings::{Holdings, listed};
 pub use self::refusal::Refusal;
 pub use self::saves::Saves;
 use crate::content::map::Map;
+use crate::content::settings::MAX_GOLD;
 use crate::content::{Content, GOLD};
 use crate::protocol::MAX_THREE;
 use crate::records::{Amounts, GroundRecord, Health};
 use crate::sim::SessionId;
 
-pub const MAX_STACK: i32 = 2_000_000_000;
+pub const MAX_STACK: i32 = MAX_GOLD;
 
 /// The most kinds of item that a character can carry, and the most spells that it can know. Both
 /// lists must fit in the packet sent on entering the game.
@@ -259,20 +260,20 @@ impl Ledger<'_> {
                 self.holdings(owner)?;
                 (if self.ground.is_full(rules) { 0 } else { MAX_THREE }, Refusal::GroundFull)
             }
-            Sink::InventoryIgnoringWeight(session) => {
-                (self.holdings(session)?.room(item), Refusal::TooHeavy)
-            }
-            Sink::Inventory(session) => {
+            Sink::Inventory(session) if rules.economy.weight_limits_taking => {
                 let Owner { holdings, max_weight, .. } = self.owner(session)?;
                 let spare = i64::from(max_weight) - holdings.weight(content);
                 let each = content.items.get(&item).map_or(0, |record| record.weight);
                 let by_weight = spare.checked_div(each.into()).unwrap_or(i64::MAX);
-                (by_weight.clamp(0, holdings.room(item).into()) as i32, Refusal::TooHeavy)
+                (by_weight.clamp(0, holdings.room(item, rules).into()) as i32, Refusal::TooHeavy)
+            }
+            Sink::Inventory(session) | Sink::InventoryIgnoringWeight(session) => {
+                (self.holdings(session)?.room(item, rules), Refusal::TooHeavy)
             }
             Sink::Worn(session, slot) => {
                 let there = self.holdings(session)?.worn_in(slot);
-                let is_hidden =
-                    !content.items.contains_key(&there) && self.holdings(session)?.room(there) > 0;
+                let is_hidden = !content.items.contains_key(&there)
+                    && self.holdings(session)?.room(there, rules) > 0;
                 ((there == 0 || is_hidden).into(), Refusal::SlotTaken)
             }
             Sink::Bank(session) if item == GOLD => (
@@ -294,10 +295,9 @@ impl Ledger<'_> {
                 }
             }
             Sink::Chest(tile) => match holdings::amount(self.chests.items(tile), item) {
-                0 if !matches!(source, Source::Made) && !self.chest_has_a_slot(tile) => {
-                    (0, Refusal::ChestFull)
-                }
-                there => (MAX_THREE - there, Refusal::StackFull),
+                there if matches!(source, Source::Made) => (MAX_THREE - there, Refusal::StackFull),
+                0 if !self.chest_has_a_slot(tile) => (0, Refusal::ChestFull),
+                there => (rules.economy.chest_stack - there, Refusal::StackFull),
             },
         };
         if room > 0 { Ok(room) } else { Err(refusal) }

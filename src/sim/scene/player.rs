@@ -10,7 +10,7 @@ use crate::content::map::Map;
 use crate::content::{Content, Spot};
 use crate::records::{Change, Standing};
 use crate::sim::character::seating::sit_state;
-use crate::sim::character::{Character, icon};
+use crate::sim::character::{Character, icon, name_tag};
 
 /// How old a saved position, HP or TP can get.
 const LAZY_SAVE_MS: i64 = 10_000;
@@ -140,7 +140,7 @@ impl Player {
             coords: BigCoords { x: self.tile().x, y: self.tile().y },
             direction: standing.direction,
             class_id: content.shown_class(self.character.class),
-            guild_tag: ties.guild.padded_tag(),
+            guild_tag: name_tag(ties.guild.padded_tag(), holdings.progress().level, content),
             level: holdings.progress().level,
             gender: looks.gender.into(),
             hair_style: looks.hair_style,

@@ -5,6 +5,8 @@ pub(crate) use crate::records::limits::{
 };
 
 pub const MACHINE_CHARS: usize = 32;
+/// The longest announcement or reason that the admin page takes.
 pub const CHAT_CHARS: usize = 128;
 
+/// The length of a password that an admin or the host gives.
 pub const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 6..=64;

@@ -22,16 +22,24 @@ pub enum Service {
 impl Service {
     fn price(self, rules: &Rules, customer: &Character) -> i32 {
         let Character { stats, standing, holdings, .. } = customer;
-        let missing = stats.max_hp - standing.hp + stats.max_tp - standing.tp;
-        match self {
-            Self::Sleep => rules.society.sleep_price.saturating_mul(missing),
-            Self::Haircut => {
-                rules.society.barber_price.saturating_mul(holdings.progress().level.max(1))
+        let rules = &rules.society;
+        let times = |price: i32, count: i32| i64::from(price) * i64::from(count);
+        let price = match self {
+            Self::Sleep => {
+                let tp_price = rules.sleep_tp_price.unwrap_or(rules.sleep_price);
+                i64::from(rules.sleep_base_price)
+                    + times(rules.sleep_price, stats.max_hp - standing.hp)
+                    + times(tp_price, stats.max_tp - standing.tp)
             }
-            Self::Track => rules.society.jukebox_price,
-            Self::Engagement => rules.society.engagement_price,
-            Self::Divorce => rules.society.divorce_price,
-        }
+            Self::Haircut => {
+                let level = holdings.progress().level.max(1);
+                i64::from(rules.barber_base_price) + times(rules.barber_price, level)
+            }
+            Self::Track => rules.jukebox_price.into(),
+            Self::Engagement => rules.engagement_price.into(),
+            Self::Divorce => rules.divorce_price.into(),
+        };
+        price.try_into().unwrap_or(i32::MAX)
     }
 }
 

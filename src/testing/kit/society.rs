@@ -118,6 +118,29 @@ impl TestGame {
         self.guild_reply(recruiter)
     }
 
+    pub fn rank(&mut self, leader: SessionId, name: &str, rank: i32) -> Option<GuildReply> {
+        self.ask_master(leader, |session_id| GuildRankClientPacket {
+            session_id,
+            rank,
+            member_name: name.into(),
+        })
+    }
+
+    pub fn expel(&mut self, leader: SessionId, name: &str) -> Option<GuildReply> {
+        self.ask_master(leader, |session_id| GuildKickClientPacket {
+            session_id,
+            member_name: name.into(),
+        })
+    }
+
+    pub fn disband(&mut self, leader: SessionId) -> Option<GuildReply> {
+        self.ask_master(leader, |session_id| GuildJunkClientPacket { session_id })
+    }
+
+    pub fn quit(&mut self, member: SessionId) {
+        self.ask_master(member, |session_id| GuildRemoveClientPacket { session_id });
+    }
+
     /// Opens a board, and returns its posts.
     pub fn board(&mut self, session: SessionId, board: i32) -> Option<Vec<BoardPostListing>> {
         self.take::<BoardOpenServerPacket>(session);

@@ -103,7 +103,12 @@ fn eoservs_settings_give_the_kit_the_jail_the_rules_and_the_levels_of_commands()
         .with("lang/en.ini", "a = b")
         .import(None);
     let (town, rules) = (&imported.content().town, &imported.content().rules);
-    let kit = Kit { items: [(1, 105)].into(), spells: [1].into(), worn: [vec![3], vec![5]] };
+    let kit = Kit {
+        items: [(1, 105)].into(),
+        spells: [(1, 0)].into(),
+        worn: [vec![3], vec![5]],
+        ..Kit::default()
+    };
     assert_eq!((&town.kit, &town.instruments, town.jail), (&kit, &[5].into(), Some(spot(2, 0))));
     assert_eq!(
         (
@@ -161,7 +166,10 @@ fn a_reoserv_folder_gives_its_inns_arenas_wedding_and_the_levels_of_commands() {
     assert_eq!(town.inn_of(2), Some(&port()));
     assert_eq!(town.home_of("", 0).map(|it| (&*it.name, it.spawn)), Some(("Wanderer", spot(2, 0))));
     assert_eq!((town.arenas[&3].period_ms, town.arenas[&3].block), (20_000, 4));
-    assert_eq!(town.wedding, Wedding { ring: 1, clothes: [3, 0], music: 40 });
+    assert_eq!(
+        town.wedding,
+        Wedding { ring: 1, clothes: [vec![3], vec![]], music: 40, ..Wedding::default() }
+    );
     assert_eq!(
         (rules.society.jukebox_price, rules.society.wedding_level, &town.instruments),
         (7, 9, &[2].into())

@@ -144,10 +144,9 @@ pub(super) fn lift_curses(scene: &mut Scene, session: SessionId, cure: i32) -> O
     if cursed.is_empty() {
         return refuse(ledger::Refusal::NoCurse);
     }
-    let mut ledger = scene.ledger();
-    ledger.transfer(cure, 1, Source::Inventory(session), Sink::Gone)?;
+    super::usables::use_up(scene, session, cure)?;
     for (slot, item) in cursed {
-        ledger.transfer(item, 1, Source::Worn(session, slot), Sink::Gone)?;
+        scene.ledger().transfer(item, 1, Source::Worn(session, slot), Sink::Gone)?;
     }
     Ok(())
 }

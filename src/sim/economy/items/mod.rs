@@ -55,9 +55,24 @@ pub fn drop(
     if !scene.map.is_walkable(tile) {
         return Err(Refusal::Ignored);
     }
+    require_unbound(scene, item)?;
+    let (rules, stacks) = (scene.content.rules.economy, scene.ground.tiles());
+    if rules.tile_drop_limit.is_some_and(|most| stacks.on(tile).count() >= most)
+        || rules.map_drop_limit.is_some_and(|most| scene.ground.stack_count() >= most)
+    {
+        return refuse(ledger::Refusal::GroundFull);
+    }
     let protection_ms = scene.content.rules.player_drop_protection_ms;
-    let ground = Sink::Ground { tile, owner: session, protection_ms };
-    let moved = scene.ledger().transfer(item, amount, Source::Inventory(session), ground)?;
+    let (from, to) =
+        (Source::Inventory(session), Sink::Ground { tile, owner: session, protection_ms });
+    let amount = amount.min(rules.drop_stack);
+    // A stack is replaced only if nothing but the lack of room keeps this one from being dropped.
+    if rules.drops_replace_oldest
+        && scene.ledger().movable(item, amount, from, to) == Err(ledger::Refusal::GroundFull)
+    {
+        make_room_for_loot(scene)?;
+    }
+    let moved = scene.ledger().transfer(item, amount, from, to)?;
     let (uid, stack) = moved.landed.ok_or(Refusal::Missing)?;
     scene.note(StoryEvent::Dropped { player: session, item, amount: stack.amount });
     let (left, weight) = status::carried(scene, session, item)?;
@@ -73,7 +88,14 @@ pub fn drop(
     Ok(())
 }
 
+/// Refuses an item that cannot be dropped, junked or traded.
+pub(super) fn require_unbound(scene: &Scene, item: i32) -> Outcome {
+    let is_bound = scene.content.town.bound_items.contains(&item);
+    if is_bound { refuse(notice::lore_item()) } else { Ok(()) }
+}
+
 pub fn junk(scene: &mut Scene, session: SessionId, id: i32, amount: i32) -> Outcome {
+    require_unbound(scene, id)?;
     let from = Source::Inventory(session);
     let amount = scene.ledger().transfer(id, amount.min(MAX_THREE), from, Sink::Gone)?.amount;
     let (left, weight) = status::carried(scene, session, id)?;

@@ -6,7 +6,7 @@ use crate::protocol::geometry::at;
 use crate::records::{Change, GroundRecord, Health, MapRecord};
 use crate::sim::ledger::MAX_STACK;
 use crate::sim::{Action, Mail, SessionId};
-use crate::testing::kit::{GOLD, RELIC, ROCK, TestWorld, seeded};
+use crate::testing::kit::{FANG, GOLD, RELIC, ROCK, TestWorld, seeded};
 use crate::testing::kit::{START_MS, TestGame};
 
 fn drop_here(item: i32, amount: i32) -> Action {
@@ -255,4 +255,30 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn a_bound_item_cannot_be_dropped_junked_or_traded() {
+    let (mut game, ann) = TestWorld::new().set("bound_items", "['Fang']").with_ann(&[(FANG, 2)]);
+    let bo = game.enter("bo", (5, 6));
+    game.act(ann, Action::Drop { item: FANG, amount: 1, tile: None });
+    game.act(ann, Action::Junk { item: FANG, amount: 1 });
+    game.open_trade(ann, bo);
+    game.trade(ann, crate::sim::economy::trade::Request::Offer { item: FANG, amount: 1 });
+    assert_eq!(game.refusals(ann), ["That item cannot be given up."; 3]);
+    assert_eq!(game.holds(ann, [FANG]), [2]);
+}
+
+#[test]
+fn a_player_keeps_what_they_hold_above_a_cap_and_a_refused_drop_replaces_nothing() {
+    let setup = TestWorld::new().set("rules.inventory_stack", 10).set("rules.max_ground_items", 1);
+    let (mut game, ann) =
+        setup.set("rules.drops_replace_oldest", true).with_ann(&[(GOLD, 100), (RELIC, 1)]);
+    game.act(ann, Action::Drop { item: GOLD, amount: 5, tile: None });
+    game.run(6000);
+    game.act(ann, Action::PickUp { uid: 1 });
+    for item in [RELIC, FANG] {
+        game.act(ann, Action::Drop { item, amount: 1, tile: None });
+    }
+    assert_eq!((game.gold(ann), game.ground()), (95, vec![(1, GOLD, 5)]));
 }

@@ -152,13 +152,16 @@ fn partner(scene: &Scene, session: SessionId, player_id: i32) -> Outcome<Session
     }
 }
 
-/// Offers an amount of an item, in place of any that was on offer.
+/// Offers an amount of an item, in place of any that was on offer or else on top of it.
 fn offer(scene: &mut Scene, session: SessionId, item: i32, wanted: i32) -> Outcome {
-    let slots = scene.content.rules.economy.trade_slots;
+    super::items::require_unbound(scene, item)?;
+    let rules = scene.content.rules.economy;
     let trade = scene.players.edit(session)?.trade.as_mut().ok_or_else(notice::not_trading)?;
     // The earlier offer is taken out first, or the ledger would count it as spent.
     let (partner, earlier) = (trade.partner, trade.offer.remove(&item));
-    let movable = match trade.offer.len() < slots {
+    let kept = earlier.filter(|_| rules.trade_adds).unwrap_or(0);
+    let wanted = wanted.saturating_add(kept).min(rules.trade_stack);
+    let movable = match trade.offer.len() < rules.trade_slots {
         true => scene.ledger().movable(
             item,
             wanted,

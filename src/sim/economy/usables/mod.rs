@@ -36,8 +36,14 @@ pub fn use_item(scene: &mut Scene, session: SessionId, item_id: i32) -> Outcome 
     }
 }
 
-fn use_up(scene: &mut Scene, session: SessionId, item: i32) -> Outcome {
-    scene.ledger().transfer(item, 1, Source::Inventory(session), Sink::Gone)?;
+/// Takes one of an item, unless it is reusable. It must be there to be spent in either case.
+pub(super) fn use_up(scene: &mut Scene, session: SessionId, item: i32) -> Outcome {
+    let (from, to) = (Source::Inventory(session), Sink::Gone);
+    if scene.content.town.reusable_items.contains(&item) {
+        scene.ledger().movable(item, 1, from, to)?;
+    } else {
+        scene.ledger().transfer(item, 1, from, to)?;
+    }
     scene.players.note_for_quests(session, QuestEvent::UsedItem(item));
     Ok(())
 }
@@ -141,7 +147,6 @@ fn show_effect(scene: &mut Scene, session: SessionId, item: i32, effect_id: i32)
 
 fn cure(scene: &mut Scene, session: SessionId, item: i32) -> Outcome {
     gear::lift_curses(scene, session, item)?;
-    scene.players.note_for_quests(session, QuestEvent::UsedItem(item));
     let (used_item, weight) = status::carried(scene, session, item)?;
     gear::show_change(scene, session, true, |_, stats| {
         let item_type_data =

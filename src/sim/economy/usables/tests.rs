@@ -85,3 +85,15 @@ fn a_scroll_is_saved_with_its_destination_and_no_later_save_takes_that_back() {
         matches!(game.mail.last(), Some((_, crate::sim::Mail::Departed(it, _))) if it.character.standing.spot == there)
     );
 }
+
+#[test]
+fn a_reusable_item_works_and_is_kept() {
+    let mut game = TestWorld::town().set("reusable_items", "['Potion', 'Cure']").start();
+    let ann = game.enter_as("ann", (5, 5), |record| {
+        (record.standing.hp, record.items) = (500, [(POTION, 1), (CURE, 1)].into());
+        record.belongings.worn[6] = CURSED_HAT;
+    });
+    [POTION, POTION, CURE].into_iter().for_each(|item| game.act(ann, Action::Use { item }));
+    assert_eq!((game.hp(ann), game.holds(ann, [POTION, CURE])), (700, [1, 1]));
+    assert_eq!(game.character(ann).holdings.belongings().worn, [0; 15]);
+}

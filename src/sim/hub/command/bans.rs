@@ -4,6 +4,7 @@ use super::arguments::{Arguments, format_time};
 use super::{Author, FollowUp, Next, NextResult, StepResult, say};
 use crate::content::commands::Verb;
 use crate::content::notice;
+use crate::content::settings::{BanCover, SocietyRules};
 use crate::records::{AccountSummary, Answer, Ban, Caller, Change, Query};
 use crate::sim::Mail;
 use crate::sim::hub::Hub;
@@ -11,21 +12,33 @@ use crate::sim::limits::PASSWORD_CHARS;
 
 const LISTED_BANS: usize = 10;
 
-#[derive(Default)]
 pub(super) struct Terms {
     /// This is `None` for a ban that never ends.
     for_ms: Option<i64>,
     of_address: bool,
     of_machine: bool,
+    /// What the ban covers without being asked to, as far as that is known.
+    cover: BanCover,
     reason: String,
     is_announced: bool,
 }
 
-fn terms(mut arguments: Arguments<'_>, is_announced: bool) -> Result<Terms, String> {
-    let for_ms = if arguments.take_word("forever") { None } else { arguments.optional_time()? };
-    let mut terms = Terms { for_ms, is_announced, ..Terms::default() };
+fn terms(
+    mut arguments: Arguments<'_>,
+    is_announced: bool,
+    rules: &SocietyRules,
+) -> Result<Terms, String> {
+    let for_ms = if arguments.take_word("forever") {
+        None
+    } else {
+        arguments.optional_time()?.or(rules.ban_ms)
+    };
+    let (cover, reason) = (rules.ban_covers, String::new());
+    let mut terms =
+        Terms { for_ms, of_address: false, of_machine: false, cover, reason, is_announced };
     loop {
         match () {
+            () if arguments.take_word("account-only") => terms.cover = BanCover::Account,
             () if arguments.take_word("address") => terms.of_address = true,
             () if arguments.take_word("machine") => terms.of_machine = true,
             () => {
@@ -98,7 +111,7 @@ impl Hub {
                     ));
                 }
             },
-            _ => FollowUp::Ban { name, terms: terms(arguments, verb == Verb::Ban)? },
+            _ => FollowUp::Ban { name, terms: terms(arguments, verb == Verb::Ban, self.rules())? },
         };
         Ok(Next::Ask(query, follow_up))
     }
@@ -169,15 +182,17 @@ impl Hub {
         terms: Terms,
     ) -> NextResult {
         let AccountSummary { account, caller: last, .. } = summary;
-        let part = |is_wanted, part: String, what| match is_wanted {
+        // The admin page has a box for each part, and means just what is ticked.
+        let cover = if author.session.is_some() { terms.cover } else { BanCover::Account };
+        let part = |is_wanted, which, part: String, what| match is_wanted {
             true if part.is_empty() => Err(format!("the {what} of {name} is not known")),
-            true => Ok(part),
-            false => Ok(String::new()),
+            false if cover < which => Ok(String::new()),
+            _ => Ok(part),
         };
         let of = Caller {
             account: last.account,
-            address: part(terms.of_address, last.address, "address")?,
-            machine: part(terms.of_machine, last.machine, "machine")?,
+            address: part(terms.of_address, BanCover::Address, last.address, "address")?,
+            machine: part(terms.of_machine, BanCover::Machine, last.machine, "machine")?,
         };
         let covered = self
             .connections
@@ -189,8 +204,9 @@ impl Hub {
             .filter_map(|session| self.author(*session))
             .find(|admin| admin.level >= author.level)
         {
+            let hint = if cover > BanCover::Account { "; add account-only" } else { "" };
             return Err(format!(
-                "that would also keep out {}, who is at the same address or machine",
+                "that would also keep out {}, who is at the same address or machine{hint}",
                 admin.name
             ));
         }

@@ -105,9 +105,11 @@ fn own_action(
             quest: number(arguments.word()?, 0..=MAX_SHORT)?,
             state: arguments.word()?.into(),
         },
-        Verb::Evacuate => {
-            AdminAction::Evacuate { seconds: arguments.optional_number(0..=3600)?.unwrap_or(30) }
-        }
+        Verb::Evacuate => AdminAction::Evacuate {
+            seconds: arguments
+                .optional_number(0..=3600)?
+                .unwrap_or(content.rules.society.evacuate_seconds),
+        },
         Verb::Board => AdminAction::OpenBoard(
             arguments.optional_number(BOARDS)?.unwrap_or(content.rules.society.report_board),
         ),

@@ -47,7 +47,7 @@ impl Hub {
     ) -> NextResult {
         match verb {
             Verb::Announce => {
-                let message = cleaned(arguments.text()?).unwrap_or_default();
+                let message = cleaned(arguments.text()?, self.rules()).unwrap_or_default();
                 self.send(
                     self.everyone(),
                     &TalkAnnounceServerPacket { player_name: self.public_name(author), message },
@@ -103,10 +103,8 @@ impl Hub {
             }
             Verb::Free => SanctionRequest::Free,
             Verb::Mute | Verb::QuietMute => SanctionRequest::Mute {
-                for_ms: arguments
-                    .optional_time()?
-                    .unwrap_or(self.context.content.rules.society.mute_ms),
-                is_announced: verb == Verb::Mute,
+                for_ms: arguments.optional_time()?.unwrap_or(self.rules().mute_ms),
+                is_announced: verb == Verb::Mute && self.rules().announces_mutes,
             },
             Verb::Unmute => SanctionRequest::Unmute,
             _ => SanctionRequest::Freeze(verb == Verb::Freeze),
@@ -192,7 +190,9 @@ impl Hub {
             {
                 return Err("you cannot free yourself".into());
             }
-            SanctionRequest::Free => Sanction::Move(home),
+            SanctionRequest::Free => {
+                Sanction::Move(self.context.content.town.jail_exit.unwrap_or(home))
+            }
             SanctionRequest::Mute { for_ms, is_announced } => {
                 if for_ms >= CLIENT_MUTE_MS {
                     self.send(session, &TalkSpecServerPacket { admin_name: admin_name.clone() });

@@ -15,8 +15,6 @@ use crate::sim::scene::{Outcome, refuse};
 const PROPOSE_AGAIN_MS: i64 = 30_000;
 const LAPSE_MS: i64 = 600_000;
 
-const FIRST_RANKS: [&str; 9] = ["Leader", "Recruiter", "", "", "", "", "", "", "New Member"];
-
 pub(in crate::sim::hub) struct Founding {
     tag: String,
     name: String,
@@ -39,6 +37,9 @@ fn is_allowed(tag: &str, name: &str) -> bool {
 impl Hub {
     /// Refuses unless the player is free to found a guild, and the tag and name are proper and free.
     fn may_found(&self, session: SessionId, tag: &str, name: &str) -> Outcome {
+        if self.rules().guild_founders == 0 {
+            return refuse(notice::no_new_guilds());
+        }
         if self.bills.contains_key(&session) {
             return refuse(GuildReply::Busy);
         }
@@ -61,7 +62,7 @@ impl Hub {
     }
 
     fn founders_needed(&self) -> usize {
-        self.context.content.rules.society.guild_founders - 1
+        self.rules().guild_founders.saturating_sub(1)
     }
 
     pub(super) fn propose_guild(&mut self, session: SessionId, tag: &str, name: &str) -> Outcome {
@@ -149,7 +150,7 @@ impl Hub {
         let charter = Box::new(Charter {
             name,
             description: text::clean(description, DESCRIPTION_CHARS),
-            ranks: FIRST_RANKS.map(String::from),
+            ranks: self.rules().guild_ranks.clone(),
             created_at_ms: self.context.now_ms,
         });
         let purchase = vec![
@@ -160,13 +161,12 @@ impl Hub {
                 rank: FOUNDER,
             },
         ];
-        self.bill(session, self.context.content.rules.society.guild_price, tag, purchase)
+        self.bill(session, self.rules().guild_price, tag, purchase)
     }
 
     /// Enrols the founders of a guild that has just been paid for.
     pub(super) fn open_guild(&mut self, leader: SessionId, tag: &str) {
-        let rules = &self.context.content.rules;
-        let room = rules.society.max_guild_size.max(rules.society.guild_founders) - 1;
+        let room = self.rules().max_guild_size.max(self.rules().guild_founders) - 1;
         for founder in self.founders(leader).into_iter().take(room) {
             self.enrol(founder, tag, leader);
         }

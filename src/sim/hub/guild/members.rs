@@ -2,7 +2,7 @@
 
 use eolib::protocol::net::server::*;
 
-use super::{FOUNDER, LEADER, NEWCOMER, RECRUITER};
+use super::{FOUNDER, LEADER, NEWCOMER};
 use crate::content::notice;
 use crate::records::SocietyChange;
 use crate::sim::SessionId;
@@ -40,7 +40,7 @@ impl Hub {
             return refuse(GuildReply::RecruiterNotHere);
         }
         match self.society.guild_of(&member.listing.name) {
-            Some((own, _, ..=RECRUITER)) if own == tag => {
+            Some((own, _, rank)) if own == tag && rank <= self.rules().guild_recruit_rank => {
                 self.ask_recruiter(session, recruiter, tag)
             }
             Some((own, ..)) if own == tag => refuse(GuildReply::NotRecruiter),
@@ -61,7 +61,8 @@ impl Hub {
     }
 
     pub(super) fn recruit(&mut self, session: SessionId, player_id: i32) -> Outcome {
-        let (tag, now_ms) = (self.require_rank(session, RECRUITER)?, self.context.now_ms);
+        let tag = self.require_rank(session, self.rules().guild_recruit_rank)?;
+        let now_ms = self.context.now_ms;
         let applicant = *self.player_ids.get(&player_id).ok_or_else(notice::no_longer_asking)?;
         let member = self.members.get_mut(&applicant).ok_or_else(notice::no_longer_asking)?;
         let is_this = |it: &mut Application| {
@@ -70,16 +71,16 @@ impl Hub {
         if member.application.take_if(is_this).is_none() || !self.is_guildless(applicant) {
             return refuse(notice::no_longer_asking());
         }
-        let (guild, rules) = (self.guild(&tag)?, &self.context.content.rules);
-        let price = rules.society.guild_recruit_price;
-        if guild.members.len() >= rules.society.max_guild_size {
+        let (guild, rules) = (self.guild(&tag)?, self.rules());
+        let price = rules.guild_recruit_price;
+        if guild.members.len() >= rules.max_guild_size {
             return refuse(notice::guild_full());
         }
         if guild.bank < price {
             return refuse(GuildReply::AccountLow);
         }
         self.save_change(session, SocietyChange::GuildBank { tag: tag.clone(), change: -price });
-        self.tell(self.guild_mates(&tag), &notice::guild_joined(self.name(applicant)?));
+        self.tell_guild_news(self.guild_mates(&tag), &notice::guild_joined(self.name(applicant)?));
         self.enrol(applicant, &tag, session);
         self.send_guild_reply(session, GuildReply::Accepted);
         Ok(())
@@ -113,7 +114,7 @@ impl Hub {
         };
         self.save_change(author, SocietyChange::Leave { name: name.clone() });
         self.send(self.names.get(&name).copied(), &GuildKickServerPacket {});
-        self.tell(self.guild_mates(&tag), &notice::guild_left(name));
+        self.tell_guild_news(self.guild_mates(&tag), &notice::guild_left(name));
         let members = self.society.guilds.get(&tag).into_iter().flat_map(|guild| &guild.members);
         match members.min_by_key(|(_, rank)| **rank) {
             Some((_, ..=LEADER)) => {}
@@ -134,15 +135,15 @@ impl Hub {
         }
     }
 
-    /// Returns the tag of the guild that a player leads, and their rank in it.
-    fn require_leader(&self, session: SessionId) -> Outcome<(String, i32)> {
-        let tag = self.require_rank(session, LEADER)?;
+    /// Returns the tag of a player's guild and their rank in it, if that is `least` or a higher one.
+    fn require_power(&self, session: SessionId, least: i32) -> Outcome<(String, i32)> {
+        let tag = self.require_rank(session, least)?;
         let (_, rank) = self.rank_of(&tag, self.name(session)?).ok_or(Refusal::Ignored)?;
         Ok((tag, rank))
     }
 
     pub(super) fn disband_guild(&mut self, session: SessionId) -> Outcome {
-        let (tag, own) = self.require_leader(session)?;
+        let (tag, own) = self.require_power(session, self.rules().guild_disband_rank)?;
         if self.guild(&tag)?.members.values().any(|rank| *rank < own) {
             return refuse(GuildReply::RankingLeader);
         }
@@ -151,7 +152,7 @@ impl Hub {
         }
         let mates = self.guild_mates(&tag);
         self.save_change(session, SocietyChange::Disband { tag });
-        self.tell(mates.clone(), &notice::guild_disbanded(self.name(session)?));
+        self.tell_guild_news(mates.clone(), &notice::guild_disbanded(self.name(session)?));
         self.send(mates, &GuildKickServerPacket {});
         Ok(())
     }
@@ -164,7 +165,7 @@ impl Hub {
     }
 
     pub(super) fn expel(&mut self, session: SessionId, name: &str) -> Outcome {
-        let (tag, own) = self.require_leader(session)?;
+        let (tag, own) = self.require_power(session, self.rules().guild_kick_rank)?;
         let (name, rank) = self.rank_of(&tag, name).ok_or(GuildReply::RemoveNotMember)?;
         if rank <= own {
             return refuse(GuildReply::RemoveLeader);
@@ -175,9 +176,13 @@ impl Hub {
     }
 
     pub(super) fn give_rank(&mut self, session: SessionId, name: &str, rank: i32) -> Outcome {
-        let (tag, own) = self.require_leader(session)?;
+        let rules = self.rules();
+        let (promoters, demoters) = (rules.guild_promote_rank, rules.guild_demote_rank);
+        let (tag, own) = self.require_power(session, promoters.max(demoters))?;
         let (name, old) = self.rank_of(&tag, name).ok_or(GuildReply::RankingNotMember)?;
-        if rank < own || old <= own && name != self.name(session)? {
+        self.require_rank(session, if rank <= old { promoters } else { demoters })?;
+        let highest = own + i32::from(own > rules.guild_promote_equal_rank);
+        if rank < highest || old <= own && name != self.name(session)? {
             return refuse(GuildReply::RankingLeader);
         }
         let leaders = self.guild(&tag)?.members.values().filter(|rank| **rank <= LEADER).count();

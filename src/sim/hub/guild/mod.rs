@@ -11,7 +11,7 @@ use eolib::protocol::net::server::*;
 pub(super) use self::founding::Founding;
 pub(super) use self::members::Application;
 use super::Hub;
-use crate::content::notice;
+use crate::content::notice::{self, Notice};
 use crate::records::{Guild, SocietyChange};
 use crate::sim::scene::{GuildRequest, Outcome, Refusal, refuse};
 use crate::sim::{Order, SessionId};
@@ -19,10 +19,7 @@ use crate::sim::{Order, SessionId};
 /// The rank of a leader whom other leaders cannot touch. It bears the name of rank 1.
 const FOUNDER: i32 = 0;
 const LEADER: i32 = crate::sim::character::Membership::LEADER;
-const RECRUITER: i32 = 2;
 const NEWCOMER: i32 = 9;
-
-const MAX_BANK: i32 = 2_000_000_000;
 
 /// A purchase that a player's map has been asked to charge for. Until the map answers, a new
 /// guild's tag and name are reserved. For a deposit, the guild cannot be disbanded, and room is
@@ -91,6 +88,12 @@ impl Hub {
             && !self.bills.contains_key(&session)
     }
 
+    fn tell_guild_news(&mut self, mates: Vec<SessionId>, news: &Notice) {
+        if self.rules().guild_news {
+            self.tell(mates, news);
+        }
+    }
+
     fn send_guild_reply(&mut self, session: SessionId, reply_code: GuildReply) {
         self.send([session], &GuildReplyServerPacket { reply_code, reply_code_data: None });
     }
@@ -136,13 +139,12 @@ impl Hub {
     }
 
     fn deposit(&mut self, session: SessionId, gold: i32) -> Outcome {
-        let (tag, least) =
-            (self.require_guild(session)?, self.context.content.rules.society.guild_min_deposit);
+        let (tag, least) = (self.require_guild(session)?, self.rules().guild_min_deposit);
         let on_its_way = self.reserved().map(|change| match change {
             SocietyChange::GuildBank { tag: other, change } if *other == tag => *change,
             _ => 0,
         });
-        let room = MAX_BANK - self.guild(&tag)?.bank - on_its_way.sum::<i32>();
+        let room = self.rules().max_guild_gold - self.guild(&tag)?.bank - on_its_way.sum::<i32>();
         if gold < least {
             return refuse(notice::guild_deposit_too_small(least));
         }

@@ -1,9 +1,10 @@
 //! What can be read of a guild, and what its leaders can write.
 
+use chrono::Datelike;
 use eolib::protocol::net::client::GuildInfoType;
 use eolib::protocol::net::server::*;
 
-use super::{LEADER, RECRUITER};
+use crate::content::notice;
 use crate::content::settings::MAX_GUILD_SIZE;
 use crate::protocol::text;
 use crate::records::{Charter, Guild, RANKS, SocietyChange};
@@ -49,7 +50,7 @@ impl Hub {
         session: SessionId,
         rewrite: impl FnOnce(&mut Charter),
     ) -> Outcome {
-        let tag = self.require_rank(session, LEADER)?;
+        let tag = self.require_rank(session, self.rules().guild_edit_rank)?;
         self.require_unmuted(session)?;
         self.limit_rate(session)?;
         let mut charter = Box::new(self.guild(&tag)?.charter.clone());
@@ -99,18 +100,30 @@ impl Hub {
     pub(super) fn look_up_guild(&mut self, session: SessionId, words: &str) -> Outcome {
         let tag = self.find_guild(session, words)?;
         let guild @ Guild { charter, bank, .. } = self.guild(&tag)?;
-        let staff = members_by_rank(guild).into_iter().filter(|(rank, _)| *rank <= RECRUITER);
+        let rules = self.rules();
+        let leaders = rules.guild_edit_rank.max(rules.guild_kick_rank);
+        let listed = if rules.guild_lists_recruiters {
+            rules.guild_recruit_rank.max(leaders)
+        } else {
+            leaders
+        };
+        let staff = members_by_rank(guild).into_iter().filter(|(rank, _)| *rank <= listed);
         let founded =
             chrono::DateTime::from_timestamp_millis(charter.created_at_ms).unwrap_or_default();
+        let [month, day] = [founded.month(), founded.day()].map(|number| format!("{number:02}"));
         let report = GuildReportServerPacket {
             name: charter.name.clone(),
-            create_date: founded.date_naive().to_string(),
+            create_date: self.words(&notice::guild_founded_on(founded.year(), month, day)),
             description: description(charter),
             wealth: bank.to_string(),
             // EOSERV and reoserv both pad these to four letters for the classic client.
             ranks: charter.ranks.each_ref().map(|rank| format!("{rank:4}")),
+            // Clients show staff of rank 1 as leaders, and of rank 2 as recruiters.
             staff: staff
-                .map(|(rank, name)| GuildStaff { rank: rank.max(LEADER), name: name.clone() })
+                .map(|(rank, name)| GuildStaff {
+                    rank: 1 + i32::from(rank > leaders),
+                    name: name.clone(),
+                })
                 .collect(),
             tag,
         };

@@ -37,29 +37,6 @@ impl TestGame {
         Vec::from_iter(guilds).join("; ").replace('"', "")
     }
 
-    fn rank(&mut self, leader: SessionId, name: &str, rank: i32) -> Option<GuildReply> {
-        self.ask_master(leader, |session_id| GuildRankClientPacket {
-            session_id,
-            rank,
-            member_name: name.into(),
-        })
-    }
-
-    fn expel(&mut self, leader: SessionId, name: &str) -> Option<GuildReply> {
-        self.ask_master(leader, |session_id| GuildKickClientPacket {
-            session_id,
-            member_name: name.into(),
-        })
-    }
-
-    fn disband(&mut self, leader: SessionId) -> Option<GuildReply> {
-        self.ask_master(leader, |session_id| GuildJunkClientPacket { session_id })
-    }
-
-    fn quit(&mut self, member: SessionId) {
-        self.ask_master(member, |session_id| GuildRemoveClientPacket { session_id });
-    }
-
     fn deliver_orders(&mut self) {
         self.delays_orders = false;
         self.settle();

@@ -4,13 +4,13 @@
 mod tests;
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
 use eolib::protocol::map::{MapTileSpec, MapTimedEffect};
 use eolib::protocol::net::server::{EffectSpecServerPacketMapDamageTypeData as Harm, *};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use crate::content::settings::{HazardRules, Quake};
 use crate::protocol::MAX_CHAR;
 use crate::sim::character::share_of;
 use crate::sim::scene::{Departure, Outcome, Player, Scene, StoryEvent, quake, status};
@@ -30,41 +30,38 @@ fn is_due(next_ms: &mut Option<i64>, now_ms: i64, period_ms: impl FnOnce() -> i6
     has_come
 }
 
-/// Returns the seconds between two quakes, and their strength.
-fn quakes_of(effect: MapTimedEffect) -> Option<(RangeInclusive<i64>, RangeInclusive<i32>)> {
-    match effect {
-        MapTimedEffect::Quake1 => Some((20..=60, 0..=1)),
-        MapTimedEffect::Quake2 => Some((30..=60, 0..=2)),
-        MapTimedEffect::Quake3 => Some((10..=50, 3..=5)),
-        MapTimedEffect::Quake4 => Some((5..=20, 6..=8)),
-        _ => None,
-    }
+fn quake_of(effect: MapTimedEffect, rules: &HazardRules) -> Option<&Quake> {
+    use MapTimedEffect::*;
+    rules.quakes.get([Quake1, Quake2, Quake3, Quake4].iter().position(|kind| *kind == effect)?)
 }
 
 impl Hazards {
     pub(super) fn run(&mut self, scene: &mut Scene, dice: &mut Dice) -> Outcome {
-        let (now_ms, effect, rules) =
-            (scene.tick_ms(), scene.map.fixtures.effect, &scene.content.rules);
-        let (spike_ms, drain_ms) = (rules.hazards.spike_ms, rules.hazards.drain_ms);
-        if scene.map.fixtures.has_timed_spikes && is_due(&mut self.spikes_ms, now_ms, || spike_ms) {
+        let (now_ms, fixtures) = (scene.tick_ms(), &scene.map.fixtures);
+        let (effect, spike_ms) = (fixtures.effect, scene.content.rules.hazards.spike_ms);
+        if fixtures.has_timed_spikes
+            && spike_ms > 0
+            && is_due(&mut self.spikes_ms, now_ms, || spike_ms)
+        {
             scene.show_everyone(&EffectReportServerPacket {});
             for session in victims(scene) {
                 spike_if_on(scene, session, &[MapTileSpec::TimedSpikes])?;
             }
         }
-        let quakes = quakes_of(effect);
-        let period_ms =
-            || quakes.clone().map_or(drain_ms, |(seconds, _)| 1000 * dice.random_range(seconds));
-        if effect == MapTimedEffect::None || !is_due(&mut self.effect_ms, now_ms, period_ms) {
+        let rules = &scene.content.rules.hazards;
+        if let Some(Quake { seconds, strengths }) = quake_of(effect, rules).cloned() {
+            if is_due(&mut self.effect_ms, now_ms, || 1000 * dice.random_range(seconds)) {
+                scene.show_everyone(&quake(dice.random_range(strengths)));
+            }
             return Ok(());
         }
-        match (effect, quakes) {
-            (MapTimedEffect::HpDrain, _) => drain_hp(scene)?,
-            (MapTimedEffect::TpDrain, _) => drain_tp(scene)?,
-            (_, Some((_, strengths))) => scene.show_everyone(&quake(dice.random_range(strengths))),
-            _ => {}
-        }
-        Ok(())
+        let drain: fn(&mut Scene) -> Outcome = match effect {
+            MapTimedEffect::HpDrain if rules.hp_drain_share > 0.0 => drain_hp,
+            MapTimedEffect::TpDrain => drain_tp,
+            _ => return Ok(()),
+        };
+        let drains = rules.drain_ms > 0 && is_due(&mut self.effect_ms, now_ms, || rules.drain_ms);
+        if drains { drain(scene) } else { Ok(()) }
     }
 }
 
@@ -79,12 +76,16 @@ pub(super) fn step_on_spikes(scene: &mut Scene, session: SessionId) -> Outcome {
 
 fn spike_if_on(scene: &mut Scene, session: SessionId, specs: &[MapTileSpec]) -> Outcome {
     let spec = scene.map.fixtures.spec(scene.player(session)?.tile());
-    if !spec.is_some_and(|spec| specs.contains(&spec)) || !scene.can_be_hurt(session) {
+    let share = scene.content.rules.hazards.spike_damage_share;
+    if !spec.is_some_and(|spec| specs.contains(&spec))
+        || share == 0.0
+        || !scene.can_be_hurt(session)
+    {
         return Ok(());
     }
     let Player { id, character, .. } = scene.players.edit(session)?;
     let (max_hp, standing) = (character.stats.max_hp, &mut character.standing);
-    let damage = share_of(max_hp, scene.content.rules.hazards.spike_damage_share).min(standing.hp);
+    let damage = share_of(max_hp, share).min(standing.hp);
     standing.hp -= damage;
     let (hp, hp_percentage) = (standing.hp, character.hp_percentage());
     let seen = EffectAdminServerPacket { player_id: *id, hp_percentage, died: hp == 0, damage };

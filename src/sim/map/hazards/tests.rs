@@ -68,3 +68,19 @@ fn each_quake_has_its_strengths() {
         );
     }
 }
+
+#[test]
+fn a_hazard_that_is_turned_off_is_neither_felt_nor_shown() {
+    for (effect, key, value) in [
+        ("'hp_drain'", "rules.drain_seconds", "0"),
+        ("'hp_drain'", "rules.hp_drain", "'0%'"),
+        ("'quake4'", "rules.quakes", "[]"),
+    ] {
+        let setup = TestWorld::town().draw('~', [(5, 5)]).set("rules.spike_ms", 0);
+        let (mut game, ann) = setup.map("effect", effect).set(key, value).with_ann(&[]);
+        game.packets(ann);
+        game.run(30_000);
+        let effects = game.names(ann).into_iter().filter(|name| name.starts_with("Effect"));
+        assert_eq!((effects.count(), game.hp(ann)), (0, 1000), "{key}");
+    }
+}

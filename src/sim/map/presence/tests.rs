@@ -91,3 +91,13 @@ fn a_respawn_gives_at_least_1_hp() {
     record.standing.hp = 0;
     assert_eq!(Character::load(record, &content).standing.hp, 1);
 }
+
+#[test]
+fn a_new_character_has_the_class_the_facing_and_the_spell_levels_of_the_kit() {
+    let kit =
+        "{ class = 'Priest', facing = 'up', spells = ['Mend', { spell = 'Spark', level = 3 }] }";
+    let (mut game, ann) = TestWorld::town().set("kit", kit).with_ann(&[]);
+    let ann = game.character(ann);
+    assert_eq!((ann.class, i32::from(ann.standing.direction)), (2, 2));
+    assert_eq!(ann.holdings.belongings().spells, [(1, 0), (2, 3)].into());
+}

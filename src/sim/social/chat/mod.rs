@@ -6,15 +6,15 @@ mod tests;
 use eolib::protocol::Emote;
 use eolib::protocol::net::server::{EmotePlayerServerPacket, TalkPlayerServerPacket};
 
-use super::limits::CHAT_CHARS;
 use crate::content::notice::{self, Notice};
+use crate::content::settings::SocietyRules;
 use crate::protocol::text;
 use crate::sim::SessionId;
 use crate::sim::scene::{Outcome, Refusal, Scene, refuse};
 
 /// Returns a line as it is passed on, or `None` if it is blank.
-pub fn cleaned(message: &str) -> Option<String> {
-    Some(text::clean(message, CHAT_CHARS)).filter(|message| !message.trim().is_empty())
+pub fn cleaned(message: &str, rules: &SocietyRules) -> Option<String> {
+    Some(text::clean(message, rules.chat_length)).filter(|message| !message.trim().is_empty())
 }
 
 /// Returns what to tell a player who is muted until `until_ms`, if that is still to come.
@@ -27,7 +27,7 @@ pub fn say(scene: &mut Scene, session: SessionId, message: &str) -> Outcome {
     if let Some(notice) = muted(player.character.repute.muted_until_ms, scene.now_ms) {
         return refuse(notice);
     }
-    let message = cleaned(message).ok_or(Refusal::Ignored)?;
+    let message = cleaned(message, &scene.content.rules.society).ok_or(Refusal::Ignored)?;
     scene.show_others(session, &TalkPlayerServerPacket { player_id: player.id, message });
     Ok(())
 }

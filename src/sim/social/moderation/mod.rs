@@ -114,7 +114,7 @@ impl Moderation<'_> {
         Ok(match action {
             Warp(to) if !scene.has_spot(to) => return because(&format!("{to} is gone")),
             Warp(to) => {
-                scene.send_to(session, to, WarpEffect::Admin)?;
+                scene.send_to(session, to, warp_effect(scene))?;
                 format!("Sent {name} to {to}.")
             }
             SendHome => {
@@ -214,6 +214,10 @@ impl Moderation<'_> {
             Save | Show(_) => return Err(Refusal::Ignored.into()),
         })
     }
+}
+
+fn warp_effect(scene: &Scene) -> WarpEffect {
+    if scene.content.rules.society.warp_bubbles { WarpEffect::Admin } else { WarpEffect::None }
 }
 
 /// Ends the hiding of a player whose level may not use `$hide`.

@@ -17,9 +17,6 @@ use crate::sim::SessionId;
 use crate::sim::npc::Npcs;
 use crate::sim::scene::{Outcome, Scene, changes, refuse};
 
-/// Clients have pictures for this many colours.
-const HAIR_COLORS: i32 = 10;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
     Open { npc_index: i32 },
@@ -74,7 +71,7 @@ fn cut_hair(
     let player = scene.player(session)?;
     let (player_id, old) = (player.id, player.character.looks);
     let has_style = (0..=scene.content.rules.society.hair_styles).contains(&hair_style);
-    let has_color = (0..HAIR_COLORS).contains(&hair_color);
+    let has_color = (0..scene.content.rules.society.hair_colors).contains(&hair_color);
     let looks = Looks { hair_style, hair_color, ..old };
     if !(has_style || hair_style == old.hair_style) || !(has_color || hair_color == old.hair_color)
     {

@@ -22,6 +22,12 @@ pub fn cost_of_style_20_at_level_2(setup: TestWorld) -> i64 {
     (1000 - game.holds(ann, [GOLD])[0]).into()
 }
 
+pub fn cost_of_color_10(setup: TestWorld) -> i64 {
+    let (mut game, ann) = customer(setup, 0);
+    buy(&mut game, ann, 1, 10);
+    (1000 - game.gold(ann)).into()
+}
+
 #[test]
 fn a_haircut_is_saved_with_its_price_and_shown_to_onlookers() {
     let (mut game, ann) = customer(TestWorld::new(), 0);

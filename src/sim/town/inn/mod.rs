@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::quotes::{Quotes, Service};
 use crate::content::Spot;
 use crate::content::notice;
+use crate::content::settings::Guests;
 use crate::content::town::{Home, QUESTIONS};
 use crate::protocol::{MAX_CHAR, Malformed, Raw, count, text};
 use crate::sim::SessionId;
@@ -21,6 +22,7 @@ use crate::sim::scene::{Outcome, Scene, changes, refuse};
 /// The id that clients are given for the open inn. They only compare it with the id of the player's
 /// home, and a real behaviour id might be too big for that field.
 const THIS_INN: i32 = 1;
+const ANOTHER_INN: i32 = 2;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
@@ -72,11 +74,26 @@ pub fn handle(
     };
     let content = scene.content.clone();
     let home = content.town.inn_of(npc).ok_or_else(notice::inn_is_closed)?;
-    let is_citizen = content.town.home_called(&scene.character(session)?.repute.home) == Some(home);
+    let (own, rules) =
+        (content.town.home_called(&scene.character(session)?.repute.home), &content.rules.society);
+    // A citizen of a home with no innkeeper could never leave it, and so is free to move.
+    let bound_to =
+        own.filter(|own| rules.citizens_must_leave_first && *own != home && !own.npcs.is_empty());
     match request {
-        Request::Open { .. } => open(scene, session, npc, home, is_citizen),
-        Request::Join { answers, .. } => join_town(scene, session, home, &answers),
-        Request::Leave => leave_town(scene, session, is_citizen),
+        Request::Open { .. } => {
+            // Clients let a player move here only if they are shown as having no home.
+            let elsewhere = bound_to.map_or(0, |_| ANOTHER_INN);
+            open(scene, session, npc, home, if own == Some(home) { THIS_INN } else { elsewhere })
+        }
+        Request::Join { answers, .. } => match bound_to {
+            Some(own) => refuse(notice::citizen_elsewhere(&own.name)),
+            None => join_town(scene, session, home, &answers),
+        },
+        Request::Leave => leave_town(
+            scene,
+            session,
+            own.is_some_and(|own| own == home || rules.citizens_leave_anywhere),
+        ),
         Request::AskForBed { .. } => {
             require_bed(scene, session, home)?;
             let cost = quotes.quote(scene, session, Service::Sleep)?;
@@ -87,13 +104,17 @@ pub fn handle(
     }
 }
 
-fn open(scene: &mut Scene, session: SessionId, npc: i32, home: &Home, is_citizen: bool) -> Outcome {
+fn open(
+    scene: &mut Scene,
+    session: SessionId,
+    npc: i32,
+    home: &Home,
+    current_home_id: i32,
+) -> Outcome {
     let question = |number| home.questions.get(number).map(|(ask, _): &(String, _)| ask.clone());
     let open = CitizenOpenServerPacket {
         behavior_id: THIS_INN,
-        // A citizen of another town is shown as having no home, or clients would not let them move
-        // here.
-        current_home_id: if is_citizen { THIS_INN } else { 0 },
+        current_home_id,
         session_id: scene.open_dialog(session, npc)?,
         questions: std::array::from_fn(|number| question(number).unwrap_or_default()),
     };
@@ -113,9 +134,9 @@ fn join_town(scene: &mut Scene, session: SessionId, home: &Home, answers: &[Stri
     Ok(())
 }
 
-fn leave_town(scene: &mut Scene, session: SessionId, is_citizen: bool) -> Outcome {
+fn leave_town(scene: &mut Scene, session: SessionId, can_leave: bool) -> Outcome {
     let mut reply_code = InnUnsubscribeReply::NotCitizen;
-    if is_citizen {
+    if can_leave {
         scene.can_save()?;
         changes::change_repute(scene, session, |repute| repute.home.clear())?;
         reply_code = InnUnsubscribeReply::Unsubscribed;
@@ -124,12 +145,13 @@ fn leave_town(scene: &mut Scene, session: SessionId, is_citizen: bool) -> Outcom
     Ok(())
 }
 
-/// Returns the inn's room if the player needs rest and this is their home, either by citizenship or
-/// by level.
+/// Returns the inn's room if the player needs rest and may sleep here. A home by level counts as a
+/// citizenship.
 fn require_bed(scene: &Scene, session: SessionId, home: &Home) -> Outcome<Spot> {
-    let (room, guest) = (home.room.ok_or_else(notice::no_beds)?, scene.character(session)?);
+    let (guests, guest) = (scene.content.rules.society.inn_guests, scene.character(session)?);
+    let room = home.room.filter(|_| guests != Guests::Nobody).ok_or_else(notice::no_beds)?;
     let own = scene.content.town.home_of(&guest.repute.home, guest.holdings.progress().level);
-    if own != Some(home) {
+    if guests == Guests::Citizens && own != Some(home) {
         refuse(notice::beds_are_for_citizens(&home.name))
     } else if (guest.standing.hp, guest.standing.tp) == (guest.stats.max_hp, guest.stats.max_tp) {
         refuse(notice::no_need())

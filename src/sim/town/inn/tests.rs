@@ -10,7 +10,11 @@ impl TestGame {
 
 /// Starts a game in which Ann has 100 gold, lacks 30 HP, and has the inn's dialog open.
 fn guest(setup: TestWorld, home: &str) -> (TestGame, SessionId, i32) {
-    let mut game = setup.with_village().start();
+    guest_of(setup.with_village(), home)
+}
+
+fn guest_of(village: TestWorld, home: &str) -> (TestGame, SessionId, i32) {
+    let mut game = village.start();
     let ann = game.enter_as("ann", (5, 5), |record| {
         (record.repute.home, record.standing.hp) = (home.into(), 970);
         record.items.insert(GOLD, 100);
@@ -25,6 +29,43 @@ pub fn cost_of_a_night(setup: TestWorld) -> i64 {
     game.inn(ann, Request::AskForBed { dialog });
     game.inn(ann, Request::Sleep { dialog });
     (100 - game.holds(ann, [GOLD])[0]).into()
+}
+
+/// Ann is a citizen of another home, and lacks 2 TP as well.
+pub fn cost_to_a_stranger(setup: TestWorld) -> i64 {
+    let (mut game, ann, dialog) = guest(setup, "Hill");
+    game.character(ann).standing.tp -= 2;
+    game.inn(ann, Request::AskForBed { dialog });
+    game.inn(ann, Request::Sleep { dialog });
+    (100 - game.gold(ann)).into()
+}
+
+/// Ann is a citizen of Hill, which has an innkeeper, and asks Port's to join or else to leave.
+pub fn citizenships_changed(setup: TestWorld, joins: bool) -> i64 {
+    let homes = "[{ name = 'Port', spawn = [2, 9, 9], npcs = ['Host'] }, { name = 'Hill', spawn = [2, 1, 1], npcs = ['Hermit'] }]";
+    let village = setup.with_village().npc("name = 'Hermit', type = 'inn'").set("home", homes);
+    let (mut game, ann, dialog) = guest_of(village, "Hill");
+    let is_shown_free = game.one::<CitizenOpenServerPacket>(ann).current_home_id == 0;
+    game.inn(
+        ann,
+        if joins { Request::Join { dialog, answers: Default::default() } } else { Request::Leave },
+    );
+    let has_changed = game.character(ann).repute.home != "Hill";
+    assert!(!joins || is_shown_free == has_changed);
+    has_changed.into()
+}
+
+#[test]
+fn a_citizen_of_a_home_with_no_innkeeper_is_never_bound_to_it() {
+    let (mut game, ann, dialog) =
+        guest(TestWorld::new().set("rules.citizens_must_leave_first", true), "Hill");
+    game.inn(ann, Request::Join { dialog, answers: ["là", "2", ""].map(String::from) });
+    assert_eq!(game.character(ann).repute.home, "port");
+}
+
+#[test]
+fn a_world_can_have_no_beds() {
+    assert_eq!(cost_of_a_night(TestWorld::new().set("rules.inn_guests", "'nobody'")), 0);
 }
 
 #[test]

@@ -11,9 +11,6 @@ use crate::sim::SessionId;
 use crate::sim::ledger::{Sink, Source};
 use crate::sim::scene::{Outcome, Refusal, changes};
 
-/// The effect of hearts, in the client's own files.
-const HEARTS: i32 = 1;
-
 #[derive(Clone, Copy)]
 enum Step {
     Gather,
@@ -26,10 +23,11 @@ enum Step {
     Marry,
 }
 
-/// The steps, each with the seconds that pass before it.
+/// The steps, each with the seconds that pass before it. The world's `[wedding]` sets those before
+/// the welcome.
 const STEPS: [(i64, Step); 8] = [
     (0, Step::Gather),
-    (15, Step::Welcome),
+    (0, Step::Welcome),
     (8, Step::Sermon),
     (8, Step::Ask(0)),
     (30, Step::Wait(0)),
@@ -80,6 +78,10 @@ impl Weddings<'_> {
         let priest = self.priest_before(couple, priest).filter(|_| self.are_engaged(couple));
         let (priest, &(seconds, step)) =
             (priest.ok_or(CalledOff)?.index, STEPS.get(step).ok_or(CalledOff)?);
+        let seconds = match step {
+            Step::Welcome => self.scene.content.town.wedding.wait_seconds,
+            _ => seconds,
+        };
         if self.scene.now_ms < since_ms + 1000 * seconds {
             self.chapel.ceremony = Some(ceremony);
             return Ok(());
@@ -153,7 +155,10 @@ impl Weddings<'_> {
                 changes::give_item(scene, session, ring, 1)?;
             }
             let player = scene.player(session)?;
-            let effects = vec![PlayerEffect { player_id: player.id, effect_id: HEARTS }];
+            let effects = vec![PlayerEffect {
+                player_id: player.id,
+                effect_id: scene.content.town.wedding.effect,
+            }];
             scene.show(player.tile(), None, &EffectPlayerServerPacket { effects });
         }
         Ok(())

@@ -18,11 +18,12 @@ pub use self::law::lawyers_reply;
 use self::priest::Proposal;
 
 use super::quotes::Quotes;
+use crate::content::notice;
 use crate::content::traits::MAX_LABEL_CHARS;
 use crate::protocol::{Malformed, Raw, text};
 use crate::sim::SessionId;
 use crate::sim::npc::Npcs;
-use crate::sim::scene::{Outcome, Scene};
+use crate::sim::scene::{Outcome, Scene, refuse};
 
 /// A request to a lawyer or a priest. Names are in lower case.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,6 +95,9 @@ pub struct Weddings<'a> {
 impl Weddings<'_> {
     pub fn handle(&mut self, session: SessionId, request: Request) -> Outcome {
         let (scene, quotes) = (&mut *self.scene, &mut *self.quotes);
+        if !scene.content.rules.society.has_marriage {
+            return refuse(notice::no_marriage());
+        }
         match request {
             Request::OpenLaw { npc_index } => {
                 let npc =

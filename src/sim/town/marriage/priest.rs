@@ -89,7 +89,7 @@ impl Weddings<'_> {
     fn is_dressed(&self, character: &Character) -> bool {
         let wanted = self.scene.content.town.wedding.clothes.get(character.looks.gender as usize);
         let worn = character.outfit(&self.scene.content).get(ARMOR).map_or(0, |(item, _)| item);
-        wanted.is_none_or(|wanted| [0, worn].contains(wanted))
+        wanted.is_none_or(|wanted| wanted.is_empty() || wanted.contains(&worn))
     }
 
     fn is_of_age(&self, character: &Character) -> bool {

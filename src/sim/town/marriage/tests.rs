@@ -234,3 +234,23 @@ fn a_wedding_that_cannot_go_on_ends_with_nothing_changed() {
         (vec![OFF.into()], ["", ""].map(String::from))
     );
 }
+
+#[test]
+fn a_wedding_has_the_clothes_the_wait_and_the_effect_that_its_world_gives_it() {
+    let setup = TestWorld::new().with_village().items("{ id = 9, name = 'Veil', type = 'armor' },");
+    let mut game =
+        setup.set("wedding", "{ dress = ['Veil', 'Gown'], wait_seconds = 60, effect = 7 }").start();
+    let ann = game.enter_partner("ann", 5, marriage("bo", ""));
+    let bo = game.enter_partner("bo", 6, marriage("ann", ""));
+    let proposal = game.propose(ann, "bo");
+    game.ask(bo, Request::Accept { proposal });
+    game.run(75_000);
+    assert_eq!(game.priests_replies(bo), []);
+    for partner in [bo, ann] {
+        game.run(5000);
+        game.ask(partner, Request::SayIDo);
+    }
+    game.run(5000);
+    let shown = game.take::<EffectPlayerServerPacket>(ann);
+    assert_eq!(Vec::from_iter(shown.iter().map(|it| it.effects[0].effect_id)), [7, 7]);
+}

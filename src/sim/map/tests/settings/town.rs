@@ -1,12 +1,26 @@
 //! The cases for inns, barbers, jukeboxes and marriage.
 
 use super::Case;
-use crate::sim::town::barber::tests::cost_of_style_20_at_level_2;
-use crate::sim::town::inn::tests::cost_of_a_night;
+use crate::sim::town::barber::tests::{cost_of_color_10, cost_of_style_20_at_level_2};
+use crate::sim::town::inn::tests::{citizenships_changed, cost_of_a_night, cost_to_a_stranger};
 use crate::sim::town::marriage::tests::{lawyers_fee, proposals_at_level_5};
 use crate::sim::town::music::tests::spent_in_100_s;
 
-pub(super) const CASES: [Case; 9] = [
+pub(super) const CASES: [Case; 17] = [
+    ("rules.citizens_must_leave_first", "true", |setup| citizenships_changed(setup, true), 1, 0),
+    ("rules.citizens_leave_anywhere", "true", |setup| citizenships_changed(setup, false), 0, 1),
+    ("rules.inn_guests", "'anyone'", cost_to_a_stranger, 0, 32),
+    ("rules.sleep_base_price", "7", cost_of_a_night, 30, 37),
+    (
+        "rules.sleep_tp_price",
+        "5",
+        |setup| cost_to_a_stranger(setup.set("rules.inn_guests", "'anyone'")),
+        32,
+        40,
+    ),
+    ("rules.barber_base_price", "7", cost_of_style_20_at_level_2, 400, 407),
+    ("rules.hair_colors", "11", cost_of_color_10, 0, 200),
+    ("rules.marriage", "false", |setup| lawyers_fee(setup, false), 500, 0),
     ("rules.sleep_price", "3", cost_of_a_night, 30, 90),
     ("rules.barber_price", "7", cost_of_style_20_at_level_2, 400, 14),
     ("rules.hair_styles", "19", cost_of_style_20_at_level_2, 400, 0),
