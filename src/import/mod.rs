@@ -43,6 +43,8 @@ pub(crate) struct Import {
     pub taken: Vec<String>,
     /// Files and folders of the source that were not used.
     pub left: Vec<String>,
+    /// The old settings that were not carried over, or not in full. Each has a warning.
+    pub lost_settings: Vec<String>,
     /// How much of each thing the players had, and how much of it was imported.
     pub totals: Vec<Total>,
     pub players: PlayersOutcome,

@@ -16,6 +16,7 @@ use super::report::Report;
 use crate::protocol::MAX_CHAR;
 
 pub(crate) const KEYS: [&str; 6] = ["hp", "tp", "sp", "weight", "hit_rate", "damage"];
+pub(crate) const PARTY_SHARE: &str = "party_share";
 pub(crate) const GROUP_KEYS: [&str; 4] = ["damage", "accuracy", "evade", "armor"];
 
 /// The default formula for each of [`KEYS`].
@@ -56,6 +57,10 @@ pub(crate) struct Formulas {
     pub damage: Expression,
     /// The value of the name `modifier`, which EOSERV calls `MobRate`.
     pub modifier: f64,
+    /// Its value in a fight between players, which EOSERV calls `PKRate`.
+    pub pk_modifier: f64,
+    /// What each member of a party gets. If there is one, it replaces the shares of the rules.
+    pub party_share: Option<Expression>,
     pub groups: BTreeMap<i32, Group>,
 }
 
@@ -68,7 +73,8 @@ impl Default for Formulas {
         });
         let groups = (0..).zip(groups).collect();
         let [hp, tp, sp, weight, hit_rate, damage] = DEFAULTS.map(compile);
-        Self { hp, tp, sp, weight, hit_rate, damage, modifier: 1.0, groups }
+        let (modifier, pk_modifier, party_share) = (1.0, 1.0, None);
+        Self { hp, tp, sp, weight, hit_rate, damage, modifier, pk_modifier, party_share, groups }
     }
 }
 
@@ -76,10 +82,23 @@ impl Formulas {
     /// Reads a `[formulas]` table. A formula that the table omits keeps its default.
     pub(super) fn read(mut table: Table<'_>, report: &mut Report) -> Self {
         let mut formulas = Self::default();
-        let Self { hp, tp, sp, weight, hit_rate, damage, modifier, groups } = &mut formulas;
+        let Self {
+            hp,
+            tp,
+            sp,
+            weight,
+            hit_rate,
+            damage,
+            modifier,
+            pk_modifier,
+            party_share,
+            groups,
+        } = &mut formulas;
         replace(&mut table, KEYS, [hp, tp, sp, weight, hit_rate, damage], report);
-        let given = table.get("modifier").and_then(|node| node.number(report, 0.0..=1e6));
-        *modifier = given.unwrap_or(*modifier);
+        *party_share = compile(&mut table, PARTY_SHARE, report);
+        let mut number = |key| table.get(key)?.number(report, 0.0..=1e6);
+        *modifier = number("modifier").unwrap_or(*modifier);
+        *pk_modifier = number("pk_modifier").unwrap_or(*modifier);
         for node in table.entries(report, "group") {
             let id = node.key.parse().ok().filter(|id| (0..=MAX_CHAR).contains(id));
             if id.is_none() {
@@ -103,13 +122,14 @@ fn replace<const N: usize>(
     report: &mut Report,
 ) {
     for (key, slot) in keys.into_iter().zip(slots) {
-        let Some(node) = table.get(key) else { continue };
-        match node.string(report).map(|text| parse(text, Dialect::Infix)) {
-            Some(Ok(expression)) => *slot = expression,
-            Some(Err(cause)) => {
-                report.error(node, format!("the {key} formula does not compile: {cause}"))
-            }
-            None => {}
+        if let Some(expression) = compile(table, key, report) {
+            *slot = expression;
         }
     }
+}
+
+fn compile(table: &mut Table<'_>, key: &'static str, report: &mut Report) -> Option<Expression> {
+    let node = table.get(key)?;
+    let parsed = parse(node.string(report)?, Dialect::Infix);
+    report.ok(&node, parsed.map_err(|cause| format!("the {key} formula does not compile: {cause}")))
 }

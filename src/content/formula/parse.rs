@@ -160,7 +160,9 @@ impl Parser<'_> {
             return self.close().map(|()| inner);
         }
         if self.tokens.next_if_eq(&"(").is_none() {
-            let expression = value(token)?;
+            let is_reoserv = matches!(self.dialect, Dialect::Reoserv { .. });
+            let expression =
+                value(if is_reoserv && token == "exp" { "experience" } else { token })?;
             let is_whole = match expression {
                 Expression::Number(_) => !token.contains('.'),
                 _ => self.dialect == Dialect::Reoserv { whole_variables: true },

@@ -19,7 +19,7 @@ variables! {
     Class "class" Gender "gender" Skin "race" HairStyle "hairstyle" HairColor "haircolor" Karma "karma"
     Map "mapid" X "x" Y "y" Direction "direction" Sitting "sitting" Hidden "hidden" Npc "npc"
     Admin "admin" Bot "bot" Usage "usage" Whispers "whispers" GoldBank "goldbank" Fame "fame"
-    Damage "damage" Critical "critical" Modifier "modifier"
+    Damage "damage" Critical "critical" Modifier "modifier" Members "members"
 }
 
 impl Var {

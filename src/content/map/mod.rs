@@ -20,6 +20,7 @@ pub(super) use self::grid::read as read_grid;
 pub(crate) use self::patrol::Patrol;
 use super::Spot;
 use super::report::Place;
+use super::settings::Rules;
 use crate::protocol::MAX_FRAME_BYTES;
 use crate::protocol::geometry::{at, distance, line, neighbours, pair};
 
@@ -65,8 +66,10 @@ impl Spawn {
         self.speed >= FIXED_SPEED
     }
 
-    pub fn respawn_ms(&self) -> i64 {
-        1000 * i64::from(self.seconds)
+    pub fn respawn_ms(&self, rules: &Rules) -> i64 {
+        let is_at_once = self.is_fixed() && rules.fixed_npcs_respawn_at_once;
+        let seconds = if is_at_once { 0 } else { self.seconds };
+        (1000.0 * f64::from(seconds) * rules.respawn_multiplier).round() as i64
     }
 
     /// Says which way a fixed NPC looks.

@@ -1,6 +1,7 @@
 //! Notices of fighting, items, shops, parties and trade.
 
 super::notices! {
+    swung_too_long() = "Take a step before you fight on.";
     too_heavy_to_fight() = "You carry too much to fight.";
     need_arrows() = "You need to wear arrows.";
     spell_not_known() = "You do not know that spell.";

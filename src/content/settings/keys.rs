@@ -11,15 +11,21 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::kinds::*;
-use super::{AccountRules, Database, DropOwner, EconomyRules, HazardRules, SocietyRules, settings};
+use super::{
+    AccountRules, Database, EconomyRules, FightRules, HazardRules, SocietyRules, settings,
+};
 use crate::content::Spot;
 use crate::content::document::{MAX_NESTING, Node};
 use crate::content::files::MAX_FILE_BYTES;
 use crate::content::report::{Place, Report};
+use crate::content::traits::{MAX_EXPERIENCE, MAX_LEVEL};
 use crate::protocol::{MAX_CHAR, MAX_FRAME_BYTES, MAX_SAFE_SHORT, MAX_SHORT};
 
 /// A view of this many stacks still fits in one packet.
 pub(crate) const MAX_GROUND_ITEMS: usize = 3000;
+
+/// The most that the client's weight display can show.
+const MAX_WEIGHT: i32 = 250;
 
 pub(crate) const MAX_SECONDS: i64 = 365 * 24 * 3600;
 pub(crate) const ACT_MS: RangeInclusive<i64> = 50..=3_600_000;
@@ -182,20 +188,36 @@ settings! {
         "rules.max_rest_seconds" => max_rest_ms: i64 = seconds(3, 0..=MAX_SECONDS);
         /// How far from its spawn a fighting NPC can appear.
         "rules.spawn_radius" => spawn_radius: i32 = whole(2, 0..=10);
+        /// This multiplies the time that every NPC takes to come back.
+        "rules.respawn_multiplier" => respawn_multiplier: f64 = number(1.0, 0.0..=1000.0);
+        /// Whether an NPC of speed 7 comes back after a second, whatever its spawn's time.
+        "rules.fixed_npcs_respawn_at_once" => fixed_npcs_respawn_at_once: bool = flag(false);
+        /// Whether a boss's children come back while it lives. Otherwise they come only with it.
+        "rules.children_respawn" => children_respawn: bool = flag(true);
         /// How often an NPC heals, counted from the last blow at it.
         "rules.npc_recover_seconds" => npc_recover_ms: i64 = seconds(105, 1..=MAX_SECONDS);
         /// The share of its HP that an NPC regains each time.
         "rules.npc_recover" => npc_recover_share: f64 = percent(10);
+        /// Whether an NPC's time to heal runs on while it is attacked.
+        "rules.npcs_recover_in_fights" => npcs_recover_in_fights: bool = flag(false);
         /// How often a character regains HP and TP.
         "rules.recover_seconds" => recover_ms: i64 = seconds(90, 1..=MAX_SECONDS);
         /// The share of HP and TP that a standing character regains.
         "rules.recover_standing" => standing_recover_share: f64 = percent(10);
         /// The share of HP and TP that a sitting character regains.
         "rules.recover_sitting" => sitting_recover_share: f64 = percent(20);
+        /// The share of TP that a standing character regains.
+        "rules.recover_tp_standing" => standing_tp_share: Option<f64> = percent(10).unset("the share of HP");
+        /// The share of TP that a sitting character regains.
+        "rules.recover_tp_sitting" => sitting_tp_share: Option<f64> = percent(20).unset("the share of HP");
+        /// How many points a character or an NPC regains each time, on top of the share.
+        "rules.recover_extra" => recover_extra: i32 = whole(0, 0..=MAX_SHORT);
         /// The share of HP that a character has after a death. It always has at least 1 HP.
         "rules.respawn_hp" => respawn_hp_share: f64 = percent(50);
-        /// Whether a kill's drop belongs to the player with the "top_damage" or to the "killer".
-        "rules.drop_owner" => drop_owner: DropOwner = choice([("top_damage", DropOwner::TopDamage), ("killer", DropOwner::Killer)]);
+        /// Whether a character who dies drops all that they carry and wear, but for lore and curses.
+        "rules.death_drops_items" => death_drops_items: bool = flag(false);
+        /// How long only that character can take those items.
+        "rules.death_drop_protection_seconds" => death_drop_protection_ms: i64 = seconds(300, 0..=MAX_SECONDS);
         /// How long only its owner can take a kill's drop. Browser clients assume 30.
         "rules.npc_drop_protection_seconds" => npc_drop_protection_ms: i64 = seconds(30, 0..=MAX_SECONDS);
         /// How long only the player who dropped an item can take it.
@@ -222,18 +244,23 @@ settings! {
         "rules.max_stat" => max_stat: i32 = whole(10_000, 1..=MAX_SHORT);
         /// The most that points can raise a spell's level to.
         "rules.max_spell_level" => max_spell_level: i32 = whole(100, 1..=MAX_SHORT);
-        /// For this long after a blow, only the attacker and their party can hurt that NPC. 0 is off.
-        "rules.kill_steal_protection_seconds" => kill_steal_protection_ms: i64 = seconds(0, 0..=MAX_SECONDS);
-        /// Whether players can hurt each other on every map. Clients must know, so they and `export`
-        /// then get each map with its PK flag set.
-        "rules.pk_everywhere" => pk_everywhere: bool = flag(false);
-        /// The share of a blow's damage that another player takes.
-        "rules.pk_damage" => pk_damage_share: f64 = percent(75);
+        /// The highest level that can be reached. A character who is above it stays there.
+        "rules.max_level" => max_level: i32 = whole(MAX_LEVEL, 0..=MAX_LEVEL);
+        /// The most experience that can be reached. A character who has more keeps it.
+        "rules.max_experience" => max_experience: i32 = whole(MAX_EXPERIENCE, 0..=MAX_EXPERIENCE);
+        /// The most that a character's HP, TP, SP, damage, accuracy, evade and armor can each be.
+        "rules.max_derived_stat" => max_derived_stat: i32 = whole(MAX_SHORT, 1..=MAX_SHORT);
+        /// The most that the `weight` formula can let a character carry.
+        "rules.max_weight" => max_weight: i32 = whole(MAX_WEIGHT, 0..=MAX_WEIGHT);
+        /// Whether the six stats that players see, and that gear and trainers ask for, include the
+        /// bonuses of class and gear. Formulas always have those.
+        "rules.stats_show_bonuses" => stats_show_bonuses: bool = flag(true);
+        /// How long a player must stand still before they can step through another.
+        "rules.ghost_seconds" => ghost_ms: i64 = seconds(4, 0..=MAX_SECONDS);
         /// How many players a party can have.
         "rules.max_party_size" => max_party_size: usize = whole(9, 2..=50);
-        /// Whether a party splits a kill's experience into "equal" shares, or by "level".
-        "rules.party_share" => party_shares_by_level: bool = choice([("equal", false), ("level", true)]);
     } and {
+        fights: FightRules = FightRules::new(folder);
         economy: EconomyRules = EconomyRules::new(folder);
         hazards: HazardRules = HazardRules::new(folder);
         society: SocietyRules = SocietyRules::new(folder);

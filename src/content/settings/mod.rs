@@ -4,6 +4,7 @@ mod accounts;
 mod config_file;
 mod database;
 mod economy;
+mod fights;
 mod hazards;
 mod keys;
 mod kinds;
@@ -18,6 +19,7 @@ pub(crate) use self::accounts::AccountRules;
 pub(crate) use self::config_file::config_file;
 pub(crate) use self::database::Database;
 pub(crate) use self::economy::{EconomyRules, MAX_GOLD};
+pub(crate) use self::fights::{Criticals, FightRules, PartyShare, Winners};
 pub(crate) use self::hazards::{HazardRules, Quake};
 pub(crate) use self::keys::*;
 pub(crate) use self::society::{
@@ -29,12 +31,6 @@ use super::report::{Place, Report, closest};
 
 pub(super) const SECTIONS: [&str; 7] =
     ["server", "limits", "database", "world", "rules", "admin", "replay"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum DropOwner {
-    TopDamage,
-    Killer,
-}
 
 /// The description of one setting that hosts see.
 pub(crate) struct Declaration {
@@ -50,8 +46,15 @@ type Declare = fn(&Path) -> Declaration;
 
 /// Every key, in the order of the config file and the manual.
 pub(crate) static KEYS: LazyLock<Vec<(&str, Declare)>> = LazyLock::new(|| {
-    [keys::DECLARED, economy::DECLARED, hazards::DECLARED, society::DECLARED, accounts::DECLARED]
-        .concat()
+    [
+        keys::DECLARED,
+        fights::DECLARED,
+        economy::DECLARED,
+        hazards::DECLARED,
+        society::DECLARED,
+        accounts::DECLARED,
+    ]
+    .concat()
 });
 
 /// Defines each settings struct with its defaults and its reader, and lists their keys for
@@ -203,6 +206,7 @@ impl Settings {
             self.admin.take(key, node, folder, report);
             self.replay.take(key, node, folder, report);
             self.rules.take(key, node, folder, report);
+            self.rules.fights.take(key, node, folder, report);
             self.rules.economy.take(key, node, folder, report);
             self.rules.hazards.take(key, node, folder, report);
             self.rules.society.take(key, node, folder, report);

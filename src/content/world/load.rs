@@ -119,8 +119,9 @@ impl<'a> Loader<'a, '_> {
             map::patrol::assign(&mut maps, &npcs, rules.spawn_radius, report);
             npc::warn_of_idle_keys(&npcs, &maps, report);
         }
-        if rules.pk_everywhere {
-            maps.values_mut().for_each(Map::make_pk);
+        if rules.fights.pk_everywhere {
+            let spared = &rules.fights.pk_except;
+            maps.values_mut().filter(|map| !spared.contains(&map.id)).for_each(Map::make_pk);
         }
 
         let formulas = self.read_table("formulas", Formulas::read);

@@ -29,7 +29,8 @@ impl Maps {
                 Err(cause) => source.report.error(path, format!("{cause}; this map is left out")),
             }
         }
-        let highest = setup.highest_map.unwrap_or(i32::MAX);
+        let highest = setup.old.peek("Maps").map(|entry| entry.number(&mut source.report) as i32);
+        let highest = highest.unwrap_or(i32::MAX);
         for map in by_id.values().filter(|map| map.id > highest) {
             let fault = format!("is above Maps = {highest}, so the old server never loaded it");
             source.report.warn(&map.place, format!("{fault}; it is imported"));

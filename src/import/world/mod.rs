@@ -8,8 +8,8 @@ mod formulas;
 mod keepers;
 mod maps;
 mod pubs;
-mod rules;
 mod services;
+mod settings;
 mod setup;
 mod source;
 mod speech;
@@ -24,13 +24,14 @@ use std::path::Path;
 pub(crate) use self::database::OldServer;
 use self::maps::Maps;
 use self::pubs::Pubs;
-use self::setup::Setup;
+use self::setup::{START_KEYS, Setup};
 use self::source::Source;
 use self::town::Town;
 use super::Import;
 use crate::content::document::quoted;
 use crate::content::files::{Files, id_in_name, in_data_folder};
 use crate::content::quest::disable_if_faulty;
+use crate::content::settings::config_file;
 use crate::content::world::load::{NEWS_CHARS, NEWS_LINES};
 use crate::content::{FORMAT, World, map_file_name, starter};
 use crate::protocol::text;
@@ -56,7 +57,9 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
         }
     }
     source.report.sort();
-    Import { left: source.unused(), taken: source.taken, report: source.report, ..import }
+    let left = source.unused();
+    let Source { taken, lost_settings, report, .. } = source;
+    Import { left, taken, lost_settings, report, ..import }
 }
 
 /// Returns the new world's files and its maps, or `None` if the source is refused.
@@ -67,13 +70,19 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
     let speech = speech::read(source, setup, pubs);
     let [shops, trainers] = services::read(source, setup, pubs);
     let reaches = weapons::read(source, setup, pubs);
-    let formulas = formulas::read(source, setup);
+    let formulas = formulas::read(source, setup, pubs);
     let town = Town::read(source, setup, pubs);
     let commands = commands::read(source, setup);
     // Only the errors so far refuse the import, since a broken map or quest affects nothing else.
     let is_refused = !source.report.errors.is_empty();
     let maps = Maps::read(source, setup);
-    let start = maps.start(source, setup.start.clone().or(town.first_home()));
+    let given_start = setup.start(&mut source.report);
+    let start = maps.start(source, given_start.clone().or(town.first_home()));
+    if given_start.is_some_and(|(given, _)| Some(given) != start) {
+        for entry in START_KEYS.as_flattened().iter().filter_map(|key| setup.old.given(key)) {
+            source.lose_setting(entry, "is not carried over, since nobody can start there");
+        }
+    }
     let news = news(source, setup);
     let mut data = quests(source, setup);
     if is_refused {
@@ -102,7 +111,10 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
             );
         }
     }
-    let mut files = starter::top_files(setup.config_file(start));
+    let mut values = settings::carry(source, &setup.old, pubs);
+    setup.old.warn_of_the_rest(source);
+    values.extend(start.map(|start| ("world.start".into(), write::spot(start))));
+    let mut files = starter::top_files(config_file(&values));
     files.extend(in_data_folder(data));
     Some((files, maps))
 }

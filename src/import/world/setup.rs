@@ -1,43 +1,30 @@
 //! What the old server's own configuration says.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
+
 use super::formats::ini::{Entry, Ini};
-use super::rules::{self, Rule};
+use super::settings::OldSettings;
 use super::source::{Outside, Source, child};
-use super::{weapons, write};
 use crate::content::Spot;
 use crate::content::document::{MAX_NESTING, check_nesting};
 use crate::content::report::{Located, Place, Report};
-use crate::content::settings::{Settings, config_file};
-use crate::content::weapon::Reach;
-use crate::protocol::MAX_CHAR;
 use crate::protocol::geometry::at;
-use serde::de::DeserializeOwned;
+
+pub(super) const START_KEYS: [[&str; 3]; 2] = [
+    ["StartMap", "StartX", "StartY"],
+    ["new_character.spawn_map", "new_character.spawn_x", "new_character.spawn_y"],
+];
 
 #[derive(Default)]
 pub(super) struct Setup {
-    /// The place of the server's main settings file.
-    pub place: Place,
-    pub eoserv: Ini,
-    /// reoserv's settings files, with the local overlay first.
-    layers: Vec<toml::Table>,
+    pub old: OldSettings,
     /// reoserv's `config` folder.
     pub reoserv: Option<PathBuf>,
-    /// EOSERV's `DropRateMode`, if the host or the source gives one.
+    /// The `DropRateMode` that the host gave in place of the source's.
     pub drop_mode: Option<u8>,
-    pub drop_rate: f64,
-    pub mob_rate: Option<f64>,
-    pub highest_map: Option<i32>,
-    pub max_shop_buy: Option<i32>,
-    pub ranged_distance: Option<i32>,
-    /// The ranged weapons, if reoserv lists them. No other weapon is then ranged.
-    pub weapon_ranges: Option<BTreeMap<i32, Reach>>,
     pub generate_pub: bool,
-    pub start: Option<(Spot, Place)>,
-    /// The keys that go under `[rules]`.
-    pub rules: Vec<Rule>,
 }
 
 pub(super) fn spot(numbers: [f64; 3]) -> Spot {
@@ -47,13 +34,16 @@ pub(super) fn spot(numbers: [f64; 3]) -> Spot {
 
 impl Setup {
     pub fn read(source: &mut Source, drop_mode: Option<u8>) -> Self {
-        let mut setup = Self { drop_rate: 1.0, ..Self::default() };
+        let mut setup = Self { drop_mode, ..Self::default() };
         let reoserv = child(&source.root, "config")
             .and_then(|folder| Some((child(&folder, "Config.toml")?, folder)));
         if let Some(path) = child(&source.root, "config.ini") {
-            setup.read_eoserv(source, &path);
+            setup.old = OldSettings::of_eoserv(source, &path);
         } else if let Some((path, folder)) = reoserv {
-            setup.read_reoserv(source, &path, folder);
+            let overlay = child(&folder, "Config.local.toml");
+            setup.old = OldSettings::of_reoserv(source, &path, overlay.as_deref());
+            setup.generate_pub = setup.old.flag("server.generate_pub") == Some(true);
+            setup.reoserv = Some(folder);
         } else if let Ok(root) = source.root.canonicalize()
             && let Some(above) = root.parent().filter(|above| {
                 ["config.ini", "config/Config.toml"].iter().any(|name| above.join(name).exists())
@@ -64,19 +54,20 @@ impl Setup {
                 "holds a server's settings, which are not read; import that folder to use them",
             );
         }
-        // No old server removes ground items unless it is told to.
-        if setup.rules.iter().all(|(key, _)| *key != rules::ITEM_EXPIRY) {
-            setup.rules.push((rules::ITEM_EXPIRY, "0".into()));
-        }
-        setup.drop_mode = drop_mode.or(setup.drop_mode);
         setup
     }
 
-    /// Returns the new world's config file, with the source's start point and rules.
-    pub fn config_file(&self, start: Option<Spot>) -> String {
-        let start = start.map(|start| ("world.start".into(), write::spot(start)));
-        let rules = self.rules.iter().map(|(key, value)| (format!("rules.{key}"), value.clone()));
-        config_file(&Vec::from_iter(rules.chain(start)))
+    /// Returns the start point that the settings give, with its place.
+    pub fn start(&self, report: &mut Report) -> Option<(Spot, Place)> {
+        START_KEYS.into_iter().find_map(|keys| self.spot(keys, report))
+    }
+
+    /// Reads the spot that three settings give, unless they give no map. Map 0 is none.
+    pub fn spot(&self, [map, x, y]: [&str; 3], report: &mut Report) -> Option<(Spot, Place)> {
+        let entry = self.old.get(map)?;
+        let map = Some(entry.number(report)).filter(|map| *map != 0.0)?;
+        let [x, y] = [x, y].map(|key| self.old.number(key, report));
+        Some((spot([map, x?, y?]), entry.place.clone()))
     }
 
     /// Returns the file or folder that an EOSERV key names, or else `fallback`.
@@ -86,7 +77,7 @@ impl Setup {
         key: &str,
         fallback: Option<PathBuf>,
     ) -> Option<PathBuf> {
-        let Some(Entry { value, place, .. }) = self.eoserv.get(key) else { return fallback };
+        let Some(Entry { value, place, .. }) = self.old.given(key) else { return fallback };
         let fault = match source.resolve(value) {
             Ok(Some(path)) => return Some(path),
             Ok(None) => "is missing",
@@ -115,91 +106,6 @@ impl Setup {
         let path = self.data_path(source, key, name)?;
         let ini = Ini::read(source, &path);
         Some((path, read(&ini, &mut source.report)))
-    }
-
-    fn read_eoserv(&mut self, source: &mut Source, path: &Path) {
-        let ini = Ini::read(source, path);
-        let report = &mut source.report;
-        if let Some(entry) = ini.get("DropRateMode") {
-            self.drop_mode = Some(entry.number(report) as u8).filter(|mode| (1..=3).contains(mode));
-            if self.drop_mode.is_none() {
-                report.warn(
-                    &entry.place,
-                    format!("DropRateMode is {:?}, not 1, 2 or 3", entry.value),
-                );
-            }
-        }
-        self.drop_rate = ini.number("DropRate", report).unwrap_or(1.0).max(0.0);
-        self.mob_rate = ini.number("MobRate", report).map(|rate| rate.clamp(0.0, 1e6));
-        self.highest_map = ini.number("Maps", report).map(|id| id as i32);
-        self.max_shop_buy =
-            ini.number("MaxShopBuy", report).map(|most| (most as i32).clamp(1, MAX_CHAR));
-        self.ranged_distance = ini.number("RangedDistance", report).map(|tiles| tiles as i32);
-        let start = ["StartMap", "StartX", "StartY"].map(|key| ini.number(key, report));
-        let start = spot(start.map(Option::unwrap_or_default));
-        // Map 0 means the first home.
-        let entry = ini.get("StartMap").filter(|_| start.map != 0);
-        self.start = entry.map(|entry| (start, entry.place.clone()));
-        let rules = rules::of_eoserv(&ini, report);
-        self.take_rules(rules, source, path);
-        self.eoserv = ini;
-    }
-
-    fn read_reoserv(&mut self, source: &mut Source, path: &Path, folder: PathBuf) {
-        let paths = [child(&folder, "Config.local.toml"), Some(path.into())];
-        for path in paths.iter().flatten() {
-            let Some(text) = source.read_text(path) else { continue };
-            self.layers.extend(or_report(parse_toml(&text), path, &mut source.report));
-        }
-        self.generate_pub =
-            self.text(["server", "generate_pub"]).is_some_and(|flag| flag == "true");
-        let start = self.spot("new_character", ["spawn_map", "spawn_x", "spawn_y"]);
-        self.start = start.map(|start| (start, path.place()));
-        let ranges = self.value(["combat", "weapon_ranges"]).and_then(toml::Value::as_array);
-        self.weapon_ranges =
-            ranges.map(|rows| weapons::of_reoserv(rows, &path.place(), &mut source.report));
-        let rules = rules::of_reoserv(|key| self.number(key), &path.place(), &mut source.report);
-        self.take_rules(rules, source, path);
-        self.reoserv = Some(folder);
-    }
-
-    /// Returns one of reoserv's settings.
-    pub fn value(&self, [section, key]: [&str; 2]) -> Option<&toml::Value> {
-        self.layers.iter().find_map(|layer| layer.get(section)?.get(key))
-    }
-
-    /// Returns one of reoserv's settings as text, since reoserv takes a number or a flag in quotes
-    /// as well.
-    pub fn text(&self, key: [&str; 2]) -> Option<String> {
-        self.value(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-    }
-
-    pub fn number(&self, key: [&str; 2]) -> Option<f64> {
-        self.text(key)?.parse::<f64>().ok().filter(|number| number.is_finite())
-    }
-
-    /// Reads the spot that three of reoserv's settings give.
-    pub fn spot(&self, section: &str, keys: [&str; 3]) -> Option<Spot> {
-        let [map, x, y] = keys.map(|key| self.number([section, key]));
-        Some(spot([map?, x?, y?]))
-    }
-
-    fn take_rules(&mut self, rules: Vec<Rule>, source: &mut Source, path: &Path) {
-        self.place = path.place();
-        let mut settings = Settings::new(path);
-        for (key, value) in rules {
-            let mut trial = Report::default();
-            settings.set(&format!("rules.{key}={value}"), &mut trial);
-            match trial.errors.first().map(|error| &error.message) {
-                Some(cause) => {
-                    source.report.warn(path, format!("a setting is left at our default: {cause}"))
-                }
-                None => self.rules.push((key, value)),
-            }
-        }
-        let keys = Vec::from_iter(self.rules.iter().map(|(key, _)| *key)).join(", ");
-        let keys = if keys.is_empty() { "none" } else { &keys };
-        source.took(format!("only these settings: {keys}"), path);
     }
 
     /// Reads one of reoserv's `.ron` files and then its `.local.ron` overlay, each with its text.

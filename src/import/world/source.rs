@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
+use super::formats::ini::Entry;
 use crate::content::files::{self, decode_text, has_extension, list_folder};
 use crate::content::report::Report;
 
@@ -16,6 +17,7 @@ pub(super) struct Source {
     pub pubs: PathBuf,
     pub report: Report,
     pub taken: Vec<String>,
+    pub lost_settings: Vec<String>,
     /// How many of each thing the source holds, faulty rows included. Only counts that may differ
     /// from the new world's are kept here.
     pub counts: BTreeMap<&'static str, usize>,
@@ -95,6 +97,12 @@ impl Source {
 
     pub fn took(&mut self, what: impl std::fmt::Display, path: &Path) {
         self.taken.push(format!("{what}, from {}", self.short(path)));
+    }
+
+    /// Warns that a setting is not carried over, or not in full. `outcome` follows its key.
+    pub fn lose_setting(&mut self, Entry { key, place, .. }: &Entry, outcome: &str) {
+        self.report.warn(place, format!("{key} {outcome}"));
+        self.lost_settings.push(key.clone());
     }
 
     /// Returns the rows of the first of `copies` that has any, since a source may have one table in

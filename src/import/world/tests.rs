@@ -36,6 +36,14 @@ impl Folder {
         self
     }
 
+    /// Replaces one file, and imports without loading the result.
+    pub fn import_with(&self, name: &str, text: &str) -> Import {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+        import(self.0.path(), "new".as_ref(), None)
+    }
+
     pub fn import(&self, drop_mode: Option<u8>) -> Imported {
         let import = import(self.0.path(), "new".as_ref(), drop_mode);
         let root = format!("{}/", self.0.path().display());
@@ -145,6 +153,7 @@ fn eoservs_settings_are_followed_through_their_includes() {
     assert_eq!(
         imported.warnings,
         [
+            "config.ini:7: Maps was changed, and is not carried over: every map file is loaded",
             "data/maps/00003.emf: is above Maps = 2, so the old server never loaded it; it is imported"
         ]
     );
@@ -289,7 +298,7 @@ fn a_reoserv_folder_gives_its_json_formulas_global_drops_and_start() {
     imported.assert_warns("data/pub/npcs/10.json: missing, and so read as 0: graphic_id, race");
     assert_eq!((content.rules.forget_ms, content.rules.chase_distance), (5000, 10));
     imported.assert_warns(
-        "config/Config.toml: a setting is left at our default: rules.chase_distance must be",
+        "config/Config.local.toml:7: npcs.chase_distance is not carried over: rules.chase_distance must be",
     );
     assert!(imported.import.files.as_ref().unwrap().contains_key("data/imported/dtn001.enf"));
     imported.assert_warns("data/pub/npcs/2.json: hp is \"many\", not a whole number");

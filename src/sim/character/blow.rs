@@ -2,13 +2,14 @@
 
 use rand::RngExt;
 
-use crate::content::formula::{Figures, Formulas, Scope, Var};
+use crate::content::Content;
+use crate::content::formula::{Figures, Scope, Var};
 use crate::protocol::MAX_THREE;
 use crate::sim::Dice;
 
 /// Returns the damage done, which is 0 for a miss.
 pub fn roll(
-    formulas: &Formulas,
+    content: &Content,
     attacker: Figures,
     target: &Figures,
     critical: bool,
@@ -17,9 +18,15 @@ pub fn roll(
     let [least, most] = [Var::MinDamage, Var::MaxDamage].map(|var| attacker.get(var) as i32);
     let rolled = dice.random_range(least..=most.max(least));
     let aim: f64 = dice.random();
-    // As in EOSERV, the modifier says how much easier NPCs are.
-    let is_npc = attacker.get(Var::Npc) != 0.0;
-    let modifier = if is_npc { formulas.modifier.recip() } else { formulas.modifier };
+    // As in EOSERV, one roll decides both the hit and the luck.
+    let critical = critical || aim < content.rules.fights.critical_chance;
+    let formulas = &content.formulas;
+    let modifier = match [&attacker, target].map(|fighter| fighter.get(Var::Npc) != 0.0) {
+        // The modifier says how much easier NPCs are.
+        [true, _] => formulas.modifier.recip(),
+        [false, true] => formulas.modifier,
+        [false, false] => formulas.pk_modifier,
+    };
     let own = attacker
         .with([(Var::Damage, rolled), (Var::Critical, critical.into())])
         .with([(Var::Modifier, modifier)]);

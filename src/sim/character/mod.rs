@@ -1,15 +1,16 @@
-//! A character, and the numbers that follow from its class, level and belongings.
+//! A character: how it is made and loaded, and what it knows and may use.
 
 pub mod blow;
 mod identity;
 pub mod outfit;
 pub mod seating;
+mod stats;
 mod ties;
 
 use eolib::protocol::Coords;
 use eolib::protocol::net::Weight;
 use eolib::protocol::net::server::*;
-use eolib::protocol::r#pub::{EifRecord, ItemType};
+use eolib::protocol::r#pub::ItemType;
 use serde::{Deserialize, Serialize};
 
 use self::identity::Guise;
@@ -17,28 +18,23 @@ use self::outfit::fill_slots;
 use self::seating::sit_state;
 use crate::content::Content;
 use crate::content::commands::Verb;
-use crate::content::formula::{Expression, Figures, Scope, Var};
 use crate::content::map::{Map, NIRVANA};
 use crate::content::notice::{self, Notice};
+use crate::content::settings::Rules;
 use crate::content::traits::Trait;
+use crate::protocol::MAX_CHAR;
 use crate::protocol::geometry::neighbours;
-use crate::protocol::{MAX_CHAR, MAX_SHORT};
 use crate::records::{Belongings, CharacterRecord, Looks, Progress, Repute, Standing};
-use crate::sim::dice;
 use crate::sim::ledger::Holdings;
 
 pub use self::identity::{Profile, icon, name_tag};
 pub use self::outfit::Outfit;
+pub use self::stats::Stats;
 pub use self::ties::{Membership, Ties};
 
 /// The book lists at most this many finished quests, so that it fits a packet.
 const MAX_FINISHED_QUESTS: usize = 900;
 
-/// The most that the client's weight display can show.
-const MAX_WEIGHT: i32 = 250;
-
-const BASE_VARS: [Var; 6] =
-    [Var::BaseStr, Var::BaseInt, Var::BaseWis, Var::BaseAgi, Var::BaseCon, Var::BaseCha];
 const NEED_STAT: [fn(i32) -> Notice; 6] = [
     notice::need_strength,
     notice::need_intelligence,
@@ -47,56 +43,6 @@ const NEED_STAT: [fn(i32) -> Notice; 6] = [
     notice::need_constitution,
     notice::need_charisma,
 ];
-const STAT_VARS: [Var; 6] = [Var::Str, Var::Int, Var::Wis, Var::Agi, Var::Con, Var::Cha];
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stats {
-    /// The six base stats with the bonuses of class and gear.
-    pub primary: [i32; 6],
-    pub max_hp: i32,
-    pub max_tp: i32,
-    pub max_sp: i32,
-    pub max_weight: i32,
-    pub min_damage: i32,
-    pub max_damage: i32,
-    pub accuracy: i32,
-    pub evade: i32,
-    pub armor: i32,
-}
-
-impl Stats {
-    pub fn base(&self) -> CharacterBaseStats {
-        let [str, intl, wis, agi, con, cha] = self.primary;
-        CharacterBaseStats { str, intl, wis, agi, con, cha }
-    }
-
-    pub fn update(&self) -> CharacterStatsUpdate {
-        let Self { max_hp, max_tp, max_sp, max_weight, .. } = *self;
-        CharacterStatsUpdate {
-            base_stats: self.base(),
-            max_hp,
-            max_tp,
-            max_sp,
-            max_weight,
-            secondary_stats: self.secondary(),
-        }
-    }
-
-    pub fn with_gear(&self) -> CharacterStatsEquipmentChange {
-        let Self { max_hp, max_tp, .. } = *self;
-        CharacterStatsEquipmentChange {
-            max_hp,
-            max_tp,
-            base_stats: self.base(),
-            secondary_stats: self.secondary(),
-        }
-    }
-
-    pub fn secondary(&self) -> CharacterSecondaryStats {
-        let Self { min_damage, max_damage, accuracy, evade, armor, .. } = *self;
-        CharacterSecondaryStats { min_damage, max_damage, accuracy, evade, armor }
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Character {
@@ -205,94 +151,6 @@ impl Character {
         share_of(self.stats.max_hp, content.rules.respawn_hp_share).max(1)
     }
 
-    pub fn work_out_stats(&mut self, content: &Content) {
-        let class = content.classes.get(&self.class);
-        let outfit = self.outfit(content);
-        let of_gear = outfit.records().map(|it| [it.str, it.intl, it.wis, it.agi, it.con, it.cha]);
-        let mut primary = self.holdings.progress().base;
-        for bonuses in
-            class.map(|c| [c.str, c.intl, c.wis, c.agi, c.con, c.cha]).into_iter().chain(of_gear)
-        {
-            primary
-                .iter_mut()
-                .zip(bonuses)
-                .for_each(|(stat, bonus)| *stat = (*stat + bonus).clamp(0, MAX_SHORT));
-        }
-        self.stats = Stats { primary, ..Stats::default() };
-
-        // A `rand` in a stat formula gives each character a value of its own that never changes.
-        let mut dice = dice(0, b'c', self.id as u64);
-        let mut random = || rand::RngExt::random(&mut dice);
-        let own = self.figures(content);
-        let mut scope = Scope { own: &own, target: &Figures::NONE, random: &mut random };
-        let mut value = |formula: &Expression| formula.whole(&mut scope, MAX_SHORT);
-        let formulas = &content.formulas;
-        let group = class.and_then(|class| formulas.groups.get(&class.stat_group));
-        let [damage, accuracy, evade, armor] =
-            group.map_or([0; 4], |g| [&g.damage, &g.accuracy, &g.evade, &g.armor].map(&mut value));
-        let geared = |own: i32, bonus: fn(&EifRecord) -> i32| {
-            (own + outfit.records().map(bonus).sum::<i32>()).clamp(0, MAX_SHORT)
-        };
-        let min_damage = geared(damage, |item| item.min_damage).max(1);
-        self.stats = Stats {
-            primary,
-            max_hp: geared(value(&formulas.hp), |item| item.hp).max(1),
-            max_tp: geared(value(&formulas.tp), |item| item.tp),
-            max_sp: value(&formulas.sp),
-            max_weight: value(&formulas.weight).min(MAX_WEIGHT),
-            min_damage,
-            max_damage: geared(damage, |item| item.max_damage).max(min_damage),
-            accuracy: geared(accuracy, |item| item.accuracy),
-            evade: geared(evade, |item| item.evade),
-            armor: geared(armor, |item| item.armor),
-        };
-        self.standing.hp = self.standing.hp.clamp(0, self.stats.max_hp);
-        self.standing.tp = self.standing.tp.clamp(0, self.stats.max_tp);
-    }
-
-    /// Returns the character's values for use in formulas.
-    pub fn figures(&self, content: &Content) -> Figures {
-        let (progress, Self { stats, standing, looks, .. }) = (self.holdings.progress(), self);
-        let numbers = [
-            (Var::Level, progress.level),
-            (Var::Experience, progress.experience),
-            (Var::StatPoints, progress.stat_points),
-            (Var::SkillPoints, progress.skill_points),
-            (Var::Hp, standing.hp),
-            (Var::Tp, standing.tp),
-            (Var::MaxHp, stats.max_hp),
-            (Var::MaxTp, stats.max_tp),
-            (Var::MaxSp, stats.max_sp),
-            (Var::Weight, self.weight(content).current),
-            (Var::MaxWeight, stats.max_weight),
-            (Var::MinDamage, stats.min_damage),
-            (Var::MaxDamage, stats.max_damage),
-            (Var::Accuracy, stats.accuracy),
-            (Var::Evade, stats.evade),
-            (Var::Armor, stats.armor),
-            (Var::Class, self.class),
-            (Var::Admin, self.admin),
-            (Var::Usage, self.played_minutes),
-            (Var::Gender, looks.gender),
-            (Var::Skin, looks.skin),
-            (Var::HairStyle, looks.hair_style),
-            (Var::HairColor, looks.hair_color),
-            (Var::Karma, self.repute.karma),
-            (Var::Fame, self.repute.fame),
-            (Var::GoldBank, self.holdings.belongings().bank_gold),
-            (Var::Map, standing.spot.map),
-            (Var::X, standing.spot.tile.x),
-            (Var::Y, standing.spot.tile.y),
-            (Var::Direction, standing.direction.into()),
-            (Var::Sitting, standing.sitting.into()),
-            (Var::Hidden, self.repute.hidden.into()),
-        ];
-        Figures::NONE
-            .with(numbers)
-            .with(BASE_VARS.into_iter().zip(progress.base))
-            .with(STAT_VARS.into_iter().zip(stats.primary))
-    }
-
     pub fn number(&self, which: Trait) -> i32 {
         let progress = self.holdings.progress();
         match which {
@@ -399,10 +257,10 @@ pub fn share_of(whole: i32, share: f64) -> i32 {
     (f64::from(whole) * share + 1e-9) as i32
 }
 
-/// Returns `points` after `turns` recoveries. Each restores `share` of `most`, and at least 1
-/// unless `share` is 0.
-pub fn recovered(points: i32, most: i32, share: f64, turns: i64) -> i32 {
-    let gain = share_of(most, share).max(i32::from(share > 0.0));
+/// Returns `points` after `turns` recoveries. Each restores `share` of `most` and the rules'
+/// extra, and at least 1 unless `share` is 0.
+pub fn recovered(points: i32, most: i32, share: f64, turns: i64, rules: &Rules) -> i32 {
+    let gain = (share_of(most, share) + rules.recover_extra).max(i32::from(share > 0.0));
     (i64::from(points) + i64::from(gain) * turns).min(most.into()) as i32
 }
 

@@ -8,6 +8,7 @@ use super::onlookers::show_between;
 use super::{Combat, party};
 use crate::content::formula::{Figures, Var};
 use crate::content::notice;
+use crate::content::settings::Criticals;
 use crate::protocol::Raw;
 use crate::protocol::geometry::{ahead, towards};
 use crate::sim::SessionId;
@@ -39,12 +40,18 @@ pub fn swing(
     let (player_id, character, content) = (player.id, &player.character, &*scene.content);
     let outfit = character.outfit(content);
     let reach = content.reach_of(outfit.get(WEAPON).map_or(0, |(item, _)| item));
-    if character.holdings.weight(content) > character.stats.max_weight.into() {
+    let rules = &content.rules.fights;
+    if rules.weight_stops_blows
+        && character.holdings.weight(content) > character.stats.max_weight.into()
+    {
         return refuse(notice::too_heavy_to_fight());
     }
     let has_arrows = outfit.get(SHIELD).is_some_and(|(_, it)| it.subtype == ItemSubtype::Arrows);
     if reach.needs_arrows && !has_arrows {
         return refuse(notice::need_arrows());
+    }
+    if !player.pace.allows_another_swing(rules.max_swings_in_place) {
+        return refuse(notice::swung_too_long());
     }
     scene.show_others(session, &AttackPlayerServerPacket { player_id, direction });
     Ok(reach.tiles)
@@ -97,8 +104,11 @@ impl Combat<'_> {
     ) -> Outcome {
         // Any blow may be a kill, which must be saved.
         self.scene.can_save()?;
-        let since_ms = self.scene.now_ms - self.scene.content.rules.kill_steal_protection_ms;
-        let claim = self.npcs.find(index)?.claim.filter(|(_, at_ms)| *at_ms > since_ms);
+        let (rules, npc) = (&self.scene.content.rules.fights, self.npcs.find(index)?);
+        let since_ms = self.scene.now_ms - rules.kill_steal_protection_ms;
+        let claim = npc.claim.filter(|(_, at_ms)| {
+            *at_ms > since_ms && !rules.kill_steal_except.contains(&npc.kind.id)
+        });
         if claim
             .is_none_or(|(claimant, _)| party::are_allies(&self.scene.players, session, claimant))
         {
@@ -118,13 +128,18 @@ impl Combat<'_> {
         facing: Direction,
     ) -> Outcome<i32> {
         let (attacker, content) = (self.scene.character(session)?, &self.scene.content);
-        let critical = towards(tile, attacker.standing.spot.tile) != facing;
+        let rules = &content.rules.fights;
+        let Criticals { from_behind, unhurt_npc, unhurt_player } =
+            if strike.spell.is_some() { rules.critical_spells } else { rules.critical_blows };
+        let if_unhurt = if target.get(Var::Npc) == 0.0 { unhurt_player } else { unhurt_npc };
+        let critical = from_behind && towards(tile, attacker.standing.spot.tile) != facing
+            || if_unhurt && target.get(Var::Hp) == target.get(Var::MaxHp);
         let [least, most] = strike.damage;
         let figures = attacker.figures(content).with([
             (Var::MinDamage, attacker.stats.min_damage + least),
             (Var::MaxDamage, attacker.stats.max_damage + most),
         ]);
-        Ok(blow::roll(&content.formulas, figures, target, critical, self.dice))
+        Ok(blow::roll(content, figures, target, critical, self.dice))
     }
 
     pub(super) fn hit_npc(&mut self, session: SessionId, index: i32, strike: Strike) -> Outcome {
@@ -133,7 +148,7 @@ impl Combat<'_> {
         let blow = self.roll(session, strike, &figures, npc.tile, npc.direction)?;
         let npc = self.npcs.get_mut(index).ok_or(Refusal::Missing)?;
         let damage = blow.min(npc.hp);
-        npc.take_hit(session, damage, now_ms, self.scene.content.rules.npc_recover_ms);
+        npc.take_hit(session, damage, now_ms, &self.scene.content.rules);
         npc.claim = Some((session, now_ms));
         let hp = npc.hp;
         self.scene.note(StoryEvent::Swung { player: session, npc: index, damage, hp });
@@ -142,7 +157,8 @@ impl Combat<'_> {
             let state = NpcKillStealProtectionState::Unprotected;
             return self.tell_hit(session, index, damage, strike, state);
         }
-        self.kill(session, index, damage, strike.spell)?;
+        let shown = if self.scene.content.rules.fights.limit_damage_shown { damage } else { blow };
+        self.kill(session, index, shown, strike.spell)?;
         self.npcs.despawn_children_of(self.scene, index);
         Ok(())
     }
@@ -208,7 +224,8 @@ impl Combat<'_> {
         let blow =
             self.roll(session, strike, &victim.figures(&self.scene.content), tile, facing)?;
         let scene = &mut *self.scene;
-        let (share, victim) = (scene.content.rules.pk_damage_share, scene.players.edit(other)?);
+        let (share, victim) =
+            (scene.content.rules.fights.pk_damage_share, scene.players.edit(other)?);
         // A blow that lands is never scaled down to a miss.
         let least = i32::from(blow > 0 && share > 0.0);
         let damage = share_of(blow, share).max(least).min(victim.character.standing.hp);

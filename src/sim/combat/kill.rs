@@ -5,10 +5,8 @@ use std::ops::Range;
 use eolib::protocol::net::server::*;
 use rand::RngExt;
 
-use crate::content::drops::{DropRow, DropTable, RATE_SCALE};
-use crate::content::settings::DropOwner;
-
 use super::{Combat, party};
+use crate::content::drops::{DropRow, DropTable, RATE_SCALE};
 use crate::protocol::Raw;
 use crate::records::{Change, Credit, GroundRecord, Kill};
 use crate::sim::character::Character;
@@ -39,7 +37,6 @@ pub fn roll_drop(table: &DropTable, dice: &mut Dice) -> Option<(usize, i32)> {
 struct Loot {
     uid: i32,
     stack: GroundRecord,
-    owner: SessionId,
 }
 
 impl Combat<'_> {
@@ -50,16 +47,21 @@ impl Combat<'_> {
         damage: i32,
         spell: Option<i32>,
     ) -> Outcome {
-        let loot = self.drop_loot(killer, index);
+        let owner = self.drop_owner(killer, index)?;
+        let loot = self.drop_loot(owner, index);
+        let mut shares = self.experience_shares(killer, index)?;
         let npc = self.npcs.find(index)?;
         let (npc_id, tile) = (npc.kind.id, npc.tile);
         let experience = npc.kind.experience(&self.scene.content.rules);
         self.npcs.despawn(self.scene, index);
-        let share = party::share_experience(self.scene, killer, experience)?;
+        let share = shares.remove(&killer).unwrap_or(0);
+        for (other, share) in shares.into_iter().filter(|(_, share)| *share > 0) {
+            party::give_share(self.scene, other, share)?;
+        }
         let levelled = changes::award_experience(self.scene, killer, share)?;
 
         // Clients let only the player whom the packet names click on the drop.
-        let owner = loot.as_ref().map_or(killer, |loot| loot.owner);
+        let owner = if loot.is_some() { owner } else { killer };
         let scene = &mut *self.scene;
         let named = scene.player(owner)?;
         let mut data = NpcKilledData {
@@ -79,8 +81,14 @@ impl Combat<'_> {
             drop: loot.as_ref().map(|loot| (loot.stack, credit(&named.character))),
         };
         scene.effects.save(Change::Kill(kill), [killer]);
-        scene.players.note_for_quests(killer, QuestEvent::KilledNpc(npc_id));
-        if let Some(Loot { uid, stack: GroundRecord { item, amount, .. }, .. }) = loot {
+        let credited = match scene.content.rules.fights.party_shares_kills {
+            true => party::members_here(&scene.players, killer),
+            false => vec![killer],
+        };
+        for member in credited {
+            scene.players.note_for_quests(member, QuestEvent::KilledNpc(npc_id));
+        }
+        if let Some(Loot { uid, stack: GroundRecord { item, amount, .. } }) = loot {
             scene.note(StoryEvent::Loot { npc: index, owner, item, amount });
             (data.drop_index, data.drop_id, data.drop_amount) = (uid, item, amount);
         }
@@ -97,15 +105,8 @@ impl Combat<'_> {
     }
 
     /// Rolls an NPC's drop, and puts it on the ground. Nothing drops if no room can be made there.
-    fn drop_loot(&mut self, killer: SessionId, index: i32) -> Option<Loot> {
+    fn drop_loot(&mut self, owner: SessionId, index: i32) -> Option<Loot> {
         let (npc, content) = (self.npcs.get(index)?, &self.scene.content);
-        let owner = match content.rules.drop_owner {
-            DropOwner::TopDamage => {
-                let around = self.npcs.around(self.scene);
-                around.top_opponent(npc, |_| true).map_or(killer, |(session, _)| session)
-            }
-            DropOwner::Killer => killer,
-        };
         let table = content.loot(&npc.kind, Some(self.scene.map.id)).table;
         let (position, amount) = roll_drop(&table, self.dice)?;
         let item = table.rows().get(position)?.item;
@@ -114,7 +115,7 @@ impl Combat<'_> {
         items::make_room_for_loot(self.scene).ok()?;
         let (uid, stack) =
             self.scene.ledger().transfer(item, amount, Source::Made, ground).ok()?.landed?;
-        Some(Loot { uid, stack, owner })
+        Some(Loot { uid, stack })
     }
 }
 

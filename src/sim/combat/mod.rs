@@ -5,6 +5,7 @@ mod kill;
 pub mod magic;
 mod onlookers;
 mod party;
+mod rewards;
 #[cfg(test)]
 mod tests;
 

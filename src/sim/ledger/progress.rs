@@ -2,7 +2,7 @@
 
 use super::{Ledger, MAX_KINDS, Refusal, can_save};
 use crate::content::settings::Rules;
-use crate::content::traits::{MAX_EXPERIENCE, MAX_LEVEL};
+use crate::content::traits::MAX_EXPERIENCE;
 use crate::protocol::MAX_SHORT;
 use crate::records::{Change, Progress, QuestProgress};
 use crate::sim::SessionId;
@@ -95,10 +95,13 @@ impl Ledger<'_> {
     pub fn award_experience(&mut self, session: SessionId, gain: i32) -> Result<bool, Refusal> {
         let (mut progress, rules) = (self.holdings(session)?.progress, &self.content.rules);
         let old_level = progress.level;
-        progress.experience =
-            progress.experience.saturating_add(gain).min(MAX_EXPERIENCE).max(progress.experience);
+        progress.experience = progress
+            .experience
+            .saturating_add(gain)
+            .min(rules.max_experience)
+            .max(progress.experience);
 
-        while progress.level < MAX_LEVEL
+        while progress.level < rules.max_level
             && f64::from(progress.experience) >= experience_for(progress.level + 1, rules)
         {
             progress.level += 1;

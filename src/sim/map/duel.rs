@@ -71,7 +71,7 @@ impl Duel {
             tally.deaths += usize::from(hp == 0);
             tally.draws += usize::from(hp > 0 && !has_won);
         }
-        let per_turn = recovered(0, max_hp, rules.sitting_recover_share, 1);
+        let per_turn = recovered(0, max_hp, rules.sitting_recover_share, 1, rules);
         let turns = hp_to_regain as f64 / f64::from(per_turn.max(1));
         tally.resting_ms =
             (per_turn > 0 || hp_to_regain == 0).then_some(turns * rules.recover_ms as f64);
@@ -129,6 +129,10 @@ impl Duel {
                     STEP_MS,
                 ),
             };
+            if let Some(player) = sim.scene.players.get_mut(&PLAYER) {
+                // A real player would take the step that `rules.max_swings_in_place` asks for.
+                player.pace.note_step();
+            }
             drop(sim.handle(ready_ms, Input::Act(PLAYER, action)));
             ready_ms += cost_ms;
         }

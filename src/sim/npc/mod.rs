@@ -35,6 +35,7 @@ use crate::content::Content;
 use crate::content::formula::{Figures, Var};
 use crate::content::map::{Map, Spawn};
 use crate::content::npc::{Ability, NpcKind, Phase, Tactics};
+use crate::content::settings::Rules;
 use crate::protocol::geometry::sees;
 use crate::records::Respawn;
 use crate::sim::SessionId;
@@ -179,9 +180,11 @@ impl Npc {
     }
 
     /// Applies a player's blow. The player becomes an opponent even if the blow misses.
-    pub fn take_hit(&mut self, session: SessionId, damage: i32, now_ms: i64, recover_ms: i64) {
+    pub fn take_hit(&mut self, session: SessionId, damage: i32, now_ms: i64, rules: &Rules) {
         self.hp -= damage;
-        self.next_recovery_ms = now_ms + recover_ms;
+        if !rules.npcs_recover_in_fights {
+            self.next_recovery_ms = now_ms + rules.npc_recover_ms;
+        }
         self.oppose(session, damage, now_ms);
     }
 
@@ -249,8 +252,9 @@ impl Npcs {
             Npc {
                 // The wait is capped at one respawn period, in case the clock or the spawn has
                 // changed.
-                respawn_at_ms: saved
-                    .map_or(now_ms, |saved| saved.at_ms.min(now_ms + spawn.respawn_ms())),
+                respawn_at_ms: saved.map_or(now_ms, |saved| {
+                    saved.at_ms.min(now_ms + spawn.respawn_ms(&content.rules))
+                }),
                 ..Npc::of(content, kind, spawn, index, member)
             }
         });

@@ -4,13 +4,14 @@ use super::spawn::LONG_RESPAWN_MS;
 use super::travel::Journey;
 use super::{Npc, Npcs};
 use crate::content::map::{Map, Terrain};
+use crate::content::settings::Rules;
 use crate::protocol::{MAX_CHAR, count};
 use crate::records::{Change, Respawn};
 use crate::sim::scene::Scene;
 
 impl Npc {
     /// Takes over the state of the NPC that it replaces.
-    fn take_over_from(&mut self, old: Self, now_ms: i64) {
+    fn take_over_from(&mut self, old: Self, now_ms: i64, rules: &Rules) {
         let (kind, health) = (self.kind.clone(), old.health());
         let hp = match kind.max_hp() {
             most if most == old.kind.max_hp() || !old.is_alive() => old.hp,
@@ -27,7 +28,7 @@ impl Npc {
             hp,
             phase: old.phase.min(kind.later_phases.len()),
             // A wait that has been shortened must not run to its old end.
-            respawn_at_ms: old.respawn_at_ms.min(now_ms + self.respawn_wait_ms()),
+            respawn_at_ms: old.respawn_at_ms.min(now_ms + self.respawn_wait_ms(rules)),
             next_act_ms: old.next_act_ms.min(now_ms + self.act_period_ms.unwrap_or(0)),
             next_talk_ms: old.next_talk_ms.min(now_ms + kind.talk_ms),
             kind,
@@ -94,13 +95,13 @@ impl Npcs {
         for (npc, predecessor) in self.all.iter_mut().zip(predecessors) {
             let old_spawn = predecessor.as_ref().map(|old| old.spawn.tile);
             if let Some(old) = predecessor {
-                npc.take_over_from(old, scene.now_ms);
+                npc.take_over_from(old, scene.now_ms, &scene.content.rules);
             }
             if !keeps_indexes {
                 // Indexes have changed. A heal may be aimed at an old index, and the store keys
                 // respawns by index.
                 npc.mind.fight.windup = None;
-                if npc.spawn.respawn_ms() >= LONG_RESPAWN_MS {
+                if npc.spawn.respawn_ms(&scene.content.rules) >= LONG_RESPAWN_MS {
                     let at_ms = if npc.is_alive() { 0 } else { npc.respawn_at_ms };
                     let respawn = Respawn { slot: npc.index, npc: npc.kind.id, at_ms };
                     scene.effects.save(Change::Respawn { map: scene.map.id, respawn }, []);

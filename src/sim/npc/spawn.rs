@@ -11,6 +11,7 @@ use super::travel::Journey;
 use super::{Npc, Npcs, drop_npcs_from_view};
 use crate::content::map::Spawn;
 use crate::content::npc::Brain;
+use crate::content::settings::Rules;
 use crate::protocol::BODY_FADES_MS;
 use crate::protocol::geometry::{DIRECTIONS, distance, square};
 use crate::records::{Change, Respawn};
@@ -30,8 +31,8 @@ const LONGEST_BEAT_MS: i64 = 1250;
 pub(super) const LONG_RESPAWN_MS: i64 = 60_000;
 
 impl Npc {
-    pub(super) fn respawn_wait_ms(&self) -> i64 {
-        self.spawn.respawn_ms().max(BODY_FADES_MS)
+    pub(super) fn respawn_wait_ms(&self, rules: &Rules) -> i64 {
+        self.spawn.respawn_ms(rules).max(BODY_FADES_MS)
     }
 }
 
@@ -45,9 +46,10 @@ impl Npcs {
         let (mut due, mut changed) = (Vec::new(), Vec::new());
         for npc in self.awake(now_ms) {
             if !npc.is_alive() {
+                let is_child = !npc.bosses.is_empty();
+                let comes_alone = npc.summoned.is_none() && (rules.children_respawn || !is_child);
                 due.extend(
-                    (npc.respawn_at_ms <= now_ms && npc.summoned.is_none())
-                        .then_some((!npc.bosses.is_empty(), npc.index)),
+                    (comes_alone && npc.respawn_at_ms <= now_ms).then_some((is_child, npc.index)),
                 );
                 continue;
             }
@@ -55,7 +57,8 @@ impl Npcs {
             if npc.next_recovery_ms <= now_ms {
                 let turns = 1 + (now_ms - npc.next_recovery_ms) / rules.npc_recover_ms;
                 npc.next_recovery_ms += turns * rules.npc_recover_ms;
-                npc.hp = recovered(npc.hp, npc.kind.max_hp(), rules.npc_recover_share, turns);
+                npc.hp =
+                    recovered(npc.hp, npc.kind.max_hp(), rules.npc_recover_share, turns, rules);
             }
             if npc.change_phase() {
                 changed.push(StoryEvent::Phase { npc: npc.index, phase: npc.phase });
@@ -66,6 +69,13 @@ impl Npcs {
         due.sort_unstable();
         for (_, index) in due {
             self.respawn(scene, dice, index);
+            if !scene.content.rules.children_respawn && self.get(index).is_some_and(Npc::is_alive) {
+                let dead =
+                    self.all.iter().filter(|it| !it.is_alive() && it.bosses.contains(&index));
+                for child in Vec::from_iter(dead.map(|child| child.index)) {
+                    self.respawn(scene, dice, child);
+                }
+            }
         }
     }
 
@@ -200,7 +210,7 @@ impl Npcs {
     /// Takes a slain NPC off the map until its spawn's time is up.
     pub fn despawn(&mut self, scene: &mut Scene, index: i32) {
         let Some(npc) = self.get_mut(index) else { return };
-        let wait_ms = npc.respawn_wait_ms();
+        let wait_ms = npc.respawn_wait_ms(&scene.content.rules);
         (npc.hp, npc.claim) = (0, None);
         npc.opponents.clear();
         npc.respawn_at_ms = scene.now_ms + wait_ms;

@@ -4,7 +4,7 @@ use eolib::protocol::net::server::{NpcUpdateAttack, PlayerKilledState};
 
 use super::act::Tick;
 use crate::content::formula::Var;
-use crate::protocol::geometry::{distance, towards};
+use crate::protocol::geometry::{ahead, distance, towards};
 use crate::sim::SessionId;
 use crate::sim::character::blow;
 use crate::sim::scene::StoryEvent;
@@ -17,7 +17,8 @@ impl Tick<'_> {
         let Some((npc, _)) = both.filter(|(npc, it)| distance(npc.tile, it.tile()) <= 1) else {
             return;
         };
-        let (tile, damage) = (npc.tile, [npc.kind.record.min_damage, npc.kind.record.max_damage]);
+        let (record, extra) = (&npc.kind.record, self.scene.content.rules.fights.npc_extra_damage);
+        let (tile, damage) = (npc.tile, [record.min_damage, record.max_damage + extra]);
         if let Some(hit) = self.hurt_player(index, session, damage, None) {
             self.updates.attack(&self.scene.player_tiles, tile, session, &hit);
         }
@@ -38,15 +39,18 @@ impl Tick<'_> {
         let npc =
             npcs.get_mut(index).filter(|npc| npc.is_alive() && player.knows_npc(npc.kind.id))?;
         // An NPC cannot face a player on its own tile, so it keeps its direction.
-        let is_apart = npc.tile != player.tile();
+        let (is_apart, facing) = (npc.tile != player.tile(), npc.direction);
         if is_apart {
             npc.direction = towards(npc.tile, player.tile());
         }
-        let critical =
-            !is_apart || towards(player.tile(), npc.tile) != player.character.standing.direction;
+        let from = match scene.content.rules.fights.npcs_strike_before_turning {
+            true => Some(towards(ahead(npc.tile, facing), npc.tile)),
+            false => is_apart.then(|| towards(player.tile(), npc.tile)),
+        };
+        let critical = from != Some(player.character.standing.direction);
         let victim = &mut player.character;
         let blow = blow::roll(
-            &scene.content.formulas,
+            &scene.content,
             npc.figures(scene.map.id).with([(Var::MinDamage, least), (Var::MaxDamage, most)]),
             &victim.figures(&scene.content),
             critical,

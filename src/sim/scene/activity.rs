@@ -4,7 +4,7 @@ use eolib::protocol::Coords;
 use eolib::protocol::net::server::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Departure, Mail, Outcome, Refusal, Scene, StoryEvent, Traveller};
+use super::{Departure, Mail, Outcome, Refusal, Scene, StoryEvent, Traveller, belongings};
 use crate::content::Spot;
 use crate::records::Amounts;
 use crate::sim::SessionId;
@@ -86,6 +86,11 @@ impl Scene {
     /// Takes a player off the map, and hands their character back to their session.
     pub fn depart(&mut self, session: SessionId, departure: Departure) {
         self.interrupt(session);
+        let loses_all = departure == Departure::Died && self.content.rules.death_drops_items;
+        if loses_all && self.players.contains_key(&session) {
+            let dropped = belongings::drop_everything(self, session);
+            self.explain(None, dropped);
+        }
         let Some(mut player) = self.players.remove(session, &mut self.effects) else { return };
         self.player_tiles.remove(session, player.tile());
         let warp_effect = player.warp_effect.or(player.bound_for.map(|_| WarpEffect::Scroll));

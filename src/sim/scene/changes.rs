@@ -19,6 +19,13 @@ use crate::sim::ledger::{self, Sink, Source};
 pub fn set_number(scene: &mut Scene, session: SessionId, which: Trait, value: i32) -> Outcome {
     let value = value.clamp(*which.range().start(), *which.range().end());
     let character = scene.character(session)?;
+    let cap = match which {
+        Trait::Level => scene.content.rules.max_level,
+        Trait::Experience => scene.content.rules.max_experience,
+        _ => value,
+    };
+    // A cap takes nothing from a character who is already above it.
+    let value = value.min(cap.max(character.number(which)));
     if character.number(which) == value {
         return Ok(());
     }

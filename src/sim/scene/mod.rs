@@ -3,6 +3,7 @@
 //! A [`Scene`] knows no feature and no NPC. Each feature is handed one, with whatever else it needs.
 
 mod activity;
+pub mod belongings;
 pub mod changes;
 pub mod decision;
 mod effects;

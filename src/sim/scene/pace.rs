@@ -23,11 +23,14 @@ pub struct Pace {
     /// When the last move ends by the server's clock. This is checked too, since a client can forge
     /// its timestamps.
     busy_until_ms: i64,
+    /// The swings since the last step. They are counted only in a world that limits them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    swings: Option<i32>,
 }
 
 impl Pace {
     pub fn new(busy_until_ms: i64) -> Self {
-        Self { last_timestamp: None, busy_until_ms }
+        Self { last_timestamp: None, busy_until_ms, swings: None }
     }
 
     pub fn busy_until_ms(&self) -> i64 {
@@ -49,6 +52,16 @@ impl Pace {
     /// already been checked against the client's clock.
     pub fn allows_cast(&mut self, now_ms: i64) -> bool {
         self.take_time(&SWING, now_ms)
+    }
+
+    /// Counts a swing, and returns whether there have been no more than `most` since the last step.
+    pub fn allows_another_swing(&mut self, most: i32) -> bool {
+        self.swings = (most > 0).then(|| self.swings.unwrap_or(0).min(most) + 1);
+        self.swings.is_none_or(|swings| swings <= most)
+    }
+
+    pub fn note_step(&mut self) {
+        self.swings = None;
     }
 
     fn take_time(&mut self, cost: &MoveCost, now_ms: i64) -> bool {

@@ -23,8 +23,8 @@ impl TestGame {
 
     /// Makes a player an NPC's opponent from wherever they stand.
     pub fn provoke(&mut self, session: SessionId, index: i32, damage: i32) {
-        let (now_ms, recover_ms) = (self.now_ms, self.map.scene().content.rules.npc_recover_ms);
-        self.npc(index).take_hit(session, damage, now_ms, recover_ms);
+        let (now_ms, content) = (self.now_ms, self.map.scene().content.clone());
+        self.npc(index).take_hit(session, damage, now_ms, &content.rules);
     }
 
     pub fn form_party(&mut self, members: &[SessionId]) {

@@ -29,6 +29,38 @@ struct Found {
     written: Option<Vec<f64>>,
 }
 
+/// How EOSERV rolled the rows of `drops.ini`.
+#[derive(Clone, Copy)]
+struct Rolls {
+    mode: u8,
+    rate: f64,
+}
+
+impl Rolls {
+    const USUAL: Self = Self { mode: 3, rate: 1.0 };
+
+    fn read(source: &mut Source, Setup { old, drop_mode, .. }: &Setup, table: &Place) -> Self {
+        let mode = drop_mode.or_else(|| {
+            let entry = old.get("DropRateMode")?;
+            let mode =
+                Some(entry.number(&mut source.report) as u8).filter(|it| (1..=3).contains(it));
+            if mode.is_none() {
+                source.lose_setting(entry, &format!("is {:?}, not 1, 2 or 3", entry.value));
+            }
+            mode
+        });
+        let Some(mode) = mode else {
+            let message = "the source does not give its DropRateMode, so mode 3 is assumed; \
+                --drop-mode N overrides that";
+            source.report.warn(Place::file(&table.file), message);
+            return Self::USUAL;
+        };
+        source.taken.push(format!("drop odds as DropRateMode {mode} gives them"));
+        let rate = (mode != 3).then(|| old.number("DropRate", &mut source.report)).flatten();
+        Self { mode, rate: rate.unwrap_or(1.0).max(0.0) }
+    }
+}
+
 /// Returns the key `drops` of each NPC that has any.
 pub(super) fn read(source: &mut Source, setup: &Setup, pubs: &Pubs) -> ExtraKeys {
     let mut copies = Vec::from_iter(setup.data_ini(source, ["DropsFile", "drops.ini"], from_ini));
@@ -44,11 +76,9 @@ pub(super) fn read(source: &mut Source, setup: &Setup, pubs: &Pubs) -> ExtraKeys
     source.counts.insert("npcs_with_drops", found.len());
     source.counts.insert("drop_rows", found.iter().map(|table| table.rows.len()).sum());
 
+    let mut rolls = Rolls::USUAL;
     if let Some(table) = found.first().filter(|table| table.written.is_some()) {
-        match setup.drop_mode {
-            Some(mode) => source.taken.push(format!("drop odds as DropRateMode {mode} gives them")),
-            None => source.report.warn(Place::file(&table.place.file), "the source does not give its DropRateMode, so mode 3 is assumed; --drop-mode N overrides that"),
-        }
+        rolls = Rolls::read(source, setup, &table.place);
     } else {
         add_global_rows(source, setup, pubs, &mut found);
     }
@@ -62,7 +92,7 @@ pub(super) fn read(source: &mut Source, setup: &Setup, pubs: &Pubs) -> ExtraKeys
         if !pubs.npcs.has(table.npc) {
             warn("is not in the pub; its drops are left out".into());
         } else if let Entry::Vacant(entry) = by_npc.entry(table.npc) {
-            entry.insert(convert(&table, setup, pubs, &mut warn));
+            entry.insert(convert(&table, rolls, pubs, &mut warn));
         } else {
             warn("has a second drop table, which is left out".into());
         }
@@ -166,12 +196,14 @@ fn add_global_rows(source: &mut Source, setup: &Setup, pubs: &Pubs, found: &mut 
 
 /// Writes an NPC's `drops`. The odds are worked out before faulty rows are left out, so that the
 /// remaining rows keep their odds.
-fn convert(table: &Found, setup: &Setup, pubs: &Pubs, warn: &mut impl FnMut(String)) -> String {
-    let mode = setup.drop_mode.unwrap_or(3);
+fn convert(
+    table: &Found,
+    Rolls { mode, rate }: Rolls,
+    pubs: &Pubs,
+    warn: &mut impl FnMut(String),
+) -> String {
     let odds: Vec<(DropRow, f64)> = match &table.written {
-        Some(written) => {
-            table.rows.iter().copied().zip(true_odds(written, mode, setup.drop_rate)).collect()
-        }
+        Some(written) => table.rows.iter().copied().zip(true_odds(written, mode, rate)).collect(),
         None => DropTable::from_rates(table.rows.clone()).odds(),
     };
     let total: f64 = table.written.iter().flatten().sum();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::content::document::{MAX_NESTING, check_nesting};
 use crate::content::report::{Located, Place, Report};
 use crate::import::world::source::{Outside, Source};
 
@@ -28,6 +29,12 @@ impl Entry {
     pub fn is_on(&self) -> bool {
         ["yes", "true", "enabled"].iter().any(|word| self.value.eq_ignore_ascii_case(word))
             || number(&self.value).0 != 0.0
+    }
+
+    /// Reads a list that came from a TOML file.
+    pub fn toml(&self) -> Option<toml::Value> {
+        check_nesting(&format!("key = {}", self.value), MAX_NESTING).ok()?;
+        self.value.parse().ok()
     }
 
     /// Reads a flat list of numbers. An empty field is 0.
@@ -133,10 +140,6 @@ impl Ini {
 
     pub fn number(&self, key: &str, report: &mut Report) -> Option<f64> {
         Some(self.get(key)?.number(report))
-    }
-
-    pub fn is_on(&self, key: &str) -> bool {
-        self.get(key).is_some_and(Entry::is_on)
     }
 
     /// Whether a data file has the format that preceded `Version = 2`.

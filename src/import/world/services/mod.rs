@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use eolib::protocol::r#pub::NpcType;
 
 use self::mend::Mender;
+use super::formats::ini::Ini;
 use super::formats::server_pubs;
 use super::keepers::{Keyed, keepers};
 use super::pubs::Pubs;
@@ -18,6 +19,7 @@ use super::setup::Setup;
 use super::source::Source;
 use crate::content::report::{Place, Report};
 use crate::content::services::{Skill, Trainer, spells_in_rings};
+use crate::protocol::MAX_CHAR;
 
 /// EOSERV's `MaxShopBuy`, where the source does not give it.
 const USUAL_MAX_BUY: i32 = 4;
@@ -85,8 +87,12 @@ fn find(source: &mut Source, setup: &Setup, pubs: &Pubs, service: Service) -> Ve
             ["ETF", "EMF"],
         ),
     };
-    let max_buy = setup.max_shop_buy.unwrap_or(USUAL_MAX_BUY);
-    let from_ini = |ini: &_, report: &mut _| read::from_ini(ini, service, max_buy, report);
+    let from_ini = |ini: &Ini, report: &mut _| {
+        let has_shops = matches!(service, Service::Shop) && ini.data().next().is_some();
+        let max_buy = has_shops.then(|| setup.old.number("MaxShopBuy", report)).flatten();
+        let max_buy = max_buy.map_or(USUAL_MAX_BUY, |most| (most as i32).clamp(1, MAX_CHAR));
+        read::from_ini(ini, service, max_buy, report)
+    };
     let mut copies = Vec::from_iter(setup.data_ini(source, ini, from_ini));
     copies.extend(pubs.read_json(source, setup, folder, |record, report| {
         read::from_json(record, service, report)

@@ -116,8 +116,8 @@ fn reoservs_json_wins_over_its_pubs_and_its_settings_give_ranges_and_rules() {
         "shops/2.json: crafts is missing",
         "shops/2.json: name is missing",
         r#"1.json: skill_requirements has "2""#,
-        "Config.toml: the weapon_ranges row { weapon = 3, rnage = 7 }",
-        "give a range to item 1, which is no weapon",
+        "the weapon_ranges row { weapon = 3, rnage = 7 }",
+        "combat.weapon_ranges gives a range to item 1, which is no weapon",
     ] {
         assert!(imported.warnings.iter().any(|it| it.contains(warning)), "{warning}");
     }
@@ -135,20 +135,14 @@ fn eoservs_settings_give_bows_and_its_gun_their_range_and_set_the_rules() {
     let items = r#"item = [
         { id = 2, name = "Bow", type = "weapon", subtype = "ranged" }, { id = 365, name = "Gun", type = "weapon" },
     ]"#;
-    let config = "RangedDistance = 7\nMaxBankGold = 1,000,000\nPKRate = 50%\nGlobalPK = yes
-        PartyShareMode = 2\nSpikeTime = 2.5s\nWarpSuck = 0";
+    let config = "RangedDistance = 7\nMaxBankGold = 1,000,000\nSpikeTime = 2.5s\nWarpSuck = 0";
     let imported = Folder::of(items).with("config.ini", config).import(None);
     let reaches = [true, false].map(|needs_arrows| Reach { tiles: 7, needs_arrows });
     assert_eq!([2, 365].map(|id| imported.content().reach_of(id)), reaches);
     let rules = &imported.content().rules;
-    assert_eq!((rules.economy.max_bank_gold, rules.pk_damage_share), (1_000_000, 0.5));
+    assert_eq!(rules.economy.max_bank_gold, 1_000_000);
     assert_eq!((rules.hazards.spike_ms, rules.hazards.warp_pull_ms), (2500, 0));
-    assert!(rules.pk_everywhere && rules.party_shares_by_level);
     assert!(!imported.warnings.iter().any(|it| it.starts_with("config.ini")));
-
-    let spared = Folder::of(items).with("config.ini", "GlobalPK = yes\nPKExcept = 3").import(None);
-    assert!(!spared.content().rules.pk_everywhere);
-    spared.assert_warns("config.ini:2: PKExcept has no twin here");
 }
 
 #[test]

@@ -36,13 +36,14 @@ impl Goods<'_> {
     /// Writes `instruments`. Both old servers list graphic ids, but we list the weapons that have
     /// them.
     fn instruments(&mut self) -> String {
-        let of_eoserv = self.setup.eoserv.get("InstrumentItems").map(|entry| {
+        let of_eoserv = self.setup.old.given("InstrumentItems").map(|entry| {
             Vec::from_iter(entry.numbers(self.report).into_iter().map(|number| number as i32))
         });
-        let of_reoserv = self.setup.value(["bard", "instrument_items"]).and_then(|list| {
-            let numbers = list.as_array()?.iter().filter_map(toml::Value::as_integer);
-            Some(numbers.filter_map(|number| number.try_into().ok()).collect())
-        });
+        let of_reoserv =
+            self.setup.old.given("bard.instrument_items").and_then(Entry::toml).and_then(|list| {
+                let numbers = list.as_array()?.iter().filter_map(toml::Value::as_integer);
+                Some(numbers.filter_map(|number| number.try_into().ok()).collect())
+            });
         let pictures = of_eoserv.or(of_reoserv).unwrap_or(USUAL_INSTRUMENTS.into());
         let items = self.pubs.items.records::<EifRecord>();
         let instruments =
@@ -67,7 +68,7 @@ impl Goods<'_> {
 
     /// Reads a list such as `1,100;2,5`.
     fn pairs(&mut self, key: &str) -> Vec<([i32; 2], Place)> {
-        let Some(entry @ Entry { value, place, .. }) = self.setup.eoserv.get(key) else {
+        let Some(entry @ Entry { value, place, .. }) = self.setup.old.given(key) else {
             return Vec::new();
         };
         let mut pairs = Vec::new();
@@ -124,7 +125,7 @@ impl Goods<'_> {
         let mut toml = String::new();
         let keys = [("StartEquipFemale", "female_wears"), ("StartEquipMale", "male_wears")];
         for ((theirs, ours), gender) in keys.into_iter().zip(0..) {
-            let Some(entry) = self.setup.eoserv.get(theirs) else { continue };
+            let Some(entry) = self.setup.old.given(theirs) else { continue };
             let (mut worn, mut types) = (Vec::new(), Vec::new());
             for id in
                 entry.numbers(self.report).into_iter().map(|id| id as i32).filter(|id| *id != 0)
@@ -142,7 +143,10 @@ impl Goods<'_> {
 
     fn wedding(&mut self) -> String {
         let (setup, mut toml) = (self.setup, String::new());
-        let number = |key| setup.number(["marriage", key]).map(|it| it as i32).filter(|it| *it > 0);
+        let number = |key| {
+            let entry = setup.old.given(&format!("marriage.{key}"))?;
+            Some(entry.number(&mut Report::default()) as i32).filter(|it| *it > 0)
+        };
         let keys = [
             ("ring_item_id", "ring", None),
             ("female_armor_id", "dress", Some(0)),
@@ -151,14 +155,14 @@ impl Goods<'_> {
         for (theirs, ours, gender) in keys {
             let Some(id) = number(theirs) else { continue };
             let fault = |item: &_| wedding_clothes_fault(item, gender?);
-            if self.suitable((theirs, &setup.place), id, fault).is_some() {
+            if self.suitable((theirs, &setup.old.place), id, fault).is_some() {
                 toml += &self.pubs.items.line(id, |item| format!("{ours} = {item}"));
             }
         }
         match number("mfx_id") {
             Some(music @ ..=MAX_CHAR) => toml += &format!("music = {music}\n"),
             Some(music) => self.report.warn(
-                &setup.place,
+                &setup.old.place,
                 format!("mfx_id is {music}, which clients cannot be sent; it is left out"),
             ),
             None => {}

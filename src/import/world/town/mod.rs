@@ -56,10 +56,10 @@ impl Town {
 }
 
 fn jail(source: &mut Source, setup: &Setup, maps: &Maps) -> Option<Spot> {
-    let keys = [("JailMap", "map"), ("JailX", "x"), ("JailY", "y")];
-    let given = keys.map(|(eoserv, reoserv)| {
-        setup.eoserv.number(eoserv, &mut source.report).or(setup.number(["jail", reoserv]))
-    });
+    let keys = [("JailMap", "jail.map"), ("JailX", "jail.x"), ("JailY", "jail.y")];
+    let entries =
+        keys.map(|(eoserv, reoserv)| setup.old.given(eoserv).or(setup.old.given(reoserv)));
+    let given = entries.map(|entry| Some(entry?.number(&mut source.report)));
     let mut numbers = USUAL_JAIL;
     numbers.iter_mut().zip(given).for_each(|(usual, given)| *usual = given.unwrap_or(*usual));
     let jail = spot(numbers);
@@ -70,8 +70,10 @@ fn jail(source: &mut Source, setup: &Setup, maps: &Maps) -> Option<Spot> {
         );
         source.report.warn(&source.root, message);
     } else if let Some(fault) = maps.fault(jail) {
-        let place = setup.eoserv.get("JailMap").map_or(&setup.place, |entry| &entry.place);
-        source.report.warn(place, format!("the jail is {jail}, but {fault}; it is left out"));
+        let entries = Vec::from_iter(entries.into_iter().flatten());
+        let keys = Vec::from_iter(entries.iter().map(|entry| &*entry.key)).join(", ");
+        let message = format!("the jail is {jail}, but {fault}; it is left out ({keys})");
+        source.report.warn(&entries.first()?.place, message);
         return None;
     }
     Some(jail)

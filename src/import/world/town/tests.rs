@@ -130,9 +130,8 @@ fn eoservs_settings_give_the_kit_the_jail_the_rules_and_the_levels_of_commands()
         r#"config.ini:1: "2" in StartItems is not two numbers"#,
         "config.ini:2: spell 1 in StartSpells is at level 3",
         "config.ini:3: item 3 in StartEquipMale is armor for gender 0, not 1",
-        "config.ini:9: PartyShareMode = 0 has no twin here",
-        "config.ini:10: BarberBase = 5 has no twin here",
-        "config.ini:11: GuildMaxMembers = 5000 is more than one packet can list",
+        "config.ini:10: BarberBase was changed, and is not carried over",
+        "config.ini:11: GuildMaxMembers is more than one packet can list",
     ] {
         imported.assert_warns(warning);
     }
@@ -176,7 +175,7 @@ fn a_reoserv_folder_gives_its_inns_arenas_wedding_and_the_levels_of_commands() {
     );
     assert_eq!(levels(&imported, ["kick"]), [4]);
     imported.assert_warns("config/Config.toml: item 3 in male_armor_id is armor for gender 0");
-    imported.assert_warns("config/Config.toml: barber.base_cost = 1 has no twin here");
+    imported.assert_warns("config/Config.toml:5: barber.base_cost was changed");
 }
 
 #[test]

@@ -1,16 +1,17 @@
 use std::collections::BTreeSet;
 
 use super::*;
-use crate::content::formula::{Figures, Formulas, Var};
+use crate::content::formula::{Figures, Var};
 use crate::records::Health;
 use crate::sim::character::blow;
 
 fn blows(attacker: [(Var, i32); 3], target: [(Var, i32); 2], critical: bool) -> Vec<i32> {
-    let (formulas, mut dice) = (Formulas::default(), crate::sim::dice(1, 0, 0));
+    let (content, mut dice) =
+        (crate::World::inline("").unwrap().content, crate::sim::dice(1, 0, 0));
     (0..4000)
         .map(|_| {
             blow::roll(
-                &formulas,
+                &content,
                 Figures::NONE.with(attacker),
                 &Figures::NONE.with(target),
                 critical,

@@ -1,6 +1,7 @@
 mod attacks;
 mod blows;
 mod drops;
+mod rewards;
 
 use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;

@@ -10,11 +10,12 @@ use eolib::protocol::r#pub::ItemType;
 use serde::{Deserialize, Serialize};
 
 use crate::content::notice;
-use crate::protocol::{MAX_THREE, Malformed, Packet, Raw};
+use crate::protocol::{MAX_THREE, Malformed, Raw};
 use crate::sim::SessionId;
 use crate::sim::character::outfit::{self, stats_needed};
 use crate::sim::ledger::{self, Sink, Source};
-use crate::sim::scene::{Outcome, Player, Refusal, Scene, refuse, status};
+use crate::sim::scene::belongings::{show_change, take_off};
+use crate::sim::scene::{Outcome, Player, Refusal, Scene, refuse};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
@@ -94,48 +95,6 @@ fn wear(scene: &mut Scene, session: SessionId, item_id: i32, sub_loc: i32) -> Ou
     show_change(scene, session, outfit::is_visible(slot), |change, stats| {
         PaperdollAgreeServerPacket { change, item_id, remaining_amount, sub_loc, stats }
     })
-}
-
-pub fn take_off(scene: &mut Scene, session: SessionId, item_id: i32, side: i32) -> Outcome {
-    let worn = &scene.holdings(session)?.belongings().worn;
-    let (slot, sub_loc) = outfit::slot_of_worn(worn, item_id, side).ok_or(Refusal::Ignored)?;
-    scene.ledger().transfer(
-        item_id,
-        1,
-        Source::Worn(session, slot),
-        Sink::InventoryIgnoringWeight(session),
-    )?;
-    show_change(scene, session, outfit::is_visible(slot), |change, stats| {
-        PaperdollRemoveServerPacket { change, item_id, sub_loc, stats }
-    })
-}
-
-/// Works out the stats that new gear gives, sends the `reply`, and shows onlookers the new look.
-pub(super) fn show_change<P: Packet>(
-    scene: &mut Scene,
-    session: SessionId,
-    is_visible: bool,
-    reply: impl FnOnce(AvatarChange, CharacterStatsEquipmentChange) -> P,
-) -> Outcome {
-    let Player { id, character, .. } = scene.players.edit(session)?;
-    let before = character.stats;
-    character.work_out_stats(&scene.content);
-    let equipment = character.attire(&scene.content).change();
-    let change = AvatarChange {
-        player_id: *id,
-        change_type: AvatarChangeType::Equipment,
-        sound: false,
-        change_type_data: Some(AvatarChangeChangeTypeData::Equipment(
-            AvatarChangeChangeTypeDataEquipment { equipment },
-        )),
-    };
-    let reply = reply(change.clone(), character.stats.with_gear());
-    scene.send(session, &reply);
-    status::tell_max_weight(scene, session, before)?;
-    if is_visible {
-        scene.show_others(session, &AvatarAgreeServerPacket { change });
-    }
-    Ok(())
 }
 
 /// Uses up a cure, and destroys every cursed item that the player wears.

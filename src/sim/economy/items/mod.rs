@@ -12,7 +12,9 @@ use crate::protocol::MAX_THREE;
 use crate::protocol::geometry::distance;
 use crate::sim::SessionId;
 use crate::sim::ledger::{self, Sink, Source};
-use crate::sim::scene::{Outcome, Refusal, Scene, StoryEvent, appearance, refuse, status};
+use crate::sim::scene::{
+    Outcome, Refusal, Scene, StoryEvent, appearance, belongings, refuse, status,
+};
 
 pub fn pick_up(scene: &mut Scene, session: SessionId, uid: i32) -> Outcome {
     let (player, stack) = (scene.player(session)?, *scene.ground.get(uid).ok_or(Refusal::Ignored)?);
@@ -72,20 +74,7 @@ pub fn drop(
     {
         make_room_for_loot(scene)?;
     }
-    let moved = scene.ledger().transfer(item, amount, from, to)?;
-    let (uid, stack) = moved.landed.ok_or(Refusal::Missing)?;
-    scene.note(StoryEvent::Dropped { player: session, item, amount: stack.amount });
-    let (left, weight) = status::carried(scene, session, item)?;
-    let dropped = ItemDropServerPacket {
-        dropped_item: ThreeItem { id: item, amount: stack.amount },
-        remaining_amount: left.amount,
-        item_index: uid,
-        coords: tile,
-        weight,
-    };
-    scene.send(session, &dropped);
-    scene.show(tile, Some(session), &appearance(uid, &stack));
-    Ok(())
+    belongings::drop_item(scene, session, item, amount, tile, protection_ms)
 }
 
 /// Refuses an item that cannot be dropped, junked or traded.

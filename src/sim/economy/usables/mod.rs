@@ -13,7 +13,7 @@ use crate::protocol::{MAX_CHAR, MAX_SHORT};
 use crate::records::Looks;
 use crate::sim::SessionId;
 use crate::sim::ledger::{Sink, Source};
-use crate::sim::scene::{Outcome, QuestEvent, Refusal, Scene, changes, refuse, status};
+use crate::sim::scene::{Outcome, QuestEvent, Refusal, Scene, belongings, changes, refuse, status};
 
 pub fn use_item(scene: &mut Scene, session: SessionId, item_id: i32) -> Outcome {
     let content = scene.content.clone();
@@ -148,7 +148,7 @@ fn show_effect(scene: &mut Scene, session: SessionId, item: i32, effect_id: i32)
 fn cure(scene: &mut Scene, session: SessionId, item: i32) -> Outcome {
     gear::lift_curses(scene, session, item)?;
     let (used_item, weight) = status::carried(scene, session, item)?;
-    gear::show_change(scene, session, true, |_, stats| {
+    belongings::show_change(scene, session, true, |_, stats| {
         let item_type_data =
             Some(Data::CureCurse(ItemReplyServerPacketItemTypeDataCureCurse { stats }));
         ItemReplyServerPacket { item_type: ItemType::CureCurse, used_item, weight, item_type_data }

@@ -29,9 +29,8 @@ use crate::sim::{Dice, SessionId};
 /// that is already on its way.
 const DOOR_OPEN_MS: i64 = 4000;
 
-/// How long a player must stand still before they can step through another. It includes the time of
-/// the step itself.
-const GHOST_WAIT_MS: i64 = 3500;
+/// The part of the wait to step through a player that the step before it has already taken.
+const GHOST_SLACK_MS: i64 = 500;
 
 /// When each door that has been opened closes, by `(x, y)`.
 #[derive(Default, Clone, Serialize, Deserialize)]
@@ -124,8 +123,9 @@ impl Walker<'_> {
             _ if passes_all => true,
             Some(warp) => (warp.door <= 0 || doors.is_open(to, now_ms)) && level >= warp.level,
             None => {
+                let wait_ms = scene.content.rules.ghost_ms - GHOST_SLACK_MS;
                 let passes_players =
-                    passes == Passes::Players && player.pace.idle_ms(now_ms) >= GHOST_WAIT_MS;
+                    passes == Passes::Players && player.pace.idle_ms(now_ms) >= wait_ms;
                 !npcs.tiles.is_taken(to) && (passes_players || looks_free(scene, to))
             }
         };
@@ -141,6 +141,7 @@ impl Walker<'_> {
             return scene.refresh(npcs, session);
         }
         player.character.standing.direction = direction;
+        player.pace.note_step();
         if let Some(warp) = warp {
             let crossed = Spot { map: scene.map.id, tile: to };
             quests.runner(scene, dice, session).cross(crossed);

@@ -145,13 +145,13 @@ pub(super) fn tend(scene: &mut Scene, npcs: &Npcs) -> Outcome {
         if player.next_recovery_ms <= now_ms && map.id != NIRVANA {
             player.next_recovery_ms = now_ms + rules.recover_ms;
             let Character { standing, stats, .. } = &mut player.character;
-            let share = match standing.sitting {
-                true => rules.sitting_recover_share,
-                false => rules.standing_recover_share,
+            let (share, tp_share) = match standing.sitting {
+                true => (rules.sitting_recover_share, rules.sitting_tp_share),
+                false => (rules.standing_recover_share, rules.standing_tp_share),
             };
             let before = *standing;
-            standing.hp = recovered(standing.hp, stats.max_hp, share, 1);
-            standing.tp = recovered(standing.tp, stats.max_tp, share, 1);
+            standing.hp = recovered(standing.hp, stats.max_hp, share, 1, rules);
+            standing.tp = recovered(standing.tp, stats.max_tp, tp_share.unwrap_or(share), 1, rules);
             if *standing != before {
                 pending.extend(Raw::of(&player.vitals()));
             }

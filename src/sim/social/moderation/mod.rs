@@ -14,12 +14,12 @@ use crate::content::map::NIRVANA;
 use crate::content::notice;
 use crate::protocol::{REFUSED, Raw, text};
 use crate::sim::character::outfit::{fill_slots, side_of};
-use crate::sim::economy::gear;
 use crate::sim::ledger::{Sink, Source};
 use crate::sim::npc::Npcs;
 use crate::sim::quests::QuestStates;
 use crate::sim::scene::{
-    AdminAction, HubRequest, Outcome, QuestEvent, Refusal, Scene, appearance, changes, quake,
+    AdminAction, HubRequest, Outcome, QuestEvent, Refusal, Scene, appearance, belongings, changes,
+    quake,
 };
 use crate::sim::town::arena::{Bout, Ring};
 use crate::sim::{Dice, SessionId};
@@ -286,7 +286,7 @@ fn make_on_the_ground(
 fn strip(scene: &mut Scene, session: SessionId) -> Outcome<usize> {
     let worn = scene.holdings(session)?.belongings().worn;
     for (slot, item) in worn.into_iter().enumerate().filter(|(_, item)| *item != 0) {
-        let taken_off = gear::take_off(scene, session, item, side_of(slot));
+        let taken_off = belongings::take_off(scene, session, item, side_of(slot));
         scene.explain(session, taken_off);
     }
     let left = scene.holdings(session)?.belongings().worn;

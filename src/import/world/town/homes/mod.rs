@@ -28,7 +28,12 @@ pub(super) fn to_toml(
     report: &mut Report,
 ) -> String {
     let has_default = found.iter().any(|found| found.home.from_level.is_some());
-    let rescue = rescue(setup).filter(|it| !has_default && maps.fault(it.home.spawn).is_none());
+    let mut rescue = (!has_default).then(|| rescue(setup)).flatten();
+    if let Some(lost) = rescue.take_if(|it| maps.fault(it.home.spawn).is_some()) {
+        let keys = "new_character.home, rescue.map, rescue.x and rescue.y";
+        let spot = lost.home.spawn;
+        report.warn(lost.place, format!("{keys} are not carried over, since there is no {spot}"));
+    }
     let mut found = Vec::from_iter(found.iter().chain(&rescue));
     if let Some(extra) = found.get(MAX_HOMES) {
         let message = format!("a world has at most {MAX_HOMES} homes; the rest are left out");
@@ -50,10 +55,11 @@ pub(super) fn to_toml(
 
 /// Returns the home where reoserv respawns characters whose home matches no inn.
 fn rescue(setup: &Setup) -> Option<Found> {
-    let name = setup.text(["new_character", "home"])?;
-    let spawn = setup.spot("rescue", ["map", "x", "y"])?;
+    let name = setup.old.given("new_character.home")?.value.clone();
+    let (spawn, place) =
+        setup.spot(["rescue.map", "rescue.x", "rescue.y"], &mut Report::default())?;
     let home = Home { key: name.clone(), name, spawn, from_level: Some(0), ..Home::default() };
-    Some(Found { home, place: setup.place.clone(), ..Found::default() })
+    Some(Found { home, place, ..Found::default() })
 }
 
 /// Mends a home's key, name and questions. `taken` has the keys so far, in lower case.

@@ -41,7 +41,7 @@ pub(crate) fn find(source: &mut Source, setup: &Setup, pubs: &Pubs) -> Vec<Found
 /// keeper id 0, or else the one named "Wanderer".
 fn choose_default(inns: &mut [Found], setup: &Setup) {
     let named = |name: &str| inns.iter().position(|inn| inn.home.name == name);
-    let position = match setup.text(["new_character", "home"]) {
+    let position = match setup.old.given("new_character.home").map(|entry| entry.value.clone()) {
         Some(name) => named(&name),
         None => inns.iter().position(|inn| inn.keeper == Some(0)).or(named("Wanderer")),
     };

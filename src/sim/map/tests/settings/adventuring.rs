@@ -56,7 +56,7 @@ fn points_spent(setup: TestWorld, request: training::Request) -> i64 {
     150 - game.refusals(ann).len() as i64
 }
 
-fn damage_by_two(setup: TestWorld) -> i64 {
+pub(super) fn damage_by_two(setup: TestWorld) -> i64 {
     let (mut game, ann) = setup.spawn("Sheep", (5, 6)).with_ann(&[]);
     let bo = game.enter("bo", (4, 6));
     [ann, bo].into_iter().for_each(|player| game.swing(player, 1));

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod adventuring;
+mod fights;
 mod items;
 mod society;
 mod town;
@@ -101,7 +102,7 @@ fn each_rule_changes_the_game_as_documented() {
     let rules = KEYS.iter().map(|(key, _)| *key).filter(|key| key.starts_with("rules."));
     let cases =
         CASES.into_iter().chain(adventuring::CASES).chain(society::CASES).chain(town::CASES);
-    let cases = cases.chain(items::CASES).chain(accounts::CASES);
+    let cases = cases.chain(fights::CASES).chain(items::CASES).chain(accounts::CASES);
     let tested = BTreeSet::from_iter(cases.clone().map(|case| case.0));
     assert_eq!(BTreeSet::from_iter(rules), tested, "every rule needs a case");
     for (key, value, measure, before, after) in cases {
