@@ -35,6 +35,16 @@ fn main() -> io::Result<()> {
     for path in ["src", "Cargo.lock", "data", "migrations"] {
         println!("cargo::rerun-if-changed={path}");
     }
+    // Windows gives the main thread 1 MiB of stack, and the limits on nesting assume Linux's 8.
+    match std::env::var("TARGET").unwrap_or_default() {
+        target if target.ends_with("windows-msvc") => {
+            println!("cargo::rustc-link-arg-bins=/STACK:8388608")
+        }
+        target if target.ends_with("windows-gnu") => {
+            println!("cargo::rustc-link-arg-bins=-Wl,--stack,8388608")
+        }
+        _ => {}
+    }
     // Lets `fuzz/` be linted. Setting the flag in RUSTFLAGS would check every dependency again.
     println!("cargo::rerun-if-env-changed=TILEKEEP_LINT_FUZZ");
     if std::env::var_os("TILEKEEP_LINT_FUZZ").is_some() {

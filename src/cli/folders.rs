@@ -11,7 +11,10 @@ use crate::content::pubs::schema::SCHEMAS;
 use crate::content::starter;
 
 pub(super) fn how_to_serve(folder: &Path) -> String {
-    format!("Serve it with: tilekeep --config {}", folder.join("config.toml").display())
+    let config = folder.join("config.toml").display().to_string();
+    // Double quotes work in the shells of every system.
+    let quote = if config.contains(' ') { "\"" } else { "" };
+    format!("Serve it with: tilekeep --config {quote}{config}{quote}")
 }
 
 pub(super) fn init(folder: &Path) -> Outcome {

@@ -10,6 +10,7 @@ mod import;
 mod output;
 mod replay;
 mod serve;
+mod signals;
 mod sources;
 mod swarm;
 mod tables;

@@ -20,6 +20,12 @@ pub(super) fn print(text: &str) -> Outcome {
     }
 }
 
+/// Asks a Windows console to obey the codes for colours and the cursor, as other terminals do
+/// unasked. Returns whether they can be used.
+pub(super) fn turn_on_escapes() -> bool {
+    anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
+}
+
 pub(super) fn print_json(value: Value) -> Outcome {
     print(&format!("{value:#}"))
 }
@@ -28,8 +34,12 @@ pub(super) fn note(message: &str) {
     let _ = writeln!(io::stderr(), "note: {message}");
 }
 
-pub(super) fn fail(message: &str) -> ExitCode {
+pub(super) fn error(message: &str) {
     let _ = writeln!(io::stderr(), "error: {message}");
+}
+
+pub(super) fn fail(message: &str) -> ExitCode {
+    error(message);
     ExitCode::FAILURE
 }
 
@@ -52,7 +62,7 @@ pub(super) fn warnings(warnings: &[impl Display]) -> String {
     warnings.iter().map(|warning| format!("warning: {warning}\n")).collect()
 }
 
-fn count_of(counts: &Counts, key: &str) -> usize {
+pub(super) fn count_of(counts: &Counts, key: &str) -> usize {
     counts.iter().find(|(known, _)| *known == key).map_or(0, |(_, count)| *count)
 }
 

@@ -1,22 +1,20 @@
-//! `serve`: logs, the start-up line and signals.
+//! `serve`: logs, the start-up line and the order of a stop.
 
 use std::io::{self, IsTerminal};
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 use tokio::runtime::{Builder, Runtime};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::output::{self, counted};
+use super::signals::{Stop, StopSignals, reload_on_sighup};
 use super::{Outcome, Serve, WorldChoice, bots};
 use crate::admin::token;
 use crate::content::commands::MAX_ADMIN;
 use crate::content::settings::{Admin, Database};
-use crate::server::Handle;
 use crate::{Server, World};
 
 /// The most warnings that are logged at start-up. A real world has dozens, which would bury the
@@ -45,32 +43,31 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
     // A program that embeds the command may have logs of its own.
     let _ = match world.settings.logs_json {
         true => logs.json().flatten_event(true).try_init(),
-        false => logs.with_ansi(io::stderr().is_terminal()).try_init(),
+        false => logs.with_ansi(io::stderr().is_terminal() && output::turn_on_escapes()).try_init(),
     };
     log_faults(&world);
     log_warnings(&world);
 
     let runtime = runtime(world.settings.threads)
         .map_err(|error| format!("cannot start the runtime: {error}"))?;
+    let signals = runtime.block_on(async { Ok((StopSignals::listen()?, reload_on_sighup()?)) });
+    let (mut stops, reload_on_sighup) =
+        signals.map_err(|error: io::Error| format!("cannot listen for signals: {error}"))?;
     let outcome = runtime.block_on(async {
-        let stop = stop_signal().map_err(|error| format!("cannot listen for signals: {error}"))?;
-        let reload_on_sighup =
-            reload_on_sighup().map_err(|error| format!("cannot listen for signals: {error}"))?;
         let server = Server::start(&world).await.map_err(|error| error.to_string())?;
         output::print(&start_up_line(&server, &world, arguments))?;
         // Skip the hint for a database in memory, which `tilekeep account` cannot reach.
         if world.settings.database != Database::Memory && server.handle().lacks_an_admin().await {
             tracing::info!("{}", how_to_make_an_admin(&arguments.world));
         }
-        tokio::spawn(reload_on_sighup(server.handle()));
+        reload_on_sighup(server.handle());
         let bots = tokio::spawn(bots::run(server.handle(), arguments.bots));
         let handle = server.handle();
         let signal = async {
-            stop.await;
-            let again = stop_signal();
+            let stop = stops.next().await;
             tracing::info!("stopping");
-            if let Ok(again) = again {
-                tokio::select! { () = handle.give_notice() => {} () = again => {} }
+            if stop == Stop::AfterNotice {
+                tokio::select! { () = handle.give_notice() => {} _ = stops.next() => {} }
             }
             bots.abort();
         };
@@ -147,44 +144,4 @@ fn start_up_line(server: &Server, world: &World, arguments: &Serve) -> String {
         line += &format!("; admin page {link}");
     }
     line
-}
-
-/// Returns a future that waits for a stop signal. It listens at once, so that a signal during
-/// start-up is not lost.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-/// Returns a task that reloads on SIGHUP. It listens at once, since an unhandled SIGHUP ends the
-/// process.
-#[cfg(unix)]
-fn reload_on_sighup() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
-    let mut hang_up = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
-    Ok(|handle: Handle| {
-        FutureExt::boxed(async move {
-            while hang_up.recv().await.is_some() {
-                handle.reload_and_log("SIGHUP").await;
-            }
-        })
-    })
-}
-
-#[cfg(not(unix))]
-fn reload_on_sighup() -> io::Result<impl FnOnce(Handle) -> BoxFuture<'static, ()>> {
-    Ok(|_| std::future::ready(()).boxed())
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

@@ -186,7 +186,7 @@ impl Screen<'_> {
         let picture = |width, rows, list_lines| {
             playback.rerun.picture(&Frame { width, rows, list_lines, follow: self.follow })
         };
-        if !out.is_terminal() {
+        if !out.is_terminal() || !output::turn_on_escapes() {
             let map =
                 if is_first { picture(usize::MAX, usize::MAX, usize::MAX) } else { Vec::new() };
             return map

@@ -102,6 +102,7 @@ impl Shared {
     }
 
     /// Reloads the world from its files, and logs the outcome.
+    #[cfg(unix)]
     pub async fn reload_and_log(&self, origin: &str) {
         if self.reload(origin, None).await.is_ok_and(|reloaded| reloaded.changes.is_empty()) {
             tracing::info!("reloaded ({origin}): nothing has changed");

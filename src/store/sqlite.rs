@@ -88,7 +88,9 @@ pub(super) async fn connect(path: &Path, patience: Duration) -> Result<SqliteCon
         let connection = slot.insert(rusqlite::Connection::open_with_flags(path, flags)?);
         connection.busy_timeout(patience)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        Ok(connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?)
+        // On macOS an ordinary sync leaves a commit in the drive's cache, so it needs `fullfsync`.
+        let pragmas = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON";
+        Ok(connection.execute_batch(pragmas)?)
     };
     db.on_thread(open).await?;
     Ok(db)

@@ -17,6 +17,7 @@ async fn sqlite_runs_in_wal_mode_with_full_sync_and_numbers_go_on_after_a_restar
         "SELECT synchronous FROM pragma_journal_mode, pragma_synchronous WHERE journal_mode = 'wal'"
     );
     assert_eq!((opened.db.number(modes).await.unwrap(), opened.last_batch), (2, FIRST_BATCHES + 1));
+    assert_eq!(opened.db.number(sql!("PRAGMA fullfsync")).await.unwrap(), 1);
 }
 
 #[tokio::test]
