@@ -15,6 +15,7 @@ mod passwords;
 mod peer;
 mod reloader;
 mod review;
+mod server_list;
 #[cfg(test)]
 mod tests;
 mod watcher;
@@ -194,6 +195,7 @@ impl GameServer {
         if let Some((socket, _)) = websocket {
             tasks.spawn(listener::accept(shared.clone(), socket, Transport::WebSocket));
         }
+        tasks.spawn(server_list::announce(shared.clone(), address));
         let writer = tokio::spawn(writer.run());
         Ok(Self { handle: shared, address, websocket_address, writer, _tasks: tasks })
     }

@@ -28,13 +28,17 @@ impl<L: Links> Session<L> {
         if !(0..=MAX_THREE).contains(&challenge) {
             return Err(raw.malformed("has an impossible challenge"));
         }
-        if version != VERSION {
-            let Version { major, minor, patch } = version;
+        let (Version { major, minor, patch }, [min, max]) = (version, self.limits.client_versions);
+        if (major, minor) != (VERSION.major, VERSION.minor) || !(min..=max).contains(&patch) {
+            let version = Version { patch: patch.clamp(min, max), ..VERSION };
+            let needed = version.patch;
             self.send(&init(
                 InitReply::OutOfDate,
-                Data::OutOfDate(InitInitServerPacketReplyCodeDataOutOfDate { version: VERSION }),
+                Data::OutOfDate(InitInitServerPacketReplyCodeDataOutOfDate { version }),
             ));
-            tracing::info!("refused a client of version {major}.{minor}.{patch}; it needs 0.0.28");
+            tracing::info!(
+                "refused a client of version {major}.{minor}.{patch}; it needs 0.0.{needed}"
+            );
             self.refuse(Refused::WrongVersion, "it has another version");
             return Ok(());
         }

@@ -122,6 +122,17 @@ async fn another_version_is_told_which_it_needs_and_nonsense_is_hung_up_on() {
 }
 
 #[tokio::test]
+async fn a_host_can_let_in_clients_with_later_numbers() {
+    let server = serve("limits.client_versions = [30, 31]").await;
+    for (patch, needed) in [(28, Some(30)), (30, None), (31, None), (32, Some(31))] {
+        let (mut socket, mut reply) = (TcpStream::connect(server.address()).await.unwrap(), [0; 8]);
+        socket.write_all(&hello(patch)).await.unwrap();
+        socket.read_exact(&mut reply).await.unwrap();
+        assert_eq!((reply[4] == 1).then(|| reply[7] - 1), needed);
+    }
+}
+
+#[tokio::test]
 async fn a_websocket_takes_pings_and_sends_one_packet_to_a_message() {
     let server = serve("").await;
     let url = format!("ws://{}/", server.websocket_address().unwrap());

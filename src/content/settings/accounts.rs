@@ -9,13 +9,8 @@ use crate::content::document::Node;
 use crate::content::report::Report;
 use crate::protocol::MAX_CHAR;
 
-/// Hosts write `[least, most]`.
 fn between(default: [i32; 2], range: RangeInclusive<i32>) -> Kind<RangeInclusive<i32>> {
-    let allowed = format!("[least, most], from {} to {}", range.start(), range.end());
-    let bounds = Kind::new(default, format!("{default:?}"), allowed, move |node, report| {
-        node.bounds(report, range.clone())
-    });
-    bounds.map(|[least, most]| least..=most)
+    bounds(default, range).map(|[least, most]| least..=most)
 }
 
 settings! {

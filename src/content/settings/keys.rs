@@ -27,6 +27,8 @@ pub(crate) const MAX_GROUND_ITEMS: usize = 3000;
 /// The most that the client's weight display can show.
 const MAX_WEIGHT: i32 = 250;
 
+pub(crate) const MAX_LOBBY_CONNECTIONS: usize = 1000;
+pub(crate) const MAX_WRONG_PASSWORDS: u32 = 1000;
 pub(crate) const MAX_SECONDS: i64 = 365 * 24 * 3600;
 pub(crate) const ACT_MS: RangeInclusive<i64> = 50..=3_600_000;
 
@@ -76,6 +78,7 @@ settings! {
         limits: Limits = Limits::new(folder);
         admin: Admin = Admin::new(folder);
         replay: Replay = Replay::new(folder);
+        server_list: super::ServerList = super::ServerList::new(folder);
         rules: Rules = Rules::new(folder);
         /// Each key that was given, with its value as it was written.
         written: BTreeMap<&'static str, String> = BTreeMap::new();
@@ -87,7 +90,10 @@ settings! {
         topic "Limits"
         /// How many connections there can be beyond `server.max_players`, for those who have not
         /// logged in.
-        "limits.lobby_connections" => lobby_connections: usize = whole(1000, 1..=1000);
+        "limits.lobby_connections" => lobby_connections: usize = whole(1000, 1..=MAX_LOBBY_CONNECTIONS);
+        /// The lowest and the highest client version 0.0.N that is let in. All are treated as
+        /// 0.0.28, so this is for a client of your own that has been given a later number.
+        "limits.client_versions" => client_versions: [i32; 2] = bounds([28, 28], 28..=MAX_CHAR);
         /// The time allowed for a WebSocket upgrade and the handshake together.
         "limits.handshake_seconds" => handshake_ms: i64 = seconds(10, 1..=3600);
         /// The time allowed from the handshake to a login, and between two requests at the
@@ -102,7 +108,7 @@ settings! {
         /// How many KiB may wait to be sent to one client.
         "limits.outbound_kb" => outbound_bytes: usize = whole(1024, 128..=65_536).map(|kib: usize| kib << 10);
         /// How many wrong passwords one connection may send.
-        "limits.wrong_passwords" => wrong_passwords: u32 = whole(3, 1..=1000);
+        "limits.wrong_passwords" => wrong_passwords: u32 = whole(3, 1..=MAX_WRONG_PASSWORDS);
         /// How many wrong passwords one address may send in an hour.
         "limits.wrong_passwords_per_hour" => wrong_passwords_per_hour: i64 = whole(60, 1..=1_000_000);
         /// How many accounts one address may create in an hour.

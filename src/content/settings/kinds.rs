@@ -131,6 +131,14 @@ pub(super) fn spot(example: [i32; 3]) -> Kind<(Spot, Place)> {
     })
 }
 
+/// Hosts write `[least, most]`.
+pub(super) fn bounds(default: [i32; 2], range: RangeInclusive<i32>) -> Kind<[i32; 2]> {
+    let allowed = format!("[least, most], from {}", span(&range));
+    Kind::new(default, format!("{default:?}"), allowed, move |node, report| {
+        node.bounds(report, range.clone())
+    })
+}
+
 pub(super) fn by_speed(default: [i32; 7], range: RangeInclusive<i32>) -> Kind<[i32; 7]> {
     Kind::new(default, format!("{default:?}"), span(&range), move |node, report| {
         node.integers(report, "seven numbers, for speeds 0 to 6", default.map(|_| range.clone()))

@@ -8,6 +8,7 @@ mod fights;
 mod hazards;
 mod keys;
 mod kinds;
+mod server_list;
 mod society;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,7 @@ pub(crate) use self::economy::{EconomyRules, MAX_GOLD};
 pub(crate) use self::fights::{Criticals, FightRules, PartyShare, Winners};
 pub(crate) use self::hazards::{HazardRules, Quake};
 pub(crate) use self::keys::*;
+pub(crate) use self::server_list::{ANNOUNCE_SECONDS, ServerList};
 pub(crate) use self::society::{
     BanCover, Guests, MAX_GUILD_SIZE, MAX_POSTS, RANK_CHARS, RANKS, SocietyRules,
 };
@@ -29,8 +31,8 @@ use super::document::{Document, MAX_NESTING, Node, Table, check_nesting, quoted}
 use super::files::decode_text;
 use super::report::{Place, Report, closest};
 
-pub(super) const SECTIONS: [&str; 7] =
-    ["server", "limits", "database", "world", "rules", "admin", "replay"];
+pub(super) const SECTIONS: [&str; 8] =
+    ["server", "limits", "database", "world", "rules", "admin", "replay", "server_list"];
 
 /// The description of one setting that hosts see.
 pub(crate) struct Declaration {
@@ -53,6 +55,7 @@ pub(crate) static KEYS: LazyLock<Vec<(&str, Declare)>> = LazyLock::new(|| {
         hazards::DECLARED,
         society::DECLARED,
         accounts::DECLARED,
+        server_list::DECLARED,
     ]
     .concat()
 });
@@ -166,6 +169,7 @@ impl Settings {
             root.finish(report);
         }
         overrides.iter().for_each(|assignment| settings.set(assignment, report));
+        settings.server_list.check(report);
         settings
     }
 
@@ -205,6 +209,7 @@ impl Settings {
             self.limits.take(key, node, folder, report);
             self.admin.take(key, node, folder, report);
             self.replay.take(key, node, folder, report);
+            self.server_list.take(key, node, folder, report);
             self.rules.take(key, node, folder, report);
             self.rules.fights.take(key, node, folder, report);
             self.rules.economy.take(key, node, folder, report);
