@@ -5,6 +5,7 @@
 pub(crate) mod players;
 pub(crate) mod world;
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -16,6 +17,9 @@ use crate::content::{Counts, World};
 
 /// Where a world with no `database.url` keeps its players.
 const DATABASE: &str = "tilekeep.db";
+
+/// The file in the new folder that says all that the import did.
+pub(crate) const REPORT_FILE: &str = "import-report.txt";
 
 /// What to import, as the options of `tilekeep import` say it.
 pub(crate) struct Options<'a> {
@@ -41,8 +45,12 @@ pub(crate) struct Import {
     pub report: Report,
     /// What was taken, and from where.
     pub taken: Vec<String>,
-    /// Files and folders of the source that were not used.
+    /// The source's data files that were not used.
     pub left: Vec<String>,
+    /// Those of them that were read, and had no rows.
+    pub empty: BTreeSet<String>,
+    /// The tables and columns of the players' database that were not used.
+    pub left_tables: Vec<String>,
     /// The old settings that were not carried over, or not in full. Each has a warning.
     pub lost_settings: Vec<String>,
     /// How much of each thing the players had, and how much of it was imported.
@@ -62,8 +70,12 @@ pub(crate) enum PlayersOutcome {
     LeftBehind { why: String, how: String },
 }
 
-/// Imports the source. Returns the result, and whether the new folder was written.
-pub(crate) fn run(options: &Options<'_>) -> (Import, bool) {
+/// Imports the source. Returns the result, and whether the new folder was written. `describe`
+/// gives the text of its report file.
+pub(crate) fn run(
+    options: &Options<'_>,
+    describe: impl FnOnce(&Import) -> String,
+) -> (Import, bool) {
     let (mut import, into) = (Import::default(), Place::file("--into"));
     if let Err(fault) = check_target(options) {
         import.report.error(into, fault);
@@ -78,7 +90,14 @@ pub(crate) fn run(options: &Options<'_>) -> (Import, bool) {
             how: "import again into a new folder, without --no-players".into(),
         };
     }
-    let written = import.files.as_ref().map(|files| write_new(options.target, files, &[DATABASE]));
+    let report = describe(&import);
+    if let Some(files) = &mut import.files {
+        files.insert(REPORT_FILE.into(), report.into());
+    }
+    let written = import
+        .files
+        .as_ref()
+        .map(|files| write_new(options.target, files, &[DATABASE, REPORT_FILE]));
     let is_written = written.is_some_and(|written| import.report.ok(&into, written).is_some());
     (import, is_written)
 }
@@ -134,13 +153,13 @@ impl Import {
         let saves = old.map_saves.as_deref().filter(|_| players.took_map_saves);
         for (what, path) in [("players", Some(path)), ("ground items and chests", saves)] {
             let Some(name) = path.map(short) else { continue };
-            let names = ["", "/", "-wal", "-shm", "-journal"].map(|end| name.clone() + end);
-            self.left.retain(|left| !names.contains(left));
+            let names = ["", "-wal", "-shm", "-journal"].map(|end| name.clone() + end);
+            self.left.retain(|left| !names.iter().any(|name| Path::new(left).starts_with(name)));
             self.taken.push(format!("{what}, from {name}"));
         }
         if players.database.is_some() {
             self.players = PlayersOutcome::Brought { from: short(path), locked: Vec::new() };
         }
-        self.left.extend(players.left.iter().map(|part| format!("{}: {part}", short(path))));
+        self.left_tables.extend(players.left.iter().map(|part| format!("{}: {part}", short(path))));
     }
 }

@@ -4,8 +4,10 @@ mod accounts;
 mod balancing;
 mod bots;
 mod hosting;
+mod import;
 mod quests;
 mod reload_and_shutdown;
+mod server_list;
 mod swarm;
 mod watch;
 
@@ -142,11 +144,7 @@ fn an_export_imports_and_exports_again_unchanged_and_nothing_is_overwritten() {
     host.ok(&["export", "--to", "old"]);
     let source = files_in(&host.path("old"));
     let summary = host.ok(&["import", "old", "--into", "new"]);
-    assert!(
-        summary.contains("Imported:\n  items (25), from pub")
-            && summary.contains("gives no start point"),
-        "{summary}"
-    );
+    assert!(summary.contains("25 items") && summary.contains("gives no start point"), "{summary}");
     fs::create_dir_all(host.path("again/pub")).unwrap();
     fs::write(host.path("again/pub/dat002.eif"), "from a longer pub").unwrap();
     host.ok(&["export", "--to", "again", "--config", "new"]);

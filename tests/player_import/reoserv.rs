@@ -57,9 +57,8 @@ async fn reoservs_players_log_in_with_their_old_passwords_and_own_what_they_owne
     let bans = "INSERT INTO bans VALUES (50, '192.0.2.1', 90, '2023-11-14 22:13:20'),
                     (NULL, '::ffff:192.0.2.2', NULL, '2023-11-14 22:13:20')";
     host.alter(DATABASE, bans).await;
-    let summary = host.ok(&IMPORT);
-    assert_says(&summary, &["players, from realm.db"]);
-    let words = Vec::from_iter(summary.split_whitespace()).join(" ");
+    assert_says(&host.ok(&IMPORT), &["2 accounts, 2 characters, 1 guild, from realm.db"]);
+    let words = Vec::from_iter(host.read("new/import-report.txt").split_whitespace()).join(" ");
     assert_says(&words, &["source left out imported accounts 2 0 2", "bank gold 70000 0 70000"]);
     assert_anns_rows(&host, 1).await;
     assert_eq!(

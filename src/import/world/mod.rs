@@ -16,6 +16,7 @@ mod speech;
 #[cfg(test)]
 mod tests;
 mod town;
+mod unread;
 mod weapons;
 mod write;
 
@@ -58,8 +59,8 @@ pub(crate) fn import(folder: &Path, target: &Path, drop_mode: Option<u8>) -> Imp
     }
     source.report.sort();
     let left = source.unused();
-    let Source { taken, lost_settings, report, .. } = source;
-    Import { left, taken, lost_settings, report, ..import }
+    let Source { taken, empty, lost_settings, report, .. } = source;
+    Import { left, empty, taken, lost_settings, report, ..import }
 }
 
 /// Returns the new world's files and its maps, or `None` if the source is refused.

@@ -1,11 +1,12 @@
 //! The folder being imported: finds its files, and remembers which were used.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use bytes::Bytes;
 
 use super::formats::ini::Entry;
+use super::unread;
 use crate::content::files::{self, decode_text, has_extension, list_folder};
 use crate::content::report::Report;
 
@@ -18,6 +19,7 @@ pub(super) struct Source {
     pub report: Report,
     pub taken: Vec<String>,
     pub lost_settings: Vec<String>,
+    pub empty: BTreeSet<String>,
     /// How many of each thing the source holds, faulty rows included. Only counts that may differ
     /// from the new world's are kept here.
     pub counts: BTreeMap<&'static str, usize>,
@@ -26,11 +28,11 @@ pub(super) struct Source {
 
 /// Finds the entry of a folder, in any letter case, since most worlds come from Windows.
 pub(super) fn child(folder: &Path, name: &str) -> Option<PathBuf> {
-    let exact = Some(folder.join(name)).filter(|path| path.exists());
-    exact.or_else(|| {
-        let mut entries = list_folder(folder).ok()?.into_iter();
-        entries.find_map(|(found, path)| found.eq_ignore_ascii_case(name).then_some(path))
-    })
+    // The listing gives the name's true spelling, even where the system ignores letter case.
+    let entries = list_folder(folder).unwrap_or_default().into_iter();
+    let alike = entries.filter(|(found, _)| found.eq_ignore_ascii_case(name));
+    let listed = alike.min_by_key(|(found, _)| found != name).map(|(_, path)| path);
+    listed.or_else(|| Some(folder.join(name)).filter(|path| path.exists()))
 }
 
 /// The error for a path in the source's configuration that leads out of the source's folder.
@@ -119,6 +121,7 @@ impl Source {
                     format!("its {what} are skipped, because {} has some", self.short(first));
                 self.report.warn(&path, message);
             }
+            self.empty.extend(rows.is_empty().then(|| self.portable(&path)));
             self.used.remove(&path);
         }
         let Some((path, rows)) = chosen else { return Vec::new() };
@@ -126,23 +129,20 @@ impl Source {
         rows
     }
 
-    /// Lists the files that were not used. A folder with no used files is listed instead of its
-    /// contents.
+    /// Lists the data files that were not used, folder by folder with the data folder first.
     pub fn unused(&self) -> Vec<String> {
-        let mut unused = Vec::new();
-        let mut folders = vec![self.root.clone()];
-        while let Some(folder) = folders.pop() {
-            for (_, path) in list_folder(&folder).unwrap_or_default() {
-                match (self.used.iter().any(|used| used.starts_with(&path)), path.is_dir()) {
-                    (true, true) => folders.push(path),
-                    (true, false) => {}
-                    (false, is_folder) => {
-                        unused.push(self.short(&path) + if is_folder { "/" } else { "" })
-                    }
-                }
-            }
-        }
-        unused.sort();
-        unused
+        let is_used = |path: &Path| {
+            self.used.range(path.to_owned()..).next().is_some_and(|used| used.starts_with(path))
+        };
+        let mut files = unread::data_files(&self.root, is_used);
+        files.sort_by_cached_key(|path| {
+            (!path.starts_with(&self.data), path.parent().map(Path::to_owned), path.clone())
+        });
+        files.iter().map(|path| self.portable(path)).collect()
+    }
+
+    /// Returns a path as [`Self::short`] does, but with `/` between folders on every system.
+    fn portable(&self, path: &Path) -> String {
+        self.short(path).replace(MAIN_SEPARATOR, "/")
     }
 }

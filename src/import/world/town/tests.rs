@@ -123,7 +123,7 @@ fn eoservs_settings_give_the_kit_the_jail_the_rules_and_the_levels_of_commands()
         levels(&imported, ["kick", "ban", "set", "warp", "mute", "unban"]),
         [1, 5, 4, 6, 2, 5]
     );
-    assert!(imported.import.left.contains(&"lang/".into()));
+    assert!(imported.import.left.iter().any(|file| file.starts_with("lang/")));
     for warning in [
         "admin.ini: these have no level to set here: nowall",
         "config.ini:1: item 9 in StartItems is not in the pub",

@@ -1,5 +1,9 @@
 //! The command that makes a world, players included, from another server's folder.
 
+mod findings;
+mod report_file;
+mod summary;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -7,10 +11,11 @@ use clap::Args;
 use serde_json::{Map, Value, json};
 
 use super::Outcome;
-use super::folders::how_to_serve;
 use super::output::{self, counted, print, print_json};
-use crate::import::players::Total;
 use crate::import::{self, Import, Options};
+
+/// When the report file has every error, the terminal gets this many.
+const SHOWN_ERRORS: usize = 5;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -39,7 +44,7 @@ pub(super) struct Arguments {
 
 pub(super) fn import(arguments: &Arguments) -> Outcome {
     let Arguments { src: source, into: target, .. } = arguments;
-    let (import, is_written) = import::run(&Options {
+    let options = Options {
         source,
         target,
         drop_mode: arguments.drop_mode,
@@ -47,26 +52,32 @@ pub(super) fn import(arguments: &Arguments) -> Outcome {
         database: arguments.database.as_deref(),
         password_salt: arguments.password_salt.as_ref().map(|salt| salt.as_encoded_bytes()),
         now_ms: chrono::Utc::now().timestamp_millis(),
-    });
+    };
+    let (import, is_written) =
+        import::run(&options, |import| report_file::report(import, source, target));
+    let errors = &import.report.errors;
+    if is_written {
+        errors.iter().take(SHOWN_ERRORS).for_each(|error| output::error(&error.to_string()));
+    }
     if arguments.json {
         print_json(json_report(&import, source))?;
     } else if is_written {
-        print(&summary(&import, target))?;
+        print(&summary::summary(&import, source, target))?;
     } else if !import.report.warnings.is_empty() {
-        print(&output::warnings(&import.report.warnings))?;
+        print(&summary::first_warnings(&findings::by_topic(&import, source)))?;
     }
-    match (import.report.errors.is_empty(), is_written) {
-        (true, _) => Ok(()),
-        (false, true) => Err(output::refusal(&import.report, "the rest of the world was imported")),
-        (false, false) => Err(output::refusal(&import.report, "nothing was imported")),
+    match (errors.len(), is_written) {
+        (0, _) => Ok(()),
+        (count, true) => {
+            Err(format!("the rest of the world was imported ({})", counted(count, "error")))
+        }
+        (_, false) => Err(output::refusal(&import.report, "nothing was imported")),
     }
 }
 
 fn json_report(import: &Import, source: &Path) -> Value {
     let mut report = import.report.clone();
-    for name in &import.left {
-        report.warn(source.join(name), "not imported");
-    }
+    report.warnings.extend(findings::not_imported(import, source));
     let number = |sum: i128| i64::try_from(sum).map_or(json!(sum as f64), Value::from);
     let players = Map::from_iter(import.totals.iter().map(|total| {
         let [source, left_out, imported] =
@@ -78,37 +89,4 @@ fn json_report(import: &Import, source: &Path) -> Value {
         shape.insert("players".into(), players.into());
     }
     value
-}
-
-fn summary(import: &Import, target: &Path) -> String {
-    let list = |title: &str, lines: &[String]| {
-        let lines = lines.iter().map(|line| format!("  {}\n", line.replace(char::is_control, "?")));
-        let lines = String::from_iter(lines);
-        if lines.is_empty() { lines } else { format!("\n{title}\n{lines}") }
-    };
-    let warnings = &import.report.warnings;
-    let verdict = format!(
-        "Wrote {}, with {}. The source holds {}; {}.",
-        target.display(),
-        counted(warnings.len(), "warning"),
-        output::headline(&import.counts),
-        output::running_quests(&import.counts)
-    );
-    let lists = list("Imported:", &import.taken)
-        + &list("Not imported:", &import.left)
-        + &totals_table(&import.totals);
-    format!("{}{lists}\n{verdict}\n{}", output::warnings(warnings), how_to_serve(target))
-        .trim_start()
-        .into()
-}
-
-fn totals_table(totals: &[Total]) -> String {
-    if totals.is_empty() {
-        return String::new();
-    }
-    let mut rows = vec![["", "source", "left out", "imported"].map(String::from)];
-    rows.extend(totals.iter().map(|Total { key, source, left_out, imported }| {
-        [key.replace('_', " "), source.to_string(), left_out.to_string(), imported.to_string()]
-    }));
-    format!("\nPlayers:\n{}", output::table(&rows))
 }
