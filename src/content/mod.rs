@@ -11,6 +11,7 @@ pub(crate) mod notice;
 pub(crate) mod npc;
 pub(crate) mod pubs;
 pub(crate) mod quest;
+pub(crate) mod recycling;
 pub(crate) mod report;
 pub(crate) mod rid;
 pub(crate) mod services;
@@ -42,6 +43,7 @@ use self::npc::NpcKind;
 use self::pubs::Pub;
 use self::pubs::schema::SCHEMAS;
 use self::quest::Quests;
+use self::recycling::Recycling;
 use self::services::{Shop, Trainer};
 use self::settings::Rules;
 use self::town::Town;
@@ -91,6 +93,7 @@ pub(crate) struct Content {
     pub spells: BTreeMap<i32, EsfRecord>,
     pub shops: Vec<Shop>,
     pub trainers: Vec<Trainer>,
+    pub recycling: Recycling,
     pub town: Town,
     pub quests: Quests,
     pub command_levels: Levels,

@@ -52,6 +52,7 @@ pub(super) fn is_too_early(raw: RawRef<'_>) -> bool {
         (F::Init, _) => raw.body.first() == Some(&InitReply::MapMutation.into()),
         (F::Warp, A::Request) | (F::Refresh | F::Spell, _) | (F::Avatar, A::Admin) => true,
         (F::Effect | F::Arena, A::Use) | (F::Talk, A::Spec) | (F::Walk, A::Close) => true,
+        (F::Quest, A::Dialog) => true,
         _ => false,
     }
 }

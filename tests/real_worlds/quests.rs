@@ -1,25 +1,20 @@
 //! Other people's quests, loaded and played as they were written.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
 use serde_json::Value;
 use tilekeep::World;
-use tilekeep::bot::{Bot, Result};
-use tilekeep::eolib::protocol::net::client::StatId;
+use tilekeep::bot::{Bot, Gateway, Result};
+use tilekeep::eolib::protocol::Direction;
+use tilekeep::eolib::protocol::net::ThreeItem;
+use tilekeep::eolib::protocol::net::client::{ChestAddClientPacket, StatId};
+use tilekeep::eolib::protocol::net::server::QuestDialogServerPacket;
 use tilekeep::harness::Harness;
 
 use super::SHARED;
 use crate::common::{Host, files_in};
-
-#[rustfmt::skip]
-const FORK_WORDS: [&str; 16] = [
-    "RemoveFame", "Heal", "AddNpcBox", "Warp", "GiveFame", "AddNpcPM", "PlayEffect", "Recycle",
-    "ResetStats", "GiveSpell", "HasFame", "PartyMembers", "IsLevel", "IsQuestState", "HasHealth",
-    "NotWearing",
-];
 
 /// Imports a world, and returns the warnings about quests, each from its file's name on.
 fn import(name: &str) -> (Host, Vec<String>) {
@@ -36,15 +31,8 @@ fn import(name: &str) -> (Host, Vec<String>) {
         Vec::from_iter(warnings.filter_map(|it| Some(it[it.find(".eqf")? - 5..].to_owned())))
     });
     assert_eq!(imported, checked);
-    let [ours, theirs] =
-        [host.path("data/quests"), source.join("data/quests")].map(|it| files_in(&it));
-    assert!(ours.keys().eq(theirs.keys()));
-    for (name, script) in ours {
-        let is_marked = checked
-            .iter()
-            .any(|it| it.starts_with(name.to_str().unwrap()) && it.contains("is disabled"));
-        assert_eq!(script != theirs[&name], is_marked, "{}", name.display());
-    }
+    assert_eq!(host.json(&["check"])["counts"]["running_quests"], expected["counts"]["quests"]);
+    assert_eq!(files_in(&host.path("data/quests")), files_in(&source.join("data/quests")));
     (host, checked)
 }
 
@@ -60,7 +48,6 @@ fn assert_remarks(warnings: &[String], expected: &[(&str, &str)]) {
 #[ignore = "needs ../shared"]
 fn all_of_roscos_quests_load_and_their_slips_are_pointed_out() {
     let (_, warnings) = import("rosco");
-    assert!(warnings.iter().all(|warning| !warning.contains("is disabled")));
     assert_remarks(
         &warnings,
         &[
@@ -76,33 +63,14 @@ fn all_of_roscos_quests_load_and_their_slips_are_pointed_out() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn lost_realms_quests_are_disabled_for_each_word_of_its_fork_and_nothing_else() {
-    let (host, warnings) = import("lost-realm");
-    // A plain search finds each word's first use in each file.
-    let mut uses = BTreeSet::new();
-    for (name, script) in files_in(&host.path("data/quests")) {
-        let script = String::from_utf8(script).unwrap();
-        for word in FORK_WORDS {
-            let is_used =
-                |line: &str| line.split("//").next().unwrap().contains(&format!("{word}("));
-            let line = script.lines().position(is_used);
-            uses.extend(line.map(|line| (format!("{}:{}", name.display(), line + 1), word)));
-        }
-    }
-    let (faults, remarks): (Vec<_>, Vec<_>) =
-        warnings.into_iter().partition(|it| it.contains("is disabled"));
-    assert!(faults.iter().all(|fault| fault.contains("only a fork of EOSERV has")), "{faults:#?}");
-    let reported = faults
-        .iter()
-        .map(|it| (it.split(": ").next().unwrap().to_owned(), it.split('"').nth(1).unwrap()));
-    assert_eq!(BTreeSet::from_iter(reported), uses);
-    let disabled = BTreeSet::from_iter(faults.iter().map(|it| it[..5].parse::<i32>().unwrap()));
-    assert_eq!(Vec::from_iter(disabled), [83, 84, 85, 86, 88, 90, 93, 95, 96, 97, 98, 99]);
+fn all_of_lost_realms_quests_run_as_they_were_written() {
+    let (_, warnings) = import("lost-realm");
     assert_remarks(
-        &remarks,
+        &warnings,
         &[
             ("00081.eqf:18", "nothing leads to the state \"level\""),
             ("00081.eqf:26", "nothing leads to the state \"resetq\""),
+            ("00099.eqf:183", "nothing leads to the state \"famecheck\""),
         ],
     );
 }
@@ -193,5 +161,158 @@ fn on_rosco_a_new_player_completes_three_quests_and_keeps_their_rewards() -> Res
         assert_eq!(again.view().inventory(), ann.view().inventory());
         assert_eq!(again.view().experience(), ann.view().experience());
         Ok(())
+    })
+}
+
+/// Plays on lost-realm as Ann, who is an admin so that she can skip ahead.
+fn on_lost_realm(play: impl AsyncFnOnce(&Harness, Gateway, Bot) -> Result<()>) -> Result<()> {
+    let (host, _) = import("lost-realm");
+    let settings = ["world.seed=1", "rules.spike_damage='0%'"];
+    let harness = Harness::new(&World::load(host.path("config.toml"), &settings).unwrap());
+    harness.run(async |game| {
+        let mut ann = game.join("ann").await?;
+        assert!(harness.set_admin("ann", 5));
+        ann.wait(Duration::from_secs(3)).await?;
+        play(&harness, game, ann).await
+    })
+}
+
+async fn commands(bot: &mut Bot, lines: &[&str]) -> Result<()> {
+    for line in lines {
+        bot.command(line).await?;
+        bot.wait(Duration::from_secs(2)).await?;
+    }
+    Ok(())
+}
+
+/// Makes a character so strong that no trial's NPC can harm it much or withstand it.
+async fn strengthen(bot: &mut Bot) -> Result<()> {
+    bot.set_patience(Duration::from_secs(60));
+    commands(bot, &["setlevel ann 30", "setstr ann 200", "setcha ann 200", "setcon ann 900"]).await
+}
+
+/// Talks to an NPC and clicks these links in turn. Returns the text of the dialog that follows.
+async fn click(bot: &mut Bot, npc: &str, links: &[&str]) -> Result<String> {
+    let mut dialog = Some(bot.talk_to(npc).await?);
+    for link in links {
+        dialog = bot.choose(link).await?;
+    }
+    bot.wait(Duration::from_secs(2)).await?;
+    Ok(dialog.map(|dialog| dialog.dialog_entries[0].line.clone()).unwrap_or_default())
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn on_lost_realm_three_trials_a_day_earn_fame_that_outlasts_a_crash_and_buys_goods() -> Result<()> {
+    const GERALD: &str = "Gerald [Daily Trials]";
+    const JOHAN: &str = "Johan [Fame]";
+    on_lost_realm(async |harness, game, mut ann| {
+        commands(&mut ann, &["warp 2 20 15"]).await?;
+        assert!(click(&mut ann, GERALD, &[]).await?.starts_with("Ann, I sense your weakness"));
+        strengthen(&mut ann).await?;
+        ann.press_ok().await?;
+        ann.choose("Got it").await?;
+        for fame in 1..=3 {
+            let experience = ann.view().experience();
+            click(&mut ann, GERALD, &["Accuracy", "Start Trial"]).await?;
+            click(&mut ann, "Gatekeeper [?]", &["Start trial"]).await?;
+            let mut kills = 0;
+            while ann.view().map() == 4 {
+                ann.attack("Gargoyle Eye [3]").await?;
+                ann.wait(Duration::from_secs(2)).await?;
+                kills += 1;
+            }
+            let view = ann.view();
+            assert_eq!((kills, view.tile(), view.hp()), (7, (20, 15), view.max_hp()));
+            assert_eq!(view.experience() - experience, 7 * 10 + 1500);
+            assert!(view.heard("Experience gained: 1500 | Fame earned: 1"));
+            assert!(view.heard(&format!("Your fame is now {fame}.")));
+        }
+        assert!(click(&mut ann, GERALD, &["Accuracy"]).await?.contains("daily limit"));
+
+        harness.crash();
+        let mut ann = game.join("ann").await?;
+        assert!(ann.command("player ann").await?.concat().contains("3 fame"));
+        commands(&mut ann, &["warp 2 13 26"]).await?;
+        assert!(click(&mut ann, JOHAN, &["Items", "Soul"]).await?.starts_with("Not enough fame"));
+        ann.press_ok().await?;
+        commands(&mut ann, &["setfame ann 6"]).await?;
+        click(&mut ann, JOHAN, &["Items", "Soul"]).await?;
+        assert!(ann.view().holds("Soul Essence") == 100 && ann.view().heard("Your fame is now 1."));
+        Ok(())
+    })
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn on_lost_realm_a_trial_is_failed_by_joining_a_party_on_any_map() -> Result<()> {
+    on_lost_realm(async |_, game, mut ann| {
+        let mut bo = game.join("bo").await?;
+        strengthen(&mut ann).await?;
+        ann.invite("bo").await?;
+        commands(&mut ann, &["qstate 96 Trial"]).await?;
+        assert_eq!((ann.view().map(), ann.view().tile()), (4, (2, 24)));
+        bo.accept_party().await?;
+        ann.expect("to be sent back", |view| view.tile() == (15, 13)).await?;
+        let told = click(&mut ann, "Gatekeeper [?]", &["Start again"]).await?;
+        assert!(told.contains("too many party members"), "{told}");
+        bo.leave_party().await?;
+        ann.press_ok().await?;
+        click(&mut ann, "Gatekeeper [?]", &["Start trial"]).await?;
+        assert_eq!(ann.view().tile(), (2, 24));
+        Ok(())
+    })
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn on_lost_realm_josh_heals_and_resets_for_a_price_and_gear_is_recycled() -> Result<()> {
+    const JOSH: &str = "Josh [Stats / Recovery]";
+    on_lost_realm(async |_, _, mut ann| {
+        let goods = ["spawnitem 14 9", "spawnitem 1 70", "spawnitem 6 100"];
+        commands(&mut ann, &goods).await?;
+        commands(&mut ann, &["warp 2 12 17", "setlevel ann 40", "setstr ann 13"]).await?;
+        click(&mut ann, JOSH, &["Recover health", "60%"]).await?;
+        let view = ann.view();
+        assert_eq!((view.hp(), view.max_hp(), view.holds("Soul Essence")), (72, 120, 1));
+        assert!(click(&mut ann, JOSH, &["Recover health", "35%"]).await?.contains("no benefit"));
+        ann.press_ok().await?;
+
+        click(&mut ann, JOSH, &["Reset stats"]).await?;
+        let view = ann.view();
+        assert_eq!((view.stat_points(), view.holds("Gold")), (3, 20));
+        assert_eq!((view.stats().str, view.knows("Rejuvenation")), (10, Some(0)));
+
+        click(&mut ann, "[Gear Recycler]", &["Start Recycling"]).await?;
+        // eoweb names no real tile here.
+        let add_item = ThreeItem { id: 6, amount: 100 };
+        ann.send(&ChestAddClientPacket { coords: Default::default(), add_item })?;
+        ann.expect("the knives to go", |view| view.holds("Pocket Knife") == 0).await?;
+        // Six knives in ten give one or two scraps.
+        assert!((65..115).contains(&ann.view().holds("Metal Scrap")), "{}", ann.describe());
+        Ok(())
+    })
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn on_lost_realm_the_passage_moves_the_story_on_and_opens_only_to_its_shield() -> Result<()> {
+    on_lost_realm(async |_, _, mut ann| {
+        commands(&mut ann, &["setlevel ann 100", "qstate 99 PortalLoc", "warp 15 20 17"]).await?;
+        ann.step(Direction::Left).await?;
+        let shown = ann.expect_packet::<QuestDialogServerPacket>().await?;
+        assert_eq!(shown.quest_entries[0].quest_name, "Secret Passage");
+        ann.press_ok().await?;
+        let book = ann.quests().await?;
+        assert!(
+            book.iter().any(|it| it.name == "Lost Realm" && it.description == "Talk to Shadow")
+        );
+        assert_eq!(ann.view().map(), 15);
+
+        ann.step(Direction::Right).await?;
+        commands(&mut ann, &["qstate 99 ShieldInfo"]).await?;
+        ann.equip("Energy Absorber").await?;
+        ann.step(Direction::Left).await?;
+        ann.expect("to pass", |view| (view.map(), view.tile()) == (16, (1, 3))).await
     })
 }

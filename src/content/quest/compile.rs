@@ -14,6 +14,7 @@ const MAX_SCRIPT_BYTES: usize = 512 * 1024;
 const MAX_STATES: usize = 1000;
 const MAX_STATE_ENTRIES: usize = 200;
 const MAX_NAME_CHARS: usize = 64;
+const RESET: &str = "reset";
 
 /// The limit on all that one NPC says in one state. It leaves room in a packet for the list of
 /// quests.
@@ -63,6 +64,7 @@ impl Findings {
     fn read(&mut self, script: &str, quest: &mut Quest) {
         let mut outline = parse(script, &mut self.faults);
         let is_whole = self.faults.is_empty();
+        self.remarks = outline.remarks;
         let (name, line) = outline.name.unwrap_or((format!("Quest {}", quest.id), 1));
         quest.name = self.shown(&name, MAX_NAME_CHARS, line);
         quest.is_hidden = outline.hidden;
@@ -82,8 +84,14 @@ impl Findings {
             }
             quest.states.push(state);
         }
+        let actions = quest.states.iter().flat_map(State::actions);
+        quest.destinations = BTreeSet::from_iter(actions.filter_map(|(action, _)| match action {
+            Action::Warp(to, _) => Some(to.map),
+            _ => None,
+        }));
         // After a syntax error, a state that seems to be missing may just not have been parsed.
         if is_whole {
+            self.read_gotos_as_resets(quest);
             self.require_states(quest);
             self.check_start(quest);
         }
@@ -104,6 +112,20 @@ impl Findings {
         }
     }
 
+    /// Reads `goto Reset` as `Reset()`, unless the script has that state or a misspelling of it.
+    fn read_gotos_as_resets(&mut self, quest: &mut Quest) {
+        if quest.states.iter().any(|it| strsim::damerau_levenshtein(&it.name, RESET) <= 1) {
+            return;
+        }
+        for rule in quest.states.iter_mut().flat_map(|state| &mut state.rules) {
+            if matches!(&rule.action, Action::Goto(name) if name == RESET) {
+                rule.action = Action::Reset;
+                let remark = "there is no state Reset, so this is read as Reset()";
+                self.remarks.push((rule.line.0, remark.into()));
+            }
+        }
+    }
+
     fn require_states(&mut self, quest: &Quest) {
         let missing = quest.states.iter().flat_map(State::actions).filter_map(|it| match it {
             (Action::Goto(name), line) if quest.state(name).is_none() => Some((name, line.0)),
@@ -113,7 +135,7 @@ impl Findings {
             let name = shortened(name);
             let hint = match name.as_str() {
                 "end" => "; write End() to finish the quest".into(),
-                "reset" => "; write Reset() to start it over".into(),
+                RESET => "; write Reset() to start it over".into(),
                 _ => suggestion(&name, quest.positions.keys().map(String::as_str))
                     .unwrap_or("; add it, or name another".into()),
             };
@@ -160,7 +182,10 @@ impl Findings {
                     let nth = uses.entry(written.clone()).and_modify(|nth| *nth += 1).or_insert(1);
                     let key = format!("{written} {nth}");
                     state.goal = is_goal.then_some(state.rules.len()).or(state.goal);
-                    state.rules.push(Rule { condition, action, key, line: Ignored(call.line) });
+                    let names_a_change =
+                        written.starts_with("equipped") || written.starts_with("unequipped");
+                    let line = Ignored(call.line);
+                    state.rules.push(Rule { condition, action, key, names_a_change, line });
                 }
             }
         }
@@ -188,6 +213,14 @@ impl Findings {
                 Action::Say { npc, speech, text: self.shown(&text, MAX_TEXT_CHARS, call.line) }
             }
             Action::Hint(text) => Action::Hint(self.shown(&text, MAX_TEXT_CHARS, call.line)),
+            Action::MessageBox { title, text } => Action::MessageBox {
+                title: self.shown(&title, MAX_NAME_CHARS, call.line),
+                text: self.shown(&text, MAX_TEXT_CHARS, call.line),
+            },
+            Action::Whisper { sender, text } => Action::Whisper {
+                sender: self.shown(sender.trim(), MAX_NAME_CHARS, call.line),
+                text: self.shown(&text, MAX_TEXT_CHARS, call.line),
+            },
             action => action,
         })
     }

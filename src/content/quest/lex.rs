@@ -45,7 +45,11 @@ fn is_in_a_word(c: char) -> bool {
 }
 
 /// Returns each token with its line. Semicolons mean nothing, and are left out.
-pub(super) fn tokens<'a>(script: &'a str, faults: &mut Vec<Fault>) -> Vec<(Token<'a>, usize)> {
+pub(super) fn tokens<'a>(
+    script: &'a str,
+    faults: &mut Vec<Fault>,
+    remarks: &mut Vec<Fault>,
+) -> Vec<(Token<'a>, usize)> {
     let (mut tokens, mut rest, mut line) = (Vec::new(), script, 1);
     while let Some(first) = rest.chars().next() {
         let length = if rest.starts_with("//") {
@@ -57,11 +61,16 @@ pub(super) fn tokens<'a>(script: &'a str, faults: &mut Vec<Fault>) -> Vec<(Token
             })
         } else if first == '"' {
             let (text, length, is_closed) = quoted(rest);
-            if !is_closed {
+            if is_closed {
+                tokens.push((Token::Text(text), line));
+            } else if let Some(argument) = last_argument(&text) {
+                remarks.push((line, "this text has no closing quote, so it ends at the )".into()));
+                tokens.extend([(Token::Text(argument.into()), line), (Token::Sign(')'), line)]);
+            } else {
                 let hint = r#"keep it on one line, and write a quote within it as \""#;
                 faults.push((line, format!("this text has no closing quote; {hint}")));
+                tokens.push((Token::Text(text), line));
             }
-            tokens.push((Token::Text(text), line));
             length
         } else if is_in_a_word(first) {
             let (word, _) = rest.split_at(rest.find(|c| !is_in_a_word(c)).unwrap_or(rest.len()));
@@ -79,6 +88,13 @@ pub(super) fn tokens<'a>(script: &'a str, faults: &mut Vec<Fault>) -> Vec<(Token
         rest = after;
     }
     tokens
+}
+
+/// Returns what an unclosed text says, if it runs to the `)` that ends its line. With any other
+/// bracket in it, it may have swallowed another call.
+fn last_argument(text: &str) -> Option<&str> {
+    let text = text.trim_end().trim_end_matches(';').trim_end().strip_suffix(')')?;
+    Some(text.trim_end()).filter(|text| !text.contains(['(', ')']))
 }
 
 /// Returns the text that starts at a quote, how many bytes it takes up, and whether it is closed.

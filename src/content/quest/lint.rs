@@ -6,8 +6,9 @@ use std::collections::BTreeSet;
 use eolib::protocol::r#pub::NpcType;
 
 use super::lex::shortened;
-use super::script::{Action, Condition, END, LineNumber, Quest, Speech, State};
+use super::script::{Action, Condition, DONE, END, HEALING_FEE, LineNumber, Quest, Speech, State};
 use super::{FIRST_QUEST, Fault, Quests};
+use crate::content::settings::QuestDialect;
 use crate::content::traits::{Label, Trait};
 use crate::content::{Content, Spot};
 
@@ -81,9 +82,10 @@ impl<'a> Linter<'a> {
     }
 
     fn can_start(&self, quest: &Quest) -> bool {
+        let givers = self.quests.givers_of(quest, self.content.rules.quest_dialect);
         quest.id == FIRST_QUEST
             || self.quests.started_by_scripts.contains(&quest.id)
-            || self.quests.givers_of(quest).iter().any(|npc| self.speakers.contains(npc))
+            || givers.iter().any(|npc| self.speakers.contains(npc))
     }
 
     fn reached<'q>(&self, quest: &'q Quest) -> BTreeSet<&'q str> {
@@ -91,11 +93,13 @@ impl<'a> Linter<'a> {
         let named = entrances.filter_map(|(_, state)| quest.state((*state)?));
         let (mut ahead, mut reached) =
             (Vec::from_iter(named.chain(quest.start())), BTreeSet::new());
+        let is_eoserv = self.content.rules.quest_dialect == QuestDialect::Eoserv;
         while let Some(state) = ahead.pop() {
             if reached.insert(state.name.as_str()) {
                 ahead.extend(state.actions().filter_map(|(action, _)| match action {
                     Action::Goto(name) => quest.state(name),
                     Action::End => quest.state(END),
+                    Action::ResetDaily if is_eoserv => quest.state(DONE),
                     _ => None,
                 }));
             }
@@ -110,17 +114,24 @@ impl<'a> Linter<'a> {
             Action::ResetQuest(quest) => self.quest(*quest, None),
             Action::Say { npc, .. } => (!self.speakers.contains(npc))
                 .then(|| format!("no quest NPC has the behaviour id {npc}")),
-            Action::Warp(spot) => self.spot(*spot),
+            Action::Warp(spot, _) => self.spot(*spot),
             Action::GiveItem { item, .. } | Action::RemoveItem { item, .. } => self.item(*item),
+            Action::Heal { fee: 1.., .. } => self.item(HEALING_FEE),
+            Action::GiveSpell(spell) => self.spell(*spell),
+            Action::OpenRecycler => {
+                self.content.recycling.is_empty().then(|| "no item has recycles_into".into())
+            }
             Action::Set(Trait::Class, class) => self.class(*class),
             Action::Name(Label::Home, home) => self.home(home),
             _ => None,
         };
         let outcome = match action {
-            Action::RemoveItem { .. } => "those who owe it cannot go on",
+            Action::RemoveItem { .. } | Action::Heal { .. } => "those who owe it cannot go on",
             Action::Name(..) => "those who have paid cannot go on",
             Action::GiveItem { .. }
-            | Action::Warp(_)
+            | Action::GiveSpell(_)
+            | Action::OpenRecycler
+            | Action::Warp(..)
             | Action::Set(..)
             | Action::StartQuest { .. }
             | Action::SetQuestState { .. } => {
@@ -151,7 +162,10 @@ impl<'a> Linter<'a> {
             | Condition::Has { item, .. }
             | Condition::Wears(item) => self.item(*item),
             Condition::UsedSpell { spell, .. } | Condition::Knows { spell, .. } => {
-                lack("spell", *spell, content.spells.contains_key(spell))
+                self.spell(*spell)
+            }
+            Condition::InState { quest, state } => {
+                self.quest(*quest, Some(state.as_str()).filter(|it| ![END, DONE].contains(it)))
             }
             Condition::Is(Trait::Class, class) => self.class(*class),
             Condition::CitizenOf(home) => self.home(home),
@@ -161,6 +175,10 @@ impl<'a> Linter<'a> {
 
     fn item(&self, id: i32) -> Option<String> {
         lack("item", id, self.content.items.contains_key(&id))
+    }
+
+    fn spell(&self, id: i32) -> Option<String> {
+        lack("spell", id, self.content.spells.contains_key(&id))
     }
 
     fn class(&self, id: i32) -> Option<String> {

@@ -18,11 +18,13 @@ pub(crate) use self::disable::disable_if_faulty;
 use self::lint::Linter;
 use self::script::Ignored;
 pub(crate) use self::script::{
-    Action, BEGIN, Condition, END, Good, PLAYER_NAME, Price, Quest, Rule, Speech, State,
+    Action, BEGIN, Condition, DONE, END, Good, HEALING_FEE, PLAYER_LEVEL, PLAYER_NAME, Price,
+    Quest, Rule, Speech, State,
 };
 use super::document::Table;
 use super::files::{Files, decode_text, has_extension, id_in_name};
 use super::report::{Located, Place, Report};
+use super::settings::QuestDialect;
 use super::{Content, Counts};
 use crate::protocol::MAX_SHORT;
 
@@ -83,7 +85,7 @@ impl Quests {
             quests.by_id.insert(id, quest);
             quests.places.0.insert(id, first.clone());
         }
-        quests.find_offers();
+        quests.find_offers(content.rules.quest_dialect);
 
         let linter = Linter::new(&quests, content);
         for (id, (_, first)) in &sources {
@@ -121,14 +123,14 @@ impl Quests {
         states.flat_map(State::actions).map(|(action, _)| action)
     }
 
-    fn find_offers(&mut self) {
+    fn find_offers(&mut self, dialect: QuestDialect) {
         let started = self.actions().filter_map(|action| match action {
             Action::StartQuest { quest, .. } => Some(*quest),
             _ => None,
         });
         self.started_by_scripts = started.collect();
         for quest in self.by_id.values().filter(|quest| quest.id != FIRST_QUEST) {
-            for npc in self.givers_of(quest) {
+            for npc in self.givers_of(quest, dialect) {
                 self.offers.entry(npc).or_default().push(quest.id);
             }
         }
@@ -136,13 +138,18 @@ impl Quests {
 
     /// Returns the behaviour ids of the NPCs that start a quest. In EOSERV that is the NPC with the
     /// quest's id, and in reoserv any NPC that speaks in its first state. reoserv's rule would open
-    /// a follow-up quest too soon, so it is used only if the first state has speakers, none has the
-    /// quest's id, and no script starts the quest.
-    fn givers_of(&self, quest: &Quest) -> BTreeSet<i32> {
+    /// a follow-up quest too soon, so our own dialect uses it only if no speaker has the quest's id
+    /// and no script starts the quest.
+    fn givers_of(&self, quest: &Quest, dialect: QuestDialect) -> BTreeSet<i32> {
         let speakers = quest.start().map(State::speakers).unwrap_or_default();
-        let goes_by_id = speakers.is_empty()
-            || speakers.contains(&quest.id)
-            || self.started_by_scripts.contains(&quest.id);
+        let goes_by_id = match dialect {
+            _ if speakers.is_empty() => true,
+            QuestDialect::Eoserv => true,
+            QuestDialect::Reoserv => false,
+            QuestDialect::Tilekeep => {
+                speakers.contains(&quest.id) || self.started_by_scripts.contains(&quest.id)
+            }
+        };
         if goes_by_id { [quest.id].into() } else { speakers }
     }
 }

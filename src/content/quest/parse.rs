@@ -1,10 +1,11 @@
-//! The grammar of EO+. The parser does not know the names of actions or rules.
+//! The grammar of EO+, with the slips that the original game's scripts make.
 
 use std::iter::Peekable;
 use std::vec::IntoIter;
 
 use super::Fault;
 use super::lex::{Token, shortened, tokens};
+use super::words::is_an_action;
 use crate::content::report::choices;
 
 const BLOCK_WORDS: [&str; 2] = ["main", "state"];
@@ -18,6 +19,8 @@ pub(super) struct Outline {
     pub hidden_end: bool,
     pub disabled: bool,
     pub blocks: Vec<Block>,
+    /// The slips that were read as their author must have meant them.
+    pub remarks: Vec<Fault>,
 }
 
 /// One state, as it is written.
@@ -34,6 +37,22 @@ pub(super) enum Entry {
     Rule { condition: Call, action: Call, is_goal: bool },
 }
 
+impl Entry {
+    fn always(action: Call) -> Self {
+        Self::Step { condition: None, is_alternative: false, action }
+    }
+
+    /// Whether an action with no keyword, right after this entry, might be meant as part of it.
+    fn seems_to_go_on(&self) -> bool {
+        match self {
+            Self::Step { condition: None, is_alternative: false, .. } => false,
+            Self::Step { action, .. } | Self::Rule { action, .. } => {
+                !action.name.eq_ignore_ascii_case("SetState")
+            }
+        }
+    }
+}
+
 pub(super) struct Call {
     pub name: String,
     /// The arguments as text. Numbers are text too, since EOSERV accepts either form for the other.
@@ -44,8 +63,9 @@ pub(super) struct Call {
 /// Parses a script. After a fault, parsing resumes at the next line, so that one run finds every
 /// fault.
 pub(super) fn parse(script: &str, faults: &mut Vec<Fault>) -> Outline {
-    let tokens = tokens(script, faults).into_iter().peekable();
-    let mut parser = Parser { tokens, line: 1, faults };
+    let mut remarks = Vec::new();
+    let tokens = tokens(script, faults, &mut remarks).into_iter().peekable();
+    let mut parser = Parser { tokens, line: 1, faults, remarks: &mut remarks };
     let (mut outline, mut has_main) = (Outline::default(), false);
     while parser.tokens.peek().is_some() {
         let read = parser.keyword(&BLOCK_WORDS).and_then(|word| match word {
@@ -65,7 +85,7 @@ pub(super) fn parse(script: &str, faults: &mut Vec<Fault>) -> Outline {
     if !has_main && faults.is_empty() {
         faults.push((1, r#"there is no main block; start with main { questname "…" }"#.into()));
     }
-    outline
+    Outline { remarks, ..outline }
 }
 
 struct Parser<'a, 'f> {
@@ -73,6 +93,7 @@ struct Parser<'a, 'f> {
     /// The line of the last token that was taken.
     line: usize,
     faults: &'f mut Vec<Fault>,
+    remarks: &'f mut Vec<Fault>,
 }
 
 impl<'a> Parser<'a, '_> {
@@ -131,8 +152,12 @@ impl<'a> Parser<'a, '_> {
         Err((self.line, message))
     }
 
+    fn is_at(&mut self, is_wanted: impl FnOnce(&Token<'a>) -> bool) -> bool {
+        self.tokens.peek().is_some_and(|(token, _)| is_wanted(token))
+    }
+
     fn is_at_a_block(&mut self) -> bool {
-        self.tokens.peek().is_some_and(|(token, _)| token.is_one_of(&BLOCK_WORDS))
+        self.is_at(|token| token.is_one_of(&BLOCK_WORDS))
     }
 
     fn block(
@@ -182,16 +207,21 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn state_entry(&mut self, block: &mut Block) -> Result<(), Fault> {
+        if self.is_at(|token| token.word().is_some_and(is_an_action)) {
+            let action = self.call("an action")?;
+            if block.entries.last().is_some_and(Entry::seems_to_go_on) {
+                let advice = format!("write action before {}, or give it a state", action.name);
+                return Err((action.line, format!("an if or a rule has one action; {advice}")));
+            }
+            block.entries.push(Entry::always(action));
+            return Ok(());
+        }
         let entry = match self.keyword(&STATE_WORDS)? {
             "desc" => {
                 block.description = Some(self.text()?);
                 return Ok(());
             }
-            word @ ("rule" | "goal") => Entry::Rule {
-                condition: self.call("a rule")?,
-                action: self.action()?,
-                is_goal: word == "goal",
-            },
+            word @ ("rule" | "goal") => self.rule(word)?,
             word => Entry::Step {
                 condition: word.ends_with("if").then(|| self.call("a rule")).transpose()?,
                 is_alternative: word.starts_with("else"),
@@ -200,6 +230,18 @@ impl<'a> Parser<'a, '_> {
         };
         block.entries.push(entry);
         Ok(())
+    }
+
+    fn rule(&mut self, keyword: &str) -> Result<Entry, Fault> {
+        let call = self.call("a rule")?;
+        if is_an_action(&call.name)
+            && self.is_at(|token| token.is_one_of(&STATE_WORDS) || *token == Token::Sign('}'))
+        {
+            let remark = format!("{} is an action, so {keyword} is read as action", call.name);
+            self.remarks.push((call.line, remark));
+            return Ok(Entry::always(call));
+        }
+        Ok(Entry::Rule { condition: call, action: self.action()?, is_goal: keyword == "goal" })
     }
 
     fn action(&mut self) -> Result<Call, Fault> {

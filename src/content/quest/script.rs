@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use eolib::protocol::Coords;
+use eolib::protocol::net::server::WarpEffect;
 
 use crate::content::formula::Expression;
 use crate::content::traits::{Label, Trait};
@@ -16,8 +17,15 @@ pub(crate) const BEGIN: &str = "begin";
 /// A quest in a state of this name is finished.
 pub(crate) const END: &str = "end";
 
-/// This stands for the player's name in any text.
+/// EOSERV keeps a quest in a state of this name between two rounds.
+pub(crate) const DONE: &str = "done";
+
+/// These stand for the player's name and level in any text.
 pub(crate) const PLAYER_NAME: &str = "[name]";
+pub(crate) const PLAYER_LEVEL: &str = "[level]";
+
+/// The item in which `Heal` takes its price, as on the fork that defines that word.
+pub(crate) const HEALING_FEE: i32 = 14;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Quest {
@@ -29,6 +37,8 @@ pub(crate) struct Quest {
     pub is_disabled: bool,
     /// The states, in the order of the file.
     pub states: Vec<State>,
+    /// The maps to which the script can warp a player.
+    pub destinations: BTreeSet<i32>,
     /// The position of each state, by its name.
     pub(super) positions: BTreeMap<String, usize>,
     pub(super) has_looped: Ignored<AtomicBool>,
@@ -77,6 +87,8 @@ pub(crate) struct Rule {
     /// Identifies the rule among its state's rules. The key survives any edit except one to the
     /// rule's condition.
     pub key: String,
+    /// Whether the condition is `EquippedItem` or `UnequippedItem`, which name a change of gear.
+    pub names_a_change: bool,
     pub(super) line: LineNumber,
 }
 
@@ -92,15 +104,21 @@ pub(crate) enum Action {
     SetQuestState { quest: i32, state: String },
     Say { npc: i32, speech: Speech, text: String },
     Hint(String),
+    MessageBox { title: String, text: String },
+    Whisper { sender: String, text: String },
     Quake(i32),
     QuakeWorld(i32),
-    Warp(Spot),
+    Warp(Spot, WarpEffect),
     Sound(i32),
     EffectOnPlayer(i32),
     EffectOnTile(i32, Coords),
     GiveExperience(i32),
     GiveItem { item: i32, amount: i32 },
     RemoveItem { item: i32, amount: i32 },
+    GiveSpell(i32),
+    Heal { percent: i32, fee: i32 },
+    ResetStats,
+    OpenRecycler,
     Set(Trait, i32),
     Add(Trait, i32),
     Name(Label, String),
@@ -150,6 +168,14 @@ pub(crate) enum Condition {
     /// One of the player's numbers is in a range. This is used only for numbers that a script can
     /// also take as a price.
     Within(Trait, RangeInclusive<i32>),
+    /// The player has less than this percentage of their HP.
+    HpBelow(i32),
+    /// The player is in a party of at least this many, wherever its members are.
+    PartyOf(i32),
+    InState {
+        quest: i32,
+        state: String,
+    },
     CitizenOf(String),
     Rolled {
         least: i32,

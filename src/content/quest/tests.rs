@@ -90,6 +90,30 @@ fn scripts_are_read_as_real_worlds_write_them() {
 }
 
 #[test]
+fn an_action_needs_no_keyword_before_it() {
+    let bare = r#"main {} state A { ShowHint("Farewell") rule Always() goto A
+        GiveItem(1); reset() }"#;
+    let full = r#"main {} state A { action ShowHint("Farewell") rule Always() goto A
+        action GiveItem(1) action Reset() }"#;
+    assert_eq!((sound(bare), compile(1, bare).1.remarks), (sound(full), vec![]));
+}
+
+#[test]
+fn a_slip_of_the_original_scripts_is_read_as_it_was_meant_and_pointed_out() {
+    for (slip, meant, remark) in [
+        ("rule RemoveItem(2, 4);", "action RemoveItem(2, 4)", "is read as action"),
+        ("rule Reset() action End()", "action Reset() action End()", "is read as action"),
+        ("action ShowHint(\"Go, now! ); \r", r#"action ShowHint("Go, now!")"#, "no closing quote"),
+        ("rule InputNpc(1) goto Reset", "rule InputNpc(1) Reset()", "is read as Reset()"),
+    ] {
+        let [slip, meant] = [slip, meant].map(|it| format!("main {{}} state A {{\n{it}\n}}"));
+        assert_eq!(sound(&slip), sound(&meant));
+        let remarks = compile(1, &slip).1.remarks;
+        assert!(matches!(&remarks[..], [(2, it)] if it.contains(remark)), "{remarks:?}");
+    }
+}
+
+#[test]
 fn without_begin_a_quest_starts_at_its_first_state() {
     let quest = sound("main { disabled hidden } state Zed {} state Abe {}");
     assert_eq!(quest.start().unwrap().name, "zed");
@@ -145,7 +169,11 @@ fn a_reload_is_refused_for_a_typo_in_the_name_of_a_running_state_or_file() {
 fn each_fault_has_its_line_its_cause_and_a_hint() {
     for (line, cause) in [
         ("action GivItem(1)", r#"unknown action "GivItem"; did you mean "GiveItem"?"#),
-        ("action Warp(1, 2, 3)", "only a fork of EOSERV has; try SetCoord"),
+        (r#"action AddNpcPM(" ", "Hi")"#, "sender needs a letter"),
+        (r#"rule StatEval("rand(0,1) > 0") End()"#, "use Roll"),
+        ("if GotItems(1) RemoveItem(1) GiveItem(2)", "an if or a rule has one action"),
+        ("rule InputNpc(1) RemoveItem(1); GiveItem(2)", "write action before GiveItem"),
+        (r#"rule Always() goto Reset } state Rest {"#, "write Reset()"),
         ("action Always()", "which is a rule"),
         ("rule End() goto Begin", "which is an action"),
         ("action GiveItem()", "in GiveItem(item, [amount]), it is given 0 arguments"),
@@ -165,7 +193,7 @@ fn each_fault_has_its_line_its_cause_and_a_hint() {
         ("rule Always()\naction End()", "expected goto or an action, not the end of the line"),
         ("action End\naction End()", "expected ( after End"),
         ("action GiveItem(1 2)", r#"expected a comma or ), not "2""#),
-        (r#"action ShowHint("Hi);"#, "no closing quote"),
+        (r#"action ShowHint("Hi) action End()"#, "no closing quote"),
         ("action ShowHint(“Hi”)", "plain double quotes"),
         ("acton End()", r#"unknown keyword "acton"; did you mean "action"?"#),
         ("} state BEGIN {", r#"there is already a state "begin""#),
@@ -187,9 +215,9 @@ fn each_fault_has_its_line_its_cause_and_a_hint() {
 
 #[test]
 fn every_unknown_word_is_reported_once_even_after_bad_syntax() {
-    let found = faults("action Heal(1)\naction ((\nif HasFame(1) GiveFame(2)\naction HEAL(2)");
+    let found = faults("action Fly(1)\naction ((\nif HasPet(1) GivePet(2)\naction FLY(2)");
     assert_eq!(Vec::from_iter(found.iter().map(|it| it.0)), [2, 3, 4, 4]);
-    assert!(found[2].1.contains("HasFame") && found[3].1.contains("GiveFame"), "{found:?}");
+    assert!(found[2].1.contains("HasPet") && found[3].1.contains("GivePet"), "{found:?}");
 }
 
 #[test]
@@ -221,7 +249,7 @@ fn a_script_cut_short_or_missing_any_character_never_panics() {
 fn a_broken_script_disables_only_itself_and_keeps_the_names_of_its_states() {
     let world = world(&[
         ("00001.eqf", b"main {} state Begin {}"),
-        ("2.EQF", b"main {}\r\nstate One {}\r\nstate Two { action Heal(1, 1) }"),
+        ("2.EQF", b"main {}\r\nstate One {}\r\nstate Two { action Fly(1, 1) }"),
         ("00001 - Copy.eqf", b""),
         ("1.eqf", b""),
     ]);
@@ -230,7 +258,7 @@ fn a_broken_script_disables_only_itself_and_keeps_the_names_of_its_states() {
         [
             "data/quests/00001 - Copy.eqf: is not loaded: a quest is named by its id, such as quests/00001.eqf",
             "data/quests/1.eqf: is not loaded: quest 1 is already at data/quests/00001.eqf",
-            r#"data/quests/2.EQF:3: quest 2 cannot run: unknown action "Heal", which only a fork of EOSERV has; take it out"#,
+            r#"data/quests/2.EQF:3: quest 2 cannot run: unknown action "Fly"; docs/admins/quests.md lists them all"#,
         ]
     );
     let quests = &world.content.quests;
@@ -241,7 +269,7 @@ fn a_broken_script_disables_only_itself_and_keeps_the_names_of_its_states() {
 
 #[test]
 fn the_faults_of_a_script_that_says_disabled_are_only_warnings() {
-    let world = world(&[("1.eqf", b"main { disabled } state A { action Heal() }")]);
+    let world = world(&[("1.eqf", b"main { disabled } state A { action Fly() }")]);
     assert_eq!(*world.faults, []);
     assert!(warnings(&world)[0].contains("1.eqf:1: quest 1 is disabled: unknown action"));
 }
@@ -250,7 +278,7 @@ fn the_faults_of_a_script_that_says_disabled_are_only_warnings() {
 fn any_faulty_script_can_be_marked_disabled_with_its_lines_where_they_were() {
     let large = format!("main {{}} state A {{}}{}", "é ".repeat(200_000));
     for script in [
-        "// { \nMain\n{\nquestname \"Q\" }\nstate A { action Heal() }",
+        "// { \nMain\n{\nquestname \"Q\" }\nstate A { action Fly() }",
         "state A { oops }\nmain {}",
         "state A {}\nstate B {}",
         "main questname",
@@ -263,7 +291,7 @@ fn any_faulty_script_can_be_marked_disabled_with_its_lines_where_they_were() {
         let (before, after) = (compile(1, script).1, compile(1, &marked).1);
         assert!(after.is_marked_disabled && !before.is_marked_disabled, "{marked}");
         assert_eq!(marked.matches('\n').count(), script.matches('\n').count());
-        if script.contains("Heal") || script.contains("oops") {
+        if script.contains("Fly") || script.contains("oops") {
             assert_eq!(after.faults, before.faults);
         }
     }
@@ -308,7 +336,8 @@ fn what_the_world_lacks_or_can_never_happen_is_a_warning_that_disables_nothing()
         rule InputNpc(2) End()
         rule TalkedToNpc(2) End()
         }
-        state Ring { rule Always() goto Ring }"#;
+        state Ring { rule Always() goto Ring action GiveSpell(8) action Heal(50, 1) action Recycle()
+        rule IsQuestState(2, "Far") End() rule IsQuestState(2, "End") End() }"#;
     let idle = b"main {} state A {}";
     let world = world(&[("1.eqf", script.as_bytes()), ("2.eqf", idle), ("3.eqf", idle)]);
     let expected = [
@@ -328,6 +357,10 @@ fn what_the_world_lacks_or_can_never_happen_is_a_warning_that_disables_nothing()
         (13, "NPC 2 has no dialog"),
         (15, r#"nothing leads to the state "ring""#),
         (15, "leads back to itself"),
+        (15, "no spell 8"),
+        (15, "no item 14"),
+        (15, "no item has recycles_into"),
+        (16, r#"quest 2 has no state "far""#),
         (1, "nothing starts this quest"),
     ];
     let found = warnings(&world);

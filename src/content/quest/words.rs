@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use eolib::protocol::net::server::WarpEffect;
+
 use super::lex::shortened;
 use super::parse::Call;
 use super::script::{Action, Condition, Speech};
@@ -31,21 +33,31 @@ pub(super) const ACTIONS: &[Word<Action>] = &[
     ("AddNpcInput", "npc, link, text", |it| Ok(Action::Say { npc: it.id()?, speech: Speech::Link(it.small()?), text: it.text()? })),
     ("AddNpcChat", "npc, text", |it| Ok(Action::Say { npc: it.id()?, speech: Speech::Chat, text: it.text()? })),
     ("ShowHint", "text", |it| Ok(Action::Hint(it.text()?))),
+    ("AddNpcBox", "title, text", |it| Ok(Action::MessageBox { title: it.text()?, text: it.text()? })),
+    ("AddNpcPM", "sender, text", |it| Ok(Action::Whisper { sender: it.sender()?, text: it.text()? })),
     ("Quake", "[strength]", |it| Ok(Action::Quake(it.quake()?))),
     ("QuakeWorld", "[strength]", |it| Ok(Action::QuakeWorld(it.quake()?))),
-    ("SetCoord", "map, x, y", |it| Ok(Action::Warp(it.spot()?))),
-    ("SetMap", "map, x, y", |it| Ok(Action::Warp(it.spot()?))),
+    ("SetCoord", "map, x, y", |it| Ok(Action::Warp(it.spot()?, WarpEffect::None))),
+    ("SetMap", "map, x, y", |it| Ok(Action::Warp(it.spot()?, WarpEffect::None))),
+    ("Warp", "map, x, y", |it| Ok(Action::Warp(it.spot()?, WarpEffect::Admin))),
     ("PlaySound", "sound", |it| Ok(Action::Sound(it.small()?))),
     ("PlayMusic", "sound", |it| Ok(Action::Sound(it.small()?))),
     ("EffectOnPlayer", "effect", |it| Ok(Action::EffectOnPlayer(it.id()?))),
+    ("PlayEffect", "effect", |it| Ok(Action::EffectOnPlayer(it.id()?))),
     ("EffectOnCoord", "effect, x, y", |it| Ok(Action::EffectOnTile(it.id()?, at(it.small()?, it.small()?)))),
     ("GiveExp", "amount", |it| Ok(Action::GiveExperience(it.amount()?))),
     ("GiveItem", "item, [amount]", |it| Ok(Action::GiveItem { item: it.id()?, amount: it.amount_or(1)? })),
     ("RemoveItem", "item, [amount]", |it| Ok(Action::RemoveItem { item: it.id()?, amount: it.amount_or(1)? })),
+    ("GiveSpell", "spell", |it| Ok(Action::GiveSpell(it.id()?))),
+    ("Heal", "percent, [fee]", |it| Ok(Action::Heal { percent: it.amount()?, fee: it.amount_or(0)? })),
+    ("ResetStats", "", |_| Ok(Action::ResetStats)),
+    ("Recycle", "", |_| Ok(Action::OpenRecycler)),
     ("SetClass", "class", |it| Ok(Action::Set(Trait::Class, it.small()?))),
     ("SetRace", "skin", |it| Ok(Action::Set(Trait::Skin, it.small()?))),
     ("GiveKarma", "amount", |it| Ok(Action::Add(Trait::Karma, it.amount()?))),
     ("RemoveKarma", "amount", |it| Ok(Action::Add(Trait::Karma, -it.amount()?))),
+    ("GiveFame", "amount", |it| Ok(Action::Add(Trait::Fame, it.amount()?))),
+    ("RemoveFame", "amount", |it| Ok(Action::Add(Trait::Fame, -it.amount()?))),
     ("SetTitle", "text", |it| Ok(Action::Name(Label::Title, it.text()?))),
     ("SetFiance", "name", |it| Ok(Action::Name(Label::Fiance, it.text()?))),
     ("SetPartner", "name", |it| Ok(Action::Name(Label::Partner, it.text()?))),
@@ -75,11 +87,17 @@ pub(super) const RULES: &[Word<Condition>] = &[
     ("IsWearing", "item", |it| Ok(Condition::Wears(it.id()?))),
     ("EquippedItem", "item", |it| Ok(Condition::Wears(it.id()?))),
     ("UnequippedItem", "item", |it| not(Condition::Wears(it.id()?))),
+    ("NotWearing", "item", |it| not(Condition::Wears(it.id()?))),
     ("GotSpell", "spell, [level]", |it| Ok(Condition::Knows { spell: it.id()?, level: it.amount_or(0)? })),
     ("LostSpell", "spell", |it| not(Condition::Knows { spell: it.id()?, level: 0 })),
     ("IsGender", "gender", |it| Ok(Condition::Is(Trait::Gender, it.number(0..=1)?))),
     ("IsClass", "class", |it| Ok(Condition::Is(Trait::Class, it.small()?))),
     ("IsRace", "skin", |it| Ok(Condition::Is(Trait::Skin, it.small()?))),
+    ("IsLevel", "least", |it| it.at_least(Trait::Level)),
+    ("HasFame", "least", |it| it.at_least(Trait::Fame)),
+    ("HasHealth", "percent", |it| Ok(Condition::HpBelow(it.amount()?))),
+    ("PartyMembers", "least", |it| Ok(Condition::PartyOf(it.count()?))),
+    ("IsQuestState", "quest, state", |it| Ok(Condition::InState { quest: it.id()?, state: it.state()? })),
     ("CitizenOf", "home", |it| Ok(Condition::CitizenOf(it.text()?))),
     ("Rolled", "least, [most]", |it| it.amount().and_then(|least| Ok(Condition::Rolled { least, most: it.amount_or(least)? }))),
     ("StatIs", "stat, value", |it| it.comparison("==")),
@@ -87,27 +105,8 @@ pub(super) const RULES: &[Word<Condition>] = &[
     ("StatGreater", "stat, value", |it| it.comparison(">")),
     ("StatLess", "stat, value", |it| it.comparison("<")),
     ("StatBetween", "stat, least, most", |it| it.between()),
-    ("StatRPN", "formula", |it| compiled(&it.text()?)),
-];
-
-/// Actions and rules from EOSERV's forks that real worlds use, each with what to write instead.
-const OF_FORKS: [(&str, &str); 16] = [
-    ("AddNpcBox", "ShowHint"),
-    ("AddNpcPM", "ShowHint"),
-    ("GiveFame", ""),
-    ("GiveSpell", ""),
-    ("HasFame", ""),
-    ("HasHealth", r#"StatGreater("hp", …)"#),
-    ("Heal", ""),
-    ("IsLevel", r#"StatGreater("level", …)"#),
-    ("IsQuestState", ""),
-    ("NotWearing", "UnequippedItem"),
-    ("PartyMembers", ""),
-    ("PlayEffect", "EffectOnPlayer"),
-    ("Recycle", ""),
-    ("RemoveFame", ""),
-    ("ResetStats", "SetStat"),
-    ("Warp", "SetCoord"),
+    ("StatRPN", "formula", |it| compiled(&it.text()?, Dialect::Rpn)),
+    ("StatEval", "formula", |it| compiled(&it.text()?, Dialect::Infix)),
 ];
 
 pub(super) enum CallError {
@@ -123,6 +122,10 @@ pub(super) fn condition(call: &Call) -> Result<Condition, CallError> {
     read(call, "rule", RULES, find(ACTIONS, &call.name).map(|_| "an action"))
 }
 
+pub(super) fn is_an_action(name: &str) -> bool {
+    find(ACTIONS, name).is_some()
+}
+
 fn find<'a, T>(words: &'a [Word<T>], name: &str) -> Option<&'a Word<T>> {
     words.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))
 }
@@ -134,12 +137,9 @@ fn read<T>(
     really: Option<&str>,
 ) -> Result<T, CallError> {
     let Some((name, usage, build)) = find(words, &call.name) else {
-        let fork = OF_FORKS.iter().find(|(known, _)| known.eq_ignore_ascii_case(&call.name));
-        let hint = match (really, fork) {
-            (Some(really), _) => format!(", which is {really}"),
-            (_, Some((_, ""))) => ", which only a fork of EOSERV has; take it out".into(),
-            (_, Some((_, other))) => format!(", which only a fork of EOSERV has; try {other}"),
-            _ => suggestion(&call.name, words.iter().map(|(name, ..)| *name))
+        let hint = match really {
+            Some(really) => format!(", which is {really}"),
+            None => suggestion(&call.name, words.iter().map(|(name, ..)| *name))
                 .unwrap_or("; docs/admins/quests.md lists them all".into()),
         };
         return Err(CallError::Unknown(format!("unknown {kind} {:?}{hint}", call.name)));
@@ -160,13 +160,13 @@ fn not(condition: Condition) -> Result<Condition, String> {
     Ok(Condition::Not(Box::new(condition)))
 }
 
-fn compiled(postfix: &str) -> Result<Condition, String> {
-    let postfix = postfix.to_lowercase();
+fn compiled(formula: &str, dialect: Dialect) -> Result<Condition, String> {
+    let formula = formula.to_lowercase();
     // Rules are tried after every step, so a random condition would soon come true.
-    if postfix.split_whitespace().any(|word| word == "rand") {
+    if formula.split(|c: char| !c.is_alphanumeric()).any(|word| word == "rand") {
         return Err("a rule cannot use rand; use Roll and Rolled".into());
     }
-    formula::parse(&postfix, Dialect::Rpn).map(Condition::Formula)
+    formula::parse(&formula, dialect).map(Condition::Formula)
 }
 
 pub(super) struct Arguments<'a> {
@@ -183,6 +183,12 @@ impl Arguments<'_> {
 
     fn state(&mut self) -> Result<String, String> {
         Ok(self.text()?.trim().to_lowercase())
+    }
+
+    fn sender(&mut self) -> Result<String, String> {
+        // EndlessClient disconnects at a whisper from nobody.
+        let name = Some(self.text()?).filter(|name| name.chars().any(char::is_alphanumeric));
+        name.ok_or("sender needs a letter or a digit".into())
     }
 
     fn number(&mut self, range: RangeInclusive<i32>) -> Result<i32, String> {
@@ -241,7 +247,9 @@ impl Arguments<'_> {
         match word.as_str() {
             "exp" => Ok("experience".into()),
             "skin" => Ok("race".into()),
-            _ if word.split_whitespace().count() == 1 => compiled(&word).map(|_| word),
+            _ if word.split_whitespace().count() == 1 => {
+                compiled(&word, Dialect::Rpn).map(|_| word)
+            }
             _ => Err(format!("{:?} is neither a stat nor a number", shortened(&word))),
         }
     }
@@ -253,15 +261,19 @@ impl Arguments<'_> {
             (Some((which, value)), "<") => not(Condition::Within(which, value..=i32::MAX)),
             (Some((which, value)), "==") => Ok(Condition::Within(which, value..=value)),
             (Some((which, value)), "!=") => not(Condition::Within(which, value..=value)),
-            _ => compiled(&format!("{value} {stat} {sign}")),
+            _ => compiled(&format!("{value} {stat} {sign}"), Dialect::Rpn),
         }
+    }
+
+    fn at_least(&mut self, which: Trait) -> Result<Condition, String> {
+        Ok(Condition::Within(which, self.amount()?..=i32::MAX))
     }
 
     fn between(&mut self) -> Result<Condition, String> {
         let (stat, least, most) = (self.operand()?, self.operand()?, self.operand()?);
         match (price(&stat), least.parse(), most.parse()) {
             (Some(which), Ok(least), Ok(most)) => Ok(Condition::Within(which, least..=most)),
-            _ => compiled(&format!("{least} {stat} >= {most} {stat} <= &&")),
+            _ => compiled(&format!("{least} {stat} >= {most} {stat} <= &&"), Dialect::Rpn),
         }
     }
 }

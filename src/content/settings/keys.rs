@@ -12,7 +12,8 @@ use std::time::Duration;
 
 use super::kinds::*;
 use super::{
-    AccountRules, Database, EconomyRules, FightRules, HazardRules, SocietyRules, settings,
+    AccountRules, Database, EconomyRules, FightRules, HazardRules, QuestDialect, SocietyRules,
+    settings,
 };
 use crate::content::Spot;
 use crate::content::document::{MAX_NESTING, Node};
@@ -265,6 +266,8 @@ settings! {
         "rules.ghost_seconds" => ghost_ms: i64 = seconds(4, 0..=MAX_SECONDS);
         /// How many players a party can have.
         "rules.max_party_size" => max_party_size: usize = whole(9, 2..=50);
+        /// The server that the quest scripts were written for, since a few words differ between them.
+        "rules.quest_dialect" => quest_dialect: QuestDialect = choice([("tilekeep", QuestDialect::Tilekeep), ("eoserv", QuestDialect::Eoserv), ("reoserv", QuestDialect::Reoserv)]);
     } and {
         fights: FightRules = FightRules::new(folder);
         economy: EconomyRules = EconomyRules::new(folder);

@@ -34,6 +34,14 @@ use super::report::{Place, Report, closest};
 pub(super) const SECTIONS: [&str; 8] =
     ["server", "limits", "database", "world", "rules", "admin", "replay", "server_list"];
 
+/// The server whose reading of a script holds where the servers disagree.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum QuestDialect {
+    Tilekeep,
+    Eoserv,
+    Reoserv,
+}
+
 /// The description of one setting that hosts see.
 pub(crate) struct Declaration {
     /// The heading of the manual's section that starts at this setting. It is empty for most

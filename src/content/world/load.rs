@@ -18,6 +18,7 @@ use crate::content::npc::{self, Archetypes, Known, Spells};
 use crate::content::pubs::schema::{CLASSES, ITEMS, NPCS, SCHEMAS, SPELLS, Schema};
 use crate::content::pubs::{Original, Pub, Row};
 use crate::content::quest::Quests;
+use crate::content::recycling;
 use crate::content::report::{Located, Place, Report};
 use crate::content::services;
 use crate::content::settings::{Limits, SECTIONS, Settings};
@@ -87,7 +88,9 @@ impl<'a> Loader<'a, '_> {
     fn load(mut self, settings: &Settings) -> Content {
         self.check_format();
         let (mut reaches, mut item_places) = (BTreeMap::new(), BTreeMap::new());
+        let mut materials = Vec::new();
         let items = self.rows(&ITEMS, |id, row, mut table, report| {
+            materials.extend(table.get(recycling::KEY).map(|list| (id, list)));
             reaches.extend(Reach::read(&row.record(&ITEMS), &mut table, report).map(|it| (id, it)));
             item_places.insert(id, table.node.place());
             table.finish(report);
@@ -104,6 +107,8 @@ impl<'a> Loader<'a, '_> {
         let (shops, trainers) = (self.entries("shop"), self.entries("trainer"));
         let mut reader = services::Reader { known: &known, npcs: &npcs, report: self.report };
         let (shops, trainers) = (reader.shops(shops), reader.trainers(trainers));
+        let read = |(id, list)| (id, recycling::read(id, list, &known.items, self.report));
+        let recycling = materials.into_iter().map(read).collect();
         let item_records = records(&ITEMS, &items);
         let mut maps = self.maps(&known);
         if self.all_parsed {
@@ -140,6 +145,7 @@ impl<'a> Loader<'a, '_> {
             spells: records(&SPELLS, &spells),
             shops,
             trainers,
+            recycling,
             town: Town::default(),
             quests: Quests::default(),
             command_levels: self.read_table("commands", Levels::read),

@@ -8,6 +8,7 @@ mod formulas;
 mod keepers;
 mod maps;
 mod pubs;
+mod recycling;
 mod services;
 mod settings;
 mod setup;
@@ -74,6 +75,7 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
     let formulas = formulas::read(source, setup, pubs);
     let town = Town::read(source, setup, pubs);
     let commands = commands::read(source, setup);
+    let materials = recycling::read(source, setup, pubs);
     // Only the errors so far refuse the import, since a broken map or quest affects nothing else.
     let is_refused = !source.report.errors.is_empty();
     let maps = Maps::read(source, setup);
@@ -95,7 +97,7 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
     data.insert("world.toml".into(), world.into());
     data.extend(formulas.map(|toml| ("formulas.toml".into(), toml.into())));
     data.extend(maps.by_id.values().map(|map| (map_file_name(map.id), map.file.clone())));
-    pubs.items.write(&[reaches], &mut data);
+    pubs.items.write(&[reaches, materials], &mut data);
     pubs.npcs.write(&[speech, drops], &mut data);
     pubs.spells.write(&[], &mut data);
     pubs.classes.write(&[], &mut data);

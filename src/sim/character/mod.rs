@@ -66,6 +66,9 @@ pub struct Character {
     pub ties: Ties,
     #[serde(default)]
     pub guise: Guise,
+    /// How many players are in the character's party, as last reported by the hub.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub party_size: Option<i32>,
 }
 
 impl Character {
@@ -125,6 +128,7 @@ impl Character {
             played_minutes,
             ties: Ties::default(),
             guise: Guise::default(),
+            party_size: None,
         };
         character.repute.hidden &= content.command_levels.allow(Verb::Hide, admin);
         character.work_out_stats(content);

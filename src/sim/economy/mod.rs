@@ -4,6 +4,7 @@ pub mod bank;
 pub mod chests;
 pub mod gear;
 pub mod items;
+pub mod recycler;
 pub mod shop;
 pub mod trade;
 pub mod training;

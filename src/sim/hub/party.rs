@@ -5,8 +5,9 @@ use eolib::protocol::net::server::{PartyReplyServerPacketReplyCodeData as Data, 
 
 use super::{Hub, Member};
 use crate::content::notice;
+use crate::protocol::count;
 use crate::sim::scene::{Outcome, PartyId, Refusal, refuse};
-use crate::sim::{Mail, SessionId};
+use crate::sim::{Mail, Order, SessionId};
 
 /// A request lapses after this long.
 const ASK_MS: i64 = 60_000;
@@ -140,6 +141,7 @@ impl Hub {
         let earlier = self.party_members(host).to_vec();
         self.parties.entry(party).or_default().extend(&newcomers);
         self.set_party(&newcomers, Some(party));
+        self.tell_party_size(earlier.iter().chain(&newcomers));
         self.send(earlier, &PartyAddServerPacket { member: self.entry(guest)? });
         self.send(newcomers, &PartyCreateServerPacket { members: self.entries(guest) });
         Ok(())
@@ -151,6 +153,13 @@ impl Hub {
                 member.listing.party = party;
                 self.effects.mail(*session, Mail::Party(party));
             }
+        }
+    }
+
+    fn tell_party_size<'a>(&mut self, sessions: impl Iterator<Item = &'a SessionId>) {
+        for &session in sessions {
+            let size = self.party_of(session).map(|_| count(self.party_members(session).len()));
+            self.order(session, Order::PartySize(size));
         }
     }
 
@@ -175,10 +184,11 @@ impl Hub {
             self.parties.remove(&party).unwrap_or_default()
         } else {
             self.parties.insert(party, mates.clone());
-            self.send(mates, &PartyRemoveServerPacket { player_id });
+            self.send(mates.clone(), &PartyRemoveServerPacket { player_id });
             vec![session]
         };
         self.set_party(&leavers, None);
+        self.tell_party_size(mates.iter().chain([&session]));
         self.send(leavers, &PartyCloseServerPacket {});
     }
 

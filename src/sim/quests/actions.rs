@@ -5,20 +5,16 @@ use rand::RngExt;
 
 use super::QuestRunner;
 use super::turn::{Obstacle, Turn, TurnResult};
-use crate::content::quest::{Action, Good, MAX_TEXT_CHARS, PLAYER_NAME, Price, Quest};
+use crate::content::quest::{Action, Good, HEALING_FEE, MAX_TEXT_CHARS, Price, Quest};
+use crate::content::settings::QuestDialect;
 use crate::content::traits::{Label, Trait};
 use crate::content::{Spot, notice};
-use crate::protocol::text;
 use crate::records::Tally;
-use crate::sim::character::Character;
+use crate::sim::economy::recycler;
 use crate::sim::scene::{HubRequest, Outcome, changes, quake, status};
 
-impl Character {
-    /// Returns a script's text with the character's name filled in.
-    pub(super) fn personalize(&self, words: &str, most_chars: usize) -> String {
-        text::clean(&words.replace(PLAYER_NAME, &text::capitalized(&self.name)), most_chars)
-    }
-}
+/// reoserv shakes every map at this strength.
+const WORLD_QUAKE: i32 = 8;
 
 impl QuestRunner<'_> {
     pub(super) fn act_on_player<'c>(
@@ -29,7 +25,12 @@ impl QuestRunner<'_> {
     ) -> TurnResult<'c> {
         let outcome = match *action {
             Action::GiveItem { item, amount } => return self.give_item(turn, quest, item, amount),
-            Action::Warp(to) => return self.plan_warp(turn, quest, to),
+            Action::Warp(to, effect) => return self.plan_warp(turn, quest, to, effect),
+            Action::GiveSpell(spell) => return self.give_spell(turn, quest, spell),
+            Action::ResetStats => return self.reset_stats(quest),
+            Action::Heal { percent, fee } => {
+                self.take_item(turn, quest, HEALING_FEE, fee).and_then(|()| self.heal(percent))
+            }
             Action::RemoveItem { item, amount } => self.take_item(turn, quest, item, amount),
             _ => self.perform_simple(turn, quest, action),
         };
@@ -42,9 +43,15 @@ impl QuestRunner<'_> {
         let (session, player) = (self.session, self.scene.player(self.session)?);
         let (character, player_id) = (&player.character, player.id);
         match *action {
-            Action::Hint(ref words) => {
-                let message = character.personalize(words, MAX_TEXT_CHARS);
-                self.scene.send(session, &MessageOpenServerPacket { message });
+            Action::Hint(ref words) => self.show_hint(words)?,
+            Action::MessageBox { ref title, ref text } => self.show_box(title, text)?,
+            Action::Whisper { ref sender, ref text } => self.whisper(sender, text)?,
+            Action::OpenRecycler if self.scene.content.recycling.is_empty() => {
+                self.note_undelivered(turn, quest.id)
+            }
+            Action::OpenRecycler => recycler::open(self.scene, session)?,
+            Action::Quake(WORLD_QUAKE) if self.dialect() == QuestDialect::Reoserv => {
+                self.scene.ask_hub(session, HubRequest::QuakeWorld { strength: WORLD_QUAKE })
             }
             Action::Quake(strength) => self.scene.show_everyone(&quake(strength)),
             Action::QuakeWorld(strength) => {
@@ -156,7 +163,13 @@ impl QuestRunner<'_> {
         Ok(())
     }
 
-    fn plan_warp<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest, to: Spot) -> TurnResult<'c> {
+    fn plan_warp<'c>(
+        &mut self,
+        turn: &mut Turn<'c>,
+        quest: &'c Quest,
+        to: Spot,
+        effect: WarpEffect,
+    ) -> TurnResult<'c> {
         if !self.scene.has_spot(to) {
             self.note_undelivered(turn, quest.id);
             return Ok(());
@@ -164,11 +177,15 @@ impl QuestRunner<'_> {
         // A quest may warp a jailed or frozen player away only if it prompted this turn, as when
         // they talk to its NPC. A rule that fires by itself must wait.
         let is_frozen = self.scene.character(self.session).is_ok_and(|it| it.repute.frozen);
-        let escapes = is_frozen || self.scene.is_the_jail() && to.map != self.scene.map.id;
+        let here = self.scene.map.id;
+        // On other servers a script can use the jail's map as a place of its own.
+        let is_its_own =
+            self.dialect() != QuestDialect::Tilekeep && quest.destinations.contains(&here);
+        let escapes = is_frozen || self.scene.is_the_jail() && to.map != here && !is_its_own;
         if escapes && turn.prompted != Some(quest.id) {
             return Err(Obstacle::HeldUp(quest, notice::quest_must_wait()));
         }
-        turn.sent_to = Some(to);
+        (turn.sent_to, turn.warp_effect) = (Some(to), effect);
         Ok(())
     }
 }

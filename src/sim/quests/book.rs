@@ -67,6 +67,7 @@ impl QuestRunner<'_> {
         let character = self.scene.character(self.session)?;
         let positions = character.positions(&self.scene.content.quests);
         let shown = positions.filter(|it| !it.progress.is_finished && !it.quest.is_hidden);
+        let shown = shown.filter(|it| !it.progress.is_parked(self.dialect()));
         let entries = Vec::from_iter(shown.take(MAX_IN_PROGRESS).map(|it| entry(it, character)));
         let quests_count = count(entries.len());
         let data = QuestListServerPacketPageDataProgress { quest_progress_entries: entries };

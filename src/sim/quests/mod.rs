@@ -6,10 +6,12 @@
 
 mod actions;
 mod book;
+mod messages;
 mod moves;
 mod price;
 mod progress;
 mod rules;
+mod stats;
 mod talk;
 #[cfg(test)]
 mod tests;
@@ -25,6 +27,7 @@ use self::talk::Page;
 use self::turn::Trigger;
 use crate::content::quest::FIRST_QUEST;
 use crate::content::report::choices;
+use crate::content::settings::QuestDialect;
 use crate::content::{Content, Spot, notice};
 use crate::protocol::{Malformed, Raw};
 use crate::records::Tally;
@@ -149,6 +152,8 @@ impl QuestRunner<'_> {
     pub fn handle(&mut self, npcs: &Npcs, request: Request) -> Outcome {
         match request {
             Request::Talk { npc_index, quest } => self.talk(npcs, npc_index, quest),
+            // The player has closed a message box.
+            Request::Answer { dialog: 0, quest: messages::BOX, .. } => Ok(()),
             Request::Answer { dialog, quest, link } => self.answer(dialog, quest, link),
             Request::Progress => self.list_progress(),
             Request::History => self.list_history(),
@@ -161,6 +166,10 @@ impl QuestRunner<'_> {
         self.questing.crossing = Some(warp);
         self.follow_rules();
         self.questing.crossing = None;
+    }
+
+    fn dialect(&self) -> QuestDialect {
+        self.scene.content.rules.quest_dialect
     }
 
     fn take_note_of(&mut self, event: QuestEvent) {

@@ -4,7 +4,9 @@ use super::QuestRunner;
 use super::progress::Mark;
 use super::rules::{counted, stays_true};
 use super::turn::{Turn, TurnResult};
-use crate::content::quest::{Action, BEGIN, END, Quest, Rule, State};
+use crate::content::quest::{Action, BEGIN, DONE, END, Quest, Rule, State};
+use crate::content::settings::QuestDialect;
+use crate::records::QuestProgress;
 
 impl QuestRunner<'_> {
     pub(super) fn fire<'c>(
@@ -38,6 +40,9 @@ impl QuestRunner<'_> {
     ) -> TurnResult<'c> {
         turn.spend(quest, 1, 0)?;
         self.change_progress(quest.id, |progress| progress.move_to(&state.name));
+        if self.dialect() == QuestDialect::Reoserv {
+            self.wait_for_changes_of_gear(turn, quest, state);
+        }
         let mut has_held = false;
         for (position, step) in state.steps.iter().enumerate() {
             if step.is_alternative && has_held {
@@ -66,6 +71,16 @@ impl QuestRunner<'_> {
         Ok(())
     }
 
+    /// Keeps each `EquippedItem` and `UnequippedItem` that holds already from firing.
+    fn wait_for_changes_of_gear(&mut self, turn: &Turn<'_>, quest: &Quest, state: &State) {
+        for rule in state.rules.iter().filter(|rule| rule.names_a_change) {
+            let facts = self.facts(turn.content, turn.sent_to);
+            if facts.is_some_and(|it| it.meets(&rule.condition, &QuestProgress::default())) {
+                self.mark(quest.id, Mark::Fired(rule), 1);
+            }
+        }
+    }
+
     fn perform<'c>(
         &mut self,
         turn: &mut Turn<'c>,
@@ -79,11 +94,12 @@ impl QuestRunner<'_> {
         }
         match action {
             Action::Goto(state) => return self.lead(turn, quest.id, quest.id, Some(state)),
-            Action::StartQuest { quest: led, state } if !self.has_begun(*led) => {
+            Action::StartQuest { quest: led, state } if self.can_start(*led) => {
                 return self.lead(turn, quest.id, *led, state.as_deref());
             }
             Action::SetQuestState { quest: led, state }
-                if self.has_begun(*led) || turn.content.quests.get(*led).is_none() =>
+                if self.progress_in(*led).is_some_and(|it| it.state_name().is_some())
+                    || turn.content.quests.get(*led).is_none() =>
             {
                 return self.lead(turn, quest.id, *led, Some(state));
             }
@@ -100,14 +116,24 @@ impl QuestRunner<'_> {
             }
             Action::Reset => self.change_progress(quest.id, |it| it.reset(now_ms)),
             Action::ResetQuest(other) => self.change_progress(*other, |it| it.reset(now_ms)),
-            Action::ResetDaily => self.change_progress(quest.id, |progress| {
-                progress.done_today = progress.done_on_the_day_of(now_ms).saturating_add(1);
-                progress.done_at_ms = now_ms;
-                progress.reset(now_ms);
-            }),
+            Action::ResetDaily => return self.finish_round(turn, quest),
             _ => return self.act_on_player(turn, quest, action),
         };
         Ok(())
+    }
+
+    /// Counts a round of a daily quest, and lets the quest start over.
+    fn finish_round<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest) -> TurnResult<'c> {
+        let now_ms = self.scene.now_ms;
+        let was_done = self.progress_in(quest.id).is_some_and(|it| it.state == DONE);
+        self.change_progress(quest.id, |progress| {
+            progress.done_today = progress.done_on_the_day_of(now_ms).saturating_add(1);
+            progress.done_at_ms = now_ms;
+            progress.reset(now_ms);
+        });
+        let done =
+            quest.state(DONE).filter(|_| self.dialect() == QuestDialect::Eoserv && !was_done);
+        done.map_or(Ok(()), |done| self.enter(turn, quest, done))
     }
 
     /// Takes a quest to a state, or to its start.

@@ -14,7 +14,7 @@ use crate::content::quest::{Action, Condition, Good, Price};
 enum Worth {
     #[default]
     Nothing,
-    /// A hint or a sound, such as scripts give to a player who quits a quest.
+    /// A message or a sound, such as scripts give to a player who quits a quest.
     Words,
     Reward,
 }
@@ -28,7 +28,10 @@ impl Worth {
             | Action::Say { .. }
             | Action::Roll(_)
             | Action::RemoveItem { .. } => Self::Nothing,
-            Action::Hint(_) | Action::Sound(_) => Self::Words,
+            Action::Hint(_)
+            | Action::MessageBox { .. }
+            | Action::Whisper { .. }
+            | Action::Sound(_) => Self::Words,
             _ => Self::Reward,
         }
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::QuestRunner;
 use super::rules::counted;
-use crate::content::quest::{BEGIN, END, Good, Quest, Quests, Rule, State};
+use crate::content::quest::{BEGIN, DONE, END, Good, Quest, Quests, Rule, State};
+use crate::content::settings::QuestDialect;
 use crate::records::{QuestProgress, Tally};
 use crate::sim::character::Character;
 
@@ -15,7 +16,7 @@ const DAY_MS: i64 = 86_400_000;
 pub(super) enum Mark<'a> {
     /// The state's actions have yet to run.
     Due,
-    /// A rule that stays in its state has fired, and has held ever since.
+    /// A rule has held ever since it fired, or since its state began if it waits for a change.
     Fired(&'a Rule),
     /// How much of a good the quest has counted and not yet taken. It outlasts its state.
     Promised(Good),
@@ -80,6 +81,21 @@ impl QuestProgress {
     /// quest.
     pub(super) fn obeys_rules(&self) -> bool {
         !self.is_finished || self.state == END
+    }
+
+    /// Returns the state as other scripts see it, in EOSERV's names. A quest that has not begun has
+    /// none, but a daily quest between two rounds does.
+    pub(super) fn state_name(&self) -> Option<&str> {
+        match self.state.as_str() {
+            _ if self.is_finished => Some(END),
+            "" => (self.done_today > 0).then_some(DONE),
+            state => Some(state),
+        }
+    }
+
+    /// Says whether the quest is in a state from which it starts over.
+    pub(super) fn is_parked(&self, dialect: QuestDialect) -> bool {
+        dialect == QuestDialect::Eoserv && self.state_name() == Some(DONE)
     }
 
     pub(super) fn move_to(&mut self, state: &str) {
@@ -147,6 +163,11 @@ impl QuestRunner<'_> {
 
     pub(super) fn has_begun(&self, quest: i32) -> bool {
         self.progress_in(quest).is_some_and(|it| it.is_finished || !it.state.is_empty())
+    }
+
+    pub(super) fn can_start(&self, quest: i32) -> bool {
+        !self.has_begun(quest)
+            || self.progress_in(quest).is_some_and(|it| it.is_parked(self.dialect()))
     }
 
     /// Changes the progress in a quest, and saves it if it now differs.

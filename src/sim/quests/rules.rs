@@ -75,6 +75,13 @@ impl<'c> Facts<'c, '_> {
             }
             Condition::Is(which, value) => character.number(*which) == *value,
             Condition::Within(which, range) => range.contains(&character.number(*which)),
+            Condition::HpBelow(percent) => {
+                character.standing.hp < character.percent_of_max_hp(*percent)
+            }
+            Condition::PartyOf(least) => character.party_size.is_some_and(|size| size >= *least),
+            Condition::InState { quest, state } => {
+                belongings.quests.get(quest).and_then(QuestProgress::state_name) == Some(state)
+            }
             Condition::CitizenOf(home) => {
                 let [own, wanted] = [&character.repute.home, home]
                     .map(|name| content.town.home_called(name).map_or(name, |home| &home.key));
@@ -127,7 +134,8 @@ impl<'c> Facts<'c, '_> {
             !progress.is_finished || progress.obeys_rules() && rule.action != Action::End
         };
         state.rules.iter().filter(is_in_force).find_map(|rule| {
-            let has_fired = stays_true(rule) && progress.tally(&Mark::Fired(rule).key()) > 0;
+            let has_fired = (stays_true(rule) || rule.names_a_change)
+                && progress.tally(&Mark::Fired(rule).key()) > 0;
             match (self.meets(&rule.condition, progress), has_fired) {
                 (true, false) => Some(Trigger::Fire(rule)),
                 (false, true) => Some(Trigger::Rearm(rule)),

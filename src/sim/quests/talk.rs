@@ -126,12 +126,14 @@ impl QuestRunner<'_> {
         let Some(quest) = preferred.or(listed.first().copied()) else {
             return self.say_chat_lines(speaker, None);
         };
-        self.start_in_person(content.quests.playable(quest).ok_or(Refusal::Ignored)?);
+        if !self.has_begun(quest) {
+            self.start_in_person(content.quests.playable(quest).ok_or(Refusal::Ignored)?);
+        }
         self.show_page(speaker, quest)
     }
 
     fn start_in_person(&mut self, quest: &Quest) {
-        if !self.has_begun(quest.id)
+        if self.can_start(quest.id)
             && self.can_take_a_turn()
             && let Some(start) = quest.start()
             && let Err(why) = self.take_turn(Some((quest, Trigger::Enter(start))))

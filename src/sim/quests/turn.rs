@@ -58,6 +58,7 @@ pub(super) struct Turn<'c> {
     /// The destination of the turn's latest warp. Only the last warp is made, but rules see each
     /// one at once, as in EOSERV.
     pub sent_to: Option<Spot>,
+    pub warp_effect: WarpEffect,
     /// What each quest has counted, taken and given.
     pub bills: BTreeMap<i32, Bill>,
 }
@@ -148,11 +149,11 @@ impl QuestRunner<'_> {
         }
     }
 
-    fn conclude(&mut self, skipped: &BTreeSet<i32>, sent_to: Option<Spot>) {
+    fn conclude(&mut self, skipped: &BTreeSet<i32>, warp: Option<(Spot, WarpEffect)>) {
         self.questing.stopped.retain(|quest| skipped.contains(quest));
         self.questing.held_up.retain(|quest| skipped.contains(quest));
-        if let Some(to) = sent_to {
-            let sent = self.scene.send_to(self.session, to, WarpEffect::None);
+        if let Some((to, effect)) = warp {
+            let sent = self.scene.send_to(self.session, to, effect);
             self.scene.explain(self.session, sent);
         }
     }
@@ -182,7 +183,7 @@ impl QuestRunner<'_> {
         skipped: &'c BTreeSet<i32>,
         quitting: &'c BTreeSet<i32>,
         mut prompt: Option<(&'c Quest, Trigger<'c>)>,
-    ) -> Result<Option<Spot>, Obstacle<'c>> {
+    ) -> Result<Option<(Spot, WarpEffect)>, Obstacle<'c>> {
         let mut turn = Turn {
             content,
             skipped,
@@ -191,6 +192,7 @@ impl QuestRunner<'_> {
             moves: BTreeMap::new(),
             actions: 0,
             sent_to: None,
+            warp_effect: WarpEffect::None,
             bills: BTreeMap::new(),
         };
         while let Some((quest, trigger)) =
@@ -207,6 +209,6 @@ impl QuestRunner<'_> {
             }
         }
         self.settle_bills(&mut turn)?;
-        Ok(turn.sent_to)
+        Ok(turn.sent_to.map(|to| (to, turn.warp_effect)))
     }
 }

@@ -7,8 +7,8 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{Spell, ThreeItem};
 
 use super::{HubRequest, Outcome, QuestEvent, Scene, refuse, status};
-use crate::content::GOLD;
 use crate::content::traits::{Label, MAX_LABEL_CHARS, Trait};
+use crate::content::{GOLD, notice};
 use crate::protocol::{MAX_THREE, text};
 use crate::records::{Change, Looks, Marriage, Repute, SocietyChange};
 use crate::sim::SessionId;
@@ -34,7 +34,11 @@ pub fn set_number(scene: &mut Scene, session: SessionId, which: Trait, value: i3
     match which {
         Trait::Level => scene.ledger().set_level(session, value)?,
         Trait::Karma => change_repute(scene, session, |repute| repute.karma = value)?,
-        Trait::Fame => change_repute(scene, session, |repute| repute.fame = value)?,
+        Trait::Fame => {
+            change_repute(scene, session, |repute| repute.fame = value)?;
+            // No client has a place to show it.
+            scene.say_as_server(session, &notice::fame_now(value));
+        }
         Trait::Class => change_character(scene, session, |character| {
             character.class = value;
             Change::Class { character: character.id, class: value }

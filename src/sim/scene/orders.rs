@@ -13,6 +13,8 @@ use crate::sim::character::Ties;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {
     Ties(Ties),
+    /// Tells how many are in the player's party, if they have one. Quests can ask.
+    PartySize(Option<i32>),
     /// Takes gold, and saves what it buys in the same batch. The map answers with
     /// [`Billed`](super::HubRequest::Billed).
     Pay {

@@ -7,13 +7,14 @@ use super::moderation::Moderation;
 use crate::records::{Change, Sanction, SocietyChange};
 use crate::sim::SessionId;
 use crate::sim::character::Ties;
-use crate::sim::scene::{AdminAction, HubRequest, Mail, Order, Outcome, Scene};
+use crate::sim::scene::{AdminAction, HubRequest, Mail, Order, Outcome, QuestEvent, Scene};
 use crate::sim::town::marriage::lawyers_reply;
 
 pub fn obey(mut moderation: Moderation<'_>, session: SessionId, order: Order) -> Outcome {
     moderation.scene.effects.mail(session, Mail::Obeyed);
     match order {
         Order::Ties(ties) => set_ties(moderation.scene, session, ties),
+        Order::PartySize(size) => set_party_size(moderation.scene, session, size),
         Order::Pay { gold, purchase } => pay(moderation.scene, session, gold, purchase),
         Order::Command { author, action } => moderation.carry_out(session, author, action),
         Order::Sanction { author, sanction } => {
@@ -36,6 +37,12 @@ fn set_ties(scene: &mut Scene, session: SessionId, new: Ties) -> Outcome {
         scene.send(session, &lawyers_reply(MarriageReply::DivorceNotification));
     }
     if old.guild.tag == new.guild.tag { Ok(()) } else { scene.show_afresh(session) }
+}
+
+fn set_party_size(scene: &mut Scene, session: SessionId, size: Option<i32>) -> Outcome {
+    scene.players.edit(session)?.character.party_size = size;
+    scene.players.note_for_quests(session, QuestEvent::Changed);
+    Ok(())
 }
 
 fn pay(scene: &mut Scene, session: SessionId, gold: i32, purchase: Vec<SocietyChange>) -> Outcome {

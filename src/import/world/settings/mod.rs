@@ -53,6 +53,8 @@ pub(super) fn carry(source: &mut Source, old: &OldSettings, pubs: &Pubs) -> Vec<
     society::carry(&mut new);
     network::carry(&mut new);
     if let Some(server) = old.server {
+        let dialect = if server == Server::Reoserv { "reoserv" } else { "eoserv" };
+        new.values.push(("rules.quest_dialect".into(), quoted(dialect)));
         let what = format!("{}'s settings, as {} of ours", server.name(), new.values.len());
         new.source.took(what, old.place.file.as_ref());
     }

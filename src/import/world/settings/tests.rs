@@ -1,5 +1,5 @@
 use super::Server;
-use crate::content::settings::{PartyShare, Rules, Winners};
+use crate::content::settings::{PartyShare, QuestDialect, Rules, Winners};
 use crate::import::world::formats::ini::Entry;
 use crate::import::world::tests::{Folder, Imported};
 use crate::records::Looks;
@@ -173,6 +173,12 @@ fn reoservs_ticks_fixed_rules_and_party_formula_arrive() {
     assert_eq!((rules.standing_recover_share, rules.recover_extra), (0.2, 1));
     let formula = imported.content().formulas.party_share.as_ref().map(ToString::to_string);
     assert_eq!(formula.unwrap(), "floor(experience / members)");
+}
+
+#[test]
+fn quests_are_read_in_the_dialect_of_their_server() {
+    let dialects = [eoserv(""), reoserv("")].map(|it| rules(&it).quest_dialect);
+    assert_eq!(dialects, [QuestDialect::Eoserv, QuestDialect::Reoserv]);
 }
 
 #[test]

@@ -11,6 +11,7 @@ use eolib::protocol::net::server::*;
 use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 use serde::{Deserialize, Serialize};
 
+use super::recycler;
 use crate::content::GOLD;
 use crate::protocol::{Malformed, Raw};
 use crate::sim::ledger::{Sink, Source, listed};
@@ -42,6 +43,11 @@ impl Request {
 }
 
 pub fn handle(scene: &mut Scene, dice: &mut Dice, session: SessionId, request: Request) -> Outcome {
+    if let Request::Put { item, amount, .. } = request
+        && recycler::is_open(scene, session)
+    {
+        return recycler::recycle(scene, dice, session, item, amount);
+    }
     let (Request::Open(tile) | Request::Put { tile, .. } | Request::Take { tile, .. }) = request;
     let key = scene.map.fixtures.chest(tile).ok_or(Refusal::Ignored)?.key;
     if key > 0 && !scene.character(session)?.has_key(key, &scene.content) {

@@ -172,10 +172,15 @@ fn learn(scene: &mut Scene, session: SessionId, trainer: &Trainer, spell_id: i32
     Ok(())
 }
 
-fn reset(scene: &mut Scene, session: SessionId) -> Outcome {
-    // Gear that needs stats comes off first, or one set of points could earn the gear of every build.
+/// Gear that needs stats comes off before a reset, or one set of points could earn the gear of
+/// every build.
+pub fn wears_gear_that_needs_stats(scene: &Scene, session: SessionId) -> Outcome<bool> {
     let outfit = scene.character(session)?.outfit(&scene.content);
-    if outfit.records().any(|item| stats_needed(item) != [0; 6]) {
+    Ok(outfit.records().any(|item| stats_needed(item) != [0; 6]))
+}
+
+fn reset(scene: &mut Scene, session: SessionId) -> Outcome {
+    if wears_gear_that_needs_stats(scene, session)? {
         let reply_code = SkillMasterReply::RemoveItems;
         return Err(Refusal::reply(&StatSkillReplyServerPacket {
             reply_code,
@@ -183,6 +188,11 @@ fn reset(scene: &mut Scene, session: SessionId) -> Outcome {
         }));
     }
     scene.ledger().return_points(session)?;
+    finish_reset(scene, session)
+}
+
+/// Works out the stats of a player who has been reset, and tells them.
+pub fn finish_reset(scene: &mut Scene, session: SessionId) -> Outcome {
     let character = &mut scene.players.edit(session)?.character;
     let before = character.stats;
     character.work_out_stats(&scene.content);

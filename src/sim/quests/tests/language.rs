@@ -15,6 +15,12 @@ fn each_rule_about_the_character_holds_only_when_it_should() {
         ("LostItems(2, 4)", "LostItems(2)"),
         ("IsWearing(6)", "IsWearing(7)"),
         ("EquippedItem(6)", "UnequippedItem(6)"),
+        ("NotWearing(7)", "NotWearing(6)"),
+        ("IsLevel(3)", "IsLevel(4)"),
+        ("IsLevel(2)", "PartyMembers(0)"),
+        ("HasFame(7)", "HasFame(8)"),
+        (r#"IsQuestState(0, "A")"#, r#"IsQuestState(0, "B")"#),
+        (r#"StatEval("level + fame == 10")"#, r#"StatEval("level > 3")"#),
         ("GotSpell(1, 2)", "GotSpell(1, 3)"),
         ("LostSpell(2)", "LostSpell(1)"),
         ("IsGender(0)", "IsGender(1)"),
@@ -35,7 +41,7 @@ fn each_rule_about_the_character_holds_only_when_it_should() {
         let ann = game.enter_as("ann", (5, 5), |record| {
             (record.progress.level, record.repute.home) = (3, "aeven".into());
             (record.items, record.belongings.spells) = ([(FANG, 3)].into(), [(MEND, 2)].into());
-            record.belongings.worn[8] = SWORD;
+            (record.belongings.worn[8], record.repute.fame) = (SWORD, 7);
         });
         assert_eq!(game.state(ann, 0), "b", "{holds} and {fails}");
     }

@@ -1,7 +1,10 @@
 mod bargains;
+mod dialects;
 mod dialogs;
+mod fork;
 mod language;
 mod prices;
+mod recycler;
 mod safety;
 
 use super::{Request, Trigger};

@@ -17,13 +17,13 @@ const OFFER: &str = r#"state Begin { rule GotItems(1, 100) goto Offer }
     state Offer { action AddNpcInput(1, 1, "Buy") rule InputNpc(1) goto Pay }"#;
 
 impl TestGame {
-    fn junk(&mut self, session: SessionId, item: i32, amount: i32) {
+    pub(super) fn junk(&mut self, session: SessionId, item: i32, amount: i32) {
         self.act(session, Action::Junk { item, amount });
     }
 
     /// Answers quest 1, and returns the refusals. Nothing else may be saved, mailed or sent.
     #[track_caller]
-    fn refused_reply(&mut self, session: SessionId, link: Option<i32>) -> Vec<String> {
+    pub(super) fn refused_reply(&mut self, session: SessionId, link: Option<i32>) -> Vec<String> {
         self.packets(session);
         (self.batches, self.mail) = Default::default();
         self.reply(session, link);
@@ -88,6 +88,11 @@ fn a_step_whose_counted_price_is_gone_does_nothing_whatever_it_would_give() {
         "ResetDaily()",
         "QuakeWorld()",
         "EffectOnPlayer(1)",
+        "GiveFame(1)",
+        "GiveSpell(1)",
+        "Heal(100, 0)",
+        "ResetStats()",
+        "Warp(2, 1, 1)",
     ] {
         let script = format!(
             "{OFFER} state Pay {{ action {reward} action RemoveItem(1, 100) action Reset() }}"
@@ -101,7 +106,8 @@ fn a_step_whose_counted_price_is_gone_does_nothing_whatever_it_would_give() {
 
 #[test]
 fn a_quest_is_given_up_without_its_price_but_also_without_its_hint() {
-    let pay = r#"state Pay { action RemoveItem(1, 100) action ShowHint("Psst") action Reset() }"#;
+    let pay = r#"state Pay { action RemoveItem(1, 100) action ShowHint("Psst")
+        action AddNpcBox("A", "Psst") action Reset() }"#;
     let (mut game, ann) = begun(&format!("{OFFER} {pay}"), &[(GOLD, 100)]);
     game.junk(ann, GOLD, 1);
     game.reply(ann, Some(1));
@@ -299,6 +305,8 @@ fn nothing_is_charged_for_what_the_world_lacks_and_a_free_step_goes_on_without_i
         "SetCoord(9, 1, 1)",
         "SetCoord(2, 99, 1)",
         "SetClass(9)",
+        "GiveSpell(9)",
+        "Recycle()",
         "StartQuest(99)",
         r#"SetQuestState(99, "A")"#,
         r#"SetHome("Nowhere")"#,

@@ -4,6 +4,7 @@ mod accounts;
 mod adventuring;
 mod fights;
 mod items;
+mod quests;
 mod society;
 mod town;
 
@@ -103,6 +104,7 @@ fn each_rule_changes_the_game_as_documented() {
     let cases =
         CASES.into_iter().chain(adventuring::CASES).chain(society::CASES).chain(town::CASES);
     let cases = cases.chain(fights::CASES).chain(items::CASES).chain(accounts::CASES);
+    let cases = cases.chain(quests::CASES);
     let tested = BTreeSet::from_iter(cases.clone().map(|case| case.0));
     assert_eq!(BTreeSet::from_iter(rules), tested, "every rule needs a case");
     for (key, value, measure, before, after) in cases {
