@@ -6,7 +6,7 @@ use crate::bot::SharedClient;
 use crate::content::settings::Settings;
 use crate::content::{Content, World};
 use crate::lock::lock;
-use crate::password::{Check, check};
+use crate::password::{Check, bcrypt_matches, check};
 use crate::records::{Answer, Batch, BatchNumber, Health, MemoryStore};
 use crate::server::Message;
 use crate::session::{Event, Job, Links, Outcome, Refused, Session};
@@ -152,6 +152,7 @@ impl Links for PretendLinks {
             Job::Verify { password, hash } => Outcome::Verified(match check(&password, &hash) {
                 Check::Decided(matches) => matches,
                 Check::Slow { secret, hash } => secret == hash,
+                Check::Bcrypt { secret, hash } => bcrypt_matches(&secret, &hash),
             }),
         };
         queues.to_sessions.push((self.session, Event::Done(outcome)));

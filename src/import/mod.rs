@@ -7,13 +7,16 @@ pub(crate) mod world;
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 
-use self::players::{Imported, Total};
-use self::world::OldServer;
+use self::players::{Imported, NewDatabase, Total};
+use self::world::{Database, OldServer, OutOfReach};
 use crate::content::files::{Files, is_inside, require_empty, write_new};
-use crate::content::report::{Place, Report};
+use crate::content::report::{Located, Place, Report};
 use crate::content::{Counts, World};
+use crate::private;
 
 /// Where a world with no `database.url` keeps its players.
 const DATABASE: &str = "tilekeep.db";
@@ -82,22 +85,12 @@ pub(crate) fn run(
         return (import, false);
     }
     import = world::import(options.source, options.target, options.drop_mode);
-    if options.with_players {
-        import.add_players(options);
-    } else if OldServer::read(options.source).database.is_some() {
-        import.players = PlayersOutcome::LeftBehind {
-            why: "--no-players was given".into(),
-            how: "import again into a new folder, without --no-players".into(),
-        };
-    }
+    let database = import.add_players(options);
     let report = describe(&import);
     if let Some(files) = &mut import.files {
         files.insert(REPORT_FILE.into(), report.into());
     }
-    let written = import
-        .files
-        .as_ref()
-        .map(|files| write_new(options.target, files, &[DATABASE, REPORT_FILE]));
+    let written = import.files.as_ref().map(|files| write(options.target, files, database));
     let is_written = written.is_some_and(|written| import.report.ok(&into, written).is_some());
     (import, is_written)
 }
@@ -111,55 +104,132 @@ fn check_target(Options { source, target, .. }: &Options<'_>) -> Result<(), Stri
     Ok(())
 }
 
+/// Writes the world's files and its database, or neither.
+fn write(target: &Path, files: &Files, database: Option<NewDatabase>) -> Result<(), String> {
+    let write_files = || write_new(target, files, &[REPORT_FILE]);
+    let Some(database) = database else { return write_files() };
+    let path = target.join(DATABASE);
+    let failed = |error: io::Error| format!("cannot write {}: {error}", path.display());
+    let mut file =
+        fs::create_dir_all(target).and_then(|()| private::create_new(&path)).map_err(failed)?;
+    let copied = File::open(database.path()).and_then(|mut from| io::copy(&mut from, &mut file));
+    let copied = copied.and_then(|_| file.sync_all()).map_err(failed);
+    drop(file);
+    copied.and_then(|()| write_files()).inspect_err(|_| drop(fs::remove_file(&path)))
+}
+
+/// Returns a path of the source as the summary shows it.
+fn short(path: &Path, source: &Path) -> String {
+    path.strip_prefix(source).unwrap_or(path).display().to_string()
+}
+
+/// Says why no database is read although the source may have players, and how to bring them. The
+/// place is that of the cause.
+fn left_behind(options: &Options<'_>, old: &OldServer) -> Option<(Place, String, String)> {
+    let again = "import again into a new folder";
+    let likely = old.likely_databases.first();
+    let named = old.database.as_ref().map(|(place, database)| (place.clone(), database.as_ref()));
+    let how = match likely {
+        Some(path) => format!("if they are in {0}, {again} with --database {0}", path.display()),
+        None => format!("{again} with --database, and {}", players::KINDS_OF_DATABASE),
+    };
+    let (place, why, how) = match named {
+        Some((place, Ok(_))) => (place, String::new(), format!("{again}, without --no-players")),
+        Some((place, Err(OutOfReach::Fault(fault)))) => (place, fault.clone(), how),
+        Some((place, Err(OutOfReach::Engine(engine)))) => (
+            place,
+            format!("the players are in {engine:?}, and only SQLite and MySQL are read"),
+            format!(
+                "copy its tables to an SQLite file with the same names, and {again} with \
+                 --database FILE"
+            ),
+        ),
+        _ if !options.with_players && likely.is_none() => return None,
+        Some((place, Err(OutOfReach::Missing(name)))) => {
+            (place, format!("there is no database {name:?}"), how)
+        }
+        Some((place, Err(OutOfReach::Unnamed))) => {
+            (place, "the settings name no database".into(), how)
+        }
+        None => (likely?.place(), "no settings name a database".into(), how),
+    };
+    Some((place, if options.with_players { why } else { "--no-players was given".into() }, how))
+}
+
 impl Import {
-    /// Adds the new database to the world's files, so that both are written or neither is.
-    fn add_players(&mut self, options: &Options<'_>) {
+    /// Reads the players, and returns their new database. A fault in them refuses the world too.
+    fn add_players(&mut self, options: &Options<'_>) -> Option<NewDatabase> {
         let mut old = OldServer::read(options.source);
         old.salt = options.password_salt.map(Vec::from).or(old.salt);
         let mut players = Imported::default();
-        let named = options.database.map(Path::new);
-        if let Some(path) = named.or_else(|| old.database_file(&mut players.report)) {
-            match self.read_players(path, &old, options.now_ms) {
+        if options.with_players {
+            match self.read_players(options, &old) {
                 Ok(read) => players = read,
-                Err(fault) => players.report.error(path, fault),
+                Err((place, fault)) => players.report.error(place, fault),
             }
-            self.note_sources(options.source, path, &old, &players);
-        } else if options.password_salt.is_some() && players.report.errors.is_empty() {
-            let fault = "there is no database to use it on; name one with --database";
-            players.report.error(Place::file("--password-salt"), fault);
         }
         if !players.report.errors.is_empty() {
             self.files = None;
-        } else if let Some((files, database)) = self.files.as_mut().zip(players.database) {
-            files.insert(DATABASE.into(), database.into());
+        }
+        if self.files.is_none() {
+            self.players = PlayersOutcome::NoneFound;
+        } else if self.players == PlayersOutcome::NoneFound
+            && let Some((place, why, how)) = left_behind(options, &old)
+        {
+            if options.with_players {
+                players.report.warn(place, format!("{why}, so no players come along; {how}"));
+            }
+            self.players = PlayersOutcome::LeftBehind { why, how };
         }
         self.report.warnings.extend(players.report.warnings);
         self.report.errors.extend(players.report.errors);
         self.totals = players.totals;
+        players.database
     }
 
-    fn read_players(&self, path: &Path, old: &OldServer, now_ms: i64) -> Result<Imported, String> {
-        let world = self.files.as_ref().map(|files| World::from_memory(files, &[]));
-        let world = world.transpose().map_err(|refusal| refusal.to_string())?;
+    fn read_players(
+        &mut self,
+        options: &Options<'_>,
+        old: &OldServer,
+    ) -> Result<Imported, (Place, String)> {
+        let given = options.database.map(players::given_database).transpose();
+        let given = given.map_err(|fault| (Place::file("--database"), fault))?;
+        let database = match (&given, &old.database) {
+            (Some(database), _) | (None, Some((_, Ok(database)))) => Some(database),
+            (None, Some((place, Err(OutOfReach::Fault(fault))))) => {
+                return Err((place.clone(), format!("{fault}; {}", players::other_ways())));
+            }
+            _ if options.password_salt.is_some() => {
+                let fault = "there is no database to use it on; name one with --database";
+                return Err((Place::file("--password-salt"), fault.into()));
+            }
+            _ if old.world_dump.is_some() => None,
+            _ => return Ok(Imported::default()),
+        };
+        let world = self.files.as_ref().map(|files| World::from_memory(files, &[])).transpose();
+        let world = world.map_err(|refusal| (options.source.place(), refusal.to_string()))?;
         let content = world.as_ref().map(|world| &*world.content);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| format!("cannot start: {error}"))?;
-        Ok(runtime.block_on(players::import(path, old, content, now_ms)))
+        let mut players = players::import(database, old, content, options.now_ms);
+        if let Some(database) = database {
+            let from = match database {
+                Database::File(path) => short(path, options.source),
+                Database::MySql(_) => database.to_string(),
+            };
+            self.took("players", &from);
+            self.left_tables.extend(players.left.iter().map(|part| format!("{from}: {part}")));
+            let locked = std::mem::take(&mut players.locked);
+            self.players = PlayersOutcome::Brought { from, locked };
+        }
+        if let Some(path) = &players.map_items {
+            self.took("ground items and chests", &short(path, options.source));
+        }
+        Ok(players)
     }
 
-    /// Moves the players' files from `left` to `taken`.
-    fn note_sources(&mut self, root: &Path, path: &Path, old: &OldServer, players: &Imported) {
-        let short = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
-        let saves = old.map_saves.as_deref().filter(|_| players.took_map_saves);
-        for (what, path) in [("players", Some(path)), ("ground items and chests", saves)] {
-            let Some(name) = path.map(short) else { continue };
-            let names = ["", "-wal", "-shm", "-journal"].map(|end| name.clone() + end);
-            self.left.retain(|left| !names.iter().any(|name| Path::new(left).starts_with(name)));
-            self.taken.push(format!("{what}, from {name}"));
-        }
-        if players.database.is_some() {
-            self.players = PlayersOutcome::Brought { from: short(path), locked: Vec::new() };
-        }
-        self.left_tables.extend(players.left.iter().map(|part| format!("{}: {part}", short(path))));
+    /// Moves a file or a folder from `left` to `taken`.
+    fn took(&mut self, what: &str, name: &str) {
+        let names = ["", "-wal", "-shm", "-journal"].map(|end| format!("{name}{end}"));
+        self.left.retain(|left| !names.iter().any(|name| Path::new(left).starts_with(name)));
+        self.taken.push(format!("{what}, from {name}"));
     }
 }

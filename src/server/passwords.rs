@@ -48,6 +48,10 @@ impl Passwords {
     pub async fn verify(&self, password: String, stored: String) -> bool {
         let (secret, hash) = match password::check(&password, &stored) {
             Check::Slow { secret, hash } => (secret, hash),
+            Check::Bcrypt { secret, hash } => {
+                let matches = self.in_turn(move || password::bcrypt_matches(&secret, &hash));
+                return matches.await.unwrap_or(false);
+            }
             Check::Decided(true) => return true,
             Check::Decided(false) => {
                 // Hash anyway, so that a wrong guess at an old, fast hash takes as long as any
@@ -70,10 +74,7 @@ impl Passwords {
 
     async fn output(&self, password: String, recipe: PasswordHash) -> Option<Output> {
         let memories = self.join_the_queue();
-        let turn = self.turns.clone().acquire_owned().await.ok()?;
         let work = move || {
-            // Move the permit into the work, since a disconnect cannot cancel the work.
-            let _turn = turn;
             let used = lock(&memories).pop();
             let mut memory = used.unwrap_or_else(|| Vec::with_capacity(RESERVED_BLOCKS));
             let output = compute(&password, &recipe, &mut memory);
@@ -83,7 +84,20 @@ impl Passwords {
             }
             output
         };
-        tokio::task::spawn_blocking(work).await.ok()?
+        self.in_turn(work).await?
+    }
+
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Option<T> {
+        let turn = self.turns.clone().acquire_owned().await.ok()?;
+        let work = move || {
+            // Move the permit into the work, since a disconnect cannot cancel the work.
+            let _turn = turn;
+            work()
+        };
+        tokio::task::spawn_blocking(work).await.ok()
     }
 }
 

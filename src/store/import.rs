@@ -21,16 +21,21 @@ pub(crate) struct ImportedAccount {
 }
 
 /// Something to put into a new database, after whatever it refers to. Records keep their ids.
-pub(crate) enum Entry<'a> {
-    Account(&'a ImportedAccount),
-    Character { account: i32, record: &'a CharacterRecord },
+pub(crate) enum Entry {
+    Account(Box<ImportedAccount>),
+    Character {
+        account: i32,
+        record: Box<CharacterRecord>,
+    },
+    /// More items, spells or quests of a character that has been entered.
+    Belongings(Box<CharacterRecord>),
     Change(Change),
 }
 
 /// Creates an SQLite database that holds `entries`.
 pub(crate) async fn create(
     path: &Path,
-    entries: impl Iterator<Item = Entry<'_>>,
+    entries: impl Iterator<Item = Entry>,
 ) -> Result<(), String> {
     let mut opened = open(&Database::File(path.into())).await?;
     let mut statements = vec![sql!("BEGIN")];
@@ -44,9 +49,10 @@ pub(crate) async fn create(
                 statements.push(Statement::insert("accounts", &[], cells));
             }
             Entry::Character { account, record } => {
-                statements.push(characters::insert(account, record));
-                statements.extend(characters::insert_belongings(record));
+                statements.push(characters::insert(account, &record));
+                statements.extend(characters::insert_belongings(&record));
             }
+            Entry::Belongings(record) => statements.extend(characters::insert_belongings(&record)),
             Entry::Change(change) => changes::write(&change, changes::NO_KEY, &mut statements),
         }
         if statements.len() >= STATEMENTS_AT_ONCE {

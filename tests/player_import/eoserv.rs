@@ -111,3 +111,27 @@ async fn the_salt_is_the_bytes_of_the_settings_or_of_the_flag() -> Result<()> {
     }
     Ok(())
 }
+
+#[tokio::test]
+async fn passwords_that_went_through_seoses_hash_work() -> Result<()> {
+    let host = host().await;
+    host.write("old/config.ini", &format!("{SETTINGS}SeoseCompat = yes"));
+    // This hashes what EOSERV's own `seose_str_hash` makes of the password.
+    let digest = "edab51fd7d66365e875383a78662cd81f515a4fa125ba4b32584b4ee9a0e1545";
+    host.alter(DATABASE, &format!("UPDATE accounts SET password = '{digest}'")).await;
+    host.ok(&IMPORT);
+    host.log_in_twice("bobby", "hunter2").await.map(drop)
+}
+
+#[tokio::test]
+async fn lost_realms_fame_comes_along_and_its_further_lockers_join_the_locker() {
+    let host = host().await;
+    let columns = "ALTER TABLE characters ADD weaponbank DEFAULT '3,1;';
+                   ALTER TABLE characters ADD fame DEFAULT 40;
+                   ALTER TABLE characters ADD cosmeticsbank DEFAULT '2,5;'";
+    host.alter(DATABASE, columns).await;
+    assert_total(&host.json(&IMPORT), "locker_items", [162, 0, 162]);
+    let anns = host.rows("item_id, amount", "lockers WHERE character_id = 1").await;
+    assert_eq!(anns, ["2|155", "3|1"]);
+    assert_eq!(host.rows("fame", "characters").await, ["40", "40"]);
+}

@@ -129,7 +129,8 @@ async fn any_value_in_any_cell_is_accounted_for() {
             }
             // Without these columns nothing would be imported at all.
             let keys = ["id", "name", "username", "tag", "account", "account_id", "character_id"];
-            for (table, column) in cells.iter().filter(|(_, it)| !keys.contains(&it.as_str())) {
+            let is_free = |it: &str| !keys.contains(&it) && !it.starts_with("password");
+            for (table, column) in cells.iter().filter(|(_, it)| is_free(it)) {
                 sql += &format!("UPDATE {table} SET \"{column}\" = {value};");
             }
             host.alter(file, &(sql + "COMMIT")).await;

@@ -1,7 +1,10 @@
 //! Moving a live server over: small databases in the old servers' shapes are imported and played.
 
+mod dumps;
 mod eoserv;
+mod etheos;
 mod faults;
+mod mysql;
 mod reoserv;
 mod source;
 
@@ -12,7 +15,7 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqliteConnection};
 use tilekeep::bot::{Bot, Gateway, Result};
 
-use crate::common::{Host, Served, files_in};
+use crate::common::{Host, Served, files_in, text};
 
 const IMPORT: [&str; 4] = ["import", "old", "--into", "new"];
 

@@ -40,6 +40,29 @@ INSERT INTO guilds VALUES (6, 'TEA', 'tea party', 'at six', 7000, '2023-11-14 22
 INSERT INTO guild_ranks VALUES (1, 6, 8, 'Guest'), (2, 6, 0, 'Host'), (3, 6, 1, 'Usher');
 "#;
 
+/// Gives the tables the shape that they had before reoserv 1.16.
+pub const AS_BEFORE_1_16: &str = "
+ALTER TABLE accounts RENAME TO Account;
+ALTER TABLE guilds RENAME TO Guild;
+ALTER TABLE guild_ranks RENAME TO GuildRank;
+ALTER TABLE character_inventory RENAME TO Inventory;
+ALTER TABLE character_bank RENAME TO Bank;
+ALTER TABLE character_spells RENAME TO Spell;
+ALTER TABLE character_quest_progress RENAME TO QuestProgress;
+ALTER TABLE bans RENAME TO Ban;
+ALTER TABLE board_posts RENAME TO BoardPost;
+CREATE TABLE Character AS SELECT id, account_id, name, title, home, fiance, partner, admin_level,
+    class, gender, race, hair_style, hair_color, bank_level, gold_bank, guild_id, guild_rank
+    FROM characters;
+CREATE TABLE Position AS SELECT id AS character_id, map, x, y, direction, sitting, hidden
+    FROM characters;
+CREATE TABLE Stats AS SELECT id AS character_id, level, experience, hp, tp, strength, intelligence,
+    wisdom, agility, constitution, charisma, stat_points, skill_points, karma, usage FROM characters;
+CREATE TABLE Paperdoll AS SELECT id AS character_id, boots, accessory, gloves, belt, armor, necklace,
+    hat, shield, weapon, ring, ring2, armlet, armlet2, bracer, bracer2 FROM characters;
+DROP TABLE characters;
+";
+
 pub async fn host() -> Host {
     let host = old_server();
     fs::create_dir(host.path("old/config")).unwrap();
@@ -111,10 +134,16 @@ async fn boards_keep_their_newest_posts_and_reports_stay_private() {
                     (32, 9, 9, 'Nowhere', '', '2023-11-14 22:13:20')";
     host.alter(DATABASE, rows).await;
     assert_total(&host.json(&IMPORT), "board_posts", [26, 4, 22]);
-    assert_eq!(
-        host.rows("board, author, subject, body", "posts WHERE number = 1 ORDER BY board").await,
-        ["1|ann|No. 4|", "5|bob|For sale|", "8|bob|A report|one\rtwo"]
-    );
+    let firsts =
+        || host.rows("board, author, subject, body", "posts WHERE number = 1 ORDER BY board");
+    assert_eq!(firsts().await, ["1|ann|No. 4|", "5|bob|A report|one\rtwo", "8|bob|For sale|"]);
+
+    // With no settings to carry, the new world has its reports on another board.
+    for folder in ["new", "old/config"] {
+        fs::remove_dir_all(host.path(folder)).unwrap();
+    }
+    host.ok(&[&IMPORT[..], &["--database", DATABASE]].concat());
+    assert_eq!(firsts().await, ["1|ann|No. 4|", "5|bob|For sale|", "8|bob|A report|one\rtwo"]);
 }
 
 #[tokio::test]
@@ -149,4 +178,34 @@ async fn the_ground_and_the_chests_are_as_they_were_left() -> Result<()> {
     bot.pick_up("Gold").await?;
     assert_eq!(bot.view().holds("Gold"), 25);
     Ok(())
+}
+
+#[tokio::test]
+async fn the_tables_from_before_1_16_come_over_unless_newer_ones_have_players_too() -> Result<()> {
+    let host = host().await;
+    host.alter(DATABASE, AS_BEFORE_1_16).await;
+    host.alter(DATABASE, "CREATE TABLE accounts AS SELECT * FROM Account").await;
+    assert_says(&host.refuses(&[]), &["it has accounts in both Account"]);
+
+    host.alter(DATABASE, "DELETE FROM accounts").await;
+    let report = host.json(&IMPORT);
+    assert!(!report["warnings"].to_string().contains("table"), "{report:#}");
+    assert_anns_rows(&host, 1).await;
+    let (_server, mut ann) = host.log_in_twice("Ann Lee", "café€ 1").await?;
+    assert_is_ann(&mut ann).await
+}
+
+#[tokio::test]
+async fn one_characters_rows_are_joined_wherever_they_stand() {
+    let host = host().await;
+    let rows =
+        "INSERT INTO character_inventory VALUES (9, 1, 1), ('8', 1, 20), (77, 1, 3), (9, 1, 2);
+                INSERT INTO characters (id, account_id, name) VALUES (10, 60, 'ghost');
+                INSERT INTO character_inventory VALUES (10, 1, 4)";
+    host.alter(DATABASE, rows).await;
+    assert_total(&host.json(&IMPORT), "carried_gold", [530, 7, 523]);
+    assert_eq!(
+        host.rows("character_id, amount", "inventory WHERE item_id = 1").await,
+        ["1|520", "2|3"]
+    );
 }

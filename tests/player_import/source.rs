@@ -46,30 +46,75 @@ async fn flags_name_a_database_and_its_salt_or_leave_the_players_out() {
 #[tokio::test]
 async fn what_cannot_be_read_is_refused_with_what_to_do() {
     let host = eoserv::host().await;
-    for (line, advice) in [
-        ("DBType = mysql", "copy its tables to an SQLite file and name that with --database"),
-        ("DBHost = ../players.sdb", "is outside the source; name it with --database"),
-        ("SeoseCompat = yes", "config.ini:4: SeoseCompat is on"),
-    ] {
-        host.write("old/config.ini", &format!("{SETTINGS}{line}"));
-        assert_says(&host.refuses(&[]), &[advice]);
-    }
+    host.write("old/config.ini", &format!("{SETTINGS}DBHost = ../players.sdb"));
+    assert_says(&host.refuses(&[]), &["is outside the source; name it with --database"]);
 
     host.write("old/config.ini", SETTINGS);
-    host.alter("older", "CREATE TABLE Account (id)").await;
+    host.alter("older", "CREATE TABLE Account (real_name)").await;
+    fs::write(host.path("players.sql.gz"), b"\x1f\x8b\x08").unwrap();
+    host.write("players.zip", "PK\x03\x04");
     host.alter("other", "CREATE TABLE accounts (id)").await;
     let whole = fs::read(host.path(DATABASE)).unwrap();
     fs::write(host.path("cut"), &whole[..whole.len() / 2]).unwrap();
     for (file, advice) in [
-        ("older", "start reoserv 1.16 or later on it once"),
+        ("older", "a reoserv before 1.16, but no table character"),
+        ("players.sql.gz", "is packed with gzip; unpack it"),
+        ("players.zip", "is packed with zip; unpack it"),
+        ("ann:sesame@db/eo", "--database: this is no file, and no URL"),
         ("other", "no accounts table of EOSERV's or reoserv's"),
         ("cut", "is no sound SQLite database"),
-        ("old/config.ini", "is no sound SQLite database"),
+        ("old/config.ini", "is no SQLite database and no MySQL dump"),
         ("old", "it is not a file"),
         ("nowhere", "cannot be read"),
     ] {
         assert_says(&host.refuses(&["--database", file]), &[advice]);
     }
+}
+
+/// Returns what an import that succeeds says at its end.
+fn last_lines(host: &Host, more: &[&str]) -> String {
+    let said = host.ok(&[&IMPORT, more].concat());
+    assert!(!host.path("new/tilekeep.db").exists());
+    fs::remove_dir_all(host.path("new")).unwrap();
+    let lines = Vec::from_iter(said.lines());
+    let words = lines[lines.len().saturating_sub(2)..].iter().flat_map(|it| it.split_whitespace());
+    Vec::from_iter(words).join(" ")
+}
+
+#[tokio::test]
+async fn the_last_lines_say_why_players_stayed_behind_and_how_to_bring_them() {
+    let host = eoserv::host().await;
+    assert_says(&last_lines(&host, &["--no-players"]), &["without --no-players"]);
+    let named = format!("--database {}", std::path::Path::new("old").join("players.sdb").display());
+    for (settings, why, how) in [
+        ("DBType = sqlite\nDBHost = gone.sdb", r#"there is no database "gone.sdb""#, &*named),
+        ("DBType = sqlserver", r#"the players are in "sqlserver""#, "--database FILE"),
+        ("PasswordSalt = x", "the settings name no database", &named),
+    ] {
+        host.write("old/config.ini", settings);
+        assert_says(&last_lines(&host, &[]), &[why, how]);
+    }
+    fs::remove_file(host.path("old/config.ini")).unwrap();
+    assert_says(&last_lines(&host, &[]), &["no settings name a database", &named]);
+    fs::rename(host.path(DATABASE), host.path("old/install.sql")).unwrap();
+    assert!(!last_lines(&host, &[]).contains("--database"));
+}
+
+#[test]
+fn a_reoserv_with_no_driver_and_no_server_is_refused_with_the_ways_on() {
+    let (host, listener) = (old_server(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let port = listener.local_addr().unwrap().port();
+    // The listener hangs up on its one caller.
+    let listener = std::thread::spawn(move || drop(listener.accept()));
+    fs::create_dir(host.path("old/config")).unwrap();
+    let settings =
+        format!("host = '127.0.0.1'\nport = '{port}'\nname = 'realm'\npassword = 'sesame'");
+    host.write("old/config/Config.toml", &format!("[database]\n{settings}"));
+    let errors = host.refuses(&[]);
+    listener.join().unwrap();
+    let cause = format!("mysql://reoserv@127.0.0.1:{port}/realm: no MySQL server can be reached");
+    assert_says(&errors, &[&cause, "with --database", "with --no-players"]);
+    assert!(!errors.contains("sesame"));
 }
 
 #[cfg(unix)]

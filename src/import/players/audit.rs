@@ -44,6 +44,14 @@ impl Audit {
         }
     }
 
+    /// Warns that the old server may still be running, since `sign`.
+    pub fn warn_of_use(&mut self, sign: &str) {
+        self.warn(format!(
+            "the old server may still be running, since {sign}; if so, stop it and import again, \
+             or what it has not saved yet is lost"
+        ));
+    }
+
     fn has_room(&mut self) -> bool {
         let faults = self.report.warnings.len() + self.report.errors.len();
         if faults == MAX_FAULTS {

@@ -1,6 +1,8 @@
-//! The contents of the new database, and the checks that apply to both kinds of old server.
+//! Sends what has been read on to the new database, after the checks that apply to both kinds of
+//! old server. It keeps little more than names, so that its memory does not grow with belongings.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc::SyncSender;
 
 use super::audit::Audit;
 use super::character::{Character, counted_number};
@@ -22,18 +24,32 @@ const MENU_CHARACTERS: usize = 3;
 /// A warning lists at most this many unknown things of one kind.
 const LISTED: usize = 10;
 
-#[derive(Debug, Default)]
 pub(super) struct Contents {
-    /// Accounts and characters are keyed by their new ids.
-    pub accounts: BTreeMap<i32, ImportedAccount>,
-    pub characters: BTreeMap<i32, Character>,
-    pub guilds: BTreeMap<String, Guild>,
-    /// The bans, the posts, and what lies on maps.
-    pub changes: Vec<Change>,
-    characters_by_account: BTreeMap<i32, usize>,
+    writer: SyncSender<Entry>,
+    /// The accounts, by their new ids.
+    accounts: BTreeMap<i32, Account>,
     account_names: BTreeSet<String>,
     character_names: BTreeSet<String>,
+    guilds: BTreeMap<String, Guild>,
+    /// The memberships and marriages, which have to wait for the guilds.
+    ties: Vec<SocietyChange>,
+    /// The name of each account that no password opens, and the message that says why.
+    locked: Vec<(String, String)>,
+    /// What the characters have, so that it can be looked for in the world.
+    items: BTreeSet<i32>,
+    spells: BTreeSet<i32>,
+    homes: BTreeSet<String>,
 }
+
+struct Account {
+    name: String,
+    characters: usize,
+}
+
+/// An old hash in our form, or why it is unusable.
+pub(super) type Hash = Result<String, &'static str>;
+
+pub(super) const DAMAGED_HASH: &str = "its password hash is damaged or too costly to check";
 
 /// Reads a name in the form that logins and commands look up. A repeated or unusable name is an
 /// error, since only the host can decide who should have it.
@@ -58,61 +74,108 @@ fn claim_name(
 }
 
 impl Contents {
-    /// Adds an account. `name` and `full_name` are column names. `hash` is `None` if the old hash
-    /// is unusable.
+    pub fn new(writer: SyncSender<Entry>) -> Self {
+        Self {
+            writer,
+            accounts: BTreeMap::new(),
+            account_names: BTreeSet::new(),
+            character_names: BTreeSet::new(),
+            guilds: BTreeMap::new(),
+            ties: Vec::new(),
+            locked: Vec::new(),
+            items: BTreeSet::new(),
+            spells: BTreeSet::new(),
+            homes: BTreeSet::new(),
+        }
+    }
+
+    fn send(&self, entry: Entry) {
+        // If the writer has failed, the rows are still read, so that one run lists every fault.
+        let _ = self.writer.send(entry);
+    }
+
+    pub fn add_changes(&self, changes: impl IntoIterator<Item = Change>) {
+        changes.into_iter().for_each(|change| self.send(Entry::Change(change)));
+    }
+
+    /// Adds an account and returns its new id. `name` and `full_name` are column names, and
+    /// `account` has what each old server stores in its own way.
     pub fn add_account(
         &mut self,
         row: &mut Row<'_>,
         [name, full_name]: [&str; 2],
-        hash: Option<String>,
-        created_at_ms: i64,
-    ) -> &mut ImportedAccount {
+        hash: Hash,
+        mut account: ImportedAccount,
+    ) -> i32 {
         row.audit.found(Quantity::Accounts, 1);
-        if hash.is_none() {
-            row.warn(
-                "its password hash is damaged or too costly to check; nobody can log in to it \
-                 until `tilekeep account` gives it a password",
-            );
-        }
         let id = count(self.accounts.len() + 1);
-        let record = AccountRecord {
+        let name = claim_name(row, name, DETAIL_CHARS, &mut self.account_names);
+        let password_hash = hash.unwrap_or_else(|why| {
+            self.locked.push((name.clone(), row.about(why)));
+            password::LOCKED.into()
+        });
+        self.accounts.insert(id, Account { name: name.clone(), characters: 0 });
+        account.record = AccountRecord {
             id,
-            name: claim_name(row, name, DETAIL_CHARS, &mut self.account_names),
-            password_hash: hash.unwrap_or(password::LOCKED.into()),
+            name,
+            password_hash,
             full_name: row.text(full_name, DETAIL_CHARS),
             location: row.text("location", DETAIL_CHARS),
             email: row.text("email", DETAIL_CHARS),
-            created_at_ms,
+            ..account.record
         };
-        self.accounts.entry(id).or_insert(ImportedAccount { record, ..Default::default() })
+        self.send(Entry::Account(account.into()));
+        id
     }
 
-    /// Adds a character and returns its new id.
-    pub fn add_character(&mut self, row: &mut Row<'_>, mut character: Character) -> i32 {
-        let id = count(self.characters.len() + 1);
-        character.record.id = id;
-        match character.account.and_then(|account| self.accounts.get(&account)) {
-            None => row.warn("it has no account, so it is left out with all that it has"),
-            Some(account) => {
-                character.record.name =
-                    claim_name(row, "name", NAME_CHARS, &mut self.character_names);
-                let number = self.characters_by_account.entry(account.record.id).or_default();
-                *number += 1;
-                let nth = format!(
-                    "it is character {number} of account {}",
-                    excerpt(&account.record.name)
-                );
-                if *number > MAX_CHARACTERS {
-                    row.error(format!("{nth}, and the limit is {MAX_CHARACTERS}"));
-                } else if *number > MENU_CHARACTERS {
-                    row.warn(format!(
-                        "{nth}; it is kept, but a client's menu may show only {MENU_CHARACTERS}"
-                    ));
-                }
-            }
+    pub fn account_name(&self, id: i32) -> Option<&str> {
+        Some(&self.accounts.get(&id)?.name)
+    }
+
+    /// Adds a character and returns its new id, or `None` if it is left out.
+    pub fn add_character(&mut self, row: &mut Row<'_>, character: Character) -> Option<i32> {
+        let owner = character.account.and_then(|id| Some((id, self.accounts.get_mut(&id)?)));
+        let Some((account, owner)) = owner else {
+            row.warn("it has no account, so it is left out with all that it has");
+            character.leave_out(row.audit);
+            return None;
+        };
+        let Character { mut record, marriage, guild, .. } = character;
+        let id = count(self.character_names.len() + 1);
+        let name = claim_name(row, "name", NAME_CHARS, &mut self.character_names);
+        (record.id, record.name) = (id, name.clone());
+        owner.characters += 1;
+        let nth =
+            format!("it is character {} of account {}", owner.characters, excerpt(&owner.name));
+        if owner.characters > MAX_CHARACTERS {
+            row.error(format!("{nth}, and the limit is {MAX_CHARACTERS}"));
+        } else if owner.characters > MENU_CHARACTERS {
+            row.warn(format!(
+                "{nth}; it is kept, but a client's menu may show only {MENU_CHARACTERS}"
+            ));
         }
-        self.characters.insert(id, character);
-        id
+        if let Some((tag, rank)) = guild {
+            self.ties.push(SocietyChange::Member { name: name.clone(), tag, rank });
+        }
+        if marriage != Marriage::default() {
+            self.ties.push(SocietyChange::Marriage { name, marriage });
+        }
+        self.note_what_it_has(&record);
+        self.send(Entry::Character { account, record: record.into() });
+        Some(id)
+    }
+
+    /// Adds the items, spells and quests in `record` to the character that has its id.
+    pub fn add_belongings(&mut self, record: CharacterRecord) {
+        self.note_what_it_has(&record);
+        self.send(Entry::Belongings(record.into()));
+    }
+
+    fn note_what_it_has(&mut self, record: &CharacterRecord) {
+        let Belongings { locker, worn, spells, .. } = &record.belongings;
+        self.items.extend(record.items.keys().chain(locker.keys()).chain(worn));
+        self.spells.extend(spells.keys());
+        self.homes.insert(record.repute.home.clone());
     }
 
     /// Adds a guild and returns its tag. The guild's ranks have no names yet.
@@ -174,60 +237,41 @@ impl Contents {
             row.audit.left_out(Quantity::Bans, 1);
             return row.warn("it names nobody, and is left out");
         }
-        self.changes.push(Change::Ban(Box::new(Ban { reason: "imported".into(), ..ban })));
+        self.add_changes([Change::Ban(Box::new(Ban { reason: "imported".into(), ..ban }))]);
     }
 
-    /// Removes the characters that have no account. Call it once everything is read.
-    pub fn leave_out_orphans(&mut self, audit: &mut Audit) {
-        for (_, orphan) in
-            self.characters.extract_if(.., |_, character| character.account.is_none())
-        {
-            orphan.leave_out(audit);
+    /// Adds the guilds and marriages, once everything is read. Returns the locked accounts' names.
+    pub fn finish(mut self, audit: &mut Audit) -> Vec<String> {
+        for (tag, Guild { charter, bank, .. }) in std::mem::take(&mut self.guilds) {
+            let charter = SocietyChange::Charter { tag: tag.clone(), charter: charter.into() };
+            let bank = SocietyChange::GuildBank { tag, change: bank };
+            self.add_changes([charter, bank].map(Change::Society));
         }
-    }
-
-    /// Returns the entries of the new database, ordered so that each follows the entries it refers
-    /// to.
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        let characters = self.characters.values().filter_map(|character| {
-            Some(Entry::Character { account: character.account?, record: &character.record })
-        });
-        let mut society = Vec::new();
-        for (tag, Guild { charter, bank, .. }) in &self.guilds {
-            society
-                .push(SocietyChange::Charter { tag: tag.clone(), charter: charter.clone().into() });
-            society.push(SocietyChange::GuildBank { tag: tag.clone(), change: *bank });
+        let ties = std::mem::take(&mut self.ties);
+        self.add_changes(ties.into_iter().map(Change::Society));
+        match self.locked.first() {
+            Some((_, why)) if self.locked.len() == self.accounts.len() => audit.error(format!(
+                "every account would be locked, so nobody could log in; the first is {why}"
+            )),
+            _ => self.locked.iter().for_each(|(_, why)| {
+                audit.warn(format!(
+                    "{why}; nobody can log in to it until `tilekeep account` gives it a password"
+                ))
+            }),
         }
-        for Character { record, guild, marriage, .. } in self.characters.values() {
-            let (name, marriage) = (record.name.clone(), marriage.clone());
-            if let Some((tag, rank)) = guild.clone() {
-                society.push(SocietyChange::Member { name: name.clone(), tag, rank });
-            }
-            if marriage != Marriage::default() {
-                society.push(SocietyChange::Marriage { name, marriage });
-            }
-        }
-        let changes = society.into_iter().map(Change::Society).chain(self.changes.iter().cloned());
-        let accounts = self.accounts.values().map(Entry::Account);
-        accounts.chain(characters).chain(changes.map(Entry::Change))
+        self.locked.into_iter().map(|(name, _)| name).collect()
     }
 
     /// Warns of the items, spells and homes that the world lacks. If there are many, the database
     /// probably belongs to another world.
     pub fn warn_of_the_unknown(&self, content: &Content, audit: &mut Audit) {
-        let (mut items, mut spells) = (BTreeSet::<i32>::new(), BTreeSet::<i32>::new());
-        let mut homes = BTreeSet::new();
-        for Character { record, .. } in self.characters.values() {
-            let Belongings { locker, worn, spells: known, .. } = &record.belongings;
-            items.extend(record.items.keys().chain(locker.keys()).chain(worn));
-            spells.extend(known.keys());
-            homes.insert(record.repute.home.as_str());
-        }
-        items.retain(|id| *id != 0 && !content.items.contains_key(id));
-        spells.retain(|id| !content.spells.contains_key(id));
-        homes.retain(|home| !home.is_empty() && content.town.home_called(home).is_none());
-        let [items, spells] = [items, spells].map(|ids| ids.iter().map(i32::to_string).collect());
-        let homes = Vec::from_iter(homes.into_iter().map(excerpt));
+        let items = self.items.iter().filter(|id| **id != 0 && !content.items.contains_key(id));
+        let spells = self.spells.iter().filter(|id| !content.spells.contains_key(id));
+        let is_unknown =
+            |home: &&String| !home.is_empty() && content.town.home_called(home).is_none();
+        let homes = Vec::from_iter(self.homes.iter().filter(is_unknown).map(|home| excerpt(home)));
+        let (items, spells) =
+            (items.map(i32::to_string).collect(), spells.map(i32::to_string).collect());
         for (what, mut unknown) in [("items", items), ("spells", spells), ("homes", homes)] {
             if !unknown.is_empty() {
                 let more = if unknown.len() > LISTED { " and more" } else { "" };

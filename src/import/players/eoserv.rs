@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 
 use super::character::{Character, Columns, Storage};
-use super::contents::Contents;
+use super::contents::{Contents, DAMAGED_HASH, Hash};
 use super::table::{MAX_TIME_MS, Row, Tables, excerpt, integer};
+use crate::content::traits::MAX_FAME;
 use crate::import::world::OldServer;
 use crate::password;
 use crate::protocol::text;
 use crate::records::limits::{LABEL_CHARS, NAME_CHARS};
 use crate::records::{Ban, Caller, QuestProgress, Tally};
+use crate::store::import::ImportedAccount;
 
 const COLUMNS: Columns = Columns {
     hair_style: "hairstyle",
@@ -28,18 +30,37 @@ const ADMIN_LEVELS: [i32; 5] = [0, 2, 3, 4, 5];
 
 const DAY_MS: i64 = 24 * 3600 * 1000;
 
-pub(super) fn read(tables: &mut Tables<'_>, old: &OldServer, salt: &[u8], now_ms: i64) -> Contents {
-    let (mut contents, mut accounts) = (Contents::default(), BTreeMap::new());
+/// The columns of items. lost-realm's fork has the last three as lockers of their own.
+const STORAGES: [(&str, Storage); 5] = [
+    ("inventory", Storage::Carried),
+    ("bank", Storage::Locker),
+    ("weaponbank", Storage::Locker),
+    ("shieldbank", Storage::Locker),
+    ("cosmeticsbank", Storage::Locker),
+];
 
-    let columns = "username password fullname location email created hdid? lastip? lastused?";
+pub(super) fn read(tables: &mut Tables<'_>, contents: &mut Contents, old: &OldServer, now_ms: i64) {
+    if old.salt.is_none() {
+        tables.audit.error(
+            "EOSERV's passwords cannot be checked without its PasswordSalt; import the folder \
+             that holds its config.ini, or give --password-salt"
+                .into(),
+        );
+    }
+    let mut accounts = BTreeMap::new();
+    let columns = "username password password_version? fullname location email created hdid? \
+                   lastip? lastused?";
     let take = |row: &mut Row<'_>| {
-        let hash = password::of_eoserv(salt, &row.raw("username"), &row.raw("password"));
-        let created_at_ms = time_ms(row, "created");
-        let account = contents.add_account(row, ["username", "fullname"], hash, created_at_ms);
-        account.last_address = row.text("lastip", LABEL_CHARS);
-        account.last_machine = unsigned(row, "hdid").map(|id| id.to_string()).unwrap_or_default();
-        account.last_login_ms = time_ms(row, "lastused");
-        accounts.insert(account.record.name.clone(), account.record.id);
+        let mut account = ImportedAccount {
+            last_address: row.text("lastip", LABEL_CHARS),
+            last_machine: unsigned(row, "hdid").map(|id| id.to_string()).unwrap_or_default(),
+            last_login_ms: time_ms(row, "lastused"),
+            ..ImportedAccount::default()
+        };
+        account.record.created_at_ms = time_ms(row, "created");
+        let hash = hash(row, old);
+        let id = contents.add_account(row, ["username", "fullname"], hash, account);
+        accounts.insert(row.raw("username").to_lowercase(), id);
     };
     tables.each("accounts", columns, take);
 
@@ -54,7 +75,10 @@ pub(super) fn read(tables: &mut Tables<'_>, old: &OldServer, salt: &[u8], now_ms
     };
     tables.each("guilds?", "tag name description created ranks bank", take);
 
-    let columns = COLUMNS.with("name account admin guild inventory bank paperdoll spells quest");
+    let columns = COLUMNS.with(
+        "name account admin guild inventory bank weaponbank? shieldbank? cosmeticsbank? paperdoll \
+         spells quest fame?",
+    );
     let take = |row: &mut Row<'_>| {
         let mut character = character(row, old);
         character.account = accounts.get(&row.raw("account").to_lowercase()).copied();
@@ -71,7 +95,29 @@ pub(super) fn read(tables: &mut Tables<'_>, old: &OldServer, salt: &[u8], now_ms
         contents.add_ban(row, ban);
     };
     tables.each("bans?", "username ip hdid setter? expires", take);
-    contents
+}
+
+/// Reads an account's hash. Its look tells the two versions apart, since web sites that register
+/// accounts often leave `password_version` at its default.
+fn hash(row: &Row<'_>, old: &OldServer) -> Hash {
+    let salt = old.salt.as_deref().unwrap_or_default();
+    let [name, hash, version] = ["username", "password", "password_version"].map(|it| row.raw(it));
+    if !["", "1", "2"].contains(&version.as_str()) {
+        return Err("its password_version is neither 1, for SHA-256, nor 2, for bcrypt");
+    }
+    let stored = match password::of_etheos(salt, &name, &hash) {
+        Some(_) if salt.len() + name.chars().count() >= password::BCRYPT_BYTES => {
+            return Err("PasswordSalt and its name fill the 72 bytes that bcrypt reads, so any \
+                        password would match");
+        }
+        Some(stored) => stored,
+        None => password::of_eoserv(salt, &name, &hash).ok_or(DAMAGED_HASH)?,
+    };
+    match old.seose_key.as_deref() {
+        Some([]) => Err("SeoseCompatKey is empty, so any password would match"),
+        Some(key) => Ok(password::with_seose(key, &stored)),
+        None => Ok(stored),
+    }
 }
 
 fn time_ms(row: &mut Row<'_>, column: &str) -> i64 {
@@ -98,7 +144,8 @@ fn character(row: &mut Row<'_>, old: &OldServer) -> Character {
     let mut character = Character::read(row, &COLUMNS);
     let level = row.number("admin", 4) as usize;
     character.record.admin = ADMIN_LEVELS.get(level).copied().unwrap_or(0);
-    for (column, storage) in [("inventory", Storage::Carried), ("bank", Storage::Locker)] {
+    character.record.repute.fame = row.number("fame", MAX_FAME);
+    for (column, storage) in STORAGES {
         for (item, amount) in pairs(row, column) {
             character.add_item(row, storage, item, amount);
         }

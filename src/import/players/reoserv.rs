@@ -7,7 +7,7 @@ use chrono::NaiveDateTime;
 
 use super::audit::Audit;
 use super::character::{Character, Columns, Storage};
-use super::contents::Contents;
+use super::contents::{Contents, DAMAGED_HASH};
 use super::table::{MAX_TIME_MS, Row, Tables, excerpt};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::settings::Rules;
@@ -16,7 +16,7 @@ use crate::password;
 use crate::protocol::text;
 use crate::records::limits::{BODY_CHARS, SUBJECT_CHARS};
 use crate::records::*;
-use crate::store::import::Quantity;
+use crate::store::import::{ImportedAccount, Quantity};
 
 const COLUMNS: Columns = Columns {
     hair_style: "hair_style",
@@ -42,16 +42,22 @@ const REPORT_BOARD: i64 = 5;
 const REPORTS: usize = 100;
 
 /// The contents so far, and what reoserv's ids stand for in them.
-#[derive(Default)]
-struct Reader {
-    contents: Contents,
+struct Reader<'a> {
+    contents: &'a mut Contents,
     accounts: BTreeMap<i64, i32>,
     guilds: BTreeMap<i64, String>,
-    characters: BTreeMap<i64, i32>,
+    /// The new id and the name of each character, or `None` for one that is left out.
+    characters: BTreeMap<i64, Option<(i32, String)>>,
 }
 
-pub(super) fn read(tables: &mut Tables<'_>, old: &OldServer, rules: &Rules) -> Contents {
-    let mut it = Reader::default();
+pub(super) fn read(
+    tables: &mut Tables<'_>,
+    contents: &mut Contents,
+    old: &OldServer,
+    rules: &Rules,
+) {
+    let (accounts, guilds, characters) = Default::default();
+    let mut it = Reader { contents, accounts, guilds, characters };
     let columns = "name id password_hash real_name location email hdid? created_at";
     tables.each("accounts", columns, |row| it.account(row));
     tables.each("guilds", "tag id name description bank created_at", |row| it.guild(row));
@@ -62,31 +68,27 @@ pub(super) fn read(tables: &mut Tables<'_>, old: &OldServer, rules: &Rules) -> C
     for (table, storage) in
         [("character_inventory", Storage::Carried), ("character_bank", Storage::Locker)]
     {
-        let take = |row: &mut Row<'_>| {
+        it.belongings(tables, table, "item_id quantity", |row, character| {
             let (item, amount) = (row.long("item_id"), row.long("quantity"));
-            it.for_owner(row, |row, character| character.add_item(row, storage, item, amount));
-        };
-        tables.each(table, "character_id item_id quantity", take);
+            character.add_item(row, storage, item, amount);
+        });
     }
-    let take = |row: &mut Row<'_>| {
+    it.belongings(tables, "character_spells", "spell_id level", |row, character| {
         let (spell, level) = (row.long("spell_id"), row.long("level"));
-        it.for_owner(row, |row, character| character.add_spell(row, spell, level));
-    };
-    tables.each("character_spells", "character_id spell_id level", take);
-    let take = |row: &mut Row<'_>| {
+        character.add_spell(row, spell, level);
+    });
+    let columns = "quest_id state npc_kills player_kills done_at completions?";
+    it.belongings(tables, "character_quest_progress", columns, |row, character| {
         let id = row.long("quest_id");
         let progress = quest(row, old.quest_states.get(&id));
-        it.for_owner(row, |row, character| character.add_quest(row, id, progress));
-    };
-    let columns = "character_id quest_id state npc_kills player_kills done_at completions?";
-    tables.each("character_quest_progress", columns, take);
+        character.add_quest(row, id, progress);
+    });
 
     tables.each("bans?", "account_id ip duration created_at", |row| it.ban(row));
     let mut boards = BTreeMap::<i64, Vec<Post>>::new();
     let columns = "subject id board_id character_id body created_at";
     tables.each("board_posts?", columns, |row| it.post(row, &mut boards));
     it.add_posts(boards, old.report_board.unwrap_or(REPORT_BOARD), rules, tables.audit);
-    it.contents
 }
 
 /// Reads a time. Returns `None` if the cell is NULL or not a valid time, and warns of the latter.
@@ -106,13 +108,15 @@ fn note_id<T>(ids: &mut BTreeMap<i64, T>, row: &mut Row<'_>, ours: T) {
     }
 }
 
-impl Reader {
+impl Reader<'_> {
     fn account(&mut self, row: &mut Row<'_>) {
         let hash = password::of_reoserv(&row.raw("name"), &row.raw("password_hash"));
-        let created_at_ms = time_ms(row, "created_at").unwrap_or(0);
-        let account = self.contents.add_account(row, ["name", "real_name"], hash, created_at_ms);
-        account.last_machine = text::clean(&row.raw("hdid"), 20);
-        note_id(&mut self.accounts, row, account.record.id);
+        let last_machine = text::clean(&row.raw("hdid"), 20);
+        let mut account = ImportedAccount { last_machine, ..ImportedAccount::default() };
+        account.record.created_at_ms = time_ms(row, "created_at").unwrap_or(0);
+        let hash = hash.ok_or(DAMAGED_HASH);
+        let id = self.contents.add_account(row, ["name", "real_name"], hash, account);
+        note_id(&mut self.accounts, row, id);
     }
 
     fn guild(&mut self, row: &mut Row<'_>) {
@@ -140,29 +144,44 @@ impl Reader {
             character.guild = self.contents.membership(row, tag);
         }
         let id = self.contents.add_character(row, character);
-        note_id(&mut self.characters, row, id);
+        let name = row.raw("name").to_lowercase();
+        note_id(&mut self.characters, row, id.map(|id| (id, name)));
     }
 
-    fn owner(&mut self, row: &mut Row<'_>) -> Option<&mut Character> {
-        self.contents.characters.get_mut(self.characters.get(&row.long("character_id"))?)
-    }
-
-    fn for_owner(&mut self, row: &mut Row<'_>, give: impl FnOnce(&mut Row<'_>, &mut Character)) {
-        if let Some(character) = self.owner(row) {
-            return give(row, character);
-        }
-        row.warn("its character does not exist, so it is left out");
-        let mut nobody = Character::default();
-        give(row, &mut nobody);
-        nobody.leave_out_belongings(row.audit);
+    /// Reads a table of what characters have. It holds one character's rows at a time.
+    fn belongings(
+        &mut self,
+        tables: &mut Tables<'_>,
+        table: &str,
+        columns: &str,
+        give: impl Fn(&mut Row<'_>, &mut Character),
+    ) {
+        let mut owner = Character::default();
+        tables.each_by_owner(table, &format!("character_id {columns}"), |row| {
+            let known = self.characters.get(&row.long("character_id"));
+            let Some(Some((id, _))) = known else {
+                if known.is_none() {
+                    row.warn("its character does not exist, so it is left out");
+                }
+                let mut nobody = Character::default();
+                give(row, &mut nobody);
+                return nobody.leave_out_belongings(row.audit);
+            };
+            if owner.record.id != *id {
+                self.contents.add_belongings(std::mem::take(&mut owner.record));
+                owner.record.id = *id;
+            }
+            give(row, &mut owner);
+        });
+        self.contents.add_belongings(owner.record);
     }
 
     fn ban(&mut self, row: &mut Row<'_>) {
         let account = self.accounts.get(&row.long("account_id"));
-        let account = account.and_then(|id| self.contents.accounts.get(id));
+        let account = account.and_then(|id| self.contents.account_name(*id));
         let address = row.raw("ip").parse().map(|ip: IpAddr| ip.to_canonical().to_string());
         let of = Caller {
-            account: account.map(|it| it.record.name.clone()).unwrap_or_default(),
+            account: account.unwrap_or_default().into(),
             address: address.unwrap_or_default(),
             machine: String::new(),
         };
@@ -175,14 +194,14 @@ impl Reader {
     fn post(&mut self, row: &mut Row<'_>, boards: &mut BTreeMap<i64, Vec<Post>>) {
         row.audit.found(Quantity::Posts, 1);
         let board = row.long("board_id");
-        let author = self.owner(row).filter(|character| character.account.is_some());
-        let Some(author) = author.filter(|_| (1..=BOARDS).contains(&board)) else {
+        let author = self.characters.get(&row.long("character_id")).and_then(Option::as_ref);
+        let Some((_, author)) = author.filter(|_| (1..=BOARDS).contains(&board)) else {
             row.audit.left_out(Quantity::Posts, 1);
             return row.warn("its author or its board does not exist, so it is left out");
         };
         let body = row.raw("body");
         boards.entry(board).or_default().push(Post {
-            author: author.record.name.clone(),
+            author: author.clone(),
             subject: row.text("subject", SUBJECT_CHARS),
             body: row.cleaned("body", &body, text::clean_lines(&body, BODY_CHARS)),
             at_ms: time_ms(row, "created_at").unwrap_or(0),
@@ -220,7 +239,7 @@ impl Reader {
                     .warn(format!("board {old} keeps its newest {room} posts, of {}", posts.len()));
             }
             let numbered = posts.into_iter().skip(older).zip(1..);
-            self.contents.changes.extend(numbered.map(|(post, number)| {
+            self.contents.add_changes(numbered.map(|(post, number)| {
                 Change::Society(SocietyChange::Post { board: board as i32, number, post })
             }));
         }

@@ -1,41 +1,140 @@
-//! A private copy of the old database.
-//!
-//! SQLite writes even when it opens a database read-only: it makes a `-shm` file beside a log. It
-//! also cannot read a database whose journal it may not roll back. So SQLite only ever opens the
-//! copy.
+//! A private copy of the old database, in SQLite whatever it came from. So one reader serves every
+//! source, the rows wait on disk, and the copy can be brought up to date as the old server would.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
-use std::time::SystemTime;
 
-use rusqlite::Connection;
+use rusqlite::config::DbConfig;
+use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::{Connection, params_from_iter};
 use tempfile::TempDir;
 
-use crate::private;
-use crate::store::{side_file, sqlite_cause};
+use super::older_reoserv;
+use crate::store::sqlite_cause;
 
+/// The limit for a file, and for the copy of a server's database.
 const MAX_BYTES: u64 = 4 << 30;
 
-/// The endings of the files that make up a database.
-const PARTS: [&str; 3] = ["", "-wal", "-journal"];
+const PAGE_BYTES: u64 = 4096;
+
+/// The tables of EOSERV and of today's reoserv that are read.
+const TABLES: &str = "accounts characters guilds bans guild_ranks board_posts character_inventory \
+    character_bank character_spells character_quest_progress";
+
+/// Returns whether a table's rows are needed. MySQL on Windows puts names in lower case, so all
+/// names here are.
+pub(super) fn is_read(table: &str) -> bool {
+    TABLES.split_whitespace().chain(older_reoserv::tables()).any(|name| name == table)
+}
+
+pub(super) fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// A value as text, in any encoding, or `None` for NULL.
+pub(super) type Cell = Option<Vec<u8>>;
 
 pub(super) struct Snapshot {
     pub connection: Connection,
+    /// The tables that have rows, but were not copied since nothing reads them.
+    pub uncopied: BTreeSet<String>,
     _folder: TempDir,
 }
 
+fn not_copied(error: rusqlite::Error) -> String {
+    format!("cannot be copied to the temporary folder: {}", sqlite_cause(&error))
+}
+
 impl Snapshot {
-    pub fn take(path: &Path) -> Result<Self, String> {
+    /// Opens the file that `fill` makes at the path that it is given.
+    pub fn filled_by(fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<Self, String> {
         let folder =
             private_folder().map_err(|error| format!("there is no room to copy it: {error}"))?;
         let copy = folder.path().join("old");
-        copy_parts(path, &copy).map_err(|error| format!("cannot be read: {error}"))?;
-        let connection = open(&copy).map_err(|cause| {
-            format!("is no sound SQLite database of EOSERV's or reoserv's: {cause}")
-        })?;
-        Ok(Self { connection, _folder: folder })
+        fill(&copy).map_err(|error| format!("cannot be read: {error}"))?;
+        let connection = Connection::open(copy).map_err(not_copied)?;
+        // A change to the copy must set off nothing that the file brought with it.
+        for feature in [
+            DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA,
+            DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER,
+            DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY,
+        ] {
+            connection.set_db_config(feature, false).map_err(not_copied)?;
+        }
+        Ok(Self { connection, uncopied: BTreeSet::new(), _folder: folder })
     }
+
+    /// Makes a copy with no tables yet. It is never committed, since only this connection reads it.
+    pub fn empty() -> Result<Self, String> {
+        let snapshot = Self::filled_by(|_| Ok(()))?;
+        snapshot.run(&format!(
+            "PRAGMA page_size = {PAGE_BYTES}; PRAGMA max_page_count = {};
+             PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN",
+            MAX_BYTES / PAGE_BYTES
+        ))?;
+        Ok(snapshot)
+    }
+
+    pub fn run(&self, sql: &str) -> Result<(), String> {
+        self.connection.execute_batch(sql).map_err(not_copied)
+    }
+
+    /// Adds a table, given the name and the default of each column.
+    pub fn create_table(&self, table: &str, columns: &[(String, Cell)]) -> Result<(), String> {
+        let columns = Vec::from_iter(columns.iter().map(|(name, default)| match default {
+            Some(bytes) => format!("{} DEFAULT x'{}'", quoted(name), hex::encode(bytes)),
+            None => quoted(name),
+        }));
+        self.run(&format!("CREATE TABLE {} ({})", quoted(table), columns.join(", ")))
+    }
+
+    /// Returns the names of a table's columns in lower case. A missing table has none.
+    pub fn columns(&self, table: &str) -> rusqlite::Result<Vec<String>> {
+        let mut select =
+            self.connection.prepare_cached("SELECT lower(name) FROM pragma_table_info(?1)")?;
+        select.query_map([table], |row| row.get(0))?.collect()
+    }
+
+    pub fn has_column(&self, table: &str, column: &str) -> bool {
+        self.columns(table).is_ok_and(|columns| columns.iter().any(|name| name == column))
+    }
+
+    pub fn has_rows(&self, table: &str) -> rusqlite::Result<bool> {
+        self.connection.prepare(&format!("SELECT 1 FROM {}", quoted(table)))?.exists([])
+    }
+
+    /// Adds a row. There is a cell for each of the insertion's columns.
+    pub fn insert(&self, insertion: &Insertion, cells: &[Cell]) -> Result<(), String> {
+        let cells = cells.iter().map(|cell| cell.as_deref().map_or(ValueRef::Null, ValueRef::Text));
+        let mut insert = self.connection.prepare_cached(&insertion.0).map_err(not_copied)?;
+        insert.execute(params_from_iter(cells.map(ToSqlOutput::Borrowed))).map_err(not_copied)?;
+        Ok(())
+    }
+}
+
+/// The statement that adds a row to one table.
+pub(super) struct Insertion(String);
+
+impl Insertion {
+    pub fn new(table: &str, columns: &[String]) -> Self {
+        let names = Vec::from_iter(columns.iter().map(|name| quoted(name))).join(", ");
+        let values = vec!["?"; columns.len()].join(", ");
+        Self(format!("INSERT INTO {} ({names}) VALUES ({values})", quoted(table)))
+    }
+}
+
+/// Opens a file of the old server's, unless it is too large.
+pub(super) fn open_file(path: &Path) -> io::Result<io::Take<File>> {
+    let metadata = fs::metadata(path)?;
+    // Opening a named pipe would wait for ever.
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    } else if metadata.len() > MAX_BYTES {
+        return Err(io::Error::other(format!("it is over {} GiB", MAX_BYTES >> 30)));
+    }
+    Ok(File::open(path)?.take(MAX_BYTES))
 }
 
 /// Makes a private folder for files that hold password hashes, since others may use the machine.
@@ -44,76 +143,6 @@ pub(super) fn private_folder() -> io::Result<TempDir> {
     #[cfg(unix)]
     folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     folder.prefix("tilekeep-import-").tempdir()
-}
-
-fn stamps(path: &Path) -> [Option<(u64, Option<SystemTime>)>; 3] {
-    PARTS.map(|ending| {
-        fs::metadata(side_file(path, ending)).ok().map(|it| (it.len(), it.modified().ok()))
-    })
-}
-
-fn copy_parts(path: &Path, copy: &Path) -> io::Result<()> {
-    let before = stamps(path);
-    for ending in PARTS {
-        let from = side_file(path, ending);
-        let metadata = match fs::metadata(&from) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound && !ending.is_empty() => continue,
-            other => other?,
-        };
-        // Opening a named pipe would wait for ever.
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a file"));
-        } else if metadata.len() > MAX_BYTES {
-            return Err(io::Error::other(format!("it is over {} GiB", MAX_BYTES >> 30)));
-        }
-        // `fs::copy` would make the copy read-only if the source is.
-        io::copy(
-            &mut File::open(from)?.take(MAX_BYTES),
-            &mut private::create_new(&side_file(copy, ending))?,
-        )?;
-    }
-    match stamps(path) == before {
-        true => Ok(()),
-        false => Err(io::Error::other("it changed meanwhile; stop the old server first")),
-    }
-}
-
-fn open(copy: &Path) -> Result<Connection, String> {
-    let failed = |error| sqlite_cause(&error);
-    let connection = Connection::open(copy).map_err(failed)?;
-    connection
-        .execute_batch("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON")
-        .map_err(failed)?;
-    for (question, sound) in [("PRAGMA quick_check(1)", "ok"), ("PRAGMA encoding", "UTF-8")] {
-        let answer: String =
-            connection.query_row(question, [], |row| row.get(0)).map_err(failed)?;
-        if answer != sound {
-            return Err(format!("{question} says {answer:?}"));
-        }
-    }
-    Ok(connection)
-}
-
-/// Returns why the old server may still be running, if it seems to be.
-pub(super) fn sign_of_use(path: &Path) -> Option<String> {
-    if let Some(process) = process_using(path) {
-        return Some(format!("process {process} has it open"));
-    }
-    let is_in_use =
-        |ending: &&str| fs::metadata(side_file(path, ending)).is_ok_and(|it| it.len() > 0);
-    let ending = PARTS.into_iter().skip(1).find(is_in_use)?;
-    Some(format!("a {ending} file lies beside it"))
-}
-
-/// Returns the id of a process that has the file open. An idle server holds no lock, so this has to
-/// ask the operating system, and it works only on Linux.
-fn process_using(path: &Path) -> Option<u32> {
-    let path = fs::canonicalize(path).ok()?;
-    fs::read_dir("/proc").ok()?.flatten().find_map(|process| {
-        let id = process.file_name().to_str()?.parse().ok()?;
-        let mut files = fs::read_dir(process.path().join("fd")).ok()?.flatten();
-        files.any(|file| fs::read_link(file.path()).is_ok_and(|open| open == path)).then_some(id)
-    })
 }
 
 #[cfg(all(test, unix))]

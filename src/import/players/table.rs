@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use rusqlite::Connection;
-
 use super::audit::Audit;
+use super::snapshot::{Snapshot, is_read, quoted};
 use crate::protocol::text;
 use crate::store::sqlite_cause;
 
-const MAX_CELL_BYTES: usize = 1 << 20;
+pub(super) const MAX_CELL_BYTES: usize = 1 << 20;
 
 /// Messages show this much of a cell.
 const EXCERPT_CHARS: usize = 40;
@@ -19,47 +18,48 @@ const EXCERPT_CHARS: usize = 40;
 pub(super) const MAX_TIME_MS: i64 = 253_402_300_799_000;
 
 pub(super) struct Tables<'a> {
-    connection: &'a Connection,
+    snapshot: &'a Snapshot,
     pub audit: &'a mut Audit,
-    /// The name of each table that has not been read yet, and whether it has row ids.
+    /// The name in lower case of each table that has not been read yet, and whether it has row ids.
     unread: BTreeMap<String, bool>,
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 impl<'a> Tables<'a> {
     /// Lists the database's tables. Views and virtual tables are left out, since reading one runs
     /// code.
-    pub fn list(connection: &'a Connection, audit: &'a mut Audit) -> rusqlite::Result<Self> {
-        let mut select = connection.prepare(
-            "SELECT name, NOT wr FROM pragma_table_list
+    pub fn list(snapshot: &'a Snapshot, audit: &'a mut Audit) -> rusqlite::Result<Self> {
+        let mut select = snapshot.connection.prepare(
+            "SELECT lower(name), NOT wr FROM pragma_table_list
              WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'",
         )?;
         let unread = select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
-        Ok(Self { connection, audit, unread })
-    }
-
-    pub fn has(&self, table: &str) -> bool {
-        self.unread.contains_key(table)
-    }
-
-    /// Returns the names of a table's columns in lower case. A missing table has none.
-    pub fn columns(&self, table: &str) -> rusqlite::Result<Vec<String>> {
-        let mut select =
-            self.connection.prepare("SELECT lower(name) FROM pragma_table_info(?1)")?;
-        select.query_map([table], |row| row.get(0))?.collect()
+        Ok(Self { snapshot, audit, unread })
     }
 
     /// Passes each row to `take`, oldest first. `columns` is a list of names separated by spaces,
     /// and the first column identifies the row in messages. A table or a column whose name ends in
     /// `?` may be absent, and its cells are then empty.
     pub fn each(&mut self, table: &str, columns: &str, take: impl FnMut(&mut Row<'_>)) {
+        self.each_in_order(table, columns, "", take);
+    }
+
+    /// Does as [`Self::each`] does, but passes on the rows of each character together.
+    pub fn each_by_owner(&mut self, table: &str, columns: &str, take: impl FnMut(&mut Row<'_>)) {
+        self.each_in_order(table, columns, "CAST(character_id AS INTEGER),", take);
+    }
+
+    fn each_in_order(
+        &mut self,
+        table: &str,
+        columns: &str,
+        order: &str,
+        take: impl FnMut(&mut Row<'_>),
+    ) {
         let name = table.trim_end_matches('?');
+        debug_assert!(is_read(name), "{name} is not copied from MySQL");
         match self.unread.remove(name) {
             Some(has_ids) => {
-                if let Err(error) = self.read(name, has_ids, columns, take) {
+                if let Err(error) = self.read(name, has_ids, columns, order, take) {
                     self.audit
                         .error(format!("table {name} cannot be read: {}", sqlite_cause(&error)));
                 }
@@ -74,9 +74,10 @@ impl<'a> Tables<'a> {
         table: &str,
         has_ids: bool,
         wanted: &str,
+        order: &str,
         mut take: impl FnMut(&mut Row<'_>),
     ) -> rusqlite::Result<()> {
-        let mut spare = self.columns(table)?;
+        let mut spare = self.snapshot.columns(table)?;
         let (mut columns, mut cells, mut missing) = (Vec::new(), Vec::new(), Vec::new());
         for written in wanted.split_whitespace() {
             let name = written.trim_end_matches('?');
@@ -98,17 +99,17 @@ impl<'a> Tables<'a> {
         }
         let id = if has_ids { "_rowid_" } else { "row_number() OVER ()" };
         let sql = format!(
-            "SELECT {}, {id} FROM {} ORDER BY {}",
+            "SELECT {}, {id} FROM {} ORDER BY {order} {}",
             cells.join(", "),
             quoted(table),
             columns.len() + 1
         );
-        let mut select = self.connection.prepare(&sql)?;
+        let mut select = self.snapshot.connection.prepare(&sql)?;
         let mut rows = select.query([])?;
         while let Some(cells) = rows.next()? {
             let mut row = Row { table, columns: &columns, cells, audit: self.audit };
-            for column in &columns {
-                if row.bytes(column).len() > MAX_CELL_BYTES {
+            for (index, column) in columns.iter().enumerate() {
+                if row.bytes_at(index).len() > MAX_CELL_BYTES {
                     row.error(format!("{column} is over {} MiB", MAX_CELL_BYTES >> 20));
                 }
             }
@@ -119,13 +120,13 @@ impl<'a> Tables<'a> {
 
     /// Lists the tables that nothing has read, unless they are empty.
     pub fn finish(self) -> rusqlite::Result<()> {
-        for table in self.unread.keys() {
-            let count = format!("SELECT count(*) FROM {}", quoted(table));
-            let rows: i64 = self.connection.query_row(&count, [], |row| row.get(0))?;
-            if rows > 0 {
-                self.audit.unused.push(format!("table {table}"));
+        let mut unused = self.snapshot.uncopied.clone();
+        for table in self.unread.into_keys() {
+            if self.snapshot.has_rows(&table)? {
+                unused.insert(table);
             }
         }
+        self.audit.unused.extend(unused.iter().map(|table| format!("table {table}")));
         Ok(())
     }
 }
@@ -154,10 +155,15 @@ impl Row<'_> {
     fn bytes(&self, column: &str) -> &[u8] {
         let index = self.columns.iter().position(|name| *name == column);
         debug_assert!(index.is_some(), "{column} was not asked for");
-        index.and_then(|index| self.cells.get_ref(index).ok()?.as_bytes().ok()).unwrap_or_default()
+        index.map_or(&[], |index| self.bytes_at(index))
     }
 
-    fn about(&self, fault: impl Display) -> String {
+    fn bytes_at(&self, index: usize) -> &[u8] {
+        self.cells.get_ref(index).ok().and_then(|cell| cell.as_bytes().ok()).unwrap_or_default()
+    }
+
+    /// Returns a fault's message, which names the row.
+    pub fn about(&self, fault: impl Display) -> String {
         let id: i64 = self.cells.get(self.columns.len()).unwrap_or(0);
         let key = self.columns.first().map_or_else(String::new, |column| {
             format!(" ({column} {})", excerpt(&self.raw(column)))
@@ -173,8 +179,8 @@ impl Row<'_> {
         self.audit.error(self.about(fault));
     }
 
-    /// Returns a cell's text, which is empty for NULL. EOSERV stores the client's Windows-1252, and
-    /// reoserv stores UTF-8.
+    /// Returns a cell's text, which is empty for NULL. In SQLite, EOSERV stores the client's
+    /// Windows-1252. All else is UTF-8.
     pub fn raw(&self, column: &str) -> String {
         let bytes = self.bytes(column);
         str::from_utf8(bytes).map_or_else(|_| text::from_bytes(bytes), str::to_owned)

@@ -23,7 +23,7 @@ mod write;
 
 use std::path::Path;
 
-pub(crate) use self::database::OldServer;
+pub(crate) use self::database::{Database, OldServer, OutOfReach};
 use self::maps::Maps;
 use self::pubs::Pubs;
 use self::setup::{START_KEYS, Setup};

@@ -409,7 +409,7 @@ fn settings_that_nest_too_deep_are_refused() {
         .with("config/Config.toml", crate::content::world::limit_tests::deepest_toml());
     let [error] = folder.import(None).errors.try_into().unwrap();
     assert!(error.starts_with("config/Config.toml:1: keys and lists nest over 64 deep"), "{error}");
-    assert_eq!(database::OldServer::read(folder.0.path()).database, None);
+    assert!(database::OldServer::read(folder.0.path()).database.is_none());
 }
 
 #[test]

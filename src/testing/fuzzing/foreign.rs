@@ -11,8 +11,7 @@ use crate::editor::sheets;
 use crate::editor::{Draft, Fields, Key, Refusal};
 use crate::import::Import;
 use crate::import::players::{self, Imported};
-use crate::import::world::OldServer;
-use crate::import::world::import;
+use crate::import::world::{Database, OldServer, import};
 
 pub(super) const DATABASE: &str = "players.db";
 pub(super) const EDIT: &str = "edit.json";
@@ -45,9 +44,8 @@ pub(super) fn old_server(own: Files) -> Import {
 pub(super) fn players(files: &Files) -> Imported {
     let folder = bundle::on_disk(files);
     let (path, old) = (folder.path().join(DATABASE), OldServer::read(folder.path()));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-    let imported =
-        runtime.block_on(players::import(&path, &old, Some(&FAIR.content), 1_800_000_000_000));
+    let database = Database::File(path);
+    let imported = players::import(Some(&database), &old, Some(&FAIR.content), 1_800_000_000_000);
     for error in &imported.report.errors {
         assert!(!error.message.contains("report this as a bug"), "{error}");
     }

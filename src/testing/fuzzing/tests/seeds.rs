@@ -172,7 +172,7 @@ pub(super) fn old_servers() -> Seeds {
     seeds
 }
 
-/// Returns a database of each old server, with the rows that the tests of an import use.
+/// Returns a database of each old server, and a dump, with the rows that the tests of an import use.
 pub(super) fn databases() -> Seeds {
     let [a, b, c, d] = rid::of(&FAIR.content.maps[&1].file);
     let rid = [[a, b], [c, d]].map(|bytes| eolib::data::decode_number(&bytes));
@@ -195,7 +195,11 @@ pub(super) fn databases() -> Seeds {
         let rows = rows.split("\n\"").next().unwrap().replace("'ANN'", &format!("'{ARGON2}'"));
         [pack([beside]), pack([(DATABASE, database(rows + more))])].concat()
     };
-    servers.map(seed).into()
+    let world_dump = r#"{ "guilds": [{ "tag": "TEA", "name": "tea", "description": "", "ranks": "a,", "bank": 1 }],
+        "mapState": { "items": [{ "mapId": 1, "x": 5, "y": 3, "itemId": 8, "amount": 2 }] } }"#;
+    let dump = read("tests/player_import/players.sql");
+    let dump = pack([("config.ini", ""), ("world.bak.json", world_dump), (DATABASE, &dump)]);
+    servers.map(seed).into_iter().chain([dump]).collect()
 }
 
 /// Makes a database with small pages, so that more of its bytes are cells.
