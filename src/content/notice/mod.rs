@@ -14,7 +14,7 @@ pub(crate) use self::adventuring::*;
 pub(crate) use self::quests::*;
 pub(crate) use self::society::*;
 pub(crate) use self::town::*;
-pub(crate) use self::wording::Wording;
+pub(crate) use self::wording::{MAX_NOTICE_CHARS, Wording, pieces};
 
 /// A notice's key, the names of its blanks, and its English text.
 #[derive(Debug, PartialEq, Eq)]

@@ -1,6 +1,5 @@
 use std::collections::BTreeSet;
 
-use super::wording::pieces;
 use super::*;
 use crate::World;
 

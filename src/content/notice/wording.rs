@@ -8,14 +8,14 @@ use crate::content::report::{Report, suggestion};
 use crate::protocol::text;
 
 /// The length limit of a host's text, and of a notice with its blanks filled.
-const MAX_CHARS: usize = 250;
+pub(crate) const MAX_NOTICE_CHARS: usize = 250;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Wording(BTreeMap<&'static str, String>);
 
 /// Splits a text into pieces of plain text, each with the name of the blank that follows it, if
 /// any.
-pub(super) fn pieces(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+pub(crate) fn pieces(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
     text.split_inclusive('}').map(|piece| {
         let blank = piece.strip_suffix('}').and_then(|piece| piece.rsplit_once('{'));
         blank.map_or((piece, None), |(plain, name)| (plain, Some(name)))
@@ -32,7 +32,7 @@ impl Wording {
                 report.error(node, format!("there is no notice {:?}{hint}", node.key));
                 continue;
             };
-            let Some(text) = node.game_text(report, MAX_CHARS) else { continue };
+            let Some(text) = node.game_text(report, MAX_NOTICE_CHARS) else { continue };
             if text.trim().is_empty() {
                 report.error(
                     node,
@@ -62,7 +62,7 @@ impl Wording {
         let value = |name| values.get(template.blanks.iter().position(|blank| *blank == name)?);
         let filled = pieces(self.text(template))
             .flat_map(|(plain, blank)| [plain, blank.and_then(value).map_or("", String::as_str)]);
-        text::clean(&String::from_iter(filled), MAX_CHARS)
+        text::clean(&String::from_iter(filled), MAX_NOTICE_CHARS)
     }
 
     /// Writes every notice as a table to edit.

@@ -89,8 +89,10 @@ pub(super) fn flag(default: bool) -> Kind<bool> {
 pub(super) fn choice<T: Copy + 'static, const N: usize>(
     options: [(&'static str, T); N],
 ) -> Kind<T> {
-    let ((word, default), words) = (options[0], options.map(|(word, _)| word));
-    let allowed = format!("{} or {}", words[..N - 1].join(", "), words[N - 1]);
+    let (word, default) = options[0];
+    let words = options.map(|(word, _)| word).join(", ");
+    let allowed =
+        words.rsplit_once(", ").map_or(word.into(), |(rest, last)| format!("{rest} or {last}"));
     Kind::new(default, quoted(word), allowed, move |node, report| node.choice(report, &options))
 }
 

@@ -19,6 +19,7 @@ mod tests;
 mod town;
 mod unread;
 mod weapons;
+mod wording;
 mod write;
 
 use std::path::Path;
@@ -76,6 +77,7 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
     let town = Town::read(source, setup, pubs);
     let commands = commands::read(source, setup);
     let materials = recycling::read(source, setup, pubs);
+    let wording = wording::read(source, setup);
     // Only the errors so far refuse the import, since a broken map or quest affects nothing else.
     let is_refused = !source.report.errors.is_empty();
     let maps = Maps::read(source, setup);
@@ -106,6 +108,7 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
         ("trainers.toml", "shops", trainers),
         ("town.toml", "towns", town),
         ("commands.toml", "moderation", commands),
+        ("wording.toml", "wording", wording),
     ] {
         if !toml.is_empty() {
             data.insert(

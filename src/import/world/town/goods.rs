@@ -1,21 +1,35 @@
-//! The items that the old servers name in their settings: instruments, the starting kit and wedding
-//! items.
+//! What the old servers' settings say of instruments and other special items, of new characters, and
+//! of weddings.
 
 use std::collections::BTreeMap;
 
 use eolib::protocol::r#pub::{EifRecord, ItemType};
 
 use crate::content::report::{Place, Report};
-use crate::content::town::{MAX_KIT_AMOUNT, MAX_KIT_ROWS, wear_fault, wedding_clothes_fault};
+use crate::content::town::{
+    FACINGS, MAX_KIT_AMOUNT, MAX_KIT_ROWS, MAX_WEDDING_WAIT_SECONDS, wear_fault,
+    wedding_clothes_fault,
+};
 use crate::import::world::formats::ini::Entry;
 use crate::import::world::pubs::Pubs;
+use crate::import::world::settings::Server;
 use crate::import::world::setup::Setup;
 use crate::import::world::source::Source;
 use crate::import::world::write;
-use crate::protocol::MAX_CHAR;
+use crate::protocol::{MAX_CHAR, MAX_SHORT};
 
 /// The graphic ids of the harp and the guitar, the only instruments that clients have sounds for.
 const USUAL_INSTRUMENTS: [i32; 2] = [49, 50];
+
+/// The keys of a wedding's ring, dress, suit and music.
+const ETHEOS_WEDDING: [&str; 4] =
+    ["WeddingRing", "WeddingOutfitFemale", "WeddingOutfitMale", "WeddingMusic"];
+const REOSERV_WEDDING: [&str; 4] = [
+    "marriage.ring_item_id",
+    "marriage.female_armor_id",
+    "marriage.male_armor_id",
+    "marriage.mfx_id",
+];
 
 struct Goods<'a> {
     setup: &'a Setup,
@@ -28,27 +42,63 @@ pub(super) fn to_toml(source: &mut Source, setup: &Setup, pubs: &Pubs) -> String
     let table = |name: &str, keys: String| {
         if keys.is_empty() { keys } else { format!("\n[{name}]\n{keys}") }
     };
-    let kit = goods.kit_items() + &goods.kit_spells() + &goods.kit_clothes();
-    goods.instruments() + &table("kit", kit) + &table("wedding", goods.wedding())
+    let kit = goods.kit_items() + &goods.kit_spells() + &goods.kit_clothes() + &goods.kit_stance();
+    let lists = goods.instruments()
+        + &goods.item_list("reusable_items", "items.infinite_use_items")
+        + &goods.item_list("bound_items", "items.protected_items");
+    lists + &table("kit", kit) + &table("wedding", goods.wedding())
 }
 
 impl Goods<'_> {
     /// Writes `instruments`. Both old servers list graphic ids, but we list the weapons that have
     /// them.
     fn instruments(&mut self) -> String {
-        let of_eoserv = self.setup.old.given("InstrumentItems").map(|entry| {
-            Vec::from_iter(entry.numbers(self.report).into_iter().map(|number| number as i32))
-        });
-        let of_reoserv =
-            self.setup.old.given("bard.instrument_items").and_then(Entry::toml).and_then(|list| {
-                let numbers = list.as_array()?.iter().filter_map(toml::Value::as_integer);
-                Some(numbers.filter_map(|number| number.try_into().ok()).collect())
-            });
-        let pictures = of_eoserv.or(of_reoserv).unwrap_or(USUAL_INSTRUMENTS.into());
+        let given =
+            ["InstrumentItems", "bard.instrument_items"].map(|key| self.setup.old.given(key));
+        let given = given.into_iter().flatten().next().map(|entry| self.ids(entry));
+        let pictures = given.unwrap_or(USUAL_INSTRUMENTS.into());
         let items = self.pubs.items.records::<EifRecord>();
         let instruments =
             items.filter(|(_, it)| it.r#type == ItemType::Weapon && pictures.contains(&it.spec1));
         self.pubs.items.list("instruments", instruments.map(|(id, _)| id))
+    }
+
+    /// Reads a list of ids, in TOML's brackets or without them. 0 is no id.
+    fn ids(&mut self, entry: &Entry) -> Vec<i32> {
+        let bare = Entry { value: entry.value.trim_matches(['[', ']']).into(), ..entry.clone() };
+        bare.numbers(self.report).into_iter().map(|id| id as i32).filter(|id| *id != 0).collect()
+    }
+
+    /// Returns the items of an old setting that suit their use. An item that only a built-in value
+    /// names is left out with no warning, since the host never chose it.
+    fn items(&mut self, theirs: &str, fault: impl Fn(&EifRecord) -> Option<String>) -> Vec<i32> {
+        let Some(entry) = self.setup.old.get(theirs) else { return Vec::new() };
+        let mut ids = self.ids(entry);
+        match self.setup.old.given(theirs) {
+            Some(_) => {
+                ids.retain(|id| self.suitable((theirs, &entry.place), *id, &fault).is_some())
+            }
+            None => {
+                ids.retain(|id| self.pubs.items.record(*id).is_some_and(|it| fault(&it).is_none()))
+            }
+        }
+        ids
+    }
+
+    fn item_list(&mut self, ours: &str, theirs: &str) -> String {
+        let ids = self.items(theirs, |_| None);
+        self.pubs.items.list(ours, ids)
+    }
+
+    /// Writes an old number as a key of ours that takes 0 to `most`.
+    fn number(&mut self, ours: &str, theirs: &str, most: i32) -> String {
+        let Some(entry) = self.setup.old.get(theirs) else { return String::new() };
+        let number = entry.number(self.report) as i32;
+        if (0..=most).contains(&number) {
+            return format!("{ours} = {number}\n");
+        }
+        self.report.warn(&entry.place, format!("{theirs} is not from 0 to {most}; it is left out"));
+        String::new()
     }
 
     /// Returns an item that suits its use, or else `None` after a warning.
@@ -104,21 +154,35 @@ impl Goods<'_> {
     }
 
     fn kit_spells(&mut self) -> String {
-        let mut spells = Vec::new();
+        let mut levels = BTreeMap::new();
         for ([id, level], place) in self.pairs("StartSpells") {
-            let mut warn = |fault: &str| {
-                self.report.warn(&place, format!("spell {id} in StartSpells {fault}"))
-            };
-            if !self.pubs.spells.has(id) {
-                warn("is not in the pub; it is left out");
-                continue;
+            if self.pubs.spells.has(id) {
+                levels.insert(id, level.clamp(0, MAX_SHORT));
+            } else {
+                let message =
+                    format!("spell {id} in StartSpells is not in the pub; it is left out");
+                self.report.warn(&place, message);
             }
-            if level != 0 {
-                warn(&format!("is at level {level}; here it starts at 0"));
-            }
-            spells.push(id);
         }
-        self.pubs.spells.list("spells", spells)
+        let spells = &self.pubs.spells;
+        let line = |(id, level)| {
+            spells.line(id, |spell| format!("{{ spell = {spell}, level = {level} }},"))
+        };
+        write::list("spells", levels.into_iter().map(line))
+    }
+
+    /// Writes a new character's class and facing. EOSERV's are the defaults of its table's columns.
+    fn kit_stance(&mut self) -> String {
+        let key = "new_character.spawn_direction";
+        let Some(entry) = self.setup.old.get(key) else {
+            let of_eoserv = self.setup.old.server.map(|_| "class = 0\nfacing = \"up\"\n");
+            return of_eoserv.unwrap_or_default().into();
+        };
+        let facing = FACINGS.get(entry.number(self.report) as usize);
+        if facing.is_none() {
+            self.report.warn(&entry.place, format!("{key} is not from 0 to 3; it is left out"));
+        }
+        facing.map(|facing| format!("facing = \"{facing}\"\n")).unwrap_or_default()
     }
 
     fn kit_clothes(&mut self) -> String {
@@ -127,9 +191,7 @@ impl Goods<'_> {
         for ((theirs, ours), gender) in keys.into_iter().zip(0..) {
             let Some(entry) = self.setup.old.given(theirs) else { continue };
             let (mut worn, mut types) = (Vec::new(), Vec::new());
-            for id in
-                entry.numbers(self.report).into_iter().map(|id| id as i32).filter(|id| *id != 0)
-            {
+            for id in self.ids(entry) {
                 let fault = |item: &_| wear_fault(item, gender, &types);
                 if let Some(item) = self.suitable((theirs, &entry.place), id, fault) {
                     worn.push(id);
@@ -142,31 +204,29 @@ impl Goods<'_> {
     }
 
     fn wedding(&mut self) -> String {
-        let (setup, mut toml) = (self.setup, String::new());
-        let number = |key| {
-            let entry = setup.old.given(&format!("marriage.{key}"))?;
-            Some(entry.number(&mut Report::default()) as i32).filter(|it| *it > 0)
-        };
-        let keys = [
-            ("ring_item_id", "ring", None),
-            ("female_armor_id", "dress", Some(0)),
-            ("male_armor_id", "suit", Some(1)),
-        ];
-        for (theirs, ours, gender) in keys {
-            let Some(id) = number(theirs) else { continue };
-            let fault = |item: &_| wedding_clothes_fault(item, gender?);
-            if self.suitable((theirs, &setup.old.place), id, fault).is_some() {
-                toml += &self.pubs.items.line(id, |item| format!("{ours} = {item}"));
+        let ([ring, dress, suit, music], mut toml) = match self.setup.old.server {
+            // etheos waits for 20 ticks of 1.5 s, although its priest says 20 seconds.
+            Some(Server::Etheos) => (ETHEOS_WEDDING, String::from("wait_seconds = 30\n")),
+            Some(Server::Reoserv) => {
+                let most_seconds = MAX_WEDDING_WAIT_SECONDS as i32;
+                let wait = self.number(
+                    "wait_seconds",
+                    "marriage.ceremony_start_delay_seconds",
+                    most_seconds,
+                );
+                (
+                    REOSERV_WEDDING,
+                    wait + &self.number("effect", "marriage.celebration_effect_id", MAX_SHORT),
+                )
             }
+            _ => return String::new(),
+        };
+        let ring = self.items(ring, |_| None).into_iter().next();
+        toml.extend(ring.map(|id| self.pubs.items.line(id, |item| format!("ring = {item}"))));
+        for (ours, theirs, gender) in [("dress", dress, 0), ("suit", suit, 1)] {
+            let ids = self.items(theirs, |item| wedding_clothes_fault(item, gender));
+            toml += &self.pubs.items.list(ours, ids.into_iter().take(MAX_KIT_ROWS));
         }
-        match number("mfx_id") {
-            Some(music @ ..=MAX_CHAR) => toml += &format!("music = {music}\n"),
-            Some(music) => self.report.warn(
-                &setup.old.place,
-                format!("mfx_id is {music}, which clients cannot be sent; it is left out"),
-            ),
-            None => {}
-        }
-        toml
+        toml + &self.number("music", music, MAX_CHAR)
     }
 }

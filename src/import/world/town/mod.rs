@@ -4,6 +4,8 @@ mod arenas;
 mod goods;
 mod homes;
 #[cfg(test)]
+mod settings_tests;
+#[cfg(test)]
 mod tests;
 
 use super::maps::Maps;
@@ -47,8 +49,10 @@ impl Town {
         maps: &Maps,
         start: Option<Spot>,
     ) -> String {
-        let jail = jail(source, setup, maps).map(|spot| format!("jail = {}\n", write::spot(spot)));
-        jail.unwrap_or_default()
+        let spots =
+            [("jail", jail(source, setup, maps)), ("jail_exit", jail_exit(source, setup, maps))];
+        let lines = spots.map(|(key, spot)| Some(format!("{key} = {}\n", write::spot(spot?))));
+        String::from_iter(lines.into_iter().flatten())
             + &goods::to_toml(source, setup, pubs)
             + &homes::to_toml(&self.homes, setup, pubs, maps, start, &mut source.report)
             + &arenas::to_toml(&self.arenas, maps, &mut source.report)
@@ -77,4 +81,21 @@ fn jail(source: &mut Source, setup: &Setup, maps: &Maps) -> Option<Spot> {
         return None;
     }
     Some(jail)
+}
+
+fn jail_exit(source: &mut Source, setup: &Setup, maps: &Maps) -> Option<Spot> {
+    let keys = match setup.reoserv {
+        Some(_) => ["jail.free_map", "jail.free_x", "jail.free_y"],
+        None => ["JailMap", "UnJailX", "UnJailY"],
+    };
+    let (exit, _) = setup.spot(keys, &mut source.report)?;
+    let Some(fault) = maps.fault(exit) else { return Some(exit) };
+    let outcome = format!("is not carried over, since the jail's exit is {exit}, but {fault}");
+    // The jail's own warning names `JailMap`.
+    for entry in
+        keys.into_iter().filter(|key| *key != "JailMap").filter_map(|key| setup.old.given(key))
+    {
+        source.lose_setting(entry, &outcome);
+    }
+    None
 }

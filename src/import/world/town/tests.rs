@@ -10,7 +10,7 @@ use crate::import::world::tests::{EPF_HEADER, Folder, Imported};
 use crate::protocol::geometry::at;
 
 /// Map 3, which every folder has, is 3 by 2 tiles.
-const PUBS: &str = r#"
+pub(super) const PUBS: &str = r#"
     item = [
       { id = 1, name = "Gold" }, { id = 2, name = "Harp", type = "weapon", spec1 = 49 },
       { id = 3, name = "Gown", type = "armor" }, { id = 4, name = "Tux", type = "armor", spec2 = 1 },
@@ -96,18 +96,18 @@ fn eoservs_settings_give_the_kit_the_jail_the_rules_and_the_levels_of_commands()
         "StartItems = 1,100;9,1;1,5;2\nStartSpells = 1,3;\nStartEquipMale = 0,0,0,0,3,0,0,0,5,
         StartEquipFemale = 0,3\nInstrumentItems = 7\nJailMap = 3\nJailX = 2\nJailY = 0
         PartyShareMode = 0\nBarberBase = 5\nGuildMaxMembers = 5000\nGuildPrice = 60,000
-        JukeboxTimer = 1m10s\nAdminBoard = 3\nServerLanguage = ./lang/en.ini";
+        JukeboxTimer = 1m10s\nAdminBoard = 3";
     let imported = Folder::of(PUBS)
         .with("config.ini", config)
         .with("admin.ini", "kick = 0\nban = 4\nsettitle = 2\nsetadmin = 3\nwarp = 9\nnowall = 2")
-        .with("lang/en.ini", "a = b")
         .import(None);
     let (town, rules) = (&imported.content().town, &imported.content().rules);
     let kit = Kit {
         items: [(1, 105)].into(),
-        spells: [(1, 0)].into(),
+        spells: [(1, 3)].into(),
         worn: [vec![3], vec![5]],
-        ..Kit::default()
+        class: 0,
+        facing: 2.into(),
     };
     assert_eq!((&town.kit, &town.instruments, town.jail), (&kit, &[5].into(), Some(spot(2, 0))));
     assert_eq!(
@@ -117,21 +117,17 @@ fn eoservs_settings_give_the_kit_the_jail_the_rules_and_the_levels_of_commands()
             rules.society.jukebox_ms,
             rules.society.report_board
         ),
-        (1500, 60_000, 70_000, 3)
+        (5000, 60_000, 70_000, 3)
     );
     assert_eq!(
         levels(&imported, ["kick", "ban", "set", "warp", "mute", "unban"]),
         [1, 5, 4, 6, 2, 5]
     );
-    assert!(imported.import.left.iter().any(|file| file.starts_with("lang/")));
     for warning in [
         "admin.ini: these have no level to set here: nowall",
         "config.ini:1: item 9 in StartItems is not in the pub",
         r#"config.ini:1: "2" in StartItems is not two numbers"#,
-        "config.ini:2: spell 1 in StartSpells is at level 3",
         "config.ini:3: item 3 in StartEquipMale is armor for gender 0, not 1",
-        "config.ini:10: BarberBase was changed, and is not carried over",
-        "config.ini:11: GuildMaxMembers is more than one packet can list",
     ] {
         imported.assert_warns(warning);
     }
@@ -167,15 +163,16 @@ fn a_reoserv_folder_gives_its_inns_arenas_wedding_and_the_levels_of_commands() {
     assert_eq!((town.arenas[&3].period_ms, town.arenas[&3].block), (20_000, 4));
     assert_eq!(
         town.wedding,
-        Wedding { ring: 1, clothes: [vec![3], vec![]], music: 40, ..Wedding::default() }
+        Wedding { ring: 1, clothes: [vec![3], vec![]], music: 40, effect: 1, wait_seconds: 20 }
     );
     assert_eq!(
         (rules.society.jukebox_price, rules.society.wedding_level, &town.instruments),
         (7, 9, &[2].into())
     );
     assert_eq!(levels(&imported, ["kick"]), [4]);
-    imported.assert_warns("config/Config.toml: item 3 in male_armor_id is armor for gender 0");
-    imported.assert_warns("config/Config.toml:5: barber.base_cost was changed");
+    imported.assert_warns(
+        "config/Config.toml:6: item 3 in marriage.male_armor_id is armor for gender 0",
+    );
 }
 
 #[test]
