@@ -17,6 +17,7 @@ use crate::content::files::{Files, is_inside, require_empty, write_new};
 use crate::content::report::{Located, Place, Report};
 use crate::content::{Counts, World};
 use crate::private;
+use crate::store::side_file;
 
 /// Where a world with no `database.url` keeps its players.
 const DATABASE: &str = "tilekeep.db";
@@ -118,11 +119,6 @@ fn write(target: &Path, files: &Files, database: Option<NewDatabase>) -> Result<
     copied.and_then(|()| write_files()).inspect_err(|_| drop(fs::remove_file(&path)))
 }
 
-/// Returns a path of the source as the summary shows it.
-fn short(path: &Path, source: &Path) -> String {
-    path.strip_prefix(source).unwrap_or(path).display().to_string()
-}
-
 /// Says why no database is read although the source may have players, and how to bring them. The
 /// place is that of the cause.
 fn left_behind(options: &Options<'_>, old: &OldServer) -> Option<(Place, String, String)> {
@@ -212,24 +208,26 @@ impl Import {
         let mut players = players::import(database, old, content, options.now_ms);
         if let Some(database) = database {
             let from = match database {
-                Database::File(path) => short(path, options.source),
+                Database::File(path) => self.note_use(path, options.source),
                 Database::MySql(_) => database.to_string(),
             };
-            self.took("players", &from);
+            self.taken.push(format!("players, from {from}"));
             self.left_tables.extend(players.left.iter().map(|part| format!("{from}: {part}")));
             let locked = std::mem::take(&mut players.locked);
             self.players = PlayersOutcome::Brought { from, locked };
         }
         if let Some(path) = &players.map_items {
-            self.took("ground items and chests", &short(path, options.source));
+            let from = self.note_use(path, options.source);
+            self.taken.push(format!("ground items and chests, from {from}"));
         }
         Ok(players)
     }
 
-    /// Moves a file or a folder from `left` to `taken`.
-    fn took(&mut self, what: &str, name: &str) {
-        let names = ["", "-wal", "-shm", "-journal"].map(|end| format!("{name}{end}"));
-        self.left.retain(|left| !names.iter().any(|name| Path::new(left).starts_with(name)));
-        self.taken.push(format!("{what}, from {name}"));
+    /// Takes a file or a folder out of `left`, however its path is spelt. Returns that path as the
+    /// summary shows it.
+    fn note_use(&mut self, path: &Path, source: &Path) -> String {
+        let parts = ["", "-wal", "-shm", "-journal"].map(|ending| side_file(path, ending));
+        self.left.retain(|left| !parts.iter().any(|part| is_inside(&source.join(left), part)));
+        path.strip_prefix(source).unwrap_or(path).display().to_string()
     }
 }

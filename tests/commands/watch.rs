@@ -1,14 +1,11 @@
 //! `tilekeep watch`, against a real server and a mock of one.
 
-use std::fs;
-use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
-use std::process::Stdio;
 
 use tilekeep::bot::{self, Gateway};
 use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message};
 
-use crate::common::{Host, Served, text};
+use crate::common::{Host, Served};
 
 /// Starts a server, and returns it with the `--set` value that leads to it.
 fn serve(host: &Host, more: &[&str]) -> (Served, String) {
@@ -21,7 +18,12 @@ fn serve(host: &Host, more: &[&str]) -> (Served, String) {
 #[cfg(unix)]
 #[tokio::test(flavor = "multi_thread")]
 async fn watch_follows_a_map_from_its_sleep_until_the_server_stops() {
+    use std::fs;
+    use std::io::{BufRead, BufReader};
     use std::os::unix::fs::PermissionsExt;
+    use std::process::Stdio;
+
+    use crate::common::text;
 
     let host = Host::new();
     host.ok(&["init", "."]);

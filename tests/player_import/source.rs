@@ -127,3 +127,18 @@ async fn only_its_owner_can_read_the_new_database() {
     let mode = host.path("new/tilekeep.db").metadata().unwrap().permissions().mode();
     assert_eq!(mode & 0o777, 0o600);
 }
+
+#[tokio::test]
+async fn the_summary_names_the_players_losses_and_counts_their_database_as_read() {
+    let host = eoserv::host().await;
+    let damage = "UPDATE accounts SET username = 'lost', password = 'x' WHERE rowid = 2;
+                  UPDATE characters SET guild = 'ZZZ'";
+    host.alter(DATABASE, damage).await;
+    fs::create_dir(host.path("old/db")).unwrap();
+    let moved = host.path("old/db/moved.sdb");
+    fs::rename(host.path(DATABASE), &moved).unwrap();
+    let summary = host.ok(&[&IMPORT[..], &["--database", moved.to_str().unwrap()]].concat());
+    let losses = ["the passwords of 1 account: lost\n", "in faulty rows: ", "guild members (2)"];
+    assert_says(&summary, &losses);
+    assert!(!host.read("new/import-report.txt").contains("moved.sdb: not imported"));
+}

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use tilekeep::World;
+#[cfg(unix)]
 use tilekeep::bot::{self, Gateway};
 use tilekeep::harness::Harness;
 

@@ -4,13 +4,15 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use crate::content::files::id_in_name;
 use crate::content::report::{Place, Problem};
-use crate::import::Import;
+use crate::import::{Import, PlayersOutcome};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The more urgent topics come first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Topic {
     LostSetting,
-    DisabledQuest(i32),
+    Players,
     Other,
+    DisabledQuest(i32),
     Quest,
     Map,
 }
@@ -18,7 +20,8 @@ pub(super) enum Topic {
 /// Returns each warning with its topic, and with its file relative to the source.
 pub(super) fn by_topic(import: &Import, source: &Path) -> Vec<(Topic, Problem)> {
     let warnings = import.report.warnings.iter();
-    warnings.map(|warning| (topic(import, warning), shortened(warning, source))).collect()
+    let warnings = warnings.map(|warning| shortened(warning, source));
+    warnings.map(|warning| (topic(import, &warning), warning)).collect()
 }
 
 fn shortened(problem: &Problem, source: &Path) -> Problem {
@@ -38,7 +41,10 @@ fn topic(import: &Import, Problem { place, message }: &Problem) -> Topic {
         Some(_) => Topic::Quest,
         None if id_in_name(name, "emf").is_some() => Topic::Map,
         None if import.lost_settings.iter().any(is_about) => Topic::LostSetting,
-        None => Topic::Other,
+        None => match &import.players {
+            PlayersOutcome::Brought { from, .. } if *from == place.file => Topic::Players,
+            _ => Topic::Other,
+        },
     }
 }
 

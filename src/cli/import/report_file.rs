@@ -26,6 +26,7 @@ pub(super) fn report(import: &Import, source: &Path, target: &Path) -> String {
         section("Imported:", "  ", &import.taken),
         totals_table(&import.totals),
         section("Locked accounts:", "  ", locked),
+        about("Warnings about the players:", |it| *it == Topic::Players),
         about("Settings that were not carried over:", |it| *it == Topic::LostSetting),
         section("Data that was not used:", "warning: ", not_imported(import, Path::new(""))),
         about("Quests that are switched off:", |it| matches!(it, Topic::DisabledQuest(_))),

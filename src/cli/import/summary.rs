@@ -80,6 +80,9 @@ fn not_imported(import: &Import, warnings: &[(Topic, Problem)]) -> String {
         text += &format!("  {count} of the old database's tables and columns\n");
     }
     if let PlayersOutcome::Brought { locked, .. } = &import.players {
+        let totals = import.totals.iter().filter(|total| total.left_out > 0);
+        let totals = totals.map(|it| format!("{} ({})", it.key.replace('_', " "), it.left_out));
+        text += &list("in faulty rows", &Vec::from_iter(totals), 1);
         text += &list(&format!("the passwords of {}", counted(locked.len(), "account")), locked, 1);
     }
     if text.is_empty() { text } else { format!("Not imported:\n{text}") }
@@ -140,10 +143,10 @@ pub(super) fn first_warnings(warnings: &[(Topic, Problem)]) -> String {
     let mut seen = BTreeMap::<&str, usize>::new();
     let mut ranked = Vec::new();
     for (topic, warning) in warnings {
-        if matches!(topic, Topic::Other | Topic::DisabledQuest(_)) {
+        if matches!(topic, Topic::Players | Topic::Other | Topic::DisabledQuest(_)) {
             let nth = seen.entry(&warning.place.file).or_default();
-            // A warning with no line is about a whole file, such as the players' database.
-            ranked.push(((*nth, *topic != Topic::Other, warning.place.line.is_some()), warning));
+            // A warning with no line is about a whole file, so it goes first.
+            ranked.push(((*nth, *topic, warning.place.line.is_some()), warning));
             *nth += 1;
         }
     }
