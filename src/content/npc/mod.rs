@@ -109,9 +109,10 @@ impl NpcKind {
         self.record.hp.max(1)
     }
 
-    /// Returns the experience that a kill gives, rounded down.
+    /// Returns the experience that a kill gives.
     pub fn experience(&self, rules: &Rules) -> i32 {
-        (f64::from(self.record.experience) * rules.experience_multiplier + 1e-9) as i32
+        let exact = f64::from(self.record.experience) * rules.experience_multiplier;
+        (if rules.round_experience_up { (exact - 1e-9).ceil() } else { exact + 1e-9 }) as i32
     }
 
     /// Returns every phase in order. The first is number 0.

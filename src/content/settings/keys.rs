@@ -239,6 +239,8 @@ settings! {
         "rules.drop_multiplier" => drop_multiplier: f64 = number(1.0, 0.0..=1000.0);
         /// This multiplies the experience of a kill, which is then rounded down.
         "rules.experience_multiplier" => experience_multiplier: f64 = number(1.0, 0.0..=1e6);
+        /// Whether that is rounded up instead.
+        "rules.round_experience_up" => round_experience_up: bool = flag(false);
         /// Level n needs n³ times this much experience in total, rounded.
         "rules.level_experience" => level_experience: f64 = number(133.1, 1.0..=1e6);
         /// How many stat points each new level gives.
@@ -249,6 +251,8 @@ settings! {
         topic "Players"
         /// The most that points can raise a base stat to.
         "rules.max_stat" => max_stat: i32 = whole(10_000, 1..=MAX_SHORT);
+        /// The most that a stat can be with the bonuses of class and gear.
+        "rules.max_stat_with_bonuses" => max_stat_with_bonuses: i32 = whole(MAX_SHORT, 1..=MAX_SHORT);
         /// The most that points can raise a spell's level to.
         "rules.max_spell_level" => max_spell_level: i32 = whole(100, 1..=MAX_SHORT);
         /// The highest level that can be reached. A character who is above it stays there.

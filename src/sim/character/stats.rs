@@ -76,7 +76,7 @@ impl Character {
                 *stat = (*stat + bonus).clamp(0, MAX_SHORT);
             }
         }
-        stats
+        stats.map(|stat| stat.min(content.rules.max_stat_with_bonuses))
     }
 
     pub fn work_out_stats(&mut self, content: &Content) {

@@ -45,8 +45,11 @@ const OF_EOSERV: &[Twin] = &[
 ];
 
 /// Only the last version of EOSERV acts on these.
-const OF_THE_LAST_EOSERV: &[Twin] =
-    &[("rules.max_derived_stat", Whole, "MaxHPTP"), ("rules.max_weight", Whole, "MaxWeight")];
+const OF_THE_LAST_EOSERV: &[Twin] = &[
+    ("rules.max_stat_with_bonuses", Whole, "MaxStat"),
+    ("rules.max_derived_stat", Whole, "MaxHPTP"),
+    ("rules.max_weight", Whole, "MaxWeight"),
+];
 
 const OF_REOSERV: &[Twin] = &[
     ("rules.chase_distance", Whole, "npcs.chase_distance"),
@@ -138,6 +141,7 @@ fn shares_of_eoserv(new: &mut NewSettings<'_>) {
         }
         None => new.lose("ShareMode", "is not carried over, since it is not 0, 1, 2 or 3"),
     }
+    new.set("rules.round_experience_up", true, "");
     if share == Some(3) {
         let outcome = "= 3 now splits a kill's experience evenly, as EOSERV's manual says; \
             by a slip, EOSERV itself multiplies it by the number of attackers";

@@ -5,11 +5,12 @@ use crate::sim::character::Stats;
 use crate::sim::combat::magic::Target;
 use crate::testing::kit::prelude::*;
 
-pub(super) const CASES: [Case; 30] = [
+pub(super) const CASES: [Case; 32] = [
     ("rules.base_min_damage", "0", |setup| stats(setup, &[]).min_damage.into(), 1, 0),
     ("rules.base_max_damage", "3", |setup| stats(setup, &[]).max_damage.into(), 1, 3),
     ("rules.base_damage_only_at_zero", "false", |it| stats(it, &[SWORD]).min_damage.into(), 4, 5),
     ("rules.max_derived_stat", "500", |setup| stats(setup, &[RING]).max_hp.into(), 1010, 500),
+    ("rules.max_stat_with_bonuses", "2", strength_and_max_weight_with_a_ring, 3073, 2072),
     ("rules.max_weight", "50", |setup| stats(setup, &[]).max_weight.into(), 70, 50),
     ("rules.stats_show_bonuses", "false", strength_and_max_weight_with_a_ring, 3073, 73),
     ("rules.npc_extra_damage", "3", hardest_bite, 1, 4),
@@ -23,6 +24,7 @@ pub(super) const CASES: [Case; 30] = [
     ("rules.kill_steal_except", "[1]", damage_by_two, 1, 2),
     ("rules.pk_except", "[1]", pk_maps, 2, 1),
     ("rules.experience_share", "'by_damage'", helpers_experience, 0, 9),
+    ("rules.round_experience_up", "true", a_quarter_of_ten_experience, 2, 3),
     ("rules.party_shares_kills", "true", kills_of_a_companion, 0, 1),
     ("rules.respawn_multiplier", "0.5", |setup| seconds_to_respawn(setup, 0), 10, 5),
     ("rules.fixed_npcs_respawn_at_once", "true", |setup| seconds_to_respawn(setup, 7), 10, 1),
@@ -122,6 +124,10 @@ fn helpers_experience(setup: TestWorld) -> i64 {
     game.provoke(bo, 1, 8);
     game.swing(ann, 1);
     game.character(bo).holdings.progress().experience.into()
+}
+
+fn a_quarter_of_ten_experience(setup: TestWorld) -> i64 {
+    super::progress(setup.set("rules.experience_multiplier", 0.25)).experience.into()
 }
 
 fn kills_of_a_companion(setup: TestWorld) -> i64 {
