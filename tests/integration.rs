@@ -7,6 +7,7 @@ mod api;
 mod browser;
 mod commands;
 mod common;
+mod comparison;
 mod layout;
 mod player_import;
 mod real_worlds;
