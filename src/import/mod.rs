@@ -127,7 +127,7 @@ fn left_behind(options: &Options<'_>, old: &OldServer) -> Option<(Place, String,
     let named = old.database.as_ref().map(|(place, database)| (place.clone(), database.as_ref()));
     let how = match likely {
         Some(path) => format!("if they are in {0}, {again} with --database {0}", path.display()),
-        None => format!("{again} with --database, and {}", players::KINDS_OF_DATABASE),
+        None => format!("{again} with --database, which takes {}", players::KINDS_OF_DATABASE),
     };
     let (place, why, how) = match named {
         Some((place, Ok(_))) => (place, String::new(), format!("{again}, without --no-players")),

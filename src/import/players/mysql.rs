@@ -188,6 +188,13 @@ mod tests {
     }
 
     #[test]
+    fn a_server_on_a_socket_is_named_by_that_and_no_port() {
+        let server = read("mysql://ann:sesame@localhost/eo?socket=/run/db", None).unwrap();
+        let name = Database::MySql(server.into()).to_string();
+        assert_eq!(name, "mysql://ann@localhost/eo?socket=/run/db");
+    }
+
+    #[test]
     fn a_mistyped_url_is_refused_and_not_quoted() {
         for url in [
             "mysql://ann:sesame@db",

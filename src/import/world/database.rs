@@ -63,7 +63,13 @@ impl fmt::Display for Database {
             Self::File(path) => path.display().fmt(f),
             Self::MySql(it) => {
                 let (user, name) = (it.get_username(), it.get_database().unwrap_or_default());
-                write!(f, "mysql://{user}@{}:{}/{name}", it.get_host(), it.get_port())
+                let host = it.get_host();
+                match it.get_socket() {
+                    Some(path) => {
+                        write!(f, "mysql://{user}@{host}/{name}?socket={}", path.display())
+                    }
+                    None => write!(f, "mysql://{user}@{host}:{}/{name}", it.get_port()),
+                }
             }
         }
     }
