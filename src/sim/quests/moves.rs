@@ -114,7 +114,7 @@ impl QuestRunner<'_> {
                     progress.tallies.retain(|_, _| is_there);
                 })
             }
-            Action::Reset => self.change_progress(quest.id, |it| it.reset(now_ms)),
+            Action::Reset => return self.start_over(turn, quest),
             Action::ResetQuest(other) => self.change_progress(*other, |it| it.reset(now_ms)),
             Action::ResetDaily => return self.finish_round(turn, quest),
             _ => return self.act_on_player(turn, quest, action),
@@ -125,14 +125,20 @@ impl QuestRunner<'_> {
     /// Counts a round of a daily quest, and lets the quest start over.
     fn finish_round<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest) -> TurnResult<'c> {
         let now_ms = self.scene.now_ms;
-        let was_done = self.progress_in(quest.id).is_some_and(|it| it.state == DONE);
         self.change_progress(quest.id, |progress| {
             progress.done_today = progress.done_on_the_day_of(now_ms).saturating_add(1);
             progress.done_at_ms = now_ms;
-            progress.reset(now_ms);
         });
-        let done =
-            quest.state(DONE).filter(|_| self.dialect() == QuestDialect::Eoserv && !was_done);
+        self.start_over(turn, quest)
+    }
+
+    /// Resets a quest. EOSERV keeps one with a counted round in its state `Done`.
+    fn start_over<'c>(&mut self, turn: &mut Turn<'c>, quest: &'c Quest) -> TurnResult<'c> {
+        let (now_ms, dialect) = (self.scene.now_ms, self.dialect());
+        let was_done = self.progress_in(quest.id).is_some_and(|it| it.state == DONE);
+        self.change_progress(quest.id, |progress| progress.reset(now_ms));
+        let is_parked = self.progress_in(quest.id).is_some_and(|it| it.is_parked(dialect));
+        let done = quest.state(DONE).filter(|_| is_parked && !was_done);
         done.map_or(Ok(()), |done| self.enter(turn, quest, done))
     }
 

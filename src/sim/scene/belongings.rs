@@ -85,18 +85,21 @@ pub(super) fn drop_everything(scene: &mut Scene, session: SessionId) -> Outcome 
     let content = scene.content.clone();
     let (player, protection_ms) = (scene.player(session)?, content.rules.death_drop_protection_ms);
     let (tile, worn) = (player.tile(), player.character.holdings.belongings().worn);
-    for item in worn {
-        let special = content.items.get(&item).map(|record| record.special);
-        if special.is_some_and(|it| !matches!(it, ItemSpecial::Lore | ItemSpecial::Cursed)) {
-            take_off(scene, session, item, 0)?;
+    let can_drop = |item: &i32| {
+        let special = content.items.get(item).map(|record| record.special);
+        special.is_some_and(|it| it != ItemSpecial::Lore) && !content.town.bound_items.contains(item)
+    };
+    // A large amount takes several stacks.
+    let drop_all = |scene: &mut Scene, item| {
+        while drop_item(scene, session, item, i32::MAX, tile, protection_ms).is_ok() {}
+    };
+    // The inventory is emptied first, so that it has room for what comes off.
+    let carried = scene.holdings(session)?.items().map(|(item, _)| item).filter(can_drop);
+    Vec::from_iter(carried).into_iter().for_each(|item| drop_all(scene, item));
+    for item in worn.into_iter().filter(can_drop) {
+        if take_off(scene, session, item, 0).is_ok() {
+            drop_all(scene, item);
         }
-    }
-    let carried = scene.holdings(session)?.items();
-    for (item, amount) in
-        Vec::from_iter(carried.filter(|(it, _)| !content.town.bound_items.contains(it)))
-    {
-        // A large amount takes several stacks.
-        while drop_item(scene, session, item, amount, tile, protection_ms).is_ok() {}
     }
     Ok(())
 }

@@ -140,7 +140,8 @@ pub(super) fn carry(new: &mut NewSettings<'_>) {
         return of_reoserv(new);
     }
     new.carry(OF_EOSERV);
-    new.set("rules.ban_covers", quoted("machine"), "");
+    let covers = if new.old.flag("IgnoreHDID") == Some(true) { "address" } else { "machine" };
+    new.set("rules.ban_covers", quoted(covers), "IgnoreHDID");
     items_and_society_of_eoserv(new);
     menu_of_eoserv(new);
     if server == Server::Etheos {

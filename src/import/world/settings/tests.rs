@@ -186,3 +186,12 @@ fn a_source_with_no_settings_keeps_our_rules() {
     let expected = Rules { item_expiry_ms: 0, ..Rules::default() };
     assert_eq!(rules(&folder().import(None)), &expected);
 }
+
+#[test]
+fn a_ban_covers_no_machine_where_the_old_server_ignored_machine_ids() {
+    let config = |text| eoserv(text).import.files.unwrap()["config.toml"].clone();
+    for (text, covers) in [("", "machine"), ("IgnoreHDID = yes", "address")] {
+        let line = format!("\nban_covers = {covers:?}\n");
+        assert!(String::from_utf8_lossy(&config(text)).contains(&line), "{text}");
+    }
+}

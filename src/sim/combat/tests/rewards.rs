@@ -117,6 +117,18 @@ fn what_the_ground_has_no_room_for_stays_with_the_dead() {
 }
 
 #[test]
+fn a_full_inventory_saves_nothing_from_a_deadly_death() {
+    let setup = TestWorld::town().set("rules.death_drops_items", true);
+    let mut game = setup.set("rules.inventory_stack", 1).spawn("Reaper", (5, 6)).start();
+    game.enter_as("ann", (5, 5), |record| {
+        record.items.insert(RING, 1);
+        record.belongings.worn[9] = RING;
+    });
+    game.run(2000);
+    assert_eq!(game.ground().len(), 2);
+}
+
+#[test]
 fn class_0_has_the_first_stat_group() {
     let mut game = TestWorld::new().start();
     let ann = game.enter_as("ann", (5, 5), |it| (it.class, it.progress.base[0]) = (0, 30));
