@@ -132,13 +132,10 @@ fn left_behind(options: &Options<'_>, old: &OldServer) -> Option<(Place, String,
     let (place, why, how) = match named {
         Some((place, Ok(_))) => (place, String::new(), format!("{again}, without --no-players")),
         Some((place, Err(OutOfReach::Fault(fault)))) => (place, fault.clone(), how),
-        Some((place, Err(OutOfReach::Engine(engine)))) => (
-            place,
-            format!("the players are in {engine:?}, and only SQLite and MySQL are read"),
-            format!(
-                "copy its tables to an SQLite file with the same names, and {again} with \
-                 --database FILE"
-            ),
+        None if let Some(above) = &old.server_above => (
+            above.place(),
+            "the server's settings are in the folder above".into(),
+            format!("import {} into a new folder", above.display()),
         ),
         _ if !options.with_players && likely.is_none() => return None,
         Some((place, Err(OutOfReach::Missing(name)))) => {

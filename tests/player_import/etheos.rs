@@ -93,7 +93,7 @@ async fn the_world_dumps_gold_is_on_its_tile_and_its_chests_do_not_refill_at_onc
 #[tokio::test]
 async fn a_world_dump_of_another_name_comes_along_even_with_no_database() {
     let host = old_server();
-    host.write("old/config.ini", "DBType = sqlserver\nWorldDumpFile = ./data/last.json");
+    host.write("old/config.ini", "WorldDumpFile = ./data/last.json");
     let state = json!({ "chests": [stack(1, 4, 0, 2, 3, 1)] });
     host.write("old/data/last.json", &json!({ "mapState": state }).to_string());
     assert_total(&host.json(&IMPORT), "chest_items", [3, 0, 3]);
@@ -155,4 +155,14 @@ async fn a_damaged_world_dump_is_refused() {
         host.write(DUMP, dump);
         assert_says(&host.refuses(&[]), &[fault]);
     }
+}
+
+#[test]
+fn a_world_dump_comes_along_with_no_settings_and_an_empty_one_is_only_named() {
+    let host = old_server();
+    let state = json!({ "chests": [stack(1, 4, 0, 2, 3, 1)] });
+    host.write(DUMP, &json!({ "mapState": state }).to_string());
+    assert_total(&host.json(&IMPORT), "chest_items", [3, 0, 3]);
+    host.write(DUMP, "");
+    assert_says(&host.ok(&["import", "old", "--into", "other"]), &["world.bak.json: is empty"]);
 }

@@ -88,12 +88,15 @@ async fn the_last_lines_say_why_players_stayed_behind_and_how_to_bring_them() {
     let named = format!("--database {}", std::path::Path::new("old").join("players.sdb").display());
     for (settings, why, how) in [
         ("DBType = sqlite\nDBHost = gone.sdb", r#"there is no database "gone.sdb""#, &*named),
-        ("DBType = sqlserver", r#"the players are in "sqlserver""#, "--database FILE"),
         ("PasswordSalt = x", "the settings name no database", &named),
     ] {
         host.write("old/config.ini", settings);
         assert_says(&last_lines(&host, &[]), &[why, how]);
     }
+    host.write("old/config.ini", "DBType = sqlserver");
+    assert_says(&host.refuses(&[]), &[r#"the players are in "sqlserver""#, "--no-players"]);
+    let said = host.ok(&["import", "old/data", "--into", "part"]);
+    assert_says(&said, &["NOT imported: the server's settings are in the folder above"]);
     fs::remove_file(host.path("old/config.ini")).unwrap();
     assert_says(&last_lines(&host, &[]), &["no settings name a database", &named]);
     fs::rename(host.path(DATABASE), host.path("old/install.sql")).unwrap();

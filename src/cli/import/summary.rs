@@ -76,8 +76,7 @@ fn not_imported(import: &Import, warnings: &[(Topic, Problem)]) -> String {
     ]
     .concat();
     if !import.left_tables.is_empty() {
-        let count = import.left_tables.len();
-        text += &format!("  {count} of the old database's tables and columns\n");
+        text += "  some of the old database's tables and columns\n";
     }
     if let PlayersOutcome::Brought { locked, .. } = &import.players {
         let totals = import.totals.iter().filter(|total| total.left_out > 0);

@@ -16,6 +16,7 @@ use super::{
     settings,
 };
 use crate::content::Spot;
+use crate::content::commands::MAX_ADMIN;
 use crate::content::document::{MAX_NESTING, Node};
 use crate::content::files::MAX_FILE_BYTES;
 use crate::content::report::{Place, Report};
@@ -263,6 +264,8 @@ settings! {
         "rules.max_derived_stat" => max_derived_stat: i32 = whole(MAX_SHORT, 1..=MAX_SHORT);
         /// The most that the `weight` formula can let a character carry.
         "rules.max_weight" => max_weight: i32 = whole(MAX_WEIGHT, 0..=MAX_WEIGHT);
+        /// From this admin level up, nothing that a character carries has any weight.
+        "rules.weightless_admin_level" => weightless_admin_level: Option<i32> = whole(4, 0..=MAX_ADMIN).unset("off");
         /// Whether the six stats that players see, and that gear and trainers ask for, include the
         /// bonuses of class and gear. Formulas always have those.
         "rules.stats_show_bonuses" => stats_show_bonuses: bool = flag(true);

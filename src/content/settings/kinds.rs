@@ -27,6 +27,8 @@ pub(crate) struct Shown {
     pub unset: Option<&'static str>,
     #[cfg_attr(not(test), expect(dead_code, reason = "a test writes the manual's tables"))]
     pub allowed: String,
+    /// The highest value of a number, in the unit that hosts write.
+    pub most: Option<f64>,
 }
 
 impl<T: 'static> Kind<T> {
@@ -36,8 +38,18 @@ impl<T: 'static> Kind<T> {
         allowed: impl Display,
         read: impl Fn(Node<'_>, &mut Report) -> Option<T> + 'static,
     ) -> Self {
-        let shown = Shown { value: value.to_string(), unset: None, allowed: allowed.to_string() };
+        let shown = Shown {
+            value: value.to_string(),
+            unset: None,
+            allowed: allowed.to_string(),
+            most: None,
+        };
         Self { default, read: Box::new(read), shown }
+    }
+
+    fn up_to(mut self, most: impl Display) -> Self {
+        self.shown.most = most.to_string().parse().ok();
+        self
     }
 
     /// Converts from the unit that hosts write to the one that the code uses.
@@ -59,9 +71,11 @@ fn span<T: Display>(range: &RangeInclusive<T>) -> String {
 }
 
 pub(super) fn whole<T: Whole>(default: T, range: RangeInclusive<T>) -> Kind<T> {
+    let most = *range.end();
     Kind::new(default, default, span(&range), move |node, report| {
         node.integer(report, range.clone())
     })
+    .up_to(most)
 }
 
 /// Hosts write whole seconds, and the field holds milliseconds.
@@ -70,15 +84,17 @@ pub(super) fn seconds(default: i64, range: RangeInclusive<i64>) -> Kind<i64> {
 }
 
 pub(super) fn number(default: f64, range: RangeInclusive<f64>) -> Kind<f64> {
+    let most = *range.end();
     Kind::new(default, default, span(&range), move |node, report| {
         node.number(report, range.clone())
     })
+    .up_to(most)
 }
 
 /// Hosts write `"10%"` or `"1/10"`, and the field holds a share from 0 to 1.
 pub(super) fn percent(default: u8) -> Kind<f64> {
     let (share, value) = (f64::from(default) / 100.0, format!("\"{default}%\""));
-    Kind::new(share, value, "0% to 100%", |node, report| node.chance(report))
+    Kind::new(share, value, "0% to 100%", |node, report| node.chance(report)).up_to(1)
 }
 
 pub(super) fn flag(default: bool) -> Kind<bool> {

@@ -148,6 +148,12 @@ fn meant(key: &str) -> Option<&'static str> {
 }
 
 impl Settings {
+    /// Returns the highest value of a key that takes a number.
+    pub fn most(key: &str) -> Option<f64> {
+        let (_, declare) = KEYS.iter().find(|(known, _)| *known == key)?;
+        declare(Path::new("")).shown.most
+    }
+
     /// Writes the keys that shape the game as TOML. They hold no secret, and a reload applies them.
     pub(super) fn of_the_game(&self) -> String {
         let keys = self.written.iter().filter(|(key, _)| is_of_the_game(key));

@@ -66,6 +66,10 @@ impl WorldDump {
         });
         let path = path.ok()?;
         let text = decode_text(&report.ok(path, read_file(path))?);
+        if text.is_empty() {
+            report.warn(path, "is empty, as etheos leaves it when it crashes while it stops");
+            return None;
+        }
         let dump = serde_json::from_str(&text).map_err(|error| {
             let fault = "is damaged; mend it, or move it away and do without what it holds";
             report

@@ -19,6 +19,8 @@ use crate::protocol::text;
 const DEFAULT_SALT: &[u8] = b"ChangeMe";
 const DEFAULT_SEOSE_KEY: &[u8] = b"D4q9_f30da%#q02#)8";
 
+const WORLD_DUMP: &str = "world.bak.json";
+
 const MYSQL_PORT: u16 = 3306;
 
 /// EOSERV's settings about its database.
@@ -34,6 +36,8 @@ pub(crate) struct OldServer {
     pub database_name: Option<String>,
     /// The files in the source that look like a database or a dump.
     pub likely_databases: Vec<PathBuf>,
+    /// The server's folder, if the source is only its data folder.
+    pub server_above: Option<PathBuf>,
     /// The salt of passwords, which only EOSERV's settings give.
     pub salt: Option<Vec<u8>>,
     /// EOSERV's `SeoseCompatKey`, if `SeoseCompat` is turned on.
@@ -82,8 +86,6 @@ pub(crate) enum OutOfReach {
     Unnamed,
     /// The file does not exist. This holds its path as it was written.
     Missing(String),
-    /// The engine is neither SQLite nor MySQL. This holds its name.
-    Engine(String),
     /// A setting cannot be followed. This says why.
     Fault(String),
 }
@@ -99,6 +101,7 @@ impl OldServer {
         };
         Self {
             likely_databases: likely_databases(&source),
+            server_above: source.server_above(),
             quest_states: quest_states(&source),
             ..old
         }
@@ -112,9 +115,9 @@ impl OldServer {
         // An empty salt is valid, but `Ini::get` would treat it as absent.
         let bytes =
             |key, default: &[u8]| ini.entries.get(key).map_or(default.into(), bytes_as_written);
-        let has_seose = ini.get("SeoseCompat").is_some_and(|entry| is_true(&entry.value));
+        let has_seose = ini.get("SeoseCompat").is_some_and(Entry::is_on);
         let dump = ini.entries.get("WorldDumpFile");
-        let world_dump = source.resolve(dump.map_or("world.bak.json", |entry| &entry.value));
+        let world_dump = source.resolve(dump.map_or(WORLD_DUMP, |entry| &entry.value));
         let world_dump = world_dump.map(|found| found.filter(|path| path.is_file()));
         Self {
             database: Some(database),
@@ -140,10 +143,12 @@ impl OldServer {
                 let database = match engine.to_ascii_lowercase().as_str() {
                     "sqlite" => sqlite_file(source, &format!("{name}.db")),
                     "mysql" => reoserv_mysql(source, &name),
-                    _ => Err(OutOfReach::Engine(engine)),
+                    _ => Err(unknown_engine(&engine)),
                 };
                 (place, database)
             }),
+            // etheos's dump may be there although its settings are gone.
+            world_dump: child(&source.root, WORLD_DUMP).filter(|path| path.is_file()).map(Ok),
             map_saves: child(&source.data, "map_saves"),
             report_board: setting("board", "admin_board").and_then(|(_, it)| it.parse().ok()),
             ..Self::default()
@@ -151,17 +156,16 @@ impl OldServer {
     }
 }
 
+fn unknown_engine(engine: &str) -> OutOfReach {
+    OutOfReach::Fault(format!(
+        "the players are in {engine:?}, and only SQLite and MySQL are read, so copy its tables to \
+         one of those"
+    ))
+}
+
 /// Returns a value even if it is empty, as EOSERV does, or else EOSERV's `default`.
 fn value_or<'a>(ini: &'a Ini, key: &str, default: &'a str) -> &'a str {
     ini.entries.get(key).map_or(default, |entry| &entry.value)
-}
-
-/// Reads a switch exactly as EOSERV does, since a wrong guess here would fail every password. Only
-/// a whole number at the very start counts.
-fn is_true(value: &str) -> bool {
-    let unsigned = value.strip_prefix(['+', '-']).unwrap_or(value);
-    unsigned.chars().take_while(char::is_ascii_digit).any(|digit| digit != '0')
-        || ["yes", "true", "enabled"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
 /// Returns EOSERV's database and the place that names it. `first` is a setting about it.
@@ -177,7 +181,7 @@ fn eoserv_database(
             (place, sqlite_file(source, ini.get("DBHost").map_or("localhost", |it| &it.value)))
         }
         "mysql" | "mariadb" => (first.place.clone(), eoserv_mysql(ini, source)),
-        _ => (first.place.clone(), Err(OutOfReach::Engine(engine.into()))),
+        _ => (first.place.clone(), Err(unknown_engine(engine))),
     }
 }
 
@@ -348,7 +352,7 @@ mod tests {
         let fault = |text: &str| OutOfReach::Fault(text.into());
         for (settings, why) in [
             ("DropRateMode = 3", OutOfReach::Unnamed),
-            ("DBType = sqlserver", OutOfReach::Engine("sqlserver".into())),
+            ("DBType = sqlserver", unknown_engine("sqlserver")),
             ("DBPort = 70000", fault("the database's port \"70000\" is no port")),
             ("DBPassFile = ../key", fault("DBPassFile \"../key\" is outside the source")),
         ] {
@@ -364,12 +368,6 @@ mod tests {
             database(&[("config/Config.toml", settings), ("config/Config.local.toml", local)]),
             Ok(("mysql://ann@db:3307/realm".into(), Some("a%40b%23c".into())))
         );
-    }
-
-    #[test]
-    fn seose_compat_is_on_only_where_eoserv_reads_it_so() {
-        assert_eq!(["Yes", "true", "enabled", "1", "-02 x"].map(is_true), [true; 5]);
-        assert_eq!(["ChangeMe", "no", "on", "0.5", "no # 1", "yes # x"].map(is_true), [false; 6]);
     }
 
     #[test]

@@ -75,7 +75,7 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
     let reaches = weapons::read(source, setup, pubs);
     let formulas = formulas::read(source, setup, pubs);
     let town = Town::read(source, setup, pubs);
-    let commands = commands::read(source, setup);
+    let (commands, weightless) = commands::read(source, setup);
     let materials = recycling::read(source, setup, pubs);
     let wording = wording::read(source, setup);
     // Only the errors so far refuse the import, since a broken map or quest affects nothing else.
@@ -119,6 +119,7 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
     }
     let mut values = settings::carry(source, &setup.old, pubs);
     setup.old.warn_of_the_rest(source);
+    values.extend(weightless.map(|it| ("rules.weightless_admin_level".into(), it.to_string())));
     values.extend(start.map(|start| ("world.start".into(), write::spot(start))));
     let mut files = starter::top_files(config_file(&values));
     files.extend(in_data_folder(data));

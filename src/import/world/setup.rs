@@ -44,11 +44,7 @@ impl Setup {
             setup.old = OldSettings::of_reoserv(source, &path, overlay.as_deref());
             setup.generate_pub = setup.old.flag("server.generate_pub") == Some(true);
             setup.reoserv = Some(folder);
-        } else if let Ok(root) = source.root.canonicalize()
-            && let Some(above) = root.parent().filter(|above| {
-                ["config.ini", "config/Config.toml"].iter().any(|name| above.join(name).exists())
-            })
-        {
+        } else if let Some(above) = source.server_above() {
             source.report.warn(
                 above,
                 "holds a server's settings, which are not read; import that folder to use them",

@@ -46,6 +46,15 @@ impl Source {
         Ok(Self { root: root.into(), data, pubs, ..Self::default() })
     }
 
+    /// Returns the folder above the source, if that holds a server's settings.
+    pub fn server_above(&self) -> Option<PathBuf> {
+        let above = self.root.canonicalize().ok()?.parent()?.to_owned();
+        ["config.ini", "config/Config.toml"]
+            .iter()
+            .any(|it| above.join(it).exists())
+            .then_some(above)
+    }
+
     /// Finds a path that is relative to where the old server ran.
     pub fn resolve(&self, written: &str) -> Result<Option<PathBuf>, Outside> {
         if written.starts_with(['/', '\\']) || written.contains(':') {

@@ -296,10 +296,8 @@ fn a_reoserv_folder_gives_its_json_formulas_global_drops_and_start() {
         "data/pub/npcs/10.json: the key \"armour\" is not imported; did you mean \"armor\"?",
     );
     imported.assert_warns("data/pub/npcs/10.json: missing, and so read as 0: graphic_id, race");
-    assert_eq!((content.rules.forget_ms, content.rules.chase_distance), (5000, 10));
-    imported.assert_warns(
-        "config/Config.local.toml:7: npcs.chase_distance is not carried over: rules.chase_distance must be",
-    );
+    assert_eq!((content.rules.forget_ms, content.rules.chase_distance), (5000, 252));
+    imported.assert_warns("config/Config.local.toml:7: npcs.chase_distance becomes 252");
     assert!(imported.import.files.as_ref().unwrap().contains_key("data/imported/dtn001.enf"));
     imported.assert_warns("data/pub/npcs/2.json: hp is \"many\", not a whole number");
 }

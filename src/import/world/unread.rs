@@ -36,7 +36,7 @@ pub(super) fn data_files(root: &Path, is_used: impl Fn(&Path) -> bool) -> Vec<Pa
             if path.is_dir() && (!path.is_symlink() || is_used(&path)) {
                 let is_code = folder == root && ["src", "target"].contains(&&*name);
                 folders.extend((!is_code && name != "cmakefiles").then_some(path));
-            } else if !is_used(&path) && is_data(&name, &folder) {
+            } else if !is_used(&path) && is_data(&name, &folder, root) {
                 files.push(path);
             }
         }
@@ -44,9 +44,16 @@ pub(super) fn data_files(root: &Path, is_used: impl Fn(&Path) -> bool) -> Vec<Pa
     files
 }
 
-fn is_data(name: &str, folder: &Path) -> bool {
+fn is_data(name: &str, folder: &Path, root: &Path) -> bool {
     let is_in = |words: &str, word: &str| words.split(' ').any(|it| it == word);
     let stem = name.split('.').next().unwrap_or_default();
+    // A data folder holds no source code, so there a name such as `cargo.ini` is a fork's table.
+    let top = folder.strip_prefix(root).ok().and_then(|inner| inner.iter().next());
+    if top.is_some_and(|top| top.eq_ignore_ascii_case("data")) {
+        let is_a_tool = [".exe", ".dll", ".log"].iter().any(|ending| name.ends_with(ending));
+        let is_a_note = ["readme", "readme.md", "readme.txt"].contains(&name);
+        return !is_a_tool && !is_a_note && !folder.ends_with("migrations");
+    }
     let is_of_the_program = match name.rsplit_once('.') {
         // Any other SQL file may be a dump of the players.
         Some((_, "sql")) => {

@@ -125,7 +125,10 @@ fn notices(source: &mut Source, path: &Path, lines: &Lines, twins: &[Twin]) -> S
             ),
         }
     }
-    source.took(format!("the wording of the {} notices that have a twin", toml.len()), path);
+    let is_left = |key: &&str| *key != DELAY_KEY && twins.iter().all(|twin| twin.1 != *key);
+    let left = Vec::from_iter(lines.keys().map(String::as_str).filter(is_left)).join(", ");
+    let but = if left.is_empty() { left } else { format!(" (and not of {left})") };
+    source.took(format!("the wording of the {} notices that have a twin{but}", toml.len()), path);
     if path.file_stem().is_some_and(|language| !language.eq_ignore_ascii_case("en")) {
         let message = "has no words for most of tilekeep's notices, which stay in English; \
             `tilekeep wording` lists them";

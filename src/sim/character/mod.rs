@@ -226,10 +226,8 @@ impl Character {
     }
 
     pub fn weight(&self, content: &Content) -> Weight {
-        Weight {
-            current: self.holdings.weight(content).min(MAX_CHAR.into()) as i32,
-            max: self.stats.max_weight,
-        }
+        let carried = self.stats.weight_limit().map_or(0, |_| self.holdings.weight(content));
+        Weight { current: carried.min(MAX_CHAR.into()) as i32, max: self.stats.max_weight }
     }
 }
 

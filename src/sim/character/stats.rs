@@ -10,6 +10,9 @@ use crate::content::formula::{Expression, Figures, Scope, Var};
 use crate::protocol::MAX_SHORT;
 use crate::sim::dice;
 
+/// What clients are shown as the limit of a character who has none. No formula can give it.
+const NO_WEIGHT_LIMIT: i32 = 251;
+
 const BASE_VARS: [Var; 6] =
     [Var::BaseStr, Var::BaseInt, Var::BaseWis, Var::BaseAgi, Var::BaseCon, Var::BaseCha];
 const STAT_VARS: [Var; 6] = [Var::Str, Var::Int, Var::Wis, Var::Agi, Var::Con, Var::Cha];
@@ -30,6 +33,11 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// Returns how much the character can carry, if there is a limit.
+    pub fn weight_limit(&self) -> Option<i32> {
+        Some(self.max_weight).filter(|most| *most != NO_WEIGHT_LIMIT)
+    }
+
     pub fn base(&self) -> CharacterBaseStats {
         let [str, intl, wis, agi, con, cha] = self.primary;
         CharacterBaseStats { str, intl, wis, agi, con, cha }
@@ -112,12 +120,16 @@ impl Character {
             with_base(geared(damage, |it| it.min_damage), rules.fights.base_min_damage);
         let max_damage =
             with_base(geared(damage, |it| it.max_damage), rules.fights.base_max_damage);
+        let is_weightless = rules.weightless_admin_level.is_some_and(|level| self.admin >= level);
         self.stats = Stats {
             primary,
             max_hp: geared(value(&formulas.hp), |item| item.hp).max(1),
             max_tp: geared(value(&formulas.tp), |item| item.tp),
             max_sp: value(&formulas.sp).min(most),
-            max_weight: value(&formulas.weight).min(rules.max_weight),
+            max_weight: match is_weightless {
+                true => NO_WEIGHT_LIMIT,
+                false => value(&formulas.weight).min(rules.max_weight),
+            },
             min_damage,
             max_damage: max_damage.max(min_damage),
             accuracy: geared(accuracy, |item| item.accuracy),

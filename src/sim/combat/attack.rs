@@ -41,9 +41,7 @@ pub fn swing(
     let outfit = character.outfit(content);
     let reach = content.reach_of(outfit.get(WEAPON).map_or(0, |(item, _)| item));
     let rules = &content.rules.fights;
-    if rules.weight_stops_blows
-        && character.holdings.weight(content) > character.stats.max_weight.into()
-    {
+    if rules.weight_stops_blows && character.weight(content).current > character.stats.max_weight {
         return refuse(notice::too_heavy_to_fight());
     }
     let has_arrows = outfit.get(SHIELD).is_some_and(|(_, it)| it.subtype == ItemSubtype::Arrows);

@@ -87,7 +87,8 @@ pub(super) fn drop_everything(scene: &mut Scene, session: SessionId) -> Outcome 
     let (tile, worn) = (player.tile(), player.character.holdings.belongings().worn);
     let can_drop = |item: &i32| {
         let special = content.items.get(item).map(|record| record.special);
-        special.is_some_and(|it| it != ItemSpecial::Lore) && !content.town.bound_items.contains(item)
+        special.is_some_and(|it| it != ItemSpecial::Lore)
+            && !content.town.bound_items.contains(item)
     };
     // A large amount takes several stacks.
     let drop_all = |scene: &mut Scene, item| {

@@ -126,7 +126,7 @@ impl Owners for Players {
         Some(Owner {
             character: character.id,
             holdings: &character.holdings,
-            max_weight: character.stats.max_weight,
+            max_weight: character.stats.weight_limit().unwrap_or(i32::MAX),
             offer: trade.as_ref().map(|trade| &trade.offer),
         })
     }

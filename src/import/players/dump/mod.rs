@@ -34,6 +34,9 @@ const BRACKETS: [(&[&str], &[&str]); 3] = [
 /// client can send these.
 const GARBLED: [char; 2] = ['├', '┬'];
 
+const OLD_PHP_MY_ADMIN: &str = ". An old phpMyAdmin writes none, so if the dump is whole, end it \
+    with the line: SET CHARACTER_SET_CLIENT=@OLD_CHARACTER_SET_CLIENT;";
+
 fn cut_off(place: &str) -> String {
     format!("the dump is cut off: it ends {place}; make it or copy it again")
 }
@@ -56,6 +59,13 @@ pub(super) fn copy(
                 .into(),
         );
     }
+    if dump.may_be_garbled {
+        audit.warn(
+            "PowerShell's > or an editor has saved it, which can garble accented letters; check \
+             some, or make the dump with --result-file=FILE"
+                .into(),
+        );
+    }
     dump.choose(named)
 }
 
@@ -68,6 +78,7 @@ struct Dump {
     target: Option<Target>,
     /// A file with a byte order mark has been decoded, whatever its `SET NAMES` says.
     had_mark: bool,
+    may_be_garbled: bool,
     is_latin_1: bool,
     /// Whether each of the [`BRACKETS`] is open, or `None` if it has not been seen.
     is_open: [Option<bool>; 3],
@@ -94,7 +105,11 @@ impl Dump {
                 Some(piece) if piece.is_a_row => self.row(&piece.code)?,
                 Some(piece) => self.statement(&piece)?,
                 None if self.is_open.contains(&Some(true)) => {
-                    return Err(cut_off("here, with no closing lines"));
+                    let mut fault = cut_off("here, with no closing lines");
+                    if let [Some(true), None, None] = self.is_open {
+                        fault += OLD_PHP_MY_ADMIN;
+                    }
+                    return Err(fault);
                 }
                 None if self.databases.is_empty() => {
                     return Err(self.unless_no_dump("the dump has no table".into()));
@@ -107,7 +122,11 @@ impl Dump {
     /// Returns the fault, unless nothing so far has shown the file to be a dump.
     fn unless_no_dump(&self, fault: String) -> String {
         match self.databases.is_empty() && self.is_open == [None; 3] {
-            true => "is no SQLite database and no MySQL dump, or is cut off at its start".into(),
+            true => {
+                "is no SQLite database and no MySQL dump, or is cut off at its start, or starts \
+                with a message such as \"Enter password:\" that must be deleted"
+                    .into()
+            }
             false => fault,
         }
     }
@@ -218,7 +237,7 @@ impl Dump {
         Ok(())
     }
 
-    fn row(&self, code: &[u8]) -> Result<(), String> {
+    fn row(&mut self, code: &[u8]) -> Result<(), String> {
         let Some(Target { database, table, columns, insertion }) = &self.target else {
             return Ok(());
         };
@@ -233,6 +252,7 @@ impl Dump {
                         with --result-file=FILE"
                 .into());
         }
+        self.may_be_garbled |= self.had_mark && !code.is_ascii();
         let cells = Vec::from_iter(row.into_iter().map(|literal| self.cell(literal)));
         self.databases.get(database).map_or(Ok(()), |copy| copy.insert(insertion, &cells))
     }

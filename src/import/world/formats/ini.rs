@@ -26,9 +26,17 @@ impl Entry {
         self.read_number(&self.value.replace(',', if is_grouped { "" } else { "," }), report)
     }
 
+    /// Reads a switch exactly as EOSERV does. Only a whole number at the very start counts.
     pub fn is_on(&self) -> bool {
-        ["yes", "true", "enabled"].iter().any(|word| self.value.eq_ignore_ascii_case(word))
-            || number(&self.value).0 != 0.0
+        let unsigned = self.value.strip_prefix(['+', '-']).unwrap_or(&self.value);
+        unsigned.chars().take_while(char::is_ascii_digit).any(|digit| digit != '0')
+            || ["yes", "true", "enabled"].iter().any(|word| self.value.eq_ignore_ascii_case(word))
+    }
+
+    pub fn is_a_plain_switch(&self) -> bool {
+        let words = ["", "yes", "no", "true", "false", "enabled", "disabled"];
+        words.iter().any(|it| self.value.eq_ignore_ascii_case(it))
+            || self.value.parse::<i64>().is_ok()
     }
 
     /// Reads a list that came from a TOML file.
@@ -221,6 +229,15 @@ mod tests {
             [0.0, 12.0, 0.5, 0.1, 2000.0, 90.0, 0.25, -3.0].map(|value| (value, true))
         );
         assert_eq!(number("5 # rare"), (5.0, false));
+    }
+
+    #[test]
+    fn a_switch_is_on_only_where_eoserv_reads_it_so() {
+        let is_on = |value: &str| {
+            Entry { key: String::new(), value: value.into(), place: Place::default() }.is_on()
+        };
+        assert_eq!(["Yes", "true", "enabled", "1", "-02 x"].map(is_on), [true; 5]);
+        assert_eq!(["ChangeMe", "no", "on", "0.5", "no # 1", "yes # x"].map(is_on), [false; 6]);
     }
 
     #[test]

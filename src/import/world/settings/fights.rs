@@ -103,7 +103,7 @@ pub(super) fn carry(new: &mut NewSettings<'_>) {
     new.set("rules.item_expiry_seconds", seconds, "ItemDespawnRate");
 
     let Some(server) = new.old.server else { return };
-    FIXED.iter().for_each(|(ours, value)| new.set(ours, value, ""));
+    new.fix(FIXED);
     if server == Server::Reoserv {
         return of_reoserv(new);
     }
@@ -184,7 +184,7 @@ fn pace_of_eoserv(new: &mut NewSettings<'_>) {
 
 fn of_reoserv(new: &mut NewSettings<'_>) {
     new.carry(OF_REOSERV);
-    FIXED_IN_REOSERV.iter().for_each(|(ours, value)| new.set(ours, value, ""));
+    new.fix(FIXED_IN_REOSERV);
     // reoserv looks at its NPCs once in `act_rate` ticks, and one of speed 0 never acts.
     let rate = new.number("npcs.act_rate").unwrap_or_default().max(1.0);
     let mut periods = Vec::new();

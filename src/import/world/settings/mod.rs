@@ -37,6 +37,9 @@ enum As {
 /// Our key, and the key of EOSERV or reoserv that gives its value.
 type Twin = (&'static str, As, &'static str);
 
+/// EOSERV turns these timers off at 0.
+const NEVER_AT_0: [&str; 4] = ["RecoverSpeed", "NPCRecoverSpeed", "SpikeTime", "DrainTime"];
+
 /// The new world's settings, while they are worked out.
 struct NewSettings<'a> {
     old: &'a OldSettings,
@@ -74,20 +77,33 @@ impl NewSettings<'_> {
     /// Sets each of our keys whose twin the old server has.
     fn carry(&mut self, twins: &[Twin]) {
         for &(ours, kind, theirs) in twins {
-            let value = match kind {
-                As::Flag => self.old.flag(theirs).map(|is_on| is_on.to_string()),
-                _ => self.number(theirs).map(|number| match kind {
-                    As::Number => number.to_string(),
-                    As::Percent => quoted(&percent(number)),
-                    As::Ms => (number * 1000.0).round().to_string(),
-                    As::TicksInSeconds => (self.ticks_in_ms(number) / 1000.0).round().to_string(),
-                    As::TicksInMs => self.ticks_in_ms(number).round().to_string(),
-                    As::Whole | As::Flag => number.round().to_string(),
-                }),
-            };
-            if let Some(value) = value {
-                self.set(ours, value, theirs);
+            if let As::Flag = kind {
+                self.old.flag(theirs).into_iter().for_each(|is_on| self.set(ours, is_on, theirs));
+                continue;
             }
+            let Some(number) = self.number(theirs) else { continue };
+            let exact = match kind {
+                // EOSERV cuts a count down to a whole number, but not a time.
+                As::Whole if !ours.ends_with("_seconds") => number.trunc(),
+                As::Ms => (number * 1000.0).round(),
+                As::TicksInSeconds => (self.ticks_in_ms(number) / 1000.0).round(),
+                As::TicksInMs => self.ticks_in_ms(number).round(),
+                _ => number,
+            };
+            // A wrong port is no nearer than any other, so only a rule is held to its highest value.
+            let most =
+                Settings::most(ours).filter(|_| ours.starts_with("rules.")).unwrap_or(f64::MAX);
+            let exact = if exact == 0.0 && NEVER_AT_0.contains(&theirs) { most } else { exact };
+            let value = if let As::Whole = kind { exact.round() } else { exact }.min(most);
+            let toml =
+                if let As::Percent = kind { quoted(&percent(value)) } else { value.to_string() };
+            if value != exact {
+                self.lose(
+                    theirs,
+                    &format!("becomes {toml}, which is the nearest that {ours} takes"),
+                );
+            }
+            self.set(ours, toml, theirs);
         }
     }
 
@@ -99,6 +115,10 @@ impl NewSettings<'_> {
             Some(error) => self.lose(theirs, &format!("is not carried over: {}", error.message)),
             None => self.values.push((ours.into(), value.to_string())),
         }
+    }
+
+    fn fix(&mut self, values: &[(&str, &str)]) {
+        values.iter().for_each(|(ours, value)| self.set(ours, value, ""));
     }
 
     /// Warns that an old setting is not carried over, or not in full. `outcome` follows its key.

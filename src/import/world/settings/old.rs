@@ -79,11 +79,19 @@ impl OldSettings {
         self.get(key).map(Entry::is_on)
     }
 
-    /// Warns of each setting that nothing has read, unless it has a stock value.
+    /// Warns of each setting that nothing has read, unless it has a stock value, and of odd switches.
     pub fn warn_of_the_rest(&self, source: &mut Source) {
         let Some(server) = self.server else { return };
         let stock = BTreeMap::from_iter(server.settings().map(|it| (it.key, it)));
         for (key, entry) in &self.given {
+            let is_a_switch =
+                stock.get(&**key).is_some_and(|it| ["yes", "no"].contains(&it.default));
+            if is_a_switch && !entry.is_a_plain_switch() {
+                let reading = if entry.is_on() { "on" } else { "off" };
+                source
+                    .report
+                    .warn(&entry.place, format!("{key} is no plain yes or no, and is {reading}"));
+            }
             if self.used.borrow().contains(key)
                 || OF_THE_PLAYERS.iter().any(|start| key.starts_with(start))
             {

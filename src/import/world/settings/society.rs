@@ -269,10 +269,6 @@ fn of_reoserv(new: &mut NewSettings<'_>) {
 }
 
 impl NewSettings<'_> {
-    fn fix(&mut self, values: &[(&str, &str)]) {
-        values.iter().for_each(|(ours, value)| self.set(ours, value, ""));
-    }
-
     /// Returns an old number, or with a warning the nearest that is allowed.
     fn within(&mut self, theirs: &str, allowed: RangeInclusive<i32>) -> Option<i32> {
         let number = self.number(theirs)? as i32;

@@ -14,12 +14,13 @@ pub(crate) enum Server {
 }
 
 /// The keys that tell the versions of EOSERV apart. The first version with a key in use is taken.
-const TELLING_KEYS: [(Server, &[&str]); 3] = [
+const TELLING_KEYS: [(Server, &[&str]); 4] = [
+    (Server::Eoserv, &["MaxHPTP", "AutoSplitPubFiles"]),
     (
         Server::Etheos,
         &["PasswordCurrentVersion", "BcryptWorkload", "WorldDumpFile", "SpeechFile", "WeddingRing"],
     ),
-    (Server::Eoserv, &["MaxHPTP", "AutoSplitPubFiles", "CriticalFirstHit"]),
+    (Server::Eoserv, &["CriticalFirstHit"]),
     (Server::EoservRelease, &["UseClassFormulas", "SLNURL"]),
 ];
 

@@ -96,7 +96,7 @@ fn a_lost_setting_is_named_with_its_line_and_never_with_its_value() {
     for warning in [
         "config.ini:1: SeeDistance was changed, and is not carried over: players see as far as",
         "config.ini:2: ExpRat is not carried over, since a stock EOSERV has no such setting; did you mean \"ExpRate\"?",
-        "config.ini:4: DropDistance is not carried over: rules.reach must be",
+        "config.ini:4: DropDistance becomes 10, which is the nearest",
     ] {
         imported.assert_warns(warning);
     }
@@ -194,4 +194,46 @@ fn a_ban_covers_no_machine_where_the_old_server_ignored_machine_ids() {
         let line = format!("\nban_covers = {covers:?}\n");
         assert!(String::from_utf8_lossy(&config(text)).contains(&line), "{text}");
     }
+}
+
+#[test]
+fn a_stock_admin_ini_gets_no_warning_and_its_game_masters_carry_any_weight() {
+    let with = |levels| folder().with("config.ini", "").with("admin.ini", levels).import(None);
+    let stock = with("class = 1\nkillnpc = 4\nsettitle = 2\nsetadmin = 3\ndress = 2\ndress2 = 3");
+    assert_eq!(stock.import.lost_settings, [""; 0]);
+    assert_eq!(rules(&stock).weightless_admin_level, Some(4));
+    let levels = ["unlimitedweight = 0", "unlimitedweight = 1", "unlimitedweight = 5"];
+    assert_eq!(levels.map(|it| rules(&with(it)).weightless_admin_level), [Some(0), Some(2), None]);
+}
+
+#[test]
+fn a_switch_is_read_as_eoserv_reads_it_and_an_odd_one_is_named() {
+    for (value, is_on) in
+        [("no # since 2020", false), ("0.5", false), ("yes ; x", false), ("1 x", true)]
+    {
+        let imported = eoserv(&format!("Deadly = {value}"));
+        assert_eq!(rules(&imported).death_drops_items, is_on, "{value}");
+        let reading = if is_on { "on" } else { "off" };
+        imported
+            .assert_warns(&format!("config.ini:1: Deadly is no plain yes or no, and is {reading}"));
+    }
+}
+
+#[test]
+fn numbers_are_cut_as_eoserv_cuts_them_and_a_timer_of_0_never_comes() {
+    let imported =
+        eoserv("StatPerLevel = 2.5\nRecoverSpeed = 0\nGhostTimer = 1.6\nMaxSkillLevel = 99999");
+    let rules = rules(&imported);
+    assert_eq!(
+        (rules.stat_points_per_level, rules.ghost_ms, rules.max_spell_level),
+        (2, 2000, 64_008)
+    );
+    assert_eq!(rules.recover_ms, 365 * 86_400_000);
+    assert_eq!(imported.import.lost_settings, ["GhostTimer", "MaxSkillLevel"]);
+}
+
+#[test]
+fn a_forks_wedding_key_does_not_make_the_last_eoserv_an_etheos() {
+    let imported = eoserv("MaxHPTP = 500\nWeddingRing = 1");
+    assert_eq!(rules(&imported).max_derived_stat, 500);
 }

@@ -99,7 +99,7 @@ fn eoservs_settings_give_the_kit_the_jail_the_rules_and_the_levels_of_commands()
         JukeboxTimer = 1m10s\nAdminBoard = 3";
     let imported = Folder::of(PUBS)
         .with("config.ini", config)
-        .with("admin.ini", "kick = 0\nban = 4\nsettitle = 2\nsetadmin = 3\nwarp = 9\nnowall = 2")
+        .with("admin.ini", "kick = 0\nban = 4\nsettitle = 2\nsetadmin = 3\nwarp = 9\nnowall = 1\nseehide = 3\nsetexp = 1")
         .import(None);
     let (town, rules) = (&imported.content().town, &imported.content().rules);
     let kit = Kit {
@@ -124,7 +124,8 @@ fn eoservs_settings_give_the_kit_the_jail_the_rules_and_the_levels_of_commands()
         [1, 5, 4, 6, 2, 5]
     );
     for warning in [
-        "admin.ini: these have no level to set here: nowall",
+        "admin.ini:6: nowall is not carried over",
+        "admin.ini:8: setexp is a part of $set here, which needs level 4",
         "config.ini:1: item 9 in StartItems is not in the pub",
         r#"config.ini:1: "2" in StartItems is not two numbers"#,
         "config.ini:3: item 3 in StartEquipMale is armor for gender 0, not 1",

@@ -19,7 +19,7 @@ use crate::sim::npc::Npcs;
 use crate::sim::quests::QuestStates;
 use crate::sim::scene::{
     AdminAction, HubRequest, Outcome, QuestEvent, Refusal, Scene, appearance, belongings, changes,
-    quake,
+    quake, status,
 };
 use crate::sim::town::arena::{Bout, Ring};
 use crate::sim::{Dice, SessionId};
@@ -261,7 +261,14 @@ fn freeze(scene: &mut Scene, session: SessionId, freezes: bool) -> Outcome {
 
 /// Sets an admin level that is saved already. A second save could undo a newer level.
 fn set_admin(scene: &mut Scene, session: SessionId, level: i32) -> Outcome {
-    scene.players.edit(session)?.character.admin = level;
+    let character = &mut scene.players.edit(session)?.character;
+    let before = character.stats;
+    character.admin = level;
+    if scene.content.rules.weightless_admin_level.is_some() {
+        character.work_out_stats(&scene.content);
+        status::tell_max_weight(scene, session, before)?;
+        status::correct_count(scene, session, crate::content::GOLD)?;
+    }
     scene.ask_hub(session, HubRequest::ProfileChanged(scene.character(session)?.profile()));
     scene.players.note_for_quests(session, QuestEvent::Changed);
     unhide_unless_allowed(scene, session)

@@ -5,7 +5,7 @@ use crate::sim::character::Stats;
 use crate::sim::combat::magic::Target;
 use crate::testing::kit::prelude::*;
 
-pub(super) const CASES: [Case; 32] = [
+pub(super) const CASES: [Case; 33] = [
     ("rules.base_min_damage", "0", |setup| stats(setup, &[]).min_damage.into(), 1, 0),
     ("rules.base_max_damage", "3", |setup| stats(setup, &[]).max_damage.into(), 1, 3),
     ("rules.base_damage_only_at_zero", "false", |it| stats(it, &[SWORD]).min_damage.into(), 4, 5),
@@ -20,6 +20,7 @@ pub(super) const CASES: [Case; 32] = [
     ("rules.npcs_strike_before_turning", "true", critical_bites, 0, 1),
     ("rules.limit_damage_shown", "false", damage_shown_at_a_kill, 1, 4),
     ("rules.weight_stops_blows", "false", |setup| blows_landed(setup, 9), 0, 6),
+    ("rules.weightless_admin_level", "0", |setup| blows_landed(setup, 99), 0, 6),
     ("rules.max_swings_in_place", "2", |setup| blows_landed(setup, 0), 6, 4),
     ("rules.kill_steal_except", "[1]", damage_by_two, 1, 2),
     ("rules.pk_except", "[1]", pk_maps, 2, 1),
