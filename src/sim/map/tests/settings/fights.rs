@@ -24,7 +24,7 @@ pub(super) const CASES: [Case; 33] = [
     ("rules.max_swings_in_place", "2", |setup| blows_landed(setup, 0), 6, 4),
     ("rules.kill_steal_except", "[1]", damage_by_two, 1, 2),
     ("rules.pk_except", "[1]", pk_maps, 2, 1),
-    ("rules.experience_share", "'by_damage'", helpers_experience, 0, 9),
+    ("rules.experience_share", "'by_damage'", other_attackers_experience, 0, 9),
     ("rules.round_experience_up", "true", a_quarter_of_ten_experience, 2, 3),
     ("rules.party_shares_kills", "true", kills_of_a_companion, 0, 1),
     ("rules.respawn_multiplier", "0.5", |setup| seconds_to_respawn(setup, 0), 10, 5),
@@ -118,7 +118,7 @@ fn pk_maps(setup: TestWorld) -> i64 {
     content.maps.values().filter(|map| map.fixtures.is_pk).count() as i64
 }
 
-fn helpers_experience(setup: TestWorld) -> i64 {
+fn other_attackers_experience(setup: TestWorld) -> i64 {
     let (mut game, ann) = setup.spawn("Pinata", (5, 6)).with_ann(&[]);
     let bo = game.enter("bo", (7, 7));
     game.npc(1).hp = 9;
