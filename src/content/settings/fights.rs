@@ -106,12 +106,16 @@ settings! {
         "rules.pk_except" => pk_except: BTreeSet<i32> = ids();
         /// The share of a blow's damage that another player takes.
         "rules.pk_damage" => pk_damage_share: f64 = percent(75);
+        /// Whether the members of a party can hurt each other where strangers can.
+        "rules.pk_within_parties" => pk_within_parties: bool = flag(false);
         /// Who gets a kill's experience: the "killer", the player with the "top_damage", or all who
         /// hurt the NPC, "by_damage" or "evenly". Those two kinds of share are rounded up.
         "rules.experience_share" => experience_share: Winners = winners(Winners::Killer);
         /// Who owns a kill's drop. With "by_damage" or "evenly", one of those who hurt the NPC and
         /// can see it is drawn by lot.
         "rules.drop_owner" => drop_owner: Winners = winners(Winners::TopDamage);
+        /// Whether the damage of a player whom the NPC has forgotten still counts for those two.
+        "rules.forgotten_damage_counts" => forgotten_damage_counts: bool = flag(false);
         /// Whether a party splits what its members earn into "equal" shares, or by "level". With
         /// "none", each keeps their own.
         "rules.party_share" => party_share: PartyShare = choice([("equal", PartyShare::Equal), ("level", PartyShare::ByLevel), ("none", PartyShare::None)]);

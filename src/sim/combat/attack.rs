@@ -89,7 +89,9 @@ impl Combat<'_> {
         let Scene { map, content, players, .. } = &*self.scene;
         map.fixtures.is_pk
             && !content.town.arenas.contains_key(&map.id)
-            && !party::are_allies(players, attacker, victim)
+            && attacker != victim
+            && (content.rules.fights.pk_within_parties
+                || !party::are_allies(players, attacker, victim))
             && players.get(&victim).is_some_and(|player| player.is_eligible())
     }
 

@@ -1,5 +1,6 @@
 //! Who gains by a kill: the owner of its drop, and each player's share of its experience.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rand::seq::IndexedRandom;
@@ -21,17 +22,23 @@ impl Combat<'_> {
         index: i32,
     ) -> Outcome<Vec<(SessionId, i64)>> {
         let npc = self.npcs.find(index)?;
-        let hurters = npc.opponents.iter().filter(|opponent| {
-            opponent.damage > 0 && self.scene.players.contains_key(&opponent.session)
-        });
+        let claims = npc.damage_by_player().into_iter();
+        let claims =
+            claims.filter_map(|(it, damage)| Some((it, damage, self.scene.players.get(&it)?)));
         Ok(match how {
             Winners::Killer => vec![(killer, 1)],
             Winners::TopDamage => {
-                let around = self.npcs.around(self.scene);
-                vec![(around.top_opponent(npc, |_| true).map_or(killer, |(top, _)| top), 1)]
+                let claims =
+                    claims.filter(|(.., it)| it.is_eligible() && it.knows_npc(npc.kind.id));
+                let top =
+                    claims.min_by_key(|(_, damage, it)| (Reverse(*damage), &it.character.name));
+                vec![(top.map_or(killer, |(session, ..)| session), 1)]
             }
-            Winners::ByDamage => hurters.map(|it| (it.session, it.damage)).collect(),
-            Winners::Evenly => hurters.map(|it| (it.session, 1)).collect(),
+            Winners::ByDamage | Winners::Evenly => {
+                let weight = |damage| if how == Winners::Evenly { 1 } else { damage };
+                let hurters = claims.filter(|(_, damage, _)| *damage > 0);
+                hurters.map(|(session, damage, _)| (session, weight(damage))).collect()
+            }
         })
     }
 

@@ -21,6 +21,7 @@ mod tests;
 mod travel;
 mod updates;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use eolib::protocol::net::server::NpcMapInfo;
@@ -88,6 +89,9 @@ pub struct Npc {
     /// The kind and tile of an NPC that an admin made, since no map gives them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     summoned: Option<(i32, Coords)>,
+    /// The damage of former opponents, in a world where that still earns a share of the kill.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    forgotten_damage: BTreeMap<SessionId, i64>,
 }
 
 impl Npc {
@@ -186,6 +190,24 @@ impl Npc {
             self.next_recovery_ms = now_ms + rules.npc_recover_ms;
         }
         self.oppose(session, damage, now_ms);
+    }
+
+    /// Returns the damage by which each player has a claim to the kill.
+    pub fn damage_by_player(&self) -> BTreeMap<SessionId, i64> {
+        let mut damage = self.forgotten_damage.clone();
+        for opponent in &self.opponents {
+            *damage.entry(opponent.session).or_default() += opponent.damage;
+        }
+        damage
+    }
+
+    fn forget_idle_opponents(&mut self, now_ms: i64, rules: &Rules) {
+        let is_idle = |it: &mut Opponent| now_ms - it.last_attack_ms >= self.kind.forget_ms;
+        for Opponent { session, damage, .. } in self.opponents.extract_if(.., is_idle) {
+            if rules.fights.forgotten_damage_counts {
+                *self.forgotten_damage.entry(session).or_default() += damage;
+            }
+        }
     }
 
     fn oppose(&mut self, session: SessionId, damage: i32, now_ms: i64) {
@@ -328,7 +350,8 @@ impl Npcs {
     /// Lets go of a player who has died or left.
     pub fn forget(&mut self, session: SessionId) {
         self.idle.wake_all();
-        for Npc { opponents, mind, claim, .. } in &mut self.all {
+        for Npc { opponents, forgotten_damage, mind, claim, .. } in &mut self.all {
+            forgotten_damage.remove(&session);
             claim.take_if(|(claimant, _)| *claimant == session);
             opponents.retain(|opponent| opponent.session != session);
             mind.called_against.take_if(|foe| *foe == session);

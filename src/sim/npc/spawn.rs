@@ -53,7 +53,7 @@ impl Npcs {
                 );
                 continue;
             }
-            npc.opponents.retain(|opponent| now_ms - opponent.last_attack_ms < npc.kind.forget_ms);
+            npc.forget_idle_opponents(now_ms, rules);
             if npc.next_recovery_ms <= now_ms {
                 let turns = 1 + (now_ms - npc.next_recovery_ms) / rules.npc_recover_ms;
                 npc.next_recovery_ms += turns * rules.npc_recover_ms;
@@ -213,6 +213,7 @@ impl Npcs {
         let wait_ms = npc.respawn_wait_ms(&scene.content.rules);
         (npc.hp, npc.claim) = (0, None);
         npc.opponents.clear();
+        npc.forgotten_damage.clear();
         npc.respawn_at_ms = scene.now_ms + wait_ms;
         if wait_ms >= LONG_RESPAWN_MS {
             let respawn = Respawn { slot: index, npc: npc.kind.id, at_ms: npc.respawn_at_ms };

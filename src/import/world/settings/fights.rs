@@ -108,6 +108,7 @@ pub(super) fn carry(new: &mut NewSettings<'_>) {
         return of_reoserv(new);
     }
     new.carry(OF_EOSERV);
+    new.fix(&[("rules.pk_within_parties", "true"), ("rules.forgotten_damage_counts", "true")]);
     if server == Server::Eoserv {
         new.carry(OF_THE_LAST_EOSERV);
     }

@@ -5,7 +5,7 @@ use crate::sim::character::Stats;
 use crate::sim::combat::magic::Target;
 use crate::testing::kit::prelude::*;
 
-pub(super) const CASES: [Case; 33] = [
+pub(super) const CASES: [Case; 35] = [
     ("rules.base_min_damage", "0", |setup| stats(setup, &[]).min_damage.into(), 1, 0),
     ("rules.base_max_damage", "3", |setup| stats(setup, &[]).max_damage.into(), 1, 3),
     ("rules.base_damage_only_at_zero", "false", |it| stats(it, &[SWORD]).min_damage.into(), 4, 5),
@@ -24,8 +24,10 @@ pub(super) const CASES: [Case; 33] = [
     ("rules.max_swings_in_place", "2", |setup| blows_landed(setup, 0), 6, 4),
     ("rules.kill_steal_except", "[1]", damage_by_two, 1, 2),
     ("rules.pk_except", "[1]", pk_maps, 2, 1),
-    ("rules.experience_share", "'by_damage'", other_attackers_experience, 0, 9),
+    ("rules.experience_share", "'by_damage'", |it| other_attackers_experience(it, 0), 0, 9),
     ("rules.round_experience_up", "true", a_quarter_of_ten_experience, 2, 3),
+    ("rules.forgotten_damage_counts", "true", experience_after_a_long_pause, 0, 9),
+    ("rules.pk_within_parties", "true", damage_to_a_companion, 0, 1),
     ("rules.party_shares_kills", "true", kills_of_a_companion, 0, 1),
     ("rules.respawn_multiplier", "0.5", |setup| seconds_to_respawn(setup, 0), 10, 5),
     ("rules.fixed_npcs_respawn_at_once", "true", |setup| seconds_to_respawn(setup, 7), 10, 1),
@@ -118,17 +120,30 @@ fn pk_maps(setup: TestWorld) -> i64 {
     content.maps.values().filter(|map| map.fixtures.is_pk).count() as i64
 }
 
-fn other_attackers_experience(setup: TestWorld) -> i64 {
-    let (mut game, ann) = setup.spawn("Pinata", (5, 6)).with_ann(&[]);
+fn other_attackers_experience(setup: TestWorld, pause_ms: i64) -> i64 {
+    let (mut game, ann) = setup.spawn_with("Pinata", (5, 6), "speed = 7").with_ann(&[]);
     let bo = game.enter("bo", (7, 7));
     game.npc(1).hp = 9;
     game.provoke(bo, 1, 8);
+    game.run(pause_ms);
     game.swing(ann, 1);
     game.character(bo).holdings.progress().experience.into()
 }
 
 fn a_quarter_of_ten_experience(setup: TestWorld) -> i64 {
     super::progress(setup.set("rules.experience_multiplier", 0.25)).experience.into()
+}
+
+fn experience_after_a_long_pause(setup: TestWorld) -> i64 {
+    other_attackers_experience(setup.set("rules.experience_share", "'by_damage'"), 40_000)
+}
+
+fn damage_to_a_companion(setup: TestWorld) -> i64 {
+    let (mut game, ann) = setup.map("pk", true).with_ann(&[]);
+    let bo = game.enter("bo", (5, 6));
+    game.form_party(&[ann, bo]);
+    game.strike(ann, Direction::Down);
+    (1000 - game.hp(bo)).into()
 }
 
 fn kills_of_a_companion(setup: TestWorld) -> i64 {
