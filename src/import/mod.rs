@@ -129,22 +129,24 @@ fn left_behind(options: &Options<'_>, old: &OldServer) -> Option<(Place, String,
         Some(path) => format!("if they are in {0}, {again} with --database {0}", path.display()),
         None => format!("{again} with --database, which takes {}", players::KINDS_OF_DATABASE),
     };
-    let (place, why, how) = match named {
-        Some((place, Ok(_))) => (place, String::new(), format!("{again}, without --no-players")),
-        Some((place, Err(OutOfReach::Fault(fault)))) => (place, fault.clone(), how),
-        None if let Some(above) = &old.server_above => (
+    let (place, why, how) = match (named, &old.server_above) {
+        (Some((place, Ok(_))), _) => {
+            (place, String::new(), format!("{again}, without --no-players"))
+        }
+        (Some((place, Err(OutOfReach::Fault(fault)))), _) => (place, fault.clone(), how),
+        (None, Some(above)) => (
             above.place(),
             "the server's settings are in the folder above".into(),
             format!("import {} into a new folder", above.display()),
         ),
         _ if !options.with_players && likely.is_none() => return None,
-        Some((place, Err(OutOfReach::Missing(name)))) => {
+        (Some((place, Err(OutOfReach::Missing(name)))), _) => {
             (place, format!("there is no database {name:?}"), how)
         }
-        Some((place, Err(OutOfReach::Unnamed))) => {
+        (Some((place, Err(OutOfReach::Unnamed))), _) => {
             (place, "the settings name no database".into(), how)
         }
-        None => (likely?.place(), "no settings name a database".into(), how),
+        (None, None) => (likely?.place(), "no settings name a database".into(), how),
     };
     Some((place, if options.with_players { why } else { "--no-players was given".into() }, how))
 }
