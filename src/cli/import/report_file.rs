@@ -4,10 +4,11 @@ use std::fmt::Display;
 use std::path::Path;
 
 use super::findings::{Topic, by_topic, not_imported};
-use super::summary::{next_steps, plain};
+use super::summary::next_steps;
 use crate::cli::output;
 use crate::import::players::Total;
 use crate::import::{Import, PlayersOutcome};
+use crate::sim::replay::printable;
 
 pub(super) fn report(import: &Import, source: &Path, target: &Path) -> String {
     let warnings = by_topic(import, source);
@@ -20,7 +21,7 @@ pub(super) fn report(import: &Import, source: &Path, target: &Path) -> String {
         _ => &[],
     };
     [
-        plain(&format!("The import of {}", source.display())) + "\n",
+        printable(&format!("The import of {}", source.display())) + "\n",
         next_steps(import, target),
         section("Errors:", "error: ", &import.report.errors),
         section("Imported:", "  ", &import.taken),
@@ -38,7 +39,7 @@ pub(super) fn report(import: &Import, source: &Path, target: &Path) -> String {
 }
 
 fn section(title: &str, start: &str, lines: impl IntoIterator<Item = impl Display>) -> String {
-    let lines = lines.into_iter().map(|line| format!("{start}{}\n", plain(&line.to_string())));
+    let lines = lines.into_iter().map(|line| format!("{start}{}\n", printable(&line.to_string())));
     let lines = String::from_iter(lines);
     if lines.is_empty() { lines } else { format!("\n{title}\n{lines}") }
 }

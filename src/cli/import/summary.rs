@@ -10,6 +10,7 @@ use crate::cli::output::{self, counted};
 use crate::content::report::{Problem, Report};
 use crate::content::settings::Settings;
 use crate::import::{Import, PlayersOutcome, REPORT_FILE};
+use crate::sim::replay::printable;
 
 const COLUMNS: usize = 100;
 const WARNING_ROWS: usize = 6;
@@ -19,7 +20,7 @@ const FILES_OF_A_FOLDER: usize = 8;
 
 pub(super) fn summary(import: &Import, source: &Path, target: &Path) -> String {
     let warnings = by_topic(import, source);
-    let report = plain(&target.join(REPORT_FILE).display().to_string());
+    let report = printable(&target.join(REPORT_FILE).display().to_string());
     format!(
         "{}{}\n{}The full report is in {report}.\n{}",
         imported(import, target),
@@ -27,11 +28,6 @@ pub(super) fn summary(import: &Import, source: &Path, target: &Path) -> String {
         first_warnings(&warnings),
         next_steps(import, target)
     )
-}
-
-/// Replaces control characters, since names come from other people's files.
-pub(super) fn plain(text: &str) -> String {
-    text.replace(char::is_control, "?")
 }
 
 fn new_settings(import: &Import) -> Settings {
@@ -46,7 +42,7 @@ fn imported(import: &Import, target: &Path) -> String {
         nouns.map(|(key, noun)| counted(output::count_of(counts, key), noun));
     let mut text = format!(
         "Imported into {}:\n  {}\n  {spells}, {shops}, {trainers}; {}\n",
-        plain(&target.display().to_string()),
+        printable(&target.display().to_string()),
         output::headline(counts),
         output::running_quests(counts)
     );
@@ -55,7 +51,7 @@ fn imported(import: &Import, target: &Path) -> String {
             let total = import.totals.iter().find(|it| it.key.strip_suffix('s') == Some(noun));
             counted(total.map_or(0, |it| it.imported as usize), noun)
         });
-        text += &format!("  {accounts}, {characters}, {guilds}, from {}\n", plain(from));
+        text += &format!("  {accounts}, {characters}, {guilds}, from {}\n", printable(from));
     }
     text
 }
@@ -115,7 +111,7 @@ fn list(title: &str, names: &[String], rows: usize) -> String {
     const MORE: &str = " and more";
     let (mut text, mut row, mut rows_left) = (String::new(), format!("  {title}:"), rows - 1);
     for (name, nth) in names.iter().zip(1..) {
-        let name = cut(&plain(name), COLUMNS / 2) + if nth < names.len() { "," } else { "" };
+        let name = cut(&printable(name), COLUMNS / 2) + if nth < names.len() { "," } else { "" };
         if row.chars().count() + name.chars().count() + MORE.len() >= COLUMNS {
             if rows_left == 0 {
                 row += MORE;
@@ -194,5 +190,5 @@ pub(super) fn next_steps(import: &Import, target: &Path) -> String {
         ),
         _ => {}
     }
-    lines.iter().fold("\n".into(), |text, line| text + &plain(line) + "\n")
+    lines.iter().fold("\n".into(), |text, line| text + &printable(line) + "\n")
 }

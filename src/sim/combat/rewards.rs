@@ -22,21 +22,22 @@ impl Combat<'_> {
         index: i32,
     ) -> Outcome<Vec<(SessionId, i64)>> {
         let npc = self.npcs.find(index)?;
-        let claims = npc.damage_by_player().into_iter();
-        let claims =
-            claims.filter_map(|(it, damage)| Some((it, damage, self.scene.players.get(&it)?)));
+        let claims = || {
+            let claims = npc.damage_by_player().into_iter();
+            claims.filter_map(|(it, damage)| Some((it, damage, self.scene.players.get(&it)?)))
+        };
         Ok(match how {
             Winners::Killer => vec![(killer, 1)],
             Winners::TopDamage => {
                 let claims =
-                    claims.filter(|(.., it)| it.is_eligible() && it.knows_npc(npc.kind.id));
+                    claims().filter(|(.., it)| it.is_eligible() && it.knows_npc(npc.kind.id));
                 let top =
                     claims.min_by_key(|(_, damage, it)| (Reverse(*damage), &it.character.name));
                 vec![(top.map_or(killer, |(session, ..)| session), 1)]
             }
             Winners::ByDamage | Winners::Evenly => {
                 let weight = |damage| if how == Winners::Evenly { 1 } else { damage };
-                let hurters = claims.filter(|(_, damage, _)| *damage > 0);
+                let hurters = claims().filter(|(_, damage, _)| *damage > 0);
                 hurters.map(|(session, damage, _)| (session, weight(damage))).collect()
             }
         })

@@ -91,8 +91,7 @@ const FIXED_IN_REOSERV: &[(&str, &str)] = &[
 ];
 
 /// Who gets the experience and who owns the drop, for each `ShareMode`.
-const SHARE_MODES: [[&str; 2]; 4] =
-    [["killer"; 2], ["top_damage"; 2], ["by_damage"; 2], ["evenly"; 2]];
+const SHARE_MODES: [&str; 4] = ["killer", "top_damage", "by_damage", "evenly"];
 const PARTY_SHARE_MODES: [&str; 3] = ["none", "equal", "level"];
 
 pub(super) fn carry(new: &mut NewSettings<'_>) {
@@ -136,9 +135,9 @@ fn shares_of_eoserv(new: &mut NewSettings<'_>) {
     let mut mode = |key| new.number(key).filter(|mode| *mode >= 0.0).map(|mode| mode as usize);
     let (share, party) = (mode("ShareMode"), mode("PartyShareMode"));
     match share.and_then(|mode| SHARE_MODES.get(mode)) {
-        Some([experience, owner]) => {
-            new.set("rules.experience_share", quoted(experience), "ShareMode");
-            new.set("rules.drop_owner", quoted(owner), "ShareMode");
+        Some(winners) => {
+            new.set("rules.experience_share", quoted(winners), "ShareMode");
+            new.set("rules.drop_owner", quoted(winners), "ShareMode");
         }
         None => new.lose("ShareMode", "is not carried over, since it is not 0, 1, 2 or 3"),
     }
