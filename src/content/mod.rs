@@ -3,6 +3,7 @@
 pub(crate) mod commands;
 pub(crate) mod document;
 pub(crate) mod drops;
+pub(crate) mod event;
 pub(crate) mod files;
 pub(crate) mod formula;
 pub(crate) mod map;
@@ -34,6 +35,7 @@ use serde::{Deserialize, Serialize};
 
 use self::commands::Levels;
 use self::drops::SharedTable;
+use self::event::Events;
 use self::files::Files;
 use self::formula::Formulas;
 use self::map::Map;
@@ -87,6 +89,7 @@ pub(crate) struct Content {
     pub npcs: BTreeMap<i32, Arc<NpcKind>>,
     pub archetypes: Vec<String>,
     pub drop_tables: Vec<SharedTable>,
+    pub events: Events,
     /// For each kind of NPC, how many spawn on each map.
     pub spawned: BTreeMap<i32, BTreeMap<i32, i32>>,
     pub classes: BTreeMap<i32, EcfRecord>,

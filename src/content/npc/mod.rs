@@ -19,6 +19,7 @@ pub(super) use self::tactics::Archetypes;
 pub(crate) use self::tactics::{Spacing, Stance, Tactics};
 use super::document::Table;
 use super::drops::{DropTable, SharedTable, shared};
+use super::event::Events;
 use super::map::Patrol;
 use super::names::Names;
 use super::report::{Located, Place, Report};
@@ -66,6 +67,7 @@ pub(super) struct Known {
     pub classes: Names,
     pub archetypes: Archetypes,
     pub drop_tables: Vec<SharedTable>,
+    pub events: Events,
 }
 
 pub(crate) fn fights(record: &EnfRecord) -> bool {

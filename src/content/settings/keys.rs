@@ -33,6 +33,8 @@ pub(crate) const MAX_LOBBY_CONNECTIONS: usize = 1000;
 pub(crate) const MAX_WRONG_PASSWORDS: u32 = 1000;
 pub(crate) const MAX_SECONDS: i64 = 365 * 24 * 3600;
 pub(crate) const ACT_MS: RangeInclusive<i64> = 50..=3_600_000;
+pub(crate) const DROP_MULTIPLIERS: RangeInclusive<f64> = 0.0..=1000.0;
+pub(crate) const EXPERIENCE_MULTIPLIERS: RangeInclusive<f64> = 0.0..=1e6;
 
 settings! {
     folder;
@@ -237,9 +239,9 @@ settings! {
         /// How many tiles off a player can drop and pick up.
         "rules.reach" => reach: i32 = whole(2, 0..=10);
         /// This multiplies the true chance of every drop.
-        "rules.drop_multiplier" => drop_multiplier: f64 = number(1.0, 0.0..=1000.0);
+        "rules.drop_multiplier" => drop_multiplier: f64 = number(1.0, DROP_MULTIPLIERS);
         /// This multiplies the experience of a kill, which is then rounded down.
-        "rules.experience_multiplier" => experience_multiplier: f64 = number(1.0, 0.0..=1e6);
+        "rules.experience_multiplier" => experience_multiplier: f64 = number(1.0, EXPERIENCE_MULTIPLIERS);
         /// Whether that is rounded up instead.
         "rules.round_experience_up" => round_experience_up: bool = flag(false);
         /// Level n needs n³ times this much experience in total, rounded.

@@ -9,6 +9,7 @@ use eolib::data::EoSerialize;
 use crate::content::commands::Levels;
 use crate::content::document::{Document, Node, Table};
 use crate::content::drops::shared;
+use crate::content::event::Events;
 use crate::content::files::{Files, decode_text, has_extension};
 use crate::content::formula::Formulas;
 use crate::content::map::{self, Map, links, spot_fault, walkable_start};
@@ -140,6 +141,7 @@ impl<'a> Loader<'a, '_> {
             npcs: npcs.into_iter().map(|(id, kind)| (id, Arc::new(kind))).collect(),
             archetypes: known.archetypes.names(),
             drop_tables: known.drop_tables,
+            events: known.events,
             spawned: map::spawn_counts(&maps),
             classes: records(&CLASSES, &classes),
             spells: records(&SPELLS, &spells),
@@ -262,9 +264,11 @@ impl<'a> Loader<'a, '_> {
         let spells = Spells { names: names("spell", spells), records: records(&SPELLS, spells) };
         let (items, npcs, classes) =
             (names("item", items), names("NPC", npcs), names("class", classes));
+        let (events, zone) = (self.entries("event"), self.single("time_zone"));
+        let events = Events::read(events, zone, self.all_parsed, self.report);
         let drop_tables = shared::read_all(self.entries("drop_table"), &items, self.report);
         let archetypes = Archetypes::read(self.entries("archetype"), &spells, self.report);
-        Known { items, npcs, spells, classes, archetypes, drop_tables }
+        Known { items, npcs, spells, classes, archetypes, drop_tables, events }
     }
 
     fn require_first_class(&mut self, classes: &mut Rows) {
