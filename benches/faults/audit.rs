@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::traders::{Inventory, TraderReport};
-use crate::world::{SAVINGS, STACK, TrialWorld, item_id};
+use crate::world::{DROPS, SAVINGS, STACK, TrialWorld, item_id};
 
 /// What the database holds, once a new server has opened it.
 pub struct SavedState {
@@ -17,7 +17,7 @@ pub struct SavedState {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Findings {
-    /// The sum of the items, points of experience and kills that were lost.
+    /// The sum of the items and points of experience that were lost.
     pub lost: i64,
     pub duplicated: i64,
     /// Moves that were saved in the last instant, and never confirmed. They do no harm.
@@ -73,10 +73,11 @@ impl SavedState {
                     .for_each(|n| findings.compare(amount(kept, *n), amount(at_the_end, *n)));
             }
 
-            let kills = (of(&self.dropped, n) - of(&before.dropped, n)) / i64::from(STACK);
-            let untold = (kills - loot).clamp(0, unanswered_swings);
+            let (dropped, per_kill) =
+                (of(&self.dropped, n) - of(&before.dropped, n), i64::from(STACK * DROPS));
+            let untold = (dropped / per_kill - loot).clamp(0, unanswered_swings);
             findings.untold += untold;
-            findings.compare(kills, loot + untold);
+            findings.compare(dropped, (loot + untold) * per_kill);
             findings.compare(self.experience[n], i64::from(*experience) + untold);
 
             let held: i64 = self.inventories.iter().map(|inventory| amount(inventory, n)).sum();

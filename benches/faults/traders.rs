@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use tilekeep::bot::{Bot, Gateway, Result};
+use tilekeep::bot::{Bot, Gateway, Result, View};
 use tilekeep::eolib::protocol::Direction;
+use tilekeep::eolib::protocol::net::client::ItemGetClientPacket;
 use tokio::task::JoinSet;
 
 use crate::common::Served;
-use crate::world::{self, STACK, TrialWorld, item, item_id, rat};
+use crate::world::{self, DROPS, STACK, TrialWorld, item, item_id, rat};
 
 pub type Inventory = BTreeMap<i32, i32>;
 
@@ -45,14 +46,21 @@ impl Trader {
         self.last_move = Some((before, after));
     }
 
-    async fn pick_up(&mut self, whose: usize) -> Result<()> {
-        self.intend(&[(whose, STACK)]);
-        self.bot.pick_up(&item(whose)).await.map(drop)
-    }
-
+    /// Kills the trader's rat, and picks up as many stacks as it drops. Some lie two tiles away,
+    /// where a bot's own `pick_up` would walk off its seat.
     async fn loot(&mut self) -> Result<()> {
         self.bot.attack(&rat(self.n)).await?;
-        self.pick_up(self.n).await
+        let (id, name) = (item_id(self.n), item(self.n));
+        let own_stack = |view: &View| view.ground().find(|it| it.item == id).map(|it| it.uid);
+        for _ in 0..DROPS {
+            self.bot.expect("a drop", |view| own_stack(view).is_some()).await?;
+            let (item_index, had) =
+                (own_stack(&self.bot.view()).unwrap(), self.bot.view().holds(&name));
+            self.intend(&[(self.n, STACK)]);
+            self.bot.send(&ItemGetClientPacket { item_index })?;
+            self.bot.expect("the pickup", |view| view.holds(&name) > had).await?;
+        }
+        Ok(())
     }
 
     async fn hand_to(&mut self, other: &mut Self) -> Result<()> {
@@ -63,7 +71,8 @@ impl Trader {
             .bot
             .expect("the drop", |view| view.ground().any(|it| (it.tile, it.item) == (feet, id)))
             .await?;
-        other.pick_up(self.n).await
+        other.intend(&[(self.n, STACK)]);
+        other.bot.pick_up(&item(self.n)).await.map(drop)
     }
 
     async fn trade_with(&mut self, other: &mut Self, [ours, theirs]: [i32; 2]) -> Result<()> {
@@ -101,7 +110,7 @@ impl Trader {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Turn {
-    /// Each trader kills its rat and picks up the drop.
+    /// Each trader kills its rat and picks up the drops.
     Loot,
     /// One trader hands items to the other by way of the ground.
     Gift,

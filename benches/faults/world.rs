@@ -17,6 +17,9 @@ use crate::common::{ADMIN, Host, PASSWORD, Served};
 /// The size of every stack on the ground.
 pub const STACK: i32 = 3;
 
+/// The stacks that each kill leaves: one from each kind of roll.
+pub const DROPS: i32 = 3;
+
 /// How many of its own item each trader starts with.
 pub const SAVINGS: i32 = 1000;
 
@@ -71,7 +74,10 @@ fn content(traders: usize) -> String {
             "[[npc]]\nid = {id}\nname = '{rat}'\ntype = 'passive'\nhp = 1\nexperience = 1"
         )
         .unwrap();
-        writeln!(text, "drops = [{{ item = {id}, amount = {STACK}, chance = '100%' }}]").unwrap();
+        let rows = format!("[{{ item = {id}, amount = {STACK}, chance = '100%' }}]");
+        writeln!(text, "drops = {rows}\nextra_drops = {rows}\ndrop_tables = ['{rat}']").unwrap();
+        writeln!(text, "[[drop_table]]\nname = '{rat}'\neach_player = true\ndrops = {rows}")
+            .unwrap();
     }
     for first in (0..traders).step_by(TRADERS_TO_A_MAP) {
         for map in [seat(first).0, seat(first).0 + 1] {

@@ -40,7 +40,19 @@ name?: string, min: number, max: number, rate: number, chance: number,
 /**
  * The shared table that the row comes from.
  */
-table?: string, };
+table?: string,
+/**
+ * This is true for a row of `extra_drops`, and otherwise absent.
+ */
+extra?: boolean,
+/**
+ * The row's conditions, its `sure_by` and its table's `each_player`, in words.
+ */
+terms?: string,
+/**
+ * Whether the row's conditions hold, if it has any. If not, the odds are for when they do.
+ */
+applies?: boolean, };
 
 /**
  * What has dropped, as an amount for each `step_ms` after `from_ms`.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::State;
 use super::failure::{Failure, Reply};
 use crate::content::GOLD;
+use crate::content::drops::Circumstances;
 
 const HOUR_MS: i64 = 3_600_000;
 const MAX_HOURS: i64 = 90 * 24;
@@ -58,8 +59,8 @@ pub(super) async fn observed(admin: State, Path(id): Path<i32>) -> Reply<Observe
     // Maps each item id to its expected and observed numbers of drops.
     let mut items = BTreeMap::<i32, (f64, i64)>::new();
     for (map, kills) in &log.kills {
-        for odds in content.loot(kind, Some(*map)).odds() {
-            items.entry(odds.row.item).or_default().0 += odds.chance * *kills as f64;
+        for odds in content.loot(kind, Some(*map), &Circumstances::default()).odds() {
+            items.entry(odds.row.item).or_default().0 += odds.chance() * *kills as f64;
         }
     }
     log.drops.iter().for_each(|(item, drops)| items.entry(*item).or_default().1 = *drops);

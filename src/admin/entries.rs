@@ -57,9 +57,8 @@ pub(super) struct NpcRow {
 }
 
 fn npc_row(content: &Content, kind: &NpcKind) -> NpcRow {
-    let (record, groups) = (&kind.record, content.loot_groups(kind));
-    let first_odds = groups.first().map(|group| group.loot.odds()).unwrap_or_default();
-    let rows = groups.iter().flat_map(|group| group.loot.table.rows());
+    let (record, groups) = (&kind.record, content.loot_groups(kind, &Default::default()));
+    let rows = groups.iter().flat_map(|group| group.loot.odds()).map(|odds| odds.row);
     NpcRow {
         id: kind.id,
         name: record.name.clone(),
@@ -71,7 +70,7 @@ fn npc_row(content: &Content, kind: &NpcKind) -> NpcRow {
         max_damage: record.max_damage,
         experience: record.experience,
         spawned: groups.iter().flat_map(|group| &group.maps).map(|(_, count)| count).sum(),
-        drop_chance: first_odds.iter().fold(0.0, |sum, odds| sum + odds.chance),
+        drop_chance: groups.first().map_or(0.0, |group| 1.0 - group.loot.nothing()),
         items: rows.map(|row| content.item_name(row.item).into()).collect(),
     }
 }
@@ -111,13 +110,17 @@ pub(super) async fn list_drop_tables(admin: State) -> Json<Vec<TableRow>> {
 /// Returns an entry's true odds, once for each group of maps on which they are the same.
 fn loot(content: &Content, key: &Key) -> Vec<Loot> {
     let groups = match key {
-        Key::Npc(id) => {
-            content.npcs.get(id).map(|kind| content.loot_groups(kind)).unwrap_or_default()
-        }
+        Key::Npc(id) => content
+            .npcs
+            .get(id)
+            .map(|kind| content.loot_groups(kind, &Default::default()))
+            .unwrap_or_default(),
         _ => {
             let tables = content.drop_tables.iter();
             let named = tables.filter(|table| Key::DropTable(table.name.clone()) == *key);
-            let alone = named.map(|table| content.combine(vec![(None, &table.drops)]));
+            let alone = named.map(|table| {
+                crate::content::drops::Loot::new(content, [table.candidates()], &Default::default())
+            });
             alone.map(|loot| LootGroup { maps: Vec::new(), loot }).collect()
         }
     };

@@ -20,11 +20,15 @@ impl Loot {
         let loot = &group.loot;
         let named = |odds: Odds<'_>| DropOdds {
             name: Some(content.item_name(odds.row.item).into()),
-            ..odds.into()
+            ..DropOdds::new(content, &odds)
         };
         Self {
             maps: SpawnMap::list(content, &group.maps),
-            scaled_from: loot.is_scaled().then_some(loot.wanted),
+            scaled_from: loot
+                .rolls
+                .iter()
+                .find(|(roll, _)| roll.is_overfull())
+                .map(|(it, _)| it.wanted),
             drops: loot.odds().into_iter().map(named).collect(),
         }
     }
@@ -62,10 +66,34 @@ pub(crate) struct DropOdds {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     table: Option<String>,
+    /// This is true for a row of `extra_drops`, and otherwise absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    extra: Option<bool>,
+    /// The row's conditions, its `sure_by` and its table's `each_player`, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    terms: Option<String>,
+    /// Whether the row's conditions hold, if it has any. If not, the odds are for when they do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    applies: Option<bool>,
 }
 
-impl From<Odds<'_>> for DropOdds {
-    fn from(Odds { row: DropRow { item, min, max, rate }, chance, source }: Odds<'_>) -> Self {
-        Self { item, name: None, min, max, rate, chance, table: source.map(Into::into) }
+impl DropOdds {
+    pub fn new(content: &Content, odds: &Odds<'_>) -> Self {
+        let DropRow { item, min, max, rate } = odds.row;
+        Self {
+            item,
+            name: None,
+            min,
+            max,
+            rate,
+            chance: odds.chance(),
+            table: odds.origin.table().map(Into::into),
+            extra: odds.origin.is_extra().then_some(true),
+            terms: odds.terms(content),
+            applies: (!odds.written.conditions.is_empty()).then_some(odds.applies),
+        }
     }
 }

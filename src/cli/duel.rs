@@ -7,7 +7,7 @@ use clap::builder::RangedI64ValueParser;
 use serde_json::{Value, json};
 
 use super::Outcome;
-use super::drops::{NpcChoice, item, title};
+use super::drops::{NpcChoice, Occasion, item, title};
 use super::output::{counted, note, print, print_json, table};
 use crate::World;
 use crate::content::map::Spawn;
@@ -37,6 +37,8 @@ pub(super) struct Duel {
     /// The NPC's speed, from 0 (fastest) to 7 [default: that of its spawn]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i32).range(0..=7))]
     speed: Option<i32>,
+    #[command(flatten)]
+    occasion: Occasion,
     #[command(flatten)]
     fighter: Fighter,
 }
@@ -157,7 +159,7 @@ fn usual_speed(content: &Content, kind: &NpcKind, map: i32) -> i32 {
     speed
 }
 
-pub(super) fn duel(Duel { choice, fights, seed, speed, fighter }: &Duel) -> Outcome {
+pub(super) fn duel(Duel { choice, fights, seed, speed, occasion, fighter }: &Duel) -> Outcome {
     let world = choice.world.load_saying_which()?;
     let (content, kind) = (&world.content, world.content.find_npc(&choice.npc)?);
     if !kind.fights() {
@@ -166,11 +168,16 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, fighter }: &Duel) -> Outc
             title(kind)
         ));
     }
-    let group = choice.group(content, kind)?;
+    let (record, mut now) = (fighter.record(&world)?, occasion.circumstances(content)?);
+    (now.level, now.class) = (Some(record.progress.level), Some(record.class));
+    for (quest, progress) in &record.belongings.quests {
+        now.quests.entry(*quest).or_insert(progress.state_name().unwrap_or_default().into());
+    }
+    let group = choice.group(content, kind, &now)?;
     let map = group.maps.first().map(|(map, _)| map).or(content.maps.keys().next());
     let map = *map.ok_or("this world has no maps")?;
     let speed = speed.unwrap_or_else(|| usual_speed(content, kind, map));
-    let mut duel = duel::Duel::new(content.clone(), kind, map, speed, fighter.record(&world)?);
+    let mut duel = duel::Duel::new(content.clone(), kind, map, speed, record);
     fighter.equip(&mut duel.character);
     let mut tally = duel.run(*fights, *seed);
 
@@ -189,7 +196,9 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, fighter }: &Duel) -> Outc
             wins as f64 * 3_600_000.0 / (tally.fighting_ms as f64 + rest_ms).max(1.0)
         })
     });
-    let (experience, odds) = (f64::from(kind.experience(&content.rules)), group.loot.odds());
+    let multiplier = content.events.experience_multiplier(&content.rules, now.events);
+    let experience = f64::from(kind.experience(&content.rules, multiplier));
+    let odds = Vec::from_iter(group.loot.odds().into_iter().filter(|odds| odds.applies));
 
     let supply = spawns(content, kind).filter(|(id, _)| *id == map).map(|(_, spawn)| {
         f64::from(spawn.amount) * 3600.0 / (f64::from(spawn.seconds) + mean.unwrap_or(0.0)).max(1.0)

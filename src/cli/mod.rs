@@ -5,13 +5,13 @@ mod bots;
 mod db;
 mod drops;
 mod duel;
+mod events;
 mod folders;
 mod import;
 mod output;
 mod replay;
 mod serve;
 mod signals;
-mod sources;
 mod swarm;
 mod tables;
 mod watch;
@@ -68,6 +68,14 @@ enum Command {
     Drops(drops::Drops),
     /// Fight an NPC many times, to see how hard it is and what it pays
     Duel(duel::Duel),
+    /// List the events, with when each is on
+    Events {
+        #[command(flatten)]
+        world: WorldChoice,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Edit NPCs and drops in a spreadsheet
     #[command(subcommand)]
     Tables(tables::Tables),
@@ -187,6 +195,9 @@ pub fn main() -> ExitCode {
         Command::Check { world, json } => folders::check(&world, json),
         Command::Drops(command) => drops::run(&command),
         Command::Duel(arguments) => duel::duel(&arguments),
+        Command::Events { world, json } => {
+            world.load_saying_which().and_then(|it| events::list(&it.content, json))
+        }
         Command::Tables(command) => tables::run(&command),
         Command::Export { to, world } => folders::export(&to, &world),
         Command::Db(command) => db::run(&command),

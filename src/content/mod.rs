@@ -151,6 +151,10 @@ impl Content {
         Names::new("NPC", self.npcs.iter().map(|(id, kind)| (*id, kind.record.name.as_str())))
     }
 
+    pub fn class_names(&self) -> Names {
+        Names::new("class", self.classes.iter().map(|(id, class)| (*id, class.name.as_str())))
+    }
+
     /// Finds a kind of NPC by an id or a name, as on the command line.
     pub fn find_npc(&self, text: &str) -> Result<&Arc<NpcKind>, String> {
         let id = self.npc_names().find(text)?;
@@ -176,8 +180,8 @@ impl Content {
             ("doors", maps(|map| map.counts.doors)),
             ("chest_item_rows", maps(|map| map.counts.chest_item_rows)),
             ("signs", maps(|map| map.counts.signs)),
-            ("npcs_with_drops", npcs(|kind| (!kind.drops.rows().is_empty()).into())),
-            ("drop_rows", npcs(|kind| kind.drops.rows().len()) + shared_rows),
+            ("npcs_with_drops", npcs(|kind| (kind.own_drop_rows() > 0).into())),
+            ("drop_rows", npcs(NpcKind::own_drop_rows) + shared_rows),
             ("shops", self.shops.len()),
             ("trade_rows", self.shops.iter().map(|shop| shop.trades.len()).sum()),
             ("craft_rows", self.shops.iter().map(|shop| shop.crafts.len()).sum()),

@@ -57,7 +57,6 @@ fn an_npc_with_drops_by_name_and_by_id_loads() {
     let rows: Vec<_> = World::inline(wolf).unwrap().content.npcs[&7]
         .drops
         .rows()
-        .iter()
         .map(|row| (row.item, row.min, row.max, row.rate))
         .collect();
     assert_eq!(rows, [(2, 1, 2, 1600), (1, 5, 20, 39_385)]);
@@ -87,7 +86,7 @@ drops = [
 id = 2
 name = "Bat"
 drops = [{ item = 1, chance = "60%" }, { item = 2, chance = "50%" }, { item = 3, rate = 5 }]"#;
-    let chance = r#"chance must be from "0%" to "100%", written like "2.5%" or "1/40""#;
+    let chance = r#"chance must be from "0%" to "100%", written like "2.5%", "1/40" or "1 in 40""#;
     assert_eq!(
         errors(load(&[("data/items.toml", items), ("data/npcs.toml", npcs)])),
         [
@@ -103,7 +102,7 @@ drops = [{ item = 1, chance = "60%" }, { item = 2, chance = "50%" }, { item = 3,
             "14: rate must be a whole number from 0 to 64000, not 64001",
             "15: give a drop a chance or a rate, not both",
             "20: this table mixes chance and rate; give every row the same one",
-            "20: these chances add up to 110%, but a kill drops at most one item; lower them to 100% in all",
+            "20: these chances add up to 110%, but a table gives at most one item; lower them to 100% in all, or move a row to extra_drops or a table of its own",
         ]
         .map(|error| format!("data/npcs.toml:{error}"))
     );
@@ -190,7 +189,7 @@ fn drops_and_speech_follow_the_stated_id_and_gaps_are_blank_records() {
     for id in [1, 2, 10] {
         let kind = &world.content.npcs[&id];
         assert_eq!(
-            (&kind.first_phase.talk[0], kind.drops.rows()[0].rate),
+            (&kind.first_phase.talk[0], kind.drops.rows().next().unwrap().rate),
             (&format!("I am {id}"), id)
         );
     }

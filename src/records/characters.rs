@@ -116,6 +116,9 @@ pub(crate) struct Belongings {
     /// The progress in each quest, by its id.
     #[serde(default)]
     pub quests: BTreeMap<i32, QuestProgress>,
+    /// For each drop with `sure_by`, the kills since it last dropped. A count of 0 has no entry.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub drop_misses: BTreeMap<String, i32>,
 }
 
 /// Item ids in the paperdoll's order, and 0 for an empty slot.
@@ -124,7 +127,7 @@ pub(crate) type Worn = [i32; 15];
 /// Amounts by item id. An item whose amount is 0 has no entry.
 pub(crate) type Amounts = BTreeMap<i32, i32>;
 
-pub(crate) fn set_amount(amounts: &mut Amounts, item: i32, amount: i32) {
+pub(crate) fn set_amount<K: Ord>(amounts: &mut BTreeMap<K, i32>, item: K, amount: i32) {
     match amount {
         0 => amounts.remove(&item),
         _ => amounts.insert(item, amount),

@@ -60,8 +60,8 @@ pub(crate) struct Kill {
     pub npc: i32,
     pub killer: Credit,
     pub experience: i32,
-    /// The stack that was dropped, and its owner.
-    pub drop: Option<(GroundRecord, Credit)>,
+    /// The stacks that were dropped, each with its owner.
+    pub drops: Vec<(GroundRecord, Credit)>,
 }
 
 /// A character's id and name as the logs record them. They are kept after the character is deleted.

@@ -65,6 +65,9 @@ impl MemoryStore {
                 quests.remove(&quest);
                 quests.extend(progress.map(|progress| (quest, progress)));
             }
+            Change::DropMisses { character, key, kills } => {
+                set_amount(&mut self.character(character)?.belongings.drop_misses, key, kills)
+            }
             Change::Sanction { character, sanction } => {
                 if let Ok(record) = self.character(character) {
                     sanction.apply(record);

@@ -99,6 +99,12 @@ pub(crate) enum Change {
         quest: i32,
         progress: Option<QuestProgress>,
     },
+    /// Sets how many kills a character has made without a drop that has `sure_by`.
+    DropMisses {
+        character: i32,
+        key: String,
+        kills: i32,
+    },
     Society(SocietyChange),
     Ban(Box<Ban>),
     Unban {

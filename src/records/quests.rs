@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::content::quest::{DONE, END};
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct QuestProgress {
     /// The state's name in lower case. It is empty after a reset, which keeps only the daily count.
@@ -14,6 +16,18 @@ pub(crate) struct QuestProgress {
     /// How often the quest was done on the day of `done_at_ms`.
     pub done_today: i32,
     pub done_at_ms: i64,
+}
+
+impl QuestProgress {
+    /// Returns the state as other scripts see it, in EOSERV's names. A quest that has not begun has
+    /// none, but a daily quest between two rounds does.
+    pub fn state_name(&self) -> Option<&str> {
+        match self.state.as_str() {
+            _ if self.is_finished => Some(END),
+            "" => (self.done_today > 0).then_some(DONE),
+            state => Some(state),
+        }
+    }
 }
 
 /// Something that a quest counts.

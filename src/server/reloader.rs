@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::map_actor::{self, Letter};
 use super::{MapRunner, Message, Shared};
 use crate::World;
+use crate::content::drops::Circumstances;
 use crate::content::files::{decode_text, has_extension};
 use crate::content::pubs::schema::{NPCS, SCHEMAS};
 use crate::editor::{self, Draft, Refusal, changed_files, changes};
@@ -206,10 +207,10 @@ fn record(old: &World, new: &World, origin: String) -> EditRecord {
 fn fingerprints(world: &World) -> Vec<(i32, i64)> {
     let content = &world.content;
     let fingerprints = content.npcs.values().filter(|kind| kind.fights()).map(|kind| {
-        let haunts = content.loot_groups(kind);
+        let haunts = content.loot_groups(kind, &Circumstances::default());
         let rows = haunts.iter().flat_map(|haunt| {
             let maps = haunt.maps.iter().map(|(map, _)| *map).filter(|_| haunts.len() > 1);
-            haunt.loot.table.rows().iter().flat_map(|row| [row.item, row.rate]).chain(maps)
+            haunt.loot.odds().into_iter().flat_map(|it| [it.row.item, it.row.rate]).chain(maps)
         });
         (kind.id, xxh3_64(&Vec::from_iter(rows.flat_map(i32::to_le_bytes))) as i64)
     });

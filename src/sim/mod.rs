@@ -26,7 +26,7 @@ mod town;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::character::{Character, Outfit, Ties, icon, name_tag};
-pub(crate) use self::combat::roll_drop;
+pub(crate) use self::combat::throw_for;
 pub(crate) use self::map::{Action, Input, Live, LivePlayer, MapSim, duel};
 pub(crate) use self::scene::{
     AdminAction, Arrival, Departure, Effects, HubRequest, Mail, MissingIds, Order, PartyId,

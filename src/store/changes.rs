@@ -1,6 +1,6 @@
 //! The SQL of a change. It only writes, so any number of changes can be sent together.
 
-use super::characters::{EQUIPMENT, INVENTORY, LOCKERS, SPELLS, set_quest};
+use super::characters::{EQUIPMENT, INVENTORY, LOCKERS, SPELLS, set_drop_misses, set_quest};
 use super::schema::Columns;
 use super::society;
 use super::statement::{Statement, ToValue, sql};
@@ -50,6 +50,7 @@ pub(super) fn write(change: &Change, key: Key, out: &mut Vec<Statement>) {
         Change::Quest { character, quest, ref progress } => {
             set_quest(character, quest, progress.as_ref())
         }
+        Change::DropMisses { character, ref key, kills } => set_drop_misses(character, key, kills),
         Change::Society(ref change) => society::statement(change),
         Change::Password { account, ref hash } => set_password(account, hash),
         Change::Ban(ref ban) => return insert_ban(ban, out),
@@ -155,12 +156,14 @@ fn prune(before_ms: i64, out: &mut Vec<Statement>) {
 }
 
 fn insert_kill(kill: &Kill, (batch, entry): Key, out: &mut Vec<Statement>) {
-    let Kill { at_ms, map, npc, killer, experience, drop } = kill;
-    if let Some((GroundRecord { item, amount, .. }, Credit { character, name })) = drop {
+    let Kill { at_ms, map, npc, killer, experience, drops } = kill;
+    for ((GroundRecord { item, amount, .. }, Credit { character, name }), stack) in
+        drops.iter().zip(0_i32..)
+    {
         let insert = "INSERT INTO drops
-                      (batch, entry, at_ms, map_id, npc_id, character_id, character_name, item_id, amount)
-                      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)";
-        out.push(sql!(insert, batch, entry, at_ms, map, npc, character, name, item, amount));
+                      (batch, entry, stack, at_ms, map_id, npc_id, character_id, character_name, item_id, amount)
+                      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
+        out.push(sql!(insert, batch, entry, stack, at_ms, map, npc, character, name, item, amount));
     }
     let insert = "INSERT INTO kills
                   (batch, entry, at_ms, map_id, npc_id, character_id, character_name, experience)

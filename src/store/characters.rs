@@ -91,6 +91,17 @@ pub(super) fn insert_belongings(record: &CharacterRecord) -> Vec<Statement> {
         statements.push(set_quest(id, *quest, Some(progress)));
     }
     statements
+        .extend(belongings.drop_misses.iter().map(|(key, kills)| set_drop_misses(id, key, *kills)));
+    statements
+}
+
+pub(super) fn set_drop_misses(id: i32, key: &str, kills: i32) -> Statement {
+    let upsert = "INSERT INTO drop_misses (character_id, drop_key, kills) VALUES ($1, $2, $3)
+                  ON CONFLICT (character_id, drop_key) DO UPDATE SET kills = $3";
+    match kills {
+        0 => sql!("DELETE FROM drop_misses WHERE character_id = $1 AND drop_key = $2", id, key),
+        _ => sql!(upsert, id, key, kills),
+    }
 }
 
 /// Returns the statement that saves a quest's progress, or deletes its row if `progress` is `None`.
@@ -116,6 +127,9 @@ pub(super) async fn read(db: &mut Connection, account: i32) -> Result<Vec<Charac
         let quests = sql!("SELECT * FROM quests WHERE character_id = $1", *id);
         let quest = |row: &Row| Ok((row.int("quest_id")?, QuestProgress::read(row)?));
         belongings.quests = db.list(quests, quest).await?.into_iter().collect();
+        let misses = sql!("SELECT drop_key, kills FROM drop_misses WHERE character_id = $1", *id);
+        let count = |row: &Row| Ok((row.text(0)?, row.up_to(1, i32::MAX)?));
+        belongings.drop_misses = db.list(misses, count).await?.into_iter().collect();
     }
     Ok(characters)
 }

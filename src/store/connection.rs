@@ -19,8 +19,8 @@ use crate::content::settings::Database;
 
 /// The SQL that the engines do not share.
 pub(super) struct Dialect {
-    /// The migrations from before the engines began to share theirs.
-    pub first_migrations: Migrator,
+    /// The migrations whose SQL is this engine's alone.
+    pub own_migrations: Migrator,
     /// Selects the name of each table.
     pub tables: &'static str,
     /// Selects the version of each migration that was applied, and its checksum in hex.

@@ -6,14 +6,16 @@ use super::connection::Connection;
 use super::error::{Error, Result};
 use super::statement::sql;
 
-/// The migrations that both engines share. They follow each engine's own first migrations.
+/// The migrations that both engines share.
 static SHARED: Migrator = sqlx::migrate!("./migrations");
 
 /// This table lists the migrations that have been applied.
 pub(super) const TABLE: &str = "_sqlx_migrations";
 
 pub(super) fn all(db: &Connection) -> Vec<&'static Migration> {
-    db.dialect().first_migrations.iter().chain(SHARED.iter()).collect()
+    let mut all = Vec::from_iter(db.dialect().own_migrations.iter().chain(SHARED.iter()));
+    all.sort_by_key(|migration| migration.version);
+    all
 }
 
 pub(super) async fn tables(db: &mut Connection) -> Result<Vec<String>> {

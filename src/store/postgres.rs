@@ -27,7 +27,7 @@ macro_rules! key {
 }
 
 pub(super) static DIALECT: Dialect = Dialect {
-    first_migrations: sqlx::migrate!("migrations/postgres"),
+    own_migrations: sqlx::migrate!("migrations/postgres"),
     tables: "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()",
     applied_migrations: "SELECT version, encode(checksum, 'hex') FROM _sqlx_migrations ORDER BY version",
     begin_reading: "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY",

@@ -28,6 +28,7 @@ pub(super) const TABLES: &[&str] = &[
     "lockers",
     "spells",
     "quests",
+    "drop_misses",
     "guilds",
     "guild_members",
     "marriages",

@@ -21,7 +21,7 @@ use super::row::Row;
 use super::statement::{Statement, Value, sql};
 
 pub(super) static DIALECT: Dialect = Dialect {
-    first_migrations: sqlx::migrate!("migrations/sqlite"),
+    own_migrations: sqlx::migrate!("migrations/sqlite"),
     tables: "SELECT name FROM sqlite_schema WHERE type = 'table'",
     applied_migrations: "SELECT version, lower(hex(checksum)) FROM _sqlx_migrations ORDER BY version",
     begin_reading: "BEGIN",

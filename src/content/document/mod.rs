@@ -211,7 +211,9 @@ impl<'a> Node<'a> {
             .and_then(parse_share)
             .filter(|share| (0.0..=most.into()).contains(share))
             .or_else(|| {
-                let wanted = format!(r#"from "0%" to "{most}00%", written like "2.5%" or "1/40""#);
+                let wanted = format!(
+                    r#"from "0%" to "{most}00%", written like "2.5%", "1/40" or "1 in 40""#
+                );
                 self.expected(report, &wanted)
             })
     }
@@ -397,14 +399,16 @@ pub(super) fn at_most<'a>(
     entries
 }
 
-/// Reads a share written as `"2.5%"` or `"1/40"`.
+/// Reads a share written as `"2.5%"`, `"1/40"` or `"1 in 40"`.
 pub(crate) fn parse_share(text: &str) -> Option<f64> {
     let number =
         |text: &str| text.trim().parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0);
-    match text.trim().strip_suffix('%') {
-        Some(percent) => Some(number(percent)? / 100.0),
-        None => text.split_once('/').and_then(|(part, whole)| Some(number(part)? / number(whole)?)),
+    let text = text.trim().to_lowercase();
+    if let Some(percent) = text.strip_suffix('%') {
+        return Some(number(percent)? / 100.0);
     }
+    let (part, whole) = text.split_once('/').or(text.split_once("in"))?;
+    Some(number(part)? / number(whole)?)
 }
 
 /// Writes text as a one-line TOML string.

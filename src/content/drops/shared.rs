@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::DropTable;
+use super::{DropTable, Reader};
 use crate::content::document::{Node, Table};
-use crate::content::names::Names;
+use crate::content::npc::Known;
 use crate::content::report::{Located, Place, Report, hint};
 use crate::protocol::MAX_SHORT;
 
@@ -18,12 +18,14 @@ pub(crate) struct SharedTable {
     /// The maps on which the table applies to every kill. A global table applies on all maps.
     pub maps: BTreeSet<i32>,
     pub is_global: bool,
+    /// Whether each player who attacked the NPC has a roll, and not only the owner of its drops.
+    pub is_for_each_player: bool,
     pub(super) place: Place,
 }
 
 pub(in crate::content) fn read_all(
     entries: Vec<Table<'_>>,
-    items: &Names,
+    known: &Known,
     report: &mut Report,
 ) -> Vec<SharedTable> {
     let mut tables: Vec<SharedTable> = Vec::new();
@@ -40,17 +42,24 @@ pub(in crate::content) fn read_all(
                 None => Some(name),
             }
         });
-        let drops = entry.get("drops").map(|node| DropTable::read(node, items, report));
+        let drops = Reader::of_shared(&mut entry, known, report).table(entry.get("drops"), report);
         let maps = entry.list(report, "maps", usize::MAX);
         let maps = maps.iter().filter_map(|node| node.integer(report, 1..=MAX_SHORT)).collect();
         let is_global = entry.flag(report, "global").unwrap_or(false);
+        let is_for_each_player = entry.flag(report, "each_player").unwrap_or(false);
         entry.finish(report);
         if tables.len() == MAX_TABLES {
             report.error(place, format!("a world has at most {MAX_TABLES} drop tables"));
             break;
         }
-        let drops = drops.unwrap_or_default();
-        tables.extend(name.map(|name| SharedTable { name, drops, maps, is_global, place }));
+        tables.extend(name.map(|name| SharedTable {
+            name,
+            drops,
+            maps,
+            is_global,
+            is_for_each_player,
+            place,
+        }));
     }
     tables
 }

@@ -22,6 +22,8 @@ const NAME_CHARS: usize = 64;
 pub(crate) struct Event {
     pub name: String,
     pub schedule: Schedule,
+    /// The zone in which the event's times are shown.
+    pub zone: Tz,
     pub experience_multiplier: f64,
     pub drop_multiplier: f64,
     /// Players read this as the event starts, and when they log in while it is on.
@@ -105,6 +107,7 @@ impl Events {
         Some(Event {
             name: name?,
             schedule: schedule?,
+            zone: zone.unwrap_or(Tz::UTC),
             experience_multiplier,
             drop_multiplier,
             announcement,

@@ -89,7 +89,7 @@ fn read_moment(node: Node<'_>, report: &mut Report) -> Option<Moment> {
 fn schedule(from: Moment, until: Moment, zone: Option<Tz>) -> Result<Schedule, &'static str> {
     const MIXED: &str = "from and until must both have a date, both a day of the week, or neither";
     let zone = zone.ok_or(
-        r#"this time could be anywhere's; add a line such as time_zone = "Europe/Berlin" at the top of the file"#,
+        r#"this time needs a time zone; add a line such as time_zone = "Europe/Berlin" at the top of the file"#,
     );
     let exact = |moment| match moment {
         Moment::Exact { unix_ms } => Ok(unix_ms),

@@ -3,6 +3,7 @@
 super::notices! {
     swung_too_long() = "Take a step before you fight on.";
     too_heavy_to_fight() = "You carry too much to fight.";
+    your_drop(amount, item) = "{amount} {item} dropped for you.";
     need_arrows() = "You need to wear arrows.";
     spell_not_known() = "You do not know that spell.";
     chant_not_finished() = "The chant was not finished.";

@@ -18,10 +18,11 @@ pub(crate) use self::phase::{Brain, Phase};
 pub(super) use self::tactics::Archetypes;
 pub(crate) use self::tactics::{Spacing, Stance, Tactics};
 use super::document::Table;
-use super::drops::{DropTable, SharedTable, shared};
+use super::drops::{self, DropTable, SharedTable, shared};
 use super::event::Events;
 use super::map::Patrol;
 use super::names::Names;
+use super::quest::Quests;
 use super::report::{Located, Place, Report};
 use super::settings::{ACT_MS, MAX_SECONDS, Rules};
 use crate::protocol::MAX_CHAR;
@@ -36,6 +37,7 @@ pub(crate) struct NpcKind {
     pub first_phase: Phase,
     pub later_phases: Vec<Phase>,
     pub drops: DropTable,
+    pub extra_drops: DropTable,
     /// The positions of the NPC's shared drop tables in the world's list of them.
     pub drop_tables: BTreeSet<usize>,
     pub talk_chance: f64,
@@ -68,6 +70,8 @@ pub(super) struct Known {
     pub archetypes: Archetypes,
     pub drop_tables: Vec<SharedTable>,
     pub events: Events,
+    pub quests: Quests,
+    pub quest_names: Names,
 }
 
 pub(crate) fn fights(record: &EnfRecord) -> bool {
@@ -111,9 +115,13 @@ impl NpcKind {
         self.record.hp.max(1)
     }
 
+    pub fn own_drop_rows(&self) -> usize {
+        self.drops.rows().len() + self.extra_drops.rows().len()
+    }
+
     /// Returns the experience that a kill gives.
-    pub fn experience(&self, rules: &Rules) -> i32 {
-        let exact = f64::from(self.record.experience) * rules.experience_multiplier;
+    pub fn experience(&self, rules: &Rules, multiplier: f64) -> i32 {
+        let exact = f64::from(self.record.experience) * multiplier;
         (if rules.round_experience_up { (exact - 1e-9).ceil() } else { exact + 1e-9 }) as i32
     }
 
@@ -149,15 +157,14 @@ impl NpcKind {
             let names = table.get(key)?.list(report).into_iter();
             Some(names.filter_map(|node| known.npcs.require(node, report)).collect())
         });
+        let mut drop_rows = drops::Reader::new(known);
         let mut kind = Self {
             id,
             record,
             later_phases: first_phase.read_later(&mut table, known, report),
             first_phase,
-            drops: table
-                .get("drops")
-                .map(|node| DropTable::read(node, &known.items, report))
-                .unwrap_or_default(),
+            drops: drop_rows.table(table.get("drops"), report),
+            extra_drops: drop_rows.extra(table.get("extra_drops"), report),
             drop_tables: table
                 .get("drop_tables")
                 .filter(|_| !known.items.is_partial)
@@ -193,7 +200,7 @@ impl NpcKind {
         if kind.fights() && kind.record.hp == 0 {
             warn("fights but has no hp; it dies at the first hit".into());
         }
-        if !kind.fights() && kind.drops.rows().len() + kind.drop_tables.len() > 0 {
+        if !kind.fights() && kind.own_drop_rows() + kind.drop_tables.len() > 0 {
             warn("has drops, but only a passive or aggressive NPC can be killed".into());
         }
         table.finish(report);

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::r#pub::NpcType;
 
+use crate::content::drops::Circumstances;
 use crate::content::files::Files;
 use crate::content::pubs::schema::NPCS;
 use crate::content::services::{MAX_INGREDIENTS, MAX_NEEDS, Patrons, Skill, Trade};
@@ -64,12 +65,19 @@ impl Content {
     fn drop_pub(&self, losses: &mut Vec<String>) -> Writer {
         let mut file = Writer(b"EDF".into());
         for (&id, kind) in &self.npcs {
-            let groups = self.loot_groups(kind);
+            let groups = self.loot_groups(kind, &Circumstances::default());
             let Some(group) = groups.first() else { continue };
             if let Some((map, _)) = group.maps.first().filter(|_| groups.len() > 1) {
                 losses.push(format!("NPC {id} drops differently from map to map, but a pub has one table for it; those of map {map} are written"));
             }
-            let rows = group.loot.table.rows();
+            let odds = group.loot.odds();
+            if group.loot.rolls.len() > 1 {
+                losses.push(format!("NPC {id} has several rolls, but a pub has one table for it; they are joined, and give one item at most"));
+            }
+            if odds.iter().any(|odds| odds.terms(self).is_some()) {
+                losses.push(format!("NPC {id} has drops with conditions, sure_by or each_player, which a pub cannot hold; rows with conditions are left out"));
+            }
+            let rows = group.loot.as_one_table();
             if !rows.is_empty() {
                 file.numbers([(2, id), (2, count(rows.len()))]);
                 file.numbers(

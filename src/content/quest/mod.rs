@@ -23,6 +23,7 @@ pub(crate) use self::script::{
 };
 use super::document::Table;
 use super::files::{Files, decode_text, has_extension, id_in_name};
+use super::names::Names;
 use super::report::{Located, Place, Report};
 use super::settings::QuestDialect;
 use super::{Content, Counts};
@@ -41,6 +42,9 @@ const MAX_REMARKS: usize = 50;
 
 /// A line of a script, and what is wrong there.
 type Fault = (usize, String);
+
+/// What the compiler warns of in each quest.
+type Remarks = BTreeMap<i32, Vec<Fault>>;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Quests {
@@ -61,15 +65,15 @@ fn place(first: &Place, line: usize) -> Place {
 type Sources = BTreeMap<i32, (String, Place)>;
 
 impl Quests {
-    /// Reads a data folder's `quests/` and its `[[quest]]` entries. Call this after the other
-    /// content has loaded.
-    pub(super) fn load(
+    /// Reads a data folder's `quests/` and its `[[quest]]` entries. Pass the remarks on to
+    /// [`lint`](Self::lint) once the other content has loaded.
+    pub(super) fn compile(
         entries: Vec<Table<'_>>,
         files: &Files,
         folder: &Path,
-        content: &Content,
+        dialect: QuestDialect,
         report: &mut Report,
-    ) -> Self {
+    ) -> (Self, Remarks) {
         let sources = sources(entries, files, folder, report);
         let (mut quests, mut remarks) = (Self::default(), BTreeMap::new());
         for (&id, (script, first)) in &sources {
@@ -85,17 +89,35 @@ impl Quests {
             quests.by_id.insert(id, quest);
             quests.places.0.insert(id, first.clone());
         }
-        quests.find_offers(content.rules.quest_dialect);
+        quests.find_offers(dialect);
+        (quests, remarks)
+    }
 
-        let linter = Linter::new(&quests, content);
-        for (id, (_, first)) in &sources {
-            let Some(quest) = quests.playable(*id) else { continue };
+    pub(super) fn lint(&self, mut remarks: Remarks, content: &Content, report: &mut Report) {
+        let linter = Linter::new(self, content);
+        for (id, first) in &self.places.0 {
+            let Some(quest) = self.playable(*id) else { continue };
             let remarks = remarks.remove(id).into_iter().flatten();
             for (line, remark) in remarks.chain(linter.check(quest)).take(MAX_REMARKS) {
                 report.warn(place(first, line), format!("quest {id}: {remark}"));
             }
         }
-        quests
+    }
+
+    pub fn names(&self) -> Names {
+        Names::new("quest", self.by_id.iter().map(|(id, quest)| (*id, quest.name.as_str())))
+    }
+
+    /// Returns each state of a running quest that gives an item, with the amount.
+    pub fn rewards(&self, wanted: i32) -> impl Iterator<Item = (&Quest, &State, i32)> {
+        let running = self.by_id.values().filter(|quest| !quest.is_disabled);
+        let states = running.flat_map(|quest| quest.states.iter().map(move |state| (quest, state)));
+        states.flat_map(move |(quest, state)| {
+            state.actions().filter_map(move |(action, _)| match *action {
+                Action::GiveItem { item, amount } if item == wanted => Some((quest, state, amount)),
+                _ => None,
+            })
+        })
     }
 
     pub(super) fn counts(&self) -> Counts {

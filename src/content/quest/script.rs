@@ -8,6 +8,7 @@ use eolib::protocol::Coords;
 use eolib::protocol::net::server::WarpEffect;
 
 use crate::content::formula::Expression;
+use crate::content::report::choices;
 use crate::content::traits::{Label, Trait};
 use crate::content::{Content, Spot};
 
@@ -237,6 +238,17 @@ impl Quest {
     /// Finds a state by its name in lower case.
     pub fn state(&self, name: &str) -> Option<&State> {
         self.states.get(*self.positions.get(name)?)
+    }
+
+    /// Returns the name of a state as it is stored. A quest that is off may lack states, so there
+    /// any name is taken.
+    pub fn find_state(&self, name: &str) -> Result<String, String> {
+        let lower = name.trim().to_lowercase();
+        if self.is_disabled || self.state(&lower).is_some() || [END, DONE].contains(&&*lower) {
+            return Ok(lower);
+        }
+        let names = Vec::from_iter(self.states.iter().map(|state| state.name.as_str()));
+        Err(format!("quest {} has no state {name:?}{}", self.id, choices(name, &names)))
     }
 
     /// Returns true only on the first call, so that a loop is logged once however many players hit

@@ -58,6 +58,14 @@ fn criticals() -> Kind<Criticals> {
     })
 }
 
+/// The members of a killer's party for whose quests the kill counts too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum QuestCredit {
+    Killer,
+    InView,
+    OnTheMap,
+}
+
 fn ids() -> Kind<BTreeSet<i32>> {
     Kind::new(BTreeSet::new(), "[]", "a list of ids", |node, report| {
         let ids = node.short_list(report, MAX_SHORT as usize).into_iter();
@@ -119,7 +127,8 @@ settings! {
         /// Whether a party splits what its members earn into "equal" shares, or by "level". With
         /// "none", each keeps their own.
         "rules.party_share" => party_share: PartyShare = choice([("equal", PartyShare::Equal), ("level", PartyShare::ByLevel), ("none", PartyShare::None)]);
-        /// Whether a kill counts for the quests of all of the killer's party on that map.
-        "rules.party_shares_kills" => party_shares_kills: bool = flag(false);
+        /// Whose quests a kill counts for: the "killer", or also the members of their party who are
+        /// "in_view" of the NPC, or anywhere "on_the_map".
+        "rules.quest_credit" => quest_credit: QuestCredit = choice([("killer", QuestCredit::Killer), ("in_view", QuestCredit::InView), ("on_the_map", QuestCredit::OnTheMap)]);
     }
 }

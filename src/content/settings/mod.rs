@@ -20,7 +20,7 @@ pub(crate) use self::accounts::AccountRules;
 pub(crate) use self::config_file::config_file;
 pub(crate) use self::database::Database;
 pub(crate) use self::economy::{EconomyRules, MAX_GOLD};
-pub(crate) use self::fights::{Criticals, FightRules, PartyShare, Winners};
+pub(crate) use self::fights::{Criticals, FightRules, PartyShare, QuestCredit, Winners};
 pub(crate) use self::hazards::{HazardRules, Quake};
 pub(crate) use self::keys::*;
 pub(crate) use self::server_list::{ANNOUNCE_SECONDS, ServerList};

@@ -103,7 +103,10 @@ impl<'a> Loader<'a, '_> {
         let mut npc_entries = Vec::new();
         let npc_rows =
             self.rows(&NPCS, |id, row, table, _| npc_entries.push((id, row.record(&NPCS), table)));
-        let (known, rules) = (self.known([&items, &npc_rows, &spells, &classes]), &settings.rules);
+        let (scripts, rules) = (self.entries("quest"), &settings.rules);
+        let (quests, remarks) =
+            Quests::compile(scripts, self.files, self.folder, rules.quest_dialect, self.report);
+        let known = self.known([&items, &npc_rows, &spells, &classes], quests);
         let npcs = npc::read_all(npc_entries, &known, rules, self.report);
         let (shops, trainers) = (self.entries("shop"), self.entries("trainer"));
         let mut reader = services::Reader { known: &known, npcs: &npcs, report: self.report };
@@ -149,7 +152,7 @@ impl<'a> Loader<'a, '_> {
             trainers,
             recycling,
             town: Town::default(),
-            quests: Quests::default(),
+            quests: known.quests,
             command_levels: self.read_table("commands", Levels::read),
             wording: self.read_table("wording", Wording::read),
             reaches,
@@ -158,7 +161,6 @@ impl<'a> Loader<'a, '_> {
                 rows.next().and_then(|rows| self.build_pub(schema, rows)).unwrap_or_default()
             }),
         };
-        let quests = self.entries("quest");
         let town = town::Entries {
             homes: self.entries("home"),
             arenas: self.entries("arena"),
@@ -172,7 +174,7 @@ impl<'a> Loader<'a, '_> {
         };
         if self.all_parsed {
             content.town = Town::read(town, &content, self.report);
-            content.quests = Quests::load(quests, self.files, self.folder, &content, self.report);
+            content.quests.lint(remarks, &content, self.report);
             content.warn_of_drops(self.report);
             content.check_needs(self.report);
         }
@@ -255,7 +257,7 @@ impl<'a> Loader<'a, '_> {
         rows
     }
 
-    fn known(&mut self, [items, npcs, spells, classes]: [&Rows; 4]) -> Known {
+    fn known(&mut self, [items, npcs, spells, classes]: [&Rows; 4], quests: Quests) -> Known {
         let names = |kind, rows: &Rows| {
             let mut names = Names::new(kind, rows.iter().map(|(id, row)| (*id, row.name())));
             names.is_partial = !self.all_parsed;
@@ -266,9 +268,25 @@ impl<'a> Loader<'a, '_> {
             (names("item", items), names("NPC", npcs), names("class", classes));
         let (events, zone) = (self.entries("event"), self.single("time_zone"));
         let events = Events::read(events, zone, self.all_parsed, self.report);
-        let drop_tables = shared::read_all(self.entries("drop_table"), &items, self.report);
+        let mut quest_names = quests.names();
+        quest_names.is_partial = !self.all_parsed;
         let archetypes = Archetypes::read(self.entries("archetype"), &spells, self.report);
-        Known { items, npcs, spells, classes, archetypes, drop_tables, events }
+        let drop_tables = Vec::new();
+        let known = Known {
+            items,
+            npcs,
+            spells,
+            classes,
+            archetypes,
+            drop_tables,
+            events,
+            quests,
+            quest_names,
+        };
+        Known {
+            drop_tables: shared::read_all(self.entries("drop_table"), &known, self.report),
+            ..known
+        }
     }
 
     fn require_first_class(&mut self, classes: &mut Rows) {

@@ -186,9 +186,8 @@ fn sorting_a_sheet_does_not_change_which_of_two_equal_rates_is_rolled_first() {
     let rat = "npc = [{ id = 1, name = 'Rat', drops = [{ item = 1, rate = 32000 }, { item = 2, rate = 32000 }] }]";
     let disk = WorldOnDisk::new(rat);
     import(&disk, &[format!("{DROPS}1,,,2,,2,2,,32000\n1,,,1,,1,1,,32000").as_bytes()]).unwrap();
-    let rolled = Vec::from_iter(
-        disk.world().content.npcs[&1].drops.rows().iter().map(|row| (row.item, row.max)),
-    );
+    let rolled =
+        Vec::from_iter(disk.world().content.npcs[&1].drops.rows().map(|row| (row.item, row.max)));
     assert_eq!(rolled, [(1, 1), (2, 2)]);
 }
 

@@ -6,7 +6,7 @@ use super::Bug;
 use super::audit::Auditor;
 use super::injector::{Fault, Injector};
 use crate::harness::links::{Asker, Queues};
-use crate::records::{Answer, BatchNumber, MemoryStore};
+use crate::records::{Answer, BatchNumber, Change, MemoryStore};
 use crate::store::queue::{Job, Next, RETRY, last_number, must_apply};
 
 /// The state that survives a crash.
@@ -115,6 +115,9 @@ impl WriterTask {
                             applied.is_ok(),
                             "totals: {change:?} is of something that is not saved"
                         );
+                        if matches!(change, Change::Kill(kill) if kill.drops.len() > 1) {
+                            injector.tally.note("kills with several drops");
+                        }
                     }
                     disk.last_batch = *number;
                     injector.tally.batches += 1;

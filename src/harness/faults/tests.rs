@@ -42,7 +42,11 @@ fn many_seeds_pass() {
             Vec::from_iter(KINDS_OF_MOVE.split(',').filter(|it| !moves.contains_key(it))),
             [""; 0]
         );
-        assert!(["logins", "warps", "deaths"].iter().all(|event| events.contains_key(event)));
+        assert!(
+            ["logins", "warps", "deaths", "kills with several drops"]
+                .iter()
+                .all(|event| events.contains_key(event))
+        );
         assert_eq!(Vec::from_iter(faults.into_keys()), Fault::ALL);
     }
 }

@@ -62,10 +62,12 @@ fn edition(is_second: bool) -> World {
             {{ id = 2, name = "Banker", type = "bank" }},
             {{ id = 3, name = "Master", type = "guild" }},
             {{ id = 4, name = "Rat", type = "passive", hp = 2, experience = 20, drops = [
-                {{ item = "Gold", amount = [1, 50], chance = "50%" }}, {{ item = "Gem", chance = "30%" }} ] }},
+                {{ item = "Gold", amount = [1, 50], chance = "50%" }}, {{ item = "Gem", chance = "30%" }} ], extra_drops = [
+                {{ item = "Potion", chance = "30%", sure_by = 3 }}, {{ item = "Rock", chance = "40%", max_level = 1 }} ] }},
             {{ id = 5, name = "Wolf", type = "aggressive", hp = 8, min_damage = 4, max_damage = 8, experience = 90, drops = [
                 {{ item = "Fang", amount = 3, chance = "100%" }} ] }},
         ]
+        drop_table = [{{ name = "Hoard", global = true, each_player = true, drops = [{{ item = "Gold", amount = 7, chance = "50%" }}] }}]
         shop = [{{ name = "Smithy", npcs = ["Smith"], trades = [
             {{ item = "Sword", buy = 100, sell = 20 }},
             {{ item = "Rock", buy = {price}, sell = 3 }},

@@ -4,6 +4,7 @@ use eolib::protocol::r#pub::server::*;
 use tempfile::TempDir;
 
 use super::*;
+use crate::content::drops::classic_odds;
 use crate::content::formula::{Dialect, parse};
 use crate::content::map::tests::yard;
 use crate::protocol::serialize;
@@ -78,7 +79,6 @@ impl Imported {
         self.content().npcs[&1]
             .drops
             .rows()
-            .iter()
             .map(|row| (row.item, row.min, row.max, row.rate))
             .collect()
     }
@@ -164,9 +164,7 @@ fn eoservs_settings_are_followed_through_their_includes() {
 fn faulty_rows_are_left_out_after_the_odds_are_worked_out() {
     let ini = "# Rats\n1 = 9,1,1,50, 1,0,3,50, 2,5,2,50, 3,1,0,50, 3,1,1,0\n2 = 1,1,1\n7 = 1,1,1,5\n73 =\nstray\n";
     let imported = Folder::new().with("data/drops.ini", ini).import(Some(3));
-    let odds: Vec<_> = imported.content().npcs[&1]
-        .drops
-        .odds()
+    let odds: Vec<_> = classic_odds(imported.content().npcs[&1].drops.rows().copied().collect())
         .iter()
         .map(|(row, chance)| (row.item, row.min, row.max, (chance * 1e4).round()))
         .collect();

@@ -1,7 +1,10 @@
 //! What a party means in a fight: its members are allies, and share a kill's experience.
 
+use eolib::protocol::Coords;
 use eolib::protocol::net::server::{PartyExpShare, PartyTargetGroupServerPacket};
 
+use crate::content::settings::QuestCredit;
+use crate::protocol::geometry::sees;
 use crate::sim::SessionId;
 use crate::sim::scene::{Outcome, Players, Scene, changes, status};
 
@@ -19,6 +22,19 @@ pub(super) fn members_here(players: &Players, session: SessionId) -> Vec<Session
         **other == session || player.party == Some(party) && player.is_eligible()
     });
     members.map(|(member, _)| *member).collect()
+}
+
+/// Returns the players for whose quests a kill on a tile counts.
+pub(super) fn credited(scene: &Scene, killer: SessionId, tile: Coords) -> Vec<SessionId> {
+    let is_in_view = |member: &SessionId| {
+        *member == killer || scene.player(*member).is_ok_and(|it| sees(it.tile(), tile))
+    };
+    let members = || members_here(&scene.players, killer);
+    match scene.content.rules.fights.quest_credit {
+        QuestCredit::Killer => vec![killer],
+        QuestCredit::InView => members().into_iter().filter(is_in_view).collect(),
+        QuestCredit::OnTheMap => members(),
+    }
 }
 
 /// Gives a share of a kill to a player who is not its killer.

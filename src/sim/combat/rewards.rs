@@ -55,6 +55,10 @@ impl Combat<'_> {
         Ok(drawn.map_or(killer, |(winner, _)| *winner))
     }
 
+    pub(super) fn experience_multiplier(&self) -> f64 {
+        self.scene.content.events.experience_multiplier(&self.scene.content.rules, self.events)
+    }
+
     /// Returns the experience that each player gets for an NPC, after parties have shared theirs.
     pub(super) fn experience_shares(
         &mut self,
@@ -62,10 +66,10 @@ impl Combat<'_> {
         index: i32,
     ) -> Outcome<BTreeMap<SessionId, i32>> {
         let (kind, rules) = (&self.npcs.find(index)?.kind, &self.scene.content.rules);
-        let how = rules.fights.experience_share;
+        let (how, multiplier) = (rules.fights.experience_share, self.experience_multiplier());
         let whole = match how {
-            Winners::Killer | Winners::TopDamage => f64::from(kind.experience(rules)),
-            _ => f64::from(kind.record.experience) * rules.experience_multiplier,
+            Winners::Killer | Winners::TopDamage => f64::from(kind.experience(rules, multiplier)),
+            _ => f64::from(kind.record.experience) * multiplier,
         };
         let winners = self.winners(how, killer, index)?;
         let total: i64 = winners.iter().map(|(_, weight)| weight).sum();
@@ -90,8 +94,7 @@ impl Combat<'_> {
     fn split(&mut self, earner: SessionId, pool: i32) -> Vec<(SessionId, i32)> {
         let (content, members) =
             (&self.scene.content, party::members_here(&self.scene.players, earner));
-        let (how, multiplier) =
-            (content.rules.fights.party_share, content.rules.experience_multiplier);
+        let (how, multiplier) = (content.rules.fights.party_share, self.experience_multiplier());
         if how == PartyShare::None || members.len() == 1 || pool == 0 {
             return vec![(earner, pool)];
         }

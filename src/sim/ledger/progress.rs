@@ -4,7 +4,7 @@ use super::{Ledger, MAX_KINDS, Refusal, can_save};
 use crate::content::settings::Rules;
 use crate::content::traits::MAX_EXPERIENCE;
 use crate::protocol::MAX_SHORT;
-use crate::records::{Change, Progress, QuestProgress};
+use crate::records::{Change, Progress, QuestProgress, set_amount};
 use crate::sim::SessionId;
 
 fn experience_for(level: i32, rules: &Rules) -> f64 {
@@ -52,6 +52,18 @@ impl Ledger<'_> {
             holdings.belongings.quests.remove(&quest);
             holdings.belongings.quests.extend(progress.clone().map(|progress| (quest, progress)));
             Change::Quest { character, quest, progress }
+        })
+    }
+
+    pub fn set_drop_misses(
+        &mut self,
+        session: SessionId,
+        key: String,
+        kills: i32,
+    ) -> Result<(), Refusal> {
+        self.change_holdings(session, |holdings, character| {
+            set_amount(&mut holdings.belongings.drop_misses, key.clone(), kills);
+            Change::DropMisses { character, key, kills }
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod action;
 pub mod duel;
+mod events;
 mod features;
 mod hazards;
 mod inspect;
@@ -22,6 +23,7 @@ pub use self::inspect::{Live, LivePlayer};
 pub use self::movement::Doors;
 use self::movement::{Walker, sitting};
 use crate::content::Content;
+use crate::content::event::CurrentEvents;
 use crate::content::map::{Map, NIRVANA};
 use crate::records::{Health, MapRecord};
 use crate::sim::combat::Combat;
@@ -66,6 +68,7 @@ pub struct MapSim {
     pub(in crate::sim) next_tick_ms: i64,
     pub(in crate::sim) dice: Dice,
     pub(in crate::sim) talk_dice: Dice,
+    pub(in crate::sim) events: CurrentEvents,
     pub(in crate::sim) npcs: Npcs,
     pub(in crate::sim) doors: Doors,
     pub(in crate::sim) hazards: Hazards,
@@ -90,6 +93,7 @@ impl MapSim {
             next_tick_ms: now_ms,
             dice: dice(seed, b'm', map.id as u64),
             talk_dice: dice(seed, b't', map.id as u64),
+            events: content.events.at(now_ms),
             npcs: Npcs::new(&content, &map, &saved.respawns, now_ms),
             scene: Scene::new(content, map, saved, now_ms),
             doors: Doors::default(),
@@ -132,6 +136,9 @@ impl MapSim {
     /// Takes one step. Nothing else changes a map.
     pub fn handle(&mut self, now_ms: i64, input: Input) -> Effects {
         self.scene.now_ms = now_ms;
+        if now_ms >= self.events.until_ms {
+            self.update_events(&self.scene.content.clone());
+        }
         let actor = match input {
             Input::Arrive(session, ..) | Input::Act(session, _) | Input::Order(session, _) => {
                 Some(session)
@@ -188,6 +195,9 @@ impl MapSim {
         presence::arrive(&mut self.scene, &self.npcs, session, traveller, arrival)?;
         reload::catch_up(&mut self.ring(), session, known_map)?;
         presence::finish_arriving(&mut self.scene, session, arrival)?;
+        if arrival == Arrival::Login {
+            self.tell_of_events(session);
+        }
         moderation::unhide_unless_allowed(&mut self.scene, session)
     }
 
@@ -285,7 +295,8 @@ impl MapSim {
     }
 
     fn combat(&mut self) -> Combat<'_> {
-        Combat { scene: &mut self.scene, npcs: &mut self.npcs, dice: &mut self.dice }
+        let Self { scene, npcs, dice, events, .. } = self;
+        Combat { scene, npcs, dice, events: events.on }
     }
 
     pub(in crate::sim) fn ring(&mut self) -> Ring<'_> {

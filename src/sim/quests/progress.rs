@@ -83,16 +83,6 @@ impl QuestProgress {
         !self.is_finished || self.state == END
     }
 
-    /// Returns the state as other scripts see it, in EOSERV's names. A quest that has not begun has
-    /// none, but a daily quest between two rounds does.
-    pub(super) fn state_name(&self) -> Option<&str> {
-        match self.state.as_str() {
-            _ if self.is_finished => Some(END),
-            "" => (self.done_today > 0).then_some(DONE),
-            state => Some(state),
-        }
-    }
-
     /// Says whether the quest is in a state from which it starts over.
     pub(super) fn is_parked(&self, dialect: QuestDialect) -> bool {
         dialect == QuestDialect::Eoserv && self.state_name() == Some(DONE)

@@ -64,6 +64,8 @@ impl MapSim {
             chapel,
             jukebox,
             evacuation,
+            // This follows from the time.
+            events: _,
             // Each player's part of these is saved with the player.
             quests: _,
             trade_invitations: _,
@@ -103,6 +105,7 @@ impl MapSim {
         (self.scene.now_ms, self.scene.store) = (saved.now_ms, saved.store);
         (self.dice, self.talk_dice) = (saved.dice, saved.talk_dice);
         self.next_tick_ms = saved.next_tick_ms;
+        self.events = self.scene.content.events.at(saved.now_ms);
         self.doors = saved.doors.into_owned();
         self.hazards = saved.hazards;
         self.bout = saved.bout.into_owned();

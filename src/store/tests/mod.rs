@@ -70,6 +70,7 @@ fn character(name: &str) -> Query {
             items: [(5, 6)].into(),
             belongings: Belongings {
                 worn: std::array::from_fn(|slot| slot as i32),
+                drop_misses: [("item 2 npc 7".into(), 3)].into(),
                 bank_gold: 7,
                 locker_upgrades: 8,
                 locker: [(9, 10)].into(),
@@ -104,7 +105,7 @@ fn kill() -> Change {
         npc: 7,
         killer: credit(1, "ann"),
         experience: 5,
-        drop: Some((STACK, credit(2, "bo"))),
+        drops: vec![(STACK, credit(2, "bo"))],
     })
 }
 

@@ -96,9 +96,12 @@ async fn a_database_of_the_first_migration_opens_whole() {
     sqlx::migrate!("migrations/sqlite").run_to(1, &mut old).await.unwrap();
     old.close().await.unwrap();
     rows(&scratch.url, "INSERT INTO kills VALUES (9, 0, 5, 1, 7, 1, 'ann', 10)").await;
+    rows(&scratch.url, "INSERT INTO drops VALUES (9, 0, 5, 1, 7, 1, 'ann', 2, 3)").await;
+    rows(&scratch.url, "CREATE VIEW hosts_own AS SELECT item_id, amount FROM drops").await;
 
     let (store, _writer) = Store::open(&database(&scratch.url)).await.unwrap();
     assert_eq!(store.reader().observed(7, 0).await.unwrap().kills, [(1, 1)]);
+    assert_eq!(rows(&scratch.url, "SELECT * FROM hosts_own").await, ["2|3"]);
     assert_eq!(store.save(Vec::new()), 10);
 }
 

@@ -22,6 +22,9 @@ async fn the_database_and_the_memory_store_give_the_same_answers(engine: Engine)
         Change::Bank { character: 1, gold: 2_000_000_000, locker_upgrades: 1 },
         Change::Spell { character: 1, spell: 11, level: None },
         Change::Spell { character: 1, spell: 2, level: Some(3) },
+        Change::DropMisses { character: 1, key: "item 2 npc 7".into(), kills: 0 },
+        Change::DropMisses { character: 1, key: "item 2 table it's".into(), kills: 1 },
+        Change::DropMisses { character: 1, key: "item 2 table it's".into(), kills: 2 },
         Change::Looks {
             character: 1,
             looks: Looks { gender: 0, hair_style: 5, skin: 7, ..filled() },
@@ -86,6 +89,15 @@ async fn a_kill_and_its_drop_are_logged_and_outlive_the_character(engine: Engine
     assert_eq!(reader.dropped(0, 10).await, Ok(vec![(2, 1, 9)]));
     assert_eq!(reader.observed(7, 20).await.unwrap().drops, [(1, 1)]);
     assert_eq!(reader.observed(7, 21).await.unwrap().kills, []);
+}
+
+async fn each_drop_of_a_kill_joins_that_kill(engine: Engine) {
+    let (fixture, Change::Kill(mut kill)) = (Fixture::new(engine).await, kill()) else { panic!() };
+    kill.drops.push((GroundRecord { item: 2, ..STACK }, kill.killer.clone()));
+    fixture.commit(vec![Change::Kill(kill)]).await;
+    let joined = "SELECT stack, item_id, drops.character_name, experience
+                  FROM drops JOIN kills USING (batch, entry) ORDER BY stack";
+    assert_eq!(fixture.rows(joined).await, ["0|1|bo|5", "1|2|ann|5"]);
 }
 
 async fn a_retried_commit_applies_nothing_twice(engine: Engine) {
@@ -160,6 +172,7 @@ async fn history_keeps_the_last_200_edits(engine: Engine) {
 on_each_engine!(
     the_database_and_the_memory_store_give_the_same_answers,
     a_kill_and_its_drop_are_logged_and_outlive_the_character,
+    each_drop_of_a_kill_joins_that_kill,
     a_retried_commit_applies_nothing_twice,
     a_batch_that_cannot_commit_stops_the_writer_and_leaves_no_half,
     a_database_that_is_put_back_under_a_running_server_stops_it,

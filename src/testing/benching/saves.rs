@@ -50,12 +50,12 @@ impl Saves {
                 dropped_at_ms: 0,
             };
             let killer = Credit { character, name: "ann".into() };
-            let drop = Some((item, killer.clone()));
+            let drops = vec![(item, killer.clone())];
             let progress = Progress { experience: self.kills, ..Progress::default() };
             self.store.save(vec![
                 Change::GroundPut { map, item },
                 Change::Progress { character, progress },
-                Change::Kill(Kill { at_ms: 0, map, npc: 1, killer, experience: 1, drop }),
+                Change::Kill(Kill { at_ms: 0, map, npc: 1, killer, experience: 1, drops }),
             ]);
             last = self.store.save(vec![
                 Change::GroundAmount { map, serial, amount: 0 },

@@ -150,6 +150,11 @@ impl TestGame {
         session
     }
 
+    /// Drops all that has been saved and sent so far, which a long test has no room for.
+    pub fn forget_the_past(&mut self) {
+        (self.batches, self.inputs, self.mail, self.inboxes) = Default::default();
+    }
+
     pub fn leave(&mut self, session: SessionId) {
         self.input(Input::Leave(session));
     }

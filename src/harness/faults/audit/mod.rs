@@ -53,8 +53,9 @@ impl Auditor {
             }
         }
         for change in batch {
-            if let Change::Kill(Kill { drop: Some((stack, owner)), .. }) = change {
-                self.loot.push((owner.character, stack.item, stack.amount));
+            if let Change::Kill(Kill { drops, .. }) = change {
+                self.loot
+                    .extend(drops.iter().map(|(it, owner)| (owner.character, it.item, it.amount)));
             }
         }
         self.count.balance(store, batch, made_ms, changed_a_character);

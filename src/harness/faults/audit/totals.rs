@@ -103,8 +103,8 @@ impl Count {
         }
         for change in batch {
             match change {
-                Change::Kill(Kill { drop: Some((stack, _)), .. }) => {
-                    expected.add(stack.item, stack.amount)
+                Change::Kill(Kill { drops, .. }) => {
+                    drops.iter().for_each(|(stack, _)| expected.add(stack.item, stack.amount))
                 }
                 Change::ChestTimer { map, tile, timer, .. } if timer.item != 0 => {
                     let refill = content.maps[map].fixtures.chest(*tile).unwrap().refills[0];

@@ -14,7 +14,7 @@ use super::pubs::{Pub, Pubs};
 use super::setup::Setup;
 use super::source::Source;
 use super::write::{self, ExtraKeys};
-use crate::content::drops::{CERTAIN, DropRow, DropTable, MAX_ROWS, RATE_SCALE, percent};
+use crate::content::drops::{CERTAIN, DropRow, MAX_ROWS, RATE_SCALE, classic_odds, percent};
 use crate::content::npc::fights;
 use crate::content::report::{Located, Place, Report};
 use crate::protocol::{MAX_SHORT, MAX_THREE};
@@ -204,7 +204,7 @@ fn convert(
 ) -> String {
     let odds: Vec<(DropRow, f64)> = match &table.written {
         Some(written) => table.rows.iter().copied().zip(true_odds(written, mode, rate)).collect(),
-        None => DropTable::from_rates(table.rows.clone()).odds(),
+        None => classic_odds(table.rows.clone()),
     };
     let total: f64 = table.written.iter().flatten().sum();
     if mode == 3 && total > CERTAIN {

@@ -188,7 +188,8 @@ fn what_is_exported_imports_again_and_eolib_reads_it() {
     let imported = folder.import(None);
     assert_eq!(offers(imported.content()), offers(&original));
     let [before, after] = [&*original, imported.content()].map(|content| &content.npcs[&4]);
-    assert_eq!((&after.drops, &after.first_phase.talk), (&before.drops, &before.first_phase.talk));
+    assert!(after.drops.rows().eq(before.drops.rows()));
+    assert_eq!(after.first_phase.talk, before.first_phase.talk);
     assert_eq!(after.talk_chance, 0.4);
 
     let reader = |name: &str| EoReader::new(files[&format!("pub/{name}")].clone());

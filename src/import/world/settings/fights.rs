@@ -87,7 +87,7 @@ const FIXED_IN_REOSERV: &[(&str, &str)] = &[
     ("rules.recover_extra", "1"),
     ("rules.respawn_hp", "\"0%\""),
     ("rules.drop_owner", "\"killer\""),
-    ("rules.party_shares_kills", "true"),
+    ("rules.quest_credit", "\"on_the_map\""),
 ];
 
 /// Who gets the experience and who owns the drop, for each `ShareMode`.

@@ -1,29 +1,21 @@
 use std::collections::BTreeSet;
 
 use super::*;
-use crate::content::drops::{DropRow, DropTable};
+use crate::content::drops::{DropRow, classic_odds};
 use crate::records::{Credit, Kill};
-use crate::sim::combat::kill::winning_row;
+use crate::sim::combat::roll;
 use crate::testing::kit::START_MS;
 use crate::testing::kit::{FANG, GOLD};
 
-fn table(rates: &[i32]) -> DropTable {
-    DropTable::from_rates(
-        rates
-            .iter()
-            .zip(1..)
-            .map(|(rate, item)| DropRow { item, min: 1, max: 1, rate: *rate })
-            .collect(),
-    )
-}
-
 fn winner(rates: &[i32], rolls: &[i32]) -> Option<i32> {
     let mut rolls = rolls.iter().copied();
-    let roll = |range| {
+    let throw = |range| {
         assert_eq!(range, 0..64_000);
         rolls.next().unwrap()
     };
-    winning_row(&table(rates), roll).map(|row| row.item)
+    let rows = rates.iter().zip(1..).map(|(&rate, item)| DropRow { item, min: 1, max: 1, rate });
+    let rows = classic_odds(rows.collect());
+    roll::winner(rows.iter().map(|(row, _)| row.rate), throw).map(|position| rows[position].0.item)
 }
 
 /// Starts a game with an ox of 10 HP and 1,100 experience. Ann and Bo are beside it, and Cy looks
@@ -37,7 +29,7 @@ fn wounded_ox(setup: TestWorld) -> (TestGame, [SessionId; 3]) {
     (game, players)
 }
 
-fn kills(game: &TestGame) -> Vec<Kill> {
+pub(super) fn kills(game: &TestGame) -> Vec<Kill> {
     game.changes()
         .filter_map(
             |change| if let Change::Kill(kill) = change { Some(kill.clone()) } else { None },
@@ -75,7 +67,7 @@ fn kills_drop_one_item_at_the_odds_that_are_shown() {
     }
     let stacks: Vec<_> = kills(&game)
         .iter()
-        .filter_map(|kill| kill.drop.as_ref().map(|(stack, _)| (stack.item, stack.amount)))
+        .flat_map(|kill| kill.drops.iter().map(|(stack, _)| (stack.item, stack.amount)))
         .collect();
     assert_eq!(
         game.changes().filter(|change| matches!(change, Change::GroundPut { .. })).count(),
@@ -85,7 +77,9 @@ fn kills_drop_one_item_at_the_odds_that_are_shown() {
         BTreeSet::from_iter(stacks.clone()),
         BTreeSet::from([(GOLD, 2), (GOLD, 3), (GOLD, 4), (FANG, 1)])
     );
-    for ((row, shown), written) in game.npc(1).kind.drops.odds().into_iter().zip([0.25, 0.5]) {
+    for ((row, shown), written) in
+        classic_odds(game.npc(1).kind.drops.rows().copied().collect()).into_iter().zip([0.25, 0.5])
+    {
         assert!((shown - written).abs() < 1e-5);
         assert_about(stacks.iter().filter(|(item, _)| *item == row.item).count(), 4000, written);
     }
@@ -131,7 +125,7 @@ fn a_top_damager_who_has_logged_out_gets_nothing() {
     game.enter("heir", (5, 5));
     game.swing(bo, 1);
     assert_eq!(game.one::<NpcAcceptServerPacket>(bo).npc_killed_data.killer_id, game.id(bo));
-    assert_eq!(kills(&game)[0].drop.as_ref().unwrap().1.name, "bo");
+    assert_eq!(kills(&game)[0].drops[0].1.name, "bo");
 }
 
 #[test]
@@ -237,7 +231,7 @@ fn a_kill_its_drop_and_its_experience_are_one_batch_that_holds_killer_and_owner(
             npc: 6,
             killer: credit(2, "bo"),
             experience: 1100,
-            drop: Some((*item, credit(1, "ann")))
+            drops: vec![(*item, credit(1, "ann"))]
         }
     );
     let mail: Vec<_> =
@@ -262,9 +256,11 @@ fn a_chance_of_0_never_drops_and_a_lone_100_always_does_at_either_end_of_the_rol
             "name = 'Ox', type = 'passive', hp = 1, drops = [{{ item = 'Fang', chance = '{chance}' }}]"
         );
         let content = TestWorld::new().npc(&ox).world().content;
-        let table = content.loot(content.npcs.values().next_back().unwrap(), Some(1)).table;
-        let lowest = winning_row(&table, |range| range.start);
-        let highest = winning_row(&table, |range| range.end - 1);
+        let loot =
+            content.loot(content.npcs.values().next_back().unwrap(), Some(1), &Default::default());
+        let rates = || loot.odds().into_iter().map(|odds| odds.row.rate);
+        let lowest = roll::winner(rates(), |range| range.start);
+        let highest = roll::winner(rates(), |range| range.end - 1);
         assert_eq!([lowest.is_some(), highest.is_some()], [drops; 2], "{chance}");
     }
 }
@@ -277,7 +273,7 @@ fn the_drop_of_a_top_damager_who_has_gone_is_the_next_ones_and_every_packet_says
     game.leave(ann);
     game.swing(bo, 1);
     game.run(50);
-    assert_eq!(kills(&game)[0].drop.as_ref().unwrap().1.name, "cy");
+    assert_eq!(kills(&game)[0].drops[0].1.name, "cy");
     let named =
         [bo, cy].map(|player| game.one::<NpcSpecServerPacket>(player).npc_killed_data.killer_id);
     assert_eq!(named, [game.id(cy); 2]);

@@ -1,6 +1,8 @@
 mod attacks;
 mod blows;
 mod drops;
+mod loot;
+mod odds;
 mod rewards;
 
 use eolib::protocol::Direction;

@@ -4,7 +4,7 @@ use super::arguments::{Arguments, format_time};
 use super::{Next, NextResult, say};
 use crate::content::Content;
 use crate::content::commands::Verb;
-use crate::content::drops::rounded_percent;
+use crate::content::drops::{Circumstances, rounded_percent};
 use crate::content::npc::NpcKind;
 use crate::sim::hub::Hub;
 
@@ -32,8 +32,8 @@ fn matching<'a>(named: impl Iterator<Item = (i32, &'a str)>, part: &str) -> Next
 
 /// Returns each drop's item, true chance and line of text. The line names the map if the NPC's
 /// drops differ between maps.
-fn drops(content: &Content, kind: &NpcKind) -> Vec<(i32, f64, String)> {
-    let haunts = content.loot_groups(kind);
+fn drops(content: &Content, kind: &NpcKind, now: &Circumstances) -> Vec<(i32, f64, String)> {
+    let haunts = content.loot_groups(kind, now);
     let rows = haunts.iter().flat_map(|haunt| {
         let map = haunt
             .maps
@@ -48,13 +48,14 @@ fn drops(content: &Content, kind: &NpcKind) -> Vec<(i32, f64, String)> {
                 format!("{} to {}", row.min, row.max)
             };
             let line = format!(
-                "{} {}{}: {amount} {name}, {}",
+                "{} {}{}: {amount} {name}, {}{}",
                 kind.id,
                 kind.record.name,
                 map.as_deref().unwrap_or_default(),
-                rounded_percent(odds.chance)
+                rounded_percent(odds.chance()),
+                odds.terms(content).map(|terms| format!(", {terms}")).unwrap_or_default()
             );
-            (row.item, odds.chance, line)
+            (row.item, odds.chance(), line)
         })
     });
     rows.collect()
@@ -68,6 +69,7 @@ fn likeliest(mut drops: Vec<(i32, f64, String)>, none: &str) -> NextResult {
 impl Hub {
     pub(super) fn look_up(&self, verb: Verb, arguments: Arguments<'_>) -> NextResult {
         let content = &*self.context.content;
+        let now = &Circumstances::at(content, self.context.now_ms);
         match verb {
             Verb::FindItem => matching(
                 content.items.iter().map(|(id, item)| (*id, &*item.name)),
@@ -77,16 +79,17 @@ impl Hub {
                 content.npcs.iter().map(|(id, kind)| (*id, &*kind.record.name)),
                 arguments.text()?,
             ),
-            Verb::Odds => {
-                likeliest(drops(content, content.find_npc(arguments.text()?)?), "It drops nothing.")
-            }
+            Verb::Odds => likeliest(
+                drops(content, content.find_npc(arguments.text()?)?, now),
+                "It drops nothing.",
+            ),
             Verb::WhoDrops => {
                 let item = content.item_names().find(arguments.text()?)?;
                 let all = content
                     .npcs
                     .values()
                     .filter(|kind| kind.fights())
-                    .flat_map(|kind| drops(content, kind));
+                    .flat_map(|kind| drops(content, kind, now));
                 likeliest(
                     all.filter(|(dropped, ..)| *dropped == item).collect(),
                     "No NPC drops it.",

@@ -25,6 +25,8 @@ impl MapSim {
         let old_map = scene.map.clone();
         scene.map = content.maps.get(&old_map.id).unwrap_or(&old_map).clone();
         let old_content = std::mem::replace(&mut scene.content, content);
+        self.update_events(&old_content);
+        let scene = &mut self.scene;
         scene.index_players();
         scene.close_outdated_dialogs(&old_content);
         self.quests.reload(&old_content, &scene.content);

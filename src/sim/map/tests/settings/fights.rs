@@ -28,7 +28,7 @@ pub(super) const CASES: [Case; 35] = [
     ("rules.round_experience_up", "true", a_quarter_of_ten_experience, 2, 3),
     ("rules.forgotten_damage_counts", "true", experience_after_a_long_pause, 0, 9),
     ("rules.pk_within_parties", "true", damage_to_a_companion, 0, 1),
-    ("rules.party_shares_kills", "true", kills_of_a_companion, 0, 1),
+    ("rules.quest_credit", "'on_the_map'", kills_of_a_companion, 0, 1),
     ("rules.respawn_multiplier", "0.5", |setup| seconds_to_respawn(setup, 0), 10, 5),
     ("rules.fixed_npcs_respawn_at_once", "true", |setup| seconds_to_respawn(setup, 7), 10, 1),
     ("rules.children_respawn", "false", children_beside_a_living_boss, 1, 0),

@@ -1,10 +1,10 @@
-//! The shops, recipes and chests that give an item, for `drops who`.
+//! The shops, recipes, chests and quests that give an item, for `drops who`.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::output::counted;
+use crate::cli::output::counted;
 use crate::content::Content;
 use crate::content::services::Shop;
 
@@ -13,7 +13,7 @@ pub(super) struct Source {
     pub json: Value,
 }
 
-/// Lists the shops that sell an item, cheapest first, then its recipes, then its chests.
+/// Lists the shops that sell an item, cheapest first, then its recipes, chests and quests.
 pub(super) fn of(content: &Content, item: i32) -> Vec<Source> {
     let mut trades = Vec::from_iter(content.open_shops().filter_map(|shop| {
         Some((shop.trades.iter().find(|trade| trade.item == item && trade.buy > 0)?.buy, shop))
@@ -41,7 +41,13 @@ pub(super) fn of(content: &Content, item: i32) -> Vec<Source> {
         let how = format!("Crafted from {}", words.join(", "));
         Some(in_shop(content, shop, &how, json!({ "source": "recipe", "from": from })))
     });
-    bought.chain(crafted).chain(in_chests(content, item)).collect()
+    let rewards = content.quests.rewards(item).map(|(quest, state, amount)| Source {
+        line: format!("{amount} from quest {} {:?}, in its state {}.", quest.id, quest.name, state.name),
+        json: json!({
+            "source": "quest", "quest": quest.id, "name": quest.name, "state": state.name, "amount": amount, "maps": [],
+        }),
+    });
+    bought.chain(crafted).chain(in_chests(content, item)).chain(rewards).collect()
 }
 
 fn in_shop(content: &Content, shop: &Shop, how: &str, mut json: Value) -> Source {
