@@ -1,5 +1,6 @@
 //! Gear, shops, magic, parties and trade, as simulated clients see them.
 
+mod bosses;
 mod chat;
 mod combat;
 mod containers;

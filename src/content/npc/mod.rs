@@ -11,8 +11,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::r#pub::{EnfRecord, NpcType};
 
-pub(super) use self::ability::Spells;
-pub(crate) use self::ability::{Ability, Amount};
+pub(crate) use self::ability::{Ability, Amount, Area, Effect, Summon};
+pub(super) use self::ability::{Nameable, Spells};
 pub(super) use self::lint::warn_of_idle_keys;
 pub(crate) use self::phase::{Brain, Phase};
 pub(super) use self::tactics::Archetypes;
@@ -90,6 +90,7 @@ pub(super) fn read_all(
         let kind = NpcKind::read(id, record, table, known, rules, report);
         kinds.entry(id).or_insert(kind);
     }
+    ability::check_summons(&kinds, report);
     // A child waits for its boss to be alive, so a ring of them would never spawn.
     let children = |id: &i32| kinds.get(id).and_then(|kind| kind.children.as_ref());
     let is_parent = |child: &&i32| children(child).is_some_and(|own| !own.is_empty());

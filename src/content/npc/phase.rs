@@ -1,7 +1,7 @@
 //! An NPC's brain and speech, which can change as its health falls.
 
-use super::Known;
 use super::tactics::{self, Tactics};
+use super::{Known, Nameable};
 use crate::content::document::Table;
 use crate::content::report::Report;
 use crate::protocol::MAX_CHAR;
@@ -99,7 +99,7 @@ impl Phase {
         if let Some(archetype) = archetype.and_then(|node| known.archetypes.named(node, report)) {
             tactics.clone_from(archetype);
         }
-        tactics.amend(table, &known.spells, report);
+        tactics.amend(table, Nameable { spells: &known.spells, npcs: &known.npcs }, report);
 
         match named.map(|node| node.word(report, &["classic", "hunter", "tactical"])) {
             Some(None) => return,

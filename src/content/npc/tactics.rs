@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::ability::{Ability, Spells};
+use super::ability::{Ability, Nameable};
 use crate::content::document::{Document, MAX_NESTING, Node, Table};
 use crate::content::report::{Located, Report};
 use crate::protocol::MAX_CHAR;
@@ -10,7 +10,7 @@ use crate::protocol::MAX_CHAR;
 const MAX_ABILITIES: usize = 8;
 
 /// The keys that only a tactical brain takes.
-pub(super) const KEYS: [&str; 7] = [
+pub(super) const KEYS: [&str; 8] = [
     "archetype",
     "stance",
     "preferred_distance",
@@ -18,6 +18,7 @@ pub(super) const KEYS: [&str; 7] = [
     "panic",
     "flee_below",
     "abilities",
+    "extra_abilities",
 ];
 
 /// Where an NPC goes when the plan lets it move.
@@ -66,7 +67,7 @@ pub(crate) struct Tactics {
 impl Tactics {
     /// Returns the abilities that hurt, with their positions in the list.
     pub fn attacks(&self) -> impl Iterator<Item = (usize, &Ability)> {
-        self.abilities.iter().enumerate().filter(|(_, ability)| !ability.heals)
+        self.abilities.iter().enumerate().filter(|(_, ability)| ability.is_attack())
     }
 
     pub fn longest_range(&self) -> Option<f64> {
@@ -74,7 +75,12 @@ impl Tactics {
     }
 
     /// Overrides the tactics with the keys that `table` sets, and keeps the rest.
-    pub(super) fn amend(&mut self, table: &mut Table<'_>, spells: &Spells, report: &mut Report) {
+    pub(super) fn amend(
+        &mut self,
+        table: &mut Table<'_>,
+        nameable: Nameable<'_>,
+        report: &mut Report,
+    ) {
         let errors_before = report.errors.len();
         let spaced = table.peek(&["preferred_distance", "comfort_distance", "abilities"]);
         let (stance, panic) = (table.get("stance"), table.peek(&["panic"]));
@@ -91,7 +97,10 @@ impl Tactics {
             *slot = table.chance(report, key).unwrap_or(*slot);
         }
         if let Some(node) = table.get("abilities") {
-            self.abilities = read_abilities(node, spells, report);
+            self.abilities = read_abilities(node, nameable, report);
+        }
+        if let Some(node) = table.get("extra_abilities") {
+            self.put_first(read_abilities(node, nameable, report), node, report);
         }
         if let Some(node) = panic.filter(|_| self.panic > 0.0 && self.spacing.comfort.is_none()) {
             report.warn(node, "panic does nothing without a comfort_distance");
@@ -99,6 +108,19 @@ impl Tactics {
         if let Some(node) = spaced.filter(|_| report.errors.len() == errors_before) {
             self.check_spacing(node, report);
         }
+    }
+
+    /// Puts abilities ahead of the ones that the NPC already has.
+    fn put_first(&mut self, extras: Vec<Ability>, node: Node<'_>, report: &mut Report) {
+        self.abilities.iter().for_each(|later| warn_if_never_used(later, &extras, node, report));
+        let total = self.abilities.len() + extras.len();
+        if total > MAX_ABILITIES {
+            let cause = format!(
+                "extra_abilities makes {total} abilities in all, and the most is {MAX_ABILITIES}"
+            );
+            return report.error(node, cause);
+        }
+        self.abilities.splice(..0, extras);
     }
 
     fn check_spacing(&self, node: Node<'_>, report: &mut Report) {
@@ -123,9 +145,23 @@ impl Tactics {
     }
 }
 
-fn read_abilities(node: Node<'_>, spells: &Spells, report: &mut Report) -> Vec<Ability> {
+fn warn_if_never_used(ability: &Ability, earlier: &[Ability], node: Node<'_>, report: &mut Report) {
+    if let Some(earlier) = earlier.iter().find(|earlier| earlier.always_beats(ability)) {
+        let message = format!(
+            "{:?} is never used, since {:?} comes before it and has no cooldown_ms; list it first",
+            ability.name, earlier.name
+        );
+        report.warn(node, message);
+    }
+}
+
+fn read_abilities(node: Node<'_>, nameable: Nameable<'_>, report: &mut Report) -> Vec<Ability> {
     let (errors_before, mut abilities) = (report.errors.len(), Vec::<Ability>::new());
-    for entry in node.short_list(report, MAX_ABILITIES) {
+    let entries = node.short_list(report, MAX_ABILITIES);
+    if entries.is_empty() && node.key == "abilities" && report.errors.len() == errors_before {
+        report.warn(node, "abilities is empty, so it never attacks");
+    }
+    for entry in entries {
         if let Some(name) = entry.as_str() {
             report.error(
                 entry,
@@ -133,24 +169,10 @@ fn read_abilities(node: Node<'_>, spells: &Spells, report: &mut Report) -> Vec<A
             );
             continue;
         }
-        let ability = entry.table(report).and_then(|table| Ability::read(table, spells, report));
+        let ability = entry.table(report).and_then(|table| Ability::read(table, nameable, report));
         let Some(ability) = ability else { continue };
-        let always_wins = |earlier: &&Ability| {
-            earlier.heals == ability.heals
-                && earlier.cooldown_ms == 0
-                && earlier.range >= ability.range
-        };
-        if let Some(earlier) = abilities.iter().find(always_wins) {
-            let message = format!(
-                "{:?} is never used, since {:?} comes before it and has no cooldown_ms; list it first",
-                ability.name, earlier.name
-            );
-            report.warn(entry, message);
-        }
+        warn_if_never_used(&ability, &abilities, entry, report);
         abilities.push(ability);
-    }
-    if abilities.is_empty() && report.errors.len() == errors_before {
-        report.warn(node, "abilities is empty, so it never attacks");
     }
     abilities
 }
@@ -161,17 +183,17 @@ pub(in crate::content) struct Archetypes(BTreeMap<String, Tactics>);
 
 impl Archetypes {
     /// Reads the built-in archetypes, and then a world's own `entries`.
-    pub fn read(entries: Vec<Table<'_>>, spells: &Spells, report: &mut Report) -> Self {
+    pub fn read(entries: Vec<Table<'_>>, nameable: Nameable<'_>, report: &mut Report) -> Self {
         let mut archetypes = Self::default();
         let text = include_str!("archetypes.toml");
         if let Some(shipped) = Document::parse("built-in archetypes", text, MAX_NESTING, report) {
-            archetypes.add(shipped.root().tables(report, "archetype"), spells, report);
+            archetypes.add(shipped.root().tables(report, "archetype"), nameable, report);
         }
-        archetypes.add(entries, spells, report);
+        archetypes.add(entries, nameable, report);
         archetypes
     }
 
-    fn add(&mut self, entries: Vec<Table<'_>>, spells: &Spells, report: &mut Report) {
+    fn add(&mut self, entries: Vec<Table<'_>>, nameable: Nameable<'_>, report: &mut Report) {
         let mut places = BTreeMap::new();
         for mut table in entries {
             let name = table.require(report, "name");
@@ -179,7 +201,7 @@ impl Archetypes {
                 table.require(report, "abilities");
             }
             let mut tactics = Tactics::default();
-            tactics.amend(&mut table, spells, report);
+            tactics.amend(&mut table, nameable, report);
             table.finish(report);
             let Some(node) = name else { continue };
             let Some(name) = node.string(report) else { continue };

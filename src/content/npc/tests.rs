@@ -111,6 +111,78 @@ fn a_bad_field_of_tactics_is_an_error_with_its_line() {
     );
 }
 
+/// NPC 2 fights, and NPC 3 does not.
+const OTHERS: &str =
+    "[[npc]]\nid = 2\nname = 'Cub'\ntype = 'passive'\nhp = 1\n[[npc]]\nid = 3\nname = 'Cook'";
+
+/// Loads a wolf whose first ability has these keys, on line 7.
+fn wolf_with_ability(keys: &str) -> Result<World, crate::WorldError> {
+    wolf(&format!("brain = 'tactical'\nextra_abilities = [{{ {keys} }}]\n{OTHERS}"))
+}
+
+#[test]
+fn a_bad_area_or_summon_is_an_error_with_its_line() {
+    let eight = ["summon = 2"; 8].join(" }, { ");
+    assert_problems(
+        |keys| errors(wolf_with_ability(keys)),
+        &[
+            ("range = 6, area = 4.5", "7: area must be a number from 1 to 4, not 4.5"),
+            ("area = 2", "7: this extra_abilities entry has no range"),
+            ("area = 2, around = 'slef'", r#"7: unknown around "slef"; did you mean "self"?"#),
+            ("area = 2, around = 'self', range = 3", "7: range 3 is beyond the area of 2"),
+            (
+                "range = 6, area = 2, windup_ms = 0",
+                "7: an area shows no warning at a windup_ms of 0; make it at least 2000",
+            ),
+            (
+                "range = 6, area = 2, warning_graphic = 0",
+                "7: warning_graphic must be a whole number from 1",
+            ),
+            ("range = 6, area = 2, heal = 5", "7: an ability that heals cannot have an area"),
+            ("range = 6, around = 'self'", "7: around needs an area"),
+            ("range = 6, amount = 2", "7: amount needs a summon"),
+            ("summon = 'Cubb'", r#"7: there is no NPC named "Cubb"; did you mean "Cub"?"#),
+            ("summon = 'Cub', damage = 3", "7: damage cannot go with summon"),
+            ("summon = 'Cub', amount = 21", "7: amount must be a whole number from 1 to 20"),
+            ("summon = 'Cub', amount = 3, most = 2", "7: most must be a whole number from 3 to 20"),
+            ("summon = 'Cook'", r#"7: "Cook" cannot be summoned, since it is neither passive nor"#),
+            (
+                "summon = 'Wolf'",
+                r#"7: "Wolf" cannot be summoned, since it has a summon of its own"#,
+            ),
+            (&eight, "7: extra_abilities makes 9 abilities in all, and the most is 8"),
+        ],
+    );
+}
+
+#[test]
+fn a_minion_cannot_summon_through_an_archetype_or_a_phase() {
+    let keys = format!(
+        "brain = 'tactical'\nabilities = [{{ summon = 4 }}]\nphases = [{{ below = '5%' }}]
+        [[archetype]]\nname = 'caller'\nabilities = [{{ summon = 'Cub' }}]
+        [[npc]]\nid = 4\nname = 'Imp'\ntype = 'passive'\nhp = 1
+        phases = [{{ below = '5%', archetype = 'caller' }}]\n{OTHERS}"
+    );
+    let cause =
+        r#""Imp" cannot be summoned, since it has a summon of its own at data/npcs.toml:11"#;
+    assert_eq!(errors(wolf(&keys)), [format!("data/npcs.toml:7: {cause}")]);
+}
+
+#[test]
+fn an_area_that_cannot_be_seen_or_left_in_time_is_a_warning() {
+    assert_problems(
+        |keys| warnings(&wolf_with_ability(keys).unwrap()),
+        &[
+            (
+                "range = 6, area = 1.5, windup_ms = 1499",
+                "7: windup_ms 1499 is too short to step out of this area; make it at least 1500",
+            ),
+            ("range = 6, area = 1, warning_graphic = 35", "7: stock clients have graphics 1 to 34"),
+            ("range = 6", r#"7: "Strike" is never used, since "Shot" comes before it"#),
+        ],
+    );
+}
+
 #[test]
 fn a_bad_phase_or_archetype_is_an_error_with_its_line() {
     assert_problems(
@@ -227,13 +299,13 @@ fn an_ability_takes_from_its_spell_what_it_does_not_say_itself() {
         ]",
     )
     .abilities;
-    let facts = abilities.iter().map(|it| (it.name.as_str(), it.heals, it.amount, it.graphic));
+    let facts = abilities.iter().map(|it| (it.name.as_str(), it.effect.clone(), it.graphic));
     assert_eq!(
         Vec::from_iter(facts),
         [
-            ("Bolt", false, Amount::Between([3, 9]), 4),
-            ("Balm", true, Amount::Between([12, 12]), 2),
-            ("Zap", false, Amount::Share(2.5), 0),
+            ("Bolt", Effect::Damage(Amount::Between([3, 9])), 4),
+            ("Balm", Effect::Heal(Amount::Between([12, 12])), 2),
+            ("Zap", Effect::Damage(Amount::Share(2.5)), 0),
         ]
     );
 }

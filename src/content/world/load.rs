@@ -270,7 +270,8 @@ impl<'a> Loader<'a, '_> {
         let events = Events::read(events, zone, self.all_parsed, self.report);
         let mut quest_names = quests.names();
         quest_names.is_partial = !self.all_parsed;
-        let archetypes = Archetypes::read(self.entries("archetype"), &spells, self.report);
+        let nameable = npc::Nameable { spells: &spells, npcs: &npcs };
+        let archetypes = Archetypes::read(self.entries("archetype"), nameable, self.report);
         let drop_tables = Vec::new();
         let known = Known {
             items,

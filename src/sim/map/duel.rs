@@ -6,7 +6,7 @@ use super::{Action, Input, MapSim};
 use crate::content::map::Map;
 use crate::content::npc::NpcKind;
 use crate::content::{Content, Spot};
-use crate::protocol::geometry::{ahead, at, distance, towards};
+use crate::protocol::geometry::{ahead, at, towards};
 use crate::protocol::{STEP_MS, SWING_MS, TIMESTAMPS_PER_DAY};
 use crate::records::{CharacterRecord, MapRecord};
 use crate::sim::SessionId;
@@ -117,9 +117,10 @@ impl Duel {
             }
             let (direction, timestamp) =
                 (towards(here, there), (ready_ms / 10) as i32 % TIMESTAMPS_PER_DAY);
-            let (action, cost_ms) = match distance(here, there) {
-                1 => (Action::Attack { direction, timestamp }, SWING_MS),
-                _ => (
+            // A minion that stands in the way is fought first.
+            let (action, cost_ms) = match sim.npcs.tiles.is_taken(ahead(here, direction)) {
+                true => (Action::Attack { direction, timestamp }, SWING_MS),
+                false => (
                     Action::Walk {
                         direction,
                         to: ahead(here, direction),
@@ -185,6 +186,16 @@ mod tests {
         assert_eq!((lost.deaths, lost.draws, lost.resting_ms), (2, 0, Some(450_000.0)));
         let drawn = duel(dummy(9999), "Dummy", 1, 0);
         assert_eq!((drawn.deaths, drawn.draws, drawn.fighting_ms), (0, 1, MAX_FIGHT_MS));
+    }
+
+    #[test]
+    fn the_character_cuts_through_a_minion_in_its_way_and_dodges_no_area() {
+        let king = "name = 'King', type = 'aggressive', hp = 9, brain = 'tactical', leash = 0, \
+            act_ms = 200, abilities = [{ summon = 'Post' }, { range = 6, area = 4, damage = 50, cooldown_ms = 60000 }]";
+        let post = "name = 'Post', type = 'passive', hp = 2, act_ms = 60000";
+        let tally = duel(TestWorld::new().npc(king).npc(post), "King", 1, 0);
+        assert_eq!(tally.wins_ms, [3 * 480 + (2 + 8) * 600]);
+        assert!(tally.hp_lost >= 50, "{tally:?}");
     }
 
     #[test]

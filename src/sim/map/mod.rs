@@ -209,6 +209,9 @@ impl MapSim {
             self.trade_invitations.0.remove(&session);
             self.quotes.0.remove(&session);
         }
+        if self.scene.players.is_empty() {
+            self.npcs.dismiss_unneeded_minions(&mut self.scene);
+        }
     }
 
     /// Runs the item and NPC timers that are due. A map that wakes needs nothing more to catch up.

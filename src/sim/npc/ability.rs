@@ -1,12 +1,14 @@
-//! Carries out a tactical NPC's wind-ups, attacks and heals.
+//! Carries out a tactical NPC's wind-ups, and lands its abilities.
 
 use eolib::protocol::net::server::*;
 use rand::RngExt;
 
+use super::Npc;
 use super::act::Tick;
+use super::area::show_on_tiles;
 use super::planner::landing_range;
 use super::router::has_shot;
-use crate::content::npc::{Ability, Amount};
+use crate::content::npc::{Ability, Amount, Effect};
 use crate::protocol::MAX_THREE;
 use crate::protocol::geometry::span;
 use crate::sim::SessionId;
@@ -18,15 +20,34 @@ use crate::sim::scene::decision::{Aim, Mark};
 struct OutOfReach;
 
 /// Effects count from 0 on the wire, and a spell's graphic from 1.
-fn effect_id(graphic: i32) -> Option<i32> {
+pub(super) fn effect_id(graphic: i32) -> Option<i32> {
     (graphic > 0).then_some(graphic - 1)
 }
 
+impl Npc {
+    /// Returns the least and the most damage of one of the NPC's attacks.
+    pub(super) fn damage_of(&self, amount: Amount) -> [i32; 2] {
+        match amount {
+            Amount::Between(bounds) => bounds,
+            Amount::Share(share) => [self.kind.record.min_damage, self.kind.record.max_damage]
+                .map(|own| ((f64::from(own) * share).round() as i32).min(MAX_THREE)),
+        }
+    }
+}
+
 impl Tick<'_> {
+    /// Begins a wind-up, or keeps up the warning of an area that is already marked.
     pub(super) fn wind_up(&mut self, index: i32, aim: Aim) {
+        let Some(npc) = self.npcs.get(index) else { return };
+        let Some(ability) = npc.ability(aim) else { return };
+        let (area, graphic) = (ability.area(), ability.windup_graphic);
+        if let Some(area) = area.filter(|_| npc.mind.fight.marked.is_some()) {
+            return self.repeat_warning(index, area);
+        }
         self.scene.note(StoryEvent::WoundUp { npc: index, aim });
-        if let Some(ability) = self.npcs.get(index).and_then(|npc| npc.ability(aim)) {
-            self.show_effect_under(index, ability.windup_graphic);
+        self.show_effect_under(index, graphic);
+        if let (Some(area), Mark::Area(centre)) = (area, aim.mark) {
+            self.mark(index, centre, area);
         }
     }
 
@@ -35,9 +56,20 @@ impl Tick<'_> {
         let (kind, phase) = (npc.kind.clone(), npc.phase);
         let abilities = kind.phase(phase).tactics().map(|tactics| &tactics.abilities);
         let Some(ability) = abilities.and_then(|all| all.get(aim.ability)) else { return };
-        let landed = match aim.mark {
-            Mark::Player(session) => self.shoot(index, aim, ability, session),
-            Mark::Ally(ally) => self.heal(index, aim, ability, ally),
+        let landed = match (&ability.effect, aim.mark) {
+            (Effect::Damage(amount), Mark::Player(session)) => {
+                self.shoot(index, aim, ability, *amount, session)
+            }
+            (Effect::Heal(amount), Mark::Ally(ally)) => {
+                self.heal(index, aim, ability, *amount, ally)
+            }
+            (Effect::AreaDamage(amount, _), _) => {
+                return self.hit_area(index, aim, *amount, ability.graphic);
+            }
+            (Effect::Summon(summon), _) => {
+                return self.summon_minions(index, aim, summon, ability.graphic);
+            }
+            _ => Err(OutOfReach),
         };
         if landed.is_err() {
             self.scene.note(StoryEvent::Fizzled { npc: index, aim });
@@ -49,21 +81,17 @@ impl Tick<'_> {
         index: i32,
         aim: Aim,
         ability: &Ability,
+        amount: Amount,
         session: SessionId,
     ) -> Result<(), OutOfReach> {
         let (npc, around) = (self.npcs.get(index).ok_or(OutOfReach)?, self.npcs.around(self.scene));
         let (_, player) = around.target(npc, session).ok_or(OutOfReach)?;
-        let (here, there, record) = (npc.tile, player.tile(), &npc.kind.record);
+        let (here, there, damage) = (npc.tile, player.tile(), npc.damage_of(amount));
         if span(here, there) > landing_range(ability.range)
             || !has_shot(&self.scene.map, here, there)
         {
             return Err(OutOfReach);
         }
-        let damage = match ability.amount {
-            Amount::Between(bounds) => bounds,
-            Amount::Share(share) => [record.min_damage, record.max_damage]
-                .map(|own| ((f64::from(own) * share).round() as i32).min(MAX_THREE)),
-        };
         let hit = self.hurt_player(index, session, damage, Some(aim)).ok_or(OutOfReach)?;
         self.updates.attack(&self.scene.player_tiles, here, session, &hit);
         if let Some(effect_id) = effect_id(ability.graphic) {
@@ -78,6 +106,7 @@ impl Tick<'_> {
         index: i32,
         aim: Aim,
         ability: &Ability,
+        amount: Amount,
         ally: i32,
     ) -> Result<(), OutOfReach> {
         let here = self.npcs.get(index).ok_or(OutOfReach)?.tile;
@@ -88,7 +117,7 @@ impl Tick<'_> {
         });
         let patient = patient.ok_or(OutOfReach)?;
         let most = patient.kind.max_hp();
-        let amount = match ability.amount {
+        let amount = match amount {
             Amount::Between([least, most]) => self.dice.random_range(least..=most),
             Amount::Share(share) => share_of(most, share).max(1),
         };
@@ -102,9 +131,8 @@ impl Tick<'_> {
     }
 
     fn show_effect_under(&mut self, index: i32, graphic: i32) {
-        if let Some((npc, effect_id)) = self.npcs.get(index).zip(effect_id(graphic)) {
-            let effects = vec![TileEffect { coords: npc.tile, effect_id }];
-            self.scene.show(npc.tile, None, &EffectAgreeServerPacket { effects });
+        if let Some(npc) = self.npcs.get(index) {
+            show_on_tiles(self.scene, &[npc.tile], graphic);
         }
     }
 }

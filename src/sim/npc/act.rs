@@ -79,6 +79,7 @@ impl Npcs {
             scene.depart(session, Departure::Died);
         }
         self.buffers = buffers;
+        self.dismiss_unneeded_minions(scene);
         self.update_idle_times(now_ms);
     }
 
@@ -92,8 +93,7 @@ impl Npcs {
         for npc in self.awake(scene.now_ms).filter(|npc| npc.is_alive()) {
             let Some(period_ms) = npc.act_period_ms else { continue };
             let has_waited = due.iter().take(waited).any(|index| *index == npc.index);
-            let lands = npc.mind.fight.windup.is_some_and(|(_, at_ms)| at_ms <= tick_ms);
-            if has_waited || lands {
+            if has_waited || npc.mind.fight.due_ms().is_some_and(|at_ms| at_ms <= tick_ms) {
                 // An act outside the usual schedule restarts the clock, or the next act would come
                 // too soon.
                 npc.next_act_ms = tick_ms;

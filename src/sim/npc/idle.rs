@@ -65,7 +65,7 @@ impl Npc {
         let clocks = [
             self.act_period_ms.map(|_| self.next_act_ms),
             self.talks.then_some(self.next_talk_ms),
-            self.mind.fight.windup.map(|(_, at_ms)| at_ms),
+            self.mind.fight.due_ms(),
             (self.outcry.is_some() || self.due_phase() != self.phase).then_some(i64::MIN),
         ];
         let grudges = self.opponents.iter().map(|it| it.last_attack_ms + self.kind.forget_ms);

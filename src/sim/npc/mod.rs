@@ -3,11 +3,13 @@
 mod ability;
 mod act;
 mod allies;
+mod area;
 mod boss;
 mod brain;
 mod classic;
 mod hunter;
 mod idle;
+mod minion;
 mod planner;
 mod positioning;
 mod reload;
@@ -86,12 +88,15 @@ pub struct Npc {
     /// The player who last struck the NPC, and when.
     #[serde(default)]
     pub claim: Option<(SessionId, i64)>,
-    /// The kind and tile of an NPC that an admin made, since no map gives them.
+    /// The kind and tile of an NPC that an admin or an ability made, since no map gives them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     summoned: Option<(i32, Coords)>,
     /// The damage of former opponents, in a world where that still earns a share of the kill.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     forgotten_damage: BTreeMap<SessionId, i64>,
+    /// Whether the NPC is a minion that gives nothing when it is killed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_worthless: bool,
 }
 
 impl Npc {
@@ -354,6 +359,7 @@ impl Npcs {
             forgotten_damage.remove(&session);
             claim.take_if(|(claimant, _)| *claimant == session);
             opponents.retain(|opponent| opponent.session != session);
+            mind.fight.forget(session);
             mind.called_against.take_if(|foe| *foe == session);
             if mind.target.take_if(|target| *target == session).is_some() {
                 mind.fight.break_off();

@@ -52,14 +52,13 @@ impl Npcs {
         let shown_before =
             Vec::from_iter(old.iter().filter(|npc| npc.is_alive()).map(Npc::map_info));
 
-        old.retain(|npc| npc.summoned.is_none() || npc.is_alive());
+        old.retain(|npc| !npc.is_spent(scene.now_ms));
         for summoned in
             old.iter().filter_map(|npc| npc.summoned).filter(|(_, tile)| scene.map.contains(*tile))
         {
             let index = Some(count(self.all.len()) + 1).filter(|index| *index <= MAX_CHAR);
             self.all.extend(index.and_then(|index| Npc::summoned(&scene.content, index, summoned)));
         }
-        self.note_protectors();
         old.extend(absent);
 
         // NPCs are matched first by kind and spawn tile, so that a new spawn does not take the
@@ -79,6 +78,7 @@ impl Npcs {
                 }
             }
         }
+        self.relink_minions(&predecessors);
         let keeps_indexes = old.iter().all(|npc| npc.index == 0)
             && (predecessors.iter().zip(1..))
                 .all(|(old, index)| old.as_ref().is_none_or(|npc| npc.index == index));

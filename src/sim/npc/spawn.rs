@@ -70,8 +70,8 @@ impl Npcs {
         for (_, index) in due {
             self.respawn(scene, dice, index);
             if !scene.content.rules.children_respawn && self.get(index).is_some_and(Npc::is_alive) {
-                let dead =
-                    self.all.iter().filter(|it| !it.is_alive() && it.bosses.contains(&index));
+                let own = self.all.iter().filter(|it| it.summoned.is_none());
+                let dead = own.filter(|it| !it.is_alive() && it.bosses.contains(&index));
                 for child in Vec::from_iter(dead.map(|child| child.index)) {
                     self.respawn(scene, dice, child);
                 }
@@ -82,7 +82,7 @@ impl Npcs {
     pub(super) fn respawn(&mut self, scene: &mut Scene, dice: &mut Dice, index: i32) {
         let Some(npc) = self.get(index).filter(|npc| !self.is_orphan(npc)) else { return };
         let (spawn, tick_ms) = (npc.spawn.clone(), scene.tick_ms());
-        let tile = if spawn.is_fixed() || !npc.kind.fights() {
+        let tile = if spawn.is_fixed() || !npc.kind.fights() || npc.summoner().is_some() {
             Some(spawn.tile)
         } else {
             self.free_tile_near(scene, dice, &spawn)
@@ -194,7 +194,8 @@ impl Npcs {
             self.despawn(scene, *index);
         }
         for ((viewer, npc_id), gone) in seen {
-            let eye = scene.players.get(&viewer).map(|player| player.tile());
+            // A player who is warping must be sent no step, which `Npc_Junk` does without.
+            let eye = scene.players.get(&viewer).filter(|it| !it.is_warping).map(|it| it.tile());
             let in_view = eye.into_iter().flat_map(|eye| self.tiles.seen_from(eye));
             // `Npc_Junk` clears every NPC of a kind, such as another boss's children.
             if in_view.filter_map(|(index, _)| self.get(index)).any(|it| it.kind.id == npc_id) {

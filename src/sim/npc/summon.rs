@@ -1,5 +1,5 @@
-//! NPCs that an admin summons. Their indexes come after those of the map's own NPCs. They never
-//! respawn, and are not saved.
+//! NPCs that an admin or an ability summons. Their indexes come after those of the map's own NPCs.
+//! They never respawn, and are not saved.
 
 use std::sync::Arc;
 
@@ -13,8 +13,8 @@ use crate::sim::Dice;
 use crate::sim::scene::Scene;
 
 impl Npc {
-    /// Makes an admin's NPC, which starts dead like any other. Returns `None` if there is no such
-    /// kind.
+    /// Makes an NPC that no map spawns, which starts dead like any other. Returns `None` if there
+    /// is no such kind.
     pub(super) fn summoned(
         content: &Content,
         index: i32,
@@ -28,34 +28,51 @@ impl Npc {
             ..Self::of(content, kind, Arc::new(spawn), index, 0)
         })
     }
+
+    /// Says whether this is a summoned NPC that has been dead for long enough to give up its index.
+    pub(super) fn is_spent(&self, now_ms: i64) -> bool {
+        self.summoned.is_some() && !self.is_alive() && self.respawn_at_ms <= now_ms
+    }
 }
 
 impl Npcs {
-    /// Makes an NPC near a tile, and says whether there was room for it.
-    pub fn summon(&mut self, scene: &mut Scene, dice: &mut Dice, kind: i32, near: Coords) -> bool {
-        let is_spent = |npc: &Npc| {
-            npc.summoned.is_some() && !npc.is_alive() && npc.respawn_at_ms <= scene.now_ms
-        };
-        let index = count(self.all.iter().position(is_spent).unwrap_or(self.all.len())) + 1;
-        let tile = self.first_free_tile(scene, kind, near).filter(|_| index <= MAX_CHAR);
-        let Some(npc) = tile.and_then(|tile| Npc::summoned(&scene.content, index, (kind, tile)))
-        else {
-            return false;
-        };
+    /// Returns the lowest index that a summoned NPC can take, if the map has one left.
+    pub(super) fn free_index(&self, now_ms: i64) -> Option<i32> {
+        let spent = self.all.iter().position(|npc| npc.is_spent(now_ms));
+        Some(count(spent.unwrap_or(self.all.len())) + 1).filter(|index| *index <= MAX_CHAR)
+    }
+
+    /// Brings a new NPC with a free index to life, and returns it unless there was no room.
+    pub(super) fn add_summoned(
+        &mut self,
+        scene: &mut Scene,
+        dice: &mut Dice,
+        npc: Npc,
+    ) -> Option<&mut Npc> {
+        let index = npc.index;
         match self.get_mut(index) {
             Some(spent) => *spent = npc,
             None => self.all.push(npc),
         }
         self.note_protectors();
         self.respawn(scene, dice, index);
-        self.get(index).is_some_and(Npc::is_alive)
+        self.get_mut(index).filter(|npc| npc.is_alive())
     }
 
-    /// Removes the NPCs that admins have made, and returns how many there were.
+    /// Makes an admin's NPC near a tile, and says whether there was room for it.
+    pub fn summon(&mut self, scene: &mut Scene, dice: &mut Dice, kind: i32, near: Coords) -> bool {
+        let room = self.free_index(scene.now_ms).zip(self.first_free_tile(scene, kind, near));
+        let npc = room.and_then(|(index, tile)| Npc::summoned(&scene.content, index, (kind, tile)));
+        npc.and_then(|npc| self.add_summoned(scene, dice, npc)).is_some()
+    }
+
+    /// Removes the NPCs that admins have made, and returns how many there were. Their minions go
+    /// with them, and are not counted.
     pub fn dismiss_summoned(&mut self, scene: &mut Scene) -> usize {
-        let summoned = self.living().filter(|npc| npc.summoned.is_some());
-        let summoned = Vec::from_iter(summoned.map(|npc| npc.index));
-        self.vanish(scene, &summoned);
-        summoned.len()
+        let made = self.living().filter(|npc| npc.summoned.is_some() && npc.summoner().is_none());
+        let made = Vec::from_iter(made.map(|npc| npc.index));
+        self.vanish(scene, &made);
+        self.dismiss_unneeded_minions(scene);
+        made.len()
     }
 }

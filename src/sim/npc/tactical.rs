@@ -3,12 +3,13 @@
 use eolib::protocol::Coords;
 use serde::{Deserialize, Serialize};
 
+use super::area::Marked;
 use super::brain::{Choice, Mind, Target, Turn};
 use super::classic::neighbour_to_hit;
 use super::planner::{self, Attack, MAX_STEPS_BACK, MELEE_REACH, Plan, Recent, Situation};
 use super::router::{Goal, OverCap, has_shot};
 use super::travel::Progress;
-use crate::content::npc::Tactics;
+use crate::content::npc::{Ability, Effect, Tactics};
 use crate::protocol::geometry::{ahead, span};
 use crate::sim::SessionId;
 use crate::sim::scene::decision::{Aim, Intent, Mark, Reason};
@@ -27,12 +28,37 @@ pub(super) struct Fight {
     closing_to: Option<f64>,
     /// The number of steps that the NPC has taken round its target since it last attacked.
     pub flanking_steps: usize,
+    /// The tiles of the area that the NPC is winding up. They mean nothing without a `windup`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marked: Option<Box<Marked>>,
 }
 
 impl Fight {
-    /// Forgets the fight, except for its cooldowns.
+    /// Forgets the fight, except for its cooldowns and an area that players have been warned of.
     pub fn break_off(&mut self) {
-        *self = Self { ready_at_ms: std::mem::take(&mut self.ready_at_ms), ..Self::default() };
+        *self = Self {
+            windup: self.area_windup(),
+            marked: self.marked.take(),
+            ready_at_ms: std::mem::take(&mut self.ready_at_ms),
+            ..Self::default()
+        };
+    }
+
+    /// Lets go of a player who has left. If they come back, they must be warned again.
+    pub fn forget(&mut self, session: SessionId) {
+        if let Some(marked) = &mut self.marked {
+            marked.warned.remove(&session);
+        }
+    }
+
+    /// Returns when a wind-up next needs an act, to land or to repeat its warning.
+    pub fn due_ms(&self) -> Option<i64> {
+        let (_, lands_ms) = self.windup?;
+        Some(self.marked.as_ref().map_or(lands_ms, |marked| marked.fades_at_ms.min(lands_ms)))
+    }
+
+    fn area_windup(&self) -> Option<(Aim, i64)> {
+        self.windup.filter(|(aim, _)| matches!(aim.mark, Mark::Area(_)))
     }
 }
 
@@ -41,6 +67,9 @@ pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
     turn.mind.fight.ready_at_ms.resize(tactics.abilities.len(), 0);
     if let Some((aim, _)) = turn.mind.fight.windup.take_if(|(_, at_ms)| *at_ms <= tick_ms) {
         return Ok((turn.land(tactics, aim), Reason::WindingUp));
+    }
+    if let Some((aim, _)) = turn.mind.fight.area_windup() {
+        return Ok((Intent::WindUp(aim), Reason::WindingUp));
     }
     if turn.mind.fight.windup.is_some() && turn.is_out_of_patience() {
         return Ok((Intent::Hold, Reason::WindingUp));
@@ -56,6 +85,10 @@ pub(super) fn decide(turn: &mut Turn<'_>, tactics: &Tactics) -> Choice {
     let planned = follow_plan(turn, tactics, target, &threats)?;
     let strikes_instead = before.fight.windup.is_none()
         && match planned.0 {
+            // A boss that a party surrounds would otherwise never get to summon.
+            Intent::WindUp(aim) | Intent::Land(aim) if aim.mark == Mark::Itself => {
+                turn.is_out_of_patience()
+            }
             Intent::WindUp(aim) | Intent::Land(aim) => {
                 is_due && aim.mark != Mark::Player(neighbour)
             }
@@ -103,7 +136,7 @@ fn follow_plan(
     if let Some(target) = target {
         return fight(turn, tactics, target, threats);
     }
-    if let Some(choice) = turn.busy_or_healing(tactics) {
+    if let Some(choice) = turn.busy_or_helping(tactics) {
         return Ok(choice);
     }
     match turn.go_home()? {
@@ -140,7 +173,7 @@ fn fight(turn: &mut Turn<'_>, tactics: &Tactics, target: Target<'_>, threats: &[
     loop {
         let plan = planner::plan(&situation);
         let is_urgent = matches!(plan, Plan::Flee | Plan::Retreat { .. });
-        if let Some(choice) = (!is_urgent).then(|| turn.busy_or_healing(tactics)).flatten() {
+        if let Some(choice) = (!is_urgent).then(|| turn.busy_or_helping(tactics)).flatten() {
             return Ok(choice);
         }
         let (step, reason) = match plan {
@@ -165,7 +198,7 @@ fn stand_and_fight(
     plan: Plan,
     is_cornered: bool,
 ) -> Choice {
-    let (session, player) = target;
+    let (_, player) = target;
     if let Plan::CloseIn { to } = plan {
         turn.mind.fight.closing_to =
             Some(turn.mind.fight.closing_to.map_or(to, |least| least.min(to)));
@@ -177,7 +210,7 @@ fn stand_and_fight(
         (None, Plan::Attack(position)) => {
             let ability = tactics.attacks().nth(position).map_or(0, |(ability, _)| ability);
             turn.mind.journey.stop_waiting();
-            let intent = turn.begin(tactics, Aim { ability, mark: Mark::Player(session) });
+            let intent = turn.attack(tactics, ability, target);
             return Ok((intent, if is_cornered { Reason::Cornered } else { Reason::InRange }));
         }
         (None, Plan::CloseIn { .. }) => {
@@ -206,40 +239,76 @@ impl Turn<'_> {
             .is_some_and(|at_ms| *at_ms <= self.around.scene.tick_ms())
     }
 
-    /// Continues a wind-up that is under way, or else begins a heal. Both take priority over any
-    /// plan except fleeing or retreating.
-    fn busy_or_healing(&mut self, tactics: &Tactics) -> Option<(Intent, Reason)> {
+    /// Continues a wind-up that is under way, or else begins a heal or a summon. These take priority
+    /// over any plan except fleeing or retreating.
+    fn busy_or_helping(&mut self, tactics: &Tactics) -> Option<(Intent, Reason)> {
         if self.mind.fight.windup.is_some() {
             return Some((Intent::Hold, Reason::WindingUp));
         }
-        let heals = tactics.abilities.iter().enumerate();
-        let aim = heals.filter(|(ability, heal)| heal.heals && self.is_ready(*ability)).find_map(
-            |(ability, heal)| {
-                let ally = self.around.most_hurt_ally(self.npc, heal.range)?;
-                Some(Aim { ability, mark: Mark::Ally(ally.index) })
-            },
-        )?;
+        let mut ready = tactics.abilities.iter().enumerate().filter(|(it, _)| self.is_ready(*it));
+        let (aim, reason) = ready.find_map(|(ability, help)| {
+            let (mark, reason) = self.use_for(help)?;
+            Some((Aim { ability, mark }, reason))
+        })?;
         self.mind.journey.stop_waiting();
-        Some((self.begin(tactics, aim), Reason::Healing))
+        Some((self.begin(tactics, aim), reason))
     }
 
-    /// Returns whether the NPC has spent so long fleeing, healing or side-stepping next to a player
-    /// that it must attack.
+    /// Returns whom a heal or a summon would help now, and why. Returns `None` for an attack.
+    fn use_for(&self, ability: &Ability) -> Option<(Mark, Reason)> {
+        let (around, npc) = (self.around, self.npc);
+        match &ability.effect {
+            Effect::Heal(_) => Some((
+                Mark::Ally(around.most_hurt_ally(npc, ability.range)?.index),
+                Reason::Healing,
+            )),
+            Effect::Summon(summon) => {
+                let (_, target) = around.target(npc, self.mind.target?)?;
+                let is_of_use = span(npc.tile, target.tile()) <= ability.range
+                    && around.room_for_minion(npc, summon).is_some();
+                is_of_use.then_some((Mark::Itself, Reason::Summoning))
+            }
+            Effect::Damage(_) | Effect::AreaDamage(..) => None,
+        }
+    }
+
+    /// Returns whether the NPC has spent so long next to a player without a sure attack that it
+    /// must make one.
     fn is_out_of_patience(&self) -> bool {
         self.mind.acts_beside_prey > MAX_STEPS_BACK
     }
 
-    /// Begins the first attack that is ready. An NPC that has no attack at all deals a plain blow.
+    /// Begins the first attack that is ready. An area can be dodged, so an NPC that is out of
+    /// patience uses none, and one that has no other attack deals a plain blow.
     fn strike(&mut self, tactics: &Tactics, neighbour: SessionId) -> Option<Intent> {
-        if tactics.attacks().next().is_none() {
-            self.mind.acts_beside_prey = 0;
-            return Some(Intent::Attack(neighbour));
+        let usable = tactics.attacks().find(|(ability, attack)| {
+            self.is_ready(*ability) && (attack.area().is_none() || !self.is_out_of_patience())
+        });
+        if let Some((ability, _)) = usable {
+            return Some(self.attack(tactics, ability, self.around.target(self.npc, neighbour)?));
         }
-        let (ability, _) = tactics.attacks().find(|(ability, _)| self.is_ready(*ability))?;
-        Some(self.begin(tactics, Aim { ability, mark: Mark::Player(neighbour) }))
+        tactics.attacks().all(|(_, attack)| attack.area().is_some()).then(|| {
+            self.mind.acts_beside_prey = 0;
+            Intent::Attack(neighbour)
+        })
+    }
+
+    fn attack(
+        &mut self,
+        tactics: &Tactics,
+        ability: usize,
+        (session, player): Target<'_>,
+    ) -> Intent {
+        let mark = match tactics.abilities.get(ability).and_then(Ability::area) {
+            Some(area) if area.is_around_self => Mark::Area(self.npc.tile),
+            Some(_) => Mark::Area(player.tile()),
+            None => Mark::Player(session),
+        };
+        self.begin(tactics, Aim { ability, mark })
     }
 
     fn begin(&mut self, tactics: &Tactics, aim: Aim) -> Intent {
+        self.mind.fight.marked = None;
         match tactics.abilities.get(aim.ability).map_or(0, |ability| ability.windup_ms) {
             0 => self.land(tactics, aim),
             windup_ms => {
@@ -256,13 +325,19 @@ impl Turn<'_> {
             *ready_at_ms = self.around.scene.tick_ms() + ability.cooldown_ms;
         }
         self.mind.fight.flanking_steps = 0;
-        if let Mark::Player(_) = aim.mark {
-            self.mind.acts_beside_prey = 0;
-        }
+        self.mind.acts_beside_prey = match aim.mark {
+            Mark::Player(_) => 0,
+            Mark::Ally(_) => self.mind.acts_beside_prey,
+            // Its next act beside a player is a blow, or one who dodges or kills minions quickly
+            // would fight it in safety (H9).
+            Mark::Area(_) | Mark::Itself => MAX_STEPS_BACK,
+        };
         self.remember(match aim.mark {
-            Mark::Player(_) => Plan::Attack(0),
-            Mark::Ally(_) => Plan::Hold,
+            Mark::Player(_) | Mark::Area(_) => Plan::Attack(0),
+            Mark::Ally(_) | Mark::Itself => Plan::Hold,
         });
+        // An area earns no slack in range (A5), since the next one could then fall short.
+        self.mind.fight.recent.attacked &= !matches!(aim.mark, Mark::Area(_));
         Intent::Land(aim)
     }
 }

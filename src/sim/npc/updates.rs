@@ -19,6 +19,9 @@ use crate::sim::scene::decision::Intent;
 /// This limit leaves room in a frame for every NPC of a map to step or attack as well.
 const MAX_CHAT_BYTES: usize = 60_000;
 
+/// One packet has at most a blow for each NPC of a map. Areas that hit a crowd can deal more.
+const MAX_ATTACK_BYTES: usize = 9 * protocol::MAX_CHAR as usize;
+
 /// An NPC as `Npc_Agree` lists it.
 type Entrance = [u8; 6];
 
@@ -42,6 +45,11 @@ impl ViewerUpdate {
         if !entrances.is_empty() {
             let count = encode::<1>(protocol::count(entrances.len()));
             pending.push_parts(Agree::FAMILY, Agree::ACTION, &[&count, entrances.as_flattened()]);
+        }
+        let mut batches = attacks.chunks(MAX_ATTACK_BYTES);
+        let attacks = batches.next_back().unwrap_or_default();
+        for earlier in batches {
+            pending.push_parts(Acts::FAMILY, Acts::ACTION, &[&[0xFF], earlier, &[0xFF; 2]]);
         }
         if steps.len() + attacks.len() + chats.len() + vitals.len() > 0 {
             let body = [steps, &[0xFF][..], attacks, &[0xFF], chats, &[0xFF], vitals];

@@ -40,8 +40,9 @@ pub(super) fn draw(sim: &MapSim, narrator: &Narrator, frame: &Frame<'_>) -> Vec<
     let players =
         sim.scene.players.iter().zip(letters.values()).map(|((session, player), letter)| {
             let (hp, most) = (player.character.standing.hp, player.character.stats.max_hp);
+            let danger = if sim.npcs.is_marked(player.tile()) { ", on a marked tile" } else { "" };
             let line = format!(
-                "@{letter} {} at {:?}, {hp} of {most} HP",
+                "@{letter} {} at {:?}, {hp} of {most} HP{danger}",
                 narrator.name(*session),
                 pair(player.tile())
             );
@@ -110,6 +111,7 @@ fn symbol(sim: &MapSim, letters: &BTreeMap<SessionId, char>, tile: Coords) -> St
     let player = sim.scene.player_tiles.on(tile).find_map(|session| letters.get(&session));
     let npc = || sim.npcs.tiles.on(tile).find_map(|index| sim.npcs.get(index));
     let ground = match sim.scene.map.terrain(tile) {
+        _ if sim.npcs.is_marked(tile) => "! ",
         _ if sim.scene.ground.tiles().is_taken(tile) => "$ ",
         Terrain::Solid => "##",
         _ if sim.scene.map.warp(tile).is_some() => "> ",
@@ -125,13 +127,15 @@ fn symbol(sim: &MapSim, letters: &BTreeMap<SessionId, char>, tile: Coords) -> St
 fn describe(sim: &MapSim, narrator: &Narrator, npc: &Npc) -> String {
     let intent = npc.intent_in_words();
     let target = npc.decision.target.map(|session| format!(", after {}", narrator.name(session)));
+    let summoner = npc.summoner().map(|index| format!(", summoned by {}", npc_name(sim, index)));
     format!(
-        "{} {} at {:?}, {} of {} HP{}, {intent}: {}",
+        "{} {} at {:?}, {} of {} HP{}{}, {intent}: {}",
         npc_symbol(npc),
         npc_name(sim, npc.index),
         pair(npc.tile),
         npc.hp,
         npc.kind.max_hp(),
+        summoner.unwrap_or_default(),
         target.unwrap_or_default(),
         reason_in_words(npc.decision.reason)
     )

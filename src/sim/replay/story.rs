@@ -71,6 +71,8 @@ impl Narrator {
         match aim.mark {
             Mark::Player(session) => self.name(session).into(),
             Mark::Ally(index) => npc_name(sim, index),
+            Mark::Area(centre) => format!("the tiles round {:?}", pair(centre)),
+            Mark::Itself => "itself".into(),
         }
     }
 
@@ -148,6 +150,21 @@ impl Narrator {
                 self.mark(sim, aim),
                 ability(npc, aim)?
             ),
+            StoryEvent::AreaLanded { npc, aim, victims } => format!(
+                "{} lands {} on {}: {victims} caught, A7",
+                who(npc),
+                ability(npc, aim)?,
+                self.mark(sim, aim)
+            ),
+            StoryEvent::Summoned { npc, aim, minions: 0 } => {
+                format!("{} loses {}: no room, A8", who(npc), ability(npc, aim)?)
+            }
+            StoryEvent::Summoned { npc, aim, minions } => {
+                format!("{} has summoned {minions} with {}, A8", who(npc), ability(npc, aim)?)
+            }
+            StoryEvent::Dismissed { npc } => {
+                format!("{} vanishes: its summoner's fight is over, A8", who(npc))
+            }
             StoryEvent::Rallied { npc, against, helpers } => {
                 format!("{} gets help against {}: {helpers} more, F2", who(npc), self.name(against))
             }

@@ -7,6 +7,11 @@ use crate::testing::kit::{START_MS, TestGame};
 
 const HOUND: &str = "name = 'Hound', type = 'aggressive', hp = 50, min_damage = 2, max_damage = 2, brain = 'hunter'";
 
+const KING: &str = "name = 'King', type = 'aggressive', hp = 50, brain = 'tactical', abilities = [
+    { name = 'Call', summon = 'Sheep', windup_ms = 500 },
+    { name = 'Quake', range = 6, area = 1, damage = [4, 4] },
+]";
+
 const WHOLE: Frame<'_> =
     Frame { width: usize::MAX, rows: usize::MAX, list_lines: usize::MAX, follow: None };
 
@@ -37,7 +42,8 @@ fn melee() -> (TestGame, [SessionId; 2]) {
         setup = setup.spawn(name, (12, y));
     }
     let setup = setup.npc(HOUND).spawn("Hound", (11, 5)).spawn("Wolf", (2, 2));
-    let mut game = setup.spawn("Pinata", (5, 9)).spawn("Crier", (1, 1)).start();
+    let setup = setup.spawn("Pinata", (5, 9)).spawn("Crier", (1, 1));
+    let mut game = setup.npc(KING).spawn("King", (2, 8)).start();
     let players = [game.enter_holding("ann", (5, 5), &[(GOLD, 99)]), game.enter("bo", (6, 9))];
     (game, players)
 }
@@ -65,7 +71,7 @@ fn a_snapshot_from_any_moment_of_a_fight_leads_to_the_same_end() {
         story.extend(inputs.flat_map(|(at_ms, input)| copy.step(at_ms, input)));
         assert_eq!(copy.state_hash(), game.map.state_hash(), "from input {played}");
     }
-    for deed in ["winds up", "with Arrow", "Ann hits", "heals", "H5", "puts down"] {
+    for deed in ["winds up", "with Arrow", "Ann hits", "heals", "H5", "puts down", "A7", "A8"] {
         assert!(story.contains(deed), "the fight has no {deed:?}");
     }
 }
@@ -127,6 +133,45 @@ fn the_story_says_what_an_npc_chose_and_by_which_rule() {
             "2.70 s  Bo leaves",
             "3.15 s  Hound 1 drops Bo for Ann: target gone, H3",
             "3.40 s  Ann leaves"
+        ]
+    );
+}
+
+#[test]
+fn the_story_and_the_picture_tell_of_minions_and_of_an_area() {
+    let mut game = TestWorld::new().npc(KING).spawn("King", (6, 1)).start();
+    let ann = game.enter("ann", (1, 1));
+    game.enter("bo", (39, 39));
+    let mut story = story_of(&mut game, |game| game.run(1800));
+    let picture = copy_of(&game).picture(&Frame { width: 21, rows: 3, ..WHOLE });
+    story.extend(story_of(&mut game, |game| {
+        game.run(1500);
+        game.leave(ann);
+        game.run(700);
+    }));
+    story.retain(|line| line.contains("King") || line.contains("A8"));
+    assert_eq!(
+        story,
+        [
+            "0.65 s  King 1 takes Ann: nearest in sight, H1",
+            "0.65 s  King 1 winds up Call for itself",
+            "1.15 s  King 1 has summoned 1 with Call, A8",
+            "1.80 s  King 1 winds up Quake for the tiles round (1, 1)",
+            "3.30 s  King 1 lands Quake on the tiles round (1, 1): 1 caught, A7",
+            "3.30 s  King 1 hits Ann unawares with Quake for 4 (996 HP left)",
+            "3.95 s  King 1 drops Ann: target gone, H3",
+            "3.95 s  Sheep 2 vanishes: its summoner's fight is over, A8",
+        ]
+    );
+    assert_eq!(
+        picture[2..8],
+        [
+            "  0  . ! . . . . . .",
+            "  1  ! @A! . . . K1.",
+            "  2  . ! . . . S2. .",
+            "@A Ann at (1, 1), 1000 of 1000 HP, on a marked tile",
+            "K1 King 1 at (6, 1), 50 of 50 HP, after Ann, winds up Quake: in range, A4",
+            "S2 Sheep 2 at (5, 2), 100 of 100 HP, summoned by King 1, after Ann, steps left: dealt most damage, C3",
         ]
     );
 }

@@ -1,6 +1,6 @@
 //! What an NPC chose to do with an act, and why.
 
-use eolib::protocol::Direction;
+use eolib::protocol::{Coords, Direction};
 use serde::{Deserialize, Serialize};
 
 use crate::sim::SessionId;
@@ -40,6 +40,10 @@ pub struct Aim {
 pub enum Mark {
     Player(SessionId),
     Ally(i32),
+    /// The ability hits the area round this tile.
+    Area(Coords),
+    /// The ability summons minions.
+    Itself,
 }
 
 macro_rules! reasons {
@@ -99,4 +103,5 @@ reasons! {
     Patrol "F1" "on patrol",
     Called "F2" "called to help",
     Provoked "H9" "attacked from out of sight",
+    Summoning "A8" "has room for minions",
 }

@@ -8,10 +8,7 @@ fn living(game: &TestGame) -> Vec<i32> {
 }
 
 fn slay(game: &mut TestGame, session: SessionId, index: i32) {
-    let (x, y) = game.npc_tile(index);
-    game.place(session, (x - 1, y));
-    game.npc(index).hp = 1;
-    game.swing(session, index);
+    game.slay(session, index);
     game.run(500);
 }
 

@@ -18,6 +18,9 @@ fn busy_fight() -> TestGame {
         setup = setup.npc(&format!("name = '{name}', brain = 'tactical', {keys}"));
         setup = setup.spawn_with(name, (8, y), "respawn_seconds = 2");
     }
+    let boss = "name = 'Boss', type = 'aggressive', hp = 3, brain = 'tactical', extra_abilities = [
+        { summon = 'Pinata', most = 2, cooldown_ms = 3000, windup_ms = 700 }, { range = 6, area = 2 }]";
+    setup = setup.npc(boss).spawn_with("Boss", (4, 8), "respawn_seconds = 2");
     setup = setup.npc(&format!("name = 'Post', type = 'passive', hp = 4, {talker}, {phases}"));
     setup.spawn_with("Post", (5, 4), "speed = 7").spawn("Wolf", (2, 2)).start()
 }

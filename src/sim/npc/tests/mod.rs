@@ -1,10 +1,12 @@
 mod archetypes;
+mod areas;
 mod bosses;
 mod classic;
 mod help;
 mod hunter;
 mod idle;
 mod maze;
+mod minions;
 mod neighbours;
 mod patrol;
 mod planner;
@@ -19,7 +21,7 @@ use eolib::protocol::net::server::*;
 
 use crate::protocol::geometry::{at, distance, pair, span};
 use crate::sim::scene::decision::{Intent, Reason};
-use crate::sim::{Action, Departure, Mail, SessionId};
+use crate::sim::{Action, Arrival, Departure, Input, Mail, MissingIds, SessionId};
 use crate::testing::kit::{START_MS, TestGame};
 use crate::testing::kit::{TestWorld, assert_about};
 
@@ -99,6 +101,26 @@ impl TestGame {
         }
         trail.dedup();
         trail.split_off(1)
+    }
+
+    /// Has a player kill an NPC with one blow, from the tile to its left.
+    fn slay(&mut self, session: SessionId, index: i32) {
+        let (x, y) = self.npc_tile(index);
+        self.place(session, (x - 1, y));
+        self.npc(index).hp = 1;
+        self.swing(session, index);
+    }
+
+    /// Has a player leave the map, and come back on the same tile with these files.
+    fn come_back(&mut self, session: SessionId, missing: MissingIds) {
+        self.leave(session);
+        let departed = self.mail.drain(..).find_map(|(_, mail)| match mail {
+            Mail::Departed(traveller, _) => Some(traveller),
+            _ => None,
+        });
+        let mut traveller = departed.unwrap();
+        traveller.missing = missing;
+        self.input(Input::Arrive(session, traveller, Arrival::Login));
     }
 
     fn said(&mut self, session: SessionId) -> Vec<String> {

@@ -7,9 +7,8 @@ use crate::protocol::geometry::{DIRECTIONS, neighbours};
 use crate::sim::npc::Npc;
 use crate::sim::npc::Router;
 use crate::sim::npc::brain::{Mind, decide};
-use crate::sim::{Arrival, Input, MissingIds};
 
-const BRAINS: [&str; 9] = [
+const BRAINS: [&str; 11] = [
     "brain = 'classic'",
     "brain = 'hunter'",
     "brain = 'tactical', archetype = 'melee'",
@@ -19,6 +18,8 @@ const BRAINS: [&str; 9] = [
     "brain = 'tactical', archetype = 'defender'",
     "brain = 'tactical', archetype = 'rogue'",
     "brain = 'tactical', abilities = [{ range = 5, heal = 1 }]",
+    "brain = 'tactical', abilities = [{ range = 5, area = 1, cooldown_ms = 0 }]",
+    "brain = 'tactical', abilities = [{ area = 1, around = 'self' }, { range = 1 }]",
 ];
 
 fn was_hit(game: &mut TestGame, session: SessionId) -> bool {
@@ -85,14 +86,7 @@ fn a_player_whose_files_lack_an_npc_is_no_decoy_for_it() {
     for brain in BRAINS {
         let mut game = with(TestWorld::new(), "Foe", brain, (10, 10)).start();
         let (ann, bo) = (game.enter("ann", (11, 10)), game.enter("bo", (5, 10)));
-        game.leave(ann);
-        let departed = game.mail.drain(..).find_map(|(_, mail)| match mail {
-            Mail::Departed(traveller, _) => Some(traveller),
-            _ => None,
-        });
-        let mut traveller = departed.unwrap();
-        traveller.missing = MissingIds::of(&TestWorld::new().world().content);
-        game.input(Input::Arrive(ann, traveller, Arrival::Login));
+        game.come_back(ann, MissingIds::of(&TestWorld::new().world().content));
         game.next_act(1);
         assert_eq!(game.target(1), Some(bo), "{brain}");
         let kind = game.npc(1).kind.id;
