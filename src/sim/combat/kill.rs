@@ -23,8 +23,11 @@ impl Combat<'_> {
         spell: Option<i32>,
     ) -> Outcome {
         let owner = self.drop_owner(killer, index)?;
-        let mut loot = self.drop_loot(owner, index)?;
-        let mut shares = self.experience_shares(killer, index)?;
+        let counts = self.npcs.find(index)?.gives_rewards();
+        let (mut loot, mut shares) = match counts {
+            true => (self.drop_loot(owner, index)?, self.experience_shares(killer, index)?),
+            false => Default::default(),
+        };
         let npc = self.npcs.find(index)?;
         let (npc_id, tile) = (npc.kind.id, npc.tile);
         let experience =
@@ -46,9 +49,12 @@ impl Combat<'_> {
             experience,
             drops: loot.iter().map(owned).collect::<Outcome<_>>()?,
         };
-        scene.effects.save(Change::Kill(kill), [killer]);
-        for member in party::credited(scene, killer, tile) {
-            scene.players.note_for_quests(member, QuestEvent::KilledNpc(npc_id));
+        // A kill that could drop nothing is not logged, or it would lower the observed odds.
+        if counts {
+            scene.effects.save(Change::Kill(kill), [killer]);
+            for member in party::credited(scene, killer, tile) {
+                scene.players.note_for_quests(member, QuestEvent::KilledNpc(npc_id));
+            }
         }
         for &Loot { stack: GroundRecord { item, amount, .. }, owner, .. } in &loot {
             scene.note(StoryEvent::Loot { npc: index, owner, item, amount });

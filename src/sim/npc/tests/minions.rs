@@ -69,6 +69,33 @@ fn it_summons_only_in_a_fight_in_range_and_up_to_its_most() {
 }
 
 #[test]
+fn a_minion_gives_nothing_and_is_not_logged_unless_it_has_rewards() {
+    let script = r#"main { questname "Cull" } state A { rule KilledNpcs(7, 1) goto B } state B {}"#;
+    for (keys, gains) in [("", 0), (", rewards = true", 1)] {
+        let setup = king(&format!("summon = 'Cub'{keys}"));
+        let (mut game, ann) =
+            summoned(&setup.set("quest", format!("[{{ id = 0, script = '{script}' }}]")));
+        game.slay(ann, 2);
+        assert_eq!(game.one::<NpcSpecServerPacket>(ann).npc_killed_data.npc_index, 2);
+        let logged = game.changes().filter(|change| matches!(change, Change::Kill(_))).count();
+        let experience = game.character(ann).holdings.progress().experience as usize;
+        let is_done = game.progress_in(ann, 0).unwrap().state == "b";
+        assert_eq!([game.ground().len(), logged, experience / 5, is_done.into()], [gains; 4]);
+    }
+}
+
+#[test]
+fn minions_leave_alone_a_target_whose_files_lack_their_kind() {
+    let mut game = king(PACK).start();
+    let ann = game.enter("ann", (25, 20));
+    game.come_back(ann, MissingIds::of(&TestWorld::new().npc("name = 'King'").world().content));
+    game.run(10_000);
+    let hits = game.hits(ann);
+    assert_eq!(minions(&game), [2, 3, 4]);
+    assert!(!hits.is_empty() && hits.iter().all(|hit| hit.npc_index == 1), "{hits:?}");
+}
+
+#[test]
 fn a_minion_never_respawns_and_its_index_rests_before_another_takes_it() {
     let (mut game, _) = summoned(&king("summon = 'Cub', cooldown_ms = 0"));
     game.despawn(2);
