@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::lock::lock;
 
-/// Pretend time starts here. Any fixed moment would do.
+/// Pretend time starts here. Scenarios with events rely on this moment.
 const START_MS: i64 = 1_700_000_000_000;
 
 struct State {

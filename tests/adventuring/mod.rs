@@ -6,6 +6,7 @@ mod combat;
 mod containers;
 mod gear;
 mod hazards;
+mod loot;
 mod magic;
 mod party;
 mod places;

@@ -5,6 +5,7 @@ mod balancing;
 mod bots;
 mod hosting;
 mod import;
+mod loot;
 mod quests;
 mod reload_and_shutdown;
 mod server_list;

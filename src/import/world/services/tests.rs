@@ -146,6 +146,14 @@ fn eoservs_settings_give_bows_and_its_gun_their_range_and_set_the_rules() {
 }
 
 #[test]
+fn spikes_and_drains_that_eoserv_has_off_stay_off() {
+    let imported = Folder::new().with("config.ini", "SpikeTime = 0\nDrainTime = 0").import(None);
+    let hazards = &imported.content().rules.hazards;
+    assert_eq!((hazards.spike_ms, hazards.drain_ms), (0, 0));
+    assert!(!imported.warnings.iter().any(|it| it.starts_with("config.ini")));
+}
+
+#[test]
 fn an_epf_file_is_keyed_as_more_npcs_match() {
     let epf = |key: i32| {
         let shorts =

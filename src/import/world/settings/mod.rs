@@ -37,8 +37,8 @@ enum As {
 /// Our key, and the key of EOSERV or reoserv that gives its value.
 type Twin = (&'static str, As, &'static str);
 
-/// EOSERV turns these timers off at 0.
-const NEVER_AT_0: [&str; 4] = ["RecoverSpeed", "NPCRecoverSpeed", "SpikeTime", "DrainTime"];
+/// EOSERV turns these timers off at 0, which their twins do not take.
+const NEVER_AT_0: [&str; 2] = ["RecoverSpeed", "NPCRecoverSpeed"];
 
 /// The new world's settings, while they are worked out.
 struct NewSettings<'a> {
