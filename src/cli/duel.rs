@@ -7,7 +7,7 @@ use clap::builder::RangedI64ValueParser;
 use serde_json::{Value, json};
 
 use super::Outcome;
-use super::drops::{NpcChoice, Occasion, item, title};
+use super::drops::{NpcChoice, Occasion, item, rarest_first, title};
 use super::output::{counted, note, print, print_json, table};
 use crate::World;
 use crate::content::map::Spawn;
@@ -198,7 +198,8 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, occasion, fighter }: &Due
     });
     let multiplier = content.events.experience_multiplier(&content.rules, now.events);
     let experience = f64::from(kind.experience(&content.rules, multiplier));
-    let odds = Vec::from_iter(group.loot.odds().into_iter().filter(|odds| odds.applies));
+    let mut odds = rarest_first(&group.loot, group.loot.odds(), |odds| odds.chance());
+    odds.retain(|odds| odds.applies);
 
     let supply = spawns(content, kind).filter(|(id, _)| *id == map).map(|(_, spawn)| {
         f64::from(spawn.amount) * 3600.0 / (f64::from(spawn.seconds) + mean.unwrap_or(0.0)).max(1.0)

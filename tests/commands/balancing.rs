@@ -28,7 +28,7 @@ fn odds_and_who_tell_maps_apart() {
     assert!(
         text(&host.run(&["drops", "odds", "rat", "--json"]).stderr).contains("choose with --map")
     );
-    assert_eq!(host.json(&["drops", "odds", "rat", "--map", "2"])[1]["table"], "Gems");
+    assert_eq!(host.json(&["drops", "odds", "rat", "--map", "2"])[0]["table"], "Gems");
     assert_eq!(host.fails(&["drops", "odds", "rat", "--map", "3"]), "error: there is no map 3\n");
 
     let maps = json!([{ "id": 2, "name": "Cave", "count": 2 }]);
@@ -48,7 +48,7 @@ fn simulated_kills_match_the_odds_shown_and_a_seed_repeats_them() {
         host.json(&["drops", "simulate", "rat", "--map", "2", "--kills", "50000", "--seed", seed])
     };
     let counts = run("1");
-    for (row, expected, spread) in [(0, 25_000.0, 111.9), (1, 500.0, 22.3)] {
+    for (row, expected, spread) in [(0, 500.0, 22.3), (1, 25_000.0, 111.9)] {
         let gap = counts["drops"][row]["count"].as_f64().unwrap() - expected;
         assert!(gap.abs() < 4.0 * spread, "{counts}");
         assert!((gap / spread - counts["drops"][row]["deviations"].as_f64().unwrap()).abs() < 0.02);

@@ -52,17 +52,17 @@ fn odds_lists_every_row_of_every_roll_with_its_terms() {
         host.ok(&["drops", "odds", "rat"]),
         r#"Rat (NPC 1), per kill:
   item                 amount  chance  one in   rate
-  Gold (1)                  1     50%     2.0  32000
   Gem (2), extra            1      5%    20.0   3200
+  Gem (2), from Gems        3     20%     5.0  12800
   Key (3), extra            1  24.42%     4.1   6400  only in state hunt of quest 0 "Pests", sure by kill 5
   Gem (2), from Hoard       2     25%     4.0  16000  only at level 5 or more, for each player
-  Gem (2), from Gems        3     20%     5.0  12800
+  Gold (1)                  1     50%     2.0  32000
   nothing                         38%     2.6
 "#
     );
     let rows = host.json(&["drops", "odds", "rat", "--level", "5"]);
-    assert_eq!(rows[0], json!({ "item": 1, "min": 1, "max": 1, "rate": 32000, "chance": 0.5 }));
-    assert_eq!([&rows[1]["extra"], &rows[2]["applies"], &rows[3]["applies"]], [true, false, true]);
+    assert_eq!(rows[4], json!({ "item": 1, "min": 1, "max": 1, "rate": 32000, "chance": 0.5 }));
+    assert_eq!([&rows[0]["extra"], &rows[2]["applies"], &rows[3]["applies"]], [true, false, true]);
     assert!(
         host.fails(&["drops", "odds", "rat", "--quest", "0=hnut"])
             .contains(r#"did you mean "hunt""#)
@@ -86,7 +86,7 @@ fn who_joins_independent_rolls_and_counts_protection_and_quest_rewards() {
 fn a_million_simulated_kills_agree_with_the_odds_of_every_roll() {
     let (host, player) = (world(""), ["rat", "--level", "5", "--quest", "pests=hunt"]);
     let run = host.json(&[&["drops", "simulate", "--kills", "1000000"], &player[..]].concat());
-    assert_eq!(chances(&run["drops"]), [50.0, 5.0, 24.42, 25.0, 20.0]);
+    assert_eq!(chances(&run["drops"]), [5.0, 20.0, 24.42, 25.0, 50.0]);
     for row in run["drops"].as_array().unwrap() {
         let [count, chance, deviations] =
             ["count", "chance", "deviations"].map(|key| row[key].as_f64().unwrap());
@@ -110,7 +110,7 @@ fn the_events_that_are_on_now_count_unless_others_are_named() {
             { name = 'Later', from = 2999-01-01T00:00:00Z, until = 2999-01-02T00:00:00Z },
         ]",
     );
-    let gold = |more: &[&str]| chances(&host.json(&[&["drops", "odds", "rat"], more].concat()))[0];
+    let gold = |more: &[&str]| chances(&host.json(&[&["drops", "odds", "rat"], more].concat()))[4];
     assert_eq!([gold(&[]), gold(&["--no-events"]), gold(&["--event", "once"])], [75.0, 50.0, 25.0]);
     assert!(
         host.ok(&["drops", "odds", "rat"])
@@ -123,7 +123,7 @@ fn the_events_that_are_on_now_count_unless_others_are_named() {
     let loot = hour["loot"].as_array().unwrap().iter().map(|row| per_kill(&row["amount"]));
     assert_eq!(
         (per_kill(&hour["experience"]), Vec::from_iter(loot)),
-        (20_000.0, vec![750.0, 75.0, 750.0, 900.0])
+        (20_000.0, vec![75.0, 900.0, 750.0, 750.0])
     );
 
     assert_eq!(

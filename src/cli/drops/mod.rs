@@ -12,7 +12,7 @@ use self::choice::Looter;
 pub(super) use self::choice::{NpcChoice, Occasion};
 use super::{Outcome, WorldChoice};
 use crate::content::Content;
-use crate::content::drops::{DropRow, LootGroup, Odds};
+use crate::content::drops::{DropRow, Loot, LootGroup, Odds};
 use crate::content::npc::NpcKind;
 
 /// One line names at most this many maps.
@@ -97,4 +97,16 @@ fn amount(DropRow { min, max, .. }: DropRow) -> String {
 fn with_remarks(table: &str, remarks: impl Iterator<Item = String>) -> String {
     let lines = table.lines().zip(remarks.chain(std::iter::repeat(String::new())));
     lines.map(|(line, remark)| format!("{line}  {remark}").trim_end().to_owned() + "\n").collect()
+}
+
+/// Puts the rows of several rolls rarest first. Those of a lone roll stay as they are rolled.
+pub(super) fn rarest_first<T>(
+    loot: &Loot<'_>,
+    mut rows: Vec<T>,
+    chance: impl Fn(&T) -> f64,
+) -> Vec<T> {
+    if loot.rolls.len() > 1 {
+        rows.sort_by(|a, b| chance(a).total_cmp(&chance(b)));
+    }
+    rows
 }

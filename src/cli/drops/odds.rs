@@ -3,18 +3,19 @@
 use serde_json::json;
 
 use super::choice::{Looter, NpcChoice, events_in_words};
-use super::{amount, item, places, title, with_remarks};
+use super::{amount, item, places, rarest_first, title, with_remarks};
 use crate::admin::odds::DropOdds;
 use crate::cli::Outcome;
 use crate::cli::output::{print, print_json, table};
 use crate::content::Content;
-use crate::content::drops::{Circumstances, Loot, rounded_percent};
+use crate::content::drops::{Circumstances, Loot, Odds, rounded_percent};
 
 pub(super) fn odds(choice: &NpcChoice, looter: &Looter) -> Outcome {
     let content = choice.world.load_saying_which()?.content;
     let (kind, now) = (content.find_npc(&choice.npc)?, looter.circumstances(&content)?);
     if choice.json {
-        let odds = choice.group(&content, kind, &now)?.loot.odds().into_iter();
+        let loot = choice.group(&content, kind, &now)?.loot;
+        let odds = rarest_first(&loot, loot.odds(), Odds::chance).into_iter();
         return print_json(odds.map(|odds| json!(DropOdds::new(&content, &odds))).collect());
     }
     let groups = choice.groups(&content, kind, &now)?;
@@ -28,7 +29,7 @@ pub(super) fn odds(choice: &NpcChoice, looter: &Looter) -> Outcome {
 }
 
 fn odds_table(content: &Content, title: &str, loot: &Loot<'_>, now: &Circumstances) -> String {
-    let odds = loot.odds();
+    let odds = rarest_first(loot, loot.odds(), Odds::chance);
     if odds.is_empty() {
         return format!("{title} drops nothing.");
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::choice::{Looter, NpcChoice};
-use super::{item, title};
+use super::{item, rarest_first, title};
 use crate::cli::Outcome;
 use crate::cli::output::{counted, note, print, print_json, table};
 use crate::content::drops::{DropRow, Odds, Roll, rounded_percent};
@@ -52,6 +52,7 @@ pub(super) fn simulate(choice: &NpcChoice, looter: &Looter, kills: u32, seed: u6
     let (mut rolls, mut dice) = (Vec::from_iter(rolls), dice(seed, b'd', kind.id as u64));
     let nothing = (0..kills).filter(|_| !kill(&mut rolls, &mut dice)).count();
     let counts = rolls.iter().flat_map(|(roll, counts)| roll.rows.iter().zip(counts));
+    let counts = rarest_first(&group.loot, counts.collect(), |(odds, _)| odds.chance()).into_iter();
     let judge = |odds: &Odds<'_>, drops: u32| {
         let expected = odds.chance() * f64::from(kills);
         let spread = (odds.variance() * f64::from(kills)).sqrt();
