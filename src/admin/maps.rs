@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::State;
 use super::failure::{Failure, Reply};
-use crate::content::map::Terrain;
 use crate::protocol::geometry::at;
 use crate::sim::{Live, MapSim};
 
@@ -28,14 +27,8 @@ pub(super) struct MapGrid {
 pub(super) async fn grid(admin: State, Path(id): Path<i32>) -> Reply<MapGrid> {
     let content = admin.server.world().content;
     let map = MapSim::maps_of(&content).find(|map| map.id == id).ok_or_else(|| no_map(id))?;
-    let symbol = |tile| match map.terrain(tile) {
-        Terrain::Solid => '#',
-        _ if map.warp(tile).is_some() => '>',
-        Terrain::PlayersOnly => ':',
-        Terrain::Open => '.',
-    };
     let (width, height) = (map.width, map.height);
-    let rows = (0..height).map(|y| (0..width).map(|x| symbol(at(x, y))).collect()).collect();
+    let rows = (0..height).map(|y| (0..width).map(|x| map.symbol(at(x, y))).collect()).collect();
     Ok(Json(MapGrid { id, name: map.name.clone(), width, height, rows }))
 }
 

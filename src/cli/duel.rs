@@ -139,7 +139,7 @@ impl Fighter {
 /// Returns each spawn of a kind of NPC, with its map.
 fn spawns<'a>(content: &'a Content, kind: &NpcKind) -> impl Iterator<Item = (i32, &'a Spawn)> {
     let all = content.maps.values().flat_map(|map| map.spawns.iter().map(|spawn| (map.id, spawn)));
-    all.filter(|(_, spawn)| spawn.npc == kind.id)
+    all.filter(|(_, spawn)| spawn.kinds().any(|id| id == kind.id))
 }
 
 /// Returns the speed of the NPC's first spawn on the map, or else anywhere. Speed can decide a
@@ -202,7 +202,8 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, occasion, fighter }: &Due
     odds.retain(|odds| odds.applies);
 
     let supply = spawns(content, kind).filter(|(id, _)| *id == map).map(|(_, spawn)| {
-        f64::from(spawn.amount) * 3600.0 / (f64::from(spawn.seconds) + mean.unwrap_or(0.0)).max(1.0)
+        let cycle = spawn.mean_respawn_seconds(&content.rules) + mean.unwrap_or(0.0);
+        f64::from(spawn.amount) * spawn.share_of(kind.id) * 3600.0 / cycle.max(1.0)
     });
     let supply = supply.reduce(|sum, kills| sum + kills);
 

@@ -12,6 +12,7 @@ mod output;
 mod replay;
 mod serve;
 mod signals;
+mod spawns;
 mod swarm;
 mod tables;
 mod watch;
@@ -76,6 +77,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// List a map's spawns, and draw its tiles
+    Spawns(spawns::Arguments),
     /// Edit NPCs and drops in a spreadsheet
     #[command(subcommand)]
     Tables(tables::Tables),
@@ -198,6 +201,7 @@ pub fn main() -> ExitCode {
         Command::Events { world, json } => {
             world.load_saying_which().and_then(|it| events::list(&it.content, json))
         }
+        Command::Spawns(arguments) => spawns::spawns(&arguments),
         Command::Tables(command) => tables::run(&command),
         Command::Export { to, world } => folders::export(&to, &world),
         Command::Db(command) => db::run(&command),

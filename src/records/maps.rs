@@ -32,8 +32,9 @@ pub(crate) struct GroundRecord {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Respawn {
-    /// The NPC's place among its map's spawns, from 1.
+    /// Which of its map's NPCs this is, as `sim/npc/saved.rs` numbers them.
     pub slot: i32,
+    /// The kind that it comes back as.
     pub npc: i32,
     pub at_ms: i64,
 }

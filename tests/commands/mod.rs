@@ -9,6 +9,7 @@ mod loot;
 mod quests;
 mod reload_and_shutdown;
 mod server_list;
+mod spawns;
 mod swarm;
 mod watch;
 

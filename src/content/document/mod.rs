@@ -371,6 +371,11 @@ impl<'a> Table<'a> {
         inner.map(Self::into_entries).unwrap_or_default()
     }
 
+    /// Whether every key has been taken.
+    pub fn is_read(&self) -> bool {
+        self.unread.is_empty()
+    }
+
     /// Returns every unread value, for a table whose keys are not known beforehand.
     pub fn into_entries(self) -> Vec<Node<'a>> {
         self.unread

@@ -205,17 +205,15 @@ impl Map {
     }
 
     fn read_spawns(&mut self, emf: &Emf, warn: &mut impl FnMut(String)) {
-        for (spawn, row) in emf.npcs.iter().zip(1..) {
-            let (npc, tile, mut speed) = (spawn.id, spawn.coords, spawn.spawn_type);
-            if !(0..=FIXED_SPEED).contains(&speed) {
-                let subject = spawn_title(row, npc, tile);
-                warn(format!("{subject} has speed {speed}; it acts as speed 7"));
-                speed = FIXED_SPEED;
+        for (mut spawn, row) in emf.npcs.iter().map(Spawn::from_row).zip(1..) {
+            if !(0..=FIXED_SPEED).contains(&spawn.speed) {
+                let subject = spawn_title(row, spawn.npc, spawn.tile);
+                warn(format!("{subject} has speed {}; it acts as speed 7", spawn.speed));
+                spawn.speed = FIXED_SPEED;
             }
-            let (seconds, amount) = (spawn.spawn_time.max(0), spawn.amount.max(0));
             self.counts.spawn_rows += 1;
-            self.counts.npcs_spawned += amount as usize;
-            self.spawns.push(Spawn { npc, tile, speed, seconds, amount, ..Spawn::default() });
+            self.counts.npcs_spawned += spawn.amount as usize;
+            self.spawns.push(spawn);
         }
     }
 }

@@ -10,10 +10,9 @@ use eolib::protocol::map::{
 };
 
 use super::fixtures::Sign;
-use super::placed::{self, Placed, keep_on_grid, read_placed, read_tile};
-use super::{FIXED_SPEED, MAX_DOWNLOAD_BYTES, Map, Patrol};
+use super::placed::{self, Placed, keep_on_grid, read_placed};
+use super::{MAX_DOWNLOAD_BYTES, Map, Spawn};
 use crate::content::document::{Node, Table};
-use crate::content::names::Names;
 use crate::content::npc::Known;
 use crate::content::report::{Located, Report};
 use crate::content::{Spot, rid};
@@ -80,9 +79,9 @@ pub(in crate::content) fn read(
     let grid = table.require(report, "grid");
     let last_tile = grid.and_then(|node| draw(node, &legend, &chests, &mut emf, report));
     let spawns = table.tables(report, "spawns").into_iter();
-    let (spawns, extras): (Vec<_>, Vec<_>) =
-        spawns.filter_map(|spawn| read_spawn(spawn, &known.npcs, report)).unzip();
-    emf.npcs = spawns;
+    let (rows, spawns): (Vec<_>, Vec<_>) =
+        spawns.filter_map(|spawn| read_spawn(spawn, known, report)).unzip();
+    emf.npcs = rows;
     let mut warps =
         read_placed(&mut table, "warps", report, |warp, _, report| read_warp(warp, report));
     let mut signs =
@@ -99,9 +98,8 @@ pub(in crate::content) fn read(
     let map = Map::from_emf(id?, file.into(), place.clone(), report);
     let mut map = report.ok(&place, map)?;
     map.is_emf = false;
-    for (spawn, extra) in map.spawns.iter_mut().zip(extras) {
-        (spawn.line, spawn.patrol) = extra;
-    }
+    map.not_in_file = spawns.iter().flat_map(Spawn::keys_beyond_a_row).collect();
+    map.spawns = spawns;
     for (tile, warp) in &mut map.warps {
         warp.line = warps.get(tile).and_then(|(place, _)| place.line);
     }
@@ -186,37 +184,13 @@ fn draw(
     (report.errors.len() == errors_before).then_some(at(emf.width, emf.height))
 }
 
-/// Reads a spawn. Also returns its line and its patrol, which a map file cannot store.
-fn read_spawn(
-    mut table: Table<'_>,
-    npcs: &Names,
-    report: &mut Report,
-) -> Option<(MapNpc, (Option<usize>, Patrol))> {
-    let place = table.node.place();
+/// Reads a spawn, and makes its row of the map's file.
+fn read_spawn(mut table: Table<'_>, known: &Known, report: &mut Report) -> Option<(MapNpc, Spawn)> {
     let npc = table.require(report, "npc");
-    let npc = npc.and_then(|node| npcs.find_or_warn(node, "nothing spawns", report));
-    let coords = read_tile(&mut table, report);
-    let amount = table.integer(report, "amount", 1..=MAX_CHAR).unwrap_or(1);
-    let speed = table.integer(report, "speed", 0..=FIXED_SPEED).unwrap_or(1);
-    let mut seconds = table.integer(report, "respawn_seconds", 0..=MAX_SHORT - 4).unwrap_or(32);
-    if let Some(node) = table.get("facing") {
-        if speed != FIXED_SPEED {
-            report.error(node, "facing needs speed = 7, since any other NPC turns as it walks");
-        }
-        // The file format keeps the facing in the low two bits of the respawn time.
-        seconds = seconds & !3
-            | protocol::count(node.word(report, &crate::content::town::FACINGS).unwrap_or(0));
-    }
-    let patrol = table.get("patrol");
-    if let Some(node) = patrol.filter(|_| speed == FIXED_SPEED) {
-        report.error(node, "patrol needs a speed below 7, at which an NPC never moves");
-    }
-    let patrol = Patrol::read(patrol, false, report);
-    table.finish(report);
-    Some((
-        MapNpc { coords: coords?, id: npc?, spawn_type: speed, spawn_time: seconds, amount },
-        (place.line, patrol),
-    ))
+    let npc = npc.and_then(|node| known.npcs.find_or_warn(node, "nothing spawns", report));
+    let has_facing = table.peek(&["facing"]).is_some();
+    let mut spawn = Spawn::read(npc, table, known, report)?;
+    Some((spawn.fit_to_row(has_facing), spawn))
 }
 
 fn read_warp(table: &mut Table<'_>, report: &mut Report) -> Option<MapWarp> {

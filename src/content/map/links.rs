@@ -39,18 +39,23 @@ pub(in crate::content) fn check_warps_and_spawns(
             false
         });
         let (mut row, mut free_indexes) = (0, MAX_CHAR);
-        spawns.retain_mut(|Spawn { npc, tile, amount, line, .. }| {
+        spawns.retain_mut(|Spawn { npc, tile, amount, place: written, .. }| {
             row += 1;
+            let is_removed = *amount == 0 && written.is_some();
+            if is_removed {
+                return false;
+            }
+            let mut warn = |message| report.warn(written.as_ref().unwrap_or(place), message);
             let subject = spawn_title(row, *npc, *tile);
             let on_map = is_within(*tile, at(*width, *height));
             if !has_npc(*npc) || !on_map {
                 let fault = if on_map { "names an unknown NPC" } else { "is off the map" };
-                warn(*line, format!("{subject} {fault}; nothing spawns"));
+                warn(format!("{subject} {fault}; nothing spawns"));
                 return false;
             }
             if *amount > free_indexes {
                 let fault = format!("passes the limit of {MAX_CHAR} NPCs on a map");
-                warn(*line, format!("{subject} {fault}; {free_indexes} of its {amount} spawn"));
+                warn(format!("{subject} {fault}; {free_indexes} of its {amount} spawn"));
                 *amount = free_indexes;
             }
             free_indexes -= *amount;

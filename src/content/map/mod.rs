@@ -6,21 +6,27 @@ mod grid;
 pub(super) mod links;
 pub(super) mod patrol;
 mod placed;
+mod spawn;
+mod spawn_entries;
+#[cfg(test)]
+mod spawn_tests;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
-use eolib::protocol::{Coords, Direction};
+use eolib::protocol::Coords;
 use pathfinding::directed::bfs::bfs_reach;
 
 use self::fixtures::Fixtures;
 pub(super) use self::grid::read as read_grid;
 pub(crate) use self::patrol::Patrol;
+pub(crate) use self::spawn::Spawn;
+pub(super) use self::spawn_entries::SpawnEntries;
 use super::Spot;
+use super::names::Names;
 use super::report::Place;
-use super::settings::Rules;
 use crate::protocol::MAX_FRAME_BYTES;
 use crate::protocol::geometry::{at, distance, line, neighbours, pair};
 
@@ -50,35 +56,7 @@ pub(crate) struct Warp {
     line: Option<usize>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Spawn {
-    pub npc: i32,
-    pub tile: Coords,
-    pub speed: i32,
-    pub seconds: i32,
-    pub amount: i32,
-    pub patrol: Patrol,
-    line: Option<usize>,
-}
-
-impl Spawn {
-    pub fn is_fixed(&self) -> bool {
-        self.speed >= FIXED_SPEED
-    }
-
-    pub fn respawn_ms(&self, rules: &Rules) -> i64 {
-        let is_at_once = self.is_fixed() && rules.fixed_npcs_respawn_at_once;
-        let seconds = if is_at_once { 0 } else { self.seconds };
-        (1000.0 * f64::from(seconds) * rules.respawn_multiplier).round() as i64
-    }
-
-    /// Says which way a fixed NPC looks.
-    pub fn facing(&self) -> Direction {
-        Direction::from(self.seconds & 3)
-    }
-}
-
-/// How many rows of each kind a map's file has, faulty ones included.
+/// How many rows of each kind a map has, faulty ones included.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct RowCounts {
     pub spawn_rows: usize,
@@ -89,7 +67,7 @@ pub(crate) struct RowCounts {
     pub signs: usize,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Map {
     pub id: i32,
     pub name: String,
@@ -100,6 +78,8 @@ pub(crate) struct Map {
     pub file: Bytes,
     checksum: u32,
     pub spawns: Vec<Spawn>,
+    /// The entries and keys that shape the spawns, and that the file does not hold.
+    pub not_in_file: BTreeSet<&'static str>,
     /// Where a character who logged out here comes back.
     pub relog: Option<Coords>,
     pub fixtures: Fixtures,
@@ -150,6 +130,16 @@ impl Map {
 
     pub fn is_walkable(&self, tile: Coords) -> bool {
         self.terrain(tile) != Terrain::Solid
+    }
+
+    /// Returns the character that stands for a tile in a drawing of the map.
+    pub fn symbol(&self, tile: Coords) -> char {
+        match self.terrain(tile) {
+            Terrain::Solid => '#',
+            _ if self.warp(tile).is_some() => '>',
+            Terrain::PlayersOnly => ':',
+            Terrain::Open => '.',
+        }
     }
 
     /// Whether no solid terrain lies between two tiles. Players and NPCs do not block the line.
@@ -229,12 +219,18 @@ impl Map {
     }
 }
 
-/// Counts how many of each kind of NPC spawn on each map.
+pub(crate) fn names_of<'a>(maps: impl Iterator<Item = &'a Map>) -> Names {
+    Names::new("map", maps.map(|map| (map.id, map.name.as_str())))
+}
+
+/// Counts how many of each kind of NPC can be on each map, at any time and with any luck.
 pub(super) fn spawn_counts(maps: &BTreeMap<i32, Map>) -> BTreeMap<i32, BTreeMap<i32, i32>> {
     let mut spawn_counts = BTreeMap::<_, BTreeMap<_, _>>::new();
     for map in maps.values() {
         for spawn in &map.spawns {
-            *spawn_counts.entry(spawn.npc).or_default().entry(map.id).or_default() += spawn.amount;
+            for npc in spawn.kinds() {
+                *spawn_counts.entry(npc).or_default().entry(map.id).or_default() += spawn.amount;
+            }
         }
     }
     spawn_counts

@@ -156,7 +156,7 @@ proptest! {
         }
         if let Ok((map, _)) = read(file) {
             prop_assert_eq!(map.terrain.len() as i32, map.width * map.height);
-            prop_assert!(map.spawns.iter().all(|spawn| (0..=7).contains(&spawn.speed) && spawn.amount >= 0 && spawn.seconds >= 0));
+            prop_assert!(map.spawns.iter().all(|spawn| (0..=7).contains(&spawn.speed) && spawn.amount >= 0 && spawn.seconds[0] >= 0));
         }
     }
 }

@@ -38,8 +38,16 @@ pub(in crate::content) fn warn_of_idle_keys(
         );
     }
     for map in maps.values() {
-        for spawn in &map.spawns {
-            let Some(kind) = kinds.get(&spawn.npc) else { continue };
+        let of_spawns =
+            map.spawns.iter().flat_map(|spawn| spawn.kinds().map(move |id| (spawn, id)));
+        for (spawn, id) in of_spawns {
+            let Some(kind) = kinds.get(&id) else { continue };
+            if spawn.rare.is_some() && !kind.fights() && !spawn.times.are_limited() {
+                let cause = format!(
+                    "NPC {id} cannot be killed, so once it appears rare is never rolled again; give the spawn hours or an event"
+                );
+                problems.extend(spawn.place.clone().zip(Some(cause)));
+            }
             if spawn.is_fixed() && kind.first_phase.brain != Brain::Classic {
                 let cause = format!(
                     "does nothing for its spawn of speed 7 on map {}, which never acts; to keep it in place, use leash = 0",
@@ -48,7 +56,15 @@ pub(in crate::content) fn warn_of_idle_keys(
                 problems.extend(kind.warning_at("brain", &cause));
             }
             let children = kind.children.as_ref().filter(|children| !children.is_empty());
-            if children.is_some_and(|ids| !map.spawns.iter().any(|other| ids.contains(&other.npc)))
+            let usual = kinds.get(&spawn.npc).and_then(|usual| usual.children.as_ref());
+            if children.is_some() && children != usual {
+                let cause = format!(
+                    "does nothing on map {}, where it is rare and has the children of NPC {}",
+                    map.id, spawn.npc
+                );
+                problems.extend(kind.warning_at("children", &cause));
+            } else if children
+                .is_some_and(|ids| !map.spawns.iter().any(|other| ids.contains(&other.npc)))
             {
                 let cause = format!("spawns nobody, and map {} has no spawn of them", map.id);
                 problems.extend(kind.warning_at("children", &cause));

@@ -58,6 +58,10 @@ impl Content {
             ("din001.eid", self.inn_pub(&mut losses)),
             ("ttd001.etf", self.talk_pub(&mut losses)),
         ];
+        for map in self.maps.values().filter(|map| !map.not_in_file.is_empty()) {
+            let keys = Vec::from_iter(map.not_in_file.iter().copied()).join(", ");
+            losses.push(format!("the file of map {} cannot hold its {keys}; other servers get the file's own spawns, at all times", map.id));
+        }
         let files = files.map(|(name, file)| (format!("pub/{name}"), file.0.into()));
         (files.into(), losses)
     }

@@ -115,9 +115,9 @@ impl<'a> Loader<'a, '_> {
         let recycling = materials.into_iter().map(read).collect();
         let item_records = records(&ITEMS, &items);
         let mut maps = self.maps(&known);
+        self.settle_spawns(&mut maps, &known, &npcs, rules.spawn_radius);
         if self.all_parsed {
             let report = &mut *self.report;
-            links::check_warps_and_spawns(&mut maps, |id| npc_rows.contains_key(&id), report);
             links::check_items(
                 &mut maps,
                 &item_records,
@@ -328,6 +328,24 @@ impl<'a> Loader<'a, '_> {
         }
         self.all_parsed &= self.report.errors.len() == errors_before;
         maps
+    }
+
+    /// Changes the maps' own spawns, drops the warps and spawns that cannot work, and adds the rest.
+    fn settle_spawns(
+        &mut self,
+        maps: &mut BTreeMap<i32, Map>,
+        known: &Known,
+        kinds: &BTreeMap<i32, npc::NpcKind>,
+        spawn_radius: i32,
+    ) {
+        let mut map_names = map::names_of(maps.values());
+        map_names.is_partial = !self.all_parsed;
+        let entries = map::SpawnEntries { map_names, known, kinds, spawn_radius };
+        entries.change(self.entries("spawn_change"), maps, self.report);
+        if self.all_parsed {
+            links::check_warps_and_spawns(maps, |id| kinds.contains_key(&id), self.report);
+        }
+        entries.add(self.entries("spawn"), maps, self.report);
     }
 
     fn start(&mut self, settings: &Settings, maps: &BTreeMap<i32, Map>) -> Spot {

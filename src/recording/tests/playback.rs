@@ -100,3 +100,33 @@ fn what_is_not_a_recording_of_this_format_is_named() {
         assert!(fault(&world, bytes).ends_with(cause), "{}", fault(&world, bytes));
     }
 }
+
+#[test]
+fn timed_and_rare_spawns_show_rightly_to_a_client_and_their_recording_plays_whole() {
+    let recordings = Recordings::new();
+    // The pretend clock starts at 22:13:20.
+    let change = "[{ map = 1, npc = 'Pinata', respawn_seconds = [1, 2], hours = '22:13:25-22:14:20', rare = { npc = 'Imp', chance = '50%' } }]";
+    let setup = recordings.setup().npc("name = 'Imp', type = 'passive', hp = 1");
+    let world = setup.set("time_zone", "'UTC'").set("spawn_change", change).world();
+    let scenario = async |game: Gateway| -> bot::Result<Vec<String>> {
+        let prey =
+            |view: &bot::View| view.npcs().map(|it| it.name.clone()).find(|it| it != "Hound");
+        let (mut ann, mut slain) = (game.join("ann").await?, Vec::new());
+        assert_eq!(prey(&ann.view()), None);
+        for _ in 0..8 {
+            ann.expect("prey", |view| prey(view).is_some()).await?;
+            let name = prey(&ann.view()).unwrap();
+            ann.attack(&*name).await?;
+            slain.push(name);
+        }
+        ann.expect("prey", |view| prey(view).is_some()).await?;
+        ann.wait(Duration::from_secs(60)).await?;
+        assert_eq!(prey(&ann.view()), None);
+        Ok(slain)
+    };
+    let slain = Harness::new(&world).run(scenario).unwrap();
+    assert!(slain.contains(&"Imp".into()) && slain.contains(&"Pinata".into()), "{slain:?}");
+    let [bytes] = recordings.files().try_into().unwrap();
+    let playback = play(&world, &bytes).unwrap();
+    assert!(playback.hashes > 60 && playback.odd_ending().is_none());
+}

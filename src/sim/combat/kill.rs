@@ -32,7 +32,7 @@ impl Combat<'_> {
         let (npc_id, tile) = (npc.kind.id, npc.tile);
         let experience =
             npc.kind.experience(&self.scene.content.rules, self.experience_multiplier());
-        self.npcs.despawn(self.scene, index);
+        self.npcs.slay(self.scene, self.dice, index);
         let share = shares.remove(&killer).unwrap_or(0);
         for (other, share) in shares.into_iter().filter(|(_, share)| *share > 0) {
             party::give_share(self.scene, other, share)?;

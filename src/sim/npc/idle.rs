@@ -60,7 +60,7 @@ impl Npc {
     /// Returns the earliest of the NPC's deadlines.
     fn idle_until_ms(&self) -> i64 {
         if !self.is_alive() {
-            return self.respawn_at_ms;
+            return if self.is_away { i64::MAX } else { self.respawn_at_ms };
         }
         let clocks = [
             self.act_period_ms.map(|_| self.next_act_ms),

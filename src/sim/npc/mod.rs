@@ -7,13 +7,16 @@ mod area;
 mod boss;
 mod brain;
 mod classic;
+mod hours;
 mod hunter;
 mod idle;
 mod minion;
 mod planner;
 mod positioning;
+mod rare;
 mod reload;
 mod router;
+mod saved;
 mod spawn;
 mod strike;
 mod summon;
@@ -80,6 +83,7 @@ pub struct Npc {
     /// The time between the NPC's acts, or `None` if it never acts.
     act_period_ms: Option<i64>,
     talks: bool,
+    /// When the NPC is due, or was due if it is alive.
     respawn_at_ms: i64,
     next_act_ms: i64,
     next_talk_ms: i64,
@@ -97,6 +101,15 @@ pub struct Npc {
     /// Whether the NPC is a minion that gives nothing when it is killed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_worthless: bool,
+    /// Whether the time is outside the hours or the event of its spawn, or of all its bosses.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_away: bool,
+    /// Whether `kind` is the spawn's rare one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_rare: bool,
+    /// The last roll for a rare NPC, which is for this life, or the next if the NPC is dead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    next_is_rare: Option<bool>,
 }
 
 impl Npc {
@@ -258,6 +271,9 @@ pub struct Npcs {
     /// helpers.
     #[serde(skip)]
     has_protectors: bool,
+    /// When the hours or the event of a spawn must next be looked at.
+    #[serde(skip)]
+    next_start_or_end_ms: i64,
 }
 
 /// The NPCs in a snapshot do not match the ones that its map spawns.
@@ -273,17 +289,9 @@ impl Npcs {
             let spawn = Arc::new(spawn.clone());
             (0..spawn.amount).map(move |member| (spawn.clone(), kind, member))
         });
-        let all = members.zip(1..).map(|((spawn, kind, member), index)| {
-            let saved =
-                respawns.iter().find(|respawn| (respawn.slot, respawn.npc) == (index, kind.id));
-            Npc {
-                // The wait is capped at one respawn period, in case the clock or the spawn has
-                // changed.
-                respawn_at_ms: saved.map_or(now_ms, |saved| {
-                    saved.at_ms.min(now_ms + spawn.respawn_ms(&content.rules))
-                }),
-                ..Npc::of(content, kind, spawn, index, member)
-            }
+        let all = members.zip(1..).map(|((spawn, kind, member), index)| Npc {
+            respawn_at_ms: now_ms,
+            ..Npc::of(content, kind, spawn, index, member)
         });
         let mut all: Vec<Npc> = all.collect();
         let bosses: Vec<_> = all.iter().map(|npc| boss::bosses_of(npc, &all)).collect();
@@ -298,7 +306,9 @@ impl Npcs {
             router,
             idle,
             has_protectors,
+            next_start_or_end_ms: i64::MIN,
         };
+        npcs.read_rows(respawns, &content.rules, now_ms);
         npcs.note_protectors();
         npcs
     }
@@ -315,6 +325,11 @@ impl Npcs {
             *npc = Npc { kind: npc.kind.clone(), spawn: npc.spawn.clone(), ..saved };
             if npc.is_alive() {
                 self.tiles.insert(npc.index, npc.tile);
+            }
+        }
+        for index in self.indexes() {
+            if self.get(index).is_some_and(|npc| npc.is_rare) {
+                self.set_kind(content, index, true);
             }
         }
         self.waiting = saved.waiting;

@@ -1,12 +1,11 @@
 //! Carries each NPC's life and fight over to new content.
 
-use super::spawn::LONG_RESPAWN_MS;
 use super::travel::Journey;
 use super::{Npc, Npcs};
 use crate::content::map::{Map, Terrain};
 use crate::content::settings::Rules;
 use crate::protocol::{MAX_CHAR, count};
-use crate::records::{Change, Respawn};
+use crate::records::Change;
 use crate::sim::scene::Scene;
 
 impl Npc {
@@ -17,6 +16,12 @@ impl Npc {
             most if most == old.kind.max_hp() || !old.is_alive() => old.hp,
             most => ((f64::from(most) * health).round() as i32).max(1),
         };
+        let [_, longest_wait_ms] = self.respawn_wait_ms(rules);
+        // An NPC that is here as its spawn gains a rare kind or new hours is not from an earlier
+        // start of those hours.
+        let is_newly_rolled_for = self.spawn.rare.is_some()
+            && (old.spawn.rare.is_none() || old.spawn.times != self.spawn.times);
+        let due_ms = if is_newly_rolled_for && old.is_alive() { now_ms } else { old.respawn_at_ms };
         let old_tactics = old.tactics().cloned();
         *self = Self {
             index: self.index,
@@ -25,10 +30,12 @@ impl Npc {
             act_period_ms: self.act_period_ms,
             talks: self.talks,
             summoned: self.summoned,
+            is_rare: self.is_rare,
+            next_is_rare: self.spawn.rare.and(old.next_is_rare),
             hp,
             phase: old.phase.min(kind.later_phases.len()),
             // A wait that has been shortened must not run to its old end.
-            respawn_at_ms: old.respawn_at_ms.min(now_ms + self.respawn_wait_ms(rules)),
+            respawn_at_ms: due_ms.min(now_ms + longest_wait_ms),
             next_act_ms: old.next_act_ms.min(now_ms + self.act_period_ms.unwrap_or(0)),
             next_talk_ms: old.next_talk_ms.min(now_ms + kind.talk_ms),
             kind,
@@ -46,7 +53,8 @@ impl Npc {
 
 impl Npcs {
     /// Fits the NPCs to new content, and says whether clients must be shown the NPCs afresh.
-    pub fn reload(&mut self, scene: &mut Scene, old_map: &Map) -> bool {
+    pub fn reload(&mut self, scene: &mut Scene, old_map: &Map, old_rules: &Rules) -> bool {
+        let old_rows = self.rows(old_rules, scene.now_ms);
         let fresh = Npcs::new(&scene.content, &scene.map, &[], scene.now_ms);
         let Npcs { all: mut old, waiting, absent, .. } = std::mem::replace(self, fresh);
         let shown_before =
@@ -67,7 +75,7 @@ impl Npcs {
         for by_tile in [true, false] {
             for (npc, predecessor) in self.all.iter().zip(&mut predecessors) {
                 let is_same = |other: &Npc| {
-                    other.kind.id == npc.kind.id
+                    other.spawn.npc == npc.spawn.npc
                         && other.summoned == npc.summoned
                         && (!by_tile || other.spawn.tile == npc.spawn.tile)
                 };
@@ -91,6 +99,11 @@ impl Npcs {
         self.absent =
             due_later.take(MAX_CHAR as usize).map(|npc| Npc { index: 0, ..npc }).collect();
 
+        for (predecessor, index) in predecessors.iter().zip(1..) {
+            if predecessor.as_ref().is_some_and(|old| old.is_rare) {
+                self.set_kind(&scene.content, index, true);
+            }
+        }
         let mut displaced = Vec::new();
         for (npc, predecessor) in self.all.iter_mut().zip(predecessors) {
             let old_spawn = predecessor.as_ref().map(|old| old.spawn.tile);
@@ -98,14 +111,8 @@ impl Npcs {
                 npc.take_over_from(old, scene.now_ms, &scene.content.rules);
             }
             if !keeps_indexes {
-                // Indexes have changed. A heal may be aimed at an old index, and the store keys
-                // respawns by index.
+                // A heal may be aimed at an old index.
                 npc.mind.fight.windup = None;
-                if npc.spawn.respawn_ms(&scene.content.rules) >= LONG_RESPAWN_MS {
-                    let at_ms = if npc.is_alive() { 0 } else { npc.respawn_at_ms };
-                    let respawn = Respawn { slot: npc.index, npc: npc.kind.id, at_ms };
-                    scene.effects.save(Change::Respawn { map: scene.map.id, respawn }, []);
-                }
             }
             let is_lost = |tile| {
                 !scene.map.contains(tile)
@@ -129,7 +136,7 @@ impl Npcs {
                 false => continue,
             }
             if npc.spawn.is_fixed() {
-                npc.direction = npc.spawn.facing();
+                npc.direction = npc.spawn.facing;
             }
             self.tiles.insert(npc.index, npc.tile);
         }
@@ -137,6 +144,12 @@ impl Npcs {
             let Some(home) = self.get(index).map(|npc| npc.spawn.tile) else { continue };
             self.place_near(scene, index, home);
         }
+        // A row from an older release is keyed by index, so new indexes need every row again.
+        let rows = self.rows(&scene.content.rules, scene.now_ms).into_iter();
+        for respawn in rows.filter(|row| !keeps_indexes || !old_rows.contains(row)) {
+            scene.effects.save(Change::Respawn { map: scene.map.id, respawn }, []);
+        }
+        self.close_dialogs_of_the_gone(scene);
         !self.living().map(Npc::map_info).eq(shown_before)
     }
 }

@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::{NpcAgreeServerPacket, NpcJunkServerPacket};
+use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::brain::Mind;
 use super::travel::Journey;
 use super::{Npc, Npcs, drop_npcs_from_view};
-use crate::content::map::Spawn;
 use crate::content::npc::Brain;
 use crate::content::settings::Rules;
 use crate::protocol::BODY_FADES_MS;
 use crate::protocol::geometry::{DIRECTIONS, distance, square};
-use crate::records::{Change, Respawn};
 use crate::sim::Dice;
 use crate::sim::character::recovered;
 use crate::sim::scene::decision::Decision;
@@ -27,30 +26,33 @@ const CROWDED_RETRY_MS: i64 = 1000;
 /// packets for that to matter.
 const LONGEST_BEAT_MS: i64 = 1250;
 
-/// Respawns at least this long are saved, so that a restart cannot bring a boss back early.
-pub(super) const LONG_RESPAWN_MS: i64 = 60_000;
-
 impl Npc {
-    pub(super) fn respawn_wait_ms(&self, rules: &Rules) -> i64 {
-        self.spawn.respawn_ms(rules).max(BODY_FADES_MS)
+    /// Returns the shortest and the longest time that the NPC stays dead.
+    pub(super) fn respawn_wait_ms(&self, rules: &Rules) -> [i64; 2] {
+        self.spawn.respawn_ms(rules).map(|ms| ms.max(BODY_FADES_MS))
+    }
+
+    /// Whether the NPC respawns by its own timer, and not only with its boss.
+    pub(super) fn comes_alone(&self, rules: &Rules) -> bool {
+        self.summoned.is_none() && (rules.children_respawn || self.bosses.is_empty())
     }
 }
 
 impl Npcs {
     /// Respawns and heals the NPCs that are due, changes their phases, and drops old opponents.
     pub fn update_timers(&mut self, scene: &mut Scene, dice: &mut Dice) {
-        let (now_ms, rules) = (scene.now_ms, &scene.content.rules);
+        let now_ms = scene.now_ms;
+        let begun =
+            if self.next_start_or_end_ms <= now_ms { self.follow_hours(scene) } else { Vec::new() };
         if self.are_idle(now_ms) {
             return;
         }
-        let (mut due, mut changed) = (Vec::new(), Vec::new());
+        let (rules, mut due, mut changed) = (&scene.content.rules, Vec::new(), Vec::new());
         for npc in self.awake(now_ms) {
             if !npc.is_alive() {
+                let comes = npc.comes_alone(rules) || begun.contains(&npc.index);
                 let is_child = !npc.bosses.is_empty();
-                let comes_alone = npc.summoned.is_none() && (rules.children_respawn || !is_child);
-                due.extend(
-                    (comes_alone && npc.respawn_at_ms <= now_ms).then_some((is_child, npc.index)),
-                );
+                due.extend((comes && npc.respawn_at_ms <= now_ms).then_some((is_child, npc.index)));
                 continue;
             }
             npc.forget_idle_opponents(now_ms, rules);
@@ -80,12 +82,16 @@ impl Npcs {
     }
 
     pub(super) fn respawn(&mut self, scene: &mut Scene, dice: &mut Dice, index: i32) {
-        let Some(npc) = self.get(index).filter(|npc| !self.is_orphan(npc)) else { return };
+        let may_come = |npc: &Npc| !npc.is_alive() && !npc.is_away && !self.is_orphan(npc);
+        if !self.get(index).is_some_and(may_come) || !self.take_next_kind(scene, dice, index) {
+            return;
+        }
+        let Some(npc) = self.get(index) else { return };
         let (spawn, tick_ms) = (npc.spawn.clone(), scene.tick_ms());
         let tile = if spawn.is_fixed() || !npc.kind.fights() || npc.summoner().is_some() {
             Some(spawn.tile)
         } else {
-            self.free_tile_near(scene, dice, &spawn)
+            self.free_tile_near(scene, dice, npc)
         };
         let first_act_ms = npc.act_period_ms.map_or(tick_ms, |ms| self.first_act_ms(ms, tick_ms));
         let Some(npc) = self.get_mut(index) else { return };
@@ -96,7 +102,7 @@ impl Npcs {
         npc.hp = npc.kind.max_hp();
         npc.tile = tile;
         npc.direction = if spawn.is_fixed() {
-            spawn.facing()
+            spawn.facing
         } else {
             DIRECTIONS.choose(dice).copied().unwrap_or_default()
         };
@@ -131,10 +137,10 @@ impl Npcs {
     /// Picks a free tile, if possible within the spawn radius in steps. Maps were drawn for servers
     /// that use the whole square around a spawn, so the square's corners are used when nothing else
     /// is free.
-    fn free_tile_near(&self, scene: &Scene, dice: &mut Dice, spawn: &Spawn) -> Option<Coords> {
-        let (centre, radius) = (spawn.tile, scene.content.rules.spawn_radius);
+    fn free_tile_near(&self, scene: &Scene, dice: &mut Dice, npc: &Npc) -> Option<Coords> {
+        let (centre, radius) = (npc.spawn.tile, scene.content.rules.spawn_radius);
         let (near, corners): (Vec<_>, Vec<_>) = square(centre, radius)
-            .filter(|tile| self.around(scene).is_free_for(spawn.npc, *tile))
+            .filter(|tile| self.around(scene).is_free_for(npc.kind.id, *tile))
             .partition(|tile| distance(centre, *tile) <= radius);
         if near.is_empty() { corners } else { near }.choose(dice).copied()
     }
@@ -208,18 +214,32 @@ impl Npcs {
         }
     }
 
-    /// Takes a slain NPC off the map until its spawn's time is up.
-    pub fn despawn(&mut self, scene: &mut Scene, index: i32) {
+    /// Takes an NPC that a player killed off the map, and rolls when and as what it comes back.
+    pub fn slay(&mut self, scene: &mut Scene, dice: &mut Dice, index: i32) {
         let Some(npc) = self.get_mut(index) else { return };
-        let wait_ms = npc.respawn_wait_ms(&scene.content.rules);
+        let [shortest, longest] = npc.respawn_wait_ms(&scene.content.rules);
+        // A single time draws nothing, so that such a world keeps its dice.
+        let wait_ms =
+            if shortest < longest { dice.random_range(shortest..=longest) } else { longest };
+        npc.roll_for_rare(dice);
+        self.take_off_the_map(index, scene.now_ms + wait_ms);
+        self.save_respawn(scene, index);
+    }
+
+    /// Takes an NPC that nobody killed off the map, for its spawn's shortest time.
+    pub fn despawn(&mut self, scene: &mut Scene, index: i32) {
+        let Some(npc) = self.get(index) else { return };
+        let [wait_ms, _] = npc.respawn_wait_ms(&scene.content.rules);
+        self.take_off_the_map(index, scene.now_ms + wait_ms);
+        self.save_respawn(scene, index);
+    }
+
+    pub(super) fn take_off_the_map(&mut self, index: i32, due_ms: i64) {
+        let Some(npc) = self.get_mut(index) else { return };
         (npc.hp, npc.claim) = (0, None);
         npc.opponents.clear();
         npc.forgotten_damage.clear();
-        npc.respawn_at_ms = scene.now_ms + wait_ms;
-        if wait_ms >= LONG_RESPAWN_MS {
-            let respawn = Respawn { slot: index, npc: npc.kind.id, at_ms: npc.respawn_at_ms };
-            scene.effects.save(Change::Respawn { map: scene.map.id, respawn }, []);
-        }
+        npc.respawn_at_ms = due_ms;
         let tile = npc.tile;
         self.tiles.remove(index, tile);
         self.waiting.retain(|waiting| *waiting != index);

@@ -111,6 +111,7 @@ impl Narrator {
             StoryEvent::Dropped { player, item, amount } => {
                 format!("{} puts down {}", self.name(player), goods(item, amount)?)
             }
+            StoryEvent::WentAway { npc } => format!("{} leaves: its time is over", who(npc)),
             StoryEvent::Spawned { npc } => {
                 self.last_told.remove(&npc);
                 format!("{} appears at {:?}", who(npc), pair(sim.npcs.get(npc)?.mind.journey.home))

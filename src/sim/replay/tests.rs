@@ -316,3 +316,26 @@ fn a_state_that_fails_to_serialize_has_no_hash() {
     assert!(super::snapshot::hash_of(&(map.snapshot(), Input::Tick)).is_ok());
     assert!(super::snapshot::hash_of(&(map.snapshot(), unserializable)).is_err());
 }
+
+#[test]
+fn a_snapshot_from_any_moment_of_timed_and_rare_spawns_leads_to_the_same_end() {
+    let keys = "speed = 7, respawn_seconds = [1, 3], hours = '00:16:42-00:17:10', rare = { npc = 'Imp', chance = '50%' }";
+    let imp = "name = 'Imp', type = 'passive', hp = 3, talk = ['Boo'], talk_ms = 500";
+    let setup = TestWorld::new().set("time_zone", "'UTC'").npc(imp);
+    let setup = setup.spawn_with("Pinata", (5, 6), keys);
+    let (mut game, ann) = setup.spawn_with("Wolf", (9, 9), "hours = '00:00-00:17'").with_ann(&[]);
+    let mut copies = Vec::new();
+    for _ in 0..55 {
+        copies.push((copy_of(&game), game.inputs.len()));
+        game.strike(ann, Direction::Down);
+    }
+    let mut story = String::new();
+    for (mut copy, played) in copies {
+        let inputs = game.inputs[played..].iter().cloned();
+        story.extend(inputs.flat_map(|(at_ms, input)| copy.step(at_ms, input)));
+        assert_eq!(copy.state_hash(), game.map.state_hash(), "from input {played}");
+    }
+    for deed in ["Imp 1 appears", "Pinata 1 appears", "Wolf 2 leaves: its time is over"] {
+        assert!(story.contains(deed), "the story has no {deed:?}");
+    }
+}

@@ -31,6 +31,7 @@ pub enum StoryEvent {
     PickedUp { player: SessionId, item: i32, amount: i32 },
     Dropped { player: SessionId, item: i32, amount: i32 },
     Spawned { npc: i32 },
+    WentAway { npc: i32 },
     Decided { npc: i32, former: Option<SessionId>, decision: Decision },
     Struck { npc: i32, player: SessionId, aim: Option<Aim>, damage: i32, critical: bool, hp: i32 },
     WoundUp { npc: i32, aim: Aim },

@@ -18,7 +18,7 @@ use crate::sim::SessionId;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialog {
     /// The kind of NPC.
-    npc: i32,
+    pub npc: i32,
     /// The id that the client must echo.
     pub id: i32,
 }

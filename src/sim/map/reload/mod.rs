@@ -32,7 +32,7 @@ impl MapSim {
         self.quests.reload(&old_content, &scene.content);
         self.hazards = Default::default();
         let outdated = (scene.map.file != old_map.file).then(|| old_map.checksum());
-        let looks_different = self.npcs.reload(scene, &old_map)
+        let looks_different = self.npcs.reload(scene, &old_map, &old_content.rules)
             | scene.ground.reload(&scene.content, &scene.map)
             | outdated.is_some();
 

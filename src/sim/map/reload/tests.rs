@@ -86,17 +86,23 @@ fn npcs_keep_their_lives_when_spawns_come_go_and_change_places_in_the_list() {
     let shown = game.one::<RefreshReplyServerPacket>(ann).nearby.npcs;
     assert_eq!(Vec::from_iter(shown.iter().map(|npc| npc.index)), [2]);
 
-    let slots = game.changes().filter_map(|change| match change {
-        Change::Respawn { respawn, .. } => Some((respawn.slot, respawn.at_ms - game.now_ms)),
-        _ => None,
-    });
-    assert_eq!(
-        Vec::from_iter(slots),
-        [(1, 99_950), (3, 99_950)],
-        "a restart must not bring it back"
-    );
+    assert!(!game.npc(3).is_alive());
     game.run(100_000);
     assert_eq!(game.living().len(), 3);
+}
+
+#[test]
+fn entries_add_change_and_remove_spawns_in_mid_fight_and_send_no_map() {
+    let setup = ogre("hp = 9").spawn("Sheep", (8, 8));
+    let (mut game, ann) = setup.with_ann(&[]);
+    game.provoke(ann, 1, 2);
+    let changes = "[{ map = 1, npc = 'Ogre', speed = 3 }, { map = 1, npc = 1, remove = true }]";
+    let added = "[{ map = 1, npc = 'Pinata', at = [7, 7] }]";
+    game.reload(&setup.set("spawn_change", changes).set("spawn", added));
+    game.run(50);
+    assert_eq!(game.living(), [("Ogre", (5, 6), 7), ("Pinata", (7, 7), 1)]);
+    assert_eq!(game.npc(1).opponents.len(), 1);
+    assert_eq!(game.take::<InitInitServerPacket>(ann), []);
 }
 
 #[test]
