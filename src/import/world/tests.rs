@@ -13,7 +13,7 @@ use crate::protocol::serialize;
 pub(super) struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         let tables = r#"
             item = [{ id = 1, name = "Gold" }, { id = 2, name = "Hat" }, { id = 3, name = "Hat" }]
             npc = [{ id = 1, name = "Rat", type = "passive", hp = 1 }, { id = 2, name = "Clerk", type = "bank" }]"#;

@@ -116,7 +116,7 @@ fn timed_and_rare_spawns_show_rightly_to_a_client_and_their_recording_plays_whol
         for _ in 0..8 {
             ann.expect("prey", |view| prey(view).is_some()).await?;
             let name = prey(&ann.view()).unwrap();
-            ann.attack(&*name).await?;
+            ann.attack(&name).await?;
             slain.push(name);
         }
         ann.expect("prey", |view| prey(view).is_some()).await?;
