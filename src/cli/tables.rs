@@ -142,18 +142,24 @@ fn import(
 /// A warning names this many of the things that were kept, and counts the rest.
 const NAMED: usize = 3;
 
-fn what_was_kept(world: &World, Kept { npcs, tables, drops }: &Kept) -> Vec<String> {
+fn what_was_kept(world: &World, Kept { npcs, tables, drops, unshown_drops }: &Kept) -> Vec<String> {
     let named =
         |key: &Key| editor::entry(world, key).map_or(key.to_string(), |entry| entry.title(key));
-    let drops = drops
-        .iter()
-        .map(|(key, item)| format!("{} from {}", world.content.item_name(*item), named(key)));
-    let groups: [(Vec<_>, _, _, _); 3] = [
+    let drop = |(key, item): &(Key, i32)| {
+        format!("{} from {}", world.content.item_name(*item), named(key))
+    };
+    let groups: [(Vec<_>, _, _, _); 4] = [
         (
-            drops.collect(),
+            drops.iter().map(drop).collect(),
             "drop",
             "that the sheet lacks",
             "to delete such drops, import with --delete-missing",
+        ),
+        (
+            unshown_drops.iter().map(drop).collect(),
+            "drop",
+            "whose roll, conditions or sure_by the sheet has no column for",
+            "to delete such drops, start from a new export",
         ),
         (
             tables.iter().map(named).collect(),

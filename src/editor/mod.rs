@@ -6,6 +6,7 @@
 
 mod changes;
 mod disk;
+mod drop_words;
 mod locate;
 mod renames;
 mod rewrite;

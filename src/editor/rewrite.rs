@@ -10,11 +10,12 @@ use super::Fields;
 use crate::content::document::quoted;
 
 /// New keys are written in this order, and then by name.
-const FIRST_KEYS: [&str; 9] =
-    ["id", "name", "below", "item", "amount", "graphic", "type", "brain", "range"];
+const FIRST_KEYS: [&str; 11] = [
+    "id", "name", "below", "item", "amount", "chance", "rate", "graphic", "type", "brain", "range",
+];
 
 /// The lists that are written with one row per line.
-const LONG_LISTS: [&str; 4] = ["drops", "talk", "abilities", "phases"];
+const LONG_LISTS: [&str; 5] = ["drops", "extra_drops", "talk", "abilities", "phases"];
 
 fn in_order(fields: &Fields) -> Vec<(&String, &Json)> {
     let mut pairs = Vec::from_iter(fields);
@@ -49,7 +50,7 @@ fn json_of_value(value: &Value) -> Json {
         Value::Integer(number) => (*number.value()).into(),
         Value::Float(number) => (*number.value()).into(),
         Value::Boolean(flag) => (*flag.value()).into(),
-        Value::Datetime(_) => Json::Null,
+        Value::Datetime(moment) => moment.value().to_string().into(),
         Value::Array(list) => list.iter().map(json_of_value).collect(),
         Value::InlineTable(table) => json_of_table(table),
     }

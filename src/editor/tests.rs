@@ -278,6 +278,106 @@ fn spawns_allies_and_children_follow_a_rename() {
     }
 }
 
+#[test]
+fn spawn_entries_rare_npcs_and_summons_follow_a_rename() {
+    let world = "npc = [{ id = 1, name = 'Cub', type = 'passive', hp = 1 },
+          { id = 2, name = 'Bear', type = 'passive', hp = 1, brain = 'tactical', talk = ['cub'], abilities = [{ name = 'Call', summon = 'CUB', cooldown_ms = 9000 }] }]
+        map = [{ id = 1, grid = '...', spawns = [{ npc = 1, at = [0, 0] }] }]
+        spawn_change = [{ map = 1, npc = 'cUB', amount = 2 }]
+        [[spawn]]\nmap = 1\nnpc = 'cuB'\nat = [1, 0]
+        [[spawn]]\nmap = 1\nnpc = 2\nat = [2, 0]\nrare = { npc = 'cUb', chance = '5%' }\n";
+    let changed = ["'Cub'", "'CUB'", "'cUB'", "'cuB'", "'cUb'"].map(|old| (old, "\"Pup\""));
+    assert_rewrite(world, 1, json!({ "name": "Pup" }), &changed);
+}
+
+const FEAST: &str = "
+[[event]]
+name = 'Feast'
+from = 2001-12-24T18:00:00Z # Dusk.
+until = 2001-12-27 06:00:00+01:00
+";
+
+#[test]
+fn date_times_stay_as_written_through_an_edit_of_their_file_or_their_entry() {
+    let text = format!("{NPCS}{FEAST}");
+    assert_rewrite(&text, 8, json!({ "hp": 91 }), &[("hp = 90", "hp = 91")]);
+    let (disk, key) = (WorldOnDisk::new(&text), Key::Other("event".into(), "\"Feast\"".into()));
+    let doubled = json!({ "drop_multiplier": 2 });
+    disk.edit(|draft| draft.amend(&key, doubled.as_object().unwrap())).unwrap();
+    assert_eq!(disk.text(), text + "drop_multiplier = 2\n");
+}
+
+#[track_caller]
+fn assert_told(old: &str, new: &str, expected: &[&str]) {
+    let [old, new] = [old, new].map(|toml| WorldOnDisk::new(toml).world());
+    assert_eq!(changes(&old, &new), expected);
+}
+
+#[test]
+fn changes_to_events_extra_drops_and_conditions_are_told_in_words() {
+    let rat = |rows: &str| format!("npc = [{{ id = 1, name = 'Rat', extra_drops = [{rows}] }}]");
+    let low = "{ item = 'Fang', chance = '1 in 40', max_level = 4 }";
+    let high = "{ item = 'Fang', chance = '5%', min_level = 5 }";
+    let protected = high.replace("5%'", "6%', sure_by = 20");
+    let old = rat(&format!("{low}, {high}"));
+    let new = rat(&format!("{protected}, {{ item = 1, rate = 9, event = 'Feast', class = [1] }}"));
+    let new = new + FEAST;
+    assert_told(
+        &old,
+        &old.replace(&format!("{low}, {high}"), &high.replace("5%", "6%")),
+        &[
+            "Rat (NPC 1): extra_drops Fang at 5% (from level 5) -> Fang at 6% (from level 5)",
+            "Rat (NPC 1): extra_drops - Fang at 1 in 40 (up to level 4)",
+        ],
+    );
+    assert_told(
+        &rat(high),
+        &new,
+        &[
+            "Rat (NPC 1): extra_drops Fang at 5% (from level 5) -> Fang at 6% (from level 5, sure by kill 20)",
+            "Rat (NPC 1): extra_drops + item 1 at rate 9 (class 1, during Feast)",
+            r#"event "Feast" is new"#,
+            r#"event "Feast": from unset -> "2001-12-24T18:00:00Z""#,
+            r#"event "Feast": until unset -> "2001-12-27T06:00:00+01:00""#,
+        ],
+    );
+}
+
+fn den_with(spawns: &[&str]) -> String {
+    let spawns = spawns.iter().map(|keys| format!("[[spawn]]\nmap = 1\n{keys}\n\n"));
+    format!("{NPCS}[[map]]\nid = 1\ngrid = '...'\n\n{}", String::from_iter(spawns))
+}
+
+const WOLF: &str = "npc = 'Wolf'\nat = [0, 0]\nspeed = 2";
+const LICH: &str = "npc = 8\nat = [1, 0]\nspeed = 3";
+
+#[test]
+fn a_spawn_that_is_added_moved_or_removed_is_no_change_to_the_others() {
+    let (old, pack) = (den_with(&[WOLF, LICH]), WOLF.replace("speed", "amount"));
+    let told = |spawns: &[&str], expected: &[&str]| assert_told(&old, &den_with(spawns), expected);
+    told(&[LICH], &["spawn of Wolf on map 1 at [0, 0] is gone"]);
+    told(
+        &[&pack, WOLF, LICH],
+        &[
+            "spawn of Wolf on map 1 at [0, 0] is new",
+            "spawn of Wolf on map 1 at [0, 0]: amount unset -> 2",
+        ],
+    );
+    told(
+        &[&LICH.replace("[1", "[2"), WOLF],
+        &["spawn of NPC 8 on map 1 at [2, 0]: at [1, 0] -> [2, 0]"],
+    );
+}
+
+#[test]
+fn an_undo_of_a_change_to_a_spawn_keeps_a_spawn_that_was_added_before_it() {
+    let (faster, new) = (LICH.replace('3', "0"), "npc = 7\nat = [2, 0]");
+    let [before, after] = [LICH, &faster].map(|lich| den_with(&[WOLF, lich]));
+    let disk = WorldOnDisk::new(den_with(&[new, WOLF, &faster]));
+    disk.edit(|draft| draft.undo(NPC_FILE, Some(&before), Some(&after))).unwrap();
+    assert_eq!(disk.text(), den_with(&[new, WOLF, LICH]));
+}
+
 const SHOPS: &str =
     "npc = [{ id = 1, name = 'Ann', type = 'shop' }, { id = 2, name = 'Bo', type = 'shop' }]
     shop = [

@@ -9,15 +9,18 @@ use crate::content::Content;
 use crate::content::drops::shared;
 use crate::content::files::{Files, decode_text, has_extension};
 
-/// An entry's keys, as JSON.
+/// An entry's keys, as JSON. A date-time is its text.
 pub(crate) type Fields = serde_json::Map<String, Value>;
+
+const SPAWN_LISTS: [&str; 2] = ["spawn", "spawn_change"];
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
     Npc(i32),
     /// A drop table, by its name as written.
     DropTable(String),
-    /// Any other entry, by the list that it is in and its id or name.
+    /// Any other entry, by the list that it is in and its id or name. A spawn has neither, and goes
+    /// by its NPC and its place.
     Other(String, String),
 }
 
@@ -34,8 +37,13 @@ impl Key {
         Some(match list {
             "npc" => Self::Npc(id?.as_i64()?.try_into().ok()?),
             "drop_table" => Self::DropTable(name?.into()),
+            _ if SPAWN_LISTS.contains(&list) => Self::Other(list.into(), spawn_in_words(fields)?),
             _ => Self::Other(list.into(), id.map(Value::to_string).or(name.map(quote))?),
         })
+    }
+
+    pub fn is_of_a_spawn(&self) -> bool {
+        SPAWN_LISTS.contains(&self.list())
     }
 
     pub fn list(&self) -> &str {
@@ -43,6 +51,29 @@ impl Key {
             Self::Npc(_) => "npc",
             Self::DropTable(_) => "drop_table",
             Self::Other(list, _) => list,
+        }
+    }
+}
+
+/// Returns words such as `of Wolf on map 5 at [12, 30]`.
+fn spawn_in_words(fields: &Fields) -> Option<String> {
+    let (npc, map) = (fields.get("npc")?, fields.get("map")?);
+    let npc = npc.as_str().map_or(format!("NPC {npc}"), String::from);
+    let tile =
+        fields.get("at").and_then(|at| Some(format!(" at [{}, {}]", at.get(0)?, at.get(1)?)));
+    Some(format!("of {npc} on map {map}{}", tile.unwrap_or_default()))
+}
+
+fn json_of(value: toml::Value) -> Value {
+    match value {
+        toml::Value::String(text) => text.into(),
+        toml::Value::Integer(number) => number.into(),
+        toml::Value::Float(number) => number.into(),
+        toml::Value::Boolean(flag) => flag.into(),
+        toml::Value::Datetime(moment) => moment.to_string().into(),
+        toml::Value::Array(list) => list.into_iter().map(json_of).collect(),
+        toml::Value::Table(table) => {
+            table.into_iter().map(|(key, it)| (key, json_of(it))).collect()
         }
     }
 }
@@ -92,8 +123,8 @@ impl Entries {
     pub(crate) fn read(files: &Files) -> Self {
         let mut entries = Self::default();
         for (file, bytes) in files.iter().filter(|(name, _)| has_extension(name, "toml")) {
-            for (key, value) in toml::from_str::<Fields>(&decode_text(bytes)).unwrap_or_default() {
-                entries.add(file, key, value);
+            for (key, value) in decode_text(bytes).parse::<toml::Table>().unwrap_or_default() {
+                entries.add(file, key, json_of(value));
             }
         }
         entries

@@ -79,7 +79,8 @@ pub(super) fn chance(cell: &str, is_percent: bool) -> Result<f64, String> {
     // No chance is above 100, so a comma is never for thousands.
     let number =
         |text: &str| text.trim().replace(',', ".").parse::<f64>().ok().filter(|n| n.is_finite());
-    let fraction = cell.split_once('/').or(cell.split_once(" in "));
+    let plain = with_plain_spaces(cell).to_lowercase();
+    let fraction = plain.split_once('/').or(plain.split_once(" in "));
     let found = match (cell.strip_suffix('%'), fraction) {
         (Some(percent), _) => number(percent).map(|percent| percent / 100.0),
         (_, Some((part, whole))) => {
@@ -99,7 +100,7 @@ pub(super) fn chance(cell: &str, is_percent: bool) -> Result<f64, String> {
         Some(chance) if (0.0..=1.0).contains(&chance) => Ok(chance),
         Some(_) => Err(format!("must be from 0% to 100%, not {cell:?}")),
         None => Err(format!(
-            "must be a percentage such as 2.5, not {cell:?}; spreadsheets turn some numbers into dates"
+            "must be a percentage such as 2.5, or odds such as 1 in 40, not {cell:?}; spreadsheets turn some numbers into dates"
         )),
     }
 }

@@ -5,15 +5,19 @@ mod drops;
 mod merge;
 mod npcs;
 mod read;
+mod terms;
 #[cfg(test)]
 mod tests;
+mod true_chances;
 
 use std::collections::BTreeMap;
+use std::iter::repeat_with;
 
 use bytes::Bytes;
 use serde_json::Value;
 
-use self::drops::{SheetDrop, WrittenDrop};
+use self::drops::{Roll, SheetDrop, WrittenDrop};
+use self::merge::Sheet;
 use self::read::{Row, Subject};
 use crate::content::World;
 use crate::content::document::parse_share;
@@ -21,7 +25,6 @@ use crate::content::drops::percent;
 use crate::content::files::Files;
 use crate::content::names::Names;
 use crate::content::report::{Place, Problem, Report};
-use crate::content::world::Entry;
 use crate::editor::{self, Draft, Fields, Finding, Key, Refusal};
 
 #[derive(PartialEq)]
@@ -42,13 +45,10 @@ fn chance_in(value: &Value) -> Option<f64> {
     parse_share(value.as_str()?)
 }
 
-fn drops_of(entry: &Entry) -> &[Value] {
-    entry.fields.get("drops").and_then(Value::as_array).map_or(&[], Vec::as_slice)
-}
-
 /// Writes both sheets. With `semicolons`, they suit a spreadsheet whose decimal mark is a comma.
 pub(crate) fn export(world: &World, semicolons: bool) -> Result<Files, csv::Error> {
     let (content, items) = (&world.content, world.content.item_names());
+    let drop_columns = drops::columns();
     let (columns, mut npc_rows, mut drop_rows) = (npcs::columns(), Vec::new(), Vec::new());
     for (key, entry) in &world.entries().by_key {
         let (owner, can_drop) = match key {
@@ -60,16 +60,23 @@ pub(crate) fn export(world: &World, semicolons: bool) -> Result<Files, csv::Erro
             Key::DropTable(name) => ([String::new(), String::new(), name.clone()], true),
             Key::Other(..) => continue,
         };
-        let drops = drops_of(entry).iter().filter_map(|row| WrittenDrop::read(row, &items));
-        let mut rows = Vec::from_iter(drops.map(|drop| drop.cells(content)));
-        rows.extend((rows.is_empty() && can_drop).then(|| [""; 6].map(Cell::of)));
-        drop_rows.extend(
-            rows.into_iter().map(|cells| Vec::from_iter(owner.iter().map(Cell::of).chain(cells))),
-        );
+        let rows = Roll::BOTH.into_iter().flat_map(|roll| {
+            let (items, chances) = (&items, true_chances::of(content, key, entry, roll));
+            roll.rows(entry).iter().enumerate().filter_map(move |(position, row)| {
+                let chance = chances.get(&position).copied();
+                Some(WrittenDrop::read(row, items)?.cells(roll, chance, content))
+            })
+        });
+        let mut rows = Vec::from_iter(rows);
+        rows.extend((rows.is_empty() && can_drop).then(Vec::new));
+        drop_rows.extend(rows.into_iter().map(|cells| {
+            let cells = owner.iter().map(Cell::of).chain(cells).chain(repeat_with(|| Cell::of("")));
+            Vec::from_iter(cells.take(drop_columns.len()))
+        }));
     }
     Ok(Files::from([
         ("npcs.csv".into(), write(&columns, npc_rows, semicolons)?),
-        ("drops.csv".into(), write(&drops::COLUMNS, drop_rows, semicolons)?),
+        ("drops.csv".into(), write(&drop_columns, drop_rows, semicolons)?),
     ]))
 }
 
@@ -109,16 +116,18 @@ pub(crate) struct Kept {
     pub tables: Vec<Key>,
     /// The table and the item of each missing drop of the other tables.
     pub drops: Vec<(Key, i32)>,
+    /// The same for each missing drop whose roll or terms the sheet has no column for.
+    pub unshown_drops: Vec<(Key, i32)>,
 }
 
 /// The changes that importing some sheets would make.
 #[derive(Default)]
 pub(crate) struct Import {
     changes: BTreeMap<Key, Fields>,
-    /// The place of each NPC's row. `drop_places` has the same for each drop of a table, with
-    /// `None` for a drop that the sheet lacks.
+    /// The place of each NPC's row. `drop_places` has the same for each drop of each of an
+    /// entry's lists, with `None` for a drop that the sheet lacks.
     npc_places: BTreeMap<Key, Place>,
-    drop_places: BTreeMap<Key, Vec<Option<Place>>>,
+    drop_places: BTreeMap<Key, BTreeMap<&'static str, Vec<Option<Place>>>>,
     /// The row number that a spreadsheet shows, for each row where it differs from the line number.
     row_numbers: BTreeMap<Place, usize>,
     pub kept: Kept,
@@ -150,7 +159,8 @@ impl Import {
             if has_npcs && matches!(key, Key::Npc(_)) && !import.npc_places.contains_key(key) {
                 import.kept.npcs.push(key.clone());
             }
-            if has_drops && !drops_of(entry).is_empty() && !import.drop_places.contains_key(key) {
+            let is_empty = Roll::BOTH.iter().all(|roll| roll.rows(entry).is_empty());
+            if has_drops && !is_empty && !import.drop_places.contains_key(key) {
                 import.kept.tables.push(key.clone());
             }
         }
@@ -199,40 +209,67 @@ impl Import {
         };
         let mut tables = BTreeMap::<Key, Vec<(SheetDrop, Place)>>::new();
         for row in rows {
-            let read = owner(row).and_then(|key| match self.drop_places.contains_key(&key) {
-                true => Err(format!("the drops of {key} are in an earlier file too")),
-                false => Ok((key, SheetDrop::read(row, &items)?)),
+            let read = owner(row).and_then(|key| {
+                if self.drop_places.contains_key(&key) {
+                    return Err(format!("the drops of {key} are in an earlier file too"));
+                }
+                match (SheetDrop::read(row, &items)?, &key) {
+                    (Some(SheetDrop { roll: Some(Roll::Extra), .. }), Key::DropTable(_)) => {
+                        Err("a shared table is one roll, so only an NPC has extra drops".into())
+                    }
+                    (drop, _) => Ok((key, drop)),
+                }
             });
             let Some((key, drop)) = report.ok(&row.place, read) else { continue };
             tables.entry(key).or_default().extend(drop.map(|drop| (drop, row.place.clone())));
         }
+        let mut columns = drops::columns();
+        columns.retain(|column| rows.iter().any(|row| row.cell(column).is_some()));
+        let sheet = Sheet { columns, missing };
         for (key, rows) in tables {
-            let (rows, places): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-            let written = editor::entry(world, &key).map(drops_of).unwrap_or_default();
-            let (old, written): (Vec<_>, Vec<_>) = written
-                .iter()
-                .filter_map(|row| Some((WrittenDrop::read(row, &items)?, row)))
-                .unzip();
-            let merged = match merge::merge(&old, &rows, missing) {
-                Ok(merged) => merged,
-                Err((row, cause)) => {
-                    report.error(places.get(row).cloned().unwrap_or_default(), cause);
-                    continue;
-                }
-            };
+            if let Err((row, cause)) = self.take_table(world, &items, &sheet, key, &rows) {
+                report.error(rows.get(row).map(|row| row.1.clone()).unwrap_or_default(), cause);
+            }
+        }
+    }
+
+    fn take_table(
+        &mut self,
+        world: &World,
+        items: &Names,
+        sheet: &Sheet,
+        key: Key,
+        rows: &[(SheetDrop, Place)],
+    ) -> Result<(), merge::Refused> {
+        let entry = editor::entry(world, &key).ok();
+        let lists = Roll::BOTH.map(|roll| {
+            let written = entry.map(|entry| roll.rows(entry)).unwrap_or_default().iter();
+            let read = written.filter_map(|row| Some((WrittenDrop::read(row, items)?, row)));
+            let (old, written): (Vec<_>, Vec<_>) = read.unzip();
+            (roll, old, written)
+        });
+        let given = Vec::from_iter(rows.iter().map(|(drop, _)| drop));
+        let merged = sheet.merge(lists.each_ref().map(|(_, old, _)| &old[..]), &given)?;
+        for ((roll, old, written), merged) in lists.into_iter().zip(merged) {
             let new = Vec::from_iter(merged.iter().map(|merged| {
                 let before = merged.old.and_then(|at| Some((old.get(at)?, *written.get(at)?)));
-                merged.drop.row(before, content, &items)
+                merged.drop.row(before, &world.content, items)
             }));
             if !new.iter().eq(written) {
                 let new = if new.is_empty() { Value::Null } else { new.into() };
-                self.changes.entry(key.clone()).or_default().insert("drops".into(), new);
+                self.changes.entry(key.clone()).or_default().insert(roll.key().into(), new);
             }
-            let kept = merged.iter().filter(|merged| merged.row.is_none());
-            self.kept.drops.extend(kept.map(|kept| (key.clone(), kept.drop.item)));
-            let places = merged.iter().map(|merged| places.get(merged.row?).cloned());
-            self.drop_places.insert(key, places.collect());
+            for kept in merged.iter().filter(|merged| merged.row.is_none()) {
+                let list = match sheet.can_show(roll, &kept.drop) {
+                    true => &mut self.kept.drops,
+                    false => &mut self.kept.unshown_drops,
+                };
+                list.push((key.clone(), kept.drop.item));
+            }
+            let places = merged.iter().map(|merged| Some(rows.get(merged.row?)?.1.clone()));
+            self.drop_places.entry(key.clone()).or_default().insert(roll.key(), places.collect());
         }
+        Ok(())
     }
 
     pub fn draft<'a>(&self, world: &'a World) -> Result<Draft<'a>, Refusal> {
@@ -245,8 +282,8 @@ impl Import {
     pub fn trace(&self, finding: &Finding) -> String {
         let (mut problem, mut steps) = (finding.problem.clone(), finding.field.split('.'));
         let place = finding.entry.as_ref().and_then(|key| match steps.next() {
-            Some("drops") => {
-                let places = self.drop_places.get(key)?;
+            Some(list @ ("drops" | "extra_drops")) => {
+                let places = self.drop_places.get(key)?.get(list)?;
                 if let Some(row) = steps.next().and_then(|row| row.parse::<usize>().ok()) {
                     return places.get(row)?.as_ref();
                 }

@@ -159,7 +159,7 @@ fn columns(
     let (errors_before, mut columns) = (report.errors.len(), Vec::new());
     let known = match subject {
         Subject::Npcs => Vec::from_iter(npcs::columns().into_iter().chain(["talk_chance"])),
-        Subject::Drops => Vec::from_iter(drops::COLUMNS.into_iter().chain(["chance"])),
+        Subject::Drops => Vec::from_iter(drops::columns().into_iter().chain(["chance"])),
     };
     for heading in header {
         let name = squash(heading);

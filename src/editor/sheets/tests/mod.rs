@@ -1,3 +1,5 @@
+mod rolls_and_terms;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -39,8 +41,8 @@ fn an_export_imports_again_as_no_change_in_either_dialect() {
     for semicolons in [false, true] {
         let sheets = export(&disk.world(), semicolons).unwrap();
         assert_eq!(import(&disk, &[&sheets["npcs.csv"], &sheets["drops.csv"]]), Ok(vec![]));
-        let row =
-            if semicolons { "7;Wolf;;2;Fang;1;2;2,5;\n" } else { "7,Wolf,,2,Fang,1,2,2.5,\n" };
+        let row = "7,Wolf,,2,Fang,1,2,2.5,,main,,,,,,,,2.5\n";
+        let row = &if semicolons { row.replace(',', ";").replace('.', ",") } else { row.into() };
         assert!(decode_text(&sheets["drops.csv"]).contains(row));
     }
     assert_eq!(disk.text(), NPCS);
@@ -140,7 +142,7 @@ fn a_row_of_an_item_that_is_listed_twice_changes_its_own_drop_or_is_refused() {
         let disk = WorldOnDisk::new(RAT);
         import_with(&disk, &[sheet.as_bytes()], missing)?;
         let world = disk.world();
-        let rows = drops_of(editor::entry(&world, &Key::Npc(1)).unwrap()).iter();
+        let rows = Roll::Main.rows(editor::entry(&world, &Key::Npc(1)).unwrap()).iter();
         Ok(Vec::from_iter(
             rows.map(|row| ["amount", "rate"].map(|key| row[key].as_i64().unwrap_or(1))),
         ))
