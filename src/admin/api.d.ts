@@ -17,6 +17,8 @@ export type BanRow = { id: number, account: string | null, address: string | nul
  */
 until_ms: number | null, };
 
+export type Chance = { chance: number, percent: string, };
+
 export type Character = { name: string, online: boolean,
 /**
  * Whether the account is logged in, but not yet in the game.
@@ -31,28 +33,6 @@ bans: Array<BanRow>, };
  * The lines with which the game answered a command.
  */
 export type CommandAnswer = { answer: Array<string>, };
-
-export type DropOdds = { item: number,
-/**
- * The item's name, which only the API gives.
- */
-name?: string, min: number, max: number, rate: number, chance: number,
-/**
- * The shared table that the row comes from.
- */
-table?: string,
-/**
- * This is true for a row of `extra_drops`, and otherwise absent.
- */
-extra?: boolean,
-/**
- * The row's conditions, its `sure_by` and its table's `each_player`, in words.
- */
-terms?: string,
-/**
- * Whether the row's conditions hold, if it has any. If not, the odds are for when they do.
- */
-applies?: boolean, };
 
 /**
  * What has dropped, as an amount for each `step_ms` after `from_ms`.
@@ -70,6 +50,16 @@ export type Entry = { file: string,
  * The version of the whole file, which a save must repeat.
  */
 version: string, fields: Fields, loot: Array<Loot>, };
+
+export type EventRow = { name: string, on: boolean,
+/**
+ * The next start of an event that is off, unless it is over for good.
+ */
+starts_ms: number | null,
+/**
+ * The end of an event that is on.
+ */
+ends_ms: number | null, experience_multiplier: number, drop_multiplier: number, };
 
 export type Failure = { error: string,
 /**
@@ -114,9 +104,47 @@ export type LogRow = { at_ms: number, author: string, command: string, refusal: 
  */
 export type Loot = { maps: Array<SpawnMap>,
 /**
- * The total of the chances, if it passed 100% and they were scaled to fit.
+ * The total of the first roll whose chances passed 100%.
  */
-scaled_from: number | null, drops: Array<DropOdds>, };
+scaled_from: number | null, drops: Array<LootRow>, rolls: Array<Roll>,
+/**
+ * The chance that no roll gives anything.
+ */
+nothing: Chance,
+/**
+ * The events that are on.
+ */
+events: Array<EventRow>,
+/**
+ * The world's drop multiplier times those of the events.
+ */
+multiplier: number, };
+
+export type LootRow = { name: string,
+/**
+ * The position of the row's roll in `rolls`.
+ */
+roll: number, percent: string,
+/**
+ * The chance of the dice alone, which `sure_by` adds to.
+ */
+rolled_percent: string, sure_by: number | null, conditions: string | null, item: number, min: number, max: number, rate: number, chance: number,
+/**
+ * The shared table that the row comes from.
+ */
+table?: string,
+/**
+ * This is true for a row of `extra_drops`, and otherwise absent.
+ */
+extra?: boolean,
+/**
+ * The row's conditions, its `sure_by` and its table's `each_player`, in words.
+ */
+terms?: string,
+/**
+ * Whether the row's conditions hold, if it has any. If not, the odds are for when they do.
+ */
+applies?: boolean, };
 
 export type MapGrid = { id: number, name: string, width: number, height: number,
 /**
@@ -130,7 +158,7 @@ export type NpcRow = { id: number, name: string, type: string, brain: string, le
 /**
  * The chance of any drop, on the first map where it spawns.
  */
-drop_chance: number, items: Array<string>, };
+drop_chance: number, drop_percent: string, items: Array<string>, };
 
 /**
  * The drops of one kind of NPC since its odds last changed.
@@ -138,9 +166,17 @@ drop_chance: number, items: Array<string>, };
 export type Observed = { since_ms: number, kills: number, items: Array<ObservedItem>, };
 
 /**
- * One item's drops, with the 95% range of its chance from `low` to `high`.
+ * One item's drops, with the 95% range of its drops per kill from `low` to `high`.
  */
-export type ObservedItem = { item: number, name: string, expected: number, observed: number, low: number, high: number, };
+export type ObservedItem = { item: number, name: string, expected: number | null,
+/**
+ * The expected drops per kill, as text.
+ */
+percent: string | null, observed: number, low: number | null, high: number | null,
+/**
+ * Why the item has no expectation and no range, if it has none.
+ */
+depends_on: string | null, };
 
 /**
  * What a reload or an edit changed.
@@ -171,6 +207,15 @@ field: string | null, message: string, };
 
 export type Quest = { id: number, name: string, state: string, finished: boolean, };
 
+/**
+ * A roll is of an NPC's `drops`, of one of its extra drops, or of a shared table.
+ */
+export type Roll = { table: string | null, extra: boolean, each_player: boolean, nothing: Chance,
+/**
+ * The total of the chances, if it passed 100% and the commonest gave way.
+ */
+wanted_percent: string | null, };
+
 export type SignedIn = { token: string, };
 
 /**
@@ -184,13 +229,17 @@ export type Status = { release: string,
 /**
  * A hash of the world's files.
  */
-content: string, online: Array<LivePlayer>, ticks: TickTimes, save_lag_ms: number,
+content: string,
+/**
+ * The names of the events that are on.
+ */
+events_on: Array<string>, online: Array<LivePlayer>, ticks: TickTimes, save_lag_ms: number,
 /**
  * The errors for which the files on disk are not being served.
  */
 problems: Array<Problem>, };
 
-export type TableRow = { name: string, global: boolean, maps: Array<number>,
+export type TableRow = { name: string, global: boolean, each_player: boolean, maps: Array<number>,
 /**
  * The NPCs that name this table.
  */
@@ -205,7 +254,7 @@ export type WorldSummary = {
 /**
  * The reason why the world cannot be edited, if there is one.
  */
-read_only: string | null, start_map: number, drop_multiplier: number, items: Array<Named>, maps: Array<Named>, drop_tables: Array<string>, archetypes: Array<string>,
+read_only: string | null, start_map: number, drop_multiplier: number, items: Array<Named>, maps: Array<Named>, drop_tables: Array<string>, events: Array<EventRow>, archetypes: Array<string>,
 /**
  * The words that each of an NPC's keys takes.
  */

@@ -12,7 +12,7 @@ use super::world::Outcome;
 use super::{State, in_background};
 use crate::World;
 use crate::content::Content;
-use crate::content::drops::LootGroup;
+use crate::content::drops::{self, Circumstances, LootGroup, rounded_percent};
 use crate::content::npc::NpcKind;
 use crate::content::pubs::schema::NPCS;
 use crate::editor::{self, Draft, Fields, Key, Refusal, version};
@@ -53,11 +53,13 @@ pub(super) struct NpcRow {
     spawned: i32,
     /// The chance of any drop, on the first map where it spawns.
     drop_chance: f64,
+    drop_percent: String,
     items: BTreeSet<String>,
 }
 
-fn npc_row(content: &Content, kind: &NpcKind) -> NpcRow {
-    let (record, groups) = (&kind.record, content.loot_groups(kind, &Default::default()));
+fn npc_row(content: &Content, kind: &NpcKind, now: &Circumstances) -> NpcRow {
+    let (record, groups) = (&kind.record, content.loot_groups(kind, now));
+    let drop_chance = groups.first().map_or(0.0, |group| 1.0 - group.loot.nothing());
     let rows = groups.iter().flat_map(|group| group.loot.odds()).map(|odds| odds.row);
     NpcRow {
         id: kind.id,
@@ -70,15 +72,19 @@ fn npc_row(content: &Content, kind: &NpcKind) -> NpcRow {
         max_damage: record.max_damage,
         experience: record.experience,
         spawned: groups.iter().flat_map(|group| &group.maps).map(|(_, count)| count).sum(),
-        drop_chance: groups.first().map_or(0.0, |group| 1.0 - group.loot.nothing()),
+        drop_chance,
+        drop_percent: rounded_percent(drop_chance),
         items: rows.map(|row| content.item_name(row.item).into()).collect(),
     }
 }
 
 pub(super) async fn list_npcs(admin: State) -> Reply<Vec<NpcRow>> {
     let content = admin.server.world().content;
-    in_background(move || Json(content.npcs.values().map(|it| npc_row(&content, it)).collect()))
-        .await
+    let now = Circumstances::at(&content, admin.server.now_ms());
+    in_background(move || {
+        Json(content.npcs.values().map(|it| npc_row(&content, it, &now)).collect())
+    })
+    .await
 }
 
 #[derive(Serialize)]
@@ -86,6 +92,7 @@ pub(super) async fn list_npcs(admin: State) -> Reply<Vec<NpcRow>> {
 pub(super) struct TableRow {
     name: String,
     global: bool,
+    each_player: bool,
     maps: Vec<i32>,
     /// The NPCs that name this table.
     npcs: Vec<i32>,
@@ -99,6 +106,7 @@ pub(super) async fn list_drop_tables(admin: State) -> Json<Vec<TableRow>> {
         TableRow {
             name: table.name.clone(),
             global: table.is_global,
+            each_player: table.is_for_each_player,
             maps: table.maps.iter().copied().collect(),
             npcs: users.map(|kind| kind.id).collect(),
             rows: table.drops.rows().len(),
@@ -108,23 +116,20 @@ pub(super) async fn list_drop_tables(admin: State) -> Json<Vec<TableRow>> {
 }
 
 /// Returns an entry's true odds, once for each group of maps on which they are the same.
-fn loot(content: &Content, key: &Key) -> Vec<Loot> {
+fn loot(content: &Content, key: &Key, now_ms: i64) -> Vec<Loot> {
+    let now = &Circumstances::at(content, now_ms);
     let groups = match key {
-        Key::Npc(id) => content
-            .npcs
-            .get(id)
-            .map(|kind| content.loot_groups(kind, &Default::default()))
-            .unwrap_or_default(),
+        Key::Npc(id) => {
+            content.npcs.get(id).map(|kind| content.loot_groups(kind, now)).unwrap_or_default()
+        }
         _ => {
             let tables = content.drop_tables.iter();
             let named = tables.filter(|table| Key::DropTable(table.name.clone()) == *key);
-            let alone = named.map(|table| {
-                crate::content::drops::Loot::new(content, [table.candidates()], &Default::default())
-            });
+            let alone = named.map(|table| drops::Loot::new(content, [table.candidates()], now));
             alone.map(|loot| LootGroup { maps: Vec::new(), loot }).collect()
         }
     };
-    groups.iter().map(|group| Loot::new(content, group)).collect()
+    groups.into_iter().map(|group| Loot::new(content, group, now_ms)).collect()
 }
 
 #[derive(Serialize)]
@@ -147,7 +152,7 @@ pub(super) async fn show(admin: State, Path(path): Path<EntryPath>) -> Reply<Ent
             file: entry.file.clone(),
             version: version(&world, &entry.file),
             fields: entry.fields.clone(),
-            loot: loot(&world.content, &key),
+            loot: loot(&world.content, &key, admin.server.now_ms()),
         }))
     };
     in_background(read).await?
@@ -175,7 +180,9 @@ pub(super) async fn preview(
         let (_turn, mut draft) = (turn, Draft::new(&world));
         draft.amend(&key, &edit.fields)?;
         let (loot, findings) = match draft.check() {
-            Ok((new, warnings)) => (Some(loot(&new.content, &key)), warnings),
+            Ok((new, warnings)) => {
+                (Some(loot(&new.content, &key, admin.server.now_ms())), warnings)
+            }
             Err(Refusal::Broken(findings)) => (None, findings),
             Err(other) => return Err(other.into()),
         };

@@ -12,6 +12,7 @@ mod history;
 mod maps;
 pub(crate) mod moderation;
 mod monitoring;
+mod observed;
 pub(crate) mod odds;
 mod players;
 #[cfg(test)]
@@ -106,7 +107,7 @@ fn router(admin: Arc<Admin>) -> Router {
         .route("/api/economy", get(drop_log::economy))
         .route("/api/npcs", get(entries::list_npcs))
         .route("/api/drop-tables", get(entries::list_drop_tables))
-        .route("/api/npcs/{id}/observed", get(drop_log::observed))
+        .route("/api/npcs/{id}/observed", get(observed::show))
         .route("/api/npcs/{id}", get(entries::show).patch(entries::save))
         .route("/api/npcs/{id}/preview", post(entries::preview))
         .route("/api/drop-tables/{name}", get(entries::show).patch(entries::save))

@@ -2,35 +2,106 @@
 
 use serde::Serialize;
 
+use super::world::EventRow;
 use crate::content::Content;
-use crate::content::drops::{DropRow, LootGroup, Odds};
+use crate::content::drops::{self, DropRow, LootGroup, Odds, rounded_percent};
 
 /// The odds on a set of maps that share the same tables.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Loot {
     maps: Vec<SpawnMap>,
-    /// The total of the chances, if it passed 100% and they were scaled to fit.
+    /// The total of the first roll whose chances passed 100%.
     scaled_from: Option<f64>,
-    drops: Vec<DropOdds>,
+    drops: Vec<LootRow>,
+    rolls: Vec<Roll>,
+    /// The chance that no roll gives anything.
+    nothing: Chance,
+    /// The events that are on.
+    events: Vec<EventRow>,
+    /// The world's drop multiplier times those of the events.
+    multiplier: f64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Chance {
+    chance: f64,
+    percent: String,
+}
+
+impl From<f64> for Chance {
+    fn from(chance: f64) -> Self {
+        Self { chance, percent: rounded_percent(chance) }
+    }
+}
+
+/// A roll is of an NPC's `drops`, of one of its extra drops, or of a shared table.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Roll {
+    table: Option<String>,
+    extra: bool,
+    each_player: bool,
+    nothing: Chance,
+    /// The total of the chances, if it passed 100% and the commonest gave way.
+    wanted_percent: Option<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct LootRow {
+    #[serde(flatten)]
+    odds: DropOdds,
+    name: String,
+    /// The position of the row's roll in `rolls`.
+    roll: usize,
+    percent: String,
+    /// The chance of the dice alone, which `sure_by` adds to.
+    rolled_percent: String,
+    sure_by: Option<i32>,
+    conditions: Option<String>,
 }
 
 impl Loot {
-    pub fn new(content: &Content, group: &LootGroup<'_>) -> Self {
-        let loot = &group.loot;
-        let named = |odds: Odds<'_>| DropOdds {
-            name: Some(content.item_name(odds.row.item).into()),
-            ..DropOdds::new(content, &odds)
+    /// Describes a group whose odds are those of the moment `now_ms`.
+    pub fn new(content: &Content, LootGroup { maps, loot }: LootGroup<'_>, now_ms: i64) -> Self {
+        let on = content.events.at(now_ms).on;
+        let mut all = Self {
+            maps: SpawnMap::list(content, &maps),
+            scaled_from: None,
+            drops: Vec::new(),
+            rolls: Vec::new(),
+            nothing: loot.nothing().into(),
+            events: content.events.among(on).map(|event| EventRow::new(event, now_ms)).collect(),
+            multiplier: content.events.drop_multiplier(&content.rules, on),
         };
-        Self {
-            maps: SpawnMap::list(content, &group.maps),
-            scaled_from: loot
-                .rolls
-                .iter()
-                .find(|(roll, _)| roll.is_overfull())
-                .map(|(it, _)| it.wanted),
-            drops: loot.odds().into_iter().map(named).collect(),
+        for (position, (roll, waiting)) in loot.rolls.into_iter().enumerate() {
+            let (origin, wanted) = (roll.origin, roll.is_overfull().then_some(roll.wanted));
+            let alone = drops::Loot { rolls: vec![(roll, waiting)] };
+            all.scaled_from = all.scaled_from.or(wanted);
+            all.drops.extend(alone.odds().into_iter().map(|odds| LootRow {
+                odds: DropOdds::new(content, &odds),
+                name: content.item_name(odds.row.item).into(),
+                roll: position,
+                percent: rounded_percent(odds.chance()),
+                rolled_percent: rounded_percent(odds.rolled),
+                sure_by: odds.sure_by,
+                conditions: odds.written.conditions.in_words(content),
+            }));
+            all.rolls.push(Roll {
+                table: origin.table().map(Into::into),
+                extra: origin.is_extra(),
+                each_player: origin.is_for_each_player(),
+                nothing: alone.nothing().into(),
+                wanted_percent: wanted.map(rounded_percent),
+            });
         }
+        // A lone roll's rows stay in the order that they are rolled.
+        if all.rolls.len() > 1 {
+            all.drops.sort_by(|a, b| a.odds.chance.total_cmp(&b.odds.chance));
+        }
+        all
     }
 }
 
@@ -54,10 +125,6 @@ impl SpawnMap {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct DropOdds {
     item: i32,
-    /// The item's name, which only the API gives.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
-    name: Option<String>,
     min: i32,
     max: i32,
     rate: i32,
@@ -85,7 +152,6 @@ impl DropOdds {
         let DropRow { item, min, max, rate } = odds.row;
         Self {
             item,
-            name: None,
             min,
             max,
             rate,

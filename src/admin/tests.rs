@@ -6,7 +6,8 @@ use std::fs;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
-    accounts, drop_log, entries, failure, guard, history, maps, moderation, players, world,
+    accounts, drop_log, entries, failure, guard, history, maps, moderation, observed, players,
+    world,
 };
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/admin/api.d.ts");
@@ -40,7 +41,6 @@ fn generate() -> String {
     let mut types = Declarations::default();
     types.visit::<accounts::LogRow>();
     types.visit::<drop_log::Economy>();
-    types.visit::<drop_log::Observed>();
     types.visit::<entries::Entry>();
     types.visit::<entries::NpcRow>();
     types.visit::<entries::Preview>();
@@ -50,6 +50,7 @@ fn generate() -> String {
     types.visit::<history::Edit>();
     types.visit::<maps::MapGrid>();
     types.visit::<moderation::CommandAnswer>();
+    types.visit::<observed::Observed>();
     types.visit::<players::Character>();
     types.visit::<players::PlayerRow>();
     types.visit::<world::Outcome>();

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::State;
 use super::failure::{Problem, Reply, problems};
 use crate::World;
+use crate::content::event::Event;
 use crate::content::pubs::schema::{Kind, NPCS};
 use crate::editor::Draft;
 use crate::server::Reloaded;
@@ -46,6 +47,33 @@ impl Named {
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct EventRow {
+    name: String,
+    on: bool,
+    /// The next start of an event that is off, unless it is over for good.
+    starts_ms: Option<i64>,
+    /// The end of an event that is on.
+    ends_ms: Option<i64>,
+    experience_multiplier: f64,
+    drop_multiplier: f64,
+}
+
+impl EventRow {
+    pub fn new(event: &Event, now_ms: i64) -> Self {
+        let span = event.schedule.span_at(now_ms);
+        Self {
+            name: event.name.clone(),
+            on: span.is_on,
+            starts_ms: (!span.is_on && span.until_ms < i64::MAX).then_some(span.until_ms),
+            ends_ms: span.is_on.then_some(span.until_ms),
+            experience_multiplier: event.experience_multiplier,
+            drop_multiplier: event.drop_multiplier,
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct WorldSummary {
     /// The reason why the world cannot be edited, if there is one.
     read_only: Option<String>,
@@ -54,6 +82,7 @@ pub(super) struct WorldSummary {
     items: Vec<Named>,
     maps: Vec<Named>,
     drop_tables: Vec<String>,
+    events: Vec<EventRow>,
     archetypes: Vec<String>,
     /// The words that each of an NPC's keys takes.
     words: BTreeMap<&'static str, Vec<&'static str>>,
@@ -61,7 +90,7 @@ pub(super) struct WorldSummary {
 
 pub(super) async fn show(admin: State) -> Json<WorldSummary> {
     let world = admin.server.world();
-    let content = &world.content;
+    let (content, now_ms) = (&world.content, admin.server.now_ms());
     let words = NPCS.fields.iter().filter_map(|field| {
         let Kind::Words(words) = field.kind else { return None };
         Some((field.key, words.iter().copied().filter(|word| !word.is_empty()).collect()))
@@ -73,6 +102,7 @@ pub(super) async fn show(admin: State) -> Json<WorldSummary> {
         items: content.items.iter().map(|(id, item)| Named::new(*id, &item.name)).collect(),
         maps: content.maps.values().map(|map| Named::new(map.id, &map.name)).collect(),
         drop_tables: content.drop_tables.iter().map(|table| table.name.clone()).collect(),
+        events: content.events.iter().map(|(_, event)| EventRow::new(event, now_ms)).collect(),
         archetypes: content.archetypes.clone(),
         words: words.collect(),
     })
@@ -84,6 +114,8 @@ pub(super) struct Status {
     release: &'static str,
     /// A hash of the world's files.
     content: String,
+    /// The names of the events that are on.
+    events_on: Vec<String>,
     online: Vec<LivePlayer>,
     ticks: TickTimes,
     save_lag_ms: f64,
@@ -106,9 +138,12 @@ pub(super) async fn status(admin: State) -> Json<Status> {
     let rosters = join_all(occupied.into_iter().map(|map| server.look(map, MapSim::roster))).await;
     let ticks = server.ticks_in_last_minute();
     let millis = |time: Duration| time.as_secs_f64() * 1000.0;
+    let world = server.world();
+    let events = &world.content.events;
     Json(Status {
         release: env!("CARGO_PKG_VERSION"),
-        content: format!("{:016x}", server.world().content_hash()),
+        content: format!("{:016x}", world.content_hash()),
+        events_on: events.among(events.at(server.now_ms()).on).map(|it| it.name.clone()).collect(),
         online: rosters.into_iter().flatten().flatten().collect(),
         ticks: TickTimes {
             count: ticks.count,

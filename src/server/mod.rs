@@ -4,6 +4,7 @@
 mod clock;
 mod commands;
 mod connection;
+mod fingerprints;
 mod handle;
 mod links;
 mod listener;
@@ -30,6 +31,7 @@ use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::timeout;
 
 use self::clock::Clock;
+pub(crate) use self::fingerprints::events_that_change_odds;
 pub(crate) use self::handle::Handle;
 use self::listener::Transport;
 #[cfg(any(fuzzing, test))]

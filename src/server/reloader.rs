@@ -6,12 +6,11 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::timeout;
-use xxhash_rust::xxh3::xxh3_64;
 
+use super::fingerprints::fingerprints;
 use super::map_actor::{self, Letter};
 use super::{MapRunner, Message, Shared};
 use crate::World;
-use crate::content::drops::Circumstances;
 use crate::content::files::{decode_text, has_extension};
 use crate::content::pubs::schema::{NPCS, SCHEMAS};
 use crate::editor::{self, Draft, Refusal, changed_files, changes};
@@ -71,7 +70,7 @@ pub(super) struct Reloader {
 impl Reloader {
     pub fn start(shared: Arc<Shared>) -> Self {
         let (world, at_ms) = (shared.world(), shared.now_ms());
-        shared.store.save(vec![Change::Odds { fingerprints: fingerprints(&world), at_ms }]);
+        shared.store.save(vec![Change::Odds { fingerprints: fingerprints(&world.content), at_ms }]);
         let mut reloader = Self { shared, actors: JoinSet::new() };
         reloader.open_new_maps(&world);
         reloader
@@ -102,7 +101,7 @@ impl Reloader {
                 let new = load(&old, edit)?;
                 let waiting = if is_an_edit { new.changed_on_disk() } else { Vec::new() };
                 let record = record(&old, &new, origin);
-                let odds = (!record.changes.is_empty()).then(|| fingerprints(&new));
+                let odds = (!record.changes.is_empty()).then(|| fingerprints(&new.content));
                 Ok((record, odds, waiting, new))
             }
         });
@@ -200,21 +199,6 @@ fn record(old: &World, new: &World, origin: String) -> EditRecord {
     let files: Vec<_> = files.collect();
     let changes = if names.is_empty() { Vec::new() } else { changes(old, new) };
     EditRecord { at_ms: 0, origin, changes, can_undo: files.len() == names.len(), files }
-}
-
-/// Returns a hash of each NPC's drop odds. The store notes the time for each NPC whose odds differ
-/// from those that it knows.
-fn fingerprints(world: &World) -> Vec<(i32, i64)> {
-    let content = &world.content;
-    let fingerprints = content.npcs.values().filter(|kind| kind.fights()).map(|kind| {
-        let haunts = content.loot_groups(kind, &Circumstances::default());
-        let rows = haunts.iter().flat_map(|haunt| {
-            let maps = haunt.maps.iter().map(|(map, _)| *map).filter(|_| haunts.len() > 1);
-            haunt.loot.odds().into_iter().flat_map(|it| [it.row.item, it.row.rate]).chain(maps)
-        });
-        (kind.id, xxh3_64(&Vec::from_iter(rows.flat_map(i32::to_le_bytes))) as i64)
-    });
-    fingerprints.collect()
 }
 
 fn what_waits_on_disk(files: &[String]) -> Option<String> {

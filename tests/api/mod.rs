@@ -1,5 +1,6 @@
 //! The admin port's JSON API, as a script uses it.
 
+mod loot;
 mod players;
 
 use std::io::{Read, Write};

@@ -1,5 +1,6 @@
 //! The admin page in a real headless browser. It needs `chromedriver` on the path.
 
+mod loot;
 mod repeats;
 mod unsaved;
 

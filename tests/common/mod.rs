@@ -315,6 +315,21 @@ drops = [
 ]
 "#;
 
+/// An event that is over, one that is on with a table of its own, and one that is to come.
+pub const EVENTS: &str = r#"event = [
+  { name = "Opening", from = 2001-01-01T00:00:00Z, until = 2001-01-02T00:00:00Z },
+  { name = "Feast", from = 2002-01-01T00:00:00Z, until = 2999-01-01T00:00:00Z, drop_multiplier = 2 },
+  { name = "Jubilee", from = 3000-01-01T00:00:00Z, until = 3000-01-02T00:00:00Z },
+]
+
+[[drop_table]]
+name = "Gifts"
+global = true
+each_player = true
+event = "Feast"
+drops = [{ item = "Gem", chance = "2.5%" }]
+"#;
+
 const DEN: &str = r#"
 item = [{ id = 1, name = "Gold" }, { id = 2, name = "Gem" }]
 formulas.hit_rate = "1"

@@ -111,7 +111,10 @@ function editor(draft, layout, back) {
   /** Previews the edits, one request at a time. An answer to an older draft is not shown. */
   async function preview() {
     isBehind = isTrying;
-    if (isTrying || read_only) {
+    if (read_only) {
+      return showOdds(odds, draft.entry.loot);
+    }
+    if (isTrying) {
       return;
     }
     isTrying = true;
@@ -284,6 +287,7 @@ export function editorPane(back) {
         }
       }
     },
-    refresh: () => shown?.follow(),
+    /** A draft with edits does not follow the server, but its odds do. */
+    refresh: () => (shown?.isUnsaved ? shown.onchange([]) : shown?.follow()),
   };
 }

@@ -31,9 +31,9 @@ export const NUMBER = { show: String, read: numberOrText, numeric: true };
 export const CHANCE = {
   show: String,
   read(text) {
-    const [, part, whole = ""] = /^(.*)\/(.*)$/.exec(text.trim()) ?? [];
+    const [, part, whole = ""] = /^(.*(?:\/|\sin\s))(.*)$/i.exec(text.trim()) ?? [];
     // The server would take 1/2.500 for two in five, and refuses a comma.
-    const fraction = part && `${part}/${isAmbiguous(whole) ? whole.replace(".", ",") : whole}`;
+    const fraction = part && `${part}${isAmbiguous(whole) ? whole.replace(".", ",") : whole}`;
     return (
       fraction ||
       text
@@ -61,6 +61,15 @@ export const LIST = {
       .split(",")
       .filter((part) => part.trim())
       .map(numberOrText),
+};
+
+/** A name or an id. @type {Kind} */
+export const NAME = { show: String, read: numberOrText };
+
+/** A name or an id, or a list of them. @type {Kind} */
+export const NAMES = {
+  show: LIST.show,
+  read: (text) => (text.includes(",") ? LIST.read(text) : NAME.read(text)),
 };
 
 /** @type {Kind} */
@@ -142,6 +151,34 @@ export function box(context, field) {
 }
 
 /**
+ * Returns boxes that are folded away under a line that says what they hold.
+ * @param {FormContext} context
+ * @param {Fields} owner
+ * @param {Field[]} fields
+ * @param {string} none The line while all the boxes are empty.
+ * @param {string} [row] The path of the row that holds the boxes.
+ */
+export function folded(context, owner, fields, none, row) {
+  const summary = h("summary");
+  function summarize() {
+    const said = fields.flatMap(({ key, label, kind }) => {
+      const value = owner[key];
+      return value === undefined ? [] : [`${label}: ${kind.show(value)}`];
+    });
+    fill(summary, said.join(" · ") || none);
+  }
+  summarize();
+  const boxes = fields.map((field) => {
+    const path = row ? `${row}.${field.key}` : field.key;
+    const control = input(context, owner, field, row);
+    control.setAttribute("aria-describedby", `problems-${path}`);
+    return labelled(field.label, path, control);
+  });
+  const grid = h("div", { class: "grid" }, boxes);
+  return h("details", { class: "folded", oninput: summarize }, summary, grid);
+}
+
+/**
  * Returns a drop-down list of words, of which the first is the default.
  * @param {FormContext} context
  * @param {string} key
@@ -206,20 +243,36 @@ export function lines(context, key, label) {
   return labelled(label, key, area, true);
 }
 
+/** @param {HTMLDetailsElement} details @param {string} label */
+function unfolder(details, label) {
+  const element = button("if", () => details.toggleAttribute("open"), {
+    class: "quiet",
+    title: label,
+    "aria-label": label,
+    "aria-expanded": "false",
+  });
+  details.addEventListener("toggle", () => {
+    element.ariaExpanded = String(details.open);
+  });
+  return element;
+}
+
 /**
  * Returns an editor for a list of rows, such as drops. A row keeps any keys that have no column.
  * @param {FormContext} context
  * @param {string} key
  * @param {string} noun
  * @param {Field[]} columns
+ * @param {Field[]} rare These are folded away under each row.
  */
-export function rows(context, key, noun, columns) {
+export function rows(context, key, noun, columns, rare = []) {
   const list = /** @type {Fields[]} */ (context.draft[key] ?? []);
   const element = h("div", { class: "rows" });
   const widths = columns.map((column) =>
     column.wide ? "minmax(7rem, 2fr)" : "minmax(4.5rem, 1fr)",
   );
-  element.style.setProperty("--columns", `${widths.join(" ")} 2rem`);
+  const buttons = rare.length > 0 ? "2rem 2rem" : "2rem";
+  element.style.setProperty("--columns", `${widths.join(" ")} ${buttons}`);
 
   /** @param {number} focused The row that gets the focus afterwards. */
   function update(focused) {
@@ -231,7 +284,9 @@ export function rows(context, key, noun, columns) {
 
   /** @param {Fields} row @param {number} place */
   function drawRow(row, place) {
-    const unshown = Object.keys(row).filter((key) => !columns.some((column) => column.key === key));
+    const shown = [...columns, ...rare].map((field) => field.key);
+    const unshown = Object.keys(row).filter((key) => !shown.includes(key));
+    const more = rare.length > 0 && folded(context, row, rare, "", `${key}.${place}`);
     const remove = () => {
       list.splice(place, 1);
       update(place);
@@ -240,7 +295,9 @@ export function rows(context, key, noun, columns) {
       "div",
       { class: "row" },
       columns.map((column) => input(context, row, column, `${key}.${place}`)),
+      more && unfolder(more, `Conditions of row ${place + 1}`),
       button("×", remove, { class: "quiet", "aria-label": `Remove row ${place + 1}` }),
+      more,
       unshown.length > 0 &&
         hint(`This row also has ${unshown.join(", ")}, which only its file can change.`),
       slot(`${key}.${place}`),

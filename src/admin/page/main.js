@@ -19,7 +19,8 @@ import { mayLeave } from "./unsaved.js";
  * @property {HTMLElement} element
  * @property {(subject: string) => Promise<void> | void} [open] It is called with the rest of the
  *   address, at first and whenever that changes.
- * @property {() => Promise<void>} [refresh] It is called when the world has been reloaded.
+ * @property {() => Promise<void>} [refresh] It is called after a reload, and as an event starts or
+ *   ends.
  * @property {() => void} [tick] It is called when a new status has come.
  */
 
@@ -76,7 +77,10 @@ function setBanner(title, lines) {
 async function poll() {
   /** @type {Status} */
   const status = await api("status");
-  const isNew = status.content !== known.status?.content;
+  // An event changes the odds as a reload does.
+  /** @param {Status | undefined} status */
+  const version = (status) => JSON.stringify([status?.content, status?.events_on]);
+  const isNew = version(status) !== version(known.status);
   if (isNew) {
     known.world = await api("world");
   }

@@ -4,7 +4,7 @@
 /** @import { Form, FormContext } from "./editor.js" */
 import { known } from "./api.js";
 import { card, fill, h, hint } from "./dom.js";
-import { dropsCards } from "./drops.js";
+import { dropRows, dropsCards } from "./drops.js";
 import {
   AMOUNT,
   box,
@@ -13,6 +13,7 @@ import {
   flag,
   LIST,
   lines,
+  NAME,
   NUMBER,
   rows,
   set,
@@ -63,7 +64,7 @@ const ABILITY = [
   { key: "heal", label: "Heal", kind: AMOUNT },
   number("cooldown_ms", "Cooldown ms"),
   number("windup_ms", "Wind-up ms"),
-  { key: "spell", label: "Spell", kind: { ...TEXT, read: NUMBER.read } },
+  { key: "spell", label: "Spell", kind: NAME },
 ];
 
 /** @type {Field[]} */
@@ -169,7 +170,13 @@ export function npcForm(context) {
   const speech = grid(SPEECH.map((field) => box(context, field)));
   return [
     card("Stats", stats),
-    dropsCards(context, sharedTables(context)),
+    dropsCards(
+      context,
+      h("h3", {}, "Extra drops"),
+      dropRows(context, "extra_drops", "an extra drop"),
+      hint("Each of these is rolled alone, so they can all drop at once."),
+      sharedTables(context),
+    ),
     observedCard(context.path),
     card("Brain", brain(context)),
     card("Speech", lines(context, "talk", "Lines, one to a row"), speech),

@@ -3,7 +3,7 @@
 /** @import { NpcRow } from "../api" */
 /** @import { View } from "./main.js" */
 import { api } from "./api.js";
-import { bar, button, counted, fill, h, percent, whole } from "./dom.js";
+import { bar, button, counted, fill, h, whole } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { editorPane } from "./editor.js";
 import { npcForm } from "./npc-form.js";
@@ -36,7 +36,7 @@ const COLUMNS = [
     "Drop chance",
     "drop_chance",
     "meter extra",
-    (npc) => h("div", {}, bar(npc.drop_chance), percent(npc.drop_chance)),
+    (npc) => h("div", {}, bar(npc.drop_chance), npc.drop_percent),
   ],
   ["Drops", "items", "drops", (npc) => npc.items.join(", ")],
 ];

@@ -1,7 +1,7 @@
 // Draws the odds that a table gives, and the drops that the log has seen.
 
-/** @import { Loot, Observed } from "../api" */
-import { api, known, mapName } from "./api.js";
+/** @import { Loot, LootRow, Observed, ObservedItem, Roll } from "../api" */
+import { api, mapName } from "./api.js";
 import {
   bar,
   card,
@@ -20,23 +20,71 @@ const NAMED_MAPS = 3;
 const OBSERVE_EVERY_MS = 5000;
 
 /**
- * @param {(Node | string | false | undefined)[]} label
- * @param {number} chance
+ * @param {(Node | string | false)[]} label
+ * @param {{ chance: number, percent: string }} odds
  * @param {string} kind
+ * @param {string} [terms]
  */
-function line(label, chance, kind) {
+function line(label, { chance, percent }, kind, terms) {
   const oneIn = chance > 0 && chance < 0.1 && h("small", {}, `1 in ${whole(1 / chance)}`);
   return h(
     "li",
     {},
     h("span", {}, label),
-    h("span", { class: "number" }, oneIn, h("b", {}, percent(chance))),
+    h("span", { class: "number" }, oneIn, h("b", {}, percent)),
     bar(chance, kind),
+    terms && hint(terms),
   );
 }
 
+/** @param {LootRow[]} rows */
+function rowLines(rows) {
+  return rows
+    .toSorted((a, b) => b.chance - a.chance)
+    .map((row) => {
+      const { name, min, max, table, applies, conditions, sure_by, rolled_percent } = row;
+      const amount =
+        max > 1 && h("small", {}, `× ${[...new Set([min, max])].map(whole).join("–")}`);
+      const terms = [
+        conditions && `Only ${conditions}.`,
+        sure_by && `Rolled at ${rolled_percent}, and sure by kill ${whole(sure_by)}.`,
+      ];
+      const kind = `${table ? "shared" : ""} ${applies === false ? "conditional" : ""}`;
+      return line([name, amount], row, kind, terms.filter(Boolean).join(" "));
+    });
+}
+
+/** @param {Roll} roll @param {LootRow[]} rows */
+function rollPart({ table, each_player, nothing, wanted_percent }, rows) {
+  const each = each_player && h("span", { class: "tag" }, "for each player");
+  const none =
+    rows.some((row) => row.applies !== false) && line(["None of these"], nothing, "none");
+  const overfull = `These came to ${wanted_percent}, so the commonest give way.`;
+  return h(
+    "section",
+    {},
+    h("h4", {}, table === null ? "Drops" : `Table: ${table}`, each),
+    h("ul", {}, rowLines(rows), none),
+    wanted_percent && h("p", { class: "problem warning" }, overfull),
+  );
+}
+
+/** Shows each roll apart, but the extra drops under one heading. @param {Loot} loot */
+function rollParts({ rolls, drops }) {
+  const extra = drops.filter((row) => row.extra);
+  return rolls.map((roll, place) => {
+    const rows = drops.filter((row) => row.roll === place);
+    if (!roll.extra) {
+      return rollPart(roll, rows);
+    }
+    const title = h("h4", {}, "Extra drops, each rolled alone");
+    return !rolls[place - 1]?.extra && h("section", {}, title, h("ul", {}, rowLines(extra)));
+  });
+}
+
 /** @param {Loot} loot */
-function group({ maps, drops, scaled_from }) {
+function group(loot) {
+  const { maps, rolls, nothing } = loot;
   const links = maps
     .slice(0, NAMED_MAPS)
     .flatMap((map, place) => [
@@ -46,30 +94,29 @@ function group({ maps, drops, scaled_from }) {
     ]);
   const more =
     maps.length > NAMED_MAPS && `, and on ${counted(maps.length - NAMED_MAPS, "more map")}`;
-  const lines = drops
-    .toSorted((a, b) => b.chance - a.chance)
-    .map(({ name, min, max, chance, table }) => {
-      const amount =
-        max > 1 && h("small", {}, `× ${[...new Set([min, max])].map(whole).join("–")}`);
-      return line(
-        [name, amount, table && h("span", { class: "tag" }, table)],
-        chance,
-        table ? "shared" : "",
-      );
-    });
-  const nothing = 1 - drops.reduce((sum, drop) => sum + drop.chance, 0);
+  const none = line(["Nothing at all"], nothing, "none");
+  const isPlain = rolls.length === 1 && !rolls[0]?.extra;
   return h(
     "div",
     {},
-    h("ul", {}, lines, line(["Nothing"], nothing < 1e-9 ? 0 : nothing, "none")),
-    scaled_from &&
-      h(
-        "p",
-        { class: "problem warning" },
-        `These came to ${percent(scaled_from)}, and are scaled to 100%.`,
-      ),
+    rollParts(loot),
+    !isPlain && h("section", {}, h("h4", {}, "All rolls"), h("ul", {}, none)),
     maps.length > 0 && h("p", { class: "hint" }, "Spawns: ", links, more),
   );
+}
+
+/** Says what the odds assume. @param {Loot[]} loot */
+function assumptions(loot) {
+  const { multiplier = 1, events = [] } = loot[0] ?? {};
+  const isConditional = loot.some(({ drops }) => drops.some((row) => row.applies === false));
+  return [
+    ...events.map(({ name, drop_multiplier, ends_ms }) =>
+      hint(`${name} is on until ${moment(ends_ms ?? 0)}, with drops × ${drop_multiplier}.`),
+    ),
+    multiplier !== 1 && hint(`With a drop multiplier of ${multiplier} in all.`),
+    isConditional &&
+      hint("A pale row has its odds for when its conditions hold. The other figures leave it out."),
+  ];
 }
 
 /**
@@ -77,14 +124,32 @@ function group({ maps, drops, scaled_from }) {
  * @param {Loot[] | null} loot With null, the last odds stay on show.
  */
 export function showOdds(element, loot) {
-  const multiplier = known.world.drop_multiplier;
   if (loot) {
-    fill(
-      element,
-      loot.map(group),
-      multiplier !== 1 && hint(`With the drop multiplier of ${multiplier}.`),
-    );
+    fill(element, loot.map(group), assumptions(loot));
   }
+}
+
+/** @param {ObservedItem} item @param {number} kills */
+function comparedCells({ name, expected, percent: odds, observed, low, high, depends_on }, kills) {
+  if (expected === null || low === null || high === null) {
+    return [name, "–", whole(observed), "–", "–", hint(`Depends on ${depends_on}.`), ""];
+  }
+  const chance = expected / kills;
+  const scale = Math.min(Math.max(1, high, chance), 1.15 * Math.max(high, chance));
+  const plot = h(
+    "span",
+    { class: "track plot" },
+    stretch("range", low / scale, high / scale),
+    stretch("mark", chance / scale, chance / scale),
+  );
+  const isInside = low - 1e-9 <= chance && chance <= high + 1e-9;
+  const verdict = h(
+    "span",
+    { class: "tag", "data-kind": isInside ? "passive" : "aggressive" },
+    isInside ? "in range" : "outside",
+  );
+  const range = `${percent(low)} – ${percent(high)}`;
+  return [name, expected.toFixed(1), whole(observed), odds, range, plot, verdict];
 }
 
 /** @param {Observed} observed */
@@ -93,32 +158,8 @@ function comparison({ kills, since_ms, items }) {
     return [hint(`None has been killed at these odds since ${moment(since_ms)}.`)];
   }
   const rows = items
-    .toSorted((a, b) => b.expected - a.expected)
-    .map(({ name, expected, observed, low, high }) => {
-      const chance = expected / kills;
-      const scale = Math.min(1, 1.15 * Math.max(high, chance));
-      const plot = h(
-        "span",
-        { class: "track plot" },
-        stretch("range", low / scale, high / scale),
-        stretch("mark", chance / scale, chance / scale),
-      );
-      const isInside = low - 1e-9 <= chance && chance <= high + 1e-9;
-      const verdict = h(
-        "span",
-        { class: "tag", "data-kind": isInside ? "passive" : "aggressive" },
-        isInside ? "in range" : "outside",
-      );
-      return [
-        name,
-        expected.toFixed(1),
-        whole(observed),
-        percent(chance),
-        `${percent(low)} – ${percent(high)}`,
-        plot,
-        verdict,
-      ];
-    });
+    .toSorted((a, b) => (b.expected ?? -1) - (a.expected ?? -1))
+    .map((item) => comparedCells(item, kills));
   return [
     table(["Item", ">Expected", ">Dropped", ">Odds", ">95% range seen", "", ""], rows),
     hint(

@@ -1,6 +1,6 @@
 // How the server is running, who is on it, and what is entering the world.
 
-/** @import { Economy } from "../api" */
+/** @import { Economy, EventRow } from "../api" */
 /** @import { View } from "./main.js" */
 import { api, known, mapName } from "./api.js";
 import { button, card, counted, fill, h, hint, moment, svg, table, whole } from "./dom.js";
@@ -50,6 +50,25 @@ function chart(title, amounts, { from_ms, step_ms }, kind) {
   );
 }
 
+/** @param {EventRow} event */
+function eventCells({ name, starts_ms, ends_ms, experience_multiplier, drop_multiplier }) {
+  const when =
+    ends_ms !== null
+      ? h("span", { class: "tag", "data-kind": "passive" }, `On until ${moment(ends_ms)}`)
+      : starts_ms !== null && `Starts ${moment(starts_ms)}`;
+  return [name, when || "Over", `× ${experience_multiplier}`, `× ${drop_multiplier}`];
+}
+
+/** Lists the events that are on, then those to come, and last those that are over. */
+function eventsTable() {
+  /** @param {EventRow} event */
+  const rank = (event) => (event.on ? 0 : (event.starts_ms ?? Number.MAX_SAFE_INTEGER));
+  const rows = known.world.events.toSorted((a, b) => rank(a) - rank(b)).map(eventCells);
+  return rows.length > 0
+    ? table(["Event", "When", ">Experience", ">Drops"], rows)
+    : hint("This world has none. Add an [[event]] to any file in data, and it appears here.");
+}
+
 /** @returns {View} */
 export function overview() {
   const [figures, online, charts, top] = [
@@ -58,6 +77,8 @@ export function overview() {
     h("div", { class: "pair" }),
     h("div"),
   ];
+  const events = h("div", { class: "events" }, eventsTable());
+  const refresh = async () => void fill(events, eventsTable());
   let [hours, chartedAt, listed] = [24, 0, ""];
   const buttons = SPANS.map(([label, span]) =>
     button(label, () => void drawCharts(span), { "data-hours": span }),
@@ -140,8 +161,9 @@ export function overview() {
     "div",
     { class: "scroll stack" },
     figures,
+    card("Events", events),
     card("Entering the world by drops", h("div", { class: "spans" }, buttons), charts),
     h("div", { class: "pair" }, card("Who is online", online), card("Most dropped", top)),
   );
-  return { element, open: tick, tick };
+  return { element, open: tick, tick, refresh };
 }

@@ -5,9 +5,9 @@
 /** @import { Form } from "./editor.js" */
 import { api, known, mapName } from "./api.js";
 import { card, counted, fill, h, hint, table } from "./dom.js";
-import { dropsCards } from "./drops.js";
+import { CONDITIONS, dropsCards } from "./drops.js";
 import { editorPane } from "./editor.js";
-import { box, flag, LIST, NUMBER } from "./fields.js";
+import { box, flag, folded, LIST, NUMBER } from "./fields.js";
 import { showOutcome } from "./toast.js";
 import { keptForm } from "./unsaved.js";
 
@@ -20,11 +20,18 @@ function tableForm(context) {
     hint: "ids, such as 4, 5",
     wide: true,
   });
-  const scope = h("div", { class: "grid" }, maps, flag(context, "global", "Every kill"));
-  return [
-    card("Applies to", scope, hint("An NPC takes a table in its own editor.")),
-    dropsCards(context),
-  ];
+  const scope = h(
+    "div",
+    { class: "grid" },
+    maps,
+    flag(context, "global", "Every kill"),
+    flag(context, "each_player", "Each player"),
+  );
+  const conditions = folded(context, context.draft, CONDITIONS, "No conditions");
+  const help = hint(
+    "An NPC takes a table in its own editor. A table for each player is rolled for everybody who attacked the NPC.",
+  );
+  return [card("Applies to", scope, conditions, help), dropsCards(context)];
 }
 
 /** @param {TableRow} row */
@@ -74,7 +81,7 @@ export function tablesView() {
     const tables = await api("drop-tables");
     const rows = tables.map((row) => [
       h("a", { href: `#/tables/${encodeURIComponent(row.name)}` }, row.name),
-      reach(row),
+      row.each_player ? `${reach(row)}, for each player` : reach(row),
       row.rows,
     ]);
     const none = hint(
@@ -88,7 +95,7 @@ export function tablesView() {
     card(
       "Drop multiplier",
       keptForm("the drop multiplier", "toolbar", multiplierParts),
-      hint("For events. Where an NPC's drops would pass 100%, they are scaled to fit."),
+      hint("Where a table would pass 100%, its commonest rows give way."),
     ),
     card("Shared tables", list),
   );
