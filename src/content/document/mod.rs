@@ -412,8 +412,14 @@ pub(crate) fn parse_share(text: &str) -> Option<f64> {
     if let Some(percent) = text.strip_suffix('%') {
         return Some(number(percent)? / 100.0);
     }
-    let (part, whole) = text.split_once('/').or(text.split_once("in"))?;
-    Some(number(part)? / number(whole)?)
+    if let Some((part, whole)) = text.split_once('/') {
+        return Some(number(part)? / number(whole)?);
+    }
+    let (part, whole) = text.split_once("in")?;
+    // In "1 in 2,500" the mark parts thousands. In "1 in 2.500" it may do that, or begin decimals.
+    let in_threes = |marks: &[char]| whole.trim().split(marks).skip(1).all(|it| it.len() == 3);
+    let is_clear = in_threes(&[',', ' ']) && !(whole.contains('.') && in_threes(&['.']));
+    Some(number(part)? / number(&whole.replace([',', ' '], "")).filter(|_| is_clear)?)
 }
 
 /// Writes text as a one-line TOML string.

@@ -27,6 +27,14 @@ fn percentages_are_written_plainly() {
     );
 }
 
+#[test]
+fn one_in_so_many_is_read_unless_its_mark_could_mean_two_things() {
+    let read = |text| crate::content::document::parse_share(text).map(|share| 1.0 / share);
+    let clear = ["1 in 40", "1 IN 2.5", "1 in 2,000", "1in2 000"];
+    assert_eq!(clear.map(read), [40.0, 2.5, 2000.0, 2000.0].map(Some));
+    assert_eq!(["1 in 2.000", "1 in 2,5", "1 in", "one in 40"].map(read), [None; 4]);
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
