@@ -142,7 +142,7 @@ fn export_names_the_rolls_and_terms_that_a_pub_cannot_hold() {
     let said = world("").run(&["export", "--to", "out"]);
     let said = text(&[said.stdout, said.stderr].concat());
     assert!(
-        said.contains("NPC 1 has several rolls")
+        said.contains("give one item at most, for NPC 1")
             && said.contains("rows with conditions are left out"),
         "{said}"
     );

@@ -3,6 +3,7 @@
 mod accounts;
 mod balancing;
 mod bots;
+mod guide;
 mod hosting;
 mod import;
 mod loot;

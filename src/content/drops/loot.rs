@@ -62,7 +62,7 @@ impl<'a> Loot<'a> {
     /// Returns the rows that apply as one classic table, scaled to fit if they pass 100% together.
     pub fn as_one_table(&self) -> Vec<DropRow> {
         let rows = self.rolls.iter().flat_map(|(roll, _)| &roll.rows);
-        if self.rolls.len() == 1 {
+        if self.rolls.iter().filter(|(roll, _)| !roll.rows.is_empty()).count() == 1 {
             return rows.map(|odds| odds.row).collect();
         }
         let total = rows.clone().map(|odds| odds.rolled).sum::<f64>().max(1.0);

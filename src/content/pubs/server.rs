@@ -67,20 +67,16 @@ impl Content {
     }
 
     fn drop_pub(&self, losses: &mut Vec<String>) -> Writer {
-        let mut file = Writer(b"EDF".into());
+        let (mut file, mut joined, mut plain) = (Writer(b"EDF".into()), Vec::new(), Vec::new());
         for (&id, kind) in &self.npcs {
             let groups = self.loot_groups(kind, &Circumstances::default());
             let Some(group) = groups.first() else { continue };
             if let Some((map, _)) = group.maps.first().filter(|_| groups.len() > 1) {
                 losses.push(format!("NPC {id} drops differently from map to map, but a pub has one table for it; those of map {map} are written"));
             }
-            let odds = group.loot.odds();
-            if group.loot.rolls.len() > 1 {
-                losses.push(format!("NPC {id} has several rolls, but a pub has one table for it; they are joined, and give one item at most"));
-            }
-            if odds.iter().any(|odds| odds.terms(self).is_some()) {
-                losses.push(format!("NPC {id} has drops with conditions, sure_by or each_player, which a pub cannot hold; rows with conditions are left out"));
-            }
+            let rolls = group.loot.rolls.iter().filter(|(roll, _)| !roll.rows.is_empty());
+            joined.extend((rolls.count() > 1).then_some(id));
+            plain.extend(group.loot.odds().iter().any(|it| it.terms(self).is_some()).then_some(id));
             let rows = group.loot.as_one_table();
             if !rows.is_empty() {
                 file.numbers([(2, id), (2, count(rows.len()))]);
@@ -89,6 +85,20 @@ impl Content {
                         .flat_map(|it| [(2, it.item), (3, it.min), (3, it.max), (2, it.rate)]),
                 );
             }
+        }
+        for (npcs, loss) in [
+            (
+                joined,
+                "a pub has one table for each NPC, so several rolls are joined and give one item at most",
+            ),
+            (
+                plain,
+                "a pub has no conditions, sure_by or each_player, so rows with conditions are left out",
+            ),
+        ] {
+            let Some((first, others)) = npcs.split_first() else { continue };
+            let others = (!others.is_empty()).then(|| format!(" and {} more", others.len()));
+            losses.push(format!("{loss}, for NPC {first}{}", others.unwrap_or_default()));
         }
         file
     }
