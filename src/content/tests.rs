@@ -33,7 +33,7 @@ fn the_starter_world_is_clean_and_shows_the_rules() {
             .collect::<Vec<_>>()
     };
     assert!(kinds(1).iter().all(|kind| !kind.fights()), "the town is safe");
-    let spawned: BTreeSet<i32> = (1..=7).flat_map(kinds).map(|kind| kind.id).collect();
+    let spawned = BTreeSet::from_iter(world.content.spawned.keys().copied());
     let jail = world.content.town.jail.unwrap();
     assert_eq!(world.content.maps[&jail.map].warps().count(), 0, "the jail has no way out");
     assert!(spawned.len() >= 8 && spawned.iter().eq(world.content.npcs.keys()));

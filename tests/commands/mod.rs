@@ -124,7 +124,7 @@ fn drops_odds_takes_a_name_or_an_id() {
     assert_eq!(odds, host.json(&["drops", "odds", "7"]));
     assert!(
         host.ok(&["drops", "odds", "Wolf"])
-            .contains("Fang (2)        1 to 2   2.5000%    40.0   1600")
+            .contains("Fang (2)        1 to 2    2.5%    40.0   1600")
     );
     assert_eq!(
         host.fails(&["drops", "odds", "Wolff"]),
@@ -229,7 +229,7 @@ async fn the_server_serves_from_an_empty_folder_survives_sighup_and_saves_on_sig
 -> bot::Result<()> {
     let host = Host::new();
     let mut served = host.serve(&[]);
-    assert!(served.line.contains("the built-in world, with 7 maps, 56 NPCs"), "{}", served.line);
+    assert!(served.line.contains("the built-in world, with 7 maps, 59 NPCs"), "{}", served.line);
     let mut ann = Gateway::tcp(served.address).join("ann").await?;
     served.signal("HUP");
     ann.walk_to(11, 9).await?;
@@ -273,13 +273,14 @@ async fn bots_fight_and_loot_and_come_back_after_a_restart() -> bot::Result<()> 
 }
 
 #[test]
-fn drops_who_lists_shops_recipes_and_chests_after_the_npcs() {
+fn drops_who_lists_shops_recipes_chests_and_quests_after_the_npcs() {
     let (host, town) = (Host::new(), json!([{ "id": 1, "name": "Tilekeep" }]));
     assert_eq!(
         host.json(&["drops", "who", "Mending Draught"]),
         json!([
             { "source": "shop", "shop": "Gatehouse Goods", "npcs": [20], "maps": town, "price": 5 },
             { "source": "chest", "maps": town, "at": [21, 3], "amount": 1, "minutes": 5, "one_in": 1, "key": 0 },
+            { "source": "quest", "quest": 1, "name": "Rats in the Feed", "state": "pay", "amount": 1, "maps": [] },
         ])
     );
     let from = &host.json(&["drops", "who", "Horn Ring"])[0]["from"];
