@@ -66,6 +66,7 @@ fn player_dependent(
     rows.retain(|row| row.conditions.event.is_none_or(|event| now.events.has(event)));
     // A row only ever takes from the others, so the extremes are a player who meets no condition
     // and one who meets them all.
+    let now = &Circumstances { events: now.events, ..Circumstances::default() };
     let mut all_met = rows.clone();
     all_met.iter_mut().for_each(|row| row.conditions = Default::default());
     let [most, least] =

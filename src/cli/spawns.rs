@@ -68,7 +68,7 @@ fn to_json(content: &Content, map: &Map, spawn: &Spawn) -> Value {
         .map(|it| json!({ "npc": it.npc, "name": name(content, it.npc), "chance": it.chance }));
     json!({
         "npc": spawn.npc, "name": name(content, spawn.npc), "at": pair(spawn.tile),
-        "amount": spawn.amount, "speed": spawn.speed, "respawn_seconds": spawn.seconds,
+        "amount": spawn.amount, "speed": spawn.speed, "respawn_seconds": spawn.respawn_seconds(&content.rules),
         "facing": facing(spawn), "hours": hours, "event": event, "rare": rare,
         "source": source(map, spawn),
     })
@@ -76,7 +76,8 @@ fn to_json(content: &Content, map: &Map, spawn: &Spawn) -> Value {
 
 fn describe(content: &Content, map: &Map, spawn: &Spawn) -> String {
     let title = |npc| format!("{} (NPC {npc})", name(content, npc));
-    let Spawn { npc, tile, speed, amount, seconds: [shortest, longest], times, .. } = spawn;
+    let Spawn { npc, tile, speed, amount, times, .. } = spawn;
+    let [shortest, longest] = spawn.respawn_seconds(&content.rules);
     let range = if shortest < longest { format!(" to {longest}") } else { String::new() };
     let parts = [
         Some(format!("{amount} {} at [{}, {}]", title(*npc), tile.x, tile.y)),

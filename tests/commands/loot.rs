@@ -50,7 +50,7 @@ fn odds_lists_every_row_of_every_roll_with_its_terms() {
     let host = world("");
     assert_eq!(
         host.ok(&["drops", "odds", "rat"]),
-        r#"Rat (NPC 1), per kill:
+        r#"Rat (NPC 1), per kill at level 0 with class Peasant:
   item                 amount  chance  one in   rate
   Gem (2), extra            1      5%    20.0   3200
   Gem (2), from Gems        3     20%     5.0  12800
@@ -114,7 +114,7 @@ fn the_events_that_are_on_now_count_unless_others_are_named() {
     assert_eq!([gold(&[]), gold(&["--no-events"]), gold(&["--event", "once"])], [75.0, 50.0, 25.0]);
     assert!(
         host.ok(&["drops", "odds", "rat"])
-            .contains("per kill during Ages, with the multiplier of 1.5:")
+            .contains("Peasant during Ages, with the multiplier of 1.5:")
     );
 
     let hour = &host.json(&["duel", "rat", "--fights", "1", "--level", "5"])["per_hour"];
@@ -146,4 +146,18 @@ fn export_names_the_rolls_and_terms_that_a_pub_cannot_hold() {
             && said.contains("rows with conditions are left out"),
         "{said}"
     );
+}
+
+#[test]
+fn a_spawn_of_an_event_is_marked_and_supplies_kills_only_while_that_is_on() {
+    let host = Host::new();
+    assert!(
+        host.ok(&["drops", "who", "Grey Pelt"])
+            .contains("3 on Old Crypt (map 4); rare, and at set times")
+    );
+    let supply = |when: &[&str]| {
+        let duel = ["duel", "Moon Hound", "--fights", "1", "--hp", "999", "--damage", "99"];
+        host.json(&[&duel, when].concat())["spawned_per_hour"].as_f64()
+    };
+    assert!(supply(&["--no-events"]).is_none() && supply(&["--event", "blood moon"]) > Some(20.0));
 }

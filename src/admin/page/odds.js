@@ -108,14 +108,14 @@ function group(loot) {
 /** Says what the odds assume. @param {Loot[]} loot */
 function assumptions(loot) {
   const { multiplier = 1, events = [] } = loot[0] ?? {};
-  const isConditional = loot.some(({ drops }) => drops.some((row) => row.applies === false));
+  const isConditional = loot.some(({ drops }) => drops.some((row) => row.applies !== undefined));
   return [
     ...events.map(({ name, drop_multiplier, ends_ms }) =>
       hint(`${name} is on until ${moment(ends_ms ?? 0)}, with drops × ${drop_multiplier}.`),
     ),
     multiplier !== 1 && hint(`With a drop multiplier of ${multiplier} in all.`),
     isConditional &&
-      hint("A pale row has its odds for when its conditions hold. The other figures leave it out."),
+      hint("These are a new character's odds. A pale row has those for when its conditions hold."),
   ];
 }
 

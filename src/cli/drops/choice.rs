@@ -101,10 +101,10 @@ pub(super) fn events_in_words(content: &Content, now: &Circumstances) -> Option<
 #[derive(Args)]
 #[command(next_help_heading = "For rows with conditions")]
 pub(in crate::cli) struct Looter {
-    /// The player's level
+    /// The player's level [default: 0]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i32).range(0..=MAX_LEVEL.into()))]
     level: Option<i32>,
-    /// The player's class, by id or name
+    /// The player's class, by id or name [default: 1]
     #[arg(long, value_name = "CLASS")]
     class: Option<String>,
     #[command(flatten)]
@@ -115,6 +115,7 @@ impl Looter {
     pub fn circumstances(&self, content: &Content) -> Result<Circumstances, String> {
         let class =
             self.class.as_ref().map(|class| content.class_names().find(class)).transpose()?;
-        Ok(Circumstances { level: self.level, class, ..self.occasion.circumstances(content)? })
+        let now = self.occasion.circumstances(content)?;
+        Ok(Circumstances { level: self.level.or(now.level), class: class.or(now.class), ..now })
     }
 }

@@ -57,6 +57,12 @@ fn odds_table(content: &Content, title: &str, loot: &Loot<'_>, now: &Circumstanc
             roll.origin.table().map_or("Its own rows".into(), |it| format!("The rows of {it}"));
         format!("{whose} came to {}, so the commonest give way.\n", rounded_percent(roll.wanted))
     });
-    let circumstances = String::from_iter(during.into_iter().chain(multiplier));
+    let player =
+        odds.iter().any(|odds| odds.written.conditions.depend_on_the_player()).then(|| {
+            let class =
+                now.class.and_then(|id| content.classes.get(&id)).map_or("none", |it| &it.name);
+            format!(" at level {} with class {class}", now.level.unwrap_or(0))
+        });
+    let circumstances = String::from_iter(player.into_iter().chain(during).chain(multiplier));
     format!("{title}, per kill{circumstances}:\n{table}{}", String::from_iter(overfull))
 }

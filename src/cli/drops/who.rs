@@ -67,6 +67,19 @@ fn ways(content: &Content, loot: &Loot<'_>, item: i32) -> BTreeMap<Option<String
     all
 }
 
+/// Says so if a kind of NPC is not always to be found on any of these maps.
+fn seldom(content: &Content, npc: i32, maps: &[(i32, i32)]) -> Option<&'static str> {
+    let spawns = maps.iter().filter_map(|(map, _)| content.maps.get(map)).flat_map(|it| &it.spawns);
+    let reasons = spawns.filter(|spawn| spawn.kinds().any(|id| id == npc)).map(|spawn| {
+        match (spawn.npc != npc, spawn.times.are_limited()) {
+            (true, true) => Some("rare, and at set times"),
+            (true, false) => Some("rare"),
+            (false, is_timed) => is_timed.then_some("at set times"),
+        }
+    });
+    reasons.min().flatten()
+}
+
 pub(super) fn who(content: &Content, wanted: &str, looter: &Looter, as_json: bool) -> Outcome {
     let (id, now) = (content.item_names().find(wanted)?, looter.circumstances(content)?);
     let fighters = content.npcs.values().filter(|kind| kind.fights());
@@ -113,8 +126,9 @@ pub(super) fn who(content: &Content, wanted: &str, looter: &Looter, as_json: boo
             most,
         ]
     }));
-    let spawns = found.iter().map(|(_, group, terms, _)| {
-        let terms = terms.as_ref().map(|terms| format!("; {terms}")).unwrap_or_default();
+    let spawns = found.iter().map(|(kind, group, terms, _)| {
+        let terms = seldom(content, kind.id, &group.maps).into_iter().chain(terms.as_deref());
+        let terms = String::from_iter(terms.map(|terms| format!("; {terms}")));
         match group.maps.iter().map(|(_, count)| count).sum::<i32>() {
             0 => format!("none{terms}"),
             count => format!("{count} on {}{terms}", places(content, group)),

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::content::Content;
 use crate::content::document::{Node, Table};
 use crate::content::event::EventSet;
 use crate::content::npc::Known;
+use crate::content::quest::{END, State};
 use crate::content::report::{Located, Report};
 use crate::content::traits::MAX_LEVEL;
+use crate::content::{Content, FIRST_CLASS};
 
 const KEYS: [&str; 6] = ["quest", "quest_state", "min_level", "max_level", "class", "event"];
 
@@ -26,9 +27,13 @@ pub(crate) struct Circumstances {
 }
 
 impl Circumstances {
-    /// Returns the circumstances of a moment, for no player in particular.
+    pub fn of_a_new_character(events: EventSet) -> Self {
+        Self { events, level: Some(0), class: Some(FIRST_CLASS), quests: BTreeMap::new() }
+    }
+
+    /// Returns the circumstances of a new character at a moment.
     pub fn at(content: &Content, now_ms: i64) -> Self {
-        Self { events: content.events.at(now_ms).on, ..Self::default() }
+        Self::of_a_new_character(content.events.at(now_ms).on)
     }
 }
 
@@ -142,7 +147,14 @@ impl Conditions {
 }
 
 /// Returns the most that the chances of rows can add up to for one player during one event.
-pub(super) fn most_together(rows: &[(&Conditions, f64)]) -> f64 {
+pub(super) fn most_together(all_rows: &[(&Conditions, f64)]) -> f64 {
+    let mut rows = Vec::<(&Conditions, f64)>::new();
+    for (conditions, chance) in all_rows {
+        match rows.iter_mut().find(|(known, _)| known == conditions) {
+            Some((_, total)) => *total += chance,
+            None => rows.push((conditions, *chance)),
+        }
+    }
     let all = || rows.iter().map(|(conditions, _)| *conditions);
     let levels = BTreeSet::from_iter(all().map(|it| it.min_level.unwrap_or(0)));
     let classes = BTreeSet::from_iter(all().flat_map(|it| it.classes.iter().copied()).chain([0]));
@@ -185,13 +197,27 @@ fn read_quest(
     known: &Known,
     report: &mut Report,
 ) -> Option<(i32, Vec<String>)> {
-    let (quest, states) = match (table.get("quest"), table.get("quest_state")) {
+    let (node, states) = match (table.get("quest"), table.get("quest_state")) {
         (None, None) => return None,
         (None, Some(node)) => return node.fail(report, "quest_state needs a quest beside it"),
-        (Some(node), states) => {
-            (known.quests.get(known.quest_names.require(node, report)?)?, states)
-        }
+        (Some(node), states) => (node, states),
     };
+    // A script with a fault may have lost its name, and must not keep the world from starting.
+    let is_unknown = node.as_str().is_some_and(|name| known.quest_names.ids_of(name).is_empty());
+    if let Some(id) = known.quests.first_unnamed().filter(|_| is_unknown) {
+        let name = node.source();
+        report.warn(
+            node,
+            format!(
+                "this never drops: no quest is named {name}, unless it is quest {id}, which is off"
+            ),
+        );
+        return Some((id, Vec::new()));
+    }
+    let quest = known.quests.get(known.quest_names.require(node, report)?)?;
+    if quest.is_disabled {
+        report.warn(node, format!("quest {} is off, so nobody can reach a state of it", quest.id));
+    }
     let Some(states) = states else {
         let names = Vec::from_iter(quest.states.iter().map(|state| state.name.as_str())).join(", ");
         return table
@@ -200,7 +226,12 @@ fn read_quest(
     };
     let states = one_or_more(states, report).into_iter().filter_map(|node| {
         let found = quest.find_state(node.string(report)?);
-        report.ok(&node, found)
+        let name = report.ok(&node, found)?;
+        if name != END && quest.state(&name).is_some_and(State::is_left_at_once) {
+            report
+                .warn(node, format!("nobody stays in the state {name}, so this never drops there"));
+        }
+        Some(name)
     });
     Some((quest.id, BTreeSet::from_iter(states).into_iter().collect()))
 }

@@ -12,6 +12,21 @@ use crate::content::report::{Place, Report};
 /// A warning spells out at most this many rows.
 const SHOWN_ROWS: usize = 8;
 
+/// Returns a new character, one who meets each row's conditions, and one who meets as many as
+/// that allows. No event is on.
+fn players_to_try(candidates: Candidates<'_>) -> impl Iterator<Item = Circumstances> {
+    let new = Circumstances::of_a_new_character(EventSet::default());
+    let mut players = vec![new.clone()];
+    let mut most = new.clone();
+    for row in candidates.rows.iter().filter(|row| row.conditions.depend_on_the_player()) {
+        most = row.conditions.met(most);
+        let one = row.conditions.met(new.clone());
+        players.extend((!players.contains(&one)).then_some(one));
+    }
+    players.extend((!players.contains(&most)).then_some(most));
+    players.into_iter().map(|player| Circumstances { events: EventSet::default(), ..player })
+}
+
 impl Content {
     pub(in crate::content) fn warn_of_drops(&self, report: &mut Report) {
         self.warn_of_unused_tables(report);
@@ -25,16 +40,20 @@ impl Content {
             self.warn_of_overflow(owner, place, *candidates, report);
         }
         for (position, event) in self.events.iter().filter(|(_, it)| it.drop_multiplier > 1.0) {
-            let during =
-                Circumstances { events: EventSet::default().with(position), ..Default::default() };
             let mut lost = tables.iter().filter_map(|(owner, _, candidates)| {
-                let usual = candidates.roll(self, &Circumstances::default()).rows;
-                let is_usual = |odds: &Odds<'_>| {
-                    usual.iter().any(|it| std::ptr::eq(it.written, odds.written) && it.rolled > 0.0)
-                };
-                let rows = candidates.roll(self, &during).rows;
-                let gone = rows.iter().find(|odds| odds.rolled == 0.0 && is_usual(odds))?;
-                Some(format!("{} from {owner}", self.item_name(gone.row.item)))
+                let item = players_to_try(*candidates).find_map(|usual| {
+                    let during =
+                        Circumstances { events: usual.events.with(position), ..usual.clone() };
+                    let [usual, during] =
+                        [usual, during].map(|now| candidates.roll(self, &now).rows);
+                    let is_usual = |odds: &Odds<'_>| {
+                        usual
+                            .iter()
+                            .any(|it| std::ptr::eq(it.written, odds.written) && it.rolled > 0.0)
+                    };
+                    Some(during.iter().find(|odds| odds.rolled == 0.0 && is_usual(odds))?.row.item)
+                });
+                Some(format!("{} from {owner}", self.item_name(item?)))
             });
             let Some(first) = lost.next() else { continue };
             let others = Some(lost.count()).filter(|others| *others > 0);
@@ -70,7 +89,8 @@ impl Content {
         candidates: Candidates<'_>,
         report: &mut Report,
     ) {
-        let roll = candidates.roll(self, &Circumstances::default());
+        let rolls = players_to_try(candidates).map(|now| candidates.roll(self, &now));
+        let Some(roll) = rolls.max_by(|a, b| a.wanted.total_cmp(&b.wanted)) else { return };
         let was_sure = matches!(candidates.rows, [only] if only.drop.rate == super::RATE_SCALE);
         if !roll.is_overfull() || was_sure {
             return;

@@ -253,6 +253,51 @@ fn rows_may_pass_100_percent_together_only_if_no_player_meets_them_all() {
 }
 
 #[test]
+fn the_odds_of_a_moment_are_those_of_a_new_character() {
+    let keys = "drops = [{ item = 1, rate = 32000, max_level = 9 }, { item = 2, rate = 32000, min_level = 10 }, { item = 3, rate = 64000 }]";
+    let world = world("", keys, "").unwrap();
+    assert_eq!(
+        odds_in(&world, 1, 1, &Circumstances::at(&world.content, 0)),
+        ["Gold 50%", "Key 50%", "(Gem 50%)"]
+    );
+}
+
+#[test]
+fn a_table_that_is_overfull_only_for_some_players_is_warned_of() {
+    let keys = "drops = [{ item = 1, chance = '50%' }, { item = 2, chance = '45%', min_level = 5 }, { item = 3, chance = '5%', class = 2 }]";
+    let [warning] = &warnings(&world("", keys, "").unwrap())[..] else { panic!() };
+    assert!(warning.contains("leave no room for Gold from NPC 1"), "{warning}");
+    let warned = warnings(&world("rules.drop_multiplier = 1.5", keys, "").unwrap());
+    assert!(warned[0].contains("come to 150% with the multiplier"), "{warned:?}");
+}
+
+#[test]
+fn a_row_whose_quest_cannot_be_in_its_state_is_named_and_a_faulty_script_stops_no_world() {
+    let load = |script: &str, state: &str| {
+        World::inline(&format!(
+            "item = [{{ id = 1, name = 'Gold' }}]
+            map = [{{ id = 1, grid = '.' }}]
+            quest = [{{ id = 0, script = 'main {script}' }}]
+            npc = [{{ id = 1, name = 'Rat', type = 'passive', hp = 1, drops = [{{ item = 1, rate = 64000, quest = 'Pests', quest_state = '{state}' }}] }}]"
+        ))
+    };
+    let script = r#"{ questname "Pests" } state Begin { rule EnterMap(1) goto Paid } state Paid { action End() }"#;
+    assert!(errors(load(script, "done"))[0].ends_with(r#"a finished quest is in the state "end""#));
+    assert_eq!(warnings(&load(&script.replace("End", "ResetDaily"), "done").unwrap()), [""; 0]);
+    let has_warning = |world: &World, words| warnings(world).iter().any(|it| it.contains(words));
+    assert!(has_warning(&load(script, "paid").unwrap(), ":4: nobody stays in the state paid"));
+    assert!(has_warning(
+        &load(&script.replace("{ quest", "{ disabled quest"), "x").unwrap(),
+        ":4: quest 0 is off"
+    ));
+
+    let broken = load(&format!("}} {script}"), "begin").unwrap();
+    assert!(has_warning(&broken, ":4: this never drops"), "{:?}", warnings(&broken));
+    let begun = Circumstances { quests: [(0, "begin".into())].into(), ..Default::default() };
+    assert_eq!(odds_in(&broken, 1, 1, &begun), [""; 0]);
+}
+
+#[test]
 fn protection_counts_in_the_true_chance_and_ends_with_a_multiplier_of_0() {
     let keys = "drops = [{ item = 1, chance = '50%', sure_by = 2 }, { item = 2, chance = '0%', sure_by = 8 }]";
     assert_eq!(rat("", keys), ["Gem 12.5%", "Gold 66.667%"]);

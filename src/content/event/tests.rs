@@ -167,6 +167,25 @@ fn a_bad_event_is_named_by_line() {
 }
 
 #[test]
+fn a_night_that_ends_on_its_own_day_and_hours_outside_their_event_are_warned_of() {
+    let warned = |until: &str, hours: &str| {
+        let world = World::inline(&format!(
+            "time_zone = 'UTC'
+            npc = [{{ id = 1, name = 'Elf' }}]
+            event = [{{ name = 'Feast', from = 'Friday 22:00', until = '{until}' }}]
+            map = [{{ id = 1, grid = '.', spawns = [{{ npc = 1, at = [0, 0], event = 'Feast', hours = '{hours}' }}] }}]"
+        ));
+        crate::content::tests::warnings(&world.unwrap()).join("\n")
+    };
+    assert_eq!(warned("Saturday 02:00", "01:00-09:00"), "");
+    assert!(warned("Friday 02:00", "01:00-09:00").contains(":3: until is earlier on the same day"));
+    assert!(
+        warned("Saturday 02:00", "02:00-09:00")
+            .contains(":4: this spawn's event is never on in its hours")
+    );
+}
+
+#[test]
 fn names_are_unique_and_events_are_limited() {
     let events = |names: &mut dyn Iterator<Item = String>| {
         let events =

@@ -121,6 +121,15 @@ pub(super) fn read_from_until(
     report: &mut Report,
 ) -> Option<Schedule> {
     let [start, end] = [from, until].map(|node| read_moment(node?, report));
+    if let (Moment::Repeating { period, at: start }, Moment::Repeating { at: end, .. }) =
+        (start?, end?)
+        && period == TimeDelta::weeks(1)
+        && start.num_days() == end.num_days()
+        && end < start
+    {
+        report
+            .warn(until?, "until is earlier on the same day as from, so this lasts over six days");
+    }
     report.ok(&until?, schedule(start?, end?, zone).map_err(String::from))
 }
 

@@ -15,6 +15,9 @@ use crate::protocol::{MAX_CHAR, MAX_SHORT, count};
 
 const MAX_RESPAWN_SECONDS: i32 = 365 * 24 * 3600;
 
+/// Any moment will do for which the time zones have today's rules.
+const SOME_DAY_MS: i64 = 1_800_000_000_000;
+
 /// The longest respawn time that a map file holds with any facing in its low two bits.
 const MAX_FILE_SECONDS: i32 = MAX_SHORT - 1;
 
@@ -39,6 +42,16 @@ impl Times {
         self.hours.is_some() || self.event.is_some()
     }
 
+    /// Whether the spawn is ever on. It looks through a year of days from the event's start.
+    fn ever_hold(&self) -> bool {
+        let start_ms = match self.event {
+            Some((_, Schedule::Once { from_ms, .. })) => from_ms,
+            _ => SOME_DAY_MS,
+        };
+        let next = |span: &Span| (span.until_ms < i64::MAX).then(|| self.span_at(span.until_ms));
+        std::iter::successors(Some(self.span_at(start_ms)), next).take(4 * 366).any(|it| it.is_on)
+    }
+
     /// Returns a span through which the spawn is on, or off. The next span may be off too.
     pub fn span_at(&self, now_ms: i64) -> Span {
         let always = Span { is_on: true, since_ms: i64::MIN, until_ms: i64::MAX };
@@ -59,6 +72,8 @@ pub(crate) struct Spawn {
     pub speed: i32,
     /// The shortest and the longest respawn time, before the rules change them.
     pub seconds: [i32; 2],
+    /// Whether a `[[spawn]]` or a `[[spawn_change]]` gives that time, which then holds at any speed.
+    pub has_own_time: bool,
     /// Which way a fixed NPC looks.
     pub facing: Direction,
     pub amount: i32,
@@ -74,11 +89,17 @@ impl Spawn {
         self.speed >= FIXED_SPEED
     }
 
+    /// Returns the shortest and the longest respawn time, before the multiplier.
+    pub fn respawn_seconds(&self, rules: &Rules) -> [i32; 2] {
+        let is_at_once = self.is_fixed() && rules.fixed_npcs_respawn_at_once && !self.has_own_time;
+        if is_at_once { [0; 2] } else { self.seconds }
+    }
+
     /// Returns the shortest and the longest time that a killed NPC stays dead.
     pub fn respawn_ms(&self, rules: &Rules) -> [i64; 2] {
-        let is_at_once = self.is_fixed() && rules.fixed_npcs_respawn_at_once;
-        let seconds = if is_at_once { [0; 2] } else { self.seconds };
-        seconds.map(|it| (1000.0 * f64::from(it) * rules.respawn_multiplier).round() as i64)
+        let in_ms =
+            |seconds| (1000.0 * f64::from(seconds) * rules.respawn_multiplier).round() as i64;
+        self.respawn_seconds(rules).map(in_ms)
     }
 
     pub fn mean_respawn_seconds(&self, rules: &Rules) -> f64 {
@@ -143,6 +164,10 @@ impl Spawn {
         if let Some(node) = table.get("event") {
             let event = known.events.require(node, report).and_then(|it| known.events.get(it));
             self.times.event = event.map(|event| (event.name.clone(), event.schedule));
+        }
+        if self.times.hours.is_some() && !self.times.ever_hold() {
+            report
+                .warn(table.node, "this spawn's event is never on in its hours, so nothing spawns");
         }
         if let Some(node) = table.get("rare") {
             self.rare = self.read_rare(node, known, report);

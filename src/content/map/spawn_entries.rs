@@ -68,7 +68,9 @@ impl SpawnEntries<'_> {
             let tile_place = entry.peek(&["at"]).map_or(place.clone(), |node| node.place());
             let map = self.map_names.require_key(&mut entry, "map", report);
             let npc = self.known.npcs.require_key(&mut entry, "npc", report);
-            let spawn = Spawn::read(npc, entry, self.known, report);
+            let has_own_time = entry.peek(&["respawn_seconds"]).is_some();
+            let spawn =
+                Spawn::read(npc, entry, self.known, report).map(|it| Spawn { has_own_time, ..it });
             let Some((map, spawn)) = map.and_then(|id| maps.get_mut(&id)).zip(spawn) else {
                 continue;
             };
@@ -156,7 +158,8 @@ impl SpawnEntries<'_> {
             report.error(node, "this spawn_change needs remove = true, or a key to change");
         }
         let tile = entry.get("move_to").and_then(|node| node.tile(report, "[x, y]"));
-        let moved = Spawn { tile: tile.unwrap_or(old.tile), ..old.clone() };
+        let has_own_time = entry.peek(&["respawn_seconds"]).is_some();
+        let moved = Spawn { tile: tile.unwrap_or(old.tile), has_own_time, ..old.clone() };
         let new = moved.with_keys(entry, self.known, report);
         // A fault that the map came with stays as harmless as it was.
         let is_new = tile.is_some() || self.tile_fault(old, map).is_none();

@@ -39,6 +39,17 @@ fn load(rows: &[(i32, i32, i32)], entries: &str) -> Result<World, WorldError> {
     World::from_memory(&files, &["rules.spawn_radius=0"])
 }
 
+#[test]
+fn the_time_of_an_entry_holds_where_fixed_npcs_respawn_at_once() {
+    let entries = "spawn = [{ map = 3, npc = 2, at = [1, 0], speed = 7, respawn_seconds = 60 }]
+        spawn_change = [{ map = 3, npc = 1, speed = 7 }, { map = 3, npc = 3, speed = 7, respawn_seconds = 5 }]";
+    let content = load(&[(1, 1, 0), (3, 0, 1)], entries).unwrap().content;
+    let mut rules = content.rules.clone();
+    rules.fixed_npcs_respawn_at_once = true;
+    let times = content.maps[&3].spawns.iter().map(|spawn| spawn.respawn_ms(&rules)[1]);
+    assert_eq!(Vec::from_iter(times), [0, 5000, 60_000]);
+}
+
 fn spawns(world: &World) -> Vec<(i32, (i32, i32), i32)> {
     world.content.maps[&3].spawns.iter().map(|it| (it.npc, pair(it.tile), it.amount)).collect()
 }

@@ -54,6 +54,11 @@ pub(super) fn compile(id: i32, script: &str) -> (Quest, Findings) {
     (quest, findings)
 }
 
+/// Returns the name of a quest whose script gives none.
+pub(super) fn plain_name(id: i32) -> String {
+    format!("Quest {id}")
+}
+
 /// Whether a script says `disabled`. Text beyond the size limit for scripts is not read.
 pub(super) fn is_marked_disabled(script: &str) -> bool {
     let (start, _) = script.split_at(script.floor_char_boundary(MAX_SCRIPT_BYTES));
@@ -65,7 +70,7 @@ impl Findings {
         let mut outline = parse(script, &mut self.faults);
         let is_whole = self.faults.is_empty();
         self.remarks = outline.remarks;
-        let (name, line) = outline.name.unwrap_or((format!("Quest {}", quest.id), 1));
+        let (name, line) = outline.name.unwrap_or((plain_name(quest.id), 1));
         quest.name = self.shown(&name, MAX_NAME_CHARS, line);
         quest.is_hidden = outline.hidden;
         quest.is_hidden_once_finished = outline.hidden || outline.hidden_end;

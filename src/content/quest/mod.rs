@@ -108,6 +108,13 @@ impl Quests {
         Names::new("quest", self.by_id.iter().map(|(id, quest)| (*id, quest.name.as_str())))
     }
 
+    /// Returns the id of the first quest that is off and whose script gave no name.
+    pub(super) fn first_unnamed(&self) -> Option<i32> {
+        let is_unnamed =
+            |quest: &&Quest| quest.is_disabled && quest.name == compile::plain_name(quest.id);
+        self.by_id.values().find(is_unnamed).map(|quest| quest.id)
+    }
+
     /// Returns each state of a running quest that gives an item, with the amount.
     pub fn rewards(&self, wanted: i32) -> impl Iterator<Item = (&Quest, &State, i32)> {
         let running = self.by_id.values().filter(|quest| !quest.is_disabled);

@@ -244,8 +244,16 @@ impl Quest {
     /// any name is taken.
     pub fn find_state(&self, name: &str) -> Result<String, String> {
         let lower = name.trim().to_lowercase();
-        if self.is_disabled || self.state(&lower).is_some() || [END, DONE].contains(&&*lower) {
+        let mut actions = self.states.iter().flat_map(State::actions);
+        let is_daily = lower == DONE && actions.any(|(action, _)| *action == Action::ResetDaily);
+        if self.is_disabled || self.state(&lower).is_some() || lower == END || is_daily {
             return Ok(lower);
+        }
+        if lower == DONE {
+            return Err(format!(
+                "quest {} is not daily; a finished quest is in the state {END:?}",
+                self.id
+            ));
         }
         let names = Vec::from_iter(self.states.iter().map(|state| state.name.as_str()));
         Err(format!("quest {} has no state {name:?}{}", self.id, choices(name, &names)))
@@ -263,6 +271,14 @@ impl Quest {
 }
 
 impl State {
+    /// Whether the state moves every player on as they enter it.
+    pub fn is_left_at_once(&self) -> bool {
+        let is_plain = |step: &&Step| step.condition.is_none() && !step.is_alternative;
+        let always = self.rules.iter().filter(|rule| rule.condition == Condition::Always);
+        let steps = self.steps.iter().filter(is_plain).map(|step| &step.action);
+        steps.chain(always.map(|rule| &rule.action)).any(Action::is_a_move)
+    }
+
     /// Whether the condition of the step at this position decides where a quest goes.
     pub fn forks_at(&self, position: usize) -> bool {
         let branches = self.steps.iter().skip(position).enumerate();

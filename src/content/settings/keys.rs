@@ -200,7 +200,7 @@ settings! {
         "rules.spawn_radius" => spawn_radius: i32 = whole(2, 0..=10);
         /// This multiplies the time that every NPC takes to come back.
         "rules.respawn_multiplier" => respawn_multiplier: f64 = number(1.0, 0.0..=1000.0);
-        /// Whether an NPC of speed 7 comes back after a second, whatever its spawn's time.
+        /// Whether an NPC of speed 7 comes back after a second, whatever time its map gives it.
         "rules.fixed_npcs_respawn_at_once" => fixed_npcs_respawn_at_once: bool = flag(false);
         /// Whether a boss's children come back while it lives. Otherwise they come only with it.
         "rules.children_respawn" => children_respawn: bool = flag(true);

@@ -10,7 +10,7 @@ use crate::content::drops::{Circumstances, Loot, rounded_percent, shared};
 use crate::content::world::{Entry, Key};
 
 /// Returns the chances of one of an entry's lists, by each row's position in its file. They are
-/// those with no event on, or else those for when the row's conditions hold.
+/// a new character's with no event on, or else those for when the row's conditions hold.
 pub(super) fn of(content: &Content, key: &Key, entry: &Entry, roll: Roll) -> BTreeMap<usize, f64> {
     let rolls = match (key, roll) {
         (Key::Npc(id), _) => {
@@ -24,7 +24,8 @@ pub(super) fn of(content: &Content, key: &Key, entry: &Entry, roll: Roll) -> BTr
         }
         _ => Vec::new(),
     };
-    let odds = Loot::new(content, rolls.iter().copied(), &Circumstances::default()).odds();
+    let now = Circumstances::of_a_new_character(Default::default());
+    let odds = Loot::new(content, rolls.iter().copied(), &now).odds();
     let chances = rolls.iter().flat_map(|it| it.rows).map(|row| {
         let odds = odds.iter().find(|odds| std::ptr::eq(odds.written, row))?;
         parse_share(&rounded_percent(odds.chance()))

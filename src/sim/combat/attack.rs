@@ -148,7 +148,7 @@ impl Combat<'_> {
         let blow = self.roll(session, strike, &figures, npc.tile, npc.direction)?;
         let npc = self.npcs.get_mut(index).ok_or(Refusal::Missing)?;
         let damage = blow.min(npc.hp);
-        npc.take_hit(session, damage, now_ms, &self.scene.content.rules);
+        npc.take_hit(session, damage, now_ms, &self.scene.content);
         npc.claim = Some((session, now_ms));
         let hp = npc.hp;
         self.scene.note(StoryEvent::Swung { player: session, npc: index, damage, hp });

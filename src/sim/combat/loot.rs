@@ -64,7 +64,7 @@ impl Combat<'_> {
             let tile = self.scene.players.get(&owner)?.tile();
             Some(Landing { owner, near: if sees(tile, npc.tile) { tile } else { npc.tile } })
         };
-        Ok(npc.damage_by_player().into_keys().filter_map(landing).collect())
+        Ok(npc.attackers.iter().copied().filter_map(landing).collect())
     }
 
     fn circumstances(

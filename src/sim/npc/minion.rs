@@ -40,7 +40,7 @@ impl Surroundings<'_> {
         if own.filter(|it| it.kind.id == summon.kind).count() >= summon.most {
             return None;
         }
-        let index = self.npcs.free_index(self.scene.now_ms)?;
+        let index = self.npcs.free_index(summon.kind, self.scene.now_ms)?;
         let walk = self.scene.map.npc_walk_from(npc.tile);
         let mut near = walk.take_while(|tile| distance(npc.tile, *tile) <= MAX_STEPS_AWAY);
         Some((index, near.find(|tile| self.is_free_for(summon.kind, *tile))?))

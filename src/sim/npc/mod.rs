@@ -26,7 +26,7 @@ mod tests;
 mod travel;
 mod updates;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use eolib::protocol::net::server::NpcMapInfo;
@@ -92,6 +92,10 @@ pub struct Npc {
     /// The player who last struck the NPC, and when.
     #[serde(default)]
     pub claim: Option<(SessionId, i64)>,
+    /// The players who have attacked the NPC in this fight, in a world with tables for each player.
+    /// An opponent may only have attacked an ally, and is forgotten sooner.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub attackers: BTreeSet<SessionId>,
     /// The kind and tile of an NPC that an admin or an ability made, since no map gives them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     summoned: Option<(i32, Coords)>,
@@ -202,10 +206,16 @@ impl Npc {
     }
 
     /// Applies a player's blow. The player becomes an opponent even if the blow misses.
-    pub fn take_hit(&mut self, session: SessionId, damage: i32, now_ms: i64, rules: &Rules) {
+    pub fn take_hit(&mut self, session: SessionId, damage: i32, now_ms: i64, content: &Content) {
+        if content.drop_tables.iter().any(|table| table.is_for_each_player) {
+            if self.opponents.is_empty() && self.hp == self.kind.max_hp() {
+                self.attackers.clear();
+            }
+            self.attackers.insert(session);
+        }
         self.hp -= damage;
-        if !rules.npcs_recover_in_fights {
-            self.next_recovery_ms = now_ms + rules.npc_recover_ms;
+        if !content.rules.npcs_recover_in_fights {
+            self.next_recovery_ms = now_ms + content.rules.npc_recover_ms;
         }
         self.oppose(session, damage, now_ms);
     }
@@ -370,7 +380,8 @@ impl Npcs {
     /// Lets go of a player who has died or left.
     pub fn forget(&mut self, session: SessionId) {
         self.idle.wake_all();
-        for Npc { opponents, forgotten_damage, mind, claim, .. } in &mut self.all {
+        for Npc { opponents, attackers, forgotten_damage, mind, claim, .. } in &mut self.all {
+            attackers.remove(&session);
             forgotten_damage.remove(&session);
             claim.take_if(|(claimant, _)| *claimant == session);
             opponents.retain(|opponent| opponent.session != session);

@@ -238,6 +238,7 @@ impl Npcs {
         let Some(npc) = self.get_mut(index) else { return };
         (npc.hp, npc.claim) = (0, None);
         npc.opponents.clear();
+        npc.attackers.clear();
         npc.forgotten_damage.clear();
         npc.respawn_at_ms = due_ms;
         let tile = npc.tile;

@@ -36,10 +36,13 @@ impl Npc {
 }
 
 impl Npcs {
-    /// Returns the lowest index that a summoned NPC can take, if the map has one left.
-    pub(super) fn free_index(&self, now_ms: i64) -> Option<i32> {
-        let spent = self.all.iter().position(|npc| npc.is_spent(now_ms));
-        Some(count(spent.unwrap_or(self.all.len())) + 1).filter(|index| *index <= MAX_CHAR)
+    /// Returns an index for a summoned NPC of a kind, if the map has one left. An index changes kind
+    /// only as a last resort, since eoweb may still hold its old body and would keep that look.
+    pub(super) fn free_index(&self, kind: i32, now_ms: i64) -> Option<i32> {
+        let mut spent = self.all.iter().filter(|npc| npc.is_spent(now_ms));
+        let same = spent.clone().find(|npc| npc.kind.id == kind).map(|npc| npc.index);
+        let new = Some(count(self.all.len()) + 1).filter(|index| *index <= MAX_CHAR);
+        same.or(new).or_else(|| spent.next().map(|npc| npc.index))
     }
 
     /// Brings a new NPC with a free index to life, and returns it unless there was no room.
@@ -61,7 +64,7 @@ impl Npcs {
 
     /// Makes an admin's NPC near a tile, and says whether there was room for it.
     pub fn summon(&mut self, scene: &mut Scene, dice: &mut Dice, kind: i32, near: Coords) -> bool {
-        let room = self.free_index(scene.now_ms).zip(self.first_free_tile(scene, kind, near));
+        let room = self.free_index(kind, scene.now_ms).zip(self.first_free_tile(scene, kind, near));
         let npc = room.and_then(|(index, tile)| Npc::summoned(&scene.content, index, (kind, tile)));
         npc.and_then(|npc| self.add_summoned(scene, dice, npc)).is_some()
     }

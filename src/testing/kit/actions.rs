@@ -24,7 +24,7 @@ impl TestGame {
     /// Makes a player an NPC's opponent from wherever they stand.
     pub fn provoke(&mut self, session: SessionId, index: i32, damage: i32) {
         let (now_ms, content) = (self.now_ms, self.map.scene().content.clone());
-        self.npc(index).take_hit(session, damage, now_ms, &content.rules);
+        self.npc(index).take_hit(session, damage, now_ms, &content);
     }
 
     pub fn form_party(&mut self, members: &[SessionId]) {

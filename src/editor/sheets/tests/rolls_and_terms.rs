@@ -22,9 +22,9 @@ extra_drops = [
 
 const EXPORTED: &str = "\
 npc_id,npc,table,item_id,item,min,max,chance_percent,rate,roll,sure_by,quest,quest_state,min_level,max_level,class,event,true_percent_read_only
-1,Boss,,1,Gold,5,5,,32000,main,,,,,,,,45
+1,Boss,,1,Gold,5,5,,32000,main,,,,,,,,33.75
 1,Boss,,2,Fang,1,1,,16000,main,,,,,,\"peasant, 2\",,22.5
-1,Boss,,2,Fang,1,1,,16000,main,,,,5,9,,,22.5
+1,Boss,,2,Fang,1,1,,16000,main,,,,5,9,,,16.875
 1,Boss,,3,Hat,1,1,,6400,main,,,,,,,,10
 1,Boss,,1,Gold,90,90,100,,extra,,,,,,,feast,100
 1,Boss,,4,Hat,1,1,50,,extra,2,,,,,,,66.667
@@ -48,7 +48,7 @@ fn an_export_has_each_rows_roll_terms_and_true_chance_and_imports_as_no_change()
     assert_eq!(decode_text(&sheets["drops.csv"]), EXPORTED);
     for missing in [Missing::Keep, Missing::Delete] {
         assert_changes(EXPORTED, missing, &[]);
-        assert_changes(&EXPORTED.replace(",45\n", ",about half\n"), missing, &[]);
+        assert_changes(&EXPORTED.replace(",33.75\n", ",about half\n"), missing, &[]);
         assert_changes(&EXPORTED.replace("peasant, 2", "PEASANT;2.0"), missing, &[]);
         assert_changes(&EXPORTED.replace("extra", "").replace("main", ""), missing, &[]);
     }

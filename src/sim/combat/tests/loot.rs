@@ -87,6 +87,34 @@ fn a_table_for_each_player_pays_all_who_attacked_beside_their_own_tiles() {
 }
 
 #[test]
+fn a_roll_is_earned_by_attacking_the_npc_itself_at_any_time_in_the_fight() {
+    let table = format!("[{{ name = 'Hoard', each_player = true, drops = {} }}]", sure(&[FANG]));
+    let setup = bag(TestWorld::new().set("drop_table", table), "drop_tables = ['Hoard']")
+        .npc("name = 'Caller', type = 'passive', hp = 9, help_distance = 5")
+        .spawn_with("Caller", (8, 6), "speed = 7");
+    let owners = |play: &dyn Fn(&mut TestGame, SessionId)| {
+        let (mut game, ann) = setup.with_ann(&[]);
+        let bo = game.enter("bo", (8, 5));
+        play(&mut game, bo);
+        Vec::from_iter(kill(&mut game, ann).iter().map(|stack| stack.owner))
+    };
+    assert_eq!(owners(&|game, bo| game.swing(bo, 2)), [1], "a call for help is no attack");
+    let a_minute_ago = |game: &mut TestGame, bo| {
+        game.provoke(bo, 1, 0);
+        game.run(60_000);
+    };
+    assert_eq!(owners(&a_minute_ago), [1], "that fight is over");
+    let goes_on = |game: &mut TestGame, bo| {
+        game.provoke(bo, 1, 0);
+        for _ in 0..3 {
+            game.provoke(SessionId(1), 1, 0);
+            game.run(20_000);
+        }
+    };
+    assert_eq!(owners(&goes_on), [1, 2]);
+}
+
+#[test]
 fn conditions_are_those_of_the_player_for_whom_the_roll_is_made() {
     let script = "main { questname \"Hunt\" } state begin { rule EnterMap(2) goto hunt } state hunt { rule EnterMap(2) goto begin }";
     let setup = TestWorld::new()

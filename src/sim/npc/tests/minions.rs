@@ -53,6 +53,18 @@ fn minions_appear_beside_their_summoner_and_turn_on_its_target() {
 }
 
 #[test]
+fn a_dead_minions_index_goes_only_to_its_own_kind_while_others_are_free() {
+    let (mut game, _) = summoned(&king("summon = 'Cub'"));
+    game.despawn(2);
+    game.run(1000);
+    let cub = game.npc(2).kind.id;
+    assert_eq!(
+        [cub, 1].map(|kind| game.map.npcs.free_index(kind, game.now_ms)),
+        [Some(2), Some(3)]
+    );
+}
+
+#[test]
 fn it_summons_only_in_a_fight_in_range_and_up_to_its_most() {
     let mut game = king(&format!("{PACK}, range = 5")).start();
     let ann = game.enter("ann", (39, 39));

@@ -283,8 +283,8 @@ fn a_made_npc_fights_and_drops_once_and_its_index_is_used_again() {
     game.swing(ann, 5);
     game.run(60_000);
     assert_eq!((living(&game), game.ground().len()), (vec![], 1));
-    game.command(ann, "snpc sheep 2");
-    assert_eq!(living(&game), ["5 Sheep", "6 Sheep"]);
+    game.command(ann, "snpc pinata 2");
+    assert_eq!(living(&game), ["5 Pinata", "6 Pinata"]);
     assert_eq!(
         (game.command(ann, "dnpc"), living(&game), game.map.npcs.living().count()),
         ("Removed 2.".into(), vec![], 4)
