@@ -31,8 +31,8 @@ fn main() -> io::Result<()> {
     add(Path::new("Cargo.lock"), &mut hasher)
         .or_else(|_| add(Path::new("Cargo.toml"), &mut hasher))?;
     println!("cargo::rustc-env=TILEKEEP_SOURCES={:08x}", hasher.digest() >> 32);
-    // The last two are built into the binary by macros, which cannot watch a folder.
-    for path in ["src", "Cargo.lock", "data", "migrations"] {
+    // The last three are built into the binary by macros, which cannot watch a folder.
+    for path in ["src", "Cargo.lock", "data", "migrations", "tests/scenarios"] {
         println!("cargo::rerun-if-changed={path}");
     }
     // Windows gives the main thread 1 MiB of stack, and the limits on nesting assume Linux's 8.

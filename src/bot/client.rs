@@ -11,6 +11,7 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
 use tokio::sync::Notify;
 
+use super::describe::draw;
 use super::files::{FileCache, Revision, read_map};
 use super::strict::Strict;
 use super::swarm::PacketTimer;
@@ -64,6 +65,15 @@ impl SharedClient {
             client.has_hung_up = true;
         }
         self.received.notify_one();
+    }
+
+    pub fn look<T>(&self, read: impl FnOnce(&View) -> T) -> T {
+        read(&self.client().view)
+    }
+
+    /// Draws the map as the client sees it. The text is empty before it has entered the game.
+    pub fn draw(&self) -> String {
+        self.look(|view| view.map.as_ref().map(|map| draw(view, map))).unwrap_or_default()
     }
 
     /// Returns the packets from `mark` on.

@@ -23,7 +23,7 @@ pub(super) fn describe(client: &Client) -> String {
     text
 }
 
-fn draw(view: &View, map: &Map) -> String {
+pub(super) fn draw(view: &View, map: &Map) -> String {
     let Coords { x, y } = view.tile;
     let columns = (x - SHOWN_TILES).max(0)..map.width.min(x + SHOWN_TILES + 1);
     let rows = (y - SHOWN_TILES).max(0)..map.height.min(y + SHOWN_TILES + 1);

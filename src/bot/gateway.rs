@@ -30,7 +30,7 @@ pub(crate) trait Route: Send + Sync {
 /// eoweb or EndlessClient. Its next verb then fails, or else it panics as it is dropped.
 #[derive(Clone)]
 pub struct Gateway {
-    pub(super) route: Arc<dyn Route>,
+    pub(crate) route: Arc<dyn Route>,
     files: Arc<FileCache>,
     /// This is `None` if the gateway's bots are lenient.
     punctuality: Option<Punctuality>,
@@ -101,6 +101,16 @@ impl Gateway {
         let mut bot = self.connect().await?;
         bot.join(&name.to_ascii_lowercase()).await?;
         Ok(bot)
+    }
+
+    /// Joins as a new character. Any character of this name on the bot's own account is deleted.
+    pub(crate) async fn join_afresh(&self, name: &str) -> Result<Bot> {
+        let mut bot = self.connect().await?;
+        if bot.open_account(name).await? {
+            bot.delete_character(name).await?;
+        }
+        bot.create_character(name).await?;
+        bot.enter(name).await.map(|()| bot)
     }
 }
 

@@ -172,6 +172,14 @@ impl Bot {
     }
 
     pub(super) async fn join(&mut self, name: &str) -> Result<()> {
+        if !self.open_account(name).await? {
+            self.create_character(name).await?;
+        }
+        self.enter(name).await
+    }
+
+    /// Logs in to the bot's account for a character, and returns whether that character exists.
+    pub(super) async fn open_account(&mut self, name: &str) -> Result<bool> {
         let account = account_of(name);
         let made = self.try_create_account(&account, JOIN_PASSWORD).await?;
         let deadline_ms = self.now_ms() + self.patience_ms;
@@ -186,10 +194,7 @@ impl Bot {
                 ))),
             }
         }
-        if !self.characters.iter().any(|entry| entry.name == name) {
-            self.create_character(name).await?;
-        }
-        self.enter(name).await
+        Ok(self.characters.iter().any(|entry| entry.name == name))
     }
 
     async fn try_create_account(&mut self, account: &str, password: &str) -> Result<AccountReply> {

@@ -59,7 +59,7 @@ use crate::protocol::{Raw, STEP_MS, SWING_MS, TIMESTAMPS_PER_DAY};
 const GESTURE_MS: i64 = 160;
 
 /// The time that a new bot waits for the server.
-const PATIENCE_MS: i64 = 10_000;
+pub(crate) const PATIENCE_MS: i64 = 10_000;
 
 /// One simulated client. Dropping it closes its connection.
 ///
@@ -173,6 +173,11 @@ impl Bot {
         })
     }
 
+    /// Returns the client, whose view can be read while the bot is busy with a verb.
+    pub(crate) fn client(&self) -> Arc<SharedClient> {
+        self.shared.clone()
+    }
+
     fn now_ms(&self) -> i64 {
         self.gateway.route.now_ms()
     }
@@ -187,7 +192,7 @@ impl Bot {
     }
 
     fn look<T>(&self, read: impl FnOnce(&View) -> T) -> T {
-        self.with_client(|client| read(&client.view))
+        self.shared.look(read)
     }
 
     fn fail(&self, message: impl fmt::Display) -> Error {
@@ -247,7 +252,7 @@ impl Bot {
     }
 
     /// Waits for the bot's last action and any warp to be over.
-    async fn rest(&self) -> Result<()> {
+    pub(crate) async fn rest(&self) -> Result<()> {
         self.sleep_until(self.ready_at_ms).await?;
         self.until_true("its warp to end", |client| !client.is_warping()).await
     }

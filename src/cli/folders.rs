@@ -19,7 +19,8 @@ pub(super) fn how_to_serve(folder: &Path) -> String {
 
 pub(super) fn init(folder: &Path) -> Outcome {
     require_empty(folder)?;
-    write_new(folder, &starter::files(), &[])?;
+    let files = starter::files().into_iter().chain(starter::scenarios()).collect();
+    write_new(folder, &files, &[])?;
     print(&format!("Wrote the starter world to {}.\n{}", folder.display(), how_to_serve(folder)))
 }
 

@@ -15,6 +15,7 @@ mod signals;
 mod spawns;
 mod swarm;
 mod tables;
+mod test;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -61,6 +62,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Play scenarios against a world, on a pretend clock
+    Test(test::Arguments),
     /// Look after the database
     #[command(subcommand)]
     Db(db::Db),
@@ -196,6 +199,7 @@ pub fn main() -> ExitCode {
         Command::Init { dir } => folders::init(&dir),
         Command::Import(arguments) => import::import(&arguments),
         Command::Check { world, json } => folders::check(&world, json),
+        Command::Test(arguments) => test::test(&arguments),
         Command::Drops(command) => drops::run(&command),
         Command::Duel(arguments) => duel::duel(&arguments),
         Command::Events { world, json } => {

@@ -103,7 +103,7 @@ impl Command {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Levels(BTreeMap<Verb, i32>);
 
 impl Levels {

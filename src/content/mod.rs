@@ -78,7 +78,7 @@ impl fmt::Display for Spot {
 pub(crate) type Counts = Vec<(&'static str, usize)>;
 
 /// Everything that the rules read and never change.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Content {
     pub rules: Rules,
     /// Where characters start, and where those with no home respawn.
@@ -98,7 +98,7 @@ pub(crate) struct Content {
     pub trainers: Vec<Trainer>,
     pub recycling: Recycling,
     pub town: Town,
-    pub quests: Quests,
+    pub quests: Arc<Quests>,
     pub command_levels: Levels,
     pub wording: Wording,
     /// The reach of each weapon whose entry gives one, by item.

@@ -8,6 +8,8 @@ use super::settings::config_file;
 
 static DATA: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/data");
 
+static SCENARIOS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/tests/scenarios");
+
 const GITIGNORE: &str = "\
 # These hold password hashes, the admin's secret and what players did, so they stay out of git.
 *.db
@@ -32,15 +34,23 @@ pub(super) fn config() -> String {
     config_file(&[("world.start".into(), "[1, 11, 10]".into())])
 }
 
-/// Returns the world's folder, as `init` writes it.
+/// Returns the world's folder, less its scenarios.
 pub(crate) fn files() -> Files {
-    let mut files = top_files(config());
-    let mut folders = vec![&DATA];
+    top_files(config()).into_iter().chain(unpack(&DATA, "data")).collect()
+}
+
+/// Returns the scenarios that test the world, in the folder where `tilekeep test` looks first.
+pub(crate) fn scenarios() -> Files {
+    unpack(&SCENARIOS, "scenarios")
+}
+
+fn unpack(root: &'static Dir<'_>, prefix: &str) -> Files {
+    let (mut files, mut folders) = (Files::new(), vec![root]);
     while let Some(folder) = folders.pop() {
         folders.extend(folder.dirs());
         for file in folder.files() {
             let name = file.path().to_string_lossy().replace('\\', "/");
-            files.insert(format!("data/{name}"), Bytes::from_static(file.contents()));
+            files.insert(format!("{prefix}/{name}"), Bytes::from_static(file.contents()));
         }
     }
     files

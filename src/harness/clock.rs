@@ -8,10 +8,11 @@ use std::time::Duration;
 
 use crate::lock::lock;
 
-/// Pretend time starts here. Scenarios with events rely on this moment.
-const START_MS: i64 = 1_700_000_000_000;
+/// Pretend time starts here, unless a scenario sets the clock. Tests of events rely on this moment.
+pub(super) const START_MS: i64 = 1_700_000_000_000;
 
 struct State {
+    start_ms: i64,
     now_ms: i64,
     /// The alarms are sorted by time, and then by the order in which they were set.
     alarms: BTreeMap<(i64, u64), Waker>,
@@ -21,9 +22,10 @@ struct State {
 pub(super) struct Clock(Arc<Mutex<State>>);
 
 impl Clock {
-    pub fn new() -> Self {
+    pub fn new(start_ms: i64) -> Self {
         Self(Arc::new(Mutex::new(State {
-            now_ms: START_MS,
+            start_ms,
+            now_ms: start_ms,
             alarms: BTreeMap::new(),
             last_alarm: 0,
         })))
@@ -34,7 +36,8 @@ impl Clock {
     }
 
     pub fn elapsed(&self) -> Duration {
-        Duration::from_millis((self.now_ms() - START_MS) as u64)
+        let state = lock(&self.0);
+        Duration::from_millis((state.now_ms - state.start_ms) as u64)
     }
 
     pub fn sleep_until(&self, at_ms: i64) -> Sleep {

@@ -3,18 +3,26 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use eolib::protocol::net::server::TalkServerServerPacket;
+
 use super::links::{Asker, Connection, Queues, Shared};
 use super::pretend::Drive;
 use crate::bot::SharedClient;
 use crate::content::World;
+use crate::content::map::Map;
 use crate::lock::lock;
+use crate::protocol::{REFUSED, Raw};
 use crate::recording::Recorder;
 use crate::records::{Answer, Change, MemoryStore};
 use crate::server::{MapRunner, Message};
 use crate::session::{Event, Outcome};
 use crate::sim::hub::Context;
-use crate::sim::{MapSim, SessionId};
+use crate::sim::replay::NpcLog;
+use crate::sim::{AdminAction, Character, HubRequest, Mail, MapSim, Order, SessionId};
 use crate::store::queue::Job;
+
+/// The author of the commands that set a scenario up. No connection has this id.
+const OUTSIDER: SessionId = SessionId(0);
 
 pub(super) struct Driver {
     world: World,
@@ -22,48 +30,61 @@ pub(super) struct Driver {
     connections: BTreeMap<SessionId, Connection>,
     /// If the recorder could not start, the first connection is told why.
     recorder: Result<Option<Recorder>, String>,
+    /// A map is opened when it gets its first message, so that the others cost nothing.
     maps: BTreeMap<i32, MapRunner<SessionId>>,
+    /// When the maps that are not open yet would have been loaded by a server.
+    loaded_ms: i64,
+    pub npc_log: NpcLog,
+    /// What a map last answered to a command from [`OUTSIDER`].
+    answer: Vec<Raw>,
     pub store: MemoryStore,
     pub is_stalled: bool,
 }
 
 impl Driver {
     pub fn start(world: World, store: MemoryStore, now_ms: i64) -> Self {
-        let mut driver = Self {
+        Self {
             shared: Shared::new(&world, &store, 0, now_ms),
             connections: BTreeMap::new(),
             maps: BTreeMap::new(),
+            loaded_ms: now_ms,
+            npc_log: NpcLog::default(),
+            answer: Vec::new(),
             recorder: Recorder::direct(&world),
             world,
             store,
             is_stalled: false,
-        };
-        driver.open_new_maps(now_ms);
-        driver
-    }
-
-    fn open_new_maps(&mut self, now_ms: i64) {
-        let Self { world, store, recorder, maps, .. } = self;
-        for map in MapSim::maps_of(&world.content) {
-            maps.entry(map.id).or_insert_with(|| {
-                let saved = store.maps.get(&map.id).cloned().unwrap_or_default();
-                let seed = world.settings.seed.unwrap_or(0);
-                let mut runner = MapRunner::new(world.clone(), map);
-                runner.load(saved, seed, recorder.clone().unwrap_or_default(), now_ms);
-                runner
-            });
         }
     }
 
+    fn open(&mut self, map: Arc<Map>) {
+        let Self { world, store, recorder, maps, loaded_ms, .. } = self;
+        maps.entry(map.id).or_insert_with(|| {
+            let saved = store.maps.get(&map.id).cloned().unwrap_or_default();
+            let seed = world.settings.seed.unwrap_or(0);
+            let mut runner = MapRunner::new(world.clone(), map);
+            runner.load(saved, seed, recorder.clone().unwrap_or_default(), *loaded_ms);
+            runner
+        });
+    }
+
+    fn open_every_map(&mut self) {
+        MapSim::maps_of(&self.world.content.clone()).for_each(|map| self.open(map));
+    }
+
     pub fn reload(&mut self, world: &World) {
+        // A map that nobody has visited must live through the reload too, as it does on a server.
+        self.open_every_map();
         let settings = self.world.settings.clone();
         self.world = world.clone();
         self.world.settings = settings;
         *lock(&self.shared.content) = world.content.clone();
         let now_ms = self.shared.queues().now_ms;
-        self.open_new_maps(now_ms);
+        self.loaded_ms = now_ms;
+        self.open_every_map();
         for map in self.maps.values_mut() {
-            step(map, Some(Message::Reload(world.clone())), &mut self.shared.queues());
+            let reload = Some(Message::Reload(world.clone()));
+            step(map, reload, &mut self.shared.queues(), &mut self.npc_log);
         }
         self.settle(now_ms);
     }
@@ -71,7 +92,26 @@ impl Driver {
     pub fn crash(&mut self) {
         self.connections.values_mut().for_each(Connection::close);
         let now_ms = self.shared.queues().now_ms;
-        *self = Self::start(self.world.clone(), std::mem::take(&mut self.store), now_ms);
+        let started = Self::start(self.world.clone(), std::mem::take(&mut self.store), now_ms);
+        *self = Self { npc_log: std::mem::take(&mut self.npc_log), ..started };
+    }
+
+    /// Finds a character who is in the game, by its name in lower case.
+    pub fn find_character(&self, name: &str) -> Option<(SessionId, &Character)> {
+        self.maps.values().find_map(|map| map.sim()?.find_character(name))
+    }
+
+    /// Has a character's map carry out an admin's action, with no admin in the game.
+    pub fn command(&mut self, character: &str, action: AdminAction) -> Result<(), String> {
+        let (session, _) =
+            self.find_character(character).ok_or(format!("{character} is not in the game"))?;
+        let order = Mail::Order(Order::Command { author: Some(OUTSIDER), action }.into());
+        self.shared.queues().to_sessions.push((session, Event::Mail(order)));
+        let now_ms = self.shared.queues().now_ms;
+        self.settle(now_ms);
+        let answer = self.answer.drain(..).find_map(|raw| raw.read::<TalkServerServerPacket>());
+        let line = answer.ok_or(format!("the map of {character} did not answer"))?.message;
+        line.strip_prefix(REFUSED).map_or(Ok(()), |cause| Err(cause.into()))
     }
 
     /// Makes a change as `tilekeep account` would, and lets the hub know as a server would.
@@ -93,13 +133,19 @@ impl Driver {
         let (messages, events) = self.shared.queues().take_mail();
         let is_busy = !messages.is_empty() || !events.is_empty();
         for (session, event) in events {
-            if let Some(connection) = self.connections.get_mut(&session) {
+            if let Event::Mail(Mail::Hub(HubRequest::Relay { to: OUTSIDER, packets })) = event {
+                self.answer = packets;
+            } else if let Some(connection) = self.connections.get_mut(&session) {
                 connection.session.handle(now_ms, event);
             }
         }
-        for (map, message) in messages {
-            if let Some(map) = self.maps.get_mut(&map) {
-                step(map, Some(message), &mut self.shared.queues());
+        for (id, message) in messages {
+            if !self.maps.contains_key(&id) {
+                let found = MapSim::maps_of(&self.world.content).find(|map| map.id == id);
+                found.into_iter().for_each(|map| self.open(map));
+            }
+            if let Some(map) = self.maps.get_mut(&id) {
+                step(map, Some(message), &mut self.shared.queues(), &mut self.npc_log);
             }
         }
         is_busy
@@ -163,15 +209,22 @@ impl Drive for Driver {
     fn settle(&mut self, now_ms: i64) {
         self.shared.queues().advance_to(now_ms);
         for map in self.maps.values_mut().filter(|map| map.next_tick_ms().is_some()) {
-            step(map, None, &mut self.shared.queues());
+            step(map, None, &mut self.shared.queues(), &mut self.npc_log);
         }
         while self.deliver(now_ms) | self.commit() | self.exchange(now_ms) {}
     }
 }
 
-fn step(map: &mut MapRunner<SessionId>, message: Option<Message<SessionId>>, queues: &mut Queues) {
+fn step(
+    map: &mut MapRunner<SessionId>,
+    message: Option<Message<SessionId>>,
+    queues: &mut Queues,
+    npc_log: &mut NpcLog,
+) {
     for input in map.inputs(queues.now_ms, queues.store.health(), message) {
+        map.sim_mut().into_iter().for_each(NpcLog::begin_step);
         let effects = map.step(queues.now_ms, input);
+        map.sim_mut().into_iter().for_each(|sim| npc_log.end_step(sim));
         map.carry_out(
             effects,
             |batch| queues.store.save(batch),

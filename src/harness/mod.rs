@@ -10,6 +10,7 @@ mod driver;
 mod faults;
 mod links;
 mod pretend;
+pub(crate) mod scenario;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use std::time::Duration;
 
 use self::driver::Driver;
 use self::pretend::Pretend;
+pub use self::scenario::{ScenarioError, run_scenarios};
 use crate::World;
 use crate::bot::Gateway;
 use crate::content::commands::MAX_ADMIN;
@@ -37,8 +39,15 @@ pub struct Harness {
 impl Harness {
     /// Returns a harness with nobody in it and nothing saved.
     pub fn new(world: &World) -> Self {
-        let pretend =
-            Pretend::new(|now_ms| Driver::start(world.clone(), Default::default(), now_ms));
+        Self::of(Pretend::new(|now_ms| Driver::start(world.clone(), Default::default(), now_ms)))
+    }
+
+    fn starting_at(world: &World, start_ms: i64) -> Self {
+        let start = |now_ms| Driver::start(world.clone(), Default::default(), now_ms);
+        Self::of(Pretend::starting_at(start_ms, start))
+    }
+
+    fn of(pretend: Arc<Pretend<Driver>>) -> Self {
         let gateway = Gateway::new(pretend.clone());
         gateway.set_punctual(true);
         Self { gateway, pretend }

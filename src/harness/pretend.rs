@@ -7,7 +7,7 @@ use std::task::{Context, Poll, Wake, Waker};
 
 use futures_util::future::BoxFuture;
 
-use super::clock::Clock;
+use super::clock::{Clock, START_MS};
 use crate::bot::{Route, SharedClient};
 use crate::lock::lock;
 
@@ -28,7 +28,11 @@ pub(super) struct Pretend<D> {
 impl<D: Drive> Pretend<D> {
     /// Starts the clock, and passes its time to `start`, which makes the server.
     pub fn new(start: impl FnOnce(i64) -> D) -> Arc<Self> {
-        let clock = Clock::new();
+        Self::starting_at(START_MS, start)
+    }
+
+    pub fn starting_at(start_ms: i64, start: impl FnOnce(i64) -> D) -> Arc<Self> {
+        let clock = Clock::new(start_ms);
         let driver = Mutex::new(start(clock.now_ms()));
         Arc::new(Self { clock, driver, is_running: AtomicBool::new(false) })
     }

@@ -65,6 +65,10 @@ impl<A> MapRunner<A> {
         self.running.as_ref().map(|(sim, _)| sim)
     }
 
+    pub fn sim_mut(&mut self) -> Option<&mut MapSim> {
+        self.running.as_mut().map(|(sim, _)| sim)
+    }
+
     /// Lets a reader or a new viewer look at the map between two steps.
     pub fn look(&mut self, look: impl FnOnce(&MapSim, &mut Tap)) {
         if let Some((sim, tap)) = &mut self.running {

@@ -9,6 +9,7 @@ mod import;
 mod loot;
 mod quests;
 mod reload_and_shutdown;
+mod scenarios;
 mod server_list;
 mod spawns;
 mod swarm;

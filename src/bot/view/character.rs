@@ -91,6 +91,20 @@ impl View {
         self.pubs.spell_ids(spell).find_map(|id| self.spells.get(&id).copied())
     }
 
+    /// Describes each part of what the character has earned, for two views to be compared.
+    pub(crate) fn possessions(&self) -> [(&'static str, String); 6] {
+        let points = (self.stat_points, self.skill_points);
+        let stats = (&self.stats, &self.secondary_stats, self.max_hp, self.max_tp, self.weight());
+        [
+            ("items", format!("{:?}", self.inventory)),
+            ("gear", format!("{:?}", self.worn)),
+            ("spells", format!("{:?}", self.spells)),
+            ("level and experience", format!("{:?}", (self.level, self.experience))),
+            ("points", format!("{points:?}")),
+            ("stats", format!("{stats:?}")),
+        ]
+    }
+
     pub(in crate::bot) fn worn_id(&self, item: &str) -> Option<i32> {
         self.worn.into_iter().find(|id| *id != 0 && same_name(self.item_name(*id), item))
     }

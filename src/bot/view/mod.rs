@@ -74,7 +74,7 @@ pub(super) struct Trade {
 /// records of chat, kills and loot keep their last 1,000 entries.
 #[derive(Debug, Clone, Default)]
 pub struct View {
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(super) player_id: i32,
     pub(super) map: Option<Arc<Map>>,
     pub(super) pubs: Arc<Pubs>,
@@ -86,7 +86,7 @@ pub struct View {
     /// This is true from a fatal blow until the warp that follows.
     pub(super) is_dead: bool,
     /// The reason why the connection ended, if it has.
-    pub(super) closed: Option<String>,
+    pub(crate) closed: Option<String>,
     hp: i32,
     max_hp: i32,
     tp: i32,
@@ -102,6 +102,8 @@ pub struct View {
     level: i32,
     experience: i32,
     deaths: u32,
+    /// The map of the last death.
+    pub(crate) died_on: Option<i32>,
     inventory: BTreeMap<i32, i32>,
     pub(super) players: BTreeMap<i32, Player>,
     pub(super) npcs: BTreeMap<i32, Npc>,
@@ -115,8 +117,10 @@ pub struct View {
     guild: String,
     /// The tag and name of the last guild that the bot proposed.
     pub(super) proposed_guild: (String, String),
-    heard: Vec<String>,
+    pub(crate) heard: Vec<String>,
     kills: Vec<i32>,
+    /// The number of kills by NPC id, which unlike `kills` forgets none.
+    pub(crate) kill_counts: BTreeMap<i32, i64>,
     loot: Vec<Stack>,
     /// Set if the last packet was a kill without experience. It holds the NPC's id, and whether the
     /// packet named this player.

@@ -53,7 +53,7 @@ pub(crate) struct CurrentEvents {
     pub until_ms: i64,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Events {
     all: Vec<Event>,
     /// The zone of each time that names none.
@@ -78,6 +78,12 @@ impl Events {
             events.all.extend(event);
         }
         events
+    }
+
+    /// Returns the first time from `now_ms` on that a text such as `Friday 18:00` names, in the
+    /// world's time zone or else in UTC. A date may lie before `now_ms`.
+    pub fn next_time(&self, text: &str, now_ms: i64) -> Result<i64, String> {
+        times::next_time(text, self.zone.unwrap_or(Tz::UTC), now_ms)
     }
 
     fn read_one(&self, mut entry: Table<'_>, report: &mut Report) -> Option<Event> {

@@ -74,6 +74,19 @@ fn parse_moment(text: &str) -> Option<Moment> {
     Some(Moment::Exact { unix_ms: local.and_utc().timestamp_millis() - minutes * 60_000 })
 }
 
+pub(super) fn next_time(text: &str, zone: Tz, now_ms: i64) -> Result<i64, String> {
+    Ok(match parse_moment(text).ok_or(format!("{text:?} is not a time {FORMS}"))? {
+        Moment::Exact { unix_ms } => unix_ms,
+        Moment::Local(local) => unix_ms(local, zone),
+        Moment::Repeating { period, at } => {
+            let until = at + TimeDelta::hours(2);
+            let schedule = Schedule::Repeating { zone, period, from: at, until };
+            let before = schedule.span_at(now_ms - 1);
+            if before.is_on { schedule.span_at(before.until_ms).until_ms } else { before.until_ms }
+        }
+    })
+}
+
 fn read_moment(node: Node<'_>, report: &mut Report) -> Option<Moment> {
     let text = node.as_str().unwrap_or(node.source()).trim();
     parse_moment(text).or_else(|| match parse_moment(&format!("{text} 00:00")) {

@@ -10,7 +10,7 @@ use crate::protocol::text;
 /// The length limit of a host's text, and of a notice with its blanks filled.
 pub(crate) const MAX_NOTICE_CHARS: usize = 250;
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Wording(BTreeMap<&'static str, String>);
 
 /// Splits a text into pieces of plain text, each with the name of the blank that follows it, if

@@ -26,7 +26,7 @@ pub(crate) const MAX_WEDDING_WAIT_SECONDS: i64 = 600;
 pub(crate) const FACINGS: [&str; 4] = ["down", "left", "up", "right"];
 pub(crate) const MAX_KIT_AMOUNT: i32 = 2_000_000_000;
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Town {
     pub homes: Vec<Home>,
     /// The arena of each map that has one.

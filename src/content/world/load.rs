@@ -152,7 +152,7 @@ impl<'a> Loader<'a, '_> {
             trainers,
             recycling,
             town: Town::default(),
-            quests: known.quests,
+            quests: known.quests.into(),
             command_levels: self.read_table("commands", Levels::read),
             wording: self.read_table("wording", Wording::read),
             reaches,

@@ -1,5 +1,6 @@
 //! A checked world with its settings, ready to be served.
 
+mod changed;
 mod entries;
 #[cfg(test)]
 pub(crate) mod limit_tests;

@@ -47,7 +47,10 @@ impl World {
 
     /// Refuses a next version in which a quest has a new fault, or a typo that would strand its
     /// players. Existing faults are allowed, since they would otherwise block every other edit.
-    fn refuse_new_faults(&self, next: Result<Self, WorldError>) -> Result<Self, WorldError> {
+    pub(super) fn refuse_new_faults(
+        &self,
+        next: Result<Self, WorldError>,
+    ) -> Result<Self, WorldError> {
         let known = BTreeSet::from_iter(self.faults.iter().map(|fault| &fault.message));
         let mut report = Self::report_of(&next);
         report.errors.extend(report.faults.extract_if(.., |it| !known.contains(&it.message)));

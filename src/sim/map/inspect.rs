@@ -7,6 +7,7 @@ use crate::protocol::geometry::{ahead, pair};
 use crate::sim::npc::Npc;
 use crate::sim::scene::Player;
 use crate::sim::scene::decision::Intent;
+use crate::sim::{Character, SessionId};
 
 /// Only the start of a route is shown, since in a maze it can be thousands of steps long.
 const MAX_SHOWN_STEPS: usize = 200;
@@ -90,9 +91,15 @@ impl MapSim {
         self.scene.players.values().map(row).collect()
     }
 
+    /// Finds a player on the map by their character's name, in lower case.
+    pub fn find_character(&self, name: &str) -> Option<(SessionId, &Character)> {
+        let mut all = self.scene.players.iter().map(|(session, it)| (*session, &it.character));
+        all.find(|(_, character)| character.name == name)
+    }
+
     /// Lists each player's session, their character's name, and whether they are in a trade.
     #[cfg(test)]
-    pub fn occupants(&self) -> impl Iterator<Item = (crate::sim::SessionId, &str, bool)> {
+    pub fn occupants(&self) -> impl Iterator<Item = (SessionId, &str, bool)> {
         let players = self.scene.players.iter();
         players.map(|(session, it)| (*session, &*it.character.name, it.trade.is_some()))
     }

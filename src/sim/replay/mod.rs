@@ -1,5 +1,6 @@
 //! Runs a map again from a snapshot and the inputs that followed it.
 
+mod npc_log;
 mod picture;
 mod player;
 mod snapshot;
@@ -9,6 +10,7 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use self::npc_log::{NpcAct, NpcLog};
 pub use self::picture::Frame;
 pub use self::snapshot::Snapshot;
 use self::story::Narrator;

@@ -85,6 +85,11 @@ pub enum AdminAction {
     Quake(i32),
     LaunchArena,
     Save,
+    /// Sets HP and TP, each to at most its maximum. `None` leaves one as it is.
+    SetVitals {
+        hp: Option<i32>,
+        tp: Option<i32>,
+    },
 }
 
 /// What an admin can be shown of a player.

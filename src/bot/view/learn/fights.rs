@@ -45,7 +45,7 @@ impl View {
             // or when a party shares it.
             let is_shared = is_named && raw.is::<PartyTargetGroupServerPacket>();
             if is_shared || raw.is::<RecoverReplyServerPacket>() {
-                remember(&mut self.kills, npc);
+                self.count_kill(npc);
             }
         }
     }
@@ -96,12 +96,18 @@ impl View {
         }
     }
 
+    fn count_kill(&mut self, npc: i32) {
+        remember(&mut self.kills, npc);
+        *self.kill_counts.entry(npc).or_default() += 1;
+    }
+
     fn wound(&mut self, player_id: i32, damage: i32, is_fatal: bool) {
         if player_id == self.player_id {
             self.hp = self.hp.saturating_sub(damage).max(0);
             // A death on spikes can be reported in two packets, so count it once.
             self.deaths += u32::from(is_fatal && !self.is_dead);
             self.is_dead |= is_fatal;
+            self.died_on = is_fatal.then(|| self.map()).or(self.died_on);
         } else if is_fatal {
             self.players.remove(&player_id);
         }
@@ -129,7 +135,7 @@ impl View {
         let is_named = kill.killer_id == self.player_id;
         if experience.is_some() {
             self.experience = nonzero(experience).unwrap_or(self.experience);
-            remember(&mut self.kills, npc);
+            self.count_kill(npc);
         } else {
             self.just_killed = Some((npc, is_named));
         }

@@ -22,7 +22,7 @@ use crate::sim::scene::{
     quake, status,
 };
 use crate::sim::town::arena::{Bout, Ring};
-use crate::sim::{Dice, SessionId};
+use crate::sim::{Character, Dice, SessionId};
 
 /// The longest answer to an admin.
 const MAX_ANSWER_CHARS: usize = 400;
@@ -105,7 +105,12 @@ impl Moderation<'_> {
         let (name, here) = (character.name.clone(), character.standing.spot);
         let needs_a_place = matches!(
             action,
-            Fetch(_) | Evacuate { .. } | MakeItem { .. } | Summon { .. } | QuestState { .. }
+            Fetch(_)
+                | Evacuate { .. }
+                | MakeItem { .. }
+                | Summon { .. }
+                | QuestState { .. }
+                | SetVitals { .. }
         );
         let because = |cause: &str| Err(Failure::Because(cause.into()));
         if needs_a_place && scene.map.id == NIRVANA {
@@ -182,6 +187,13 @@ impl Moderation<'_> {
             }
             SetNumber(which, value) => {
                 changes::set_number(scene, session, which, value)?;
+                format!("Changed {name}.")
+            }
+            SetVitals { hp, tp } => {
+                let Character { standing, stats, .. } = &mut scene.players.edit(session)?.character;
+                standing.hp = hp.map_or(standing.hp, |hp| hp.min(stats.max_hp).max(1));
+                standing.tp = tp.map_or(standing.tp, |tp| tp.min(stats.max_tp).max(0));
+                status::tell_vitals(scene, session)?;
                 format!("Changed {name}.")
             }
             SetLabel(label, words) => {
