@@ -29,6 +29,9 @@ const KEPT_IN_A_SWARM: usize = 16;
 /// No packet says that a door has closed. eoweb shuts a door after this long.
 const DOOR_OPEN_MS: i64 = 3000;
 
+/// The start of the reason for which a bot hangs up by itself.
+const OBJECTION: &str = "the server sent what no client could take: ";
+
 /// A client that is shared between its bot and the task that moves its bytes.
 pub(crate) struct SharedClient {
     client: Mutex<Client>,
@@ -60,7 +63,7 @@ impl SharedClient {
     pub fn receive(&self, bytes: &[u8], now_ms: i64) {
         let mut client = self.client();
         if let Err(cause) = client.receive(bytes, now_ms) {
-            let cause = format!("the server sent what no client could take: {cause}");
+            let cause = format!("{OBJECTION}{cause}");
             client.view.closed.get_or_insert(cause);
             client.has_hung_up = true;
         }
@@ -69,6 +72,11 @@ impl SharedClient {
 
     pub fn look<T>(&self, read: impl FnOnce(&View) -> T) -> T {
         read(&self.client().view)
+    }
+
+    /// Returns why the bot hung up on the server, if it has.
+    pub fn objection(&self) -> Option<String> {
+        self.look(|view| view.closed.clone()).filter(|cause| cause.starts_with(OBJECTION))
     }
 
     /// Draws the map as the client sees it. The text is empty before it has entered the game.

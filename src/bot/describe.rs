@@ -10,6 +10,7 @@ use crate::protocol::geometry::at;
 const SHOWN_PACKETS: usize = 12;
 const PACKET_CHARS: usize = 300;
 const SHOWN_TILES: i32 = 14;
+const LISTED_STACKS: usize = 10;
 
 pub(super) fn describe(client: &Client) -> String {
     let mut text = String::from("Last packets:\n");
@@ -40,8 +41,11 @@ pub(super) fn draw(view: &View, map: &Map) -> String {
     for npc in view.npcs() {
         text += &format!("n {:?}, index {}, at {:?}\n", npc.name, npc.index, npc.tile);
     }
-    for stack in view.ground() {
+    for stack in view.ground().take(LISTED_STACKS) {
         text += &format!("$ {} {:?} at {:?}\n", stack.amount, stack.name, stack.tile);
+    }
+    if let more @ 1.. = view.ground().count().saturating_sub(LISTED_STACKS) {
+        text += &format!("$ and {more} more\n");
     }
     text
 }

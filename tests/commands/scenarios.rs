@@ -11,7 +11,7 @@ const KILL: &str = "join ann\nann attack Rat\nann pick_up Gold\nexpect ann holds
 
 #[test]
 fn the_starter_world_passes_its_scenarios() {
-    assert_eq!(run_scenarios(&World::starter(&[]).unwrap(), "tests/scenarios").unwrap(), 13);
+    assert_eq!(run_scenarios(&World::starter(&[]).unwrap(), "tests/scenarios").unwrap(), 14);
 }
 
 #[test]

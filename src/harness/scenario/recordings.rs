@@ -16,7 +16,7 @@ use crate::recording::{Reader, stored_world};
 const FILES_FOR_A_MAP: usize = 3;
 
 /// A recording's name keeps this many characters from the end of its scenario's path.
-const NAME_CHARS: usize = 80;
+const NAME_CHARS: usize = 60;
 
 /// Writes recordings of these maps to `folder`, or of the last one that woke if none is named. Returns their
 /// paths, in the order in which they should be read.

@@ -272,6 +272,9 @@ impl<'a> Run<'a> {
                 // Others see an action at the next tick, so the next step waits for its end. If
                 // the connection closes meanwhile, that step says so.
                 let _ = bot.rest().await;
+                if let Some(objection) = player.client.objection() {
+                    return Err(self.fatal(objection));
+                }
                 *player.result.borrow_mut() = outcome.clone().unwrap_or_default();
                 let failure = |cause| Failure { is_fatal: !was_online, ..self.fail(cause) };
                 return outcome.map(drop).map_err(failure);
