@@ -29,6 +29,7 @@ pub(super) struct Sight<'a> {
 /// Whether a fact holds, and what was found, for a failure to say.
 pub(super) type Finding = (bool, String);
 
+type Figure = fn(&View) -> i32;
 type PlayerCheck = Box<dyn Fn(&Sight<'_>) -> Finding + Send + Sync>;
 type NpcCheck = Box<dyn Fn(&NpcLog, &[i32]) -> Finding + Send + Sync>;
 
@@ -72,7 +73,7 @@ fn count(
     })
 }
 
-fn number(line: &mut Line<'_>, number: fn(&View) -> i32) -> Read<PlayerCheck> {
+fn number(line: &mut Line<'_>, number: Figure) -> Read<PlayerCheck> {
     count(Bounds::read_value(line)?, move |sight| number(sight.view).into())
 }
 
@@ -150,7 +151,7 @@ pub(super) const PLAYER_FACTS: &[Form<PlayerCheck>] = &[
     Form::anywhere("level COUNT", "The level.", |line| number(line, View::level)),
     Form::anywhere("experience COUNT", "All experience.", |line| number(line, View::experience)),
     Form::anywhere("stat STAT COUNT", "`str`, `int`, `wis`, `agi`, `con`, `cha`, `min_damage`, `max_damage`, `accuracy`, `evade` or `armor`, as the client shows it.", |line| {
-        let stats: [(&str, fn(&View) -> i32); _] = [
+        let stats: [(&str, Figure); _] = [
             ("str", |view| view.stats().str),
             ("int", |view| view.stats().intl),
             ("wis", |view| view.stats().wis),

@@ -111,7 +111,7 @@ impl Parser<'_> {
         let mut titles = BTreeSet::new();
         let scenarios = sections.iter().map(|&((number, title), ref own)| {
             let title = match split(title).as_deref() {
-                Ok(words) if words.is_empty() => "",
+                Ok([]) => "",
                 Ok([only]) => only.text,
                 _ => title,
             };

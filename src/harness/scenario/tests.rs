@@ -409,3 +409,27 @@ fn a_panic_fails_the_run_at_its_line() {
     let failure = run::in_harness(&scenario, &world).err().unwrap();
     assert!(failure.line == 2 && failure.cause.ends_with("panicked: planted"));
 }
+
+#[test]
+fn a_player_can_go_through_the_menus_by_hand() {
+    passes(
+        "connect ann; ann create_account someone password; ann log_in someone password; \
+         expect ann result nothing; ann create_character zed; ann enter zed; give ann Gold 2; \
+         expect ann holds Gold 2; join bo; bo who_is_online; expect bo reads zed",
+    );
+}
+
+#[test]
+fn the_starter_worlds_chest_trades_and_helpers_can_be_expected() {
+    let text = "join ann\nmake ann con 400\n\
+        scenario Chest\nann open_chest\nexpect ann sees_in_chest Gold 15\n\
+        ann take_from_chest Gold\nexpect ann sees_in_chest Gold 0\n\
+        scenario Trade\njoin bo\nann ask_to_trade bo\nexpect not ann is_trading\n\
+        bo accept_trade\nexpect ann is_trading\n\
+        scenario Admin\nexpect ann cannot command uptime\nmake ann admin 1\nann command uptime\n\
+        scenario Healer\nput ann 4 19 3\nexpect not Acolyte heals\nrepeat until Acolyte heals\n\
+        try ann attack Warlock\nend\n\
+        scenario Help\nput ann 4 5 3\nexpect not 12 calls_for_help within 0\n\
+        ann attack 12\nexpect 12 calls_for_help";
+    assert_eq!(play_on(&World::starter(&[]).unwrap(), text.as_bytes(), 2).unwrap(), ["ok"; 5]);
+}
