@@ -427,8 +427,8 @@ fn the_starter_worlds_chest_trades_and_helpers_can_be_expected() {
         scenario Trade\njoin bo\nann ask_to_trade bo\nexpect not ann is_trading\n\
         bo accept_trade\nexpect ann is_trading\n\
         scenario Admin\nexpect ann cannot command uptime\nmake ann admin 1\nann command uptime\n\
-        scenario Healer\nput ann 4 19 3\nexpect not Acolyte heals\nrepeat until Acolyte heals\n\
-        try ann attack Warlock\nend\n\
+        scenario Healer\nteach ann Ember\nput ann 4 19 3\nexpect not Acolyte heals\nrepeat 3\n\
+        try ann cast_on Ember Warlock\nend\nexpect Acolyte heals\n\
         scenario Help\nput ann 4 5 3\nexpect not 12 calls_for_help within 0\n\
         ann attack 12\nexpect 12 calls_for_help";
     assert_eq!(play_on(&World::starter(&[]).unwrap(), text.as_bytes(), 2).unwrap(), ["ok"; 5]);
