@@ -18,6 +18,7 @@ mod private;
 mod protocol;
 mod recording;
 mod records;
+mod report;
 mod server;
 mod service;
 mod session;

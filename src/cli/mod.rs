@@ -10,6 +10,7 @@ mod folders;
 mod import;
 mod output;
 mod replay;
+mod report;
 mod serve;
 mod signals;
 mod spawns;
@@ -82,6 +83,8 @@ enum Command {
     },
     /// List a map's spawns, and draw its tiles
     Spawns(spawns::Arguments),
+    /// Find what is dead or broken in a world, its gold loops, and what pays at each level
+    Report(report::Arguments),
     /// Edit NPCs and drops in a spreadsheet
     #[command(subcommand)]
     Tables(tables::Tables),
@@ -206,6 +209,7 @@ pub fn main() -> ExitCode {
             world.load_saying_which().and_then(|it| events::list(&it.content, json))
         }
         Command::Spawns(arguments) => spawns::spawns(&arguments),
+        Command::Report(arguments) => report::report(&arguments),
         Command::Tables(command) => tables::run(&command),
         Command::Export { to, world } => folders::export(&to, &world),
         Command::Db(command) => db::run(&command),

@@ -86,6 +86,7 @@ pub(crate) struct Content {
     pub news: Vec<String>,
     pub formulas: Formulas,
     pub items: BTreeMap<i32, EifRecord>,
+    pub item_places: BTreeMap<i32, report::Place>,
     pub npcs: BTreeMap<i32, Arc<NpcKind>>,
     pub archetypes: Vec<String>,
     pub drop_tables: Vec<SharedTable>,

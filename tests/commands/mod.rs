@@ -9,6 +9,7 @@ mod import;
 mod loot;
 mod quests;
 mod reload_and_shutdown;
+mod report;
 mod scenarios;
 mod server_list;
 mod spawns;

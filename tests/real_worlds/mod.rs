@@ -3,6 +3,7 @@
 //! Every test that needs `../shared` is in this module, so that `.ci/run` can skip them together.
 
 mod quests;
+mod report;
 
 use std::fs;
 use std::path::Path;

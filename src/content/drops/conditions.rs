@@ -41,10 +41,10 @@ impl Circumstances {
 pub(crate) struct Conditions {
     /// A quest's id, and the states that it may be in.
     pub quest: Option<(i32, Vec<String>)>,
-    min_level: Option<i32>,
+    pub min_level: Option<i32>,
     max_level: Option<i32>,
     /// This is empty if any class will do.
-    classes: Vec<i32>,
+    pub classes: Vec<i32>,
     /// The event's position among the world's events.
     pub event: Option<usize>,
 }

@@ -20,7 +20,7 @@ pub(crate) struct SharedTable {
     pub is_global: bool,
     /// Whether each player who attacked the NPC has a roll, and not only the owner of its drops.
     pub is_for_each_player: bool,
-    pub(super) place: Place,
+    pub place: Place,
 }
 
 pub(in crate::content) fn read_all(

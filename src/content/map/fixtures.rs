@@ -12,7 +12,7 @@ pub(crate) struct Chest {
     /// The number of the key that the chest needs, or 0 if it needs none.
     pub key: i32,
     pub refills: Vec<Refill>,
-    pub(super) line: Option<usize>,
+    pub line: Option<usize>,
 }
 
 /// An item that reappears in a chest's slot once the slot is empty. If a slot has several refills,

@@ -53,7 +53,7 @@ pub(crate) struct Warp {
     pub level: i32,
     /// This is 0 for no door, 1 for a plain door, and above that the key that the door needs.
     pub door: i32,
-    line: Option<usize>,
+    pub line: Option<usize>,
 }
 
 /// How many rows of each kind a map has, faulty ones included.

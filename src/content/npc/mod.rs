@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eolib::protocol::r#pub::{EnfRecord, NpcType};
 
-pub(crate) use self::ability::{Ability, Amount, Area, Effect, Summon};
+pub(crate) use self::ability::{Ability, Amount, Area, Effect, Summon, summons_of};
 pub(super) use self::ability::{Nameable, Spells};
 pub(super) use self::lint::warn_of_idle_keys;
 pub(crate) use self::phase::{Brain, Phase};
@@ -56,7 +56,7 @@ pub(crate) struct NpcKind {
     allies: Option<BTreeSet<i32>>,
     pub children: Option<BTreeSet<i32>>,
     pub(super) patrol: Patrol,
-    pub(super) place: Place,
+    pub place: Place,
     /// The place of each key that a later check may report.
     pub(super) places: BTreeMap<&'static str, Place>,
 }

@@ -104,6 +104,16 @@ impl Quests {
         }
     }
 
+    /// Returns every quest, disabled ones included.
+    pub fn iter(&self) -> impl Iterator<Item = &Quest> {
+        self.by_id.values()
+    }
+
+    /// Returns where a line of a quest's script is written.
+    pub fn place(&self, quest: i32, line: usize) -> Place {
+        self.places.0.get(&quest).map(|first| place(first, line)).unwrap_or_default()
+    }
+
     pub fn names(&self) -> Names {
         Names::new("quest", self.by_id.iter().map(|(id, quest)| (*id, quest.name.as_str())))
     }

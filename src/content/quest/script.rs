@@ -47,7 +47,7 @@ pub(crate) struct Quest {
 
 /// A wrapper whose values all compare as equal, for data that does not affect a script's meaning.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Ignored<T>(pub T);
+pub(crate) struct Ignored<T>(pub T);
 
 impl<T> PartialEq for Ignored<T> {
     fn eq(&self, _: &Self) -> bool {
@@ -56,7 +56,7 @@ impl<T> PartialEq for Ignored<T> {
 }
 
 /// A line number in a script. Comparisons ignore it, so moving a line is not a change.
-pub(super) type LineNumber = Ignored<usize>;
+pub(crate) type LineNumber = Ignored<usize>;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct State {
@@ -67,7 +67,7 @@ pub(crate) struct State {
     pub rules: Vec<Rule>,
     /// The position in `rules` of the state's goal.
     pub goal: Option<usize>,
-    pub(super) line: LineNumber,
+    pub line: LineNumber,
 }
 
 /// An `action`, `if`, `elseif` or `else` line.
@@ -78,7 +78,7 @@ pub(crate) struct Step {
     /// true.
     pub is_alternative: bool,
     pub action: Action,
-    pub(super) line: LineNumber,
+    pub line: LineNumber,
 }
 
 #[derive(Debug, PartialEq)]
@@ -90,7 +90,7 @@ pub(crate) struct Rule {
     pub key: String,
     /// Whether the condition is `EquippedItem` or `UnequippedItem`, which name a change of gear.
     pub names_a_change: bool,
-    pub(super) line: LineNumber,
+    pub line: LineNumber,
 }
 
 /// What a step or a rule does. In an action that makes an NPC speak, `npc` is a behaviour id.
@@ -287,7 +287,7 @@ impl State {
     }
 
     /// Returns the actions of the steps and the rules, each with its line.
-    pub(super) fn actions(&self) -> impl Iterator<Item = (&Action, LineNumber)> {
+    pub fn actions(&self) -> impl Iterator<Item = (&Action, LineNumber)> {
         let steps = self.steps.iter().map(|step| (&step.action, step.line));
         steps.chain(self.rules.iter().map(|rule| (&rule.action, rule.line)))
     }

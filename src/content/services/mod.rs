@@ -42,7 +42,7 @@ impl Places {
         Self { entry, rows: BTreeMap::new() }
     }
 
-    fn of_row(&self, key: &'static str, id: i32) -> Place {
+    pub(crate) fn of_row(&self, key: &'static str, id: i32) -> Place {
         self.rows.get(&(key, id)).unwrap_or(&self.entry).clone()
     }
 }

@@ -141,6 +141,7 @@ impl<'a> Loader<'a, '_> {
             news: self.news(),
             formulas,
             items: item_records,
+            item_places,
             npcs: npcs.into_iter().map(|(id, kind)| (id, Arc::new(kind))).collect(),
             archetypes: known.archetypes.names(),
             drop_tables: known.drop_tables,

@@ -20,6 +20,7 @@ use eolib::protocol::r#pub::ItemSpecial;
 pub use self::chests::Chests;
 pub use self::ground::Ground;
 pub use self::holdings::{Holdings, listed};
+pub use self::progress::experience_for;
 pub use self::refusal::Refusal;
 pub use self::saves::Saves;
 use crate::content::map::Map;

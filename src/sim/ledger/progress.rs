@@ -7,7 +7,7 @@ use crate::protocol::MAX_SHORT;
 use crate::records::{Change, Progress, QuestProgress, set_amount};
 use crate::sim::SessionId;
 
-fn experience_for(level: i32, rules: &Rules) -> f64 {
+pub fn experience_for(level: i32, rules: &Rules) -> f64 {
     (f64::from(level.pow(3)) * rules.level_experience).round()
 }
 

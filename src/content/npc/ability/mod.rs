@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use eolib::protocol::r#pub::{EsfRecord, SkillType};
 
 pub(crate) use self::area::Area;
-pub(crate) use self::summon::Summon;
 pub(super) use self::summon::check_summons;
+pub(crate) use self::summon::{Summon, summons_of};
 use crate::content::document::{Node, Table};
 use crate::content::names::Names;
 use crate::content::report::Report;

@@ -51,7 +51,7 @@ impl Summon {
 }
 
 /// Returns the summons that a kind of NPC has in any of its phases.
-fn summons_of(kind: &NpcKind) -> impl Iterator<Item = &Summon> {
+pub(crate) fn summons_of(kind: &NpcKind) -> impl Iterator<Item = &Summon> {
     let abilities = kind.phases().filter_map(Phase::tactics).flat_map(|it| &it.abilities);
     abilities.filter_map(|ability| match &ability.effect {
         Effect::Summon(summon) => Some(summon),
