@@ -1,4 +1,4 @@
-//! Chat that reaches other maps, and who is online.
+//! Whispers, and the lists of who is online.
 
 use tilekeep::eolib::protocol::net::client::{PlayersListClientPacket, PlayersRequestClientPacket};
 use tilekeep::eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as InitData, *};
@@ -32,47 +32,6 @@ fn whispers_can_be_turned_off_and_on() -> Result<()> {
         bo.allow_whispers(true).await?;
         ann.whisper("bo", "two").await?;
         bo.expect("only the second", |view| view.heard("two") && !view.heard("one")).await
-    })
-}
-
-#[test]
-fn global_chat_reaches_every_map_and_those_who_come_later() -> Result<()> {
-    play(async |town| {
-        let (mut ann, mut bo) = (town.join("ann").await?, town.join("bo").await?);
-        bo.walk_to(0, 6).await?;
-        ann.say_to_all("hello, world").await?;
-        bo.expect("the line", |view| view.heard("hello, world")).await?;
-        town.join("cy").await?.expect("the backlog", |view| view.heard("hello, world")).await
-    })
-}
-
-#[test]
-fn party_chat_reaches_only_members_on_any_map() -> Result<()> {
-    play(async |town| {
-        let (mut ann, mut bo) = (town.join("ann").await?, town.join("bo").await?);
-        let mut cy = town.join("cy").await?;
-        team_up(&mut ann, "bo", &mut bo).await?;
-        bo.walk_to(0, 6).await?;
-        ann.say_to_party("regroup").await?;
-        bo.expect("the line", |view| view.heard("regroup")).await?;
-        cy.wait(seconds(1)).await?;
-        assert!(!cy.view().heard("regroup"));
-        Ok(())
-    })
-}
-
-#[test]
-fn the_online_list_and_find_follow_players_until_they_leave() -> Result<()> {
-    play(async |town| {
-        let (mut ann, mut bo) = (town.join("ann").await?, town.join("bo").await?);
-        assert_eq!(ann.who_is_online().await?, ["ann", "bo"]);
-        assert_eq!(ann.find("bo").await?, Some(true));
-        bo.walk_to(0, 6).await?;
-        assert_eq!(ann.find("Bo").await?, Some(false));
-        drop(bo);
-        assert_eq!(ann.find("bo").await?, None);
-        assert_eq!(ann.who_is_online().await?, ["ann"]);
-        Ok(())
     })
 }
 

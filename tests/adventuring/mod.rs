@@ -3,7 +3,6 @@
 mod bosses;
 mod chat;
 mod combat;
-mod containers;
 mod gear;
 mod hazards;
 mod loot;
@@ -36,12 +35,13 @@ struct Town<'a> {
     game: Gateway,
 }
 
-fn play(scenario: impl AsyncFnOnce(Town) -> Result<()>) -> Result<()> {
-    play_with("", scenario)
+#[test]
+fn the_towns_scenarios_pass() {
+    assert_scenarios_pass(TOWN, "tests/adventuring/town", 39);
 }
 
-fn play_with(settings: &str, scenario: impl AsyncFnOnce(Town) -> Result<()>) -> Result<()> {
-    let harness = Harness::new(&World::inline(&format!("{settings}\n{TOWN}")).unwrap());
+fn play(scenario: impl AsyncFnOnce(Town) -> Result<()>) -> Result<()> {
+    let harness = Harness::new(&World::inline(TOWN).unwrap());
     harness.run(async |game| scenario(Town { harness: &harness, game }).await)
 }
 

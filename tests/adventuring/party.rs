@@ -20,65 +20,6 @@ async fn trio(town: &Town<'_>) -> Result<[Bot; 3]> {
 }
 
 #[test]
-fn inviting_and_asking_to_join_make_one_party() -> Result<()> {
-    play(async |town| {
-        for bot in &mut trio(&town).await? {
-            expect_party(bot, &["ann", "bo", "cy"]).await?;
-            assert!(bot.view().party()[0].leader);
-        }
-        Ok(())
-    })
-}
-
-#[test]
-fn health_bars_stay_current_across_a_warp() -> Result<()> {
-    play(async |town| {
-        let [mut ann, mut bo, _cy] = trio(&town).await?;
-        ann.walk_to(0, 6).await?;
-        tread_on_spikes(&mut bo).await?;
-        ann.expect("bo's bar to fall", |view| view.party()[1].hp_percentage == 80).await
-    })
-}
-
-#[test]
-fn experience_is_shared_among_the_members_on_the_map() -> Result<()> {
-    play(async |town| {
-        let [mut ann, mut bo, mut cy] = trio(&town).await?;
-        bo.walk_to(0, 6).await?;
-        bo.walk_to(0, 0).await?;
-        cy.walk_to(0, 6).await?;
-        ann.attack("Rat").await?;
-        cy.expect("new levels", |view| view.party().iter().map(|it| it.level).eq([1, 1, 0]))
-            .await?;
-        assert_eq!([&ann, &bo, &cy].map(|bot| bot.view().experience()), [150, 150, 0]);
-        town.restart("bo", bo).await.map(drop)
-    })
-}
-
-#[test]
-fn a_party_ends_when_its_leader_leaves() -> Result<()> {
-    play(async |town| {
-        let [mut ann, mut bo, mut cy] = trio(&town).await?;
-        assert_refused(bo.kick_from_party("cy").await, "leader");
-        ann.leave_party().await?;
-        expect_party(&mut bo, &[]).await?;
-        expect_party(&mut cy, &[]).await
-    })
-}
-
-#[test]
-fn a_member_who_logs_out_or_is_kicked_leaves_the_party() -> Result<()> {
-    play(async |town| {
-        let [mut ann, bo, mut cy] = trio(&town).await?;
-        drop(bo);
-        expect_party(&mut cy, &["ann", "cy"]).await?;
-        assert!(town.join("bo").await?.view().party().is_empty());
-        ann.kick_from_party("cy").await?;
-        expect_party(&mut cy, &[]).await
-    })
-}
-
-#[test]
 fn a_kill_a_logout_and_a_warp_in_one_party_are_all_answered_after_a_stalled_save() -> Result<()> {
     play(async |town| {
         let [mut ann, bo, mut cy] = trio(&town).await?;

@@ -3,7 +3,15 @@
 use std::fmt::Debug;
 use std::time::Duration;
 
+use tilekeep::World;
 use tilekeep::bot::{Bot, Result, ServerPacket};
+use tilekeep::harness::run_scenarios;
+
+/// Plays a scenario file, or a folder of them. The count shows that none has gone unread.
+#[track_caller]
+pub fn assert_scenarios_pass(world: &str, path: &str, count: usize) {
+    assert_eq!(run_scenarios(&World::inline(world).unwrap(), path).unwrap(), count);
+}
 
 /// Skips packets of a kind until `read` makes something of one.
 pub async fn find_packet<P: ServerPacket, T>(

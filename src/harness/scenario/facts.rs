@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
+use super::answers::Answer;
 use super::bounds::{Bounds, part};
 use super::line::{Form, Line};
 use super::words::{Read, comparable};
@@ -32,6 +33,7 @@ pub(super) type Finding = (bool, String);
 type Figure = fn(&View) -> i32;
 type PlayerCheck = Box<dyn Fn(&Sight<'_>) -> Finding + Send + Sync>;
 type NpcCheck = Box<dyn Fn(&NpcLog, &[i32]) -> Finding + Send + Sync>;
+type Window = fn(&View) -> String;
 
 pub(super) enum Fact {
     Player { name: String, check: PlayerCheck, needs_connection: bool },
@@ -93,10 +95,21 @@ fn total(amounts: impl Iterator<Item = i32>) -> i64 {
     amounts.map(i64::from).sum()
 }
 
-/// Reads words to look for, in the form in which they are compared.
-fn wanted_words(line: &mut Line<'_>) -> Read<String> {
-    let words = Some(comparable(&line.message()?)).filter(|words| !words.is_empty());
-    words.ok_or("every text holds an empty one; write some words".into())
+/// Reads words to look for, and returns a test of a text for them. After `exactly`, they must be
+/// the whole text, letter for letter.
+fn wanted_words(line: &mut Line<'_>) -> Read<impl Fn(&str) -> bool + use<>> {
+    let (is_exact, whole) = (line.take(&["exactly"]), line.message()?);
+    let words = Some(comparable(&whole)).filter(|words| !words.is_empty());
+    let words = words.ok_or("every text holds an empty one; write some words")?;
+    Ok(move |text: &str| if is_exact { text == whole } else { comparable(text).contains(&words) })
+}
+
+fn party_window(view: &View) -> String {
+    let members = view.party().iter().map(|it| {
+        let role = if it.leader { " leads" } else { "" };
+        format!("{}{role} level {} hp {}", it.name, it.level, it.hp_percentage)
+    });
+    Vec::from_iter(members).in_words(view)
 }
 
 fn progress<'a>(sight: &Sight<'a>, quest: i32) -> Option<&'a QuestProgress> {
@@ -198,20 +211,20 @@ pub(super) const PLAYER_FACTS: &[Form<PlayerCheck>] = &[
             (progress.and_then(QuestProgress::state_name).is_some(), where_in(progress))
         })
     }),
-    Form::anywhere("hears TEXT [COUNT]", "Lines with these words, from a player, an NPC or the server, among the last 1,000 since the player joined.", |line| {
-        let (words, bounds) = (wanted_words(line)?, Bounds::read_count(line)?);
+    Form::anywhere("hears [exactly] TEXT [COUNT]", "Lines with these words, from a player, an NPC or the server, among the last 1,000 since the player joined. After `exactly`, the text is the whole line, in its letter case.", |line| {
+        let (has_them, bounds) = (wanted_words(line)?, Bounds::read_count(line)?);
         check(move |it| {
             let heard = &it.view.heard;
-            let found = heard.iter().filter(|line| comparable(line).contains(&words)).count();
+            let found = heard.iter().filter(|line| has_them(line)).count();
             let last = heard.get(heard.len().saturating_sub(QUOTED_LINES)..).unwrap_or_default();
             (bounds.has(found as i64), format!("found {found}; the last lines were {last:?}"))
         })
     }),
-    Form::anywhere("reads TEXT", "The result of the player's last verb, such as a dialog, has these words.", |line| {
-        let words = wanted_words(line)?;
-        check(move |it| (comparable(it.result).contains(&words), format!("found {:?}", it.result)))
+    Form::anywhere("reads [exactly] TEXT", "The result of the player's last verb, such as a dialog, has these words.", |line| {
+        let has_them = wanted_words(line)?;
+        check(move |it| (has_them(it.result), format!("found {:?}", it.result)))
     }),
-    Form::anywhere("result TEXT", "The result of the player's last verb is exactly this. A list has a comma and a space between its parts, and an empty one is `nothing`.", |line| {
+    Form::anywhere("result TEXT", "The result of the player's last verb is this, in any letter case. A list has a comma and a space between its parts, and an empty one is `nothing`.", |line| {
         let wanted = line.message()?;
         check(move |it| same(&wanted, it.result))
     }),
@@ -232,6 +245,12 @@ pub(super) const PLAYER_FACTS: &[Form<PlayerCheck>] = &[
     Form::anywhere("sees_in_chest ITEM [COUNT]", "The amount in the chest that the player has open.", |line| {
         let item = line.item()?;
         count(Bounds::read_count(line)?, move |it| total(it.view.chest().remove(&item).into_iter()))
+    }),
+    Form::anywhere("window WINDOW TEXT", "All that a window shows, as a list in its order. `chest` has each `ITEM AMOUNT`, and `party` has members such as `ann leads level 3 hp 80`, where `hp` is a percentage.", |line| {
+        let windows: [(&str, Window); _] =
+            [("chest", |view| view.chest().in_words(view)), ("party", party_window)];
+        let (shown, wanted) = (line.choice("window", &windows)?, line.message()?);
+        check(move |it| same(&wanted, shown(it.view)))
     }),
     Form::anywhere("party [PLAYER...]", "The party has exactly these members, in any order. With no name, the player is in none.", |line| {
         let mut wanted = BTreeSet::new();

@@ -1,4 +1,4 @@
-//! Guilds and boards.
+//! Guilds.
 
 use futures_util::future::join;
 
@@ -70,33 +70,6 @@ fn a_leader_names_the_ranks_and_the_paperdoll_shows_them() -> Result<()> {
 }
 
 #[test]
-fn guild_chat_reaches_members_on_any_map_and_nobody_else() -> Result<()> {
-    play(async |city| {
-        let ((mut ann, mut bo), cy) = (owls(&city).await?, city.join("cy").await?);
-        bo.walk_to(0, 3).await?;
-        ann.say_to_guild("hoot").await?;
-        bo.expect("the line", |view| view.heard("hoot") && view.map() == 3).await?;
-        assert!(!cy.view().heard("hoot"));
-        Ok(())
-    })
-}
-
-#[test]
-fn members_leave_are_kicked_while_offline_and_disband() -> Result<()> {
-    play(async |city| {
-        let (mut ann, bo) = owls(&city).await?;
-        drop(bo);
-        ann.kick_from_guild("Master", "bo").await?;
-        let mut bo = city.join("bo").await?;
-        assert_eq!(bo.view().guild(), None);
-        ann.leave_guild("Master").await?;
-        found(&mut bo, &mut ann).await?;
-        bo.disband_guild("Master").await?;
-        ann.expect("no guild", |view| view.guild().is_none()).await
-    })
-}
-
-#[test]
 fn a_deposit_is_told_only_once_it_is_saved_and_a_crash_takes_back_both_sides() -> Result<()> {
     play(async |city| {
         let (mut ann, _bo) = owls(&city).await?;
@@ -146,24 +119,6 @@ fn a_deleted_leader_leaves_an_heir_and_a_clean_name() -> Result<()> {
             (ann.view().guild(), bo.guild_members("Master", "owl").await?),
             (None, ranks(&[("bo", 0)]))
         );
-        Ok(())
-    })
-}
-
-#[test]
-fn posts_are_there_after_a_crash_until_they_are_taken_down() -> Result<()> {
-    play(async |city| {
-        let mut ann = city.join("ann").await?;
-        ann.post(1, "Café", "Ten € a cup").await?;
-        ann.post(1, "Oops", "").await?;
-        ann.remove_post(1, "Oops").await?;
-        city.harness.crash();
-        let mut bo = city.join("bo").await?;
-        assert_eq!(
-            (bo.read_board(1).await?.len(), bo.read_post(1, "Café").await?),
-            (1, "Ten € a cup".into())
-        );
-        assert_refused(bo.remove_post(1, "Café").await, "only your own");
         Ok(())
     })
 }

@@ -19,6 +19,11 @@ struct City<'a> {
     game: Gateway,
 }
 
+#[test]
+fn the_citys_scenarios_pass() {
+    assert_scenarios_pass(CITY, "tests/society/city", 10);
+}
+
 fn play(scenario: impl AsyncFnOnce(City) -> Result<()>) -> Result<()> {
     let harness = Harness::new(&World::inline(CITY).unwrap());
     harness.run(async |game| scenario(City { harness: &harness, game }).await)

@@ -3,23 +3,6 @@
 use super::*;
 
 #[test]
-fn nobody_is_an_admin_by_being_first_and_a_players_dollar_is_chat() -> Result<()> {
-    play(async |city| {
-        let (mut ann, mut bo) = (city.join("ann").await?, city.join("bo").await?);
-        ann.say("$si gold 5").await?;
-        bo.expect("the line", |view| view.heard("$si gold 5")).await?;
-        let mut gm = city.admin("gm", 4).await?;
-        assert_eq!(gm.command("si gold 7").await?, ["Made 7 Gold."]);
-        assert_refused(gm.command("reload").await, "needs admin level 5");
-        assert_eq!(
-            (ann.view().holds("Gold"), gm.view().holds("Gold"), bo.view().heard("$si gold 7")),
-            (1000, 1007, false)
-        );
-        Ok(())
-    })
-}
-
-#[test]
 fn a_timed_ban_kicks_says_how_long_outlasts_a_crash_and_ends() -> Result<()> {
     play(async |city| {
         let (mut gm, mut bo) = (city.admin("gm", 4).await?, city.join("bo").await?);
@@ -66,33 +49,6 @@ fn a_ban_for_good_reaches_the_offline_and_the_menu_until_it_is_lifted() -> Resul
 }
 
 #[test]
-fn an_admin_gives_an_account_a_new_password() -> Result<()> {
-    play(async |city| {
-        drop(city.join("bo").await?);
-        city.admin("ann", 5).await?.command("password bo open sesame").await?;
-        let mut bo = city.game.connect().await?;
-        assert_refused(bo.log_in("bobot", "simulated").await, "WrongUserPassword");
-        bo.log_in("bobot", "open sesame").await.map(drop)
-    })
-}
-
-#[test]
-fn jail_cannot_be_dodged_by_ignoring_the_warp_and_ends_at_home() -> Result<()> {
-    play(async |city| {
-        let (mut gm, mut bo) = (city.admin("gm", 4).await?, city.join("bo").await?);
-        bo.hold_warps(true);
-        gm.command("jail bo").await?;
-        drop(bo);
-        let mut bo = city.join("bo").await?;
-        bo.say_to_all("help").await?;
-        bo.expect("a refusal", |view| view.map() == 2 && view.heard("You cannot do that in jail."))
-            .await?;
-        gm.command("free bo").await?;
-        bo.expect("to be home", |view| (view.map(), view.tile()) == (1, (3, 2))).await
-    })
-}
-
-#[test]
 fn an_order_that_crosses_a_warp_is_obeyed_once() -> Result<()> {
     play(async |city| {
         let (mut gm, mut bo) = (city.admin("gm", 4).await?, city.join("bo").await?);
@@ -133,35 +89,6 @@ fn a_mute_a_freeze_and_hiding_outlast_a_crash() -> Result<()> {
 }
 
 #[test]
-fn a_command_is_carried_out_though_its_author_leaves() -> Result<()> {
-    play(async |city| {
-        let (mut gm, mut bo) = (city.admin("gm", 4).await?, city.join("bo").await?);
-        gm.command("warp 3").await?;
-        gm.command("warptome bo").await?;
-        gm.command("evacuate 5").await?;
-        drop(gm);
-        bo.expect("to be fetched", |view| view.map() == 3).await?;
-        bo.expect("to be sent home", |view| view.map() == 1).await
-    })
-}
-
-#[test]
-fn a_made_npc_kills_and_the_dead_can_be_jailed() -> Result<()> {
-    play(async |city| {
-        let (mut gm, mut bo) = (city.admin("gm", 4).await?, city.join("bo").await?);
-        bo.hold_warps(true);
-        gm.command("hide").await?;
-        gm.command("snpc reaper").await?;
-        bo.expect("to die", |view| view.deaths() == 1).await?;
-        assert_refused(gm.command("warpmeto bo").await, "bo is dead");
-        gm.command("jail bo").await?;
-        drop(bo);
-        assert_eq!(city.join("bo").await?.view().map(), 2);
-        Ok(())
-    })
-}
-
-#[test]
 fn a_report_waits_on_the_admins_board() -> Result<()> {
     play(async |city| {
         let mut bo = city.join("bo").await?;
@@ -170,19 +97,6 @@ fn a_report_waits_on_the_admins_board() -> Result<()> {
         assert_refused(bo.read_board(8).await, "for admins");
         let mut guide = city.admin("guide", 2).await?;
         assert_eq!(guide.read_post(8, "[Request]").await?, "I am stuck");
-        Ok(())
-    })
-}
-
-#[test]
-fn notices_are_in_the_hosts_words_from_the_next_reload() -> Result<()> {
-    play(async |city| {
-        let mut bo = city.join("bo").await?;
-        let wording =
-            "wording = { board_for_admins = 'Só para admins.', not_in_a_guild = 'Sem guilda.' }";
-        city.harness.reload(&World::inline(&format!("{wording}\n{CITY}")).unwrap());
-        assert_refused(bo.read_board(8).await, "Só para admins.");
-        assert_refused(bo.leave_guild("Master").await, "Sem guilda.");
         Ok(())
     })
 }
@@ -200,20 +114,5 @@ fn a_jailing_that_crosses_an_accepted_warp_still_ends_in_jail() -> Result<()> {
         gm.wait(seconds(40)).await?;
         assert_eq!((map_id, gm.view().map()), (3, 2));
         Ok(())
-    })
-}
-
-#[test]
-fn a_character_under_a_sanction_cannot_be_deleted() -> Result<()> {
-    play(async |city| {
-        let (mut gm, bo) = (city.admin("gm", 4).await?, city.join("bo").await?);
-        gm.command("mute bo").await?;
-        drop(bo);
-        gm.wait(seconds(1)).await?;
-        let mut bo = city.game.connect().await?;
-        bo.log_in("bobot", "simulated").await?;
-        assert_refused(bo.delete_character("bo").await, "is still listed");
-        bo.wait(seconds(90)).await?;
-        bo.delete_character("bo").await
     })
 }

@@ -9,7 +9,7 @@ use tilekeep::eolib::protocol::net::client::*;
 use tilekeep::eolib::protocol::net::{PacketAction, PacketFamily, QuestPage};
 use tilekeep::harness::Harness;
 
-use crate::common::scenario::{assert_refused, seconds};
+use crate::common::scenario::*;
 
 const WORLD: &str = include_str!("world.toml");
 
@@ -38,6 +38,11 @@ async fn progress(bot: &mut Bot) -> Result<Vec<(String, i32, i32)>> {
 }
 
 #[test]
+fn the_scenarios_of_quests_pass() {
+    assert_scenarios_pass(WORLD, "tests/society/quests", 4);
+}
+
+#[test]
 fn quest_use_opens_a_dialog_with_its_links_its_chat_and_the_other_quests() -> Result<()> {
     play(async |_, game| {
         let mut ann = game.join("ann").await?;
@@ -48,26 +53,6 @@ fn quest_use_opens_a_dialog_with_its_links_its_chat_and_the_other_quests() -> Re
         assert!(listed == ["Rats", "Ferry"] && ann.view().heard("Rats!"));
         assert_eq!(ann.talk_about("Miller", "ferry").await?.quest_id, 2);
         assert_refused(ann.talk_to("Rat").await, "nothing to say");
-        Ok(())
-    })
-}
-
-#[test]
-fn quest_accept_moves_a_quest_and_quest_list_follows_it_into_the_history() -> Result<()> {
-    play(async |_, game| {
-        let mut ann = hunter(&game, 1).await?;
-        assert_eq!(progress(&mut ann).await?, [("Kill rats".into(), 1, 2)]);
-        ann.attack("Rat").await?;
-        ann.talk_to("Miller").await?;
-        assert_eq!(ann.press_ok().await?, None);
-        assert_eq!((ann.view().holds("Gold"), ann.view().experience()), (50, 7));
-        assert_eq!(
-            (ann.quests().await?, ann.finished_quests().await?),
-            (vec![], vec!["Rats".into()])
-        );
-        assert_eq!(game.join("bo").await?.read_book("ann").await?.quest_names, ["Rats"]);
-        ann.press_ok().await?;
-        assert_eq!(ann.view().holds("Gold"), 50, "an answer counts once");
         Ok(())
     })
 }
@@ -93,32 +78,6 @@ fn a_crash_keeps_a_reward_and_its_state_together_or_neither() -> Result<()> {
         assert_eq!((ann.view().holds("Gold"), ann.finished_quests().await?.len()), (50, 1));
         Ok(())
     })
-}
-
-#[test]
-fn a_quests_warp_is_made_once_whether_it_ends_in_arrival_logout_or_a_crash() -> Result<()> {
-    for ending in ["arrival", "logout", "crash"] {
-        play(async |harness, game| {
-            let mut ann = game.join("ann").await?;
-            ann.talk_about("Miller", "Ferry").await?;
-            ann.hold_warps(ending != "arrival");
-            ann.choose("row").await?;
-            if ending == "crash" {
-                harness.crash();
-            }
-            if ending != "arrival" {
-                drop(ann);
-                game.join("bo").await?.wait(seconds(1)).await?;
-                ann = game.join("ann").await?;
-            }
-            ann.wait(seconds(1)).await?;
-            let view = ann.view();
-            assert_eq!((view.map(), view.tile(), view.holds("Ticket")), (2, (1, 0), 1), "{ending}");
-            ann.walk_to(3, 0).await?;
-            ann.expect("to be back", |view| view.map() == 1 && view.holds("Ticket") == 0).await
-        })?;
-    }
-    Ok(())
 }
 
 #[test]

@@ -63,35 +63,3 @@ fn the_dead_wake_at_the_home_of_their_level_unless_they_are_citizens() -> Result
         Ok(())
     })
 }
-
-#[test]
-fn a_citizen_who_is_dead_when_the_server_crashes_wakes_at_home() -> Result<()> {
-    play(async |game, harness| {
-        game.join("ann").await?.become_citizen("Host", &["là", "2", "9"]).await?;
-        harness.crash();
-        let mut ann = game.join("ann").await?;
-        ann.hold_warps(true);
-        die(&mut ann).await?;
-        ann.wait(seconds(1)).await?;
-        harness.crash();
-        assert_eq!(place(&game.join("ann").await?), (2, (3, 0)));
-        Ok(())
-    })
-}
-
-#[test]
-fn a_night_at_the_inn_heals_a_citizen_for_good() -> Result<()> {
-    play(async |game, harness| {
-        let mut ann = game.join("ann").await?;
-        assert_refused(ann.sleep_at("Host").await, "Only citizens of Port");
-        ann.become_citizen("Host", &["là", "2", "9"]).await?;
-        assert_refused(ann.sleep_at("Host").await, "no need");
-        ann.walk_to(8, 2).await?;
-        assert_eq!(ann.sleep_at("Host").await?, 5);
-        let state = |bot: &Bot| (place(bot), bot.view().hp(), bot.view().holds("Gold"));
-        assert_eq!(state(&ann), ((2, (4, 0)), 10, 19_995));
-        harness.crash();
-        assert_eq!(state(&game.join("ann").await?), state(&ann));
-        Ok(())
-    })
-}

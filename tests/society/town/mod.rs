@@ -12,8 +12,15 @@ use tilekeep::harness::Harness;
 
 use crate::common::scenario::*;
 
+const VILLAGE: &str = include_str!("village.toml");
+
+#[test]
+fn the_villages_scenarios_pass() {
+    assert_scenarios_pass(VILLAGE, "tests/society/town", 4);
+}
+
 fn play(scenario: impl AsyncFnOnce(Gateway, &Harness) -> Result<()>) -> Result<()> {
-    let harness = Harness::new(&World::inline(include_str!("village.toml")).unwrap());
+    let harness = Harness::new(&World::inline(VILLAGE).unwrap());
     harness.run(async |game| scenario(game, &harness).await)
 }
 
