@@ -63,7 +63,7 @@ pub(super) fn is_protected(raw: &Raw) -> bool {
 
 impl Bot {
     /// Sends a request, and returns the packet that confirms it.
-    pub(super) async fn ask<P: ServerPacket>(&mut self, request: &impl ClientPacket) -> Result<P> {
+    pub(crate) async fn ask<P: ServerPacket>(&mut self, request: &impl ClientPacket) -> Result<P> {
         self.ask_for(request, Raw::read).await
     }
 

@@ -90,7 +90,7 @@ impl Bot {
         self.begin(&request, SWING_MS).map(|mark| (request, mark))
     }
 
-    pub(super) async fn fight(&mut self, index: i32) -> Result<()> {
+    pub(crate) async fn fight(&mut self, index: i32) -> Result<()> {
         let (mark, deaths, me) =
             self.with_client(|client| (client.mark(), client.view.deaths(), client.view.player_id));
         let tile = move |view: &View| view.npcs.get(&index).map(|npc| coords(npc.tile));

@@ -58,7 +58,7 @@ impl Bot {
         .await
     }
 
-    pub(super) async fn take_stack(&mut self, stack: &Stack) -> Result<i32> {
+    pub(crate) async fn take_stack(&mut self, stack: &Stack) -> Result<i32> {
         self.walk_near(coords(stack.tile), 1).await?;
         let request = ItemGetClientPacket { item_index: stack.uid };
         let mark = self.gesture(&request).await?;

@@ -35,14 +35,13 @@ impl Bot {
         });
         let action =
             link.ok_or_else(|| self.fail(format!("no link has {words:?} in {dialog:?}")))?;
-        let reply = Reply::Link(QuestAcceptClientPacketReplyTypeDataLink { action });
-        self.answer_dialog(&dialog, DialogReply::Link, reply).await
+        self.answer_with(&dialog, Some(action)).await
     }
 
     /// Presses OK in the last dialog, and returns the next dialog as [`Bot::choose`] does.
     pub async fn press_ok(&mut self) -> Result<Option<QuestDialogServerPacket>> {
         let dialog = self.last_dialog()?;
-        self.answer_dialog(&dialog, DialogReply::OK, Reply::OK(Default::default())).await
+        self.answer_with(&dialog, None).await
     }
 
     /// Returns the quests in progress, as the quest book shows them.
@@ -86,12 +85,41 @@ impl Bot {
         last.ok_or_else(|| self.fail("has had no dialog to answer"))
     }
 
-    async fn answer_dialog(
+    /// Talks to the NPC with an index about a quest, and returns its dialog if it has one.
+    pub(crate) async fn ask_about(
+        &mut self,
+        npc_index: i32,
+        quest_id: i32,
+    ) -> Result<Option<QuestDialogServerPacket>> {
+        self.converse(&QuestUseClientPacket { npc_index, quest_id }).await
+    }
+
+    /// Returns the number of the next packet to arrive.
+    pub(crate) fn mark(&self) -> u64 {
+        self.with_client(|client| client.mark())
+    }
+
+    /// Returns the last line that the status bar has shown since a mark.
+    pub(crate) fn last_notice(&self, mark: u64) -> Option<String> {
+        self.with_client(|client| {
+            let mut new = client.log.iter().rev().take((client.mark() - mark) as usize);
+            new.find_map(|it| it.raw.read().map(|told: MessageOpenServerPacket| told.message))
+        })
+    }
+
+    /// Clicks the link with a number, or else OK.
+    pub(crate) async fn answer_with(
         &mut self,
         dialog: &QuestDialogServerPacket,
-        reply_type: DialogReply,
-        reply: Reply,
+        link: Option<i32>,
     ) -> Result<Option<QuestDialogServerPacket>> {
+        let (reply_type, reply) = match link {
+            Some(action) => (
+                DialogReply::Link,
+                Reply::Link(QuestAcceptClientPacketReplyTypeDataLink { action }),
+            ),
+            None => (DialogReply::OK, Reply::OK(Default::default())),
+        };
         self.converse(&QuestAcceptClientPacket {
             session_id: dialog.session_id,
             dialog_id: dialog.dialog_id,

@@ -96,6 +96,11 @@ impl Driver {
         *self = Self { npc_log: std::mem::take(&mut self.npc_log), ..started };
     }
 
+    /// Returns a map, if somebody has been on it.
+    pub fn map(&self, id: i32) -> Option<&MapSim> {
+        self.maps.get(&id)?.sim()
+    }
+
     /// Finds a character who is in the game, by its name in lower case.
     pub fn find_character(&self, name: &str) -> Option<(SessionId, &Character)> {
         self.maps.values().find_map(|map| map.sim()?.find_character(name))
@@ -224,6 +229,7 @@ fn step(
     for input in map.inputs(queues.now_ms, queues.store.health(), message) {
         map.sim_mut().into_iter().for_each(NpcLog::begin_step);
         let effects = map.step(queues.now_ms, input);
+        queues.quest_trace.iter_mut().for_each(|trace| trace.extend(&effects.quest_trace));
         map.sim_mut().into_iter().for_each(|sim| npc_log.end_step(sim));
         map.carry_out(
             effects,

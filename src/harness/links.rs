@@ -11,7 +11,7 @@ use crate::records::{Answer, Batch, BatchNumber, Health, MemoryStore};
 use crate::server::Message;
 use crate::session::{Event, Job, Links, Outcome, Refused, Session};
 use crate::sim::hub::{ConnectionIds, Hub};
-use crate::sim::{Effects, Input, SessionId};
+use crate::sim::{Effects, Input, QuestTrace, SessionId};
 use crate::store::STEP_MS;
 use crate::store::queue::{self, Queue};
 
@@ -37,13 +37,24 @@ pub(super) struct Queues {
     counted_until_ms: i64,
     /// The last batch that has been acknowledged.
     pub committed: BatchNumber,
+    /// What quests have done. Nothing is kept until this is set.
+    pub quest_trace: Option<Vec<QuestTrace>>,
 }
 
 impl Queues {
     pub fn new(committed: BatchNumber, now_ms: i64) -> Self {
         let (to_maps, to_sessions, committing) = Default::default();
         let store = Queue::new(committed);
-        Self { now_ms, to_maps, to_sessions, store, committing, counted_until_ms: 0, committed }
+        Self {
+            now_ms,
+            to_maps,
+            to_sessions,
+            store,
+            committing,
+            counted_until_ms: 0,
+            committed,
+            quest_trace: None,
+        }
     }
 
     /// Moves the time on, which ages the unsaved jobs while a commit is under way.

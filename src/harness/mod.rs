@@ -9,13 +9,16 @@ mod driver;
 #[cfg(test)]
 mod faults;
 mod links;
+mod parallel;
 mod pretend;
+pub(crate) mod quest_bot;
 pub(crate) mod scenario;
 mod store;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,6 +28,7 @@ pub use self::scenario::{ScenarioError, run_scenarios};
 use crate::World;
 use crate::bot::Gateway;
 use crate::content::commands::MAX_ADMIN;
+use crate::content::settings::Replay;
 use crate::lock::lock;
 use crate::records::Change;
 
@@ -100,6 +104,13 @@ impl Harness {
         self.gateway.set_punctual(false);
         lock(&self.pretend.driver).is_stalled = stalled;
     }
+}
+
+/// Returns the world of one run of a test. It is not recorded, whatever the host's settings say.
+fn world_for_a_run(world: &World, seed: u64) -> World {
+    let mut world = world.clone().with_seed(seed);
+    Arc::make_mut(&mut world.settings).replay = Replay::new(Path::new(""));
+    world
 }
 
 impl fmt::Debug for Harness {

@@ -25,13 +25,15 @@ mod town;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::character::{Character, Outfit, Ties, icon, name_tag, outfit, recovered};
+pub(crate) use self::character::{
+    Character, Outfit, Ties, icon, name_tag, outfit, recovered, seating,
+};
 pub(crate) use self::combat::throw_for;
 pub(crate) use self::ledger::experience_for;
 pub(crate) use self::map::{Action, Input, Live, LivePlayer, MapSim, duel};
 pub(crate) use self::scene::{
     AdminAction, Arrival, Departure, Effects, HubRequest, Mail, MissingIds, Order, PartyId,
-    Traveller,
+    QuestTrace, Traveller,
 };
 pub(crate) use self::social::{limits, moderation};
 

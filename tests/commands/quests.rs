@@ -107,3 +107,28 @@ fn import_marks_a_script_that_cannot_run_so_that_the_new_world_passes_check() {
     assert!(host.read("new/data/quests/00001.eqf").starts_with("main { disabled /*"));
     assert_eq!(host.read("new/data/quests/00002.eqf"), SOUND);
 }
+
+#[test]
+fn test_quests_says_where_a_quest_is_stuck_and_the_same_with_any_number_of_jobs() {
+    let host = Host::new();
+    host.ok(&["init", "."]);
+    let passed = host.ok(&["test", "--quests", "--seeds", "2"]);
+    assert!(passed.starts_with("ok      quest 1 \"Rats in the Feed\": finished in state pay\n"));
+    assert!(passed.ends_with("2 tests passed.\n"), "{passed}");
+
+    host.write("data/more.toml", "[[item]]\nid = 99\nname = '<Relic>'");
+    let script = host.read("data/quests/00002.eqf").replace("Items(7, 4)", "Items(99, 4)");
+    host.write("data/quests/00002.eqf", &script);
+    host.write("data/quests/00003.eqf", "main { questname \"Broken\" } state Begin { Dance() }");
+    let run = |jobs| host.run(&["test", "--quests", "--jobs", jobs, "--junit", "out.xml"]);
+    let (output, printed) = (run("1"), crate::common::text(&run("3").stdout));
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), printed.as_bytes()));
+    let stuck = "00002.eqf:26: stuck in state travel: needs 4 <Relic> (item 99), which no drop";
+    assert!(printed.contains(stuck) && printed.contains("quest 3 cannot run"), "{printed}");
+    let junit = host.read("out.xml");
+    assert!(junit.contains(r#"tests="3" failures="2""#) && junit.contains("&#60;Relic"), "{junit}");
+
+    assert!(host.ok(&["test", "--quest", "rats in the feed"]).ends_with("1 test passed.\n"));
+    assert!(host.fails(&["test", "--quest", "3"]).contains("quest 3 does not run"));
+    assert!(host.fails(&["test", "--quest", "Rats in the Fed"]).contains("did you mean"));
+}

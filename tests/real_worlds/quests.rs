@@ -9,12 +9,12 @@ use tilekeep::World;
 use tilekeep::bot::{Bot, Gateway, Result};
 use tilekeep::eolib::protocol::Direction;
 use tilekeep::eolib::protocol::net::ThreeItem;
-use tilekeep::eolib::protocol::net::client::{ChestAddClientPacket, StatId};
+use tilekeep::eolib::protocol::net::client::ChestAddClientPacket;
 use tilekeep::eolib::protocol::net::server::QuestDialogServerPacket;
-use tilekeep::harness::Harness;
+use tilekeep::harness::{Harness, run_scenarios};
 
 use super::SHARED;
-use crate::common::{Host, files_in};
+use crate::common::{Host, files_in, text};
 
 /// Imports a world, and returns the warnings about quests, each from its file's name on.
 fn import(name: &str) -> (Host, Vec<String>) {
@@ -75,93 +75,55 @@ fn all_of_lost_realms_quests_run_as_they_were_written() {
     );
 }
 
-/// Goes round some spawns, killing and looting, until the goal of a quest is met.
-async fn hunt(
-    bot: &mut Bot,
-    quest: &str,
-    npc: &str,
-    loot: &str,
-    spawns: &[(i32, i32)],
-) -> Result<()> {
-    for &(x, y) in spawns.iter().cycle().take(300) {
-        // An NPC may stand on the tile, or stray out of sight in a fight.
-        let _ = bot.walk_to(x, y).await;
-        assert_eq!(bot.view().deaths(), 0, "died on the quest {quest}");
-        while bot.view().npcs().any(|it| it.name == npc) && bot.attack(npc).await.is_ok() {
-            if bot.view().ground().any(|stack| stack.name == loot) {
-                bot.pick_up(loot).await?;
-            }
-            if bot.quests().await?.iter().any(|it| it.name == quest && it.target == 0) {
-                return Ok(());
-            }
-            while bot.view().hp() < bot.view().max_hp() {
-                bot.wait(Duration::from_secs(60)).await?;
-            }
-        }
-    }
-    panic!("{quest} never ended\n{}", bot.describe())
-}
-
-/// Goes back to a quest's giver, and returns the experience, gold and potions that it pays.
-async fn collect(bot: &mut Bot, npc: &str, (x, y): (i32, i32)) -> Result<[i32; 3]> {
-    let wealth = |bot: &Bot| {
-        let view = bot.view();
-        [view.experience(), view.holds("Gold"), view.holds("small Health Potion")]
-    };
-    let _ = bot.walk_to(x, y).await;
-    let before = wealth(bot);
-    bot.talk_to(npc).await?;
-    bot.press_ok().await?;
-    Ok(std::array::from_fn(|kind| wealth(bot)[kind] - before[kind]))
+/// Has the bot play every quest of a world. Returns how many it finished, and where the rest stuck.
+fn play_every_quest(name: &str) -> (usize, Vec<String>) {
+    let output = import(name).0.run(&["test", "--quests"]);
+    let finished = text(&output.stdout).lines().filter(|line| line.starts_with("ok ")).count();
+    let errors = text(&output.stderr);
+    let stuck = errors.lines().filter_map(|it| Some(it[it.find(".eqf")? - 5..].to_owned()));
+    (finished, stuck.collect())
 }
 
 #[test]
 #[ignore = "needs ../shared"]
-fn on_rosco_a_new_player_completes_three_quests_and_keeps_their_rewards() -> Result<()> {
-    let (host, _) = import("rosco");
-    let settings = [
-        "world.seed=1",
-        "world.start=[190, 21, 22]",
-        "rules.drop_multiplier=3",
-        "rules.experience_multiplier=50",
+fn on_rosco_the_bot_finishes_every_quest_whose_npcs_spawn() {
+    let (finished, stuck) = play_every_quest("rosco");
+    let missing = [
+        ("00021.eqf:298", "Lost Pirate (NPC 250) spawns nowhere"),
+        ("00037.eqf:13", "(NPC 272) spawns nowhere"),
+        ("00046.eqf:13", "(NPC 281) spawns nowhere"),
+        ("00048.eqf:40", "Castle Hedgehog (NPC 288) spawns nowhere"),
+        ("00049.eqf:13", "(NPC 290) spawns nowhere"),
+        ("00050.eqf:13", "(NPC 291) spawns nowhere"),
+        ("00056.eqf:13", "(NPC 305) spawns nowhere"),
     ];
-    let harness = Harness::new(&World::load(host.path("config.toml"), &settings).unwrap());
-    harness.run(async |game| {
-        let mut ann = game.join("ann").await?;
-        // The quest givers wander, and may stay out of sight for minutes.
-        ann.set_patience(Duration::from_secs(1800));
-        ann.talk_to("Adventurer").await?;
-        ann.choose("Sounds good").await?;
-        hunt(&mut ann, "Piglet Trouble", "Piglet", "Piggy", &[(22, 26)]).await?;
-        assert_eq!(collect(&mut ann, "Adventurer", (21, 22)).await?, [100, 25, 0]);
+    assert_remarks(&stuck, &missing);
+    assert_eq!(finished, 32);
+}
 
-        ann.talk_to("Collector").await?;
-        ann.press_ok().await?;
-        hunt(&mut ann, "Goat Business", "Goat", "Goat Horn", &[(35, 13), (24, 5), (40, 33)])
-            .await?;
-        assert_eq!(collect(&mut ann, "Collector", (21, 22)).await?, [500, 0, 2]);
-        assert_eq!(ann.view().holds("Goat Horn"), 0);
+#[test]
+#[ignore = "needs ../shared"]
+fn on_lost_realm_the_bot_is_stopped_only_where_the_forks_own_code_is_missing() {
+    let (finished, stuck) = play_every_quest("lost-realm");
+    let dungeon = "map 6 at (27, 24) cannot be reached";
+    assert_remarks(
+        &stuck,
+        &[
+            ("00083.eqf:73", "Lucky Blob [16] (NPC 56) spawns nowhere"),
+            ("00085.eqf:7", dungeon),
+            ("00094.eqf:8", dungeon),
+            ("00099.eqf:235", dungeon),
+        ],
+    );
+    assert_eq!(finished, 17);
+}
 
-        while ann.view().stat_points() > 0 {
-            ann.train(StatId::Str).await?;
-        }
-        ann.walk_to(25, 48).await?;
-        ann.talk_to("Defender").await?;
-        ann.choose("working on it").await?;
-        hunt(&mut ann, "Slime Defender", "Blob", "Blob Slime", &[(17, 5), (34, 7), (17, 16)])
-            .await?;
-        assert_eq!(collect(&mut ann, "Defender", (25, 4)).await?, [1000, 0, 5]);
-
-        harness.crash();
-        let mut again = game.join("ann").await?;
-        assert_eq!(
-            again.finished_quests().await?,
-            ["Piglet Trouble", "Goat Business", "Slime Defender"]
-        );
-        assert_eq!(again.view().inventory(), ann.view().inventory());
-        assert_eq!(again.view().experience(), ann.view().experience());
-        Ok(())
-    })
+#[test]
+#[ignore = "needs ../shared"]
+fn on_rosco_three_quests_pay_their_rewards_for_good() {
+    let (host, _) = import("rosco");
+    let world = World::load(host.path("config.toml"), &[]).unwrap();
+    assert_eq!(run_scenarios(&world, "tests/real_worlds/rosco.scenario").unwrap(), 1);
 }
 
 /// Plays on lost-realm as Ann, who is an admin so that she can skip ahead.

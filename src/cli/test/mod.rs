@@ -1,6 +1,7 @@
 //! `tilekeep test`: plays scenarios, and prints what came of each.
 
 mod junit;
+mod quests;
 
 use std::fs;
 use std::io::{self, IsTerminal, Write};
@@ -23,6 +24,12 @@ pub(super) struct Arguments {
     /// Scenario files, or folders of *.scenario [default: scenarios, beside the config file]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Have a bot try to finish every quest. Scenarios are then played only if a PATH names them
+    #[arg(long, conflicts_with = "server")]
+    quests: bool,
+    /// Do that for this quest only, by name or id. It can be given several times
+    #[arg(long, value_name = "QUEST", conflicts_with = "server")]
+    quest: Vec<String>,
     /// Play each scenario with this many seeds [default: as the scenario says, or else 1]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_SEEDS as u64))]
     seeds: Option<u64>,
@@ -47,6 +54,10 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
+    fn threads(&self) -> Option<NonZero<usize>> {
+        self.jobs.and_then(|jobs| NonZero::new(jobs.into()))
+    }
+
     /// Returns the path of something that lies beside the config file.
     fn beside_config(&self, name: impl AsRef<Path>) -> PathBuf {
         let config = self.world.config().unwrap_or_default();
@@ -64,7 +75,15 @@ pub(super) fn test(arguments: &Arguments) -> Outcome {
     }
     world.faults.iter().for_each(|fault| output::note(&fault.to_string()));
     let mut cases = Vec::new();
-    let played = play_scenarios(arguments, &world, &mut cases);
+    let has_quests = arguments.quests || !arguments.quest.is_empty();
+    let has_scenarios = !has_quests || !arguments.paths.is_empty();
+    let mut played = Ok(());
+    if has_scenarios {
+        played = play_scenarios(arguments, &world, &mut cases);
+    }
+    if has_quests && played.is_ok() {
+        played = quests::play(arguments, &world, &mut cases);
+    }
     if let Some(path) = &arguments.junit {
         // A CI must not go on showing the results of an earlier run.
         let failure = played.clone().err();
@@ -81,7 +100,7 @@ pub(super) fn test(arguments: &Arguments) -> Outcome {
     played?;
     let failures =
         Vec::from_iter(cases.iter().filter_map(|it| it.failure.as_ref()?.lines().next()));
-    let all = counted(cases.len(), "scenario");
+    let all = counted(cases.len(), if has_quests { "test" } else { "scenario" });
     if failures.is_empty() {
         return output::print(&format!("{all} passed."));
     }
@@ -124,7 +143,7 @@ fn play_scenarios(arguments: &Arguments, world: &World, cases: &mut Vec<Case>) -
         let options = Options {
             seeds: arguments.seeds,
             first_seed: arguments.seed,
-            threads: arguments.jobs.and_then(|jobs| NonZero::new(jobs.into())),
+            threads: arguments.threads(),
             recordings: arguments.recordings.clone().unwrap_or_else(usual),
         };
         suite.play(&options, tell)?;
@@ -137,11 +156,13 @@ fn print_verdict(scenario: &Scenario, Verdict { rate, failure }: &Verdict) -> Ou
     let name = [scenario.name(), rate.clone()].join(if rate.is_empty() { "" } else { ": " });
     output::print(&match failure {
         None => format!("ok      {name}"),
-        Some(failure) => {
-            let indent = |line: &str| format!("        {line}").trim_end().to_owned();
-            format!("FAILED  {name}\n{}", Vec::from_iter(failure.lines().map(indent)).join("\n"))
-        }
+        Some(failure) => format!("FAILED  {name}\n{}", indented(failure)),
     })
+}
+
+fn indented(text: &str) -> String {
+    Vec::from_iter(text.lines().map(|line| format!("        {line}").trim_end().to_owned()))
+        .join("\n")
 }
 
 fn gateway_to(address: &str) -> Result<Gateway, String> {

@@ -107,7 +107,7 @@ impl Conditions {
     }
 
     /// Changes as little of some circumstances as it takes for these conditions to hold.
-    pub(super) fn met(&self, mut now: Circumstances) -> Circumstances {
+    pub fn met(&self, mut now: Circumstances) -> Circumstances {
         if let Some((quest, states)) = &self.quest {
             let state = now.quests.remove(quest).filter(|state| states.contains(state));
             now.quests.extend(state.or(states.first().cloned()).map(|state| (*quest, state)));

@@ -127,8 +127,8 @@ impl Quests {
 
     /// Returns each state of a running quest that gives an item, with the amount.
     pub fn rewards(&self, wanted: i32) -> impl Iterator<Item = (&Quest, &State, i32)> {
-        let running = self.by_id.values().filter(|quest| !quest.is_disabled);
-        let states = running.flat_map(|quest| quest.states.iter().map(move |state| (quest, state)));
+        let states =
+            self.running().flat_map(|quest| quest.states.iter().map(move |state| (quest, state)));
         states.flat_map(move |(quest, state)| {
             state.actions().filter_map(move |(action, _)| match *action {
                 Action::GiveItem { item, amount } if item == wanted => Some((quest, state, amount)),
@@ -139,8 +139,12 @@ impl Quests {
 
     pub(super) fn counts(&self) -> Counts {
         let states = self.by_id.values().map(|quest| quest.states.len()).sum();
-        let running = self.by_id.values().filter(|quest| !quest.is_disabled).count();
+        let running = self.running().count();
         vec![("quests", self.by_id.len()), ("running_quests", running), ("quest_states", states)]
+    }
+
+    pub fn running(&self) -> impl Iterator<Item = &Quest> {
+        self.by_id.values().filter(|quest| !quest.is_disabled)
     }
 
     /// Returns a quest even if it is disabled.

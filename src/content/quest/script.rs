@@ -237,7 +237,11 @@ impl Action {
 impl Quest {
     /// Finds a state by its name in lower case.
     pub fn state(&self, name: &str) -> Option<&State> {
-        self.states.get(*self.positions.get(name)?)
+        self.states.get(self.position_of(name)?)
+    }
+
+    pub fn position_of(&self, state: &str) -> Option<usize> {
+        self.positions.get(state).copied()
     }
 
     /// Returns the name of a state as it is stored. A quest that is off may lack states, so there
@@ -290,6 +294,12 @@ impl State {
     pub fn actions(&self) -> impl Iterator<Item = (&Action, LineNumber)> {
         let steps = self.steps.iter().map(|step| (&step.action, step.line));
         steps.chain(self.rules.iter().map(|rule| (&rule.action, rule.line)))
+    }
+
+    /// Returns the line of the action at a position among [`actions`](Self::actions), or else the
+    /// state's own.
+    pub fn line_of(&self, action: Option<usize>) -> usize {
+        action.and_then(|nth| self.actions().nth(nth)).map_or(self.line, |(_, line)| line).0
     }
 
     /// Returns the NPCs for which the state has a dialog.

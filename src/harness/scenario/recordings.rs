@@ -9,6 +9,7 @@ use super::parse::Scenario;
 use super::run;
 use crate::content::files::{has_extension, is_inside, list_folder};
 use crate::content::report::Place;
+use crate::harness::world_for_a_run;
 use crate::private;
 use crate::recording::{Reader, stored_world};
 
@@ -32,7 +33,7 @@ pub(super) fn record(
     private::create_folders(folder)?;
     // The run gets a folder of its own, since another test may be recording beside it.
     let scratch = tempfile::tempdir_in(folder)?;
-    let mut world = scenario.world_for(seed);
+    let mut world = world_for_a_run(&scenario.world, seed);
     Arc::make_mut(&mut world.settings).replay.dir = Some((scratch.path().into(), Place::default()));
     let _ = run::in_harness(scenario, &world);
 

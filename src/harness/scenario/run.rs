@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,6 +22,7 @@ use super::{MAX_PLAY_HOURS, MAX_ROUNDS, MAX_STEPS};
 use crate::World;
 use crate::bot::{Bot, Gateway, SharedClient, View};
 use crate::harness::Harness;
+use crate::harness::parallel::{cause_of_panic, survive};
 use crate::lock::lock;
 
 /// A fact is looked at once a tick.
@@ -79,24 +80,20 @@ struct Run<'a> {
 /// Plays a scenario on a pretend clock. `world` is the scenario's own, with a seed.
 pub(super) fn in_harness(scenario: &Scenario, world: &World) -> Outcome {
     let line = Cell::new(1);
-    let outcome = catch_unwind(AssertUnwindSafe(|| {
+    let outcome = survive(|| {
         let harness = Harness::starting_at(world, scenario.start_ms);
         harness.run(async |gateway| Run::play(scenario, gateway, Some(&harness), &line).await)
-    }));
-    outcome.unwrap_or_else(|panic| Err(panicked(line.get(), &*panic)))
+    });
+    outcome.unwrap_or_else(|cause| Err(panicked(line.get(), cause)))
 }
 
 pub(super) async fn over_a_socket(scenario: &Scenario, gateway: Gateway) -> Outcome {
     let line = Cell::new(1);
     let outcome = AssertUnwindSafe(Run::play(scenario, gateway, None, &line)).catch_unwind().await;
-    outcome.unwrap_or_else(|panic| Err(panicked(line.get(), &*panic)))
+    outcome.unwrap_or_else(|panic| Err(panicked(line.get(), cause_of_panic(&*panic))))
 }
 
-fn panicked(line: usize, panic: &(dyn std::any::Any + Send)) -> Failure {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
-    let first_line = text.lines().next().unwrap_or_default();
-    let cause = format!("this is a fault of tilekeep, which panicked: {first_line}");
+fn panicked(line: usize, cause: String) -> Failure {
     Failure { line, cause, is_fatal: true, player: None, picture: String::new(), maps: Vec::new() }
 }
 

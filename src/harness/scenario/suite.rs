@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
-use std::thread;
 
 use super::parse::{Parser, Scenario};
 use super::verdict::{Tally, Verdict};
@@ -15,11 +13,7 @@ use crate::World;
 use crate::bot::Gateway;
 use crate::content::files::{decode_text, has_extension, list_or_report, read_file};
 use crate::content::report::{Problem, Report};
-use crate::content::settings::Replay;
-use crate::lock::lock;
-
-/// The limits on nesting in a world's formulas assume a stack of this size.
-const STACK_BYTES: usize = 8 << 20;
+use crate::harness::{parallel, world_for_a_run};
 
 pub(crate) struct Options {
     /// How many seeds each scenario gets, whatever it asks for.
@@ -80,50 +74,33 @@ impl Suite {
         // The lowest seed that has failed fatally, since higher ones could only waste time.
         let fatal_seeds = Vec::from_iter(self.0.iter().map(|_| AtomicU64::new(u64::MAX)));
         let plans = self.0.iter().zip(&seeds).zip(&fatal_seeds).enumerate();
-        let runs = Mutex::new(plans.flat_map(|(index, ((scenario, seeds), fatal_seed))| {
+        let runs = plans.flat_map(|(index, ((scenario, seeds), fatal_seed))| {
             seeds.clone().map(move |seed| (index, scenario, seed, fatal_seed))
-        }));
-        let next_run = || lock(&runs).next();
-        let threads = options.threads.or(thread::available_parallelism().ok());
-        thread::scope(|scope| {
-            let (sender, outcomes) = mpsc::channel();
-            for _ in 0..threads.map_or(1, NonZero::get).min(total as usize) {
-                let sender = sender.clone();
-                let work = move || {
-                    while let Some((index, scenario, seed, fatal_seed)) = next_run() {
-                        let failure = (seed < fatal_seed.load(Ordering::Relaxed))
-                            .then(|| run::in_harness(scenario, &scenario.world_for(seed)).err())
-                            .flatten();
-                        if failure.as_ref().is_some_and(|failure| failure.is_fatal) {
-                            fatal_seed.fetch_min(seed, Ordering::Relaxed);
-                        }
-                        let _ = sender.send((index, seed, failure));
-                    }
-                };
-                let started =
-                    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-                started.map_err(|error| format!("cannot start a thread: {error}"))?;
+        });
+        let play = |(index, scenario, seed, fatal_seed): (usize, &Scenario, u64, &AtomicU64)| {
+            let failure = (seed < fatal_seed.load(Ordering::Relaxed))
+                .then(|| run::in_harness(scenario, &world_for_a_run(&scenario.world, seed)).err())
+                .flatten();
+            if failure.as_ref().is_some_and(|failure| failure.is_fatal) {
+                fatal_seed.fetch_min(seed, Ordering::Relaxed);
             }
-            drop(sender);
-            let mut tallies = Vec::from_iter(self.0.iter().map(|_| Tally::default()));
-            let mut judged = 0;
-            for (runs, (index, seed, failure)) in (1..).zip(outcomes) {
-                if let Some(tally) = tallies.get_mut(index) {
-                    tally.add(seed, failure);
-                }
-                let waiting = self.0.iter().zip(&seeds).zip(&tallies).skip(judged);
-                for ((scenario, _), tally) in
-                    waiting.take_while(|((_, seeds), tally)| tally.runs == seeds.end - seeds.start)
-                {
-                    tell(Progress::Judged(
-                        scenario,
-                        tally.judge(scenario, Some(&options.recordings)),
-                    ));
-                    judged += 1;
-                }
-                tell(Progress::Played { runs, of: total });
+            (index, seed, failure)
+        };
+        let mut tallies = Vec::from_iter(self.0.iter().map(|_| Tally::default()));
+        let (mut judged, mut played) = (0, 0);
+        parallel::play_all(runs, options.threads, play, |(index, seed, failure)| {
+            if let Some(tally) = tallies.get_mut(index) {
+                tally.add(seed, failure);
             }
-            Ok(())
+            let waiting = self.0.iter().zip(&seeds).zip(&tallies).skip(judged);
+            for ((scenario, _), tally) in
+                waiting.take_while(|((_, seeds), tally)| tally.runs == seeds.end - seeds.start)
+            {
+                tell(Progress::Judged(scenario, tally.judge(scenario, Some(&options.recordings))));
+                judged += 1;
+            }
+            played += 1;
+            tell(Progress::Played { runs: played, of: total });
         })
     }
 
@@ -135,15 +112,6 @@ impl Suite {
             tally.add(0, run::over_a_socket(scenario, gateway.clone()).await.err());
             tell(Progress::Judged(scenario, tally.judge(scenario, None)));
         }
-    }
-}
-
-impl Scenario {
-    /// Returns the world of one run. It is not recorded, whatever the host's settings say.
-    pub(super) fn world_for(&self, seed: u64) -> World {
-        let mut world = self.world.clone().with_seed(seed);
-        Arc::make_mut(&mut world.settings).replay = Replay::new(Path::new(""));
-        world
     }
 }
 

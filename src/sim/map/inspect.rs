@@ -1,5 +1,6 @@
 //! A map as plain data, for the admin's page.
 
+use eolib::protocol::Coords;
 use serde::Serialize;
 
 use super::MapSim;
@@ -95,6 +96,15 @@ impl MapSim {
     pub fn find_character(&self, name: &str) -> Option<(SessionId, &Character)> {
         let mut all = self.scene.players.iter().map(|(session, it)| (*session, &it.character));
         all.find(|(_, character)| character.name == name)
+    }
+
+    pub fn is_warping(&self, session: SessionId) -> bool {
+        self.scene.players.get(&session).is_some_and(|player| player.is_warping)
+    }
+
+    /// Returns the index, the kind and the tile of each living NPC.
+    pub fn living_npcs(&self) -> impl Iterator<Item = (i32, i32, Coords)> {
+        self.npcs.living().map(|npc| (npc.index, npc.kind.id, npc.tile))
     }
 
     /// Lists each player's session, their character's name, and whether they are in a trade.

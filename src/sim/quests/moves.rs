@@ -1,12 +1,13 @@
 //! How a quest goes from state to state within a turn.
 
 use super::QuestRunner;
-use super::progress::Mark;
+use super::progress::{Mark, Position};
 use super::rules::{counted, stays_true};
 use super::turn::{Turn, TurnResult};
 use crate::content::quest::{Action, BEGIN, DONE, END, Quest, Rule, State};
 use crate::content::settings::QuestDialect;
 use crate::records::QuestProgress;
+use crate::sim::QuestTrace;
 
 impl QuestRunner<'_> {
     pub(super) fn fire<'c>(
@@ -29,7 +30,21 @@ impl QuestRunner<'_> {
         for price in guards.into_iter().chain(own) {
             self.count_price(turn, quest.id, price);
         }
+        if let Some(state) =
+            self.progress_in(quest.id).and_then(|it| Position::of(quest, it)).map(|it| it.state)
+        {
+            let nth = state.actions().position(|(action, _)| std::ptr::eq(action, &rule.action));
+            self.trace(quest, state, nth);
+        }
         self.perform(turn, quest, &rule.action)
+    }
+
+    fn trace(&mut self, quest: &Quest, state: &State, action: Option<usize>) {
+        let character = self.scene.character(self.session).map(|character| character.id);
+        if let Some((character, state)) = character.ok().zip(quest.position_of(&state.name)) {
+            let trace = QuestTrace { character, quest: quest.id, state, action };
+            self.scene.effects.quest_trace.push(trace);
+        }
     }
 
     pub(super) fn enter<'c>(
@@ -39,6 +54,7 @@ impl QuestRunner<'_> {
         state: &'c State,
     ) -> TurnResult<'c> {
         turn.spend(quest, 1, 0)?;
+        self.trace(quest, state, None);
         self.change_progress(quest.id, |progress| progress.move_to(&state.name));
         if self.dialect() == QuestDialect::Reoserv {
             self.wait_for_changes_of_gear(turn, quest, state);
@@ -62,6 +78,7 @@ impl QuestRunner<'_> {
                 }
                 self.waive_price(turn, quest.id, condition, &step.action);
             }
+            self.trace(quest, state, Some(position));
             self.perform(turn, quest, &step.action)?;
             // An `if` that leaves the state guards the lines below it.
             if step.condition.is_some() && step.action.is_a_move() {

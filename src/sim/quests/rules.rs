@@ -53,6 +53,20 @@ impl QuestRunner<'_> {
     }
 }
 
+impl Character {
+    /// Says whether a condition of a quest holds where the character stands.
+    pub fn meets(
+        &self,
+        content: &Content,
+        now_ms: i64,
+        condition: &Condition,
+        progress: &QuestProgress,
+    ) -> bool {
+        Facts { content, character: self, spot: self.standing.spot, now_ms }
+            .meets(condition, progress)
+    }
+}
+
 impl<'c> Facts<'c, '_> {
     pub fn meets(&self, condition: &Condition, progress: &QuestProgress) -> bool {
         let Self { content, character, spot, now_ms } = *self;

@@ -40,6 +40,15 @@ pub enum Mail {
     Obeyed,
 }
 
+/// A state that a quest has entered, or an action that it has run. Both are given by position.
+#[derive(Debug, Clone, Copy)]
+pub struct QuestTrace {
+    pub character: i32,
+    pub quest: i32,
+    pub state: usize,
+    pub action: Option<usize>,
+}
+
 /// The effects of one step.
 ///
 /// A change of value can only be recorded together with the players whom it concerns, and
@@ -50,6 +59,8 @@ pub enum Mail {
 pub struct Effects {
     pub(super) saves: Saves,
     mail: Vec<(SessionId, Mail)>,
+    /// Only a harness reads this, since a turn passes through states that nothing else shows.
+    pub quest_trace: Vec<QuestTrace>,
 }
 
 impl Effects {

@@ -22,7 +22,7 @@ mod windows;
 use std::sync::Arc;
 
 pub use self::activity::{Chant, Trade};
-pub use self::effects::{Departure, Effects, Mail};
+pub use self::effects::{Departure, Effects, Mail, QuestTrace};
 pub use self::events::{QuestEvent, StoryEvent};
 pub use self::hub_request::{BoardRequest, Channel, GuildRequest, HubRequest, PartyId};
 pub use self::old_files::MissingIds;
