@@ -1,7 +1,9 @@
 //! How commands print.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use serde_json::{Map, Value, json};
@@ -24,6 +26,21 @@ pub(super) fn print(text: &str) -> Outcome {
 /// unasked. Returns whether they can be used.
 pub(super) fn turn_on_escapes() -> bool {
     anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
+}
+
+/// Refuses to replace a file that is not empty and does not start as the new one will. A forgotten
+/// name after an option would otherwise cost the file that follows it.
+pub(super) fn require_replaceable(path: &Path, start: &str, kind: &str) -> Outcome {
+    let mut found = Vec::new();
+    if path.is_file() {
+        let read =
+            File::open(path).and_then(|it| it.take(start.len() as u64).read_to_end(&mut found));
+        read.map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    }
+    match found.is_empty() || found.eq_ignore_ascii_case(start.as_bytes()) {
+        true => Ok(()),
+        false => Err(format!("{} is not {kind}, so it is not replaced", path.display())),
+    }
 }
 
 pub(super) fn print_json(value: Value) -> Outcome {

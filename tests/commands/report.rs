@@ -37,6 +37,17 @@ fn the_text_cuts_long_lists_and_the_json_has_them_whole() {
 }
 
 #[test]
+fn the_page_replaces_an_earlier_page_and_no_other_kind_of_file() {
+    let host = host();
+    let config = host.read("config.toml");
+    assert!(host.fails(&with(&["--html", "config.toml"])).contains("not replaced"));
+    assert_eq!(host.read("config.toml"), config);
+    host.write("report.html", "<!DOCTYPE html>");
+    host.ok(&with(&["--html", "report.html"]));
+    assert!(host.read("report.html").contains("<svg"));
+}
+
+#[test]
 fn the_page_has_charts_and_keeps_names_as_text() {
     let host = host();
     assert!(host.ok(&with(&["--html", "report.html"])).contains("The report is in report.html."));

@@ -49,6 +49,18 @@ fn one_mistake_stops_every_file() {
 }
 
 #[test]
+fn junit_replaces_no_other_kind_of_file_and_tells_of_a_refused_world() {
+    let host = Host::with_a_rat();
+    host.write("a.scenario", KILL);
+    assert!(host.fails(&["test", "--junit", "a.scenario", "a.scenario"]).contains("not replaced"));
+    assert_eq!(host.read("a.scenario"), KILL);
+    host.ok(&["test", "a.scenario", "--junit", "out.xml"]);
+    host.write("data/npcs.toml", "[[npc]]");
+    host.fails(&["test", "a.scenario", "--junit", "out.xml"]);
+    assert!(host.read("out.xml").contains(r#"failures="1""#));
+}
+
+#[test]
 fn a_failure_is_the_same_each_time_and_its_words_stay_text() {
     let host = Host::with_a_rat();
     let failing = "scenario <b>&\u{1b}[2J\njoin ann\nexpect ann hears '</failure>\u{7}'\n";

@@ -96,9 +96,9 @@ pub struct View {
     stat_points: i32,
     skill_points: i32,
     weight: Weight,
-    worn: Worn,
+    pub(crate) worn: Worn,
     /// The level of each known spell, by its id.
-    pub(super) spells: BTreeMap<i32, i32>,
+    pub(crate) spells: BTreeMap<i32, i32>,
     level: i32,
     experience: i32,
     deaths: u32,
@@ -108,7 +108,7 @@ pub struct View {
     pub(super) players: BTreeMap<i32, Player>,
     pub(super) npcs: BTreeMap<i32, Npc>,
     pub(super) ground: BTreeMap<i32, Stack>,
-    chest: Vec<ThreeItem>,
+    pub(crate) chest: Vec<ThreeItem>,
     party: Vec<PartyMember>,
     /// The type and the sender of the last party request that the bot has not answered.
     pub(super) party_request: Option<(PartyRequestType, i32)>,

@@ -43,6 +43,7 @@ fn hours(text: &str) -> Result<f64, &'static str> {
 pub(super) fn report(arguments: &Arguments) -> Outcome {
     let report = Report::of(&arguments.world.load_saying_which()?, arguments.hours);
     if let Some(path) = &arguments.html {
+        super::output::require_replaceable(path, "<!doctype html", "an HTML page")?;
         Replacement::prepare(path, Some(page::write(&report).as_bytes()))?.commit()?;
     }
     let lines = match (arguments.level, &arguments.html) {

@@ -66,24 +66,24 @@ impl Arguments {
 }
 
 pub(super) fn test(arguments: &Arguments) -> Outcome {
-    let world = arguments.world.load_saying_which()?;
+    if let Some(path) = &arguments.junit {
+        output::require_replaceable(path, "<?xml", "an XML file")?;
+    }
+    let data = arguments.world.settings().map(|settings| settings.data);
     for path in arguments.junit.iter().chain(&arguments.recordings) {
-        if is_inside(path, &world.settings.data) {
+        if data.as_ref().is_ok_and(|data| is_inside(path, data)) {
             let path = path.display();
             return Err(format!("{path} is in the world's data folder; name a path outside it"));
         }
     }
-    world.faults.iter().for_each(|fault| output::note(&fault.to_string()));
-    let mut cases = Vec::new();
-    let has_quests = arguments.quests || !arguments.quest.is_empty();
-    let has_scenarios = !has_quests || !arguments.paths.is_empty();
-    let mut played = Ok(());
-    if has_scenarios {
-        played = play_scenarios(arguments, &world, &mut cases);
-    }
-    if has_quests && played.is_ok() {
-        played = quests::play(arguments, &world, &mut cases);
-    }
+    let (mut cases, has_quests) = (Vec::new(), arguments.quests || !arguments.quest.is_empty());
+    let played = arguments.world.load_saying_which().and_then(|world| {
+        world.faults.iter().for_each(|fault| output::note(&fault.to_string()));
+        if !has_quests || !arguments.paths.is_empty() {
+            play_scenarios(arguments, &world, &mut cases)?;
+        }
+        if has_quests { quests::play(arguments, &world, &mut cases) } else { Ok(()) }
+    });
     if let Some(path) = &arguments.junit {
         // A CI must not go on showing the results of an earlier run.
         let failure = played.clone().err();

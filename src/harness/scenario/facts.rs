@@ -6,7 +6,7 @@ use std::fmt::Display;
 use super::answers::Answer;
 use super::bounds::{Bounds, part};
 use super::line::{Form, Line};
-use super::words::{Read, comparable};
+use super::words::{Read, Word, Words, comparable};
 use crate::bot::View;
 use crate::content::report::hint;
 use crate::records::QuestProgress;
@@ -75,6 +75,15 @@ fn count(
     })
 }
 
+/// Reads the bounds of a count that starts at 0 and only rises.
+fn rising(line: &mut Line<'_>, read: fn(&mut Words<'_>) -> Read<Bounds>) -> Read<Bounds> {
+    let bounds = read(line)?;
+    match line.is_awaited && bounds.has(0) {
+        true => Err("this holds at once, so nothing is watched; write `expect not … within TIME`, or `wait` first".into()),
+        false => Ok(bounds),
+    }
+}
+
 fn number(line: &mut Line<'_>, number: Figure) -> Read<PlayerCheck> {
     count(Bounds::read_value(line)?, move |sight| number(sight.view).into())
 }
@@ -136,13 +145,13 @@ pub(super) const PLAYER_FACTS: &[Form<PlayerCheck>] = &[
         })
     }),
     Form::anywhere("wears ITEM", "The item is equipped.", |line| {
-        let item = line.item()?;
-        flag(move |view| view.wears(&item))
+        let ids = line.item_ids()?;
+        flag(move |view| view.worn.iter().any(|id| ids.contains(id)))
     }),
     Form::anywhere("knows SPELL [COUNT]", "The spell is learned, and its level is `COUNT` if that is given.", |line| {
-        let spell = line.spell()?;
+        let ids = line.spell_ids()?;
         let level = line.peek().map(|_| Bounds::read_count(line)).transpose()?;
-        check(move |it| match it.view.knows(&spell) {
+        check(move |it| match ids.iter().find_map(|id| it.view.spells.get(id).copied()) {
             Some(found) => {
                 (level.is_none_or(|level| level.has(found.into())), format!("its level is {found}"))
             }
@@ -188,11 +197,11 @@ pub(super) const PLAYER_FACTS: &[Form<PlayerCheck>] = &[
         count(Bounds::read_value(line)?, |it| it.character.map_or(0, |it| it.repute.karma.into()))
     }),
     Form::anywhere("deaths COUNT", "Deaths since the player last joined.", |line| {
-        count(Bounds::read_value(line)?, |it| it.view.deaths().into())
+        count(rising(line, Bounds::read_value)?, |it| it.view.deaths().into())
     }),
     Form::anywhere("kills NPC [COUNT]", "Kills since the player last joined.", |line| {
         let ids = line.npc_ids()?;
-        count(Bounds::read_count(line)?, move |it| {
+        count(rising(line, Bounds::read_count)?, move |it| {
             ids.iter().filter_map(|id| it.view.kill_counts.get(id)).sum()
         })
     }),
@@ -212,7 +221,11 @@ pub(super) const PLAYER_FACTS: &[Form<PlayerCheck>] = &[
         })
     }),
     Form::anywhere("hears [exactly] TEXT [COUNT]", "Lines with these words, from a player, an NPC or the server, among the last 1,000 since the player joined. After `exactly`, the text is the whole line, in its letter case.", |line| {
-        let (has_them, bounds) = (wanted_words(line)?, Bounds::read_count(line)?);
+        let is_a_number = |word: &Word<'_>| word.text.parse::<u32>().is_ok();
+        if line.rest.iter().all(|word| !word.is_quoted) && line.rest.iter().skip(1).next_back().is_some_and(is_a_number) {
+            return Err("put the words in quotes, so that a count can be told from them".into());
+        }
+        let (has_them, bounds) = (wanted_words(line)?, rising(line, Bounds::read_count)?);
         check(move |it| {
             let heard = &it.view.heard;
             let found = heard.iter().filter(|line| has_them(line)).count();
@@ -229,11 +242,13 @@ pub(super) const PLAYER_FACTS: &[Form<PlayerCheck>] = &[
         check(move |it| same(&wanted, it.result))
     }),
     Form::anywhere("sees TARGET [COUNT]", "Players or NPCs of this name in view.", |line| {
-        let name = line.target()?;
+        let (name, kinds) = match line.is_at_a_player() {
+            true => (line.own_player()?, Vec::new()),
+            false => (String::new(), line.npc_or_suggest_a_player(Line::npc_ids)?),
+        };
         count(Bounds::read_count(line)?, move |it| {
-            let players = it.view.players().map(|player| &player.name);
-            let names = players.chain(it.view.npcs().map(|npc| &npc.name));
-            names.filter(|seen| seen.eq_ignore_ascii_case(&name)).count() as i64
+            let players = it.view.players().filter(|player| player.name.eq_ignore_ascii_case(&name));
+            (players.count() + it.view.npcs().filter(|npc| kinds.contains(&npc.id)).count()) as i64
         })
     }),
     Form::anywhere("sees_item ITEM [COUNT]", "The amount on the ground in view.", |line| {
@@ -243,8 +258,10 @@ pub(super) const PLAYER_FACTS: &[Form<PlayerCheck>] = &[
         })
     }),
     Form::anywhere("sees_in_chest ITEM [COUNT]", "The amount in the chest that the player has open.", |line| {
-        let item = line.item()?;
-        count(Bounds::read_count(line)?, move |it| total(it.view.chest().remove(&item).into_iter()))
+        let ids = line.item_ids()?;
+        count(Bounds::read_count(line)?, move |it| {
+            total(it.view.chest.iter().filter(|stack| ids.contains(&stack.id)).map(|it| it.amount))
+        })
     }),
     Form::anywhere("window WINDOW TEXT", "All that a window shows, as a list in its order. `chest` has each `ITEM AMOUNT`, and `party` has members such as `ann leads level 3 hp 80`, where `hp` is a percentage.", |line| {
         let windows: [(&str, Window); _] =
@@ -286,7 +303,7 @@ fn times(log: &NpcLog, kinds: &[i32], acts: &[NpcAct]) -> i64 {
 }
 
 fn act(line: &mut Line<'_>, act: NpcAct) -> Read<NpcCheck> {
-    let (bounds, acts) = (Bounds::read_count(line)?, [act]);
+    let (bounds, acts) = (rising(line, Bounds::read_count)?, [act]);
     Ok(Box::new(move |log, kinds| {
         let found = times(log, kinds, &acts);
         (bounds.has(found), format!("found {found}"))
@@ -328,11 +345,11 @@ pub(super) const NPC_FACTS: &[Form<NpcCheck>] = &[
         act(line, NpcAct::EntersPhase(phase as usize))
     }),
     Form::in_harness("dies [COUNT]", "A player killed it.", |line| act(line, NpcAct::Dies)),
-    Form::in_harness("drops ITEM [COUNT]", "The stacks that it dropped. `COUNT` can be a share of its deaths.", |line| {
+    Form::in_harness("drops ITEM [COUNT]", "The kills at which it dropped the item. `COUNT` can be a share of the kills that give rewards.", |line| {
         let drops = Vec::from_iter(line.item_ids()?.into_iter().map(NpcAct::Drops));
-        let bounds = Bounds::read(line)?;
+        let bounds = rising(line, Bounds::read)?;
         Ok(Box::new(move |log, kinds| {
-            let (found, kills) = (times(log, kinds, &drops), times(log, kinds, &[NpcAct::Dies]));
+            let (found, kills) = (times(log, kinds, &drops), times(log, kinds, &[NpcAct::RollsLoot]));
             (bounds.has_part(found, kills), format!("it dropped that in {}", part(found, kills, "kills")))
         }))
     }),

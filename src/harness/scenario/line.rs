@@ -79,6 +79,8 @@ pub(super) struct Line<'a> {
     /// The players of earlier lines, in lower case.
     pub players: &'a BTreeSet<String>,
     pub is_over_a_socket: bool,
+    /// Whether the line names a time within which its fact must come to hold.
+    pub is_awaited: bool,
 }
 
 impl<'a> Deref for Line<'a> {
@@ -162,6 +164,10 @@ impl Line<'_> {
         self.id(&self.known.npcs)
     }
 
+    pub fn spell_ids(&mut self) -> Read<Vec<i32>> {
+        self.ids(&self.known.spells)
+    }
+
     pub fn spell_id(&mut self) -> Read<i32> {
         self.id(&self.known.spells)
     }
@@ -189,8 +195,7 @@ impl Line<'_> {
     }
 
     pub fn spell(&mut self) -> Read<String> {
-        let spell =
-            self.ids(&self.known.spells)?.first().and_then(|id| self.content.spells.get(id));
+        let spell = self.spell_ids()?.first().and_then(|id| self.content.spells.get(id));
         Ok(spell.map(|spell| spell.name.clone()).unwrap_or_default())
     }
 

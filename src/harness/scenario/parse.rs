@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::bounds::Bounds;
+use super::facts::Fact;
 use super::line::{Line, needs_the_harness};
 use super::steps::{Action, Block, Statement, Step};
 use super::words::{Read, Words, split, straighten};
@@ -216,6 +217,7 @@ impl Parser<'_> {
             known: &version.known,
             players: &draft.players,
             is_over_a_socket: self.is_over_a_socket,
+            is_awaited: false,
         })?;
         let is_first = draft.scenario.steps.is_empty() && draft.open.is_empty();
         match statement {
@@ -248,6 +250,14 @@ impl Parser<'_> {
                 if draft.scenario.start_ms < 0 {
                     return Err("the clock cannot be set to before 1970".into());
                 }
+            }
+            Statement::Do(Action::Expect { fact: Fact::Npc { .. }, .. })
+                if draft
+                    .open
+                    .iter()
+                    .any(|(_, it, _)| matches!(it, Block::Repeat { success: Some(_), .. })) =>
+            {
+                return Err("this counts earlier rounds too; expect a share after the `end`, or use `expect success`".into());
             }
             Statement::Do(action) => draft.push(number, action),
             Statement::Try(action) => {

@@ -193,6 +193,11 @@ impl<'a> Run<'a> {
                 action => self.act(action).await.map_err(|failure| Failure {
                     line: step.line,
                     player: action.player().map(String::from).or(failure.player),
+                    is_fatal: failure.is_fatal
+                        || matches!(
+                            action,
+                            Action::Join(_) | Action::Connect(_) | Action::Crash | Action::Restart
+                        ),
                     ..failure
                 })?,
             }
@@ -337,6 +342,10 @@ impl<'a> Run<'a> {
             }
             true => self.gateway.join(name).await,
         };
+        if bot.is_err() && self.harness.is_none() {
+            // A server that has stopped has refused nobody.
+            self.gateway.connect().await.map_err(|error| self.fatal(cause_of(&error)))?;
+        }
         let bot = bot.map_err(|error| self.fail(cause_of(&error)))?;
         let player = Rc::new(Player {
             client: bot.client(),

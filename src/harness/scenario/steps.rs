@@ -153,8 +153,14 @@ fn expect(line: &mut Line<'_>) -> Read<Statement> {
     }
     let is_denied = line.take(&["not"]);
     let within = match line.take_clause("within") {
-        Some(mut clause) => clause.time().and_then(|time| clause.finish().map(|()| time))?,
+        Some(mut clause) => {
+            let time = clause.time().and_then(|time| clause.finish().map(|()| time))?;
+            line.is_awaited = !is_denied && !time.is_zero();
+            time
+        }
         None if is_denied => DENIAL_WAIT,
+        // In a longer wait, recovery could make a wrong value right.
+        None if line.rest.get(1).is_some_and(|it| it.is("hp") || it.is("tp")) => DENIAL_WAIT,
         None => Duration::from_millis(PATIENCE_MS as u64),
     };
     Ok(Statement::Do(Action::Expect { fact: Fact::read(line)?, is_denied, within }))

@@ -433,3 +433,31 @@ fn the_starter_worlds_chest_trades_and_helpers_can_be_expected() {
         ann attack 12\nexpect 12 calls_for_help";
     assert_eq!(play_on(&World::starter(&[]).unwrap(), text.as_bytes(), 2).unwrap(), ["ok"; 5]);
 }
+
+#[test]
+fn an_expectation_that_could_not_fail_is_a_mistake() {
+    for (lines, cause) in [
+        ("expect ann deaths 0 within 1m", "holds at once"),
+        ("expect Rat hits ann at most 1 within 1m", "holds at once"),
+        ("expect not ann hears hello at least 1", "put the words in quotes"),
+        ("repeat 9 with success at least 80%\nexpect Rat dies\nend", "earlier rounds"),
+    ] {
+        let mistakes = play(&format!("join ann\n{lines}")).unwrap_err();
+        assert!(mistakes[0].contains(cause), "{mistakes:?}");
+    }
+}
+
+#[test]
+fn a_wait_an_id_or_a_rate_hides_no_wrong_value() {
+    assert!(verdict("join ann; wait 82s; make ann hp 9; expect ann hp 10").contains(":4:"));
+    let full = "set server.max_players 1; seeds 2; expect success at most 20%; join ann; join bo";
+    assert!(verdict(full).contains(":5:"));
+    let elsewhere = "seeds 2; expect success at most 20%; join ann; ann attack 'Cave Bear'";
+    assert!(verdict(elsewhere).contains("succeeded; line 4: "));
+
+    let twins = DEN.replace(r#"name = "Key" }"#, r#"name = "Key", type = "hat" }"#);
+    let twice = twins.replace("item = 2, chance = \"50%\"", "item = 1, chance = \"100%\"");
+    let text = "join ann\ngive ann 3\nann equip Key\nexpect ann wears 3\nexpect not ann wears 4\n\
+                ann attack Rat\nexpect Rat drops Gold 100%";
+    assert_eq!(play_on(&World::inline(&twice).unwrap(), text.as_bytes(), 1).unwrap(), ["ok"]);
+}

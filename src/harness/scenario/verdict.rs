@@ -46,7 +46,11 @@ impl Tally {
         match scenario.success.filter(|_| !is_fatal) {
             None => {}
             Some((_, bounds)) if bounds.has_part(successes, runs) => {
-                return Verdict { rate, failure: None };
+                // A scenario that always fails for the wrong reason would pass unnoticed.
+                let first = self.shown.as_ref().filter(|_| successes == 0);
+                let why =
+                    first.map(|(_, it)| printable(&format!("; line {}: {}", it.line, it.cause)));
+                return Verdict { rate: rate + &why.unwrap_or_default(), failure: None };
             }
             Some((line, bounds)) => {
                 lines.push(format!("{}:{line}: {rate}, but {bounds} should", scenario.file))

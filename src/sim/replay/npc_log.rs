@@ -1,6 +1,6 @@
 //! Counts what each kind of NPC does, for scenarios to ask about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::sim::scene::StoryEvent;
 use crate::sim::scene::decision::{Aim, Mark};
@@ -25,7 +25,9 @@ pub enum NpcAct {
     EntersPhase(usize),
     /// A player killed it.
     Dies,
-    /// This is counted once for each stack of the item.
+    /// A player killed it, and it was not a minion that gives nothing.
+    RollsLoot,
+    /// This is counted once for a kill, however many stacks of the item it left.
     Drops(i32),
 }
 
@@ -48,7 +50,11 @@ impl NpcLog {
     }
 
     pub fn end_step(&mut self, sim: &mut MapSim) {
+        let mut dropped = BTreeSet::new();
         for event in sim.scene.story.take().unwrap_or_default() {
+            if matches!(event, StoryEvent::Loot { npc, item, .. } if !dropped.insert((npc, item))) {
+                continue;
+            }
             if let StoryEvent::Arrived { player, .. } = event
                 && let Some(arrived) = sim.scene.players.get(&player)
             {
@@ -90,7 +96,9 @@ impl NpcLog {
             }
             StoryEvent::Rallied { npc, .. } => (npc, vec![Some(CallsForHelp)]),
             StoryEvent::Phase { npc, phase } => (npc, vec![Some(EntersPhase(phase + 1))]),
-            StoryEvent::Swung { npc, hp: 0, .. } => (npc, vec![Some(Dies)]),
+            StoryEvent::Swung { npc, hp: 0, .. } => {
+                (npc, vec![Some(Dies), sim.npcs.get(npc)?.gives_rewards().then_some(RollsLoot)])
+            }
             StoryEvent::Loot { npc, item, .. } => (npc, vec![Some(Drops(item))]),
             _ => return None,
         };
