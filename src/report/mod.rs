@@ -9,6 +9,7 @@ mod causes;
 mod facts;
 mod floors;
 mod gold;
+mod in_reach;
 mod ranking;
 mod stuck;
 #[cfg(test)]
@@ -22,6 +23,7 @@ use serde::Serialize;
 use self::facts::{Fact, Reached};
 use self::floors::Floors;
 pub(crate) use self::gold::Round;
+pub(crate) use self::in_reach::InReach;
 pub(crate) use self::ranking::{Level, Quarry};
 use crate::World;
 

@@ -18,9 +18,7 @@ pub(super) enum Stuck<'g, 'a> {
 }
 
 fn pays(state: &State) -> bool {
-    state.actions().any(|(action, _)| {
-        matches!(action, Action::GiveItem { .. } | Action::GiveExperience(_) | Action::GiveSpell(_))
-    })
+    state.actions().any(|(action, _)| action.is_a_reward())
 }
 
 pub(super) fn find<'g, 'a>(
@@ -57,11 +55,9 @@ fn judge<'g, 'a>(
             || state.actions().any(|(it, _)| matches!(it, Action::End | Action::ResetDaily))
     };
     let has_an_end = quest.states.iter().any(ends);
-    let is_unfinished = match has_an_end {
-        true => !reached.has(Fact::Finished(quest.id)),
-        // A quest with no end is played for its rewards.
-        false => closed.iter().any(|it| pays(it)) && !open.iter().any(|it| pays(it)),
-    };
+    let never_ends = has_an_end && !reached.has(Fact::Finished(quest.id));
+    // A quest is played for its rewards, so an end without any of them only gives it up.
+    let never_pays = closed.iter().any(|it| pays(it)) && !open.iter().any(|it| pays(it));
     let dead_end = open.iter().find(|state| !state.actions().any(|(it, _)| it.is_a_move()));
     // A rule that no dialog offers is usually left over, and `check` warns of it.
     blocked.sort_by_key(|way| way.needs.contains(&NO_DIALOG));
@@ -72,11 +68,11 @@ fn judge<'g, 'a>(
         !way.needs.contains(&NO_DIALOG) && !moves.any(|deed| reached.has_all(&deed.needs(content)))
     };
     let last_stop = blocked.iter().copied().filter(|_| !has_an_end).find(holds_for_good);
-    let stop = last_stop.or(blocked.first().copied().filter(|_| is_unfinished));
+    let stop = last_stop.or(blocked.first().copied().filter(|_| never_ends || never_pays));
     match (stop, dead_end) {
         _ if open.is_empty() => Stuck::Unstarted,
         (Some(way), _) => Stuck::Blocked(way),
-        (_, Some(state)) if is_unfinished && has_an_end => Stuck::DeadEnd(state),
+        (_, Some(state)) if never_ends => Stuck::DeadEnd(state),
         _ => {
             let mut known = BTreeSet::new();
             blocked.retain(|way| !way.needs.contains(&NO_DIALOG) && known.insert(way.gives));

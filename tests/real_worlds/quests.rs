@@ -76,8 +76,8 @@ fn all_of_lost_realms_quests_run_as_they_were_written() {
 }
 
 /// Has the bot play every quest of a world. Returns how many it finished, and where the rest stuck.
-fn play_every_quest(name: &str) -> (usize, Vec<String>) {
-    let output = import(name).0.run(&["test", "--quests"]);
+fn play_every_quest(name: &str, options: &[&str]) -> (usize, Vec<String>) {
+    let output = import(name).0.run(&[&["test", "--quests"], options].concat());
     let finished = text(&output.stdout).lines().filter(|line| line.starts_with("ok ")).count();
     let errors = text(&output.stderr);
     let stuck = errors.lines().filter_map(|it| Some(it[it.find(".eqf")? - 5..].to_owned()));
@@ -87,7 +87,7 @@ fn play_every_quest(name: &str) -> (usize, Vec<String>) {
 #[test]
 #[ignore = "needs ../shared"]
 fn on_rosco_the_bot_finishes_every_quest_whose_npcs_spawn() {
-    let (finished, stuck) = play_every_quest("rosco");
+    let (finished, stuck) = play_every_quest("rosco", &[]);
     let missing = [
         ("00021.eqf:298", "Lost Pirate (NPC 250) spawns nowhere"),
         ("00037.eqf:13", "(NPC 272) spawns nowhere"),
@@ -104,18 +104,22 @@ fn on_rosco_the_bot_finishes_every_quest_whose_npcs_spawn() {
 #[test]
 #[ignore = "needs ../shared"]
 fn on_lost_realm_the_bot_is_stopped_only_where_the_forks_own_code_is_missing() {
-    let (finished, stuck) = play_every_quest("lost-realm");
+    // Only the fork has the portal that leads out of the first room.
+    let (finished, stuck) = play_every_quest("lost-realm", &["--set", "world.start=[2,18,7]"]);
     let dungeon = "map 6 at (27, 24) cannot be reached";
     assert_remarks(
         &stuck,
         &[
+            // The way to map 18 is a warp of quest 94, which cannot start.
+            ("00081.eqf:8", "on map 18 at (6, 18), cannot be reached"),
+            ("00082.eqf:8", "on map 18 at (28, 6), cannot be reached"),
             ("00083.eqf:73", "Lucky Blob [16] (NPC 56) spawns nowhere"),
             ("00085.eqf:7", dungeon),
             ("00094.eqf:8", dungeon),
             ("00099.eqf:235", dungeon),
         ],
     );
-    assert_eq!(finished, 17);
+    assert_eq!(finished, 15);
 }
 
 #[test]

@@ -223,6 +223,22 @@ impl Condition {
 }
 
 impl Action {
+    /// Whether a player may play a quest for this. A loss of karma, fame or a stat is a penalty.
+    pub fn is_a_reward(&self) -> bool {
+        use Action::*;
+        matches!(
+            self,
+            GiveItem { .. }
+                | GiveExperience(_)
+                | GiveSpell(_)
+                | Heal { .. }
+                | ResetStats
+                | Set(..)
+                | Add(_, 1..)
+                | Name(..)
+        )
+    }
+
     /// Whether the action decides what this quest or another does next.
     pub fn leads_on(&self) -> bool {
         self.is_a_move() || matches!(self, Self::StartQuest { .. } | Self::SetQuestState { .. })

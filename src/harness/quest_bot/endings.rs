@@ -7,21 +7,6 @@ use pathfinding::directed::bfs::bfs_reach;
 use super::plan::{Plan, Point, actions};
 use crate::content::quest::{Action, END};
 
-fn is_a_reward(action: &Action) -> bool {
-    use Action::*;
-    matches!(
-        action,
-        GiveItem { .. }
-            | GiveExperience(_)
-            | GiveSpell(_)
-            | Heal { .. }
-            | ResetStats
-            | Set(..)
-            | Add(..)
-            | Name(..)
-    )
-}
-
 fn is_a_service(action: &Action) -> bool {
     use Action::*;
     matches!(action, Warp(..) | OpenRecycler | StartQuest { .. } | SetQuestState { .. })
@@ -38,9 +23,10 @@ impl Plan<'_> {
         };
         let mut ends = all(|action| matches!(action, Action::End | Action::ResetDaily));
         ends.extend(self.quest.position_of(END).map(Point::Entering));
-        let rewards = all(is_a_reward);
-        let before_an_end = BTreeSet::from_iter(rewards.iter().copied().filter(|reward| {
-            let onward = self.states_after(*reward);
+        let (rewards, services) = (all(Action::is_a_reward), all(is_a_service));
+        let gains = if rewards.is_empty() { &services } else { &rewards };
+        let before_an_end = BTreeSet::from_iter(gains.iter().copied().filter(|gain| {
+            let onward = self.states_after(*gain);
             ends.iter().filter_map(|end| end.state()).any(|state| onward.contains(&state))
         }));
         if !before_an_end.is_empty() {
@@ -51,7 +37,7 @@ impl Plan<'_> {
             steps.any(|step| step.action == Action::Reset)
         }));
         let states = BTreeSet::from_iter((0..self.quest.states.len()).map(Point::Entering));
-        let kinds = [before_a_reset, rewards, ends, all(is_a_service), states];
+        let kinds = [before_a_reset, rewards, ends, services, states];
         Vec::from_iter(kinds.iter().find(|it| !it.is_empty()).map(|it| self.last_of(it)))
     }
 

@@ -66,6 +66,7 @@ impl<'w> Player<'_, 'w> {
         let (weight, most) =
             (record.weight.saturating_mul(amount), self.survey.content.rules.max_weight);
         if weight > most
+            && self.survey.content.rules.economy.weight_limits_taking
             && !sources.iter().any(|it| matches!(it, Source::Reward(..) | Source::Craft(..)))
         {
             return Err(format!(

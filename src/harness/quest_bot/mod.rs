@@ -32,6 +32,7 @@ use crate::content::formula::{self, Dialect, Expression};
 use crate::content::quest::{Action, Quest};
 use crate::content::report::Place;
 use crate::content::{Content, World};
+use crate::report::InReach;
 
 /// A quest is tried with at most this many new characters.
 const MAX_CHARACTERS: u64 = 50;
@@ -45,6 +46,7 @@ pub(crate) struct Survey<'w> {
     world: World,
     content: &'w Content,
     regions: Regions,
+    in_reach: InReach<'w>,
     /// The running scripts' actions that can help with another quest.
     actions: Vec<(&'w Quest, Point, &'w Action)>,
 }
@@ -87,12 +89,9 @@ impl<'w> Survey<'w> {
                 action,
                 StartQuest { .. }
                     | SetQuestState { .. }
-                    | Warp(..)
                     | GiveItem { .. }
                     | GiveSpell(_)
                     | OpenRecycler
-                    | Set(..)
-                    | Add(..)
                     | Name(..)
             )
         });
@@ -101,7 +100,14 @@ impl<'w> Survey<'w> {
         formulas.hit_rate = Expression::Number(1.0);
         formulas.damage =
             formula::parse("iif(npc, 0, 16000000)", Dialect::Infix).unwrap_or_default();
-        Self { world, content, regions: Regions::new(content), actions: actions.collect() }
+        let in_reach = InReach::new(content, travel::homes(content));
+        Self {
+            world,
+            content,
+            regions: Regions::new(content),
+            in_reach,
+            actions: actions.collect(),
+        }
     }
 
     /// Plays quests on several threads, each with seeds until one gets stuck. `tell` gets each quest

@@ -59,7 +59,7 @@ impl<'w> Survey<'w> {
         for kind in [npc].into_iter().chain(summoners) {
             let maps = content.spawned.get(&kind).into_iter().flatten();
             for map in maps.filter_map(|(map, _)| content.maps.get(map)) {
-                for spawn in map.spawns.iter().filter(|it| it.kinds().any(|it| it == kind)) {
+                for spawn in map.spawns.iter().filter(|it| it.share_of(kind) > 0.0) {
                     let is_sure =
                         spawn.npc == npc && !spawn.times.are_limited() && spawn.rare.is_none();
                     haunts.push(Haunt {

@@ -67,9 +67,10 @@ impl Regions {
         let tiles = content.maps.values().map(|map| (map.id, (map.width, number(map, &mut last))));
         let mut regions = Self { tiles: tiles.collect(), exits: BTreeMap::new() };
         let mut exits = BTreeMap::<_, Vec<_>>::new();
+        let is_passable = |warp: &Warp| warp.level <= content.rules.max_level;
         for map in content.maps.values() {
             let here = |tile| Spot { map: map.id, tile };
-            let warps = map.warps().filter(|(tile, _)| map.is_walkable(*tile));
+            let warps = map.warps().filter(|(tile, it)| map.is_walkable(*tile) && is_passable(it));
             let gates = content.town.arenas.get(&map.id).into_iter().flat_map(|it| &it.gates);
             let gates = gates.map(|(from, to)| (*from, here(*to), 0));
             for (from, to, door) in warps.map(|(tile, it)| (tile, it.to, it.door)).chain(gates) {
@@ -80,7 +81,7 @@ impl Regions {
             for (from, warp) in
                 pulls_from_chairs(map).filter(|_| content.rules.hazards.warp_pull_ms > 0)
             {
-                if let Some(region) = regions.of(here(from)) {
+                if let Some(region) = regions.of(here(from)).filter(|_| is_passable(warp)) {
                     exits.entry(region).or_default().push((warp.to, 0));
                 }
             }

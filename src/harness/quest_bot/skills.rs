@@ -39,7 +39,7 @@ impl<'w> Player<'_, 'w> {
     fn can_become(&self, which: Trait, value: i32) -> bool {
         let (content, own) = (self.survey.content, self.character.number(which));
         let is_scripted = || {
-            self.survey.actions.iter().any(|(.., action)| match **action {
+            self.survey.in_reach.actions.iter().any(|(_, action)| match **action {
                 Action::Set(it, to) if which == Trait::Class => it == which && to == value,
                 Action::Set(it, to) => it == which && (to.min(own)..=to.max(own)).contains(&value),
                 Action::Add(it, change) => it == which && change.signum() == (value - own).signum(),

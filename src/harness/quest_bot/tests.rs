@@ -88,11 +88,15 @@ state Write { GiveItem(8) End() }"#;
 
 /// Plays the first of some scripts, which are quests 1, 2 and so on.
 fn play(scripts: &[&str]) -> Verdict {
+    play_on(WORLD, scripts)
+}
+
+fn play_on(world: &str, scripts: &[&str]) -> Verdict {
     let entry = |(id, script)| {
         format!("[[quest]]\nid = {id}\nscript = '''main {{ questname \"Q\" }}\n{script}'''\n")
     };
     let world =
-        World::inline(&format!("{WORLD}{}", String::from_iter((1..).zip(scripts).map(entry))))
+        World::inline(&format!("{world}{}", String::from_iter((1..).zip(scripts).map(entry))))
             .unwrap();
     assert!(world.faults.is_empty(), "{:?}", world.faults);
     Survey::new(&world).play(world.content.quests.get(1).unwrap(), 0).unwrap()
@@ -187,7 +191,9 @@ fn a_drop_that_needs_another_quests_state_is_hunted_in_that_state() {
     let script = |id, script| {
         format!("[[quest]]\nid = {id}\nscript = 'main {{ questname \"Q\" }} {script}'\n")
     };
-    let world = WORLD.replace("min_level = 12", "quest = 2, quest_state = \"Hunt\"")
+    let world = WORLD
+        .replace("min_level = 12", "quest = 2, quest_state = \"Hunt\"")
+        .replace("hp = 900000", "hp = 900000, experience = 1")
         + &script(1, "state Begin { rule GotItems(15) End() }")
         + &script(
             2,
@@ -317,4 +323,57 @@ fn a_quest_that_takes_too_long_is_given_up() {
     let (plan, mut setbacks) = (Plan::new(&survey, quest), Setbacks::default());
     assert_eq!(player.follow(&plan, &plan.endings()[0], 0, &mut setbacks), None);
     assert!(setbacks.into_snags()[0].cause.contains("gave up at its limit"));
+}
+
+#[test]
+fn a_quest_is_not_finished_by_a_penalty_or_by_turning_down_its_warp() {
+    for (pay, quit) in [
+        ("GiveExp(1) End()", "RemoveKarma(5) End()"),
+        ("GiveExp(1) rule IsLevel(1) Reset()", "RemoveKarma(5) Reset()"),
+        ("SetCoord(1, 1, 2) End()", "End()"),
+    ] {
+        let script = |item| {
+            format!(
+                r#"state Begin {{ AddNpcInput(1, 1, "No") rule GotItems({item}) goto Pay rule InputNpc(1) goto Quit }}
+            state Pay {{ {pay} }} state Quit {{ {quit} }}"#
+            )
+        };
+        assert_eq!(told(&play(&[&script(2)])), "pay");
+        assert!(told(&play(&[&script(7)])).contains("needs 1 Relic"), "{pay}");
+    }
+}
+
+#[test]
+fn another_quests_warp_or_fame_helps_only_if_a_player_can_get_it() {
+    for (rule, cause) in [("EnterMap(3)", "cannot be reached"), ("HasFame(5)", "nothing gives")] {
+        let told = |item| {
+            let other = format!(
+                r#"state Begin {{ AddNpcText(2, "Hm") rule GotItems({item}) goto Pay }}
+                state Pay {{ GiveFame(5) SetCoord(3, 1, 0) End() }}"#
+            );
+            told(&play(&[&format!("state Begin {{ rule {rule} End() }}"), &other]))
+        };
+        assert_eq!(told(2), "begin");
+        assert!(told(7).contains(cause), "{rule}");
+    }
+}
+
+#[test]
+fn a_scroll_a_warp_a_rare_npc_and_a_load_count_only_as_the_world_allows() {
+    let scroll = |name| format!(r#""{name}", type = "teleport", spec1 = 3, spec2 = 1 }}"#);
+    let as_scroll = |name| {
+        WORLD.replace(&format!(r#"name = "{name}" }}"#), &format!("name = {}", scroll(name)))
+    };
+    let gate = |most| format!("rules.max_level = {most}{}", WORLD.replace("key = 2", "level = 20"));
+    let weightless = format!("rules.weight_limits_taking = false{WORLD}");
+    for (rule, open, shut, cause) in [
+        ("EnterMap(3)", as_scroll("Pearl"), as_scroll("Relic"), "cannot be reached"),
+        ("EnterMap(2)", gate(20), gate(19), "cannot be reached"),
+        ("KilledNpcs(8)", WORLD.into(), WORLD.replace("0.1%", "0%"), "spawns nowhere"),
+        ("GotItems(14, 3)", weightless, WORLD.into(), "which weigh 300"),
+    ] {
+        let script = format!("state Begin {{ rule {rule} End() }}");
+        assert_eq!(told(&play_on(&open, &[&script])), "begin", "{rule}");
+        assert!(told(&play_on(&shut, &[&script])).contains(cause), "{rule}");
+    }
 }

@@ -5,10 +5,10 @@ use eolib::protocol::r#pub::ItemType;
 use super::player::Player;
 use super::regions::{Reach, tiles_of};
 use super::{Survey, Tried};
-use crate::content::Spot;
 use crate::content::map::Map;
 use crate::content::quest::{Action, Condition, Quest};
 use crate::content::traits::Trait;
+use crate::content::{Content, Spot};
 use crate::protocol::geometry::{at, direction_to, neighbours};
 use crate::sim::AdminAction;
 
@@ -25,19 +25,23 @@ pub(super) fn holds_on(condition: &Condition, spot: Spot) -> Option<bool> {
     }
 }
 
+/// Returns where the homes' citizens respawn and sleep.
+pub(super) fn homes(content: &Content) -> impl Iterator<Item = Spot> {
+    content.town.homes.iter().flat_map(|it| [Some(it.spawn), it.later_spawn, it.room]).flatten()
+}
+
 impl Survey<'_> {
     /// Returns where the game can put a player without the help of one quest's own warps.
     pub(super) fn landings(&self, quest: &Quest) -> Vec<Spot> {
         let content = self.content;
-        let homes =
-            content.town.homes.iter().flat_map(|it| [Some(it.spawn), it.later_spawn, it.room]);
-        let scrolls = content.items.values().filter(|item| item.r#type == ItemType::Teleport);
+        let items = self.in_reach.items.iter().filter_map(|id| content.items.get(id));
+        let scrolls = items.filter(|item| item.r#type == ItemType::Teleport);
         let scrolls = scrolls.map(|it| Spot { map: it.spec1, tile: at(it.spec2, it.spec3) });
-        let scripts = self.actions.iter().filter_map(|(script, _, action)| match action {
-            Action::Warp(to, _) if script.id != quest.id => Some(*to),
+        let scripts = self.in_reach.actions.iter().filter_map(|(script, action)| match action {
+            Action::Warp(to, _) if *script != quest.id => Some(*to),
             _ => None,
         });
-        let all = [content.start].into_iter().chain(homes.flatten()).chain(scrolls).chain(scripts);
+        let all = [content.start].into_iter().chain(homes(content)).chain(scrolls).chain(scripts);
         all.filter(|to| content.maps.get(&to.map).is_some_and(|map| map.contains(to.tile)))
             .collect()
     }

@@ -123,7 +123,11 @@ impl<'a> Causes<'_, '_, 'a> {
                 let why = format!("it is stuck in state {:?}, since no rule leads on", state.name);
                 Some(finding(kind, place(state.line.0), Some(&state.name), why))
             }
-            Stuck::Blocked(way) => at_a_move(kind, way, "it is stuck in"),
+            Stuck::Blocked(way) => {
+                // A quest that can be given up has its end, and lacks only the way to its reward.
+                let lack = if self.reached.has(end) { way.gives } else { end };
+                return Vec::from_iter(at_a_move(kind, way, "it is stuck in").map(|it| (lack, it)));
+            }
             Stuck::Branches(ways) => {
                 let branch = |way: &&Way<'a>| {
                     let to = if let Fact::State(_, name) = way.gives { name } else { "end" };

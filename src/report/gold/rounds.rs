@@ -21,6 +21,8 @@ struct Stay<'d, 'a> {
     /// The state's deeds, which are none if the quest does not enter the state anew.
     deeds: &'d [Deed<'a>],
     exit: &'d Deed<'a>,
+    /// The terms of a gift behind an `if`, which the player sees to beforehand.
+    prepared: &'d [Term<'a>],
 }
 
 struct Search<'d, 'a> {
@@ -50,7 +52,41 @@ pub(super) fn of<'a>(
     search.found
 }
 
-impl<'a> Search<'_, 'a> {
+impl<'a> Stay<'_, 'a> {
+    /// Whether a deed is a gift behind an `if` that a player surely can meet, and still leave so.
+    fn can_prepare_for(&self, deed: &Deed<'a>) -> bool {
+        use Condition::*;
+        let mut open = deed.terms.iter().filter(|term| !self.exit.terms.contains(term)).peekable();
+        let at_once = self.exit.terms.iter().filter(|_| self.exit.step.is_some());
+        let is_possible = |term: &Term<'a>| {
+            matches!(
+                term.0,
+                Has { .. }
+                    | Wears(_)
+                    | Is(..)
+                    | Within(..)
+                    | Knows { .. }
+                    | InState { .. }
+                    | CitizenOf(_)
+                    | DoneDaily(_)
+            ) && !at_once.clone().chain(&deed.terms).any(|other| conflict(*term, *other))
+        };
+        matches!(deed.action, Action::GiveItem { .. })
+            && deed.step.is_some()
+            && open.peek().is_some()
+            && open.all(is_possible)
+    }
+}
+
+/// Whether two terms cannot hold at one time.
+fn conflict(one: Term<'_>, other: Term<'_>) -> bool {
+    match (one, other) {
+        ((Condition::Is(a, x), true), (Condition::Is(b, y), true)) => a == b && x != y,
+        _ => one.0 == other.0 && one.1 != other.1,
+    }
+}
+
+impl<'d, 'a> Search<'d, 'a> {
     fn visit(&mut self, state: &'a State) {
         let Some(deeds) = self.deeds.get(&*state.name) else { return };
         let is_forced = |it: &Deed<'_>| {
@@ -67,11 +103,11 @@ impl<'a> Search<'_, 'a> {
                 && exit.step.is_none()
                 && matches!(exit.action, Action::GiveItem { .. })
             {
-                self.note(&[Stay { state, deeds: &[], exit }]);
+                self.note(&[Stay { state, deeds: &[], exit, prepared: &[] }]);
             }
             let Some(next) = self.next(exit.action) else { continue };
             self.moves += 1;
-            self.path.push(Stay { state, deeds, exit });
+            self.path.push(Stay { state, deeds, exit, prepared: &[] });
             match self.path.iter().position(|stay| stay.state.name == next.name) {
                 Some(0) => {
                     let mut round = self.path.clone();
@@ -81,6 +117,7 @@ impl<'a> Search<'_, 'a> {
                     let first = round.iter().position(resets).unwrap_or(0) + 1;
                     round.rotate_left(first);
                     self.note(&round);
+                    self.note_with_each_gift(&round);
                 }
                 None if self.path.len() < MAX_STATES => self.visit(next),
                 _ => {}
@@ -96,6 +133,20 @@ impl<'a> Search<'_, 'a> {
             Action::End => self.quest.state(END),
             Action::Reset | Action::ResetDaily if is_offered => self.quest.start(),
             _ => None,
+        }
+    }
+
+    /// Notes a round once more for each of its gifts that is behind an `if`.
+    fn note_with_each_gift(&mut self, round: &[Stay<'d, 'a>]) {
+        for (position, stay) in round.iter().enumerate() {
+            for gift in stay.deeds.iter().filter(|deed| stay.can_prepare_for(deed)) {
+                if self.moves < MAX_MOVES && self.reached.has_all(&gift.needs(self.content)) {
+                    self.moves += 1;
+                    let mut round = round.to_vec();
+                    round.get_mut(position).into_iter().for_each(|it| it.prepared = &gift.terms);
+                    self.note(&round);
+                }
+            }
         }
     }
 
@@ -124,6 +175,8 @@ struct Tally<'a> {
     /// The conditions on the character that no item or place decides.
     standing: Vec<Term<'a>>,
     changes_standing: bool,
+    /// Karma and fame, if the round changes them. Nothing else about a character depends on them.
+    changed_scores: Vec<Trait>,
     /// Whether a player must act. Otherwise the script loops by itself, and is stopped.
     waits: bool,
     counts_days: bool,
@@ -141,7 +194,7 @@ impl<'a> Tally<'a> {
         quest: &Quest,
         round: &[Stay<'_, 'a>],
     ) -> Option<Exchange> {
-        for Stay { state, deeds, exit } in round {
+        for Stay { state, deeds, exit, prepared } in round {
             let own_step = exit.step.and_then(|position| state.steps.get(position));
             // Only a move with a condition skips the steps below it.
             let last = exit.step.filter(|_| own_step.is_some_and(|it| it.condition.is_some()));
@@ -151,7 +204,10 @@ impl<'a> Tally<'a> {
             for deed in
                 deeds.iter().filter(|it| it.step.is_some_and(|n| n < last.unwrap_or(usize::MAX)))
             {
-                let is_sure = deed.terms.iter().all(|term| exit.terms.contains(term));
+                let is_sure = deed
+                    .terms
+                    .iter()
+                    .all(|term| exit.terms.contains(term) || prepared.contains(term));
                 let is_a_gift = matches!(deed.action, Action::GiveItem { .. });
                 if (is_sure || !is_a_gift) && !deed.action.is_a_move() {
                     deed.terms
@@ -167,7 +223,11 @@ impl<'a> Tally<'a> {
             self.waits |= exit.speaker.is_some();
             self.act(content, exit)?;
         }
-        if !self.waits || self.changes_standing && !self.standing.is_empty() {
+        let may_close = |(condition, _): &Term<'_>| {
+            self.changes_standing
+                || matches!(condition, Condition::Is(which, _) | Condition::Within(which, _) if self.changed_scores.contains(which))
+        };
+        if !self.waits || self.standing.iter().any(may_close) {
             return None;
         }
 
@@ -257,7 +317,7 @@ impl<'a> Tally<'a> {
                 | Condition::CitizenOf(_),
                 _,
             ) => {
-                if self.standing.contains(&(condition, !holds)) {
+                if self.standing.iter().any(|known| conflict(*known, term)) {
                     return None;
                 }
                 self.standing.push(term);
@@ -299,6 +359,10 @@ impl<'a> Tally<'a> {
             Action::Heal { fee, .. } => self.change(HEALING_FEE, -f64::from(fee)),
             Action::Reset => self.waits = true,
             Action::ResetDaily => (self.waits, self.counts_days) = (true, true),
+            Action::Set(which @ (Trait::Karma | Trait::Fame), _)
+            | Action::Add(which @ (Trait::Karma | Trait::Fame), _) => {
+                self.changed_scores.push(which)
+            }
             Action::Set(..)
             | Action::Add(..)
             | Action::Name(..)

@@ -95,3 +95,36 @@ fn a_quest_with_a_daily_limit_or_a_fight_is_listed_and_is_no_finding() {
     }
     assert!(hunt.repeatable_quests[0].round.steps[0].contains("kill 4 Rat (NPC 3)"));
 }
+
+/// Returns the gains of a quest that runs some steps whenever a player talks to the clerk.
+fn gains_of_steps(steps: &str) -> Vec<(i32, f64)> {
+    let script = format!(
+        "state Begin {{ AddNpcText(1, \"Go.\") rule TalkedToNpc(1) goto Pay }}
+        state Pay {{ {steps} action Reset() }}"
+    );
+    let goods = items(&["Ore", "Relic"]);
+    gains(&report("", &(goods + &quest(&script) + STORE + "trades = [{ item = 'Ore', buy = 5 }]")))
+}
+
+#[test]
+fn a_gift_behind_an_if_makes_a_loop_if_the_condition_can_be_met_again() {
+    assert_eq!(gains_of_steps("if IsGender(0) GiveItem(1, 9) else GiveItem(1, 20)"), [(1, 20.0)]);
+    assert_eq!(gains_of_steps("if GotItems(2) GiveItem(1, 20) action RemoveItem(2)"), [(1, 15.0)]);
+    for steps in [
+        "if GotItems(2) GiveItem(1, 5) action RemoveItem(2)",
+        "if GotItems(3) GiveItem(1, 20)",
+        "if GotItems(2) Reset() if GotItems(2) GiveItem(1, 20)",
+        "if IsRace(0) GiveItem(1, 20) action SetRace(4)",
+    ] {
+        assert_eq!(gains_of_steps(steps), [], "{steps}");
+    }
+}
+
+#[test]
+fn karma_or_fame_closes_only_a_condition_on_that_number() {
+    assert_eq!(gains(&bounty("", "IsLevel(1)", "GiveKarma(1) action Reset()")), [(1, 20.0)]);
+    let gains = |gift| {
+        gains_of_steps(&format!("if HasFame(5) Reset() action GiveItem(1, 20) action {gift}"))
+    };
+    assert_eq!((gains("GiveKarma(1)"), gains("GiveFame(1)")), (vec![(1, 20.0)], vec![]));
+}

@@ -69,7 +69,12 @@ fn a_trainer_teaches_the_spell_that_a_quest_asks_for() {
 
 #[test]
 fn a_closed_branch_is_told_from_a_quest_that_cannot_be_finished() {
-    let report = errand("rule GotItems(2) goto Reward rule InputNpc(1) End()", "End()");
+    let rules = "rule GotItems(2) goto Reward rule InputNpc(1) End()";
+    let report = errand(&format!("action RemoveKarma(1) {rules}"), "End()");
+    report.assert_why(UnfinishableQuest, 1, "it is stuck in state \"work\"");
+    assert_eq!(report.root_of(UnfinishableQuest, 1), Some("Fang (item 2)"));
+
+    let report = errand(&format!("{rules} rule KilledNpcs(3) GiveExp(1)"), "End()");
     assert_eq!(report.ids(UnfinishableQuest), [0; 0]);
     report.assert_why(BlockedQuestBranch, 1, "nobody gets to state \"reward\" from state \"work\"");
 }
