@@ -204,7 +204,7 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, occasion, fighter }: &Due
     let is_on =
         |(name, _): &(String, _)| content.events.among(now.events).any(|it| it.has_name(name));
     let here = spawns(content, kind)
-        .filter(|(id, it)| *id == map && it.times.event.as_ref().is_none_or(is_on));
+        .filter(|(id, it)| *id == map && it.times.event.as_deref().is_none_or(is_on));
     let supply = here.map(|(_, spawn)| {
         let cycle = spawn.mean_respawn_seconds(&content.rules) + mean.unwrap_or(0.0);
         f64::from(spawn.amount) * spawn.share_of(kind.id) * 3600.0 / cycle.max(1.0)

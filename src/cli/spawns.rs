@@ -53,7 +53,7 @@ fn name(content: &Content, npc: i32) -> &str {
 }
 
 fn source(map: &Map, spawn: &Spawn) -> String {
-    spawn.place.as_ref().unwrap_or(&map.place).to_string()
+    spawn.place.as_deref().unwrap_or(&map.place).to_string()
 }
 
 fn facing(spawn: &Spawn) -> Option<&'static str> {
@@ -62,7 +62,7 @@ fn facing(spawn: &Spawn) -> Option<&'static str> {
 
 fn to_json(content: &Content, map: &Map, spawn: &Spawn) -> Value {
     let [hours, event] =
-        [&spawn.times.hours, &spawn.times.event].map(|it| it.as_ref().map(|(text, _)| text));
+        [&spawn.times.hours, &spawn.times.event].map(|it| it.as_deref().map(|(text, _)| text));
     let rare = spawn
         .rare
         .map(|it| json!({ "npc": it.npc, "name": name(content, it.npc), "chance": it.chance }));
@@ -84,8 +84,8 @@ fn describe(content: &Content, map: &Map, spawn: &Spawn) -> String {
         Some(format!("speed {speed}")),
         facing(spawn).map(|way| format!("facing {way}")),
         Some(format!("respawn {shortest}{range} s")),
-        times.hours.as_ref().map(|(hours, _)| format!("hours {hours}")),
-        times.event.as_ref().map(|(event, _)| format!("event {event:?}")),
+        times.hours.as_deref().map(|(hours, _)| format!("hours {hours}")),
+        times.event.as_deref().map(|(event, _)| format!("event {event:?}")),
         spawn.rare.map(|it| format!("{}% {}", (100.0 * it.chance) as f32, title(it.npc))),
     ];
     let parts = Vec::from_iter(parts.into_iter().flatten());

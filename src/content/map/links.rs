@@ -45,7 +45,7 @@ pub(in crate::content) fn check_warps_and_spawns(
             if is_removed {
                 return false;
             }
-            let mut warn = |message| report.warn(written.as_ref().unwrap_or(place), message);
+            let mut warn = |message| report.warn(written.as_deref().unwrap_or(place), message);
             let subject = spawn_title(row, *npc, *tile);
             let on_map = is_within(*tile, at(*width, *height));
             if !has_npc(*npc) || !on_map {

@@ -28,13 +28,13 @@ pub(crate) struct Rare {
     pub chance: f64,
 }
 
-/// The times to which a spawn is limited.
+/// The times to which a spawn is limited. Few spawns have any, and boxes keep the rest small.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Times {
     /// The hours as they were written, and their schedule.
-    pub hours: Option<(String, Schedule)>,
+    pub hours: Option<Box<(String, Schedule)>>,
     /// The event's name and schedule.
-    pub event: Option<(String, Schedule)>,
+    pub event: Option<Box<(String, Schedule)>>,
 }
 
 impl Times {
@@ -44,8 +44,8 @@ impl Times {
 
     /// Whether the spawn is ever on. It looks through a year of days from the event's start.
     fn ever_hold(&self) -> bool {
-        let start_ms = match self.event {
-            Some((_, Schedule::Once { from_ms, .. })) => from_ms,
+        let start_ms = match self.event.as_deref() {
+            Some((_, Schedule::Once { from_ms, .. })) => *from_ms,
             _ => SOME_DAY_MS,
         };
         let next = |span: &Span| (span.until_ms < i64::MAX).then(|| self.span_at(span.until_ms));
@@ -55,7 +55,7 @@ impl Times {
     /// Returns a span through which the spawn is on, or off. The next span may be off too.
     pub fn span_at(&self, now_ms: i64) -> Span {
         let always = Span { is_on: true, since_ms: i64::MIN, until_ms: i64::MAX };
-        let spans = self.hours.iter().chain(&self.event).map(|(_, it)| it.span_at(now_ms));
+        let spans = self.hours.iter().chain(&self.event).map(|it| it.1.span_at(now_ms));
         spans.fold(always, |a, b| Span {
             is_on: a.is_on && b.is_on,
             since_ms: a.since_ms.max(b.since_ms),
@@ -81,7 +81,7 @@ pub(crate) struct Spawn {
     pub times: Times,
     pub rare: Option<Rare>,
     /// The line that writes or changes the spawn. A map file's own spawns have none.
-    pub place: Option<Place>,
+    pub place: Option<Box<Place>>,
 }
 
 impl Spawn {
@@ -139,7 +139,7 @@ impl Spawn {
         report: &mut Report,
     ) -> Self {
         // Equal rows on one line count as one spawn of a boss, so the offset is left out.
-        self.place = Some(Place { offset: None, ..table.node.place() });
+        self.place = Some(Place { offset: None, ..table.node.place() }.into());
         self.amount = table.integer(report, "amount", 1..=MAX_CHAR).unwrap_or(self.amount);
         self.speed = table.integer(report, "speed", 0..=FIXED_SPEED).unwrap_or(self.speed);
         if let Some(node) = table.get("respawn_seconds") {
@@ -159,11 +159,12 @@ impl Spawn {
         }
         if let Some(node) = table.get("hours") {
             let schedule = known.events.read_hours(node, report);
-            self.times.hours = node.as_str().map(|text| text.trim().into()).zip(schedule);
+            self.times.hours =
+                node.as_str().map(|text| text.trim().into()).zip(schedule).map(Box::new);
         }
         if let Some(node) = table.get("event") {
             let event = known.events.require(node, report).and_then(|it| known.events.get(it));
-            self.times.event = event.map(|event| (event.name.clone(), event.schedule));
+            self.times.event = event.map(|event| (event.name.clone(), event.schedule).into());
         }
         if self.times.hours.is_some() && !self.times.ever_hold() {
             report

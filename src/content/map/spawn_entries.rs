@@ -152,7 +152,7 @@ impl SpawnEntries<'_> {
             for other in entry.into_entries() {
                 report.error(other, format!("{} does nothing beside remove = true", other.key));
             }
-            return Spawn { amount: 0, place: Some(node.place()), ..old.clone() };
+            return Spawn { amount: 0, place: Some(node.place().into()), ..old.clone() };
         }
         if remove.is_none() && entry.is_read() && report.errors.len() == errors_before {
             report.error(node, "this spawn_change needs remove = true, or a key to change");

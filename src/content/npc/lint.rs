@@ -46,7 +46,7 @@ pub(in crate::content) fn warn_of_idle_keys(
                 let cause = format!(
                     "NPC {id} cannot be killed, so once it appears rare is never rolled again; give the spawn hours or an event"
                 );
-                problems.extend(spawn.place.clone().zip(Some(cause)));
+                problems.extend(spawn.place.as_deref().cloned().zip(Some(cause)));
             }
             if spawn.is_fixed() && kind.first_phase.brain != Brain::Classic {
                 let cause = format!(

@@ -34,7 +34,7 @@ impl<'a> Builder<'a, '_> {
         let (content, map, mut known) = (self.content, floor.map, BTreeSet::new());
         for spawn in &map.spawns {
             let words = format!("it has a spawn at {}", titles::spot(content, map.id, spawn.tile));
-            let how = How::new(words, spawn.place.as_ref().unwrap_or(&map.place).clone());
+            let how = How::new(words, spawn.place.as_deref().unwrap_or(&map.place).clone());
             for kind in spawn.kinds().filter_map(|id| content.npcs.get(&id)) {
                 let (id, tiles) = (kind.id, floor.spawn_tiles(spawn, kind, content));
                 let sees = Fact::Sees(id, map.id);
