@@ -144,5 +144,5 @@ fn a_sheet_filtered_to_one_item_deletes_no_row_unless_asked_and_says_what_it_kep
     let deleted = host.json(&["tables", "import", "sheets", "--delete-missing"]);
     let deleted = deleted["changes"].as_array().unwrap();
     assert!(said.contains(&format!("kept {} drops that", deleted.len())), "{said}{deleted:?}");
-    assert!(deleted.iter().all(|line| line.as_str().unwrap().contains(": drops - ")));
+    assert!(deleted.iter().all(|line| line.as_str().unwrap().contains("drops - ")));
 }

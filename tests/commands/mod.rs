@@ -292,5 +292,7 @@ fn drops_who_lists_shops_recipes_chests_and_quests_after_the_npcs() {
     assert!(host.ok(&["drops", "who", "Horn Ring"]).contains(recipe));
     let gold = host.ok(&["drops", "who", "Gold"]);
     assert!(gold.starts_with("Gold (item 1), per kill:"));
-    assert!(gold.ends_with("15 in the chest at (21, 3) on Tilekeep (map 1), after 10 minutes.\n"));
+    let last =
+        "15 in the chest at (21, 3) on Tilekeep (map 1), after 10 minutes.\n25 from quest 1 ";
+    assert!(gold.contains(last), "{gold}");
 }
