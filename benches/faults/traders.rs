@@ -57,8 +57,12 @@ impl Trader {
             let (item_index, had) =
                 (own_stack(&self.bot.view()).unwrap(), self.bot.view().holds(&name));
             self.intend(&[(self.n, STACK)]);
-            self.bot.send(&ItemGetClientPacket { item_index })?;
-            self.bot.expect("the pickup", |view| view.holds(&name) > had).await?;
+            // The server refuses while its database is behind, so the trader keeps asking.
+            while self.bot.view().holds(&name) == had {
+                self.bot.send(&ItemGetClientPacket { item_index })?;
+                let taken = self.bot.expect("the pickup", |view| view.holds(&name) > had);
+                tokio::time::timeout(Duration::from_secs(1), taken).await.unwrap_or(Ok(()))?;
+            }
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ async fn an_admin_adds_an_extra_drop_with_conditions_and_sees_every_roll_and_eve
         page.see(".odds h4", "Table: Giftsfor each player").await;
         page.click("[data-problems=extra_drops] + .add").await;
         page.press("Gem").await;
-        page.retype("extra_drops.0.chance", "1 in 2,500").await;
+        page.retype("extra_drops.0.chance", "1 in 2.500").await;
         page.see("[data-problems='extra_drops.0']", "chance must be").await;
         page.retype("extra_drops.0.chance", "1 in 40").await;
         page.see(".odds section:nth-child(2):has(+ section .tag) b", "5%").await;

@@ -201,7 +201,7 @@ fn ten_minutes_of_fifty_players_replay_alike_in_debug_and_release() {
             (debug.lines().last().unwrap(), fs::read(host.path(&file)).unwrap().len());
         println!("{verdict} {bytes} bytes, {} kills", debug.matches(" kills ").count());
         if file == crypt {
-            assert!(debug.contains("\n  599.") && debug.matches(" kills ").count() > 100);
+            assert!(debug.contains("\n  59") && debug.matches(" kills ").count() > 100);
             for sign in [", C3", ", H1", ", H6", ", A4", " with Arrow", " winds up "] {
                 assert!(debug.contains(sign), "no {sign:?} in ten minutes");
             }

@@ -33,7 +33,8 @@ export const CHANCE = {
   read(text) {
     const [, part, whole = ""] = /^(.*(?:\/|\sin\s))(.*)$/i.exec(text.trim()) ?? [];
     // The server would take 1/2.500 for two in five, and refuses a comma.
-    const fraction = part && `${part}${isAmbiguous(whole) ? whole.replace(".", ",") : whole}`;
+    const isUnclear = part?.endsWith("/") && isAmbiguous(whole);
+    const fraction = part && `${part}${isUnclear ? whole.replace(".", ",") : whole}`;
     return (
       fraction ||
       text
