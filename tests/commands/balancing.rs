@@ -59,7 +59,9 @@ fn simulated_kills_match_the_odds_shown_and_a_seed_repeats_them() {
 #[test]
 fn a_duel_gets_easier_with_level_and_stats_and_its_rates_follow_from_its_times() {
     let host = Host::new();
-    let duel = |more: &[&str]| host.json(&[&["duel", "wolf", "--fights", "100"], more].concat());
+    let duel = |more: &[&str]| {
+        host.json(&[&["duel", "wolf", "--fights", "100", "--no-events"], more].concat())
+    };
     let (weak, strong) = (duel(&[]), duel(&["--level", "20", "--str", "30"]));
     assert!(weak["win_rate"].as_f64() < Some(0.2) && strong["win_rate"] == 1.0, "{weak}{strong}");
     let [seconds, kills, experience] = [
