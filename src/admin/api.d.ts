@@ -225,7 +225,7 @@ export type SpawnMap = { id: number, name: string, count: number, };
 
 export type Stack = { id: number, name: string, amount: number, };
 
-export type Status = { release: string,
+export type Status = { release: string, you: You,
 /**
  * A hash of the world's files.
  */
@@ -252,10 +252,23 @@ export type TickTimes = { count: number, mean_ms: number, max_ms: number, };
 
 export type WorldSummary = {
 /**
- * The reason why the world cannot be edited, if there is one.
+ * The reason why this admin cannot edit the world, if there is one.
  */
 read_only: string | null, start_map: number, drop_multiplier: number, items: Array<Named>, maps: Array<Named>, drop_tables: Array<string>, events: Array<EventRow>, archetypes: Array<string>,
 /**
  * The words that each of an NPC's keys takes.
  */
 words: { [key in string]: Array<string> }, };
+
+/**
+ * The admin who is asking.
+ */
+export type You = {
+/**
+ * The admin's character, or null for the token.
+ */
+name: string | null, level: number,
+/**
+ * The commands that the admin may use.
+ */
+commands: Array<string>, };

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::{Failure, Problem, Reply, problems};
 use super::odds::Loot;
+use super::who::Who;
 use super::world::Outcome;
 use super::{State, in_background};
 use crate::World;
@@ -193,6 +194,7 @@ pub(super) async fn preview(
 
 pub(super) async fn save(
     admin: State,
+    who: Who,
     Path(path): Path<EntryPath>,
     Json(EntryEdit { version: seen, fields }): Json<EntryEdit>,
 ) -> Reply<Outcome> {
@@ -209,6 +211,6 @@ pub(super) async fn save(
             ))),
         }
     };
-    let reloaded = admin.server.reload("the admin page", Some(Box::new(edit))).await;
+    let reloaded = admin.server.reload(who.origin("the admin page"), Some(Box::new(edit))).await;
     Ok(Json(reloaded.map_err(|refusal| Failure::of(&refusal, Some(&key)))?.into()))
 }

@@ -15,6 +15,7 @@ use subtle::ConstantTimeEq;
 use tokio::time::timeout;
 
 use super::failure::{Failure, Reply};
+use super::who::Who;
 use super::{Admin, MAX_BODY_BYTES, State, token};
 use crate::lock::lock;
 
@@ -141,12 +142,15 @@ impl Admin {
 pub(super) async fn guard(
     admin: State,
     Extension(ReachedAt(local)): Extension<ReachedAt>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     let answered = async {
-        let limit =
-            if admin.admit(&request, local)? { REQUEST_TIMEOUT } else { OPEN_REQUEST_TIMEOUT };
+        let mut limit = OPEN_REQUEST_TIMEOUT;
+        if admin.admit(&request, local)? {
+            request.extensions_mut().insert(Who::token(admin.server.world().content));
+            limit = REQUEST_TIMEOUT;
+        }
         let late = |_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the request took too long");
         in_json(timeout(limit, next.run(request)).await.map_err(late)?).await
     };

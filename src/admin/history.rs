@@ -5,6 +5,7 @@ use axum::extract::Path;
 use serde::Serialize;
 
 use super::failure::{Failure, Reply};
+use super::who::Who;
 use super::world::Outcome;
 use super::{Admin, State, in_background};
 use crate::World;
@@ -63,7 +64,7 @@ pub(super) async fn show(admin: State, Path(id): Path<i64>) -> Reply<Edit> {
     .await
 }
 
-pub(super) async fn undo(admin: State, Path(id): Path<i64>) -> Reply<Outcome> {
+pub(super) async fn undo(admin: State, who: Who, Path(id): Path<i64>) -> Reply<Outcome> {
     let EditRecord { can_undo, files, .. } = find(&admin, id).await?;
     if !can_undo {
         let cause = "this edit changed a map, a pub or more text than the history keeps";
@@ -74,7 +75,6 @@ pub(super) async fn undo(admin: State, Path(id): Path<i64>) -> Reply<Outcome> {
             draft.undo(&file.name, file.before.as_deref(), file.after.as_deref())
         })
     };
-    Ok(Json(
-        admin.server.reload(format!("an undo of edit {id}"), Some(Box::new(edit))).await?.into(),
-    ))
+    let origin = who.origin(&format!("an undo of edit {id}"));
+    Ok(Json(admin.server.reload(origin, Some(Box::new(edit))).await?.into()))
 }

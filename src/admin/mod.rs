@@ -15,10 +15,12 @@ mod monitoring;
 mod observed;
 pub(crate) mod odds;
 mod players;
+mod routes;
 #[cfg(test)]
 mod tests;
 pub(crate) mod token;
 pub(crate) mod viewers;
+mod who;
 mod world;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -28,7 +30,6 @@ use std::time::Duration;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post, put};
 use axum::{Extension, Router, middleware};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -96,36 +97,7 @@ async fn in_background<T: Send + 'static>(
 }
 
 fn router(admin: Arc<Admin>) -> Router {
-    Router::new()
-        .route("/healthz", get(monitoring::health))
-        .route("/metrics", get(monitoring::metrics))
-        .route("/api/sign-in", post(guard::sign_in))
-        .route("/api/status", get(world::status))
-        .route("/api/world", get(world::show))
-        .route("/api/reload", post(world::reload))
-        .route("/api/drop-multiplier", put(world::set_drop_multiplier))
-        .route("/api/economy", get(drop_log::economy))
-        .route("/api/npcs", get(entries::list_npcs))
-        .route("/api/drop-tables", get(entries::list_drop_tables))
-        .route("/api/npcs/{id}/observed", get(observed::show))
-        .route("/api/npcs/{id}", get(entries::show).patch(entries::save))
-        .route("/api/npcs/{id}/preview", post(entries::preview))
-        .route("/api/drop-tables/{name}", get(entries::show).patch(entries::save))
-        .route("/api/drop-tables/{name}/preview", post(entries::preview))
-        .route("/api/maps/{id}", get(maps::grid))
-        .route("/api/maps/{id}/live", get(maps::live))
-        .route("/api/maps/{id}/watch", get(viewers::watch))
-        .route("/api/history", get(history::list))
-        .route("/api/history/{id}", get(history::show))
-        .route("/api/history/{id}/undo", post(history::undo))
-        .route("/api/players", get(players::list))
-        .route("/api/players/{name}", get(players::show))
-        .route("/api/players/{name}/kick", post(moderation::kick))
-        .route("/api/players/{name}/ban", post(moderation::ban))
-        .route("/api/bans", get(moderation::list_bans))
-        .route("/api/bans/{id}/lift", post(moderation::lift))
-        .route("/api/announce", post(moderation::announce))
-        .route("/api/admin-log", get(moderation::log))
+    routes::all()
         .fallback(page)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(admin.clone(), guard::guard))

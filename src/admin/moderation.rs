@@ -9,11 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::accounts::{BanRow, LogRow, non_empty};
 use super::failure::{Failure, Reply};
+use super::who::Who;
 use super::{Admin, State, players};
-use crate::content::commands::MAX_ADMIN;
 use crate::protocol::text;
 use crate::records::{CharacterRecord, MAX_BANS_LISTED};
-use crate::sim::hub::command::Author;
 use crate::sim::limits::CHAT_CHARS;
 use crate::store::Bans;
 
@@ -53,19 +52,17 @@ pub(super) struct CommandAnswer {
     answer: Vec<String>,
 }
 
-async fn command(admin: &Admin, line: String) -> Reply<CommandAnswer> {
-    // The page outranks every admin, and even the level with which `[commands]` turns a command
-    // off.
-    let author = Author { session: None, name: "the admin page".into(), level: MAX_ADMIN + 1 };
-    match admin.server.command(author, &line).await {
+/// Gives a command in the admin's name. It has the game's own checks, and goes in the admin log.
+pub(super) async fn command(admin: &Admin, who: &Who, line: String) -> Reply<CommandAnswer> {
+    match admin.server.command(who.author(), &line).await {
         Ok(answer) => Ok(Json(CommandAnswer { answer })),
         Err(cause) if cause.starts_with("the database ") => Err(Failure::unavailable(cause)),
         Err(cause) => Err(Failure::new(StatusCode::CONFLICT, cause)),
     }
 }
 
-pub(super) async fn kick(admin: State, Path(name): Path<String>) -> Reply<CommandAnswer> {
-    command(&admin, format!("kick {}", name_in_command(&admin, &name).await?)).await
+pub(super) async fn kick(admin: State, who: Who, Path(name): Path<String>) -> Reply<CommandAnswer> {
+    command(&admin, &who, format!("kick {}", name_in_command(&admin, &name).await?)).await
 }
 
 /// The terms of a ban. Unknown keys are refused, so that a mistyped `seconds` cannot make a ban
@@ -84,6 +81,7 @@ pub(super) struct BanTerms {
 
 pub(super) async fn ban(
     admin: State,
+    who: Who,
     Path(name): Path<String>,
     Json(terms): Json<BanTerms>,
 ) -> Reply<CommandAnswer> {
@@ -100,7 +98,7 @@ pub(super) async fn ban(
     words.extend(terms.address.then(|| "address".into()));
     words.extend(terms.machine.then(|| "machine".into()));
     words.extend(non_empty(reason).map(|reason| format!("-- {reason}")));
-    command(&admin, words.join(" ")).await
+    command(&admin, &who, words.join(" ")).await
 }
 
 /// Writes a duration in the largest unit that divides it, since people read the admin log.
@@ -121,11 +119,11 @@ pub(super) async fn list_bans(admin: State) -> Reply<Vec<BanRow>> {
     bans(&admin, Bans::All).await.map(Json)
 }
 
-pub(super) async fn lift(admin: State, Path(id): Path<i32>) -> Reply<CommandAnswer> {
+pub(super) async fn lift(admin: State, who: Who, Path(id): Path<i32>) -> Reply<CommandAnswer> {
     if bans(&admin, Bans::Numbered(id)).await?.is_empty() {
         return Err(Failure::not_found(format!("no ban in force has the number {id}")));
     }
-    command(&admin, format!("unban {id}")).await
+    command(&admin, &who, format!("unban {id}")).await
 }
 
 #[derive(Deserialize)]
@@ -135,11 +133,12 @@ pub(super) struct Announcement {
 
 pub(super) async fn announce(
     admin: State,
+    who: Who,
     Json(Announcement { text }): Json<Announcement>,
 ) -> Reply<CommandAnswer> {
     match line_of_chat("the text", &text).map_err(Failure::bad_request)? {
         "" => Err(Failure::bad_request("the text is empty")),
-        text => command(&admin, format!("announce {text}")).await,
+        text => command(&admin, &who, format!("announce {text}")).await,
     }
 }
 

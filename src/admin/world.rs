@@ -10,7 +10,9 @@ use serde_json::Value;
 
 use super::State;
 use super::failure::{Problem, Reply, problems};
+use super::who::{Who, You};
 use crate::World;
+use crate::content::commands::Verb;
 use crate::content::event::Event;
 use crate::content::pubs::schema::{Kind, NPCS};
 use crate::editor::Draft;
@@ -75,7 +77,7 @@ impl EventRow {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct WorldSummary {
-    /// The reason why the world cannot be edited, if there is one.
+    /// The reason why this admin cannot edit the world, if there is one.
     read_only: Option<String>,
     start_map: i32,
     drop_multiplier: f64,
@@ -88,7 +90,7 @@ pub(super) struct WorldSummary {
     words: BTreeMap<&'static str, Vec<&'static str>>,
 }
 
-pub(super) async fn show(admin: State) -> Json<WorldSummary> {
+pub(super) async fn show(admin: State, who: Who) -> Json<WorldSummary> {
     let world = admin.server.world();
     let (content, now_ms) = (&world.content, admin.server.now_ms());
     let words = NPCS.fields.iter().filter_map(|field| {
@@ -96,7 +98,7 @@ pub(super) async fn show(admin: State) -> Json<WorldSummary> {
         Some((field.key, words.iter().copied().filter(|word| !word.is_empty()).collect()))
     });
     Json(WorldSummary {
-        read_only: world.path_of("config.toml").err(),
+        read_only: who.refusal(Verb::Reload).or(world.path_of("config.toml").err()),
         start_map: content.start.map,
         drop_multiplier: content.rules.drop_multiplier,
         items: content.items.iter().map(|(id, item)| Named::new(*id, &item.name)).collect(),
@@ -112,6 +114,7 @@ pub(super) async fn show(admin: State) -> Json<WorldSummary> {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Status {
     release: &'static str,
+    you: You,
     /// A hash of the world's files.
     content: String,
     /// The names of the events that are on.
@@ -132,7 +135,7 @@ struct TickTimes {
     max_ms: f64,
 }
 
-pub(super) async fn status(admin: State) -> Json<Status> {
+pub(super) async fn status(admin: State, who: Who) -> Json<Status> {
     let server = &admin.server;
     let occupied = BTreeSet::from_iter(server.hub().online().map(|listing| listing.map));
     let rosters = join_all(occupied.into_iter().map(|map| server.look(map, MapSim::roster))).await;
@@ -142,6 +145,7 @@ pub(super) async fn status(admin: State) -> Json<Status> {
     let events = &world.content.events;
     Json(Status {
         release: env!("CARGO_PKG_VERSION"),
+        you: who.describe(),
         content: format!("{:016x}", world.content_hash()),
         events_on: events.among(events.at(server.now_ms()).on).map(|it| it.name.clone()).collect(),
         online: rosters.into_iter().flatten().flatten().collect(),
@@ -155,8 +159,8 @@ pub(super) async fn status(admin: State) -> Json<Status> {
     })
 }
 
-pub(super) async fn reload(admin: State) -> Reply<Outcome> {
-    Ok(Json(admin.server.reload("a reload from the page", None).await?.into()))
+pub(super) async fn reload(admin: State, who: Who) -> Reply<Outcome> {
+    Ok(Json(admin.server.reload(who.origin("a reload from the page"), None).await?.into()))
 }
 
 #[derive(Deserialize)]
@@ -166,10 +170,11 @@ pub(super) struct Setting {
 
 pub(super) async fn set_drop_multiplier(
     admin: State,
+    who: Who,
     Json(Setting { value }): Json<Setting>,
 ) -> Reply<Outcome> {
     let edit = move |_: &World, draft: &mut Draft<'_>| {
         draft.configure("rules.drop_multiplier", Some(&value).filter(|value| !value.is_null()))
     };
-    Ok(Json(admin.server.reload("the admin page", Some(Box::new(edit))).await?.into()))
+    Ok(Json(admin.server.reload(who.origin("the admin page"), Some(Box::new(edit))).await?.into()))
 }

@@ -68,6 +68,112 @@ export function redrawn(element, draw) {
   };
 }
 
+/** The place of the pointer, which is off the page for a finger that has been lifted. */
+let pointer = { x: -1, y: -1 };
+
+/** The lists that are waiting for the pointer or the focus to leave. @type {Set<() => void>} */
+const heldLists = new Set();
+
+/** @param {PointerEvent} event */
+function followPointer({ type, relatedTarget, clientX: x, clientY: y }) {
+  pointer = type === "pointerout" && !relatedTarget ? { x: -1, y: -1 } : { x, y };
+  for (const arrange of [...heldLists]) {
+    arrange();
+  }
+}
+for (const type of /** @type {const} */ (["pointermove", "pointerdown", "pointerout"])) {
+  window.addEventListener(type, followPointer);
+}
+
+/**
+ * Returns a function that shows a changing list, and moves nothing that is about to be pressed.
+ * While the pointer is on the list's card or the keyboard is in the list, a row that has gone
+ * stays, pale and inert, and a new row goes at the end. While the pointer is on a card further
+ * down, the list's card keeps its height.
+ * @template T
+ * @param {HTMLElement} parent It holds only the rows, as a `ul` or a `tbody` does.
+ * @param {(item: T) => string | number} keyOf
+ * @param {(item: T, old?: HTMLElement) => HTMLElement} draw It is called for a new or changed item,
+ *   and may update and return the old row.
+ * @returns {(items: T[], options?: { atOnce?: boolean }) => void} `atOnce` is for a change that
+ *   the admin has asked for, such as a search.
+ */
+export function steadyList(parent, keyOf, draw) {
+  /** @type {Map<string | number, { element: HTMLElement, text: string }>} */
+  const rows = new Map();
+  /** @type {Set<HTMLElement>} */
+  let wanted = new Set();
+
+  /** Keeps the card's height if that is needed, and tells whether the rows must stay in place. */
+  function hold(atOnce = false) {
+    const box = /** @type {HTMLElement} */ (parent.closest(".card") ?? parent);
+    const { left, right, top, bottom, height } = box.getBoundingClientRect();
+    const { x, y } = pointer;
+    const isInLine = !atOnce && x >= left && x < right && y >= top;
+    const isBelow = isInLine && y >= bottom && !!document.elementFromPoint(x, y)?.closest(".card");
+    box.classList.toggle("held", isBelow);
+    box.style.height = isBelow ? `${height}px` : "";
+    const hasKeyboard = !atOnce && parent.querySelector(":focus-visible") !== null;
+    return { isBelow, staysPut: (isInLine && y < bottom) || hasKeyboard };
+  }
+
+  function arrange(atOnce = false) {
+    const { isBelow, staysPut } = hold(atOnce);
+    for (const [key, { element }] of rows) {
+      const isGone = !wanted.has(element);
+      element.inert = isGone;
+      element.classList.toggle("gone", isGone);
+      if (isGone && !staysPut) {
+        element.remove();
+        rows.delete(key);
+      }
+    }
+    let next = parent.firstElementChild;
+    for (const element of wanted) {
+      if (element === next) {
+        next = next.nextElementSibling;
+      } else if (!staysPut) {
+        parent.insertBefore(element, next);
+      } else if (element.parentElement !== parent) {
+        parent.append(element);
+      }
+    }
+    heldLists[isBelow || staysPut ? "add" : "delete"](arrangeLater);
+  }
+  const arrangeLater = () => arrange();
+
+  /** @param {T} item */
+  function rowOf(item) {
+    const [key, text] = [keyOf(item), JSON.stringify(item)];
+    const old = rows.get(key);
+    const element = old?.text === text ? old.element : draw(item, old?.element);
+    if (old && old.element !== element) {
+      const focus = controlsOf(old.element).indexOf(/** @type {never} */ (document.activeElement));
+      old.element.replaceWith(element);
+      controlsOf(element)[focus]?.focus({ preventScroll: true });
+    }
+    rows.set(key, { element, text });
+    return element;
+  }
+
+  let isFirst = true;
+  return (items, { atOnce = isFirst } = {}) => {
+    isFirst = false;
+    // The card is measured before a changed row can alter its height.
+    hold(atOnce);
+    wanted = new Set(items.map(rowOf));
+    arrange(atOnce);
+  };
+}
+
+/** @param {HTMLElement} row @returns {HTMLElement[]} */
+const controlsOf = (row) => [
+  row,
+  .../** @type {NodeListOf<HTMLElement>} */ (
+    row.querySelectorAll("a, button, input, select, summary")
+  ),
+];
+
 /**
  * Returns a function that does nothing while its last call is under way.
  * @param {() => unknown} act

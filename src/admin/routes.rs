@@ -1,0 +1,103 @@
+//! Every route, under the command whose level it needs.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::middleware::{Next, from_fn};
+use axum::routing::{MethodRouter, get, patch, post, put};
+
+use super::failure::Failure;
+use super::who::Who;
+use super::*;
+use crate::content::commands::Verb;
+
+/// Lists the routes. One path may be in several groups, with a different method in each.
+pub(super) fn all() -> Router<Arc<Admin>> {
+    let routes = Routes::default()
+        .for_anybody([
+            ("/healthz", get(monitoring::health)),
+            ("/metrics", get(monitoring::metrics)),
+            ("/api/sign-in", post(guard::sign_in)),
+        ])
+        .for_every_admin([("/api/status", get(world::status)), ("/api/world", get(world::show))])
+        // These read the world's content.
+        .needing(
+            Verb::Odds,
+            [
+                ("/api/economy", get(drop_log::economy)),
+                ("/api/npcs", get(entries::list_npcs)),
+                ("/api/npcs/{id}", get(entries::show)),
+                ("/api/npcs/{id}/observed", get(observed::show)),
+                ("/api/drop-tables", get(entries::list_drop_tables)),
+                ("/api/drop-tables/{name}", get(entries::show)),
+            ],
+        )
+        // These change the world, try a change, or show its files.
+        .needing(
+            Verb::Reload,
+            [
+                ("/api/reload", post(world::reload)),
+                ("/api/drop-multiplier", put(world::set_drop_multiplier)),
+                ("/api/npcs/{id}", patch(entries::save)),
+                ("/api/npcs/{id}/preview", post(entries::preview)),
+                ("/api/drop-tables/{name}", patch(entries::save)),
+                ("/api/drop-tables/{name}/preview", post(entries::preview)),
+                ("/api/history", get(history::list)),
+                ("/api/history/{id}", get(history::show)),
+                ("/api/history/{id}/undo", post(history::undo)),
+                ("/api/maps/{id}/watch", get(viewers::watch)),
+            ],
+        )
+        // These show players, and where they are.
+        .needing(
+            Verb::Player,
+            [
+                ("/api/maps/{id}", get(maps::grid)),
+                ("/api/maps/{id}/live", get(maps::live)),
+                ("/api/players", get(players::list)),
+                ("/api/players/{name}", get(players::show)),
+            ],
+        )
+        .needing(Verb::Kick, [("/api/players/{name}/kick", post(moderation::kick))])
+        .needing(
+            Verb::Ban,
+            [
+                ("/api/players/{name}/ban", post(moderation::ban)),
+                ("/api/admin-log", get(moderation::log)),
+            ],
+        )
+        .needing(Verb::Bans, [("/api/bans", get(moderation::list_bans))])
+        .needing(Verb::Unban, [("/api/bans/{id}/lift", post(moderation::lift))])
+        .needing(Verb::Announce, [("/api/announce", post(moderation::announce))]);
+    routes.0
+}
+
+type Route = (&'static str, MethodRouter<Arc<Admin>>);
+
+/// A router that takes a route only together with who may use it.
+#[derive(Default)]
+struct Routes(Router<Arc<Admin>>);
+
+impl Routes {
+    fn for_anybody(self, routes: impl IntoIterator<Item = Route>) -> Self {
+        Self(routes.into_iter().fold(self.0, |router, (path, route)| router.route(path, route)))
+    }
+
+    fn for_every_admin(self, routes: impl IntoIterator<Item = Route>) -> Self {
+        self.checked(None, routes)
+    }
+
+    fn needing(self, verb: Verb, routes: impl IntoIterator<Item = Route>) -> Self {
+        self.checked(Some(verb), routes)
+    }
+
+    fn checked(self, verb: Option<Verb>, routes: impl IntoIterator<Item = Route>) -> Self {
+        let check = from_fn(move |who: Who, request: Request, next: Next| async move {
+            verb.map_or(Ok(()), |verb| who.require(verb))?;
+            Ok::<_, Failure>(next.run(request).await)
+        });
+        let routes = routes.into_iter();
+        self.for_anybody(routes.map(|(path, route)| (path, route.route_layer(check.clone()))))
+    }
+}
