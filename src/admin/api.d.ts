@@ -17,6 +17,17 @@ export type BanRow = { id: number, account: string | null, address: string | nul
  */
 until_ms: number | null, };
 
+export type BulkPreview = { ok: boolean,
+/**
+ * A hash of the values that the edit starts from, which a save must repeat.
+ */
+version: string, rows: Array<BulkRow>, problems: Array<Problem>, };
+
+/**
+ * One value that would change. It is null where the key is left out.
+ */
+export type BulkRow = { id: number, name: string, key: string, from: Json, to: Json, };
+
 export type Chance = { chance: number, percent: string, };
 
 export type Character = { name: string, online: boolean,
@@ -35,6 +46,11 @@ bans: Array<BanRow>, };
 export type CommandAnswer = { answer: Array<string>, };
 
 /**
+ * How a key's value is written and typed in.
+ */
+export type Control = "text" | "number" | "chance" | "amount" | "flag" | "choice" | "name" | "names" | "one_or_more" | "ids" | "lines" | "tile" | "waypoints" | "rows" | "group";
+
+/**
  * What has dropped, as an amount for each `step_ms` after `from_ms`.
  */
 export type Economy = { from_ms: number, step_ms: number, gold: Array<number>, items: Array<number>, top: Array<ItemTotal>, };
@@ -45,11 +61,15 @@ export type Edit = { id: number, at_ms: number, origin: string, changes: Array<s
  */
 files: Array<FileDiff> | null, };
 
-export type Entry = { file: string,
+export type Entry = { id: string | number, file: string,
 /**
  * The version of the whole file, which a save must repeat.
  */
-version: string, fields: Fields, loot: Array<Loot>, };
+version: string, fields: Fields, loot: Array<Loot>,
+/**
+ * The warnings about the entry.
+ */
+problems: Array<Problem>, };
 
 export type EventRow = { name: string, on: boolean,
 /**
@@ -65,13 +85,71 @@ export type Failure = { error: string,
 /**
  * The problems of an edit that would break the world.
  */
-problems?: Array<Problem>, };
+problems?: Array<Problem>,
+/**
+ * All that uses an entry which cannot be deleted.
+ */
+users?: Array<User>, };
+
+/**
+ * One key of an entry, or of a row in it.
+ */
+export type Field = { key: string, label: string, control: Control,
+/**
+ * What holds if the key is left out, or else an example.
+ */
+hint: string, help: string, words: Array<string>,
+/**
+ * The list of `GET /api/world` that has the names to choose from.
+ */
+of: string | null, fields: Array<Field>,
+/**
+ * What one of its rows is called, as in "a drop".
+ */
+row_noun: string, has_decimals: boolean, is_wide: boolean,
+/**
+ * Whether a row keeps it folded away.
+ */
+is_rare: boolean,
+/**
+ * Whether it cannot change once the entry exists.
+ */
+is_fixed: boolean,
+/**
+ * The key and the value that must be beside it.
+ */
+needs: [string, string] | null, };
 
 export type FileDiff = { name: string, diff: string, };
 
 export type Guild = { tag: string, name: string, rank: number, rank_name: string, };
 
 export type ItemTotal = { item: number, name: string, amount: number, };
+
+/**
+ * A kind of entry.
+ */
+export type Kind = {
+/**
+ * The kind's routes are under `/api/` and this.
+ */
+route: string,
+/**
+ * Its list in a world's files, as in `[[npc]]`.
+ */
+list: string, noun: string,
+/**
+ * Whether an entry has a number as its `id`.
+ */
+is_numbered: boolean,
+/**
+ * The keys that a list of its entries shows.
+ */
+columns: Array<string>,
+/**
+ * The fields with which the form of a new entry starts.
+ */
+starts_with: Fields, sections: Array<Section>, };
 
 export type LastDecision = { intent: string, reason: string, rule: string, };
 
@@ -152,6 +230,15 @@ export type MapGrid = { id: number, name: string, width: number, height: number,
  */
 rows: Array<string>, };
 
+/**
+ * An edit, applied to the entry as it is now.
+ */
+export type Merged = { entry: Entry, fields: Fields,
+/**
+ * The keys that someone else has changed in another way. They have the values that were sent.
+ */
+clashes: Array<string>, };
+
 export type Named = { id: number, name: string, };
 
 export type NpcRow = { id: number, name: string, type: string, brain: string, level: number, hp: number, min_damage: number, max_damage: number, experience: number, spawned: number,
@@ -216,6 +303,25 @@ export type Roll = { table: string | null, extra: boolean, each_player: boolean,
  */
 wanted_percent: string | null, };
 
+/**
+ * What an edit of one entry changed.
+ */
+export type Saved = {
+/**
+ * The id of a new entry, or the new id of one that goes by its name or its place.
+ */
+id?: string | number, changes: Array<string>,
+/**
+ * The notes say what has not taken effect yet.
+ */
+notes: Array<string>, };
+
+export type Section = { title: string, help: string, is_folded: boolean,
+/**
+ * Whether the entry's true odds stand beside the section.
+ */
+has_odds: boolean, fields: Array<Field>, };
+
 export type SignedIn = { token: string, };
 
 /**
@@ -250,11 +356,20 @@ npcs: Array<number>, rows: number, };
  */
 export type TickTimes = { count: number, mean_ms: number, max_ms: number, };
 
+/**
+ * Something that refers to an entry.
+ */
+export type User = {
+/**
+ * Its list in the world's files, such as `npc`, `map` or `quest`. A key of its own has none.
+ */
+list: string | null, id: string | number | null, title: string, file: string | null, };
+
 export type WorldSummary = {
 /**
  * The reason why this admin cannot edit the world, if there is one.
  */
-read_only: string | null, start_map: number, drop_multiplier: number, items: Array<Named>, maps: Array<Named>, drop_tables: Array<string>, events: Array<EventRow>, archetypes: Array<string>,
+read_only: string | null, start_map: number, drop_multiplier: number, items: Array<Named>, npcs: Array<Named>, spells: Array<Named>, classes: Array<Named>, quests: Array<Named>, maps: Array<Named>, drop_tables: Array<string>, events: Array<EventRow>, archetypes: Array<string>,
 /**
  * The words that each of an NPC's keys takes.
  */

@@ -1,119 +1,89 @@
-//! Listing, showing, previewing and saving NPCs and shared drop tables.
+//! Showing, previewing, changing and deleting an entry of any kind.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use axum::Json;
-use axum::extract::Path;
+use axum::extract::{FromRequestParts, Path, Query};
+use axum::http::request::Parts;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::failure::{Failure, Problem, Reply, problems};
 use super::odds::Loot;
 use super::who::Who;
 use super::world::Outcome;
-use super::{State, in_background};
+use super::{Admin, State, in_background};
 use crate::World;
 use crate::content::Content;
-use crate::content::drops::{self, Circumstances, LootGroup, rounded_percent};
-use crate::content::npc::NpcKind;
-use crate::content::pubs::schema::NPCS;
-use crate::editor::{self, Draft, Fields, Key, Refusal, version};
+use crate::content::drops::{self, Circumstances, LootGroup};
+use crate::content::report::hint;
+use crate::content::world::Entry as Written;
+use crate::editor::{self, Draft, Fields, Finding, KINDS, Key, Kind, Refusal, Slot, User, version};
 
-/// The entry that a route names: an NPC by its id, or a drop table by its name.
-#[derive(Deserialize)]
+/// The kind that a route names, and the id of one entry if it names that too.
 pub(super) struct EntryPath {
-    id: Option<i32>,
-    name: Option<String>,
+    pub kind: &'static Kind,
+    id: String,
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for EntryPath {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
+        let path = Path::<BTreeMap<String, String>>::from_request_parts(parts, state).await;
+        let Path(mut names) = path.map_err(Failure::bad_request)?;
+        let kind = KINDS.iter().find(|kind| names.get("kind").is_some_and(|it| it == kind.route));
+        let kind = kind.ok_or_else(|| Failure::not_found("there is no such route"))?;
+        match names.remove("id") {
+            Some(id) if kind.is_numbered && id.parse::<i32>().is_err() => {
+                Err(Failure::bad_request(format!("the id must be a number, not {id:?}")))
+            }
+            id => Ok(Self { kind, id: id.unwrap_or_default() }),
+        }
+    }
 }
 
 impl EntryPath {
-    fn key(&self, content: &Content) -> Result<Key, Failure> {
-        let Some(name) = &self.name else { return Ok(Key::Npc(self.id.unwrap_or(0))) };
-        Key::of_drop_table(content, name).map_err(Failure::not_found)
+    pub fn find<'a>(&self, world: &'a World) -> Result<(&'a Key, &'a Written), Refusal> {
+        let (Kind { list, noun, .. }, id) = (self.kind, &self.id);
+        world.entries().find(list, id).ok_or_else(|| {
+            let hint = hint(id, world.entries().of(list).filter_map(|(_, it)| it.id.as_str()));
+            Refusal::Missing(match self.kind.is_numbered {
+                true => format!("there is no {noun} {id}"),
+                false => format!("there is no {noun} named {id:?}{hint}"),
+            })
+        })
     }
-}
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct EntryEdit {
-    version: Option<String>,
-    fields: Fields,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct NpcRow {
-    id: i32,
-    name: String,
-    r#type: String,
-    brain: &'static str,
-    level: i32,
-    hp: i32,
-    min_damage: i32,
-    max_damage: i32,
-    experience: i32,
-    spawned: i32,
-    /// The chance of any drop, on the first map where it spawns.
-    drop_chance: f64,
-    drop_percent: String,
-    items: BTreeSet<String>,
-}
-
-fn npc_row(content: &Content, kind: &NpcKind, now: &Circumstances) -> NpcRow {
-    let (record, groups) = (&kind.record, content.loot_groups(kind, now));
-    let drop_chance = groups.first().map_or(0.0, |group| 1.0 - group.loot.nothing());
-    let rows = groups.iter().flat_map(|group| group.loot.odds()).map(|odds| odds.row);
-    NpcRow {
-        id: kind.id,
-        name: record.name.clone(),
-        r#type: NPCS.word("type", record.r#type.into()),
-        brain: kind.first_phase.brain.name(),
-        level: record.level,
-        hp: record.hp,
-        min_damage: record.min_damage,
-        max_damage: record.max_damage,
-        experience: record.experience,
-        spawned: groups.iter().flat_map(|group| &group.maps).map(|(_, count)| count).sum(),
-        drop_chance,
-        drop_percent: rounded_percent(drop_chance),
-        items: rows.map(|row| content.item_name(row.item).into()).collect(),
-    }
-}
-
-pub(super) async fn list_npcs(admin: State) -> Reply<Vec<NpcRow>> {
-    let content = admin.server.world().content;
-    let now = Circumstances::at(&content, admin.server.now_ms());
-    in_background(move || {
-        Json(content.npcs.values().map(|it| npc_row(&content, it, &now)).collect())
-    })
-    .await
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct TableRow {
-    name: String,
-    global: bool,
-    each_player: bool,
-    maps: Vec<i32>,
-    /// The NPCs that name this table.
-    npcs: Vec<i32>,
-    rows: usize,
-}
-
-pub(super) async fn list_drop_tables(admin: State) -> Json<Vec<TableRow>> {
-    let content = admin.server.world().content;
-    let rows = content.drop_tables.iter().enumerate().map(|(position, table)| {
-        let users = content.npcs.values().filter(|kind| kind.drop_tables.contains(&position));
-        TableRow {
-            name: table.name.clone(),
-            global: table.is_global,
-            each_player: table.is_for_each_player,
-            maps: table.maps.iter().copied().collect(),
-            npcs: users.map(|kind| kind.id).collect(),
-            rows: table.drops.rows().len(),
+    /// Finds the entry, unless its file has changed since the version that the admin has `seen`.
+    fn find_unchanged<'a>(
+        &self,
+        world: &'a World,
+        seen: Option<String>,
+    ) -> Result<(&'a Key, &'a Written), Refusal> {
+        let (key, entry) = self.find(world)?;
+        let cause =
+            "give the version that came with the entry, so that no other edit is overwritten";
+        match seen.ok_or(Refusal::Impossible(cause.into()))? == version(world, &entry.file) {
+            true => Ok((key, entry)),
+            false => Err(Refusal::Stale(format!(
+                "{} has changed since this entry was read, so it was not overwritten",
+                entry.file
+            ))),
         }
-    });
-    Json(rows.collect())
+    }
+
+    /// Reads the entry on another thread, since the first look at a world parses its files.
+    pub async fn read<T: Send + 'static>(
+        self,
+        admin: &Admin,
+        read: impl FnOnce(&World, &Key, &Written) -> T + Send + 'static,
+    ) -> Reply<T> {
+        let world = admin.server.world();
+        let found = move || self.find(&world).map(|(key, entry)| read(&world, key, entry));
+        Ok(Json(in_background(found).await??))
+    }
 }
 
 /// Returns an entry's true odds, once for each group of maps on which they are the same.
@@ -136,27 +106,78 @@ fn loot(content: &Content, key: &Key, now_ms: i64) -> Vec<Loot> {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Entry {
+    #[cfg_attr(test, ts(type = "string | number"))]
+    id: Value,
     file: String,
     /// The version of the whole file, which a save must repeat.
     version: String,
     #[cfg_attr(test, ts(type = "Fields"))]
     fields: Fields,
     loot: Vec<Loot>,
+    /// The warnings about the entry.
+    problems: Vec<Problem>,
 }
 
-pub(super) async fn show(admin: State, Path(path): Path<EntryPath>) -> Reply<Entry> {
-    let world = admin.server.world();
-    let key = path.key(&world.content)?;
-    let read = move || {
-        let entry = editor::entry(&world, &key)?;
-        Ok(Json(Entry {
+impl Entry {
+    fn new(world: &World, key: &Key, entry: &Written, now_ms: i64) -> Self {
+        Self {
+            id: entry.id.clone(),
             file: entry.file.clone(),
-            version: version(&world, &entry.file),
+            version: version(world, &entry.file),
             fields: entry.fields.clone(),
-            loot: loot(&world.content, &key, admin.server.now_ms()),
-        }))
+            loot: loot(&world.content, key, now_ms),
+            problems: problems(&editor::warnings_of(world, key, entry), Some(key)),
+        }
+    }
+}
+
+pub(super) async fn show(admin: State, path: EntryPath) -> Reply<Entry> {
+    let now_ms = admin.server.now_ms();
+    path.read(&admin, move |world, key, entry| Entry::new(world, key, entry, now_ms)).await
+}
+
+pub(super) async fn users(admin: State, path: EntryPath) -> Reply<Vec<User>> {
+    path.read(&admin, editor::users).await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Unmerged {
+    /// All the fields of the entry as it was read.
+    base: Fields,
+    /// All the fields as they have been edited since.
+    fields: Fields,
+}
+
+/// An edit, applied to the entry as it is now.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Merged {
+    entry: Entry,
+    #[cfg_attr(test, ts(type = "Fields"))]
+    fields: Fields,
+    /// The keys that someone else has changed in another way. They have the values that were sent.
+    clashes: Vec<String>,
+}
+
+pub(super) async fn merge(
+    admin: State,
+    path: EntryPath,
+    Json(edit): Json<Unmerged>,
+) -> Reply<Merged> {
+    let now_ms = admin.server.now_ms();
+    let merged = move |world: &World, key: &Key, entry: &Written| {
+        let (fields, clashes) = editor::merge(&edit.base, &edit.fields, &entry.fields);
+        Merged { entry: Entry::new(world, key, entry, now_ms), fields, clashes }
     };
-    in_background(read).await?
+    path.read(&admin, merged).await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct EntryEdit {
+    version: Option<String>,
+    pub fields: Fields,
 }
 
 #[derive(Serialize)]
@@ -168,49 +189,122 @@ pub(super) struct Preview {
     problems: Vec<Problem>,
 }
 
+impl Preview {
+    /// Describes the outcome of [`Draft::check`] for the entry whose problems go by `about`. In the
+    /// new world, that entry has the key `becomes`.
+    pub fn new(
+        checked: Result<(World, Vec<Finding>), Refusal>,
+        about: &Key,
+        becomes: &Key,
+        now_ms: i64,
+    ) -> Result<Self, Refusal> {
+        let (loot, findings) = match checked {
+            Ok((new, warnings)) => (Some(loot(&new.content, becomes, now_ms)), warnings),
+            Err(Refusal::Broken(findings)) => (None, findings),
+            Err(other) => return Err(other),
+        };
+        Ok(Self { ok: loot.is_some(), loot, problems: problems(&findings, Some(about)) })
+    }
+}
+
+/// Does work that loads a trial world. Such work takes turns.
+pub(super) async fn in_trial<T: Send + 'static>(
+    admin: &Admin,
+    work: impl FnOnce(&World, i64) -> Result<T, Refusal> + Send + 'static,
+) -> Reply<T> {
+    let turn = admin.previews.clone().acquire_owned().await.map_err(Failure::unavailable)?;
+    let (world, now_ms) = (admin.server.world(), admin.server.now_ms());
+    let in_turn = move || {
+        let _turn = turn;
+        work(&world, now_ms)
+    };
+    Ok(Json(in_background(in_turn).await??))
+}
+
 /// Tries an edit without saving it. An edit with errors gets an ordinary reply that lists them.
 pub(super) async fn preview(
     admin: State,
-    Path(path): Path<EntryPath>,
+    path: EntryPath,
     Json(edit): Json<EntryEdit>,
 ) -> Reply<Preview> {
-    let turn = admin.previews.clone().acquire_owned().await.map_err(Failure::unavailable)?;
-    let world = admin.server.world();
-    let key = path.key(&world.content)?;
-    let try_edit = move || {
-        let (_turn, mut draft) = (turn, Draft::new(&world));
-        draft.amend(&key, &edit.fields)?;
-        let (loot, findings) = match draft.check() {
-            Ok((new, warnings)) => {
-                (Some(loot(&new.content, &key, admin.server.now_ms())), warnings)
-            }
-            Err(Refusal::Broken(findings)) => (None, findings),
-            Err(other) => return Err(other.into()),
-        };
-        Ok(Json(Preview { ok: loot.is_some(), loot, problems: problems(&findings, Some(&key)) }))
+    in_trial(&admin, move |world, now_ms| {
+        let ((key, _), mut draft) = (path.find(world)?, Draft::new(world));
+        let checked = draft.amend(key, &edit.fields).and_then(|()| draft.check());
+        Preview::new(checked, key, key, now_ms)
+    })
+    .await
+}
+
+/// What an edit of one entry changed.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Saved {
+    /// The id of a new entry, or the new id of one that goes by its name or its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional, type = "string | number"))]
+    id: Option<Value>,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
+/// What an edit notes for its reply: its entry's key and old id, and where that is written.
+#[derive(Default)]
+pub(super) struct Edited {
+    pub key: OnceLock<Key>,
+    pub slot: OnceLock<Slot>,
+    old_id: OnceLock<Value>,
+}
+
+/// Makes an edit of one entry in the running world.
+pub(super) async fn apply(
+    admin: &Admin,
+    who: &Who,
+    edit: impl FnOnce(&World, &mut Draft<'_>, &Edited) -> Result<(), Refusal> + Send + 'static,
+) -> Reply<Saved> {
+    let edited = Arc::new(Edited::default());
+    let (noted, additions) = (edited.clone(), admin.additions.clone());
+    let edit = move |world: &World, draft: &mut Draft<'_>| {
+        additions.note_ids_of(world);
+        edit(world, draft, &noted)
     };
-    in_background(try_edit).await?
+    let reloaded = admin.server.reload(who.origin("the admin page"), Some(Box::new(edit))).await;
+    let reloaded = reloaded.map_err(|refusal| Failure::of(&refusal, edited.key.get()))?;
+    let id = edited.slot.get().and_then(|slot| Some(slot.entry(&reloaded.world)?.1.id.clone()));
+    Ok(Json(Saved {
+        id: id.filter(|id| Some(id) != edited.old_id.get()),
+        outcome: reloaded.into(),
+    }))
 }
 
 pub(super) async fn save(
     admin: State,
     who: Who,
-    Path(path): Path<EntryPath>,
-    Json(EntryEdit { version: seen, fields }): Json<EntryEdit>,
-) -> Reply<Outcome> {
-    let key = path.key(&admin.server.world().content)?;
-    let cause = "give the version that came with the entry, so that no other edit is overwritten";
-    let seen = seen.ok_or(Refusal::Impossible(cause.into()))?;
-    let edited = key.clone();
-    let edit = move |world: &World, draft: &mut Draft<'_>| {
-        let file = &editor::entry(world, &edited)?.file;
-        match version(world, file) == seen {
-            true => draft.amend(&edited, &fields),
-            false => Err(Refusal::Stale(format!(
-                "{file} has changed since this entry was read, so it was not overwritten"
-            ))),
-        }
-    };
-    let reloaded = admin.server.reload(who.origin("the admin page"), Some(Box::new(edit))).await;
-    Ok(Json(reloaded.map_err(|refusal| Failure::of(&refusal, Some(&key)))?.into()))
+    path: EntryPath,
+    Json(edit): Json<EntryEdit>,
+) -> Reply<Saved> {
+    apply(&admin, &who, move |world, draft, edited| {
+        let (key, entry) = path.find_unchanged(world, edit.version)?;
+        edited.key.get_or_init(|| key.clone());
+        edited.slot.get_or_init(|| Slot::of(key, entry));
+        edited.old_id.get_or_init(|| entry.id.clone());
+        draft.amend(key, &edit.fields)
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+pub(super) struct Seen {
+    version: Option<String>,
+}
+
+pub(super) async fn delete(
+    admin: State,
+    who: Who,
+    path: EntryPath,
+    Query(seen): Query<Seen>,
+) -> Reply<Saved> {
+    apply(&admin, &who, move |world, draft, _| {
+        draft.delete(path.find_unchanged(world, seen.version)?.0)
+    })
+    .await
 }

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
-use crate::editor::{Finding, Key, Refusal};
+use crate::editor::{Finding, Key, Refusal, User};
 
 const MAX_PROBLEMS: usize = 200;
 
@@ -22,11 +22,15 @@ pub(super) struct Failure {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     problems: Option<Vec<Problem>>,
+    /// All that uses an entry which cannot be deleted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    users: Option<Vec<User>>,
 }
 
 impl Failure {
     pub fn new(status: StatusCode, cause: impl ToString) -> Self {
-        Self { status, error: cause.to_string(), problems: None }
+        Self { status, error: cause.to_string(), problems: None, users: None }
     }
 
     pub fn bad_request(cause: impl ToString) -> Self {
@@ -45,13 +49,14 @@ impl Failure {
     pub fn of(refusal: &Refusal, about: Option<&Key>) -> Self {
         let (status, problems) = match refusal {
             Refusal::Missing(_) => (StatusCode::NOT_FOUND, None),
-            Refusal::Stale(_) => (StatusCode::CONFLICT, None),
+            Refusal::Stale(_) | Refusal::InUse(..) => (StatusCode::CONFLICT, None),
             Refusal::Impossible(_) => (StatusCode::BAD_REQUEST, None),
             Refusal::Broken(findings) => {
                 (StatusCode::UNPROCESSABLE_ENTITY, Some(problems(findings, about)))
             }
         };
-        Self { status, error: refusal.summary(), problems }
+        let users = if let Refusal::InUse(_, users) = refusal { Some(users.clone()) } else { None };
+        Self { status, error: refusal.summary(), problems, users }
     }
 }
 

@@ -70,10 +70,11 @@ pub(super) async fn undo(admin: State, who: Who, Path(id): Path<i64>) -> Reply<O
         let cause = "this edit changed a map, a pub or more text than the history keeps";
         return Err(Refusal::Impossible(cause.into()).into());
     }
-    let edit = move |_: &World, draft: &mut Draft<'_>| {
-        files.iter().try_for_each(|file| {
-            draft.undo(&file.name, file.before.as_deref(), file.after.as_deref())
-        })
+    let additions = admin.additions.clone();
+    let edit = move |world: &World, draft: &mut Draft<'_>| {
+        additions.note_ids_of(world);
+        let texts = files.iter().map(|it| (&*it.name, it.before.as_deref(), it.after.as_deref()));
+        draft.undo(&Vec::from_iter(texts))
     };
     let origin = who.origin(&format!("an undo of edit {id}"));
     Ok(Json(admin.server.reload(origin, Some(Box::new(edit))).await?.into()))

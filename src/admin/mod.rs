@@ -4,14 +4,17 @@
 //! those structs by a test.
 
 pub(crate) mod accounts;
+mod bulk;
 mod drop_log;
 mod entries;
+mod entry_lists;
 mod failure;
 mod guard;
 mod history;
 mod maps;
 pub(crate) mod moderation;
 mod monitoring;
+mod new_entries;
 mod observed;
 pub(crate) mod odds;
 mod players;
@@ -60,6 +63,7 @@ pub(crate) struct Admin {
     pub(super) viewers: Arc<Semaphore>,
     /// Previews run one at a time, since each loads a whole world.
     previews: Arc<Semaphore>,
+    additions: Arc<new_entries::Additions>,
 }
 
 type State = axum::extract::State<Arc<Admin>>;
@@ -72,6 +76,7 @@ impl Admin {
             secrets: Secrets::new(token),
             viewers: Arc::new(Semaphore::new(viewers::MAX_VIEWERS)),
             previews: Arc::new(Semaphore::new(1)),
+            additions: Arc::default(),
         }
     }
 
@@ -119,6 +124,9 @@ async fn page(uri: Uri) -> Result<Response, Failure> {
 
 pub(super) async fn accept(admin: Arc<Admin>, listener: TcpListener) {
     let mut connections = JoinSet::new();
+    // This parses the entries ahead of the first editor. A reload does so for each later world.
+    let (world, additions) = (admin.server.world(), admin.additions.clone());
+    tokio::task::spawn_blocking(move || additions.note_ids_of(&world));
     loop {
         let (socket, address) = next_socket(&listener).await;
         while connections.try_join_next().is_some() {}

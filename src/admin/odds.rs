@@ -1,10 +1,13 @@
 //! The true odds of drops, as the API and `tilekeep drops --json` show them.
 
-use serde::Serialize;
+use axum::Json;
+use serde::{Deserialize, Serialize};
 
+use super::failure::{Failure, Reply};
 use super::world::EventRow;
 use crate::content::Content;
-use crate::content::drops::{self, DropRow, LootGroup, Odds, rounded_percent};
+use crate::content::drops::{self, DropRow, LootGroup, Odds, RATE_SCALE, rounded_percent};
+use crate::editor::Fields;
 
 /// The odds on a set of maps that share the same tables.
 #[derive(Serialize)]
@@ -162,4 +165,49 @@ impl DropOdds {
             applies: (!odds.written.conditions.is_empty()).then_some(odds.applies),
         }
     }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RatedRows {
+    rows: Vec<Fields>,
+    /// Whether each row is rolled alone, as those of `extra_drops` are.
+    #[serde(default)]
+    extra: bool,
+}
+
+/// Returns the rows of a table with a `chance` in place of each `rate`, and the same odds.
+pub(super) async fn as_chances(
+    Json(RatedRows { mut rows, extra }): Json<RatedRows>,
+) -> Reply<Vec<Fields>> {
+    let is_conditional =
+        |row: &Fields| drops::CONDITION_KEYS.iter().any(|key| row.contains_key(*key));
+    if rows.len() > drops::MAX_ROWS {
+        return Err(Failure::bad_request(format!(
+            "a drop table holds at most {} rows",
+            drops::MAX_ROWS
+        )));
+    } else if !extra && rows.len() > 1 && rows.iter().any(is_conditional) {
+        return Err(Failure::bad_request(
+            "with conditions, rates give each player other odds, which no chances can match",
+        ));
+    }
+    let rate_of = |row: &Fields| {
+        i32::try_from(row.get("rate")?.as_i64()?).ok().filter(|it| (0..=RATE_SCALE).contains(it))
+    };
+    let rolled_together = if extra { 1 } else { drops::MAX_ROWS };
+    for roll in rows
+        .chunks_mut(rolled_together)
+        .filter(|roll| roll.iter().any(|it| it.contains_key("rate")))
+    {
+        let rates: Option<Vec<i32>> = roll.iter().map(rate_of).collect();
+        let rates = rates.ok_or_else(|| {
+            Failure::bad_request(format!("every row needs a rate from 0 to {RATE_SCALE} first"))
+        })?;
+        for (row, chance) in roll.iter_mut().zip(drops::as_chances(&rates)) {
+            row.remove("rate");
+            row.insert("chance".into(), chance.into());
+        }
+    }
+    Ok(Json(rows))
 }

@@ -6,8 +6,8 @@ use std::fs;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
-    accounts, drop_log, entries, failure, guard, history, maps, moderation, observed, players,
-    world,
+    accounts, bulk, drop_log, entries, entry_lists, failure, guard, history, maps, moderation,
+    observed, players, world,
 };
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/admin/api.d.ts");
@@ -31,8 +31,14 @@ impl TypeVisitor for Declarations {
             let config = Config::new().with_large_int("number");
             let text = format!("\n{}export {}\n", T::docs().unwrap_or_default(), T::decl(&config));
             let earlier = self.0.insert(T::ident(&config), text.clone());
-            assert!(earlier.is_none_or(|it| it == text), "two replies share a name: {text}");
-            T::visit_dependencies(self);
+            assert!(
+                earlier.as_ref().is_none_or(|it| *it == text),
+                "two replies share a name: {text}"
+            );
+            // A type may contain itself.
+            if earlier.is_none() {
+                T::visit_dependencies(self);
+            }
         }
     }
 }
@@ -40,11 +46,14 @@ impl TypeVisitor for Declarations {
 fn generate() -> String {
     let mut types = Declarations::default();
     types.visit::<accounts::LogRow>();
+    types.visit::<bulk::BulkPreview>();
     types.visit::<drop_log::Economy>();
     types.visit::<entries::Entry>();
-    types.visit::<entries::NpcRow>();
+    types.visit::<entries::Merged>();
     types.visit::<entries::Preview>();
-    types.visit::<entries::TableRow>();
+    types.visit::<entries::Saved>();
+    types.visit::<entry_lists::NpcRow>();
+    types.visit::<entry_lists::TableRow>();
     types.visit::<failure::Failure>();
     types.visit::<guard::SignedIn>();
     types.visit::<history::Edit>();
@@ -56,6 +65,7 @@ fn generate() -> String {
     types.visit::<world::Outcome>();
     types.visit::<world::Status>();
     types.visit::<world::WorldSummary>();
+    types.visit::<crate::editor::Kind>();
     types.visit::<crate::sim::Live>();
     let text = format!(
         "// biome-ignore-all format: this file is generated from the API's replies.\n\

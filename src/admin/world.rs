@@ -29,7 +29,7 @@ pub(super) struct Outcome {
 }
 
 impl From<Reloaded> for Outcome {
-    fn from(Reloaded { changes, notes }: Reloaded) -> Self {
+    fn from(Reloaded { changes, notes, .. }: Reloaded) -> Self {
         Self { changes, notes }
     }
 }
@@ -82,6 +82,10 @@ pub(super) struct WorldSummary {
     start_map: i32,
     drop_multiplier: f64,
     items: Vec<Named>,
+    npcs: Vec<Named>,
+    spells: Vec<Named>,
+    classes: Vec<Named>,
+    quests: Vec<Named>,
     maps: Vec<Named>,
     drop_tables: Vec<String>,
     events: Vec<EventRow>,
@@ -102,6 +106,10 @@ pub(super) async fn show(admin: State, who: Who) -> Json<WorldSummary> {
         start_map: content.start.map,
         drop_multiplier: content.rules.drop_multiplier,
         items: content.items.iter().map(|(id, item)| Named::new(*id, &item.name)).collect(),
+        npcs: content.npcs.values().map(|kind| Named::new(kind.id, &kind.record.name)).collect(),
+        spells: content.spells.iter().map(|(id, spell)| Named::new(*id, &spell.name)).collect(),
+        classes: content.classes.iter().map(|(id, class)| Named::new(*id, &class.name)).collect(),
+        quests: content.quests.iter().map(|quest| Named::new(quest.id, &quest.name)).collect(),
         maps: content.maps.values().map(|map| Named::new(map.id, &map.name)).collect(),
         drop_tables: content.drop_tables.iter().map(|table| table.name.clone()).collect(),
         events: content.events.iter().map(|(_, event)| EventRow::new(event, now_ms)).collect(),

@@ -1,6 +1,6 @@
 //! A world's files on disk, which may have been edited by hand since it was loaded.
 
-use super::{Draft, Refusal, broken, stale};
+use super::{Draft, Refusal, stale};
 use crate::content::World;
 use crate::content::files::{self, Replacement};
 use crate::content::world::Edits;
@@ -8,7 +8,7 @@ use crate::content::world::Edits;
 /// Loads a world again from its files as they are now.
 pub(crate) fn reload(world: &World) -> Result<World, Refusal> {
     let next = world.read_again(&Edits::new()).map_err(Refusal::Impossible)?;
-    next.map_err(|error| broken(world, &Edits::new(), &error))
+    next.map_err(|error| Draft::new(world).broken(&Edits::new(), &error))
 }
 
 impl Draft<'_> {
@@ -26,7 +26,7 @@ impl Draft<'_> {
             && let Ok(Err(error)) = self.world.read_again(&rendered)
             && reload(self.world).is_ok()
         {
-            return Err(broken(self.world, &rendered, &error));
+            return Err(self.broken(&rendered, &error));
         }
         // This check comes last, to give another writer the least time to change a file unnoticed.
         for (file, draft, _) in &replacements {

@@ -1,15 +1,12 @@
 //! Finds the entry and the field that a problem is about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
-
-use super::{Fields, Key};
+use super::Key;
 use crate::content::World;
 use crate::content::files::{decode_text, has_extension};
 use crate::content::report::Problem;
-use crate::content::world::Edits;
+use crate::content::world::{Edits, Entry, read_file};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Finding {
@@ -20,67 +17,74 @@ pub(crate) struct Finding {
     pub field: String,
 }
 
+/// Where an entry is written.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Slot {
+    pub file: String,
+    pub list: String,
+    pub position: usize,
+}
+
+impl Slot {
+    pub fn of(key: &Key, entry: &Entry) -> Self {
+        Self { file: entry.file.clone(), list: key.list().into(), position: entry.position }
+    }
+
+    pub fn entry<'a>(&self, world: &'a World) -> Option<(&'a Key, &'a Entry)> {
+        let is_here = |it: &Entry| it.position == self.position && it.file == self.file;
+        world.entries().by_key.iter().find(|(key, it)| is_here(it) && key.list() == self.list)
+    }
+}
+
+/// Returns a file's name as problems show it.
+pub(super) fn shown(world: &World, file: &str) -> String {
+    let in_data = file.strip_prefix("data/").map(|name| world.settings.data.join(name));
+    in_data.or(world.path_of(file).ok()).unwrap_or_default().display().to_string()
+}
+
 /// Returns the errors and then the warnings. Only problems in the `edited` files get an entry.
+///
+/// An edit may change or spoil what an entry is known by, so `keys` gives those of edited entries.
 pub(super) fn findings(
     world: &World,
     edited: &Edits,
-    errors: &[Problem],
-    warnings: &[Problem],
+    keys: &BTreeMap<Slot, Key>,
+    [errors, warnings]: [&[Problem]; 2],
 ) -> Vec<Finding> {
     let problems = errors.iter().map(|error| (error, true));
     let problems = problems.chain(warnings.iter().map(|warning| (warning, false)));
-    // Only the files that have problems are parsed.
-    let mut fields_by_file = BTreeMap::new();
+    let mut fields = BTreeMap::new();
     for (file, bytes) in edited.iter().filter(|(file, _)| has_extension(file, "toml")) {
-        let shown = world.path_of(file).unwrap_or_default().display().to_string();
-        let has_problems = problems.clone().any(|(problem, _)| problem.place.file == shown);
-        if let Some(bytes) = bytes.as_ref().filter(|_| has_problems) {
-            fields_by_file.insert(shown, fields_by_offset(&decode_text(bytes)));
+        let shown = shown(world, file);
+        let places = problems.clone().map(|(it, _)| &it.place).filter(|it| it.file == shown);
+        let offsets = BTreeSet::from_iter(places.filter_map(|place| place.offset));
+        // Only the files that have problems are parsed.
+        let Some(bytes) = bytes.as_ref().filter(|_| !offsets.is_empty()) else { continue };
+        for entry in read_file(&decode_text(bytes), &offsets).0 {
+            // Shops and spawns may look alike, so only their slots tell them apart.
+            let own =
+                Key::of(&entry.list, &entry.fields).filter(|it| !matches!(it, Key::Other(..)));
+            let slot = Slot { file: file.clone(), list: entry.list, position: entry.position };
+            let Some(key) = keys.get(&slot).cloned().or(own) else { continue };
+            for (offset, field) in entry.fields_at {
+                fields.insert((shown.clone(), Some(offset)), (key.clone(), field));
+            }
         }
     }
     let findings = problems.map(|(problem, is_error)| {
-        let fields = fields_by_file.get(&problem.place.file);
-        let found = fields.and_then(|fields| fields.get(&problem.place.offset?));
+        let found = fields.get(&(problem.place.file.clone(), problem.place.offset));
         let (entry, field) = found.cloned().unzip();
         Finding { problem: problem.clone(), is_error, entry, field: field.unwrap_or_default() }
     });
     findings.collect()
 }
 
-/// The entry and the field of the value that starts at each offset of a file.
-type FieldsByOffset = BTreeMap<usize, (Key, String)>;
-
-fn fields_by_offset(text: &str) -> FieldsByOffset {
-    let mut fields = BTreeMap::new();
-    for (list, entries) in DeTable::parse_recoverable(text).0.get_ref() {
-        for entry in entries.get_ref().as_array().into_iter().flatten() {
-            let Some(key) = key_of(list.get_ref(), entry.get_ref()) else { continue };
-            add_fields(entry, &key, String::new(), &mut fields);
-        }
-    }
-    fields
-}
-
-fn key_of(list: &str, entry: &DeValue<'_>) -> Option<Key> {
-    let get = |key: &str| entry.get(key).map(Spanned::get_ref);
-    let id = get("id").and_then(|id| {
-        i64::from_str_radix(id.as_integer()?.as_str(), id.as_integer()?.radix()).ok()
+/// Returns the warnings about an entry of a loaded world.
+pub(crate) fn warnings_of(world: &World, key: &Key, entry: &Entry) -> Vec<Finding> {
+    let file = shown(world, &entry.file);
+    let findings = world.warnings.iter().filter(|it| it.place.file == file).filter_map(|problem| {
+        let field = entry.fields_at.get(&problem.place.offset?)?.clone();
+        Some(Finding { problem: problem.clone(), is_error: false, entry: Some(key.clone()), field })
     });
-    let name = get("name").and_then(DeValue::as_str);
-    let naming = [("id", id.map(Into::into)), ("name", name.map(Into::into))];
-    let given = naming.into_iter().filter_map(|(key, value)| Some((key.into(), value?)));
-    Key::of(list, &Fields::from_iter(given))
-}
-
-/// Adds a value and everything nested in it. Parents come before their children, which may start at
-/// the same offset.
-fn add_fields(value: &Spanned<DeValue<'_>>, key: &Key, path: String, fields: &mut FieldsByOffset) {
-    fields.insert(value.span().start, (key.clone(), path.clone()));
-    let join = |step: &str| if path.is_empty() { step.into() } else { format!("{path}.{step}") };
-    for (row, child) in value.get_ref().as_array().into_iter().flatten().enumerate() {
-        add_fields(child, key, join(&row.to_string()), fields);
-    }
-    for (name, child) in value.get_ref().as_table().into_iter().flatten() {
-        add_fields(child, key, join(name.get_ref()), fields);
-    }
+    findings.collect()
 }

@@ -4,30 +4,43 @@
 //! [`changes`] tells what differs between two versions, [`reload`] takes up edits made by hand,
 //! and [`sheets`] turns spreadsheets into drafts.
 
+mod adding;
+mod bulk;
 mod changes;
 mod disk;
 mod drop_words;
+mod kinds;
+mod lists;
 mod locate;
-mod renames;
+mod merge;
+mod references;
 mod rewrite;
 pub(crate) mod sheets;
 #[cfg(test)]
 pub(super) mod tests;
+mod undo;
+mod users;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use bytes::Bytes;
 use serde_json::Value;
-use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike};
+use toml_edit::DocumentMut;
 
+pub(crate) use self::adding::{copy_of, file_for, highest_id, unused_id};
+pub(crate) use self::bulk::{BulkChange, bulk_edit};
 pub(crate) use self::changes::{changed_files, changes};
 pub(crate) use self::disk::reload;
-pub(crate) use self::locate::Finding;
+pub(crate) use self::kinds::{KINDS, Kind};
+pub(crate) use self::locate::{Finding, Slot, warnings_of};
+pub(crate) use self::merge::merge;
+pub(crate) use self::users::{User, users};
 use crate::content::World;
 use crate::content::document::{MAX_NESTING, check_nesting};
 use crate::content::files::{decode_text, encode_like};
-use crate::content::world::{CONFIG, Edits, Entries, Entry, WorldError};
+use crate::content::report::{Place, Problem};
+use crate::content::world::{CONFIG, Edits, Entry, WorldError};
 pub(crate) use crate::content::world::{Fields, Key};
 
 /// Where new NPCs go in a world that has none.
@@ -40,14 +53,30 @@ pub(crate) enum Refusal {
     /// The files have changed since the edit's author saw them.
     Stale(String),
     Impossible(String),
+    /// An entry cannot be deleted while these refer to it.
+    InUse(String, Vec<User>),
     /// The edited world would not load. At least one finding is an error.
     Broken(Vec<Finding>),
 }
 
 impl Refusal {
+    /// Refuses one field of an entry, for a cause that the loader would not name there.
+    fn of_field(key: &Key, field: &str, message: String) -> Self {
+        let problem = Problem { place: Place::file(key.to_string()), message };
+        Self::Broken(vec![Finding {
+            problem,
+            is_error: true,
+            entry: Some(key.clone()),
+            field: field.into(),
+        }])
+    }
+
     pub fn summary(&self) -> String {
         match self {
-            Self::Missing(cause) | Self::Stale(cause) | Self::Impossible(cause) => cause.clone(),
+            Self::Missing(cause)
+            | Self::Stale(cause)
+            | Self::Impossible(cause)
+            | Self::InUse(cause, _) => cause.clone(),
             Self::Broken(_) => "the world would not load, so nothing was changed".into(),
         }
     }
@@ -71,11 +100,13 @@ struct DraftFile {
 pub(crate) struct Draft<'a> {
     world: &'a World,
     files: BTreeMap<String, DraftFile>,
+    /// The key under which the problems of each edited entry are reported.
+    keys: BTreeMap<Slot, Key>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(world: &'a World) -> Self {
-        Self { world, files: BTreeMap::new() }
+        Self { world, files: BTreeMap::new(), keys: BTreeMap::new() }
     }
 
     fn path(&self, file: &str) -> Result<PathBuf, Refusal> {
@@ -99,56 +130,66 @@ impl<'a> Draft<'a> {
     /// Sets keys of an entry, and removes those that are null.
     pub fn amend(&mut self, key: &Key, changed: &Fields) -> Result<(), Refusal> {
         entry(self.world, key)?;
+        self.refuse_taken_name(key, changed)?;
         self.amend_all([(key.clone(), changed.clone())].into())
     }
 
-    /// Amends several entries, and adds each NPC that the world lacks. References to a renamed NPC
-    /// are updated.
-    pub fn amend_all(&mut self, mut changes: BTreeMap<Key, Fields>) -> Result<(), Refusal> {
-        renames::follow(self.world, &mut changes);
+    /// Amends several entries, and adds each NPC that the world lacks to the file of the NPC with
+    /// the highest id. References to a renamed entry are updated.
+    pub fn amend_all(&mut self, changes: BTreeMap<Key, Fields>) -> Result<(), Refusal> {
+        self.follow_renames(&changes)?;
+        let last_npc = self.world.entries().of("npc").last();
+        let file = last_npc.map_or(NPC_FILE, |(_, entry)| &entry.file);
         changes.iter().try_for_each(|(key, fields)| match entry(self.world, key) {
-            Ok(_) => self.rewrite(key, fields),
-            Err(_) => self.add_npc(fields),
+            Ok(entry) => self.rewrite(key, entry, fields),
+            Err(_) => self.push(file, key, fields).map(drop),
         })
     }
 
-    fn rewrite(&mut self, key: &Key, changed: &Fields) -> Result<(), Refusal> {
-        let entry = entry(self.world, key)?;
-        let naming = if matches!(key, Key::Npc(_)) { "id" } else { "name" };
-        if changed.get(naming).is_some_and(|new| entry.fields.get(naming) != Some(new)) {
+    fn rewrite(&mut self, key: &Key, entry: &Entry, changed: &Fields) -> Result<(), Refusal> {
+        // Characters are saved with ids, and with their counts for `sure_by` under tables' names.
+        let fixed = if matches!(key, Key::DropTable(_)) { "name" } else { "id" };
+        if let Some(old) = entry.fields.get(fixed)
+            && changed.get(fixed).is_some_and(|new| new != old)
+        {
             return Err(Refusal::Impossible(format!(
-                "other entries may name {key} by its {naming}, so change that in {}",
+                "other entries may name {key} by its {fixed}, so change that in {}",
                 entry.file
             )));
         }
-        let list = self.document(&entry.file)?.get_mut(key.list());
-        let item = list.and_then(|list| list.get_mut(entry.position));
-        let is_inline = item.as_ref().is_some_and(|item| item.is_value());
-        let table = item.and_then(Item::as_table_like_mut);
-        let table = table.ok_or_else(|| stale(&entry.file, "has changed"))?;
-        let mut fields = entry.fields.clone();
-        fields.extend(changed.clone());
-        fields.retain(|_, value| !value.is_null());
-        rewrite::rewrite(table, &fields, is_inline);
-        Ok(())
+        self.keys.insert(Slot::of(key, entry), key.clone());
+        lists::amend(self.document(&entry.file)?, key.list(), entry.position, changed)
+            .ok_or_else(|| stale(&entry.file, "has changed"))
     }
 
-    /// Adds an NPC to the file that holds the NPC with the highest id.
-    fn add_npc(&mut self, fields: &Fields) -> Result<(), Refusal> {
-        let mut npcs = self.world.entries().by_key.range(Key::Npc(0)..=Key::Npc(i32::MAX));
-        let file = npcs.next_back().map_or(NPC_FILE, |(_, entry)| &entry.file);
-        let list =
-            self.document(file)?.entry("npc").or_insert(Item::ArrayOfTables(Default::default()));
-        if let Some(tables) = list.as_array_of_tables_mut() {
-            let mut table = Table::new();
-            rewrite::rewrite(&mut table, fields, false);
-            tables.push(table);
-        } else if let Some(rows) = list.as_array_mut() {
-            let mut table = InlineTable::new();
-            rewrite::rewrite(&mut table, fields, true);
-            rows.push(table);
+    /// Adds an entry to a file. Its problems are reported under `key`, which [`Key::of_new`] gives.
+    pub fn add(&mut self, file: &str, key: &Key, fields: &Fields) -> Result<Slot, Refusal> {
+        self.refuse_taken_name(key, fields)?;
+        let id = fields.get("id").filter(|id| id.is_number());
+        if let Some((other, entry)) =
+            self.world.entries().of(key.list()).find(|(_, it)| Some(&it.id) == id)
+        {
+            let cause =
+                format!("{} has this id; leave it out to get a free one", entry.title(other));
+            return Err(Refusal::of_field(key, "id", cause));
         }
-        Ok(())
+        self.push(file, key, fields)
+    }
+
+    fn push(&mut self, file: &str, key: &Key, fields: &Fields) -> Result<Slot, Refusal> {
+        let position = lists::push(self.document(file)?, key.list(), fields);
+        let position = position.ok_or_else(|| stale(file, "has changed"))?;
+        let slot = Slot { file: file.into(), list: key.list().into(), position };
+        self.keys.insert(slot.clone(), key.clone());
+        Ok(slot)
+    }
+
+    /// Deletes an entry, unless anything uses it.
+    pub fn delete(&mut self, key: &Key) -> Result<(), Refusal> {
+        let entry = entry(self.world, key)?;
+        users::refuse_if_used(key, entry, users(self.world, key, entry))?;
+        lists::remove(self.document(&entry.file)?, key.list(), entry.position)
+            .ok_or_else(|| stale(&entry.file, "has changed"))
     }
 
     /// Sets or removes a dotted key of the config file.
@@ -158,54 +199,8 @@ impl<'a> Draft<'a> {
                 "{key} is given with --set, which no edit can change"
             )));
         }
-        let (section, name) = key.split_once('.').unwrap_or((key, ""));
-        let item = self.document(CONFIG)?.entry(section).or_insert(Item::Table(Table::new()));
-        let is_inline = item.is_value();
-        let table: &mut dyn TableLike =
-            item.as_table_like_mut().ok_or_else(|| stale(CONFIG, "has changed"))?;
-        match value {
-            Some(value) => rewrite::set(table, name, value, is_inline),
-            None => rewrite::remove(table, name, is_inline),
-        }
-        Ok(())
-    }
-
-    /// Reverts the edit that turned `before` into `after`, and keeps any later changes.
-    pub fn undo(
-        &mut self,
-        file: &str,
-        before: Option<&str>,
-        after: Option<&str>,
-    ) -> Result<(), Refusal> {
-        let overtaken =
-            || stale(file, "has been changed again in the same place; undo the later change first");
-        if file == CONFIG {
-            let [before, after] =
-                [before, after].map(|text| entries_in(file, text.unwrap_or_default()).loose);
-            for key in
-                before.keys().chain(after.keys()).filter(|key| before.get(*key) != after.get(*key))
-            {
-                if self.world.entries().loose.get(key) != after.get(key) {
-                    return Err(overtaken());
-                }
-                self.configure(key, before.get(key))?;
-            }
-            return Ok(());
-        }
-        let now = self.world.source().get(file).map(|bytes| decode_text(bytes));
-        let text = match (before, after, now.as_deref()) {
-            (_, after, now) if after == now => before.map(String::from),
-            (Some(before), Some(after), Some(now)) => {
-                let merged = diffy::merge(after, now, before).map_err(|_| overtaken())?;
-                // The merge compares only text, and moved entries can look alike, so check that it
-                // changed the same entries as the edit did.
-                let is_faithful = touched(file, now, &merged) == touched(file, after, before);
-                Some(is_faithful.then_some(merged).ok_or_else(overtaken)?)
-            }
-            _ => return Err(overtaken()),
-        };
-        self.open(file)?.text = text.map(|text| parse(file, &text)).transpose()?;
-        Ok(())
+        undo::set_dotted(self.document(CONFIG)?, key, value.cloned().unwrap_or_default())
+            .ok_or_else(|| stale(CONFIG, "has changed"))
     }
 
     fn rendered(&self) -> Edits {
@@ -220,8 +215,8 @@ impl<'a> Draft<'a> {
     pub fn check(&self) -> Result<(World, Vec<Finding>), Refusal> {
         let rendered = self.rendered();
         let world = self.world.edited(&rendered).map_err(Refusal::Impossible)?;
-        let world = world.map_err(|error| broken(self.world, &rendered, &error))?;
-        let warnings = locate::findings(self.world, &rendered, &[], &world.warnings);
+        let world = world.map_err(|error| self.broken(&rendered, &error))?;
+        let warnings = locate::findings(self.world, &rendered, &self.keys, [&[], &world.warnings]);
         Ok((world, warnings))
     }
 
@@ -231,28 +226,20 @@ impl<'a> Draft<'a> {
         self.write()?;
         Ok(checked)
     }
-}
 
-fn broken(world: &World, edited: &Edits, error: &WorldError) -> Refusal {
-    Refusal::Broken(locate::findings(world, edited, &error.0.errors, &error.0.warnings))
+    fn broken(&self, edited: &Edits, WorldError(report): &WorldError) -> Refusal {
+        Refusal::Broken(locate::findings(
+            self.world,
+            edited,
+            &self.keys,
+            [&report.errors, &report.warnings],
+        ))
+    }
 }
 
 /// Returns an entry as its file has it.
 pub(crate) fn entry<'a>(world: &'a World, key: &Key) -> Result<&'a Entry, Refusal> {
     world.entries().by_key.get(key).ok_or_else(|| Refusal::Missing(format!("there is no {key}")))
-}
-
-fn entries_in(file: &str, text: &str) -> Entries {
-    Entries::read(&[(file.into(), text.to_owned().into())].into())
-}
-
-/// Returns the entries that differ between two texts of a file.
-fn touched(file: &str, old: &str, new: &str) -> BTreeSet<Key> {
-    let [old, new] = [old, new].map(|text| entries_in(file, text).by_key);
-    let differs = |key: &&Key| {
-        old.get(key).map(|entry| &entry.fields) != new.get(key).map(|entry| &entry.fields)
-    };
-    old.keys().chain(new.keys()).filter(differs).cloned().collect()
 }
 
 fn stale(file: &str, cause: &str) -> Refusal {

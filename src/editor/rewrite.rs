@@ -1,21 +1,35 @@
 //! Updates TOML to match JSON values. Comments and the parts that already match are left as they
 //! are.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value as Json;
 use toml_edit::{
     Array, ArrayOfTables, Decor, InlineTable, Item, RawString, Table, TableLike, Value,
 };
 
 use super::Fields;
+use super::merge::align;
 use crate::content::document::quoted;
 
 /// New keys are written in this order, and then by name.
-const FIRST_KEYS: [&str; 11] = [
-    "id", "name", "below", "item", "amount", "chance", "rate", "graphic", "type", "brain", "range",
+const FIRST_KEYS: [&str; 18] = [
+    "id", "name", "map", "npc", "npcs", "at", "below", "spell", "item", "amount", "chance", "rate",
+    "from", "until", "graphic", "type", "brain", "range",
 ];
 
 /// The lists that are written with one row per line.
-const LONG_LISTS: [&str; 5] = ["drops", "extra_drops", "talk", "abilities", "phases"];
+const LONG_LISTS: [&str; 9] = [
+    "drops",
+    "extra_drops",
+    "talk",
+    "abilities",
+    "extra_abilities",
+    "phases",
+    "trades",
+    "crafts",
+    "skills",
+];
 
 fn in_order(fields: &Fields) -> Vec<(&String, &Json)> {
     let mut pairs = Vec::from_iter(fields);
@@ -44,7 +58,7 @@ pub(super) fn inline(json: &Json) -> Option<Value> {
     })
 }
 
-fn json_of_value(value: &Value) -> Json {
+pub(super) fn json_of_value(value: &Value) -> Json {
     match value {
         Value::String(text) => text.value().as_str().into(),
         Value::Integer(number) => (*number.value()).into(),
@@ -62,19 +76,25 @@ fn json_of_table(table: &dyn TableLike) -> Json {
     table.iter().map(|(key, item)| (key, json(item))).collect()
 }
 
-fn text(raw: Option<&RawString>) -> String {
+pub(super) fn text(raw: Option<&RawString>) -> String {
     raw.and_then(RawString::as_str).unwrap_or_default().into()
 }
 
 /// Gives a table these keys and no others.
 pub(super) fn rewrite(table: &mut dyn TableLike, fields: &Fields, is_inline: bool) {
-    let gone = table.iter().map(|(key, _)| key.to_owned()).filter(|key| !fields.contains_key(key));
-    let (gone, count) = (Vec::from_iter(gone), table.len());
-    gone.iter().for_each(|key| remove(table, key, is_inline));
-    for (key, json) in in_order(fields) {
-        set(table, key, json, is_inline);
-    }
-    if is_inline && (!gone.is_empty() || table.len() != count) && !has_comment(table) {
+    let mut changed = Fields::from_iter(table.iter().map(|(key, _)| (key.into(), Json::Null)));
+    changed.extend(fields.clone());
+    amend(table, &changed, is_inline);
+}
+
+/// Sets keys of a table, and removes those that are null.
+pub(super) fn amend(table: &mut dyn TableLike, changed: &Fields, is_inline: bool) {
+    let is_reshaped = changed.iter().any(|(key, json)| json.is_null() == table.contains_key(key));
+    let (gone, kept): (Vec<_>, Vec<_>) =
+        in_order(changed).into_iter().partition(|it| it.1.is_null());
+    gone.into_iter().for_each(|(key, _)| remove(table, key, is_inline));
+    kept.into_iter().for_each(|(key, json)| set(table, key, json, is_inline));
+    if is_inline && is_reshaped && !has_comment(table) {
         table.fmt();
     }
 }
@@ -140,7 +160,7 @@ pub(super) fn remove(table: &mut dyn TableLike, key: &str, is_inline: bool) {
     }
 }
 
-fn rewrite_value(value: &mut Value, json: &Json) {
+pub(super) fn rewrite_value(value: &mut Value, json: &Json) {
     match (value, json) {
         (value, _) if json_of_value(value) == *json => {}
         (Value::InlineTable(table), Json::Object(fields)) => rewrite(table, fields, true),
@@ -161,32 +181,6 @@ fn rewrite_value(value: &mut Value, json: &Json) {
     }
 }
 
-/// Matches each new row to an old row: an equal row, or else one with the same item or name, or
-/// else the row that was at its position.
-fn align(old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
-    fn subject(row: &Json) -> Option<&Json> {
-        row.get("item").or(row.get("name"))
-    }
-    let (mut origins, mut is_taken) = (vec![None; new.len()], vec![false; old.len()]);
-    for pass in 0..3 {
-        for (place, (row, origin)) in new.iter().zip(&mut origins).enumerate() {
-            let mut candidates = old.iter().zip(&mut is_taken).enumerate();
-            let found = candidates.find(|(old_place, (other, is_taken))| {
-                let fits = match pass {
-                    0 => *other == row,
-                    1 => subject(row).is_some() && subject(other) == subject(row),
-                    _ => *old_place == place,
-                };
-                origin.is_none() && !**is_taken && fits
-            });
-            if let Some((old_place, (_, is_taken))) = found {
-                (*origin, *is_taken) = (Some(old_place), true);
-            }
-        }
-    }
-    origins
-}
-
 /// Returns the whitespace and comments before each row and before the closing bracket. Each gap is
 /// split into the end of the previous line and the rest.
 fn gaps(list: &Array) -> Vec<(String, String)> {
@@ -203,29 +197,48 @@ fn gaps(list: &Array) -> Vec<(String, String)> {
 }
 
 /// Rewrites a list of several lines. A comment above a row or at the end of its line moves with the
-/// row. Comments above a removed row stay, since they may be other rows that are commented out.
+/// row.
+///
+/// Comments above a removed row stay, since they may be headings or rows that are commented out. A
+/// blank line parts them from the next row. A row with comments that gives way to another item's is
+/// commented out, so that they are neither lost nor beside the wrong item.
 fn rewrite_lines(list: &mut Array, rows: &[Json]) {
     let origins = align(&Vec::from_iter(list.iter().map(json_of_value)), rows);
     let (mut gaps, mut orphans) = (gaps(list), String::new());
+    let line_ends = Vec::from_iter(gaps.iter().skip(1).map(|(end, _)| end.trim().to_owned()));
+    let indent =
+        gaps.first().and_then(|(_, above)| above.rsplit_once('\n')).filter(|_| !list.is_empty());
+    let new_line = format!("\n{}", indent.map_or("  ", |(_, indent)| indent));
+    let mut replaced = BTreeMap::new();
     for (place, (_, above)) in gaps.iter_mut().enumerate() {
-        if place < list.len() && !origins.contains(&Some(place)) {
-            orphans += &comment_lines(above);
-        } else if above.contains('\n') {
-            above.insert_str(0, &std::mem::take(&mut orphans));
+        let Some(row) = list.get(place).filter(|_| !origins.contains(&Some(place))) else {
+            if above.contains('\n') && !orphans.is_empty() {
+                let gap = if place < list.len() && !above.starts_with("\n\n") { "\n" } else { "" };
+                above.insert_str(0, &(std::mem::take(&mut orphans) + gap));
+            }
+            continue;
+        };
+        let (comments, beside) =
+            (comment_lines(above), line_ends.get(place).map_or("", String::as_str));
+        if origins.get(place) == Some(&None) && (!comments.is_empty() || !beside.is_empty()) {
+            let row = format!("{}, {beside}", row.clone().decorated("", ""));
+            let lines = row.trim_end().lines().map(|line| format!("{new_line}# {line}"));
+            replaced.insert(place, comments + &String::from_iter(lines) + &new_line);
+        } else {
+            orphans += &comments;
         }
     }
     let gap = |place: usize| {
         gaps.get(place).map_or(("", ""), |(end, rest)| (end.as_str(), rest.as_str()))
     };
-    let indent = gap(0).1.rsplit_once('\n').filter(|_| !list.is_empty());
-    let new_line = format!("\n{}", indent.map_or("  ", |(_, indent)| indent));
 
     let (mut rebuilt, mut line_end) = (Array::new(), gap(0).0);
-    for (row, origin) in rows.iter().zip(origins) {
+    for (place, (row, origin)) in rows.iter().zip(origins).enumerate() {
         let kept = origin.and_then(|place| list.get(place).cloned());
         let Some(mut value) = kept.or_else(|| inline(row)) else { continue };
         rewrite_value(&mut value, row);
         let above = origin.map(|place| gap(place).1).filter(|above| above.contains('\n'));
+        let above = above.or(replaced.get(&place).map(String::as_str));
         *value.decor_mut() = Decor::new(format!("{line_end}{}", above.unwrap_or(&new_line)), "");
         line_end = origin.map_or("", |place| gap(place + 1).0);
         rebuilt.push_formatted(value);

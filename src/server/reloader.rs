@@ -46,6 +46,7 @@ pub(crate) struct Reloaded {
     pub changes: Vec<String>,
     /// Each note names something that has not taken effect yet.
     pub notes: Vec<String>,
+    pub world: World,
 }
 
 impl Shared {
@@ -99,6 +100,8 @@ impl Reloader {
             let (old, origin) = (old.clone(), origin.clone());
             move || {
                 let new = load(&old, edit)?;
+                // The entries are parsed now, so that no editor on the page has to wait for that.
+                new.entries();
                 let waiting = if is_an_edit { new.changed_on_disk() } else { Vec::new() };
                 let record = record(&old, &new, origin);
                 let odds = (!record.changes.is_empty()).then(|| fingerprints(&new.content));
@@ -127,8 +130,8 @@ impl Reloader {
             if old.settings != new.settings {
                 log_notes(&notes);
             }
-            self.shared.world.send_replace(new);
-            return Ok(Reloaded { changes, notes });
+            self.shared.world.send_replace(new.clone());
+            return Ok(Reloaded { changes, notes, world: new });
         };
         notes.extend(what_clients_cache(&old, &new));
         self.swap(&new).await;
@@ -144,7 +147,7 @@ impl Reloader {
         let (number, mut committed) =
             (self.shared.store.save(batch), self.shared.store.committed());
         let _ = timeout(ANSWER_TIMEOUT, committed.wait_for(|last| *last >= number)).await;
-        Ok(Reloaded { changes, notes })
+        Ok(Reloaded { changes, notes, world: new })
     }
 
     /// Starts the new maps, then shows sessions the new world, and then gives it to every map. This

@@ -1,5 +1,6 @@
 //! Reads for the admin page. It has connections of its own, so a slow read holds up no save.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -137,6 +138,22 @@ impl Reader {
                     FROM drops WHERE at_ms >= $1 GROUP BY step, item_id";
         let sum = |row: &Row| Ok((row.long(0)?, row.int(1)?, row.long(2)?));
         self.list(sql!(sums, from_ms, step_ms), sum).await
+    }
+
+    /// Returns the ids of a list such as `item` that anything saved refers to.
+    pub async fn ids_in_use(&self, list: &str) -> Result<BTreeSet<i64>, String> {
+        let select = match list {
+            "item" => {
+                "SELECT item_id FROM inventory UNION SELECT item_id FROM equipment
+                 UNION SELECT item_id FROM lockers UNION SELECT item_id FROM ground_items
+                 UNION SELECT item_id FROM chest_items"
+            }
+            "spell" => "SELECT DISTINCT spell_id FROM spells",
+            // Every NPC that has been served has a row here, and may have kills in the log.
+            "npc" => "SELECT npc_id FROM odds",
+            _ => return Ok(BTreeSet::new()),
+        };
+        Ok(self.list(sql!(select), |row| row.long(0)).await?.into_iter().collect())
     }
 
     /// Returns the edits, newest first, with their ids and without their files.

@@ -1,5 +1,6 @@
 //! The admin port's JSON API, as a script uses it.
 
+mod entries;
 mod loot;
 mod players;
 
@@ -27,9 +28,9 @@ fn every_route_in_the_manual_exists_and_needs_the_token() {
         .filter_map(|line| line.strip_prefix("| `"));
     let routes = rows.filter_map(|row| row.split(['`', '?']).next()?.split_once(" /api/"));
     let routes = Vec::from_iter(routes.filter(|(_, route)| *route != "sign-in"));
-    assert_eq!(routes.len(), 28);
+    assert_eq!(routes.len(), 36);
     for (method, route) in routes {
-        let route = route.replace("ID", "1").replace("NAME", "1");
+        let route = route.replace("KIND", "npcs").replace("ID", "1").replace("NAME", "1");
         for authorization in ["", "Bearer sesam", TOKEN] {
             let (status, _) = served.http(
                 method,
@@ -88,7 +89,9 @@ fn other_hosts_other_origins_and_large_or_bad_requests_are_refused() {
         ("PATCH", "npcs/1", 422),
         ("GET", "npcs/x", 400),
         ("GET", "npcs/2", 404),
-        ("DELETE", "npcs/1", 405),
+        ("DELETE", "npcs/1", 400),
+        ("PUT", "npcs/1", 405),
+        ("GET", "nothing/1", 404),
         ("GET", "economy?hours=0", 400),
     ] {
         let (status, body) = served.api(method, route, json!([]));

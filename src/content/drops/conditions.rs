@@ -10,7 +10,8 @@ use crate::content::report::{Located, Report};
 use crate::content::traits::MAX_LEVEL;
 use crate::content::{Content, FIRST_CLASS};
 
-const KEYS: [&str; 6] = ["quest", "quest_state", "min_level", "max_level", "class", "event"];
+pub(crate) const CONDITION_KEYS: [&str; 6] =
+    ["quest", "quest_state", "min_level", "max_level", "class", "event"];
 
 /// A condition lists at most this many classes, or states of a quest.
 const MAX_CHOICES: usize = 16;
@@ -52,7 +53,7 @@ pub(crate) struct Conditions {
 impl Conditions {
     /// Returns the keys of the conditions that an entry has.
     pub(super) fn keys_of(table: &Table<'_>) -> Vec<&'static str> {
-        KEYS.into_iter().filter(|key| table.peek(&[key]).is_some()).collect()
+        CONDITION_KEYS.into_iter().filter(|key| table.peek(&[key]).is_some()).collect()
     }
 
     /// Adds the conditions of a row or a shared table to these.

@@ -10,10 +10,10 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::conditions::Circumstances;
+pub(crate) use self::conditions::{CONDITION_KEYS, Circumstances};
 pub(crate) use self::loot::{Loot, LootGroup};
 pub(crate) use self::rates::{
-    CERTAIN, DropRow, RATE_SCALE, classic_odds, kills_needed, percent, rounded_percent,
+    CERTAIN, DropRow, RATE_SCALE, as_chances, classic_odds, kills_needed, percent, rounded_percent,
 };
 pub(crate) use self::roll::{Candidates, Odds, Roll};
 pub(crate) use self::shared::SharedTable;

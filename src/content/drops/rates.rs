@@ -46,6 +46,22 @@ pub(super) fn rated<T>(mut rows: Vec<(f64, T)>) -> Vec<(i32, T)> {
     rated.collect()
 }
 
+/// Writes the true chance of each of a table's rates, with the fewest digits that keep its odds.
+pub(crate) fn as_chances(rates: &[i32]) -> Vec<String> {
+    let mut order = Vec::from_iter(rates.iter().copied().zip(0_usize..));
+    order.sort_unstable();
+    let rows = order.iter().map(|(_, row)| *row);
+    let mut exact = Vec::from_iter(chances(order.iter().map(|(rate, _)| *rate)).zip(rows));
+    exact.sort_by_key(|(_, row)| *row);
+    let rounded = (2..=11).map(|digits| 10_f64.powi(digits)).map(|scale| {
+        Vec::from_iter(exact.iter().map(|(chance, row)| ((chance * scale).round() / scale, *row)))
+    });
+    let wanted = rated(exact.clone());
+    let mut fitting = rounded.filter(|rows| rows.iter().map(|it| it.0).sum::<f64>() <= CERTAIN);
+    let shortest = fitting.find(|rows| rated(rows.clone()) == wanted);
+    shortest.as_ref().unwrap_or(&exact).iter().map(|(chance, _)| percent(*chance)).collect()
+}
+
 /// Multiplies true chances, and fits them into 100%. The rarer rows get their full multiple first,
 /// and rows of one chance share what is left.
 pub(super) fn multiply<T>(rows: &mut [(f64, T)], multiplier: f64) {

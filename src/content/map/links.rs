@@ -22,7 +22,7 @@ pub(in crate::content) fn check_warps_and_spawns(
     let sizes = BTreeMap::from_iter(maps.values().map(|map| (map.id, at(map.width, map.height))));
     let is_within =
         |tile: Coords, size: Coords| (0..size.x).contains(&tile.x) && (0..size.y).contains(&tile.y);
-    for Map { place, warps, spawns, width, height, file, .. } in maps.values_mut() {
+    for Map { place, warps, spawns, width, height, file, unknown_npcs, .. } in maps.values_mut() {
         let mut warn = |line, message| report.warn(place.on_line(line), message);
         if file.len() > MAX_DOWNLOAD_BYTES {
             let size =
@@ -49,6 +49,7 @@ pub(in crate::content) fn check_warps_and_spawns(
             let subject = spawn_title(row, *npc, *tile);
             let on_map = is_within(*tile, at(*width, *height));
             if !has_npc(*npc) || !on_map {
+                unknown_npcs.extend(Some(*npc).filter(|npc| !has_npc(*npc)));
                 let fault = if on_map { "names an unknown NPC" } else { "is off the map" };
                 warn(format!("{subject} {fault}; nothing spawns"));
                 return false;
@@ -91,10 +92,11 @@ pub(in crate::content) fn check_items(
     chest_slots: usize,
     report: &mut Report,
 ) {
-    for Map { fixtures, place, .. } in maps.values_mut() {
+    for Map { fixtures, place, unknown_items, .. } in maps.values_mut() {
         for (tile, chest) in &mut fixtures.chests {
             let subject = format!("the chest at {tile:?} refills");
             for refill in chest.refills.extract_if(.., |it| !items.contains_key(&it.item)) {
+                unknown_items.insert(refill.item);
                 let fault = format!("with the unknown item {}", refill.item);
                 report.warn(&*place, format!("{subject} {fault}; that row does nothing"));
             }

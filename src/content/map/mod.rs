@@ -80,6 +80,10 @@ pub(crate) struct Map {
     pub spawns: Vec<Spawn>,
     /// The entries and keys that shape the spawns, and that the file does not hold.
     pub not_in_file: BTreeSet<&'static str>,
+    /// The NPCs that its spawns name, and that the world lacks.
+    pub unknown_npcs: BTreeSet<i32>,
+    /// The items that its chests name, and that the world lacks.
+    pub unknown_items: BTreeSet<i32>,
     /// Where a character who logged out here comes back.
     pub relog: Option<Coords>,
     pub fixtures: Fixtures,

@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3;
 
-pub(crate) use self::entries::{Entries, Entry, Fields, Key};
+pub(crate) use self::entries::{Entries, Entry, Fields, Key, is_same_name, read_file};
 pub(crate) use self::versions::{CONFIG, Edits};
 use crate::content::document::{Document, MAX_NESTING, check_nesting};
 use crate::content::files::{self, Files, in_data_folder};
@@ -111,7 +111,8 @@ impl World {
     }
 
     pub(crate) fn entries(&self) -> &Entries {
-        self.source.entries.get_or_init(|| Entries::read(self.source()))
+        let offsets = || self.warnings.iter().filter_map(|it| it.place.offset).collect();
+        self.source.entries.get_or_init(|| Entries::read(self.source(), &offsets()))
     }
 
     /// Loads the world that is built into the program, with its database in the current folder.

@@ -1,3 +1,7 @@
+mod entries;
+mod merging;
+
+use std::collections::BTreeMap;
 use std::fs;
 
 use proptest::prelude::*;
@@ -158,8 +162,10 @@ fn a_rows_comments_go_where_the_row_goes() {
     let rewrite = |order: &[usize], changed: &[(&str, &str)]| {
         assert_rewrite(NPCS, 7, json!({ "drops": drops(order) }), &[changed, &[comma]].concat())
     };
-    rewrite(&[1, 2], &[(fang, "    # For the quest.\n")]);
-    rewrite(&[0, 3, 2], &[("item = 3, chance = \"10%\"", "item = 4, chance = \"1%\"")]);
+    rewrite(&[1, 2], &[(fang, "    # For the quest.\n\n")]);
+    let replaced =
+        "    # { item = 3, chance = \"10%\" }, # Hat\n    { item = 4, chance = \"1%\" },\n";
+    rewrite(&[0, 3, 2], &[(hat, replaced)]);
     rewrite(&[1, 0, 2], &[(hat, ""), (fang, &format!("{hat}{fang}"))]);
     rewrite(&[4, 1, 2], &[("amount = [1, 2], chance = \"1/40\"", "chance = \"5%\"")]);
     rewrite(&[0, 1, 2, 3], &[("    # More", "    { item = 4, chance = \"1%\" },\n    # More")]);
@@ -242,7 +248,7 @@ fn a_link_stays_a_link_a_mode_stays_and_a_read_only_file_is_refused() {
 #[test]
 fn an_undo_keeps_later_edits_elsewhere_and_refuses_to_cross_one() {
     let first = NPCS.replace("hp = 90", "hp = 91");
-    let undo = |draft: &mut Draft<'_>| draft.undo(NPC_FILE, Some(NPCS), Some(&first));
+    let undo = |draft: &mut Draft<'_>| draft.undo(&[(NPC_FILE, Some(NPCS), Some(&first))]);
     let disk = WorldOnDisk::new(first.replace("0x28", "41"));
     disk.edit(undo).unwrap();
     assert_eq!(disk.text(), NPCS.replace("0x28", "41"));
@@ -256,10 +262,8 @@ fn an_undo_never_lands_on_another_entry_that_looks_the_same() {
         |id, hp| format!("[[npc]]\nid = {id}\nname = 'Twin'\nlevel = 1\narmor = 1\nhp = {hp}\n\n");
     let (before, after) = (npc(1, 5) + &npc(2, 9), npc(1, 9) + &npc(2, 9));
     let disk = WorldOnDisk::new(npc(2, 9) + &npc(1, 9));
-    assert!(matches!(
-        disk.edit(|draft| draft.undo(NPC_FILE, Some(&before), Some(&after))),
-        Err(Refusal::Stale(_))
-    ));
+    disk.edit(|draft| draft.undo(&[(NPC_FILE, Some(&before), Some(&after))])).unwrap();
+    assert_eq!(disk.text(), npc(2, 9) + &npc(1, 5));
 }
 
 #[test]
@@ -374,7 +378,7 @@ fn an_undo_of_a_change_to_a_spawn_keeps_a_spawn_that_was_added_before_it() {
     let (faster, new) = (LICH.replace('3', "0"), "npc = 7\nat = [2, 0]");
     let [before, after] = [LICH, &faster].map(|lich| den_with(&[WOLF, lich]));
     let disk = WorldOnDisk::new(den_with(&[new, WOLF, &faster]));
-    disk.edit(|draft| draft.undo(NPC_FILE, Some(&before), Some(&after))).unwrap();
+    disk.edit(|draft| draft.undo(&[(NPC_FILE, Some(&before), Some(&after))])).unwrap();
     assert_eq!(disk.text(), den_with(&[new, WOLF, LICH]));
 }
 
@@ -419,11 +423,11 @@ fn changes_to_shops_trainers_and_ranges_are_told_key_by_key() {
 #[test]
 fn an_undo_removes_a_new_file_and_brings_back_a_lost_one_but_only_in_the_data_folder() {
     let disk = WorldOnDisk::new(NPCS);
-    disk.edit(|draft| draft.undo(NPC_FILE, None, Some(NPCS))).unwrap();
+    disk.edit(|draft| draft.undo(&[(NPC_FILE, None, Some(NPCS))])).unwrap();
     assert!(!disk.path(NPC_FILE).exists());
-    disk.edit(|draft| draft.undo(NPC_FILE, Some(NPCS), None)).unwrap();
+    disk.edit(|draft| draft.undo(&[(NPC_FILE, Some(NPCS), None)])).unwrap();
     assert_eq!(disk.text(), NPCS);
-    assert!(disk.edit(|draft| draft.undo("data/../x.toml", Some(""), None)).is_err());
+    assert!(disk.edit(|draft| draft.undo(&[("data/../x.toml", Some(""), None)])).is_err());
 }
 
 #[test]
@@ -435,7 +439,7 @@ fn a_setting_is_written_among_the_config_files_comments_and_undone_by_its_key() 
         disk.edit(|draft| draft.configure("rules.drop_multiplier", Some(&json!(1.5)))).unwrap();
     assert_eq!(config(), format!("{original}drop_multiplier = 1.5\n"));
     let [before, after] = [before, after].map(|world| decode_text(&world.source()[CONFIG]));
-    disk.edit(|draft| draft.undo(CONFIG, Some(&before), Some(&after))).unwrap();
+    disk.edit(|draft| draft.undo(&[(CONFIG, Some(&before), Some(&after))])).unwrap();
     assert_eq!(config(), original);
 
     let fixed = World::load(disk.path(CONFIG), &["rules.drop_multiplier=3"]).unwrap();

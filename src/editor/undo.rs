@@ -1,0 +1,163 @@
+//! Takes back an edit, key by key, and keeps what has changed since.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+use toml_edit::{DocumentMut, Item, Table};
+
+use super::merge::merge;
+use super::users::{refuse_if_used, users};
+use super::{Draft, Fields, Key, Refusal, lists, parse, rewrite, stale};
+use crate::content::files::decode_text;
+use crate::content::world::{CONFIG, Entries};
+
+/// A file's name, and its text before and after an edit. It has none while it does not exist.
+pub(crate) type EditedFile<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
+
+/// All that a file says, without its layout and its comments.
+#[derive(PartialEq)]
+struct Meaning {
+    entries: BTreeMap<Key, Fields>,
+    loose: Fields,
+}
+
+impl Meaning {
+    fn of(Entries { by_key, loose, .. }: &Entries) -> Self {
+        let entries = by_key.iter().map(|(key, it)| (key.clone(), it.fields.clone())).collect();
+        Self { entries, loose: loose.clone() }
+    }
+
+    /// Takes back the edit from `before` to `after`, or else names what has been changed again.
+    fn undo(&mut self, before: &Self, after: &Self) -> Result<(), String> {
+        for key in BTreeSet::from_iter(before.entries.keys().chain(after.entries.keys())) {
+            let undone = match [before, after, &*self].map(|it| it.entries.get(key)) {
+                [before, after, now] if before == after || before == now => continue,
+                [before, after, now] if after == now => before.cloned(),
+                [Some(before), Some(after), Some(now)] => match merge(after, before, now) {
+                    (fields, clashes) if clashes.is_empty() => Some(fields),
+                    (_, clashes) => return Err(format!("{} of {key}", clashes.join(" and "))),
+                },
+                _ => return Err(key.to_string()),
+            };
+            self.entries.remove(key);
+            self.entries.extend(undone.map(|fields| (key.clone(), fields)));
+        }
+        let (loose, clashes) = merge(&after.loose, &before.loose, &self.loose);
+        self.loose = loose;
+        clashes.into_iter().next().map_or(Ok(()), Err)
+    }
+}
+
+fn entries_in(text: &str) -> Entries {
+    Entries::read(&[(CONFIG.into(), text.to_owned().into())].into(), &BTreeSet::new())
+}
+
+/// Returns the keys of `new` that differ, and a null for each that it lacks.
+fn difference(old: &Fields, new: &Fields) -> Fields {
+    let keys = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key));
+    keys.map(|key| (key.clone(), new.get(key).cloned().unwrap_or_default())).collect()
+}
+
+impl Draft<'_> {
+    /// Reverts an edit, and keeps any later changes.
+    pub fn undo(&mut self, files: &[EditedFile<'_>]) -> Result<(), Refusal> {
+        let mut added = BTreeMap::<Key, i32>::new();
+        for &(file, before, after) in files {
+            let [old, new] =
+                [before, after].map(|it| Meaning::of(&entries_in(it.unwrap_or_default())));
+            old.entries.keys().for_each(|key| *added.entry(key.clone()).or_default() -= 1);
+            new.entries.keys().for_each(|key| *added.entry(key.clone()).or_default() += 1);
+            self.undo_file((file, before, after), &old, &new)?;
+        }
+        // The loader only warns of a map or a quest that names what is gone.
+        let is_undone = |name: &String| files.iter().any(|(file, ..)| *file == name.as_str());
+        for (key, _) in added.iter().filter(|(_, count)| **count > 0) {
+            let Some(entry) = self.world.entries().by_key.get(key) else { continue };
+            if ["npc", "item", "spell"].contains(&key.list()) {
+                let mut users = users(self.world, key, entry);
+                // A map's spawn may be a `[[spawn]]` that goes too, and a quest may be in a file that does.
+                let is_written_here =
+                    users.iter().any(|it| it.file.as_ref().is_some_and(is_undone));
+                users.retain(|it| {
+                    it.file.as_ref().map_or(!is_written_here, |file| !is_undone(file))
+                });
+                refuse_if_used(key, entry, users)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn undo_file(
+        &mut self,
+        (file, before, after): EditedFile<'_>,
+        old: &Meaning,
+        new: &Meaning,
+    ) -> Result<(), Refusal> {
+        let text = self.world.source().get(file).map(|bytes| decode_text(bytes));
+        if after == text.as_deref() && file != CONFIG {
+            self.open(file)?.text = before.map(|text| parse(file, text)).transpose()?;
+            return Ok(());
+        }
+        let overtaken = |what: String| {
+            Refusal::Stale(format!("{what} has been changed again; undo the later change first"))
+        };
+        let [before, after, text] = [before, after, text.as_deref()].map(Option::unwrap_or_default);
+        let now = entries_in(text);
+        let mut wanted = Meaning::of(&now);
+        wanted.undo(old, new).map_err(overtaken)?;
+        if file == CONFIG {
+            let changed = difference(&now.loose, &wanted.loose);
+            let set = |(key, value): (&String, &Value)| {
+                self.configure(key, Some(value).filter(|it| !it.is_null()))
+            };
+            return changed.iter().try_for_each(set);
+        }
+        // A merge of the lines also brings comments back, but it may fail or land on a look-alike.
+        match diffy::merge(after, text, before) {
+            Ok(merged) if Meaning::of(&entries_in(&merged)) == wanted => {
+                self.open(file)?.text = Some(parse(file, &merged)?);
+                Ok(())
+            }
+            _ if old == new => Err(overtaken(format!("that part of {file}"))),
+            _ => {
+                write(self.document(file)?, &now, &wanted).ok_or_else(|| stale(file, "has changed"))
+            }
+        }
+    }
+}
+
+/// Makes a file whose entries are `now` say what is wanted.
+fn write(document: &mut DocumentMut, now: &Entries, wanted: &Meaning) -> Option<()> {
+    let mut gone = Vec::new();
+    for (key, entry) in &now.by_key {
+        match wanted.entries.get(key).map(|fields| difference(&entry.fields, fields)) {
+            Some(changed) => lists::amend(document, key.list(), entry.position, &changed)?,
+            None => gone.push((entry.position, key.list())),
+        }
+    }
+    gone.sort_unstable();
+    gone.iter().rev().try_for_each(|(position, list)| lists::remove(document, list, *position))?;
+    for (key, fields) in wanted.entries.iter().filter(|(key, _)| !now.by_key.contains_key(key)) {
+        lists::push(document, key.list(), fields)?;
+    }
+    for (key, value) in difference(&now.loose, &wanted.loose) {
+        set_dotted(document, &key, value)?;
+    }
+    Some(())
+}
+
+/// Sets a key such as `rules.sight`, or removes it if `value` is null.
+pub(super) fn set_dotted(document: &mut DocumentMut, key: &str, value: Value) -> Option<()> {
+    let mut steps = key.split('.');
+    let (name, mut item) = (steps.next_back()?, document.as_item_mut());
+    for step in steps {
+        item = item.as_table_like_mut()?.entry(step).or_insert(Item::Table(Table::new()));
+    }
+    let is_inline = item.is_value();
+    rewrite::amend(
+        item.as_table_like_mut()?,
+        &Fields::from_iter([(name.into(), value)]),
+        is_inline,
+    );
+    Some(())
+}
