@@ -1,14 +1,16 @@
 //! The public [`Server`], which joins the game's server and its admin port.
 
 use std::fmt;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
+use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 use crate::admin::{self, Admin};
 use crate::content::World;
-use crate::server::{self, GameServer, Handle, Ports, ServerError};
+use crate::content::settings::{self, ADMIN_PORT};
+use crate::server::{self, BindError, GameServer, Handle, Ports, ServerError};
 
 /// A running server. Any number can run side by side in one process.
 ///
@@ -23,15 +25,15 @@ pub struct Server {
 impl Server {
     /// Opens the database, loads the maps and starts listening. It needs a tokio runtime.
     ///
-    /// A world from [`World::load`] is reloaded whenever one of its files is saved.
+    /// A world from [`World::load`] is reloaded whenever one of its files is saved. A busy
+    /// `admin.port` is logged, and does not stop the game.
     pub async fn start(world: &World) -> Result<Self, ServerError> {
         // Every port is bound before the database is opened, so a busy port changes no data.
         let (ports, settings) = (Ports::bind(world).await?, &world.settings.admin);
-        let admin_port = match settings.port {
-            Some(port) => Some((
-                server::bind(&settings.host, port, "admin.port").await?,
-                admin::token::find_or_make(settings).map_err(ServerError)?,
-            )),
+        let admin_port = match bind_the_page(settings).await? {
+            Some(bound) => {
+                Some((bound, admin::token::find_or_make(settings).map_err(ServerError)?))
+            }
             None => None,
         };
         let game = GameServer::start(world, ports).await?;
@@ -39,6 +41,7 @@ impl Server {
         let admin = admin_port.map(|((listener, address), token)| {
             let admin = Arc::new(Admin::new(game.handle.clone(), address, token));
             admin_task.spawn(admin::accept(admin.clone(), listener));
+            admin_task.spawn(admin::keep_reviewing(admin.clone()));
             admin
         });
         Ok(Self { game, admin, _admin_task: admin_task })
@@ -54,7 +57,7 @@ impl Server {
         self.game.websocket_address
     }
 
-    /// Returns where the admin page, its API and `tilekeep watch` connect, if `admin.port` is set.
+    /// Returns where the admin page, its API and `tilekeep watch` connect, if the page is on.
     pub fn admin_address(&self) -> Option<SocketAddr> {
         self.admin.as_ref().map(|admin| admin.address)
     }
@@ -77,6 +80,31 @@ impl Server {
 
     pub(crate) fn handle(&self) -> Handle {
         self.game.handle.clone()
+    }
+}
+
+/// Listens on the admin port, if there is one. If the usual port is busy, as it is for a second
+/// world on one machine, the page takes a free one. A proxy, a firewall or a script relies on any
+/// other port or host, so no stand-in would do.
+async fn bind_the_page(
+    settings: &settings::Admin,
+) -> Result<Option<(TcpListener, SocketAddr)>, ServerError> {
+    let (host, Some(port)) = (&settings.host, settings.port) else { return Ok(None) };
+    let is_usual = port == ADMIN_PORT && host.parse().is_ok_and(|host: IpAddr| host.is_loopback());
+    match server::bind(host, port, "admin.port").await {
+        Err(BindError { is_in_use: true, .. }) if is_usual => {
+            let (listener, address) = server::bind(host, 0, "admin.port").await?;
+            tracing::warn!(
+                "admin.port {port} is in use, so the admin page is on port {} this time",
+                address.port()
+            );
+            Ok(Some((listener, address)))
+        }
+        Err(BindError { is_in_use: true, cause }) => {
+            tracing::error!("the game starts without its admin page: {cause}");
+            Ok(None)
+        }
+        bound => Ok(Some(bound?)),
     }
 }
 

@@ -11,6 +11,19 @@ export type Account = { name: string, last_login_ms: number | null, address: str
 
 export type AccountCharacter = { name: string, level: number, admin: number, map: number, frozen: boolean, muted_until_ms: number | null, };
 
+/**
+ * The other accounts that a ban would keep out.
+ */
+export type BanReach = {
+/**
+ * Those whose last login it covers.
+ */
+accounts: number,
+/**
+ * Those of them that are logged in now.
+ */
+online: number, };
+
 export type BanRow = { id: number, account: string | null, address: string | null, machine: string | null, author: string, reason: string, at_ms: number,
 /**
  * A ban with no end is for good.
@@ -34,7 +47,7 @@ export type Character = { name: string, online: boolean,
 /**
  * Whether the account is logged in, but not yet in the game.
  */
-at_menu: boolean, account: Account, admin: number, level: number, experience: number, class: Named, title: string | null, home: string | null, played_minutes: number, map: Named, tile: [number, number], guild: Guild | null, partner: string | null, fiance: string | null, hidden: boolean, frozen: boolean, muted_until_ms: number | null, inventory: Array<Stack>, gear: Array<Named>, bank: number, locker: Array<Stack>, quests: Array<Quest>,
+at_menu: boolean, account: Account | null, admin: number, level: number, experience: number, class: Named, title: string | null, home: string | null, played_minutes: number, map: Named, tile: [number, number], guild: Guild | null, partner: string | null, fiance: string | null, hidden: boolean, frozen: boolean, muted_until_ms: number | null, inventory: Array<Stack>, gear: Array<Named>, bank: number | null, locker: Array<Stack>, quests: Array<Quest>,
 /**
  * The bans against the account, or against its last address or machine.
  */
@@ -125,6 +138,11 @@ export type FileDiff = { name: string, diff: string, };
 export type Guild = { tag: string, name: string, rank: number, rank_name: string, };
 
 export type ItemTotal = { item: number, name: string, amount: number, };
+
+/**
+ * The answer to an earlier change. Both keys are null while it is under way.
+ */
+export type KeptAnswer = { status: number | null, body: Json, };
 
 /**
  * A kind of entry.
@@ -341,6 +359,14 @@ content: string,
  */
 events_on: Array<string>, online: Array<LivePlayer>, ticks: TickTimes, save_lag_ms: number,
 /**
+ * Whether play is paused because the database is behind.
+ */
+paused: boolean,
+/**
+ * The folder to which this admin can write the built-in world, if that is the one being served.
+ */
+starter_folder: string | null,
+/**
  * The errors for which the files on disk are not being served.
  */
 problems: Array<Problem>, };
@@ -383,6 +409,10 @@ export type You = {
  * The admin's character, or null for the token.
  */
 name: string | null, level: number,
+/**
+ * Whether the admin may use no command for being muted or frozen.
+ */
+restrained: boolean,
 /**
  * The commands that the admin may use.
  */

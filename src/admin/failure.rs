@@ -41,6 +41,10 @@ impl Failure {
         Self::new(StatusCode::NOT_FOUND, cause)
     }
 
+    pub fn too_large() -> Self {
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "a request holds at most 1 MiB")
+    }
+
     pub fn unavailable(cause: impl ToString) -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, cause)
     }

@@ -1,30 +1,28 @@
 //! The checks that every request must pass, and the headers that every response gets.
 
 use std::net::IpAddr;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use axum::Extension;
 use axum::extract::Request;
 use axum::http::uri::Authority;
-use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use axum::{Extension, Json};
-use serde::{Deserialize, Serialize};
-use subtle::ConstantTimeEq;
 use tokio::time::timeout;
 
-use super::failure::{Failure, Reply};
-use super::who::Who;
-use super::{Admin, MAX_BODY_BYTES, State, token};
-use crate::lock::lock;
-
-const CODE_LIFE: Duration = Duration::from_secs(600);
+use super::failure::Failure;
+use super::who::{self, Who};
+use super::{Admin, MAX_BODY_BYTES, State, answers};
+use crate::server::client_of;
 
 /// The time for a request's body to arrive and its answer to be made.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 /// The shorter timeout for a request that has no token.
 const OPEN_REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How long a request that only reads waits for the database to confirm its sign-in.
+const REVIEW_TIMEOUT: Duration = Duration::from_secs(1);
 
 const HEADERS: [(HeaderName, &str); 4] = [
     (
@@ -36,61 +34,16 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-/// The address of this machine that a connection came in on.
+/// The addresses at the two ends of a connection.
 #[derive(Clone, Copy)]
-pub(super) struct ReachedAt(pub IpAddr);
-
-pub(super) struct Secrets {
-    token: String,
-    /// The code of the last sign-in link, and when it was made. A code can be exchanged for the
-    /// token once.
-    code: Mutex<Option<(String, Instant)>>,
+pub(crate) struct Ends {
+    pub local: IpAddr,
+    pub peer: IpAddr,
 }
 
-impl Secrets {
-    pub fn new(token: String) -> Self {
-        Self { token, code: Mutex::new(None) }
-    }
-
-    pub fn fragment(&self, shows_token: bool) -> String {
-        if shows_token {
-            let escape = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_".contains(&byte) {
-                true => char::from(byte).to_string(),
-                false => format!("%{byte:02X}"),
-            };
-            return format!("token={}", String::from_iter(self.token.bytes().map(escape)));
-        }
-        let code = token::random();
-        *lock(&self.code) = Some((code.clone(), Instant::now()));
-        format!("code={code}")
-    }
-}
-
-fn is_equal(a: &str, b: &str) -> bool {
-    a.as_bytes().ct_eq(b.as_bytes()).into()
-}
-
-#[derive(Deserialize)]
-pub(super) struct SignIn {
-    code: String,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct SignedIn {
-    token: String,
-}
-
-pub(super) async fn sign_in(admin: State, Json(shown): Json<SignIn>) -> Reply<SignedIn> {
-    let is_good = |(code, made): &mut (String, Instant)| {
-        is_equal(code, &shown.code) && made.elapsed() < CODE_LIFE
-    };
-    let cause = "this link has been used or has expired; sign in with the token";
-    lock(&admin.secrets.code)
-        .take_if(is_good)
-        .ok_or(Failure::new(StatusCode::UNAUTHORIZED, cause))?;
-    Ok(Json(SignedIn { token: admin.secrets.token.clone() }))
-}
+/// The address that a request counts as coming from, behind any trusted proxy.
+#[derive(Clone, Copy)]
+pub(super) struct ClientAddress(pub IpAddr);
 
 impl Admin {
     /// Checks a request's `Host`. A site elsewhere can point a name of its own at this machine, so
@@ -104,8 +57,8 @@ impl Admin {
             || settings.hostnames.contains(&name)
     }
 
-    /// Checks a request's host, origin, token and size. Returns whether it has the token.
-    fn admit(&self, request: &Request, local: IpAddr) -> Result<bool, Failure> {
+    /// Checks a request's host and origin.
+    fn admit(&self, request: &Request, local: IpAddr) -> Result<(), Failure> {
         let header =
             |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let host = header(header::HOST).and_then(|host| host.parse::<Authority>().ok());
@@ -122,37 +75,84 @@ impl Admin {
             let cause = "requests from other origins are refused";
             return Err(Failure::new(StatusCode::FORBIDDEN, cause));
         }
-        let shown = header(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
-        let has_token = shown.is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer") && is_equal(token, &self.secrets.token)
-        });
-        let path = request.uri().path();
-        if !has_token && path.starts_with("/api/") && path != "/api/sign-in" {
-            return Err(Failure::new(StatusCode::UNAUTHORIZED, "the token is wrong or missing"));
+        Ok(())
+    }
+
+    fn client_address(&self, headers: &HeaderMap, peer: IpAddr) -> ClientAddress {
+        let trusted = &self.server.settings().trusted_proxies;
+        let hops = headers.get_all("x-forwarded-for").iter();
+        let hops = Vec::from_iter(hops.map(|value| value.to_str().unwrap_or_default())).join(",");
+        ClientAddress(client_of(&hops, trusted).filter(|_| trusted.contains(&peer)).unwrap_or(peer))
+    }
+
+    /// Returns whom a request is from, if it has the token or that of a sign-in.
+    async fn identify(
+        &self,
+        headers: &HeaderMap,
+        only_reads: bool,
+    ) -> Result<Option<Who>, Failure> {
+        let shown =
+            headers.get(header::AUTHORIZATION).and_then(|it| it.to_str().ok()?.split_once(' '));
+        let Some((_, shown)) = shown.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        else {
+            return Ok(None);
+        };
+        if self.secrets.is_token(shown) {
+            return Ok(Some(Who::token(self.server.world().content)));
         }
-        let length = header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
-        if length.is_some_and(|length| length > MAX_BODY_BYTES) {
-            let cause = "a request holds at most 1 MiB";
-            return Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, cause));
+        let Some(sign_in) = self.sign_ins.find(shown) else { return Ok(None) };
+        let review = sign_in.review(&self.server);
+        match only_reads {
+            // An admin must still be able to see the page say that the database is in trouble.
+            true => drop(timeout(REVIEW_TIMEOUT, review).await),
+            false => {
+                let late = || "cannot read the database: it did not answer in time".into();
+                let reviewed =
+                    timeout(OPEN_REQUEST_TIMEOUT, review).await.unwrap_or_else(|_| Err(late()));
+                reviewed.map_err(Failure::unavailable)?;
+            }
         }
-        Ok(has_token)
+        Ok(Who::signed_in(sign_in, self.server.world().content, self.server.now_ms()))
+    }
+}
+
+fn check_length(headers: &HeaderMap) -> Result<(), Failure> {
+    let length = headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
+    match length.is_some_and(|length: usize| length > MAX_BODY_BYTES) {
+        true => Err(Failure::too_large()),
+        false => Ok(()),
     }
 }
 
 pub(super) async fn guard(
     admin: State,
-    Extension(ReachedAt(local)): Extension<ReachedAt>,
+    Extension(Ends { local, peer }): Extension<Ends>,
     mut request: Request,
     next: Next,
 ) -> Response {
     let answered = async {
-        let mut limit = OPEN_REQUEST_TIMEOUT;
-        if admin.admit(&request, local)? {
-            request.extensions_mut().insert(Who::token(admin.server.world().content));
-            limit = REQUEST_TIMEOUT;
+        admin.admit(&request, local)?;
+        let address = admin.client_address(request.headers(), peer);
+        request.extensions_mut().insert(address);
+        // Signing out needs no word from the database.
+        let path = request.uri().path().to_owned();
+        let only_reads = request.method().is_safe() || path == "/api/sign-out";
+        let who = admin.identify(request.headers(), only_reads).await?;
+        if who.is_none() && path.starts_with("/api/") && path != "/api/sign-in" {
+            return Err(who::nobody());
         }
-        let late = |_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the request took too long");
-        in_json(timeout(limit, next.run(request)).await.map_err(late)?).await
+        check_length(request.headers())?;
+        let answer = match who {
+            Some(who) => {
+                timeout(REQUEST_TIMEOUT, answers::run_once(&admin, who, request, next)).await
+            }
+            None => {
+                timeout(OPEN_REQUEST_TIMEOUT, async { in_json(next.run(request).await).await })
+                    .await
+            }
+        };
+        answer
+            .map_err(|_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the request took too long"))?
     };
     let mut response = answered.await.into_response();
     response
@@ -162,7 +162,7 @@ pub(super) async fn guard(
 }
 
 /// Turns the framework's own refusals, such as of a bad body, from plain text into JSON.
-async fn in_json(response: Response) -> Result<Response, Failure> {
+pub(super) async fn in_json(response: Response) -> Result<Response, Failure> {
     let (status, kind) = (response.status(), response.headers().get(header::CONTENT_TYPE));
     if !status.is_client_error() || kind.is_some_and(|kind| kind == "application/json") {
         return Ok(response);

@@ -4,6 +4,7 @@
 //! those structs by a test.
 
 pub(crate) mod accounts;
+mod answers;
 mod bulk;
 mod drop_log;
 mod entries;
@@ -19,6 +20,8 @@ mod observed;
 pub(crate) mod odds;
 mod players;
 mod routes;
+mod sign_ins;
+mod starter;
 #[cfg(test)]
 mod tests;
 pub(crate) mod token;
@@ -26,7 +29,7 @@ pub(crate) mod viewers;
 mod who;
 mod world;
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,11 +43,15 @@ use hyper_util::service::TowerToHyperService;
 use include_dir::{Dir, include_dir};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 use tokio::task::JoinSet;
 
+use self::answers::Answers;
 use self::failure::Failure;
-use self::guard::{ReachedAt, Secrets};
+pub(super) use self::guard::Ends;
+use self::sign_ins::SignIns;
+pub(super) use self::sign_ins::keep_reviewing;
+use self::token::Secrets;
 use crate::server::{Handle, next_socket};
 
 /// This limit counts connections that have not shown a token yet, but not viewers.
@@ -60,6 +67,10 @@ pub(crate) struct Admin {
     server: Handle,
     pub(super) address: SocketAddr,
     secrets: Secrets,
+    sign_ins: SignIns,
+    /// Passwords are checked one at a time.
+    password_turn: Arc<Mutex<()>>,
+    answers: Answers,
     pub(super) viewers: Arc<Semaphore>,
     /// Previews run one at a time, since each loads a whole world.
     previews: Arc<Semaphore>,
@@ -74,6 +85,9 @@ impl Admin {
             server,
             address,
             secrets: Secrets::new(token),
+            sign_ins: SignIns::default(),
+            password_turn: Arc::default(),
+            answers: Answers::default(),
             viewers: Arc::new(Semaphore::new(viewers::MAX_VIEWERS)),
             previews: Arc::new(Semaphore::new(1)),
             additions: Arc::default(),
@@ -132,7 +146,8 @@ pub(super) async fn accept(admin: Arc<Admin>, listener: TcpListener) {
         while connections.try_join_next().is_some() {}
         match socket.local_addr() {
             Ok(local) if connections.len() < MAX_CONNECTIONS => {
-                connections.spawn(serve(admin.clone(), socket, local.ip().to_canonical()));
+                let ends = Ends { local: local.ip().to_canonical(), peer: address };
+                connections.spawn(serve(admin.clone(), socket, ends));
             }
             _ => {
                 tracing::info!(%address, "refused a connection: the admin port has {MAX_CONNECTIONS}")
@@ -144,9 +159,9 @@ pub(super) async fn accept(admin: Arc<Admin>, listener: TcpListener) {
 pub(super) async fn serve(
     admin: Arc<Admin>,
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    local: IpAddr,
+    ends: Ends,
 ) {
-    let service = TowerToHyperService::new(router(admin).layer(Extension(ReachedAt(local))));
+    let service = TowerToHyperService::new(router(admin).layer(Extension(ends)));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
     // An error means that the client disconnected or sent invalid HTTP. It affects only that

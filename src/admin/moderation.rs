@@ -2,17 +2,22 @@
 //!
 //! A command is a line of words, so each field is checked before it becomes part of one.
 
+use std::collections::BTreeSet;
+use std::time::Duration;
+
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
+use tokio::time::timeout;
 
 use super::accounts::{BanRow, LogRow, non_empty};
 use super::failure::{Failure, Reply};
 use super::who::Who;
 use super::{Admin, State, players};
+use crate::content::commands::Verb;
 use crate::protocol::text;
-use crate::records::{CharacterRecord, MAX_BANS_LISTED};
+use crate::records::{Caller, CharacterRecord, MAX_BANS_LISTED};
 use crate::sim::limits::CHAT_CHARS;
 use crate::store::Bans;
 
@@ -20,6 +25,11 @@ use crate::store::Bans;
 const MAX_BAN_SECONDS: i64 = 36_500 * 86_400;
 
 const MAX_LOG_ROWS: u32 = 1000;
+
+/// How long a command waits for the database, unless its answer is kept.
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
+const UNCONFIRMED: &str =
+    "the database did not answer in time, so it is not known whether that was done";
 
 /// Trims a line, and refuses it if the game would cut it short or change it.
 pub(crate) fn line_of_chat<'a>(what: &str, text: &'a str) -> Result<&'a str, String> {
@@ -54,7 +64,12 @@ pub(super) struct CommandAnswer {
 
 /// Gives a command in the admin's name. It has the game's own checks, and goes in the admin log.
 pub(super) async fn command(admin: &Admin, who: &Who, line: String) -> Reply<CommandAnswer> {
-    match admin.server.command(who.author(), &line).await {
+    let (command, late) = (admin.server.command(who.author(), &line), |_| Err(UNCONFIRMED.into()));
+    let reply = match who.can_ask_again {
+        true => command.await,
+        false => timeout(COMMAND_TIMEOUT, command).await.unwrap_or_else(late),
+    };
+    match reply {
         Ok(answer) => Ok(Json(CommandAnswer { answer })),
         Err(cause) if cause.starts_with("the database ") => Err(Failure::unavailable(cause)),
         Err(cause) => Err(Failure::new(StatusCode::CONFLICT, cause)),
@@ -101,6 +116,47 @@ pub(super) async fn ban(
     command(&admin, &who, words.join(" ")).await
 }
 
+/// The parts of an account's last login that a ban would cover too.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BanParts {
+    #[serde(default)]
+    address: bool,
+    #[serde(default)]
+    machine: bool,
+}
+
+/// The other accounts that a ban would keep out.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct BanReach {
+    /// Those whose last login it covers.
+    accounts: usize,
+    /// Those of them that are logged in now.
+    online: usize,
+}
+
+pub(super) async fn reach(
+    admin: State,
+    Path(name): Path<String>,
+    Query(parts): Query<BanParts>,
+) -> Reply<BanReach> {
+    let (_, summary) = players::find(&admin, &name).await?;
+    let part = |is_wanted, part: String| if is_wanted { part } else { String::new() };
+    let banned = Caller {
+        account: String::new(),
+        address: part(parts.address, summary.caller.address),
+        machine: part(parts.machine, summary.caller.machine),
+    };
+    let saved = admin.server.reader().accounts_last_at(&banned).await;
+    let mut online = admin.server.hub().logins_covered_by(&banned);
+    online.retain(|account| *account != summary.account);
+    let mut accounts = BTreeSet::from_iter(saved.map_err(Failure::unavailable)?);
+    accounts.remove(&summary.account);
+    accounts.extend(&online);
+    Ok(Json(BanReach { accounts: accounts.len(), online: online.len() }))
+}
+
 /// Writes a duration in the largest unit that divides it, since people read the admin log.
 fn in_one_unit(seconds: i64) -> String {
     let units = [('d', 86_400), ('h', 3600), ('m', 60)];
@@ -108,19 +164,27 @@ fn in_one_unit(seconds: i64) -> String {
     format!("{}{unit}", seconds / each)
 }
 
-pub(super) async fn bans(admin: &Admin, which: Bans<'_>) -> Result<Vec<BanRow>, Failure> {
+pub(super) async fn bans(
+    admin: &Admin,
+    who: &Who,
+    which: Bans<'_>,
+) -> Result<Vec<BanRow>, Failure> {
     let (now_ms, most) = (admin.server.now_ms(), MAX_BANS_LISTED as u32);
     let bans = admin.server.reader().read(async |it| it.bans(which, now_ms, most).await).await;
-    let bans = bans.map_err(Failure::unavailable)?;
+    let mut bans = bans.map_err(Failure::unavailable)?;
+    if !who.may(Verb::Ban) {
+        let parts = bans.iter_mut().flat_map(|ban| [&mut ban.of.address, &mut ban.of.machine]);
+        parts.filter(|part| !part.is_empty()).for_each(|part| *part = "(hidden)".into());
+    }
     Ok(bans.iter().map(BanRow::from).collect())
 }
 
-pub(super) async fn list_bans(admin: State) -> Reply<Vec<BanRow>> {
-    bans(&admin, Bans::All).await.map(Json)
+pub(super) async fn list_bans(admin: State, who: Who) -> Reply<Vec<BanRow>> {
+    bans(&admin, &who, Bans::All).await.map(Json)
 }
 
 pub(super) async fn lift(admin: State, who: Who, Path(id): Path<i32>) -> Reply<CommandAnswer> {
-    if bans(&admin, Bans::Numbered(id)).await?.is_empty() {
+    if bans(&admin, &who, Bans::Numbered(id)).await?.is_empty() {
         return Err(Failure::not_found(format!("no ban in force has the number {id}")));
     }
     command(&admin, &who, format!("unban {id}")).await

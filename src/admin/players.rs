@@ -7,9 +7,11 @@ use serde::Serialize;
 use super::accounts::{Account, BanRow, if_later, non_empty};
 use super::failure::{Failure, Reply};
 use super::moderation::bans;
+use super::who::Who;
 use super::world::Named;
 use super::{Admin, State};
 use crate::content::Content;
+use crate::content::commands::Verb;
 use crate::protocol::geometry::pair;
 use crate::records::{AccountSummary, Amounts, Belongings, CharacterRecord};
 use crate::sim::hub::Listing;
@@ -67,7 +69,7 @@ pub(super) struct Character {
     online: bool,
     /// Whether the account is logged in, but not yet in the game.
     at_menu: bool,
-    account: Account,
+    account: Option<Account>,
     admin: i32,
     level: i32,
     experience: i32,
@@ -85,7 +87,7 @@ pub(super) struct Character {
     muted_until_ms: Option<i64>,
     inventory: Vec<Stack>,
     gear: Vec<Named>,
-    bank: i32,
+    bank: Option<i32>,
     locker: Vec<Stack>,
     quests: Vec<Quest>,
     /// The bans against the account, or against its last address or machine.
@@ -118,9 +120,9 @@ struct Quest {
     finished: bool,
 }
 
-pub(super) async fn show(admin: State, Path(name): Path<String>) -> Reply<Character> {
+pub(super) async fn show(admin: State, who: Who, Path(name): Path<String>) -> Reply<Character> {
     let (character, summary) = find(&admin, &name).await?;
-    let bans = bans(&admin, Bans::Against(&summary.caller)).await?;
+    let bans = bans(&admin, &who, Bans::Against(&summary.caller)).await?;
     let CharacterRecord { name, class, progress, standing, repute, .. } = &character;
     let (Ties { guild, marriage }, live_map, at_menu) = {
         let hub = admin.server.hub();
@@ -139,38 +141,55 @@ pub(super) async fn show(admin: State, Path(name): Path<String>) -> Reply<Charac
     let (content, now_ms) = (admin.server.world().content, admin.server.now_ms());
     let Belongings { worn, bank_gold, locker, .. } = &character.belongings;
     let gear = worn.iter().filter(|item| **item != 0);
-    Ok(Json(Character {
-        name: name.clone(),
-        online: live_map.is_some(),
-        at_menu,
-        account: Account::new(&summary, now_ms),
-        admin: character.admin,
-        level: progress.level,
-        experience: progress.experience,
-        class: Named::new(*class, content.classes.get(class).map_or("", |class| &class.name)),
-        title: non_empty(&repute.title),
-        home: content.town.home_of(&repute.home, progress.level).map(|home| home.name.clone()),
-        played_minutes: character.played_minutes,
-        map: Named::new(map, content.map_name(map)),
-        tile,
-        guild: non_empty(&guild.tag).map(|tag| Guild {
-            tag,
-            name: guild.name,
-            rank: guild.rank,
-            rank_name: guild.rank_name,
-        }),
-        partner: non_empty(&marriage.partner),
-        fiance: non_empty(&marriage.fiance),
-        hidden: repute.hidden,
-        frozen: repute.frozen,
-        muted_until_ms: if_later(repute.muted_until_ms, now_ms),
-        inventory: stacks(&content, &character.items),
-        gear: gear.map(|item| Named::new(*item, content.item_name(*item))).collect(),
-        bank: *bank_gold,
-        locker: stacks(&content, locker),
-        quests: quests(&content, &character.belongings),
-        bans,
-    }))
+    Ok(Json(
+        Character {
+            name: name.clone(),
+            online: live_map.is_some(),
+            at_menu,
+            account: Some(Account::new(&summary, now_ms)),
+            admin: character.admin,
+            level: progress.level,
+            experience: progress.experience,
+            class: Named::new(*class, content.classes.get(class).map_or("", |class| &class.name)),
+            title: non_empty(&repute.title),
+            home: content.town.home_of(&repute.home, progress.level).map(|home| home.name.clone()),
+            played_minutes: character.played_minutes,
+            map: Named::new(map, content.map_name(map)),
+            tile,
+            guild: non_empty(&guild.tag).map(|tag| Guild {
+                tag,
+                name: guild.name,
+                rank: guild.rank,
+                rank_name: guild.rank_name,
+            }),
+            partner: non_empty(&marriage.partner),
+            fiance: non_empty(&marriage.fiance),
+            hidden: repute.hidden,
+            frozen: repute.frozen,
+            muted_until_ms: if_later(repute.muted_until_ms, now_ms),
+            inventory: stacks(&content, &character.items),
+            gear: gear.map(|item| Named::new(*item, content.item_name(*item))).collect(),
+            bank: Some(*bank_gold),
+            locker: stacks(&content, locker),
+            quests: quests(&content, &character.belongings),
+            bans,
+        }
+        .seen_by(&who),
+    ))
+}
+
+impl Character {
+    /// Leaves out each part whose command the admin may not use.
+    fn seen_by(mut self, who: &Who) -> Self {
+        self.account.take_if(|_| !who.may(Verb::Ban));
+        self.bank.take_if(|_| !who.may(Verb::Inventory));
+        self.inventory.retain(|_| self.bank.is_some());
+        self.locker.retain(|_| self.bank.is_some());
+        self.gear.retain(|_| who.may(Verb::Paperdoll));
+        self.quests.retain(|_| who.may(Verb::Book));
+        self.bans.retain(|_| who.may(Verb::Bans));
+        self
+    }
 }
 
 fn stacks(content: &Content, amounts: &Amounts) -> Vec<Stack> {

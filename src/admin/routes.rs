@@ -18,9 +18,14 @@ pub(super) fn all() -> Router<Arc<Admin>> {
         .for_anybody([
             ("/healthz", get(monitoring::health)),
             ("/metrics", get(monitoring::metrics)),
-            ("/api/sign-in", post(guard::sign_in)),
+            ("/api/sign-in", post(sign_ins::routes::sign_in)),
         ])
-        .for_every_admin([("/api/status", get(world::status)), ("/api/world", get(world::show))])
+        .for_every_admin([
+            ("/api/status", get(world::status)),
+            ("/api/world", get(world::show)),
+            ("/api/answers/{key}", get(answers::show)),
+            ("/api/sign-out", post(sign_ins::routes::sign_out)),
+        ])
         // These read the world's content.
         .needing(
             Verb::Odds,
@@ -38,6 +43,7 @@ pub(super) fn all() -> Router<Arc<Admin>> {
         .needing(
             Verb::Reload,
             [
+                ("/api/write-starter", post(starter::write)),
                 ("/api/reload", post(world::reload)),
                 ("/api/drop-multiplier", put(world::set_drop_multiplier)),
                 ("/api/{kind}", post(new_entries::add)),
@@ -69,6 +75,7 @@ pub(super) fn all() -> Router<Arc<Admin>> {
             Verb::Ban,
             [
                 ("/api/players/{name}/ban", post(moderation::ban)),
+                ("/api/players/{name}/ban-reach", get(moderation::reach)),
                 ("/api/admin-log", get(moderation::log)),
             ],
         )

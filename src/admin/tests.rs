@@ -6,8 +6,8 @@ use std::fs;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
-    accounts, bulk, drop_log, entries, entry_lists, failure, guard, history, maps, moderation,
-    observed, players, world,
+    accounts, bulk, drop_log, entries, entry_lists, failure, history, maps, moderation, observed,
+    players, world,
 };
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/admin/api.d.ts");
@@ -46,6 +46,7 @@ impl TypeVisitor for Declarations {
 fn generate() -> String {
     let mut types = Declarations::default();
     types.visit::<accounts::LogRow>();
+    types.visit::<super::answers::KeptAnswer>();
     types.visit::<bulk::BulkPreview>();
     types.visit::<drop_log::Economy>();
     types.visit::<entries::Entry>();
@@ -55,9 +56,10 @@ fn generate() -> String {
     types.visit::<entry_lists::NpcRow>();
     types.visit::<entry_lists::TableRow>();
     types.visit::<failure::Failure>();
-    types.visit::<guard::SignedIn>();
+    types.visit::<super::sign_ins::routes::SignedIn>();
     types.visit::<history::Edit>();
     types.visit::<maps::MapGrid>();
+    types.visit::<moderation::BanReach>();
     types.visit::<moderation::CommandAnswer>();
     types.visit::<observed::Observed>();
     types.visit::<players::Character>();

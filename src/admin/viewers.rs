@@ -20,6 +20,7 @@ use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig
 use super::State;
 use super::failure::Failure;
 use super::maps::no_map;
+use super::who::Who;
 use crate::recording::{Feed, world_frames};
 use crate::server::Handle;
 use crate::sim::MapSim;
@@ -45,6 +46,7 @@ type Socket = WebSocketStream<TokioIo<Upgraded>>;
 
 pub(super) async fn watch(
     admin: State,
+    who: Who,
     Path(map): Path<i32>,
     request: Request,
 ) -> Result<Response, Failure> {
@@ -71,7 +73,10 @@ pub(super) async fn watch(
             .max_frame_size(Some(256));
         let mut socket =
             Socket::from_raw_socket(TokioIo::new(stream), Role::Server, Some(config)).await;
-        let Err(cause) = stream_map(&server, &mut socket, map).await;
+        let cause = tokio::select! {
+            Err(cause) = stream_map(&server, &mut socket, map) => cause,
+            () = who.signed_out() => "the sign-in has ended",
+        };
         drop(permit);
         tracing::info!("a viewer of map {map} is gone: {cause}");
         let code = if cause == RELOADED { CloseCode::Restart } else { CloseCode::Away };

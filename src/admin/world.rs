@@ -16,6 +16,7 @@ use crate::content::commands::Verb;
 use crate::content::event::Event;
 use crate::content::pubs::schema::{Kind, NPCS};
 use crate::editor::Draft;
+use crate::records::Health;
 use crate::server::Reloaded;
 use crate::sim::{LivePlayer, MapSim};
 
@@ -130,6 +131,10 @@ pub(super) struct Status {
     online: Vec<LivePlayer>,
     ticks: TickTimes,
     save_lag_ms: f64,
+    /// Whether play is paused because the database is behind.
+    paused: bool,
+    /// The folder to which this admin can write the built-in world, if that is the one being served.
+    starter_folder: Option<String>,
     /// The errors for which the files on disk are not being served.
     problems: Vec<Problem>,
 }
@@ -151,6 +156,7 @@ pub(super) async fn status(admin: State, who: Who) -> Json<Status> {
     let millis = |time: Duration| time.as_secs_f64() * 1000.0;
     let world = server.world();
     let events = &world.content.events;
+    let folder = world.starter_folder().filter(|_| who.may(Verb::Reload));
     Json(Status {
         release: env!("CARGO_PKG_VERSION"),
         you: who.describe(),
@@ -163,6 +169,8 @@ pub(super) async fn status(admin: State, who: Who) -> Json<Status> {
             max_ms: millis(ticks.longest),
         },
         save_lag_ms: millis(server.save_lag()),
+        paused: server.store_health() != Health::Keeping,
+        starter_folder: folder.map(|folder| folder.display().to_string()),
         problems: problems(&server.reload_errors(), None),
     })
 }

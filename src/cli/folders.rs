@@ -6,7 +6,7 @@ use std::path::Path;
 use super::output::{self, counted, print};
 use super::{Outcome, WorldChoice};
 use crate::World;
-use crate::content::files::{is_inside, require_empty, write_new};
+use crate::content::files::{is_inside, require_empty};
 use crate::content::pubs::schema::SCHEMAS;
 use crate::content::starter;
 
@@ -18,9 +18,12 @@ pub(super) fn how_to_serve(folder: &Path) -> String {
 }
 
 pub(super) fn init(folder: &Path) -> Outcome {
-    require_empty(folder)?;
-    let files = starter::files().into_iter().chain(starter::scenarios()).collect();
-    write_new(folder, &files, &[])?;
+    // A run of the built-in world leaves these, and the files are the rest of that world.
+    let has_been_served = ["tilekeep.db", "admin-token"].iter().any(|it| folder.join(it).is_file());
+    if !has_been_served {
+        require_empty(folder)?;
+    }
+    starter::write(folder)?;
     print(&format!("Wrote the starter world to {}.\n{}", folder.display(), how_to_serve(folder)))
 }
 

@@ -24,9 +24,9 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::content::files;
 use crate::content::report::Report;
 use crate::content::settings::{Database, Settings};
+use crate::content::{files, starter};
 use crate::{World, WorldError};
 
 /// The result of a command. An error is a message for standard error.
@@ -50,7 +50,7 @@ enum Command {
     Serve(Serve),
     /// Write the starter world to a new folder, to edit it
     Init {
-        /// A new or empty folder
+        /// A new or empty folder, or one in which the built-in world has been served
         dir: PathBuf,
     },
     /// Make a world from an EOSERV or reoserv folder, which is only read
@@ -153,7 +153,7 @@ impl WorldChoice {
         let text = config.as_deref().map(|path| {
             files::read_file(path).map_err(|cause| format!("{}: {cause}", path.display()))
         });
-        let text = text.transpose()?.unwrap_or_default();
+        let text = text.transpose()?.unwrap_or_else(|| starter::config().into());
         let settings =
             Settings::parse(&config.unwrap_or_default(), &text, &self.overrides(), &mut report);
         match report.errors.is_empty() {
@@ -172,7 +172,7 @@ impl WorldChoice {
     fn try_load(&self) -> Result<World, WorldError> {
         let overrides = self.overrides();
         self.config()
-            .map_or_else(|| World::starter(&overrides), |config| World::load(config, &overrides))
+            .map_or_else(|| World::built_in(&overrides), |config| World::load(config, &overrides))
     }
 
     /// Loads the world, and notes if it is the built-in one. Commands use this when their output

@@ -27,10 +27,11 @@ const LAST_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) fn serve(arguments: &Serve) -> Outcome {
     let mut world = arguments.world.load()?;
-    // Output that is not a terminal may be a log, so a host's own world gets no unrequested link
-    // there.
-    let is_for_show = io::stdout().is_terminal() || arguments.world.config().is_none();
-    if arguments.bots > 0 && is_for_show {
+    // Output that is not a terminal may be a log, which gets no unrequested link.
+    if arguments.bots > 0
+        && io::stdout().is_terminal()
+        && !world.settings.written.contains_key("admin.port")
+    {
         turn_on_the_page(&mut Arc::make_mut(&mut world.settings).admin);
     }
     let filter =
@@ -47,6 +48,14 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
     };
     log_faults(&world);
     log_warnings(&world);
+    // The built-in world has not been asked for its page, so a read-only folder must not stop it.
+    if world.starter_folder().is_some()
+        && world.settings.admin.port.is_some()
+        && let Err(cause) = token::find_or_make(&world.settings.admin)
+    {
+        tracing::warn!("the admin page has a token for this run only: {cause}");
+        Arc::make_mut(&mut world.settings).admin.token = Some(token::random());
+    }
 
     let runtime = runtime(world.settings.threads)
         .map_err(|error| format!("cannot start the runtime: {error}"))?;
@@ -79,15 +88,12 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
     outcome
 }
 
-/// Serves the admin page on a free port, so that bots can be watched. It does nothing if the host
-/// has set `admin.port`.
+/// Serves the admin page on a free port, so that bots can be watched. The host did not ask for a
+/// page, so it stays on loopback and leaves no token file behind.
 fn turn_on_the_page(admin: &mut Admin) {
-    if admin.port.is_none() {
-        // The host did not ask for a page, so it stays on loopback and leaves no token file behind.
-        admin.host = Ipv4Addr::LOCALHOST.to_string();
-        admin.port = Some(0);
-        admin.token.get_or_insert_with(token::random);
-    }
+    admin.host = Ipv4Addr::LOCALHOST.to_string();
+    admin.port = Some(0);
+    admin.token.get_or_insert_with(token::random);
 }
 
 pub(super) fn runtime(threads: usize) -> io::Result<Runtime> {

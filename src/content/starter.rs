@@ -1,10 +1,12 @@
 //! The starter world, built into the binary.
 
+use std::path::Path;
+
 use bytes::Bytes;
 use include_dir::{Dir, include_dir};
 
-use super::files::Files;
-use super::settings::config_file;
+use super::files::{Files, write_new};
+use super::settings::{ADMIN_PORT, config_file};
 
 static DATA: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/data");
 
@@ -24,24 +26,46 @@ recordings/
 *.replay
 ";
 
+/// Returns the config file of a new world, which has these settings and the admin page on.
+fn new_config(settings: &[(String, String)]) -> String {
+    config_file(&[settings, &[("admin.port".into(), ADMIN_PORT.to_string())]].concat())
+}
+
 /// Returns the files beside `data/` that every new world has.
-pub(crate) fn top_files(config: String) -> Files {
+pub(crate) fn top_files(settings: &[(String, String)]) -> Files {
+    let config = new_config(settings);
     Files::from([("config.toml".into(), config.into()), (".gitignore".into(), GITIGNORE.into())])
 }
 
+fn settings() -> [(String, String); 1] {
+    [("world.start".into(), "[1, 11, 10]".into())]
+}
+
 /// Returns the starter world's config file. The repository's `config.toml` is a copy of it.
-pub(super) fn config() -> String {
-    config_file(&[("world.start".into(), "[1, 11, 10]".into())])
+pub(crate) fn config() -> String {
+    new_config(&settings())
 }
 
 /// Returns the world's folder, less its scenarios.
 pub(crate) fn files() -> Files {
-    top_files(config()).into_iter().chain(unpack(&DATA, "data")).collect()
+    top_files(&settings()).into_iter().chain(unpack(&DATA, "data")).collect()
 }
 
 /// Returns the scenarios that test the world, in the folder where `tilekeep test` looks first.
 pub(crate) fn scenarios() -> Files {
     unpack(&SCENARIOS, "scenarios")
+}
+
+/// Writes the world and its scenarios to a folder, beside whatever else is there.
+pub(crate) fn write(folder: &Path) -> Result<(), String> {
+    let is_there = |name: &&str| folder.join(name).symlink_metadata().is_ok();
+    // Other files in `data` would become part of the world.
+    if let Some(name) = ["config.toml", "data", "scenarios"].into_iter().find(is_there) {
+        return Err(format!("{} already has {name}, and nothing is overwritten", folder.display()));
+    }
+    let mut files = Files::from_iter(files().into_iter().chain(scenarios()));
+    files.retain(|name, _| name != ".gitignore" || !is_there(&".gitignore"));
+    write_new(folder, &files, &[])
 }
 
 fn unpack(root: &'static Dir<'_>, prefix: &str) -> Files {

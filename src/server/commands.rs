@@ -1,9 +1,8 @@
 //! Does the parts of admins' commands that need the server itself, such as a reload or a stop.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use tokio::time::{sleep_until, timeout};
+use tokio::time::sleep_until;
 
 use super::{Phase, Shared};
 use crate::content::notice;
@@ -15,9 +14,6 @@ use crate::sim::moderation::REMINDERS;
 
 /// An admin is told this many lines of a reload's notes and changes.
 const TOLD_LINES: usize = 5;
-
-/// How long a command from outside the game waits for the database.
-const COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 
 fn with_first_error(refusal: &Refusal) -> String {
     let first = match refusal {
@@ -60,10 +56,7 @@ impl Shared {
             self.store.committed().wait_for(|last| *last >= number).await.ok()?;
             Some(reply)
         };
-        let reply = timeout(COMMAND_TIMEOUT, steps).await.ok().flatten();
-        reply.unwrap_or(Err(
-            "the database did not answer in time, so it is not known whether that was done".into(),
-        ))
+        steps.await.unwrap_or(Err("the database has closed, since the server is stopping".into()))
     }
 
     /// Reloads or stops the server. The command is already in the admin log, so a refusal adds a

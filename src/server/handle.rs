@@ -21,7 +21,7 @@ use crate::sim::hub::Hub;
 use crate::store::Reader;
 
 /// A running server, as code outside this module sees it. Its fields are private. It has the
-/// methods in this file, and `command`, `reload` and `metrics_text`.
+/// methods in this file, and `command`, `check_password`, `reload` and `metrics_text`.
 pub(crate) type Handle = Arc<Shared>;
 
 impl Shared {

@@ -49,12 +49,23 @@ impl Ports {
     }
 }
 
+pub(crate) struct BindError {
+    pub is_in_use: bool,
+    pub cause: String,
+}
+
+impl From<BindError> for ServerError {
+    fn from(error: BindError) -> Self {
+        Self(error.cause)
+    }
+}
+
 /// Listens on a port. `key` is the setting that chose it, in the section that has the host.
 pub(crate) async fn bind(
     host: &str,
     port: u16,
     key: &str,
-) -> Result<(TcpListener, SocketAddr), ServerError> {
+) -> Result<(TcpListener, SocketAddr), BindError> {
     let bound = async {
         // The stock client has no IPv6, so "localhost" must mean 127.0.0.1.
         let address = lookup_host((host, port))
@@ -69,11 +80,12 @@ pub(crate) async fn bind(
     };
     let section = key.split('.').next().unwrap_or_default();
     bound.await.map_err(|error: std::io::Error| {
-        ServerError(match error.kind() {
+        let cause = match error.kind() {
             ErrorKind::AddrInUse => format!("port {port} on {host} is already in use; stop the program that has it, or choose another with --set {key}=PORT"),
             ErrorKind::AddrNotAvailable => format!("cannot listen on {host}: it is not an address of this machine; check {section}.host"),
             _ => format!("cannot listen on {host}:{port}: {error}; check {section}.host and {key}"),
-        })
+        };
+        BindError { is_in_use: error.kind() == ErrorKind::AddrInUse, cause }
     })
 }
 

@@ -8,6 +8,7 @@ mod fingerprints;
 mod handle;
 mod links;
 mod listener;
+mod logins;
 mod map_actor;
 mod map_runner;
 mod meter;
@@ -34,9 +35,8 @@ use self::clock::Clock;
 pub(crate) use self::fingerprints::events_that_change_odds;
 pub(crate) use self::handle::Handle;
 use self::listener::Transport;
-#[cfg(any(fuzzing, test))]
-pub(crate) use self::listener::client_of;
-pub(crate) use self::listener::{Ports, bind, next_socket};
+pub(crate) use self::listener::{BindError, Ports, bind, client_of, next_socket};
+pub(crate) use self::logins::LoginRefusal;
 use self::map_actor::Letter;
 pub(crate) use self::map_runner::{MapRunner, Message};
 use self::meter::Meter;
@@ -189,9 +189,7 @@ impl GameServer {
         if !matches!(settings.database, Database::Memory) {
             tasks.spawn(review::run(shared.clone()));
         }
-        if world.path_of("config.toml").is_ok() {
-            tasks.spawn(watcher::run(shared.clone()));
-        }
+        tasks.spawn(watcher::run(shared.clone()));
         let (address, websocket_address) = (tcp.1, websocket.as_ref().map(|(_, address)| *address));
         tasks.spawn(listener::accept(shared.clone(), tcp.0, Transport::Tcp));
         if let Some((socket, _)) = websocket {

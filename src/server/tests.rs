@@ -136,7 +136,8 @@ async fn viewers_who_stop_reading_are_dropped_while_the_map_and_its_other_viewer
     let mut ann = Gateway::tcp(server.address()).join("ann").await?;
     let open = async |buffer_bytes| {
         let (near, far) = tokio::io::duplex(buffer_bytes);
-        tokio::spawn(admin::serve(server.admin().unwrap().clone(), far, [127, 0, 0, 1].into()));
+        let ends = admin::Ends { local: [127, 0, 0, 1].into(), peer: [127, 0, 0, 1].into() };
+        tokio::spawn(admin::serve(server.admin().unwrap().clone(), far, ends));
         client_async(request("/api/maps/1/watch", "Bearer sesame"), near).await.unwrap().0
     };
     let kept = tokio::spawn(open(1 << 20).await.for_each(async |_| {}));

@@ -116,6 +116,8 @@ async fn until_written(world: &World, activity: &Activity, looked_at: &[PathBuf]
 /// Watches from a thread of its own, so that a slow disk holds up no map. The thread ends with this
 /// task.
 pub(super) async fn run(shared: Arc<Shared>) {
+    // The built-in world has no files until it is written out.
+    let _ = shared.worlds().wait_for(|world| world.path_of("config.toml").is_ok()).await;
     let (_alive, ended) = oneshot::channel::<()>();
     let started = Builder::new_current_thread().enable_time().build().and_then(|runtime| {
         let work = async {

@@ -96,7 +96,9 @@ impl<L: Links> Session<L> {
     }
 
     fn may_attempt(&self, attempt: Attempt) -> bool {
-        let may = self.with_hub(|hub| hub.may_attempt(self.ids.session, attempt));
+        let may = self.with_hub(|hub| {
+            hub.address_of(self.ids.session).is_none_or(|it| hub.may_attempt(it, attempt))
+        });
         if !may {
             self.links.count(Refused::TooManyAttempts);
         }
@@ -104,7 +106,9 @@ impl<L: Links> Session<L> {
     }
 
     fn note_attempt(&self, attempt: Attempt) {
-        if let Some(address) = self.with_hub(|hub| hub.note_attempt(self.ids.session, attempt)) {
+        let spent =
+            self.with_hub(|hub| hub.note_attempt(hub.address_of(self.ids.session)?, attempt));
+        if let Some(address) = spent {
             tracing::info!(%address, "an address has reached {}", attempt.key());
         }
     }

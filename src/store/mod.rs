@@ -9,6 +9,7 @@ mod characters;
 mod commit;
 mod connection;
 pub(crate) mod copy;
+mod credentials;
 mod error;
 mod files;
 pub(crate) mod import;
@@ -36,6 +37,7 @@ use std::time::Duration;
 
 use tokio::sync::{Notify, oneshot, watch};
 
+pub(crate) use self::credentials::{AdminStanding, Credentials};
 pub(crate) use self::files::side_file;
 pub(crate) use self::lag::STEP_MS;
 pub(crate) use self::moderation::{Bans, Whose};

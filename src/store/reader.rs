@@ -20,7 +20,7 @@ const MAX_CONNECTIONS: u32 = 2;
 /// A connection that nobody has used for this long is closed.
 const MAX_IDLE: Duration = Duration::from_secs(60);
 
-fn failed(cause: impl ToString) -> String {
+pub(super) fn failed(cause: impl ToString) -> String {
     format!("cannot read the database: {}", cause.to_string())
 }
 
@@ -106,7 +106,7 @@ impl Reader {
         });
     }
 
-    async fn list<T>(
+    pub(super) async fn list<T>(
         &self,
         select: Statement,
         read: fn(&Row) -> Result<T>,

@@ -1,8 +1,11 @@
 //! The admin port's JSON API, as a script uses it.
 
+mod answers;
 mod entries;
+mod levels;
 mod loot;
 mod players;
+mod sign_in;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -17,20 +20,26 @@ fn patch(served: &Served, route: &str, fields: Value) -> (u16, Value) {
     served.api("PATCH", route, json!({ "version": served.get(route)["version"], "fields": fields }))
 }
 
+/// Returns the method and the path of each route that needs a token.
+fn routes_in_the_manual() -> Vec<(&'static str, String)> {
+    let rows = include_str!("../../docs/admins/api.md").lines();
+    let rows = rows.filter_map(|line| line.strip_prefix("| `"));
+    let routes = rows.filter_map(|row| row.split(['`', '?']).next()?.split_once(" /api/"));
+    let routes = routes.filter(|(_, route)| *route != "sign-in");
+    let routes = Vec::from_iter(routes.map(|(method, route)| {
+        (method, route.replace("KIND", "npcs").replace("ID", "1").replace("NAME", "1"))
+    }));
+    assert!(routes.len() >= 40, "the manual's tables were not all found");
+    routes
+}
+
 #[test]
 fn every_route_in_the_manual_exists_and_needs_the_token() {
     let host = Host::with_a_rat();
     host.write("data/more.toml", "drop_table = [{ name = '1', global = true }]");
     let served = host.serve(&ADMIN);
     patch(&served, "npcs/1", json!({ "level": 1 }));
-    let rows = include_str!("../../docs/admins/api.md")
-        .lines()
-        .filter_map(|line| line.strip_prefix("| `"));
-    let routes = rows.filter_map(|row| row.split(['`', '?']).next()?.split_once(" /api/"));
-    let routes = Vec::from_iter(routes.filter(|(_, route)| *route != "sign-in"));
-    assert_eq!(routes.len(), 36);
-    for (method, route) in routes {
-        let route = route.replace("KIND", "npcs").replace("ID", "1").replace("NAME", "1");
+    for (method, route) in routes_in_the_manual() {
         for authorization in ["", "Bearer sesam", TOKEN] {
             let (status, _) = served.http(
                 method,
@@ -45,7 +54,7 @@ fn every_route_in_the_manual_exists_and_needs_the_token() {
         // This world has no character and no ban.
         let lacks_one = status == 404 && body["error"] != "there is no such route";
         assert!(
-            lacks_one || [200, 400, 422, 426].contains(&status),
+            lacks_one || [200, 400, 409, 422, 426].contains(&status),
             "{method} {route}: {status} {body}"
         );
     }

@@ -1,6 +1,4 @@
-//! `serve --bots` and the admin page that it turns on.
-
-use std::net::{Ipv4Addr, TcpListener};
+//! `serve --bots` and its link to the admin page.
 
 use serde_json::{Value, json};
 
@@ -14,47 +12,20 @@ fn sign_in(served: &Served) -> String {
 }
 
 #[test]
-fn bots_turn_on_the_page_on_loopback_behind_a_token_for_that_run() {
+fn with_bots_the_link_leads_to_the_live_map() {
     let host = Host::new();
-    // A host who has set no port has not asked for the page on another address.
-    let arguments = ["--bots", "1", "--set", "admin.host=127.0.0.2"];
-    let served = host.serve(&arguments);
-    assert_eq!(served.admin_address().ip(), Ipv4Addr::LOCALHOST);
+    let served = host.serve(&["--bots", "1"]);
     assert_eq!(served.http("GET", "/api/maps/1/live", &[], "").0, 401);
     assert_eq!(served.http("GET", "/?screen=map", &[], "").0, 200);
 
     let token = sign_in(&served);
-    let bearer = format!("Bearer {token}");
-    let call = |method, path| served.http(method, path, &[("Authorization", &bearer)], "").1;
-    assert!(eventually(|| call("GET", "/api/maps/1/live").contains("botash")));
+    let live = || served.api_as(&token, "GET", "maps/1/live", Value::Null).1.to_string();
+    assert!(eventually(|| live().contains("botash")));
     assert!(!served.line.contains(&token) && !served.log().contains(&token));
-    assert!(!host.path("admin-token").exists());
-
-    drop(served);
-    assert_ne!(sign_in(&host.serve(&arguments)), token);
 }
 
 #[test]
-fn a_hosts_own_port_and_token_win_over_those_for_bots() {
-    let host = Host::with_a_rat();
+fn a_hosts_own_token_is_used_with_bots() {
     let with_a_token = ["--bots", "1", "--set", "admin.token=sesame"];
     assert_eq!(sign_in(&Host::new().serve(&with_a_token)), "sesame");
-
-    let served = host.serve(&["--bots", "1", "--set", "admin.port=0"]);
-    assert_eq!(sign_in(&served), host.read("admin-token").trim());
-    drop(served);
-
-    // A port that is taken shows that the host's is the one that is tried.
-    let taken = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
-    let port = format!("admin.port={}", taken.local_addr().unwrap().port());
-    let refusal = host.fails(&["--bots", "1", "--set", "server.port=0", "--set", &port]);
-    assert!(refusal.contains("admin.port"), "{refusal}");
-}
-
-#[test]
-fn the_page_stays_off_without_bots_and_for_a_hosts_world_that_prints_to_a_log() {
-    for (host, bots) in [(Host::new(), "0"), (Host::with_a_rat(), "1")] {
-        let served = host.serve(&["--bots", bots]);
-        assert!(!served.line.contains("admin page"), "{}", served.line);
-    }
 }

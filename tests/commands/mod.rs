@@ -3,6 +3,7 @@
 mod accounts;
 mod balancing;
 mod bots;
+mod first_run;
 mod guide;
 mod hosting;
 mod import;

@@ -55,7 +55,7 @@ fn watch_says_why_it_cannot_start() {
     let (served, port) = serve(&host, &["--set", "admin.token=sesame"]);
     let game_port = format!("admin.port={}", served.address.port());
     for (arguments, cause) in [
-        (&["2"][..], "there is no admin port to connect to"),
+        (&["2", "--set", "admin.port=off"][..], "there is no admin port to connect to"),
         (&["2", "--set", &port], "admin.token is not set, and admin-token"),
         (&["2", "--set", &port, "--set", "admin.token=barley"], "refused the token"),
         (&["9", "--set", &port, "--set", "admin.token=sesame"], "has no map 9"),

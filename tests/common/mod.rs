@@ -173,6 +173,13 @@ impl Host {
         served
     }
 
+    /// Makes a character of this admin level, on the account `NAMEbot`, and leaves it in the game.
+    pub async fn admin(&self, served: &Served, name: &str, level: i32) -> Bot {
+        let bot = Gateway::tcp(served.address).join(name).await.unwrap();
+        self.ok(&["account", "admin", name, &level.to_string()]);
+        bot
+    }
+
     /// Runs statements on the database, as a host would, and returns any rows.
     pub async fn sql(&self, sql: &str) -> Vec<String> {
         engine::rows(&self.database_url(), sql).await
@@ -208,7 +215,12 @@ impl Served {
 
     /// Calls the API of a server whose token is [`TOKEN`], and returns the status and the body.
     pub fn api(&self, method: &str, route: &str, body: Value) -> (u16, Value) {
-        let bearer = format!("Bearer {TOKEN}");
+        self.api_as(TOKEN, method, route, body)
+    }
+
+    /// Calls the API with any token, such as that of a sign-in.
+    pub fn api_as(&self, token: &str, method: &str, route: &str, body: Value) -> (u16, Value) {
+        let bearer = format!("Bearer {token}");
         let (status, body) = self.http(
             method,
             &format!("/api/{route}"),

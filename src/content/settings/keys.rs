@@ -138,8 +138,9 @@ settings! {
         "admin.hostnames" => hostnames: Vec<String> = hostnames();
         /// The address that the admin port listens on, and that `tilekeep watch` connects to.
         "admin.host" => host: String = text("127.0.0.1");
-        /// The port for the admin page, its API and `tilekeep watch`. 0 takes any free one.
-        "admin.port" => port: Option<u16> = whole(8080, 0..=u16::MAX).unset("off");
+        /// The port for the admin page, its API and `tilekeep watch`. 0 takes any free one. A new
+        /// world's config sets it.
+        "admin.port" => port: Option<u16> = whole(super::ADMIN_PORT, 0..=u16::MAX).or_off();
         /// The secret that opens the admin port. One that the server makes is kept in the file
         /// `admin-token`, which only its owner can read.
         "admin.token" => token: Option<String> = token("a-long-random-secret").unset("made at the first start");

@@ -25,7 +25,6 @@ pub(crate) struct Shown {
     pub value: String,
     /// What happens without the setting, if it is unset by default.
     pub unset: Option<&'static str>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "a test writes the manual's tables"))]
     pub allowed: String,
     /// The highest value of a number, in the unit that hosts write.
     pub most: Option<f64>,
@@ -63,6 +62,19 @@ impl<T: 'static> Kind<T> {
     pub fn unset(self, outcome: &'static str) -> Kind<Option<T>> {
         let Kind { read, shown, .. } = self.map(Some);
         Kind { default: None, read, shown: Shown { unset: Some(outcome), ..shown } }
+    }
+
+    /// Makes a setting that is off unless it is set, and that `"off"` turns off again.
+    pub fn or_off(self) -> Kind<Option<T>> {
+        let Kind { default, read, mut shown } = self.unset("off");
+        shown.allowed += ", or `\"off\"`";
+        let is_off =
+            |node: Node<'_>| node.source().trim_matches(['"', '\'']).eq_ignore_ascii_case("off");
+        let read: Reader<Option<T>> =
+            Box::new(
+                move |node, report| if is_off(node) { Some(None) } else { read(node, report) },
+            );
+        Kind { default, read, shown }
     }
 }
 

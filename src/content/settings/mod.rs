@@ -17,7 +17,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 pub(crate) use self::accounts::AccountRules;
-pub(crate) use self::config_file::config_file;
+pub(super) use self::config_file::config_file;
 pub(crate) use self::database::Database;
 pub(crate) use self::economy::{EconomyRules, MAX_GOLD};
 pub(crate) use self::fights::{Criticals, FightRules, PartyShare, QuestCredit, Winners};
@@ -33,6 +33,9 @@ use super::report::{Place, Report, closest};
 
 pub(super) const SECTIONS: [&str; 8] =
     ["server", "limits", "database", "world", "rules", "admin", "replay", "server_list"];
+
+/// The port on which a new world serves its admin page.
+pub(crate) const ADMIN_PORT: u16 = 8080;
 
 /// The server whose reading of a script holds where the servers disagree.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

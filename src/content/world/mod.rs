@@ -40,6 +40,8 @@ pub struct World {
     source: Arc<Source>,
     /// Where the world was loaded from. This is `None` unless it came from disk.
     origin: Option<Arc<Origin>>,
+    /// Where the built-in world is reloaded from, once it has been written out.
+    origin_to_be: Option<Arc<Origin>>,
 }
 
 /// A world's files, and the data that is computed from them on first use.
@@ -116,8 +118,18 @@ impl World {
     }
 
     /// Loads the world that is built into the program, with its database in the current folder.
+    /// Its admin page is off, unless `overrides` sets `admin.port`.
     pub fn starter(overrides: &[&str]) -> Result<Self, WorldError> {
-        Self::from_memory(&starter::files(), overrides)
+        Self::from_memory(&starter::files(), &[&["admin.port=off"], overrides].concat())
+    }
+
+    /// Loads the starter world as the command serves it: with its page on, and ready to be written
+    /// to the current folder.
+    pub(crate) fn built_in(overrides: &[&str]) -> Result<Self, WorldError> {
+        let world = Self::from_memory(&starter::files(), overrides)?;
+        let overrides = overrides.iter().map(ToString::to_string).collect();
+        let origin = Origin { config: CONFIG.into(), config_text: Bytes::new(), overrides };
+        Ok(Self { origin_to_be: Some(Arc::new(origin)), ..world })
     }
 
     /// Loads a world written as one TOML text, which holds both settings and content.
@@ -229,6 +241,7 @@ impl World {
             faults: report.faults.into(),
             source: Arc::new(Source { files, ..Source::default() }),
             origin: None,
+            origin_to_be: None,
         })
     }
 }

@@ -26,7 +26,15 @@ impl World {
 
     /// Loads the world again from its files as they are now on disk, with `edits` applied.
     pub(crate) fn read_again(&self, edits: &Edits) -> Result<Result<Self, WorldError>, String> {
-        Ok(self.refuse_new_faults(Self::read(self.origin()?, edits, read_data_folder)))
+        let written = self.origin_to_be.as_ref().filter(|origin| origin.config.exists());
+        let origin = written.map_or_else(|| self.origin(), Ok)?;
+        Ok(self.refuse_new_faults(Self::read(origin, edits, read_data_folder)))
+    }
+
+    /// Returns the folder to which the built-in world can be written, if this is that world. That
+    /// is where its database is, and where the next start looks for a world.
+    pub(crate) fn starter_folder(&self) -> Option<PathBuf> {
+        self.origin_to_be.as_ref().and_then(|_| std::env::current_dir().ok())
     }
 
     /// Loads the world from its files as they were loaded, with `edits` applied. Nothing is read

@@ -34,7 +34,6 @@ use super::Import;
 use crate::content::document::quoted;
 use crate::content::files::{Files, id_in_name, in_data_folder};
 use crate::content::quest::disable_if_faulty;
-use crate::content::settings::config_file;
 use crate::content::world::load::{NEWS_CHARS, NEWS_LINES};
 use crate::content::{FORMAT, World, map_file_name, starter};
 use crate::protocol::text;
@@ -121,7 +120,7 @@ fn convert(source: &mut Source, drop_mode: Option<u8>) -> Option<(Files, Maps)> 
     setup.old.warn_of_the_rest(source);
     values.extend(weightless.map(|it| ("rules.weightless_admin_level".into(), it.to_string())));
     values.extend(start.map(|start| ("world.start".into(), write::spot(start))));
-    let mut files = starter::top_files(config_file(&values));
+    let mut files = starter::top_files(&values);
     files.extend(in_data_folder(data));
     Some((files, maps))
 }

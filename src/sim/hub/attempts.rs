@@ -1,5 +1,5 @@
 //! Limits how many wrong passwords and new accounts one address may try in an hour, across all its
-//! connections.
+//! connections and the admin page.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
@@ -34,10 +34,14 @@ impl Attempt {
 pub(super) struct Attempts(BTreeMap<(IpAddr, Attempt), i64>);
 
 impl Hub {
+    /// Returns a session's address. A connection from inside the process has none, and no limit.
+    pub fn address_of(&self, session: SessionId) -> Option<IpAddr> {
+        self.connections.get(&session)?.address
+    }
+
     /// Returns the key of the allowance that an attempt uses, and how long one attempt takes to
     /// recover. Returns `None` if the attempt is not limited.
-    fn cost_of(&self, session: SessionId, attempt: Attempt) -> Option<((IpAddr, Attempt), i64)> {
-        let address = self.connections.get(&session)?.address?;
+    fn cost_of(&self, address: IpAddr, attempt: Attempt) -> Option<((IpAddr, Attempt), i64)> {
         let per_hour = match attempt {
             Attempt::WrongPassword => self.limits.wrong_passwords_per_hour,
             // Any number of players may be behind one address, as in a load test.
@@ -47,16 +51,16 @@ impl Hub {
         Some(((network_of(address), attempt), HOUR_MS / per_hour))
     }
 
-    pub fn may_attempt(&self, session: SessionId, attempt: Attempt) -> bool {
+    pub fn may_attempt(&self, address: IpAddr, attempt: Attempt) -> bool {
         let owed = self
-            .cost_of(session, attempt)
+            .cost_of(address, attempt)
             .and_then(|(key, cost_ms)| Some(self.attempts.0.get(&key)? + cost_ms));
         owed.is_none_or(|until_ms| until_ms <= self.context.now_ms + HOUR_MS)
     }
 
     /// Counts an attempt, and returns the address if that was the last of its allowance.
-    pub fn note_attempt(&mut self, session: SessionId, attempt: Attempt) -> Option<IpAddr> {
-        let ((key, cost_ms), now_ms) = (self.cost_of(session, attempt)?, self.context.now_ms);
+    pub fn note_attempt(&mut self, address: IpAddr, attempt: Attempt) -> Option<IpAddr> {
+        let ((key, cost_ms), now_ms) = (self.cost_of(address, attempt)?, self.context.now_ms);
         let Attempts(whole_at) = &mut self.attempts;
         if whole_at.len() >= MAX_REMEMBERED {
             let mut times = Vec::from_iter(whole_at.values().copied());
@@ -65,7 +69,7 @@ impl Hub {
         }
         let at_ms = whole_at.entry(key).or_default();
         *at_ms = now_ms.max(*at_ms) + cost_ms;
-        (!self.may_attempt(session, attempt)).then_some(key.0)
+        (!self.may_attempt(address, attempt)).then_some(key.0)
     }
 }
 
@@ -78,15 +82,13 @@ mod tests {
         Hub::new(&setup.set("limits.accounts_per_hour", 4).world(), Default::default(), 0)
     }
 
-    /// Tries to make ten accounts, each from a new connection, and returns how many were allowed.
+    /// Tries to make ten accounts, and returns how many were allowed.
     fn made(hub: &mut Hub, address: IpAddr) -> usize {
         let tries = (0..10).filter(|_| {
-            let session = hub.connect(Some(address)).unwrap().session;
-            let may = hub.may_attempt(session, Attempt::NewAccount);
-            let spent = may.then(|| hub.note_attempt(session, Attempt::NewAccount)).flatten();
-            assert_eq!(spent.is_some(), may && !hub.may_attempt(session, Attempt::NewAccount));
-            assert!(hub.may_attempt(session, Attempt::WrongPassword));
-            hub.disconnect(session);
+            let may = hub.may_attempt(address, Attempt::NewAccount);
+            let spent = may.then(|| hub.note_attempt(address, Attempt::NewAccount)).flatten();
+            assert_eq!(spent.is_some(), may && !hub.may_attempt(address, Attempt::NewAccount));
+            assert!(hub.may_attempt(address, Attempt::WrongPassword));
             may
         });
         tries.count()

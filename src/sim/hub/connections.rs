@@ -99,6 +99,12 @@ impl Hub {
         connection.caller()
     }
 
+    /// Returns the account of each login that a ban of `banned` would end.
+    pub fn logins_covered_by(&self, banned: &Caller) -> Vec<i32> {
+        let covered = self.connections.values().filter(|it| it.caller().is_covered_by(banned));
+        covered.filter_map(|connection| connection.account).collect()
+    }
+
     pub fn connection_count(&self) -> usize {
         self.connections.len()
     }

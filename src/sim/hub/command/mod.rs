@@ -132,7 +132,9 @@ impl Hub {
 
     /// Returns the author's name as shown to players. A hidden admin is not named.
     pub(super) fn public_name(&self, author: &Author) -> String {
-        match author.session.is_some_and(|session| self.is_hidden(session)) {
+        // An admin on the page may be in the game as well.
+        let session = author.session.or_else(|| self.names.get(&author.name).copied());
+        match session.is_some_and(|session| self.is_hidden(session)) {
             true => self.words(&notice::an_admin()),
             false => author.name.clone(),
         }
