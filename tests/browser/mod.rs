@@ -1,8 +1,11 @@
 //! The admin page in a real headless browser. It needs `chromedriver` on the path.
 
 mod loot;
+mod network;
 mod repeats;
+mod sign_in;
 mod unsaved;
+mod watching;
 
 use std::io::{BufRead, BufReader};
 use std::panic::AssertUnwindSafe;

@@ -83,10 +83,9 @@ async fn a_double_click_or_a_second_enter_adds_one_ban_and_lifts_one() {
 
         for (id, count) in [(3, 2), (2, 1)] {
             page.retype("character", "ann").await;
-            let (lift, next) =
-                (format!(".list [aria-label='Lift ban {id}']"), format!("ban {},", id - 1));
-            let moved_up = page.see(".list .entries li:first-child", &next);
-            let sent = page.requests(page.double_click(&lift, count, moved_up)).await;
+            let (lift, row) = (format!(".list [aria-label='Lift ban {id}']"), format!("ban {id},"));
+            let lifted = page.see(".list .gone", &row);
+            let sent = page.requests(page.double_click(&lift, count, lifted)).await;
             assert_eq!(sent, json!([format!("api/bans/{id}/lift")]));
         }
         assert_eq!(served.get("bans").as_array().unwrap().len(), 1);

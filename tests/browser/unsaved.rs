@@ -208,14 +208,15 @@ async fn edits_outlast_a_cancelled_sign_out_and_signing_in_again() {
         page.click("button.primary").await;
         page.see(".toast", "hp 1 -> 7").await;
 
-        // This is what signing out in another tab does.
+        // A token that is gone from the browser signs the page out.
         page.retype("hp", "8").await;
         page.script("localStorage.clear()", "").await;
         page.see(".sign-in", "You have been signed out").await;
         page.press(format!("{TOKEN}{}", Key::Enter)).await;
         assert_eq!(page.value("hp").await, "8");
         page.script("location.hash = arguments[0]", &format!("#token={TOKEN}")).await;
-        page.see("tbody .unsaved", "Rat").await;
+        page.until("return location.hash === '#/npcs/1'").await;
+        assert_eq!(page.value("hp").await, "8");
 
         page.click(".top .quiet").await;
         page.0.accept_alert().await.unwrap();

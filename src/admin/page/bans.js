@@ -1,8 +1,8 @@
 // Bans: the list of them, and the form that makes one.
 
-/** @import { BanRow, Character } from "../api" */
-import { api } from "./api.js";
-import { button, h, hint, moment } from "./dom.js";
+/** @import { BanReach, BanRow, Character } from "../api" */
+import { api, latest, may } from "./api.js";
+import { button, counted, fill, h, hint, moment, steadyList, whole } from "./dom.js";
 import { showAnswer } from "./toast.js";
 import { keptForm } from "./unsaved.js";
 
@@ -28,25 +28,34 @@ export async function command(path, body) {
   window.dispatchEvent(new Event("moderated"));
 }
 
-/** @param {BanRow[]} bans */
-export function banList(bans) {
-  const entries = bans.map(({ id, account, address, machine, author, reason, at_ms, until_ms }) => {
-    const whom = [account, address, machine && `machine ${machine}`].filter(Boolean).join(", ");
-    const term = until_ms === null ? "For good" : `Until ${moment(until_ms)}`;
-    return h(
-      "li",
+/** @param {BanRow} ban */
+function banRow({ id, account, address, machine, author, reason, at_ms, until_ms }) {
+  const whom = [account, address, machine && `machine ${machine}`].filter(Boolean).join(", ");
+  const term = until_ms === null ? "For good" : `Until ${moment(until_ms)}`;
+  const lift = () => command(`bans/${id}/lift`);
+  return h(
+    "li",
+    {},
+    h(
+      "div",
       {},
-      h(
-        "div",
-        {},
-        h("p", {}, h("b", {}, whom), reason && `: ${reason}`),
-        hint(`${term} · ban ${id}, by ${author} on ${moment(at_ms)}`),
-      ),
-      button("Lift", () => command(`bans/${id}/lift`), { "aria-label": `Lift ban ${id}` }),
-    );
-  });
-  return h("ul", { class: "entries" }, entries);
+      h("p", {}, h("b", {}, whom), reason && `: ${reason}`),
+      hint(`${term} · ban ${id}, by ${author} on ${moment(at_ms)}`),
+    ),
+    may("unban") && button("Lift", lift, { "aria-label": `Lift ban ${id}` }),
+  );
 }
+
+export function banList() {
+  const element = h("ul", { class: "entries" });
+  return { element, show: steadyList(element, ({ id }) => id, banRow) };
+}
+
+/** @param {BanReach} reach */
+const inWords = ({ accounts, online }) =>
+  accounts === 0
+    ? "This covers no other player who is known."
+    : `This also covers ${counted(accounts, "other player")}, ${whole(online)} of them online now.`;
 
 /** @param {Character} character */
 export const banForm = ({ name }) => keptForm(`the ban of ${name}`, "ban", () => banParts(name));
@@ -67,22 +76,43 @@ function banParts(name) {
   });
   const address = h("input", { type: "checkbox", name: "address" });
   const machine = h("input", { type: "checkbox", name: "machine" });
-  const send = () =>
-    command(`players/${encodeURIComponent(name)}/ban`, {
+  const path = `players/${encodeURIComponent(name)}`;
+  const reach = h("p", { class: "reach", role: "status" });
+  const readReach = latest((/** @type {BanReach} */ answer) => fill(reach, inWords(answer)));
+  const reachPath = () =>
+    address.checked || machine.checked
+      ? `${path}/ban-reach?address=${address.checked}&machine=${machine.checked}`
+      : null;
+  function onchange() {
+    fill(reach);
+    return readReach(reachPath());
+  }
+  async function send() {
+    const asked = reachPath();
+    const terms = {
       seconds: TERMS[term.selectedIndex]?.[1],
       address: address.checked,
       machine: machine.checked,
       reason: reason.value,
-    });
+    };
+    /** @type {BanReach | null} */
+    const others = asked === null ? null : await api(asked);
+    if (others?.accounts && !confirm(`${inWords(others)} Ban them all?`)) {
+      return false;
+    }
+    await command(`${path}/ban`, terms);
+    fill(reach);
+  }
   const parts = [
     h("div", { class: "toolbar" }, term, reason),
     h(
       "div",
-      { class: "toolbar" },
+      { class: "toolbar", onchange },
       h("label", { class: "tick" }, address, "Its address too"),
       h("label", { class: "tick" }, machine, "Its machine too"),
       h("button", { class: "grave" }, "Ban"),
     ),
+    reach,
   ];
   return { parts, send };
 }

@@ -2,7 +2,7 @@
 
 /** @import { Character, Named, Stack } from "../api" */
 /** @import { Child } from "./dom.js" */
-import { api, mapName } from "./api.js";
+import { latest, mapName, may, outranks, Refusal } from "./api.js";
 import { banForm, banList, command } from "./bans.js";
 import { button, card, fill, h, hint, moment, redrawn, table, whole } from "./dom.js";
 
@@ -57,7 +57,7 @@ const stacks = (list, none) =>
 /** @param {Character} character */
 function about(character) {
   const { account, guild, map, tile, partner, fiance, muted_until_ms, played_minutes } = character;
-  const others = account.characters.filter(({ name }) => name !== character.name);
+  const others = account?.characters.filter(({ name }) => name !== character.name) ?? [];
   const own = facts([
     ["Level", `${character.level}, with ${whole(character.experience)} experience`],
     ["Class", character.class.name || `Class ${character.class.id}`],
@@ -71,14 +71,16 @@ function about(character) {
     ["Played", `${whole(Math.floor(played_minutes / 60))} h ${played_minutes % 60} min`],
   ]);
   const links = others.flatMap(({ name }, place) => [place > 0 && ", ", playerLink(name)]);
-  const accounts = facts([
-    ["Name", account.name],
-    ["Last login", account.last_login_ms === null ? "Not known" : moment(account.last_login_ms)],
-    ["Address", account.address],
-    ["Machine", account.machine],
-    ["Also plays", others.length > 0 && h("span", {}, links)],
-  ]);
-  return [card("Character", own), card("Account", accounts)];
+  const accounts =
+    account &&
+    facts([
+      ["Name", account.name],
+      ["Last login", account.last_login_ms === null ? "Not known" : moment(account.last_login_ms)],
+      ["Address", account.address],
+      ["Machine", account.machine],
+      ["Also plays", others.length > 0 && h("span", {}, links)],
+    ]);
+  return [card("Character", own), accounts && card("Account", accounts)];
 }
 
 /** @param {Character} character */
@@ -86,14 +88,15 @@ function belongings({ inventory, gear, bank, locker, quests }) {
   const worn = gear.map((item) => [named(item)]);
   const begun = quests.map((quest) => [named(quest), quest.finished ? "Finished" : quest.state]);
   return [
-    card("Inventory", stacks(inventory, "Nothing is carried.")),
-    card("Gear", tableOr(["Item"], worn, "Nothing is worn.")),
-    card(
-      "Bank and locker",
-      h("p", {}, `${whole(bank)} gold in the bank`),
-      stacks(locker, "The locker is empty."),
-    ),
-    card("Quests", tableOr(["Quest", "State"], begun, "None so far.")),
+    may("inventory") && card("Inventory", stacks(inventory, "Nothing is carried.")),
+    may("paperdoll") && card("Gear", tableOr(["Item"], worn, "Nothing is worn.")),
+    bank !== null &&
+      card(
+        "Bank and locker",
+        h("p", {}, `${whole(bank)} gold in the bank`),
+        stacks(locker, "The locker is empty."),
+      ),
+    may("book") && card("Quests", tableOr(["Quest", "State"], begun, "None so far.")),
   ];
 }
 
@@ -103,21 +106,23 @@ function belongings({ inventory, gear, bank, locker, quests }) {
  */
 function details(first) {
   const path = `players/${encodeURIComponent(first.name)}`;
-  const [header, bans] = [h("header"), h("div")];
+  const [header, bans] = [h("header"), banList()];
   const [upper, lower] = [h("div", { class: "pair" }), h("div", { class: "pair" })];
   const title = h("h2", { tabindex: -1 }, first.name);
   const status = h("div", { class: "marks" });
   const kick = button("Kick", () => command(`${path}/kick`), { class: "grave" });
   const close = h("a", { class: "close", href: "#/players", "aria-label": "Close" }, "×");
   fill(header, title, status, kick, close);
+  const mayBan = may("ban") && first.account?.characters.every(({ admin }) => outranks(admin));
   const body = h(
     "div",
     { class: "scroll stack" },
     upper,
-    card("Ban the account", banForm(first), bans),
+    mayBan
+      ? card("Ban the account", banForm(first), bans.element)
+      : first.bans.length > 0 && card("Bans", bans.element),
     lower,
   );
-  const drawBans = redrawn(bans, banList);
   const drawUpper = redrawn(upper, about);
   const drawLower = redrawn(lower, belongings);
 
@@ -126,13 +131,21 @@ function details(first) {
     const presence = character.online ? tag("online", "passive") : tag("offline");
     const banned = character.bans.length > 0 && tag("banned", "aggressive");
     fill(status, presence, tags(character), banned);
-    kick.hidden = !character.online && !character.at_menu;
-    drawBans(character.bans);
+    kick.hidden =
+      !(character.online || character.at_menu) || !may("kick") || !outranks(character.admin);
+    body.classList.remove("outdated");
+    bans.show(character.bans);
     drawUpper(character);
     drawLower(character);
   }
+  /** The pane stays, since closing it would move the lists beside it. */
+  function markDeleted() {
+    fill(status, tag("deleted", "aggressive"));
+    kick.hidden = true;
+    body.classList.add("outdated");
+  }
   update(first);
-  return { element: h("div", { class: "editor" }, header, body), title, update };
+  return { element: h("div", { class: "editor" }, header, body), title, update, markDeleted };
 }
 
 export function characterPane() {
@@ -141,34 +154,34 @@ export function characterPane() {
   let shown;
   let chosen = "";
 
-  /**
-   * @returns {Promise<Character | false>} It is false if another character has been chosen
-   * meanwhile.
-   */
-  async function read(name = chosen) {
-    const character = await api(`players/${encodeURIComponent(name)}`);
-    return name === chosen && character;
-  }
+  const read = latest((/** @type {Character} */ character) => {
+    if (shown) {
+      return shown.update(character);
+    }
+    shown = details(character);
+    fill(element, shown.element).hidden = false;
+    shown.title.focus();
+  });
+  const path = () => (chosen ? `players/${encodeURIComponent(chosen)}` : null);
   return {
     element,
     /** @param {string} name An empty name closes the pane. */
     async open(name) {
       [chosen, shown] = [name, undefined];
       try {
-        const character = name && (await read());
-        if (character) {
-          shown = details(character);
-          fill(element, shown.element).hidden = false;
-          shown.title.focus();
-        }
+        await read(path());
       } finally {
-        element.hidden = !shown;
+        element.hidden = name === chosen ? !shown : element.hidden;
       }
     },
     async refresh() {
-      const character = shown && (await read());
-      if (character) {
-        shown?.update(character);
+      try {
+        await (shown && read(path()));
+      } catch (error) {
+        if (!(error instanceof Refusal && error.status === 404)) {
+          throw error;
+        }
+        shown?.markDeleted();
       }
     },
   };

@@ -234,22 +234,39 @@ export function bar(share, kind = "") {
   return h("span", { class: "track" }, share > 0 && stretch(`fill ${kind}`, 0, share));
 }
 
+/** @param {string | undefined} heading */
+const columnKind = (heading) => ({ class: heading?.startsWith(">") && "number" });
+
+/** @param {string[]} headings @param {Child[]} cells */
+const tableRow = (headings, cells) =>
+  h(
+    "tr",
+    {},
+    cells.map((cell, column) => h("td", columnKind(headings[column]), cell)),
+  );
+
 /**
  * @param {string[]} headings A heading that starts with ">" marks a column of numbers.
  * @param {Child[][]} rows
  */
 export function table(headings, rows) {
-  /** @param {number} column */
-  const kind = (column) => ({ class: headings[column]?.startsWith(">") && "number" });
-  const head = headings.map((text, column) => h("th", kind(column), text.replace(/^>/, "")));
-  const body = rows.map((row) =>
-    h(
-      "tr",
-      {},
-      row.map((cell, column) => h("td", kind(column), cell)),
-    ),
-  );
+  const head = headings.map((text) => h("th", columnKind(text), text.replace(/^>/, "")));
+  const body = rows.map((row) => tableRow(headings, row));
   return h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
+}
+
+/**
+ * Makes a table whose rows are a `steadyList`. It is hidden while it has no row.
+ * @template T
+ * @param {string[]} headings They are as `table` takes them.
+ * @param {(item: T) => string | number} keyOf
+ * @param {(item: T) => Child[]} cells
+ */
+export function steadyTable(headings, keyOf, cells) {
+  const element = table(headings, []);
+  element.className = "steady";
+  const body = /** @type {HTMLElement} */ (element.lastElementChild);
+  return { element, show: steadyList(body, keyOf, (item) => tableRow(headings, cells(item))) };
 }
 
 /**

@@ -1,9 +1,21 @@
 // How the server is running, who is on it, and what is entering the world.
 
-/** @import { Economy, EventRow } from "../api" */
+/** @import { Economy, EventRow, LivePlayer } from "../api" */
 /** @import { View } from "./main.js" */
-import { api, known, mapName } from "./api.js";
-import { button, card, counted, fill, h, hint, moment, svg, table, whole } from "./dom.js";
+import { known, latest, mapName, may } from "./api.js";
+import {
+  button,
+  card,
+  counted,
+  fill,
+  h,
+  hint,
+  moment,
+  steadyTable,
+  svg,
+  table,
+  whole,
+} from "./dom.js";
 
 const SHOWN_PLAYERS = 200;
 const CHART_EVERY_MS = 30_000;
@@ -69,28 +81,47 @@ function eventsTable() {
     : hint("This world has none. Add an [[event]] to any file in data, and it appears here.");
 }
 
+/** @param {string} href @param {string} text */
+const link = (href, text) => (may("player") ? h("a", { href }, text) : text);
+
 /** @returns {View} */
 export function overview() {
-  const [figures, online, charts, top] = [
+  const [figures, unlisted, charts, top] = [
     h("div", { class: "figures" }),
     h("div"),
     h("div", { class: "pair" }),
     h("div"),
   ];
   const events = h("div", { class: "events" }, eventsTable());
-  const refresh = async () => void fill(events, eventsTable());
-  let [hours, chartedAt, listed] = [24, 0, ""];
+  const online = steadyTable(
+    ["Name", "Map", ">Level"],
+    (/** @type {Pick<LivePlayer, "name" | "map" | "level">} */ player) => player.name,
+    ({ name, map, level }) => [
+      link(`#/players/${encodeURIComponent(name)}`, name),
+      link(`#/map/${map}`, mapName(map)),
+      level,
+    ],
+  );
+  let [hours, chartedAt] = [24, 0];
   const buttons = SPANS.map(([label, span]) =>
     button(label, () => void drawCharts(span), { "data-hours": span }),
   );
 
   async function drawCharts(span = hours) {
+    // Another span's figures must not stand under the button that is now pressed.
+    for (const element of [charts, top]) {
+      element.classList.toggle("outdated", span !== hours || element.matches(".outdated"));
+    }
     [hours, chartedAt] = [span, Date.now()];
     for (const element of buttons) {
       element.ariaPressed = String(element.dataset.hours === String(hours));
     }
-    /** @type {Economy} */
-    const economy = await api(`economy?hours=${hours}`);
+    await readEconomy(may("odds") ? `economy?hours=${hours}` : null);
+  }
+
+  const readEconomy = latest((/** @type {Economy} */ economy) => {
+    charts.classList.remove("outdated");
+    top.classList.remove("outdated");
     fill(
       charts,
       chart("Gold", economy.gold, economy, "gold"),
@@ -103,6 +134,11 @@ export function overview() {
         ? table(["Item", ">Dropped"], rows)
         : hint("No item has dropped in this time."),
     );
+  });
+
+  async function refresh() {
+    fill(events, eventsTable());
+    await drawCharts();
   }
 
   function tick() {
@@ -132,26 +168,12 @@ export function overview() {
       ),
     );
     const shown = players.toSorted((a, b) => a.name.localeCompare(b.name)).slice(0, SHOWN_PLAYERS);
-    const facts = JSON.stringify([
-      players.length,
-      shown.map(({ name, level, map }) => [name, level, map]),
-    ]);
-    // Drawing the list again would lose the keyboard's focus.
-    if (facts !== listed && !online.contains(document.activeElement)) {
-      listed = facts;
-      const rows = shown.map(({ name, level, map }) => [
-        h("a", { href: `#/players/${encodeURIComponent(name)}` }, name),
-        h("a", { href: `#/map/${map}` }, mapName(map)),
-        level,
-      ]);
-      const more =
-        players.length > shown.length && hint(`and ${whole(players.length - shown.length)} more`);
-      fill(
-        online,
-        rows.length > 0 ? table(["Name", "Map", ">Level"], rows) : hint("Nobody is in the game."),
-        more,
-      );
-    }
+    online.show(shown.map(({ name, level, map }) => ({ name, level, map })));
+    fill(
+      unlisted,
+      players.length === 0 && hint("Nobody is in the game."),
+      players.length > shown.length && hint(`and ${whole(players.length - shown.length)} more`),
+    );
     if (Date.now() - chartedAt > CHART_EVERY_MS) {
       drawCharts();
     }
@@ -162,8 +184,14 @@ export function overview() {
     { class: "scroll stack" },
     figures,
     card("Events", events),
-    card("Entering the world by drops", h("div", { class: "spans" }, buttons), charts),
-    h("div", { class: "pair" }, card("Who is online", online), card("Most dropped", top)),
+    may("odds") &&
+      card("Entering the world by drops", h("div", { class: "spans" }, buttons), charts),
+    h(
+      "div",
+      { class: "pair" },
+      card("Who is online", online.element, unlisted),
+      may("odds") && card("Most dropped", top),
+    ),
   );
   return { element, open: tick, tick, refresh };
 }

@@ -2,10 +2,10 @@
 
 /** @import { BanRow, LogRow, PlayerRow } from "../api" */
 /** @import { View } from "./main.js" */
-import { api, known, mapName } from "./api.js";
+import { known, latest, mapName, may } from "./api.js";
 import { banList, command } from "./bans.js";
 import { characterPane, playerLink, tags } from "./character.js";
-import { card, form, h, hint, moment, redrawn, table, whole } from "./dom.js";
+import { card, fill, form, h, hint, moment, redrawn, steadyTable, whole } from "./dom.js";
 import { keptForm } from "./unsaved.js";
 
 const SHOWN_PLAYERS = 200;
@@ -16,26 +16,12 @@ const LOAD_EVERY_MS = 5000;
 const more = (all, shown, advice) =>
   all.length > shown && hint(`and ${whole(all.length - shown)} more; ${advice}`);
 
-/** @param {PlayerRow[]} players */
-function drawOnline(players) {
-  const rows = players
-    .slice(0, SHOWN_PLAYERS)
-    .map((player) => [
-      h("div", { class: "marks" }, playerLink(player.name), tags(player)),
-      player.guild,
-      h("a", { href: `#/map/${player.map}` }, mapName(player.map)),
-      player.level,
-    ]);
-  return [
-    rows.length > 0 ? table(["Name", "Guild", "Map", ">Level"], rows) : hint("Nobody is online."),
-    more(players, SHOWN_PLAYERS, "type part of a name to find them."),
-  ];
-}
-
-/** @param {BanRow[]} bans */
-const drawBans = (bans) => [
-  bans.length > 0 ? banList(bans.slice(0, SHOWN_BANS)) : hint("Nobody is banned."),
-  more(bans, SHOWN_BANS, "look up a character for the bans against it."),
+/** @param {PlayerRow} player */
+const playerCells = (player) => [
+  h("div", { class: "marks" }, playerLink(player.name), tags(player)),
+  player.guild,
+  h("a", { href: `#/map/${player.map}` }, mapName(player.map)),
+  player.level,
 ];
 
 /** @param {LogRow[]} log */
@@ -76,10 +62,22 @@ window.addEventListener("moderated", () => reload());
 /** @returns {View} */
 export function playersView() {
   const pane = characterPane();
-  const [online, bans, log] = [h("div"), h("div"), h("div")];
-  const showOnline = redrawn(online, drawOnline);
-  const showBans = redrawn(bans, drawBans);
-  const showLog = redrawn(log, drawLog);
+  const online = steadyTable(["Name", "Guild", "Map", ">Level"], ({ name }) => name, playerCells);
+  const bans = banList();
+  const [onlineNote, bansNote, log] = [h("div"), h("div"), h("div")];
+  const readPlayers = latest((/** @type {PlayerRow[]} */ listed) => {
+    players = listed;
+    filter();
+  });
+  const readBans = latest((/** @type {BanRow[]} */ banned) => {
+    bans.show(banned.slice(0, SHOWN_BANS));
+    fill(
+      bansNote,
+      banned.length === 0 && hint("Nobody is banned."),
+      more(banned, SHOWN_BANS, "look up a character for the bans against it."),
+    );
+  });
+  const readLog = latest(redrawn(log, drawLog));
   /** @type {PlayerRow[]} */
   let players = [];
   let [loadedAt, loadedCount] = [0, 0];
@@ -92,13 +90,19 @@ export function playersView() {
     "aria-label": "Character's name",
     "aria-keyshortcuts": "/",
     autocomplete: "off",
-    oninput: filter,
+    oninput: () => filter(true),
   });
   const wanted = () => search.value.trim().toLowerCase();
 
-  function filter() {
+  function filter(atOnce = false) {
     const found = players.filter(({ name }) => name.includes(wanted()));
-    showOnline(found.length > 0 ? found : players);
+    const listed = found.length > 0 ? found : players;
+    online.show(listed.slice(0, SHOWN_PLAYERS), atOnce ? { atOnce } : {});
+    fill(
+      onlineNote,
+      listed.length === 0 && hint("Nobody is online."),
+      more(listed, SHOWN_PLAYERS, "type part of a name to find them."),
+    );
   }
   function lookUp() {
     const hash = `#/players/${encodeURIComponent(wanted())}`;
@@ -106,17 +110,13 @@ export function playersView() {
   }
   async function load() {
     [loadedAt, loadedCount] = [Date.now(), known.status.online.length];
-    /** @type {[PlayerRow[], BanRow[], LogRow[], unknown]} */
-    const [listed, banned, logged] = await Promise.all([
-      api("players"),
-      api("bans"),
-      api("admin-log"),
+    // Each part is shown as it comes, so one that fails or is slow holds up no other.
+    await Promise.all([
+      readPlayers("players"),
+      readBans(may("bans") ? "bans" : null),
+      readLog(may("ban") ? "admin-log" : null),
       pane.refresh(),
     ]);
-    players = listed;
-    filter();
-    showBans(banned);
-    showLog(logged);
   }
   function tick() {
     if (Date.now() - loadedAt > LOAD_EVERY_MS || known.status.online.length !== loadedCount) {
@@ -127,10 +127,15 @@ export function playersView() {
   const list = h(
     "section",
     { class: "list scroll stack narrow" },
-    card("Players", form({ class: "toolbar" }, lookUp, search, h("button", {}, "Look up")), online),
-    card("Announce", keptForm("the announcement", "toolbar", announcementParts)),
-    card("Bans", bans),
-    card("Admin log", log),
+    card(
+      "Players",
+      form({ class: "toolbar" }, lookUp, search, h("button", {}, "Look up")),
+      online.element,
+      onlineNote,
+    ),
+    may("announce") && card("Announce", keptForm("the announcement", "toolbar", announcementParts)),
+    may("bans") && card("Bans", bans.element, bansNote),
+    may("ban") && card("Admin log", log),
   );
   reload = load;
   load();

@@ -48,6 +48,8 @@ const multiplier = h("input", {
   size: 6,
 });
 
+const apply = h("button", {}, "Apply");
+
 function multiplierParts() {
   async function send() {
     const text = multiplier.value;
@@ -55,11 +57,7 @@ function multiplierParts() {
     showOutcome("Saved, and live", await api("drop-multiplier", "PUT", { value }));
     multiplier.defaultValue = text;
   }
-  const parts = [
-    h("label", { for: "multiplier" }, "Multiply every chance by"),
-    multiplier,
-    h("button", { disabled: Boolean(known.world.read_only) }, "Apply"),
-  ];
+  const parts = [h("label", { for: "multiplier" }, "Multiply every chance by"), multiplier, apply];
   return { parts, send };
 }
 
@@ -70,6 +68,7 @@ function showMultiplier() {
     multiplier.value = live;
   }
   multiplier.defaultValue = live;
+  apply.disabled = Boolean(known.world.read_only);
 }
 
 /** @returns {View} */

@@ -1,7 +1,7 @@
 // Says how an action went.
 
 /** @import { CommandAnswer, Outcome } from "../api" */
-import { located, Refusal } from "./api.js";
+import { isUnanswered, located, Refusal } from "./api.js";
 import { button, fill, h } from "./dom.js";
 
 const SHOWN_LINES = 5;
@@ -12,7 +12,7 @@ export const toasts = h("div", { class: "toasts", role: "status" });
 window.addEventListener("hashchange", () => fill(toasts));
 
 /**
- * @param {"good" | "bad"} kind A bad toast stays until it is dismissed.
+ * @param {"good" | "bad" | "passing"} kind A bad toast stays until it is dismissed.
  * @param {string} title
  * @param {string[]} lines
  */
@@ -27,7 +27,7 @@ function toast(kind, title, lines) {
     [...lines.slice(0, SHOWN_LINES), more].map((line) => line && h("p", {}, line)),
   );
   fill(toasts, element);
-  if (kind === "good") {
+  if (kind !== "bad") {
     setTimeout(() => element.remove(), SHOWN_MS);
   }
 }
@@ -49,6 +49,15 @@ export function showAnswer({ answer: [first = "Done", ...rest] }) {
 
 /** @param {unknown} error */
 export function showError(error) {
+  // The frame itself says that the admin is signed out, or that the server is silent.
+  const isSignedOut = error instanceof Refusal && error.status === 401;
+  if (isSignedOut || (isUnanswered(error) && document.body.matches(".silent"))) {
+    return;
+  }
   const lines = error instanceof Refusal ? error.problems.map(located) : [];
-  toast("bad", error instanceof Error ? error.message : String(error), lines);
+  toast(
+    isUnanswered(error) ? "passing" : "bad",
+    error instanceof Error ? error.message : String(error),
+    lines,
+  );
 }

@@ -22,7 +22,8 @@ const hasText = (element) =>
  * It is reset when it has been sent, unless more was typed meanwhile.
  * @param {string} title The words for its contents in the question before signing out.
  * @param {string} kind The form's CSS class.
- * @param {() => { parts: HTMLElement[], send(): Promise<void> }} make
+ * @param {() => { parts: HTMLElement[], send(): Promise<unknown> }} make `send` gives false if the
+ *   admin has backed out.
  */
 export function keptForm(title, kind, make) {
   const kept = forms.get(title);
@@ -32,8 +33,7 @@ export function keptForm(title, kind, make) {
   const { parts, send } = make();
   async function submit() {
     const sent = contents(element);
-    await send();
-    if (contents(element) === sent) {
+    if ((await send()) !== false && contents(element) === sent) {
       element.reset();
     }
   }
