@@ -262,9 +262,9 @@ pub(super) async fn apply(
     edit: impl FnOnce(&World, &mut Draft<'_>, &Edited) -> Result<(), Refusal> + Send + 'static,
 ) -> Reply<Saved> {
     let edited = Arc::new(Edited::default());
-    let (noted, additions) = (edited.clone(), admin.additions.clone());
+    let (noted, highest_ids) = (edited.clone(), admin.highest_ids.clone());
     let edit = move |world: &World, draft: &mut Draft<'_>| {
-        additions.note_ids_of(world);
+        highest_ids.note(world);
         edit(world, draft, &noted)
     };
     let reloaded = admin.server.reload(who.origin("the admin page"), Some(Box::new(edit))).await;

@@ -70,9 +70,9 @@ pub(super) async fn undo(admin: State, who: Who, Path(id): Path<i64>) -> Reply<O
         let cause = "this edit changed a map, a pub or more text than the history keeps";
         return Err(Refusal::Impossible(cause.into()).into());
     }
-    let additions = admin.additions.clone();
+    let highest_ids = admin.highest_ids.clone();
     let edit = move |world: &World, draft: &mut Draft<'_>| {
-        additions.note_ids_of(world);
+        highest_ids.note(world);
         let texts = files.iter().map(|it| (&*it.name, it.before.as_deref(), it.after.as_deref()));
         draft.undo(&Vec::from_iter(texts))
     };

@@ -74,7 +74,7 @@ pub(crate) struct Admin {
     pub(super) viewers: Arc<Semaphore>,
     /// Previews run one at a time, since each loads a whole world.
     previews: Arc<Semaphore>,
-    additions: Arc<new_entries::Additions>,
+    highest_ids: Arc<new_entries::HighestIds>,
 }
 
 type State = axum::extract::State<Arc<Admin>>;
@@ -90,7 +90,7 @@ impl Admin {
             answers: Answers::default(),
             viewers: Arc::new(Semaphore::new(viewers::MAX_VIEWERS)),
             previews: Arc::new(Semaphore::new(1)),
-            additions: Arc::default(),
+            highest_ids: Arc::default(),
         }
     }
 
@@ -139,8 +139,8 @@ async fn page(uri: Uri) -> Result<Response, Failure> {
 pub(super) async fn accept(admin: Arc<Admin>, listener: TcpListener) {
     let mut connections = JoinSet::new();
     // This parses the entries ahead of the first editor. A reload does so for each later world.
-    let (world, additions) = (admin.server.world(), admin.additions.clone());
-    tokio::task::spawn_blocking(move || additions.note_ids_of(&world));
+    let (world, highest_ids) = (admin.server.world(), admin.highest_ids.clone());
+    tokio::task::spawn_blocking(move || highest_ids.note(&world));
     loop {
         let (socket, address) = next_socket(&listener).await;
         while connections.try_join_next().is_some() {}

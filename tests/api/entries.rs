@@ -72,12 +72,13 @@ fn each_kind_is_added_copied_changed_and_deleted_and_every_step_is_undone() {
 }
 
 #[test]
-fn a_moved_spawn_answers_with_its_new_id_and_an_addition_that_is_sent_twice_is_made_once() {
+fn a_moved_spawn_answers_with_its_new_id_and_a_maps_own_spawn_can_be_removed() {
     let host = Host::with_a_rat();
     let served = host.serve(&ADMIN);
-    let new = json!({ "fields": { "map": 1, "npc": 1, "at": [0, 0] }, "once": "a" });
-    let ids = [(); 2].map(|()| served.api("POST", "spawns", new.clone()).1["id"].clone());
-    assert_eq!(ids, ["1-1-0-0", "1-1-0-0"]);
+    assert_eq!(
+        add(&served, "spawns", json!({ "map": 1, "npc": 1, "at": [0, 0] })),
+        "spawns/1-1-0-0"
+    );
     assert_eq!(patch(&served, "spawns/1-1-0-0", json!({ "at": [1, 0] })).1["id"], "1-1-1-0");
     assert_eq!(
         served.get("spawns"),

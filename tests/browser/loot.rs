@@ -47,7 +47,6 @@ async fn an_admin_adds_an_extra_drop_with_conditions_and_sees_every_roll_and_eve
 
         page.click("nav [href='#/tables']").await;
         page.click("[href='#/tables/Gifts']").await;
-        page.click(".card > .folded summary").await;
         page.retype("min_level", "3").await;
         page.click(".field:has([data-problems=each_player]) input").await;
         page.see(".odds", "Only at level 3 or more, during Feast.").await;

@@ -1,6 +1,8 @@
 //! The admin page in a real headless browser. It needs `chromedriver` on the path.
 
+mod entries;
 mod loot;
+mod merging;
 mod network;
 mod repeats;
 mod sign_in;
@@ -194,6 +196,7 @@ async fn the_keyboard_finds_and_edits_one_of_a_thousand_npcs_and_a_clash_loses_n
     let served = host.serve(&ADMIN);
     with_page(&served, async |page| {
         page.see(".toolbar", "1,000 NPCs").await;
+        page.until("return document.querySelectorAll('tbody tr').length < 100").await;
         page.click("[data-key=hp] button").await;
         page.press(Key::Enter).await;
         page.see("tbody tr:first-child", "Cow 1000").await;
@@ -204,18 +207,13 @@ async fn the_keyboard_finds_and_edits_one_of_a_thousand_npcs_and_a_clash_loses_n
             page.press(key).await;
         }
         page.see("h2", "Cow 877").await;
-        for keys in [Key::Tab.to_string(), Key::Tab.to_string(), "Daisy".into()] {
-            page.press(keys).await;
-        }
+        // Copy, Delete and Close come before the name.
+        page.press(format!("{0}{0}{0}{0}Daisy", Key::Tab)).await;
         page.see(".state", "Not saved yet").await;
 
         host.write("data/herd.toml", &host.read("data/herd.toml").replace("hp = 877", "hp = 5"));
         served.wait_for_log("hp 877 -> 5");
         page.press(Key::Control + "s").await;
-        page.see(".general", "has changed since").await;
-        page.click(".general button").await;
-        page.see("form:has([name=hp][value='5']) .state", "Not saved yet").await;
-        page.click("button.primary").await;
         page.see(".toast", "Saved, and live").await;
         assert!(host.read("data/herd.toml").contains("id = 877\nname = \"Daisy\"\nhp = 5\n"));
     })
@@ -248,9 +246,9 @@ async fn names_and_speech_stay_text_on_every_screen_and_the_map_explains_an_npc(
         page.retype("hp", "2").await;
         page.click("button.primary").await;
         is_text(".toast").await;
-        for screen in ["tables", "history", "overview", "map"] {
+        for screen in ["items", "tables", "history", "overview", "map"] {
             page.click(&format!("nav [href='#/{screen}']")).await;
-            page.see("nav [aria-current]", &screen[1..]).await;
+            page.see(&format!("nav [aria-current][href='#/{screen}']"), &screen[1..]).await;
             is_text("main").await;
         }
         // The NPC is on the middle one of three tiles.

@@ -84,7 +84,7 @@ async fn the_page_writes_out_the_built_in_world_which_can_then_be_edited() {
     let served = host.serve(&ADMIN);
     with_page(&served, async |page| {
         page.click("nav [href='#/tables']").await;
-        page.see("main", "Drop multiplier").await;
+        page.see("main", "Multiply every chance").await;
         page.click(".offer button").await;
         page.see(".top", "Reload files").await;
         page.retype("multiplier", &format!("3{}", Key::Enter)).await;

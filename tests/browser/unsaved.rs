@@ -7,23 +7,23 @@ use tilekeep::bot::Gateway;
 use super::{Page, with_page};
 use crate::common::{ADMIN, Host, RAT, Served, TOKEN};
 
-fn drops(served: &Served) -> Vec<String> {
+pub(super) fn drops(served: &Served) -> Vec<String> {
     let rat = served.get("npcs/1");
     let rows = rat["fields"]["drops"].as_array().unwrap().iter();
     rows.map(|row| format!("{} {}", row["item"], row["chance"]).replace('"', "")).collect()
 }
 
 impl Page {
-    async fn open_the_rat(&self) {
+    pub(super) async fn open_the_rat(&self) {
         self.click("tbody a").await;
         self.see(".state", "Live").await;
     }
 
-    async fn save(&self) {
+    pub(super) async fn save(&self) {
         self.press(Key::Control + "s").await;
     }
 
-    async fn add_a_drop(&self, item: &str, chance: &str) {
+    pub(super) async fn add_a_drop(&self, item: &str, chance: &str) {
         self.click(".pair .add").await;
         self.press(format!("{item}{0}{0}{chance}", Key::Tab)).await;
     }
@@ -44,37 +44,6 @@ impl Page {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs a browser"]
-async fn drops_that_two_tabs_add_to_one_npc_both_survive_closing_the_editor() {
-    let host = Host::with_a_rat();
-    host.write("data/npcs.toml", &RAT.replace("100%", "50%"));
-    host.write("data/orb.toml", "item = [{ id = 3, name = 'Orb' }]");
-    let served = host.serve(&ADMIN);
-    with_page(&served, async |page| {
-        page.open_the_rat().await;
-        page.add_a_drop("Orb", "2").await;
-
-        let (second, address) =
-            (page.0.window().await.unwrap(), page.0.current_url().await.unwrap());
-        page.0.switch_to_window(page.0.new_window(true).await.unwrap().handle).await.unwrap();
-        page.0.goto(address.as_str()).await.unwrap();
-        page.add_a_drop("Gem", "1").await;
-        page.save().await;
-        page.see(".toast", "Saved, and live").await;
-
-        page.0.switch_to_window(second).await.unwrap();
-        page.save().await;
-        page.click(".general button").await;
-        page.see(".odds", "Gem").await;
-        page.leave_and_return().await;
-        page.click("button.primary").await;
-        page.see(".toast", "Saved, and live").await;
-        assert_eq!(drops(&served), ["Gold 50%", "Gem 1%", "Orb 2%"]);
-    })
-    .await;
-}
-
-#[tokio::test(flavor = "multi_thread")]
-#[ignore = "needs a browser"]
 async fn a_clash_stays_and_stops_the_save_until_it_is_answered() {
     let host = Host::with_a_rat();
     let served = host.serve(&ADMIN);
@@ -86,7 +55,6 @@ async fn a_clash_stays_and_stops_the_save_until_it_is_answered() {
         host.write("data/npcs.toml", &theirs);
         served.wait_for_log("hp 1 -> 3");
         page.save().await;
-        page.click(".general button").await;
         page.see(".general", "Someone else changed hp too, to 3.").await;
 
         page.leave_and_return().await;
@@ -240,7 +208,7 @@ async fn the_small_forms_keep_their_text_through_a_reload_another_screen_and_a_s
             page.retype(field, "3").await;
         }
         assert!(page.asks_before_leaving().await);
-        page.click("nav [href='#/tables']").await;
+        page.script("location.hash = arguments[0]", "#/tables").await;
         host.write("data/more.toml", "drop_table = [{ name = 'Spoils', global = true }]");
         page.see(".list table", "Spoils").await;
         for (screen, field) in forms {

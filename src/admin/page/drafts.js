@@ -1,7 +1,7 @@
 // An entry as it is being edited. A draft outlasts its editor, so closing one loses nothing.
 
-/** @import { Entry, Fields, Json, Outcome } from "../api" */
-import { api, Refusal } from "./api.js";
+/** @import { Entry, Fields, Kind, Merged, Saved } from "../api" */
+import { api, ask, Refusal } from "./api.js";
 import { showOutcome } from "./toast.js";
 
 /** Writes a value with its keys sorted, since their order means nothing. @param {unknown} value */
@@ -13,31 +13,23 @@ const canonical = (value) =>
   );
 
 /** @param {unknown} a @param {unknown} b */
-const same = (a, b) => canonical(a) === canonical(b);
+export const same = (a, b) => canonical(a) === canonical(b);
 
 /** @param {Fields} old @param {Fields} now */
 const changedKeys = (old, now) =>
   Object.keys({ ...old, ...now }).filter((key) => !same(old[key], now[key]));
 
-/**
- * Joins two edits of a list, if one of them only added rows at its end.
- * @param {Json | undefined} base
- * @param {Json | undefined} mine
- * @param {Json | undefined} theirs
- */
-function joined(base = [], mine = [], theirs = []) {
-  if (!Array.isArray(base) || !Array.isArray(mine) || !Array.isArray(theirs)) {
-    return undefined;
-  }
-  /** @param {Json[]} list @param {Json[]} longer */
-  const withRowsOf = (list, longer) => {
-    const added = longer.slice(base.length);
-    const isLonger = same(longer.slice(0, base.length), base);
-    const lacked = added.filter((row) => !list.some((other) => same(row, other)));
-    return isLonger ? [...list, ...lacked] : undefined;
-  };
-  return withRowsOf(theirs, mine) ?? withRowsOf(mine, theirs);
-}
+/** Returns the keys that differ, with null for a removed one. @param {Fields} old @param {Fields} now @returns {Fields} */
+export const editsOf = (old, now) =>
+  Object.fromEntries(changedKeys(old, now).map((key) => [key, now[key] ?? null]));
+
+/** @param {unknown} error @param {...number} statuses */
+const hasStatus = (error, ...statuses) =>
+  error instanceof Refusal && statuses.includes(error.status);
+
+/** @param {Kind} kind @param {string | number} [id] A new entry has none. */
+export const pathOf = ({ route }, id) =>
+  id === undefined ? `new/${route}` : `${route}/${encodeURIComponent(id)}`;
 
 /** The draft of every entry that has been opened, by path. @type {Map<string, Draft>} */
 export const drafts = new Map();
@@ -45,30 +37,51 @@ export const drafts = new Map();
 export class Draft {
   /** Values that the form has taken out of `fields`, and may put back. @type {Fields} */
   setAside = {};
-  /** The reason why the last save was refused, if the entry had changed on the server. */
-  outdated = "";
-  /** Tells the editor of a change, with the keys whose values it must draw again. */
-  onchange = (/** @type {string[]} */ _keys) => {};
+  /** Whether someone else has deleted the entry, or changed what it is known by. */
+  isGone = false;
+  /** Tells the editor of a change, with the old values of the keys that it must draw again. */
+  onchange = (/** @type {Fields} */ _replaced) => {};
   /** @type {Set<string>} */
   #clashes = new Set();
   /** @type {Promise<unknown>} */
   #turn = Promise.resolve();
 
-  /** @param {string} path @param {Entry} entry The server's version, which the edits start from. */
-  constructor(path, entry) {
-    this.path = path;
-    this.entry = entry;
+  /** @param {Kind} kind @param {Entry} [entry] The server's version. A new entry has none. */
+  constructor(kind, entry) {
+    this.kind = kind;
+    /** @type {string | number | undefined} */
+    this.id = entry?.id;
+    /** The edits start from this. @type {Entry} */
+    this.entry = entry ?? {
+      id: "",
+      file: "",
+      version: "",
+      fields: kind.starts_with,
+      loot: [],
+      problems: [],
+    };
     /** The form changes these fields in place. */
-    this.fields = structuredClone(entry.fields);
+    this.fields = structuredClone(this.entry.fields);
+    drafts.set(this.path, this);
   }
 
-  /**
-   * Returns the keys that differ from the entry's, with null for a removed key.
-   * @returns {Fields}
-   */
+  get path() {
+    return pathOf(this.kind, this.id);
+  }
+
+  get isNew() {
+    return this.id === undefined;
+  }
+
+  get title() {
+    const { noun } = this.kind;
+    const nameless = "npc" in this.entry.fields ? `${noun} ${this.id}` : "(no name)";
+    return this.isNew ? `New ${noun}` : `${this.entry.fields.name || nameless}`;
+  }
+
+  /** Returns what a preview or a save sends. */
   get edits() {
-    const keys = changedKeys(this.entry.fields, this.fields);
-    return Object.fromEntries(keys.map((key) => [key, this.fields[key] ?? null]));
+    return editsOf(this.isNew ? {} : this.entry.fields, this.fields);
   }
 
   get isUnsaved() {
@@ -83,107 +96,140 @@ export class Draft {
   /** @param {string} key @param {"mine" | "theirs"} winner */
   answer(key, winner) {
     this.#clashes.delete(key);
-    if (winner === "theirs") {
-      this.#take(key, this.entry.fields[key]);
-    }
-    this.onchange(winner === "theirs" ? [key] : []);
+    this.#take(
+      winner === "theirs" ? { ...this.fields, [key]: this.entry.fields[key] } : this.fields,
+    );
   }
 
   discard() {
-    this.fields = structuredClone(this.entry.fields);
-    [this.setAside, this.outdated] = [{}, ""];
     this.#clashes.clear();
-    this.onchange(Object.keys(this.fields));
+    for (const key of Object.keys(this.setAside)) {
+      delete this.setAside[key];
+    }
+    this.#take(this.entry.fields);
     return this.follow();
   }
 
   /** Takes in a change made elsewhere, unless there are edits here. */
   follow() {
     return this.#inTurn(async () => {
-      /** @type {Entry | false} */
-      const fresh = !this.isUnsaved && (await api(this.path));
-      if (fresh && !same(fresh, this.entry)) {
-        this.#rebase(fresh);
-      }
+      await (this.isNew || this.isUnsaved || this.#catchUp());
     });
-  }
-
-  /** Loads the server's version, and applies the edits on top of it. */
-  loadAgain() {
-    return this.#inTurn(async () => this.#rebase(await api(this.path)));
   }
 
   /** Saves the edits. Whatever is typed while the save is on its way stays as an edit. */
   save() {
     return this.#inTurn(async () => {
-      if (!this.isUnsaved || this.clashes.length > 0) {
-        return;
-      }
-      this.outdated = "";
       const sent = structuredClone(this.fields);
-      const outcome = await this.#send(structuredClone(this.edits));
-      this.entry = { ...this.entry, fields: sent };
-      this.#clashes.clear();
-      showOutcome("Saved, and live", outcome);
-      this.onchange([]);
-      this.#rebase(await api(this.path));
+      if (this.isNew) {
+        await this.#saved(
+          sent,
+          await api(this.kind.route, "POST", { fields: sent }),
+          "Added, and live",
+        );
+      } else if (this.isUnsaved && this.clashes.length === 0) {
+        await this.#change(sent);
+      }
     });
   }
 
-  /**
-   * Sends edits. A version covers a whole file, so it tries again if only another entry changed.
-   * @param {Fields} fields
-   * @returns {Promise<Outcome>}
-   */
-  async #send(fields) {
-    try {
-      return await api(this.path, "PATCH", { version: this.entry.version, fields });
-    } catch (error) {
-      /** @type {Entry | false} */
-      const fresh = error instanceof Refusal && error.status === 409 && (await api(this.path));
-      if (!fresh || fresh.version === this.entry.version) {
-        throw error;
+  /** Deletes the entry, unless someone else has changed it since it was shown. */
+  delete() {
+    return this.#inTurn(async () => {
+      const seen = this.entry.fields;
+      await this.#catchUp();
+      if (!this.isGone) {
+        if (!same(seen, this.entry.fields)) {
+          throw new Error("Someone else has just changed this, so it was not deleted.");
+        }
+        const path = `${this.path}?version=${this.entry.version}`;
+        showOutcome("Deleted, and live", await api(path, "DELETE"));
       }
-      if (!same(fresh.fields, this.entry.fields)) {
-        this.outdated = /** @type {Refusal} */ (error).message;
-        throw error;
+      drafts.delete(this.path);
+    });
+  }
+
+  /** A version covers a whole file, so this merges and tries again until it has the latest. @param {Fields} sent */
+  async #change(sent) {
+    let [entry, fields] = [this.entry, sent];
+    for (;;) {
+      try {
+        const edit = { version: entry.version, fields: editsOf(entry.fields, fields) };
+        /** @type {Saved} */
+        const saved = await api(this.path, "PATCH", edit);
+        const changes =
+          saved.changes.length > 0 ? saved.changes : ["It was already as you have it."];
+        return await this.#saved(sent, { ...saved, changes }, "Saved, and live");
+      } catch (error) {
+        const merged = hasStatus(error, 409) && (await this.#merge(sent));
+        if (merged && merged.entry.version !== entry.version && merged.clashes.length === 0) {
+          ({ entry, fields } = merged);
+          continue;
+        }
+        // The form must show the other edit, if that is part of the trouble.
+        if (hasStatus(error, 404, 409) || (hasStatus(error, 422) && entry !== this.entry)) {
+          await this.#catchUp();
+        }
+        if (this.clashes.length === 0) {
+          throw error;
+        }
+        return;
       }
-      this.entry = fresh;
-      return this.#send(fields);
     }
   }
 
-  /**
-   * Takes in only the keys that the server has changed, since the form holds the rows of the rest.
-   * @param {Entry} fresh
-   */
-  #rebase(fresh) {
-    const [base, theirs, taken] = [this.entry.fields, fresh.fields, /** @type {string[]} */ ([])];
-    for (const key of changedKeys(base, theirs)) {
-      const mine = this.fields[key];
-      if (same(mine, theirs[key])) {
-        continue;
-      }
-      const isEdited = !same(mine, base[key]);
-      const value = isEdited ? joined(base[key], mine, theirs[key]) : theirs[key];
-      if (!isEdited || value) {
-        this.#take(key, value);
-        taken.push(key);
-      } else {
-        this.#clashes.add(key);
-      }
-    }
-    [this.entry, this.outdated] = [fresh, ""];
-    this.onchange(taken);
+  /** @param {Fields} sent @param {Saved} saved @param {string} title */
+  async #saved(sent, saved, title) {
+    this.entry = { ...this.entry, fields: sent };
+    this.#clashes.clear();
+    drafts.delete(this.path);
+    this.id = saved.id ?? this.id;
+    drafts.set(this.path, this);
+    showOutcome(title, saved);
+    this.onchange({});
+    // The save is done, and the next one catches up if this cannot.
+    await this.#catchUp().catch(() => {});
   }
 
-  /** @param {string} key @param {Json | undefined} value */
-  #take(key, value) {
-    if (value === undefined) {
-      delete this.fields[key];
-    } else {
-      this.fields[key] = structuredClone(value);
+  /** Applies `fields` to the entry as it is now. @param {Fields} fields @returns {Promise<Merged>} */
+  #merge(fields) {
+    return ask(`${this.path}/merge`, { base: this.entry.fields, fields });
+  }
+
+  /** Loads the server's version, and keeps the edits on top of it. */
+  async #catchUp() {
+    /** @type {Entry | undefined} */
+    const entry = await api(this.path).catch((error) =>
+      hasStatus(error, 404) ? undefined : Promise.reject(error),
+    );
+    this.isGone = !entry;
+    if (!entry || !this.isUnsaved || same(entry.fields, this.entry.fields)) {
+      const fields = entry && !this.isUnsaved ? entry.fields : this.fields;
+      this.entry = entry ?? this.entry;
+      return this.#take(fields);
     }
+    for (;;) {
+      const sent = structuredClone(this.fields);
+      const merged = await this.#merge(sent);
+      if (same(sent, this.fields)) {
+        this.entry = merged.entry;
+        this.#clashes = new Set([...this.#clashes, ...merged.clashes]);
+        return this.#take(merged.fields);
+      }
+    }
+  }
+
+  /** Takes in only the keys that differ, since the form holds the rows of the rest. @param {Fields} fields */
+  #take(fields) {
+    const keys = changedKeys(this.fields, fields);
+    const replaced = Object.fromEntries(keys.map((key) => [key, this.fields[key]]));
+    for (const key of keys) {
+      this.fields[key] = structuredClone(fields[key]);
+      if (fields[key] === undefined) {
+        delete this.fields[key];
+      }
+    }
+    this.onchange(replaced);
   }
 
   /**
@@ -197,16 +243,25 @@ export class Draft {
   }
 }
 
-/** Returns the draft of an entry, which is up to date unless it has edits. @param {string} path */
-export async function draftOf(path) {
-  const kept = drafts.get(path);
+/** Returns the draft of an entry, which is up to date unless it has edits. @param {Kind} kind @param {string | number} id */
+export async function draftOf(kind, id) {
+  const kept = drafts.get(pathOf(kind, id));
   if (kept) {
     await (kept.isUnsaved || kept.follow());
     return kept;
   }
   /** @type {Entry} */
-  const entry = await api(path);
-  const draft = drafts.get(path) ?? new Draft(path, entry);
-  drafts.set(path, draft);
+  const entry = await api(pathOf(kind, id));
+  return drafts.get(pathOf(kind, entry.id)) ?? new Draft(kind, entry);
+}
+
+/**
+ * Returns the draft of a kind's new entry.
+ * @param {Kind} kind
+ * @param {Fields} [fields] With these, the draft starts afresh.
+ */
+export function newDraft(kind, fields) {
+  const draft = (!fields && drafts.get(pathOf(kind))) || new Draft(kind);
+  draft.fields = fields ?? draft.fields;
   return draft;
 }

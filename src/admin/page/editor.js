@@ -1,51 +1,38 @@
-// Edits one entry: tries each change on the server, shows its problems, and saves.
+// Edits one entry: tries each change on the server, shows its problems, and saves or deletes it.
 
-/** @import { Fields, Preview, Problem } from "../api" */
+/** @import { Fields, Preview, Problem, User } from "../api" */
 /** @import { Draft } from "./drafts.js" */
-import { api, known, located, Refusal } from "./api.js";
-import { button, counted, fill, form, h, redrawn } from "./dom.js";
-import { draftOf } from "./drafts.js";
-import { showOdds } from "./odds.js";
+import { api, ask, known, located, Refusal } from "./api.js";
+import { button, counted, fill, form, h, hint, redrawn } from "./dom.js";
+import { drafts, newDraft, pathOf, same } from "./drafts.js";
+import { entryForm, placeProblems } from "./entry-form.js";
+import { fieldsOf, userLinks } from "./kinds.js";
+import { observedCard, showOdds } from "./odds.js";
 
 const TYPING_PAUSE_MS = 120;
 
-/**
- * A form is given this context. The form changes `draft` in place, and then calls `changed`.
- * @typedef {{ path: string, saved: Fields, draft: Fields, setAside: Fields, changed(): void, odds: HTMLElement }} FormContext
- * @typedef {(context: FormContext) => HTMLElement[]} Form
- */
+/** Each preview loads a world. A second may start, so that one lost answer stops nothing. */
+const PREVIEWS_AT_ONCE = 2;
 
 /**
- * Shows each problem beside its field or an enclosing one, and returns the problems left over.
- * @param {HTMLElement} form
- * @param {Problem[]} problems
+ * Makes a panel beside the form of a saved NPC. `draft.id` is the NPC's id, `draft.fields` has all
+ * its unsaved fields, and `draft.edits` those that differ. `changed` is called when any may have.
+ * @typedef {(draft: Draft) => { element: HTMLElement, changed?(): void }} Panel
  */
-function place(form, problems) {
-  const slots = [...form.querySelectorAll("[data-problems]")];
-  for (const element of form.querySelectorAll("[aria-invalid]")) {
-    element.removeAttribute("aria-invalid");
-  }
-  for (const slot of slots) {
-    fill(slot);
-  }
-  /** @param {string} field @param {string | null} part */
-  const holds = (field, part) => `${field}.`.startsWith(`${part}.`);
-  return problems.filter(({ field, level, message }) => {
-    const slot = slots.find((slot) => field && holds(field, slot.getAttribute("data-problems")));
-    slot?.append(h("p", { class: `problem ${level}` }, message));
-    slot?.closest("details")?.setAttribute("open", "");
-    for (const input of form.querySelectorAll("[name]")) {
-      if (level === "error" && field && holds(field, input.getAttribute("name"))) {
-        input.setAttribute("aria-invalid", "true");
-      }
-    }
-    return !slot;
-  });
-}
+
+/** @type {Panel[]} */
+export const NPC_PANELS = [];
+
+/**
+ * What an editor asks of the screen that holds it.
+ * @typedef {object} Host
+ * @property {() => void} close
+ * @property {(draft: Draft) => void} open It is called for a copy, which is a new entry's draft.
+ */
 
 /** Returns the questions that must be answered before a draft can be saved. @param {Draft} draft */
 function questions(draft) {
-  const clashes = draft.clashes.map((key) => {
+  return draft.clashes.map((key) => {
     const theirs = JSON.stringify(draft.entry.fields[key]) ?? "nothing";
     return h(
       "div",
@@ -58,132 +45,205 @@ function questions(draft) {
       }),
     );
   });
-  const outdated = [
-    h("p", { class: "problem error" }, `${draft.outdated}.`),
-    button("Load it again, and keep my edits", () => draft.loadAgain()),
-  ];
-  return draft.outdated ? outdated : clashes;
 }
 
-/**
- * @param {Draft} draft
- * @param {Form} layout
- * @param {string} back The address with no editor open.
- */
-function editor(draft, layout, back) {
-  const { read_only } = known.world;
-  const [title, odds] = [h("h2", { tabindex: -1 }), h("div", { class: "odds" })];
-  const [asked, unplaced] = [h("div"), h("div")];
-  const ask = redrawn(asked, () => questions(draft));
+/** Returns the buttons that copy and delete an entry. @param {Draft} draft @param {Host} host @param {HTMLElement} refusal */
+function actions(draft, host, refusal) {
+  const { kind } = draft;
+  async function copy() {
+    /** @type {Fields} */
+    const fields = await api(`${draft.path}/copy`);
+    const isTaken = drafts.get(pathOf(kind))?.isUnsaved;
+    if (
+      refusal.isConnected &&
+      (!isTaken || confirm(`Replace the new ${kind.noun} that is not saved yet?`))
+    ) {
+      host.open(newDraft(kind, fields));
+    }
+  }
+  async function remove() {
+    /** @type {User[]} */
+    const users = await api(`${draft.path}/users`);
+    const cause = h("p", { class: "problem error" }, "This cannot be deleted while these use it:");
+    fill(refusal, users.length > 0 && [cause, userLinks(users)]);
+    const held =
+      kind.list === "item" ? " Players keep any that they have, but cannot see them." : "";
+    const question = `Delete ${draft.title}?${held} History can undo this.`;
+    if (users.length === 0 && refusal.isConnected && confirm(question)) {
+      await draft.delete();
+      if (refusal.isConnected) {
+        host.close();
+      }
+    }
+  }
+  return [button("Copy", copy), button("Delete", remove, { class: "grave" })];
+}
+
+/** Returns a card that lists what uses the entry, once it is unfolded. @param {Draft} draft */
+function usersCard(draft) {
+  const list = h("div");
+  async function ontoggle() {
+    /** @type {User[]} */
+    const users = await api(`${draft.path}/users`);
+    fill(list, users.length > 0 ? userLinks(users) : hint("Nothing refers to this."));
+  }
+  return h("details", { class: "card", ontoggle }, h("summary", {}, "Used by"), list);
+}
+
+/** @param {Draft} draft @param {Host} host @param {ReturnType<Panel>[]} panels */
+export function editor(draft, host, panels) {
+  const [{ read_only }, { kind, isNew }] = [known.world, draft];
+  const [title, subtitle] = [h("h2", { tabindex: -1 }), h("span", { class: "hint" })];
+  const [odds, asked, refusal, unplaced] = [
+    h("div", { class: "odds" }),
+    h("div"),
+    h("div"),
+    h("div"),
+  ];
   const state = h("span", { class: "state", role: "status" });
   const discard = button("Discard", () => draft.discard());
-  const submit = h("button", { class: "primary", "aria-keyshortcuts": "Control+S" }, "Save");
-  let [timer, errors, isTrying, isBehind] = [0, 0, false, false];
+  const submit = h(
+    "button",
+    { class: "primary", "aria-keyshortcuts": "Control+S" },
+    isNew ? "Add" : "Save",
+  );
+  let [timer, errors, trying, isBehind, isSaving] = [0, 0, 0, false, false];
+
+  function addAgain() {
+    const { id: _, ...fields } = draft.fields;
+    drafts.delete(draft.path);
+    host.open(newDraft(kind, fields));
+  }
+  const gone = h(
+    "p",
+    { class: "problem error" },
+    "This has been deleted, renamed or moved elsewhere.",
+  );
+  const showQuestions = redrawn(asked, () =>
+    draft.isGone ? [gone, !read_only && button("Add it as new", addAgain)] : questions(draft),
+  );
 
   function showState() {
-    const { clashes, outdated, isUnsaved, entry } = draft;
+    const { clashes, isGone, isUnsaved, entry } = draft;
     const lines = [
       read_only && `Read-only: ${read_only}.`,
+      isGone && "No longer in the world",
+      isSaving && "Saving…",
       errors > 0 && `${counted(errors, "error")} to fix before saving`,
       clashes.length > 0 && `Not saved yet: choose whose edit of ${clashes.join(", ")} to keep`,
-      isUnsaved ? "Not saved yet" : "Live",
+      isUnsaved || isNew ? "Not saved yet" : "Live",
     ];
     fill(state, lines.find(Boolean));
-    fill(title, `${entry.fields.name || "(no name)"}`);
-    ask([outdated, clashes.map((key) => [key, entry.fields[key]])]);
+    fill(title, draft.title);
+    fill(subtitle, kind.is_numbered && !isNew && `${kind.noun} ${draft.id} · `, entry.file);
+    showQuestions([isGone, clashes.map((key) => [key, entry.fields[key]])]);
     state.classList.toggle("bad", errors + clashes.length > 0);
     odds.classList.toggle("stale", errors > 0);
-    submit.disabled = discard.disabled = !isUnsaved;
+    discard.disabled = !isUnsaved;
+    submit.disabled = !(isUnsaved || isNew);
   }
 
   /** @param {Problem[]} problems */
   function report(problems) {
-    fill(
-      unplaced,
-      place(element, problems).map((it) =>
-        h("p", { class: `problem ${it.level}` }, it.field === null ? located(it) : it.message),
-      ),
-    );
+    const line = (/** @type {Problem} */ it) =>
+      h("p", { class: `problem ${it.level}` }, it.field === null ? located(it) : it.message);
+    fill(unplaced, placeProblems(element, problems).map(line));
     errors = problems.filter((problem) => problem.level === "error").length;
     showState();
   }
 
-  /** Previews the edits, one request at a time. An answer to an older draft is not shown. */
+  /** Previews the edits. An answer to an older draft is not shown. */
   async function preview() {
-    isBehind = isTrying;
-    if (read_only) {
-      return showOdds(odds, draft.entry.loot);
-    }
-    if (isTrying) {
+    isBehind = trying >= PREVIEWS_AT_ONCE;
+    if (isBehind || !draft.isUnsaved || draft.isGone || !element.isConnected) {
       return;
     }
-    isTrying = true;
-    const fields = draft.edits;
-    const tried = JSON.stringify(fields);
+    const [fields, content] = [structuredClone(draft.edits), known.status.content];
+    trying += 1;
     try {
       /** @type {Preview} */
-      const answer = await api(`${draft.path}/preview`, "POST", { fields });
-      if (tried === JSON.stringify(draft.edits)) {
-        showOdds(odds, answer.loot);
+      const answer = await ask(`${draft.path}/preview`, { fields });
+      if (draft.isUnsaved && same(fields, draft.edits)) {
+        showOdds(odds, content === known.status.content ? answer.loot : null);
         report(answer.problems);
       }
+    } catch (error) {
+      // A save checks the edits too, so a failed preview only leaves the odds behind.
+      odds.classList.add("stale");
+      fill(
+        unplaced,
+        hint(`These edits have not been checked. ${/** @type {Error} */ (error).message}.`),
+      );
     } finally {
-      isTrying = false;
+      trying -= 1;
     }
     await (isBehind && preview());
   }
 
   function changed() {
-    showState();
     clearTimeout(timer);
-    timer = setTimeout(preview, TYPING_PAUSE_MS);
+    for (const panel of panels) {
+      panel.changed?.();
+    }
+    if (draft.isUnsaved) {
+      timer = setTimeout(preview, TYPING_PAUSE_MS);
+      return showState();
+    }
+    // An entry comes with its odds and its warnings, so opening it loads no world.
+    showOdds(odds, draft.entry.loot);
+    report(draft.entry.problems);
   }
 
-  /**
-   * A refusal is a toast unless this editor can show it beside the fields.
-   * @param {unknown} error
-   */
+  /** A refusal is a toast unless this editor can show it beside the fields. @param {unknown} error */
   function refused(error) {
-    showState();
     const problems = error instanceof Refusal ? error.problems : [];
-    const isOwn = problems.length > 0 && problems.every((problem) => problem.field !== null);
-    if (!element.isConnected || !(isOwn || draft.outdated)) {
+    if (!element.isConnected || problems.length === 0 || problems.some((it) => it.field === null)) {
       throw error;
     }
-    if (isOwn) {
-      report(problems);
-      // Someone who is typing keeps their place.
-      if (!document.activeElement?.matches("input, textarea")) {
-        /** @type {HTMLElement | null} */ (element.querySelector("[aria-invalid]"))?.focus();
-      }
+    report(problems);
+    // Someone who is typing keeps their place.
+    if (!document.activeElement?.matches("input, textarea")) {
+      /** @type {HTMLElement | null} */ (element.querySelector("[aria-invalid]"))?.focus();
     }
   }
 
-  const save = () => draft.save().catch(refused);
+  async function save() {
+    isSaving = true;
+    showState();
+    await draft
+      .save()
+      .catch(refused)
+      .finally(() => {
+        isSaving = false;
+        showState();
+      });
+  }
 
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
-    if (event.key.toLowerCase() === "s" && (event.ctrlKey || event.metaKey)) {
+    // Choosing a suggestion sends an event with no key.
+    if (event.key?.toLowerCase() === "s" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
       if (!event.repeat) {
         save();
       }
     } else if (event.key === "Escape") {
-      location.assign(back);
+      host.close();
     }
   }
 
-  const { id } = draft.entry.fields;
-  const parts = layout({
-    path: draft.path,
-    get saved() {
-      return draft.entry.fields;
-    },
-    draft: draft.fields,
+  const cards = entryForm(kind, {
+    values: draft.fields,
     setAside: draft.setAside,
     changed,
+    isNew,
     odds,
   });
+  if (kind.list === "npc" && !isNew) {
+    cards.splice(kind.sections.findIndex((it) => it.has_odds) + 1, 0, observedCard(draft.path));
+  }
+  const canBeUsed =
+    !isNew && fieldsOf(kind).some((it) => it.key === "name") && !("npcs" in kind.starts_with);
   const element = form(
     { class: "editor", tabindex: -1, onkeydown, autocomplete: "off" },
     save,
@@ -191,14 +251,19 @@ function editor(draft, layout, back) {
       "header",
       {},
       title,
-      h("span", { class: "hint" }, id && `NPC ${id} · `, draft.entry.file),
-      h("a", { href: back, class: "close", "aria-label": "Close the editor" }, "×"),
+      subtitle,
+      h("span", { class: "actions" }, !isNew && !read_only && actions(draft, host, refusal)),
+      button("×", host.close, { class: "close quiet", "aria-label": "Close the editor" }),
     ),
-    h("div", { class: "scroll" }, h("fieldset", { disabled: Boolean(read_only) }, parts)),
+    h(
+      "div",
+      { class: "scroll" },
+      h("fieldset", { disabled: Boolean(read_only) }, cards, canBeUsed && usersCard(draft)),
+    ),
     h(
       "footer",
       {},
-      h("div", { class: "general", role: "alert" }, asked, unplaced),
+      h("div", { class: "general", role: "alert" }, asked, refusal, unplaced),
       state,
       discard,
       submit,
@@ -207,87 +272,4 @@ function editor(draft, layout, back) {
   showOdds(odds, draft.entry.loot);
   changed();
   return { element, title, changed };
-}
-
-/** @param {unknown} element */
-const isTextBox = (element) =>
-  element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-
-/**
- * Moves the focus to the control that has replaced `old`, with the caret where it was.
- * @param {Element} old
- * @param {ReturnType<typeof editor>} next
- * @param {string[]} keys The keys with new values. Any other key keeps its text as it was typed.
- */
-function carryFocus(old, next, keys) {
-  const name = old.getAttribute("name") ?? "";
-  /** @type {HTMLElement} */
-  const target = next.element.querySelector(`[name="${CSS.escape(name)}"]`) ?? next.title;
-  target.focus({ preventScroll: true });
-  if (isTextBox(old) && isTextBox(target)) {
-    if (!keys.some((key) => `${name}.`.startsWith(`${key}.`))) {
-      target.value = old.value;
-    }
-    target.setSelectionRange(old.selectionStart, old.selectionEnd);
-  }
-}
-
-/**
- * Holds the editor of whichever entry is open.
- * @param {string} back The address with no editor open.
- */
-export function editorPane(back) {
-  const element = h("section", { class: "pane", hidden: true });
-  /** @type {Draft | undefined} */
-  let shown;
-  let wanted = "";
-
-  function close() {
-    shown = undefined;
-    fill(element).hidden = true;
-  }
-
-  /** @param {Draft} draft @param {Form} layout */
-  function show(draft, layout) {
-    let current = editor(draft, layout, back);
-    shown = draft;
-    fill(element, current.element).hidden = false;
-    current.title.focus({ preventScroll: true });
-    // The form is drawn again only for values that it did not set itself, so a save leaves it be.
-    draft.onchange = (keys) => {
-      if (!current.element.isConnected) {
-        return;
-      }
-      const focused = element.contains(document.activeElement) && document.activeElement;
-      if (keys.length > 0) {
-        const scrolled = element.querySelector(".scroll")?.scrollTop ?? 0;
-        current = editor(draft, layout, back);
-        fill(element, current.element).querySelector(".scroll")?.scrollTo(0, scrolled);
-      } else {
-        current.changed();
-      }
-      if (focused && (!focused.isConnected || focused.matches(":disabled"))) {
-        carryFocus(focused, current, keys);
-      }
-    };
-  }
-
-  return {
-    element,
-    /** @param {string} path An empty path closes the editor. @param {Form} layout */
-    async open(path, layout) {
-      wanted = path;
-      /** @type {Draft | undefined} */
-      let draft;
-      try {
-        draft = path ? await draftOf(path) : undefined;
-      } finally {
-        if (wanted === path && element.isConnected) {
-          draft ? show(draft, layout) : close();
-        }
-      }
-    },
-    /** A draft with edits does not follow the server, but its odds do. */
-    refresh: () => (shown?.isUnsaved ? shown.onchange([]) : shown?.follow()),
-  };
 }

@@ -1,316 +1,244 @@
-// Inputs that are tied to keys of an entry. What they cannot read is sent as text, so that the
-// server's own check says what is wrong with it.
+// Controls that are tied to the keys of an entry, each made from the server's description of its key.
 
-/** @import { Fields, Json } from "../api" */
-/** @import { FormContext } from "./editor.js" */
+/** @import { Field, Fields, Json } from "../api" */
+import { ask } from "./api.js";
 import { button, fill, h, hint } from "./dom.js";
+import { formatOf } from "./formats.js";
+import { suggestNames } from "./names.js";
 
 /**
- * A kind says how a value is shown in a box, and how it is read from a box that is not empty.
- * @typedef {{ show(value: Json): string, read(text: string): Json, numeric?: boolean, list?: string }} Kind
- * @typedef {{ key: string, label: string, kind: Kind, hint?: string, wide?: boolean }} Field
+ * The entry or the row whose keys some controls change in place.
+ * @typedef {object} Owner
+ * @property {Fields} values
+ * @property {string} path Its path in problems, with a dot at the end. The entry's own is empty.
+ * @property {(key: string) => void} changed
  */
 
-/** Detects a number such as 2.000, which some write for two thousand. @param {string} text */
-const isAmbiguous = (text) => /^[1-9]\d{0,2}[.,]\d{3}$/.test(text.trim());
-
-/** @param {string} text */
-const numberOrText = (text) =>
-  /^-?\d+(\.\d+)?$/.test(text.trim()) && !isAmbiguous(text) ? Number(text) : text.trim();
-
-/** @param {Json} value */
-const listOf = (value) => (Array.isArray(value) ? value : [value]);
-
-/** @type {Kind} */
-export const TEXT = { show: String, read: (text) => text };
-
-/** @type {Kind} */
-export const NUMBER = { show: String, read: numberOrText, numeric: true };
-
-/** A chance, in which a bare number is a percentage. @type {Kind} */
-export const CHANCE = {
-  show: String,
-  read(text) {
-    const [, part, whole = ""] = /^(.*(?:\/|\sin\s))(.*)$/i.exec(text.trim()) ?? [];
-    // The server would take 1/2.500 for two in five, and refuses a comma.
-    const isUnclear = part?.endsWith("/") && isAmbiguous(whole);
-    const fraction = part && `${part}${isUnclear ? whole.replace(".", ",") : whole}`;
-    return (
-      fraction ||
-      text
-        .trim()
-        .replace(",", ".")
-        .replace(/^[\d.]+$/, "$&%")
-    );
-  },
-};
-
-/** A number, a range such as 5-20, or a share. @type {Kind} */
-export const AMOUNT = {
-  show: (value) => listOf(value).join("-"),
-  read(text) {
-    const range = /^\s*(\d+)\s*(?:-|–|to)\s*(\d+)\s*$/.exec(text);
-    return range ? range.slice(1).map(Number) : numberOrText(text);
-  },
-};
-
-/** A list of names or ids, separated by commas. @type {Kind} */
-export const LIST = {
-  show: (value) => listOf(value).join(", "),
-  read: (text) =>
-    text
-      .split(",")
-      .filter((part) => part.trim())
-      .map(numberOrText),
-};
-
-/** A name or an id. @type {Kind} */
-export const NAME = { show: String, read: numberOrText };
-
-/** A name or an id, or a list of them. @type {Kind} */
-export const NAMES = {
-  show: LIST.show,
-  read: (text) => (text.includes(",") ? LIST.read(text) : NAME.read(text)),
-};
-
-/** @type {Kind} */
-export const WAYPOINTS = {
-  show: (value) =>
-    listOf(value)
-      .map((point) => listOf(point).join(","))
-      .join("; "),
-  read: (text) =>
-    text
-      .split(";")
-      .filter((part) => part.trim())
-      .map(LIST.read),
-};
-
-/**
- * @param {FormContext} context
- * @param {Fields} owner
- * @param {string} key
- * @param {Json | undefined} value
- */
-export function set(context, owner, key, value) {
+/** @param {Owner} owner @param {string} key @param {Json | undefined} value */
+export function set({ values, changed }, key, value) {
   if (value === undefined) {
-    delete owner[key];
+    delete values[key];
   } else {
-    owner[key] = value;
+    values[key] = value;
   }
-  context.changed();
+  changed(key);
 }
 
-/**
- * Returns the element that shows the problems of a field and of its parts.
- * @param {string} field
- */
-export const slot = (field) => h("div", { "data-problems": field, id: `problems-${field}` });
+/** Returns the element that shows the problems of a field and of its parts. @param {string} path */
+const slot = (path) => h("div", { "data-problems": path, id: `problems-${path}` });
 
-/**
- * @param {FormContext} context
- * @param {Fields} owner
- * @param {Field} field
- * @param {string} [row] The path of the row that holds the input.
- */
-function input(context, owner, { key, label, kind, hint: placeholder }, row) {
-  const value = owner[key];
-  const shown = value === undefined ? "" : kind.show(value);
-  const element = h("input", {
-    name: row ? `${row}.${key}` : key,
+/** @param {Field} field @param {string} shown */
+function options({ words, hint }, shown) {
+  const all = new Set([...(words.includes(hint) ? [] : [""]), ...words, shown]);
+  return [...all].map((word) =>
+    h("option", { value: word, selected: word === shown }, word || hint),
+  );
+}
+
+/** A control that is put back as it started gives the value as it was written. @param {Owner} owner @param {Field} field */
+function control(owner, field) {
+  const { key, control: type } = field;
+  const [old, format, name] = [owner.values[key], formatOf(field), owner.path + key];
+  const unset = type === "choice" && field.words.includes(field.hint) ? field.hint : "";
+  const shown = old === undefined ? unset : format.show(old);
+  /** @param {{ target: HTMLInputElement }} event */
+  function oninput({ target: { value, checked } }) {
+    if (type === "flag") {
+      return set(owner, key, checked === Boolean(old) ? old : checked || undefined);
+    }
+    const read = () => (value.trim() ? format.read(value, old) : undefined);
+    set(owner, key, value === shown ? old : read());
+  }
+  const common = { name, "aria-describedby": `problems-${name}` };
+  if (type === "flag") {
+    return h("input", { ...common, type: "checkbox", checked: Boolean(old), onchange: oninput });
+  } else if (type === "choice") {
+    return h("select", { ...common, onchange: oninput }, options(field, shown));
+  } else if (type === "lines") {
+    return h("textarea", { ...common, rows: 3, oninput }, shown);
+  }
+  const inputmode = type === "number" && "decimal";
+  const input = h("input", {
+    ...common,
     value: shown,
-    placeholder,
-    list: kind.list,
-    inputmode: kind.numeric && "decimal",
-    "aria-label": row && label,
-    "aria-describedby": `problems-${row ?? key}`,
-    oninput() {
-      const read = () => (element.value.trim() ? kind.read(element.value) : undefined);
-      set(context, owner, key, element.value === shown ? value : read());
-    },
+    placeholder: field.hint,
+    inputmode,
+    oninput,
   });
-  return element;
+  if (field.of) {
+    suggestNames(input, field.of, type !== "name");
+  }
+  return input;
 }
 
 /**
- * @param {string} label
- * @param {string} key
- * @param {HTMLElement} control
- */
-function labelled(label, key, control, wide = false) {
-  return h(
-    "div",
-    { class: wide ? "field wide" : "field" },
-    h("label", {}, h("span", {}, label), control),
-    slot(key),
-  );
-}
-
-/** @param {FormContext} context @param {Field} field */
-export function box(context, field) {
-  return labelled(field.label, field.key, input(context, context.draft, field), field.wide);
-}
-
-/**
- * Returns boxes that are folded away under a line that says what they hold.
- * @param {FormContext} context
- * @param {Fields} owner
+ * Returns the labelled controls of some fields, to be put in a grid.
+ * @param {Owner} owner
  * @param {Field[]} fields
- * @param {string} none The line while all the boxes are empty.
- * @param {string} [row] The path of the row that holds the boxes.
+ * @returns {HTMLElement[]}
  */
-export function folded(context, owner, fields, none, row) {
-  const summary = h("summary");
-  function summarize() {
-    const said = fields.flatMap(({ key, label, kind }) => {
-      const value = owner[key];
-      return value === undefined ? [] : [`${label}: ${kind.show(value)}`];
+export function controls(owner, fields) {
+  return fields.flatMap((field) => {
+    if (field.control === "rows" || field.control === "group") {
+      return field.control === "rows" ? rows(owner, field) : group(owner, field);
+    }
+    const [input, words] = [control(owner, field), h("span", {}, field.label)];
+    const label =
+      field.control === "flag"
+        ? h("label", { class: "tick" }, input, field.label)
+        : h("label", {}, words, input);
+    const width = field.control === "lines" ? "full" : field.is_wide && "wide";
+    return h("div", { class: `field ${width || ""}` }, label, slot(owner.path + field.key));
+  });
+}
+
+/** Returns the controls of an inner table, which is left out while it is empty. @param {Owner} owner @param {Field} field */
+function group(owner, { key, fields }) {
+  const values = /** @type {Fields} */ (owner.values[key] ?? {});
+  const changed = () => set(owner, key, Object.keys(values).length > 0 ? values : undefined);
+  const boxes = controls({ values, path: `${owner.path}${key}.`, changed }, fields);
+  boxes[0]?.append(slot(owner.path + key));
+  return boxes;
+}
+
+/**
+ * Returns a row's rare fields, folded away under a line that says what they hold, and the button
+ * that unfolds them. A long table has many, so empty ones are made only when they are unfolded.
+ * @param {Owner} row
+ * @param {Field[]} fields
+ * @param {string} label
+ */
+function folded(row, fields, label) {
+  const [summary, grid] = [h("summary"), h("div", { class: "grid" })];
+  const said = () =>
+    fields.flatMap((field) => {
+      const value = row.values[field.key];
+      return value === undefined ? [] : [`${field.label}: ${formatOf(field).show(value)}`];
     });
-    fill(summary, said.join(" · ") || none);
+  /** @param {string} key */
+  function changed(key) {
+    fill(summary, said().join(" · "));
+    row.changed(key);
   }
-  summarize();
-  const boxes = fields.map((field) => {
-    const path = row ? `${row}.${field.key}` : field.key;
-    const control = input(context, owner, field, row);
-    control.setAttribute("aria-describedby", `problems-${path}`);
-    return labelled(field.label, path, control);
-  });
-  const grid = h("div", { class: "grid" }, boxes);
-  return h("details", { class: "folded", oninput: summarize }, summary, grid);
-}
-
-/**
- * Returns a drop-down list of words, of which the first is the default.
- * @param {FormContext} context
- * @param {string} key
- * @param {string} label
- * @param {string[]} words
- * @param {() => void} [then]
- */
-export function choice(context, key, label, words, then) {
-  /** @param {Json | undefined} value */
-  const wordFor = (value) => `${value ?? words[0]}`.toLowerCase();
-  const now = wordFor(context.draft[key]);
-  const options = [...new Set([...words, now])].map((word) =>
-    h("option", { selected: word === now }, word),
-  );
-  const onchange = () => {
-    const isAsSaved = select.value === wordFor(context.saved[key]);
-    const word = select.value === "default" ? undefined : numberOrText(select.value);
-    set(context, context.draft, key, isAsSaved ? context.saved[key] : word);
-    then?.();
-  };
-  const select = h("select", { name: key, onchange }, options);
-  return labelled(label, key, select);
-}
-
-/** @param {string} label @param {boolean} checked @param {(checked: boolean) => void} change */
-export function tick(label, checked, change) {
-  /** @type {HTMLInputElement} */
-  const element = h("input", {
-    type: "checkbox",
-    checked,
-    onchange: () => change(element.checked),
-  });
-  return h("label", { class: "tick" }, element, label);
-}
-
-/** @param {FormContext} context @param {string} key @param {string} label */
-export function flag(context, key, label) {
-  /** @param {boolean} isOn */
-  function change(isOn) {
-    const saved = context.saved[key];
-    set(context, context.draft, key, isOn === Boolean(saved) ? saved : isOn || undefined);
+  const draw = () => grid.hasChildNodes() || fill(grid, controls({ ...row, changed }, fields));
+  function ontoggle() {
+    unfold.ariaExpanded = String(details.open);
   }
-  return h("div", { class: "field" }, tick(label, Boolean(context.draft[key]), change), slot(key));
-}
-
-/**
- * Returns a text area for a list of strings, one to a line.
- * @param {FormContext} context
- * @param {string} key
- * @param {string} label
- */
-export function lines(context, key, label) {
-  const oninput = () => {
-    const written = area.value.split("\n").filter((line) => line.trim());
-    set(context, context.draft, key, written.length > 0 ? written : undefined);
-  };
-  const area = h(
-    "textarea",
-    { name: key, rows: 4, oninput },
-    listOf(context.draft[key] ?? []).join("\n"),
+  const details = h(
+    "details",
+    { class: "folded", ontoggle },
+    fill(summary, said().join(" · ")),
+    grid,
   );
-  return labelled(label, key, area, true);
-}
-
-/** @param {HTMLDetailsElement} details @param {string} label */
-function unfolder(details, label) {
-  const element = button("if", () => details.toggleAttribute("open"), {
-    class: "quiet",
+  const words = {
     title: label,
     "aria-label": label,
     "aria-expanded": "false",
+    "data-repeats": true,
+  };
+  const unfold = button("⋯", () => draw() && details.toggleAttribute("open"), {
+    class: "quiet",
+    ...words,
   });
-  details.addEventListener("toggle", () => {
-    element.ariaExpanded = String(details.open);
-  });
-  return element;
+  if (summary.hasChildNodes()) {
+    draw();
+  }
+  return { unfold, details };
 }
 
-/**
- * Returns an editor for a list of rows, such as drops. A row keeps any keys that have no column.
- * @param {FormContext} context
- * @param {string} key
- * @param {string} noun
- * @param {Field[]} columns
- * @param {Field[]} rare These are folded away under each row.
- */
-export function rows(context, key, noun, columns, rare = []) {
-  const list = /** @type {Fields[]} */ (context.draft[key] ?? []);
-  const element = h("div", { class: "rows" });
-  const widths = columns.map((column) =>
-    column.wide ? "minmax(7rem, 2fr)" : "minmax(4.5rem, 1fr)",
+/** Returns an editor for a list of rows, such as drops. @param {Owner} owner @param {Field} field */
+function rows(owner, { key, label, fields, row_noun, help }) {
+  let list = /** @type {Fields[]} */ (owner.values[key] ?? []);
+  const path = owner.path + key;
+  const element = h("div", { class: "rows full", role: "group", "aria-label": label });
+  const {
+    rare = [],
+    lists = [],
+    usual = [],
+  } = Object.groupBy(fields, (field) =>
+    field.is_rare ? "rare" : field.control === "rows" ? "lists" : "usual",
   );
-  const buttons = rare.length > 0 ? "2rem 2rem" : "2rem";
-  element.style.setProperty("--columns", `${widths.join(" ")} ${buttons}`);
+  // Drops have odds in one of two forms, and their order means nothing.
+  const areDrops = usual.some((field) => field.key === "rate");
+  /** @param {string} key */
+  const isUsed = (key) => list.some((row) => key in row);
+  /** @param {Field} field */
+  const isShown = ({ key }) =>
+    !areDrops || isUsed(key) || (key !== "rate" && (key !== "chance" || !isUsed("rate")));
 
   /** @param {number} focused The row that gets the focus afterwards. */
-  function update(focused) {
-    set(context, context.draft, key, list.length > 0 ? list : undefined);
-    draw();
-    (element.querySelectorAll(".row")[focused]?.querySelector("input") ?? add).focus();
+  function update(focused, selector = "input") {
+    set(owner, key, list.length > 0 ? list : undefined);
+    const row = draw().querySelectorAll(":scope > .row")[focused];
+    /** @type {HTMLElement} */ (
+      row?.querySelector(selector) ?? row?.querySelector("input") ?? add
+    ).focus();
   }
-  const add = button(`Add ${noun}`, () => update(list.push({}) - 1), { class: "add" });
+  const add = button(`Add ${row_noun}`, () => update(list.push({}) - 1), { class: "add" });
 
-  /** @param {Fields} row @param {number} place */
-  function drawRow(row, place) {
-    const shown = [...columns, ...rare].map((field) => field.key);
-    const unshown = Object.keys(row).filter((key) => !shown.includes(key));
-    const more = rare.length > 0 && folded(context, row, rare, "", `${key}.${place}`);
-    const remove = () => {
+  async function useChances() {
+    const sent = JSON.stringify(list);
+    /** @type {Fields[]} */
+    const switched = await ask("drop-chances", { rows: list, extra: key !== "drops" });
+    if (element.isConnected && sent === JSON.stringify(list)) {
+      list = switched;
+      update(0);
+    }
+  }
+
+  /** @param {Fields} values @param {number} place @param {Field[]} columns */
+  function drawRow(values, place, columns) {
+    const row = { values, path: `${path}.${place}.`, changed: () => owner.changed(key) };
+    const more = rare.length > 0 ? folded(row, rare, `More of row ${place + 1}`) : undefined;
+    const cells = columns.map((column) => {
+      const cell = control(row, column);
+      cell.ariaLabel = column.label;
+      cell.setAttribute("aria-describedby", `problems-${path}.${place}`);
+      return cell;
+    });
+    function moveUp() {
+      list.splice(place - 1, 0, ...list.splice(place, 1));
+      update(place - 1, ":scope > .up:enabled");
+    }
+    function remove() {
       list.splice(place, 1);
       update(place);
+    }
+    const up = {
+      class: "quiet up",
+      disabled: place === 0,
+      "aria-label": `Move row ${place + 1} up`,
     };
     return h(
       "div",
       { class: "row" },
-      columns.map((column) => input(context, row, column, `${key}.${place}`)),
-      more && unfolder(more, `Conditions of row ${place + 1}`),
+      cells,
+      more?.unfold,
+      !areDrops && button("↑", moveUp, up),
       button("×", remove, { class: "quiet", "aria-label": `Remove row ${place + 1}` }),
-      more,
-      unshown.length > 0 &&
-        hint(`This row also has ${unshown.join(", ")}, which only its file can change.`),
-      slot(`${key}.${place}`),
+      more?.details,
+      controls(row, lists),
+      slot(`${path}.${place}`),
     );
   }
+
   function draw() {
-    const headings = h(
-      "div",
-      { class: "headings" },
-      columns.map((column) => h("span", {}, column.label)),
+    const columns = usual.filter(isShown);
+    const widths = columns.map((it) => (it.is_wide ? "minmax(6rem, 2fr)" : "minmax(4rem, 1fr)"));
+    const buttons = 1 + Number(rare.length > 0) + Number(!areDrops);
+    element.style.setProperty("--columns", `${widths.join(" ")} repeat(${buttons}, 1.7rem)`);
+    const headings = columns.map((column) => h("span", {}, column.label));
+    return fill(
+      element,
+      list.length > 0 && h("h4", {}, label),
+      list.length > 0 && h("div", { class: "headings" }, headings),
+      list.map((row, place) => drawRow(row, place, columns)),
+      slot(path),
+      add,
+      isUsed("rate") &&
+        button("Switch to chances, with the same odds", useChances, { class: "add" }),
+      help && hint(help),
     );
-    return fill(element, list.length > 0 && headings, list.map(drawRow), slot(key), add);
   }
   return draw();
 }

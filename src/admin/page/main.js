@@ -5,13 +5,12 @@ import { api, isUnanswered, known, located, may, requests, send, storedToken } f
 import { button, counted, fill, h, redrawn } from "./dom.js";
 import { historyView } from "./history.js";
 import { mapView } from "./map.js";
-import { npcsView } from "./npcs.js";
 import { overview } from "./overview.js";
 import { playersView } from "./players.js";
 import { stopRepeats } from "./repeats.js";
 import { brand, followLink, showSignIn, signOut } from "./sign-in.js";
-import { tablesView } from "./tables.js";
 import { showOutcome, showError, toasts } from "./toast.js";
+import { worldView } from "./world.js";
 
 /**
  * One of the page's screens.
@@ -36,8 +35,7 @@ const SIGNED_OUT = "You have been signed out. Sign in again to go on; nothing ty
  * @type {Map<string, [label: string, create: () => View, command?: string]>}
  */
 const SCREENS = new Map([
-  ["npcs", ["NPCs", npcsView, "odds"]],
-  ["tables", ["Drop tables", tablesView, "odds"]],
+  ["npcs", ["World", worldView, "odds"]],
   ["map", ["Live map", mapView, "player"]],
   ["players", ["Players", playersView, "player"]],
   ["overview", ["Overview", overview]],

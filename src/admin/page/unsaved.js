@@ -45,10 +45,7 @@ export function keptForm(title, kind, make) {
 function titles() {
   const edited = [...drafts.values()].filter((draft) => draft.isUnsaved);
   const typed = [...forms].filter(([, element]) => hasText(element));
-  return [
-    ...edited.map(({ entry, path }) => `your edits of ${entry.fields.name || path}`),
-    ...typed.map(([title]) => title),
-  ];
+  return [...edited.map(({ title }) => `your edits of ${title}`), ...typed.map(([title]) => title)];
 }
 
 /**

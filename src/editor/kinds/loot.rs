@@ -28,7 +28,7 @@ fn drop_rows(key: &'static str, row_noun: &'static str) -> Field {
 
 pub(super) fn drops() -> Field {
     drop_rows("drops", "a drop")
-        .help("At most one of these drops. An amount can be a range, such as 5-20.")
+        .help("At most one of these drops. An amount can be a range, such as 5–20.")
 }
 
 pub(super) fn extra_drops() -> Field {
