@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
-use crate::admin::{self, Admin};
+use crate::admin::{self, Admin, token};
 use crate::content::World;
 use crate::content::settings::{self, ADMIN_PORT};
 use crate::server::{self, BindError, GameServer, Handle, Ports, ServerError};
@@ -30,15 +30,20 @@ impl Server {
     pub async fn start(world: &World) -> Result<Self, ServerError> {
         // Every port is bound before the database is opened, so a busy port changes no data.
         let (ports, settings) = (Ports::bind(world).await?, &world.settings.admin);
-        let admin_port = match bind_the_page(settings).await? {
-            Some(bound) => {
-                Some((bound, admin::token::find_or_make(settings).map_err(ServerError)?))
-            }
-            None => None,
-        };
+        let admin_port = bind_the_page(settings).await?;
+        // Nobody has asked the built-in world for its page, so its token must not stop a start.
+        let needs_token = admin_port.is_some() && world.starter_folder().is_none();
+        let token =
+            needs_token.then(|| token::find_or_make(settings)).transpose().map_err(ServerError)?;
         let game = GameServer::start(world, ports).await?;
         let mut admin_task = JoinSet::new();
-        let admin = admin_port.map(|((listener, address), token)| {
+        let admin = admin_port.map(|(listener, address)| {
+            if settings.port == Some(ADMIN_PORT) && address.port() != ADMIN_PORT {
+                tracing::info!(
+                    "admin.port {ADMIN_PORT} is in use, so the page is on {address} this time"
+                );
+            }
+            let token = token.unwrap_or_else(|| token::find_or_make_up(settings));
             let admin = Arc::new(Admin::new(game.handle.clone(), address, token));
             admin_task.spawn(admin::accept(admin.clone(), listener));
             admin_task.spawn(admin::keep_reviewing(admin.clone()));
@@ -93,12 +98,7 @@ async fn bind_the_page(
     let is_usual = port == ADMIN_PORT && host.parse().is_ok_and(|host: IpAddr| host.is_loopback());
     match server::bind(host, port, "admin.port").await {
         Err(BindError { is_in_use: true, .. }) if is_usual => {
-            let (listener, address) = server::bind(host, 0, "admin.port").await?;
-            tracing::warn!(
-                "admin.port {port} is in use, so the admin page is on port {} this time",
-                address.port()
-            );
-            Ok(Some((listener, address)))
+            Ok(Some(server::bind(host, 0, "admin.port").await?))
         }
         Err(BindError { is_in_use: true, cause }) => {
             tracing::error!("the game starts without its admin page: {cause}");

@@ -46,6 +46,14 @@ pub(crate) fn find_or_make(admin: &Admin) -> Result<String, String> {
     find(admin)
 }
 
+/// Returns the token as `find_or_make` does, or else one that lasts for this run.
+pub(crate) fn find_or_make_up(admin: &Admin) -> String {
+    find_or_make(admin).unwrap_or_else(|cause| {
+        tracing::warn!("the admin page has a token for this run only: {cause}");
+        random()
+    })
+}
+
 /// Makes a secret of 128 random bits.
 pub(crate) fn random() -> String {
     format!("{:032x}", rand::random::<u128>())

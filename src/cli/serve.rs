@@ -48,14 +48,6 @@ pub(super) fn serve(arguments: &Serve) -> Outcome {
     };
     log_faults(&world);
     log_warnings(&world);
-    // The built-in world has not been asked for its page, so a read-only folder must not stop it.
-    if world.starter_folder().is_some()
-        && world.settings.admin.port.is_some()
-        && let Err(cause) = token::find_or_make(&world.settings.admin)
-    {
-        tracing::warn!("the admin page has a token for this run only: {cause}");
-        Arc::make_mut(&mut world.settings).admin.token = Some(token::random());
-    }
 
     let runtime = runtime(world.settings.threads)
         .map_err(|error| format!("cannot start the runtime: {error}"))?;
