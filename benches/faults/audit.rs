@@ -42,7 +42,11 @@ impl SavedState {
         let sums =
             async |sql| BTreeMap::from_iter(numbers(sql).await.iter().map(|row| (row[0], row[1])));
         let mut inventories = vec![Inventory::new(); world.traders];
-        for row in numbers("SELECT character_id - 1, item_id, amount FROM inventory").await {
+        // Gold is given only to a player who is not a trader.
+        for row in
+            numbers("SELECT character_id - 1, item_id, amount FROM inventory WHERE item_id > 1")
+                .await
+        {
             inventories[row[0] as usize].insert(row[1] as i32, row[2] as i32);
         }
         Self {

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use tilekeep::bot::Gateway;
 use tokio::time::sleep;
 
 use crate::audit::{Findings, SavedState};
 use crate::common::engine::{Engine, Outsider};
 use crate::common::{Served, eventually};
 use crate::traders::{TraderReport, Traders, Turn};
-use crate::world::{TrialWorld, item_id};
+use crate::world::{TrialWorld, item_id, join, name};
 
 const TRADERS: usize = 100;
 
@@ -53,6 +54,7 @@ impl Visit {
         let turns = turns.counts.lock().unwrap();
         println!("{trial}: turns {turns:?}; {lost} lost, {duplicated} duplicated");
         assert_eq!((lost, duplicated), (0, 0));
+        world.host.ok(&["ledger", "audit"]);
     }
 
     fn until_health_is(&self, status: u16) {
@@ -62,13 +64,22 @@ impl Visit {
 }
 
 pub async fn kill(engine: Engine, rounds: u32) {
-    let mut world = TrialWorld::new(engine, TRADERS, &[]).await;
+    let mut world = TrialWorld::new(engine, TRADERS, &[(0, 0)]).await;
     let (mut served, mut dice) = (world.serve(), Pcg64Mcg::seed_from_u64(9));
     let (mut all_turns, mut untold, mut last) = (BTreeMap::<Turn, u64>::new(), 0, None);
     for round in 1..=rounds {
         let visit = Visit::begin(&world, served, round.into()).await;
         // The first trades end after two seconds.
-        sleep(Duration::from_micros(dice.random_range(1_500_000..3_500_000))).await;
+        sleep(Duration::from_micros(dice.random_range(1_000_000..2_700_000))).await;
+        // An admin's gift is under way as the server dies, to a player who is online every other time.
+        let lucky = TRADERS..TRADERS + 1;
+        let _lucky = match dice.random() {
+            true => join(&Gateway::tcp(visit.served.address), lucky).await,
+            false => Vec::new(),
+        };
+        let give = ["character", "give", &name(TRADERS), "Gold", "1", "--reason", "a trial"];
+        let mut gift = world.host.command(&give).stdout(Stdio::null()).spawn().unwrap();
+        sleep(Duration::from_micros(dice.random_range(0..800_000))).await;
         let turns = visit.traders.turns.clone();
         world.threads = if round % 2 == 0 { 1 } else { 4 };
         let (next, before, told) = visit.kill(&world).await;
@@ -78,6 +89,10 @@ pub async fn kill(engine: Engine, rounds: u32) {
             (0, 0),
             "lost and duplicated in round {round}"
         );
+        assert!(gift.wait().unwrap().success(), "the gift of round {round} failed");
+        let gifts = world.host.sql("SELECT amount FROM inventory WHERE item_id = 1").await;
+        assert_eq!(gifts, [round.to_string()], "gifts after round {round}");
+        world.host.ok(&["ledger", "audit"]);
         for (turn, count) in turns.counts.lock().unwrap().iter() {
             *all_turns.entry(*turn).or_default() += count;
         }
@@ -86,7 +101,8 @@ pub async fn kill(engine: Engine, rounds: u32) {
             let saves = served.metric("batches_total");
             println!(
                 "{engine:?}, round {round}: turns {all_turns:?} in {saves} saves; \
-                 {untold} moves saved but not yet told; 0 lost, 0 duplicated"
+                 {untold} moves saved but not yet told; 0 lost, 0 duplicated; \
+                 each gift came once, and each audit of the ledger passed"
             );
         }
     }

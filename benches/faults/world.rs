@@ -58,6 +58,7 @@ rules.player_drop_protection_seconds = 0
 rules.npc_drop_protection_seconds = 0
 rules.warp_pull_seconds = 0
 rules.max_ground_items = 3000
+limits.ledger_rows = 5000
 ";
 
 fn content(traders: usize) -> String {
@@ -147,6 +148,7 @@ impl TrialWorld {
             }
         }
         self.host.sql(&(sql + "COMMIT")).await;
+        self.host.ok(&["ledger", "accept", "--reason", "the traders' savings"]);
     }
 
     pub fn serve(&self) -> Served {

@@ -59,7 +59,7 @@ async fn name_in_command(admin: &Admin, name: &str) -> Result<String, Failure> {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct CommandAnswer {
-    answer: Vec<String>,
+    pub answer: Vec<String>,
 }
 
 /// Gives a command in the admin's name. It has the game's own checks, and goes in the admin log.

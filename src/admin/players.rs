@@ -16,7 +16,7 @@ use crate::protocol::geometry::pair;
 use crate::records::{AccountSummary, Amounts, Belongings, CharacterRecord};
 use crate::sim::hub::Listing;
 use crate::sim::{MapSim, Ties};
-use crate::store::{Bans, Whose};
+use crate::store::{Bans, Transaction, Whose};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -47,24 +47,29 @@ pub(super) async fn list(admin: State) -> Json<Vec<PlayerRow>> {
     Json(rows)
 }
 
-/// Returns a character as it is saved, and its account.
+/// Returns a character as it is saved, and its account. The inner error says that there is none.
+pub(crate) async fn find_in(
+    transaction: &mut Transaction,
+    name: &str,
+) -> Result<Result<(CharacterRecord, AccountSummary), String>, String> {
+    let name = name.trim().to_lowercase();
+    Ok(transaction.summary(Whose::Character(&name)).await?.and_then(|summary| {
+        let character = summary.characters.iter().find(|character| character.name == name).cloned();
+        Ok((character.ok_or(format!("{name:?} is not a name that a client can send"))?, summary))
+    }))
+}
+
 pub(super) async fn find(
     admin: &Admin,
     name: &str,
 ) -> Result<(CharacterRecord, AccountSummary), Failure> {
-    let name = name.to_lowercase();
-    let found =
-        admin.server.reader().read(async |it| it.summary(Whose::Character(&name)).await).await;
-    let summary = found.map_err(Failure::unavailable)?.map_err(Failure::not_found)?;
-    let character = summary.characters.iter().find(|character| character.name == name).cloned();
-    let unplayable =
-        || Failure::not_found(format!("{name:?} is not a name that a client can send"));
-    Ok((character.ok_or_else(unplayable)?, summary))
+    let found = admin.server.reader().read(async |it| find_in(it, name).await).await;
+    found.map_err(Failure::unavailable)?.map_err(Failure::not_found)
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct Character {
+pub(crate) struct Character {
     name: String,
     online: bool,
     /// Whether the account is logged in, but not yet in the game.
@@ -123,30 +128,44 @@ struct Quest {
 pub(super) async fn show(admin: State, who: Who, Path(name): Path<String>) -> Reply<Character> {
     let (character, summary) = find(&admin, &name).await?;
     let bans = bans(&admin, &who, Bans::Against(&summary.caller)).await?;
-    let CharacterRecord { name, class, progress, standing, repute, .. } = &character;
-    let (Ties { guild, marriage }, live_map, at_menu) = {
-        let hub = admin.server.hub();
+    let (ties, live_map, at_menu) = {
+        let (hub, name) = (admin.server.hub(), &character.name);
         let listing = hub.online().find(|listing| listing.name == *name);
         (hub.ties(name), listing.map(|listing| listing.map), hub.menu_of(name).is_some())
     };
+    let (content, now_ms) = (admin.server.world().content, admin.server.now_ms());
+    let saved = Character::as_saved(&content, &character, &summary, ties, bans, now_ms);
+    let mut shown = Character { online: live_map.is_some(), at_menu, ..saved };
     // A character's tile is the only thing that is not saved on every change, so ask the map for
     // it.
     let roster = match live_map {
         Some(map) => admin.server.look(map, MapSim::roster).await.unwrap_or_default(),
         None => Vec::new(),
     };
-    let live = roster.iter().find(|row| row.name == *name).map(|row| (row.map, row.tile));
-    let (map, tile) = live.unwrap_or((standing.spot.map, pair(standing.spot.tile)));
+    if let Some(row) = roster.iter().find(|row| row.name == character.name) {
+        (shown.map, shown.tile) = (Named::new(row.map, content.map_name(row.map)), row.tile);
+    }
+    Ok(Json(shown.seen_by(&who)))
+}
 
-    let (content, now_ms) = (admin.server.world().content, admin.server.now_ms());
-    let Belongings { worn, bank_gold, locker, .. } = &character.belongings;
-    let gear = worn.iter().filter(|item| **item != 0);
-    Ok(Json(
-        Character {
+impl Character {
+    /// Describes a character as the database has it, and as if it were offline.
+    pub fn as_saved(
+        content: &Content,
+        character: &CharacterRecord,
+        summary: &AccountSummary,
+        Ties { guild, marriage }: Ties,
+        bans: Vec<BanRow>,
+        now_ms: i64,
+    ) -> Self {
+        let CharacterRecord { name, class, progress, standing, repute, .. } = character;
+        let Belongings { worn, bank_gold, locker, .. } = &character.belongings;
+        let gear = worn.iter().filter(|item| **item != 0);
+        Self {
             name: name.clone(),
-            online: live_map.is_some(),
-            at_menu,
-            account: Some(Account::new(&summary, now_ms)),
+            online: false,
+            at_menu: false,
+            account: Some(Account::new(summary, now_ms)),
             admin: character.admin,
             level: progress.level,
             experience: progress.experience,
@@ -154,8 +173,8 @@ pub(super) async fn show(admin: State, who: Who, Path(name): Path<String>) -> Re
             title: non_empty(&repute.title),
             home: content.town.home_of(&repute.home, progress.level).map(|home| home.name.clone()),
             played_minutes: character.played_minutes,
-            map: Named::new(map, content.map_name(map)),
-            tile,
+            map: Named::new(standing.spot.map, content.map_name(standing.spot.map)),
+            tile: pair(standing.spot.tile),
             guild: non_empty(&guild.tag).map(|tag| Guild {
                 tag,
                 name: guild.name,
@@ -167,18 +186,15 @@ pub(super) async fn show(admin: State, who: Who, Path(name): Path<String>) -> Re
             hidden: repute.hidden,
             frozen: repute.frozen,
             muted_until_ms: if_later(repute.muted_until_ms, now_ms),
-            inventory: stacks(&content, &character.items),
+            inventory: stacks(content, &character.items),
             gear: gear.map(|item| Named::new(*item, content.item_name(*item))).collect(),
             bank: Some(*bank_gold),
-            locker: stacks(&content, locker),
-            quests: quests(&content, &character.belongings),
+            locker: stacks(content, locker),
+            quests: quests(content, &character.belongings),
             bans,
         }
-        .seen_by(&who),
-    ))
-}
+    }
 
-impl Character {
     /// Leaves out each part whose command the admin may not use.
     fn seen_by(mut self, who: &Who) -> Self {
         self.account.take_if(|_| !who.may(Verb::Ban));

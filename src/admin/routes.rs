@@ -70,6 +70,22 @@ pub(super) fn all() -> Router<Arc<Admin>> {
                 ("/api/players/{name}", get(players::show)),
             ],
         )
+        .needing(
+            Verb::Inventory,
+            [("/api/ledger", get(ledger::list)), ("/api/gold", get(gold::show))],
+        )
+        .needing(Verb::SpawnItem, [("/api/players/{name}/give", help::route("give"))])
+        .needing(Verb::WarpToMe, [("/api/players/{name}/move", help::route("move"))])
+        .needing(
+            Verb::Set,
+            [
+                ("/api/players/{name}/take", help::route("take")),
+                ("/api/players/{name}/rename", help::route("rename")),
+                ("/api/players/{name}/quest", help::route("quest")),
+                ("/api/deleted", get(help::list_deleted)),
+                ("/api/deleted/{name}/restore", help::route("restore")),
+            ],
+        )
         .needing(Verb::Kick, [("/api/players/{name}/kick", post(moderation::kick))])
         .needing(
             Verb::Ban,

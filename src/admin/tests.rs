@@ -58,6 +58,9 @@ fn generate() -> String {
     types.visit::<failure::Failure>();
     types.visit::<super::sign_ins::routes::SignedIn>();
     types.visit::<history::Edit>();
+    types.visit::<super::gold::Gold>();
+    types.visit::<super::help::DeletedRow>();
+    types.visit::<super::ledger::MoveRow>();
     types.visit::<maps::MapGrid>();
     types.visit::<moderation::BanReach>();
     types.visit::<moderation::CommandAnswer>();

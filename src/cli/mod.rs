@@ -2,12 +2,14 @@
 
 mod account;
 mod bots;
+mod character;
 mod db;
 mod drops;
 mod duel;
 mod events;
 mod folders;
 mod import;
+mod ledger;
 mod output;
 mod replay;
 mod report;
@@ -27,10 +29,14 @@ use clap::{Args, Parser, Subcommand};
 use crate::content::report::Report;
 use crate::content::settings::{Database, Settings};
 use crate::content::{files, starter};
+use crate::store::{Access, Transaction};
 use crate::{World, WorldError};
 
 /// The result of a command. An error is a message for standard error.
 type Outcome = Result<(), String>;
+
+/// The name under which the admin log has what is done with these commands.
+const AUTHOR: &str = "command line";
 
 /// A server for tile-based MMO worlds that speaks the Endless Online protocol (v0.0.28).
 ///
@@ -99,6 +105,12 @@ enum Command {
     /// Make admins, reset passwords and ban, whether or not the server is running
     #[command(subcommand)]
     Account(account::Account),
+    /// Show, give to, take from, move, rename or restore a character, online or not
+    #[command(subcommand)]
+    Character(character::Character),
+    /// See where items and gold have gone, and prove that none was lost or duplicated
+    #[command(subcommand)]
+    Ledger(ledger::Ledger),
     /// Print all that the server itself tells players, as a [wording] table to edit
     Wording {
         #[command(flatten)]
@@ -169,6 +181,23 @@ impl WorldChoice {
         block_on(work(&self.settings()?.database))
     }
 
+    /// Does `work` in a transaction, beside any server.
+    fn transact<T>(
+        &self,
+        access: Access,
+        work: impl AsyncFnOnce(&mut Transaction) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let work = async |transaction: &mut Transaction| {
+            if transaction.was_upgraded {
+                output::note(
+                    "the database was in an older format, and has been brought up to date",
+                );
+            }
+            work(transaction).await
+        };
+        self.with_database(async |database| Transaction::run(database, access, work).await)
+    }
+
     fn try_load(&self) -> Result<World, WorldError> {
         let overrides = self.overrides();
         self.config()
@@ -187,6 +216,10 @@ impl WorldChoice {
     fn load(&self) -> Result<World, String> {
         self.try_load().map_err(|refusal| output::refusal(&refusal.0, "the world is refused"))
     }
+}
+
+fn now_ms() -> i64 {
+    chrono::Utc::now().timestamp_millis()
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T, String>>) -> Result<T, String> {
@@ -214,6 +247,8 @@ pub fn main() -> ExitCode {
         Command::Export { to, world } => folders::export(&to, &world),
         Command::Db(command) => db::run(&command),
         Command::Account(command) => account::run(&command),
+        Command::Character(command) => character::run(command),
+        Command::Ledger(command) => ledger::run(command),
         Command::Wording { world } => {
             world.load_saying_which().and_then(|it| output::print(&it.content.wording.to_toml()))
         }

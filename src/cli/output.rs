@@ -43,6 +43,18 @@ pub(super) fn require_replaceable(path: &Path, start: &str, kind: &str) -> Outco
     }
 }
 
+/// Cleans a line for printing. Stored text may hold control characters, which must not reach a
+/// terminal.
+pub(super) fn printable(line: &str) -> String {
+    const MAX_LINE_CHARS: usize = 1000;
+    crate::protocol::text::clean(line, MAX_LINE_CHARS)
+}
+
+pub(super) fn date_and_time(at_ms: i64) -> String {
+    let time = chrono::DateTime::from_timestamp(at_ms / 1000, 0);
+    time.map_or("an unknown time".into(), |time| time.to_string())
+}
+
 pub(super) fn print_json(value: Value) -> Outcome {
     print(&format!("{value:#}"))
 }

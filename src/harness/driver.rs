@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eolib::protocol::net::server::TalkServerServerPacket;
 
-use super::links::{Asker, Connection, Queues, Shared};
+use super::links::{Asker, Connection, Shared};
 use super::pretend::Drive;
 use crate::bot::SharedClient;
 use crate::content::World;
@@ -84,7 +84,7 @@ impl Driver {
         self.open_every_map();
         for map in self.maps.values_mut() {
             let reload = Some(Message::Reload(world.clone()));
-            step(map, reload, &mut self.shared.queues(), &mut self.npc_log);
+            step(map, reload, &self.shared, &mut self.npc_log);
         }
         self.settle(now_ms);
     }
@@ -150,7 +150,7 @@ impl Driver {
                 found.into_iter().for_each(|map| self.open(map));
             }
             if let Some(map) = self.maps.get_mut(&id) {
-                step(map, Some(message), &mut self.shared.queues(), &mut self.npc_log);
+                step(map, Some(message), &self.shared, &mut self.npc_log);
             }
         }
         is_busy
@@ -214,7 +214,7 @@ impl Drive for Driver {
     fn settle(&mut self, now_ms: i64) {
         self.shared.queues().advance_to(now_ms);
         for map in self.maps.values_mut().filter(|map| map.next_tick_ms().is_some()) {
-            step(map, None, &mut self.shared.queues(), &mut self.npc_log);
+            step(map, None, &self.shared, &mut self.npc_log);
         }
         while self.deliver(now_ms) | self.commit() | self.exchange(now_ms) {}
     }
@@ -223,19 +223,22 @@ impl Drive for Driver {
 fn step(
     map: &mut MapRunner<SessionId>,
     message: Option<Message<SessionId>>,
-    queues: &mut Queues,
+    shared: &Shared,
     npc_log: &mut NpcLog,
 ) {
+    let mut queues = shared.queues();
     for input in map.inputs(queues.now_ms, queues.store.health(), message) {
         map.sim_mut().into_iter().for_each(NpcLog::begin_step);
         let effects = map.step(queues.now_ms, input);
         queues.quest_trace.iter_mut().for_each(|trace| trace.extend(&effects.quest_trace));
         map.sim_mut().into_iter().for_each(|sim| npc_log.end_step(sim));
+        let mut sent = Vec::new();
         map.carry_out(
             effects,
-            |batch| queues.store.save(batch),
-            |session, mail| queues.to_sessions.push((*session, Event::Mail(mail))),
+            |batch| queues.save_for_map(&shared.hub, batch),
+            |session, mail| sent.push((*session, Event::Mail(mail))),
         );
+        queues.to_sessions.append(&mut sent);
     }
 }
 
@@ -253,5 +256,6 @@ fn apply(store: &mut MemoryStore, jobs: &[Job<Asker>]) -> Vec<Answer> {
             Job::Query(query, _) => answers.push(store.answer(query.clone())),
         }
     }
+    debug_assert_eq!(store.audit(), [], "the ledger does not explain what is held");
     answers
 }

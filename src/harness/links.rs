@@ -78,6 +78,13 @@ impl Queues {
         );
     }
 
+    /// Queues a map's batch by way of the hub.
+    pub fn save_for_map(&mut self, hub: &Mutex<Hub>, batch: Batch) -> BatchNumber {
+        let (number, effects) = lock(hub).queue_for_map(batch, |batch| self.store.save(batch));
+        self.post(effects);
+        number
+    }
+
     pub fn has_unsaved_jobs(&self) -> bool {
         !self.committing.is_empty() || !self.store.waiting().is_empty()
     }

@@ -69,26 +69,31 @@ impl MemoryStore {
             {
                 return Answer::NameTaken;
             }
-            Query::CreateCharacter { account, character } => {
+            Query::CreateCharacter { account, character, at_ms } => {
                 self.last_character += 1;
-                self.characters.insert(
-                    self.last_character,
-                    (account, CharacterRecord { id: self.last_character, ..*character }),
-                );
+                let record = CharacterRecord { id: self.last_character, ..*character };
+                self.note_whole(&record, at_ms, Cause::Creation);
+                self.characters.insert(record.id, (account, record));
                 account
             }
-            Query::DeleteCharacter { account, character } => {
-                let deleted = self
-                    .characters
-                    .extract_if(character..=character, |_, (owner, _)| *owner == account);
-                for (_, (_, CharacterRecord { name, .. })) in deleted {
-                    self.society.marriages.remove(&name);
-                    self.society.apply(SocietyChange::Leave { name });
+            Query::DeleteCharacter { account, character, at_ms } => {
+                let is_own = |_: &i32, (owner, _): &mut (i32, _)| *owner == account;
+                let deleted = self.characters.extract_if(character..=character, is_own).next();
+                if let Some((_, (_, record))) = deleted {
+                    self.note_whole(&record, at_ms, Cause::Deletion);
+                    self.society.marriages.remove(&record.name);
+                    self.society.apply(SocietyChange::Leave { name: record.name });
                 }
                 account
             }
+            // Only a real server takes requests for help, and keeps logs.
+            Query::Help(_) | Query::Prune(_) => return Answer::Done,
         };
         Answer::Characters(self.characters_of(account))
+    }
+
+    fn note_whole(&mut self, record: &CharacterRecord, at_ms: i64, cause: Cause) {
+        record.whole_moves(at_ms, cause.into()).for_each(|row| drop(self.apply(row)));
     }
 
     fn characters_of(&self, account: i32) -> Vec<CharacterRecord> {

@@ -23,7 +23,8 @@ pub(crate) struct AccountRecord {
     pub created_at_ms: i64,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+/// A deleted character is stored as this record's JSON, so a new field needs `#[serde(default)]`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct CharacterRecord {
     /// An id is never reused.
     pub id: i32,

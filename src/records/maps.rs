@@ -28,6 +28,9 @@ pub(crate) struct GroundRecord {
     pub owner: i32,
     pub protected_until_ms: i64,
     pub dropped_at_ms: i64,
+    /// The kind of NPC that dropped the stack, or 0. No rule reads it, so snapshots leave it out.
+    #[serde(skip)]
+    pub npc: i32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -20,6 +20,8 @@ pub(crate) struct MemoryStore {
     /// The bans, oldest first.
     pub bans: Vec<Ban>,
     last_ban: i32,
+    /// The sum of the ledger's rows.
+    pub balances: Balances,
 }
 
 /// A change refers to something that is not stored, so the game and its saves have diverged.
@@ -75,6 +77,11 @@ impl MemoryStore {
             }
             // The partner may have been deleted or have remarried since, which is not an error.
             Change::Society(divorce @ SocietyChange::Divorce { .. }) => self.society.apply(divorce),
+            Change::Society(SocietyChange::Rename { name, new_name }) => {
+                let named = self.characters.values_mut().filter(|(_, it)| it.name == name);
+                named.for_each(|(_, record)| record.name.clone_from(&new_name));
+                self.society.apply(SocietyChange::Rename { name, new_name })
+            }
             Change::Society(change) if self.society.can_apply(&change) => {
                 self.society.apply(change)
             }
@@ -114,14 +121,40 @@ impl MemoryStore {
                 respawns
                     .insert(respawns.partition_point(|other| other.slot < respawn.slot), respawn);
             }
+            Change::Move(row) => self.balances.shift(row.item, row.amount, row.from, row.to),
+            Change::Restore { account, record } => {
+                self.characters.insert(record.id, (account, *record));
+            }
             // Nothing in the game reads the logs.
             Change::Kill(_)
             | Change::AdminLog(_)
             | Change::Edit(_)
             | Change::Odds { .. }
-            | Change::Prune { .. } => {}
+            | Change::Helped { .. } => {}
         }
         Ok(())
+    }
+
+    /// Does what `tilekeep ledger audit` does to a database.
+    pub fn audit(&self) -> Vec<Discrepancy> {
+        let mut held = Balances::default();
+        for (holder, item, amount) in self.characters.values().flat_map(|(_, it)| it.holdings()) {
+            held.add(holder, item, amount);
+        }
+        for (tag, guild) in &self.society.guilds {
+            held.add(Holder::Guild(tag.clone()), crate::content::GOLD, guild.bank.into());
+        }
+        for (&map, MapRecord { ground, chests, .. }) in &self.maps {
+            for &GroundRecord { serial, item, amount, .. } in ground {
+                held.add(Holder::Ground { map, serial }, item, amount.into());
+            }
+            for (&(x, y), chest) in chests {
+                for (&item, &amount) in &chest.items {
+                    held.add(Holder::Chest { map, x, y }, item, amount.into());
+                }
+            }
+        }
+        self.balances.audit(&held)
     }
 
     fn character(&mut self, id: i32) -> Result<&mut CharacterRecord, NotStored> {

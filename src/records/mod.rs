@@ -1,6 +1,8 @@
 //! What is stored, and the batches that change it.
 
 mod characters;
+mod help;
+mod ledger;
 pub(crate) mod limits;
 mod maps;
 mod memory;
@@ -13,6 +15,8 @@ use eolib::protocol::Coords;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::characters::*;
+pub(crate) use self::help::*;
+pub(crate) use self::ledger::*;
 pub(crate) use self::maps::*;
 pub(crate) use self::memory::MemoryStore;
 pub(crate) use self::moderation::*;
@@ -22,6 +26,8 @@ pub(crate) use self::society::*;
 
 /// A batch's place in the order of commits. Numbers start at 1 and never repeat.
 pub(crate) type BatchNumber = i64;
+
+pub(crate) const DAY_MS: i64 = 86_400_000;
 
 /// Changes that are committed together or not at all.
 pub(crate) type Batch = Vec<Change>;
@@ -115,9 +121,17 @@ pub(crate) enum Change {
         hash: String,
     },
     AdminLog(AdminLogEntry),
-    /// Removes some of the logs' rows that are older than `before_ms`.
-    Prune {
-        before_ms: i64,
+    /// Adds a row to the ledger. The changes to both holders are in the same batch.
+    Move(Box<Move>),
+    /// Answers a [`HelpRequest`].
+    Helped {
+        key: String,
+        verdict: Verdict,
+    },
+    /// Brings a deleted character back.
+    Restore {
+        account: i32,
+        record: Box<CharacterRecord>,
     },
     GroundPut {
         map: i32,

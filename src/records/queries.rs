@@ -1,6 +1,6 @@
 //! The questions that can be asked of the store.
 
-use super::{AccountRecord, AccountSummary, Ban, Caller, CharacterRecord, Clearance, MapRecord};
+use super::*;
 
 /// A query is answered in order with batches, so its answer reflects all that was queued earlier.
 #[derive(Debug, Clone)]
@@ -25,10 +25,12 @@ pub(crate) enum Query {
     CreateCharacter {
         account: i32,
         character: Box<CharacterRecord>,
+        at_ms: i64,
     },
     DeleteCharacter {
         account: i32,
         character: i32,
+        at_ms: i64,
     },
     Map {
         id: i32,
@@ -54,6 +56,18 @@ pub(crate) enum Query {
         accounts: Vec<i32>,
         at_ms: i64,
     },
+    Help(HelpQuery),
+    /// Does a small part of the upkeep of the logs. The answer is `Done` or `Unfinished`.
+    Prune(Retention),
+}
+
+/// How much of the logs is kept.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Retention {
+    pub now_ms: i64,
+    pub logs_from_ms: i64,
+    pub moves_from_ms: i64,
+    pub most_moves: i64,
 }
 
 impl Query {
@@ -80,7 +94,10 @@ pub(crate) enum Answer {
         accounts: Vec<Clearance>,
         banned: Vec<Caller>,
     },
+    Verdict(Option<Verdict>),
+    OpenRequest(Option<Box<OpenRequest>>),
     Done,
+    Unfinished,
     NameTaken,
     Outdated,
 }

@@ -75,6 +75,11 @@ pub(crate) enum SocietyChange {
         name: String,
         from: String,
     },
+    /// Renames a character, and every mention of it.
+    Rename {
+        name: String,
+        new_name: String,
+    },
     Post {
         board: i32,
         number: i64,
@@ -102,7 +107,7 @@ impl Society {
     pub fn can_apply(&self, change: &SocietyChange) -> bool {
         use SocietyChange::*;
         match change {
-            Charter { .. } | Marriage { .. } | Post { .. } => true,
+            Charter { .. } | Marriage { .. } | Rename { .. } | Post { .. } => true,
             GuildBank { tag, .. } | Disband { tag } | Member { tag, .. } => {
                 self.guilds.contains_key(tag)
             }
@@ -154,6 +159,7 @@ impl Society {
                     self.apply(SocietyChange::Marriage { name, marriage });
                 }
             }
+            SocietyChange::Rename { name, new_name } => self.rename(&name, &new_name),
             SocietyChange::Post { board, number, post } => {
                 self.boards.entry(board).or_default().insert(number, post);
             }
@@ -162,6 +168,18 @@ impl Society {
                 self.boards.retain(|_, posts| !posts.is_empty());
             }
         }
+    }
+
+    fn rename(&mut self, name: &str, new_name: &str) {
+        if let Some((tag, rank)) = self.guild_of(name).map(|(tag, _, rank)| (tag.into(), rank)) {
+            self.apply(SocietyChange::Leave { name: name.into() });
+            self.apply(SocietyChange::Member { name: new_name.into(), tag, rank });
+        }
+        let own = self.marriages.remove(name);
+        self.marriages.extend(own.map(|marriage| (new_name.into(), marriage)));
+        let spouses = self.marriages.values_mut().flat_map(|it| [&mut it.fiance, &mut it.partner]);
+        let authors = self.boards.values_mut().flatten().map(|(_, post)| &mut post.author);
+        spouses.chain(authors).filter(|it| *it == name).for_each(|it| *it = new_name.into());
     }
 
     /// Returns a member's tag, guild and rank.

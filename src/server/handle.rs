@@ -15,7 +15,7 @@ use crate::content::{World, notice};
 use crate::editor::Finding;
 use crate::lock::lock;
 use crate::recording::{Feed, Tap};
-use crate::records::{AccountRecord, Answer, Health, Query};
+use crate::records::{AccountRecord, Answer, DAY_MS, Health, Query};
 use crate::sim::MapSim;
 use crate::sim::hub::Hub;
 use crate::store::Reader;
@@ -77,7 +77,7 @@ impl Shared {
     /// Returns the time before which logs are pruned, or `None` if they are kept for ever.
     pub fn log_kept_from_ms(&self) -> Option<i64> {
         let days = self.settings.limits.log_days;
-        (days > 0).then(|| self.now_ms() - days * 86_400_000)
+        (days > 0).then(|| self.now_ms() - days * DAY_MS)
     }
 
     /// Reads a map between two of its steps. The receiver gets an error if the map is closed or

@@ -99,7 +99,7 @@ async fn play_until_a_panic(
                 yield_now().await;
             }
             let timing = rules_took.map(|took| (took, Instant::now()));
-            runner.carry_out(effects, |batch| shared.store.save(batch), Mailbox::deliver);
+            runner.carry_out(effects, |batch| shared.save_for_map(batch), Mailbox::deliver);
             if let Some((rules_took, writes_started)) = timing {
                 let took = rules_took + writes_started.elapsed();
                 lock(&shared.meter).add(now_ms, took);

@@ -6,6 +6,7 @@ mod commands;
 mod connection;
 mod fingerprints;
 mod handle;
+pub(crate) mod help;
 mod links;
 mod listener;
 mod logins;
@@ -27,7 +28,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tokio::sync::{Semaphore, mpsc, watch};
+use tokio::sync::{Notify, Semaphore, mpsc, watch};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::timeout;
 
@@ -50,7 +51,7 @@ use crate::content::settings::{Database, Settings};
 use crate::editor::Finding;
 use crate::lock::lock;
 use crate::recording::Recorder;
-use crate::records::{Change, Health};
+use crate::records::{Answer, Batch, BatchNumber, DAY_MS, Health, Query, Retention};
 use crate::sim::hub::Hub;
 use crate::sim::{Effects, SessionId};
 use crate::store::Store;
@@ -93,6 +94,8 @@ pub(crate) struct Shared {
     passwords: Passwords,
     /// Bounds the closed connections that are waiting for their clients to hang up.
     lingering: Arc<Semaphore>,
+    /// Wakes the task that carries out requests for help.
+    help_is_wanted: Notify,
     /// The time at which an admin has ordered the server to stop.
     stops_at_ms: watch::Sender<Option<i64>>,
     /// The server's phase. Each connection holds a receiver, so this also shows when the last
@@ -115,6 +118,16 @@ impl Shared {
         );
     }
 
+    fn save_for_map(&self, batch: Batch) -> BatchNumber {
+        if !Hub::must_see(&batch) {
+            return self.store.save(batch);
+        }
+        let mut hub = lock(&self.hub);
+        let (number, effects) = hub.queue_for_map(batch, |batch| self.store.save(batch));
+        self.post(effects);
+        number
+    }
+
     /// A letter to a map that is not there is dropped.
     fn tell_map(&self, map: i32, letter: Letter) {
         if let Some(actor) = lock(&self.maps).get(&map) {
@@ -123,15 +136,21 @@ impl Shared {
     }
 }
 
-/// Removes old log rows a few at a time, so that no save waits long behind it.
+/// Keeps the logs to their size. It takes a step each minute, and more while it is behind.
 async fn prune_logs(shared: Arc<Shared>) {
-    while let Some(before_ms) = shared.log_kept_from_ms()
-        && shared.is_serving()
-    {
-        if shared.store.health() == Health::Keeping {
-            shared.store.save(vec![Change::Prune { before_ms }]);
-        }
-        tokio::time::sleep(Duration::from_secs(60)).await;
+    let limits = shared.settings.limits;
+    while shared.is_serving() {
+        let now_ms = shared.now_ms();
+        let from_ms = |days| if days > 0 { now_ms - days * DAY_MS } else { i64::MIN };
+        let step = Query::Prune(Retention {
+            now_ms,
+            logs_from_ms: from_ms(limits.log_days),
+            moves_from_ms: from_ms(limits.ledger_days),
+            most_moves: limits.ledger_rows,
+        });
+        let is_behind = shared.store.health() == Health::Keeping
+            && shared.store.ask(step).await == Ok(Answer::Unfinished);
+        tokio::time::sleep(Duration::from_millis(if is_behind { 100 } else { 60_000 })).await;
     }
 }
 
@@ -179,12 +198,14 @@ impl GameServer {
             maps: Mutex::default(),
             passwords: Passwords::new(settings.limits.password_hashes),
             lingering: Arc::new(Semaphore::new(connection::MAX_LINGERING)),
+            help_is_wanted: Notify::new(),
             stops_at_ms: watch::Sender::new(None),
             phase: watch::Sender::new(Phase::Serving),
         });
         let mut tasks = JoinSet::new();
         tasks.spawn(Reloader::start(shared.clone()).run(reloads_received));
         tasks.spawn(prune_logs(shared.clone()));
+        tasks.spawn(help::run(shared.clone()));
         tasks.spawn(commands::count_down(shared.clone()));
         if !matches!(settings.database, Database::Memory) {
             tasks.spawn(review::run(shared.clone()));

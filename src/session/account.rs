@@ -10,7 +10,7 @@ use super::characters::listing;
 use super::renewal::Renewal;
 use super::{Job, Links, Outcome, Refused, Session, Stage, Ticket};
 use crate::content::settings::AccountRules;
-use crate::protocol::{Malformed, count, text};
+use crate::protocol::{Malformed, Raw, count, text};
 use crate::records::{AccountRecord, Answer, CharacterRecord, Health, Query};
 use crate::sim::hub::command::{RunningCommand, StepResult};
 use crate::sim::hub::{Attempt, EntryRefusal};
@@ -19,8 +19,8 @@ const DETAIL_CHARS: usize = 64;
 
 const MAX_NEW_ACCOUNTS: u32 = 3;
 
-/// The account that a session holds the lease on. Its characters are read once, since
-/// only a sanction can change them meanwhile, and the hub passes those on.
+/// The account that a session holds the lease on. Only an admin can change its characters
+/// meanwhile, and the hub tells of that.
 pub(super) struct Account {
     pub id: i32,
     name: String,
@@ -56,6 +56,7 @@ pub(super) enum Pending {
     ListCharacters,
     CreateCharacter,
     DeleteCharacter,
+    ReadMenuAgain { then: Raw },
     Command(RunningCommand),
     Operate,
 }
@@ -309,6 +310,10 @@ impl<L: Links> Session<L> {
             (Pending::DeleteCharacter, Store(Answer::Characters(characters))) => {
                 let entries = self.keep_characters(characters);
                 self.answer_deletion(entries)
+            }
+            (Pending::ReadMenuAgain { then }, Store(Answer::Characters(characters))) => {
+                self.keep_characters(characters);
+                self.go_on_with_new_menu(&then)
             }
             _ => self.close("its request could not be carried out"),
         }

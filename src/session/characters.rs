@@ -35,8 +35,7 @@ fn is_allowed(name: &str, looks: Looks, rules: &AccountRules) -> bool {
         && rules.hair_styles.contains(&looks.hair_style)
         && rules.hair_colors.contains(&looks.hair_color)
         && rules.skins.contains(&looks.skin)
-        && rules.character_name_length.contains(&protocol::count(name.len()))
-        && name.bytes().all(|byte| byte.is_ascii_lowercase())
+        && rules.allows_character_name(name)
 }
 
 impl<L: Links> Session<L> {
@@ -80,6 +79,7 @@ impl<L: Links> Session<L> {
                 let query = Query::CreateCharacter {
                     account: account.id,
                     character: Character::create(name, looks, &self.links.content()).into(),
+                    at_ms: self.now_ms,
                 };
                 self.ask(Pending::CreateCharacter, query);
             }
@@ -131,7 +131,8 @@ impl<L: Links> Session<L> {
             return Ok(());
         }
         self.with_hub(|hub| hub.forget(self.ids.session, &record.name));
-        self.ask(Pending::DeleteCharacter, Query::DeleteCharacter { account, character });
+        let query = Query::DeleteCharacter { account, character, at_ms: self.now_ms };
+        self.ask(Pending::DeleteCharacter, query);
         Ok(())
     }
 

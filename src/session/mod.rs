@@ -263,8 +263,7 @@ impl<L: Links> Session<L> {
         }
         self.end_loading_if(|loading| loading.until_ms <= now_ms);
         if let Err(malformed) = self.read_packets() {
-            tracing::info!(session = self.ids.session.0, "closing a connection: {malformed}");
-            self.refuse(Refused::Malformed, "it sent a malformed packet");
+            self.refuse_as_malformed(&malformed);
         }
         match self.overdue {
             _ if self.is_closed => {}
@@ -309,6 +308,9 @@ impl<L: Links> Session<L> {
         let is_a_menu_request = matches!(raw.family, F::Account | F::Character | F::Welcome);
         if is_a_menu_request && matches!(self.stage, Menu | Chosen(_)) {
             self.restart_menu_timeout();
+            if self.read_menu_again_first(raw) {
+                return Ok(());
+            }
         }
         match (&self.stage, raw.family, raw.action) {
             // Server lists ask without logging in, and some without a handshake.
@@ -447,6 +449,11 @@ impl<L: Links> Session<L> {
     fn refuse(&mut self, why: Refused, reason: &str) {
         self.links.count(why);
         self.close(reason);
+    }
+
+    fn refuse_as_malformed(&mut self, malformed: &Malformed) {
+        tracing::info!(session = self.ids.session.0, "closing a connection: {malformed}");
+        self.refuse(Refused::Malformed, "it sent a malformed packet");
     }
 
     /// Closes the session. Packets that have arrived but are not handled yet never run.

@@ -3,10 +3,13 @@
 use bytes::Bytes;
 use eolib::protocol::net::client::{WelcomeAgreeClientPacketFileTypeData as Wanted, *};
 use eolib::protocol::net::server::*;
+use eolib::protocol::net::{PacketAction as A, PacketFamily as F};
 
+use super::account::Pending;
 use super::{Links, Session, Stage, Ticket};
 use crate::content::{Content, rid};
 use crate::protocol::{self, Malformed, Raw};
+use crate::records::Query;
 use crate::sim::{Arrival, Character, Traveller};
 
 /// Where `Welcome_Reply` has the revision ids of the map and of the four pubs.
@@ -81,6 +84,36 @@ fn selection(content: &Content, character: &Character, session_id: i32) -> Optio
 }
 
 impl<L: Links> Session<L> {
+    /// Puts a menu request off if an admin has changed the account's characters, and says whether it
+    /// did.
+    pub(super) fn read_menu_again_first(&mut self, raw: &Raw) -> bool {
+        let is_entering =
+            matches!((&self.stage, raw.family, raw.action), (Stage::Chosen(_), F::Welcome, A::Msg));
+        let is_outdated = self.links.hub().must_read_menu_again(self.ids.session, is_entering);
+        let Some(account) = self.account.as_ref().filter(|_| is_outdated) else { return false };
+        let query = Query::Characters { account: account.id };
+        self.ask(Pending::ReadMenuAgain { then: raw.clone() }, query);
+        true
+    }
+
+    pub(super) fn go_on_with_new_menu(&mut self, request: &Raw) {
+        // The client was sent these when it chose the character, and no packet corrects them now.
+        let as_sent =
+            |it: &Character| (it.name.clone(), it.standing.spot.map, it.holdings.belongings().worn);
+        if let Stage::Chosen(chosen) = &self.stage {
+            let record = self.own_character(chosen.id).map(|(_, record)| record.clone());
+            match record.map(|record| Character::load(record, &self.content)) {
+                Ok(new) if as_sent(&new) == as_sent(chosen) => {
+                    self.stage = Stage::Chosen(new.into())
+                }
+                _ => return self.close("an admin changed its character as it logged in"),
+            }
+        }
+        if let Err(malformed) = self.route(request) {
+            self.refuse_as_malformed(&malformed);
+        }
+    }
+
     pub(super) fn choose(&mut self, request: WelcomeRequestClientPacket) -> Result<(), Malformed> {
         self.content = self.links.content();
         self.update_menu();

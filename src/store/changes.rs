@@ -2,15 +2,13 @@
 
 use super::characters::{EQUIPMENT, INVENTORY, LOCKERS, SPELLS, set_drop_misses, set_quest};
 use super::schema::Columns;
-use super::society;
 use super::statement::{Statement, ToValue, sql};
+use super::{deleted, help, ledger, society};
 use crate::protocol::count;
 use crate::records::*;
 
 /// The history of a world keeps this many edits.
 const KEPT_EDITS: i64 = 200;
-
-const PRUNED_AT_ONCE: i64 = 10_000;
 
 /// The number of a change's batch, and the change's position in that batch.
 pub(super) type Key = (BatchNumber, i32);
@@ -51,7 +49,7 @@ pub(super) fn write(change: &Change, key: Key, out: &mut Vec<Statement>) {
             set_quest(character, quest, progress.as_ref())
         }
         Change::DropMisses { character, ref key, kills } => set_drop_misses(character, key, kills),
-        Change::Society(ref change) => society::statement(change),
+        Change::Society(ref change) => return society::write(change, out),
         Change::Password { account, ref hash } => set_password(account, hash),
         Change::Ban(ref ban) => return insert_ban(ban, out),
         Change::Unban { id } => sql!("DELETE FROM bans WHERE id = $1", id),
@@ -60,7 +58,9 @@ pub(super) fn write(change: &Change, key: Key, out: &mut Vec<Statement>) {
                           SELECT coalesce(max(id), 0) + 1, $1, $2, $3, $4 FROM admin_log";
             sql!(insert, at_ms, author, command, refusal)
         }
-        Change::Prune { before_ms } => return prune(before_ms, out),
+        Change::Move(ref row) => ledger::insert(row),
+        Change::Helped { ref key, ref verdict } => help::set_answer(key, verdict),
+        Change::Restore { account, ref record } => return deleted::restore(account, record, out),
         Change::GroundPut { map, item } => {
             let upsert = "INSERT INTO ground_serials (map_id, last_serial) VALUES ($1, $2)
                           ON CONFLICT (map_id) DO UPDATE SET last_serial = $2";
@@ -112,6 +112,13 @@ pub(super) fn write(change: &Change, key: Key, out: &mut Vec<Statement>) {
     out.push(statement);
 }
 
+/// Returns the statements of changes that are in no batch.
+pub(super) fn statements(changes: impl IntoIterator<Item = Change>) -> Vec<Statement> {
+    let mut statements = Vec::new();
+    changes.into_iter().for_each(|change| write(&change, NO_KEY, &mut statements));
+    statements
+}
+
 fn unless_zero(number: i32) -> Option<i32> {
     (number != 0).then_some(number)
 }
@@ -140,19 +147,6 @@ fn insert_ban(ban: &Ban, out: &mut Vec<Statement>) {
                   VALUES ((SELECT value FROM counters WHERE name = 'ban'), $1, $2, $3, $4, $5, $6, $7)";
     out.push(sql!("UPDATE counters SET value = value + 1 WHERE name = 'ban'"));
     out.push(sql!(insert, account, address, machine, author, reason, at_ms, until_ms));
-}
-
-/// Deletes some log rows from before `before_ms`. The first rows by key are the oldest, so no index
-/// is needed.
-fn prune(before_ms: i64, out: &mut Vec<Statement>) {
-    for (table, key) in [("drops", "batch, entry"), ("kills", "batch, entry"), ("admin_log", "id")]
-    {
-        let delete = format!(
-            "DELETE FROM {table} WHERE ({key}) IN (SELECT {key}
-             FROM (SELECT * FROM {table} ORDER BY {key} LIMIT $2) AS oldest WHERE at_ms < $1)"
-        );
-        out.push(sql!(delete, before_ms, PRUNED_AT_ONCE));
-    }
 }
 
 fn insert_kill(kill: &Kill, (batch, entry): Key, out: &mut Vec<Statement>) {

@@ -29,6 +29,9 @@ pub(super) struct Dialect {
     pub begin_reading: &'static str,
     /// Begins a transaction that shuts out every other writer.
     pub begin_writing: &'static str,
+    /// Matches the rows whose `KEY` is `$1` and whose `id` is `<` `$2`, in the form that makes the
+    /// engine use an index of those two columns.
+    pub key_and_earlier_id: &'static str,
 }
 
 pub(super) enum Address {

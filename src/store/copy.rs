@@ -31,7 +31,7 @@ pub(crate) async fn copy(from: &Database, to: &Database) -> Result<Copied, Strin
         ));
     };
     // Lock the source, since anything that players did during or after the copy would be lost.
-    let lock = path.is_file().then(|| files::lock(path)).transpose();
+    let lock = if path.is_file() { files::lock(path).await.map(Some) } else { Ok(None) };
     let _lock =
         lock.map_err(|why| open::refusal(from, &format!("{why}; stop its server first")))?;
     Transaction::run(from, Access::Read, async |source| {

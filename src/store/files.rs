@@ -3,8 +3,10 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::open::IN_USE;
+use super::open::{IN_USE, PATIENCE};
 use crate::private;
+
+const LOCK_TRIES: u32 = 20;
 
 /// Returns the path of a side file, such as the one that ends in `-wal`. If the database's path is
 /// a link, SQLite keeps those beside the file that it leads to.
@@ -34,15 +36,19 @@ pub(super) fn restrict(database: &Path) {
 }
 
 /// Keeps other servers out for as long as the returned file is open.
-pub(super) fn lock(database: &Path) -> Result<File, String> {
+/// It waits for a moment, since `tilekeep character` may be holding the lock.
+pub(super) async fn lock(database: &Path) -> Result<File, String> {
     if database.is_dir() {
         return Err("it is a folder; database.url must name a file".into());
     }
     let file = private::options().create(true).truncate(false).open(side_file(database, "-lock"));
     let file = file.map_err(|error| format!("its folder must exist and be writable: {error}"))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(IN_USE.into()),
-        Err(TryLockError::Error(error)) => Err(format!("it cannot be locked: {error}")),
+    for _ in 0..LOCK_TRIES {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::WouldBlock) => tokio::time::sleep(PATIENCE / LOCK_TRIES).await,
+            Err(TryLockError::Error(error)) => return Err(format!("it cannot be locked: {error}")),
+        }
     }
+    Err(IN_USE.into())
 }

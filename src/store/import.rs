@@ -59,6 +59,10 @@ pub(crate) async fn create(
             opened.db.run(std::mem::take(&mut statements)).await?;
         }
     }
+    statements.push(sql!(
+        "INSERT INTO ledger_balances
+         SELECT holder, item_id, sum(amount) FROM ledger_holdings GROUP BY holder, item_id"
+    ));
     statements.push(sql!("COMMIT"));
     opened.db.run(statements).await?;
     opened.close().await

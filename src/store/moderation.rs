@@ -6,7 +6,14 @@ use super::error::Result;
 use super::row::Row;
 use super::statement::sql;
 use crate::content::commands::MAX_ADMIN;
+use crate::content::report::suggestion;
 use crate::records::{AccountSummary, Ban, Caller, Clearance};
+
+/// A suggestion is chosen from at most this many names.
+const MAX_CANDIDATES: i32 = 10_000;
+
+/// No account or character has a longer name.
+const MAX_NAME_CHARS: usize = 64;
 
 /// An account, by its own name or by one of its characters'. Names are in lower case.
 #[derive(Debug, Clone, Copy)]
@@ -118,4 +125,21 @@ pub(super) async fn summary(
         last_login_ms: row.long("last_login_ms")?,
         characters: characters::read(db, account).await?,
     }))
+}
+
+/// Says that there is no such account or character, and suggests a name.
+pub(super) async fn explain_absence(db: &mut Connection, whose: Whose<'_>) -> Result<String> {
+    let (kind, name) = match whose {
+        Whose::Account(name) => ("account", name),
+        Whose::Character(name) => ("character", name),
+    };
+    let name = String::from_iter(name.chars().take(MAX_NAME_CHARS));
+    // A single typo leaves either the first letter or the last unchanged.
+    let alike = format!(
+        "SELECT name FROM {kind}s WHERE substr(name, 1, 1) = substr($1, 1, 1)
+             OR substr(name, length(name)) = substr($1, length($1)) LIMIT $2"
+    );
+    let names = db.list(sql!(alike, name, MAX_CANDIDATES), |row| row.text(0)).await?;
+    let hint = suggestion(&name, names.iter().map(String::as_str)).unwrap_or_default();
+    Ok(format!("there is no {kind} {name:?}{hint}"))
 }

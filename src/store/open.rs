@@ -12,10 +12,10 @@ use super::{files, migrations, postgres};
 use crate::content::settings::Database;
 use crate::records::BatchNumber;
 
-pub(super) const IN_USE: &str = "another tilekeep is using it";
+pub(crate) const IN_USE: &str = "another tilekeep is using it";
 
 /// The writer waits this long for a lock, and then logs that and tries again.
-const PATIENCE: Duration = Duration::from_secs(1);
+pub(super) const PATIENCE: Duration = Duration::from_secs(1);
 
 /// The writer's connection, with the lock that keeps other servers out. Two servers on one
 /// database would each hand out the same items.
@@ -64,7 +64,7 @@ async fn connect_and_lock(
 ) -> Result<(Connection, Lock), String> {
     let mut file = None;
     if let Database::File(path) = database {
-        file = Some(files::lock(path)?);
+        file = Some(files::lock(path).await?);
         files::create_if_missing(path)?;
     }
     let mut db = address.connect(PATIENCE).await?;

@@ -36,6 +36,8 @@ pub(super) static DIALECT: Dialect = Dialect {
         key!("807802"),
         ")"
     ),
+    // With `=`, the planner may walk the whole table in the order of its ids instead.
+    key_and_earlier_id: "$1 <= KEY AND (KEY, id) < ($1, $2)",
 };
 
 pub(super) const FOREIGN_KEY_VIOLATION: &str = "23503";

@@ -6,7 +6,7 @@ use super::moderation::{self, Bans, Whose};
 use super::row::Row;
 use super::schema::Columns;
 use super::statement::{Statement, sql};
-use super::{changes, characters};
+use super::{changes, characters, deleted, help, prune};
 use crate::records::*;
 
 pub(super) async fn answer(db: &mut Connection, query: &Query) -> Result<Answer> {
@@ -32,18 +32,20 @@ pub(super) async fn answer(db: &mut Connection, query: &Query) -> Result<Answer>
             renewed.map_or(Answer::Outdated, |_| Answer::Done)
         }
         Query::Characters { account } => Answer::Characters(characters::read(db, account).await?),
-        Query::CreateCharacter { account, ref character } => {
+        Query::CreateCharacter { account, ref character, at_ms } => {
             let id = next_id(db, "character").await?;
             let record = CharacterRecord { id, ..*character.clone() };
-            if !claim_name(db, characters::insert(account, &record)).await? {
+            if help::is_reserved(db, &record.name).await?
+                || !claim_name(db, characters::insert(account, &record)).await?
+            {
                 return Ok(Answer::NameTaken);
             }
             db.run(characters::insert_belongings(&record)).await?;
+            db.run(changes::statements(record.whole_moves(at_ms, Cause::Creation.into()))).await?;
             Answer::Characters(characters::read(db, account).await?)
         }
-        Query::DeleteCharacter { account, character } => {
-            let delete = "DELETE FROM characters WHERE id = $1 AND account_id = $2";
-            db.execute(sql!(delete, character, account)).await?;
+        Query::DeleteCharacter { account, character, at_ms } => {
+            deleted::delete(db, account, character, at_ms).await?;
             Answer::Characters(characters::read(db, account).await?)
         }
         Query::Map { id } => Answer::Map(map(db, id).await?),
@@ -68,6 +70,8 @@ pub(super) async fn answer(db: &mut Connection, query: &Query) -> Result<Answer>
             let banned = bans.into_iter().rev().map(|ban| ban.of).collect();
             Answer::Clearances { accounts, banned }
         }
+        Query::Help(ref query) => help::answer(db, query).await?,
+        Query::Prune(retention) => prune::take_a_step(db, retention).await?,
     })
 }
 

@@ -45,6 +45,12 @@ pub(super) const TABLES: &[&str] = &[
     "edits",
     "edit_files",
     "odds",
+    "ledger_moves",
+    "ledger_balances",
+    "ledger_gold",
+    "ledger_gains",
+    "deleted_characters",
+    "help_requests",
 ];
 
 /// A record whose fields are kept in the columns of one row.
@@ -155,6 +161,7 @@ columns!(GroundRecord {
     "owner_id" => owner: int,
     "protected_until_ms" => protected_until_ms: long,
     "dropped_at_ms" => dropped_at_ms: long,
+    "npc_id" => npc: int,
 });
 
 impl Row {

@@ -7,9 +7,9 @@ use crate::protocol::{count, text};
 use crate::records::limits::*;
 use crate::records::*;
 
-/// A change that names a deleted character does nothing.
-pub(super) fn statement(change: &SocietyChange) -> Statement {
-    match change {
+/// Adds the statements of a change to `out`. One that names a deleted character does nothing.
+pub(super) fn write(change: &SocietyChange, out: &mut Vec<Statement>) {
+    let statement = match change {
         SocietyChange::Charter { tag, charter } => {
             let Charter { name, description, ranks, created_at_ms } = &**charter;
             let upsert = "INSERT INTO guilds (tag, name, description, ranks, bank, created_at_ms)
@@ -43,6 +43,15 @@ pub(super) fn statement(change: &SocietyChange) -> Statement {
                           AND character_id = (SELECT id FROM characters WHERE name = $1)";
             sql!(update, name, from)
         }
+        SocietyChange::Rename { name, new_name } => {
+            let updates = [
+                "UPDATE characters SET name = $2 WHERE name = $1",
+                "UPDATE marriages SET fiance = $2 WHERE fiance = $1",
+                "UPDATE marriages SET partner = $2 WHERE partner = $1",
+                "UPDATE posts SET author = $2 WHERE author = $1",
+            ];
+            return out.extend(updates.map(|update| sql!(update, name, new_name)));
+        }
         SocietyChange::Post { board, number, post: Post { author, subject, body, at_ms } } => {
             let insert = "INSERT INTO posts (board, number, author, subject, body, at_ms)
                           VALUES ($1, $2, $3, $4, $5, $6)";
@@ -51,13 +60,11 @@ pub(super) fn statement(change: &SocietyChange) -> Statement {
         SocietyChange::Unpost { board, number } => {
             sql!("DELETE FROM posts WHERE board = $1 AND number = $2", board, number)
         }
-    }
+    };
+    out.push(statement);
 }
 
 pub(super) async fn read(db: &mut Connection) -> Result<Society> {
-    // The sqlite3 shell leaves the members of a deleted guild behind, and they would join the next
-    // guild with that tag.
-    db.execute(sql!("DELETE FROM guild_members WHERE tag NOT IN (SELECT tag FROM guilds)")).await?;
     let mut society = Society::default();
     for row in db.rows(sql!("SELECT * FROM guilds")).await? {
         let (tag, ranks) = (row.text("tag")?, row.text("ranks")?);

@@ -26,6 +26,7 @@ pub(super) static DIALECT: Dialect = Dialect {
     applied_migrations: "SELECT version, lower(hex(checksum)) FROM _sqlx_migrations ORDER BY version",
     begin_reading: "BEGIN",
     begin_writing: "BEGIN IMMEDIATE",
+    key_and_earlier_id: "KEY = $1 AND id < $2",
 };
 
 /// The size of the statement cache. The writer has fewer kinds of statement than this.

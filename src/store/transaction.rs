@@ -8,22 +8,15 @@ use super::moderation::{self, Bans, Whose};
 use super::open::{self, refusal};
 use super::row::Row;
 use super::statement::sql;
-use super::{changes, migrations};
+use super::{changes, migrations, society};
 use crate::content::commands::MAX_ADMIN;
-use crate::content::report::suggestion;
 use crate::content::settings::Database;
-use crate::records::{AccountSummary, AdminLogEntry, Ban, Change};
+use crate::records::{AccountSummary, AdminLogEntry, Ban, Change, Society};
 
 /// A transaction waits this long for the server's writer to finish a commit.
 pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 
-/// A suggestion is chosen from at most this many names.
-const MAX_CANDIDATES: i32 = 10_000;
-
-/// No account or character has a longer name.
-const MAX_NAME_CHARS: usize = 64;
-
-fn failed(error: Error) -> String {
+pub(super) fn failed(error: Error) -> String {
     format!("cannot use the database: {error}")
 }
 
@@ -101,24 +94,13 @@ impl Transaction {
     ) -> Result<Result<AccountSummary, String>, String> {
         match moderation::summary(&mut self.db, whose).await.map_err(failed)? {
             Some(summary) => Ok(Ok(summary)),
-            None => self.explain_absence(whose).await.map(Err).map_err(failed),
+            None => moderation::explain_absence(&mut self.db, whose).await.map(Err).map_err(failed),
         }
     }
 
-    async fn explain_absence(&mut self, whose: Whose<'_>) -> Result<String> {
-        let (kind, name) = match whose {
-            Whose::Account(name) => ("account", name),
-            Whose::Character(name) => ("character", name),
-        };
-        let name = String::from_iter(name.chars().take(MAX_NAME_CHARS));
-        // A single typo leaves either the first letter or the last unchanged.
-        let alike = format!(
-            "SELECT name FROM {kind}s WHERE substr(name, 1, 1) = substr($1, 1, 1)
-             OR substr(name, length(name)) = substr($1, length($1)) LIMIT $2"
-        );
-        let names = self.db.list(sql!(alike, name, MAX_CANDIDATES), |row| row.text(0)).await?;
-        let hint = suggestion(&name, names.iter().map(String::as_str)).unwrap_or_default();
-        Ok(format!("there is no {kind} {name:?}{hint}"))
+    /// Reads the guilds, marriages and boards.
+    pub async fn society(&mut self) -> Result<Society, String> {
+        society::read(&mut self.db).await.map_err(failed)
     }
 
     /// Returns some of the bans that are in force at `at_ms`, newest first.

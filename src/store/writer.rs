@@ -10,6 +10,7 @@ use super::commit::commit;
 use super::lag::STEP_MS;
 use super::open::Opened;
 use super::queue::{Next, Queue, acknowledge};
+use super::statement::sql;
 use super::{Job, Shared, society};
 use crate::records::{Answer, Health, Society};
 
@@ -29,8 +30,14 @@ impl Writer {
 
     /// Reads the guilds, marriages and boards that the hub starts with.
     pub async fn society(&mut self) -> Result<Society, String> {
-        let read = society::read(&mut self.database.db).await;
-        read.map_err(|error| format!("cannot read the guilds, marriages and boards: {error}"))
+        // The sqlite3 shell leaves the members of a deleted guild behind, and they would join the
+        // next guild with that tag.
+        let orphans = sql!("DELETE FROM guild_members WHERE tag NOT IN (SELECT tag FROM guilds)");
+        let read = async {
+            self.database.db.execute(orphans).await?;
+            society::read(&mut self.database.db).await
+        };
+        read.await.map_err(|error| format!("cannot read the guilds, marriages and boards: {error}"))
     }
 
     /// Runs until the store is closed. An error means that a batch can never commit. Memory and

@@ -114,6 +114,22 @@ impl Host {
         host
     }
 
+    /// Makes the rat's world larger, with a sword, a second map and a quest, and protects no stack.
+    pub fn market() -> Self {
+        let host = Self::with_a_rat();
+        let rules = "[rules]\nplayer_drop_protection_seconds = 0\ninventory_stack = 1000\n";
+        host.write("config.toml", &(host.read("config.toml") + rules));
+        host.write("data/world.toml", &DEN.replace("\"..#\"", "\"..#\\n...\""));
+        let more = "item = [{ id = 3, name = 'Sword', type = 'weapon' }]
+                    map = [{ id = 2, name = 'Yard', grid = '..#' }]";
+        host.write("data/more.toml", more);
+        fs::create_dir(host.path("data/quests")).unwrap();
+        let script = "Main { questname \"Errand\" version 1 }\nState Begin { }\n\
+                      State Reward { action GiveItem(2, 4) }\n";
+        host.write("data/quests/00007.eqf", script);
+        host
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

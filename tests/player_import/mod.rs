@@ -126,6 +126,8 @@ async fn assert_is_ann(bot: &mut Bot) -> Result<()> {
 
 /// Checks what a client is not shown of Ann, or not at once.
 async fn assert_anns_rows(host: &Host, leader: i32) {
+    let audit = host.json(&["ledger", "audit", "--config", "new"]);
+    assert!(audit["holdings"].as_i64().unwrap() > 3, "{audit}");
     let columns = "class, gender, skin, hair_style, hair_color, direction, admin, karma, title, \
                    played_minutes, locker_upgrades";
     let ann = host.rows(columns, "characters WHERE name = 'ann'").await;

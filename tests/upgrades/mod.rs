@@ -146,7 +146,23 @@ async fn players_log_in_and_have_what_they_had(engine: Engine) -> Result<()> {
     Ok(())
 }
 
+async fn the_ledger_opens_with_what_was_held(engine: Engine) -> Result<()> {
+    let upgrade = Upgrade::new(engine);
+    let url = format!("database.url={}", upgrade.database.url);
+    let ledger = |verb| upgrade.host.json(&["ledger", verb, "--set", &url]);
+    let before = ledger("audit");
+    assert!(before["holdings"].as_i64().unwrap() > 10 && before["moves"] == 0, "{before}");
+    let served = upgrade.serve();
+    assert_eq!(ledger("audit"), before);
+    Gateway::tcp(served.address).join("bo").await?.pick_up("Gold").await?;
+    assert_eq!(ledger("audit")["moves"], 1);
+    let pickup = &ledger("show")[0];
+    assert!(pickup["from"]["text"].as_str().unwrap().contains("dropped by"), "{pickup}");
+    Ok(())
+}
+
 on_each_engine!(
+    the_ledger_opens_with_what_was_held,
     every_stored_row_and_value_is_there_after_a_start,
     players_log_in_and_have_what_they_had
 );

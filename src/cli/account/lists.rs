@@ -1,18 +1,12 @@
 //! The `account` commands that only read.
 
-use chrono::DateTime;
 use serde_json::{Value, json};
 
 use super::{Context, MAX_ROWS, Output, Owner, printable};
 use crate::admin::accounts::{Account, BanRow, LogRow};
-use crate::cli::output::table;
+use crate::cli::output::{date_and_time, table};
 use crate::records::{AdminLogEntry, Ban, Caller, CharacterRecord};
 use crate::store::{AdminCharacter, Bans};
-
-fn date_and_time(at_ms: i64) -> String {
-    let time = DateTime::from_timestamp(at_ms / 1000, 0);
-    time.map_or("an unknown time".into(), |time| time.to_string())
-}
 
 pub(super) fn ban_line(ban: &Ban, now_ms: i64) -> String {
     printable(&format!("#{} {}", ban.id, ban.in_words(now_ms)))

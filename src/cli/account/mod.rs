@@ -8,20 +8,14 @@ mod password;
 
 use clap::{Args, Subcommand, value_parser};
 
-use super::output::{self, print};
-use super::{Outcome, WorldChoice};
+use super::output::{print, printable};
+use super::{AUTHOR, Outcome, WorldChoice, now_ms};
 use crate::content::commands::MAX_ADMIN;
-use crate::protocol::text;
 use crate::records::{AccountSummary, AdminLogEntry, Change};
 use crate::store::{Access, Transaction, Whose};
 
-const AUTHOR: &str = "command line";
-
 /// No list prints more rows than this.
 const MAX_ROWS: u32 = 100_000;
-
-/// A line that holds stored text is cut to this length.
-const MAX_LINE_CHARS: usize = 1000;
 
 /// The text to print, or the reason for a refusal.
 type Output = Result<String, String>;
@@ -165,12 +159,6 @@ impl Context<'_> {
     }
 }
 
-/// Cleans a line for printing. Stored text may hold control characters, which must not reach a
-/// terminal.
-fn printable(line: &str) -> String {
-    text::clean(line, MAX_LINE_CHARS)
-}
-
 /// Runs `work` in a transaction, and prints its output after the commit, so that a slow reader of
 /// the output cannot block a server.
 fn transact(
@@ -178,13 +166,9 @@ fn transact(
     access: Access,
     work: impl AsyncFnOnce(&mut Context<'_>) -> Output,
 ) -> Outcome {
-    let work = async |transaction: &mut Transaction| {
-        if transaction.was_upgraded {
-            output::note("the database was in an older format, and has been brought up to date");
-        }
-        work(&mut Context { transaction, now_ms: chrono::Utc::now().timestamp_millis() }).await
-    };
-    print(&world.with_database(async |database| Transaction::run(database, access, work).await)?)
+    print(&world.transact(access, async |transaction| {
+        work(&mut Context { transaction, now_ms: now_ms() }).await
+    })?)
 }
 
 pub(super) fn run(command: &Account) -> Outcome {

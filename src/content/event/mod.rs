@@ -9,6 +9,7 @@ mod times;
 use chrono_tz::Tz;
 
 pub(crate) use self::schedule::{Schedule, Span};
+pub(crate) use self::times::dated_ms;
 use super::document::{Node, Table, at_most};
 use super::notice::MAX_NOTICE_CHARS;
 use super::report::{Located, Place, Report, hint};

@@ -74,6 +74,15 @@ fn parse_moment(text: &str) -> Option<Moment> {
     Some(Moment::Exact { unix_ms: local.and_utc().timestamp_millis() - minutes * 60_000 })
 }
 
+/// Reads a date, with or without a time of day. With no offset, it is in UTC.
+pub(crate) fn dated_ms(text: &str) -> Option<i64> {
+    match parse_moment(text).or_else(|| parse_moment(&format!("{text} 00:00")))? {
+        Moment::Exact { unix_ms } => Some(unix_ms),
+        Moment::Local(local) => Some(unix_ms(local, Tz::UTC)),
+        Moment::Repeating { .. } => None,
+    }
+}
+
 pub(super) fn next_time(text: &str, zone: Tz, now_ms: i64) -> Result<i64, String> {
     Ok(match parse_moment(text).ok_or(format!("{text:?} is not a time {FORMS}"))? {
         Moment::Exact { unix_ms } => unix_ms,

@@ -43,6 +43,7 @@ super::notices! {
     was_banned(name, admin) = "{name} has been banned by {admin}.";
     was_jailed(name, admin) = "{name} has been jailed by {admin}.";
     was_muted(name, admin) = "{name} has been muted by {admin}.";
+    you_are_renamed(name) = "An admin is changing your name to {name}. Log in again.";
     you_are_frozen() = "An admin has frozen you.";
     you_are_unfrozen() = "You can move again.";
     you_are_unmuted() = "You can talk again.";

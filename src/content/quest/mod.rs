@@ -152,6 +152,19 @@ impl Quests {
         self.by_id.get(&quest)
     }
 
+    /// Finds a state that an admin has named. The error tells the admin why not.
+    pub fn find_state(&self, quest: i32, state: &str) -> Result<(&Quest, &State), String> {
+        let script = self.get(quest).ok_or(format!("there is no quest {quest}"))?;
+        if script.is_disabled {
+            return Err(format!("quest {quest} is disabled"));
+        }
+        let found = script.state(&state.trim().to_lowercase()).ok_or_else(|| {
+            let known = Vec::from_iter(script.states.iter().take(20).map(|it| it.name.as_str()));
+            format!("quest {quest} has no state {state:?}{}", super::report::choices(state, &known))
+        })?;
+        Ok((script, found))
+    }
+
     pub fn playable(&self, quest: i32) -> Option<&Quest> {
         self.get(quest).filter(|quest| !quest.is_disabled)
     }

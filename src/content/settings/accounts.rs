@@ -38,3 +38,10 @@ settings! {
         "rules.new_skins" => skins: RangeInclusive<i32> = between([0, 5], 0..=MAX_CHAR);
     }
 }
+
+impl AccountRules {
+    pub fn allows_character_name(&self, name: &str) -> bool {
+        self.character_name_length.contains(&crate::protocol::count(name.len()))
+            && name.bytes().all(|byte| byte.is_ascii_lowercase())
+    }
+}

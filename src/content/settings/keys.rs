@@ -127,6 +127,10 @@ settings! {
         "limits.content_nesting" => content_nesting: usize = whole(16, 10..=MAX_NESTING);
         /// How long rows of `kills`, `drops` and `admin_log` are kept. 0 is for ever.
         "limits.log_days" => log_days: i64 = whole(365, 0..=36_500);
+        /// How long the ledger keeps a move before it folds it into the balances. 0 is for ever.
+        "limits.ledger_days" => ledger_days: i64 = whole(365, 0..=36_500);
+        /// The most moves that the ledger keeps, however new they are.
+        "limits.ledger_rows" => ledger_rows: i64 = whole(20_000_000, 1..=2_000_000_000);
     }
 
     /// The settings of the admin port.

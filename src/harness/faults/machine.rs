@@ -169,7 +169,7 @@ impl Machine {
         let traders =
             task.runner.sim().filter(|_| is_trade).into_iter().flat_map(MapSim::occupants);
         let traders = Vec::from_iter(traders.filter(|it| it.2).map(|(session, ..)| session));
-        let sent = task.step(&mut self.process.shared.queues(), &mut self.injector);
+        let sent = task.step(&self.process.shared, &mut self.injector);
         task.busy_until_ms = self.now_ms + self.injector.delay_ms() / 2;
         // Break these connections before their sessions hear the result of the step.
         for session in traders {

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::Bug;
 use super::injector::{Fault, Injector};
-use crate::harness::links::{Asker, Queues};
-use crate::records::Batch;
+use crate::harness::links::{Asker, Queues, Shared};
+use crate::records::{Batch, Cause, Change};
 use crate::server::{MapRunner, Message};
 use crate::sim::{Action, Arrival, Input, Mail, SessionId};
 
@@ -38,7 +38,8 @@ impl MapTask {
     }
 
     /// Does what is due, reads one message, and returns the mail that results.
-    pub fn step(&mut self, queues: &mut Queues, injector: &mut Injector) -> Vec<(SessionId, Mail)> {
+    pub fn step(&mut self, shared: &Shared, injector: &mut Injector) -> Vec<(SessionId, Mail)> {
+        let queues = &mut *shared.queues();
         let (now_ms, message, mut sent) = (queues.now_ms, self.mailbox.pop_front(), Vec::new());
         let mut deliver = |session: &SessionId, mail| sent.push((*session, mail));
         if self.closed_since_ms.is_some() {
@@ -48,6 +49,7 @@ impl MapTask {
         for input in self.runner.inputs(now_ms, queues.store.health(), message) {
             let splits = injector.bug == Some(Bug::TradeInTwoBatches)
                 && matches!(input, Input::Act(_, Action::Trade(_)));
+            let bug = injector.bug;
             let panics_one_in = count(&input, injector);
             let effects = self.runner.step(now_ms, input);
             if injector.strikes(Fault::MapPanic, panics_one_in) {
@@ -56,14 +58,31 @@ impl MapTask {
                 break;
             }
             let save = |mut batch: Batch| {
-                if splits && batch.len() > 2 {
-                    queues.store.save(batch.drain(..2).collect());
+                if splits && batch.len() > 3 {
+                    queues.store.save(batch.drain(..3).collect());
                 }
-                queues.store.save(batch)
+                spoil(&mut batch, bug);
+                queues.save_for_map(&shared.hub, batch)
             };
             self.runner.carry_out(effects, save, &mut deliver);
         }
         sent
+    }
+}
+
+fn spoil(batch: &mut Batch, bug: Option<Bug>) {
+    let is_of = |change: &Change, cause| matches!(change, Change::Move(row) if row.why.cause == cause);
+    if bug == Some(Bug::MoveWithoutARow) {
+        batch.retain(|change| !is_of(change, Cause::Junk));
+    }
+    if bug == Some(Bug::LootIsDoubled) && batch.iter().any(|change| is_of(change, Cause::Loot)) {
+        for change in batch {
+            match change {
+                Change::GroundPut { item, .. } => item.amount *= 2,
+                Change::Move(row) if row.why.cause == Cause::Loot => row.amount *= 2,
+                _ => {}
+            }
+        }
     }
 }
 

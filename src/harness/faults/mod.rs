@@ -44,6 +44,9 @@ enum Bug {
     /// A trade is saved in two batches. Each batch balances, so the totals do not reveal the bug.
     TradeInTwoBatches,
     RetryAppliesTwice,
+    MoveWithoutARow,
+    /// The ledger's row is doubled too, so its audit does not reveal the bug.
+    LootIsDoubled,
     HangUpFreesTheAccount,
 }
 

@@ -78,7 +78,17 @@ fn a_trade_that_is_saved_in_two_batches_is_caught() {
 
 #[test]
 fn a_retry_that_applies_its_batches_again_is_caught() {
-    assert_caught(Bug::RetryAppliesTwice, "totals: ");
+    assert_caught(Bug::RetryAppliesTwice, "ledger: ");
+}
+
+#[test]
+fn loot_that_is_doubled_together_with_its_row_is_caught() {
+    assert_caught(Bug::LootIsDoubled, "totals: ");
+}
+
+#[test]
+fn a_move_that_leaves_no_row_in_the_ledger_is_caught() {
+    assert_caught(Bug::MoveWithoutARow, "ledger: ");
 }
 
 #[test]

@@ -125,6 +125,8 @@ fn items_that_the_content_lacks_survive_a_login_and_a_save() -> Result<()> {
         lock(&harness.pretend.driver).store.characters.values_mut().for_each(|(_, record)| {
             (record.standing.spot.map, record.class, record.items) = (77, 9, [(99, 3)].into())
         });
+        let inventory = crate::records::Holder::Character(1, crate::records::Pocket::Inventory);
+        lock(&harness.pretend.driver).store.balances.add(inventory, 99, 3);
         earn_gold(&mut game.join("ann").await?).await
     })?;
     assert_eq!(harness.saved("ann").items, [(GOLD, 10), (99, 3)].into());

@@ -60,6 +60,7 @@ impl MapItems {
                     owner,
                     protected_until_ms,
                     dropped_at_ms,
+                    npc: 0,
                 };
                 changes.push(Change::GroundPut { map, item });
             }

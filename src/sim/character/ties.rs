@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::records::Marriage;
+use crate::records::{Marriage, Society};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ties {
@@ -32,5 +32,18 @@ impl Membership {
     pub fn padded_tag(&self) -> String {
         let ascii = self.tag.chars().map(|c| if c.is_ascii_graphic() { c } else { ' ' });
         ascii.chain([' '; 3]).take(3).collect()
+    }
+}
+
+impl Ties {
+    pub fn of(society: &Society, name: &str) -> Self {
+        let guild = society.guild_of(name).map(|(tag, guild, rank)| Membership {
+            tag: tag.into(),
+            name: guild.charter.name.clone(),
+            rank,
+            rank_name: guild.charter.rank_name(rank).into(),
+        });
+        let marriage = society.marriages.get(name).cloned();
+        Self { guild: guild.unwrap_or_default(), marriage: marriage.unwrap_or_default() }
     }
 }

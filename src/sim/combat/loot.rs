@@ -7,7 +7,7 @@ use super::roll::throw_for;
 use crate::content::drops::{Candidates, Circumstances};
 use crate::content::notice;
 use crate::protocol::geometry::sees;
-use crate::records::GroundRecord;
+use crate::records::{Cause, GroundRecord};
 use crate::sim::SessionId;
 use crate::sim::economy::items;
 use crate::sim::ledger::{Sink, Source};
@@ -26,6 +26,8 @@ pub(super) struct Loot {
 /// Where the stacks of a roll land.
 #[derive(Clone, Copy)]
 struct Landing {
+    /// The kind of NPC that drops them.
+    npc: i32,
     owner: SessionId,
     near: Coords,
 }
@@ -40,7 +42,7 @@ impl Combat<'_> {
         for candidates in
             content.candidates(&kind, map).filter(|it| !it.origin.is_for_each_player())
         {
-            self.make_roll(candidates, Landing { owner, near: tile }, &mut loot)?;
+            self.make_roll(candidates, Landing { npc: kind.id, owner, near: tile }, &mut loot)?;
         }
         for candidates in content.candidates(&kind, map).filter(|it| it.origin.is_for_each_player())
         {
@@ -62,7 +64,8 @@ impl Combat<'_> {
         let npc = self.npcs.find(index)?;
         let landing = |owner| {
             let tile = self.scene.players.get(&owner)?.tile();
-            Some(Landing { owner, near: if sees(tile, npc.tile) { tile } else { npc.tile } })
+            let near = if sees(tile, npc.tile) { tile } else { npc.tile };
+            Some(Landing { npc: npc.kind.id, owner, near })
         };
         Ok(npc.attackers.iter().copied().filter_map(landing).collect())
     }
@@ -112,12 +115,16 @@ impl Combat<'_> {
     /// Puts a stack on the ground. Nothing drops if no room can be made there.
     fn land(&mut self, item: i32, amount: i32, landing: Landing, is_first: bool) -> Option<Loot> {
         items::make_room_for_loot(self.scene).ok()?;
-        let Landing { owner, near } = landing;
+        let Landing { npc, owner, near } = landing;
         let tile = if is_first { near } else { self.tile_for_a_stack(near) };
         let protection_ms = self.scene.content.rules.npc_drop_protection_ms;
         let ground = Sink::Ground { tile, owner, protection_ms };
-        let (uid, stack) =
-            self.scene.ledger().transfer(item, amount, Source::Made, ground).ok()?.landed?;
+        let (uid, stack) = self
+            .scene
+            .ledger()
+            .transfer(Cause::Loot.of(npc), item, amount, Source::Made, ground)
+            .ok()?
+            .landed?;
         Some(Loot { uid, stack, owner })
     }
 

@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use crate::content::{GOLD, notice};
 use crate::protocol::geometry::at;
-use crate::records::Amounts;
+use crate::records::{Amounts, Cause};
 use crate::sim::ledger::{Part, Sink, Source};
 use crate::sim::scene::{Outcome, Scene, status};
 use crate::sim::{Dice, SessionId};
@@ -51,7 +51,7 @@ pub fn recycle(
     gains.retain(|_, amount| *amount > 0);
     let gained = gains.iter().map(|(item, amount)| Part::gained(session, *item, *amount));
     let parts = Vec::from_iter([Part::spent(session, item, amount)].into_iter().chain(gained));
-    scene.ledger().deal(&parts)?;
+    scene.ledger().deal(Cause::Recycling, &parts)?;
     tell(scene, session, item, &gains)
 }
 

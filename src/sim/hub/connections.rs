@@ -39,6 +39,9 @@ pub(super) struct Connection {
     pub characters: Vec<Playable>,
     /// The sanctions that the session has yet to apply, oldest first, each with its character's id.
     pub pending: Vec<(i32, Sanction)>,
+    /// An admin has changed one of the account's characters since the session read them.
+    pub is_menu_outdated: bool,
+    pub is_entering: bool,
 }
 
 impl Connection {

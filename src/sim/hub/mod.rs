@@ -7,6 +7,9 @@ mod chat;
 pub(crate) mod command;
 mod connections;
 mod guild;
+mod help;
+#[cfg(test)]
+mod help_tests;
 mod party;
 #[cfg(test)]
 mod party_tests;
@@ -25,6 +28,7 @@ use eolib::protocol::net::server::{MessageOpenServerPacket, TalkServerServerPack
 pub(crate) use self::attempts::Attempt;
 use self::connections::Connection;
 pub(crate) use self::connections::{ConnectionIds, EntryRefusal};
+pub(crate) use self::help::HelpStep;
 use super::{Character, Effects, Mail, Order, SessionId};
 use crate::content::notice::{self, Notice};
 use crate::content::settings::{Limits, SocietyRules};
@@ -101,6 +105,8 @@ pub(crate) struct Hub {
     society: Society,
     /// The payments that maps have yet to confirm, at most one for each player.
     bills: BTreeMap<SessionId, guild::Bill>,
+    /// The key of the request for help that waits for a session to obey it, or to end.
+    awaited_help: Option<(String, SessionId)>,
     started_ms: i64,
     context: Context,
     effects: Effects,
@@ -128,6 +134,7 @@ impl Hub {
             is_global_locked: false,
             society,
             bills: BTreeMap::new(),
+            awaited_help: None,
             started_ms: now_ms,
             context: Context { content: world.content.clone(), now_ms, store: Health::Keeping },
             effects: Effects::default(),
@@ -187,9 +194,6 @@ impl Hub {
             }
             HubRequest::ProfileChanged(profile) => self.update_profile(session, profile),
             HubRequest::Sanctioned => self.confirm_sanction(session),
-            // The hub saves the change again, so that the database and the hub still agree when two
-            // changes race.
-            HubRequest::SocietyChanged(change) => self.save_change(session, *change),
             HubRequest::Billed { is_paid } => self.settle_bill(session, is_paid),
             HubRequest::Relay { to, packets } => {
                 if self.members.contains_key(&to) {

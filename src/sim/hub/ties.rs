@@ -1,20 +1,46 @@
 //! Changes guilds and marriages, and tells the maps of the players whom that concerns.
 
 use super::Hub;
-use crate::records::{Change, Marriage, SocietyChange};
-use crate::sim::character::{Membership, Ties};
-use crate::sim::{Order, SessionId};
+use crate::content::GOLD;
+use crate::records::{Batch, BatchNumber, Cause, Change, Holder, Marriage, Move, SocietyChange};
+use crate::sim::character::Ties;
+use crate::sim::{Effects, Mail, Order, SessionId};
+
+fn as_marriage(change: &Change) -> Option<&SocietyChange> {
+    match change {
+        Change::Society(it @ (SocietyChange::Marriage { .. } | SocietyChange::Divorce { .. })) => {
+            Some(it)
+        }
+        _ => None,
+    }
+}
 
 impl Hub {
     pub fn ties(&self, name: &str) -> Ties {
-        let guild = self.society.guild_of(name).map(|(tag, guild, rank)| Membership {
-            tag: tag.into(),
-            name: guild.charter.name.clone(),
-            rank,
-            rank_name: guild.charter.rank_name(rank).into(),
-        });
-        let marriage = self.society.marriages.get(name).cloned();
-        Ties { guild: guild.unwrap_or_default(), marriage: marriage.unwrap_or_default() }
+        Ties::of(&self.society, name)
+    }
+
+    /// Says whether a map's batch must go through [`Hub::queue_for_map`].
+    pub fn must_see(batch: &Batch) -> bool {
+        batch.iter().any(|change| as_marriage(change).is_some())
+    }
+
+    /// Queues a map's batch, and takes in the marriages that it changes. Since both happen under the
+    /// hub's lock, the hub and the database see such changes in one order.
+    pub fn queue_for_map(
+        &mut self,
+        batch: Batch,
+        queue: impl FnOnce(Batch) -> BatchNumber,
+    ) -> (BatchNumber, Effects) {
+        let changes = Vec::from_iter(batch.iter().filter_map(as_marriage).cloned());
+        let number = queue(batch);
+        for change in changes {
+            for session in self.concerned_by(&change) {
+                self.effects.mail(session, Mail::Hold(number));
+            }
+            self.apply_change(change);
+        }
+        (number, std::mem::take(&mut self.effects))
     }
 
     /// Removes a character that is about to be deleted from its guild and marriage, so that a new
@@ -33,13 +59,42 @@ impl Hub {
     /// Saves a change. Packets to `author` and to every affected player are held until it is
     /// committed.
     pub(super) fn save_change(&mut self, author: SessionId, change: SocietyChange) {
+        if let Some(row) = self.spending(author, &change) {
+            self.effects.save(row.into(), []);
+        }
         let concerned = self.apply_change(change.clone());
         self.effects.save(Change::Society(change), concerned.into_iter().chain([author]));
     }
 
+    /// Returns the ledger's row for a change that takes gold from a guild. Only a map's ledger puts
+    /// gold in.
+    fn spending(&self, author: SessionId, change: &SocietyChange) -> Option<Move> {
+        let (tag, cause, gold) = match change {
+            SocietyChange::GuildBank { tag, change } => (tag, Cause::Guild, -change),
+            SocietyChange::Disband { tag } => {
+                (tag, Cause::Disbanding, self.society.guilds.get(tag)?.bank)
+            }
+            _ => return None,
+        };
+        let (from, by) =
+            (Holder::Guild(tag.clone()), self.member(author).map_or(0, |it| it.character));
+        let row =
+            Move::new(self.context.now_ms, cause.into(), (GOLD, gold.into()), from, Holder::Nobody);
+        (gold != 0).then_some(Move { by, ..row })
+    }
+
     /// Applies a change that is being saved, and returns the players whose ties it touches.
     pub(super) fn apply_change(&mut self, change: SocietyChange) -> Vec<SessionId> {
-        let concerned = match &change {
+        let concerned = self.concerned_by(&change);
+        self.society.apply(change);
+        for session in &concerned {
+            self.tell_ties(*session);
+        }
+        concerned
+    }
+
+    fn concerned_by(&self, change: &SocietyChange) -> Vec<SessionId> {
+        match change {
             SocietyChange::Charter { tag, .. } | SocietyChange::Disband { tag } => {
                 self.guild_mates(tag)
             }
@@ -47,15 +102,15 @@ impl Hub {
             | SocietyChange::Leave { name }
             | SocietyChange::Marriage { name, .. }
             | SocietyChange::Divorce { name, .. } => Vec::from_iter(self.names.get(name).copied()),
+            SocietyChange::Rename { name, .. } => {
+                let marriages = self.society.marriages.iter();
+                let spouses = marriages.filter(|(_, it)| it.partner == *name || it.fiance == *name);
+                spouses.filter_map(|(spouse, _)| self.names.get(spouse).copied()).collect()
+            }
             SocietyChange::GuildBank { .. }
             | SocietyChange::Post { .. }
             | SocietyChange::Unpost { .. } => Vec::new(),
-        };
-        self.society.apply(change);
-        for session in &concerned {
-            self.tell_ties(*session);
         }
-        concerned
     }
 
     fn tell_ties(&mut self, session: SessionId) {

@@ -12,7 +12,7 @@ use super::{Ledger, Sink, Source, listed};
 use crate::content::map::fixtures::Refill;
 use crate::content::settings::EconomyRules;
 use crate::protocol::geometry::pair;
-use crate::records::{Amounts, Change, ChestRecord, ChestTimer};
+use crate::records::{Amounts, Cause, Change, ChestRecord, ChestTimer};
 use crate::sim::Dice;
 
 static UNTOUCHED: ChestRecord = ChestRecord { items: BTreeMap::new(), timers: BTreeMap::new() };
@@ -110,7 +110,9 @@ impl Ledger<'_> {
                 |refill: &&Refill| is_rested && is_over((slot, refill.minutes), wait_ms(refill));
             let due = Vec::from_iter(refills.iter().filter(is_due));
             if let Some(&&Refill { item, amount, minutes, .. }) = due.choose(dice)
-                && self.transfer(item, amount, Source::Made, Sink::Chest(tile)).is_ok()
+                && self
+                    .transfer(Cause::Refill, item, amount, Source::Made, Sink::Chest(tile))
+                    .is_ok()
             {
                 self.set_chest_timer(tile, (slot, minutes), ChestTimer { item, taken_at_ms: 0 });
                 is_refilled = true;

@@ -131,6 +131,7 @@ impl Ledger<'_> {
         tile: Coords,
         owner: SessionId,
         protection_ms: i64,
+        npc: i32,
     ) -> Result<(i32, GroundRecord), Refusal> {
         let character = self.owner(owner)?.character;
         self.ground.last_serial += 1;
@@ -142,6 +143,7 @@ impl Ledger<'_> {
             owner: character,
             protected_until_ms: self.now_ms + protection_ms,
             dropped_at_ms: self.now_ms,
+            npc,
         };
         self.saves.save(Change::GroundPut { map: self.map.id, item: stack }, [owner]);
         Ok((self.ground.insert(stack), stack))

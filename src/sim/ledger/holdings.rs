@@ -7,7 +7,9 @@ use super::{Ledger, MAX_KINDS, Refusal};
 use crate::content::Content;
 use crate::content::settings::Rules;
 use crate::protocol::MAX_THREE;
-use crate::records::{Amounts, Belongings, Change, Progress, set_amount};
+use crate::records::{
+    Amounts, Belongings, Cause, Change, Holder, Move, Pocket, Progress, set_amount,
+};
 use crate::sim::SessionId;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -160,6 +162,10 @@ impl Ledger<'_> {
             // The slot can only be occupied by an item that the content no longer has. That item
             // moves to the inventory.
             self.add_to_inventory(session, there, 1)?;
+            let id = self.owner(session)?.character;
+            let [from, to] = [Pocket::Worn, Pocket::Inventory].map(|it| Holder::Character(id, it));
+            self.saves
+                .save(Move::new(self.now_ms, Cause::Gear.into(), (there, 1), from, to).into(), []);
         }
         self.change_holdings(session, |holdings, character| {
             holdings.belongings.worn.iter_mut().skip(slot).take(1).for_each(|worn| *worn = item);
@@ -174,6 +180,7 @@ impl Ledger<'_> {
             return Err(Refusal::AtTheLimit);
         }
         self.charge(
+            Cause::Bank,
             session,
             rules.economy.locker_upgrade_price + bought * rules.economy.locker_upgrade_step,
         )?;

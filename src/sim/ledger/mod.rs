@@ -2,7 +2,7 @@
 //!
 //! The fields of [`Holdings`], [`Ground`] and [`Chests`] are private to this folder. Every item
 //! moves through [`Ledger::transfer`], which checks the move once, makes it on both sides, and
-//! records it in the step's batch with its players held.
+//! records it in the step's batch, as a [`Move`] too, with its players held.
 
 mod chests;
 mod ground;
@@ -25,9 +25,9 @@ pub use self::refusal::Refusal;
 pub use self::saves::Saves;
 use crate::content::map::Map;
 use crate::content::settings::MAX_GOLD;
-use crate::content::{Content, GOLD};
+use crate::content::{Content, GOLD, Spot};
 use crate::protocol::MAX_THREE;
-use crate::records::{Amounts, GroundRecord, Health};
+use crate::records::{Amounts, Cause, GroundRecord, Health, Move, Why};
 use crate::sim::SessionId;
 
 pub const MAX_STACK: i32 = MAX_GOLD;
@@ -51,7 +51,7 @@ pub enum Source {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Sink {
+pub enum Sink<'a> {
     /// The inventory, which takes only what the player can carry.
     Inventory(SessionId),
     InventoryIgnoringWeight(SessionId),
@@ -65,6 +65,8 @@ pub enum Sink {
         owner: SessionId,
         protection_ms: i64,
     },
+    /// The bank of the guild with this tag, in which the hub has reserved room.
+    Guild(&'a str),
     Gone,
 }
 
@@ -144,23 +146,32 @@ impl Ledger<'_> {
     /// Moves as much of `wanted` as the source has and the sink can take, or changes nothing.
     pub fn transfer(
         &mut self,
+        why: impl Into<Why>,
         item: i32,
         wanted: i32,
         from: Source,
         to: Sink,
     ) -> Result<Moved, Refusal> {
         let (amount, mark) = (self.movable(item, wanted, from, to)?, self.saves.mark());
+        let (mut why, (giver, lifted)) = (why.into(), self.holder_of_source(from)?);
         let refund = self.debit_from(item, amount, from)?;
-        let landed = self.credit_to(item, amount, to);
+        let landed = self.credit_to(item, amount, to, why.subject);
         if landed.is_err() {
             self.refund(item, amount, refund)?;
             self.saves.rewind(mark);
         }
-        Ok(Moved { amount, landed: landed? })
+        let (landed, mut spot, mut by) = (landed?, Spot { map: self.map.id, ..Spot::default() }, 0);
+        let taker = self.holder_of_sink(to, landed.map_or(0, |(_, stack)| stack.serial))?;
+        if let Some(stack) = lifted.or(landed.map(|(_, stack)| stack)) {
+            (why.subject, spot.tile, by) = (stack.npc, stack.tile, stack.owner);
+        }
+        let row = Move::new(self.now_ms, why, (item, amount.into()), giver, taker);
+        self.saves.save(Move { spot, by, ..row }.into(), []);
+        Ok(Moved { amount, landed })
     }
 
     /// Moves every part in full, or changes nothing.
-    pub fn deal(&mut self, parts: &[Part]) -> Result<(), Refusal> {
+    pub fn deal(&mut self, cause: Cause, parts: &[Part]) -> Result<(), Refusal> {
         let mut dealers =
             Vec::from_iter(parts.iter().flat_map(|part| [part.from, part.to]).flatten());
         dealers.sort_unstable();
@@ -175,6 +186,7 @@ impl Ledger<'_> {
                 return Err(Refusal::Short);
             }
             let moved = self.transfer(
+                cause,
                 item,
                 amount,
                 source,
@@ -194,11 +206,23 @@ impl Ledger<'_> {
     }
 
     /// Takes a price in full, which may be 0, or changes nothing.
-    pub fn charge(&mut self, session: SessionId, price: i32) -> Result<(), Refusal> {
-        if price == 0 {
-            can_save(self.store)
-        } else {
-            self.deal(&[Part::spent(session, GOLD, price)])
+    pub fn charge(&mut self, cause: Cause, session: SessionId, price: i32) -> Result<(), Refusal> {
+        self.pay(cause, session, price, Sink::Gone)
+    }
+
+    /// Does as [`Ledger::charge`] does, with a sink that has no limit.
+    pub fn pay(
+        &mut self,
+        cause: Cause,
+        session: SessionId,
+        price: i32,
+        to: Sink,
+    ) -> Result<(), Refusal> {
+        let from = Source::Inventory(session);
+        match price {
+            0 => can_save(self.store),
+            _ if self.available(GOLD, from)? < price => Err(Refusal::Short),
+            _ => self.transfer(cause, GOLD, price, from, to).map(drop),
         }
     }
 
@@ -256,7 +280,7 @@ impl Ledger<'_> {
     fn room(&self, item: i32, source: Source, sink: Sink) -> Result<i32, Refusal> {
         let (content, rules) = (self.content, &self.content.rules);
         let (room, refusal) = match sink {
-            Sink::Gone => (i32::MAX, Refusal::Nothing),
+            Sink::Gone | Sink::Guild(_) => (i32::MAX, Refusal::Nothing),
             Sink::Ground { owner, .. } => {
                 self.holdings(owner)?;
                 (if self.ground.is_full(rules) { 0 } else { MAX_THREE }, Refusal::GroundFull)

@@ -4,7 +4,7 @@ use super::{Ledger, MAX_KINDS, Refusal, can_save};
 use crate::content::settings::Rules;
 use crate::content::traits::MAX_EXPERIENCE;
 use crate::protocol::MAX_SHORT;
-use crate::records::{Change, Progress, QuestProgress, set_amount};
+use crate::records::{Cause, Change, Progress, QuestProgress, set_amount};
 use crate::sim::SessionId;
 
 pub fn experience_for(level: i32, rules: &Rules) -> f64 {
@@ -149,7 +149,7 @@ impl Ledger<'_> {
         if spells.contains_key(&spell) || spells.len() >= MAX_KINDS {
             return Err(Refusal::AtTheLimit);
         }
-        self.charge(session, price)?;
+        self.charge(Cause::Training, session, price)?;
         self.set_spell(session, spell, Some(0))
     }
 

@@ -306,7 +306,12 @@ fn a_transfer_whose_credit_fails_is_refused_and_leaves_its_source_as_it_was() {
             Ok(1),
             "{source:?}"
         );
-        let refusal = game.map.scene.ledger().transfer(GOLD, 1, source, no_such_slot).unwrap_err();
+        let refusal = game
+            .map
+            .scene
+            .ledger()
+            .transfer(crate::records::Cause::Gear, GOLD, 1, source, no_such_slot)
+            .unwrap_err();
         assert_eq!(
             (refusal, game.map.scene.ledger().saves.mark()),
             (Refusal::Nothing, (0, 0)),

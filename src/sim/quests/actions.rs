@@ -9,7 +9,7 @@ use crate::content::quest::{Action, Good, HEALING_FEE, MAX_TEXT_CHARS, Price, Qu
 use crate::content::settings::QuestDialect;
 use crate::content::traits::{Label, Trait};
 use crate::content::{Spot, notice};
-use crate::records::Tally;
+use crate::records::{Cause, Tally};
 use crate::sim::economy::recycler;
 use crate::sim::scene::{HubRequest, Outcome, changes, quake, status};
 
@@ -133,7 +133,8 @@ impl QuestRunner<'_> {
             self.note_undelivered(turn, quest.id);
             return Ok(());
         }
-        match changes::give_item(self.scene, self.session, item, amount) {
+        match changes::give_item(self.scene, self.session, Cause::Quest.of(quest.id), item, amount)
+        {
             Ok(given) if given == amount => Ok(()),
             _ => Err(Obstacle::HeldUp(
                 quest,
@@ -158,7 +159,8 @@ impl QuestRunner<'_> {
             self.scene.cancel_trade(self.session);
         }
         // The ledger refuses only when it can take nothing, as when the world lacks the item.
-        let taken = changes::take_item(self.scene, self.session, item, amount).unwrap_or(0);
+        let why = Cause::Quest.of(quest.id);
+        let taken = changes::take_item(self.scene, self.session, why, item, amount).unwrap_or(0);
         self.note_payment(turn, quest.id, Price { good: Good::Item(item), amount }, held, taken);
         Ok(())
     }

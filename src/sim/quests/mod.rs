@@ -26,7 +26,6 @@ use serde::{Deserialize, Serialize};
 use self::talk::Page;
 use self::turn::Trigger;
 use crate::content::quest::FIRST_QUEST;
-use crate::content::report::choices;
 use crate::content::settings::QuestDialect;
 use crate::content::{Content, Spot, notice};
 use crate::protocol::{Malformed, Raw};
@@ -130,6 +129,13 @@ impl QuestStates {
         scene.players.quest_events = events;
     }
 
+    /// Closes a player's page of a quest whose state an admin has changed.
+    pub fn close_page(&mut self, session: SessionId, quest: i32) {
+        if let Some(questing) = self.0.get_mut(&session) {
+            questing.page.take_if(|page| page.quest == quest);
+        }
+    }
+
     /// Closes each dialog page whose script or NPC a reload has changed, since its links may now
     /// mean something else.
     pub fn reload(&mut self, old: &Content, new: &Content) {
@@ -195,14 +201,7 @@ impl QuestRunner<'_> {
     /// Moves a quest to a state at an admin's command. The error tells the admin why not.
     pub fn force_state(&mut self, quest: i32, state: &str) -> Result<(), String> {
         let content = self.scene.content.clone();
-        let script = content.quests.get(quest).ok_or(format!("there is no quest {quest}"))?;
-        if script.is_disabled {
-            return Err(format!("quest {quest} is disabled"));
-        }
-        let state = script.state(&state.to_lowercase()).ok_or_else(|| {
-            let known = Vec::from_iter(script.states.iter().take(20).map(|it| it.name.as_str()));
-            format!("quest {quest} has no state {state:?}{}", choices(state, &known))
-        })?;
+        let (script, state) = content.quests.find_state(quest, state)?;
         if !self.can_take_a_turn() {
             return Err(self.scene.words(&notice::quest_must_wait()));
         }

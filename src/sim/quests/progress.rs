@@ -6,10 +6,8 @@ use super::QuestRunner;
 use super::rules::counted;
 use crate::content::quest::{BEGIN, DONE, END, Good, Quest, Quests, Rule, State};
 use crate::content::settings::QuestDialect;
-use crate::records::{QuestProgress, Tally};
+use crate::records::{DAY_MS, QuestProgress, Tally};
 use crate::sim::character::Character;
-
-const DAY_MS: i64 = 86_400_000;
 
 /// A note that is stored among a quest's tallies. The keys are stored, so they never change.
 #[derive(Clone, Copy)]
@@ -91,6 +89,12 @@ impl QuestProgress {
     pub(super) fn move_to(&mut self, state: &str) {
         (self.state, self.is_finished) = (state.into(), state == END);
         self.tallies.retain(|key, _| is_lasting(key));
+    }
+
+    /// Moves to a state now, and leaves its actions until they can run.
+    pub(in crate::sim) fn move_later(&mut self, state: &str) {
+        self.move_to(state);
+        self.set_tally(Mark::Due.key(), 1);
     }
 
     pub(super) fn lasting_marks(&self) -> BTreeMap<String, i32> {
@@ -181,12 +185,8 @@ impl QuestRunner<'_> {
         self.change_progress(quest, |progress| progress.set_tally(mark.key(), count));
     }
 
-    /// Moves a quest now, and leaves the state's actions until they can run.
     pub(super) fn move_later(&mut self, quest: i32, state: &str) {
-        self.change_progress(quest, |progress| {
-            progress.move_to(state);
-            progress.set_tally(Mark::Due.key(), 1);
-        })
+        self.change_progress(quest, |progress| progress.move_later(state))
     }
 
     /// Adds one to `tally` in each quest that has a rule waiting for a higher count of it.

@@ -7,6 +7,7 @@ use eolib::protocol::r#pub::ItemSpecial;
 
 use super::{Outcome, Player, Refusal, Scene, StoryEvent, appearance, status};
 use crate::protocol::Packet;
+use crate::records::Cause;
 use crate::sim::SessionId;
 use crate::sim::character::outfit;
 use crate::sim::ledger::{Sink, Source};
@@ -15,6 +16,7 @@ pub fn take_off(scene: &mut Scene, session: SessionId, item_id: i32, side: i32) 
     let worn = &scene.holdings(session)?.belongings().worn;
     let (slot, sub_loc) = outfit::slot_of_worn(worn, item_id, side).ok_or(Refusal::Ignored)?;
     scene.ledger().transfer(
+        Cause::Gear,
         item_id,
         1,
         Source::Worn(session, slot),
@@ -57,13 +59,14 @@ pub fn show_change<P: Packet>(
 pub fn drop_item(
     scene: &mut Scene,
     session: SessionId,
+    cause: Cause,
     item: i32,
     amount: i32,
     tile: Coords,
     protection_ms: i64,
 ) -> Outcome {
     let ground = Sink::Ground { tile, owner: session, protection_ms };
-    let moved = scene.ledger().transfer(item, amount, Source::Inventory(session), ground)?;
+    let moved = scene.ledger().transfer(cause, item, amount, Source::Inventory(session), ground)?;
     let (uid, stack) = moved.landed.ok_or(Refusal::Missing)?;
     scene.note(StoryEvent::Dropped { player: session, item, amount: stack.amount });
     let (left, weight) = status::carried(scene, session, item)?;
@@ -92,7 +95,8 @@ pub(super) fn drop_everything(scene: &mut Scene, session: SessionId) -> Outcome 
     };
     // A large amount takes several stacks.
     let drop_all = |scene: &mut Scene, item| {
-        while drop_item(scene, session, item, i32::MAX, tile, protection_ms).is_ok() {}
+        while drop_item(scene, session, Cause::Death, item, i32::MAX, tile, protection_ms).is_ok() {
+        }
     };
     // The inventory is emptied first, so that it has room for what comes off.
     let carried = scene.holdings(session)?.items().map(|(item, _)| item).filter(can_drop);

@@ -10,7 +10,7 @@ use super::{HubRequest, Outcome, QuestEvent, Scene, refuse, status};
 use crate::content::traits::{Label, MAX_LABEL_CHARS, Trait};
 use crate::content::{GOLD, notice};
 use crate::protocol::{MAX_THREE, text};
-use crate::records::{Change, Looks, Marriage, Repute, SocietyChange};
+use crate::records::{Change, Looks, Marriage, Repute, SocietyChange, Why};
 use crate::sim::SessionId;
 use crate::sim::character::Character;
 use crate::sim::ledger::{self, Sink, Source};
@@ -121,11 +121,12 @@ fn change_character(
     Ok(())
 }
 
+/// Saves a marriage. The hub finds it in the batch, as that is queued.
 pub fn set_marriage(scene: &mut Scene, session: SessionId, marriage: Marriage) -> Outcome {
     let character = &mut scene.players.edit(session)?.character;
     character.ties.marriage = marriage.clone();
     let name = character.name.clone();
-    change_society(scene, session, SocietyChange::Marriage { name, marriage });
+    scene.effects.save(Change::Society(SocietyChange::Marriage { name, marriage }), [session]);
     Ok(())
 }
 
@@ -134,40 +135,53 @@ pub fn end_marriage(scene: &mut Scene, session: SessionId) -> Outcome {
     let character = scene.character(session)?;
     let (name, from) = (character.ties.marriage.partner.clone(), character.name.clone());
     set_marriage(scene, session, Marriage::default())?;
-    change_society(scene, session, SocietyChange::Divorce { name, from });
+    scene.effects.save(Change::Society(SocietyChange::Divorce { name, from }), [session]);
     Ok(())
 }
 
-fn change_society(scene: &mut Scene, session: SessionId, change: SocietyChange) {
-    scene.effects.save(Change::Society(change.clone()), [session]);
-    scene.ask_hub(session, HubRequest::SocietyChanged(change.into()));
+/// Gives an item whatever it weighs, and returns how many there was room for.
+pub fn give_item(
+    scene: &mut Scene,
+    session: SessionId,
+    why: Why,
+    id: i32,
+    wanted: i32,
+) -> Outcome<i32> {
+    let to = Sink::InventoryIgnoringWeight(session);
+    let amount = scene.ledger().transfer(why, id, wanted, Source::Made, to)?.amount;
+    tell_of_gain(scene, session, id, amount).map(|()| amount)
 }
 
-/// Gives an item whatever it weighs, and returns how many there was room for.
-pub fn give_item(scene: &mut Scene, session: SessionId, id: i32, wanted: i32) -> Outcome<i32> {
-    let amount = scene
-        .ledger()
-        .transfer(id, wanted, Source::Made, Sink::InventoryIgnoringWeight(session))?
-        .amount;
+pub fn tell_of_gain(scene: &mut Scene, session: SessionId, id: i32, amount: i32) -> Outcome {
     let (_, weight) = status::carried(scene, session, id)?;
     let item = ThreeItem { id, amount: amount.min(MAX_THREE) };
     scene.send(session, &ItemObtainServerPacket { item, current_weight: weight.current });
     if amount > MAX_THREE || scene.lacks_item(session, id) {
         status::correct_count(scene, session, id)?;
     }
-    Ok(amount)
+    Ok(())
 }
 
 /// Takes up to `wanted` of an item from the inventory, and returns how many were taken.
-pub fn take_item(scene: &mut Scene, session: SessionId, id: i32, wanted: i32) -> Outcome<i32> {
-    let amount =
-        scene.ledger().transfer(id, wanted, Source::Inventory(session), Sink::Gone)?.amount;
+pub fn take_item(
+    scene: &mut Scene,
+    session: SessionId,
+    why: Why,
+    id: i32,
+    wanted: i32,
+) -> Outcome<i32> {
+    let from = Source::Inventory(session);
+    let amount = scene.ledger().transfer(why, id, wanted, from, Sink::Gone)?.amount;
+    tell_of_loss(scene, session, id).map(|()| amount)
+}
+
+pub fn tell_of_loss(scene: &mut Scene, session: SessionId, id: i32) -> Outcome {
     let (item, weight) = status::carried(scene, session, id)?;
     scene.send(session, &ItemKickServerPacket { item, current_weight: weight.current });
     if scene.lacks_item(session, id) {
         status::correct_count(scene, session, id)?;
     }
-    Ok(amount)
+    Ok(())
 }
 
 /// Gives experience, and returns whether it bought a new level. The caller tells the player.

@@ -5,7 +5,7 @@ use eolib::protocol::net::{PacketAction as A, PacketFamily as F, PartyRequestTyp
 
 use crate::content::Spot;
 use crate::protocol::{Malformed, Raw};
-use crate::records::{RANKS, SocietyChange};
+use crate::records::RANKS;
 use crate::sim::SessionId;
 use crate::sim::character::Profile;
 use serde::{Deserialize, Serialize};
@@ -33,8 +33,6 @@ pub enum HubRequest {
     },
     /// The map reports that the player's profile has changed.
     ProfileChanged(Profile),
-    /// The map has saved this change.
-    SocietyChanged(Box<SocietyChange>),
     /// The map has dealt with an order to pay, and has told the player.
     Billed {
         is_paid: bool,

@@ -26,7 +26,7 @@ pub use self::effects::{Departure, Effects, Mail, QuestTrace};
 pub use self::events::{QuestEvent, StoryEvent};
 pub use self::hub_request::{BoardRequest, Channel, GuildRequest, HubRequest, PartyId};
 pub use self::old_files::MissingIds;
-pub use self::orders::{AdminAction, Order, Sheet};
+pub use self::orders::{AdminAction, Amendment, Order, Sheet};
 pub use self::player::{Arrival, Player, Traveller};
 pub use self::players::Players;
 pub use self::refusal::{Outcome, Refusal, refuse};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::Spot;
 use crate::content::traits::{Label, Trait};
-use crate::records::{Sanction, SocietyChange};
+use crate::records::{HelpRequest, Pocket, Sanction, SocietyChange};
 use crate::sim::SessionId;
 use crate::sim::character::Ties;
 
@@ -36,6 +36,21 @@ pub enum Order {
         author: Option<SessionId>,
         sanction: Sanction,
     },
+    /// Changes the character, and answers an admin's request in the same batch.
+    Help {
+        amendment: Amendment,
+        /// Recordings leave the request out, since it holds an admin's words.
+        #[serde(skip)]
+        request: Option<Box<HelpRequest>>,
+    },
+}
+
+/// A change to what a character holds, which an admin has asked for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Amendment {
+    Give { item: i32, amount: i32 },
+    Take { item: i32, amount: i32, from: Pocket },
+    Quest { quest: i32, state: String },
 }
 
 /// What an admin's command does to the player who is given the order, or on their tile or map.

@@ -3,6 +3,7 @@
 pub mod board;
 pub mod chat;
 pub mod guild;
+pub mod help;
 pub mod limits;
 pub mod moderation;
 pub mod orders;

@@ -2,11 +2,12 @@
 
 use eolib::protocol::net::server::MarriageReply;
 
-use super::guild;
 use super::moderation::Moderation;
-use crate::records::{Change, Sanction, SocietyChange};
+use super::{guild, help};
+use crate::records::{Cause, Change, Sanction, SocietyChange};
 use crate::sim::SessionId;
 use crate::sim::character::Ties;
+use crate::sim::ledger::Sink;
 use crate::sim::scene::{AdminAction, HubRequest, Mail, Order, Outcome, QuestEvent, Scene};
 use crate::sim::town::marriage::lawyers_reply;
 
@@ -17,6 +18,7 @@ pub fn obey(mut moderation: Moderation<'_>, session: SessionId, order: Order) ->
         Order::PartySize(size) => set_party_size(moderation.scene, session, size),
         Order::Pay { gold, purchase } => pay(moderation.scene, session, gold, purchase),
         Order::Command { author, action } => moderation.carry_out(session, author, action),
+        Order::Help { amendment, request } => help::obey(moderation, session, &amendment, request),
         Order::Sanction { author, sanction } => {
             let action = match sanction {
                 Sanction::Mute { until_ms } => AdminAction::Mute { until_ms },
@@ -46,10 +48,17 @@ fn set_party_size(scene: &mut Scene, session: SessionId, size: Option<i32>) -> O
 }
 
 fn pay(scene: &mut Scene, session: SessionId, gold: i32, purchase: Vec<SocietyChange>) -> Outcome {
-    let charged = scene.ledger().charge(session, gold);
+    let to = match &purchase[..] {
+        [SocietyChange::GuildBank { tag, .. }] => Sink::Guild(tag),
+        _ => Sink::Gone,
+    };
+    let charged = scene.ledger().pay(Cause::Guild, session, gold, to);
     if charged.is_ok() {
         guild::send_receipt(scene, session, &purchase)?;
-        for change in purchase {
+        // The ledger has saved a deposit already.
+        for change in
+            purchase.into_iter().filter(|it| !matches!(it, SocietyChange::GuildBank { .. }))
+        {
             scene.effects.save(Change::Society(change), [session]);
         }
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::settings::Rules;
 use crate::content::{GOLD, notice};
+use crate::records::Cause;
 use crate::sim::SessionId;
 use crate::sim::character::Character;
 use crate::sim::scene::{Outcome, Scene, refuse};
@@ -20,6 +21,15 @@ pub enum Service {
 }
 
 impl Service {
+    fn cause(self) -> Cause {
+        match self {
+            Self::Sleep => Cause::Inn,
+            Self::Haircut => Cause::Barber,
+            Self::Track => Cause::Jukebox,
+            Self::Engagement | Self::Divorce => Cause::Marriage,
+        }
+    }
+
     fn price(self, rules: &Rules, customer: &Character) -> i32 {
         let Character { stats, standing, holdings, .. } = customer;
         let rules = &rules.society;
@@ -105,7 +115,7 @@ impl Quotes {
         service: Service,
     ) -> Outcome<i32> {
         let price = self.agreed_price(scene, session, service)?;
-        scene.ledger().charge(session, price)?;
+        scene.ledger().charge(service.cause(), session, price)?;
         Ok(scene.holdings(session)?.amount(GOLD))
     }
 }

@@ -1,5 +1,6 @@
 #[path = "../../../tests/common/engine.rs"]
 mod engine;
+mod ledger;
 mod opening;
 mod postgresql;
 mod saves;
@@ -26,6 +27,7 @@ const STACK: GroundRecord = GroundRecord {
     owner: 1,
     protected_until_ms: 50,
     dropped_at_ms: 20,
+    npc: 7,
 };
 
 /// Returns a record whose fields all have new values, so that one with no column fails a test.
@@ -63,6 +65,7 @@ fn account(name: &str) -> Query {
 fn character(name: &str) -> Query {
     Query::CreateCharacter {
         account: 1,
+        at_ms: 5,
         character: CharacterRecord {
             name: name.into(),
             class: 1,

@@ -247,10 +247,13 @@ async fn both_engines_have_the_same_columns_and_a_copy_takes_every_table_whole_o
         "INSERT INTO guilds VALUES ('OWL', '\"é\\', '', '', 5, 0); INSERT INTO guild_members VALUES (1, 'OWL', 1);
          INSERT INTO marriages VALUES (1, '', 'bo'); INSERT INTO posts VALUES (1, 1, 'ann', '', 'a\nb', 0);
          INSERT INTO bans VALUES (1, 'x', '', '', '', '', 0, NULL); INSERT INTO admin_log VALUES (1, 0, '', '', '');
-         INSERT INTO ground_serials VALUES (1, 1); INSERT INTO ground_items VALUES (1, 1, 1, 1, 1, 1, 1, 1, 1);
+         INSERT INTO ground_serials VALUES (1, 1); INSERT INTO ground_items VALUES (1, 1, 1, 1, 1, 1, 1, 1, 1, 1);
          INSERT INTO chest_items VALUES (1, 1, 1, 1, 1); INSERT INTO chest_timers VALUES (1, 1, 1, 1, 1, 1, 1);
          INSERT INTO respawns VALUES (1, 1, 1, 1); INSERT INTO odds VALUES (1, -9223372036854775807, 1);
          INSERT INTO edits VALUES (1, 1, '', '', 1); INSERT INTO edit_files VALUES (1, 'a', NULL, '');
+         INSERT INTO ledger_balances VALUES ('bank 1', 1, 1); INSERT INTO ledger_gold VALUES (1, 'loot', 1, 1);
+         INSERT INTO ledger_gains VALUES (1, 1, 1); INSERT INTO deleted_characters VALUES (2, 1, 'bo', 1, NULL);
+         INSERT INTO help_requests (request_key, at_ms, request) VALUES ('k', 1, '{}');
          PRAGMA foreign_keys = OFF; INSERT INTO spells VALUES (99, 1, 1)",
     )
     .await;
@@ -262,11 +265,11 @@ async fn both_engines_have_the_same_columns_and_a_copy_takes_every_table_whole_o
     copy(&source, &target).await.unwrap();
 
     let columns = from.rows(
-        "SELECT t.name, c.name, c.type, c.\"notnull\" FROM sqlite_schema t, pragma_table_info(t.name) c
+        "SELECT t.name, c.name, replace(c.type, 'INTEGER', 'BIGINT'), c.\"notnull\" FROM sqlite_schema t, pragma_table_info(t.name) c
          WHERE t.type = 'table' AND t.name != '_sqlx_migrations' ORDER BY t.name, c.cid",
     ).await;
     let theirs = "SELECT table_name, column_name, upper(data_type), (is_nullable = 'NO')::int FROM information_schema.columns
-                  WHERE table_schema = 'public' AND table_name != '_sqlx_migrations' ORDER BY table_name, ordinal_position";
+                  WHERE table_schema = 'public' AND table_name NOT IN ('_sqlx_migrations', 'ledger_holdings') ORDER BY table_name, ordinal_position";
     assert_eq!(rows(&to.url, theirs).await, columns);
     assert!(columns.iter().all(|column| TABLES.contains(&column.split('|').next().unwrap())));
     for table in TABLES {

@@ -58,8 +58,8 @@ async fn the_database_and_the_memory_store_give_the_same_answers(engine: Engine)
         Query::Map { id: 4 },
         Query::Characters { account: 1 },
         character("bo"),
-        Query::DeleteCharacter { account: 2, character: 1 },
-        Query::DeleteCharacter { account: 1, character: 2 },
+        Query::DeleteCharacter { account: 2, character: 1, at_ms: 6 },
+        Query::DeleteCharacter { account: 1, character: 2, at_ms: 6 },
         character("bo"),
         character("ann"),
         account("annie"),
@@ -80,7 +80,7 @@ async fn the_database_and_the_memory_store_give_the_same_answers(engine: Engine)
 async fn a_kill_and_its_drop_are_logged_and_outlive_the_character(engine: Engine) {
     let fixture = Fixture::new(engine).await;
     fixture.commit(vec![gold(1), kill()]).await;
-    fixture.store.ask(Query::DeleteCharacter { account: 1, character: 1 }).await.unwrap();
+    fixture.store.ask(Query::DeleteCharacter { account: 1, character: 1, at_ms: 6 }).await.unwrap();
     let all = "SELECT at_ms, map_id, npc_id, character_id, character_name, experience FROM kills;
                SELECT at_ms, map_id, npc_id, character_id, character_name, item_id, amount FROM drops;
                SELECT * FROM inventory";

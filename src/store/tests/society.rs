@@ -91,7 +91,8 @@ async fn the_database_and_the_hub_agree_on_society(engine: Engine) {
             matches!(&change, SocietyChange::Divorce { from, .. } if from == "cy")
         );
     }
-    agreed(&fixture, &mut memory, Query::DeleteCharacter { account: 1, character: 2 }).await;
+    agreed(&fixture, &mut memory, Query::DeleteCharacter { account: 1, character: 2, at_ms: 6 })
+        .await;
     // A change to a deleted character does nothing, and does not stop the server.
     fixture
         .commit(vec![Change::Society(member("bo", "OWL", 1)), Change::Society(wed("bo", "ann"))])

@@ -26,7 +26,7 @@ impl Saves {
         let saves = Self { store, runtime, kills: 0, _folder: folder };
         let character = CharacterRecord { name: "ann".into(), ..CharacterRecord::default() };
         saves.ask(Query::CreateAccount(AccountRecord::default()));
-        saves.ask(Query::CreateCharacter { account: 1, character: character.into() });
+        saves.ask(Query::CreateCharacter { account: 1, character: character.into(), at_ms: 0 });
         saves
     }
 
@@ -48,18 +48,27 @@ impl Saves {
                 owner: character,
                 protected_until_ms: 0,
                 dropped_at_ms: 0,
+                npc: 1,
             };
             let killer = Credit { character, name: "ann".into() };
             let drops = vec![(item, killer.clone())];
             let progress = Progress { experience: self.kills, ..Progress::default() };
+            let (stack, purse) =
+                (Holder::Ground { map, serial }, Holder::Character(character, Pocket::Inventory));
+            let row = |cause: Cause, from, to| Move {
+                by: character,
+                ..Move::new(0, cause.into(), (1, 1), from, to)
+            };
             self.store.save(vec![
                 Change::GroundPut { map, item },
+                row(Cause::Loot, Holder::Nobody, stack.clone()).into(),
                 Change::Progress { character, progress },
                 Change::Kill(Kill { at_ms: 0, map, npc: 1, killer, experience: 1, drops }),
             ]);
             last = self.store.save(vec![
                 Change::GroundAmount { map, serial, amount: 0 },
                 Change::Holding { character, item: 1, amount: self.kills },
+                row(Cause::Pickup, stack, purse).into(),
             ]);
         }
         self.runtime.block_on(self.store.committed().wait_for(|number| *number >= last)).unwrap();

@@ -7,7 +7,7 @@ use crate::World;
 use crate::content::Spot;
 use crate::protocol::geometry::at;
 use crate::protocol::{Packet, Raw};
-use crate::records::{Batch, CharacterRecord, Health, Looks, MapRecord};
+use crate::records::{Batch, BatchNumber, Change, CharacterRecord, Health, Looks, MapRecord, Move};
 use crate::sim::hub::Hub;
 use crate::sim::{Action, Arrival, Character, Effects, Input, Mail, MapSim, SessionId, Traveller};
 
@@ -17,7 +17,10 @@ pub(crate) struct TestGame {
     pub map: MapSim,
     pub now_ms: i64,
     pub store: Health,
+    /// Every batch, less its rows of the ledger.
     pub batches: Vec<Batch>,
+    /// The ledger's rows, each with the number of its batch, which counts from 1.
+    pub moves: Vec<(BatchNumber, Move)>,
     /// Every input that the map has handled, with its time.
     pub inputs: Vec<(i64, Input)>,
     /// Every piece of mail. Packets are moved to the inboxes, and leave an empty bundle here.
@@ -58,6 +61,7 @@ impl TestGame {
             now_ms: START_MS,
             store: Health::Keeping,
             batches: Vec::new(),
+            moves: Vec::new(),
             inputs: Vec::new(),
             mail: Vec::new(),
             inboxes: BTreeMap::new(),
@@ -72,14 +76,29 @@ impl TestGame {
         for input in self.map.due(self.now_ms, self.store).chain(input.into()) {
             self.inputs.push((self.now_ms, input.clone()));
             let effects = self.map.handle(self.now_ms, input);
-            self.carry_out(effects);
+            self.carry_out_with(effects, true);
         }
     }
 
     pub fn carry_out(&mut self, effects: Effects) {
-        let queue = |batch| {
-            self.batches.push(batch);
-            self.batches.len() as i64
+        self.carry_out_with(effects, false);
+    }
+
+    fn carry_out_with(&mut self, effects: Effects, is_a_maps: bool) {
+        let mut of_the_hub = None;
+        let queue = |batch: Batch| {
+            let number = self.batches.len() as i64 + 1;
+            if let Some(hub) = self.hub.as_mut().filter(|_| is_a_maps && Hub::must_see(&batch)) {
+                of_the_hub = Some(hub.queue_for_map(batch.clone(), |_| number).1);
+            }
+            let (moves, others): (Batch, Batch) =
+                batch.into_iter().partition(|change| matches!(change, Change::Move(_)));
+            for change in moves {
+                let Change::Move(row) = change else { unreachable!() };
+                self.moves.push((number, *row));
+            }
+            self.batches.push(others);
+            number
         };
         effects.carry_out(queue, |session, mut mail| {
             if let Mail::Packets(packets) = &mut mail {
@@ -90,6 +109,7 @@ impl TestGame {
             }
             self.mail.push((session, mail));
         });
+        of_the_hub.into_iter().for_each(|effects| self.carry_out(effects));
     }
 
     pub fn act(&mut self, session: SessionId, action: Action) {

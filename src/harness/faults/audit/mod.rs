@@ -1,6 +1,6 @@
 //! Judges a run from outside: by what the database holds, and by the packets that reach clients.
 //!
-//! It shares no code with the ledger. A finding is a panic, whose first word names the check.
+//! Apart from running the ledger's own audit, it shares no code with the ledger. A finding is a panic, whose first word names the check.
 
 mod told;
 mod totals;
@@ -59,6 +59,8 @@ impl Auditor {
             }
         }
         self.count.balance(store, batch, made_ms, changed_a_character);
+        let unexplained = store.audit();
+        assert!(unexplained.is_empty(), "ledger: {batch:?} leaves {unexplained:?}");
     }
 
     pub fn check_nobody_is_twice<'a>(names: impl Iterator<Item = &'a str>) {

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::content::GOLD;
 
 use crate::protocol::{Malformed, Raw};
+use crate::records::Cause;
 use crate::sim::SessionId;
 use crate::sim::ledger::{Sink, Source, listed};
 use crate::sim::npc::Npcs;
@@ -74,12 +75,24 @@ pub fn handle(scene: &mut Scene, npcs: &Npcs, session: SessionId, request: Reque
         }
         Request::Deposit { dialog, gold } => {
             scene.require_dialog(session, NpcType::Bank, Some(dialog))?;
-            scene.ledger().transfer(GOLD, gold, Source::Inventory(session), Sink::Bank(session))?;
+            scene.ledger().transfer(
+                Cause::Bank,
+                GOLD,
+                gold,
+                Source::Inventory(session),
+                Sink::Bank(session),
+            )?;
             tell_balance(scene, session)
         }
         Request::Withdraw { dialog, gold } => {
             scene.require_dialog(session, NpcType::Bank, Some(dialog))?;
-            scene.ledger().transfer(GOLD, gold, Source::Bank(session), Sink::Inventory(session))?;
+            scene.ledger().transfer(
+                Cause::Bank,
+                GOLD,
+                gold,
+                Source::Bank(session),
+                Sink::Inventory(session),
+            )?;
             tell_balance(scene, session)
         }
         Request::Upgrade => upgrade_locker(scene, session),
@@ -135,7 +148,13 @@ fn open_locker(scene: &mut Scene, session: SessionId, locker_coords: Coords) -> 
 }
 
 fn put_in_locker(scene: &mut Scene, session: SessionId, item: i32, amount: i32) -> Outcome {
-    scene.ledger().transfer(item, amount, Source::Inventory(session), Sink::Locker(session))?;
+    scene.ledger().transfer(
+        Cause::Locker,
+        item,
+        amount,
+        Source::Inventory(session),
+        Sink::Locker(session),
+    )?;
     let (deposited_item, weight) = status::carried(scene, session, item)?;
     let locker_items = locker_items(scene, session)?;
     scene.send(session, &LockerReplyServerPacket { deposited_item, weight, locker_items });
@@ -146,8 +165,10 @@ fn put_in_locker(scene: &mut Scene, session: SessionId, item: i32, amount: i32) 
 
 fn take_from_locker(scene: &mut Scene, session: SessionId, id: i32) -> Outcome {
     let (from, to) = (Source::Locker(session), Sink::Inventory(session));
-    let taken_item =
-        ThreeItem { id, amount: scene.ledger().transfer(id, i32::MAX, from, to)?.amount };
+    let taken_item = ThreeItem {
+        id,
+        amount: scene.ledger().transfer(Cause::Locker, id, i32::MAX, from, to)?.amount,
+    };
     let (_, weight) = status::carried(scene, session, id)?;
     let locker_items = locker_items(scene, session)?;
     scene.send(session, &LockerGetServerPacket { taken_item, weight, locker_items });

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::recycler;
 use crate::content::GOLD;
 use crate::protocol::{Malformed, Raw};
+use crate::records::Cause;
 use crate::sim::ledger::{Sink, Source, listed};
 use crate::sim::scene::{Outcome, Refusal, Scene, status};
 use crate::sim::{Dice, SessionId};
@@ -84,7 +85,13 @@ fn open(scene: &mut Scene, dice: &mut Dice, session: SessionId, coords: Coords) 
 
 fn put(scene: &mut Scene, session: SessionId, tile: Coords, item: i32, amount: i32) -> Outcome {
     scene.require_container(session, tile, MapTileSpec::Chest)?;
-    scene.ledger().transfer(item, amount, Source::Inventory(session), Sink::Chest(tile))?;
+    scene.ledger().transfer(
+        Cause::Chest,
+        item,
+        amount,
+        Source::Inventory(session),
+        Sink::Chest(tile),
+    )?;
     let (left, weight) = status::carried(scene, session, item)?;
     let reply = ChestReplyServerPacket {
         added_item_id: item,
@@ -103,8 +110,10 @@ fn put(scene: &mut Scene, session: SessionId, tile: Coords, item: i32, amount: i
 fn take(scene: &mut Scene, session: SessionId, tile: Coords, id: i32) -> Outcome {
     scene.require_container(session, tile, MapTileSpec::Chest)?;
     let (from, to) = (Source::Chest(tile), Sink::Inventory(session));
-    let taken_item =
-        ThreeItem { id, amount: scene.ledger().transfer(id, i32::MAX, from, to)?.amount };
+    let taken_item = ThreeItem {
+        id,
+        amount: scene.ledger().transfer(Cause::Chest, id, i32::MAX, from, to)?.amount,
+    };
     let (_, weight) = status::carried(scene, session, id)?;
     scene.send(session, &ChestGetServerPacket { taken_item, weight, items: items(scene, tile) });
     show(scene, tile, Some(session));

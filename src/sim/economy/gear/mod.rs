@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::content::notice;
 use crate::protocol::{MAX_THREE, Malformed, Raw};
+use crate::records::Cause;
 use crate::sim::SessionId;
 use crate::sim::character::outfit::{self, stats_needed};
 use crate::sim::ledger::{self, Sink, Source};
@@ -90,7 +91,13 @@ fn wear(scene: &mut Scene, session: SessionId, item_id: i32, sub_loc: i32) -> Ou
     {
         return refuse(unmet);
     }
-    scene.ledger().transfer(item_id, 1, Source::Inventory(session), Sink::Worn(session, slot))?;
+    scene.ledger().transfer(
+        Cause::Gear,
+        item_id,
+        1,
+        Source::Inventory(session),
+        Sink::Worn(session, slot),
+    )?;
     let remaining_amount = scene.holdings(session)?.amount(item_id).min(MAX_THREE);
     show_change(scene, session, outfit::is_visible(slot), |change, stats| {
         PaperdollAgreeServerPacket { change, item_id, remaining_amount, sub_loc, stats }
@@ -105,7 +112,7 @@ pub(super) fn lift_curses(scene: &mut Scene, session: SessionId, cure: i32) -> O
     }
     super::usables::use_up(scene, session, cure)?;
     for (slot, item) in cursed {
-        scene.ledger().transfer(item, 1, Source::Worn(session, slot), Sink::Gone)?;
+        scene.ledger().transfer(Cause::Curse, item, 1, Source::Worn(session, slot), Sink::Gone)?;
     }
     Ok(())
 }

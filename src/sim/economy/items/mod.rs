@@ -10,6 +10,7 @@ use eolib::protocol::net::server::*;
 use crate::content::notice;
 use crate::protocol::MAX_THREE;
 use crate::protocol::geometry::distance;
+use crate::records::Cause;
 use crate::sim::SessionId;
 use crate::sim::ledger::{self, Sink, Source};
 use crate::sim::scene::{
@@ -27,7 +28,7 @@ pub fn pick_up(scene: &mut Scene, session: SessionId, uid: i32) -> Outcome {
         return refuse(notice::protected_item());
     }
     let (from, to) = (Source::Ground { uid }, Sink::Inventory(session));
-    let amount = scene.ledger().transfer(stack.item, stack.amount, from, to)?.amount;
+    let amount = scene.ledger().transfer(Cause::Pickup, stack.item, stack.amount, from, to)?.amount;
     scene.note(StoryEvent::PickedUp { player: session, item: stack.item, amount });
     let (_, weight) = status::carried(scene, session, stack.item)?;
     let taken_item = ThreeItem { id: stack.item, amount };
@@ -74,7 +75,7 @@ pub fn drop(
     {
         make_room_for_loot(scene)?;
     }
-    belongings::drop_item(scene, session, item, amount, tile, protection_ms)
+    belongings::drop_item(scene, session, Cause::Drop, item, amount, tile, protection_ms)
 }
 
 /// Refuses an item that cannot be dropped, junked or traded.
@@ -86,7 +87,8 @@ pub(super) fn require_unbound(scene: &Scene, item: i32) -> Outcome {
 pub fn junk(scene: &mut Scene, session: SessionId, id: i32, amount: i32) -> Outcome {
     require_unbound(scene, id)?;
     let from = Source::Inventory(session);
-    let amount = scene.ledger().transfer(id, amount.min(MAX_THREE), from, Sink::Gone)?.amount;
+    let amount =
+        scene.ledger().transfer(Cause::Junk, id, amount.min(MAX_THREE), from, Sink::Gone)?.amount;
     let (left, weight) = status::carried(scene, session, id)?;
     let junked_item = ThreeItem { id, amount };
     scene.send(
@@ -126,7 +128,13 @@ pub fn make_room_for_loot(scene: &mut Scene) -> Outcome {
 
 fn expire(scene: &mut Scene, uid: i32) -> Outcome {
     let stack = *scene.ground.get(uid).ok_or(Refusal::Missing)?;
-    scene.ledger().transfer(stack.item, stack.amount, Source::Ground { uid }, Sink::Gone)?;
+    scene.ledger().transfer(
+        Cause::Expiry,
+        stack.item,
+        stack.amount,
+        Source::Ground { uid },
+        Sink::Gone,
+    )?;
     scene.show(stack.tile, None, &ItemRemoveServerPacket { item_index: uid });
     Ok(())
 }

@@ -27,6 +27,7 @@ fn with_stack(item: i32, amount: i32) -> TestGame {
         owner: 0,
         protected_until_ms: 0,
         dropped_at_ms: START_MS,
+        npc: 0,
     };
     TestWorld::new().start_with(MapRecord {
         last_serial: 9,

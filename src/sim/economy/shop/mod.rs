@@ -14,6 +14,7 @@ use crate::content::GOLD;
 use crate::content::notice;
 use crate::content::services::{Craft, Shop, Trade};
 use crate::protocol::{Malformed, Raw};
+use crate::records::Cause;
 use crate::sim::SessionId;
 use crate::sim::ledger::{self, Part, Sink, Source};
 use crate::sim::npc::Npcs;
@@ -114,7 +115,10 @@ fn buy(scene: &mut Scene, session: SessionId, trade: &Trade, wanted: i32) -> Out
     let (id, wanted, mut ledger) = (trade.item, wanted.min(trade.max_amount), scene.ledger());
     let amount = ledger.movable(id, wanted, Source::Made, Sink::Inventory(session))?;
     let price = amount.checked_mul(trade.buy).ok_or(ledger::Refusal::Short)?;
-    ledger.deal(&[Part::spent(session, GOLD, price), Part::gained(session, id, amount)])?;
+    ledger.deal(
+        Cause::Purchase,
+        &[Part::spent(session, GOLD, price), Part::gained(session, id, amount)],
+    )?;
     let (gold, weight) = status::carried(scene, session, GOLD)?;
     let bought_item = Item { id, amount };
     scene.send(session, &ShopBuyServerPacket { gold_amount: gold.amount, bought_item, weight });
@@ -128,8 +132,10 @@ fn sell(scene: &mut Scene, session: SessionId, trade: &Trade, wanted: i32) -> Ou
         ledger.movable(GOLD, i32::MAX, Source::Made, Sink::InventoryIgnoringWeight(session))?;
     // If the player cannot hold the gold for even one item, `deal` refuses the sale.
     let sold = held.min(purse / trade.sell).max(1);
-    ledger
-        .deal(&[Part::spent(session, id, sold), Part::gained(session, GOLD, sold * trade.sell)])?;
+    ledger.deal(
+        Cause::Sale,
+        &[Part::spent(session, id, sold), Part::gained(session, GOLD, sold * trade.sell)],
+    )?;
     let (Item { amount, .. }, weight) = status::carried(scene, session, id)?;
     let (sold_item, gold_amount) =
         (ShopSoldItem { amount, id }, scene.holdings(session)?.amount(GOLD));
@@ -140,7 +146,9 @@ fn sell(scene: &mut Scene, session: SessionId, trade: &Trade, wanted: i32) -> Ou
 fn craft(scene: &mut Scene, session: SessionId, recipe: &Craft) -> Outcome {
     let item = recipe.item;
     let spent = recipe.ingredients.iter().map(|&(id, amount)| Part::spent(session, id, amount));
-    scene.ledger().deal(&Vec::from_iter(spent.chain([Part::gained(session, item, 1)])))?;
+    scene
+        .ledger()
+        .deal(Cause::Craft, &Vec::from_iter(spent.chain([Part::gained(session, item, 1)])))?;
     let (holdings, (_, weight)) =
         (scene.holdings(session)?, status::carried(scene, session, item)?);
     let ingredients =

@@ -14,7 +14,7 @@ use crate::content::{GOLD, notice};
 use crate::protocol::TRADE_SETTLE_MS;
 use crate::protocol::geometry::{FURTHEST_VIEW, sees};
 use crate::protocol::{Malformed, Raw};
-use crate::records::Amounts;
+use crate::records::{Amounts, Cause};
 use crate::sim::SessionId;
 use crate::sim::ledger::{self, Part, Sink, Source};
 use crate::sim::scene::{Outcome, Refusal, Scene, Trade, refuse, status};
@@ -231,7 +231,7 @@ fn swap(scene: &mut Scene, session: SessionId, partner: SessionId) -> Outcome {
         let offer = std::mem::take(&mut side_mut(scene, giver)?.offer);
         parts.extend(offer.into_iter().map(|(item, amount)| Part { item, amount, from, to }));
     }
-    if let Err(refusal) = scene.ledger().deal(&parts) {
+    if let Err(refusal) = scene.ledger().deal(Cause::Trade, &parts) {
         scene.cancel_trade(session);
         scene.explain(partner, refuse(refusal));
         return refuse(refusal);

@@ -10,7 +10,7 @@ use super::gear;
 use crate::content::{Spot, notice};
 use crate::protocol::geometry::at;
 use crate::protocol::{MAX_CHAR, MAX_SHORT};
-use crate::records::Looks;
+use crate::records::{Cause, Looks};
 use crate::sim::SessionId;
 use crate::sim::ledger::{Sink, Source};
 use crate::sim::scene::{Outcome, QuestEvent, Refusal, Scene, belongings, changes, refuse, status};
@@ -42,7 +42,7 @@ pub(super) fn use_up(scene: &mut Scene, session: SessionId, item: i32) -> Outcom
     if scene.content.town.reusable_items.contains(&item) {
         scene.ledger().movable(item, 1, from, to)?;
     } else {
-        scene.ledger().transfer(item, 1, from, to)?;
+        scene.ledger().transfer(Cause::Use, item, 1, from, to)?;
     }
     scene.players.note_for_quests(session, QuestEvent::UsedItem(item));
     Ok(())

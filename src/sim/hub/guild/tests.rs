@@ -166,7 +166,9 @@ fn a_deposit_moves_what_it_names_in_one_batch_or_nothing() {
         Change::Holding { character: 2, item: GOLD, amount: PURSE - 1000 },
         Change::Society(SocietyChange::GuildBank { tag: "OWL".into(), change: 1000 }),
     ];
-    assert!(game.batches.contains(&both_sides));
+    let (number, row) = game.moves.last().unwrap();
+    assert_eq!(game.batches[*number as usize - 1], both_sides);
+    assert_eq!([&row.from, &row.to].map(ToString::to_string), ["inventory 2", "guild OWL"]);
     assert_eq!(
         (game.one::<GuildBuyServerPacket>(bo).gold_amount, &*game.guilds()),
         (PURSE - 1000, "OWL 1000 {ann: 0, bo: 9}")

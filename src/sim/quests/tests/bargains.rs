@@ -411,7 +411,14 @@ impl Market {
         let held = *self.wealth().purse(coin);
         let scene = &mut self.game.map.scene;
         let earned = match coin {
-            Coin::Item(item) => changes::give_item(scene, self.ann, item, price).map(drop),
+            Coin::Item(item) => changes::give_item(
+                scene,
+                self.ann,
+                crate::records::Cause::Admin.into(),
+                item,
+                price,
+            )
+            .map(drop),
             Coin::Points => changes::set_number(scene, self.ann, Trait::StatPoints, held + price),
         };
         // A store that is behind, or a full purse, earns nothing.

@@ -13,6 +13,7 @@ use crate::content::commands::Verb;
 use crate::content::map::NIRVANA;
 use crate::content::notice;
 use crate::protocol::{REFUSED, Raw, text};
+use crate::records::{Cause, Why};
 use crate::sim::character::outfit::{fill_slots, side_of};
 use crate::sim::ledger::{Sink, Source};
 use crate::sim::npc::Npcs;
@@ -163,7 +164,7 @@ impl Moderation<'_> {
                 let make = if on_the_ground { make_on_the_ground } else { changes::give_item };
                 format!(
                     "Made {} {}.",
-                    make(scene, session, item, amount)?,
+                    make(scene, session, Cause::Admin.noted(name), item, amount)?,
                     scene.content.item_name(item)
                 )
             }
@@ -290,12 +291,13 @@ fn set_admin(scene: &mut Scene, session: SessionId, level: i32) -> Outcome {
 fn make_on_the_ground(
     scene: &mut Scene,
     session: SessionId,
+    why: Why,
     item: i32,
     amount: i32,
 ) -> Outcome<i32> {
     let tile = scene.player(session)?.tile();
     let ground = Sink::Ground { tile, owner: session, protection_ms: 0 };
-    let moved = scene.ledger().transfer(item, amount, Source::Made, ground)?;
+    let moved = scene.ledger().transfer(why, item, amount, Source::Made, ground)?;
     let (uid, stack) = moved.landed.ok_or(Refusal::Missing)?;
     scene.show(tile, None, &appearance(uid, &stack));
     Ok(moved.amount)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Weddings;
 use crate::content::notice::{self, Notice};
 use crate::protocol::text;
-use crate::records::Marriage;
+use crate::records::{Cause, Marriage};
 use crate::sim::SessionId;
 use crate::sim::ledger::{Sink, Source};
 use crate::sim::scene::{Outcome, Refusal, changes};
@@ -152,7 +152,7 @@ impl Weddings<'_> {
             let partner = scene.character(spouse)?.name.clone();
             changes::set_marriage(scene, session, Marriage { fiance: String::new(), partner })?;
             if let Some(ring) = ring {
-                changes::give_item(scene, session, ring, 1)?;
+                changes::give_item(scene, session, Cause::Marriage.into(), ring, 1)?;
             }
             let player = scene.player(session)?;
             let effects = vec![PlayerEffect {

@@ -209,6 +209,18 @@ fn both_rings_and_both_marriages_are_one_batch_even_across_a_reload() {
 }
 
 #[test]
+fn the_hub_knows_of_a_marriage_as_it_is_queued_and_does_not_save_it_again() {
+    let mut game = chapel(TestWorld::new()).start_with_hub();
+    let [ann, bo] = game.join(["ann", "bo"]);
+    game.place(ann, (5, 5));
+    game.see_lawyer(ann, false, "bo");
+    assert_eq!(game.hub().ties("ann").marriage, marriage("bo", ""));
+    game.settle();
+    assert_eq!(game.changes().filter(|it| matches!(it, Change::Society(_))).count(), 1);
+    assert_eq!(game.character(bo).ties.marriage, marriage("", ""));
+}
+
+#[test]
 fn a_wedding_that_cannot_go_on_ends_with_nothing_changed() {
     let spoils: [fn(&mut TestGame, SessionId); 6] = [
         |game, bo| game.leave(bo),
