@@ -64,6 +64,11 @@ export type CommandAnswer = { answer: Array<string>, };
 export type Control = "text" | "number" | "chance" | "amount" | "flag" | "choice" | "name" | "names" | "one_or_more" | "ids" | "lines" | "tile" | "waypoints" | "rows" | "group";
 
 /**
+ * A character that can be restored.
+ */
+export type DeletedRow = { id: number, name: string, level: number, account: string, deleted_at_ms: number, until_ms: number, };
+
+/**
  * What has dropped, as an amount for each `step_ms` after `from_ms`.
  */
 export type Economy = { from_ms: number, step_ms: number, gold: Array<number>, items: Array<number>, top: Array<ItemTotal>, };
@@ -134,6 +139,25 @@ is_fixed: boolean,
 needs: [string, string] | null, };
 
 export type FileDiff = { name: string, diff: string, };
+
+export type Gainer = { name: string, deleted: boolean,
+/**
+ * How much the gold in the inventory and the bank has grown.
+ */
+gold: number, };
+
+export type Gold = {
+/**
+ * Today and the days before it, oldest first.
+ */
+days: Array<GoldDay>, gainers: Array<Gainer>, };
+
+/**
+ * The gold that was made and destroyed in a day of UTC.
+ */
+export type GoldDay = { from_ms: number, flows: Array<GoldFlow>, };
+
+export type GoldFlow = { why: string, made: number, gone: number, };
 
 export type Guild = { tag: string, name: string, rank: number, rank_name: string, };
 
@@ -257,6 +281,16 @@ export type Merged = { entry: Entry, fields: Fields,
  */
 clashes: Array<string>, };
 
+export type MoveRow = { id: number, at_ms: number, item: number,
+/**
+ * The name is empty if the world no longer has the item.
+ */
+item_name: string, amount: number, why: string, from: Side, to: Side, map: number | null,
+/**
+ * An admin's name and reason.
+ */
+note: string | null, };
+
 export type Named = { id: number, name: string, };
 
 export type NpcRow = { id: number, name: string, type: string, brain: string, level: number, hp: number, min_damage: number, max_damage: number, experience: number, spawned: number,
@@ -339,6 +373,19 @@ export type Section = { title: string, help: string, is_folded: boolean,
  * Whether the entry's true odds stand beside the section.
  */
 has_odds: boolean, fields: Array<Field>, };
+
+/**
+ * Where an item came from, or went to.
+ */
+export type Side = {
+/**
+ * It is inventory, worn, bank, locker, ground, chest, guild or nowhere.
+ */
+place: string,
+/**
+ * The holder, or who dropped or won a stack, or who spent a guild's gold.
+ */
+character: string | null, text: string, };
 
 export type SignedIn = { token: string, };
 

@@ -1,7 +1,6 @@
 //! What drops have brought into the world, from their log.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use axum::Json;
 use axum::extract::Query;
@@ -50,19 +49,14 @@ pub(super) async fn economy(admin: State, Query(span): Query<Span>) -> Reply<Eco
     };
     let (content, steps) = (admin.server.world().content, hours * HOUR_MS / step_ms);
     let from_ms = (admin.server.now_ms() / step_ms + 1 - steps) * step_ms;
-    let dropped =
-        admin.server.reader().dropped(from_ms, step_ms).await.map_err(Failure::unavailable)?;
+    let dropped = admin.server.reports().read(async |it| it.dropped(from_ms, step_ms, steps).await);
+    let dropped = dropped.await.map_err(Failure::unavailable)?;
 
-    let (mut gold, mut others) = (vec![0; steps as usize], vec![0; steps as usize]);
-    let mut totals = BTreeMap::<i32, i64>::new();
-    for (step, item, amount) in dropped {
-        let series = if item == GOLD { &mut gold } else { &mut others };
-        if let Some(sum) = series.get_mut(step as usize) {
-            *sum += amount;
-            *totals.entry(item).or_default() += amount;
-        }
-    }
-    let mut totals = Vec::from_iter(totals.into_iter().filter(|(item, _)| *item != GOLD));
+    let in_step = |step| dropped.steps.binary_search_by_key(&step, |(step, ..)| *step).ok();
+    let amounts = (0..steps).map(|step| in_step(step).and_then(|place| dropped.steps.get(place)));
+    let (gold, others) =
+        amounts.map(|it| it.map_or((0, 0), |&(_, gold, others)| (gold, others))).unzip();
+    let mut totals = Vec::from_iter(dropped.items.into_iter().filter(|(item, _)| *item != GOLD));
     totals.sort_by_key(|(_, amount)| Reverse(*amount));
     let total = |(item, amount)| ItemTotal { item, name: content.item_name(item).into(), amount };
     let top = totals.into_iter().take(TOP_ITEMS).map(total).collect();

@@ -55,7 +55,7 @@ pub(super) async fn show(admin: State, Query(Span { days }): Query<Span>) -> Rep
         days.ok_or(Failure::bad_request(format!("days must be from 1 to {MAX_GOLD_DAYS}")))?;
     let today = admin.server.now_ms() / DAY_MS;
     let first = today + 1 - days;
-    let read = admin.server.reader().read(async move |it| {
+    let read = admin.server.reports().read(async move |it| {
         let gains = it.top_gains(first, TOP_GAINERS).await?;
         let names = it.names(gains.iter().map(|(id, _)| *id).collect()).await?;
         Ok((it.gold_flows(first).await?, gains, names))

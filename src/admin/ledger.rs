@@ -215,7 +215,7 @@ pub(super) async fn list(admin: State, Query(question): Query<Question>) -> Repl
     let (content, now_ms) = (admin.server.world().content, admin.server.now_ms());
     let read = admin
         .server
-        .reader()
+        .reports()
         .read(async move |it| question.answer(it, &content, now_ms, most).await);
     Ok(Json(read.await.map_err(Failure::unavailable)?.map_err(Failure::bad_request)?))
 }

@@ -159,12 +159,13 @@ pub(super) async fn show(admin: State, Path(id): Path<i32>) -> Reply<Observed> {
         let events = events_that_change_odds(&content, &kind, &maps);
         events.map(|event| event.schedule.span_at(now_ms).since_ms).fold(kept_from_ms, i64::max)
     };
-    let reader = admin.server.reader();
-    let mut log = reader.observed(id, steady_from_ms(&[])).await.map_err(Failure::unavailable)?;
+    let observe =
+        |from_ms| admin.server.reports().read(async move |it| it.observed(id, from_ms).await);
+    let mut log = observe(steady_from_ms(&[])).await.map_err(Failure::unavailable)?;
     // A summoned NPC may have died on a map whose own table has an event.
     let from_ms = steady_from_ms(&log.kills);
     if from_ms > log.since_ms {
-        log = reader.observed(id, from_ms).await.map_err(Failure::unavailable)?;
+        log = observe(from_ms).await.map_err(Failure::unavailable)?;
     }
     in_background(move || {
         let kills: i64 = log.kills.iter().map(|(_, kills)| kills).sum();

@@ -62,6 +62,10 @@ impl Shared {
         self.store.reader()
     }
 
+    pub fn reports(&self) -> &Reader {
+        self.store.reports()
+    }
+
     pub fn store_health(&self) -> Health {
         self.store.health()
     }

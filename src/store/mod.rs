@@ -33,6 +33,7 @@ mod sqlite;
 mod statement;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod transaction;
 mod writer;
 
@@ -66,6 +67,7 @@ struct Shared {
     committed: watch::Sender<BatchNumber>,
     health: watch::Sender<Health>,
     reader: Reader,
+    reports: Reader,
 }
 
 impl Shared {
@@ -95,6 +97,7 @@ impl Store {
             committed: watch::Sender::new(database.last_batch),
             health: watch::Sender::new(Health::Keeping),
             reader: Reader::new(database.address.clone()),
+            reports: Reader::new(database.address.clone()),
         });
         Ok((Self(shared.clone()), Writer::new(shared, database)))
     }
@@ -130,6 +133,11 @@ impl Store {
 
     pub fn reader(&self) -> &Reader {
         &self.0.reader
+    }
+
+    /// Returns a reader for the logs. Those reads can be slow, and must not delay a command's.
+    pub fn reports(&self) -> &Reader {
+        &self.0.reports
     }
 
     /// Tells the writer to end once it has committed what is queued.

@@ -8,7 +8,7 @@ use super::commit::Failure;
 use super::connection::{Address, Connection};
 use super::error::{Error, Result};
 use super::statement::sql;
-use super::{files, migrations, postgres};
+use super::{files, migrations, postgres, totals};
 use crate::content::settings::Database;
 use crate::records::BatchNumber;
 
@@ -91,9 +91,12 @@ async fn prepare(db: &mut Connection, database: &Database) -> Result<(BatchNumbe
                     FROM (SELECT 'account' AS counter, max(id) AS highest FROM accounts
                           UNION ALL SELECT 'character', max(id) FROM characters
                           UNION ALL SELECT 'ban', max(id) FROM bans
-                          UNION ALL SELECT 'batch', max(batch) FROM kills) AS found
+                          UNION ALL SELECT 'batch', max(batch)
+                          FROM (SELECT max(batch) AS batch FROM kills
+                                UNION ALL SELECT max(batch) FROM drops) AS logs) AS found
                     WHERE name = counter AND value < highest";
     db.execute(sql!(catch_up)).await?;
+    totals::catch_up(db).await?;
     let count_start = "INSERT INTO counters (name, value) VALUES ('start', 1)
                        ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value";
     let start = db.number(sql!(count_start)).await?;

@@ -3,13 +3,15 @@
 use super::connection::Connection;
 use super::error::Result;
 use super::statement::sql;
-use super::{deleted, ledger};
+use super::{deleted, ledger, totals};
 use crate::records::{Answer, Retention};
 
 pub(super) const ROWS_AT_ONCE: i64 = 1000;
 
 pub(super) async fn take_a_step(db: &mut Connection, retention: Retention) -> Result<Answer> {
     let mut has_more = ledger::add_to_totals(db).await? | ledger::fold(db, retention).await?;
+    has_more |= totals::add(db, ROWS_AT_ONCE).await?;
+    totals::forget_old(db, retention).await?;
     for (table, key) in [("drops", "batch, entry"), ("kills", "batch, entry"), ("admin_log", "id")]
     {
         // The first rows by key are the oldest, so no index is needed.

@@ -24,15 +24,6 @@ pub(super) fn failed(cause: impl ToString) -> String {
     format!("cannot read the database: {}", cause.to_string())
 }
 
-/// What the logs hold of one kind of NPC.
-pub(crate) struct Observed {
-    pub since_ms: i64,
-    /// The number of kills on each map.
-    pub kills: Vec<(i32, i64)>,
-    /// The number of drops of each item.
-    pub drops: Vec<(i32, i64)>,
-}
-
 pub(crate) struct Reader {
     address: Arc<Address>,
     permits: Arc<Semaphore>,
@@ -120,26 +111,6 @@ impl Reader {
         Ok(self.list(count, |row| row.long(0)).await?.pop().unwrap_or(0))
     }
 
-    /// Counts an NPC's kills and drops since its odds last changed, or since `kept_from_ms` if
-    /// that is later.
-    pub async fn observed(&self, npc: i32, kept_from_ms: i64) -> Result<Observed, String> {
-        // With two transactions, a kill between them would leave a drop that has no kill.
-        self.read(async |it| observe(&mut it.db, npc, kept_from_ms).await.map_err(failed)).await
-    }
-
-    /// Sums the drops in each span of `step_ms` after `from_ms`. A row is the span's number, an
-    /// item and an amount.
-    pub async fn dropped(
-        &self,
-        from_ms: i64,
-        step_ms: i64,
-    ) -> Result<Vec<(i64, i32, i64)>, String> {
-        let sums = "SELECT (at_ms - $1) / $2 AS step, item_id, CAST(sum(amount) AS BIGINT)
-                    FROM drops WHERE at_ms >= $1 GROUP BY step, item_id";
-        let sum = |row: &Row| Ok((row.long(0)?, row.int(1)?, row.long(2)?));
-        self.list(sql!(sums, from_ms, step_ms), sum).await
-    }
-
     /// Returns the ids of a list such as `item` that anything saved refers to.
     pub async fn ids_in_use(&self, list: &str) -> Result<BTreeSet<i64>, String> {
         let select = match list {
@@ -181,17 +152,4 @@ impl Reader {
         };
         Ok(Some(EditRecord { files: self.list(files, file).await?, ..edit }))
     }
-}
-
-async fn observe(db: &mut Connection, npc: i32, kept_from_ms: i64) -> Result<Observed> {
-    let changed_ms = db.number(sql!("SELECT max(since_ms) FROM odds WHERE npc_id = $1", npc));
-    let since_ms = changed_ms.await?.max(kept_from_ms);
-    let [kills, drops] = [
-        "SELECT map_id, count(*) FROM kills WHERE npc_id = $1 AND at_ms >= $2 GROUP BY map_id",
-        "SELECT item_id, count(*) FROM drops WHERE npc_id = $1 AND at_ms >= $2 GROUP BY item_id",
-    ]
-    .map(|select| sql!(select, npc, since_ms));
-    let count = |row: &Row| Ok((row.int(0)?, row.long(1)?));
-    let (kills, drops) = (db.list(kills, count).await?, db.list(drops, count).await?);
-    Ok(Observed { since_ms, kills, drops })
 }

@@ -59,8 +59,10 @@ impl Writer {
             }
         }
         // The last connection to close folds the journal into the file.
-        if let Err(error) = self.shared.reader.close().await {
-            tracing::warn!("cannot close a connection that only reads: {error}");
+        for reader in [&self.shared.reader, &self.shared.reports] {
+            if let Err(error) = reader.close().await {
+                tracing::warn!("cannot close a connection that only reads: {error}");
+            }
         }
         self.database.close().await
     }

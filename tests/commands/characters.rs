@@ -111,8 +111,10 @@ async fn a_renamed_character_keeps_its_guild_its_partner_and_its_history(
     assert!(host.fails(&words("rename anne Bo")).contains("the name bo is taken"));
     assert!(host.fails(&words("rename anne r2d2")).contains("letters from a to z"));
     assert_eq!(host.ok(&words("rename anne Hanna")), "Renamed anne to hanna.\n");
-    anne.expect("to be told and sent out", |view| view.heard("to hanna") && !view.is_connected())
-        .await?;
+    anne.expect("to be told and sent out", |view| {
+        view.heard("An admin is changing your name to hanna. Log in again.") && !view.is_connected()
+    })
+    .await?;
     assert_eq!(bo.read_book("bo").await?.details.partner, "hanna");
     let mut hanna = at_the_menu(&served, "annebot").await?;
     hanna.enter("hanna").await?;
@@ -164,7 +166,7 @@ on_each_engine!(
     a_deleted_character_comes_back_with_all_that_it_had
 );
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn taking_moving_and_quests_work_alike_online_and_offline() -> Result<()> {
     let host = Host::market();
     let served = host.serve(&ADMIN);
@@ -200,7 +202,7 @@ async fn taking_moving_and_quests_work_alike_online_and_offline() -> Result<()> 
     Ok(())
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_mistake_is_refused_by_name_and_changes_nothing() -> Result<()> {
     let host = Host::market();
     assert!(host.fails(&words("give ann Gem 1")).contains("serve this world once"));

@@ -71,7 +71,8 @@ impl MapTask {
 }
 
 fn spoil(batch: &mut Batch, bug: Option<Bug>) {
-    let is_of = |change: &Change, cause| matches!(change, Change::Move(row) if row.why.cause == cause);
+    let is_of =
+        |change: &Change, cause| matches!(change, Change::Move(row) if row.why.cause == cause);
     if bug == Some(Bug::MoveWithoutARow) {
         batch.retain(|change| !is_of(change, Cause::Junk));
     }

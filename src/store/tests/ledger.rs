@@ -1,7 +1,6 @@
 //! Tests of the ledger's history, totals, folding and audit, and of deleted characters.
 
 use super::*;
-use crate::store::Transaction;
 use crate::store::ledger::{Filter, Flow};
 
 const SWORD: i32 = 3;
@@ -19,10 +18,6 @@ fn moved(at_ms: i64, cause: Cause, what: (i32, i64), from: Holder, to: Holder) -
 }
 
 impl Fixture {
-    async fn read<T>(&self, work: impl AsyncFnOnce(&mut Transaction) -> Result<T, String>) -> T {
-        self.store.reader().read(work).await.unwrap()
-    }
-
     async fn times(&self, filter: Filter, most: u32) -> Vec<i64> {
         let moves = self.read(async |it| it.moves(filter, most).await).await;
         moves.iter().map(|(_, row)| row.at_ms).collect()
@@ -30,17 +25,6 @@ impl Fixture {
 
     async fn unexplained(&self) -> Vec<Discrepancy> {
         self.read(async |it| it.audit().await).await.discrepancies
-    }
-
-    /// Prunes until nothing is due, and returns the number of steps.
-    async fn prune(&self, now_ms: i64, moves_from_ms: i64, most_moves: i64) -> usize {
-        let retention =
-            Retention { now_ms, logs_from_ms: moves_from_ms, moves_from_ms, most_moves };
-        let mut steps = 1;
-        while self.store.ask(Query::Prune(retention)).await.unwrap() == Answer::Unfinished {
-            steps += 1;
-        }
-        steps
     }
 }
 

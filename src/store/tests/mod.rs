@@ -5,6 +5,7 @@ mod opening;
 mod postgresql;
 mod saves;
 mod society;
+mod totals;
 
 use std::path::Path;
 
@@ -14,7 +15,7 @@ use serde_json::Value;
 use tokio::task::JoinHandle;
 
 use self::engine::{Engine, Outsider, Scratch, on_each_engine, rows};
-use super::Store;
+use super::{Store, Transaction};
 use crate::content::settings::Database;
 use crate::protocol::geometry::at;
 use crate::records::*;
@@ -152,6 +153,21 @@ impl Fixture {
     async fn commit(&self, batch: Batch) {
         let number = self.store.save(batch);
         self.store.committed().wait_for(|committed| *committed >= number).await.unwrap();
+    }
+
+    async fn read<T>(&self, work: impl AsyncFnOnce(&mut Transaction) -> Result<T, String>) -> T {
+        self.store.reader().read(work).await.unwrap()
+    }
+
+    /// Prunes until nothing is due, and returns the number of steps.
+    async fn prune(&self, now_ms: i64, moves_from_ms: i64, most_moves: i64) -> usize {
+        let retention =
+            Retention { now_ms, logs_from_ms: moves_from_ms, moves_from_ms, most_moves };
+        let mut steps = 1;
+        while self.store.ask(Query::Prune(retention)).await.unwrap() == Answer::Unfinished {
+            steps += 1;
+        }
+        steps
     }
 
     async fn until(&self, health: Health) {

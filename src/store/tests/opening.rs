@@ -100,7 +100,10 @@ async fn a_database_of_the_first_migration_opens_whole() {
     rows(&scratch.url, "CREATE VIEW hosts_own AS SELECT item_id, amount FROM drops").await;
 
     let (store, _writer) = Store::open(&database(&scratch.url)).await.unwrap();
-    assert_eq!(store.reader().observed(7, 0).await.unwrap().kills, [(1, 1)]);
+    assert_eq!(
+        store.reports().read(async |it| it.observed(7, 0).await).await.unwrap().kills,
+        [(1, 1)]
+    );
     assert_eq!(rows(&scratch.url, "SELECT * FROM hosts_own").await, ["2|3"]);
     assert_eq!(store.save(Vec::new()), 10);
 }
@@ -149,7 +152,10 @@ async fn the_reader_shares_a_database_in_memory_and_outlasts_a_cancelled_read() 
     }
     let number = store.save(vec![kill()]);
     store.committed().wait_for(|committed| *committed >= number).await.unwrap();
-    assert_eq!(store.reader().observed(7, 0).await.unwrap().kills, [(3, 1)]);
+    assert_eq!(
+        store.reports().read(async |it| it.observed(7, 0).await).await.unwrap().kills,
+        [(3, 1)]
+    );
     let write = store.reader().read(async |it| it.apply(Change::Unban { id: 1 }).await).await;
     assert!(write.unwrap_err().contains("readonly"));
 }

@@ -242,6 +242,7 @@ async fn both_engines_have_the_same_columns_and_a_copy_takes_every_table_whole_o
     let (mut from, to) = (Fixture::new(Engine::Sqlite).await, Scratch::new(Engine::Postgres));
     // These take more than one statement to copy.
     from.commit(vec![kill(); 10_000]).await;
+    from.prune(0, 0, 99).await;
     from.close().await;
     from.rows(
         "INSERT INTO guilds VALUES ('OWL', '\"é\\', '', '', 5, 0); INSERT INTO guild_members VALUES (1, 'OWL', 1);
@@ -251,8 +252,8 @@ async fn both_engines_have_the_same_columns_and_a_copy_takes_every_table_whole_o
          INSERT INTO chest_items VALUES (1, 1, 1, 1, 1); INSERT INTO chest_timers VALUES (1, 1, 1, 1, 1, 1, 1);
          INSERT INTO respawns VALUES (1, 1, 1, 1); INSERT INTO odds VALUES (1, -9223372036854775807, 1);
          INSERT INTO edits VALUES (1, 1, '', '', 1); INSERT INTO edit_files VALUES (1, 'a', NULL, '');
-         INSERT INTO ledger_balances VALUES ('bank 1', 1, 1); INSERT INTO ledger_gold VALUES (1, 'loot', 1, 1);
-         INSERT INTO ledger_gains VALUES (1, 1, 1); INSERT INTO deleted_characters VALUES (2, 1, 'bo', 1, NULL);
+         INSERT INTO ledger_balances VALUES ('bank 1', 1, 1);
+         INSERT INTO deleted_characters VALUES (2, 1, 'bo', 1, NULL);
          INSERT INTO help_requests (request_key, at_ms, request) VALUES ('k', 1, '{}');
          PRAGMA foreign_keys = OFF; INSERT INTO spells VALUES (99, 1, 1)",
     )

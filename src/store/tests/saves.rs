@@ -85,10 +85,6 @@ async fn a_kill_and_its_drop_are_logged_and_outlive_the_character(engine: Engine
                SELECT at_ms, map_id, npc_id, character_id, character_name, item_id, amount FROM drops;
                SELECT * FROM inventory";
     assert_eq!(fixture.rows(all).await, ["20|3|7|1|ann|5", "20|3|7|2|bo|1|9"]);
-    let reader = fixture.store.reader();
-    assert_eq!(reader.dropped(0, 10).await, Ok(vec![(2, 1, 9)]));
-    assert_eq!(reader.observed(7, 20).await.unwrap().drops, [(1, 1)]);
-    assert_eq!(reader.observed(7, 21).await.unwrap().kills, []);
 }
 
 async fn each_drop_of_a_kill_joins_that_kill(engine: Engine) {
