@@ -1,26 +1,28 @@
 //! Gives, takes, moves, renames, sets quests and restores, wherever the character is.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Json;
 use axum::extract::Path;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use axum::routing::{MethodRouter, post};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use tokio::time::timeout;
 
 use super::failure::{Failure, Reply};
 use super::moderation::CommandAnswer;
 use super::who::Who;
 use super::{Admin, State, token};
 use crate::records::{DAY_MS, HelpRequest, RESTORE_DAYS};
+use crate::server::help::PATIENCE;
 use crate::sim::hub::command::Author;
 use crate::store::Deleted;
 
 #[derive(Deserialize)]
 struct Body {
     reason: String,
-    key: Option<String>,
     /// The fields of one kind of [`Help`](crate::records::Help).
     #[serde(flatten)]
     details: Map<String, Value>,
@@ -29,14 +31,27 @@ struct Body {
 /// Returns the route for the kind of [`Help`](crate::records::Help) of this name.
 pub(super) fn route(kind: &'static str) -> MethodRouter<Arc<Admin>> {
     post(
-        move |admin: State, who: Who, Path(name): Path<String>, Json(body): Json<Body>| async move {
-            ask(&admin, request(kind, who.author(), &name, body).map_err(Failure::bad_request)?)
-                .await
+        async move |admin: State,
+                    who: Who,
+                    headers: HeaderMap,
+                    name: Path<String>,
+                    Json(body): Json<Body>| {
+            // The key is stored with the request, so for these routes it outlasts a restart.
+            let key = headers.get("idempotency-key").and_then(|key| key.to_str().ok());
+            let request =
+                request(kind, who.author(), key, &name, body).map_err(Failure::bad_request)?;
+            ask(&admin, request, if who.can_ask_again { Duration::MAX } else { PATIENCE }).await
         },
     )
 }
 
-fn request(kind: &str, author: Author, name: &str, mut body: Body) -> Result<HelpRequest, String> {
+fn request(
+    kind: &str,
+    author: Author,
+    key: Option<&str>,
+    name: &str,
+    mut body: Body,
+) -> Result<HelpRequest, String> {
     for (key, value) in &mut body.details {
         if value.is_number() && ["item", "map", "quest"].contains(&key.as_str()) {
             *value = value.to_string().into();
@@ -45,7 +60,7 @@ fn request(kind: &str, author: Author, name: &str, mut body: Body) -> Result<Hel
     let help =
         serde_json::from_value(json!({ kind: body.details })).map_err(|error| error.to_string())?;
     let request = HelpRequest {
-        key: body.key.unwrap_or_else(token::random),
+        key: key.map_or_else(token::random, String::from),
         author: author.name,
         level: author.level,
         character: name.trim().to_lowercase(),
@@ -55,19 +70,16 @@ fn request(kind: &str, author: Author, name: &str, mut body: Body) -> Result<Hel
     request.check().map(|()| request)
 }
 
-async fn ask(admin: &Admin, request: HelpRequest) -> Reply<CommandAnswer> {
-    if admin.server.store_health() != crate::records::Health::Keeping {
-        return Err(Failure::unavailable("the database is behind; try again in a moment"));
-    }
+async fn ask(admin: &Admin, request: HelpRequest, patience: Duration) -> Reply<CommandAnswer> {
     let key = request.key.clone();
-    match admin.server.help(request).await {
+    match timeout(patience, admin.server.help(request)).await.ok().flatten() {
         Some(Ok(line)) => Ok(Json(CommandAnswer { answer: vec![line] })),
         Some(Err(cause)) if cause.starts_with("there is no character") => {
             Err(Failure::not_found(cause))
         }
         Some(Err(cause)) => Err(Failure::new(StatusCode::CONFLICT, cause)),
         None => Err(Failure::unavailable(format!(
-            "this is not done yet, and will be done once at most; send it again with the key {key:?} to learn how it went"
+            "this is not done yet, and will be done once at most; to learn how it went, send it again with the Idempotency-Key {key}"
         ))),
     }
 }

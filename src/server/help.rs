@@ -60,21 +60,19 @@ pub(super) async fn run(shared: Arc<Shared>) {
 }
 
 impl Shared {
-    /// Makes a request, and returns its verdict once that is saved. With `None`, it is still open.
+    /// Makes a request, and returns its verdict once that is saved, or `None` if the server stops.
     pub async fn help(&self, request: HelpRequest) -> Option<Verdict> {
         let submit =
             Query::Help(HelpQuery::Submit { request: request.into(), at_ms: self.now_ms() });
-        let answered = async {
-            loop {
-                let answer = self.store.ask(submit.clone());
-                self.help_is_wanted.notify_one();
-                match answer.await.ok()? {
-                    Answer::Verdict(Some(verdict)) => return Some(verdict),
-                    _ => sleep(PAUSE).await,
-                }
+        while self.is_serving() {
+            let answer = self.store.ask(submit.clone());
+            self.help_is_wanted.notify_one();
+            match answer.await.ok()? {
+                Answer::Verdict(Some(verdict)) => return Some(verdict),
+                _ => sleep(PAUSE).await,
             }
-        };
-        timeout(PATIENCE, answered).await.ok().flatten()
+        }
+        None
     }
 }
 

@@ -1,6 +1,7 @@
 //! The admin page in a real headless browser. It needs `chromedriver` on the path.
 
 mod entries;
+mod ledger;
 mod loot;
 mod merging;
 mod network;

@@ -3,8 +3,8 @@
 mod accounts;
 mod balancing;
 mod bots;
-mod first_run;
 mod characters;
+mod first_run;
 mod guide;
 mod hosting;
 mod import;

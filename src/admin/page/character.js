@@ -2,9 +2,11 @@
 
 /** @import { Character, Named, Stack } from "../api" */
 /** @import { Child } from "./dom.js" */
-import { latest, mapName, may, outranks, Refusal } from "./api.js";
+import { known, latest, mapName, may, outranks, Refusal } from "./api.js";
 import { banForm, banList, command } from "./bans.js";
 import { button, card, fill, h, hint, moment, redrawn, table, whole } from "./dom.js";
+import { helpForms } from "./help.js";
+import { ledgerAddress } from "./ledger.js";
 
 /** @param {string} name */
 export const playerLink = (name) => h("a", { href: `#/players/${encodeURIComponent(name)}` }, name);
@@ -35,11 +37,11 @@ const named = ({ id, name }) =>
  * @param {[label: string, value: Child][]} rows
  */
 function facts(rows) {
-  const known = rows.filter(([, value]) => value);
+  const given = rows.filter(([, value]) => value);
   return h(
     "dl",
     {},
-    known.flatMap(([label, value]) => [h("dt", {}, label), h("dd", {}, value)]),
+    given.flatMap(([label, value]) => [h("dt", {}, label), h("dd", {}, value)]),
   );
 }
 
@@ -112,12 +114,16 @@ function details(first) {
   const status = h("div", { class: "marks" });
   const kick = button("Kick", () => command(`${path}/kick`), { class: "grave" });
   const close = h("a", { class: "close", href: "#/players", "aria-label": "Close" }, "×");
-  fill(header, title, status, kick, close);
+  const history = h("a", { href: ledgerAddress({ character: first.name }) }, "History of items");
+  fill(header, title, status, may("inventory") && history, kick, close);
+  const mayHelp = outranks(first.admin) || first.name === known.status.you.name;
+  const help = mayHelp && helpForms(first.name);
   const mayBan = may("ban") && first.account?.characters.every(({ admin }) => outranks(admin));
   const body = h(
     "div",
     { class: "scroll stack" },
     upper,
+    help && card("Help", help),
     mayBan
       ? card("Ban the account", banForm(first), bans.element)
       : first.bans.length > 0 && card("Bans", bans.element),

@@ -71,12 +71,17 @@ function draw({ days, gainers }) {
 
 export function goldCard() {
   const body = h("div", { class: "stack" });
-  const read = latest(redrawn(body, draw));
+  const show = redrawn(body, draw);
+  const read = latest((/** @type {Gold} */ gold) => {
+    body.classList.remove("outdated");
+    show(gold);
+  });
   let [days, readAt] = [7, 0];
   const buttons = SPANS.map(([label, span]) =>
     button(label, () => void load(span), { "data-days": span }),
   );
   function load(span = days) {
+    body.classList.toggle("outdated", span !== days || body.matches(".outdated"));
     [days, readAt] = [span, Date.now()];
     for (const element of buttons) {
       element.ariaPressed = String(element.dataset.days === String(days));

@@ -1,11 +1,11 @@
 // Helping a player: giving, taking, moving, renaming, quests, and restoring a deleted character.
 
-/** @import { CommandAnswer, DeletedRow } from "../api" */
-import { api, may, Refusal } from "./api.js";
-import { fill, h, hint, moment } from "./dom.js";
+/** @import { DeletedRow } from "../api" */
+import { latest, may, Refusal } from "./api.js";
+import { command } from "./bans.js";
+import { card, fill, h, hint, moment, steadyList } from "./dom.js";
 import { itemInput, labelled } from "./inputs.js";
 import { ledgerAddress } from "./ledger.js";
-import { showAnswer } from "./toast.js";
 import { keptForm } from "./unsaved.js";
 
 const SHOWN_DELETED = 20;
@@ -63,8 +63,7 @@ function readBody(element) {
 }
 
 /**
- * Returns the parts of a form that makes a request. Until the server has said how a request went,
- * sending it again uses the same key, so a lost answer cannot make it happen twice.
+ * Returns the parts of a form that makes a request.
  * @param {HTMLElement[]} inputs
  * @param {string} label
  * @param {string} path
@@ -73,33 +72,25 @@ function readBody(element) {
 function requestParts(inputs, label, path, done) {
   const submit = h("button", { class: "primary" }, label);
   const problem = h("p", { class: "problem error", role: "alert" });
-  /** @type {Map<string, string>} */
-  const openKeys = new Map();
   async function send() {
     fill(problem);
-    let request = "";
     try {
       const body = readBody(/** @type {HTMLFormElement} */ (submit.form));
-      request = JSON.stringify([path, { ...body, reason: "" }]);
-      const key = openKeys.get(request) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-      openKeys.set(request, key);
-      /** @type {CommandAnswer} */
-      const answer = await api(path, "POST", { ...body, key });
-      openKeys.delete(request);
+      await command(path, body);
       done?.(body);
-      showAnswer(answer);
-      window.dispatchEvent(new Event("moderated"));
+      return true;
     } catch (error) {
-      const isKnown = error instanceof Refusal && [400, 404, 409].includes(error.status);
-      if (isKnown) {
-        openKeys.delete(request);
-      }
-      const unknown = "It is not known whether that was done. Send it again: it happens only once.";
-      fill(problem, isKnown ? error.message : unknown);
-      throw error;
+      fill(problem, error instanceof Error && error.message);
+      return false;
     }
   }
-  const row = h("div", { class: "labelled-row" }, inputs, labelled("Reason", text("reason")), submit);
+  const row = h(
+    "div",
+    { class: "labelled-row" },
+    inputs,
+    labelled("Reason", text("reason")),
+    submit,
+  );
   return { parts: [row, problem], send };
 }
 
@@ -108,7 +99,7 @@ function requestParts(inputs, label, path, done) {
  * @param {string} name
  */
 export function helpForms(name) {
-  const kinds = KINDS.filter(([, , command]) => may(command));
+  const kinds = KINDS.filter(([, , needed]) => may(needed));
   const shown = h("div");
   /** @param {Record<string, unknown>} body */
   const followRename = (body) =>
@@ -122,31 +113,53 @@ export function helpForms(name) {
   }
   const choice = h(
     "select",
-    { name: "help", "aria-label": "What to do", onchange: () => show(choice.selectedIndex) },
+    { name: "help", "aria-label": "What to do" },
     kinds.map(([route, label]) => h("option", { value: route }, label)),
   );
   if (kinds.length === 0) {
     return null;
   }
+  choice.addEventListener("change", () => show(choice.selectedIndex));
   show(0);
   return h("div", { class: "stack" }, choice, shown);
 }
 
-/** @param {DeletedRow[]} deleted */
-export function deletedList(deleted) {
-  const entries = deleted.slice(0, SHOWN_DELETED).map((row) => {
-    const { id, name, level, account, deleted_at_ms, until_ms } = row;
-    const inputs = () => [labelled("Name", text("name", name))];
-    const make = () => requestParts(inputs(), "Restore", `deleted/${id}/restore`);
-    return h(
-      "details",
-      { class: "deleted" },
-      h("summary", {}, h("b", {}, name), `, level ${level}, of ${account}`),
-      hint(`Deleted on ${moment(deleted_at_ms)}, and kept until ${moment(until_ms)}.`),
-      h("a", { href: ledgerAddress({ character: String(id) }) }, "History of items"),
-      keptForm(`the request to restore ${name} (${id})`, "help", make),
+/** @param {DeletedRow} row */
+function deletedEntry({ id, name, level, account, deleted_at_ms, until_ms }) {
+  const make = () =>
+    requestParts([labelled("Name", text("name", name))], "Restore", `deleted/${id}/restore`);
+  return h(
+    "details",
+    { class: "deleted" },
+    h("summary", {}, h("b", {}, name), `, level ${level}, of the account ${account}`),
+    hint(`Deleted on ${moment(deleted_at_ms)}, and kept until ${moment(until_ms)}.`),
+    h("a", { href: ledgerAddress({ character: String(id) }) }, "History of items"),
+    keptForm(`the request to restore ${name} (${id})`, "help", make),
+  );
+}
+
+/**
+ * Makes the list of the characters that can be restored.
+ * @param {() => string} wanted Gives the part of a name that the admin is looking for.
+ */
+export function deletedCard(wanted) {
+  const [list, note] = [h("div"), h("div")];
+  const show = steadyList(list, (/** @type {DeletedRow} */ row) => String(row.id), deletedEntry);
+  /** @type {DeletedRow[]} */
+  let deleted = [];
+  function filter() {
+    const found = deleted.filter(({ name }) => name.includes(wanted()));
+    show(found.slice(0, SHOWN_DELETED));
+    fill(
+      note,
+      found.length === 0 && hint(deleted.length > 0 ? "None of that name." : "None in 30 days."),
+      found.length > SHOWN_DELETED && hint("Type part of a name above to find the others."),
     );
+  }
+  const read = latest((/** @type {DeletedRow[]} */ rows) => {
+    deleted = rows;
+    filter();
   });
-  const more = deleted.length > SHOWN_DELETED && "Type part of a name above to find others.";
-  return [...entries, more && hint(more), deleted.length === 0 && hint("None in the last 30 days.")];
+  const element = may("set") && card("Deleted characters", list, note);
+  return { element, filter, load: () => read(element ? "deleted" : null) };
 }

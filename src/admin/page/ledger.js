@@ -114,6 +114,11 @@ export function ledgerView() {
     labelled("Until (UTC)", inputs.until),
     h("button", { class: "primary" }, "Show"),
   );
-  const element = h("div", { class: "scroll stack ledger" }, card("Ledger", filters, problem), results);
+  const element = h(
+    "div",
+    { class: "scroll stack ledger" },
+    card("Ledger", filters, problem),
+    results,
+  );
   return { element, open };
 }

@@ -4,6 +4,7 @@
 import { api, isUnanswered, known, located, may, requests, send, storedToken } from "./api.js";
 import { button, counted, fill, h, redrawn } from "./dom.js";
 import { historyView } from "./history.js";
+import { ledgerView } from "./ledger.js";
 import { mapView } from "./map.js";
 import { overview } from "./overview.js";
 import { playersView } from "./players.js";
@@ -38,6 +39,7 @@ const SCREENS = new Map([
   ["npcs", ["World", worldView, "odds"]],
   ["map", ["Live map", mapView, "player"]],
   ["players", ["Players", playersView, "player"]],
+  ["ledger", ["Ledger", ledgerView, "inventory"]],
   ["overview", ["Overview", overview]],
   ["history", ["History", historyView, "reload"]],
 ]);

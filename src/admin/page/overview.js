@@ -16,6 +16,7 @@ import {
   table,
   whole,
 } from "./dom.js";
+import { goldCard } from "./gold.js";
 
 const SHOWN_PLAYERS = 200;
 const CHART_EVERY_MS = 30_000;
@@ -102,6 +103,7 @@ export function overview() {
       level,
     ],
   );
+  const gold = may("inventory") ? goldCard() : undefined;
   let [hours, chartedAt] = [24, 0];
   const buttons = SPANS.map(([label, span]) =>
     button(label, () => void drawCharts(span), { "data-hours": span }),
@@ -177,6 +179,7 @@ export function overview() {
     if (Date.now() - chartedAt > CHART_EVERY_MS) {
       drawCharts();
     }
+    gold?.tick();
   }
 
   const element = h(
@@ -184,6 +187,7 @@ export function overview() {
     { class: "scroll stack" },
     figures,
     card("Events", events),
+    gold?.element,
     may("odds") &&
       card("Entering the world by drops", h("div", { class: "spans" }, buttons), charts),
     h(

@@ -6,6 +6,7 @@ import { known, latest, mapName, may } from "./api.js";
 import { banList, command } from "./bans.js";
 import { characterPane, playerLink, tags } from "./character.js";
 import { card, fill, form, h, hint, moment, redrawn, steadyTable, whole } from "./dom.js";
+import { deletedCard } from "./help.js";
 import { keptForm } from "./unsaved.js";
 
 const SHOWN_PLAYERS = 200;
@@ -93,8 +94,10 @@ export function playersView() {
     oninput: () => filter(true),
   });
   const wanted = () => search.value.trim().toLowerCase();
+  const deleted = deletedCard(wanted);
 
   function filter(atOnce = false) {
+    deleted.filter();
     const found = players.filter(({ name }) => name.includes(wanted()));
     const listed = found.length > 0 ? found : players;
     online.show(listed.slice(0, SHOWN_PLAYERS), atOnce ? { atOnce } : {});
@@ -115,6 +118,7 @@ export function playersView() {
       readPlayers("players"),
       readBans(may("bans") ? "bans" : null),
       readLog(may("ban") ? "admin-log" : null),
+      deleted.load(),
       pane.refresh(),
     ]);
   }
@@ -135,6 +139,7 @@ export function playersView() {
     ),
     may("announce") && card("Announce", keptForm("the announcement", "toolbar", announcementParts)),
     may("bans") && card("Bans", bans.element, bansNote),
+    deleted.element,
     may("ban") && card("Admin log", log),
   );
   reload = load;
