@@ -10,6 +10,9 @@ use crate::content::world::is_same_name;
 /// These keys list ids. In any other list, numbers belong together, as in `[x, y]`.
 const LISTS_OF_IDS: [&str; 6] = ["maps", "npcs", "allies", "children", "needs", "class"];
 
+/// Matching rows takes time by the square of their number, so a longer list is not merged.
+const MAX_ROWS: usize = 2000;
+
 /// Both sides have changed the same thing in different ways.
 pub(super) struct Clash;
 
@@ -48,7 +51,11 @@ fn merge_key(key: &str, sides: [Option<&Value>; 3]) -> Result<Option<Value>, Cla
 fn rows_of<'a>(key: &str, value: Option<&'a Value>) -> Result<&'a [Value], Clash> {
     let Some(value) = value else { return Ok(&[]) };
     let is_a_row = |it: &Value| it.is_object() || it.is_string() || LISTS_OF_IDS.contains(&key);
-    value.as_array().filter(|rows| rows.iter().all(is_a_row)).map(Vec::as_slice).ok_or(Clash)
+    value
+        .as_array()
+        .filter(|rows| rows.len() <= MAX_ROWS && rows.iter().all(is_a_row))
+        .map(Vec::as_slice)
+        .ok_or(Clash)
 }
 
 fn merge_rows(base: &[Value], mine: &[Value], theirs: &[Value]) -> Result<Vec<Value>, Clash> {

@@ -95,6 +95,15 @@ async fn a_slow_a_late_and_a_lost_answer_lose_nothing_and_save_nothing_twice() {
         page.see(".state", "Live").await;
         let counts = ["items", "history"].map(|list| served.get(list).as_array().unwrap().len());
         assert_eq!(counts, [3, 4]);
+
+        // Someone else's edit does not put another Undo under the pointer.
+        page.visit("history").await;
+        page.click(".edit summary").await;
+        served.api("PUT", "drop-multiplier", json!({ "value": 2 }));
+        page.see(".edit", "Edit 5").await;
+        page.see(".edit:first-child", "Edit 4").await;
+        page.click("[aria-label='Undo edit 4']").await;
+        page.see(".edit:first-child", "Edit 6").await;
     })
     .await;
 }

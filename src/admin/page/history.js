@@ -2,8 +2,8 @@
 
 /** @import { Edit, FileDiff } from "../api" */
 /** @import { View } from "./main.js" */
-import { api } from "./api.js";
-import { button, card, counted, fill, h, hint, moment } from "./dom.js";
+import { api, latest } from "./api.js";
+import { button, card, counted, fill, h, hint, moment, steadyList } from "./dom.js";
 import { showOutcome } from "./toast.js";
 
 const SHOWN_CHANGES = 8;
@@ -29,15 +29,14 @@ function showDiff({ name, diff }) {
   );
 }
 
-/** @param {Edit} edit */
-function showEdit({ id, at_ms, origin, changes, can_undo }) {
+/** @param {Edit} edit @param {(id: number) => Promise<void>} undo */
+function showEdit({ id, at_ms, origin, changes, can_undo }, undo) {
   const diffs = h("div");
   async function ontoggle() {
     /** @type {Edit} */
     const { files } = await api(`history/${id}`);
     fill(diffs, files?.length ? files.map(showDiff) : hint("No text was kept for this edit."));
   }
-  const undo = async () => showOutcome("Undone, and live", await api(`history/${id}/undo`, "POST"));
   const more = changes.length > SHOWN_CHANGES && h("li", {}, "…");
   return h(
     "article",
@@ -48,7 +47,7 @@ function showEdit({ id, at_ms, origin, changes, can_undo }) {
       h("h3", {}, `Edit ${id}`),
       h("span", { class: "hint" }, `${moment(at_ms)}, by ${origin}`),
       can_undo
-        ? button("Undo", undo, { "aria-label": `Undo edit ${id}` })
+        ? button("Undo", () => undo(id), { "aria-label": `Undo edit ${id}` })
         : hint("Cannot be undone here"),
     ),
     h(
@@ -63,19 +62,30 @@ function showEdit({ id, at_ms, origin, changes, can_undo }) {
 
 /** @returns {View} */
 export function historyView() {
-  const element = h("div", { class: "scroll stack narrow" });
-  async function load() {
-    /** @type {Edit[]} */
-    const edits = await api("history");
-    const none = card(
-      "No edits yet",
-      hint("Each change to the running world is listed here, made on this page or in a file."),
-    );
-    const hadFocus = element.contains(document.activeElement);
-    fill(element, edits.length > 0 ? edits.map(showEdit) : none);
-    if (hadFocus) {
-      element.querySelector("summary")?.focus();
-    }
+  const [list, none] = [h("div", { class: "edits" }), h("div")];
+  /** Someone else's edit must not move an Undo button under the pointer, but one's own undo shows. */
+  let atOnce = true;
+  /** @param {number} id */
+  async function undo(id) {
+    showOutcome("Undone, and live", await api(`history/${id}/undo`, "POST"));
+    atOnce = true;
+    await load();
   }
-  return { element, open: load, refresh: load };
+  const showEdits = steadyList(
+    list,
+    (edit) => edit.id,
+    (/** @type {Edit} */ edit) => showEdit(edit, undo),
+  );
+  const read = latest((/** @type {Edit[]} */ edits) => {
+    const help = "Each change to the running world is listed here, made on this page or in a file.";
+    fill(none, edits.length === 0 && card("No edits yet", hint(help)));
+    showEdits(edits, { atOnce });
+    atOnce = false;
+  });
+  const load = () => read("history");
+  return {
+    element: h("div", { class: "scroll stack narrow" }, list, none),
+    open: load,
+    refresh: load,
+  };
 }

@@ -1,7 +1,7 @@
 // Draws the odds that a table gives, and the drops that the log has seen.
 
 /** @import { Loot, LootRow, Observed, ObservedItem, Roll } from "../api" */
-import { api, mapName } from "./api.js";
+import { latest, mapName } from "./api.js";
 import {
   bar,
   card,
@@ -175,8 +175,9 @@ function comparison({ kills, since_ms, items }) {
 export function observedCard(path) {
   const body = h("div", { class: "observed" }, hint("Reading the log…"));
   /** @param {Error} error */
-  const failed = (error) => [hint(error.message)];
-  const read = async () => fill(body, await api(`${path}/observed`).then(comparison, failed));
+  const failed = (error) => fill(body, hint(error.message));
+  const show = latest((/** @type {Observed} */ observed) => fill(body, comparison(observed)));
+  const read = () => show(`${path}/observed`).catch(failed);
   async function update() {
     await (document.hidden || read());
     setTimeout(

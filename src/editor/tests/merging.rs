@@ -28,6 +28,7 @@ fn two_edits_of_a_list_merge_unless_they_change_one_row_in_two_ways() {
         (["a1 b1", "a1", "b1"], Some("")),
         (["a1", "", "a1 b1"], Some("b1")),
         (["a1", "a2", "a3"], None),
+        (["a1", &"a1 ".repeat(2001), "a1 b1"], None),
         (["a1 b1", "b1", "a2 b1"], None),
         (["a1", "a1 b1", "a1 b2"], None),
     ] {
