@@ -7,14 +7,14 @@ use super::MapSim;
 use crate::protocol::geometry::{ahead, pair};
 use crate::sim::npc::Npc;
 use crate::sim::scene::Player;
-use crate::sim::scene::decision::Intent;
+use crate::sim::scene::decision::{Intent, Reason};
 use crate::sim::{Character, SessionId};
 
 /// Only the start of a route is shown, since in a maze it can be thousands of steps long.
 const MAX_SHOWN_STEPS: usize = 200;
 
 /// A map as it is now.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Live {
     asleep: bool,
@@ -23,7 +23,14 @@ pub struct Live {
     ground: Vec<LiveStack>,
 }
 
-#[derive(Serialize)]
+impl Live {
+    /// Counts the players, NPCs and stacks.
+    pub fn size(&self) -> usize {
+        self.players.len() + self.npcs.len() + self.ground.len()
+    }
+}
+
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LivePlayer {
     id: i32,
@@ -35,7 +42,7 @@ pub struct LivePlayer {
     max_hp: i32,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct LiveStack {
     item: i32,
@@ -45,7 +52,7 @@ struct LiveStack {
 }
 
 /// An NPC on its map. Only the chosen one has its `opponents` and its `route`.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct LiveNpc {
     index: i32,
@@ -56,12 +63,14 @@ struct LiveNpc {
     hp: i32,
     max_hp: i32,
     target: Option<String>,
+    /// Why it chose that target, however many acts ago.
+    target_reason: Option<TargetReason>,
     decision: LastDecision,
     opponents: Option<Vec<LiveOpponent>>,
     route: Option<Vec<(i32, i32)>>,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct LastDecision {
     intent: String,
@@ -69,7 +78,22 @@ struct LastDecision {
     rule: &'static str,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct TargetReason {
+    reason: &'static str,
+    rule: &'static str,
+}
+
+impl TargetReason {
+    fn new(reason: Reason) -> Self {
+        let (rule, words) = reason.explain();
+        let is_replanned = reason == Reason::Replanned;
+        Self { reason: if is_replanned { "nearest, after being blocked" } else { words }, rule }
+    }
+}
+
+#[derive(PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct LiveOpponent {
     /// A player who has left the map has no name here.
@@ -134,6 +158,7 @@ impl MapSim {
     fn inspect_npc(&self, npc: &Npc, is_chosen: bool) -> LiveNpc {
         let name = |session| Some(self.scene.players.get(&session)?.character.name.clone());
         let (rule, reason) = npc.decision.reason.explain();
+        let target = npc.decision.target.and_then(name);
         let opponents = npc.opponents.iter().rev();
         let opponents =
             opponents.map(|it| LiveOpponent { name: name(it.session), damage: it.damage });
@@ -155,7 +180,8 @@ impl MapSim {
             tile: pair(npc.tile),
             hp: npc.hp,
             max_hp: npc.kind.max_hp(),
-            target: npc.decision.target.and_then(name),
+            target_reason: target.as_ref().and(npc.mind.target_reason).map(TargetReason::new),
+            target,
             decision: LastDecision { intent: npc.intent_in_words(), reason, rule },
             opponents: is_chosen.then(|| opponents.collect()),
             route: is_chosen.then(|| route().unwrap_or_default()),

@@ -21,6 +21,9 @@ use crate::sim::{Dice, SessionId};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Mind {
     pub target: Option<SessionId>,
+    /// Why the target was chosen. Only the admin page reads it, so no snapshot holds it.
+    #[serde(skip)]
+    pub target_reason: Option<Reason>,
     /// The player that an ally has called this NPC to fight since its last act.
     #[serde(rename = "summons")]
     pub(super) called_against: Option<SessionId>,

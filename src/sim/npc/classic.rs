@@ -14,7 +14,8 @@ use crate::sim::{Dice, SessionId};
 pub(super) fn decide(turn: &mut Turn<'_>) -> Choice {
     let (around, npc) = (turn.around, turn.npc);
     let fight = fight(around, npc, turn.dice);
-    turn.mind.target = fight.map(|(session, ..)| session);
+    (turn.mind.target, turn.mind.target_reason) =
+        fight.map(|(session, _, reason)| (session, reason)).unzip();
     match fight {
         Some((_, intent, reason)) => Ok((intent, reason)),
         None if npc.spawn.patrol.is_empty() => {

@@ -108,6 +108,12 @@ impl<'a> Turn<'a> {
         let session = target.map(|(session, _)| session);
         if self.mind.target != session {
             self.mind.fight.break_off();
+            self.mind.target_reason = target.map(|foe| match cause {
+                // These two say why the last target was dropped.
+                Reason::Leash | Reason::TargetGone if self.has_in_sight(foe) => Reason::Nearest,
+                Reason::Leash | Reason::TargetGone => Reason::Provoked,
+                cause => cause,
+            });
         }
         self.mind.has_given_up &= session.is_none();
         // A replan that changes nothing counts as more waiting, and is not reported as a new cause.

@@ -18,6 +18,18 @@ fn it_takes_the_nearest_in_a_straight_line() {
 }
 
 #[test]
+fn it_remembers_why_it_has_its_target_through_the_chase_and_for_the_next_one() {
+    let mut game = hound("sight = 10", (20, 20)).start();
+    let (ann, bo) = (game.enter("ann", (26, 20)), game.enter("bo", (20, 27)));
+    game.run(2 * ACT);
+    assert_eq!((game.next_act(1).1, game.target(1)), (Reason::Route, Some(ann)));
+    assert_eq!(game.npc(1).mind.target_reason, Some(Reason::Nearest));
+    game.character(ann).repute.hidden = true;
+    assert_eq!((game.next_act(1).1, game.target(1)), (Reason::TargetGone, Some(bo)));
+    assert_eq!(game.npc(1).mind.target_reason, Some(Reason::Nearest));
+}
+
+#[test]
 fn sight_is_a_circle() {
     for (tile, is_seen) in
         [((25, 20), true), ((26, 20), false), ((23, 24), true), ((24, 24), false)]
