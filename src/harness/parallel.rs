@@ -21,11 +21,14 @@ pub(super) fn play_all<R, T: Send>(
     let runs = Mutex::new(runs);
     let next_run = || lock(&runs).next();
     let threads = threads.or(thread::available_parallelism().ok());
+    // The runs log where the caller does, which is nowhere inside a running server.
+    let log = &tracing::dispatcher::get_default(Clone::clone);
     thread::scope(|scope| {
         let (sender, outcomes) = mpsc::channel();
         for _ in 0..threads.map_or(1, NonZero::get) {
             let (sender, play) = (sender.clone(), &play);
             let work = move || {
+                let _log = tracing::dispatcher::set_default(log);
                 while let Some(run) = next_run() {
                     let _ = sender.send(play(run));
                 }

@@ -17,7 +17,9 @@ use super::{Outcome, WorldChoice, block_on};
 use crate::World;
 use crate::bot::Gateway;
 use crate::content::files::is_inside;
-use crate::harness::scenario::{MAX_SEEDS, Options, Progress, Scenario, Suite, Verdict};
+use crate::harness::scenario::{
+    MAX_SEEDS, Options, Progress, Scenario, Suite, USUAL_FOLDER, Verdict,
+};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -109,7 +111,7 @@ pub(super) fn test(arguments: &Arguments) -> Outcome {
 }
 
 fn play_scenarios(arguments: &Arguments, world: &World, cases: &mut Vec<Case>) -> Outcome {
-    let usual = [arguments.beside_config("scenarios")];
+    let usual = [arguments.beside_config(USUAL_FOLDER)];
     let paths = match &arguments.paths[..] {
         [] if !usual.iter().all(|folder| folder.is_dir()) => {
             return Err("the world has no folder named scenarios; name a file or a folder".into());
@@ -144,7 +146,7 @@ fn play_scenarios(arguments: &Arguments, world: &World, cases: &mut Vec<Case>) -
             seeds: arguments.seeds,
             first_seed: arguments.seed,
             threads: arguments.threads(),
-            recordings: arguments.recordings.clone().unwrap_or_else(usual),
+            recordings: Some(arguments.recordings.clone().unwrap_or_else(usual)),
         };
         suite.play(&options, tell)?;
     }
@@ -152,7 +154,7 @@ fn play_scenarios(arguments: &Arguments, world: &World, cases: &mut Vec<Case>) -
     printed
 }
 
-fn print_verdict(scenario: &Scenario, Verdict { rate, failure }: &Verdict) -> Outcome {
+fn print_verdict(scenario: &Scenario, Verdict { rate, failure, .. }: &Verdict) -> Outcome {
     let name = [scenario.name(), rate.clone()].join(if rate.is_empty() { "" } else { ": " });
     output::print(&match failure {
         None => format!("ok      {name}"),

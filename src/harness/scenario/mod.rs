@@ -23,9 +23,12 @@ use std::fmt;
 use std::path::Path;
 
 pub(crate) use self::parse::Scenario;
-pub(crate) use self::suite::{Options, Progress, Suite};
+pub(crate) use self::suite::{Options, Progress, Suite, find_files};
 pub(crate) use self::verdict::Verdict;
 use crate::World;
+
+/// The folder beside the config file that holds a world's own scenarios.
+pub(crate) const USUAL_FOLDER: &str = "scenarios";
 
 const MAX_FILES: usize = 10_000;
 const MAX_FOLDER_DEPTH: usize = 8;
@@ -53,7 +56,7 @@ const SEEDS_FOR_A_RATE: u64 = 100;
 pub fn run_scenarios(world: &World, path: impl AsRef<Path>) -> Result<usize, ScenarioError> {
     let suite = Suite::load(world, &[path.as_ref().into()], false)
         .map_err(|errors| ScenarioError(errors.iter().map(ToString::to_string).collect()))?;
-    let recordings = Path::new("target").join("recordings");
+    let recordings = Some(Path::new("target").join("recordings"));
     let options = Options { seeds: None, first_seed: None, threads: None, recordings };
     let (mut passed, mut failures) = (0, Vec::new());
     let played = suite.play(&options, |progress| match progress {

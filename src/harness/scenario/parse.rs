@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::bounds::Bounds;
 use super::facts::Fact;
@@ -31,6 +32,8 @@ pub(crate) struct Scenario {
     /// The share of seeds that must succeed, and the line that says so.
     pub(super) success: Option<(usize, Bounds)>,
     pub(super) steps: Vec<Step>,
+    /// The real time at which a run is stopped.
+    pub(super) deadline: Option<Instant>,
 }
 
 impl Scenario {
@@ -145,6 +148,7 @@ impl Parser<'_> {
             seeds: None,
             success: None,
             steps: Vec::new(),
+            deadline: None,
         };
         let (players, open) = Default::default();
         let mut draft =

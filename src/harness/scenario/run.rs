@@ -6,7 +6,7 @@ use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, select, try_join_all};
@@ -27,6 +27,9 @@ use crate::lock::lock;
 
 /// A fact is looked at once a tick.
 const LOOK_EVERY_MS: i64 = 50;
+
+/// A deadline is looked at this often during a long step, by the game's clock.
+const DEADLINE_EVERY_MS: i64 = 10_000;
 
 /// After a change from outside the game, this much time passes so that every player is told of it.
 const TELL_MS: i64 = 100;
@@ -132,11 +135,21 @@ impl<'a> Run<'a> {
         let start_ms = self.now_ms();
         let end_ms = || start_ms + self.skipped_ms.get() + MAX_PLAY_HOURS * 3_600_000;
         while self.now_ms() < end_ms() {
-            self.gateway.route.sleep_until(end_ms()).await;
+            let next_look_ms = self.scenario.deadline.map(|_| self.now_ms() + DEADLINE_EVERY_MS);
+            self.gateway.route.sleep_until(end_ms().min(next_look_ms.unwrap_or(i64::MAX))).await;
+            self.check_deadline()?;
         }
         Err(self.fatal(format!(
             "the scenario has played for {MAX_PLAY_HOURS} hours, which is the limit; `skip` moves the clock without playing"
         )))
+    }
+
+    fn check_deadline(&self) -> Outcome {
+        if self.scenario.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            return Err(self
+                .fatal("the time for this test is up; `tilekeep test` has no such limit".into()));
+        }
+        Ok(())
     }
 
     fn illustrate(&self, failure: Failure) -> Failure {
@@ -183,6 +196,7 @@ impl<'a> Run<'a> {
             self.line.set(step.line);
             self.last_player.set(step.action.player().or(self.last_player.get()));
             self.steps_taken.set(self.steps_taken.get() + 1);
+            self.check_deadline()?;
             if self.steps_taken.get() > MAX_STEPS {
                 let cause = format!("the scenario has taken {MAX_STEPS} steps, which is the limit");
                 return Err(self.fatal(cause));

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use super::parse::{Parser, Scenario};
-use super::verdict::{Tally, Verdict};
+use super::verdict::{Rerun, Tally, Verdict};
 use super::worlds::Worlds;
 use super::{MAX_FILE_BYTES, MAX_FILES, MAX_FOLDER_DEPTH, SEEDS_FOR_A_RATE, run};
 use crate::World;
@@ -21,8 +22,8 @@ pub(crate) struct Options {
     pub first_seed: Option<u64>,
     /// The default is one thread for each core.
     pub threads: Option<NonZero<usize>>,
-    /// The folder for the recordings of failures.
-    pub recordings: PathBuf,
+    /// The folder for the recordings of failures, if any are wanted.
+    pub recordings: Option<PathBuf>,
 }
 
 /// What a suite tells its caller as it goes.
@@ -58,6 +59,11 @@ impl Suite {
         // A mistake in the lines that scenarios share is found once for each of them.
         report.errors.dedup();
         if report.errors.is_empty() { Ok(Self(scenarios)) } else { Err(report.errors) }
+    }
+
+    /// Has each scenario fail that is still being played at this real time.
+    pub fn stop_at(&mut self, deadline: Instant) {
+        self.0.iter_mut().for_each(|scenario| scenario.deadline = Some(deadline));
     }
 
     pub fn play(
@@ -96,7 +102,8 @@ impl Suite {
             for ((scenario, _), tally) in
                 waiting.take_while(|((_, seeds), tally)| tally.runs == seeds.end - seeds.start)
             {
-                tell(Progress::Judged(scenario, tally.judge(scenario, Some(&options.recordings))));
+                let rerun = options.recordings.as_deref().map_or(Rerun::BySeed, Rerun::Recorded);
+                tell(Progress::Judged(scenario, tally.judge(scenario, rerun)));
                 judged += 1;
             }
             played += 1;
@@ -110,7 +117,7 @@ impl Suite {
             tell(Progress::Played { runs, of: self.0.len() as u64 });
             let mut tally = Tally::default();
             tally.add(0, run::over_a_socket(scenario, gateway.clone()).await.err());
-            tell(Progress::Judged(scenario, tally.judge(scenario, None)));
+            tell(Progress::Judged(scenario, tally.judge(scenario, Rerun::Impossible)));
         }
     }
 }
@@ -127,7 +134,7 @@ fn read_text(path: &Path) -> Result<String, String> {
 }
 
 /// Returns each file once, with those of a folder in the order of their names.
-fn find_files(paths: &[PathBuf], report: &mut Report) -> Vec<PathBuf> {
+pub(crate) fn find_files(paths: &[PathBuf], report: &mut Report) -> Vec<PathBuf> {
     let (mut files, mut seen) = (Vec::new(), BTreeSet::new());
     for root in paths {
         let (mut waiting, mut is_empty) = (vec![(root.clone(), 0)], true);

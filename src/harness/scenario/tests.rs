@@ -75,9 +75,9 @@ fn play_on(world: &World, bytes: &[u8], threads: usize) -> Result<Vec<String>, V
         .map_err(|errors| Vec::from_iter(errors.iter().map(|error| short(error.to_string()))))?;
     let (recordings, threads) = (folder.path().join("fights"), threads.try_into().ok());
     let (options, mut said) =
-        (Options { seeds: None, first_seed: None, threads, recordings }, vec![]);
+        (Options { seeds: None, first_seed: None, threads, recordings: Some(recordings) }, vec![]);
     let played = suite.play(&options, |progress| {
-        if let Progress::Judged(_, Verdict { rate, failure }) = progress {
+        if let Progress::Judged(_, Verdict { rate, failure, .. }) = progress {
             // A recording is named after the temporary folder.
             let failure = failure.map(|it| it.split("\n\nTo see").next().unwrap().to_owned());
             said.push(failure.map_or(format!("ok {rate}").trim().into(), short));
@@ -158,6 +158,24 @@ fn each_method_of_a_bot_is_a_verb() {
     assert!(methods.len() > VERBS.len());
     methods.retain(|it| !only_for_rust.contains(&&**it) && !VERBS.iter().any(|v| v.name() == it));
     assert_eq!(methods, [""; 0], "add a row to the table in verbs.rs");
+}
+
+#[test]
+fn a_deadline_stops_a_long_scenario_and_its_other_seeds() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.scenario"), "join ann\nwait 3h\nexpect ann holds Gold 0")
+        .unwrap();
+    let mut suite =
+        Suite::load(&World::inline(DEN).unwrap(), &[folder.path().into()], false).unwrap();
+    suite.stop_at(std::time::Instant::now() + std::time::Duration::from_millis(20));
+    let options = Options { seeds: Some(1000), first_seed: None, threads: None, recordings: None };
+    let mut said = String::new();
+    let played = suite.play(&options, |progress| {
+        if let Progress::Judged(_, verdict) = progress {
+            said = verdict.failure.unwrap();
+        }
+    });
+    assert!(played.is_ok() && said.contains(": the time for this test is up"), "{said}");
 }
 
 #[test]

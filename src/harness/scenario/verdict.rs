@@ -15,6 +15,18 @@ pub(crate) struct Verdict {
     pub rate: String,
     /// If the scenario failed, this starts with `file:line` and goes on with the details.
     pub failure: Option<String>,
+    /// The line that a failure starts with.
+    pub line: Option<usize>,
+}
+
+/// How a run that failed can be seen again.
+#[derive(Clone, Copy)]
+pub(super) enum Rerun<'a> {
+    /// A run over a socket has no seed.
+    Impossible,
+    BySeed,
+    /// The run is also recorded in this folder.
+    Recorded(&'a Path),
 }
 
 /// The runs of a scenario that have ended so far, in any order.
@@ -34,15 +46,14 @@ impl Tally {
         self.shown = both.min_by_key(|(seed, failure)| (!failure.is_fatal, *seed));
     }
 
-    /// Judges the scenario. `recordings` is `None` for a run over a socket, which has no seed.
-    pub fn judge(&self, scenario: &Scenario, recordings: Option<&Path>) -> Verdict {
+    pub fn judge(&self, scenario: &Scenario, rerun: Rerun<'_>) -> Verdict {
         let (runs, successes) = (self.runs as i64, (self.runs - self.failures) as i64);
         let is_fatal = self.shown.as_ref().is_some_and(|(_, failure)| failure.is_fatal);
         // Later seeds are not all played after a fatal failure, so there is no rate to give.
         let has_a_rate = !is_fatal && (runs > 1 || scenario.success.is_some());
         let rate = has_a_rate.then(|| format!("{} succeeded", part(successes, runs, "seeds")));
         let rate = rate.unwrap_or_default();
-        let mut lines = Vec::new();
+        let (mut lines, mut first_line) = (Vec::new(), None);
         match scenario.success.filter(|_| !is_fatal) {
             None => {}
             Some((_, bounds)) if bounds.has_part(successes, runs) => {
@@ -50,27 +61,36 @@ impl Tally {
                 let first = self.shown.as_ref().filter(|_| successes == 0);
                 let why =
                     first.map(|(_, it)| printable(&format!("; line {}: {}", it.line, it.cause)));
-                return Verdict { rate: rate + &why.unwrap_or_default(), failure: None };
+                return Verdict {
+                    rate: rate + &why.unwrap_or_default(),
+                    failure: None,
+                    line: None,
+                };
             }
             Some((line, bounds)) => {
+                first_line = Some(line);
                 lines.push(format!("{}:{line}: {rate}, but {bounds} should", scenario.file))
             }
         }
         if let Some((seed, failure)) = &self.shown {
-            lines.extend(explain(scenario, failure, recordings.map(|folder| (*seed, folder))));
+            first_line.get_or_insert(failure.line);
+            lines.extend(explain(scenario, failure, *seed, rerun));
         }
         let lines = Vec::from_iter(lines.iter().map(|line| printable(&line.replace('\t', " "))));
-        Verdict { rate, failure: (!lines.is_empty()).then(|| lines.join("\n")) }
+        Verdict { rate, failure: (!lines.is_empty()).then(|| lines.join("\n")), line: first_line }
     }
 }
 
-fn explain(scenario: &Scenario, failure: &Failure, rerun: Option<(u64, &Path)>) -> Vec<String> {
+fn explain(scenario: &Scenario, failure: &Failure, seed: u64, rerun: Rerun<'_>) -> Vec<String> {
     let Failure { line, cause, picture, maps, .. } = failure;
     let text = scenario.lines.get(line - 1).map_or("", String::as_str);
-    let seed = rerun.map(|(seed, _)| format!(" with seed {seed}")).unwrap_or_default();
-    let mut lines = vec![format!("{}:{line}: `{text}` failed{seed}: {cause}", scenario.file)];
+    let with_seed = match rerun {
+        Rerun::Impossible => String::new(),
+        _ => format!(" with seed {seed}"),
+    };
+    let mut lines = vec![format!("{}:{line}: `{text}` failed{with_seed}: {cause}", scenario.file)];
     lines.extend(picture.lines().map(String::from));
-    let Some((seed, folder)) = rerun else { return lines };
+    let Rerun::Recorded(folder) = rerun else { return lines };
     match record(scenario, seed, maps, folder) {
         Ok(paths) if paths.is_empty() => {}
         Ok(paths) => {
