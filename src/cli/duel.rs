@@ -1,7 +1,5 @@
 //! `duel`: sets up the fighters, and reports the results.
 
-use std::collections::BTreeSet;
-
 use clap::Args;
 use clap::builder::RangedI64ValueParser;
 use serde_json::{Value, json};
@@ -10,12 +8,12 @@ use super::Outcome;
 use super::drops::{NpcChoice, Occasion, item, rarest_first, title};
 use super::output::{counted, note, print, print_json, table};
 use crate::World;
-use crate::content::map::Spawn;
 use crate::content::npc::NpcKind;
 use crate::content::settings::Database;
 use crate::content::{Content, FIRST_CLASS};
 use crate::protocol::MAX_SHORT;
 use crate::records::CharacterRecord;
+use crate::report::duel::{Figures, looted_by, speeds};
 use crate::sim::Character;
 use crate::sim::duel::{self, MAX_FIGHT_MS};
 use crate::store::{Access, Transaction, Whose};
@@ -136,20 +134,9 @@ impl Fighter {
     }
 }
 
-/// Returns each spawn of a kind of NPC, with its map.
-fn spawns<'a>(content: &'a Content, kind: &NpcKind) -> impl Iterator<Item = (i32, &'a Spawn)> {
-    let all = content.maps.values().flat_map(|map| map.spawns.iter().map(|spawn| (map.id, spawn)));
-    all.filter(|(_, spawn)| spawn.kinds().any(|id| id == kind.id))
-}
-
-/// Returns the speed of the NPC's first spawn on the map, or else anywhere. Speed can decide a
-/// fight, so any other speeds are noted.
+/// Returns the NPC's speed on the map. Speed can decide a fight, so any other speeds are noted.
 fn usual_speed(content: &Content, kind: &NpcKind, map: i32) -> i32 {
-    let first = spawns(content, kind).min_by_key(|(id, _)| *id != map);
-    let speed = first.map_or(1, |(_, spawn)| spawn.speed);
-    let others = BTreeSet::from_iter(
-        spawns(content, kind).map(|(_, spawn)| spawn.speed).filter(|other| *other != speed),
-    );
+    let (speed, others) = speeds(content, kind, map);
     if !others.is_empty() {
         let others = Vec::from_iter(others.iter().map(i32::to_string)).join(", ");
         note(&format!(
@@ -168,48 +155,29 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, occasion, fighter }: &Due
             title(kind)
         ));
     }
-    let (record, mut now) = (fighter.record(&world)?, occasion.circumstances(content)?);
-    (now.level, now.class) = (Some(record.progress.level), Some(record.class));
-    for (quest, progress) in &record.belongings.quests {
-        now.quests.entry(*quest).or_insert(progress.state_name().unwrap_or_default().into());
-    }
+    let record = fighter.record(&world)?;
+    let now = looted_by(&record, occasion.circumstances(content)?);
     let group = choice.group(content, kind, &now)?;
     let map = group.maps.first().map(|(map, _)| map).or(content.maps.keys().next());
     let map = *map.ok_or("this world has no maps")?;
     let speed = speed.unwrap_or_else(|| usual_speed(content, kind, map));
     let mut duel = duel::Duel::new(content.clone(), kind, map, speed, record);
     fighter.equip(&mut duel.character);
-    let mut tally = duel.run(*fights, *seed);
-
-    tally.wins_ms.sort_unstable();
+    let tally = duel.run(*fights, *seed);
+    let Figures {
+        win_rate,
+        mean_seconds: mean,
+        median_seconds: median,
+        p95_seconds: slow,
+        hp_lost,
+        kills_per_hour: [nonstop, resting],
+        experience_per_kill: experience,
+        spawned_per_hour: supply,
+    } = Figures::of(&tally, content, kind, map, &now);
     let (wins, stats) = (tally.wins_ms.len(), duel.character.stats);
-    let (win_rate, level) =
-        (wins as f64 / f64::from(*fights), duel.character.holdings.progress().level);
-    let per_win = |total: i64| (wins > 0).then(|| total as f64 / wins as f64);
-    let seconds = |percentile: usize| {
-        tally.wins_ms.get(wins * percentile / 100).map(|ms| *ms as f64 / 1000.0)
-    };
-    let (mean, hp_lost) =
-        (per_win(tally.wins_ms.iter().sum()).map(|ms| ms / 1000.0), per_win(tally.hp_lost));
-    let [nonstop, resting] = [Some(0.0), tally.resting_ms].map(|rest_ms| {
-        rest_ms.map_or(0.0, |rest_ms| {
-            wins as f64 * 3_600_000.0 / (tally.fighting_ms as f64 + rest_ms).max(1.0)
-        })
-    });
-    let multiplier = content.events.experience_multiplier(&content.rules, now.events);
-    let experience = f64::from(kind.experience(&content.rules, multiplier));
+    let level = duel.character.holdings.progress().level;
     let mut odds = rarest_first(&group.loot, group.loot.odds(), |odds| odds.chance());
     odds.retain(|odds| odds.applies);
-
-    let is_on =
-        |(name, _): &(String, _)| content.events.among(now.events).any(|it| it.has_name(name));
-    let here = spawns(content, kind)
-        .filter(|(id, it)| *id == map && it.times.event.as_deref().is_none_or(is_on));
-    let supply = here.map(|(_, spawn)| {
-        let cycle = spawn.mean_respawn_seconds(&content.rules) + mean.unwrap_or(0.0);
-        f64::from(spawn.amount) * spawn.share_of(kind.id) * 3600.0 / cycle.max(1.0)
-    });
-    let supply = supply.reduce(|sum, kills| sum + kills);
 
     if choice.json {
         let hour = |kills: f64| {
@@ -225,7 +193,7 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, occasion, fighter }: &Due
                 "accuracy": stats.accuracy, "evade": stats.evade, "armor": stats.armor,
             },
             "wins": wins, "deaths": tally.deaths, "draws": tally.draws, "win_rate": win_rate, "hp_lost": hp_lost,
-            "seconds_to_kill": { "mean": mean, "median": seconds(50), "p95": seconds(95) },
+            "seconds_to_kill": { "mean": mean, "median": median, "p95": slow },
             "spawned_per_hour": supply, "per_hour": hour(nonstop), "per_hour_with_rest": hour(resting),
         }));
     }
@@ -252,9 +220,7 @@ pub(super) fn duel(Duel { choice, fights, seed, speed, occasion, fighter }: &Due
         counted(tally.deaths, "death"),
         draws.unwrap_or_default()
     );
-    if let [Some(mean), Some(median), Some(slow), Some(hp_lost)] =
-        [mean, seconds(50), seconds(95), hp_lost]
-    {
+    if let [Some(mean), Some(median), Some(slow), Some(hp_lost)] = [mean, median, slow, hp_lost] {
         text += &format!(
             "A kill takes {mean:.1} s (median {median:.1} s, 95% within {slow:.1} s), and costs {hp_lost:.1} HP.\n\n"
         );

@@ -6,6 +6,7 @@
 //! sure.
 
 mod causes;
+pub(crate) mod duel;
 mod facts;
 mod floors;
 mod gold;
@@ -17,6 +18,7 @@ mod tests;
 mod titles;
 mod traps;
 mod ways;
+pub(crate) mod words;
 
 use serde::Serialize;
 
@@ -24,7 +26,7 @@ use self::facts::{Fact, Reached};
 use self::floors::Floors;
 pub(crate) use self::gold::Round;
 pub(crate) use self::in_reach::InReach;
-pub(crate) use self::ranking::{Level, Quarry};
+pub(crate) use self::ranking::{Level, Quarry, set_level, typical_character};
 use crate::World;
 
 /// By default, nothing is worth fighting at a level that takes more hours than this.
@@ -105,7 +107,7 @@ impl Report {
         let mut findings = traps::find(content, &floors, &reached);
         let (loops, repeatable_quests) = gold::find(content, &reached);
         findings.extend(loops);
-        let levels = ranking::rank(&world.content, &floors, &graph, most_hours);
+        let (levels, _) = ranking::rank(&world.content, &floors, &graph, most_hours, i32::MAX);
 
         // The jail comes last, since it is no trap and no place to earn in.
         reached.grant(Fact::Jailed);

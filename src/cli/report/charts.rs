@@ -1,7 +1,7 @@
 //! The page's charts, in SVG.
 
 use super::page::{element, text};
-use super::{roots, sections};
+use crate::report::words::{roots, sections};
 use crate::report::{Level, Report, figure};
 
 const WIDTH: f64 = 860.0;

@@ -1,8 +1,9 @@
 //! The report as one page of HTML, with no script and nothing to fetch.
 
-use super::{
-    LEVEL_HEADS, QUARRY_HEADS, REPEATABLE, barren_levels, character, charts, gain, headline,
-    level_row, quarry_row, rankings, sections,
+use super::charts;
+use crate::report::words::{
+    LEVEL_HEADS, QUARRY_HEADS, REPEATABLE, barren_levels, character, gain, headline, level_row,
+    quarry_row, rankings, sections,
 };
 use crate::report::{Finding, Level, Report, Round};
 

@@ -1,10 +1,10 @@
 //! The report as lines of text.
 
-use super::{
+use crate::cli::output::table;
+use crate::report::words::{
     LEVEL_HEADS, QUARRY_HEADS, REPEATABLE, barren_levels, character, gain, headline, level_row,
     quarry_row, rankings, roots, sections,
 };
-use crate::cli::output::table;
 use crate::report::{Level, Report, Round};
 
 /// Without `--all`, each list is cut to this many entries.

@@ -71,12 +71,20 @@ impl Plan {
 }
 
 /// Returns the best price that a shop in reach pays for each item, with that shop.
-pub(super) fn best_prices<'a>(
-    content: &'a Content,
-    reached: &Reached<'_, '_>,
-) -> BTreeMap<i32, (i32, &'a Shop)> {
-    let mut prices = BTreeMap::new();
-    for shop in open_shops(content, reached) {
+pub(super) fn best_prices<'a>(content: &'a Content, reached: &Reached<'_, '_>) -> Prices<'a> {
+    best_prices_at(open_shops(content, reached))
+}
+
+/// For each item, the best price and the shop that pays it.
+type Prices<'a> = BTreeMap<i32, (i32, &'a Shop)>;
+
+pub(super) fn price(prices: &Prices<'_>, item: i32) -> f64 {
+    if item == GOLD { 1.0 } else { prices.get(&item).map_or(0.0, |(price, _)| f64::from(*price)) }
+}
+
+pub(super) fn best_prices_at<'a>(shops: impl IntoIterator<Item = &'a Shop>) -> Prices<'a> {
+    let mut prices = Prices::new();
+    for shop in shops {
         for trade in &shop.trades {
             if trade.sell > prices.get(&trade.item).map_or(0, |(price, _)| *price) {
                 prices.insert(trade.item, (trade.sell, shop));

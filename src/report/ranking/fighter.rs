@@ -97,12 +97,18 @@ impl<'a> Builds<'a> {
     }
 }
 
+/// Gives a character a level, with a third of its points in each of strength, constitution and
+/// agility.
+pub(crate) fn set_level(record: &mut CharacterRecord, level: i32, content: &Content) {
+    let points = level * content.rules.stat_points_per_level;
+    let [str, con, agi] = [2, 1, 0].map(|odd| ((points + odd) / 3).min(content.rules.max_stat));
+    (record.progress.level, record.progress.base) = (level, [str, 0, 0, agi, con, 0]);
+}
+
 impl Build<'_> {
     /// Spends a level's points, tries on what has come within reach, and returns the power.
     fn grow(&mut self, level: i32, content: &Content, reached: &Reached<'_, '_>) -> f64 {
-        let points = level * content.rules.stat_points_per_level;
-        let [str, con, agi] = [2, 1, 0].map(|odd| ((points + odd) / 3).min(content.rules.max_stat));
-        (self.record.progress.level, self.record.progress.base) = (level, [str, 0, 0, agi, con, 0]);
+        set_level(&mut self.record, level, content);
         let character = Character::load(self.record.clone(), content);
         let mut best = power(&character);
         let wearable = self.untried.extract_if(.., |(id, item)| {

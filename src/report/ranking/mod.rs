@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use self::fight::{Fights, Outcome};
+pub(crate) use self::fighter::set_level;
 use self::fighter::{Builds, Fighter};
 use super::facts::{Fact, Graph, Reached};
 use super::floors::Floors;
@@ -17,6 +18,7 @@ use crate::content::drops::{Candidates, Circumstances};
 use crate::content::map::Spawn;
 use crate::content::npc::NpcKind;
 use crate::content::{Content, GOLD};
+use crate::records::CharacterRecord;
 use crate::sim::{Character, experience_for};
 
 /// Each ranking has this many NPCs at most.
@@ -95,29 +97,39 @@ fn worths(
     reached: &Reached<'_, '_>,
 ) -> Vec<f64> {
     let prices = gold::best_prices(content, reached);
-    let price = |item| if item == GOLD { 1 } else { prices.get(&item).map_or(0, |(it, _)| *it) };
     let (level, class) = (Some(hunter.holdings.progress().level), Some(hunter.class));
     let now = Circumstances { level, class, ..Circumstances::default() };
     let worth = |roll: &Candidates<'_>| {
         let rows = roll.roll(content, &now).rows;
-        rows.iter().fold(0.0, |sum, odds| sum + odds.per_kill() * f64::from(price(odds.row.item)))
+        rows.iter()
+            .fold(0.0, |sum, odds| sum + odds.per_kill() * gold::price(&prices, odds.row.item))
     };
     rolls.iter().map(worth).collect()
 }
 
+/// Returns the typical character of a level.
+pub(crate) fn typical_character(content: &Arc<Content>, level: i32) -> CharacterRecord {
+    let floors = Floors::new(content);
+    let graph = ways::of(content, &floors);
+    rank(content, &floors, &graph, super::USUAL_HOURS, level).1
+}
+
+/// Returns the levels up to `last_level`, and the character of the last one.
 pub(super) fn rank<'a>(
     content: &'a Arc<Content>,
     floors: &Floors<'a>,
     graph: &Graph<'a>,
     most_hours: f64,
-) -> Vec<Level> {
+    last_level: i32,
+) -> (Vec<Level>, CharacterRecord) {
     let (rules, (grounds, rolls)) = (&content.rules, grounds(content, floors));
     let (mut reached, top) = (Reached::by_a_beginner(graph), ways::top_level(rules));
     let mut sums = BTreeSet::from_iter(graph.needs().filter(|it| matches!(it, Fact::Purse(_))));
     let mut earned = f64::from(content.town.kit.items.get(&GOLD).copied().unwrap_or(0));
     let (mut builds, mut fights, mut levels) =
         (Builds::new(content), Fights::new(content), Vec::new());
-    for level in 0..=top {
+    let mut last_record = CharacterRecord::default();
+    for level in 0..=top.min(last_level) {
         reached.grant(Fact::Level(level));
         sums.extract_if(..=Fact::Purse(earned as i32), |_| true).for_each(|sum| reached.grant(sum));
         let (record, hunter) = builds.best(level, &reached);
@@ -147,8 +159,9 @@ pub(super) fn rank<'a>(
             by_gold: ranked(content, &quarries, |it| it.gold_per_minute),
             by_experience,
         });
+        last_record = record;
     }
-    levels
+    (levels, last_record)
 }
 
 fn quarry(

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Action, Input, MapSim};
+use super::{Action, Input, Live, MapSim};
 use crate::content::map::Map;
 use crate::content::npc::NpcKind;
 use crate::content::{Content, Spot};
@@ -21,16 +21,21 @@ pub const MAX_FIGHT_MS: i64 = 300_000;
 const ROOM_TILES: i32 = 21;
 const STARTING_GAP: i32 = 4;
 
+/// A fight that is shown has a frame this often at most, and this many bodies in all its frames.
+const FRAME_MS: i64 = 200;
+const MAX_SHOWN_BODIES: usize = 10_000;
+
 const PLAYER: SessionId = SessionId(1);
 
 pub struct Duel {
     content: Arc<Content>,
-    room: Arc<Map>,
+    pub room: Arc<Map>,
     pub character: Character,
 }
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Tally {
+    pub fights: u32,
     /// How long each win took.
     pub wins_ms: Vec<i64>,
     pub deaths: usize,
@@ -59,10 +64,17 @@ impl Duel {
     }
 
     pub fn run(&self, fights: u32, seed: u64) -> Tally {
+        self.run_while(seed, |fought| fought < fights)
+    }
+
+    /// Fights until `goes_on`, which is given the number of fights so far, returns false.
+    pub fn run_while(&self, seed: u64, mut goes_on: impl FnMut(u32) -> bool) -> Tally {
         let (mut tally, mut hp_to_regain) = (Tally::default(), 0);
         let (rules, Stats { max_hp, .. }) = (&self.content.rules, self.character.stats);
-        for fight in 0..fights {
-            let (took_ms, hp, has_won) = self.fight(seed ^ u64::from(fight) << 32);
+        while goes_on(tally.fights) {
+            let (took_ms, hp, has_won) =
+                self.fight(seed ^ u64::from(tally.fights) << 32, |_, _| {});
+            tally.fights += 1;
             tally.fighting_ms += took_ms;
             let left = if hp > 0 { hp } else { self.character.revived_hp(&self.content) };
             hp_to_regain += i64::from(max_hp - left);
@@ -78,9 +90,31 @@ impl Duel {
         tally
     }
 
+    /// Returns each change in the first fight of a seed, with its time. The frames of a long fight
+    /// with many minions stop early.
+    pub fn frames(&self, seed: u64) -> Vec<(i64, Live)> {
+        let (mut frames, mut bodies) = (Vec::<(i64, Live)>::new(), 0);
+        self.fight(seed, |sim, took_ms| {
+            if bodies >= MAX_SHOWN_BODIES {
+                return;
+            }
+            // The duel's NPC has the first index.
+            let (at_ms, live) =
+                ((took_ms + FRAME_MS - 1) / FRAME_MS * FRAME_MS, sim.inspect(Some(1)));
+            if let Some((_, replaced)) = frames.pop_if(|(last_ms, _)| *last_ms == at_ms) {
+                bodies -= replaced.size();
+            }
+            if frames.last().is_none_or(|(_, last)| *last != live) {
+                bodies += live.size();
+                frames.push((at_ms, live));
+            }
+        });
+        frames
+    }
+
     /// Has the character walk up and swing, at a client's pace. Returns the time taken, the HP
-    /// left, and whether it won.
-    fn fight(&self, seed: u64) -> (i64, i32, bool) {
+    /// left, and whether it won. `watch` is shown the map after each step.
+    fn fight(&self, seed: u64, mut watch: impl FnMut(&MapSim, i64)) -> (i64, i32, bool) {
         // The fight starts on a tick, so that the map's id does not decide who strikes first.
         let start_ms = shift_ms(self.room.id);
         let mut sim = MapSim::new(
@@ -102,6 +136,7 @@ impl Duel {
         let mut ready_ms = start_ms;
         loop {
             let took_ms = sim.scene.now_ms - start_ms;
+            watch(&sim, took_ms);
             let Some((player, tick_ms)) = sim.scene.players.get(&PLAYER).zip(sim.next_tick_ms())
             else {
                 return (took_ms, 0, false);
@@ -196,6 +231,18 @@ mod tests {
         let tally = duel(TestWorld::new().npc(king).npc(post), "King", 1, 0);
         assert_eq!(tally.wins_ms, [3 * 480 + (2 + 8) * 600]);
         assert!(tally.hp_lost >= 50, "{tally:?}");
+    }
+
+    #[test]
+    fn the_frames_show_the_first_fight_from_its_start_to_its_end() {
+        let content = dummy(5).world().content;
+        let record = Character::create("ann".into(), Default::default(), &content);
+        let duel = Duel::new(content.clone(), content.find_npc("Dummy").unwrap(), 1, 7, record);
+        let frames = duel.frames(0);
+        let [(first_ms, first), .., (last_ms, last)] = &frames[..] else { panic!("too few") };
+        assert_eq!((*first_ms, first.size(), last.size()), (0, 2, 1));
+        assert!((0..FRAME_MS).contains(&(last_ms - duel.run(1, 0).wins_ms[0])));
+        assert!(frames.windows(2).all(|pair| pair[0].0 < pair[1].0 && pair[0].1 != pair[1].1));
     }
 
     #[test]
