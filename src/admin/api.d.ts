@@ -68,6 +68,42 @@ export type Control = "text" | "number" | "chance" | "amount" | "flag" | "choice
  */
 export type DeletedRow = { id: number, name: string, level: number, account: string, deleted_at_ms: number, until_ms: number, };
 
+export type DuelCharacter = { class: Named, gear: Array<Named>, hp: number, min_damage: number, max_damage: number, accuracy: number, evade: number, armor: number,
+/**
+ * The gear that a real player like this could not put on. It counts all the same.
+ */
+unwearable: Array<string>, };
+
+export type DuelChoices = { classes: Array<Named>, gear: Array<Named>, };
+
+/**
+ * The first of the fights, with the edit if there is one.
+ */
+export type DuelFight = { room: MapGrid,
+/**
+ * Each change, with its time since the start.
+ */
+frames: Array<[number, Live]>, outcome: "win" | "death" | "draw", };
+
+export type DuelResult = { character: DuelCharacter,
+/**
+ * The NPC as it is, or null if that cannot be fought.
+ */
+before: DuelSide | null,
+/**
+ * The NPC with the edit, or null if there is no edit.
+ */
+after: DuelSide | null, fight: DuelFight, };
+
+/**
+ * What many fights against one version of the NPC came to. Each rate is nonstop, and with rest.
+ */
+export type DuelSide = { fights: number, draws: number, win_rate: number,
+/**
+ * The means of the wins.
+ */
+seconds: number | null, hp_lost: number | null, experience_per_minute: [number, number], gold_per_minute: [number, number], };
+
 /**
  * What has dropped, as an amount for each `step_ms` after `from_ms`.
  */
@@ -205,7 +241,11 @@ export type Live = { asleep: boolean, players: Array<LivePlayer>, npcs: Array<Li
 /**
  * An NPC on its map. Only the chosen one has its `opponents` and its `route`.
  */
-export type LiveNpc = { index: number, id: number, name: string, fights: boolean, tile: [number, number], hp: number, max_hp: number, target: string | null, decision: LastDecision, opponents: Array<LiveOpponent> | null, route: Array<[number, number]> | null, };
+export type LiveNpc = { index: number, id: number, name: string, fights: boolean, tile: [number, number], hp: number, max_hp: number, target: string | null,
+/**
+ * Why it chose that target, however many acts ago.
+ */
+target_reason: TargetReason | null, decision: LastDecision, opponents: Array<LiveOpponent> | null, route: Array<[number, number]> | null, };
 
 export type LiveOpponent = {
 /**
@@ -270,7 +310,35 @@ export type MapGrid = { id: number, name: string, width: number, height: number,
 /**
  * The tiles are `.` (open), `#` (solid), `:` (NPC boundary) and `>` (warp).
  */
-rows: Array<string>, };
+rows: Array<string>, warps: Array<MapWarp>, spawns: Array<MapSpawn>, };
+
+export type MapSpawn = {
+/**
+ * This names the spawn as it is now, so an edit with an old key changes nothing.
+ */
+key: string, npc: number, name: string, at: [number, number],
+/**
+ * Its other keys, with every entry applied.
+ */
+fields: Fields,
+/**
+ * The patrol that it has from its NPC's entry, if it has none of its own.
+ */
+npc_patrol: Array<[number, number]>,
+/**
+ * The file, and the line if that is text.
+ */
+source: string, };
+
+export type MapWarp = { at: [number, number], to_map: number, to: [number, number],
+/**
+ * The lowest level that may pass.
+ */
+level: number,
+/**
+ * This is 0 for no door, 1 for a plain door, and above that the key that the door needs.
+ */
+door: number, };
 
 /**
  * An edit, applied to the entry as it is now.
@@ -280,6 +348,16 @@ export type Merged = { entry: Entry, fields: Fields,
  * The keys that someone else has changed in another way. They have the values that were sent.
  */
 clashes: Array<string>, };
+
+export type MergedScript = {
+/**
+ * Both edits together. Each clash has both of its sides, between marks.
+ */
+script: string, clashes: boolean,
+/**
+ * The script that is live, and its version.
+ */
+saved: string, version: string, };
 
 export type MoveRow = { id: number, at_ms: number, item: number,
 /**
@@ -346,6 +424,50 @@ field: string | null, message: string, };
 
 export type Quest = { id: number, name: string, state: string, finished: boolean, };
 
+export type QuestMove = {
+/**
+ * The condition, or `else`, or nothing if the move is always made.
+ */
+when: string, kind: "goto" | "end" | "reset" | "reset_daily",
+/**
+ * The position of the state that it leads to, if the script has that.
+ */
+to: number | null, line: number, };
+
+export type QuestRow = { id: number, name: string,
+/**
+ * Whether a fault, or the word `disabled`, keeps the quest from running.
+ */
+off: boolean, states: number, };
+
+export type QuestScript = { file: string,
+/**
+ * The version of the script, which a save must repeat.
+ */
+version: string, script: string, reading: ScriptReading, };
+
+export type QuestState = {
+/**
+ * The name, as the script spells it.
+ */
+name: string, description: string, line: number, is_start: boolean, moves: Array<QuestMove>, };
+
+export type ReportFinding = {
+/**
+ * The name with the id, such as `Wolf (NPC 7)`.
+ */
+title: string, place: string, why: string,
+/**
+ * The steps of a loop that makes gold.
+ */
+steps: Array<string>,
+/**
+ * The title of the finding at the root of this one.
+ */
+follows_from: string | null, };
+
+export type ReportSection = { heading: string, findings: Array<ReportFinding>, };
+
 /**
  * A roll is of an NPC's `drops`, of one of its extra drops, or of a shared table.
  */
@@ -367,6 +489,34 @@ id?: string | number, changes: Array<string>,
  * The notes say what has not taken effect yet.
  */
 notes: Array<string>, };
+
+/**
+ * What came of a scenario. A mistake in the file, which keeps all from being played, is one too.
+ */
+export type ScenarioResult = { title: string | null,
+/**
+ * How many seeds succeeded, if there were several.
+ */
+rate: string,
+/**
+ * The line that failed.
+ */
+line: number | null,
+/**
+ * Why it failed, in the words of `tilekeep test`, or null if it passed.
+ */
+failure: string | null, };
+
+export type ScriptProblem = { level: Level,
+/**
+ * The line of the script, or null if the problem is elsewhere.
+ */
+line: number | null, message: string, };
+
+/**
+ * What the server makes of a script.
+ */
+export type ScriptReading = { name: string, states: Array<QuestState>, problems: Array<ScriptProblem>, };
 
 export type Section = { title: string, help: string, is_folded: boolean,
 /**
@@ -424,6 +574,8 @@ export type TableRow = { name: string, global: boolean, each_player: boolean, ma
  */
 npcs: Array<number>, rows: number, };
 
+export type TargetReason = { reason: string, rule: string, };
+
 /**
  * The ticks of all maps in the last minute.
  */
@@ -437,6 +589,16 @@ export type User = {
  * Its list in the world's files, such as `npc`, `map` or `quest`. A key of its own has none.
  */
 list: string | null, id: string | number | null, title: string, file: string | null, };
+
+export type WorldReport = { headline: string, sections: Array<ReportSection>,
+/**
+ * A sentence on the levels at which nothing is worth fighting.
+ */
+barren_levels: string,
+/**
+ * The table of what pays best, with a row for each level.
+ */
+level_headings: Array<string>, levels: Array<Array<string>>, };
 
 export type WorldSummary = {
 /**

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::editor::{Finding, Key, Refusal, User};
 
-const MAX_PROBLEMS: usize = 200;
+pub(super) const MAX_PROBLEMS: usize = 200;
 
 /// What a route answers: a `T` as JSON, or a failure.
 pub(super) type Reply<T> = Result<Json<T>, Failure>;
@@ -90,7 +90,7 @@ pub(super) struct Problem {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-enum Level {
+pub(super) enum Level {
     Error,
     Warning,
 }

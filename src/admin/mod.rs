@@ -6,7 +6,9 @@
 pub(crate) mod accounts;
 mod answers;
 mod bulk;
+mod checks;
 mod drop_log;
+mod duels;
 mod entries;
 mod entry_lists;
 mod failure;
@@ -22,8 +24,10 @@ mod new_entries;
 mod observed;
 pub(crate) mod odds;
 pub(crate) mod players;
+mod quests;
 mod routes;
 mod sign_ins;
+mod spawns;
 mod starter;
 #[cfg(test)]
 mod tests;
@@ -48,6 +52,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, Semaphore};
 use tokio::task::JoinSet;
+use tracing::subscriber::NoSubscriber;
 
 use self::answers::Answers;
 use self::failure::Failure;
@@ -55,6 +60,7 @@ pub(super) use self::guard::Ends;
 use self::sign_ins::SignIns;
 pub(super) use self::sign_ins::keep_reviewing;
 use self::token::Secrets;
+use crate::World;
 use crate::server::{Handle, next_socket};
 
 /// This limit counts connections that have not shown a token yet, but not viewers.
@@ -78,6 +84,8 @@ pub(crate) struct Admin {
     /// Previews run one at a time, since each loads a whole world.
     previews: Arc<Semaphore>,
     highest_ids: Arc<new_entries::HighestIds>,
+    /// Duels, reports and scenarios run one at a time too, and keep no preview waiting.
+    trials: Arc<Semaphore>,
 }
 
 type State = axum::extract::State<Arc<Admin>>;
@@ -94,6 +102,7 @@ impl Admin {
             viewers: Arc::new(Semaphore::new(viewers::MAX_VIEWERS)),
             previews: Arc::new(Semaphore::new(1)),
             highest_ids: Arc::default(),
+            trials: Arc::new(Semaphore::new(1)),
         }
     }
 
@@ -116,6 +125,21 @@ async fn in_background<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Failure> {
     tokio::task::spawn_blocking(work).await.map_err(Failure::unavailable)
+}
+
+/// Runs a duel, a report or scenarios on a copy of the world, once the last such work has ended.
+/// What the copy logs is dropped, since it would look like the real game's.
+async fn in_turn<T: Send + 'static>(
+    admin: &Admin,
+    work: impl FnOnce(&World) -> T + Send + 'static,
+) -> Result<T, Failure> {
+    let turn = admin.trials.clone().acquire_owned().await.map_err(Failure::unavailable)?;
+    let world = admin.server.world();
+    in_background(move || {
+        let _turn = turn;
+        tracing::subscriber::with_default(NoSubscriber::new(), || work(&world))
+    })
+    .await
 }
 
 fn router(admin: Arc<Admin>) -> Router {

@@ -37,6 +37,9 @@ pub(super) fn all() -> Router<Arc<Admin>> {
                 ("/api/{kind}/{id}/users", get(entries::users)),
                 ("/api/{kind}/{id}/copy", get(new_entries::copy)),
                 ("/api/npcs/{id}/observed", get(observed::show)),
+                ("/api/quests", get(quests::list)),
+                ("/api/quests/{id}", get(quests::show)),
+                ("/api/duel-choices", get(duels::choices)),
             ],
         )
         // These change the world, try a change, or show its files.
@@ -58,6 +61,15 @@ pub(super) fn all() -> Router<Arc<Admin>> {
                 ("/api/history/{id}", get(history::show)),
                 ("/api/history/{id}/undo", post(history::undo)),
                 ("/api/maps/{id}/watch", get(viewers::watch)),
+                ("/api/maps/{id}/spawns/{key}", patch(spawns::save).delete(spawns::remove)),
+                ("/api/quests", post(quests::add)),
+                ("/api/quests/{id}", patch(quests::save)),
+                ("/api/quests/{id}/preview", post(quests::preview)),
+                ("/api/quests/{id}/merge", post(quests::merge)),
+                ("/api/npcs/{id}/duel", post(duels::run)),
+                ("/api/report", post(checks::report)),
+                ("/api/scenarios", get(checks::list_scenarios)),
+                ("/api/scenarios/run", post(checks::run_scenarios)),
             ],
         )
         // These show players, and where they are.

@@ -48,7 +48,11 @@ fn generate() -> String {
     types.visit::<accounts::LogRow>();
     types.visit::<super::answers::KeptAnswer>();
     types.visit::<bulk::BulkPreview>();
+    types.visit::<super::checks::ScenarioResult>();
+    types.visit::<super::checks::WorldReport>();
     types.visit::<drop_log::Economy>();
+    types.visit::<super::duels::DuelChoices>();
+    types.visit::<super::duels::DuelResult>();
     types.visit::<entries::Entry>();
     types.visit::<entries::Merged>();
     types.visit::<entries::Preview>();
@@ -67,6 +71,9 @@ fn generate() -> String {
     types.visit::<observed::Observed>();
     types.visit::<players::Character>();
     types.visit::<players::PlayerRow>();
+    types.visit::<super::quests::MergedScript>();
+    types.visit::<super::quests::QuestRow>();
+    types.visit::<super::quests::QuestScript>();
     types.visit::<world::Outcome>();
     types.visit::<world::Status>();
     types.visit::<world::WorldSummary>();

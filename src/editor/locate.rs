@@ -37,7 +37,7 @@ impl Slot {
 }
 
 /// Returns a file's name as problems show it.
-pub(super) fn shown(world: &World, file: &str) -> String {
+pub(crate) fn shown(world: &World, file: &str) -> String {
     let in_data = file.strip_prefix("data/").map(|name| world.settings.data.join(name));
     in_data.or(world.path_of(file).ok()).unwrap_or_default().display().to_string()
 }

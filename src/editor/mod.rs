@@ -15,7 +15,9 @@ mod locate;
 mod merge;
 mod references;
 mod rewrite;
+pub(crate) mod scripts;
 pub(crate) mod sheets;
+mod spawns;
 #[cfg(test)]
 pub(super) mod tests;
 mod undo;
@@ -33,12 +35,12 @@ pub(crate) use self::bulk::{BulkChange, bulk_edit};
 pub(crate) use self::changes::{changed_files, changes};
 pub(crate) use self::disk::reload;
 pub(crate) use self::kinds::{KINDS, Kind};
-pub(crate) use self::locate::{Finding, Slot, warnings_of};
+pub(crate) use self::locate::{Finding, Slot, shown, warnings_of};
 pub(crate) use self::merge::merge;
 pub(crate) use self::users::{User, users};
 use crate::content::World;
 use crate::content::document::{MAX_NESTING, check_nesting};
-use crate::content::files::{decode_text, encode_like};
+use crate::content::files::{decode_text, encode_like, has_extension};
 use crate::content::report::{Place, Problem};
 use crate::content::world::{CONFIG, Edits, Entry, WorldError};
 pub(crate) use crate::content::world::{Fields, Key};
@@ -92,7 +94,12 @@ struct DraftFile {
     /// What the file held when the world was loaded. A new file has none.
     original: Option<Bytes>,
     /// What the file will hold, or `None` to remove it.
-    text: Option<DocumentMut>,
+    text: Option<Text>,
+}
+
+enum Text {
+    Toml(DocumentMut),
+    Script(String),
 }
 
 /// Edits that are not on disk yet. They apply to the world as it was loaded, so later manual edits
@@ -124,7 +131,10 @@ impl<'a> Draft<'a> {
     }
 
     fn document(&mut self, file: &str) -> Result<&mut DocumentMut, Refusal> {
-        Ok(self.open(file)?.text.get_or_insert_default())
+        match self.open(file)?.text.get_or_insert(Text::Toml(DocumentMut::new())) {
+            Text::Toml(document) => Ok(document),
+            Text::Script(_) => Err(stale(file, "is not TOML")),
+        }
     }
 
     /// Sets keys of an entry, and removes those that are null.
@@ -206,7 +216,10 @@ impl<'a> Draft<'a> {
     fn rendered(&self) -> Edits {
         let render = |draft: &DraftFile| {
             let original = draft.original.as_deref().unwrap_or_default();
-            Some(encode_like(original, &draft.text.as_ref()?.to_string()))
+            Some(match draft.text.as_ref()? {
+                Text::Toml(document) => encode_like(original, &document.to_string()),
+                Text::Script(script) => encode_like(original, script),
+            })
         };
         self.files.iter().map(|(file, draft)| (file.clone(), render(draft))).collect()
     }
@@ -246,10 +259,13 @@ fn stale(file: &str, cause: &str) -> Refusal {
     Refusal::Stale(format!("{file} {cause}"))
 }
 
-fn parse(file: &str, text: &str) -> Result<DocumentMut, Refusal> {
+fn parse(file: &str, text: &str) -> Result<Text, Refusal> {
+    if has_extension(file, "eqf") {
+        return Ok(Text::Script(text.into()));
+    }
     check_nesting(text, MAX_NESTING)
         .map_err(|(line, cause)| stale(file, &format!("is refused at line {line}: {cause}")))?;
-    text.parse().map_err(|error: toml_edit::TomlError| {
+    text.parse().map(Text::Toml).map_err(|error: toml_edit::TomlError| {
         stale(file, &format!("is not valid TOML: {}", error.message()))
     })
 }

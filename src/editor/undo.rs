@@ -8,7 +8,7 @@ use toml_edit::{DocumentMut, Item, Table};
 use super::merge::merge;
 use super::users::{refuse_if_used, users};
 use super::{Draft, Fields, Key, Refusal, lists, parse, rewrite, stale};
-use crate::content::files::decode_text;
+use crate::content::files::{decode_text, has_extension};
 use crate::content::world::{CONFIG, Entries};
 
 /// A file's name, and its text before and after an edit. It has none while it does not exist.
@@ -63,6 +63,10 @@ impl Draft<'_> {
     pub fn undo(&mut self, files: &[EditedFile<'_>]) -> Result<(), Refusal> {
         let mut added = BTreeMap::<Key, i32>::new();
         for &(file, before, after) in files {
+            if has_extension(file, "eqf") {
+                self.undo_script(file, before, after)?;
+                continue;
+            }
             let [old, new] =
                 [before, after].map(|it| Meaning::of(&entries_in(it.unwrap_or_default())));
             old.entries.keys().for_each(|key| *added.entry(key.clone()).or_default() -= 1);

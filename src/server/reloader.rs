@@ -193,7 +193,8 @@ fn load(old: &World, edit: Option<Edit>) -> Result<World, Refusal> {
 fn record(old: &World, new: &World, origin: String) -> EditRecord {
     let names = changed_files(old, new);
     let mut bytes_left = MAX_HISTORY_BYTES;
-    let files = names.iter().filter(|name| has_extension(name, "toml")).filter_map(|name| {
+    let is_text = |name: &str| has_extension(name, "toml") || has_extension(name, "eqf");
+    let files = names.iter().filter(|name| is_text(name)).filter_map(|name| {
         let [before, after] =
             [old, new].map(|world| world.source().get(*name).map(|bytes| decode_text(bytes)));
         bytes_left = bytes_left.checked_sub(before.iter().chain(&after).map(String::len).sum())?;

@@ -5,7 +5,10 @@ mod entries;
 mod levels;
 mod loot;
 mod players;
+mod quests;
 mod sign_in;
+mod spawns;
+mod trials;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;

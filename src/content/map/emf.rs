@@ -215,5 +215,6 @@ impl Map {
             self.counts.npcs_spawned += spawn.amount as usize;
             self.spawns.push(spawn);
         }
+        super::spawn::number_rows(&mut self.spawns, 0..);
     }
 }

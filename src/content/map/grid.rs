@@ -78,9 +78,11 @@ pub(in crate::content) fn read(
     });
     let grid = table.require(report, "grid");
     let last_tile = grid.and_then(|node| draw(node, &legend, &chests, &mut emf, report));
-    let spawns = table.tables(report, "spawns").into_iter();
-    let (rows, spawns): (Vec<_>, Vec<_>) =
-        spawns.filter_map(|spawn| read_spawn(spawn, known, report)).unzip();
+    let spawns = table.tables(report, "spawns").into_iter().enumerate();
+    let (positions, (rows, mut spawns)): (Vec<_>, (Vec<_>, Vec<_>)) = spawns
+        .filter_map(|(position, spawn)| Some((position, read_spawn(spawn, known, report)?)))
+        .unzip();
+    super::spawn::number_rows(&mut spawns, positions);
     emf.npcs = rows;
     let mut warps =
         read_placed(&mut table, "warps", report, |warp, _, report| read_warp(warp, report));

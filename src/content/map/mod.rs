@@ -22,7 +22,7 @@ use pathfinding::directed::bfs::bfs_reach;
 use self::fixtures::Fixtures;
 pub(super) use self::grid::read as read_grid;
 pub(crate) use self::patrol::Patrol;
-pub(crate) use self::spawn::Spawn;
+pub(crate) use self::spawn::{Row, Spawn};
 pub(super) use self::spawn_entries::SpawnEntries;
 use super::Spot;
 use super::names::Names;

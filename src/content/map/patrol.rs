@@ -56,6 +56,15 @@ impl Patrol {
         Some(self.0.get(number.checked_rem(self.0.len())?)?.tile)
     }
 
+    pub fn tiles(&self) -> impl Iterator<Item = Coords> {
+        self.0.iter().map(|point| point.tile)
+    }
+
+    /// Whether this patrol is the one that an NPC's entry gives, or its part on one map.
+    pub fn is_from(&self, kind: &NpcKind) -> bool {
+        self.0.first().is_some_and(|point| kind.patrol.0.contains(point))
+    }
+
     fn on(&self, map: i32) -> Self {
         Self(self.0.iter().filter(|point| point.map.is_none_or(|id| id == map)).cloned().collect())
     }

@@ -8,6 +8,7 @@ use super::{FIXED_SPEED, Patrol};
 use crate::content::document::{Node, Table};
 use crate::content::event::{Schedule, Span};
 use crate::content::npc::Known;
+use crate::content::quest::Ignored;
 use crate::content::report::{Located, Place, Report};
 use crate::content::settings::Rules;
 use crate::content::town::FACINGS;
@@ -64,6 +65,37 @@ impl Times {
     }
 }
 
+/// What an editor needs to find a spawn in the files.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Source {
+    /// The spawn's row in its map, or `None` for a `[[spawn]]`.
+    pub row: Option<Row>,
+    /// The position of its `[[spawn]]`, or of its `[[spawn_change]]`, among all those of the world.
+    pub entry: Option<usize>,
+}
+
+/// One of a map's own spawns, as it is before any `[[spawn_change]]`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Row {
+    /// The position in the map's file, or in a grid's `spawns`.
+    pub position: usize,
+    pub tile: Coords,
+    /// The `nth` that picks the row, if another has the same NPC and tile.
+    pub nth: Option<usize>,
+}
+
+/// Gives each of a map's own spawns its row, at these positions.
+pub(super) fn number_rows(spawns: &mut [Spawn], positions: impl IntoIterator<Item = usize>) {
+    let all = Vec::from_iter(spawns.iter().map(|spawn| (spawn.npc, spawn.tile)));
+    for (index, (spawn, position)) in spawns.iter_mut().zip(positions).enumerate() {
+        let is_alike = |other: &&(i32, Coords)| **other == (spawn.npc, spawn.tile);
+        let [earlier, alike] =
+            [index, all.len()].map(|n| all.iter().take(n).filter(is_alike).count());
+        let row = Row { position, tile: spawn.tile, nth: (alike > 1).then_some(earlier + 1) };
+        spawn.source.0.row = Some(row);
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Spawn {
     /// The usual kind of NPC.
@@ -82,6 +114,7 @@ pub(crate) struct Spawn {
     pub rare: Option<Rare>,
     /// The line that writes or changes the spawn. A map file's own spawns have none.
     pub place: Option<Box<Place>>,
+    pub source: Ignored<Source>,
 }
 
 impl Spawn {

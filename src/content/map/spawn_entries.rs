@@ -31,14 +31,15 @@ impl SpawnEntries<'_> {
     ) {
         // Every entry picks among the spawns as the map has them, so their order does not matter.
         let mut changes = BTreeMap::<(i32, usize), (Place, Spawn)>::new();
-        for mut entry in entries {
+        for (number, mut entry) in entries.into_iter().enumerate() {
             let place = entry.node.place();
             let map = self.map_names.require_key(&mut entry, "map", report);
             let map = map.and_then(|id| maps.get(&id));
             let Some((map, (position, old))) = map.zip(self.pick(&mut entry, map, report)) else {
                 continue;
             };
-            let new = self.read_change(entry, old, map, report);
+            let mut new = self.read_change(entry, old, map, report);
+            new.source.0.entry = Some(number);
             if let Some((first, _)) = changes.insert((map.id, position), (place.clone(), new)) {
                 report.error(place, format!("this spawn is already changed at {first}"));
             }
@@ -63,7 +64,7 @@ impl SpawnEntries<'_> {
 
     /// Adds each `[[spawn]]` after its map's own spawns, whose indexes therefore stay as they are.
     pub fn add(&self, entries: Vec<Table<'_>>, maps: &mut BTreeMap<i32, Map>, report: &mut Report) {
-        for mut entry in entries {
+        for (number, mut entry) in entries.into_iter().enumerate() {
             let place = entry.node.place();
             let tile_place = entry.peek(&["at"]).map_or(place.clone(), |node| node.place());
             let map = self.map_names.require_key(&mut entry, "map", report);
@@ -71,7 +72,7 @@ impl SpawnEntries<'_> {
             let has_own_time = entry.peek(&["respawn_seconds"]).is_some();
             let spawn =
                 Spawn::read(npc, entry, self.known, report).map(|it| Spawn { has_own_time, ..it });
-            let Some((map, spawn)) = map.and_then(|id| maps.get_mut(&id)).zip(spawn) else {
+            let Some((map, mut spawn)) = map.and_then(|id| maps.get_mut(&id)).zip(spawn) else {
                 continue;
             };
             if let Some(fault) = self.tile_fault(&spawn, map) {
@@ -82,6 +83,7 @@ impl SpawnEntries<'_> {
                 map.counts.spawn_rows += 1;
                 map.counts.npcs_spawned += spawn.amount as usize;
                 map.not_in_file.insert("[[spawn]]");
+                spawn.source.0.entry = Some(number);
                 map.spawns.push(spawn);
             }
         }

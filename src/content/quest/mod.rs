@@ -2,6 +2,7 @@
 
 mod compile;
 mod disable;
+mod graph;
 mod lex;
 mod lint;
 mod parse;
@@ -15,11 +16,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub(crate) use self::disable::disable_if_faulty;
+pub(crate) use self::graph::{Graph, QuestState};
 use self::lint::Linter;
-use self::script::Ignored;
 pub(crate) use self::script::{
-    Action, BEGIN, Condition, DONE, END, Good, HEALING_FEE, PLAYER_LEVEL, PLAYER_NAME, Price,
-    Quest, Rule, Speech, State,
+    Action, BEGIN, Condition, DONE, END, Good, HEALING_FEE, Ignored, PLAYER_LEVEL, PLAYER_NAME,
+    Price, Quest, Rule, Speech, State,
 };
 use super::document::Table;
 use super::files::{Files, decode_text, has_extension, id_in_name};
