@@ -3,10 +3,14 @@
 mod entries;
 mod ledger;
 mod loot;
+mod maps;
 mod merging;
 mod network;
+mod pictures;
+mod quests;
 mod repeats;
 mod sign_in;
+mod trials;
 mod unsaved;
 mod watching;
 
@@ -116,10 +120,14 @@ impl Page {
 
     /// Sends input as the system would, with its own count of clicks and its own time.
     async fn input(&self, command: &str, params: Value) {
+        self.devtools(&format!("Input.{command}"), params).await;
+    }
+
+    async fn devtools(&self, command: &str, params: Value) {
         let session = self.0.session_id().await.unwrap().unwrap();
         let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
         let request = agent.post(format!("{}/session/{session}/goog/cdp/execute", self.1));
-        request.send_json(json!({ "cmd": format!("Input.{command}"), "params": params })).unwrap();
+        request.send_json(json!({ "cmd": command, "params": params })).unwrap();
     }
 
     /// Notes the page's requests that change something, and holds them back until `release`.

@@ -99,7 +99,7 @@ export async function send(path, options = {}) {
 export const isUnanswered = (error) => error instanceof Refusal && error.status === 0;
 
 /** @param {number} ms */
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** @param {number} by */
 function countWaiting(by) {

@@ -1,216 +1,159 @@
-// Draws a map on a canvas, with everyone gliding between their tiles.
+// Shows a map on a canvas, with everyone gliding between their tiles.
 
-/** @import { Live, LiveNpc, LivePlayer, MapGrid } from "../api" */
-import { h } from "./dom.js";
+/** @import { Live, MapGrid } from "../api" */
+/** @import { Plan } from "./paint.js" */
+/** @import { Area, Hands, Tile } from "./viewport.js" */
+import { button, h } from "./dom.js";
+import { color, floorOf, Painter } from "./paint.js";
+import { Viewport } from "./viewport.js";
 
-/** @typedef {[number, number]} Tile */
-/** @typedef {LivePlayer | LiveNpc} Body */
-
-const [LEAST_TILE_PX, MOST_TILE_PX] = [8, 40];
-
-/** In a larger crowd the names would hide the map. */
-const MOST_NAMES = 40;
+/** @typedef {{ terrain: MapGrid, live?: Live, chosen?: number, plan?: Plan, area?: Area }} Scene */
 
 /** Bodies glide a little faster than a player walks. */
 const TILES_PER_MS = 1 / 300;
+/** Those who are on the map are this pale behind the spawns that are being edited. */
+const PALE = 0.3;
 
-/** @type {Record<string, string | undefined>} */
-const TILE_COLORS = { "#": "--wall", ":": "--boundary", ">": "--warp" };
+/** @param {Viewport} view */
+function zoomButtons(view) {
+  /** @param {string} sign @param {string} label @param {() => void} act */
+  const control = (sign, label, act) =>
+    button(sign, act, { "aria-label": label, title: label, "data-repeats": true });
+  const fit = () => {
+    view.isFitted = true;
+  };
+  return h(
+    "div",
+    { class: "zoom" },
+    control("+", "Zoom in", () => view.zoom(1)),
+    control("−", "Zoom out", () => view.zoom(-1)),
+    control("Fit", "Show the whole map", fit),
+  );
+}
 
-/** @param {(index: number) => void} choose It is called with the index of a clicked NPC. */
-export function board(choose) {
-  const canvas = h("canvas", {
-    role: "img",
-    "aria-label": "The map. The list beside it has the same NPCs.",
-    onclick,
-  });
+/**
+ * @param {string} label
+ * @param {Hands} [hands] Without them the board is only a picture.
+ */
+export function board(label, hands) {
+  const role = hands ? "application" : "img";
+  const canvas = h("canvas", { role, tabindex: hands && 0, "aria-label": label });
   // The canvas is added once it is drawn, since a click on a blank one could choose nothing.
   const element = h("div", { class: "board" });
-  const floor = h("canvas");
+  const view = new Viewport(element);
   /** @type {Map<string, Tile>} */
   let places = new Map();
-  /** @type {{ terrain: MapGrid, live: Live, chosen: number } | undefined} */
+  /** @type {Scene | undefined} */
   let scene;
-  /** @type {MapGrid | undefined} */
-  let floored;
-  let [size, drawnAt] = [0, 0];
-
-  const styles = getComputedStyle(document.documentElement);
-  /** @param {string} name */
-  const color = (name) => styles.getPropertyValue(name);
-
-  /** @param {MouseEvent} event */
-  function onclick({ offsetX, offsetY }) {
-    const gaps = (scene?.live.npcs ?? []).map(({ index, tile }) => {
-      const [x, y] = places.get(`n${index}`) ?? tile;
-      return { index, gap: Math.hypot(x + 0.5 - offsetX / size, y + 0.5 - offsetY / size) };
-    });
-    const [nearest] = gaps.filter(({ gap }) => gap < 1.5).sort((a, b) => a.gap - b.gap);
-    choose(nearest?.index ?? 0);
-  }
-
-  /** @param {MapGrid} terrain */
-  function drawFloor({ width, height, rows }) {
-    const pixels = size * devicePixelRatio;
-    for (const surface of [canvas, floor]) {
-      [surface.width, surface.height] = [width * pixels, height * pixels];
-    }
-    canvas.style.width = `${width * size}px`;
-    const pen = /** @type {CanvasRenderingContext2D} */ (floor.getContext("2d"));
-    pen.scale(pixels, pixels);
-    const colors = new Map(
-      [..."#:>."].map((symbol) => [symbol, color(TILE_COLORS[symbol] ?? "--floor")]),
-    );
-    for (const [y, row] of rows.entries()) {
-      for (const [x, symbol] of [...row].entries()) {
-        const side = symbol === "#" ? 1.03 : 1 - 1 / size;
-        pen.fillStyle = colors.get(symbol) ?? "";
-        pen.fillRect(x, y, side, side);
-      }
-    }
+  /** @type {{ terrain: MapGrid, wall: string, picture: OffscreenCanvas } | undefined} */
+  let floor;
+  let [drawn, drawnAt, isRunning] = ["", 0, false];
+  if (hands) {
+    view.listen(canvas, hands);
   }
 
   /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {Tile[]} points
-   * @param {string} stroke
-   * @param {number[]} dashes
-   */
-  function drawLine(pen, points, stroke, dashes) {
-    pen.beginPath();
-    for (const [x, y] of points) {
-      pen.lineTo((x + 0.5) * size, (y + 0.5) * size);
-    }
-    pen.setLineDash(dashes);
-    [pen.strokeStyle, pen.lineWidth] = [color(stroke), 2];
-    pen.stroke();
-    pen.setLineDash([]);
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {Body} body
-   * @param {Tile} tile
-   * @param {string} paint
-   */
-  function drawBody(pen, { name, hp, max_hp }, [x, y], paint, isChosen = false) {
-    const [left, top] = [x * size, y * size];
-    pen.beginPath();
-    pen.roundRect(
-      left + size * 0.08,
-      top + size * 0.08,
-      size * 0.8,
-      size * 0.8,
-      paint === "--player" ? size : size / 5,
-    );
-    pen.fillStyle = color(paint);
-    pen.fill();
-    if (isChosen) {
-      [pen.strokeStyle, pen.lineWidth] = [color("--text"), 2.5];
-      pen.stroke();
-    }
-    if (hp < max_hp) {
-      pen.fillStyle = color("--accent");
-      pen.fillRect(left, top - 3, (size * hp) / max_hp, 3);
-    }
-    if (size >= 16) {
-      pen.fillStyle = color("--card");
-      pen.fillText(name.charAt(0).toUpperCase(), left + size * 0.48, top + size * 0.52);
-    }
-  }
-
-  /**
-   * @param {Live} live
+   * Moves everyone towards their tiles, and returns whether anyone moved.
+   * @param {Live | undefined} live
    * @param {number} reach The distance that anyone may have moved since the last frame.
    */
   function glide(live, reach) {
+    let hasMoved = false;
     /** @param {string} key @param {Tile} goal @returns {[string, Tile]} */
     const step = (key, goal) => {
       const [x, y] = places.get(key) ?? goal;
       const gap = Math.hypot(goal[0] - x, goal[1] - y);
-      const share = gap <= reach || gap > 3 ? 1 : reach / gap;
-      return [key, [x + (goal[0] - x) * share, y + (goal[1] - y) * share]];
+      const share = reach / gap;
+      hasMoved ||= gap > 0;
+      const isThere = gap <= reach || gap > 3;
+      return [key, isThere ? goal : [x + (goal[0] - x) * share, y + (goal[1] - y) * share]];
     };
-    const players = live.players.map(({ name, tile }) => step(`p${name}`, tile));
-    places = new Map([...players, ...live.npcs.map(({ index, tile }) => step(`n${index}`, tile))]);
+    const players = live?.players.map(({ name, tile }) => step(`p${name}`, tile)) ?? [];
+    const npcs = live?.npcs.map(({ index, tile }) => step(`n${index}`, tile)) ?? [];
+    places = new Map([...players, ...npcs]);
+    return hasMoved;
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {Live} live @param {number} chosen */
-  function drawLive(pen, live, chosen) {
-    pen.fillStyle = color("--gold");
-    for (const { tile } of live.ground) {
-      pen.fillRect((tile[0] + 0.33) * size, (tile[1] + 0.33) * size, size / 3, size / 3);
+  /** @param {Scene} scene @param {Tile} origin @param {boolean} hasCursor */
+  function draw({ terrain, live, chosen = 0, plan }, origin, hasCursor) {
+    const wall = color("--wall");
+    if (floor?.terrain !== terrain || floor.wall !== wall) {
+      floor = { terrain, wall, picture: floorOf(terrain) };
     }
-    const npc = live.npcs.find(({ index }) => index === chosen);
-    const [from, to] = [places.get(`n${chosen}`), places.get(`p${npc?.target}`)];
-    if (from) {
-      drawLine(pen, [from, ...(npc?.route ?? [])], "--accent", []);
-      drawLine(pen, npc?.target && to ? [from, to] : [], "--bad", [4, 4]);
+    const width = Math.round(element.clientWidth * devicePixelRatio);
+    const height = Math.round(element.clientHeight * devicePixelRatio);
+    if (canvas.width !== width || canvas.height !== height) {
+      [canvas.width, canvas.height] = [width, height];
     }
-    pen.save();
-    [pen.font, pen.fillStyle] = ["11px system-ui", color("--player")];
-    [pen.strokeStyle, pen.lineWidth, pen.lineJoin] = [color("--floor"), 3, "round"];
-    for (const { name, tile } of live.players.length <= MOST_NAMES ? live.players : []) {
-      const [x, y] = places.get(`p${name}`) ?? tile;
-      pen.strokeText(name, (x + 0.5) * size, (y + 1) * size + 5);
-      pen.fillText(name, (x + 0.5) * size, (y + 1) * size + 5);
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    pen.reset();
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.translate(...origin);
+    const paint = new Painter(pen, view.size);
+    paint.floor(floor.picture);
+    pen.globalAlpha = plan ? PALE : 1;
+    if (live) {
+      paint.live(live, places, chosen);
     }
-    pen.restore();
-    for (const other of live.npcs) {
-      const idleColour = other.fights ? "--fighter" : "--muted";
-      drawBody(
-        pen,
-        other,
-        places.get(`n${other.index}`) ?? other.tile,
-        other.target ? "--bad" : idleColour,
-        other === npc,
-      );
+    pen.globalAlpha = 1;
+    if (plan) {
+      paint.plan(plan);
     }
-    for (const player of live.players) {
-      drawBody(pen, player, places.get(`p${player.name}`) ?? player.tile, "--player");
+    if (view.cursor && hasCursor) {
+      paint.line(view.grabbed ? [view.grabbed, view.cursor] : [], "--text", [4, 4]);
+      paint.outline(view.cursor, "--text");
+    }
+    // The tests, and other tools, find a tile on the screen by these.
+    Object.assign(canvas.dataset, { map: terrain.id, origin, tilePx: view.size });
+    if (!canvas.isConnected) {
+      element.append(canvas, hands ? zoomButtons(view) : "");
     }
   }
 
-  /** @param {number} now */
+  /** Draws only if something has changed, so that a quiet map costs nothing. @param {number} now */
   function frame(now) {
-    const pen = canvas.getContext("2d");
-    if (scene && pen) {
-      const { terrain, live, chosen } = scene;
-      const room = Math.min(
-        (element.offsetWidth - 24) / terrain.width,
-        (element.offsetHeight - 24) / terrain.height,
-      );
-      const fitting = Math.max(LEAST_TILE_PX, Math.min(MOST_TILE_PX, Math.floor(room)));
-      if (fitting !== size || terrain !== floored) {
-        [size, floored] = [fitting, terrain];
-        drawFloor(terrain);
+    if (scene) {
+      const [origin, hasMoved] = [view.settle(), glide(scene.live, (now - drawnAt) * TILES_PER_MS)];
+      const hasCursor = canvas.matches(":hover, :focus");
+      const { clientWidth, clientHeight } = element;
+      const look = [origin, view.size, view.cursor, view.grabbed, hasCursor, color("--wall")];
+      const state = JSON.stringify([look, clientWidth, clientHeight, devicePixelRatio]);
+      if (hasMoved || state !== drawn) {
+        drawn = state;
+        draw(scene, origin, hasCursor);
       }
-      if (!canvas.isConnected) {
-        element.append(canvas);
-      }
-      pen.reset();
-      pen.drawImage(floor, 0, 0);
-      pen.scale(devicePixelRatio, devicePixelRatio);
-      [pen.font, pen.textAlign, pen.textBaseline] = [
-        `600 ${size / 2}px system-ui`,
-        "center",
-        "middle",
-      ];
-      glide(live, (now - drawnAt) * TILES_PER_MS);
-      drawLive(pen, live, chosen);
     }
-    drawnAt = now;
-    if (element.isConnected) {
+    [drawnAt, isRunning] = [now, element.isConnected];
+    if (isRunning) {
       requestAnimationFrame(frame);
     }
   }
-  requestAnimationFrame(frame);
 
   return {
     element,
-    /** @param {MapGrid} terrain @param {Live} live @param {number} chosen */
-    show(terrain, live, chosen) {
-      scene = { terrain, live, chosen };
+    /** @param {Scene} next */
+    show(next) {
+      const { id, width, height } = next.terrain;
+      if (id !== scene?.terrain.id) {
+        [view.isFitted, view.cursor, places] = [true, undefined, new Map()];
+      }
+      view.setArea(next.area ?? { x: 0, y: 0, width, height });
+      [scene, drawn] = [next, ""];
+      if (!isRunning) {
+        isRunning = true;
+        requestAnimationFrame(frame);
+      }
+    },
+    /** @param {Tile} tile */
+    reveal: (tile) => view.reveal(tile),
+    focus: () => canvas.focus(),
+    /** Returns the index of the NPC nearest to a point, or 0. @param {Tile} point @param {number} reach */
+    npcNear([pointX, pointY], reach) {
+      const gaps = (scene?.live?.npcs ?? []).map(({ index, tile }) => {
+        const [x, y] = places.get(`n${index}`) ?? tile;
+        return { index, gap: Math.hypot(x + 0.5 - pointX, y + 0.5 - pointY) };
+      });
+      return gaps.filter(({ gap }) => gap < reach).sort((a, b) => a.gap - b.gap)[0]?.index ?? 0;
     },
   };
 }

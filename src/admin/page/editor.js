@@ -5,6 +5,7 @@
 import { api, ask, known, located, Refusal } from "./api.js";
 import { button, counted, fill, form, h, hint, redrawn } from "./dom.js";
 import { drafts, newDraft, pathOf, same } from "./drafts.js";
+import { duelPanel } from "./duel.js";
 import { entryForm, placeProblems } from "./entry-form.js";
 import { fieldsOf, userLinks } from "./kinds.js";
 import { observedCard, showOdds } from "./odds.js";
@@ -21,7 +22,7 @@ const PREVIEWS_AT_ONCE = 2;
  */
 
 /** @type {Panel[]} */
-export const NPC_PANELS = [];
+export const NPC_PANELS = [duelPanel];
 
 /**
  * What an editor asks of the screen that holds it.

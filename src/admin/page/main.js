@@ -2,12 +2,14 @@
 
 /** @import { Status } from "../api" */
 import { api, isUnanswered, known, located, may, requests, send, storedToken } from "./api.js";
+import { checksView } from "./checks.js";
 import { button, counted, fill, h, redrawn } from "./dom.js";
 import { historyView } from "./history.js";
 import { ledgerView } from "./ledger.js";
 import { mapView } from "./map.js";
 import { overview } from "./overview.js";
 import { playersView } from "./players.js";
+import { questsView } from "./quests.js";
 import { stopRepeats } from "./repeats.js";
 import { brand, followLink, showSignIn, signOut } from "./sign-in.js";
 import { showOutcome, showError, toasts } from "./toast.js";
@@ -37,7 +39,9 @@ const SIGNED_OUT = "You have been signed out. Sign in again to go on; nothing ty
  */
 const SCREENS = new Map([
   ["npcs", ["World", worldView, "odds"]],
+  ["quests", ["Quests", questsView, "odds"]],
   ["map", ["Live map", mapView, "player"]],
+  ["checks", ["Checks", checksView, "reload"]],
   ["players", ["Players", playersView, "player"]],
   ["ledger", ["Ledger", ledgerView, "inventory"]],
   ["overview", ["Overview", overview]],

@@ -42,10 +42,20 @@ export function keptForm(title, kind, make) {
   return element;
 }
 
+/** @type {(() => string[])[]} */
+const watched = [];
+
+/** @param {() => string[]} list It returns the words for each unsaved thing that a screen keeps. */
+export const watchUnsaved = (list) => watched.push(list);
+
 function titles() {
   const edited = [...drafts.values()].filter((draft) => draft.isUnsaved);
   const typed = [...forms].filter(([, element]) => hasText(element));
-  return [...edited.map(({ title }) => `your edits of ${title}`), ...typed.map(([title]) => title)];
+  return [
+    ...edited.map(({ title }) => `your edits of ${title}`),
+    ...typed.map(([title]) => title),
+    ...watched.flatMap((list) => list()),
+  ];
 }
 
 /**
