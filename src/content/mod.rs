@@ -6,6 +6,7 @@ pub(crate) mod drops;
 pub(crate) mod event;
 pub(crate) mod files;
 pub(crate) mod formula;
+mod hints;
 pub(crate) mod map;
 pub(crate) mod names;
 pub(crate) mod notice;

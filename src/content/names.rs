@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::document::{Node, Table};
-use super::report::{Report, hint};
+use super::report::{Hints, Report};
 
 #[derive(Default)]
 pub(crate) struct Names {
@@ -15,6 +15,7 @@ pub(crate) struct Names {
     /// Whether a file that might define more names failed to parse. If so, references are neither
     /// resolved nor reported.
     pub is_partial: bool,
+    hints: Hints,
 }
 
 impl Names {
@@ -48,7 +49,8 @@ impl Names {
                 format!("there is no {kind} named {name:?}; write an id without quotes")
             }
             [] => {
-                let hint = hint(name, self.by_name.values().map(|(name, _)| name.as_str()));
+                let known = self.by_name.values().map(|(name, _)| name.as_str());
+                let hint = self.hints.suggestion(name, known).unwrap_or_default();
                 format!("there is no {kind} named {name:?}{hint}")
             }
             ids => {

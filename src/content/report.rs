@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub(crate) use super::hints::{Hints, choices, closest, hint, suggestion};
+
 /// A file, and a line of it when it is text.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place {
@@ -90,6 +92,8 @@ pub(crate) struct Report {
     /// Errors that only disable a quest. A server starts despite them, but refuses a reload or an
     /// edit that adds one.
     pub faults: Vec<Problem>,
+    /// The suggestions for the names of shared tables and of quests' states.
+    pub hints: Hints,
 }
 
 impl Report {
@@ -117,35 +121,4 @@ impl Report {
                 .sort_by(|a, b| (&a.place.file, a.place.line).cmp(&(&b.place.file, b.place.line)));
         }
     }
-}
-
-/// Returns `; did you mean "x"?` when one of `known` is close to `word`.
-pub(crate) fn suggestion<'a>(
-    word: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
-    closest(word, known).map(|best| format!("; did you mean {best:?}?"))
-}
-
-/// Returns a suggestion, or nothing if no known word is close.
-pub(crate) fn hint<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    suggestion(word, known).unwrap_or_default()
-}
-
-pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let likeness = |other: &str| {
-        let other = other.to_lowercase();
-        let one_slip = strsim::damerau_levenshtein(&word, &other) <= 1;
-        strsim::jaro_winkler(&word, &other) + f64::from(u8::from(one_slip))
-    };
-    let scored = known.into_iter().map(|other| (likeness(other), other));
-    let (score, best) = scored.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
-    (score >= 0.8).then_some(best)
-}
-
-/// Returns a suggestion, or the whole list of known words if none is close.
-pub(crate) fn choices(word: &str, known: &[&str]) -> String {
-    suggestion(word, known.iter().copied())
-        .unwrap_or_else(|| format!("; use one of: {}", known.join(", ")))
 }

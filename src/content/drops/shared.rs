@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{DropTable, Reader};
 use crate::content::document::{Node, Table};
 use crate::content::npc::Known;
-use crate::content::report::{Located, Place, Report, hint};
+use crate::content::report::{Hints, Located, Place, Report};
 use crate::protocol::MAX_SHORT;
 
 const MAX_TABLES: usize = 1000;
@@ -67,13 +67,17 @@ pub(in crate::content) fn read_all(
 /// Returns the position of the table with this name, in any letter case.
 pub(crate) fn position(tables: &[SharedTable], name: &str) -> Option<usize> {
     let name = name.trim().to_lowercase();
-    tables.iter().position(|table| table.name.trim().to_lowercase() == name)
+    tables.iter().position(|table| match table.name.trim() {
+        // This spares a copy of each name at each search.
+        other if other.is_ascii() => other.eq_ignore_ascii_case(&name),
+        other => other.to_lowercase() == name,
+    })
 }
 
-pub(crate) fn find(tables: &[SharedTable], name: &str) -> Result<usize, String> {
+pub(crate) fn find(tables: &[SharedTable], name: &str, hints: &Hints) -> Result<usize, String> {
     position(tables, name).ok_or_else(|| {
-        let hint = hint(name, tables.iter().map(|table| table.name.as_str()));
-        format!("there is no drop table named {name:?}{hint}")
+        let hint = hints.suggestion(name, tables.iter().map(|table| table.name.as_str()));
+        format!("there is no drop table named {name:?}{}", hint.unwrap_or_default())
     })
 }
 
@@ -84,7 +88,7 @@ pub(in crate::content) fn read_names(
     report: &mut Report,
 ) -> BTreeSet<usize> {
     let found = node.list(report).into_iter().filter_map(|node| {
-        let found = find(tables, node.string(report)?);
+        let found = find(tables, node.string(report)?, &report.hints);
         report.ok(&node, found)
     });
     found.collect()

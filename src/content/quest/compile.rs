@@ -7,7 +7,7 @@ use super::parse::{Block, Call, Entry, parse};
 use super::script::{Action, BEGIN, Ignored, PLAYER_NAME, Quest, Rule, Speech, State, Step};
 use super::words::{self, CallError};
 use super::{Fault, MAX_DESCRIPTION_CHARS, MAX_TEXT_CHARS};
-use crate::content::report::suggestion;
+use crate::content::report::Hints;
 use crate::protocol::text;
 
 const MAX_SCRIPT_BYTES: usize = 512 * 1024;
@@ -20,7 +20,7 @@ const RESET: &str = "reset";
 /// quests.
 const MAX_DIALOG_BYTES: usize = 32_000;
 
-/// At most this many faults of one script are reported. That also bounds the search for hints.
+/// At most this many faults of one script are reported.
 const MAX_FAULTS: usize = 50;
 
 #[derive(Default)]
@@ -32,10 +32,16 @@ pub(super) struct Findings {
     pub is_marked_disabled: bool,
     /// The unknown words that have been reported, since one mention of each is enough.
     unknown_words: BTreeSet<String>,
+    hints: Hints,
 }
 
 pub(super) fn compile(id: i32, script: &str) -> (Quest, Findings) {
-    let mut findings = Findings::default();
+    compile_with(id, script, Hints::default())
+}
+
+/// Compiles one of several scripts, which share the limit on suggestions.
+pub(super) fn compile_with(id: i32, script: &str, hints: Hints) -> (Quest, Findings) {
+    let mut findings = Findings { hints, ..Findings::default() };
     let mut quest = Quest { id, ..Quest::default() };
     match script.len() > MAX_SCRIPT_BYTES {
         true => {
@@ -141,7 +147,9 @@ impl Findings {
             let hint = match name.as_str() {
                 "end" => "; write End() to finish the quest".into(),
                 RESET => "; write Reset() to start it over".into(),
-                _ => suggestion(&name, quest.positions.keys().map(String::as_str))
+                _ => self
+                    .hints
+                    .suggestion(&name, quest.positions.keys().map(String::as_str))
                     .unwrap_or("; add it, or name another".into()),
             };
             self.faults.push((line, format!("there is no state {name:?}{hint}")));

@@ -78,7 +78,7 @@ impl Quests {
         let sources = sources(entries, files, folder, report);
         let (mut quests, mut remarks) = (Self::default(), BTreeMap::new());
         for (&id, (script, first)) in &sources {
-            let (quest, findings) = compile::compile(id, script);
+            let (quest, findings) = compile::compile_with(id, script, report.hints.clone());
             for (line, cause) in findings.faults {
                 let place = place(first, line);
                 match findings.is_marked_disabled {

@@ -3,7 +3,7 @@
 
 use super::{Quests, place};
 use crate::content::files::{Files, id_in_name};
-use crate::content::report::{Report, closest};
+use crate::content::report::Report;
 
 impl Quests {
     /// Reports each state of a running quest that `next` replaces with a similarly named state.
@@ -14,7 +14,7 @@ impl Quests {
             let lost = Vec::from_iter(lost);
             for state in new.states.iter().filter(|it| old.state(&it.name).is_none()) {
                 let name = &state.name;
-                let Some(was) = closest(name, lost.iter().copied()) else { continue };
+                let Some(was) = report.hints.closest(name, lost.iter().copied()) else { continue };
                 let message = format!(
                     "quest {id} would lose the state {was:?}, which players may be in; spell {name:?} \
                      as it was, or add state {was} {{ rule Always() goto {name} }}"

@@ -29,7 +29,8 @@ pub(crate) enum Key {
 impl Key {
     /// Returns a table's key, with the name as the table itself spells it.
     pub fn of_drop_table(content: &Content, name: &str) -> Result<Self, String> {
-        let table = content.drop_tables.get(shared::find(&content.drop_tables, name)?);
+        let table =
+            content.drop_tables.get(shared::find(&content.drop_tables, name, &Default::default())?);
         Ok(Self::DropTable(table.map_or(name, |table| &table.name).into()))
     }
 

@@ -104,9 +104,9 @@ impl World {
     pub(crate) fn report_of(loaded: &Result<Self, WorldError>) -> Report {
         match loaded {
             Ok(world) => Report {
-                errors: Vec::new(),
                 warnings: world.warnings.to_vec(),
                 faults: world.faults.to_vec(),
+                ..Report::default()
             },
             Err(refusal) => refusal.0.clone(),
         }
