@@ -12,7 +12,7 @@ pub(crate) const MAX_KARMA: i32 = 2000;
 pub(crate) const MAX_FAME: i32 = 99_999;
 pub(crate) const MAX_LABEL_CHARS: usize = 32;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Trait {
     Level,
     Experience,

@@ -2,7 +2,7 @@
 
 macro_rules! variables {
     ($($var:ident $name:literal)*) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub(crate) enum Var { $($var,)* }
 
         pub(super) const VARIABLES: &[(&str, Var)] = &[$(($name, Var::$var),)*];

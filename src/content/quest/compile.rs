@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::lex::shortened;
 use super::parse::{Block, Call, Entry, parse};
+use super::readers::{Readers, RuleSet};
 use super::script::{Action, BEGIN, Ignored, PLAYER_NAME, Quest, Rule, Speech, State, Step};
 use super::words::{self, CallError};
 use super::{Fault, MAX_DESCRIPTION_CHARS, MAX_TEXT_CHARS};
@@ -13,6 +14,7 @@ use crate::protocol::text;
 const MAX_SCRIPT_BYTES: usize = 512 * 1024;
 const MAX_STATES: usize = 1000;
 const MAX_STATE_ENTRIES: usize = 200;
+const _: () = assert!(MAX_STATE_ENTRIES <= RuleSet::CAPACITY);
 const MAX_NAME_CHARS: usize = 64;
 const RESET: &str = "reset";
 
@@ -203,6 +205,7 @@ impl Findings {
             }
         }
         self.measure_dialogs(&state);
+        state.readers = Readers::among(&state.rules);
         state
     }
 

@@ -6,6 +6,7 @@ mod graph;
 mod lex;
 mod lint;
 mod parse;
+mod readers;
 mod script;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use std::path::Path;
 pub(crate) use self::disable::disable_if_faulty;
 pub(crate) use self::graph::{Graph, QuestState};
 use self::lint::Linter;
+pub(crate) use self::readers::{Measure, RuleSet, Subject};
 pub(crate) use self::script::{
     Action, BEGIN, Condition, DONE, END, Good, HEALING_FEE, Ignored, PLAYER_LEVEL, PLAYER_NAME,
     Price, Quest, Rule, Speech, State,

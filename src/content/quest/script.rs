@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::WarpEffect;
 
+use super::readers::Readers;
 use crate::content::formula::Expression;
 use crate::content::report::choices;
 use crate::content::traits::{Label, Trait};
@@ -65,6 +66,7 @@ pub(crate) struct State {
     pub description: String,
     pub steps: Vec<Step>,
     pub rules: Vec<Rule>,
+    pub readers: Readers,
     /// The position in `rules` of the state's goal.
     pub goal: Option<usize>,
     pub line: LineNumber,

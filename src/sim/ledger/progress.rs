@@ -41,7 +41,8 @@ impl Ledger<'_> {
         })
     }
 
-    /// Stores the progress in a quest, or forgets the quest if there is none.
+    /// Stores the progress in a quest, or forgets the quest if there is none. A caller outside
+    /// `quests` must also call `QuestStates::note_outside_change`.
     pub fn set_quest(
         &mut self,
         session: SessionId,

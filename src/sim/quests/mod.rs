@@ -5,11 +5,13 @@
 //! reload has nothing to rebuild, and runs no action again.
 
 mod actions;
+mod agenda;
 mod book;
 mod messages;
 mod moves;
 mod price;
 mod progress;
+mod rehearsal;
 mod rules;
 mod stats;
 mod talk;
@@ -23,13 +25,15 @@ use eolib::protocol::net::client::*;
 use eolib::protocol::net::{PacketAction as A, QuestPage};
 use serde::{Deserialize, Serialize};
 
+use self::agenda::Agenda;
+use self::progress::Unsaved;
 use self::talk::Page;
 use self::turn::Trigger;
 use crate::content::quest::FIRST_QUEST;
 use crate::content::settings::QuestDialect;
 use crate::content::{Content, Spot, notice};
 use crate::protocol::{Malformed, Raw};
-use crate::records::Tally;
+use crate::records::{QuestProgress, Tally};
 use crate::sim::npc::Npcs;
 use crate::sim::scene::{Arrival, Outcome, QuestEvent, Scene};
 use crate::sim::{Dice, SessionId};
@@ -92,6 +96,8 @@ pub struct Questing {
     /// player's position.
     #[serde(skip)]
     crossing: Option<Spot>,
+    #[serde(skip)]
+    agenda: Agenda,
 }
 
 /// The unsaved state of each player's quests.
@@ -105,7 +111,8 @@ impl QuestStates {
         dice: &'a mut Dice,
         session: SessionId,
     ) -> QuestRunner<'a> {
-        QuestRunner { scene, dice, session, questing: self.0.entry(session).or_default() }
+        let (questing, unsaved) = (self.0.entry(session).or_default(), Unsaved::new());
+        QuestRunner { scene, dice, session, questing, unsaved, lent_progress: None }
     }
 
     /// Processes a step's quest events as the step ends, so that a reward is saved in the same
@@ -121,6 +128,7 @@ impl QuestStates {
             let Some(&(session, _)) = own.first() else { continue };
             let mut runner = self.runner(scene, dice, session);
             own.iter().for_each(|(_, event)| runner.take_note_of(*event));
+            runner.save_progress();
             runner.follow_rules();
         }
         // A turn runs until no more rules fire, so the events that the turn itself raised can be
@@ -129,10 +137,11 @@ impl QuestStates {
         scene.players.quest_events = events;
     }
 
-    /// Closes a player's page of a quest whose state an admin has changed.
-    pub fn close_page(&mut self, session: SessionId, quest: i32) {
+    /// Follows a change that an admin has made to a quest's state, which closes the quest's page.
+    pub fn note_outside_change(&mut self, session: SessionId, quest: i32) {
         if let Some(questing) = self.0.get_mut(&session) {
             questing.page.take_if(|page| page.quest == quest);
+            questing.agenda = Agenda::default();
         }
     }
 
@@ -142,6 +151,7 @@ impl QuestStates {
         for questing in self.0.values_mut() {
             questing.page.take_if(|page| page.source_in(old) != page.source_in(new));
             questing.stopped.clear();
+            questing.agenda = Agenda::default();
         }
     }
 }
@@ -152,6 +162,9 @@ pub struct QuestRunner<'a> {
     dice: &'a mut Dice,
     session: SessionId,
     questing: &'a mut Questing,
+    unsaved: Unsaved,
+    /// In a rehearsal, the real player's saved progress, which the copy of the player lacks.
+    lent_progress: Option<&'a BTreeMap<i32, QuestProgress>>,
 }
 
 impl QuestRunner<'_> {

@@ -1,7 +1,7 @@
 //! How a quest goes from state to state within a turn.
 
 use super::QuestRunner;
-use super::progress::{Mark, Position};
+use super::progress::Position;
 use super::rules::{counted, stays_true};
 use super::turn::{Turn, TurnResult};
 use crate::content::quest::{Action, BEGIN, DONE, END, Quest, Rule, State};
@@ -19,7 +19,7 @@ impl QuestRunner<'_> {
         // A `Goto` is not counted here, since `enter` counts it.
         turn.spend(quest, (!matches!(rule.action, Action::Goto(_))).into(), 0)?;
         if stays_true(rule) {
-            self.mark(quest.id, Mark::Fired(rule), 1);
+            self.mark_fired(quest.id, rule, true);
         } else if let Some((tally, _)) = counted(&rule.condition) {
             self.change_progress(quest.id, |it| it.set_tally(tally.key(), 0));
         }
@@ -93,7 +93,7 @@ impl QuestRunner<'_> {
         for rule in state.rules.iter().filter(|rule| rule.names_a_change) {
             let facts = self.facts(turn.content, turn.sent_to);
             if facts.is_some_and(|it| it.meets(&rule.condition, &QuestProgress::default())) {
-                self.mark(quest.id, Mark::Fired(rule), 1);
+                self.mark_fired(quest.id, rule, true);
             }
         }
     }

@@ -85,10 +85,7 @@ impl QuestRunner<'_> {
         *count = change(*count);
         let progress = self.progress_in(quest);
         if progress.is_some_and(|it| !it.state.is_empty() && it.obeys_rules()) {
-            self.change_progress(quest, |it| {
-                let count = change(it.tally(&key));
-                it.set_tally(key, count);
-            });
+            self.change_tally(quest, key, change);
         }
     }
 

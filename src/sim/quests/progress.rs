@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::QuestRunner;
 use super::rules::counted;
-use crate::content::quest::{BEGIN, DONE, END, Good, Quest, Quests, Rule, State};
+use crate::content::quest::{BEGIN, DONE, END, Good, Quest, Quests, Rule, RuleSet, State, Subject};
 use crate::content::settings::QuestDialect;
 use crate::records::{DAY_MS, QuestProgress, Tally};
 use crate::sim::character::Character;
@@ -41,7 +41,7 @@ impl Mark<'_> {
     pub fn key(self) -> String {
         match self {
             Self::Due => "due".into(),
-            Self::Fired(rule) => format!("fired {}", rule.key),
+            Self::Fired(rule) => ["fired ", &rule.key].concat(),
             Self::Promised(Good::Item(item)) => format!("{PROMISED} {item}"),
             Self::Promised(Good::Number(which)) => format!("{PROMISED} {}", which.name()),
             Self::Owed(good) => Self::Promised(good).key().replacen(PROMISED, OWED, 1),
@@ -98,7 +98,8 @@ impl QuestProgress {
     }
 
     pub(super) fn lasting_marks(&self) -> BTreeMap<String, i32> {
-        self.tallies.clone().into_iter().filter(|(key, _)| is_lasting(key)).collect()
+        let lasting = self.tallies.iter().filter(|(key, _)| is_lasting(key));
+        lasting.map(|(key, count)| (key.clone(), *count)).collect()
     }
 
     pub(super) fn reset(&mut self, now_ms: i64) {
@@ -106,6 +107,32 @@ impl QuestProgress {
             0 => Self::default(),
             done_today => Self { done_today, done_at_ms: self.done_at_ms, ..Self::default() },
         };
+    }
+}
+
+/// The quests whose progress has changed since the last save. `None` means that it is forgotten.
+pub(super) type Unsaved = BTreeMap<i32, Option<QuestProgress>>;
+
+/// A character's progress in every quest, with the changes that are not saved yet.
+#[derive(Clone, Copy)]
+pub(super) struct AllProgress<'p> {
+    pub saved: &'p BTreeMap<i32, QuestProgress>,
+    pub unsaved: &'p Unsaved,
+}
+
+impl<'p> AllProgress<'p> {
+    pub fn is_empty(self) -> bool {
+        self.saved.is_empty() && self.unsaved.is_empty()
+    }
+
+    pub fn get(self, quest: i32) -> Option<&'p QuestProgress> {
+        self.unsaved.get(&quest).map_or_else(|| self.saved.get(&quest), Option::as_ref)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = (i32, &'p QuestProgress)> {
+        let unchanged = self.saved.iter().filter(move |(id, _)| !self.unsaved.contains_key(id));
+        let changed = self.unsaved.iter().filter_map(|(id, it)| Some((id, it.as_ref()?)));
+        unchanged.chain(changed).map(|(id, progress)| (*id, progress))
     }
 }
 
@@ -151,8 +178,13 @@ impl Character {
 }
 
 impl QuestRunner<'_> {
+    pub(super) fn all_progress(&self) -> Option<AllProgress<'_>> {
+        let own = || Some(&self.scene.holdings(self.session).ok()?.belongings().quests);
+        Some(AllProgress { saved: self.lent_progress.or_else(own)?, unsaved: &self.unsaved })
+    }
+
     pub(super) fn progress_in(&self, quest: i32) -> Option<&QuestProgress> {
-        self.scene.holdings(self.session).ok()?.belongings().quests.get(&quest)
+        self.all_progress()?.get(quest)
     }
 
     pub(super) fn has_begun(&self, quest: i32) -> bool {
@@ -164,25 +196,52 @@ impl QuestRunner<'_> {
             || self.progress_in(quest).is_some_and(|it| it.is_parked(self.dialect()))
     }
 
-    /// Changes the progress in a quest, and saves it if it now differs.
+    /// Changes the progress in a quest, so that all of its rules are looked at again.
     pub(super) fn change_progress(&mut self, quest: i32, change: impl FnOnce(&mut QuestProgress)) {
-        let old = self.progress_in(quest);
-        let mut new = old.cloned().unwrap_or_default();
+        let old = self.progress_in(quest).cloned();
+        let mut new = old.clone().unwrap_or_default();
         change(&mut new);
         let new = Some(new).filter(|new| *new != QuestProgress::default());
-        if old == new.as_ref() {
+        self.questing.agenda.add(quest, RuleSet::ALL);
+        if old == new {
             return;
         }
-        if old.map(|old| &old.state) != new.as_ref().map(|new| &new.state) {
+        let [old_name, new_name] = [&old, &new].map(|it| it.as_ref()?.state_name());
+        if old_name != new_name {
+            self.questing.agenda.note_new_state(quest);
+        }
+        if old.as_ref().map(|old| &old.state) != new.as_ref().map(|new| &new.state) {
             // The open page's links would mean something else in the new state.
             self.questing.page.take_if(|page| page.quest == quest);
         }
-        let saved = self.scene.ledger().set_quest(self.session, quest, new);
-        self.scene.explain(self.session, saved.map_err(Into::into));
+        self.unsaved.insert(quest, new);
     }
 
-    pub(super) fn mark(&mut self, quest: i32, mark: Mark<'_>, count: i32) {
-        self.change_progress(quest, |progress| progress.set_tally(mark.key(), count));
+    /// Changes one count of a quest that the player is in. The caller puts any rule that reads the
+    /// count on the agenda.
+    pub(super) fn change_tally(&mut self, quest: i32, key: String, change: impl Fn(i32) -> i32) {
+        let Some(old) = self.progress_in(quest) else { return };
+        let count = change(old.tally(&key));
+        if count == old.tally(&key) {
+            return;
+        }
+        let copy = (!self.unsaved.contains_key(&quest)).then(|| old.clone());
+        if let Some(progress) = self.unsaved.entry(quest).or_insert(copy) {
+            progress.set_tally(key, count);
+        }
+    }
+
+    /// Saves each quest that has changed, once however often it changed.
+    pub(super) fn save_progress(&mut self) {
+        for (quest, progress) in std::mem::take(&mut self.unsaved) {
+            let saved = self.scene.ledger().set_quest(self.session, quest, progress);
+            self.scene.explain(self.session, saved.map_err(Into::into));
+        }
+    }
+
+    /// Notes whether a rule that is on the agenda has fired.
+    pub(super) fn mark_fired(&mut self, quest: i32, rule: &Rule, has_fired: bool) {
+        self.change_tally(quest, Mark::Fired(rule).key(), |_| has_fired.into());
     }
 
     pub(super) fn move_later(&mut self, quest: i32, state: &str) {
@@ -191,17 +250,23 @@ impl QuestRunner<'_> {
 
     /// Adds one to `tally` in each quest that has a rule waiting for a higher count of it.
     pub(super) fn count_towards_quests(&mut self, tally: Tally) {
-        let is_waiting = |Position { state, progress, .. }: &Position<'_, '_>| {
-            let mut wanted = state.rules.iter().filter_map(|rule| counted(&rule.condition));
-            progress.obeys_rules()
-                && wanted.any(|(it, count)| it == tally && progress.tally(&tally.key()) < count)
+        let subject = match tally {
+            Tally::NpcsKilled(npc) => Subject::NpcsKilled(npc),
+            Tally::PlayersKilled => Subject::PlayersKilled,
+            Tally::ItemsUsed(item) => Subject::ItemsUsed(item),
+            Tally::SpellsUsed(spell) => Subject::SpellsUsed(spell),
+            Tally::Roll => return,
         };
-        let Ok(character) = self.scene.character(self.session) else { return };
-        let waiting = character.positions(&self.scene.content.quests).filter(is_waiting);
-        for quest in Vec::from_iter(waiting.map(|position| position.quest.id)) {
-            self.change_progress(quest, |progress| {
-                progress.set_tally(tally.key(), progress.tally(&tally.key()) + 1)
-            });
+        let if_waiting = |Position { quest, state, progress }: Position<'_, '_>| {
+            let readers = state.readers.of(subject).filter(|_| progress.obeys_rules())?;
+            let so_far = progress.tally(&tally.key());
+            let mut wanted = state.rules.iter().filter_map(|rule| counted(&rule.condition));
+            wanted.any(|(it, count)| it == tally && so_far < count).then_some((quest.id, readers))
+        };
+        let Some(facts) = self.facts(&self.scene.content, None) else { return };
+        for (quest, readers) in Vec::from_iter(facts.positions().filter_map(if_waiting)) {
+            self.change_tally(quest, tally.key(), |count| count + 1);
+            self.questing.agenda.add(quest, readers);
         }
     }
 }

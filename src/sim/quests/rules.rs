@@ -1,9 +1,9 @@
 //! Decides whether a condition holds, and so what a quest has to do next.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::QuestRunner;
-use super::progress::{Mark, Position};
+use super::progress::{AllProgress, Mark, Position};
 use super::turn::Trigger;
 use crate::content::formula::{Figures, Scope, Var};
 use crate::content::quest::{Action, Condition, Price, Quest, Rule};
@@ -36,9 +36,11 @@ fn is_an_answer(rule: &Rule) -> bool {
 pub(super) struct Facts<'c, 'p> {
     content: &'c Content,
     pub character: &'p Character,
+    /// The character's quests. During a turn, the character's own record of them is out of date.
+    pub quests: AllProgress<'p>,
     /// The spot where the character is, or where a script has just sent it.
-    spot: Spot,
-    now_ms: i64,
+    pub spot: Spot,
+    pub now_ms: i64,
 }
 
 impl QuestRunner<'_> {
@@ -49,7 +51,13 @@ impl QuestRunner<'_> {
     ) -> Option<Facts<'c, '_>> {
         let character = self.scene.character(self.session).ok()?;
         let spot = sent_to.or(self.questing.crossing).unwrap_or(character.standing.spot);
-        Some(Facts { content, character, spot, now_ms: self.scene.now_ms })
+        Some(Facts {
+            content,
+            character,
+            quests: self.all_progress()?,
+            spot,
+            now_ms: self.scene.now_ms,
+        })
     }
 }
 
@@ -62,14 +70,32 @@ impl Character {
         condition: &Condition,
         progress: &QuestProgress,
     ) -> bool {
-        Facts { content, character: self, spot: self.standing.spot, now_ms }
+        let (saved, unsaved) = (&self.holdings.belongings().quests, &BTreeMap::new());
+        let quests = AllProgress { saved, unsaved };
+        Facts { content, character: self, quests, spot: self.standing.spot, now_ms }
             .meets(condition, progress)
     }
 }
 
-impl<'c> Facts<'c, '_> {
+impl<'c, 'p> Facts<'c, 'p> {
+    pub fn position(&self, quest: i32) -> Option<Position<'c, 'p>> {
+        Position::of(self.content.quests.playable(quest)?, self.quests.get(quest)?)
+    }
+
+    /// Returns where the character is in each quest, in no particular order.
+    pub fn positions(&self) -> impl Iterator<Item = Position<'c, 'p>> {
+        let quests = &self.content.quests;
+        self.quests.iter().filter_map(|(id, it)| Position::of(quests.playable(id)?, it))
+    }
+
+    pub fn figures(&self) -> Figures {
+        let Spot { map, tile } = self.spot;
+        let place = [(Var::Map, map), (Var::X, tile.x), (Var::Y, tile.y)];
+        self.character.figures(self.content).with(place)
+    }
+
     pub fn meets(&self, condition: &Condition, progress: &QuestProgress) -> bool {
-        let Self { content, character, spot, now_ms } = *self;
+        let Self { content, character, quests, spot, now_ms } = *self;
         let belongings = character.holdings.belongings();
         match condition {
             Condition::Always => true,
@@ -94,7 +120,7 @@ impl<'c> Facts<'c, '_> {
             }
             Condition::PartyOf(least) => character.party_size.is_some_and(|size| size >= *least),
             Condition::InState { quest, state } => {
-                belongings.quests.get(quest).and_then(QuestProgress::state_name) == Some(state)
+                quests.get(*quest).and_then(QuestProgress::state_name) == Some(state)
             }
             Condition::CitizenOf(home) => {
                 let [own, wanted] = [&character.repute.home, home]
@@ -105,11 +131,7 @@ impl<'c> Facts<'c, '_> {
                 (*least..=*most).contains(&progress.tally(&Tally::Roll.key()))
             }
             Condition::Formula(formula) => {
-                let own = character.figures(content).with([
-                    (Var::Map, spot.map),
-                    (Var::X, spot.tile.x),
-                    (Var::Y, spot.tile.y),
-                ]);
+                let own = self.figures();
                 let mut scope = Scope { own: &own, target: &Figures::NONE, random: &mut || 0.0 };
                 formula.value(&mut scope).abs() > 0.0
             }
@@ -121,7 +143,7 @@ impl<'c> Facts<'c, '_> {
     /// would have led elsewhere. If `fired` answers a dialog, every other rule counts as tried
     /// before it.
     pub fn guards_of(&self, quest: &Quest, fired: &Rule) -> Option<Vec<Price>> {
-        let progress = self.character.holdings.belongings().quests.get(&quest.id)?;
+        let progress = self.quests.get(quest.id)?;
         let rules = Position::of(quest, progress)?.state.rules.iter();
         let tried = rules.take_while(|rule| is_an_answer(fired) || rule.key != fired.key);
         let failed =
@@ -129,32 +151,20 @@ impl<'c> Facts<'c, '_> {
         Some(failed.filter_map(|rule| rule.condition.counts(false)).collect())
     }
 
-    /// Returns the first thing that any of the character's quests is ready to do, apart from the
-    /// quests that are `skipped`.
-    pub fn next_trigger(&self, skipped: &BTreeSet<i32>) -> Option<(&'c Quest, Trigger<'c>)> {
-        let positions = self.character.positions(&self.content.quests);
-        let mut active = positions.filter(|position| !skipped.contains(&position.quest.id));
-        active.find_map(|position| Some((position.quest, self.trigger_at(position)?)))
-    }
-
-    fn trigger_at(
-        &self,
-        Position { state, progress, .. }: Position<'c, '_>,
-    ) -> Option<Trigger<'c>> {
-        if progress.is_due() {
-            return Some(Trigger::Enter(state));
+    /// Returns what a rule of a quest's present state is ready to do.
+    pub fn trigger_of(&self, rule: &'c Rule, progress: &QuestProgress) -> Option<Trigger<'c>> {
+        #[cfg(test)]
+        super::tests::cost::count(|work| work.rules += 1);
+        if progress.is_finished && (!progress.obeys_rules() || rule.action == Action::End) {
+            return None;
         }
-        let is_in_force = |rule: &&Rule| {
-            !progress.is_finished || progress.obeys_rules() && rule.action != Action::End
-        };
-        state.rules.iter().filter(is_in_force).find_map(|rule| {
-            let has_fired = (stays_true(rule) || rule.names_a_change)
-                && progress.tally(&Mark::Fired(rule).key()) > 0;
-            match (self.meets(&rule.condition, progress), has_fired) {
-                (true, false) => Some(Trigger::Fire(rule)),
-                (false, true) => Some(Trigger::Rearm(rule)),
-                _ => None,
-            }
-        })
+        let has_fired = (stays_true(rule) || rule.names_a_change)
+            && !progress.tallies.is_empty()
+            && progress.tally(&Mark::Fired(rule).key()) > 0;
+        match (self.meets(&rule.condition, progress), has_fired) {
+            (true, false) => Some(Trigger::Fire(rule)),
+            (false, true) => Some(Trigger::Rearm(rule)),
+            _ => None,
+        }
     }
 }

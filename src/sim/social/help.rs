@@ -123,7 +123,7 @@ pub(super) fn obey(
         }
         // A client learns what is in the bank or the locker when it next opens them.
         Amendment::Take { .. } => {}
-        Amendment::Quest { quest, .. } => quests.close_page(session, quest),
+        Amendment::Quest { quest, .. } => quests.note_outside_change(session, quest),
     }
     Ok(())
 }

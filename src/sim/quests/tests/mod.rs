@@ -1,4 +1,5 @@
 mod bargains;
+pub(super) mod cost;
 mod dialects;
 mod dialogs;
 mod fork;
@@ -6,6 +7,7 @@ mod language;
 mod prices;
 mod recycler;
 mod safety;
+mod search;
 
 use super::{Request, Trigger};
 use crate::content::Spot;
