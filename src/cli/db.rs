@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 
 use super::output::{note, print};
+use super::signals::StopSignals;
 use super::{Outcome, WorldChoice};
 use crate::content::settings::Database;
 use crate::store::backup::back_up;
@@ -31,7 +32,14 @@ pub(super) enum Db {
 pub(super) fn run(command: &Db) -> Outcome {
     match command {
         Db::Backup { file, world } => {
-            let bytes = world.with_database(async |database| back_up(database, file).await)?;
+            let bytes = world.with_database(async |database| {
+                let mut signals = StopSignals::listen()
+                    .map_err(|error| format!("cannot listen for signals: {error}"))?;
+                tokio::select! {
+                    written = back_up(database, file) => written,
+                    _ = signals.next() => Err("the backup was interrupted, and wrote nothing".into()),
+                }
+            })?;
             print(&format!("Wrote {}: {bytes} bytes.", file.display()))
         }
         Db::Copy { url, world } => {

@@ -110,6 +110,39 @@ async fn a_backup_of_a_live_world_can_be_served_and_overwrites_nothing() -> Resu
     Ok(())
 }
 
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+async fn an_interrupted_backup_leaves_nothing_and_a_killed_one_is_cleared_by_the_next() {
+    let host = Host::with_a_rat();
+    drop(host.serve(&[]));
+    host.sql(
+        "CREATE TABLE filler AS
+         WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 400000)
+         SELECT zeroblob(100) FROM n",
+    )
+    .await;
+    std::fs::create_dir(host.path("out")).unwrap();
+    let left = || std::fs::read_dir(host.path("out")).unwrap().flatten().map(|it| it.path());
+    for (signal, entries) in [("-INT", 0), ("-TERM", 0), ("-KILL", 1)] {
+        let mut backup = host.command(&["db", "backup", "out/copy.db"]).spawn().unwrap();
+        while !left().any(|it| it.join("copy").metadata().is_ok_and(|it| it.len() > 0)) {
+            assert_eq!(backup.try_wait().unwrap(), None, "it ended before the signal");
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let pid = backup.id().to_string();
+        assert!(
+            std::process::Command::new("kill").args([signal, &pid]).status().unwrap().success()
+        );
+        assert_eq!(
+            (backup.wait().unwrap().success(), left().count()),
+            (false, entries),
+            "{signal}"
+        );
+    }
+    host.ok(&["db", "backup", "out/copy.db"]);
+    assert_eq!(Vec::from_iter(left()), [host.path("out/copy.db")]);
+}
+
 async fn old_rows_of_the_logs_go_and_newer_ones_stay(engine: Engine) -> Result<()> {
     let host = Host::with_a_rat().on(engine);
     let served = host.serve(&[]);
