@@ -1,5 +1,6 @@
 //! The queues that stand in for a server's channels and sockets, and a session's ends of them.
 
+use std::ops::DerefMut;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::bot::SharedClient;
@@ -134,7 +135,7 @@ impl Links for PretendLinks {
         lock(&self.shared.content).clone()
     }
 
-    fn hub(&self) -> MutexGuard<'_, Hub> {
+    fn hub(&self) -> impl DerefMut<Target = Hub> {
         lock(&self.shared.hub)
     }
 

@@ -7,7 +7,6 @@ use tokio::time::sleep_until;
 use super::{Phase, Shared};
 use crate::content::notice;
 use crate::editor::Refusal;
-use crate::lock::lock;
 use crate::sim::hub::command::{Author, CommandReply, Operation, RunningCommand, Step, StepResult};
 use crate::sim::hub::{Context, Hub};
 use crate::sim::moderation::REMINDERS;
@@ -27,7 +26,7 @@ impl Shared {
     pub(super) fn with_hub<T>(&self, call: impl FnOnce(&mut Hub) -> T) -> T {
         let content = self.world.borrow().content.clone();
         let context = Context { content, now_ms: self.clock.now_ms(), store: self.store.health() };
-        let mut hub = lock(&self.hub);
+        let mut hub = self.lock_hub();
         let (outcome, effects) = hub.at(context, call);
         self.post(effects);
         outcome

@@ -55,7 +55,7 @@ impl Shared {
 
     /// Locks the hub for reading. Do not hold the result across an `await`.
     pub fn hub(&self) -> impl Deref<Target = Hub> {
-        lock(&self.hub)
+        self.lock_hub()
     }
 
     pub fn reader(&self) -> &Reader {

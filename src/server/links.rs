@@ -1,6 +1,7 @@
 //! How a session reaches the rest of a running server.
 
-use std::sync::{Arc, MutexGuard};
+use std::ops::DerefMut;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use futures_util::future::BoxFuture;
@@ -52,8 +53,8 @@ impl TaskLinks {
 }
 
 impl Links for TaskLinks {
-    fn hub(&self) -> MutexGuard<'_, Hub> {
-        lock(&self.shared.hub)
+    fn hub(&self) -> impl DerefMut<Target = Hub> {
+        self.shared.lock_hub()
     }
 
     fn post(&self, effects: Effects) {

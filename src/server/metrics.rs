@@ -9,6 +9,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
 use super::Shared;
+use super::slow_steps::Part;
 use crate::lock::lock;
 use crate::records::Health;
 use crate::session::Refused;
@@ -17,6 +18,7 @@ use crate::session::Refused;
 pub(crate) struct Metrics {
     ticks: Histogram,
     refusals: Family<[(&'static str, &'static str); 1], Counter>,
+    slow_steps: Family<[(&'static str, &'static str); 1], Counter>,
     pub map_panics: Counter,
 }
 
@@ -24,12 +26,20 @@ impl Metrics {
     pub fn new() -> Self {
         // The buckets run from 25 µs to past a whole tick.
         let ticks = Histogram::new(exponential_buckets(25e-6, 2.0, 13));
-        let metrics = Self { ticks, refusals: Family::default(), map_panics: Counter::default() };
+        let (refusals, slow_steps, map_panics) = Default::default();
+        let metrics = Self { ticks, refusals, slow_steps, map_panics };
         // Each counter is shown at 0 from the start, or a monitor would miss its first increment.
         Refused::ALL
             .iter()
             .for_each(|why| drop(metrics.refusals.get_or_create(&[("cause", why.label())])));
+        for part in [Part::Map(0), Part::Hub] {
+            drop(metrics.slow_steps.get_or_create(&[("part", part.label())]));
+        }
         metrics
+    }
+
+    pub(super) fn count_slow_step(&self, part: Part) {
+        self.slow_steps.get_or_create(&[("part", part.label())]).inc();
     }
 
     pub fn time_tick(&self, took: Duration) {
@@ -48,7 +58,8 @@ impl Shared {
             let hub = lock(&self.hub);
             (hub.online().count(), hub.connection_count())
         };
-        let (Metrics { ticks, refusals, map_panics }, store) = (&self.metrics, &self.store);
+        let (Metrics { ticks, refusals, slow_steps, map_panics }, store) =
+            (&self.metrics, &self.store);
         let is_behind = i64::from(store.health() != Health::Keeping);
         let last_batch = store.committed().borrow().unsigned_abs();
         let mut registry = Registry::with_prefix("tilekeep");
@@ -65,6 +76,11 @@ impl Shared {
             ConstGauge::new(tasks as i64),
         );
         registry.register("tick_seconds", "How long a map's tick takes", ticks.clone());
+        registry.register(
+            "slow_steps",
+            "Steps of a map or of the hub that took over 20 ms",
+            slow_steps.clone(),
+        );
         registry.register(
             "save_lag_seconds",
             "The age of the oldest unsaved batch, or else of the last that was saved",

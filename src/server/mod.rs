@@ -19,6 +19,7 @@ mod peer;
 mod reloader;
 mod review;
 mod server_list;
+mod slow_steps;
 #[cfg(test)]
 mod tests;
 mod watcher;
@@ -46,6 +47,7 @@ use self::passwords::Passwords;
 use self::peer::Mailbox;
 pub(crate) use self::reloader::Reloaded;
 use self::reloader::{ReloadRequest, Reloader};
+use self::slow_steps::SlowStepLog;
 use crate::World;
 use crate::content::settings::{Database, Settings};
 use crate::editor::Finding;
@@ -78,6 +80,7 @@ pub(crate) struct Shared {
     reload_errors: Mutex<Vec<Finding>>,
     meter: Mutex<Meter>,
     metrics: Metrics,
+    slow_step_log: Mutex<SlowStepLog>,
     seed: u64,
     clock: Clock,
     store: Store,
@@ -88,6 +91,8 @@ pub(crate) struct Shared {
     /// The mailboxes through which the hub's letters reach open connections. Lock them after the
     /// hub, never before.
     mailboxes: Mutex<BTreeMap<SessionId, Mailbox>>,
+    /// The sessions that have mail from the hub, and wait their turn to be woken.
+    unwoken: mpsc::UnboundedSender<Mailbox>,
     /// The maps' mailboxes are unbounded, so that an arrival or a departure is never dropped. Each
     /// connection limits its own player's actions.
     maps: Mutex<BTreeMap<i32, mpsc::UnboundedSender<Letter>>>,
@@ -106,13 +111,17 @@ pub(crate) struct Shared {
 impl Shared {
     /// Carries out the hub's effects. Call it with the hub locked, to keep their order.
     fn post(&self, effects: Effects) {
-        let mut mailboxes = None;
+        let (mut mailboxes, mut letters) = (None, 0);
         effects.carry_out(
             |batch| self.store.save(batch),
             |session, mail| {
                 let mailboxes = mailboxes.get_or_insert_with(|| lock(&self.mailboxes));
-                if let Some(mailbox) = mailboxes.get(&session) {
+                let Some(mailbox) = mailboxes.get(&session) else { return };
+                letters += 1;
+                if letters <= peer::WOKEN_AT_ONCE {
                     mailbox.send(mail);
+                } else if mailbox.leave(mail) {
+                    let _ = self.unwoken.send(mailbox.clone());
                 }
             },
         );
@@ -122,7 +131,7 @@ impl Shared {
         if !Hub::must_see(&batch) {
             return self.store.save(batch);
         }
-        let mut hub = lock(&self.hub);
+        let mut hub = self.lock_hub();
         let (number, effects) = hub.queue_for_map(batch, |batch| self.store.save(batch));
         self.post(effects);
         number
@@ -182,6 +191,7 @@ impl GameServer {
         let recorder = Recorder::start(world).map_err(ServerError)?;
 
         let (reloads, reloads_received) = mpsc::channel(reloader::MAX_REQUESTS);
+        let (unwoken, to_wake) = mpsc::unbounded_channel();
         let shared = Arc::new(Shared {
             settings: settings.clone(),
             world: watch::Sender::new(world.clone()),
@@ -189,12 +199,14 @@ impl GameServer {
             reload_errors: Mutex::default(),
             meter: Mutex::default(),
             metrics: Metrics::new(),
+            slow_step_log: Mutex::default(),
             seed: settings.seed.unwrap_or_else(rand::random),
             hub: Mutex::new(Hub::new(world, society, clock.now_ms())),
             clock,
             store,
             recorder,
             mailboxes: Mutex::default(),
+            unwoken,
             maps: Mutex::default(),
             passwords: Passwords::new(settings.limits.password_hashes),
             lingering: Arc::new(Semaphore::new(connection::MAX_LINGERING)),
@@ -204,6 +216,7 @@ impl GameServer {
         });
         let mut tasks = JoinSet::new();
         tasks.spawn(Reloader::start(shared.clone()).run(reloads_received));
+        tasks.spawn(peer::wake_in_turn(to_wake));
         tasks.spawn(prune_logs(shared.clone()));
         tasks.spawn(help::run(shared.clone()));
         tasks.spawn(commands::count_down(shared.clone()));

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{mpsc, oneshot};
-use tokio::task::{JoinSet, spawn_blocking};
-use tokio::time::timeout;
+use futures_util::future::join_all;
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::task::{JoinSet, spawn_blocking, yield_now};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::fingerprints::fingerprints;
-use super::map_actor::{self, Letter};
-use super::{MapRunner, Message, Shared};
+use super::map_actor::{self, Inbox};
+use super::{MapRunner, Shared};
 use crate::World;
 use crate::content::files::{decode_text, has_extension};
 use crate::content::pubs::schema::{NPCS, SCHEMAS};
@@ -29,6 +30,12 @@ const MAX_HISTORY_BYTES: usize = 8 << 20;
 
 /// How long an answer waits for the maps, and then for the history's row.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// This many maps take a new world before other work gets a turn.
+const MAPS_AT_ONCE: usize = 8;
+
+/// How often the old worlds are checked for one that nothing uses any more.
+const FREE_EVERY: Duration = Duration::from_secs(5);
 
 pub(super) type Edit = Box<dyn FnOnce(&World, &mut Draft<'_>) -> Result<(), Refusal> + Send>;
 
@@ -66,20 +73,35 @@ impl Shared {
 pub(super) struct Reloader {
     shared: Arc<Shared>,
     actors: JoinSet<()>,
+    /// The world that the maps are to run. A reload that changes nothing does not reach them.
+    for_maps: watch::Sender<World>,
+    /// The worlds that have been replaced. Freeing one is slow, so it must not fall to whichever map
+    /// or session happens to use it last.
+    retired: Vec<World>,
 }
 
 impl Reloader {
     pub fn start(shared: Arc<Shared>) -> Self {
         let (world, at_ms) = (shared.world(), shared.now_ms());
         shared.store.save(vec![Change::Odds { fingerprints: fingerprints(&world.content), at_ms }]);
-        let mut reloader = Self { shared, actors: JoinSet::new() };
+        let for_maps = watch::Sender::new(world.clone());
+        let mut reloader = Self { shared, actors: JoinSet::new(), for_maps, retired: Vec::new() };
         reloader.open_new_maps(&world);
         reloader
     }
 
     pub async fn run(mut self, mut reloads: mpsc::Receiver<ReloadRequest>) {
-        while let Some(ReloadRequest { origin, edit, reply }) = reloads.recv().await {
-            let _ = reply.send(self.reload(origin, edit).await);
+        loop {
+            tokio::select! {
+                request = reloads.recv() => {
+                    let Some(ReloadRequest { origin, edit, reply }) = request else { return };
+                    let _ = reply.send(self.reload(origin, edit).await);
+                }
+                () = sleep(FREE_EVERY), if !self.retired.is_empty() => {}
+            }
+            for world in self.retired.extract_if(.., |it| Arc::strong_count(&it.content) == 1) {
+                spawn_blocking(move || drop(world));
+            }
         }
     }
 
@@ -88,7 +110,8 @@ impl Reloader {
             lock(&self.shared.maps).entry(map.id).or_insert_with(|| {
                 let (sender, mailbox) = mpsc::unbounded_channel();
                 let runner = MapRunner::new(world.clone(), map);
-                self.actors.spawn(map_actor::run(self.shared.clone(), runner, mailbox));
+                let inbox = Inbox::new(mailbox, self.for_maps.subscribe());
+                self.actors.spawn(map_actor::run(self.shared.clone(), runner, inbox));
                 sender
             });
         }
@@ -105,11 +128,15 @@ impl Reloader {
                 let waiting = if is_an_edit { new.changed_on_disk() } else { Vec::new() };
                 let record = record(&old, &new, origin);
                 let odds = (!record.changes.is_empty()).then(|| fingerprints(&new.content));
-                Ok((record, odds, waiting, new))
+                // All that grows with the world is worked out here, off the game's thread. The hash
+                // is kept for the first map that is recorded or watched.
+                new.content_hash();
+                let warnings = Vec::from_iter(new.warnings_not_in(&old).map(ToString::to_string));
+                Ok((record, odds, waiting, warnings, what_clients_cache(&old, &new), new))
             }
         });
         let failed = |_| Err(Refusal::Impossible("loading the world panicked".into()));
-        let (mut edit, fingerprints, waiting, new) =
+        let (mut edit, fingerprints, waiting, warnings, cached, new) =
             loaded.await.unwrap_or_else(failed).inspect_err(|refusal| {
                 if !is_an_edit {
                     self.report(&origin, refusal);
@@ -130,12 +157,12 @@ impl Reloader {
             if old.settings != new.settings {
                 log_notes(&notes);
             }
-            self.shared.world.send_replace(new.clone());
+            self.retired.push(self.shared.world.send_replace(new.clone()));
             return Ok(Reloaded { changes, notes, world: new });
         };
-        notes.extend(what_clients_cache(&old, &new));
+        notes.extend(cached);
         self.swap(&new).await;
-        log(&old, &new, &edit);
+        log(&edit, warnings);
         log_notes(&notes);
 
         if let Some(more) = changes.len().checked_sub(MAX_SUMMARY_LINES).filter(|more| *more > 0) {
@@ -154,14 +181,16 @@ impl Reloader {
     /// order ensures that every warp leads to a running map.
     async fn swap(&mut self, world: &World) {
         self.open_new_maps(world);
-        self.shared.world.send_replace(world.clone());
-        let (done, mut pending) = mpsc::channel::<()>(1);
-        let done = Arc::new(done);
-        for actor in lock(&self.shared.maps).values() {
-            let _ = actor.send(Letter::Message(Message::Reload(world.clone()), Some(done.clone())));
+        self.retired.push(self.shared.world.send_replace(world.clone()));
+        self.for_maps.send_replace(world.clone());
+        let maps = Vec::from_iter(lock(&self.shared.maps).keys().copied());
+        let deadline = Instant::now() + ANSWER_TIMEOUT;
+        for maps in maps.chunks(MAPS_AT_ONCE) {
+            // A map takes the new world before it answers a look.
+            let looks = maps.iter().map(|map| self.shared.look(*map, |_| ()));
+            let _ = timeout_at(deadline, join_all(looks)).await;
+            yield_now().await;
         }
-        drop(done);
-        let _ = timeout(ANSWER_TIMEOUT, pending.recv()).await;
     }
 
     fn report(&self, origin: &str, refusal: &Refusal) {
@@ -230,11 +259,10 @@ fn what_clients_cache(old: &World, new: &World) -> Option<String> {
     })
 }
 
-fn log(old: &World, new: &World, edit: &EditRecord) {
+fn log(edit: &EditRecord, new_warnings: Vec<String>) {
     tracing::info!("reloaded ({}):", edit.origin);
     log_lines(edit.changes.iter().cloned(), |line| tracing::info!("  {line}"));
-    let warnings = new.warnings_not_in(old).map(ToString::to_string);
-    log_lines(warnings, |line| tracing::warn!("  {line}"));
+    log_lines(new_warnings.into_iter(), |line| tracing::warn!("  {line}"));
 }
 
 fn log_notes(notes: &[String]) {

@@ -7,9 +7,10 @@ use eolib::protocol::net::server::{InitInitServerPacketReplyCodeData as Data, *}
 use rand::RngExt;
 
 use super::{Links, Refused, Session, Stage};
+use crate::content::Content;
 use crate::protocol::wire::{Keys, MAX_SEQUENCE_START};
 use crate::protocol::{MAX_FRAME_BYTES, MAX_THREE, Malformed, Raw, VERSION, text};
-use crate::sim::hub::Listing;
+use crate::sim::hub::{Hub, Listing};
 use crate::sim::limits::MACHINE_CHARS;
 use crate::sim::{icon, name_tag};
 
@@ -99,32 +100,36 @@ impl<L: Links> Session<L> {
 
     pub(super) fn list_players(&mut self, names_only: bool) {
         let content = self.links.content();
-        let mut bytes = LINE_BYTES;
-        let fits = |it: &&Listing| {
-            bytes += LINE_BYTES + it.name.len() + it.profile.title.len();
-            bytes <= MAX_FRAME_BYTES
-        };
-        let hub = self.links.hub();
-        let online = hub.online().filter(|it| !it.profile.hidden).take_while(fits);
-        let reply = if names_only {
-            let players = online.map(|listing| listing.name.clone()).collect();
-            let players_list = PlayersListFriends { players };
-            let data = InitInitServerPacketReplyCodeDataPlayersListFriends { players_list };
-            init(InitReply::PlayersListFriends, Data::PlayersListFriends(data))
-        } else {
-            let players = online.map(|listing| OnlinePlayer {
-                name: listing.name.clone(),
-                title: listing.profile.title.clone(),
-                level: listing.level,
-                icon: icon(listing.profile.shown_admin, listing.party.is_some()),
-                class_id: content.shown_class(listing.profile.class),
-                guild_tag: name_tag(listing.guild_tag.clone(), listing.level, &content),
-            });
-            let players_list = PlayersList { players: players.collect() };
-            let data = InitInitServerPacketReplyCodeDataPlayersList { players_list };
-            init(InitReply::PlayersList, Data::PlayersList(data))
-        };
-        drop(hub);
-        self.send(&reply);
+        let make = |hub: &Hub| online_list(hub, &content, names_only);
+        let list = self.links.hub().online_list(names_only, self.now_ms, make);
+        self.send_all(list);
     }
+}
+
+fn online_list(hub: &Hub, content: &Content, names_only: bool) -> Option<Raw> {
+    let mut bytes = LINE_BYTES;
+    let fits = |it: &&Listing| {
+        bytes += LINE_BYTES + it.name.len() + it.profile.title.len();
+        bytes <= MAX_FRAME_BYTES
+    };
+    let online = hub.online().filter(|it| !it.profile.hidden).take_while(fits);
+    let reply = if names_only {
+        let players = online.map(|listing| listing.name.clone()).collect();
+        let players_list = PlayersListFriends { players };
+        let data = InitInitServerPacketReplyCodeDataPlayersListFriends { players_list };
+        init(InitReply::PlayersListFriends, Data::PlayersListFriends(data))
+    } else {
+        let players = online.map(|listing| OnlinePlayer {
+            name: listing.name.clone(),
+            title: listing.profile.title.clone(),
+            level: listing.level,
+            icon: icon(listing.profile.shown_admin, listing.party.is_some()),
+            class_id: content.shown_class(listing.profile.class),
+            guild_tag: name_tag(listing.guild_tag.clone(), listing.level, content),
+        });
+        let players_list = PlayersList { players: players.collect() };
+        let data = InitInitServerPacketReplyCodeDataPlayersList { players_list };
+        init(InitReply::PlayersList, Data::PlayersList(data))
+    };
+    Raw::of(&reply)
 }

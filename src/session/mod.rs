@@ -16,7 +16,8 @@ mod travel;
 mod welcome;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, MutexGuard};
+use std::ops::DerefMut;
+use std::sync::Arc;
 
 use bytes::BytesMut;
 use eolib::protocol::net::server::{MessagePongServerPacket, TalkServerServerPacket};
@@ -47,7 +48,7 @@ const PACKET_BURST_US: i64 = 1_000_000;
 
 /// What a session needs from its driver.
 pub(crate) trait Links {
-    fn hub(&self) -> MutexGuard<'_, Hub>;
+    fn hub(&self) -> impl DerefMut<Target = Hub>;
     /// Carries out the hub's effects. It is called with the hub locked, to keep the order.
     fn post(&self, effects: Effects);
     /// Returns the content as of the last reload.

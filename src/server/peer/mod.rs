@@ -14,6 +14,7 @@ use std::task::{Context, Poll, ready};
 use bytes::Buf;
 use futures_util::task::AtomicWaker;
 use tokio::io::ReadBuf;
+use tokio::sync::mpsc;
 
 pub(super) use self::socket::Socket;
 use super::Shared;
@@ -27,6 +28,9 @@ use crate::sim::hub::ConnectionIds;
 /// An empty inbox keeps room for this many letters.
 const KEPT_LETTERS: usize = 4;
 
+/// The hub's mail wakes this many sessions before other work gets a turn.
+pub(super) const WOKEN_AT_ONCE: usize = 64;
+
 /// The address of one session. The session outlives its stay on a map, unless the server is
 /// stopping.
 #[derive(Clone)]
@@ -39,6 +43,16 @@ impl Mailbox {
         }
     }
 
+    /// Leaves mail without waking the session. Returns true if it then needs [`wake_in_turn`],
+    /// which it does not if it has earlier mail to wake for.
+    pub fn leave(&self, mail: Mail) -> bool {
+        self.0.upgrade().is_some_and(|peer| {
+            let mut inbox = lock(&peer.inbox);
+            inbox.push_back(mail);
+            inbox.len() == 1
+        })
+    }
+
     /// Sends mail. Packets are written to the socket at once if nothing is queued ahead of them.
     pub fn deliver(&self, mail: Mail) {
         match (self.0.upgrade(), mail) {
@@ -46,6 +60,16 @@ impl Mailbox {
             (Some(peer), mail) => peer.post(mail),
             (None, _) => {}
         }
+    }
+}
+
+/// Wakes sessions a few at a time. If a line of global chat woke them all at once, each player's
+/// next action would wait behind a write to every socket. Lines that come meanwhile share a write.
+pub(super) async fn wake_in_turn(mut unwoken: mpsc::UnboundedReceiver<Mailbox>) {
+    let mut group = Vec::new();
+    while unwoken.recv_many(&mut group, WOKEN_AT_ONCE).await > 0 {
+        group.drain(..).filter_map(|mailbox| mailbox.0.upgrade()).for_each(|peer| peer.task.wake());
+        tokio::task::yield_now().await;
     }
 }
 

@@ -152,3 +152,35 @@ async fn a_connection_that_panics_saves_its_character_and_frees_its_account() ->
     assert_eq!(lock(&server.handle().hub).connection_count(), 2);
     Ok(())
 }
+
+#[tokio::test]
+async fn mail_to_a_crowd_wakes_a_few_at_a_time_and_each_of_them_once() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    struct Wakes(AtomicUsize);
+    impl std::task::Wake for Wakes {
+        fn wake(self: Arc<Self>) {
+            self.0.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+    let (rig, wakes) = (Rig::new(1).await, Arc::new(Wakes(AtomicUsize::new(0))));
+    let shared = rig._server.handle();
+    let peers = Vec::from_iter((0..200).map(|_| {
+        let ids = lock(&shared.hub).connect(None).unwrap();
+        let peer = Peer::new(&shared, ids);
+        peer.task.register(&wakes.clone().into());
+        lock(&shared.mailboxes).insert(ids.session, Mailbox(Arc::downgrade(&peer)));
+        (ids.session, peer)
+    }));
+    let sessions = || peers.iter().map(|(session, _)| *session);
+    (0..2).for_each(|_| shared.post(crate::sim::Effects::mail_to(sessions())));
+    let mut woken = vec![wakes.0.load(Ordering::Relaxed)];
+    for _ in 0..100 {
+        tokio::task::yield_now().await;
+        woken.push(wakes.0.load(Ordering::Relaxed));
+    }
+    woken.dedup();
+    assert_eq!((woken.first(), woken.last()), (Some(&WOKEN_AT_ONCE), Some(&200)));
+    assert!(woken.len() > 2, "the rest were woken at once");
+    assert!(peers.iter().all(|(_, peer)| lock(&peer.inbox).len() == 2));
+}

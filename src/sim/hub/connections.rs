@@ -134,6 +134,7 @@ impl Hub {
     /// Forgets a session. Call it only once the session's last batch is committed, so that the next
     /// login reads that batch.
     pub fn disconnect(&mut self, session: SessionId) {
+        self.cause = "Leave";
         self.leave_party(session);
         self.settle_bill(session, false);
         if let Some(member) = self.members.remove(&session) {

@@ -10,6 +10,7 @@ mod guild;
 mod help;
 #[cfg(test)]
 mod help_tests;
+mod online;
 mod party;
 #[cfg(test)]
 mod party_tests;
@@ -111,6 +112,9 @@ pub(crate) struct Hub {
     context: Context,
     effects: Effects,
     last: ConnectionIds,
+    online_lists: online::Lists,
+    /// What the hub was last asked to do, for the log of slow steps.
+    pub cause: &'static str,
 }
 
 impl Hub {
@@ -139,6 +143,8 @@ impl Hub {
             context: Context { content: world.content.clone(), now_ms, store: Health::Keeping },
             effects: Effects::default(),
             last: ConnectionIds { session: SessionId(0), player_id: 0 },
+            online_lists: online::Lists::default(),
+            cause: "",
         }
     }
 
@@ -156,6 +162,7 @@ impl Hub {
         character: &mut Character,
         is_passing: bool,
     ) -> usize {
+        self.cause = "Arrive";
         character.ties = self.ties(&character.name);
         let is_being_moved =
             is_passing || self.pending(session).any(|it| matches!(it, Sanction::Move(_)));
@@ -183,6 +190,7 @@ impl Hub {
 
     /// Carries out a request, or tells the player why not.
     pub fn handle(&mut self, session: SessionId, request: HubRequest) {
+        self.cause = request.name();
         let outcome = self.try_to_handle(session, request);
         self.explain(session, outcome);
     }
@@ -313,6 +321,7 @@ impl Hub {
     }
 
     pub fn tell_everyone(&mut self, notice: &Notice) {
+        self.cause = "Announcement";
         self.tell(self.everyone(), notice);
     }
 }

@@ -42,6 +42,7 @@ impl Hub {
     }
 
     pub fn finish_review(&mut self, review: Review, answer: Answer) -> Result<(), Outdated> {
+        self.cause = "Review";
         let Answer::Clearances { accounts, banned } = answer else { return Err(Outdated) };
         if review.levels_given != self.levels_given {
             return Err(Outdated);
@@ -50,7 +51,9 @@ impl Hub {
         for Clearance { account, password_hash, levels } in accounts {
             let Some(&session) = review.sessions.get(&account) else { continue };
             let Some(connection) = self.connections.get(&session) else { continue };
-            if connection.caller().known_parts().any(|part| banned.contains(&part)) {
+            if !banned.is_empty()
+                && connection.caller().known_parts().any(|part| banned.contains(&part))
+            {
                 self.effects.mail(session, Mail::Kicked("it was banned"));
                 continue;
             }

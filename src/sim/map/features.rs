@@ -41,6 +41,32 @@ macro_rules! features {
             $($name($type),)*
         }
 
+        impl Action {
+            pub(super) fn name(&self) -> &'static str {
+                match self {
+                    Self::Walk { .. } => "Walk",
+                    Self::Face { .. } => "Face",
+                    Self::Sit { .. } => "Sit",
+                    Self::Stand { .. } => "Stand",
+                    Self::OpenDoor { .. } => "OpenDoor",
+                    Self::Emote { .. } => "Emote",
+                    Self::Say { .. } => "Say",
+                    Self::Attack { .. } => "Attack",
+                    Self::PickUp { .. } => "PickUp",
+                    Self::Drop { .. } => "Drop",
+                    Self::Junk { .. } => "Junk",
+                    Self::Refresh { .. } => "Refresh",
+                    Self::Identify { .. } => "Identify",
+                    Self::IdentifyNpcs { .. } => "IdentifyNpcs",
+                    Self::SitOnChair { .. } => "SitOnChair",
+                    Self::Use { .. } => "Use",
+                    Self::AskForParty { .. } => "AskForParty",
+                    Self::Glide { .. } => "Glide",
+                    $(Self::$name(_) => stringify!($name),)*
+                }
+            }
+        }
+
         pub(super) fn parse(raw: &Raw) -> Result<Option<Action>, Malformed> {
             $(if matches!(raw.family, $(PacketFamily::$family)|+)
                 && let Some(request) = <$type>::parse(raw)?

@@ -59,6 +59,24 @@ pub enum Input {
     Panic,
 }
 
+impl Input {
+    /// Names the kind of input for a log, with none of its contents.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Tick => "Tick",
+            Self::Arrive(..) => "Arrive",
+            Self::Leave(_) => "Leave",
+            Self::Act(_, action) => action.name(),
+            Self::Store(_) => "Store",
+            Self::Party(..) => "Party",
+            Self::Order(..) => "Order",
+            Self::Reload(_) => "Reload",
+            #[cfg(test)]
+            Self::Panic => "Panic",
+        }
+    }
+}
+
 /// A map with its characters, NPCs and ground items.
 ///
 /// To drive it: at [`MapSim::next_tick_ms`], and before any other input, handle what is
@@ -145,6 +163,8 @@ impl MapSim {
             }
             _ => None,
         };
+        // Each departure would otherwise kick all who are left again.
+        let may_kick = !matches!(input, Input::Leave(_));
         let outcome = self.dispatch(input);
         self.scene.explain(actor, outcome);
         self.quests.advance(&mut self.scene, &mut self.dice);
@@ -155,7 +175,7 @@ impl MapSim {
             scene.flush(session);
         }
         scene.players.update_idle_time();
-        if scene.store == Health::Lost {
+        if scene.store == Health::Lost && may_kick {
             for session in scene.players.keys() {
                 let reason = "the database has been out of reach for too long";
                 scene.effects.mail(*session, Mail::Kicked(reason));

@@ -81,6 +81,12 @@ impl Effects {
         self.mail.reserve_exact(letters);
     }
 
+    /// Returns effects that send each session a letter of no importance.
+    #[cfg(test)]
+    pub fn mail_to(sessions: impl Iterator<Item = SessionId>) -> Self {
+        Self { mail: sessions.map(|session| (session, Mail::Obeyed)).collect(), ..Self::default() }
+    }
+
     pub fn has_mail(&self) -> bool {
         !self.mail.is_empty()
     }

@@ -82,6 +82,23 @@ pub enum HubRequest {
 }
 
 impl HubRequest {
+    /// Names the kind of request for a log, with none of its contents.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Say(Channel::Global, _) => "GlobalChat",
+            Self::Say(Channel::Announcement, _) => "Announcement",
+            Self::Say(..) => "Chat",
+            Self::Guild(_) | Self::Billed { .. } => "Guild",
+            Self::Board(..) | Self::WriteToAdmins { .. } => "Board",
+            Self::AskForParty { .. }
+            | Self::AcceptParty { .. }
+            | Self::RemoveFromParty { .. }
+            | Self::ListParty => "Party",
+            Self::QuakeWorld { .. } => "Quake",
+            _ => "Request",
+        }
+    }
+
     /// Returns `None` for a packet that is not meant for the hub.
     pub fn parse(raw: &Raw) -> Result<Option<Self>, Malformed> {
         Ok(Some(match (raw.family, raw.action) {

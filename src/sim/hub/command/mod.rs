@@ -142,6 +142,7 @@ impl Hub {
 
     /// Begins a command. `line` comes without its `$`.
     pub fn command(&mut self, author: Author, line: &str) -> Step {
+        self.cause = "Command";
         let line = text::clean(line.trim(), MAX_LINE_CHARS);
         let parts = split(&line);
         let kept_words = match parts {
@@ -166,6 +167,7 @@ impl Hub {
         RunningCommand { author, line, follow_up }: RunningCommand,
         result: StepResult,
     ) -> Step {
+        self.cause = "Command";
         let next = self.continue_command(&author, follow_up, result);
         self.advance(author, line, next)
     }
