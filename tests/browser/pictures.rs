@@ -30,7 +30,8 @@ async fn each_screen_of_the_manual_shows_what_its_caption_says() {
     let served =
         host.serve(&[&ADMIN[..], &["--bots", BOTS, "--set", "world.start=[2, 6, 9]"]].concat());
     with_page(&served, async |page| {
-        let size = json!({ "width": 1440, "height": 960, "deviceScaleFactor": 1, "mobile": false });
+        let size =
+            json!({ "width": 1440, "height": 1020, "deviceScaleFactor": 1, "mobile": false });
         page.devtools("Emulation.setDeviceMetricsOverride", size).await;
         page.devtools("Emulation.setScrollbarsHidden", json!({ "hidden": true })).await;
         page.see(".pulse", &format!("{BOTS} players")).await;
@@ -43,7 +44,7 @@ async fn each_screen_of_the_manual_shows_what_its_caption_says() {
         )
         .await;
         page.picture("editor").await;
-        page.retype("hp", "40").await;
+        page.retype("hp", "15").await;
         page.retype("duel-level", &format!("1{}", Key::Enter)).await;
         page.see(".results:not(.stale)", "After").await;
         let midway = "const slider = document.querySelector(arguments[0]);
@@ -53,7 +54,6 @@ async fn each_screen_of_the_manual_shows_what_its_caption_says() {
         page.see(".outcome", " s · it ").await;
         page.script("document.querySelector(arguments[0]).scrollTop = 0", ".editor > .scroll")
             .await;
-        page.script("document.querySelector(arguments[0]).scrollTop = 999", "aside").await;
         page.picture("duel").await;
         page.choose("Discard").await;
 

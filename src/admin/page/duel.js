@@ -36,11 +36,12 @@ function figures({ before, after }) {
     const texts = values.map((it) => (it === null ? "–" : `${FIGURE.format(it)}${unit}`));
     return [label, ...texts.map((it) => (it === texts[0] ? it : h("b", {}, it)))];
   });
-  const fights = Math.min(...sides.map((side) => side?.fights ?? Infinity));
+  // A side that runs out of time has fewer fights.
+  const counts = new Set(sides.flatMap((side) => (side ? counted(side.fights, "fight") : [])));
   const draws = sides.some((side) => side?.draws) ? " A draw after five minutes is no win." : "";
   return [
     table(["", ...(after ? [">Before", ">After"] : [">As it is"])], rows),
-    hint(`Of ${counted(fights, "fight")}. Gold counts loot at what shops pay.${draws}`),
+    hint(`Of ${[...counts].join(" and ")}. Gold counts loot at what shops pay.${draws}`),
   ];
 }
 
