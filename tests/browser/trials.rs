@@ -27,16 +27,16 @@ async fn a_duel_follows_an_unsaved_edit_and_the_checks_lead_to_what_they_find() 
         page.see(".duel [role=status]", "The edit has an error: hp must be").await;
         // The figures for an older edit come late, and must not stay.
         page.spoil("/duel", Fault::LateAnswer).await;
-        page.retype("hp", "1000").await;
+        page.retype("hp", "2").await;
         page.see_a_fault().await;
-        page.retype("hp", "30").await;
+        page.retype("hp", "9").await;
         page.mend_network().await;
         page.see(&format!("{time} td:nth-child(3) b"), " s").await;
 
         page.click("[name=duel-gear] [value='3']").await;
         page.choose("Wear").await;
         page.see(time, "1.44 s\t1.44 s").await;
-        page.see(".results dl", "Rat 30").await;
+        page.see(".results dl", "Rat 9").await;
         page.choose("Play").await;
         page.see(".outcome", "You win").await;
         page.see(".results dl", "Rat 0").await;
