@@ -4,11 +4,13 @@ CREATE INDEX ledger_by_other ON ledger_moves (other_id, id, item_id) WHERE other
 CREATE INDEX ledger_by_item ON ledger_moves (item_id, id);
 CREATE INDEX ledger_by_chest ON ledger_moves (source, id, item_id) WHERE cause = 'chest';
 
--- All that is held, with each holder named as the ledger names it.
+-- All that is held, with each holder named as the ledger names it. The sqlite3 shell leaves the
+-- rows of a deleted character behind, and nobody holds those.
 CREATE VIEW ledger_holdings (holder, item_id, amount) AS
-SELECT 'inventory ' || character_id, item_id, amount FROM inventory
-UNION ALL SELECT 'worn ' || character_id, item_id, 1 FROM equipment WHERE item_id <> 0
-UNION ALL SELECT 'locker ' || character_id, item_id, amount FROM lockers
+SELECT 'inventory ' || character_id, item_id, amount FROM inventory JOIN characters ON id = character_id
+UNION ALL SELECT 'worn ' || character_id, item_id, 1 FROM equipment JOIN characters ON id = character_id
+    WHERE item_id <> 0
+UNION ALL SELECT 'locker ' || character_id, item_id, amount FROM lockers JOIN characters ON id = character_id
 UNION ALL SELECT 'bank ' || id, 1, bank_gold FROM characters WHERE bank_gold <> 0
 UNION ALL SELECT 'guild ' || tag, 1, bank FROM guilds WHERE bank <> 0
 UNION ALL SELECT 'chest ' || map_id || ' ' || x || ' ' || y, item_id, amount FROM chest_items

@@ -176,7 +176,11 @@ needs: [string, string] | null, };
 
 export type FileDiff = { name: string, diff: string, };
 
-export type Gainer = { name: string, deleted: boolean,
+export type Gainer = { name: string,
+/**
+ * The character's id if it has been deleted.
+ */
+deleted_id: number | null,
 /**
  * How much the gold in the inventory and the bank has grown.
  */
@@ -535,7 +539,11 @@ place: string,
 /**
  * The holder, or who dropped or won a stack, or who spent a guild's gold.
  */
-character: string | null, text: string, };
+character: string | null,
+/**
+ * That character's id if it has been deleted, since another may have its name now.
+ */
+deleted_id: number | null, text: string, };
 
 export type SignedIn = { token: string, };
 

@@ -44,7 +44,8 @@ struct GoldFlow {
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct Gainer {
     name: String,
-    deleted: bool,
+    /// The character's id if it has been deleted.
+    deleted_id: Option<i32>,
     /// How much the gold in the inventory and the bank has grown.
     gold: i64,
 }
@@ -69,7 +70,7 @@ pub(super) async fn show(admin: State, Query(Span { days }): Query<Span>) -> Rep
     };
     let gainer = |(id, gold)| {
         let (name, deleted) = names.remove(&id).unwrap_or((format!("character {id}"), true));
-        Gainer { name, deleted, gold }
+        Gainer { name, deleted_id: deleted.then_some(id), gold }
     };
     let days = (first..=today).map(day).collect();
     Ok(Json(Gold { days, gainers: gains.into_iter().map(gainer).collect() }))

@@ -56,6 +56,9 @@ fn request(
         if value.is_number() && ["item", "map", "quest"].contains(&key.as_str()) {
             *value = value.to_string().into();
         }
+        if key == "amount" && !value.is_i64() {
+            return Err(format!("the amount must be a whole number, not {value}"));
+        }
     }
     let help =
         serde_json::from_value(json!({ kind: body.details })).map_err(|error| error.to_string())?;

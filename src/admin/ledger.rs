@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::State;
 use super::accounts::non_empty;
 use super::failure::{Failure, Reply};
+use super::who::Who;
 use crate::content::Content;
+use crate::content::commands::Verb;
 use crate::content::event::dated_ms;
 use crate::records::{Cause, Holder, Move, Pocket};
 use crate::sim::hub::command::time_ms;
@@ -57,33 +59,31 @@ pub(crate) struct Side {
     place: &'static str,
     /// The holder, or who dropped or won a stack, or who spent a guild's gold.
     character: Option<String>,
+    /// That character's id if it has been deleted, since another may have its name now.
+    deleted_id: Option<i32>,
     pub text: String,
 }
 
-/// Puts holders into words.
-pub(crate) struct Wording<'a> {
-    content: &'a Content,
-    names: BTreeMap<i32, (String, bool)>,
-}
+/// The names of the characters in some moves or holdings.
+pub(crate) struct Holders(BTreeMap<i32, (String, bool)>);
 
-impl<'a> Wording<'a> {
-    pub async fn of(
+impl Holders {
+    pub async fn read(
         transaction: &mut Transaction,
-        content: &'a Content,
         characters: BTreeSet<i32>,
     ) -> Result<Self, String> {
-        Ok(Self { content, names: transaction.names(characters).await? })
+        transaction.names(characters).await.map(Self)
     }
 
-    pub fn character(&self, id: i32) -> String {
-        match self.names.get(&id) {
+    fn character(&self, id: i32) -> String {
+        match self.0.get(&id) {
             Some((name, false)) => name.clone(),
             Some((name, true)) => format!("{name} (deleted)"),
             None => format!("character {id}"),
         }
     }
 
-    pub fn holder(&self, holder: &Holder) -> String {
+    pub fn in_words(&self, holder: &Holder) -> String {
         match holder {
             Holder::Nobody => "nowhere".into(),
             Holder::Character(id, Pocket::Worn) => format!("{}'s gear", self.character(*id)),
@@ -94,7 +94,15 @@ impl<'a> Wording<'a> {
             Holder::Unknown(text) => format!("{text:?}"),
         }
     }
+}
 
+/// Puts moves into words.
+struct Wording<'a> {
+    content: &'a Content,
+    holders: Holders,
+}
+
+impl Wording<'_> {
     fn npc(&self, id: i32) -> String {
         self.content.npcs.get(&id).map_or(format!("NPC {id}"), |kind| kind.record.name.clone())
     }
@@ -110,14 +118,14 @@ impl<'a> Wording<'a> {
     }
 
     fn side(&self, row: &Move, holder: &Holder) -> Side {
-        let by = (row.by != 0).then(|| self.character(row.by));
+        let by = (row.by != 0).then(|| self.holders.character(row.by));
         let (place, character, text) = match holder {
             Holder::Nobody | Holder::Unknown(_) => ("nowhere", 0, self.outside(row)),
-            Holder::Character(id, pocket) => (pocket.key(), *id, self.holder(holder)),
-            Holder::Chest { .. } => ("chest", 0, self.holder(holder)),
+            Holder::Character(id, pocket) => (pocket.key(), *id, self.holders.in_words(holder)),
+            Holder::Chest { .. } => ("chest", 0, self.holders.in_words(holder)),
             Holder::Guild(_) => {
                 let spender = by.map(|by| format!(", by {by}")).unwrap_or_default();
-                ("guild", row.by, self.holder(holder) + &spender)
+                ("guild", row.by, self.holders.in_words(holder) + &spender)
             }
             Holder::Ground { map, .. } => {
                 let dropper = by.map(|by| match row.why.subject {
@@ -132,7 +140,13 @@ impl<'a> Wording<'a> {
                 )
             }
         };
-        Side { place, character: self.names.get(&character).map(|(name, _)| name.clone()), text }
+        let (name, is_deleted) = self.holders.0.get(&character).cloned().unzip();
+        Side {
+            place,
+            character: name,
+            deleted_id: (is_deleted == Some(true)).then_some(character),
+            text,
+        }
     }
 
     fn row(&self, (id, row): &(i64, Move)) -> MoveRow {
@@ -204,12 +218,17 @@ impl Question {
             return Ok(Err(format!("the ledger has no move {id}")));
         }
         let characters = moves.iter().flat_map(|(_, row)| <[i32; 2]>::from(row.characters()));
-        let wording = Wording::of(transaction, content, characters.collect()).await?;
+        let wording =
+            Wording { content, holders: Holders::read(transaction, characters.collect()).await? };
         Ok(Ok(moves.iter().map(|row| wording.row(row)).collect()))
     }
 }
 
-pub(super) async fn list(admin: State, Query(question): Query<Question>) -> Reply<Vec<MoveRow>> {
+pub(super) async fn list(
+    admin: State,
+    who: Who,
+    Query(question): Query<Question>,
+) -> Reply<Vec<MoveRow>> {
     let most = Some(question.last.unwrap_or(100)).filter(|last| (1..=MAX_ROWS).contains(last));
     let most = most.ok_or(Failure::bad_request(format!("last must be from 1 to {MAX_ROWS}")))?;
     let (content, now_ms) = (admin.server.world().content, admin.server.now_ms());
@@ -217,7 +236,12 @@ pub(super) async fn list(admin: State, Query(question): Query<Question>) -> Repl
         .server
         .reports()
         .read(async move |it| question.answer(it, &content, now_ms, most).await);
-    Ok(Json(read.await.map_err(Failure::unavailable)?.map_err(Failure::bad_request)?))
+    let mut rows = read.await.map_err(Failure::unavailable)?.map_err(Failure::bad_request)?;
+    // A note repeats the admin log, and so needs the same level.
+    if !who.may(Verb::Ban) {
+        rows.iter_mut().for_each(|row| row.note = None);
+    }
+    Ok(Json(rows))
 }
 
 #[cfg(test)]

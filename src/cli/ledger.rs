@@ -5,9 +5,10 @@ use serde_json::json;
 
 use super::output::{counted, date_and_time, note, print, print_json, printable};
 use super::{AUTHOR, Outcome, WorldChoice, now_ms};
-use crate::admin::ledger::{MoveRow, Question, Wording};
-use crate::content::Content;
-use crate::records::{AdminLogEntry, Change, Discrepancy, check_line};
+use crate::admin::ledger::{Holders, MoveRow, Question};
+use crate::content::settings::MAX_GOLD;
+use crate::protocol::MAX_THREE;
+use crate::records::{AdminLogEntry, Change, Discrepancy, Holder, check_line};
 use crate::sim::replay;
 use crate::store::ledger::{Audit, MAX_STEPS};
 use crate::store::{Access, Transaction};
@@ -109,19 +110,22 @@ fn show(Show { character, item, since, until, follow, last, world, json }: Show)
 }
 
 /// Audits, and returns the holder of each discrepancy in words.
-fn run_audit(world: &WorldChoice, content: &Content) -> Result<(Audit, Vec<String>), String> {
+fn run_audit(world: &WorldChoice) -> Result<(Audit, Vec<String>), String> {
     world.transact(Access::Read, async |transaction| {
         let audit = transaction.audit().await?;
         let characters = audit.discrepancies.iter().filter_map(|it| it.holder.character());
-        let wording = Wording::of(transaction, content, characters.collect()).await?;
-        let holders = audit.discrepancies.iter().map(|it| wording.holder(&it.holder)).collect();
+        let names = Holders::read(transaction, characters.collect()).await?;
+        let holders = audit.discrepancies.iter().map(|it| names.in_words(&it.holder)).collect();
         Ok((audit, holders))
     })
 }
 
-fn lines(content: &Content, audit: &Audit, holders: &[String]) -> String {
+fn lines(world: &WorldChoice, audit: &Audit, holders: &[String]) -> String {
+    // A fault in the world's files costs only the items' names.
+    let world = world.try_load().ok();
     let line = |(Discrepancy { item, held, explained, .. }, holder): (&Discrepancy, &String)| {
-        let item = item_in_words(*item, content.item_name(*item));
+        let item =
+            item_in_words(*item, world.as_ref().map_or("", |it| it.content.item_name(*item)));
         printable(&format!("{holder} has {held} {item}, and the ledger explains {explained}"))
             + "\n"
     };
@@ -129,8 +133,7 @@ fn lines(content: &Content, audit: &Audit, holders: &[String]) -> String {
 }
 
 fn audit(world: &WorldChoice, as_json: bool) -> Outcome {
-    let content = world.load()?.content;
-    let (audit, holders) = run_audit(world, &content)?;
+    let (audit, holders) = run_audit(world)?;
     let Audit { holdings, moves, discrepancies } = &audit;
     if as_json {
         let row = |(Discrepancy { item, held, explained, .. }, holder): (&Discrepancy, _)| json!({ "holder": holder, "item": item, "held": held, "explained": explained });
@@ -140,7 +143,7 @@ fn audit(world: &WorldChoice, as_json: bool) -> Outcome {
         let (holdings, moves) = (counted(*holdings, "holding"), counted(*moves, "move"));
         print(&format!("The opening balances and {moves} explain everything: {holdings}."))?;
     } else {
-        print(&lines(&content, &audit, &holders))?;
+        print(&lines(world, &audit, &holders))?;
     }
     match discrepancies.len() {
         0 => Ok(()),
@@ -155,12 +158,19 @@ fn audit(world: &WorldChoice, as_json: bool) -> Outcome {
 /// holdings and the ledger alike, so the differences stay the same.
 fn accept(world: &WorldChoice, reason: &str) -> Outcome {
     check_line("reason", reason)?;
-    let content = world.load()?.content;
     let corrections = async |it: &mut Transaction| it.corrections().await;
     let earlier = world.transact(Access::Read, corrections)?;
-    let (audit, holders) = run_audit(world, &content)?;
+    let (audit, holders) = run_audit(world)?;
     if audit.discrepancies.is_empty() {
         return print("The ledger explains everything already.");
+    }
+    for (Discrepancy { holder, item, held, .. }, name) in audit.discrepancies.iter().zip(&holders) {
+        let most = if matches!(holder, Holder::Ground { .. }) { MAX_THREE } else { MAX_GOLD };
+        if !(0..=most.into()).contains(held) {
+            return Err(printable(&format!(
+                "{name} has {held} of item {item}, and can hold at most {most}; mend that first"
+            )));
+        }
     }
     let (at_ms, count) = (now_ms(), counted(holders.len(), "correction"));
     let rows = audit
@@ -171,5 +181,5 @@ fn accept(world: &WorldChoice, reason: &str) -> Outcome {
     let entry = AdminLogEntry { at_ms, author: AUTHOR.into(), command, refusal: String::new() };
     let changes = rows.chain([Change::AdminLog(entry)]).collect();
     world.transact(Access::Write, async |it| it.correct(earlier, changes).await)?;
-    print(&format!("{}Recorded {count}.", lines(&content, &audit, &holders)))
+    print(&format!("{}Recorded {count}.", lines(world, &audit, &holders)))
 }

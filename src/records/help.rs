@@ -135,6 +135,7 @@ impl fmt::Display for HelpRequest {
 pub(crate) struct Subject {
     pub account: i32,
     pub record: CharacterRecord,
+    pub is_deleted: bool,
     /// How many characters the account has, not counting deleted ones.
     pub account_size: usize,
 }

@@ -59,7 +59,13 @@ pub(super) async fn find(db: &mut Connection, name: &str, now_ms: i64) -> Result
                   AND NOT EXISTS (SELECT 1 FROM characters WHERE characters.id = deleted.id)
                   ORDER BY deleted_at_ms DESC, deleted.id DESC LIMIT $3";
     let read = |row: &Row| {
-        let Ok(record) = serde_json::from_str(&row.text("record")?) else { return Ok(None) };
+        let Ok(mut record) = serde_json::from_str::<CharacterRecord>(&row.text("record")?) else {
+            return Ok(None);
+        };
+        // A host may have edited the record, and the tables refuse these values.
+        record.items.retain(|_, amount| *amount > 0);
+        record.belongings.locker.retain(|_, amount| *amount > 0);
+        record.belongings.bank_gold = record.belongings.bank_gold.max(0);
         Ok(Some(Deleted {
             account: row.int("account_id")?,
             account_name: row.text("account")?,

@@ -14,8 +14,10 @@ pub(super) async fn answer(db: &mut Connection, query: &HelpQuery) -> Result<Ans
         HelpQuery::Take { at_ms } => Answer::OpenRequest(take(db, *at_ms).await?.map(Box::new)),
         HelpQuery::SaveIfUnchanged { key, subject, batch } => {
             let open = "SELECT 1 FROM help_requests WHERE request_key = $1 AND answer IS NULL";
+            let own = characters::read(db, subject.account).await?;
             if db.first_row(sql!(open, key)).await?.is_none()
-                || !characters::read(db, subject.account).await?.contains(&subject.record)
+                || own.len() != subject.account_size
+                || !subject.is_deleted && !own.contains(&subject.record)
             {
                 return Ok(Answer::Outdated);
             }
@@ -48,7 +50,7 @@ async fn verdict(db: &mut Connection, request: &HelpRequest) -> Result<Option<Ve
     let select = sql!("SELECT * FROM help_requests WHERE request_key = $1", request.key);
     let Some(row) = db.first_row(select).await? else { return Ok(None) };
     let stored = serde_json::from_str::<HelpRequest>(&row.text("request")?).ok();
-    if stored.is_none_or(|it| (&it.character, &it.help) != (&request.character, &request.help)) {
+    if stored.is_none_or(|it| HelpRequest { level: request.level, ..it } != *request) {
         return Ok(Some(Err(format!("the key {:?} was used for another request", request.key))));
     }
     let is_refused = row.is_not_zero("is_refused")?;
@@ -70,7 +72,13 @@ async fn take(db: &mut Connection, now_ms: i64) -> Result<Option<OpenRequest>> {
         let name = subject.as_ref().ok().and_then(|it| request.wanted_name(&it.record.name));
         let has_it = sql!("SELECT 1 FROM characters WHERE name = $1", name);
         if let Some((name, _)) = name.as_ref().zip(db.first_row(has_it).await?) {
-            subject = Err(format!("the name {name} is taken"));
+            subject = Err(match request.help {
+                Help::Rename { .. } if *name == request.character => {
+                    format!("{name} is its name already")
+                }
+                Help::Rename { .. } => format!("the name {name} is taken"),
+                _ => format!("the name {name} is taken; restore it under another"),
+            });
         }
         let mark = "UPDATE help_requests SET is_taken = 1, reserved_name = $2
                     WHERE request_key = $1 AND (is_taken = 0 OR reserved_name IS DISTINCT FROM $2)";
@@ -93,6 +101,7 @@ async fn find_subject(
                 Ok(Subject {
                     account,
                     record,
+                    is_deleted: true,
                     account_size: characters::read(db, account).await?.len(),
                 })
             }
@@ -112,15 +121,23 @@ async fn find_subject(
         moderation::summary(db, Whose::Character(name)).await?.unwrap_or_default();
     let account_size = characters.len();
     Ok(match characters.into_iter().find(|record| record.name == *name) {
-        Some(record) => Ok(Subject { account, record, account_size }),
+        Some(record) => Ok(Subject { account, record, is_deleted: false, account_size }),
+        None if !deleted::find(db, name, now_ms).await?.is_empty() => {
+            Err(format!("there is no character {name:?}, but a deleted one can be restored"))
+        }
         None => Err(moderation::explain_absence(db, Whose::Character(name)).await?),
     })
 }
 
 impl Transaction {
-    /// Stores a request for whoever holds the database to carry out, unless its key is known.
-    pub async fn submit(&mut self, request: &HelpRequest, at_ms: i64) -> Result<(), String> {
-        submit(&mut self.db, request, at_ms).await.map(drop).map_err(failed)
+    /// Stores a request for whoever holds the database to carry out, unless its key is known. Returns
+    /// the verdict that a request with that key has had.
+    pub async fn submit(
+        &mut self,
+        request: &HelpRequest,
+        at_ms: i64,
+    ) -> Result<Option<Verdict>, String> {
+        submit(&mut self.db, request, at_ms).await.map_err(failed)
     }
 
     pub async fn verdict(&mut self, request: &HelpRequest) -> Result<Option<Verdict>, String> {

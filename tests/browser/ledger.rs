@@ -7,6 +7,10 @@ use super::network::Fault;
 use super::{Page, with_page};
 use crate::common::{ADMIN, Host, PASSWORD, eventually, kill_the_rat};
 
+const IS_UNCLIPPED: &str = "const card = document.querySelector('.gold-flows');
+    card.parentElement.style.maxHeight = '200px';
+    return card.scrollHeight <= card.clientHeight";
+
 impl Page {
     async fn go_to(&self, address: &str) {
         self.script("location.hash = arguments[0]", address).await;
@@ -40,6 +44,7 @@ async fn an_admin_follows_a_stolen_coin_gives_it_back_once_and_restores_a_charac
         page.go_to("#/overview").await;
         page.see(".gold-totals > :nth-child(1)", "Loot").await;
         page.see(".gold-totals > :nth-child(3)", "bo").await;
+        page.until(IS_UNCLIPPED).await;
 
         page.go_to("#/players/anne").await;
         page.click(".pane header a[href^='#/ledger']").await;

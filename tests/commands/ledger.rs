@@ -80,6 +80,8 @@ async fn an_edit_by_hand_fails_the_audit_until_it_is_accepted_and_folding_keeps_
     kill_the_rat(&mut ann).await;
     ann.pick_up("Gold").await?;
     drop(served);
+    host.sql("UPDATE inventory SET amount = 3000000000").await;
+    assert!(host.fails(&["ledger", "accept", "--reason", "x"]).contains("can hold at most"));
     host.sql("UPDATE inventory SET amount = 50").await;
     let failed = host.run(&["ledger", "audit"]);
     assert_eq!(failed.status.code(), Some(1));
@@ -95,6 +97,7 @@ async fn an_edit_by_hand_fails_the_audit_until_it_is_accepted_and_folding_keeps_
 
     let _served = host.serve(&["--set", "limits.ledger_rows=1"]);
     assert!(eventually(|| host.json(&["ledger", "show"]) == json!([moves[2]])));
+    host.write("data/more.toml", "broken");
     assert_eq!(
         host.json(&["ledger", "audit"]),
         json!({ "holdings": 1, "moves": 1, "unexplained": [] })

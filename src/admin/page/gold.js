@@ -52,8 +52,13 @@ function dayCells({ from_ms, flows }) {
 /** @param {Gold} gold */
 function draw({ days, gainers }) {
   const flows = days.flatMap((day) => day.flows);
-  const gained = gainers.map(({ name, deleted, gold }) => [
-    h("a", { href: ledgerAddress({ character: name, item: "1" }) }, name, deleted && " (deleted)"),
+  const gained = gainers.map(({ name, deleted_id, gold }) => [
+    h(
+      "a",
+      { href: ledgerAddress({ character: String(deleted_id ?? name), item: "1" }) },
+      name,
+      deleted_id !== null && " (deleted)",
+    ),
     whole(gold),
   ]);
   const busy = days.filter((day) => day.flows.length > 0).toReversed();

@@ -6,6 +6,7 @@ import { api, latest } from "./api.js";
 import { button, card, fill, form, h, hint, table, whole } from "./dom.js";
 import { itemInput, labelled } from "./inputs.js";
 
+/** The API lists this many moves at once, and follows an item for as many. */
 const PAGE_ROWS = 100;
 
 /**
@@ -22,14 +23,16 @@ export function ledgerAddress(query) {
 export const causeName = (why) => why.replace(/^./, (first) => first.toUpperCase());
 
 /** @param {Side} side */
-const side = ({ character, text }) =>
-  character ? h("a", { href: ledgerAddress({ character }) }, text) : text;
+const side = ({ character, deleted_id, text }) =>
+  character
+    ? h("a", { href: ledgerAddress({ character: String(deleted_id ?? character) }) }, text)
+    : text;
 
 /** @param {MoveRow} move */
 function cells({ id, at_ms, item, item_name, amount, why, from, to, note }) {
   const follow = { href: ledgerAddress({ follow: String(id) }), "aria-label": `Follow move ${id}` };
   return [
-    new Date(at_ms).toLocaleString(undefined, { dateStyle: "short", timeStyle: "medium" }),
+    new Date(at_ms).toISOString().slice(0, 19).replace("T", " "),
     whole(amount),
     h("a", { href: ledgerAddress({ item: String(item) }) }, item_name || `Item ${item}`),
     h("div", {}, causeName(why), note && hint(note)),
@@ -41,13 +44,13 @@ function cells({ id, at_ms, item, item_name, amount, why, from, to, note }) {
 
 /** @param {MoveRow[]} moves */
 const movesTable = (moves) =>
-  table(["When", ">Amount", "Item", "Why", "From", "To", ""], moves.map(cells));
+  table(["When (UTC)", ">Amount", "Item", "Why", "From", "To", ""], moves.map(cells));
 
 /** @param {MoveRow[]} trail It is oldest first. */
 function trailCard(trail) {
   const last = trail.at(-1);
-  const end =
-    last?.to.place === "nowhere" ? "There it was destroyed." : "The trail has no later move.";
+  const rest = trail.length < PAGE_ROWS ? "The trail ends there." : "Follow that move to go on.";
+  const end = last?.to.place === "nowhere" ? "There it was destroyed." : rest;
   return card(
     "From hand to hand",
     movesTable(trail),

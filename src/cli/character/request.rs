@@ -7,7 +7,7 @@ use tokio::time::{sleep, timeout};
 use super::Common;
 use crate::World;
 use crate::admin::token;
-use crate::cli::output::{print, printable};
+use crate::cli::output::{note, print, printable};
 use crate::cli::{AUTHOR, Outcome, now_ms};
 use crate::content::commands::MAX_ADMIN;
 use crate::content::settings::Database;
@@ -29,7 +29,11 @@ pub(super) fn make(Common { name, reason, key, world }: Common, help: Help) -> O
     request.check()?;
     // A running server has a world of its own, so the files matter only if there is no server.
     let files = world.load();
-    world.transact(Access::Write, async |it| it.submit(&request, now_ms()).await)?;
+    if let Some(Ok(_)) =
+        world.transact(Access::Write, async |it| it.submit(&request, now_ms()).await)?
+    {
+        note("this was done before, with the same key, and is not done again");
+    }
     let answer = world.with_database(async |database| {
         let waited = timeout(PATIENCE, wait(database, files, &request)).await;
         match waited.unwrap_or(Err("the server has not answered".into())) {

@@ -42,6 +42,8 @@ pub(super) struct Connection {
     /// An admin has changed one of the account's characters since the session read them.
     pub is_menu_outdated: bool,
     pub is_entering: bool,
+    /// The session has deleted a character since a request for help last came to its account.
+    pub has_deleted: bool,
 }
 
 impl Connection {

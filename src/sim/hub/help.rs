@@ -51,7 +51,8 @@ fn destination(content: &Content, map: &str, tile: Option<(i32, i32)>) -> Result
 
 fn plan(content: &Content, request: &HelpRequest, subject: &Subject) -> Result<Plan, String> {
     let Subject { record: CharacterRecord { name, admin, .. }, account_size, .. } = subject;
-    if *admin >= request.level && *name != request.author {
+    // An admin can take the name of a deleted character, so that name proves nothing.
+    if *admin >= request.level && (*name != request.author || subject.is_deleted) {
         return Err(format!("you do not outrank {name}"));
     }
     let (rules, wanted) = (&content.rules.accounts, request.wanted_name(name).unwrap_or_default());
@@ -106,9 +107,12 @@ impl Hub {
         let lessee = self.leases.get(&account).copied();
         let member = lessee.and_then(|session| self.members.get(&session));
         let playing = lessee.filter(|_| member.is_some_and(|member| member.character == id));
-        let connection = lessee.and_then(|session| self.connections.get(&session));
-        if member.is_none() && connection.is_some_and(|connection| connection.is_entering) {
-            return HelpStep::Wait;
+        if let Some(connection) = lessee.and_then(|session| self.connections.get_mut(&session)) {
+            // The subject may have been read before a deletion that was queued after it.
+            let is_entering = connection.is_entering && member.is_none();
+            if std::mem::take(&mut connection.has_deleted) || is_entering {
+                return HelpStep::Wait;
+            }
         }
         match (plan, playing) {
             (Plan::Move(to), _) => {
@@ -121,11 +125,9 @@ impl Hub {
                 HelpStep::Wait
             }
             (Plan::Amend(amendment), None) => {
-                self.outdate_menu(lessee);
                 let (now_ms, record) = (self.context.now_ms, subject.record.clone());
                 let batch = batch_for_absent(&content, now_ms, record, &amendment, &request);
-                let (key, subject) = (request.key, subject.into());
-                HelpStep::Ask(Query::Help(HelpQuery::SaveIfUnchanged { key, subject, batch }))
+                self.save_if_unchanged(request.key, subject, batch)
             }
             // No packet tells a client that its own name has changed.
             (Plan::Rename(new_name), Some(session)) => {
@@ -135,7 +137,7 @@ impl Hub {
                 HelpStep::Wait
             }
             (Plan::Rename(new_name), None) => {
-                self.outdate_menu(lessee);
+                self.outdate_menu(account);
                 let verdict = format!("Renamed {name} to {new_name}.");
                 let change = SocietyChange::Rename { name, new_name };
                 let concerned = self.apply_change(change.clone());
@@ -143,17 +145,26 @@ impl Hub {
                 self.answer(&request, Ok(verdict))
             }
             (Plan::Restore(name), _) => {
-                self.outdate_menu(lessee);
-                let verdict = format!("Restored {name}.");
-                let record = Box::new(CharacterRecord { name, ..subject.record });
-                let why = Cause::Restoration.noted(request.note());
-                let moves = Vec::from_iter(record.whole_moves(self.context.now_ms, why));
-                for change in [Change::Restore { account, record }].into_iter().chain(moves) {
-                    self.effects.save(change, []);
-                }
-                self.answer(&request, Ok(verdict))
+                let (now_ms, verdict) = (self.context.now_ms, format!("Restored {name}."));
+                // Nobody could demote the character while it was deleted.
+                let mut record =
+                    Box::new(CharacterRecord { name, admin: 0, ..subject.record.clone() });
+                record.repute.hidden = false;
+                let mut batch = vec![Change::Restore { account, record: record.clone() }];
+                batch.extend(record.whole_moves(now_ms, Cause::Restoration.noted(request.note())));
+                batch.extend(request.answered(now_ms, Ok(verdict)));
+                self.save_if_unchanged(request.key, subject, batch)
             }
         }
+    }
+
+    fn save_if_unchanged(&mut self, key: String, subject: Subject, batch: Batch) -> HelpStep {
+        self.outdate_menu(subject.account);
+        HelpStep::Ask(Query::Help(HelpQuery::SaveIfUnchanged {
+            key,
+            subject: subject.into(),
+            batch,
+        }))
     }
 
     fn answer(&mut self, request: &HelpRequest, verdict: Verdict) -> HelpStep {
@@ -163,8 +174,10 @@ impl Hub {
         HelpStep::Answered
     }
 
-    fn outdate_menu(&mut self, session: Option<SessionId>) {
-        if let Some(connection) = session.and_then(|session| self.connections.get_mut(&session)) {
+    fn outdate_menu(&mut self, account: i32) {
+        if let Some(connection) =
+            self.leases.get(&account).and_then(|it| self.connections.get_mut(it))
+        {
             connection.is_menu_outdated = true;
         }
     }

@@ -17,7 +17,10 @@ fn gift(amount: i64) -> OpenRequest {
         reason: "lost".into(),
     };
     let record = CharacterRecord { id: 1, name: "ann".into(), ..CharacterRecord::default() };
-    OpenRequest { request, subject: Ok(Subject { account: ACCOUNT, record, account_size: 1 }) }
+    OpenRequest {
+        request,
+        subject: Ok(Subject { account: ACCOUNT, record, is_deleted: false, account_size: 1 }),
+    }
 }
 
 fn with_ann_playing() -> (TestGame, SessionId) {
@@ -78,5 +81,35 @@ fn an_admin_helps_only_themselves_and_those_whom_they_outrank() {
         game.with_hub(|hub| hub.give_help(open));
         game.settle();
         assert_eq!(Vec::from_iter(verdicts(&game).iter().map(Result::is_ok)), [is_done]);
+    }
+}
+
+#[test]
+fn a_request_that_may_have_been_read_before_a_deletion_is_read_again() {
+    let (mut game, mut open) = (TestWorld::new().start_with_hub(), gift(1));
+    let session = game.hub().connect(None).unwrap().session;
+    game.hub().lease(session, ACCOUNT).unwrap();
+    game.with_hub(|hub| hub.forget(session, "ann"));
+    open.request.help = Help::Rename { name: "hanna".into() };
+    assert!(matches!(game.with_hub(|hub| hub.give_help(open)), HelpStep::Wait));
+    assert_eq!(verdicts(&game), []);
+}
+
+#[test]
+fn restoring_a_character_gives_nobody_an_admin_level() {
+    for admin in [3, 5] {
+        let (mut game, mut open) = (TestWorld::new().start_with_hub(), gift(1));
+        (open.request.author, open.request.help) = ("ann".into(), Help::Restore { name: None });
+        let subject = open.subject.as_mut().unwrap();
+        (subject.is_deleted, subject.record.admin) = (true, admin);
+        match game.with_hub(|hub| hub.give_help(open)) {
+            HelpStep::Ask(Query::Help(HelpQuery::SaveIfUnchanged { batch, .. })) if admin == 3 => {
+                assert!(matches!(&batch[0], Change::Restore { record, .. } if record.admin == 0))
+            }
+            _ => assert_eq!(
+                (admin, verdicts(&game)),
+                (5, vec![Err("you do not outrank ann".into())])
+            ),
+        }
     }
 }

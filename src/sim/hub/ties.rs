@@ -46,6 +46,7 @@ impl Hub {
     /// Removes a character that is about to be deleted from its guild and marriage, so that a new
     /// character of that name inherits neither.
     pub fn forget(&mut self, author: SessionId, name: &str) {
+        self.connections.entry(author).and_modify(|connection| connection.has_deleted = true);
         self.remove_from_guild(author, name.into());
         if let Some(Marriage { partner, .. }) = self.society.marriages.get(name).cloned() {
             self.save_change(author, SocietyChange::Divorce { name: partner, from: name.into() });

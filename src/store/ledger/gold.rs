@@ -14,9 +14,10 @@ use crate::store::transaction::{Transaction, failed};
 pub(crate) const MAX_GOLD_DAYS: i64 = 90;
 
 /// The rows of gold with an id above `$1` and up to `$2`. The `+ 0` keeps the index of items unused.
+/// Only a correction can be larger than a stack, and it could make a sum overflow.
 macro_rules! gold_rows {
     () => {
-        " FROM ledger_moves WHERE id > $1 AND id <= $2 AND item_id + 0 = 1"
+        " FROM ledger_moves WHERE id > $1 AND id <= $2 AND item_id + 0 = 1 AND amount <= 2147483647"
     };
 }
 

@@ -127,6 +127,9 @@ async fn the_audit_finds_a_change_by_hand_to_each_kind_of_holding(engine: Engine
     );
     fixture.commit(found.iter().map(|it| it.correction(0, String::new()).into()).collect()).await;
     assert_eq!(fixture.unexplained().await, []);
+    let no_cascade = if engine == Engine::Sqlite { "PRAGMA foreign_keys = OFF;" } else { "" };
+    fixture.rows(&format!("{no_cascade} DELETE FROM characters")).await;
+    assert_eq!(fixture.unexplained().await.len(), 14);
 }
 
 async fn a_deleted_character_is_kept_whole_for_thirty_days_and_its_name_for_good(engine: Engine) {
@@ -139,6 +142,10 @@ async fn a_deleted_character_is_kept_whole_for_thirty_days_and_its_name_for_good
     let kept = fixture.read(async |it| it.deleted(last_ms).await).await;
     assert_eq!(Answer::Characters(kept.into_iter().map(|it| it.record).collect()), before);
     assert!(fixture.read(async |it| it.deleted(last_ms + 1).await).await.is_empty());
+    fixture
+        .rows(r#"UPDATE deleted_characters SET record = replace(record, '"5":6', '"5":0')"#)
+        .await;
+    assert!(fixture.read(async |it| it.deleted(last_ms).await).await[0].record.items.is_empty());
     fixture.prune(last_ms + 1, 0, 99).await;
     assert_eq!(
         fixture.rows("SELECT name FROM deleted_characters WHERE record IS NULL").await,
@@ -175,7 +182,7 @@ async fn a_request_reserves_its_name_and_is_saved_once_onto_an_unchanged_charact
     assert_eq!([ask(fresh.clone()).await, ask(fresh).await], [Answer::Done, Answer::Outdated]);
     assert_eq!(ask(submit(&request)).await, Answer::Verdict(Some(Ok("Done.".into()))));
     assert_eq!(ask(HelpQuery::Take { at_ms: 0 }).await, Answer::OpenRequest(None));
-    let other = ask(submit(&HelpRequest { character: "bo".into(), ..request.clone() })).await;
+    let other = ask(submit(&HelpRequest { reason: "another".into(), ..request.clone() })).await;
     assert!(
         matches!(other, Answer::Verdict(Some(Err(cause))) if cause.contains("another request"))
     );
