@@ -19,7 +19,7 @@ impl Page {
     /// Fills in one of the forms of a character's Help card, and sends it.
     async fn help(&self, kind: &str, fields: &[(&str, &str)]) {
         self.click(&format!("[name='help'] [value='{kind}']")).await;
-        for (name, text) in fields.iter().chain(&[("reason", "ticket <b>7")]) {
+        for (name, text) in fields.iter().chain(&[("why", "ticket <b>7")]) {
             self.click(&format!(".pane .help [name='{name}']")).await;
             self.press(Key::Control + "a").await;
             self.press(text).await;
@@ -82,7 +82,7 @@ async fn an_admin_follows_a_stolen_coin_gives_it_back_once_and_restores_a_charac
         page.see(".ledger", "the admin page: ticket <b>7").await;
         page.go_to("#/players").await;
         page.click(".deleted summary").await;
-        page.click(".deleted [name='reason']").await;
+        page.click(".deleted [name='why']").await;
         page.press("a mistake".to_owned() + &Key::Enter.to_string()).await;
         page.see(".toasts", "Restored hanna.").await;
         assert!(eventually(|| served.get("players/hanna")["inventory"][0]["amount"] == 1));

@@ -114,7 +114,7 @@ function details(first) {
   const status = h("div", { class: "marks" });
   const kick = button("Kick", () => command(`${path}/kick`), { class: "grave" });
   const close = h("a", { class: "close", href: "#/players", "aria-label": "Close" }, "×");
-  const history = h("a", { href: ledgerAddress({ character: first.name }) }, "History of items");
+  const history = h("a", { href: ledgerAddress({ character: first.name }) }, "Ledger");
   fill(header, title, status, may("inventory") && history, kick, close);
   const mayHelp = outranks(first.admin) || first.name === known.status.you.name;
   const help = mayHelp && helpForms(first.name);

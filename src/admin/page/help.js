@@ -55,11 +55,11 @@ const KINDS = [
 /** @param {HTMLFormElement} element */
 function readBody(element) {
   const given = [...new FormData(element)].filter(([, value]) => value);
-  const { amount, x, y, ...rest } = Object.fromEntries(given);
+  const { amount, x, y, why: reason, ...rest } = Object.fromEntries(given);
   if (!x !== !y) {
     throw new Refusal(400, { error: "give both X and Y, or neither" });
   }
-  return { ...rest, amount: amount && Number(amount), tile: x && [Number(x), Number(y)] };
+  return { ...rest, reason, amount: amount && Number(amount), tile: x && [Number(x), Number(y)] };
 }
 
 /**
@@ -84,13 +84,7 @@ function requestParts(inputs, label, path, done) {
       return false;
     }
   }
-  const row = h(
-    "div",
-    { class: "labelled-row" },
-    inputs,
-    labelled("Reason", text("reason")),
-    submit,
-  );
+  const row = h("div", { class: "labelled-row" }, inputs, labelled("Reason", text("why")), submit);
   return { parts: [row, problem], send };
 }
 
@@ -133,7 +127,7 @@ function deletedEntry({ id, name, level, account, deleted_at_ms, until_ms }) {
     { class: "deleted" },
     h("summary", {}, h("b", {}, name), `, level ${level}, of the account ${account}`),
     hint(`Deleted on ${moment(deleted_at_ms)}, and kept until ${moment(until_ms)}.`),
-    h("a", { href: ledgerAddress({ character: String(id) }) }, "History of items"),
+    h("a", { href: ledgerAddress({ character: String(id) }) }, "Ledger"),
     keptForm(`the request to restore ${name} (${id})`, "help", make),
   );
 }
