@@ -8,7 +8,8 @@ use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::State;
-use super::entries::{EntryPath, Saved, apply, in_trial};
+use super::entries::{Saved, apply, in_trial};
+use super::entry_path::EntryPath;
 use super::failure::{Problem, Reply, problems};
 use super::who::Who;
 use crate::World;

@@ -1,14 +1,13 @@
 //! Showing, previewing, changing and deleting an entry of any kind.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use axum::Json;
-use axum::extract::{FromRequestParts, Path, Query};
-use axum::http::request::Parts;
+use axum::extract::Query;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::entry_path::EntryPath;
 use super::failure::{Failure, Problem, Reply, problems};
 use super::odds::Loot;
 use super::who::Who;
@@ -17,74 +16,8 @@ use super::{Admin, State, in_background};
 use crate::World;
 use crate::content::Content;
 use crate::content::drops::{self, Circumstances, LootGroup};
-use crate::content::report::hint;
 use crate::content::world::Entry as Written;
-use crate::editor::{self, Draft, Fields, Finding, KINDS, Key, Kind, Refusal, Slot, User, version};
-
-/// The kind that a route names, and the id of one entry if it names that too.
-pub(super) struct EntryPath {
-    pub kind: &'static Kind,
-    id: String,
-}
-
-impl<S: Send + Sync> FromRequestParts<S> for EntryPath {
-    type Rejection = Failure;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
-        let path = Path::<BTreeMap<String, String>>::from_request_parts(parts, state).await;
-        let Path(mut names) = path.map_err(Failure::bad_request)?;
-        let kind = KINDS.iter().find(|kind| names.get("kind").is_some_and(|it| it == kind.route));
-        let kind = kind.ok_or_else(|| Failure::not_found("there is no such route"))?;
-        match names.remove("id") {
-            Some(id) if kind.is_numbered && id.parse::<i32>().is_err() => {
-                Err(Failure::bad_request(format!("the id must be a number, not {id:?}")))
-            }
-            id => Ok(Self { kind, id: id.unwrap_or_default() }),
-        }
-    }
-}
-
-impl EntryPath {
-    pub fn find<'a>(&self, world: &'a World) -> Result<(&'a Key, &'a Written), Refusal> {
-        let (Kind { list, noun, .. }, id) = (self.kind, &self.id);
-        world.entries().find(list, id).ok_or_else(|| {
-            let hint = hint(id, world.entries().of(list).filter_map(|(_, it)| it.id.as_str()));
-            Refusal::Missing(match self.kind.is_numbered {
-                true => format!("there is no {noun} {id}"),
-                false => format!("there is no {noun} named {id:?}{hint}"),
-            })
-        })
-    }
-
-    /// Finds the entry, unless its file has changed since the version that the admin has `seen`.
-    fn find_unchanged<'a>(
-        &self,
-        world: &'a World,
-        seen: Option<String>,
-    ) -> Result<(&'a Key, &'a Written), Refusal> {
-        let (key, entry) = self.find(world)?;
-        let cause =
-            "give the version that came with the entry, so that no other edit is overwritten";
-        match seen.ok_or(Refusal::Impossible(cause.into()))? == version(world, &entry.file) {
-            true => Ok((key, entry)),
-            false => Err(Refusal::Stale(format!(
-                "{} has changed since this entry was read, so it was not overwritten",
-                entry.file
-            ))),
-        }
-    }
-
-    /// Reads the entry on another thread, since the first look at a world parses its files.
-    pub async fn read<T: Send + 'static>(
-        self,
-        admin: &Admin,
-        read: impl FnOnce(&World, &Key, &Written) -> T + Send + 'static,
-    ) -> Reply<T> {
-        let world = admin.server.world();
-        let found = move || self.find(&world).map(|(key, entry)| read(&world, key, entry));
-        Ok(Json(in_background(found).await??))
-    }
-}
+use crate::editor::{self, Draft, Fields, Finding, Key, Refusal, Slot, User, version};
 
 /// Returns an entry's true odds, once for each group of maps on which they are the same.
 fn loot(content: &Content, key: &Key, now_ms: i64) -> Vec<Loot> {
@@ -167,10 +100,20 @@ pub(super) async fn merge(
 ) -> Reply<Merged> {
     let now_ms = admin.server.now_ms();
     let merged = move |world: &World, key: &Key, entry: &Written| {
+        // When one of two shops of a name is deleted, the other takes its id.
+        let [was, is] =
+            [&edit.base, &entry.fields].map(|it| it.get("npcs").and_then(Value::as_array));
+        if was
+            .zip(is)
+            .is_some_and(|(was, is)| !was.is_empty() && !was.iter().any(|it| is.contains(it)))
+        {
+            let cause = "has other keepers now, so it may be another; discard your edits to see it";
+            return Err(Refusal::Stale(format!("{key} {cause}")));
+        }
         let (fields, clashes) = editor::merge(&edit.base, &edit.fields, &entry.fields);
-        Merged { entry: Entry::new(world, key, entry, now_ms), fields, clashes }
+        Ok(Merged { entry: Entry::new(world, key, entry, now_ms), fields, clashes })
     };
-    path.read(&admin, merged).await
+    Ok(Json(path.read(&admin, merged).await?.0?))
 }
 
 #[derive(Deserialize)]

@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::entries::EntryPath;
+use super::entry_path::EntryPath;
 use super::failure::Failure;
 use super::{State, in_background};
 use crate::World;

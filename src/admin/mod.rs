@@ -11,6 +11,7 @@ mod drop_log;
 mod duels;
 mod entries;
 mod entry_lists;
+mod entry_path;
 mod failure;
 mod gold;
 mod guard;

@@ -6,7 +6,8 @@ use std::sync::Mutex;
 use axum::Json;
 
 use super::State;
-use super::entries::{EntryEdit, EntryPath, Preview, Saved, apply, in_trial};
+use super::entries::{EntryEdit, Preview, Saved, apply, in_trial};
+use super::entry_path::EntryPath;
 use super::failure::{Failure, Reply};
 use super::who::Who;
 use crate::World;

@@ -9,7 +9,7 @@ use super::merge::merge;
 use super::users::{refuse_if_used, users};
 use super::{Draft, Fields, Key, Refusal, lists, parse, rewrite, stale};
 use crate::content::files::{decode_text, has_extension};
-use crate::content::world::{CONFIG, Entries};
+use crate::content::world::{CONFIG, Entries, Entry};
 
 /// A file's name, and its text before and after an edit. It has none while it does not exist.
 pub(crate) type EditedFile<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
@@ -52,6 +52,26 @@ fn entries_in(text: &str) -> Entries {
     Entries::read(&[(CONFIG.into(), text.to_owned().into())].into(), &BTreeSet::new())
 }
 
+/// Entries of one name are numbered by their order, which a deletion changes. This gives them keys
+/// that hold in every version of a file: a shop goes by its keepers, and a spawn by all that it says.
+fn tell_namesakes_apart(versions: &mut [Entries]) {
+    let plain = |key: &Key, entry: &Entry| Key::of(key.list(), &entry.fields);
+    let all = versions.iter().flat_map(|it| &it.by_key);
+    let shared =
+        BTreeSet::from_iter(all.filter_map(|(key, it)| plain(key, it).filter(|it| it != key)));
+    for version in versions {
+        let is_shared =
+            |key: &Key, it: &mut Entry| plain(key, it).is_some_and(|it| shared.contains(&it));
+        for (key, entry) in Vec::from_iter(version.by_key.extract_if(.., is_shared)) {
+            let Some(Key::Other(list, name)) = plain(&key, &entry) else { continue };
+            let keepers = entry.fields.get("npcs").filter(|it| it.get(0).is_some()).cloned();
+            let mark = keepers.unwrap_or_else(|| entry.fields.clone().into());
+            let key = version.unused(Key::Other(list, format!("{name} {mark}")));
+            version.by_key.insert(key, entry);
+        }
+    }
+}
+
 /// Returns the keys of `new` that differ, and a null for each that it lacks.
 fn difference(old: &Fields, new: &Fields) -> Fields {
     let keys = old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key));
@@ -67,11 +87,10 @@ impl Draft<'_> {
                 self.undo_script(file, before, after)?;
                 continue;
             }
-            let [old, new] =
-                [before, after].map(|it| Meaning::of(&entries_in(it.unwrap_or_default())));
-            old.entries.keys().for_each(|key| *added.entry(key.clone()).or_default() -= 1);
-            new.entries.keys().for_each(|key| *added.entry(key.clone()).or_default() += 1);
-            self.undo_file((file, before, after), &old, &new)?;
+            let [old, new] = [before, after].map(|it| entries_in(it.unwrap_or_default()).by_key);
+            old.into_keys().for_each(|key| *added.entry(key).or_default() -= 1);
+            new.into_keys().for_each(|key| *added.entry(key).or_default() += 1);
+            self.undo_file((file, before, after))?;
         }
         // The loader only warns of a map or a quest that names what is gone.
         let is_undone = |name: &String| files.iter().any(|(file, ..)| *file == name.as_str());
@@ -91,12 +110,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    fn undo_file(
-        &mut self,
-        (file, before, after): EditedFile<'_>,
-        old: &Meaning,
-        new: &Meaning,
-    ) -> Result<(), Refusal> {
+    fn undo_file(&mut self, (file, before, after): EditedFile<'_>) -> Result<(), Refusal> {
         let text = self.world.source().get(file).map(|bytes| decode_text(bytes));
         if after == text.as_deref() && file != CONFIG {
             self.open(file)?.text = before.map(|text| parse(file, text)).transpose()?;
@@ -106,9 +120,14 @@ impl Draft<'_> {
             Refusal::Stale(format!("{what} has been changed again; undo the later change first"))
         };
         let [before, after, text] = [before, after, text.as_deref()].map(Option::unwrap_or_default);
-        let now = entries_in(text);
-        let mut wanted = Meaning::of(&now);
-        wanted.undo(old, new).map_err(overtaken)?;
+        // A merge of the lines also brings comments back, but it may fail or land on a look-alike.
+        let merged = diffy::merge(after, text, before).ok();
+        let mut versions =
+            [before, after, text, merged.as_deref().unwrap_or_default()].map(entries_in);
+        tell_namesakes_apart(&mut versions);
+        let [old, new, mut wanted, of_merged] = versions.each_ref().map(Meaning::of);
+        let [_, _, now, _] = versions;
+        wanted.undo(&old, &new).map_err(overtaken)?;
         if file == CONFIG {
             let changed = difference(&now.loose, &wanted.loose);
             let set = |(key, value): (&String, &Value)| {
@@ -116,9 +135,8 @@ impl Draft<'_> {
             };
             return changed.iter().try_for_each(set);
         }
-        // A merge of the lines also brings comments back, but it may fail or land on a look-alike.
-        match diffy::merge(after, text, before) {
-            Ok(merged) if Meaning::of(&entries_in(&merged)) == wanted => {
+        match merged {
+            Some(merged) if of_merged == wanted => {
                 self.open(file)?.text = Some(parse(file, &merged)?);
                 Ok(())
             }

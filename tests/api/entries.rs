@@ -89,6 +89,20 @@ fn a_moved_spawn_answers_with_its_new_id_and_a_maps_own_spawn_can_be_removed() {
 }
 
 #[test]
+fn an_edit_of_a_deleted_shop_is_not_merged_into_another_of_its_name() {
+    let host = Host::with_a_rat();
+    let shops =
+        "npc = [{ id = 2, name = 'Ann', type = 'shop' }, { id = 3, name = 'Bo', type = 'shop' }]
+        shop = [{ name = 'Stall', npcs = [2] }, { name = 'Stall', npcs = [3] }]";
+    host.write("data/shops.toml", shops);
+    let served = host.serve(&ADMIN);
+    let base = served.get("shops/Stall")["fields"].clone();
+    let merge =
+        || served.api("POST", "shops/Stall/merge", json!({ "base": base, "fields": base })).0;
+    assert_eq!([merge(), delete(&served, "shops/Stall").0, merge()], [200, 200, 409]);
+}
+
+#[test]
 fn an_entry_comes_with_its_warnings_and_a_new_one_can_be_tried() {
     let host = Host::with_a_rat();
     host.write("data/bow.toml", "item = [{ id = 3, name = 'Bow', range = 3 }]");

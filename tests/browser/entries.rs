@@ -35,8 +35,9 @@ impl Page {
     async fn delete(&self, address: &str, title: &str) {
         self.visit(address).await;
         self.see("h2", title).await;
-        self.script("window.confirm = () => true", "").await;
-        self.click(".editor .grave").await;
+        // A mouse's clicks on the same spot of each editor would pass for double clicks.
+        let click = "window.confirm = () => true; document.querySelector(arguments[0]).click()";
+        self.script(click, ".editor .grave").await;
         self.see(".world:not(:has(.editor)) .tabs", "NPCs").await;
         self.see(".toast", "is gone").await;
     }

@@ -235,7 +235,7 @@ impl Entries {
 
     /// Returns a key that no entry has yet. Shops may share a name, so a repeated name gets a
     /// number.
-    fn unused(&self, key: Key) -> Key {
+    pub fn unused(&self, key: Key) -> Key {
         let Key::Other(list, name) = &key else { return key };
         let numbered = (2..).map(|number| Key::Other(list.clone(), format!("{name} #{number}")));
         let free =

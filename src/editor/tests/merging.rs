@@ -115,3 +115,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_undo_tells_two_shops_of_one_name_apart() {
+    let first = "      { name = 'Stall', npcs = ['ann'], trades = [{ item = 'Fang', buy = 9, sell = 1 }] },\n";
+    let after = SHOPS.replace(first, "");
+    let disk = WorldOnDisk::new(after.replace("['Bo']", "['Bo'], min_level = 5"));
+    let world = disk.edit(|draft| draft.undo(&[(NPC_FILE, Some(SHOPS), Some(&after))])).unwrap();
+    let least_level = |npc| world.content.shop_of(npc).unwrap().patrons.min_level;
+    assert_eq!([1, 2].map(least_level), [0, 5]);
+}
