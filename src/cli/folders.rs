@@ -17,6 +17,11 @@ pub(super) fn how_to_serve(folder: &Path) -> String {
     format!("Serve it with: tilekeep --config {quote}{config}{quote}")
 }
 
+/// Names a folder at the end of a sentence, where `.` would read as `..`.
+fn in_words(folder: &Path) -> String {
+    if folder == Path::new(".") { "this folder".into() } else { folder.display().to_string() }
+}
+
 pub(super) fn init(folder: &Path) -> Outcome {
     // A run of the built-in world leaves these, and the files are the rest of that world.
     let has_been_served = ["tilekeep.db", "admin-token"].iter().any(|it| folder.join(it).is_file());
@@ -24,7 +29,7 @@ pub(super) fn init(folder: &Path) -> Outcome {
         require_empty(folder)?;
     }
     starter::write(folder)?;
-    print(&format!("Wrote the starter world to {}.\n{}", folder.display(), how_to_serve(folder)))
+    print(&format!("Wrote the starter world to {}.\n{}", in_words(folder), how_to_serve(folder)))
 }
 
 pub(super) fn check(choice: &WorldChoice, json: bool) -> Outcome {
@@ -86,6 +91,6 @@ pub(super) fn export(target: &Path, choice: &WorldChoice) -> Outcome {
         output::warnings(&losses),
         counted(files.len() - maps, "pub file"),
         counted(maps, "map"),
-        target.display()
+        in_words(target)
     ))
 }

@@ -1,6 +1,8 @@
 //! The starter world, built into the binary.
 
+use std::io::Write;
 use std::path::Path;
+use std::{fs, io};
 
 use bytes::Bytes;
 use include_dir::{Dir, include_dir};
@@ -64,8 +66,25 @@ pub(crate) fn write(folder: &Path) -> Result<(), String> {
         return Err(format!("{} already has {name}, and nothing is overwritten", folder.display()));
     }
     let mut files = Files::from_iter(files().into_iter().chain(scenarios()));
-    files.retain(|name, _| name != ".gitignore" || !is_there(&".gitignore"));
+    if is_there(&".gitignore") {
+        let path = folder.join(".gitignore");
+        files.remove(".gitignore");
+        complete_gitignore(&path)
+            .map_err(|error| format!("cannot add to {}: {error}", path.display()))?;
+    }
     write_new(folder, &files, &[])
+}
+
+/// Adds the lines that a `.gitignore` lacks.
+fn complete_gitignore(path: &Path) -> io::Result<()> {
+    let text = String::from_utf8_lossy(&fs::read(path)?).into_owned();
+    let is_missing = |line: &&str| !text.lines().any(|it| it.trim_end() == *line);
+    let missing = Vec::from_iter(GITIGNORE.lines().filter(is_missing));
+    if missing.iter().all(|line| line.starts_with('#')) {
+        return Ok(());
+    }
+    let line_end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    writeln!(fs::File::options().append(true).open(path)?, "{line_end}{}", missing.join("\n"))
 }
 
 fn unpack(root: &'static Dir<'_>, prefix: &str) -> Files {

@@ -54,9 +54,14 @@ async fn init_after_a_first_run_keeps_its_players_and_overwrites_nothing() -> Re
     let served = host.serve(&[]);
     Gateway::tcp(served.address).join("ann").await?;
     drop(served);
-    host.write(".gitignore", "mine");
-    host.ok(&["init", "."]);
-    assert_eq!(host.read(".gitignore"), "mine");
+    host.write(".gitignore", "*.db\nmine");
+    assert!(host.ok(&["init", "."]).contains("to this folder.\n"));
+    let ignored = host.read(".gitignore");
+    assert!(
+        ignored.starts_with("*.db\nmine\n") && ignored.contains("\nadmin-token\n"),
+        "{ignored}"
+    );
+    assert_eq!(ignored.matches("*.db\n").count(), 1);
     assert!(host.fails(&["init", "."]).contains("already has config.toml"));
     let served = host.serve(&[]);
     assert!(!served.line.contains("built-in"));
