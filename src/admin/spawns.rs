@@ -71,6 +71,7 @@ impl MapSpawn {
                 json!(FACINGS.get(i32::from(spawn.facing) as usize).filter(|_| spawn.is_fixed())),
             ),
             ("hours", json!(hours)),
+            ("time_zone", json!(spawn.times.zone.map(|zone| zone.name()))),
             ("event", json!(event)),
             (
                 "rare",

@@ -171,7 +171,8 @@ impl Draft<'_> {
 impl Finding {
     /// Names the field as a spawn has it, whichever kind of entry the spawn is written in.
     pub fn name_field_of_a_spawn(&mut self) {
-        let in_a_row = self.field.strip_prefix("spawns.").and_then(|it| it.split_once('.'));
-        self.field = in_a_row.map_or(&*self.field, |(_, field)| field).replace("move_to", "at");
+        let in_a_row =
+            self.field.strip_prefix("spawns.").map(|it| it.split_once('.').map_or("", |it| it.1));
+        self.field = in_a_row.unwrap_or(&self.field).replace("move_to", "at");
     }
 }

@@ -9,7 +9,7 @@ mod times;
 use chrono_tz::Tz;
 
 pub(crate) use self::schedule::{Schedule, Span};
-pub(crate) use self::times::dated_ms;
+pub(crate) use self::times::{dated_ms, read_zone};
 use super::document::{Node, Table, at_most};
 use super::notice::MAX_NOTICE_CHARS;
 use super::report::{Located, Place, Report, hint};
@@ -70,7 +70,7 @@ impl Events {
         all_parsed: bool,
         report: &mut Report,
     ) -> Self {
-        let zone = zone.map(|node| times::read_zone(node, report));
+        let zone = zone.map(|node| read_zone(node, report));
         let zone = zone.or((!all_parsed).then_some(Tz::UTC));
         let mut events = Self { zone, is_partial: !all_parsed, ..Self::default() };
         for entry in at_most(entries, MAX_EVENTS, report) {
@@ -98,9 +98,9 @@ impl Events {
                 None => Some(name),
             }
         });
-        let zone = entry.get("time_zone").map(|node| times::read_zone(node, report)).or(self.zone);
+        let zone = entry.get("time_zone").map(|node| read_zone(node, report)).or(self.zone);
         let ends = ["from", "until"].map(|key| entry.require(report, key));
-        let schedule = times::read_from_until(ends, zone, report);
+        let schedule = times::read_from_until(entry.node, ends, zone, report);
         let [experience_multiplier, drop_multiplier] = [
             ("experience_multiplier", EXPERIENCE_MULTIPLIERS),
             ("drop_multiplier", DROP_MULTIPLIERS),
@@ -150,9 +150,15 @@ impl Events {
         if self.is_partial { found.ok() } else { report.ok(&node, found) }
     }
 
-    /// Reads the hours of each day, written as `"20:00-06:00"` in the world's time zone.
-    pub(super) fn read_hours(&self, node: Node<'_>, report: &mut Report) -> Option<Schedule> {
-        times::read_hours(node, self.zone, report)
+    /// Reads an entry's hours of each day, written as `"20:00-06:00"` in `zone` or else the world's.
+    pub(super) fn read_hours(
+        &self,
+        entry: Node<'_>,
+        node: Node<'_>,
+        zone: Option<Tz>,
+        report: &mut Report,
+    ) -> Option<Schedule> {
+        times::read_hours(entry, node, zone.or(self.zone), report)
     }
 
     pub fn at(&self, now_ms: i64) -> CurrentEvents {

@@ -143,10 +143,10 @@ fn a_bad_event_is_named_by_line() {
             "5: from and until must both have a date",
         ),
         ("from = '0:00'\nuntil = '24:00'", "5: this starts and ends at the same time"),
-        ("from = 'Friday 18:00'\nuntil = 'Monday 6:00'", "5: this time needs a time zone"),
+        ("from = 'Friday 18:00'\nuntil = 'Monday 6:00'", "2: this entry has no time_zone;"),
         (
             "from = 2027-12-24T18:00:00\nuntil = 2027-12-25T18:00:00Z",
-            "5: this time needs a time zone",
+            "2: this entry has no time_zone;",
         ),
         (
             "from = '1:00'\nuntil = '2:00'\ntime_zone = 'berlin'",

@@ -6,9 +6,12 @@ use toml::value::{Datetime, Offset};
 
 use super::schedule::{Schedule, unix_ms};
 use crate::content::document::Node;
-use crate::content::report::{Report, suggestion};
+use crate::content::report::{Located, Report, suggestion};
 
 const FORMS: &str = r#"written like 2027-12-24T18:00:00Z, "Friday 18:00" or "18:00""#;
+
+/// The admin page shows a problem that is worded like this beside the key that is missing.
+const NO_ZONE: &str = r#"this entry has no time_zone; its times need one, such as "Europe/Berlin", unless the world has one"#;
 
 /// A start or an end, as it was written.
 #[derive(Clone, Copy)]
@@ -26,7 +29,7 @@ enum Moment {
 
 /// Reads a zone's name, in any letter case. After an error it returns UTC, so that the times in
 /// that zone are not reported too.
-pub(super) fn read_zone(node: Node<'_>, report: &mut Report) -> Tz {
+pub(crate) fn read_zone(node: Node<'_>, report: &mut Report) -> Tz {
     let Some(name) = node.string(report) else { return Tz::UTC };
     let wanted = name.trim().replace(' ', "_");
     let zone = TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(&wanted));
@@ -110,9 +113,7 @@ fn read_moment(node: Node<'_>, report: &mut Report) -> Option<Moment> {
 
 fn schedule(from: Moment, until: Moment, zone: Option<Tz>) -> Result<Schedule, &'static str> {
     const MIXED: &str = "from and until must both have a date, both a day of the week, or neither";
-    let zone = zone.ok_or(
-        r#"this time needs a time zone; add a line such as time_zone = "Europe/Berlin" at the top of the file"#,
-    );
+    let zone = zone.ok_or(NO_ZONE);
     let exact = |moment| match moment {
         Moment::Exact { unix_ms } => Ok(unix_ms),
         Moment::Local(local) => Ok(unix_ms(local, zone?)),
@@ -137,7 +138,19 @@ fn schedule(from: Moment, until: Moment, zone: Option<Tz>) -> Result<Schedule, &
     }
 }
 
+/// Reports why a schedule failed: at its `entry` if that lacks a zone, and otherwise at `node`.
+fn reported(
+    schedule: Result<Schedule, &str>,
+    entry: Node<'_>,
+    node: Node<'_>,
+    report: &mut Report,
+) -> Option<Schedule> {
+    let place = if schedule == Err(NO_ZONE) { entry.place() } else { node.place() };
+    schedule.map_err(|cause| report.error(place, cause)).ok()
+}
+
 pub(super) fn read_from_until(
+    entry: Node<'_>,
     [from, until]: [Option<Node<'_>>; 2],
     zone: Option<Tz>,
     report: &mut Report,
@@ -152,11 +165,12 @@ pub(super) fn read_from_until(
         report
             .warn(until?, "until is earlier on the same day as from, so this lasts over six days");
     }
-    report.ok(&until?, schedule(start?, end?, zone).map_err(String::from))
+    reported(schedule(start?, end?, zone), entry, until?, report)
 }
 
 /// Reads the hours of each day, written as `"20:00-06:00"`.
 pub(super) fn read_hours(
+    entry: Node<'_>,
     node: Node<'_>,
     zone: Option<Tz>,
     report: &mut Report,
@@ -167,5 +181,5 @@ pub(super) fn read_hours(
     let Some((from, until)) = ends.and_then(|(from, until)| daily(from).zip(daily(until))) else {
         return node.expected(report, r#"written like "20:00-06:00""#);
     };
-    report.ok(&node, schedule(from, until, zone).map_err(String::from))
+    reported(schedule(from, until, zone), entry, node, report)
 }

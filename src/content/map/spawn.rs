@@ -1,12 +1,13 @@
 //! A spawn, and the keys that a grid's `spawns`, `[[spawn]]` and `[[spawn_change]]` share.
 
+use chrono_tz::Tz;
 use eolib::protocol::map::MapNpc;
 use eolib::protocol::{Coords, Direction};
 
 use super::placed::read_tile;
 use super::{FIXED_SPEED, Patrol};
 use crate::content::document::{Node, Table};
-use crate::content::event::{Schedule, Span};
+use crate::content::event::{Schedule, Span, read_zone};
 use crate::content::npc::Known;
 use crate::content::quest::Ignored;
 use crate::content::report::{Located, Place, Report};
@@ -34,6 +35,8 @@ pub(crate) struct Rare {
 pub(crate) struct Times {
     /// The hours as they were written, and their schedule.
     pub hours: Option<Box<(String, Schedule)>>,
+    /// The zone of the hours, if the spawn names its own.
+    pub zone: Option<Tz>,
     /// The event's name and schedule.
     pub event: Option<Box<(String, Schedule)>>,
 }
@@ -190,8 +193,15 @@ impl Spawn {
             }
             self.patrol = Patrol::read(Some(node), false, report);
         }
+        if let Some(node) = table.get("time_zone") {
+            let own = *self.times.zone.insert(read_zone(node, report));
+            // A `[[spawn_change]]` may give a zone to the hours of a grid's row.
+            if let Some((_, Schedule::Repeating { zone, .. })) = self.times.hours.as_deref_mut() {
+                *zone = own;
+            }
+        }
         if let Some(node) = table.get("hours") {
-            let schedule = known.events.read_hours(node, report);
+            let schedule = known.events.read_hours(table.node, node, self.times.zone, report);
             self.times.hours =
                 node.as_str().map(|text| text.trim().into()).zip(schedule).map(Box::new);
         }

@@ -115,6 +115,25 @@ fn each_mistake_in_a_spawn_is_an_error_on_its_line() {
 }
 
 #[test]
+fn hours_are_in_the_spawns_own_zone_and_need_one_where_the_world_has_none() {
+    let world = |row: &str, change: &str| {
+        World::inline(&format!(
+            "npc = [{{ id = 1, name = 'Rat' }}]
+            map = [{{ id = 1, grid = '.', spawns = [{{ npc = 1, at = [0, 0], {row} }}] }}]
+            spawn_change = [{{ map = 1, npc = 1, {change} }}]"
+        ))
+    };
+    let (hours, tokyo) = ("hours = '9:00-10:00'", "time_zone = 'asia/tokyo'");
+    let (both, in_utc) = (format!("{hours}, {tokyo}"), format!("{hours}, time_zone = 'UTC'"));
+    for (row, change) in [(&*both, "amount = 2"), (tokyo, hours), (&*in_utc, tokyo)] {
+        let span = world(row, change).unwrap().content.maps[&1].spawns[0].times.span_at(0);
+        assert_eq!((span.is_on, span.until_ms), (true, 3_600_000), "{row}");
+    }
+    let errors = errors(world("amount = 2", hours));
+    assert!(errors[0].contains("3: this entry has no time_zone;"), "{errors:?}");
+}
+
+#[test]
 fn a_change_removes_moves_and_edits_the_spawns_of_a_map_file() {
     let rows = [(1, 0, 1), (1, 1, 0), (2, 1, 0), (2, 1, 0), (99, 0, 1), (98, 0, 1)];
     let entries = "spawn_change = [

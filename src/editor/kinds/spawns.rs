@@ -25,11 +25,12 @@ fn behaviour(hint: fn(&str) -> &str) -> Section {
         amount("respawn_seconds", hint("32")),
         choice("facing", hint(""), &FACINGS),
         field("hours", Control::Text).hint(hint("all day")),
+        text("time_zone").hint(hint("the world's")),
         name("event", "events").hint(hint("always")),
         field("patrol", Control::Waypoints).hint("x,y; x,y").wide(),
         Field { fields: rare, ..field("rare", Control::Group) },
     ];
-    section("Behaviour", fields).help("Speed runs from 0, the fastest, to 7, which stands still and can have a facing. Hours are written like 20:00-06:00.")
+    section("Behaviour", fields).help("Speed runs from 0, the fastest, to 7, which stands still and can have a facing. Hours are written like 20:00-06:00, and a time zone like Europe/Berlin.")
 }
 
 pub(super) fn spawns() -> Kind {
