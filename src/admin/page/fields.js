@@ -224,7 +224,9 @@ function rows(owner, { key, label, fields, row_noun, help }) {
 
   function draw() {
     const columns = usual.filter(isShown);
-    const widths = columns.map((it) => (it.is_wide ? "minmax(6rem, 2fr)" : "minmax(4rem, 1fr)"));
+    // So many columns scroll sideways on a narrow window anyway, so a name need not be cut.
+    const wide = `minmax(${columns.length > 3 ? 10 : 6}rem, 2fr)`;
+    const widths = columns.map((it) => (it.is_wide ? wide : "minmax(4rem, 1fr)"));
     const buttons = 1 + Number(rare.length > 0) + Number(!areDrops);
     element.style.setProperty("--columns", `${widths.join(" ")} repeat(${buttons}, 1.7rem)`);
     const headings = columns.map((column) => h("span", {}, column.label));

@@ -76,6 +76,7 @@ async function route() {
   for (const link of header.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("href") === `#/${name}` ? "page" : null;
   }
+  header.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   const opened = current;
   try {
     opened.hasFailedToOpen = false;
