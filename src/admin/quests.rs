@@ -4,7 +4,8 @@ use axum::Json;
 use axum::extract::Path;
 use serde::{Deserialize, Serialize};
 
-use super::failure::{Failure, Level, MAX_PROBLEMS, Reply};
+use super::entries::in_trial;
+use super::failure::{Level, MAX_PROBLEMS, Reply};
 use super::who::Who;
 use super::world::Outcome;
 use super::{Admin, State, in_background};
@@ -144,13 +145,11 @@ pub(super) async fn preview(
     Json(attempt): Json<Attempt>,
 ) -> Reply<ScriptReading> {
     let id = check_id(id)?;
-    let turn = admin.previews.clone().acquire_owned().await.map_err(Failure::unavailable)?;
-    let world = admin.server.world();
-    let try_script = move || {
-        let (_turn, text) = (turn, tidy(&attempt.script));
-        let in_the_world = || {
-            let script = Script::of(&world, id).unwrap_or_else(|| Script::new(id));
-            let mut draft = Draft::new(&world);
+    in_trial(&admin, move |world, _| {
+        let text = tidy(&attempt.script);
+        ScriptReading::of(id, &text, || {
+            let script = Script::of(world, id).unwrap_or_else(|| Script::new(id));
+            let mut draft = Draft::new(world);
             draft.write_script(&script, &text)?;
             let (next, findings) = match draft.check() {
                 Ok(checked) => checked,
@@ -159,10 +158,9 @@ pub(super) async fn preview(
             };
             let found = findings.iter().map(|finding| (&finding.problem, finding.is_error));
             Ok(problems(&next, (id, &script, &text), found))
-        };
-        Ok(Json(ScriptReading::of(id, &text, in_the_world)?))
-    };
-    in_background(try_script).await?
+        })
+    })
+    .await
 }
 
 #[derive(Deserialize)]
@@ -190,16 +188,14 @@ pub(super) async fn merge(
     Path(id): Path<i32>,
     Json(Merge { base, script }): Json<Merge>,
 ) -> Reply<MergedScript> {
-    let turn = admin.previews.clone().acquire_owned().await.map_err(Failure::unavailable)?;
-    let world = admin.server.world();
-    let join = move || {
-        let (_turn, saved) = (turn, find(&world, id)?);
+    in_trial(&admin, move |world, _| {
+        let saved = find(world, id)?;
         let merged = scripts::merge(&tidy(&base), &tidy(&script), &saved.text);
         let (clashes, version) = (merged.is_err(), saved.version());
         let script = merged.unwrap_or_else(|marked| marked);
-        Ok(Json(MergedScript { script, clashes, saved: saved.text, version }))
-    };
-    in_background(join).await?
+        Ok(MergedScript { script, clashes, saved: saved.text, version })
+    })
+    .await
 }
 
 #[derive(Deserialize)]
