@@ -119,7 +119,11 @@ export type Entry = { id: string | number, file: string,
 /**
  * The version of the whole file, which a save must repeat.
  */
-version: string, fields: Fields, loot: Array<Loot>,
+version: string, fields: Fields,
+/**
+ * How many entries go by this name or place, itself included. A merge should repeat it.
+ */
+namesakes: number, loot: Array<Loot>,
 /**
  * The warnings about the entry.
  */

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::State;
 use super::entries::{Saved, apply, in_trial};
 use super::entry_path::EntryPath;
-use super::failure::{Problem, Reply, problems};
+use super::failure::{MAX_PROBLEMS, Problem, Reply};
 use super::who::Who;
 use crate::World;
 use crate::editor::{self, BulkChange, Draft, Fields, Finding, Key, Kind, Refusal};
@@ -87,16 +87,13 @@ impl BulkEdit {
     }
 }
 
-/// Starts each error's message with its entry, since its line means little among so many.
-fn named_errors(world: &World, mut findings: Vec<Finding>) -> Vec<Problem> {
-    for Finding { problem, entry, .. } in &mut findings {
-        if let Some((key, entry)) =
-            entry.as_ref().and_then(|key| world.entries().by_key.get_key_value(key))
-        {
-            problem.message = format!("{}: {}", entry.title(key), problem.message);
-        }
+/// Starts a problem's message with its entry, since its line means little among so many.
+fn named(world: &World, mut finding: Finding) -> Problem {
+    let entries = &world.entries().by_key;
+    if let Some((key, entry)) = finding.entry.as_ref().and_then(|key| entries.get_key_value(key)) {
+        finding.problem.message = format!("{}: {}", entry.title(key), finding.problem.message);
     }
-    problems(&findings, None)
+    Problem::new(&finding, false)
 }
 
 pub(super) async fn preview(
@@ -107,12 +104,14 @@ pub(super) async fn preview(
     in_trial(&admin, move |world, _| {
         let mut draft = Draft::new(world);
         let (rows, version) = edit.draft(world, path.kind, &mut draft)?;
-        let problems = match draft.check() {
-            Ok(_) => Vec::new(),
-            Err(Refusal::Broken(findings)) => named_errors(world, findings),
+        let (ok, findings) = match draft.check() {
+            Ok((_, warnings)) => (true, warnings),
+            Err(Refusal::Broken(findings)) => (false, findings),
             Err(other) => return Err(other),
         };
-        Ok(BulkPreview { ok: problems.is_empty(), version, rows, problems })
+        let is_shown = |it: &Finding| if ok { !editor::is_known(world, it) } else { it.is_error };
+        let shown = findings.into_iter().filter(is_shown).take(MAX_PROBLEMS);
+        Ok(BulkPreview { ok, version, rows, problems: shown.map(|it| named(world, it)).collect() })
     })
     .await
 }

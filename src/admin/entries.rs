@@ -46,6 +46,8 @@ pub(super) struct Entry {
     version: String,
     #[cfg_attr(test, ts(type = "Fields"))]
     fields: Fields,
+    /// How many entries go by this name or place, itself included. A merge should repeat it.
+    namesakes: usize,
     loot: Vec<Loot>,
     /// The warnings about the entry.
     problems: Vec<Problem>,
@@ -58,6 +60,7 @@ impl Entry {
             file: entry.file.clone(),
             version: version(world, &entry.file),
             fields: entry.fields.clone(),
+            namesakes: editor::namesakes(world, key, entry),
             loot: loot(&world.content, key, now_ms),
             problems: problems(&editor::warnings_of(world, key, entry), Some(key)),
         }
@@ -80,6 +83,7 @@ pub(super) struct Unmerged {
     base: Fields,
     /// All the fields as they have been edited since.
     fields: Fields,
+    namesakes: Option<usize>,
 }
 
 /// An edit, applied to the entry as it is now.
@@ -100,18 +104,9 @@ pub(super) async fn merge(
 ) -> Reply<Merged> {
     let now_ms = admin.server.now_ms();
     let merged = move |world: &World, key: &Key, entry: &Written| {
-        // When one of two shops of a name is deleted, the other takes its id.
-        let [was, is] =
-            [&edit.base, &entry.fields].map(|it| it.get("npcs").and_then(Value::as_array));
-        if was
-            .zip(is)
-            .is_some_and(|(was, is)| !was.is_empty() && !was.iter().any(|it| is.contains(it)))
-        {
-            let cause = "has other keepers now, so it may be another; discard your edits to see it";
-            return Err(Refusal::Stale(format!("{key} {cause}")));
-        }
+        editor::refuse_if_replaced(world, key, entry, &edit.base, edit.namesakes)?;
         let (fields, clashes) = editor::merge(&edit.base, &edit.fields, &entry.fields);
-        Ok(Merged { entry: Entry::new(world, key, entry, now_ms), fields, clashes })
+        Ok::<_, Refusal>(Merged { entry: Entry::new(world, key, entry, now_ms), fields, clashes })
     };
     Ok(Json(path.read(&admin, merged).await?.0?))
 }

@@ -87,6 +87,18 @@ pub(super) struct Problem {
     message: String,
 }
 
+impl Problem {
+    pub fn new(finding: &Finding, names_its_field: bool) -> Self {
+        Self {
+            level: if finding.is_error { Level::Error } else { Level::Warning },
+            file: finding.problem.place.file.clone(),
+            line: finding.problem.place.line,
+            field: names_its_field.then(|| finding.field.clone()),
+            message: finding.problem.message.clone(),
+        }
+    }
+}
+
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
@@ -99,12 +111,5 @@ pub(super) enum Level {
 pub(super) fn problems(findings: &[Finding], about: Option<&Key>) -> Vec<Problem> {
     let is_about = |finding: &Finding| about.is_some() && finding.entry.as_ref() == about;
     let shown = findings.iter().filter(|finding| finding.is_error || is_about(finding));
-    let rows = shown.take(MAX_PROBLEMS).map(|finding| Problem {
-        level: if finding.is_error { Level::Error } else { Level::Warning },
-        file: finding.problem.place.file.clone(),
-        line: finding.problem.place.line,
-        field: is_about(finding).then(|| finding.field.clone()),
-        message: finding.problem.message.clone(),
-    });
-    rows.collect()
+    shown.take(MAX_PROBLEMS).map(|finding| Problem::new(finding, is_about(finding))).collect()
 }

@@ -25,17 +25,7 @@ pub(crate) fn changed_files<'a>(old: &'a World, new: &'a World) -> Vec<&'a str> 
 pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
     let (before, after) = (old.entries(), new.entries());
     let mut lines = compare(&before.loose, &after.loose);
-    let groups = [before, after].map(grouped);
-    for group in BTreeSet::from_iter(groups.iter().flat_map(BTreeMap::keys)) {
-        let [old, new] = groups.each_ref().map(|it| it.get(group).cloned().unwrap_or_default());
-        let likenesses: [fn(&Keyed<'_>, &Keyed<'_>) -> bool; 4] = [
-            |(_, was), (_, is)| was.fields == is.fields,
-            |(was, _), (is, _)| was == is,
-            |(_, was), (_, is)| was.fields.get("at") == is.fields.get("at"),
-            |(_, was), (_, is)| was.fields.get("npc") == is.fields.get("npc"),
-        ];
-        lines.extend(pair_up(old, new, likenesses).into_iter().flat_map(compare_entries));
-    }
+    lines.extend(pair_entries(before, after).into_iter().flat_map(compare_entries));
     let (texts, others): (Vec<_>, Vec<_>) =
         changed_files(old, new).into_iter().partition(|name| has_extension(name, "toml"));
     lines.extend(others.into_iter().map(|name| {
@@ -52,6 +42,30 @@ pub(crate) fn changes(old: &World, new: &World) -> Vec<String> {
 }
 
 type Keyed<'a> = (&'a Key, &'a Entry);
+
+/// Pairs the entries of two versions. One that is new or gone has no partner.
+pub(super) fn pair_entries<'a>(
+    before: &'a Entries,
+    after: &'a Entries,
+) -> Vec<(Option<Keyed<'a>>, Option<Keyed<'a>>)> {
+    let (groups, mut pairs) = ([before, after].map(grouped), Vec::new());
+    for group in BTreeSet::from_iter(groups.iter().flat_map(BTreeMap::keys)) {
+        let [old, new] = groups.each_ref().map(|it| it.get(group).cloned().unwrap_or_default());
+        let likenesses: [fn(&Keyed<'_>, &Keyed<'_>) -> bool; 5] = [
+            |(_, was), (_, is)| was.fields == is.fields,
+            |(was, _), (is, _)| was == is,
+            |(_, was), (_, is)| is_only_moved(&was.fields, &is.fields),
+            |(_, was), (_, is)| was.fields.get("at") == is.fields.get("at"),
+            |(_, was), (_, is)| was.fields.get("npc") == is.fields.get("npc"),
+        ];
+        pairs.extend(pair_up(old, new, likenesses));
+    }
+    pairs
+}
+
+fn is_only_moved(was: &Fields, is: &Fields) -> bool {
+    was.keys().chain(is.keys()).all(|key| key == "at" || was.get(key) == is.get(key))
+}
 
 /// Groups the entries that may be versions of each other. A spawn has no id, so all those of a map
 /// are one group. Any other entry is alone.

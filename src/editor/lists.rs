@@ -21,28 +21,60 @@ pub(super) fn amend(
 
 /// Adds an entry at the end of its list, and returns its position.
 pub(super) fn push(document: &mut DocumentMut, list: &str, fields: &Fields) -> Option<usize> {
-    // Without this, the comments of a file that has nothing else would end up below the entry.
-    let opening = document.is_empty().then(|| rewrite::text(Some(document.trailing())));
+    if let Some(Item::Value(rows)) = document.get_mut(list) {
+        let (count, row) = (rows.as_array()?.len(), Json::Object(fields.clone()));
+        if !rewrite_if_long(rows, |all| all.push(row.clone())) {
+            rows.as_array_mut()?.push(rewrite::inline(&row)?);
+        }
+        return Some(count);
+    }
     let mut table = Table::new();
-    if let Some(opening) = opening.filter(|text| !text.trim().is_empty()) {
-        table.decor_mut().set_prefix(format!("{}\n\n", opening.trim_end()));
+    rewrite::amend(&mut table, fields, false);
+    push_table(document, list, table)
+}
+
+/// Adds a `[[list]]` below the last, and below the comments that end that one.
+pub(super) fn push_table(
+    document: &mut DocumentMut,
+    list: &str,
+    mut table: Table,
+) -> Option<usize> {
+    let last = document.get_mut(list).and_then(Item::as_array_of_tables_mut);
+    let mut end = None;
+    match last.and_then(|tables| tables.iter_mut().last()) {
+        Some(last) => each_header(last, |it| end = end.max(it.position())),
+        None => each_header(document, |it| end = end.max(it.position())),
+    }
+    let mut ending = String::new();
+    let has_next = at_header_after(document, end, |next| {
+        // What stands directly above the next header is about that one.
+        let above = rewrite::text(next.decor().prefix());
+        if let Some((own, rest)) = above.split_once("\n\n").filter(|_| !above.starts_with('\n')) {
+            ending = own.into();
+            next.decor_mut().set_prefix(format!("\n{rest}"));
+        }
+    });
+    if !has_next && rewrite::text(Some(document.trailing())).contains('#') {
+        ending = rewrite::text(Some(document.trailing()));
         document.set_trailing("");
     }
-    match document.entry(list).or_insert(Item::ArrayOfTables(Default::default())) {
-        Item::ArrayOfTables(tables) => {
-            rewrite::amend(&mut table, fields, false);
-            tables.push(table);
-            Some(tables.len() - 1)
-        }
-        Item::Value(rows) => {
-            let (count, row) = (rows.as_array()?.len(), Json::Object(fields.clone()));
-            if !rewrite_if_long(rows, |all| all.push(row.clone())) {
-                rows.as_array_mut()?.push(rewrite::inline(&row)?);
-            }
-            Some(count)
-        }
-        _ => None,
+    if !ending.is_empty() {
+        table.decor_mut().set_prefix(format!("{}\n\n", ending.trim_end()));
     }
+    table.set_position(end);
+    let tables = document.entry(list).or_insert(Item::ArrayOfTables(Default::default()));
+    let tables = tables.as_array_of_tables_mut()?;
+    tables.push(table);
+    Some(tables.len() - 1)
+}
+
+/// Copies a table for another document, without its place and the comments above it.
+pub(super) fn detached(table: &Table) -> Table {
+    let mut copy = table.clone();
+    each_header(&mut copy, |it| it.set_position(None));
+    copy.decor_mut().clear();
+    copy.decor_mut().set_suffix(rewrite::text(table.decor().suffix()));
+    copy
 }
 
 /// Removes an entry with the comments inside it. Those above it stay, since they may be a heading.
@@ -62,22 +94,36 @@ pub(super) fn remove(document: &mut DocumentMut, list: &str, position: usize) ->
         ("", text) => format!("{above}{text}"),
         (above, text) => format!("{above}\n\n{text}"),
     };
-    let (own, mut later) = (removed.position(), Vec::new());
-    each_header(document, |table| later.extend(table.position().filter(|it| Some(*it) > own)));
-    let Some(next) = later.into_iter().min() else {
+    let has_next = at_header_after(document, removed.position(), |next| {
+        let prefix = put_before(rewrite::text(next.decor().prefix()));
+        next.decor_mut().set_prefix(if prefix.is_empty() { above.clone() } else { prefix });
+    });
+    if !has_next {
         let trailing = put_before(rewrite::text(Some(document.trailing())));
         document.set_trailing(
             trailing.strip_suffix("\n\n").map_or(trailing.clone(), |it| format!("{it}\n")),
         );
-        return Some(());
-    };
+    }
+    Some(())
+}
+
+/// Calls `visit` for the first header after a position, and returns whether there is one.
+fn at_header_after(
+    document: &mut DocumentMut,
+    position: Option<isize>,
+    visit: impl FnOnce(&mut Table),
+) -> bool {
+    let mut later = Vec::new();
+    // The document itself has no header, and its position is 0.
+    let position = position.max(Some(0));
+    each_header(document, |table| later.extend(table.position().filter(|it| Some(*it) > position)));
+    let (Some(next), mut visit) = (later.into_iter().min(), Some(visit)) else { return false };
     each_header(document, |table| {
-        if table.position() == Some(next) {
-            let prefix = put_before(rewrite::text(table.decor().prefix()));
-            table.decor_mut().set_prefix(if prefix.is_empty() { above.clone() } else { prefix });
+        if let Some(visit) = visit.take_if(|_| table.position() == Some(next)) {
+            visit(table);
         }
     });
-    Some(())
+    true
 }
 
 /// Changes the rows of a list that has several lines, and returns whether it has.
@@ -91,7 +137,7 @@ fn rewrite_if_long(list: &mut Value, change: impl FnOnce(&mut Vec<Json>)) -> boo
 }
 
 /// Calls `visit` for each table that is written with a `[header]`.
-fn each_header(document: &mut DocumentMut, visit: impl FnMut(&mut Table)) {
+fn each_header(within: &mut Table, visit: impl FnMut(&mut Table)) {
     struct Headers<F>(F);
 
     impl<F: FnMut(&mut Table)> VisitMut for Headers<F> {
@@ -102,5 +148,5 @@ fn each_header(document: &mut DocumentMut, visit: impl FnMut(&mut Table)) {
             visit_table_mut(self, table);
         }
     }
-    Headers(visit).visit_document_mut(document);
+    Headers(visit).visit_table_mut(within);
 }

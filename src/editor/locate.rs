@@ -88,3 +88,17 @@ pub(crate) fn warnings_of(world: &World, key: &Key, entry: &Entry) -> Vec<Findin
     });
     findings.collect()
 }
+
+/// Whether a loaded world already has a warning that was found in an edit of it.
+pub(crate) fn is_known(world: &World, warning: &Finding) -> bool {
+    let entry = warning.entry.as_ref().and_then(|key| world.entries().by_key.get(key));
+    let is_in_entry = |it: &Problem| {
+        entry
+            .is_none_or(|entry| it.place.offset.is_some_and(|at| entry.fields_at.contains_key(&at)))
+    };
+    let Problem { place, message } = &warning.problem;
+    world
+        .warnings
+        .iter()
+        .any(|it| it.message == *message && it.place.file == place.file && is_in_entry(it))
+}

@@ -11,7 +11,7 @@ use crate::content::world::{Entry, is_same_name};
 /// Returns the keys that name entries of a list, however deep in another entry they are.
 pub(super) fn naming_keys(list: &str) -> &'static [&'static str] {
     match list {
-        "npc" => &["npc", "npcs", "allies", "children", "summon"],
+        "npc" => &["npc", "npcs", "allies", "children", "summon", "kill_steal_except"],
         "item" => &[
             "item",
             "female_wears",

@@ -1,15 +1,11 @@
 //! Updates TOML to match JSON values. Comments and the parts that already match are left as they
 //! are.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value as Json;
-use toml_edit::{
-    Array, ArrayOfTables, Decor, InlineTable, Item, RawString, Table, TableLike, Value,
-};
+use toml_edit::{Array, InlineTable, Item, RawString, Table, TableLike, Value};
 
 use super::Fields;
-use super::merge::align;
+use super::rows::{gaps, rewrite_lines, rewrite_tables};
 use crate::content::document::quoted;
 
 /// New keys are written in this order, and then by name.
@@ -70,7 +66,7 @@ pub(super) fn json_of_value(value: &Value) -> Json {
     }
 }
 
-fn json_of_table(table: &dyn TableLike) -> Json {
+pub(super) fn json_of_table(table: &dyn TableLike) -> Json {
     let json =
         |item: &Item| item.clone().into_value().map_or(Json::Null, |value| json_of_value(&value));
     table.iter().map(|(key, item)| (key, json(item))).collect()
@@ -121,42 +117,72 @@ pub(super) fn set(table: &mut dyn TableLike, key: &str, json: &Json, is_inline: 
                 list.set_trailing_comma(true);
                 list.set_trailing("\n");
             }
-            table.remove(key);
+            remove(table, key, is_inline);
             table.insert(key, Item::Value(value));
         }
     }
 }
 
 /// Returns the lines of `text` that hold only a comment, each preceded by a line break.
-fn comment_lines(text: &str) -> String {
+pub(super) fn comment_lines(text: &str) -> String {
     let comments = text.lines().filter(|line| line.trim_start().starts_with('#'));
     comments.map(|line| format!("\n{line}")).collect()
 }
 
-/// Removes a key. The comments above it, on its line and between its rows stay where it was.
+/// Returns the comments above a key, on its line, between its rows and in its tables.
+fn comments_of(table: &dyn TableLike, key: &str) -> String {
+    let of_table = |table: &Table| {
+        let (above, beside) = (text(table.decor().prefix()), text(table.decor().suffix()));
+        let within = String::from_iter(table.iter().map(|(key, _)| comments_of(table, key)));
+        comment_lines(&above) + &comment_lines(beside.trim()) + &within
+    };
+    let own = match table.get(key) {
+        Some(Item::Value(value)) => {
+            let within = value.as_array().map(gaps).unwrap_or_default();
+            let within = String::from_iter(within.into_iter().map(|(_, lines)| lines));
+            comment_lines(&within) + &comment_lines(text(value.decor().suffix()).trim())
+        }
+        Some(Item::Table(table)) => of_table(table),
+        Some(Item::ArrayOfTables(tables)) => tables.iter().map(of_table).collect(),
+        _ => String::new(),
+    };
+    comment_lines(&text(table.key(key).and_then(|key| key.leaf_decor().prefix()))) + &own
+}
+
+/// Puts comments below the last line of a table's first `count` keys. Returns whether there is one.
+pub(super) fn comment_after(table: &mut dyn TableLike, count: usize, comments: &str) -> bool {
+    Vec::from_iter(table.iter_mut().take(count)).into_iter().rev().any(|(_, item)| match item {
+        Item::Value(value) => {
+            let suffix = text(value.decor().suffix()) + comments;
+            value.decor_mut().set_suffix(suffix);
+            true
+        }
+        Item::Table(table) => table.is_dotted() && comment_after(table, usize::MAX, comments),
+        _ => false,
+    })
+}
+
+/// Puts comments above a table's first line. Returns whether there is one.
+fn comment_before(table: &mut dyn TableLike, comments: &str) -> bool {
+    table.iter_mut().any(|(mut key, item)| match item {
+        Item::Value(_) => {
+            let own = text(key.leaf_decor().prefix());
+            key.leaf_decor_mut()
+                .set_prefix(format!("{}\n{own}", comments.trim_start_matches('\n')));
+            true
+        }
+        Item::Table(table) => table.is_dotted() && comment_before(table, comments),
+        _ => false,
+    })
+}
+
+/// Removes a key. Its comments stay where it was.
 pub(super) fn remove(table: &mut dyn TableLike, key: &str, is_inline: bool) {
-    let above = text(table.key(key).and_then(|key| key.leaf_decor().prefix()));
-    let value = table.get(key).and_then(Item::as_value);
-    let within = value.and_then(Value::as_array).map(gaps).unwrap_or_default();
-    let within = String::from_iter(within.into_iter().map(|(_, lines)| lines));
-    let beside = text(value.and_then(|value| value.decor().suffix()));
-    let comments = [&above, &within, beside.trim()].map(comment_lines).concat();
+    let comments = comments_of(table, key);
     let place = table.iter().position(|(other, _)| other == key).unwrap_or(0);
     table.remove(key);
-    if is_inline || comments.is_empty() {
-        return;
-    }
-    match table.iter_mut().nth(place.saturating_sub(1)) {
-        Some((_, Item::Value(before))) if place > 0 => {
-            let suffix = text(before.decor().suffix()) + &comments;
-            before.decor_mut().set_suffix(suffix);
-        }
-        Some((mut after, _)) => {
-            let (comments, own) = (comments.trim_start_matches('\n'), after.leaf_decor().prefix());
-            let prefix = format!("{comments}\n{}", text(own));
-            after.leaf_decor_mut().set_prefix(prefix);
-        }
-        None => {}
+    if !is_inline && !comments.is_empty() && !comment_after(table, place, &comments) {
+        comment_before(table, &comments);
     }
 }
 
@@ -179,91 +205,4 @@ pub(super) fn rewrite_value(value: &mut Value, json: &Json) {
             }
         }
     }
-}
-
-/// Returns the whitespace and comments before each row and before the closing bracket. Each gap is
-/// split into the end of the previous line and the rest.
-fn gaps(list: &Array) -> Vec<(String, String)> {
-    let suffixes =
-        [String::new()].into_iter().chain(list.iter().map(|row| text(row.decor().suffix())));
-    let prefixes =
-        list.iter().map(|row| text(row.decor().prefix())).chain([text(Some(list.trailing()))]);
-    let gaps = suffixes.zip(prefixes).map(|(suffix, prefix)| {
-        let mut line_end = suffix + &prefix;
-        let rest = line_end.split_off(line_end.find('\n').unwrap_or(0));
-        (line_end, rest)
-    });
-    gaps.collect()
-}
-
-/// Rewrites a list of several lines. A comment above a row or at the end of its line moves with the
-/// row.
-///
-/// Comments above a removed row stay, since they may be headings or rows that are commented out. A
-/// blank line parts them from the next row. A row with comments that gives way to another item's is
-/// commented out, so that they are neither lost nor beside the wrong item.
-fn rewrite_lines(list: &mut Array, rows: &[Json]) {
-    let origins = align(&Vec::from_iter(list.iter().map(json_of_value)), rows);
-    let (mut gaps, mut orphans) = (gaps(list), String::new());
-    let line_ends = Vec::from_iter(gaps.iter().skip(1).map(|(end, _)| end.trim().to_owned()));
-    let indent =
-        gaps.first().and_then(|(_, above)| above.rsplit_once('\n')).filter(|_| !list.is_empty());
-    let new_line = format!("\n{}", indent.map_or("  ", |(_, indent)| indent));
-    let mut replaced = BTreeMap::new();
-    for (place, (_, above)) in gaps.iter_mut().enumerate() {
-        let Some(row) = list.get(place).filter(|_| !origins.contains(&Some(place))) else {
-            if above.contains('\n') && !orphans.is_empty() {
-                let gap = if place < list.len() && !above.starts_with("\n\n") { "\n" } else { "" };
-                above.insert_str(0, &(std::mem::take(&mut orphans) + gap));
-            }
-            continue;
-        };
-        let (comments, beside) =
-            (comment_lines(above), line_ends.get(place).map_or("", String::as_str));
-        if origins.get(place) == Some(&None) && (!comments.is_empty() || !beside.is_empty()) {
-            let row = format!("{}, {beside}", row.clone().decorated("", ""));
-            let lines = row.trim_end().lines().map(|line| format!("{new_line}# {line}"));
-            replaced.insert(place, comments + &String::from_iter(lines) + &new_line);
-        } else {
-            orphans += &comments;
-        }
-    }
-    let gap = |place: usize| {
-        gaps.get(place).map_or(("", ""), |(end, rest)| (end.as_str(), rest.as_str()))
-    };
-
-    let (mut rebuilt, mut line_end) = (Array::new(), gap(0).0);
-    for (place, (row, origin)) in rows.iter().zip(origins).enumerate() {
-        let kept = origin.and_then(|place| list.get(place).cloned());
-        let Some(mut value) = kept.or_else(|| inline(row)) else { continue };
-        rewrite_value(&mut value, row);
-        let above = origin.map(|place| gap(place).1).filter(|above| above.contains('\n'));
-        let above = above.or(replaced.get(&place).map(String::as_str));
-        *value.decor_mut() = Decor::new(format!("{line_end}{}", above.unwrap_or(&new_line)), "");
-        line_end = origin.map_or("", |place| gap(place + 1).0);
-        rebuilt.push_formatted(value);
-    }
-    let below = Some(gap(list.len()).1).filter(|below| below.contains('\n'));
-    rebuilt.set_trailing(format!("{line_end}{orphans}{}", below.unwrap_or("\n")));
-    rebuilt.set_trailing_comma(!rebuilt.is_empty());
-    *rebuilt.decor_mut() = list.decor().clone();
-    *list = rebuilt;
-}
-
-/// Rewrites a list that is written as `[[npc.phases]]`.
-fn rewrite_tables(tables: &mut ArrayOfTables, rows: &[Json]) {
-    let old = Vec::from_iter(tables.iter().map(|table| json_of_table(table)));
-    let origins = align(&old, rows);
-    let is_in_order = origins.iter().flatten().is_sorted();
-    let mut rebuilt = ArrayOfTables::new();
-    for (fields, origin) in rows.iter().filter_map(Json::as_object).zip(origins) {
-        let mut table =
-            origin.and_then(|place| tables.get(place).cloned()).unwrap_or_else(Table::new);
-        rewrite(&mut table, fields, false);
-        if !is_in_order {
-            table.set_position(None);
-        }
-        rebuilt.push(table);
-    }
-    *tables = rebuilt;
 }

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
+use super::identity::match_keys;
 use super::merge::merge;
 use super::users::{refuse_if_used, users};
-use super::{Draft, Fields, Key, Refusal, lists, parse, rewrite, stale};
+use super::{Draft, Fields, Key, Refusal, lists, parse, rewrite, rows, stale};
 use crate::content::files::{decode_text, has_extension};
-use crate::content::world::{CONFIG, Entries, Entry};
+use crate::content::world::{CONFIG, Entries};
 
 /// A file's name, and its text before and after an edit. It has none while it does not exist.
 pub(crate) type EditedFile<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
@@ -25,6 +26,21 @@ impl Meaning {
     fn of(Entries { by_key, loose, .. }: &Entries) -> Self {
         let entries = by_key.iter().map(|(key, it)| (key.clone(), it.fields.clone())).collect();
         Self { entries, loose: loose.clone() }
+    }
+
+    /// Whether a text says this, whatever the order of its entries.
+    fn is_said_by(&self, text: &str) -> bool {
+        let other = Self::of(&entries_in(text));
+        let [own, others] = [self, &other].map(|meaning| {
+            let mut entries = Vec::from_iter(meaning.entries.iter().map(|(key, fields)| {
+                let mut entry = json!([key.list(), fields]);
+                entry.sort_all_objects();
+                entry.to_string()
+            }));
+            entries.sort_unstable();
+            entries
+        });
+        own == others && self.loose == other.loose
     }
 
     /// Takes back the edit from `before` to `after`, or else names what has been changed again.
@@ -50,26 +66,6 @@ impl Meaning {
 
 fn entries_in(text: &str) -> Entries {
     Entries::read(&[(CONFIG.into(), text.to_owned().into())].into(), &BTreeSet::new())
-}
-
-/// Entries of one name are numbered by their order, which a deletion changes. This gives them keys
-/// that hold in every version of a file: a shop goes by its keepers, and a spawn by all that it says.
-fn tell_namesakes_apart(versions: &mut [Entries]) {
-    let plain = |key: &Key, entry: &Entry| Key::of(key.list(), &entry.fields);
-    let all = versions.iter().flat_map(|it| &it.by_key);
-    let shared =
-        BTreeSet::from_iter(all.filter_map(|(key, it)| plain(key, it).filter(|it| it != key)));
-    for version in versions {
-        let is_shared =
-            |key: &Key, it: &mut Entry| plain(key, it).is_some_and(|it| shared.contains(&it));
-        for (key, entry) in Vec::from_iter(version.by_key.extract_if(.., is_shared)) {
-            let Some(Key::Other(list, name)) = plain(&key, &entry) else { continue };
-            let keepers = entry.fields.get("npcs").filter(|it| it.get(0).is_some()).cloned();
-            let mark = keepers.unwrap_or_else(|| entry.fields.clone().into());
-            let key = version.unused(Key::Other(list, format!("{name} {mark}")));
-            version.by_key.insert(key, entry);
-        }
-    }
 }
 
 /// Returns the keys of `new` that differ, and a null for each that it lacks.
@@ -120,13 +116,10 @@ impl Draft<'_> {
             Refusal::Stale(format!("{what} has been changed again; undo the later change first"))
         };
         let [before, after, text] = [before, after, text.as_deref()].map(Option::unwrap_or_default);
-        // A merge of the lines also brings comments back, but it may fail or land on a look-alike.
-        let merged = diffy::merge(after, text, before).ok();
-        let mut versions =
-            [before, after, text, merged.as_deref().unwrap_or_default()].map(entries_in);
-        tell_namesakes_apart(&mut versions);
-        let [old, new, mut wanted, of_merged] = versions.each_ref().map(Meaning::of);
-        let [_, _, now, _] = versions;
+        let mut versions = [before, after, text].map(entries_in);
+        match_keys(&mut versions);
+        let [old, new, mut wanted] = versions.each_ref().map(Meaning::of);
+        let [of_before, of_after, now] = &versions;
         wanted.undo(&old, &new).map_err(overtaken)?;
         if file == CONFIG {
             let changed = difference(&now.loose, &wanted.loose);
@@ -135,32 +128,75 @@ impl Draft<'_> {
             };
             return changed.iter().try_for_each(set);
         }
-        match merged {
-            Some(merged) if of_merged == wanted => {
+        // A merge of the lines also brings comments back, but it may fail or land on a look-alike.
+        let merge_lines = |after: &str, before: &str| {
+            diffy::merge(after, text, before).ok().filter(|merged| wanted.is_said_by(merged))
+        };
+        // Later edits of nearby lines no longer clash once both sides have them too.
+        let with_later_edits = || {
+            let current: DocumentMut = text.parse().ok()?;
+            let edited = |text: &str, entries: &Entries, wanted: &Meaning| {
+                let mut document: DocumentMut = text.parse().ok()?;
+                write(&mut document, entries, wanted, (&current, now))?;
+                Some(document.to_string())
+            };
+            let after = edited(after, of_after, &Meaning::of(now))?;
+            merge_lines(&after, &edited(before, of_before, &wanted)?)
+        };
+        match merge_lines(after, before).or_else(with_later_edits) {
+            Some(merged) => {
                 self.open(file)?.text = Some(parse(file, &merged)?);
                 Ok(())
             }
-            _ if old == new => Err(overtaken(format!("that part of {file}"))),
-            _ => {
-                write(self.document(file)?, &now, &wanted).ok_or_else(|| stale(file, "has changed"))
+            None if old == new => Err(overtaken(format!("that part of {file}"))),
+            None => {
+                let source: DocumentMut = before.parse().unwrap_or_default();
+                write(self.document(file)?, now, &wanted, (&source, of_before))
+                    .ok_or_else(|| stale(file, "has changed"))
             }
         }
     }
 }
 
-/// Makes a file whose entries are `now` say what is wanted.
-fn write(document: &mut DocumentMut, now: &Entries, wanted: &Meaning) -> Option<()> {
+/// Makes a file whose entries are `now` say what is wanted. The entries and rows that it gains get
+/// the comments that they have in `source`, which is another version of it.
+fn write(
+    document: &mut DocumentMut,
+    now: &Entries,
+    wanted: &Meaning,
+    (source, of_source): (&DocumentMut, &Entries),
+) -> Option<()> {
+    let in_source = |key: &Key| source.get(key.list())?.get(of_source.by_key.get(key)?.position);
     let mut gone = Vec::new();
     for (key, entry) in &now.by_key {
-        match wanted.entries.get(key).map(|fields| difference(&entry.fields, fields)) {
-            Some(changed) => lists::amend(document, key.list(), entry.position, &changed)?,
-            None => gone.push((entry.position, key.list())),
+        let Some(fields) = wanted.entries.get(key) else {
+            gone.push((entry.position, key.list()));
+            continue;
+        };
+        let changed = difference(&entry.fields, fields);
+        lists::amend(document, key.list(), entry.position, &changed)?;
+        let table = document.get_mut(key.list())?.get_mut(entry.position)?.as_table_like_mut()?;
+        for field in changed.keys() {
+            let had = entry.fields.get(field).and_then(Value::as_array);
+            let original = in_source(key).and_then(|it| it.get(field));
+            if let Some((list, original)) = table.get_mut(field).zip(original) {
+                rows::copy_comments(list, had.map_or(&[][..], Vec::as_slice), original);
+            }
         }
     }
     gone.sort_unstable();
     gone.iter().rev().try_for_each(|(position, list)| lists::remove(document, list, *position))?;
     for (key, fields) in wanted.entries.iter().filter(|(key, _)| !now.by_key.contains_key(key)) {
-        lists::push(document, key.list(), fields)?;
+        let (list, is_inline) = (key.list(), document.get(key.list()).is_some_and(Item::is_value));
+        if let Some(table) = in_source(key).and_then(Item::as_table).filter(|_| !is_inline) {
+            lists::push_table(document, list, lists::detached(table))?;
+            continue;
+        }
+        let had = document.get(list).and_then(Item::as_value).map(rewrite::json_of_value);
+        lists::push(document, list, fields)?;
+        if let Some((Value::Array(had), original)) = had.zip(source.get(list)) {
+            rows::copy_comments(document.get_mut(list)?, &had, original);
+        }
     }
     for (key, value) in difference(&now.loose, &wanted.loose) {
         set_dotted(document, &key, value)?;

@@ -103,6 +103,32 @@ fn an_edit_of_a_deleted_shop_is_not_merged_into_another_of_its_name() {
 }
 
 #[test]
+fn an_edit_of_a_deleted_spawn_or_keeperless_shop_is_not_merged_into_its_twin() {
+    let host = Host::with_a_rat();
+    let served = host.serve(&ADMIN);
+    let spawn = json!({ "map": 1, "npc": "Rat", "at": [0, 0] });
+    for (kind, fields) in [("spawns", spawn), ("shops", json!({ "name": "Stall", "npcs": [] }))] {
+        let [first, _] = [(); 2].map(|()| add(&served, kind, fields.clone()));
+        let namesakes = served.get(&first)["namesakes"].clone();
+        let edit = json!({ "base": fields, "fields": fields, "namesakes": namesakes });
+        let merge = || served.api("POST", &format!("{first}/merge"), edit.clone()).0;
+        assert_eq!([merge(), delete(&served, &first).0, merge()], [200, 200, 409], "{kind}");
+    }
+}
+
+#[test]
+fn a_preview_for_many_has_the_warnings_that_are_new() {
+    let host = Host::with_a_rat();
+    host.write("data/herd.toml", "npc = [{ id = 2, name = 'Cow', type = 'passive' }]");
+    let edit = json!({ "ids": [1, 2], "changes": [{ "key": "hp", "how": "set", "value": 0 }] });
+    let (_, tried) = host.serve(&ADMIN).api("POST", "many/npcs/preview", edit);
+    let [warning] = &tried["problems"].as_array().unwrap()[..] else { panic!("{tried}") };
+    let message = warning["message"].as_str().unwrap();
+    assert!(message.starts_with("Rat (NPC 1)") && message.ends_with("first hit"), "{message}");
+    assert_eq!((&tried["ok"], &warning["level"]), (&json!(true), &json!("warning")));
+}
+
+#[test]
 fn an_entry_comes_with_its_warnings_and_a_new_one_can_be_tried() {
     let host = Host::with_a_rat();
     host.write("data/bow.toml", "item = [{ id = 3, name = 'Bow', range = 3 }]");

@@ -1,13 +1,14 @@
 // Changes the entries that are ticked in a list, as one edit with a preview.
 
 /** @import { BulkPreview, Field, Json, Kind } from "../api" */
-import { api, latest, located } from "./api.js";
+import { api, latest, located, Refusal } from "./api.js";
 import { button, card, counted, fill, form, h, hint, table } from "./dom.js";
 import { DECIMAL, formatOf } from "./formats.js";
 import { addressOf, fieldsOf } from "./kinds.js";
 import { showOutcome } from "./toast.js";
 
 const TYPING_PAUSE_MS = 250;
+const SHOWN_PROBLEMS = 5;
 const SHOWN_ROWS = 200;
 const WAYS = { percent: "change by percent", add: "change by", set: "set to" };
 
@@ -46,8 +47,10 @@ export function bulkEditor(kind, ids, close) {
     fill(
       result,
       problems
-        .slice(0, 5)
-        .map((it) => h("p", { class: "problem error", title: located(it) }, it.message)),
+        .slice(0, SHOWN_PROBLEMS)
+        .map((it) => h("p", { class: `problem ${it.level}`, title: located(it) }, it.message)),
+      problems.length > SHOWN_PROBLEMS &&
+        hint(`and ${counted(problems.length - SHOWN_PROBLEMS, "more problem")}`),
       rows.length > 0 && table(["Name", "Key", ">Now", ">After"], cells),
       rows.length > cells.length &&
         hint(`and ${counted(rows.length - cells.length, "more change")}`),
@@ -136,8 +139,16 @@ export function bulkEditor(kind, ids, close) {
     if (!submit.disabled) {
       // Until the answer comes, a new preview might offer to make the same change a second time.
       isUnsure = true;
-      const outcome = await api(`many/${kind.route}`, "POST", { ...edit(), version });
-      showOutcome("Saved, and live", outcome);
+      try {
+        const outcome = await api(`many/${kind.route}`, "POST", { ...edit(), version });
+        showOutcome("Saved, and live", outcome);
+      } catch (error) {
+        // These refusals are sure to have changed nothing.
+        if (error instanceof Refusal && error.status >= 400 && error.status < 500) {
+          changed();
+        }
+        throw error;
+      }
       if (element.isConnected) {
         close();
       }

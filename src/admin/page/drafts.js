@@ -23,6 +23,14 @@ const changedKeys = (old, now) =>
 export const editsOf = (old, now) =>
   Object.fromEntries(changedKeys(old, now).map((key) => [key, now[key] ?? null]));
 
+/**
+ * A twin takes the id of one that is deleted. Their count is 0 while it is not known.
+ * @param {Entry} seen
+ * @param {Entry} now
+ */
+const isUnchanged = (seen, now) =>
+  same(seen.fields, now.fields) && [0, now.namesakes].includes(seen.namesakes);
+
 /** @param {unknown} error @param {...number} statuses */
 const hasStatus = (error, ...statuses) =>
   error instanceof Refusal && statuses.includes(error.status);
@@ -57,6 +65,7 @@ export class Draft {
       file: "",
       version: "",
       fields: kind.starts_with,
+      namesakes: 0,
       loot: [],
       problems: [],
     };
@@ -136,10 +145,10 @@ export class Draft {
   /** Deletes the entry, unless someone else has changed it since it was shown. */
   delete() {
     return this.#inTurn(async () => {
-      const seen = this.entry.fields;
+      const seen = this.entry;
       await this.#catchUp();
       if (!this.isGone) {
-        if (!same(seen, this.entry.fields)) {
+        if (!isUnchanged(seen, this.entry)) {
           throw new Error("Someone else has just changed this, so it was not deleted.");
         }
         const path = `${this.path}?version=${this.entry.version}`;
@@ -180,7 +189,7 @@ export class Draft {
 
   /** @param {Fields} sent @param {Saved} saved @param {string} title */
   async #saved(sent, saved, title) {
-    this.entry = { ...this.entry, fields: sent };
+    this.entry = { ...this.entry, fields: sent, namesakes: 0 };
     this.#clashes.clear();
     drafts.delete(this.path);
     this.id = saved.id ?? this.id;
@@ -193,7 +202,8 @@ export class Draft {
 
   /** Applies `fields` to the entry as it is now. @param {Fields} fields @returns {Promise<Merged>} */
   #merge(fields) {
-    return ask(`${this.path}/merge`, { base: this.entry.fields, fields });
+    const namesakes = this.entry.namesakes || null;
+    return ask(`${this.path}/merge`, { base: this.entry.fields, fields, namesakes });
   }
 
   /** Loads the server's version, and keeps the edits on top of it. */
@@ -203,7 +213,7 @@ export class Draft {
       hasStatus(error, 404) ? undefined : Promise.reject(error),
     );
     this.isGone = !entry;
-    if (!entry || !this.isUnsaved || same(entry.fields, this.entry.fields)) {
+    if (!entry || !this.isUnsaved || isUnchanged(this.entry, entry)) {
       const fields = entry && !this.isUnsaved ? entry.fields : this.fields;
       this.entry = entry ?? this.entry;
       return this.#take(fields);

@@ -13,7 +13,7 @@ impl WorldOnDisk {
         })
     }
 
-    fn key(&self, list: &str, id: &str) -> Key {
+    pub(super) fn key(&self, list: &str, id: &str) -> Key {
         self.world().entries().find(list, id).unwrap().0.clone()
     }
 
@@ -189,4 +189,13 @@ fn a_change_for_many_rounds_and_leaves_alone_what_follows_a_setting() {
     );
     assert!(changed(json!([more("panic")])).unwrap_err().contains("not a number"));
     assert!(changed(json!([more("armour")])).unwrap_err().ends_with(r#"did you mean "armor"?"#));
+}
+
+#[test]
+fn an_npc_that_a_setting_names_is_not_deleted() {
+    let disk = WorldOnDisk::new(NPCS);
+    fs::write(disk.path(CONFIG), "rules.kill_steal_except = [8]\nrules.pk_except = [7]").unwrap();
+    let refusal = disk.delete("npc", "8").unwrap_err();
+    assert!(refusal.summary().ends_with("used by rules.kill_steal_except"));
+    disk.delete("npc", "7").unwrap();
 }

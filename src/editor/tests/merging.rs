@@ -125,3 +125,24 @@ fn an_undo_tells_two_shops_of_one_name_apart() {
     let least_level = |npc| world.content.shop_of(npc).unwrap().patrons.min_level;
     assert_eq!([1, 2].map(least_level), [0, 5]);
 }
+
+#[test]
+fn an_undo_follows_a_spawn_that_has_moved() {
+    let wolf = |x: i32, amount: i32| format!("npc = 'Wolf'\nat = [{x}, 0]\namount = {amount}");
+    let den = |wolves: &[(i32, i32)]| {
+        let wolves = Vec::from_iter(wolves.iter().map(|&(x, amount)| wolf(x, amount)));
+        den_with(&Vec::from_iter(wolves.iter().map(String::as_str)))
+    };
+    let cases: [[&[(i32, i32)]; 4]; 5] = [
+        [&[(0, 1)], &[(0, 2)], &[(1, 2)], &[(1, 1)]],
+        [&[(0, 1)], &[(1, 1)], &[(1, 2)], &[(0, 2)]],
+        [&[(0, 1), (0, 3)], &[(0, 1), (0, 4)], &[(0, 4)], &[(0, 3)]],
+        [&[(0, 1), (1, 3)], &[(0, 1)], &[(2, 1)], &[(2, 1), (1, 3)]],
+        [&[(0, 1), (1, 3)], &[(0, 1)], &[(0, 2), (1, 3)], &[(0, 2), (1, 3)]],
+    ];
+    for [before, after, now, expected] in cases.map(|case| case.map(den)) {
+        let disk = WorldOnDisk::new(now);
+        disk.edit(|draft| draft.undo(&[(NPC_FILE, Some(&before), Some(&after))])).unwrap();
+        assert_eq!(disk.text().trim_end(), expected.trim_end());
+    }
+}

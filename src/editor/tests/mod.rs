@@ -1,3 +1,4 @@
+mod comments;
 mod entries;
 mod merging;
 
@@ -175,7 +176,7 @@ fn a_rows_comments_go_where_the_row_goes() {
 fn entries_and_lists_keep_the_form_that_they_were_written_in() {
     let phases = json!([{ "below": "10%", "say": "No!" }, { "below": "5%" }]);
     let changed = [
-        ("# Angry.\n[[npc.phases]]\nbelow = \"50%\"\n\n", ""),
+        ("[[npc.phases]]\nbelow = \"50%\"\n", ""),
         ("\"No!\"\n", "\"No!\"\n\n[[npc.phases]]\nbelow = \"5%\"\n"),
     ];
     assert_rewrite(NPCS, 8, json!({ "phases": phases }), &changed);
