@@ -119,13 +119,14 @@ pub async fn kill(engine: Engine, rounds: u32) {
     let (before, told) = last.unwrap();
     let forge = format!(
         "UPDATE inventory SET amount = amount - 100 WHERE character_id = 1 AND item_id = {};
-         INSERT INTO ground_items VALUES (1, 1, {}, 1, 0, 0, 0, 0, 0)",
+         INSERT INTO ground_items VALUES (1, 1, {}, 1, 0, 0, 0, 0, 0, 0)",
         item_id(0),
         item_id(50),
     );
     world.host.sql(&forge).await;
     let forged = SavedState::read(&world).await.audit(&before, &told, 1);
     assert!(forged.lost > 0 && forged.duplicated > 0, "the audit missed a forgery: {forged:?}");
+    assert!(world.host.fails(&["ledger", "audit"]).contains("cannot explain 2 holdings"));
 }
 
 pub async fn restart() {
