@@ -38,6 +38,7 @@ pub(super) static DIALECT: Dialect = Dialect {
     ),
     // With `=`, the planner may walk the whole table in the order of its ids instead.
     key_and_earlier_id: "$1 <= KEY AND (KEY, id) < ($1, $2)",
+    item_within_index: "item_id",
 };
 
 pub(super) const FOREIGN_KEY_VIOLATION: &str = "23503";

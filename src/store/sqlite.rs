@@ -27,6 +27,8 @@ pub(super) static DIALECT: Dialect = Dialect {
     begin_reading: "BEGIN",
     begin_writing: "BEGIN IMMEDIATE",
     key_and_earlier_id: "KEY = $1 AND id < $2",
+    // Without the sum, SQLite may use the index of items, in which gold has millions of rows.
+    item_within_index: "item_id + 0",
 };
 
 /// The size of the statement cache. The writer has fewer kinds of statement than this.

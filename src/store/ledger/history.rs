@@ -38,6 +38,10 @@ fn nearest(db: &Connection, (key, condition): (&str, &str), is_later: bool, rest
     )
 }
 
+fn is_of(db: &Connection, item: i32) -> String {
+    format!("{} = {item}", db.dialect().item_within_index)
+}
+
 /// Returns the id of the first move at `at_ms` or later. Ids and times rise together, so it needs no
 /// index of times.
 async fn first_id_at(db: &mut Connection, at_ms: i64) -> Result<i64> {
@@ -60,8 +64,7 @@ async fn list(db: &mut Connection, filter: Filter, most: u32) -> Result<Vec<(i64
     if let Some(until_ms) = filter.until_ms {
         before = before.min(first_id_at(db, until_ms).await?);
     }
-    // The `+ 0` keeps the index of items unused, in which gold has millions of rows.
-    let of_item = filter.item.map_or("TRUE".into(), |item| format!("item_id + 0 = {item}"));
+    let of_item = filter.item.map_or("TRUE".into(), |item| is_of(db, item));
     let (key, ids) = match (filter.character, filter.item) {
         (Some(character), _) => (
             character,
@@ -82,8 +85,7 @@ async fn list(db: &mut Connection, filter: Filter, most: u32) -> Result<Vec<(i64
 
 /// Returns the next move that takes this item from where a move has put it.
 async fn next_out(db: &mut Connection, id: i64, row: &Move) -> Result<Option<(i64, Move)>> {
-    let (holder, leaves) =
-        (row.to.to_string(), format!("item_id + 0 = {} AND source = $4", row.item));
+    let (holder, leaves) = (row.to.to_string(), is_of(db, row.item) + " AND source = $4");
     let first = |keys: &[(&str, &str)]| {
         let ids = Vec::from_iter(keys.iter().map(|key| nearest(db, *key, true, &leaves)));
         format!(
