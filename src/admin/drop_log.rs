@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::State;
 use super::failure::{Failure, Reply};
 use crate::content::GOLD;
+use crate::records::HOUR_MS;
 
-const HOUR_MS: i64 = 3_600_000;
 const MAX_HOURS: i64 = 90 * 24;
 const TOP_ITEMS: usize = 10;
 

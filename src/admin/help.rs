@@ -62,15 +62,8 @@ fn request(
     }
     let help =
         serde_json::from_value(json!({ kind: body.details })).map_err(|error| error.to_string())?;
-    let request = HelpRequest {
-        key: key.map_or_else(token::random, String::from),
-        author: author.name,
-        level: author.level,
-        character: name.trim().to_lowercase(),
-        help,
-        reason: body.reason.trim().into(),
-    };
-    request.check().map(|()| request)
+    let key = key.map_or_else(token::random, String::from);
+    HelpRequest::new(key, author.name, author.level, name, help, &body.reason)
 }
 
 async fn ask(admin: &Admin, request: HelpRequest, patience: Duration) -> Reply<CommandAnswer> {

@@ -16,7 +16,7 @@ fn next_time(event: &Event, now_ms: i64) -> Option<Span> {
 }
 
 pub(super) fn list(content: &Content, as_json: bool) -> Outcome {
-    let now_ms = chrono::Utc::now().timestamp_millis();
+    let now_ms = super::now_ms();
     let events = content.events.iter().map(|(_, event)| (event, next_time(event, now_ms)));
     if as_json {
         let row = |(event, span): (&Event, Option<Span>)| {

@@ -74,7 +74,21 @@ pub(crate) fn check_line(what: &str, text: &str) -> Result<(), String> {
 }
 
 impl HelpRequest {
-    pub fn check(&self) -> Result<(), String> {
+    /// Makes a request from what an admin has typed, or says what is wrong with that.
+    pub fn new(
+        key: String,
+        author: String,
+        level: i32,
+        name: &str,
+        help: Help,
+        reason: &str,
+    ) -> Result<Self, String> {
+        let (character, reason) = (name.trim().to_lowercase(), reason.trim().into());
+        let request = Self { key, author, level, character, help, reason };
+        request.check().map(|()| request)
+    }
+
+    fn check(&self) -> Result<(), String> {
         let own = match &self.help {
             Help::Give { item, .. } | Help::Take { item, .. } => vec![("item", item)],
             Help::Move { map, .. } => vec![("map", map)],

@@ -27,7 +27,8 @@ pub(crate) use self::society::*;
 /// A batch's place in the order of commits. Numbers start at 1 and never repeat.
 pub(crate) type BatchNumber = i64;
 
-pub(crate) const DAY_MS: i64 = 86_400_000;
+pub(crate) const HOUR_MS: i64 = 3_600_000;
+pub(crate) const DAY_MS: i64 = 24 * HOUR_MS;
 
 /// Changes that are committed together or not at all.
 pub(crate) type Batch = Vec<Change>;

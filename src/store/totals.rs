@@ -9,9 +9,7 @@ use super::open::counter;
 use super::row::Row;
 use super::statement::sql;
 use super::transaction::{Transaction, failed};
-use crate::records::{DAY_MS, Retention};
-
-const HOUR_MS: i64 = 3_600_000;
+use crate::records::{DAY_MS, HOUR_MS, Retention};
 
 /// The days for which the amounts of each hour are kept. Longer spans are shown by day.
 const HOURLY_DAYS: i64 = 15;

@@ -18,15 +18,8 @@ use crate::store::{Access, IN_USE, Store, Transaction};
 const PERIOD: Duration = Duration::from_millis(50);
 
 pub(super) fn make(Common { name, reason, key, world }: Common, help: Help) -> Outcome {
-    let request = HelpRequest {
-        key: key.unwrap_or_else(token::random),
-        author: AUTHOR.into(),
-        level: MAX_ADMIN + 1,
-        character: name.trim().to_lowercase(),
-        help,
-        reason: reason.trim().into(),
-    };
-    request.check()?;
+    let key = key.unwrap_or_else(token::random);
+    let request = HelpRequest::new(key, AUTHOR.into(), MAX_ADMIN + 1, &name, help, &reason)?;
     // A running server has a world of its own, so the files matter only if there is no server.
     let files = world.load();
     if let Some(Ok(_)) =

@@ -75,7 +75,7 @@ pub(in crate::cli) struct Occasion {
 
 impl Occasion {
     pub fn circumstances(&self, content: &Content) -> Result<Circumstances, String> {
-        let mut now = Circumstances::at(content, chrono::Utc::now().timestamp_millis());
+        let mut now = Circumstances::at(content, crate::cli::now_ms());
         if self.no_events || !self.events.is_empty() {
             let with =
                 |set: EventSet, name: &String| content.events.find(name).map(|it| set.with(it));

@@ -51,7 +51,7 @@ pub(super) fn import(arguments: &Arguments) -> Outcome {
         with_players: !arguments.no_players,
         database: arguments.database.as_deref(),
         password_salt: arguments.password_salt.as_ref().map(|salt| salt.as_encoded_bytes()),
-        now_ms: chrono::Utc::now().timestamp_millis(),
+        now_ms: super::now_ms(),
     };
     let (import, is_written) =
         import::run(&options, |import| report_file::report(import, source, target));

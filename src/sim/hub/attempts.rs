@@ -6,9 +6,8 @@ use std::net::IpAddr;
 
 use super::Hub;
 use super::connections::network_of;
+use crate::records::HOUR_MS;
 use crate::sim::SessionId;
-
-const HOUR_MS: i64 = 3_600_000;
 
 /// The most allowances that are tracked. At this limit, the hub forgets those that have fully
 /// recovered, and at least the less used half.

@@ -4,7 +4,7 @@
 //! that until none is left. Whatever carries a request out saves its answer in the same batch.
 
 use super::Hub;
-use crate::content::names::Names;
+use crate::content::map::names_of;
 use crate::content::{Content, Spot, notice};
 use crate::protocol::geometry::at;
 use crate::records::*;
@@ -38,7 +38,7 @@ fn amount_of(amount: i64) -> Result<i32, String> {
 }
 
 fn destination(content: &Content, map: &str, tile: Option<(i32, i32)>) -> Result<Spot, String> {
-    let id = Names::new("map", content.maps.iter().map(|(id, it)| (*id, &*it.name))).find(map)?;
+    let id = names_of(content.maps.values().map(|map| &**map)).find(map)?;
     let map = content.maps.get(&id).ok_or(format!("there is no map {id}"))?;
     match tile.map(|(x, y)| at(x, y)).or_else(|| map.central_tile()) {
         Some(tile) if !map.contains(tile) => {

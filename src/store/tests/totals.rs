@@ -2,8 +2,6 @@
 
 use super::*;
 
-const HOUR_MS: i64 = 3_600_000;
-
 /// Kills of two NPCs on three maps, seven minutes apart. Two in three drop something.
 fn kills(numbers: std::ops::Range<i32>) -> impl Iterator<Item = Batch> {
     numbers.map(|n| {
