@@ -15,7 +15,7 @@ use super::describe::draw;
 use super::files::{FileCache, Revision, read_map};
 use super::strict::Strict;
 use super::swarm::PacketTimer;
-use super::view::View;
+use super::view::{View, moves_somebody};
 use crate::content::map::Map;
 use crate::lock::lock;
 use crate::protocol::wire::{ClientEnd, Keys};
@@ -37,6 +37,8 @@ pub(crate) struct SharedClient {
     client: Mutex<Client>,
     /// Wakes the bot when bytes have arrived or the connection has closed.
     pub(super) received: Notify,
+    /// Wakes a bot that only lets time pass, which packets need not do.
+    pub(super) closed: Notify,
     /// Wakes the socket's task when the bot has changed the client.
     pub(super) changed: Notify,
 }
@@ -46,6 +48,7 @@ impl SharedClient {
         Self {
             client: Mutex::new(Client { files, strict, connected_ms: now_ms, ..Client::default() }),
             received: Notify::new(),
+            closed: Notify::new(),
             changed: Notify::new(),
         }
     }
@@ -66,6 +69,7 @@ impl SharedClient {
             let cause = format!("{OBJECTION}{cause}");
             client.view.closed.get_or_insert(cause);
             client.has_hung_up = true;
+            self.closed.notify_one();
         }
         self.received.notify_one();
     }
@@ -97,6 +101,7 @@ impl SharedClient {
             format!("the connection broke: {cause}")
         });
         self.client().view.closed.get_or_insert(cause);
+        self.closed.notify_one();
         self.received.notify_one();
     }
 }
@@ -227,12 +232,13 @@ impl Client {
 
     fn receive(&mut self, bytes: &[u8], now_ms: i64) -> Result<(), String> {
         self.input.extend_from_slice(bytes);
+        let (arrived, mut has_moves) = (Instant::now(), false);
         while let Some(raw) = self.wire.read(&mut self.input).map_err(|error| error.to_string())? {
             if is_cut_short(&raw) {
                 return Err(format!("{raw} is cut short"));
             }
             if let Some(timer) = &mut self.timer {
-                timer.observe(&raw, Instant::now());
+                timer.observe(&raw, arrived);
             }
             let kept = if self.timer.is_some() { KEPT_IN_A_SWARM } else { KEPT_PACKETS };
             while self.log.len() >= kept {
@@ -245,10 +251,17 @@ impl Client {
             self.react(&raw)?;
             let strangers = self.view.learn(&raw);
             self.judge(|strict, view| strict.check_for_ghosts(&raw, view))?;
-            self.view.forget_after(&raw);
+            has_moves |= moves_somebody(&raw);
+            // Only a strict bot needs its view to be exact between two packets of one read.
+            if self.strict.is_some() && std::mem::take(&mut has_moves) {
+                self.view.forget_the_unseen();
+            }
             if !strangers.player_ids.is_empty() || !strangers.npc_indexes.is_empty() {
                 self.answer(&strangers)?;
             }
+        }
+        if has_moves {
+            self.view.forget_the_unseen();
         }
         self.judge(|strict, _| strict.check_nothing_is_owed())
     }

@@ -245,8 +245,9 @@ impl Bot {
     }
 
     async fn sleep_until(&self, at_ms: i64) -> Result<()> {
-        if at_ms > self.now_ms() {
-            self.watch(at_ms, |_| None::<()>).await;
+        if at_ms > self.now_ms() && self.look(View::is_connected) {
+            let closed = pin!(self.shared.closed.notified());
+            select(closed, self.gateway.route.sleep_until(at_ms)).await;
         }
         self.look(|view| view.closed.clone()).map_or(Ok(()), |cause| Err(self.fail(cause)))
     }

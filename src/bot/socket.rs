@@ -1,13 +1,17 @@
 //! Moves a bot's bytes over a real connection, on the real clock.
 
+use std::future::poll_fn;
 use std::io;
+use std::mem::MaybeUninit;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::task::{Poll, ready};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, DuplexStream, ReadBuf};
 use tokio::net::{TcpSocket, TcpStream};
 use tokio::time::{Instant, timeout};
 
@@ -97,7 +101,6 @@ async fn pump(
     shared: Arc<SharedClient>,
     epoch: Instant,
 ) {
-    let mut bytes = vec![0; 8192];
     let outcome: io::Result<()> = async {
         loop {
             let (output, has_hung_up, is_frozen) = {
@@ -111,13 +114,29 @@ async fn pump(
             }
             tokio::select! {
                 () = shared.changed.notified() => {}
-                read = stream.read(&mut bytes), if !is_frozen => match bytes.get(..read?) {
-                    Some([]) | None => return Ok(()),
-                    Some(bytes) => shared.receive(bytes, super::millis(epoch.elapsed())),
+                read = read_once(&mut stream, &shared, epoch), if !is_frozen => if read? == 0 {
+                    return Ok(());
                 },
             }
         }
     }
     .await;
     shared.close(outcome.err().map(|error| error.to_string()));
+}
+
+/// Hands the client what has arrived, and returns its length. The buffer is on the stack, since
+/// thousands of bots would each find a buffer of their own gone from the cache.
+async fn read_once(
+    stream: &mut (impl AsyncRead + Unpin),
+    shared: &SharedClient,
+    epoch: Instant,
+) -> io::Result<usize> {
+    poll_fn(|cx| {
+        let mut bytes = [MaybeUninit::uninit(); 8192];
+        let mut buffer = ReadBuf::uninit(&mut bytes);
+        ready!(Pin::new(&mut *stream).poll_read(cx, &mut buffer))?;
+        shared.receive(buffer.filled(), super::millis(epoch.elapsed()));
+        Poll::Ready(Ok(buffer.filled().len()))
+    })
+    .await
 }

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, watch};
@@ -112,6 +113,9 @@ async fn play_until_a_panic(shared: &Shared, runner: &mut MapRunner<Mailbox>, le
             Some(Letter::Look(look)) => (None, None, Some(look)),
             None => (None, None, None),
         };
+        if let Some(sim) = runner.sim_mut() {
+            sim.set_witness_delay(shared.witness_delay_ticks.load(Ordering::Relaxed));
+        }
         for input in runner.inputs(now_ms, shared.store.health(), message) {
             let (cause, is_a_tick) = (input.name(), matches!(input, Input::Tick));
             let mut started = Instant::now();

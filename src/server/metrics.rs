@@ -1,5 +1,6 @@
 //! What a monitoring system can read of a server.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
@@ -13,6 +14,7 @@ use super::slow_steps::Part;
 use crate::lock::lock;
 use crate::records::Health;
 use crate::session::Refused;
+use crate::sim::TICK_MS;
 
 /// The metrics that add up over a server's life. The rest are read when they are asked for.
 pub(crate) struct Metrics {
@@ -80,6 +82,12 @@ impl Shared {
             "slow_steps",
             "Steps of a map or of the hub that took over 20 ms",
             slow_steps.clone(),
+        );
+        let delay_ms = i64::from(self.witness_delay_ticks.load(Ordering::Relaxed)) * TICK_MS;
+        registry.register(
+            "witness_delay_seconds",
+            "How much later than usual players may see what others do",
+            ConstGauge::new(delay_ms as f64 / 1000.0),
         );
         registry.register(
             "save_lag_seconds",

@@ -9,6 +9,7 @@ mod handle;
 pub(crate) mod help;
 mod links;
 mod listener;
+mod load;
 mod logins;
 mod map_actor;
 mod map_runner;
@@ -26,6 +27,7 @@ mod watcher;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
+use std::sync::atomic::AtomicU8;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -81,6 +83,8 @@ pub(crate) struct Shared {
     meter: Mutex<Meter>,
     metrics: Metrics,
     slow_step_log: Mutex<SlowStepLog>,
+    /// How many ticks what players only witness may wait, to share a write.
+    witness_delay_ticks: AtomicU8,
     seed: u64,
     clock: Clock,
     store: Store,
@@ -200,6 +204,7 @@ impl GameServer {
             meter: Mutex::default(),
             metrics: Metrics::new(),
             slow_step_log: Mutex::default(),
+            witness_delay_ticks: AtomicU8::new(0),
             seed: settings.seed.unwrap_or_else(rand::random),
             hub: Mutex::new(Hub::new(world, society, clock.now_ms())),
             clock,
@@ -217,6 +222,7 @@ impl GameServer {
         let mut tasks = JoinSet::new();
         tasks.spawn(Reloader::start(shared.clone()).run(reloads_received));
         tasks.spawn(peer::wake_in_turn(to_wake));
+        tasks.spawn(load::adjust_witness_delay(shared.clone()));
         tasks.spawn(prune_logs(shared.clone()));
         tasks.spawn(help::run(shared.clone()));
         tasks.spawn(commands::count_down(shared.clone()));

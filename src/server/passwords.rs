@@ -4,14 +4,10 @@ use std::sync::{Arc, Mutex, Weak};
 
 use argon2::password_hash::phc::{Output, PasswordHash, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, Version};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, oneshot};
 
 use crate::lock::lock;
 use crate::password::{self, Check};
-
-/// glibc keeps a freed block of up to 32 MiB for good. A larger one goes back to the system, and
-/// the part of it that is never touched costs nothing.
-const RESERVED_BLOCKS: usize = 33 * 1024;
 
 type Memories = Mutex<Vec<Vec<Block>>>;
 
@@ -28,7 +24,7 @@ impl Passwords {
     /// Allows `turns` hashes at once. With 0, the number of cores decides.
     pub fn new(turns: usize) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let turns = if turns == 0 { (cores / 2).clamp(1, 4) } else { turns };
+        let turns = if turns == 0 { cores.min(4) } else { turns };
         Self { turns: Arc::new(Semaphore::new(turns)), memories: Arc::default() }
     }
 
@@ -75,8 +71,7 @@ impl Passwords {
     async fn output(&self, password: String, recipe: PasswordHash) -> Option<Output> {
         let memories = self.join_the_queue();
         let work = move || {
-            let used = lock(&memories).pop();
-            let mut memory = used.unwrap_or_else(|| Vec::with_capacity(RESERVED_BLOCKS));
+            let mut memory = lock(&memories).pop().unwrap_or_default();
             let output = compute(&password, &recipe, &mut memory);
             // Do not keep the extra memory of an unusually costly hash for the rest of the queue.
             if memory.len() <= Params::default().block_count() {
@@ -92,13 +87,25 @@ impl Passwords {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Option<T> {
         let turn = self.turns.clone().acquire_owned().await.ok()?;
+        let (reply, answer) = oneshot::channel();
         let work = move || {
             // Move the permit into the work, since a disconnect cannot cancel the work.
             let _turn = turn;
-            work()
+            lower_priority();
+            let _ = reply.send(work());
         };
-        tokio::task::spawn_blocking(work).await.ok()
+        // The thread is not a pool's, since its priority cannot be raised again.
+        let started = std::thread::Builder::new().name("password".into()).spawn(work);
+        started.inspect_err(|error| tracing::error!("cannot check a password: {error}")).ok()?;
+        answer.await.ok()
     }
+}
+
+/// Lets the game's threads go ahead of this one, so that hashes can use every core. Only Linux has
+/// a nice value for each thread.
+fn lower_priority() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(5);
 }
 
 fn compute(password: &str, recipe: &PasswordHash, memory: &mut Vec<Block>) -> Option<Output> {

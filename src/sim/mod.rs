@@ -33,7 +33,7 @@ pub(crate) use self::ledger::experience_for;
 pub(crate) use self::map::{Action, Input, Live, LivePlayer, MapSim, duel};
 pub(crate) use self::scene::{
     AdminAction, Arrival, Departure, Effects, HubRequest, Mail, MissingIds, Order, PartyId,
-    QuestTrace, Traveller,
+    QuestTrace, TICK_MS, Traveller,
 };
 pub(crate) use self::social::{limits, moderation};
 

@@ -117,8 +117,8 @@ settings! {
         "limits.wrong_passwords_per_hour" => wrong_passwords_per_hour: i64 = whole(60, 1..=1_000_000);
         /// How many accounts one address may create in an hour.
         "limits.accounts_per_hour" => accounts_per_hour: i64 = whole(60, 1..=1_000_000);
-        /// How many passwords are hashed at once, each on a core and in 19 MiB. 0 is half of the
-        /// cores, from 1 to 4.
+        /// How many passwords are hashed at once, each on a core and in 19 MiB. 0 is as many as
+        /// there are cores, up to 4.
         "limits.password_hashes" => password_hashes: usize = whole(0, 0..=64);
         /// How many MiB one file of the data folder may hold.
         "limits.content_file_mb" => content_file_bytes: u64 = whole(32, 1..=MAX_FILE_BYTES >> 20).map(|mib| mib << 20);

@@ -5,7 +5,7 @@ mod tests;
 
 use bytes::{Buf, BufMut, BytesMut};
 use eolib::data::decode_number;
-use eolib::encrypt::{decrypt_packet, swap_multiples};
+use eolib::encrypt::swap_multiples;
 use eolib::packet::Sequencer;
 use eolib::protocol::net::{PacketAction, PacketFamily};
 use smallvec::SmallVec;
@@ -46,15 +46,9 @@ fn take_frame(input: &mut BytesMut, most_bytes: usize) -> Result<Option<BytesMut
 }
 
 fn read_frame(mut frame: BytesMut, multiple: Option<u8>) -> Raw {
-    if let Some(multiple) = multiple {
-        match &mut frame[..] {
-            // eolib does not decrypt a packet with no body, although clients encrypt it.
-            [action, family] => {
-                (*action, *family) = (flip(*action), flip(*family));
-                swap_multiples(&mut frame, multiple);
-            }
-            _ => decrypt_packet(&mut frame, multiple),
-        }
+    // A frame that starts so is an `Init_Init`, which is never encrypted.
+    if let Some(multiple) = multiple.filter(|_| !frame.starts_with(&[0xFF; 2])) {
+        decrypt(&mut frame, multiple);
     }
     let action = PacketAction::from(frame.try_get_u8().unwrap_or(0));
     let family = PacketFamily::from(frame.try_get_u8().unwrap_or(0));
@@ -72,9 +66,9 @@ fn write_frame(
         return Err(TooLarge(format!("{} of {length} bytes", Raw::from(raw))));
     }
     let mut plain = SmallVec::<[u8; 256]>::from_slice(&[raw.action.into(), raw.family.into()]);
-    plain.extend(sequence.iter().copied());
-    plain.extend_from_slice(raw.body);
-    plain.extend(spare.iter().copied());
+    for part in [sequence, raw.body, spare].into_iter().filter(|part| !part.is_empty()) {
+        plain.extend_from_slice(part);
+    }
     output.put_slice(&protocol::encode::<2>(protocol::count(length)));
     match multiple.filter(|_| !is_init(raw)) {
         Some(multiple) => encrypt(&mut plain, multiple, output),
@@ -96,6 +90,17 @@ fn encrypt(plain: &mut [u8], multiple: u8, output: &mut BytesMut) {
     }
     if let ([encrypted], Some(byte)) = (middle, plain.get(pairs.len())) {
         *encrypted = flip(*byte);
+    }
+}
+
+fn decrypt(frame: &mut [u8], multiple: u8) {
+    let woven = SmallVec::<[u8; 256]>::from_slice(frame);
+    let (front, back) = frame.split_at_mut(woven.len().div_ceil(2));
+    front.iter_mut().zip(woven.iter().step_by(2)).for_each(|(to, from)| *to = flip(*from));
+    let odd = woven.iter().skip(1).step_by(2);
+    back.iter_mut().rev().zip(odd).for_each(|(to, from)| *to = flip(*from));
+    if may_have_a_run(frame, multiple) {
+        swap_multiples(frame, multiple);
     }
 }
 

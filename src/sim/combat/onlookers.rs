@@ -32,9 +32,11 @@ fn can_draw_spell(scene: &Scene, viewer: SessionId, caster: SessionId, target: S
     if scene.is_hidden(caster) {
         return false;
     }
+    // A step into view may have been shown late, by up to another step of each player.
+    let reach = WELL_IN_VIEW - if scene.players.witness_delay_ticks > 0 { 2 } else { 0 };
     let others = [caster, target].into_iter().filter(|other| *other != viewer);
     others.filter_map(|other| scene.players.get(&other)).all(|other| {
-        distance(eye.tile(), other.tile()) <= WELL_IN_VIEW
+        distance(eye.tile(), other.tile()) <= reach
             && scene.now_ms >= eye.appeared_ms.max(other.appeared_ms) + DRAWN_MS
     })
 }

@@ -151,6 +151,12 @@ impl MapSim {
         (store != self.scene.store).then_some(Input::Store(store)).into_iter().chain(tick)
     }
 
+    /// Lets what players only witness wait for this many more ticks, unless a packet that cannot
+    /// wait takes it along. It changes nothing of the map's state, so it is no input.
+    pub fn set_witness_delay(&mut self, ticks: u8) {
+        self.scene.players.witness_delay_ticks = ticks;
+    }
+
     /// Takes one step. Nothing else changes a map.
     pub fn handle(&mut self, now_ms: i64, input: Input) -> Effects {
         self.scene.now_ms = now_ms;
@@ -254,7 +260,7 @@ impl MapSim {
             self.evacuation.run(&mut self.scene)?;
         }
         presence::tend(&mut self.scene, &self.npcs)?;
-        self.scene.players.flush_all(&mut self.scene.effects);
+        self.scene.players.flush_due(&mut self.scene.effects);
         Ok(())
     }
 

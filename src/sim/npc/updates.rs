@@ -57,6 +57,12 @@ impl ViewerUpdate {
         }
     }
 
+    fn is_empty(&self) -> bool {
+        let Self { entrances, exits, steps, attacks, chats, was_attacked } = self;
+        entrances.len() + exits.len() + steps.len() + attacks.len() + chats.len() == 0
+            && !was_attacked
+    }
+
     /// Empties the buffers, and keeps their memory.
     fn clear(&mut self) {
         let Self { entrances, exits, steps, attacks, chats, was_attacked } = self;
@@ -139,6 +145,7 @@ impl Updates {
                 let vitals = vitals.as_ref().map_or(&[][..], |vitals| vitals.as_flattened());
                 // eoweb would apply a late step to the NPC of that index on the next map.
                 if !player.is_warping
+                    && !seen.is_empty()
                     && let Some(pending) = players.pending(*session)
                 {
                     seen.tell(pending, vitals);

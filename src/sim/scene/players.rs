@@ -10,6 +10,24 @@ use crate::protocol::Bundle;
 use crate::sim::SessionId;
 use crate::sim::ledger::{Holdings, Owner, Owners};
 
+#[derive(Default)]
+struct Pending {
+    packets: Bundle,
+    /// The packets stay through this many more ticks.
+    ticks_left: u8,
+}
+
+impl Pending {
+    fn for_next_tick(&mut self) -> &mut Bundle {
+        self.ticks_left = 0;
+        &mut self.packets
+    }
+
+    fn is_due(&self) -> bool {
+        self.ticks_left == 0 && !self.packets.is_empty()
+    }
+}
+
 /// The players by session. A change goes through here, so that the next tick knows of it.
 #[derive(Default)]
 pub struct Players {
@@ -17,7 +35,8 @@ pub struct Players {
     /// The keys of `all`.
     sessions: Vec<SessionId>,
     /// The packets that wait for each of `sessions`.
-    pending: Vec<Bundle>,
+    pending: Vec<Pending>,
+    pub witness_delay_ticks: u8,
     /// The players who may have changed since `idle_until_ms` was worked out.
     changed: Vec<SessionId>,
     /// No tick before this time has anything to do for any player. This only saves work, and
@@ -41,7 +60,7 @@ impl Players {
     pub fn insert(&mut self, session: SessionId, player: Player) {
         if let Err(place) = self.sessions.binary_search(&session) {
             self.sessions.insert(place, session);
-            self.pending.insert(place, Bundle::default());
+            self.pending.insert(place, Pending::default());
         }
         self.all.insert(session, player);
         self.idle_until_ms = i64::MIN;
@@ -91,18 +110,30 @@ impl Players {
         if self.idle_until_ms <= now_ms {
             self.idle_until_ms = i64::MAX;
             for ((session, player), pending) in self.all.iter_mut().zip(&mut self.pending) {
-                tend(*session, player, pending);
+                tend(*session, player, &mut pending.packets);
                 self.idle_until_ms = self.idle_until_ms.min(player.idle_until_ms());
             }
         }
     }
 
+    /// Returns a player's packets, which then leave by the next tick.
     pub fn pending(&mut self, session: SessionId) -> Option<&mut Bundle> {
-        self.pending.get_mut(self.sessions.binary_search(&session).ok()?)
+        self.pending
+            .get_mut(self.sessions.binary_search(&session).ok()?)
+            .map(Pending::for_next_tick)
     }
 
-    pub fn all_pending(&mut self) -> &mut [Bundle] {
-        &mut self.pending
+    /// Returns a player's packets, to add one that they only witness and that can wait for longer.
+    pub fn witnessed(&mut self, session: SessionId) -> Option<&mut Bundle> {
+        let pending = self.pending.get_mut(self.sessions.binary_search(&session).ok()?)?;
+        if pending.packets.is_empty() {
+            pending.ticks_left = self.witness_delay_ticks;
+        }
+        Some(&mut pending.packets)
+    }
+
+    pub fn all_pending(&mut self) -> impl Iterator<Item = &mut Bundle> {
+        self.pending.iter_mut().map(Pending::for_next_tick)
     }
 
     pub fn flush(&mut self, session: SessionId, effects: &mut Effects) {
@@ -111,11 +142,14 @@ impl Players {
         }
     }
 
-    pub fn flush_all(&mut self, effects: &mut Effects) {
-        effects.make_room_for_mail(self.pending.iter().filter(|it| !it.is_empty()).count());
-        let all = self.sessions.iter().zip(&mut self.pending);
-        for (session, pending) in all.filter(|(_, pending)| !pending.is_empty()) {
-            effects.mail(*session, Mail::Packets(pending.take()));
+    /// Sends the packets that are due at this tick.
+    pub fn flush_due(&mut self, effects: &mut Effects) {
+        effects.make_room_for_mail(self.pending.iter().filter(|it| it.is_due()).count());
+        for (session, pending) in self.sessions.iter().zip(&mut self.pending) {
+            if pending.is_due() {
+                effects.mail(*session, Mail::Packets(pending.packets.take()));
+            }
+            pending.ticks_left = pending.ticks_left.saturating_sub(1);
         }
     }
 }

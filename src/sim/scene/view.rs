@@ -2,6 +2,7 @@
 //!
 //! Every packet joins its player's pending list. The list goes out as soon as the player's own
 //! action is done, and otherwise at the next tick, so a crowd costs one write a player a tick.
+//! A busy server lets others' steps, turns, blows and talk wait for a few ticks more.
 
 use std::cell::LazyCell;
 
@@ -39,6 +40,15 @@ impl Sendable for Option<Raw> {
     }
 }
 
+/// Says whether a busy server may show this late. Other packets, such as a death, must keep their
+/// distance from a later one.
+fn can_wait(raw: &Raw) -> bool {
+    raw.is::<FacePlayerServerPacket>()
+        || raw.is::<AttackPlayerServerPacket>()
+        || raw.is::<NpcReplyServerPacket>()
+        || raw.is::<TalkPlayerServerPacket>()
+}
+
 /// The NPCs of a map, as a view needs them.
 pub trait NpcsInView {
     /// Returns the living NPCs that are seen from `eye`, on the tiles that are `wanted`.
@@ -69,7 +79,7 @@ impl Scene {
 
     pub fn show_everyone(&mut self, packet: &impl Sendable) {
         if let Some(raw) = packet.to_raw() {
-            self.players.all_pending().iter_mut().for_each(|pending| pending.push(&raw));
+            self.players.all_pending().for_each(|pending| pending.push(&raw));
         }
     }
 
@@ -77,9 +87,12 @@ impl Scene {
     pub fn show(&mut self, tile: Coords, except: Option<SessionId>, packet: &impl Sendable) {
         let raw = LazyCell::new(|| packet.to_raw());
         for viewer in self.player_tiles.seeing(tile).filter(|viewer| Some(*viewer) != except) {
-            if let Some((pending, raw)) = self.players.pending(viewer).zip(raw.as_ref()) {
-                pending.push(raw);
-            }
+            let Some(raw) = raw.as_ref() else { return };
+            let pending = match can_wait(raw) {
+                true => self.players.witnessed(viewer),
+                false => self.players.pending(viewer),
+            };
+            pending.into_iter().for_each(|pending| pending.push(raw));
         }
     }
 

@@ -97,11 +97,8 @@ impl View {
         }
     }
 
-    /// Forgets what is out of view after a packet that moves somebody, as eoweb soon would.
-    pub(in crate::bot) fn forget_after(&mut self, raw: &Raw) {
-        if !moves_somebody(raw) {
-            return;
-        }
+    /// Forgets what is out of view, as eoweb does soon after a packet that moves somebody.
+    pub(in crate::bot) fn forget_the_unseen(&mut self) {
         let own_tile = self.tile;
         self.players.retain(|_, player| sees(own_tile, coords(player.tile)));
         self.npcs.retain(|_, npc| sees(own_tile, coords(npc.tile)));

@@ -50,7 +50,7 @@ pub(super) fn show_move(
         if !saw && entrance.is_none() {
             entrance = Raw::of(&scene.entrance(session)?);
         }
-        let pending = scene.players.pending(other).ok_or(Refusal::Missing)?;
+        let pending = scene.players.witnessed(other).ok_or(Refusal::Missing)?;
         if !sees {
             drop_from_view(pending, player_id);
             continue;

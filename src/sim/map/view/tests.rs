@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::slice::from_ref;
 
 use eolib::protocol::Direction;
 use eolib::protocol::net::server::*;
@@ -198,4 +199,28 @@ fn a_client_that_neither_asks_nor_forgets_has_just_the_players_in_view() {
         }
     }
     assert!(removals > 50, "{removals}");
+}
+
+#[test]
+fn a_delay_holds_back_only_what_is_witnessed_and_never_changes_the_order() {
+    let mut game = TestWorld::new().start();
+    let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (5, 7)));
+    game.run(1000);
+    game.packets(bo);
+    game.map.set_witness_delay(3);
+    let mut heard_after = |actions: &[(_, Action)], ms| {
+        actions.iter().for_each(|(who, action)| game.act(*who, action.clone()));
+        game.run(ms);
+        game.names(bo)
+    };
+    let (turn, sit) = ((ann, Action::Face(Direction::Left)), (ann, Action::Sit));
+    assert!(heard_after(from_ref(&turn), 100).is_empty());
+    // The wait counts from the oldest packet.
+    assert!(heard_after(from_ref(&turn), 50).is_empty());
+    assert_eq!(heard_after(&[], 50), ["Face_Player"; 2]);
+    assert_eq!(
+        heard_after(&[turn.clone(), (bo, Action::Refresh)], 0),
+        ["Face_Player", "Refresh_Reply"]
+    );
+    assert_eq!(heard_after(&[turn, sit], 50), ["Face_Player", "Sit_Player"]);
 }
