@@ -143,6 +143,8 @@ pub(crate) struct Client {
     pub(super) log: VecDeque<Received>,
     pub(super) files: Arc<FileCache>,
     pub(super) timer: Option<PacketTimer>,
+    /// An errand looks back for its replies, so a swarm's bot keeps all its packets meanwhile.
+    pub(super) is_on_errand: bool,
     /// The reason why a strict bot hung up. It is kept until the scenario has been told.
     pub(super) objection: Option<String>,
     strict: Option<Strict>,
@@ -234,7 +236,8 @@ impl Client {
             if let Some(timer) = &mut self.timer {
                 timer.observe(&raw, Instant::now());
             }
-            let kept = if self.timer.is_some() { KEPT_IN_A_SWARM } else { KEPT_PACKETS };
+            let keeps_few = self.timer.is_some() && !self.is_on_errand;
+            let kept = if keeps_few { KEPT_IN_A_SWARM } else { KEPT_PACKETS };
             while self.log.len() >= kept {
                 self.log.pop_front();
                 self.forgotten += 1;

@@ -36,10 +36,15 @@ impl Path {
     /// Finds a shortest path to `goal`. With a `reach` above 0, the path ends on another tile
     /// within that distance of the goal.
     pub fn find(view: &View, goal: Coords, reach: i32) -> Option<Self> {
+        Self::find_within(view, goal, reach, i32::MAX)
+    }
+
+    /// Finds a path as `find` does, among the tiles within `radius` of the bot.
+    pub fn find_within(view: &View, goal: Coords, reach: i32, radius: i32) -> Option<Self> {
         let is_free = free_tiles(view, goal, reach);
         let neighbours = |tile: &(i32, i32)| {
             let around = DIRECTIONS.map(|direction| ahead(coords(*tile), direction)).into_iter();
-            around.filter(|next| is_free(*next)).map(pair)
+            around.filter(|next| distance(view.tile, *next) <= radius && is_free(*next)).map(pair)
         };
         let is_there = |tile: &(i32, i32)| {
             *tile != view.tile() && (reach.min(1)..=reach).contains(&distance(coords(*tile), goal))

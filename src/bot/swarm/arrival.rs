@@ -33,6 +33,8 @@ pub(crate) enum Layout {
     Spread,
     /// Players all go to the benchmark world's crowd map.
     Crowd,
+    /// Players begin wherever their characters are, in any world, and run errands too.
+    Roam,
 }
 
 impl Layout {
@@ -41,13 +43,14 @@ impl Layout {
             Self::Start => "start",
             Self::Spread => "spread",
             Self::Crowd => "crowd",
+            Self::Roam => "roam",
         }
     }
 
     /// Returns the map of player `n`, and the steps through the hub that lead there.
     pub(super) fn way(self, n: usize) -> Option<(i32, [Direction; 4])> {
         let exit = match self {
-            Self::Start => return None,
+            Self::Start | Self::Roam => return None,
             Self::Spread => 2 * (n % FIELDS) + n / FIELDS % 2,
             Self::Crowd => FIELD_EXITS + n % CROWD_EXITS,
         };

@@ -1,6 +1,7 @@
 //! The load generator: many bots at a steady pace, timing what the server tells them.
 
 mod arrival;
+mod errands;
 mod readings;
 mod routine;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use futures_util::{StreamExt, stream};
 use tokio::task::JoinSet;
 
 pub(crate) use self::arrival::Layout;
+pub(crate) use self::errands::ERRANDS;
 pub(super) use self::readings::PacketTimer;
 pub(crate) use self::readings::Readings;
 pub(crate) use self::routine::Activity;
@@ -64,7 +66,7 @@ impl Swarm {
             let arrivals = stream::iter(some).map(async |n| (n, layout.arrive(gateway, n).await));
             let mut arrivals = arrivals.buffer_unordered(ARRIVING);
             while let Some((n, bot)) = arrivals.next().await {
-                self.players.spawn(routine::play(bot?, n as u64, self.readings.clone()));
+                self.players.spawn(routine::play(bot?, layout, n as u64, self.readings.clone()));
                 progress(self.players.len());
             }
         }

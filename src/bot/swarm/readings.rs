@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 
 use eolib::protocol::net::server::{
     NpcAgreeServerPacket, NpcPlayerServerPacket, RefreshReplyServerPacket, WalkReplyServerPacket,
+    WarpRequestServerPacket,
 };
 use hdrhistogram::Histogram;
 
+use super::errands::{Errand, Tally};
 use super::routine::Activity;
 use crate::lock::lock;
 use crate::protocol::Raw;
@@ -28,6 +30,11 @@ impl Timings {
             // The histogram grows to hold any value, so this cannot fail.
             let _ = histogram.record(duration.as_micros() as u64);
         }
+    }
+
+    #[cfg(test)]
+    pub fn count(&self) -> u64 {
+        self.0.as_ref().map_or(0, Histogram::len)
     }
 
     /// Returns `None` if nothing was timed.
@@ -50,6 +57,9 @@ pub(crate) struct Readings {
     pub npc_updates: u64,
     /// How far the gap between two acts of an NPC is from what it should be.
     pub cadence_errors: Timings,
+    pub errands: BTreeMap<Errand, Tally>,
+    /// The deaths of players who roam.
+    pub deaths: u64,
 }
 
 impl Readings {
@@ -62,6 +72,8 @@ impl Readings {
             late_walks: 0,
             npc_updates: 0,
             cadence_errors: Timings::new(),
+            errands: BTreeMap::new(),
+            deaths: 0,
         }
     }
 
@@ -78,6 +90,8 @@ pub(in crate::bot) struct PacketTimer {
     /// Whether the player has asked for a refresh. If so, the view that arrives does not mean that
     /// the step was refused.
     pub(super) has_given_up: bool,
+    /// Whether that step is onto a warp, which the server answers with a request to warp.
+    pub(super) is_onto_warp: bool,
     /// When each NPC last acted, by its index.
     acted_at: BTreeMap<i32, Instant>,
     /// These NPCs have just come into view, and their first step may have begun before that.
@@ -90,6 +104,7 @@ impl PacketTimer {
             readings,
             stepped_at: None,
             has_given_up: false,
+            is_onto_warp: false,
             acted_at: BTreeMap::new(),
             newcomers: BTreeSet::new(),
         }
@@ -98,6 +113,11 @@ impl PacketTimer {
     pub fn observe(&mut self, raw: &Raw, now: Instant) {
         if raw.is::<WalkReplyServerPacket>() {
             if let Some(stepped_at) = self.stepped_at.take() {
+                lock(&self.readings).walks.add(now - stepped_at);
+            }
+        } else if raw.is::<WarpRequestServerPacket>() {
+            // A death or a quest may also warp the player, whose step then gets no answer.
+            if let Some(stepped_at) = self.stepped_at.take().filter(|_| self.is_onto_warp) {
                 lock(&self.readings).walks.add(now - stepped_at);
             }
         } else if raw.is::<RefreshReplyServerPacket>() {

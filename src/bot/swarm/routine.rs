@@ -10,7 +10,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::{PacketTimer, Readings};
+use super::errands::Errands;
+use super::{Layout, PacketTimer, Readings};
 use crate::bot::view::{Stack, View, coords};
 use crate::bot::{Bot, Error, GESTURE_MS, Result};
 use crate::content::npc::fights;
@@ -33,6 +34,8 @@ pub(crate) enum Activity {
     Turn,
     PickUp,
     Chat,
+    /// A part of an errand, other than a step.
+    Errand,
 }
 
 enum Choice {
@@ -104,9 +107,17 @@ fn neighbour(view: &View) -> Option<(i32, Direction)> {
 }
 
 /// Plays until the bot's connection ends, and returns the cause.
-pub(super) async fn play(mut bot: Bot, seed: u64, readings: Arc<Mutex<Readings>>) -> Error {
+pub(super) async fn play(
+    mut bot: Bot,
+    layout: Layout,
+    n: u64,
+    readings: Arc<Mutex<Readings>>,
+) -> Error {
     bot.with_client(|client| client.timer = Some(PacketTimer::new(readings.clone())));
-    let Err(why) = bot.keep_to_routine(Pcg64Mcg::seed_from_u64(seed), &readings).await;
+    let mut dice = Pcg64Mcg::seed_from_u64(n);
+    let errands = (layout == Layout::Roam)
+        .then(|| Errands::new(n, Pcg64Mcg::from_rng(&mut dice), bot.now_ms()));
+    let Err(why) = bot.keep_to_routine(dice, errands, &readings).await;
     why
 }
 
@@ -114,6 +125,7 @@ impl Bot {
     async fn keep_to_routine(
         &mut self,
         mut dice: Pcg64Mcg,
+        mut errands: Option<Errands>,
         readings: &Mutex<Readings>,
     ) -> Result<Infallible> {
         // Players who arrive together would otherwise step together.
@@ -121,6 +133,10 @@ impl Bot {
         let mut routine = Routine { dice, tried: None, foe: None, swings: 0, steps_owed: 0 };
         loop {
             self.rest().await?;
+            if let Some(errands) = &mut errands {
+                errands.attend(self, readings).await;
+                self.rest().await?;
+            }
             let activity = match self.look(|view| routine.choose(view)) {
                 Choice::Walk(way) => self.timed_step(way, readings).await.map(|()| Activity::Walk),
                 Choice::Attack(way) => self.begin_swing(way).map(|_| Activity::Attack),
@@ -142,8 +158,16 @@ impl Bot {
         }
     }
 
-    async fn timed_step(&mut self, direction: Direction, readings: &Mutex<Readings>) -> Result<()> {
+    pub(super) async fn timed_step(
+        &mut self,
+        direction: Direction,
+        readings: &Mutex<Readings>,
+    ) -> Result<()> {
+        let is_onto_warp = self.look(|view| {
+            view.map.as_ref().is_some_and(|map| map.warp(view.ahead(direction)).is_some())
+        });
         self.with_timer(|timer| {
+            timer.is_onto_warp = is_onto_warp;
             (timer.stepped_at, timer.has_given_up) = (Some(Instant::now()), false)
         });
         self.begin_step(direction)?;

@@ -89,7 +89,7 @@ fn a_player_does_about_two_things_a_second_and_the_server_takes_them_all() -> Re
     TestWorld::new().spawn_with("Pinata", (5, 6), "amount = 30, respawn_seconds = 0").harness().run(
         async |game| {
             let (readings, mut bo) = (readings(), game.join("bo").await?);
-            let ann = routine::play(game.join("ann").await?, 1, readings.clone());
+            let ann = routine::play(game.join("ann").await?, Layout::Start, 1, readings.clone());
             select(Box::pin(ann), Box::pin(bo.wait(Duration::from_secs(1000)))).await;
             let Readings { actions, refused_walks, late_walks, .. } = lock(&readings).take();
             assert_eq!((refused_walks, late_walks), (0, 0));

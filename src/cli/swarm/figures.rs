@@ -2,16 +2,16 @@
 
 use serde_json::{Map, Value};
 
-use crate::bot::swarm::{Activity, LoginRush, Readings};
+use crate::bot::swarm::{Activity, ERRANDS, LoginRush, Readings};
 use crate::cli::output::table;
 
 /// The figures of a run. Each has a key, a label, and a value that is null if nothing was measured.
 #[derive(Default)]
-pub(super) struct Figures(Vec<(&'static str, &'static str, Value)>);
+pub(super) struct Figures(Vec<(String, String, Value)>);
 
 impl Figures {
-    pub fn add(&mut self, key: &'static str, label: &'static str, value: impl Into<Value>) {
-        self.0.push((key, label, value.into()));
+    pub fn add(&mut self, key: &str, label: &str, value: impl Into<Value>) {
+        self.0.push((key.into(), label.into(), value.into()));
     }
 
     pub fn add_rounded(
@@ -41,12 +41,23 @@ impl Figures {
             ("walks_per_second", "  walks", done(Activity::Walk)),
             ("attacks_per_second", "  attacks", done(Activity::Attack)),
             ("pickups_per_second", "  pickups", done(Activity::PickUp)),
+            ("chats_per_second", "  lines of local chat", done(Activity::Chat)),
             ("npc_updates_per_second", "NPC updates a second", readings.npc_updates),
         ] {
             self.add_rounded(key, label, Some(count as f64 / seconds), 1);
         }
         self.add("refused_walks", "walks refused", readings.refused_walks);
         self.add("late_walks", "walks unanswered after 480 ms", readings.late_walks);
+    }
+
+    pub fn add_errands(&mut self, readings: &Readings) {
+        for (errand, name, _) in ERRANDS {
+            let tally = readings.errands.get(&errand).cloned().unwrap_or_default();
+            let label = format!("errands done: {}", name.replace('_', " "));
+            self.add(&format!("{name}_done"), &label, tally.done);
+            self.add(&format!("{name}_failed"), "  failed", tally.failed);
+        }
+        self.add("deaths", "deaths", readings.deaths);
     }
 
     pub fn add_rush(&mut self, rush: &LoginRush) {
@@ -56,13 +67,13 @@ impl Figures {
     }
 
     pub fn json(self) -> Value {
-        Map::from_iter(self.0.into_iter().map(|(key, _, value)| (key.into(), value))).into()
+        Map::from_iter(self.0.into_iter().map(|(key, _, value)| (key, value))).into()
     }
 
     pub fn table(self) -> String {
         let measured = self.0.into_iter().filter(|(.., value)| !value.is_null());
         table(&Vec::from_iter(measured.map(|(_, label, value)| {
-            [label.into(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)]
+            [label, value.as_str().map_or_else(|| value.to_string(), str::to_owned)]
         })))
     }
 }

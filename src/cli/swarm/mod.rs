@@ -16,7 +16,7 @@ use self::usage::Usage;
 use super::folders::how_to_serve;
 use super::output::{self, counted};
 use super::{Outcome, block_on};
-use crate::bot::swarm::{Layout, Swarm, benchmark_world};
+use crate::bot::swarm::{ERRANDS, Layout, Readings, Swarm, benchmark_world};
 use crate::bot::{Error, Gateway};
 use crate::content::files::{require_empty, write_new};
 
@@ -34,6 +34,9 @@ pub(super) struct Arguments {
     /// Put them all on the benchmark world's crowd map
     #[arg(long)]
     crowd: bool,
+    /// Have them also warp, shop, wear gear, follow quests, trade, form parties and chat, in any world
+    #[arg(long, conflicts_with_all = ["spread", "crowd"])]
+    roam: bool,
     /// Measure while this many others log in at once, until the last is in
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "seconds", value_parser = value_parser!(u16).range(..=30_000))]
     logins: u16,
@@ -76,9 +79,10 @@ impl Arguments {
     }
 
     fn layout(&self) -> Layout {
-        match (self.spread, self.crowd) {
-            (true, _) => Layout::Spread,
-            (_, true) => Layout::Crowd,
+        match (self.spread, self.crowd, self.roam) {
+            (true, ..) => Layout::Spread,
+            (_, true, _) => Layout::Crowd,
+            (.., true) => Layout::Roam,
             _ => Layout::Start,
         }
     }
@@ -107,6 +111,14 @@ fn cause(error: &Error) -> String {
 fn note_the_first(errors: &[Error], noun: &str) {
     if let Some(first) = errors.first() {
         output::note(&format!("{}; the first: {}", counted(errors.len(), noun), cause(first)));
+    }
+}
+
+fn note_failed_errands(readings: &Readings) {
+    for (errand, name, _) in ERRANDS {
+        if let Some(cause) = readings.errands.get(&errand).and_then(|it| it.last_failure.as_ref()) {
+            say(&format!("the last {name} that failed: {cause}"));
+        }
     }
 }
 
@@ -169,6 +181,10 @@ async fn measure(arguments: &Arguments) -> Result<Figures, String> {
     let memory = server.map(|(_, bytes)| bytes as f64 / 1e6);
     figures.add_rounded("memory_mb", "server's memory (MB)", memory, 1);
     figures.add_readings(&readings, seconds);
+    if arguments.roam {
+        figures.add_errands(&readings);
+        note_failed_errands(&readings);
+    }
     figures.add("disconnects", "disconnects", disconnects.len());
     if logins > 0 {
         figures.add_rush(&rush);
