@@ -31,7 +31,7 @@ fn name(n: usize) -> String {
 struct Haunts<'a> {
     /// Each map that has shops or quest NPCs, with its pull on players.
     towns: Vec<(&'a Place, usize)>,
-    /// The other maps with NPCs to fight, from the gentlest on.
+    /// The other maps with NPCs to fight, from that with the weakest on.
     hunting_maps: Vec<&'a Place>,
 }
 
@@ -44,18 +44,19 @@ impl<'a> Haunts<'a> {
             (town.services() + doors).pow(2) * town.tiles.len().min(ROOMY_TILES)
         };
         let towns = Vec::from_iter(towns.iter().map(|town| (*town, pull(town))));
-        let is_wild = |place: &&Place| place.services() == 0 && !place.blows.is_empty();
+        let is_wild = |place: &&Place| place.services() == 0 && !place.prey_hp.is_empty();
         let mut hunting_maps = Vec::from_iter(places.iter().filter(is_wild));
-        hunting_maps.sort_by_key(|place| place.blows.iter().max());
+        hunting_maps
+            .sort_by_key(|place| place.prey_hp.iter().sum::<i64>() / place.prey_hp.len() as i64);
         Self { towns, hunting_maps }
     }
 
     /// Picks a map for a player who outranks the share `rank` of the others.
     fn pick(&self, rank: f64, dice: &mut Pcg64Mcg) -> &'a Place {
         let town = self.towns.choose_weighted(dice, |(_, pull)| *pull).ok().map(|(town, _)| *town);
-        // Each rank has a quarter of the hunting maps, and the hardest tenth are left to nobody.
+        // Each rank has a quarter of the hunting maps, and the hardest quarter are left to nobody.
         let count = self.hunting_maps.len();
-        let suitable = &self.hunting_maps[(rank * 0.65 * count as f64) as usize..];
+        let suitable = &self.hunting_maps[(rank * 0.5 * count as f64) as usize..];
         let suitable = &suitable[..count.div_ceil(4).min(suitable.len())];
         let wild =
             suitable.choose_weighted(dice, |it| it.tiles.len().min(ROOMY_TILES)).ok().copied();
@@ -85,7 +86,7 @@ pub async fn enrol(host: &Host, survey: &Survey, players: usize) {
              INSERT INTO characters (id, account_id, name, class, gender, hair_style, hair_color, skin,
                  level, experience, strength, agility, constitution, map_id, x, y, hp, tp)
              VALUES ({id}, {id}, '{name}', 1, {gender}, 1, 0, 0,
-                 {level}, {experience}, {level}, {level}, {level}, {map}, {x}, {y}, 60000, 60000);"
+                 {level}, {experience}, 2 * {level}, {level} / 4, {level} * 3 / 4, {map}, {x}, {y}, 60000, 60000);"
         )
         .unwrap();
         sql += &belongings(survey, id, (level, gender), &mut dice);

@@ -34,8 +34,8 @@ pub struct Place {
     pub quest_npcs: usize,
     /// The maps that its warps lead to.
     pub exits: BTreeSet<i64>,
-    /// The hardest blow of each spawn that fights.
-    pub blows: Vec<i64>,
+    /// The HP of the NPC of each spawn that fights.
+    pub prey_hp: Vec<i64>,
 }
 
 impl Place {
@@ -58,7 +58,8 @@ pub struct Survey {
     pub gear: Vec<Gear>,
     /// The light items that a shop pays for.
     pub wares: Vec<i64>,
-    /// Each quest's id, and the states after its first in which a player can wait.
+    /// Each quest's id, and the states after its first in which a player can wait. Their names
+    /// are in lower case, as the database has them.
     pub quests: Vec<(i64, Vec<String>)>,
 }
 
@@ -124,7 +125,7 @@ fn places(served: &Served) -> Vec<Place> {
             shops: of_type("shop").count(),
             quest_npcs: of_type("quest").count(),
             exits: rows(&map["warps"]).iter().map(|warp| number(&warp["to_map"])).collect(),
-            blows: fighters.map(|npc| number(&npc["max_damage"])).collect(),
+            prey_hp: fighters.map(|npc| number(&npc["hp"])).collect(),
         }
     });
     places.filter(|place| !place.tiles.is_empty()).collect()
@@ -176,7 +177,8 @@ fn quests(served: &Served) -> Vec<(i64, Vec<String>)> {
     let quests = rows(&list).iter().filter(|quest| quest["off"] == false).map(|quest| {
         let reading = served.get(&format!("quests/{}", quest["id"]))["reading"].take();
         let states = rows(&reading["states"]).iter().filter(waits);
-        let names = Vec::from_iter(states.map(|state| state["name"].as_str().unwrap().to_owned()));
+        let names =
+            Vec::from_iter(states.map(|state| state["name"].as_str().unwrap().to_lowercase()));
         (number(&quest["id"]), names)
     });
     quests.filter(|(_, states)| !states.is_empty()).collect()
