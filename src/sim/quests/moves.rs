@@ -3,7 +3,7 @@
 use super::QuestRunner;
 use super::progress::Position;
 use super::rules::{counted, stays_true};
-use super::turn::{Turn, TurnResult};
+use super::turn::{Trigger, Turn, TurnResult};
 use crate::content::quest::{Action, BEGIN, DONE, END, Quest, Rule, State};
 use crate::content::settings::QuestDialect;
 use crate::records::QuestProgress;
@@ -17,7 +17,9 @@ impl QuestRunner<'_> {
         rule: &'c Rule,
     ) -> TurnResult<'c> {
         // A `Goto` is not counted here, since `enter` counts it.
-        turn.spend(quest, (!matches!(rule.action, Action::Goto(_))).into(), 0)?;
+        if !matches!(rule.action, Action::Goto(_)) {
+            turn.count_move(quest, Trigger::Fire(rule))?;
+        }
         if stays_true(rule) {
             self.mark_fired(quest.id, rule, true);
         } else if let Some((tally, _)) = counted(&rule.condition) {
@@ -53,7 +55,8 @@ impl QuestRunner<'_> {
         quest: &'c Quest,
         state: &'c State,
     ) -> TurnResult<'c> {
-        turn.spend(quest, 1, 0)?;
+        turn.depth += 1;
+        turn.count_move(quest, Trigger::Enter(state))?;
         self.trace(quest, state, None);
         self.change_progress(quest.id, |progress| progress.move_to(&state.name));
         if self.dialect() == QuestDialect::Reoserv {
@@ -85,6 +88,7 @@ impl QuestRunner<'_> {
                 break;
             }
         }
+        turn.depth -= 1;
         Ok(())
     }
 
@@ -104,7 +108,7 @@ impl QuestRunner<'_> {
         quest: &'c Quest,
         action: &'c Action,
     ) -> TurnResult<'c> {
-        turn.spend(quest, 0, 1)?;
+        turn.count_action(quest, action)?;
         let now_ms = self.scene.now_ms;
         if !self.put_on_bill(turn, quest.id, action) {
             return Ok(());

@@ -37,6 +37,10 @@ impl Worth {
     }
 }
 
+pub(super) fn only_speaks(action: &Action) -> bool {
+    Worth::of(action) == Worth::Words
+}
+
 /// One quest's dealings with the player in one turn.
 #[derive(Default)]
 pub(super) struct Bill {

@@ -18,10 +18,21 @@ use crate::sim::scene::{Player, Scene};
 /// its own, so that the quests that can move are not played again for each one that cannot.
 const MAX_REHEARSALS: usize = 8;
 
-/// Once separate turns have made this many moves, the other quests wait for the player's next step.
+/// A turn of all quests together makes at most this many moves. Once separate turns have made as
+/// many, the other quests wait for the player's next step.
 const MAX_SEPARATE_MOVES: usize = 2000;
 
 type Prompt<'c> = Option<(&'c Quest, Trigger<'c>)>;
+
+/// How much a turn may take before it is given up.
+#[derive(Clone, Copy)]
+struct Allowance {
+    rehearsals: usize,
+    moves: usize,
+}
+
+const TOGETHER: Allowance = Allowance { rehearsals: MAX_REHEARSALS, moves: MAX_SEPARATE_MOVES };
+const SEPARATE: Allowance = Allowance { rehearsals: usize::MAX, moves: usize::MAX };
 
 /// What the rehearsals so far have shown.
 #[derive(Default)]
@@ -59,7 +70,7 @@ impl QuestRunner<'_> {
     pub(super) fn take_turn(&mut self, prompt: Prompt<'_>) -> Result<(), Notice> {
         let mut found = Findings { skipped: self.questing.stopped.clone(), ..Findings::default() };
         found.skipped.retain(|id| prompt.is_none_or(|(quest, _)| quest.id != *id));
-        let played = match self.try_turn(prompt, MAX_REHEARSALS, &mut found)? {
+        let played = match self.try_turn(prompt, TOGETHER, &mut found)? {
             Some(played) => played,
             None => {
                 let played = self.take_separate_turns(prompt, &mut found);
@@ -87,14 +98,14 @@ impl QuestRunner<'_> {
         self.is_ready(&found.skipped);
         let mut quests = self.questing.agenda.set_aside().into_iter();
         found.moves = 0;
-        let first = self.try_turn(prompt, usize::MAX, found)?;
+        let first = self.try_turn(prompt, SEPARATE, found)?;
         let mut last = first.ok_or_else(notice::quest_must_wait)?;
         while last.warp.is_none()
             && found.moves < MAX_SEPARATE_MOVES
             && let Some(quest) = quests.next()
         {
             self.questing.agenda.add(quest, RuleSet::default());
-            last = self.try_turn(None, usize::MAX, found)?.unwrap_or_default();
+            last = self.try_turn(None, SEPARATE, found)?.unwrap_or_default();
         }
         // The quests that were not reached may still be held up.
         found.skipped.extend(quests);
@@ -102,27 +113,29 @@ impl QuestRunner<'_> {
     }
 
     /// Rehearses a turn until nothing is in its way, and then plays it. Returns `None` if that
-    /// takes more than `most_rehearsals`.
+    /// takes more than is allowed.
     fn try_turn(
         &mut self,
         prompt: Prompt<'_>,
-        most_rehearsals: usize,
+        allowed: Allowance,
         found: &mut Findings,
     ) -> Result<Option<Played>, Notice> {
         let content = self.scene.content.clone();
-        for _ in 0..most_rehearsals {
+        for _ in 0..allowed.rehearsals {
             if prompt.is_none() && !self.is_ready(&found.skipped) {
                 return Ok(Some(Played::default()));
             }
             let (skipped, quitting) = (&found.skipped, &found.quitting);
-            let play =
-                |runner: &mut QuestRunner<'_>| runner.play(&content, skipped, quitting, prompt);
+            let play = |runner: &mut QuestRunner<'_>| {
+                runner.play(&content, skipped, quitting, prompt, allowed.moves)
+            };
             let ids = |quests: &[&Quest]| Vec::from_iter(quests.iter().map(|quest| quest.id));
             let (quests, why, is_a_loop) = match self.rehearse(play) {
                 Some(Obstacle::Loop(quests)) => {
                     quests.iter().for_each(|quest| log_a_loop(quest));
                     (ids(&quests), notice::quest_loops(), true)
                 }
+                Some(Obstacle::TooLong) => break,
                 Some(Obstacle::HeldUp(quest, why)) => (vec![quest.id], why, false),
                 Some(Obstacle::GivenUp(&Quest { id, .. })) => match found.quitting.insert(id) {
                     true => continue,
@@ -191,7 +204,7 @@ impl QuestRunner<'_> {
 fn log_a_loop(quest: &Quest) {
     if quest.is_first_loop() {
         tracing::warn!(
-            "quest {} is stopped and gives nothing: it loops, making over {MAX_MOVES} moves or \
+            "quest {} is stopped and gives nothing: it loops, repeating over {MAX_MOVES} moves or \
              {MAX_ACTIONS} actions at once",
             quest.id
         );

@@ -1,17 +1,21 @@
 //! A turn: one trigger, and all that follows from it until none of the player's quests can move.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ptr;
 
 use eolib::protocol::net::server::WarpEffect;
 
 use super::QuestRunner;
-use super::price::Bill;
+use super::price::{self, Bill};
+use super::rules::stays_true;
 use crate::content::notice::Notice;
-use crate::content::quest::{Price, Quest, Rule, State};
+use crate::content::quest::{Action, Price, Quest, Rule, State};
 use crate::content::{Content, Spot};
 
-/// A turn may enter states and fire rules this many times. That also bounds the depth of the stack.
+/// A turn may enter a state or fire a rule again this many times in all. Its states may also lead
+/// straight to one another this many times, which bounds the depth of the stack.
 pub(super) const MAX_MOVES: usize = 200;
+/// A turn may repeat this many actions.
 pub(super) const MAX_ACTIONS: usize = 2000;
 
 #[derive(Clone, Copy)]
@@ -27,6 +31,8 @@ pub(super) enum Trigger<'c> {
 /// Why a turn cannot be taken.
 pub(super) enum Obstacle<'c> {
     Loop(Vec<&'c Quest>),
+    /// The turn makes more moves than it was allowed, though it may not loop.
+    TooLong,
     HeldUp(&'c Quest, Notice),
     /// The player no longer has the quest's price, and the quest's step only takes items, speaks
     /// and resets. The step runs without its hints and sounds.
@@ -51,9 +57,18 @@ pub(super) struct Turn<'c> {
     pub quitting: &'c BTreeSet<i32>,
     /// The quest that the player is dealing with in person.
     pub prompted: Option<i32>,
-    /// How many moves each quest has made.
-    moves: BTreeMap<i32, usize>,
-    actions: usize,
+    moves: usize,
+    most_moves: usize,
+    /// The addresses of the states and rules that have moved, and of the actions that have run.
+    seen_moves: BTreeSet<usize>,
+    seen_actions: BTreeSet<usize>,
+    repeated_moves: usize,
+    repeated_actions: usize,
+    /// The quests that have repeated anything that can keep a loop going, each with its count of
+    /// such moves.
+    repeats: BTreeMap<i32, usize>,
+    /// How many states are being entered, each by an action of the one before.
+    pub depth: usize,
     /// The destination of the turn's latest warp. Only the last warp is made, but rules see each
     /// one at once, as in EOSERV.
     pub sent_to: Option<Spot>,
@@ -63,17 +78,50 @@ pub(super) struct Turn<'c> {
 }
 
 impl<'c> Turn<'c> {
-    pub fn spend(&mut self, quest: &Quest, moves: usize, actions: usize) -> TurnResult<'c> {
-        *self.moves.entry(quest.id).or_default() += moves;
-        self.actions += actions;
-        if self.moves.values().sum::<usize>() <= MAX_MOVES && self.actions <= MAX_ACTIONS {
-            return Ok(());
+    /// Counts a state that is entered, or a rule that fires.
+    pub fn count_move(&mut self, quest: &'c Quest, trigger: Trigger<'c>) -> TurnResult<'c> {
+        let (address, only_speaks) = match trigger {
+            Trigger::Enter(state) => (ptr::from_ref(state).addr(), false),
+            Trigger::Fire(rule) | Trigger::Answer(rule, _) | Trigger::Rearm(rule) => {
+                (ptr::from_ref(rule).addr(), stays_true(rule) && price::only_speaks(&rule.action))
+            }
+        };
+        self.moves += 1;
+        if !self.seen_moves.insert(address) {
+            self.repeated_moves += 1;
+            // Such a rule may be fired by a loop, but cannot keep one going.
+            if !only_speaks {
+                *self.repeats.entry(quest.id).or_default() += 1;
+            }
         }
-        // Blame only the quests that made many moves. A quest that merely started the loop made
-        // few.
-        let most = self.moves.values().copied().max().unwrap_or(0);
-        let busy = self.moves.iter().filter(|(_, moves)| **moves * 4 >= most);
-        Err(Obstacle::Loop(busy.filter_map(|(id, _)| self.content.quests.get(*id)).collect()))
+        self.check(quest)
+    }
+
+    pub fn count_action(&mut self, quest: &'c Quest, action: &'c Action) -> TurnResult<'c> {
+        if !self.seen_actions.insert(ptr::from_ref(action).addr()) {
+            self.repeated_actions += 1;
+            if !price::only_speaks(action) {
+                self.repeats.entry(quest.id).or_default();
+            }
+        }
+        self.check(quest)
+    }
+
+    fn check(&self, quest: &'c Quest) -> TurnResult<'c> {
+        let is_too_deep = self.depth > MAX_MOVES;
+        if (is_too_deep || self.repeated_moves > MAX_MOVES || self.repeated_actions > MAX_ACTIONS)
+            && let Some(most) = self.repeats.values().copied().max()
+        {
+            // Blame only the quests that repeated much. One that merely started the loop did not.
+            let busy = self.repeats.iter().filter(|(_, repeats)| **repeats * 4 >= most);
+            Err(Obstacle::Loop(busy.filter_map(|(id, _)| self.content.quests.get(*id)).collect()))
+        } else if is_too_deep {
+            Err(Obstacle::Loop(vec![quest]))
+        } else if self.moves > self.most_moves {
+            Err(Obstacle::TooLong)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -85,14 +133,21 @@ impl QuestRunner<'_> {
         skipped: &'c BTreeSet<i32>,
         quitting: &'c BTreeSet<i32>,
         mut prompt: Option<(&'c Quest, Trigger<'c>)>,
+        most_moves: usize,
     ) -> Result<Played, Obstacle<'c>> {
         let mut turn = Turn {
             content,
             skipped,
             quitting,
             prompted: prompt.map(|(quest, _)| quest.id),
-            moves: BTreeMap::new(),
-            actions: 0,
+            moves: 0,
+            most_moves,
+            seen_moves: BTreeSet::new(),
+            seen_actions: BTreeSet::new(),
+            repeated_moves: 0,
+            repeated_actions: 0,
+            repeats: BTreeMap::new(),
+            depth: 0,
             sent_to: None,
             warp_effect: WarpEffect::None,
             bills: BTreeMap::new(),
@@ -112,6 +167,6 @@ impl QuestRunner<'_> {
         }
         self.settle_bills(&mut turn)?;
         let warp = turn.sent_to.map(|to| (to, turn.warp_effect));
-        Ok(Played { warp, moves: turn.moves.values().sum() })
+        Ok(Played { warp, moves: turn.moves })
     }
 }

@@ -109,6 +109,60 @@ fn an_action_costs_only_the_rules_that_it_can_change_and_saves_a_quest_once() {
     assert!((1..=200).all(|quest| game.progress_in(ann, quest) == Some(&at_state("a"))));
 }
 
+/// Returns a script with a hint for each amount of gold up to `most`.
+fn hints(most: i32) -> String {
+    let rule = |n| format!("rule GotItems(1, {n}) ShowHint(\"{n}\")\n");
+    format!("state A {{ {} }}", String::from_iter((1..=most).map(rule)))
+}
+
+#[test]
+fn many_moves_at_once_are_no_loop_and_those_past_the_limit_follow_at_the_next_step() {
+    for (rules, at_once, by_a_quest) in [(10, 2000, false), (20, 2000, false), (20, 4000, true)] {
+        let mut scripts = vec![hints(rules); 200];
+        scripts[0] = scripts[0]
+            .replace('{', r#"{ action AddNpcInput(1, 1, "Hi") rule InputNpc(1) GiveItem(1, 20) "#);
+        WORK.set(Some(Work::default()));
+        let (mut game, ann) = in_quests(&scripts, &[]);
+        if by_a_quest {
+            game.talk_to(ann, ADA);
+            game.reply(ann, Some(1));
+        } else {
+            let why = crate::records::Cause::Admin.into();
+            crate::sim::scene::changes::give_item(&mut game.map.scene, ann, why, GOLD, 20).unwrap();
+            game.act(ann, Action::Refresh);
+        }
+        assert_eq!(game.refusals(ann).len(), at_once, "{rules} {by_a_quest}");
+        game.pace(ann);
+        assert_eq!(game.refusals(ann).len(), 200 * rules as usize - at_once);
+        assert_eq!(game.map.quests.0[&ann].stopped, [].into());
+    }
+}
+
+#[test]
+fn a_loop_stops_none_of_the_quests_that_only_speak_of_what_it_does() {
+    let mut scripts = vec![hints(10); 30];
+    scripts.push(
+        "state A { action RemoveItem(1, 10) rule Always() goto B }
+         state B { action GiveItem(1, 10) rule Always() goto A }"
+            .into(),
+    );
+    let (game, ann) = in_quests(&scripts, &[]);
+    assert_eq!(game.map.quests.0[&ann].stopped, [31].into());
+}
+
+#[test]
+fn a_long_chain_of_states_is_a_loop_only_if_it_would_deepen_the_stack() {
+    for (link, gold) in [("rule Always() goto", 1), ("action goto", 0)] {
+        let states =
+            String::from_iter((0..300).map(|n| format!("state S{n} {{ {link} S{} }}\n", n + 1)));
+        let script = format!(
+            "state A {{ rule Always() goto S0 }} {states} state S300 {{ action GiveItem(1) }}"
+        );
+        let (game, ann) = in_quests(&[script], &[]);
+        assert_eq!(game.holds(ann, [GOLD]), [gold], "{link}");
+    }
+}
+
 const WAITS: &str = "state A { rule Always() goto B } state B { action GiveItem(1) }";
 
 #[test]
