@@ -180,7 +180,7 @@ fn past_ms(text: &str, now_ms: i64) -> Result<i64, String> {
 impl Question {
     fn filter(&self, content: &Content, now_ms: i64) -> Result<Filter, String> {
         // An item that the world has lost still has a history.
-        let item = |text: &String| text.trim().parse().or_else(|_| content.item_names().find(text));
+        let item = |text: &String| text.trim().parse().or_else(|_| content.find_item(text));
         let time = |text: &Option<String>| text.as_ref().map(|it| past_ms(it, now_ms)).transpose();
         Ok(Filter {
             character: None,

@@ -145,21 +145,34 @@ impl Content {
         self.reaches.get(&weapon).copied().unwrap_or_else(usual)
     }
 
+    pub fn named_items(&self) -> impl Iterator<Item = (i32, &str)> + Clone {
+        self.items.iter().map(|(id, item)| (*id, item.name.as_str()))
+    }
+
+    pub fn named_npcs(&self) -> impl Iterator<Item = (i32, &str)> + Clone {
+        self.npcs.iter().map(|(id, kind)| (*id, kind.record.name.as_str()))
+    }
+
     pub fn item_names(&self) -> Names {
-        Names::new("item", self.items.iter().map(|(id, item)| (*id, item.name.as_str())))
+        Names::new("item", self.named_items())
     }
 
     pub fn npc_names(&self) -> Names {
-        Names::new("NPC", self.npcs.iter().map(|(id, kind)| (*id, kind.record.name.as_str())))
+        Names::new("NPC", self.named_npcs())
     }
 
     pub fn class_names(&self) -> Names {
         Names::new("class", self.classes.iter().map(|(id, class)| (*id, class.name.as_str())))
     }
 
+    /// Finds an item's id by that id or a name, as on the command line.
+    pub fn find_item(&self, text: &str) -> Result<i32, String> {
+        Names::find_once(text, "item", self.named_items())
+    }
+
     /// Finds a kind of NPC by an id or a name, as on the command line.
     pub fn find_npc(&self, text: &str) -> Result<&Arc<NpcKind>, String> {
-        let id = self.npc_names().find(text)?;
+        let id = Names::find_once(text, "NPC", self.named_npcs())?;
         self.npcs.get(&id).ok_or(format!("there is no NPC {id}"))
     }
 

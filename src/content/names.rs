@@ -29,6 +29,31 @@ impl Names {
         names
     }
 
+    /// Lists only the entries that have `text` as their id or name, which is far quicker than
+    /// listing them all.
+    pub fn meant_by<'a>(
+        text: &str,
+        kind: &'static str,
+        entries: impl Iterator<Item = (i32, &'a str)>,
+    ) -> Self {
+        let (number, lower) = (text.trim().parse(), text.trim().to_lowercase());
+        let is_named = |name: &str| match name.is_ascii() {
+            true => name.eq_ignore_ascii_case(&lower),
+            false => name.to_lowercase() == lower,
+        };
+        Self::new(kind, entries.filter(|(id, name)| number == Ok(*id) || is_named(name.trim())))
+    }
+
+    /// Does as [`Names::find`] for one question. It lists every name only to explain a failure.
+    pub fn find_once<'a>(
+        text: &str,
+        kind: &'static str,
+        entries: impl Iterator<Item = (i32, &'a str)> + Clone,
+    ) -> Result<i32, String> {
+        let found = Self::meant_by(text, kind, entries.clone()).find(text);
+        found.or_else(|_| Self::new(kind, entries).find(text))
+    }
+
     pub fn by_id(&self, id: i64) -> Result<i32, String> {
         i32::try_from(id)
             .ok()
@@ -104,6 +129,26 @@ impl Names {
             (Some(id), _) => Some(self.by_id(id)),
             (_, Some(name)) => Some(self.by_name(name)),
             _ => node.expected(report, "a name in quotes or an id"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_question_is_answered_as_by_the_whole_list() {
+        let entries = [(1, "Gold"), (2, " Épée"), (3, "Fang"), (4, "FANG"), (5, "7")];
+        let all = Names::new("item", entries);
+        for text in ["gold ", "ÉPÉE", "fang", "3", "7", "Glod", ""] {
+            assert_eq!(
+                Names::find_once(text, "item", entries.into_iter()),
+                all.find(text),
+                "{text}"
+            );
+            let meant = Names::meant_by(text, "item", entries.into_iter());
+            assert_eq!(meant.find(text).ok(), all.find(text).ok(), "{text}");
         }
     }
 }

@@ -81,7 +81,7 @@ fn seldom(content: &Content, npc: i32, maps: &[(i32, i32)]) -> Option<&'static s
 }
 
 pub(super) fn who(content: &Content, wanted: &str, looter: &Looter, as_json: bool) -> Outcome {
-    let (id, now) = (content.item_names().find(wanted)?, looter.circumstances(content)?);
+    let (id, now) = (content.find_item(wanted)?, looter.circumstances(content)?);
     let fighters = content.npcs.values().filter(|kind| kind.fights());
     let groups = fighters
         .flat_map(|kind| content.loot_groups(kind, &now).into_iter().map(move |it| (kind, it)));

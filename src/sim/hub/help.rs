@@ -65,11 +65,11 @@ fn plan(content: &Content, request: &HelpRequest, subject: &Subject) -> Result<P
     }
     Ok(match &request.help {
         Help::Give { item, amount } => {
-            let item = content.item_names().find(item)?;
+            let item = content.find_item(item)?;
             Plan::Amend(Amendment::Give { item, amount: amount_of(*amount)? })
         }
         Help::Take { item, amount, from } => {
-            let item = content.item_names().find(item)?;
+            let item = content.find_item(item)?;
             Plan::Amend(Amendment::Take { item, amount: amount_of(*amount)?, from: *from })
         }
         Help::Quest { quest, state } => {

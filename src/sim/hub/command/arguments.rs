@@ -112,19 +112,20 @@ impl<'a> Arguments<'a> {
     }
 
     /// Reads an id or a name, which may have spaces, and then an optional number.
-    pub fn thing_and_number(
+    pub fn thing_and_number<'n>(
         self,
-        names: &Names,
+        kind: &'static str,
+        things: impl Iterator<Item = (i32, &'n str)> + Clone,
         range: RangeInclusive<i32>,
     ) -> Result<(i32, Option<i32>), String> {
         let text = self.text()?;
-        match (names.find(text), text.rsplit_once(' ')) {
+        match (Names::meant_by(text, kind, things.clone()).find(text), text.rsplit_once(' ')) {
             (Err(_), Some((thing, last)))
                 if last.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) =>
             {
-                Ok((names.find(thing)?, Some(number(last, range)?)))
+                Ok((Names::find_once(thing, kind, things)?, Some(number(last, range)?)))
             }
-            (found, _) => Ok((found?, None)),
+            _ => Ok((Names::find_once(text, kind, things)?, None)),
         }
     }
 

@@ -11,11 +11,12 @@ use crate::sim::hub::Hub;
 /// The most results in one answer. A client's chat box cannot show many more lines.
 const MAX_LINES: usize = 10;
 
-fn listed(mut lines: Vec<String>, none: String) -> NextResult {
-    match lines.len() {
+fn listed(found: impl ExactSizeIterator<Item = String>, none: String) -> NextResult {
+    let (count, mut lines) = (found.len(), Vec::from_iter(found.take(MAX_LINES)));
+    match count {
         0 => lines.push(none),
         1..=MAX_LINES => {}
-        all => drop(lines.splice(MAX_LINES.., [format!("and {} more", all - MAX_LINES)])),
+        _ => lines.push(format!("and {} more", count - MAX_LINES)),
     }
     Ok(Next::Say(lines))
 }
@@ -25,7 +26,7 @@ fn matching<'a>(named: impl Iterator<Item = (i32, &'a str)>, part: &str) -> Next
     let found =
         named.filter(|(id, name)| name.to_lowercase().contains(&lower) || part.parse() == Ok(*id));
     listed(
-        found.map(|(id, name)| format!("{id} {name}")).collect(),
+        Vec::from_iter(found).iter().map(|(id, name)| format!("{id} {name}")),
         format!("No name has {part:?} in it."),
     )
 }
@@ -61,9 +62,16 @@ fn drops(content: &Content, kind: &NpcKind, now: &Circumstances) -> Vec<(i32, f6
     rows.collect()
 }
 
+/// Says whether any of an NPC's tables has the item, which is far quicker than working out its odds.
+fn may_drop(content: &Content, kind: &NpcKind, item: i32) -> bool {
+    let maps = content.spawned.get(&kind.id).into_iter().flat_map(|maps| maps.keys().copied());
+    let mut tables = maps.map(Some).chain([None]).flat_map(|map| content.candidates(kind, map));
+    tables.any(|table| table.rows.iter().any(|row| row.drop.item == item))
+}
+
 fn likeliest(mut drops: Vec<(i32, f64, String)>, none: &str) -> NextResult {
     drops.sort_by(|a, b| b.1.total_cmp(&a.1));
-    listed(drops.into_iter().map(|(.., line)| line).collect(), none.into())
+    listed(drops.into_iter().map(|(.., line)| line), none.into())
 }
 
 impl Hub {
@@ -71,24 +79,18 @@ impl Hub {
         let content = &*self.context.content;
         let now = &Circumstances::at(content, self.context.now_ms);
         match verb {
-            Verb::FindItem => matching(
-                content.items.iter().map(|(id, item)| (*id, &*item.name)),
-                arguments.text()?,
-            ),
-            Verb::FindNpc => matching(
-                content.npcs.iter().map(|(id, kind)| (*id, &*kind.record.name)),
-                arguments.text()?,
-            ),
+            Verb::FindItem => matching(content.named_items(), arguments.text()?),
+            Verb::FindNpc => matching(content.named_npcs(), arguments.text()?),
             Verb::Odds => likeliest(
                 drops(content, content.find_npc(arguments.text()?)?, now),
                 "It drops nothing.",
             ),
             Verb::WhoDrops => {
-                let item = content.item_names().find(arguments.text()?)?;
+                let item = content.find_item(arguments.text()?)?;
                 let all = content
                     .npcs
                     .values()
-                    .filter(|kind| kind.fights())
+                    .filter(|kind| kind.fights() && may_drop(content, kind, item))
                     .flat_map(|kind| drops(content, kind, now));
                 likeliest(
                     all.filter(|(dropped, ..)| *dropped == item).collect(),

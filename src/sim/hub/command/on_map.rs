@@ -84,21 +84,21 @@ fn own_action(
         Verb::SpawnItem | Verb::DropItem => {
             let on_the_ground = verb == Verb::DropItem;
             let (item, amount) = arguments.thing_and_number(
-                &content.item_names(),
+                "item",
+                content.named_items(),
                 1..=if on_the_ground { MAX_THREE } else { MAX_STACK },
             )?;
             return Ok(AdminAction::MakeItem { item, amount: amount.unwrap_or(1), on_the_ground });
         }
         Verb::SpawnNpc => {
             let (npc, amount) =
-                arguments.thing_and_number(&content.npc_names(), 1..=MAX_NPCS_AT_ONCE)?;
+                arguments.thing_and_number("NPC", content.named_npcs(), 1..=MAX_NPCS_AT_ONCE)?;
             return Ok(AdminAction::Summon { npc, amount: amount.unwrap_or(1) });
         }
         Verb::Learn => {
-            let spells =
-                Names::new("spell", content.spells.iter().map(|(id, it)| (*id, &*it.name)));
+            let spells = content.spells.iter().map(|(id, it)| (*id, &*it.name));
             let (spell, level) =
-                arguments.thing_and_number(&spells, 0..=content.rules.max_spell_level)?;
+                arguments.thing_and_number("spell", spells, 0..=content.rules.max_spell_level)?;
             return Ok(AdminAction::Learn { spell, level: level.unwrap_or(0) });
         }
         Verb::QuestState => AdminAction::QuestState {
@@ -154,7 +154,7 @@ impl Hub {
             }
             Verb::Dress => (
                 self.subordinate(author, arguments.word()?)?,
-                AdminAction::Dress(Some(content.item_names().find(arguments.text()?)?)),
+                AdminAction::Dress(Some(content.find_item(arguments.text()?)?)),
             ),
             Verb::Set => {
                 let (property, name) = (arguments.word()?, arguments.word()?);
