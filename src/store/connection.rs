@@ -32,7 +32,7 @@ pub(super) struct Dialect {
     /// Matches the rows whose `KEY` is `$1` and whose `id` is `<` `$2`, in the form that makes the
     /// engine use an index of those two columns.
     pub key_and_earlier_id: &'static str,
-    /// The ledger's item, in the form that is tested within a character's or a chest's index.
+    /// The ledger's item, in the form that is tested within a character's or a source's index.
     pub item_within_index: &'static str,
 }
 

@@ -28,6 +28,11 @@ pub(crate) struct Filter {
 const CHARACTER_KEYS: [(&str, &str); 2] =
     [("character_id", "character_id <> 0"), ("other_id", "other_id <> 0")];
 
+/// The same for the holder that a move takes from. That index lacks the stacks that expire, or that
+/// are picked up by whoever won or dropped them.
+const SOURCE_KEY: (&str, &str) =
+    ("source", "source <> '' AND (other_id <> 0 OR cause <> 'pickup' AND cause <> 'expiry')");
+
 /// Returns SQL for the ids nearest to `$2` among the rows whose `key` is `$1`.
 fn nearest(db: &Connection, (key, condition): (&str, &str), is_later: bool, rest: &str) -> String {
     let near = db.dialect().key_and_earlier_id.replace("KEY", key);
@@ -85,23 +90,29 @@ async fn list(db: &mut Connection, filter: Filter, most: u32) -> Result<Vec<(i64
 
 /// Returns the next move that takes this item from where a move has put it.
 async fn next_out(db: &mut Connection, id: i64, row: &Move) -> Result<Option<(i64, Move)>> {
-    let (holder, leaves) = (row.to.to_string(), is_of(db, row.item) + " AND source = $4");
-    let first = |keys: &[(&str, &str)]| {
-        let ids = Vec::from_iter(keys.iter().map(|key| nearest(db, *key, true, &leaves)));
-        format!(
-            "SELECT * FROM ledger_moves WHERE id IN ({}) ORDER BY id + 0 LIMIT 1",
-            ids.join(" UNION ALL ")
-        )
+    let (holder, is_the_item) = (row.to.to_string(), is_of(db, row.item));
+    let first = |key, rest: &str| {
+        format!("SELECT * FROM ledger_moves WHERE id IN ({})", nearest(db, key, true, rest))
     };
-    let select = match row.to {
-        Holder::Character(character, _) => sql!(first(&CHARACTER_KEYS), character, id, 1, holder),
-        Holder::Ground { .. } if row.by != 0 => sql!(first(&CHARACTER_KEYS), row.by, id, 1, holder),
-        Holder::Chest { .. } => {
-            sql!(first(&[("source", "cause = 'chest'")]), holder, id, 1, holder)
+    let by_source = sql!(first(SOURCE_KEY, &is_the_item), holder, id, 1);
+    let by_winner = first(CHARACTER_KEYS[0], &format!("{is_the_item} AND id < $5 AND source = $4"));
+    match row.to {
+        Holder::Character(..) | Holder::Chest { .. } => Ok(db.list(by_source, read).await?.pop()),
+        // The winner's moves are searched no further than the stack lay there. One that still lies
+        // there whole would be searched for through all of them.
+        Holder::Ground { map, serial } if row.by != 0 => {
+            let whole =
+                "SELECT 1 FROM ground_items WHERE map_id = $1 AND serial = $2 AND amount = $3";
+            if db.first_row(sql!(whole, map, serial, row.amount)).await?.is_some() {
+                return Ok(None);
+            }
+            let by_another = db.list(by_source, read).await?.pop();
+            let before = by_another.as_ref().map_or(i64::MAX, |(id, _)| *id);
+            let own = db.list(sql!(by_winner, row.by, id, 1, holder, before), read).await?.pop();
+            Ok(own.or(by_another))
         }
-        _ => return Ok(None),
-    };
-    Ok(db.list(select, read).await?.pop())
+        _ => Ok(None),
+    }
 }
 
 async fn follow(db: &mut Connection, id: i64) -> Result<Vec<(i64, Move)>> {

@@ -66,6 +66,26 @@ async fn a_history_has_both_sides_of_a_move_and_a_trail_goes_from_hand_to_hand(e
     );
 }
 
+async fn a_trail_leaves_a_stack_by_its_first_move_whoever_makes_it(engine: Engine) {
+    let fixture = Fixture::new(engine).await;
+    let (own, stolen, expired) =
+        ((Cause::Pickup, ANN), (Cause::Pickup, BO), (Cause::Expiry, Holder::Nobody));
+    let mut first = KIT_ROWS + 1;
+    for (serial, ends) in (1..).zip([[&own, &stolen], [&stolen, &own], [&expired, &stolen]]) {
+        let [stack, other] = [serial, -serial].map(|serial| Holder::Ground { map: 3, serial });
+        let mut moves =
+            vec![(Cause::Loot, Holder::Nobody, stack.clone()), (Cause::Pickup, other, ANN)];
+        moves.extend(ends.map(|(cause, to)| (*cause, stack.clone(), to.clone())));
+        let moves = (0..).zip(moves).map(|(at_ms, (cause, from, to))| {
+            Move { by: 1, ..Move::new(at_ms, cause.into(), (SWORD, 1), from, to) }.into()
+        });
+        fixture.commit(moves.collect()).await;
+        let trail = fixture.read(async |it| it.follow(first).await).await;
+        assert_eq!(Vec::from_iter(trail.iter().map(|(id, _)| id - first)), [0, 2], "{ends:?}");
+        first += 4;
+    }
+}
+
 async fn folding_bounds_the_rows_and_changes_neither_the_audit_nor_the_totals(engine: Engine) {
     let fixture = Fixture::new(engine).await;
     let earned =
@@ -192,6 +212,7 @@ on_each_engine!(
     a_history_has_both_sides_of_a_move_and_a_trail_goes_from_hand_to_hand,
     folding_bounds_the_rows_and_changes_neither_the_audit_nor_the_totals,
     the_audit_finds_a_change_by_hand_to_each_kind_of_holding,
+    a_trail_leaves_a_stack_by_its_first_move_whoever_makes_it,
     a_deleted_character_is_kept_whole_for_thirty_days_and_its_name_for_good,
     a_request_reserves_its_name_and_is_saved_once_onto_an_unchanged_character
 );
