@@ -5,7 +5,6 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use tokio::net::TcpListener;
-use tokio::task::JoinSet;
 
 use crate::admin::{self, Admin, token};
 use crate::content::World;
@@ -18,8 +17,7 @@ use crate::server::{self, BindError, GameServer, Handle, Ports, ServerError};
 pub struct Server {
     game: GameServer,
     admin: Option<Arc<Admin>>,
-    /// The admin port's listener ends when this is dropped.
-    _admin_task: JoinSet<()>,
+    _admin_thread: Option<admin::Thread>,
 }
 
 impl Server {
@@ -36,8 +34,7 @@ impl Server {
         let token =
             needs_token.then(|| token::find_or_make(settings)).transpose().map_err(ServerError)?;
         let game = GameServer::start(world, ports).await?;
-        let mut admin_task = JoinSet::new();
-        let admin = admin_port.map(|(listener, address)| {
+        let started = admin_port.map(|(listener, address)| {
             if settings.port == Some(ADMIN_PORT) && address.port() != ADMIN_PORT {
                 tracing::info!(
                     "admin.port {ADMIN_PORT} is in use, so the page is on {address} this time"
@@ -45,11 +42,11 @@ impl Server {
             }
             let token = token.unwrap_or_else(|| token::find_or_make_up(settings));
             let admin = Arc::new(Admin::new(game.handle.clone(), address, token));
-            admin_task.spawn(admin::accept(admin.clone(), listener));
-            admin_task.spawn(admin::keep_reviewing(admin.clone()));
-            admin
+            admin::Thread::start(admin.clone(), listener).map(|thread| (admin, thread))
         });
-        Ok(Self { game, admin, _admin_task: admin_task })
+        let failed = |error| ServerError(format!("cannot start the admin port: {error}"));
+        let (admin, _admin_thread) = started.transpose().map_err(failed)?.unzip();
+        Ok(Self { game, admin, _admin_thread })
     }
 
     /// Returns where TCP clients connect. With `server.port = 0`, it has the port that was chosen.

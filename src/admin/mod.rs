@@ -32,6 +32,7 @@ mod spawns;
 mod starter;
 #[cfg(test)]
 mod tests;
+mod thread;
 pub(crate) mod token;
 pub(crate) mod viewers;
 mod who;
@@ -59,7 +60,7 @@ use self::answers::Answers;
 use self::failure::Failure;
 pub(super) use self::guard::Ends;
 use self::sign_ins::SignIns;
-pub(super) use self::sign_ins::keep_reviewing;
+pub(super) use self::thread::Thread;
 use self::token::Secrets;
 use crate::World;
 use crate::server::{Handle, next_socket};
@@ -121,7 +122,7 @@ impl Admin {
     }
 }
 
-/// Runs slow work on another thread, so that it does not hold up the maps.
+/// Runs slow work on another thread, so that it holds up no other request.
 async fn in_background<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Failure> {
@@ -164,7 +165,7 @@ async fn page(uri: Uri) -> Result<Response, Failure> {
     Ok(([(header::CONTENT_TYPE, kind)], file.contents()).into_response())
 }
 
-pub(super) async fn accept(admin: Arc<Admin>, listener: TcpListener) {
+async fn accept(admin: Arc<Admin>, listener: TcpListener) {
     let mut connections = JoinSet::new();
     // This parses the entries ahead of the first editor. A reload does so for each later world.
     let (world, highest_ids) = (admin.server.world(), admin.highest_ids.clone());

@@ -56,7 +56,8 @@ pub(super) async fn add(
     Json(new): Json<EntryEdit>,
 ) -> Reply<Saved> {
     let (kind, highest_ids) = (path.kind, admin.highest_ids.clone());
-    let held = admin.server.reader().ids_in_use(kind.list).await.map_err(Failure::unavailable)?;
+    let held = admin.server.reports().ids_in_use(kind.list, highest_ids.highest_id(kind));
+    let held = held.await.map_err(Failure::unavailable)?;
     apply(&admin, &who, move |world, draft, edited| {
         let key = edited.key.get_or_init(|| Key::of_new(kind.list));
         let fields = highest_ids.numbered(world, kind, new.fields, &held);

@@ -150,7 +150,9 @@ struct TickTimes {
 
 pub(super) async fn status(admin: State, who: Who) -> Json<Status> {
     let server = &admin.server;
-    let occupied = BTreeSet::from_iter(server.hub().online().map(|listing| listing.map));
+    // The ids are sorted only once the hub is unlocked.
+    let occupied = Vec::from_iter(server.hub().online().map(|listing| listing.map));
+    let occupied = BTreeSet::from_iter(occupied);
     let rosters = join_all(occupied.into_iter().map(|map| server.look(map, MapSim::roster))).await;
     let ticks = server.ticks_in_last_minute();
     let millis = |time: Duration| time.as_secs_f64() * 1000.0;

@@ -3,18 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use super::Shared;
 use super::clock::Clock;
 use crate::World;
-use crate::content::settings::Database;
 use crate::records::{Answer, Health, HelpQuery, HelpRequest, OpenRequest, Query, Verdict};
 use crate::sim::hub::{Context, HelpStep, Hub};
 use crate::store::{Store, Writer};
-
-/// How often a server looks for the requests of `tilekeep character`.
-const PERIOD: Duration = Duration::from_millis(500);
 
 /// The wait for a map to obey, or for a session to end.
 const PAUSE: Duration = Duration::from_millis(25);
@@ -47,15 +43,13 @@ fn pass_to(hub: &mut Hub, store: &Store, open: OpenRequest) -> bool {
 }
 
 pub(super) async fn run(shared: Arc<Shared>) {
-    let has_a_command_line = shared.settings.database != Database::Memory;
-    while shared.is_serving() {
-        let is_wanted = timeout(PERIOD, shared.help_is_wanted.notified()).await.is_ok()
-            || has_a_command_line
-                && shared.reader().read(async |it| it.has_open_requests().await).await == Ok(true);
-        if is_wanted {
-            let help = |open| shared.with_hub(|hub| pass_to(hub, &shared.store, open));
-            work(&shared.store, &shared.clock, help).await;
+    loop {
+        shared.help_is_wanted.notified().await;
+        if !shared.is_serving() {
+            return;
         }
+        let help = |open| shared.with_hub(|hub| pass_to(hub, &shared.store, open));
+        work(&shared.store, &shared.clock, help).await;
     }
 }
 

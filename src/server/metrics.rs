@@ -20,6 +20,8 @@ pub(crate) struct Metrics {
     refusals: Family<[(&'static str, &'static str); 1], Counter>,
     slow_steps: Family<[(&'static str, &'static str); 1], Counter>,
     pub map_panics: Counter,
+    /// The game's runtime, since the metrics are read on the admin port's.
+    runtime: tokio::runtime::Handle,
 }
 
 impl Metrics {
@@ -27,7 +29,8 @@ impl Metrics {
         // The buckets run from 25 µs to past a whole tick.
         let ticks = Histogram::new(exponential_buckets(25e-6, 2.0, 13));
         let (refusals, slow_steps, map_panics) = Default::default();
-        let metrics = Self { ticks, refusals, slow_steps, map_panics };
+        let runtime = tokio::runtime::Handle::current();
+        let metrics = Self { ticks, refusals, slow_steps, map_panics, runtime };
         // Each counter is shown at 0 from the start, or a monitor would miss its first increment.
         Refused::ALL
             .iter()
@@ -58,7 +61,7 @@ impl Shared {
             let hub = lock(&self.hub);
             (hub.online().count(), hub.connection_count())
         };
-        let (Metrics { ticks, refusals, slow_steps, map_panics }, store) =
+        let (Metrics { ticks, refusals, slow_steps, map_panics, runtime }, store) =
             (&self.metrics, &self.store);
         let is_behind = i64::from(store.health() != Health::Keeping);
         let last_batch = store.committed().borrow().unsigned_abs();
@@ -69,7 +72,7 @@ impl Shared {
             "Open connections to the game's ports",
             ConstGauge::new(connections as i64),
         );
-        let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
+        let tasks = runtime.metrics().num_alive_tasks();
         registry.register(
             "tasks",
             "Tasks that are alive in the runtime",

@@ -1,4 +1,4 @@
-//! Notices what `tilekeep account` has changed in the database, and has the hub act on it.
+//! Notices what `tilekeep account` and `tilekeep character` have written to the database.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,30 +6,32 @@ use std::time::Duration;
 use super::Shared;
 use crate::lock::lock;
 
-const PERIOD: Duration = Duration::from_secs(1);
+const PERIOD: Duration = Duration::from_millis(500);
 
-/// Polls the count of outside changes once each period, except while nobody is logged in.
 pub(super) async fn run(shared: Arc<Shared>) {
     let mut reviewed = 0;
     loop {
         tokio::time::sleep(PERIOD).await;
-        if !lock(&shared.hub).has_logins() {
-            continue;
-        }
         // The writer reports an outage, and the change is still there when that ends.
-        let Ok(changes) = shared.store.reader().outside_changes().await else { continue };
-        if changes == reviewed {
-            continue;
+        let Ok(outside) = shared.reader().outside().await else { continue };
+        if outside.has_open_requests {
+            shared.help_is_wanted.notify_one();
         }
-        // The query is queued under the hub's lock, so that it follows all that the hub has saved.
-        let (answer, review) = shared.with_hub(|hub| {
-            let (query, review) = hub.begin_review();
-            (shared.store.ask(query), review)
-        });
-        if let Ok(answer) = answer.await
-            && shared.with_hub(|hub| hub.finish_review(review, answer)).is_ok()
+        if outside.changes != reviewed
+            && lock(&shared.hub).has_logins()
+            && check_logins(&shared).await.is_some()
         {
-            reviewed = changes;
+            reviewed = outside.changes;
         }
     }
+}
+
+/// Checks every login against the database. Returns `None` if that must be done again.
+async fn check_logins(shared: &Shared) -> Option<()> {
+    // The read must follow all that the hub has saved, which this empty batch does.
+    let ((query, review), saved) =
+        shared.with_hub(|hub| (hub.begin_review(), shared.store.save(Vec::new())));
+    shared.store.committed().wait_for(|last| *last >= saved).await.ok()?;
+    let answer = shared.reader().ask(query).await.ok()?;
+    shared.with_hub(|hub| hub.finish_review(review, answer)).ok()
 }

@@ -150,9 +150,4 @@ impl Transaction {
             "DELETE FROM help_requests WHERE request_key = $1 AND is_taken = 0 RETURNING 1";
         Ok(self.db.first_row(sql!(delete, key)).await.map_err(failed)?.is_some())
     }
-
-    pub async fn has_open_requests(&mut self) -> Result<bool, String> {
-        let any = sql!("SELECT 1 FROM help_requests WHERE answer IS NULL ORDER BY at_ms LIMIT 1");
-        Ok(self.db.first_row(any).await.map_err(failed)?.is_some())
-    }
 }

@@ -9,6 +9,9 @@ use super::statement::{Statement, sql};
 use super::{changes, characters, deleted, help, prune};
 use crate::records::*;
 
+/// Rows are read on the maps' thread, which is free between two statements.
+const CLEARANCES_AT_ONCE: usize = 500;
+
 pub(super) async fn answer(db: &mut Connection, query: &Query) -> Result<Answer> {
     Ok(match *query {
         Query::Account { ref name } => {
@@ -65,10 +68,13 @@ pub(super) async fn answer(db: &mut Connection, query: &Query) -> Result<Answer>
             Answer::AccountSummary(moderation::summary(db, Whose::Character(character)).await?)
         }
         Query::Clearances { ref accounts, at_ms } => {
-            let accounts = moderation::clearances(db, accounts).await?;
+            let mut clearances = Vec::new();
+            for some in accounts.chunks(CLEARANCES_AT_ONCE) {
+                clearances.extend(moderation::clearances(db, some).await?);
+            }
             let bans = moderation::bans(db, Bans::All, at_ms, u32::MAX).await?;
             let banned = bans.into_iter().rev().map(|ban| ban.of).collect();
-            Answer::Clearances { accounts, banned }
+            Answer::Clearances { accounts: clearances, banned }
         }
         Query::Help(ref query) => help::answer(db, query).await?,
         Query::Prune(retention) => prune::take_a_step(db, retention).await?,

@@ -9,11 +9,12 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::connection::{Address, Connection};
 use super::error::Result;
+use super::queries;
 use super::row::Row;
 use super::statement::{Statement, sql};
 use super::transaction::{PATIENCE, Transaction};
 use crate::lock::lock;
-use crate::records::{EditRecord, FileEdit};
+use crate::records::{Answer, EditRecord, FileEdit, Query};
 
 const MAX_CONNECTIONS: u32 = 2;
 
@@ -22,6 +23,14 @@ const MAX_IDLE: Duration = Duration::from_secs(60);
 
 pub(super) fn failed(cause: impl ToString) -> String {
     format!("cannot read the database: {}", cause.to_string())
+}
+
+/// What commands have written to the database beside the server.
+#[derive(Default)]
+pub(crate) struct Outside {
+    /// How many changes [`Transaction::apply`] has made in the database's life.
+    pub changes: i64,
+    pub has_open_requests: bool,
 }
 
 pub(crate) struct Reader {
@@ -105,26 +114,37 @@ impl Reader {
         self.read(async |it| it.db.list(select, read).await.map_err(failed)).await
     }
 
-    /// Returns how many changes [`Transaction::apply`] has made in the database's life.
-    pub async fn outside_changes(&self) -> Result<i64, String> {
-        let count = sql!("SELECT value FROM counters WHERE name = 'outside'");
-        Ok(self.list(count, |row| row.long(0)).await?.pop().unwrap_or(0))
+    /// Answers a query that only reads, and keeps no save waiting for it.
+    pub async fn ask(&self, query: Query) -> Result<Answer, String> {
+        self.read(async move |it| queries::answer(&mut it.db, &query).await.map_err(failed)).await
     }
 
-    /// Returns the ids of a list such as `item` that anything saved refers to.
-    pub async fn ids_in_use(&self, list: &str) -> Result<BTreeSet<i64>, String> {
+    pub async fn outside(&self) -> Result<Outside, String> {
+        let select = "SELECT (SELECT value FROM counters WHERE name = 'outside'),
+                      (SELECT min(at_ms) FROM help_requests WHERE answer IS NULL)";
+        let read = |row: &Row| {
+            let has_open_requests = row.optional_long(1)?.is_some();
+            Ok(Outside { changes: row.long(0)?, has_open_requests })
+        };
+        Ok(self.list(sql!(select), read).await?.pop().unwrap_or_default())
+    }
+
+    /// Returns the ids of a list such as `item` that are above `floor`, and that anything saved
+    /// refers to.
+    pub async fn ids_in_use(&self, list: &str, floor: i64) -> Result<BTreeSet<i64>, String> {
         let select = match list {
             "item" => {
-                "SELECT item_id FROM inventory UNION SELECT item_id FROM equipment
-                 UNION SELECT item_id FROM lockers UNION SELECT item_id FROM ground_items
-                 UNION SELECT item_id FROM chest_items"
+                "SELECT DISTINCT item_id FROM (SELECT item_id FROM inventory
+                 UNION ALL SELECT item_id FROM equipment UNION ALL SELECT item_id FROM lockers
+                 UNION ALL SELECT item_id FROM ground_items UNION ALL SELECT item_id FROM chest_items
+                 ) AS held WHERE item_id > $1"
             }
-            "spell" => "SELECT DISTINCT spell_id FROM spells",
+            "spell" => "SELECT DISTINCT spell_id FROM spells WHERE spell_id > $1",
             // Every NPC that has been served has a row here, and may have kills in the log.
-            "npc" => "SELECT npc_id FROM odds",
+            "npc" => "SELECT npc_id FROM odds WHERE npc_id > $1",
             _ => return Ok(BTreeSet::new()),
         };
-        Ok(self.list(sql!(select), |row| row.long(0)).await?.into_iter().collect())
+        Ok(self.list(sql!(select, floor), |row| row.long(0)).await?.into_iter().collect())
     }
 
     /// Returns the edits, newest first, with their ids and without their files.

@@ -131,7 +131,7 @@ impl SignIns {
 }
 
 /// Reviews the sign-ins that make no request too, such as one that only watches a map.
-pub(crate) async fn keep_reviewing(admin: Arc<Admin>) {
+pub(super) async fn keep_reviewing(admin: Arc<Admin>) {
     loop {
         tokio::time::sleep(REVIEW_EVERY).await;
         for sign_in in admin.sign_ins.live(admin.server.now_ms()) {
