@@ -12,13 +12,16 @@ use super::changes;
 use super::connection::Connection;
 use super::error::Result;
 use super::open::counter;
-use super::prune::ROWS_AT_ONCE;
 use super::row::Row;
 use super::statement::{Statement, sql};
 use super::transaction::{Transaction, failed};
 use crate::content::Spot;
 use crate::protocol::geometry::at;
 use crate::records::{Balances, Batch, Cause, Discrepancy, Holder, Move, Retention, Why};
+
+/// Old rows are of many characters, so nearly each has pages of its own to read and write, and saves
+/// wait for that.
+const FOLDED_AT_ONCE: i64 = 200;
 
 pub(super) fn insert(row: &Move) -> Statement {
     let Move { at_ms, item, amount, from, to, why, spot: Spot { map, tile }, by } = row;
@@ -64,7 +67,7 @@ async fn id_range(db: &mut Connection) -> Result<(i64, i64)> {
 pub(super) async fn fold(db: &mut Connection, retention: Retention) -> Result<bool> {
     let (first, last) = id_range(db).await?;
     // A row is folded only after it has been added to the totals of gold.
-    let end = first.saturating_add(ROWS_AT_ONCE - 1).min(counter(db, "ledger").await?);
+    let end = first.saturating_add(FOLDED_AT_ONCE - 1).min(counter(db, "ledger").await?);
     let kept = "SELECT id FROM ledger_moves WHERE id > $1 AND id <= $2 AND at_ms >= $3
                 ORDER BY id LIMIT 1";
     let kept = sql!(kept, last - retention.most_moves, end, retention.moves_from_ms);
@@ -85,7 +88,7 @@ pub(super) async fn fold(db: &mut Connection, retention: Retention) -> Result<bo
         sql!("DELETE FROM ledger_moves WHERE id <= $1", end),
     ];
     db.run(statements).await?;
-    Ok(end - first + 1 == ROWS_AT_ONCE)
+    Ok(end - first + 1 == FOLDED_AT_ONCE)
 }
 
 pub(crate) struct Audit {

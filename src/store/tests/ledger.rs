@@ -106,7 +106,7 @@ async fn folding_bounds_the_rows_and_changes_neither_the_audit_nor_the_totals(en
     {
         assert_eq!(fixture.read(async |it| it.gold_flows(0).await).await, flows);
         assert_eq!(fixture.read(async |it| it.top_gains(1, 5).await).await, [(1, 2100)]);
-        assert!(fixture.prune(2 * DAY_MS, moves_from_ms, most_moves).await <= 4);
+        assert!(fixture.prune(2 * DAY_MS, moves_from_ms, most_moves).await <= 8);
         assert_eq!(fixture.rows(count).await, [format!("{left}|{kills}")]);
         assert_eq!(fixture.unexplained().await, []);
     }
