@@ -190,3 +190,20 @@ async fn a_client_that_ignores_the_end_of_its_stream_is_reset() {
     let reset = timeout(Duration::from_secs(60), socket.ready(Interest::ERROR)).await;
     assert!(reset.is_ok() && socket.take_error().unwrap().is_some());
 }
+
+#[tokio::test]
+async fn the_admin_port_needs_no_turn_of_the_maps_thread_and_closes_with_its_server() {
+    let server = serve_viewers().await;
+    let address = server.admin_address().unwrap();
+    // This call blocks the one thread that runs the maps.
+    let config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(STOP_TIMEOUT));
+    let reply = config.build().new_agent().get(format!("http://{address}/metrics")).call();
+    assert_eq!(reply.unwrap().status(), 200);
+    server.stop().await.unwrap();
+    let closed = async {
+        while TcpStream::connect(address).await.is_ok() {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    timeout(STOP_TIMEOUT, closed).await.unwrap();
+}
