@@ -1,7 +1,6 @@
 //! The `tilekeep` command.
 
-/// A busy server mostly waits for memory. This allocator keeps a thread's objects close together,
-/// and in huge pages where the system has them.
+/// A busy server mostly waits for memory, and this allocator keeps like objects close together.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -139,6 +139,12 @@ fn is_cut_short(raw: &Raw) -> bool {
     raw.is::<InitInitServerPacket>() && raw.body.len() < least_bytes
 }
 
+fn is_a_players_move(raw: &Raw) -> bool {
+    raw.is::<WalkPlayerServerPacket>()
+        || raw.is::<FacePlayerServerPacket>()
+        || raw.is::<AttackPlayerServerPacket>()
+}
+
 #[derive(Default)]
 pub(crate) struct Client {
     pub output: BytesMut,
@@ -243,6 +249,13 @@ impl Client {
                 timer.observe(&raw, arrived);
             }
             let keeps_few = self.timer.is_some() && !self.is_on_errand;
+            // Most of what a swarm hears is others' steps, turns and swings, which no verb awaits.
+            if self.timer.is_some() && is_a_players_move(&raw) {
+                let strangers = self.view.learn_of_a_players_move(&raw);
+                self.ask_about(&strangers)?;
+                has_moves = true;
+                continue;
+            }
             let kept = if keeps_few { KEPT_IN_A_SWARM } else { KEPT_PACKETS };
             while self.log.len() >= kept {
                 self.log.pop_front();
@@ -256,17 +269,26 @@ impl Client {
             self.judge(|strict, view| strict.check_for_ghosts(&raw, view))?;
             has_moves |= moves_somebody(&raw);
             // Only a strict bot needs its view to be exact between two packets of one read.
-            if self.strict.is_some() && std::mem::take(&mut has_moves) {
+            if self.is_strict() && std::mem::take(&mut has_moves) {
                 self.view.forget_the_unseen();
             }
-            if !strangers.player_ids.is_empty() || !strangers.npc_indexes.is_empty() {
-                self.answer(&strangers)?;
-            }
+            self.ask_about(&strangers)?;
         }
         if has_moves {
             self.view.forget_the_unseen();
         }
         self.judge(|strict, _| strict.check_nothing_is_owed())
+    }
+
+    fn ask_about(&mut self, strangers: &RangeRequestClientPacket) -> Result<(), String> {
+        match strangers.player_ids.is_empty() && strangers.npc_indexes.is_empty() {
+            true => Ok(()),
+            false => self.answer(strangers),
+        }
+    }
+
+    pub(super) fn is_strict(&self) -> bool {
+        self.strict.is_some()
     }
 
     fn judge(

@@ -111,7 +111,8 @@ impl Bot {
             return Err(self.fail(format!("the character {name:?} could not be chosen: {code:?}")));
         };
         let session_id = selection.session_id;
-        if session_id != self.look(|view| view.player_id) {
+        // reoserv sends another id, which costs EndlessClient only its own paperdoll.
+        if self.with_client(|client| client.is_strict() && session_id != client.view.player_id) {
             return Err(self.mismatch("a session id in Welcome_Reply that is not the player id"));
         }
         self.fetch_files(&selection).await?;

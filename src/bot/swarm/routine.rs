@@ -17,7 +17,7 @@ use crate::bot::{Bot, Error, GESTURE_MS, Result};
 use crate::content::npc::fights;
 use crate::lock::lock;
 use crate::protocol::STEP_MS;
-use crate::protocol::geometry::{DIRECTIONS, direction_to, pair};
+use crate::protocol::geometry::{DIRECTIONS, direction_to, distance};
 
 const LINE: &str = "anyone selling a hammer?";
 
@@ -70,7 +70,7 @@ impl Routine {
         if self.dice.random_ratio(1, 60) {
             return Choice::Chat;
         }
-        let ways = Vec::from_iter(DIRECTIONS.into_iter().filter(|way| is_free(view, *way)));
+        let ways = free_ways(view);
         match neighbour(view).filter(|_| self.steps_owed == 0 || ways.is_empty()) {
             Some((index, way)) if way == view.direction => {
                 (self.foe, self.swings) = (Some(index), self.swings + 1);
@@ -90,11 +90,16 @@ impl Routine {
     }
 }
 
-fn is_free(view: &View, way: Direction) -> bool {
-    let tile = view.ahead(way);
-    let mut bodies = view.players().map(|it| it.tile).chain(view.npcs().map(|it| it.tile));
-    view.map.as_ref().is_some_and(|map| map.is_walkable(tile) && map.warp(tile).is_none())
-        && !bodies.any(|body| body == pair(tile))
+fn free_ways(view: &View) -> Vec<Direction> {
+    let is_open = |tile| {
+        view.map.as_ref().is_some_and(|map| map.is_walkable(tile) && map.warp(tile).is_none())
+    };
+    let mut ways = Vec::from_iter(DIRECTIONS.into_iter().filter(|way| is_open(view.ahead(*way))));
+    let bodies = view.players().map(|it| it.tile).chain(view.npcs().map(|it| it.tile));
+    for body in bodies.map(coords).filter(|body| distance(view.tile, *body) == 1) {
+        ways.retain(|way| view.ahead(*way) != body);
+    }
+    ways
 }
 
 /// Returns an NPC that the player can hit, and prefers the one that it faces.

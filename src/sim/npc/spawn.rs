@@ -17,7 +17,7 @@ use crate::protocol::geometry::{DIRECTIONS, distance, square};
 use crate::sim::Dice;
 use crate::sim::character::recovered;
 use crate::sim::scene::decision::Decision;
-use crate::sim::scene::{Scene, StoryEvent, TICK_MS};
+use crate::sim::scene::{Scene, StoryEvent, TICK_MS, beat_offset_ms};
 
 /// How long an NPC with nowhere to appear waits before it looks again.
 const CROWDED_RETRY_MS: i64 = 1000;
@@ -93,7 +93,7 @@ impl Npcs {
         } else {
             self.free_tile_near(scene, dice, npc)
         };
-        let first_act_ms = npc.act_period_ms.map_or(tick_ms, |ms| self.first_act_ms(ms, tick_ms));
+        let first_act_ms = npc.act_period_ms.map_or(tick_ms, |ms| self.first_act_ms(ms, scene));
         let Some(npc) = self.get_mut(index) else { return };
         let Some(tile) = tile else {
             npc.respawn_at_ms = scene.now_ms + CROWDED_RETRY_MS;
@@ -120,7 +120,8 @@ impl Npcs {
 
     /// Returns when a new NPC first acts: one period away, give or take half of one. That puts it
     /// in step with the others of its pace, so that a viewer hears of them all in one packet.
-    fn first_act_ms(&self, period_ms: i64, tick_ms: i64) -> i64 {
+    fn first_act_ms(&self, period_ms: i64, scene: &Scene) -> i64 {
+        let tick_ms = scene.tick_ms();
         let usual_ms = tick_ms + period_ms;
         if period_ms > LONGEST_BEAT_MS {
             return usual_ms;
@@ -129,7 +130,8 @@ impl Npcs {
         let same_pace = self.living().find(|npc| {
             npc.act_period_ms == Some(period_ms) && npc.next_act_ms > tick_ms - TICK_MS
         });
-        let beat_ms = same_pace.map_or(usual_ms, |npc| npc.next_act_ms);
+        let own_beat_ms = usual_ms + beat_offset_ms(scene.map.id);
+        let beat_ms = same_pace.map_or(own_beat_ms, |npc| npc.next_act_ms);
         let soonest_ms = usual_ms - period_ms / 2;
         soonest_ms + (beat_ms - soonest_ms).checked_rem_euclid(period_ms).unwrap_or(0)
     }

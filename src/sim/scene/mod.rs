@@ -51,6 +51,12 @@ pub fn shift_ms(map: i32) -> i64 {
     (i64::from(map) - 1).rem_euclid(SHIFTS) * (TICK_MS / SHIFTS)
 }
 
+/// Returns how long after map 1's the NPCs of a map act, if both wake together, as after a restart.
+/// Steps of 400 ms spread the maps of a shift evenly over an act of 625 ms.
+pub fn beat_offset_ms(map: i32) -> i64 {
+    (i64::from(map) - 1) / SHIFTS * 400
+}
+
 pub struct Scene {
     pub content: Arc<Content>,
     pub map: Arc<Map>,

@@ -46,6 +46,7 @@ fn can_wait(raw: &Raw) -> bool {
     raw.is::<FacePlayerServerPacket>()
         || raw.is::<AttackPlayerServerPacket>()
         || raw.is::<NpcReplyServerPacket>()
+        || raw.is::<NpcAgreeServerPacket>()
         || raw.is::<TalkPlayerServerPacket>()
 }
 

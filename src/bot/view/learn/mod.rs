@@ -52,6 +52,14 @@ impl View {
         strangers
     }
 
+    /// Does as `learn` for another player's step, turn or swing, and in less time.
+    pub(in crate::bot) fn learn_of_a_players_move(&mut self, raw: &Raw) -> Strangers {
+        let mut strangers = Strangers::default();
+        self.just_killed = None;
+        self.learn_of_movement(raw, &mut strangers);
+        strangers
+    }
+
     /// Notes a player to ask about, unless the view has them.
     fn ask_about(&self, player_id: i32, strangers: &mut Strangers) {
         if player_id != self.player_id && !self.players.contains_key(&player_id) {

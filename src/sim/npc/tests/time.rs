@@ -37,6 +37,18 @@ fn maps_tick_in_shifts_and_each_keeps_its_own_through_a_stall() {
 }
 
 #[test]
+fn the_npcs_of_maps_that_wake_together_act_at_different_times() {
+    let first_blows_ms = [1, 6, 11, 16].map(|id| {
+        let mut game = TestWorld::new().spawn("Wolf", (5, 6)).start();
+        std::sync::Arc::make_mut(&mut game.map.scene.map).id = id;
+        let ann = game.enter("ann", (5, 5));
+        game.run(1000);
+        attack_times(&mut game, ann)[0]
+    });
+    assert_eq!(first_blows_ms, [650, 400, 800, 600]);
+}
+
+#[test]
 fn dead_npcs_neither_act_nor_talk() {
     let ghoul =
         r#"name = "Ghoul", type = "aggressive", hp = 1, talk = ["Boo"], talk_chance = "100%""#;
