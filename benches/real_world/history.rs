@@ -54,7 +54,7 @@ fn describe(served: &Served) -> Value {
     assert!(!prey.is_empty(), "no NPC of this world drops an item");
     let quests = ids("quests").into_iter().filter_map(|id| {
         let states = list(&served.get(&format!("quests/{id}"))["reading"]["states"]);
-        Some(json!([id, states.last()?["name"]]))
+        Some(json!([id, states.last()?["name"].as_str()?.to_lowercase()]))
     });
     let (quests, spells, classes) = (Vec::from_iter(quests), ids("spells"), ids("classes"));
     json!({ "prey": prey, "items": items, "quests": quests, "spells": spells, "classes": classes })

@@ -68,7 +68,10 @@ pub fn run(prepared: &Prepared, warm_up: u64, seconds: u64) -> f64 {
     }
     let is_trouble = |line: &&str| line.contains("WARN") || line.contains("ERROR");
     log[logged_before..].lines().filter(is_trouble).for_each(|line| println!("server: {line}"));
-    print_requests(times.unwrap_or_else(|_| panic!("a request of the admin failed")));
+    let times = times.unwrap_or_else(|_| panic!("a request of the admin failed"));
+    let has_made_a_round = times.contains_key("undo");
+    print_requests(times);
+    assert!(has_made_a_round, "the admin did not get through a round, so raise --seconds");
     let chores = chores.unwrap_or_else(|_| panic!("the reload or the backup failed"));
     println!("{:40} {:.0?}", "reload", chores.reload);
     println!("{:40} {:.1?} for {} MB", "backup", chores.backup, chores.backup_bytes / 1_000_000);

@@ -19,7 +19,7 @@ const BUSY: f64 = 0.6;
 /// The delay shrinks while they are busy for less than this share.
 const CALM: f64 = 0.45;
 
-/// The longest delay is shorter than a step, so that a client never has two of one player's at once.
+/// The longest delay is shorter than a step, so that a walk is still shown one step at a time.
 const MAX_DELAY_TICKS: u8 = 8;
 
 fn next_delay(ticks: u8, busy_share: f64) -> u8 {

@@ -1,12 +1,14 @@
 //! Times packets as they arrive, so that a bot's own wait for its turn is not counted.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use eolib::data::decode_number;
+use eolib::protocol::Coords;
 use eolib::protocol::net::server::{
-    NpcAgreeServerPacket, NpcPlayerServerPacket, RefreshReplyServerPacket, WalkReplyServerPacket,
-    WarpRequestServerPacket,
+    NpcAgreeServerPacket, NpcPlayerServerPacket, RefreshReplyServerPacket, WalkPlayerServerPacket,
+    WalkReplyServerPacket, WarpRequestServerPacket,
 };
 use hdrhistogram::Histogram;
 
@@ -15,6 +17,13 @@ use super::routine::Activity;
 use crate::lock::lock;
 use crate::protocol::Raw;
 use crate::protocol::geometry::OUT_OF_VIEW;
+
+/// The steps of one player in this many are timed until others see them, since that costs a search
+/// for each viewer.
+const WATCHED_ONE_IN: i32 = 8;
+
+/// A step can be timed until its player has taken this many.
+const KEPT_STEPS: usize = 4;
 
 /// A histogram of durations, to three significant figures. Its memory does not grow with the number
 /// of durations.
@@ -48,8 +57,12 @@ impl Timings {
 pub(crate) struct Readings {
     act: Duration,
     pub actions: BTreeMap<Activity, u64>,
-    /// The times from a step to its reply.
+    /// The times from a step to its reply or its refusal.
     pub walks: Timings,
+    /// The times from a step until another player is told of it.
+    pub witnessed_walks: Timings,
+    /// The last steps of each player who is watched, newest first.
+    steps: BTreeMap<i32, VecDeque<(Coords, Instant)>>,
     pub refused_walks: u64,
     /// The walks that had no answer within a step's time. A later answer is still timed.
     pub late_walks: u64,
@@ -68,6 +81,8 @@ impl Readings {
             act,
             actions: BTreeMap::new(),
             walks: Timings::new(),
+            witnessed_walks: Timings::new(),
+            steps: BTreeMap::new(),
             refused_walks: 0,
             late_walks: 0,
             npc_updates: 0,
@@ -110,8 +125,29 @@ impl PacketTimer {
         }
     }
 
+    pub(super) fn note_step(&mut self, player_id: i32, to: Coords, now: Instant) {
+        (self.stepped_at, self.has_given_up) = (Some(now), false);
+        if player_id % WATCHED_ONE_IN == 0 {
+            let readings = &mut *lock(&self.readings);
+            let steps = readings.steps.entry(player_id).or_default();
+            steps.truncate(KEPT_STEPS - 1);
+            steps.push_front((to, now));
+        }
+    }
+
+    fn time_anothers_step(&self, raw: &Raw, now: Instant) -> Option<()> {
+        let is_watched = decode_number(raw.body.get(..2)?) % WATCHED_ONE_IN == 0;
+        let step: WalkPlayerServerPacket = is_watched.then(|| raw.read())??;
+        let readings = &mut *lock(&self.readings);
+        let (_, at) = readings.steps.get(&step.player_id)?.iter().find(|it| it.0 == step.coords)?;
+        readings.witnessed_walks.add(now - *at);
+        Some(())
+    }
+
     pub fn observe(&mut self, raw: &Raw, now: Instant) {
-        if raw.is::<WalkReplyServerPacket>() {
+        if raw.is::<WalkPlayerServerPacket>() {
+            self.time_anothers_step(raw, now);
+        } else if raw.is::<WalkReplyServerPacket>() {
             if let Some(stepped_at) = self.stepped_at.take() {
                 lock(&self.readings).walks.add(now - stepped_at);
             }
@@ -121,8 +157,10 @@ impl PacketTimer {
                 lock(&self.readings).walks.add(now - stepped_at);
             }
         } else if raw.is::<RefreshReplyServerPacket>() {
-            if self.stepped_at.take().is_some() && !self.has_given_up {
-                lock(&self.readings).refused_walks += 1;
+            if let Some(stepped_at) = self.stepped_at.take() {
+                let readings = &mut *lock(&self.readings);
+                readings.walks.add(now - stepped_at);
+                readings.refused_walks += u64::from(!self.has_given_up);
             }
         } else if let Some(NpcAgreeServerPacket { npcs }) = raw.read() {
             self.newcomers.extend(npcs.iter().map(|npc| npc.index));

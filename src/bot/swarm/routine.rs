@@ -168,12 +168,12 @@ impl Bot {
         direction: Direction,
         readings: &Mutex<Readings>,
     ) -> Result<()> {
-        let is_onto_warp = self.look(|view| {
-            view.map.as_ref().is_some_and(|map| map.warp(view.ahead(direction)).is_some())
-        });
+        let (player_id, to) = self.look(|view| (view.player_id(), view.ahead(direction)));
+        let is_onto_warp =
+            self.look(|view| view.map.as_ref().is_some_and(|map| map.warp(to).is_some()));
         self.with_timer(|timer| {
             timer.is_onto_warp = is_onto_warp;
-            (timer.stepped_at, timer.has_given_up) = (Some(Instant::now()), false)
+            timer.note_step(player_id, to, Instant::now());
         });
         self.begin_step(direction)?;
         self.sleep_until(self.ready_at_ms).await?;

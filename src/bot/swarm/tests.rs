@@ -61,6 +61,21 @@ fn a_step_is_timed_once_however_late_its_reply_and_only_an_unasked_view_is_a_ref
 }
 
 #[test]
+fn a_watched_players_step_is_timed_until_another_is_told_of_that_step() {
+    let (readings, start) = (readings(), Instant::now());
+    let [mut walker, mut viewer] = [(); 2].map(|()| PacketTimer::new(readings.clone()));
+    walker.note_step(16, at(1, 2), start);
+    walker.note_step(16, at(1, 3), start + Duration::from_millis(480));
+    walker.note_step(17, at(1, 2), start);
+    for player_id in [16, 17] {
+        let step = WalkPlayerServerPacket { player_id, direction: Down, coords: at(1, 2) };
+        viewer.observe(&Raw::of(&step).unwrap(), start + Duration::from_millis(500));
+    }
+    let seen = lock(&readings).take().witnessed_walks;
+    assert_eq!((seen.count(), seen.percentile_ms(50.0).map(f64::round)), (1, Some(500.0)));
+}
+
+#[test]
 fn an_npc_that_is_taken_out_of_view_has_not_acted_and_is_not_asked_about() {
     let positions = vec![NpcUpdatePosition { coords: OUT_OF_VIEW, ..Default::default() }];
     let gone = Raw::of(&NpcPlayerServerPacket { positions, ..Default::default() }).unwrap();

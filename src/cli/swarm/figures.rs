@@ -30,6 +30,8 @@ impl Figures {
             ("walk_p50_ms", "walk round trip, median (ms)", &readings.walks, 50.0),
             ("walk_p99_ms", "walk round trip, p99 (ms)", &readings.walks, 99.0),
             ("walk_max_ms", "walk round trip, longest (ms)", &readings.walks, 100.0),
+            ("seen_p50_ms", "until others see it, median (ms)", &readings.witnessed_walks, 50.0),
+            ("seen_p99_ms", "until others see it, p99 (ms)", &readings.witnessed_walks, 99.0),
             ("cadence_p50_ms", "NPC cadence error, median (ms)", &readings.cadence_errors, 50.0),
             ("cadence_p99_ms", "NPC cadence error, p99 (ms)", &readings.cadence_errors, 99.0),
         ] {

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::QuestRunner;
-use super::turn::{MAX_ACTIONS, MAX_MOVES, Obstacle, Played, Trigger};
+use super::turn::{MAX_ACTIONS, MAX_MOVES, Moves, Obstacle, Played, Trigger};
 use crate::content::map::NIRVANA;
 use crate::content::notice::{self, Notice};
 use crate::content::quest::{Quest, RuleSet};
@@ -22,17 +22,23 @@ const MAX_REHEARSALS: usize = 8;
 /// many, the other quests wait for the player's next step.
 const MAX_SEPARATE_MOVES: usize = 2000;
 
+/// A quest that begins a turn of more moves than this is stopped, as if it looped.
+const MAX_TURN_MOVES: usize = 10_000;
+
+/// Once the rehearsals of one action have made this many moves, only the prompt's quest goes on.
+const MAX_REHEARSED_MOVES: usize = 30_000;
+
 type Prompt<'c> = Option<(&'c Quest, Trigger<'c>)>;
 
 /// How much a turn may take before it is given up.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Allowance {
     rehearsals: usize,
     moves: usize,
 }
 
 const TOGETHER: Allowance = Allowance { rehearsals: MAX_REHEARSALS, moves: MAX_SEPARATE_MOVES };
-const SEPARATE: Allowance = Allowance { rehearsals: usize::MAX, moves: usize::MAX };
+const SEPARATE: Allowance = Allowance { rehearsals: usize::MAX, moves: MAX_TURN_MOVES };
 
 /// What the rehearsals so far have shown.
 #[derive(Default)]
@@ -43,6 +49,7 @@ struct Findings {
     quitting: BTreeSet<i32>,
     /// The moves of the loops that were found, and of the turns that were taken.
     moves: usize,
+    rehearsed_moves: usize,
 }
 
 impl QuestRunner<'_> {
@@ -102,6 +109,7 @@ impl QuestRunner<'_> {
         let mut last = first.ok_or_else(notice::quest_must_wait)?;
         while last.warp.is_none()
             && found.moves < MAX_SEPARATE_MOVES
+            && found.rehearsed_moves < MAX_REHEARSED_MOVES
             && let Some(quest) = quests.next()
         {
             self.questing.agenda.add(quest, RuleSet::default());
@@ -122,20 +130,31 @@ impl QuestRunner<'_> {
     ) -> Result<Option<Played>, Notice> {
         let content = self.scene.content.clone();
         for _ in 0..allowed.rehearsals {
+            if found.rehearsed_moves >= MAX_REHEARSED_MOVES {
+                let others = content.quests.running().map(|quest| quest.id);
+                found.skipped.extend(others.filter(|id| prompt.is_none_or(|(it, _)| it.id != *id)));
+            }
             if prompt.is_none() && !self.is_ready(&found.skipped) {
                 return Ok(Some(Played::default()));
             }
             let (skipped, quitting) = (&found.skipped, &found.quitting);
+            let moves = Moves { made: 0.into(), most: allowed.moves };
             let play = |runner: &mut QuestRunner<'_>| {
-                runner.play(&content, skipped, quitting, prompt, allowed.moves)
+                runner.play(&content, skipped, quitting, prompt, &moves)
             };
+            let obstacle = self.rehearse(play);
+            found.rehearsed_moves += moves.made.take();
             let ids = |quests: &[&Quest]| Vec::from_iter(quests.iter().map(|quest| quest.id));
-            let (quests, why, is_a_loop) = match self.rehearse(play) {
+            let (quests, why, is_a_loop) = match obstacle {
                 Some(Obstacle::Loop(quests)) => {
                     quests.iter().for_each(|quest| log_a_loop(quest));
                     (ids(&quests), notice::quest_loops(), true)
                 }
-                Some(Obstacle::TooLong) => break,
+                Some(Obstacle::TooLong(_)) if allowed == TOGETHER => break,
+                Some(Obstacle::TooLong(quest)) => {
+                    log_a_loop(quest);
+                    (vec![quest.id], notice::quest_loops(), true)
+                }
                 Some(Obstacle::HeldUp(quest, why)) => (vec![quest.id], why, false),
                 Some(Obstacle::GivenUp(&Quest { id, .. })) => match found.quitting.insert(id) {
                     true => continue,
@@ -145,9 +164,8 @@ impl QuestRunner<'_> {
                     let played = play(self).ok();
                     debug_assert!(played.is_some(), "a turn went otherwise than its rehearsal");
                     self.save_progress();
-                    let played = played.unwrap_or_default();
-                    found.moves += played.moves;
-                    return Ok(Some(played));
+                    found.moves += moves.made.get();
+                    return Ok(Some(played.unwrap_or_default()));
                 }
             };
             if prompt.is_some_and(|(prompted, _)| quests.contains(&prompted.id)) {
@@ -205,7 +223,7 @@ fn log_a_loop(quest: &Quest) {
     if quest.is_first_loop() {
         tracing::warn!(
             "quest {} is stopped and gives nothing: it loops, repeating over {MAX_MOVES} moves or \
-             {MAX_ACTIONS} actions at once",
+             {MAX_ACTIONS} actions at once, or causes over {MAX_TURN_MOVES} moves",
             quest.id
         );
     }

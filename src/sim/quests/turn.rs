@@ -1,5 +1,6 @@
 //! A turn: one trigger, and all that follows from it until none of the player's quests can move.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ptr;
 
@@ -31,8 +32,8 @@ pub(super) enum Trigger<'c> {
 /// Why a turn cannot be taken.
 pub(super) enum Obstacle<'c> {
     Loop(Vec<&'c Quest>),
-    /// The turn makes more moves than it was allowed, though it may not loop.
-    TooLong,
+    /// The turn, which this quest began, makes more moves than it was allowed.
+    TooLong(&'c Quest),
     HeldUp(&'c Quest, Notice),
     /// The player no longer has the quest's price, and the quest's step only takes items, speaks
     /// and resets. The step runs without its hints and sounds.
@@ -46,7 +47,12 @@ pub(super) type TurnResult<'c> = Result<(), Obstacle<'c>>;
 pub(super) struct Played {
     /// Where the player is to go.
     pub warp: Option<(Spot, WarpEffect)>,
-    pub moves: usize,
+}
+
+/// The moves of one turn, which can still be read after an obstacle has ended it.
+pub(super) struct Moves {
+    pub made: Cell<usize>,
+    pub most: usize,
 }
 
 pub(super) struct Turn<'c> {
@@ -57,8 +63,8 @@ pub(super) struct Turn<'c> {
     pub quitting: &'c BTreeSet<i32>,
     /// The quest that the player is dealing with in person.
     pub prompted: Option<i32>,
-    moves: usize,
-    most_moves: usize,
+    moves: &'c Moves,
+    first_to_move: Option<&'c Quest>,
     /// The addresses of the states and rules that have moved, and of the actions that have run.
     seen_moves: BTreeSet<usize>,
     seen_actions: BTreeSet<usize>,
@@ -86,7 +92,8 @@ impl<'c> Turn<'c> {
                 (ptr::from_ref(rule).addr(), stays_true(rule) && price::only_speaks(&rule.action))
             }
         };
-        self.moves += 1;
+        self.moves.made.update(|made| made + 1);
+        self.first_to_move.get_or_insert(quest);
         if !self.seen_moves.insert(address) {
             self.repeated_moves += 1;
             // Such a rule may be fired by a loop, but cannot keep one going.
@@ -117,8 +124,8 @@ impl<'c> Turn<'c> {
             Err(Obstacle::Loop(busy.filter_map(|(id, _)| self.content.quests.get(*id)).collect()))
         } else if is_too_deep {
             Err(Obstacle::Loop(vec![quest]))
-        } else if self.moves > self.most_moves {
-            Err(Obstacle::TooLong)
+        } else if self.moves.made.get() > self.moves.most {
+            Err(Obstacle::TooLong(self.first_to_move.unwrap_or(quest)))
         } else {
             Ok(())
         }
@@ -133,15 +140,15 @@ impl QuestRunner<'_> {
         skipped: &'c BTreeSet<i32>,
         quitting: &'c BTreeSet<i32>,
         mut prompt: Option<(&'c Quest, Trigger<'c>)>,
-        most_moves: usize,
+        moves: &'c Moves,
     ) -> Result<Played, Obstacle<'c>> {
         let mut turn = Turn {
             content,
             skipped,
             quitting,
             prompted: prompt.map(|(quest, _)| quest.id),
-            moves: 0,
-            most_moves,
+            moves,
+            first_to_move: None,
             seen_moves: BTreeSet::new(),
             seen_actions: BTreeSet::new(),
             repeated_moves: 0,
@@ -167,6 +174,6 @@ impl QuestRunner<'_> {
         }
         self.settle_bills(&mut turn)?;
         let warp = turn.sent_to.map(|to| (to, turn.warp_effect));
-        Ok(Played { warp, moves: turn.moves })
+        Ok(Played { warp })
     }
 }

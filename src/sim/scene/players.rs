@@ -110,7 +110,11 @@ impl Players {
         if self.idle_until_ms <= now_ms {
             self.idle_until_ms = i64::MAX;
             for ((session, player), pending) in self.all.iter_mut().zip(&mut self.pending) {
+                let bytes_before = pending.packets.bytes();
                 tend(*session, player, &mut pending.packets);
+                if pending.packets.bytes() > bytes_before {
+                    pending.for_next_tick();
+                }
                 self.idle_until_ms = self.idle_until_ms.min(player.idle_until_ms());
             }
         }

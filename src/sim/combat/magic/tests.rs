@@ -175,3 +175,13 @@ fn a_spell_is_not_shown_to_a_client_that_may_not_have_drawn_its_caster() {
     };
     assert_eq!([bo, near, far].map(&mut seen), [(0, 1), (1, 1), (0, 0)]);
 }
+
+#[test]
+fn a_server_that_shows_steps_late_shows_a_spell_only_to_those_who_are_nearer() {
+    let (mut game, ann, _) = mage(TestWorld::town());
+    let viewers = [("cy", 12), ("di", 13)].map(|(name, x)| game.enter(name, (x, 5)));
+    game.map.set_witness_delay(1);
+    game.run(100);
+    game.cast(ann, MEND, Target::Caster);
+    assert_eq!(viewers.map(|it| game.take::<SpellTargetSelfServerPacket>(it).len()), [1, 0]);
+}

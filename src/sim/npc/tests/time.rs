@@ -38,14 +38,13 @@ fn maps_tick_in_shifts_and_each_keeps_its_own_through_a_stall() {
 
 #[test]
 fn the_npcs_of_maps_that_wake_together_act_at_different_times() {
-    let first_blows_ms = [1, 6, 11, 16].map(|id| {
+    let first_acts_ms = [1, 6, 11, 16].map(|id| {
         let mut game = TestWorld::new().spawn("Wolf", (5, 6)).start();
         std::sync::Arc::make_mut(&mut game.map.scene.map).id = id;
-        let ann = game.enter("ann", (5, 5));
-        game.run(1000);
-        attack_times(&mut game, ann)[0]
+        game.enter("ann", (5, 5));
+        game.npc(1).next_act_ms - START_MS
     });
-    assert_eq!(first_blows_ms, [650, 400, 800, 600]);
+    assert_eq!(first_acts_ms, [625, 400, 800, 575]);
 }
 
 #[test]

@@ -163,6 +163,39 @@ fn a_long_chain_of_states_is_a_loop_only_if_it_would_deepen_the_stack() {
     }
 }
 
+#[test]
+fn a_quest_that_makes_others_move_without_end_is_stopped_alone() {
+    let state = |n: usize| {
+        let action = ["GiveItem", "RemoveItem"][n % 2];
+        format!("state S{n} {{ action {action}(1, 10) rule Always() goto S{} }}\n", n + 1)
+    };
+    let states = String::from_iter((0..300).map(state));
+    let mut scripts = vec![hints(10); 50];
+    scripts.push(format!("state A {{ rule Always() goto S0 }} {states} state S300 {{ }}"));
+    WORK.set(Some(Work::default()));
+    let (mut game, ann) = in_quests(&scripts, &[]);
+    assert_eq!(game.map.quests.0[&ann].stopped, [51].into());
+    assert_eq!(game.refusals(ann).len(), 1);
+}
+
+#[test]
+fn an_answer_is_not_rehearsed_again_for_each_of_many_quests_that_it_cannot_move() {
+    let mut scripts = vec![hints(50); 100];
+    scripts[0] =
+        r#"state A { action AddNpcInput(1, 1, "Hi") rule InputNpc(1) GiveItem(1, 50) }"#.into();
+    let waits = "state A { rule GotItems(1, 50) goto B } state B { action GiveItem(2) }";
+    scripts.extend(vec![waits.to_owned(); 100]);
+    WORK.set(Some(Work::default()));
+    let (mut game, ann) = in_quests(&scripts, &[(FANG, MAX_STACK)]);
+    game.talk_to(ann, ADA);
+    let (work, _) = work_of(&mut game, |game| game.reply(ann, Some(1)));
+    // A rehearsal for each waiting quest would look at over 500,000.
+    assert!(work.rules < 100_000, "{work:?}");
+    assert_eq!(game.holds(ann, [GOLD, FANG]), [50, MAX_STACK]);
+    (0..5).for_each(|_| game.pace(ann));
+    assert_eq!(game.refusals(ann).len(), 99 * 50 + 100);
+}
+
 const WAITS: &str = "state A { rule Always() goto B } state B { action GiveItem(1) }";
 
 #[test]
