@@ -47,6 +47,7 @@ fn can_wait(raw: &Raw) -> bool {
         || raw.is::<AttackPlayerServerPacket>()
         || raw.is::<NpcReplyServerPacket>()
         || raw.is::<NpcAgreeServerPacket>()
+        || raw.is::<ItemRemoveServerPacket>()
         || raw.is::<TalkPlayerServerPacket>()
 }
 
