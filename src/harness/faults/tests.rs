@@ -60,9 +60,10 @@ fn a_seed_gives_the_same_bytes_each_time() {
 
 #[track_caller]
 fn assert_caught(bug: Bug, finding: &str) {
-    let caught = (0..8).find_map(|seed| Some((seed, simulate(seed, Some(bug)).err()?)));
-    let (seed, report) = caught.expect("no seed caught it");
-    assert!(report.contains(finding), "{report}");
+    // With some seeds, another check finds the bug first.
+    let mut reports = (0..8).filter_map(|seed| Some((seed, simulate(seed, Some(bug)).err()?)));
+    let caught = reports.find(|(_, report)| report.contains(finding));
+    let (seed, report) = caught.expect("that check caught it with no seed");
     assert!(report.contains(&format!("TILEKEEP_SEEDS={seed} cargo test")), "{report}");
 }
 
