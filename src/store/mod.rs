@@ -62,7 +62,7 @@ struct Shared {
     /// It needs no cap: when the writer falls behind, [`Health`] stops what fills it.
     queue: Mutex<Queue>,
     queued: Notify,
-    /// Wakes a writer that is gathering batches. Only a query or a stop notifies it.
+    /// Wakes a writer that is gathering batches. Only a query, a hurry or a stop notifies it.
     urged: Notify,
     committed: watch::Sender<BatchNumber>,
     health: watch::Sender<Health>,
@@ -106,6 +106,12 @@ impl Store {
         let number = self.0.queue().save(batch);
         self.0.queued.notify_one();
         number
+    }
+
+    /// Commits what is queued without gathering more.
+    pub fn hurry(&self) {
+        self.0.queue().hurry();
+        self.0.urge();
     }
 
     /// Queues a query at once. Its answer comes after the commit.

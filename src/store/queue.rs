@@ -21,7 +21,7 @@ pub(crate) enum Job<A = oneshot::Sender<Answer>> {
 
 /// What an idle writer must do next.
 pub(crate) enum Next<A> {
-    /// Let batches pile up until this time, or until a query or a stop comes.
+    /// Let batches pile up until this time, or until something urgent comes.
     Gather { until: Duration },
     /// Commit these jobs in one transaction.
     Commit(Vec<Job<A>>),
@@ -40,6 +40,7 @@ pub(crate) struct Queue<A = oneshot::Sender<Answer>> {
     jobs: Vec<Job<A>>,
     last_number: BatchNumber,
     is_closed: bool,
+    is_hurried: bool,
     pub(super) lag: Lag,
     pace: Pace,
 }
@@ -48,7 +49,7 @@ impl<A> Queue<A> {
     /// Returns an empty queue for a database whose last batch has this number.
     pub fn new(last_number: BatchNumber) -> Self {
         let (jobs, lag, pace) = Default::default();
-        Self { jobs, last_number, is_closed: false, lag, pace }
+        Self { jobs, last_number, is_closed: false, is_hurried: false, lag, pace }
     }
 
     pub fn save(&mut self, batch: Batch) -> BatchNumber {
@@ -69,6 +70,11 @@ impl<A> Queue<A> {
     fn push(&mut self, job: Job<A>) {
         self.lag.add_job();
         self.jobs.push(job);
+    }
+
+    /// Has the waiting jobs committed without regard to the pace.
+    pub fn hurry(&mut self) {
+        self.is_hurried = !self.jobs.is_empty();
     }
 
     pub fn close(&mut self) {
@@ -101,12 +107,15 @@ impl<A> Queue<A> {
     /// Returns whether the writer must commit without waiting. A query is urgent because a login
     /// makes several, one after the other.
     fn is_urgent(&self) -> bool {
-        self.is_closed || self.jobs.iter().any(|job| matches!(job, Job::Query(..)))
+        self.is_closed
+            || self.is_hurried
+            || self.jobs.iter().any(|job| matches!(job, Job::Query(..)))
     }
 
     /// Takes all the waiting jobs at once, whatever the pace.
     pub fn begin_commit(&mut self) -> Vec<Job<A>> {
         self.lag.begin_commit();
+        self.is_hurried = false;
         std::mem::take(&mut self.jobs)
     }
 
@@ -168,4 +177,26 @@ pub(crate) fn acknowledge<A>(
         Job::Batch(..) => None,
     });
     (confirmed, askers.zip(answers))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hurry_ends_the_wait_of_the_batches_that_are_there_and_of_no_later_one() {
+        let mut queue = Queue::<()>::new(0);
+        let commits = |queue: &mut Queue<()>| matches!(queue.next(Duration::ZERO), Next::Commit(_));
+        loop {
+            queue.save(Vec::new());
+            if !commits(&mut queue) {
+                break;
+            }
+        }
+        queue.hurry();
+        assert!(commits(&mut queue));
+        queue.hurry();
+        queue.save(Vec::new());
+        assert!(!commits(&mut queue));
+    }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{id_range, read};
+use crate::content::GOLD;
 use crate::records::{Holder, Move};
 use crate::store::connection::Connection;
 use crate::store::error::Result;
@@ -71,6 +72,14 @@ async fn list(db: &mut Connection, filter: Filter, most: u32) -> Result<Vec<(i64
     }
     let of_item = filter.item.map_or("TRUE".into(), |item| is_of(db, item));
     let (key, ids) = match (filter.character, filter.item) {
+        (Some(character), Some(item)) if item != GOLD => {
+            let own = format!(
+                "SELECT id FROM (SELECT id FROM ledger_moves WHERE character_id = $1
+                 AND item_id = {item} AND id < $2 AND character_id <> 0 AND item_id <> {GOLD}
+                 ORDER BY id DESC LIMIT $3) AS nearest"
+            );
+            (character, own + " UNION ALL " + &nearest(db, CHARACTER_KEYS[1], false, &of_item))
+        }
         (Some(character), _) => (
             character,
             CHARACTER_KEYS.map(|key| nearest(db, key, false, &of_item)).join(" UNION ALL "),

@@ -52,6 +52,8 @@ async fn a_history_has_both_sides_of_a_move_and_a_trail_goes_from_hand_to_hand(e
         (of_ann, 99, &[18, 17, 13, 12, 11, 10]),
         (of_ann, 3, &[18, 17, 13]),
         (Filter { item: Some(1), ..of_bo }, 99, &[16, 14]),
+        (Filter { item: Some(SWORD), ..of_ann }, 99, &[18, 17, 13, 12, 10]),
+        (Filter { item: Some(SWORD), before: Some(KIT_ROWS + 9), ..of_bo }, 1, &[15]),
         (Filter { item: Some(1), ..recent }, 99, &[16, 14, 11]),
         (Filter { since_ms: Some(13), until_ms: Some(16), ..of_bo }, 99, &[15, 14, 13]),
         (Filter { before: Some(KIT_ROWS + 3), ..of_ann }, 99, &[11, 10]),
