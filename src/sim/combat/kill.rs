@@ -79,7 +79,9 @@ impl Combat<'_> {
         }
 
         let seen = NpcKilledData { killer_id: scene.shown_id(owner), ..data.clone() };
-        scene.show(tile, (owner == killer).then_some(killer), &death(seen, spell, None));
+        let (except, npc) = ((owner == killer).then_some(killer), self.npcs.get(index));
+        let can_wait = npc.is_some_and(|npc| npc.stays_dead_for_long(scene));
+        scene.show_late_if(tile, except, &death(seen, spell, None), |_| can_wait);
         if owner == killer {
             let own = death(data, spell, Some((scene.character(killer)?, levelled)));
             scene.send(killer, &own);

@@ -36,6 +36,13 @@ impl Npc {
     pub(super) fn comes_alone(&self, rules: &Rules) -> bool {
         self.summoned.is_none() && (rules.children_respawn || self.bosses.is_empty())
     }
+
+    /// Whether the NPC's body would fade before its return, even if its death were shown late.
+    pub fn stays_dead_for_long(&self, scene: &Scene) -> bool {
+        let delay_ms = scene.players.witness_delay_ms();
+        self.comes_alone(&scene.content.rules)
+            && self.respawn_at_ms >= scene.now_ms + delay_ms + BODY_FADES_MS
+    }
 }
 
 impl Npcs {

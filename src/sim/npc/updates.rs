@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use eolib::protocol::Coords;
 use eolib::protocol::net::server::{
     NpcAgreeServerPacket, NpcPlayerServerPacket, NpcSpecServerPacket, NpcUpdateAttack,
+    PlayerKilledState,
 };
 use smallvec::SmallVec;
 
@@ -35,6 +36,8 @@ struct ViewerUpdate {
     attacks: Vec<u8>,
     chats: Vec<u8>,
     was_attacked: bool,
+    /// A player's death cannot be shown late, since their return would then come too soon after it.
+    saw_a_death: bool,
 }
 
 impl ViewerUpdate {
@@ -58,17 +61,17 @@ impl ViewerUpdate {
     }
 
     fn is_empty(&self) -> bool {
-        let Self { entrances, exits, steps, attacks, chats, was_attacked } = self;
+        let Self { entrances, exits, steps, attacks, chats, was_attacked, .. } = self;
         entrances.len() + exits.len() + steps.len() + attacks.len() + chats.len() == 0
             && !was_attacked
     }
 
     /// Empties the buffers, and keeps their memory.
     fn clear(&mut self) {
-        let Self { entrances, exits, steps, attacks, chats, was_attacked } = self;
+        let Self { entrances, exits, steps, attacks, chats, was_attacked, saw_a_death } = self;
         entrances.clear();
         exits.clear();
-        *was_attacked = false;
+        (*was_attacked, *saw_a_death) = (false, false);
         [steps, attacks, chats].into_iter().for_each(Vec::clear);
     }
 }
@@ -117,7 +120,11 @@ impl Updates {
                 .map(encode::<1>);
         let ([id0, id1], [low, middle, high]) = (encode(hit.player_id), encode(hit.damage));
         let record = [index, killed, direction, id0, id1, low, middle, high, health];
-        players.seeing(tile).for_each(|viewer| self.seen_by(viewer).attacks.extend(record));
+        for viewer in players.seeing(tile) {
+            let seen = self.seen_by(viewer);
+            seen.attacks.extend(record);
+            seen.saw_a_death |= hit.killed == PlayerKilledState::Killed;
+        }
         self.seen_by(victim).was_attacked = true;
     }
 
@@ -138,15 +145,18 @@ impl Updates {
         let mut killed = Vec::new();
         if std::mem::take(&mut self.has_news) {
             self.viewers.retain(|session, seen| {
+                if seen.is_empty() {
+                    return players.has(*session);
+                }
                 let Some(player) = players.get(session) else { return false };
                 let standing = seen.was_attacked.then_some(player.character.standing);
                 killed.extend(standing.filter(|it| it.hp == 0).map(|_| *session));
                 let vitals = standing.map(|it| [it.hp, it.tp].map(encode::<2>));
                 let vitals = vitals.as_ref().map_or(&[][..], |vitals| vitals.as_flattened());
+                let can_wait = !(seen.was_attacked || seen.saw_a_death);
                 // eoweb would apply a late step to the NPC of that index on the next map.
                 if !player.is_warping
-                    && !seen.is_empty()
-                    && let Some(pending) = players.pending(*session)
+                    && let Some(pending) = players.queue(*session, can_wait)
                 {
                     seen.tell(pending, vitals);
                 }

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use super::{Effects, Mail, Outcome, Player, QuestEvent, Refusal};
+use super::{Effects, Mail, Outcome, Player, QuestEvent, Refusal, TICK_MS};
 use crate::protocol::Bundle;
 use crate::sim::SessionId;
 use crate::sim::ledger::{Holdings, Owner, Owners};
@@ -76,6 +76,11 @@ impl Players {
         self.all.remove(&session)
     }
 
+    /// Does as `contains_key`, and reads less memory.
+    pub fn has(&self, session: SessionId) -> bool {
+        self.sessions.binary_search(&session).is_ok()
+    }
+
     pub fn get_mut(&mut self, session: &SessionId) -> Option<&mut Player> {
         if self.changed.last() != Some(session) {
             self.changed.push(*session);
@@ -122,18 +127,22 @@ impl Players {
 
     /// Returns a player's packets, which then leave by the next tick.
     pub fn pending(&mut self, session: SessionId) -> Option<&mut Bundle> {
-        self.pending
-            .get_mut(self.sessions.binary_search(&session).ok()?)
-            .map(Pending::for_next_tick)
+        self.queue(session, false)
     }
 
-    /// Returns a player's packets, to add one that they only witness and that can wait for longer.
-    pub fn witnessed(&mut self, session: SessionId) -> Option<&mut Bundle> {
+    /// Returns a player's packets. If what is added `can_wait`, a busy server keeps it for longer.
+    pub fn queue(&mut self, session: SessionId, can_wait: bool) -> Option<&mut Bundle> {
         let pending = self.pending.get_mut(self.sessions.binary_search(&session).ok()?)?;
-        if pending.packets.is_empty() {
+        if !can_wait {
+            pending.ticks_left = 0;
+        } else if pending.packets.is_empty() {
             pending.ticks_left = self.witness_delay_ticks;
         }
         Some(&mut pending.packets)
+    }
+
+    pub fn witness_delay_ms(&self) -> i64 {
+        i64::from(self.witness_delay_ticks) * TICK_MS
     }
 
     pub fn all_pending(&mut self) -> impl Iterator<Item = &mut Bundle> {

@@ -2,7 +2,7 @@
 //!
 //! Every packet joins its player's pending list. The list goes out as soon as the player's own
 //! action is done, and otherwise at the next tick, so a crowd costs one write a player a tick.
-//! A busy server lets others' steps, turns, blows and talk wait for a few ticks more.
+//! A busy server lets what a player only witnesses wait for a few ticks more.
 
 use std::cell::LazyCell;
 
@@ -40,8 +40,8 @@ impl Sendable for Option<Raw> {
     }
 }
 
-/// Says whether a busy server may show this late. Other packets, such as a death, must keep their
-/// distance from a later one.
+/// Says whether a busy server may always show this late. Other packets, such as a death, must keep
+/// their distance from a later one.
 fn can_wait(raw: &Raw) -> bool {
     raw.is::<FacePlayerServerPacket>()
         || raw.is::<AttackPlayerServerPacket>()
@@ -87,14 +87,21 @@ impl Scene {
 
     /// Sends to all who see a tile. The packet is serialized once, and only if there is a viewer.
     pub fn show(&mut self, tile: Coords, except: Option<SessionId>, packet: &impl Sendable) {
-        let raw = LazyCell::new(|| packet.to_raw());
+        self.show_late_if(tile, except, packet, can_wait);
+    }
+
+    /// Does as `show`, but `can_wait` says whether a busy server may show the packet late.
+    pub fn show_late_if(
+        &mut self,
+        tile: Coords,
+        except: Option<SessionId>,
+        packet: &impl Sendable,
+        can_wait: impl FnOnce(&Raw) -> bool,
+    ) {
+        let shown = LazyCell::new(|| packet.to_raw().map(|raw| (can_wait(&raw), raw)));
         for viewer in self.player_tiles.seeing(tile).filter(|viewer| Some(*viewer) != except) {
-            let Some(raw) = raw.as_ref() else { return };
-            let pending = match can_wait(raw) {
-                true => self.players.witnessed(viewer),
-                false => self.players.pending(viewer),
-            };
-            pending.into_iter().for_each(|pending| pending.push(raw));
+            let Some((can_wait, raw)) = &*shown else { return };
+            self.players.queue(viewer, *can_wait).into_iter().for_each(|queue| queue.push(raw));
         }
     }
 

@@ -50,7 +50,7 @@ pub(super) fn show_move(
         if !saw && entrance.is_none() {
             entrance = Raw::of(&scene.entrance(session)?);
         }
-        let pending = scene.players.witnessed(other).ok_or(Refusal::Missing)?;
+        let pending = scene.players.queue(other, true).ok_or(Refusal::Missing)?;
         if !sees {
             drop_from_view(pending, player_id);
             continue;
@@ -68,7 +68,7 @@ pub(super) fn reveal(scene: &mut Scene, npcs: &Npcs, session: SessionId, from: C
         scene.in_view(npcs, session, |tile| !sees(from, tile))?;
     // The client may still be drawing an NPC's step out of view, so it is sent the NPC's real last
     // step to draw instead.
-    let since_ms = scene.now_ms - STEP_APPLIED_MS;
+    let since_ms = scene.now_ms - scene.players.witness_delay_ms() - STEP_APPLIED_MS;
     let walking = new_npcs.iter().filter(|npc| npcs.has_stepped(npc.index, since_ms));
     let positions = Vec::from_iter(walking.map(|npc| NpcUpdatePosition {
         npc_index: npc.index,

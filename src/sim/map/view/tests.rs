@@ -6,6 +6,7 @@ use eolib::protocol::net::server::*;
 use rand::RngExt;
 
 use crate::protocol::geometry::*;
+use crate::sim::scene::TICK_MS;
 use crate::sim::{Action, Mail, dice};
 use crate::testing::kit::{GOLD, TestWorld};
 
@@ -223,4 +224,49 @@ fn a_delay_holds_back_only_what_is_witnessed_and_never_changes_the_order() {
         ["Face_Player", "Refresh_Reply"]
     );
     assert_eq!(heard_after(&[turn, sit], 50), ["Face_Player", "Sit_Player"]);
+}
+
+#[test]
+fn a_delay_holds_back_an_npcs_blow_only_from_onlookers_and_only_if_nobody_dies() {
+    for (npc, onlooker_waits_ms) in [("Wolf", 300), ("Reaper", 0)] {
+        let mut game = TestWorld::new().spawn(npc, (5, 6)).start();
+        let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (10, 5)));
+        game.map.set_witness_delay(6);
+        game.run(1200);
+        let [felt_ms, seen_ms] = [ann, bo].map(|it| game.timed::<NpcPlayerServerPacket>(it)[0].0);
+        assert_eq!(seen_ms - felt_ms, onlooker_waits_ms, "{npc}");
+    }
+}
+
+#[test]
+fn a_delay_holds_back_an_npcs_death_unless_it_would_return_before_its_body_fades() {
+    for (respawn, is_late) in [("respawn_seconds = 1", false), ("respawn_seconds = 2", true)] {
+        let mut game = TestWorld::new().spawn_with("Pinata", (5, 6), respawn).start();
+        let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (10, 5)));
+        game.run(1000);
+        game.forget_the_past();
+        game.map.set_witness_delay(8);
+        game.swing(ann, 1);
+        game.run(3000);
+        let [killed_ms, seen_ms] = [ann, bo].map(|it| game.timed::<NpcSpecServerPacket>(it)[0].0);
+        assert_eq!(seen_ms - killed_ms > TICK_MS, is_late, "{respawn}");
+    }
+}
+
+#[test]
+fn a_step_that_regains_sight_of_an_npc_repeats_its_step_for_as_long_as_that_may_be_late() {
+    for (delay_ticks, repeats) in [(0, 0), (6, 1)] {
+        let mut game = TestWorld::new().spawn("Wolf", (17, 5)).start();
+        let ann = game.enter("ann", (6, 5));
+        game.enter("bo", (22, 5));
+        game.map.set_witness_delay(delay_ticks);
+        while game.npc_tile(1) == (17, 5) {
+            game.run(TICK_MS);
+        }
+        game.run(400);
+        game.step(ann, Direction::Right);
+        let packets = game.packets(ann).into_iter();
+        let last = packets.skip_while(|raw| !raw.is::<WalkReplyServerPacket>()).skip(1);
+        assert_eq!(last.filter(|raw| raw.is::<NpcPlayerServerPacket>()).count(), repeats);
+    }
 }
