@@ -153,6 +153,10 @@ impl Links for PretendLinks {
         self.shared.queues().store.save(batch)
     }
 
+    fn hurry(&mut self) {
+        self.shared.queues().store.hurry();
+    }
+
     fn tell_map(&mut self, map: i32, input: Input) {
         let message = Message::Input { input, reply_to: Some(self.session) };
         self.shared.queues().to_maps.push((map, message));

@@ -77,6 +77,10 @@ impl Links for TaskLinks {
         self.shared.store.save(batch)
     }
 
+    fn hurry(&mut self) {
+        self.shared.store.hurry();
+    }
+
     fn tell_map(&mut self, map: i32, input: Input) {
         if matches!(input, Input::Act(..))
             && Arc::strong_count(&self.queued_actions) > MAX_QUEUED_ACTIONS

@@ -18,7 +18,7 @@ use crate::World;
 use crate::lock::lock;
 use crate::recording::Tap;
 use crate::records::Answer;
-use crate::sim::{Action, Input, MapSim};
+use crate::sim::{Input, MapSim};
 
 /// A token that is dropped once the map has handled a message. The sender can count its tokens or
 /// wait for the drop.
@@ -118,7 +118,6 @@ async fn play_until_a_panic(shared: &Shared, runner: &mut MapRunner<Mailbox>, le
         }
         for input in runner.inputs(now_ms, shared.store.health(), message) {
             let (cause, is_a_tick) = (input.name(), matches!(input, Input::Tick));
-            let is_a_walk = matches!(input, Input::Act(_, Action::Walk { .. }));
             let mut started = Instant::now();
             let Ok(effects) = catch_unwind(AssertUnwindSafe(|| runner.step(now_ms, input))) else {
                 return;
@@ -132,15 +131,7 @@ async fn play_until_a_panic(shared: &Shared, runner: &mut MapRunner<Mailbox>, le
                 yield_now().await;
                 started = Instant::now();
             }
-            let save = |batch| {
-                let number = shared.save_for_map(batch);
-                // Few steps save anything, and the reply to one that does waits for the commit.
-                if is_a_walk {
-                    shared.store.hurry();
-                }
-                number
-            };
-            runner.carry_out(effects, save, Mailbox::deliver);
+            runner.carry_out(effects, |batch| shared.save_for_map(batch), Mailbox::deliver);
             took += started.elapsed();
             shared.note_step(Part::Map(runner.id()), cause, took);
             if is_a_tick {
@@ -162,7 +153,7 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
-    use crate::sim::SessionId;
+    use crate::sim::{Action, SessionId};
     use crate::testing::kit::TestWorld;
 
     #[tokio::test]

@@ -57,6 +57,8 @@ pub(crate) trait Links {
     fn count(&self, why: Refused);
     /// Queues a batch behind everything that maps have queued so far.
     fn save(&mut self, batch: Batch) -> BatchNumber;
+    /// Has the queued batches committed without gathering more.
+    fn hurry(&mut self);
     fn tell_map(&mut self, map: i32, input: Input);
     /// Starts slow work, which ends in [`Event::Done`]. There is one job at a time.
     fn start(&mut self, job: Job);
@@ -116,6 +118,10 @@ enum Ticket {
 
 fn changes_an_offer(raw: &Raw) -> bool {
     matches!((raw.family, raw.action), (F::Trade, A::Reply | A::Admin))
+}
+
+fn answers_a_step(raw: RawRef<'_>) -> bool {
+    matches!((raw.family, raw.action), (F::Walk | F::Refresh, A::Reply) | (F::Warp, A::Request))
 }
 
 /// One connection's state machine.
@@ -397,6 +403,10 @@ impl<L: Links> Session<L> {
     }
 
     fn send_raw(&mut self, raw: RawRef<'_>) {
+        // Few steps come upon a hold, so committing early for them costs little.
+        if answers_a_step(raw) && self.outbox.awaited_batch().is_some() {
+            self.links.hurry();
+        }
         if !self.is_closed
             && let Err(fault) = self.outbox.push(raw, &self.wire)
         {

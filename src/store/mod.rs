@@ -6,6 +6,7 @@
 pub(crate) mod backup;
 mod changes;
 mod characters;
+mod checkpoints;
 mod commit;
 mod connection;
 pub(crate) mod copy;
@@ -40,8 +41,10 @@ mod writer;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tokio::sync::{Notify, oneshot, watch};
 
+use self::checkpoints::Checkpoints;
 pub(crate) use self::credentials::{AdminStanding, Credentials};
 pub(crate) use self::deleted::Deleted;
 pub(crate) use self::files::side_file;
@@ -89,7 +92,12 @@ impl Store {
     /// Opens or creates the database and brings it up to date.
     /// Nothing is saved until the writer is run.
     pub async fn open(database: &Database) -> Result<(Self, Writer), String> {
-        let database = open::open(database).await?;
+        let (is_a_file, refused) =
+            (matches!(database, Database::File(_)), |why: String| open::refusal(database, &why));
+        let mut database = open::open(database).await?;
+        let checkpoints =
+            OptionFuture::from(is_a_file.then(|| Checkpoints::take_over_from(&mut database)));
+        let checkpoints = checkpoints.await.transpose().map_err(|error| refused(error.into()))?;
         let shared = Arc::new(Shared {
             queue: Mutex::new(Queue::new(database.last_batch)),
             queued: Notify::new(),
@@ -99,7 +107,7 @@ impl Store {
             reader: Reader::new(database.address.clone()),
             reports: Reader::new(database.address.clone()),
         });
-        Ok((Self(shared.clone()), Writer::new(shared, database)))
+        Ok((Self(shared.clone()), Writer::new(shared, database, checkpoints)))
     }
 
     pub fn save(&self, batch: Batch) -> BatchNumber {

@@ -106,7 +106,7 @@ impl<A> Queue<A> {
 
     /// Returns whether the writer must commit without waiting. A query is urgent because a login
     /// makes several, one after the other.
-    fn is_urgent(&self) -> bool {
+    pub fn is_urgent(&self) -> bool {
         self.is_closed
             || self.is_hurried
             || self.jobs.iter().any(|job| matches!(job, Job::Query(..)))

@@ -4,8 +4,10 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use super::checkpoints::Checkpoints;
 use super::commit::commit;
 use super::lag::STEP_MS;
 use super::open::Opened;
@@ -21,11 +23,16 @@ const HEARTBEAT: Duration = Duration::from_secs(5);
 pub(crate) struct Writer {
     shared: Arc<Shared>,
     database: Opened,
+    checkpoints: Option<Checkpoints>,
 }
 
 impl Writer {
-    pub(super) fn new(shared: Arc<Shared>, database: Opened) -> Self {
-        Self { shared, database }
+    pub(super) fn new(
+        shared: Arc<Shared>,
+        database: Opened,
+        checkpoints: Option<Checkpoints>,
+    ) -> Self {
+        Self { shared, database, checkpoints }
     }
 
     /// Reads the guilds, marriages and boards that the hub starts with.
@@ -43,6 +50,25 @@ impl Writer {
     /// Runs until the store is closed. An error means that a batch can never commit. Memory and
     /// disk then disagree, so the server must stop, and no held packet is released.
     pub async fn run(mut self) -> Result<(), String> {
+        let (mut checkpoints, committed) =
+            (self.checkpoints.take(), self.shared.committed.subscribe());
+        tokio::select! {
+            outcome = self.commit_until_closed() => outcome?,
+            Some(never) = OptionFuture::from(checkpoints.as_mut().map(|it| it.follow(committed))) => match never {},
+        }
+        // The last connection to close folds the journal into the file.
+        let others = [
+            self.shared.reader.close().await,
+            self.shared.reports.close().await,
+            OptionFuture::from(checkpoints.map(Checkpoints::close)).await.unwrap_or(Ok(())),
+        ];
+        for error in others.into_iter().filter_map(Result::err) {
+            tracing::warn!("cannot close a connection that saves nothing: {error}");
+        }
+        self.database.close().await
+    }
+
+    async fn commit_until_closed(&mut self) -> Result<(), String> {
         let started = Instant::now();
         loop {
             let next = self.shared.queue().next(started.elapsed());
@@ -55,16 +81,9 @@ impl Writer {
                     self.acknowledge(jobs, answers);
                 }
                 Next::Wait => self.wait_for_a_job().await?,
-                Next::Stop => break,
+                Next::Stop => return Ok(()),
             }
         }
-        // The last connection to close folds the journal into the file.
-        for reader in [&self.shared.reader, &self.shared.reports] {
-            if let Err(error) = reader.close().await {
-                tracing::warn!("cannot close a connection that only reads: {error}");
-            }
-        }
-        self.database.close().await
     }
 
     async fn wait_for_a_job(&mut self) -> Result<(), String> {

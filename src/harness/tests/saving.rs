@@ -29,6 +29,27 @@ fn a_player_hears_of_a_gain_only_after_its_commit_and_onlookers_at_once() -> Res
 }
 
 #[test]
+fn a_step_whose_answer_waits_for_an_earlier_save_has_that_committed_at_once() -> Result<()> {
+    let harness = TestWorld::with_pinata().harness();
+    let is_urgent = || lock(&harness.pretend.driver).shared.queues().store.is_urgent();
+    harness.run(async |game| {
+        let (mut ann, mut bo) = (game.join("ann").await?, game.join("bo").await?);
+        earn_gold(&mut ann).await?;
+        ann.set_patience(SECOND / 10);
+        harness.stall_store(true);
+        // The first drop's commit begins, and the second waits for the next.
+        for _ in 0..2 {
+            ann.drop_item("Gold", 1).await.unwrap_err();
+        }
+        bo.step(Direction::Left).await?;
+        assert!(!is_urgent());
+        ann.step(Direction::Right).await.unwrap_err();
+        assert!(is_urgent());
+        Ok(())
+    })
+}
+
+#[test]
 fn a_crash_at_any_point_of_a_hand_over_keeps_the_total_and_all_that_was_told() -> Result<()> {
     for moves_committed in 0..=2 {
         let harness =

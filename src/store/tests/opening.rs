@@ -1,5 +1,7 @@
 //! Tests of opening, refusing and upgrading databases.
 
+use std::time::Duration;
+
 use eolib::protocol::Direction;
 use sqlx::{Connection, SqliteConnection};
 
@@ -18,6 +20,23 @@ async fn sqlite_runs_in_wal_mode_with_full_sync_and_numbers_go_on_after_a_restar
     );
     assert_eq!((opened.db.number(modes).await.unwrap(), opened.last_batch), (2, FIRST_BATCHES + 1));
     assert_eq!(opened.db.number(sql!("PRAGMA fullfsync")).await.unwrap(), 1);
+}
+
+#[tokio::test]
+async fn a_save_soon_reaches_the_file_itself_and_a_stop_leaves_no_journal() {
+    let mut fixture = Fixture::new(Engine::Sqlite).await;
+    let Database::File(path) = database(&fixture.scratch.url) else { panic!() };
+    // The new tables are still in the journal, which is far too short for the writer to copy.
+    let size_before = path.metadata().unwrap().len();
+    fixture.store.save(vec![gold(5)]);
+    let grows = async {
+        while path.metadata().unwrap().len() == size_before {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(60), grows).await.unwrap();
+    fixture.close().await;
+    assert!(!crate::store::side_file(&path, "-wal").exists());
 }
 
 #[tokio::test]
