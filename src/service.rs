@@ -17,7 +17,7 @@ use crate::server::{self, BindError, GameServer, Handle, Ports, ServerError};
 pub struct Server {
     game: GameServer,
     admin: Option<Arc<Admin>>,
-    _admin_thread: Option<admin::Thread>,
+    admin_thread: Option<admin::Thread>,
 }
 
 impl Server {
@@ -45,8 +45,8 @@ impl Server {
             admin::Thread::start(admin.clone(), listener).map(|thread| (admin, thread))
         });
         let failed = |error| ServerError(format!("cannot start the admin port: {error}"));
-        let (admin, _admin_thread) = started.transpose().map_err(failed)?.unzip();
-        Ok(Self { game, admin, _admin_thread })
+        let (admin, admin_thread) = started.transpose().map_err(failed)?.unzip();
+        Ok(Self { game, admin, admin_thread })
     }
 
     /// Returns where TCP clients connect. With `server.port = 0`, it has the port that was chosen.
@@ -68,7 +68,11 @@ impl Server {
     /// [`Server::stop`] does.
     /// It ends sooner, with the cause, if a save can never be committed.
     pub async fn run_until(mut self, signal: impl Future<Output = ()>) -> Result<(), ServerError> {
-        self.game.run_until(signal).await
+        let outcome = self.game.run_until(signal).await;
+        if let Some(thread) = self.admin_thread {
+            thread.stop().await;
+        }
+        outcome
     }
 
     /// Disconnects everyone, saves, and closes the database.

@@ -200,10 +200,5 @@ async fn the_admin_port_needs_no_turn_of_the_maps_thread_and_closes_with_its_ser
     let reply = config.build().new_agent().get(format!("http://{address}/metrics")).call();
     assert_eq!(reply.unwrap().status(), 200);
     server.stop().await.unwrap();
-    let closed = async {
-        while TcpStream::connect(address).await.is_ok() {
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
-    };
-    timeout(STOP_TIMEOUT, closed).await.unwrap();
+    std::net::TcpStream::connect(address).unwrap_err();
 }
