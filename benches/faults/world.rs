@@ -7,12 +7,12 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::time::Duration;
 
-use argon2::{Argon2, Params, PasswordHasher};
 use futures_util::future::join_all;
 use tilekeep::bot::{Bot, Gateway};
 
 use crate::common::engine::Engine;
-use crate::common::{ADMIN, Host, PASSWORD, Served};
+use crate::common::enrolment::enrolment;
+use crate::common::{ADMIN, Host, Served};
 
 /// The size of every stack on the ground.
 pub const STACK: i32 = 3;
@@ -125,23 +125,11 @@ impl TrialWorld {
         world
     }
 
-    /// Makes the accounts, with the cheapest of hashes so that a trial's time goes on saves and not
-    /// on logins.
     async fn enrol(&self, seats: impl Iterator<Item = (i32, i32, i32)>) {
-        let hash = Argon2::from(Params::new(8, 1, 1, None).unwrap())
-            .hash_password(PASSWORD.as_bytes())
-            .unwrap();
         let mut sql = String::from("BEGIN;");
         for (n, (map, x, y)) in seats.enumerate() {
-            let (id, name) = (n + 1, name(n));
-            writeln!(
-                sql,
-                "INSERT INTO accounts (id, name, password_hash, full_name, location, email, created_at_ms)
-                 VALUES ({id}, '{name}bot', '{hash}', '', '', '', 0);
-                 INSERT INTO characters (id, account_id, name, class, gender, hair_style, hair_color, skin, map_id, x, y, hp)
-                 VALUES ({id}, {id}, '{name}', 1, 0, 1, 0, 0, {map}, {x}, {y}, 10);"
-            )
-            .unwrap();
+            let id = n + 1;
+            sql += &enrolment(id, &name(n), (map.into(), x.into(), y.into()));
             if n < self.traders {
                 writeln!(sql, "INSERT INTO inventory VALUES ({id}, {}, {SAVINGS});", item_id(n))
                     .unwrap();

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use argon2::{Argon2, Params, PasswordHasher};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::common::{Host, PASSWORD};
+use crate::common::Host;
+use crate::common::enrolment::enrolment;
 use crate::survey::{Place, SLOTS, Survey};
 
 const TOP_LEVEL: f64 = 60.0;
@@ -65,10 +65,7 @@ impl<'a> Haunts<'a> {
     }
 }
 
-/// Makes the accounts and characters, with the cheapest of hashes so that logins are quick.
 pub async fn enrol(host: &Host, survey: &Survey, players: usize) {
-    let cheapest = Argon2::from(Params::new(8, 1, 1, None).unwrap());
-    let hash = cheapest.hash_password(PASSWORD.as_bytes()).unwrap();
     let (haunts, mut dice) = (Haunts::of(&survey.places), Pcg64Mcg::seed_from_u64(0));
     let (mut sql, mut crowds) = (String::from("BEGIN;"), BTreeMap::<i64, usize>::new());
     for n in 0..players {
@@ -78,15 +75,13 @@ pub async fn enrol(host: &Host, survey: &Survey, players: usize) {
         let Place { map, tiles, .. } = haunts.pick(rank, &mut dice);
         let (x, y) = tiles.choose(&mut dice).unwrap();
         *crowds.entry(*map).or_default() += 1;
+        sql += &enrolment(id, &name, (*map, *x, *y));
         // A login cuts the HP and TP down to the character's most.
         writeln!(
             sql,
-            "INSERT INTO accounts (id, name, password_hash, full_name, location, email, created_at_ms)
-             VALUES ({id}, '{name}bot', '{hash}', '', '', '', 0);
-             INSERT INTO characters (id, account_id, name, class, gender, hair_style, hair_color, skin,
-                 level, experience, strength, agility, constitution, map_id, x, y, hp, tp)
-             VALUES ({id}, {id}, '{name}', 1, {gender}, 1, 0, 0,
-                 {level}, {experience}, 2 * {level}, {level} / 4, {level} * 3 / 4, {map}, {x}, {y}, 60000, 60000);"
+            "UPDATE characters SET gender = {gender}, level = {level}, experience = {experience},
+                 strength = 2 * {level}, agility = {level} / 4, constitution = {level} * 3 / 4,
+                 hp = 60000, tp = 60000 WHERE id = {id};"
         )
         .unwrap();
         sql += &belongings(survey, id, (level, gender), &mut dice);

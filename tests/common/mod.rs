@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod engine;
+pub mod enrolment;
 pub mod scenario;
 
 use std::collections::BTreeMap;

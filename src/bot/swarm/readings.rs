@@ -106,7 +106,7 @@ pub(in crate::bot) struct PacketTimer {
     /// the step was refused.
     pub(super) has_given_up: bool,
     /// Whether that step is onto a warp, which the server answers with a request to warp.
-    pub(super) is_onto_warp: bool,
+    is_onto_warp: bool,
     /// When each NPC last acted, by its index.
     acted_at: BTreeMap<i32, Instant>,
     /// These NPCs have just come into view, and their first step may have begun before that.
@@ -125,8 +125,8 @@ impl PacketTimer {
         }
     }
 
-    pub(super) fn note_step(&mut self, player_id: i32, to: Coords, now: Instant) {
-        (self.stepped_at, self.has_given_up) = (Some(now), false);
+    pub(super) fn note_step(&mut self, player_id: i32, to: Coords, is_a_warp: bool, now: Instant) {
+        (self.stepped_at, self.has_given_up, self.is_onto_warp) = (Some(now), false, is_a_warp);
         if player_id % WATCHED_ONE_IN == 0 {
             let readings = &mut *lock(&self.readings);
             let steps = readings.steps.entry(player_id).or_default();

@@ -169,12 +169,9 @@ impl Bot {
         readings: &Mutex<Readings>,
     ) -> Result<()> {
         let (player_id, to) = self.look(|view| (view.player_id(), view.ahead(direction)));
-        let is_onto_warp =
+        let is_a_warp =
             self.look(|view| view.map.as_ref().is_some_and(|map| map.warp(to).is_some()));
-        self.with_timer(|timer| {
-            timer.is_onto_warp = is_onto_warp;
-            timer.note_step(player_id, to, Instant::now());
-        });
+        self.with_timer(|timer| timer.note_step(player_id, to, is_a_warp, Instant::now()));
         self.begin_step(direction)?;
         self.sleep_until(self.ready_at_ms).await?;
         let is_unanswered =

@@ -64,9 +64,9 @@ fn a_step_is_timed_once_however_late_its_reply_and_only_an_unasked_view_is_a_ref
 fn a_watched_players_step_is_timed_until_another_is_told_of_that_step() {
     let (readings, start) = (readings(), Instant::now());
     let [mut walker, mut viewer] = [(); 2].map(|()| PacketTimer::new(readings.clone()));
-    walker.note_step(16, at(1, 2), start);
-    walker.note_step(16, at(1, 3), start + Duration::from_millis(480));
-    walker.note_step(17, at(1, 2), start);
+    walker.note_step(16, at(1, 2), false, start);
+    walker.note_step(16, at(1, 3), false, start + Duration::from_millis(480));
+    walker.note_step(17, at(1, 2), false, start);
     for player_id in [16, 17] {
         let step = WalkPlayerServerPacket { player_id, direction: Down, coords: at(1, 2) };
         viewer.observe(&Raw::of(&step).unwrap(), start + Duration::from_millis(500));
