@@ -46,3 +46,19 @@ impl Checkpoints {
         self.0.close().await
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::content::settings::Database;
+    use crate::store::open::open;
+    use crate::store::statement::sql;
+
+    #[tokio::test]
+    async fn the_writer_is_left_only_the_checkpoints_of_a_very_long_journal() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = open(&Database::File(folder.path().join("game.db"))).await.unwrap();
+        Checkpoints::take_over_from(&mut writer).await.unwrap();
+        assert_eq!(writer.db.number(sql!("PRAGMA wal_autocheckpoint")).await.unwrap(), 25_000);
+    }
+}

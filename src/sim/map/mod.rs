@@ -249,6 +249,10 @@ impl MapSim {
 
     fn tick(&mut self) -> Outcome {
         let is_a_new_second = self.scene.tick_ms() / 1000 != (self.next_tick_ms - TICK_MS) / 1000;
+        let skipped_ticks = (self.scene.tick_ms() - self.next_tick_ms) / TICK_MS;
+        if skipped_ticks > 0 {
+            self.scene.players.count_ticks(skipped_ticks.try_into().unwrap_or(u8::MAX));
+        }
         self.run_deadlines();
         self.npcs.act(&mut self.scene, &mut self.dice, &mut self.talk_dice);
         self.hazards.run(&mut self.scene, &mut self.dice)?;

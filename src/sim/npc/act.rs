@@ -161,7 +161,7 @@ impl Tick<'_> {
             && let Some(npc) = self.npcs.get_mut(index)
         {
             (npc.tile, npc.direction) = (to, direction);
-            self.updates.step(&self.scene.player_tiles, from, npc);
+            self.updates.step(self.scene, from, npc);
             self.npcs.tiles.shift(index, from, to);
         }
     }

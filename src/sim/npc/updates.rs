@@ -14,14 +14,17 @@ use crate::protocol::geometry::{FURTHEST_VIEW, OUT_OF_VIEW, sees};
 use crate::protocol::{self, Bundle, Packet, encode, text};
 use crate::sim::SessionId;
 use crate::sim::grid::Grid;
-use crate::sim::scene::Players;
 use crate::sim::scene::decision::Intent;
+use crate::sim::scene::{Players, Scene};
 
 /// This limit leaves room in a frame for every NPC of a map to step or attack as well.
 const MAX_CHAT_BYTES: usize = 60_000;
 
 /// One packet has at most a blow for each NPC of a map. Areas that hit a crowd can deal more.
 const MAX_ATTACK_BYTES: usize = 9 * protocol::MAX_CHAR as usize;
+
+/// eoweb loses an NPC's step if its next act arrives within 120 ms. The rest allows for the network.
+const BETWEEN_ACTS_MS: i64 = 200;
 
 /// An NPC as `Npc_Agree` lists it.
 type Entrance = [u8; 6];
@@ -36,8 +39,8 @@ struct ViewerUpdate {
     attacks: Vec<u8>,
     chats: Vec<u8>,
     was_attacked: bool,
-    /// A player's death cannot be shown late, since their return would then come too soon after it.
-    saw_a_death: bool,
+    /// Whether something may soon follow that a client would get wrong, if this were shown late.
+    is_urgent: bool,
 }
 
 impl ViewerUpdate {
@@ -68,10 +71,10 @@ impl ViewerUpdate {
 
     /// Empties the buffers, and keeps their memory.
     fn clear(&mut self) {
-        let Self { entrances, exits, steps, attacks, chats, was_attacked, saw_a_death } = self;
+        let Self { entrances, exits, steps, attacks, chats, was_attacked, is_urgent } = self;
         entrances.clear();
         exits.clear();
-        (*was_attacked, *saw_a_death) = (false, false);
+        (*was_attacked, *is_urgent) = (false, false);
         [steps, attacks, chats].into_iter().for_each(Vec::clear);
     }
 }
@@ -90,20 +93,24 @@ impl Updates {
         self.viewers.entry(viewer).or_default()
     }
 
-    pub fn step(&mut self, players: &Grid<SessionId>, from: Coords, npc: &Npc) {
+    pub fn step(&mut self, scene: &Scene, from: Coords, npc: &Npc) {
         let [[index], [x], [y], [direction]] =
             [npc.index, npc.tile.x, npc.tile.y, npc.direction.into()].map(encode::<1>);
         let [id0, id1] = encode(npc.kind.id);
-        for (viewer, eye) in players.within(from, FURTHEST_VIEW + 1) {
-            match (sees(eye, from), sees(eye, npc.tile)) {
-                (false, false) => {}
-                (true, false) => self.seen_by(viewer).exits.push(npc.index),
-                (was_in_view, true) => {
-                    let seen = self.seen_by(viewer);
-                    seen.entrances
-                        .extend((!was_in_view).then_some([index, id0, id1, x, y, direction]));
-                    seen.steps.extend([index, x, y, direction]);
-                }
+        let least_period_ms = scene.players.witness_delay_ms() + BETWEEN_ACTS_MS;
+        let is_quick = npc.act_period_ms.is_some_and(|ms| ms < least_period_ms);
+        for (viewer, eye) in scene.player_tiles.within(from, FURTHEST_VIEW + 1) {
+            let (was_in_view, is_in_view) = (sees(eye, from), sees(eye, npc.tile));
+            if !(was_in_view || is_in_view) {
+                continue;
+            }
+            let seen = self.seen_by(viewer);
+            seen.is_urgent |= is_quick;
+            if is_in_view {
+                seen.entrances.extend((!was_in_view).then_some([index, id0, id1, x, y, direction]));
+                seen.steps.extend([index, x, y, direction]);
+            } else {
+                seen.exits.push(npc.index);
             }
         }
     }
@@ -123,7 +130,7 @@ impl Updates {
         for viewer in players.seeing(tile) {
             let seen = self.seen_by(viewer);
             seen.attacks.extend(record);
-            seen.saw_a_death |= hit.killed == PlayerKilledState::Killed;
+            seen.is_urgent |= hit.killed == PlayerKilledState::Killed;
         }
         self.seen_by(victim).was_attacked = true;
     }
@@ -153,7 +160,7 @@ impl Updates {
                 killed.extend(standing.filter(|it| it.hp == 0).map(|_| *session));
                 let vitals = standing.map(|it| [it.hp, it.tp].map(encode::<2>));
                 let vitals = vitals.as_ref().map_or(&[][..], |vitals| vitals.as_flattened());
-                let can_wait = !(seen.was_attacked || seen.saw_a_death);
+                let can_wait = !(seen.was_attacked || seen.is_urgent);
                 // eoweb would apply a late step to the NPC of that index on the next map.
                 if !player.is_warping
                     && let Some(pending) = players.queue(*session, can_wait)

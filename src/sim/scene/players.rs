@@ -155,6 +155,11 @@ impl Players {
         }
     }
 
+    /// Shortens every packet's wait by this many ticks.
+    pub fn count_ticks(&mut self, ticks: u8) {
+        self.pending.iter_mut().for_each(|it| it.ticks_left = it.ticks_left.saturating_sub(ticks));
+    }
+
     /// Sends the packets that are due at this tick.
     pub fn flush_due(&mut self, effects: &mut Effects) {
         effects.make_room_for_mail(self.pending.iter().filter(|it| it.is_due()).count());
@@ -162,8 +167,8 @@ impl Players {
             if pending.is_due() {
                 effects.mail(*session, Mail::Packets(pending.packets.take()));
             }
-            pending.ticks_left = pending.ticks_left.saturating_sub(1);
         }
+        self.count_ticks(1);
     }
 }
 

@@ -27,6 +27,8 @@ impl MapSim {
         let old_content = std::mem::replace(&mut scene.content, content);
         self.update_events(&old_content);
         let scene = &mut self.scene;
+        // A death that waits may now be followed by a sooner respawn.
+        scene.players.count_ticks(u8::MAX);
         scene.index_players();
         scene.close_outdated_dialogs(&old_content);
         self.quests.reload(&old_content, &scene.content);

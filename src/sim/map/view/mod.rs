@@ -163,7 +163,8 @@ pub(super) fn repeat_npcs(scene: &mut Scene, npcs: &Npcs, session: SessionId) ->
         return Ok(());
     }
     let in_view = npcs.tiles.seen_from(player.tile()).map(|(index, _)| index);
-    let standing = in_view.filter(|index| !npcs.has_stepped(*index, scene.now_ms - STEP_MS));
+    let since_ms = scene.now_ms - scene.players.witness_delay_ms() - STEP_MS;
+    let standing = in_view.filter(|index| !npcs.has_stepped(*index, since_ms));
     let standing = Vec::from_iter(standing);
     identify_npcs(scene, npcs, session, &standing)
 }

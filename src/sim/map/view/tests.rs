@@ -8,7 +8,7 @@ use rand::RngExt;
 use crate::protocol::geometry::*;
 use crate::sim::scene::TICK_MS;
 use crate::sim::{Action, Mail, dice};
-use crate::testing::kit::{GOLD, TestWorld};
+use crate::testing::kit::{GOLD, START_MS, TestWorld};
 
 #[test]
 fn a_player_sees_11_tiles_or_14_towards_the_lower_right() {
@@ -240,8 +240,13 @@ fn a_delay_holds_back_an_npcs_blow_only_from_onlookers_and_only_if_nobody_dies()
 
 #[test]
 fn a_delay_holds_back_an_npcs_death_unless_it_would_return_before_its_body_fades() {
-    for (respawn, is_late) in [("respawn_seconds = 1", false), ("respawn_seconds = 2", true)] {
-        let mut game = TestWorld::new().spawn_with("Pinata", (5, 6), respawn).start();
+    for (seconds, is_child, is_late) in [(1, false, false), (2, false, true), (2, true, false)] {
+        let setup = TestWorld::new()
+            .set("rules.children_respawn", false)
+            .npc(&format!("name = 'Imp', type = 'passive', hp = 1, child = {is_child}"))
+            .npc("name = 'Chief', type = 'passive', hp = 1, boss = true")
+            .spawn_with("Imp", (5, 6), &format!("respawn_seconds = {seconds}"));
+        let mut game = setup.spawn("Chief", (30, 30)).start();
         let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (10, 5)));
         game.run(1000);
         game.forget_the_past();
@@ -249,7 +254,7 @@ fn a_delay_holds_back_an_npcs_death_unless_it_would_return_before_its_body_fades
         game.swing(ann, 1);
         game.run(3000);
         let [killed_ms, seen_ms] = [ann, bo].map(|it| game.timed::<NpcSpecServerPacket>(it)[0].0);
-        assert_eq!(seen_ms - killed_ms > TICK_MS, is_late, "{respawn}");
+        assert_eq!(seen_ms - killed_ms > TICK_MS, is_late, "{seconds} s, {is_child}");
     }
 }
 
@@ -269,4 +274,39 @@ fn a_step_that_regains_sight_of_an_npc_repeats_its_step_for_as_long_as_that_may_
         let last = packets.skip_while(|raw| !raw.is::<WalkReplyServerPacket>()).skip(1);
         assert_eq!(last.filter(|raw| raw.is::<NpcPlayerServerPacket>()).count(), repeats);
     }
+}
+
+#[test]
+fn a_delay_holds_back_an_npcs_step_unless_its_next_act_would_follow_too_closely() {
+    for (act_ms, waits_ms) in [(600, 400), (550, 0)] {
+        let keys = format!("name = 'Hound', type = 'aggressive', hp = 9, act_ms = {act_ms}");
+        let mut game = TestWorld::new().npc(&keys).spawn("Hound", (5, 9)).start();
+        let ann = game.enter("ann", (5, 5));
+        game.map.set_witness_delay(8);
+        while game.npc_tile(1) == (5, 9) {
+            game.run(TICK_MS);
+        }
+        let stepped_ms = game.now_ms - START_MS;
+        game.run(500);
+        let seen_ms = game.timed::<NpcPlayerServerPacket>(ann)[0].0;
+        assert_eq!(seen_ms - stepped_ms, waits_ms, "{act_ms}");
+    }
+}
+
+#[test]
+fn a_delay_counts_the_ticks_that_a_late_map_skips_and_ends_at_a_reload() {
+    let setup = TestWorld::new();
+    let mut game = setup.start();
+    let (ann, bo) = (game.enter("ann", (5, 5)), game.enter("bo", (5, 7)));
+    game.run(1000);
+    game.packets(bo);
+    game.map.set_witness_delay(8);
+    game.act(ann, Action::Face(Direction::Left));
+    game.now_ms += 9 * TICK_MS;
+    game.input(None);
+    assert_eq!(game.names(bo), ["Face_Player"]);
+    game.act(ann, Action::Face(Direction::Right));
+    game.reload(&setup);
+    game.run(TICK_MS);
+    assert_eq!(game.names(bo), ["Face_Player"]);
 }
