@@ -28,6 +28,9 @@ pub const PLAZA: i32 = 1;
 
 const TRADERS_TO_A_MAP: usize = 10;
 
+/// A world can have no more. Only `exodus` has more rats than this, and it kills none.
+const MOST_DROP_TABLES: usize = 1000;
+
 pub fn name(n: usize) -> String {
     let letters = [n / 676, n / 26 % 26, n % 26].map(|letter| char::from(b'a' + letter as u8));
     format!("bot{}", String::from_iter(letters))
@@ -76,9 +79,11 @@ fn content(traders: usize) -> String {
         )
         .unwrap();
         let rows = format!("[{{ item = {id}, amount = {STACK}, chance = '100%' }}]");
-        writeln!(text, "drops = {rows}\nextra_drops = {rows}\ndrop_tables = ['{rat}']").unwrap();
-        writeln!(text, "[[drop_table]]\nname = '{rat}'\neach_player = true\ndrops = {rows}")
-            .unwrap();
+        writeln!(text, "drops = {rows}\nextra_drops = {rows}").unwrap();
+        if n < MOST_DROP_TABLES {
+            writeln!(text, "drop_tables = ['{rat}']\n[[drop_table]]\nname = '{rat}'").unwrap();
+            writeln!(text, "each_player = true\ndrops = {rows}").unwrap();
+        }
     }
     for first in (0..traders).step_by(TRADERS_TO_A_MAP) {
         for map in [seat(first).0, seat(first).0 + 1] {
