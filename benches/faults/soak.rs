@@ -22,6 +22,11 @@ const SEATS: usize = 60;
 /// The highest allowed ratio of the last third's mean memory to the middle third's.
 const MOST_GROWTH: f64 = 1.03;
 
+/// Each of the server's periodic reads leaves a timer task for a minute. Their number levels off
+/// after this long, and then varies by a few.
+const TIMERS_LEVEL_OFF: Duration = Duration::from_secs(62);
+const TIMERS_VARY_BY: f64 = 5.0;
+
 async fn visit(game: &Gateway, name: &str, dice: &mut Pcg64Mcg) -> Result<()> {
     let stay = Duration::from_millis(dice.random_range(1000..40_000));
     let manner = dice.random_range(0..10);
@@ -61,6 +66,7 @@ pub async fn soak(engine: Engine, minutes: u64) {
     let served = host.serve(&ADMIN);
     let websocket = served.line.split("ws://").nth(1).unwrap().split(": ").next().unwrap();
     let games = [Gateway::tcp(served.address), Gateway::websocket(websocket.parse().unwrap())];
+    sleep(TIMERS_LEVEL_OFF).await;
     let before = at_rest(&served);
 
     let (mut seats, [visits, failed]) =
@@ -101,6 +107,7 @@ pub async fn soak(engine: Engine, minutes: u64) {
         "{visits} visits and {failed} that failed, {saves} saves; mean MB by thirds {thirds:.1?}"
     );
     println!("tasks and files with nobody connected: {before:?} before, {after:?} after");
-    assert!(after.0 <= before.0 && after.1 <= before.1 && served.metric("map_panics_total") == 0.0);
+    assert!(after.0 <= before.0 + TIMERS_VARY_BY && after.1 <= before.1);
+    assert_eq!(served.metric("map_panics_total"), 0.0);
     assert!(failed * 100 <= visits && thirds[2] <= thirds[1] * MOST_GROWTH);
 }
